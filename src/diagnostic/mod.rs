@@ -1,0 +1,138 @@
+//! Errors and warnings, and the source text that they point into.
+
+mod report;
+mod source;
+
+pub use report::Report;
+pub(crate) use source::line_starts;
+pub use source::{Location, SourceFile, Sources, Span};
+
+/// What a fallible step on a shader returns.
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Whether a diagnostic stops the translation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The shader is taken.
+    Warning,
+    /// The shader is refused.
+    Error,
+}
+
+/// A place in the source, with a few words on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// The place.
+    pub span: Span,
+    /// What stands there. May be empty.
+    pub text: String,
+}
+
+/// One error or warning. It is a single pointer, so that a `Result` stays in registers.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Diagnostic(Box<Parts>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Parts {
+    severity: Severity,
+    message: String,
+    /// The first is the primary one.
+    labels: Vec<Label>,
+    notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// An error at `span`, which may be [`Span::NONE`].
+    #[cold]
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts {
+            severity: Severity::Error,
+            message: message.into(),
+            labels: vec![Label { span, text: String::new() }],
+            notes: Vec::new(),
+        }))
+    }
+
+    /// A warning at `span`.
+    #[cold]
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self::error(span, message).with_severity(Severity::Warning)
+    }
+
+    /// The same words as an error or as a warning.
+    #[must_use]
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
+    /// Points at one more place, or puts words on the primary one.
+    #[must_use]
+    pub fn with_label(mut self, span: Span, text: impl Into<String>) -> Self {
+        let text = text.into();
+        match &mut self.0.labels[0] {
+            primary if primary.span == span && primary.text.is_empty() => primary.text = text,
+            _ => self.0.labels.push(Label { span, text }),
+        }
+        self
+    }
+
+    /// Adds a line of advice.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.0.notes.push(note.into());
+        self
+    }
+
+    /// Gives a place to a diagnostic that has none.
+    #[must_use]
+    pub fn or_at(mut self, span: Span) -> Self {
+        if self.span() == Span::NONE {
+            self.0.labels[0].span = span;
+        }
+        self
+    }
+
+    /// Error or warning.
+    pub fn severity(&self) -> Severity {
+        self.0.severity
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The primary place.
+    pub fn span(&self) -> Span {
+        self.0.labels[0].span
+    }
+
+    /// Every place, the primary one first.
+    pub fn labels(&self) -> &[Label] {
+        &self.0.labels
+    }
+
+    /// Advice.
+    pub fn notes(&self) -> &[String] {
+        &self.0.notes
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of, as a note.
+pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const LONGEST_COMPARED: usize = 64;
+    let tolerance = (name.len() / 3).clamp(1, 3);
+    let (_, best) = candidates
+        .into_iter()
+        .filter(|other| *other != name && name.len() <= LONGEST_COMPARED)
+        .filter(|other| other.len().abs_diff(name.len()) <= tolerance)
+        .map(|other| match other.eq_ignore_ascii_case(name) {
+            true => (0, other),
+            false => (strsim::osa_distance(name, other), other),
+        })
+        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
+        .min()?;
+    Some(format!("did you mean `{best}`?"))
+}

@@ -1,0 +1,203 @@
+//! Diagnostics together with their sources, ready to be shown.
+
+use std::fmt::{self, Write};
+use std::ops::Range;
+use std::sync::Arc;
+
+use codespan_reporting::diagnostic as shown;
+use codespan_reporting::files::{Error as FilesError, Files};
+use codespan_reporting::term::{self, termcolor};
+
+use super::{Diagnostic, Location, Severity, Sources, Span, line_starts};
+
+/// The errors and warnings of a run. `Display` shows each with its source lines.
+#[derive(Clone, Default)]
+pub struct Report {
+    entries: Vec<(Diagnostic, Arc<Sources>)>,
+}
+
+impl Report {
+    /// Diagnostics that point into `sources`.
+    pub fn new(sources: &Sources, diagnostics: impl IntoIterator<Item = Diagnostic>) -> Self {
+        let mut report = Self::default();
+        report.add(sources, diagnostics);
+        report
+    }
+
+    /// Adds diagnostics that point into `sources`.
+    pub fn add(&mut self, sources: &Sources, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        let mut shared: Option<Arc<Sources>> = None;
+        for diagnostic in diagnostics {
+            let sources = shared.get_or_insert_with(|| Arc::new(sources.clone()));
+            self.entries.push((diagnostic, Arc::clone(sources)));
+        }
+    }
+
+    /// Adds everything in `other`.
+    pub fn append(&mut self, other: Self) {
+        self.entries.extend(other.entries);
+    }
+
+    /// Whether there is nothing to show.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// Whether the shaders were refused.
+    pub fn has_errors(&self) -> bool {
+        self.entries.iter().any(|(diagnostic, _)| diagnostic.severity() == Severity::Error)
+    }
+
+    /// Each diagnostic, with its place if it has one.
+    pub fn iter(&self) -> impl Iterator<Item = (&Diagnostic, Option<Location<'_>>)> {
+        self.entries.iter().map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
+    }
+
+    /// One line a diagnostic, as `glGetShaderInfoLog` gives them: `ERROR: 0:14: ...`.
+    pub fn info_log(&self) -> String {
+        let mut log = String::new();
+        for (diagnostic, location) in self.iter() {
+            let severity = match diagnostic.severity() {
+                Severity::Error => "ERROR",
+                Severity::Warning => "WARNING",
+            };
+            let place = location.map_or(String::new(), |at| format!("{}:{}: ", at.string, at.line));
+            let _ = writeln!(log, "{severity}: {place}{}", printable(diagnostic.message()));
+        }
+        log
+    }
+
+    /// What `Display` shows, with a terminal's colours.
+    pub fn colored(&self) -> String {
+        self.render(termcolor::Buffer::ansi())
+    }
+
+    fn render(&self, mut buffer: termcolor::Buffer) -> String {
+        for (diagnostic, sources) in &self.entries {
+            let mut excerpts = Excerpts(Vec::new());
+            let shown = excerpts.convert(diagnostic, sources);
+            term::emit_to_write_style(&mut buffer, &term::Config::default(), &excerpts, &shown)
+                .expect("labels lie within their excerpts");
+        }
+        String::from_utf8_lossy(buffer.as_slice()).into_owned()
+    }
+}
+
+impl From<Diagnostic> for Report {
+    /// For a diagnostic that points at no source.
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self::new(&Sources::default(), [diagnostic])
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.render(termcolor::Buffer::no_color()))
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "\n{self}")
+    }
+}
+
+impl std::error::Error for Report {}
+
+/// `text` with a space for each control character, so that a shader cannot steer the terminal. Offsets hold.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_ascii_control() && c != '\t', " ")
+}
+
+/// The part of one line around a label. Showing excerpts bounds the output however long the lines are.
+struct Excerpt {
+    file: String,
+    line: i64,
+    /// Columns cut off at the left.
+    skipped: usize,
+    start: u32,
+    text: String,
+}
+
+struct Excerpts(Vec<Excerpt>);
+
+impl Excerpts {
+    const CONTEXT: u32 = 160;
+
+    fn convert(&mut self, diagnostic: &Diagnostic, sources: &Sources) -> shown::Diagnostic<usize> {
+        let mut labels: Vec<(Span, &str)> = diagnostic.labels().iter().map(|l| (l.span, l.text.as_str())).collect();
+        if let Some((_, defined)) = sources.expansion_at(diagnostic.span()) {
+            labels.push((defined, "expanded from this macro"));
+        }
+        let labels = labels.into_iter().enumerate().filter_map(|(index, (span, text))| {
+            let style = if index == 0 { shown::LabelStyle::Primary } else { shown::LabelStyle::Secondary };
+            let (excerpt, range) = self.cover(span, sources)?;
+            Some(shown::Label::new(style, excerpt, range).with_message(printable(text)))
+        });
+        let mut notes = diagnostic.notes().to_vec();
+        let mut inner = diagnostic.span();
+        while let Some(index) = sources.file_index(inner.start) {
+            inner = sources.files()[index].included_at;
+            notes.extend(sources.locate(inner).map(|at| format!("included from {}:{}", printable(at.file), at.line)));
+        }
+        let severity = match diagnostic.severity() {
+            Severity::Error => shown::Severity::Error,
+            Severity::Warning => shown::Severity::Warning,
+        };
+        shown::Diagnostic::new(severity)
+            .with_message(printable(diagnostic.message()))
+            .with_labels(labels.collect())
+            .with_notes(notes)
+    }
+
+    /// The excerpt that holds the start of `span`, and the span's part of it.
+    fn cover(&mut self, span: Span, sources: &Sources) -> Option<(usize, Range<usize>)> {
+        let file = &sources.files()[sources.file_index(span.start)?];
+        let range = file.range(span);
+        let (start, end) = (file.start + range.start as u32, file.start + range.end as u32);
+        let holds = |excerpt: &Excerpt| (excerpt.start..=excerpt.start + excerpt.text.len() as u32).contains(&start);
+        if !self.0.iter().any(holds) {
+            let near = file.range(Span { start: start.saturating_sub(Self::CONTEXT), end: start + Self::CONTEXT });
+            let from = near.start + line_starts(file.text[near.start..range.start].as_bytes()).last().unwrap_or(0);
+            let text = file.text[from..near.end].split(['\n', '\r']).next()?;
+            let start = file.start + from as u32;
+            let at = sources.locate(Span { start, end: start })?;
+            let (file, text) = (printable(at.file), printable(text));
+            self.0.push(Excerpt { file, line: at.line, skipped: at.column - 1, start, text });
+        }
+        let index = self.0.iter().position(holds)?;
+        let excerpt = &self.0[index];
+        Some((index, (start - excerpt.start) as usize..((end - excerpt.start) as usize).min(excerpt.text.len())))
+    }
+}
+
+impl<'a> Files<'a> for Excerpts {
+    type FileId = usize;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: usize) -> Result<&'a str, FilesError> {
+        Ok(&self.0[id].file)
+    }
+
+    fn source(&'a self, id: usize) -> Result<&'a str, FilesError> {
+        Ok(&self.0[id].text)
+    }
+
+    fn line_index(&'a self, _: usize, _: usize) -> Result<usize, FilesError> {
+        Ok(0)
+    }
+
+    fn line_number(&'a self, id: usize, _: usize) -> Result<usize, FilesError> {
+        Ok(self.0[id].line.max(0) as usize)
+    }
+
+    fn column_number(&'a self, id: usize, _: usize, byte: usize) -> Result<usize, FilesError> {
+        let excerpt = &self.0[id];
+        Ok(excerpt.skipped + excerpt.text.char_indices().take_while(|&(at, _)| at < byte).count() + 1)
+    }
+
+    fn line_range(&'a self, id: usize, _: usize) -> Result<Range<usize>, FilesError> {
+        Ok(0..self.0[id].text.len())
+    }
+}

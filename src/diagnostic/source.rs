@@ -1,0 +1,166 @@
+//! The text of a shader and its includes, in one range of offsets.
+
+use std::sync::Arc;
+
+/// A range of bytes in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// No place. Offsets start at 1.
+    pub const NONE: Self = Self { start: 0, end: 0 };
+
+    /// The least span that covers both.
+    #[inline]
+    #[must_use]
+    pub fn to(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+/// One file of [`Sources`].
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// What diagnostics call it.
+    pub name: Arc<str>,
+    /// Its contents.
+    pub text: Arc<str>,
+    /// The offset of its first byte.
+    pub start: u32,
+    /// The `#include` that brought it in, or [`Span::NONE`].
+    pub included_at: Span,
+}
+
+/// A place as the user counts it, after `#line`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    /// The file's name, or the one that `#line` gave.
+    pub file: &'a str,
+    /// The source string number: 0 unless `#line` gave one.
+    pub string: i64,
+    /// From 1.
+    pub line: i64,
+    /// In characters, from 1.
+    pub column: usize,
+}
+
+/// What a `#line` says of the text from `start` on.
+#[derive(Clone, Debug)]
+struct LineMark {
+    start: u32,
+    /// What to add to the physical line number.
+    shift: i64,
+    string: i64,
+    name: Option<Arc<str>>,
+}
+
+/// Everything that a [`Span`] can point into.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+    /// Sorted by `start`.
+    marks: Vec<LineMark>,
+    /// Where a macro was used, and where it was defined.
+    expansions: Vec<(Span, Span)>,
+}
+
+/// The offset after each line break in `text`. CR, LF and CRLF each count once.
+pub(crate) fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', text)
+        .filter(|&at| text[at] == b'\n' || text.get(at + 1) != Some(&b'\n'))
+        .map(|at| at + 1)
+}
+
+impl Sources {
+    /// Adds a file and returns the offset of its first byte.
+    pub fn add(&mut self, name: Arc<str>, text: Arc<str>, included_at: Span) -> u32 {
+        let start = self.end() + 1;
+        self.files.push(SourceFile { name, text, start, included_at });
+        start
+    }
+
+    /// The main file, then its includes in the order of their first use.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    pub(crate) fn end(&self) -> u32 {
+        self.files.last().map_or(0, |file| file.start + file.text.len() as u32)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.files.clear();
+        self.marks.clear();
+        self.expansions.clear();
+    }
+
+    pub(super) fn file_index(&self, offset: u32) -> Option<usize> {
+        self.files.partition_point(|file| file.start <= offset).checked_sub(1)
+    }
+
+    /// The text under `span`, cut at the end of the file where it starts.
+    pub fn text(&self, span: Span) -> &str {
+        let Some(index) = self.file_index(span.start) else { return "" };
+        let file = &self.files[index];
+        &file.text[file.range(span)]
+    }
+
+    /// Records a `#line`. What it leaves out stays as it was.
+    pub(crate) fn renumber(&mut self, start: u32, shift: i64, string: Option<i64>, name: Option<Arc<str>>) {
+        let earlier = self.mark(start);
+        let string = string.or(earlier.map(|mark| mark.string)).unwrap_or(0);
+        let name = name.or_else(|| earlier?.name.clone());
+        let index = self.marks.partition_point(|mark| mark.start <= start);
+        self.marks.insert(index, LineMark { start, shift, string, name });
+    }
+
+    fn mark(&self, offset: u32) -> Option<&LineMark> {
+        let file = &self.files[self.file_index(offset)?];
+        let index = self.marks.partition_point(|mark| mark.start <= offset).checked_sub(1)?;
+        Some(&self.marks[index]).filter(|mark| mark.start >= file.start)
+    }
+
+    /// The source string number at `offset`, and what `#line` adds to the line number there.
+    pub(crate) fn numbering(&self, offset: u32) -> (i64, i64) {
+        self.mark(offset).map_or((0, 0), |mark| (mark.string, mark.shift))
+    }
+
+    #[inline]
+    pub(crate) fn record_expansion(&mut self, used: Span, defined: Span) {
+        self.expansions.push((used, defined));
+    }
+
+    /// The use and the definition of a macro that supplied the first or the last token of `span`.
+    pub(super) fn expansion_at(&self, span: Span) -> Option<(Span, Span)> {
+        self.expansions.iter().copied().find(|(used, _)| used.start == span.start || used.end == span.end)
+    }
+
+    /// Where `span` starts. This reads the file up to there.
+    pub fn locate(&self, span: Span) -> Option<Location<'_>> {
+        let file = &self.files[self.file_index(span.start)?];
+        let before = &file.text[..file.range(span).start];
+        let (breaks, line_start) = line_starts(before.as_bytes()).fold((0, 0), |(count, _), start| (count + 1, start));
+        let (string, shift) = self.numbering(span.start);
+        Some(Location {
+            file: self.mark(span.start).and_then(|mark| mark.name.as_deref()).unwrap_or(&file.name),
+            string,
+            line: breaks + 1 + shift,
+            column: before[line_start..].chars().count() + 1,
+        })
+    }
+}
+
+impl SourceFile {
+    /// The whole characters of this file that `span` touches.
+    pub(super) fn range(&self, span: Span) -> std::ops::Range<usize> {
+        let local = |offset: u32| (offset.saturating_sub(self.start) as usize).min(self.text.len());
+        let is_boundary = |at: &usize| self.text.is_char_boundary(*at);
+        let start = (0..=local(span.start)).rfind(is_boundary).unwrap_or(0);
+        start..(local(span.end).max(start)..).find(is_boundary).unwrap_or(start)
+    }
+}

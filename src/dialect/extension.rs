@@ -1,0 +1,276 @@
+//! The extensions that chamfer knows. What each declares is in `shaders/builtins`.
+
+use std::fmt;
+
+use super::{Availability, Spec};
+
+const NO: u16 = Availability::NO_VERSION;
+const ESSL_100: Availability = since(100, NO).until(300, NO);
+
+const fn since(es: u16, gl: u16) -> Availability {
+    Availability::since(es, gl)
+}
+
+macro_rules! extensions {
+    ($($name:ident: $availability:expr $(, in [$($webgl:ident),*])?;)*) => {
+        /// An extension, named as in `#extension` less the `GL_`.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(missing_docs, non_camel_case_types, reason = "the registry's names")]
+        pub enum Extension { $($name),* }
+
+        impl Extension {
+            /// Every extension.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// Its name in `#extension`.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$name => concat!("GL_", stringify!($name))),* }
+            }
+
+            /// The extension that `#extension` calls `name`.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name.strip_prefix("GL_")? {
+                    $(stringify!($name) => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
+            /// The versions that it can be enabled in.
+            pub const fn availability(self) -> &'static Availability {
+                match self { $(Self::$name => &const { $availability }),* }
+            }
+
+            /// Whether a page can enable it in this version of WebGL.
+            pub fn is_in_webgl(self, spec: Spec) -> bool {
+                let specs: &[Spec] = match self { $(Self::$name => &[$($(Spec::$webgl),*)?]),* };
+                specs.contains(&spec)
+            }
+        }
+    };
+}
+
+extensions! {
+    OES_standard_derivatives: ESSL_100, in [WebGl1];
+    EXT_frag_depth: ESSL_100, in [WebGl1];
+    EXT_shader_texture_lod: ESSL_100, in [WebGl1];
+    EXT_draw_buffers: ESSL_100, in [WebGl1];
+    OES_texture_3D: ESSL_100;
+    EXT_shadow_samplers: ESSL_100;
+    OES_EGL_image_external: since(100, NO);
+    OES_EGL_image_external_essl3: since(300, NO);
+    EXT_blend_func_extended: since(100, NO), in [WebGl1, WebGl2];
+    ANGLE_multi_draw: since(100, NO), in [WebGl1, WebGl2];
+    ANGLE_base_vertex_base_instance_shader_builtin: since(300, NO);
+    ANGLE_clip_cull_distance: since(300, NO), in [WebGl2];
+    EXT_clip_cull_distance: since(300, NO);
+    OVR_multiview: since(300, 330);
+    OVR_multiview2: since(300, 330), in [WebGl2];
+    EXT_conservative_depth: since(300, NO), in [WebGl2];
+    NV_shader_noperspective_interpolation: since(300, NO), in [WebGl2];
+    OES_sample_variables: since(300, NO), in [WebGl2];
+    OES_shader_multisample_interpolation: since(300, NO), in [WebGl2];
+    EXT_shader_framebuffer_fetch: since(100, 130);
+    EXT_shader_framebuffer_fetch_non_coherent: since(100, 130);
+    ARM_shader_framebuffer_fetch: since(100, NO);
+    EXT_shader_non_constant_global_initializers: since(100, NO);
+    EXT_shader_integer_mix: since(300, 130);
+    EXT_texture_shadow_lod: since(300, 130);
+    ANDROID_extension_pack_es31a: since(310, NO);
+    KHR_blend_equation_advanced: since(300, NO);
+    OES_shader_image_atomic: since(310, NO);
+    OES_texture_storage_multisample_2d_array: since(310, NO);
+    EXT_geometry_shader: since(310, NO);
+    OES_geometry_shader: since(310, NO);
+    EXT_geometry_point_size: since(310, NO);
+    OES_geometry_point_size: since(310, NO);
+    EXT_gpu_shader5: since(310, NO);
+    OES_gpu_shader5: since(310, NO);
+    EXT_primitive_bounding_box: since(310, NO);
+    OES_primitive_bounding_box: since(310, NO);
+    EXT_shader_io_blocks: since(310, NO);
+    OES_shader_io_blocks: since(310, NO);
+    EXT_tessellation_shader: since(310, NO);
+    OES_tessellation_shader: since(310, NO);
+    EXT_tessellation_point_size: since(310, NO);
+    OES_tessellation_point_size: since(310, NO);
+    EXT_texture_buffer: since(310, NO);
+    OES_texture_buffer: since(310, NO);
+    EXT_texture_cube_map_array: since(310, NO);
+    OES_texture_cube_map_array: since(310, NO);
+    EXT_shader_implicit_conversions: since(310, NO);
+    ARB_arrays_of_arrays: since(NO, 120);
+    ARB_compute_shader: since(NO, 140);
+    ARB_conservative_depth: since(NO, 110);
+    ARB_cull_distance: since(NO, 130);
+    ARB_derivative_control: since(NO, 150);
+    ARB_draw_buffers: since(NO, 110);
+    ARB_draw_instanced: since(NO, 110);
+    ARB_enhanced_layouts: since(NO, 140);
+    ARB_explicit_attrib_location: since(NO, 110);
+    ARB_explicit_uniform_location: since(NO, 110);
+    ARB_fragment_coord_conventions: since(NO, 110);
+    ARB_fragment_layer_viewport: since(NO, 150);
+    ARB_fragment_shader_interlock: since(NO, 420);
+    ARB_gpu_shader5: since(NO, 150);
+    ARB_gpu_shader_fp64: since(NO, 150);
+    ARB_gpu_shader_int64: since(NO, 400);
+    ARB_post_depth_coverage: since(NO, 420);
+    ARB_sample_shading: since(NO, 130);
+    ARB_separate_shader_objects: since(NO, 110);
+    ARB_shader_atomic_counters: since(NO, 130);
+    ARB_shader_atomic_counter_ops: since(NO, 140);
+    ARB_shader_ballot: since(NO, 400);
+    ARB_shader_bit_encoding: since(NO, 130);
+    ARB_shader_draw_parameters: since(NO, 140);
+    ARB_shader_group_vote: since(NO, 140);
+    ARB_shader_image_load_store: since(NO, 130);
+    ARB_shader_image_size: since(NO, 130);
+    ARB_shader_stencil_export: since(NO, 140);
+    ARB_shader_storage_buffer_object: since(NO, 140);
+    ARB_shader_subroutine: since(NO, 150);
+    ARB_shader_texture_image_samples: since(NO, 150);
+    ARB_shader_texture_lod: since(NO, 110);
+    ARB_shader_viewport_layer_array: since(NO, 410);
+    ARB_shading_language_420pack: since(NO, 110);
+    ARB_shading_language_include: since(NO, 110);
+    ARB_shading_language_packing: since(NO, 130);
+    ARB_sparse_texture2: since(NO, 450);
+    ARB_sparse_texture_clamp: since(NO, 450);
+    ARB_tessellation_shader: since(NO, 150);
+    ARB_texture_cube_map_array: since(NO, 130);
+    ARB_texture_gather: since(NO, 130);
+    ARB_texture_multisample: since(NO, 130);
+    ARB_texture_query_levels: since(NO, 130);
+    ARB_texture_query_lod: since(NO, 130);
+    ARB_texture_rectangle: since(NO, 110);
+    ARB_uniform_buffer_object: since(NO, 110);
+    ARB_vertex_attrib_64bit: since(NO, 150);
+    ARB_viewport_array: since(NO, 150);
+    EXT_texture_array: since(NO, 110);
+    GOOGLE_include_directive: since(100, 110);
+    GOOGLE_cpp_style_line_directive: since(100, 110);
+    EXT_control_flow_attributes: since(100, 110);
+    EXT_demote_to_helper_invocation: since(310, 140);
+    KHR_shader_subgroup_basic: since(310, 140);
+    KHR_shader_subgroup_vote: since(310, 140);
+    KHR_shader_subgroup_arithmetic: since(310, 140);
+    KHR_shader_subgroup_ballot: since(310, 140);
+    KHR_shader_subgroup_shuffle: since(310, 140);
+    KHR_shader_subgroup_shuffle_relative: since(310, 140);
+    KHR_shader_subgroup_clustered: since(310, 140);
+    KHR_shader_subgroup_quad: since(310, 140);
+    EXT_shader_explicit_arithmetic_types: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_int8: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_int16: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_int32: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_int64: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_float16: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_float32: since(310, 450);
+    EXT_shader_explicit_arithmetic_types_float64: since(310, 450);
+    EXT_shader_8bit_storage: since(310, 450);
+    EXT_shader_16bit_storage: since(310, 450);
+    EXT_shader_atomic_int64: since(310, 450);
+    EXT_shader_atomic_float: since(310, 450);
+    EXT_shader_image_load_formatted: since(NO, 130);
+    EXT_scalar_block_layout: since(310, 140);
+    EXT_buffer_reference: since(320, 450);
+    EXT_buffer_reference2: since(320, 450);
+    EXT_buffer_reference_uvec2: since(320, 450);
+    EXT_debug_printf: since(310, 140);
+    EXT_descriptor_heap: since(320, 450);
+    EXT_device_group: since(310, 140);
+    EXT_multiview: since(310, 140);
+    EXT_nonuniform_qualifier: since(310, 450);
+    EXT_samplerless_texture_functions: since(310, 140);
+    EXT_fragment_shader_barycentric: since(320, 450);
+    EXT_fragment_shading_rate: since(310, 450);
+}
+
+impl Extension {
+    /// The extensions that enabling this one enables too.
+    pub const fn implies(self) -> &'static [Self] {
+        use Extension::*;
+        match self {
+            ANDROID_extension_pack_es31a => &[
+                KHR_blend_equation_advanced,
+                OES_sample_variables,
+                OES_shader_image_atomic,
+                OES_shader_multisample_interpolation,
+                OES_texture_storage_multisample_2d_array,
+                EXT_geometry_shader,
+                EXT_gpu_shader5,
+                EXT_primitive_bounding_box,
+                EXT_shader_io_blocks,
+                EXT_tessellation_shader,
+                EXT_texture_buffer,
+                EXT_texture_cube_map_array,
+            ],
+            EXT_geometry_shader | EXT_tessellation_shader => &[EXT_shader_io_blocks],
+            OES_geometry_shader | OES_tessellation_shader => &[OES_shader_io_blocks],
+            EXT_buffer_reference2 | EXT_buffer_reference_uvec2 => &[EXT_buffer_reference],
+            GOOGLE_include_directive => &[GOOGLE_cpp_style_line_directive],
+            KHR_shader_subgroup_vote
+            | KHR_shader_subgroup_arithmetic
+            | KHR_shader_subgroup_ballot
+            | KHR_shader_subgroup_shuffle
+            | KHR_shader_subgroup_shuffle_relative
+            | KHR_shader_subgroup_clustered
+            | KHR_shader_subgroup_quad => &[KHR_shader_subgroup_basic],
+            EXT_shader_explicit_arithmetic_types => &[
+                EXT_shader_explicit_arithmetic_types_int8,
+                EXT_shader_explicit_arithmetic_types_int16,
+                EXT_shader_explicit_arithmetic_types_int32,
+                EXT_shader_explicit_arithmetic_types_int64,
+                EXT_shader_explicit_arithmetic_types_float16,
+                EXT_shader_explicit_arithmetic_types_float32,
+                EXT_shader_explicit_arithmetic_types_float64,
+            ],
+            _ => &[],
+        }
+    }
+}
+
+impl fmt::Display for Extension {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+/// A set of extensions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extensions([u64; Extension::ALL.len().div_ceil(64)]);
+
+impl Extensions {
+    /// The empty set.
+    pub const NONE: Self = Self([0; Extension::ALL.len().div_ceil(64)]);
+
+    /// Whether `extension` is in the set.
+    #[inline]
+    pub const fn contains(&self, extension: Extension) -> bool {
+        self.0[extension as usize / 64] & (1 << (extension as usize % 64)) != 0
+    }
+
+    /// Adds `extension`.
+    pub const fn insert(&mut self, extension: Extension) {
+        self.0[extension as usize / 64] |= 1 << (extension as usize % 64);
+    }
+
+    /// Takes `extension` out.
+    pub const fn remove(&mut self, extension: Extension) {
+        self.0[extension as usize / 64] &= !(1 << (extension as usize % 64));
+    }
+
+    /// The members, in the order of the table.
+    pub fn iter(self) -> impl Iterator<Item = Extension> {
+        let candidates = if self == Self::NONE { &[] } else { Extension::ALL };
+        candidates.iter().copied().filter(move |&extension| self.contains(extension))
+    }
+}
+
+impl FromIterator<Extension> for Extensions {
+    fn from_iter<I: IntoIterator<Item = Extension>>(extensions: I) -> Self {
+        let mut set = Self::NONE;
+        extensions.into_iter().for_each(|extension| set.insert(extension));
+        set
+    }
+}

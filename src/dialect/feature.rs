@@ -1,0 +1,98 @@
+//! The parts of the language that are neither a word nor a built-in.
+
+use super::Extension::*;
+use super::{Api, Availability};
+
+const NO: u16 = Availability::NO_VERSION;
+
+const fn since(es: u16, gl: u16) -> Availability {
+    Availability::since(es, gl)
+}
+
+macro_rules! features {
+    ($($name:ident $description:literal: $availability:expr;)*) => {
+        /// A rule or construct that only some dialects have.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Feature { $(#[doc = $description] $name),* }
+
+        impl Feature {
+            /// What a message calls it.
+            pub const fn description(self) -> &'static str {
+                match self { $(Self::$name => $description),* }
+            }
+
+            /// Where it exists.
+            #[inline]
+            pub const fn availability(self) -> &'static Availability {
+                match self { $(Self::$name => &const { $availability }),* }
+            }
+        }
+    };
+}
+
+features! {
+    Geometry "a geometry shader": since(320, 150).or(&[EXT_geometry_shader, OES_geometry_shader]);
+    Tessellation "a tessellation shader":
+        since(320, 400).or(&[EXT_tessellation_shader, OES_tessellation_shader, ARB_tessellation_shader]);
+    Compute "a compute shader": since(310, 430).or(&[ARB_compute_shader]);
+    Vulkan "Vulkan's GLSL": since(310, 140).only(Api::Vulkan);
+
+    LineContinuation "line continuation": since(300, 420).or(&[ARB_shading_language_420pack]);
+    TokenPasting "`##`": since(NO, 130);
+    Include "`#include`": since(NO, NO).or(&[GOOGLE_include_directive, ARB_shading_language_include]);
+    NamedLines "a file name in `#line`":
+        since(NO, NO).or(&[GOOGLE_cpp_style_line_directive, ARB_shading_language_include]);
+    FloatSuffix "the suffix `f`": since(300, 120);
+    Attributes "a `[[...]]` attribute": since(NO, NO).or(&[EXT_control_flow_attributes]);
+
+    Unsigned "`uint`": since(300, 130);
+    IntegerOperators "an integer operator such as `%`, `&` or `<<`": since(300, 130);
+    ImplicitConversions "an implicit conversion": since(NO, 120).or(&[EXT_shader_implicit_conversions]);
+    SignedToUnsigned "an implicit conversion from `int` to `uint`":
+        since(NO, 400).or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5]);
+    RankedOverloads "choosing among overloads that need conversions":
+        since(NO, 400).or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5, ARB_gpu_shader_fp64]);
+    ConvertedReturn "an implicit conversion in `return`":
+        since(NO, 420).or(&[EXT_shader_implicit_conversions, ARB_shading_language_420pack]);
+    MatrixFromMatrix "constructing a matrix from a matrix": since(100, 120);
+    ScalarSwizzle "a swizzle of a scalar": since(NO, 420).or(&[ARB_shading_language_420pack]);
+    VectorLength "`.length()` of a vector or matrix": since(310, 420).or(&[ARB_shading_language_420pack]);
+    ConstantCalls "a built-in call in a constant expression": since(100, 120);
+    ConstantComma "a comma in a constant expression": since(100, 110).until(300, 120);
+
+    ArrayValues "an array as a value": since(300, 120);
+    ArraysOfArrays "an array of arrays": since(310, 430).or(&[ARB_arrays_of_arrays]);
+    ImplicitArraySize "an array without a size or an initialiser": since(NO, 110);
+    InitializerLists "an initialiser list": since(NO, 420).or(&[ARB_shading_language_420pack]);
+    ComputedConst "a `const` local with a computed initialiser": since(NO, 420).or(&[ARB_shading_language_420pack]);
+    ComputedGlobals "a global with a computed initialiser":
+        since(NO, 110).or(&[EXT_shader_non_constant_global_initializers]);
+    UniformInitializers "a uniform with an initialiser": since(NO, 120).only(Api::OpenGl);
+    LooseUniforms "a uniform outside a block": since(100, 110).only(Api::OpenGl);
+    EmbeddedStructs "a struct defined inside a struct": since(NO, 110).until(NO, 120);
+    LocalPrototypes "a prototype inside a function": since(NO, 110).until(NO, 120);
+    DynamicSamplerIndex "a sampler array with a computed index":
+        since(320, 400).or(&[EXT_gpu_shader5, OES_gpu_shader5, ARB_gpu_shader5]);
+    LoopSamplerIndex "a sampler array indexed by a loop": since(100, 110).until(300, 130);
+
+    InOut "`in` and `out` on a global": since(300, 130);
+    FramebufferFetch "`inout` on a global":
+        since(NO, NO).or(&[EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent]);
+    AnyQualifierOrder "this order of qualifiers": since(310, 420).or(&[ARB_shading_language_420pack]);
+    InvariantInputs "`invariant` on an input": since(100, 120).until(300, NO);
+    AttributeArrays "an array as a vertex input": since(NO, 150);
+    StructVaryings "a struct as an input or output": since(300, 150);
+    DoubleAttributes "a `double` vertex input": since(NO, 410).or(&[ARB_vertex_attrib_64bit]);
+    InterfaceLocations "`location` on a vertex input or a fragment output":
+        since(300, 330).or(&[ARB_explicit_attrib_location, ARB_separate_shader_objects]);
+    VaryingLocations "`location` on a varying": since(310, 410).or(&[ARB_separate_shader_objects]);
+    UniformLocations "`location` on a uniform": since(310, 430).or(&[ARB_explicit_uniform_location]);
+    MemberLocations "`location` on a block's member":
+        since(320, 440).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_enhanced_layouts]);
+    MemberOffsets "`offset` on a block's member": since(NO, 440).or(&[ARB_enhanced_layouts]);
+    LayoutExpressions "an expression in `layout`": since(NO, 440).or(&[ARB_enhanced_layouts]);
+    UniformBlocks "a uniform block": since(300, 140).or(&[ARB_uniform_buffer_object]);
+    VaryingBlocks "an input or output block":
+        since(320, 150).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]);
+    EmptyGlobals "a lone `;` outside a function": since(300, 460);
+}

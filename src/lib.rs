@@ -1,0 +1,5 @@
+//! A GLSL translator and tree rewriting toolkit.
+
+pub mod diagnostic;
+pub mod dialect;
+pub mod tree;

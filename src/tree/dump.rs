@@ -1,0 +1,133 @@
+//! The tree and its types as text for people.
+
+use std::fmt::Write;
+
+use super::{Length, LayoutGroup, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId};
+
+impl Shader {
+    /// `ty` as the source would spell it, such as `vec3[4]`.
+    pub fn type_name(&self, ty: Type) -> String {
+        let innermost = self.types.innermost(ty);
+        let mut text = String::from(match self.types.kind(innermost) {
+            TypeKind::Struct(id) if self[id].name == Name::EMPTY => "struct",
+            TypeKind::Struct(id) | TypeKind::Reference(id) => &self[self[id].name],
+            TypeKind::Subroutine(prototype) => &self[self[prototype].name],
+            _ => innermost.keyword().map_or("?", |keyword| &self[keyword]),
+        });
+        for length in self.types.dimensions(ty) {
+            let _ = match length {
+                Length::Fixed(length) | Length::Specialized(_, length) => write!(text, "[{length}]"),
+                Length::Unsized => write!(text, "[]"),
+            };
+        }
+        text
+    }
+
+    /// The names of `types`, with commas between. A long list is cut short.
+    pub fn type_list(&self, types: impl IntoIterator<Item = Type>) -> String {
+        const SHOWN: usize = 16;
+        let names = types.into_iter().take(SHOWN + 1).enumerate();
+        let names: Vec<String> = names.map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() }).collect();
+        names.join(", ")
+    }
+
+    /// The tree, a node a line, each child indented below its parent.
+    pub fn dump(&self) -> String {
+        self.dump_with(|_| None)
+    }
+
+    /// [`dump`](Self::dump), with what `annotate` says of a node at the end of its line.
+    pub fn dump_with(&self, annotate: impl Fn(NodeId) -> Option<String>) -> String {
+        let mut text = format!("{} shader, {}\n", self.stage(), self.dialect.version);
+        for id in self.types.struct_ids() {
+            let fields = self[id].fields.iter();
+            let fields = fields.map(|it| format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty)));
+            let _ = writeln!(text, "struct {} {{{} }}", &self[self[id].name], fields.collect::<String>());
+        }
+        let mut pending: Vec<(NodeId, usize)> = self.children(Self::ROOT).iter().rev().map(|&it| (it, 0)).collect();
+        while let Some((node, depth)) = pending.pop() {
+            let note = annotate(node).map_or(String::new(), |note| format!("  // {note}"));
+            let _ = writeln!(text, "{:indent$}{}{note}", "", line(self, node), indent = 2 * depth);
+            pending.extend(self.children(node).iter().rev().map(|&child| (child, depth + 1)));
+        }
+        text
+    }
+}
+
+fn typed(shader: &Shader, precision: &str, ty: Type) -> String {
+    format!("{precision} {}", shader.type_name(ty)).trim_start().to_owned()
+}
+
+fn line(shader: &Shader, node: NodeId) -> String {
+    let (op, ty) = (shader.op(node), typed(shader, shader.precision(node).keyword(), shader.ty(node)));
+    match op {
+        Op::Constant(id) => {
+            let values: Vec<String> = shader.values(id, shader.ty(node)).iter().map(|&it| value(it)).collect();
+            format!("constant {}: {ty}", values.join(", "))
+        }
+        Op::Field(index) => {
+            let field = &shader.types.fields(shader.ty(shader.children(node)[0]))[index as usize];
+            format!("field {}: {ty}", &shader[field.name])
+        }
+        Op::Declaration(variable) => format!("declare {}", declaration(shader, variable)),
+        Op::Function(id) => {
+            let function = &shader[id];
+            let parameters: Vec<String> = function.parameters.iter().map(|&it| declaration(shader, it)).collect();
+            let result = typed(shader, function.precision.keyword(), function.result);
+            format!("{}({}): {result}", describe(shader, op), parameters.join(", "))
+        }
+        _ if op.is_expression() => format!("{}: {ty}", describe(shader, op)),
+        _ => describe(shader, op),
+    }
+}
+
+fn value(value: Value) -> String {
+    match value {
+        Value::Bool(value) => value.to_string(),
+        Value::Int(value) => value.to_string(),
+        Value::Uint(value) => format!("{value}u"),
+        Value::Float(value) if f64::from(value as f32) == value => format!("{:?}", value as f32),
+        Value::Float(value) => format!("{value:?}"),
+    }
+}
+
+fn symbol(shader: &Shader, name: Name, namespace: Namespace, id: usize) -> String {
+    match namespace {
+        Namespace::Builtin => shader[name].to_owned(),
+        Namespace::User => format!("{}#{id}", &shader[name]),
+        Namespace::Internal => format!("%{}#{id}", &shader[name]),
+    }
+}
+
+fn declaration(shader: &Shader, id: VariableId) -> String {
+    let variable = &shader[id];
+    let layout = variable.layout.iter().map(|(key, number)| match key.group() {
+        LayoutGroup::Number => format!("{}={number}", key.name()),
+        _ => key.name().to_owned(),
+    });
+    let keywords = variable.qualifiers.keywords().chain([variable.storage.keyword(), variable.precision.keyword()]);
+    let words: Vec<String> = layout.chain(keywords.filter(|it| !it.is_empty()).map(str::to_owned)).collect();
+    format!("{}: {}", describe(shader, Op::Symbol(id)), typed(shader, &words.join(" "), variable.ty))
+}
+
+/// A few words for what `op` does.
+pub(super) fn describe(shader: &Shader, op: Op) -> String {
+    let function = |id: super::FunctionId| symbol(shader, shader[id].name, shader[id].namespace, id.index());
+    match op {
+        Op::Constant(_) => "constant".into(),
+        Op::Symbol(id) => symbol(shader, shader[id].name, shader[id].namespace, id.index()),
+        Op::Declaration(id) => format!("declare {}", describe(shader, Op::Symbol(id))),
+        Op::Text(text) => format!("\"{}\"", &shader[text]),
+        Op::Unary(op) if op.is_postfix() => format!("postfix {}", op.symbol()),
+        Op::Unary(op) => op.symbol().into(),
+        Op::Binary(op) => op.symbol().into(),
+        Op::Assign(op) => format!("{}=", op.map_or("", |op| op.symbol())),
+        Op::Swizzle(swizzle) => format!(".{}", swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>()),
+        Op::Call(id) | Op::CallSubroutine(id) => format!("call {}", function(id)),
+        Op::Function(id) => format!("function {}", function(id)),
+        Op::Builtin(overload) => format!("call {}", overload.function().name()),
+        Op::Jump(jump) => jump.keyword().into(),
+        Op::Loop(kind) => format!("{kind:?}").to_lowercase(),
+        _ => format!("{op:?}").to_lowercase(),
+    }
+}

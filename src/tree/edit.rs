@@ -1,0 +1,226 @@
+//! The ways to change the tree. Each keeps parents and positions right.
+
+use super::node::Node;
+use super::{NodeId, Op, Precision, Shader, Type, typing};
+use crate::diagnostic::{Result, Span};
+
+/// A node that has no parent, with all below it.
+///
+/// Attaching consumes it, so a node cannot get two parents. A second use needs
+/// [`deep_copy`](crate::tree_util::deep_copy).
+#[derive(Debug, PartialEq, Eq)]
+#[must_use = "a subtree does nothing until it is attached"]
+pub struct Subtree(pub(crate) NodeId);
+
+impl Subtree {
+    /// An absent part of a loop.
+    pub const NONE: Self = Self(NodeId::NONE);
+
+    /// Its top node, to read it by.
+    #[inline]
+    pub const fn id(&self) -> NodeId {
+        self.0
+    }
+}
+
+impl Shader {
+    /// Adds a node of a type that the caller has checked, over children that have no parent.
+    #[inline(always)]
+    pub(crate) fn add_node(&mut self, op: Op, ty: Type, span: Span, children: &[NodeId]) -> NodeId {
+        let precision = typing::precision(self, op, ty, children);
+        self.add_node_with(op, ty, precision, span, children)
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_node_with(&mut self, op: Op, ty: Type, precision: Precision, span: Span, children: &[NodeId]) -> NodeId {
+        let id = NodeId(self.nodes.len() as u32);
+        let (key, first, count) = (op.key(), self.links.len() as u32, children.len() as u32);
+        for (position, &child) in children.iter().enumerate() {
+            self.links.push(child);
+            self.adopt(id, position, child);
+        }
+        self.keys[key.index()] = true;
+        let parent = NodeId::NONE;
+        self.nodes.push(Node { op, ty, span, first, count, parent, position: 0, key, precision, has_room: false });
+        id
+    }
+
+    #[inline(always)]
+    fn adopt(&mut self, parent: NodeId, position: usize, child: NodeId) {
+        if child != NodeId::NONE {
+            let child = &mut self.nodes[child.index()];
+            (child.parent, child.position) = (parent, position as u32);
+        }
+    }
+
+    /// A node that does `op` with `children`, of the type that follows from them.
+    ///
+    /// # Errors
+    /// If `op` does not accept these children. No conversion is implicit.
+    pub fn build(&mut self, op: Op, children: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+        self.build_typed(op, None, children)
+    }
+
+    /// The constructor of `ty`.
+    ///
+    /// # Errors
+    /// If `arguments` do not make a `ty`.
+    pub fn construct(&mut self, ty: Type, arguments: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+        self.build_typed(Op::Construct, Some(ty), arguments)
+    }
+
+    fn build_typed(&mut self, op: Op, ty: Option<Type>, children: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+        let children: Vec<NodeId> = children.into_iter().map(|child| child.0).collect();
+        let ty = typing::result_type(self, op, ty, &children)?;
+        let node = self.add_node(op, ty, Span::NONE, &children);
+        if let Op::Function(function) = op {
+            self[function].definition = Some(node);
+        }
+        Ok(Subtree(node))
+    }
+
+    /// Takes `node` from its parent. It leaves a gap: fill it with [`set_child`](Self::set_child), or replace the parent.
+    #[inline]
+    pub fn take(&mut self, node: NodeId) -> Subtree {
+        self.swap(node, Subtree::NONE)
+    }
+
+    /// Takes all children of `node`, which is left with none.
+    pub fn take_children(&mut self, node: NodeId) -> Vec<Subtree> {
+        self.splice(node, 0..self.children(node).len(), [])
+    }
+
+    /// Puts `new` where `old` is, and hands back `old`. If `new` has no span, it gets that of `old`.
+    #[inline]
+    pub fn swap(&mut self, old: NodeId, new: Subtree) -> Subtree {
+        self.replace(old, new);
+        Subtree(old)
+    }
+
+    /// Puts `new` where `old` is. If `new` has no span, it gets that of `old`.
+    pub fn replace(&mut self, old: NodeId, new: Subtree) {
+        self.inherit_span(new.0, old);
+        if let Some(parent) = self.parent(old) {
+            self.set_child(parent, self.position(old), new);
+        }
+    }
+
+    /// Takes `node`, and puts what `build` makes of it in its place: `x` may become `clamp(x, 0.0, 1.0)`.
+    ///
+    /// # Errors
+    /// Those of `build`, which get the span of `node` if they have none.
+    ///
+    /// # Panics
+    /// If `node` has no parent.
+    pub fn wrap(&mut self, node: NodeId, build: impl FnOnce(&mut Self, Subtree) -> Result<Subtree>) -> Result<()> {
+        let (parent, position) = (self.parent(node).expect("the node has a parent"), self.position(node));
+        let (span, taken) = (self.span(node), self.take(node));
+        let new = build(self, taken).map_err(|error| error.or_at(span))?;
+        self.inherit_span(new.0, node);
+        self.set_child(parent, position, new);
+        Ok(())
+    }
+
+    fn inherit_span(&mut self, heir: NodeId, from: NodeId) {
+        if heir != NodeId::NONE && self.node(heir).span == Span::NONE {
+            self.nodes[heir.index()].span = self.node(from).span;
+        }
+    }
+
+    /// Makes `child` the child of `parent` at `position`.
+    pub fn set_child(&mut self, parent: NodeId, position: usize, child: Subtree) {
+        let old = self.children(parent)[position];
+        self.adopt(NodeId::NONE, 0, old);
+        let link = self.node(parent).first as usize + position;
+        self.links[link] = child.0;
+        self.adopt(parent, position, child.0);
+    }
+
+    /// Adds `child` after the others.
+    pub fn push_child(&mut self, parent: NodeId, child: Subtree) {
+        let end = self.children(parent).len();
+        self.splice(parent, end..end, [child]);
+    }
+
+    /// Puts `new` in the place of a range of the children of `parent`, and hands those back.
+    ///
+    /// The children after the range move. For many changes to one block, queue them in [`Edits`](crate::tree_util::Edits).
+    pub fn splice(
+        &mut self,
+        parent: NodeId,
+        range: std::ops::Range<usize>,
+        new: impl IntoIterator<Item = Subtree>,
+    ) -> Vec<Subtree> {
+        let children = self.children(parent);
+        let removed: Vec<Subtree> = children[range.clone()].iter().copied().map(Subtree).collect();
+        let tail: Vec<NodeId> = new.into_iter().map(|it| it.0).chain(children[range.end..].iter().copied()).collect();
+        removed.iter().for_each(|child| self.adopt(NodeId::NONE, 0, child.0));
+        self.resize_children(parent, range.start + tail.len());
+        let first = self.node(parent).first as usize;
+        for (position, child) in (range.start..).zip(tail) {
+            self.links[first + position] = child;
+            self.adopt(parent, position, child);
+        }
+        removed
+    }
+
+    /// Drops the children of `parent` that `keep` refuses.
+    pub fn retain_children(&mut self, parent: NodeId, mut keep: impl FnMut(&Self, NodeId) -> bool) {
+        let (first, mut kept) = (self.node(parent).first as usize, 0);
+        for position in 0..self.children(parent).len() {
+            let child = self.links[first + position];
+            if keep(self, child) {
+                self.links[first + kept] = child;
+                self.adopt(parent, kept, child);
+                kept += 1;
+            } else {
+                self.adopt(NodeId::NONE, 0, child);
+            }
+        }
+        self.nodes[parent.index()].count = kept as u32;
+    }
+
+    fn resize_children(&mut self, parent: NodeId, count: usize) {
+        let node = &mut self.nodes[parent.index()];
+        let (first, old) = (node.first as usize, node.count as usize);
+        if count > if node.has_room { old.next_power_of_two() } else { old } {
+            (node.first, node.has_room) = (self.links.len() as u32, true);
+            self.links.extend_from_within(first..first + old);
+            self.links.resize(node.first as usize + count.next_power_of_two(), NodeId::NONE);
+        }
+        node.count = count as u32;
+    }
+
+    /// Changes what `node` does, and keeps its children. Types follow as with [`retype`](Self::retype).
+    ///
+    /// # Errors
+    /// If `op` does not accept the children, or the parent the result.
+    pub fn set_op(&mut self, node: NodeId, op: Op) -> Result<()> {
+        self.keys[op.key().index()] = true;
+        let entry = &mut self.nodes[node.index()];
+        (entry.op, entry.key) = (op, op.key());
+        self.retype(node)
+    }
+
+    /// Computes the type and precision of `node` anew, and of its ancestors for as long as they change.
+    ///
+    /// # Errors
+    /// If some node no longer accepts its children.
+    pub fn retype(&mut self, node: NodeId) -> Result<()> {
+        let mut next = Some(node);
+        while let Some(node) = next.filter(|&it| !matches!(self.op(it), Op::Constant(_) | Op::Block | Op::Unit)) {
+            let (op, children) = (self.op(node), self.children(node));
+            let ty = typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
+            let new = (ty, typing::precision(self, op, ty, children));
+            next = self.parent(node).filter(|_| new != (self.ty(node), self.precision(node)));
+            let entry = &mut self.nodes[node.index()];
+            (entry.ty, entry.precision) = new;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn set_span(&mut self, node: NodeId, span: Span) {
+        self.nodes[node.index()].span = span;
+    }
+}

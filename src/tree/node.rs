@@ -1,0 +1,208 @@
+//! The arena of nodes, and the ways to read it.
+
+use super::{Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Storage, Type, Value, VariableId};
+use crate::diagnostic::Span;
+
+id! {
+    /// A node of a shader's tree. It keeps its meaning when the node moves, so side tables can hang on it.
+    NodeId
+}
+
+impl NodeId {
+    /// An absent part of a loop, or the gap that [`Shader::take`] leaves.
+    pub const NONE: Self = Self(0);
+
+    /// `self`, unless it is [`NONE`](Self::NONE).
+    #[inline]
+    pub fn present(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Node {
+    pub op: Op,
+    pub ty: Type,
+    pub span: Span,
+    /// The children are `count` entries of the shader's `links`.
+    pub first: u32,
+    pub count: u32,
+    pub parent: NodeId,
+    /// Its position among its parent's children.
+    pub position: u32,
+    pub key: Key,
+    pub precision: Precision,
+    /// Whether `links` has room for children up to the next power of two.
+    pub has_room: bool,
+}
+
+impl Shader {
+    #[inline]
+    pub(super) fn node(&self, node: NodeId) -> &Node {
+        &self.nodes[node.index()]
+    }
+
+    /// What `node` does.
+    #[inline]
+    pub fn op(&self, node: NodeId) -> Op {
+        self.node(node).op
+    }
+
+    /// The type of an expression. A statement's is `void`.
+    #[inline]
+    pub fn ty(&self, node: NodeId) -> Type {
+        self.node(node).ty
+    }
+
+    /// The precision that an expression has from its operands.
+    #[inline]
+    pub fn precision(&self, node: NodeId) -> Precision {
+        self.node(node).precision
+    }
+
+    /// The source of `node`, or for one that a pass made, of what it stands in or for.
+    #[inline]
+    pub fn span(&self, node: NodeId) -> Span {
+        match self.node(node).span {
+            Span::NONE => self.ancestors(node).map(|it| self.node(it).span).find(|&it| it != Span::NONE).unwrap_or_default(),
+            span => span,
+        }
+    }
+
+    /// The children of `node`, as [`Op`] lists them.
+    #[inline]
+    pub fn children(&self, node: NodeId) -> &[NodeId] {
+        let node = self.node(node);
+        &self.links[node.first as usize..][..node.count as usize]
+    }
+
+    /// The first `N` children: `let [left, right] = shader.operands(node)`.
+    ///
+    /// # Panics
+    /// If there are fewer.
+    #[inline]
+    pub fn operands<const N: usize>(&self, node: NodeId) -> [NodeId; N] {
+        *self.children(node).first_chunk().expect("the node has that many children")
+    }
+
+    /// The node that `node` hangs from.
+    #[inline]
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        self.node(node).parent.present()
+    }
+
+    /// Which of its parent's children `node` is.
+    #[inline]
+    pub fn position(&self, node: NodeId) -> usize {
+        self.node(node).position as usize
+    }
+
+    /// The parent of `node`, its parent, and so on to the root.
+    #[inline]
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(self.parent(node), |&node| self.parent(node))
+    }
+
+    /// Whether `node` hangs from the root.
+    #[inline]
+    pub fn is_attached(&self, node: NodeId) -> bool {
+        self.ancestors(node).last().unwrap_or(node) == Self::ROOT
+    }
+
+    /// One more than the highest [`NodeId::index`]: the size of a side table.
+    #[inline]
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Whether a node with this key was ever made. This is a flag test, and `false` is certain.
+    #[inline]
+    pub fn may_contain(&self, key: impl Into<Key>) -> bool {
+        self.keys[key.into().index()]
+    }
+
+    /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come before their users.
+    #[inline]
+    pub fn find(&self, key: impl Into<Key>) -> Vec<NodeId> {
+        self.find_any(&[key.into()])
+    }
+
+    /// The nodes of the tree that have any of `keys`, oldest first.
+    pub fn find_any(&self, keys: &[Key]) -> Vec<NodeId> {
+        let mut wanted = [false; Key::COUNT];
+        keys.iter().for_each(|key| wanted[key.index()] = true);
+        if !keys.iter().any(|&key| self.may_contain(key)) {
+            return Vec::new();
+        }
+        let candidates = (0..).map(NodeId).zip(&self.nodes).filter(|(_, node)| wanted[node.key.index()]);
+        candidates.map(|(id, _)| id).filter(|&id| self.is_attached(id)).collect()
+    }
+
+    /// The components of a constant expression: a constant, or the name of one.
+    #[inline]
+    pub fn constant(&self, node: NodeId) -> Option<&[Value]> {
+        let id = match self.op(node) {
+            Op::Constant(id) => id,
+            Op::Symbol(variable) => match self[variable].known {
+                Known::Constant(id) => id,
+                Known::Nothing | Known::Specialized(_) => return None,
+            },
+            _ => return None,
+        };
+        Some(self.values(id, self.ty(node)))
+    }
+
+    /// The value of a constant integer.
+    #[inline]
+    pub fn integer(&self, node: NodeId) -> Option<i64> {
+        if self.ty(node).is_scalar() { self.constant(node)?[0].integer() } else { None }
+    }
+
+    /// The value of a constant `bool`.
+    #[inline]
+    pub fn boolean(&self, node: NodeId) -> Option<bool> {
+        if self.ty(node) == Type::BOOL { Some(self.constant(node)? == [Value::Bool(true)]) } else { None }
+    }
+
+    /// The variable that `node` names.
+    #[inline]
+    pub fn symbol(&self, node: NodeId) -> Option<VariableId> {
+        if let Op::Symbol(variable) = self.op(node) { Some(variable) } else { None }
+    }
+
+    /// The built-in function that `node` calls.
+    #[inline]
+    pub fn called_builtin(&self, node: NodeId) -> Option<Builtin> {
+        if let Op::Builtin(overload) = self.op(node) { Some(overload.function()) } else { None }
+    }
+
+    /// `node`, then what it selects from, and so on: for `a.b[i]`, that, `a.b` and `a`.
+    #[inline]
+    pub fn selections(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self.op(node).is_selection().then(|| self.children(node)[0]))
+    }
+
+    /// The variable that `node` is a part of: `a` for `a.b[i].x`.
+    #[inline]
+    pub fn root_variable(&self, node: NodeId) -> Option<VariableId> {
+        self.symbol(self.selections(node).last()?)
+    }
+
+    /// Whether `node` reads its child at `position`, writes it, or both.
+    #[inline]
+    pub fn direction(&self, node: NodeId, position: usize) -> Direction {
+        let parameter = |function: FunctionId, index: usize| match self[self[function].parameters[index]].storage {
+            Storage::Parameter(direction) => direction,
+            _ => Direction::In,
+        };
+        match self.op(node) {
+            Op::Assign(None) if position == 0 => Direction::Out,
+            Op::Assign(Some(_)) if position == 0 => Direction::InOut,
+            Op::Unary(op) if op.step().is_some() => Direction::InOut,
+            Op::Call(function) => parameter(function, position),
+            Op::CallSubroutine(prototype) if position > 0 => parameter(prototype, position - 1),
+            Op::Builtin(overload) => overload.parameters().get(position).map_or(Direction::In, |it| it.direction),
+            _ => Direction::In,
+        }
+    }
+}

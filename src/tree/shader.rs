@@ -1,0 +1,256 @@
+//! One shader: its tree and the tables that the tree refers to.
+
+use std::ops::{Index, IndexMut};
+
+use super::node::Node;
+use super::{
+    BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, Name, Names, NodeId, Op, Precision, StaticUse,
+    Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
+};
+use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::dialect::{Dialect, Limits, Stage, Version};
+
+/// What a shader says of itself as a whole.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Properties {
+    /// `layout(...) in;`.
+    pub input: Layout,
+    /// `layout(...) out;`, but for `stream` and `xfb_buffer`, which each output has inherited.
+    pub output: Layout,
+    /// The stride of each transform feedback buffer that `layout(...) out;` gives one.
+    pub feedback_strides: Vec<(u32, u32)>,
+    /// `#pragma STDGL invariant(all)`.
+    pub invariant_all: bool,
+    /// The other pragmas, as tokens joined by spaces.
+    pub pragmas: Vec<String>,
+    /// The last default precision of `float` outside functions. It decides where no operand has a precision.
+    pub float_precision: Precision,
+    /// The same for `int`.
+    pub int_precision: Precision,
+}
+
+/// A typed tree with its symbols, types and constants. Ids index it: `shader[variable].ty`, `&shader[name]`.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// The language that the source is in. Passes may use more of GLSL than that; the target decides what is legal.
+    pub dialect: Dialect,
+    /// The limits that it was parsed under.
+    pub limits: Limits,
+    /// What it says of itself as a whole.
+    pub properties: Properties,
+    /// The text that spans point into.
+    pub sources: Sources,
+    /// What the front end and the passes have warned of.
+    pub warnings: Vec<Diagnostic>,
+    /// Its names.
+    pub names: Names,
+    /// Its arrays, structs and blocks.
+    pub types: Types,
+    variables: Vec<Variable>,
+    functions: Vec<Function>,
+    /// The built-in variables that have been named so far.
+    builtins: Vec<(BuiltinVariable, VariableId)>,
+    values: Vec<Value>,
+    pub(super) nodes: Vec<Node>,
+    /// The children of all nodes.
+    pub(super) links: Vec<NodeId>,
+    /// For each [`Key`], whether a node has had it.
+    pub(super) keys: [bool; Key::COUNT],
+}
+
+impl Default for Shader {
+    fn default() -> Self {
+        Self::new(Dialect::new(Stage::Vertex, Version::es(100)))
+    }
+}
+
+impl Shader {
+    /// The [`Op::Unit`] that everything hangs from.
+    pub const ROOT: NodeId = NodeId(1);
+
+    /// A shader with nothing in it.
+    pub fn new(dialect: Dialect) -> Self {
+        let mut shader = Self {
+            dialect,
+            limits: Limits::for_spec(dialect.spec),
+            properties: Properties::default(),
+            sources: Sources::default(),
+            warnings: Vec::new(),
+            names: Names::default(),
+            types: Types::default(),
+            variables: Vec::new(),
+            functions: Vec::new(),
+            builtins: Vec::new(),
+            values: Vec::new(),
+            nodes: Vec::new(),
+            links: Vec::new(),
+            keys: [false; Key::COUNT],
+        };
+        shader.clear();
+        shader
+    }
+
+    /// Empties the shader, and keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        self.properties = Properties::default();
+        self.sources.clear();
+        self.warnings.clear();
+        self.names.clear();
+        self.types.clear();
+        self.variables.clear();
+        self.functions.clear();
+        self.builtins.clear();
+        self.values.clear();
+        self.nodes.clear();
+        self.links.clear();
+        self.keys.fill(false);
+        self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
+        self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);
+    }
+
+    /// Its stage.
+    #[inline]
+    pub fn stage(&self) -> Stage {
+        self.dialect.stage
+    }
+
+    /// Adds a variable to the table. It still needs a declaration in the tree.
+    #[inline]
+    pub fn add_variable(&mut self, variable: Variable) -> VariableId {
+        let id = VariableId(self.variables.len() as u32);
+        self.builtins.extend(variable.builtin.map(|builtin| (builtin, id)));
+        self.variables.push(variable);
+        id
+    }
+
+    /// Adds a function to the table. It still needs a definition in the tree.
+    pub fn add_function(&mut self, function: Function) -> FunctionId {
+        self.functions.push(function);
+        FunctionId(self.functions.len() as u32 - 1)
+    }
+
+    /// Every variable in the table, whether the tree still has it or not.
+    pub fn variable_ids(&self) -> impl DoubleEndedIterator<Item = VariableId> + ExactSizeIterator + use<> {
+        (0..self.variables.len() as u32).map(VariableId)
+    }
+
+    /// Every function in the table, whether the tree still has it or not.
+    pub fn function_ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + ExactSizeIterator + use<> {
+        (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    /// Each variable that is declared outside functions, with its declaration, in order.
+    pub fn globals(&self) -> impl DoubleEndedIterator<Item = (VariableId, NodeId)> {
+        self.children(Self::ROOT).iter().filter_map(|&node| match self.op(node) {
+            Op::Declaration(variable) => Some((variable, node)),
+            _ => None,
+        })
+    }
+
+    /// Each function that the tree defines, with its body.
+    pub fn definitions(&self) -> impl DoubleEndedIterator<Item = (FunctionId, NodeId)> {
+        self.children(Self::ROOT).iter().filter_map(|&node| match self.op(node) {
+            Op::Function(function) => Some((function, self.children(node)[0])),
+            _ => None,
+        })
+    }
+
+    /// The block of a function that the tree defines.
+    #[inline]
+    pub fn body(&self, function: FunctionId) -> Option<NodeId> {
+        let definition = self[function].definition.filter(|&node| self.parent(node).is_some())?;
+        Some(self.children(definition)[0])
+    }
+
+    /// The built-in variables that the source or a pass has named.
+    pub fn builtins(&self) -> impl Iterator<Item = (BuiltinVariable, VariableId)> {
+        self.builtins.iter().copied()
+    }
+
+    /// The variable for `builtin`, if the source or a pass has named it.
+    #[inline]
+    pub fn find_builtin(&self, builtin: BuiltinVariable) -> Option<VariableId> {
+        self.builtins().find(|&(other, _)| other == builtin).map(|(_, variable)| variable)
+    }
+
+    /// Whether the source statically uses `builtin`.
+    #[inline]
+    pub fn uses(&self, builtin: BuiltinVariable) -> bool {
+        self.find_builtin(builtin).is_some_and(|variable| self[variable].static_use.contains(StaticUse::NAMED))
+    }
+
+    /// Adds the components of a constant to the pool.
+    #[inline]
+    pub fn add_values(&mut self, values: &[Value]) -> ConstantId {
+        let id = ConstantId(self.values.len() as u32);
+        self.values.extend_from_slice(values);
+        id
+    }
+
+    /// The components of the constant of type `ty` at `id`.
+    #[inline]
+    pub fn values(&self, id: ConstantId, ty: Type) -> &[Value] {
+        &self.values[id.index()..][..self.types.components(ty) as usize]
+    }
+
+    pub(crate) fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    /// A constant of `ty` without a precision, as a literal is.
+    ///
+    /// # Panics
+    /// If `ty` has another number of components.
+    #[inline]
+    pub fn literal(&mut self, ty: Type, values: &[Value]) -> Subtree {
+        assert_eq!(values.len() as u64, self.types.components(ty));
+        let id = self.add_values(values);
+        Subtree(self.add_node(Op::Constant(id), ty, Span::NONE, &[]))
+    }
+
+    /// A use of `variable`.
+    #[inline]
+    pub fn name(&mut self, variable: VariableId) -> Subtree {
+        Subtree(self.add_node(Op::Symbol(variable), self[variable].ty, Span::NONE, &[]))
+    }
+}
+
+macro_rules! tables {
+    ($($id:ty => $table:ident: $entry:ty),*) => {$(
+        impl Index<$id> for Shader {
+            type Output = $entry;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$entry {
+                &self.$table[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Shader {
+            #[inline]
+            fn index_mut(&mut self, id: $id) -> &mut $entry {
+                &mut self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+tables!(VariableId => variables: Variable, FunctionId => functions: Function);
+
+impl Index<StructId> for Shader {
+    type Output = Struct;
+
+    #[inline]
+    fn index(&self, id: StructId) -> &Struct {
+        &self.types[id]
+    }
+}
+
+impl Index<Name> for Shader {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, name: Name) -> &str {
+        &self.names[name]
+    }
+}

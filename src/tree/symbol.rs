@@ -1,0 +1,163 @@
+//! Variables and functions. Passes compare their ids; only a writer makes their names.
+
+use super::{BuiltinVariable, ConstantId, Layout, Name, NodeId, Precision, Qualifiers, Storage, Type};
+use crate::diagnostic::Span;
+
+id! {
+    /// A [`Variable`] of a shader: `shader[id]`.
+    VariableId
+}
+
+id! {
+    /// A [`Function`] of a shader: `shader[id]`.
+    FunctionId
+}
+
+/// Who declared a symbol. Names of different namespaces never meet in the output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    /// The language.
+    Builtin,
+    /// The shader's author.
+    User,
+    /// A pass. The name is only a hint, except that an interface variable is the same in each stage by its name.
+    Internal,
+}
+
+bitflags::bitflags! {
+    /// What the source does with a variable, in live code or dead. Passes add nothing here.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct StaticUse: u8 {
+        /// An expression names it.
+        const NAMED = 1;
+        /// It is assigned, or passed as `out` or `inout`.
+        const WRITTEN = 1 << 1;
+        /// A built-in is declared again, to size or qualify it. `invariant x;` does not count.
+        const REDECLARED = 1 << 2;
+        /// The redeclaration is a member of an output `gl_PerVertex` without an instance name.
+        const IN_PER_VERTEX = 1 << 3;
+    }
+}
+
+/// What is known of a variable's value before the shader runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    /// Nothing.
+    Nothing,
+    /// It is a constant expression with this value.
+    Constant(ConstantId),
+    /// It is a specialisation constant, or is computed from some, and has this value by default.
+    Specialized(ConstantId),
+}
+
+/// A variable, a parameter, or the instance of an interface block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// [`Name::EMPTY`] for a parameter or block instance without one.
+    /// The members of such a block are still [`Op::Field`](super::Op::Field)s of this variable.
+    pub name: Name,
+    /// Who declared it.
+    pub namespace: Namespace,
+    /// Its type.
+    pub ty: Type,
+    /// Its precision, stated or by default.
+    pub precision: Precision,
+    /// Where it lives.
+    pub storage: Storage,
+    /// Its keywords.
+    pub qualifiers: Qualifiers,
+    /// Its layout. A block's includes the defaults that were in force.
+    pub layout: Layout,
+    /// Which built-in it is. A built-in has no declaration in the tree.
+    pub builtin: Option<BuiltinVariable>,
+    /// Its value, if it is constant.
+    pub known: Known,
+    /// What the source does with it.
+    pub static_use: StaticUse,
+    /// Its name in the source.
+    pub span: Span,
+}
+
+impl Variable {
+    /// A variable of the internal namespace, with no qualifiers.
+    #[inline]
+    pub fn internal(name: Name, ty: Type, precision: Precision, storage: Storage) -> Self {
+        Self {
+            name,
+            namespace: Namespace::Internal,
+            ty,
+            precision,
+            storage,
+            qualifiers: Qualifiers::empty(),
+            layout: Layout::default(),
+            builtin: None,
+            known: Known::Nothing,
+            static_use: StaticUse::empty(),
+            span: Span::NONE,
+        }
+    }
+
+    /// Whether no statement may assign to it.
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.storage, Storage::In | Storage::Uniform)
+            || self.qualifiers.intersects(Qualifiers::CONST | Qualifiers::READONLY)
+    }
+}
+
+/// A function's part in subroutines.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Subroutine {
+    /// It has none.
+    #[default]
+    No,
+    /// It is the prototype that declares a subroutine type.
+    Type,
+    /// The host can select it for these subroutine types, by this index if one is given.
+    Choice(Vec<FunctionId>, Option<u32>),
+}
+
+/// One overload of a function that is not built in.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Function {
+    /// Its name.
+    pub name: Name,
+    /// Who declared it.
+    pub namespace: Namespace,
+    /// What it returns.
+    pub result: Type,
+    /// The precision of what it returns.
+    pub precision: Precision,
+    /// `precise` or `nonuniformEXT` on what it returns.
+    pub qualifiers: Qualifiers,
+    /// Its parameters.
+    pub parameters: Vec<VariableId>,
+    /// Its [`Op::Function`](super::Op::Function) node, which a pass may have taken out of the tree since.
+    pub definition: Option<NodeId>,
+    /// Its part in subroutines.
+    pub subroutine: Subroutine,
+    /// Its name in the source.
+    pub span: Span,
+}
+
+impl Function {
+    /// A function of the internal namespace, not yet defined.
+    pub fn internal(name: Name, result: Type, precision: Precision, parameters: Vec<VariableId>) -> Self {
+        Self {
+            name,
+            namespace: Namespace::Internal,
+            result,
+            precision,
+            qualifiers: Qualifiers::empty(),
+            parameters,
+            definition: None,
+            subroutine: Subroutine::No,
+            span: Span::NONE,
+        }
+    }
+
+    /// Whether this is the entry point.
+    #[inline]
+    pub fn is_main(&self) -> bool {
+        self.name == Name::MAIN && self.namespace == Namespace::User
+    }
+}

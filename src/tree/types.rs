@@ -1,0 +1,348 @@
+//! The table of a shader's arrays, structs and blocks.
+
+use hashbrown::HashMap;
+
+use super::ty::tag;
+use super::{BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers, Type};
+use crate::diagnostic::Span;
+
+id! {
+    /// A struct or block in [`Types`].
+    StructId
+}
+
+/// The length of an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Length {
+    /// Known.
+    Fixed(u32),
+    /// Known only to the host or to the linker.
+    Unsized,
+    /// An expression of specialisation constants, which hangs from no parent, and its value by default.
+    Specialized(NodeId, u32),
+}
+
+impl Length {
+    /// The length, if nothing is specialised.
+    #[inline]
+    pub const fn get(self) -> Option<u32> {
+        match self {
+            Self::Fixed(length) | Self::Specialized(_, length) => Some(length),
+            Self::Unsized => None,
+        }
+    }
+}
+
+/// A [`Type`] taken apart, for `match`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeKind {
+    /// A scalar, vector or matrix.
+    Numeric,
+    /// `void`, `atomic_uint`, `sampler`, `samplerShadow` or text: compare with the constants of [`Type`].
+    Special,
+    /// A combined sampler, texture, image or subpass input.
+    Image(Image),
+    /// The element and the length.
+    Array(Type, Length),
+    /// A struct or a block.
+    Struct(StructId),
+    /// A reference to a buffer block.
+    Reference(StructId),
+    /// A subroutine type, by its prototype.
+    Subroutine(FunctionId),
+}
+
+/// A member of a struct or block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Its name, in the namespace of its struct.
+    pub name: Name,
+    /// Its type.
+    pub ty: Type,
+    /// Its precision, stated or by default.
+    pub precision: Precision,
+    /// A block member's own qualifiers, without those of the block.
+    pub qualifiers: Qualifiers,
+    /// A block member's own layout, without that of the block.
+    pub layout: Layout,
+    /// What it is, in `gl_in` and `gl_out`.
+    pub builtin: Option<BuiltinVariable>,
+    /// Its name in the source.
+    pub span: Span,
+}
+
+impl Field {
+    /// A member with no qualifiers.
+    pub fn new(name: Name, ty: Type, precision: Precision) -> Self {
+        let (qualifiers, layout) = (Qualifiers::empty(), Layout::default());
+        Self { name, ty, precision, qualifiers, layout, builtin: None, span: Span::NONE }
+    }
+}
+
+/// How a [`Struct`] was declared.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StructKind {
+    /// `struct`, outside any function.
+    Global,
+    /// `struct`, inside a function. Its name need not be unique.
+    Local,
+    /// An interface block. Its storage, qualifiers and layout are those of the one variable of this type.
+    Block,
+    /// A `buffer_reference` block, which has no variable to carry these.
+    Referent(Qualifiers, Layout),
+}
+
+/// A struct or a block. No node defines one: writers place those that are in use.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Struct {
+    /// [`Name::EMPTY`] for a struct without one.
+    pub name: Name,
+    /// Who declared it and its fields.
+    pub namespace: Namespace,
+    /// How it was declared.
+    pub kind: StructKind,
+    /// Its members.
+    pub fields: Vec<Field>,
+    /// Its name in the source.
+    pub span: Span,
+}
+
+bitflags::bitflags! {
+    /// What a type is or holds at any depth.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Holds: u8 {
+        /// An array.
+        const ARRAY = 1;
+        /// An array without a size.
+        const UNSIZED = 1 << 1;
+        /// An image, sampler or atomic counter.
+        const OPAQUE = 1 << 2;
+        /// A `bool`.
+        const BOOL = 1 << 3;
+        /// An integer.
+        const INTEGER = 1 << 4;
+        /// A `double`.
+        const DOUBLE = 1 << 5;
+        /// A matrix.
+        const MATRIX = 1 << 6;
+        /// An array that a specialisation constant sizes.
+        const SPECIALIZED = 1 << 7;
+    }
+}
+
+/// Facts about an aggregate that would take a walk, and for nested structs an exponential one.
+#[derive(Clone, Copy, Debug, Default)]
+struct Summary {
+    holds: Holds,
+    components: u64,
+    nesting: u32,
+}
+
+/// The arrays, structs and blocks of one shader.
+#[derive(Clone, Debug, Default)]
+pub struct Types {
+    arrays: Vec<(Type, Length, Summary)>,
+    interned: HashMap<(Type, Length), Type>,
+    structs: Vec<(Struct, Summary)>,
+}
+
+impl Type {
+    /// The type that a struct or block declares.
+    #[inline]
+    pub const fn of_struct(id: StructId) -> Self {
+        Self::tagged(tag::STRUCT, id.0)
+    }
+
+    /// A reference to a buffer block.
+    pub const fn reference_to(id: StructId) -> Self {
+        Self::tagged(tag::REFERENCE, id.0)
+    }
+
+    /// The subroutine type that `prototype` declares.
+    pub const fn subroutine(prototype: FunctionId) -> Self {
+        Self::tagged(tag::SUBROUTINE, prototype.0)
+    }
+
+    /// What `.field` selects from: a struct, a block, or the block behind a reference.
+    #[inline]
+    pub const fn struct_id(self) -> Option<StructId> {
+        if self.is_struct() || self.is_reference() { Some(StructId(self.payload())) } else { None }
+    }
+}
+
+impl Types {
+    pub(super) fn clear(&mut self) {
+        self.arrays.clear();
+        self.interned.clear();
+        self.structs.clear();
+    }
+
+    /// Takes `ty` apart.
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        let payload = ty.payload();
+        match ty.tag() {
+            tag::NUMERIC => TypeKind::Numeric,
+            tag::SHORT_ARRAY => {
+                TypeKind::Array(Type(payload % (1 << Type::NUMERIC_BITS)), Length::Fixed(payload >> Type::NUMERIC_BITS))
+            }
+            tag::ARRAY => TypeKind::Array(self.arrays[payload as usize].0, self.arrays[payload as usize].1),
+            tag::STRUCT => TypeKind::Struct(StructId(payload)),
+            tag::REFERENCE => TypeKind::Reference(StructId(payload)),
+            tag::SUBROUTINE => TypeKind::Subroutine(FunctionId(payload)),
+            _ => ty.image().map_or(TypeKind::Special, TypeKind::Image),
+        }
+    }
+
+    /// The array of `length` times `element`.
+    pub fn array(&mut self, element: Type, length: Length) -> Type {
+        match length {
+            Length::Fixed(length) if element.is_numeric() && length < Type::SHORT_ARRAY_LIMIT => {
+                Type::short_array(element, length)
+            }
+            _ => {
+                let summary = self.summarize_array(element, length);
+                *self.interned.entry((element, length)).or_insert_with(|| {
+                    self.arrays.push((element, length, summary));
+                    Type::tagged(tag::ARRAY, self.arrays.len() as u32 - 1)
+                })
+            }
+        }
+    }
+
+    /// The element and the length of an array.
+    #[inline]
+    pub fn as_array(&self, ty: Type) -> Option<(Type, Length)> {
+        match ty.is_array().then(|| self.kind(ty)) {
+            Some(TypeKind::Array(element, length)) => Some((element, length)),
+            _ => None,
+        }
+    }
+
+    /// The lengths of an array of arrays, outermost first.
+    pub fn dimensions(&self, ty: Type) -> impl Iterator<Item = Length> {
+        std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element)).map(|(_, length)| length)
+    }
+
+    /// `ty` without any of its array dimensions.
+    #[inline]
+    pub fn innermost(&self, mut ty: Type) -> Type {
+        while let Some((element, _)) = self.as_array(ty) {
+            ty = element;
+        }
+        ty
+    }
+
+    /// `ty` with its array dimensions around another innermost type.
+    pub fn with_innermost(&mut self, ty: Type, innermost: Type) -> Type {
+        let Some((element, length)) = self.as_array(ty) else { return innermost };
+        let element = self.with_innermost(element, innermost);
+        self.array(element, length)
+    }
+
+    /// What `[i]` gives of an array, matrix or vector, and how many there are.
+    #[inline]
+    pub fn element(&self, ty: Type) -> Option<(Type, Length)> {
+        if ty.is_matrix() {
+            Some((ty.column(), Length::Fixed(ty.columns())))
+        } else if ty.is_vector() {
+            Some((ty.resized(1), Length::Fixed(ty.rows())))
+        } else {
+            self.as_array(ty)
+        }
+    }
+
+    /// Adds a struct or a block.
+    pub fn add_struct(&mut self, definition: Struct) -> StructId {
+        let summary = self.summarize_fields(&definition.fields);
+        self.structs.push((definition, summary));
+        StructId(self.structs.len() as u32 - 1)
+    }
+
+    /// Changes a definition. Types made from it keep their old [`holds`](Self::holds) and
+    /// [`components`](Self::components), so where those change, add a new struct.
+    pub fn edit_struct(&mut self, id: StructId, edit: impl FnOnce(&mut Struct)) {
+        edit(&mut self.structs[id.index()].0);
+        self.structs[id.index()].1 = self.summarize_fields(&self[id].fields);
+    }
+
+    /// Every struct and block. Each comes after the structs that it holds by value.
+    pub fn struct_ids(&self) -> impl DoubleEndedIterator<Item = StructId> + ExactSizeIterator + use<> {
+        (0..self.structs.len() as u32).map(StructId)
+    }
+
+    /// The members that `.field` can select from `ty`. Most types have none.
+    #[inline]
+    pub fn fields(&self, ty: Type) -> &[Field] {
+        ty.struct_id().map_or(&[], |id| &self[id].fields)
+    }
+
+    /// The interface block that `ty` is, or is an array of.
+    #[inline]
+    pub fn block(&self, ty: Type) -> Option<StructId> {
+        self.innermost(ty).struct_id().filter(|&id| self[id].kind == StructKind::Block)
+    }
+
+    /// What `ty` is or holds.
+    #[inline]
+    pub fn holds(&self, ty: Type) -> Holds {
+        self.summary(ty).holds
+    }
+
+    /// The scalars in a value of `ty`, saturating. An opaque value is one, and an unsized array has one element.
+    #[inline]
+    pub fn components(&self, ty: Type) -> u64 {
+        if ty.is_numeric() { ty.components().into() } else { self.summary(ty).components }
+    }
+
+    /// How many structs deep `ty` is.
+    pub fn nesting(&self, ty: Type) -> u32 {
+        self.summary(ty).nesting
+    }
+
+    #[inline]
+    fn summary(&self, ty: Type) -> Summary {
+        match ty.tag() {
+            tag::ARRAY => self.arrays[ty.payload() as usize].2,
+            tag::STRUCT => self.structs[ty.payload() as usize].1,
+            tag::SHORT_ARRAY => self.as_array(ty).map(|(of, length)| self.summarize_array(of, length)).unwrap_or_default(),
+            _ => {
+                let mut holds = Holds::empty();
+                holds.set(Holds::OPAQUE, ty.is_opaque());
+                holds.set(Holds::BOOL, ty.is_bool());
+                holds.set(Holds::INTEGER, ty.is_integer());
+                holds.set(Holds::DOUBLE, ty.scalar() == Some(super::Scalar::Double));
+                holds.set(Holds::MATRIX, ty.is_matrix());
+                Summary { holds, components: ty.components().into(), nesting: 0 }
+            }
+        }
+    }
+
+    fn summarize_array(&self, element: Type, length: Length) -> Summary {
+        let mut summary = self.summary(element);
+        summary.components = summary.components.saturating_mul(length.get().unwrap_or(1).into());
+        summary.holds |= match length {
+            Length::Fixed(_) => Holds::ARRAY,
+            Length::Unsized => Holds::ARRAY | Holds::UNSIZED,
+            Length::Specialized(..) => Holds::ARRAY | Holds::SPECIALIZED,
+        };
+        summary
+    }
+
+    fn summarize_fields(&self, fields: &[Field]) -> Summary {
+        fields.iter().map(|field| self.summary(field.ty)).fold(Summary::default(), |sum, field| Summary {
+            holds: sum.holds | field.holds,
+            components: sum.components.saturating_add(field.components),
+            nesting: sum.nesting.max(field.nesting + 1),
+        })
+    }
+}
+
+impl std::ops::Index<StructId> for Types {
+    type Output = Struct;
+
+    #[inline]
+    fn index(&self, id: StructId) -> &Struct {
+        &self.structs[id.index()].0
+    }
+}

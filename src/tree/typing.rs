@@ -1,0 +1,229 @@
+//! What each operation accepts and returns. The parser, the builders and the verifier all ask here.
+//!
+//! These are the rules of all GLSL together, after implicit conversions. What a dialect lacks is the front end's job.
+
+use super::{
+    BinaryOp, FunctionId, Holds, Image, ImageKind, NodeId, Op, Precision, PrecisionRule, Scalar, Shader, Type,
+    TypeKind, Types, UnaryOp,
+};
+use crate::diagnostic::{Diagnostic, Result, Span};
+
+/// The type of `op operand`.
+#[inline]
+pub fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
+    let accepted = match op {
+        UnaryOp::Not => operand == Type::BOOL,
+        UnaryOp::BitNot => operand.is_integer(),
+        UnaryOp::Nonuniform => operand != Type::VOID,
+        _ => operand.is_numeric() && !operand.is_bool(),
+    };
+    accepted.then_some(operand)
+}
+
+/// The type of `left op right`.
+#[inline]
+pub fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
+    if op.is_equality() {
+        return (left == right && is_plain_data(types, left) && !left.is_reference()).then_some(Type::BOOL);
+    }
+    let (scalar, other) = (left.scalar()?, right.scalar()?);
+    if op.is_shift() {
+        let fits = scalar.is_integer() && other.is_integer() && (right.is_scalar() || right.rows() == left.rows());
+        return fits.then_some(left);
+    }
+    if matches!(op, BinaryOp::And | BinaryOp::Xor | BinaryOp::Or) {
+        return (left == Type::BOOL && right == Type::BOOL).then_some(Type::BOOL);
+    }
+    if scalar != other || scalar == Scalar::Bool || op.is_integer_only() && !scalar.is_integer() {
+        None
+    } else if op.is_ordering() {
+        (left.is_scalar() && right.is_scalar()).then_some(Type::BOOL)
+    } else if left.is_scalar() {
+        Some(right)
+    } else if right.is_scalar() {
+        Some(left)
+    } else if op == BinaryOp::Multiply && left.is_matrix() {
+        (left.columns() == right.rows()).then(|| Type::matrix(scalar, right.columns(), left.rows()))
+    } else if op == BinaryOp::Multiply && right.is_matrix() {
+        (left.rows() == right.rows()).then(|| Type::vector(scalar, right.columns()))
+    } else {
+        (left == right).then_some(left)
+    }
+}
+
+/// The type of `target = value` or `target op= value`.
+#[inline]
+pub fn assignment(types: &Types, op: Option<BinaryOp>, target: Type, value: Type) -> Option<Type> {
+    let stored = match op {
+        Some(op) => binary(types, op, target, value)?,
+        None => value,
+    };
+    (stored == target && is_plain_data(types, target)).then_some(target)
+}
+
+/// Whether values of `ty` can be copied and compared.
+#[inline]
+pub fn is_plain_data(types: &Types, ty: Type) -> bool {
+    ty.is_numeric()
+        || !matches!(types.kind(types.innermost(ty)), TypeKind::Special | TypeKind::Subroutine(_))
+            && !types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED)
+}
+
+/// Why `arguments` do not construct `ty`.
+pub fn constructor_fault(shader: &Shader, ty: Type, arguments: &[NodeId]) -> Option<&'static str> {
+    let given = || arguments.iter().map(|&argument| shader.ty(argument));
+    let is_address = |ty: Type| ty.is_reference() || ty == Type::UVEC2 || ty == Type::of(Scalar::Uint64);
+    let is_cast = || arguments.len() == 1 && is_address(ty) && given().all(is_address);
+    match shader.types.kind(ty) {
+        _ if arguments.is_empty() => Some("there are no arguments"),
+        TypeKind::Numeric if given().all(Type::is_numeric) => numeric_constructor_fault(ty, given()),
+        TypeKind::Numeric | TypeKind::Reference(_) if is_cast() => None,
+        TypeKind::Numeric => Some("only scalars, vectors and matrices can supply components"),
+        TypeKind::Image(image) if image.kind == ImageKind::Combined => {
+            let texture = Type::of_image(Image { kind: ImageKind::Texture, shadow: false, ..image });
+            let fits = given().eq([texture, Type::SAMPLER]) || given().eq([texture, Type::SAMPLER_SHADOW]);
+            (!fits).then_some("it takes a texture of the same shape and a sampler")
+        }
+        _ if !is_plain_data(&shader.types, ty) => Some("this type has no constructor"),
+        TypeKind::Array(_, length) if length.get() != Some(arguments.len() as u32) => {
+            Some("it takes one argument for each element")
+        }
+        TypeKind::Array(element, _) => given().any(|it| it != element).then_some("an argument has the wrong type"),
+        TypeKind::Struct(id) => {
+            let fits = given().eq(shader[id].fields.iter().map(|field| field.ty));
+            (!fits).then_some("it takes one argument for each field, of that field's type")
+        }
+        _ => Some("this type has no such constructor"),
+    }
+}
+
+#[inline]
+fn numeric_constructor_fault(ty: Type, given: impl ExactSizeIterator<Item = Type>) -> Option<&'static str> {
+    let (is_alone, mut supplied) = (given.len() == 1, 0);
+    for argument in given {
+        if is_alone && (argument.is_scalar() || argument.is_matrix() && ty.is_matrix()) {
+            return None;
+        } else if argument.is_matrix() && ty.is_matrix() {
+            return Some("a matrix that is made from a matrix takes no other argument");
+        } else if supplied >= ty.components() {
+            return Some("there are too many arguments");
+        }
+        supplied += argument.components();
+    }
+    (supplied < ty.components()).then_some("the arguments supply too few components")
+}
+
+/// The type of a node that does `op` with `children`. A constant or constructor has the type that is `stated`.
+///
+/// # Errors
+/// If `op` does not accept these children.
+pub fn result_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Result<Type> {
+    let found = if op.is_expression() {
+        expression_type(shader, op, stated, children)
+    } else {
+        is_well_formed_statement(shader, op, children).then_some(Type::VOID)
+    };
+    found.ok_or_else(|| {
+        let what = match (op, stated) {
+            (Op::Construct, Some(ty)) => format!("the constructor of `{}`", shader.type_name(ty)),
+            _ => format!("`{}`", super::dump::describe(shader, op)),
+        };
+        let given = shader.type_list(children.iter().map(|&child| shader.ty(child)));
+        Diagnostic::error(Span::NONE, format!("{what} does not take ({given})"))
+    })
+}
+
+fn expression_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Option<Type> {
+    let (types, ty) = (&shader.types, |node: NodeId| shader.ty(node));
+    let operands = if op == Op::Sequence { &children[children.len().saturating_sub(1)..] } else { children };
+    if !operands.iter().all(|&operand| shader.op(operand).is_expression()) {
+        return None;
+    }
+    let call = |function: FunctionId, arguments: &[NodeId]| {
+        let wanted = shader[function].parameters.iter().map(|&parameter| shader[parameter].ty);
+        wanted.eq(arguments.iter().copied().map(ty)).then_some(shader[function].result)
+    };
+    match (op, children) {
+        (Op::Constant(_), []) => stated,
+        (Op::Symbol(variable), []) => Some(shader[variable].ty),
+        (Op::Text(_), []) => Some(Type::TEXT),
+        (Op::Unary(op), &[operand]) => unary(op, ty(operand)),
+        (Op::Binary(op), &[left, right]) => binary(types, op, ty(left), ty(right)),
+        (Op::Assign(op), &[target, value]) => assignment(types, op, ty(target), ty(value)),
+        (Op::Ternary, &[condition, then, otherwise]) => {
+            (ty(condition) == Type::BOOL && ty(then) == ty(otherwise)).then(|| ty(then))
+        }
+        (Op::Swizzle(swizzle), &[base]) => {
+            let fits = ty(base).is_vector() && swizzle.iter().all(|it| u32::from(it) < ty(base).rows());
+            fits.then(|| ty(base).resized(swizzle.size()))
+        }
+        (Op::Index, &[base, index]) if is_integer_scalar(ty(index)) => Some(types.element(ty(base))?.0),
+        (Op::Field(field), &[base]) => Some(types.fields(ty(base)).get(field as usize)?.ty),
+        (Op::Length, &[base]) => types.element(ty(base)).map(|_| Type::INT),
+        (Op::Call(function), arguments) => call(function, arguments),
+        (Op::CallSubroutine(prototype), [callee, arguments @ ..]) if ty(*callee) == Type::subroutine(prototype) => {
+            call(prototype, arguments)
+        }
+        (Op::Builtin(overload), arguments) => overload.takes(arguments.iter().copied().map(ty)).then(|| overload.result()),
+        (Op::Construct, arguments) => stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none()),
+        (Op::Comma, &[_, .., last]) | (Op::Sequence, &[.., last]) => Some(ty(last)),
+        _ => None,
+    }
+}
+
+/// Whether `ty` can be an index or the selector of a `switch`.
+#[inline]
+pub fn is_integer_scalar(ty: Type) -> bool {
+    ty.is_scalar() && ty.is_integer()
+}
+
+fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> bool {
+    let is_block = |node: NodeId| shader.op(node) == Op::Block;
+    let is_expression = |node: NodeId| shader.op(node).is_expression();
+    let is_condition = |node: NodeId| shader.ty(node) == Type::BOOL;
+    match (op, children) {
+        (Op::Empty | Op::Default | Op::Jump(_) | Op::Return | Op::Declaration(_), []) => true,
+        (Op::Block, _) => children.iter().all(|&it| !matches!(shader.op(it), Op::Empty | Op::Function(_) | Op::Unit)),
+        (Op::Declaration(variable), &[value]) => shader.ty(value) == shader[variable].ty,
+        (Op::If, [_, _, ..]) => children.chunks(2).all(|arm| match *arm {
+            [condition, block] => is_condition(condition) && is_block(block),
+            _ => is_block(arm[0]),
+        }),
+        (Op::Switch, &[selector, block]) => is_integer_scalar(shader.ty(selector)) && is_block(block),
+        (Op::Case, &[label]) => shader.integer(label).is_some(),
+        (Op::Loop(kind), &[start, condition, step, block]) => {
+            let is_start = |node: NodeId| is_expression(node) || matches!(shader.op(node), Op::Declaration(_));
+            let header = match kind {
+                super::LoopKind::For => start.present().is_none_or(is_start) && step.present().is_none_or(is_expression),
+                _ => start == NodeId::NONE && step == NodeId::NONE && condition != NodeId::NONE,
+            };
+            header && condition.present().is_none_or(is_condition) && is_block(block)
+        }
+        (Op::Return, &[value]) => is_expression(value),
+        (Op::Function(_), &[block]) => is_block(block),
+        (Op::Unit, _) => children.iter().all(|&it| matches!(shader.op(it), Op::Declaration(_) | Op::Function(_))),
+        _ => false,
+    }
+}
+
+/// The precision of a node of type `ty` that does `op` with `children` (ESSL 3.00, 4.5.2).
+#[inline(always)]
+pub fn precision(shader: &Shader, op: Op, ty: Type, children: &[NodeId]) -> Precision {
+    let highest = |nodes: &[NodeId]| nodes.iter().map(|&node| shader.precision(node)).max().unwrap_or_default();
+    match op {
+        Op::Symbol(variable) => shader[variable].precision,
+        Op::Constant(_) => Precision::None,
+        _ if !op.is_expression() || !shader.types.innermost(ty).takes_precision() => Precision::None,
+        Op::Field(field) => shader.types.fields(shader.ty(children[0]))[field as usize].precision,
+        Op::Call(function) | Op::CallSubroutine(function) => shader[function].precision,
+        Op::Builtin(overload) => match overload.precision() {
+            PrecisionRule::Fixed(precision) => precision,
+            PrecisionRule::Leading(count) => highest(&children[..children.len().min(count.into())]),
+        },
+        Op::Length => Precision::High,
+        Op::Index | Op::Assign(_) => shader.precision(children[0]),
+        Op::Binary(op) if op.is_shift() => shader.precision(children[0]),
+        Op::Comma | Op::Sequence => highest(&children[children.len() - 1..]),
+        _ => highest(children),
+    }
+}
