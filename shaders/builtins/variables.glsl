@@ -1,0 +1,182 @@
+// Inputs, outputs and uniforms: GLSL 4.60, 7.1 and 7.4. Without a qualifier, the precision in ESSL is `highp`.
+//
+// A pass that asks for a variable which the dialect lacks gets the first declaration that suits the stage.
+
+// What a vertex carries.
+@in es=100 gl=110 Vertex TessEvaluation Geometry
+out vec4 gl_Position;
+@in es=300 gl=110 Vertex
+out float gl_PointSize;
+@in es=100..300 Vertex
+out mediump float gl_PointSize;
+@in gl=150 EXT_tessellation_point_size OES_tessellation_point_size TessEvaluation
+out float gl_PointSize;
+@in gl=150 EXT_geometry_point_size OES_geometry_point_size Geometry
+out float gl_PointSize;
+@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Vertex TessEvaluation Geometry
+out float gl_ClipDistance[];
+@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Fragment
+in float gl_ClipDistance[];
+@in gl=450 ARB_cull_distance EXT_clip_cull_distance ANGLE_clip_cull_distance Vertex TessEvaluation Geometry
+out float gl_CullDistance[];
+@in gl=450 ARB_cull_distance EXT_clip_cull_distance ANGLE_clip_cull_distance Fragment
+in float gl_CullDistance[];
+
+@in es=100 gl=110
+member gl_PerVertex vec4 gl_Position;
+@in gl=110 EXT_tessellation_point_size OES_tessellation_point_size EXT_geometry_point_size OES_geometry_point_size
+member gl_PerVertex float gl_PointSize;
+@in gl=130 EXT_clip_cull_distance
+member gl_PerVertex float gl_ClipDistance[];
+@in gl=450 ARB_cull_distance EXT_clip_cull_distance
+member gl_PerVertex float gl_CullDistance[];
+
+// Vertex shaders.
+@in es=300 gl=130 Vertex OpenGl
+in int gl_VertexID;
+@in es=300 gl=140 ARB_draw_instanced Vertex OpenGl
+in int gl_InstanceID;
+@in ARB_draw_instanced Vertex OpenGl
+in int gl_InstanceIDARB = gl_InstanceID;
+@in es=310 gl=140 Vertex Vulkan
+in int gl_VertexIndex;
+in int gl_InstanceIndex;
+@in gl=460 ANGLE_multi_draw Vertex
+in int gl_DrawID;
+@in gl=460 ANGLE_base_vertex_base_instance_shader_builtin Vertex
+in int gl_BaseVertex;
+in int gl_BaseInstance;
+@in ARB_shader_draw_parameters Vertex
+in int gl_DrawIDARB = gl_DrawID;
+in int gl_BaseVertexARB = gl_BaseVertex;
+in int gl_BaseInstanceARB = gl_BaseInstance;
+
+// Fragment shaders.
+@in es=300 gl=110 Fragment
+in vec4 gl_FragCoord;
+out float gl_FragDepth;
+@in es=100..300 Fragment
+in mediump vec4 gl_FragCoord;
+@in es=100 gl=110 Fragment
+in bool gl_FrontFacing;
+in mediump vec2 gl_PointCoord;
+@in es=100..300 gl=110..420 Fragment OpenGl
+out mediump vec4 gl_FragColor;
+out mediump vec4 gl_FragData[DrawBuffers];
+@in EXT_frag_depth Fragment
+out float gl_FragDepthEXT = gl_FragDepth;
+@in EXT_blend_func_extended Fragment
+out mediump vec4 gl_SecondaryFragColorEXT;
+out mediump vec4 gl_SecondaryFragDataEXT[gl_MaxDualSourceDrawBuffers];
+@in EXT_shader_framebuffer_fetch EXT_shader_framebuffer_fetch_non_coherent Fragment
+in mediump vec4 gl_LastFragData[DrawBuffers];
+@in ARM_shader_framebuffer_fetch Fragment
+in mediump vec4 gl_LastFragColorARM;
+@in es=310 gl=450 Fragment
+in bool gl_HelperInvocation;
+@in es=320 gl=400 OES_sample_variables ARB_sample_shading Fragment
+in lowp int gl_SampleID;
+in mediump vec2 gl_SamplePosition;
+out int gl_SampleMask[SampleWords];
+@in es=320 gl=400 OES_sample_variables ARB_gpu_shader5 Fragment
+in int gl_SampleMaskIn[SampleWords];
+@in es=320 gl=400 OES_sample_variables ARB_sample_shading OpenGl
+uniform lowp int gl_NumSamples;
+@in es=320 gl=150 EXT_geometry_shader OES_geometry_shader Fragment
+in int gl_PrimitiveID;
+@in es=320 gl=430 EXT_geometry_shader OES_geometry_shader ARB_fragment_layer_viewport Fragment
+in int gl_Layer;
+@in gl=430 ARB_fragment_layer_viewport Fragment
+in int gl_ViewportIndex;
+@in ARB_shader_stencil_export Fragment
+out int gl_FragStencilRefARB;
+@in EXT_fragment_shader_barycentric Fragment
+in vec3 gl_BaryCoordEXT;
+in vec3 gl_BaryCoordNoPerspEXT;
+@in EXT_fragment_shading_rate Fragment
+in int gl_ShadingRateEXT;
+@in EXT_fragment_shading_rate Vertex Geometry
+out int gl_PrimitiveShadingRateEXT;
+
+// Tessellation shaders.
+@in es=310 gl=150 TessControl TessEvaluation
+in gl_PerVertex gl_in[gl_MaxPatchVertices];
+in int gl_PatchVerticesIn;
+in int gl_PrimitiveID;
+@in es=310 gl=150 TessControl
+in int gl_InvocationID;
+out gl_PerVertex gl_out[];
+patch out float gl_TessLevelOuter[4];
+patch out float gl_TessLevelInner[2];
+@in es=320 TessControl
+patch out vec4 gl_BoundingBox[2];
+@in EXT_primitive_bounding_box TessControl
+patch out vec4 gl_BoundingBoxEXT[2] = gl_BoundingBox;
+@in OES_primitive_bounding_box TessControl
+patch out vec4 gl_BoundingBoxOES[2] = gl_BoundingBox;
+@in es=310 gl=150 TessEvaluation
+in vec3 gl_TessCoord;
+patch in float gl_TessLevelOuter[4];
+patch in float gl_TessLevelInner[2];
+
+// Geometry shaders.
+@in es=310 gl=150 Geometry
+in gl_PerVertex gl_in[];
+in int gl_PrimitiveIDIn;
+out int gl_PrimitiveID;
+out int gl_Layer;
+@in es=310 gl=400 ARB_gpu_shader5 Geometry
+in int gl_InvocationID;
+@in gl=410 ARB_viewport_array Geometry
+out int gl_ViewportIndex;
+@in ARB_shader_viewport_layer_array Vertex TessEvaluation
+out int gl_Layer;
+out int gl_ViewportIndex;
+
+// Compute shaders.
+@in es=310 gl=430 ARB_compute_shader Compute
+in uvec3 gl_NumWorkGroups;
+const uvec3 gl_WorkGroupSize;
+in uvec3 gl_WorkGroupID;
+in uvec3 gl_LocalInvocationID;
+in uvec3 gl_GlobalInvocationID;
+in uint gl_LocalInvocationIndex;
+
+// Any stage.
+@in es=100 gl=110 OpenGl
+struct gl_DepthRangeParameters { float near; float far; float diff; };
+uniform gl_DepthRangeParameters gl_DepthRange;
+@in OVR_multiview2 OVR_multiview Vertex TessControl TessEvaluation Geometry Fragment
+in uint gl_ViewID_OVR;
+@in EXT_multiview Vertex TessControl TessEvaluation Geometry Fragment
+in int gl_ViewIndex;
+@in EXT_device_group
+in int gl_DeviceIndex;
+
+@in KHR_shader_subgroup_basic
+in mediump uint gl_SubgroupSize;
+in mediump uint gl_SubgroupInvocationID;
+@in KHR_shader_subgroup_basic Compute
+in uint gl_NumSubgroups;
+in uint gl_SubgroupID;
+@in KHR_shader_subgroup_ballot
+in uvec4 gl_SubgroupEqMask;
+in uvec4 gl_SubgroupGeMask;
+in uvec4 gl_SubgroupGtMask;
+in uvec4 gl_SubgroupLeMask;
+in uvec4 gl_SubgroupLtMask;
+@in ARB_shader_ballot
+in uint gl_SubGroupSizeARB = gl_SubgroupSize;
+in uint gl_SubGroupInvocationARB = gl_SubgroupInvocationID;
+in uint64_t gl_SubGroupEqMaskARB;
+in uint64_t gl_SubGroupGeMaskARB;
+in uint64_t gl_SubGroupGtMaskARB;
+in uint64_t gl_SubGroupLeMaskARB;
+in uint64_t gl_SubGroupLtMaskARB;
+
+// The bits of a shading rate.
+@in EXT_fragment_shading_rate
+const int gl_ShadingRateFlag2VerticalPixelsEXT = 1;
+const int gl_ShadingRateFlag4VerticalPixelsEXT = 2;
+const int gl_ShadingRateFlag2HorizontalPixelsEXT = 4;
+const int gl_ShadingRateFlag4HorizontalPixelsEXT = 8;

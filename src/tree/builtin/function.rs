@@ -1,0 +1,185 @@
+//! Built-in functions and their overloads.
+
+use std::fmt;
+
+use super::tables::{FUNCTION_SPELLINGS, FUNCTIONS, OVERLOADS, PARAMETERS, Run, WORDS, availability};
+use super::{Builtin, word_text};
+use crate::dialect::Availability;
+use crate::tree::{Direction, Name, Precision, Type};
+
+/// What a call depends on or does, besides its arguments, its result and its `out` parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing that changes while the shader runs.
+    Pure,
+    /// It reads what the shader can change.
+    ReadsMemory,
+    /// It needs neighbouring invocations, so it may not move across control flow.
+    Derivative,
+    /// It writes, emits or waits.
+    SideEffect,
+}
+
+/// The precision of a call's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrecisionRule {
+    /// Always this.
+    Fixed(Precision),
+    /// The highest of so many arguments from the first.
+    Leading(u8),
+}
+
+/// What an argument must be, besides of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Requirement {
+    /// Nothing more.
+    None,
+    /// A constant between `gl_MinProgramTexelOffset` and `gl_MaxProgramTexelOffset`.
+    TexelOffset,
+    /// A gather's offset, which is a constant unless the dialect has `gpu_shader5`.
+    GatherOffset,
+    /// A gather's four constant offsets.
+    GatherOffsets,
+    /// A constant from 0 to 3.
+    Component,
+    /// A constant.
+    Constant,
+    /// Part of a buffer or of a shared variable, which is passed by reference.
+    Memory,
+    /// Part of a fragment shader's input.
+    Interpolant,
+    /// An image that is not `writeonly`.
+    ImageRead,
+    /// An image that is not `readonly`.
+    ImageWrite,
+    /// An image that is neither, in a format of one 32-bit component.
+    ImageAtomic,
+}
+
+/// A parameter of an [`Overload`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltinParameter {
+    /// Its type.
+    pub ty: Type,
+    /// Which way it is copied.
+    pub direction: Direction,
+    /// What else its argument must be.
+    pub requirement: Requirement,
+}
+
+pub(super) struct FunctionRow {
+    /// The modern one is first.
+    pub spellings: Run,
+    pub effect: Effect,
+    pub is_constant: bool,
+}
+
+pub(super) struct OverloadRow {
+    pub function: Builtin,
+    pub word: u16,
+    pub availability: u16,
+    pub result: Type,
+    pub parameters: Run,
+    pub precision: PrecisionRule,
+}
+
+impl Builtin {
+    #[inline]
+    fn spellings(self) -> &'static [u16] {
+        &FUNCTION_SPELLINGS[FUNCTIONS[self as usize].spellings.range()]
+    }
+
+    /// Its modern spelling.
+    pub fn name(self) -> &'static str {
+        word_text(Name(self.spellings()[0].into()))
+    }
+
+    /// Its overloads in every spelling and dialect, those of the modern spelling first.
+    pub fn overloads(self) -> impl Iterator<Item = Overload> + Clone {
+        let spelled = self.spellings().iter().flat_map(|&word| WORDS[usize::from(word)].overloads());
+        spelled.filter(move |overload| overload.function() == self)
+    }
+
+    /// The first overload that takes exactly `arguments`, whatever the dialect.
+    pub fn resolve(self, arguments: &[Type]) -> Option<Overload> {
+        self.overloads().find(|overload| overload.takes(arguments.iter().copied()))
+    }
+
+    /// What a call depends on or does.
+    #[inline]
+    pub fn effect(self) -> Effect {
+        FUNCTIONS[self as usize].effect
+    }
+
+    /// Whether a call with constant arguments is a constant expression.
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        FUNCTIONS[self as usize].is_constant
+    }
+}
+
+/// One signature of a built-in function, in one spelling. The same may exist again with another availability.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Overload(pub(super) u16);
+
+impl Overload {
+    #[inline]
+    fn row(self) -> &'static OverloadRow {
+        &OVERLOADS[usize::from(self.0)]
+    }
+
+    /// What it does.
+    #[inline]
+    pub fn function(self) -> Builtin {
+        self.row().function
+    }
+
+    /// Its spelling.
+    #[inline]
+    pub fn name(self) -> Name {
+        Name(self.row().word.into())
+    }
+
+    /// Where it exists, given that the types of its parameters do.
+    #[inline]
+    pub fn availability(self) -> &'static Availability {
+        availability(self.row().availability)
+    }
+
+    /// What it returns.
+    #[inline]
+    pub fn result(self) -> Type {
+        self.row().result
+    }
+
+    /// Its parameters.
+    #[inline]
+    pub fn parameters(self) -> &'static [BuiltinParameter] {
+        &PARAMETERS[self.row().parameters.range()]
+    }
+
+    /// Whether any number of scalars and vectors may follow its parameters.
+    #[inline]
+    pub fn is_variadic(self) -> bool {
+        self.function() == Builtin::DebugPrintfEXT
+    }
+
+    /// Whether it takes `arguments` without a conversion.
+    #[inline]
+    pub fn takes(self, mut arguments: impl Iterator<Item = Type>) -> bool {
+        self.parameters().iter().all(|parameter| arguments.next() == Some(parameter.ty))
+            && arguments.all(|extra| self.is_variadic() && (extra.is_scalar() || extra.is_vector()))
+    }
+
+    /// The precision of its result.
+    #[inline]
+    pub fn precision(self) -> PrecisionRule {
+        self.row().precision
+    }
+}
+
+impl fmt::Debug for Overload {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}#{}", word_text(self.name()), self.0)
+    }
+}

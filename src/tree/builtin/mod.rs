@@ -1,0 +1,16 @@
+//! The language's own words, functions and variables.
+//!
+//! They are declared in `shaders/builtins`, from which the build script makes static tables.
+//! Nothing is set up when a process or a shader starts.
+
+mod function;
+mod hash;
+mod tables;
+mod variable;
+mod word;
+
+pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
+pub(super) use tables::WORD_COUNT;
+pub use tables::{Builtin, BuiltinVariable, Keyword};
+pub use word::{Meaning, Word};
+pub(super) use word::{find_word, word_text};

@@ -1,0 +1,29 @@
+//! What the build script makes of `shaders/builtins`. A `u16` in a row is an index into one of these tables.
+
+use std::ops::Range;
+
+use super::function::{FunctionRow, OverloadRow};
+use super::variable::{Element, FieldRow, Shape, Size, Source, VariableRow};
+use super::{BuiltinParameter, Effect, Meaning, PrecisionRule, Requirement, Word};
+use crate::dialect::{Api, Availability, Extension, Limit, Stage};
+use crate::tree::{Dimension, Direction, Image, ImageKind, Name, Precision, Scalar, Storage, Type};
+
+const NO: u16 = Availability::NO_VERSION;
+
+/// The start and the end of some rows of a table. Unlike a slice, it needs no relocation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Run(pub u16, pub u16);
+
+impl Run {
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.0.into()..self.1.into()
+    }
+}
+
+#[inline]
+pub(super) fn availability(index: u16) -> &'static Availability {
+    &AVAILABILITIES[usize::from(index)]
+}
+
+include!(concat!(env!("OUT_DIR"), "/builtins.rs"));
