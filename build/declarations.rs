@@ -138,7 +138,9 @@ impl Language {
             ["@effect", effect, "constant"] => self.effect = (effect.to_owned(), true),
             ["@for", ref table @ ..] => self.families.define(table)?,
             [sort @ ("keyword" | "type" | "reserved"), ref texts @ .., ";"] => {
-                for text in texts.iter().flat_map(|&text| self.families.expand(vec![text.to_owned()])).collect::<Vec<_>>() {
+                for text in
+                    texts.iter().flat_map(|&text| self.families.expand(vec![text.to_owned()])).collect::<Vec<_>>()
+                {
                     self.declare_word(sort, &text[0])?;
                 }
             }
@@ -209,7 +211,9 @@ impl Language {
     fn declare_overload(&mut self, tokens: &[&str]) -> Result<(), String> {
         let (tokens, alias) = split_alias(tokens);
         let parts: Vec<_> = tokens.split(|&token| token == "(" || token == ")").collect();
-        let [&[ref rule @ .., result, name], list, []] = parts[..] else { return Err("this is no prototype".to_owned()) };
+        let [&[ref rule @ .., result, name], list, []] = parts[..] else {
+            return Err("this is no prototype".to_owned());
+        };
         let parameters = list.split(|&token| token == ",").filter(|tokens| !matches!(tokens, [] | ["..."]));
         let parameters = parameters.map(parameter).collect::<Result<Vec<_>, _>>()?;
         let result = Type::parse(result)?;

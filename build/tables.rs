@@ -203,7 +203,10 @@ impl Tables<'_> {
             Some(length) if length.parse::<u8>().is_ok() => format!("Fixed({length})"),
             Some(computed) => computed.to_owned(),
         };
-        format!("Shape {{ element: Element::{element}, size: Size::{size}, precision: Precision::{} }}", variable.precision)
+        format!(
+            "Shape {{ element: Element::{element}, size: Size::{size}, precision: Precision::{} }}",
+            variable.precision
+        )
     }
 
     fn variable(&mut self, variable: &Variable) -> String {
@@ -243,7 +246,11 @@ impl Tables<'_> {
                     self.name(owner),
                     self.text(&field.name),
                     self.availability(&field.availability),
-                    if is_builtin { format!("Some(BuiltinVariable::{})", variant(&field.name)) } else { "None".to_owned() },
+                    if is_builtin {
+                        format!("Some(BuiltinVariable::{})", variant(&field.name))
+                    } else {
+                        "None".to_owned()
+                    },
                     self.shape(field),
                 ));
             }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Length, LayoutGroup, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId};
+use super::{LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId};
 
 impl Shader {
     /// `ty` as the source would spell it, such as `vec3[4]`.
@@ -27,7 +27,8 @@ impl Shader {
     pub fn type_list(&self, types: impl IntoIterator<Item = Type>) -> String {
         const SHOWN: usize = 16;
         let names = types.into_iter().take(SHOWN + 1).enumerate();
-        let names: Vec<String> = names.map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() }).collect();
+        let names: Vec<String> =
+            names.map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() }).collect();
         names.join(", ")
     }
 
@@ -41,7 +42,8 @@ impl Shader {
         let mut text = format!("{} shader, {}\n", self.stage(), self.dialect.version);
         for id in self.types.struct_ids() {
             let fields = self[id].fields.iter();
-            let fields = fields.map(|it| format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty)));
+            let fields =
+                fields.map(|it| format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty)));
             let _ = writeln!(text, "struct {} {{{} }}", &self[self[id].name], fields.collect::<String>());
         }
         let mut pending: Vec<(NodeId, usize)> = self.children(Self::ROOT).iter().rev().map(|&it| (it, 0)).collect();
@@ -122,7 +124,9 @@ pub(super) fn describe(shader: &Shader, op: Op) -> String {
         Op::Unary(op) => op.symbol().into(),
         Op::Binary(op) => op.symbol().into(),
         Op::Assign(op) => format!("{}=", op.map_or("", |op| op.symbol())),
-        Op::Swizzle(swizzle) => format!(".{}", swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>()),
+        Op::Swizzle(swizzle) => {
+            format!(".{}", swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>())
+        }
         Op::Call(id) | Op::CallSubroutine(id) => format!("call {}", function(id)),
         Op::Function(id) => format!("function {}", function(id)),
         Op::Builtin(overload) => format!("call {}", overload.function().name()),

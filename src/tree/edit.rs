@@ -32,7 +32,14 @@ impl Shader {
     }
 
     #[inline(always)]
-    pub(crate) fn add_node_with(&mut self, op: Op, ty: Type, precision: Precision, span: Span, children: &[NodeId]) -> NodeId {
+    pub(crate) fn add_node_with(
+        &mut self,
+        op: Op,
+        ty: Type,
+        precision: Precision,
+        span: Span,
+        children: &[NodeId],
+    ) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
         let (key, first, count) = (op.key(), self.links.len() as u32, children.len() as u32);
         for (position, &child) in children.iter().enumerate() {
@@ -69,7 +76,12 @@ impl Shader {
         self.build_typed(Op::Construct, Some(ty), arguments)
     }
 
-    fn build_typed(&mut self, op: Op, ty: Option<Type>, children: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+    fn build_typed(
+        &mut self,
+        op: Op,
+        ty: Option<Type>,
+        children: impl IntoIterator<Item = Subtree>,
+    ) -> Result<Subtree> {
         let children: Vec<NodeId> = children.into_iter().map(|child| child.0).collect();
         let ty = typing::result_type(self, op, ty, &children)?;
         let node = self.add_node(op, ty, Span::NONE, &children);
@@ -210,7 +222,8 @@ impl Shader {
         let mut next = Some(node);
         while let Some(node) = next.filter(|&it| !matches!(self.op(it), Op::Constant(_) | Op::Block | Op::Unit)) {
             let (op, children) = (self.op(node), self.children(node));
-            let ty = typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
+            let ty =
+                typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
             let new = (ty, typing::precision(self, op, ty, children));
             next = self.parent(node).filter(|_| new != (self.ty(node), self.precision(node)));
             let entry = &mut self.nodes[node.index()];

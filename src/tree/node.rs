@@ -64,7 +64,9 @@ impl Shader {
     #[inline]
     pub fn span(&self, node: NodeId) -> Span {
         match self.node(node).span {
-            Span::NONE => self.ancestors(node).map(|it| self.node(it).span).find(|&it| it != Span::NONE).unwrap_or_default(),
+            Span::NONE => {
+                self.ancestors(node).map(|it| self.node(it).span).find(|&it| it != Span::NONE).unwrap_or_default()
+            }
             span => span,
         }
     }

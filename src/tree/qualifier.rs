@@ -134,8 +134,22 @@ impl Qualifiers {
     /// The keyword of each qualifier that is set.
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {
         const KEYWORDS: [&str; 16] = [
-            "precise", "invariant", "smooth", "flat", "noperspective", "pervertexEXT", "centroid", "sample", "patch",
-            "coherent", "volatile", "restrict", "readonly", "writeonly", "nonuniformEXT", "const",
+            "precise",
+            "invariant",
+            "smooth",
+            "flat",
+            "noperspective",
+            "pervertexEXT",
+            "centroid",
+            "sample",
+            "patch",
+            "coherent",
+            "volatile",
+            "restrict",
+            "readonly",
+            "writeonly",
+            "nonuniformEXT",
+            "const",
         ];
         self.iter().map(|flag| KEYWORDS[flag.bits().trailing_zeros() as usize])
     }

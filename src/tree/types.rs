@@ -305,7 +305,9 @@ impl Types {
         match ty.tag() {
             tag::ARRAY => self.arrays[ty.payload() as usize].2,
             tag::STRUCT => self.structs[ty.payload() as usize].1,
-            tag::SHORT_ARRAY => self.as_array(ty).map(|(of, length)| self.summarize_array(of, length)).unwrap_or_default(),
+            tag::SHORT_ARRAY => {
+                self.as_array(ty).map(|(of, length)| self.summarize_array(of, length)).unwrap_or_default()
+            }
             _ => {
                 let mut holds = Holds::empty();
                 holds.set(Holds::OPAQUE, ty.is_opaque());

@@ -164,7 +164,9 @@ fn expression_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[No
         (Op::CallSubroutine(prototype), [callee, arguments @ ..]) if ty(*callee) == Type::subroutine(prototype) => {
             call(prototype, arguments)
         }
-        (Op::Builtin(overload), arguments) => overload.takes(arguments.iter().copied().map(ty)).then(|| overload.result()),
+        (Op::Builtin(overload), arguments) => {
+            overload.takes(arguments.iter().copied().map(ty)).then(|| overload.result())
+        }
         (Op::Construct, arguments) => stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none()),
         (Op::Comma, &[_, .., last]) | (Op::Sequence, &[.., last]) => Some(ty(last)),
         _ => None,
@@ -194,7 +196,9 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
         (Op::Loop(kind), &[start, condition, step, block]) => {
             let is_start = |node: NodeId| is_expression(node) || matches!(shader.op(node), Op::Declaration(_));
             let header = match kind {
-                super::LoopKind::For => start.present().is_none_or(is_start) && step.present().is_none_or(is_expression),
+                super::LoopKind::For => {
+                    start.present().is_none_or(is_start) && step.present().is_none_or(is_expression)
+                }
                 _ => start == NodeId::NONE && step == NodeId::NONE && condition != NodeId::NONE,
             };
             header && condition.present().is_none_or(is_condition) && is_block(block)

@@ -99,9 +99,8 @@ impl Shader {
     }
 
     fn add_builtin(&mut self, builtin: BuiltinVariable) -> VariableId {
-        let declared = |test: &dyn Fn(&Availability) -> bool| {
-            builtin.rows().find(|(_, row)| test(availability(row.availability)))
-        };
+        let declared =
+            |test: &dyn Fn(&Availability) -> bool| builtin.rows().find(|(_, row)| test(availability(row.availability)));
         let (name, row) = declared(&|it| self.dialect.allows(it))
             .or_else(|| declared(&|it| it.suits_stage(self.stage())))
             .or_else(|| builtin.rows().next())
@@ -163,17 +162,20 @@ impl Shader {
     /// A struct is defined once. A block belongs to one variable, so `gl_in` and `gl_out` each get their own.
     fn struct_type(&mut self, name: Name) -> Type {
         let kind = if name == Name::PER_VERTEX { StructKind::Block } else { StructKind::Global };
-        let is_it = |it: &Struct| it.name == name && it.namespace == Namespace::Builtin && it.kind == StructKind::Global;
+        let is_it =
+            |it: &Struct| it.name == name && it.namespace == Namespace::Builtin && it.kind == StructKind::Global;
         if let Some(id) = self.types.struct_ids().find(|&id| is_it(&self[id])) {
             return Type::of_struct(id);
         }
         let dialect = self.dialect;
-        let rows = fields_of(name).filter(|row| row.builtin.is_none() || dialect.allows(availability(row.availability)));
+        let rows =
+            fields_of(name).filter(|row| row.builtin.is_none() || dialect.allows(availability(row.availability)));
         let fields = rows.map(|row| {
             let (ty, precision) = self.instantiate(row.shape);
             Field { builtin: row.builtin, ..Field::new(self.names.intern(&TEXT[row.text.range()]), ty, precision) }
         });
-        let definition = Struct { name, namespace: Namespace::Builtin, kind, fields: fields.collect(), span: Span::NONE };
+        let definition =
+            Struct { name, namespace: Namespace::Builtin, kind, fields: fields.collect(), span: Span::NONE };
         Type::of_struct(self.types.add_struct(definition))
     }
 }
