@@ -117,6 +117,12 @@ impl Shader {
         self.nodes.len()
     }
 
+    /// Every node in the arena, whether the tree still has it or not.
+    #[inline]
+    pub fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
     /// Whether a node with this key was ever made. This is a flag test, and `false` is certain.
     #[inline]
     pub fn may_contain(&self, key: impl Into<Key>) -> bool {

@@ -1,0 +1,73 @@
+//! The parts of a shader that only some versions have, and the ways to spell each.
+
+use crate::dialect::{Api, Availability, Feature, Stage};
+use crate::tree::{BuiltinVariable, LayoutKey, Name, Overload, Shader, Storage};
+
+/// Something that a shader may need of its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Construct {
+    Feature(Feature),
+    /// A keyword or a type.
+    Word(Name),
+    Function(Overload),
+    Variable(BuiltinVariable),
+    /// A member of `gl_in` or `gl_out`.
+    Member(BuiltinVariable),
+    Layout(LayoutKey),
+    /// What only a writer has to ask about, with what a message calls it.
+    Other(&'static str, &'static Availability),
+}
+
+impl Construct {
+    /// `layout(location)` on a variable of `storage`.
+    pub fn location(storage: Storage, stage: Stage) -> Self {
+        Self::Feature(match (stage, storage) {
+            (_, Storage::Uniform) => Feature::UniformLocations,
+            (Stage::Vertex, Storage::In) | (Stage::Fragment, Storage::Out | Storage::InOut) => {
+                Feature::InterfaceLocations
+            }
+            _ => Feature::VaryingLocations,
+        })
+    }
+
+    /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the name that it then has.
+    /// The modern spelling comes first.
+    #[inline]
+    pub fn for_each_spelling(self, stage: Stage, mut visit: impl FnMut(Name, &'static Availability)) {
+        // A control shader has the members of the next stage's outputs, but not those outputs.
+        let stage =
+            if let (Self::Member(_), Stage::TessControl) = (self, stage) { Stage::TessEvaluation } else { stage };
+        let mut visit = |name, availability: &'static Availability| {
+            if availability.suits(stage, Api::OpenGl) {
+                visit(name, availability);
+            }
+        };
+        match self {
+            Self::Feature(feature) => visit(Name::EMPTY, feature.availability()),
+            Self::Word(name) => name.word().into_iter().for_each(|word| visit(name, word.availability())),
+            Self::Layout(key) => visit(Name::EMPTY, key.availability()),
+            Self::Other(_, availability) => visit(Name::EMPTY, availability),
+            Self::Variable(builtin) | Self::Member(builtin) => {
+                builtin.spellings().for_each(|(name, it)| visit(name, it))
+            }
+            Self::Function(own) => {
+                let alike = own.function().overloads().filter(|it| it.takes(own.parameters().iter().map(|it| it.ty)));
+                alike.for_each(|it| visit(it.name(), it.availability()));
+            }
+        }
+    }
+
+    /// What a message calls it.
+    pub fn describe(self, shader: &Shader) -> String {
+        match self {
+            Self::Feature(feature) => feature.description().to_owned(),
+            Self::Word(name) => format!("`{}`", &shader[name]),
+            Self::Function(it) => {
+                format!("`{}({})`", &shader[it.name()], shader.type_list(it.parameters().iter().map(|it| it.ty)))
+            }
+            Self::Variable(builtin) | Self::Member(builtin) => format!("`{}`", builtin.name()),
+            Self::Layout(key) => format!("`layout({})`", key.name()),
+            Self::Other(description, _) => description.to_owned(),
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Finds all that a shader needs beyond the core of some version.
+//!
+//! It runs over the arena rather than the tree, and asks whether a node is attached only when the node needs something.
+
+use super::preamble::keeps_per_vertex;
+use super::{Construct, Target};
+use crate::diagnostic::Span;
+use crate::dialect::Extension::*;
+use crate::dialect::{Availability, Feature, Stage};
+use crate::tree::{
+    BuiltinVariable, FunctionId, Holds, ImageKind, Jump, Known, Layout, LayoutKey, Length, Name, NodeId, Op,
+    Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind, UnaryOp, Variable,
+};
+
+const NO: u16 = Availability::NO_VERSION;
+
+const fn other(description: &'static str, availability: &'static Availability) -> Construct {
+    Construct::Other(description, availability)
+}
+
+const SEQUENCE: Construct = other("a statement inside an expression", &Availability::NEVER);
+const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
+const INTEGER_INTERFACE: Construct = other("an integer input or output", Feature::InOut.availability());
+const FRAGMENT_OUTPUT: Construct = other("this fragment output", Feature::InOut.availability());
+const DRAW_BUFFERS: Construct = other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
+const UNMATCHED_INVARIANT: Construct =
+    other("`invariant` that the next stage does not repeat", &Availability::since(300, 420));
+const PER_VERTEX: Construct = other(
+    "a redeclaration of `gl_PerVertex`",
+    &Availability::since(320, 410).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]),
+);
+const DYNAMIC_BLOCK_INDEX: Construct =
+    other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
+const FORMATLESS_IMAGE: Construct =
+    other("reading an image that has no format", &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]));
+
+/// Calls `report` with each construct of `shader` that the core of `target` lacks, and with each built-in variable.
+/// One construct may be reported many times.
+pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Construct, Span)) {
+    let mut survey = Survey { shader, target, report, node: Shader::ROOT, span: Span::NONE, seen_structs: Vec::new() };
+    survey.whole_shader();
+    for node in shader.node_ids() {
+        (survey.node, survey.span) = (node, Span::NONE);
+        survey.node(node);
+    }
+}
+
+struct Survey<'a> {
+    shader: &'a Shader,
+    target: &'a Target,
+    report: &'a mut dyn FnMut(Construct, Span),
+    /// The node at hand, and a better place than its own if there is one.
+    node: NodeId,
+    span: Span,
+    seen_structs: Vec<bool>,
+}
+
+impl Survey<'_> {
+    #[inline]
+    fn need(&mut self, construct: Construct) {
+        let mut is_core = false;
+        construct.for_each_spelling(self.shader.stage(), |_, it| is_core |= it.is_core_in(self.target.version));
+        if !is_core {
+            self.report(construct);
+        }
+    }
+
+    fn report(&mut self, construct: Construct) {
+        if self.shader.is_attached(self.node) {
+            (self.report)(construct, if self.span == Span::NONE { self.shader.span(self.node) } else { self.span });
+        }
+    }
+
+    #[inline]
+    fn feature_if(&mut self, condition: bool, feature: Feature) {
+        if condition {
+            self.need(Construct::Feature(feature));
+        }
+    }
+
+    fn keyword(&mut self, keyword: &str) {
+        self.need(Construct::Word(self.shader.names.find(keyword).unwrap_or(Name::EMPTY)));
+    }
+
+    fn whole_shader(&mut self) {
+        let (shader, stage) = (self.shader, self.shader.stage());
+        self.feature_if(stage == Stage::Geometry, Feature::Geometry);
+        self.feature_if(matches!(stage, Stage::TessControl | Stage::TessEvaluation), Feature::Tessellation);
+        self.feature_if(stage == Stage::Compute, Feature::Compute);
+        self.layout(&shader.properties.input);
+        self.layout(&shader.properties.output);
+        if !shader.properties.feedback_strides.is_empty() {
+            self.need(Construct::Layout(LayoutKey::XfbStride));
+        }
+        if shader.properties.invariant_all {
+            self.keyword("invariant");
+        }
+        for (builtin, id) in shader.builtins() {
+            let variable = &shader[id];
+            self.span = variable.span;
+            let is_redeclared = variable.static_use.contains(StaticUse::REDECLARED);
+            if is_redeclared || variable.qualifiers.intersects(Qualifiers::INVARIANT | Qualifiers::PRECISE) {
+                self.report(Construct::Variable(builtin));
+                self.qualifiers(variable.qualifiers & (Qualifiers::INVARIANT | Qualifiers::PRECISE));
+                self.layout(&variable.layout);
+            }
+            let is_block =
+                variable.static_use.contains(StaticUse::IN_PER_VERTEX) || shader.types.block(variable.ty).is_some();
+            if is_redeclared && is_block && keeps_per_vertex(shader, self.target.version) {
+                self.need(PER_VERTEX);
+            }
+        }
+    }
+
+    #[inline]
+    fn node(&mut self, node: NodeId) {
+        let (shader, ty) = (self.shader, self.shader.ty(node));
+        match shader.op(node) {
+            Op::Symbol(id) => {
+                if let Variable { builtin: Some(builtin), known: Known::Nothing, .. } = shader[id] {
+                    self.report(Construct::Variable(builtin));
+                }
+            }
+            Op::Constant(_) => self.ty(ty),
+            Op::Binary(op) | Op::Assign(Some(op)) if op.is_integer_only() => {
+                self.need(Construct::Feature(Feature::IntegerOperators));
+            }
+            Op::Builtin(overload) if !self.target.has_as_spelled(overload) => {
+                self.report(Construct::Function(overload));
+            }
+            Op::Builtin(_) | Op::Swizzle(_) | Op::Block | Op::Call(_) => {}
+            op => self.rare_node(op, ty, shader.children(node)),
+        }
+        if ty.is_array() && matches!(shader.op(node), Op::Constant(_) | Op::Construct | Op::Assign(_) | Op::Ternary) {
+            self.need(Construct::Feature(Feature::ArrayValues));
+        }
+    }
+
+    fn rare_node(&mut self, op: Op, ty: Type, children: &[NodeId]) {
+        let shader = self.shader;
+        match (op, children) {
+            (Op::Binary(_), &[left, _]) => self.feature_if(shader.ty(left).is_array(), Feature::ArrayValues),
+            (Op::Construct, &[first, ..]) => {
+                self.ty(ty);
+                self.feature_if(ty.is_matrix() && shader.ty(first).is_matrix(), Feature::MatrixFromMatrix);
+                self.feature_if(ty.is_opaque(), Feature::Vulkan);
+            }
+            (Op::Declaration(id), _) => self.declaration(&shader[id], children.first().copied()),
+            (Op::Function(function), _) => self.function(function),
+            (Op::Index, &[base, index]) if shader.ty(base).is_array() => self.index(base, index),
+            (Op::Field(index), &[base]) => {
+                let field = shader.types.fields(shader.ty(base)).get(index as usize);
+                field.and_then(|field| field.builtin).into_iter().for_each(|it| self.need(Construct::Member(it)));
+            }
+            (Op::Length, &[base]) => {
+                let is_array = shader.ty(base).is_array();
+                self.need(Construct::Feature(if is_array { Feature::ArrayValues } else { Feature::VectorLength }));
+            }
+            (Op::Unary(UnaryOp::BitNot), _) => self.need(Construct::Feature(Feature::IntegerOperators)),
+            (Op::Unary(op @ UnaryOp::Nonuniform), _) => self.keyword(op.symbol()),
+            (Op::Switch, _) => self.keyword("switch"),
+            (Op::Jump(jump @ Jump::Demote), _) => self.keyword(jump.keyword()),
+            (Op::Sequence, _) => self.report(SEQUENCE),
+            _ => {}
+        }
+    }
+
+    fn index(&mut self, base: NodeId, index: NodeId) {
+        let shader = self.shader;
+        let Some(variable) = shader.root_variable(base).map(|id| &shader[id]) else { return };
+        let (value, element) = (shader.integer(index), shader.types.innermost(shader.ty(base)));
+        if variable.builtin == Some(BuiltinVariable::FragData) && value != Some(0) {
+            self.need(DRAW_BUFFERS);
+        } else if value.is_some() {
+        } else if element.image().is_some_and(|image| image.kind == ImageKind::Combined) {
+            let is_by_loop = shader.dialect.has(Feature::LoopSamplerIndex)
+                && self.target.has_in_core(Feature::LoopSamplerIndex.availability());
+            self.feature_if(!is_by_loop, Feature::DynamicSamplerIndex);
+        } else if variable.storage == Storage::Uniform && shader.types.block(element).is_some() {
+            self.need(DYNAMIC_BLOCK_INDEX);
+        }
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let (shader, function) = (self.shader, &self.shader[id]);
+        self.span = function.span;
+        self.ty(function.result);
+        self.feature_if(function.result.is_array(), Feature::ArrayValues);
+        self.qualifiers(function.qualifiers);
+        if let Subroutine::Choice(_, index) = function.subroutine {
+            self.keyword("subroutine");
+            self.feature_if(index.is_some(), Feature::UniformLocations);
+        }
+        function.parameters.iter().for_each(|&parameter| self.declaration(&shader[parameter], None));
+    }
+
+    fn declaration(&mut self, variable: &Variable, value: Option<NodeId>) {
+        self.span = variable.span;
+        self.ty(variable.ty);
+        self.qualifiers(variable.qualifiers);
+        self.feature_if(value.is_some() && variable.ty.is_array(), Feature::ArrayValues);
+        match variable.storage {
+            Storage::Local | Storage::Parameter(_) => return,
+            Storage::Global => {
+                let is_computed = value.is_some_and(|value| !is_constant_expression(self.shader, value));
+                self.feature_if(is_computed, Feature::ComputedGlobals);
+            }
+            Storage::Uniform => {
+                self.feature_if(value.is_some(), Feature::UniformInitializers);
+                self.uniform(variable);
+            }
+            Storage::In | Storage::Out => self.input_or_output(variable),
+            Storage::InOut => self.need(Construct::Feature(Feature::FramebufferFetch)),
+            Storage::Buffer => self.keyword("buffer"),
+            Storage::Shared => self.need(Construct::Feature(Feature::Compute)),
+        }
+        self.layout(&variable.layout);
+        if variable.layout.has(LayoutKey::Location) {
+            self.need(Construct::location(variable.storage, self.shader.stage()));
+        }
+        let is_unsized = self.shader.types.as_array(variable.ty).is_some_and(|(_, length)| length == Length::Unsized);
+        self.feature_if(
+            is_unsized && !matches!(variable.storage, Storage::In | Storage::Out),
+            Feature::ImplicitArraySize,
+        );
+    }
+
+    fn uniform(&mut self, variable: &Variable) {
+        let types = &self.shader.types;
+        self.feature_if(types.block(variable.ty).is_some(), Feature::UniformBlocks);
+        let is_storage = types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Storage);
+        let is_declared_so = self.shader.dialect.extensions.contains(EXT_shader_image_load_formatted);
+        if is_storage && variable.layout.format().is_none() && (is_declared_so || self.target.version.is_es()) {
+            self.need(FORMATLESS_IMAGE);
+        }
+    }
+
+    fn input_or_output(&mut self, variable: &Variable) {
+        let (shader, types) = (self.shader, &self.shader.types);
+        let holds = types.holds(variable.ty);
+        match (shader.stage(), variable.storage) {
+            (Stage::Vertex, Storage::In) => {
+                self.feature_if(variable.ty.is_array(), Feature::AttributeArrays);
+                self.feature_if(holds.contains(Holds::DOUBLE), Feature::DoubleAttributes);
+            }
+            (Stage::Fragment, Storage::Out) => self.need(FRAGMENT_OUTPUT),
+            _ if types.block(variable.ty).is_some() => self.need(Construct::Feature(Feature::VaryingBlocks)),
+            (_, storage) => {
+                self.feature_if(types.innermost(variable.ty).is_struct(), Feature::StructVaryings);
+                let is_invariant = storage == Storage::Out && variable.qualifiers.contains(Qualifiers::INVARIANT);
+                if is_invariant && shader.dialect.version.at_least(300, 420) {
+                    self.need(UNMATCHED_INVARIANT);
+                }
+            }
+        }
+        if holds.contains(Holds::INTEGER) {
+            self.need(INTEGER_INTERFACE);
+        }
+    }
+
+    #[inline]
+    fn qualifiers(&mut self, qualifiers: Qualifiers) {
+        // The writer leaves these out where they are not legal.
+        let qualifiers = qualifiers - (Qualifiers::CONST | Qualifiers::SMOOTH);
+        if !qualifiers.is_empty() {
+            qualifiers.keywords().for_each(|keyword| self.keyword(keyword));
+        }
+    }
+
+    fn layout(&mut self, layout: &Layout) {
+        layout.iter().for_each(|(key, _)| self.need(Construct::Layout(key)));
+    }
+
+    #[inline]
+    fn ty(&mut self, ty: Type) {
+        let is_everywhere = matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Bool))
+            && (ty.columns() == 1 || ty.columns() == ty.rows());
+        if !is_everywhere {
+            self.rare_type(ty);
+        }
+    }
+
+    fn rare_type(&mut self, ty: Type) {
+        let types = &self.shader.types;
+        match types.kind(ty) {
+            TypeKind::Array(element, _) => {
+                self.feature_if(element.is_array(), Feature::ArraysOfArrays);
+                self.ty(element);
+            }
+            TypeKind::Struct(id) => {
+                self.seen_structs.resize(types.struct_ids().len(), false);
+                if self.shader.is_attached(self.node) && !std::mem::replace(&mut self.seen_structs[id.index()], true) {
+                    for field in &types[id].fields {
+                        self.ty(field.ty);
+                        self.qualifiers(field.qualifiers);
+                        self.layout(&field.layout);
+                        self.feature_if(field.layout.has(LayoutKey::Location), Feature::MemberLocations);
+                        self.feature_if(field.layout.has(LayoutKey::Offset), Feature::MemberOffsets);
+                    }
+                }
+            }
+            TypeKind::Reference(_) => self.report(REFERENCE),
+            TypeKind::Subroutine(_) => self.keyword("subroutine"),
+            _ => self.need(Construct::Word(ty.keyword().unwrap_or(Name::EMPTY))),
+        }
+    }
+}
+
+/// Whether a compiler can fold `node`. The tree may hold such an expression unfolded, if a pass has built it.
+fn is_constant_expression(shader: &Shader, node: NodeId) -> bool {
+    match shader.op(node) {
+        Op::Symbol(variable) => shader[variable].known != Known::Nothing,
+        Op::Call(_) | Op::CallSubroutine(_) | Op::Comma => false,
+        _ => shader.children(node).iter().all(|&child| is_constant_expression(shader, child)),
+    }
+}

@@ -1,0 +1,207 @@
+//! What a version can express, and which version a program needs.
+
+use super::Construct;
+use super::survey::survey;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::{Api, Availability, Extension, Extensions, Feature, Profile, Stage, Version};
+use crate::tree::{BuiltinVariable, Name, Overload, Shader};
+
+/// How a target comes by a construct, the best way first.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Supply {
+    Core,
+    Extension(Extension),
+    Compatibility,
+}
+
+fn is_in_opengl(extension: &Extension) -> bool {
+    use Extension::*;
+    !matches!(
+        extension,
+        EXT_buffer_reference
+            | EXT_debug_printf
+            | EXT_descriptor_heap
+            | EXT_device_group
+            | EXT_fragment_shading_rate
+            | EXT_multiview
+            | EXT_nonuniform_qualifier
+            | EXT_samplerless_texture_functions
+            | EXT_scalar_block_layout
+    )
+}
+
+/// The OpenGL version that one shader is written in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    pub version: Version,
+    stage: Stage,
+    /// What the source has enabled.
+    enabled: Extensions,
+}
+
+impl Target {
+    pub fn new(shader: &Shader, version: Version) -> Self {
+        Self { version, stage: shader.stage(), enabled: shader.dialect.extensions }
+    }
+
+    #[inline]
+    pub fn has_in_core(&self, availability: &Availability) -> bool {
+        availability.is_core_in(self.version) && availability.suits(self.stage, Api::OpenGl)
+    }
+
+    /// Whether `overload` is in the core, and is not an old spelling of what the target has a new one for.
+    #[inline]
+    pub fn has_as_spelled(&self, overload: Overload) -> bool {
+        let availability = overload.availability();
+        self.has_in_core(availability)
+            && (availability.gl.end == Availability::NO_VERSION || !self.version.at_least(300, 130))
+    }
+
+    /// Whether `construct` needs no other profile, and no extension but those that the source relies on anyway.
+    pub fn has(&self, construct: Construct) -> bool {
+        match self.choose(construct) {
+            Some((_, Supply::Core)) => true,
+            Some((_, Supply::Extension(extension))) => self.enabled.contains(extension),
+            Some((_, Supply::Compatibility)) | None => false,
+        }
+    }
+
+    /// Whether there is any way to write `construct`.
+    pub fn can_have(&self, construct: Construct) -> bool {
+        self.choose(construct).is_some()
+    }
+
+    /// The best spelling of `construct`.
+    fn choose(&self, construct: Construct) -> Option<(Name, Supply)> {
+        let mut best: Option<(Name, Supply)> = None;
+        construct.for_each_spelling(self.stage, |name, availability| {
+            let found = self.supply(availability).map(|supply| (name, supply));
+            best = best.into_iter().chain(found).min_by_key(|&(_, supply)| self.cost(supply));
+        });
+        best
+    }
+
+    fn supply(&self, availability: &Availability) -> Option<Supply> {
+        if availability.is_core_in(self.version) {
+            return Some(Supply::Core);
+        }
+        let has_profiles = self.version.at_least(Availability::NO_VERSION, 150);
+        let is_removed =
+            has_profiles && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
+        let extensions = availability.extensions_for(self.version).filter(is_in_opengl).map(Supply::Extension);
+        extensions.chain(is_removed.then_some(Supply::Compatibility)).min_by_key(|&supply| self.cost(supply))
+    }
+
+    fn cost(&self, supply: Supply) -> u8 {
+        match supply {
+            Supply::Core => 0,
+            // It is WebGL's name, which no driver knows.
+            Supply::Extension(Extension::ANGLE_clip_cull_distance) => 3,
+            Supply::Extension(extension) => 2 - u8::from(self.enabled.contains(extension)),
+            Supply::Compatibility => 4,
+        }
+    }
+
+    /// The lowest version of this language that has `construct`: in its core if any has, or else by an extension.
+    fn first_version(&self, construct: Construct) -> Option<Version> {
+        let (mut core, mut extended) = (Availability::NO_VERSION, Availability::NO_VERSION);
+        let first = |it: &Availability| it.first_version(self.version).map_or(Availability::NO_VERSION, |it| it.number);
+        construct.for_each_spelling(self.stage, |_, availability| {
+            let extensions = availability.extensions.iter().copied().filter(is_in_opengl);
+            core = core.min(first(availability));
+            extended = extensions.map(|it| first(it.availability())).fold(extended, u16::min);
+        });
+        let number = [core, extended].into_iter().find(|&number| number != Availability::NO_VERSION)?;
+        Some(Version { number, ..self.version })
+    }
+
+    /// The error for a construct that cannot be written.
+    #[cold]
+    pub fn refuse(&self, shader: &Shader, construct: Construct, span: Span) -> Diagnostic {
+        let (language, other) =
+            if self.version.is_es() { ("ESSL", Version::gl(110)) } else { ("GLSL", Version::es(100)) };
+        let advice = match (self.first_version(construct), Self { version: other, ..*self }.first_version(construct)) {
+            (Some(first), _) if first.number > self.version.number => {
+                format!("the lowest version that has it is {first}")
+            }
+            (Some(_), _) if self.version.is_es() => format!("it was removed before {}", self.version),
+            (Some(_), _) => format!("the lowest later version that has it is {}", Version::gl(150)),
+            (None, Some(first)) => format!("no version of {language} has it: the lowest version that does is {first}"),
+            (None, None) => "no version of OpenGL has it: write SPIR-V instead".to_owned(),
+        };
+        let message = format!("{} cannot be written in {}", construct.describe(shader), self.version);
+        Diagnostic::error(span, message).with_note(advice)
+    }
+}
+
+/// The version to write the stages of a program in, in ESSL if `is_es` or else in GLSL.
+///
+/// It is the source's own if that is in the same language, and otherwise the lowest that has all that the source uses.
+pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: bool) -> Version {
+    let oldest = if is_es { Version::es(100) } else { Version::gl(110) };
+    let of_one = |shader: &Shader| {
+        if shader.dialect.version.is_es() == is_es {
+            return shader.dialect.version;
+        }
+        // Stages of one generation stay in one, even if they are translated apart and one of them is trivial.
+        let modern = Feature::InOut.availability().first_version(oldest).filter(|_| shader.dialect.has(Feature::InOut));
+        let target = Target::new(shader, modern.unwrap_or(oldest));
+        let (mut number, mut seen) = (target.version.number, Vec::new());
+        survey(shader, &target, &mut |construct, _| {
+            if !seen.contains(&construct) {
+                seen.push(construct);
+                number = target.first_version(construct).map_or(number, |first| first.number.max(number));
+            }
+        });
+        Version { number, ..oldest }
+    };
+    let versions = shaders.into_iter().map(of_one);
+    versions.max_by_key(|version| (version.number, version.profile == Profile::Compatibility)).unwrap_or(oldest)
+}
+
+/// How one shader spells what is not plainly in its target, and what it must switch on for that.
+#[derive(Debug, Default)]
+pub(super) struct Spellings {
+    chosen: Vec<(Construct, Name)>,
+    pub extensions: Extensions,
+    pub needs_compatibility: bool,
+}
+
+impl Spellings {
+    /// Chooses for all that `shader` holds.
+    pub fn settle(&mut self, shader: &Shader, version: Version) -> Result<()> {
+        self.chosen.clear();
+        (self.extensions, self.needs_compatibility) = (Extensions::NONE, version.profile == Profile::Compatibility);
+        let (target, mut result) = (Target::new(shader, version), Ok(()));
+        survey(shader, &target, &mut |construct, span| {
+            if result.is_err() || self.find(construct).is_some() {
+                return;
+            }
+            let Some((name, supply)) = target.choose(construct) else {
+                return result = Err(target.refuse(shader, construct, span));
+            };
+            self.chosen.push((construct, name));
+            match supply {
+                Supply::Core => {}
+                Supply::Extension(extension) => self.extensions.insert(extension),
+                Supply::Compatibility => self.needs_compatibility = true,
+            }
+        });
+        result
+    }
+
+    #[inline]
+    fn find(&self, construct: Construct) -> Option<Name> {
+        self.chosen.iter().find(|(other, _)| *other == construct).map(|&(_, name)| name)
+    }
+
+    #[inline]
+    pub fn function(&self, overload: Overload) -> Name {
+        self.find(Construct::Function(overload)).unwrap_or_else(|| overload.name())
+    }
+
+    #[inline]
+    pub fn variable(&self, builtin: BuiltinVariable) -> Option<Name> {
+        self.find(Construct::Variable(builtin))
+    }
+}

@@ -1,0 +1,3 @@
+//! The writers. Each reads the tree and never changes it.
+
+pub mod glsl;

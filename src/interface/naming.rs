@@ -1,0 +1,160 @@
+//! What names become in the output.
+//!
+//! | Name | Plain | With `prefix` | With `hash` |
+//! |---|---|---|---|
+//! | `color` | `color` | `_ucolor`, or for a block `_bcolor` | `webgl_9f3a...` |
+//! | `flat`, where the target reserves it | `_uflat` | `_uflat` | `webgl_51c0...` |
+//! | a pass's `color` | `cf_color` | `cf_color` | `cf_color` |
+//!
+//! No two names of a shader meet: a user's name that looks like one of these results is prefixed in its turn.
+
+use std::fmt::Write;
+
+use crate::dialect::{Api, Availability, Profile, Version};
+use crate::tree::{FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId, Word};
+
+const USER: &str = "_u";
+const BLOCK: &str = "_b";
+const INTERNAL: &str = "cf_";
+const HASHED: &str = "webgl_";
+
+/// The rules for output names. A name depends on nothing else, so stages that are translated apart still link.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Naming {
+    /// Whether every user's name gets a prefix.
+    pub prefix: bool,
+    /// Replaces every user's name with its hash.
+    pub hash: Option<fn(&str) -> u64>,
+    /// The GLSL or ESSL that is written, whose words no name may be.
+    pub target: Option<Version>,
+}
+
+/// Where a name is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// Outside functions, where it would hide a built-in function from all of the shader.
+    Global,
+    /// As the name of an interface block.
+    Block,
+    /// In a function or a struct.
+    Inner,
+}
+
+impl Naming {
+    /// The longest name that every GLSL compiler takes.
+    pub(crate) const LONGEST: usize = 1024;
+
+    /// Appends the name of a variable outside functions. A block instance without a name has none.
+    pub fn global(&self, shader: &Shader, variable: VariableId, out: &mut String) {
+        self.append(&shader.names, shader[variable].name, shader[variable].namespace, Scope::Global, out);
+    }
+
+    /// Appends the name of a function or a subroutine type.
+    pub fn function(&self, shader: &Shader, function: FunctionId, out: &mut String) {
+        let function = &shader[function];
+        let namespace = if function.is_main() { Namespace::Builtin } else { function.namespace };
+        self.append(&shader.names, function.name, namespace, Scope::Global, out);
+    }
+
+    /// Appends the name of a block, or of a struct outside functions.
+    pub fn struct_or_block(&self, shader: &Shader, id: StructId, out: &mut String) {
+        let scope = if shader[id].kind == StructKind::Block { Scope::Block } else { Scope::Global };
+        self.append(&shader.names, shader[id].name, shader[id].namespace, scope, out);
+    }
+
+    /// Appends the name of the member of a struct or block at `index`.
+    pub fn field(&self, shader: &Shader, id: StructId, index: usize, out: &mut String) {
+        // Another stage may leave out the instance name, which makes a block's members global.
+        let scope = if shader[id].kind == StructKind::Block { Scope::Global } else { Scope::Inner };
+        self.append(&shader.names, shader[id].fields[index].name, shader[id].namespace, scope, out);
+    }
+
+    #[inline]
+    pub(crate) fn append(&self, names: &Names, name: Name, namespace: Namespace, scope: Scope, out: &mut String) {
+        if name != Name::EMPTY {
+            self.append_text(names, &names[name], name.word(), namespace, scope, out);
+        }
+    }
+
+    /// Appends the output name for `text`, which is `word` if it is one of the language's.
+    pub(crate) fn append_text(
+        &self,
+        names: &Names,
+        text: &str,
+        word: Option<&Word>,
+        namespace: Namespace,
+        scope: Scope,
+        out: &mut String,
+    ) {
+        match (namespace, self.hash) {
+            (Namespace::Builtin, _) => out.push_str(text),
+            (Namespace::Internal, _) => append_internal(text.strip_prefix("gl_").unwrap_or(text), out),
+            (Namespace::User, Some(hash)) => _ = write!(out, "{HASHED}{:x}", hash(text)),
+            (Namespace::User, None) if self.target == Some(Version::es(100)) && has_double_underscore(text) => {
+                append_encoded('0', text, out);
+            }
+            (Namespace::User, None) => {
+                let is_prefixed = self.prefix || self.is_reserved(names, text, word, scope);
+                if is_prefixed && USER.len() + text.len() <= Self::LONGEST {
+                    out.push_str(if self.prefix && scope == Scope::Block { BLOCK } else { USER });
+                }
+                out.push_str(text);
+            }
+        }
+    }
+
+    fn is_reserved(&self, names: &Names, text: &str, word: Option<&Word>, scope: Scope) -> bool {
+        // What a reserved name turns into is reserved too. Scopes nest, so it is reserved in all of them.
+        let bare = text.trim_start_matches(USER);
+        let (word, scope) = match bare.len() == text.len() {
+            true => (word, scope),
+            false => (names.find(bare).and_then(Name::word), Scope::Global),
+        };
+        bare.starts_with(INTERNAL) || self.target.is_some_and(|target| reserves(target, bare, word, scope))
+    }
+}
+
+fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {
+    let Some(word) = word else {
+        let is_for_webgl = target.is_es() && target.number <= 300;
+        return text.starts_with("GL_") || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
+    };
+    // Desktop drivers keep what the core profile has removed, and any stage may enable any extension.
+    let target = if target.is_es() { target } else { Version { profile: Profile::Compatibility, ..target } };
+    let exists = |it: &Availability| {
+        it.api != Some(Api::Vulkan) && (it.is_core_in(target) || it.extensions_for(target).next().is_some())
+    };
+    word.reserved().is_core_in(target)
+        || word.meaning() != Meaning::Plain && exists(word.availability())
+        || scope != Scope::Inner && word.overloads().any(|overload| exists(overload.availability()))
+}
+
+/// ESSL 1.00 reserves such names (3.7), and no prefix cures that.
+fn has_double_underscore(text: &str) -> bool {
+    text.as_bytes().windows(2).any(|pair| pair == b"__")
+}
+
+fn append_internal(hint: &str, out: &mut String) {
+    let is_plain = hint.starts_with(|first: char| first.is_ascii_alphabetic())
+        && hint.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && !has_double_underscore(hint);
+    if is_plain {
+        out.push_str(INTERNAL);
+        out.push_str(hint);
+    } else {
+        append_encoded('1', hint, out);
+    }
+}
+
+/// Spells any text as a legal name. No plain hint starts with a digit, so each `family` is a namespace.
+fn append_encoded(family: char, text: &str, out: &mut String) {
+    out.push_str(INTERNAL);
+    out.push(family);
+    for byte in text.bytes() {
+        match byte {
+            b'_' => out.push_str("_u"),
+            _ if byte.is_ascii_alphanumeric() => out.push(char::from(byte)),
+            _ => _ = write!(out, "_{byte:02x}"),
+        }
+    }
+}
