@@ -1,6 +1,20 @@
-//! What each operator and built-in function computes.
+//! What each operator and built-in function computes. Whatever runs GLSL on the host asks here.
+//!
+//! Integers wrap to their type's width. A floating-point result is worked out in double precision and then rounded
+//! to its type, which is at least as exact as the specification asks of a GPU.
 
-use super::{Op, Scalar, Type, Types, Value};
+mod aggregate;
+mod algebra;
+mod bits;
+mod function;
+mod number;
+mod operator;
+#[cfg(test)]
+mod tests;
+
+pub use number::convert;
+
+use super::{Op, Type, Types, Value};
 
 /// A value that an operation takes.
 #[derive(Clone, Copy, Debug)]
@@ -11,31 +25,126 @@ pub struct Operand<'a> {
     pub values: &'a [Value],
 }
 
+impl Operand<'_> {
+    /// The component at `index`. A scalar stands for a vector of any size.
+    #[inline]
+    fn at(&self, index: usize) -> Option<Value> {
+        self.values.get(if self.ty.is_scalar() { 0 } else { index }).copied()
+    }
+}
+
 /// Whether the specification defines a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// It does.
     Defined,
-    /// It does not, for this reason.
+    /// It does not, for this reason. The result is what GPUs most plausibly give.
     Undefined(&'static str),
 }
 
-/// Appends to `out` the components of what `op` makes of `operands`, if it can be computed here.
-pub fn operation(_types: &Types, op: Op, _result: Type, operands: &[Operand], out: &mut Vec<Value>) -> Option<Outcome> {
-    out.extend_from_slice(operands.last().filter(|_| op == Op::Comma)?.values);
-    Some(Outcome::Defined)
+/// Appends to `out` the components of what `op` makes of `operands`, which is of type `result`.
+///
+/// A built-in function's `out` parameters need no operands. Their values follow those of the result.
+/// For an `op` that needs more than its operands' values, nothing is appended and the answer is `None`.
+///
+/// ```
+/// use chamfer::tree::evaluate::{Operand, Outcome, operation};
+/// use chamfer::tree::{BinaryOp, Op, Type, Types, Value};
+///
+/// let left = Operand { ty: Type::IVEC2, values: &[Value::Int(7), Value::Int(-7)] };
+/// let right = Operand { ty: Type::INT, values: &[Value::Int(2)] };
+/// let mut out = Vec::new();
+/// let outcome = operation(&Types::default(), Op::Binary(BinaryOp::Divide), Type::IVEC2, &[left, right], &mut out);
+/// assert_eq!((outcome, out), (Some(Outcome::Defined), vec![Value::Int(3), Value::Int(-3)]));
+/// ```
+pub fn operation(types: &Types, op: Op, result: Type, operands: &[Operand], out: &mut Vec<Value>) -> Option<Outcome> {
+    let start = out.len();
+    let mut evaluation = Evaluation { result, operands, out, outcome: Outcome::Defined };
+    let outcome = evaluation.run(types, op).map(|()| evaluation.outcome);
+    if outcome.is_none() {
+        out.truncate(start);
+    }
+    outcome
 }
 
-/// What the constructor of `scalar` makes of `value`.
-pub fn convert(value: Value, scalar: Scalar) -> Value {
-    let (integer, float) = match value {
-        Value::Float(float) => (float as i64, float),
-        _ => (value.bits() as i64, value.bits() as i64 as f64),
-    };
-    match Value::zero(scalar) {
-        Value::Bool(_) => Value::Bool(float != 0.0),
-        Value::Int(_) => Value::Int(integer),
-        Value::Uint(_) => Value::Uint(integer as u64),
-        Value::Float(_) => Value::Float(float),
+/// One operation under way. A step answers `None` if the operands are not what the operation takes.
+struct Evaluation<'a> {
+    result: Type,
+    operands: &'a [Operand<'a>],
+    out: &'a mut Vec<Value>,
+    outcome: Outcome,
+}
+
+impl Evaluation<'_> {
+    fn run(&mut self, types: &Types, op: Op) -> Option<()> {
+        match (op, self.operands) {
+            (Op::Unary(op), [_]) => self.unary(op),
+            (Op::Binary(op), &[left, right]) => self.binary(op, left, right),
+            (Op::Ternary, [condition, then, otherwise]) => {
+                self.copy(if condition.at(0)? == Value::Bool(true) { then.values } else { otherwise.values })
+            }
+            (Op::Comma, [.., last]) => self.copy(last.values),
+            (Op::Swizzle(swizzle), [base]) => {
+                swizzle.iter().try_for_each(|component| self.copy(&[base.at(component.into())?]))
+            }
+            (Op::Index, &[base, index]) => self.index(types, base, index.at(0)?.integer()?),
+            (Op::Field(field), &[base]) => self.field(types, base, field as usize),
+            (Op::Length, [base]) => self.push(Value::Int(types.element(base.ty)?.1.get()?.into())),
+            (Op::Construct, _) => self.construct(),
+            (Op::Builtin(overload), _) => self.call(overload.function()),
+            _ => None,
+        }
+    }
+
+    /// Keeps the first `reason` that applies.
+    #[inline]
+    fn undefined_if(&mut self, condition: bool, reason: &'static str) {
+        if condition && self.outcome == Outcome::Defined {
+            self.outcome = Outcome::Undefined(reason);
+        }
+    }
+
+    #[inline]
+    fn copy(&mut self, values: &[Value]) -> Option<()> {
+        self.out.extend_from_slice(values);
+        Some(())
+    }
+
+    /// Appends `value`, wrapped or rounded to the result's type.
+    #[inline]
+    fn push(&mut self, value: Value) -> Option<()> {
+        self.out.push(convert(value, self.result.scalar()?));
+        Some(())
+    }
+
+    /// Makes each component of the result from the same components of the first `N` operands.
+    #[inline]
+    fn each<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [Value; N]) -> Option<Value>) -> Option<()> {
+        let operands = self.operands.first_chunk::<N>()?;
+        (0..self.result.components() as usize).try_for_each(|index| {
+            let mut arguments = [Value::Bool(false); N];
+            for (argument, operand) in arguments.iter_mut().zip(operands) {
+                *argument = operand.at(index)?;
+            }
+            let value = compute(self, arguments)?;
+            self.push(value)
+        })
+    }
+
+    /// [`each`](Self::each) for floating-point numbers.
+    #[inline]
+    fn floats<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [f64; N]) -> f64) -> Option<()> {
+        self.each(|this, values| Some(Value::Float(compute(this, values.map(number::float)))))
+    }
+
+    /// [`each`](Self::each) for integers, in a type that holds both the signed and the unsigned ones.
+    #[inline]
+    fn integers<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [i128; N]) -> i128) -> Option<()> {
+        self.each(|this, values| Some(Value::Uint(compute(this, values.map(number::integer)) as u64)))
+    }
+
+    /// The width of the first operand's components.
+    fn width(&self) -> Option<u32> {
+        Some(self.operands.first()?.ty.scalar()?.bits())
     }
 }

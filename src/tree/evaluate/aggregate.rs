@@ -1,0 +1,58 @@
+//! Constructors, and selecting a part of a value (GLSL 4.60, 5.4 to 5.7).
+
+use super::number::{convert, integer};
+use super::{Evaluation, Operand};
+use crate::tree::{Types, Value};
+
+impl Evaluation<'_> {
+    /// An index out of range is clamped.
+    pub(super) fn index(&mut self, types: &Types, base: Operand, index: i64) -> Option<()> {
+        let size = usize::try_from(types.components(self.result)).ok()?;
+        let last = base.values.len().checked_div(size)?.checked_sub(1)?;
+        let clamped = index.clamp(0, last as i64);
+        self.undefined_if(clamped != index, "an index out of range");
+        self.copy(&base.values[clamped as usize * size..][..size])
+    }
+
+    pub(super) fn field(&mut self, types: &Types, base: Operand, field: usize) -> Option<()> {
+        let fields = types.fields(base.ty).get(..=field).filter(|_| base.ty.is_struct())?;
+        let mut sizes = fields.iter().map(|field| usize::try_from(types.components(field.ty)).unwrap_or(usize::MAX));
+        let size = sizes.next_back()?;
+        self.copy(base.values.get(sizes.fold(0, usize::saturating_add)..)?.get(..size)?)
+    }
+
+    pub(super) fn construct(&mut self) -> Option<()> {
+        let (result, operands) = (self.result, self.operands);
+        if result.is_array() || result.is_struct() {
+            return operands.iter().try_for_each(|operand| self.copy(operand.values));
+        }
+        let identity = |column: u32, row: u32, diagonal: Value| if column == row { diagonal } else { Value::Int(0) };
+        match operands {
+            _ if !operands.iter().all(|operand| operand.ty.is_numeric()) => None,
+            [one] if one.ty.is_scalar() && result.is_matrix() => {
+                self.matrix(|column, row| Some(identity(column, row, one.at(0)?)))
+            }
+            [one] if one.ty.is_matrix() && result.is_matrix() => self.matrix(|column, row| {
+                let is_inside = column < one.ty.columns() && row < one.ty.rows();
+                if is_inside { one.cell(column, row) } else { Some(identity(column, row, Value::Int(1))) }
+            }),
+            [one] if one.ty.is_scalar() => (0..result.components()).try_for_each(|_| self.converted(one.at(0)?)),
+            _ => {
+                let mut values = operands.iter().flat_map(|operand| operand.values);
+                (0..result.components()).try_for_each(|_| self.converted(*values.next()?))
+            }
+        }
+    }
+
+    #[inline]
+    fn converted(&mut self, value: Value) -> Option<()> {
+        let scalar = self.result.scalar()?;
+        let converted = convert(value, scalar);
+        if let (Value::Float(x), true) = (value, scalar.is_integer()) {
+            self.undefined_if(x < 0.0 && scalar.is_unsigned(), "converting a negative number to an unsigned type");
+            let is_lost = x.is_nan() || integer(converted) != x as i128;
+            self.undefined_if(is_lost, "converting a number that the integer type cannot hold");
+        }
+        self.copy(&[converted])
+    }
+}
