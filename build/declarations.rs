@@ -239,7 +239,10 @@ impl Language {
         let section = self.availability.clone();
         match rare_scalar(rarity) {
             Some(scalar) if section.es.is_some() || section.gl.is_some() => {
-                Availability { stages: section.stages, ..self.words[self.word_indices[scalar]].availability.clone() }
+                let mut with_type = self.words[self.word_indices[scalar]].availability.clone();
+                // These only let a type be loaded, stored and converted.
+                with_type.extensions.retain(|extension| !extension.ends_with("bit_storage"));
+                Availability { stages: section.stages, ..with_type }
             }
             _ => section,
         }

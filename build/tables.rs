@@ -142,7 +142,8 @@ impl Tables<'_> {
         }
         let arms: String = types.iter().map(|(ty, index)| format!("{ty} => Some(Name({index})),\n")).collect();
         self.code += &format!(
-            "#[inline]\npub(super) const fn type_keyword(ty: Type) -> Option<Name> {{ match ty {{\n{arms}_ => None }} }}\n"
+            "#[inline]\npub(super) const fn type_keyword(ty: Type) -> Option<Name> {{ \
+             match ty {{\n{arms}_ => None }} }}\n"
         );
     }
 
@@ -150,7 +151,8 @@ impl Tables<'_> {
         let parameters = overload.parameters.iter().map(|parameter| {
             let (ty, direction, requirement) = (self.ty(&parameter.ty), parameter.direction, &parameter.requirement);
             format!(
-                "BuiltinParameter {{ ty: {ty}, direction: Direction::{direction}, requirement: Requirement::{requirement} }}"
+                "BuiltinParameter {{ ty: {ty}, direction: Direction::{direction}, \
+                 requirement: Requirement::{requirement} }}"
             )
         });
         let parameters = parameters.collect();

@@ -136,12 +136,11 @@ int64_t packInt2x32(ivec2 v);
 uint64_t packUint2x32(uvec2 v);
 highp ivec2 unpackInt2x32(int64_t v);
 highp uvec2 unpackUint2x32(uint64_t v);
-genI64Type bitCount(genI64Type value);
-genI64Type bitCount(genU64Type value);
-genI64Type findLSB(genI64Type value);
-genI64Type findLSB(genU64Type value);
-genI64Type findMSB(genI64Type value);
-genI64Type findMSB(genU64Type value);
+@in EXT_shader_explicit_arithmetic_types_int64
+@for gen64 | genI64Type | genU64Type
+genI64Type bitCount(gen64 value);
+genI64Type findLSB(gen64 value);
+genI64Type findMSB(gen64 value);
 
 @in EXT_shader_explicit_arithmetic_types_float16
 highp uint packFloat2x16(f16vec2 v);

@@ -77,7 +77,8 @@ highp float imageAtomicAdd(ImageAtomic FloatImageMS image, PointMS P, int sample
 @effect ReadsMemory
 @in ARB_sparse_texture2
 @for Image Point
-    | gimage2D ivec2 | gimage3D ivec3 | gimage2DRect ivec2 | gimageCube ivec3 | gimage2DArray ivec3 | gimageCubeArray ivec3
+    | gimage2D ivec2 | gimage3D ivec3 | gimage2DRect ivec2 | gimageCube ivec3
+    | gimage2DArray ivec3 | gimageCubeArray ivec3
 int sparseImageLoadARB(ImageRead Image image, Point P, out gvec4 texel);
 int sparseImageLoadARB(ImageRead ImageMS image, PointMS P, int sample, out gvec4 texel);
 @in es=310 gl=140 Fragment Vulkan

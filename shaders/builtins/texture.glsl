@@ -112,7 +112,7 @@ vec2 textureQueryLOD(Sampler s, Point P) = textureQueryLod;
 @effect Pure
 @in es=300 gl=130
 @for Sampler Size
-    | gsampler2DMS ivec2 | gsampler2DMSArray ivec3 | gsamplerBuffer int | gtextureBuffer int
+    | gsampler2DMS ivec2 | gsampler2DMSArray ivec3 | gsamplerBuffer int
     | gsampler2DRect ivec2 | sampler2DRectShadow ivec2
 highp Size textureSize(Sampler s);
 @in gl=450 ARB_shader_texture_image_samples
@@ -128,6 +128,7 @@ highp int textureQueryLevels(Texture t);
 highp Size textureSize(Texture t);
 highp int textureSamples(Texture t);
 highp ivec2 textureSize(gtexture2DRect t);
+highp int textureSize(gtextureBuffer t);
 
 // Gathers.
 @in es=310 gl=400 ARB_texture_gather ARB_gpu_shader5
@@ -142,7 +143,8 @@ vec4 textureGather(samplerCubeShadow s, vec3 P, float refZ);
 vec4 textureGather(samplerCubeArrayShadow s, vec4 P, float refZ);
 gvec4 textureGatherOffset(gsampler2DRect s, vec2 P, GatherOffset ivec2 offset);
 @for Sampler Shadow Point
-    | gsampler2D sampler2DShadow vec2 | gsampler2DArray sampler2DArrayShadow vec3 | gsampler2DRect sampler2DRectShadow vec2
+    | gsampler2D sampler2DShadow vec2 | gsampler2DArray sampler2DArrayShadow vec3
+    | gsampler2DRect sampler2DRectShadow vec2
 vec4 textureGather(Shadow s, Point P, float refZ);
 gvec4 textureGatherOffset(Sampler s, Point P, GatherOffset ivec2 offset, Component int comp);
 vec4 textureGatherOffset(Shadow s, Point P, float refZ, GatherOffset ivec2 offset);
@@ -325,7 +327,8 @@ int sparseTexelFetchARB(gsampler2DMSArray s, ivec3 P, int sample, out gvec4 texe
 int sparseTextureGatherARB(Sampler s, Point P, out gvec4 texel [, Component int comp]);
 int sparseTextureGatherARB(Shadow s, Point P, float refZ, out vec4 texel);
 @for Sampler Shadow Point
-    | gsampler2D sampler2DShadow vec2 | gsampler2DArray sampler2DArrayShadow vec3 | gsampler2DRect sampler2DRectShadow vec2
+    | gsampler2D sampler2DShadow vec2 | gsampler2DArray sampler2DArrayShadow vec3
+    | gsampler2DRect sampler2DRectShadow vec2
 int sparseTextureGatherARB(Sampler s, Point P, out gvec4 texel [, Component int comp]);
 int sparseTextureGatherARB(Shadow s, Point P, float refZ, out vec4 texel);
 int sparseTextureGatherOffsetARB(Sampler s, Point P, GatherOffset ivec2 offset, out gvec4 texel [, Component int comp]);

@@ -59,6 +59,7 @@ out float gl_FragDepth;
 in mediump vec4 gl_FragCoord;
 @in es=100 gl=110 Fragment
 in bool gl_FrontFacing;
+@in es=100 gl=120 Fragment
 in mediump vec2 gl_PointCoord;
 @in es=100..300 gl=110..420 Fragment OpenGl
 out mediump vec4 gl_FragColor;

@@ -56,8 +56,7 @@ type sampler1D sampler1DShadow;
 type sampler1DArray sampler1DArrayShadow;
 @in gl=130
 type isampler1D usampler1D isampler1DArray usampler1DArray;
-// Drivers and glslang take these two without ARB_texture_rectangle, which is older than `#extension`.
-@in gl=110
+@in gl=140 ARB_texture_rectangle
 type sampler2DRect sampler2DRectShadow;
 @in gl=140
 type isampler2DRect usampler2DRect;
@@ -139,6 +138,6 @@ reserved coherent restrict readonly writeonly atomic_uint noperspective patch sa
 @in es=300 gl=400
 reserved subroutine;
 @in es=310
-reserved gimage2DRect gimage2DMS gimage2DMSArray;
+reserved precise gsamplerCubeArray samplerCubeArrayShadow gimageCubeArray gimage2DRect gimage2DMS gimage2DMSArray;
 @in gl=130..420
 reserved image1DShadow image2DShadow image1DArrayShadow image2DArrayShadow;

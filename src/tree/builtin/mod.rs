@@ -6,6 +6,8 @@
 mod function;
 mod hash;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod variable;
 mod word;
 

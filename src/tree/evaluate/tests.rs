@@ -223,7 +223,7 @@ fn sample(ty: Type, bits: &mut impl Iterator<Item = u64>) -> Constant {
     let value = |bits: u64| match bits % 4 {
         0 => convert(Value::Int(bits as i64 >> 60), scalar),
         1 => decode((1 << (scalar.bits() - 1)) - (bits >> 63), scalar),
-        _ => decode(bits >> 2 | bits << 62, scalar),
+        _ => decode(bits.rotate_right(2), scalar),
     };
     (ty, bits.take(ty.components() as usize).map(value).collect())
 }
@@ -232,8 +232,12 @@ fn fits(value: Value, ty: Type) -> bool {
     format!("{:?}", convert(value, ty.scalar().unwrap())) == format!("{value:?}")
 }
 
+fn seeded() -> Config {
+    Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn every_constant_function_gives_a_value_of_its_type(bits: [u64; 31]) {
@@ -241,7 +245,8 @@ proptest! {
         for overload in Builtin::ALL.iter().filter(|it| it.is_constant()).flat_map(|it| it.overloads()) {
             let operands: Vec<_> = inputs(overload).map(|ty| sample(ty, &mut bits)).collect();
             let result = overload.result();
-            let (_, values) = run(&Types::default(), Op::Builtin(overload), result, &operands).unwrap_or_else(|| panic!("{overload:?}"));
+            let answer = run(&Types::default(), Op::Builtin(overload), result, &operands);
+            let (_, values) = answer.unwrap_or_else(|| panic!("{overload:?} has no value"));
             prop_assert_eq!(values.len(), result.components() as usize);
             prop_assert!(values.iter().all(|&value| fits(value, result)), "{:?}", overload);
         }
@@ -268,7 +273,7 @@ proptest! {
     }
 
     #[test]
-    fn operands_of_the_wrong_types_leave_no_partial_result(bits: [u64; 31], shapes: [(u8, u8); 5], count in 0..5_usize) {
+    fn wrong_operands_leave_no_partial_result(bits: [u64; 31], shapes: [(u8, u8); 5], count in 0..5_usize) {
         let mut bits = bits.into_iter().cycle();
         let [result, types @ ..] = shapes.map(|(scalar, shape)| {
             Type::matrix(Scalar::ALL[usize::from(scalar % 12)], u32::from(shape & 3) + 1, u32::from(shape >> 6) + 1)
@@ -284,9 +289,10 @@ proptest! {
     #[test]
     fn an_inverse_undoes_its_matrix(cells in prop::array::uniform16(-1.0..1.0), size in 2..=4_u32) {
         let (types, ty) = (Types::default(), Type::matrix(Scalar::Double, size, size));
-        let identity = |index: usize| f64::from(index % (size as usize + 1) == 0);
+        let identity = |index: usize| f64::from(index.is_multiple_of(size as usize + 1));
         // A dominant diagonal keeps it far from singular.
-        let matrix = (ty, (0..ty.components() as usize).map(|it| Value::Float(cells[it] + 5.0 * identity(it))).collect());
+        let cell = |index: usize| Value::Float(cells[index] + 5.0 * identity(index));
+        let matrix = (ty, (0..ty.components() as usize).map(cell).collect());
         let inverse = Op::Builtin(Builtin::Inverse.resolve(&[ty]).unwrap());
         let (_, inverse) = run(&types, inverse, ty, std::slice::from_ref(&matrix)).unwrap();
         let (_, product) = run(&types, Op::Binary(BinaryOp::Multiply), ty, &[matrix, (ty, inverse)]).unwrap();
