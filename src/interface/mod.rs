@@ -1,6 +1,14 @@
 //! What a shader shows to its host and to the other stages. Nothing here changes the tree.
 
+mod declaration;
+mod findings;
+mod layout;
+mod link;
 mod naming;
+mod reflect;
 
+pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, per_vertex_type};
+pub use link::{check_uniform_packing, link, varying_vectors};
 pub use naming::Naming;
 pub(crate) use naming::Scope;
+pub use reflect::{Block, DefaultBlock, Port, Reflection, Resource, SpecializationConstant, Stages, Uniform, reflect};

@@ -1,0 +1,20 @@
+//! What every part of the interface asks of a declaration.
+
+use crate::tree::{Name, Shader, StaticUse, TypeKind, Types, Variable};
+
+/// The name by which the host and other stages know `variable`: a block's own, not its instance's.
+#[inline]
+pub(super) fn interface_name(shader: &Shader, variable: &Variable) -> Name {
+    shader.types.block(variable.ty).map_or(variable.name, |block| shader[block].name)
+}
+
+#[inline]
+pub(super) fn is_used(variable: &Variable) -> bool {
+    variable.static_use.contains(StaticUse::NAMED)
+}
+
+/// Whether `variable` is a subroutine uniform. Each stage has its own, with their own locations.
+#[inline]
+pub(super) fn is_subroutine(types: &Types, variable: &Variable) -> bool {
+    matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_))
+}

@@ -1,0 +1,40 @@
+//! Where things lie: offsets in memory, and locations between stages.
+
+mod check;
+mod feedback;
+mod locations;
+mod memory;
+
+use hashbrown::HashMap;
+
+pub use check::check;
+pub(super) use check::{Claim, check_aliasing, counter_claim, location_claim, overlaps};
+pub use locations::{Placed, per_vertex_type};
+pub(super) use locations::{Slot, Unit, location_limit};
+pub use memory::{Extent, Member, Packing, Rules};
+
+use crate::tree::{StructId, Type, Types};
+
+/// Measures the types of one shader. It remembers each struct, so that nested ones cost no more than their text.
+///
+/// Every figure saturates at `u32::MAX`.
+#[derive(Debug)]
+pub struct Layouts<'a> {
+    types: &'a Types,
+    extents: HashMap<(StructId, Rules), Extent>,
+    counts: HashMap<(StructId, Unit), u32>,
+}
+
+impl<'a> Layouts<'a> {
+    /// Allocates nothing until a struct is measured.
+    #[inline]
+    pub fn new(types: &'a Types) -> Self {
+        Self { types, extents: HashMap::new(), counts: HashMap::new() }
+    }
+}
+
+/// How many of its innermost type `ty` has. An array without a size has one element.
+#[inline]
+pub(super) fn element_count(types: &Types, ty: Type) -> u32 {
+    types.dimensions(ty).fold(1, |count, length| count.saturating_mul(length.get().unwrap_or(1)))
+}

@@ -1,0 +1,80 @@
+//! Reflection spells types, stages and qualifiers as GLSL does.
+
+use serde::de::Error as _;
+use serde::ser::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Reflection, Stages};
+use crate::dialect::Stage;
+use crate::tree::{LayoutKey, Meaning, Names, Precision, Qualifiers, Type};
+
+impl Reflection {
+    /// Itself as indented JSON.
+    ///
+    /// # Panics
+    /// If a struct or array has been put where a leaf's type belongs.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("every type in a reflection has a keyword")
+    }
+}
+
+macro_rules! spelled {
+    ($($ty:ty: $spell:expr, $read:expr;)*) => {$(
+        impl Serialize for $ty {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                let spell: fn(Self, &Names) -> Option<&str> = $spell;
+                let names = Names::default();
+                serializer.serialize_str(spell(*self, &names).ok_or_else(|| S::Error::custom("it has no keyword"))?)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $ty {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let (read, text): (fn(&str) -> Option<Self>, _) = ($read, String::deserialize(deserializer)?);
+                read(&text).ok_or_else(|| D::Error::custom(format!("unknown {} `{text}`", stringify!($ty))))
+            }
+        }
+    )*};
+}
+
+spelled! {
+    Stage: |stage, _| Some(stage.name()), |text| Stage::ALL.into_iter().find(|stage| stage.name() == text);
+    LayoutKey: |key, _| Some(key.name()), LayoutKey::from_name;
+    Precision: |precision, _| Some(precision.keyword()), |text| {
+        [Precision::None, Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == text)
+    };
+    Type: |ty, names| Some(&names[ty.keyword()?]), |text| match Names::default().find(text)?.word()?.meaning() {
+        Meaning::Type(ty) => Some(ty),
+        Meaning::Plain | Meaning::Keyword(_) => None,
+    };
+}
+
+impl Serialize for Stages {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(self.iter()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Stages {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut stages = Self::default();
+        Vec::deserialize(deserializer)?.into_iter().for_each(|stage| stages.insert(stage));
+        Ok(stages)
+    }
+}
+
+impl Serialize for Qualifiers {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Vec::from_iter(self.keywords()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Qualifiers {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let read = |text: String| {
+            let found = Self::all().iter().find(|flag| flag.keywords().eq([&text]));
+            found.ok_or_else(|| D::Error::custom(format!("unknown qualifier `{text}`")))
+        };
+        Vec::deserialize(deserializer)?.into_iter().map(read).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! Takes a variable apart into leaves, named as OpenGL names them (OpenGL 4.6, 7.3.1.1).
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Limit;
+use crate::interface::findings::Findings;
+use crate::interface::{Layouts, Naming, Rules};
+use crate::tree::{Length, Name, Namespace, Precision, Scalar, Shader, StructId, Type, VariableId};
+
+/// A value on the way from a variable to its leaves.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    pub ty: Type,
+    pub precision: Precision,
+    /// Its offset and rules, if it is in a buffer.
+    pub memory: Option<(u32, Rules)>,
+}
+
+/// A scalar, vector, matrix or opaque value, or an array of one dimension of them.
+pub(super) struct Leaf {
+    pub name: String,
+    pub output_name: String,
+    /// Its type is that of an element.
+    pub part: Part,
+    pub array_size: u32,
+    pub array_stride: u32,
+}
+
+pub(super) struct Leaves<'a> {
+    pub layouts: Layouts<'a>,
+    shader: &'a Shader,
+    naming: &'a Naming,
+    name: String,
+    output_name: String,
+    /// How many more entries the program may have.
+    pub room: usize,
+}
+
+impl<'a> Leaves<'a> {
+    /// Long names count as several entries, so that the limit bounds memory too.
+    const BYTES_PER_ENTRY: usize = 256;
+    const USUAL_NAME: usize = 32;
+
+    pub fn new(shader: &'a Shader, naming: &'a Naming, room: usize) -> Self {
+        Self {
+            layouts: Layouts::new(&shader.types),
+            shader,
+            naming,
+            name: String::new(),
+            output_name: String::new(),
+            room,
+        }
+    }
+
+    /// Starts at a variable that is not a block.
+    pub fn start(&mut self, id: VariableId) {
+        self.start_empty();
+        self.naming.global(self.shader, id, &mut self.output_name);
+        self.push_name(self.shader[id].name, self.shader[id].namespace, 0);
+    }
+
+    /// Starts at the name of `block`, and returns that in the source and in the output.
+    pub fn start_block(&mut self, block: StructId) -> (String, String) {
+        self.start_empty();
+        self.naming.struct_or_block(self.shader, block, &mut self.output_name);
+        self.push_name(self.shader[block].name, self.shader[block].namespace, 0);
+        (self.name.clone(), self.output_name.clone())
+    }
+
+    pub fn start_empty(&mut self) {
+        for text in [&mut self.name, &mut self.output_name] {
+            text.clear();
+            text.reserve(Self::USUAL_NAME);
+        }
+    }
+
+    /// What a pass declared is known by its output name, from `start` on, unless it stands for a built-in.
+    fn push_name(&mut self, name: Name, namespace: Namespace, start: usize) {
+        let text = &self.shader[name];
+        let is_hint = namespace == Namespace::Internal && !text.starts_with("gl_");
+        self.name.push_str(if is_hint { &self.output_name[start..] } else { text });
+    }
+
+    /// Runs `inside` with the member at `index` of `id` added to the names.
+    pub fn in_member<T>(&mut self, id: StructId, index: usize, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.nested(|this| {
+            if !this.name.is_empty() {
+                this.name.push('.');
+                this.output_name.push('.');
+            }
+            let start = this.output_name.len();
+            this.naming.field(this.shader, id, index, &mut this.output_name);
+            this.push_name(this.shader[id].fields[index].name, this.shader[id].namespace, start);
+            inside(this)
+        })
+    }
+
+    /// Runs `inside` with `[index]` added to the names.
+    pub fn in_element<T>(&mut self, index: u32, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.nested(|this| {
+            for text in [&mut this.name, &mut this.output_name] {
+                text.extend(["[", itoa::Buffer::new().format(index), "]"]);
+            }
+            inside(this)
+        })
+    }
+
+    #[inline]
+    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let lengths = (self.name.len(), self.output_name.len());
+        let result = inside(self);
+        self.name.truncate(lengths.0);
+        self.output_name.truncate(lengths.1);
+        result
+    }
+
+    /// Calls `found` with each leaf of `part`, which the names so far stand for.
+    pub fn visit(&mut self, part: Part, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        match (self.shader.types.as_array(part.ty), part.ty.struct_id()) {
+            (Some((element, length)), _) => self.visit_array(Part { ty: element, ..part }, length, found),
+            (None, Some(id)) if part.ty.is_struct() => self.visit_struct(id, part.memory, found),
+            _ => self.leaf(part, 1, 0, found),
+        }
+    }
+
+    fn visit_array(&mut self, element: Part, length: Length, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        let stride = element.memory.map_or(0, |(_, rules)| self.layouts.array_stride(element.ty, rules));
+        if !element.ty.is_array() && !element.ty.is_struct() {
+            return self.in_element(0, |this| this.leaf(element, length.get().unwrap_or(0), stride, found));
+        }
+        for index in 0..length.get().unwrap_or(1) {
+            let memory = element.memory.map(|(at, rules)| (at.saturating_add(stride.saturating_mul(index)), rules));
+            self.in_element(index, |this| this.visit(Part { memory, ..element }, found))?;
+        }
+        Ok(())
+    }
+
+    fn visit_struct(&mut self, id: StructId, memory: Option<(u32, Rules)>, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        let members = memory.map_or(Vec::new(), |(_, rules)| self.layouts.members(id, rules));
+        for (index, field) in self.shader[id].fields.iter().enumerate() {
+            let memory = memory.map(|(at, _)| (at.saturating_add(members[index].offset), members[index].rules));
+            self.in_member(id, index, |this| {
+                this.visit(Part { ty: field.ty, precision: field.precision, memory }, found)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn leaf(&mut self, mut part: Part, array_size: u32, array_stride: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        self.room = self
+            .room
+            .checked_sub(1 + self.output_name.len().max(self.name.len()) / Self::BYTES_PER_ENTRY)
+            .ok_or_else(|| {
+                Diagnostic::error(Span::NONE, "the program's interface has too many entries to list")
+                    .with_note(Findings::limit_note(self.shader, Limit::MaxInterfaceEntries))
+            })?;
+        if part.ty.is_reference() {
+            part.ty = Type::of(Scalar::Uint64);
+        }
+        found(Leaf { name: self.name.clone(), output_name: self.output_name.clone(), part, array_size, array_stride });
+        Ok(())
+    }
+}

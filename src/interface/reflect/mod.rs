@@ -1,0 +1,258 @@
+//! What a host needs to know of a program.
+
+mod collect;
+#[cfg(feature = "serde")]
+mod json;
+mod leaves;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+pub use collect::reflect;
+
+use super::Packing;
+use crate::dialect::Stage;
+use crate::tree::{LayoutKey, Precision, Qualifiers, Type};
+
+macro_rules! records {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+        $item
+    )*};
+}
+
+records! {
+    /// The interface of a program, in the order of its stages and their declarations.
+    ///
+    /// Structs are listed leaf by leaf and named as `glGetActiveUniform` names them: `lights[2].weights[0]`.
+    /// So each [`Type`] here is a scalar, vector, matrix or opaque type. A buffer reference is a `uint64_t`.
+    pub struct Reflection {
+        /// [`Reflection::FORMAT`] when it was made.
+        pub format: u32,
+        /// The function at which each stage starts.
+        pub entry_points: BTreeMap<Stage, Cow<'static, str>>,
+        /// The inputs of the vertex shader.
+        pub attributes: Vec<Port>,
+        /// The inputs and outputs between stages, once for each stage that declares them.
+        pub varyings: Vec<Port>,
+        /// The outputs of the fragment shader.
+        pub outputs: Vec<Port>,
+        /// The uniforms outside blocks, opaque ones too.
+        pub uniforms: Vec<Uniform>,
+        /// The buffer that holds the `uniforms` that are not opaque, for a target that has no loose ones.
+        pub default_block: Option<DefaultBlock>,
+        /// The uniform blocks.
+        pub uniform_blocks: Vec<Block>,
+        /// The `buffer` blocks.
+        pub storage_blocks: Vec<Block>,
+        /// The `push_constant` blocks.
+        pub push_constants: Vec<Block>,
+        /// The combined samplers, textures and samplers among the `uniforms`.
+        pub samplers: Vec<Resource>,
+        /// The images and subpass inputs among the `uniforms`.
+        pub images: Vec<Resource>,
+        /// The atomic counters among the `uniforms`.
+        pub atomic_counters: Vec<Resource>,
+        /// The constants that have a `constant_id`.
+        pub specialization_constants: Vec<SpecializationConstant>,
+        /// A compute shader's `local_size`.
+        pub work_group_size: Option<[u32; 3]>,
+    }
+
+    /// An input or output of one stage.
+    pub struct Port {
+        /// Its name in the source. A block's member is `Block.member`.
+        pub name: String,
+        /// Its name in the output.
+        pub output_name: String,
+        /// Its type, or that of its elements. The array over a primitive's vertices is left out.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+        /// Its length, or 1.
+        pub array_size: u32,
+        /// Its precision.
+        pub precision: Precision,
+        /// Its interpolation, and keywords such as `invariant`.
+        pub qualifiers: Qualifiers,
+        /// Whether the source names it in an expression.
+        pub static_use: bool,
+        /// The stage that declares it.
+        pub stage: Stage,
+        /// Whether that stage writes it.
+        pub is_output: bool,
+        /// Its first location, if the shader or the target fixes one.
+        pub location: Option<u32>,
+        /// Its first component in each location.
+        pub component: u32,
+        /// Which input of dual-source blending a fragment output is.
+        pub index: u32,
+    }
+
+    /// A leaf of a loose uniform or of a block.
+    pub struct Uniform {
+        /// Its name in the source. A member of a block that has an instance name is `Block.member`.
+        pub name: String,
+        /// Its name in the output.
+        pub output_name: String,
+        /// Its type, or that of its elements.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+        /// Its length; 1 if it is no array, and 0 if the buffer's size decides.
+        pub array_size: u32,
+        /// Its precision.
+        pub precision: Precision,
+        /// Whether a stage names its variable or block in an expression.
+        pub static_use: bool,
+        /// The stages that declare it.
+        pub stages: Stages,
+        /// Its `location`.
+        pub location: Option<u32>,
+        /// Where it lies in its buffer, if it is in one.
+        pub offset: Option<u32>,
+        /// The bytes between its elements in a buffer, or 0.
+        pub array_stride: u32,
+        /// The bytes between the columns of a matrix in a buffer, or between its rows, or 0.
+        pub matrix_stride: u32,
+        /// Whether it is a matrix that is stored by rows.
+        pub row_major: bool,
+        /// In a storage block, a member that is an array of aggregates lists only its first element.
+        /// This is that array's length and stride.
+        pub top_level_array: Option<[u32; 2]>,
+    }
+
+    /// A uniform, storage or push constant block.
+    pub struct Block {
+        /// The block's name in the source, not the instance's.
+        pub name: String,
+        /// Its name in the output.
+        pub output_name: String,
+        /// How many instances it has, or 0 if the host decides.
+        pub array_size: u32,
+        /// Keywords such as `readonly`.
+        pub qualifiers: Qualifiers,
+        /// Whether a stage names it, or a member of it, in an expression.
+        pub static_use: bool,
+        /// The stages that declare it.
+        pub stages: Stages,
+        /// Its descriptor set or bind group.
+        pub group: Option<u32>,
+        /// Its binding.
+        pub binding: Option<u32>,
+        /// How it is laid out.
+        pub packing: Packing,
+        /// In bytes, without the elements of an array whose length the buffer decides.
+        pub size: u32,
+        /// Its leaves.
+        pub members: Vec<Uniform>,
+    }
+
+    /// The buffer that stands for the loose uniforms.
+    pub struct DefaultBlock {
+        /// Its descriptor set or bind group.
+        pub group: u32,
+        /// Its binding.
+        pub binding: u32,
+        /// In bytes.
+        pub size: u32,
+    }
+
+    /// Where an opaque uniform is bound.
+    pub struct Resource {
+        /// Its name among the `uniforms`.
+        pub name: String,
+        /// Its type, or that of its elements. [`Type::image`] takes it apart.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+        /// Its length; 1 if it is no array, and 0 if the host decides.
+        pub array_size: u32,
+        /// Keywords such as `writeonly`.
+        pub qualifiers: Qualifiers,
+        /// The stages that declare it.
+        pub stages: Stages,
+        /// Its descriptor set or bind group.
+        pub group: Option<u32>,
+        /// Its binding.
+        pub binding: Option<u32>,
+        /// An image's format.
+        pub format: Option<LayoutKey>,
+        /// A subpass input's attachment.
+        pub input_attachment_index: Option<u32>,
+    }
+
+    /// A constant that the host can set when it makes a pipeline.
+    pub struct SpecializationConstant {
+        /// Its name in the source.
+        pub name: String,
+        /// Its type.
+        #[cfg_attr(feature = "serde", serde(rename = "type"))]
+        pub ty: Type,
+        /// Its `constant_id`.
+        pub id: u32,
+    }
+}
+
+impl Default for Reflection {
+    fn default() -> Self {
+        Self {
+            format: Self::FORMAT,
+            entry_points: BTreeMap::new(),
+            attributes: Vec::new(),
+            varyings: Vec::new(),
+            outputs: Vec::new(),
+            uniforms: Vec::new(),
+            default_block: None,
+            uniform_blocks: Vec::new(),
+            storage_blocks: Vec::new(),
+            push_constants: Vec::new(),
+            samplers: Vec::new(),
+            images: Vec::new(),
+            atomic_counters: Vec::new(),
+            specialization_constants: Vec::new(),
+            work_group_size: None,
+        }
+    }
+}
+
+impl Reflection {
+    /// The version of this format. It rises when a key goes away or changes its meaning, not when one is added.
+    pub const FORMAT: u32 = 1;
+
+    /// The output name of each input, output, uniform, block and member, by its name in the source.
+    pub fn name_map(&self) -> BTreeMap<&str, &str> {
+        let blocks = || self.uniform_blocks.iter().chain(&self.storage_blocks).chain(&self.push_constants);
+        let ports = self.attributes.iter().chain(&self.varyings).chain(&self.outputs);
+        let uniforms = self.uniforms.iter().chain(blocks().flat_map(|block| &block.members));
+        (blocks().map(|it| (&*it.name, &*it.output_name)))
+            .chain(ports.map(|it| (&*it.name, &*it.output_name)))
+            .chain(uniforms.map(|it| (&*it.name, &*it.output_name)))
+            .collect()
+    }
+}
+
+/// A set of stages.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stages(u8);
+
+impl Stages {
+    /// Whether `stage` is in the set.
+    pub fn contains(self, stage: Stage) -> bool {
+        self.0 & (1 << stage as u8) != 0
+    }
+
+    /// Adds `stage`.
+    pub fn insert(&mut self, stage: Stage) {
+        self.0 |= 1 << stage as u8;
+    }
+
+    /// The members, in order.
+    pub fn iter(self) -> impl Iterator<Item = Stage> {
+        Stage::ALL.into_iter().filter(move |&stage| self.contains(stage))
+    }
+}
+
+impl From<Stage> for Stages {
+    fn from(stage: Stage) -> Self {
+        Self(1 << stage as u8)
+    }
+}
