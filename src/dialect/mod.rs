@@ -37,6 +37,19 @@ impl Stage {
         ["vertex", "tess-control", "tess-eval", "geometry", "fragment", "compute"][self as usize]
     }
 
+    /// The stage of a file that ends in `.suffix`, such as `vert`.
+    pub fn from_suffix(suffix: &str) -> Option<Self> {
+        match suffix {
+            "vert" | "vs" => Some(Self::Vertex),
+            "tesc" => Some(Self::TessControl),
+            "tese" => Some(Self::TessEvaluation),
+            "geom" => Some(Self::Geometry),
+            "frag" | "fs" => Some(Self::Fragment),
+            "comp" => Some(Self::Compute),
+            _ => None,
+        }
+    }
+
     /// The versions that have this stage.
     pub const fn availability(self) -> &'static Availability {
         match self {
@@ -132,6 +145,19 @@ pub enum Spec {
 }
 
 impl Spec {
+    /// Every set of rules.
+    pub const ALL: [Self; 5] = [Self::WebGl1, Self::WebGl2, Self::Gles, Self::Gl, Self::Vulkan];
+
+    /// What `--spec` calls it.
+    pub const fn name(self) -> &'static str {
+        ["webgl1", "webgl2", "gles", "gl", "vulkan"][self as usize]
+    }
+
+    /// The rules that `--spec` calls `name`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|spec| spec.name() == name)
+    }
+
     /// Whether this is a version of WebGL.
     #[inline]
     pub const fn is_webgl(self) -> bool {
