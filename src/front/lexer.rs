@@ -1,0 +1,262 @@
+//! Bytes to tokens, one at a time.
+
+use std::sync::Arc;
+
+use memchr::{memchr, memchr2, memchr3};
+
+use super::token::{Flags, Token, TokenKind};
+use crate::diagnostic::Span;
+use crate::tree::{BinaryOp, Names};
+
+const IS_WORD_BYTE: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Lexer {
+    pub text: Arc<str>,
+    /// The offset that spans give the first byte.
+    pub base: u32,
+    pub position: usize,
+    /// Whether a line break is a token.
+    pub in_directive: bool,
+    /// Where a `#` starts a directive even with no line break before it.
+    first_position: usize,
+}
+
+impl Lexer {
+    pub fn new(text: Arc<str>, base: u32, position: usize) -> Self {
+        Self { text, base, position, in_directive: false, first_position: position }
+    }
+
+    #[inline]
+    pub fn offset(&self) -> u32 {
+        self.base + self.position as u32
+    }
+
+    #[inline(always)]
+    pub fn next(&mut self, names: &mut Names) -> Token {
+        let bytes = self.text.as_bytes();
+        let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
+        let (before, mut start) = (self.position, self.position);
+        let mut starts_line = false;
+        let (mut flags, mut value) = (Flags::empty(), 0);
+        let (kind, end) = loop {
+            match byte(start) {
+                b' ' | b'\t' | 0x0b | 0x0c => start += 1,
+                b'\n' | b'\r' if self.in_directive => break (TokenKind::Newline, start),
+                b'\n' | b'\r' => (start, starts_line) = (start + 1, true),
+                first @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => {
+                    let end = word_end(bytes, start + 1);
+                    let word = &self.text[start..end];
+                    if matches!(first, b'G' | b'_') && (word.starts_with("GL_") || word.starts_with("__")) {
+                        flags = Flags::RESERVED_PREFIX;
+                    }
+                    value = names.intern(word).0;
+                    break (TokenKind::Identifier, end);
+                }
+                b'.' if !byte(start + 1).is_ascii_digit() => break (TokenKind::Dot, start + 1),
+                b'0'..=b'9' | b'.' => {
+                    value = self.base + start as u32;
+                    break (TokenKind::Number, number_end(bytes, start));
+                }
+                b'(' => break (TokenKind::OpenParenthesis, start + 1),
+                b')' => break (TokenKind::CloseParenthesis, start + 1),
+                b',' => break (TokenKind::Comma, start + 1),
+                b';' => break (TokenKind::Semicolon, start + 1),
+                b'[' => break (TokenKind::OpenBracket, start + 1),
+                b']' => break (TokenKind::CloseBracket, start + 1),
+                b'{' => break (TokenKind::OpenBrace, start + 1),
+                b'}' => break (TokenKind::CloseBrace, start + 1),
+                b'/' if matches!(byte(start + 1), b'/' | b'*') => match comment_end(bytes, start) {
+                    Some(end) => start = end,
+                    None => break (TokenKind::OpenComment, bytes.len()),
+                },
+                b'#' if !self.in_directive && (starts_line || before == self.first_position) => {
+                    break (TokenKind::Directive, start + 1);
+                }
+                first => match operator(first, byte(start + 1), byte(start + 2)) {
+                    Some((kind, length)) => break (kind, start + length),
+                    None => {
+                        let (kind, end, payload) = self.rare_token(start, names);
+                        value = payload;
+                        break (kind, end);
+                    }
+                },
+            }
+        };
+        flags.set(Flags::AFTER_SPACE, start != before);
+        self.position = end;
+        Token { kind, flags, value, span: Span { start: self.base + start as u32, end: self.base + end as u32 } }
+    }
+
+    #[cold]
+    fn rare_token(&self, start: usize, names: &mut Names) -> (TokenKind, usize, u32) {
+        let (bytes, rest) = (self.text.as_bytes(), &self.text[start..]);
+        match rest.chars().next() {
+            None => (TokenKind::End, start, 0),
+            // Text that came from C often keeps its terminator.
+            Some('\0') if rest.bytes().all(|byte| byte == 0) => (TokenKind::End, start, 0),
+            Some('$') if word_end(bytes, start + 1) > start + 1 => {
+                let end = word_end(bytes, start + 1);
+                (TokenKind::Hole, end, names.intern(&self.text[start + 1..end]).0)
+            }
+            Some('"') => match text_end(bytes, start + 1) {
+                Some(end) => (TokenKind::Text, end + 1, names.intern(&self.text[start + 1..end]).0),
+                None => (TokenKind::Invalid, start + 1, '"'.into()),
+            },
+            Some('\0') => (TokenKind::Invalid, start + rest.bytes().take_while(|&byte| byte == 0).count(), 0),
+            Some(other) => (TokenKind::Invalid, start + other.len_utf8(), other.into()),
+        }
+    }
+
+    /// Moves past the `#` of the next directive without making tokens. `None` at the end of the text.
+    pub fn skip_to_directive(&mut self) -> Option<()> {
+        let bytes = self.text.as_bytes();
+        // The end of the last comment, if only white space and comments precede it on its line.
+        let mut blank_until = None;
+        loop {
+            let at = self.position + memchr2(b'#', b'/', &bytes[self.position..])?;
+            let previous = bytes[..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
+            let starts_line = previous.is_none_or(|it| matches!(bytes[it], b'\n' | b'\r') || Some(it + 1) == blank_until);
+            self.position = at + 1;
+            match (bytes[at], bytes.get(at + 1)) {
+                (b'#', _) if starts_line => return Some(()),
+                (b'/', Some(b'/' | b'*')) => {
+                    self.position = comment_end(bytes, at)?;
+                    blank_until = starts_line.then_some(self.position);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The name after a directive's `#`, as a range of the text. It is empty if something else stands there.
+    #[inline]
+    pub fn directive_name(&mut self) -> std::ops::Range<usize> {
+        let bytes = self.text.as_bytes();
+        let mut start = self.position;
+        loop {
+            match bytes[start..] {
+                [b' ' | b'\t' | 0x0b | 0x0c, ..] => start += 1,
+                [b'/', b'*', ..] => match comment_end(bytes, start) {
+                    Some(end) => start = end,
+                    None => break,
+                },
+                _ => break,
+            }
+        }
+        self.position = word_end(bytes, start);
+        start..self.position
+    }
+
+    /// The rest of the line up to any comment, trimmed.
+    pub fn rest_of_line(&mut self) -> &str {
+        let (bytes, start) = (self.text.as_bytes(), self.position);
+        while let Some(found) = memchr3(b'\n', b'\r', b'/', &bytes[self.position..]) {
+            self.position += found;
+            if bytes[self.position] != b'/' || matches!(bytes.get(self.position + 1), Some(b'/' | b'*')) {
+                return self.text[start..self.position].trim();
+            }
+            self.position += 1;
+        }
+        self.position = bytes.len();
+        self.text[start..].trim()
+    }
+}
+
+#[inline(always)]
+fn word_end(bytes: &[u8], mut at: usize) -> usize {
+    while at < bytes.len() && IS_WORD_BYTE[bytes[at] as usize] {
+        at += 1;
+    }
+    at
+}
+
+/// The end of what looks like one number. Whether it is a valid one is decided when its value is needed.
+#[inline]
+pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
+    let mut end = word_end(bytes, start);
+    if matches!(bytes[start..], [b'0', b'x' | b'X', ..]) {
+        return end;
+    }
+    if bytes.get(end) == Some(&b'.') && bytes[start..end].iter().all(u8::is_ascii_digit) {
+        end = word_end(bytes, end + 1);
+    }
+    if matches!(bytes[end - 1..], [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..]) {
+        end = word_end(bytes, end + 1);
+    }
+    end
+}
+
+/// The end of the comment at `start`, or `None` if it has none.
+#[inline]
+fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
+    if bytes[start + 1] == b'/' {
+        return Some(memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length));
+    }
+    let mut at = start + 3;
+    loop {
+        at += memchr(b'/', bytes.get(at..)?)? + 1;
+        if bytes[at - 2] == b'*' {
+            return Some(at);
+        }
+    }
+}
+
+/// The closing quote of the string literal whose contents start at `at`.
+fn text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        match *bytes.get(at..)? {
+            [b'"', ..] => return Some(at),
+            [b'\\', b'"' | b'\\', ..] => at += 2,
+            [] | [b'\n' | b'\r', ..] => return None,
+            _ => at += 1,
+        }
+    }
+}
+
+#[inline(always)]
+fn operator(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
+    use BinaryOp::*;
+    let assignable = |op: BinaryOp, length: usize, next: u8| match next {
+        b'=' => (TokenKind::Assign(Some(op)), length + 1),
+        _ => (TokenKind::Operator(op), length),
+    };
+    Some(match (first, second) {
+        (b'=', b'=') => (TokenKind::Operator(Equal), 2),
+        (b'=', _) => (TokenKind::Assign(None), 1),
+        (b'+', b'+') => (TokenKind::Increment, 2),
+        (b'+', _) => assignable(Add, 1, second),
+        (b'-', b'-') => (TokenKind::Decrement, 2),
+        (b'-', _) => assignable(Subtract, 1, second),
+        (b'*', _) => assignable(Multiply, 1, second),
+        (b'/', _) => assignable(Divide, 1, second),
+        (b'%', _) => assignable(Remainder, 1, second),
+        (b'<', b'<') => assignable(ShiftLeft, 2, third),
+        (b'<', b'=') => (TokenKind::Operator(LessEqual), 2),
+        (b'<', _) => (TokenKind::Operator(Less), 1),
+        (b'>', b'>') => assignable(ShiftRight, 2, third),
+        (b'>', b'=') => (TokenKind::Operator(GreaterEqual), 2),
+        (b'>', _) => (TokenKind::Operator(Greater), 1),
+        (b'!', b'=') => (TokenKind::Operator(NotEqual), 2),
+        (b'!', _) => (TokenKind::Not, 1),
+        (b'&', b'&') => (TokenKind::Operator(And), 2),
+        (b'&', _) => assignable(BitAnd, 1, second),
+        (b'|', b'|') => (TokenKind::Operator(Or), 2),
+        (b'|', _) => assignable(BitOr, 1, second),
+        (b'^', b'^') => (TokenKind::Operator(Xor), 2),
+        (b'^', _) => assignable(BitXor, 1, second),
+        (b'~', _) => (TokenKind::BitNot, 1),
+        (b'?', _) => (TokenKind::Question, 1),
+        (b':', _) => (TokenKind::Colon, 1),
+        (b'#', b'#') => (TokenKind::Paste, 2),
+        (b'#', _) => (TokenKind::Hash, 1),
+        _ => return None,
+    })
+}

@@ -1,0 +1,104 @@
+//! Loops, and the form that ESSL 1.00's Appendix A demands of them.
+
+use super::{Parser, forbid};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::front::token::TokenKind;
+use crate::tree::{Keyword, LoopKind, NodeId, Op, Type, counted_loop};
+
+impl Parser<'_> {
+    /// Whether loops and indices are held to Appendix A.
+    #[inline]
+    pub(super) fn follows_appendix_a(&self) -> bool {
+        self.dialect().is_webgl() && self.dialect().version.number == 100
+    }
+
+    /// Whether `node` is made of constants and loop indices alone.
+    pub(super) fn is_loop_constant(&self, node: NodeId) -> bool {
+        self.shader.descendants(node).all(|part| match self.shader.op(part) {
+            Op::Symbol(variable) => self.shader.constant(part).is_some() || self.buffers.loop_indices.contains(&variable),
+            Op::Call(_) => false,
+            _ => true,
+        })
+    }
+
+    fn loop_body(&mut self) -> Result<NodeId> {
+        self.jumps.loops += 1;
+        let body = self.body();
+        self.jumps.loops -= 1;
+        body
+    }
+
+    /// A loop's test. If it declares a variable, the declaration is pushed and the test assigns to it.
+    fn loop_condition(&mut self) -> Result<NodeId> {
+        let test = if self.at_declaration() { self.condition_declaration()? } else { None };
+        match test {
+            Some(test) => self.check_condition(test),
+            None => self.condition(),
+        }
+    }
+
+    /// Pushes a loop. The declarations above `mark` go into a block with it.
+    fn push_loop(&mut self, kind: LoopKind, start: Span, mark: usize, parts: [NodeId; 4]) {
+        self.push_statement(Op::Loop(kind), start, &parts);
+        if self.buffers.stack.len() > mark + 1 {
+            let block = self.collect(Op::Block, Type::VOID, self.since(start), mark);
+            self.buffers.stack.push(block);
+        }
+    }
+
+    fn loop_keyword(&mut self, kind: LoopKind) -> Span {
+        let message = "in WebGL's ESSL 1.00, only `for` loops are allowed";
+        self.report_failure(forbid(kind != LoopKind::For && self.follows_appendix_a(), self.token.span, message));
+        self.advance();
+        self.previous
+    }
+
+    pub(super) fn while_loop(&mut self) -> Result<()> {
+        let (start, mark) = (self.loop_keyword(LoopKind::While), self.buffers.stack.len());
+        let condition = self.header(Self::loop_condition)?.unwrap_or(NodeId::NONE);
+        let body = self.loop_body()?;
+        self.push_loop(LoopKind::While, start, mark, [NodeId::NONE, condition, NodeId::NONE, body]);
+        Ok(())
+    }
+
+    pub(super) fn do_loop(&mut self) -> Result<()> {
+        let (start, mark) = (self.loop_keyword(LoopKind::DoWhile), self.buffers.stack.len());
+        let body = self.scoped(Self::loop_body)?;
+        if !self.accept_keyword(Keyword::While) {
+            return Err(self.expected("`while`"));
+        }
+        let condition = self.header(Self::condition)?.unwrap_or(NodeId::NONE);
+        self.push_loop(LoopKind::DoWhile, start, mark, [NodeId::NONE, condition, NodeId::NONE, body]);
+        self.expect(TokenKind::Semicolon)
+    }
+
+    pub(super) fn for_loop(&mut self) -> Result<()> {
+        let (start, mark) = (self.loop_keyword(LoopKind::For), self.buffers.stack.len());
+        let header = self.header(|this| this.for_header(mark))?;
+        let outer_indices = self.buffers.loop_indices.len();
+        if let Some(header) = header.filter(|_| self.follows_appendix_a()) {
+            match counted_loop(self.shader, header) {
+                Ok(counted) => self.buffers.loop_indices.push(counted.index),
+                Err((part, fault)) => {
+                    let error = Diagnostic::error(part.present().map_or(start, |part| self.shader.span(part)), fault);
+                    self.report(error.with_note("WebGL holds ESSL 1.00 to its Appendix A"));
+                }
+            }
+        }
+        let body = self.loop_body();
+        self.buffers.loop_indices.truncate(outer_indices);
+        let [first, condition, step] = header.unwrap_or([NodeId::NONE; 3]);
+        self.push_loop(LoopKind::For, start, mark, [first, condition, step, body?]);
+        Ok(())
+    }
+
+    fn for_header(&mut self, mark: usize) -> Result<[NodeId; 3]> {
+        self.simple_statement()?;
+        let started = self.buffers.stack.len();
+        let condition = if self.at(TokenKind::Semicolon) { NodeId::NONE } else { self.loop_condition()? };
+        self.expect(TokenKind::Semicolon)?;
+        let step = if self.at(TokenKind::CloseParenthesis) { NodeId::NONE } else { self.full_expression()? };
+        let is_plain = started == mark + 1 && self.buffers.stack.len() == started;
+        Ok([self.buffers.stack.pop_if(|_| is_plain).unwrap_or(NodeId::NONE), condition, step])
+    }
+}

@@ -1,0 +1,167 @@
+//! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and nothing of the user's.
+
+use super::{Buffers, Parser};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::dialect::{Dialect, Version};
+use crate::front::Options;
+use crate::front::preprocessor::Preprocessor;
+use crate::front::token::TokenKind;
+use crate::tree::{
+    FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId, deep_copy, has_side_effects,
+};
+
+/// What a `$name` in a snippet stands for. Most things convert to one.
+#[derive(Debug)]
+pub enum Hole {
+    /// An expression or a statement. It may be named more than once only if it has no side effects.
+    Subtree(Subtree),
+    /// Statements, as `$body;`.
+    Statements(Vec<Subtree>),
+    /// A variable.
+    Variable(VariableId),
+    /// A function, as `$f(x)`.
+    Function(FunctionId),
+    /// A type, and the precision of what is declared with it.
+    Type(Type, Precision),
+    /// A scalar literal.
+    Literal(Type, Value),
+}
+
+macro_rules! conversions {
+    ($($from:ty: $value:pat => $hole:expr;)*) => {$(
+        impl From<$from> for Hole {
+            fn from($value: $from) -> Self {
+                $hole
+            }
+        }
+    )*};
+}
+
+conversions! {
+    Subtree: subtree => Hole::Subtree(subtree);
+    Vec<Subtree>: statements => Hole::Statements(statements);
+    VariableId: variable => Hole::Variable(variable);
+    FunctionId: function => Hole::Function(function);
+    Type: ty => Hole::Type(ty, Precision::None);
+    (Type, Precision): (ty, precision) => Hole::Type(ty, precision);
+    bool: value => Hole::Literal(Type::BOOL, Value::Bool(value));
+    i32: value => Hole::Literal(Type::INT, Value::Int(value.into()));
+    u32: value => Hole::Literal(Type::UINT, Value::Uint(value.into()));
+    f32: value => Hole::Literal(Type::FLOAT, Value::Float(value.into()));
+}
+
+pub(super) struct Filling {
+    name: Name,
+    hole: Hole,
+    is_used: bool,
+}
+
+/// What a snippet is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Form {
+    Expression,
+    Statements,
+    /// Functions and globals, which are added to the root.
+    Globals,
+}
+
+/// Parses `text` into `shader`. Returns the expression or the statements.
+pub(crate) fn parse_snippet<'a>(
+    shader: &mut Shader,
+    form: Form,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+) -> Result<Vec<Subtree>> {
+    let holes = holes.into_iter().map(|(name, hole)| Filling { name: shader.names.intern(name), hole, is_used: false }).collect();
+    let (options, since) = (Options::default(), shader.extent());
+    let dialect = Dialect::new(shader.stage(), Version::gl(460));
+    let preprocessor = Preprocessor::bare(&options, dialect, text.into(), Default::default());
+    let mut parser = Parser::new(shader, preprocessor, Buffers::default());
+    parser.holes = Some(holes);
+    parser.advance();
+    match form {
+        Form::Expression => {
+            let read = parser.full_expression().map(|expression| parser.buffers.stack.push(expression));
+            parser.report_failure(read);
+        }
+        Form::Statements => parser.scoped(|this| {
+            while !this.at(TokenKind::End) && !this.at(TokenKind::CloseBrace) {
+                this.statement();
+            }
+        }),
+        Form::Globals => parser.globals(),
+    }
+    if !parser.at(TokenKind::End) {
+        parser.report(parser.expected("the end of the snippet"));
+    }
+    let (nodes, diagnostics) = (parser.buffers.stack, parser.preprocessor.log.diagnostics);
+    // The snippet's offsets mean nothing in the shader's sources.
+    shader.forget_spans(since);
+    match diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
+        Some(error) => {
+            let error = error.notes().iter().fold(Diagnostic::error(Span::NONE, error.message()), Diagnostic::with_note);
+            Err(error.with_note(format!("in the snippet `{}`", text.trim().lines().next().unwrap_or_default())))
+        }
+        None => Ok(nodes.into_iter().map(Subtree).collect()),
+    }
+}
+
+impl Parser<'_> {
+    fn filling(&mut self) -> Option<&mut Filling> {
+        let name = self.token.name();
+        self.holes.as_mut()?.iter_mut().find(|filling| filling.name == name)
+    }
+
+    pub(super) fn at_type_hole(&mut self) -> bool {
+        matches!(self.filling(), Some(Filling { hole: Hole::Type(..), .. }))
+    }
+
+    pub(super) fn hole_type(&mut self) -> Result<(Type, Precision)> {
+        let Some(&mut Filling { hole: Hole::Type(ty, precision), .. }) = self.filling() else { return Err(self.expected("a type")) };
+        self.advance();
+        Ok((ty, precision))
+    }
+
+    /// Pushes what the hole holds, if that is statements.
+    pub(super) fn hole_statements(&mut self) -> bool {
+        let (nodes, was_used) = match self.filling() {
+            Some(Filling { hole: Hole::Statements(all), is_used, .. }) => (all.iter().map(Subtree::id).collect(), std::mem::replace(is_used, true)),
+            Some(Filling { hole: Hole::Subtree(one), is_used, .. }) => (vec![one.id()], *is_used),
+            _ => return false,
+        };
+        if let Some(Filling { hole: Hole::Subtree(_), .. }) = self.filling()
+            && self.shader.op(nodes[0]).is_expression()
+        {
+            return false;
+        }
+        self.filling().into_iter().for_each(|filling| filling.is_used = true);
+        let nodes: Vec<NodeId> = if was_used { crate::tree::deep_copy_all(self.shader, &nodes).iter().map(Subtree::id).collect() } else { nodes };
+        self.buffers.stack.extend(nodes);
+        self.advance();
+        self.accept(TokenKind::Semicolon);
+        true
+    }
+
+    pub(super) fn hole_expression(&mut self) -> Result<NodeId> {
+        let (name, span) = (self.token.name(), self.token.span);
+        let Some(filling) = self.filling() else { return Err(self.name_error(name, span, "is not one of the holes")) };
+        let was_used = std::mem::replace(&mut filling.is_used, true);
+        let node = match filling.hole {
+            Hole::Subtree(Subtree(node)) if !was_used => node,
+            Hole::Subtree(Subtree(node)) if has_side_effects(self.shader, node) => {
+                return Err(self.name_error(name, span, "has side effects, and is named twice").with_note("put it in a temporary first"));
+            }
+            Hole::Subtree(Subtree(node)) => deep_copy(self.shader, node).id(),
+            Hole::Variable(variable) => self.use_variable(variable, span),
+            Hole::Literal(ty, value) => self.constant(ty, value, span),
+            Hole::Type(..) => return self.type_call(),
+            Hole::Function(function) => {
+                self.advance();
+                return self.direct_call(function, span);
+            }
+            Hole::Statements(_) => return Err(self.name_error(name, span, "holds statements, not an expression")),
+        };
+        self.advance();
+        Ok(node)
+    }
+}

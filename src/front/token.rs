@@ -1,0 +1,122 @@
+//! Tokens.
+
+use crate::diagnostic::Span;
+use crate::tree::{BinaryOp, Keyword, Name};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TokenKind {
+    /// The value is its name. To the preprocessor, keywords are identifiers too.
+    Identifier,
+    /// The value is the offset of its text, or with [`Flags::INTERNED`] the name of that.
+    Number,
+    /// A string literal. The value is the name of what stands between the quotes.
+    Text,
+    /// `$name` in a snippet. The value is the name.
+    Hole,
+    /// The parser's view of an identifier that the dialect makes a keyword.
+    Keyword(Keyword),
+    /// The parser's view of an identifier that the dialect makes a type.
+    Type,
+    Operator(BinaryOp),
+    Assign(Option<BinaryOp>),
+    Increment,
+    Decrement,
+    Not,
+    BitNot,
+    Question,
+    Colon,
+    Comma,
+    Dot,
+    Semicolon,
+    OpenParenthesis,
+    CloseParenthesis,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Hash,
+    Paste,
+    /// A character that GLSL does not have. The value is its code.
+    Invalid,
+    /// A `/*` that nothing closes.
+    OpenComment,
+    /// A `#` that starts a line.
+    Directive,
+    /// The end of a directive's line. Lexing again gives it again.
+    Newline,
+    End,
+    /// In a macro's body. The value is the parameter's position.
+    Parameter,
+    /// After a macro's expansion. The value is the macro.
+    EndOfMacro,
+    /// After a macro's argument, while that is expanded alone.
+    EndOfArgument,
+}
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Flags: u8 {
+        const AFTER_SPACE = 1;
+        /// It starts with `GL_` or `__`, so it may be a predefined macro.
+        const RESERVED_PREFIX = 1 << 1;
+        /// It named a macro inside that macro's own expansion.
+        const NEVER_EXPANDS = 1 << 2;
+        const FROM_MACRO = 1 << 3;
+        const INTERNED = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token {
+    pub kind: TokenKind,
+    pub flags: Flags,
+    pub value: u32,
+    /// For a token of a macro's body, where the macro is used.
+    pub span: Span,
+}
+
+impl Token {
+    #[inline]
+    pub const fn new(kind: TokenKind, value: u32, span: Span) -> Self {
+        Self { kind, flags: Flags::empty(), value, span }
+    }
+
+    #[inline]
+    pub const fn name(self) -> Name {
+        Name(self.value)
+    }
+
+    /// Whether nothing follows it in its directive or argument.
+    #[inline]
+    pub const fn is_last(self) -> bool {
+        matches!(self.kind, TokenKind::Newline | TokenKind::End | TokenKind::EndOfArgument)
+    }
+}
+
+impl TokenKind {
+    /// The spelling of a punctuation mark.
+    pub fn punctuation(self) -> String {
+        String::from(match self {
+            Self::Operator(op) => op.symbol(),
+            Self::Assign(op) => return format!("{}=", op.map_or("", BinaryOp::symbol)),
+            Self::Increment => "++",
+            Self::Decrement => "--",
+            Self::Not => "!",
+            Self::BitNot => "~",
+            Self::Question => "?",
+            Self::Colon => ":",
+            Self::Comma => ",",
+            Self::Dot => ".",
+            Self::Semicolon => ";",
+            Self::OpenParenthesis => "(",
+            Self::CloseParenthesis => ")",
+            Self::OpenBracket => "[",
+            Self::CloseBracket => "]",
+            Self::OpenBrace => "{",
+            Self::CloseBrace => "}",
+            Self::Hash | Self::Directive => "#",
+            Self::Paste => "##",
+            _ => "",
+        })
+    }
+}
