@@ -1,7 +1,30 @@
 //! A GLSL translator and tree rewriting toolkit.
+//!
+//! ```
+//! use chamfer::{Options, Source, Spec, Stage, Target, Translator};
+//!
+//! let options = Options { spec: Some(Spec::WebGl1), target: Target::Glsl, ..Options::default() };
+//! let source = Source::new(Stage::Vertex, "attribute vec4 p; void main() { gl_Position = p; }");
+//! let translation = Translator::new(options)?.translate(&[source])?;
+//! assert!(translation.text(Stage::Vertex).unwrap().contains("gl_Position = _up;"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! To change shaders on the way, start at [`tree_util`].
 
 pub mod back;
 pub mod diagnostic;
 pub mod dialect;
+mod front;
 pub mod interface;
+pub mod pipeline;
+pub mod transforms;
 pub mod tree;
+#[path = "../tree_util/mod.rs"]
+pub mod tree_util;
+
+pub use diagnostic::{Diagnostic, Report};
+pub use dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Stage};
+pub use front::{Included, Includer, Source};
+pub use interface::Reflection;
+pub use pipeline::{Code, Options, Output, Target, Translation, Translator};

@@ -38,6 +38,13 @@ impl Report {
         self.entries.extend(other.entries);
     }
 
+    /// This report, then `later`.
+    #[must_use]
+    pub fn and(mut self, later: Self) -> Self {
+        self.append(later);
+        self
+    }
+
     /// Whether there is nothing to show.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()

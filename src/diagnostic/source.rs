@@ -77,11 +77,11 @@ pub(crate) fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 impl Sources {
-    /// Adds a file and returns the offset of its first byte.
-    pub fn add(&mut self, name: Arc<str>, text: Arc<str>, included_at: Span) -> u32 {
+    /// Adds a file after the others.
+    pub fn add(&mut self, name: Arc<str>, text: Arc<str>, included_at: Span) -> &SourceFile {
         let start = self.end() + 1;
         self.files.push(SourceFile { name, text, start, included_at });
-        start
+        &self.files[self.files.len() - 1]
     }
 
     /// The main file, then its includes in the order of their first use.

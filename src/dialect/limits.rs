@@ -3,6 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Spec;
+use crate::diagnostic::{Diagnostic, Result, Span};
 
 macro_rules! limits {
     ($($name:ident = $value:expr $(, webgl $webgl:expr)?;)*) => {
@@ -131,7 +132,7 @@ limits! {
     MaxSourceBytes = 64 << 20;
     MaxTokenLength = 1024;
     MaxIncludeDepth = 64;
-    MaxMacroNesting = 64;
+    MaxMacroNesting = 256;
     MaxMacroTokens = 4 << 20;
     MaxNesting = 256;
     MaxStructNesting = 64, webgl 4;
@@ -167,6 +168,21 @@ impl Limits {
             limits[Limit::MaxTokenLength] = 256;
         }
         limits
+    }
+
+    /// Checks that `amount` is within `limit`.
+    ///
+    /// # Errors
+    /// `message` at `span`, with the limit's name and value.
+    #[inline]
+    pub fn check(&self, amount: usize, limit: Limit, span: Span, message: &str) -> Result<()> {
+        if amount <= self.count(limit) { Ok(()) } else { Err(self.exceeded(limit, span, message)) }
+    }
+
+    /// The error for passing `limit`.
+    #[cold]
+    pub fn exceeded(&self, limit: Limit, span: Span, message: &str) -> Diagnostic {
+        Diagnostic::error(span, message).with_note(format!("the limit `{}` is {}", limit.name(), self[limit]))
     }
 
     /// `limit` as a count. A negative one allows nothing.

@@ -1,7 +1,6 @@
 //! Collects the diagnostics of one parse.
 
 use crate::diagnostic::{Diagnostic, Severity, Span};
-use crate::dialect::Limit;
 
 #[derive(Debug, Default)]
 pub(super) struct Log {
@@ -16,11 +15,6 @@ pub(super) struct Log {
 /// An error that only follows from one that has been reported. The log drops it.
 pub(super) fn already_reported() -> Diagnostic {
     Diagnostic::error(Span::NONE, "")
-}
-
-/// The error for passing `limit`, whose value is `value`.
-pub(crate) fn past_limit(span: Span, what: &str, limit: Limit, value: i32) -> Diagnostic {
-    Diagnostic::error(span, what).with_note(format!("the limit `{}` is {value}", limit.name()))
 }
 
 impl Log {

@@ -16,7 +16,6 @@ use crate::diagnostic::Report;
 use crate::dialect::{Api, Extensions, Limits, Spec, Stage};
 use crate::tree::Shader;
 
-pub(crate) use log::past_limit;
 pub use parser::snippet::Hole;
 pub(crate) use parser::snippet::{Form, parse_snippet};
 pub use preprocessor::{Included, Includer};

@@ -1,8 +1,11 @@
 //! The ways to change the tree. Each keeps parents and positions right.
 
+use std::collections::BTreeSet;
+
 use super::node::Node;
 use super::{NodeId, Op, Precision, Shader, Type, typing};
 use crate::diagnostic::{Result, Span};
+use crate::dialect::Limit;
 
 /// A node that has no parent, with all below it.
 ///
@@ -20,6 +23,21 @@ impl Subtree {
     #[inline]
     pub const fn id(&self) -> NodeId {
         self.0
+    }
+
+    /// `self`, unless it is [`NONE`](Self::NONE).
+    pub fn present(self) -> Option<Self> {
+        self.0.present().map(Self)
+    }
+}
+
+/// One statement is a list of statements too.
+impl IntoIterator for Subtree {
+    type Item = Self;
+    type IntoIter = std::iter::Once<Self>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        std::iter::once(self)
     }
 }
 
@@ -95,6 +113,14 @@ impl Shader {
     #[inline]
     pub fn take(&mut self, node: NodeId) -> Subtree {
         self.swap(node, Subtree::NONE)
+    }
+
+    /// Takes the first `N` children of `node`, to build its replacement from: `let [x, y] = shader.take_operands(call)`.
+    ///
+    /// # Panics
+    /// If there are fewer.
+    pub fn take_operands<const N: usize>(&mut self, node: NodeId) -> [Subtree; N] {
+        self.operands(node).map(|operand| self.take(operand))
     }
 
     /// Takes all children of `node`, which is left with none.
@@ -203,33 +229,54 @@ impl Shader {
         node.count = count as u32;
     }
 
-    /// Changes what `node` does, and keeps its children. Types follow as with [`retype`](Self::retype).
-    ///
-    /// # Errors
-    /// If `op` does not accept the children, or the parent the result.
-    pub fn set_op(&mut self, node: NodeId, op: Op) -> Result<()> {
-        self.keys[op.key().index()] = true;
-        let entry = &mut self.nodes[node.index()];
-        (entry.op, entry.key) = (op, op.key());
-        self.retype(node)
-    }
-
-    /// Computes the type and precision of `node` anew, and of its ancestors for as long as they change.
+    /// Changes what each node does, and keeps its children. Then types follow as with [`retype`](Self::retype).
     ///
     /// # Errors
     /// If some node no longer accepts its children.
-    pub fn retype(&mut self, node: NodeId) -> Result<()> {
-        let mut next = Some(node);
-        while let Some(node) = next.filter(|&it| !matches!(self.op(it), Op::Constant(_) | Op::Block | Op::Unit)) {
+    pub fn set_ops(&mut self, changes: impl IntoIterator<Item = (NodeId, Op)>) -> Result<()> {
+        let mut changed = Vec::new();
+        for (node, op) in changes {
+            self.keys[op.key().index()] = true;
+            let entry = &mut self.nodes[node.index()];
+            (entry.op, entry.key) = (op, op.key());
+            changed.push(node);
+        }
+        self.retype(changed)
+    }
+
+    /// Computes the types and precisions of `nodes` anew, and of their ancestors for as long as they change.
+    ///
+    /// # Errors
+    /// If some node no longer accepts its children.
+    pub fn retype(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Result<()> {
+        // The deepest go first, so that a node is looked at only when all its operands are up to date.
+        let mut pending: BTreeSet<(usize, NodeId)> = nodes.into_iter().map(|it| (self.ancestors(it).count(), it)).collect();
+        while let Some((depth, node)) = pending.pop_last() {
             let (op, children) = (self.op(node), self.children(node));
-            let ty =
-                typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
+            if matches!(op, Op::Constant(_) | Op::Block | Op::Unit) {
+                continue;
+            }
+            let ty = typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
             let new = (ty, typing::precision(self, op, ty, children));
-            next = self.parent(node).filter(|_| new != (self.ty(node), self.precision(node)));
+            if new != (self.ty(node), self.precision(node)) {
+                pending.extend(self.parent(node).map(|parent| (depth - 1, parent)));
+            }
             let entry = &mut self.nodes[node.index()];
             (entry.ty, entry.precision) = new;
         }
         Ok(())
+    }
+
+    /// Checks that passes have not made the tree larger than [`Limit::MaxGeneratedNodes`] and the source allow.
+    /// A pass that can multiply code calls this as it goes.
+    ///
+    /// # Errors
+    /// `message`, if they have.
+    #[inline]
+    pub fn check_growth(&self, message: &str) -> Result<()> {
+        const NODES_PER_BYTE: usize = 8;
+        let beyond_source = self.nodes.len().saturating_sub(NODES_PER_BYTE * self.sources.end() as usize);
+        self.limits.check(beyond_source, Limit::MaxGeneratedNodes, Span::NONE, message)
     }
 
     #[inline]

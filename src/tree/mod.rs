@@ -29,8 +29,12 @@ macro_rules! id {
 }
 
 mod builtin;
+mod calls;
+mod copy;
+mod counted_loop;
 mod dump;
 mod edit;
+mod effects;
 pub mod evaluate;
 mod layout;
 mod name;
@@ -43,11 +47,19 @@ mod ty;
 mod types;
 pub mod typing;
 mod value;
+mod verify;
+mod walk;
 
 pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule, Requirement, Word,
 };
+pub use calls::CallGraph;
+pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
+pub use verify::verify;
+// Their public home is `tree_util`. They stand here because the front end needs them too.
+#[doc(hidden)]
+pub use {copy::deep_copy, copy::deep_copy_all, effects::has_side_effects};
 pub use layout::{Layout, LayoutGroup, LayoutKey};
 pub use name::{Name, Names};
 pub use node::NodeId;

@@ -2,6 +2,7 @@
 
 use super::{Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Storage, Type, Value, VariableId};
 use crate::diagnostic::Span;
+use crate::dialect::{Limit, Stage};
 
 id! {
     /// A node of a shader's tree. It keeps its meaning when the node moves, so side tables can hang on it.
@@ -105,6 +106,29 @@ impl Shader {
         std::iter::successors(self.parent(node), |&node| self.parent(node))
     }
 
+    /// The function whose definition holds `node`.
+    #[inline]
+    pub fn enclosing_function(&self, node: NodeId) -> Option<FunctionId> {
+        self.ancestors(node).find_map(|it| if let Op::Function(function) = self.op(it) { Some(function) } else { None })
+    }
+
+    /// The precision for a variable that is to hold the value of `node`. In ESSL, one that has none gets `highp`.
+    #[inline]
+    pub fn precision_for(&self, node: NodeId) -> Precision {
+        self.precision(node).or(self.highest_precision(self.ty(node)))
+    }
+
+    /// The highest precision that a variable of `ty` can have here. Desktop GLSL and some types need none.
+    #[inline]
+    pub fn highest_precision(&self, ty: Type) -> Precision {
+        let (version, is_fragment) = (self.dialect.version, self.stage() == Stage::Fragment);
+        match version.is_es() && self.types.innermost(ty).takes_precision() {
+            true if is_fragment && version.number == 100 && self.limits[Limit::FragmentPrecisionHigh] == 0 => Precision::Medium,
+            true => Precision::High,
+            false => Precision::None,
+        }
+    }
+
     /// Whether `node` hangs from the root.
     #[inline]
     pub fn is_attached(&self, node: NodeId) -> bool {
@@ -132,16 +156,27 @@ impl Shader {
     /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come before their users.
     #[inline]
     pub fn find(&self, key: impl Into<Key>) -> Vec<NodeId> {
-        self.find_any(&[key.into()])
+        self.find_where(key, |_| true)
+    }
+
+    /// Those nodes of [`find`](Self::find) that `is_wanted` likes.
+    #[inline]
+    pub fn find_where(&self, key: impl Into<Key>, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+        let key = key.into();
+        if !self.may_contain(key) {
+            return Vec::new();
+        }
+        let candidates = (0..).map(NodeId).zip(&self.nodes).filter(|(_, node)| node.key == key);
+        candidates.map(|(id, _)| id).filter(|&id| self.is_attached(id) && is_wanted(id)).collect()
     }
 
     /// The nodes of the tree that have any of `keys`, oldest first.
     pub fn find_any(&self, keys: &[Key]) -> Vec<NodeId> {
-        let mut wanted = [false; Key::COUNT];
-        keys.iter().for_each(|key| wanted[key.index()] = true);
         if !keys.iter().any(|&key| self.may_contain(key)) {
             return Vec::new();
         }
+        let mut wanted = [false; Key::COUNT];
+        keys.iter().for_each(|key| wanted[key.index()] = true);
         let candidates = (0..).map(NodeId).zip(&self.nodes).filter(|(_, node)| wanted[node.key.index()]);
         candidates.map(|(id, _)| id).filter(|&id| self.is_attached(id)).collect()
     }

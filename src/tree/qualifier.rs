@@ -1,5 +1,7 @@
 //! What a declaration says besides a type and a name.
 
+use crate::dialect::{Feature, Stage};
+
 /// A precision qualifier. The order is that of the rule that an operation takes its operands' highest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Precision {
@@ -67,6 +69,15 @@ impl Storage {
     #[inline]
     pub const fn is_interface(self) -> bool {
         matches!(self, Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer)
+    }
+
+    /// What it takes to give a `location` to such a variable in `stage`.
+    pub const fn location_feature(self, stage: Stage) -> Feature {
+        match (self, stage) {
+            (Self::Uniform, _) => Feature::UniformLocations,
+            (Self::In, Stage::Vertex) | (Self::Out | Self::InOut, Stage::Fragment) => Feature::InterfaceLocations,
+            _ => Feature::VaryingLocations,
+        }
     }
 
     /// The keyword that declares it from ESSL 3.00 and GLSL 1.30 on, if it takes one.

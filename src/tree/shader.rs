@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use hashbrown::HashMap;
+
 use super::node::Node;
 use super::{
     BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, Name, Names, NodeId, Op, Precision, StaticUse,
@@ -51,6 +53,8 @@ pub struct Shader {
     /// The built-in variables that have been named so far.
     builtins: Vec<(BuiltinVariable, VariableId)>,
     values: Vec<Value>,
+    /// The functions that snippets have made, by their text and holes, so that each is made once.
+    pub(crate) helpers: HashMap<String, FunctionId>,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
@@ -82,6 +86,7 @@ impl Shader {
             functions: Vec::new(),
             builtins: Vec::new(),
             values: Vec::new(),
+            helpers: HashMap::new(),
             nodes: Vec::new(),
             links: Vec::new(),
             keys: [false; Key::COUNT],
@@ -101,6 +106,7 @@ impl Shader {
         self.functions.clear();
         self.builtins.clear();
         self.values.clear();
+        self.helpers.clear();
         self.nodes.clear();
         self.links.clear();
         self.keys.fill(false);
@@ -193,8 +199,19 @@ impl Shader {
         &self.values[id.index()..][..self.types.components(ty) as usize]
     }
 
-    pub(crate) fn value_count(&self) -> usize {
-        self.values.len()
+    /// How much the shader holds now.
+    pub(crate) fn extent(&self) -> [usize; 4] {
+        [self.nodes.len(), self.variables.len(), self.functions.len(), self.types.struct_ids().len()]
+    }
+
+    /// Takes the spans from all that has been added since `extent`.
+    pub(crate) fn forget_spans(&mut self, [nodes, variables, functions, structs]: [usize; 4]) {
+        self.nodes[nodes..].iter_mut().for_each(|node| node.span = Span::NONE);
+        self.variables[variables..].iter_mut().for_each(|variable| variable.span = Span::NONE);
+        self.functions[functions..].iter_mut().for_each(|function| function.span = Span::NONE);
+        for id in self.types.struct_ids().skip(structs) {
+            self.types.edit_struct(id, |definition| definition.span = Span::NONE);
+        }
     }
 
     /// A constant of `ty` without a precision, as a literal is.

@@ -2,6 +2,7 @@
 
 use super::{BuiltinVariable, ConstantId, Layout, Name, NodeId, Precision, Qualifiers, Storage, Type};
 use crate::diagnostic::Span;
+use crate::dialect::Stage;
 
 id! {
     /// A [`Variable`] of a shader: `shader[id]`.
@@ -95,6 +96,17 @@ impl Variable {
             static_use: StaticUse::empty(),
             span: Span::NONE,
         }
+    }
+
+    /// Whether, in `stage`, its outermost dimension runs over the vertices of a primitive.
+    pub fn is_per_vertex(&self, stage: Stage) -> bool {
+        let by_stage = match (self.storage, stage) {
+            (Storage::In, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry) => true,
+            (Storage::Out, Stage::TessControl) => true,
+            _ => self.qualifiers.contains(Qualifiers::PER_VERTEX),
+        };
+        let is_other_builtin = self.builtin.is_some_and(|it| !matches!(it, BuiltinVariable::In | BuiltinVariable::Out));
+        by_stage && !is_other_builtin && !self.qualifiers.contains(Qualifiers::PATCH)
     }
 
     /// Whether no statement may assign to it.

@@ -6,6 +6,8 @@ use super::ty::tag;
 use super::{BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers, Type};
 use crate::diagnostic::Span;
 
+const WIDEST_SEARCHED: usize = 32;
+
 id! {
     /// A struct or block in [`Types`].
     StructId
@@ -144,6 +146,8 @@ pub struct Types {
     arrays: Vec<(Type, Length, Summary)>,
     interned: HashMap<(Type, Length), Type>,
     structs: Vec<(Struct, Summary)>,
+    /// The position of each field of the structs that are too wide to search.
+    positions: HashMap<(StructId, Name), u32>,
 }
 
 impl Type {
@@ -175,6 +179,7 @@ impl Types {
         self.arrays.clear();
         self.interned.clear();
         self.structs.clear();
+        self.positions.clear();
     }
 
     /// Takes `ty` apart.
@@ -256,7 +261,27 @@ impl Types {
     pub fn add_struct(&mut self, definition: Struct) -> StructId {
         let summary = self.summarize_fields(&definition.fields);
         self.structs.push((definition, summary));
-        StructId(self.structs.len() as u32 - 1)
+        let id = StructId(self.structs.len() as u32 - 1);
+        self.index_fields(id);
+        id
+    }
+
+    fn index_fields(&mut self, id: StructId) {
+        let fields = &self.structs[id.index()].0.fields;
+        if fields.len() > WIDEST_SEARCHED {
+            self.positions.extend(fields.iter().zip(0..).map(|(field, position)| ((id, field.name), position)));
+        }
+    }
+
+    /// The position of the member of `ty` that is called `name`.
+    #[inline]
+    pub fn find_field(&self, ty: Type, name: Name) -> Option<u32> {
+        let fields = self.fields(ty);
+        if fields.len() <= WIDEST_SEARCHED {
+            return fields.iter().position(|field| field.name == name).map(|position| position as u32);
+        }
+        let position = *self.positions.get(&(ty.struct_id()?, name))?;
+        (fields.get(position as usize)?.name == name).then_some(position)
     }
 
     /// Changes a definition. Types made from it keep their old [`holds`](Self::holds) and
@@ -264,6 +289,7 @@ impl Types {
     pub fn edit_struct(&mut self, id: StructId, edit: impl FnOnce(&mut Struct)) {
         edit(&mut self.structs[id.index()].0);
         self.structs[id.index()].1 = self.summarize_fields(&self[id].fields);
+        self.index_fields(id);
     }
 
     /// Every struct and block. Each comes after the structs that it holds by value.

@@ -22,6 +22,8 @@ pub(super) struct Sizes {
     needed: HashMap<Holder, Option<u32>>,
     /// The size that the first sized per-vertex input, and output, has.
     vertices: [Option<u32>; 2],
+    /// The node that stands for each specialisation constant in array types.
+    pub specialized: HashMap<VariableId, NodeId>,
     /// Whether some node has a type that is out of date.
     has_resized: bool,
     /// Whether anything has been declared without a size.
@@ -58,7 +60,7 @@ impl Parser<'_> {
         let extensions = self.dialect().extensions;
         let host_sizes = extensions.contains(Extension::EXT_nonuniform_qualifier) || extensions.contains(Extension::EXT_descriptor_heap);
         match holder {
-            Holder::Variable(variable) if self.shader.is_per_vertex(variable) && self.dialect().stage != Stage::Geometry => {}
+            Holder::Variable(variable) if self.shader[variable].is_per_vertex(self.dialect().stage) && self.dialect().stage != Stage::Geometry => {}
             Holder::Variable(variable) if host_sizes && matches!(self.shader[variable].storage, Storage::Uniform | Storage::Buffer) => {}
             _ => return Err(Diagnostic::error(span, "an array that has no size yet takes only constant indices")),
         }
@@ -78,7 +80,7 @@ impl Parser<'_> {
             Some(BuiltinVariable::TexCoord) => Limit::MaxTextureCoords,
             _ => return Ok(()),
         };
-        self.check_limit(size as usize, limit, span, "this built-in array would be too large")
+        self.shader.limits.check(size as usize, limit, span, "this built-in array would be too large")
     }
 
     /// Gives a size to a variable that had none.
@@ -99,7 +101,7 @@ impl Parser<'_> {
 
     /// Sizes a per-vertex input or output by the stage's layout, or checks the size that it has.
     pub(super) fn size_per_vertex_array(&mut self, variable: VariableId) -> Result<()> {
-        if !self.shader.is_per_vertex(variable) {
+        if !self.shader[variable].is_per_vertex(self.dialect().stage) {
             return Ok(());
         }
         let (entry, properties) = (&self.shader[variable], &self.shader.properties);
@@ -131,15 +133,13 @@ impl Parser<'_> {
             self.shader.variable_ids().try_for_each(|variable| self.finish_variable_size(variable))?;
         }
         if self.sizes.has_resized {
-            for node in self.shader.find_any(&[Kind::Symbol.into(), Kind::Field.into()]) {
-                if !self.shader.ty(node).is_numeric() {
-                    self.shader.retype(node)?;
-                }
-            }
+            let mut stale = self.shader.find_any(&[Kind::Symbol.into(), Kind::Field.into()]);
+            stale.retain(|&node| self.shader.ty(node).is_array());
+            self.shader.retype(stale)?;
         }
         let size = |builtin| self.shader.find_builtin(builtin).and_then(|it| self.shader.types.as_array(self.shader[it].ty)?.1.get());
         let distances = size(BuiltinVariable::ClipDistance).unwrap_or(0) + size(BuiltinVariable::CullDistance).unwrap_or(0);
-        self.check_limit(distances as usize, Limit::MaxCombinedClipAndCullDistances, Span::NONE, "there are too many clip and cull distances")
+        self.shader.limits.check(distances as usize, Limit::MaxCombinedClipAndCullDistances, Span::NONE, "there are too many clip and cull distances")
     }
 
     fn finish_variable_size(&mut self, variable: VariableId) -> Result<()> {
@@ -159,7 +159,7 @@ impl Parser<'_> {
         if !is_unsized(self, ty) || self.shader[variable].layout.has(LayoutKey::DescriptorHeap) {
             return Ok(());
         }
-        if self.shader.is_per_vertex(variable) {
+        if self.shader[variable].is_per_vertex(self.dialect().stage) {
             let is_named = self.shader[variable].builtin.is_none() && self.dialect().stage == Stage::Geometry;
             return forbid(is_named && self.is_es(), span, "an input without a size needs a `layout(...) in;` with the primitive");
         }

@@ -64,7 +64,7 @@ impl Parser<'_> {
         let largest = if matches!(op, Op::Binary(_)) { self.shader.ty(operands[0]) } else { ty };
         if !largest.is_numeric() {
             self.folding.work = self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
-            self.check_limit(self.folding.work, Limit::MaxConstantComponents, span, "the shader's constants are too large")?;
+            self.shader.limits.check(self.folding.work, Limit::MaxConstantComponents, span, "the shader's constants are too large")?;
         }
         let mut values = std::mem::take(&mut self.buffers.values);
         values.clear();

@@ -101,7 +101,7 @@ impl Parser<'_> {
         };
         let parameters = self.parameters()?;
         if self.preprocessor.options.harden {
-            self.check_limit(parameters.len(), Limit::MaxParameters, span, "this function has too many parameters")?;
+            self.shader.limits.check(parameters.len(), Limit::MaxParameters, span, "this function has too many parameters")?;
         }
         let function = Function::internal(name, result, precision, parameters);
         let function = Function { namespace: self.namespace(), qualifiers: written.flags, subroutine, span, ..function };

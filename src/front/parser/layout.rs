@@ -21,6 +21,8 @@ pub(super) struct Defaults {
     pub constant_ids: HashMap<u32, Span>,
     pub push_constants: Option<Span>,
     pub has_write_only: bool,
+    /// Whether the members being read are those of `gl_PerVertex`.
+    pub in_builtin_block: bool,
 }
 
 /// What a layout qualifier stands on.
@@ -111,7 +113,7 @@ impl Parser<'_> {
             }
             let feature = match (key, site) {
                 (LayoutKey::Location, Site::Member) => Feature::MemberLocations,
-                (LayoutKey::Location, _) => Feature::for_location(self.dialect().stage, storage),
+                (LayoutKey::Location, _) => storage.location_feature(self.dialect().stage),
                 (LayoutKey::Offset, Site::Member) if self.dialect().api == Api::OpenGl => Feature::MemberOffsets,
                 _ => continue,
             };
@@ -217,6 +219,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_builtin_use(&self, builtin: BuiltinVariable, span: Span) -> Result<()> {
         use LayoutKey::*;
+        if matches!(builtin, BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT | BuiltinVariable::LastFragData) {
+            return forbid(self.is_es() && self.at_least(300, 0), span, "from ESSL 3.00 on, this is a declared output");
+        }
         if builtin != BuiltinVariable::WorkGroupSize || self.is_snippet() {
             return Ok(());
         }

@@ -56,7 +56,7 @@ impl Parser<'_> {
             return Ok(());
         }
         let [base, index] = self.shader.operands(element);
-        let is_per_vertex = self.shader.symbol(base).is_some_and(|it| self.shader[it].storage == Storage::Out && self.shader.is_per_vertex(it));
+        let is_per_vertex = self.shader.symbol(base).is_some_and(|it| self.shader[it].storage == Storage::Out && self.shader[it].is_per_vertex(self.dialect().stage));
         let is_own = self.shader.symbol(index).is_some_and(|it| self.shader[it].builtin == Some(BuiltinVariable::InvocationID));
         forbid(is_per_vertex && !is_own, self.shader.span(index), "a per-vertex output is written only at `gl_InvocationID`")
     }

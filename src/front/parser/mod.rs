@@ -27,7 +27,6 @@ mod storage;
 mod switch;
 mod unit;
 
-use super::past_limit;
 use super::preprocessor::Preprocessor;
 use super::token::{Token, TokenKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -281,12 +280,6 @@ impl<'a> Parser<'a> {
         checked.unwrap_or_else(|error| self.report(error));
     }
 
-    #[inline]
-    fn check_limit(&self, amount: usize, limit: Limit, span: Span, what: &str) -> Result<()> {
-        let limits = &self.shader.limits;
-        if amount <= limits.count(limit) { Ok(()) } else { Err(past_limit(span, what, limit, limits[limit])) }
-    }
-
     /// Reads something that may hold its own kind.
     #[inline(always)]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -298,7 +291,7 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn too_deep(&mut self, span: Span) -> Diagnostic {
-        let error = past_limit(span, "the code nests too deeply", Limit::MaxNesting, self.shader.limits[Limit::MaxNesting]);
+        let error = self.shader.limits.exceeded(Limit::MaxNesting, span, "the code nests too deeply");
         self.preprocessor.log.stop(error.clone());
         error
     }

@@ -132,6 +132,12 @@ impl Scopes {
         }
     }
 
+    /// Sets a default that the source forgot, as if at its top.
+    pub fn assume_default_precision(&mut self, ty: Type, precision: Precision) {
+        self.set_default_precision(ty, precision);
+        self.outer.iter_mut().filter(|_| ty == Type::FLOAT).for_each(|scope| scope.float = scope.float.or(precision));
+    }
+
     /// The default for a type that takes a precision.
     #[inline]
     pub fn default_precision(&self, ty: Type, is_es: bool) -> Precision {

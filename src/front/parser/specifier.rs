@@ -95,7 +95,7 @@ impl Parser<'_> {
         if element.is_array() {
             self.require(Feature::ArraysOfArrays, span)?;
             let count = self.shader.types.dimensions(element).count() + 1;
-            self.check_limit(count, Limit::MaxArrayDimensions, span, "this array has too many dimensions")?;
+            self.shader.limits.check(count, Limit::MaxArrayDimensions, span, "this array has too many dimensions")?;
         }
         self.sizes.has_unsized |= length == Length::Unsized;
         Ok(self.shader.types.array(element, length))
@@ -182,7 +182,7 @@ impl Parser<'_> {
         if name != Name::EMPTY {
             self.declare(name, Symbol::Type(ty), span);
         }
-        let checked = self.check_limit(self.shader.types.nesting(ty) as usize, Limit::MaxStructNesting, span, "structs nest too deeply");
+        let checked = self.shader.limits.check(self.shader.types.nesting(ty) as usize, Limit::MaxStructNesting, span, "structs nest too deeply");
         self.report_failure(checked);
         Ok(ty)
     }
@@ -220,7 +220,7 @@ impl Parser<'_> {
             let is_reported = self.preprocessor.log.errors > errors;
             return Err(if is_reported { already_reported() } else { Diagnostic::error(self.since(start), "there must be at least one member") });
         }
-        self.check_limit(fields.len(), Limit::MaxStructFields, start, "there are too many members")?;
+        self.shader.limits.check(fields.len(), Limit::MaxStructFields, start, "there are too many members")?;
         Ok(fields)
     }
 }

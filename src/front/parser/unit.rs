@@ -57,7 +57,7 @@ impl Parser<'_> {
             error.with_note(format!("GLSL has no recursion; the calls are {} -> {}", names.join(" -> "), names[0]))
         })?;
         if self.preprocessor.options.harden && order.len() > self.shader.limits.count(Limit::MaxCallDepth) {
-            self.check_limit(graph.depth(&order), Limit::MaxCallDepth, Span::NONE, "calls nest too deeply")?;
+            self.shader.limits.check(graph.depth(&order), Limit::MaxCallDepth, Span::NONE, "calls nest too deeply")?;
         }
         // Elsewhere another shader of the same stage may supply these.
         if self.dialect().is_webgl() {

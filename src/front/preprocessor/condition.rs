@@ -5,7 +5,7 @@ use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::front::token::{Flags, Token, TokenKind};
-use crate::front::{number, past_limit};
+use crate::front::number;
 use crate::tree::{BinaryOp, Name, Shader};
 
 /// An `#if` whose `#endif` has not come.
@@ -138,10 +138,7 @@ impl Evaluator<'_, '_> {
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<i32>) -> Result<i32> {
         let limits = &self.preprocessor.options.limits;
-        if self.depth >= limits.count(Limit::MaxNesting) {
-            let what = "this expression nests too deeply";
-            return Err(past_limit(self.token.span, what, Limit::MaxNesting, limits[Limit::MaxNesting]));
-        }
+        limits.check(self.depth + 1, Limit::MaxNesting, self.token.span, "this expression nests too deeply")?;
         self.depth += 1;
         let value = read(self);
         self.depth -= 1;

@@ -133,11 +133,7 @@ impl Preprocessor<'_> {
     /// Holds a token to the limit on its length.
     #[inline]
     pub fn check_length(&self, text: &str, span: Span) -> Result<()> {
-        let (limits, limit) = (&self.options.limits, Limit::MaxTokenLength);
-        if text.len() <= limits.count(limit) {
-            return Ok(());
-        }
-        Err(crate::front::past_limit(span, "this token is too long", limit, limits[limit]))
+        self.options.limits.check(text.len(), Limit::MaxTokenLength, span, "this token is too long")
     }
 
     pub(super) fn define(&mut self, shader: &mut Shader) -> Result<()> {

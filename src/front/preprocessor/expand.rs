@@ -7,7 +7,6 @@ use super::define::Macro;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::front::lexer::Lexer;
-use crate::front::past_limit;
 use crate::front::token::{Flags, Token, TokenKind};
 use crate::tree::Shader;
 
@@ -18,7 +17,7 @@ pub(super) fn number_token(text: &str, token: Token, shader: &mut Shader) -> Tok
 
 impl Preprocessor<'_> {
     /// The next token that is no macro.
-    pub(super) fn next_expanded(&mut self, shader: &mut Shader) -> Token {
+    pub fn next_expanded(&mut self, shader: &mut Shader) -> Token {
         loop {
             let mut token = self.next_unexpanded(shader);
             if token.kind != TokenKind::Identifier || token.flags.contains(Flags::NEVER_EXPANDS) {
@@ -72,10 +71,8 @@ impl Preprocessor<'_> {
     }
 
     fn spend(&mut self, tokens: usize, at: Span) -> Result<()> {
-        let limit = Limit::MaxMacroTokens;
-        let left = self.token_budget.checked_sub(tokens);
-        self.token_budget = left.ok_or_else(|| past_limit(at, "macros expand to too many tokens", limit, self.options.limits[limit]))?;
-        Ok(())
+        self.macro_tokens += tokens;
+        self.options.limits.check(self.macro_tokens, Limit::MaxMacroTokens, at, "macros expand to too many tokens")
     }
 
     /// The tokens in `scratch` between the bound at `index` and the next.
@@ -120,10 +117,7 @@ impl Preprocessor<'_> {
 
     /// Expands an argument alone, and leaves one more bound.
     fn expand_argument(&mut self, name: Token, tokens: Range<usize>, shader: &mut Shader) -> Result<()> {
-        let (limits, limit) = (&self.options.limits, Limit::MaxMacroNesting);
-        if self.argument_depth >= limits.count(limit) {
-            return Err(past_limit(name.span, "macro calls nest too deeply", limit, limits[limit]));
-        }
+        self.options.limits.check(self.argument_depth + 1, Limit::MaxMacroNesting, name.span, "macro calls nest too deeply")?;
         self.buffers.pending.push(Token::new(TokenKind::EndOfArgument, 0, name.span));
         self.buffers.pending.extend(self.buffers.scratch[tokens].iter().rev());
         self.argument_depth += 1;

@@ -8,7 +8,6 @@ use super::Preprocessor;
 use crate::diagnostic::{Diagnostic, Result, SourceFile, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::lexer::Lexer;
-use crate::front::past_limit;
 use crate::front::splice::{Continuation, join_lines};
 use crate::tree::Shader;
 
@@ -60,10 +59,7 @@ impl Preprocessor<'_> {
         // Each file is charged for more than its text, so that empty ones cannot multiply without end.
         const FILE_COST: usize = 1024;
         let size = shader.sources.end() as usize + text.len() + FILE_COST * shader.sources.files().len();
-        let limits = &self.options.limits;
-        if size > limits.count(Limit::MaxSourceBytes) {
-            return Err(past_limit(at, "the source is too large", Limit::MaxSourceBytes, limits[Limit::MaxSourceBytes]));
-        }
+        self.options.limits.check(size, Limit::MaxSourceBytes, at, "the source is too large")?;
         let file = shader.sources.add(name.into(), text.into(), at).clone();
         let first = Span { start: file.start, end: file.start + 1 };
         let mut head = text.trim_start_matches(char::REPLACEMENT_CHARACTER).bytes();
@@ -130,10 +126,7 @@ impl Preprocessor<'_> {
             let error = Diagnostic::error(span, format!("`{name}` includes itself in a cycle"));
             return Err(error.with_note("add `#pragma once` to it"));
         }
-        let limit = Limit::MaxIncludeDepth;
-        if self.includes.outer.len() >= self.options.limits.count(limit) {
-            return Err(past_limit(span, "includes nest too deeply", limit, self.options.limits[limit]));
-        }
+        self.options.limits.check(self.includes.outer.len() + 1, Limit::MaxIncludeDepth, span, "includes nest too deeply")?;
         let file = self.add_file(&included.name, &included.text, span, shader)?;
         self.open(&file).map(Some)
     }

@@ -15,7 +15,7 @@ use super::log::Log;
 use super::token::{Flags, Token, TokenKind};
 use super::{Options, Source};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
-use crate::dialect::{Availability, Dialect, Extensions, Feature};
+use crate::dialect::{Availability, Dialect, Extensions, Feature, Limit};
 use crate::tree::{Names, Shader};
 
 pub use include::{Included, Includer};
@@ -50,8 +50,8 @@ pub(super) struct Preprocessor<'a> {
     lexer: Lexer,
     includes: include::Includes,
     lines: directive::LineCounter,
-    /// How many more tokens macros may make.
-    token_budget: usize,
+    /// How many tokens macros have made.
+    macro_tokens: usize,
     /// How many macro arguments are being expanded, one inside the other.
     argument_depth: usize,
 }
@@ -68,7 +68,7 @@ impl<'a> Preprocessor<'a> {
         buffers.texts.push((1, Arc::clone(&text)));
         Self {
             options,
-            log: Log { limit: options.limits.count(crate::dialect::Limit::MaxDiagnostics), ..Log::default() },
+            log: Log { limit: options.limits.count(Limit::MaxDiagnostics), ..Log::default() },
             dialect,
             warned_extensions: Extensions::NONE,
             takes_vulkan: false,
@@ -77,7 +77,7 @@ impl<'a> Preprocessor<'a> {
             lexer: Lexer::new(text, 1, 0),
             includes: include::Includes::default(),
             lines: directive::LineCounter::default(),
-            token_budget: options.limits.count(crate::dialect::Limit::MaxMacroTokens),
+            macro_tokens: 0,
             argument_depth: 0,
         }
     }

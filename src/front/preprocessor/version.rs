@@ -153,7 +153,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn set_extension(&mut self, extension: Extension, behaviour: &str) {
+    pub fn set_extension(&mut self, extension: Extension, behaviour: &str) {
         for &extension in [extension].iter().chain(extension.implies()) {
             self.dialect.extensions.insert(extension);
             self.warned_extensions.remove(extension);

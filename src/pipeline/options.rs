@@ -1,0 +1,107 @@
+//! What a user can ask of a translation.
+
+use std::sync::Arc;
+
+use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec};
+use crate::front::{self, Includer};
+
+/// The language to write.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Target {
+    /// GLSL ES.
+    #[default]
+    Essl,
+    /// Desktop GLSL.
+    Glsl,
+}
+
+impl Target {
+    /// Every target.
+    pub const ALL: &[Self] = &[Self::Essl, Self::Glsl];
+
+    /// Its name on the command line.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Essl => "essl",
+            Self::Glsl => "glsl",
+        }
+    }
+
+    /// The extension of its files.
+    pub const fn extension(self) -> &'static str {
+        self.name()
+    }
+
+    /// The target that is called `name`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|target| target.name() == name)
+    }
+
+    /// Whether it is GLSL or ESSL, for OpenGL.
+    pub const fn is_glsl(self) -> bool {
+        matches!(self, Self::Essl | Self::Glsl)
+    }
+}
+
+/// How to translate. Start from `Options::default()`: later releases add fields.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Holds the source to exactly these rules. WebGL implies [`harden`](Self::harden) and prefixed names.
+    /// Without it, what desktop drivers forgive is taken with a warning.
+    pub spec: Option<Spec>,
+    /// Whose GLSL the source is, when there is no `spec`. By default, Vulkan's for GLSL 4.50, ESSL 3.10 and later going
+    /// to a target that is not GLSL, and otherwise OpenGL's with Vulkan's constructs taken too.
+    pub api: Option<Api>,
+    /// The extensions that a WebGL page has enabled. Outside WebGL, all are offered.
+    pub extensions: Extensions,
+    /// Macros, each a name and its text.
+    pub defines: Vec<(String, String)>,
+    /// The limits, if not [those of the specification](Limits::for_spec).
+    pub limits: Option<Limits>,
+    /// What finds the files of `#include`.
+    pub includer: Option<Arc<dyn Includer>>,
+    /// The language to write.
+    pub target: Target,
+    /// The version of GLSL or ESSL to write. By default the input's own, or the lowest that can express it.
+    pub target_version: Option<u16>,
+    /// Turns on the safety passes and the limits for untrusted shaders.
+    pub harden: bool,
+    /// Replaces each of the user's names with `webgl_` and this hash of it.
+    pub hash_names: Option<fn(&str) -> u64>,
+    /// Passes to turn on, by name.
+    pub enable: Vec<String>,
+    /// Passes to turn off, by name.
+    pub disable: Vec<String>,
+    /// Runs the verifier after every pass.
+    pub verify: bool,
+}
+
+impl Options {
+    /// Whether WebGL's rules apply.
+    pub fn is_webgl(&self) -> bool {
+        self.spec.is_some_and(Spec::is_webgl)
+    }
+
+    /// Whether shaders are untrusted.
+    pub fn is_hardened(&self) -> bool {
+        self.harden || self.is_webgl()
+    }
+
+    pub(super) fn for_front_end(&self) -> front::Options {
+        let mut limits = self.limits.clone().unwrap_or_else(|| Limits::for_spec(self.spec));
+        if self.spec == Some(Spec::WebGl1) && !self.extensions.contains(Extension::EXT_draw_buffers) {
+            limits[Limit::MaxDrawBuffers] = 1;
+        }
+        front::Options {
+            spec: self.spec,
+            api: self.api,
+            prefers_vulkan: !self.target.is_glsl(),
+            extensions: self.extensions,
+            defines: self.defines.clone(),
+            limits,
+            includer: self.includer.clone(),
+            harden: self.is_hardened(),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What a translation gives.
+
+use crate::diagnostic::Report;
+use crate::dialect::Stage;
+use crate::interface::Reflection;
+
+/// A translated stage.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Code {
+    /// Source text.
+    Text(String),
+}
+
+impl Code {
+    /// The text, if the target is a text.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+        }
+    }
+
+    /// The contents of a file.
+    pub fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+        }
+    }
+}
+
+/// One stage of a [`Translation`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Output {
+    /// Which stage it is.
+    pub stage: Stage,
+    /// Its code.
+    pub code: Code,
+}
+
+/// A translated program.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Translation {
+    /// The stages, in the order of the pipeline.
+    pub outputs: Vec<Output>,
+    /// What the host needs in order to feed them.
+    pub reflection: Reflection,
+    /// What was taken with a warning.
+    pub warnings: Report,
+}
+
+impl Translation {
+    /// The text of `stage`, if there is such a stage and the target is a text.
+    pub fn text(&self, stage: Stage) -> Option<&str> {
+        self.outputs.iter().find(|output| output.stage == stage)?.code.as_str()
+    }
+}

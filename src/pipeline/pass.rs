@@ -1,0 +1,114 @@
+//! A pass: a transform with a name, a place in the order, and the rule for when it is on.
+
+use std::sync::Arc;
+
+use super::Options;
+use crate::diagnostic::{Diagnostic, Report, Result};
+use crate::dialect::Version;
+use crate::interface::{Naming, Reflection};
+use crate::tree::Shader;
+
+/// The four parts of the pipeline, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Checks of a freshly parsed shader. They are all that [`check`](super::Translator::check) runs before it links.
+    FrontEnd,
+    /// Rewrites of each shader alone.
+    Shader,
+    /// Rewrites that need all stages.
+    Program,
+    /// What the target needs.
+    BackEnd,
+}
+
+/// What a pass can know and say besides its shader.
+#[non_exhaustive]
+pub struct Context<'a> {
+    /// The options of the translation.
+    pub options: &'a Options,
+    /// How names are written. Its `target` is the version to write, from the pass `choose-version` on.
+    pub naming: Naming,
+    /// The interface, from the pass `reflect` on. Later passes amend it.
+    pub reflection: Reflection,
+    pub(super) enabled: &'a [Pass],
+}
+
+impl Context<'_> {
+    /// Whether the pass called `name` is on.
+    pub fn is_on(&self, name: &str) -> bool {
+        self.enabled.iter().any(|pass| pass.name == name)
+    }
+
+    /// The version of GLSL or ESSL that is written, once it is chosen.
+    pub fn version(&self) -> Option<Version> {
+        self.naming.target
+    }
+}
+
+type ShaderFunction = dyn Fn(&mut Shader, &mut Context<'_>) -> Result<()> + Send + Sync;
+type ProgramFunction = dyn Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync;
+
+#[derive(Clone)]
+enum Work {
+    EachShader(Arc<ShaderFunction>),
+    Program(Arc<ProgramFunction>),
+}
+
+/// One step of the pipeline.
+#[derive(Clone)]
+pub struct Pass {
+    /// What `--enable` and `--disable` call it.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub summary: &'static str,
+    /// Its part of the pipeline.
+    pub phase: Phase,
+    pub(super) is_on_by_default: fn(&Options) -> bool,
+    work: Work,
+}
+
+impl Pass {
+    /// A pass that works on one shader at a time. It is on unless [`when`](Self::when) says otherwise.
+    pub fn new(
+        phase: Phase,
+        name: &'static str,
+        summary: &'static str,
+        run: impl Fn(&mut Shader, &mut Context<'_>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, summary, phase, is_on_by_default: |_| true, work: Work::EachShader(Arc::new(run)) }
+    }
+
+    /// A pass that sees all stages at once, in their order.
+    pub fn on_program(
+        phase: Phase,
+        name: &'static str,
+        summary: &'static str,
+        run: impl Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, summary, phase, is_on_by_default: |_| true, work: Work::Program(Arc::new(run)) }
+    }
+
+    /// Makes it on by default only for some options.
+    #[must_use]
+    pub fn when(self, is_on_by_default: fn(&Options) -> bool) -> Self {
+        Self { is_on_by_default, ..self }
+    }
+
+    pub(super) fn run(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+        match &self.work {
+            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context))?,
+            Work::Program(run) => run(shaders, context)?,
+        }
+        if !context.options.verify {
+            return Ok(());
+        }
+        let blame = |error: Diagnostic| error.with_note(format!("the verifier found this after the pass `{}`", self.name));
+        each_shader(shaders, |shader| crate::tree::verify(shader).map_err(blame))
+    }
+}
+
+/// Runs `work` on each shader, up to the first error.
+#[inline]
+pub(super) fn each_shader(shaders: &mut [Shader], mut work: impl FnMut(&mut Shader) -> Result<()>) -> Result<(), Report> {
+    shaders.iter_mut().try_for_each(|shader| work(shader).map_err(|error| Report::new(&shader.sources, [error])))
+}

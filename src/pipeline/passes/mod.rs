@@ -1,0 +1,44 @@
+//! chamfer's own passes, in their order.
+
+mod emulation;
+mod normalize;
+mod safety;
+
+use super::{Options, Pass, Phase, Target};
+use crate::back::glsl::lowest_version;
+use crate::dialect::Version;
+use crate::interface;
+
+pub(super) fn all() -> Vec<Pass> {
+    let groups = [
+        safety::checks(),
+        normalize::early(),
+        emulation::passes(),
+        safety::passes(),
+        vec![choose_version()],
+        safety::names(),
+        vec![reflect()],
+        normalize::late(),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+fn choose_version() -> Pass {
+    Pass::on_program(Phase::BackEnd, "choose-version", "picks the one version of GLSL or ESSL for all stages", |shaders, context| {
+        let is_es = context.options.target == Target::Essl;
+        context.naming.target = Some(match context.options.target_version {
+            Some(number) if is_es => Version::es(number),
+            Some(number) => Version::gl(number),
+            None => lowest_version(shaders, is_es),
+        });
+        Ok(())
+    })
+    .when(|options: &Options| options.target.is_glsl())
+}
+
+fn reflect() -> Pass {
+    Pass::on_program(Phase::BackEnd, "reflect", "collects the interface", |shaders, context| {
+        context.reflection = interface::reflect(shaders, &context.naming)?;
+        Ok(())
+    })
+}

@@ -1,0 +1,195 @@
+//! Runs the front end, the passes and a writer.
+
+use super::pass::each_shader;
+use super::{Code, Context, Options, Output, Pass, Phase, Target, Translation, passes};
+use crate::back::glsl;
+use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
+use crate::dialect::Version;
+use crate::front::{self, Frontend, Source};
+use crate::interface::{self, Naming, Reflection};
+use crate::tree::{CallGraph, Shader};
+
+/// Translates programs under one set of [`Options`]. It keeps its memory, so make one a thread and use it again.
+pub struct Translator {
+    options: Options,
+    front_options: front::Options,
+    passes: Vec<Pass>,
+    enabled: Vec<Pass>,
+    front_end: Frontend,
+    /// As many as the largest program so far had stages.
+    shaders: Vec<Shader>,
+    glsl: glsl::Writer,
+}
+
+impl Translator {
+    /// A translator for `options`.
+    ///
+    /// # Errors
+    /// If they name a pass or a version that does not exist.
+    pub fn new(options: Options) -> Result<Self> {
+        let passes = passes::all();
+        check_options(&options, &passes)?;
+        let enabled = passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
+        Ok(Self {
+            front_options: options.for_front_end(),
+            options,
+            passes,
+            enabled,
+            front_end: Frontend::default(),
+            shaders: Vec::new(),
+            glsl: glsl::Writer::default(),
+        })
+    }
+
+    /// The options that it was made with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// Every pass in order, and whether it is on.
+    pub fn passes(&self) -> impl Iterator<Item = (&Pass, bool)> {
+        self.passes.iter().map(|pass| (pass, is_on(pass, &self.options)))
+    }
+
+    /// The tree of one shader, before any pass. Its warnings are in [`Shader::warnings`].
+    ///
+    /// # Errors
+    /// If the shader is refused.
+    pub fn parse(&mut self, source: Source<'_>) -> Result<Shader, Report> {
+        let mut shader = Shader::default();
+        parse_into(&mut self.front_end, source, &self.front_options, &mut shader).map(|()| shader)
+    }
+
+    /// Checks the stages of one program, and links them if there are several. Returns the warnings.
+    ///
+    /// # Errors
+    /// If they are refused.
+    pub fn check(&mut self, sources: &[Source<'_>]) -> Result<Report, Report> {
+        self.with_shaders(sources, |this, shaders| this.check_shaders(shaders))
+    }
+
+    /// Translates the stages of one program, or one shader alone.
+    ///
+    /// # Errors
+    /// If they are refused, or the target cannot express them.
+    pub fn translate(&mut self, sources: &[Source<'_>]) -> Result<Translation, Report> {
+        self.with_shaders(sources, Self::translate_parsed)
+    }
+
+    /// Translates shaders from [`parse`](Self::parse), which you may have changed. The passes change them further.
+    ///
+    /// # Errors
+    /// If they are refused, or the target cannot express them.
+    pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
+        let mut warnings = self.check_shaders(shaders)?;
+        let mut context = Context::new(&self.options, &self.enabled);
+        let mut rewrites = self.enabled.iter().filter(|pass| pass.phase != Phase::FrontEnd);
+        let ran = rewrites.try_for_each(|pass| pass.run(shaders, &mut context));
+        let Context { naming, reflection, .. } = context;
+        let outputs = ran.and_then(|()| self.write(shaders, &naming));
+        take_warnings(shaders, &mut warnings);
+        match outputs {
+            Ok(outputs) => Ok(Translation { outputs, reflection, warnings }),
+            Err(errors) => Err(warnings.and(errors)),
+        }
+    }
+
+    /// Parses `sources` into the translator's own shaders, and hands those to `work`.
+    fn with_shaders<T>(
+        &mut self,
+        sources: &[Source<'_>],
+        work: impl FnOnce(&mut Self, &mut [Shader]) -> Result<T, Report>,
+    ) -> Result<T, Report> {
+        let mut shaders = std::mem::take(&mut self.shaders);
+        shaders.resize_with(shaders.len().max(sources.len()), Shader::default);
+        let mut report = Report::default();
+        for (&source, shader) in sources.iter().zip(&mut shaders) {
+            parse_into(&mut self.front_end, source, &self.front_options, shader).unwrap_or_else(|errors| report.append(errors));
+        }
+        let result = if report.is_empty() { work(self, &mut shaders[..sources.len()]) } else { Err(report) };
+        self.shaders = shaders;
+        result
+    }
+
+    fn check_shaders(&self, shaders: &mut [Shader]) -> Result<Report, Report> {
+        shaders.sort_by_key(Shader::stage);
+        if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
+            return Err(Diagnostic::error(Span::NONE, format!("a program has only one {} shader", pair[0].stage())).into());
+        }
+        let mut context = Context::new(&self.options, &self.enabled);
+        let mut checks = self.enabled.iter().take_while(|pass| pass.phase == Phase::FrontEnd);
+        let mut checked = checks.try_for_each(|pass| pass.run(shaders, &mut context));
+        if self.options.verify {
+            checked = checked.and_then(|()| each_shader(shaders, |shader| crate::tree::verify(shader)));
+        }
+        let mut report = Report::default();
+        take_warnings(shaders, &mut report);
+        let linked = checked.and_then(|()| if shaders.len() > 1 { link(shaders) } else { Ok(Report::default()) });
+        let report = report.and(linked.unwrap_or_else(|errors| errors));
+        if report.has_errors() { Err(report) } else { Ok(report) }
+    }
+
+    fn write(&mut self, shaders: &mut [Shader], naming: &Naming) -> Result<Vec<Output>, Report> {
+        let mut outputs = Vec::with_capacity(shaders.len());
+        each_shader(shaders, |shader| {
+            let code = match self.options.target {
+                Target::Essl | Target::Glsl => {
+                    let mut text = String::new();
+                    self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), naming, &mut text)?;
+                    Code::Text(text)
+                }
+            };
+            outputs.push(Output { stage: shader.stage(), code });
+            Ok(())
+        })?;
+        Ok(outputs)
+    }
+}
+
+impl<'a> Context<'a> {
+    fn new(options: &'a Options, enabled: &'a [Pass]) -> Self {
+        Self { options, naming: Naming::default(), reflection: Reflection::default(), enabled }
+    }
+}
+
+fn is_on(pass: &Pass, options: &Options) -> bool {
+    let is_in = |names: &[String]| names.iter().any(|name| name == pass.name);
+    !is_in(&options.disable) && (is_in(&options.enable) || (pass.is_on_by_default)(options))
+}
+
+fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
+    let names = || passes.iter().map(|pass| pass.name);
+    if let Some(unknown) = options.enable.iter().chain(&options.disable).find(|name| names().all(|it| it != *name)) {
+        let error = Diagnostic::error(Span::NONE, format!("there is no pass `{unknown}`"));
+        return Err(did_you_mean(unknown, names()).into_iter().fold(error, Diagnostic::with_note));
+    }
+    let version = options.target_version.map(if options.target == Target::Essl { Version::es } else { Version::gl });
+    match version {
+        Some(_) if !options.target.is_glsl() => Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version")),
+        Some(version) if !version.exists() => Err(Diagnostic::error(Span::NONE, format!("there is no {version}"))),
+        _ => Ok(()),
+    }
+}
+
+/// The front end, and the rules of one shader that need layouts.
+fn parse_into(front_end: &mut Frontend, source: Source<'_>, options: &front::Options, shader: &mut Shader) -> Result<(), Report> {
+    front_end.parse(source, options, shader)?;
+    let findings = interface::check(shader);
+    let is_refused = findings.iter().any(|finding| finding.severity() == crate::diagnostic::Severity::Error);
+    shader.warnings.extend(findings);
+    if is_refused { Err(Report::new(&shader.sources, shader.warnings.drain(..))) } else { Ok(()) }
+}
+
+fn link(shaders: &mut [Shader]) -> Result<Report, Report> {
+    each_shader(shaders, |shader| {
+        let has_bare_prototype = shader.function_ids().any(|function| shader[function].definition.is_none());
+        if has_bare_prototype { CallGraph::new(shader).require_definitions(shader) } else { Ok(()) }
+    })?;
+    Ok(interface::link(shaders))
+}
+
+fn take_warnings(shaders: &mut [Shader], report: &mut Report) {
+    for shader in shaders {
+        report.add(&shader.sources, shader.warnings.drain(..));
+    }
+}

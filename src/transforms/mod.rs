@@ -1,0 +1,5 @@
+//! The passes: a module and one entry function each. The pipeline says when each is on.
+
+pub mod emulation;
+pub mod normalize;
+pub mod safety;

@@ -1,0 +1,40 @@
+//! Makes a function return zero where it would run off its end.
+//!
+//! `float f() { if (c) return 1.0; }` becomes `float f() { if (c) return 1.0; return 0.0; }`
+
+use crate::diagnostic::Result;
+use crate::tree::{FunctionId, Name, NodeId, Op, Shader, Storage, Type, Variable};
+use crate::tree_util::{Zeroing, declare, store_zero, zero};
+
+/// Appends a `return` to each function that has a result and may lack one.
+///
+/// # Errors
+/// If the result is too large to zero.
+pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
+    let is_open = |&(function, body): &(FunctionId, NodeId)| shader[function].result != Type::VOID && !always_returns(shader, body);
+    for (function, body) in shader.definitions().filter(is_open).collect::<Vec<_>>() {
+        let (ty, mut statements) = (shader[function].result, Vec::new());
+        let value = if Zeroing::takes_constant(shader, ty) {
+            zero(shader, ty)?
+        } else {
+            let result = Variable::internal(Name::TEMPORARY, ty, shader[function].precision, Storage::Local);
+            let (result, declaration) = declare(shader, result, None)?;
+            statements.push(declaration);
+            let target = shader.name(result);
+            store_zero(shader, target, Zeroing::Loops, &mut statements)?;
+            shader.name(result)
+        };
+        statements.push(shader.build(Op::Return, [value])?);
+        statements.into_iter().for_each(|statement| shader.push_child(body, statement));
+    }
+    Ok(())
+}
+
+fn always_returns(shader: &Shader, statement: NodeId) -> bool {
+    match (shader.op(statement), shader.children(statement)) {
+        (Op::Return, _) => true,
+        (Op::Block, &[.., last]) => always_returns(shader, last),
+        (Op::If, parts) => parts.len() % 2 == 1 && parts.chunks(2).all(|arm| always_returns(shader, arm[arm.len() - 1])),
+        _ => false,
+    }
+}

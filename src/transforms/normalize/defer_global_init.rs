@@ -1,0 +1,32 @@
+//! Moves the initialisers of globals that are not constant to the start of `main`, in their order.
+//!
+//! ESSL allows none, and desktop drivers disagree on when they run.
+//!
+//! `float g = k * 2.0;` becomes `float g;` and `g = k * 2.0;`
+
+use crate::diagnostic::Result;
+use crate::tree::{Known, NodeId, Qualifiers, Shader, Storage, VariableId};
+use crate::tree_util::{assign, find_main, run_at_start_of_main};
+
+/// Defers each computed initialiser. A shader without `main` stays as it is.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn defer_global_init(shader: &mut Shader) -> Result<()> {
+    let is_computed = |&(variable, declaration): &(VariableId, NodeId)| {
+        shader.children(declaration).first().is_some_and(|&value| shader.constant(value).is_none())
+            && shader[variable].storage == Storage::Global
+            && shader[variable].known == Known::Nothing
+    };
+    let computed: Vec<(VariableId, NodeId)> = shader.globals().filter(is_computed).collect();
+    if computed.is_empty() || find_main(shader).is_none() {
+        return Ok(());
+    }
+    let mut stores = Vec::new();
+    for (variable, declaration) in computed {
+        shader[variable].qualifiers.remove(Qualifiers::CONST);
+        let (target, value) = (shader.name(variable), shader.take_children(declaration).remove(0));
+        stores.push(assign(shader, target, value)?);
+    }
+    run_at_start_of_main(shader, stores)
+}

@@ -1,0 +1,17 @@
+//! Passes that keep the meaning, and bring the tree into a form that every driver and writer takes.
+
+mod add_missing_return;
+mod defer_global_init;
+mod drop_unused;
+mod flatten_sequences;
+mod fold_array_length;
+mod keep_constant_precision;
+mod prune_no_ops;
+
+pub use add_missing_return::add_missing_return;
+pub use defer_global_init::defer_global_init;
+pub use drop_unused::drop_unused;
+pub use flatten_sequences::flatten_sequences;
+pub use fold_array_length::fold_array_length;
+pub use keep_constant_precision::keep_constant_precision;
+pub use prune_no_ops::prune_no_ops;

@@ -1,0 +1,57 @@
+//! Drops statements that do nothing or are never reached, which some drivers refuse or mishandle.
+//!
+//! `2.0; return; x = 1.0;` becomes `return;`, and `switch (f()) { case 0: }` becomes `f();`
+
+use crate::diagnostic::Result;
+use crate::tree::{Kind, NodeId, Op, Shader};
+use crate::tree_util::{block, has_side_effects};
+
+/// Prunes every block, and then each `switch`.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
+    for block in shader.find(Kind::Block) {
+        prune_block(shader, block);
+    }
+    shader.find(Kind::Switch).into_iter().try_for_each(|switch| prune_switch(shader, switch))
+}
+
+fn prune_block(shader: &mut Shader, block: NodeId) {
+    // A later `case` can use what an unreached statement declares.
+    let is_switch = shader.parent(block).is_some_and(|parent| shader.op(parent) == Op::Switch);
+    let mut is_reached = true;
+    shader.retain_children(block, |shader, statement| {
+        let op = shader.op(statement);
+        let is_kept = match op {
+            Op::Case | Op::Default => {
+                is_reached = true;
+                true
+            }
+            Op::Declaration(_) => is_reached || is_switch,
+            Op::Block => is_reached && !shader.children(statement).is_empty(),
+            _ => is_reached && (!op.is_expression() || has_side_effects(shader, statement)),
+        };
+        is_reached &= !op.leaves();
+        is_kept
+    });
+}
+
+/// Labels at the end lead nowhere. They can only go if no `default` before them would take their values.
+fn prune_switch(shader: &mut Shader, switch: NodeId) -> Result<()> {
+    let [selector, body] = shader.operands(switch);
+    let statements = shader.children(body);
+    let end = statements.iter().rposition(|&statement| !shader.op(statement).is_label()).map_or(0, |last| last + 1);
+    let (count, has_default) = (statements.len(), statements[..end].iter().any(|&it| shader.op(it) == Op::Default));
+    if end == 0 {
+        let effects = has_side_effects(shader, selector).then(|| shader.take(selector));
+        let rest = block(shader, effects)?;
+        shader.replace(switch, rest);
+    } else if has_default && end < count {
+        let leave = shader.build(Op::Jump(crate::tree::Jump::Break), [])?;
+        shader.push_child(body, leave);
+    } else {
+        shader.splice(body, end..count, []);
+    }
+    Ok(())
+}

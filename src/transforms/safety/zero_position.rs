@@ -1,0 +1,19 @@
+//! Starts a vertex shader with `gl_Position = vec4(0.0);`. Some drivers link none that never writes it.
+
+use crate::diagnostic::Result;
+use crate::dialect::Stage;
+use crate::tree::{BuiltinVariable, Shader, Type};
+use crate::tree_util::{assign, builtin_variable, find_main, run_at_start_of_main, zero};
+
+/// Zeroes the position.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn zero_position(shader: &mut Shader) -> Result<()> {
+    if shader.stage() != Stage::Vertex || find_main(shader).is_none() {
+        return Ok(());
+    }
+    let (position, zero) = (builtin_variable(shader, BuiltinVariable::Position), zero(shader, Type::VEC4)?);
+    let store = assign(shader, position, zero)?;
+    run_at_start_of_main(shader, store)
+}

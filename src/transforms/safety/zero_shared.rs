@@ -1,0 +1,23 @@
+//! Clears a compute shader's `shared` variables as it starts. One invocation does it, and the others wait.
+
+use crate::diagnostic::Result;
+use crate::tree::{Shader, Storage, VariableId};
+use crate::tree_util::{Zeroing, find_main, run_at_start_of_main, statements, store_zero};
+
+/// Zeroes shared memory.
+///
+/// # Errors
+/// If that takes too much code.
+pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
+    let shared: Vec<VariableId> = shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::Shared).collect();
+    if shared.is_empty() || find_main(shader).is_none() {
+        return Ok(());
+    }
+    let mut stores = Vec::new();
+    for variable in shared {
+        let target = shader.name(variable);
+        store_zero(shader, target, how, &mut stores)?;
+    }
+    let clear = statements!(shader, "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();", stores)?;
+    run_at_start_of_main(shader, clear)
+}

@@ -1,0 +1,102 @@
+//! Which function calls which.
+
+use super::{FunctionId, Kind, NodeId, Op, Shader, Subroutine};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The calls of a shader, as they were when this was made.
+#[derive(Clone, Debug)]
+pub struct CallGraph {
+    /// The caller, the callee and the call, sorted. A global's initialiser has no caller.
+    calls: Vec<(Option<FunctionId>, FunctionId, NodeId)>,
+    functions: usize,
+}
+
+impl CallGraph {
+    /// Finds the calls of `shader`. A call of a subroutine counts as one of each function that the host may select.
+    pub fn new(shader: &Shader) -> Self {
+        let mut calls = Vec::new();
+        for call in shader.find_any(&[Kind::Call.into(), Kind::CallSubroutine.into()]) {
+            let caller = shader.enclosing_function(call);
+            match shader.op(call) {
+                Op::Call(callee) => calls.push((caller, callee, call)),
+                op => calls.extend(shader.function_ids().filter_map(|choice| match &shader[choice].subroutine {
+                    Subroutine::Choice(types, _) if types.iter().any(|&it| op == Op::CallSubroutine(it)) => Some((caller, choice, call)),
+                    _ => None,
+                })),
+            }
+        }
+        calls.sort_unstable();
+        Self { calls, functions: shader.function_ids().len() }
+    }
+
+    fn calls_of(&self, caller: Option<FunctionId>) -> &[(Option<FunctionId>, FunctionId, NodeId)] {
+        let calls = &self.calls[self.calls.partition_point(|call| call.0 < caller)..];
+        &calls[..calls.partition_point(|call| call.0 == caller)]
+    }
+
+    /// Each call in `caller`, with its callee.
+    pub fn callees(&self, caller: FunctionId) -> impl Iterator<Item = (FunctionId, NodeId)> {
+        self.calls_of(Some(caller)).iter().map(|&(_, callee, call)| (callee, call))
+    }
+
+    /// For each function, whether it is one of `roots`, or they or a global's initialiser may come to call it.
+    pub fn reachable(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
+        let mut reached = vec![false; self.functions];
+        let mut pending: Vec<FunctionId> = roots.into_iter().chain(self.calls_of(None).iter().map(|call| call.1)).collect();
+        while let Some(function) = pending.pop() {
+            if !std::mem::replace(&mut reached[function.index()], true) {
+                pending.extend(self.callees(function).map(|(callee, _)| callee));
+            }
+        }
+        reached
+    }
+
+    /// Every function, each after all that it calls.
+    ///
+    /// # Errors
+    /// A cycle: each function in it with its call of the next. A shader that the front end took has none.
+    pub fn callees_first(&self) -> Result<Vec<FunctionId>, Vec<(FunctionId, NodeId)>> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum State {
+            New,
+            Open,
+            Done,
+        }
+        let (mut states, mut order) = (vec![State::New; self.functions], Vec::with_capacity(self.functions));
+        // The open functions, each with its calls that are not done.
+        let mut path = Vec::new();
+        for root in (0..self.functions as u32).map(FunctionId) {
+            if states[root.index()] == State::New {
+                path.push((root, self.calls_of(Some(root))));
+            }
+            while let Some((function, calls)) = path.last_mut() {
+                states[function.index()] = if calls.is_empty() { State::Done } else { State::Open };
+                match calls.first().map(|&(_, callee, _)| (callee, states[callee.index()])) {
+                    None => order.extend(path.pop().map(|(function, _)| function)),
+                    Some((_, State::Done)) => *calls = &calls[1..],
+                    Some((callee, State::New)) => path.push((callee, self.calls_of(Some(callee)))),
+                    Some((callee, State::Open)) => {
+                        return Err(path.iter().skip_while(|(it, _)| *it != callee).map(|(it, calls)| (*it, calls[0].2)).collect());
+                    }
+                }
+            }
+        }
+        Ok(order)
+    }
+
+    /// The number of functions in the longest chain of calls, given [`callees_first`](Self::callees_first).
+    pub(crate) fn depth(&self, order: &[FunctionId]) -> usize {
+        let mut depths = vec![0; self.functions];
+        for &function in order {
+            depths[function.index()] = 1 + self.callees(function).map(|(callee, _)| depths[callee.index()]).max().unwrap_or(0);
+        }
+        depths.into_iter().max().unwrap_or(0)
+    }
+
+    /// Checks that each function that is called has a body.
+    pub(crate) fn require_definitions(&self, shader: &Shader) -> Result<()> {
+        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none()) else { return Ok(()) };
+        let error = Diagnostic::error(shader.span(call), format!("`{}` is called, but never defined", &shader[shader[callee].name]));
+        Err(error.with_label(shader[callee].span, "declared here"))
+    }
+}

@@ -1,0 +1,160 @@
+//! Builders for the nodes that passes make most. For anything longer, write a snippet.
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::tree::{
+    Builtin, BuiltinVariable, Function, FunctionId, Length, Name, Op, Precision, Shader, StaticUse, Storage, Subtree, Swizzle,
+    Type, Value, Variable, VariableId,
+};
+
+/// `true` or `false`.
+pub fn boolean(shader: &mut Shader, value: bool) -> Subtree {
+    shader.literal(Type::BOOL, &[Value::Bool(value)])
+}
+
+/// An `int` literal.
+pub fn int(shader: &mut Shader, value: i32) -> Subtree {
+    shader.literal(Type::INT, &[Value::Int(value.into())])
+}
+
+/// A `float` literal.
+pub fn float(shader: &mut Shader, value: f32) -> Subtree {
+    shader.literal(Type::FLOAT, &[Value::Float(value.into())])
+}
+
+/// The length of an array as an `int` expression, which may be one of specialisation constants.
+///
+/// # Errors
+/// If only the host knows it.
+pub fn array_length(shader: &mut Shader, length: Length) -> Result<Subtree> {
+    match length {
+        Length::Fixed(length) => Ok(int(shader, length as i32)),
+        Length::Specialized(size, _) => {
+            let size = super::deep_copy(shader, size);
+            if shader.ty(size.id()) == Type::INT { Ok(size) } else { shader.construct(Type::INT, [size]) }
+        }
+        Length::Unsized => Err(Diagnostic::error(Span::NONE, "this array has no size")),
+    }
+}
+
+/// `base[position]`.
+///
+/// # Errors
+/// If `base` is no array, matrix or vector.
+pub fn index(shader: &mut Shader, base: Subtree, position: u32) -> Result<Subtree> {
+    let position = int(shader, position as i32);
+    shader.build(Op::Index, [base, position])
+}
+
+/// The member of `base` at `position`.
+///
+/// # Errors
+/// If there is none.
+pub fn field(shader: &mut Shader, base: Subtree, position: usize) -> Result<Subtree> {
+    shader.build(Op::Field(position as u32), [base])
+}
+
+/// `base.zx` for the components `[2, 0]`.
+///
+/// # Errors
+/// If `base` is no vector with these components.
+pub fn swizzle(shader: &mut Shader, base: Subtree, components: &[u8]) -> Result<Subtree> {
+    shader.build(Op::Swizzle(Swizzle::new(components)), [base])
+}
+
+/// `target = value`.
+///
+/// # Errors
+/// If their types differ.
+pub fn assign(shader: &mut Shader, target: Subtree, value: Subtree) -> Result<Subtree> {
+    shader.build(Op::Assign(None), [target, value])
+}
+
+/// `{ statements }`.
+///
+/// # Errors
+/// If one of them is a function.
+pub fn block(shader: &mut Shader, statements: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+    shader.build(Op::Block, statements)
+}
+
+/// An expression that runs `statements` and then has `value`. Without statements it is just `value`.
+///
+/// # Errors
+/// If `value` is no expression.
+pub fn sequence(shader: &mut Shader, statements: Vec<Subtree>, value: Subtree) -> Result<Subtree> {
+    if statements.is_empty() { Ok(value) } else { shader.build(Op::Sequence, statements.into_iter().chain([value])) }
+}
+
+/// A use of a built-in variable.
+pub fn builtin_variable(shader: &mut Shader, builtin: BuiltinVariable) -> Subtree {
+    let variable = shader.builtin(builtin);
+    shader.name(variable)
+}
+
+/// A call of the overload of `function` that takes exactly `arguments`.
+///
+/// # Errors
+/// If there is none.
+pub fn call_builtin(shader: &mut Shader, function: Builtin, arguments: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+    let arguments: Vec<Subtree> = arguments.into_iter().collect();
+    let types: Vec<Type> = arguments.iter().map(|argument| shader.ty(argument.id())).collect();
+    match function.resolve(&types) {
+        Some(overload) => shader.build(Op::Builtin(overload), arguments),
+        None => Err(Diagnostic::error(Span::NONE, format!("`{}` does not take ({})", function.name(), shader.type_list(types)))),
+    }
+}
+
+/// Adds `variable` to the table, and makes its declaration. Where it needs a precision and has none, it gets the highest.
+///
+/// # Errors
+/// If `value` has another type.
+pub fn declare(shader: &mut Shader, mut variable: Variable, value: Option<Subtree>) -> Result<(VariableId, Subtree)> {
+    variable.precision = variable.precision.or(shader.highest_precision(variable.ty));
+    let id = shader.add_variable(variable);
+    Ok((id, shader.build(Op::Declaration(id), value)?))
+}
+
+/// A new local that starts as `value` and has its precision, with its declaration.
+///
+/// # Errors
+/// If `value` is no expression.
+pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
+    let variable = Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
+    declare(shader, variable, Some(value))
+}
+
+/// Declares `variable` after the other globals.
+///
+/// # Errors
+/// If `value` has another type.
+pub fn declare_global(shader: &mut Shader, variable: Variable, value: Option<Subtree>) -> Result<VariableId> {
+    let (id, declaration) = declare(shader, variable, value)?;
+    shader.push_child(Shader::ROOT, declaration);
+    Ok(id)
+}
+
+/// The internal uniform that the host knows as `name`, declared if it is new. Zero should mean "no adjustment".
+///
+/// # Errors
+/// If there is one of another type.
+pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<VariableId> {
+    let uniform = Variable::internal(shader.names.intern(name), ty, Precision::None, Storage::Uniform);
+    let is_it = |it: &Variable| (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage);
+    let existing = shader.globals().map(|(id, _)| id).find(|&id| is_it(&shader[id]));
+    match existing {
+        Some(id) if shader[id].ty == ty => Ok(id),
+        Some(_) => Err(Diagnostic::error(Span::NONE, format!("the internal uniform `{name}` has another type"))),
+        None => declare_global(shader, Variable { static_use: StaticUse::NAMED, ..uniform }, None),
+    }
+}
+
+/// Adds `function` to the table, and its definition to the tree.
+///
+/// # Errors
+/// If `body` is no block.
+pub fn define_function(shader: &mut Shader, function: Function, body: Subtree) -> Result<FunctionId> {
+    let id = shader.add_function(function);
+    let definition = shader.build(Op::Function(id), [body])?;
+    shader.push_child(Shader::ROOT, definition);
+    Ok(id)
+}

@@ -1,0 +1,55 @@
+//! Tools for writing transforms. chamfer's own passes use these and [`Shader`](crate::tree::Shader), and nothing else.
+//!
+//! | To | Use |
+//! |---|---|
+//! | find candidates | [`Shader::find`](crate::tree::Shader::find), [`uses_of`], [`find_symbol_node`], [`find_main`] |
+//! | walk | [`Visitor`] to read, [`Traverser`] with [`update_tree`] to change |
+//! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`to_glsl`] |
+//! | make code | [`expression!`], [`statement!`], [`statements!`], [`function!`], and the builders such as [`zero`] |
+//! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
+//! | put code in | [`Shader::wrap`](crate::tree::Shader::wrap), [`Edits`], [`run_at_start_of_main`], [`run_at_end_of_main`] |
+//!
+//! ```
+//! use chamfer::tree::Builtin;
+//! use chamfer::tree_util::{expression, to_glsl};
+//! use chamfer::{Options, Source, Stage, Translator};
+//!
+//! let text = "attribute vec4 p; void main() { gl_Position = sqrt(p); }";
+//! let mut shader = Translator::new(Options::default())?.parse(Source::new(Stage::Vertex, text))?;
+//! for call in shader.find(Builtin::Sqrt) {
+//!     let [operand] = shader.operands(call);
+//!     shader.wrap(operand, |shader, x| expression!(shader, "max($x, 0.0)", x))?;
+//!     assert_eq!(to_glsl(&shader, call), "sqrt(max(p, 0.0))");
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod build;
+mod edits;
+mod entry_point;
+mod lvalue;
+mod once;
+mod snippet;
+mod traverse;
+mod variables;
+mod zero;
+
+pub use build::{
+    array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform, define_function,
+    field, float, index, int, sequence, swizzle, temporary,
+};
+pub use edits::{Edits, enclosing_statement, update_tree};
+pub use entry_point::{find_main, run_at_end_of_main, run_at_start_of_main};
+pub use lvalue::{access, is_read, is_written, whole_selection};
+pub use once::{evaluate_once, pin_indices};
+pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
+pub use traverse::{Descend, Traverser, Visitor, traverse, visit_children};
+pub use variables::{find_symbol_node, replace_variable, uses_of};
+pub use zero::{Zeroing, store_zero, zero};
+
+pub use crate::back::glsl::print as to_glsl;
+pub use crate::front::Hole;
+#[doc(inline)]
+pub use crate::tree::{deep_copy, deep_copy_all, has_side_effects};
+#[doc(inline)]
+pub use crate::{expression, function, statement, statements};
