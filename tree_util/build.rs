@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, BuiltinVariable, Function, FunctionId, Length, Name, Op, Precision, Shader, StaticUse, Storage, Subtree, Swizzle,
-    Type, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, Function, FunctionId, Length, Name, Op, Precision, Shader, StaticUse, Storage, Subtree,
+    Swizzle, Type, Value, Variable, VariableId,
 };
 
 /// `true` or `false`.
@@ -95,12 +95,19 @@ pub fn builtin_variable(shader: &mut Shader, builtin: BuiltinVariable) -> Subtre
 ///
 /// # Errors
 /// If there is none.
-pub fn call_builtin(shader: &mut Shader, function: Builtin, arguments: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+pub fn call_builtin(
+    shader: &mut Shader,
+    function: Builtin,
+    arguments: impl IntoIterator<Item = Subtree>,
+) -> Result<Subtree> {
     let arguments: Vec<Subtree> = arguments.into_iter().collect();
     let types: Vec<Type> = arguments.iter().map(|argument| shader.ty(argument.id())).collect();
     match function.resolve(&types) {
         Some(overload) => shader.build(Op::Builtin(overload), arguments),
-        None => Err(Diagnostic::error(Span::NONE, format!("`{}` does not take ({})", function.name(), shader.type_list(types)))),
+        None => Err(Diagnostic::error(
+            Span::NONE,
+            format!("`{}` does not take ({})", function.name(), shader.type_list(types)),
+        )),
     }
 }
 
@@ -119,7 +126,8 @@ pub fn declare(shader: &mut Shader, mut variable: Variable, value: Option<Subtre
 /// # Errors
 /// If `value` is no expression.
 pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
-    let variable = Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
+    let variable =
+        Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
     declare(shader, variable, Some(value))
 }
 
@@ -139,7 +147,8 @@ pub fn declare_global(shader: &mut Shader, variable: Variable, value: Option<Sub
 /// If there is one of another type.
 pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<VariableId> {
     let uniform = Variable::internal(shader.names.intern(name), ty, Precision::None, Storage::Uniform);
-    let is_it = |it: &Variable| (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage);
+    let is_it =
+        |it: &Variable| (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage);
     let existing = shader.globals().map(|(id, _)| id).find(|&id| is_it(&shader[id]));
     match existing {
         Some(id) if shader[id].ty == ty => Ok(id),

@@ -5,7 +5,9 @@ use crate::tree::{Direction, NodeId, Shader};
 /// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the `a[i].x`.
 #[inline]
 pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
-    while let Some(parent) = shader.parent(node).filter(|&it| shader.op(it).is_selection() && shader.position(node) == 0) {
+    while let Some(parent) =
+        shader.parent(node).filter(|&it| shader.op(it).is_selection() && shader.position(node) == 0)
+    {
         node = parent;
     }
     node
@@ -18,7 +20,8 @@ pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
 pub fn access(shader: &Shader, node: NodeId) -> Direction {
     let whole = whole_selection(shader, node);
     // Writing through a reference only reads the reference.
-    let mut bases = shader.selections(whole).skip(1).take_while(|&part| Some(part) != shader.children(node).first().copied());
+    let mut bases =
+        shader.selections(whole).skip(1).take_while(|&part| Some(part) != shader.children(node).first().copied());
     if whole != node && bases.any(|part| shader.ty(part).is_reference()) {
         return Direction::In;
     }

@@ -35,8 +35,8 @@ mod variables;
 mod zero;
 
 pub use build::{
-    array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform, define_function,
-    field, float, index, int, sequence, swizzle, temporary,
+    array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform,
+    define_function, field, float, index, int, sequence, swizzle, temporary,
 };
 pub use edits::{Edits, enclosing_statement, update_tree};
 pub use entry_point::{find_main, run_at_end_of_main, run_at_start_of_main};

@@ -7,8 +7,13 @@ use crate::tree::{NodeId, Op, Shader, Subtree};
 /// Whether `node` has the same value however late it is evaluated.
 fn is_fixed(shader: &Shader, node: NodeId) -> bool {
     shader.descendants(node).all(|part| match shader.op(part) {
-        Op::Symbol(variable) => shader[variable].is_read_only() && shader[variable].storage != crate::tree::Storage::Buffer,
-        op => op.is_selection() && !shader.ty(shader.children(part)[0]).is_reference() || matches!(op, Op::Constant(_) | Op::Text(_)),
+        Op::Symbol(variable) => {
+            shader[variable].is_read_only() && shader[variable].storage != crate::tree::Storage::Buffer
+        }
+        op => {
+            op.is_selection() && !shader.ty(shader.children(part)[0]).is_reference()
+                || matches!(op, Op::Constant(_) | Op::Text(_))
+        }
     })
 }
 

@@ -10,7 +10,11 @@ use crate::tree::{FunctionId, Op, Shader, Subtree};
 ///
 /// # Errors
 /// If `text` is not one well-typed expression.
-pub fn parse_expression<'a>(shader: &mut Shader, text: &str, holes: impl IntoIterator<Item = (&'a str, Hole)>) -> Result<Subtree> {
+pub fn parse_expression<'a>(
+    shader: &mut Shader,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+) -> Result<Subtree> {
     Ok(parse_snippet(shader, Form::Expression, text, holes)?.remove(0))
 }
 
@@ -18,7 +22,11 @@ pub fn parse_expression<'a>(shader: &mut Shader, text: &str, holes: impl IntoIte
 ///
 /// # Errors
 /// If `text` is not well-typed statements.
-pub fn parse_statements<'a>(shader: &mut Shader, text: &str, holes: impl IntoIterator<Item = (&'a str, Hole)>) -> Result<Vec<Subtree>> {
+pub fn parse_statements<'a>(
+    shader: &mut Shader,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+) -> Result<Vec<Subtree>> {
     parse_snippet(shader, Form::Statements, text, holes)
 }
 
@@ -26,7 +34,11 @@ pub fn parse_statements<'a>(shader: &mut Shader, text: &str, holes: impl IntoIte
 ///
 /// # Errors
 /// If `text` is not well-typed statements.
-pub fn parse_statement<'a>(shader: &mut Shader, text: &str, holes: impl IntoIterator<Item = (&'a str, Hole)>) -> Result<Subtree> {
+pub fn parse_statement<'a>(
+    shader: &mut Shader,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+) -> Result<Subtree> {
     match <[Subtree; 1]>::try_from(parse_statements(shader, text, holes)?) {
         Ok([statement]) => Ok(statement),
         Err(statements) => shader.build(Op::Block, statements),
@@ -37,7 +49,11 @@ pub fn parse_statement<'a>(shader: &mut Shader, text: &str, holes: impl IntoIter
 ///
 /// # Errors
 /// If `text` is not well-typed functions and globals, with a function last.
-pub fn parse_function<'a>(shader: &mut Shader, text: &str, holes: impl IntoIterator<Item = (&'a str, Hole)>) -> Result<FunctionId> {
+pub fn parse_function<'a>(
+    shader: &mut Shader,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+) -> Result<FunctionId> {
     let holes: Vec<(&str, Hole)> = holes.into_iter().collect();
     let mut key = String::from(text);
     let _ = write!(key, "{holes:?}");

@@ -11,7 +11,9 @@ pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
 /// The first use of a variable that is called `name`, of any namespace.
 pub fn find_symbol_node(shader: &Shader, name: &str) -> Option<NodeId> {
     let name = shader.names.find(name)?;
-    shader.descendants(Shader::ROOT).find(|&node| shader.symbol(node).is_some_and(|variable| shader[variable].name == name))
+    shader
+        .descendants(Shader::ROOT)
+        .find(|&node| shader.symbol(node).is_some_and(|variable| shader[variable].name == name))
 }
 
 /// Makes the declaration and every use of `old` be of `new`. If its type or precision differs, what uses it follows.
@@ -20,7 +22,11 @@ pub fn find_symbol_node(shader: &Shader, name: &str) -> Option<NodeId> {
 /// If some use does not accept the new type.
 pub fn replace_variable(shader: &mut Shader, old: VariableId, new: VariableId) -> Result<()> {
     for function in shader.function_ids() {
-        shader[function].parameters.iter_mut().filter(|parameter| **parameter == old).for_each(|parameter| *parameter = new);
+        shader[function]
+            .parameters
+            .iter_mut()
+            .filter(|parameter| **parameter == old)
+            .for_each(|parameter| *parameter = new);
     }
     let declarations = shader.find_where(Kind::Declaration, |node| shader.op(node) == Op::Declaration(old));
     let uses = uses_of(shader, old).into_iter().map(|node| (node, Op::Symbol(new)));

@@ -3,7 +3,9 @@
 use super::{assign, deep_copy, field, index, statement};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::tree::{Holds, Length, Name, Op, Precision, Scalar, Shader, Storage, Subtree, Type, TypeKind, Value, Variable};
+use crate::tree::{
+    Holds, Length, Name, Op, Precision, Scalar, Shader, Storage, Subtree, Type, TypeKind, Value, Variable,
+};
 
 /// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is far shorter.
 ///
@@ -21,9 +23,13 @@ pub fn zero(shader: &mut Shader, ty: Type) -> Result<Subtree> {
 
 fn push_zeros(shader: &Shader, ty: Type, values: &mut Vec<Value>) -> Option<()> {
     match shader.types.kind(ty) {
-        TypeKind::Array(element, Length::Fixed(length)) => (0..length).try_for_each(|_| push_zeros(shader, element, values)),
+        TypeKind::Array(element, Length::Fixed(length)) => {
+            (0..length).try_for_each(|_| push_zeros(shader, element, values))
+        }
         TypeKind::Struct(id) => shader[id].fields.iter().try_for_each(|field| push_zeros(shader, field.ty, values)),
-        _ => ty.scalar().map(|scalar| values.extend(std::iter::repeat_n(Value::zero(scalar), ty.components() as usize))),
+        _ => {
+            ty.scalar().map(|scalar| values.extend(std::iter::repeat_n(Value::zero(scalar), ty.components() as usize)))
+        }
     }
 }
 
@@ -63,14 +69,18 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
             let zero = zero(shader, ty)?;
             statements.push(assign(shader, target, zero)?);
         }
-        TypeKind::Array(element, Length::Fixed(length)) if how == Zeroing::Unrolled || length <= LONGEST_UNROLLED && element.is_numeric() => {
+        TypeKind::Array(element, Length::Fixed(length))
+            if how == Zeroing::Unrolled || length <= LONGEST_UNROLLED && element.is_numeric() =>
+        {
             for position in 0..length {
                 let array = deep_copy(shader, target.id());
                 let element = index(shader, array, position)?;
                 store_zero(shader, element, how, statements)?;
             }
         }
-        TypeKind::Array(_, length @ (Length::Fixed(_) | Length::Specialized(..))) => statements.push(zeroing_loop(shader, target, length, how)?),
+        TypeKind::Array(_, length @ (Length::Fixed(_) | Length::Specialized(..))) => {
+            statements.push(zeroing_loop(shader, target, length, how)?)
+        }
         TypeKind::Struct(id) => {
             for position in 0..shader[id].fields.len() {
                 let whole = deep_copy(shader, target.id());

@@ -123,7 +123,8 @@ impl Lexer {
         loop {
             let at = self.position + memchr2(b'#', b'/', &bytes[self.position..])?;
             let previous = bytes[..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
-            let starts_line = previous.is_none_or(|it| matches!(bytes[it], b'\n' | b'\r') || Some(it + 1) == blank_until);
+            let starts_line =
+                previous.is_none_or(|it| matches!(bytes[it], b'\n' | b'\r') || Some(it + 1) == blank_until);
             self.position = at + 1;
             match (bytes[at], bytes.get(at + 1)) {
                 (b'#', _) if starts_line => return Some(()),

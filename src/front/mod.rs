@@ -70,7 +70,8 @@ impl Frontend {
     pub fn parse(&mut self, source: Source<'_>, options: &Options, shader: &mut Shader) -> Result<(), Report> {
         shader.clear();
         shader.limits.clone_from(&options.limits);
-        let preprocessor = preprocessor::Preprocessor::new(options, source, shader, std::mem::take(&mut self.preprocessor));
+        let preprocessor =
+            preprocessor::Preprocessor::new(options, source, shader, std::mem::take(&mut self.preprocessor));
         let mut parser = parser::Parser::new(shader, preprocessor, std::mem::take(&mut self.parser));
         parser.translation_unit();
         let log = parser.preprocessor.log;

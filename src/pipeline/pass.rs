@@ -102,13 +102,17 @@ impl Pass {
         if !context.options.verify {
             return Ok(());
         }
-        let blame = |error: Diagnostic| error.with_note(format!("the verifier found this after the pass `{}`", self.name));
+        let blame =
+            |error: Diagnostic| error.with_note(format!("the verifier found this after the pass `{}`", self.name));
         each_shader(shaders, |shader| crate::tree::verify(shader).map_err(blame))
     }
 }
 
 /// Runs `work` on each shader, up to the first error.
 #[inline]
-pub(super) fn each_shader(shaders: &mut [Shader], mut work: impl FnMut(&mut Shader) -> Result<()>) -> Result<(), Report> {
+pub(super) fn each_shader(
+    shaders: &mut [Shader],
+    mut work: impl FnMut(&mut Shader) -> Result<()>,
+) -> Result<(), Report> {
     shaders.iter_mut().try_for_each(|shader| work(shader).map_err(|error| Report::new(&shader.sources, [error])))
 }

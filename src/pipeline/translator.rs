@@ -68,6 +68,16 @@ impl Translator {
         self.with_shaders(sources, |this, shaders| this.check_shaders(shaders))
     }
 
+    /// The interface that [`translate`](Self::translate) would report, and the warnings. No code is written.
+    ///
+    /// # Errors
+    /// If the shaders are refused.
+    pub fn reflect(&mut self, sources: &[Source<'_>]) -> Result<(Reflection, Report), Report> {
+        self.with_shaders(sources, |this, shaders| {
+            this.rewrite(shaders).map(|(_, reflection, warnings)| (reflection, warnings))
+        })
+    }
+
     /// Translates the stages of one program, or one shader alone.
     ///
     /// # Errors
@@ -81,15 +91,24 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
+        let (naming, reflection, mut warnings) = self.rewrite(shaders)?;
+        let outputs = self.write(shaders, &naming);
+        take_warnings(shaders, &mut warnings);
+        match outputs {
+            Ok(outputs) => Ok(Translation { outputs, reflection, warnings }),
+            Err(errors) => Err(warnings.and(errors)),
+        }
+    }
+
+    /// Checks and links `shaders`, and runs the passes.
+    fn rewrite(&self, shaders: &mut [Shader]) -> Result<(Naming, Reflection, Report), Report> {
         let mut warnings = self.check_shaders(shaders)?;
         let mut context = Context::new(&self.options, &self.enabled);
         let mut rewrites = self.enabled.iter().filter(|pass| pass.phase != Phase::FrontEnd);
         let ran = rewrites.try_for_each(|pass| pass.run(shaders, &mut context));
-        let Context { naming, reflection, .. } = context;
-        let outputs = ran.and_then(|()| self.write(shaders, &naming));
         take_warnings(shaders, &mut warnings);
-        match outputs {
-            Ok(outputs) => Ok(Translation { outputs, reflection, warnings }),
+        match ran {
+            Ok(()) => Ok((context.naming, context.reflection, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
     }
@@ -104,7 +123,8 @@ impl Translator {
         shaders.resize_with(shaders.len().max(sources.len()), Shader::default);
         let mut report = Report::default();
         for (&source, shader) in sources.iter().zip(&mut shaders) {
-            parse_into(&mut self.front_end, source, &self.front_options, shader).unwrap_or_else(|errors| report.append(errors));
+            parse_into(&mut self.front_end, source, &self.front_options, shader)
+                .unwrap_or_else(|errors| report.append(errors));
         }
         let result = if report.is_empty() { work(self, &mut shaders[..sources.len()]) } else { Err(report) };
         self.shaders = shaders;
@@ -114,7 +134,9 @@ impl Translator {
     fn check_shaders(&self, shaders: &mut [Shader]) -> Result<Report, Report> {
         shaders.sort_by_key(Shader::stage);
         if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
-            return Err(Diagnostic::error(Span::NONE, format!("a program has only one {} shader", pair[0].stage())).into());
+            return Err(
+                Diagnostic::error(Span::NONE, format!("a program has only one {} shader", pair[0].stage())).into()
+            );
         }
         let mut context = Context::new(&self.options, &self.enabled);
         let mut checks = self.enabled.iter().take_while(|pass| pass.phase == Phase::FrontEnd);
@@ -165,14 +187,21 @@ fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
     }
     let version = options.target_version.map(if options.target == Target::Essl { Version::es } else { Version::gl });
     match version {
-        Some(_) if !options.target.is_glsl() => Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version")),
+        Some(_) if !options.target.is_glsl() => {
+            Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version"))
+        }
         Some(version) if !version.exists() => Err(Diagnostic::error(Span::NONE, format!("there is no {version}"))),
         _ => Ok(()),
     }
 }
 
 /// The front end, and the rules of one shader that need layouts.
-fn parse_into(front_end: &mut Frontend, source: Source<'_>, options: &front::Options, shader: &mut Shader) -> Result<(), Report> {
+fn parse_into(
+    front_end: &mut Frontend,
+    source: Source<'_>,
+    options: &front::Options,
+    shader: &mut Shader,
+) -> Result<(), Report> {
     front_end.parse(source, options, shader)?;
     let findings = interface::check(shader);
     let is_refused = findings.iter().any(|finding| finding.severity() == crate::diagnostic::Severity::Error);

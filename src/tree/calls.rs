@@ -20,7 +20,9 @@ impl CallGraph {
             match shader.op(call) {
                 Op::Call(callee) => calls.push((caller, callee, call)),
                 op => calls.extend(shader.function_ids().filter_map(|choice| match &shader[choice].subroutine {
-                    Subroutine::Choice(types, _) if types.iter().any(|&it| op == Op::CallSubroutine(it)) => Some((caller, choice, call)),
+                    Subroutine::Choice(types, _) if types.iter().any(|&it| op == Op::CallSubroutine(it)) => {
+                        Some((caller, choice, call))
+                    }
                     _ => None,
                 })),
             }
@@ -42,7 +44,8 @@ impl CallGraph {
     /// For each function, whether it is one of `roots`, or they or a global's initialiser may come to call it.
     pub fn reachable(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
         let mut reached = vec![false; self.functions];
-        let mut pending: Vec<FunctionId> = roots.into_iter().chain(self.calls_of(None).iter().map(|call| call.1)).collect();
+        let mut pending: Vec<FunctionId> =
+            roots.into_iter().chain(self.calls_of(None).iter().map(|call| call.1)).collect();
         while let Some(function) = pending.pop() {
             if !std::mem::replace(&mut reached[function.index()], true) {
                 pending.extend(self.callees(function).map(|(callee, _)| callee));
@@ -76,7 +79,11 @@ impl CallGraph {
                     Some((_, State::Done)) => *calls = &calls[1..],
                     Some((callee, State::New)) => path.push((callee, self.calls_of(Some(callee)))),
                     Some((callee, State::Open)) => {
-                        return Err(path.iter().skip_while(|(it, _)| *it != callee).map(|(it, calls)| (*it, calls[0].2)).collect());
+                        return Err(path
+                            .iter()
+                            .skip_while(|(it, _)| *it != callee)
+                            .map(|(it, calls)| (*it, calls[0].2))
+                            .collect());
                     }
                 }
             }
@@ -88,15 +95,21 @@ impl CallGraph {
     pub(crate) fn depth(&self, order: &[FunctionId]) -> usize {
         let mut depths = vec![0; self.functions];
         for &function in order {
-            depths[function.index()] = 1 + self.callees(function).map(|(callee, _)| depths[callee.index()]).max().unwrap_or(0);
+            depths[function.index()] =
+                1 + self.callees(function).map(|(callee, _)| depths[callee.index()]).max().unwrap_or(0);
         }
         depths.into_iter().max().unwrap_or(0)
     }
 
     /// Checks that each function that is called has a body.
     pub(crate) fn require_definitions(&self, shader: &Shader) -> Result<()> {
-        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none()) else { return Ok(()) };
-        let error = Diagnostic::error(shader.span(call), format!("`{}` is called, but never defined", &shader[shader[callee].name]));
+        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none()) else {
+            return Ok(());
+        };
+        let error = Diagnostic::error(
+            shader.span(call),
+            format!("`{}` is called, but never defined", &shader[shader[callee].name]),
+        );
         Err(error.with_label(shader[callee].span, "declared here"))
     }
 }

@@ -23,24 +23,38 @@ pub struct CountedLoop {
 ///
 /// # Errors
 /// The part that has another form, and what it should be.
-pub fn counted_loop(shader: &Shader, [start, condition, step]: [NodeId; 3]) -> Result<CountedLoop, (NodeId, &'static str)> {
+pub fn counted_loop(
+    shader: &Shader,
+    [start, condition, step]: [NodeId; 3],
+) -> Result<CountedLoop, (NodeId, &'static str)> {
     let is_constant = |node: NodeId| shader.constant(node).is_some();
     let (index, first) = match (shader.op(start), shader.children(start)) {
-        (Op::Declaration(index), &[first]) if matches!(shader[index].ty, Type::INT | Type::FLOAT) && is_constant(first) => (index, first),
+        (Op::Declaration(index), &[first])
+            if matches!(shader[index].ty, Type::INT | Type::FLOAT) && is_constant(first) =>
+        {
+            (index, first)
+        }
         _ => return Err((start, "a loop must start by declaring one `int` or `float` with a constant value")),
     };
     let is_index = |node: NodeId| shader.symbol(node) == Some(index);
     let (comparison, bound) = match (shader.op(condition), shader.children(condition)) {
-        (Op::Binary(op), &[left, bound]) if (op.is_ordering() || op.is_equality()) && is_index(left) && is_constant(bound) => (op, bound),
+        (Op::Binary(op), &[left, bound])
+            if (op.is_ordering() || op.is_equality()) && is_index(left) && is_constant(bound) =>
+        {
+            (op, bound)
+        }
         _ => return Err((condition, "a loop's condition must compare its index with a constant")),
     };
     let stepped = match (shader.op(step), shader.children(step)) {
         (Op::Unary(op), &[operand]) if is_index(operand) => op.step().map(|direction| (direction, None)),
-        (Op::Assign(Some(op @ (BinaryOp::Add | BinaryOp::Subtract))), &[target, amount]) if is_index(target) && is_constant(amount) => {
+        (Op::Assign(Some(op @ (BinaryOp::Add | BinaryOp::Subtract))), &[target, amount])
+            if is_index(target) && is_constant(amount) =>
+        {
             Some((op, Some(amount)))
         }
         _ => None,
     };
-    let (direction, step) = stepped.ok_or((step, "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant"))?;
+    let (direction, step) =
+        stepped.ok_or((step, "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant"))?;
     Ok(CountedLoop { index, first, comparison, bound, direction, step })
 }

@@ -250,13 +250,15 @@ impl Shader {
     /// If some node no longer accepts its children.
     pub fn retype(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Result<()> {
         // The deepest go first, so that a node is looked at only when all its operands are up to date.
-        let mut pending: BTreeSet<(usize, NodeId)> = nodes.into_iter().map(|it| (self.ancestors(it).count(), it)).collect();
+        let mut pending: BTreeSet<(usize, NodeId)> =
+            nodes.into_iter().map(|it| (self.ancestors(it).count(), it)).collect();
         while let Some((depth, node)) = pending.pop_last() {
             let (op, children) = (self.op(node), self.children(node));
             if matches!(op, Op::Constant(_) | Op::Block | Op::Unit) {
                 continue;
             }
-            let ty = typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
+            let ty =
+                typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
             let new = (ty, typing::precision(self, op, ty, children));
             if new != (self.ty(node), self.precision(node)) {
                 pending.extend(self.parent(node).map(|parent| (depth - 1, parent)));

@@ -58,8 +58,6 @@ pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
 pub use verify::verify;
 // Their public home is `tree_util`. They stand here because the front end needs them too.
-#[doc(hidden)]
-pub use {copy::deep_copy, copy::deep_copy_all, effects::has_side_effects};
 pub use layout::{Layout, LayoutGroup, LayoutKey};
 pub use name::{Name, Names};
 pub use node::NodeId;
@@ -70,3 +68,5 @@ pub use symbol::{Function, FunctionId, Known, Namespace, StaticUse, Subroutine, 
 pub use ty::{Dimension, Image, ImageKind, Scalar, Type};
 pub use types::{Field, Holds, Length, Struct, StructId, StructKind, TypeKind, Types};
 pub use value::{ConstantId, Value};
+#[doc(hidden)]
+pub use {copy::deep_copy, copy::deep_copy_all, effects::has_side_effects};

@@ -123,7 +123,9 @@ impl Shader {
     pub fn highest_precision(&self, ty: Type) -> Precision {
         let (version, is_fragment) = (self.dialect.version, self.stage() == Stage::Fragment);
         match version.is_es() && self.types.innermost(ty).takes_precision() {
-            true if is_fragment && version.number == 100 && self.limits[Limit::FragmentPrecisionHigh] == 0 => Precision::Medium,
+            true if is_fragment && version.number == 100 && self.limits[Limit::FragmentPrecisionHigh] == 0 => {
+                Precision::Medium
+            }
             true => Precision::High,
             false => Precision::None,
         }

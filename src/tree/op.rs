@@ -231,7 +231,8 @@ impl Swizzle {
     /// The swizzle that is spelled `letters`, such as `xy` or `bgra`.
     #[inline]
     pub fn from_letters(letters: &[u8]) -> Option<Self> {
-        let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| letters.first().is_some_and(|it| set.contains(it)))?;
+        let set =
+            [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| letters.first().is_some_and(|it| set.contains(it)))?;
         let mut components = [0; 4];
         for (component, letter) in components.get_mut(..letters.len())?.iter_mut().zip(letters) {
             *component = set.iter().position(|other| other == letter)? as u8;

@@ -126,8 +126,6 @@ pub(super) mod tag {
 #[expect(missing_docs, reason = "the specification's names")]
 impl Type {
     pub const VOID: Self = Self::tagged(tag::SPECIAL, 0);
-    /// The type of what has been reported as wrong. It never leaves the front end.
-    pub(crate) const ERROR: Self = Self::tagged(tag::SPECIAL, 1);
     pub const ATOMIC_UINT: Self = Self::tagged(tag::SPECIAL, 2);
     pub const SAMPLER: Self = Self::tagged(tag::SPECIAL, 3);
     pub const SAMPLER_SHADOW: Self = Self::tagged(tag::SPECIAL, 4);

@@ -22,10 +22,18 @@ pub fn verify(shader: &Shader) -> Result<()> {
         place: Place::default(),
     };
     verifier.check_children(Shader::ROOT)?;
-    verifier.require(typing::result_type(shader, Op::Unit, None, shader.children(Shader::ROOT)).is_ok(), Shader::ROOT, "the root holds only declarations and functions")?;
+    verifier.require(
+        typing::result_type(shader, Op::Unit, None, shader.children(Shader::ROOT)).is_ok(),
+        Shader::ROOT,
+        "the root holds only declarations and functions",
+    )?;
     // A function may use a global that is declared after it.
     shader.globals().try_for_each(|(_, declaration)| verifier.node(declaration))?;
-    shader.children(Shader::ROOT).iter().filter(|&&it| matches!(shader.op(it), Op::Function(_))).try_for_each(|&it| verifier.node(it))?;
+    shader
+        .children(Shader::ROOT)
+        .iter()
+        .filter(|&&it| matches!(shader.op(it), Op::Function(_)))
+        .try_for_each(|&it| verifier.node(it))?;
     let cycle = CallGraph::new(shader).callees_first().err();
     cycle.map_or(Ok(()), |cycle| verifier.require(false, cycle[0].1, "no function is recursive"))
 }
@@ -100,10 +108,18 @@ impl Verifier<'_> {
     fn declare(&mut self, id: VariableId, node: NodeId, suits_storage: bool) -> Result<()> {
         let (shader, variable) = (self.shader, &self.shader[id]);
         let is_new = !std::mem::replace(&mut self.is_declared[id.index()], true);
-        self.require(is_new && variable.namespace != Namespace::Builtin, node, "a variable is declared once, and a built-in never")?;
+        self.require(
+            is_new && variable.namespace != Namespace::Builtin,
+            node,
+            "a variable is declared once, and a built-in never",
+        )?;
         self.require(suits_storage, node, "a variable's storage suits the place of its declaration")?;
         let needs_precision = shader.dialect.version.is_es() && shader.types.innermost(variable.ty).takes_precision();
-        self.require(!needs_precision || variable.precision != Precision::None, node, "in ESSL a variable has a precision")?;
+        self.require(
+            !needs_precision || variable.precision != Precision::None,
+            node,
+            "in ESSL a variable has a precision",
+        )?;
         self.in_scope[id.index()] = true;
         self.scope.push(id);
         Ok(())
@@ -111,16 +127,25 @@ impl Verifier<'_> {
 
     fn check_type(&self, node: NodeId) -> Result<()> {
         let (shader, op, ty) = (self.shader, self.shader.op(node), self.shader.ty(node));
-        let computed = typing::result_type(shader, op, Some(ty), shader.children(node)).map_err(|it| it.or_at(shader.span(node)))?;
+        let computed = typing::result_type(shader, op, Some(ty), shader.children(node))
+            .map_err(|it| it.or_at(shader.span(node)))?;
         self.require(computed == ty, node, "a node's type follows from its operands")?;
         self.require(shader.may_contain(op.key()), node, "the shader's flags cover every node")?;
         let has_precision = shader.precision(node) != Precision::None;
-        self.require(!has_precision || shader.types.innermost(ty).takes_precision(), node, "only numbers and opaque types have a precision")?;
+        self.require(
+            !has_precision || shader.types.innermost(ty).takes_precision(),
+            node,
+            "only numbers and opaque types have a precision",
+        )?;
         for (position, &child) in shader.children(node).iter().enumerate() {
             let is_written = shader.direction(node, position) != Direction::In;
             self.require(!is_written || self.is_lvalue(child), node, "only an l-value is written")?;
             let parent_is_switch = || shader.parent(node).is_some_and(|it| shader.op(it) == Op::Switch);
-            self.require(!shader.op(child).is_label() || op == Op::Block && parent_is_switch(), child, "a label stands in a `switch`")?;
+            self.require(
+                !shader.op(child).is_label() || op == Op::Block && parent_is_switch(),
+                child,
+                "a label stands in a `switch`",
+            )?;
         }
         Ok(())
     }
@@ -128,34 +153,61 @@ impl Verifier<'_> {
     fn is_lvalue(&self, node: NodeId) -> bool {
         let shader = self.shader;
         let is_referenced = shader.selections(node).skip(1).any(|part| shader.ty(part).is_reference());
-        let repeats = shader.selections(node).any(|part| matches!(shader.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
-        !repeats && (is_referenced || shader.root_variable(node).is_some_and(|variable| !shader[variable].is_read_only()))
+        let repeats =
+            shader.selections(node).any(|part| matches!(shader.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
+        !repeats
+            && (is_referenced || shader.root_variable(node).is_some_and(|variable| !shader[variable].is_read_only()))
     }
 
     fn leave(&mut self, node: NodeId) -> Result<()> {
         let (shader, place) = (self.shader, self.place);
         match (shader.op(node), shader.children(node)) {
             (Op::Symbol(id), _) => {
-                self.require(self.in_scope[id.index()] || shader[id].builtin.is_some(), node, "a variable is used in its scope")?;
-                self.require(shader.precision(node) == shader[id].precision, node, "a name has its variable's precision")
+                self.require(
+                    self.in_scope[id.index()] || shader[id].builtin.is_some(),
+                    node,
+                    "a variable is used in its scope",
+                )?;
+                self.require(
+                    shader.precision(node) == shader[id].precision,
+                    node,
+                    "a name has its variable's precision",
+                )
             }
             (Op::Declaration(id), value) => {
                 let (variable, is_global) = (&shader[id], shader.parent(node) == Some(Shader::ROOT));
                 let is_constant = variable.qualifiers.contains(Qualifiers::CONST);
-                self.require(if is_constant { !value.is_empty() } else { variable.known == Known::Nothing }, node, "just what is `const` has a known value")?;
-                self.declare(id, node, is_global != (variable.storage == Storage::Local) && !matches!(variable.storage, Storage::Parameter(_)))
+                self.require(
+                    if is_constant { !value.is_empty() } else { variable.known == Known::Nothing },
+                    node,
+                    "just what is `const` has a known value",
+                )?;
+                self.declare(
+                    id,
+                    node,
+                    is_global != (variable.storage == Storage::Local)
+                        && !matches!(variable.storage, Storage::Parameter(_)),
+                )
             }
-            (Op::Call(callee), _) => {
-                self.require(shader[callee].definition.is_none() || shader.body(callee).is_some(), node, "a function that is called stays in the tree")
-            }
+            (Op::Call(callee), _) => self.require(
+                shader[callee].definition.is_none() || shader.body(callee).is_some(),
+                node,
+                "a function that is called stays in the tree",
+            ),
             (Op::Return, value) => {
                 let given = value.first().map_or(Type::VOID, |&value| shader.ty(value));
                 let fits = place.function.is_some_and(|function| shader[function].result == given);
-                self.require(fits && !place.in_sequence, node, "`return` gives the function's type, and leaves no sequence")
+                self.require(
+                    fits && !place.in_sequence,
+                    node,
+                    "`return` gives the function's type, and leaves no sequence",
+                )
             }
             (Op::Jump(Jump::Break), _) => self.require(place.can_break, node, "`break` is in a loop or `switch`"),
             (Op::Jump(Jump::Continue), _) => self.require(place.can_continue, node, "`continue` is in a loop"),
-            (Op::Jump(_), _) => self.require(shader.stage() == Stage::Fragment, node, "only a fragment shader discards"),
+            (Op::Jump(_), _) => {
+                self.require(shader.stage() == Stage::Fragment, node, "only a fragment shader discards")
+            }
             _ => Ok(()),
         }
     }

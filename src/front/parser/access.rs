@@ -22,10 +22,17 @@ impl Parser<'_> {
         self.advance();
         let is_call = self.at(TokenKind::OpenParenthesis);
         match symbol {
-            Some(Symbol::Variable(variable)) if !is_call || self.is_subroutine_uniform(variable) => Ok(self.use_variable(variable, span)),
+            Some(Symbol::Variable(variable)) if !is_call || self.is_subroutine_uniform(variable) => {
+                Ok(self.use_variable(variable, span))
+            }
             Some(Symbol::Member(block, index)) if !is_call => {
                 let base = self.use_variable(block, span);
-                Ok(self.shader.add_node(Op::Field(index), self.shader.types.fields(self.shader[block].ty)[index as usize].ty, span, &[base]))
+                Ok(self.shader.add_node(
+                    Op::Field(index),
+                    self.shader.types.fields(self.shader[block].ty)[index as usize].ty,
+                    span,
+                    &[base],
+                ))
             }
             Some(Symbol::Function(latest)) if is_call => self.call(name, span, Some(latest)),
             None if is_call => self.call(name, span, None),
@@ -63,12 +70,18 @@ impl Parser<'_> {
     pub(super) fn builtin_variable(&mut self, name: Name, span: Span) -> Result<VariableId> {
         let rows = || name.word().into_iter().flat_map(|word| word.variables());
         let (stage, version) = (self.dialect().stage, self.dialect().version);
-        let nearest = || rows().max_by_key(|(_, it)| (it.suits_stage(stage), it.extensions_for(version).next().is_some()));
+        let nearest =
+            || rows().max_by_key(|(_, it)| (it.suits_stage(stage), it.extensions_for(version).next().is_some()));
         let Some((builtin, availability)) = rows().find(|(_, it)| self.allows(it)).or_else(nearest) else {
             return Err(self.undeclared(name, span, "is not declared"));
         };
-        self.require_available(availability, span, |this| format!("`{}`", &this.shader[name]))
-            .or_else(|fault| if availability.suits(stage, self.dialect().api) && self.is_forgiven_builtin(builtin) { self.preprocessor.forgive(fault) } else { Err(fault) })?;
+        self.require_available(availability, span, |this| format!("`{}`", &this.shader[name])).or_else(|fault| {
+            if availability.suits(stage, self.dialect().api) && self.is_forgiven_builtin(builtin) {
+                self.preprocessor.forgive(fault)
+            } else {
+                Err(fault)
+            }
+        })?;
         let is_new = self.shader.find_builtin(builtin).is_none();
         let variable = self.shader.builtin(builtin);
         if is_new && !self.is_snippet() {
@@ -95,7 +108,8 @@ impl Parser<'_> {
                 || word.variables().any(|(_, it)| self.allows(it))
                 || word.overloads().any(|it| self.allows(it.availability()))
         };
-        let declared = self.buffers.scopes.visible().filter(|(_, symbol)| *symbol != Symbol::Poisoned).map(|(name, _)| name);
+        let declared =
+            self.buffers.scopes.visible().filter(|(_, symbol)| *symbol != Symbol::Poisoned).map(|(name, _)| name);
         let candidates = declared.chain(Name::words().filter(|name| name.word().is_some_and(exists)));
         let advice = did_you_mean(&self.shader[name], candidates.map(|name| &self.shader[name]));
         self.buffers.scopes.poison(name);
@@ -112,14 +126,20 @@ impl Parser<'_> {
     fn element(&mut self, base: NodeId, index: NodeId) -> Result<NodeId> {
         let (ty, span, at) = (self.shader.ty(base), self.since(self.shader.span(base)), self.shader.span(index));
         let Some((element, length)) = self.shader.types.element(ty) else {
-            return Err(Diagnostic::error(self.shader.span(base), format!("{} cannot be indexed", self.quoted_type(ty))));
+            return Err(Diagnostic::error(
+                self.shader.span(base),
+                format!("{} cannot be indexed", self.quoted_type(ty)),
+            ));
         };
         if !typing::is_integer_scalar(self.shader.ty(index)) {
             return Err(self.mismatch(index, Type::INT, "an index"));
         }
         match (self.shader.integer(index), length) {
             (Some(value), Length::Fixed(length)) if !(0..length.into()).contains(&value) => {
-                return Err(Diagnostic::error(at, format!("the index {value} is out of range for {}", self.quoted_type(ty))));
+                return Err(Diagnostic::error(
+                    at,
+                    format!("the index {value} is out of range for {}", self.quoted_type(ty)),
+                ));
             }
             (Some(value), _) => forbid(!(0..i32::MAX.into()).contains(&value), at, "this index is out of range")?,
             (None, _) if self.is_snippet() => {}
@@ -141,23 +161,36 @@ impl Parser<'_> {
         let innermost = self.shader.types.innermost(ty);
         let storage = self.shader.root_variable(base).map(|variable| self.shader[variable].storage);
         if self.follows_appendix_a() {
-            let is_free = self.dialect().stage == Stage::Vertex && storage == Some(Storage::Uniform) && !innermost.is_opaque();
-            forbid(!is_free && !self.is_loop_constant(index), span, "in WebGL's ESSL 1.00, this index may use only constants and loop indices")?;
+            let is_free =
+                self.dialect().stage == Stage::Vertex && storage == Some(Storage::Uniform) && !innermost.is_opaque();
+            forbid(
+                !is_free && !self.is_loop_constant(index),
+                span,
+                "in WebGL's ESSL 1.00, this index may use only constants and loop indices",
+            )?;
         }
-        if !ty.is_array() || self.known_value(index).is_some() || self.dialect().extensions.contains(Extension::EXT_nonuniform_qualifier) {
+        if !ty.is_array()
+            || self.known_value(index).is_some()
+            || self.dialect().extensions.contains(Extension::EXT_nonuniform_qualifier)
+        {
             return Ok(());
         }
         let is_block = self.shader.types.block(ty).is_some();
         let is_image = innermost.image().is_some_and(|image| image.kind == ImageKind::Storage);
-        let holds_sampler = innermost.image().is_some() || innermost.is_struct() && self.is_es() && self.selects_sampler(innermost);
+        let holds_sampler =
+            innermost.image().is_some() || innermost.is_struct() && self.is_es() && self.selects_sampler(innermost);
         match storage {
             _ if self.is_es() && (is_image || is_block && storage == Some(Storage::Buffer)) => {
                 forbid(true, span, "in GLSL ES, an array of images or buffer blocks takes only constant indices")
             }
-            _ if holds_sampler && !self.has(Feature::LoopSamplerIndex) || is_block && storage == Some(Storage::Uniform) => {
+            _ if holds_sampler && !self.has(Feature::LoopSamplerIndex)
+                || is_block && storage == Some(Storage::Uniform) =>
+            {
                 self.require(Feature::DynamicSamplerIndex, span)
             }
-            Some(Storage::Out | Storage::InOut) if self.dialect().stage == Stage::Fragment && self.is_es() && self.at_least(300, 0) => {
+            Some(Storage::Out | Storage::InOut)
+                if self.dialect().stage == Stage::Fragment && self.is_es() && self.at_least(300, 0) =>
+            {
                 let is_builtin = self.shader.root_variable(base).is_some_and(|it| self.shader[it].builtin.is_some());
                 forbid(!is_builtin, span, "in GLSL ES, an array of fragment outputs takes only constant indices")
             }
@@ -190,7 +223,8 @@ impl Parser<'_> {
             return self.swizzle(base, name, at);
         }
         let Some(index) = self.shader.types.find_field(ty, name) else {
-            let error = Diagnostic::error(at, format!("{} has no member `{}`", self.quoted_type(ty), &self.shader[name]));
+            let error =
+                Diagnostic::error(at, format!("{} has no member `{}`", self.quoted_type(ty), &self.shader[name]));
             let names = self.shader.types.fields(ty).iter().map(|field| &self.shader[field.name]);
             return Err(did_you_mean(&self.shader[name], names).into_iter().fold(error, Diagnostic::with_note));
         };
@@ -199,9 +233,13 @@ impl Parser<'_> {
 
     fn swizzle(&mut self, base: NodeId, name: Name, at: Span) -> Result<NodeId> {
         let (ty, letters) = (self.shader.ty(base), self.shader[name].as_bytes());
-        let swizzle = Swizzle::from_letters(letters).filter(|swizzle| swizzle.iter().all(|it| u32::from(it) < ty.rows()));
+        let swizzle =
+            Swizzle::from_letters(letters).filter(|swizzle| swizzle.iter().all(|it| u32::from(it) < ty.rows()));
         let Some(swizzle) = swizzle else {
-            return Err(Diagnostic::error(at, format!("`.{}` is not a swizzle of {}", &self.shader[name], self.quoted_type(ty))));
+            return Err(Diagnostic::error(
+                at,
+                format!("`.{}` is not a swizzle of {}", &self.shader[name], self.quoted_type(ty)),
+            ));
         };
         let (result, span) = (ty.resized(swizzle.size()), self.shader.span(base).to(at));
         if ty.is_vector() {
@@ -218,8 +256,12 @@ impl Parser<'_> {
         };
         self.require(if ty.is_array() { Feature::ArrayValues } else { Feature::VectorLength }, span)?;
         match length {
-            Length::Fixed(length) if !has_side_effects(self.shader, base) => Ok(self.constant(Type::INT, Value::Int(length.into()), span)),
-            Length::Unsized if !self.is_runtime_sized(base) => Err(Diagnostic::error(span, "this array has no size yet")),
+            Length::Fixed(length) if !has_side_effects(self.shader, base) => {
+                Ok(self.constant(Type::INT, Value::Int(length.into()), span))
+            }
+            Length::Unsized if !self.is_runtime_sized(base) => {
+                Err(Diagnostic::error(span, "this array has no size yet"))
+            }
             _ => Ok(self.shader.add_node(Op::Length, Type::INT, span, &[base])),
         }
     }

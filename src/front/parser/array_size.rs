@@ -34,7 +34,9 @@ impl Parser<'_> {
     fn holder(&self, array: NodeId) -> Option<Holder> {
         match self.shader.op(array) {
             Op::Symbol(variable) => Some(Holder::Variable(variable)),
-            Op::Field(index) => Some(Holder::Member(self.shader.ty(self.shader.children(array)[0]).struct_id()?, index)),
+            Op::Field(index) => {
+                Some(Holder::Member(self.shader.ty(self.shader.children(array)[0]).struct_id()?, index))
+            }
             _ => None,
         }
     }
@@ -43,13 +45,18 @@ impl Parser<'_> {
     pub(super) fn is_runtime_sized(&self, array: NodeId) -> bool {
         let Some(Holder::Member(id, index)) = self.holder(array) else { return false };
         let in_buffer = self.shader.ty(self.shader.children(array)[0]).is_reference()
-            || self.shader.root_variable(array).is_some_and(|variable| self.shader[variable].storage == Storage::Buffer);
+            || self
+                .shader
+                .root_variable(array)
+                .is_some_and(|variable| self.shader[variable].storage == Storage::Buffer);
         in_buffer && index as usize + 1 == self.shader[id].fields.len()
     }
 
     /// Notes an index into an array that has no size yet.
     pub(super) fn index_unsized(&mut self, array: NodeId, index: NodeId) -> Result<()> {
-        let Some(holder) = self.holder(array).filter(|_| !self.is_runtime_sized(array) && !self.is_snippet()) else { return Ok(()) };
+        let Some(holder) = self.holder(array).filter(|_| !self.is_runtime_sized(array) && !self.is_snippet()) else {
+            return Ok(());
+        };
         let span = self.shader.span(index);
         self.sizes.has_unsized = true;
         if let Some(value) = self.shader.integer(index) {
@@ -58,10 +65,14 @@ impl Parser<'_> {
             return self.check_builtin_size(holder, value as u32 + 1, span);
         }
         let extensions = self.dialect().extensions;
-        let host_sizes = extensions.contains(Extension::EXT_nonuniform_qualifier) || extensions.contains(Extension::EXT_descriptor_heap);
+        let host_sizes = extensions.contains(Extension::EXT_nonuniform_qualifier)
+            || extensions.contains(Extension::EXT_descriptor_heap);
         match holder {
-            Holder::Variable(variable) if self.shader[variable].is_per_vertex(self.dialect().stage) && self.dialect().stage != Stage::Geometry => {}
-            Holder::Variable(variable) if host_sizes && matches!(self.shader[variable].storage, Storage::Uniform | Storage::Buffer) => {}
+            Holder::Variable(variable)
+                if self.shader[variable].is_per_vertex(self.dialect().stage)
+                    && self.dialect().stage != Stage::Geometry => {}
+            Holder::Variable(variable)
+                if host_sizes && matches!(self.shader[variable].storage, Storage::Uniform | Storage::Buffer) => {}
             _ => return Err(Diagnostic::error(span, "an array that has no size yet takes only constant indices")),
         }
         self.sizes.needed.insert(holder, None);
@@ -88,7 +99,11 @@ impl Parser<'_> {
         let holder = Holder::Variable(variable);
         if let Some(&Some(needed)) = self.sizes.needed.get(&holder).filter(|needed| **needed > Some(size)) {
             let name = self.shader[variable].name;
-            return Err(self.name_error(name, span, &format!("cannot have {size} elements, as the index {} is used", needed - 1)));
+            return Err(self.name_error(
+                name,
+                span,
+                &format!("cannot have {size} elements, as the index {} is used", needed - 1),
+            ));
         }
         self.shader[variable].ty = self.sized(self.shader[variable].ty, size);
         self.check_builtin_size(holder, size, span)
@@ -110,7 +125,9 @@ impl Parser<'_> {
             return Err(Diagnostic::error(span, "this must be an array, with one element for each vertex"));
         };
         let stated = match self.dialect().stage {
-            _ if entry.qualifiers.contains(Qualifiers::PER_VERTEX) => return self.resize(variable, length.get().unwrap_or(3), span),
+            _ if entry.qualifiers.contains(Qualifiers::PER_VERTEX) => {
+                return self.resize(variable, length.get().unwrap_or(3), span);
+            }
             Stage::Geometry => properties.input.choice(LayoutGroup::Primitive).and_then(LayoutKey::input_vertices),
             _ if is_output => properties.output.get(LayoutKey::Vertices),
             _ => Some(self.shader.limits[Limit::MaxPatchVertices] as u32),
@@ -137,13 +154,22 @@ impl Parser<'_> {
             stale.retain(|&node| self.shader.ty(node).is_array());
             self.shader.retype(stale)?;
         }
-        let size = |builtin| self.shader.find_builtin(builtin).and_then(|it| self.shader.types.as_array(self.shader[it].ty)?.1.get());
-        let distances = size(BuiltinVariable::ClipDistance).unwrap_or(0) + size(BuiltinVariable::CullDistance).unwrap_or(0);
-        self.shader.limits.check(distances as usize, Limit::MaxCombinedClipAndCullDistances, Span::NONE, "there are too many clip and cull distances")
+        let size = |builtin| {
+            self.shader.find_builtin(builtin).and_then(|it| self.shader.types.as_array(self.shader[it].ty)?.1.get())
+        };
+        let distances =
+            size(BuiltinVariable::ClipDistance).unwrap_or(0) + size(BuiltinVariable::CullDistance).unwrap_or(0);
+        self.shader.limits.check(
+            distances as usize,
+            Limit::MaxCombinedClipAndCullDistances,
+            Span::NONE,
+            "there are too many clip and cull distances",
+        )
     }
 
     fn finish_variable_size(&mut self, variable: VariableId) -> Result<()> {
-        let is_unsized = |this: &Self, ty: Type| this.shader.types.as_array(ty).is_some_and(|(_, it)| it == Length::Unsized);
+        let is_unsized =
+            |this: &Self, ty: Type| this.shader.types.as_array(ty).is_some_and(|(_, it)| it == Length::Unsized);
         let needed = |this: &Self, holder: Holder| this.sizes.needed.get(&holder).copied().unwrap_or(Some(1));
         if let Some(id) = self.shader.types.block(self.shader[variable].ty) {
             let sizable = self.shader[id].fields.len() - usize::from(self.shader[variable].storage == Storage::Buffer);
@@ -153,7 +179,9 @@ impl Parser<'_> {
                     *ty = self.sized(*ty, needed(self, Holder::Member(id, index as u32)).unwrap_or(1));
                 }
             }
-            self.shader.types.edit_struct(id, |block| block.fields.iter_mut().zip(types).for_each(|(field, ty)| field.ty = ty));
+            self.shader
+                .types
+                .edit_struct(id, |block| block.fields.iter_mut().zip(types).for_each(|(field, ty)| field.ty = ty));
         }
         let (ty, span) = (self.shader[variable].ty, self.shader[variable].span);
         if !is_unsized(self, ty) || self.shader[variable].layout.has(LayoutKey::DescriptorHeap) {
@@ -161,7 +189,11 @@ impl Parser<'_> {
         }
         if self.shader[variable].is_per_vertex(self.dialect().stage) {
             let is_named = self.shader[variable].builtin.is_none() && self.dialect().stage == Stage::Geometry;
-            return forbid(is_named && self.is_es(), span, "an input without a size needs a `layout(...) in;` with the primitive");
+            return forbid(
+                is_named && self.is_es(),
+                span,
+                "an input without a size needs a `layout(...) in;` with the primitive",
+            );
         }
         needed(self, Holder::Variable(variable)).map_or(Ok(()), |size| self.resize(variable, size, span))
     }

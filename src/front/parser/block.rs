@@ -26,7 +26,8 @@ impl Parser<'_> {
         let fields = self.block_members(written, storage);
         self.defaults.in_builtin_block = false;
         let fields = fields?;
-        let (instance, instance_span) = if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, span) };
+        let (instance, instance_span) =
+            if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, span) };
         let definition = Struct { name, namespace: self.namespace(), kind: StructKind::Block, fields, span };
         let id = self.shader.types.add_struct(definition);
         let ty = if instance == Name::EMPTY { Type::of_struct(id) } else { self.dimensions(Type::of_struct(id))? };
@@ -37,7 +38,11 @@ impl Parser<'_> {
             span: instance_span,
             ..Variable::internal(instance, ty, Precision::None, storage)
         };
-        if name == Name::PER_VERTEX { self.redeclare_per_vertex(variable, id)? } else { self.declare_instance(variable, name, span)? }
+        if name == Name::PER_VERTEX {
+            self.redeclare_per_vertex(variable, id)?
+        } else {
+            self.declare_instance(variable, name, span)?
+        }
         self.expect(TokenKind::Semicolon)
     }
 
@@ -48,46 +53,73 @@ impl Parser<'_> {
             (Storage::In, Stage::Vertex) | (Storage::Out, Stage::Fragment) | (_, Stage::Compute) => {
                 return Err(Diagnostic::error(span, "this stage cannot have such a block"));
             }
-            (Storage::In | Storage::Out, _) if matches!(written.storage, Some(crate::tree::Keyword::In | crate::tree::Keyword::Out)) => {
+            (Storage::In | Storage::Out, _)
+                if matches!(written.storage, Some(crate::tree::Keyword::In | crate::tree::Keyword::Out)) =>
+            {
                 self.require(Feature::VaryingBlocks, span)?;
             }
             _ => return Err(self.name_error(name, span, "must be a `uniform`, `buffer`, `in` or `out` block")),
         }
         let is_plain = written.precision == Precision::None && written.subroutine.is_none();
         let may_stand = Qualifiers::MEMORY | Qualifiers::PATCH | Qualifiers::PER_VERTEX;
-        forbid(!is_plain || !may_stand.contains(written.flags), written.span, "this qualifier belongs on a block's members")?;
+        forbid(
+            !is_plain || !may_stand.contains(written.flags),
+            written.span,
+            "this qualifier belongs on a block's members",
+        )?;
         self.check_qualifiers(written.flags, storage, Type::VOID, written.span)?;
         self.check_layout(written, storage, Site::Block)?;
-        let (layout, has_scalar) = (&written.layout, self.dialect().extensions.contains(Extension::EXT_scalar_block_layout));
+        let (layout, has_scalar) =
+            (&written.layout, self.dialect().extensions.contains(Extension::EXT_scalar_block_layout));
         if layout.has(LayoutKey::PushConstant) {
-            forbid(layout.has(LayoutKey::Binding) || layout.has(LayoutKey::Set), written.span, "push constants have no set or binding")?;
+            forbid(
+                layout.has(LayoutKey::Binding) || layout.has(LayoutKey::Set),
+                written.span,
+                "push constants have no set or binding",
+            )?;
             return match self.defaults.push_constants.replace(span) {
-                Some(earlier) => Err(Diagnostic::error(span, "a stage has only one push constant block").with_label(earlier, "the first")),
+                Some(earlier) => Err(Diagnostic::error(span, "a stage has only one push constant block")
+                    .with_label(earlier, "the first")),
                 None => Ok(()),
             };
         }
-        forbid(storage == Storage::Uniform && layout.has(LayoutKey::Std430) && !has_scalar, written.span, "`std430` is only for buffer blocks")
+        forbid(
+            storage == Storage::Uniform && layout.has(LayoutKey::Std430) && !has_scalar,
+            written.span,
+            "`std430` is only for buffer blocks",
+        )
     }
 
     fn block_members(&mut self, block: &Written, storage: Storage) -> Result<Vec<Field>> {
         let fields = self.members(|this, written, specified, field| {
             let (span, innermost) = (field.span, this.shader.types.innermost(field.ty));
             forbid(specified.defines_struct, specified.span, "a struct cannot be defined inside a block")?;
-            let is_own = written.storage.is_none_or(|keyword| Some(keyword) == block.storage) && written.subroutine.is_none();
+            let is_own =
+                written.storage.is_none_or(|keyword| Some(keyword) == block.storage) && written.subroutine.is_none();
             forbid(!is_own, written.span, "a member's storage must be that of its block")?;
-            forbid(this.shader.types.holds(field.ty).contains(Holds::OPAQUE), span, "a block cannot hold a sampler, image or atomic counter")?;
+            forbid(
+                this.shader.types.holds(field.ty).contains(Holds::OPAQUE),
+                span,
+                "a block cannot hold a sampler, image or atomic counter",
+            )?;
             this.check_qualifiers(written.flags, storage, innermost, written.span)?;
             this.check_layout(written, storage, Site::Member)?;
             let is_last = this.at(TokenKind::Semicolon) && this.peek().kind == TokenKind::CloseBrace;
             this.check_sizes(field.ty, storage == Storage::Buffer && is_last || this.defaults.in_builtin_block, span)?;
             match storage {
-                Storage::In | Storage::Out => this.check_stage_interface(field.ty, written.flags | block.flags, storage, span),
+                Storage::In | Storage::Out => {
+                    this.check_stage_interface(field.ty, written.flags | block.flags, storage, span)
+                }
                 _ => Ok(()),
             }
         })?;
         let located = fields.iter().filter(|field| field.layout.has(LayoutKey::Location)).count();
         let is_partial = !block.layout.has(LayoutKey::Location) && (1..fields.len()).contains(&located);
-        self.report_failure(forbid(is_partial, fields[0].span, "without a `location` on the block, all members need one or none may have one"));
+        self.report_failure(forbid(
+            is_partial,
+            fields[0].span,
+            "without a `location` on the block, all members need one or none may have one",
+        ));
         Ok(fields)
     }
 
@@ -95,9 +127,14 @@ impl Parser<'_> {
         let (ty, storage, is_nameless) = (variable.ty, variable.storage, variable.name == Name::EMPTY);
         let per_vertex = variable.is_per_vertex(self.dialect().stage);
         let dimensions = self.shader.types.dimensions(ty).count() - usize::from(per_vertex && ty.is_array());
-        let checked = forbid(self.is_es() && dimensions > 1, variable.span, "in GLSL ES, a block cannot be an array of arrays")
-            .and(forbid(variable.layout.has(LayoutKey::PushConstant) && dimensions > 0, span, "push constants cannot be an array"))
-            .and(self.check_sizes(ty, per_vertex || self.dialect().api == Api::Vulkan, variable.span));
+        let checked =
+            forbid(self.is_es() && dimensions > 1, variable.span, "in GLSL ES, a block cannot be an array of arrays")
+                .and(forbid(
+                    variable.layout.has(LayoutKey::PushConstant) && dimensions > 0,
+                    span,
+                    "push constants cannot be an array",
+                ))
+                .and(self.check_sizes(ty, per_vertex || self.dialect().api == Api::Vulkan, variable.span));
         self.report_failure(checked);
         self.declare_block(block, storage, span);
         let id = self.add_declared(variable);
@@ -114,7 +151,9 @@ impl Parser<'_> {
     /// A `buffer_reference` block, which declares a type. It may be declared ahead, and may refer to itself.
     fn referent(&mut self, written: &Written, layout: Layout, name: Name, span: Span) -> Result<()> {
         let ahead = match self.buffers.scopes.find_here(name) {
-            Some((Symbol::Type(ty), _)) if ty.is_reference() && self.shader.types.fields(ty).is_empty() => ty.struct_id(),
+            Some((Symbol::Type(ty), _)) if ty.is_reference() && self.shader.types.fields(ty).is_empty() => {
+                ty.struct_id()
+            }
             _ => None,
         };
         let kind = StructKind::Referent(written.flags, layout);

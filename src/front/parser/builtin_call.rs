@@ -11,16 +11,21 @@ impl Parser<'_> {
     /// Takes a built-in that the dialect lacks, if drivers would: under its other name, or by its extension.
     pub(super) fn admit_builtin(&mut self, overload: Overload, span: Span) -> Result<()> {
         let (availability, what) = (overload.availability(), format!("`{}`", &self.shader[overload.name()]));
-        let is_twin = |other: &Overload| other.parameters().iter().map(|it| it.ty).eq(overload.parameters().iter().map(|it| it.ty));
+        let is_twin = |other: &Overload| {
+            other.parameters().iter().map(|it| it.ty).eq(overload.parameters().iter().map(|it| it.ty))
+        };
         let twin = overload.function().overloads().filter(is_twin).find(|other| self.allows(other.availability()));
         if twin.is_none() && self.admit(availability, span, &what) {
             return Ok(());
         }
-        let has_others = overload.name().word().is_some_and(|word| word.overloads().any(|it| self.allows(it.availability())));
+        let has_others =
+            overload.name().word().is_some_and(|word| word.overloads().any(|it| self.allows(it.availability())));
         let what = if has_others { format!("this overload of {what}") } else { what };
         let fault = self.preprocessor.unavailable(&what, availability, span);
         match twin {
-            Some(twin) => self.preprocessor.forgive(fault.with_note(format!("here it is called `{}`", &self.shader[twin.name()]))),
+            Some(twin) => {
+                self.preprocessor.forgive(fault.with_note(format!("here it is called `{}`", &self.shader[twin.name()])))
+            }
             // `textureLod` in an old version, where only an extension has `texture2DLodEXT`.
             None if !self.preprocessor.is_strict() => {
                 let mut twins = overload.function().overloads().filter(is_twin);
@@ -31,8 +36,15 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn check_builtin_argument(&mut self, overload: Overload, position: usize, argument: NodeId) -> Result<(Type, Direction)> {
-        let Some(parameter) = overload.parameters().get(position) else { return Ok((self.shader.ty(argument), Direction::In)) };
+    pub(super) fn check_builtin_argument(
+        &mut self,
+        overload: Overload,
+        position: usize,
+        argument: NodeId,
+    ) -> Result<(Type, Direction)> {
+        let Some(parameter) = overload.parameters().get(position) else {
+            return Ok((self.shader.ty(argument), Direction::In));
+        };
         if parameter.requirement != Requirement::None && !self.is_snippet() {
             self.check_requirement(overload, parameter.requirement, argument)?;
         }
@@ -46,30 +58,50 @@ impl Parser<'_> {
         let gather_range = limits[Limit::MinProgramTextureGatherOffset]..=limits[Limit::MaxProgramTextureGatherOffset];
         match requirement {
             Requirement::None => Ok(()),
-            Requirement::TexelOffset => {
-                self.check_constant(argument, "a texel offset", limits[Limit::MinProgramTexelOffset]..=limits[Limit::MaxProgramTexelOffset])
+            Requirement::TexelOffset => self.check_constant(
+                argument,
+                "a texel offset",
+                limits[Limit::MinProgramTexelOffset]..=limits[Limit::MaxProgramTexelOffset],
+            ),
+            Requirement::GatherOffset
+                if self.known_value(argument).is_none() && self.has(Feature::DynamicSamplerIndex) =>
+            {
+                Ok(())
             }
-            Requirement::GatherOffset if self.known_value(argument).is_none() && self.has(Feature::DynamicSamplerIndex) => Ok(()),
-            Requirement::GatherOffset | Requirement::GatherOffsets => self.check_constant(argument, "a gather's offset", gather_range),
+            Requirement::GatherOffset | Requirement::GatherOffsets => {
+                self.check_constant(argument, "a gather's offset", gather_range)
+            }
             Requirement::Component => self.check_constant(argument, "a gather's component", 0..=3),
             Requirement::Constant => self.check_constant(argument, "this argument", i32::MIN..=i32::MAX),
             Requirement::Memory => {
                 let is_shared = root.is_some_and(|root| matches!(root.storage, Storage::Buffer | Storage::Shared));
                 let is_referenced = self.shader.selections(argument).any(|part| self.shader.ty(part).is_reference());
-                forbid(!is_shared && !is_referenced, span, "an atomic function works only on `buffer` or `shared` memory")
+                forbid(
+                    !is_shared && !is_referenced,
+                    span,
+                    "an atomic function works only on `buffer` or `shared` memory",
+                )
             }
             Requirement::Interpolant => {
-                let is_swizzled = self.shader.selections(argument).any(|part| matches!(self.shader.op(part), Op::Swizzle(_)));
+                let is_swizzled =
+                    self.shader.selections(argument).any(|part| matches!(self.shader.op(part), Op::Swizzle(_)));
                 let is_input = root.is_some_and(|root| root.storage == Storage::In);
-                forbid(!is_input || is_swizzled && !self.at_least(u16::MAX, 440), span, "only an input, or an element of one, can be interpolated")
+                forbid(
+                    !is_input || is_swizzled && !self.at_least(u16::MAX, 440),
+                    span,
+                    "only an input, or an element of one, can be interpolated",
+                )
             }
-            Requirement::ImageRead | Requirement::ImageWrite | Requirement::ImageAtomic => self.check_image_access(overload, requirement, argument),
+            Requirement::ImageRead | Requirement::ImageWrite | Requirement::ImageAtomic => {
+                self.check_image_access(overload, requirement, argument)
+            }
         }
     }
 
     fn check_constant(&self, argument: NodeId, what: &str, range: std::ops::RangeInclusive<i32>) -> Result<()> {
         let span = self.shader.span(argument);
-        let id = self.known_value(argument).ok_or_else(|| Diagnostic::error(span, format!("{what} must be a constant")))?;
+        let id =
+            self.known_value(argument).ok_or_else(|| Diagnostic::error(span, format!("{what} must be a constant")))?;
         let mut values = self.shader.values(id, self.shader.ty(argument)).iter().filter_map(|value| value.integer());
         if values.all(|value| i32::try_from(value).is_ok_and(|value| range.contains(&value))) {
             return Ok(());
@@ -79,8 +111,16 @@ impl Parser<'_> {
 
     fn check_image_access(&self, overload: Overload, access: Requirement, image: NodeId) -> Result<()> {
         let (span, qualifiers) = (self.shader.span(image), self.memory_qualifiers(image));
-        forbid(access != Requirement::ImageRead && qualifiers.contains(Qualifiers::READONLY), span, "this image is `readonly`")?;
-        forbid(access != Requirement::ImageWrite && qualifiers.contains(Qualifiers::WRITEONLY), span, "this image is `writeonly`")?;
+        forbid(
+            access != Requirement::ImageRead && qualifiers.contains(Qualifiers::READONLY),
+            span,
+            "this image is `readonly`",
+        )?;
+        forbid(
+            access != Requirement::ImageWrite && qualifiers.contains(Qualifiers::WRITEONLY),
+            span,
+            "this image is `writeonly`",
+        )?;
         let format = self.shader.root_variable(image).and_then(|variable| self.shader[variable].layout.format());
         let is_storage = self.shader.ty(image).image().is_some_and(|image| image.kind == ImageKind::Storage);
         let is_word = matches!(format, None | Some(LayoutKey::R32i | LayoutKey::R32ui | LayoutKey::R32f));

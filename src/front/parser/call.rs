@@ -6,8 +6,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Feature;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Direction, FunctionId, Length, Name, NodeId, Op, Overload, Qualifiers, Storage, Type, TypeKind, Variable,
-    typing,
+    Direction, FunctionId, Length, Name, NodeId, Op, Overload, Qualifiers, Storage, Type, TypeKind, Variable, typing,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,7 +57,11 @@ impl Parser<'_> {
     }
 
     /// The built-ins that a call of `name` can mean. Before GLSL 1.30, a user's function hides them all.
-    fn visible_builtins(&self, name: Name, latest: Option<FunctionId>) -> impl Iterator<Item = Overload> + Clone + use<> {
+    fn visible_builtins(
+        &self,
+        name: Name,
+        latest: Option<FunctionId>,
+    ) -> impl Iterator<Item = Overload> + Clone + use<> {
         let is_hidden = latest.is_some() && !self.at_least(100, 130);
         name.word().filter(|_| !is_hidden).into_iter().flat_map(|word| word.overloads())
     }
@@ -70,7 +73,8 @@ impl Parser<'_> {
         {
             return Some(Callee::User(function));
         }
-        let fits = |overload: &Overload| overload.takes(self.argument_types(mark)) && self.allows(overload.availability());
+        let fits =
+            |overload: &Overload| overload.takes(self.argument_types(mark)) && self.allows(overload.availability());
         self.visible_builtins(name, latest).find(fits).map(Callee::Builtin)
     }
 
@@ -79,7 +83,11 @@ impl Parser<'_> {
             Callee::Builtin(overload) => overload.parameters().iter().map(|it| (it.ty, it.direction)).collect(),
             Callee::User(function) => {
                 let parameters = self.shader[function].parameters.iter().map(|&parameter| &self.shader[parameter]);
-                parameters.map(|it| (it.ty, if let Storage::Parameter(direction) = it.storage { direction } else { Direction::In })).collect()
+                parameters
+                    .map(|it| {
+                        (it.ty, if let Storage::Parameter(direction) = it.storage { direction } else { Direction::In })
+                    })
+                    .collect()
             }
         }
     }
@@ -103,7 +111,9 @@ impl Parser<'_> {
     /// The candidates that no other beats.
     fn best(&self, candidates: impl Iterator<Item = Callee>, mark: usize) -> Vec<Callee> {
         let mut fitting: Vec<(Callee, Vec<Rank>)> = Vec::new();
-        let beats = |a: &[Rank], b: &[Rank]| a.iter().zip(b).any(|(a, b)| a.beats(*b)) && !a.iter().zip(b).any(|(a, b)| b.beats(*a));
+        let beats = |a: &[Rank], b: &[Rank]| {
+            a.iter().zip(b).any(|(a, b)| a.beats(*b)) && !a.iter().zip(b).any(|(a, b)| b.beats(*a))
+        };
         // Before ranking came, a call that two user functions fit was ambiguous.
         let is_ranked = self.has(Feature::RankedOverloads) || !self.preprocessor.is_strict();
         for (callee, ranks) in candidates.filter_map(|callee| Some((callee, self.ranks(callee, mark)?))) {
@@ -125,12 +135,17 @@ impl Parser<'_> {
         let foreign = self.nearest_foreign_builtin(builtins, mark);
         let is_exact = foreign.is_some_and(|it| it.takes(self.argument_types(mark)));
         let is_legal = |callee: Callee| {
-            self.parameters_of(callee).into_iter().zip(self.argument_types(mark)).all(|((to, _), from)| self.has_conversion(from, to))
+            self.parameters_of(callee)
+                .into_iter()
+                .zip(self.argument_types(mark))
+                .all(|((to, _), from)| self.has_conversion(from, to))
         };
         match (&self.best(candidates.iter().copied(), mark)[..], foreign) {
             (&[callee], _) if !is_exact || is_legal(callee) => Ok(callee),
             (&[] | &[_], Some(overload)) => self.admit_builtin(overload, at).map(|()| Callee::Builtin(overload)),
-            (&[], None) if candidates.is_empty() && name.word().is_none_or(|word| word.overloads().next().is_none()) => {
+            (&[], None)
+                if candidates.is_empty() && name.word().is_none_or(|word| word.overloads().next().is_none()) =>
+            {
                 Err(self.undeclared(name, at, "is not a declared function"))
             }
             (&[] | &[_], None) => Err(self.no_overload(name, at, mark, "has no overload for", &candidates)),
@@ -142,7 +157,9 @@ impl Parser<'_> {
     fn nearest_foreign_builtin(&self, builtins: impl Iterator<Item = Overload>, mark: usize) -> Option<Overload> {
         let (stage, version) = (self.dialect().stage, self.dialect().version);
         let mut foreign: Vec<Overload> = builtins.filter(|it| !self.allows(it.availability())).collect();
-        foreign.sort_by_key(|it| (!it.availability().suits_stage(stage), it.availability().extensions_for(version).next().is_none()));
+        foreign.sort_by_key(|it| {
+            (!it.availability().suits_stage(stage), it.availability().extensions_for(version).next().is_none())
+        });
         match self.best(foreign.into_iter().map(Callee::Builtin), mark)[..] {
             [Callee::Builtin(overload), ..] => Some(overload),
             _ => None,
@@ -153,21 +170,29 @@ impl Parser<'_> {
     fn no_overload(&self, name: Name, at: Span, mark: usize, predicate: &str, candidates: &[Callee]) -> Diagnostic {
         const SHOWN: usize = 8;
         let given = self.shader.type_list(self.argument_types(mark));
-        let mut signatures: Vec<Vec<Type>> = candidates.iter().map(|&it| self.parameters_of(it).into_iter().map(|(ty, _)| ty).collect()).collect();
+        let mut signatures: Vec<Vec<Type>> =
+            candidates.iter().map(|&it| self.parameters_of(it).into_iter().map(|(ty, _)| ty).collect()).collect();
         signatures.sort_by_key(|types| {
-            let misfits = types.iter().zip(self.argument_types(mark)).filter(|&(&wanted, given)| wanted != given).count();
+            let misfits =
+                types.iter().zip(self.argument_types(mark)).filter(|&(&wanted, given)| wanted != given).count();
             (types.len() != self.argument_types(mark).len(), misfits)
         });
         signatures.dedup();
         let mut error = self.name_error(name, at, &format!("{predicate} ({given})"));
         for types in signatures.iter().take(SHOWN) {
-            error = error.with_note(format!("candidate: {}({})", &self.shader[name], self.shader.type_list(types.iter().copied())));
+            error = error.with_note(format!(
+                "candidate: {}({})",
+                &self.shader[name],
+                self.shader.type_list(types.iter().copied())
+            ));
         }
         if signatures.len() > SHOWN {
             error = error.with_note(format!("and {} more", signatures.len() - SHOWN));
         }
         let nearest = signatures.first().into_iter().flatten().zip(&self.buffers.stack[mark..]);
-        nearest.take(SHOWN).fold(error, |error, (&wanted, &argument)| self.with_conversion_advice(error, argument, wanted))
+        nearest
+            .take(SHOWN)
+            .fold(error, |error, (&wanted, &argument)| self.with_conversion_advice(error, argument, wanted))
     }
 
     /// Converts and checks the arguments above `mark`, and makes the call.
@@ -184,7 +209,9 @@ impl Parser<'_> {
                 self.write_to(argument)?;
             }
             self.buffers.stack[mark + position] = match direction {
-                Direction::Out if self.shader.ty(argument) != wanted => self.converted_output(argument, wanted, &mut stores),
+                Direction::Out if self.shader.ty(argument) != wanted => {
+                    self.converted_output(argument, wanted, &mut stores)
+                }
                 _ => self.convert(argument, wanted)?,
             };
         }
@@ -195,15 +222,26 @@ impl Parser<'_> {
         Ok(if stores.is_empty() { call } else { self.call_with_stores(call, &stores) })
     }
 
-    fn check_user_argument(&mut self, function: FunctionId, position: usize, argument: NodeId) -> Result<(Type, Direction)> {
+    fn check_user_argument(
+        &mut self,
+        function: FunctionId,
+        position: usize,
+        argument: NodeId,
+    ) -> Result<(Type, Direction)> {
         let parameter = &self.shader[self.shader[function].parameters[position]];
         if parameter.ty.is_opaque() {
             let dropped = self.memory_qualifiers(argument) - parameter.qualifiers - Qualifiers::RESTRICT;
             if let Some(keyword) = dropped.keywords().next() {
-                return Err(Diagnostic::error(self.shader.span(argument), format!("the parameter for this image must be `{keyword}` too")));
+                return Err(Diagnostic::error(
+                    self.shader.span(argument),
+                    format!("the parameter for this image must be `{keyword}` too"),
+                ));
             }
         }
-        Ok((parameter.ty, if let Storage::Parameter(direction) = parameter.storage { direction } else { Direction::In }))
+        Ok((
+            parameter.ty,
+            if let Storage::Parameter(direction) = parameter.storage { direction } else { Direction::In },
+        ))
     }
 
     fn user_call(&mut self, function: FunctionId, span: Span, mark: usize) -> Result<NodeId> {
@@ -229,10 +267,13 @@ impl Parser<'_> {
         let (mark, ty, span) = (self.buffers.stack.len(), self.shader.ty(call), self.shader.span(call));
         let result = Variable::internal(Name::TEMPORARY, ty, self.shader.precision_for(call), Storage::Local);
         let result = (ty != Type::VOID).then(|| self.shader.add_variable(result));
-        let call = result.map_or(call, |result| self.shader.add_node(Op::Declaration(result), Type::VOID, span, &[call]));
+        let call =
+            result.map_or(call, |result| self.shader.add_node(Op::Declaration(result), Type::VOID, span, &[call]));
         let value = result.map(|result| self.shader.add_node(Op::Symbol(result), ty, span, &[]));
         let declarations = stores.iter().map(|[declaration, _]| *declaration);
-        self.buffers.stack.extend(declarations.chain([call]).chain(stores.iter().map(|[_, store]| *store)).chain(value));
+        self.buffers
+            .stack
+            .extend(declarations.chain([call]).chain(stores.iter().map(|[_, store]| *store)).chain(value));
         let last = self.buffers.stack[self.buffers.stack.len() - 1];
         self.collect(Op::Sequence, self.shader.ty(last), span, mark)
     }
@@ -249,7 +290,11 @@ impl Parser<'_> {
     pub(super) fn subroutine_call(&mut self, prototype: FunctionId, uniform: NodeId) -> Result<NodeId> {
         let call = self.direct_call(prototype, self.shader.span(uniform))?;
         let (mark, span) = (self.buffers.stack.len(), self.shader.span(call));
-        forbid(self.shader.op(call) == Op::Sequence, span, "a subroutine's `out` argument must have the parameter's type")?;
+        forbid(
+            self.shader.op(call) == Op::Sequence,
+            span,
+            "a subroutine's `out` argument must have the parameter's type",
+        )?;
         self.buffers.stack.push(uniform);
         self.buffers.stack.extend_from_slice(self.shader.children(call));
         Ok(self.collect(Op::CallSubroutine(prototype), self.shader.ty(call), span, mark))
@@ -259,7 +304,9 @@ impl Parser<'_> {
     pub(super) fn type_call(&mut self) -> Result<NodeId> {
         let start = self.token.span;
         // In Vulkan's GLSL, `texture2D` is a type. In a snippet it may be either, and only the function is ever called.
-        if self.at(TokenKind::Type) && self.type_keyword().image().is_some_and(|it| it.kind == crate::tree::ImageKind::Texture) {
+        if self.at(TokenKind::Type)
+            && self.type_keyword().image().is_some_and(|it| it.kind == crate::tree::ImageKind::Texture)
+        {
             let name = self.token.name();
             self.advance();
             return self.call(name, start, None);
@@ -284,7 +331,10 @@ impl Parser<'_> {
         let arguments = &self.buffers.stack[mark..];
         if let Some(fault) = typing::constructor_fault(self.shader, ty, arguments) {
             let given = self.shader.type_list(self.argument_types(mark));
-            return Err(Diagnostic::error(span, format!("cannot construct {} from ({given}): {fault}", self.quoted_type(ty))));
+            return Err(Diagnostic::error(
+                span,
+                format!("cannot construct {} from ({given}): {fault}", self.quoted_type(ty)),
+            ));
         }
         if ty.is_reference() || ty.is_opaque() {
             return Ok(self.collect(Op::Construct, ty, span, mark));
@@ -298,7 +348,10 @@ impl Parser<'_> {
         if let (TypeKind::Array(element, length), Some(first)) = (self.shader.types.kind(ty), first) {
             self.require(Feature::ArrayValues, span)?;
             let element = self.sized_like(element, first);
-            ty = self.shader.types.array(element, if length == Length::Unsized { Length::Fixed(count as u32) } else { length });
+            ty = self
+                .shader
+                .types
+                .array(element, if length == Length::Unsized { Length::Fixed(count as u32) } else { length });
         }
         for position in 0..count {
             let wanted = match self.shader.types.kind(ty) {
@@ -315,7 +368,9 @@ impl Parser<'_> {
 
     /// `ty` with each size that it lacks taken from `model`.
     pub(super) fn sized_like(&mut self, ty: Type, model: Type) -> Type {
-        let (Some((element, length)), Some((inner, size))) = (self.shader.types.as_array(ty), self.shader.types.as_array(model)) else {
+        let (Some((element, length)), Some((inner, size))) =
+            (self.shader.types.as_array(ty), self.shader.types.as_array(model))
+        else {
             return ty;
         };
         let element = self.sized_like(element, inner);

@@ -101,7 +101,8 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn mismatch(&self, node: NodeId, wanted: Type, role: &str) -> Diagnostic {
         let (found, wanted_name) = (self.quoted_type(self.shader.ty(node)), self.quoted_type(wanted));
-        let mut error = Diagnostic::error(self.shader.span(node), format!("{role} must be {wanted_name}, but this is {found}"));
+        let mut error =
+            Diagnostic::error(self.shader.span(node), format!("{role} must be {wanted_name}, but this is {found}"));
         if found == wanted_name {
             error = error.with_note("these are two different types of one name");
         }
@@ -111,11 +112,17 @@ impl Parser<'_> {
     /// Says how to spell out a conversion of `node` that another dialect would make by itself.
     pub(super) fn with_conversion_advice(&self, error: Diagnostic, node: NodeId, other: Type) -> Diagnostic {
         let from = self.shader.ty(node);
-        let Some(to) = other.scalar().filter(|_| from.is_numeric()).map(|scalar| from.with_scalar(scalar)) else { return error };
+        let Some(to) = other.scalar().filter(|_| from.is_numeric()).map(|scalar| from.with_scalar(scalar)) else {
+            return error;
+        };
         if from == to || rank(from, to).is_none() || self.converts(from, to) {
             return error;
         }
-        let language = if self.is_es() { "GLSL ES has no implicit conversions".into() } else { format!("{} lacks this conversion", self.dialect().version) };
+        let language = if self.is_es() {
+            "GLSL ES has no implicit conversions".into()
+        } else {
+            format!("{} lacks this conversion", self.dialect().version)
+        };
         let text = self.excerpt(self.shader.span(node));
         error.with_note(match to {
             Type::FLOAT if text.bytes().all(|byte| byte.is_ascii_digit()) => format!("{language}: write `{text}.0`"),

@@ -56,7 +56,9 @@ impl Parser<'_> {
             if let Err(error) = self.declarator(&written, &specified, name, span) {
                 self.report(error);
                 self.buffers.scopes.poison(name);
-                self.skip_until(|this| this.at(TokenKind::Semicolon) || this.at(TokenKind::Comma) && this.open_parentheses <= level);
+                self.skip_until(|this| {
+                    this.at(TokenKind::Semicolon) || this.at(TokenKind::Comma) && this.open_parentheses <= level
+                });
             }
             if !self.accept(TokenKind::Comma) {
                 return self.expect(TokenKind::Semicolon).map(|()| true);
@@ -66,7 +68,10 @@ impl Parser<'_> {
     }
 
     fn at_constructor(&self, written: &Written, specified: &Specified) -> bool {
-        self.at(TokenKind::OpenParenthesis) && written.span == Span::NONE && !specified.defines_struct && !self.buffers.scopes.is_global()
+        self.at(TokenKind::OpenParenthesis)
+            && written.span == Span::NONE
+            && !specified.defines_struct
+            && !self.buffers.scopes.is_global()
     }
 
     /// Reads what follows qualifiers, if that is no type: `;`, a block, or names to qualify.
@@ -99,7 +104,9 @@ impl Parser<'_> {
             self.check_layout(written, storage, super::layout::Site::Variable(specified.ty))
         });
         self.report_failure(checked);
-        if let (Some(binding), Some(offset)) = (written.layout.get(LayoutKey::Binding), written.layout.get(LayoutKey::Offset)) {
+        if let (Some(binding), Some(offset)) =
+            (written.layout.get(LayoutKey::Binding), written.layout.get(LayoutKey::Offset))
+        {
             self.defaults.counter_offsets.insert(binding, offset);
         }
         Ok(())
@@ -111,7 +118,12 @@ impl Parser<'_> {
         let (ty, storage) = (self.dimensions(specified.ty)?, self.storage_of(written)?);
         forbid(ty == Type::VOID, span, "a variable cannot be `void`")?;
         let precision = self.precision(written, specified)?;
-        Ok(Variable { namespace: self.namespace(), qualifiers: written.flags, span, ..Variable::internal(name, ty, precision, storage) })
+        Ok(Variable {
+            namespace: self.namespace(),
+            qualifiers: written.flags,
+            span,
+            ..Variable::internal(name, ty, precision, storage)
+        })
     }
 
     fn declarator(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
@@ -151,7 +163,11 @@ impl Parser<'_> {
         self.expect(TokenKind::Assign(None))?;
         let value = self.initialize(&mut variable)?;
         self.check_variable(&written, &mut variable)?;
-        let id = self.add_declared(Variable { qualifiers: variable.qualifiers - Qualifiers::CONST, known: Known::Nothing, ..variable });
+        let id = self.add_declared(Variable {
+            qualifiers: variable.qualifiers - Qualifiers::CONST,
+            known: Known::Nothing,
+            ..variable
+        });
         self.push_statement(Op::Declaration(id), span, &[]);
         let target = self.use_variable(id, span);
         Ok(Some(self.shader.add_node(Op::Assign(None), self.shader.ty(value), self.since(span), &[target, value])))
@@ -163,7 +179,11 @@ impl Parser<'_> {
         let span = self.shader.span(value);
         if !variable.ty.is_numeric() {
             variable.ty = self.sized_like(variable.ty, self.shader.ty(value));
-            forbid(!typing::is_plain_data(&self.shader.types, variable.ty), span, "a variable of this type cannot be initialised")?;
+            forbid(
+                !typing::is_plain_data(&self.shader.types, variable.ty),
+                span,
+                "a variable of this type cannot be initialised",
+            )?;
             self.check_value_type(variable.ty, span)?;
         }
         let value = self.convert_or_fail(value, variable.ty, "the initialiser")?;
@@ -180,7 +200,13 @@ impl Parser<'_> {
                 self.require(Feature::UniformInitializers, span)?;
                 forbid(known == Known::Nothing, span, "a uniform's initialiser must be a constant expression")?;
             }
-            _ => return Err(self.name_error(variable.name, span, "gets its value elsewhere, and cannot be initialised")),
+            _ => {
+                return Err(self.name_error(
+                    variable.name,
+                    span,
+                    "gets its value elsewhere, and cannot be initialised",
+                ));
+            }
         }
         Ok(value)
     }
@@ -199,7 +225,9 @@ impl Parser<'_> {
         let fault = Diagnostic::error(self.shader.span(value), "a global's initialiser must be a constant expression");
         let is_harmless = |node: NodeId| match self.shader.op(node) {
             Op::Symbol(variable) => matches!(self.shader[variable].storage, Storage::Uniform | Storage::Global),
-            Op::Builtin(overload) => Builtin::effect(overload.function()) == Effect::Pure || overload.function().is_constant(),
+            Op::Builtin(overload) => {
+                Builtin::effect(overload.function()) == Effect::Pure || overload.function().is_constant()
+            }
             Op::Unary(op) => op.step().is_none(),
             Op::Call(_) | Op::Assign(_) => false,
             _ => true,
@@ -227,7 +255,8 @@ impl Parser<'_> {
         let closed = self.close_brace(start);
         read.and(closed)?;
         let (span, count) = (self.since(start), self.buffers.stack.len() - mark);
-        let is_short = ty.is_numeric() && self.shader.types.element(ty).is_none_or(|(_, it)| it != Length::Fixed(count as u32));
+        let is_short =
+            ty.is_numeric() && self.shader.types.element(ty).is_none_or(|(_, it)| it != Length::Fixed(count as u32));
         forbid(is_short, span, "this list needs one item for each component or column")?;
         self.construct(ty, span, mark)
     }
@@ -235,10 +264,14 @@ impl Parser<'_> {
     fn list_items(&mut self, ty: Type, mark: usize) -> Result<()> {
         loop {
             let wanted = match self.shader.types.kind(ty) {
-                TypeKind::Struct(id) => self.shader[id].fields.get(self.buffers.stack.len() - mark).map(|field| field.ty),
+                TypeKind::Struct(id) => {
+                    self.shader[id].fields.get(self.buffers.stack.len() - mark).map(|field| field.ty)
+                }
                 _ => self.shader.types.element(ty).map(|(element, _)| element),
             };
-            let wanted = wanted.ok_or_else(|| Diagnostic::error(self.token.span, format!("{} has no place for this item", self.quoted_type(ty))))?;
+            let wanted = wanted.ok_or_else(|| {
+                Diagnostic::error(self.token.span, format!("{} has no place for this item", self.quoted_type(ty)))
+            })?;
             let item = self.initializer(wanted)?;
             let wanted = self.sized_like(wanted, self.shader.ty(item));
             let item = self.convert_or_fail(item, wanted, "this item")?;

@@ -159,7 +159,11 @@ impl Parser<'_> {
             self.primary = Some(self.subroutine_call(prototype, node)?);
             return self.nested(Self::unary);
         }
-        super::forbid(self.shader.types.block(ty).is_some(), span, "a block is not a value: select one of its members")?;
+        super::forbid(
+            self.shader.types.block(ty).is_some(),
+            span,
+            "a block is not a value: select one of its members",
+        )?;
         Ok(node)
     }
 
@@ -222,7 +226,9 @@ impl Parser<'_> {
             Scalar::Float => self.tolerate(Feature::FloatSuffix, span),
             scalar => {
                 let word = Type::of(scalar).keyword().and_then(Name::word).expect("each scalar type has a keyword");
-                self.require_available(word.availability(), span, |this| format!("a literal of type {}", this.quoted_type(Type::of(scalar))))
+                self.require_available(word.availability(), span, |this| {
+                    format!("a literal of type {}", this.quoted_type(Type::of(scalar)))
+                })
             }
         }
     }

@@ -64,7 +64,12 @@ impl Parser<'_> {
         let largest = if matches!(op, Op::Binary(_)) { self.shader.ty(operands[0]) } else { ty };
         if !largest.is_numeric() {
             self.folding.work = self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
-            self.shader.limits.check(self.folding.work, Limit::MaxConstantComponents, span, "the shader's constants are too large")?;
+            self.shader.limits.check(
+                self.folding.work,
+                Limit::MaxConstantComponents,
+                span,
+                "the shader's constants are too large",
+            )?;
         }
         let mut values = std::mem::take(&mut self.buffers.values);
         values.clear();
@@ -72,7 +77,8 @@ impl Parser<'_> {
             let ty = self.shader.ty(node);
             Operand { ty, values: self.known_value(node).map_or(&[], |id| self.shader.values(id, ty)) }
         };
-        let mut evaluate = |operands: &[Operand<'_>]| evaluate::operation(&self.shader.types, op, ty, operands, &mut values);
+        let mut evaluate =
+            |operands: &[Operand<'_>]| evaluate::operation(&self.shader.types, op, ty, operands, &mut values);
         let outcome = match operands {
             [a] => evaluate(&[a].map(operand)),
             [a, b] => evaluate(&[a, b].map(operand)),

@@ -46,7 +46,8 @@ impl Overloads {
     /// The function of this name that takes exactly `types`.
     #[inline]
     pub fn find(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type> + Clone) -> Option<FunctionId> {
-        let is_it = |&(_, it): &(u64, FunctionId)| shader[it].name == name && parameter_types(shader, it).eq(types.clone());
+        let is_it =
+            |&(_, it): &(u64, FunctionId)| shader[it].name == name && parameter_types(shader, it).eq(types.clone());
         self.by_signature.find(self.hash(name, types.clone()), is_it).map(|&(_, function)| function)
     }
 
@@ -58,14 +59,17 @@ impl Overloads {
 
     /// `latest` and the overloads before it.
     pub fn chain(&self, latest: Option<FunctionId>) -> impl Iterator<Item = FunctionId> {
-        std::iter::successors(latest, |function| self.earlier[self.earlier.binary_search_by_key(function, |it| it.0).ok()?].1)
+        std::iter::successors(latest, |function| {
+            self.earlier[self.earlier.binary_search_by_key(function, |it| it.0).ok()?].1
+        })
     }
 }
 
 impl Parser<'_> {
     /// A prototype or a definition, from its `(` on.
     pub(super) fn function(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
-        let function = self.signature(written, specified, name, span).inspect_err(|_| self.buffers.scopes.poison(name))?;
+        let function =
+            self.signature(written, specified, name, span).inspect_err(|_| self.buffers.scopes.poison(name))?;
         if function.subroutine == Subroutine::Type {
             let ty = Type::subroutine(self.shader.add_function(function));
             self.declare(name, Symbol::Type(ty), span);
@@ -77,20 +81,34 @@ impl Parser<'_> {
             self.tolerate(Feature::LocalPrototypes, span)?;
         }
         let id = self.declare_function(function, is_definition)?;
-        if is_definition { self.scoped(|this| this.definition(id, specified.span)) } else { self.expect(TokenKind::Semicolon) }
+        if is_definition {
+            self.scoped(|this| this.definition(id, specified.span))
+        } else {
+            self.expect(TokenKind::Semicolon)
+        }
     }
 
     fn signature(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<Function> {
         let result = specified.ty;
-        let is_indexed_choice = written.subroutine.is_some() && written.layout.iter().all(|(key, _)| key == LayoutKey::Index);
+        let is_indexed_choice =
+            written.subroutine.is_some() && written.layout.iter().all(|(key, _)| key == LayoutKey::Index);
         let allowed = Qualifiers::PRECISE | Qualifiers::NONUNIFORM;
-        let is_plain = written.storage.is_none() && allowed.contains(written.flags) && (!written.has_layout || is_indexed_choice);
+        let is_plain =
+            written.storage.is_none() && allowed.contains(written.flags) && (!written.has_layout || is_indexed_choice);
         forbid(!is_plain, written.span, "a return type takes only a precision")?;
         if !result.is_numeric() {
             let holds = self.shader.types.holds(result);
             forbid(holds.contains(Holds::UNSIZED), specified.span, "a returned array needs a size")?;
-            forbid(holds.contains(Holds::OPAQUE), specified.span, "a function cannot return a sampler, image or atomic counter")?;
-            forbid(specified.defines_struct && self.is_es() && self.at_least(300, 0), specified.span, "a struct cannot be defined in a return type")?;
+            forbid(
+                holds.contains(Holds::OPAQUE),
+                specified.span,
+                "a function cannot return a sampler, image or atomic counter",
+            )?;
+            forbid(
+                specified.defines_struct && self.is_es() && self.at_least(300, 0),
+                specified.span,
+                "a struct cannot be defined in a return type",
+            )?;
             self.check_value_type(result, specified.span)?;
         }
         let precision = self.precision(written, specified)?;
@@ -101,13 +119,24 @@ impl Parser<'_> {
         };
         let parameters = self.parameters()?;
         if self.preprocessor.options.harden {
-            self.shader.limits.check(parameters.len(), Limit::MaxParameters, span, "this function has too many parameters")?;
+            self.shader.limits.check(
+                parameters.len(),
+                Limit::MaxParameters,
+                span,
+                "this function has too many parameters",
+            )?;
         }
         let function = Function::internal(name, result, precision, parameters);
-        let function = Function { namespace: self.namespace(), qualifiers: written.flags, subroutine, span, ..function };
-        forbid(function.is_main() && (result != Type::VOID || !function.parameters.is_empty()), span, "`main` takes no parameters and returns `void`")?;
+        let function =
+            Function { namespace: self.namespace(), qualifiers: written.flags, subroutine, span, ..function };
+        forbid(
+            function.is_main() && (result != Type::VOID || !function.parameters.is_empty()),
+            span,
+            "`main` takes no parameters and returns `void`",
+        )?;
         for &prototype in written.subroutine.iter().flatten() {
-            let fits = function.parameters.iter().map(|&it| self.shader[it].ty).eq(parameter_types(self.shader, prototype));
+            let fits =
+                function.parameters.iter().map(|&it| self.shader[it].ty).eq(parameter_types(self.shader, prototype));
             forbid(!fits, span, "the parameters are not those of the subroutine type")?;
             self.check_same_signature(&function, prototype)?;
         }
@@ -130,8 +159,10 @@ impl Parser<'_> {
 
     fn parameter(&mut self) -> Result<VariableId> {
         let (written, specified) = (self.qualifiers()?, self.specified()?);
-        let (name, span) = if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, specified.span) };
-        let ty = if name == Name::EMPTY && self.at_least(300, 120) { specified.ty } else { self.dimensions(specified.ty)? };
+        let (name, span) =
+            if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, specified.span) };
+        let ty =
+            if name == Name::EMPTY && self.at_least(300, 120) { specified.ty } else { self.dimensions(specified.ty)? };
         let direction = match written.storage {
             None | Some(Keyword::In) => Direction::In,
             Some(Keyword::Out) => Direction::Out,
@@ -141,7 +172,11 @@ impl Parser<'_> {
         let storage = Storage::Parameter(direction);
         if written.span != Span::NONE {
             forbid(written.has_layout || written.subroutine.is_some(), written.span, "a parameter takes no layout")?;
-            forbid(direction != Direction::In && written.flags.contains(Qualifiers::CONST), written.span, "an `out` parameter cannot be `const`")?;
+            forbid(
+                direction != Direction::In && written.flags.contains(Qualifiers::CONST),
+                written.span,
+                "an `out` parameter cannot be `const`",
+            )?;
             self.check_qualifiers(written.flags, storage, self.shader.types.innermost(ty), written.span)?;
         }
         if !ty.is_numeric() {
@@ -149,14 +184,24 @@ impl Parser<'_> {
             forbid(ty == Type::VOID, span, "a parameter cannot be `void`")?;
             forbid(specified.defines_struct, specified.span, "a struct cannot be defined in a parameter list")?;
             forbid(holds.contains(Holds::UNSIZED), span, "an array parameter needs a size")?;
-            forbid(holds.contains(Holds::OPAQUE) && direction != Direction::In, span, "a sampler, image or atomic counter cannot be `out`")?;
+            forbid(
+                holds.contains(Holds::OPAQUE) && direction != Direction::In,
+                span,
+                "a sampler, image or atomic counter cannot be `out`",
+            )?;
         }
         let parameter = Variable::internal(name, ty, self.precision(&written, &specified)?, storage);
-        Ok(self.shader.add_variable(Variable { namespace: self.namespace(), qualifiers: written.flags, span, ..parameter }))
+        Ok(self.shader.add_variable(Variable {
+            namespace: self.namespace(),
+            qualifiers: written.flags,
+            span,
+            ..parameter
+        }))
     }
 
     fn check_same_signature(&self, function: &Function, earlier: FunctionId) -> Result<()> {
-        let (old, is_es) = (&self.shader[earlier], self.is_es() && !self.dialect().is_webgl() && self.preprocessor.is_strict());
+        let (old, is_es) =
+            (&self.shader[earlier], self.is_es() && !self.dialect().is_webgl() && self.preprocessor.is_strict());
         let traits = |&parameter: &VariableId| {
             let parameter = &self.shader[parameter];
             (parameter.storage, parameter.qualifiers, is_es.then_some(parameter.precision))
@@ -175,7 +220,11 @@ impl Parser<'_> {
         let (name, span) = (function.name, function.span);
         let types = function.parameters.iter().map(|&parameter| self.shader[parameter].ty);
         let same = self.buffers.overloads.find(self.shader, name, types.clone());
-        let mut builtins = name.word().into_iter().flat_map(|word| word.overloads()).filter(|it| self.dialect().allows(it.availability()));
+        let mut builtins = name
+            .word()
+            .into_iter()
+            .flat_map(|word| word.overloads())
+            .filter(|it| self.dialect().allows(it.availability()));
         // ESSL 1.00 lets a built-in be overloaded but not redefined, and later versions allow neither.
         if self.is_es() && builtins.any(|overload| self.at_least(300, 0) || overload.takes(types.clone())) {
             self.preprocessor.forgive(self.name_error(name, span, "is a built-in function, and cannot be declared"))?;
@@ -196,11 +245,17 @@ impl Parser<'_> {
         self.buffers.scopes.bind(name, Symbol::Function(latest.unwrap_or(id)), span);
         if is_definition {
             if self.shader[id].definition.is_some() {
-                return Err(self.name_error(name, span, "is already defined").with_label(self.shader[id].span, "first here"));
+                return Err(self
+                    .name_error(name, span, "is already defined")
+                    .with_label(self.shader[id].span, "first here"));
             }
             self.shader[id] = function;
         } else if !self.at_least(300, 0) && self.shader[id].definition.is_none() {
-            self.preprocessor.forgive(self.name_error(name, span, "has two prototypes, which ESSL 1.00 does not allow"))?;
+            self.preprocessor.forgive(self.name_error(
+                name,
+                span,
+                "has two prototypes, which ESSL 1.00 does not allow",
+            ))?;
         }
         Ok(id)
     }

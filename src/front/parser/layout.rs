@@ -45,7 +45,8 @@ impl Parser<'_> {
             let mut value = 0;
             if key.group() == LayoutGroup::Number {
                 self.expect(TokenKind::Assign(None))?;
-                let is_literal = self.at(TokenKind::Number) && matches!(self.peek().kind, TokenKind::Comma | TokenKind::CloseParenthesis);
+                let is_literal = self.at(TokenKind::Number)
+                    && matches!(self.peek().kind, TokenKind::Comma | TokenKind::CloseParenthesis);
                 let (number, node) = self.constant_integer("a layout qualifier's value")?;
                 if !is_literal && self.dialect().api == Api::OpenGl {
                     self.tolerate(Feature::LayoutExpressions, self.shader.span(node))?;
@@ -70,10 +71,13 @@ impl Parser<'_> {
         let ignoring_case = || LayoutKey::from_name(&text.to_ascii_lowercase()).filter(|_| !self.is_es());
         let Some(key) = LayoutKey::from_name(text).or_else(ignoring_case) else {
             let error = Diagnostic::error(span, format!("there is no layout qualifier `{text}`"));
-            return Err(did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name())).into_iter().fold(error, Diagnostic::with_note));
+            return Err(did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name()))
+                .into_iter()
+                .fold(error, Diagnostic::with_note));
         };
         self.require_available(key.availability(), span, |_| format!("the layout qualifier `{}`", key.name()))?;
-        if self.dialect().is_webgl() && matches!(key, LayoutKey::Shared | LayoutKey::Packed | LayoutKey::DepthUnchanged) {
+        if self.dialect().is_webgl() && matches!(key, LayoutKey::Shared | LayoutKey::Packed | LayoutKey::DepthUnchanged)
+        {
             return Err(Diagnostic::error(span, format!("WebGL does not allow the layout `{}`", key.name())));
         }
         self.advance();
@@ -95,7 +99,9 @@ impl Parser<'_> {
             XfbBuffer => 0..=limit(Limit::MaxTransformFeedbackBuffers).saturating_sub(1),
             Index => 0..=1,
             Component => 0..=3,
-            Align | BufferReferenceAlign => return forbid(!value.is_power_of_two(), span, "an alignment must be a power of two"),
+            Align | BufferReferenceAlign => {
+                return forbid(!value.is_power_of_two(), span, "an alignment must be a power of two");
+            }
             _ => return Ok(()),
         };
         if range.contains(&value) {
@@ -109,7 +115,10 @@ impl Parser<'_> {
     pub(super) fn check_layout(&mut self, written: &Written, storage: Storage, site: Site) -> Result<()> {
         for (key, _) in written.layout.iter() {
             if !self.applies(key, storage, site) {
-                return Err(Diagnostic::error(written.span, format!("the layout qualifier `{}` does not apply here", key.name())));
+                return Err(Diagnostic::error(
+                    written.span,
+                    format!("the layout qualifier `{}` does not apply here", key.name()),
+                ));
             }
             let feature = match (key, site) {
                 (LayoutKey::Location, Site::Member) => Feature::MemberLocations,
@@ -123,7 +132,11 @@ impl Parser<'_> {
         }
         let has = |key: LayoutKey| written.layout.has(key);
         let lacks_location = !has(LayoutKey::Location) && site != Site::Member;
-        forbid(lacks_location && (has(LayoutKey::Component) || has(LayoutKey::Index)), written.span, "`component` and `index` need a `location`")
+        forbid(
+            lacks_location && (has(LayoutKey::Component) || has(LayoutKey::Index)),
+            written.span,
+            "`component` and `index` need a `location`",
+        )
     }
 
     fn applies(&self, key: LayoutKey, storage: Storage, site: Site) -> bool {
@@ -135,7 +148,9 @@ impl Parser<'_> {
         let is_input_default = site == Site::Alone && storage == In;
         let is_output_default = site == Site::Alone && storage == Out;
         match (key, key.group()) {
-            (Location, _) => site != Site::Alone && (is_varying || storage == Uniform && ty != Type::VOID && ty != Type::ATOMIC_UINT),
+            (Location, _) => {
+                site != Site::Alone && (is_varying || storage == Uniform && ty != Type::VOID && ty != Type::ATOMIC_UINT)
+            }
             (Component, _) => is_varying && !matches!(site, Site::Alone | Site::Block),
             (Index, _) => storage == Out && stage == Stage::Fragment && ty != Type::VOID,
             (Binding | Set | DescriptorHeap, _) => is_resource,
@@ -150,7 +165,9 @@ impl Parser<'_> {
             (Noncoherent, _) => storage == InOut,
             (_, LayoutGroup::Packing) => is_memory && matches!(site, Site::Block | Site::Alone),
             (_, LayoutGroup::MatrixOrder) => is_memory && ty == Type::VOID,
-            (_, LayoutGroup::Format(_)) => storage == Uniform && ty.image().is_some_and(|it| it.kind == crate::tree::ImageKind::Storage),
+            (_, LayoutGroup::Format(_)) => {
+                storage == Uniform && ty.image().is_some_and(|it| it.kind == crate::tree::ImageKind::Storage)
+            }
             (OriginUpperLeft | PixelCenterInteger, _) | (_, LayoutGroup::Depth) => false,
             (Points, _) => site == Site::Alone && is_varying,
             (Vertices | MaxVertices | LineStrip | TriangleStrip, _) | (_, LayoutGroup::Blend) => is_output_default,
@@ -170,7 +187,8 @@ impl Parser<'_> {
                 (Storage::Buffer, _) => self.defaults.buffer.set(key, value),
                 (_, LayoutKey::Stream | LayoutKey::XfbBuffer) => self.defaults.output.set(key, value),
                 (_, LayoutKey::XfbStride) => {
-                    let buffer = written.layout.get(LayoutKey::XfbBuffer).or(self.defaults.output.get(LayoutKey::XfbBuffer));
+                    let buffer =
+                        written.layout.get(LayoutKey::XfbBuffer).or(self.defaults.output.get(LayoutKey::XfbBuffer));
                     self.shader.properties.feedback_strides.push((buffer.unwrap_or(0), value));
                 }
                 _ => self.set_stage_layout(key, value, storage, written.span)?,
@@ -185,7 +203,9 @@ impl Parser<'_> {
     fn set_stage_layout(&mut self, key: LayoutKey, value: u32, storage: Storage, span: Span) -> Result<()> {
         let properties = &mut self.shader.properties;
         let layout = if storage == Storage::In { &mut properties.input } else { &mut properties.output };
-        if let Some((earlier, _)) = layout.iter().find(|&(other, number)| key.excludes(other) && (other, number) != (key, value)) {
+        if let Some((earlier, _)) =
+            layout.iter().find(|&(other, number)| key.excludes(other) && (other, number) != (key, value))
+        {
             return Err(Diagnostic::error(span, format!("this contradicts an earlier `layout({})`", earlier.name())));
         }
         layout.set(key, value);
@@ -219,7 +239,12 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_builtin_use(&self, builtin: BuiltinVariable, span: Span) -> Result<()> {
         use LayoutKey::*;
-        if matches!(builtin, BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT | BuiltinVariable::LastFragData) {
+        if matches!(
+            builtin,
+            BuiltinVariable::SecondaryFragColorEXT
+                | BuiltinVariable::SecondaryFragDataEXT
+                | BuiltinVariable::LastFragData
+        ) {
             return forbid(self.is_es() && self.at_least(300, 0), span, "from ESSL 3.00 on, this is a declared output");
         }
         if builtin != BuiltinVariable::WorkGroupSize || self.is_snippet() {

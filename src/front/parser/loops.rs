@@ -15,7 +15,9 @@ impl Parser<'_> {
     /// Whether `node` is made of constants and loop indices alone.
     pub(super) fn is_loop_constant(&self, node: NodeId) -> bool {
         self.shader.descendants(node).all(|part| match self.shader.op(part) {
-            Op::Symbol(variable) => self.shader.constant(part).is_some() || self.buffers.loop_indices.contains(&variable),
+            Op::Symbol(variable) => {
+                self.shader.constant(part).is_some() || self.buffers.loop_indices.contains(&variable)
+            }
             Op::Call(_) => false,
             _ => true,
         })

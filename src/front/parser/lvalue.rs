@@ -3,7 +3,9 @@
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
-use crate::tree::{BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage, StructKind, VariableId};
+use crate::tree::{
+    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage, StructKind, VariableId,
+};
 
 impl Parser<'_> {
     /// Checks that `node` can be assigned to, and records that it is.
@@ -13,10 +15,16 @@ impl Parser<'_> {
             let op = self.shader.op(part);
             match op {
                 Op::Symbol(variable) => break variable,
-                Op::Swizzle(swizzle) => forbid(swizzle.repeats(), span, "a swizzle that repeats a component cannot be assigned to")?,
+                Op::Swizzle(swizzle) => {
+                    forbid(swizzle.repeats(), span, "a swizzle that repeats a component cannot be assigned to")?
+                }
                 Op::Index => self.check_output_vertex(part)?,
                 Op::Field(_) => {
-                    forbid(self.own_memory_qualifiers(part).contains(Qualifiers::READONLY), span, "this member is `readonly`")?;
+                    forbid(
+                        self.own_memory_qualifiers(part).contains(Qualifiers::READONLY),
+                        span,
+                        "this member is `readonly`",
+                    )?;
                     if self.shader.ty(self.shader.children(part)[0]).is_reference() {
                         return Ok(());
                     }
@@ -56,9 +64,16 @@ impl Parser<'_> {
             return Ok(());
         }
         let [base, index] = self.shader.operands(element);
-        let is_per_vertex = self.shader.symbol(base).is_some_and(|it| self.shader[it].storage == Storage::Out && self.shader[it].is_per_vertex(self.dialect().stage));
-        let is_own = self.shader.symbol(index).is_some_and(|it| self.shader[it].builtin == Some(BuiltinVariable::InvocationID));
-        forbid(is_per_vertex && !is_own, self.shader.span(index), "a per-vertex output is written only at `gl_InvocationID`")
+        let is_per_vertex = self.shader.symbol(base).is_some_and(|it| {
+            self.shader[it].storage == Storage::Out && self.shader[it].is_per_vertex(self.dialect().stage)
+        });
+        let is_own =
+            self.shader.symbol(index).is_some_and(|it| self.shader[it].builtin == Some(BuiltinVariable::InvocationID));
+        forbid(
+            is_per_vertex && !is_own,
+            self.shader.span(index),
+            "a per-vertex output is written only at `gl_InvocationID`",
+        )
     }
 
     /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of its referent.
@@ -67,7 +82,9 @@ impl Parser<'_> {
             & match self.shader.op(node) {
                 Op::Symbol(variable) => self.shader[variable].qualifiers,
                 Op::Field(index) => {
-                    let Some(id) = self.shader.ty(self.shader.children(node)[0]).struct_id() else { return Qualifiers::empty() };
+                    let Some(id) = self.shader.ty(self.shader.children(node)[0]).struct_id() else {
+                        return Qualifiers::empty();
+                    };
                     let own = self.shader[id].fields[index as usize].qualifiers;
                     if let StructKind::Referent(outer, _) = self.shader[id].kind { own | outer } else { own }
                 }
@@ -87,11 +104,17 @@ impl Parser<'_> {
         }
         for field in self.shader.find(Kind::Field) {
             let shader = &*self.shader;
-            let is_selected = |it: &NodeId| shader.position(*it) == 0 && shader.parent(*it).is_some_and(|up| shader.op(up).is_selection());
-            let Some(whole) = [field].into_iter().chain(shader.ancestors(field)).find(|it| !is_selected(it)) else { continue };
+            let is_selected = |it: &NodeId| {
+                shader.position(*it) == 0 && shader.parent(*it).is_some_and(|up| shader.op(up).is_selection())
+            };
+            let Some(whole) = [field].into_iter().chain(shader.ancestors(field)).find(|it| !is_selected(it)) else {
+                continue;
+            };
             let Some(user) = shader.parent(whole) else { continue };
-            let is_read = shader.direction(user, shader.position(whole)) != Direction::Out && shader.op(user) != Op::Length;
-            if is_read && !shader.ty(whole).is_opaque() && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY) {
+            let is_read =
+                shader.direction(user, shader.position(whole)) != Direction::Out && shader.op(user) != Op::Length;
+            if is_read && !shader.ty(whole).is_opaque() && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
+            {
                 self.report(Diagnostic::error(self.shader.span(whole), "cannot read what is `writeonly`"));
             }
         }

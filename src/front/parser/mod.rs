@@ -96,7 +96,8 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn advance(&mut self) {
         self.previous = self.token.span;
-        self.open_parentheses += i32::from(self.at(TokenKind::OpenParenthesis)) - i32::from(self.at(TokenKind::CloseParenthesis));
+        self.open_parentheses +=
+            i32::from(self.at(TokenKind::OpenParenthesis)) - i32::from(self.at(TokenKind::CloseParenthesis));
         self.token = match self.peeked.take() {
             Some(token) => token,
             None => self.preprocessor.next(self.shader),
@@ -126,9 +127,15 @@ impl<'a> Parser<'a> {
         {
             return TokenKind::Type;
         }
-        if is_reserved || self.dialect().is_webgl() && self.shader[name].starts_with("image") && self.shader[name].ends_with("Shadow") {
+        if is_reserved
+            || self.dialect().is_webgl()
+                && self.shader[name].starts_with("image")
+                && self.shader[name].ends_with("Shadow")
+        {
             let error = Diagnostic::error(span, format!("`{}` is a reserved word", &self.shader[name]));
-            self.report(word.availability().advice(self.dialect().version).into_iter().fold(error, Diagnostic::with_note));
+            self.report(
+                word.availability().advice(self.dialect().version).into_iter().fold(error, Diagnostic::with_note),
+            );
         }
         TokenKind::Identifier
     }
@@ -238,12 +245,21 @@ impl<'a> Parser<'a> {
 
     /// Checks that the source may use what `describe` names.
     #[inline]
-    fn require_available(&mut self, availability: &Availability, span: Span, describe: impl FnOnce(&Self) -> String) -> Result<()> {
+    fn require_available(
+        &mut self,
+        availability: &Availability,
+        span: Span,
+        describe: impl FnOnce(&Self) -> String,
+    ) -> Result<()> {
         if self.allows(availability) && self.preprocessor.warned_extensions == Extensions::NONE {
             return Ok(());
         }
         let what = describe(self);
-        if self.admit(availability, span, &what) { Ok(()) } else { Err(self.preprocessor.unavailable(&what, availability, span)) }
+        if self.admit(availability, span, &what) {
+            Ok(())
+        } else {
+            Err(self.preprocessor.unavailable(&what, availability, span))
+        }
     }
 
     /// Whether something can be used, if need be by taking it as Vulkan's or by enabling a forgotten extension.
@@ -252,7 +268,9 @@ impl<'a> Parser<'a> {
         let dialect = *self.dialect();
         if self.allows(availability) {
             let is_warned = |it: &&_| self.preprocessor.warned_extensions.contains(**it);
-            if let Some(extension) = availability.extensions.iter().find(is_warned).filter(|_| !availability.is_core_in(dialect.version)) {
+            if let Some(extension) =
+                availability.extensions.iter().find(is_warned).filter(|_| !availability.is_core_in(dialect.version))
+            {
                 self.report(Diagnostic::warning(span, format!("{what} uses the extension `{extension}`")));
             }
             return true;
@@ -262,7 +280,9 @@ impl<'a> Parser<'a> {
             return true;
         }
         let is_forgivable = !self.preprocessor.is_strict() && availability.suits(dialect.stage, dialect.api);
-        let Some(extension) = availability.extensions_for(dialect.version).next().filter(|_| is_forgivable) else { return false };
+        let Some(extension) = availability.extensions_for(dialect.version).next().filter(|_| is_forgivable) else {
+            return false;
+        };
         self.report(Diagnostic::warning(span, format!("{what} needs `#extension {extension} : enable`")));
         self.preprocessor.set_extension(extension, "enable");
         self.shader.dialect.extensions = self.dialect().extensions;
@@ -284,7 +304,11 @@ impl<'a> Parser<'a> {
     #[inline(always)]
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
-        let result = if self.depth > self.shader.limits.count(Limit::MaxNesting) { Err(self.too_deep(self.token.span)) } else { read(self) };
+        let result = if self.depth > self.shader.limits.count(Limit::MaxNesting) {
+            Err(self.too_deep(self.token.span))
+        } else {
+            read(self)
+        };
         self.depth -= 1;
         result
     }

@@ -26,7 +26,9 @@ impl Parser<'_> {
         if op.is_integer_only() {
             self.require(Feature::IntegerOperators, at)?;
         }
-        let type_of = |this: &Self, left, right| typing::binary(&this.shader.types, op, this.shader.ty(left), this.shader.ty(right));
+        let type_of = |this: &Self, left, right| {
+            typing::binary(&this.shader.types, op, this.shader.ty(left), this.shader.ty(right))
+        };
         let ty = match type_of(self, left, right) {
             Some(ty) => ty,
             None => {
@@ -52,7 +54,8 @@ impl Parser<'_> {
             _ if op.is_equality() || op.is_ordering() => format!("cannot compare {a} with {b} by `{}`", op.symbol()),
             _ => format!("cannot apply `{}` to {a} and {b}", op.symbol()),
         };
-        let mut error = Diagnostic::error(at, message).with_label(self.shader.span(left), a).with_label(self.shader.span(right), b);
+        let mut error =
+            Diagnostic::error(at, message).with_label(self.shader.span(left), a).with_label(self.shader.span(right), b);
         if op.is_ordering() && self.shader.ty(left).is_vector() {
             error = error.with_note("vectors are compared by `lessThan`, `greaterThan` and their like");
         } else if op == BinaryOp::Remainder && self.shader.ty(left).is_float() {
@@ -93,16 +96,25 @@ impl Parser<'_> {
         let (ty, given) = (self.shader.ty(target), self.shader.ty(value));
         match op.map(|op| (op, typing::binary(&self.shader.types, op, ty, given))) {
             Some((op, None)) => self.wrong_operands(op, at, target, value),
-            Some((_, Some(result))) => {
-                Diagnostic::error(at, format!("cannot store the {} result in {}", self.quoted_type(result), self.quoted_type(ty)))
+            Some((_, Some(result))) => Diagnostic::error(
+                at,
+                format!("cannot store the {} result in {}", self.quoted_type(result), self.quoted_type(ty)),
+            ),
+            None if ty == given => {
+                Diagnostic::error(at, format!("a value of type {} cannot be assigned", self.quoted_type(ty)))
             }
-            None if ty == given => Diagnostic::error(at, format!("a value of type {} cannot be assigned", self.quoted_type(ty))),
-            None => self.mismatch(value, ty, "the assigned value").with_label(self.shader.span(target), self.quoted_type(ty)),
+            None => self
+                .mismatch(value, ty, "the assigned value")
+                .with_label(self.shader.span(target), self.quoted_type(ty)),
         }
     }
 
     pub(super) fn check_condition(&self, condition: NodeId) -> Result<NodeId> {
-        if self.shader.ty(condition) == Type::BOOL { Ok(condition) } else { Err(self.mismatch(condition, Type::BOOL, "a condition")) }
+        if self.shader.ty(condition) == Type::BOOL {
+            Ok(condition)
+        } else {
+            Err(self.mismatch(condition, Type::BOOL, "a condition"))
+        }
     }
 
     pub(super) fn ternary(&mut self, condition: NodeId, mut then: NodeId, mut otherwise: NodeId) -> Result<NodeId> {
@@ -122,7 +134,10 @@ impl Parser<'_> {
                 _ => false,
             };
             if is_forbidden || ty != Type::VOID && !typing::is_plain_data(&self.shader.types, ty) {
-                return Err(Diagnostic::error(span, format!("the arms of `?:` cannot be of type {}", self.quoted_type(ty))));
+                return Err(Diagnostic::error(
+                    span,
+                    format!("the arms of `?:` cannot be of type {}", self.quoted_type(ty)),
+                ));
             }
             self.check_value_type(ty, span)?;
         }

@@ -99,7 +99,8 @@ impl Parser<'_> {
             reached = if matches!(part, Part::Layout) && !self.is_es() { reached } else { place };
             let repeats = match part {
                 Part::Flag(flag) => {
-                    let rivals = [Qualifiers::INTERPOLATION, Qualifiers::AUXILIARY].into_iter().find(|it| it.contains(flag));
+                    let rivals =
+                        [Qualifiers::INTERPOLATION, Qualifiers::AUXILIARY].into_iter().find(|it| it.contains(flag));
                     let repeats = written.flags.intersects(rivals.unwrap_or(flag - Qualifiers::MEMORY));
                     written.flags |= flag;
                     repeats

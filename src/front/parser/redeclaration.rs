@@ -15,7 +15,8 @@ use crate::tree::{
 impl Parser<'_> {
     /// `invariant a, b;` or `precise a;`, from the first name on.
     pub(super) fn requalify(&mut self, written: &Written) -> Result<()> {
-        let is_allowed = written.has_only(Qualifiers::INVARIANT | Qualifiers::PRECISE) && written.precision == Precision::None;
+        let is_allowed =
+            written.has_only(Qualifiers::INVARIANT | Qualifiers::PRECISE) && written.precision == Precision::None;
         loop {
             let (name, span) = self.identifier()?;
             forbid(!is_allowed, span, "this declaration needs a type")?;
@@ -24,7 +25,9 @@ impl Parser<'_> {
                 Some(Symbol::Member(block, index)) => {
                     self.check_qualifiers(written.flags, self.shader[block].storage, Type::VOID, span)?;
                     if let Some(id) = self.shader[block].ty.struct_id() {
-                        self.shader.types.edit_struct(id, |block| block.fields[index as usize].qualifiers |= written.flags);
+                        self.shader
+                            .types
+                            .edit_struct(id, |block| block.fields[index as usize].qualifiers |= written.flags);
                     }
                 }
                 Some(_) => return Err(self.name_error(name, span, "is not a variable")),
@@ -43,7 +46,11 @@ impl Parser<'_> {
         let Variable { storage, builtin, static_use, name, .. } = self.shader[id];
         if flags.contains(Qualifiers::INVARIANT) {
             forbid(!self.buffers.scopes.is_global(), span, "`invariant` is allowed only outside functions")?;
-            forbid(builtin == Some(BuiltinVariable::FrontFacing), span, "`gl_FrontFacing` cannot be declared invariant")?;
+            forbid(
+                builtin == Some(BuiltinVariable::FrontFacing),
+                span,
+                "`gl_FrontFacing` cannot be declared invariant",
+            )?;
             if static_use.contains(StaticUse::NAMED) && !self.dialect().is_webgl() {
                 self.preprocessor.forgive(self.name_error(name, span, "is made invariant after its use"))?;
             }
@@ -56,8 +63,12 @@ impl Parser<'_> {
     /// Obeys the declaration of `new`, and says so, if it is one of an existing array or of a built-in.
     pub(super) fn redeclare(&mut self, written: &Written, new: &Variable) -> Result<bool> {
         match self.buffers.scopes.find_here(new.name) {
-            Some((Symbol::Variable(old), _)) if !self.is_es() && self.shader[old].storage == new.storage => self.take_size(old, new),
-            None if new.name.word().is_some_and(|word| word.variables().next().is_some()) && self.buffers.scopes.is_global() => {
+            Some((Symbol::Variable(old), _)) if !self.is_es() && self.shader[old].storage == new.storage => {
+                self.take_size(old, new)
+            }
+            None if new.name.word().is_some_and(|word| word.variables().next().is_some())
+                && self.buffers.scopes.is_global() =>
+            {
                 self.redeclare_builtin(written, new).map(|()| true)
             }
             _ => Ok(false),
@@ -88,13 +99,16 @@ impl Parser<'_> {
         let (is_redeclarable, flags) = match builtin {
             Some(FragCoord) => (self.allows(LayoutKey::OriginUpperLeft.availability()), Qualifiers::empty()),
             Some(FragDepth) => (self.allows(LayoutKey::DepthAny.availability()), Qualifiers::empty()),
-            Some(ClipDistance | CullDistance | TexCoord | LastFragData | SampleMask | SampleMaskIn) => (true, Qualifiers::INVARIANT),
+            Some(ClipDistance | CullDistance | TexCoord | LastFragData | SampleMask | SampleMaskIn) => {
+                (true, Qualifiers::INVARIANT)
+            }
             Some(FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor | Color | SecondaryColor) => {
                 (self.at_least(u16::MAX, 130), Qualifiers::INTERPOLATION | Qualifiers::CENTROID | Qualifiers::INVARIANT)
             }
-            Some(Position | PointSize) => {
-                (!self.is_es() && self.dialect().extensions.contains(Extension::ARB_separate_shader_objects), Qualifiers::INVARIANT)
-            }
+            Some(Position | PointSize) => (
+                !self.is_es() && self.dialect().extensions.contains(Extension::ARB_separate_shader_objects),
+                Qualifiers::INVARIANT,
+            ),
             _ => (false, Qualifiers::empty()),
         };
         if !is_redeclarable {
@@ -102,15 +116,24 @@ impl Parser<'_> {
         }
         let keeps_storage = new.storage == storage || builtin == Some(LastFragData) && new.storage == Storage::Global;
         let keeps_type = new.ty == ty || self.take_size(id, new)?;
-        if !keeps_storage || !keeps_type || !flags.contains(written.flags) || !written.layout.iter().all(|(key, _)| is_allowed_key(key)) {
+        if !keeps_storage
+            || !keeps_type
+            || !flags.contains(written.flags)
+            || !written.layout.iter().all(|(key, _)| is_allowed_key(key))
+        {
             return Err(self.name_error(name, span, "cannot be declared with this type or these qualifiers"));
         }
         if !ty.is_array() && !static_use.contains(StaticUse::REDECLARED) && static_use.contains(StaticUse::NAMED) {
             return Err(self.name_error(name, span, "is declared again after its use"));
         }
         let variable = &mut self.shader[id];
-        let is_same = variable.layout.iter().count() == written.layout.iter().count() && variable.layout.iter().all(|(key, _)| written.layout.has(key));
-        forbid(static_use.contains(StaticUse::REDECLARED) && !is_same, span, "this contradicts an earlier declaration")?;
+        let is_same = variable.layout.iter().count() == written.layout.iter().count()
+            && variable.layout.iter().all(|(key, _)| written.layout.has(key));
+        forbid(
+            static_use.contains(StaticUse::REDECLARED) && !is_same,
+            span,
+            "this contradicts an earlier declaration",
+        )?;
         variable.layout.clone_from(&written.layout);
         variable.qualifiers |= written.flags;
         variable.static_use |= StaticUse::REDECLARED;
@@ -142,7 +165,11 @@ impl Parser<'_> {
 
     fn check_vertex_member(&self, old: Type, new: Type, name: Name, span: Span) -> Result<()> {
         let element = |ty: Type| self.shader.types.as_array(ty).map(|(element, _)| element);
-        if old == new || old.is_array() && element(old) == element(new) { Ok(()) } else { Err(self.name_error(name, span, "has another type")) }
+        if old == new || old.is_array() && element(old) == element(new) {
+            Ok(())
+        } else {
+            Err(self.name_error(name, span, "has another type"))
+        }
     }
 
     fn redeclare_vertex_array(&mut self, builtin: BuiltinVariable, instance: Variable, id: StructId) -> Result<()> {
@@ -155,8 +182,11 @@ impl Parser<'_> {
             let old = self.shader.types.fields(original).iter().find(|old| old.name == new.name);
             let old = old.ok_or_else(|| self.name_error(new.name, new.span, "is not a member of `gl_PerVertex`"))?;
             self.check_vertex_member(old.ty, new.ty, new.name, new.span)?;
-            let (member, size, span) = (old.builtin, self.shader.types.dimensions(new.ty).next().and_then(Length::get), new.span);
-            self.shader.types.edit_struct(id, |block| (block.namespace, block.fields[index].builtin) = (Namespace::Builtin, member));
+            let (member, size, span) =
+                (old.builtin, self.shader.types.dimensions(new.ty).next().and_then(Length::get), new.span);
+            self.shader
+                .types
+                .edit_struct(id, |block| (block.namespace, block.fields[index].builtin) = (Namespace::Builtin, member));
             self.check_builtin_size(Holder::Member(id, index as u32), size.unwrap_or(0), span)?;
         }
         let entry = &mut self.shader[variable];
@@ -167,16 +197,27 @@ impl Parser<'_> {
 
     fn redeclare_vertex_outputs(&mut self, instance: &Variable, id: StructId) -> Result<()> {
         let is_late = |(builtin, variable): (BuiltinVariable, VariableId)| {
-            is_per_vertex_member(builtin) && self.shader[variable].static_use.intersects(StaticUse::NAMED | StaticUse::REDECLARED)
+            is_per_vertex_member(builtin)
+                && self.shader[variable].static_use.intersects(StaticUse::NAMED | StaticUse::REDECLARED)
         };
-        forbid(self.shader.builtins().any(is_late), instance.span, "`gl_PerVertex` must be declared once, before its members are used")?;
+        forbid(
+            self.shader.builtins().any(is_late),
+            instance.span,
+            "`gl_PerVertex` must be declared once, before its members are used",
+        )?;
         for field in self.shader[id].fields.clone() {
             let variable = self.builtin_variable(field.name, field.span)?;
             if !self.shader[variable].builtin.is_some_and(is_per_vertex_member) {
                 return Err(self.name_error(field.name, field.span, "is not a member of `gl_PerVertex`"));
             }
             self.check_vertex_member(self.shader[variable].ty, field.ty, field.name, field.span)?;
-            self.take_size(variable, &Variable { span: field.span, ..Variable::internal(field.name, field.ty, field.precision, Storage::Out) })?;
+            self.take_size(
+                variable,
+                &Variable {
+                    span: field.span,
+                    ..Variable::internal(field.name, field.ty, field.precision, Storage::Out)
+                },
+            )?;
             let entry = &mut self.shader[variable];
             entry.layout.merge(&instance.layout);
             entry.layout.merge(&field.layout);
@@ -192,8 +233,13 @@ impl Parser<'_> {
         if !self.shader.builtins().any(|(_, variable)| is_listed(variable)) {
             return Ok(());
         }
-        match self.shader.builtins().find(|&(builtin, variable)| is_per_vertex_member(builtin) && !is_listed(variable)) {
-            Some((_, id)) => Err(self.name_error(self.shader[id].name, self.shader[id].span, "is left out of the declared `gl_PerVertex`")),
+        match self.shader.builtins().find(|&(builtin, variable)| is_per_vertex_member(builtin) && !is_listed(variable))
+        {
+            Some((_, id)) => Err(self.name_error(
+                self.shader[id].name,
+                self.shader[id].span,
+                "is left out of the declared `gl_PerVertex`",
+            )),
             None => Ok(()),
         }
     }
@@ -201,6 +247,9 @@ impl Parser<'_> {
 
 fn is_per_vertex_member(builtin: BuiltinVariable) -> bool {
     use BuiltinVariable::*;
-    let is_fixed_function = matches!(builtin, ClipVertex | FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor | TexCoord | FogFragCoord);
+    let is_fixed_function = matches!(
+        builtin,
+        ClipVertex | FrontColor | BackColor | FrontSecondaryColor | BackSecondaryColor | TexCoord | FogFragCoord
+    );
     is_fixed_function || matches!(builtin, Position | PointSize | ClipDistance | CullDistance)
 }

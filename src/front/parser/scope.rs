@@ -192,7 +192,9 @@ impl Parser<'_> {
     pub(super) fn declare_block(&mut self, name: Name, storage: Storage, span: Span) {
         let bit = 1 << [Storage::In, Storage::Out, Storage::Uniform].iter().position(|&it| it == storage).unwrap_or(3);
         match self.buffers.scopes.find_here(name) {
-            Some((Symbol::Block(taken), _)) if taken & bit == 0 => self.buffers.scopes.bind(name, Symbol::Block(taken | bit), span),
+            Some((Symbol::Block(taken), _)) if taken & bit == 0 => {
+                self.buffers.scopes.bind(name, Symbol::Block(taken | bit), span)
+            }
             _ => self.declare(name, Symbol::Block(bit), span),
         }
     }

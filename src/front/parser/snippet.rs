@@ -7,7 +7,8 @@ use crate::front::Options;
 use crate::front::preprocessor::Preprocessor;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId, deep_copy, has_side_effects,
+    FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId, deep_copy, deep_copy_all,
+    has_side_effects,
 };
 
 /// What a `$name` in a snippet stands for. Most things convert to one.
@@ -72,7 +73,10 @@ pub(crate) fn parse_snippet<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Vec<Subtree>> {
-    let holes = holes.into_iter().map(|(name, hole)| Filling { name: shader.names.intern(name), hole, is_used: false }).collect();
+    let holes = holes
+        .into_iter()
+        .map(|(name, hole)| Filling { name: shader.names.intern(name), hole, is_used: false })
+        .collect();
     let (options, since) = (Options::default(), shader.extent());
     let dialect = Dialect::new(shader.stage(), Version::gl(460));
     let preprocessor = Preprocessor::bare(&options, dialect, text.into(), Default::default());
@@ -99,7 +103,8 @@ pub(crate) fn parse_snippet<'a>(
     shader.forget_spans(since);
     match diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
         Some(error) => {
-            let error = error.notes().iter().fold(Diagnostic::error(Span::NONE, error.message()), Diagnostic::with_note);
+            let error =
+                error.notes().iter().fold(Diagnostic::error(Span::NONE, error.message()), Diagnostic::with_note);
             Err(error.with_note(format!("in the snippet `{}`", text.trim().lines().next().unwrap_or_default())))
         }
         None => Ok(nodes.into_iter().map(Subtree).collect()),
@@ -117,25 +122,25 @@ impl Parser<'_> {
     }
 
     pub(super) fn hole_type(&mut self) -> Result<(Type, Precision)> {
-        let Some(&mut Filling { hole: Hole::Type(ty, precision), .. }) = self.filling() else { return Err(self.expected("a type")) };
+        let Some(&mut Filling { hole: Hole::Type(ty, precision), .. }) = self.filling() else {
+            return Err(self.expected("a type"));
+        };
         self.advance();
         Ok((ty, precision))
     }
 
     /// Pushes what the hole holds, if that is statements.
     pub(super) fn hole_statements(&mut self) -> bool {
-        let (nodes, was_used) = match self.filling() {
-            Some(Filling { hole: Hole::Statements(all), is_used, .. }) => (all.iter().map(Subtree::id).collect(), std::mem::replace(is_used, true)),
-            Some(Filling { hole: Hole::Subtree(one), is_used, .. }) => (vec![one.id()], *is_used),
+        let name = self.token.name();
+        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name) else { return false };
+        let mut nodes: Vec<NodeId> = match &filling.hole {
+            Hole::Statements(all) => all.iter().map(Subtree::id).collect(),
+            Hole::Subtree(one) if !self.shader.op(one.id()).is_expression() => vec![one.id()],
             _ => return false,
         };
-        if let Some(Filling { hole: Hole::Subtree(_), .. }) = self.filling()
-            && self.shader.op(nodes[0]).is_expression()
-        {
-            return false;
+        if std::mem::replace(&mut filling.is_used, true) {
+            nodes = deep_copy_all(self.shader, &nodes).iter().map(Subtree::id).collect();
         }
-        self.filling().into_iter().for_each(|filling| filling.is_used = true);
-        let nodes: Vec<NodeId> = if was_used { crate::tree::deep_copy_all(self.shader, &nodes).iter().map(Subtree::id).collect() } else { nodes };
         self.buffers.stack.extend(nodes);
         self.advance();
         self.accept(TokenKind::Semicolon);
@@ -144,12 +149,16 @@ impl Parser<'_> {
 
     pub(super) fn hole_expression(&mut self) -> Result<NodeId> {
         let (name, span) = (self.token.name(), self.token.span);
-        let Some(filling) = self.filling() else { return Err(self.name_error(name, span, "is not one of the holes")) };
+        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name) else {
+            return Err(self.name_error(name, span, "is not one of the holes"));
+        };
         let was_used = std::mem::replace(&mut filling.is_used, true);
         let node = match filling.hole {
             Hole::Subtree(Subtree(node)) if !was_used => node,
             Hole::Subtree(Subtree(node)) if has_side_effects(self.shader, node) => {
-                return Err(self.name_error(name, span, "has side effects, and is named twice").with_note("put it in a temporary first"));
+                return Err(self
+                    .name_error(name, span, "has side effects, and is named twice")
+                    .with_note("put it in a temporary first"));
             }
             Hole::Subtree(Subtree(node)) => deep_copy(self.shader, node).id(),
             Hole::Variable(variable) => self.use_variable(variable, span),

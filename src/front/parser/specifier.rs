@@ -104,14 +104,22 @@ impl Parser<'_> {
     fn array_length(&mut self) -> Result<Length> {
         let node = self.outermost(|this| this.nested(Self::conditional))?;
         let (ty, span) = (self.shader.ty(node), self.shader.span(node));
-        let value = self.known_value(node).filter(|_| typing::is_integer_scalar(ty)).and_then(|id| self.shader.values(id, ty)[0].integer());
+        let value = self
+            .known_value(node)
+            .filter(|_| typing::is_integer_scalar(ty))
+            .and_then(|id| self.shader.values(id, ty)[0].integer());
         let value = value.ok_or_else(|| Diagnostic::error(span, "an array's size must be a constant integer"))?;
-        forbid(!(1..=i32::MAX.into()).contains(&value), span, "an array's size must be greater than zero, and fit an `int`")?;
+        forbid(
+            !(1..=i32::MAX.into()).contains(&value),
+            span,
+            "an array's size must be greater than zero, and fit an `int`",
+        )?;
         if self.shader.constant(node).is_some() {
             return Ok(Length::Fixed(value as u32));
         }
         // One constant gives one type, however often it is named.
-        let first = self.shader.symbol(node).map_or(node, |variable| *self.sizes.specialized.entry(variable).or_insert(node));
+        let first =
+            self.shader.symbol(node).map_or(node, |variable| *self.sizes.specialized.entry(variable).or_insert(node));
         Ok(Length::Specialized(first, value as u32))
     }
 
@@ -130,7 +138,11 @@ impl Parser<'_> {
         match written.precision.or(specified.precision).or(self.buffers.scopes.default_precision(ty, is_es)) {
             Precision::None if is_es => self.missing_precision(ty, specified.span),
             precision => {
-                forbid(ty == Type::ATOMIC_UINT && is_es && precision != Precision::High, written.span, "an atomic counter is always `highp`")?;
+                forbid(
+                    ty == Type::ATOMIC_UINT && is_es && precision != Precision::High,
+                    written.span,
+                    "an atomic counter is always `highp`",
+                )?;
                 Ok(precision)
             }
         }
@@ -158,7 +170,10 @@ impl Parser<'_> {
         let specified = self.specified()?;
         let ty = specified.ty;
         if !matches!(ty, Type::FLOAT | Type::INT) && !ty.is_opaque() {
-            return Err(Diagnostic::error(specified.span, format!("{} cannot have a default precision", self.quoted_type(ty))));
+            return Err(Diagnostic::error(
+                specified.span,
+                format!("{} cannot have a default precision", self.quoted_type(ty)),
+            ));
         }
         self.precision(&written, &specified)?;
         self.buffers.scopes.set_default_precision(ty, written.precision);
@@ -167,28 +182,51 @@ impl Parser<'_> {
 
     fn struct_specifier(&mut self) -> Result<Type> {
         self.advance();
-        let (name, span) = if self.at(TokenKind::OpenBrace) { (Name::EMPTY, self.previous) } else { self.identifier()? };
+        let (name, span) =
+            if self.at(TokenKind::OpenBrace) { (Name::EMPTY, self.previous) } else { self.identifier()? };
         let fields = self.members(|this, written, specified, field| {
             forbid(!written.has_only(Qualifiers::empty()), written.span, "a struct's member takes only a precision")?;
             if specified.defines_struct {
                 this.tolerate(Feature::EmbeddedStructs, specified.span)?;
             }
-            forbid(this.shader.types.holds(field.ty).contains(Holds::UNSIZED), field.span, "a struct's member needs a size")?;
-            forbid(this.shader.types.innermost(field.ty) == Type::ATOMIC_UINT, field.span, "a struct cannot hold an atomic counter")
+            forbid(
+                this.shader.types.holds(field.ty).contains(Holds::UNSIZED),
+                field.span,
+                "a struct's member needs a size",
+            )?;
+            forbid(
+                this.shader.types.innermost(field.ty) == Type::ATOMIC_UINT,
+                field.span,
+                "a struct cannot hold an atomic counter",
+            )
         });
         let fields = fields.inspect_err(|_| self.buffers.scopes.poison(name))?;
         let kind = if self.buffers.scopes.is_global() { StructKind::Global } else { StructKind::Local };
-        let ty = Type::of_struct(self.shader.types.add_struct(Struct { name, namespace: self.namespace(), kind, fields, span }));
+        let ty = Type::of_struct(self.shader.types.add_struct(Struct {
+            name,
+            namespace: self.namespace(),
+            kind,
+            fields,
+            span,
+        }));
         if name != Name::EMPTY {
             self.declare(name, Symbol::Type(ty), span);
         }
-        let checked = self.shader.limits.check(self.shader.types.nesting(ty) as usize, Limit::MaxStructNesting, span, "structs nest too deeply");
+        let checked = self.shader.limits.check(
+            self.shader.types.nesting(ty) as usize,
+            Limit::MaxStructNesting,
+            span,
+            "structs nest too deeply",
+        );
         self.report_failure(checked);
         Ok(ty)
     }
 
     /// The `{ ... }` of a struct or block. `check` sees each member with what stood before it.
-    pub(super) fn members(&mut self, check: impl Fn(&mut Self, &Written, &Specified, &Field) -> Result<()>) -> Result<Vec<Field>> {
+    pub(super) fn members(
+        &mut self,
+        check: impl Fn(&mut Self, &Written, &Specified, &Field) -> Result<()>,
+    ) -> Result<Vec<Field>> {
         let (start, errors) = (self.token.span, self.preprocessor.log.errors);
         self.expect(TokenKind::OpenBrace)?;
         let (mut fields, mut names) = (Vec::new(), HashMap::new());
@@ -199,7 +237,12 @@ impl Parser<'_> {
                 let (name, span) = this.identifier()?;
                 let ty = this.dimensions(specified.ty)?;
                 forbid(ty == Type::VOID, span, "a member cannot be `void`")?;
-                let field = Field { qualifiers: written.flags, layout: written.layout.clone(), span, ..Field::new(name, ty, precision) };
+                let field = Field {
+                    qualifiers: written.flags,
+                    layout: written.layout.clone(),
+                    span,
+                    ..Field::new(name, ty, precision)
+                };
                 let checked = match names.insert(name, span) {
                     Some(earlier) => Err(this.redefinition(name, span, earlier)),
                     None if this.defaults.in_builtin_block => check(this, &written, &specified, &field),
@@ -218,7 +261,11 @@ impl Parser<'_> {
         self.close_brace(start)?;
         if fields.is_empty() {
             let is_reported = self.preprocessor.log.errors > errors;
-            return Err(if is_reported { already_reported() } else { Diagnostic::error(self.since(start), "there must be at least one member") });
+            return Err(if is_reported {
+                already_reported()
+            } else {
+                Diagnostic::error(self.since(start), "there must be at least one member")
+            });
         }
         self.shader.limits.check(fields.len(), Limit::MaxStructFields, start, "there are too many members")?;
         Ok(fields)

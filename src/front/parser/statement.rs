@@ -55,7 +55,13 @@ impl Parser<'_> {
                 Err(Diagnostic::error(self.token.span, "a label must stand directly in the body of a `switch`"))
             }
             TokenKind::OpenBracket => self.attributes().and_then(|()| self.nested(Self::fallible_statement)),
-            TokenKind::Hole if self.is_snippet() && self.hole_statements() => Ok(()),
+            TokenKind::Hole => {
+                if self.hole_statements() {
+                    Ok(())
+                } else {
+                    self.simple_statement()
+                }
+            }
             _ => self.simple_statement(),
         }
     }
@@ -122,7 +128,9 @@ impl Parser<'_> {
         }
         self.buffers.stack.truncate(mark);
         self.primary = None;
-        self.skip_until(|this| this.at(TokenKind::OpenBrace) || this.at(TokenKind::CloseParenthesis) && this.open_parentheses <= level);
+        self.skip_until(|this| {
+            this.at(TokenKind::OpenBrace) || this.at(TokenKind::CloseParenthesis) && this.open_parentheses <= level
+        });
         self.accept(TokenKind::CloseParenthesis);
         Ok(None)
     }
@@ -155,7 +163,9 @@ impl Parser<'_> {
         let span = self.token.span;
         match jump {
             _ if self.is_snippet() => {}
-            Jump::Break => forbid(self.jumps.loops + self.jumps.switches == 0, span, "`break` must be in a loop or a `switch`")?,
+            Jump::Break => {
+                forbid(self.jumps.loops + self.jumps.switches == 0, span, "`break` must be in a loop or a `switch`")?
+            }
             Jump::Continue => forbid(self.jumps.loops == 0, span, "`continue` must be in a loop")?,
             _ => forbid(self.dialect().stage != Stage::Fragment, span, "only a fragment shader can discard")?,
         }
@@ -176,7 +186,10 @@ impl Parser<'_> {
             let mut value = self.full_expression()?;
             if let Some(wanted) = wanted {
                 forbid(wanted == Type::VOID, self.shader.span(value), "a `void` function cannot return a value")?;
-                if self.shader.ty(value) != wanted && self.has(Feature::ImplicitConversions) && self.converts(self.shader.ty(value), wanted) {
+                if self.shader.ty(value) != wanted
+                    && self.has(Feature::ImplicitConversions)
+                    && self.converts(self.shader.ty(value), wanted)
+                {
                     self.tolerate(Feature::ConvertedReturn, self.shader.span(value))?;
                 }
                 value = self.convert_or_fail(value, wanted, "the returned value")?;

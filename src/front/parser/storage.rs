@@ -32,7 +32,9 @@ impl Parser<'_> {
             (Keyword::Shared, Stage::Compute) => Storage::Shared,
             (Keyword::Attribute, Stage::Vertex) | (Keyword::Varying, Stage::Fragment) => Storage::In,
             (Keyword::Varying, Stage::Vertex) => Storage::Out,
-            (Keyword::Inout, Stage::Fragment) => self.require(Feature::FramebufferFetch, span).map(|()| Storage::InOut)?,
+            (Keyword::Inout, Stage::Fragment) => {
+                self.require(Feature::FramebufferFetch, span).map(|()| Storage::InOut)?
+            }
             (Keyword::In, _) => self.require(Feature::InOut, span).map(|()| Storage::In)?,
             (Keyword::Out, _) => self.require(Feature::InOut, span).map(|()| Storage::Out)?,
             _ => return Err(self.name_error(keyword.name(), span, &format!("is not allowed in a {stage} shader"))),
@@ -53,8 +55,17 @@ impl Parser<'_> {
         let (ty, storage, span) = (variable.ty, variable.storage, variable.span);
         let (innermost, holds) = (self.shader.types.innermost(ty), self.shader.types.holds(ty));
         let is_subroutine = matches!(self.shader.types.kind(innermost), TypeKind::Subroutine(_));
-        forbid(is_subroutine != (written.subroutine.is_some() && storage == Storage::Uniform) || written.subroutine.as_ref().is_some_and(|it| !it.is_empty() || !is_subroutine), span, "only a `subroutine uniform` has a subroutine type")?;
-        forbid(holds.contains(Holds::OPAQUE) && storage != Storage::Uniform, span, "a sampler, image or atomic counter must be a uniform or a parameter")?;
+        forbid(
+            is_subroutine != (written.subroutine.is_some() && storage == Storage::Uniform)
+                || written.subroutine.as_ref().is_some_and(|it| !it.is_empty() || !is_subroutine),
+            span,
+            "only a `subroutine uniform` has a subroutine type",
+        )?;
+        forbid(
+            holds.contains(Holds::OPAQUE) && storage != Storage::Uniform,
+            span,
+            "a sampler, image or atomic counter must be a uniform or a parameter",
+        )?;
         self.check_qualifiers(written.flags, storage, innermost, written.span)?;
         self.check_layout(written, storage, Site::Variable(innermost))?;
         variable.layout = self.inherited_layout(&written.layout, storage, Site::Variable(innermost));
@@ -62,8 +73,13 @@ impl Parser<'_> {
         self.check_sizes(ty, per_vertex || storage == Storage::Uniform && self.dialect().api == Api::Vulkan, span)?;
         match storage {
             Storage::In | Storage::Out | Storage::InOut => {
-                let is_old = matches!(written.storage, Some(Keyword::Attribute | Keyword::Varying)) && !self.at_least(300, 130);
-                forbid((is_old || written.storage == Some(Keyword::Attribute)) && !innermost.is_float(), span, "an attribute or varying must be a `float`, vector or matrix")?;
+                let is_old =
+                    matches!(written.storage, Some(Keyword::Attribute | Keyword::Varying)) && !self.at_least(300, 130);
+                forbid(
+                    (is_old || written.storage == Some(Keyword::Attribute)) && !innermost.is_float(),
+                    span,
+                    "an attribute or varying must be a `float`, vector or matrix",
+                )?;
                 let each = self.shader.types.as_array(ty).filter(|_| per_vertex).map_or(ty, |(element, _)| element);
                 self.check_stage_interface(each, written.flags, storage, span)
             }
@@ -76,12 +92,26 @@ impl Parser<'_> {
     /// Checks which dimensions of `ty` lack a size. Only the outermost may.
     pub(super) fn check_sizes(&mut self, ty: Type, may_be_unsized: bool, span: Span) -> Result<()> {
         let Some((element, length)) = self.shader.types.as_array(ty) else { return Ok(()) };
-        forbid(self.shader.types.dimensions(element).any(|it| it == Length::Unsized), span, "only the outermost dimension may lack a size")?;
-        if length == Length::Unsized && !may_be_unsized { self.require(Feature::ImplicitArraySize, span) } else { Ok(()) }
+        forbid(
+            self.shader.types.dimensions(element).any(|it| it == Length::Unsized),
+            span,
+            "only the outermost dimension may lack a size",
+        )?;
+        if length == Length::Unsized && !may_be_unsized {
+            self.require(Feature::ImplicitArraySize, span)
+        } else {
+            Ok(())
+        }
     }
 
     /// Checks that each of `flags` can stand on something of `storage`.
-    pub(super) fn check_qualifiers(&mut self, flags: Qualifiers, storage: Storage, innermost: Type, span: Span) -> Result<()> {
+    pub(super) fn check_qualifiers(
+        &mut self,
+        flags: Qualifiers,
+        storage: Storage,
+        innermost: Type,
+        span: Span,
+    ) -> Result<()> {
         let stage = self.dialect().stage;
         let mut allowed = Qualifiers::PRECISE | Qualifiers::NONUNIFORM;
         match (storage, stage) {
@@ -89,7 +119,13 @@ impl Parser<'_> {
             (Storage::Out, Stage::Fragment) => allowed |= Qualifiers::INVARIANT,
             (Storage::In | Storage::Out, _) => {
                 allowed |= Qualifiers::INVARIANT | Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY;
-                allowed.set(Qualifiers::PATCH, matches!((storage, stage), (Storage::Out, Stage::TessControl) | (Storage::In, Stage::TessEvaluation)));
+                allowed.set(
+                    Qualifiers::PATCH,
+                    matches!(
+                        (storage, stage),
+                        (Storage::Out, Stage::TessControl) | (Storage::In, Stage::TessEvaluation)
+                    ),
+                );
                 allowed.set(Qualifiers::PER_VERTEX, stage == Stage::Fragment);
                 if storage == Storage::In && flags.contains(Qualifiers::INVARIANT) {
                     self.tolerate(Feature::InvariantInputs, span)?;
@@ -107,7 +143,13 @@ impl Parser<'_> {
     }
 
     /// Checks the type that an input or output has for one vertex.
-    pub(super) fn check_stage_interface(&mut self, ty: Type, flags: Qualifiers, storage: Storage, span: Span) -> Result<()> {
+    pub(super) fn check_stage_interface(
+        &mut self,
+        ty: Type,
+        flags: Qualifiers,
+        storage: Storage,
+        span: Span,
+    ) -> Result<()> {
         let (stage, types) = (self.dialect().stage, &self.shader.types);
         let (innermost, holds, dimensions) = (types.innermost(ty), types.holds(ty), types.dimensions(ty).count());
         let has_nested = types.fields(innermost).iter().any(|field| !field.ty.is_numeric());
@@ -124,7 +166,11 @@ impl Parser<'_> {
             }
             (Stage::Fragment, Storage::Out | Storage::InOut) => {
                 let is_plain = innermost.is_numeric() && !holds.intersects(Holds::MATRIX | Holds::DOUBLE);
-                forbid(!is_plain, span, "a fragment output must be a scalar or vector of 32 bits or fewer, or an array of them")
+                forbid(
+                    !is_plain,
+                    span,
+                    "a fragment output must be a scalar or vector of 32 bits or fewer, or an array of them",
+                )
             }
             _ => {
                 if innermost.is_struct() {
@@ -135,7 +181,11 @@ impl Parser<'_> {
                 }
                 let needs_flat = stage == Stage::Fragment || stage == Stage::Vertex && !self.at_least(310, 150);
                 let is_flat = flags.intersects(Qualifiers::FLAT | Qualifiers::PER_VERTEX);
-                forbid(needs_flat && !is_flat && holds.intersects(Holds::INTEGER | Holds::DOUBLE), span, "a varying with integers or doubles must be `flat`")
+                forbid(
+                    needs_flat && !is_flat && holds.intersects(Holds::INTEGER | Holds::DOUBLE),
+                    span,
+                    "a varying with integers or doubles must be `flat`",
+                )
             }
         }
     }
@@ -147,12 +197,16 @@ impl Parser<'_> {
         }
         match innermost.image() {
             Some(image @ Image { kind: ImageKind::Storage, .. }) => self.check_image(variable, image),
-            Some(Image { kind: ImageKind::Subpass, .. }) => {
-                forbid(!variable.layout.has(LayoutKey::InputAttachmentIndex), span, "a subpass input needs an `input_attachment_index`")
-            }
-            Some(Image { dimension: Dimension::External, .. }) => {
-                forbid(variable.ty.is_array() && self.dialect().is_webgl(), span, "WebGL allows no array of external samplers")
-            }
+            Some(Image { kind: ImageKind::Subpass, .. }) => forbid(
+                !variable.layout.has(LayoutKey::InputAttachmentIndex),
+                span,
+                "a subpass input needs an `input_attachment_index`",
+            ),
+            Some(Image { dimension: Dimension::External, .. }) => forbid(
+                variable.ty.is_array() && self.dialect().is_webgl(),
+                span,
+                "WebGL allows no array of external samplers",
+            ),
             None if innermost == Type::ATOMIC_UINT => self.place_counter(variable),
             _ => Ok(()),
         }
@@ -161,19 +215,31 @@ impl Parser<'_> {
     fn check_image(&self, variable: &Variable, image: Image) -> Result<()> {
         let (span, flags) = (variable.span, variable.qualifiers);
         let Some(format) = variable.layout.format() else {
-            let is_free = flags.contains(Qualifiers::WRITEONLY) || self.dialect().extensions.contains(crate::dialect::Extension::EXT_shader_image_load_formatted);
+            let is_free = flags.contains(Qualifiers::WRITEONLY)
+                || self.dialect().extensions.contains(crate::dialect::Extension::EXT_shader_image_load_formatted);
             return forbid(self.is_es() || !is_free, span, "this image needs a format in its `layout`");
         };
-        forbid(format.group() != LayoutGroup::Format(image.texel), span, "the format does not suit the type of this image")?;
+        forbid(
+            format.group() != LayoutGroup::Format(image.texel),
+            span,
+            "the format does not suit the type of this image",
+        )?;
         let is_word = matches!(format, LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui);
         let is_one_way = flags.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
-        forbid(self.is_es() && !is_word && !is_one_way, span, "in GLSL ES, an image of this format must be `readonly` or `writeonly`")
+        forbid(
+            self.is_es() && !is_word && !is_one_way,
+            span,
+            "in GLSL ES, an image of this format must be `readonly` or `writeonly`",
+        )
     }
 
     /// Gives an atomic counter the offset that it has by default.
     fn place_counter(&mut self, variable: &mut Variable) -> Result<()> {
         let span = variable.span;
-        let binding = variable.layout.get(LayoutKey::Binding).ok_or_else(|| Diagnostic::error(span, "an atomic counter needs a `binding`"))?;
+        let binding = variable
+            .layout
+            .get(LayoutKey::Binding)
+            .ok_or_else(|| Diagnostic::error(span, "an atomic counter needs a `binding`"))?;
         let next = self.defaults.counter_offsets.entry(binding).or_default();
         let offset = variable.layout.get(LayoutKey::Offset).unwrap_or(*next);
         let size = self.shader.types.components(variable.ty).saturating_mul(4);
@@ -185,11 +251,15 @@ impl Parser<'_> {
     fn check_specialization(&mut self, variable: &mut Variable) -> Result<()> {
         let Some(id) = variable.layout.get(LayoutKey::ConstantId) else { return Ok(()) };
         let Known::Constant(value) = variable.known else {
-            return Err(Diagnostic::error(variable.span, "a specialisation constant must be `const`, with a plain constant as its default"));
+            return Err(Diagnostic::error(
+                variable.span,
+                "a specialisation constant must be `const`, with a plain constant as its default",
+            ));
         };
         variable.known = Known::Specialized(value);
         match self.defaults.constant_ids.insert(id, variable.span) {
-            Some(earlier) => Err(Diagnostic::error(variable.span, format!("`constant_id` {id} is used twice")).with_label(earlier, "first here")),
+            Some(earlier) => Err(Diagnostic::error(variable.span, format!("`constant_id` {id} is used twice"))
+                .with_label(earlier, "first here")),
             None => Ok(()),
         }
     }

@@ -32,7 +32,8 @@ impl Parser<'_> {
         let (mut labels, mut last_label, mut has_label) = (Labels::new(), None, false);
         while !self.at(TokenKind::CloseBrace) && !self.at(TokenKind::End) {
             let span = self.token.span;
-            last_label = matches!(self.token.kind, TokenKind::Keyword(Keyword::Case | Keyword::Default)).then_some(span);
+            last_label =
+                matches!(self.token.kind, TokenKind::Keyword(Keyword::Case | Keyword::Default)).then_some(span);
             if last_label.is_none() {
                 let is_early = !has_label && !self.at(TokenKind::Hole);
                 self.report_failure(forbid(is_early, span, "nothing may come before the first label of a `switch`"));
@@ -45,7 +46,8 @@ impl Parser<'_> {
             has_label = true;
         }
         if let Some(span) = last_label {
-            let fault = self.preprocessor.forgive(Diagnostic::error(span, "the last label of a `switch` needs a statement"));
+            let fault =
+                self.preprocessor.forgive(Diagnostic::error(span, "the last label of a `switch` needs a statement"));
             self.report_failure(fault);
         }
         self.close_brace(start)?;
@@ -61,7 +63,9 @@ impl Parser<'_> {
             let (ty, span) = (self.shader.ty(node), self.shader.span(node));
             match selector {
                 // Comparing as `uint` is comparing the bits, so the label can as well become an `int`.
-                Some(wanted) if self.converts(wanted, ty) && wanted != ty => node = self.operation(Op::Construct, wanted, span, &[node])?,
+                Some(wanted) if self.converts(wanted, ty) && wanted != ty => {
+                    node = self.operation(Op::Construct, wanted, span, &[node])?
+                }
                 Some(wanted) => node = self.convert_or_fail(node, wanted, "like the selector, a label")?,
                 None => {}
             }

@@ -11,7 +11,9 @@ impl Parser<'_> {
         self.advance();
         self.preprocessor.has_code = true;
         let stage = self.dialect().stage;
-        if let Err(error) = self.require_available(stage.availability(), self.token.span, |_| format!("a {stage} shader")) {
+        if let Err(error) =
+            self.require_available(stage.availability(), self.token.span, |_| format!("a {stage} shader"))
+        {
             self.preprocessor.log.stop(error);
         }
         let is_empty = self.at(TokenKind::End);
@@ -36,7 +38,9 @@ impl Parser<'_> {
             let mark = self.buffers.stack.len();
             let read = match self.token.kind {
                 TokenKind::Semicolon => self.tolerate(Feature::EmptyGlobals, self.token.span).map(|()| self.advance()),
-                TokenKind::Identifier | TokenKind::Type | TokenKind::Keyword(_) | TokenKind::Hole => self.declaration().map(|_| ()),
+                TokenKind::Identifier | TokenKind::Type | TokenKind::Keyword(_) | TokenKind::Hole => {
+                    self.declaration().map(|_| ())
+                }
                 _ => Err(self.expected("a declaration")),
             };
             if let Err(error) = read {
@@ -52,8 +56,10 @@ impl Parser<'_> {
     fn check_calls(&self) -> Result<()> {
         let graph = CallGraph::new(self.shader);
         let order = graph.callees_first().map_err(|cycle| {
-            let names: Vec<&str> = cycle.iter().take(8).map(|&(function, _)| &self.shader[self.shader[function].name]).collect();
-            let error = Diagnostic::error(self.shader.span(cycle[cycle.len() - 1].1), format!("`{}` calls itself", names[0]));
+            let names: Vec<&str> =
+                cycle.iter().take(8).map(|&(function, _)| &self.shader[self.shader[function].name]).collect();
+            let error =
+                Diagnostic::error(self.shader.span(cycle[cycle.len() - 1].1), format!("`{}` calls itself", names[0]));
             error.with_note(format!("GLSL has no recursion; the calls are {} -> {}", names.join(" -> "), names[0]))
         })?;
         if self.preprocessor.options.harden && order.len() > self.shader.limits.count(Limit::MaxCallDepth) {
@@ -62,7 +68,11 @@ impl Parser<'_> {
         // Elsewhere another shader of the same stage may supply these.
         if self.dialect().is_webgl() {
             graph.require_definitions(self.shader)?;
-            forbid(!self.shader.definitions().any(|(it, _)| self.shader[it].is_main()), Span::NONE, "the shader has no `main`")?;
+            forbid(
+                !self.shader.definitions().any(|(it, _)| self.shader[it].is_main()),
+                Span::NONE,
+                "the shader has no `main`",
+            )?;
         }
         Ok(())
     }
@@ -72,9 +82,13 @@ impl Parser<'_> {
         use BuiltinVariable::*;
         let counts = if self.dialect().is_webgl() { StaticUse::NAMED } else { StaticUse::WRITTEN };
         let is_used = |variable: &VariableId| self.shader[*variable].static_use.contains(counts);
-        let first_of = |builtins: &[BuiltinVariable]| builtins.iter().filter_map(|&it| self.shader.find_builtin(it)).find(is_used);
-        let (color, data) = (first_of(&[FragColor, SecondaryFragColorEXT]), first_of(&[FragData, SecondaryFragDataEXT]));
-        let declared = || self.shader.globals().map(|(it, _)| it).filter(|&it| self.shader[it].storage == Storage::Out).find(is_used);
+        let first_of =
+            |builtins: &[BuiltinVariable]| builtins.iter().filter_map(|&it| self.shader.find_builtin(it)).find(is_used);
+        let (color, data) =
+            (first_of(&[FragColor, SecondaryFragColorEXT]), first_of(&[FragData, SecondaryFragDataEXT]));
+        let declared = || {
+            self.shader.globals().map(|(it, _)| it).filter(|&it| self.shader[it].storage == Storage::Out).find(is_used)
+        };
         let rivals = color.zip(data).or_else(|| color.or(data).and_then(|builtin| Some((builtin, declared()?))));
         match rivals.or_else(|| first_of(&[ClipVertex]).zip(first_of(&[ClipDistance, CullDistance]))) {
             Some((one, other)) => {

@@ -4,8 +4,8 @@ use super::Preprocessor;
 use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::front::token::{Flags, Token, TokenKind};
 use crate::front::number;
+use crate::front::token::{Flags, Token, TokenKind};
 use crate::tree::{BinaryOp, Name, Shader};
 
 /// An `#if` whose `#endif` has not come.
@@ -49,7 +49,9 @@ impl Preprocessor<'_> {
             self.lexer.skip_to_directive()?;
             let start = self.lexer.offset() - 1;
             let name = self.lexer.directive_name();
-            if let Some(found @ (If | Ifdef | Ifndef | Elif | Else | Endif)) = Directive::from_name(&self.lexer.text[name]) {
+            if let Some(found @ (If | Ifdef | Ifndef | Elif | Else | Endif)) =
+                Directive::from_name(&self.lexer.text[name])
+            {
                 return Some((found, Span { start, end: self.lexer.offset() }));
             }
         }
@@ -190,7 +192,8 @@ impl Evaluator<'_, '_> {
     fn undefined_name(&mut self, token: Token) -> Result<i32> {
         if self.is_live && self.preprocessor.dialect.version.is_es() {
             let error = Diagnostic::error(token.span, format!("`{}` is not a macro", &self.shader[token.name()]));
-            self.preprocessor.forgive(error.with_note("in GLSL ES an undefined name is not 0: test it with `defined`"))?;
+            self.preprocessor
+                .forgive(error.with_note("in GLSL ES an undefined name is not 0: test it with `defined`"))?;
         }
         Ok(0)
     }

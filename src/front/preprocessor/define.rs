@@ -166,10 +166,13 @@ impl Preprocessor<'_> {
             token = self.next_unexpanded(shader);
         }
         let body = &self.buffers.macros.tokens[first..];
-        if let Some(end) = [body.first(), body.last()].into_iter().flatten().find(|it| pastes && it.kind == TokenKind::Paste) {
+        if let Some(end) =
+            [body.first(), body.last()].into_iter().flatten().find(|it| pastes && it.kind == TokenKind::Paste)
+        {
             return Err(Diagnostic::error(end.span, "`##` needs a token on each side"));
         }
-        let definition = Macro { span: name.span, parameters, body: first..first + body.len(), pastes, is_expanding: false };
+        let definition =
+            Macro { span: name.span, parameters, body: first..first + body.len(), pastes, is_expanding: false };
         self.add_macro(name, definition, shader)
     }
 
@@ -197,7 +200,8 @@ impl Preprocessor<'_> {
     fn add_macro(&mut self, name: Token, definition: Macro, shader: &Shader) -> Result<()> {
         if let Some(earlier) = self.buffers.macros.find(name.name()).map(|it| &self.buffers.macros.definitions[it]) {
             let tokens = |range: Range<usize>| self.buffers.macros.tokens[range].iter();
-            let names = |it: &Macro| it.parameters.clone().map(|range| tokens(range).map(|it| it.value).collect::<Vec<u32>>());
+            let names =
+                |it: &Macro| it.parameters.clone().map(|range| tokens(range).map(|it| it.value).collect::<Vec<u32>>());
             let spelled = |token: &Token| {
                 let position = (token.kind == TokenKind::Parameter).then_some(token.value);
                 (token.flags.contains(Flags::AFTER_SPACE), position, self.spelling(*token, &shader.names))

@@ -156,14 +156,19 @@ impl Preprocessor<'_> {
             let token = self.next_unexpanded(shader);
             match token.kind {
                 _ if token.is_last() => break,
-                TokenKind::Invalid | TokenKind::Text | TokenKind::Hole | TokenKind::Hash | TokenKind::Paste => is_plain = false,
+                TokenKind::Invalid | TokenKind::Text | TokenKind::Hole | TokenKind::Hash | TokenKind::Paste => {
+                    is_plain = false
+                }
                 _ => words.push(self.spelling(token, &shader.names).into_owned()),
             }
         }
         match words.join(" ").as_str() {
             "once" => self.include_once(shader),
             "STDGL invariant ( all )" => {
-                if self.dialect.stage == Stage::Fragment && self.dialect.version.is_es() && self.dialect.version.number >= 300 {
+                if self.dialect.stage == Stage::Fragment
+                    && self.dialect.version.is_es()
+                    && self.dialect.version.number >= 300
+                {
                     return Err(Diagnostic::error(span, "a fragment shader cannot make all outputs invariant"));
                 }
                 shader.properties.invariant_all = true;

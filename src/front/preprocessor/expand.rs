@@ -117,7 +117,12 @@ impl Preprocessor<'_> {
 
     /// Expands an argument alone, and leaves one more bound.
     fn expand_argument(&mut self, name: Token, tokens: Range<usize>, shader: &mut Shader) -> Result<()> {
-        self.options.limits.check(self.argument_depth + 1, Limit::MaxMacroNesting, name.span, "macro calls nest too deeply")?;
+        self.options.limits.check(
+            self.argument_depth + 1,
+            Limit::MaxMacroNesting,
+            name.span,
+            "macro calls nest too deeply",
+        )?;
         self.buffers.pending.push(Token::new(TokenKind::EndOfArgument, 0, name.span));
         self.buffers.pending.extend(self.buffers.scratch[tokens].iter().rev());
         self.argument_depth += 1;
@@ -134,10 +139,19 @@ impl Preprocessor<'_> {
     }
 
     /// Appends the body to `scratch`. From `bounds` on lie `count` arguments as written, then the same expanded.
-    fn substitute(&mut self, name: Token, definition: &Macro, bounds: usize, count: usize, shader: &mut Shader) -> Result<()> {
+    fn substitute(
+        &mut self,
+        name: Token,
+        definition: &Macro,
+        bounds: usize,
+        count: usize,
+        shader: &mut Shader,
+    ) -> Result<()> {
         self.spend(definition.body.len() + 1, name.span)?;
         let is_paste = |this: &Self, at: usize| {
-            definition.pastes && definition.body.contains(&at) && this.buffers.macros.tokens[at].kind == TokenKind::Paste
+            definition.pastes
+                && definition.body.contains(&at)
+                && this.buffers.macros.tokens[at].kind == TokenKind::Paste
         };
         // Where the run of operands that `##` joins starts in `scratch`.
         let mut run = self.buffers.scratch.len();
@@ -159,7 +173,8 @@ impl Preprocessor<'_> {
                 run = start;
             } else if run < start && start < self.buffers.scratch.len() {
                 let right = self.buffers.scratch.remove(start);
-                self.buffers.scratch[start - 1] = self.paste(self.buffers.scratch[start - 1], right, name.span, shader)?;
+                self.buffers.scratch[start - 1] =
+                    self.paste(self.buffers.scratch[start - 1], right, name.span, shader)?;
             }
         }
         Ok(())

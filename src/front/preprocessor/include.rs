@@ -63,7 +63,10 @@ impl Preprocessor<'_> {
         let file = shader.sources.add(name.into(), text.into(), at).clone();
         let first = Span { start: file.start, end: file.start + 1 };
         let mut head = text.trim_start_matches(char::REPLACEMENT_CHARACTER).bytes();
-        if matches!([head.next(), head.next(), head.next()], [Some(1..), Some(0), Some(1..)] | [Some(0), Some(1..), Some(0)]) {
+        if matches!(
+            [head.next(), head.next(), head.next()],
+            [Some(1..), Some(0), Some(1..)] | [Some(0), Some(1..), Some(0)]
+        ) {
             return Err(Diagnostic::error(first, "this file is in UTF-16").with_note("save it as UTF-8"));
         }
         if self.dialect.is_webgl() && text.starts_with(BYTE_ORDER_MARK) {
@@ -115,7 +118,9 @@ impl Preprocessor<'_> {
         let (name, is_quoted, span) = self.include_name(directive, shader)?;
         let includer = self.options.includer.as_ref();
         let included = includer
-            .map_or(Err("no includer is set".into()), |it| it.include(&name, is_quoted, &self.current_file(shader).name))
+            .map_or(Err("no includer is set".into()), |it| {
+                it.include(&name, is_quoted, &self.current_file(shader).name)
+            })
             .map_err(|why| Diagnostic::error(span, format!("cannot include `{name}`: {why}")))?;
         if self.includes.once.contains(included.name.as_str()) {
             return Ok(None);
@@ -126,7 +131,12 @@ impl Preprocessor<'_> {
             let error = Diagnostic::error(span, format!("`{name}` includes itself in a cycle"));
             return Err(error.with_note("add `#pragma once` to it"));
         }
-        self.options.limits.check(self.includes.outer.len() + 1, Limit::MaxIncludeDepth, span, "includes nest too deeply")?;
+        self.options.limits.check(
+            self.includes.outer.len() + 1,
+            Limit::MaxIncludeDepth,
+            span,
+            "includes nest too deeply",
+        )?;
         let file = self.add_file(&included.name, &included.text, span, shader)?;
         self.open(&file).map(Some)
     }
@@ -139,7 +149,8 @@ impl Preprocessor<'_> {
             let end = inside.find([if is_quoted { '"' } else { '>' }, '\n', '\r'])?;
             (!inside[end..].starts_with(['\n', '\r'])).then(|| inside[..end].to_owned())
         });
-        let name = name.ok_or_else(|| Diagnostic::error(directive, "expected `\"file\"` or `<file>` after `#include`"))?;
+        let name =
+            name.ok_or_else(|| Diagnostic::error(directive, "expected `\"file\"` or `<file>` after `#include`"))?;
         let first = self.lexer.offset() + start as u32;
         self.lexer.position += start + name.len() + 2;
         let span = Span { start: first, end: self.lexer.offset() };

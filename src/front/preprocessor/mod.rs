@@ -197,7 +197,11 @@ impl<'a> Preprocessor<'a> {
                 crate::dialect::Api::Vulkan => ("OpenGL", "opengl"),
             };
             let error = Diagnostic::error(span, format!("{what} exists only in {owner}'s GLSL"));
-            return if self.is_strict() { error } else { error.with_note(format!("if this is such a shader, pass `--api {option}`")) };
+            return if self.is_strict() {
+                error
+            } else {
+                error.with_note(format!("if this is such a shader, pass `--api {option}`"))
+            };
         }
         let error = Diagnostic::error(span, format!("{what} is not available in {version}"));
         availability.advice(version).into_iter().fold(error, Diagnostic::with_note)

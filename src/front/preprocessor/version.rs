@@ -14,7 +14,8 @@ const UNSUPPORTED: [(&str, &str); 3] =
 
 /// The dialect of a shader without `#version`.
 pub(super) fn default_dialect(options: &Options, stage: Stage) -> Dialect {
-    let version = if matches!(options.spec, Some(Spec::Gl | Spec::Vulkan)) { Version::gl(110) } else { Version::es(100) };
+    let version =
+        if matches!(options.spec, Some(Spec::Gl | Spec::Vulkan)) { Version::gl(110) } else { Version::es(100) };
     Dialect { spec: options.spec, ..Dialect::new(stage, version) }
 }
 
@@ -136,7 +137,11 @@ impl Preprocessor<'_> {
             None => self.unknown_extension(name, text, behaviour == "require")?,
         }
         shader.dialect.extensions = self.dialect.extensions;
-        if !joined_lines && self.dialect.has(Feature::LineContinuation) && !self.has_code { self.reopen(shader) } else { Ok(()) }
+        if !joined_lines && self.dialect.has(Feature::LineContinuation) && !self.has_code {
+            self.reopen(shader)
+        } else {
+            Ok(())
+        }
     }
 
     fn check_extension_place(&mut self, span: Span, behaviour: &str) -> Result<()> {
@@ -163,7 +168,11 @@ impl Preprocessor<'_> {
                 _ => {}
             }
         }
-        extension.implies().iter().filter(|it| !it.implies().is_empty()).for_each(|&it| self.set_extension(it, behaviour));
+        extension
+            .implies()
+            .iter()
+            .filter(|it| !it.implies().is_empty())
+            .for_each(|&it| self.set_extension(it, behaviour));
     }
 
     fn unknown_extension(&mut self, name: Token, text: &str, is_required: bool) -> Result<()> {
@@ -181,7 +190,8 @@ impl Preprocessor<'_> {
             (None, _) => did_you_mean(text, Extension::ALL.iter().map(|extension| extension.name())),
         };
         let message = format!("the extension `{text}` is not supported");
-        let fault = if is_required { Diagnostic::error(name.span, message) } else { Diagnostic::warning(name.span, message) };
+        let fault =
+            if is_required { Diagnostic::error(name.span, message) } else { Diagnostic::warning(name.span, message) };
         self.log.report(advice.into_iter().fold(fault, Diagnostic::with_note));
         Ok(())
     }

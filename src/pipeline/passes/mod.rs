@@ -24,15 +24,20 @@ pub(super) fn all() -> Vec<Pass> {
 }
 
 fn choose_version() -> Pass {
-    Pass::on_program(Phase::BackEnd, "choose-version", "picks the one version of GLSL or ESSL for all stages", |shaders, context| {
-        let is_es = context.options.target == Target::Essl;
-        context.naming.target = Some(match context.options.target_version {
-            Some(number) if is_es => Version::es(number),
-            Some(number) => Version::gl(number),
-            None => lowest_version(shaders, is_es),
-        });
-        Ok(())
-    })
+    Pass::on_program(
+        Phase::BackEnd,
+        "choose-version",
+        "picks the one version of GLSL or ESSL for all stages",
+        |shaders, context| {
+            let is_es = context.options.target == Target::Essl;
+            context.naming.target = Some(match context.options.target_version {
+                Some(number) if is_es => Version::es(number),
+                Some(number) => Version::gl(number),
+                None => lowest_version(&*shaders, is_es),
+            });
+            Ok(())
+        },
+    )
     .when(|options: &Options| options.target.is_glsl())
 }
 

@@ -5,16 +5,45 @@ use crate::transforms::normalize::*;
 
 pub(super) fn early() -> Vec<Pass> {
     vec![
-        Pass::new(Phase::Shader, "defer-global-init", "moves computed initialisers of globals into main", |shader, _| defer_global_init(shader)),
-        Pass::new(Phase::Shader, "drop-unused", "removes functions and variables that nothing uses", |shader, _| drop_unused(shader)),
-        Pass::new(Phase::Shader, "prune-no-ops", "drops statements that do nothing or are never reached", |shader, _| prune_no_ops(shader)),
-        Pass::new(Phase::Shader, "fold-array-length", "folds .length() of an operand with side effects", |shader, _| fold_array_length(shader)),
-        Pass::new(Phase::Shader, "add-missing-return", "returns zero where a function would run off its end", |shader, _| add_missing_return(shader)),
-        Pass::new(Phase::Shader, "keep-constant-precision", "names folded constants that decide a precision", |shader, _| keep_constant_precision(shader))
-            .when(|options| options.target == Target::Essl),
+        Pass::new(
+            Phase::Shader,
+            "defer-global-init",
+            "moves computed initialisers of globals into main",
+            |shader, _| defer_global_init(shader),
+        ),
+        Pass::new(Phase::Shader, "drop-unused", "removes functions and variables that nothing uses", |shader, _| {
+            drop_unused(shader)
+        }),
+        Pass::new(
+            Phase::Shader,
+            "prune-no-ops",
+            "drops statements that do nothing or are never reached",
+            |shader, _| prune_no_ops(shader),
+        ),
+        Pass::new(
+            Phase::Shader,
+            "fold-array-length",
+            "folds .length() of an operand with side effects",
+            |shader, _| fold_array_length(shader),
+        ),
+        Pass::new(
+            Phase::Shader,
+            "add-missing-return",
+            "returns zero where a function would run off its end",
+            |shader, _| add_missing_return(shader),
+        ),
+        Pass::new(
+            Phase::Shader,
+            "keep-constant-precision",
+            "names folded constants that decide a precision",
+            |shader, _| keep_constant_precision(shader),
+        )
+        .when(|options| options.target == Target::Essl),
     ]
 }
 
 pub(super) fn late() -> Vec<Pass> {
-    vec![Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| flatten_sequences(shader))]
+    vec![Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| {
+        flatten_sequences(shader)
+    })]
 }

@@ -17,7 +17,9 @@ pub fn broadcast_frag_color(shader: &mut Shader, buffers: u32) -> Result<()> {
         return Ok(());
     }
     // A second source leaves only as many buffers as it has itself.
-    let secondary = shader.uses(SecondaryFragColorEXT).then(|| shader.limits[crate::dialect::Limit::MaxDualSourceDrawBuffers] as u32);
+    let secondary = shader
+        .uses(SecondaryFragColorEXT)
+        .then(|| shader.limits[crate::dialect::Limit::MaxDualSourceDrawBuffers] as u32);
     let buffers = secondary.map_or(buffers, |dual| dual.clamp(1, buffers));
     for (color, data) in [(FragColor, FragData), (SecondaryFragColorEXT, SecondaryFragDataEXT)] {
         let Some(color) = shader.find_builtin(color).filter(|_| shader.uses(color)) else { continue };

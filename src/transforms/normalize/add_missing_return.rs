@@ -11,7 +11,9 @@ use crate::tree_util::{Zeroing, declare, store_zero, zero};
 /// # Errors
 /// If the result is too large to zero.
 pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
-    let is_open = |&(function, body): &(FunctionId, NodeId)| shader[function].result != Type::VOID && !always_returns(shader, body);
+    let is_open = |&(function, body): &(FunctionId, NodeId)| {
+        shader[function].result != Type::VOID && !always_returns(shader, body)
+    };
     for (function, body) in shader.definitions().filter(is_open).collect::<Vec<_>>() {
         let (ty, mut statements) = (shader[function].result, Vec::new());
         let value = if Zeroing::takes_constant(shader, ty) {
@@ -34,7 +36,9 @@ fn always_returns(shader: &Shader, statement: NodeId) -> bool {
     match (shader.op(statement), shader.children(statement)) {
         (Op::Return, _) => true,
         (Op::Block, &[.., last]) => always_returns(shader, last),
-        (Op::If, parts) => parts.len() % 2 == 1 && parts.chunks(2).all(|arm| always_returns(shader, arm[arm.len() - 1])),
+        (Op::If, parts) => {
+            parts.len() % 2 == 1 && parts.chunks(2).all(|arm| always_returns(shader, arm[arm.len() - 1]))
+        }
         _ => false,
     }
 }

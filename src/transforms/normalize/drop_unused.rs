@@ -15,7 +15,10 @@ pub fn drop_unused(shader: &mut Shader) -> Result<()> {
     if shader.function_ids().len() > 1 {
         let choices = shader.function_ids().filter(|&function| shader[function].subroutine != Subroutine::No);
         let reached = CallGraph::new(shader).reachable(choices.chain([main]));
-        shader.retain_children(Shader::ROOT, |shader, node| !matches!(shader.op(node), Op::Function(it) if !reached[it.index()]));
+        shader.retain_children(
+            Shader::ROOT,
+            |shader, node| !matches!(shader.op(node), Op::Function(it) if !reached[it.index()]),
+        );
     }
     drop_variables(shader);
     Ok(())
@@ -36,7 +39,8 @@ fn drop_variables(shader: &mut Shader) {
             && !matches!(shader[variable].known, Known::Specialized(_))
             && !has_side_effects(shader, node))
     };
-    let holders = declarations.into_iter().filter(|&node| is_unused(shader, node)).filter_map(|node| shader.parent(node));
+    let holders =
+        declarations.into_iter().filter(|&node| is_unused(shader, node)).filter_map(|node| shader.parent(node));
     let mut lists: Vec<NodeId> = holders.filter(|&list| matches!(shader.op(list), Op::Block | Op::Unit)).collect();
     lists.sort_unstable();
     lists.dedup();

@@ -9,7 +9,9 @@
 use super::defer_global_init;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{BinaryOp, Direction, Kind, LoopKind, Name, NodeId, Op, Shader, Storage, Subtree, Type, Variable, VariableId};
+use crate::tree::{
+    BinaryOp, Direction, Kind, LoopKind, Name, NodeId, Op, Shader, Storage, Subtree, Type, Variable, VariableId,
+};
 use crate::tree_util::{
     assign, block, boolean, declare, evaluate_once, expression, has_side_effects, pin_indices, statement, temporary,
 };
@@ -94,8 +96,12 @@ impl Flattener<'_> {
         match (self.shader.op(node), self.shader.children(node)) {
             _ if self.is_flat(node) => Ok(expression),
             (Op::Sequence | Op::Comma, _) => self.sequence(node, out),
-            (Op::Binary(op), &[_, right]) if op.short_circuits() && !self.is_flat(right) => self.short_circuit(op, node, out),
-            (Op::Ternary, &[_, then, otherwise]) if !self.is_flat(then) || !self.is_flat(otherwise) => self.ternary(node, out),
+            (Op::Binary(op), &[_, right]) if op.short_circuits() && !self.is_flat(right) => {
+                self.short_circuit(op, node, out)
+            }
+            (Op::Ternary, &[_, then, otherwise]) if !self.is_flat(then) || !self.is_flat(otherwise) => {
+                self.ternary(node, out)
+            }
             _ => self.operands(node, out).map(|()| expression),
         }
     }
@@ -125,7 +131,8 @@ impl Flattener<'_> {
         let shader = &mut *self.shader;
         let operand = shader.children(node)[position];
         let is_uncopyable = shader.ty(operand).is_array() && !shader.dialect.has(Feature::ArrayValues);
-        let is_place = shader.direction(node, position) != Direction::In || shader.op(node) == Op::Index || is_uncopyable;
+        let is_place =
+            shader.direction(node, position) != Direction::In || shader.op(node) == Op::Index || is_uncopyable;
         if is_place && shader.root_variable(operand).is_some() {
             return pin_indices(shader, operand, out);
         }
@@ -166,7 +173,13 @@ impl Flattener<'_> {
             result = Some(variable);
         }
         let (then, otherwise) = (self.arm(result, then)?, self.arm(result, otherwise)?);
-        out.push(statement!(self.shader, "if ($condition) { $then; } else { $otherwise; }", condition, then, otherwise)?);
+        out.push(statement!(
+            self.shader,
+            "if ($condition) { $then; } else { $otherwise; }",
+            condition,
+            then,
+            otherwise
+        )?);
         Ok(result.map_or(Subtree::NONE, |result| self.shader.name(result)))
     }
 
@@ -194,7 +207,12 @@ impl Flattener<'_> {
             }
             statements.push(self.shader.build(Op::If, chain)?);
             match is_open.filter(|_| position > 0) {
-                Some(is_open) => out.push(statement!(self.shader, "if ($is_open) { $is_open = false; $statements; }", is_open, statements)?),
+                Some(is_open) => out.push(statement!(
+                    self.shader,
+                    "if ($is_open) { $is_open = false; $statements; }",
+                    is_open,
+                    statements
+                )?),
                 None => out.extend(statements),
             }
         }

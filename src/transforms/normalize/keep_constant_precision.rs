@@ -30,7 +30,9 @@ pub fn keep_constant_precision(shader: &mut Shader) -> Result<()> {
 }
 
 fn decides_precision(shader: &Shader, constant: NodeId) -> bool {
-    let Some(user) = shader.parent(constant).filter(|_| shader.precision(constant) != Precision::None) else { return false };
+    let Some(user) = shader.parent(constant).filter(|_| shader.precision(constant) != Precision::None) else {
+        return false;
+    };
     let operands = match (shader.op(user), shader.children(user)) {
         (Op::Binary(op), operands) if op.is_shift() => &operands[..1],
         (Op::Construct, operands) if shader.ty(user).is_numeric() => operands,
@@ -39,6 +41,8 @@ fn decides_precision(shader: &Shader, constant: NodeId) -> bool {
         (Op::Index, operands) => &operands[..1],
         _ => return false,
     };
-    let is_enough = |&other: &NodeId| !matches!(shader.op(other), Op::Constant(_)) && shader.precision(other) >= shader.precision(constant);
+    let is_enough = |&other: &NodeId| {
+        !matches!(shader.op(other), Op::Constant(_)) && shader.precision(other) >= shader.precision(constant)
+    };
     operands.contains(&constant) && !operands.iter().any(is_enough)
 }

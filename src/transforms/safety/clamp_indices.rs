@@ -32,11 +32,15 @@ pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
 fn needs_clamp(shader: &Shader, node: NodeId) -> bool {
     let [base, index] = shader.operands(node);
     let is_own_vertex = |variable: VariableId| {
-        shader.stage() == Stage::TessControl && shader[variable].storage == Storage::Out && crate::tree_util::is_written(shader, node)
+        shader.stage() == Stage::TessControl
+            && shader[variable].storage == Storage::Out
+            && crate::tree_util::is_written(shader, node)
     };
     shader.constant(index).is_none()
         && shader.types.element(shader.ty(base)).is_some_and(|(_, length)| length != Length::Unsized)
-        && !shader.symbol(base).is_some_and(|variable| shader[variable].is_per_vertex(shader.stage()) && is_own_vertex(variable))
+        && !shader
+            .symbol(base)
+            .is_some_and(|variable| shader[variable].is_per_vertex(shader.stage()) && is_own_vertex(variable))
         && shader.enclosing_function(node).is_some()
 }
 
@@ -49,10 +53,22 @@ fn exact_range(precision: Precision) -> u32 {
     }
 }
 
-fn clamped(shader: &mut Shader, mut index: Subtree, length: Length, precise_zero: &mut Option<VariableId>) -> Result<Subtree> {
+fn clamped(
+    shader: &mut Shader,
+    mut index: Subtree,
+    length: Length,
+    precise_zero: &mut Option<VariableId>,
+) -> Result<Subtree> {
     let count = match length {
         Length::Fixed(count) if count <= exact_range(Precision::High) => count,
-        _ => return expression!(shader, "clamp(int($index), 0, $length - 1)", index, length = array_length(shader, length)?),
+        _ => {
+            return expression!(
+                shader,
+                "clamp(int($index), 0, $length - 1)",
+                index,
+                length = array_length(shader, length)?
+            );
+        }
     };
     // The conversion has the precision of its operand, and only an operand of a higher one can raise that.
     if count > exact_range(shader.precision(index.id())) {

@@ -16,7 +16,12 @@ pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
         if !matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
             total += bytes;
             limits.check(bytes, Limit::MaxPrivateVariableBytes, variable.span, "this variable is too large")?;
-            limits.check(total, Limit::MaxPrivateBytes, variable.span, "the variables up to this one are too large together")?;
+            limits.check(
+                total,
+                Limit::MaxPrivateBytes,
+                variable.span,
+                "the variables up to this one are too large together",
+            )?;
         }
     }
     Ok(())

@@ -32,8 +32,11 @@ fn always_true_variables(shader: &Shader) -> Vec<bool> {
     let mut always_true = vec![false; shader.variable_ids().len()];
     for declaration in shader.find(Kind::Declaration) {
         if let (Op::Declaration(id), &[value]) = (shader.op(declaration), shader.children(declaration)) {
-            let is_fixed = shader[id].storage != Storage::Uniform && !shader[id].static_use.contains(StaticUse::WRITTEN);
-            always_true[id.index()] = is_fixed && shader.boolean(value) == Some(true) && !matches!(shader[id].known, crate::tree::Known::Specialized(_));
+            let is_fixed =
+                shader[id].storage != Storage::Uniform && !shader[id].static_use.contains(StaticUse::WRITTEN);
+            always_true[id.index()] = is_fixed
+                && shader.boolean(value) == Some(true)
+                && !matches!(shader[id].known, crate::tree::Known::Specialized(_));
         }
     }
     always_true
@@ -42,7 +45,9 @@ fn always_true_variables(shader: &Shader) -> Vec<bool> {
 fn leaves(shader: &Shader, statement: NodeId, loop_node: NodeId) -> bool {
     match shader.op(statement) {
         Op::Return => true,
-        Op::Jump(Jump::Break) => shader.ancestors(statement).find(|&it| matches!(shader.op(it), Op::Loop(_) | Op::Switch)) == Some(loop_node),
+        Op::Jump(Jump::Break) => {
+            shader.ancestors(statement).find(|&it| matches!(shader.op(it), Op::Loop(_) | Op::Switch)) == Some(loop_node)
+        }
         _ => false,
     }
 }

@@ -57,7 +57,8 @@ fn zero_out_parameters(shader: &mut Shader, how: Zeroing) -> Result<()> {
     for function in shader.function_ids() {
         for position in (0..shader[function].parameters.len()).rev() {
             let parameter = shader[function].parameters[position];
-            let is_output = shader[parameter].storage == Storage::Parameter(Direction::Out) && shader[parameter].namespace == Namespace::User;
+            let is_output = shader[parameter].storage == Storage::Parameter(Direction::Out)
+                && shader[parameter].namespace == Namespace::User;
             if let Some(body) = shader.body(function).filter(|_| is_output) {
                 let stores = stores(shader, parameter, how)?;
                 shader.splice(body, 0..0, stores);

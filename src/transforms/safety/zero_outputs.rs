@@ -14,12 +14,23 @@ pub fn zero_outputs(shader: &mut Shader, how: Zeroing) -> Result<()> {
     // Fragment outputs take only constant indices.
     let how = if shader.stage() == Stage::Fragment { Zeroing::Unrolled } else { how };
     let is_cleared = |builtin: BuiltinVariable| {
-        matches!(builtin, FragColor | FragData | SecondaryFragColorEXT | SecondaryFragDataEXT | FragDepth | PointSize | ClipDistance | CullDistance)
+        matches!(
+            builtin,
+            FragColor
+                | FragData
+                | SecondaryFragColorEXT
+                | SecondaryFragDataEXT
+                | FragDepth
+                | PointSize
+                | ClipDistance
+                | CullDistance
+        )
     };
     let builtins = shader.builtins().filter(|&(builtin, _)| is_cleared(builtin) && shader.uses(builtin));
     let variables = shader.globals().map(|(variable, _)| variable).chain(builtins.map(|(_, variable)| variable));
     // All invocations share a patch's outputs, so one that zeroed them late would undo another's work.
-    let is_own = |&it: &VariableId| shader[it].storage == Storage::Out && !shader[it].qualifiers.contains(Qualifiers::PATCH);
+    let is_own =
+        |&it: &VariableId| shader[it].storage == Storage::Out && !shader[it].qualifiers.contains(Qualifiers::PATCH);
     let (outputs, mut stores): (Vec<VariableId>, _) = (variables.filter(is_own).collect(), Vec::new());
     for output in outputs {
         let target = match shader[output].is_per_vertex(shader.stage()) {

@@ -9,7 +9,8 @@ use crate::tree_util::{Zeroing, find_main, run_at_start_of_main, statements, sto
 /// # Errors
 /// If that takes too much code.
 pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
-    let shared: Vec<VariableId> = shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::Shared).collect();
+    let shared: Vec<VariableId> =
+        shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::Shared).collect();
     if shared.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }
@@ -18,6 +19,10 @@ pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
         let target = shader.name(variable);
         store_zero(shader, target, how, &mut stores)?;
     }
-    let clear = statements!(shader, "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();", stores)?;
+    let clear = statements!(
+        shader,
+        "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();",
+        stores
+    )?;
     run_at_start_of_main(shader, clear)
 }
