@@ -1,0 +1,66 @@
+//! The files of a program, and their stages.
+
+use std::path::{Path, PathBuf};
+
+use chamfer::Source;
+use chamfer::dialect::Stage;
+
+use crate::cli::files::{self, STANDARD_STREAM};
+use crate::cli::{Failure, Result};
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// One shader, or the stages of one program. `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The stage of a lone file, or of one whose name does not tell: `vert`, `tesc`, `tese`, `geom`, `frag` or `comp`
+    #[arg(long, value_parser = stage)]
+    stage: Option<Stage>,
+}
+
+/// A file that has been read.
+pub struct Input {
+    pub path: PathBuf,
+    pub stage: Stage,
+    name: String,
+    text: String,
+}
+
+impl Input {
+    pub fn source(&self) -> Source<'_> {
+        Source::new(self.stage, &self.text).named(&self.name)
+    }
+}
+
+/// The stage that `a.frag` or `a.frag.glsl` names.
+fn stage_of(path: &Path) -> Option<Stage> {
+    let named = |path: &Path| Stage::from_suffix(path.extension()?.to_str()?);
+    named(path).or_else(|| named(path.file_stem()?.as_ref()))
+}
+
+fn stage(name: &str) -> std::result::Result<Stage, &'static str> {
+    let found = Stage::from_suffix(name).or(Stage::ALL.into_iter().find(|stage| stage.name() == name));
+    found.ok_or("the stages are vertex, tess-control, tess-eval, geometry, fragment and compute, or their suffixes")
+}
+
+impl Inputs {
+    pub fn read(&self) -> Result<Vec<Input>> {
+        let mut inputs: Vec<Input> = Vec::new();
+        for path in &self.files {
+            let name = if path == Path::new(STANDARD_STREAM) { "stdin".into() } else { path.display().to_string() };
+            let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
+            let stage = self.stage.filter(|_| self.files.len() == 1).or(stage_of(path)).or(self.stage);
+            let stage = stage.ok_or_else(|| {
+                Failure::Call(format!("cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"))
+            })?;
+            if let Some(other) = inputs.iter().find(|other| other.stage == stage) {
+                let other = &other.name;
+                return Err(Failure::Call(format!(
+                    "{other} and {name} are both {stage} shaders; a program has only one"
+                )));
+            }
+            inputs.push(Input { path: path.clone(), stage, name, text });
+        }
+        Ok(inputs)
+    }
+}

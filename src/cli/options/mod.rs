@@ -1,0 +1,57 @@
+//! The groups of options that subcommands share.
+
+mod inputs;
+mod language;
+mod limits;
+mod passes;
+mod preprocessing;
+mod reporting;
+mod target;
+
+use chamfer::{Options, Translator};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+pub use inputs::{Input, Inputs};
+pub use reporting::Reporting;
+
+use super::{Failure, Result};
+
+/// Everything that makes a [`Translator`].
+#[derive(clap::Args)]
+pub struct Settings {
+    #[command(flatten)]
+    language: language::Language,
+    #[command(flatten)]
+    preprocessing: preprocessing::Preprocessing,
+    #[command(flatten)]
+    pub target: target::Targeting,
+    #[command(flatten)]
+    passes: passes::PassOptions,
+}
+
+impl Settings {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        self.language.apply(&mut options)?;
+        self.target.apply(&mut options);
+        self.passes.apply(&mut options);
+        self.preprocessing.apply(&mut options);
+        Ok(options)
+    }
+
+    pub fn translator(&self) -> Result<Translator> {
+        Translator::new(self.options()?).map_err(|error| {
+            let lines = std::iter::once(error.message()).chain(error.notes().iter().map(String::as_str));
+            Failure::Call(Vec::from_iter(lines).join("\n  = "))
+        })
+    }
+}
+
+/// Parses one of the names in `choices`, which the help lists.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = Vec::from_iter(choices);
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name))
+        .map(move |given| choices.iter().find(|(name, _)| *name == given).expect("clap has checked the name").1)
+}

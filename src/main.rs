@@ -1,0 +1,7 @@
+//! The `chamfer` command. It uses only the library's public interface.
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}
