@@ -38,9 +38,4 @@ impl<'a> Findings<'a> {
     pub fn strictness(&self) -> Severity {
         if self.shader.dialect.spec.is_some() { Severity::Error } else { Severity::Warning }
     }
-
-    /// A note that gives the value of `limit`.
-    pub fn limit_note(shader: &Shader, limit: Limit) -> String {
-        format!("the limit `{}` is {}", limit.name(), shader.limits[limit])
-    }
 }

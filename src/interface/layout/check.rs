@@ -94,8 +94,7 @@ pub fn counter_claim<T>(layouts: &mut Layouts<'_>, variable: &Variable, owner: T
 }
 
 fn past_limit(shader: &Shader, (name, span): (Name, Span), what: &str, last: u32, limit: Limit) -> Diagnostic {
-    Diagnostic::error(span, format!("`{}` needs {what} {last}, which is out of range", &shader[name]))
-        .with_note(Findings::limit_note(shader, limit))
+    shader.limits.exceeded(limit, span, &format!("`{}` needs {what} {last}, which is out of range", &shader[name]))
 }
 
 fn check_resources(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {

@@ -117,19 +117,19 @@ impl Capture<'_, '_> {
 
 fn check_buffer(findings: &mut Findings<'_>, number: u32, buffer: &Buffer) {
     let shader = findings.shader;
-    let error =
-        |problem: String| Diagnostic::error(buffer.span, format!("transform feedback buffer {number} {problem}"));
+    let message = |problem: &str| format!("transform feedback buffer {number} {problem}");
+    let error = |problem: String| Diagnostic::error(buffer.span, message(&problem));
     let align = if buffer.align == 0 { 4 } else { buffer.align };
     let stride = buffer.stride.unwrap_or(round_up(buffer.end, align));
     let (buffers, components) = (Limit::MaxTransformFeedbackBuffers, Limit::MaxTransformFeedbackInterleavedComponents);
     if number as usize >= shader.limits.count(buffers) {
-        findings.forgivable(|| error("is out of range".into()).with_note(Findings::limit_note(shader, buffers)));
+        findings.forgivable(|| shader.limits.exceeded(buffers, buffer.span, &message("is out of range")));
     } else if stride < buffer.end {
         findings.error(|| error(format!("has a stride of {stride}, but its outputs end at {}", buffer.end)));
     } else if stride % align != 0 {
         findings.error(|| error(format!("has a stride of {stride}, which is not a multiple of {align}")));
     } else if stride as usize / 4 > shader.limits.count(components) {
-        let note = Findings::limit_note(shader, components);
-        findings.forgivable(|| error(format!("has a stride of {stride}, which is too long")).with_note(note));
+        let message = message(&format!("has a stride of {stride}, which is too long"));
+        findings.forgivable(|| shader.limits.exceeded(components, buffer.span, &message));
     }
 }

@@ -44,14 +44,7 @@ pub(super) fn column_components(ty: Type) -> u32 {
 
 /// The type of an input or output for one vertex: without the outer array of a stage that sees several.
 pub fn per_vertex_type(shader: &Shader, variable: &Variable) -> Type {
-    let is_arrayed = match (shader.stage(), variable.storage) {
-        (Stage::TessControl, Storage::In | Storage::Out) | (Stage::TessEvaluation | Stage::Geometry, Storage::In) => {
-            let fields = shader.types.fields(shader.types.innermost(variable.ty));
-            !variable.qualifiers.contains(Qualifiers::PATCH)
-                && !fields.first().is_some_and(|field| field.qualifiers.contains(Qualifiers::PATCH))
-        }
-        _ => variable.qualifiers.contains(Qualifiers::PER_VERTEX),
-    };
+    let is_arrayed = variable.is_per_vertex(shader.stage());
     shader.types.as_array(variable.ty).filter(|_| is_arrayed).map_or(variable.ty, |(element, _)| element)
 }
 

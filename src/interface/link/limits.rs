@@ -2,7 +2,7 @@
 
 use super::Linker;
 use super::packing::{check_uniform_packing, check_varying_packing};
-use super::stages::at_start;
+use super::stages::start;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Limit::{self, *};
 use crate::dialect::{Api, Stage};
@@ -57,7 +57,7 @@ pub(super) fn check(linker: &mut Linker<'_>) {
                 && (before as usize..totals[index] as usize).contains(&shader.limits.count(limit))
             {
                 let message = format!("the program's stages use too many {what} together");
-                findings.forgivable(|| at_start(shader, message).with_note(Findings::limit_note(shader, limit)));
+                findings.forgivable(|| shader.limits.exceeded(limit, start(shader), &message));
             }
         }
         check_ports(findings, &mut layouts);
@@ -65,8 +65,8 @@ pub(super) fn check(linker: &mut Linker<'_>) {
 }
 
 fn too_many(shader: &Shader, count: u32, what: &str, limit: Limit) -> Diagnostic {
-    at_start(shader, format!("the {} shader uses {count} {what}, which is too many", shader.stage()))
-        .with_note(Findings::limit_note(shader, limit))
+    let message = format!("the {} shader uses {count} {what}, which is too many", shader.stage());
+    shader.limits.exceeded(limit, start(shader), &message)
 }
 
 /// Checks the uniform blocks, and counts each of [`RESOURCES`] in the other uniforms.
@@ -86,8 +86,8 @@ fn check_uniforms(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) -> [u3
         if size as usize > shader.limits.count(MaxUniformBlockSize) {
             findings.forgivable(|| {
                 let name = &shader[interface_name(shader, variable)];
-                Diagnostic::error(variable.span, format!("the block `{name}` takes {size} bytes, which is too many"))
-                    .with_note(Findings::limit_note(shader, MaxUniformBlockSize))
+                let message = format!("the block `{name}` takes {size} bytes, which is too many");
+                shader.limits.exceeded(MaxUniformBlockSize, variable.span, &message)
             });
         }
     }

@@ -1,6 +1,6 @@
 //! The packing of uniforms and varyings into rows of four components (ESSL 1.00, appendix A.7).
 
-use super::stages::at_start;
+use super::stages::start;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Limit, Stage};
 use crate::interface::declaration::is_used;
@@ -49,8 +49,8 @@ pub(super) fn check_varying_packing(findings: &mut Findings<'_>) {
 
 fn no_room(shader: &Shader, what: &str, limit: Limit) -> Diagnostic {
     let (stage, rows) = (shader.stage(), shader.limits[limit]);
-    at_start(shader, format!("the {what} of the {stage} shader do not fit in {rows} vectors"))
-        .with_note(Findings::limit_note(shader, limit))
+    let message = format!("the {what} of the {stage} shader do not fit in {rows} vectors");
+    shader.limits.exceeded(limit, start(shader), &message)
 }
 
 fn used(shader: &Shader, storage: Storage) -> impl Iterator<Item = Type> {

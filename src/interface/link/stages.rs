@@ -16,7 +16,7 @@ pub(super) fn check(linker: &mut Linker<'_>) -> bool {
         let (first, dialect) = (&shaders[0].dialect, &shader.dialect);
         check_declarations(findings);
         if dialect.stage == Stage::Compute && shaders.len() > 1 {
-            findings.error(|| at_start(shader, "a compute shader cannot be linked with other stages".into()));
+            findings.error(|| Diagnostic::error(start(shader), "a compute shader cannot be linked with other stages"));
             are_comparable = false;
         }
         if dialect.version != first.version
@@ -26,7 +26,9 @@ pub(super) fn check(linker: &mut Linker<'_>) -> bool {
             let (stage, version) = (dialect.stage, dialect.version);
             let message =
                 format!("the {stage} shader is in {version}, but the {} shader in {}", first.stage, first.version);
-            findings.forgivable(|| at_start(shader, message).with_note("ESSL links only with the same version"));
+            findings.forgivable(|| {
+                Diagnostic::error(start(shader), message).with_note("ESSL links only with the same version")
+            });
             are_comparable &= dialect.spec.is_none();
         }
         let partner = match dialect.stage {
@@ -37,29 +39,33 @@ pub(super) fn check(linker: &mut Linker<'_>) -> bool {
             _ => continue,
         };
         if !has(partner) {
-            findings.error(|| at_start(shader, format!("the {} shader needs a {partner} shader", dialect.stage)));
+            findings.error(|| {
+                Diagnostic::error(start(shader), format!("the {} shader needs a {partner} shader", dialect.stage))
+            });
             are_comparable = false;
         }
     }
     are_comparable && !shaders.is_empty()
 }
 
-/// An error about a shader as a whole.
-pub(super) fn at_start(shader: &Shader, message: String) -> Diagnostic {
+/// Where an error about a shader as a whole points.
+pub(super) fn start(shader: &Shader) -> Span {
     let start = shader.sources.files().first().map_or(0, |file| file.start);
-    Diagnostic::error(Span { start, end: start }, message)
+    Span { start, end: start }
 }
 
 fn check_declarations(findings: &mut Findings<'_>) {
     let shader = findings.shader;
     let (stage, input, output) = (shader.stage(), &shader.properties.input, &shader.properties.output);
     if !shader.definitions().any(|(function, _)| shader[function].is_main()) {
-        findings.error(|| at_start(shader, format!("the {stage} shader has no `main`")));
+        findings.error(|| Diagnostic::error(start(shader), format!("the {stage} shader has no `main`")));
     }
     let mut require = |is_declared: bool, what: &str, example: &str| {
         if !is_declared {
             let message = format!("the {stage} shader does not declare {what}");
-            findings.error(|| at_start(shader, message).with_note(format!("add a line such as `{example}`")));
+            findings.error(|| {
+                Diagnostic::error(start(shader), message).with_note(format!("add a line such as `{example}`"))
+            });
         }
     };
     let has_input_primitive = input.choice(LayoutGroup::Primitive).is_some();

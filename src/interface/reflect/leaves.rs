@@ -1,8 +1,7 @@
 //! Takes a variable apart into leaves, named as OpenGL names them (OpenGL 4.6, 7.3.1.1).
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
-use crate::interface::findings::Findings;
 use crate::interface::{Layouts, Naming, Rules};
 use crate::tree::{Length, Name, Namespace, Precision, Scalar, Shader, StructId, Type, VariableId};
 
@@ -146,13 +145,11 @@ impl<'a> Leaves<'a> {
     }
 
     fn leaf(&mut self, mut part: Part, array_size: u32, array_stride: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
-        self.room = self
-            .room
-            .checked_sub(1 + self.output_name.len().max(self.name.len()) / Self::BYTES_PER_ENTRY)
-            .ok_or_else(|| {
-                Diagnostic::error(Span::NONE, "the program's interface has too many entries to list")
-                    .with_note(Findings::limit_note(self.shader, Limit::MaxInterfaceEntries))
-            })?;
+        let cost = 1 + self.output_name.len().max(self.name.len()) / Self::BYTES_PER_ENTRY;
+        self.room = self.room.checked_sub(cost).ok_or_else(|| {
+            let message = "the program's interface has too many entries to list";
+            self.shader.limits.exceeded(Limit::MaxInterfaceEntries, Span::NONE, message)
+        })?;
         if part.ty.is_reference() {
             part.ty = Type::of(Scalar::Uint64);
         }

@@ -1,0 +1,5 @@
+//! The tests that need only Rust. They are modules of one binary, to keep link time down.
+
+mod command;
+mod linking;
+mod reflection;
