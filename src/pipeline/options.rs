@@ -14,23 +14,56 @@ pub enum Target {
     Essl,
     /// Desktop GLSL.
     Glsl,
+    /// SPIR-V, for Vulkan.
+    Spirv,
+    /// WGSL, for WebGPU.
+    #[cfg(feature = "naga")]
+    Wgsl,
+    /// HLSL, for Direct3D 12.
+    #[cfg(feature = "naga")]
+    Hlsl,
+    /// The Metal Shading Language.
+    #[cfg(feature = "naga")]
+    Msl,
 }
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[Self::Essl, Self::Glsl];
+    pub const ALL: &[Self] = &[
+        Self::Essl,
+        Self::Glsl,
+        Self::Spirv,
+        #[cfg(feature = "naga")]
+        Self::Wgsl,
+        #[cfg(feature = "naga")]
+        Self::Hlsl,
+        #[cfg(feature = "naga")]
+        Self::Msl,
+    ];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Essl => "essl",
             Self::Glsl => "glsl",
+            Self::Spirv => "spirv",
+            #[cfg(feature = "naga")]
+            Self::Wgsl => "wgsl",
+            #[cfg(feature = "naga")]
+            Self::Hlsl => "hlsl",
+            #[cfg(feature = "naga")]
+            Self::Msl => "msl",
         }
     }
 
     /// The extension of its files.
     pub const fn extension(self) -> &'static str {
-        self.name()
+        match self {
+            Self::Spirv => "spv",
+            #[cfg(feature = "naga")]
+            Self::Msl => "metal",
+            _ => self.name(),
+        }
     }
 
     /// The target that is called `name`.
@@ -41,6 +74,11 @@ impl Target {
     /// Whether it is GLSL or ESSL, for OpenGL.
     pub const fn is_glsl(self) -> bool {
         matches!(self, Self::Essl | Self::Glsl)
+    }
+
+    /// Whether it is WGSL, HLSL or MSL, which naga writes.
+    pub const fn is_naga(self) -> bool {
+        !self.is_glsl() && !matches!(self, Self::Spirv)
     }
 }
 

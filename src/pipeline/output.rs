@@ -1,5 +1,7 @@
 //! What a translation gives.
 
+use std::borrow::Cow;
+
 use crate::diagnostic::Report;
 use crate::dialect::Stage;
 use crate::interface::Reflection;
@@ -10,6 +12,8 @@ use crate::interface::Reflection;
 pub enum Code {
     /// Source text.
     Text(String),
+    /// A SPIR-V module.
+    Words(Vec<u32>),
 }
 
 impl Code {
@@ -17,13 +21,23 @@ impl Code {
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
+            Self::Words(_) => None,
+        }
+    }
+
+    /// The words, if the target is SPIR-V.
+    pub fn as_words(&self) -> Option<&[u32]> {
+        match self {
+            Self::Text(_) => None,
+            Self::Words(words) => Some(words),
         }
     }
 
     /// The contents of a file.
-    pub fn as_bytes(&self) -> &[u8] {
+    pub fn to_bytes(&self) -> Cow<'_, [u8]> {
         match self {
-            Self::Text(text) => text.as_bytes(),
+            Self::Text(text) => text.as_bytes().into(),
+            Self::Words(words) => words.iter().flat_map(|word| word.to_le_bytes()).collect(),
         }
     }
 }

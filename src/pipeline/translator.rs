@@ -160,6 +160,9 @@ impl Translator {
                     self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), naming, &mut text)?;
                     Code::Text(text)
                 }
+                target => {
+                    return Err(Diagnostic::error(Span::NONE, format!("`{}` is not supported", target.name())));
+                }
             };
             outputs.push(Output { stage: shader.stage(), code });
             Ok(())

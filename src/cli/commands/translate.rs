@@ -38,11 +38,11 @@ impl Translate {
                 let target = self.settings.target.target.expect("clap requires a target");
                 write_program(&folder, &inputs, target, &translation)
             }
-            (None, Some(path)) => files::write_all(&[(path, code.as_bytes())]),
+            (None, Some(path)) => files::write_all(&[(path, &code.to_bytes())]),
             (None, None) if code.as_str().is_none() && std::io::stdout().is_terminal() => {
                 Err(Failure::Call("the output is not text: give `-o FILE`".into()))
             }
-            (None, None) => files::print(code.as_bytes()),
+            (None, None) => files::print(code.to_bytes()),
         }
     }
 }
@@ -50,12 +50,13 @@ impl Translate {
 fn write_program(folder: &Path, inputs: &[Input], target: Target, translation: &Translation) -> Result {
     let reflection = translation.reflection.to_json() + "\n";
     let mut files = vec![(folder.join("reflection.json"), reflection.as_bytes())];
-    for output in &translation.outputs {
+    let contents = Vec::from_iter(translation.outputs.iter().map(|output| output.code.to_bytes()));
+    for (output, bytes) in translation.outputs.iter().zip(&contents) {
         let input = inputs.iter().find(|input| input.stage == output.stage).expect("each output has an input");
         let name = input.path.file_name().filter(|&name| name != STANDARD_STREAM);
         let mut name = name.unwrap_or(output.stage.name().as_ref()).to_owned();
         name.push(format!(".{}", target.extension()));
-        files.push((folder.join(name), output.code.as_bytes()));
+        files.push((folder.join(name), bytes));
     }
     std::fs::create_dir_all(folder).map_err(|error| files::failure("create", folder, &error))?;
     files::write_all(&files)

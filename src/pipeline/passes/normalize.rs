@@ -43,7 +43,10 @@ pub(super) fn early() -> Vec<Pass> {
 }
 
 pub(super) fn late() -> Vec<Pass> {
-    vec![Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| {
-        flatten_sequences(shader)
-    })]
+    vec![
+        Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| {
+            flatten_sequences(shader)
+        })
+        .when(|options| options.target.is_glsl()),
+    ]
 }
