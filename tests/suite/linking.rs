@@ -105,6 +105,7 @@ fn varyings_match_by_location() {
 fn invariance_matches_in_old_versions() {
     pair(WEBGL1, "invariant varying float v;", "varying float v;", "`invariant`");
     pair(WEBGL1, "#pragma STDGL invariant(all)\nvarying float v;", "invariant varying float v;", "");
+    pair(WEBGL1, "invariant varying float v;", "#pragma STDGL invariant(all)\nvarying float v;", "`invariant`");
     pair(WEBGL2, "invariant out float v;", "in float v;", "");
     pair(WEBGL1, "", "invariant gl_FragCoord;", "`gl_Position` is not");
     pair(WEBGL1, "invariant gl_PointSize;", "invariant gl_PointCoord;", "");

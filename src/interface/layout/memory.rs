@@ -145,7 +145,7 @@ impl Layouts<'_> {
             }
             None => rules.vector(innermost),
         };
-        // The stride of an inner array is a multiple of its alignment, so all dimensions count as one.
+        // The order of the dimensions makes no difference to the size.
         self.types.dimensions(ty).fold(element, |extent, length| rules.repeat(extent, length.get().unwrap_or(0)))
     }
 
@@ -168,6 +168,11 @@ impl Layouts<'_> {
             member
         });
         members.collect()
+    }
+
+    /// The least size of the buffer behind a block: up to its last byte, and in std140 on to a multiple of 16.
+    pub fn block_size(&mut self, id: StructId, rules: Rules) -> u32 {
+        round_up(self.members(id, rules).iter().map(Member::end).max().unwrap_or(0), rules.aggregate_align(1))
     }
 
     fn struct_extent(&mut self, id: StructId, rules: Rules) -> Extent {

@@ -75,14 +75,14 @@ fn check_uniforms(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) -> [u3
     let (mut counts, mut blocks) = ([0u32; RESOURCES.len()], 0u32);
     for (id, _) in shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform && is_used(&shader[id])) {
         let variable = &shader[id];
-        if shader.types.block(variable.ty).is_none() {
+        let Some(block) = shader.types.block(variable.ty) else {
             for (count, (unit, ..)) in counts.iter_mut().zip(RESOURCES) {
                 *count = count.saturating_add(layouts.count(variable.ty, unit));
             }
             continue;
-        }
+        };
         blocks = blocks.saturating_add(element_count(&shader.types, variable.ty));
-        let size = layouts.extent(shader.types.innermost(variable.ty), Rules::of_block(shader, id)).size;
+        let size = layouts.block_size(block, Rules::of_block(shader, id));
         if size as usize > shader.limits.count(MaxUniformBlockSize) {
             findings.forgivable(|| {
                 let name = &shader[interface_name(shader, variable)];

@@ -98,7 +98,8 @@ fn differing(mask: Qualifiers, qualifiers: [Qualifiers; 2], what: &str) -> Optio
 /// ESSL 1.00, 4.6.4, and GLSL before 4.20. Later, only the output needs to be invariant.
 fn differing_invariance(pair: [Declared<'_>; 2]) -> Option<Difference> {
     let version = pair[0].shader.dialect.version;
-    let is_all = |it: &Declared<'_>| it.shader.properties.invariant_all;
+    // The pragma is about outputs alone.
+    let is_all = |it: &Declared<'_>| it.shader.properties.invariant_all && it.variable.storage == Storage::Out;
     if version.at_least(300, 420) || (!version.is_es() && pair.iter().any(is_all)) {
         return None;
     }

@@ -289,7 +289,7 @@ impl<'a> Collector<'a, '_> {
             group: group(shader, variable),
             binding: None,
             packing: rules.packing,
-            size: leaves.layouts.extent(Type::of_struct(block), rules).size,
+            size: leaves.layouts.block_size(block, rules),
             members,
         })
     }
