@@ -15,12 +15,15 @@ impl Parser<'_> {
     /// An expression that starts with an identifier.
     pub(super) fn named(&mut self) -> Result<NodeId> {
         let (name, span) = (self.token.name(), self.token.span);
-        let symbol = self.buffers.scopes.find(name);
+        let mut symbol = self.buffers.scopes.find(name);
         if let Some(Symbol::Type(_)) = symbol {
             return self.type_call();
         }
         self.advance();
         let is_call = self.at(TokenKind::OpenParenthesis);
+        if self.keeps_functions_apart() {
+            symbol = self.buffers.scopes.find_apart(name, is_call);
+        }
         match symbol {
             Some(Symbol::Variable(variable)) if !is_call || self.is_subroutine_uniform(variable) => {
                 Ok(self.use_variable(variable, span))

@@ -5,7 +5,7 @@ use super::qualifier::Written;
 use super::scope::Symbol;
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Api, Extension, Feature, Stage};
+use crate::dialect::{Api, Feature, Stage};
 use crate::front::token::TokenKind;
 use crate::tree::{
     Field, Holds, Layout, LayoutKey, Name, Op, Precision, Qualifiers, Storage, Struct, StructKind, Type, Variable,
@@ -69,8 +69,7 @@ impl Parser<'_> {
         )?;
         self.check_qualifiers(written.flags, storage, Type::VOID, written.span)?;
         self.check_layout(written, storage, Site::Block)?;
-        let (layout, has_scalar) =
-            (&written.layout, self.dialect().extensions.contains(Extension::EXT_scalar_block_layout));
+        let layout = &written.layout;
         if layout.has(LayoutKey::PushConstant) {
             forbid(
                 layout.has(LayoutKey::Binding) || layout.has(LayoutKey::Set),
@@ -83,11 +82,7 @@ impl Parser<'_> {
                 None => Ok(()),
             };
         }
-        forbid(
-            storage == Storage::Uniform && layout.has(LayoutKey::Std430) && !has_scalar,
-            written.span,
-            "`std430` is only for buffer blocks",
-        )
+        Ok(())
     }
 
     fn block_members(&mut self, block: &Written, storage: Storage) -> Result<Vec<Field>> {
@@ -107,9 +102,12 @@ impl Parser<'_> {
             let is_last = this.at(TokenKind::Semicolon) && this.peek().kind == TokenKind::CloseBrace;
             this.check_sizes(field.ty, storage == Storage::Buffer && is_last || this.defaults.in_builtin_block, span)?;
             match storage {
-                Storage::In | Storage::Out => {
-                    this.check_stage_interface(field.ty, written.flags | block.flags, storage, span)
-                }
+                Storage::In | Storage::Out => this.check_stage_interface(
+                    field.ty,
+                    (written.flags | block.flags) - Qualifiers::PATCH,
+                    storage,
+                    span,
+                ),
                 _ => Ok(()),
             }
         })?;

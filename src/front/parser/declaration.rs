@@ -8,8 +8,8 @@ use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::dialect::Feature;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Builtin, Effect, Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Storage, Type,
-    TypeKind, Variable, VariableId, typing,
+    Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Storage, Type, TypeKind,
+    Variable, VariableId, typing,
 };
 
 impl Parser<'_> {
@@ -44,11 +44,16 @@ impl Parser<'_> {
             self.primary = Some(self.constructor(specified.ty, specified.span)?);
             return Ok(false);
         }
+        if specified.ty.is_array() {
+            self.require(Feature::ArrayValues, specified.span)?;
+        }
         if self.accept(TokenKind::Semicolon) {
             return self.empty_declaration(&written, &specified).map(|()| true);
         }
+        // The grammar lets the first declarator be empty: `int, a;`.
+        let is_first = !self.accept(TokenKind::Comma);
         let (mut name, mut span) = self.identifier()?;
-        if self.at(TokenKind::OpenParenthesis) {
+        if is_first && self.at(TokenKind::OpenParenthesis) {
             return self.function(&written, &specified, name, span).map(|()| true);
         }
         let level = self.open_parentheses;
@@ -129,7 +134,7 @@ impl Parser<'_> {
     fn declarator(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
         let mut variable = self.variable(written, specified, name, span)?;
         if (variable.ty.is_array() || name.word().is_some()) && self.redeclare(written, &variable)? {
-            return Ok(());
+            return self.initialize_redeclared(variable);
         }
         let value = if self.accept(TokenKind::Assign(None)) { Some(self.initialize(&mut variable)?) } else { None };
         if value.is_none() {
@@ -139,6 +144,20 @@ impl Parser<'_> {
         let id = self.add_declared(variable);
         self.push_statement(Op::Declaration(id), specified.span, value.as_slice());
         if self.buffers.scopes.is_global() { self.size_per_vertex_array(id) } else { Ok(()) }
+    }
+
+    /// An initialiser on a local array that is declared again, which is an assignment.
+    fn initialize_redeclared(&mut self, mut new: Variable) -> Result<()> {
+        let Some(Symbol::Variable(old)) = self.buffers.scopes.find(new.name) else { return Ok(()) };
+        if new.storage != Storage::Local || !self.accept(TokenKind::Assign(None)) {
+            return Ok(());
+        }
+        let value = self.initialize(&mut new)?;
+        self.take_size(old, &new)?;
+        let target = self.use_variable(old, new.span);
+        let store = self.assign(None, new.span, target, value)?;
+        self.buffers.stack.push(store);
+        Ok(())
     }
 
     #[inline]
@@ -225,9 +244,7 @@ impl Parser<'_> {
         let fault = Diagnostic::error(self.shader.span(value), "a global's initialiser must be a constant expression");
         let is_harmless = |node: NodeId| match self.shader.op(node) {
             Op::Symbol(variable) => matches!(self.shader[variable].storage, Storage::Uniform | Storage::Global),
-            Op::Builtin(overload) => {
-                Builtin::effect(overload.function()) == Effect::Pure || overload.function().is_constant()
-            }
+            Op::Builtin(overload) => overload.function().is_constant(),
             Op::Unary(op) => op.step().is_none(),
             Op::Call(_) | Op::Assign(_) => false,
             _ => true,

@@ -229,11 +229,14 @@ impl Parser<'_> {
         if self.is_es() && builtins.any(|overload| self.at_least(300, 0) || overload.takes(types.clone())) {
             self.preprocessor.forgive(self.name_error(name, span, "is a built-in function, and cannot be declared"))?;
         }
-        let latest = match (self.buffers.scopes.find_here(name), self.buffers.scopes.find(name)) {
-            (Some((Symbol::Function(_), _)) | None, Some(Symbol::Function(latest))) => Some(latest),
-            (Some((_, earlier)), _) => return Err(self.redefinition(name, span, earlier)),
-            (None, _) => None,
-        };
+        let scopes = &self.buffers.scopes;
+        match scopes.find_here(name) {
+            Some((Symbol::Function(_), _)) | None => {}
+            Some((Symbol::Variable(_), _)) if self.keeps_functions_apart() => {}
+            Some((_, earlier)) => return Err(self.redefinition(name, span, earlier)),
+        }
+        let latest =
+            if let Some(Symbol::Function(latest)) = scopes.find_apart(name, true) { Some(latest) } else { None };
         self.check_name(name, span)?;
         let Some(id) = same else {
             let id = self.shader.add_function(function);

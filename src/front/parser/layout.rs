@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::qualifier::Written;
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
-use crate::dialect::{Api, Feature, Limit, Stage};
+use crate::dialect::{Api, Extension, Feature, Limit, Stage};
 use crate::front::token::TokenKind;
 use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Storage, Type};
 
@@ -131,6 +131,10 @@ impl Parser<'_> {
             }
         }
         let has = |key: LayoutKey| written.layout.has(key);
+        let takes_std430 = storage == Storage::Buffer
+            || has(LayoutKey::PushConstant)
+            || self.dialect().extensions.contains(Extension::EXT_scalar_block_layout);
+        forbid(has(LayoutKey::Std430) && !takes_std430, written.span, "`std430` is only for buffer blocks")?;
         let lacks_location = !has(LayoutKey::Location) && site != Site::Member;
         forbid(
             lacks_location && (has(LayoutKey::Component) || has(LayoutKey::Index)),

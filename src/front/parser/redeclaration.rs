@@ -76,7 +76,7 @@ impl Parser<'_> {
     }
 
     /// Gives `old` the size of `new`, if it has none and they are alike otherwise.
-    fn take_size(&mut self, old: VariableId, new: &Variable) -> Result<bool> {
+    pub(super) fn take_size(&mut self, old: VariableId, new: &Variable) -> Result<bool> {
         let types = &self.shader.types;
         match (types.as_array(self.shader[old].ty), types.as_array(new.ty)) {
             (Some((element, Length::Unsized)), Some((other, length))) if element == other => {

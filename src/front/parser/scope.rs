@@ -94,6 +94,18 @@ impl Scopes {
         Some(self.entries[self.index_of(name)?].symbol)
     }
 
+    /// What `name` means among functions alone, or among all else. GLSL 1.10 keeps the two apart.
+    pub fn find_apart(&self, name: Name, wants_function: bool) -> Option<Symbol> {
+        let entries =
+            std::iter::successors(self.index_of(name), |&index| (self.entries[index].hidden as usize).checked_sub(1));
+        let is_wanted = |symbol: &Symbol| match symbol {
+            Symbol::Function(_) => wants_function,
+            Symbol::Variable(_) => !wants_function,
+            _ => true,
+        };
+        entries.map(|index| self.entries[index].symbol).find(is_wanted)
+    }
+
     /// What the innermost scope itself has under `name`, and where.
     #[inline]
     pub fn find_here(&self, name: Name) -> Option<(Symbol, Span)> {
@@ -177,10 +189,19 @@ impl Parser<'_> {
         result
     }
 
+    /// Whether a variable and a function may have one name.
+    #[inline]
+    pub(super) fn keeps_functions_apart(&self) -> bool {
+        !self.at_least(100, 120)
+    }
+
     /// Gives `name` a meaning in the innermost scope.
     #[inline]
     pub(super) fn declare(&mut self, name: Name, symbol: Symbol, span: Span) {
         let checked = match self.buffers.scopes.find_here(name) {
+            Some((Symbol::Function(_), _)) if self.keeps_functions_apart() && matches!(symbol, Symbol::Variable(_)) => {
+                Ok(())
+            }
             Some((_, earlier)) => Err(self.redefinition(name, span, earlier)),
             None => self.check_name(name, span),
         };
@@ -208,7 +229,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
         let (text, is_webgl) = (&self.shader[name], self.dialect().is_webgl());
-        self.preprocessor.check_length(text, span)?;
+        self.preprocessor.check_length(span)?;
         if !text.as_bytes().contains(&b'_') {
             return Ok(());
         }

@@ -52,7 +52,10 @@ impl Parser<'_> {
             self.user_type()?
         };
         if self.at(TokenKind::OpenBracket) {
-            self.require(Feature::ArrayValues, self.token.span)?;
+            // ESSL 1.00 as browsers read it has this form for parameters and members.
+            if !self.is_es() {
+                self.require(Feature::ArrayValues, self.token.span)?;
+            }
             ty = self.dimensions(ty)?;
         }
         Ok(Specified { ty, span: self.since(start), precision, defines_struct })

@@ -175,11 +175,12 @@ impl Parser<'_> {
             _ => {
                 if innermost.is_struct() {
                     self.require(Feature::StructVaryings, span)?;
-                    let is_rasterized = matches!(stage, Stage::Vertex | Stage::Fragment);
+                    let is_restricted =
+                        matches!(stage, Stage::Vertex | Stage::Fragment) || flags.contains(Qualifiers::PATCH);
                     let message = "in GLSL ES, a struct varying cannot be in an array, or hold an array or a struct";
-                    forbid(self.is_es() && is_rasterized && (dimensions > 0 || has_nested), span, message)?;
+                    forbid(self.is_es() && is_restricted && (dimensions > 0 || has_nested), span, message)?;
                 }
-                let needs_flat = stage == Stage::Fragment || stage == Stage::Vertex && !self.at_least(310, 150);
+                let needs_flat = stage == Stage::Fragment || stage == Stage::Vertex && !self.at_least(310, 0);
                 let is_flat = flags.intersects(Qualifiers::FLAT | Qualifiers::PER_VERTEX);
                 forbid(
                     needs_flat && !is_flat && holds.intersects(Holds::INTEGER | Holds::DOUBLE),

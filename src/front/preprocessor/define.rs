@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::Preprocessor;
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -31,6 +31,8 @@ pub(super) struct Macros {
     /// An undefined macro stays here, since it may still be expanding.
     pub definitions: Vec<Macro>,
     pub tokens: Vec<Token>,
+    /// The predefined macros that `#undef` has removed, as desktop GLSL allows.
+    undefined: HashSet<Name>,
 }
 
 impl Macros {
@@ -38,6 +40,7 @@ impl Macros {
         self.by_name.clear();
         self.definitions.clear();
         self.tokens.clear();
+        self.undefined.clear();
     }
 
     #[inline]
@@ -70,7 +73,9 @@ impl Preprocessor<'_> {
 
     /// The value of a predefined macro. They are worked out when named, so a shader pays for none that it ignores.
     pub(super) fn predefined(&mut self, identifier: Token, shader: &Shader) -> Option<i64> {
-        if !identifier.flags.contains(Flags::RESERVED_PREFIX) {
+        if !identifier.flags.contains(Flags::RESERVED_PREFIX)
+            || self.buffers.macros.undefined.contains(&identifier.name())
+        {
             return None;
         }
         let (version, at) = (self.dialect.version, identifier.span.start);
@@ -120,24 +125,28 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn macro_name(&mut self, shader: &mut Shader) -> Result<Token> {
-        let name = self.identifier("a macro's name", shader)?;
+    fn check_macro_name(&mut self, name: Token, shader: &Shader) -> Result<()> {
         let text = &shader[name.name()];
         if text.starts_with("GL_") || name.name() == Name::DEFINED || self.predefined(name, shader).is_some() {
             return Err(Diagnostic::error(name.span, format!("the macro name `{text}` is reserved")));
         }
-        self.check_length(text, name.span)?;
-        Ok(name)
+        self.check_length(name.span)
     }
 
     /// Holds a token to the limit on its length.
     #[inline]
-    pub fn check_length(&self, text: &str, span: Span) -> Result<()> {
-        self.options.limits.check(text.len(), Limit::MaxTokenLength, span, "this token is too long")
+    pub fn check_length(&self, span: Span) -> Result<()> {
+        self.options.limits.check(
+            (span.end - span.start) as usize,
+            Limit::MaxTokenLength,
+            span,
+            "this token is too long",
+        )
     }
 
     pub(super) fn define(&mut self, shader: &mut Shader) -> Result<()> {
-        let name = self.macro_name(shader)?;
+        let name = self.identifier("a macro's name", shader)?;
+        self.check_macro_name(name, shader)?;
         let mut token = self.next_unexpanded(shader);
         let (mut parameters, mut positions) = (None, None);
         if token.kind == TokenKind::OpenParenthesis && !token.flags.contains(Flags::AFTER_SPACE) {
@@ -159,8 +168,12 @@ impl Preprocessor<'_> {
                     self.tolerate(Feature::TokenPasting, token.span)?;
                     pastes = true;
                 }
+                (TokenKind::Hash, Some(_)) if !self.dialect.is_webgl() => {
+                    self.forgive(Diagnostic::error(token.span, "GLSL has no `#` operator, since it has no strings"))?;
+                }
                 _ => {}
             }
+            self.check_length(token.span)?;
             token.flags.insert(Flags::FROM_MACRO);
             self.buffers.macros.tokens.push(token);
             token = self.next_unexpanded(shader);
@@ -219,7 +232,11 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn undefine(&mut self, shader: &mut Shader) -> Result<()> {
-        let name = self.macro_name(shader)?;
+        let name = self.identifier("a macro's name", shader)?;
+        if !self.dialect.version.is_es() && matches!(name.name(), Name::LINE | Name::FILE | Name::VERSION) {
+            self.buffers.macros.undefined.insert(name.name());
+        }
+        self.check_macro_name(name, shader)?;
         self.buffers.macros.bind(name.name(), 0);
         self.end_of_directive(shader)
     }

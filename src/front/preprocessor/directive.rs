@@ -164,15 +164,13 @@ impl Preprocessor<'_> {
         }
         match words.join(" ").as_str() {
             "once" => self.include_once(shader),
-            "STDGL invariant ( all )" => {
-                if self.dialect.stage == Stage::Fragment
-                    && self.dialect.version.is_es()
-                    && self.dialect.version.number >= 300
-                {
+            "STDGL invariant ( all )" if self.dialect.stage == Stage::Fragment && self.dialect.version.is_es() => {
+                // In ESSL 1.00 it does not reach inputs, and invariance means nothing for a fragment's outputs.
+                if self.dialect.version.number >= 300 {
                     return Err(Diagnostic::error(span, "a fragment shader cannot make all outputs invariant"));
                 }
-                shader.properties.invariant_all = true;
             }
+            "STDGL invariant ( all )" => shader.properties.invariant_all = true,
             // An unknown pragma may switch a driver's checks off, so untrusted shaders keep none.
             text if is_plain && !text.is_empty() && !self.options.harden => shader.properties.pragmas.push(text.into()),
             _ => {}

@@ -182,7 +182,7 @@ impl Preprocessor<'_> {
 
     fn paste(&mut self, left: Token, right: Token, span: Span, shader: &mut Shader) -> Result<Token> {
         let text = format!("{}{}", self.spelling(left, &shader.names), self.spelling(right, &shader.names));
-        self.check_length(&text, span)?;
+        self.options.limits.check(text.len(), Limit::MaxTokenLength, span, "`##` makes too long a token")?;
         self.spend(text.len() / 8, span)?;
         let mut lexer = Lexer::new(text.as_str().into(), 0, 0);
         lexer.in_directive = true;
