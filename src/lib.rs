@@ -18,6 +18,7 @@ pub mod dialect;
 mod front;
 pub mod interface;
 pub mod pipeline;
+pub mod testing;
 pub mod transforms;
 pub mod tree;
 #[path = "../tree_util/mod.rs"]

@@ -1,11 +1,13 @@
 //! The way from sources to output: the options, the passes in their order, and the translator that runs them.
 
+mod guarantee;
 mod options;
 mod output;
 mod pass;
 mod passes;
 mod translator;
 
+pub use guarantee::Guarantee;
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};

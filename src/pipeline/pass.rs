@@ -1,9 +1,10 @@
 //! A pass: a transform with a name, a place in the order, and the rule for when it is on.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::Options;
-use crate::diagnostic::{Diagnostic, Report, Result};
+use super::{Guarantee, Options};
+use crate::diagnostic::{Report, Result};
 use crate::dialect::Version;
 use crate::interface::{Naming, Reflection};
 use crate::tree::Shader;
@@ -19,6 +20,12 @@ pub enum Phase {
     Program,
     /// What the target needs.
     BackEnd,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(["front end", "each shader", "whole program", "back end"][*self as usize])
+    }
 }
 
 /// What a pass can know and say besides its shader.
@@ -63,6 +70,11 @@ pub struct Pass {
     pub summary: &'static str,
     /// Its part of the pipeline.
     pub phase: Phase,
+    /// How it changes what a shader computes, if it does so on purpose.
+    pub change_of_meaning: Option<&'static str>,
+    pub(super) needs: Vec<Guarantee>,
+    pub(super) guarantees: Vec<Guarantee>,
+    pub(super) breaks: Vec<Guarantee>,
     pub(super) is_on_by_default: fn(&Options) -> bool,
     work: Work,
 }
@@ -75,7 +87,7 @@ impl Pass {
         summary: &'static str,
         run: impl Fn(&mut Shader, &mut Context<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, summary, phase, is_on_by_default: |_| true, work: Work::EachShader(Arc::new(run)) }
+        Self::with_work(phase, name, summary, Work::EachShader(Arc::new(run)))
     }
 
     /// A pass that sees all stages at once, in their order.
@@ -85,7 +97,22 @@ impl Pass {
         summary: &'static str,
         run: impl Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync + 'static,
     ) -> Self {
-        Self { name, summary, phase, is_on_by_default: |_| true, work: Work::Program(Arc::new(run)) }
+        Self::with_work(phase, name, summary, Work::Program(Arc::new(run)))
+    }
+
+    fn with_work(phase: Phase, name: &'static str, summary: &'static str, work: Work) -> Self {
+        let [needs, guarantees, breaks] = Default::default();
+        Self {
+            name,
+            summary,
+            phase,
+            change_of_meaning: None,
+            needs,
+            guarantees,
+            breaks,
+            is_on_by_default: |_| true,
+            work,
+        }
     }
 
     /// Makes it on by default only for some options.
@@ -94,17 +121,39 @@ impl Pass {
         Self { is_on_by_default, ..self }
     }
 
+    /// Says that it works only where `guarantee` stands. An order that does not give it that is an error.
+    #[must_use]
+    pub fn needs(mut self, guarantee: Guarantee) -> Self {
+        self.needs.push(guarantee);
+        self
+    }
+
+    /// Says that `guarantee` stands after it. Later passes must keep it, or say that they break it.
+    #[must_use]
+    pub fn guarantees(mut self, guarantee: Guarantee) -> Self {
+        self.guarantees.push(guarantee);
+        self
+    }
+
+    /// Says that `guarantee` may not stand after it.
+    #[must_use]
+    pub fn breaks(mut self, guarantee: Guarantee) -> Self {
+        self.breaks.push(guarantee);
+        self
+    }
+
+    /// Says that it changes what a shader computes on purpose, and how: "clamps the depth".
+    #[must_use]
+    pub fn changes_meaning(self, how: &'static str) -> Self {
+        Self { change_of_meaning: Some(how), ..self }
+    }
+
+    #[inline]
     pub(super) fn run(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
         match &self.work {
-            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context))?,
-            Work::Program(run) => run(shaders, context)?,
+            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context)),
+            Work::Program(run) => run(shaders, context),
         }
-        if !context.options.verify {
-            return Ok(());
-        }
-        let blame =
-            |error: Diagnostic| error.with_note(format!("the verifier found this after the pass `{}`", self.name));
-        each_shader(shaders, |shader| crate::tree::verify(shader).map_err(blame))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs the front end, the passes and a writer.
 
+use super::guarantee::{check_guarantees, check_order};
 use super::pass::each_shader;
 use super::{Code, Context, Options, Output, Pass, Phase, Target, Translation, passes};
 use crate::back::glsl;
@@ -25,11 +26,12 @@ impl Translator {
     /// A translator for `options`.
     ///
     /// # Errors
-    /// If they name a pass or a version that does not exist.
+    /// If they name a pass or a version that does not exist, or turn off a pass that another needs.
     pub fn new(options: Options) -> Result<Self> {
         let passes = passes::all();
         check_options(&options, &passes)?;
-        let enabled = passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
+        let enabled: Vec<Pass> = passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
+        check_order(&enabled, &passes)?;
         Ok(Self {
             front_options: options.for_front_end(),
             options,
@@ -104,13 +106,39 @@ impl Translator {
     fn rewrite(&self, shaders: &mut [Shader]) -> Result<(Naming, Reflection, Report), Report> {
         let mut warnings = self.check_shaders(shaders)?;
         let mut context = Context::new(&self.options, &self.enabled);
-        let mut rewrites = self.enabled.iter().filter(|pass| pass.phase != Phase::FrontEnd);
-        let ran = rewrites.try_for_each(|pass| pass.run(shaders, &mut context));
+        let ran = self.run_passes(self.first_rewrite()..self.enabled.len(), shaders, &mut context);
         take_warnings(shaders, &mut warnings);
         match ran {
             Ok(()) => Ok((context.naming, context.reflection, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
+    }
+
+    fn first_rewrite(&self) -> usize {
+        self.enabled.partition_point(|pass| pass.phase == Phase::FrontEnd)
+    }
+
+    /// Runs the enabled passes at `positions`.
+    fn run_passes(
+        &self,
+        positions: std::ops::Range<usize>,
+        shaders: &mut [Shader],
+        context: &mut Context<'_>,
+    ) -> Result<(), Report> {
+        for position in positions {
+            let pass = &self.enabled[position];
+            pass.run(shaders, context)?;
+            if self.options.verify {
+                each_shader(shaders, |shader| {
+                    let verified =
+                        crate::tree::verify(shader).and_then(|()| check_guarantees(&self.enabled[..=position], shader));
+                    verified.map_err(|error| {
+                        error.with_note(format!("the verifier found this after the pass `{}`", pass.name))
+                    })
+                })?;
+            }
+        }
+        Ok(())
     }
 
     /// Parses `sources` into the translator's own shaders, and hands those to `work`.
@@ -139,8 +167,7 @@ impl Translator {
             );
         }
         let mut context = Context::new(&self.options, &self.enabled);
-        let mut checks = self.enabled.iter().take_while(|pass| pass.phase == Phase::FrontEnd);
-        let mut checked = checks.try_for_each(|pass| pass.run(shaders, &mut context));
+        let mut checked = self.run_passes(0..self.first_rewrite(), shaders, &mut context);
         if self.options.verify {
             checked = checked.and_then(|()| each_shader(shaders, |shader| crate::tree::verify(shader)));
         }

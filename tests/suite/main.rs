@@ -2,4 +2,5 @@
 
 mod command;
 mod linking;
+mod pipeline;
 mod reflection;

@@ -4,7 +4,7 @@ mod emulation;
 mod normalize;
 mod safety;
 
-use super::{Options, Pass, Phase, Target};
+use super::{Guarantee, Options, Pass, Phase, Target};
 use crate::back::glsl::lowest_version;
 use crate::dialect::Version;
 use crate::interface;
@@ -39,6 +39,7 @@ fn choose_version() -> Pass {
         },
     )
     .when(|options: &Options| options.target.is_glsl())
+    .guarantees(Guarantee::VERSION_CHOSEN)
 }
 
 fn reflect() -> Pass {
@@ -46,4 +47,5 @@ fn reflect() -> Pass {
         context.reflection = interface::reflect(shaders, &context.naming)?;
         Ok(())
     })
+    .guarantees(Guarantee::REFLECTED)
 }

@@ -1,6 +1,6 @@
 //! When the normalising passes run.
 
-use crate::pipeline::{Pass, Phase, Target};
+use crate::pipeline::{Guarantee, Pass, Phase, Target};
 use crate::transforms::normalize::*;
 
 pub(super) fn early() -> Vec<Pass> {
@@ -47,6 +47,7 @@ pub(super) fn late() -> Vec<Pass> {
         Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| {
             flatten_sequences(shader)
         })
-        .when(|options| options.target.is_glsl()),
+        .when(|options| options.target.is_glsl())
+        .guarantees(Guarantee::NO_SEQUENCES),
     ]
 }
