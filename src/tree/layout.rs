@@ -8,6 +8,8 @@ use crate::dialect::{Api, Availability};
 const NO: u16 = Availability::NO_VERSION;
 const ALWAYS: Availability = Availability::ALWAYS;
 const VULKAN: Availability = since(310, 140).only(Api::Vulkan);
+/// No source can state it. It says where the parts of a resource are bound, for a target that binds them one by one.
+const INTERNAL: Availability = since(NO, NO);
 const BLOCKS: Availability = since(300, 140).or(&[ARB_uniform_buffer_object]);
 const ENHANCED: Availability = since(NO, 440).or(&[ARB_enhanced_layouts]);
 const GEOMETRY: Availability = ALWAYS.in_stages(&[Geometry]);
@@ -94,6 +96,9 @@ layout_keys! {
     XfbStride "xfb_stride" Number: ENHANCED;
     Stream "stream" Number: since(NO, 400).or(&[ARB_gpu_shader5]).in_stages(&[Geometry]);
     Set "set" Number: VULKAN;
+    ElementBinding "element_binding" Number: INTERNAL;
+    SamplerSet "sampler_set" Number: INTERNAL;
+    SamplerBinding "sampler_binding" Number: INTERNAL;
     InputAttachmentIndex "input_attachment_index" Number: VULKAN;
     ConstantId "constant_id" Number: VULKAN;
     PushConstant "push_constant" Flag: VULKAN;
@@ -261,6 +266,14 @@ impl Layout {
     /// An image's format.
     pub fn format(&self) -> Option<LayoutKey> {
         self.iter().map(|(key, _)| key).find(|key| matches!(key.group(), LayoutGroup::Format(_)))
+    }
+
+    /// The binding of one element of an array of resources. Only the first has one unless the array is taken apart.
+    pub fn element_binding(&self, element: u32) -> Option<u32> {
+        match element.checked_sub(1) {
+            None => self.get(LayoutKey::Binding),
+            Some(later) => self.get(LayoutKey::ElementBinding)?.checked_add(later),
+        }
     }
 
     /// Sets `key`, in the place of any that it excludes.
