@@ -2,4 +2,5 @@
 
 pub mod emulation;
 pub mod normalize;
+pub mod retarget;
 pub mod safety;

@@ -29,6 +29,7 @@ const PER_VERTEX: Construct = other(
     "a redeclaration of `gl_PerVertex`",
     &Availability::since(320, 410).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]),
 );
+const BLOCK_INSTANCE: Construct = other("a uniform block with an instance name", &Availability::since(300, 150));
 const DYNAMIC_BLOCK_INDEX: Construct =
     other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
 const FORMATLESS_IMAGE: Construct =
@@ -173,8 +174,7 @@ impl Survey<'_> {
             self.need(DRAW_BUFFERS);
         } else if value.is_some() {
         } else if element.image().is_some_and(|image| image.kind == ImageKind::Combined) {
-            let is_by_loop = shader.dialect.has(Feature::LoopSamplerIndex)
-                && self.target.has_in_core(Feature::LoopSamplerIndex.availability());
+            let is_by_loop = self.target.has_in_core(Feature::LoopSamplerIndex.availability());
             self.feature_if(!is_by_loop, Feature::DynamicSamplerIndex);
         } else if variable.storage == Storage::Uniform && shader.types.block(element).is_some() {
             self.need(DYNAMIC_BLOCK_INDEX);
@@ -227,7 +227,13 @@ impl Survey<'_> {
 
     fn uniform(&mut self, variable: &Variable) {
         let types = &self.shader.types;
-        self.feature_if(types.block(variable.ty).is_some(), Feature::UniformBlocks);
+        if types.block(variable.ty).is_some() {
+            self.need(if variable.name == Name::EMPTY {
+                Construct::Feature(Feature::UniformBlocks)
+            } else {
+                BLOCK_INSTANCE
+            });
+        }
         let is_storage = types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Storage);
         let is_declared_so = self.shader.dialect.extensions.contains(EXT_shader_image_load_formatted);
         if is_storage && variable.layout.format().is_none() && (is_declared_so || self.target.version.is_es()) {

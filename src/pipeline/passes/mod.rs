@@ -2,6 +2,7 @@
 
 mod emulation;
 mod normalize;
+mod retarget;
 mod safety;
 
 use super::{Guarantee, Options, Pass, Phase, Target};
@@ -15,9 +16,12 @@ pub(super) fn all() -> Vec<Pass> {
         normalize::early(),
         emulation::passes(),
         safety::passes(),
+        retarget::before_version(),
         vec![choose_version()],
+        retarget::before_reflection(),
         safety::names(),
         vec![reflect()],
+        retarget::after_reflection(),
         normalize::late(),
     ];
     groups.into_iter().flatten().collect()

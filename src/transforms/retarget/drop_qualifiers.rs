@@ -1,0 +1,100 @@
+//! Drops the qualifiers that an older version lacks, and that the host or a name can stand in for.
+//!
+//! - `location` on an attribute or a uniform, and `binding`: reflection still has them, for the host to set
+//! - `location` on a varying: it is named after its location, so that the stages still meet
+//! - `invariant` on a varying, where the linker would want the next stage to repeat it
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::back::glsl::{Construct, Target};
+use crate::diagnostic::Diagnostic;
+use crate::dialect::{Feature, Stage, Version};
+use crate::interface::{Naming, Reflection};
+use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, VariableId};
+
+/// Drops them from each stage of a program, and reports new names in `reflection`.
+pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming, reflection: &mut Reflection) {
+    if shaders.iter().all(|shader| shader.dialect.version == version) {
+        return;
+    }
+    // Where one stage gives no location, the two already meet by name.
+    let unlocated = reflection.varyings.iter().filter(|port| port.location.is_none());
+    let met_by_name: HashSet<String> = unlocated.map(|port| stem(&port.name).to_owned()).collect();
+    let count = shaders.len();
+    for (position, shader) in shaders.iter_mut().enumerate() {
+        // A stage between two others has inputs and outputs of one location, so a name says which stage writes it.
+        // A lone fragment shader is taken to follow a vertex shader.
+        let position = position + usize::from(count == 1 && shader.stage() != Stage::Vertex);
+        let target = Target::new(shader, version);
+        let interface: Vec<VariableId> = shader.globals().map(|(id, _)| id).collect();
+        let mut renamed = HashMap::new();
+        for id in interface {
+            let location = Construct::location(shader[id].storage, shader.stage());
+            if location != Construct::Feature(Feature::VaryingLocations) {
+                drop_for_host(shader, id, &target);
+            } else if matches!(shader[id].storage, Storage::In | Storage::Out) {
+                drop_invariant(shader, id, version);
+                let (old, boundary) =
+                    (shader[id].name, position.saturating_sub((shader[id].storage == Storage::In).into()));
+                if !target.has(location) && name_by_location(shader, id, boundary, &met_by_name) {
+                    renamed.insert(shader[old].to_owned(), id);
+                }
+            }
+        }
+        for port in reflection.varyings.iter_mut().filter(|port| port.stage == shader.stage()) {
+            if let Some(&id) = renamed.get(stem(&port.name)) {
+                let path = port.output_name.split_off(stem(&port.output_name).len());
+                port.output_name.clear();
+                naming.global(shader, id, &mut port.output_name);
+                port.output_name.push_str(&path);
+            }
+        }
+    }
+}
+
+/// The variable in a path such as `lights[2].color`.
+fn stem(path: &str) -> &str {
+    path.split(['[', '.']).next().unwrap_or(path)
+}
+
+fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
+    let (storage, stage) = (shader[id].storage, shader.stage());
+    let location = Construct::location(storage, stage);
+    let keeps_location = match storage {
+        Storage::Uniform => target.has(location),
+        // Nearly every driver of such a version has the extension.
+        _ => target.has(Construct::Feature(Feature::InOut)) && target.can_have(location),
+    };
+    let is_counter = shader.types.innermost(shader[id].ty) == Type::ATOMIC_UINT;
+    let keeps_binding = is_counter || target.has(Construct::Layout(LayoutKey::Binding));
+    for (key, is_kept) in [(LayoutKey::Location, keeps_location), (LayoutKey::Binding, keeps_binding)] {
+        if let Some(number) = (!is_kept).then(|| shader[id].layout.remove(key)).flatten() {
+            let message = format!("{} cannot say `{} = {number}` here", target.version, key.name());
+            shader.warnings.push(Diagnostic::warning(shader[id].span, message).with_note("the host has to set it"));
+        }
+    }
+}
+
+fn drop_invariant(shader: &mut Shader, id: VariableId, version: Version) {
+    let is_compared = |version: Version| !version.at_least(300, 420);
+    if shader[id].qualifiers.contains(Qualifiers::INVARIANT)
+        && is_compared(version)
+        && !is_compared(shader.dialect.version)
+    {
+        shader[id].qualifiers -= Qualifiers::INVARIANT;
+        let message = format!("`invariant` is dropped, since in {version} the next stage would have to repeat it");
+        shader.warnings.push(Diagnostic::warning(shader[id].span, message));
+    }
+}
+
+/// Takes a varying's location away. Returns whether that gave it a new name.
+fn name_by_location(shader: &mut Shader, id: VariableId, boundary: usize, met_by_name: &HashSet<String>) -> bool {
+    let Some(location) = shader[id].layout.remove(LayoutKey::Location) else { return false };
+    let component = shader[id].layout.remove(LayoutKey::Component).unwrap_or(0);
+    if shader.types.block(shader[id].ty).is_some() || met_by_name.contains(&shader[shader[id].name]) {
+        return false;
+    }
+    let hint = format!("varying{boundary}_{location}_{component}");
+    (shader[id].name, shader[id].namespace) = (shader.names.intern(&hint), Namespace::Internal);
+    true
+}

@@ -1,0 +1,146 @@
+//! Defines the built-in functions and integer operators that the target lacks, from `shaders/retarget`.
+//!
+//! `inverse(m)` becomes `cf_inverse(m)`, and in ESSL 1.00 `i % 3` becomes `cf_remainder(i, 3)`.
+
+use std::fmt::Write;
+
+use hashbrown::HashMap;
+
+use crate::back::glsl::{Construct, Target};
+use crate::diagnostic::Result;
+use crate::dialect::{Feature, Version};
+use crate::tree::{BinaryOp, FunctionId, NodeId, Op, Scalar, Shader, Type, UnaryOp};
+use crate::tree_util::{Hole, function, parse_function};
+
+const LIBRARY: [&str; 3] = [
+    include_str!("../../../shaders/retarget/common.glsl"),
+    include_str!("../../../shaders/retarget/matrix.glsl"),
+    include_str!("../../../shaders/retarget/bits.glsl"),
+];
+
+const GENERIC_TYPES: [(&str, Scalar); 3] =
+    [("genType", Scalar::Float), ("genIType", Scalar::Int), ("genUType", Scalar::Uint)];
+
+/// Replaces each use of what `version` lacks and the library has.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()> {
+    let target = Target::new(shader, version);
+    let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
+    // The arena grows by the bodies of the stand-ins, which may need others.
+    let mut next = 0;
+    while let Some(node) = shader.node_ids().skip(next).find(|&node| may_be_missing(shader, node, &target)) {
+        next = node.index() + 1;
+        if !shader.is_attached(node) {
+            continue;
+        }
+        let types: Vec<Type> = shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
+        let key = (shader.op(node), shader.ty(node), types);
+        let found = match stand_ins.get(&key) {
+            Some(&known) => known,
+            None => stand_in(shader, &target, key.0, key.1, &key.2)?,
+        };
+        stand_ins.insert(key, found);
+        shader.set_ops(found.map(|function| (node, Op::Call(function))))?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn may_be_missing(shader: &Shader, node: NodeId, target: &Target) -> bool {
+    let lacks = |feature: Feature| !target.has_in_core(feature.availability());
+    match shader.op(node) {
+        // Lookups, which are most of the calls, have only other spellings.
+        Op::Builtin(overload) => {
+            !target.has_in_core(overload.availability())
+                && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
+        }
+        Op::Binary(op) | Op::Assign(Some(op)) => op.is_integer_only() && lacks(Feature::IntegerOperators),
+        Op::Unary(UnaryOp::BitNot) => lacks(Feature::IntegerOperators),
+        Op::Construct if shader.ty(node).is_matrix() && lacks(Feature::MatrixFromMatrix) => {
+            shader.children(node).first().is_some_and(|&it| shader.ty(it).is_matrix())
+        }
+        _ => false,
+    }
+}
+
+/// A function that does `op` with arguments of `types`, if one is needed and the library has it.
+fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
+    let name = match op {
+        Op::Builtin(overload) if target.has(Construct::Function(overload)) => return Ok(None),
+        Op::Builtin(overload) => overload.function().name(),
+        Op::Assign(Some(op)) => {
+            let text = format!("$T assign(inout $T x, $U y) {{ return x = x {} y; }}", op.symbol());
+            return function!(shader, &text, T = types[0], U = types[1]).map(Some);
+        }
+        Op::Construct => ["toMat2", "toMat3", "toMat4"][result.columns() as usize - 2],
+        Op::Binary(BinaryOp::Remainder) => "remainder",
+        Op::Binary(BinaryOp::ShiftLeft) => "shiftLeft",
+        Op::Binary(BinaryOp::ShiftRight) => "shiftRight",
+        Op::Binary(BinaryOp::BitAnd) => "bitAnd",
+        Op::Binary(BinaryOp::BitOr) => "bitOr",
+        Op::Binary(BinaryOp::BitXor) => "bitXor",
+        _ => "complement",
+    };
+    // The error belongs at the user's call, and not inside a function that needs `uint` or `floatBitsToUint`.
+    let is_too_old = !target.version.at_least(300, 130)
+        && types.iter().chain([&result]).any(|ty| ty.scalar() == Some(Scalar::Uint))
+        || name.contains("Half") && !target.version.at_least(300, 330);
+    if is_too_old || op == Op::Construct && result.columns() != result.rows() {
+        return Ok(None);
+    }
+    match from_library(shader, name, types)? {
+        Some(function) => Ok(Some(function)),
+        None => by_component(shader, name, result, types),
+    }
+}
+
+fn from_library(shader: &mut Shader, name: &str, types: &[Type]) -> Result<Option<FunctionId>> {
+    let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
+    let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
+    let opening = format!(" {name}(");
+    for paragraph in LIBRARY.iter().flat_map(|file| file.split("\n\n")) {
+        let signature = paragraph.lines().find(|line| !line.starts_with("//")).unwrap_or_default();
+        let Some((_, parameters)) = signature.split(')').next().and_then(|head| head.split_once(&opening)) else {
+            continue;
+        };
+        let sized = |text: &str| {
+            GENERIC_TYPES.iter().fold(text.to_owned(), |text, &(generic, scalar)| {
+                text.replace(generic, &shader.type_name(Type::vector(scalar, size)))
+            })
+        };
+        if sized(parameters).split(',').filter_map(|it| it.split_whitespace().nth_back(1)).eq(&wanted) {
+            // Under the built-in's own name, it would hide the overloads that it calls.
+            let text = sized(paragraph).replacen(&opening, &format!(" {name}_("), 1);
+            let function = parse_function(shader, &text, [])?;
+            shader[function].name = shader.names.intern(name);
+            return Ok(Some(function));
+        }
+    }
+    Ok(None)
+}
+
+/// A function of vectors, made from the library's function of scalars.
+fn by_component(shader: &mut Shader, name: &str, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
+    let scalars: Vec<Type> = types.iter().map(|ty| ty.resized(1)).collect();
+    let Some(scalar) = (if result.is_vector() { from_library(shader, name, &scalars)? } else { None }) else {
+        return Ok(None);
+    };
+    let list = |item: &dyn Fn(usize, Type) -> String| {
+        types.iter().enumerate().map(|(at, &ty)| item(at, ty)).collect::<Vec<_>>().join(", ")
+    };
+    let parameters = list(&|at, ty| format!("{} {}", shader.type_name(ty), ["x", "y", "z"][at]));
+    let mut text = format!("$T each({parameters}) {{ return $T(");
+    for component in 0..result.rows() {
+        let arguments = list(&|at, ty| {
+            ["x", "y", "z"][at].to_owned()
+                + if ty.is_vector() { [".x", ".y", ".z", ".w"][component as usize] } else { "" }
+        });
+        let _ = write!(text, "{}$scalar({arguments})", if component > 0 { ", " } else { "" });
+    }
+    let function =
+        parse_function(shader, &(text + "); }"), [("T", Hole::from(result)), ("scalar", Hole::from(scalar))])?;
+    shader[function].name = shader[scalar].name;
+    Ok(Some(function))
+}

@@ -1,0 +1,244 @@
+//! Rewrites arrays as values, which ESSL 1.00 and GLSL 1.10 can only index and pass. Structs that hold one count too.
+//!
+//! - `float a[2] = float[](x, y);` becomes `float a[2]; a[0] = x; a[1] = y;`
+//! - `a = b` becomes `copy(a, b)`, and `a == b` becomes `equal(a, b)`
+//! - a function returns its array through one more parameter, and `?:` becomes an `if`, for any struct too
+
+use super::{counting_loop, declare_local};
+use crate::diagnostic::Result;
+use crate::dialect::{Feature, Version};
+use crate::tree::{
+    BinaryOp, Direction, FunctionId, Holds, Kind, Known, Name, Namespace, NodeId, Op, Precision, Qualifiers, Shader,
+    Storage, Subtree, Type, Variable, VariableId,
+};
+use crate::tree_util::{
+    Edits, assign, block, deep_copy, enclosing_statement, expression, field, find_main, function, index, pin_indices,
+    run_at_start_of_main, sequence, statement, update_tree,
+};
+
+/// Lowers them, unless `version` has them.
+///
+/// # Errors
+/// If that takes too much code.
+pub fn lower_arrays(shader: &mut Shader, version: Version) -> Result<()> {
+    if shader.dialect.version == version || Feature::ArrayValues.availability().is_core_in(version) {
+        return Ok(());
+    }
+    return_through_parameters(shader)?;
+    split_declarations(shader)?;
+    // Users come before their operands, so that a constructor inside another is stored straight into its place.
+    for node in shader.node_ids().rev() {
+        let is_value = is_whole(shader, shader.ty(node));
+        let lower = match (shader.op(node), shader.children(node)) {
+            (Op::Constant(_) | Op::Construct, _) if is_value => through_temporary,
+            (Op::Ternary, _) if is_value || shader.ty(node).is_struct() => choice,
+            (Op::Assign(None), _) if is_value => assignment,
+            (Op::Binary(_), &[left, _]) if is_whole(shader, shader.ty(left)) => comparison,
+            (Op::Comma, _) if is_value => {
+                |shader: &mut Shader, comma: Subtree| shader.set_ops([(comma.id(), Op::Sequence)]).map(|()| comma)
+            }
+            _ => continue,
+        };
+        if shader.is_attached(node) && !initializes_uniform(shader, node) {
+            shader.wrap(node, lower)?;
+        }
+    }
+    Ok(())
+}
+
+fn is_whole(shader: &Shader, ty: Type) -> bool {
+    shader.types.holds(ty).contains(Holds::ARRAY) && !shader.types.holds(ty).contains(Holds::OPAQUE)
+}
+
+/// Such an initialiser cannot become statements.
+fn initializes_uniform(shader: &Shader, node: NodeId) -> bool {
+    shader
+        .parent(node)
+        .is_some_and(|it| matches!(shader.op(it), Op::Declaration(id) if shader[id].storage == Storage::Uniform))
+}
+
+fn return_through_parameters(shader: &mut Shader) -> Result<()> {
+    let mut results = vec![None; shader.function_ids().len()];
+    for function in shader.function_ids() {
+        let (ty, precision) = (shader[function].result, shader[function].precision);
+        if is_whole(shader, ty) {
+            let result = shader.add_variable(Variable::internal(
+                Name::TEMPORARY,
+                ty,
+                precision,
+                Storage::Parameter(Direction::Out),
+            ));
+            shader[function].parameters.push(result);
+            (shader[function].result, shader[function].precision) = (Type::VOID, Precision::None);
+            // With one more parameter it may look like another overload.
+            shader[function].namespace = Namespace::Internal;
+            results[function.index()] = Some(result);
+        }
+    }
+    for node in shader.find_any(&[Kind::Return.into(), Kind::Call.into()]) {
+        let function =
+            if let Op::Call(callee) = shader.op(node) { Some(callee) } else { shader.enclosing_function(node) };
+        let Some((function, result)) = function.and_then(|it| Some((it, results[it.index()]?))) else { continue };
+        shader.wrap(node, |shader, _| {
+            let (mut operands, mut statements) = (shader.take_children(node), Vec::new());
+            if shader.op(node) == Op::Return {
+                let target = shader.name(result);
+                store(shader, target, operands.remove(0), &mut statements)?;
+                return statement!(shader, "$statements; return;", statements);
+            }
+            let value = declare_local(shader, shader[result].ty, shader[result].precision, &mut statements)?;
+            operands.push(shader.name(value));
+            statements.push(shader.build(Op::Call(function), operands)?);
+            let value = shader.name(value);
+            sequence(shader, statements, value)
+        })?;
+    }
+    Ok(())
+}
+
+fn split_declarations(shader: &mut Shader) -> Result<()> {
+    let (mut edits, mut at_start, has_main) = (Edits::default(), Vec::new(), find_main(shader).is_some());
+    for node in shader
+        .find_where(Kind::Declaration, |node| shader.children(node).iter().any(|&it| is_whole(shader, shader.ty(it))))
+    {
+        let Op::Declaration(variable) = shader.op(node) else { continue };
+        let storage = shader[variable].storage;
+        if !(storage == Storage::Global && has_main
+            || storage == Storage::Local && enclosing_statement(shader, node) == Some(node))
+        {
+            continue;
+        }
+        shader[variable].qualifiers -= Qualifiers::CONST;
+        shader[variable].known = Known::Nothing;
+        let (target, value, mut stores) = (shader.name(variable), shader.take_children(node).remove(0), Vec::new());
+        store(shader, target, value, &mut stores)?;
+        if storage == Storage::Global { at_start.extend(stores) } else { edits.insert_after(node, stores) }
+    }
+    update_tree(shader, edits)?;
+    run_at_start_of_main(shader, at_start)
+}
+
+/// The element or member of `whole` at `position`.
+fn part(shader: &mut Shader, whole: NodeId, position: usize) -> Result<Subtree> {
+    let whole = deep_copy(shader, whole);
+    if shader.ty(whole.id()).is_array() {
+        index(shader, whole, position as u32)
+    } else {
+        field(shader, whole, position)
+    }
+}
+
+/// Appends what stores `value` in `target`, which has no side effects and which `value` does not read.
+fn store(shader: &mut Shader, target: Subtree, value: Subtree, statements: &mut Vec<Subtree>) -> Result<()> {
+    shader.check_growth("storing this array would take too much code")?;
+    let ty = shader.ty(value.id());
+    let parts = match shader.op(value.id()) {
+        _ if !is_whole(shader, ty) => return assign(shader, target, value).map(|it| statements.push(it)),
+        Op::Construct => shader.take_children(value.id()),
+        Op::Constant(id) => {
+            let types: Vec<Type> = match shader.types.as_array(ty) {
+                Some((element, length)) => vec![element; length.get().unwrap_or(0) as usize],
+                None => shader.types.fields(ty).iter().map(|field| field.ty).collect(),
+            };
+            let values = shader.values(id, ty).to_vec();
+            let mut rest = values.as_slice();
+            let literal =
+                |ty| shader.literal(ty, rest.split_off(..shader.types.components(ty) as usize).unwrap_or_default());
+            types.into_iter().map(literal).collect()
+        }
+        _ => return copy(shader, target, value).map(|it| statements.push(it)),
+    };
+    parts.into_iter().enumerate().try_for_each(|(position, value)| {
+        let target = part(shader, target.id(), position)?;
+        store(shader, target, value, statements)
+    })
+}
+
+fn through_temporary(shader: &mut Shader, value: Subtree) -> Result<Subtree> {
+    let mut statements = Vec::new();
+    let result = declare_local(shader, shader.ty(value.id()), shader.precision(value.id()), &mut statements)?;
+    let (target, result) = (shader.name(result), shader.name(result));
+    store(shader, target, value, &mut statements)?;
+    sequence(shader, statements, result)
+}
+
+fn choice(shader: &mut Shader, ternary: Subtree) -> Result<Subtree> {
+    let (node, mut statements) = (ternary.id(), Vec::new());
+    let result = declare_local(shader, shader.ty(node), shader.precision(node), &mut statements)?;
+    let [condition, then, otherwise] = shader.take_operands(node);
+    let mut arm = |value: Subtree| {
+        let (target, mut stores) = (shader.name(result), Vec::new());
+        store(shader, target, value, &mut stores)?;
+        block(shader, stores)
+    };
+    let parts = [condition, arm(then)?, arm(otherwise)?];
+    statements.push(shader.build(Op::If, parts)?);
+    let result = shader.name(result);
+    sequence(shader, statements, result)
+}
+
+fn assignment(shader: &mut Shader, assignment: Subtree) -> Result<Subtree> {
+    let [target, value] = shader.take_operands(assignment.id());
+    let mut statements = Vec::new();
+    pin_indices(shader, target.id(), &mut statements)?;
+    let result = deep_copy(shader, target.id());
+    statements.push(copy(shader, target, value)?);
+    sequence(shader, statements, result)
+}
+
+fn comparison(shader: &mut Shader, comparison: Subtree) -> Result<Subtree> {
+    let [left, right] = shader.take_operands(comparison.id());
+    let is_equal = equal(shader, left, right)?;
+    if shader.op(comparison.id()) == Op::Binary(BinaryOp::Equal) {
+        Ok(is_equal)
+    } else {
+        expression!(shader, "!$is_equal", is_equal)
+    }
+}
+
+fn copy(shader: &mut Shader, target: Subtree, value: Subtree) -> Result<Subtree> {
+    let ty = shader.ty(target.id());
+    if !is_whole(shader, ty) {
+        return assign(shader, target, value);
+    }
+    let function = function!(shader, "void copy(out $T a, $T b) { return; }", T = ty)?;
+    for_each_part(shader, function, copy)?;
+    shader.build(Op::Call(function), [target, value])
+}
+
+fn equal(shader: &mut Shader, left: Subtree, right: Subtree) -> Result<Subtree> {
+    let ty = shader.ty(left.id());
+    if !is_whole(shader, ty) {
+        return shader.build(Op::Binary(BinaryOp::Equal), [left, right]);
+    }
+    let function = function!(shader, "bool same($T a, $T b) { return true; }", T = ty)?;
+    for_each_part(shader, function, |shader, a, b| {
+        statement!(shader, "if (!$same) return false;", same = equal(shader, a, b)?)
+    })?;
+    shader.build(Op::Call(function), [left, right])
+}
+
+/// Makes a function that so far only returns first run `step` on each pair of parts of its two parameters.
+fn for_each_part(
+    shader: &mut Shader,
+    function: FunctionId,
+    step: fn(&mut Shader, Subtree, Subtree) -> Result<Subtree>,
+) -> Result<()> {
+    let Some(body) = shader.body(function).filter(|&body| shader.children(body).len() == 1) else { return Ok(()) };
+    let [a, b]: [VariableId; 2] = [0, 1].map(|position| shader[function].parameters[position]);
+    let (ty, [whole_a, whole_b]) = (shader[a].ty, [a, b].map(|it| shader.name(it)));
+    let mut statements = Vec::new();
+    for position in 0..shader.types.fields(ty).len() {
+        let (a, b) = (part(shader, whole_a.id(), position)?, part(shader, whole_b.id(), position)?);
+        statements.push(step(shader, a, b)?);
+    }
+    if let Some(count) = shader.types.as_array(ty).and_then(|(_, length)| length.get()) {
+        let (each, i) = counting_loop(shader, count)?;
+        let (a, b) = (expression!(shader, "$a[$i]", a, i)?, expression!(shader, "$b[$i]", b, i)?);
+        let inner = step(shader, a, b)?;
+        shader.push_child(shader.children(each.id())[3], inner);
+        statements.push(each);
+    }
+    shader.splice(body, 0..0, statements);
+    Ok(())
+}

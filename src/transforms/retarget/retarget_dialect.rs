@@ -1,0 +1,91 @@
+//! Exchanges the built-ins of one generation of GLSL for those of the other, where that takes more than a new name.
+//!
+//! - `gl_FragColor` and `gl_FragData` become declared outputs, or the other way round
+//! - `shadow2D(s, p)` becomes `vec4(vec3(texture(s, p)), 1.0)`, and `texture(s, p)` becomes `shadow2D(s, p).x`
+//! - `gl_BoundingBox`, which is only a hint, becomes a plain variable in desktop GLSL
+
+use super::{fragment_outputs, lacks_old_builtins};
+use crate::back::glsl::{Construct, Target};
+use crate::diagnostic::Result;
+use crate::dialect::{Stage, Version};
+use crate::tree::{Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, Storage, Type, Variable};
+use crate::tree_util::{call_builtin, declare_global, expression, replace_variable};
+
+/// The old shadow lookups, which give a `vec4`, each with the lookup that gives a `float`.
+const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
+    (Builtin::Shadow2D, Builtin::Texture),
+    (Builtin::Shadow2DProj, Builtin::TextureProj),
+    (Builtin::Shadow2DLod, Builtin::TextureLod),
+    (Builtin::Shadow2DProjLod, Builtin::TextureProjLod),
+    (Builtin::Shadow2DGradARB, Builtin::TextureGrad),
+    (Builtin::Shadow2DProjGradARB, Builtin::TextureProjGrad),
+];
+
+/// Gives `shader` the built-ins of `version`.
+///
+/// # Errors
+/// If it needs code at the end of a `main` that it does not have.
+pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
+    if shader.stage() == Stage::Fragment {
+        fragment_outputs::retarget(shader, version)?;
+    }
+    if lacks_old_builtins(version) || version.is_es() {
+        to_new_shadow_lookups(shader)?;
+    } else if !version.at_least(300, 130) {
+        to_old_shadow_lookups(shader, version)?;
+    }
+    if shader.stage() == Stage::Vertex && !shader.dialect.version.is_es() && shader.dialect.version != version {
+        flatten_integer_outputs(shader);
+    }
+    match shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es()) {
+        Some(hint) => {
+            let &Variable { name, ty, precision, .. } = &shader[hint];
+            let plain = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
+            replace_variable(shader, hint, plain)
+        }
+        None => Ok(()),
+    }
+}
+
+fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
+    for (old, new) in SHADOW_LOOKUPS {
+        for call in shader.find(old) {
+            shader.wrap(call, |shader, _| {
+                let arguments = shader.take_children(call);
+                // The default depth texture mode is luminance.
+                expression!(shader, "vec4(vec3($result), 1.0)", result = call_builtin(shader, new, arguments)?)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
+    let target = Target::new(shader, version);
+    for (old, new) in SHADOW_LOOKUPS {
+        for call in shader.find_where(new, |call| shader.ty(call) == Type::FLOAT) {
+            let types: Vec<Type> = shader.children(call).iter().map(|&argument| shader.ty(argument)).collect();
+            if let Some(overload) = old.resolve(&types).filter(|&it| target.can_have(Construct::Function(it))) {
+                shader.wrap(call, |shader, _| {
+                    let arguments = shader.take_children(call);
+                    expression!(shader, "$result.x", result = shader.build(Op::Builtin(overload), arguments)?)
+                })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// From GLSL 1.50 on, only the fragment shader has to call an integer varying `flat`. ESSL wants both to.
+fn flatten_integer_outputs(shader: &mut Shader) {
+    for id in shader.variable_ids() {
+        let variable = &shader[id];
+        let is_varying = variable.storage == Storage::Out && variable.builtin.is_none();
+        if is_varying
+            && shader.types.holds(variable.ty).contains(Holds::INTEGER)
+            && shader.types.block(variable.ty).is_none()
+        {
+            shader[id].qualifiers = (variable.qualifiers - Qualifiers::INTERPOLATION) | Qualifiers::FLAT;
+        }
+    }
+}

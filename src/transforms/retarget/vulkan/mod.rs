@@ -1,0 +1,83 @@
+//! Rewrites Vulkan's GLSL as OpenGL's.
+//!
+//! - a `push_constant` block becomes a uniform of a struct type
+//! - a specialisation constant becomes a constant with its default value
+//! - `gl_VertexIndex` becomes `gl_VertexID`, and `gl_InstanceIndex` becomes `gl_InstanceID` plus a uniform that
+//!   reflection lists as `gl_BaseInstance`
+//! - separate textures, samplers and subpass inputs become combined samplers
+//! - sets go away, and bindings are renumbered where they would then meet
+
+mod bindings;
+mod samplers;
+
+use crate::diagnostic::{Report, Result};
+use crate::dialect::{Api, Spec};
+use crate::tree::{
+    BuiltinVariable, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, StructKind, Type, VariableId,
+};
+use crate::tree_util::{declare_uniform, expression, replace_variable, uses_of};
+
+/// Rewrites the stages of a program, if they use any of Vulkan's constructs.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn vulkan_to_opengl(shaders: &mut [Shader]) -> Result<(), Report> {
+    if shaders.iter().all(|shader| shader.dialect.spec.is_some_and(|spec| spec != Spec::Vulkan)) {
+        return Ok(());
+    }
+    let is_vulkan = shaders.iter().any(|shader| shader.dialect.api == Api::Vulkan || uses_vulkan_resources(shader));
+    let mut places = Vec::new();
+    for shader in shaders.iter_mut() {
+        places.push(rewrite(shader).map_err(|error| Report::new(&shader.sources, [error]))?);
+    }
+    if is_vulkan {
+        bindings::renumber(shaders, &places);
+        bindings::separate_names(shaders);
+    }
+    Ok(())
+}
+
+fn uses_vulkan_resources(shader: &Shader) -> bool {
+    shader.globals().any(|(id, _)| {
+        let is_vulkan = |(key, _): (LayoutKey, u32)| key.availability().api == Some(Api::Vulkan);
+        shader[id].layout.iter().any(is_vulkan) || samplers::is_separate(shader, id)
+    })
+}
+
+/// Rewrites one stage, but for its bindings. Returns where the sampler of each combined uniform was bound.
+fn rewrite(shader: &mut Shader) -> Result<samplers::SamplerPlaces> {
+    shader.dialect.api = Api::OpenGl;
+    for key in [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId] {
+        shader.properties.input.remove(key);
+    }
+    for id in shader.variable_ids() {
+        shader[id].layout.remove(LayoutKey::ConstantId);
+        if shader[id].layout.has(LayoutKey::PushConstant) {
+            push_constants_to_uniform(shader, id);
+        }
+    }
+    if let Some(index) = shader.find_builtin(BuiltinVariable::VertexIndex) {
+        let id = shader.builtin(BuiltinVariable::VertexID);
+        replace_variable(shader, index, id)?;
+    }
+    for node in shader.find_builtin(BuiltinVariable::InstanceIndex).map(|it| uses_of(shader, it)).unwrap_or_default() {
+        let base = declare_uniform(shader, BuiltinVariable::BaseInstance.name(), Type::INT)?;
+        shader.wrap(node, |shader, _| expression!(shader, "gl_InstanceID + $base", base))?;
+    }
+    samplers::combine(shader)
+}
+
+fn push_constants_to_uniform(shader: &mut Shader, id: VariableId) {
+    let Some(block) = shader.types.block(shader[id].ty) else { return };
+    shader.types.edit_struct(block, |block| {
+        block.kind = StructKind::Global;
+        block
+            .fields
+            .iter_mut()
+            .for_each(|field| (field.layout, field.qualifiers) = (Layout::default(), Qualifiers::empty()));
+    });
+    shader[id].layout = Layout::default();
+    if shader[id].name == Name::EMPTY {
+        (shader[id].name, shader[id].namespace) = (shader.names.intern("push_constants"), Namespace::Internal);
+    }
+}

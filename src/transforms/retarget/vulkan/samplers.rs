@@ -1,0 +1,119 @@
+//! Makes a combined sampler for each pair of a texture and a sampler that the code puts together.
+//!
+//! `texture(sampler2D(t, s[i]), p)` becomes `texture(t_s[i], p)`, and `subpassLoad(a)` becomes
+//! `texelFetch(a, ivec2(gl_FragCoord.xy), 0)`.
+
+use hashbrown::HashMap;
+
+use super::bindings::{Place, place_of};
+use crate::diagnostic::Result;
+use crate::tree::{
+    Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader, Storage, Subtree,
+    Type, Variable, VariableId,
+};
+use crate::tree_util::{call_builtin, declare_global, expression, int, whole_selection};
+
+/// For each combined uniform that was made with a sampler, where that was bound.
+pub(super) type SamplerPlaces = HashMap<VariableId, Place>;
+
+/// The combined uniform for a texture, a sampler if it has one, and a type.
+type Pairs = HashMap<(VariableId, Option<VariableId>, Type), VariableId>;
+
+pub(super) fn is_separate(shader: &Shader, variable: VariableId) -> bool {
+    let ty = shader.types.innermost(shader[variable].ty);
+    matches!(ty, Type::SAMPLER | Type::SAMPLER_SHADOW)
+        || ty.image().is_some_and(|image| matches!(image.kind, ImageKind::Texture | ImageKind::Subpass))
+}
+
+pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
+    let mut pairs = Pairs::new();
+    if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
+        return Ok(SamplerPlaces::new());
+    }
+    for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
+        let [texture, sampler] = shader.operands(node);
+        if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {
+            shader.wrap(node, |shader, _| combined(shader, &mut pairs, shader.ty(node), texture, Some(sampler)))?;
+        }
+    }
+    let is_separate_use = |shader: &Shader, node| shader.symbol(node).is_some_and(|id| is_separate(shader, id));
+    for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
+        fetch_without_sampler(shader, &mut pairs, whole_selection(shader, node))?;
+    }
+    // What is still named goes through a parameter, and the writer will refuse it.
+    let mut is_named = vec![false; shader.variable_ids().len()];
+    for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
+        shader.symbol(node).into_iter().for_each(|id| is_named[id.index()] = true);
+    }
+    shader.retain_children(Shader::ROOT, |shader, node| {
+        !matches!(shader.op(node), Op::Declaration(id) if is_separate(shader, id) && !is_named[id.index()])
+    });
+    Ok(pairs.into_iter().filter_map(|((_, sampler, _), id)| Some((id, place_of(&shader[sampler?])?))).collect())
+}
+
+/// The uniform that `node` is, or is an element of.
+fn uniform_of(shader: &Shader, node: NodeId) -> Option<VariableId> {
+    shader.root_variable(node).filter(|&id| shader[id].storage == Storage::Uniform && is_separate(shader, id))
+}
+
+/// Rewrites the built-in call that `texture` is the first argument of, if there is one.
+fn fetch_without_sampler(shader: &mut Shader, pairs: &mut Pairs, texture: NodeId) -> Result<()> {
+    let call = shader.parent(texture).and_then(|call| Some((call, shader.called_builtin(call)?)));
+    let (Some((call, function)), Some(image), Some(_)) =
+        (call, shader.ty(texture).image(), uniform_of(shader, texture))
+    else {
+        return Ok(());
+    };
+    let dimension = if image.kind == ImageKind::Subpass { Dimension::D2 } else { image.dimension };
+    let ty = Type::of_image(Image { kind: ImageKind::Combined, dimension, ..image });
+    shader.wrap(call, |shader, _| {
+        let mut arguments = shader.take_children(call);
+        arguments[0] = combined(shader, pairs, ty, texture, None)?;
+        if function != Builtin::SubpassLoad {
+            return call_builtin(shader, function, arguments);
+        }
+        arguments.insert(1, expression!(shader, "ivec2(gl_FragCoord.xy)")?);
+        arguments.extend((!image.multisampled).then(|| int(shader, 0)));
+        call_builtin(shader, Builtin::TexelFetch, arguments)
+    })
+}
+
+/// The element of a combined uniform that stands for `texture` with `sampler`. It has the indices of both.
+fn combined(
+    shader: &mut Shader,
+    pairs: &mut Pairs,
+    ty: Type,
+    texture: NodeId,
+    sampler: Option<NodeId>,
+) -> Result<Subtree> {
+    let root = |node: NodeId| shader.root_variable(node).expect("the caller has found the uniform");
+    let key = (root(texture), sampler.map(root), ty);
+    let uniform = match pairs.get(&key) {
+        Some(&uniform) => uniform,
+        None => declare_pair(shader, key)?,
+    };
+    pairs.insert(key, uniform);
+    let mut selections: Vec<NodeId> =
+        sampler.into_iter().chain([texture]).flat_map(|it| shader.selections(it)).collect();
+    selections.retain(|&selection| shader.op(selection) == Op::Index);
+    selections.into_iter().try_rfold(shader.name(uniform), |array, selection| {
+        let index = shader.take(shader.children(selection)[1]);
+        shader.build(Op::Index, [array, index])
+    })
+}
+
+fn declare_pair(
+    shader: &mut Shader,
+    (texture, sampler, ty): (VariableId, Option<VariableId>, Type),
+) -> Result<VariableId> {
+    let lengths: Vec<Length> =
+        [texture].into_iter().chain(sampler).flat_map(|id| shader.types.dimensions(shader[id].ty)).collect();
+    let ty = lengths.into_iter().rfold(ty, |element, length| shader.types.array(element, length));
+    let mut uniform = Variable { ty, ..shader[texture].clone() };
+    uniform.layout.remove(LayoutKey::InputAttachmentIndex);
+    if let Some(sampler) = sampler {
+        let name = format!("{}_{}", &shader[uniform.name], &shader[shader[sampler].name]);
+        (uniform.name, uniform.namespace) = (super::bindings::unused_name(shader, name), Namespace::User);
+    }
+    declare_global(shader, uniform, None)
+}
