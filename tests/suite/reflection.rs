@@ -159,13 +159,14 @@ fn opengl_numbers_units_locations_and_counters() {
 
 #[test]
 fn vulkan_has_sets_constants_and_work_groups() {
-    let text = "#version 450\nlayout(local_size_x = 8, local_size_z = 2) in; layout(constant_id = 3) const int STEPS = 1;
+    let text = "#version 450\nlayout(local_size_x = 8, local_size_z = 2, local_size_y_id = 9) in; layout(constant_id = 3) const int STEPS = 1;
         layout(set = 1, binding = 2, r32f) writeonly uniform image2D result; layout(push_constant) uniform P { float a[2]; };";
     let reflection = reflect(Spec::Vulkan, &[(Compute, text)]);
     let image = &reflection.images[0];
     assert_eq!((image.group, image.binding, image.format.unwrap().name()), (Some(1), Some(2), "r32f"));
     assert_eq!(reflection.work_group_size, Some([8, 1, 2]));
-    assert_eq!(reflection.specialization_constants[0].id, 3);
+    let constants = Vec::from_iter(reflection.specialization_constants.iter().map(|it| (&*it.name, it.id)));
+    assert_eq!(constants, [("STEPS", 3), ("gl_WorkGroupSize.y", 9)]);
     assert_eq!(reflection.push_constants[0].size, 8);
 }
 
@@ -183,4 +184,12 @@ fn vulkan_stages_may_see_one_buffer_differently() {
 fn an_interface_too_large_to_list_is_refused() {
     let text = "#version 450\nstruct A { float x; }; struct B { A a[1000]; }; uniform B b[1000];";
     assert!(try_reflect(Spec::Gl, &[(Vertex, text)]).unwrap_err().contains("too many entries"));
+}
+
+#[test]
+fn the_deepest_type_fits_the_stack() {
+    let dimensions = "[1]".repeat(32);
+    let structs = String::from_iter((1..63).map(|at| format!("struct S{at} {{ S{} s{dimensions}; }};", at - 1)));
+    let text = format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s; }};");
+    assert_eq!(reflect(Spec::Gl, &[(Vertex, &text), (Fragment, &text)]).uniform_blocks[0].size, 16);
 }

@@ -233,7 +233,7 @@ fn check_component(findings: &mut Findings<'_>, placed: &Placed) {
     let shader = findings.shader;
     let innermost = shader.types.innermost(placed.ty);
     let is_wide = innermost.scalar().is_some_and(|scalar| scalar.bits() == 64);
-    if is_wide && placed.component % 2 != 0 {
+    if is_wide && !placed.component.is_multiple_of(2) {
         findings.error(|| misaligned(shader, (placed.name, placed.span), "component", placed.component, 2));
     } else if placed.component > 0 && placed.component.saturating_add(column_components(innermost)) > 4 {
         findings.error(|| {
@@ -243,6 +243,9 @@ fn check_component(findings: &mut Findings<'_>, placed: &Placed) {
     }
 }
 
+/// What fills each component of a location.
+type Row = [Option<(Placed, Option<Scalar>)>; 4];
+
 /// No two may have one component, and those that share a location are of one kind (GLSL 4.60, 4.4.1).
 pub fn check_aliasing(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>, storages: &[Storage]) {
     let shader = findings.shader;
@@ -250,7 +253,7 @@ pub fn check_aliasing(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>, st
         let sampling = (Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY) - Qualifiers::SMOOTH;
         (scalar.map(|scalar| (scalar.is_float(), scalar.bits())), placed.qualifiers & sampling)
     };
-    let mut taken: HashMap<(u32, u32), [Option<(Placed, Option<Scalar>)>; 4]> = HashMap::new();
+    let mut taken: HashMap<(u32, u32), Row> = HashMap::new();
     let variables = || shader.globals().map(|(id, _)| &shader[id]).filter(|it| storages.contains(&it.storage));
     if variables().nth(1).is_none() && variables().all(|it| shader.types.block(it.ty).is_none()) {
         return;

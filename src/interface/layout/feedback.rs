@@ -100,7 +100,7 @@ impl Capture<'_, '_> {
 
     fn check_offset(&mut self, offset: u32, align: u32, owner: (Name, Span)) {
         let shader = self.findings.shader;
-        if offset % align != 0 {
+        if !offset.is_multiple_of(align) {
             self.findings.error(|| misaligned(shader, owner, "xfb_offset", offset, align));
         }
     }
@@ -126,7 +126,7 @@ fn check_buffer(findings: &mut Findings<'_>, number: u32, buffer: &Buffer) {
         findings.forgivable(|| shader.limits.exceeded(buffers, buffer.span, &message("is out of range")));
     } else if stride < buffer.end {
         findings.error(|| error(format!("has a stride of {stride}, but its outputs end at {}", buffer.end)));
-    } else if stride % align != 0 {
+    } else if !stride.is_multiple_of(align) {
         findings.error(|| error(format!("has a stride of {stride}, which is not a multiple of {align}")));
     } else if stride as usize / 4 > shader.limits.count(components) {
         let message = message(&format!("has a stride of {stride}, which is too long"));

@@ -64,10 +64,13 @@ impl Linker<'_> {
     }
 }
 
+/// A struct, with the position of its shader.
+type ProgramStruct = (usize, StructId);
+
 /// Compares types. It remembers each pair of structs, since nested ones would take exponential time.
 #[derive(Default)]
 pub(super) struct Comparer {
-    known: HashMap<([(usize, StructId); 2], Strictness), Option<Difference>>,
+    known: HashMap<([ProgramStruct; 2], Strictness), Option<Difference>>,
 }
 
 impl Comparer {

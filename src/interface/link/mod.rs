@@ -12,6 +12,7 @@ pub use packing::{check_uniform_packing, varying_vectors};
 use super::declaration::{interface_name, is_used};
 use super::findings::Findings;
 use crate::diagnostic::{Diagnostic, Report, Severity, Span};
+use crate::dialect::Api;
 use crate::tree::{Namespace, NodeId, Shader, Storage, Variable, VariableId};
 
 /// What is wrong with `shaders` as one program. They are sorted by stage, and no stage comes twice.
@@ -100,11 +101,16 @@ impl<'a> Linker<'a> {
     #[cold]
     fn conflict(&mut self, severity: Severity, here: Site, there: Site, message: impl FnOnce() -> String) {
         let other = &self.shaders[there.at];
+        let dialect = &other.dialect;
+        let may_be_vulkan = dialect.spec.is_none() && dialect.api == Api::OpenGl && dialect.version.at_least(310, 450);
+        let advice = "this is OpenGL's rule; if the program is for Vulkan, say so with `--api vulkan`";
         self.findings[here.at].add(severity, || {
-            let diagnostic = Diagnostic::error(here.span, message());
-            let Some(at) = other.sources.locate(there.span) else { return diagnostic };
-            let (stage, file) = (other.stage(), at.file.escape_debug());
-            diagnostic.with_note(format!("the {stage} shader's declaration is at {file}:{}:{}", at.line, at.column))
+            let place = other.sources.locate(there.span).map(|at| {
+                let (stage, file) = (other.stage(), at.file.replace(char::is_control, " "));
+                format!("the {stage} shader's declaration is at {file}:{}:{}", at.line, at.column)
+            });
+            let notes = place.into_iter().chain(may_be_vulkan.then(|| advice.into()));
+            notes.fold(Diagnostic::error(here.span, message()), Diagnostic::with_note)
         });
     }
 }

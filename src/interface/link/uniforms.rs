@@ -40,7 +40,12 @@ fn check_pair(linker: &mut Linker<'_>, comparer: &mut Comparer, pair: [Declared<
     let (types, layouts) = (pair.map(|it| it.variable.ty), pair.map(|it| &it.variable.layout));
     let fatal = comparer
         .compare(pair, types, Strictness { precisions: false, struct_names: true })
-        .or_else(|| Difference::of_numbers(&[LayoutKey::Location, LayoutKey::Binding, LayoutKey::Offset], layouts))
+        .or_else(|| {
+            Difference::of_numbers(
+                &[LayoutKey::Location, LayoutKey::Set, LayoutKey::Binding, LayoutKey::Offset],
+                layouts,
+            )
+        })
         .or_else(|| if is_block { differing_block(pair) } else { differing_value(pair) });
     if let Some(difference) = fatal {
         return linker.differ(Severity::Error, kind, pair, difference);

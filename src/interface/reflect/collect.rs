@@ -32,8 +32,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
         room = collector.leaves.room;
         reflection.entry_points.insert(shader.stage(), "main".into());
         if shader.stage() == Stage::Compute {
-            let keys = [LayoutKey::LocalSizeX, LayoutKey::LocalSizeY, LayoutKey::LocalSizeZ];
-            reflection.work_group_size = Some(keys.map(|key| shader.properties.input.get(key).unwrap_or(1)));
+            add_work_group(&mut reflection, &shader.properties.input);
         }
     }
     let constants = &mut reflection.specialization_constants;
@@ -42,8 +41,17 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
     Ok(reflection)
 }
 
+fn add_work_group(reflection: &mut Reflection, layout: &Layout) {
+    use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ, LocalSizeZId};
+    reflection.work_group_size = Some([LocalSizeX, LocalSizeY, LocalSizeZ].map(|key| layout.get(key).unwrap_or(1)));
+    for (key, axis) in [(LocalSizeXId, 'x'), (LocalSizeYId, 'y'), (LocalSizeZId, 'z')] {
+        let constant = |id| SpecializationConstant { name: format!("gl_WorkGroupSize.{axis}"), ty: Type::UINT, id };
+        reflection.specialization_constants.extend(layout.get(key).map(constant));
+    }
+}
+
 /// What makes declarations in two stages one: the name, whether it is a block's, and in Vulkan the set and binding.
-type Identity<'a> = (&'a str, Namespace, Storage, bool, [Option<u32>; 2]);
+type Identity<'a> = (&'a str, Namespace, Storage, bool, [Option<u32>; 3]);
 
 /// The entries that a declaration has made. A block has one, in `main`.
 #[derive(Clone)]
@@ -141,10 +149,8 @@ impl<'a> Collector<'a, '_> {
 
     fn identity(&self, variable: &Variable) -> Identity<'a> {
         let shader = self.shader;
-        let place = match shader.dialect.api {
-            Api::Vulkan => [LayoutKey::Set, LayoutKey::Binding].map(|key| variable.layout.get(key)),
-            Api::OpenGl => [None; 2],
-        };
+        let place = [LayoutKey::PushConstant, LayoutKey::Set, LayoutKey::Binding].map(|key| variable.layout.get(key));
+        let place = if shader.dialect.api == Api::Vulkan { place } else { [place[0], None, None] };
         let is_block = shader.types.block(variable.ty).is_some();
         (&shader[interface_name(shader, variable)], variable.namespace, variable.storage, is_block, place)
     }
@@ -240,7 +246,7 @@ impl<'a> Collector<'a, '_> {
                     old.members.len() == listed.members.len()
                         && pairs.all(|(a, b)| a.name == b.name && place(a) == place(b))
                 };
-                earlier.filter(|&at| list.get(at).is_some_and(is_alike)).unwrap_or_else(|| {
+                earlier.filter(|&at| is_alike(&list[at])).unwrap_or_else(|| {
                     list.push(listed);
                     list.len() - 1
                 })

@@ -26,7 +26,10 @@ impl Program {
     #[track_caller]
     pub fn uniform(&mut self, name: &str, values: &[f64]) -> &mut Self {
         let (ty, location) = self.find_uniform(name);
-        assert!(!values.is_empty() && values.len() % ty.components() as usize == 0, "`{name}` takes other values");
+        assert!(
+            !values.is_empty() && values.len().is_multiple_of(ty.components() as usize),
+            "`{name}` takes other values"
+        );
         let (gl, at) = (self.context.current(), location.as_ref());
         macro_rules! cast {
             ($to:ty) => {
