@@ -70,13 +70,20 @@ impl Translator {
         self.with_shaders(sources, |this, shaders| this.check_shaders(shaders))
     }
 
-    /// The interface that [`translate`](Self::translate) would report, and the warnings. No code is written.
+    /// The interface as the source declares it, and the warnings. The target plays no part: for the names and bindings
+    /// of an output, see [`Translation::reflection`].
     ///
     /// # Errors
     /// If the shaders are refused.
     pub fn reflect(&mut self, sources: &[Source<'_>]) -> Result<(Reflection, Report), Report> {
         self.with_shaders(sources, |this, shaders| {
-            this.rewrite(shaders).map(|(_, reflection, warnings)| (reflection, warnings))
+            let warnings = this.check_shaders(shaders)?;
+            let is_on = |name| this.enabled.iter().any(|pass| pass.name == name);
+            let hash = this.options.hash_names.filter(|_| is_on("hash-names"));
+            match interface::reflect(shaders, &Naming { prefix: is_on("prefix-names"), hash, target: None }) {
+                Ok(reflection) => Ok((reflection, warnings)),
+                Err(errors) => Err(warnings.and(errors)),
+            }
         })
     }
 
