@@ -32,6 +32,7 @@ mod once;
 mod snippet;
 mod traverse;
 mod variables;
+mod vertex_output;
 mod zero;
 
 pub use build::{
@@ -45,6 +46,7 @@ pub use once::{evaluate_once, pin_indices};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Traverser, Visitor, traverse, visit_children};
 pub use variables::{find_symbol_node, replace_variable, uses_of};
+pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 
 pub use crate::back::glsl::print as to_glsl;

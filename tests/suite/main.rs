@@ -1,6 +1,7 @@
 //! The tests that need only Rust. They are modules of one binary, to keep link time down.
 
 mod command;
+mod emulation;
 mod linking;
 mod pipeline;
 mod reflection;

@@ -16,6 +16,7 @@ pub(super) fn all() -> Vec<Pass> {
         normalize::early(),
         emulation::passes(),
         safety::passes(),
+        emulation::vertex_outputs(),
         retarget::before_version(),
         vec![choose_version()],
         retarget::before_reflection(),

@@ -1,7 +1,25 @@
 //! Passes that give a shader a feature which the driver lacks. Most add a uniform that the host fills.
+//!
+//! Such a uniform means "no adjustment" while it is zero. Reflection lists it, and `docs/passes.md` says what it holds.
 
 mod broadcast_frag_color;
+mod capture_position;
+mod clip_distance_mask;
+mod clip_origin_uniform;
+mod depth_range_uniform;
+mod depth_to_zero_one;
 mod draw_id_uniforms;
+mod flip_and_rotate_fragment;
+mod flip_and_rotate_position;
+mod multiview_by_instancing;
 
 pub use broadcast_frag_color::broadcast_frag_color;
+pub use capture_position::capture_position;
+pub use clip_distance_mask::clip_distance_mask;
+pub use clip_origin_uniform::clip_origin_uniform;
+pub use depth_range_uniform::depth_range_uniform;
+pub use depth_to_zero_one::depth_to_zero_one;
 pub use draw_id_uniforms::draw_id_uniforms;
+pub use flip_and_rotate_fragment::flip_and_rotate_fragment;
+pub use flip_and_rotate_position::flip_and_rotate_position;
+pub use multiview_by_instancing::multiview_by_instancing;

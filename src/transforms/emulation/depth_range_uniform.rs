@@ -1,0 +1,28 @@
+//! Supplies `gl_DepthRange`, which only OpenGL has, from the uniform `depthRange`. That holds near and 1 - far.
+//!
+//! `gl_DepthRange.far` becomes `1.0 - depthRange.y`.
+
+use crate::diagnostic::Result;
+use crate::tree::{BuiltinVariable, Op, Shader, Type};
+use crate::tree_util::{declare_uniform, expression, uses_of};
+
+const FIELDS: [&str; 3] = ["$range.x", "1.0 - $range.y", "1.0 - $range.y - $range.x"];
+
+/// Replaces each use.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn depth_range_uniform(shader: &mut Shader) -> Result<()> {
+    let Some(builtin) = shader.find_builtin(BuiltinVariable::DepthRange) else { return Ok(()) };
+    for node in uses_of(shader, builtin) {
+        let range = declare_uniform(shader, "depthRange", Type::VEC2)?;
+        let mut field = |position: usize| expression!(shader, FIELDS[position], range);
+        let fields = [field(0)?, field(1)?, field(2)?];
+        let (old, new) = match shader.parent(node).map(|user| (user, shader.op(user))) {
+            Some((user, Op::Field(position))) => (user, Vec::from(fields).swap_remove(position as usize)),
+            _ => (node, shader.construct(shader.ty(node), fields)?),
+        };
+        shader.replace(old, new);
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! Hides from a fragment shader that the picture is flipped or turned.
+//!
+//! `gl_FragCoord`, `gl_SamplePosition` and `gl_PointCoord` become globals that are mapped back as `main` starts.
+//! `dFdx` and `dFdy` follow the shader's axes, and so does the offset of `interpolateAtOffset`.
+//!
+//! Each part of the uniform `fragmentFlip` is 0 or 1: `z` swaps the framebuffer's axes, and then `x` and `y` flip one
+//! each, within `renderArea`. Points have `pointCoordFlip`, since APIs differ in which way their y runs.
+
+use crate::diagnostic::Result;
+use crate::dialect::Stage;
+use crate::tree::{Builtin, BuiltinVariable, LayoutKey, NodeId, Op, Shader, Storage, Type, Variable, VariableId};
+use crate::tree_util::{
+    declare_global, declare_uniform, expression, float, function, replace_variable, run_at_start_of_main, statements,
+};
+
+/// The derivatives along x and y.
+const DERIVATIVES: [[Builtin; 2]; 3] = [
+    [Builtin::DFdx, Builtin::DFdy],
+    [Builtin::DFdxFine, Builtin::DFdyFine],
+    [Builtin::DFdxCoarse, Builtin::DFdyCoarse],
+];
+
+/// Adjusts all that the shader can learn of the framebuffer's axes.
+///
+/// # Errors
+/// If the shader reads a coordinate and has no `main`.
+pub fn flip_and_rotate_fragment(shader: &mut Shader) -> Result<()> {
+    if shader.stage() != Stage::Fragment {
+        return Ok(());
+    }
+    for builtin in [BuiltinVariable::FragCoord, BuiltinVariable::SamplePosition, BuiltinVariable::PointCoord] {
+        if shader.uses(builtin) {
+            map_back(shader, builtin)?;
+        }
+    }
+    for pair in DERIVATIVES {
+        for call in shader.find_any(&pair.map(Into::into)) {
+            turn_derivative(shader, call, pair)?;
+        }
+    }
+    for call in shader.find(Builtin::InterpolateAtOffset) {
+        let text =
+            "vec2 turnOffset(vec2 offset) { offset *= 1.0 - 2.0 * $u.xy; return $u.z != 0.0 ? offset.yx : offset; }";
+        let turn = function!(shader, text, u = fragment_flip(shader)?)?;
+        shader.wrap(shader.children(call)[1], |shader, offset| shader.build(Op::Call(turn), [offset]))?;
+    }
+    Ok(())
+}
+
+fn fragment_flip(shader: &mut Shader) -> Result<VariableId> {
+    declare_uniform(shader, "fragmentFlip", Type::VEC3)
+}
+
+fn map_back(shader: &mut Shader, builtin: BuiltinVariable) -> Result<()> {
+    let given = shader.builtin(builtin);
+    let Variable { name, ty, precision, .. } = shader[given];
+    let seen = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
+    replace_variable(shader, given, seen)?;
+    let (u, size) = match builtin {
+        BuiltinVariable::PointCoord => (declare_uniform(shader, "pointCoordFlip", Type::VEC3)?, float(shader, 1.0)),
+        BuiltinVariable::SamplePosition => (fragment_flip(shader)?, float(shader, 1.0)),
+        _ => {
+            let text = if shader[given].layout.has(LayoutKey::PixelCenterInteger) { "$area - 1.0" } else { "$area" };
+            (
+                fragment_flip(shader)?,
+                expression!(shader, text, area = declare_uniform(shader, "renderArea", Type::VEC2)?)?,
+            )
+        }
+    };
+    let text =
+        "$seen = $given; $seen.xy = ($u.z != 0.0 ? $given.yx : $given.xy) * (1.0 - 2.0 * $u.xy) + $size * $u.xy;";
+    let stores = statements!(shader, text, seen, given, u, size)?;
+    run_at_start_of_main(shader, stores)
+}
+
+fn turn_derivative(shader: &mut Shader, call: NodeId, [x, y]: [Builtin; 2]) -> Result<()> {
+    let (axis, own, other) = if shader.called_builtin(call) == Some(x) { (0, x, y) } else { (1, y, x) };
+    let (own, other) = (own.name(), other.name());
+    let text = format!(
+        "$T {own}Turned($T p) {{
+            $T own = {own}(p), other = {other}(p);
+            return ($u.z != 0.0 ? other : own) * $Scalar(1.0 - 2.0 * $u[$axis]);
+        }}"
+    );
+    let (ty, precision) = (shader.ty(call), shader.precision(call));
+    let turned =
+        function!(shader, &text, T = (ty, precision), Scalar = ty.resized(1), u = fragment_flip(shader)?, axis)?;
+    shader.set_ops([(call, Op::Call(turned))])
+}
