@@ -94,5 +94,5 @@ features! {
     UniformBlocks "a uniform block": since(300, 140).or(&[ARB_uniform_buffer_object]);
     VaryingBlocks "an input or output block":
         since(320, 150).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]);
-    EmptyGlobals "a lone `;` outside a function": since(300, 460);
+    EmptyGlobals "a lone `;` outside a function": since(NO, 460);
 }

@@ -26,14 +26,17 @@ impl Parser<'_> {
         let fields = self.block_members(written, storage);
         self.defaults.in_builtin_block = false;
         let fields = fields?;
+        self.report_failure(self.check_explicit_offsets(&layout, &fields, span));
         let (instance, instance_span) =
             if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, span) };
         let definition = Struct { name, namespace: self.namespace(), kind: StructKind::Block, fields, span };
         let id = self.shader.types.add_struct(definition);
         let ty = if instance == Name::EMPTY { Type::of_struct(id) } else { self.dimensions(Type::of_struct(id))? };
+        // A block is per patch as a whole, whether it or its members say so.
+        let patch = self.shader[id].fields[0].qualifiers & Qualifiers::PATCH;
         let variable = Variable {
             namespace: self.namespace(),
-            qualifiers: written.flags,
+            qualifiers: written.flags | patch,
             layout,
             span: instance_span,
             ..Variable::internal(instance, ty, Precision::None, storage)
@@ -112,6 +115,11 @@ impl Parser<'_> {
             }
         })?;
         let located = fields.iter().filter(|field| field.layout.has(LayoutKey::Location)).count();
+        if matches!(storage, Storage::In | Storage::Out) && !self.defaults.in_builtin_block {
+            self.report_failure(
+                self.check_located(located > 0 || block.layout.has(LayoutKey::Location), fields[0].span),
+            );
+        }
         let is_partial = !block.layout.has(LayoutKey::Location) && (1..fields.len()).contains(&located);
         self.report_failure(forbid(
             is_partial,
@@ -119,6 +127,18 @@ impl Parser<'_> {
             "without a `location` on the block, all members need one or none may have one",
         ));
         Ok(fields)
+    }
+
+    /// Only a layout that the specification fixes can be adjusted (GLSL 4.60, 4.4.5).
+    fn check_explicit_offsets(&self, block: &Layout, fields: &[Field], span: Span) -> Result<()> {
+        let is_placed = |layout: &Layout| layout.has(LayoutKey::Offset) || layout.has(LayoutKey::Align);
+        let is_fixed = [LayoutKey::Std140, LayoutKey::Std430, LayoutKey::Scalar].into_iter().any(|key| block.has(key));
+        let is_wrong = !is_fixed && (is_placed(block) || fields.iter().any(|field| is_placed(&field.layout)));
+        forbid(
+            is_wrong && self.preprocessor.is_strict(),
+            span,
+            "`offset` and `align` need a `std140` or `std430` block",
+        )
     }
 
     fn declare_instance(&mut self, variable: Variable, block: Name, span: Span) -> Result<()> {

@@ -103,9 +103,10 @@ impl Parser<'_> {
         let checked = self.storage_of(written).and_then(|storage| {
             let is_unsized = self.shader.types.holds(specified.ty).contains(Holds::UNSIZED);
             forbid(is_unsized && self.is_es(), specified.span, "this array needs a size")?;
-            if written.precision != Precision::None {
+            if written.precision != Precision::None || specified.ty.is_opaque() {
                 self.precision(written, specified)?;
             }
+            self.check_qualifiers(written.flags, storage, specified.ty, written.span)?;
             self.check_layout(written, storage, super::layout::Site::Variable(specified.ty))
         });
         self.report_failure(checked);

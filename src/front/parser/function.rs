@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 
 use super::qualifier::Written;
 use super::scope::Symbol;
@@ -23,6 +23,7 @@ pub(super) struct Overloads {
     hasher: DefaultHashBuilder,
     /// Each function with the overload of its name that came before it, in the order of ids.
     earlier: Vec<(FunctionId, Option<FunctionId>)>,
+    with_prototype: HashSet<FunctionId>,
 }
 
 fn parameter_types(shader: &Shader, function: FunctionId) -> impl Iterator<Item = Type> + Clone {
@@ -33,6 +34,7 @@ impl Overloads {
     pub fn clear(&mut self) {
         self.by_signature.clear();
         self.earlier.clear();
+        self.with_prototype.clear();
     }
 
     #[inline]
@@ -55,6 +57,11 @@ impl Overloads {
         let hash = self.hash(shader[function].name, parameter_types(shader, function));
         self.by_signature.insert_unique(hash, (hash, function), |&(hash, _)| hash);
         self.earlier.push((function, earlier));
+    }
+
+    /// Notes that `function` has a prototype, and says whether it had one before.
+    fn note_prototype(&mut self, function: FunctionId) -> bool {
+        !self.with_prototype.insert(function)
     }
 
     /// `latest` and the overloads before it.
@@ -238,10 +245,19 @@ impl Parser<'_> {
         let latest =
             if let Some(Symbol::Function(latest)) = scopes.find_apart(name, true) { Some(latest) } else { None };
         self.check_name(name, span)?;
+        if !is_definition {
+            function
+                .parameters
+                .iter()
+                .try_for_each(|&it| self.check_name(self.shader[it].name, self.shader[it].span))?;
+        }
         let Some(id) = same else {
             let id = self.shader.add_function(function);
             self.buffers.overloads.add(self.shader, id, latest);
             self.buffers.scopes.bind(name, Symbol::Function(id), span);
+            if !is_definition {
+                self.buffers.overloads.note_prototype(id);
+            }
             return Ok(id);
         };
         self.check_same_signature(&function, id)?;
@@ -253,7 +269,7 @@ impl Parser<'_> {
                     .with_label(self.shader[id].span, "first here"));
             }
             self.shader[id] = function;
-        } else if !self.at_least(300, 0) && self.shader[id].definition.is_none() {
+        } else if self.buffers.overloads.note_prototype(id) && !self.at_least(300, 0) {
             self.preprocessor.forgive(self.name_error(
                 name,
                 span,

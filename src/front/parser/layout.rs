@@ -7,7 +7,7 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Api, Extension, Feature, Limit, Stage};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Storage, Type};
+use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Precision, Storage, Type};
 
 /// What earlier declarations have settled for later ones.
 #[derive(Default)]
@@ -182,7 +182,10 @@ impl Parser<'_> {
     /// Obeys `layout(...) in;` and its like.
     pub(super) fn default_layout(&mut self, written: &Written) -> Result<()> {
         let storage = self.storage_of(written)?;
-        let is_plain = written.flags.is_empty() && written.has_layout && self.buffers.scopes.is_global();
+        let is_plain = written.flags.is_empty()
+            && written.precision == Precision::None
+            && written.has_layout
+            && self.buffers.scopes.is_global();
         forbid(!is_plain, written.span, "these qualifiers declare nothing")?;
         self.check_layout(written, storage, Site::Alone)?;
         for (key, value) in written.layout.iter() {

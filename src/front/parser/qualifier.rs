@@ -95,8 +95,8 @@ impl Parser<'_> {
             if place < reached {
                 self.tolerate(Feature::AnyQualifierOrder, span)?;
             }
-            // The grammars of desktop GLSL disagree on whether `layout` follows `invariant` and `flat`.
-            reached = if matches!(part, Part::Layout) && !self.is_es() { reached } else { place };
+            // The grammars disagree on whether `layout` follows `invariant` and `flat`.
+            reached = if matches!(part, Part::Layout) { reached } else { place };
             let repeats = match part {
                 Part::Flag(flag) => {
                     let rivals =
@@ -105,7 +105,15 @@ impl Parser<'_> {
                     written.flags |= flag;
                     repeats
                 }
-                Part::Storage => written.storage.replace(keyword).is_some(),
+                Part::Storage => match (written.storage.replace(keyword), keyword) {
+                    (Some(Keyword::In), Keyword::Out) | (Some(Keyword::Out), Keyword::In) => {
+                        written.storage = Some(Keyword::Inout);
+                        self.preprocessor
+                            .forgive(Diagnostic::error(span, "`in` and `out` together are spelled `inout`"))?;
+                        false
+                    }
+                    (earlier, _) => earlier.is_some(),
+                },
                 Part::Precision(precision) => {
                     self.check_high_precision(precision, span)?;
                     std::mem::replace(&mut written.precision, precision) != Precision::None

@@ -4,7 +4,7 @@ use super::layout::Site;
 use super::qualifier::Written;
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Api, Feature, Stage};
+use crate::dialect::{Api, Feature, Spec, Stage};
 use crate::tree::{
     Dimension, Holds, Image, ImageKind, Keyword, Known, LayoutGroup, LayoutKey, Length, Qualifiers, Storage, Type,
     TypeKind, Variable,
@@ -80,6 +80,7 @@ impl Parser<'_> {
                     span,
                     "an attribute or varying must be a `float`, vector or matrix",
                 )?;
+                self.check_located(variable.layout.has(LayoutKey::Location), span)?;
                 let each = self.shader.types.as_array(ty).filter(|_| per_vertex).map_or(ty, |(element, _)| element);
                 self.check_stage_interface(each, written.flags, storage, span)
             }
@@ -87,6 +88,15 @@ impl Parser<'_> {
             Storage::Buffer => Err(Diagnostic::error(span, "only a block can be `buffer`")),
             _ => self.check_specialization(variable),
         }
+    }
+
+    /// Vulkan matches inputs and outputs by location alone. Without a specification, one that has none is given one.
+    pub(super) fn check_located(&self, has_location: bool, span: Span) -> Result<()> {
+        forbid(
+            !has_location && self.dialect().spec == Some(Spec::Vulkan),
+            span,
+            "in Vulkan, an input or output needs a `location`",
+        )
     }
 
     /// Checks which dimensions of `ty` lack a size. Only the outermost may.
