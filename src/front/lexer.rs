@@ -6,7 +6,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::token::{Flags, Token, TokenKind};
 use crate::diagnostic::Span;
-use crate::tree::{BinaryOp, Names};
+use crate::tree::{BinaryOp, Name, Names, Packed};
 
 const IS_WORD_BYTE: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0_u8);
@@ -47,17 +47,23 @@ impl Lexer {
         let mut starts_line = false;
         let (mut flags, mut value) = (Flags::empty(), 0);
         let (kind, end) = loop {
+            // Most tokens follow one space or none. Taking it without a branch spares the processor a wrong guess.
+            start += usize::from(byte(start) == b' ');
             match byte(start) {
                 b' ' | b'\t' | 0x0b | 0x0c => start += 1,
                 b'\n' | b'\r' if self.in_directive => break (TokenKind::Newline, start),
                 b'\n' | b'\r' => (start, starts_line) = (start + 1, true),
                 first @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => {
-                    let end = word_end(bytes, start + 1);
-                    let word = &self.text[start..end];
-                    if matches!(first, b'G' | b'_') && (word.starts_with("GL_") || word.starts_with("__")) {
+                    if matches!(first, b'G' | b'_')
+                        && matches!(bytes[start..], [b'G', b'L', b'_', ..] | [b'_', b'_', ..])
+                    {
                         flags = Flags::RESERVED_PREFIX;
                     }
-                    value = names.intern(word).0;
+                    let (end, name) = match short_word(bytes, start) {
+                        Some((end, packed)) => (end, names.intern_packed(packed, || &self.text[start..end])),
+                        None => self.long_word(start, names),
+                    };
+                    value = name.0;
                     break (TokenKind::Identifier, end);
                 }
                 b'.' if !byte(start + 1).is_ascii_digit() => break (TokenKind::Dot, start + 1),
@@ -93,6 +99,12 @@ impl Lexer {
         flags.set(Flags::AFTER_SPACE, start != before);
         self.position = end;
         Token { kind, flags, value, span: Span { start: self.base + start as u32, end: self.base + end as u32 } }
+    }
+
+    #[inline(never)]
+    fn long_word(&self, start: usize, names: &mut Names) -> (usize, Name) {
+        let end = word_end(self.text.as_bytes(), start);
+        (end, names.intern(&self.text[start..end]))
     }
 
     #[cold]
@@ -177,6 +189,31 @@ fn word_end(bytes: &[u8], mut at: usize) -> usize {
         at += 1;
     }
     at
+}
+
+/// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long, or near the end.
+#[inline(always)]
+fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
+    const EACH: u64 = u64::MAX / 255;
+    // The top bit of each byte of `ascii` says whether it is from `low` to `high`.
+    let within = |ascii: u64, low: u8, high: u8| {
+        (ascii + EACH * u64::from(0x80 - low)) & !(ascii + EACH * u64::from(0x7f - high))
+    };
+    let (chunks, _) = bytes.get(start..)?.first_chunk::<{ size_of::<Packed>() }>()?.as_chunks::<8>();
+    let mut packed = Packed::default();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let text = u64::from_le_bytes(*chunk);
+        let ascii = text & (EACH * 0x7f);
+        let is_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+        let others = (!is_word | text) & (EACH * 0x80);
+        if others != 0 {
+            let bits = others.trailing_zeros() - 7;
+            packed[index] = text & ((1 << bits) - 1);
+            return Some((start + 8 * index + bits as usize / 8, packed));
+        }
+        packed[index] = text;
+    }
+    None
 }
 
 /// The end of what looks like one number. Whether it is a valid one is decided when its value is needed.

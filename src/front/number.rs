@@ -13,6 +13,33 @@ pub(super) struct Number {
 /// `None` if `text` is no number.
 #[inline]
 pub(super) fn parse(text: &str) -> Option<Number> {
+    plain_decimal(text.as_bytes()).or_else(|| parse_any(text))
+}
+
+/// Most numbers: up to seven digits, perhaps with a point. Both operands of the division are exact, so it rounds once.
+#[inline(always)]
+fn plain_decimal(text: &[u8]) -> Option<Number> {
+    const POWERS: [f32; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+    if text.len() > POWERS.len() {
+        return None;
+    }
+    let (mut digits, mut decimals) = (0_u32, None);
+    for (at, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = digits * 10 + u32::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(text.len() - 1 - at),
+            _ => return None,
+        }
+    }
+    let (scalar, value) = match decimals {
+        Some(decimals) => (Scalar::Float, Value::Float((digits as f32 / POWERS[decimals]).into())),
+        None if matches!(text, [b'0', _, ..]) => return None,
+        None => (Scalar::Int, Value::Int(digits.into())),
+    };
+    Some(Number { scalar, value, has_suffix: false, overflows: false })
+}
+
+fn parse_any(text: &str) -> Option<Number> {
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         bytes if bytes.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => return float(text),
@@ -47,4 +74,23 @@ fn float(text: &str) -> Option<Number> {
         _ => return None,
     };
     Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_agrees_with_the_general_one() {
+        for digits in (0..10_000_000).step_by(997) {
+            let text = digits.to_string();
+            for spelled in (0..=text.len()).map(|at| format!("{}.{}", &text[..at], &text[at..])).chain([text.clone()]) {
+                assert_eq!(
+                    plain_decimal(spelled.as_bytes()).unwrap().value,
+                    parse_any(&spelled).unwrap().value,
+                    "{spelled}"
+                );
+            }
+        }
+    }
 }

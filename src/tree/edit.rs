@@ -64,9 +64,21 @@ impl Shader {
             self.links.push(child);
             self.adopt(id, position, child);
         }
-        self.keys[key.index()] = true;
+        let earlier = std::mem::replace(&mut self.latest[key.index()], id);
         let parent = NodeId::NONE;
-        self.nodes.push(Node { op, ty, span, first, count, parent, position: 0, key, precision, has_room: false });
+        self.nodes.push(Node {
+            op,
+            ty,
+            span,
+            first,
+            count,
+            parent,
+            position: 0,
+            key,
+            earlier,
+            precision,
+            has_room: false,
+        });
         id
     }
 
@@ -236,7 +248,9 @@ impl Shader {
     pub fn set_ops(&mut self, changes: impl IntoIterator<Item = (NodeId, Op)>) -> Result<()> {
         let mut changed = Vec::new();
         for (node, op) in changes {
-            self.keys[op.key().index()] = true;
+            if op.key() != self.node(node).key {
+                self.rekeyed.entry(op.key()).or_default().push(node);
+            }
             let entry = &mut self.nodes[node.index()];
             (entry.op, entry.key) = (op, op.key());
             changed.push(node);

@@ -59,6 +59,7 @@ pub use edit::Subtree;
 pub use verify::verify;
 // Their public home is `tree_util`. They stand here because the front end needs them too.
 pub use layout::{Layout, LayoutGroup, LayoutKey};
+pub(crate) use name::Packed;
 pub use name::{Name, Names};
 pub use node::NodeId;
 pub use op::{BinaryOp, Jump, Key, Kind, LoopKind, Op, Swizzle, UnaryOp};

@@ -19,13 +19,34 @@ pub struct Names {
     ranges: Vec<(u32, u32)>,
     table: HashTable<Name>,
     hasher: DefaultHashBuilder,
+    /// Names that the lexer has met, by a hash of their packed text. A newer one overwrites an older.
+    recent: Vec<Recent>,
+    /// How often the names have been cleared. A word of the language outlives that.
+    generation: u32,
 }
+
+/// The text of a short name, padded with zeros, in words that compare at once.
+pub(crate) type Packed = [u64; 3];
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Recent {
+    text: Packed,
+    name: u32,
+    /// The last generation in which it holds.
+    expiry: u32,
+}
+
+const RECENT_BITS: u32 = 10;
 
 impl Names {
     pub(super) fn clear(&mut self) {
         self.text.clear();
         self.ranges.clear();
         self.table.clear();
+        self.generation += 1;
+        if self.generation == u32::MAX {
+            (self.recent, self.generation) = (Vec::new(), 0);
+        }
     }
 
     /// One more than the highest [`Name::index`].
@@ -42,6 +63,30 @@ impl Names {
         }
         let hash = self.hasher.hash_one(text.as_bytes());
         self.find_own(text, hash).unwrap_or_else(|| self.add(text, hash))
+    }
+
+    /// [`intern`](Self::intern) for the lexer, which has `text` at hand as `packed` too.
+    #[inline(always)]
+    pub(crate) fn intern_packed<'a>(&mut self, packed: Packed, text: impl FnOnce() -> &'a str) -> Name {
+        let mixed = packed[0] ^ packed[1].rotate_left(21) ^ packed[2].rotate_left(43);
+        let slot = (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize;
+        match self.recent.get(slot) {
+            Some(entry) if (0..3).all(|at| entry.text[at] == packed[at]) && entry.expiry >= self.generation => {
+                Name(entry.name)
+            }
+            _ => self.remember(slot, packed, text()),
+        }
+    }
+
+    #[inline(never)]
+    fn remember(&mut self, slot: usize, packed: Packed, text: &str) -> Name {
+        let name = self.intern(text);
+        let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
+        if self.recent.is_empty() {
+            self.recent.resize(1 << RECENT_BITS, Recent::default());
+        }
+        self.recent[slot] = Recent { text: packed, name: name.0, expiry };
+        name
     }
 
     /// The name that is spelled `text`, if it is a word of the language or has been interned.

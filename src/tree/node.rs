@@ -32,6 +32,8 @@ pub(super) struct Node {
     /// Its position among its parent's children.
     pub position: u32,
     pub key: Key,
+    /// The node before it that was made with its key.
+    pub earlier: NodeId,
     pub precision: Precision,
     /// Whether `links` has room for children up to the next power of two.
     pub has_room: bool,
@@ -134,7 +136,11 @@ impl Shader {
     /// Whether `node` hangs from the root.
     #[inline]
     pub fn is_attached(&self, node: NodeId) -> bool {
-        self.ancestors(node).last().unwrap_or(node) == Self::ROOT
+        let mut top = node;
+        while top > Self::ROOT {
+            top = self.node(top).parent;
+        }
+        top == Self::ROOT
     }
 
     /// One more than the highest [`NodeId::index`]: the size of a side table.
@@ -152,7 +158,8 @@ impl Shader {
     /// Whether a node with this key was ever made. This is a flag test, and `false` is certain.
     #[inline]
     pub fn may_contain(&self, key: impl Into<Key>) -> bool {
-        self.keys[key.into().index()]
+        let key = key.into();
+        self.latest[key.index()] != NodeId::NONE || !self.rekeyed.is_empty() && self.rekeyed.contains_key(&key)
     }
 
     /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come before their users.
@@ -164,23 +171,35 @@ impl Shader {
     /// Those nodes of [`find`](Self::find) that `is_wanted` likes.
     #[inline]
     pub fn find_where(&self, key: impl Into<Key>, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-        let key = key.into();
-        if !self.may_contain(key) {
-            return Vec::new();
+        let mut found: Vec<NodeId> = self.ever_made(key).filter(|&id| self.is_attached(id) && is_wanted(id)).collect();
+        found.reverse();
+        if !self.rekeyed.is_empty() {
+            found.sort_unstable();
+            found.dedup();
         }
-        let candidates = (0..).map(NodeId).zip(&self.nodes).filter(|(_, node)| node.key == key);
-        candidates.map(|(id, _)| id).filter(|&id| self.is_attached(id) && is_wanted(id)).collect()
+        found
     }
 
     /// The nodes of the tree that have any of `keys`, oldest first.
     pub fn find_any(&self, keys: &[Key]) -> Vec<NodeId> {
-        if !keys.iter().any(|&key| self.may_contain(key)) {
-            return Vec::new();
+        let mut found = Vec::new();
+        for &key in keys {
+            found.extend(self.ever_made(key).filter(|&id| self.is_attached(id)));
         }
-        let mut wanted = [false; Key::COUNT];
-        keys.iter().for_each(|key| wanted[key.index()] = true);
-        let candidates = (0..).map(NodeId).zip(&self.nodes).filter(|(_, node)| wanted[node.key.index()]);
-        candidates.map(|(id, _)| id).filter(|&id| self.is_attached(id)).collect()
+        found.reverse();
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// The nodes that have this key, in no order, with those that are gone from the tree and may lack their children.
+    /// It is quicker than [`find`](Self::find) where a test of the node alone rules most out.
+    #[inline]
+    pub fn ever_made(&self, key: impl Into<Key>) -> impl Iterator<Item = NodeId> {
+        let key = key.into();
+        let made = std::iter::successors(self.latest[key.index()].present(), |&node| self.node(node).earlier.present());
+        let rekeyed = if self.rekeyed.is_empty() { None } else { self.rekeyed.get(&key) };
+        made.chain(rekeyed.into_iter().flatten().copied()).filter(move |&node| self.node(node).key == key)
     }
 
     /// The components of a constant expression: a constant, or the name of one.

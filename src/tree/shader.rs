@@ -58,8 +58,10 @@ pub struct Shader {
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
-    /// For each [`Key`], whether a node has had it.
-    pub(super) keys: [bool; Key::COUNT],
+    /// For each [`Key`], the last node that was made with it.
+    pub(super) latest: [NodeId; Key::COUNT],
+    /// The nodes that got their key later.
+    pub(super) rekeyed: HashMap<Key, Vec<NodeId>>,
 }
 
 impl Default for Shader {
@@ -89,7 +91,8 @@ impl Shader {
             helpers: HashMap::new(),
             nodes: Vec::new(),
             links: Vec::new(),
-            keys: [false; Key::COUNT],
+            latest: [NodeId::NONE; Key::COUNT],
+            rekeyed: HashMap::new(),
         };
         shader.clear();
         shader
@@ -109,7 +112,8 @@ impl Shader {
         self.helpers.clear();
         self.nodes.clear();
         self.links.clear();
-        self.keys.fill(false);
+        self.latest.fill(NodeId::NONE);
+        self.rekeyed.clear();
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);
     }

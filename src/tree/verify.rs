@@ -130,7 +130,7 @@ impl Verifier<'_> {
         let computed = typing::result_type(shader, op, Some(ty), shader.children(node))
             .map_err(|it| it.or_at(shader.span(node)))?;
         self.require(computed == ty, node, "a node's type follows from its operands")?;
-        self.require(shader.may_contain(op.key()), node, "the shader's flags cover every node")?;
+        self.require(op == Op::Empty || shader.may_contain(op.key()), node, "the shader's flags cover every node")?;
         let has_precision = shader.precision(node) != Precision::None;
         self.require(
             !has_precision || shader.types.innermost(ty).takes_precision(),

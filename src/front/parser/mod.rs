@@ -103,15 +103,25 @@ impl<'a> Parser<'a> {
             None => self.preprocessor.next(self.shader),
         };
         if self.token.kind == TokenKind::Identifier
-            && let Some(word) = self.token.name().word()
+            && let Some(&kind) = self.preprocessor.buffers.word_kinds.get(self.token.name().index())
         {
-            self.token.kind = match word.meaning() {
-                Meaning::Keyword(keyword) if self.allows(word.availability()) => TokenKind::Keyword(keyword),
-                Meaning::Type(_) if self.allows(word.availability()) => TokenKind::Type,
-                Meaning::Plain if !self.dialect().allows(word.reserved()) => TokenKind::Identifier,
-                _ => self.classify_foreign_word(word),
-            };
+            self.token.kind = kind.unwrap_or_else(|| self.classify_word());
         }
+    }
+
+    /// What the dialect makes of the current token, which is a word of the language.
+    #[inline(never)]
+    fn classify_word(&mut self) -> TokenKind {
+        let name = self.token.name();
+        let Some(word) = name.word() else { return TokenKind::Identifier };
+        let kind = match word.meaning() {
+            Meaning::Keyword(keyword) if self.allows(word.availability()) => TokenKind::Keyword(keyword),
+            Meaning::Type(_) if self.allows(word.availability()) => TokenKind::Type,
+            Meaning::Plain if !self.dialect().allows(word.reserved()) => TokenKind::Identifier,
+            _ => return self.classify_foreign_word(word),
+        };
+        self.preprocessor.buffers.word_kinds[name.index()] = Some(kind);
+        kind
     }
 
     /// What to make of a word that is a keyword only elsewhere, or nowhere yet.

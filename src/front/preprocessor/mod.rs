@@ -16,7 +16,7 @@ use super::token::{Flags, Token, TokenKind};
 use super::{Options, Source};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::dialect::{Availability, Dialect, Extensions, Feature, Limit};
-use crate::tree::{Names, Shader};
+use crate::tree::{Name, Names, Shader};
 
 pub use include::{Included, Includer};
 
@@ -33,6 +33,8 @@ pub(super) struct Buffers {
     conditions: Vec<condition::Open>,
     /// What the lexer has read, with lines joined, by offset. Numbers point into it.
     texts: Vec<(u32, Arc<str>)>,
+    /// For each word of the language, what the parser has found it to be under the extensions that are enabled.
+    pub word_kinds: Vec<Option<TokenKind>>,
 }
 
 pub(super) struct Preprocessor<'a> {
@@ -65,6 +67,8 @@ impl<'a> Preprocessor<'a> {
         buffers.bounds.clear();
         buffers.conditions.clear();
         buffers.texts.clear();
+        buffers.word_kinds.clear();
+        buffers.word_kinds.resize(Name::words().count(), None);
         buffers.texts.push((1, Arc::clone(&text)));
         Self {
             options,

@@ -159,6 +159,7 @@ impl Preprocessor<'_> {
     }
 
     pub fn set_extension(&mut self, extension: Extension, behaviour: &str) {
+        self.buffers.word_kinds.fill(None);
         for &extension in [extension].iter().chain(extension.implies()) {
             self.dialect.extensions.insert(extension);
             self.warned_extensions.remove(extension);

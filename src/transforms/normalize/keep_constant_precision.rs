@@ -13,7 +13,12 @@ use crate::tree_util::declare;
 /// If the tree is ill formed.
 pub fn keep_constant_precision(shader: &mut Shader) -> Result<()> {
     let mut declarations = Vec::new();
-    for node in shader.find_where(Kind::Constant, |node| decides_precision(shader, node)) {
+    let has_precision = |&node: &NodeId| shader.precision(node) != Precision::None && shader.is_attached(node);
+    let constants: Vec<NodeId> = shader.ever_made(Kind::Constant).filter(has_precision).collect();
+    for node in constants.into_iter().rev() {
+        if !decides_precision(shader, node) {
+            continue;
+        }
         let Op::Constant(value) = shader.op(node) else { continue };
         let constant = Variable::internal(Name::TEMPORARY, shader.ty(node), shader.precision(node), Storage::Global);
         let constant = Variable { qualifiers: Qualifiers::CONST, known: Known::Constant(value), ..constant };
@@ -30,7 +35,7 @@ pub fn keep_constant_precision(shader: &mut Shader) -> Result<()> {
 }
 
 fn decides_precision(shader: &Shader, constant: NodeId) -> bool {
-    let Some(user) = shader.parent(constant).filter(|_| shader.precision(constant) != Precision::None) else {
+    let Some(user) = shader.parent(constant) else {
         return false;
     };
     let operands = match (shader.op(user), shader.children(user)) {
