@@ -118,9 +118,6 @@ fn check_resources(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
             findings.forgivable(|| past_limit(shader, claim.owner, what, claim.end() - 1, limit));
         }
     }
-    for claim in counters.iter().filter(|claim| claim.start % 4 != 0) {
-        findings.error(|| misaligned(shader, claim.owner, "offset", claim.start, 4));
-    }
     report_overlaps(findings, locations, "location");
     report_overlaps(findings, counters, "offset");
 }
