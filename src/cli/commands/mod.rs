@@ -8,7 +8,9 @@ mod translate;
 
 use super::{Reporting, Result};
 
+// Only the options of the subcommand that runs are built, which shortens the start.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Translate a shader, or the stages of a program
     Translate(translate::Translate),

@@ -16,7 +16,7 @@ pub use reporting::Reporting;
 
 use super::{Failure, Result};
 
-/// Everything that makes a [`Translator`].
+// Everything that makes a `Translator`. clap would show a doc comment as the help of each subcommand.
 #[derive(clap::Args)]
 pub struct Settings {
     #[command(flatten)]
