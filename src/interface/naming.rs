@@ -115,6 +115,13 @@ impl Naming {
 }
 
 fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {
+    // glslang refuses these in every version, and the names of most types too.
+    if matches!(
+        text,
+        "active" | "case" | "common" | "filter" | "partition" | "shared" | "devicecoherent" | "nonprivate"
+    ) {
+        return true;
+    }
     let Some(word) = word else {
         let is_for_webgl = target.is_es() && target.number <= 300;
         return text.starts_with("GL_") || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
@@ -125,6 +132,7 @@ fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> b
         it.api != Some(Api::Vulkan) && (it.is_core_in(target) || it.extensions_for(target).next().is_some())
     };
     word.reserved().is_core_in(target)
+        || matches!(word.meaning(), Meaning::Type(_)) && word.availability().api != Some(Api::Vulkan)
         || word.meaning() != Meaning::Plain && exists(word.availability())
         || scope != Scope::Inner && word.overloads().any(|overload| exists(overload.availability()))
 }

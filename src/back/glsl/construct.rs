@@ -1,7 +1,9 @@
 //! The parts of a shader that only some versions have, and the ways to spell each.
 
-use crate::dialect::{Api, Availability, Feature, Stage};
-use crate::tree::{BuiltinVariable, LayoutKey, Name, Overload, Shader, Storage};
+use std::ops::Range;
+
+use crate::dialect::{Api, Availability, Extension, Feature, Stage};
+use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader, Storage};
 
 /// Something that a shader may need of its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +18,26 @@ pub(crate) enum Construct {
     Layout(LayoutKey),
     /// What only a writer has to ask about, with what a message calls it.
     Other(&'static str, &'static Availability),
+}
+
+/// Where `overload` exists in compilers, which for a few is less than in the specification.
+#[inline]
+pub(super) fn trusted_availability(overload: Overload) -> &'static Availability {
+    const NO: u16 = Availability::NO_VERSION;
+    const VERTEX_LOD: Availability = Availability::since(100, NO).until(300, NO).in_stages(&[Stage::Vertex]);
+    const VERTEX_LOD_3D: Availability =
+        Availability::NEVER.or(&[Extension::OES_texture_3D]).in_stages(&[Stage::Vertex]);
+    match overload.availability() {
+        // glslang has it from GLSL 1.50 on, not 1.40.
+        _ if overload.function() == Builtin::Inverse => &const { Availability::since(300, 150) },
+        // Below GLSL 1.30 it wants `ARB_shader_texture_lod` for `texture2DLod` and its like, even in a vertex shader.
+        Availability { gl: Range { end: 130, .. }, es, extensions, .. } => match (es.is_empty(), extensions) {
+            (false, _) => &VERTEX_LOD,
+            (true, []) => &Availability::NEVER,
+            (true, _) => &VERTEX_LOD_3D,
+        },
+        availability => availability,
+    }
 }
 
 impl Construct {
@@ -52,7 +74,7 @@ impl Construct {
             }
             Self::Function(own) => {
                 let alike = own.function().overloads().filter(|it| it.takes(own.parameters().iter().map(|it| it.ty)));
-                alike.for_each(|it| visit(it.name(), it.availability()));
+                alike.for_each(|it| visit(it.name(), trusted_availability(it)));
             }
         }
     }

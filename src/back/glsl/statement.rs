@@ -23,7 +23,7 @@ impl Printer<'_> {
             }
             (Op::Switch, &[selector, body]) => {
                 self.clause("switch (", selector, ") ");
-                self.braces(body, 2);
+                self.braces(body, true);
             }
             (Op::Case, &[label]) => self.clause("case ", label, ":"),
             (Op::Default, _) => self.put("default:"),
@@ -64,10 +64,11 @@ impl Printer<'_> {
 
     #[inline]
     fn block(&mut self, block: NodeId) {
-        self.braces(block, 1);
+        self.braces(block, false);
     }
 
-    fn braces(&mut self, block: NodeId, indentation: usize) {
+    fn braces(&mut self, block: NodeId, is_switch: bool) {
+        let indentation = 1 + usize::from(is_switch);
         let statements = self.shader.children(block);
         let scope = self.symbols.enter_scope();
         self.put("{\n");
@@ -75,7 +76,8 @@ impl Printer<'_> {
         for &statement in statements {
             self.statement(statement);
         }
-        if statements.last().is_some_and(|&last| self.shader.op(last).is_label()) {
+        // A last label needs code after it, and to some compilers a block or a declaration is none.
+        if is_switch && !self.ends_with_jump(block) {
             self.indent();
             self.put("break;\n");
         }
@@ -83,6 +85,13 @@ impl Printer<'_> {
         self.indent();
         self.put("}");
         self.symbols.leave_scope(scope);
+    }
+
+    /// Whether the last statement of `block` is a jump. An empty block counts, since no label is in it.
+    fn ends_with_jump(&self, block: NodeId) -> bool {
+        let shader = self.shader;
+        let last = |&node: &NodeId| shader.children(node).last().copied().filter(|_| shader.op(node) == Op::Block);
+        std::iter::successors(last(&block), last).last().is_none_or(|node| shader.op(node).leaves())
     }
 
     fn if_statement(&mut self, arms: &[NodeId]) {

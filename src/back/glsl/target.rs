@@ -1,6 +1,7 @@
 //! What a version can express, and which version a program needs.
 
 use super::Construct;
+use super::construct::trusted_availability;
 use super::survey::survey;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Availability, Extension, Extensions, Feature, Profile, Stage, Version};
@@ -52,7 +53,7 @@ impl Target {
     /// Whether `overload` is in the core, and is not an old spelling of what the target has a new one for.
     #[inline]
     pub fn has_as_spelled(&self, overload: Overload) -> bool {
-        let availability = overload.availability();
+        let availability = trusted_availability(overload);
         self.has_in_core(availability)
             && (availability.gl.end == Availability::NO_VERSION || !self.version.at_least(300, 130))
     }

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
-use crate::tree::{BinaryOp, FunctionId, NodeId, Op, Scalar, Shader, Type, UnaryOp};
+use crate::tree::{BinaryOp, Builtin, FunctionId, NodeId, Op, Scalar, Shader, Type, UnaryOp};
 use crate::tree_util::{Hole, function, parse_function};
 
 const LIBRARY: [&str; 3] = [
@@ -26,11 +26,19 @@ const GENERIC_TYPES: [(&str, Scalar); 3] =
 /// # Errors
 /// If the tree is ill formed.
 pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()> {
+    use_library(shader, version, |_| false)
+}
+
+/// The same, and also for the functions that `version` has but that `is_faulty` names.
+pub(crate) fn use_library(shader: &mut Shader, version: Version, is_faulty: impl Fn(Builtin) -> bool) -> Result<()> {
+    let is_faulty = |shader: &Shader, node: NodeId| shader.called_builtin(node).is_some_and(&is_faulty);
     let target = Target::new(shader, version);
     let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
     // The arena grows by the bodies of the stand-ins, which may need others.
     let mut next = 0;
-    while let Some(node) = shader.node_ids().skip(next).find(|&node| may_be_missing(shader, node, &target)) {
+    while let Some(node) =
+        shader.node_ids().skip(next).find(|&it| is_faulty(shader, it) || may_be_missing(shader, it, &target))
+    {
         next = node.index() + 1;
         if !shader.is_attached(node) {
             continue;
@@ -39,6 +47,11 @@ pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()
         let key = (shader.op(node), shader.ty(node), types);
         let found = match stand_ins.get(&key) {
             Some(&known) => known,
+            None if !is_faulty(shader, node)
+                && matches!(key.0, Op::Builtin(it) if target.has(Construct::Function(it))) =>
+            {
+                None
+            }
             None => stand_in(shader, &target, key.0, key.1, &key.2)?,
         };
         stand_ins.insert(key, found);
@@ -53,8 +66,7 @@ fn may_be_missing(shader: &Shader, node: NodeId, target: &Target) -> bool {
     match shader.op(node) {
         // Lookups, which are most of the calls, have only other spellings.
         Op::Builtin(overload) => {
-            !target.has_in_core(overload.availability())
-                && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
+            !target.has_as_spelled(overload) && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
         }
         Op::Binary(op) | Op::Assign(Some(op)) => op.is_integer_only() && lacks(Feature::IntegerOperators),
         Op::Unary(UnaryOp::BitNot) => lacks(Feature::IntegerOperators),
@@ -65,10 +77,9 @@ fn may_be_missing(shader: &Shader, node: NodeId, target: &Target) -> bool {
     }
 }
 
-/// A function that does `op` with arguments of `types`, if one is needed and the library has it.
+/// A function that does `op` with arguments of `types`, if the library has one.
 fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
     let name = match op {
-        Op::Builtin(overload) if target.has(Construct::Function(overload)) => return Ok(None),
         Op::Builtin(overload) => overload.function().name(),
         Op::Assign(Some(op)) => {
             let text = format!("$T assign(inout $T x, $U y) {{ return x = x {} y; }}", op.symbol());

@@ -7,6 +7,7 @@
 use super::{counting_loop, declare_local};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
+use crate::transforms::normalize::flatten_sequences;
 use crate::tree::{
     BinaryOp, Direction, FunctionId, Holds, Kind, Known, Name, Namespace, NodeId, Op, Precision, Qualifiers, Shader,
     Storage, Subtree, Type, Variable, VariableId,
@@ -25,6 +26,16 @@ pub fn lower_arrays(shader: &mut Shader, version: Version) -> Result<()> {
         return Ok(());
     }
     return_through_parameters(shader)?;
+    lower_values(shader)?;
+    // Flattening saves operands in temporaries, which may be arrays in their turn.
+    if shader.may_contain(Kind::Sequence) {
+        flatten_sequences(shader)?;
+        lower_values(shader)?;
+    }
+    Ok(())
+}
+
+fn lower_values(shader: &mut Shader) -> Result<()> {
     split_declarations(shader)?;
     // Users come before their operands, so that a constructor inside another is stored straight into its place.
     for node in shader.node_ids().rev() {

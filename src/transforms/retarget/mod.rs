@@ -16,6 +16,7 @@ mod vulkan;
 
 pub use drop_qualifiers::drop_qualifiers;
 pub use fill_missing_builtins::fill_missing_builtins;
+pub(crate) use fill_missing_builtins::use_library;
 pub use lower_arrays::lower_arrays;
 pub use lower_indices::lower_indices;
 pub use lower_loops::lower_loops;
