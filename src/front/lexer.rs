@@ -6,16 +6,56 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::token::{Flags, Token, TokenKind};
 use crate::diagnostic::Span;
-use crate::tree::{BinaryOp, Name, Names, Packed};
+use crate::tree::{BinaryOp, Names, Packed};
 
-const IS_WORD_BYTE: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+/// What a byte starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+enum Class {
+    Letter,
+    Digit,
+    /// A token of this one byte.
+    Alone(TokenKind),
+    Blank,
+    LineBreak,
+    Dot,
+    Other,
+}
+
+const CLASSES: [Class; 256] = {
+    let (mut table, mut byte) = ([Class::Other; 256], 0_u8);
     while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        table[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
+            b'0'..=b'9' => Class::Digit,
+            b' ' | b'\t' | 0x0b | 0x0c => Class::Blank,
+            b'\n' | b'\r' => Class::LineBreak,
+            b'.' => Class::Dot,
+            b'(' => Class::Alone(TokenKind::OpenParenthesis),
+            b')' => Class::Alone(TokenKind::CloseParenthesis),
+            b'[' => Class::Alone(TokenKind::OpenBracket),
+            b']' => Class::Alone(TokenKind::CloseBracket),
+            b'{' => Class::Alone(TokenKind::OpenBrace),
+            b'}' => Class::Alone(TokenKind::CloseBrace),
+            b',' => Class::Alone(TokenKind::Comma),
+            b';' => Class::Alone(TokenKind::Semicolon),
+            b'?' => Class::Alone(TokenKind::Question),
+            b':' => Class::Alone(TokenKind::Colon),
+            b'~' => Class::Alone(TokenKind::BitNot),
+            _ => Class::Other,
+        };
         byte += 1;
     }
     table
 };
+
+/// The flags of a word, from its first eight bytes in little-endian order.
+#[inline(always)]
+fn prefix_flags(first: u64) -> Flags {
+    let is_reserved =
+        first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0") || first as u16 == u16::from_le_bytes(*b"__");
+    if is_reserved { Flags::RESERVED_PREFIX } else { Flags::empty() }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Lexer {
@@ -41,54 +81,46 @@ impl Lexer {
 
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
-        let bytes = self.text.as_bytes();
-        let byte = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        let (before, mut start) = (self.position, self.position);
+        let (bytes, before) = (self.text.as_bytes(), self.position);
+        let class = |at: usize| bytes.get(at).map_or(Class::Other, |&byte| CLASSES[usize::from(byte)]);
+        // Most tokens follow one space or none. Taking it without a branch spares the processor a wrong guess.
+        let mut start = before + usize::from(bytes.get(before) == Some(&b' '));
         let mut starts_line = false;
         let (mut flags, mut value) = (Flags::empty(), 0);
         let (kind, end) = loop {
-            // Most tokens follow one space or none. Taking it without a branch spares the processor a wrong guess.
-            start += usize::from(byte(start) == b' ');
-            match byte(start) {
-                b' ' | b'\t' | 0x0b | 0x0c => start += 1,
-                b'\n' | b'\r' if self.in_directive => break (TokenKind::Newline, start),
-                b'\n' | b'\r' => (start, starts_line) = (start + 1, true),
-                first @ (b'a'..=b'z' | b'A'..=b'Z' | b'_') => {
-                    if matches!(first, b'G' | b'_')
-                        && matches!(bytes[start..], [b'G', b'L', b'_', ..] | [b'_', b'_', ..])
-                    {
-                        flags = Flags::RESERVED_PREFIX;
-                    }
-                    let (end, name) = match short_word(bytes, start) {
-                        Some((end, packed)) => (end, names.intern_packed(packed, || &self.text[start..end])),
-                        None => self.long_word(start, names),
+            match class(start) {
+                Class::Alone(kind) => break (kind, start + 1),
+                Class::Letter => {
+                    let Some((end, packed)) = short_word(bytes, start) else {
+                        (flags, value) = self.long_word(start, names);
+                        break (TokenKind::Identifier, word_end(bytes, start));
                     };
-                    value = name.0;
+                    (flags, value) = (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end).0);
                     break (TokenKind::Identifier, end);
                 }
-                b'.' if !byte(start + 1).is_ascii_digit() => break (TokenKind::Dot, start + 1),
-                b'0'..=b'9' | b'.' => {
+                Class::Blank => {
+                    start += 1 + bytes[start + 1..].iter().take_while(|&&byte| byte == bytes[start]).count()
+                }
+                Class::LineBreak if self.in_directive => break (TokenKind::Newline, start),
+                Class::LineBreak => (start, starts_line) = (start + 1, true),
+                Class::Dot if class(start + 1) != Class::Digit => break (TokenKind::Dot, start + 1),
+                Class::Dot | Class::Digit => {
                     value = self.base + start as u32;
                     break (TokenKind::Number, number_end(bytes, start));
                 }
-                b'(' => break (TokenKind::OpenParenthesis, start + 1),
-                b')' => break (TokenKind::CloseParenthesis, start + 1),
-                b',' => break (TokenKind::Comma, start + 1),
-                b';' => break (TokenKind::Semicolon, start + 1),
-                b'[' => break (TokenKind::OpenBracket, start + 1),
-                b']' => break (TokenKind::CloseBracket, start + 1),
-                b'{' => break (TokenKind::OpenBrace, start + 1),
-                b'}' => break (TokenKind::CloseBrace, start + 1),
-                b'/' if matches!(byte(start + 1), b'/' | b'*') => match comment_end(bytes, start) {
-                    Some(end) => start = end,
-                    None => break (TokenKind::OpenComment, bytes.len()),
-                },
-                b'#' if !self.in_directive && (starts_line || before == self.first_position) => {
-                    break (TokenKind::Directive, start + 1);
-                }
-                first => match operator(first, byte(start + 1), byte(start + 2)) {
-                    Some((kind, length)) => break (kind, start + length),
-                    None => {
+                Class::Other => match bytes[start.min(bytes.len())..] {
+                    [b'/', b'/' | b'*', ..] => match comment_end(bytes, start) {
+                        Some(end) => start = end,
+                        None => break (TokenKind::OpenComment, bytes.len()),
+                    },
+                    [b'#', ..] if !self.in_directive && (starts_line || before == self.first_position) => {
+                        break (TokenKind::Directive, start + 1);
+                    }
+                    _ => {
+                        let byte = |at: usize| bytes.get(start + at).copied().unwrap_or(0);
+                        if let Some((kind, length)) = operator(byte(0), byte(1), byte(2)) {
+                            break (kind, start + length);
+                        }
                         let (kind, end, payload) = self.rare_token(start, names);
                         value = payload;
                         break (kind, end);
@@ -102,9 +134,10 @@ impl Lexer {
     }
 
     #[inline(never)]
-    fn long_word(&self, start: usize, names: &mut Names) -> (usize, Name) {
-        let end = word_end(self.text.as_bytes(), start);
-        (end, names.intern(&self.text[start..end]))
+    fn long_word(&self, start: usize, names: &mut Names) -> (Flags, u32) {
+        let word = &self.text[start..word_end(self.text.as_bytes(), start)];
+        let first = word.bytes().take(8).rev().fold(0, |first, byte| first << 8 | u64::from(byte));
+        (prefix_flags(first), names.intern(word).0)
     }
 
     #[cold]
@@ -185,7 +218,7 @@ impl Lexer {
 
 #[inline(always)]
 fn word_end(bytes: &[u8], mut at: usize) -> usize {
-    while at < bytes.len() && IS_WORD_BYTE[bytes[at] as usize] {
+    while at < bytes.len() && matches!(CLASSES[usize::from(bytes[at])], Class::Letter | Class::Digit) {
         at += 1;
     }
     at
@@ -199,21 +232,22 @@ fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
     let within = |ascii: u64, low: u8, high: u8| {
         (ascii + EACH * u64::from(0x80 - low)) & !(ascii + EACH * u64::from(0x7f - high))
     };
-    let (chunks, _) = bytes.get(start..)?.first_chunk::<{ size_of::<Packed>() }>()?.as_chunks::<8>();
-    let mut packed = Packed::default();
-    for (index, chunk) in chunks.iter().enumerate() {
-        let text = u64::from_le_bytes(*chunk);
+    // If the word ends in `text`: its bytes there, and how many they are.
+    let ending = |text: u64| {
         let ascii = text & (EACH * 0x7f);
         let is_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
         let others = (!is_word | text) & (EACH * 0x80);
-        if others != 0 {
-            let bits = others.trailing_zeros() - 7;
-            packed[index] = text & ((1 << bits) - 1);
-            return Some((start + 8 * index + bits as usize / 8, packed));
-        }
-        packed[index] = text;
+        (others != 0).then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
+    };
+    let &[first, second, third] = bytes[start..].as_chunks().0.first_chunk()?;
+    let [first, second, third] = [u64::from_le_bytes(first), u64::from_le_bytes(second), u64::from_le_bytes(third)];
+    if let Some((last, length)) = ending(first) {
+        Some((start + length, [last, 0, 0]))
+    } else if let Some((last, length)) = ending(second) {
+        Some((start + 8 + length, [first, last, 0]))
+    } else {
+        ending(third).map(|(last, length)| (start + 16 + length, [first, second, last]))
     }
-    None
 }
 
 /// The end of what looks like one number. Whether it is a valid one is decided when its value is needed.
@@ -290,9 +324,6 @@ fn operator(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
         (b'|', _) => assignable(BitOr, 1, second),
         (b'^', b'^') => (TokenKind::Operator(Xor), 2),
         (b'^', _) => assignable(BitXor, 1, second),
-        (b'~', _) => (TokenKind::BitNot, 1),
-        (b'?', _) => (TokenKind::Question, 1),
-        (b':', _) => (TokenKind::Colon, 1),
         (b'#', b'#') => (TokenKind::Paste, 2),
         (b'#', _) => (TokenKind::Hash, 1),
         _ => return None,

@@ -1,6 +1,7 @@
 //! Interned names. The language's own words have the same small numbers in every shader.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -65,16 +66,15 @@ impl Names {
         self.find_own(text, hash).unwrap_or_else(|| self.add(text, hash))
     }
 
-    /// [`intern`](Self::intern) for the lexer, which has `text` at hand as `packed` too.
+    /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed` too.
     #[inline(always)]
-    pub(crate) fn intern_packed<'a>(&mut self, packed: Packed, text: impl FnOnce() -> &'a str) -> Name {
+    pub(crate) fn intern_packed(&mut self, packed: Packed, source: &str, range: Range<usize>) -> Name {
         let mixed = packed[0] ^ packed[1].rotate_left(21) ^ packed[2].rotate_left(43);
         let slot = (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize;
+        let differences = |other: Packed| (other[0] ^ packed[0]) | (other[1] ^ packed[1]) | (other[2] ^ packed[2]);
         match self.recent.get(slot) {
-            Some(entry) if (0..3).all(|at| entry.text[at] == packed[at]) && entry.expiry >= self.generation => {
-                Name(entry.name)
-            }
-            _ => self.remember(slot, packed, text()),
+            Some(entry) if differences(entry.text) == 0 && entry.expiry >= self.generation => Name(entry.name),
+            _ => self.remember(slot, packed, &source[range]),
         }
     }
 

@@ -151,7 +151,7 @@ impl Parser<'_> {
     }
 
     fn parameters(&mut self) -> Result<Vec<VariableId>> {
-        self.advance();
+        self.expect(TokenKind::OpenParenthesis)?;
         let mut parameters = Vec::new();
         if self.at_void_list() {
             self.advance();

@@ -50,9 +50,9 @@ pub(super) struct Parser<'a> {
     pub preprocessor: Preprocessor<'a>,
     pub buffers: Buffers,
     token: Token,
-    peeked: Option<Token>,
     /// The span of the last token taken.
     previous: Span,
+    /// How many more `(` than `)` have been accepted.
     open_parentheses: i32,
     /// How many statements and expressions are open.
     depth: usize,
@@ -78,7 +78,6 @@ impl<'a> Parser<'a> {
             preprocessor,
             buffers,
             token: Token::new(TokenKind::End, 0, Span::NONE),
-            peeked: None,
             previous: Span::NONE,
             open_parentheses: 0,
             depth: 0,
@@ -96,12 +95,7 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn advance(&mut self) {
         self.previous = self.token.span;
-        self.open_parentheses +=
-            i32::from(self.at(TokenKind::OpenParenthesis)) - i32::from(self.at(TokenKind::CloseParenthesis));
-        self.token = match self.peeked.take() {
-            Some(token) => token,
-            None => self.preprocessor.next(self.shader),
-        };
+        self.token = self.preprocessor.next(self.shader);
         if self.token.kind == TokenKind::Identifier
             && let Some(&kind) = self.preprocessor.buffers.word_kinds.get(self.token.name().index())
         {
@@ -151,9 +145,8 @@ impl<'a> Parser<'a> {
     }
 
     /// The token after the current one, as the preprocessor sees it.
-    #[inline(never)]
     fn peek(&mut self) -> Token {
-        *self.peeked.get_or_insert_with(|| self.preprocessor.next_expanded(self.shader))
+        self.preprocessor.peek(self.shader)
     }
 
     #[inline(always)]
@@ -165,6 +158,8 @@ impl<'a> Parser<'a> {
     fn accept(&mut self, kind: TokenKind) -> bool {
         let found = self.at(kind);
         if found {
+            self.open_parentheses +=
+                i32::from(kind == TokenKind::OpenParenthesis) - i32::from(kind == TokenKind::CloseParenthesis);
             self.advance();
         }
         found
@@ -344,7 +339,7 @@ impl<'a> Parser<'a> {
         let mut braces = 0_usize;
         while !self.at(TokenKind::End) && (braces > 0 || !(is_end(self) || self.at(TokenKind::CloseBrace))) {
             braces = braces + usize::from(self.at(TokenKind::OpenBrace)) - usize::from(self.at(TokenKind::CloseBrace));
-            self.advance();
+            self.accept(self.token.kind);
         }
     }
 

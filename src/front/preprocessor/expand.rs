@@ -17,7 +17,7 @@ pub(super) fn number_token(text: &str, token: Token, shader: &mut Shader) -> Tok
 
 impl Preprocessor<'_> {
     /// The next token that is no macro.
-    pub fn next_expanded(&mut self, shader: &mut Shader) -> Token {
+    pub(super) fn next_expanded(&mut self, shader: &mut Shader) -> Token {
         loop {
             let mut token = self.next_unexpanded(shader);
             if token.kind != TokenKind::Identifier || token.flags.contains(Flags::NEVER_EXPANDS) {

@@ -114,6 +114,13 @@ impl<'a> Preprocessor<'a> {
         self.next_expanded(shader)
     }
 
+    /// What [`next`](Self::next) will give.
+    pub fn peek(&mut self, shader: &mut Shader) -> Token {
+        let token = self.next_expanded(shader);
+        self.buffers.pending.push(Token { flags: token.flags | Flags::NEVER_EXPANDS, ..token });
+        token
+    }
+
     /// The next token, with directives obeyed.
     fn next_unexpanded(&mut self, shader: &mut Shader) -> Token {
         while !self.log.is_stopped {

@@ -26,11 +26,9 @@ pub fn drop_unused(shader: &mut Shader) -> Result<()> {
 
 fn drop_variables(shader: &mut Shader) {
     let mut is_named = vec![false; shader.variable_ids().len()];
-    let mut declarations = Vec::new();
-    for node in shader.find_any(&[Kind::Symbol.into(), Kind::Declaration.into()]) {
-        match shader.op(node) {
-            Op::Symbol(variable) => is_named[variable.index()] = true,
-            _ => declarations.push(node),
+    for node in shader.ever_made(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node).filter(|it| !is_named[it.index()]) {
+            is_named[variable.index()] = shader.is_attached(node);
         }
     }
     let is_unused = |shader: &Shader, node: NodeId| {
@@ -39,8 +37,10 @@ fn drop_variables(shader: &mut Shader) {
             && !matches!(shader[variable].known, Known::Specialized(_))
             && !has_side_effects(shader, node))
     };
-    let holders =
-        declarations.into_iter().filter(|&node| is_unused(shader, node)).filter_map(|node| shader.parent(node));
+    let holders = shader
+        .ever_made(Kind::Declaration)
+        .filter(|&node| is_unused(shader, node))
+        .filter_map(|node| shader.parent(node));
     let mut lists: Vec<NodeId> = holders.filter(|&list| matches!(shader.op(list), Op::Block | Op::Unit)).collect();
     lists.sort_unstable();
     lists.dedup();
