@@ -7,8 +7,11 @@ mod link;
 mod naming;
 mod reflect;
 
+pub(crate) use declaration::interface_name;
 pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, per_vertex_type};
-pub use link::{check_uniform_packing, link, varying_vectors};
+pub use link::{check_uniform_packing, connected_varyings, link, varying_vectors};
 pub use naming::Naming;
 pub(crate) use naming::Scope;
-pub use reflect::{Block, DefaultBlock, Port, Reflection, Resource, SpecializationConstant, Stages, Uniform, reflect};
+pub use reflect::{
+    Block, DefaultBlock, Port, Reflection, Resource, SampleType, Slot, SpecializationConstant, Stages, Uniform, reflect,
+};

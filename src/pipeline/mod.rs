@@ -7,6 +7,7 @@ mod pass;
 mod passes;
 mod translator;
 
+pub use crate::transforms::lowering::{Bindings, ChosenBinding};
 pub use guarantee::Guarantee;
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};

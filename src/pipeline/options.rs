@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Bindings;
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec};
 use crate::front::{self, Includer};
 
@@ -103,6 +104,8 @@ pub struct Options {
     pub target: Target,
     /// The version of GLSL or ESSL to write. By default the input's own, or the lowest that can express it.
     pub target_version: Option<u16>,
+    /// Where resources are bound, for the targets that are not GLSL.
+    pub bindings: Bindings,
     /// Turns on the safety passes and the limits for untrusted shaders.
     pub harden: bool,
     /// Replaces each of the user's names with `webgl_` and this hash of it.

@@ -1,6 +1,7 @@
 //! The passes: a module and one entry function each. The pipeline says when each is on.
 
 pub mod emulation;
+pub mod lowering;
 pub mod normalize;
 pub mod retarget;
 pub mod safety;

@@ -1,5 +1,6 @@
 //! The groups of options that subcommands share.
 
+mod bindings;
 mod inputs;
 mod language;
 mod limits;
@@ -26,6 +27,8 @@ pub struct Settings {
     #[command(flatten)]
     pub target: target::Targeting,
     #[command(flatten)]
+    bindings: bindings::BindingOptions,
+    #[command(flatten)]
     passes: passes::PassOptions,
 }
 
@@ -34,6 +37,7 @@ impl Settings {
         let mut options = Options::default();
         self.language.apply(&mut options)?;
         self.target.apply(&mut options);
+        self.bindings.apply(&mut options);
         self.passes.apply(&mut options);
         self.preprocessing.apply(&mut options);
         Ok(options)

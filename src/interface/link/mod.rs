@@ -8,6 +8,7 @@ mod uniforms;
 mod varyings;
 
 pub use packing::{check_uniform_packing, varying_vectors};
+pub use varyings::connected_varyings;
 
 use super::declaration::{interface_name, is_used};
 use super::findings::Findings;

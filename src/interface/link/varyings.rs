@@ -7,23 +7,38 @@ use super::{Declared, Linker, Site};
 use crate::diagnostic::{Diagnostic, Severity, did_you_mean};
 use crate::dialect::{Api, Stage, Version};
 use crate::interface::layout::{Layouts, Placed, location_limit, per_vertex_type};
-use crate::tree::{BuiltinVariable, LayoutKey, NodeId, Qualifiers, Shader, StaticUse, Storage};
+use crate::tree::{BuiltinVariable, LayoutKey, NodeId, Qualifiers, Shader, StaticUse, Storage, VariableId};
 
-pub(super) fn check(linker: &mut Linker<'_>, producer: usize, consumer: usize) {
+/// Each input of the stage after `producer` that is fed by an output of `producer`, after that output.
+pub fn connected_varyings(shaders: &[Shader], producer: usize) -> Vec<[VariableId; 2]> {
+    let linker = Linker { shaders, findings: Vec::new() };
+    let output_for = output_finder(&linker, producer);
+    linker.declared(producer + 1, Storage::In).filter_map(|input| Some([output_for(input)?.id, input.id])).collect()
+}
+
+/// What finds the output of `producer` that feeds an input.
+fn output_finder<'a>(linker: &Linker<'a>, producer: usize) -> impl Fn(Declared<'a>) -> Option<Declared<'a>> + use<'a> {
     let outputs = || linker.declared(producer, Storage::Out);
     let by_name: HashMap<_, _> = outputs().map(|output| (output.key(), output)).collect();
     let by_place: HashMap<_, _> = outputs().filter_map(|output| Some((place(output)?, output))).collect();
+    move |input| {
+        let named = by_name.get(&input.key()).copied();
+        let placed = place(input).and_then(|place| by_place.get(&place)).copied();
+        if input.is_block() { named.or(placed) } else { placed.or(named) }
+    }
+}
+
+pub(super) fn check(linker: &mut Linker<'_>, producer: usize, consumer: usize) {
+    let output_for = output_finder(linker, producer);
     let is_vulkan = linker.shaders[consumer].dialect.api == Api::Vulkan;
     let mut comparer = Comparer::default();
     let mut placed_inputs = Vec::new();
     for input in linker.declared(consumer, Storage::In) {
-        let named = by_name.get(&input.key()).copied();
-        let placed = place(input).and_then(|place| by_place.get(&place)).copied();
         if is_vulkan
             && (place(input).is_some() || block_members([input; 2]).any(|(it, _)| it.layout.has(LayoutKey::Location)))
         {
             placed_inputs.push(input);
-        } else if let Some(output) = if input.is_block() { named.or(placed) } else { placed.or(named) } {
+        } else if let Some(output) = output_for(input) {
             check_pair(linker, &mut comparer, [input, output]);
         } else if input.is_used() {
             report_missing(linker, producer, input);

@@ -5,14 +5,15 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::leaves::{Leaf, Leaves, Part};
-use super::{Block, Port, Reflection, Resource, SpecializationConstant, Uniform};
+use super::{Block, Port, Reflection, Resource, SampleType, SpecializationConstant, Uniform};
 use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Limit, Stage};
 use crate::interface::declaration::{interface_name, is_subroutine, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
 use crate::tree::{
-    ImageKind, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, Storage, StructId, Type, Variable, VariableId,
+    Dimension, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, Storage, StructId, Type,
+    Variable, VariableId,
 };
 
 /// The interface of `shaders`, which are one shader or the linked stages of a program, with names by `naming`.
@@ -194,6 +195,11 @@ impl<'a> Collector<'a, '_> {
                     stages: Default::default(),
                     group: group(self.shader, variable),
                     binding: None,
+                    first_element: 0,
+                    element_bindings: Vec::new(),
+                    sampler: None,
+                    sample_type: ty.image().map(SampleType::of),
+                    filtered: !is_image && ty.image().is_some_and(can_be_filtered),
                     format: variable.layout.format(),
                     input_attachment_index: variable.layout.get(LayoutKey::InputAttachmentIndex),
                 });
@@ -294,11 +300,16 @@ impl<'a> Collector<'a, '_> {
             stages: Default::default(),
             group: group(shader, variable),
             binding: None,
+            element_bindings: Vec::new(),
             packing: rules.packing,
             size: leaves.layouts.block_size(block, rules),
             members,
         })
     }
+}
+
+fn can_be_filtered(texture: Image) -> bool {
+    texture.texel.is_float() && !texture.multisampled && texture.dimension != Dimension::Buffer
 }
 
 /// In Vulkan, what has no `set` is in set 0.
@@ -323,5 +334,6 @@ fn uniform(Leaf { name, output_name, part, array_size, array_stride }: Leaf) -> 
         matrix_stride: matrix.map_or(0, |rules| rules.matrix_stride(part.ty)),
         row_major: matrix.is_some_and(|rules| rules.row_major),
         top_level_array: None,
+        initial_value: Vec::new(),
     }
 }

@@ -12,7 +12,7 @@ pub use collect::reflect;
 
 use super::Packing;
 use crate::dialect::Stage;
-use crate::tree::{LayoutKey, Precision, Qualifiers, Type};
+use crate::tree::{Image, LayoutKey, Precision, Qualifiers, Type};
 
 macro_rules! records {
     ($($item:item)*) => {$(
@@ -119,6 +119,9 @@ records! {
         /// In a storage block, a member that is an array of aggregates lists only its first element.
         /// This is that array's length and stride.
         pub top_level_array: Option<[u32; 2]>,
+        /// The components of its initialiser, matrices by columns, if it has one and lies in the default block.
+        /// The host writes them there.
+        pub initial_value: Vec<f64>,
     }
 
     /// A uniform, storage or push constant block.
@@ -139,6 +142,8 @@ records! {
         pub group: Option<u32>,
         /// Its binding.
         pub binding: Option<u32>,
+        /// The binding of each instance, where the target binds those of an array one by one.
+        pub element_bindings: Vec<u32>,
         /// How it is laid out.
         pub packing: Packing,
         /// In bytes, without the elements of an array whose length the buffer decides.
@@ -174,6 +179,16 @@ records! {
         pub group: Option<u32>,
         /// Its binding.
         pub binding: Option<u32>,
+        /// Where it starts among the descriptors of its binding. The members of an array of structs share one.
+        pub first_element: u32,
+        /// The binding of each element, where the target binds those of an array one by one.
+        pub element_bindings: Vec<u32>,
+        /// Where its sampler is bound, if the target splits combined samplers. Those of later elements follow it.
+        pub sampler: Option<Slot>,
+        /// What a texture, an image or a subpass input holds.
+        pub sample_type: Option<SampleType>,
+        /// Whether a sampler may filter it. If not, a format that cannot be filtered will do.
+        pub filtered: bool,
         /// An image's format.
         pub format: Option<LayoutKey>,
         /// A subpass input's attachment.
@@ -189,6 +204,41 @@ records! {
         pub ty: Type,
         /// Its `constant_id`.
         pub id: u32,
+    }
+}
+
+/// A place where a resource is bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Slot {
+    /// The descriptor set or bind group.
+    pub group: u32,
+    /// The binding in it.
+    pub binding: u32,
+}
+
+/// What the texels of a texture are to a shader, by WebGPU's names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum SampleType {
+    /// Floating-point numbers.
+    Float,
+    /// Depths, which lookups compare with a reference.
+    Depth,
+    /// Signed integers.
+    Sint,
+    /// Unsigned integers.
+    Uint,
+}
+
+impl SampleType {
+    fn of(image: Image) -> Self {
+        match image.texel {
+            _ if image.shadow => Self::Depth,
+            texel if texel.is_signed() => Self::Sint,
+            texel if texel.is_unsigned() => Self::Uint,
+            _ => Self::Float,
+        }
     }
 }
 

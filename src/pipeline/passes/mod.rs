@@ -1,6 +1,7 @@
 //! chamfer's own passes, in their order.
 
 mod emulation;
+mod lowering;
 mod normalize;
 mod retarget;
 mod safety;
@@ -20,9 +21,11 @@ pub(super) fn all() -> Vec<Pass> {
         retarget::before_version(),
         vec![choose_version()],
         retarget::before_reflection(),
+        lowering::before_reflection(),
         safety::names(),
         vec![reflect()],
         retarget::after_reflection(),
+        lowering::after_reflection(),
         normalize::late(),
     ];
     groups.into_iter().flatten().collect()

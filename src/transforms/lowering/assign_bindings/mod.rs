@@ -1,0 +1,166 @@
+//! Gives each resource a group and a binding, the same in every stage, and reflects them.
+//!
+//! The user's choice comes first, then what the shader states, and the rest take the lowest bindings that are free.
+//! OpenGL counts textures, images and each kind of buffer apart, so two may state one binding. The later then keeps
+//! its number in the next group.
+
+mod describe;
+mod resources;
+
+use std::collections::BTreeMap;
+
+use super::blame;
+use super::numbers::Numbers;
+use crate::diagnostic::{Diagnostic, Report};
+use crate::dialect::Api;
+use crate::interface::{Reflection, Slot};
+use crate::tree::{LayoutKey, Shader};
+use resources::{Identity, Resource, Resources, is_resource};
+
+/// The groups that every device has.
+const GROUPS: u32 = 4;
+/// How far the sampler is from a texture whose binding is fixed. A fixed distance, and not the lowest free binding,
+/// keeps it clear of the bindings of a stage that is translated apart.
+const SAMPLER_DISTANCE: u32 = 100;
+
+/// The user's say in where resources are bound.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bindings {
+    /// The group of each resource that neither states one nor has a choice. Vulkan's GLSL always states one.
+    pub group: u32,
+    /// Choices by name: that of a block, of an opaque uniform without its indices (`lights.shadow`), or
+    /// [`DEFAULT_BLOCK`](Self::DEFAULT_BLOCK). A name that a program does not have is ignored.
+    pub chosen: BTreeMap<String, ChosenBinding>,
+}
+
+impl Bindings {
+    /// The name of the buffer that holds the loose uniforms.
+    pub const DEFAULT_BLOCK: &str = "gl_uniforms";
+}
+
+/// Where the user wants one resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ChosenBinding {
+    /// Its place. Where arrays are split, the elements follow each other from here.
+    pub slot: Slot,
+    /// The place of its sampler, where combined samplers are split. By default chamfer picks one.
+    pub sampler: Option<Slot>,
+}
+
+/// How a target binds resources.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Descriptors {
+    /// As Vulkan does: one binding holds a whole array, and a texture with its sampler.
+    Combined,
+    /// As WebGPU does: each element, each texture and each sampler has a binding of its own.
+    Split,
+}
+
+/// Binds the resources of a program, which has no loose uniforms left. `reflection` is that of the program.
+///
+/// # Errors
+/// If a choice collides with another, or with a binding that Vulkan's GLSL states.
+pub fn assign_bindings(
+    shaders: &mut [Shader],
+    bindings: &Bindings,
+    descriptors: Descriptors,
+    reflection: &mut Reflection,
+) -> Result<(), Report> {
+    let is_bound = |shader: &Shader| {
+        let mut resources = shader.globals().map(|(id, _)| &shader[id]).filter(|it| is_resource(shader, it));
+        shader.dialect.api == Api::Vulkan && resources.all(|it| it.layout.has(LayoutKey::Binding))
+    };
+    if descriptors == Descriptors::Combined && bindings.chosen.is_empty() && shaders.iter().all(is_bound) {
+        return Ok(());
+    }
+    let mut resources = Resources::collect(shaders, bindings, descriptors);
+    let mut groups = Groups::default();
+    resources.list.iter_mut().for_each(|resource| groups.keep_vulkan_binding(resource));
+    for resource in &mut resources.list {
+        groups.follow_choice(resource).map_err(|slot| collision(shaders, resource, slot))?;
+    }
+    resources.list.iter_mut().for_each(|resource| groups.keep_opengl_binding(resource));
+    resources.list.iter_mut().for_each(|resource| groups.fill_in(resource));
+    resources.list.iter().for_each(|resource| resource.qualify(shaders));
+    describe::describe(shaders, &resources, reflection);
+    Ok(())
+}
+
+fn collision(shaders: &[Shader], resource: &Resource, Slot { group, binding }: Slot) -> Report {
+    let (at, id) = resource.declarations[0];
+    let message = format!("`{}` cannot have binding {binding} of group {group}, which is taken", resource.name);
+    blame(&shaders[at], Diagnostic::error(shaders[at][id].span, message))
+}
+
+#[derive(Default)]
+struct Groups(BTreeMap<u32, Numbers>);
+
+impl Groups {
+    fn group(&mut self, group: u32) -> &mut Numbers {
+        self.0.entry(group).or_default()
+    }
+
+    /// Takes `count` bindings from `slot`, if they are free.
+    fn claim(&mut self, slot: Slot, count: u32) -> Result<Slot, Slot> {
+        let numbers = self.group(slot.group);
+        if slot.binding.checked_add(count).is_none() || !numbers.are_free(slot.binding, count) {
+            return Err(slot);
+        }
+        numbers.reserve(slot.binding, count);
+        Ok(slot)
+    }
+
+    /// Claims a run for all elements of `resource`.
+    fn claim_elements(&mut self, resource: &mut Resource, slot: Slot) -> Result<(), Slot> {
+        resource.slot = Some(self.claim(slot, resource.count)?);
+        resource.later_elements = Some(slot.binding + 1);
+        Ok(())
+    }
+
+    /// An array has one binding there, so the next may well be another resource's.
+    fn keep_vulkan_binding(&mut self, resource: &mut Resource) {
+        if let (Identity::Bound(slot), None) = (&resource.identity, resource.chosen) {
+            self.group(slot.group).reserve(slot.binding, 1);
+            resource.slot = Some(*slot);
+        }
+    }
+
+    fn follow_choice(&mut self, resource: &mut Resource) -> Result<(), Slot> {
+        let Some(chosen) = resource.chosen else { return Ok(()) };
+        self.claim_elements(resource, chosen.slot)?;
+        let sampler = chosen.sampler.filter(|_| resource.has_sampler);
+        resource.sampler = sampler.map(|slot| self.claim(slot, resource.count)).transpose()?;
+        Ok(())
+    }
+
+    fn keep_opengl_binding(&mut self, resource: &mut Resource) {
+        let Some(binding) = resource.stated.filter(|_| resource.slot.is_none()) else { return };
+        for group in resource.group..GROUPS.max(resource.group.saturating_add(1)) {
+            if self.claim_elements(resource, Slot { group, binding }).is_ok() {
+                return;
+            }
+        }
+    }
+
+    /// Gives `resource` the bindings that it still lacks.
+    fn fill_in(&mut self, resource: &mut Resource) {
+        let (count, is_fixed) = (resource.count, resource.slot.is_some());
+        let Slot { group, binding } = *resource.slot.get_or_insert_with(|| {
+            let binding = self.group(resource.group).take(0, count);
+            resource.later_elements = Some(binding.saturating_add(1));
+            Slot { group: resource.group, binding }
+        });
+        let numbers = self.group(group);
+        if count > 1 && resource.later_elements.is_none() {
+            resource.later_elements = Some(numbers.take(2 * SAMPLER_DISTANCE, count - 1));
+        }
+        if resource.has_sampler && resource.sampler.is_none() {
+            let lowest = match (is_fixed, count) {
+                (false, _) => 0,
+                (true, 1) => binding.saturating_add(SAMPLER_DISTANCE),
+                (true, _) => 2 * SAMPLER_DISTANCE,
+            };
+            resource.sampler = Some(Slot { group, binding: numbers.take(lowest, count) });
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Changes the type of samplers or images, and rebuilds the calls that take them.
+
+use crate::diagnostic::Result;
+use crate::tree::{Builtin, Image, NodeId, Op, Shader, Subtree, Type, Variable, VariableId};
+
+/// Makes the call that stands for one of a built-in function, given the old type and the new arguments.
+pub(super) type Rebuild = fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>;
+
+/// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables, sorted.
+pub(super) fn retype_images(
+    shader: &mut Shader,
+    is_wanted: fn(&Variable, Image) -> bool,
+    change: fn(Image) -> Image,
+    rebuild: Rebuild,
+) -> Result<Vec<VariableId>> {
+    let image = |shader: &Shader, id: VariableId| shader.types.innermost(shader[id].ty).image();
+    let is_changed = |shader: &Shader, id| image(shader, id).is_some_and(|image| is_wanted(&shader[id], image));
+    if !shader.globals().any(|(id, _)| is_changed(shader, id)) {
+        return Ok(Vec::new());
+    }
+    let changed: Vec<VariableId> = shader.variable_ids().filter(|&id| is_changed(shader, id)).collect();
+    for &id in &changed {
+        let new = image(shader, id).map_or(shader[id].ty, |old| Type::of_image(change(old)));
+        shader[id].ty = shader.types.with_innermost(shader[id].ty, new);
+    }
+    for (node, _) in super::uses_where(shader, |id| changed.binary_search(&id).is_ok()) {
+        let is_part = |&it: &NodeId| matches!(shader.op(it), Op::Index | Op::Construct);
+        let operand = shader.ancestors(node).take_while(is_part).last().unwrap_or(node);
+        let (old, call) = (shader.ty(operand).image(), shader.parent(operand));
+        shader.wrap(operand, |shader, operand| with_new_type(shader, operand, change))?;
+        if let Some((call, old)) = call.zip(old)
+            && let Some(function) = shader.called_builtin(call)
+        {
+            let arguments = shader.take_children(call);
+            shader.wrap(call, |shader, _| rebuild(shader, function, old, arguments))?;
+        }
+    }
+    Ok(changed)
+}
+
+/// `operand` is a variable, an element of one, or a combined sampler that is made of either.
+fn with_new_type(shader: &mut Shader, operand: Subtree, change: fn(Image) -> Image) -> Result<Subtree> {
+    let (op, ty) = (shader.op(operand.id()), shader.ty(operand.id()));
+    if let Op::Symbol(variable) = op {
+        return Ok(shader.name(variable));
+    }
+    let [base, other] = shader.take_operands(operand.id());
+    let operands = [with_new_type(shader, base, change)?, other];
+    match ty.image().filter(|_| op == Op::Construct) {
+        Some(image) => shader.construct(Type::of_image(change(image)), operands),
+        None => shader.build(op, operands),
+    }
+}
