@@ -2,9 +2,10 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | find candidates | [`Shader::find`](crate::tree::Shader::find), [`uses_of`], [`find_symbol_node`], [`find_main`] |
+//! | replace one construct by another | [`rewrite!`], [`Rules`] |
+//! | find candidates | [`pattern!`], [`Shape`], [`Shader::find`](crate::tree::Shader::find), [`uses_of`], [`find_symbol_node`], [`find_main`] |
 //! | walk | [`Visitor`] to read, [`Traverser`] with [`update_tree`] to change |
-//! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`to_glsl`] |
+//! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`may_disturb`], [`are_equal`], [`to_glsl`] |
 //! | make code | [`expression!`], [`statement!`], [`statements!`], [`function!`], and the builders such as [`zero`] |
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
 //! | put code in | [`Shader::wrap`](crate::tree::Shader::wrap), [`Edits`], [`run_at_start_of_main`], [`run_at_end_of_main`] |
@@ -27,7 +28,9 @@
 mod build;
 mod edits;
 mod entry_point;
+mod equal;
 mod lvalue;
+mod matcher;
 mod once;
 mod snippet;
 mod traverse;
@@ -41,8 +44,10 @@ pub use build::{
 };
 pub use edits::{Edits, enclosing_statement, update_tree};
 pub use entry_point::{find_main, run_at_end_of_main, run_at_start_of_main};
+pub use equal::are_equal;
 pub use lvalue::{access, is_read, is_written, whole_selection};
-pub use once::{evaluate_once, pin_indices};
+pub use matcher::{Match, Pattern, Rules, Shape};
+pub use once::{evaluate_once, may_disturb, pin_indices};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Traverser, Visitor, traverse, visit_children};
 pub use variables::{find_symbol_node, replace_variable, uses_of};
@@ -54,4 +59,4 @@ pub use crate::front::Hole;
 #[doc(inline)]
 pub use crate::tree::{deep_copy, deep_copy_all, has_side_effects};
 #[doc(inline)]
-pub use crate::{expression, function, statement, statements};
+pub use crate::{expression, function, pattern, rewrite, statement, statements};

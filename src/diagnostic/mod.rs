@@ -94,6 +94,12 @@ impl Diagnostic {
         self
     }
 
+    /// The same words at `span` alone, for a diagnostic whose places lie in another text.
+    pub(crate) fn moved_to(&self, span: Span) -> Self {
+        let labels = vec![Label { span, text: String::new() }];
+        Self(Box::new(Parts { labels, ..(*self.0).clone() }))
+    }
+
     /// Error or warning.
     pub fn severity(&self) -> Severity {
         self.0.severity

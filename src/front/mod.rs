@@ -4,7 +4,7 @@
 
 mod lexer;
 mod log;
-mod number;
+pub(crate) mod number;
 mod parser;
 mod preprocessor;
 mod splice;
@@ -16,9 +16,11 @@ use crate::diagnostic::Report;
 use crate::dialect::{Api, Extensions, Limits, Spec, Stage};
 use crate::tree::Shader;
 
+pub(crate) use lexer::Lexer;
 pub use parser::snippet::Hole;
-pub(crate) use parser::snippet::{Form, parse_snippet};
+pub(crate) use parser::snippet::{Form, parse_function_among, parse_snippet};
 pub use preprocessor::{Included, Includer};
+pub(crate) use token::{Token, TokenKind};
 
 /// The text of one stage.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use crate::tree::{Scalar, Value, evaluate};
 
-pub(super) struct Number {
+pub(crate) struct Number {
     pub scalar: Scalar,
     pub value: Value,
     pub has_suffix: bool,
@@ -12,7 +12,7 @@ pub(super) struct Number {
 
 /// `None` if `text` is no number.
 #[inline]
-pub(super) fn parse(text: &str) -> Option<Number> {
+pub(crate) fn parse(text: &str) -> Option<Number> {
     plain_decimal(text.as_bytes()).or_else(|| parse_any(text))
 }
 

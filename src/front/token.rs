@@ -1,7 +1,7 @@
 //! Tokens.
 
 use crate::diagnostic::Span;
-use crate::tree::{BinaryOp, Keyword, Name};
+use crate::tree::{BinaryOp, Keyword, Name, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -94,6 +94,20 @@ impl Token {
 }
 
 impl TokenKind {
+    /// What it does before an operand.
+    #[inline]
+    pub const fn prefix_operator(self) -> Option<UnaryOp> {
+        Some(match self {
+            Self::Operator(BinaryOp::Add) => UnaryOp::Plus,
+            Self::Operator(BinaryOp::Subtract) => UnaryOp::Negate,
+            Self::Not => UnaryOp::Not,
+            Self::BitNot => UnaryOp::BitNot,
+            Self::Increment => UnaryOp::PreIncrement,
+            Self::Decrement => UnaryOp::PreDecrement,
+            _ => return None,
+        })
+    }
+
     /// The spelling of a punctuation mark.
     pub fn punctuation(self) -> String {
         String::from(match self {

@@ -1,6 +1,8 @@
 //! The arena of nodes, and the ways to read it.
 
-use super::{Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Storage, Type, Value, VariableId};
+use super::{
+    Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Storage, Type, Value, Variable, VariableId,
+};
 use crate::diagnostic::Span;
 use crate::dialect::{Limit, Stage};
 
@@ -49,6 +51,12 @@ impl Shader {
     #[inline]
     pub fn op(&self, node: NodeId) -> Op {
         self.node(node).op
+    }
+
+    /// What [`find`](Self::find) finds `node` by.
+    #[inline]
+    pub fn key(&self, node: NodeId) -> Key {
+        self.node(node).key
     }
 
     /// The type of an expression. A statement's is `void`.
@@ -250,6 +258,34 @@ impl Shader {
     #[inline]
     pub fn root_variable(&self, node: NodeId) -> Option<VariableId> {
         self.symbol(self.selections(node).last()?)
+    }
+
+    /// Whether `node` can be assigned to.
+    pub fn is_lvalue(&self, node: NodeId) -> bool {
+        let is_referenced = self.selections(node).skip(1).any(|part| self.ty(part).is_reference());
+        let repeats =
+            self.selections(node).any(|part| matches!(self.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
+        !repeats && (is_referenced || self.root_variable(node).is_some_and(|variable| !self[variable].is_read_only()))
+    }
+
+    /// Whether a compiler can fold `node`. It may be unfolded if it names a specialisation constant, or a pass built it.
+    #[inline]
+    pub fn is_constant_expression(&self, node: NodeId) -> bool {
+        self.is_computed_from(node, |variable| variable.known != Known::Nothing)
+    }
+
+    /// Whether `node` would be a constant expression if the variables that `is_given` likes were constants.
+    #[inline]
+    pub fn is_computed_from(&self, node: NodeId, is_given: impl Fn(&Variable) -> bool) -> bool {
+        self.descendants(node).all(|part| match self.op(part) {
+            Op::Symbol(variable) => is_given(&self[variable]),
+            Op::Builtin(overload) => overload.function().is_constant(),
+            Op::Unary(op) => op.step().is_none(),
+            op => {
+                op.is_selection()
+                    || matches!(op, Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length)
+            }
+        })
     }
 
     /// Whether `node` reads its child at `position`, writes it, or both.

@@ -43,6 +43,12 @@ impl Value {
         }
     }
 
+    /// Whether two constants of one type have the same [`bits`](Self::bits).
+    #[inline]
+    pub fn are_identical(left: &[Self], right: &[Self]) -> bool {
+        left.iter().map(|value| value.bits()).eq(right.iter().map(|value| value.bits()))
+    }
+
     /// The bits of the widest type of its sort. Unlike `==`, they tell -0 from 0, and NaN equals itself.
     #[inline]
     pub const fn bits(self) -> u64 {

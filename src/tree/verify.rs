@@ -139,7 +139,7 @@ impl Verifier<'_> {
         )?;
         for (position, &child) in shader.children(node).iter().enumerate() {
             let is_written = shader.direction(node, position) != Direction::In;
-            self.require(!is_written || self.is_lvalue(child), node, "only an l-value is written")?;
+            self.require(!is_written || shader.is_lvalue(child), node, "only an l-value is written")?;
             let parent_is_switch = || shader.parent(node).is_some_and(|it| shader.op(it) == Op::Switch);
             self.require(
                 !shader.op(child).is_label() || op == Op::Block && parent_is_switch(),
@@ -148,15 +148,6 @@ impl Verifier<'_> {
             )?;
         }
         Ok(())
-    }
-
-    fn is_lvalue(&self, node: NodeId) -> bool {
-        let shader = self.shader;
-        let is_referenced = shader.selections(node).skip(1).any(|part| shader.ty(part).is_reference());
-        let repeats =
-            shader.selections(node).any(|part| matches!(shader.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
-        !repeats
-            && (is_referenced || shader.root_variable(node).is_some_and(|variable| !shader[variable].is_read_only()))
     }
 
     fn leave(&mut self, node: NodeId) -> Result<()> {

@@ -5,3 +5,4 @@ mod emulation;
 mod linking;
 mod pipeline;
 mod reflection;
+mod rules;

@@ -202,7 +202,7 @@ impl Survey<'_> {
         match variable.storage {
             Storage::Local | Storage::Parameter(_) => return,
             Storage::Global => {
-                let is_computed = value.is_some_and(|value| !is_constant_expression(self.shader, value));
+                let is_computed = value.is_some_and(|value| !self.shader.is_constant_expression(value));
                 self.feature_if(is_computed, Feature::ComputedGlobals);
             }
             Storage::Uniform => {
@@ -309,14 +309,5 @@ impl Survey<'_> {
             TypeKind::Subroutine(_) => self.keyword("subroutine"),
             _ => self.need(Construct::Word(ty.keyword().unwrap_or(Name::EMPTY))),
         }
-    }
-}
-
-/// Whether a compiler can fold `node`. The tree may hold such an expression unfolded, if a pass has built it.
-fn is_constant_expression(shader: &Shader, node: NodeId) -> bool {
-    match shader.op(node) {
-        Op::Symbol(variable) => shader[variable].known != Known::Nothing,
-        Op::Call(_) | Op::CallSubroutine(_) | Op::Comma => false,
-        _ => shader.children(node).iter().all(|&child| is_constant_expression(shader, child)),
     }
 }

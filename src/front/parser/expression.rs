@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::number;
 use crate::front::token::TokenKind;
-use crate::tree::{BinaryOp, Keyword, Name, NodeId, Op, Scalar, Storage, Type, UnaryOp, Value, Variable};
+use crate::tree::{Keyword, Name, NodeId, Op, Scalar, Storage, Type, UnaryOp, Value, Variable};
 
 /// A chain of more operators than this is cut into partial results, so that the tree stays shallow.
 const LONGEST_CHAIN: usize = 100;
@@ -109,7 +109,7 @@ impl Parser<'_> {
                 TokenKind::Identifier => self.named()?,
                 TokenKind::Number => self.number()?,
                 TokenKind::Type => self.type_call()?,
-                _ => match self.prefix_operator() {
+                _ => match self.token.kind.prefix_operator() {
                     Some(op) => return self.prefixed(op),
                     None => self.rare_primary()?,
                 },
@@ -125,18 +125,6 @@ impl Parser<'_> {
                 _ => return self.rare_operand(node),
             };
         }
-    }
-
-    fn prefix_operator(&self) -> Option<UnaryOp> {
-        Some(match self.token.kind {
-            TokenKind::Operator(BinaryOp::Add) => UnaryOp::Plus,
-            TokenKind::Operator(BinaryOp::Subtract) => UnaryOp::Negate,
-            TokenKind::Not => UnaryOp::Not,
-            TokenKind::BitNot => UnaryOp::BitNot,
-            TokenKind::Increment => UnaryOp::PreIncrement,
-            TokenKind::Decrement => UnaryOp::PreDecrement,
-            _ => return None,
-        })
     }
 
     fn prefixed(&mut self, op: UnaryOp) -> Result<NodeId> {

@@ -223,6 +223,15 @@ impl Parser<'_> {
         Err(self.name_error(function.name, function.span, predicate).with_label(old.span, "first declared here"))
     }
 
+    /// Lets a snippet call `function`, which is newer than those before it, by its name.
+    pub(super) fn reveal_function(&mut self, function: FunctionId) {
+        let name = self.shader[function].name;
+        let latest =
+            if let Some(Symbol::Function(latest)) = self.buffers.scopes.find(name) { Some(latest) } else { None };
+        self.buffers.overloads.add(self.shader, function, latest);
+        self.buffers.scopes.bind(name, Symbol::Function(function), Span::NONE);
+    }
+
     fn declare_function(&mut self, function: Function, is_definition: bool) -> Result<FunctionId> {
         let (name, span) = (function.name, function.span);
         let types = function.parameters.iter().map(|&parameter| self.shader[parameter].ty);

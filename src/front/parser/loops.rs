@@ -3,7 +3,7 @@
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::token::TokenKind;
-use crate::tree::{Keyword, LoopKind, NodeId, Op, Type, counted_loop};
+use crate::tree::{Keyword, LoopKind, NodeId, Op, StaticUse, Type, VariableId, counted_loop};
 
 impl Parser<'_> {
     /// Whether loops and indices are held to Appendix A.
@@ -27,6 +27,16 @@ impl Parser<'_> {
         self.jumps.loops += 1;
         let body = self.body();
         self.jumps.loops -= 1;
+        body
+    }
+
+    /// Reads the body of a counted loop, and marks `index` unless that writes it.
+    fn counted_body(&mut self, index: VariableId) -> Result<NodeId> {
+        self.shader[index].static_use -= StaticUse::WRITTEN;
+        let body = self.loop_body();
+        let uses = &mut self.shader[index].static_use;
+        uses.set(StaticUse::LOOP_INDEX, !uses.contains(StaticUse::WRITTEN));
+        *uses |= StaticUse::WRITTEN;
         body
     }
 
@@ -78,16 +88,19 @@ impl Parser<'_> {
         let (start, mark) = (self.loop_keyword(LoopKind::For), self.buffers.stack.len());
         let header = self.header(|this| this.for_header(mark))?;
         let outer_indices = self.buffers.loop_indices.len();
-        if let Some(header) = header.filter(|_| self.follows_appendix_a()) {
-            match counted_loop(self.shader, header) {
-                Ok(counted) => self.buffers.loop_indices.push(counted.index),
-                Err((part, fault)) => {
-                    let error = Diagnostic::error(part.present().map_or(start, |part| self.shader.span(part)), fault);
-                    self.report(error.with_note("WebGL holds ESSL 1.00 to its Appendix A"));
-                }
+        let counted = header.filter(|_| self.dialect().version.number == 100).map(|it| counted_loop(self.shader, it));
+        match counted.filter(|_| self.follows_appendix_a()) {
+            Some(Ok(counted)) => self.buffers.loop_indices.push(counted.index),
+            Some(Err((part, fault))) => {
+                let error = Diagnostic::error(part.present().map_or(start, |part| self.shader.span(part)), fault);
+                self.report(error.with_note("WebGL holds ESSL 1.00 to its Appendix A"));
             }
+            None => {}
         }
-        let body = self.loop_body();
+        let body = match counted {
+            Some(Ok(counted)) => self.counted_body(counted.index),
+            _ => self.loop_body(),
+        };
         self.buffers.loop_indices.truncate(outer_indices);
         let [first, condition, step] = header.unwrap_or([NodeId::NONE; 3]);
         self.push_loop(LoopKind::For, start, mark, [first, condition, step, body?]);

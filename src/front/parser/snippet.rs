@@ -1,7 +1,7 @@
 //! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and nothing of the user's.
 
 use super::{Buffers, Parser};
-use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::diagnostic::{Result, Severity, Span};
 use crate::dialect::{Dialect, Version};
 use crate::front::Options;
 use crate::front::preprocessor::Preprocessor;
@@ -73,6 +73,36 @@ pub(crate) fn parse_snippet<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Vec<Subtree>> {
+    read(shader, form, text, holes, &[]).map_err(|error| {
+        error
+            .moved_to(Span::NONE)
+            .with_note(format!("in the snippet `{}`", text.trim().lines().next().unwrap_or_default()))
+    })
+}
+
+/// Adds to `shader` the one function that `text` defines, which may call `others` by their names.
+/// An error has its place in a file where `text` starts at the offset `start`.
+pub(crate) fn parse_function_among<'a>(
+    shader: &mut Shader,
+    text: &str,
+    start: u32,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+    others: &[FunctionId],
+) -> Result<FunctionId> {
+    let function = FunctionId(shader.function_ids().len() as u32);
+    read(shader, Form::Globals, text, holes, others)
+        .map(|_| function)
+        .map_err(|error| error.moved_to(error.span().rebased(start)))
+}
+
+/// The first error has its place in `text`.
+fn read<'a>(
+    shader: &mut Shader,
+    form: Form,
+    text: &str,
+    holes: impl IntoIterator<Item = (&'a str, Hole)>,
+    functions: &[FunctionId],
+) -> Result<Vec<Subtree>> {
     let holes = holes
         .into_iter()
         .map(|(name, hole)| Filling { name: shader.names.intern(name), hole, is_used: false })
@@ -82,6 +112,7 @@ pub(crate) fn parse_snippet<'a>(
     let preprocessor = Preprocessor::bare(&options, dialect, text.into(), Default::default());
     let mut parser = Parser::new(shader, preprocessor, Buffers::default());
     parser.holes = Some(holes);
+    functions.iter().for_each(|&function| parser.reveal_function(function));
     parser.advance();
     match form {
         Form::Expression => {
@@ -101,12 +132,8 @@ pub(crate) fn parse_snippet<'a>(
     let (nodes, diagnostics) = (parser.buffers.stack, parser.preprocessor.log.diagnostics);
     // The snippet's offsets mean nothing in the shader's sources.
     shader.forget_spans(since);
-    match diagnostics.iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
-        Some(error) => {
-            let error =
-                error.notes().iter().fold(Diagnostic::error(Span::NONE, error.message()), Diagnostic::with_note);
-            Err(error.with_note(format!("in the snippet `{}`", text.trim().lines().next().unwrap_or_default())))
-        }
+    match diagnostics.into_iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
+        Some(error) => Err(error),
         None => Ok(nodes.into_iter().map(Subtree).collect()),
     }
 }

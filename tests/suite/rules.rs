@@ -1,0 +1,220 @@
+//! Rules: what they match, and that operands are evaluated once, in order and only if reached.
+
+use chamfer::Stage;
+use chamfer::testing::TransformTest;
+use chamfer::tree_util::Rules;
+
+const ES3: &str = "#version 300 es
+precision highp float; precision highp int;
+uniform sampler2D s; uniform float u; uniform bool p; uniform mediump float m;
+float x, y, a[4]; int i, j; bool b, c; vec3 v, w; out vec4 o;
+float f() { return x++; } float g() { return y++; } bool h() { return b = !b; }";
+
+const ES1: &str = "precision highp float;
+uniform sampler2D s[4]; uniform float a[8]; float x; int n; float f() { return x++; }";
+
+fn rules(text: &str) -> TransformTest<'static> {
+    let rules = Rules::parse("test.rules", text).unwrap();
+    TransformTest::new(Stage::Fragment, move |shader| rules.apply(shader)).prelude(ES3)
+}
+
+#[test]
+fn a_hole_that_is_named_twice_is_evaluated_once() {
+    rules("pow($x, 2.0) => $x * $x;")
+        .turns("y = pow(x, 2.0) + pow(v.y, 1.0 + 1.0);", "y = x * x + v.y * v.y;")
+        .turns("y = pow(x + u, 2.0);", "float t = x + u; y = t * t;")
+        .turns("y = pow(f(), 2.0);", "float t = f(); y = t * t;")
+        .turns("y = pow(pow(x, 2.0), 2.0);", "float t = x * x; y = t * t;")
+        .turns("y = pow(m + m, 2.0);", "mediump float t = m + m; y = t * t;")
+        .turns("b = c && pow(f(), 2.0) > u;", "bool r = c; if (r) { float t = f(); r = t * t > u; } b = r;")
+        .keeps("y = pow(x, 3.0); v = pow(w, vec3(2.0));");
+}
+
+#[test]
+fn swapped_holes_keep_their_order() {
+    rules("$a + $b => $b + $a;")
+        .turns("y = x * u + sin(y);", "y = sin(y) + x * u;")
+        .turns("y = f() + g();", "float t = f(); y = g() + t;")
+        .turns("y = x + f();", "float t = x; y = f() + t;")
+        .turns("y = f() + x;", "float t = f(); y = x + t;")
+        .turns("y = u + f() + 1.0;", "y = 1.0 + (f() + u);")
+        .turns("float l = u; y = l + f();", "float l = u; y = f() + l;")
+        .turns("float l = u; y = l + l++;", "float l = u; float t = l; y = l++ + t;");
+}
+
+#[test]
+fn a_dropped_hole_keeps_its_effects() {
+    rules("$x * 0.0 => 0.0;").turns("y = sin(x) * 0.0;", "y = 0.0;").turns("y = f() * 0.0;", "f(); y = 0.0;");
+    rules("$a && $b => $a;").turns("c = b && h();", "bool t = b; if (t) h(); c = t;");
+}
+
+#[test]
+fn a_hole_is_evaluated_only_if_it_was_reached() {
+    rules("$a && $b => $a ? $b : false; $a || $b => $a ? true : $b;")
+        .turns("c = h() && h() || h();", "c = (h() ? h() : false) ? true : h();");
+    rules("!($a && $b) => !$a || !$b;").turns("c = !(h() && h());", "c = !h() || !h();");
+    rules("$a && $b => $b && $a;")
+        .turns("c = b && p;", "c = p && b;")
+        .turns("c = p && h();", "bool t = false; if (p) t = h(); c = t && p;")
+        .turns("c = i < 4 && a[i] > u;", "bool k = i < 4; bool t = false; if (k) t = a[i] > u; c = t && k;");
+    rules("$c ? $a : $b => mix($b, $a, $c);").turns(
+        "y = b ? f() : g();",
+        "bool k = b; float t = 0.0; if (k) t = f(); float e = 0.0; if (!k) e = g(); y = mix(e, t, k);",
+    );
+    rules("$c ? $a : $a => $a;").turns("y = b ? sin(x) : sin(x);", "y = sin(x);");
+}
+
+#[test]
+fn a_hole_that_was_always_reached_still_is() {
+    rules("mix($a, $b, $c: bool) => $c ? $b : $a;")
+        .turns("y = mix(sin(x), u, b);", "y = b ? u : sin(x);")
+        .turns("y = mix(f(), u, p);", "float t = f(); y = p ? u : t;")
+        .turns("y = mix(dFdx(x), u, b);", "float t = dFdx(x); y = b ? u : t;");
+}
+
+#[test]
+fn a_place_stays_a_place() {
+    rules("$a += $b => $a = $a + $b;")
+        .turns("v.x += u;", "v.x = v.x + u;")
+        .turns("a[i++] += u;", "int t = i++; a[t] = a[t] + u;")
+        .turns("a[i] += float(i++);", "int t = i; a[t] = a[t] + float(i++);");
+    rules("texture($s, $p) => textureLod($s, $p, float(textureSize($s, 0).x));")
+        .turns("o = texture(s, vec2(f()));", "o = textureLod(s, vec2(f()), float(textureSize(s, 0).x));");
+    rules("$v.x => $v[0];").turns("v.x = w.x; modf(u, v.x);", "v.x = w[0]; modf(u, v.x);");
+}
+
+#[test]
+fn what_the_replacement_writes_does_not_reach_its_operands() {
+    rules("$a = $b + $c => $a = $b, $a += $c;").turns("x = y + x;", "float t = x; x = y, x += t;");
+}
+
+#[test]
+fn a_repeated_hole_matches_equal_trees() {
+    rules("$x * $x => pow($x, 2.0); $a = $a + $b => $a += $b; $a + $b + $a => 2.0 * $a + $b;")
+        .turns("y = sin(x) * sin(x);", "y = pow(sin(x), 2.0);")
+        .turns("a[i] = a[i] + u;", "a[i] += u;")
+        .keeps("y = x * y; y = f() * f(); a[i++] = a[i++] + u; y = x + f() + x;");
+}
+
+#[test]
+fn holes_have_limits() {
+    rules("abs($i: int) => $i * sign($i);").turns("i = abs(j); x = abs(y);", "i = j * sign(j); x = abs(y);");
+    rules("-$x: float|vec !const => 0.0 - $x;").turns("v = -w; x = -y; i = -j;", "v = 0.0 - w; x = 0.0 - y; i = -j;");
+    rules("sin($x: pure) => cos($x);").turns("y = sin(x) + sin(f());", "y = cos(x) + sin(f());");
+    rules("$v: vec $T * $s: float => $v * $T($s);").turns("v = w * x * 2.0;", "v = w * vec3(x) * vec3(2.0);");
+    rules("pow($x, $T(2.0)) => $x * $x;").turns("v = pow(w, vec3(2)); x = pow(y, 2.0);", "v = w * w; x = y * y;");
+}
+
+#[test]
+fn conditions_ask_of_constants_and_of_the_shader() {
+    rules("pow($x, $k: float) if $k > 1.0 && floor($k) == $k => $x * pow($x, $k - 1.0);")
+        .turns("y = pow(x, 3.0) + pow(x, 2.5) + pow(x, u);", "y = x * pow(x, 2.0) + pow(x, 2.5) + pow(x, u);");
+    rules("sin($x) if vertex => $x; cos($x) if es && version >= 300 && !($x: vector) => $x;")
+        .turns("y = sin(x) + cos(x); v = cos(w);", "y = sin(x) + x; v = cos(w);");
+}
+
+#[test]
+fn patterns_match_symbols_in_any_spelling() {
+    let rules = || rules("pow($x, 2.0) => $x * $x; texture($s, $p) => texture($s, $p, 1.0);");
+    rules().prelude(ES1).turns("x = texture2D(s[0], vec2(x)).x;", "x = texture2D(s[0], vec2(x), 1.0).x;");
+    rules().prelude("#version 120\nfloat x; float pow(float a, float b) { return a; }").keeps("x = pow(x, 2.0);");
+    self::rules("texture2D($s, $p) => vec4(1);")
+        .prelude("#version 330\nuniform sampler2D s; uniform samplerCube k; out vec4 o;")
+        .turns("o = texture(s, o.xy) + texture(k, o.xyz);", "o = vec4(1) + texture(k, o.xyz);");
+}
+
+#[test]
+fn no_rule_meets_what_a_rule_has_made() {
+    rules("sin($x) => cos($x); cos($x) => sin($x);").turns("y = sin(cos(x));", "y = cos(sin(x));");
+    rules("$a - $b => -($b - $a); -(-$x) => $x;").turns("y = -(x - u);", "y = -(-(u - x));");
+}
+
+#[test]
+fn the_outer_match_wins_and_then_the_earlier_rule() {
+    rules("-$x => 0.0 - $x; atan($y, -$x) => atan($y, -1.0 * $x); atan($y, $x) => $y;")
+        .turns("y = atan(-u, -x);", "y = atan(0.0 - u, -1.0 * x);");
+}
+
+#[test]
+fn a_dropped_constant_leaves_its_precision() {
+    rules("pow($x, 2.0) => $x * $x;")
+        .turns("const float k = 2.0; y = pow(m, k);", "const float k = 2.0; highp float t = m; y = t * t;");
+}
+
+#[test]
+fn what_must_be_constant_stays_so() {
+    let vulkan = "#version 450\nlayout(constant_id = 0) const int n = 2; const int k = n + 1; float a[n + 2]; int i;";
+    rules("$a + $b => max($b, $b) + $a;")
+        .prelude(vulkan)
+        .turns("i = i + k; a[n + 1] = 0.0;", "i = max(k, k) + i; a[n + 1] = 0.0;");
+    rules("textureOffset($s, $p, $o) => textureOffset($s, $p, -$o) + textureOffset($s, $p, $o);").turns(
+        "o = textureOffset(s, v.xy, ivec2(1));",
+        "o = textureOffset(s, v.xy, ivec2(-1)) + textureOffset(s, v.xy, ivec2(1));",
+    );
+}
+
+#[test]
+fn essl_100_keeps_its_loops_and_indices() {
+    rules("$a < $b => $b > $a; $a + $b: int => $b + $a + $a - $a;").prelude(ES1).turns(
+        "for (int i = 0; i < 2; i++) if (x < a[i * 2 + 1]) x = 0.0;",
+        "for (int i = 0; i < 2; i++) if (a[1 + i * 2 + i * 2 - i * 2] > x) x = 0.0;",
+    );
+    rules("int add(int a, int b) { return a + b; } $a + $b: int => add($a, $b);")
+        .prelude(ES1)
+        .keeps("for (int i = 0; i < 2; i++) x = a[i + 1];");
+    rules("texture($s, $p) => texture($s, $p) * texture($s, $p.yx);").prelude(ES1).turns(
+        "for (int i = 0; i < 2; i++) x = texture2D(s[i + 1], vec2(f())).x;",
+        "for (int i = 0; i < 2; i++) { vec2 t = vec2(f()); x = (texture2D(s[i + 1], t) * texture2D(s[i + 1], t.yx)).x; }",
+    );
+}
+
+#[test]
+fn statements_are_matched_too() {
+    rules("while ($c) $body; => while ($c && true) $body;")
+        .turns("while (h()) { x++; y++; }", "while (h() && true) { x++; y++; }");
+    rules("for ($start; $c; $step) $body; => { $start; for (; $c && true; $step) $body; }")
+        .turns("for (int k = 0; b; ) k++; for (;;) break;", "{ int k = 0; for (; b && true; ) k++; } for (;;) break;");
+    rules("if ($c) $a; else $b; => if (!$c) $b; else $a;").turns("if (h()) x++; else y++;", "if (!h()) y++; else x++;");
+    rules("$v.x = $w = $e; => { $w = $e; $v.x = $w; }")
+        .turns("v.x = a[i++] = u; y = v.x = x = u;", "{ int t = i++; { a[t] = u; v.x = a[t]; } } y = v.x = x = u;");
+    rules("do $body; while ($c); => { bool again = false; while (true) { if (again && !$c) break; again = true; $body; } }")
+        .turns("do x++; while (h());", "{ bool t = false; while (true) { if (t && !h()) break; t = true; { x++; } } }");
+    rules("discard; => { gl_FragDepth = 1.0; return; }")
+        .turns("if (b) discard;", "if (b) { { gl_FragDepth = 1.0; return; } }");
+}
+
+#[test]
+fn helper_functions_are_added_when_first_used() {
+    rules(
+        "format 1;
+        // A user's `f` is another function.
+        float f(float x) { return x * 2.0; }
+        int f(int x) { return x; }
+        float unused(float x) { return x; }
+        $T wave($T x) { return x * f(1.0); }
+        sin($x) => wave($x); /* any type */",
+    )
+    .turns(
+        "y = sin(f()) + sin(x) + sin(m);",
+        "float k(float x) { return x * 2.0; }
+        float high(float x) { return x * k(1.0); }
+        mediump float medium(mediump float x) { return x * k(1.0); }
+        void main() { y = high(f()) + high(x) + medium(m); }",
+    )
+    .keeps("y = cos(x);");
+}
+
+#[test]
+fn a_wrong_replacement_points_at_the_rule_and_at_the_shader() {
+    for place in ["test.rules:2:15", "fragment:7:5", "the replacement is `vec3`, but what it replaces is `float`"] {
+        rules("\nlength($v) => abs($v);").refuses("x = length(v);", place);
+    }
+    rules("sin($x) => $x * 2;").refuses("x = sin(y);", "`*` does not take (float, int)");
+    rules("sin($x) => $x = 1.0;").refuses("x = sin(u);", "cannot be assigned");
+    rules("sin($x) => float(gl_VertexID);").refuses("x = sin(u);", "a fragment shader cannot use `gl_VertexID`");
+    rules("pow($x, $k) if $k => $x;").refuses("x = pow(u, 2.0);", "a condition must be `bool`");
+    rules("discard; => break;").refuses("discard;", "`break` is in a loop");
+    rules("$T f($T x) {\n return x.z; }\nsin($x) => f($x);").refuses("x = sin(u);", "test.rules:2:11");
+    rules("texture($s, $p) => textureOffset($s, $p, ivec2($p));")
+        .refuses("o = texture(s, v.xy);", "must be a constant");
+}

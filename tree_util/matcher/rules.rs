@@ -1,0 +1,237 @@
+//! A set of rules, and the one walk that applies them.
+
+use std::sync::Arc;
+
+use super::helper::Helper;
+use super::index::RuleIndex;
+use super::instance::Builder;
+use super::pattern::{Pattern, report};
+use super::reader::Reader;
+use super::rule::Rule;
+use super::site::{Site, site};
+use super::term::{Binding, Sort};
+use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::front::{Hole, TokenKind};
+use crate::tree::{CallGraph, Key, Namespace, NodeId, Op, Shader, verify};
+
+/// Rewrite rules such as `pow($x, 2.0) => $x * $x;`, with the functions that they call.
+///
+/// `docs/rules.md` describes the language. In a pass of your own, write [`rewrite!`](crate::rewrite).
+/// A clone shares the rules.
+#[derive(Clone, Debug)]
+pub struct Rules(Arc<Compiled>);
+
+#[derive(Debug)]
+struct Compiled {
+    name: Arc<str>,
+    text: Arc<str>,
+    rules: Vec<Rule>,
+    helpers: Vec<Helper>,
+    index: RuleIndex,
+}
+
+/// A match that waits to be replaced.
+struct Found {
+    node: NodeId,
+    rule: usize,
+    site: Site,
+    depth: usize,
+    /// Where its bindings start among those of all.
+    bindings: usize,
+}
+
+impl Rules {
+    /// The latest format that `format N;` can ask for.
+    const FORMAT: &str = "1";
+
+    /// The rules in `text`, which diagnostics call `name`.
+    ///
+    /// # Errors
+    /// The first fault in the text.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Report> {
+        Self::with_parameters(name, text, &[])
+    }
+
+    /// Rules that may also name the holes `parameters`, each written with its `$`, which
+    /// [`apply_with`](Self::apply_with) fills.
+    ///
+    /// # Errors
+    /// The first fault in the text.
+    pub fn with_parameters(name: &str, text: &str, parameters: &[&str]) -> Result<Self, Report> {
+        const LONGEST: usize = 16 << 20;
+        if text.len() > LONGEST {
+            return Err(Diagnostic::error(Span::NONE, format!("`{name}` is too long for a rule file")).into());
+        }
+        let text = Arc::from(text);
+        let (rules, helpers) = read(Reader::new(&text), parameters).map_err(|error| report(name, &text, error))?;
+        Ok(Self(Arc::new(Compiled { name: name.into(), text, index: RuleIndex::new(&rules), rules, helpers })))
+    }
+
+    /// Replaces every match in `shader`.
+    ///
+    /// # Errors
+    /// If a replacement or a condition is ill typed where it matches. The error points at both.
+    #[inline]
+    pub fn apply(&self, shader: &mut Shader) -> Result<()> {
+        self.apply_with(shader, &[])
+    }
+
+    /// [`apply`](Self::apply), with a value for each parameter in order. A [`Hole::Subtree`] is copied for each use.
+    ///
+    /// # Errors
+    /// Those of `apply`.
+    #[inline]
+    pub fn apply_with(&self, shader: &mut Shader, arguments: &[Hole]) -> Result<()> {
+        if self.0.rules.iter().any(|rule| rule.pattern.may_match(shader)) {
+            self.0.run(shader, arguments, None)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Each rule as `file:line`, with a function that applies it alone. That tells which of them is to blame for a fault.
+    pub fn each(&self) -> impl Iterator<Item = (String, impl Fn(&mut Shader) -> Result<()>)> {
+        let mut breaks = crate::diagnostic::line_starts(self.0.text.as_bytes()).peekable();
+        let mut line = 1;
+        self.0.rules.iter().enumerate().map(move |(number, rule)| {
+            line += std::iter::from_fn(|| breaks.next_if(|&start| start < rule.span.start as usize)).count();
+            (format!("{}:{line}", self.0.name), move |shader: &mut Shader| self.0.run(shader, &[], Some(number)))
+        })
+    }
+}
+
+fn read<'a>(mut reader: Reader<'a>, parameters: &[&'a str]) -> Result<(Vec<Rule>, Vec<Helper>)> {
+    let (mut rules, mut helpers, mut tried) = (Vec::new(), Vec::new(), Vec::new());
+    if reader.accept("format") {
+        if !reader.accept(Rules::FORMAT) {
+            return Err(reader
+                .expected(&format!("`{}`", Rules::FORMAT))
+                .with_note("a later format needs a later chamfer"));
+        }
+        reader.expect(";")?;
+    }
+    while !reader.at(TokenKind::End) {
+        if reader.at_declaration() {
+            reader.helper(&mut helpers, &mut tried)?;
+        } else {
+            reader.slots = parameters.iter().map(|&name| (name, Sort::Parameter)).collect();
+            rules.push(Rule::read(&mut reader)?);
+        }
+    }
+    rules.iter_mut().try_for_each(|rule| rule.finish(&reader, &helpers))?;
+    Ok((rules, helpers))
+}
+
+impl Compiled {
+    /// All matches are found before any is replaced, so no rule meets what a rule has made.
+    fn run(&self, shader: &mut Shader, arguments: &[Hole], only: Option<usize>) -> Result<()> {
+        let mut builder = Builder::new(shader, &self.helpers);
+        let (mut found, bindings) = self.find(&mut builder, arguments, only)?;
+        if found.len() > 1 {
+            found.sort_unstable_by_key(|it| (it.depth, std::cmp::Reverse(it.node)));
+            found.dedup_by_key(|it| it.node);
+            self.drop_overlaps(builder.shader, &mut found);
+        }
+        for &Found { node, rule, site, bindings: first, .. } in found.iter().rev() {
+            let (rule, span) = (&self.rules[rule], builder.shader.span(node));
+            builder.bindings.clear();
+            builder.bindings.extend(bindings[first..][..rule.sorts.len()].iter().map(|&binding| match binding {
+                Binding::Node(_) => Binding::Free,
+                other => other,
+            }));
+            rule.replace(&mut builder, node, site).map_err(|error| self.blame(builder.shader, rule, span, &error))?;
+        }
+        if builder.instances.len() > 1 {
+            drop_uncalled(&mut builder);
+        }
+        match found.iter().map(|it| &self.rules[it.rule]).find(|rule| rule.moves_jumps) {
+            Some(rule) => {
+                verify(shader).map_err(|error| self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The first rule that matches at each node, with the bindings of all.
+    fn find(
+        &self,
+        builder: &mut Builder<'_>,
+        arguments: &[Hole],
+        only: Option<usize>,
+    ) -> Result<(Vec<Found>, Vec<Binding>)> {
+        let (mut is_live, mut keys) = (Vec::with_capacity(self.rules.len()), Vec::<Key>::new());
+        for (number, rule) in self.rules.iter().enumerate() {
+            let may_match = only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader);
+            is_live.push(may_match && (rule.asks_each_match || self.holds(rule, builder, Span::NONE)?));
+            keys.extend((is_live[number] && !keys.contains(&rule.pattern.key)).then_some(rule.pattern.key));
+        }
+        let (mut found, mut bindings, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
+        let nodes: Vec<NodeId> = keys.into_iter().flat_map(|key| builder.shader.ever_made(key)).collect();
+        for node in nodes {
+            self.index.candidates(builder.shader, node, &mut candidates);
+            for &number in candidates.iter().filter(|&&number| is_live[number]) {
+                let rule = &self.rules[number];
+                builder.bindings.clear();
+                builder.bindings.extend(arguments.iter().map(Binding::from));
+                builder.bindings.resize(rule.sorts.len(), Binding::Free);
+                if !rule.pattern.bind(builder.shader, node, &mut builder.bindings) {
+                    continue;
+                }
+                let Some((site, depth)) = site(builder.shader, node) else { break };
+                if !rule.asks_each_match || self.holds(rule, builder, builder.shader.span(node))? {
+                    found.push(Found { node, rule: number, site, depth, bindings: bindings.len() });
+                    bindings.extend(&builder.bindings);
+                    break;
+                }
+            }
+        }
+        Ok((found, bindings))
+    }
+
+    fn holds(&self, rule: &Rule, builder: &mut Builder<'_>, span: Span) -> Result<bool> {
+        rule.holds(builder).map_err(|error| self.blame(builder.shader, rule, span, &error))
+    }
+
+    /// Of two matches that share more than a hole, the outer stays. It comes first in `found`.
+    fn drop_overlaps(&self, shader: &Shader, found: &mut Vec<Found>) {
+        let is_flat = |rule: &Rule| rule.pattern.term.operands.iter().all(|operand| operand.key().is_none());
+        if found.iter().all(|it| is_flat(&self.rules[it.rule])) {
+            return;
+        }
+        let mut is_taken = vec![false; shader.node_count()];
+        found.retain(|it| {
+            let is_free = !is_taken[it.node.index()];
+            if is_free {
+                let pattern = &self.rules[it.rule].pattern.term;
+                Pattern::zip(pattern, shader, it.node, &mut |term, node| {
+                    is_taken[node.index()] |= term.slot().is_none()
+                });
+            }
+            is_free
+        });
+    }
+
+    /// `error`, which points into the rules, pointing at the place `matched` in `shader` too.
+    #[cold]
+    fn blame(&self, shader: &mut Shader, rule: &Rule, matched: Span, error: &Diagnostic) -> Diagnostic {
+        let start = shader.sources.add(Arc::clone(&self.name), Arc::clone(&self.text), Span::NONE).start;
+        let own = if error.span() == Span::NONE { rule.span } else { error.span() };
+        error.moved_to(own.rebased(start)).with_label(matched, "the rule matches here")
+    }
+}
+
+/// A helper brings all overloads of those that it names, and the target may not have the types of some.
+fn drop_uncalled(builder: &mut Builder<'_>) {
+    let shader = &mut *builder.shader;
+    let is_new = |function| builder.instances.iter().any(|instance| instance.function == function);
+    let graph = CallGraph::new(shader);
+    let in_initializers = shader.globals().flat_map(|(_, declaration)| shader.descendants(declaration));
+    let in_initializers =
+        in_initializers.filter_map(|node| if let Op::Call(callee) = shader.op(node) { Some(callee) } else { None });
+    let older = shader.function_ids().filter(|&it| shader[it].namespace == Namespace::User || !is_new(it));
+    let is_called = graph.reachable(older.chain(in_initializers));
+    shader.retain_children(
+        Shader::ROOT,
+        |shader, node| !matches!(shader.op(node), Op::Function(it) if !is_called[it.index()]),
+    );
+}
