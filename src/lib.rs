@@ -12,6 +12,7 @@
 //!
 //! To change shaders on the way, start at [`tree_util`].
 
+pub mod analysis;
 pub mod back;
 pub mod diagnostic;
 pub mod dialect;

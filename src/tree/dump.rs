@@ -1,6 +1,6 @@
 //! The tree and its types as text for people.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use super::{LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId};
 
@@ -64,7 +64,7 @@ fn line(shader: &Shader, node: NodeId) -> String {
     let (op, ty) = (shader.op(node), typed(shader, shader.precision(node).keyword(), shader.ty(node)));
     match op {
         Op::Constant(id) => {
-            let values: Vec<String> = shader.values(id, shader.ty(node)).iter().map(|&it| value(it)).collect();
+            let values: Vec<String> = shader.values(id, shader.ty(node)).iter().map(Value::to_string).collect();
             format!("constant {}: {ty}", values.join(", "))
         }
         Op::Field(index) => {
@@ -83,13 +83,15 @@ fn line(shader: &Shader, node: NodeId) -> String {
     }
 }
 
-fn value(value: Value) -> String {
-    match value {
-        Value::Bool(value) => value.to_string(),
-        Value::Int(value) => value.to_string(),
-        Value::Uint(value) => format!("{value}u"),
-        Value::Float(value) if f64::from(value as f32) == value => format!("{:?}", value as f32),
-        Value::Float(value) => format!("{value:?}"),
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Bool(value) => write!(formatter, "{value}"),
+            Self::Int(value) => write!(formatter, "{value}"),
+            Self::Uint(value) => write!(formatter, "{value}u"),
+            Self::Float(value) if f64::from(value as f32) == value => write!(formatter, "{:?}", value as f32),
+            Self::Float(value) => write!(formatter, "{value:?}"),
+        }
     }
 }
 

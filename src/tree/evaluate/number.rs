@@ -37,7 +37,7 @@ pub fn convert(value: Value, scalar: Scalar) -> Value {
 }
 
 #[inline]
-pub(super) fn float(value: Value) -> f64 {
+pub(crate) fn float(value: Value) -> f64 {
     match value {
         Value::Float(float) => float,
         Value::Int(int) => int as f64,

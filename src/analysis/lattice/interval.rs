@@ -1,0 +1,79 @@
+//! Intervals of numbers.
+
+use super::{BoundedLattice, Lattice};
+
+/// The numbers between two bounds, with both. Every 32-bit integer and every `float` can be a bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    low: f64,
+    high: f64,
+}
+
+impl Interval {
+    /// Where a growing bound rests: at the ends of the integers of each precision, so that a counter still fits its own.
+    const RESTS: [f64; 6] = [0.0, 255.0, 1023.0, 32767.0, 65535.0, i32::MAX as f64];
+
+    /// From `low` to `high`. If they are out of order it is empty, and if either is NaN it is everything.
+    pub fn new(low: f64, high: f64) -> Self {
+        match low.partial_cmp(&high) {
+            None => Self::top(),
+            Some(std::cmp::Ordering::Greater) => Self::bottom(),
+            Some(_) => Self { low, high },
+        }
+    }
+
+    /// Just `number`.
+    pub fn point(number: f64) -> Self {
+        Self::new(number, number)
+    }
+
+    /// Its least number.
+    pub const fn low(self) -> f64 {
+        self.low
+    }
+
+    /// Its greatest number.
+    pub const fn high(self) -> f64 {
+        self.high
+    }
+
+    /// Whether `number` is in it.
+    pub fn contains(self, number: f64) -> bool {
+        self.low <= number && number <= self.high
+    }
+
+    fn rest_at_or_above(bound: f64) -> f64 {
+        Self::RESTS.into_iter().find(|&rest| rest >= bound).unwrap_or(f64::INFINITY)
+    }
+}
+
+impl Lattice for Interval {
+    #[inline]
+    fn join(&self, other: &Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    fn meet(&self, other: &Self) -> Self {
+        Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+
+    fn widen(&self, next: &Self) -> Self {
+        if *self == Self::bottom() {
+            return *next;
+        }
+        Self {
+            low: if next.low < self.low { 0.0 - Self::rest_at_or_above(-next.low) } else { self.low },
+            high: if next.high > self.high { Self::rest_at_or_above(next.high) } else { self.high },
+        }
+    }
+}
+
+impl BoundedLattice for Interval {
+    fn top() -> Self {
+        Self { low: f64::NEG_INFINITY, high: f64::INFINITY }
+    }
+
+    fn bottom() -> Self {
+        Self { low: f64::INFINITY, high: f64::NEG_INFINITY }
+    }
+}

@@ -1,0 +1,39 @@
+//! Facts about a shader, and running one on the CPU.
+//!
+//! | To | Use |
+//! |---|---|
+//! | see where control can go | [`ControlFlowGraph`] |
+//! | learn of values | [`analyze`] with [`Constants`], [`Initialization`], [`Ranges`] or [`Uniformity`]; [`Precisions`] |
+//! | learn what a call does | [`Effects`] |
+//! | write an analysis | [`Analysis`] and [`lattice`] |
+//! | run a shader | [`run`](run::run) |
+//! | know that a rewrite kept the meaning | [`check_meaning`] |
+
+mod cfg;
+mod constants;
+mod effects;
+mod facts;
+mod initialization;
+mod interpreter;
+pub mod lattice;
+mod lints;
+mod meaning;
+mod precision;
+mod ranges;
+mod rules;
+pub mod run;
+mod show;
+mod uniformity;
+
+pub use cfg::{BasicBlock, ControlFlowGraph};
+pub use constants::{Constants, Exact};
+pub use effects::{Effects, Footprint};
+pub use facts::{Facts, analyze};
+pub use initialization::{Initialization, retain_read_unwritten};
+pub use lints::lint;
+pub use meaning::check_meaning;
+pub use precision::Precisions;
+pub use ranges::{Ranges, retain_unproved_indices};
+pub use rules::{Analysis, Operation};
+pub use show::Shown;
+pub use uniformity::Uniformity;

@@ -1,0 +1,70 @@
+//! Inputs and textures that follow from a seed and from their names, so that two forms of a shader get the same.
+
+use super::{Input, Inputs, Lookup, Textures};
+use crate::tree::{Namespace, Scalar, Storage, Value};
+
+/// Pseudo-random inputs, and textures that are smooth. The seed also decides how large the numbers are, and whether
+/// some are negative. The uniforms that chamfer adds are zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Seeded(pub u64);
+
+/// The finaliser of SplitMix64, over both numbers.
+pub(super) fn mix(state: u64, next: u64) -> u64 {
+    let mixed = (state ^ next).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ mixed >> 31
+}
+
+pub(super) fn hash(seed: u64, name: &str) -> u64 {
+    name.bytes().fold(mix(seed, 0), |state, byte| mix(state, byte.into()))
+}
+
+/// A number between 0 and 1.
+fn fraction(bits: u64) -> f64 {
+    ((bits >> 40) as f64 + 0.5) / f64::from(1 << 24)
+}
+
+impl Inputs for Seeded {
+    fn value(&self, input: &Input<'_>) -> Option<Value> {
+        const FLOATS: [(f64, f64); 4] = [(0.0, 1.0), (-1.0, 1.0), (0.0, 4.0), (-4.0, 4.0)];
+        const INTEGERS: [(f64, f64); 4] = [(0.0, 2.0), (0.0, 4.0), (0.0, 8.0), (-4.0, 8.0)];
+        let storage = input.variable.storage;
+        if input.variable.namespace == Namespace::Internal && storage == Storage::Uniform {
+            return None;
+        }
+        let invocation = if matches!(storage, Storage::In | Storage::InOut) { input.invocation } else { 0 };
+        // A primitive faces one way.
+        let invocation = if input.scalar == Scalar::Bool { 0 } else { invocation };
+        let draw = fraction(mix(mix(hash(self.0, input.name), input.component as u64), invocation as u64));
+        let within = |ranges: [(f64, f64); 4]| {
+            let (low, high) = ranges[(self.0 % 4) as usize];
+            low + draw * (high - low)
+        };
+        Some(match input.scalar {
+            Scalar::Bool => Value::Bool(draw < 0.5),
+            scalar if scalar.is_float() => Value::Float(within(FLOATS)),
+            scalar if scalar.is_signed() && input.variable.builtin.is_none() => {
+                Value::Int(within(INTEGERS).floor() as i64)
+            }
+            _ => Value::Uint(within(INTEGERS).abs() as u64),
+        })
+    }
+}
+
+impl Textures for Seeded {
+    fn read(&self, lookup: &Lookup<'_>) -> [f64; 4] {
+        let (texture, scale) = (hash(self.0, lookup.name), if lookup.is_in_texels { 0.25 } else { 4.0 });
+        [0, 1, 2, 3].map(|channel| {
+            let draw = |axis: u64| fraction(mix(mix(texture, channel), axis));
+            let terms = lookup.point.iter().zip(1..).chain(lookup.rest.iter().zip(8..));
+            let phase = terms.map(|(coordinate, axis)| coordinate * scale * draw(axis)).sum::<f64>() + 6.0 * draw(0);
+            let level = 0.5 + 0.5 * phase.sin();
+            if lookup.image.texel == Scalar::Float { level } else { level * 4.0 }
+        })
+    }
+
+    fn size(&self, _: &str) -> [u32; 3] {
+        [16, 8, 4]
+    }
+}
