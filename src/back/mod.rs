@@ -1,3 +1,5 @@
 //! The writers. Each reads the tree and never changes it.
 
 pub mod glsl;
+#[cfg(feature = "naga")]
+pub mod naga;

@@ -13,5 +13,6 @@ pub use link::{check_uniform_packing, connected_varyings, link, varying_vectors}
 pub use naming::Naming;
 pub(crate) use naming::Scope;
 pub use reflect::{
-    Block, DefaultBlock, Port, Reflection, Resource, SampleType, Slot, SpecializationConstant, Stages, Uniform, reflect,
+    Block, DefaultBlock, MetalSlot, MetalTable, Port, Reflection, Resource, SampleType, Slot, SpecializationConstant,
+    Stages, Uniform, reflect,
 };

@@ -1,6 +1,8 @@
 //! The way from sources to output: the options, the passes in their order, and the translator that runs them.
 
 mod guarantee;
+#[cfg(feature = "naga")]
+mod naga;
 mod options;
 mod output;
 mod pass;
@@ -9,6 +11,8 @@ mod translator;
 
 pub use crate::transforms::lowering::{Bindings, ChosenBinding};
 pub use guarantee::Guarantee;
+#[cfg(feature = "naga")]
+pub use naga::NagaTranslation;
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};

@@ -20,6 +20,8 @@ pub struct Translator {
     /// As many as the largest program so far had stages.
     shaders: Vec<Shader>,
     glsl: glsl::Writer,
+    #[cfg(feature = "naga")]
+    naga: crate::back::naga::Writer,
 }
 
 impl Translator {
@@ -34,6 +36,8 @@ impl Translator {
         check_order(&enabled, &passes)?;
         Ok(Self {
             front_options: options.for_front_end(),
+            #[cfg(feature = "naga")]
+            naga: super::naga::writer(&options, &enabled),
             options,
             passes,
             enabled,
@@ -100,11 +104,44 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
-        let (naming, reflection, mut warnings) = self.rewrite(shaders)?;
-        let outputs = self.write(shaders, &naming);
+        let (outputs, reflection, warnings) = self.finish(shaders, |this, shaders, naming, _reflection| {
+            #[cfg(feature = "naga")]
+            if this.options.target.is_naga() {
+                return super::naga::write(&mut this.naga, shaders, naming, _reflection);
+            }
+            this.write(shaders, &naming)
+        })?;
+        Ok(Translation { outputs, reflection, warnings })
+    }
+
+    /// Translates a program to naga's IR, which wgpu takes without a detour through text.
+    ///
+    /// The target says which language the modules must suit. For wgpu, it is [`Target::Wgsl`].
+    ///
+    /// # Errors
+    /// If the shaders are refused, or the target cannot express them or is not one that naga writes.
+    #[cfg(feature = "naga")]
+    pub fn translate_to_naga(&mut self, sources: &[Source<'_>]) -> Result<super::NagaTranslation, Report> {
+        if !self.options.target.is_naga() {
+            return Err(Diagnostic::error(Span::NONE, "a naga module needs WGSL, HLSL or MSL as the target").into());
+        }
+        let (modules, reflection, warnings) = self.with_shaders(sources, |this, shaders| {
+            this.finish(shaders, |this, shaders, naming, _| super::naga::modules(&mut this.naga, shaders, naming))
+        })?;
+        Ok(super::NagaTranslation { modules, reflection, warnings })
+    }
+
+    /// Runs the passes, and then `write`. Returns what that gives, the reflection and the warnings.
+    fn finish<T>(
+        &mut self,
+        shaders: &mut [Shader],
+        write: impl FnOnce(&mut Self, &mut [Shader], Naming, &mut Reflection) -> Result<T, Report>,
+    ) -> Result<(T, Reflection, Report), Report> {
+        let (naming, mut reflection, mut warnings) = self.rewrite(shaders)?;
+        let written = write(self, shaders, naming, &mut reflection);
         take_warnings(shaders, &mut warnings);
-        match outputs {
-            Ok(outputs) => Ok(Translation { outputs, reflection, warnings }),
+        match written {
+            Ok(written) => Ok((written, reflection, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
     }

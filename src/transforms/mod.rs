@@ -2,6 +2,8 @@
 
 pub mod emulation;
 pub mod lowering;
+#[cfg(feature = "naga")]
+pub mod naga;
 pub mod normalize;
 pub mod retarget;
 pub mod safety;

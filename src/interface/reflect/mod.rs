@@ -58,6 +58,9 @@ records! {
         pub specialization_constants: Vec<SpecializationConstant>,
         /// A compute shader's `local_size`.
         pub work_group_size: Option<[u32; 3]>,
+        /// For MSL, which has no groups, where each stage takes each resource that it uses.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub metal_slots: Vec<MetalSlot>,
     }
 
     /// An input or output of one stage.
@@ -217,6 +220,34 @@ pub struct Slot {
     pub binding: u32,
 }
 
+/// Where a function of MSL takes the resource that has this group and binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct MetalSlot {
+    /// The function's stage.
+    pub stage: Stage,
+    /// The resource's group.
+    pub group: u32,
+    /// The resource's binding.
+    pub binding: u32,
+    /// The argument table.
+    pub table: MetalTable,
+    /// The index in it.
+    pub index: u32,
+}
+
+/// One of Metal's argument tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum MetalTable {
+    /// Buffers, and binding arrays as argument buffers.
+    Buffer,
+    /// Textures and images.
+    Texture,
+    /// Samplers.
+    Sampler,
+}
+
 /// What the texels of a texture are to a shader, by WebGPU's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
@@ -260,6 +291,7 @@ impl Default for Reflection {
             atomic_counters: Vec::new(),
             specialization_constants: Vec::new(),
             work_group_size: None,
+            metal_slots: Vec::new(),
         }
     }
 }

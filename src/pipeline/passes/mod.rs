@@ -2,6 +2,8 @@
 
 mod emulation;
 mod lowering;
+#[cfg(feature = "naga")]
+mod naga;
 mod normalize;
 mod retarget;
 mod safety;
@@ -26,6 +28,8 @@ pub(super) fn all() -> Vec<Pass> {
         vec![reflect()],
         retarget::after_reflection(),
         lowering::after_reflection(),
+        #[cfg(feature = "naga")]
+        naga::passes(),
         normalize::late(),
     ];
     groups.into_iter().flatten().collect()

@@ -41,6 +41,8 @@ pub use r32f_as_uint::r32f_as_uint;
 pub use rectangles_as_2d::rectangles_as_2d;
 pub use reject_opengl_only::reject_opengl_only;
 pub use replace_opengl_builtins::replace_opengl_builtins;
+#[cfg(feature = "naga")]
+pub(super) use retype_images::retype_images;
 pub use specialise_opaque_calls::specialise_opaque_calls;
 pub use vertex_index_builtins::vertex_index_builtins;
 

@@ -4,10 +4,10 @@ use crate::diagnostic::Result;
 use crate::tree::{Builtin, Image, NodeId, Op, Shader, Subtree, Type, Variable, VariableId};
 
 /// Makes the call that stands for one of a built-in function, given the old type and the new arguments.
-pub(super) type Rebuild = fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>;
+pub(in crate::transforms) type Rebuild = fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>;
 
 /// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables, sorted.
-pub(super) fn retype_images(
+pub(in crate::transforms) fn retype_images(
     shader: &mut Shader,
     is_wanted: fn(&Variable, Image) -> bool,
     change: fn(Image) -> Image,

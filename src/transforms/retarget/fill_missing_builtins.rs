@@ -101,17 +101,23 @@ fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &
     if is_too_old || op == Op::Construct && result.columns() != result.rows() {
         return Ok(None);
     }
-    match from_library(shader, name, types)? {
+    match from_library(shader, &LIBRARY, name, types)? {
         Some(function) => Ok(Some(function)),
         None => by_component(shader, name, result, types),
     }
 }
 
-fn from_library(shader: &mut Shader, name: &str, types: &[Type]) -> Result<Option<FunctionId>> {
+/// The paragraph of `library` that defines `name` for arguments of `types`, as a function.
+pub(in crate::transforms) fn from_library(
+    shader: &mut Shader,
+    library: &[&str],
+    name: &str,
+    types: &[Type],
+) -> Result<Option<FunctionId>> {
     let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
-    for paragraph in LIBRARY.iter().flat_map(|file| file.split("\n\n")) {
+    for paragraph in library.iter().flat_map(|file| file.split("\n\n")) {
         let signature = paragraph.lines().find(|line| !line.starts_with("//")).unwrap_or_default();
         let Some((_, parameters)) = signature.split(')').next().and_then(|head| head.split_once(&opening)) else {
             continue;
@@ -135,7 +141,7 @@ fn from_library(shader: &mut Shader, name: &str, types: &[Type]) -> Result<Optio
 /// A function of vectors, made from the library's function of scalars.
 fn by_component(shader: &mut Shader, name: &str, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
     let scalars: Vec<Type> = types.iter().map(|ty| ty.resized(1)).collect();
-    let Some(scalar) = (if result.is_vector() { from_library(shader, name, &scalars)? } else { None }) else {
+    let Some(scalar) = (if result.is_vector() { from_library(shader, &LIBRARY, name, &scalars)? } else { None }) else {
         return Ok(None);
     };
     let list = |item: &dyn Fn(usize, Type) -> String| {

@@ -48,7 +48,7 @@ pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
         }
         for node in forbidden {
             if shader.is_attached(node) {
-                choose(shader, node, by_loop)?;
+                choose_element(shader, node, by_loop)?;
             }
         }
     }
@@ -92,7 +92,7 @@ fn is_restricted(shader: &Shader, base: NodeId, target: &Target) -> bool {
 }
 
 /// Replaces the smallest expression around `node` that has a value which a variable can hold, or has none.
-fn choose(shader: &mut Shader, node: NodeId, by_loop: bool) -> Result<()> {
+pub(in crate::transforms) fn choose_element(shader: &mut Shader, node: NodeId, by_loop: bool) -> Result<()> {
     let whole = whole_selection(shader, node);
     let is_value = access(shader, whole) == Direction::In
         && typing::is_plain_data(&shader.types, shader.ty(whole))
@@ -100,7 +100,9 @@ fn choose(shader: &mut Shader, node: NodeId, by_loop: bool) -> Result<()> {
     let site = if is_value {
         whole
     } else {
-        shader.parent(whole).filter(|&it| shader.op(it).is_expression()).unwrap_or(whole)
+        // A sampler's constructor is passed on in its turn.
+        let user = shader.ancestors(whole).find(|&it| !shader.ty(it).is_opaque());
+        user.filter(|&it| shader.op(it).is_expression()).unwrap_or(whole)
     };
     let count = shader.types.element(shader.ty(shader.children(node)[0])).and_then(|(_, it)| it.get()).unwrap_or(1);
     shader.wrap(site, |shader, _| {

@@ -24,6 +24,8 @@ pub use lower_switch::lower_switch;
 pub use retarget_dialect::retarget_dialect;
 pub use spread_invariant_all::spread_invariant_all;
 pub use vulkan::vulkan_to_opengl;
+#[cfg(feature = "naga")]
+pub(super) use {fill_missing_builtins::from_library, lower_indices::choose_element};
 
 use crate::diagnostic::Result;
 use crate::dialect::{Profile, Version};

@@ -1,0 +1,217 @@
+//! naga's validator and writers, with their options.
+
+use std::error::Error;
+
+use naga::back::{hlsl, msl, wgsl};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, ArraySize, Binding, BuiltIn, Module, TypeInner};
+
+use super::Language;
+use super::entry::ENTRY_POINT;
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Stage;
+use crate::interface::{MetalSlot, MetalTable};
+
+/// The register spaces of what naga's HLSL adds. Bind groups are the spaces below.
+const SAMPLER_HEAP_SPACE: u8 = 252;
+const COMPARISON_SAMPLER_HEAP_SPACE: u8 = 253;
+const CONSTANTS_SPACE: u8 = 254;
+const SAMPLER_INDEX_SPACE: u8 = 255;
+
+/// Checks modules, and writes them as text.
+pub(crate) struct Writer {
+    pub language: Language,
+    /// Whether indices are kept in range, and integer divisions are guarded.
+    checks_bounds: bool,
+    /// Whether every loop gets a counter that ends it, so that a compiler can assume nothing from its ending.
+    bounds_loops: bool,
+    validator: Validator,
+}
+
+impl Writer {
+    pub fn new(language: Language, checks_bounds: bool, bounds_loops: bool) -> Self {
+        let validator = Validator::new(ValidationFlags::all(), language.capabilities());
+        Self { language, checks_bounds, bounds_loops, validator }
+    }
+
+    /// The last net: what naga refuses is told at the source that it came from.
+    pub fn validate(&mut self, module: &Module) -> Result<ModuleInfo> {
+        self.validator.validate(module).map_err(|error| {
+            let range = error.spans().filter_map(|(span, _)| span.to_range()).last();
+            let span = range.map_or(Span::NONE, |it| Span { start: it.start as u32 + 1, end: it.end as u32 + 1 });
+            self.inexpressible(span, error.as_inner())
+        })
+    }
+
+    fn inexpressible(&self, span: Span, error: &dyn Error) -> Diagnostic {
+        let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+        Diagnostic::error(span, format!("this cannot be written in {}", self.language)).with_note(cause.to_string())
+    }
+
+    /// `next` is the fragment shader after a vertex shader. For MSL, the slots that are given out go to `slots`.
+    pub fn write(
+        &mut self,
+        module: &Module,
+        stage: Stage,
+        next: Option<&Module>,
+        slots: &mut Vec<MetalSlot>,
+    ) -> Result<String> {
+        let info = self.validate(module)?;
+        match self.language {
+            Language::Wgsl => self.wgsl(module, &info),
+            Language::Hlsl => self.hlsl(module, &info, next),
+            Language::Msl => self.msl(module, &info, stage, slots),
+        }
+    }
+
+    fn wgsl(&self, module: &Module, info: &ModuleInfo) -> Result<String> {
+        let mut text = String::with_capacity(2048);
+        if module.diagnostic_filter_leaf.is_some() {
+            text.push_str("diagnostic(off, derivative_uniformity);\n\n");
+        }
+        let written = wgsl::Writer::new(&mut text, wgsl::WriterFlags::empty()).write(module, info);
+        written.map(|()| text).map_err(|error| self.inexpressible(Span::NONE, &error))
+    }
+
+    fn hlsl(&self, module: &Module, info: &ModuleInfo, next: Option<&Module>) -> Result<String> {
+        let target = |space: u8, register: u32| hlsl::BindTarget { space, register, ..hlsl::BindTarget::default() };
+        let mut options = hlsl::Options {
+            shader_model: hlsl::ShaderModel::V6_2,
+            fake_missing_bindings: false,
+            immediates_target: Some(target(CONSTANTS_SPACE, 0)),
+            special_constants_binding: needs_special_constants(module).then(|| target(CONSTANTS_SPACE, 1)),
+            sampler_heap_target: hlsl::SamplerHeapBindTargets {
+                standard_samplers: target(SAMPLER_HEAP_SPACE, 0),
+                comparison_samplers: target(COMPARISON_SAMPLER_HEAP_SPACE, 0),
+            },
+            zero_initialize_workgroup_memory: false,
+            restrict_indexing: self.checks_bounds,
+            force_loop_bounding: self.bounds_loops,
+            ..hlsl::Options::default()
+        };
+        for (handle, global) in module.global_variables.iter() {
+            let Some(binding) = global.binding else { continue };
+            let space = u8::try_from(binding.group).ok().filter(|&space| space < SAMPLER_HEAP_SPACE);
+            let space = space.ok_or_else(|| refuse_global(module, handle, "HLSL has no room for a set this high"))?;
+            let bound = hlsl::BindTarget { restrict_indexing: self.checks_bounds, ..target(space, binding.binding) };
+            let binding_array_size = binding_array_length(module, global);
+            options.binding_map.insert(binding, hlsl::BindTarget { binding_array_size, ..bound });
+            let key = hlsl::SamplerIndexBufferKey { group: binding.group };
+            options.sampler_buffer_binding_map.insert(key, target(SAMPLER_INDEX_SPACE, binding.group));
+        }
+        let (mut text, pipeline) = (String::new(), hlsl::PipelineOptions::default());
+        let next = next.and_then(|next| hlsl::FragmentEntryPoint::new(next, ENTRY_POINT));
+        let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, next.as_ref());
+        let names = written.map_err(|error| self.inexpressible(Span::NONE, &error))?.entry_point_names;
+        names
+            .into_iter()
+            .try_for_each(|name| name.map(drop))
+            .map_err(|error| self.inexpressible(Span::NONE, &error))?;
+        Ok(text)
+    }
+
+    fn msl(&self, module: &Module, info: &ModuleInfo, stage: Stage, slots: &mut Vec<MetalSlot>) -> Result<String> {
+        let policy = if self.checks_bounds { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
+        let options = msl::Options {
+            lang_version: (3, 2),
+            per_entry_point_map: [(ENTRY_POINT.to_owned(), metal_resources(module, stage, slots)?)].into(),
+            fake_missing_bindings: false,
+            bounds_check_policies: BoundsCheckPolicies {
+                index: policy,
+                buffer: policy,
+                image_load: policy,
+                binding_array: policy,
+            },
+            zero_initialize_workgroup_memory: false,
+            force_loop_bounding: self.bounds_loops,
+            emit_int_div_checks: self.checks_bounds,
+            ..msl::Options::default()
+        };
+        let lengths =
+            module.global_variables.iter().filter_map(|(_, it)| it.binding.zip(binding_array_length(module, it)));
+        let pipeline = msl::PipelineOptions {
+            allow_and_force_point_size: bindings(module).any(|it| *it == Binding::BuiltIn(BuiltIn::PointSize)),
+            binding_array_length_map: lengths.collect(),
+            ..msl::PipelineOptions::default()
+        };
+        let (text, written) = msl::write_string(module, info, &options, &pipeline)
+            .map_err(|error| self.inexpressible(Span::NONE, &error))?;
+        let mut names = written.entry_point_names.into_iter();
+        names.try_for_each(|name| name.map(drop)).map_err(|error| self.inexpressible(Span::NONE, &error))?;
+        Ok(text)
+    }
+}
+
+fn refuse_global(module: &Module, global: naga::Handle<naga::GlobalVariable>, message: &str) -> Diagnostic {
+    let range = module.global_variables.get_span(global).to_range().unwrap_or_default();
+    Diagnostic::error(Span { start: range.start as u32 + 1, end: range.end as u32 + 1 }, message)
+}
+
+/// Those of the entry point's arguments, and of the members of its result.
+fn bindings(module: &Module) -> impl Iterator<Item = &Binding> {
+    module.entry_points.iter().flat_map(|entry| {
+        let members = entry.function.result.iter().flat_map(|result| match &module.types[result.ty].inner {
+            TypeInner::Struct { members, .. } => &members[..],
+            _ => &[],
+        });
+        entry.function.arguments.iter().map(|it| &it.binding).chain(members.map(|it| &it.binding)).flatten()
+    })
+}
+
+/// Direct3D's indices leave out the first vertex and instance, and it does not tell the number of work groups.
+fn needs_special_constants(module: &Module) -> bool {
+    bindings(module).any(|it| {
+        matches!(it, Binding::BuiltIn(BuiltIn::VertexIndex | BuiltIn::InstanceIndex | BuiltIn::NumWorkGroups))
+    })
+}
+
+fn binding_array_length(module: &Module, global: &naga::GlobalVariable) -> Option<u32> {
+    /// What an array gets whose length only the host knows.
+    const UNSIZED: u32 = 2048;
+    match module.types[global.ty].inner {
+        TypeInner::BindingArray { size: ArraySize::Constant(length), .. } => Some(length.get()),
+        TypeInner::BindingArray { .. } => Some(UNSIZED),
+        _ => None,
+    }
+}
+
+/// Numbers the buffers, the textures and the samplers of a stage, each from 0 in the order of their bindings.
+fn metal_resources(module: &Module, stage: Stage, slots: &mut Vec<MetalSlot>) -> Result<msl::EntryPointResources> {
+    /// Metal has 31 buffers, of which the last two are ours.
+    const SLOTS: [u8; 3] = [29, 128, 16];
+    let mut resources = msl::EntryPointResources {
+        immediates_buffer: Some(SLOTS[0]),
+        sizes_buffer: Some(SLOTS[0] + 1),
+        ..msl::EntryPointResources::default()
+    };
+    let mut globals: Vec<_> =
+        module.global_variables.iter().filter_map(|(handle, it)| Some((it.binding?, handle))).collect();
+    globals.sort_unstable();
+    let mut counts = [0; 3];
+    for (binding, handle) in globals {
+        let global = &module.global_variables[handle];
+        let (table, mutable) = match (&module.types[global.ty].inner, global.space) {
+            (TypeInner::Image { .. }, _) => (MetalTable::Texture, false),
+            (TypeInner::Sampler { .. }, _) => (MetalTable::Sampler, false),
+            (_, AddressSpace::Storage { access }) => (MetalTable::Buffer, access.contains(naga::StorageAccess::STORE)),
+            _ => (MetalTable::Buffer, false),
+        };
+        let index = counts[table as usize];
+        if index == SLOTS[table as usize] {
+            return Err(refuse_global(module, handle, "Metal has no slot left for this"));
+        }
+        counts[table as usize] += 1;
+        let slot = |wanted: MetalTable| (table == wanted).then_some(index);
+        let target = msl::BindTarget {
+            buffer: slot(MetalTable::Buffer),
+            texture: slot(MetalTable::Texture),
+            sampler: slot(MetalTable::Sampler).map(msl::BindSamplerTarget::Resource),
+            external_texture: None,
+            mutable,
+        };
+        resources.resources.insert(binding, target);
+        slots.push(MetalSlot { stage, group: binding.group, binding: binding.binding, table, index: index.into() });
+    }
+    Ok(resources)
+}

@@ -1,0 +1,33 @@
+//! Defines in GLSL the built-in functions that some writer of naga lacks, and that take more than a line.
+//!
+//! `inverse(m)` becomes `cf_inverse(m)`.
+
+use crate::diagnostic::Result;
+use crate::transforms::retarget::from_library;
+use crate::tree::{Builtin, Op, Shader, Type};
+
+const LIBRARY: [&str; 2] =
+    [include_str!("../../../shaders/retarget/matrix.glsl"), include_str!("../../../shaders/naga/integer.glsl")];
+
+/// Each comes before those that its definition calls.
+const MISSING: [Builtin; 5] =
+    [Builtin::Inverse, Builtin::UaddCarry, Builtin::UsubBorrow, Builtin::ImulExtended, Builtin::UmulExtended];
+
+/// Replaces each call of those functions.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn spell_out_operations(shader: &mut Shader) -> Result<()> {
+    for builtin in MISSING {
+        let mut calls = shader.find(builtin);
+        while let Some(&first) = calls.first() {
+            let types: Vec<Type> = shader.children(first).iter().map(|&argument| shader.ty(argument)).collect();
+            let op = shader.op(first);
+            let alike: Vec<_> = calls.extract_if(.., |call| shader.op(*call) == op).collect();
+            if let Some(function) = from_library(shader, &LIBRARY, builtin.name(), &types)? {
+                shader.set_ops(alike.into_iter().map(|call| (call, Op::Call(function))))?;
+            }
+        }
+    }
+    Ok(())
+}
