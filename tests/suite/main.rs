@@ -2,6 +2,7 @@
 
 mod command;
 mod emulation;
+mod front;
 mod linking;
 mod pipeline;
 mod reflection;

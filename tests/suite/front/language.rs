@@ -1,0 +1,148 @@
+use chamfer::Spec::{Gl, Gles, Vulkan};
+use chamfer::Stage::*;
+
+use super::dialect;
+
+#[test]
+fn constants_fold_and_keep_their_names() {
+    dialect(Gles, Vertex, "#version 300 es\nconst float k = 2.0; struct S { int a[2]; bool b; };\n")
+        .reads(">float x = k; x = k * max(1.0, 3.0);", "float x = k; x = 6.0;")
+        .reads(">int a[S(int[](1, 3), true).a[1]]; int n = a.length();", "int a[3]; int n = 3;")
+        .reads(">int i = 0xffffffff, j = 017; uint u = 3u - 4u;", "int i = -1; int j = 15; uint u = 4294967295u;")
+        .refuses(">int a[(1, 2)];", "constant integer")
+        .refuses(">float x; const float y = true ? 1.0 : x;", "constant expression")
+        .refuses(">(true ? k : k) = 1.0;", "cannot be assigned to")
+        .refuses(">int i = 0x100000000;", "does not fit");
+}
+
+#[test]
+fn only_plain_forms_reach_the_tree() {
+    dialect(Gles, Vertex, "#version 300 es\n")
+        .reads(">int, a, b[2]; int;", "int a; int b[2];")
+        .reads(">for (int i = 0, j = 1; i < j;) i++;", "{ int i = 0; int j = 1; for (; i < j;) { i++; } }")
+        .reads(">while (bool b = false) {}", "{ bool b; while (b = false) { } }");
+}
+
+#[test]
+fn scopes_follow_the_version() {
+    let hidden_parameter = "void f(int a) { int a; }";
+    dialect(Gles, Vertex, "")
+        .takes(hidden_parameter)
+        .takes("int sin(int a) { return a; }")
+        .refuses("void f(); void f();", "two prototypes");
+    dialect(Gles, Vertex, "#version 300 es\n")
+        .refuses(hidden_parameter, "already declared")
+        .refuses("int sin(int a) { return a; }", "built-in function")
+        .refuses(">for (int i = 0;;) { int i; }", "already declared")
+        .refuses(">float sin; sin(1.0);", "is a variable here")
+        .takes("int x = 1; void main() { int x = x; struct S { int S; } S; }");
+    let shared_name = "float f = 1.0; float f(float x) { return f; } void main() { f = f(f); }";
+    dialect(Gl, Vertex, "#version 110\n").takes(shared_name);
+    dialect(Gl, Vertex, "#version 120\n").refuses("float f; void f() {}", "already declared");
+}
+
+#[test]
+fn operands_are_checked() {
+    dialect(Gles, Vertex, "#version 300 es\nuniform vec3 u; uniform sampler2D s[2]; in vec4 a; int i;\n")
+        .refuses(">u.x = 1.0;", "a uniform")
+        .refuses(">a++;", "an input")
+        .refuses(">vec2 v; v.xx = v;", "repeats")
+        .refuses(">u.w;", "not a swizzle")
+        .refuses(">u.xg;", "not a swizzle")
+        .refuses(">u[3];", "out of range")
+        .refuses(">texture(s[i], u.xy);", "computed index")
+        .refuses(">textureOffset(s[0], u.xy, ivec2(8));", "from -8 to 7")
+        .refuses(">mat2x3(1.0) * mat2x3(1.0);", "cannot multiply")
+        .refuses(">vec2(1.0, 2.0, 3.0);", "too many")
+        .refuses(">modf(1.0, u.x);", "a uniform")
+        .refuses(">dFdx(1.0);", "in a vertex shader");
+}
+
+#[test]
+fn statements_are_checked() {
+    dialect(Gles, Vertex, "#version 300 es\nint i;\n")
+        .refuses(">switch (i) { case 1: case 0 + 1: break; }", "stands twice")
+        .refuses(">switch (i) { i++; case 1: break; }", "first label")
+        .refuses(">switch (i) { case 1: }", "needs a statement")
+        .refuses(">switch (i) { case 1u: break; }", "must be `int`")
+        .refuses(">switch (i) { case 1: { case 2: break; } }", "directly")
+        .refuses(">continue;", "in a loop")
+        .refuses(">discard;", "fragment")
+        .refuses("int f() { return; }", "must return")
+        .refuses("void g(); void f() { g(); } void g() { f(); }", "g -> f -> g");
+}
+
+#[test]
+fn interface_variables_are_checked() {
+    dialect(Gles, Fragment, "#version 300 es\nprecision mediump float;\n")
+        .refuses("in int i;", "`flat`")
+        .refuses("in bool b;", "`bool`")
+        .refuses("out mat2 m;", "fragment output")
+        .refuses("invariant in float f;", "`invariant` on an input")
+        .refuses("uniform sampler3D s;", "no default precision")
+        .refuses("in flat int i;", "order of qualifiers")
+        .refuses("layout(location = 0) in float f;", "ESSL 3.10")
+        .refuses("layout(std140) uniform float f;", "does not apply")
+        .refuses("uniform B { sampler2D s; };", "cannot hold")
+        .refuses("uniform B { float f; } b; void main() { b; }", "not a value");
+    dialect(Gles, Compute, "#version 310 es\nlayout(local_size_x = 2) in;\n")
+        .takes("layout(std430) buffer B { int n; int a[]; }; void main() { atomicAdd(n, a.length()); }")
+        .refuses("buffer B { int a[]; int n; };", "without a size")
+        .refuses("writeonly buffer B { int n; }; void main() { n++; }", "`writeonly`")
+        .refuses("layout(rgba8) uniform highp image2D i;", "`readonly` or `writeonly`")
+        .refuses("layout(std430) uniform;", "only for buffer blocks")
+        .refuses("layout(local_size_x = 3) in;", "contradicts")
+        .refuses(">int n; atomicAdd(n, 1);", "`buffer` or `shared`");
+}
+
+#[test]
+fn conversions_are_spelled_out_and_ranked() {
+    let prelude = "#version 420\nint i; float x; int f(double d) { return 1; } bool f(float d) { return true; }\nvoid g(out int n) {}\n";
+    dialect(Gl, Vertex, prelude)
+        .reads(">x = i + 1.5; bool b = f(i);", "x = float(i) + 1.5; bool b = f(float(i));")
+        .reads(">mat2 m = {{1, 2}, {3, 4},};", "mat2 m = mat2(1.0, 2.0, 3.0, 4.0);")
+        .takes(">g(x);")
+        .refuses(">i = x;", "must be `int`")
+        .refuses("void h(float a, int b); void h(int a, float b); void main() { h(1, 1); }", "equally fit");
+    dialect(Gl, Vertex, "#version 330\n").refuses(">uint u = 1;", "write `uint(1)`");
+}
+
+#[test]
+fn arrays_get_their_size_later() {
+    dialect(Gl, Vertex, "#version 130\n")
+        .reads(">float a[]; a[4] = 1.0;", "float a[5]; a[4] = 1.0;")
+        .refuses(">float a[]; a[4] = 1.0; float a[3];", "the index 4 is used")
+        .refuses(">float a[]; int i; a[i] = 1.0;", "no size yet")
+        .refuses(">gl_ClipDistance[8] = 1.0;", "MaxClipDistances");
+    dialect(Gl, Geometry, "#version 150\nin float a[];\nlayout(triangles) in;\n")
+        .reads(">int n = a.length() + gl_in.length();", "int n = 6;")
+        .refuses("in float b[2];", "3 vertices")
+        .refuses("in float b;", "must be an array");
+    dialect(Gles, TessControl, "#version 320 es\nlayout(vertices = 2) out; out float a[];\n")
+        .takes(">a[gl_InvocationID] = a[0]; barrier();")
+        .refuses(">a[0] = 1.0;", "gl_InvocationID")
+        .refuses(">if (true) barrier();", "control flow");
+}
+
+#[test]
+fn built_ins_are_redeclared_only_as_allowed() {
+    dialect(Gl, Vertex, "#version 410\n")
+        .takes("out gl_PerVertex { invariant vec4 gl_Position; float gl_ClipDistance[2]; };")
+        .refuses("out gl_PerVertex { vec4 gl_Position; }; void main() { gl_PointSize = 1.0; }", "left out")
+        .refuses("in int gl_VertexID;", "built in")
+        .refuses("int gl_Mine;", "reserved");
+}
+
+#[test]
+fn vulkan_has_its_own_constructs() {
+    dialect(Vulkan, Fragment, "#version 450\nlayout(constant_id = 1) const int n = 2;\n")
+        .reads(">int m = n + 1;", "int m = n + 1;")
+        .takes(">float a[n], b[n]; a = b;")
+        .takes("layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s; void main() { texture(sampler2D(t, s), vec2(0)); }")
+        .refuses("layout(constant_id = 1) const int m = 2;", "used twice")
+        .refuses("uniform float f;", "only in OpenGL")
+        .refuses("in float f;", "needs a `location`");
+    dialect(None, Fragment, "#version 450\n")
+        .takes("layout(set = 0, binding = 0) uniform sampler s; float texture2D_, sampler;");
+    dialect(Gl, Fragment, "#version 450\n").refuses("layout(set = 0) uniform sampler2D s;", "only in Vulkan");
+}

@@ -1,0 +1,132 @@
+use std::sync::Arc;
+
+use chamfer::{Included, Includer, Spec, Stage};
+
+use super::{Dialect, dialect};
+
+fn es() -> Dialect {
+    dialect(Spec::Gles, Stage::Vertex, "#version 300 es\n")
+}
+
+fn gl() -> Dialect {
+    dialect(Spec::Gl, Stage::Vertex, "#version 330\n")
+}
+
+#[test]
+fn macros_expand_and_are_scanned_again() {
+    es().reads("#define A 2\n#define F(x) (x * A)\nvoid main() { int i = F(F(A)); }", "int i = 8;")
+        .reads("#define F(x) x\n#define G F\nvoid main() { int i = G\n(3); }", "int i = 3;")
+        .reads("#define F(x) x\nvoid main() { int F = 1; int i = F + 1; }", "int F = 1; int i = F + 1;")
+        .reads("#define F() 4\n#define E(a) a 5\nvoid main() { int i = F() + E(); }", "int i = 9;");
+}
+
+#[test]
+fn a_macro_does_not_expand_inside_itself() {
+    es().reads("int a;\n#define a (a + 1)\n#define F(x) x\nvoid main() { int i = F(a); }", "int i = a + 1;");
+}
+
+#[test]
+fn pasting_joins_unexpanded_arguments() {
+    gl().reads(
+        "#define A 1\n#define CAT(a, b) a##b\nvoid main() { int CAT(A, 2) = CAT(1, 2); int CAT(, x); }",
+        "int A2 = 12; int x;",
+    )
+    .refuses("#define CAT(a, b) a##b\nint CAT(x, +);", "not one token");
+    es().refuses("#define CAT(a, b) a##b\nint CAT(x, y);", "found `##`");
+}
+
+#[test]
+fn conditions_pick_one_branch() {
+    let text = "void main() {\n#if 0\n#if 1 / 0\n#else junk\n#endif\n'$\n#elif defined(GL_ES) && (3 << 1) == 6\nint a;\n#elif 1 / 0\n#else\nint b;\n#endif\n}";
+    es().reads(text, "int a;")
+        .takes("#if 0\n/*\n#endif\n*/ // /*\n /* */ #endif")
+        .takes("#if defined(X) && X > 1\n#error no\n#endif")
+        .refuses("#if X\n#endif", "`X` is not a macro")
+        .refuses("#if 1 / 0\n#endif", "division by zero")
+        .refuses("#if 1\n#else\n#else\n#endif", "follows an `#else`")
+        .refuses("#endif", "no `#if`")
+        .refuses("#ifdef A", "no `#endif`");
+    gl().takes("#if X\n#error no\n#endif");
+}
+
+#[test]
+fn definitions_are_checked() {
+    es().takes("#define A 1 + 2\n#define A 1  /* */ + 2")
+        .refuses("#define A 1 + 2\n#define A 1+2", "defined again")
+        .refuses("#define GL_X 1", "reserved")
+        .refuses("#undef __LINE__", "reserved")
+        .refuses("#define F(a, a) a", "two parameters")
+        .refuses("#define F(a) a\nint x = F(1, 2);", "takes 1 arguments, not 2")
+        .refuses("#define S(a) #a", "no `#` operator")
+        .refuses("#defin A", "did you mean `define`?");
+    gl().takes("#undef __VERSION__\n#ifdef __VERSION__\n#error no\n#endif");
+}
+
+#[test]
+fn line_numbers_follow_the_version() {
+    es().reads("#line 20 3\nvoid main() { int i = __LINE__ * 10 + __FILE__; }", "int i = 203;")
+        .reads("#define L __LINE__\n\nvoid main() { int i = \\\nL; }", "int i = 5;");
+    dialect(Spec::Gl, Stage::Vertex, "#version 150\n")
+        .reads("#line 20\nvoid main() { int i = __LINE__; }", "int i = 21;");
+}
+
+#[test]
+fn lines_are_joined_even_inside_a_token() {
+    es().reads("void main() { in\\\nt a\\\r\nb = 1\\\n2; // \\\nint c;\n}", "int ab = 12;");
+    gl().reads("void main() { // \\\nint c;\n}", "int c;");
+}
+
+#[test]
+fn versions_and_extensions_are_checked() {
+    let bare = dialect(Spec::Gles, Stage::Vertex, "");
+    bare.refuses("#version 330", "OpenGL ES does not take GLSL 3.30")
+        .refuses("#version 300", "`es`")
+        .refuses("\n#version 300 es", "first line")
+        .refuses("int a;\n#version 100", "before everything")
+        .refuses("#extension GL_none : require", "not supported")
+        .refuses("#extension all : enable", "`warn` or `disable`")
+        .takes("#extension GL_none : enable");
+    dialect(Spec::Vulkan, Stage::Vertex, "#version 460\n")
+        .refuses("#extension GL_EXT_ray_query : enable", "ray tracing");
+}
+
+#[test]
+fn options_define_macros() {
+    let mut dialect = es();
+    dialect.options.defines = vec![("N".into(), "0x10".into()), ("TWICE(x)".into(), "(2 * x)".into())];
+    dialect.reads(">int i = TWICE(N);", "int i = 32;");
+}
+
+struct Files(&'static [(&'static str, &'static str)]);
+
+impl Includer for Files {
+    fn include(&self, name: &str, _: bool, _: &str) -> Result<Included, String> {
+        let (name, text) = self.0.iter().find(|(it, _)| *it == name).ok_or("no such file")?;
+        Ok(Included { name: name.to_string(), text: text.to_string() })
+    }
+}
+
+#[test]
+fn includes_nest_once_and_never_in_a_cycle() {
+    let mut dialect = dialect(None, Stage::Vertex, "#version 330\n");
+    dialect.options.includer = Some(Arc::new(Files(&[
+        ("once", "#pragma once\nconst int one = 1;"),
+        ("guarded", "#ifndef G\n#define G 2\n#include \"guarded\"\n#include <once>\n#endif"),
+        ("cycle", "#include \"cycle\""),
+        ("outer", "\n#include \"wrong\""),
+        ("wrong", "int x = y;"),
+        ("open", "#if 1"),
+    ])));
+    dialect
+        .reads("#include \"once\"\n#include \"guarded\"\nvoid main() { int i = one + G; }", "int i = 3;")
+        .refuses("#include \"cycle\"", "in a cycle")
+        .refuses("#include \"absent\"", "no such file")
+        .refuses("#include \"open\"\n#endif", "no `#endif`")
+        .refuses("#include \"outer\"", "included from outer:2\n  = included from a:2");
+}
+
+#[test]
+fn a_pragma_reaches_the_output_only_as_plain_tokens() {
+    let shader = gl().parse("#pragma optimize(off) // x\n#pragma odd \"*/\" \\ \n#pragma / *");
+    assert_eq!(shader.properties.pragmas, ["optimize ( off )", "/ *"]);
+}
