@@ -134,6 +134,7 @@ impl Parser<'_> {
         // A built-in of another version that fits as it is comes before one that needs a forgiven conversion.
         let foreign = self.nearest_foreign_builtin(builtins, mark);
         let is_exact = foreign.is_some_and(|it| it.takes(self.argument_types(mark)));
+        let foreign = foreign.filter(|_| is_exact || candidates.is_empty());
         let is_legal = |callee: Callee| {
             self.parameters_of(callee)
                 .into_iter()

@@ -94,7 +94,7 @@ fn what_multiplies_is_stopped() {
         let error = translate(text, Target::Essl).unwrap_err();
         assert!(error.contains(limit), "{error}");
     }
-    assert!(translate("int a = b c;".repeat(10_000), Target::Essl).unwrap_err().contains("too many errors"));
+    assert!(translate("int a = true;".repeat(10_000), Target::Essl).unwrap_err().contains("too many errors"));
 }
 
 const VALID: &str = "#version 310 es
@@ -118,7 +118,7 @@ fn every_truncation_is_refused_or_taken_without_a_crash() {
     let inside_main = VALID.find("void main").unwrap() + 1;
     for end in 0..VALID.len() {
         let result = translator.translate(&[Source::new(Stage::Vertex, &VALID[..end])]);
-        assert!(end < inside_main || result.unwrap_err().to_string().starts_with("error"));
+        assert!(end < inside_main || result.unwrap_err().has_errors());
     }
 }
 

@@ -35,7 +35,7 @@ fn scopes_follow_the_version() {
         .refuses("int sin(int a) { return a; }", "built-in function")
         .refuses(">for (int i = 0;;) { int i; }", "already declared")
         .refuses(">float sin; sin(1.0);", "is a variable here")
-        .takes("int x = 1; void main() { int x = x; struct S { int S; } S; }");
+        .takes("int x = 1; void main() { int x = x; struct S { int S; }; { S S; } }");
     let shared_name = "float f = 1.0; float f(float x) { return f; } void main() { f = f(f); }";
     dialect(Gl, Vertex, "#version 110\n").takes(shared_name);
     dialect(Gl, Vertex, "#version 120\n").refuses("float f; void f() {}", "already declared");

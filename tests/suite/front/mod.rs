@@ -62,7 +62,10 @@ impl Dialect {
     #[track_caller]
     fn reads(&self, text: &str, expected: &str) -> &Self {
         let shader = self.parse(text);
-        let body = shader.children(find_main(&shader).unwrap().1).iter().map(|&it| to_glsl(&shader, it));
+        let body = shader
+            .children(find_main(&shader).unwrap().1)
+            .iter()
+            .map(|&it| to_glsl(&shader, it) + if shader.op(it).is_expression() { ";" } else { "" });
         let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
         assert_eq!(words(&body.collect::<Vec<_>>().join(" ")), words(expected));
         self
