@@ -45,7 +45,8 @@ impl Printer<'_> {
     /// The qualifiers of `variable`, less those that change nothing and that the target may refuse.
     pub(super) fn written_qualifiers(&self, variable: &Variable) -> Qualifiers {
         let mut qualifiers = variable.qualifiers;
-        if !self.has_in_out {
+        // It is the default but for the fixed-function colours, and some linkers take it for a difference.
+        if !self.has_in_out || variable.builtin.is_none() {
             qualifiers -= Qualifiers::SMOOTH;
         }
         // An input only repeats it for the linker, in the versions whose linker compares.

@@ -8,7 +8,7 @@ use crate::diagnostic::Span;
 use crate::dialect::Extension::*;
 use crate::dialect::{Availability, Feature, Stage};
 use crate::tree::{
-    BuiltinVariable, FunctionId, Holds, ImageKind, Jump, Known, Layout, LayoutKey, Length, Name, NodeId, Op,
+    BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Known, Layout, LayoutKey, Length, Name, NodeId, Op,
     Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind, UnaryOp, Variable,
 };
 
@@ -30,6 +30,7 @@ const PER_VERTEX: Construct = other(
     &Availability::since(320, 410).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]),
 );
 const BLOCK_INSTANCE: Construct = other("a uniform block with an instance name", &Availability::since(300, 150));
+const ARRAY_OUTPUT: Construct = other("an array as an `out` parameter", &Availability::since(100, 120));
 const DYNAMIC_BLOCK_INDEX: Construct =
     other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
 const FORMATLESS_IMAGE: Construct =
@@ -200,6 +201,7 @@ impl Survey<'_> {
         self.qualifiers(variable.qualifiers);
         self.feature_if(value.is_some() && variable.ty.is_array(), Feature::ArrayValues);
         match variable.storage {
+            Storage::Parameter(Direction::Out | Direction::InOut) if variable.ty.is_array() => self.need(ARRAY_OUTPUT),
             Storage::Local | Storage::Parameter(_) => return,
             Storage::Global => {
                 let is_computed = value.is_some_and(|value| !self.shader.is_constant_expression(value));

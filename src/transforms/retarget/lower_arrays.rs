@@ -1,12 +1,12 @@
-//! Rewrites arrays as values, which ESSL 1.00 and GLSL 1.10 can only index and pass. Structs that hold one count too.
+//! Rewrites arrays as values, which ESSL 1.00 can only index and pass. Structs that hold one count too.
 //!
 //! - `float a[2] = float[](x, y);` becomes `float a[2]; a[0] = x; a[1] = y;`
 //! - `a = b` becomes `copy(a, b)`, and `a == b` becomes `equal(a, b)`
 //! - a function returns its array through one more parameter, and `?:` becomes an `if`, for any struct too
 
-use super::{counting_loop, declare_local};
+use super::{counting_loop, declare_local, goes_down_to_appendix_a};
 use crate::diagnostic::Result;
-use crate::dialect::{Feature, Version};
+use crate::dialect::Version;
 use crate::transforms::normalize::flatten_sequences;
 use crate::tree::{
     BinaryOp, Direction, FunctionId, Holds, Kind, Known, Name, Namespace, NodeId, Op, Precision, Qualifiers, Shader,
@@ -17,12 +17,12 @@ use crate::tree_util::{
     run_at_start_of_main, sequence, statement, update_tree,
 };
 
-/// Lowers them, unless `version` has them.
+/// Lowers them, if the shader goes down to ESSL 1.00.
 ///
 /// # Errors
 /// If that takes too much code.
 pub fn lower_arrays(shader: &mut Shader, version: Version) -> Result<()> {
-    if shader.dialect.version == version || Feature::ArrayValues.availability().is_core_in(version) {
+    if !goes_down_to_appendix_a(shader, version) {
         return Ok(());
     }
     return_through_parameters(shader)?;

@@ -3,13 +3,18 @@
 //! - `gl_FragColor` and `gl_FragData` become declared outputs, or the other way round
 //! - `shadow2D(s, p)` becomes `vec4(vec3(texture(s, p)), 1.0)`, and `texture(s, p)` becomes `shadow2D(s, p).x`
 //! - `gl_BoundingBox`, which is only a hint, becomes a plain variable in desktop GLSL
+//! - varyings gain what the version's linker demands: `flat` on integers, and a store if they have none
 
 use super::{fragment_outputs, lacks_old_builtins};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Stage, Version};
-use crate::tree::{Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, Storage, Type, Variable};
-use crate::tree_util::{call_builtin, declare_global, expression, replace_variable};
+use crate::tree::{
+    Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, Variable, VariableId,
+};
+use crate::tree_util::{
+    Zeroing, call_builtin, declare_global, expression, find_main, replace_variable, run_at_start_of_main, store_zero,
+};
 
 /// The old shadow lookups, which give a `vec4`, each with the lookup that gives a `float`.
 const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
@@ -36,6 +41,9 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     }
     if shader.stage() == Stage::Vertex && !shader.dialect.version.is_es() && shader.dialect.version != version {
         flatten_integer_outputs(shader);
+    }
+    if shader.stage() == Stage::Vertex && !version.at_least(100, 130) && shader.dialect.version != version {
+        write_all_varyings(shader)?;
     }
     match shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es()) {
         Some(hint) => {
@@ -74,6 +82,19 @@ fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Up to GLSL 1.20 it is a link error to read a varying that is declared but not written.
+fn write_all_varyings(shader: &mut Shader) -> Result<()> {
+    let is_unwritten = |it: &Variable| it.storage == Storage::Out && !it.static_use.contains(StaticUse::WRITTEN);
+    let unwritten: Vec<VariableId> =
+        shader.globals().map(|(id, _)| id).filter(|&id| is_unwritten(&shader[id])).collect();
+    let mut stores = Vec::new();
+    for varying in unwritten {
+        let target = shader.name(varying);
+        store_zero(shader, target, Zeroing::Loops, &mut stores)?;
+    }
+    if find_main(shader).is_some() { run_at_start_of_main(shader, stores) } else { Ok(()) }
 }
 
 /// From GLSL 1.50 on, only the fragment shader has to call an integer varying `flat`. ESSL wants both to.
