@@ -29,12 +29,19 @@ pub(super) fn writer(options: &Options, enabled: &[Pass]) -> Writer {
     Writer::new(language, options.is_hardened(), enabled.iter().any(|pass| pass.name == "ensure-loop-progress"))
 }
 
-fn build(language: Language, shaders: &mut [Shader], naming: Naming) -> Result<Vec<(Stage, Module)>, Report> {
+fn build(
+    language: Language,
+    shaders: &mut [Shader],
+    naming: Naming,
+    reflection: &Reflection,
+) -> Result<Vec<(Stage, Module)>, Report> {
     let is_alone = shaders.len() == 1;
+    let default_block_size = reflection.default_block.as_ref().map_or(0, |block| block.size);
     let mut modules = Vec::with_capacity(shaders.len());
     each_shader(shaders, |shader| {
         let keeps_unused_inputs = is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
-        let (module, warnings) = back::to_module(shader, &back::Options { language, naming, keeps_unused_inputs })?;
+        let options = back::Options { language, naming, keeps_unused_inputs, default_block_size };
+        let (module, warnings) = back::to_module(shader, &options)?;
         shader.warnings.extend(warnings);
         modules.push((shader.stage(), module));
         Ok(())
@@ -46,8 +53,9 @@ pub(super) fn modules(
     writer: &mut Writer,
     shaders: &mut [Shader],
     naming: Naming,
+    reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
-    let modules = build(writer.language, shaders, naming)?;
+    let modules = build(writer.language, shaders, naming, reflection)?;
     for (shader, (_, module)) in shaders.iter().zip(&modules) {
         writer.validate(module).map_err(|error| Report::new(&shader.sources, [error]))?;
     }
@@ -60,7 +68,7 @@ pub(super) fn write(
     naming: Naming,
     reflection: &mut Reflection,
 ) -> Result<Vec<Output>, Report> {
-    let modules = build(writer.language, shaders, naming)?;
+    let modules = build(writer.language, shaders, naming, reflection)?;
     if writer.language == Language::Msl {
         // C++ reserves `main`.
         reflection.entry_points.values_mut().for_each(|name| name.to_mut().push('_'));

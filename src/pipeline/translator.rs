@@ -126,7 +126,9 @@ impl Translator {
             return Err(Diagnostic::error(Span::NONE, "a naga module needs WGSL, HLSL or MSL as the target").into());
         }
         let (modules, reflection, warnings) = self.with_shaders(sources, |this, shaders| {
-            this.finish(shaders, |this, shaders, naming, _| super::naga::modules(&mut this.naga, shaders, naming))
+            this.finish(shaders, |this, shaders, naming, reflection| {
+                super::naga::modules(&mut this.naga, shaders, naming, reflection)
+            })
         })?;
         Ok(super::NagaTranslation { modules, reflection, warnings })
     }

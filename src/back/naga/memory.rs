@@ -75,6 +75,8 @@ pub(super) struct Memory {
     pub space: Space,
     /// Whether the scalars here, outside structs, are atomic.
     pub is_atomic: bool,
+    /// The bytes up to which a block is padded.
+    pub block_size: u32,
 }
 
 impl Builder<'_> {
@@ -189,12 +191,11 @@ impl Builder<'_> {
                 end = offset.saturating_add(size).min(naga::valid::MAX_TYPE_SIZE);
             });
         }
-        if definition.kind != StructKind::Block {
-            let size = layouts.array_stride(Type::of_struct(id), memory.rules);
-            let widest = members.iter().map(|it| self.measure(it.ty).1).max().unwrap_or(1);
-            if end.next_multiple_of(widest) < size {
-                self.pad(&mut members, end, size, memory.space);
-            }
+        let is_block = definition.kind == StructKind::Block;
+        let size = if is_block { memory.block_size } else { layouts.array_stride(Type::of_struct(id), memory.rules) };
+        if end < size && end.next_multiple_of(members.iter().map(|it| self.measure(it.ty).1).max().unwrap_or(1)) < size
+        {
+            self.pad(&mut members, end, size, memory.space);
         }
         let is_plain = members.len() == parts.len() && parts.iter().zip(0..).all(|(&it, at)| it == (at, Form::Plain));
         let form = if is_plain { Form::Plain } else { Form::Struct { first: self.parts.len() as u32 } };

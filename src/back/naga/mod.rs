@@ -75,6 +75,9 @@ pub struct Options {
     pub naming: Naming,
     /// Makes even the inputs that nothing reads arguments of the entry point. Direct3D links stages by their order.
     pub keeps_unused_inputs: bool,
+    /// The size of the program's default block, of which a stage declares only a part. wgpu derives a layout only
+    /// if every stage has the same.
+    pub default_block_size: u32,
 }
 
 /// The module for a shader that the passes for a naga target have run on, and the warnings.

@@ -206,7 +206,7 @@ impl Builder<'_> {
         let (shader, ty) = (self.shader, self.shader[id].ty);
         let stored = if self.survey.usage(id).contains(Usage::ATOMIC) {
             let is_atomic = !shader.types.innermost(ty).is_struct();
-            let memory = Memory { rules: Rules::new(Packing::Std430), space: Space::Atomic, is_atomic };
+            let memory = Memory { rules: Rules::new(Packing::Std430), space: Space::Atomic, is_atomic, block_size: 0 };
             self.stored(ty, memory, &mut Layouts::new(&shader.types))
         } else {
             Stored { ty: self.ty(ty), form: Form::Plain }
@@ -229,7 +229,9 @@ impl Builder<'_> {
             _ if variable.layout.has(LayoutKey::PushConstant) => (AddressSpace::Immediate, Space::Immediate),
             _ => (AddressSpace::Uniform, Space::Uniform),
         };
-        let memory = Memory { rules: Rules::of_block(shader, id), space, is_atomic: false };
+        let is_default_block = variable.namespace == Namespace::Internal && space == Space::Uniform;
+        let block_size = if is_default_block { self.options.default_block_size } else { 0 };
+        let memory = Memory { rules: Rules::of_block(shader, id), space, is_atomic: false, block_size };
         (address_space, self.stored(ty, memory, &mut Layouts::new(&shader.types)))
     }
 
