@@ -116,6 +116,10 @@ pub struct Options {
     pub disable: Vec<String>,
     /// Runs the verifier after every pass.
     pub verify: bool,
+    /// Runs the shaders on the CPU before and after every pass, and fails if [a result changes](crate::analysis::check_meaning).
+    pub check_meaning: bool,
+    /// Warns of [likely mistakes](crate::analysis::lint).
+    pub lint: bool,
 }
 
 impl Options {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Guarantee, Options};
+use crate::analysis::check_meaning;
 use crate::diagnostic::{Report, Result};
 use crate::dialect::Version;
 use crate::interface::{Naming, Reflection};
@@ -150,6 +151,19 @@ impl Pass {
 
     #[inline]
     pub(super) fn run(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+        if !context.options.check_meaning || self.change_of_meaning.is_some() {
+            return self.work(shaders, context);
+        }
+        let mut originals = Vec::from(&*shaders).into_iter();
+        self.work(shaders, context)?;
+        each_shader(shaders, |shader| {
+            let checked = originals.next().map_or(Ok(()), |original| check_meaning(&original, shader));
+            checked.map_err(|error| error.with_note(format!("the pass `{}` did this", self.name)))
+        })
+    }
+
+    #[inline]
+    fn work(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
         match &self.work {
             Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context)),
             Work::Program(run) => run(shaders, context),

@@ -17,6 +17,9 @@ pub struct PassOptions {
     /// Run the verifier after every pass
     #[arg(long)]
     verify: bool,
+    /// Run the shader on the CPU before and after every pass, and fail if a result changes
+    #[arg(long)]
+    check_meaning: bool,
 }
 
 impl PassOptions {
@@ -25,5 +28,6 @@ impl PassOptions {
         options.enable.clone_from(&self.enable);
         options.disable.clone_from(&self.disable);
         options.verify = self.verify;
+        options.check_meaning = self.check_meaning;
     }
 }

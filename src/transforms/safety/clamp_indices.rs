@@ -3,6 +3,7 @@
 //! `a[i]` becomes `a[int(clamp(float(i), 0.0, 7.0))]`. It goes through `float` because ESSL 1.00 has no integer
 //! `clamp`, and Qualcomm's is faulty. Runtime-sized arrays are left to robust buffer access.
 
+use crate::analysis::retain_unproved_indices;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{
@@ -11,13 +12,15 @@ use crate::tree::{
 };
 use crate::tree_util::{array_length, call_builtin, declare_global, expression, float};
 
-/// Clamps every index that is not a constant.
+/// Clamps every index that is not proved to be in range.
 ///
 /// # Errors
 /// If the tree is ill formed.
 pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
     let mut precise_zero = None;
-    for node in shader.find_where(Kind::Index, |node| needs_clamp(shader, node)) {
+    let mut indexings = shader.find_where(Kind::Index, |node| needs_clamp(shader, node));
+    retain_unproved_indices(shader, &mut indexings);
+    for node in indexings {
         let [base, mut index] = shader.operands(node);
         let Some((_, length)) = shader.types.element(shader.ty(base)) else { continue };
         // The mark must stay on the value that indexes.

@@ -1,7 +1,9 @@
-//! Gives zero to each local and plain global that has no initialiser, and to each `out` parameter.
+//! Gives zero to each local and plain global that has no initialiser, and to each `out` parameter, unless it is
+//! surely written before it is read.
 //!
 //! `vec2 v; float a[9];` becomes `vec2 v = vec2(0.0); float a[9]; for (int t = 0; t < 9; ++t) a[t] = 0.0;`
 
+use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
 use crate::tree::{Direction, Kind, Namespace, NodeId, Op, Shader, Storage, Subtree, VariableId};
 use crate::tree_util::{Edits, Zeroing, block, find_main, run_at_start_of_main, store_zero, update_tree, zero};
@@ -11,13 +13,26 @@ use crate::tree_util::{Edits, Zeroing, block, find_main, run_at_start_of_main, s
 /// # Errors
 /// If that takes too much code.
 pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
+    let is_wanted = |node: NodeId| {
+        matches!(shader.op(node), Op::Declaration(id) if shader.children(node).is_empty()
+            && shader[id].namespace == Namespace::User
+            && matches!(shader[id].storage, Storage::Local | Storage::Global))
+    };
+    let declared = |node: NodeId| if let Op::Declaration(id) = shader.op(node) { Some((id, node)) } else { None };
+    let declarations = Vec::from_iter(shader.find_where(Kind::Declaration, is_wanted).into_iter().filter_map(declared));
+    let parameters = shader.definitions().flat_map(|(function, _)| shader[function].parameters.iter().copied());
+    let is_output = |&id: &VariableId| {
+        shader[id].storage == Storage::Parameter(Direction::Out) && shader[id].namespace == Namespace::User
+    };
+    let mut needy = Vec::from_iter(declarations.iter().map(|&(id, _)| id).chain(parameters.filter(is_output)));
+    retain_read_unwritten(shader, &mut needy);
+    if needy.is_empty() {
+        return Ok(());
+    }
+    needy.sort_unstable();
     let (mut edits, mut at_start) = (Edits::default(), Vec::new());
-    for declaration in shader.find_where(Kind::Declaration, |node| shader.children(node).is_empty()) {
-        let Op::Declaration(variable) = shader.op(declaration) else { continue };
+    for (variable, declaration) in declarations.into_iter().filter(|(id, _)| needy.binary_search(id).is_ok()) {
         let (ty, storage) = (shader[variable].ty, shader[variable].storage);
-        if shader[variable].namespace != Namespace::User || !matches!(storage, Storage::Local | Storage::Global) {
-            continue;
-        }
         let declaration = move_where_it_runs(shader, declaration)?;
         if Zeroing::takes_constant(shader, ty) {
             let zero = zero(shader, ty)?;
@@ -29,7 +44,7 @@ pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
         }
     }
     update_tree(shader, edits)?;
-    zero_out_parameters(shader, how)?;
+    zero_out_parameters(shader, &needy, how)?;
     run_at_start_of_main(shader, at_start)
 }
 
@@ -53,13 +68,11 @@ fn move_where_it_runs(shader: &mut Shader, declaration: NodeId) -> Result<NodeId
     Ok(declaration)
 }
 
-fn zero_out_parameters(shader: &mut Shader, how: Zeroing) -> Result<()> {
+fn zero_out_parameters(shader: &mut Shader, needy: &[VariableId], how: Zeroing) -> Result<()> {
     for function in shader.function_ids() {
         for position in (0..shader[function].parameters.len()).rev() {
             let parameter = shader[function].parameters[position];
-            let is_output = shader[parameter].storage == Storage::Parameter(Direction::Out)
-                && shader[parameter].namespace == Namespace::User;
-            if let Some(body) = shader.body(function).filter(|_| is_output) {
+            if let Some(body) = shader.body(function).filter(|_| needy.binary_search(&parameter).is_ok()) {
                 let stores = stores(shader, parameter, how)?;
                 shader.splice(body, 0..0, stores);
             }

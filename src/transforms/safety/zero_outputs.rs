@@ -1,11 +1,13 @@
 //! Zeroes every output as `main` starts, so that one which the shader leaves alone shows nothing of other programs.
 
+use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, Qualifiers, Shader, Storage, VariableId};
 use crate::tree_util::{Zeroing, expression, find_main, run_at_start_of_main, store_zero};
 
-/// Zeroes the declared outputs, and the built-in ones that are used. `inout` outputs keep their colour.
+/// Zeroes the declared outputs and the built-in ones that are used, unless they are surely written. `inout`
+/// outputs keep their colour.
 ///
 /// # Errors
 /// If that takes too much code.
@@ -31,7 +33,8 @@ pub fn zero_outputs(shader: &mut Shader, how: Zeroing) -> Result<()> {
     // All invocations share a patch's outputs, so one that zeroed them late would undo another's work.
     let is_own =
         |&it: &VariableId| shader[it].storage == Storage::Out && !shader[it].qualifiers.contains(Qualifiers::PATCH);
-    let (outputs, mut stores): (Vec<VariableId>, _) = (variables.filter(is_own).collect(), Vec::new());
+    let (mut outputs, mut stores): (Vec<VariableId>, _) = (variables.filter(is_own).collect(), Vec::new());
+    retain_read_unwritten(shader, &mut outputs);
     for output in outputs {
         let target = match shader[output].is_per_vertex(shader.stage()) {
             true => expression!(shader, "$output[gl_InvocationID]", output)?,

@@ -1,11 +1,12 @@
 //! Starts a vertex shader with `gl_Position = vec4(0.0);`. Some drivers link none that never writes it.
 
+use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, Shader, Type};
-use crate::tree_util::{assign, builtin_variable, find_main, run_at_start_of_main, zero};
+use crate::tree_util::{assign, find_main, run_at_start_of_main, zero};
 
-/// Zeroes the position.
+/// Zeroes the position, unless it is surely written.
 ///
 /// # Errors
 /// If the tree is ill formed.
@@ -13,7 +14,10 @@ pub fn zero_position(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Vertex || find_main(shader).is_none() {
         return Ok(());
     }
-    let (position, zero) = (builtin_variable(shader, BuiltinVariable::Position), zero(shader, Type::VEC4)?);
+    let mut unwritten = vec![shader.builtin(BuiltinVariable::Position)];
+    retain_read_unwritten(shader, &mut unwritten);
+    let Some(position) = unwritten.pop() else { return Ok(()) };
+    let (position, zero) = (shader.name(position), zero(shader, Type::VEC4)?);
     let store = assign(shader, position, zero)?;
     run_at_start_of_main(shader, store)
 }
