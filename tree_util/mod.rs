@@ -4,7 +4,7 @@
 //! |---|---|
 //! | replace one construct by another | [`rewrite!`], [`Rules`] |
 //! | find candidates | [`pattern!`], [`Shape`], [`Shader::find`](crate::tree::Shader::find), [`uses_of`], [`find_symbol_node`], [`find_main`] |
-//! | walk | [`Visitor`] to read, [`Traverser`] with [`update_tree`] to change |
+//! | walk | [`Visitor`] to read, [`Transformer`] to replace nodes, [`Traverser`] with [`update_tree`] to queue any change |
 //! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`may_disturb`], [`are_equal`], [`to_glsl`] |
 //! | make code | [`expression!`], [`statement!`], [`statements!`], [`function!`], and the builders such as [`zero`] |
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
@@ -49,7 +49,7 @@ pub use lvalue::{access, is_read, is_written, whole_selection};
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
-pub use traverse::{Descend, Traverser, Visitor, traverse, visit_children};
+pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
 pub use variables::{find_symbol_node, replace_variable, uses_of};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};

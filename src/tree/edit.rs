@@ -171,7 +171,7 @@ impl Shader {
         Ok(())
     }
 
-    fn inherit_span(&mut self, heir: NodeId, from: NodeId) {
+    pub(crate) fn inherit_span(&mut self, heir: NodeId, from: NodeId) {
         if heir != NodeId::NONE && self.node(heir).span == Span::NONE {
             self.nodes[heir.index()].span = self.node(from).span;
         }

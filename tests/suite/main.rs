@@ -4,6 +4,8 @@ mod command;
 mod emulation;
 mod front;
 mod linking;
+mod matcher;
 mod pipeline;
 mod reflection;
 mod rules;
+mod tree_util;
