@@ -29,9 +29,11 @@ mod build;
 mod edits;
 mod entry_point;
 mod equal;
+mod jumps;
 mod lvalue;
 mod matcher;
 mod once;
+mod outline;
 mod snippet;
 mod traverse;
 mod variables;
@@ -45,12 +47,14 @@ pub use build::{
 pub use edits::{Edits, enclosing_statement, update_tree};
 pub use entry_point::{find_main, run_at_end_of_main, run_at_start_of_main};
 pub use equal::are_equal;
+pub use jumps::{flag_jumps, own_jumps};
 pub use lvalue::{access, is_read, is_written, whole_selection};
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices};
+pub use outline::{component, find_computed, outline, outline_by_component};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
-pub use variables::{find_symbol_node, replace_variable, uses_of};
+pub use variables::{find_symbol_node, replace_variable, stand_in_for, uses_of};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 

@@ -1,7 +1,7 @@
 //! Finding and replacing the uses of a variable.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, NodeId, Op, Shader, VariableId};
+use crate::tree::{Kind, NodeId, Op, Qualifiers, Shader, Storage, Variable, VariableId};
 
 /// Each node that names `variable`.
 pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
@@ -31,4 +31,16 @@ pub fn replace_variable(shader: &mut Shader, old: VariableId, new: VariableId) -
     let declarations = shader.find_where(Kind::Declaration, |node| shader.op(node) == Op::Declaration(old));
     let uses = uses_of(shader, old).into_iter().map(|node| (node, Op::Symbol(new)));
     shader.set_ops(uses.chain(declarations.into_iter().map(|node| (node, Op::Declaration(new)))))
+}
+
+/// Makes the interface variable `variable` a private global, and returns a new one that takes its place in the interface.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn stand_in_for(shader: &mut Shader, variable: VariableId) -> Result<VariableId> {
+    let Variable { name, ty, precision, qualifiers, .. } = shader[variable];
+    let private = Variable::internal(name, ty, precision, Storage::Global);
+    let public =
+        std::mem::replace(&mut shader[variable], Variable { qualifiers: qualifiers & Qualifiers::PRECISE, ..private });
+    super::declare_global(shader, public, None)
 }

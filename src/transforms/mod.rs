@@ -7,3 +7,4 @@ pub mod naga;
 pub mod normalize;
 pub mod retarget;
 pub mod safety;
+pub mod workarounds;

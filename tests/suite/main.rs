@@ -9,3 +9,4 @@ mod pipeline;
 mod reflection;
 mod rules;
 mod tree_util;
+mod workarounds;

@@ -56,7 +56,7 @@ pub(super) fn passes() -> Vec<Pass> {
 }
 
 /// A pass for the last stage before rasterising, which only the whole program knows.
-fn on_last_stage(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> Result<()>) -> Pass {
+pub(super) fn on_last_stage(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> Result<()>) -> Pass {
     let pass = Pass::on_program(Phase::Program, name, summary, move |shaders, context| {
         let Some(last) = shaders.iter_mut().rfind(|shader| shader.stage() < Stage::Fragment) else { return Ok(()) };
         // By default, Vulkan's GLSL is taken to be written for Vulkan's conventions.

@@ -7,6 +7,7 @@ mod naga;
 mod normalize;
 mod retarget;
 mod safety;
+mod workarounds;
 
 use super::{Guarantee, Options, Pass, Phase, Target};
 use crate::back::glsl::lowest_version;
@@ -16,21 +17,27 @@ use crate::interface;
 pub(super) fn all() -> Vec<Pass> {
     let groups = [
         safety::checks(),
+        workarounds::checks(),
         normalize::early(),
         emulation::passes(),
         safety::passes(),
+        workarounds::on_each_shader(),
+        workarounds::on_program(),
         emulation::vertex_outputs(),
         retarget::before_version(),
         vec![choose_version()],
         retarget::before_reflection(),
+        workarounds::before_reflection(),
         lowering::before_reflection(),
         safety::names(),
         vec![reflect()],
         retarget::after_reflection(),
+        workarounds::after_reflection(),
         lowering::after_reflection(),
         #[cfg(feature = "naga")]
         naga::passes(),
         normalize::late(),
+        workarounds::last(),
     ];
     groups.into_iter().flatten().collect()
 }

@@ -7,6 +7,15 @@ pub(super) fn early() -> Vec<Pass> {
     vec![
         Pass::new(
             Phase::Shader,
+            "demote-unread-inout",
+            "makes outputs of inout colours that are overwritten",
+            |shader, _| {
+                demote_unread_inout(shader);
+                Ok(())
+            },
+        ),
+        Pass::new(
+            Phase::Shader,
             "defer-global-init",
             "moves computed initialisers of globals into main",
             |shader, _| defer_global_init(shader),

@@ -2,6 +2,7 @@
 
 mod add_missing_return;
 mod defer_global_init;
+mod demote_unread_inout;
 mod drop_unused;
 mod flatten_sequences;
 mod fold_array_length;
@@ -10,6 +11,7 @@ mod prune_no_ops;
 
 pub use add_missing_return::add_missing_return;
 pub use defer_global_init::defer_global_init;
+pub use demote_unread_inout::demote_unread_inout;
 pub use drop_unused::drop_unused;
 pub use flatten_sequences::flatten_sequences;
 pub use fold_array_length::fold_array_length;

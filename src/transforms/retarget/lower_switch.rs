@@ -16,7 +16,7 @@ use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::tree::{BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value, VariableId};
-use crate::tree_util::{assign, block, boolean, expression, statement, temporary};
+use crate::tree_util::{assign, block, boolean, expression, own_jumps, statement, temporary};
 
 /// Some labels, and the statements up to the next label.
 #[derive(Default)]
@@ -162,10 +162,4 @@ fn is_any_of(shader: &mut Shader, selector: VariableId, values: &[Value]) -> Res
         }
     };
     shader.build(Op::Binary(op), operands)
-}
-
-/// The `jump`s in `body` that no loop inside it takes. No `switch` is left there.
-fn own_jumps(shader: &Shader, body: NodeId, jump: Jump) -> Vec<NodeId> {
-    let is_own = |node: NodeId| !shader.ancestors(node).any(|it| matches!(shader.op(it), Op::Loop(_)));
-    shader.descendants(body).filter(|&node| shader.op(node) == Op::Jump(jump) && is_own(node)).collect()
 }

@@ -1,0 +1,38 @@
+//! PowerVR's driver crashes on too many declared outputs or uniform blocks, whether the shader uses them or not.
+//!
+//! This changes nothing, and refuses such a shader.
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::{Limit, Stage};
+use crate::interface::per_vertex_type;
+use crate::tree::{Shader, Storage};
+
+const MOST_OUTPUT_COMPONENTS: u64 = 1024;
+
+/// Counts what is declared.
+///
+/// # Errors
+/// At the declaration that passes 1024 output components, or [`Limit::MaxUniformBlocks`].
+pub fn cap_declarations(shader: &mut Shader) -> Result<()> {
+    let (types, mut components, mut blocks) = (&shader.types, 0_u64, 0_usize);
+    for variable in shader.globals().map(|(variable, _)| &shader[variable]) {
+        if variable.storage == Storage::Out && shader.stage() != Stage::Fragment {
+            components = components.saturating_add(types.components(per_vertex_type(shader, variable)));
+            if components > MOST_OUTPUT_COMPONENTS {
+                let message =
+                    format!("this driver takes outputs of at most {MOST_OUTPUT_COMPONENTS} components in all");
+                return Err(Diagnostic::error(variable.span, message));
+            }
+        } else if variable.storage == Storage::Uniform && types.block(variable.ty).is_some() {
+            let lengths = types.dimensions(variable.ty).map(|length| length.get().unwrap_or(1) as usize);
+            blocks = blocks.saturating_add(lengths.fold(1, usize::saturating_mul));
+            shader.limits.check(
+                blocks,
+                Limit::MaxUniformBlocks,
+                variable.span,
+                "too many uniform blocks are declared",
+            )?;
+        }
+    }
+    Ok(())
+}

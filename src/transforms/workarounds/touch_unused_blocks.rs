@@ -1,0 +1,50 @@
+//! macOS, and AMD's drivers on Linux, drop a `std140` or `shared` block that nothing uses, though it must stay active.
+//!
+//! `main` starts by naming each member: `block[0].member; block[1].member;`. It runs after all pruning.
+
+use crate::diagnostic::Result;
+use crate::tree::{Kind, LayoutKey, Shader, Storage, Subtree, VariableId};
+use crate::tree_util::{deep_copy, field, find_main, index, run_at_start_of_main};
+
+/// Names the members of each such block.
+///
+/// # Errors
+/// If that takes too much code.
+pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
+    let stays_active = |&it: &VariableId| {
+        let block = &shader[it];
+        block.storage == Storage::Uniform
+            && shader.types.block(block.ty).is_some()
+            && !block.layout.has(LayoutKey::Packed)
+    };
+    let blocks: Vec<VariableId> = shader.globals().map(|(variable, _)| variable).filter(stays_active).collect();
+    if blocks.is_empty() || find_main(shader).is_none() {
+        return Ok(());
+    }
+    let (mut is_named, mut mentions) = (vec![false; shader.variable_ids().len()], Vec::new());
+    shader
+        .find(Kind::Symbol)
+        .into_iter()
+        .filter_map(|node| shader.symbol(node))
+        .for_each(|it| is_named[it.index()] = true);
+    for block in blocks.into_iter().filter(|block| !is_named[block.index()]) {
+        let instance = shader.name(block);
+        mention(shader, &instance, &mut mentions)?;
+    }
+    run_at_start_of_main(shader, mentions)
+}
+
+fn mention(shader: &mut Shader, instance: &Subtree, mentions: &mut Vec<Subtree>) -> Result<()> {
+    shader.check_growth("naming the members of this block would take too much code")?;
+    let ty = shader.ty(instance.id());
+    for position in 0..shader.types.as_array(ty).and_then(|(_, length)| length.get()).unwrap_or(0) {
+        let array = deep_copy(shader, instance.id());
+        let element = index(shader, array, position)?;
+        mention(shader, &element, mentions)?;
+    }
+    for position in 0..shader.types.fields(ty).len() {
+        let block = deep_copy(shader, instance.id());
+        mentions.push(field(shader, block, position)?);
+    }
+    Ok(())
+}
