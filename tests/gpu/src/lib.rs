@@ -2,7 +2,13 @@
 //!
 //! The tests are in `tests/drawn`, and `tests/run` in the repository runs them.
 
+mod comparison;
 pub mod opengl;
+mod scene;
+pub mod webgpu;
+
+pub use comparison::{Orientation, Reference};
+pub use scene::{Scene, Texture};
 
 /// The colours of one render target, row by row from the bottom.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,9 +1,11 @@
-//! Uniforms, blocks, textures and attributes. A name must be in the reflection, but the driver may have dropped it.
+//! Uniforms, blocks and attributes. A name must be in the reflection, but the driver may have dropped it.
 
-use chamfer::tree::{Dimension, Scalar, Type};
+use chamfer::interface::Port;
+use chamfer::tree::{Scalar, Type};
 use glow::HasContext;
 
 use super::Program;
+use crate::scene::{Scene, word};
 
 fn bytes<const N: usize>(vectors: &[[f32; N]]) -> Vec<u8> {
     vectors.as_flattened().iter().flat_map(|value| value.to_ne_bytes()).collect()
@@ -12,7 +14,7 @@ fn bytes<const N: usize>(vectors: &[[f32; N]]) -> Vec<u8> {
 impl Program {
     /// The type and location of a uniform, or of the array from `name[3]` on.
     #[track_caller]
-    fn find_uniform(&self, name: &str) -> (Type, Option<glow::UniformLocation>) {
+    pub(super) fn find_uniform(&self, name: &str) -> (Type, Option<glow::UniformLocation>) {
         let found = self.reflection.uniforms.iter().find_map(|it| {
             let rest = name.strip_prefix(it.name.strip_suffix("[0]").unwrap_or(&it.name))?;
             let output_name = it.output_name.strip_suffix("[0]").unwrap_or(&it.output_name);
@@ -78,10 +80,14 @@ impl Program {
     #[track_caller]
     pub fn block(&mut self, name: &str, contents: &[u8]) -> &mut Self {
         let block = self.reflection.uniform_blocks.iter().find(|it| it.name == name).expect("the block is reflected");
+        self.bind_block(&block.output_name.clone(), contents)
+    }
+
+    fn bind_block(&mut self, output_name: &str, contents: &[u8]) -> &mut Self {
         let (gl, buffer) = (self.context.current(), self.buffer(glow::UNIFORM_BUFFER, contents));
         self.bindings += 1;
         unsafe {
-            if let Some(index) = gl.get_uniform_block_index(self.program, &block.output_name) {
+            if let Some(index) = gl.get_uniform_block_index(self.program, output_name) {
                 gl.uniform_block_binding(self.program, index, self.bindings);
                 gl.bind_buffer_base(glow::UNIFORM_BUFFER, self.bindings, Some(buffer));
             }
@@ -89,37 +95,45 @@ impl Program {
         self
     }
 
-    /// Gives a 2D, 2D array, 3D or cube sampler a texture of one level, read without filtering.
-    /// `size` is its width, height and layers, and a cube has six layers.
+    /// Sets all that the reflection lists from `scene`.
     #[track_caller]
-    pub fn texture(&mut self, name: &str, size: [i32; 3], texels: &[[f32; 4]]) -> &mut Self {
-        assert_eq!(texels.len(), size.iter().product::<i32>() as usize);
-        let image = self.find_uniform(name).0.image().expect("it is a sampler");
-        let target = match (image.dimension, image.arrayed) {
-            (Dimension::D2, false) => glow::TEXTURE_2D,
-            (Dimension::D2, true) => glow::TEXTURE_2D_ARRAY,
-            (Dimension::D3, _) => glow::TEXTURE_3D,
-            (Dimension::Cube, false) => glow::TEXTURE_CUBE_MAP,
-            _ => panic!("the harness has no such texture as `{name}`"),
-        };
-        let (gl, [width, height, layers], contents) = (self.context.current(), size, bytes(texels));
-        let (format, data) = (glow::RGBA32F as i32, |bytes| glow::PixelUnpackData::Slice(Some(bytes)));
-        self.bindings += 1;
-        unsafe {
-            gl.active_texture(glow::TEXTURE0 + self.bindings);
-            gl.bind_texture(target, Some(gl.create_texture().unwrap()));
-            gl.tex_parameter_i32(target, glow::TEXTURE_MIN_FILTER, glow::NEAREST as i32);
-            gl.tex_parameter_i32(target, glow::TEXTURE_MAG_FILTER, glow::NEAREST as i32);
-            if matches!(target, glow::TEXTURE_3D | glow::TEXTURE_2D_ARRAY) {
-                gl.tex_image_3d(target, 0, format, width, height, layers, 0, glow::RGBA, glow::FLOAT, data(&contents));
-            } else {
-                let first = if target == glow::TEXTURE_2D { target } else { glow::TEXTURE_CUBE_MAP_POSITIVE_X };
-                for (face, texels) in (first..).zip(contents.chunks(contents.len() / layers as usize)) {
-                    gl.tex_image_2d(face, 0, format, width, height, 0, glow::RGBA, glow::FLOAT, data(texels));
+    pub fn scene(&mut self, scene: &Scene) -> &mut Self {
+        self.bindings = 0;
+        for (name, values) in &scene.uniforms {
+            self.uniform(name, values);
+        }
+        for (name, textures) in &scene.textures {
+            for (element, texture) in textures.iter().enumerate() {
+                let element = name.strip_suffix("[0]").map_or(name.clone(), |array| format!("{array}[{element}]"));
+                self.bind_texture(&element, texture);
+            }
+        }
+        for block in self.reflection.uniform_blocks.clone() {
+            for (element, contents) in scene.blocks[&block.name].iter().enumerate() {
+                let index = if block.array_size > 1 { format!("[{element}]") } else { String::new() };
+                self.bind_block(&(block.output_name.clone() + &index), contents);
+            }
+        }
+        self.reflection.attributes.iter().for_each(|it| self.bind_attribute(it, &scene.attributes[&it.name]));
+        self
+    }
+
+    fn bind_attribute(&self, attribute: &Port, values: &[f64]) {
+        let (gl, ty, scalar) = (self.context.current(), attribute.ty, attribute.ty.scalar().unwrap());
+        let Some(first) = (unsafe { gl.get_attrib_location(self.program, &attribute.output_name) }) else { return };
+        self.buffer(glow::ARRAY_BUFFER, &Vec::from_iter(values.iter().flat_map(|&value| word(scalar, value))));
+        let (rows, columns) = (ty.rows() as i32, ty.columns() * attribute.array_size);
+        for (location, offset) in (first..first + columns).zip((0..).step_by(4 * rows as usize)) {
+            let stride = 4 * rows * columns as i32;
+            unsafe {
+                gl.enable_vertex_attrib_array(location);
+                match scalar {
+                    Scalar::Int => gl.vertex_attrib_pointer_i32(location, rows, glow::INT, stride, offset),
+                    Scalar::Uint => gl.vertex_attrib_pointer_i32(location, rows, glow::UNSIGNED_INT, stride, offset),
+                    _ => gl.vertex_attrib_pointer_f32(location, rows, glow::FLOAT, false, stride, offset),
                 }
             }
         }
-        self.uniform(name, &[self.bindings.into()])
     }
 
     /// Gives a floating-point attribute a value for each vertex, or for each `divisor` instances.

@@ -8,6 +8,7 @@
 mod context;
 mod draw;
 mod inputs;
+mod textures;
 
 use chamfer::dialect::Stage;
 use chamfer::interface::Reflection;

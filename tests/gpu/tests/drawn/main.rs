@@ -3,6 +3,7 @@
 mod hardening;
 mod interface;
 mod semantics;
+mod webgpu;
 
 use chamfer::dialect::{Spec, Stage};
 use chamfer::{Options, Source, Target};

@@ -1,0 +1,125 @@
+//! The inputs of a draw call, by their names in the source, for any driver.
+
+use std::collections::BTreeMap;
+
+use chamfer::interface::{Block, Reflection, Uniform};
+use chamfer::tree::{Dimension, Image, Scalar, Type};
+use fastrand::Rng;
+
+/// What a program draws from. Matrices go by columns, and the elements of an array follow each other.
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    /// How many vertices there are, three for each triangle.
+    pub vertices: u32,
+    /// The components of each attribute, vertex after vertex.
+    pub attributes: BTreeMap<String, Vec<f64>>,
+    /// The components of each loose uniform that is not opaque. One that is left out is zero.
+    pub uniforms: BTreeMap<String, Vec<f64>>,
+    /// The bytes of each instance of each block.
+    pub blocks: BTreeMap<String, Vec<Vec<u8>>>,
+    /// Each element of each sampler.
+    pub textures: BTreeMap<String, Vec<Texture>>,
+}
+
+/// A texture that repeats. A depth is the red of a texel, and a lookup passes if its reference is no greater.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    /// Its width, its height, and its depth or layers. A cube has six layers.
+    pub size: [u32; 3],
+    /// The texels of each level.
+    pub levels: Vec<Vec<[f32; 4]>>,
+    /// Whether lookups blend texels and levels.
+    pub is_filtered: bool,
+}
+
+impl Texture {
+    /// The texels of `level` as a texture for `image` stores them: four words each, or a depth of 16 bits.
+    pub(crate) fn bytes(&self, image: Image, level: usize) -> Vec<u8> {
+        let texels = &self.levels[level];
+        match image.shadow {
+            true => texels.iter().flat_map(|texel| ((texel[0] * 65535.0) as u16).to_ne_bytes()).collect(),
+            false => texels.as_flattened().iter().flat_map(|&it| word(image.texel, it.into())).collect(),
+        }
+    }
+
+    /// The size of `level`.
+    pub(crate) fn level_size(&self, image: Image, level: usize) -> [u32; 3] {
+        let [width, height, depth] = self.size.map(|side| (side >> level).max(1));
+        [width, height, if image.dimension == Dimension::D3 { depth } else { self.size[2] }]
+    }
+}
+
+/// `value` as a `scalar` of 32 bits.
+pub(crate) fn word(scalar: Scalar, value: f64) -> [u8; 4] {
+    if scalar == Scalar::Float { (value as f32).to_ne_bytes() } else { (value as i64 as u32).to_ne_bytes() }
+}
+
+/// Writes `values` where reflection says that `leaf` lies in `buffer`.
+pub(crate) fn store(buffer: &mut [u8], leaf: &Uniform, values: &[f64]) {
+    for (at, &value) in (0..).zip(values) {
+        let (element, component) = (at / leaf.ty.components(), at % leaf.ty.components());
+        let (column, row) = (component / leaf.ty.rows(), component % leaf.ty.rows());
+        let (major, minor) = if leaf.row_major { (row, column) } else { (column, row) };
+        let offset = leaf.offset.unwrap() + element * leaf.array_stride + major * leaf.matrix_stride + minor * 4;
+        buffer[offset as usize..][..4].copy_from_slice(&word(leaf.ty.scalar().unwrap(), value));
+    }
+}
+
+impl Scene {
+    /// Pseudo-random values for all that `reflection` lists.
+    ///
+    /// Matrices stay near the identity and the fourth components near one, which keeps most geometry in view.
+    pub fn random(reflection: &Reflection, seed: u64) -> Self {
+        let (rng, mut scene) = (&mut Rng::with_seed(seed), Self { vertices: 48, ..Self::default() });
+        for it in &reflection.attributes {
+            scene.attributes.insert(it.name.clone(), values(rng, it.ty, it.array_size * scene.vertices, -1.0));
+        }
+        for it in &reflection.uniforms {
+            if let Some(image) = it.ty.image() {
+                scene.textures.insert(it.name.clone(), (0..it.array_size).map(|_| texture(rng, image)).collect());
+            } else if !it.ty.is_opaque() {
+                scene.uniforms.insert(it.name.clone(), values(rng, it.ty, it.array_size, 0.05));
+            }
+        }
+        for it in &reflection.uniform_blocks {
+            scene.blocks.insert(it.name.clone(), (0..it.array_size).map(|_| block(rng, it)).collect());
+        }
+        scene
+    }
+}
+
+fn values(rng: &mut Rng, ty: Type, count: u32, lowest: f64) -> Vec<f64> {
+    let mut between = |low: f64, high: f64| f64::from((low + (high - low) * rng.f64()) as f32);
+    let value = |at: u32| match (ty.scalar(), at / ty.rows() % ty.columns(), at % ty.rows()) {
+        (_, column, row) if ty.is_matrix() => f64::from(column == row) + between(-0.15, 0.15),
+        (Some(Scalar::Float), _, 3) => between(0.7, 1.0),
+        (Some(Scalar::Float), ..) => between(lowest, 1.0),
+        (Some(Scalar::Bool), ..) => between(0.0, 1.0).round(),
+        _ => between(0.0, 3.0).round(),
+    };
+    (0..count * ty.components()).map(value).collect()
+}
+
+fn block(rng: &mut Rng, block: &Block) -> Vec<u8> {
+    let mut bytes = vec![0; block.size as usize];
+    block.members.iter().for_each(|it| store(&mut bytes, it, &values(rng, it.ty, it.array_size, 0.05)));
+    bytes
+}
+
+fn texture(rng: &mut Rng, image: Image) -> Texture {
+    let layers = match image.dimension {
+        Dimension::Cube => 6 * (1 + u32::from(image.arrayed)),
+        Dimension::D3 => 4,
+        _ => 1 + 3 * u32::from(image.arrayed),
+    };
+    let height = if image.dimension == Dimension::D1 { 1 } else { 4 };
+    let mut texture = Texture { size: [4, height, layers], levels: Vec::new(), is_filtered: image.texel.is_float() };
+    // WebGPU compares only with the first level outside uniform control flow, and has no other for one dimension.
+    let is_flat = image.shadow || matches!(image.dimension, Dimension::D1 | Dimension::Rect);
+    for level in 0..if is_flat { 1 } else { 3 } {
+        let mut component = || if image.texel.is_float() { rng.f32() } else { rng.u8(..4).into() };
+        let texels = 0..texture.level_size(image, level).iter().product();
+        texture.levels.push(texels.map(|_: u32| std::array::from_fn(|_| component())).collect());
+    }
+    texture
+}

@@ -1,0 +1,162 @@
+//! Draw calls, and the pixels that they leave.
+
+use chamfer::dialect::Stage;
+use chamfer::tree::Scalar;
+use wgpu::util::DeviceExt;
+use wgpu::{BufferUsages, TextureFormat, VertexFormat};
+
+use super::bindings::Bound;
+use super::{GPU, Program, download};
+use crate::scene::word;
+use crate::{Image, Scene};
+
+const FORMAT: TextureFormat = TextureFormat::Rgba32Float;
+
+impl Program {
+    /// Draws `scene` into `targets` targets of floats, which are `size` wide and high. That is a multiple of 16.
+    ///
+    /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other winding.
+    pub fn draw(&self, scene: &Scene, targets: u32, size: u32) -> Vec<Image> {
+        let (device, queue) = &*GPU;
+        let is_flipped = scene.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0);
+        let bound = Bound::new(&self.reflection, scene);
+        let (attributes, vertices) = self.vertices(scene);
+        let stride = vertices.len() as u64 / u64::from(scene.vertices);
+        let pipeline = self.pipeline(&bound, &attributes, stride, targets, is_flipped);
+        // OpenGL takes flat varyings from the last vertex of a triangle, and WebGPU from the first.
+        let indices = (0..scene.vertices).map(|at| at / 3 * 3 + (at + 2) % 3);
+        let indices = buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
+        let textures = Vec::from_iter((0..targets).map(|_| texture(size, FORMAT)));
+        let views = Vec::from_iter(textures.iter().map(|texture| texture.create_view(&Default::default())));
+        let [r, g, b, a] = Image::BACKGROUND.map(f64::from);
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
+        let attachment =
+            |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
+        let color_attachments = &Vec::from_iter(views.iter().map(attachment));
+        let depth = texture(size, TextureFormat::Depth32Float).create_view(&Default::default());
+        let depth = wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops: None, stencil_ops: None };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            depth_stencil_attachment: Some(depth),
+            ..Default::default()
+        });
+        pass.set_pipeline(&pipeline);
+        (0..).zip(&bound.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        if !vertices.is_empty() {
+            pass.set_vertex_buffer(0, buffer(&vertices, BufferUsages::VERTEX).slice(..));
+        }
+        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+        pass.draw_indexed(0..scene.vertices, 0, 0..1);
+        drop(pass);
+        queue.submit([encoder.finish()]);
+        textures.iter().map(|texture| read(texture, is_flipped)).collect()
+    }
+
+    /// The attributes of one interleaved buffer, and its bytes. Each column of a matrix is an attribute.
+    fn vertices(&self, scene: &Scene) -> (Vec<wgpu::VertexAttribute>, Vec<u8>) {
+        use VertexFormat::*;
+        let (mut attributes, mut bytes) = (Vec::new(), Vec::new());
+        for vertex in 0..scene.vertices as usize {
+            for it in &self.reflection.attributes {
+                let (scalar, rows, columns) =
+                    (it.ty.scalar().unwrap(), it.ty.rows() as usize, it.ty.columns() * it.array_size);
+                let formats = match scalar {
+                    Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
+                    Scalar::Uint => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+                    _ => [Float32, Float32x2, Float32x3, Float32x4],
+                };
+                let own =
+                    scene.attributes[&it.name].chunks(rows).skip(vertex * columns as usize).take(columns as usize);
+                for (shader_location, column) in (it.location.expect("it has a location")..).zip(own) {
+                    let attribute = wgpu::VertexAttribute {
+                        format: formats[rows - 1],
+                        offset: bytes.len() as u64,
+                        shader_location,
+                    };
+                    attributes.extend((vertex == 0).then_some(attribute));
+                    bytes.extend(column.iter().flat_map(|&value| word(scalar, value)));
+                }
+            }
+        }
+        (attributes, bytes)
+    }
+
+    fn pipeline(
+        &self,
+        bound: &Bound,
+        attributes: &[wgpu::VertexAttribute],
+        array_stride: u64,
+        targets: u32,
+        is_flipped: bool,
+    ) -> wgpu::RenderPipeline {
+        let vertices = wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes };
+        let front_face = if is_flipped { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
+        GPU.0.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: None,
+            layout: Some(&bound.layout),
+            vertex: wgpu::VertexState {
+                module: &self.modules[&Stage::Vertex],
+                entry_point: Some(&self.reflection.entry_points[&Stage::Vertex]),
+                compilation_options: Default::default(),
+                buffers: &[(array_stride > 0).then_some(vertices)],
+            },
+            fragment: Some(wgpu::FragmentState {
+                module: &self.modules[&Stage::Fragment],
+                entry_point: Some(&self.reflection.entry_points[&Stage::Fragment]),
+                compilation_options: Default::default(),
+                targets: &vec![Some(FORMAT.into()); targets as usize],
+            }),
+            primitive: wgpu::PrimitiveState { front_face, ..Default::default() },
+            // A shader that writes its depth needs such a target.
+            depth_stencil: Some(wgpu::DepthStencilState {
+                format: TextureFormat::Depth32Float,
+                depth_write_enabled: Some(false),
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
+            multisample: Default::default(),
+            multiview_mask: None,
+            cache: None,
+        })
+    }
+}
+
+fn buffer(contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    GPU.0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+}
+
+fn texture(size: u32, format: TextureFormat) -> wgpu::Texture {
+    GPU.0.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: size, height: size, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
+}
+
+fn read(texture: &wgpu::Texture, is_flipped: bool) -> Image {
+    let (width, row) = (texture.width() as usize, texture.width() * size_of::<[f32; 4]>() as u32);
+    let copy = buffer(&vec![0; width * row as usize], BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
+    let mut encoder = GPU.0.create_command_encoder(&Default::default());
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &copy, layout },
+        texture.size(),
+    );
+    GPU.1.submit([encoder.finish()]);
+    let components = Vec::from_iter(download(&copy).into_iter().map(f32::from_bits));
+    let mut rows = Vec::from_iter(components.as_chunks().0.chunks(width));
+    if !is_flipped {
+        rows.reverse();
+    }
+    Image { width, pixels: rows.concat() }
+}

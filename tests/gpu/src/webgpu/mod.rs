@@ -1,0 +1,85 @@
+//! Runs WGSL on wgpu, with Mesa's Vulkan driver for the CPU. Pipelines are built from the reflection alone.
+
+mod bindings;
+mod draw;
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use chamfer::dialect::Stage;
+use chamfer::interface::Reflection;
+use chamfer::{Options, Source, Target, Translator};
+
+use crate::Scene;
+use bindings::Bound;
+
+/// It has WebGPU's default limits, but for several targets of floats and as many textures as OpenGL's devices have.
+static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
+    let software = wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
+    let adapter = pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
+    let descriptor = wgpu::DeviceDescriptor {
+        required_features: wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::CLIP_DISTANCES,
+        required_limits: wgpu::Limits {
+            max_color_attachment_bytes_per_sample: 128,
+            max_sampled_textures_per_shader_stage: 32,
+            max_samplers_per_shader_stage: 32,
+            ..Default::default()
+        },
+        ..Default::default()
+    };
+    pollster::block_on(adapter.request_device(&descriptor)).expect("lavapipe has these features")
+});
+
+/// The compiled stages of a program.
+pub struct Program {
+    modules: BTreeMap<Stage, wgpu::ShaderModule>,
+    /// All that the harness knows of them.
+    pub reflection: Reflection,
+}
+
+impl Program {
+    /// Translates `sources` together to WGSL, with the verifier on, and compiles the output.
+    #[track_caller]
+    pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
+        let options = Options { target: Target::Wgsl, verify: true, ..options.clone() };
+        let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
+        let modules = translation.outputs.iter().map(|output| {
+            let source = wgpu::ShaderSource::Wgsl(output.code.as_str().expect("it is text").into());
+            (output.stage, GPU.0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }))
+        });
+        Self { modules: modules.collect(), reflection: translation.reflection }
+    }
+
+    /// Runs `groups` work groups. Returns the words of each storage block, and of the buffer of each atomic counter.
+    pub fn dispatch(&self, scene: &Scene, groups: u32) -> BTreeMap<String, Vec<u32>> {
+        let (device, queue) = &*GPU;
+        let bound = Bound::new(&self.reflection, scene);
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&bound.layout),
+            module: &self.modules[&Stage::Compute],
+            entry_point: Some(&self.reflection.entry_points[&Stage::Compute]),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&pipeline);
+        (0..).zip(&bound.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
+        pass.dispatch_workgroups(groups, 1, 1);
+        drop(pass);
+        queue.submit([encoder.finish()]);
+        bound.storage.into_iter().map(|(name, buffer)| (name, download(&buffer))).collect()
+    }
+}
+
+/// The words of `buffer`, once all that has been submitted is done.
+fn download(buffer: &wgpu::Buffer) -> Vec<u32> {
+    let ((device, queue), (sender, receiver)) = (&*GPU, std::sync::mpsc::channel());
+    wgpu::util::DownloadBuffer::read_buffer(device, queue, &buffer.slice(..), move |bytes| {
+        sender.send(bytes.unwrap().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()).unwrap();
+    });
+    device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+    receiver.recv().unwrap()
+}

@@ -1,0 +1,186 @@
+//! WGSL on wgpu: the picture that OpenGL draws of the source, and the results of compute shaders.
+
+use chamfer::interface::Slot;
+use chamfer::pipeline::{Bindings, ChosenBinding};
+use chamfer::{Api, Options, Source, Stage};
+use chamfer_gpu::webgpu::Program;
+use chamfer_gpu::{Orientation, Reference, Scene};
+
+const ESSL: &str = "#version 320 es\nprecision highp float; precision highp int;";
+const VERTEX: &str = "in vec3 corner; out vec3 p; void main() { p = corner; gl_Position = vec4(corner, 1); }";
+
+fn opengl() -> Options {
+    Options { api: Some(Api::OpenGl), ..Options::default() }
+}
+
+#[track_caller]
+fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) {
+    let [vertex, fragment] = [vertex, fragment].map(|text| format!("{prelude}\n{text}"));
+    let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)];
+    let reference = Reference::draw(options, &sources);
+    assert!(!reference.drawn.is_empty(), "nothing is drawn");
+    for (orientation, harden) in [(Orientation::Flipped, false), (Orientation::Upright, true)] {
+        let compared = reference.compare(&Options { harden, ..options.clone() }, &sources, orientation);
+        compared.unwrap_or_else(|fault| panic!("{orientation:?}: {fault}"));
+    }
+}
+
+/// `color` is an expression of `declarations` and of the point `p`.
+#[track_caller]
+fn same_color(prelude: &str, declarations: &str, color: &str) {
+    let fragment = format!("{declarations}\nin vec3 p; out vec4 color; void main() {{ color = vec4({color}); }}");
+    same_program(&opengl(), prelude, VERTEX, &fragment);
+}
+
+macro_rules! lookups {
+    ($($name:ident $ty:literal: $color:literal)*) => {$(
+        #[test]
+        fn $name() {
+            same_color(ESSL, concat!("uniform highp ", $ty, " t;"), $color);
+        }
+    )*};
+}
+
+lookups! {
+    texture_2d "sampler2D": "texture(t, p.xy) + textureProj(t, vec3(p.xy, 2)) + textureLodOffset(t, p.yz, 0.5, ivec2(1, -1))"
+    texture_gradients "sampler2D": "textureGrad(t, p.xy, vec2(0.4, 0), vec2(0, 0.3)) + texture(t, p.xy * 0.01, 1.0)"
+    texture_fetch "sampler2D": "texelFetch(t, ivec2(p.x > 0.0, p.y > 0.0), 1) * vec4(textureSize(t, 0), textureSize(t, 1))"
+    texture_gather "sampler2D": "textureGather(t, p.xy, 2) + textureGatherOffset(t, p.yz, ivec2(1, 0))"
+    texture_3d "sampler3D": "textureLod(t, p, 0.5) + texelFetch(t, ivec3(1, 2, 3), 0)"
+    texture_array "sampler2DArray": "textureLod(t, p * vec3(1, 1, 5), 0.0) * float(textureSize(t, 1).z)"
+    texture_cube "samplerCube": "textureLod(t, p, 0.0)"
+    texture_cube_array "samplerCubeArray": "textureLod(t, vec4(p, p.x + 0.5), 1.0)"
+    texture_signed "isampler2D": "texelFetch(t, ivec2(2.0 + 1.9 * p.xy), 0)"
+    texture_unsigned "usampler2DArray": "texelFetch(t, ivec3(2.0 + 1.9 * p), 0)"
+    shadow_2d "sampler2DShadow": "texture(t, vec3(p.xy, 0.5)), textureProj(t, vec4(p.yz, 0.7, 2)), textureSize(t, 0)"
+    shadow_array "sampler2DArrayShadow": "texture(t, vec4(p.xy, 2, abs(p.z)))"
+    shadow_cube "samplerCubeShadow": "texture(t, vec4(p, 0.5))"
+}
+
+#[test]
+fn texture_rectangle() {
+    let color = "texture(t, 2.0 + 1.4 * p.xy) + texelFetch(t, textureSize(t) - ivec2(1, 2))";
+    same_color("#version 330", "uniform sampler2DRect t;", color);
+}
+
+#[test]
+fn samplers_in_structs_arrays_and_parameters() {
+    let declarations = "struct Layer { sampler2D maps[2]; float weight; }; uniform Layer layers[2]; uniform int n;
+        uniform sampler2D grid[2][2];
+        vec4 pick(sampler2D maps[2], vec2 at) { return textureLod(maps[n % 2], at, 0.0); }
+        vec4 blend(Layer layer, vec2 at) { return pick(layer.maps, at) * layer.weight; }";
+    same_color(
+        "#version 450",
+        declarations,
+        "blend(layers[1], p.xy) - blend(layers[n / 2], p.yz) + pick(grid[1], p.zx)",
+    );
+}
+
+const AWKWARD: &str = "float first; mat2 small; float floats[3]; bool flag; vec3 triple; bvec2 flags; vec2 pairs[2];
+    mat3x2 wide[2]; Inner inner[2]; int n;";
+const INNER: &str = "struct Inner { bool on; mat2 m; float f[2]; };
+    float weigh(Inner it) { return it.on ? it.m[1].x : it.f[1]; }";
+const OF_AWKWARD: &str = "small * p.xy + wide[n / 2] * p + pairs[1] * floats[n % 3],
+    flag ? first : triple.z + float(flags.y), weigh(inner[n % 2]) + small[n % 2][1]";
+
+#[test]
+fn blocks_with_awkward_members() {
+    for order in ["column_major", "row_major"] {
+        same_color(ESSL, &format!("{INNER} layout(std140, {order}) uniform Awkward {{ {AWKWARD} }};"), OF_AWKWARD);
+    }
+}
+
+#[test]
+fn loose_uniforms_with_awkward_types() {
+    let uniforms = String::from_iter(AWKWARD.split_inclusive(';').map(|member| format!("uniform {member}")));
+    same_color(ESSL, &format!("{INNER} {uniforms}"), OF_AWKWARD);
+}
+
+#[test]
+fn stages_share_uniforms_at_chosen_bindings() {
+    let vertex =
+        "uniform mat4 view; uniform float both; uniform sampler2D map; in vec3 corner; in mat2 turn; out vec2 p;
+        void main() { p = turn * textureLod(map, corner.xy, 0.0).xy * both; gl_Position = view * vec4(corner, 1); }";
+    let fragment = "uniform vec3 tint; uniform float both; layout(std140) uniform Parts { vec4 v; } parts[2];
+        uniform sampler2D map; in vec2 p; out vec4 color;
+        void main() { color = vec4(tint, both) * textureLod(map, p, 0.0) + parts[0].v - parts[1].v; }";
+    let [map, sampler, uniforms] = [(1, 4), (3, 0), (0, 9)].map(|(group, binding)| Slot { group, binding });
+    let chosen = [
+        ("map".into(), ChosenBinding { slot: map, sampler: Some(sampler) }),
+        (Bindings::DEFAULT_BLOCK.into(), ChosenBinding { slot: uniforms, sampler: None }),
+    ];
+    same_program(
+        &Options { bindings: Bindings { group: 2, chosen: chosen.into() }, ..opengl() },
+        ESSL,
+        vertex,
+        fragment,
+    );
+}
+
+#[test]
+fn several_render_targets() {
+    let fragment = "in vec3 p; layout(location = 0) out vec4 first; layout(location = 1) out vec4 later[2];
+        void main() { first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); }";
+    same_program(&opengl(), ESSL, VERTEX, fragment);
+}
+
+#[test]
+fn opengls_conventions() {
+    let color =
+        "gl_FragCoord.xy / 32.0, gl_FragCoord.z * gl_DepthRange.diff, gl_FrontFacing ? dFdy(p.z) : dFdx(p.z) + 2.0";
+    same_color(ESSL, "", color);
+}
+
+#[test]
+fn more_varyings_than_locations() {
+    let varyings =
+        |way| format!("{way} float many[20]; {way} mat3 basis; flat {way} ivec2 ids; flat {way} float last;");
+    let vertex = format!(
+        "{} in vec3 corner;
+        void main() {{
+            for (int i = 0; i < 20; i++) many[i] = corner[i % 3] * float(i);
+            basis = outerProduct(corner, corner.yzx); ids = ivec2(gl_VertexID, -3); last = corner.x;
+            gl_Position = vec4(corner, 1);
+        }}",
+        varyings("out")
+    );
+    let fragment = format!(
+        "{} out vec4 color; void main() {{ color = vec4(many[ids.x % 20], basis[2].y, last, ids.y); }}",
+        varyings("in")
+    );
+    same_program(&opengl(), ESSL, &vertex, &fragment);
+}
+
+#[test]
+fn compute_with_atomics_and_shared_memory() {
+    let compute = format!(
+        "{ESSL}
+        layout(local_size_x = 8) in;
+        layout(std430, binding = 0) buffer Data {{ uint total; uint highest; uint values[]; }};
+        layout(binding = 0, offset = 4) uniform atomic_uint counters[2];
+        uniform uint scale;
+        shared uint staged[8]; shared uint sum;
+        void main() {{
+            uint own = gl_LocalInvocationIndex;
+            if (own == 0u) sum = 0u;
+            staged[own] = values[gl_GlobalInvocationID.x] * scale;
+            memoryBarrierShared(); barrier();
+            atomicAdd(sum, staged[own]);
+            atomicMax(highest, staged[own]);
+            values[gl_GlobalInvocationID.x] = staged[7u - own];
+            atomicCounterIncrement(counters[1]);
+            memoryBarrierShared(); barrier();
+            if (own == 0u) {{ atomicAdd(total, sum); atomicCounterDecrement(counters[0]); }}
+        }}"
+    );
+    let mut scene = Scene::default();
+    scene.uniforms.insert("scale".into(), vec![3.0]);
+    scene.blocks.insert("Data".into(), vec![[0, 0].into_iter().chain(0..16_u32).flat_map(u32::to_ne_bytes).collect()]);
+    for harden in [false, true] {
+        let program = Program::translate(&Options { harden, ..opengl() }, &[Source::new(Stage::Compute, &compute)]);
+        assert_eq!(program.reflection.work_group_size, Some([8, 1, 1]));
+        let buffers = program.dispatch(&scene, 2);
+        assert_eq!(buffers["Data"], [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]);
+        assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
+    }
+}
