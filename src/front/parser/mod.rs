@@ -29,8 +29,8 @@ mod unit;
 
 use super::preprocessor::Preprocessor;
 use super::token::{Token, TokenKind};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Api, Availability, Dialect, Extensions, Feature, Limit};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::dialect::{Api, Availability, Dialect, Extensions, Feature, Limit, Stage};
 use crate::tree::{FunctionId, Keyword, Meaning, Name, Namespace, NodeId, Op, Shader, Type, Value, VariableId, Word};
 
 /// The parser's memory, which outlives one shader.
@@ -114,7 +114,9 @@ impl<'a> Parser<'a> {
             Meaning::Plain if !self.dialect().allows(word.reserved()) => TokenKind::Identifier,
             _ => return self.classify_foreign_word(word),
         };
-        self.preprocessor.buffers.word_kinds[name.index()] = Some(kind);
+        if Stage::ALL.into_iter().all(|stage| kind == TokenKind::Identifier || word.availability().suits_stage(stage)) {
+            self.preprocessor.buffers.word_kinds[name.index()] = Some(kind);
+        }
         kind
     }
 
@@ -123,6 +125,16 @@ impl<'a> Parser<'a> {
     fn classify_foreign_word(&mut self, word: &Word) -> TokenKind {
         let Token { span, .. } = self.token;
         let (name, is_reserved) = (self.token.name(), self.dialect().allows(word.reserved()));
+        if let Meaning::Keyword(keyword @ (Keyword::Lowp | Keyword::Mediump | Keyword::Highp | Keyword::Precision)) =
+            word.meaning()
+            && !self.preprocessor.is_strict()
+            && self.buffers.scopes.find(name).is_none()
+            && self.peek().kind == TokenKind::Identifier
+        {
+            let fault = self.preprocessor.unavailable("a precision", word.availability(), span);
+            self.report(fault.with_severity(Severity::Warning));
+            return TokenKind::Keyword(keyword);
+        }
         if matches!(word.meaning(), Meaning::Type(_))
             && !self.preprocessor.is_strict()
             && self.buffers.scopes.find(name).is_none()
@@ -290,7 +302,7 @@ impl<'a> Parser<'a> {
         };
         self.report(Diagnostic::warning(span, format!("{what} needs `#extension {extension} : enable`")));
         self.preprocessor.set_extension(extension, "enable");
-        self.shader.dialect.extensions = self.dialect().extensions;
+        self.preprocessor.settle_dialect(self.shader);
         true
     }
 

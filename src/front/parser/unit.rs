@@ -4,7 +4,7 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, CallGraph, Shader, StaticUse, Storage, Subtree, Type, VariableId};
+use crate::tree::{BuiltinVariable, CallGraph, Kind, Shader, StaticUse, Storage, Subtree, Type, VariableId};
 
 impl Parser<'_> {
     pub fn translation_unit(&mut self) {
@@ -54,6 +54,11 @@ impl Parser<'_> {
     }
 
     fn check_calls(&self) -> Result<()> {
+        let has_main = || self.shader.definitions().any(|(it, _)| self.shader[it].is_main());
+        forbid(self.dialect().is_webgl() && !has_main(), Span::NONE, "the shader has no `main`")?;
+        if !self.shader.may_contain(Kind::Call) && !self.shader.may_contain(Kind::CallSubroutine) {
+            return Ok(());
+        }
         let graph = CallGraph::new(self.shader);
         let order = graph.callees_first().map_err(|cycle| {
             let names: Vec<&str> =
@@ -66,15 +71,7 @@ impl Parser<'_> {
             self.shader.limits.check(graph.depth(&order), Limit::MaxCallDepth, Span::NONE, "calls nest too deeply")?;
         }
         // Elsewhere another shader of the same stage may supply these.
-        if self.dialect().is_webgl() {
-            graph.require_definitions(self.shader)?;
-            forbid(
-                !self.shader.definitions().any(|(it, _)| self.shader[it].is_main()),
-                Span::NONE,
-                "the shader has no `main`",
-            )?;
-        }
-        Ok(())
+        if self.dialect().is_webgl() { graph.require_definitions(self.shader) } else { Ok(()) }
     }
 
     /// Checks that the shader does not use two ways to say the same thing.

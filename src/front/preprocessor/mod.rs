@@ -15,7 +15,7 @@ use super::log::Log;
 use super::token::{Flags, Token, TokenKind};
 use super::{Options, Source};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
-use crate::dialect::{Availability, Dialect, Extensions, Feature, Limit};
+use crate::dialect::{Availability, Dialect, Extensions, Feature, Limit, Stage};
 use crate::tree::{Name, Names, Shader};
 
 pub use include::{Included, Includer};
@@ -33,8 +33,10 @@ pub(super) struct Buffers {
     conditions: Vec<condition::Open>,
     /// What the lexer has read, with lines joined, by offset. Numbers point into it.
     texts: Vec<(u32, Arc<str>)>,
-    /// For each word of the language, what the parser has found it to be under the extensions that are enabled.
+    /// For each word of the language, what the parser has found it to be.
     pub word_kinds: Vec<Option<TokenKind>>,
+    /// The dialect that `word_kinds` holds for.
+    word_dialect: Option<Dialect>,
 }
 
 pub(super) struct Preprocessor<'a> {
@@ -67,8 +69,9 @@ impl<'a> Preprocessor<'a> {
         buffers.bounds.clear();
         buffers.conditions.clear();
         buffers.texts.clear();
-        buffers.word_kinds.clear();
-        buffers.word_kinds.resize(Name::words().count(), None);
+        if buffers.word_kinds.is_empty() {
+            buffers.word_kinds = vec![None; Name::words().count()];
+        }
         buffers.texts.push((1, Arc::clone(&text)));
         Self {
             options,
@@ -94,6 +97,16 @@ impl<'a> Preprocessor<'a> {
             preprocessor.log.stop(error);
         }
         preprocessor
+    }
+
+    /// Tells `shader` the extensions, and forgets what the words were if that was in another dialect.
+    pub fn settle_dialect(&mut self, shader: &mut Shader) {
+        shader.dialect.extensions = self.dialect.extensions;
+        // A translator takes turns between stages, so words that depend on the stage are never kept.
+        let language = Some(Dialect { stage: Stage::Vertex, ..self.dialect });
+        if std::mem::replace(&mut self.buffers.word_dialect, language) != language {
+            self.buffers.word_kinds.fill(None);
+        }
     }
 
     /// The next token, with directives obeyed and macros expanded.

@@ -34,6 +34,7 @@ impl Preprocessor<'_> {
         self.choose_api();
         self.check_version(span)?;
         shader.dialect = self.dialect;
+        self.settle_dialect(shader);
         self.predefine(shader)
     }
 
@@ -136,7 +137,7 @@ impl Preprocessor<'_> {
             }
             None => self.unknown_extension(name, text, behaviour == "require")?,
         }
-        shader.dialect.extensions = self.dialect.extensions;
+        self.settle_dialect(shader);
         if !joined_lines && self.dialect.has(Feature::LineContinuation) && !self.has_code {
             self.reopen(shader)
         } else {
@@ -159,7 +160,6 @@ impl Preprocessor<'_> {
     }
 
     pub fn set_extension(&mut self, extension: Extension, behaviour: &str) {
-        self.buffers.word_kinds.fill(None);
         for &extension in [extension].iter().chain(extension.implies()) {
             self.dialect.extensions.insert(extension);
             self.warned_extensions.remove(extension);

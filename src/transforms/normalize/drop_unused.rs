@@ -3,7 +3,7 @@
 //! Engines send whole libraries with each shader, so everything later has less to do. Interface variables stay.
 
 use crate::diagnostic::Result;
-use crate::tree::{CallGraph, Kind, Known, NodeId, Op, Shader, Storage, Subroutine};
+use crate::tree::{CallGraph, Kind, Known, NodeId, Op, Shader, StaticUse, Storage, Subroutine, Variable};
 use crate::tree_util::{find_main, has_side_effects};
 
 /// Drops what is unused. A shader without `main` is a library, and keeps everything.
@@ -25,17 +25,22 @@ pub fn drop_unused(shader: &mut Shader) -> Result<()> {
 }
 
 fn drop_variables(shader: &mut Shader) {
-    let mut is_named = vec![false; shader.variable_ids().len()];
-    for node in shader.ever_made(Kind::Symbol) {
-        if let Some(variable) = shader.symbol(node).filter(|it| !is_named[it.index()]) {
-            is_named[variable.index()] = shader.is_attached(node);
-        }
+    // Only what the source never names is a candidate, which spares most shaders the search.
+    let is_candidate = |variable: &Variable| {
+        !variable.static_use.contains(StaticUse::NAMED)
+            && matches!(variable.storage, Storage::Local | Storage::Global)
+            && !matches!(variable.known, Known::Specialized(_))
+    };
+    if !shader.variable_ids().any(|variable| is_candidate(&shader[variable])) {
+        return;
+    }
+    let mut is_needed: Vec<bool> = shader.variable_ids().map(|variable| !is_candidate(&shader[variable])).collect();
+    for variable in shader.ever_made(Kind::Symbol).filter_map(|node| shader.symbol(node)) {
+        is_needed[variable.index()] = true;
     }
     let is_unused = |shader: &Shader, node: NodeId| {
-        matches!(shader.op(node), Op::Declaration(variable) if !is_named[variable.index()]
-            && matches!(shader[variable].storage, Storage::Local | Storage::Global)
-            && !matches!(shader[variable].known, Known::Specialized(_))
-            && !has_side_effects(shader, node))
+        matches!(shader.op(node), Op::Declaration(variable) if !is_needed[variable.index()])
+            && !has_side_effects(shader, node)
     };
     let holders = shader
         .ever_made(Kind::Declaration)

@@ -26,6 +26,13 @@ const FAULTS: &[(&str, &str)] = &[
 ];
 
 #[test]
+fn old_desktop_code_may_state_precisions() {
+    let text = "precision highp float; uniform lowp vec4 c;";
+    assert!(!dialect(None, Stage::Fragment, "#version 120\n").check(text).unwrap().is_empty());
+    dialect(None, Stage::Fragment, "#version 110\n").takes("float precision = 1.0; float f = precision;");
+}
+
+#[test]
 fn each_fault_is_a_warning_and_comes_out_legal() {
     for &(prelude, text) in FAULTS {
         let (loose, strict) = (dialect(None, Stage::Fragment, prelude), dialect(Spec::Gles, Stage::Fragment, prelude));
