@@ -2,11 +2,14 @@
 
 mod command;
 mod emulation;
+mod evaluation_order;
 mod front;
 mod linking;
 mod matcher;
+mod normalize;
 mod pipeline;
 mod reflection;
 mod rules;
+mod safety;
 mod tree_util;
 mod workarounds;
