@@ -183,7 +183,11 @@ fn every_example_translates() {
 #[test]
 fn the_manuals_examples_run() {
     let folder = Folder::with(&[]);
-    let pages = [include_str!("../../docs/command.md"), include_str!("../../docs/reflection.md")];
+    let pages = [
+        include_str!("../../docs/command.md"),
+        include_str!("../../docs/reflection.md"),
+        include_str!("../../docs/vulkan-like-targets.md"),
+    ];
     let lines =
         Vec::from_iter(pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("$ chamfer ")));
     assert!(lines.len() > 4);

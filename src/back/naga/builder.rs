@@ -175,7 +175,8 @@ impl<'a> Builder<'a> {
     pub fn name(&self, name: Name, namespace: Namespace) -> Option<String> {
         let mut text = String::new();
         self.options.naming.append(&self.shader.names, name, namespace, Scope::Inner, &mut text);
-        Some(text).filter(|text| !text.is_empty())
+        // What has been taken out of a struct is named by its path.
+        Some(if text.contains('.') { text.replace('.', "_") } else { text }).filter(|text| !text.is_empty())
     }
 
     pub fn variable_name(&self, variable: VariableId) -> Option<String> {

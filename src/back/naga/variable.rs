@@ -10,7 +10,6 @@ use super::memory::{Form, Memory, Space, Stored};
 use super::place::{Place, Reference};
 use super::survey::Usage;
 use crate::diagnostic::Diagnostic;
-use crate::dialect::Stage;
 use crate::interface::{Layouts, Packing, Rules};
 use crate::tree::{ConstantId, Known, LayoutKey, Namespace, NodeId, Qualifiers, Storage, Type, VariableId};
 
@@ -218,10 +217,7 @@ impl Builder<'_> {
     pub(super) fn block_type(&mut self, id: VariableId) -> (AddressSpace, Stored) {
         let (shader, variable, usage) = (self.shader, &self.shader[id], self.survey.usage(id));
         let ty = shader.types.innermost(variable.ty);
-        let is_read_only = variable.qualifiers.contains(Qualifiers::READONLY)
-            || shader.types.fields(ty).iter().all(|field| field.qualifiers.contains(Qualifiers::READONLY))
-            // WebGPU lets no vertex shader bind a buffer that it could write.
-            || shader.stage() == Stage::Vertex && !usage.contains(Usage::WRITTEN);
+        let is_read_only = variable.qualifiers.contains(Qualifiers::READONLY);
         let access = if is_read_only { StorageAccess::LOAD } else { StorageAccess::LOAD | StorageAccess::STORE };
         let (address_space, space) = match variable.storage {
             Storage::Buffer if usage.contains(Usage::ATOMIC) => (AddressSpace::Storage { access }, Space::Atomic),

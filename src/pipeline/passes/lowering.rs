@@ -73,6 +73,12 @@ pub(super) fn before_reflection() -> Vec<Pass> {
         infallible("assign-locations", "numbers the inputs and outputs", assign_locations),
         infallible("match-interpolation", "gives outputs the interpolation of their inputs", match_interpolation)
             .when(is_naga),
+        infallible(
+            "mark-read-only-buffers",
+            "marks the buffers that WebGPU must bind read-only",
+            mark_read_only_buffers,
+        )
+        .when(is_naga),
         on_each("fetch-to-input-attachment", "reads the framebuffer through input attachments", |shader, _| {
             fetch_to_input_attachment(shader)
         }),

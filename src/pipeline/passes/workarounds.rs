@@ -81,6 +81,8 @@ pub(super) fn after_reflection() -> Vec<Pass> {
     let has_bit_not = |version| Feature::IntegerOperators.availability().is_core_in(version);
     vec![
         late("widen-outputs", "pads fragment outputs to four components", widen_outputs)
+            // WebGPU refuses an output that is narrower than its target, and has no target of three components.
+            .when(|options| options.target.is_naga())
             .needs(Guarantee::REFLECTED)
             .changes_meaning("writes zero to the components that an output lacks"),
         late("row-to-column-major", "stores row_major matrices as their transposes", row_to_column_major)

@@ -9,8 +9,8 @@ use super::{indices, uses_where};
 use crate::diagnostic::Result;
 use crate::dialect::Limit;
 use crate::tree::{
-    Field, Holds, Layout, Length, Name, Namespace, NodeId, Op, Precision, Shader, Storage, Struct, Subtree, Type,
-    Variable, VariableId,
+    Field, Holds, Layout, Length, Name, NodeId, Op, Precision, Shader, Storage, Struct, Subtree, Type, Variable,
+    VariableId,
 };
 use crate::tree_util::{Edits, assign, declare, deep_copy, sequence, update_tree};
 
@@ -117,8 +117,8 @@ impl Extractor {
             );
             if innermost.is_opaque() {
                 let ty = dimensions.iter().rfold(innermost, |ty, &length| shader.types.array(ty, length));
-                let (name, namespace, layout) = (shader.names.intern(&name), Namespace::Internal, Layout::default());
-                parts.push(shader.add_variable(Variable { name, namespace, ty, precision, layout, ..whole.clone() }));
+                let (name, layout) = (shader.names.intern(&name), Layout::default());
+                parts.push(shader.add_variable(Variable { name, ty, precision, layout, ..whole.clone() }));
             }
         }
         self.parts[id.index()].clone_from(&parts);

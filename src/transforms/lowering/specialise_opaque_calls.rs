@@ -1,15 +1,15 @@
 //! Copies each function with opaque parameters, once for each set of uniforms that it is called with.
 //!
 //! `f(images[i], p)` becomes `f1(i, p)`, where `f1` names `images[index]` in the place of its first parameter.
-//! A constant index goes into the copy.
+//! A constant index goes into the copy. All copies keep the name, which the writers tell apart.
 
 use hashbrown::HashMap;
 
 use super::{Descriptors, indices, is_nonuniform};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{
-    Direction, Function, FunctionId, ImageKind, Kind, Namespace, NodeId, Op, Shader, Storage, Subtree, Type, UnaryOp,
-    Variable, VariableId,
+    Direction, Function, FunctionId, ImageKind, Kind, NodeId, Op, Shader, Storage, Subtree, Type, UnaryOp, Variable,
+    VariableId,
 };
 use crate::tree_util::{deep_copy, define_function, int};
 
@@ -116,7 +116,7 @@ fn copy_function(
     }
     let message = "functions with opaque parameters are called in too many ways";
     shader.check_growth(message).map_err(|error| error.or_at(original.span))?;
-    let copy = Function { namespace: Namespace::Internal, parameters, definition: None, ..original };
+    let copy = Function { parameters, definition: None, ..original };
     Ok((define_function(shader, copy, body)?, top))
 }
 

@@ -1,9 +1,9 @@
 //! Tells reflection where each resource is bound, and how each texture is sampled.
 
 use super::Bindings;
-use super::resources::{Class, Identity, Resources};
 use crate::interface::{Reflection, Resource, SampleType, Slot};
 use crate::transforms::lowering::counters_to_buffer::buffer_name;
+use crate::transforms::lowering::resources::{Class, Identity, Resources};
 use crate::transforms::lowering::uses_where;
 use crate::tree::{Builtin, Layout, LayoutKey, Op, Shader};
 use crate::tree_util::whole_selection;

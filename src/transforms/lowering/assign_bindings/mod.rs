@@ -5,17 +5,16 @@
 //! its number in the next group.
 
 mod describe;
-mod resources;
 
 use std::collections::BTreeMap;
 
 use super::blame;
 use super::numbers::Numbers;
+use super::resources::{Identity, Resource, Resources, is_resource};
 use crate::diagnostic::{Diagnostic, Report};
 use crate::dialect::Api;
 use crate::interface::{Reflection, Slot};
 use crate::tree::{LayoutKey, Shader};
-use resources::{Identity, Resource, Resources, is_resource};
 
 /// The groups that every device has.
 const GROUPS: u32 = 4;

@@ -120,7 +120,8 @@ fn stages_share_uniforms_at_chosen_bindings() {
 #[test]
 fn several_render_targets() {
     let fragment = "in vec3 p; layout(location = 0) out vec4 first; layout(location = 1) out vec4 later[2];
-        void main() { first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); }";
+        layout(location = 3) out vec3 narrow;
+        void main() { first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); narrow = p.zyx; }";
     same_program(&opengl(), ESSL, VERTEX, fragment);
 }
 

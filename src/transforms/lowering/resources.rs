@@ -124,7 +124,7 @@ fn reflected_name(shader: &Shader, id: VariableId) -> String {
     let (variable, mut name) = (&shader[id], String::new());
     let own = &shader[variable.name];
     match (variable.namespace, shader.types.block(variable.ty)) {
-        (Namespace::Internal, _) if own.starts_with("gl_") || own.contains('.') => name.push_str(own),
+        (Namespace::Internal, _) if own.starts_with("gl_") => name.push_str(own),
         (Namespace::Internal, Some(block)) => Naming::default().struct_or_block(shader, block, &mut name),
         (Namespace::Internal, None) => Naming::default().global(shader, id, &mut name),
         _ => name.push_str(&shader[interface_name(shader, variable)]),
