@@ -151,6 +151,7 @@ extensions! {
     GOOGLE_cpp_style_line_directive: since(100, 110);
     EXT_control_flow_attributes: since(100, 110);
     EXT_demote_to_helper_invocation: since(310, 140);
+    KHR_vulkan_glsl: since(310, 140);
     KHR_shader_subgroup_basic: since(310, 140);
     KHR_shader_subgroup_vote: since(310, 140);
     KHR_shader_subgroup_arithmetic: since(310, 140);

@@ -111,11 +111,6 @@ impl Parser<'_> {
                 specified.span,
                 "a function cannot return a sampler, image or atomic counter",
             )?;
-            forbid(
-                specified.defines_struct && self.is_es() && self.at_least(300, 0),
-                specified.span,
-                "a struct cannot be defined in a return type",
-            )?;
             self.check_value_type(result, specified.span)?;
         }
         let precision = self.precision(written, specified)?;

@@ -55,6 +55,8 @@ impl Parser<'_> {
                 value = number as u32;
                 self.check_layout_value(key, value, span)?;
             }
+            let is_repeated = key == LayoutKey::Location && layout.has(key) && !self.at_least(310, 0);
+            forbid(is_repeated, span, "in ESSL 3.00, `location` may stand only once")?;
             layout.set(key, value);
             if !self.accept(TokenKind::Comma) {
                 return self.expect(TokenKind::CloseParenthesis);

@@ -129,10 +129,8 @@ impl Parser<'_> {
             return Err(self.with_conversion_advice(error, then, self.shader.ty(otherwise)));
         }
         if !ty.is_numeric() {
-            let is_forbidden = match self.dialect().spec {
-                Some(Spec::WebGl2) => ty == Type::VOID || self.shader.types.holds(ty).contains(Holds::ARRAY),
-                _ => false,
-            };
+            // ESSL 1.00 (5.7) gives structs no such operator, and WebGL 2 takes it away again.
+            let is_forbidden = self.dialect().spec == Some(Spec::WebGl2) || self.dialect().is_webgl() && ty.is_struct();
             if is_forbidden || ty != Type::VOID && !typing::is_plain_data(&self.shader.types, ty) {
                 return Err(Diagnostic::error(
                     span,

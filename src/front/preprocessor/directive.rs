@@ -171,10 +171,19 @@ impl Preprocessor<'_> {
                 }
             }
             "STDGL invariant ( all )" => shader.properties.invariant_all = true,
+            _ if self.dialect.is_webgl() && is_bad_switch(&words) => {
+                return Err(Diagnostic::error(span, "this pragma takes `on` or `off`"));
+            }
             // An unknown pragma may switch a driver's checks off, so untrusted shaders keep none.
             text if is_plain && !text.is_empty() && !self.options.harden => shader.properties.pragmas.push(text.into()),
             _ => {}
         }
         Ok(())
     }
+}
+
+/// Whether `words` are `optimize(...)` or `debug(...)` with a value that is neither `on` nor `off`.
+fn is_bad_switch(words: &[String]) -> bool {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    matches!(words[..], ["optimize" | "debug", "(", value, ")"] if !matches!(value, "on" | "off"))
 }

@@ -47,6 +47,8 @@ fn globals_may_read_uniforms_but_not_textures() {
 fn webgl_2_forbids_more() {
     dialect(WebGl2, Stage::Vertex, "#version 300 es\nvoid f() {} bool b;\n")
         .refuses(">b ? f() : f();", "`?:`")
+        .refuses(">struct S { int i; } s; b ? s : s;", "`?:`")
+        .refuses("#pragma debug(maybe)", "`on` or `off`")
         .refuses(">f(), 1;", "comma")
         .refuses("layout(shared) uniform B { int i; };", "WebGL does not allow")
         .refuses("#define D defined(X)\n#if D\n#endif", "out of a macro")
