@@ -22,7 +22,13 @@ fn is_naga(options: &Options) -> bool {
 }
 
 fn descriptors(options: &Options) -> Descriptors {
-    if is_naga(options) { Descriptors::Split } else { Descriptors::Combined }
+    match options.target {
+        // Metal has 16 slots for samplers. Elsewhere, only a device with binding arrays can have more than 64.
+        #[cfg(feature = "naga")]
+        crate::Target::Msl => Descriptors::Split { longest: 16 },
+        _ if is_naga(options) => Descriptors::Split { longest: 64 },
+        _ => Descriptors::Combined,
+    }
 }
 
 /// A pass whose result OpenGL could not run, or not through the reflected names.

@@ -7,9 +7,6 @@ use crate::dialect::Api;
 use crate::interface::{Naming, Slot, interface_name};
 use crate::tree::{Dimension, ImageKind, LayoutKey, Namespace, Shader, Storage, Variable, VariableId};
 
-/// A longer array stays one binding even where arrays are split: only a device with binding arrays can have so many.
-const LONGEST_SPLIT: u32 = 64;
-
 /// Names are apart for each of these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Class {
@@ -77,9 +74,9 @@ impl Resources {
             resource.declarations.push((at, id));
             resource.chosen = resource.chosen.or(chosen);
             resource.stated = resource.stated.or(variable.layout.get(LayoutKey::Binding));
-            if descriptors == Descriptors::Split {
+            if let Descriptors::Split { longest } = descriptors {
                 let length = shader.types.as_array(variable.ty).and_then(|(_, length)| length.get());
-                resource.count = resource.count.max(length.filter(|&it| it <= LONGEST_SPLIT).unwrap_or(1));
+                resource.count = resource.count.max(length.filter(|&it| it <= longest).unwrap_or(1));
                 resource.has_sampler |= shader.types.innermost(variable.ty).image().is_some_and(|image| {
                     image.kind == ImageKind::Combined && !image.multisampled && image.dimension != Dimension::Buffer
                 });

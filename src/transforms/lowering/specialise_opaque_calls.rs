@@ -32,7 +32,8 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
     let must_go = |shader: &Shader, parameter: VariableId| {
         let ty = shader[parameter].ty;
         let is_passable = ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
-        shader.types.innermost(ty).is_opaque() && (descriptors == Descriptors::Split || ty.is_array() || !is_passable)
+        shader.types.innermost(ty).is_opaque()
+            && (descriptors != Descriptors::Combined || ty.is_array() || !is_passable)
     };
     let is_generic = |shader: &Shader, function: FunctionId| {
         shader[function].parameters.iter().any(|&it| must_go(shader, it)) && shader.body(function).is_some()

@@ -52,7 +52,10 @@ pub enum Descriptors {
     /// As Vulkan does: one binding holds a whole array, and a texture with its sampler.
     Combined,
     /// As WebGPU does: each element, each texture and each sampler has a binding of its own.
-    Split,
+    Split {
+        /// A longer array stays one binding, as a binding array.
+        longest: u32,
+    },
 }
 
 /// Binds the resources of a program, which has no loose uniforms left. `reflection` is that of the program.
