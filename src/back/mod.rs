@@ -3,3 +3,4 @@
 pub mod glsl;
 #[cfg(feature = "naga")]
 pub mod naga;
+pub mod spirv;

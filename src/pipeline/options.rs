@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Bindings;
+use crate::back::spirv;
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec};
 use crate::front::{self, Includer};
 
@@ -106,6 +107,8 @@ pub struct Options {
     pub target_version: Option<u16>,
     /// Where resources are bound, for the targets that are not GLSL.
     pub bindings: Bindings,
+    /// The environment and the debug information, for SPIR-V.
+    pub spirv: spirv::Options,
     /// Turns on the safety passes and the limits for untrusted shaders.
     pub harden: bool,
     /// Replaces each of the user's names with `webgl_` and this hash of it.

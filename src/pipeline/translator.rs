@@ -3,7 +3,7 @@
 use super::guarantee::{check_guarantees, check_order};
 use super::pass::each_shader;
 use super::{Code, Context, Options, Output, Pass, Phase, Target, Translation, passes};
-use crate::back::glsl;
+use crate::back::{glsl, spirv};
 use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
 use crate::dialect::Version;
 use crate::front::{self, Frontend, Source};
@@ -20,6 +20,7 @@ pub struct Translator {
     /// As many as the largest program so far had stages.
     shaders: Vec<Shader>,
     glsl: glsl::Writer,
+    spirv: spirv::Writer,
     #[cfg(feature = "naga")]
     naga: crate::back::naga::Writer,
 }
@@ -36,6 +37,7 @@ impl Translator {
         check_order(&enabled, &passes)?;
         Ok(Self {
             front_options: options.for_front_end(),
+            spirv: spirv::Writer::new(options.spirv, passes::spirv::workarounds(&enabled)),
             #[cfg(feature = "naga")]
             naga: super::naga::writer(&options, &enabled),
             options,
@@ -233,6 +235,7 @@ impl Translator {
                     self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), naming, &mut text)?;
                     Code::Text(text)
                 }
+                Target::Spirv => Code::Words(self.spirv.write(shader, naming)?),
                 target => {
                     return Err(Diagnostic::error(Span::NONE, format!("`{}` is not supported", target.name())));
                 }
@@ -240,6 +243,10 @@ impl Translator {
             outputs.push(Output { stage: shader.stage(), code });
             Ok(())
         })?;
+        spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
+            Code::Words(words) => Some(words),
+            Code::Text(_) => None,
+        }));
         Ok(outputs)
     }
 }
@@ -260,6 +267,9 @@ fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
     if let Some(unknown) = options.enable.iter().chain(&options.disable).find(|name| names().all(|it| it != *name)) {
         let error = Diagnostic::error(Span::NONE, format!("there is no pass `{unknown}`"));
         return Err(did_you_mean(unknown, names()).into_iter().fold(error, Diagnostic::with_note));
+    }
+    if options.target != Target::Spirv && options.spirv != spirv::Options::default() {
+        return Err(Diagnostic::error(Span::NONE, "only SPIR-V takes a target environment or debug information"));
     }
     let version = options.target_version.map(if options.target == Target::Essl { Version::es } else { Version::gl });
     match version {

@@ -7,6 +7,7 @@ mod naga;
 mod normalize;
 mod retarget;
 mod safety;
+pub(super) mod spirv;
 mod workarounds;
 
 use super::{Guarantee, Options, Pass, Phase, Target};
@@ -36,6 +37,7 @@ pub(super) fn all() -> Vec<Pass> {
         lowering::after_reflection(),
         #[cfg(feature = "naga")]
         naga::passes(),
+        spirv::passes(),
         normalize::late(),
         workarounds::last(),
     ];

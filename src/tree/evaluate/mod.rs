@@ -13,6 +13,7 @@ mod operator;
 mod tests;
 
 pub use number::convert;
+pub(crate) use number::encode;
 pub(crate) use number::float;
 
 use super::{Op, Type, Types, Value};

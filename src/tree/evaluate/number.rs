@@ -100,7 +100,7 @@ fn half_exponent(x: f64) -> i32 {
 }
 
 /// The bits of `value` in memory, as a `scalar`.
-pub(super) fn encode(value: Value, scalar: Scalar) -> u64 {
+pub(crate) fn encode(value: Value, scalar: Scalar) -> u64 {
     match (convert(value, scalar), scalar) {
         (Value::Float(x), Scalar::Float) => (x as f32).to_bits().into(),
         (Value::Float(x), Scalar::Float16) => encode_half(x.abs()) | if x.is_sign_negative() { HALF_SIGN } else { 0 },

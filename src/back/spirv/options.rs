@@ -1,0 +1,75 @@
+//! What a user can ask of the SPIR-V writer.
+
+use super::module::Version;
+
+/// The Vulkan that a module is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Environment {
+    /// Vulkan 1.0, with SPIR-V 1.0.
+    Vulkan1_0,
+    /// Vulkan 1.1, with SPIR-V 1.3.
+    Vulkan1_1,
+    /// Vulkan 1.1 and `VK_KHR_spirv_1_4`, with SPIR-V 1.4.
+    Vulkan1_1Spirv1_4,
+    /// Vulkan 1.2, with SPIR-V 1.5.
+    Vulkan1_2,
+    /// Vulkan 1.3, with SPIR-V 1.6.
+    Vulkan1_3,
+    /// Vulkan 1.4, with SPIR-V 1.6.
+    Vulkan1_4,
+}
+
+impl Environment {
+    /// Every environment, oldest first.
+    pub const ALL: &[Self] =
+        &[Self::Vulkan1_0, Self::Vulkan1_1, Self::Vulkan1_1Spirv1_4, Self::Vulkan1_2, Self::Vulkan1_3, Self::Vulkan1_4];
+
+    /// What `--target-env` calls it, here and in `spirv-val`.
+    pub const fn name(self) -> &'static str {
+        ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"][self as usize]
+    }
+
+    const fn version(self) -> Version {
+        [Version::V1_0, Version::V1_3, Version::V1_4, Version::V1_5, Version::V1_6, Version::V1_6][self as usize]
+    }
+}
+
+/// How much a module tells a debugger. Each level includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum DebugInfo {
+    /// The names of variables, members and functions, which reflection tools read.
+    #[default]
+    Names,
+    /// The source, and the line of each statement. Every local has a variable of its own.
+    Lines,
+    /// `NonSemantic.Shader.DebugInfo.100`: types, scopes and variables, for stepping through the source.
+    Full,
+}
+
+/// How to write SPIR-V.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    /// By default, the lowest that can express the shader.
+    pub environment: Option<Environment>,
+    /// What debuggers are told.
+    pub debug_info: DebugInfo,
+}
+
+/// What some drivers need. In a pipeline, the pass of the same name turns each on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Workarounds {
+    /// `stay-on-spirv-1.3`: no later version, whatever the environment takes.
+    pub stay_on_1_3: bool,
+    /// `branch-for-select`: `?:` is always written as branches.
+    pub branch_for_select: bool,
+    /// `guard-switch`: each `switch` is written inside an `if (true)`.
+    pub guard_switch: bool,
+}
+
+impl Options {
+    pub(super) fn version(&self, workarounds: Workarounds) -> Version {
+        let version = self.environment.map_or(Version::V1_0, Environment::version);
+        if workarounds.stay_on_1_3 { version.min(Version::V1_3) } else { version }
+    }
+}

@@ -1,0 +1,323 @@
+//! Places in memory: finding them, loading from them and storing to them.
+
+use spirv::{Capability, MemoryAccess, Op as Opcode, StorageClass};
+
+use super::module::Id;
+use super::types::Form;
+use super::variable::Binding;
+use super::{Emitter, Typed};
+use crate::dialect::Extension;
+use crate::interface::Rules;
+use crate::tree::{
+    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Qualifiers, Scalar, Storage, StructKind, Swizzle, Type,
+    UnaryOp, Value,
+};
+
+/// An l-value whose indices have been evaluated.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub pointer: Id,
+    /// What `pointer` points to.
+    pub ty: Type,
+    pub class: StorageClass,
+    pub form: Form,
+    /// Several components of the vector that `pointer` points to.
+    pub swizzle: Option<Swizzle>,
+    /// Behind a buffer reference, what the address is a multiple of. Elsewhere 0.
+    alignment: u32,
+    /// Whether it is in a resource that differs between invocations.
+    pub is_nonuniform: bool,
+}
+
+impl Place {
+    pub fn new(pointer: Id, ty: Type, class: StorageClass, form: Form) -> Self {
+        Self { pointer, ty, class, form, swizzle: None, alignment: 0, is_nonuniform: false }
+    }
+
+    /// Whether no other invocation can write it.
+    fn is_private(&self) -> bool {
+        matches!(self.class, StorageClass::Function | StorageClass::Private)
+    }
+
+    fn advance(&mut self, offset: u32) {
+        self.alignment = 1 << (self.alignment | offset).trailing_zeros();
+    }
+}
+
+impl Emitter<'_> {
+    /// Whether a selection is best reached through a pointer.
+    pub(super) fn is_in_memory(&mut self, mut node: NodeId) -> bool {
+        let shader = self.shader;
+        let is_swizzle = matches!(shader.op(node), Op::Swizzle(_)) && shader.symbol(shader.children(node)[0]).is_some();
+        loop {
+            node = match (shader.op(node), shader.children(node)) {
+                (Op::Field(_), &[base]) if shader.ty(base).is_reference() => return true,
+                (Op::Swizzle(_) | Op::Index | Op::Field(_), &[base, ..]) => base,
+                (Op::Unary(UnaryOp::Nonuniform), &[base]) if !shader.ty(base).is_numeric() => base,
+                (Op::Symbol(variable), _) => {
+                    return match self.binding(variable, node) {
+                        // Reading all of a vector saves a pointer type.
+                        Binding::Memory(_, class, _) => !is_swizzle || class == StorageClass::Workgroup,
+                        Binding::VertexMember(..) | Binding::Heap { .. } => true,
+                        _ => false,
+                    };
+                }
+                _ => return false,
+            };
+        }
+    }
+
+    pub(super) fn place(&mut self, node: NodeId) -> Place {
+        let start = self.tables.stack.len();
+        let mut place = self.chain(node);
+        place.is_nonuniform |= self.is_nonuniform_resource(node, &place);
+        self.finish(place, start)
+    }
+
+    /// The block that `base` is, or refers to.
+    pub(super) fn block_place(&mut self, base: NodeId) -> Place {
+        if self.shader.ty(base).is_reference() { self.dereference(base) } else { self.place(base) }
+    }
+
+    /// The place of `node`, but for its pointer, which still lacks the indices that this leaves on the stack.
+    fn chain(&mut self, node: NodeId) -> Place {
+        let shader = self.shader;
+        match (shader.op(node), shader.children(node)) {
+            (Op::Field(index), &[base]) => {
+                let mut place = if shader.ty(base).is_reference() { self.dereference(base) } else { self.chain(base) };
+                self.enter_member(&mut place, index);
+                place
+            }
+            (Op::Index, &[base, index]) if shader.symbol(base).is_some() && self.is_in_heap(base) => {
+                self.heap_element(base, index)
+            }
+            (Op::Index, &[base, index]) => {
+                let mut place = self.chain(base);
+                let index = self.index(index, place.swizzle.take());
+                self.enter_element(&mut place, index);
+                place
+            }
+            (Op::Swizzle(swizzle), &[base]) => {
+                let mut place = self.chain(base);
+                self.enter_swizzle(&mut place, swizzle);
+                place
+            }
+            (Op::Unary(UnaryOp::Nonuniform), &[base]) => self.chain(base),
+            (Op::Comma | Op::Sequence, _) => {
+                let last = self.all_but_last(node);
+                self.chain(last)
+            }
+            _ => self.root(node),
+        }
+    }
+
+    fn root(&mut self, node: NodeId) -> Place {
+        let ty = self.shader.ty(node);
+        match self.shader.symbol(node).map(|variable| self.binding(variable, node)) {
+            Some(Binding::Memory(pointer, class, form)) => Place::new(pointer, ty, class, form),
+            Some(Binding::VertexMember(block, index)) => {
+                let index = self.int(index);
+                self.push(index);
+                Place::new(block, ty, StorageClass::Output, Form::Plain)
+            }
+            _ => {
+                let pointer = self.refuse(self.shader.span(node), "SPIR-V needs a variable here, or a part of one");
+                Place::new(pointer, ty, StorageClass::Function, Form::Plain)
+            }
+        }
+    }
+
+    fn dereference(&mut self, reference: NodeId) -> Place {
+        let (shader, pointer) = (self.shader, self.value(reference));
+        let id = shader.ty(reference).struct_id().expect("a reference has a block");
+        let form = Rules::of_referent(shader, id).map_or(Form::Plain, Form::Memory);
+        let stated = match &shader[id].kind {
+            StructKind::Referent(_, layout) => layout.get(LayoutKey::BufferReferenceAlign),
+            _ => None,
+        };
+        let place = Place::new(pointer, Type::of_struct(id), StorageClass::PhysicalStorageBuffer, form);
+        Place { alignment: stated.unwrap_or(16), ..place }
+    }
+
+    /// The value of `index`, or the component that it picks from `swizzle`.
+    fn index(&mut self, index: NodeId, swizzle: Option<Swizzle>) -> Id {
+        let index = self.value(index);
+        let Some(swizzle) = swizzle else { return index };
+        let components = [0, 1, 2, 3].map(|position| Value::Int(swizzle.get(position).into()));
+        let components = self.constant(Type::IVEC4, &components);
+        self.emit(Opcode::VectorExtractDynamic, Type::INT, &[components, index])
+    }
+
+    fn enter_member(&mut self, place: &mut Place, index: u32) {
+        let field = &self.shader.types.fields(place.ty)[index as usize];
+        if let (1.., Form::Memory(rules), Some(id)) = (place.alignment, place.form, place.ty.struct_id()) {
+            place.advance(self.tables.types.offset(id, rules, index));
+        }
+        if let Some(builtin) = field.builtin {
+            self.use_builtin(builtin, self.span);
+        }
+        (place.ty, place.form) = (field.ty, place.form.for_member(&field.layout));
+        let index = self.int(index);
+        self.push(index);
+    }
+
+    fn enter_element(&mut self, place: &mut Place, index: Id) {
+        let (element, _) = self.shader.types.element(place.ty).expect("the tree is well typed");
+        if let (1.., Form::Memory(rules)) = (place.alignment, place.form) {
+            let stride = match place.ty.scalar() {
+                Some(scalar) => scalar.bits() / 8,
+                None => self.layouts.array_stride(element, rules),
+            };
+            place.advance(stride);
+        }
+        place.ty = element;
+        self.push(index);
+    }
+
+    fn enter_swizzle(&mut self, place: &mut Place, swizzle: Swizzle) {
+        let earlier = place.swizzle.take();
+        let components = [0, 1, 2, 3].map(|at| earlier.map_or(swizzle.get(at), |it| it.get(swizzle.get(at).into())));
+        if swizzle.size() > 1 {
+            place.swizzle = Some(Swizzle::new(&components[..swizzle.size() as usize]));
+        } else {
+            let index = self.int(components[0].into());
+            self.enter_element(place, index);
+        }
+    }
+
+    /// Applies the indices on the stack from `start` on.
+    fn finish(&mut self, mut place: Place, start: usize) -> Place {
+        if self.tables.stack.len() > start {
+            let (ty, id) = (self.pointer_type(place.class, place.ty, place.form), self.module.id());
+            self.with_stack(start, |module, indices| {
+                module.body.push_list(Opcode::AccessChain, [ty, id, place.pointer], indices);
+            });
+            place.pointer = id;
+            if place.is_nonuniform {
+                self.decorate_nonuniform(id);
+            }
+        }
+        place
+    }
+
+    pub(super) fn member_of(&mut self, whole: &Place, index: u32) -> Place {
+        let (mut place, start) = (*whole, self.tables.stack.len());
+        self.enter_member(&mut place, index);
+        self.finish(place, start)
+    }
+
+    pub(super) fn element_of(&mut self, whole: &Place, index: Id) -> Place {
+        let (mut place, start) = (Place { swizzle: None, ..*whole }, self.tables.stack.len());
+        self.enter_element(&mut place, index);
+        self.finish(place, start)
+    }
+
+    /// Whether the shader says that `node`, or something that it is made from, differs between invocations.
+    #[inline]
+    pub(super) fn is_nonuniform(&self, node: NodeId) -> bool {
+        let shader = self.shader;
+        let says_so = |part: NodeId| match shader.op(part) {
+            Op::Symbol(variable) => shader[variable].qualifiers.contains(Qualifiers::NONUNIFORM),
+            Op::Call(function) => shader[function].qualifiers.contains(Qualifiers::NONUNIFORM),
+            op => op == Op::Unary(UnaryOp::Nonuniform),
+        };
+        shader.dialect.extensions.contains(Extension::EXT_nonuniform_qualifier) && shader.descendants(node).any(says_so)
+    }
+
+    /// Whether `node` is in a resource that is picked non-uniformly from an array. The capability for that is declared.
+    #[inline]
+    fn is_nonuniform_resource(&mut self, node: NodeId, place: &Place) -> bool {
+        use StorageClass::{StorageBuffer, Uniform, UniformConstant};
+        matches!(place.class, Uniform | UniformConstant | StorageBuffer)
+            && self.is_nonuniform(node)
+            && self.index_nonuniformly(node)
+    }
+
+    /// Declares that the array of resources under `node` is indexed non-uniformly, and says whether there is one.
+    pub(super) fn index_nonuniformly(&mut self, node: NodeId) -> bool {
+        use Capability::*;
+        let shader = self.shader;
+        let bases = std::iter::successors(Some(node), |&node| match shader.op(node) {
+            Op::Comma | Op::Sequence => shader.children(node).last().copied(),
+            _ => shader.children(node).first().copied(),
+        });
+        let Some(array) = bases.last().and_then(|it| shader.symbol(it)).map(|it| &shader[it]) else { return false };
+        let Some((element, _)) = shader.types.as_array(array.ty) else { return false };
+        self.module.require(match element.image() {
+            Some(Image { kind: ImageKind::Subpass, .. }) => InputAttachmentArrayNonUniformIndexing,
+            Some(Image { kind: ImageKind::Storage, dimension: Dimension::Buffer, .. }) => {
+                StorageTexelBufferArrayNonUniformIndexing
+            }
+            Some(Image { kind: ImageKind::Storage, .. }) => StorageImageArrayNonUniformIndexing,
+            Some(Image { dimension: Dimension::Buffer, .. }) => UniformTexelBufferArrayNonUniformIndexing,
+            _ if element.is_opaque() => SampledImageArrayNonUniformIndexing,
+            _ if array.storage == Storage::Buffer => StorageBufferArrayNonUniformIndexing,
+            _ => UniformBufferArrayNonUniformIndexing,
+        });
+        true
+    }
+
+    pub(super) fn load(&mut self, place: &Place) -> Id {
+        let is_laid_out = matches!(place.form, Form::Memory(_));
+        if is_laid_out && (place.ty.is_array() || place.ty.is_struct()) {
+            return self.load_aggregate(place);
+        }
+        let mut id = self.load_as_is(place);
+        if is_laid_out && place.ty.is_bool() {
+            id = self.convert(Typed { id, ty: place.ty.with_scalar(Scalar::Uint) }, Scalar::Bool);
+        }
+        place.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: place.ty }, swizzle))
+    }
+
+    /// All that the pointer points to, in its own form.
+    pub(super) fn load_as_is(&mut self, place: &Place) -> Id {
+        let ty = self.type_in(place.ty, place.form);
+        match place.alignment {
+            0 => self.module.value(Opcode::Load, ty, &[place.pointer]),
+            alignment => self.module.value(Opcode::Load, ty, &[place.pointer, MemoryAccess::ALIGNED.bits(), alignment]),
+        }
+    }
+
+    pub(super) fn store(&mut self, place: &Place, value: Id) {
+        match (place.swizzle, place.form) {
+            (Some(swizzle), _) => self.store_components(place, swizzle, value),
+            (_, Form::Memory(_)) if place.ty.is_array() || place.ty.is_struct() => self.store_aggregate(place, value),
+            (_, Form::Memory(_)) if place.ty.is_bool() => {
+                let value = self.convert(Typed { id: value, ty: place.ty }, Scalar::Uint);
+                self.store_as_is(place, value);
+            }
+            _ => self.store_as_is(place, value),
+        }
+    }
+
+    pub(super) fn store_as_is(&mut self, place: &Place, value: Id) {
+        match place.alignment {
+            0 => self.module.body.push(Opcode::Store, [place.pointer, value]),
+            alignment => {
+                self.module.body.push(Opcode::Store, [place.pointer, value, MemoryAccess::ALIGNED.bits(), alignment]);
+            }
+        }
+    }
+
+    fn store_components(&mut self, place: &Place, swizzle: Swizzle, value: Id) {
+        let (rows, is_whole) = (place.ty.rows(), swizzle.size() == place.ty.rows());
+        let whole = Place { swizzle: None, ..*place };
+        if is_whole && swizzle.iter().eq(0..rows as u8) {
+            return self.store(&whole, value);
+        }
+        if is_whole || place.is_private() {
+            let old = if is_whole { value } else { self.load(&whole) };
+            let source =
+                |row: u32| swizzle.iter().position(|it| u32::from(it) == row).map_or(row, |at| rows + at as u32);
+            let [x, y, z, w] = [0, 1, 2, 3].map(source);
+            let merged = self.emit(Opcode::VectorShuffle, place.ty, &[old, value, x, y, z, w][..2 + rows as usize]);
+            return self.store(&whole, merged);
+        }
+        // Another invocation may be writing the other components.
+        for (component, position) in swizzle.iter().zip(0..) {
+            let (index, part) = (self.int(component.into()), self.extract(value, place.ty.resized(1), position));
+            let target = self.element_of(place, index);
+            self.store(&target, part);
+        }
+    }
+}
