@@ -6,7 +6,7 @@ use chamfer::testing::TransformTest;
 use chamfer::transforms::normalize::demote_unread_inout;
 use chamfer::transforms::workarounds::*;
 use chamfer::tree::Shader;
-use chamfer::{Options, Source, Stage, Target, Translation, Translator};
+use chamfer::{Limit, Limits, Options, Source, Stage, Target, Translation, Translator};
 
 const PRELUDE: &str = "#version 310 es
     precision highp float; precision highp int;
@@ -30,7 +30,7 @@ fn infallible(stage: Stage, transform: fn(&mut Shader)) -> TransformTest<'static
 
 fn translate(target: Target, passes: &[&str], sources: &[(Stage, &str)]) -> Translation {
     let enable = passes.iter().map(|&name| name.into()).collect();
-    let options = Options { target, enable, verify: true, ..Options::default() };
+    let options = Options { target, enable, verify: true, check_meaning: true, ..Options::default() };
     let sources = Vec::from_iter(sources.iter().map(|&(stage, text)| Source::new(stage, text)));
     Translator::new(options).unwrap().translate(&sources).unwrap()
 }
@@ -365,7 +365,10 @@ fn scalars_are_splatted_for_vectors_and_never_for_matrices() {
 #[test]
 fn loops_over_samplers_are_unrolled_within_bounds() {
     let prelude = "precision highp float; uniform sampler2D s[4]; uniform float w[2]; vec2 p; vec4 c;";
+    let mut limits = Limits::default();
+    limits[Limit::MaxGeneratedNodes] = 1000;
     TransformTest::new(Stage::Fragment, unroll_sampler_loops)
+        .options(Options { limits: Some(limits), ..Options::default() })
         .prelude(prelude)
         .turns(
             "for (int i = 0; i < 2; i++) for (int j = 1; j >= 0; j--) c += texture2D(s[i * 2 + j], p);",
@@ -461,6 +464,32 @@ fn struct_variables_parameters_and_results_become_their_leaves() {
         )
         .keeps("struct Low { mediump float a; }; Low low = Low(x); x = low.a + u[i].a;");
     TransformTest::new(Stage::Vertex, explode_structs).prelude(STRUCTS).keeps("S s = u[0]; x = s.a;");
+}
+
+/// The interpreter is the judge, since drivers do not evaluate such code from left to right themselves.
+#[test]
+fn exploded_structs_keep_the_order_of_their_effects() {
+    let globals = "struct Pair { float a, b; }; struct Box { Pair pair; int list[2]; Pair more[2]; };
+        const Pair FIRST = Pair(1.0, 2.0); Pair global = FIRST;
+        Pair bump(inout Pair pair) { pair.a += 1.0; if (pair.a > 2.0) return global = Pair(pair.b, global.a); return pair; }
+        float mixed(Pair x, float y, Pair z) { return x.a + 10.0 * y + 100.0 * z.a; }
+        float mixed(float x, float y, float z, float w, float v) { return -x; }
+        void fill(out Box box, float x) { box = Box(Pair(x, 3.0), int[](1, 0), Pair[](global, FIRST)); }";
+    let main = "Pair s = Pair(p.x, p.y), all[2]; Box box; fill(box, p.y); int k = 0;
+        s = Pair(s.b, s.a); all[k++] = s; all[k] = i > 7 ? bump(s) : (k--, box.more[k]);
+        c.x = mixed(s, bump(s).b, bump(all[k++ % 2])) + mixed(p.x, 0.0, 0.0, 0.0, 0.0);
+        for (Pair t = box.pair; t != FIRST && t.a < 3.0; t = Pair(t.a + 1.0, t.b)) c.y = t.a + float(k);
+        box.pair = box.more[box.list[i % 2]]; Box other = box; other.list[0] = i % 2;
+        c.z = float(other == box) + 2.0 * float(s == bump(s)) + 4.0 * box.pair.b;
+        c.w = (global = all[1] = bump(global)).b + all[0].a + all[1].a;";
+    let source = format!(
+        "#version 300 es\nprecision highp float; in vec2 p; flat in int n; out vec4 c; {globals}
+        void main() {{ int i = n & 15; {main} }}"
+    );
+    for pass in ["explode-structs", "wrap-struct-constructors"] {
+        let text = essl(&[pass], Stage::Fragment, &source);
+        assert_eq!(text.contains("Pair s ="), pass != "explode-structs", "{text}");
+    }
 }
 
 #[test]

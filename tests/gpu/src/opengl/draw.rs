@@ -20,11 +20,24 @@ pub struct Draw {
     pub targets: u32,
     /// Their width and height.
     pub size: i32,
+    /// How many layers each has.
+    pub layers: i32,
+    /// How many clip distances are enabled.
+    pub clip_distances: u32,
 }
 
 impl Default for Draw {
     fn default() -> Self {
-        Self { mode: glow::TRIANGLES, first: 0, vertices: 3, instances: 1, targets: 1, size: 4 }
+        Self {
+            mode: glow::TRIANGLES,
+            first: 0,
+            vertices: 3,
+            instances: 1,
+            targets: 1,
+            size: 4,
+            layers: 1,
+            clip_distances: 0,
+        }
     }
 }
 
@@ -35,37 +48,43 @@ impl Program {
         self.draw(Draw::default())[0].color()
     }
 
-    /// The image of each target.
+    /// The image of each layer of each target.
     #[track_caller]
     pub fn draw(&self, draw: Draw) -> Vec<Image> {
         let gl = self.context.current();
         let attachments = Vec::from_iter((0..draw.targets).map(|target| glow::COLOR_ATTACHMENT0 + target));
+        let mut targets = Vec::new();
         unsafe {
+            gl.active_texture(glow::TEXTURE0);
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(gl.create_framebuffer().unwrap()));
             for &attachment in &attachments {
-                let target = gl.create_renderbuffer().unwrap();
-                gl.bind_renderbuffer(glow::RENDERBUFFER, Some(target));
-                gl.renderbuffer_storage(glow::RENDERBUFFER, glow::RGBA32F, draw.size, draw.size);
-                gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, attachment, glow::RENDERBUFFER, Some(target));
+                let target = gl.create_texture().unwrap();
+                gl.bind_texture(glow::TEXTURE_2D_ARRAY, Some(target));
+                gl.tex_storage_3d(glow::TEXTURE_2D_ARRAY, 1, glow::RGBA32F, draw.size, draw.size, draw.layers);
+                gl.bind_texture(glow::TEXTURE_2D_ARRAY, None);
+                gl.framebuffer_texture(glow::FRAMEBUFFER, attachment, Some(target), 0);
+                targets.extend((0..draw.layers).map(|layer| (target, layer)));
             }
             gl.draw_buffers(&attachments);
             (0..draw.targets).for_each(|target| gl.clear_buffer_f32_slice(glow::COLOR, target, &Image::BACKGROUND));
             if self.driver == Driver::Gl {
                 gl.enable(glow::PROGRAM_POINT_SIZE);
             }
+            (0..draw.clip_distances).for_each(|distance| gl.enable(glow::CLIP_DISTANCE0 + distance));
             gl.viewport(0, 0, draw.size, draw.size);
             gl.draw_arrays_instanced(draw.mode, draw.first, draw.vertices, draw.instances);
         }
-        let images = attachments.iter().map(|&attachment| read(gl, attachment, draw.size)).collect();
+        let images = targets.into_iter().map(|(target, layer)| read(gl, target, layer, draw.size)).collect();
         assert_eq!(unsafe { gl.get_error() }, glow::NO_ERROR, "OpenGL refused an input or the draw call");
         images
     }
 }
 
-fn read(gl: &glow::Context, attachment: u32, size: i32) -> Image {
+fn read(gl: &glow::Context, target: glow::Texture, layer: i32, size: i32) -> Image {
     let mut bytes = vec![0; (size * size) as usize * size_of::<[f32; 4]>()];
     unsafe {
-        gl.read_buffer(attachment);
+        gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(gl.create_framebuffer().unwrap()));
+        gl.framebuffer_texture_layer(glow::READ_FRAMEBUFFER, glow::COLOR_ATTACHMENT0, Some(target), 0, layer);
         gl.read_pixels(0, 0, size, size, glow::RGBA, glow::FLOAT, glow::PixelPackData::Slice(Some(&mut bytes)));
     }
     let components = Vec::from_iter(bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)));

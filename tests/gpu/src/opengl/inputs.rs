@@ -83,6 +83,13 @@ impl Program {
         self.bind_block(&block.output_name.clone(), contents)
     }
 
+    /// Fills the storage blocks at `binding`.
+    pub fn storage(&mut self, binding: u32, contents: &[u8]) -> &mut Self {
+        let buffer = self.buffer(glow::SHADER_STORAGE_BUFFER, contents);
+        unsafe { self.context.current().bind_buffer_base(glow::SHADER_STORAGE_BUFFER, binding, Some(buffer)) };
+        self
+    }
+
     fn bind_block(&mut self, output_name: &str, contents: &[u8]) -> &mut Self {
         let (gl, buffer) = (self.context.current(), self.buffer(glow::UNIFORM_BUFFER, contents));
         self.bindings += 1;

@@ -1,9 +1,11 @@
 //! Tests that draw. They are modules of one binary, to keep link time down.
 
+mod emulation;
 mod hardening;
 mod interface;
 mod semantics;
 mod webgpu;
+mod workarounds;
 
 use chamfer::dialect::{Spec, Stage};
 use chamfer::{Options, Source, Target};
