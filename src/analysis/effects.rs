@@ -2,7 +2,7 @@
 
 use super::lattice::{BoundedLattice, Lattice, Set};
 use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, Storage, VariableId};
-use crate::tree_util::{is_read, is_written};
+use crate::tree_util::{is_read, is_written, whole_selection};
 
 /// What a call may do besides giving its result and its `out` arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +67,19 @@ impl Effects {
         }
     }
 
+    /// Whether `node` itself, apart from its operands, may change more than the variables that it names.
+    pub fn reaches_out(&self, shader: &Shader, node: NodeId) -> bool {
+        self.of_call(shader, node).map_or_else(|| has_other_effect(shader, node), |footprint| !footprint.is_pure())
+    }
+
+    /// Whether evaluating the expression `node` changes nothing. Unlike
+    /// [`has_side_effects`](crate::tree_util::has_side_effects), this looks into the functions that it calls.
+    pub fn is_pure(&self, shader: &Shader, node: NodeId) -> bool {
+        !shader
+            .descendants(node)
+            .any(|part| self.reaches_out(shader, part) || shader.symbol(part).is_some() && is_written(shader, part))
+    }
+
     fn summarize(&self, shader: &Shader, body: NodeId) -> Footprint {
         let (mut reads, mut writes, mut callees, mut has_other_effects) = (Vec::new(), Vec::new(), Vec::new(), false);
         for node in shader.descendants(body) {
@@ -76,12 +89,7 @@ impl Effects {
                     writes.extend(is_written(shader, node).then_some(id));
                 }
                 Op::Call(callee) | Op::CallSubroutine(callee) => callees.push(callee),
-                Op::Jump(Jump::Discard | Jump::Demote) => has_other_effects = true,
-                Op::Builtin(overload) => has_other_effects |= overload.function().effect() == Effect::SideEffect,
-                Op::Field(_) if shader.ty(shader.children(node)[0]).is_reference() => {
-                    has_other_effects |= is_written(shader, node)
-                }
-                _ => {}
+                _ => has_other_effects |= has_other_effect(shader, node),
             }
         }
         let mut footprint = Footprint { reads: Set::bottom(), writes: Set::bottom(), has_other_effects };
@@ -90,6 +98,17 @@ impl Effects {
         callees.dedup();
         callees.into_iter().for_each(|callee| footprint.add(self.of(callee)));
         footprint
+    }
+}
+
+fn has_other_effect(shader: &Shader, node: NodeId) -> bool {
+    match shader.op(node) {
+        Op::Jump(jump) => matches!(jump, Jump::Discard | Jump::Demote),
+        Op::Builtin(overload) => overload.function().effect() == Effect::SideEffect,
+        Op::Field(_) => {
+            shader.ty(shader.children(node)[0]).is_reference() && is_written(shader, whole_selection(shader, node))
+        }
+        _ => false,
     }
 }
 

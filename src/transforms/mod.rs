@@ -5,6 +5,7 @@ pub mod lowering;
 #[cfg(feature = "naga")]
 pub mod naga;
 pub mod normalize;
+pub mod optimize;
 pub mod retarget;
 pub mod safety;
 pub mod workarounds;

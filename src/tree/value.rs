@@ -1,6 +1,7 @@
 //! Constant values.
 
 use super::Scalar;
+use super::evaluate::{convert, float};
 
 id! {
     /// Where a constant's components start in its shader's pool. Its type says how many there are.
@@ -31,6 +32,11 @@ impl Value {
             _ if scalar.is_signed() => Self::Int(0),
             _ => Self::Uint(0),
         }
+    }
+
+    /// `number` as a `scalar`, unless that is an integer type or `bool` and cannot hold it.
+    pub(crate) fn exactly(number: f64, scalar: Scalar) -> Option<Self> {
+        Some(convert(Self::Float(number), scalar)).filter(|&value| scalar.is_float() || float(value) == number)
     }
 
     /// An integer's value. An unsigned one past `i64::MAX` saturates.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::interpreter::size_of;
-use crate::tree::{Name, Shader, Type, TypeKind, VariableId};
+use crate::tree::{Name, Shader, Storage, Type, TypeKind, VariableId};
 
 /// The leaf of a variable that holds some component.
 pub(super) struct Leaf {
@@ -15,10 +15,10 @@ pub(super) struct Leaf {
 
 pub(super) fn leaf(shader: &Shader, id: VariableId, mut component: usize) -> Leaf {
     let (types, variable) = (&shader.types, &shader[id]);
-    let mut ty = variable.ty;
+    let (mut ty, is_varying) = (variable.ty, matches!(variable.storage, Storage::In | Storage::Out));
     let mut name = String::from(match (variable.builtin, types.block(ty)) {
         (Some(builtin), _) => builtin.name(),
-        (_, Some(block)) if variable.name != Name::EMPTY => &shader[shader[block].name],
+        (_, Some(block)) if variable.name != Name::EMPTY || is_varying => &shader[shader[block].name],
         _ => &shader[variable.name],
     });
     loop {

@@ -1,9 +1,11 @@
 //! `chamfer dump`.
 
+use chamfer::analysis::{ControlFlowGraph, Shown};
 use chamfer::diagnostic::Report;
+use chamfer::tree::Shader;
 
-use crate::cli::options::{Inputs, Reporting, Settings};
-use crate::cli::{Result, files};
+use crate::cli::options::{Inputs, Reporting, Settings, one_of};
+use crate::cli::{Failure, Result, files};
 
 #[derive(clap::Args)]
 pub struct Dump {
@@ -11,6 +13,12 @@ pub struct Dump {
     view: View,
     #[command(flatten)]
     inputs: Inputs,
+    /// Show what this analysis finds, beside the nodes of the tree
+    #[arg(long, value_name = "NAME", value_parser = one_of(Shown::ALL))]
+    analysis: Option<Shown>,
+    /// Write the control-flow graph for Graphviz, with the statements in each block
+    #[arg(long)]
+    dot: bool,
     #[command(flatten)]
     settings: Settings,
 }
@@ -19,18 +27,36 @@ pub struct Dump {
 enum View {
     /// The typed tree, before any pass
     Tree,
+    /// The control-flow graph of each function
+    Cfg,
 }
 
 impl Dump {
     pub fn run(self, reporting: &Reporting) -> Result {
+        match self.view {
+            View::Tree if self.dot => return Err(Failure::Call("`--dot` goes with `dump cfg`".into())),
+            View::Cfg if self.analysis.is_some() => {
+                return Err(Failure::Call("`--analysis` goes with `dump tree`".into()));
+            }
+            _ => {}
+        }
         let mut translator = self.settings.translator()?;
         for input in self.inputs.read()? {
             let shader = translator.parse(input.source())?;
             reporting.show(&Report::new(&shader.sources, shader.warnings.clone()));
             files::print(match self.view {
-                View::Tree => shader.dump(),
+                View::Tree => self.analysis.map_or_else(|| shader.dump(), |analysis| analysis.dump(&shader)),
+                View::Cfg => self.graphs(&shader),
             })?;
         }
         Ok(())
+    }
+
+    fn graphs(&self, shader: &Shader) -> String {
+        let graphs = shader.definitions().map(|(function, body)| {
+            let (name, graph) = (&shader[shader[function].name], ControlFlowGraph::new(shader, body));
+            if self.dot { graph.to_dot(shader, name) } else { format!("function {name}\n{graph}") }
+        });
+        Vec::from_iter(graphs).join("\n")
     }
 }

@@ -52,7 +52,7 @@ impl Settings {
 }
 
 /// Parses one of the names in `choices`, which the help lists.
-fn one_of<T: Copy + Send + Sync + 'static>(
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
     let choices = Vec::from_iter(choices);

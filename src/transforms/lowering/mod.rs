@@ -97,7 +97,7 @@ fn is_nonuniform(shader: &Shader, index: NodeId) -> bool {
 }
 
 /// Makes a varying a plain global.
-fn make_private(shader: &mut Shader, id: VariableId) {
+pub(super) fn make_private(shader: &mut Shader, id: VariableId) {
     if let Some(block) = shader.types.block(shader[id].ty) {
         shader.types.edit_struct(block, |definition| {
             definition.kind = StructKind::Global;
