@@ -1,7 +1,7 @@
 //! Draw calls, and the pixels that they leave.
 
 use chamfer::dialect::Stage;
-use chamfer::tree::Scalar;
+use chamfer::tree::{Qualifiers, Scalar};
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
@@ -24,7 +24,8 @@ impl Program {
         let stride = vertices.len() as u64 / u64::from(scene.vertices);
         let pipeline = self.pipeline(&bound, &attributes, stride, targets, is_flipped);
         // OpenGL takes flat varyings from the last vertex of a triangle, and WebGPU from the first.
-        let indices = (0..scene.vertices).map(|at| at / 3 * 3 + (at + 2) % 3);
+        let has_flat = self.reflection.varyings.iter().any(|it| it.qualifiers.contains(Qualifiers::FLAT));
+        let indices = (0..scene.vertices).map(|at| if has_flat { at / 3 * 3 + (at + 2) % 3 } else { at });
         let indices = buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
         let textures = Vec::from_iter((0..targets).map(|_| texture(size, FORMAT)));
         let views = Vec::from_iter(textures.iter().map(|texture| texture.create_view(&Default::default())));
