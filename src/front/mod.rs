@@ -55,6 +55,7 @@ pub(crate) struct Options {
     pub prefers_vulkan: bool,
     pub extensions: Extensions,
     pub defines: Vec<(String, String)>,
+    pub fixed_constants: Vec<(u32, f64)>,
     pub limits: Limits,
     pub includer: Option<Arc<dyn Includer>>,
     pub harden: bool,

@@ -123,6 +123,16 @@ pub struct Options {
     pub check_meaning: bool,
     /// Warns of [likely mistakes](crate::analysis::lint).
     pub lint: bool,
+    /// Turns on the optimising passes.
+    pub optimize: bool,
+    /// Shortens the names outside the interface, and takes the spaces out of GLSL, ESSL and WGSL.
+    pub minify: bool,
+    /// Uniforms to [fix](crate::transforms::optimize::fix_uniforms), each a name and its components.
+    pub fixed_uniforms: Vec<(String, Vec<f64>)>,
+    /// Specialisation constants to make plain ones, each a `constant_id` and its value.
+    pub fixed_constants: Vec<(u32, f64)>,
+    /// The varyings that transform feedback captures. They stay although the next stage does not read them.
+    pub feedback_varyings: Vec<String>,
 }
 
 impl Options {
@@ -147,6 +157,7 @@ impl Options {
             prefers_vulkan: !self.target.is_glsl(),
             extensions: self.extensions,
             defines: self.defines.clone(),
+            fixed_constants: self.fixed_constants.clone(),
             limits,
             includer: self.includer.clone(),
             harden: self.is_hardened(),

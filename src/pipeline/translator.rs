@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
 use crate::dialect::Version;
 use crate::front::{self, Frontend, Source};
 use crate::interface::{self, Naming, Reflection};
+use crate::transforms::optimize::squeeze;
 use crate::tree::{CallGraph, Shader};
 
 /// Translates programs under one set of [`Options`]. It keeps its memory, so make one a thread and use it again.
@@ -239,6 +240,15 @@ impl Translator {
                 target => {
                     return Err(Diagnostic::error(Span::NONE, format!("`{}` is not supported", target.name())));
                 }
+            };
+            let code = match code {
+                Code::Text(text)
+                    if self.options.minify
+                        && (self.options.target.is_glsl() || self.options.target == Target::Wgsl) =>
+                {
+                    Code::Text(squeeze(&text))
+                }
+                code => code,
             };
             outputs.push(Output { stage: shader.stage(), code });
             Ok(())

@@ -13,7 +13,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, reporting: &Reporting) -> Result {
-        let (mut translator, inputs) = (self.settings.translator()?, self.inputs.read()?);
+        let (mut translator, inputs) = (self.settings.linter()?, self.inputs.read()?);
         reporting.show(&translator.check(&Vec::from_iter(inputs.iter().map(Input::source)))?);
         Ok(())
     }

@@ -4,6 +4,7 @@ mod bindings;
 mod inputs;
 mod language;
 mod limits;
+mod optimizing;
 mod passes;
 mod preprocessing;
 mod reporting;
@@ -30,6 +31,8 @@ pub struct Settings {
     bindings: bindings::BindingOptions,
     #[command(flatten)]
     passes: passes::PassOptions,
+    #[command(flatten)]
+    optimizing: optimizing::Optimizing,
 }
 
 impl Settings {
@@ -39,12 +42,22 @@ impl Settings {
         self.target.apply(&mut options);
         self.bindings.apply(&mut options);
         self.passes.apply(&mut options);
+        self.optimizing.apply(&mut options);
         self.preprocessing.apply(&mut options);
         Ok(options)
     }
 
     pub fn translator(&self) -> Result<Translator> {
-        Translator::new(self.options()?).map_err(|error| {
+        Self::translator_for(self.options()?)
+    }
+
+    /// A translator that also warns of likely mistakes.
+    pub fn linter(&self) -> Result<Translator> {
+        Self::translator_for(Options { lint: true, ..self.options()? })
+    }
+
+    fn translator_for(options: Options) -> Result<Translator> {
+        Translator::new(options).map_err(|error| {
             let lines = std::iter::once(error.message()).chain(error.notes().iter().map(String::as_str));
             Failure::Call(Vec::from_iter(lines).join("\n  = "))
         })

@@ -8,8 +8,8 @@ use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::dialect::Feature;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Storage, Type, TypeKind,
-    Variable, VariableId, typing,
+    Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Scalar, Storage, Type, TypeKind,
+    Value, Variable, VariableId, typing,
 };
 
 impl Parser<'_> {
@@ -142,9 +142,37 @@ impl Parser<'_> {
             forbid(variable.qualifiers.contains(Qualifiers::CONST), span, "a constant needs an initialiser")?;
         }
         self.check_variable(written, &mut variable)?;
+        let value = if matches!(variable.known, Known::Specialized(_)) {
+            self.specialize(&mut variable)?.or(value)
+        } else {
+            value
+        };
         let id = self.add_declared(variable);
         self.push_statement(Op::Declaration(id), specified.span, value.as_slice());
         if self.buffers.scopes.is_global() { self.size_per_vertex_array(id) } else { Ok(()) }
+    }
+
+    /// The value that the options fix for the specialisation constant `id`, as a `scalar`.
+    pub(super) fn fixed_constant(&self, id: u32, scalar: Scalar, span: Span) -> Result<Option<Value>> {
+        let Some(&(_, number)) = self.preprocessor.options.fixed_constants.iter().rfind(|it| it.0 == id) else {
+            return Ok(None);
+        };
+        let value = Value::exactly(number, scalar);
+        forbid(value.is_none(), span, "the value that is given for this specialisation constant is not of its type")?;
+        Ok(value)
+    }
+
+    /// Makes a specialisation constant that the options fix a plain one, and returns its new initialiser.
+    #[cold]
+    fn specialize(&mut self, variable: &mut Variable) -> Result<Option<NodeId>> {
+        let Some((id, scalar)) = variable.layout.get(LayoutKey::ConstantId).zip(variable.ty.scalar()) else {
+            return Ok(None);
+        };
+        let Some(value) = self.fixed_constant(id, scalar, variable.span)? else { return Ok(None) };
+        let value = self.shader.add_values(&[value]);
+        variable.layout.remove(LayoutKey::ConstantId);
+        variable.known = Known::Constant(value);
+        Ok(Some(self.shader.add_node(Op::Constant(value), variable.ty, variable.span, &[])))
     }
 
     /// An initialiser on a local array that is declared again, which is an assignment.

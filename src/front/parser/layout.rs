@@ -7,7 +7,7 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Api, Extension, Feature, Limit, Stage};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Precision, Storage, Type};
+use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Precision, Scalar, Storage, Type};
 
 /// What earlier declarations have settled for later ones.
 #[derive(Default)]
@@ -200,6 +200,9 @@ impl Parser<'_> {
                         written.layout.get(LayoutKey::XfbBuffer).or(self.defaults.output.get(LayoutKey::XfbBuffer));
                     self.shader.properties.feedback_strides.push((buffer.unwrap_or(0), value));
                 }
+                (_, LayoutKey::LocalSizeXId | LayoutKey::LocalSizeYId | LayoutKey::LocalSizeZId) => {
+                    self.set_size_id(key, value, written.span)?
+                }
                 _ => self.set_stage_layout(key, value, storage, written.span)?,
             }
         }
@@ -207,6 +210,21 @@ impl Parser<'_> {
             self.shader.variable_ids().try_for_each(|variable| self.size_per_vertex_array(variable))?;
         }
         Ok(())
+    }
+
+    /// Obeys `local_size_x_id` and its like. A size that the options fix is a plain one.
+    fn set_size_id(&mut self, key: LayoutKey, id: u32, span: Span) -> Result<()> {
+        use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ};
+        let Some(size) = self.fixed_constant(id, Scalar::Uint, span)? else {
+            return self.set_stage_layout(key, id, Storage::In, span);
+        };
+        let axis = match key {
+            LocalSizeXId => LocalSizeX,
+            LocalSizeYId => LocalSizeY,
+            _ => LocalSizeZ,
+        };
+        self.shader.properties.input.set(axis, size.bits() as u32);
+        forbid(size.bits() == 0, span, "the size that is given for the work group is zero")
     }
 
     fn set_stage_layout(&mut self, key: LayoutKey, value: u32, storage: Storage, span: Span) -> Result<()> {

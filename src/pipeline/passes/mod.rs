@@ -5,6 +5,7 @@ mod lowering;
 #[cfg(feature = "naga")]
 mod naga;
 mod normalize;
+mod optimize;
 mod retarget;
 mod safety;
 pub(super) mod spirv;
@@ -19,8 +20,10 @@ pub(super) fn all() -> Vec<Pass> {
     let groups = [
         safety::checks(),
         workarounds::checks(),
+        optimize::checks(),
         normalize::early(),
         emulation::passes(),
+        optimize::passes(),
         safety::passes(),
         workarounds::on_each_shader(),
         workarounds::on_program(),
@@ -40,6 +43,7 @@ pub(super) fn all() -> Vec<Pass> {
         spirv::passes(),
         normalize::late(),
         workarounds::last(),
+        optimize::names(),
     ];
     groups.into_iter().flatten().collect()
 }
