@@ -1,8 +1,6 @@
 //! The arena of nodes, and the ways to read it.
 
-use super::{
-    Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Storage, Type, Value, Variable, VariableId,
-};
+use super::{Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Type, Value, Variable, VariableId};
 use crate::diagnostic::Span;
 use crate::dialect::{Limit, Stage};
 
@@ -291,10 +289,7 @@ impl Shader {
     /// Whether `node` reads its child at `position`, writes it, or both.
     #[inline]
     pub fn direction(&self, node: NodeId, position: usize) -> Direction {
-        let parameter = |function: FunctionId, index: usize| match self[self[function].parameters[index]].storage {
-            Storage::Parameter(direction) => direction,
-            _ => Direction::In,
-        };
+        let parameter = |function: FunctionId, index: usize| self[self[function].parameters[index]].storage.direction();
         match self.op(node) {
             Op::Assign(None) if position == 0 => Direction::Out,
             Op::Assign(Some(_)) if position == 0 => Direction::InOut,

@@ -71,6 +71,12 @@ impl Storage {
         matches!(self, Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer)
     }
 
+    /// Which way a parameter is copied. Anything else is `In`.
+    #[inline]
+    pub const fn direction(self) -> Direction {
+        if let Self::Parameter(direction) = self { direction } else { Direction::In }
+    }
+
     /// What it takes to give a `location` to such a variable in `stage`.
     pub const fn location_feature(self, stage: Stage) -> Feature {
         match (self, stage) {

@@ -37,8 +37,8 @@ impl Parser<'_> {
                     &[base],
                 ))
             }
-            Some(Symbol::Function(latest)) if is_call => self.call(name, span, Some(latest)),
-            None if is_call => self.call(name, span, None),
+            Some(Symbol::Function) if is_call => self.call(name, span, true),
+            None if is_call => self.call(name, span, false),
             None => {
                 let variable = self.builtin_variable(name, span)?;
                 Ok(self.use_variable(variable, span))
@@ -55,7 +55,7 @@ impl Parser<'_> {
     fn misused(&self, symbol: Symbol, name: Name, span: Span) -> Diagnostic {
         match symbol {
             Symbol::Poisoned => already_reported(),
-            Symbol::Function(_) => self.name_error(name, span, "is a function, and needs its arguments"),
+            Symbol::Function => self.name_error(name, span, "is a function, and needs its arguments"),
             Symbol::Block(_) => self.name_error(name, span, "names a block, and is not a value"),
             _ => self.name_error(name, span, "is a variable here, not a function"),
         }

@@ -1,9 +1,6 @@
-//! Functions: prototypes, definitions, and the table of overloads.
+//! Functions: prototypes and definitions.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
-use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
-
+use super::overloads::parameter_types;
 use super::qualifier::Written;
 use super::scope::Symbol;
 use super::specifier::Specified;
@@ -12,65 +9,9 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, Op, Qualifiers, Shader, Storage, Subroutine,
-    Type, Variable, VariableId,
+    Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, Op, Qualifiers, Storage, Subroutine, Type,
+    Variable, VariableId,
 };
-
-/// The functions that the source has declared.
-#[derive(Debug, Default)]
-pub(super) struct Overloads {
-    by_signature: HashTable<(u64, FunctionId)>,
-    hasher: DefaultHashBuilder,
-    /// Each function with the overload of its name that came before it, in the order of ids.
-    earlier: Vec<(FunctionId, Option<FunctionId>)>,
-    with_prototype: HashSet<FunctionId>,
-}
-
-fn parameter_types(shader: &Shader, function: FunctionId) -> impl Iterator<Item = Type> + Clone {
-    shader[function].parameters.iter().map(|&parameter| shader[parameter].ty)
-}
-
-impl Overloads {
-    pub fn clear(&mut self) {
-        self.by_signature.clear();
-        self.earlier.clear();
-        self.with_prototype.clear();
-    }
-
-    #[inline]
-    fn hash(&self, name: Name, types: impl Iterator<Item = Type>) -> u64 {
-        let mut hasher = self.hasher.build_hasher();
-        name.hash(&mut hasher);
-        types.for_each(|ty| ty.hash(&mut hasher));
-        hasher.finish()
-    }
-
-    /// The function of this name that takes exactly `types`.
-    #[inline]
-    pub fn find(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type> + Clone) -> Option<FunctionId> {
-        let is_it =
-            |&(_, it): &(u64, FunctionId)| shader[it].name == name && parameter_types(shader, it).eq(types.clone());
-        self.by_signature.find(self.hash(name, types.clone()), is_it).map(|&(_, function)| function)
-    }
-
-    fn add(&mut self, shader: &Shader, function: FunctionId, earlier: Option<FunctionId>) {
-        let hash = self.hash(shader[function].name, parameter_types(shader, function));
-        self.by_signature.insert_unique(hash, (hash, function), |&(hash, _)| hash);
-        self.earlier.push((function, earlier));
-    }
-
-    /// Notes that `function` has a prototype, and says whether it had one before.
-    fn note_prototype(&mut self, function: FunctionId) -> bool {
-        !self.with_prototype.insert(function)
-    }
-
-    /// `latest` and the overloads before it.
-    pub fn chain(&self, latest: Option<FunctionId>) -> impl Iterator<Item = FunctionId> {
-        std::iter::successors(latest, |function| {
-            self.earlier[self.earlier.binary_search_by_key(function, |it| it.0).ok()?].1
-        })
-    }
-}
 
 impl Parser<'_> {
     /// A prototype or a definition, from its `(` on.
@@ -221,10 +162,8 @@ impl Parser<'_> {
     /// Lets a snippet call `function`, which is newer than those before it, by its name.
     pub(super) fn reveal_function(&mut self, function: FunctionId) {
         let name = self.shader[function].name;
-        let latest =
-            if let Some(Symbol::Function(latest)) = self.buffers.scopes.find(name) { Some(latest) } else { None };
-        self.buffers.overloads.add(self.shader, function, latest);
-        self.buffers.scopes.bind(name, Symbol::Function(function), Span::NONE);
+        self.buffers.overloads.add(self.shader, function);
+        self.buffers.scopes.bind(name, Symbol::Function, Span::NONE);
     }
 
     fn declare_function(&mut self, function: Function, is_definition: bool) -> Result<FunctionId> {
@@ -240,14 +179,11 @@ impl Parser<'_> {
         if self.is_es() && builtins.any(|overload| self.at_least(300, 0) || overload.takes(types.clone())) {
             self.preprocessor.forgive(self.name_error(name, span, "is a built-in function, and cannot be declared"))?;
         }
-        let scopes = &self.buffers.scopes;
-        match scopes.find_here(name) {
-            Some((Symbol::Function(_), _)) | None => {}
+        match self.buffers.scopes.find_here(name) {
+            Some((Symbol::Function, _)) | None => {}
             Some((Symbol::Variable(_), _)) if self.keeps_functions_apart() => {}
             Some((_, earlier)) => return Err(self.redefinition(name, span, earlier)),
         }
-        let latest =
-            if let Some(Symbol::Function(latest)) = scopes.find_apart(name, true) { Some(latest) } else { None };
         self.check_name(name, span)?;
         if !is_definition {
             function
@@ -257,15 +193,15 @@ impl Parser<'_> {
         }
         let Some(id) = same else {
             let id = self.shader.add_function(function);
-            self.buffers.overloads.add(self.shader, id, latest);
-            self.buffers.scopes.bind(name, Symbol::Function(id), span);
+            self.buffers.overloads.add(self.shader, id);
+            self.buffers.scopes.bind(name, Symbol::Function, span);
             if !is_definition {
                 self.buffers.overloads.note_prototype(id);
             }
             return Ok(id);
         };
         self.check_same_signature(&function, id)?;
-        self.buffers.scopes.bind(name, Symbol::Function(latest.unwrap_or(id)), span);
+        self.buffers.scopes.bind(name, Symbol::Function, span);
         if is_definition {
             if self.shader[id].definition.is_some() {
                 return Err(self

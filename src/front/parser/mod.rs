@@ -8,6 +8,7 @@ mod array_size;
 mod block;
 mod builtin_call;
 mod call;
+mod constructor;
 mod conversion;
 mod declaration;
 mod expression;
@@ -17,8 +18,10 @@ mod layout;
 mod loops;
 mod lvalue;
 mod operator;
+mod overloads;
 mod qualifier;
 mod redeclaration;
+mod resolution;
 mod scope;
 pub(super) mod snippet;
 mod specifier;
@@ -37,7 +40,7 @@ use crate::tree::{FunctionId, Keyword, Meaning, Name, Namespace, NodeId, Op, Sha
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
     scopes: scope::Scopes,
-    overloads: function::Overloads,
+    overloads: overloads::Overloads,
     /// Statements, arguments and other children that wait for their parent.
     stack: Vec<NodeId>,
     values: Vec<Value>,

@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Dialect, Stage};
-use crate::tree::{Dimension, FunctionId, Image, ImageKind, Name, Precision, Scalar, Storage, Type, VariableId};
+use crate::tree::{Dimension, Image, ImageKind, Name, Precision, Scalar, Storage, Type, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {
@@ -11,8 +11,8 @@ pub(super) enum Symbol {
     /// A member of a block that has no instance name.
     Member(VariableId, u32),
     Type(Type),
-    /// The latest overload.
-    Function(FunctionId),
+    /// One or more overloads.
+    Function,
     /// The name of interface blocks, with a bit for each [`Storage`] that has one of this name.
     Block(u16),
     /// Its declaration was wrong, or it has been reported as undeclared.
@@ -99,7 +99,7 @@ impl Scopes {
         let entries =
             std::iter::successors(self.index_of(name), |&index| (self.entries[index].hidden as usize).checked_sub(1));
         let is_wanted = |symbol: &Symbol| match symbol {
-            Symbol::Function(_) => wants_function,
+            Symbol::Function => wants_function,
             Symbol::Variable(_) => !wants_function,
             _ => true,
         };
@@ -199,7 +199,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn declare(&mut self, name: Name, symbol: Symbol, span: Span) {
         let checked = match self.buffers.scopes.find_here(name) {
-            Some((Symbol::Function(_), _)) if self.keeps_functions_apart() && matches!(symbol, Symbol::Variable(_)) => {
+            Some((Symbol::Function, _)) if self.keeps_functions_apart() && matches!(symbol, Symbol::Variable(_)) => {
                 Ok(())
             }
             Some((_, earlier)) => Err(self.redefinition(name, span, earlier)),

@@ -1,0 +1,69 @@
+//! The functions that the source has declared, by what a call knows of them.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
+
+use crate::tree::{FunctionId, Name, Scalar, Shader, Type};
+
+#[derive(Debug, Default)]
+pub(super) struct Overloads {
+    by_signature: HashTable<(u64, FunctionId)>,
+    /// By what no implicit conversion changes.
+    by_shape: HashTable<(u64, FunctionId)>,
+    hasher: DefaultHashBuilder,
+    with_prototype: HashSet<FunctionId>,
+}
+
+pub(super) fn parameter_types(shader: &Shader, function: FunctionId) -> impl Iterator<Item = Type> + Clone {
+    shader[function].parameters.iter().map(|&parameter| shader[parameter].ty)
+}
+
+fn shape(ty: Type) -> Type {
+    if ty.is_numeric() { ty.with_scalar(Scalar::Float) } else { ty }
+}
+
+impl Overloads {
+    pub fn clear(&mut self) {
+        self.by_signature.clear();
+        self.by_shape.clear();
+        self.with_prototype.clear();
+    }
+
+    #[inline]
+    fn hash(&self, name: Name, types: impl Iterator<Item = Type>) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        name.hash(&mut hasher);
+        types.for_each(|ty| ty.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    pub fn add(&mut self, shader: &Shader, function: FunctionId) {
+        let (name, types) = (shader[function].name, parameter_types(shader, function));
+        let (exact, shaped) = (self.hash(name, types.clone()), self.hash(name, types.map(shape)));
+        self.by_signature.insert_unique(exact, (exact, function), |&(hash, _)| hash);
+        self.by_shape.insert_unique(shaped, (shaped, function), |&(hash, _)| hash);
+    }
+
+    /// The function of this name that takes exactly `types`.
+    #[inline]
+    pub fn find(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type> + Clone) -> Option<FunctionId> {
+        let is_it =
+            |&(_, it): &(u64, FunctionId)| shader[it].name == name && parameter_types(shader, it).eq(types.clone());
+        self.by_signature.find(self.hash(name, types.clone()), is_it).map(|&(_, function)| function)
+    }
+
+    /// The functions of this name that conversions might fit to `types`, in the order of their declarations.
+    pub fn find_similar(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type>) -> Vec<FunctionId> {
+        let found = self.by_shape.iter_hash(self.hash(name, types.map(shape))).map(|&(_, function)| function);
+        let mut similar: Vec<FunctionId> = found.filter(|&function| shader[function].name == name).collect();
+        similar.sort_unstable();
+        similar.dedup();
+        similar
+    }
+
+    /// Notes that `function` has a prototype, and says whether it had one before.
+    pub fn note_prototype(&mut self, function: FunctionId) -> bool {
+        !self.with_prototype.insert(function)
+    }
+}
