@@ -246,7 +246,12 @@ impl Emitter<'_> {
     /// The type of an instruction that gives two values.
     pub(super) fn pair_type(&mut self, types: [Type; 2]) -> Id {
         let members = types.map(|ty| self.ty(ty));
-        self.module.shared_type(Opcode::TypeStruct, &members)
+        let (next, id) = (self.module.next_id(), self.module.shared_type(Opcode::TypeStruct, &members));
+        // Reflection tools list every struct, so this has glslang's name.
+        if id == next {
+            self.module.name(id, "ResType");
+        }
+        id
     }
 
     /// A function that has two results, of which the second goes to its first `out` argument.

@@ -179,12 +179,12 @@ impl Emitter<'_> {
     }
 
     fn vertex_member(&mut self, variable: VariableId) -> Binding {
-        let block = self.find_builtin(BuiltIn::Position).unwrap_or_else(|| self.vertex_block());
+        let (block, ty) = self.tables.vertex_block.unwrap_or_else(|| self.vertex_block());
         let position = self.vertex_members().position(|member| member.2 == Some(variable));
-        Binding::VertexMember(block, position.unwrap_or(0) as u32)
+        Binding::VertexMember { block, ty, index: position.unwrap_or(0) as u32 }
     }
 
-    fn vertex_block(&mut self) -> Id {
+    fn vertex_block(&mut self) -> (Id, Id) {
         let (shader, start) = (self.shader, self.tables.stack.len());
         for (_, ty, _) in self.vertex_members() {
             let ty = self.ty(ty);
@@ -196,7 +196,7 @@ impl Emitter<'_> {
         let pointer = self.module.pointer(StorageClass::Output, block);
         let id = self.module.variable(pointer, StorageClass::Output, None);
         self.module.name(id, "");
-        self.tables.builtins.push((BuiltIn::Position, id));
+
         for ((builtin, _, variable), index) in self.vertex_members().zip(0..) {
             self.module.names.push_text(Opcode::MemberName, &[block, index], builtin.name(), &[]);
             self.decorate_builtin((block, Some(index)), builtin);
@@ -204,7 +204,7 @@ impl Emitter<'_> {
                 self.decorate_qualifiers((block, Some(index)), self.port_qualifiers(&shader[variable]));
             }
         }
-        id
+        *self.tables.vertex_block.insert((id, block))
     }
 
     /// The size of a work group, of which the host can set some part.

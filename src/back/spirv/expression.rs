@@ -6,7 +6,8 @@ use super::module::{Id, Version};
 use super::variable::Binding;
 use super::{Emitter, Typed};
 use crate::tree::{
-    BinaryOp, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, VariableId, has_side_effects,
+    BinaryOp, BuiltinVariable, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, VariableId,
+    has_side_effects,
 };
 
 /// The most nodes that are evaluated in vain to save a branch.
@@ -57,21 +58,36 @@ impl Emitter<'_> {
                 let mask = self.emit(Opcode::Load, Type::UVEC4, &[pointer]);
                 self.mask_to_64_bits(mask)
             }
-            Binding::Memory(pointer, StorageClass::Function | StorageClass::Private | StorageClass::Input, _) => {
-                self.emit(Opcode::Load, self.shader.ty(node), &[pointer])
+            Binding::Memory(pointer, StorageClass::Function, _) => self.load_local(variable, pointer),
+            // `demote` changes the one input that is left out.
+            Binding::Memory(_, StorageClass::Input, _)
+                if self.shader[variable].builtin != Some(BuiltinVariable::HelperInvocation) =>
+            {
+                self.load_once(variable.index(), node)
             }
-            _ => {
-                let place = self.place(node);
-                self.load(&place)
-            }
+            _ => self.load_node(node),
         }
+    }
+
+    fn load_node(&mut self, node: NodeId) -> Id {
+        let place = self.place(node);
+        self.load(&place)
+    }
+
+    fn load_once(&mut self, slot: usize, node: NodeId) -> Id {
+        self.tables.forward.constant(slot).unwrap_or_else(|| {
+            let value = self.load_node(node);
+            self.tables.forward.learn(slot, value)
+        })
     }
 
     fn selection(&mut self, node: NodeId) -> Id {
         let (shader, [base]) = (self.shader, self.shader.operands(node));
+        if let Some(slot) = self.tables.forward.member(shader, node) {
+            return self.load_once(slot, node);
+        }
         if self.is_in_memory(node) {
-            let place = self.place(node);
-            return self.load(&place);
+            return self.load_node(node);
         }
         let (base, ty) = (self.typed(base), shader.ty(node));
         match shader.op(node) {
@@ -187,7 +203,7 @@ impl Emitter<'_> {
     /// Evaluates `node` from the block `label` on. Gives its value, and the block that leads to `merge`.
     fn arm(&mut self, label: Id, node: NodeId, merge: Id) -> [Id; 2] {
         self.begin(label);
-        let incoming = [self.value(node), self.flow.block];
+        let incoming = [self.conditionally(|this| this.value(node)), self.flow.block];
         self.branch(merge);
         incoming
     }

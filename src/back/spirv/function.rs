@@ -76,8 +76,8 @@ impl Emitter<'_> {
             self.leave(undefined);
         }
         self.module.body.push(Opcode::FunctionEnd, []);
-        self.check_limits();
-        self.module.functions.append(&mut self.module.body);
+        self.tables.forward.rewind(0);
+        self.finish_function();
     }
 
     /// Writes `OpFunction` and the parameters.
@@ -140,8 +140,13 @@ impl Emitter<'_> {
         let ty = self.ty(shader.ty(node));
         let result = self.emit_stack(Opcode::FunctionCall, ty, start);
         for (temporary, target) in &copies {
-            let value = self.load(temporary);
-            self.store(target, value);
+            match temporary {
+                Some(temporary) => {
+                    let value = self.load(temporary);
+                    self.store(target, value);
+                }
+                None => self.disturb(target),
+            }
         }
         result
     }
@@ -155,15 +160,17 @@ impl Emitter<'_> {
         place.pointer
     }
 
+    /// The pointer to pass. `copies` gets the target, with the temporary if one stands in for it.
     fn written_argument(
         &mut self,
         call: NodeId,
         argument: NodeId,
         parameter: VariableId,
-        copies: &mut Vec<(Place, Place)>,
+        copies: &mut Vec<(Option<Place>, Place)>,
     ) -> Id {
         let (entry, target) = (&self.shader[parameter], self.place(argument));
         if target.class == StorageClass::Function && self.is_alone(call, argument, parameter) {
+            copies.push((None, target));
             return target.pointer;
         }
         let temporary = self.temporary(entry.ty);
@@ -172,7 +179,7 @@ impl Emitter<'_> {
             let value = self.load(&target);
             self.store(&temporary, value);
         }
-        copies.push((temporary, target));
+        copies.push((Some(temporary), target));
         temporary.pointer
     }
 

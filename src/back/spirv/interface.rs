@@ -111,6 +111,9 @@ impl Emitter<'_> {
         let (class, form) = self.resource_type(variable);
         let id = self.global_variable(variable, class, form, None);
         self.bind(variable, Binding::Memory(id, class, form));
+        if entry.storage == Storage::Uniform {
+            self.tables.forward.add_members(variable, shader.types.fields(entry.ty).len());
+        }
         if class != StorageClass::PushConstant {
             self.module.decorate(id, Decoration::DescriptorSet, &[entry.layout.get(LayoutKey::Set).unwrap_or(0)]);
             self.module.decorate(id, Decoration::Binding, &[entry.layout.get(LayoutKey::Binding).unwrap_or(0)]);

@@ -15,6 +15,8 @@ mod construct;
 mod debug;
 mod entry_point;
 mod expression;
+mod feedback;
+mod forward;
 mod function;
 mod heap;
 mod image;
@@ -97,10 +99,13 @@ struct Tables {
     types: types::Table,
     functions: function::Table,
     survey: survey::Survey,
+    forward: forward::Table,
     /// By variable.
     bindings: Vec<variable::Binding>,
     /// The variables of the built-ins so far.
     builtins: Vec<(spirv::BuiltIn, Id)>,
+    /// The variable and the type of the output `gl_PerVertex`.
+    vertex_block: Option<(Id, Id)>,
     /// The variable that holds each constant which is indexed at run time.
     lookup_tables: hashbrown::HashMap<Id, Id>,
     /// The operands of the instructions that are under way, innermost last.
@@ -113,8 +118,10 @@ impl Tables {
         self.types.reset();
         self.functions.reset(shader);
         self.survey.take(shader);
+        self.forward.reset(shader);
         refill(&mut self.bindings, shader.variable_ids().len(), variable::Binding::Unset);
         self.builtins.clear();
+        self.vertex_block = None;
         self.lookup_tables.clear();
         self.stack.clear();
     }
@@ -170,6 +177,7 @@ impl Emitter<'_> {
             self.check_limits();
         }
         let main = self.functions(main);
+        self.decorate_captures();
         self.entry_point(main);
         self.narrow_capabilities();
         self.check_limits();

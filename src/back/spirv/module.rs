@@ -1,6 +1,7 @@
 //! The words of a module, in the sections of SPIR-V 2.4. Nothing here knows the tree.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Opcode, StorageClass};
@@ -76,10 +77,19 @@ impl Section {
         tail.iter().for_each(|&word| self.words.push(word));
     }
 
-    /// Moves all of `other` here.
-    pub fn append(&mut self, other: &mut Self) {
-        self.longest = self.longest.max(other.longest);
-        self.words.append(&mut other.words);
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// Moves `other` here, but for the words in `gaps`, which ascend.
+    pub fn append_without(&mut self, other: &mut Self, gaps: impl Iterator<Item = Range<usize>>) {
+        let rest = gaps.fold(0, |start, gap| {
+            self.words.extend_from_slice(&other.words[start..gap.start]);
+            gap.end
+        });
+        self.words.extend_from_slice(&other.words[rest..]);
+        other.words.clear();
     }
 
     fn clear(&mut self) {
@@ -137,6 +147,10 @@ impl Module {
     pub fn id(&mut self) -> Id {
         self.bound += 1;
         self.bound - 1
+    }
+
+    pub fn next_id(&self) -> Id {
+        self.bound
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use crate::dialect::Extension;
 use crate::interface::Rules;
 use crate::tree::{
     Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Qualifiers, Scalar, Storage, StructKind, Swizzle, Type,
-    UnaryOp, Value,
+    UnaryOp, Value, VariableId,
 };
 
 /// An l-value whose indices have been evaluated.
@@ -21,22 +21,28 @@ pub(super) struct Place {
     pub ty: Type,
     pub class: StorageClass,
     pub form: Form,
-    /// Several components of the vector that `pointer` points to.
+    /// Components of the vector that `pointer` points to.
     pub swizzle: Option<Swizzle>,
     /// Behind a buffer reference, what the address is a multiple of. Elsewhere 0.
     alignment: u32,
     /// Whether it is in a resource that differs between invocations.
     pub is_nonuniform: bool,
+    /// The local that it is in, and whether `pointer` points to all of that.
+    local: Option<(VariableId, bool)>,
 }
 
 impl Place {
     pub fn new(pointer: Id, ty: Type, class: StorageClass, form: Form) -> Self {
-        Self { pointer, ty, class, form, swizzle: None, alignment: 0, is_nonuniform: false }
+        Self { pointer, ty, class, form, swizzle: None, alignment: 0, is_nonuniform: false, local: None }
     }
 
     /// Whether no other invocation can write it.
     fn is_private(&self) -> bool {
         matches!(self.class, StorageClass::Function | StorageClass::Private)
+    }
+
+    fn whole_local(&self) -> Option<VariableId> {
+        self.local.and_then(|(local, is_whole)| is_whole.then_some(local))
     }
 
     fn advance(&mut self, offset: u32) {
@@ -45,20 +51,33 @@ impl Place {
 }
 
 impl Emitter<'_> {
-    /// Whether a selection is best reached through a pointer.
+    /// Whether a selection is best reached through a pointer. A vector is loaded whole, which serves the next one too.
     pub(super) fn is_in_memory(&mut self, mut node: NodeId) -> bool {
         let shader = self.shader;
-        let is_swizzle = matches!(shader.op(node), Op::Swizzle(_)) && shader.symbol(shader.children(node)[0]).is_some();
+        let mut is_constant_part = true;
         loop {
             node = match (shader.op(node), shader.children(node)) {
                 (Op::Field(_), &[base]) if shader.ty(base).is_reference() => return true,
-                (Op::Swizzle(_) | Op::Index | Op::Field(_), &[base, ..]) => base,
+                (Op::Field(_), _)
+                    if shader.ty(node).is_vector() && self.tables.forward.member(shader, node).is_some() =>
+                {
+                    return false;
+                }
+                (Op::Swizzle(_) | Op::Field(_), &[base]) => base,
+                (Op::Index, &[base, index]) => {
+                    is_constant_part &= shader.constant(index).is_some();
+                    base
+                }
                 (Op::Unary(UnaryOp::Nonuniform), &[base]) if !shader.ty(base).is_numeric() => base,
                 (Op::Symbol(variable), _) => {
                     return match self.binding(variable, node) {
-                        // Reading all of a vector saves a pointer type.
-                        Binding::Memory(_, class, _) => !is_swizzle || class == StorageClass::Workgroup,
-                        Binding::VertexMember(..) | Binding::Heap { .. } => true,
+                        Binding::Memory(_, StorageClass::Function, _) if is_constant_part => {
+                            !shader.ty(node).is_vector() && self.tables.forward.local(variable).is_none()
+                        }
+                        Binding::Memory(_, StorageClass::Input | StorageClass::Private, _) => {
+                            !shader.ty(node).is_vector()
+                        }
+                        Binding::Memory(..) | Binding::VertexMember { .. } | Binding::Heap { .. } => true,
                         _ => false,
                     };
                 }
@@ -114,8 +133,11 @@ impl Emitter<'_> {
     fn root(&mut self, node: NodeId) -> Place {
         let ty = self.shader.ty(node);
         match self.shader.symbol(node).map(|variable| self.binding(variable, node)) {
-            Some(Binding::Memory(pointer, class, form)) => Place::new(pointer, ty, class, form),
-            Some(Binding::VertexMember(block, index)) => {
+            Some(Binding::Memory(pointer, class, form)) => {
+                let local = self.shader.symbol(node).filter(|_| class == StorageClass::Function);
+                Place { local: local.map(|local| (local, true)), ..Place::new(pointer, ty, class, form) }
+            }
+            Some(Binding::VertexMember { block, index, .. }) => {
                 let index = self.int(index);
                 self.push(index);
                 Place::new(block, ty, StorageClass::Output, Form::Plain)
@@ -158,7 +180,7 @@ impl Emitter<'_> {
         }
         (place.ty, place.form) = (field.ty, place.form.for_member(&field.layout));
         let index = self.int(index);
-        self.push(index);
+        self.push_index(place, index);
     }
 
     fn enter_element(&mut self, place: &mut Place, index: Id) {
@@ -171,13 +193,21 @@ impl Emitter<'_> {
             place.advance(stride);
         }
         place.ty = element;
+        self.push_index(place, index);
+    }
+
+    fn push_index(&mut self, place: &mut Place, index: Id) {
+        if let Some((local, is_whole)) = &mut place.local {
+            *is_whole = false;
+            self.tables.forward.keep_memory(*local);
+        }
         self.push(index);
     }
 
     fn enter_swizzle(&mut self, place: &mut Place, swizzle: Swizzle) {
         let earlier = place.swizzle.take();
         let components = [0, 1, 2, 3].map(|at| earlier.map_or(swizzle.get(at), |it| it.get(swizzle.get(at).into())));
-        if swizzle.size() > 1 {
+        if swizzle.size() > 1 || place.whole_local().and_then(|local| self.tables.forward.local(local)).is_some() {
             place.swizzle = Some(Swizzle::new(&components[..swizzle.size() as usize]));
         } else {
             let index = self.int(components[0].into());
@@ -262,7 +292,10 @@ impl Emitter<'_> {
         if is_laid_out && (place.ty.is_array() || place.ty.is_struct()) {
             return self.load_aggregate(place);
         }
-        let mut id = self.load_as_is(place);
+        let mut id = match place.whole_local() {
+            Some(local) => self.load_local(local, place.pointer),
+            None => self.load_as_is(place),
+        };
         if is_laid_out && place.ty.is_bool() {
             id = self.convert(Typed { id, ty: place.ty.with_scalar(Scalar::Uint) }, Scalar::Bool);
         }
@@ -286,11 +319,24 @@ impl Emitter<'_> {
                 let value = self.convert(Typed { id: value, ty: place.ty }, Scalar::Uint);
                 self.store_as_is(place, value);
             }
-            _ => self.store_as_is(place, value),
+            _ => match place.whole_local() {
+                Some(local) => self.store_local(local, place.pointer, value),
+                None => self.store_as_is(place, value),
+            },
+        }
+    }
+
+    /// Notes that `place` has been written through its pointer.
+    #[inline]
+    pub(super) fn disturb(&mut self, place: &Place) {
+        if let Some((local, _)) = place.local {
+            self.tables.forward.keep_memory(local);
+            self.tables.forward.forget(local);
         }
     }
 
     pub(super) fn store_as_is(&mut self, place: &Place, value: Id) {
+        self.disturb(place);
         match place.alignment {
             0 => self.module.body.push(Opcode::Store, [place.pointer, value]),
             alignment => {
@@ -310,7 +356,10 @@ impl Emitter<'_> {
             let source =
                 |row: u32| swizzle.iter().position(|it| u32::from(it) == row).map_or(row, |at| rows + at as u32);
             let [x, y, z, w] = [0, 1, 2, 3].map(source);
-            let merged = self.emit(Opcode::VectorShuffle, place.ty, &[old, value, x, y, z, w][..2 + rows as usize]);
+            let merged = match swizzle.size() {
+                1 => self.emit(Opcode::CompositeInsert, place.ty, &[value, old, swizzle.get(0).into()]),
+                _ => self.emit(Opcode::VectorShuffle, place.ty, &[old, value, x, y, z, w][..2 + rows as usize]),
+            };
             return self.store(&whole, merged);
         }
         // Another invocation may be writing the other components.

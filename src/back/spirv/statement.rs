@@ -41,7 +41,7 @@ impl Emitter<'_> {
 
     pub(super) fn statement(&mut self, node: NodeId) {
         let op = self.shader.op(node);
-        if !self.flow.is_open() && !matches!(op, Op::Declaration(_)) || self.has_failed() {
+        if op == Op::Empty || !self.flow.is_open() && !matches!(op, Op::Declaration(_)) || self.has_failed() {
             return;
         }
         self.locate(node);
@@ -54,13 +54,16 @@ impl Emitter<'_> {
                 self.when(always, |this| this.switch(node));
             }
             Op::Switch => self.switch(node),
-            Op::Loop(kind) => self.scoped(node, |this| this.repetition(node, kind)),
+            Op::Loop(kind) => self.scoped(node, |this| {
+                this.statement(this.shader.children(node)[0]);
+                this.repeatedly(|this| this.repetition(node, kind));
+            }),
             Op::Return => {
                 let value = self.shader.children(node).first().map(|&value| self.typed(value));
                 self.leave(value.filter(|value| value.ty != Type::VOID).map(|value| value.id));
             }
             Op::Jump(jump) => self.jump(jump),
-            Op::Empty => {}
+
             _ => _ = self.value(node),
         }
     }
@@ -110,7 +113,7 @@ impl Emitter<'_> {
         let (then, merge) = (self.module.id(), self.module.id());
         self.fork(condition, then, merge, merge);
         self.begin(then);
-        write(self);
+        self.conditionally(write);
         self.begin(merge);
     }
 
@@ -120,25 +123,27 @@ impl Emitter<'_> {
         if self.flow.arms + arms.len() > DEEPEST_CHAIN && arms.len() > 1 {
             return self.flat_choice(arms, last.first().copied());
         }
-        let start = self.tables.stack.len();
+        let (start, mut after_first_test) = (self.tables.stack.len(), None);
         self.flow.arms += arms.len();
         for (&[condition, block], position) in arms.iter().zip(1..) {
             if position > 1 {
                 self.locate(condition);
             }
             let condition = self.value(condition);
+            after_first_test.get_or_insert(self.tables.forward.time());
             let (then, merge) = (self.module.id(), self.module.id());
             let otherwise = if position * 2 < parts.len() { self.module.id() } else { merge };
             self.push(merge);
             self.fork(condition, then, otherwise, merge);
             self.begin(then);
-            self.statement(block);
+            self.conditionally(|this| this.statement(block));
             self.branch(merge);
             if otherwise != merge {
                 self.begin(otherwise);
             }
         }
         last.iter().for_each(|&block| self.statement(block));
+        after_first_test.inspect(|&time| self.tables.forward.rewind(time));
         while let Some(merge) = self.tables.stack[start..].last().copied() {
             self.tables.stack.pop();
             self.begin(merge);
@@ -190,15 +195,14 @@ impl Emitter<'_> {
             if !labels.is_empty() {
                 self.begin(block);
             }
-            statements.iter().for_each(|&statement| self.statement(statement));
+            self.conditionally(|this| statements.iter().for_each(|&statement| this.statement(statement)));
         }
         self.flow.break_to = outer;
         self.begin(merge);
     }
 
     fn repetition(&mut self, node: NodeId, kind: LoopKind) {
-        let [start, condition, step, body] = self.shader.operands(node);
-        start.present().inspect(|&start| self.statement(start));
+        let [_, condition, step, body] = self.shader.operands(node);
         let [header, first, again, merge] = [(); 4].map(|()| self.module.id());
         let (before, after) =
             if kind == LoopKind::DoWhile { (None, condition.present()) } else { (condition.present(), None) };
@@ -218,11 +222,11 @@ impl Emitter<'_> {
         self.begin(first);
         let outer = self.flow;
         (self.flow.break_to, self.flow.continue_to) = (merge, again);
-        self.statement(body);
+        self.conditionally(|this| this.statement(body));
         (self.flow.break_to, self.flow.continue_to) = (outer.break_to, outer.continue_to);
 
         self.begin(again);
-        step.present().inspect(|&step| self.statement(step));
+        self.statement(step);
         match after.map(|test| self.test(test)) {
             Some(test) => self.terminate(Opcode::BranchConditional, &[test, header, merge]),
             None => self.branch(header),

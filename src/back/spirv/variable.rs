@@ -21,7 +21,7 @@ pub(super) enum Binding {
     /// A pointer to it.
     Memory(Id, StorageClass, Form),
     /// A member of the output `gl_PerVertex`.
-    VertexMember(Id, u32),
+    VertexMember { block: Id, ty: Id, index: u32 },
     /// A pointer to a subgroup mask, which the shader sees as 64 bits.
     Mask(Id),
     /// A descriptor heap, the type of the array that it is seen as, and what the elements point to.
@@ -130,23 +130,17 @@ impl Emitter<'_> {
         if let Some(value) = value.filter(|_| !needs_memory) {
             return self.bind(variable, Binding::Value(value));
         }
-        let id = self.function_variable(self.shader[variable].ty);
-        self.describe_pointer(id, variable);
+        let id = self.module.id();
+        self.tables.forward.add_local(variable, id, self.options.debug_info);
         self.debug_local(id, variable);
         self.bind(variable, Binding::Memory(id, StorageClass::Function, Form::Plain));
-        if let Some(value) = value {
-            self.module.body.push(Opcode::Store, [id, value]);
-        }
-    }
-
-    fn function_variable(&mut self, ty: Type) -> Id {
-        let (pointer, id) = (self.pointer_type(StorageClass::Function, ty, Form::Plain), self.module.id());
-        self.module.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
-        id
+        value.inspect(|&value| self.store_local(variable, id, value));
     }
 
     pub(super) fn temporary(&mut self, ty: Type) -> Place {
-        let id = self.function_variable(ty);
+        let (pointer, id) = (self.pointer_type(StorageClass::Function, ty, Form::Plain), self.module.id());
+        self.module.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
+
         self.decorate_references(id, ty);
         Place::new(id, ty, StorageClass::Function, Form::Plain)
     }

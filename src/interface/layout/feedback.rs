@@ -1,6 +1,7 @@
 //! The rules of `xfb_buffer`, `xfb_offset` and `xfb_stride` (GLSL 4.60, 4.4.2.1).
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::check::{Claim, misaligned, report_overlaps};
 use super::memory::round_up;
@@ -9,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Limit;
 use crate::interface::declaration::interface_name;
 use crate::interface::findings::Findings;
-use crate::tree::{Layout, LayoutKey, Name, Storage, Type, Variable};
+use crate::tree::{Layout, LayoutKey, Name, Shader, Storage, Type, VariableId};
 
 #[derive(Default)]
 struct Buffer {
@@ -20,35 +21,72 @@ struct Buffer {
     span: Span,
 }
 
+impl Buffer {
+    fn align(&self) -> u32 {
+        if self.align == 0 { 4 } else { self.align }
+    }
+
+    fn stride(&self) -> u32 {
+        self.stride.unwrap_or(round_up(self.end, self.align()))
+    }
+}
+
 struct Capture<'a, 'b> {
     findings: &'b mut Findings<'a>,
     buffers: BTreeMap<u32, Buffer>,
     claims: Vec<Claim<(Name, Span)>>,
+    /// Their strides are not known yet.
+    captured: Vec<Captured>,
+}
+
+/// An output, or a member of a block of them, that transform feedback captures.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Captured {
+    pub output: VariableId,
+    pub member: Option<u32>,
+    pub buffer: u32,
+    pub offset: u32,
+    /// The bytes that a vertex takes in the buffer.
+    pub stride: u32,
+}
+
+impl Layouts<'_> {
+    /// Where the outputs of `shader` are captured.
+    pub(crate) fn captures(&mut self, shader: &Shader) -> Vec<Captured> {
+        let Capture { buffers, captured, .. } = Capture::of(&mut Findings::new(shader), self);
+        captured.into_iter().map(|it| Captured { stride: buffers[&it.buffer].stride(), ..it }).collect()
+    }
 }
 
 pub(super) fn check(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
-    let shader = findings.shader;
-    let mut capture = Capture { findings, buffers: BTreeMap::new(), claims: Vec::new() };
-    for &(buffer, stride) in &shader.properties.feedback_strides {
-        capture.set_stride(buffer, stride, Span::NONE);
-    }
-    let variables = shader.globals().map(|(id, _)| id).chain(shader.builtins().map(|(_, id)| id));
-    for variable in variables.map(|id| &shader[id]).filter(|variable| variable.storage == Storage::Out) {
-        capture.add_output(layouts, variable);
-    }
-    let Capture { findings, buffers, claims } = capture;
+    let Capture { findings, buffers, claims, .. } = Capture::of(findings, layouts);
     report_overlaps(findings, claims, "`xfb_offset`");
     buffers.iter().for_each(|(&number, buffer)| check_buffer(findings, number, buffer));
 }
 
-impl Capture<'_, '_> {
-    fn add_output(&mut self, layouts: &mut Layouts<'_>, variable: &Variable) {
-        let shader = self.findings.shader;
+impl<'a, 'b> Capture<'a, 'b> {
+    fn of(findings: &'b mut Findings<'a>, layouts: &mut Layouts<'_>) -> Self {
+        let shader = findings.shader;
+        let mut capture = Self { findings, buffers: BTreeMap::new(), claims: Vec::new(), captured: Vec::new() };
+        for &(buffer, stride) in &shader.properties.feedback_strides {
+            capture.set_stride(buffer, stride, Span::NONE);
+        }
+        let variables = shader.globals().map(|(id, _)| id).chain(shader.builtins().map(|(_, id)| id));
+        for output in variables.filter(|&id| shader[id].storage == Storage::Out) {
+            capture.add_output(layouts, output);
+        }
+        capture
+    }
+
+    fn add_output(&mut self, layouts: &mut Layouts<'_>, output: VariableId) {
+        let (shader, variable) = (self.findings.shader, &self.findings.shader[output]);
         let buffer = variable.layout.get(LayoutKey::XfbBuffer).unwrap_or(0);
         let (ty, start) = (per_vertex_type(shader, variable), variable.layout.get(LayoutKey::XfbOffset));
         let owner = (interface_name(shader, variable), variable.span);
+        let captured = |member, bytes: &Range<u32>| Captured { output, member, buffer, offset: bytes.start, stride: 0 };
         let Some(block) = shader.types.block(ty) else {
-            self.add(layouts, buffer, &variable.layout, ty, None, owner);
+            let bytes = self.add(layouts, buffer, &variable.layout, ty, None, owner);
+            self.captured.extend(bytes.map(|bytes| captured(None, &bytes)));
             return;
         };
         if let Some(stride) = variable.layout.get(LayoutKey::XfbStride) {
@@ -59,9 +97,10 @@ impl Capture<'_, '_> {
             self.check_offset(start, align, owner);
         }
         let (mut next, claimed) = (start, self.claims.len());
-        for field in &shader[block].fields {
-            let end = self.add(layouts, buffer, &field.layout, field.ty, next, (field.name, field.span));
-            next = start.and(end);
+        for (field, member) in shader[block].fields.iter().zip(0..) {
+            let bytes = self.add(layouts, buffer, &field.layout, field.ty, next, (field.name, field.span));
+            self.captured.extend(bytes.as_ref().map(|bytes| captured(Some(member), bytes)));
+            next = start.and(bytes).map(|bytes| bytes.end);
         }
         // Each element of an array of blocks goes to the next buffer.
         if self.claims.len() > claimed {
@@ -70,7 +109,7 @@ impl Capture<'_, '_> {
         }
     }
 
-    /// Captures a value at its own offset, or else after `next`. Returns where it ends.
+    /// Captures a value at its own offset, or else after `next`. Returns its bytes.
     fn add(
         &mut self,
         layouts: &mut Layouts<'_>,
@@ -79,7 +118,7 @@ impl Capture<'_, '_> {
         ty: Type,
         next: Option<u32>,
         owner: (Name, Span),
-    ) -> Option<u32> {
+    ) -> Option<Range<u32>> {
         if let Some(stride) = layout.get(LayoutKey::XfbStride) {
             self.set_stride(number, stride, owner.1);
         }
@@ -95,7 +134,7 @@ impl Capture<'_, '_> {
         (buffer.end, buffer.align, buffer.span) =
             (buffer.end.max(claim.end()), buffer.align.max(extent.align), owner.1);
         self.claims.push(claim);
-        Some(claim.end())
+        Some(start..claim.end())
     }
 
     fn check_offset(&mut self, offset: u32, align: u32, owner: (Name, Span)) {
@@ -119,8 +158,7 @@ fn check_buffer(findings: &mut Findings<'_>, number: u32, buffer: &Buffer) {
     let shader = findings.shader;
     let message = |problem: &str| format!("transform feedback buffer {number} {problem}");
     let error = |problem: String| Diagnostic::error(buffer.span, message(&problem));
-    let align = if buffer.align == 0 { 4 } else { buffer.align };
-    let stride = buffer.stride.unwrap_or(round_up(buffer.end, align));
+    let (align, stride) = (buffer.align(), buffer.stride());
     let (buffers, components) = (Limit::MaxTransformFeedbackBuffers, Limit::MaxTransformFeedbackInterleavedComponents);
     if number as usize >= shader.limits.count(buffers) {
         findings.forgivable(|| shader.limits.exceeded(buffers, buffer.span, &message("is out of range")));

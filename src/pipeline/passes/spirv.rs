@@ -1,19 +1,28 @@
-//! The workarounds for Vulkan drivers that are choices of the SPIR-V writer.
+//! The workarounds for Vulkan drivers.
 
 use crate::back::spirv::Workarounds;
 use crate::pipeline::{Pass, Phase};
+use crate::transforms::workarounds::match_varying_precision;
 
 const STAY_ON_1_3: &str = "stay-on-spirv-1.3";
 const BRANCH_FOR_SELECT: &str = "branch-for-select";
 const GUARD_SWITCH: &str = "guard-switch";
 
-/// They leave the tree as it is, so no pass can undo them.
 pub(super) fn passes() -> Vec<Pass> {
+    // These only tell the writer, so no pass can undo them.
+
     let choice = |name, summary| Pass::on_program(Phase::BackEnd, name, summary, |_, _| Ok(())).when(|_| false);
     vec![
         choice(STAY_ON_1_3, "writes no SPIR-V later than 1.3"),
         choice(BRANCH_FOR_SELECT, "writes ?: as branches in SPIR-V, never as OpSelect"),
         choice(GUARD_SWITCH, "writes each switch inside an if (true) in SPIR-V"),
+        Pass::on_program(
+            Phase::BackEnd,
+            "match-varying-precision",
+            "gives a varying one precision in both stages",
+            |shaders, _| Ok(match_varying_precision(shaders)?),
+        )
+        .when(|_| false),
     ]
 }
 
