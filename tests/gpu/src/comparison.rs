@@ -10,6 +10,8 @@ const SIZE: u32 = 32;
 const SCENES: usize = 3;
 const ATTEMPTS: u64 = 12;
 const TOLERANCE: f32 = 0.004;
+/// Changes to the inputs that are as small as the errors of rounding.
+const NUDGES: [f64; 4] = [1.0 - 1e-6, 1.0 - 2e-7, 1.0 + 3e-7, 1.0 + 9e-7];
 
 /// How the host deals with OpenGL's y axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +26,7 @@ pub enum Orientation {
 pub struct Reference {
     /// How many components each target gets.
     widths: Vec<usize>,
-    /// Each scene that covers something, with its pictures.
+    /// Each scene that covers something, with its pictures. A component that rounding decides is NaN.
     pub drawn: Vec<(Scene, Vec<Image>)>,
 }
 
@@ -54,7 +56,11 @@ impl Reference {
                 size: SIZE as i32,
                 ..Draw::default()
             };
-            let images = program.scene(&scene).draw(draw);
+            let mut images = program.scene(&scene).draw(draw);
+            for factor in NUDGES {
+                let nudged = program.scene(&scene.nudged(factor)).draw(draw);
+                images.iter_mut().zip(&nudged).for_each(|(image, nudged)| forget_unsteady(image, nudged));
+            }
             (scene, images)
         });
         let drawn = drawn.filter(|(_, images)| images[0].pixels.iter().any(|pixel| is_covered(&pixel[..widths[0]])));
@@ -92,16 +98,25 @@ impl Reference {
 }
 
 fn is_covered(pixel: &[f32]) -> bool {
-    pixel.first() != Some(&Image::BACKGROUND[0]) && pixel.iter().all(|it| it.is_finite())
+    pixel.first() != Some(&Image::BACKGROUND[0]) && pixel.iter().any(|it| it.is_finite())
 }
 
-/// Compares the first `width` components of each pixel. Where the original is not finite, anything goes.
+/// Where the original is not finite, anything goes.
+fn is_close(wanted: f32, found: f32) -> bool {
+    !wanted.is_finite() || (wanted - found).abs() <= TOLERANCE * wanted.abs().max(1.0)
+}
+
+/// Noise from `fract(sin(x) * 43758.5)`, and the last byte of a packed depth, differ between any two compilers.
+fn forget_unsteady(image: &mut Image, nudged: &Image) {
+    let components = image.pixels.as_flattened_mut().iter_mut().zip(nudged.pixels.as_flattened());
+    components.filter(|(own, other)| !is_close(**own, **other)).for_each(|(own, _)| *own = f32::NAN);
+}
+
+/// Compares the first `width` components of each pixel.
 fn agree(wanted: &Image, found: &Image, width: usize) -> Result<(), String> {
-    let is_close = |(a, b): (&f32, &f32)| (a - b).abs() <= TOLERANCE * a.abs().max(1.0);
     let pairs = wanted.pixels.iter().zip(&found.pixels).map(|(a, b)| (&a[..width], &b[..width]));
     let covered = pairs.clone().filter(|(a, _)| is_covered(a)).count();
-    let wrong =
-        Vec::from_iter(pairs.filter(|(a, b)| a.iter().all(|it| it.is_finite()) && !a.iter().zip(*b).all(is_close)));
+    let wrong = Vec::from_iter(pairs.filter(|(a, b)| !a.iter().zip(*b).all(|(&a, &b)| is_close(a, b))));
     match wrong.get(covered / 50) {
         Some((a, b)) => Err(format!("{} pixels differ, of {covered} covered: one is {b:?}, not {a:?}", wrong.len())),
         None => Ok(()),

@@ -86,6 +86,15 @@ impl Scene {
         }
         scene
     }
+
+    /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or in turn divided.
+    pub(crate) fn nudged(&self, factor: f64) -> Self {
+        let mut scene = self.clone();
+        let values = scene.attributes.values_mut().chain(scene.uniforms.values_mut()).flatten();
+        let factors = [factor, factor.recip(), 1.0].into_iter().cycle();
+        values.filter(|value| value.fract() != 0.0).zip(factors).for_each(|(value, factor)| *value *= factor);
+        scene
+    }
 }
 
 fn values(rng: &mut Rng, ty: Type, count: u32, lowest: f64) -> Vec<f64> {

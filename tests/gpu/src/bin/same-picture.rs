@@ -52,5 +52,5 @@ fn judge(record: &Value) -> Result<(), (&'static str, String)> {
     let reference = attempt("OpenGL fails on the original", || Reference::draw(&options, &sources))?;
     let compared = attempt(FAILED, || reference.compare(&options, &sources, Orientation::Flipped))?;
     compared.map_err(|detail| (DIFFERENT, detail))?;
-    if reference.drawn.is_empty() { Err(("the original covers no pixel", String::new())) } else { Ok(()) }
+    if reference.drawn.is_empty() { Err(("the original draws no steady pixel", String::new())) } else { Ok(()) }
 }
