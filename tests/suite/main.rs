@@ -5,6 +5,7 @@ mod emulation;
 mod evaluation_order;
 mod front;
 mod linking;
+mod lowering;
 mod matcher;
 mod normalize;
 mod pipeline;
