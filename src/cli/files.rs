@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
+use chamfer::tree_util::Rules;
+
 use super::{Failure, Result};
 
 /// The name that stands for standard input or output.
@@ -21,6 +23,12 @@ pub fn read_text(path: &Path) -> io::Result<String> {
         bytes = std::fs::read(path)?;
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// The rules in a file.
+pub fn read_rules(path: &Path) -> Result<Rules> {
+    let text = read_text(path).map_err(|error| failure("read", path, &error))?;
+    Rules::parse(&path.to_string_lossy(), &text).map_err(Failure::BrokenFile)
 }
 
 /// Writes to standard output. A reader that has seen enough is no failure.

@@ -4,6 +4,7 @@ mod commands;
 mod files;
 mod include;
 mod options;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,6 +29,8 @@ enum Failure {
     Refused(chamfer::diagnostic::Report),
     /// A wrong call, or a file that cannot be read or written: exit status 2.
     Call(String),
+    /// A file that the call names has a fault: exit status 2.
+    BrokenFile(chamfer::diagnostic::Report),
 }
 
 type Result<T = ()> = std::result::Result<T, Failure>;
@@ -45,6 +48,10 @@ pub fn run() -> ExitCode {
         Err(Failure::Refused(report)) => {
             reporting.show(&report);
             ExitCode::from(1)
+        }
+        Err(Failure::BrokenFile(report)) => {
+            reporting.show(&report);
+            ExitCode::from(2)
         }
         Err(Failure::Call(message)) => {
             let _ = writeln!(std::io::stderr(), "error: {message}");

@@ -1,8 +1,10 @@
 //! The way from sources to output: the options, the passes in their order, and the translator that runs them.
 
 mod guarantee;
+mod insertion;
 #[cfg(feature = "naga")]
 mod naga;
+mod observer;
 mod options;
 mod output;
 mod pass;
@@ -11,8 +13,10 @@ mod translator;
 
 pub use crate::transforms::lowering::{Bindings, ChosenBinding};
 pub use guarantee::Guarantee;
+pub use insertion::Insertion;
 #[cfg(feature = "naga")]
 pub use naga::NagaTranslation;
+pub use observer::{Observer, Step, Work};
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::Bindings;
+use super::{Insertion, Observer};
 use crate::back::spirv;
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec};
 use crate::front::{self, Includer};
+use crate::tree_util::Rules;
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -117,6 +119,12 @@ pub struct Options {
     pub enable: Vec<String>,
     /// Passes to turn off, by name.
     pub disable: Vec<String>,
+    /// Rewrite rules. Each set is applied in turn, so a later one sees what an earlier has made.
+    pub rules: Vec<Rules>,
+    /// Passes of your own.
+    pub insertions: Vec<Insertion>,
+    /// What watches each step.
+    pub observer: Option<Arc<dyn Observer>>,
     /// Runs the verifier after every pass.
     pub verify: bool,
     /// Runs the shaders on the CPU before and after every pass, and fails if [a result changes](crate::analysis::check_meaning).

@@ -1,10 +1,12 @@
 //! Runs the front end, the passes and a writer.
 
 use super::guarantee::{check_guarantees, check_order};
+use super::insertion::{position_of, with_insertions};
+use super::observer::observed;
 use super::pass::each_shader;
-use super::{Code, Context, Options, Output, Pass, Phase, Target, Translation, passes};
+use super::{Code, Context, Options, Output, Pass, Phase, Step, Target, Translation, passes};
 use crate::back::{glsl, spirv};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::dialect::Version;
 use crate::front::{self, Frontend, Source};
 use crate::interface::{self, Naming, Reflection};
@@ -30,9 +32,9 @@ impl Translator {
     /// A translator for `options`.
     ///
     /// # Errors
-    /// If they name a pass or a version that does not exist, or turn off a pass that another needs.
+    /// If they name a pass or a version that does not exist, or order the passes so that one lacks what it needs.
     pub fn new(options: Options) -> Result<Self> {
-        let passes = passes::all();
+        let passes = with_insertions(passes::all(), &options.insertions)?;
         check_options(&options, &passes)?;
         let enabled: Vec<Pass> = passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
         check_order(&enabled, &passes)?;
@@ -58,6 +60,14 @@ impl Translator {
     /// Every pass in order, and whether it is on.
     pub fn passes(&self) -> impl Iterator<Item = (&Pass, bool)> {
         self.passes.iter().map(|pass| (pass, is_on(pass, &self.options)))
+    }
+
+    /// Whether the pass called `name` is on.
+    ///
+    /// # Errors
+    /// If there is none.
+    pub fn is_on(&self, name: &str) -> Result<bool> {
+        position_of(&self.passes, name).map(|_| self.enabled.iter().any(|pass| pass.name == name))
     }
 
     /// The tree of one shader, before any pass. Its warnings are in [`Shader::warnings`].
@@ -143,7 +153,10 @@ impl Translator {
         write: impl FnOnce(&mut Self, &mut [Shader], Naming, &mut Reflection) -> Result<T, Report>,
     ) -> Result<(T, Reflection, Report), Report> {
         let (naming, mut reflection, mut warnings) = self.rewrite(shaders)?;
-        let written = write(self, shaders, naming, &mut reflection);
+        let observer = self.options.observer.clone();
+        let written = observed(observer.as_deref(), Step::Write, shaders, |shaders| {
+            write(self, shaders, naming, &mut reflection)
+        });
         take_warnings(shaders, &mut warnings);
         match written {
             Ok(written) => Ok((written, reflection, warnings)),
@@ -176,7 +189,9 @@ impl Translator {
     ) -> Result<(), Report> {
         for position in positions {
             let pass = &self.enabled[position];
-            pass.run(shaders, context)?;
+            observed(self.options.observer.as_deref(), Step::Pass(pass), shaders, |shaders| {
+                pass.run(shaders, context)
+            })?;
             if self.options.verify {
                 each_shader(shaders, |shader| {
                     let verified =
@@ -198,12 +213,16 @@ impl Translator {
     ) -> Result<T, Report> {
         let mut shaders = std::mem::take(&mut self.shaders);
         shaders.resize_with(shaders.len().max(sources.len()), Shader::default);
-        let mut report = Report::default();
-        for (&source, shader) in sources.iter().zip(&mut shaders) {
-            parse_into(&mut self.front_end, source, &self.front_options, shader)
-                .unwrap_or_else(|errors| report.append(errors));
-        }
-        let result = if report.is_empty() { work(self, &mut shaders[..sources.len()]) } else { Err(report) };
+        let used = &mut shaders[..sources.len()];
+        let parsed = observed(self.options.observer.as_deref(), Step::Parse, used, |shaders| {
+            let mut report = Report::default();
+            for (&source, shader) in sources.iter().zip(shaders) {
+                parse_into(&mut self.front_end, source, &self.front_options, shader)
+                    .unwrap_or_else(|errors| report.append(errors));
+            }
+            if report.is_empty() { Ok(()) } else { Err(report) }
+        });
+        let result = parsed.and_then(|()| work(self, used));
         self.shaders = shaders;
         result
     }
@@ -222,7 +241,10 @@ impl Translator {
         }
         let mut report = Report::default();
         take_warnings(shaders, &mut report);
-        let linked = checked.and_then(|()| if shaders.len() > 1 { link(shaders) } else { Ok(Report::default()) });
+        let linked = checked.and_then(|()| match shaders.len() > 1 {
+            true => observed(self.options.observer.as_deref(), Step::Link, shaders, link),
+            false => Ok(Report::default()),
+        });
         let report = report.and(linked.unwrap_or_else(|errors| errors));
         if report.has_errors() { Err(report) } else { Ok(report) }
     }
@@ -273,13 +295,8 @@ fn is_on(pass: &Pass, options: &Options) -> bool {
 }
 
 fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
-    let names = || passes.iter().map(|pass| pass.name);
-    if let Some(unknown) = options.enable.iter().chain(&options.disable).find(|name| names().all(|it| it != *name)) {
-        let error = Diagnostic::error(Span::NONE, format!("there is no pass `{unknown}`"));
-        return Err(did_you_mean(unknown, names()).into_iter().fold(error, Diagnostic::with_note));
-    }
-    if options.target != Target::Spirv && options.spirv != spirv::Options::default() {
-        return Err(Diagnostic::error(Span::NONE, "only SPIR-V takes a target environment or debug information"));
+    for name in options.enable.iter().chain(&options.disable) {
+        position_of(passes, name)?;
     }
     let version = options.target_version.map(if options.target == Target::Essl { Version::es } else { Version::gl });
     match version {

@@ -1,8 +1,12 @@
 //! Rules: what they match, and that operands are evaluated once, in order and only if reached.
 
-use chamfer::Stage;
 use chamfer::testing::TransformTest;
 use chamfer::tree_util::Rules;
+use chamfer::{Options, Source, Stage, Translator};
+use proptest::collection::vec;
+use proptest::prelude::{any, prop_assert};
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
 
 const ES3: &str = "#version 300 es
 precision highp float; precision highp int;
@@ -61,6 +65,7 @@ fn a_hole_is_evaluated_only_if_it_was_reached() {
         "y = b ? f() : g();",
         "bool k = b; float t = 0.0; if (k) t = f(); float e = 0.0; if (!k) e = g(); y = mix(e, t, k);",
     );
+    rules("$c ? $a : $b => !$c ? $b : $a;").turns("y = h() ? f() : g();", "y = !h() ? g() : f();");
     rules("$c ? $a : $a => $a;").turns("y = b ? sin(x) : sin(x);", "y = sin(x);");
 }
 
@@ -217,4 +222,114 @@ fn a_wrong_replacement_points_at_the_rule_and_at_the_shader() {
     rules("$T f($T x) {\n return x.z; }\nsin($x) => f($x);").refuses("x = sin(u);", "test.rules:2:11");
     rules("texture($s, $p) => textureOffset($s, $p, ivec2($p));")
         .refuses("o = texture(s, v.xy);", "must be a constant");
+}
+
+#[test]
+fn a_broken_file_is_refused_at_the_place() {
+    let (long, deep) = (format!("{}$x => $x;", "$x + ".repeat(100)), format!("{}$x", "-(".repeat(10_000)));
+    let cases = [
+        ("pow($x, 2.0) => $x * $y;", "1:22", "the pattern has no hole `$y`"),
+        ("pow($x, 2.0) => $x * $x", "1:22", "expected `;` after this"),
+        ("// first\npow($x, 2.0) $x;", "2:14", "expected `=>`, found `$x`"),
+        ("pow($x, 2.0 => $x;", "1:13", "expected `,` or `)`, found `=>`"),
+        ("pow($x, 2.0) => ;", "1:17", "expected an expression"),
+        ("pwo($x, 2.0) => $x;", "1:1", "did you mean `pow`?"),
+        ("pow($x) => $x;", "1:1", "`pow` never takes 1 argument"),
+        ("sin($x) => helper($x);", "1:12", "neither built in nor defined"),
+        ("sin(x) => x;", "1:5", "a hole is written `$x`"),
+        ("abs($x: flaot) => $x;", "1:9", "did you mean `float`?"),
+        ("abs($x) => $x: int;", "1:14", "limited in the pattern"),
+        ("$x => $x + 1.0;", "1:1", "more than a hole or a constant"),
+        ("sin($x) => $x * (1.0 + 1);", "1:18", "`+` does not take (float, int)"),
+        ("sin($x) => 1.2.3;", "1:15", "expected `;`"),
+        ("sin($x) => $x(1.0);", "1:12", "`$x` stands for an expression"),
+        ("if ($c) $a; => return $a + 1;", "1:23", "`$a` stands for statements"),
+        ("sin($x) if vertx => $x;", "1:12", "did you mean `vertex`?"),
+        ("/* open\nsin($x) => $x;", "1:1", "never closed"),
+        ("#define A 1", "1:1", "found `#`"),
+        ("sin($x) => é;", "1:12", "found `é`"),
+        ("format 2;", "1:8", "a later format needs a later chamfer"),
+        ("float f(float x) {\n    return y;\n}", "2:12", "`y` is not declared"),
+        ("float f(float x) { return f(x); }", "1:1", "calls itself"),
+        ("float f(float x) { return g(x); } float g(float x) { return x; }", "1:27", "`g` is not a declared function"),
+        ("float f(float x) { return x;", "1:28", "expected `}`"),
+        ("float f(int x) { return 1.0; } float f(int y) { return 2.0; }", "1:38", "already defined"),
+        ("float sin(float x) { return x; }", "1:7", "give the function another name"),
+        ("$T f(float x) { return x; }", "1:1", "no parameter has this type"),
+        ("float k = 1.0;", "1:9", "a rule file holds rules and functions"),
+        ("const float k = 1.0;", "1:1", "expected a rule or a function"),
+        (&long, "1:", "nests too deeply"),
+        (&deep, "1:", "nests too deeply"),
+    ];
+    for (text, place, words) in cases {
+        let report = Rules::parse("a.rules", text).unwrap_err().to_string();
+        assert!(report.contains(&format!("a.rules:{place}")) && report.contains(words), "{text}\n{report}");
+    }
+}
+
+/// Each `// BEFORE gives AFTER` under the rules of its block.
+#[test]
+fn the_manuals_examples_hold() {
+    let pages = [include_str!("../../docs/rules.md"), include_str!("../../docs/writing-a-transform.md")];
+    for block in pages.iter().flat_map(|page| page.split("```rules\n").skip(1)) {
+        let text = block.split("```").next().unwrap();
+        let rules = Rules::parse("manual", text).unwrap();
+        let test = TransformTest::new(Stage::Vertex, |shader| rules.apply(shader))
+            .prelude("#version 300 es\nfloat c; vec3 v; int i; float next() { return c++; }");
+        let examples = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(" gives "));
+        assert!(examples.map(|(before, after)| test.turns(before, after)).count() > 0, "{text}");
+    }
+}
+
+fn translated(rules: &str, body: &str) -> Result<String, chamfer::Report> {
+    let options = Options { rules: vec![Rules::parse("test.rules", rules)?], verify: true, ..Options::default() };
+    let text = format!("#version 300 es\nfloat x; bool b; float f() {{ return x++; }} void main() {{ {body} }}");
+    Ok(Translator::new(options)?.translate(&[Source::new(Stage::Vertex, &text)])?.text(Stage::Vertex).unwrap().into())
+}
+
+#[test]
+fn a_long_chain_gives_code_in_step_with_its_length() {
+    let nested = |open: &str, close: &str| format!("x = {}x{};", open.repeat(100), close.repeat(100));
+    let cases = [
+        ("$a + $b => $b + $a;", format!("x = x{};", " + f()".repeat(3000))),
+        ("$a + $b => -(-(-(-$a)) - $b);", format!("x = x{};", " + x".repeat(3000))),
+        ("$a + $b => $a + $a - $a + $b;", format!("x = x{};", " + x".repeat(3000))),
+        ("$a && $b => $b && $a;", format!("b = b{};", " && f() > 0.0".repeat(3000))),
+        ("abs($x) => max($x, -$x);", nested("abs(-", ")")),
+        ("$c ? $a : $b => !$c ? $b : $a;", nested("b ? f() : ", "")),
+    ];
+    for (rules, body) in cases {
+        let output = translated(rules, &body).unwrap();
+        assert!(output.len() < 30 * body.len(), "{rules} gives {} bytes for {}", output.len(), body.len());
+    }
+}
+
+#[test]
+fn a_rule_that_explodes_is_stopped() {
+    let nested = "if (b) ".repeat(40) + "x++;";
+    let report = translated("if ($c) $a; => if ($c) $a; else $a;", &nested).unwrap_err().to_string();
+    assert!(report.contains("this rule makes too much code"), "{report}");
+    let nested = "if (b) ".repeat(200) + "x++;";
+    let report = translated("if ($c) $a; => if (true) if ($c) $a;", &nested).unwrap_err().to_string();
+    assert!(report.contains("nest too deeply"), "{report}");
+}
+
+proptest::proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_mangled_file_is_refused_or_gives_a_sound_tree(edits in vec((any::<Index>(), any::<Index>()), 1..3)) {
+        const FILE: &str = "$T twice ( $T x ) { return x + x ; } pow ( $x : float , $k ) if $k > 1.0 => twice ( $x ) * $k ; \
+            $a [ $i ] = $x => $a [ $i ] += $x ; $c ? $a : $b => ! $c ? $b : $a ; $v . x => $v [ 0 ] ; \
+            for ( $s ; $c ; $t ) $b ; => { $s ; while ( $c ) { $b ; $t ; } } if ( $c ) $a ; => { bool t = $c ; if ( t ) $a ; }";
+        let mut words = Vec::from_iter(FILE.split_whitespace());
+        for (place, other) in edits {
+            let word = *other.get(&words);
+*place.get_mut(&mut words) = word;
+        }
+        let body = "vec2 v; for (int i = 0; i < 2; i++) if (b) v[i] = b ? pow(f(), 2.0) : v.x; for (; b; ) {}";
+        if let Err(report) = translated(&words.join(" "), body) {
+            prop_assert!(report.to_string().contains("test.rules:1:"), "{}\n{report}", words.join(" "));
+        }
+    }
 }

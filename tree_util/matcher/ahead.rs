@@ -61,6 +61,7 @@ impl Builder<'_> {
                 let comes_late = chosen & 1 << later.slot != 0
                     || operand.uses.zip(later.uses).is_some_and(|(own, its)| own.1 > its.0);
                 comes_late
+                    && !operand.excludes(later)
                     && (operand.uses.is_some() || asked & bit != 0)
                     && (effects & bit != 0 && may_disturb(shader, node, other)
                         || effects & 1 << later.slot != 0 && may_disturb(shader, other, node))

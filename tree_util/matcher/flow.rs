@@ -44,6 +44,11 @@ pub(super) struct Operand {
 }
 
 impl Operand {
+    /// Whether the pattern never reaches both, as with the arms of `?:`.
+    pub fn excludes(&self, other: &Self) -> bool {
+        self.guards.iter().zip(&other.guards).any(|(own, its)| own.1 != its.1 && own.0.is_like(&its.0))
+    }
+
     /// Whether the replacement evaluates it just as the pattern does, but for the order.
     pub fn is_plain(&self) -> bool {
         self.uses.is_some() && !(self.is_repeated || self.is_eager || self.is_lazy || self.is_overtaken)

@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::term::{Binding, Sort, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::{Hole, TokenKind, number, parse_function_among};
-use crate::tree::{FunctionId, NodeId, Type};
+use crate::tree::{FunctionId, NodeId, Op, Type};
 
 #[derive(Debug)]
 pub(super) struct Helper {
@@ -34,7 +34,7 @@ impl Reader<'_> {
         const MOST: usize = 256;
         let start = self.peek(0).span;
         self.slots.clear();
-        self.type_term()?;
+        let (result, _) = self.type_term()?;
         let (name, token) = (self.word(), self.advance());
         if token.name().word().is_some() {
             return Err(Diagnostic::error(
@@ -47,6 +47,9 @@ impl Reader<'_> {
         let parameters = self.parameters().map_err(|error| error.with_note("a rule file holds rules and functions"))?;
         if helpers.iter().any(|other| other.name == name && other.parameters == parameters) {
             return Err(Diagnostic::error(token.span, format!("`{name}` is already defined with these parameters")));
+        }
+        if result.slot().is_some() && parameters.iter().all(|&(ty, _)| ty != result) {
+            return Err(Diagnostic::error(start, "no parameter has this type"));
         }
         let holes: Vec<String> = self.slots.iter().map(|slot| slot.0[1..].into()).collect();
         let (callees, span, is_generic) = (self.skip_body(helpers)?, self.since(start), !holes.is_empty());
@@ -151,6 +154,13 @@ impl Builder<'_> {
             _ => None,
         });
         let function = parse_function_among(self.shader, &helper.text, helper.span.start, holes, &callees)?;
+        let shader = &*self.shader;
+        if shader
+            .descendants(shader.body(function).unwrap_or(NodeId::NONE))
+            .any(|node| shader.op(node) == Op::Call(function))
+        {
+            return Err(Diagnostic::error(helper.span, format!("`{}` calls itself", helper.name)));
+        }
         self.instances.push(Instance { helper: position, types, function });
         Ok(function)
     }

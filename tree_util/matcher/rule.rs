@@ -28,8 +28,8 @@ pub(super) struct Rule {
     is_in_order: bool,
     /// Whether the replacement is a constant expression if its holes are.
     keeps_constants: bool,
-    /// Whether it can put a jump or a label where none may stand.
-    pub moves_jumps: bool,
+    /// Whether it can put a jump, a label or a loop's variable where none may stand.
+    pub needs_verifying: bool,
 }
 
 impl Rule {
@@ -54,17 +54,14 @@ impl Rule {
                 || matches!(term.form, Form::Builtin(function, _) if !function.is_constant())
                 || term.slot().is_some_and(|slot| reader.slots[slot].1 == Sort::Parameter)
         };
-        let is_loop = |term: &&Term| matches!(term.form, Form::Op(Op::Loop(_)));
-        let is_switch = |term: &&Term| term.form == Form::Op(Op::Switch);
-        let holders = |side: &Term| (side.parts().filter(is_loop).count(), side.parts().filter(is_switch).count());
         let asks_each_match =
             condition.iter().flat_map(Term::parts).any(|term| matches!(term.form, Form::Slot(..) | Form::Construct(_)));
         let keeps_constants = !replacement.parts().any(is_variable);
-        let moves_jumps = has_free_jump(&replacement) || holders(&replacement) != holders(&pattern.term);
+        let needs_verifying = has_free_jump(&replacement) || !keeps_bodies(&pattern.term, &replacement);
         Ok(Self {
             asks_each_match,
             keeps_constants,
-            moves_jumps,
+            needs_verifying,
             sorts: reader.slots.iter().map(|slot| slot.1).collect(),
             span: reader.since(start),
             operands: Vec::new(),
@@ -218,4 +215,12 @@ fn has_free_jump(term: &Term) -> bool {
         Form::Op(Op::Return | Op::Jump(_)) => true,
         _ => term.operands.iter().any(has_free_jump),
     }
+}
+
+/// Whether each side has no loop or `switch`, or is one with the same start and body.
+fn keeps_bodies(pattern: &Term, replacement: &Term) -> bool {
+    let is_holder = |term: &&Term| matches!(term.form, Form::Op(Op::Loop(_) | Op::Switch));
+    let is_kept = |position: usize| pattern.operands[position].is_like(&replacement.operands[position]);
+    pattern.parts().chain(replacement.parts()).all(|term| !is_holder(&term))
+        || is_holder(&pattern) && pattern.form == replacement.form && is_kept(0) && is_kept(pattern.operands.len() - 1)
 }

@@ -111,7 +111,9 @@ fn read<'a>(mut reader: Reader<'a>, parameters: &[&'a str]) -> Result<(Vec<Rule>
         reader.expect(";")?;
     }
     while !reader.at(TokenKind::End) {
-        if reader.at_declaration() {
+        if ["const", "uniform", "struct", "precision"].contains(&reader.word()) {
+            return Err(reader.expected("a rule or a function"));
+        } else if reader.at_declaration() {
             reader.helper(&mut helpers, &mut tried)?;
         } else {
             reader.slots = parameters.iter().map(|&name| (name, Sort::Parameter)).collect();
@@ -144,7 +146,7 @@ impl Compiled {
         if builder.instances.len() > 1 {
             drop_uncalled(&mut builder);
         }
-        match found.iter().map(|it| &self.rules[it.rule]).find(|rule| rule.moves_jumps) {
+        match found.iter().map(|it| &self.rules[it.rule]).find(|rule| rule.needs_verifying) {
             Some(rule) => {
                 verify(shader).map_err(|error| self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE)))
             }

@@ -8,6 +8,7 @@ mod optimizing;
 mod passes;
 mod preprocessing;
 mod reporting;
+mod rewriting;
 mod target;
 
 use chamfer::{Options, Translator};
@@ -33,6 +34,8 @@ pub struct Settings {
     passes: passes::PassOptions,
     #[command(flatten)]
     optimizing: optimizing::Optimizing,
+    #[command(flatten)]
+    rewriting: rewriting::Rewriting,
 }
 
 impl Settings {
@@ -43,21 +46,23 @@ impl Settings {
         self.bindings.apply(&mut options);
         self.passes.apply(&mut options);
         self.optimizing.apply(&mut options);
+        self.rewriting.apply(&mut options)?;
         self.preprocessing.apply(&mut options);
         Ok(options)
     }
 
     pub fn translator(&self) -> Result<Translator> {
-        Self::translator_for(self.options()?)
+        self.translator_for(self.options()?)
     }
 
     /// A translator that also warns of likely mistakes.
     pub fn linter(&self) -> Result<Translator> {
-        Self::translator_for(Options { lint: true, ..self.options()? })
+        self.translator_for(Options { lint: true, ..self.options()? })
     }
 
-    fn translator_for(options: Options) -> Result<Translator> {
-        Translator::new(options).map_err(|error| {
+    fn translator_for(&self, options: Options) -> Result<Translator> {
+        let translator = Translator::new(options);
+        translator.and_then(|translator| self.rewriting.check(&translator).map(|()| translator)).map_err(|error| {
             let lines = std::iter::once(error.message()).chain(error.notes().iter().map(String::as_str));
             Failure::Call(Vec::from_iter(lines).join("\n  = "))
         })

@@ -29,6 +29,10 @@ pub(super) fn early() -> Vec<Pass> {
             "drops statements that do nothing or are never reached",
             |shader, _| prune_no_ops(shader),
         ),
+        Pass::new(Phase::Shader, "apply-rules", "applies the user's rewrite rules", |shader, context| {
+            context.options.rules.iter().try_for_each(|rules| rules.apply(shader))
+        })
+        .when(|options| !options.rules.is_empty()),
         Pass::new(
             Phase::Shader,
             "fold-array-length",
