@@ -105,7 +105,7 @@ impl Naming {
 
     fn is_reserved(&self, names: &Names, text: &str, word: Option<&Word>, scope: Scope) -> bool {
         // What a reserved name turns into is reserved too. Scopes nest, so it is reserved in all of them.
-        let bare = text.trim_start_matches(USER);
+        let bare = if text.starts_with(USER) { text.trim_start_matches(USER) } else { text };
         let (word, scope) = match bare.len() == text.len() {
             true => (word, scope),
             false => (names.find(bare).and_then(Name::word), Scope::Global),

@@ -26,22 +26,27 @@ pub(super) fn writer(options: &Options, enabled: &[Pass]) -> Writer {
         Target::Msl => Language::Msl,
         _ => Language::Wgsl,
     };
-    Writer::new(language, options.is_hardened(), enabled.iter().any(|pass| pass.name == "ensure-loop-progress"))
+    Writer::new(
+        language,
+        options.is_hardened(),
+        enabled.iter().any(|pass| pass.name == "ensure-loop-progress"),
+        options.verify,
+    )
 }
 
 fn build(
-    language: Language,
+    writer: &mut Writer,
     shaders: &mut [Shader],
     naming: Naming,
     reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
-    let is_alone = shaders.len() == 1;
+    let (language, is_alone) = (writer.language, shaders.len() == 1);
     let default_block_size = reflection.default_block.as_ref().map_or(0, |block| block.size);
     let mut modules = Vec::with_capacity(shaders.len());
     each_shader(shaders, |shader| {
         let keeps_unused_inputs = is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
         let options = back::Options { language, naming, keeps_unused_inputs, default_block_size };
-        let (module, warnings) = back::to_module(shader, &options)?;
+        let (module, warnings) = back::build(shader, &options, &mut writer.spare)?;
         shader.warnings.extend(warnings);
         modules.push((shader.stage(), module));
         Ok(())
@@ -55,7 +60,7 @@ pub(super) fn modules(
     naming: Naming,
     reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
-    let modules = build(writer.language, shaders, naming, reflection)?;
+    let modules = build(writer, shaders, naming, reflection)?;
     for (shader, (_, module)) in shaders.iter().zip(&modules) {
         writer.validate(module).map_err(|error| Report::new(&shader.sources, [error]))?;
     }
@@ -68,7 +73,7 @@ pub(super) fn write(
     naming: Naming,
     reflection: &mut Reflection,
 ) -> Result<Vec<Output>, Report> {
-    let modules = build(writer.language, shaders, naming, reflection)?;
+    let modules = build(writer, shaders, naming, reflection)?;
     if writer.language == Language::Msl {
         // C++ reserves `main`.
         reflection.entry_points.values_mut().for_each(|name| name.to_mut().push('_'));
@@ -80,5 +85,7 @@ pub(super) fn write(
             Err(error) => Err(Report::new(&shader.sources, [error])),
         }
     });
-    outputs.collect()
+    let outputs = outputs.collect();
+    modules.into_iter().for_each(|(_, module)| writer.spare.reclaim(module));
+    outputs
 }

@@ -7,6 +7,8 @@ mod front;
 mod linking;
 mod lowering;
 mod matcher;
+#[cfg(feature = "naga")]
+mod naga;
 mod normalize;
 mod pipeline;
 mod reflection;

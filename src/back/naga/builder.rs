@@ -8,6 +8,7 @@ use naga::{BinaryOperator, Block, Expression, Handle, MathFunction, Statement};
 
 use super::entry::Port;
 use super::memory::{Form, Memory, Stored};
+use super::spare::Spare;
 use super::survey::Survey;
 use super::types::NUMERIC_TYPES;
 use super::variable::{Global, Slot};
@@ -31,7 +32,7 @@ pub(super) struct Typed {
 
 /// What is known of an expression.
 #[derive(Clone, Copy)]
-struct Facts {
+pub(super) struct Facts {
     /// The operations that are written where it is used.
     weight: u8,
     /// Whether WGSL evaluates it when it compiles.
@@ -52,7 +53,6 @@ pub(super) struct Body {
     pub loops: u32,
     /// Whether a `continuing` block is open, which nothing may leave.
     pub is_continuing: bool,
-    facts: Vec<Facts>,
     /// The expressions before this one need no further `Emit`.
     emitted: usize,
 }
@@ -61,6 +61,8 @@ pub(super) struct Builder<'a> {
     pub shader: &'a Shader,
     pub options: &'a Options,
     pub survey: &'a Survey,
+    /// Its `facts` are those of the expressions of `body`.
+    pub spare: &'a mut Spare,
     pub module: naga::Module,
     pub body: Body,
     pub layouter: naga::proc::Layouter,
@@ -100,13 +102,14 @@ pub(super) fn vector_size(size: u32) -> naga::VectorSize {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(shader: &'a Shader, options: &'a Options, survey: &'a Survey) -> Self {
+    pub fn new(shader: &'a Shader, options: &'a Options, survey: &'a Survey, spare: &'a mut Spare) -> Self {
         const EXPRESSIONS_PER_NODE: usize = 8;
         Self {
             shader,
             options,
             survey,
-            module: naga::Module::default(),
+            module: spare.module(),
+            spare,
             body: Body::default(),
             layouter: naga::proc::Layouter::default(),
             numeric_types: [None; NUMERIC_TYPES],
@@ -124,6 +127,12 @@ impl<'a> Builder<'a> {
             error: None,
             warnings: Vec::new(),
         }
+    }
+
+    pub fn start_function(&mut self, name: Option<String>, result: Option<Type>) {
+        let mut function = naga::Function { name, ..self.spare.function() };
+        self.spare.facts.clear();
+        self.body = Body { block: std::mem::take(&mut function.body), function, result, ..Body::default() };
     }
 
     /// Records that the target has no `what`.
@@ -173,7 +182,8 @@ impl<'a> Builder<'a> {
     }
 
     pub fn name(&self, name: Name, namespace: Namespace) -> Option<String> {
-        let mut text = String::new();
+        const LONGEST_PREFIX: usize = 3;
+        let mut text = String::with_capacity(self.shader[name].len() + LONGEST_PREFIX);
         self.options.naming.append(&self.shader.names, name, namespace, Scope::Inner, &mut text);
         // What has been taken out of a struct is named by its path.
         Some(if text.contains('.') { text.replace('.', "_") } else { text }).filter(|text| !text.is_empty())
@@ -192,7 +202,7 @@ impl<'a> Builder<'a> {
                 self.fail(self.shader.limits.exceeded(Limit::MaxGeneratedNodes, self.span, "this takes too much code"))
             }
         }
-        self.body.facts.push(facts);
+        self.spare.facts.push(facts);
         self.body.function.expressions.append(expression, naga_span(self.span))
     }
 
@@ -220,7 +230,7 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn combine(&self, operands: impl Iterator<Item = Handle<Expression>>) -> Facts {
-        operands.map(|it| self.body.facts[it.index()]).fold(Facts { weight: 1, is_constant: true }, |sum, it| Facts {
+        operands.map(|it| self.spare.facts[it.index()]).fold(Facts { weight: 1, is_constant: true }, |sum, it| Facts {
             weight: sum.weight.saturating_add(it.weight),
             is_constant: sum.is_constant && it.is_constant,
         })
@@ -238,14 +248,14 @@ impl<'a> Builder<'a> {
     /// Has `value` written once, under `name`, unless it is a leaf or has a name.
     pub fn give_name(&mut self, value: Typed, name: String) {
         if !self.body.function.expressions[value.handle].needs_pre_emit() {
-            self.body.facts[value.handle.index()].weight = 0;
+            self.spare.facts[value.handle.index()].weight = 0;
             self.body.function.named_expressions.entry(value.handle).or_insert(name);
         }
     }
 
     #[inline]
     pub fn is_constant(&self, value: Typed) -> bool {
-        self.body.facts[value.handle.index()].is_constant
+        self.spare.facts[value.handle.index()].is_constant
     }
 
     /// `value` in a form that WGSL does not evaluate when it compiles.

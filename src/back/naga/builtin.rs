@@ -7,6 +7,7 @@ use naga::{
     BinaryOperator, DerivativeAxis, DerivativeControl, Expression, MathFunction, PredeclaredType, RelationalFunction,
 };
 
+use super::Language;
 use super::builder::{Builder, Typed, vector_size};
 use crate::tree::{Builtin, NodeId, Scalar, Type, Value};
 
@@ -146,7 +147,14 @@ impl Builder<'_> {
             (Builtin::All, &[x]) => self.reduce(RelationalFunction::All, x),
             (Builtin::Any, &[x]) => self.reduce(RelationalFunction::Any, x),
             (Builtin::Isnan | Builtin::Isinf, &[x]) => self.classify(function, x, ty),
-            (_, &[x]) if is_bitcast(function) => self.bitcast(x, ty),
+            (_, &[x]) if is_bitcast(function) => {
+                let is_wide = [x.ty, ty].iter().any(|it| it.scalar().is_some_and(|scalar| scalar.bits() == 64));
+                if is_wide && self.is_for(Language::Hlsl) {
+                    self.refuse_function(function, ty)
+                } else {
+                    self.bitcast(x, ty)
+                }
+            }
             (_, &[x, ..]) => match (math_function(function), comparison(function), derivative(function)) {
                 (Some(function), ..) => self.direct_function(function, arguments, ty),
                 (_, Some(operator), _) => self.binary(operator, x, arguments[1], ty),

@@ -10,8 +10,9 @@ use super::survey::Usage;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage, Type, VariableId,
+    BuiltinVariable, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage, Swizzle, Type, VariableId,
 };
+use crate::tree_util::uses_of;
 
 /// The name of every entry point.
 pub(super) const ENTRY_POINT: &str = "main";
@@ -91,7 +92,7 @@ impl Builder<'_> {
     pub(super) fn entry_point(&mut self, body: NodeId) {
         let shader = self.shader;
         self.span = shader.span(body);
-        self.body.function.name = Some(ENTRY_POINT.to_owned());
+        self.start_function(Some(ENTRY_POINT.to_owned()), None);
         self.declare_inputs();
         self.declare_outputs();
         self.initialize_globals();
@@ -168,7 +169,7 @@ impl Builder<'_> {
         let seat =
             builtin(which, port.ty, is_invariant).filter(|_| !is_missing && (!is_point || self.is_for(Language::Msl)));
         if seat.is_none() {
-            let first_use = crate::tree_util::uses_of(shader, id).first().map_or(Span::NONE, |&it| shader.span(it));
+            let first_use = uses_of(shader, id).first().map_or(Span::NONE, |&it| shader.span(it));
             self.at(first_use, |this| match is_point {
                 true => this.warn(&format!("every point of {} is one pixel", this.options.language)),
                 false => this.refuse(&format!("`{}` in {} shaders", which.name(), shader.stage())),
@@ -278,7 +279,7 @@ impl Builder<'_> {
             Seat::Component { component, .. } => {
                 shared.push((port, argument));
                 let components = [0, 1, 2, 3].map(|it| (component + it).min(3) as u8);
-                self.swizzle(argument, crate::tree::Swizzle::new(&components[..ty.rows() as usize]))
+                self.swizzle(argument, Swizzle::new(&components[..ty.rows() as usize]))
             }
             _ if argument.ty == ty => argument,
             _ => {

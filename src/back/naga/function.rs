@@ -13,8 +13,7 @@ impl Builder<'_> {
         let function = &self.shader[id];
         let Some(body) = self.shader.body(id) else { return };
         self.span = function.span;
-        self.body.result = Some(function.result);
-        self.body.function.name = self.name(function.name, function.namespace);
+        self.start_function(self.name(function.name, function.namespace), Some(function.result));
         if function.result != Type::VOID {
             self.body.function.result = Some(FunctionResult { ty: self.ty(function.result), binding: None });
         }
@@ -45,7 +44,7 @@ impl Builder<'_> {
         self.add_result(Expression::FunctionArgument(self.body.function.arguments.len() as u32 - 1), ty)
     }
 
-    /// Ends the function with a `return` if it needs one, and starts the next.
+    /// Ends the function with a `return` if it needs one.
     pub(super) fn finish_function(&mut self) -> naga::Function {
         if self.body.function.result.is_some() && !self.has_left() {
             self.leave();

@@ -87,6 +87,11 @@ impl Builder<'_> {
                 self.warn("`debugPrintfEXT` prints nothing on this target");
                 nodes.iter().for_each(|&argument| self.statement(argument));
             }
+            // GLSL 4.60, 8.15.
+            (Builtin::Noise1 | Builtin::Noise2 | Builtin::Noise3 | Builtin::Noise4, ..) => {
+                self.statement(nodes[0]);
+                return Some(self.zero(ty));
+            }
             _ if nodes.is_empty() || ty == Type::VOID => return Some(self.refuse_function(function, ty)),
             _ => return Some(self.subgroup_function(function, nodes, ty)),
         }

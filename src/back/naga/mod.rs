@@ -3,6 +3,7 @@
 //! [`Translator::translate_to_naga`](crate::Translator::translate_to_naga) runs the passes that this needs, and then
 //! [`to_module`]. What is left for here is what naga's IR spells differently: the order of evaluation, copies for
 //! `out` arguments, fall-through, mixed shapes, memory layout, and inputs and outputs as an entry point's own.
+#![cfg_attr(doctest, doc = include_str!("../../../docs/wgpu.md"))]
 
 mod builder;
 mod builtin;
@@ -17,6 +18,7 @@ mod memory;
 mod operator;
 mod place;
 mod resource;
+mod spare;
 mod statement;
 mod survey;
 mod text;
@@ -29,7 +31,7 @@ use std::fmt;
 use naga::valid::Capabilities;
 #[doc(no_inline)]
 pub use naga::{self, Module};
-pub(crate) use text::Writer;
+pub(crate) use {spare::Spare, text::Writer};
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Stage;
@@ -87,13 +89,23 @@ pub struct Options {
 /// # Errors
 /// The first construct that naga's IR or the language cannot express.
 pub fn to_module(shader: &Shader, options: &Options) -> Result<(Module, Vec<Diagnostic>)> {
+    build(shader, options, &mut Spare::default())
+}
+
+pub(crate) fn build(shader: &Shader, options: &Options, spare: &mut Spare) -> Result<(Module, Vec<Diagnostic>)> {
     let (main, body) = find_main(shader).ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))?;
     if !matches!(shader.stage(), Stage::Vertex | Stage::Fragment | Stage::Compute) {
         let message = format!("{} has no {} shaders", options.language, shader.stage());
         return Err(Diagnostic::error(shader[main].span, message));
     }
+    if let Some(id) = types::find_deep_struct(&shader.types) {
+        return Err(Diagnostic::error(
+            shader[id].span,
+            format!("{} has no types that nest so deeply", options.language),
+        ));
+    }
     let survey = survey::Survey::new(shader, main);
-    let mut builder = builder::Builder::new(shader, options, &survey);
+    let mut builder = builder::Builder::new(shader, options, &survey, spare);
     builder.warn_of_fixed_constants();
     survey.functions.iter().filter(|&&function| function != main).for_each(|&function| builder.function(function));
     builder.entry_point(body);

@@ -5,10 +5,10 @@ use std::error::Error;
 use naga::back::{hlsl, msl, wgsl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, ArraySize, Binding, BuiltIn, Module, TypeInner};
+use naga::{AddressSpace, ArraySize, Binding, Block, BuiltIn, ImageClass, Module, Scalar, Statement, TypeInner};
 
-use super::Language;
 use super::entry::ENTRY_POINT;
+use super::{Language, Spare};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Stage;
 use crate::interface::{MetalSlot, MetalTable};
@@ -26,18 +26,35 @@ pub(crate) struct Writer {
     checks_bounds: bool,
     /// Whether every loop gets a counter that ends it, so that a compiler can assume nothing from its ending.
     bounds_loops: bool,
-    validator: Validator,
+    pub spare: Spare,
+    thorough: Validator,
+    /// For modules in which only a fault of ours could make an expression or a statement invalid.
+    quick: Option<Validator>,
 }
 
 impl Writer {
-    pub fn new(language: Language, checks_bounds: bool, bounds_loops: bool) -> Self {
-        let validator = Validator::new(ValidationFlags::all(), language.capabilities());
-        Self { language, checks_bounds, bounds_loops, validator }
+    pub fn new(language: Language, checks_bounds: bool, bounds_loops: bool, verifies: bool) -> Self {
+        let validator = |flags| Validator::new(flags, language.capabilities());
+        let quick = (!checks_bounds && !verifies).then(|| validator(ValidationFlags::BINDINGS));
+        Self {
+            language,
+            checks_bounds,
+            bounds_loops,
+            spare: Spare::default(),
+            thorough: validator(ValidationFlags::all()),
+            quick,
+        }
     }
 
     /// The last net: what naga refuses is told at the source that it came from.
-    pub fn validate(&mut self, module: &Module) -> Result<ModuleInfo> {
-        self.validator.validate(module).map_err(|error| {
+    pub fn validate(&mut self, module: &Module) -> Result<()> {
+        with_room(module, || self.analyze(module, false).map(drop))
+    }
+
+    fn analyze(&mut self, module: &Module, may_be_quick: bool) -> Result<ModuleInfo> {
+        let quick =
+            self.quick.as_mut().filter(|_| may_be_quick && module.types.iter().all(|(_, ty)| is_ordinary(&ty.inner)));
+        quick.unwrap_or(&mut self.thorough).validate(module).map_err(|error| {
             let range = error.spans().filter_map(|(span, _)| span.to_range()).last();
             let span = range.map_or(Span::NONE, |it| Span { start: it.start as u32 + 1, end: it.end as u32 + 1 });
             self.inexpressible(span, error.as_inner())
@@ -57,12 +74,14 @@ impl Writer {
         next: Option<&Module>,
         slots: &mut Vec<MetalSlot>,
     ) -> Result<String> {
-        let info = self.validate(module)?;
-        match self.language {
-            Language::Wgsl => self.wgsl(module, &info),
-            Language::Hlsl => self.hlsl(module, &info, next),
-            Language::Msl => self.msl(module, &info, stage, slots),
-        }
+        with_room(module, || {
+            let info = self.analyze(module, true)?;
+            match self.language {
+                Language::Wgsl => self.wgsl(module, &info),
+                Language::Hlsl => self.hlsl(module, &info, next),
+                Language::Msl => self.msl(module, &info, stage, slots),
+            }
+        })
     }
 
     fn wgsl(&self, module: &Module, info: &ModuleInfo) -> Result<String> {
@@ -140,6 +159,39 @@ impl Writer {
         let mut names = written.entry_point_names.into_iter();
         names.try_for_each(|name| name.map(drop)).map_err(|error| self.inexpressible(Span::NONE, &error))?;
         Ok(text)
+    }
+}
+
+/// Runs `work`, on a stack of its own if `module` has deep blocks or may have deep types. naga recurses over both,
+/// and without optimisation takes 45 KiB a level.
+fn with_room<T>(module: &Module, work: impl FnOnce() -> T) -> T {
+    const LEVELS: u32 = 12;
+    const TYPES: usize = 40;
+    const STACK_BYTES: usize = 16 << 20;
+    let entries = module.entry_points.iter().map(|entry| &entry.function);
+    let mut functions = module.functions.iter().map(|(_, function)| function).chain(entries);
+    let is_deep = module.types.len() > TYPES || functions.any(|function| is_deeper(&function.body, LEVELS));
+    if is_deep { stacker::grow(STACK_BYTES, work) } else { work() }
+}
+
+fn is_deeper(block: &Block, levels: u32) -> bool {
+    levels == 0
+        || block.iter().any(|statement| match statement {
+            Statement::If { accept: one, reject: other, .. } | Statement::Loop { body: one, continuing: other, .. } => {
+                is_deeper(one, levels - 1) || is_deeper(other, levels - 1)
+            }
+            Statement::Switch { cases, .. } => cases.iter().any(|case| is_deeper(&case.body, levels - 1)),
+            _ => false,
+        })
+}
+
+/// Whether every writer has all of GLSL's operations on this type.
+fn is_ordinary(ty: &TypeInner) -> bool {
+    match *ty {
+        TypeInner::Scalar(scalar) => matches!(scalar, Scalar::BOOL | Scalar::I32 | Scalar::U32 | Scalar::F32),
+        TypeInner::Image { class, .. } => matches!(class, ImageClass::Sampled { .. }),
+        TypeInner::Atomic(_) | TypeInner::BindingArray { .. } => false,
+        _ => true,
     }
 }
 

@@ -6,6 +6,7 @@ use naga::{BinaryOperator, Expression, Handle, ImageQuery, Statement};
 
 use super::builder::{Builder, Typed};
 use super::invocation::atomic_function;
+use super::survey::Usage;
 use crate::tree::{Builtin, Dimension, Image, ImageKind, NodeId, Op, Scalar, Type};
 
 /// The coordinates of a texel or a direction, without the layer.
@@ -26,6 +27,10 @@ impl Builder<'_> {
         let Some(image) = shader.ty(first).image().filter(is_known) else {
             return Some(self.refuse_value(&format!("`{}`", shader.type_name(shader.ty(first))), ty));
         };
+        let is_query = ty.is_integer() && image.texel == Scalar::Float;
+        if !image.shadow && !is_query && self.is_compared(first) {
+            self.refuse("way to read a texture both with and without depth comparison");
+        }
         let opaque = self.opaque(first);
         let texture = opaque.texture;
         Some(match function {
@@ -41,6 +46,12 @@ impl Builder<'_> {
             _ if image.kind == ImageKind::Storage => return self.write_image(function, texture, image, call),
             _ => self.lookup(function, opaque, image, rest, ty),
         })
+    }
+
+    /// Whether the texture of the opaque operand `node` serves for depth comparisons somewhere.
+    fn is_compared(&self, node: NodeId) -> bool {
+        let texture = if self.shader.op(node) == Op::Construct { self.shader.children(node)[0] } else { node };
+        self.shader.root_variable(texture).is_some_and(|it| self.survey.usage(it).contains(Usage::COMPARED))
     }
 
     pub(super) fn query(&mut self, image: Handle<Expression>, query: ImageQuery, rows: u32, scalar: Scalar) -> Typed {

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::locations::column_components;
-use super::{Layouts, Packing, Placed, Rules, Slot, Unit, element_count, feedback, location_limit};
+use super::{Layouts, Packing, Placed, Rules, Slot, Unit, element_count, feedback, location_limit, per_vertex_type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::{Api, Extension, Limit, Stage};
 use crate::interface::declaration::{interface_name, is_subroutine};
@@ -252,7 +252,13 @@ pub fn check_aliasing(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>, st
     };
     let mut taken: HashMap<(u32, u32), Row> = HashMap::new();
     let variables = || shader.globals().map(|(id, _)| &shader[id]).filter(|it| storages.contains(&it.storage));
-    if variables().nth(1).is_none() && variables().all(|it| shader.types.block(it.ty).is_none()) {
+    // As a rule, no two share a location at all.
+    let apart = variables().try_fold(0_u128, |used, it| {
+        let (first, count) = (it.layout.get(LayoutKey::Location), layouts.locations(per_vertex_type(shader, it)));
+        let own = first.map_or(Some(0), |first| (first < 64 && count < 64).then(|| ((1 << count) - 1) << first))?;
+        (used & own == 0 && shader.types.block(it.ty).is_none()).then_some(used | own)
+    });
+    if apart.is_some() {
         return;
     }
     for variable in variables() {

@@ -6,12 +6,31 @@ use crate::diagnostic::Result;
 use crate::transforms::retarget::from_library;
 use crate::tree::{Builtin, Op, Shader, Type};
 
-const LIBRARY: [&str; 2] =
-    [include_str!("../../../shaders/retarget/matrix.glsl"), include_str!("../../../shaders/naga/integer.glsl")];
+const LIBRARY: [&str; 3] = [
+    include_str!("../../../shaders/retarget/matrix.glsl"),
+    include_str!("../../../shaders/naga/integer.glsl"),
+    include_str!("../../../shaders/naga/subgroup.glsl"),
+];
 
 /// Each comes before those that its definition calls.
-const MISSING: [Builtin; 5] =
-    [Builtin::Inverse, Builtin::UaddCarry, Builtin::UsubBorrow, Builtin::ImulExtended, Builtin::UmulExtended];
+const MISSING: [Builtin; 13] = {
+    use Builtin::*;
+    [
+        Inverse,
+        UaddCarry,
+        UsubBorrow,
+        ImulExtended,
+        UmulExtended,
+        SubgroupElect,
+        SubgroupAllEqual,
+        AllInvocationsEqual,
+        SubgroupInverseBallot,
+        SubgroupBallotBitCount,
+        SubgroupBallotInclusiveBitCount,
+        SubgroupBallotExclusiveBitCount,
+        SubgroupBallotBitExtract,
+    ]
+};
 
 /// Replaces each call of those functions.
 ///

@@ -1,0 +1,37 @@
+// Subgroup functions in terms of those that naga's IR has. `../retarget/common.glsl` says how this file is read.
+
+bool subgroupElect() { return subgroupBroadcastFirst(gl_SubgroupInvocationID) == gl_SubgroupInvocationID; }
+
+bool subgroupAllEqual(genType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
+
+bool subgroupAllEqual(genIType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
+
+bool subgroupAllEqual(genUType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
+
+bool subgroupAllEqual(bool value) { return subgroupAll(value) == subgroupAny(value); }
+
+bool allInvocationsEqual(bool value) { return subgroupAll(value) == subgroupAny(value); }
+
+bool subgroupInverseBallot(uvec4 value) { return subgroupBallotBitExtract(value, gl_SubgroupInvocationID); }
+
+bool subgroupBallotBitExtract(uvec4 value, uint index) { return (value[index >> 5] >> (index & 31u) & 1u) != 0u; }
+
+uint subgroupBallotBitCount(uvec4 value) {
+    uint count = 0u;
+    for (uint word = 0u; 32u * word < gl_SubgroupSize; word++) {
+        count += bitCount(bitfieldExtract(value[word], 0, int(min(gl_SubgroupSize - 32u * word, 32u))));
+    }
+    return count;
+}
+
+uint subgroupBallotInclusiveBitCount(uvec4 value) {
+    return subgroupBallotExclusiveBitCount(value) + uint(subgroupBallotBitExtract(value, gl_SubgroupInvocationID));
+}
+
+uint subgroupBallotExclusiveBitCount(uvec4 value) {
+    uint count = 0u;
+    for (uint word = 0u; 32u * word < gl_SubgroupInvocationID; word++) {
+        count += bitCount(bitfieldExtract(value[word], 0, int(min(gl_SubgroupInvocationID - 32u * word, 32u))));
+    }
+    return count;
+}
