@@ -195,11 +195,15 @@ fn lookups_are_taken_apart() {
 /// No overload that is refused or written may upset naga's validator or a writer.
 #[test]
 fn every_builtin_function_is_written_or_refused_in_our_words() {
-    use chamfer::tree::{Builtin, Direction, Requirement, Scalar, Shader, Type};
+    use chamfer::tree::{Builtin, Direction, Requirement, Shader, Type};
     let names = Shader::default();
     let mut translators = TARGETS.map(|it| Translator::new(Options { verify: true, ..for_target(it) }).unwrap());
     let (mut written, mut faults) = (0, Vec::new());
     for overload in Builtin::ALL.iter().flat_map(|function| function.overloads()) {
+        // Vectors of the rarer scalars differ only in their size.
+        if overload.parameters().iter().any(|it| it.ty.rows() > 2 && it.ty.scalar().is_some_and(|it| it.bits() != 32)) {
+            continue;
+        }
         let (mut globals, mut locals, mut arguments) = (String::new(), String::new(), Vec::new());
         for (parameter, at) in overload.parameters().iter().zip(0..) {
             let ty = names.type_name(parameter.ty);

@@ -148,8 +148,13 @@ impl Builder<'_> {
             (Builtin::Any, &[x]) => self.reduce(RelationalFunction::Any, x),
             (Builtin::Isnan | Builtin::Isinf, &[x]) => self.classify(function, x, ty),
             (_, &[x]) if is_bitcast(function) => {
-                let is_wide = [x.ty, ty].iter().any(|it| it.scalar().is_some_and(|scalar| scalar.bits() == 64));
-                if is_wide && self.is_for(Language::Hlsl) {
+                // naga's HLSL has none of 64 bits, and splits words only into `float16_t`s.
+                let is_odd = |it: &Type| {
+                    it.scalar().is_some_and(|scalar| {
+                        scalar.bits() == 64 || scalar.bits() == 16 && scalar.is_integer() && x.ty.rows() != ty.rows()
+                    })
+                };
+                if [x.ty, ty].iter().any(is_odd) && self.is_for(Language::Hlsl) {
                     self.refuse_function(function, ty)
                 } else {
                     self.bitcast(x, ty)
@@ -160,7 +165,9 @@ impl Builder<'_> {
                 (_, Some(operator), _) => self.binary(operator, x, arguments[1], ty),
                 (.., Some((axis, ctrl))) => {
                     self.allow_divergent_derivatives();
-                    self.add_pinned(Expression::Derivative { axis, ctrl, expr: x.handle }, ty)
+                    let x = self.convert(x, Scalar::Float);
+                    let slope = self.add_pinned(Expression::Derivative { axis, ctrl, expr: x.handle }, x.ty);
+                    self.convert(slope, ty.scalar().unwrap_or(Scalar::Float))
                 }
                 _ => self.refuse_function(function, ty),
             },
@@ -216,6 +223,9 @@ impl Builder<'_> {
     /// `modf` and `frexp`, whose two results naga gives as a struct.
     fn split_float(&mut self, function: Builtin, nodes: &[NodeId]) -> Typed {
         let (x, second) = (self.value(nodes[0]), self.place(nodes[1]));
+        if function == Builtin::Frexp && x.ty.scalar() != Some(Scalar::Float) {
+            return self.refuse_value(&format!("`frexp` of a `{}`", self.shader.type_name(x.ty)), x.ty);
+        }
         let size = x.ty.is_vector().then(|| vector_size(x.ty.rows()));
         let scalar = self.scalar(x.ty.scalar().unwrap_or(Scalar::Float));
         let (function, result) = match function {

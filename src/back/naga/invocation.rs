@@ -74,7 +74,8 @@ fn gather_mode(function: Builtin, lane: Handle<Expression>) -> Option<GatherMode
 impl Builder<'_> {
     pub(super) fn invocation_function(&mut self, function: Builtin, call: NodeId) -> Option<Typed> {
         let (nodes, ty) = (self.shader.children(call), self.shader.ty(call));
-        let has_subgroup_barrier = self.options.language.capabilities().contains(Capabilities::SUBGROUP_BARRIER);
+        let has_subgroup_barrier = self.shader.stage() == Stage::Compute
+            && self.options.language.capabilities().contains(Capabilities::SUBGROUP_BARRIER);
         match (function, atomic_function(function), memory_barrier(function)) {
             (Builtin::AtomicCompSwap, ..) => return Some(self.compare_and_swap(self.shader.operands(call))),
             (_, Some(fun), _) => return Some(self.atomic(fun, self.shader.operands(call))),
@@ -111,8 +112,21 @@ impl Builder<'_> {
         self.push(Statement::MemoryBarrier(barrier));
     }
 
+    fn require_atomics(&mut self, ty: Type) {
+        let needed = match ty.scalar() {
+            Some(Scalar::Float) => Some(Capabilities::SHADER_FLOAT32_ATOMIC),
+            Some(Scalar::Int64 | Scalar::Uint64) => Some(Capabilities::SHADER_INT64_ATOMIC_ALL_OPS),
+            Some(Scalar::Double) => None,
+            _ => return,
+        };
+        if !needed.is_some_and(|needed| self.options.language.capabilities().contains(needed)) {
+            self.refuse(&format!("atomic functions of `{}`", self.shader.type_name(ty)));
+        }
+    }
+
     fn atomic(&mut self, fun: AtomicFunction, [target, value]: [NodeId; 2]) -> Typed {
         let place = self.place(target);
+        self.require_atomics(place.ty);
         let (pointer, value) = (self.scalar_pointer(place), self.value(value));
         let ty = self.ty(value.ty);
         let result = self.add_result(Expression::AtomicResult { ty, comparison: false }, value.ty);
@@ -123,6 +137,7 @@ impl Builder<'_> {
     /// naga's exchange may fail for no reason, so it is tried until it succeeds or finds another value.
     fn compare_and_swap(&mut self, [target, compare, value]: [NodeId; 3]) -> Typed {
         let place = self.place(target);
+        self.require_atomics(place.ty);
         let (pointer, compare, value) = (self.scalar_pointer(place), self.value(compare), self.value(value));
         let scalar = self.scalar(value.ty.scalar().unwrap_or(Scalar::Uint));
         let ty = self.module.generate_predeclared_type(PredeclaredType::AtomicCompareExchangeWeakResult(scalar));
@@ -146,6 +161,12 @@ impl Builder<'_> {
         let first = self.value(nodes[0]);
         let lane = nodes.get(1).map_or(first, |&lane| self.value(lane)).handle;
         let (collective, mode) = (collective(function), gather_mode(function, lane));
+        let is_bitwise = matches!(function, Builtin::SubgroupAnd | Builtin::SubgroupOr | Builtin::SubgroupXor);
+        if is_bitwise && ty.scalar().is_some_and(|scalar| scalar.bits() == 16) {
+            self.refuse("bitwise subgroup operations on 16 bits");
+        } else if function == Builtin::SubgroupQuadBroadcast && self.shader.constant(nodes[1]).is_none() {
+            self.refuse("`subgroupQuadBroadcast` from a lane that is not constant");
+        }
         // Only votes take `bool`s.
         let is_vote = matches!(collective, Some((SubgroupOperation::All | SubgroupOperation::Any, _)));
         let is_number = first.ty.is_bool() && !is_vote && (collective.is_some() || mode.is_some());

@@ -26,6 +26,8 @@ pub(crate) struct Writer {
     checks_bounds: bool,
     /// Whether every loop gets a counter that ends it, so that a compiler can assume nothing from its ending.
     bounds_loops: bool,
+    /// Whether every module is validated thoroughly, and an error quotes naga.
+    verifies: bool,
     pub spare: Spare,
     thorough: Validator,
     /// For modules in which only a fault of ours could make an expression or a statement invalid.
@@ -40,6 +42,7 @@ impl Writer {
             language,
             checks_bounds,
             bounds_loops,
+            verifies,
             spare: Spare::default(),
             thorough: validator(ValidationFlags::all()),
             quick,
@@ -63,7 +66,8 @@ impl Writer {
 
     fn inexpressible(&self, span: Span, error: &dyn Error) -> Diagnostic {
         let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-        Diagnostic::error(span, format!("this cannot be written in {}", self.language)).with_note(cause.to_string())
+        let error = Diagnostic::error(span, format!("this cannot be written in {}", self.language));
+        if self.verifies { error.with_note(format!("naga says: {cause}")) } else { error }
     }
 
     /// `next` is the fragment shader after a vertex shader. For MSL, the slots that are given out go to `slots`.
