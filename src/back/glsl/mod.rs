@@ -20,6 +20,7 @@ mod target;
 mod unit;
 
 pub(crate) use construct::Construct;
+pub(crate) use survey::integer_operations;
 pub(crate) use target::Target;
 pub use target::lowest_version;
 

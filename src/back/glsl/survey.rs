@@ -1,6 +1,6 @@
 //! Finds all that a shader needs beyond the core of some version.
 //!
-//! It runs over the arena rather than the tree, and asks whether a node is attached only when the node needs something.
+//! It looks only at the kinds of node that can need something, and asks whether one is attached only when it does.
 
 use super::preamble::keeps_per_vertex;
 use super::{Construct, Target};
@@ -8,8 +8,9 @@ use crate::diagnostic::Span;
 use crate::dialect::Extension::*;
 use crate::dialect::{Availability, Feature, Stage};
 use crate::tree::{
-    BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Known, Layout, LayoutKey, Length, Name, NodeId, Op,
-    Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind, UnaryOp, Variable,
+    BinaryOp, BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Key, Kind, Known, Layout, LayoutKey,
+    Length, Name, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind, UnaryOp,
+    Variable, Word,
 };
 
 const NO: u16 = Availability::NO_VERSION;
@@ -36,15 +37,24 @@ const DYNAMIC_BLOCK_INDEX: Construct =
 const FORMATLESS_IMAGE: Construct =
     other("reading an image that has no format", &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]));
 
-/// Calls `report` with each construct of `shader` that the core of `target` lacks, and with each built-in variable.
-/// One construct may be reported many times.
+/// Calls `report` with each construct of `shader` that the core of `target` lacks or spells otherwise, and with the
+/// built-in variables that may need a redeclaration. One construct may be reported many times, and in no order.
 pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Construct, Span)) {
     let mut survey = Survey { shader, target, report, node: Shader::ROOT, span: Span::NONE, seen_structs: Vec::new() };
     survey.whole_shader();
-    for node in shader.node_ids() {
-        (survey.node, survey.span) = (node, Span::NONE);
-        survey.node(node);
-    }
+    survey.builtin_variables();
+    survey.each(Kind::Declaration, |this, node| {
+        if let Op::Declaration(id) = shader.op(node) {
+            this.declaration(&shader[id], shader.children(node).first().copied());
+        }
+    });
+    survey.each(Kind::Function, |this, node| {
+        if let Op::Function(id) = shader.op(node) {
+            this.function(id);
+        }
+    });
+    survey.expressions();
+    survey.operators();
 }
 
 struct Survey<'a> {
@@ -58,6 +68,16 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    #[inline]
+    fn each(&mut self, key: impl Into<Key> + Copy, mut look: impl FnMut(&mut Self, NodeId)) {
+        if self.shader.may_contain(key) {
+            self.shader.ever_made(key).for_each(|node| {
+                (self.node, self.span) = (node, Span::NONE);
+                look(self, node);
+            });
+        }
+    }
+
     #[inline]
     fn need(&mut self, construct: Construct) {
         let mut is_core = false;
@@ -97,74 +117,102 @@ impl Survey<'_> {
         if shader.properties.invariant_all {
             self.keyword("invariant");
         }
-        for (builtin, id) in shader.builtins() {
-            let variable = &shader[id];
-            self.span = variable.span;
-            let is_redeclared = variable.static_use.contains(StaticUse::REDECLARED);
-            if is_redeclared || variable.qualifiers.intersects(Qualifiers::INVARIANT | Qualifiers::PRECISE) {
-                self.report(Construct::Variable(builtin));
-                self.qualifiers(variable.qualifiers & (Qualifiers::INVARIANT | Qualifiers::PRECISE));
-                self.layout(&variable.layout);
-            }
-            let is_block =
-                variable.static_use.contains(StaticUse::IN_PER_VERTEX) || shader.types.block(variable.ty).is_some();
-            if is_redeclared && is_block && keeps_per_vertex(shader, self.target.version) {
-                self.need(PER_VERTEX);
-            }
-        }
     }
 
-    #[inline]
-    fn node(&mut self, node: NodeId) {
-        let (shader, ty) = (self.shader, self.shader.ty(node));
-        match shader.op(node) {
-            Op::Symbol(id) => {
-                if let Variable { builtin: Some(builtin), known: Known::Nothing, .. } = shader[id] {
+    fn builtin_variables(&mut self) {
+        let shader = self.shader;
+        let mut has_members = false;
+        for (builtin, id) in shader.builtins().filter(|&(_, id)| shader[id].known == Known::Nothing) {
+            let variable = &shader[id];
+            let is_redeclared = variable.static_use.contains(StaticUse::REDECLARED);
+            let is_block = shader.types.block(variable.ty).is_some();
+            let added = variable.qualifiers & (Qualifiers::INVARIANT | Qualifiers::PRECISE);
+            let is_core = |word: &Word| word.variables().any(|(_, it)| self.target.has_in_core(it));
+            let is_plain = !variable.ty.is_array() && variable.name.word().is_some_and(is_core);
+            has_members |= is_block;
+            (self.node, self.span) = (Shader::ROOT, variable.span);
+            if is_redeclared || !added.is_empty() {
+                self.report(Construct::Variable(builtin));
+                self.qualifiers(added);
+                self.layout(&variable.layout);
+            } else if !is_plain {
+                let is_use = |&node: &NodeId| shader.op(node) == Op::Symbol(id) && shader.is_attached(node);
+                if let Some(first) = shader.ever_made(Kind::Symbol).filter(is_use).min() {
+                    (self.node, self.span) = (first, Span::NONE);
                     self.report(Construct::Variable(builtin));
                 }
             }
-            Op::Constant(_) => self.ty(ty),
-            Op::Binary(op) | Op::Assign(Some(op)) if op.is_integer_only() => {
-                self.need(Construct::Feature(Feature::IntegerOperators));
+            let is_per_vertex = is_block || variable.static_use.contains(StaticUse::IN_PER_VERTEX);
+            if is_redeclared && is_per_vertex && keeps_per_vertex(shader, self.target.version) {
+                self.need(PER_VERTEX);
             }
-            Op::Builtin(overload) if !self.target.has_as_spelled(overload) => {
-                self.report(Construct::Function(overload));
-            }
-            Op::Builtin(_) | Op::Swizzle(_) | Op::Block | Op::Call(_) => {}
-            op => self.rare_node(op, ty, shader.children(node)),
         }
-        if ty.is_array() && matches!(shader.op(node), Op::Constant(_) | Op::Construct | Op::Assign(_) | Op::Ternary) {
-            self.need(Construct::Feature(Feature::ArrayValues));
+        if has_members {
+            self.each(Kind::Field, |this, node| {
+                let Op::Field(index) = shader.op(node) else { return };
+                let member = shader.types.fields(first_operand(shader, node)).get(index as usize);
+                member.and_then(|it| it.builtin).into_iter().for_each(|it| this.need(Construct::Member(it)));
+            });
         }
     }
 
-    fn rare_node(&mut self, op: Op, ty: Type, children: &[NodeId]) {
+    fn expressions(&mut self) {
         let shader = self.shader;
-        match (op, children) {
-            (Op::Binary(_), &[left, _]) => self.feature_if(shader.ty(left).is_array(), Feature::ArrayValues),
-            (Op::Construct, &[first, ..]) => {
-                self.ty(ty);
-                self.feature_if(ty.is_matrix() && shader.ty(first).is_matrix(), Feature::MatrixFromMatrix);
-                self.feature_if(ty.is_opaque(), Feature::Vulkan);
-            }
-            (Op::Declaration(id), _) => self.declaration(&shader[id], children.first().copied()),
-            (Op::Function(function), _) => self.function(function),
-            (Op::Index, &[base, index]) if shader.ty(base).is_array() => self.index(base, index),
-            (Op::Field(index), &[base]) => {
-                let field = shader.types.fields(shader.ty(base)).get(index as usize);
-                field.and_then(|field| field.builtin).into_iter().for_each(|it| self.need(Construct::Member(it)));
-            }
-            (Op::Length, &[base]) => {
-                let is_array = shader.ty(base).is_array();
-                self.need(Construct::Feature(if is_array { Feature::ArrayValues } else { Feature::VectorLength }));
-            }
-            (Op::Unary(UnaryOp::BitNot), _) => self.need(Construct::Feature(Feature::IntegerOperators)),
-            (Op::Unary(op @ UnaryOp::Nonuniform), _) => self.keyword(op.symbol()),
-            (Op::Switch, _) => self.keyword("switch"),
-            (Op::Jump(jump @ Jump::Demote), _) => self.keyword(jump.keyword()),
-            (Op::Sequence, _) => self.report(SEQUENCE),
-            _ => {}
+        for builtin in shader.builtins_ever_called() {
+            self.each(builtin, |this, node| match shader.op(node) {
+                Op::Builtin(overload) if !this.target.has_as_spelled(overload) => {
+                    this.report(Construct::Function(overload))
+                }
+                _ => {}
+            });
         }
+        self.each(Kind::Constant, |this, node| this.value(shader.ty(node)));
+        self.each(Kind::Construct, |this, node| {
+            let ty = shader.ty(node);
+            this.value(ty);
+            this.feature_if(ty.is_matrix() && first_operand(shader, node).is_matrix(), Feature::MatrixFromMatrix);
+            this.feature_if(ty.is_opaque(), Feature::Vulkan);
+        });
+        self.each(Kind::Index, |this, node| match *shader.children(node) {
+            [base, index] if shader.ty(base).is_array() => this.index(base, index),
+            _ => {}
+        });
+        self.each(Kind::Length, |this, node| {
+            let is_array = first_operand(shader, node).is_array();
+            this.need(Construct::Feature(if is_array { Feature::ArrayValues } else { Feature::VectorLength }));
+        });
+        self.each(UnaryOp::Nonuniform, |this, _| this.keyword(UnaryOp::Nonuniform.symbol()));
+        self.each(Kind::Switch, |this, _| this.keyword("switch"));
+        self.each(Jump::Demote, |this, _| this.keyword(Jump::Demote.keyword()));
+        self.each(Kind::Sequence, |this, _| this.report(SEQUENCE));
+    }
+
+    /// The operations that only the oldest versions lack.
+    fn operators(&mut self) {
+        let shader = self.shader;
+        if !self.target.has_in_core(Feature::IntegerOperators.availability()) {
+            integer_operations(shader).for_each(|node| {
+                (self.node, self.span) = (node, Span::NONE);
+                self.need(Construct::Feature(Feature::IntegerOperators));
+            });
+        }
+        if !self.target.has_in_core(Feature::ArrayValues.availability()) {
+            for key in
+                [Key::from(BinaryOp::Equal), BinaryOp::NotEqual.into(), Kind::Assign.into(), Kind::Ternary.into()]
+            {
+                self.each(key, |this, node| {
+                    let is_array = shader.children(node).last().is_some_and(|&operand| shader.ty(operand).is_array());
+                    this.feature_if(is_array, Feature::ArrayValues);
+                });
+            }
+        }
+    }
+
+    /// A constant or a constructor of `ty`.
+    #[inline]
+    fn value(&mut self, ty: Type) {
+        self.ty(ty);
+        self.feature_if(ty.is_array(), Feature::ArrayValues);
     }
 
     fn index(&mut self, base: NodeId, index: NodeId) {
@@ -312,4 +360,20 @@ impl Survey<'_> {
             _ => self.need(Construct::Word(ty.keyword().unwrap_or(Name::EMPTY))),
         }
     }
+}
+
+fn first_operand(shader: &Shader, node: NodeId) -> Type {
+    shader.children(node).first().map_or(Type::VOID, |&operand| shader.ty(operand))
+}
+
+/// The nodes that were ever made for `%`, `~`, a shift or a bitwise operator, or for an assignment with one.
+pub(crate) fn integer_operations(shader: &Shader) -> impl Iterator<Item = NodeId> {
+    use BinaryOp::*;
+    let keys = [Remainder, ShiftLeft, ShiftRight, BitAnd, BitXor, BitOr]
+        .map(Key::from)
+        .into_iter()
+        .chain([UnaryOp::BitNot.into()]);
+    let is_integer_only = |&node: &NodeId| matches!(shader.op(node), Op::Assign(Some(op)) if op.is_integer_only());
+    let plain = keys.filter(|&key| shader.may_contain(key)).flat_map(|key| shader.ever_made(key));
+    plain.chain(shader.ever_made(Kind::Assign).filter(is_integer_only))
 }

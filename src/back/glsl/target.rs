@@ -173,13 +173,13 @@ impl Spellings {
     pub fn settle(&mut self, shader: &Shader, version: Version) -> Result<()> {
         self.chosen.clear();
         (self.extensions, self.needs_compatibility) = (Extensions::NONE, version.profile == Profile::Compatibility);
-        let (target, mut result) = (Target::new(shader, version), Ok(()));
+        let (target, mut refused) = (Target::new(shader, version), Vec::new());
         survey(shader, &target, &mut |construct, span| {
-            if result.is_err() || self.find(construct).is_some() {
+            if self.find(construct).is_some() {
                 return;
             }
             let Some((name, supply)) = target.choose(construct) else {
-                return result = Err(target.refuse(shader, construct, span));
+                return refused.push((construct, span));
             };
             self.chosen.push((construct, name));
             match supply {
@@ -188,7 +188,8 @@ impl Spellings {
                 Supply::Compatibility => self.needs_compatibility = true,
             }
         });
-        result
+        let first = refused.into_iter().min_by_key(|(_, span)| span.start);
+        first.map_or(Ok(()), |(construct, span)| Err(target.refuse(shader, construct, span)))
     }
 
     #[inline]

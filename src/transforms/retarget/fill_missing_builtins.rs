@@ -6,10 +6,10 @@ use std::fmt::Write;
 
 use hashbrown::HashMap;
 
-use crate::back::glsl::{Construct, Target};
+use crate::back::glsl::{Construct, Target, integer_operations};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
-use crate::tree::{BinaryOp, Builtin, FunctionId, NodeId, Op, Scalar, Shader, Type, UnaryOp};
+use crate::tree::{BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type};
 use crate::tree_util::{Hole, function, parse_function};
 
 const LIBRARY: [&str; 3] = [
@@ -31,50 +31,57 @@ pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()
 
 /// The same, and also for the functions that `version` has but that `is_faulty` names.
 pub(crate) fn use_library(shader: &mut Shader, version: Version, is_faulty: impl Fn(Builtin) -> bool) -> Result<()> {
-    let is_faulty = |shader: &Shader, node: NodeId| shader.called_builtin(node).is_some_and(&is_faulty);
     let target = Target::new(shader, version);
     let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
-    // The arena grows by the bodies of the stand-ins, which may need others.
-    let mut next = 0;
-    while let Some(node) =
-        shader.node_ids().skip(next).find(|&it| is_faulty(shader, it) || may_be_missing(shader, it, &target))
-    {
-        next = node.index() + 1;
-        if !shader.is_attached(node) {
-            continue;
+    // The bodies of the stand-ins may need others.
+    let mut first_new = 0;
+    loop {
+        let mut nodes = missing(shader, &target, &is_faulty);
+        nodes.retain(|&node| node.index() >= first_new && shader.is_attached(node));
+        if nodes.is_empty() {
+            return Ok(());
         }
-        let types: Vec<Type> = shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
-        let key = (shader.op(node), shader.ty(node), types);
-        let found = match stand_ins.get(&key) {
-            Some(&known) => known,
-            None if !is_faulty(shader, node)
-                && matches!(key.0, Op::Builtin(it) if target.has(Construct::Function(it))) =>
-            {
-                None
-            }
-            None => stand_in(shader, &target, key.0, key.1, &key.2)?,
-        };
-        stand_ins.insert(key, found);
-        shader.set_ops(found.map(|function| (node, Op::Call(function))))?;
+        nodes.sort_unstable();
+        first_new = shader.node_count();
+        for node in nodes {
+            let types: Vec<Type> = shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
+            let key = (shader.op(node), shader.ty(node), types);
+            let found = match stand_ins.get(&key) {
+                Some(&known) => known,
+                None => stand_in(shader, &target, key.0, key.1, &key.2)?,
+            };
+            stand_ins.insert(key, found);
+            shader.set_ops(found.map(|function| (node, Op::Call(function))))?;
+        }
     }
-    Ok(())
 }
 
-#[inline]
-fn may_be_missing(shader: &Shader, node: NodeId, target: &Target) -> bool {
-    let lacks = |feature: Feature| !target.has_in_core(feature.availability());
-    match shader.op(node) {
-        // Lookups, which are most of the calls, have only other spellings.
-        Op::Builtin(overload) => {
-            !target.has_as_spelled(overload) && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
-        }
-        Op::Binary(op) | Op::Assign(Some(op)) => op.is_integer_only() && lacks(Feature::IntegerOperators),
-        Op::Unary(UnaryOp::BitNot) => lacks(Feature::IntegerOperators),
-        Op::Construct if shader.ty(node).is_matrix() && lacks(Feature::MatrixFromMatrix) => {
-            shader.children(node).first().is_some_and(|&it| shader.ty(it).is_matrix())
-        }
-        _ => false,
+/// The nodes that were ever made for something that is faulty, or that `target` lacks.
+fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool) -> Vec<NodeId> {
+    // Lookups, which are most of the calls, have only other spellings.
+    let is_lacking = |overload: Overload| {
+        !target.has_as_spelled(overload)
+            && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
+            && !target.has(Construct::Function(overload))
+    };
+    let mut nodes = Vec::new();
+    for builtin in shader.builtins_ever_called() {
+        let is_missing =
+            |&node: &NodeId| is_faulty(builtin) || matches!(shader.op(node), Op::Builtin(it) if is_lacking(it));
+        nodes.extend(shader.ever_made(builtin).filter(is_missing));
     }
+    if !target.has_in_core(Feature::IntegerOperators.availability()) {
+        nodes.extend(integer_operations(shader));
+    }
+    if !target.has_in_core(Feature::MatrixFromMatrix.availability()) {
+        let is_matrix = |&node: &NodeId| shader.ty(node).is_matrix();
+        nodes.extend(
+            shader
+                .ever_made(Kind::Construct)
+                .filter(|node| is_matrix(node) && shader.children(*node).iter().any(is_matrix)),
+        );
+    }
+    nodes
 }
 
 /// A function that does `op` with arguments of `types`, if the library has one.

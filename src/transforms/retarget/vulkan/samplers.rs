@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::bindings::{Place, place_of};
 use crate::diagnostic::Result;
+use crate::transforms::lowering::{Descriptors, specialise_opaque_calls};
 use crate::tree::{
     Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader, Storage, Subtree,
     Type, Variable, VariableId,
@@ -30,6 +31,7 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
         return Ok(SamplerPlaces::new());
     }
+    specialise_opaque_calls(shader, Descriptors::Split)?;
     for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
         let [texture, sampler] = shader.operands(node);
         if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {
@@ -40,7 +42,7 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
         fetch_without_sampler(shader, &mut pairs, whole_selection(shader, node))?;
     }
-    // What is still named goes through a parameter, and the writer will refuse it.
+    // What is still named goes to a function that nothing defines, and the writer will refuse it.
     let mut is_named = vec![false; shader.variable_ids().len()];
     for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
         shader.symbol(node).into_iter().for_each(|id| is_named[id.index()] = true);
