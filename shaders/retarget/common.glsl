@@ -41,7 +41,7 @@ genType atanh(genType x) { return 0.5 * log((1.0 + x) / (1.0 - x)); }
 // Compilers fold `x != x` away.
 bool isnan(float x) { return !(x > 0.0 || x < 0.0 || x == 0.0); }
 
-bool isinf(float x) { return abs(x) > 1.0 && x * 0.5 == x; }
+bool isinf(float x) { return abs(x) > 3.4028235e38; }
 
 float mix(float x, float y, bool a) { return a ? y : x; }
 

@@ -5,7 +5,7 @@ use super::construct::trusted_availability;
 use super::survey::survey;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Availability, Extension, Extensions, Feature, Profile, Stage, Version};
-use crate::tree::{BuiltinVariable, Name, Overload, Shader};
+use crate::tree::{BuiltinVariable, LayoutKey, Name, Overload, Shader};
 
 /// How a target comes by a construct, the best way first.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,6 +149,13 @@ pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: 
         let target = Target::new(shader, modern.unwrap_or(oldest));
         let (mut number, mut seen) = (target.version.number, Vec::new());
         survey(shader, &target, &mut |construct, _| {
+            // Desktop GLSL has a second colour only as a declared output.
+            let construct = match construct {
+                Construct::Variable(BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT) => {
+                    Construct::Layout(LayoutKey::Index)
+                }
+                _ => construct,
+            };
             if !seen.contains(&construct) {
                 seen.push(construct);
                 number = target.first_version(construct).map_or(number, |first| first.number.max(number));

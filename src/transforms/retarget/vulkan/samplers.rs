@@ -31,7 +31,7 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
         return Ok(SamplerPlaces::new());
     }
-    specialise_opaque_calls(shader, Descriptors::Split)?;
+    specialise_opaque_calls(shader, Descriptors::Split { longest: u32::MAX })?;
     for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
         let [texture, sampler] = shader.operands(node);
         if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {

@@ -3,6 +3,7 @@
 mod emulation;
 mod hardening;
 mod interface;
+mod retarget;
 mod semantics;
 mod webgpu;
 mod workarounds;
