@@ -121,3 +121,8 @@ impl<'a> TransformTest<'a> {
         verify(shader)
     }
 }
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing-a-transform.md")]
+struct Manual;
