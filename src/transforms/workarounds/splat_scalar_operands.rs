@@ -3,7 +3,7 @@
 //! `v * s` becomes `v * vec3(s)`, and `v += s` becomes `v += vec3(s)`. Matrices stay: `mat3(s)` is a diagonal.
 
 use crate::diagnostic::Result;
-use crate::tree::{BinaryOp, Key, Kind, Scalar, Shader};
+use crate::tree::{BinaryOp, Key, Kind, Shader, Type};
 
 /// Widens the scalar of each such operation on `float`s.
 ///
@@ -11,14 +11,16 @@ use crate::tree::{BinaryOp, Key, Kind, Scalar, Shader};
 /// If the tree is ill formed.
 pub fn splat_scalar_operands(shader: &mut Shader) -> Result<()> {
     use BinaryOp::{Add, Divide, Multiply, Subtract};
-    for key in [Key::from(Add), Subtract.into(), Multiply.into(), Divide.into(), Kind::Assign.into()] {
-        let is_vector = |node| shader.ty(node).is_vector() && shader.ty(node).scalar() == Some(Scalar::Float);
-        for node in shader.find_where(key, is_vector) {
-            let ty = shader.ty(node);
-            if let Some(&scalar) = shader.children(node).iter().find(|&&operand| shader.ty(operand).is_scalar()) {
-                shader.wrap(scalar, |shader, scalar| shader.construct(ty, [scalar]))?;
-            }
-        }
+    let keys = [Key::from(Add), Subtract.into(), Multiply.into(), Divide.into(), Kind::Assign.into()];
+    let narrow_operand = |node| {
+        let (ty, operands) = (shader.ty(node), shader.children(node));
+        let is_vector = matches!(ty, Type::VEC2 | Type::VEC3 | Type::VEC4);
+        let scalar = operands.iter().find(|&&operand| is_vector && shader.ty(operand) == Type::FLOAT)?;
+        shader.is_attached(node).then_some((*scalar, ty))
+    };
+    let nodes = keys.into_iter().flat_map(|key| shader.ever_made(key));
+    for (scalar, ty) in Vec::from_iter(nodes.filter_map(narrow_operand)) {
+        shader.wrap(scalar, |shader, scalar| shader.construct(ty, [scalar]))?;
     }
     Ok(())
 }

@@ -22,11 +22,8 @@ pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     let (mut is_named, mut mentions) = (vec![false; shader.variable_ids().len()], Vec::new());
-    shader
-        .find(Kind::Symbol)
-        .into_iter()
-        .filter_map(|node| shader.symbol(node))
-        .for_each(|it| is_named[it.index()] = true);
+    let uses = shader.ever_made(Kind::Symbol).filter(|&node| !shader.ty(node).is_numeric() && shader.is_attached(node));
+    uses.filter_map(|node| shader.symbol(node)).for_each(|variable| is_named[variable.index()] = true);
     for block in blocks.into_iter().filter(|block| !is_named[block.index()]) {
         let instance = shader.name(block);
         mention(shader, &instance, &mut mentions)?;

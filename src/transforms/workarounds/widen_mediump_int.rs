@@ -39,6 +39,7 @@ pub fn widen_mediump_int(shader: &mut Shader) -> Result<()> {
                 .for_each(|(it, _)| it.precision = Precision::High);
         });
     }
-    let stale = |kind| shader.find_where(kind, |node| is_narrow(shader, shader.ty(node), shader.precision(node)));
-    shader.retype([Kind::Symbol, Kind::Field, Kind::Call].map(stale).concat())
+    let nodes = [Kind::Symbol, Kind::Field, Kind::Call].into_iter().flat_map(|kind| shader.ever_made(kind));
+    let stale = nodes.filter(|&it| is_narrow(shader, shader.ty(it), shader.precision(it)) && shader.is_attached(it));
+    shader.retype(Vec::from_iter(stale))
 }
