@@ -9,6 +9,7 @@ mod options;
 mod output;
 mod pass;
 mod passes;
+mod profiles;
 mod translator;
 
 pub use crate::transforms::lowering::{Bindings, ChosenBinding};
@@ -20,4 +21,5 @@ pub use observer::{Observer, Step, Work};
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};
+pub use profiles::{Driver, Fix, Os, Profiles};
 pub use translator::Translator;

@@ -11,6 +11,7 @@ mod matcher;
 mod naga;
 mod normalize;
 mod pipeline;
+mod profiles;
 mod reflection;
 mod rules;
 mod safety;

@@ -11,11 +11,23 @@ pub struct Passes {
 
 impl Passes {
     pub fn run(self) -> Result {
-        let translator = self.settings.translator()?;
-        let width = translator.passes().map(|(pass, _)| pass.name.len()).max().unwrap_or(0);
-        let lines = translator.passes().map(|(pass, is_on)| {
-            format!("{:width$}  {:3}  {}\n", pass.name, if is_on { "on" } else { "off" }, pass.summary)
-        });
-        files::print(String::from_iter(lines))
+        let (options, fixes) = self.settings.options_and_fixes()?;
+        let translator = self.settings.translator_for(options)?;
+        let rows: Vec<(String, String)> = match fixes {
+            Some(mut fixes) => {
+                // Rule files have no place among the passes, and come first.
+                fixes.sort_by_key(|fix| translator.passes().position(|(pass, _)| pass.name == fix.name));
+                fixes.into_iter().map(|fix| (fix.name, fix.reason)).collect()
+            }
+            None => {
+                let state = |is_on| if is_on { "on" } else { "off" };
+                translator
+                    .passes()
+                    .map(|(it, is_on)| (it.name.into(), format!("{:3}  {}", state(is_on), it.summary)))
+                    .collect()
+            }
+        };
+        let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        files::print(String::from_iter(rows.iter().map(|(name, words)| format!("{name:width$}  {words}\n"))))
     }
 }

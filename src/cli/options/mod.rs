@@ -1,6 +1,7 @@
 //! The groups of options that subcommands share.
 
 mod bindings;
+mod driver;
 mod inputs;
 mod language;
 mod limits;
@@ -11,6 +12,7 @@ mod reporting;
 mod rewriting;
 mod target;
 
+use chamfer::pipeline::Fix;
 use chamfer::{Options, Translator};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -36,10 +38,17 @@ pub struct Settings {
     optimizing: optimizing::Optimizing,
     #[command(flatten)]
     rewriting: rewriting::Rewriting,
+    #[command(flatten)]
+    driver: driver::DriverOptions,
 }
 
 impl Settings {
     pub fn options(&self) -> Result<Options> {
+        self.options_and_fixes().map(|(options, _)| options)
+    }
+
+    /// The options, and what a driver's profile has turned on in them if one was asked for.
+    pub fn options_and_fixes(&self) -> Result<(Options, Option<Vec<Fix>>)> {
         let mut options = Options::default();
         self.language.apply(&mut options)?;
         self.target.apply(&mut options);
@@ -48,7 +57,7 @@ impl Settings {
         self.optimizing.apply(&mut options);
         self.rewriting.apply(&mut options)?;
         self.preprocessing.apply(&mut options);
-        Ok(options)
+        self.driver.apply(&mut options).map(|fixes| (options, fixes))
     }
 
     pub fn translator(&self) -> Result<Translator> {
@@ -60,7 +69,7 @@ impl Settings {
         self.translator_for(Options { lint: true, ..self.options()? })
     }
 
-    fn translator_for(&self, options: Options) -> Result<Translator> {
+    pub fn translator_for(&self, options: Options) -> Result<Translator> {
         let translator = Translator::new(options);
         translator.and_then(|translator| self.rewriting.check(&translator).map(|()| translator)).map_err(|error| {
             let lines = std::iter::once(error.message()).chain(error.notes().iter().map(String::as_str));

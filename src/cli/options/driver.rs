@@ -1,0 +1,40 @@
+//! The driver that will get the output.
+
+use std::path::PathBuf;
+
+use chamfer::Options;
+use chamfer::pipeline::{Driver, Fix, Os, Profiles};
+
+use super::one_of;
+use crate::cli::{Failure, Result, files};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Driver")]
+pub struct DriverOptions {
+    /// Turn on the workarounds for a driver, given its vendor, renderer and version strings joined by spaces
+    #[arg(long, value_name = "TEXT")]
+    driver: Option<String>,
+    /// The system that the driver runs on
+    #[arg(long, value_name = "NAME", value_parser = one_of(Os::ALL.iter().map(|&os| (os.name(), os))))]
+    os: Option<Os>,
+    /// A file of more drivers and their fixes
+    #[arg(long, value_name = "FILE")]
+    profiles: Vec<PathBuf>,
+}
+
+impl DriverOptions {
+    /// Returns what the profiles turn on, if they are asked at all. The target and the passes must be set by now.
+    pub fn apply(&self, options: &mut Options) -> Result<Option<Vec<Fix>>> {
+        if self.driver.is_none() && self.os.is_none() && self.profiles.is_empty() {
+            return Ok(None);
+        }
+        let mut profiles = Profiles::built_in();
+        for path in &self.profiles {
+            let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
+            profiles
+                .add(&path.to_string_lossy(), &text, |rules| files::read_text(rules.as_ref()))
+                .map_err(Failure::BrokenFile)?;
+        }
+        Ok(Some(profiles.apply(Driver { strings: self.driver.as_deref().unwrap_or_default(), os: self.os }, options)))
+    }
+}
