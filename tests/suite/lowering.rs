@@ -330,11 +330,31 @@ fn builtins_take_vulkans_form() {
 }
 
 #[test]
+fn fixed_function_variables_become_ordinary_ones() {
+    let vertex = "void main() {
+        gl_Position = gl_ClipVertex = ftransform(); gl_TexCoord[0] = gl_MultiTexCoord0;
+        gl_FrontColor = gl_Color * gl_FrontMaterial.diffuse;
+    }";
+    let fragment = "void main() { gl_FragColor = gl_Color * gl_TexCoord[1] * gl_FogFragCoord; }";
+    let texts = [vertex, fragment].map(|text| format!("#version 120\n{text}"));
+    let sources = [Source::new(Vertex, &texts[0]), Source::new(Fragment, &texts[1])];
+    let translation = Translator::new(for_opengl(Target::Spirv)).unwrap().translate(&sources).unwrap();
+    let reflection = &translation.reflection;
+    assert_eq!(
+        locations(reflection, Vertex),
+        "gl_MultiTexCoord0=0 gl_Color=1 gl_Vertex=2 gl_TexCoord[0]=2 gl_FrontColor=1 gl_FogFragCoord=0"
+    );
+    assert_eq!(locations(reflection, Fragment), "gl_FrontColor=1 gl_TexCoord[0]=2 gl_FogFragCoord=0 gl_FragColor=0");
+    let offset = |name: &str| reflection.uniforms.iter().find(|it| it.name == name).and_then(|it| it.offset);
+    assert_eq!(["gl_FrontMaterial.diffuse", "gl_ModelViewProjectionMatrix"].map(offset), [Some(32), Some(80)]);
+    assert_has(&translation.warnings.info_log(), &["`gl_ClipVertex` has no effect"]);
+}
+
+#[test]
 fn what_only_opengl_has_is_refused() {
     transform(Vertex, |shader| reject_opengl_only(shader))
         .prelude("#version 460 compatibility")
         .refuses("gl_Position = gl_ModelViewMatrix[0];", "only OpenGL has `gl_ModelViewMatrix`")
-        .refuses("gl_Position = ftransform();", "`ftransform`")
         .refuses(
             "subroutine void T(); subroutine(T) void f() {} subroutine uniform T u; void main() { u(); }",
             "subroutines",

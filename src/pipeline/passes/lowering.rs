@@ -13,6 +13,8 @@ const NO_OPAQUE_MEMBERS: Guarantee = Guarantee::new("no struct holds an opaque v
 const SPECIALISED: Guarantee = Guarantee::new("no parameter is an image, a counter or an array of opaque values");
 const FLATTENED: Guarantee = Guarantee::new("every array of resources has one dimension");
 
+const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
+
 fn is_like_vulkan(options: &Options) -> bool {
     !options.target.is_glsl()
 }
@@ -60,7 +62,11 @@ fn infallible(name: &'static str, summary: &'static str, run: fn(&mut [Shader]))
 
 /// What changes the inputs, outputs and uniforms that the host sees.
 pub(super) fn before_reflection() -> Vec<Pass> {
-    vec![
+    builtins().into_iter().chain(interface()).collect()
+}
+
+fn builtins() -> [Pass; 4] {
+    [
         on_each("vertex-index-builtins", "replaces gl_VertexID and gl_InstanceID", |shader, context| {
             if is_naga(context.options) {
                 draw_id_uniforms(shader)?;
@@ -70,25 +76,36 @@ pub(super) fn before_reflection() -> Vec<Pass> {
         on_each("replace-opengl-builtins", "replaces gl_FragColor, gl_NumSamples and their like", |shader, _| {
             replace_opengl_builtins(shader)
         }),
+        on_program("declare-fixed-function", "makes gl_Vertex and its like ordinary variables", |shaders, _| {
+            declare_fixed_function(shaders)
+        }),
         on_each("guard-layer-and-mask", "lets the host switch off gl_Layer and gl_SampleMask", |shader, _| {
             guard_layer_and_mask(shader)
         }),
-        infallible("drop-inactive-interface", "removes unused uniforms, blocks and varyings", drop_inactive_interface),
+    ]
+    .map(|pass| pass.changes_meaning("uses other variables for built-ins"))
+}
+
+fn interface() -> [Pass; 7] {
+    [
+        on_program("drop-inactive-interface", "removes unused uniforms, blocks and varyings", |shaders, context| {
+            drop_inactive_interface(shaders, &context.options.feedback_varyings);
+            Ok(())
+        })
+        .changes_meaning("drops the outputs that the next stage does not read"),
         on_program("pack-varyings", "packs varyings that would pass 16 locations", |shaders, _| pack_varyings(shaders))
-            .when(is_naga),
+            .when(is_naga)
+            .changes_meaning("passes varyings in other variables"),
         infallible("assign-locations", "numbers the inputs and outputs", assign_locations),
         infallible("match-interpolation", "gives outputs the interpolation of their inputs", match_interpolation)
             .when(is_naga),
-        infallible(
-            "mark-read-only-buffers",
-            "marks the buffers that WebGPU must bind read-only",
-            mark_read_only_buffers,
-        )
-        .when(is_naga),
+        infallible("mark-read-only-buffers", "marks what WebGPU must bind read-only", mark_read_only_buffers)
+            .when(is_naga),
         on_each("fetch-to-input-attachment", "reads the framebuffer through input attachments", |shader, _| {
             fetch_to_input_attachment(shader)
-        }),
-        on_each("reject-opengl-only", "refuses subroutines and fixed-function state", |shader, _| {
+        })
+        .changes_meaning("reads attachments for the framebuffer"),
+        on_each("reject-opengl-only", "refuses subroutines, and built-ins that Vulkan lacks", |shader, _| {
             reject_opengl_only(shader)
         }),
     ]
@@ -96,7 +113,11 @@ pub(super) fn before_reflection() -> Vec<Pass> {
 
 /// What reshapes uniforms, which the host goes on knowing as the source has them.
 pub(super) fn after_reflection() -> Vec<Pass> {
-    vec![
+    opaques().into_iter().chain(resources()).collect()
+}
+
+fn opaques() -> [Pass; 5] {
+    [
         on_each("drop-idle-opaques", "drops opaque values that are not arguments", |shader, _| {
             if shader.dialect.api == Api::OpenGl { drop_idle_opaques(shader) } else { Ok(()) }
         })
@@ -105,7 +126,8 @@ pub(super) fn after_reflection() -> Vec<Pass> {
             extract_struct_samplers(shader)
         })
         .needs(OPAQUES_ARE_ARGUMENTS)
-        .guarantees(NO_OPAQUE_MEMBERS),
+        .guarantees(NO_OPAQUE_MEMBERS)
+        .changes_meaning(OTHER_UNIFORMS),
         on_each("specialise-opaque-calls", "copies functions for the uniforms that they take", |shader, context| {
             specialise_opaque_calls(shader, descriptors(context.options))
         })
@@ -115,23 +137,33 @@ pub(super) fn after_reflection() -> Vec<Pass> {
             flatten_opaque_arrays(shader)
         })
         .needs(SPECIALISED)
-        .guarantees(FLATTENED),
+        .guarantees(FLATTENED)
+        .changes_meaning(OTHER_UNIFORMS),
         on_each("counters-to-buffer", "turns atomic counters into storage buffers", |shader, _| {
             counters_to_buffer(shader)
         })
-        .needs(FLATTENED),
+        .needs(FLATTENED)
+        .changes_meaning(OTHER_UNIFORMS),
+    ]
+}
+
+fn resources() -> [Pass; 4] {
+    [
         on_each("rectangles-as-2d", "makes rectangle and external textures 2D", |shader, _| rectangles_as_2d(shader))
-            .needs(NO_OPAQUE_MEMBERS),
+            .needs(NO_OPAQUE_MEMBERS)
+            .changes_meaning(OTHER_UNIFORMS),
         on_each("r32f-as-uint", "stores r32f images as r32ui", |shader, context| {
             r32f_as_uint(shader, &mut context.reflection)
         })
         .when(|_| false)
-        .needs(SPECIALISED),
+        .needs(SPECIALISED)
+        .changes_meaning(OTHER_UNIFORMS),
         on_program("gather-uniforms", "moves loose uniforms into one block", |shaders, context| {
             gather_uniforms(shaders, &mut context.reflection)
         })
         .needs(Guarantee::REFLECTED)
-        .needs(NO_OPAQUE_MEMBERS),
+        .needs(NO_OPAQUE_MEMBERS)
+        .changes_meaning(OTHER_UNIFORMS),
         on_program("assign-bindings", "gives each resource a group and a binding", |shaders, context| {
             assign_bindings(shaders, &context.options.bindings, descriptors(context.options), &mut context.reflection)
         })

@@ -5,11 +5,12 @@
 
 use super::{declared, make_private};
 use crate::dialect::{Api, Stage};
-use crate::interface::connected_varyings;
+use crate::interface::{connected_varyings, interface_name};
 use crate::tree::{Kind, LayoutKey, NodeId, Op, Shader, Storage, VariableId};
 
 /// Drops them from each stage of OpenGL's GLSL. Varyings stay where the stage at their other end is not given.
-pub fn drop_inactive_interface(shaders: &mut [Shader]) {
+/// So does what transform feedback captures: outputs that have an `xfb_offset`, or are among `captured`.
+pub fn drop_inactive_interface(shaders: &mut [Shader], captured: &[String]) {
     let is_opengl = |shader: &Shader| shader.dialect.api == Api::OpenGl;
     for (position, shader) in shaders.iter_mut().enumerate().filter(|(_, shader)| is_opengl(shader)) {
         drop_unnamed(shader, position > 0 || shader.stage() == Stage::Vertex);
@@ -17,7 +18,7 @@ pub fn drop_inactive_interface(shaders: &mut [Shader]) {
     for producer in 0..shaders.len().saturating_sub(1) {
         // The invocations of a tessellation control shader read each other's outputs.
         if shaders[producer..=producer + 1].iter().all(is_opengl) && shaders[producer].stage() != Stage::TessControl {
-            drop_unread_outputs(shaders, producer);
+            drop_unread_outputs(shaders, producer, captured);
         }
     }
 }
@@ -43,15 +44,23 @@ fn drop_unnamed(shader: &mut Shader, drops_inputs: bool) {
     });
 }
 
-fn drop_unread_outputs(shaders: &mut [Shader], producer: usize) {
+fn drop_unread_outputs(shaders: &mut [Shader], producer: usize, captured: &[String]) {
     let mut is_read = vec![false; shaders[producer].variable_ids().len()];
     connected_varyings(shaders, producer).into_iter().for_each(|[output, _]| is_read[output.index()] = true);
     let shader = &mut shaders[producer];
-    let is_captured = |id: VariableId| {
-        let members = shader.types.fields(shader.types.innermost(shader[id].ty)).iter().map(|field| &field.layout);
-        members.chain([&shader[id].layout]).any(|layout| layout.has(LayoutKey::XfbOffset))
-    };
-    let unread: Vec<_> =
-        declared(shader, Storage::Out).filter(|&id| !is_read[id.index()] && !is_captured(id)).collect();
+    let unread: Vec<_> = declared(shader, Storage::Out)
+        .filter(|&id| !is_read[id.index()] && !is_captured(shader, id, captured))
+        .collect();
     unread.into_iter().for_each(|id| make_private(shader, id));
+}
+
+/// Whether transform feedback captures a part of the output `id`, by its layout or by one of `names`.
+pub(in crate::transforms) fn is_captured(shader: &Shader, id: VariableId, names: &[String]) -> bool {
+    let members = shader.types.fields(shader.types.innermost(shader[id].ty));
+    let is_named = |name: &String| {
+        let stem = name.split(['[', '.']).next().unwrap_or(name);
+        *stem == shader[interface_name(shader, &shader[id])] || members.iter().any(|field| *stem == shader[field.name])
+    };
+    let mut layouts = members.iter().map(|field| &field.layout).chain([&shader[id].layout]);
+    layouts.any(|layout| layout.has(LayoutKey::XfbOffset)) || names.iter().any(is_named)
 }

@@ -7,6 +7,7 @@
 mod assign_bindings;
 mod assign_locations;
 mod counters_to_buffer;
+mod declare_fixed_function;
 mod drop_idle_opaques;
 mod drop_inactive_interface;
 mod extract_struct_samplers;
@@ -30,8 +31,10 @@ mod vertex_index_builtins;
 pub use assign_bindings::{Bindings, ChosenBinding, Descriptors, assign_bindings};
 pub use assign_locations::assign_locations;
 pub use counters_to_buffer::counters_to_buffer;
+pub use declare_fixed_function::declare_fixed_function;
 pub use drop_idle_opaques::drop_idle_opaques;
 pub use drop_inactive_interface::drop_inactive_interface;
+pub(super) use drop_inactive_interface::is_captured;
 pub use extract_struct_samplers::extract_struct_samplers;
 pub use fetch_to_input_attachment::fetch_to_input_attachment;
 pub use flatten_opaque_arrays::flatten_opaque_arrays;

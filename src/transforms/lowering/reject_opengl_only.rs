@@ -1,9 +1,9 @@
-//! Refuses what only OpenGL has and no pass has lowered: subroutines, and the state of the fixed-function pipeline.
+//! Refuses what only OpenGL has and no pass has lowered: subroutines, and some built-in variables.
 
 use super::uses_where;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Api;
-use crate::tree::{Builtin, BuiltinVariable, Kind, NodeId, Op, Shader, TypeKind, VariableId};
+use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, TypeKind, VariableId};
 
 /// Checks `shader`.
 ///
@@ -16,9 +16,6 @@ pub fn reject_opengl_only(shader: &Shader) -> Result<()> {
     let is_subroutine = |ty| matches!(shader.types.kind(shader.types.innermost(ty)), TypeKind::Subroutine(_));
     if let Some((id, _)) = shader.globals().find(|&(id, _)| is_subroutine(shader[id].ty)) {
         return refuse(shader[id].span, "subroutines", "choose the function with a `switch` on a uniform");
-    }
-    if let Some(&call) = shader.find(Builtin::Ftransform).first() {
-        return refuse(shader.span(call), "`ftransform`", "multiply an input by a uniform matrix of your own");
     }
     match find_variable(shader).or_else(|| find_member(shader)) {
         Some((node, builtin)) => {

@@ -4,8 +4,8 @@ use super::drop_dead_stores;
 use crate::diagnostic::{Report, Result};
 use crate::dialect::Stage;
 use crate::interface::connected_varyings;
-use crate::transforms::lowering::make_private;
-use crate::tree::{Kind, LayoutKey, Op, Shader, Storage, VariableId};
+use crate::transforms::lowering::{is_captured, make_private};
+use crate::tree::{Kind, Op, Shader, Storage, VariableId};
 
 /// Goes from the last of `shaders` to the first. Blocks stay, and so does what transform feedback captures: the
 /// varyings that have an `xfb_offset`, or are among `captured`.
@@ -60,10 +60,8 @@ fn named(shader: &Shader) -> Vec<bool> {
 
 fn can_go(shader: &Shader, id: VariableId, captured: &[String]) -> bool {
     let variable = &shader[id];
-    let is_it = |name: &String| name.split(['[', '.']).next() == Some(&shader[variable.name]);
     variable.storage == Storage::Out
         && variable.builtin.is_none()
         && shader.types.block(variable.ty).is_none()
-        && !variable.layout.has(LayoutKey::XfbOffset)
-        && !captured.iter().any(is_it)
+        && !is_captured(shader, id, captured)
 }
