@@ -3,7 +3,7 @@
 use spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Opcode};
 
 use super::builtin::Call;
-use super::module::Id;
+use super::module::{Id, Version};
 use super::types::Form;
 use super::{Emitter, Typed};
 use crate::diagnostic::Span;
@@ -49,6 +49,12 @@ fn format(key: LayoutKey) -> (ImageFormat, bool) {
 }
 
 impl Emitter<'_> {
+    /// From SPIR-V 1.6 on, a texel buffer cannot be combined with a sampler.
+    pub(super) fn has_sampler(&self, image: Image) -> bool {
+        image.kind == ImageKind::Combined
+            && (image.dimension != Dimension::Buffer || self.module.version < Version::V1_6)
+    }
+
     /// The type of an image, without the sampler that it may be combined with.
     pub(super) fn image_type(&mut self, image: Image, form: Form) -> Id {
         use Capability::*;
@@ -90,6 +96,9 @@ impl Emitter<'_> {
             }
             (Op::Construct, &[texture, sampler]) => {
                 let (texture, sampler) = (self.handle(texture, is_nonuniform), self.handle(sampler, is_nonuniform));
+                if !ty.image().is_some_and(|image| self.has_sampler(image)) {
+                    return texture;
+                }
                 let image = self.ty(texture.ty);
                 let combined = self.module.shared_type(Opcode::TypeSampledImage, &[image]);
                 let id = self.module.value(Opcode::SampledImage, combined, &[texture.id, sampler.id]);
@@ -109,7 +118,7 @@ impl Emitter<'_> {
 
     /// The image of `handle`, without its sampler.
     pub(super) fn bare_image(&mut self, handle: &Handle) -> Id {
-        let is_combined = handle.ty.image().is_some_and(|image| image.kind == ImageKind::Combined);
+        let is_combined = handle.ty.image().is_some_and(|image| self.has_sampler(image));
         let Some(declared) = handle.declared.image().filter(|_| is_combined) else { return handle.id };
         let ty = self.image_type(declared, handle.form);
         let id = self.module.value(Opcode::Image, ty, &[handle.id]);

@@ -7,9 +7,7 @@ use super::module::{Id, Part};
 use super::{Emitter, refill};
 use crate::diagnostic::Span;
 use crate::interface::{Member, Rules};
-use crate::tree::{
-    ImageKind, Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, StructKind, Type, TypeKind, Variable,
-};
+use crate::tree::{Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, StructKind, Type, TypeKind, Variable};
 
 /// How deep SPIR-V lets types nest (2.17).
 const DEEPEST: usize = 255;
@@ -135,7 +133,7 @@ impl Emitter<'_> {
         match self.shader.types.kind(ty) {
             TypeKind::Array(element, length) => self.array_type(element, length, form),
             TypeKind::Struct(id) => self.struct_type(id, form),
-            TypeKind::Image(image) if image.kind == ImageKind::Combined => {
+            TypeKind::Image(image) if self.has_sampler(image) => {
                 let image = self.image_type(image, form);
                 self.module.shared_type(Opcode::TypeSampledImage, &[image])
             }

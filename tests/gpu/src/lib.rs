@@ -5,6 +5,7 @@
 mod comparison;
 pub mod opengl;
 mod scene;
+pub mod vulkan;
 pub mod webgpu;
 
 pub use comparison::{Orientation, Reference};

@@ -5,6 +5,8 @@ mod hardening;
 mod interface;
 mod retarget;
 mod semantics;
+mod valid_spirv;
+mod vulkan;
 mod webgpu;
 mod workarounds;
 

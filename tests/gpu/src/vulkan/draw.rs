@@ -1,0 +1,81 @@
+//! One triangle, or one patch, into one target.
+
+use ash::vk;
+use chamfer::dialect::Stage;
+
+use super::device::GPU;
+use super::resources::{Bound, FORMAT, SIDE};
+use super::{Program, Resource};
+use crate::Image;
+
+const AREA: vk::Rect2D = vk::Rect2D {
+    offset: vk::Offset2D { x: 0, y: 0 },
+    extent: vk::Extent2D { width: SIDE as u32, height: SIDE as u32 },
+};
+
+impl Program {
+    /// Draws three vertices that have no attributes. The rows of the result go as `gl_FragCoord.y` does.
+    pub fn draw(&self) -> Image {
+        let (device, target) = (&GPU.device, Bound::new(&Resource::Attachment([Image::BACKGROUND; SIDE * SIDE])));
+        let inputs = self.bindings.iter().flatten().filter(|it| it.kind == vk::DescriptorType::INPUT_ATTACHMENT);
+        let views = Vec::from_iter([&target].into_iter().chain(inputs).map(|it| it.image.image_view));
+        let (pass, (layout, set)) = (render_pass(views.len()), self.layout());
+        let pipeline = self.graphics_pipeline(pass, layout);
+        let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
+        let info = info.width(AREA.extent.width).height(AREA.extent.height).layers(1);
+        let framebuffer = unsafe { device.create_framebuffer(&info, None) }.unwrap();
+        GPU.submit(|commands| unsafe {
+            let begin = vk::RenderPassBeginInfo::default().render_pass(pass).framebuffer(framebuffer).render_area(AREA);
+            device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
+            self.record_bindings(commands, vk::PipelineBindPoint::GRAPHICS, pipeline, layout, set);
+            device.cmd_draw(commands, 3, 1, 0, 0);
+            device.cmd_end_render_pass(commands);
+        });
+        Image { width: SIDE, pixels: target.words().as_chunks().0.iter().map(|it| it.map(f32::from_bits)).collect() }
+    }
+
+    fn graphics_pipeline(&self, pass: vk::RenderPass, layout: vk::PipelineLayout) -> vk::Pipeline {
+        let has_patches = self.modules.iter().any(|&(stage, _)| stage == Stage::TessControl);
+        let topology =
+            if has_patches { vk::PrimitiveTopology::PATCH_LIST } else { vk::PrimitiveTopology::TRIANGLE_LIST };
+        let viewports =
+            [vk::Viewport { width: SIDE as f32, height: SIDE as f32, max_depth: 1.0, ..Default::default() }];
+        let targets =
+            [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+        let vertices = vk::PipelineVertexInputStateCreateInfo::default();
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(3);
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);
+        let rasterization = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
+        let samples =
+            vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(vk::SampleCountFlags::TYPE_1);
+        let blending = vk::PipelineColorBlendStateCreateInfo::default().attachments(&targets);
+        self.with_stages(|stages| {
+            let info = vk::GraphicsPipelineCreateInfo::default()
+                .stages(stages)
+                .vertex_input_state(&vertices)
+                .input_assembly_state(&assembly)
+                .tessellation_state(&tessellation)
+                .viewport_state(&viewport)
+                .rasterization_state(&rasterization)
+                .multisample_state(&samples)
+                .color_blend_state(&blending)
+                .layout(layout)
+                .render_pass(pass);
+            unsafe { GPU.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) }.unwrap()[0]
+        })
+    }
+}
+
+/// The first attachment is drawn to, and the others are inputs.
+fn render_pass(attachments: usize) -> vk::RenderPass {
+    let layout = vk::ImageLayout::GENERAL;
+    let each = vk::AttachmentDescription::default().format(FORMAT).samples(vk::SampleCountFlags::TYPE_1);
+    let descriptions = vec![each.initial_layout(layout).final_layout(layout); attachments];
+    let references =
+        Vec::from_iter((0..attachments as u32).map(|attachment| vk::AttachmentReference { attachment, layout }));
+    let subpasses =
+        [vk::SubpassDescription::default().color_attachments(&references[..1]).input_attachments(&references[1..])];
+    let info = vk::RenderPassCreateInfo::default().attachments(&descriptions).subpasses(&subpasses);
+    unsafe { GPU.device.create_render_pass(&info, None) }.unwrap()
+}

@@ -1,0 +1,158 @@
+//! Runs SPIR-V on Mesa's Vulkan driver for the CPU. `spirv-val` checks each module first.
+//!
+//! The host side is written as an engine's is, by sets and bindings, and never looks at the reflection.
+//! Nothing is destroyed: the objects of a test are few, and go with the process.
+
+mod device;
+mod draw;
+mod resources;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use ash::vk;
+use chamfer::back::spirv::Environment;
+use chamfer::dialect::Stage;
+use chamfer::{Options, Source, Target, Translator};
+
+use device::GPU;
+use resources::Bound;
+pub use resources::{Resource, SIDE, Texels};
+
+/// Translates `sources` together to SPIR-V, with the verifier on, and has `spirv-val` check each module.
+#[track_caller]
+pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, Vec<u32>)> {
+    let options = Options { target: Target::Spirv, verify: true, ..options.clone() };
+    let environment = options.spirv.environment;
+    let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
+    let mut modules = Vec::new();
+    for output in &translation.outputs {
+        let words = output.code.as_words().expect("it is SPIR-V");
+        let lowest = if words[1] == 0x1_0000 { Environment::Vulkan1_0 } else { Environment::Vulkan1_1 };
+        let name = environment.unwrap_or(lowest).name();
+        let mut command = Command::new("spirv-val");
+        command.args(["--target-env", name, "--scalar-block-layout", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+        let mut validator = command.spawn().expect("spirv-val is installed");
+        validator.stdin.take().unwrap().write_all(&output.code.to_bytes()).unwrap();
+        let verdict = validator.wait_with_output().unwrap();
+        let complaint = String::from_utf8_lossy(&verdict.stderr);
+        assert!(verdict.status.success(), "the {} shader is not valid for {name}: {complaint}", output.stage);
+        modules.push((output.stage, words.to_vec()));
+    }
+    modules
+}
+
+/// The stages of a program, and what the host gives them.
+pub struct Program {
+    modules: Vec<(Stage, Vec<u32>)>,
+    /// The elements of each binding of set 0.
+    bindings: Vec<Vec<Bound>>,
+    pushed: Vec<u32>,
+    /// Each specialisation constant, with its bits.
+    constants: Vec<(u32, u32)>,
+}
+
+impl Program {
+    /// Translates and checks `sources`.
+    #[track_caller]
+    pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
+        let modules = valid_modules(options, sources);
+        Self { modules, bindings: Vec::new(), pushed: Vec::new(), constants: Vec::new() }
+    }
+
+    /// Puts `elements` at the next binding.
+    #[must_use]
+    pub fn bind(mut self, elements: &[Resource<'_>]) -> Self {
+        self.bindings.push(elements.iter().map(Bound::new).collect());
+        self
+    }
+
+    /// Adds to the push constants.
+    #[must_use]
+    pub fn push(mut self, words: &[u32]) -> Self {
+        self.pushed.extend(words);
+        self
+    }
+
+    /// Adds the address of the buffer at `binding` to the push constants.
+    #[must_use]
+    pub fn push_address(self, binding: usize) -> Self {
+        let address = self.bindings[binding][0].address();
+        self.push(&[address as u32, (address >> 32) as u32])
+    }
+
+    /// Sets the specialisation constant `id`.
+    #[must_use]
+    pub fn specialize(mut self, id: u32, bits: u32) -> Self {
+        self.constants.push((id, bits));
+        self
+    }
+
+    /// The words of the buffer or the image at `binding`.
+    pub fn words(&self, binding: usize) -> Vec<u32> {
+        self.bindings[binding][0].words()
+    }
+
+    /// Runs `groups` work groups.
+    #[must_use]
+    pub fn dispatch(self, groups: u32) -> Self {
+        let (device, point) = (&GPU.device, vk::PipelineBindPoint::COMPUTE);
+        let (layout, set) = self.layout();
+        let pipeline = self.with_stages(|stages| {
+            let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
+            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }.unwrap()[0]
+        });
+        GPU.submit(|commands| unsafe {
+            self.record_bindings(commands, point, pipeline, layout, set);
+            device.cmd_dispatch(commands, groups, 1, 1);
+        });
+        self
+    }
+
+    fn with_stages<T>(&self, build: impl FnOnce(&[vk::PipelineShaderStageCreateInfo<'_>]) -> T) -> T {
+        let entry = |(&(constant_id, _), at): (&(u32, u32), u32)| vk::SpecializationMapEntry {
+            constant_id,
+            offset: 4 * at,
+            size: 4,
+        };
+        let entries = Vec::from_iter(self.constants.iter().zip(0..).map(entry));
+        let data = Vec::from_iter(self.constants.iter().flat_map(|(_, bits)| bits.to_ne_bytes()));
+        let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        build(&Vec::from_iter(self.modules.iter().map(|(stage, words)| {
+            let info = vk::ShaderModuleCreateInfo::default().code(words);
+            let module = unsafe { GPU.device.create_shader_module(&info, None) }.unwrap();
+            // Vulkan's bits are in the order of `Stage`.
+            let stage = vk::ShaderStageFlags::from_raw(1 << *stage as u32);
+            vk::PipelineShaderStageCreateInfo::default()
+                .stage(stage)
+                .module(module)
+                .name(c"main")
+                .specialization_info(&constants)
+        })))
+    }
+
+    fn layout(&self) -> (vk::PipelineLayout, vk::DescriptorSet) {
+        let (set_layout, set) = resources::descriptor_set(&self.bindings);
+        let (sets, ranges) =
+            ([set_layout], [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 128 }]);
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
+        (unsafe { GPU.device.create_pipeline_layout(&info, None) }.unwrap(), set)
+    }
+
+    fn record_bindings(
+        &self,
+        commands: vk::CommandBuffer,
+        point: vk::PipelineBindPoint,
+        pipeline: vk::Pipeline,
+        layout: vk::PipelineLayout,
+        set: vk::DescriptorSet,
+    ) {
+        let mut pushed = Vec::from_iter(self.pushed.iter().flat_map(|word| word.to_ne_bytes()));
+        pushed.resize(128, 0);
+        unsafe {
+            GPU.device.cmd_bind_pipeline(commands, point, pipeline);
+            GPU.device.cmd_bind_descriptor_sets(commands, point, layout, 0, &[set], &[]);
+            GPU.device.cmd_push_constants(commands, layout, vk::ShaderStageFlags::ALL, 0, &pushed);
+        }
+    }
+}

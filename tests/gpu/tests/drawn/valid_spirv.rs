@@ -1,0 +1,245 @@
+//! What lavapipe cannot run, or what is too much to run, goes at least through `spirv-val`.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use chamfer::back::spirv::{self, DebugInfo, Environment};
+use chamfer::dialect::{Dialect, Extensions, Version};
+use chamfer::tree::{
+    Builtin, BuiltinParameter, Dimension, Direction, ImageKind, Meaning, Overload, Requirement, Scalar, Shader,
+};
+use chamfer::{Api, Extension, Options, Source, Spec, Stage, Translator};
+use chamfer_gpu::vulkan::valid_modules;
+
+fn options(environment: Option<Environment>, debug_info: DebugInfo) -> Options {
+    Options { spirv: spirv::Options { environment, debug_info }, ..Options::default() }
+}
+
+#[track_caller]
+fn is_valid(stage: Stage, source: &str) {
+    let variants = [
+        options(None, DebugInfo::Names),
+        options(None, DebugInfo::Lines),
+        options(Some(Environment::Vulkan1_2), DebugInfo::Names),
+        options(Some(Environment::Vulkan1_4), DebugInfo::Full),
+    ];
+    for options in variants {
+        valid_modules(&options, &[Source::new(stage, source)]);
+    }
+}
+
+fn is_vulkan(stage: Stage, source: &str) -> bool {
+    let options = Options { spec: Some(Spec::Vulkan), ..Options::default() };
+    Translator::new(options).unwrap().check(&[Source::new(stage, source)]).is_ok()
+}
+
+/// Vulkan's GLSL 4.60 with every extension that it has, and the start of a shader in it.
+fn everything(stage: Stage) -> (Shader, String) {
+    let plain = Dialect { api: Api::Vulkan, ..Dialect::new(stage, Version::gl(460)) };
+    let enabling = |it: Extension| format!("#version 460\n#extension {} : require\nvoid main() {{}}", it.name());
+    let offered = Vec::from_iter(Extension::ALL.iter().copied().filter(|&it| is_vulkan(stage, &enabling(it))));
+    let mut start = String::from("#version 460\n");
+    offered.iter().for_each(|it| writeln!(start, "#extension {} : require", it.name()).unwrap());
+    start += match stage {
+        Stage::TessControl => "layout(vertices = 3) out;\n",
+        Stage::TessEvaluation => "layout(quads) in;\n",
+        Stage::Geometry => "layout(lines) in; layout(points, max_vertices = 1) out;\n",
+        Stage::Compute => "layout(local_size_x = 2) in;\n",
+        Stage::Vertex | Stage::Fragment => "",
+    };
+    (Shader::new(Dialect { extensions: Extensions::from_iter(offered), ..plain }), start)
+}
+
+/// An argument for `parameter`. The declaration of what it names is added to `globals`, once.
+fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<String>) -> String {
+    let (ty, at) = (shader.type_name(parameter.ty).to_string(), globals.len());
+    let (name, qualifiers) = match (parameter.requirement, parameter.ty.image()) {
+        (Requirement::TexelOffset | Requirement::Component | Requirement::Constant, _) => return format!("{ty}(1)"),
+        (Requirement::GatherOffsets, _) => return "ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into(),
+        (Requirement::Memory, _) => (format!("b_{ty}"), format!("layout(binding = {at}) buffer B{at} {{")),
+        (Requirement::Interpolant, _) => (format!("i_{ty}"), format!("layout(location = {}) in", parameter.ty.rows())),
+        (_, Some(image)) => {
+            let more = match (image.kind, image.texel) {
+                (ImageKind::Storage, Scalar::Float) => ", r32f",
+                (ImageKind::Storage, Scalar::Int) => ", r32i",
+                (ImageKind::Storage, _) => ", r32ui",
+                (ImageKind::Subpass, _) => &format!(", input_attachment_index = {}", at % 8),
+                _ => "",
+            };
+            (format!("u_{ty}"), format!("layout(binding = {at}{more}) uniform"))
+        }
+        _ => (format!("{}_{ty}", if parameter.direction == Direction::In { "g" } else { "o" }), String::new()),
+    };
+    if !globals.iter().any(|it| it.contains(&format!(" {name};"))) {
+        globals.push(format!("{qualifiers} {ty} {name};{}", if qualifiers.ends_with('{') { "};" } else { "" }));
+    }
+    name
+}
+
+#[test]
+fn every_overload_of_every_built_in_function() {
+    for stage in [Stage::Fragment, Stage::Compute, Stage::Geometry, Stage::TessControl] {
+        let ((shader, start), mut globals, mut calls) = (everything(stage), Vec::new(), String::new());
+        let is_missing = |it: &BuiltinParameter| {
+            it.ty.image().is_some_and(|it| matches!(it.dimension, Dimension::Rect | Dimension::External))
+        };
+        let is_there = |it: &Overload| {
+            let is_new = stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
+            shader.dialect.allows(it.availability())
+                && is_new
+                && it.name().word().is_some_and(|word| word.meaning() == Meaning::Plain)
+                && !it.is_variadic()
+                && !it.parameters().iter().any(is_missing)
+        };
+        for overload in Builtin::ALL.iter().flat_map(|it| it.overloads()).filter(is_there) {
+            let arguments = Vec::from_iter(overload.parameters().iter().map(|it| argument(&shader, it, &mut globals)));
+            writeln!(calls, "{}({});", &shader[overload.name()], arguments.join(", ")).unwrap();
+        }
+        assert!(!calls.is_empty());
+        let source = format!("{start}{}\nvoid main() {{\n{calls}}}", globals.join("\n"));
+        for environment in [Environment::Vulkan1_2, Environment::Vulkan1_3] {
+            let options =
+                Options { disable: vec!["prune-no-ops".into()], ..options(Some(environment), DebugInfo::Names) };
+            valid_modules(&options, &[Source::new(stage, &source)]);
+        }
+    }
+}
+
+#[test]
+fn every_built_in_variable() {
+    let words = include_str!("../../../../shaders/builtins/variables.glsl")
+        .split(|it: char| !it.is_alphanumeric() && it != '_');
+    let names = BTreeSet::from_iter(words.filter(|word| word.starts_with("gl_") && *word != "gl_PerVertex"));
+    for stage in Stage::ALL {
+        let (_, start) = everything(stage);
+        let shader = |uses: &str| format!("{start}float sum; void main() {{\n{uses}}}");
+        let uses = names
+            .iter()
+            .flat_map(|name| ["", "[0]", "[0].gl_PointSize"].map(|part| format!("sum += float({name}{part});\n")));
+        let uses = String::from_iter(uses.filter(|it| is_vulkan(stage, &shader(it))));
+        assert!(uses.lines().count() > 10);
+        is_valid(stage, &shader(&uses));
+    }
+}
+
+#[test]
+fn the_examples_in_every_environment() {
+    let examples = [
+        (Stage::Compute, include_str!("../../../../shaders/examples/vulkan/particles.comp")),
+        (Stage::Fragment, include_str!("../../../../shaders/examples/vulkan/tonemap.frag")),
+        (Stage::Fragment, include_str!("../../../../shaders/examples/webgl2/mesh.frag")),
+    ];
+    for ((stage, text), &environment) in examples.into_iter().flat_map(|it| std::iter::repeat(it).zip(Environment::ALL))
+    {
+        valid_modules(&options(Some(environment), DebugInfo::Full), &[Source::new(stage, text)]);
+    }
+}
+
+macro_rules! cases {
+    ($($name:ident $stage:ident: $source:literal)*) => {$(
+        #[test]
+        fn $name() {
+            is_valid(Stage::$stage, $source);
+        }
+    )*};
+}
+
+cases! {
+    non_uniform_resources Fragment: "#version 450
+        #extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0) uniform sampler2D combined[];
+        layout(binding = 1) uniform texture2D textures[];
+        layout(binding = 2) uniform sampler samplers[2];
+        layout(binding = 3, r32i) uniform iimage2D images[];
+        layout(binding = 4) buffer B { vec4 v[]; } buffers[];
+        layout(location = 0) flat in int i; layout(location = 0) out vec4 color;
+        void main() {
+            nonuniformEXT int j = i;
+            color = texelFetch(combined[j], ivec2(0), 0) + buffers[nonuniformEXT(i)].v[buffers[j].v.length() - 1];
+            color += texture(nonuniformEXT(sampler2D(textures[i], samplers[i])), vec2(0));
+            imageAtomicAdd(images[j], ivec2(0), 1);
+        }"
+
+    descriptor_heaps Compute: "#version 450
+        #extension GL_EXT_descriptor_heap : require
+        layout(descriptor_heap) uniform texture2D textures[];
+        layout(descriptor_heap) uniform sampler samplers[];
+        layout(descriptor_heap) uniform U { int i; } uniforms[];
+        layout(descriptor_heap) buffer B { vec4 v; } buffers[];
+        layout(binding = 0) buffer Plain { int n; };
+        void main() { buffers[n].v = texture(sampler2D(textures[uniforms[1].i], samplers[2]), vec2(0)); }"
+
+    narrow_types_that_are_only_stored Vertex: "#version 450
+        #extension GL_EXT_shader_16bit_storage : require
+        #extension GL_EXT_shader_8bit_storage : require
+        struct S { u8vec2 b; float16_t h[2]; };
+        layout(binding = 0) buffer B { S s; int16_t i; };
+        layout(binding = 1) uniform U { f16vec4 u; };
+        layout(push_constant) uniform P { int8_t p; };
+        layout(location = 0) in f16vec2 a; layout(location = 0) out f16vec4 o;
+        void main() { o = u; s.h[1] = float16_t(vec2(a).x + uvec2(s.b).y); i = int16_t(int(p)); }"
+
+    narrow_types_in_every_way Compute: "#version 450
+        #extension GL_EXT_shader_16bit_storage : require
+        #extension GL_EXT_shader_8bit_storage : require
+        struct S { u8vec2 b; float16_t h; };
+        layout(binding = 0) buffer B { S s, t; int16_t i; };
+        void main() { s = t; i = int16_t(3); }"
+
+    transform_feedback_and_streams Geometry: "#version 450
+        layout(points, invocations = 2) in; layout(points, max_vertices = 2) out;
+        out gl_PerVertex { layout(xfb_offset = 16) vec4 gl_Position; };
+        layout(location = 0, xfb_offset = 0) out vec3 a;
+        layout(location = 1, stream = 1, xfb_buffer = 1, xfb_offset = 4) out B { float b; dvec2 c; };
+        void main() { gl_Position = vec4(a = vec3(1), 1); EmitStreamVertex(0); b = 1; EmitStreamVertex(1); }"
+
+    locations_of_members_and_components Vertex: "#version 450
+        layout(location = 0) in vec2 a; layout(location = 0, component = 2) in float b;
+        layout(location = 1) out Block { mat2 m; layout(location = 7) flat int i; centroid vec2 v; };
+        invariant gl_Position;
+        void main() { v = a * b; gl_Position = vec4(v, v); gl_ClipDistance[2] = b; }"
+
+    fragment_modes Fragment: r#"#version 450
+        #extension GL_ARB_post_depth_coverage : require
+        #extension GL_ARB_fragment_shader_interlock : require
+        #extension GL_EXT_demote_to_helper_invocation : require
+        #extension GL_EXT_debug_printf : require
+        layout(post_depth_coverage, sample_interlock_unordered) in;
+        layout(depth_less) out float gl_FragDepth;
+        layout(location = 0, index = 1) out vec4 second; layout(location = 0) sample in vec3 v;
+        void main() {
+            beginInvocationInterlockARB(); endInvocationInterlockARB();
+            if (v.x > 0) demote;
+            gl_FragDepth = float(gl_HelperInvocation); second.xy = interpolateAtSample(v.zx, 1);
+            debugPrintfEXT("%v3f\n", v);
+        }"#
+
+    control_that_never_goes_on Fragment: "#version 450
+        layout(location = 0) flat in int i; layout(location = 0) out int o;
+        int f() { for (;;) { if (i > 0) return 1; else discard; } }
+        int g() { do { switch (i) { default: continue; case 1: case 2: return 2; case 3: break; } break; } while (f() > 0); return 0; }
+        void h() { o++; }
+        void main() { i > 1 ? h() : h(); while (bool b = g() > i && f() > 0) { o = 1; return; } switch (i) { case 0: return; default: discard; } }"
+
+    constants_in_every_place Compute: "#version 450
+        #extension GL_EXT_shader_explicit_arithmetic_types : require
+        layout(constant_id = 0) const uint8_t B = uint8_t(1);
+        layout(constant_id = 1) const double D = 2.0;
+        layout(constant_id = 2) const int N = 2;
+        struct S { float f; ivec2 v[2]; };
+        const S s = S(float(D), ivec2[](ivec2(N), ivec2(B, -N)));
+        const mat2 m = mat2(s.f);
+        const int TABLE[3] = int[](1, 2, 3), ZEROS[4] = int[](0, 0, 0, 0);
+        layout(binding = 0) buffer Out { int o[N + 1]; };
+        layout(binding = 1) uniform sampler2D t;
+        void main() {
+            const int LOCAL = N << 1; float list[LOCAL];
+            o[0] = s.v[o[1]].y + TABLE[o[1]] + ZEROS[o[1]] + int(m[o[1]].x + list[1]) + o.length();
+            switch (int64_t(o[1])) { case -1l: o[0]++; }
+        }"
+}
+
+#[test]
+fn a_source_longer_than_an_instruction() {
+    is_valid(Stage::Compute, &format!("#version 450\n// {}\nvoid main() {{}}", "\u{20AC}".repeat(100_000)));
+}
