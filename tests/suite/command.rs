@@ -186,6 +186,7 @@ fn the_manuals_examples_run() {
     let pages = [
         include_str!("../../docs/command.md"),
         include_str!("../../docs/reflection.md"),
+        include_str!("../../docs/spirv.md"),
         include_str!("../../docs/vulkan-like-targets.md"),
     ];
     let lines =

@@ -15,5 +15,6 @@ mod profiles;
 mod reflection;
 mod rules;
 mod safety;
+mod spirv;
 mod tree_util;
 mod workarounds;

@@ -105,7 +105,10 @@ fn the_interface_is_there_even_if_it_is_not_used() {
         void main() {}",
     );
     assert_eq!(module.decorations("camera"), "Binding 2, DescriptorSet 1");
-    assert_eq!(module.decorations("Camera"), "0: Offset 0, 1: Offset 12, 2: MatrixStride 16, 2: Offset 16, 2: RowMajor, Block");
+    assert_eq!(
+        module.decorations("Camera"),
+        "0: Offset 0, 1: Offset 12, 2: MatrixStride 16, 2: Offset 16, 2: RowMajor, Block"
+    );
     assert_eq!(module.decorations("Lights"), "0: NonWritable, 0: Offset 0, BufferBlock");
     assert_eq!(module.decorations("QUALITY"), "SpecId 7");
     assert_eq!(module.decorations("layer"), "Component 1, Flat, Location 4");
@@ -147,8 +150,10 @@ fn only_what_is_used_is_asked_for() {
 #[test]
 fn the_version_is_the_lowest_that_serves_the_whole_program() {
     let versions = |options, body: &str| {
-        let (vertex, fragment) = (format!("{SUBGROUPS}void main() {{}}"), format!("{SUBGROUPS}void main() {{ {body} }}"));
-        let modules = translate(options, &[Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)]);
+        let (vertex, fragment) =
+            (format!("{SUBGROUPS}void main() {{}}"), format!("{SUBGROUPS}void main() {{ {body} }}"));
+        let modules =
+            translate(options, &[Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)]);
         modules.map(|modules| Vec::from_iter(modules.iter().map(|module| module.0[1] >> 8)))
     };
     assert_eq!(versions(Options::default(), "").unwrap(), [0x100; 2]);
@@ -160,14 +165,16 @@ fn the_version_is_the_lowest_that_serves_the_whole_program() {
 
 #[test]
 fn precise_covers_what_flows_into_it_and_no_more() {
-    let module = fragment(&main_with("float a = v.x * v.y, b = v.z * v.w; precise float c = a + v.z; color = vec4(c - b);"));
+    let module =
+        fragment(&main_with("float a = v.x * v.y, b = v.z * v.w; precise float c = a + v.z; color = vec4(c - b);"));
     assert_eq!(module.decorated(Decoration::NoContraction), 2);
 }
 
 #[test]
 fn an_operation_is_relaxed_only_if_its_operands_are() {
     let relaxed = |body: &str| {
-        let start = "#version 310 es\nlayout(location = 0) flat in highp int h; layout(location = 1) flat in mediump int m;";
+        let start =
+            "#version 310 es\nlayout(location = 0) flat in highp int h; layout(location = 1) flat in mediump int m;";
         let source = format!("{start} layout(location = 0) out highp int o; void main() {{ o = {body}; }}");
         fragment(&source).decorated(Decoration::RelaxedPrecision) - 1
     };
@@ -189,7 +196,8 @@ fn locals_have_memory_only_where_paths_meet_or_a_debugger_looks() {
 
 #[test]
 fn debuggers_get_the_source_and_its_lines() {
-    let source = "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner = 1;\n\n    o = inner;\n}";
+    let source =
+        "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner = 1;\n\n    o = inner;\n}";
     let mut options = Options::default();
     options.spirv.debug_info = DebugInfo::Lines;
     let module = fragment_with(options.clone(), source);
@@ -199,12 +207,15 @@ fn debuggers_get_the_source_and_its_lines() {
     options.spirv.debug_info = DebugInfo::Full;
     let module = fragment_with(options, source);
     assert_eq!(module.texts(Op::ExtInstImport, 1), ["NonSemantic.Shader.DebugInfo.100"]);
-    assert!([source, "inner", "main", "float"].iter().all(|it| module.texts(Op::String, 1).iter().any(|text| text == it)));
+    assert!(
+        [source, "inner", "main", "float"].iter().all(|it| module.texts(Op::String, 1).iter().any(|text| text == it))
+    );
 }
 
 #[test]
 fn a_format_has_its_escapes_obeyed() {
-    let printing = |text: &str| format!("#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); }}");
+    let printing =
+        |text: &str| format!("#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); }}");
     assert_eq!(fragment(&printing(r"a\tb\x41\101\\")).texts(Op::String, 1), ["a\tbAA\\"]);
     refuses(Options::default(), &printing(r"a\0b"), "no zero");
 }
@@ -212,7 +223,10 @@ fn a_format_has_its_escapes_obeyed() {
 #[test]
 fn selections_and_switches_have_workarounds() {
     let select = main_with("color = v.x > 0 ? v : -v;");
-    assert_eq!([fragment(&select).count(Op::Select), fragment_with(enabling("branch-for-select"), &select).count(Op::Select)], [1, 0]);
+    assert_eq!(
+        [fragment(&select).count(Op::Select), fragment_with(enabling("branch-for-select"), &select).count(Op::Select)],
+        [1, 0]
+    );
     let switch = main_with("switch (int(v.x)) { case 1: color = v; }");
     let branches = |module: Module| module.count(Op::BranchConditional);
     assert_eq!([branches(fragment(&switch)), branches(fragment_with(enabling("guard-switch"), &switch))], [0, 1]);
@@ -235,12 +249,17 @@ fn varyings_can_be_given_one_precision() {
 
 #[test]
 fn what_vulkan_lacks_is_refused_where_it_stands() {
-    let size = "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { int a[int(F)]; }; void main() {}";
+    let size =
+        "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { int a[int(F)]; }; void main() {}";
     refuses(Options::default(), size, "cannot compute an array's size");
     refuses(Options::default(), "float f(); float g; void main() { g = f(); }", "never defined");
     refuses(Options::default(), "void other() {}", "`main`");
     let without = |pass: &str| Options { disable: vec![pass.into()], ..Options::default() };
-    refuses(without("replace-opengl-builtins"), "#version 100\nvoid main() { gl_FragColor = vec4(1); }", "gl_FragColor");
+    refuses(
+        without("replace-opengl-builtins"),
+        "#version 100\nvoid main() { gl_FragColor = vec4(1); }",
+        "gl_FragColor",
+    );
     let control = translate(Options::default(), &[Source::new(Stage::TessControl, "#version 450\nvoid main() {}")]);
     assert!(control.err().unwrap().contains("vertices"));
 }
@@ -254,7 +273,8 @@ fn the_limits_of_spirv_are_errors() {
     let source = format!("struct S0 {{ int i; }}; {structs} S39 a, b; {}", main_with("if (a == b) discard;"));
     refuses(Options { verify: false, ..Options::default() }, &source, "4,194,303 ids");
 
-    let structs = String::from_iter((1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))));
+    let structs =
+        String::from_iter((1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))));
     let source = format!("struct S0 {{ int i; }}; {structs} S59 a, b; {}", main_with("if (a == b) discard;"));
     refuses(Options::default(), &source, "at most 255 deep");
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use chamfer::back::spirv::{self, DebugInfo, Environment};
 use chamfer::dialect::{Dialect, Extensions, Version};
 use chamfer::tree::{
-    Builtin, BuiltinParameter, Dimension, Direction, ImageKind, Meaning, Overload, Requirement, Scalar, Shader,
+    Builtin, BuiltinParameter, Dimension, Direction, ImageKind, Overload, Requirement, Scalar, Shader,
 };
 use chamfer::{Api, Extension, Options, Source, Spec, Stage, Translator};
 use chamfer_gpu::vulkan::valid_modules;
@@ -37,7 +37,13 @@ fn is_vulkan(stage: Stage, source: &str) -> bool {
 fn everything(stage: Stage) -> (Shader, String) {
     let plain = Dialect { api: Api::Vulkan, ..Dialect::new(stage, Version::gl(460)) };
     let enabling = |it: Extension| format!("#version 460\n#extension {} : require\nvoid main() {{}}", it.name());
-    let offered = Vec::from_iter(Extension::ALL.iter().copied().filter(|&it| is_vulkan(stage, &enabling(it))));
+    // The lookups of `GL_EXT_texture_array` have the names of Vulkan's types.
+    let offered = Vec::from_iter(
+        Extension::ALL
+            .iter()
+            .copied()
+            .filter(|&it| it != Extension::EXT_texture_array && is_vulkan(stage, &enabling(it))),
+    );
     let mut start = String::from("#version 460\n");
     offered.iter().for_each(|it| writeln!(start, "#extension {} : require", it.name()).unwrap());
     start += match stage {
@@ -87,7 +93,7 @@ fn every_overload_of_every_built_in_function() {
             let is_new = stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
             shader.dialect.allows(it.availability())
                 && is_new
-                && it.name().word().is_some_and(|word| word.meaning() == Meaning::Plain)
+                && !it.function().name().starts_with("shadow")
                 && !it.is_variadic()
                 && !it.parameters().iter().any(is_missing)
         };
