@@ -224,9 +224,18 @@ impl Shader {
     /// If `ty` has another number of components.
     #[inline]
     pub fn literal(&mut self, ty: Type, values: &[Value]) -> Subtree {
+        self.folded(ty, values, Precision::None)
+    }
+
+    /// A constant of `ty` that keeps the `precision` of the expression that it stands for.
+    ///
+    /// # Panics
+    /// If `ty` has another number of components.
+    #[inline]
+    pub fn folded(&mut self, ty: Type, values: &[Value], precision: Precision) -> Subtree {
         assert_eq!(values.len() as u64, self.types.components(ty));
         let id = self.add_values(values);
-        Subtree(self.add_node(Op::Constant(id), ty, Span::NONE, &[]))
+        Subtree(self.add_node_with(Op::Constant(id), ty, precision, Span::NONE, &[]))
     }
 
     /// A use of `variable`.

@@ -221,6 +221,5 @@ fn fold(shader: &mut Shader, op: Op, ty: Type, operands: &[NodeId]) -> Option<No
             evaluate::operation(&shader.types, op, ty, &Vec::from_iter(operands.iter().map(operand)), &mut values)?;
         }
     }
-    let (constant, precision) = (shader.add_values(&values), typing::precision(shader, op, ty, operands));
-    Some(shader.add_node_with(Op::Constant(constant), ty, precision, Span::NONE, &[]))
+    Some(shader.folded(ty, &values, typing::precision(shader, op, ty, operands)).id())
 }

@@ -6,7 +6,7 @@ use crate::analysis::lattice::Flat;
 use crate::analysis::{Constants, Effects, Exact, Facts, analyze};
 use crate::diagnostic::Result;
 use crate::tree::evaluate::{self, Operand, Outcome, convert};
-use crate::tree::{Direction, Length, NodeId, Op, Shader, Subtree, Value, counted_loop};
+use crate::tree::{Direction, Length, NodeId, Op, Shader, Value, counted_loop};
 
 /// Propagates and folds constants, through branches, loops and calls.
 ///
@@ -27,9 +27,8 @@ pub fn propagate_constants(shader: &mut Shader) -> Result<()> {
             match known(shader, &facts, node) {
                 _ if shader.constant(node).is_some() => {}
                 Some(values) if shader.direction(user, position) == Direction::In && effects.is_pure(shader, node) => {
-                    let (op, precision) = (Op::Constant(shader.add_values(&values)), shader.precision(node));
-                    let constant = shader.add_node_with(op, shader.ty(node), precision, shader.span(node), &[]);
-                    shader.replace(node, Subtree(constant));
+                    let constant = shader.folded(shader.ty(node), &values, shader.precision(node));
+                    shader.replace(node, constant);
                 }
                 _ if shader.children(node).is_empty() => {}
                 _ => pending.push(node),
