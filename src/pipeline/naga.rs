@@ -6,6 +6,7 @@ use crate::back::naga::{self as back, Language, Module, Writer};
 use crate::diagnostic::Report;
 use crate::dialect::Stage;
 use crate::interface::{Naming, Reflection};
+use crate::transforms::naga::spell_out_operations;
 use crate::tree::Shader;
 
 /// A program in naga's IR.
@@ -60,6 +61,8 @@ pub(super) fn modules(
     naming: Naming,
     reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
+    // wgpu may give a module to any writer.
+    each_shader(shaders, |shader| spell_out_operations(shader, false))?;
     let modules = build(writer, shaders, naming, reflection)?;
     for (shader, (_, module)) in shaders.iter().zip(&modules) {
         writer.validate(module).map_err(|error| Report::new(&shader.sources, [error]))?;

@@ -53,6 +53,8 @@ pub(super) struct Body {
     pub loops: u32,
     /// Whether a `continuing` block is open, which nothing may leave.
     pub is_continuing: bool,
+    /// The members of uniform blocks that the open blocks have loaded.
+    pub uniforms: Vec<((VariableId, u32), Typed)>,
     /// The expressions before this one need no further `Emit`.
     emitted: usize,
 }
@@ -296,7 +298,7 @@ impl<'a> Builder<'a> {
     /// The block of what `build` adds.
     pub fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
         self.flush();
-        let outer = std::mem::take(&mut self.body.block);
+        let (outer, uniforms) = (std::mem::take(&mut self.body.block), self.body.uniforms.len());
         self.body.depth += 1;
         if self.body.depth < DEEPEST_BLOCK {
             build(self);
@@ -304,6 +306,7 @@ impl<'a> Builder<'a> {
             self.refuse("control flow that is nested so deeply");
         }
         self.body.depth -= 1;
+        self.body.uniforms.truncate(uniforms);
         self.flush();
         std::mem::replace(&mut self.body.block, outer)
     }

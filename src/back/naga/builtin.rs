@@ -137,6 +137,9 @@ impl Builder<'_> {
                 let product = self.binary(BinaryOperator::Multiply, y, whole, ty);
                 self.binary(BinaryOperator::Subtract, x, product, ty)
             }
+            (Builtin::Inverse, _) if self.is_for(Language::Wgsl) && ty.scalar() != Some(Scalar::Double) => {
+                self.math(MathFunction::Inverse, arguments, ty)
+            }
             (Builtin::MatrixCompMult, &[x, y]) => self.by_component(BinaryOperator::Multiply, x, y, ty),
             (Builtin::OuterProduct, &[column, row]) => self.compose_each(ty, ty.columns(), |this, index| {
                 let factor = this.part(row, index);

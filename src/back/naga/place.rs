@@ -4,7 +4,7 @@ use naga::{BinaryOperator, Expression, Handle, MathFunction, Statement};
 
 use super::builder::{Builder, Typed};
 use super::memory::{Form, Lanes};
-use crate::tree::{NodeId, Op, Scalar, Swizzle, Type, Value};
+use crate::tree::{NodeId, Op, Scalar, Storage, Swizzle, Type, Value, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Index {
@@ -54,6 +54,10 @@ impl Builder<'_> {
                 self.select_part(base, index)
             }
             (Op::Field(position), &[base]) => {
+                let block = shader.symbol(base).filter(|&it| shader[it].storage == Storage::Uniform);
+                if let Some(block) = block.filter(|_| shader.ty(node).is_numeric()) {
+                    return Reference::Value(self.uniform(block, position));
+                }
                 if shader.ty(base).is_reference() {
                     self.ty(shader.ty(base));
                 }
@@ -66,6 +70,20 @@ impl Builder<'_> {
             }
             _ => Reference::Value(self.value(node)),
         }
+    }
+
+    /// A member of a uniform block, which is loaded once for all the code that follows in its block.
+    fn uniform(&mut self, block: VariableId, position: u32) -> Typed {
+        const MOST_SEARCHED: usize = 32;
+        let mut recent = self.body.uniforms.iter().rev().take(MOST_SEARCHED);
+        if let Some(&(_, value)) = recent.find(|(member, _)| *member == (block, position)) {
+            return value;
+        }
+        let whole = self.variable(block);
+        let member = self.select_part(whole, Index::Fixed(position));
+        let value = self.read(member);
+        self.body.uniforms.push(((block, position), value));
+        value
     }
 
     /// The place that the l-value `node` names.

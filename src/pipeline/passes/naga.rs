@@ -17,9 +17,12 @@ pub(super) fn passes() -> Vec<Pass> {
             |shader, _| choose_split_resources(shader),
         )
         .when(is_naga),
-        Pass::new(Phase::BackEnd, "spell-out-operations", "defines the functions that naga lacks", |shader, _| {
-            spell_out_operations(shader)
-        })
+        Pass::new(
+            Phase::BackEnd,
+            "spell-out-operations",
+            "defines the functions that naga lacks",
+            |shader, context| spell_out_operations(shader, context.options.target == Target::Wgsl),
+        )
         .when(is_naga),
         // The counter is naga's own, which its writers add when this pass is on.
         Pass::new(

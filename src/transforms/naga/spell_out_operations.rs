@@ -13,10 +13,9 @@ const LIBRARY: [&str; 3] = [
 ];
 
 /// Each comes before those that its definition calls.
-const MISSING: [Builtin; 13] = {
+const MISSING: [Builtin; 12] = {
     use Builtin::*;
     [
-        Inverse,
         UaddCarry,
         UsubBorrow,
         ImulExtended,
@@ -32,12 +31,12 @@ const MISSING: [Builtin; 13] = {
     ]
 };
 
-/// Replaces each call of those functions.
+/// Replaces each call of those functions, and of `inverse` unless the writer has that, as only WGSL's does.
 ///
 /// # Errors
 /// If the tree is ill formed.
-pub fn spell_out_operations(shader: &mut Shader) -> Result<()> {
-    for builtin in MISSING {
+pub fn spell_out_operations(shader: &mut Shader, has_inverse: bool) -> Result<()> {
+    for builtin in MISSING.into_iter().chain((!has_inverse).then_some(Builtin::Inverse)) {
         let mut calls = shader.find(builtin);
         while let Some(&first) = calls.first() {
             let types: Vec<Type> = shader.children(first).iter().map(|&argument| shader.ty(argument)).collect();
