@@ -266,6 +266,7 @@ fn what_the_target_lacks_is_an_error_at_the_construct() {
     let cases = [
         ("uniform uint u;", "float(u)", "`uint` cannot be written in ESSL 1.00", "has it is ESSL 3.00", ":2:14"),
         ("uniform float u = 1.0;", "u", "a uniform with an initialiser", "that does is GLSL 1.20", ":2:15"),
+        ("gl_FogParameters u;", "u.end", "a struct of fixed-function state", "is GLSL 1.10", ":2:18"),
         ("", "float(gl_VertexID)", "`gl_VertexID`", "has it is ESSL 3.00", ":3:36"),
     ];
     for (head, value, message, advice, place) in cases {

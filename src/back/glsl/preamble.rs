@@ -124,7 +124,12 @@ impl<'a> Printer<'a> {
         let is_sized = || shader.types.dimensions(variable.ty).all(|length| length.get().is_some());
         let is_redeclared =
             variable.static_use & (StaticUse::REDECLARED | StaticUse::IN_PER_VERTEX) == StaticUse::REDECLARED;
-        if is_redeclared || IMPLICITLY_SIZED.contains(&builtin) && is_sized() {
+        // ESSL has no redeclaration that says nothing new.
+        let is_idle = self.version.is_es()
+            && variable.layout.is_empty()
+            && !variable.ty.is_array()
+            && self.version != shader.dialect.version;
+        if is_redeclared && !is_idle || IMPLICITLY_SIZED.contains(&builtin) && is_sized() {
             // `gl_LastFragData` is redeclared for its precision, and takes no storage qualifier.
             let storage = if builtin == BuiltinVariable::LastFragData { Storage::Global } else { variable.storage };
             self.qualifiers(&Variable { storage, qualifiers: variable.qualifiers - ADDED_LATER, ..variable.clone() });

@@ -7,10 +7,11 @@ use super::{Construct, Target};
 use crate::diagnostic::Span;
 use crate::dialect::Extension::*;
 use crate::dialect::{Availability, Feature, Stage};
+use crate::interface::per_vertex_type;
 use crate::tree::{
     BinaryOp, BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Key, Kind, Known, Layout, LayoutKey,
-    Length, Name, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind, UnaryOp,
-    Variable, Word,
+    Length, Name, Namespace, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind,
+    UnaryOp, Variable, Word,
 };
 
 const NO: u16 = Availability::NO_VERSION;
@@ -32,6 +33,14 @@ const PER_VERTEX: Construct = other(
 );
 const BLOCK_INSTANCE: Construct = other("a uniform block with an instance name", &Availability::since(300, 150));
 const ARRAY_OUTPUT: Construct = other("an array as an `out` parameter", &Availability::since(100, 120));
+const FIXED_FUNCTION_STRUCT: Construct =
+    other("a struct of fixed-function state", &Availability::since(NO, 110).until(NO, 140));
+const NESTED_VARYING: Construct =
+    other("an input or output that nests structs or arrays", &Availability::since(NO, 150));
+const READ_WRITE_IMAGE: Construct = other(
+    "an image of this format that is neither `readonly` nor `writeonly`",
+    &Availability::since(NO, 420).or(&[ARB_shader_image_load_store]),
+);
 const DYNAMIC_BLOCK_INDEX: Construct =
     other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
 const FORMATLESS_IMAGE: Construct =
@@ -289,6 +298,11 @@ impl Survey<'_> {
         if is_storage && variable.layout.format().is_none() && (is_declared_so || self.target.version.is_es()) {
             self.need(FORMATLESS_IMAGE);
         }
+        let is_one_word =
+            matches!(variable.layout.format(), Some(LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui));
+        if is_storage && !is_one_word && !variable.qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY) {
+            self.need(READ_WRITE_IMAGE);
+        }
     }
 
     fn input_or_output(&mut self, variable: &Variable) {
@@ -303,6 +317,12 @@ impl Survey<'_> {
             _ if types.block(variable.ty).is_some() => self.need(Construct::Feature(Feature::VaryingBlocks)),
             (_, storage) => {
                 self.feature_if(types.innermost(variable.ty).is_struct(), Feature::StructVaryings);
+                let ty = per_vertex_type(shader, variable);
+                let is_aggregate = |ty: Type| ty.is_array() || ty.is_struct();
+                let element = types.as_array(ty).map(|(element, _)| element);
+                if element.into_iter().chain(types.fields(ty).iter().map(|field| field.ty)).any(is_aggregate) {
+                    self.need(NESTED_VARYING);
+                }
                 let is_invariant = storage == Storage::Out && variable.qualifiers.contains(Qualifiers::INVARIANT);
                 if is_invariant && shader.dialect.version.at_least(300, 420) {
                     self.need(UNMATCHED_INVARIANT);
@@ -342,6 +362,11 @@ impl Survey<'_> {
             TypeKind::Array(element, _) => {
                 self.feature_if(element.is_array(), Feature::ArraysOfArrays);
                 self.ty(element);
+            }
+            TypeKind::Struct(id) if types[id].namespace == Namespace::Builtin => {
+                if &self.shader[types[id].name] != "gl_DepthRangeParameters" {
+                    self.need(FIXED_FUNCTION_STRUCT);
+                }
             }
             TypeKind::Struct(id) => {
                 self.seen_structs.resize(types.struct_ids().len(), false);

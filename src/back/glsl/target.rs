@@ -15,6 +15,14 @@ enum Supply {
     Compatibility,
 }
 
+/// Extensions that glslang takes only in part, which are used only if the source does.
+const UNEVEN: [Extension; 4] = [
+    Extension::ARB_arrays_of_arrays,
+    Extension::ARB_compute_shader,
+    Extension::ARB_shader_storage_buffer_object,
+    Extension::ARB_uniform_buffer_object,
+];
+
 fn is_in_opengl(extension: &Extension) -> bool {
     use Extension::*;
     !matches!(
@@ -28,6 +36,7 @@ fn is_in_opengl(extension: &Extension) -> bool {
             | EXT_nonuniform_qualifier
             | EXT_samplerless_texture_functions
             | EXT_scalar_block_layout
+            | EXT_shader_explicit_arithmetic_types_float64
     )
 }
 
@@ -89,7 +98,9 @@ impl Target {
         let has_profiles = self.version.at_least(Availability::NO_VERSION, 150);
         let is_removed =
             has_profiles && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
-        let extensions = availability.extensions_for(self.version).filter(is_in_opengl).map(Supply::Extension);
+        let extensions = availability.extensions_for(self.version).filter(is_in_opengl);
+        let extensions =
+            extensions.filter(|it| !UNEVEN.contains(it) || self.enabled.contains(*it)).map(Supply::Extension);
         extensions.chain(is_removed.then_some(Supply::Compatibility)).min_by_key(|&supply| self.cost(supply))
     }
 
