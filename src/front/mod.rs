@@ -13,7 +13,7 @@ mod token;
 use std::sync::Arc;
 
 use crate::diagnostic::Report;
-use crate::dialect::{Api, Extensions, Limits, Spec, Stage};
+use crate::dialect::{Api, Extensions, Limits, Spec, Stage, Version};
 use crate::tree::Shader;
 
 pub(crate) use lexer::Lexer;
@@ -51,6 +51,7 @@ impl<'a> Source<'a> {
 pub(crate) struct Options {
     pub spec: Option<Spec>,
     pub api: Option<Api>,
+    pub version: Option<Version>,
     /// Whether late versions are Vulkan's when nothing else says.
     pub prefers_vulkan: bool,
     pub extensions: Extensions,
@@ -69,6 +70,15 @@ pub(crate) struct Frontend {
 }
 
 impl Frontend {
+    /// The text of `source` after the preprocessor, and the warnings.
+    pub fn preprocess(source: Source<'_>, options: &Options) -> Result<(String, Report), Report> {
+        let shader = &mut Shader::default();
+        let mut preprocessor = preprocessor::Preprocessor::new(options, source, shader, Default::default());
+        let text = preprocessor.transcribe(shader);
+        let report = Report::new(&shader.sources, preprocessor.log.diagnostics);
+        if report.has_errors() { Err(report) } else { Ok((text, report)) }
+    }
+
     /// Parses `source` into `shader`, whose memory is reused. Warnings go to [`Shader::warnings`].
     pub fn parse(&mut self, source: Source<'_>, options: &Options, shader: &mut Shader) -> Result<(), Report> {
         shader.clear();

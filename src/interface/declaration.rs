@@ -1,6 +1,6 @@
 //! What every part of the interface asks of a declaration.
 
-use crate::tree::{Name, Shader, StaticUse, TypeKind, Types, Variable};
+use crate::tree::{Field, Name, Namespace, Shader, StaticUse, TypeKind, Types, Variable};
 
 /// The name by which the host and other stages know `variable`: a block's own, not its instance's.
 #[inline]
@@ -11,6 +11,12 @@ pub(crate) fn interface_name(shader: &Shader, variable: &Variable) -> Name {
 #[inline]
 pub(super) fn is_used(variable: &Variable) -> bool {
     variable.static_use.contains(StaticUse::NAMED)
+}
+
+/// Whether `field` of the block `variable` is used. A block that a pass made is used as a whole.
+#[inline]
+pub(super) fn is_member_used(variable: &Variable, field: &Field) -> bool {
+    is_used(variable) && (field.is_selected || variable.namespace == Namespace::Internal)
 }
 
 /// Whether `variable` is a subroutine uniform. Each stage has its own, with their own locations.

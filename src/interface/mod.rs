@@ -14,5 +14,5 @@ pub use naming::Naming;
 pub(crate) use naming::Scope;
 pub use reflect::{
     Block, DefaultBlock, MetalSlot, MetalTable, Port, Reflection, Resource, SampleType, Slot, SpecializationConstant,
-    Stages, Uniform, reflect,
+    Stages, SubroutineChoice, SubroutineUniform, Uniform, reflect,
 };

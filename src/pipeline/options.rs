@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Bindings;
 use super::{Insertion, Observer};
 use crate::back::spirv;
-use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec};
+use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
 use crate::tree_util::Rules;
 
@@ -95,6 +95,8 @@ pub struct Options {
     /// Whose GLSL the source is, when there is no `spec`. By default, Vulkan's for GLSL 4.50, ESSL 3.10 and later going
     /// to a target that is not GLSL, and otherwise OpenGL's with Vulkan's constructs taken too.
     pub api: Option<Api>,
+    /// Reads every source as this version, whatever its `#version` says.
+    pub source_version: Option<Version>,
     /// The extensions that a WebGL page has enabled. Outside WebGL, all are offered.
     pub extensions: Extensions,
     /// Macros, each a name and its text.
@@ -162,6 +164,7 @@ impl Options {
         front::Options {
             spec: self.spec,
             api: self.api,
+            version: self.source_version,
             prefers_vulkan: !self.target.is_glsl(),
             extensions: self.extensions,
             defines: self.defines.clone(),

@@ -57,6 +57,20 @@ impl Translator {
         &self.options
     }
 
+    /// Replaces [`Options::defines`]. For the permutations of a shader, this is much cheaper than a translator each.
+    pub fn set_defines(&mut self, defines: Vec<(String, String)>) {
+        self.front_options.defines.clone_from(&defines);
+        self.options.defines = defines;
+    }
+
+    /// The text of one shader with its includes read and its macros expanded, and the warnings.
+    ///
+    /// # Errors
+    /// If the preprocessor refuses it.
+    pub fn preprocess(&self, source: Source<'_>) -> Result<(String, Report), Report> {
+        Frontend::preprocess(source, &self.front_options)
+    }
+
     /// Every pass in order, and whether it is on.
     pub fn passes(&self) -> impl Iterator<Item = (&Pass, bool)> {
         self.passes.iter().map(|pass| (pass, is_on(pass, &self.options)))

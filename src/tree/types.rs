@@ -69,6 +69,8 @@ pub struct Field {
     pub layout: Layout,
     /// What it is, in `gl_in` and `gl_out`.
     pub builtin: Option<BuiltinVariable>,
+    /// Whether an expression of the source selects it, in live code or dead.
+    pub is_selected: bool,
     /// Its name in the source.
     pub span: Span,
 }
@@ -77,7 +79,7 @@ impl Field {
     /// A member with no qualifiers.
     pub fn new(name: Name, ty: Type, precision: Precision) -> Self {
         let (qualifiers, layout) = (Qualifiers::empty(), Layout::default());
-        Self { name, ty, precision, qualifiers, layout, builtin: None, span: Span::NONE }
+        Self { name, ty, precision, qualifiers, layout, builtin: None, is_selected: false, span: Span::NONE }
     }
 }
 
@@ -290,6 +292,14 @@ impl Types {
         edit(&mut self.structs[id.index()].0);
         self.structs[id.index()].1 = self.summarize_fields(&self[id].fields);
         self.index_fields(id);
+    }
+
+    /// Notes that the source selects the member of `ty` at `index`.
+    #[inline]
+    pub(crate) fn select_field(&mut self, ty: Type, index: u32) {
+        if let Some(id) = ty.struct_id() {
+            self.structs[id.index()].0.fields[index as usize].is_selected = true;
+        }
     }
 
     /// Every struct and block. Each comes after the structs that it holds by value.

@@ -282,3 +282,22 @@ fn nested_structs_take_no_exponential_time() {
     let text = format!("struct S0 {{ float x; }}; {structs} uniform S59 u; uniform B {{ S59 s; }};");
     pair(GL450, &text, &text, "");
 }
+
+#[test]
+fn an_array_without_a_size_takes_the_largest() {
+    pair(GL330, "uniform float a[]; | a[1];", "uniform float a[]; | a[4];", "");
+    pair(GL330, "uniform float a[6];", "uniform float a[]; | a[4];", "");
+    pair(GL330, "uniform float a[3];", "uniform float a[]; | a[4];", "is `float[5]` in the fragment shader");
+}
+
+#[test]
+fn essl_output_gives_a_uniform_one_precision() {
+    let texts = ["highp float k; struct S { lowp float f; }", "mediump float k; struct S { mediump float f; }"]
+        .map(|it| shader("300 es", &format!("uniform {it}; uniform S s; out float o; | o = k * s.f;")));
+    let sources = [Source::new(Vertex, &texts[0]), Source::new(Fragment, &texts[1])];
+    let mut translator = Translator::new(Options { verify: true, ..Options::default() }).unwrap();
+    for output in translator.translate(&sources).unwrap().outputs {
+        let text = output.code.as_str().unwrap();
+        assert!(text.contains("uniform float k;") && text.contains("mediump float f;"), "{text}");
+    }
+}

@@ -160,3 +160,12 @@ fn the_test_helper_ignores_names_and_spacing() {
 fn the_test_helper_sees_a_precision() {
     test().turns("float f() {} void main() { f(); }", "lowp float f() { return 0.0; } void main() { f(); }");
 }
+
+#[test]
+fn preprocessing_keeps_what_a_compiler_needs() {
+    let text = "#version 300 es\n#define NEGATE(x) -x\n#define NOTHING\n#pragma debug(on)\n#if A\nint a = -NEGATE(A)+NOTHING+1;\n#endif";
+    let mut translator = chamfer::Translator::new(Default::default()).unwrap();
+    translator.set_defines(vec![("A".into(), "2".into())]);
+    let (text, _) = translator.preprocess(chamfer::Source::new(chamfer::Stage::Vertex, text)).unwrap();
+    assert_eq!(text, "#version 300 es\n\n\n#pragma debug(on)\n\nint a = - - 2 + +1;\n");
+}

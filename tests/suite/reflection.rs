@@ -193,3 +193,27 @@ fn the_deepest_type_fits_the_stack() {
     let text = format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s; }};");
     assert_eq!(reflect(Spec::Gl, &[(Vertex, &text), (Fragment, &text)]).uniform_blocks[0].size, 16);
 }
+
+#[test]
+fn each_member_has_its_own_static_use() {
+    let text = |used| format!("#version 330\nuniform B {{ float a, b, c; }}; float f() {{ return {used}; }}");
+    let members = reflect(Spec::Gl, &[(Vertex, &text("a")), (Fragment, &text("c"))]).uniform_blocks.remove(0).members;
+    assert_eq!(Vec::from_iter(members.iter().map(|it| it.static_use)), [true, false, true]);
+}
+
+#[test]
+fn each_element_of_an_array_of_output_blocks_is_listed() {
+    let text = "#version 450\nlayout(location = 1) out Part { mat2 m; vec2 at; } parts[2];";
+    let varyings = reflect(Spec::Gl, &[(Vertex, text)]).varyings;
+    let listed = Vec::from_iter(varyings.iter().map(|it| format!("{}@{}", it.name, it.location.unwrap())));
+    assert_eq!(listed, ["Part[0].m@1", "Part[0].at@3", "Part[1].m@4", "Part[1].at@6"]);
+}
+
+#[test]
+fn subroutine_uniforms_list_their_choices() {
+    let text = "#version 450\nsubroutine void A(); subroutine void B(); layout(index = 1) subroutine(A) void a() {}
+        subroutine(B) void b() {} layout(location = 2) subroutine uniform A pick[2];";
+    let [pick] = &reflect(Spec::Gl, &[(Vertex, text)]).subroutine_uniforms[..] else { panic!("there is one") };
+    assert_eq!((&*pick.name, pick.array_size, pick.location), ("pick", 2, Some(2)));
+    assert_eq!(Vec::from_iter(pick.choices.iter().map(|it| (&*it.name, it.index))), [("a", Some(1))]);
+}

@@ -30,6 +30,7 @@ impl Parser<'_> {
             }
             Some(Symbol::Member(block, index)) if !is_call => {
                 let base = self.use_variable(block, span);
+                self.shader.types.select_field(self.shader[block].ty, index);
                 Ok(self.shader.add_node(
                     Op::Field(index),
                     self.shader.types.fields(self.shader[block].ty)[index as usize].ty,
@@ -231,6 +232,7 @@ impl Parser<'_> {
             let names = self.shader.types.fields(ty).iter().map(|field| &self.shader[field.name]);
             return Err(did_you_mean(&self.shader[name], names).into_iter().fold(error, Diagnostic::with_note));
         };
+        self.shader.types.select_field(ty, index);
         self.operation(Op::Field(index), self.shader.types.fields(ty)[index as usize].ty, span, &[base])
     }
 

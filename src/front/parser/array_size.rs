@@ -6,7 +6,8 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Extension, Limit, Stage};
 use crate::tree::{
-    BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, Storage, StructId, Type, VariableId,
+    BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse, Storage, StructId, Type,
+    VariableId,
 };
 
 /// What can be declared as an array without a size.
@@ -195,6 +196,7 @@ impl Parser<'_> {
                 "an input without a size needs a `layout(...) in;` with the primitive",
             );
         }
+        self.shader[variable].static_use |= StaticUse::SIZED_BY_INDICES;
         needed(self, Holder::Variable(variable)).map_or(Ok(()), |size| self.resize(variable, size, span))
     }
 }

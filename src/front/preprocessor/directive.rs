@@ -53,7 +53,8 @@ impl Preprocessor<'_> {
         self.lexer.in_directive = true;
         let name = self.lexer.directive_name();
         let span = Span { start: hash.start, end: self.lexer.offset() };
-        let done = match Directive::from_name(&self.lexer.text[name.clone()]) {
+        let directive = Directive::from_name(&self.lexer.text[name.clone()]);
+        let done = match directive {
             Some(Directive::Define) => self.define(shader),
             Some(Directive::Undef) => self.undefine(shader),
             Some(Directive::Extension) => self.extension(shader),
@@ -80,6 +81,9 @@ impl Preprocessor<'_> {
                 Err(did_you_mean(name, Directive::NAMES.iter().copied()).into_iter().fold(error, Diagnostic::with_note))
             }
         };
+        if let (Some(kept), Some(Directive::Extension | Directive::Pragma)) = (&mut self.kept_directives, directive) {
+            kept.push(Span { end: self.lexer.offset(), ..span });
+        }
         self.finish_directive(done, shader);
     }
 

@@ -5,6 +5,7 @@ mod define;
 mod directive;
 mod expand;
 mod include;
+mod transcript;
 mod version;
 
 use std::borrow::Cow;
@@ -58,6 +59,8 @@ pub(super) struct Preprocessor<'a> {
     macro_tokens: usize,
     /// How many macro arguments are being expanded, one inside the other.
     argument_depth: usize,
+    /// For a transcript, the `#extension`s and `#pragma`s since the last token.
+    kept_directives: Option<Vec<Span>>,
 }
 
 impl<'a> Preprocessor<'a> {
@@ -86,6 +89,7 @@ impl<'a> Preprocessor<'a> {
             lines: directive::LineCounter::default(),
             macro_tokens: 0,
             argument_depth: 0,
+            kept_directives: None,
         }
     }
 

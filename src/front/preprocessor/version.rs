@@ -27,6 +27,7 @@ impl Preprocessor<'_> {
         let (lexer, joint) = self.joined_lexer(&file, Some(Continuation::Everywhere));
         self.lexer = lexer;
         let span = self.version_directive(shader)?;
+        self.dialect.version = self.options.version.unwrap_or(self.dialect.version);
         self.lexer.in_directive = false;
         if joint.is_some() {
             self.reopen(shader)?;

@@ -5,15 +5,17 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::leaves::{Leaf, Leaves, Part};
-use super::{Block, Port, Reflection, Resource, SampleType, SpecializationConstant, Uniform};
+use super::{
+    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice, SubroutineUniform, Uniform,
+};
 use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Limit, Stage};
-use crate::interface::declaration::{interface_name, is_subroutine, is_used};
+use crate::interface::declaration::{interface_name, is_member_used, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
 use crate::tree::{
-    Dimension, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, Storage, StructId, Type,
-    Variable, VariableId,
+    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, Storage, StructId,
+    Subroutine, Type, TypeKind, Variable, VariableId,
 };
 
 /// The interface of `shaders`, which are one shader or the linked stages of a program, with names by `naming`.
@@ -90,7 +92,10 @@ impl<'a> Collector<'a, '_> {
             _ if variable.namespace == Namespace::Builtin => Ok(()),
             (Storage::In | Storage::Out | Storage::InOut, block) => self.add_ports(id, block),
             (Storage::Uniform | Storage::Buffer, Some(block)) => self.add_block(id, block),
-            (Storage::Uniform, None) if !is_subroutine(types, variable) => self.add_uniform(id),
+            (Storage::Uniform, None) => match types.kind(types.innermost(variable.ty)) {
+                TypeKind::Subroutine(prototype) => self.add_subroutine_uniform(id, prototype),
+                _ => self.add_uniform(id),
+            },
             _ => {
                 let constant = variable.layout.get(LayoutKey::ConstantId);
                 let constant = constant.map(|id| SpecializationConstant {
@@ -113,7 +118,7 @@ impl<'a> Collector<'a, '_> {
             _ => &mut self.reflection.varyings,
         };
         let mut next = None;
-        let mut add = |leaves: &mut Leaves<'_>, part, layout: &Layout, qualifiers| {
+        let mut add = |leaves: &mut Leaves<'_>, part, layout: &Layout, qualifiers, static_use| {
             next = layout.get(LayoutKey::Location).or(next).or(variable.layout.get(LayoutKey::Location));
             leaves.visit(part, &mut |Leaf { name, output_name, part, array_size, .. }| {
                 list.push(Port {
@@ -123,7 +128,7 @@ impl<'a> Collector<'a, '_> {
                     array_size,
                     precision: part.precision,
                     qualifiers,
-                    static_use: is_used(variable),
+                    static_use,
                     stage,
                     is_output,
                     location: next,
@@ -137,14 +142,47 @@ impl<'a> Collector<'a, '_> {
         let Some(block) = block else {
             self.leaves.start(id);
             let part = Part { ty: per_vertex_type(shader, variable), precision: variable.precision, memory: None };
-            return add(&mut self.leaves, part, &variable.layout, variable.qualifiers);
+            return add(&mut self.leaves, part, &variable.layout, variable.qualifiers, is_used(variable));
         };
         self.leaves.start_block(block);
-        for (index, field) in shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none()) {
-            let part = Part { ty: field.ty, precision: field.precision, memory: None };
-            self.leaves
-                .in_member(block, index, |it| add(it, part, &field.layout, variable.qualifiers | field.qualifiers))?;
+        self.leaves.in_each_element(per_vertex_type(shader, variable), &mut |leaves| {
+            for (index, field) in shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none()) {
+                let part = Part { ty: field.ty, precision: field.precision, memory: None };
+                let (qualifiers, is_used) = (variable.qualifiers | field.qualifiers, is_member_used(variable, field));
+                leaves.in_member(block, index, |it| add(it, part, &field.layout, qualifiers, is_used))?;
+            }
+            Ok(())
+        })
+    }
+
+    fn add_subroutine_uniform(&mut self, id: VariableId, prototype: FunctionId) -> Result<()> {
+        let (shader, variable, naming) = (self.shader, &self.shader[id], self.leaves.naming);
+        let mut choices = Vec::new();
+        for (function, _) in shader.definitions() {
+            if let Subroutine::Choice(types, index) = &shader[function].subroutine
+                && types.contains(&prototype)
+            {
+                let mut output_name = String::new();
+                naming.function(shader, function, &mut output_name);
+                self.leaves.charge(output_name.len())?;
+                choices.push(SubroutineChoice {
+                    name: shader[shader[function].name].into(),
+                    output_name,
+                    index: *index,
+                });
+            }
         }
+        let mut output_name = String::new();
+        naming.global(shader, id, &mut output_name);
+        self.reflection.subroutine_uniforms.push(SubroutineUniform {
+            name: shader[variable.name].into(),
+            output_name,
+            array_size: element_count(&shader.types, variable.ty),
+            static_use: is_used(variable),
+            stage: shader.stage(),
+            location: variable.layout.get(LayoutKey::Location),
+            choices,
+        });
         Ok(())
     }
 
@@ -242,7 +280,7 @@ impl<'a> Collector<'a, '_> {
         let earlier = self.earlier(variable).map(|entries| entries.main.start);
         // Vulkan's stages may each see a buffer in their own way.
         let at = match earlier {
-            Some(at) if shader.dialect.api == Api::OpenGl => at,
+            Some(at) if shader.dialect.api == Api::OpenGl && !is_used(variable) => at,
             _ => {
                 let listed = self.list_block(id, block)?;
                 let list = self.reflection.blocks(variable);
@@ -252,10 +290,17 @@ impl<'a> Collector<'a, '_> {
                     old.members.len() == listed.members.len()
                         && pairs.all(|(a, b)| a.name == b.name && place(a) == place(b))
                 };
-                earlier.filter(|&at| is_alike(&list[at])).unwrap_or_else(|| {
+                if let Some(at) = earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(&list[at])) {
+                    list[at]
+                        .members
+                        .iter_mut()
+                        .zip(&listed.members)
+                        .for_each(|(old, new)| old.static_use |= new.static_use);
+                    at
+                } else {
                     list.push(listed);
                     list.len() - 1
-                })
+                }
             }
         };
         let listed = &mut self.reflection.blocks(variable)[at];
@@ -263,7 +308,7 @@ impl<'a> Collector<'a, '_> {
         listed.static_use |= is_used(variable);
         listed.qualifiers &= variable.qualifiers;
         listed.binding = variable.layout.get(LayoutKey::Binding).or(listed.binding);
-        listed.members.iter_mut().for_each(|it| (it.stages, it.static_use) = (listed.stages, listed.static_use));
+        listed.members.iter_mut().for_each(|it| it.stages = listed.stages);
         self.remember(variable, Entries { main: at..at + 1, resources: Default::default() });
         Ok(())
     }
@@ -284,7 +329,8 @@ impl<'a> Collector<'a, '_> {
             let top_level_array = outer.map(|(element, length)| {
                 [length.get().unwrap_or(0), leaves.layouts.array_stride(element, member.rules)]
             });
-            let found = &mut |leaf| members.push(Uniform { top_level_array, ..uniform(leaf) });
+            let static_use = is_member_used(variable, field);
+            let found = &mut |leaf| members.push(Uniform { top_level_array, static_use, ..uniform(leaf) });
             leaves.in_member(block, index, |leaves| match outer {
                 Some((ty, _)) => leaves.in_element(0, |leaves| leaves.visit(Part { ty, ..part }, found)),
                 None => leaves.visit(part, found),

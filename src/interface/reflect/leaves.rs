@@ -27,7 +27,7 @@ pub(super) struct Leaf {
 pub(super) struct Leaves<'a> {
     pub layouts: Layouts<'a>,
     shader: &'a Shader,
-    naming: &'a Naming,
+    pub naming: &'a Naming,
     name: String,
     output_name: String,
     /// How many more entries the program may have.
@@ -103,6 +103,13 @@ impl<'a> Leaves<'a> {
         })
     }
 
+    /// Runs `inside` on each innermost element of `ty`, with its indices added to the names.
+    pub fn in_each_element(&mut self, ty: Type, inside: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let Some((element, length)) = self.shader.types.as_array(ty) else { return inside(self) };
+        (0..length.get().unwrap_or(1))
+            .try_for_each(|index| self.in_element(index, |it| it.in_each_element(element, inside)))
+    }
+
     #[inline]
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         let lengths = (self.name.len(), self.output_name.len());
@@ -144,12 +151,19 @@ impl<'a> Leaves<'a> {
         Ok(())
     }
 
-    fn leaf(&mut self, mut part: Part, array_size: u32, array_stride: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
-        let cost = 1 + self.output_name.len().max(self.name.len()) / Self::BYTES_PER_ENTRY;
+    /// Takes the room for an entry whose longer name has `length` bytes.
+    #[inline]
+    pub fn charge(&mut self, length: usize) -> Result<()> {
+        let cost = 1 + length / Self::BYTES_PER_ENTRY;
         self.room = self.room.checked_sub(cost).ok_or_else(|| {
             let message = "the program's interface has too many entries to list";
             self.shader.limits.exceeded(Limit::MaxInterfaceEntries, Span::NONE, message)
         })?;
+        Ok(())
+    }
+
+    fn leaf(&mut self, mut part: Part, array_size: u32, array_stride: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        self.charge(self.output_name.len().max(self.name.len()))?;
         if part.ty.is_reference() {
             part.ty = Type::of(Scalar::Uint64);
         }

@@ -54,6 +54,8 @@ records! {
         pub images: Vec<Resource>,
         /// The atomic counters among the `uniforms`.
         pub atomic_counters: Vec<Resource>,
+        /// The subroutine uniforms. Each stage has its own.
+        pub subroutine_uniforms: Vec<SubroutineUniform>,
         /// The constants that have a `constant_id`.
         pub specialization_constants: Vec<SpecializationConstant>,
         /// A compute shader's `local_size`.
@@ -65,7 +67,7 @@ records! {
 
     /// An input or output of one stage.
     pub struct Port {
-        /// Its name in the source. A block's member is `Block.member`.
+        /// Its name in the source. A block's member is `Block.member`, or in an array of blocks `Block[1].member`.
         pub name: String,
         /// Its name in the output.
         pub output_name: String,
@@ -105,7 +107,7 @@ records! {
         pub array_size: u32,
         /// Its precision.
         pub precision: Precision,
-        /// Whether a stage names its variable or block in an expression.
+        /// Whether a stage names it in an expression, or the variable or block member that it is a part of.
         pub static_use: bool,
         /// The stages that declare it.
         pub stages: Stages,
@@ -196,6 +198,34 @@ records! {
         pub format: Option<LayoutKey>,
         /// A subpass input's attachment.
         pub input_attachment_index: Option<u32>,
+    }
+
+    /// A uniform by which the host selects a function.
+    pub struct SubroutineUniform {
+        /// Its name in the source.
+        pub name: String,
+        /// Its name in the output.
+        pub output_name: String,
+        /// How many elements it has, or 1.
+        pub array_size: u32,
+        /// Whether the source names it in an expression.
+        pub static_use: bool,
+        /// The stage that declares it.
+        pub stage: Stage,
+        /// Its `location`.
+        pub location: Option<u32>,
+        /// The functions that it can select.
+        pub choices: Vec<SubroutineChoice>,
+    }
+
+    /// A function that a [`SubroutineUniform`] can select.
+    pub struct SubroutineChoice {
+        /// Its name in the source.
+        pub name: String,
+        /// Its name in the output.
+        pub output_name: String,
+        /// Its `index`.
+        pub index: Option<u32>,
     }
 
     /// A constant that the host can set when it makes a pipeline.
@@ -289,6 +319,7 @@ impl Default for Reflection {
             samplers: Vec::new(),
             images: Vec::new(),
             atomic_counters: Vec::new(),
+            subroutine_uniforms: Vec::new(),
             specialization_constants: Vec::new(),
             work_group_size: None,
             metal_slots: Vec::new(),

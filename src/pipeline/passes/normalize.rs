@@ -5,6 +5,20 @@ use crate::transforms::normalize::*;
 
 pub(super) fn early() -> Vec<Pass> {
     vec![
+        Pass::on_program(
+            Phase::FrontEnd,
+            "match-uniform-sizes",
+            "gives a uniform array without a size one for all stages",
+            |shaders, _| match_uniform_sizes(shaders),
+        )
+        .when(|options| !options.is_webgl()),
+        Pass::on_program(
+            Phase::Shader,
+            "match-uniform-precisions",
+            "gives a uniform the highest precision that a stage gives it",
+            |shaders, _| match_uniform_precisions(shaders),
+        )
+        .when(|options| options.target == Target::Essl),
         Pass::new(
             Phase::Shader,
             "demote-unread-inout",

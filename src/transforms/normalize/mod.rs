@@ -7,6 +7,7 @@ mod drop_unused;
 mod flatten_sequences;
 mod fold_array_length;
 mod keep_constant_precision;
+mod match_uniforms;
 mod prune_no_ops;
 
 pub use add_missing_return::add_missing_return;
@@ -16,4 +17,5 @@ pub use drop_unused::drop_unused;
 pub use flatten_sequences::flatten_sequences;
 pub use fold_array_length::fold_array_length;
 pub use keep_constant_precision::keep_constant_precision;
+pub use match_uniforms::{match_uniform_precisions, match_uniform_sizes};
 pub use prune_no_ops::prune_no_ops;
