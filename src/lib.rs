@@ -12,8 +12,15 @@
 //!
 //! To change shaders on the way, start at [`tree_util`].
 
+// So that the command's code reads as that of any other user.
+#[cfg(feature = "cli")]
+extern crate self as chamfer;
+
 pub mod analysis;
 pub mod back;
+pub mod browser;
+#[cfg(feature = "cli")]
+pub mod cli;
 pub mod diagnostic;
 pub mod dialect;
 mod front;
@@ -25,6 +32,8 @@ pub mod tree;
 #[path = "../tree_util/mod.rs"]
 pub mod tree_util;
 
+#[cfg(feature = "cli")]
+pub use cli::BuildScript;
 pub use diagnostic::{Diagnostic, Report};
 pub use dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Stage};
 pub use front::{Included, Includer, Source};

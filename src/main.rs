@@ -1,7 +1,5 @@
-//! The `chamfer` command. It uses only the library's public interface.
-
-mod cli;
+//! The `chamfer` command.
 
 fn main() -> std::process::ExitCode {
-    cli::run()
+    chamfer::cli::run()
 }

@@ -1,5 +1,6 @@
 //! Reading sources and writing results.
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,27 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 pub fn read_rules(path: &Path) -> Result<Rules> {
     let text = read_text(path).map_err(|error| failure("read", path, &error))?;
     Rules::parse(&path.to_string_lossy(), &text).map_err(Failure::BrokenFile)
+}
+
+/// `words`, with those in `FILE` for each `@FILE`. They are quoted as in a POSIX shell, and are not expanded again.
+pub fn expand_response_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for word in words {
+        let Some(path) = word.to_str().and_then(|it| it.strip_prefix('@')).map(Path::new) else {
+            expanded.push(word);
+            continue;
+        };
+        let text = read_text(path).map_err(|error| failure("read", path, &error))?;
+        let unclosed = || Failure::Call(format!("a quote in {} is never closed", path.display()));
+        expanded
+            .extend(shlex::split(&text.replace("\r\n", "\n")).ok_or_else(unclosed)?.into_iter().map(OsString::from));
+    }
+    Ok(expanded)
+}
+
+/// `a.vert` and `spv` make `a.vert.spv`.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    OsString::from_iter([path.as_os_str(), ".".as_ref(), suffix.as_ref()]).into()
 }
 
 /// Writes to standard output. A reader that has seen enough is no failure.

@@ -19,6 +19,13 @@ pub enum Severity {
     Error,
 }
 
+impl Severity {
+    /// What messages call it.
+    pub const fn name(self) -> &'static str {
+        ["warning", "error"][self as usize]
+    }
+}
+
 /// A place in the source, with a few words on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label {

@@ -64,14 +64,25 @@ impl Report {
     pub fn info_log(&self) -> String {
         let mut log = String::new();
         for (diagnostic, location) in self.iter() {
-            let severity = match diagnostic.severity() {
-                Severity::Error => "ERROR",
-                Severity::Warning => "WARNING",
-            };
+            let severity = diagnostic.severity().name().to_uppercase();
             let place = location.map_or(String::new(), |at| format!("{}:{}: ", at.string, at.line));
             let _ = writeln!(log, "{severity}: {place}{}", printable(diagnostic.message()));
         }
         log
+    }
+
+    /// One line for each diagnostic and each note, as editors and build systems read them: `a.frag:14:20: error: ...`.
+    pub fn lines(&self) -> String {
+        let mut lines = String::new();
+        for (diagnostic, location) in self.iter() {
+            let place =
+                location.map_or(String::new(), |at| format!("{}:{}:{}: ", printable(at.file), at.line, at.column));
+            let notes = diagnostic.notes().iter().map(|note| ("note", note.as_str()));
+            for (kind, text) in [(diagnostic.severity().name(), diagnostic.message())].into_iter().chain(notes) {
+                let _ = writeln!(lines, "{place}{kind}: {}", printable(text));
+            }
+        }
+        lines
     }
 
     /// What `Display` shows, with a terminal's colours.

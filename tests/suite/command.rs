@@ -119,7 +119,7 @@ fn a_wrong_call_is_status_2() {
 fn diagnostics_name_the_file_or_make_an_info_log() {
     let folder = Folder::with(&[("b.frag", "\nvoid main() { nothing; }")]);
     folder.fails("check b.frag", 1, "┌─ b.frag:2:15");
-    folder.fails("check b.frag --info-log", 1, "ERROR: 0:2: ");
+    folder.fails("check b.frag --diagnostics info-log", 1, "ERROR: 0:2: ");
     folder.write("b.frag", b"// \xe9t\xe9\nvoid main() {}");
     folder.succeeds("check b.frag");
 }

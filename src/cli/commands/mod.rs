@@ -1,10 +1,15 @@
 //! The subcommands.
 
+mod build;
 mod check;
+mod completions;
 mod dump;
+pub mod glslc;
 mod passes;
 mod reflect;
 mod translate;
+
+use std::ffi::OsString;
 
 use super::{Reporting, Result};
 
@@ -14,6 +19,8 @@ use super::{Reporting, Result};
 pub enum Command {
     /// Translate a shader, or the stages of a program
     Translate(translate::Translate),
+    /// Translate a folder in parallel, and only what has changed
+    Build(build::Build),
     /// Show diagnostics only. Several stages are linked too
     Check(check::Check),
     /// Print the interface as JSON
@@ -22,16 +29,27 @@ pub enum Command {
     Dump(dump::Dump),
     /// List the passes in the order in which they run
     Passes(passes::Passes),
+    /// Take glslc's command line, as a copy of this program that is named `glslc` does
+    #[command(disable_help_flag = true)]
+    Glslc {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Print a script that completes this command in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn run(self, reporting: &Reporting) -> Result {
         match self {
             Self::Translate(command) => command.run(reporting),
+            Self::Build(command) => command.run(reporting),
             Self::Check(command) => command.run(reporting),
             Self::Reflect(command) => command.run(reporting),
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
+            Self::Glslc { arguments } => glslc::run(arguments),
+            Self::Completions(command) => command.run(),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! `chamfer translate`.
 
+use std::borrow::Cow;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use chamfer::{Target, Translation};
 
 use crate::cli::files::{self, STANDARD_STREAM};
-use crate::cli::options::{Input, Inputs, Reporting, Settings};
-use crate::cli::{Failure, Result};
+use crate::cli::options::{Input, Inputs, Reporting, Spelled};
+use crate::cli::{Failure, Result, depfile};
 
 #[derive(clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -15,49 +16,60 @@ pub struct Translate {
     #[command(flatten)]
     inputs: Inputs,
     /// Write a lone shader to this file [default: standard output]
-    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    #[arg(short, long, value_name = "FILE", group = "destination")]
     output: Option<PathBuf>,
     /// Write each stage and `reflection.json` into this folder
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", group = "destination")]
     out_dir: Option<PathBuf>,
+    /// Write what the outputs depend on into this file, for Make or Ninja
+    #[arg(long, value_name = "FILE", requires = "destination")]
+    depfile: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    options: Spelled,
 }
 
 impl Translate {
     pub fn run(self, reporting: &Reporting) -> Result {
-        let (mut translator, inputs) = (self.settings.translator()?, self.inputs.read()?);
+        let ((mut translator, folders), inputs) = (self.options.settings.recording_translator()?, self.inputs.read()?);
         if inputs.len() > 1 && self.out_dir.is_none() {
             return Err(Failure::Call("several stages need `--out-dir`".into()));
         }
         let translation = translator.translate(&Vec::from_iter(inputs.iter().map(Input::source)))?;
         reporting.show(&translation.warnings);
         let code = &translation.outputs[0].code;
-        match (self.out_dir, self.output) {
+        let mut outputs = match (self.out_dir, self.output) {
             (Some(folder), _) => {
-                let target = self.settings.target.target.expect("clap requires a target");
-                write_program(&folder, &inputs, target, &translation)
+                std::fs::create_dir_all(&folder).map_err(|error| files::failure("create", &folder, &error))?;
+                program_files(&folder, &inputs, translator.options().target, &translation)
             }
-            (None, Some(path)) => files::write_all(&[(path, &code.to_bytes())]),
+            (None, Some(path)) => vec![(path, code.to_bytes())],
             (None, None) if code.as_str().is_none() && std::io::stdout().is_terminal() => {
-                Err(Failure::Call("the output is not text: give `-o FILE`".into()))
+                return Err(Failure::Call("the output is not text: give `-o FILE`".into()));
             }
-            (None, None) => files::print(code.to_bytes()),
+            (None, None) => return files::print(code.to_bytes()),
+        };
+        if let Some(path) = self.depfile {
+            let targets = Vec::from_iter(outputs.iter().map(|(path, _)| depfile::escape(path))).join(" ");
+            let sources =
+                inputs.iter().map(|it| it.path.clone()).chain(folders.take_tried()).chain(self.options.files());
+            outputs.push((path, depfile::rule(&targets, sources).into_bytes().into()));
         }
+        files::write_all(&Vec::from_iter(outputs.iter().map(|(path, bytes)| (path.clone(), &**bytes))))
     }
 }
 
-fn write_program(folder: &Path, inputs: &[Input], target: Target, translation: &Translation) -> Result {
-    let reflection = translation.reflection.to_json() + "\n";
-    let mut files = vec![(folder.join("reflection.json"), reflection.as_bytes())];
-    let contents = Vec::from_iter(translation.outputs.iter().map(|output| output.code.to_bytes()));
-    for (output, bytes) in translation.outputs.iter().zip(&contents) {
+fn program_files<'a>(
+    folder: &Path,
+    inputs: &[Input],
+    target: Target,
+    translation: &'a Translation,
+) -> Vec<(PathBuf, Cow<'a, [u8]>)> {
+    let stages = translation.outputs.iter().map(|output| {
         let input = inputs.iter().find(|input| input.stage == output.stage).expect("each output has an input");
         let name = input.path.file_name().filter(|&name| name != STANDARD_STREAM);
-        let mut name = name.unwrap_or(output.stage.name().as_ref()).to_owned();
-        name.push(format!(".{}", target.extension()));
-        files.push((folder.join(name), bytes));
-    }
-    std::fs::create_dir_all(folder).map_err(|error| files::failure("create", folder, &error))?;
-    files::write_all(&files)
+        let path = folder.join(name.unwrap_or(output.stage.name().as_ref()));
+        (files::with_suffix(&path, target.extension()), output.code.to_bytes())
+    });
+    let reflection = translation.reflection.to_json() + "\n";
+    stages.chain([(folder.join("reflection.json"), reflection.into_bytes().into())]).collect()
 }

@@ -27,13 +27,19 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn read(path: &Path, stage: Stage) -> Result<Self> {
+        let name = if path == Path::new(STANDARD_STREAM) { "stdin".into() } else { path.display().to_string() };
+        let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
+        Ok(Self { path: path.into(), stage, name, text })
+    }
+
     pub fn source(&self) -> Source<'_> {
         Source::new(self.stage, &self.text).named(&self.name)
     }
 }
 
 /// The stage that `a.frag` or `a.frag.glsl` names.
-fn stage_of(path: &Path) -> Option<Stage> {
+pub fn stage_of(path: &Path) -> Option<Stage> {
     let named = |path: &Path| Stage::from_suffix(path.extension()?.to_str()?);
     named(path).or_else(|| named(path.file_stem()?.as_ref()))
 }
@@ -47,8 +53,7 @@ impl Inputs {
     pub fn read(&self) -> Result<Vec<Input>> {
         let mut inputs: Vec<Input> = Vec::new();
         for path in &self.files {
-            let name = if path == Path::new(STANDARD_STREAM) { "stdin".into() } else { path.display().to_string() };
-            let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
+            let name = path.display();
             let stage = self.stage.filter(|_| self.files.len() == 1).or(stage_of(path)).or(self.stage);
             let stage = stage.ok_or_else(|| {
                 Failure::Call(format!("cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"))
@@ -59,7 +64,7 @@ impl Inputs {
                     "{other} and {name} are both {stage} shaders; a program has only one"
                 )));
             }
-            inputs.push(Input { path: path.clone(), stage, name, text });
+            inputs.push(Input::read(path, stage)?);
         }
         Ok(inputs)
     }

@@ -10,15 +10,20 @@ mod passes;
 mod preprocessing;
 mod reporting;
 mod rewriting;
+mod spelled;
 mod target;
+
+use std::sync::Arc;
 
 use chamfer::pipeline::Fix;
 use chamfer::{Options, Translator};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-pub use inputs::{Input, Inputs};
+pub use inputs::{Input, Inputs, stage_of};
 pub use reporting::Reporting;
+pub use spelled::{Given, Spelled};
 
+use super::include::Folders;
 use super::{Failure, Result};
 
 // Everything that makes a `Translator`. clap would show a doc comment as the help of each subcommand.
@@ -57,7 +62,12 @@ impl Settings {
         self.optimizing.apply(&mut options);
         self.rewriting.apply(&mut options)?;
         self.preprocessing.apply(&mut options);
+        options.includer = Some(Arc::new(self.folders(&options)));
         self.driver.apply(&mut options).map(|fixes| (options, fixes))
+    }
+
+    pub fn folders(&self, options: &Options) -> Folders {
+        self.preprocessing.folders(options)
     }
 
     pub fn translator(&self) -> Result<Translator> {
@@ -67,6 +77,13 @@ impl Settings {
     /// A translator that also warns of likely mistakes.
     pub fn linter(&self) -> Result<Translator> {
         self.translator_for(Options { lint: true, ..self.options()? })
+    }
+
+    /// A translator, and what notes the files that it includes.
+    pub fn recording_translator(&self) -> Result<(Translator, Arc<Folders>)> {
+        let options = self.options()?;
+        let folders = self.folders(&options).recording();
+        Ok((self.translator_for(Options { includer: Some(folders.clone()), ..options })?, folders))
     }
 
     pub fn translator_for(&self, options: Options) -> Result<Translator> {

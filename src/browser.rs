@@ -1,0 +1,100 @@
+//! What a browser needs behind `compileShader`, in the shape of ANGLE's validator. `docs/browser.md` maps each call.
+//!
+//! ```
+//! use chamfer::browser::{Output, Validator};
+//! use chamfer::{Options, Spec, Stage};
+//!
+//! let mut validator = Validator::new(Spec::WebGl1, Stage::Vertex, Output::Glsl(330), Options::default())?;
+//! let shader = validator.compile(&["uniform vec4 at;", "void main() { gl_Position = at; }"])?;
+//! assert!(shader.object_code.starts_with("#version 330"));
+//! assert_eq!(shader.uniform_name_map()["at"], "_uat");
+//!
+//! let refusal = validator.compile(&["void main() { nothing; }"]).unwrap_err();
+//! assert!(refusal.info_log().starts_with("ERROR: 0:1: "));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::{Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator};
+
+/// The language that the driver takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// ESSL, of the source's version.
+    Essl,
+    /// The lowest desktop GLSL that can express the shader, for a compatibility context.
+    GlslCompatibility,
+    /// This version of desktop GLSL, such as 330.
+    Glsl(u16),
+}
+
+/// Checks and translates the shaders of one stage for one context. Keep it: it reuses its memory.
+pub struct Validator {
+    stage: Stage,
+    translator: Translator,
+}
+
+/// A shader that a [`Validator`] has taken.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Compiled {
+    /// What to give the driver.
+    pub object_code: String,
+    /// Its warnings, for `getShaderInfoLog`.
+    pub info_log: String,
+    /// Its attributes, varyings, uniforms and blocks.
+    pub reflection: Reflection,
+}
+
+impl Validator {
+    /// A validator for WebGL's `spec`.
+    ///
+    /// `resources` gives the device's limits, the extensions that the page has enabled, a hash for names, the driver and
+    /// any passes. Since the driver links, each shader is held to the uniform limits alone. No `#include` is taken.
+    ///
+    /// # Errors
+    /// If WebGL lacks `spec` or `stage`, or [`Translator::new`] refuses the rest.
+    pub fn new(spec: Spec, stage: Stage, output: Output, mut resources: Options) -> Result<Self> {
+        if !spec.is_webgl() || !matches!(stage, Stage::Vertex | Stage::Fragment) {
+            return Err(Diagnostic::error(Span::NONE, "a validator is for WebGL's vertex and fragment shaders"));
+        }
+        let (target, target_version) = match output {
+            Output::Essl => (Target::Essl, None),
+            Output::GlslCompatibility => (Target::Glsl, None),
+            Output::Glsl(number) => (Target::Glsl, Some(number)),
+        };
+        resources.enable.push("check-uniform-packing".into());
+        let options = Options { spec: Some(spec), target, target_version, includer: None, ..resources };
+        Ok(Self { stage, translator: Translator::new(options)? })
+    }
+
+    /// Translates the shader that `strings` make together.
+    ///
+    /// # Errors
+    /// If it is refused. [`Report::info_log`] is the text for the page.
+    pub fn compile(&mut self, strings: &[&str]) -> Result<Compiled, Report> {
+        let text = if let [only] = strings { Cow::Borrowed(*only) } else { strings.concat().into() };
+        let Translation { mut outputs, reflection, warnings } =
+            self.translator.translate(&[Source::new(self.stage, &text)])?;
+        let Code::Text(object_code) = outputs.swap_remove(0).code else { unreachable!("GLSL is text") };
+        Ok(Compiled { object_code, info_log: warnings.info_log(), reflection })
+    }
+}
+
+impl Compiled {
+    /// The driver's name for each uniform outside blocks: as it is declared (`lights`), and leaf by leaf (`lights[0].color`).
+    pub fn uniform_name_map(&self) -> HashMap<&str, &str> {
+        let leaves = self.reflection.uniforms.iter().map(|it| [it.name.as_str(), it.output_name.as_str()]);
+        let roots = leaves.clone().map(|names| names.map(|name| name.split(['.', '[']).next().unwrap_or(name)));
+        roots.chain(leaves).map(Into::into).collect()
+    }
+
+    /// The vectors that the varyings which it statically uses take on a driver that does not pack them.
+    pub fn unpacked_varying_vectors(&self) -> usize {
+        let used = self.reflection.varyings.iter().filter(|it| it.static_use);
+        used.map(|it| it.ty.columns() as usize * it.array_size as usize).sum()
+    }
+}

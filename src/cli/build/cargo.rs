@@ -1,0 +1,75 @@
+//! A build from a Cargo build script.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::{Finished, Request, index, rust_module};
+use crate::cli::{Failure, Result, files};
+
+/// Translates a folder of shaders from a `build.rs`, as `chamfer build` does, and makes a Rust module of the result.
+///
+/// ```no_run
+/// // build.rs
+/// chamfer::BuildScript::new("shaders").options(["--target=spirv"]).run();
+/// ```
+///
+/// `include!(concat!(env!("OUT_DIR"), "/shaders.rs"))` then gives a module for each program, with its code and its
+/// bindings as constants. The file is named after the folder.
+#[derive(Clone, Debug)]
+#[must_use = "nothing is built until `run`"]
+pub struct BuildScript {
+    folder: PathBuf,
+    words: Vec<OsString>,
+}
+
+impl BuildScript {
+    /// Builds the shaders under `folder`, or the programs that a `chamfer.toml` in it names.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), words: Vec::new() }
+    }
+
+    /// Adds options, in the words of the command: `--target=wgsl`, `-DLIGHTS=4`.
+    pub fn options(mut self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.words.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    /// Builds, and tells Cargo the diagnostics and the files to watch. After an error, Cargo fails the build.
+    pub fn run(self) {
+        let mut inputs = BTreeSet::from([self.folder.clone()]);
+        self.build(&mut inputs).unwrap_or_else(|failure| tell("error", &failure.to_string()));
+        // Cargo takes a path with nothing at it to have changed every time.
+        for path in inputs.iter().filter(|path| path.exists()) {
+            tell("rerun-if-changed", &path.display().to_string());
+        }
+    }
+
+    fn build(&self, inputs: &mut BTreeSet<PathBuf>) -> Result {
+        let outside = || Failure::Call("`OUT_DIR` is not set, so this is no build script".into());
+        let root = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(outside)?);
+        let name = Path::new(self.folder.file_name().unwrap_or("shaders".as_ref()));
+        let request = Request {
+            folder: &self.folder,
+            out: &root.join(name),
+            words: &self.words,
+            reflects: true,
+            jobs: std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()),
+        };
+        request.run(inputs, &mut |Finished { job, news, .. }| {
+            let heading = job.map(|job| format!("In {job}:\n")).unwrap_or_default();
+            match news {
+                Some(Ok(warnings)) => tell("warning", &format!("{heading}{warnings}")),
+                Some(Err(failure)) => tell("error", &format!("{heading}{failure}")),
+                None => {}
+            }
+        })?;
+        let module = rust_module::write(request.out, index::Reader::open(&request.index()).collect())?;
+        files::write_all(&[(root.join(format!("{}.rs", name.display())), module.as_bytes())])
+    }
+}
+
+/// Each line is an instruction of its own, so that no text of a shader can pass for another.
+fn tell(instruction: &str, text: &str) {
+    text.trim_end().lines().for_each(|line| println!("cargo::{instruction}={line}"));
+}

@@ -1,0 +1,219 @@
+//! Which jobs there are.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toml::Table;
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::Request;
+use super::index::Defines;
+use super::manifest::{self, Axis, Manifest, Program};
+use crate::cli::include::Folders;
+use crate::cli::options::{Spelled, stage_of};
+use crate::cli::{Failure, Result, files};
+use crate::{Options, Stage};
+
+pub struct Plan {
+    pub has_manifest: bool,
+    /// How many jobs there are.
+    pub total: u64,
+    /// Sorted by name.
+    programs: Vec<Planned>,
+}
+
+/// A program, with all that is made of it.
+pub struct Planned {
+    pub name: String,
+    /// From the folder on.
+    pub stages: Vec<(Stage, PathBuf)>,
+    axes: Vec<Axis>,
+    targets: Arc<[Setup]>,
+}
+
+/// A target, with the options that a program has for it.
+pub struct Setup {
+    pub name: String,
+    pub options: Options,
+    pub folders: Folders,
+    /// A hash of chamfer's version, the options, and the files that they name.
+    pub fingerprint: u128,
+}
+
+pub struct Job<'a> {
+    pub program: &'a Planned,
+    pub target: &'a Setup,
+    pub defines: Defines,
+}
+
+impl Plan {
+    pub fn new(request: &Request<'_>, inputs: &mut BTreeSet<PathBuf>) -> Result<Self> {
+        let path = request.folder.join(manifest::NAME);
+        inputs.insert(path.clone());
+        let manifest = Manifest::read(&path)?;
+        let has_manifest = manifest.is_some();
+        let mut planner = Planner { request, manifest: &manifest.unwrap_or_default(), inputs, known: HashMap::new() };
+        let programs = planner.programs().map_err(|failure| match failure {
+            Failure::Call(why) if has_manifest => Failure::Call(format!("{}: {why}", path.display())),
+            other => other,
+        })?;
+        let jobs = |it: &Planned| it.permutations()?.checked_mul(it.targets.len() as u64);
+        let total = programs.iter().try_fold(0u64, |sum, it| sum.checked_add(jobs(it)?));
+        let total =
+            total.ok_or_else(|| Failure::Call(format!("{}: there are too many permutations", path.display())))?;
+        Ok(Self { has_manifest, total, programs })
+    }
+
+    /// In the order of the index.
+    pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
+        self.programs.iter().flat_map(|program| {
+            let numbers = 0..program.permutations().unwrap_or(0);
+            let job = move |target, number| Job { program, target, defines: program.permutation(number) };
+            program.targets.iter().flat_map(move |target| numbers.clone().map(move |number| job(target, number)))
+        })
+    }
+}
+
+impl Planned {
+    fn permutations(&self) -> Option<u64> {
+        self.axes.iter().try_fold(1u64, |product, (_, values)| product.checked_mul(values.len() as u64))
+    }
+
+    /// The last macro changes fastest, so that permutations come sorted.
+    fn permutation(&self, mut number: u64) -> Defines {
+        let digits = self.axes.iter().rev().map(|(name, values)| {
+            let digit = number % values.len() as u64;
+            number /= values.len() as u64;
+            (name.clone(), values[digit as usize].clone())
+        });
+        digits.collect()
+    }
+}
+
+/// `path` from `folder` on, with `/` on every system. One that lies elsewhere is made absolute.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let path = path.strip_prefix(folder).map(Path::to_owned).or_else(|_| std::path::absolute(path)).unwrap_or_default();
+    path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+struct Planner<'a> {
+    request: &'a Request<'a>,
+    manifest: &'a Manifest,
+    inputs: &'a mut BTreeSet<PathBuf>,
+    /// Programs mostly share their targets and options.
+    known: HashMap<Vec<(Option<&'a str>, Vec<OsString>)>, Arc<[Setup]>>,
+}
+
+impl<'a> Planner<'a> {
+    fn programs(&mut self) -> Result<Vec<Planned>> {
+        let programs = &self.manifest.programs;
+        if programs.is_empty() {
+            return self.lone_shaders();
+        }
+        let plan = |(name, program): (&String, &Program)| {
+            self.program(name, program).map_err(|failure| match failure {
+                Failure::Call(why) => Failure::Call(format!("in the program `{name}`: {why}")),
+                other => other,
+            })
+        };
+        programs.iter().map(plan).collect()
+    }
+
+    /// Every shader under the folder, as a program of its own.
+    fn lone_shaders(&mut self) -> Result<Vec<Planned>> {
+        let Request { folder, out, .. } = *self.request;
+        let (targets, out) = (self.targets(None, &Table::new())?, out.canonicalize().ok());
+        let is_out = |path: &Path| out.is_some() && path.canonicalize().ok() == out;
+        if is_out(folder) {
+            return Err(Failure::Call("the outputs need another folder than the sources".into()));
+        }
+        self.inputs.insert(folder.into());
+        let mut programs = Vec::new();
+        let entries = WalkDir::new(folder).into_iter();
+        // An editor's locks and backups are hidden.
+        let is_hidden = |it: &walkdir::DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in entries.filter_entry(|it| !(is_hidden(it) || it.file_type().is_dir() && is_out(it.path()))) {
+            let entry = entry.map_err(|error| Failure::Call(format!("cannot list the shaders: {error}")))?;
+            if entry.file_type().is_dir() {
+                self.inputs.insert(entry.into_path());
+            } else if let (Some(stage), Ok(path)) = (stage_of(entry.path()), entry.path().strip_prefix(folder)) {
+                let (name, stages) = (relative(entry.path(), folder), vec![(stage, path.to_owned())]);
+                programs.push(Planned { name, stages, axes: Vec::new(), targets: Arc::clone(&targets) });
+            }
+        }
+        if programs.is_empty() {
+            let folder = folder.display();
+            return Err(Failure::Call(format!("{folder} holds no file that is named like `a.vert` or `a.frag.glsl`")));
+        }
+        programs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(programs)
+    }
+
+    fn program(&mut self, name: &str, program: &Program) -> Result<Planned> {
+        let stage = |path: &PathBuf| {
+            let unknown =
+                || Failure::Call(format!("cannot tell the stage of {}: name it like `a.vert`", path.display()));
+            Ok((stage_of(path).ok_or_else(unknown)?, path.clone()))
+        };
+        if program.stages.is_empty() {
+            return Err(Failure::Call("there are no `stages`".into()));
+        }
+        Ok(Planned {
+            name: name.into(),
+            stages: program.stages.iter().map(stage).collect::<Result<_>>()?,
+            axes: program.axes()?,
+            targets: self.targets(program.targets.as_deref(), &program.options)?,
+        })
+    }
+
+    /// The manifest's targets, or those that are `chosen`. If it has none, the options give one.
+    fn targets(&mut self, chosen: Option<&[String]>, own: &Table) -> Result<Arc<[Setup]>> {
+        let (Manifest { options, targets, .. }, none) = (self.manifest, Table::new());
+        if let Some(unknown) = chosen.into_iter().flatten().find(|name| !targets.contains_key(*name)) {
+            return Err(Failure::Call(format!("there is no `[targets.{unknown}]`")));
+        }
+        let mut tables = BTreeMap::from_iter(targets.iter().map(|(name, table)| (Some(name.as_str()), table)));
+        tables.retain(|name, _| chosen.is_none_or(|chosen| chosen.iter().any(|it| Some(it.as_str()) == *name)));
+        tables.extend(targets.is_empty().then_some((None, &none)));
+        let mut key = Vec::new();
+        for (name, table) in tables {
+            key.push((name, manifest::words(&[options, table, own], self.request.folder)?));
+        }
+        if !self.known.contains_key(&key) {
+            let setups = key.iter().map(|(name, words)| self.setup(*name, words)).collect::<Result<_>>()?;
+            self.known.insert(key.clone(), setups);
+        }
+        Ok(Arc::clone(&self.known[&key]))
+    }
+
+    fn setup(&mut self, name: Option<&str>, words: &[OsString]) -> Result<Setup> {
+        let spelled = Spelled::parse(words.iter().chain(self.request.words))?;
+        self.inputs.extend(spelled.files());
+        let language = spelled.settings.target.target.ok_or_else(|| {
+            Failure::Call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))
+        })?;
+        let options = spelled.settings.translator()?.options().clone();
+        let (folders, fingerprint) = (spelled.settings.folders(&options), self.fingerprint(&spelled)?);
+        Ok(Setup { name: name.unwrap_or(language.name()).into(), options, folders, fingerprint })
+    }
+
+    fn fingerprint(&self, spelled: &Spelled) -> Result<u128> {
+        let mut hasher = Xxh3Default::new();
+        (env!("CARGO_PKG_VERSION"), self.request.reflects).hash(&mut hasher);
+        for given in spelled.given() {
+            let text = match given.path() {
+                Some(path) if path.is_file() => {
+                    files::read_text(path).map_err(|it| files::failure("read", path, &it))?
+                }
+                Some(path) => relative(path, self.request.folder),
+                None => given.word().display().to_string(),
+            };
+            (given.id(), text).hash(&mut hasher);
+        }
+        Ok(hasher.digest128())
+    }
+}

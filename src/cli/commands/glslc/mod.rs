@@ -1,0 +1,137 @@
+//! `chamfer glslc`, and the command when its file is named `glslc`.
+
+mod flags;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flags::{Flags, Format, Goal};
+
+use crate::cli::files::{self, STANDARD_STREAM};
+use crate::cli::include::Folders;
+use crate::cli::options::{Input, Reporting, Spelled, stage_of};
+use crate::cli::{Failure, Result, depfile};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::{Code, Report, Stage, Translator};
+
+/// As glslc does, it goes on after a file that fails, and has one status for every failure.
+pub fn run(arguments: Vec<OsString>) -> Result {
+    let mut has_failed = false;
+    let mut show = |failure| {
+        has_failed = true;
+        Reporting::LINES.show_failure(&failure, None);
+    };
+    compile_all(arguments, &mut show).unwrap_or_else(show);
+    if has_failed { Err(Failure::Refused(Report::default())) } else { Ok(()) }
+}
+
+fn compile_all(arguments: Vec<OsString>, show: &mut impl FnMut(Failure)) -> Result {
+    let flags = Flags::parse(arguments)?;
+    let has_one_output = flags.goal == Goal::Linked || flags.output.is_some() || flags.depfile.is_some();
+    let fault = match (flags.goal, flags.files.len()) {
+        (Goal::Help, _) => return files::print(flags::HELP),
+        (Goal::Version, _) => return files::print(concat!("chamfer ", env!("CARGO_PKG_VERSION"), "\n")),
+        (_, 0) => "there are no input files",
+        (_, 2..) if has_one_output => "several files need `-c`, and take neither `-o` nor `-MF`",
+        _ if flags.goal != Goal::Rule
+            && !flags.has_depfile
+            && (flags.depfile.is_some() || flags.rule_target.is_some()) =>
+        {
+            "`-MF` and `-MT` need `-M` or `-MD`"
+        }
+        _ => "",
+    };
+    if !fault.is_empty() {
+        return Err(Failure::Call(fault.into()));
+    }
+    let (translator, folders) = Spelled::parse(flags.words())?.settings.recording_translator()?;
+    let mut compiler = Compiler { flags: &flags, translator, folders };
+    flags.files.iter().for_each(|(path, stage)| compiler.compile(path, *stage).unwrap_or_else(&mut *show));
+    Ok(())
+}
+
+struct Compiler<'a> {
+    flags: &'a Flags,
+    translator: Translator,
+    folders: Arc<Folders>,
+}
+
+impl Compiler<'_> {
+    fn compile(&mut self, path: &Path, stage: Option<Stage>) -> Result {
+        let (flags, mut input) = (self.flags, Input::read(path, Stage::Vertex)?);
+        self.folders.take_tried();
+        let stage = if stage.is_some() { stage } else { self.stated_stage(&input)?.or(stage_of(path)) };
+        input.stage = stage.unwrap_or(input.stage);
+        let (bytes, warnings) = if flags.goal >= Goal::Preprocessed {
+            self.translator.preprocess(input.source()).map(|(text, warnings)| (text.into_bytes(), warnings))?
+        } else if stage.is_some() {
+            let translation = self.translator.translate(&[input.source()])?;
+            (format(&translation.outputs[0].code, flags.format), translation.warnings)
+        } else {
+            let advice = "name it like `a.vert`, or give `-fshader-stage=` or a `#pragma shader_stage`";
+            return Err(Failure::Call(format!("cannot tell the stage of {}: {advice}", path.display())));
+        };
+        if !flags.hides_warnings && !warnings.is_empty() {
+            if flags.fails_on_warning {
+                return Err(warnings.and(Diagnostic::error(Span::NONE, "`-Werror` takes no warning").into()).into());
+            }
+            Reporting::LINES.show(&warnings);
+        }
+        self.write(path, &bytes)
+    }
+
+    /// The stage that a `#pragma shader_stage` names, in code that is switched on.
+    fn stated_stage(&self, input: &Input) -> Result<Option<Stage>> {
+        if stage_of(&input.path).is_some() && !input.source().text.contains("shader_stage") {
+            return Ok(None);
+        }
+        let (text, _) = self.translator.preprocess(input.source())?;
+        let directives = text.lines().filter(|line| line.starts_with('#')).map(|line| line.replace([' ', '\t'], ""));
+        let names =
+            directives.filter_map(|it| Some(it.strip_prefix("#pragmashader_stage(")?.split(')').next()?.to_owned()));
+        let mut stages = Vec::from_iter(names.map(|name| flags::stage(&name)));
+        stages.dedup();
+        match stages[..] {
+            [] => Ok(None),
+            [Some(stage)] => Ok(Some(stage)),
+            _ => Err(Failure::Call(format!("{}: `#pragma shader_stage` must name one stage", input.path.display()))),
+        }
+    }
+
+    fn write(&self, source: &Path, bytes: &[u8]) -> Result {
+        let flags = self.flags;
+        let module = if flags.goal == Goal::Linked { "a.spv".into() } else { module_name(source) };
+        let default = if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
+        let output = flags.output.as_deref().unwrap_or(default).to_owned();
+        let target = if flags.goal >= Goal::Preprocessed { &module } else { &output };
+        let escaped = flags.rule_target.clone().unwrap_or_else(|| depfile::escape(target));
+        let rule = || depfile::rule(&escaped, [source.to_owned()].into_iter().chain(self.folders.take_tried()));
+        if flags.goal == Goal::Rule {
+            files::write_all(&[(flags.depfile.clone().unwrap_or(output), rule().as_bytes())])
+        } else if flags.has_depfile {
+            let depfile = flags.depfile.clone().unwrap_or_else(|| files::with_suffix(target, "d"));
+            files::write_all(&[(depfile, rule().as_bytes()), (output.clone(), bytes)])
+        } else {
+            files::write_all(&[(output, bytes)])
+        }
+    }
+}
+
+/// `a.vert` gives `a.vert.spv` and `a.glsl` gives `a.spv`, both in the current folder.
+fn module_name(source: &Path) -> PathBuf {
+    let keeps_extension = source.extension().and_then(|it| Stage::from_suffix(it.to_str()?)).is_some();
+    let name = if keeps_extension { source.file_name() } else { source.file_stem() };
+    files::with_suffix(name.filter(|&name| name != STANDARD_STREAM).unwrap_or("a".as_ref()).as_ref(), "spv")
+}
+
+fn format(code: &Code, format: Format) -> Vec<u8> {
+    let (open, close) = match format {
+        Format::Binary => return code.to_bytes().into_owned(),
+        Format::Numbers => ("", ""),
+        Format::Initializer => ("{", "}"),
+    };
+    let line = |words: &[u32]| Vec::from_iter(words.iter().map(|word| format!("{word:#010x}"))).join(",");
+    let lines = Vec::from_iter(code.as_words().unwrap_or_default().chunks(4).map(line));
+    format!("{open}{}{close}\n", lines.join(",\n")).into_bytes()
+}
