@@ -1,9 +1,12 @@
 //! The tests that need only Rust. They are modules of one binary, to keep link time down.
 
+mod browser;
+mod build;
 mod command;
 mod emulation;
 mod evaluation_order;
 mod front;
+mod glslc;
 mod linking;
 mod lowering;
 mod matcher;

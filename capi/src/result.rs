@@ -1,0 +1,132 @@
+//! What a call gives. Texts that few hosts want are made when they are first asked for.
+
+use std::ffi::{CString, c_char, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::null;
+use std::sync::OnceLock;
+
+use chamfer::diagnostic::{Diagnostic, Span};
+use chamfer::{Code, Output, Reflection, Report};
+
+use crate::guard;
+use crate::variables::Variables;
+
+/// How a call ended.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum ChamferStatus {
+    /// It is done, perhaps with warnings.
+    Ok,
+    /// The shaders were refused.
+    Refused,
+    /// An option or an argument is wrong.
+    WrongCall,
+    /// chamfer itself failed, which is a bug. The translator can still be used.
+    Fault,
+}
+
+/// How a log shows diagnostics.
+#[repr(C)]
+#[expect(dead_code, reason = "C passes their numbers")]
+pub enum ChamferLog {
+    /// With their lines of source.
+    Rich,
+    /// `a.frag:14:20: error: ...`
+    Lines,
+    /// As `glGetShaderInfoLog` does: `ERROR: 0:14: ...`
+    Info,
+}
+
+/// The code, the log and the reflection of one call. Every pointer into it is good until it is freed.
+pub struct ChamferResult {
+    status: ChamferStatus,
+    /// Each text ends in a NUL.
+    outputs: Vec<Output>,
+    report: Report,
+    logs: [OnceLock<CString>; 3],
+    pub(crate) reflection: Option<Reflection>,
+    json: OnceLock<CString>,
+    pub(crate) variables: OnceLock<Variables>,
+}
+
+impl ChamferResult {
+    pub(crate) fn done(mut outputs: Vec<Output>, reflection: Reflection, warnings: Report) -> Box<Self> {
+        for output in &mut outputs {
+            if let Code::Text(text) = &mut output.code {
+                text.push('\0');
+            }
+        }
+        let mut result = Self::failed(ChamferStatus::Ok, warnings);
+        (result.outputs, result.reflection) = (outputs, Some(reflection));
+        result
+    }
+
+    pub(crate) fn failed(status: ChamferStatus, report: Report) -> Box<Self> {
+        let (outputs, logs, reflection, json, variables) = Default::default();
+        Box::new(Self { status, outputs, report, logs, reflection, json, variables })
+    }
+
+    pub(crate) fn saying(status: ChamferStatus, message: &str) -> Box<Self> {
+        let mut lines = message.lines();
+        let error = Diagnostic::error(Span::NONE, lines.next().unwrap_or_default());
+        Self::failed(
+            status,
+            lines.fold(error, |error, note| error.with_note(note.trim_start_matches([' ', '=']))).into(),
+        )
+    }
+}
+
+pub(crate) fn terminated(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
+}
+
+/// How the call ended.
+#[unsafe(no_mangle)]
+pub extern "C" fn chamfer_result_status(result: &ChamferResult) -> ChamferStatus {
+    result.status
+}
+
+/// The code of a `ChamferStage`, or NULL if there is none. Unless `size` is NULL, it gets the number of bytes.
+///
+/// SPIR-V is aligned for `uint32_t`. A text has a NUL after it, which `size` does not count.
+#[unsafe(no_mangle)]
+pub extern "C" fn chamfer_result_code(
+    result: &ChamferResult,
+    stage: u32,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> *const c_void {
+    let code = result.outputs.iter().find(|output| output.stage as u32 == stage).map(|output| &output.code);
+    let (start, bytes) = match (code.and_then(Code::as_str), code.and_then(Code::as_words)) {
+        (Some(text), _) => (text.as_ptr().cast(), text.len() - 1),
+        (_, Some(words)) => (words.as_ptr().cast(), size_of_val(words)),
+        _ => (null(), 0),
+    };
+    if let Some(size) = size {
+        size.write(bytes);
+    }
+    start
+}
+
+/// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a format that is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn chamfer_result_log(result: &ChamferResult, format: u32) -> *const c_char {
+    let formats: [fn(&Report) -> String; 3] = [Report::to_string, Report::lines, Report::info_log];
+    let Some((log, show)) = result.logs.iter().zip(formats).nth(format as usize) else { return null() };
+    guard(|| Ok(log.get_or_init(|| terminated(&show(&result.report))).as_ptr())).unwrap_or(c"".as_ptr())
+}
+
+/// The whole interface as JSON, which `docs/reflection.md` describes. After a failure it is NULL.
+#[unsafe(no_mangle)]
+pub extern "C" fn chamfer_result_reflection(result: &ChamferResult) -> *const c_char {
+    let Some(reflection) = &result.reflection else { return null() };
+    guard(|| Ok(result.json.get_or_init(|| terminated(&reflection.to_json())).as_ptr())).unwrap_or(null())
+}
+
+/// Frees a result, or does nothing for NULL.
+///
+/// # Safety
+/// No thread uses it any more.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn chamfer_result_free(result: Option<Box<ChamferResult>>) {
+    drop(result);
+}

@@ -1,0 +1,3 @@
+fn main() {
+    chamfer::BuildScript::new("shaders").options(["--target=spirv"]).run();
+}
