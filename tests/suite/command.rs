@@ -194,6 +194,7 @@ fn every_example_translates() {
 fn the_manuals_examples_run() {
     let folder = Folder::with(&[]);
     let pages = [
+        include_str!("../../docs/building.md"),
         include_str!("../../docs/command.md"),
         include_str!("../../docs/reflection.md"),
         include_str!("../../docs/spirv.md"),

@@ -18,7 +18,7 @@ const FORMAT: i64 = 1;
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Manifest {
-    #[expect(dead_code, reason = "it is checked before the rest is read")]
+    /// It is checked before the rest is read.
     format: i64,
     pub options: Table,
     pub targets: BTreeMap<String, Table>,
