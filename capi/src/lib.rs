@@ -176,6 +176,7 @@ fn guard<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Box<ChamferR
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(Failure::Refused(report))) => Err(ChamferResult::failed(ChamferStatus::Refused, report)),
+        Ok(Err(Failure::BrokenFile(report))) => Err(ChamferResult::failed(ChamferStatus::WrongCall, report)),
         Ok(Err(Failure::Call(message))) => Err(ChamferResult::saying(ChamferStatus::WrongCall, &message)),
         Err(panic) => {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
