@@ -20,6 +20,10 @@ use std::collections::HashMap;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::{Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator};
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/browser.md")]
+struct Manual;
+
 /// The language that the driver takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {

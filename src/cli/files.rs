@@ -23,7 +23,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     } else {
         bytes = std::fs::read(path)?;
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 /// The rules in a file.

@@ -64,3 +64,12 @@ fn only_webgl_is_taken() {
     assert!(Validator::new(Spec::WebGl2, Stage::Compute, Output::Essl, Options::default()).is_err());
     assert!(validator(Stage::Vertex, Output::Essl, Options::default()).compile(&[]).is_err());
 }
+
+#[test]
+fn the_manual_names_only_passes_that_exist() {
+    let translator = chamfer::Translator::new(Options::default()).unwrap();
+    let (_, options) = include_str!("../../docs/browser.md").split_once("## Compile options").unwrap();
+    let names = Vec::from_iter(options.split('`').skip(1).step_by(2).filter(|name| name.contains('-')));
+    assert!(names.len() > 30);
+    names.iter().for_each(|name| assert!(translator.passes().any(|(pass, _)| pass.name == *name), "{name}"));
+}

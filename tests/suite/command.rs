@@ -205,3 +205,8 @@ fn the_manuals_examples_run() {
     assert!(lines.len() > 4);
     lines.iter().for_each(|line| _ = folder.succeeds(line));
 }
+
+#[test]
+fn completions_know_the_options_of_subcommands() {
+    assert!(Folder::with(&[]).succeeds("completions bash").contains("--target-version"));
+}

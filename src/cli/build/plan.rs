@@ -192,11 +192,12 @@ impl<'a> Planner<'a> {
 
     fn setup(&mut self, name: Option<&str>, words: &[OsString]) -> Result<Setup> {
         let spelled = Spelled::parse(words.iter().chain(self.request.words))?;
+        let translator = spelled.settings.translator();
         self.inputs.extend(spelled.files());
+        let options = translator?.options().clone();
         let language = spelled.settings.target.target.ok_or_else(|| {
             Failure::Call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))
         })?;
-        let options = spelled.settings.translator()?.options().clone();
         let (folders, fingerprint) = (spelled.settings.folders(&options), self.fingerprint(&spelled)?);
         Ok(Setup { name: name.unwrap_or(language.name()).into(), options, folders, fingerprint })
     }
@@ -205,14 +206,11 @@ impl<'a> Planner<'a> {
         let mut hasher = Xxh3Default::new();
         (env!("CARGO_PKG_VERSION"), self.request.reflects).hash(&mut hasher);
         for given in spelled.given() {
-            let text = match given.path() {
-                Some(path) if path.is_file() => {
-                    files::read_text(path).map_err(|it| files::failure("read", path, &it))?
-                }
-                Some(path) => relative(path, self.request.folder),
-                None => given.word().display().to_string(),
-            };
-            (given.id(), text).hash(&mut hasher);
+            let path = given.path().map(|path| given.with(relative(path, self.request.folder)));
+            path.unwrap_or(given).word().hash(&mut hasher);
+        }
+        for path in spelled.files() {
+            files::read_text(&path).map_err(|error| files::failure("read", &path, &error))?.hash(&mut hasher);
         }
         Ok(hasher.digest128())
     }

@@ -50,7 +50,6 @@ impl Build {
     }
 
     fn build(&self, reporting: &Reporting, inputs: &mut BTreeSet<PathBuf>) -> Result {
-        inputs.extend(self.options.files());
         let request = Request {
             folder: &self.folder,
             out: &self.out_dir,

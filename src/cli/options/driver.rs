@@ -1,5 +1,6 @@
 //! The driver that will get the output.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use chamfer::Options;
@@ -20,6 +21,9 @@ pub struct DriverOptions {
     /// A file of more drivers and their fixes
     #[arg(long, value_name = "FILE")]
     profiles: Vec<PathBuf>,
+    /// The files of rules that those have named.
+    #[arg(skip)]
+    pub rule_files: RefCell<Vec<PathBuf>>,
 }
 
 impl DriverOptions {
@@ -32,7 +36,10 @@ impl DriverOptions {
         for path in &self.profiles {
             let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
             profiles
-                .add(&path.to_string_lossy(), &text, |rules| files::read_text(rules.as_ref()))
+                .add(&path.to_string_lossy(), &text, |rules| {
+                    self.rule_files.borrow_mut().push(rules.into());
+                    files::read_text(rules.as_ref())
+                })
                 .map_err(Failure::BrokenFile)?;
         }
         Ok(Some(profiles.apply(Driver { strings: self.driver.as_deref().unwrap_or_default(), os: self.os }, options)))

@@ -85,9 +85,10 @@ impl Spelled {
         all
     }
 
-    /// The files that options name, such as those of rules and limits.
+    /// The files that options name, such as those of limits, and once a translator is made, those that these name.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.given().iter().filter_map(Given::path).filter(|path| path.is_file()).map(Path::to_owned).collect()
+        let named = self.given().into_iter().filter_map(|it| Some(it.path().filter(|path| !path.is_dir())?.to_owned()));
+        named.chain(self.settings.driver.rule_files.borrow().clone()).collect()
     }
 }
 
