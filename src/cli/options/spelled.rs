@@ -87,7 +87,7 @@ impl Spelled {
 
     /// The files that options name, such as those of limits, and once a translator is made, those that these name.
     pub fn files(&self) -> Vec<PathBuf> {
-        let named = self.given().into_iter().filter_map(|it| Some(it.path().filter(|path| !path.is_dir())?.to_owned()));
+        let named = self.given().into_iter().filter_map(|it| Some(it.path().filter(|path| path.is_file())?.to_owned()));
         named.chain(self.settings.driver.rule_files.borrow().clone()).collect()
     }
 }
