@@ -512,3 +512,18 @@ fn pack_functions_are_our_own_under_other_names() {
     let source = "#version 300 es\nin vec2 v; void main() { gl_Position.xy = unpackHalf2x16(packHalf2x16(v)); }";
     assert_holds(&essl(&["own-pack-helpers"], Stage::Vertex, source), "cf_unpackHalf2x16(cf_packHalf2x16(v))");
 }
+
+/// The rows of the manual start with passes that exist, and those that it says keep the meaning are not marked otherwise.
+#[test]
+fn the_manual_names_each_pass_rightly() {
+    let (manual, translator) = (include_str!("../../docs/passes.md"), Translator::new(Options::default()).unwrap());
+    let passes_in = |text: &'static str| {
+        let names = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+        names
+            .filter(|name| name.contains('-'))
+            .map(|name| translator.passes().find(|it| it.0.name == name).expect(name).0)
+    };
+    assert!(passes_in(manual).count() > 50);
+    let keeping = manual.split("These keep the meaning").nth(1).and_then(|rest| rest.split("These change").next());
+    passes_in(keeping.unwrap()).for_each(|pass| assert_eq!(pass.change_of_meaning, None, "{}", pass.name));
+}

@@ -14,8 +14,12 @@ const FIELDS: [&str; 3] = ["$range.x", "1.0 - $range.y", "1.0 - $range.y - $rang
 /// If the tree is ill formed.
 pub fn depth_range_uniform(shader: &mut Shader) -> Result<()> {
     let Some(builtin) = shader.find_builtin(BuiltinVariable::DepthRange) else { return Ok(()) };
-    for node in uses_of(shader, builtin) {
-        let range = declare_uniform(shader, "depthRange", Type::VEC2)?;
+    let uses = uses_of(shader, builtin);
+    if uses.is_empty() {
+        return Ok(());
+    }
+    let range = declare_uniform(shader, "depthRange", Type::VEC2)?;
+    for node in uses {
         let mut field = |position: usize| expression!(shader, FIELDS[position], range);
         let fields = [field(0)?, field(1)?, field(2)?];
         let (old, new) = match shader.parent(node).map(|user| (user, shader.op(user))) {

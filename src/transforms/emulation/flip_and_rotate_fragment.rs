@@ -33,15 +33,18 @@ pub fn flip_and_rotate_fragment(shader: &mut Shader) -> Result<()> {
             map_back(shader, builtin)?;
         }
     }
-    for pair in DERIVATIVES {
-        for call in shader.find_any(&pair.map(Into::into)) {
-            turn_derivative(shader, call, pair)?;
-        }
+    let derivatives = DERIVATIVES.map(|pair| shader.find_any(&pair.map(Into::into)));
+    let offsets = shader.find(Builtin::InterpolateAtOffset);
+    if offsets.is_empty() && derivatives.iter().all(Vec::is_empty) {
+        return Ok(());
     }
-    for call in shader.find(Builtin::InterpolateAtOffset) {
-        let text =
-            "vec2 turnOffset(vec2 offset) { offset *= 1.0 - 2.0 * $u.xy; return $u.z != 0.0 ? offset.yx : offset; }";
-        let turn = function!(shader, text, u = fragment_flip(shader)?)?;
+    let u = fragment_flip(shader)?;
+    for (calls, pair) in derivatives.into_iter().zip(DERIVATIVES) {
+        calls.into_iter().try_for_each(|call| turn_derivative(shader, call, pair, u))?;
+    }
+    for call in offsets {
+        let text = "vec2 turnOffset(vec2 o) { o *= 1.0 - 2.0 * $u.xy; return $u.z != 0.0 ? o.yx : o; }";
+        let turn = function!(shader, text, u)?;
         shader.wrap(shader.children(call)[1], |shader, offset| shader.build(Op::Call(turn), [offset]))?;
     }
     Ok(())
@@ -73,7 +76,7 @@ fn map_back(shader: &mut Shader, builtin: BuiltinVariable) -> Result<()> {
     run_at_start_of_main(shader, stores)
 }
 
-fn turn_derivative(shader: &mut Shader, call: NodeId, [x, y]: [Builtin; 2]) -> Result<()> {
+fn turn_derivative(shader: &mut Shader, call: NodeId, [x, y]: [Builtin; 2], u: VariableId) -> Result<()> {
     let (axis, own, other) = if shader.called_builtin(call) == Some(x) { (0, x, y) } else { (1, y, x) };
     let (own, other) = (own.name(), other.name());
     let text = format!(
@@ -83,7 +86,6 @@ fn turn_derivative(shader: &mut Shader, call: NodeId, [x, y]: [Builtin; 2]) -> R
         }}"
     );
     let (ty, precision) = (shader.ty(call), shader.precision(call));
-    let turned =
-        function!(shader, &text, T = (ty, precision), Scalar = ty.resized(1), u = fragment_flip(shader)?, axis)?;
+    let turned = function!(shader, &text, T = (ty, precision), Scalar = ty.resized(1), u, axis)?;
     shader.set_ops([(call, Op::Call(turned))])
 }
