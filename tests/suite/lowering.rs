@@ -200,6 +200,16 @@ mod split {
     }
 
     #[test]
+    fn a_vertex_shaders_buffers_are_read_only_in_every_stage() {
+        let vertex = "buffer Both { vec4 both; }; void main() { gl_Position = both; }";
+        let fragment = "buffer Both { vec4 both; }; buffer Own { vec4 own; }; buffer Stated { readonly vec4 stated; };
+            out vec4 c; void main() { c = both + own + stated; }";
+        let reflection = reflect(for_opengl(Target::Wgsl), &[(Vertex, vertex), (Fragment, fragment)]);
+        let is_read_only = reflection.storage_blocks.iter().map(|it| it.qualifiers.keywords().eq(["readonly"]));
+        assert_eq!(Vec::from_iter(is_read_only), [true, false, true]);
+    }
+
+    #[test]
     fn the_fragment_shader_decides_the_interpolation() {
         let fragment = "flat in int n; centroid in float f; out vec4 c; void main() { c = vec4(n * f); }";
         let stages = [(Vertex, "out int n; flat out float f;"), (Fragment, fragment)];
