@@ -33,7 +33,9 @@ impl ControlFlowGraph {
         builder.statement(body);
         let leaving = std::mem::take(&mut builder.jumps.leaving);
         builder.arrive(leaving);
-        if !matches!(&builder.place, Place::After(ends) if *ends == [builder.blocks.len() - 1]) {
+        let last = builder.blocks.len() - 1;
+        let is_exit = matches!(&builder.place, Place::After(ends) if *ends == [last]);
+        if !is_exit || !builder.blocks[last].successors.is_empty() {
             builder.current();
         }
         Self { blocks: builder.blocks }

@@ -7,11 +7,16 @@ use crate::tree::{FunctionId, Kind, NodeId, Op, Shader, Storage, VariableId};
 use crate::tree_util::find_main;
 
 /// Where the facts of one node lie, if it has any.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Entry {
+    node: NodeId,
     start: u32,
     end: u32,
     is_divergent: bool,
+}
+
+impl Entry {
+    const NONE: Self = Self { node: NodeId::NONE, start: 0, end: 0, is_divergent: false };
 }
 
 /// What an [`Analysis`] has found. Each fact holds every time that its node is evaluated.
@@ -31,6 +36,11 @@ impl<F> Facts<F> {
     /// There are none for code that is never reached, for what is only written, or for the `a` of `a.b[i]`.
     pub fn of(&self, node: NodeId) -> Option<&[F]> {
         self.slice(self.entry(node))
+    }
+
+    /// Each node that has facts, with them.
+    pub fn iter(&self) -> impl Iterator<Item = (NodeId, &[F])> {
+        self.entries.iter().filter_map(|&entry| Some((entry.node, self.slice(entry)?)))
     }
 
     /// The facts of an `out` parameter as its function ends, or of an output as `main` does. `None` if not known.
@@ -75,7 +85,7 @@ impl<F: Lattice> Host<F> for Facts<F> {
         let place = &mut self.places[node.index()];
         if *place == 0 {
             *place = self.entries.len() as u32;
-            self.entries.push(Entry::default());
+            self.entries.push(Entry { node, ..Entry::NONE });
         }
         let entry = &mut self.entries[*place as usize];
         entry.is_divergent |= is_divergent;
@@ -83,7 +93,7 @@ impl<F: Lattice> Host<F> for Facts<F> {
     }
 
     fn observe_end(&mut self, variable: VariableId, facts: &[F]) {
-        record(&mut self.facts, self.ends.entry(variable).or_default(), facts);
+        record(&mut self.facts, self.ends.entry(variable).or_insert(Entry::NONE), facts);
     }
 }
 
@@ -98,7 +108,7 @@ pub fn analyze<A: Analysis>(shader: &Shader, analysis: &A) -> Option<Facts<A::Fa
 }
 
 /// [`analyze`] for a pass that asks only about `variables` and `nodes`. It skips the code that has no bearing on them.
-/// The plan tells which of the variables were kept, and where they are named.
+/// The plan tells which of the variables were kept.
 pub(super) fn analyze_only<A: Analysis>(
     shader: &Shader,
     analysis: &A,
@@ -127,7 +137,7 @@ fn solve<A: Analysis>(shader: &Shader, analysis: &A, plan: &Plan) -> Option<Fact
     const STEPS_FOR_ANY: usize = 1 << 18;
     const STEPS_PER_NODE: usize = 64;
     let mut entries = Vec::with_capacity(16);
-    entries.push(Entry::default());
+    entries.push(Entry::NONE);
     let (places, follows_calls) = (vec![0; shader.node_count()], plan.follows_calls);
     let facts = Facts { places, entries, facts: Vec::with_capacity(32), ends: Map::new(), follows_calls };
     let mut interpreter =

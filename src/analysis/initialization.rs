@@ -43,16 +43,8 @@ pub fn retain_read_unwritten(shader: &Shader, variables: &mut Vec<VariableId>) {
     }
     let Some((facts, plan)) = analyze_only(shader, &Initialization, variables, &[]) else { return };
     let is_written = |facts: &[Flat<bool>]| facts.iter().all(|&fact| fact == WRITTEN);
-    let mut exposed = Vec::new();
-    for &mention in &plan.mentions {
-        // The facts are on the outermost selection, or on a reference that something is selected through.
-        let selections = shader.ancestors(mention).take_while(|&it| shader.op(it).is_selection());
-        let read = [mention]
-            .into_iter()
-            .chain(selections)
-            .find_map(|it| facts.of(it).filter(|_| shader.root_variable(it) == shader.symbol(mention)));
-        exposed.extend(shader.symbol(mention).filter(|_| !read.is_none_or(is_written)));
-    }
+    let doubtful = facts.iter().filter(|(_, facts)| !is_written(facts));
+    let mut exposed = Vec::from_iter(doubtful.filter_map(|(node, _)| shader.root_variable(node)));
     exposed.sort_unstable();
     variables.retain(|&variable| {
         let is_handed_on = matches!(shader[variable].storage, Storage::Out | Storage::Parameter(Direction::Out));

@@ -1,8 +1,10 @@
 //! Checking that a rewrite kept a shader's meaning, by running it before and after.
 
+use std::collections::BTreeSet;
+
 use super::run::{Content, Environment, Halt, Invocation, Leeway, Named, Seeded, run};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::{Op, Shader, Value};
+use crate::tree::{Kind, Op, Shader, Storage, Value, VariableId};
 
 /// Two numbers are the same if they differ by no more than this, times the larger of 1 and the first.
 const TOLERANCE: f64 = 1.0 / 1024.0;
@@ -15,12 +17,13 @@ const STEP_LIMIT: usize = 1 << 21;
 ///
 /// Floating-point numbers may differ by one part in 1,024, or below 1 by 1/1,024. It is no difference if the result was
 /// undefined or NaN before, or if it changes as much when the last bits of its intermediate results do. Inputs on which
-/// `before` takes too long are passed over.
+/// `before` takes too long are passed over. So is a rewrite that trades inputs or outputs for new ones, since only
+/// its author knows which stands for which.
 ///
 /// # Errors
 /// The first difference, with the inputs and both results.
 pub fn check_meaning(before: &Shader, after: &Shader) -> Result<()> {
-    if is_unchanged(before, after) {
+    if is_unchanged(before, after) || moves_interface(before, after) {
         return Ok(());
     }
     for seeded in (0..SEEDS).map(Seeded) {
@@ -62,6 +65,22 @@ fn is_unchanged(before: &Shader, after: &Shader) -> bool {
         [before, after].map(|shader| shader.descendants(Shader::ROOT).map(move |node| (node, shape(shader, node))));
     let has_same_value = |node| before.constant(node) == after.constant(node);
     old.eq(new) && before.descendants(Shader::ROOT).all(|node| has_same_symbol(node) && has_same_value(node))
+}
+
+fn moves_interface(before: &Shader, after: &Shader) -> bool {
+    let named = |shader: &Shader, is_output: bool| {
+        let variables = shader.find(Kind::Symbol).into_iter().filter_map(|node| shader.symbol(node));
+        let is_wanted = |storage: Storage| storage.is_interface() && (storage == Storage::Out) == is_output;
+        BTreeSet::from_iter(variables.filter(|&id| is_wanted(shader[id].storage)))
+    };
+    let is_same = |id: VariableId| {
+        id.index() < before.variable_ids().len() && (before[id].name, before[id].ty) == (after[id].name, after[id].ty)
+    };
+    [false, true].into_iter().any(|is_output| {
+        let [old, new] = [before, after].map(|shader| named(shader, is_output));
+        let is_added = |id: VariableId| !is_same(id) && (after[id].builtin.is_none() || !is_output);
+        old.iter().any(|&id| !new.contains(&id) || !is_same(id)) && new.iter().any(|&id| is_added(id))
+    })
 }
 
 struct Difference<'a> {

@@ -37,3 +37,7 @@ pub use ranges::{Ranges, retain_unproved_indices};
 pub use rules::{Analysis, Operation};
 pub use show::Shown;
 pub use uniformity::Uniformity;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/analysis.md")]
+struct Manual;

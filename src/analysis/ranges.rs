@@ -7,7 +7,7 @@ use super::lattice::{BoundedLattice, Interval, Lattice};
 use super::{Analysis, Operation};
 use crate::tree::evaluate::{convert, float};
 use crate::tree::{
-    BinaryOp, Builtin, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp, Value, VariableId,
+    BinaryOp, Builtin, Kind, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp, Value, VariableId,
 };
 use crate::tree_util::is_written;
 
@@ -231,7 +231,7 @@ fn counters(shader: &Shader) -> Vec<VariableId> {
             && !shader.parent(node).is_some_and(is_statement)
     };
     let mut unsteady: Vec<VariableId> =
-        shader.node_ids().filter(|&it| is_written_within(it)).filter_map(|it| shader.symbol(it)).collect();
+        shader.ever_made(Kind::Symbol).filter(|&it| is_written_within(it)).filter_map(|it| shader.symbol(it)).collect();
     unsteady.sort_unstable();
     shader.variable_ids().filter(|&id| is_counter(id) && unsteady.binary_search(&id).is_err()).collect()
 }

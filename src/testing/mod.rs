@@ -11,6 +11,7 @@
 
 mod canonical;
 
+use crate::analysis::check_meaning;
 use crate::diagnostic::{Report, Result};
 use crate::tree::{Shader, verify};
 use crate::tree_util::to_glsl;
@@ -21,18 +22,19 @@ use canonical::canonical_text;
 ///
 /// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling of constants, the
 /// order of globals and functions, and all names outside the interface. Precisions do. A text without `main` is taken
-/// as the body of `main`. Sequences are flattened first, and the verifier runs.
+/// as the body of `main`. Sequences are flattened first. The verifier runs, and so does [`check_meaning`].
 pub struct TransformTest<'a> {
     stage: Stage,
     transform: Box<dyn Fn(&mut Shader) -> Result<()> + 'a>,
     prelude: &'a str,
     options: Options,
+    keeps_meaning: bool,
 }
 
 impl<'a> TransformTest<'a> {
     /// Tests `transform` on shaders of `stage`.
     pub fn new(stage: Stage, transform: impl Fn(&mut Shader) -> Result<()> + 'a) -> Self {
-        Self { stage, transform: Box::new(transform), prelude: "", options: Options::default() }
+        Self { stage, transform: Box::new(transform), prelude: "", options: Options::default(), keeps_meaning: true }
     }
 
     /// Puts `prelude` in front of every text: a `#version`, and the declarations that they share.
@@ -45,6 +47,12 @@ impl<'a> TransformTest<'a> {
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
+    }
+
+    /// Says that the transform changes what a shader computes on purpose.
+    #[must_use]
+    pub fn changes_meaning(self) -> Self {
+        Self { keeps_meaning: false, ..self }
     }
 
     /// Asserts that the transform makes `after` of `before`.
@@ -115,10 +123,12 @@ impl<'a> TransformTest<'a> {
     }
 
     fn apply(&self, shader: &mut Shader) -> Result<()> {
+        let original = shader.clone();
         (self.transform)(shader)?;
         verify(shader)?;
         crate::transforms::normalize::flatten_sequences(shader)?;
-        verify(shader)
+        verify(shader)?;
+        if self.keeps_meaning { check_meaning(&original, shader) } else { Ok(()) }
     }
 }
 

@@ -13,7 +13,7 @@ fn translate(passes: &[&str], sources: &[(Stage, &str)]) -> Translation {
 
 #[test]
 fn depth_is_converted_after_every_way_out() {
-    TransformTest::new(Stage::Vertex, depth_to_zero_one).prelude("attribute vec4 p;").turns(
+    TransformTest::new(Stage::Vertex, depth_to_zero_one).changes_meaning().prelude("attribute vec4 p;").turns(
         "void main() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }",
         "void inner() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }
         void main() { inner(); gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; }",
@@ -24,7 +24,7 @@ const POINTS: &str = "#version 400\nlayout(points) in; layout(points, max_vertic
 
 #[test]
 fn a_geometry_shader_converts_each_drawn_vertex_and_keeps_its_own_value() {
-    TransformTest::new(Stage::Geometry, depth_to_zero_one).prelude(POINTS).turns(
+    TransformTest::new(Stage::Geometry, depth_to_zero_one).changes_meaning().prelude(POINTS).turns(
         "void main() { gl_Position = vec4(1); EmitVertex(); EmitStreamVertex(0); EmitStreamVertex(1); }",
         "void emit() {
             vec4 own = gl_Position; gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; EmitVertex(); gl_Position = own;
@@ -159,7 +159,7 @@ fn draw_parameters_are_reflected_under_their_own_names() {
 
 #[test]
 fn the_colour_is_broadcast_only_with_the_extension() {
-    let test = || TransformTest::new(Stage::Fragment, |shader| broadcast_frag_color(shader, 3));
+    let test = || TransformTest::new(Stage::Fragment, |shader| broadcast_frag_color(shader, 3)).changes_meaning();
     test().keeps("gl_FragColor = vec4(1.0);");
     test().prelude("#extension GL_EXT_draw_buffers : require\n").turns(
         "gl_FragColor = vec4(1.0);",

@@ -284,6 +284,7 @@ fn row_major_matrices_are_transposed_at_each_access() {
     };
     let turns = |before: &str, after: &str| {
         TransformTest::new(Stage::Vertex, row_to_column_major)
+            .changes_meaning()
             .turns(&text("layout(row_major)", "mat2x3", before), &text("", "mat3x2", after));
     };
     turns("v = m[i];", "v = transpose(m)[i];");

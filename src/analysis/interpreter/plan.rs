@@ -1,7 +1,9 @@
 //! Which variables the interpreter keeps facts about, and which code it needs to look at for that.
 
 use crate::dialect::Stage;
-use crate::tree::{CallGraph, Holds, Known, NodeId, Op, Shader, Storage, Type, TypeKind, Types, Variable, VariableId};
+use crate::tree::{
+    CallGraph, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, Type, TypeKind, Types, Variable, VariableId,
+};
 
 /// The elements that a run gives an array whose size only the host knows.
 pub(in crate::analysis) const RUNTIME_LENGTH: u32 = 64;
@@ -42,8 +44,6 @@ pub(in crate::analysis) struct Plan {
     pub follows_calls: bool,
     /// For each node, whether it can matter. Without entries, all can.
     marks: Vec<bool>,
-    /// With a focus, the nodes that name its variables.
-    pub mentions: Vec<NodeId>,
 }
 
 impl Plan {
@@ -52,9 +52,8 @@ impl Plan {
     const MOST_CELLS: usize = 1 << 28;
 
     fn empty(shader: &Shader, follows_calls: bool) -> Self {
-        let (slots, interface, marks, mentions) =
-            (vec![0; shader.variable_ids().len()], Vec::new(), Vec::new(), Vec::new());
-        Self { slots, size: 0, shared_end: 0, interface, follows_calls, marks, mentions }
+        let slots = vec![0; shader.variable_ids().len()];
+        Self { slots, size: 0, shared_end: 0, interface: Vec::new(), follows_calls, marks: Vec::new() }
     }
 
     /// Keeps all that a shader can write.
@@ -109,34 +108,33 @@ impl Plan {
     pub fn focus(&mut self, shader: &Shader, wanted: &[NodeId]) {
         self.marks = vec![false; shader.node_count()];
         wanted.iter().for_each(|&node| self.mark(shader, node));
-        let mut turns = Vec::new();
-        for node in shader.node_ids() {
-            match shader.op(node) {
-                Op::Symbol(variable) | Op::Declaration(variable) if self.keeps(variable) => {
+        for kind in [Kind::Symbol, Kind::Declaration] {
+            for node in shader.ever_made(kind) {
+                if matches!(shader.op(node), Op::Symbol(id) | Op::Declaration(id) if self.keeps(id)) {
                     self.mark(shader, node);
-                    self.mentions.push(node);
                 }
-                Op::Return | Op::Jump(_) => turns.push(node),
-                Op::Call(_) if self.follows_calls => turns.push(node),
-                _ => {}
             }
         }
-        let is_call_of_marked = |plan: &Self, node: NodeId| matches!(shader.op(node), Op::Call(callee) if shader.body(callee).is_some_and(|body| plan.matters(body)));
-        if turns.iter().any(|&node| is_call_of_marked(self, node)) {
+        if self.follows_calls && shader.ever_made(Kind::Call).any(|call| self.calls_what_matters(shader, call)) {
             let graph = CallGraph::new(shader);
             let in_order = graph.callees_first().unwrap_or_default().into_iter().flat_map(|it| graph.callees(it));
-            for call in in_order.map(|(_, call)| call).chain(turns.iter().copied()) {
-                if is_call_of_marked(self, call) {
+            for call in in_order.map(|(_, call)| call).chain(shader.ever_made(Kind::Call)) {
+                if self.calls_what_matters(shader, call) {
                     self.mark(shader, call);
                 }
             }
         }
-        for jump in turns.into_iter().filter(|&node| !shader.op(node).is_expression()) {
-            let within = shader.ancestors(jump).find(|&it| self.matters(it));
-            if within.is_some_and(|it| it != Shader::ROOT) {
-                self.mark(shader, jump);
+        for key in [Kind::Return.into(), Jump::Break.into(), Jump::Continue.into(), Key::from(Jump::Discard)] {
+            for jump in shader.ever_made(key) {
+                if shader.ancestors(jump).find(|&it| self.matters(it)).is_some_and(|it| it != Shader::ROOT) {
+                    self.mark(shader, jump);
+                }
             }
         }
+    }
+
+    fn calls_what_matters(&self, shader: &Shader, call: NodeId) -> bool {
+        matches!(shader.op(call), Op::Call(callee) if shader.body(callee).is_some_and(|body| self.matters(body)))
     }
 
     #[inline]

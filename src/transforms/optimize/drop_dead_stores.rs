@@ -18,6 +18,7 @@ pub fn drop_dead_stores(shader: &mut Shader) -> Result<()> {
         shader,
         effects: Effects::new(shader),
         has_main: find_main(shader).is_some(),
+        is_specialized: shader.variable_ids().any(|id| matches!(shader[id].known, Known::Specialized(_))),
         is_live: vec![false; shader.node_count()],
         is_needed: vec![false; shader.variable_ids().len()],
         stores: Vec::new(),
@@ -30,6 +31,9 @@ pub fn drop_dead_stores(shader: &mut Shader) -> Result<()> {
     for block in blocks.into_iter().filter(|block| is_live[block.index()]) {
         shader.retain_children(block, |_, statement| is_live[statement.index()]);
     }
+    shader.retain_children(Shader::ROOT, |shader, node| {
+        is_live[node.index()] || matches!(shader.op(node), Op::Function(_))
+    });
     prune_no_ops(shader)?;
     drop_unused(shader)
 }
@@ -38,6 +42,8 @@ struct Liveness<'a> {
     shader: &'a Shader,
     effects: Effects,
     has_main: bool,
+    /// Whether it has specialisation constants. Then the size of an array may name any constant.
+    is_specialized: bool,
     is_live: Vec<bool>,
     is_needed: Vec<bool>,
     /// The statements that declare or write each private variable.
@@ -65,7 +71,9 @@ fn listed<K: Copy + Ord>(pairs: &[(K, NodeId)], key: K) -> impl Iterator<Item = 
 impl Liveness<'_> {
     fn solve(&mut self) {
         let shader = self.shader;
-        self.pending.extend(shader.globals().map(|(_, declaration)| declaration));
+        for (id, declaration) in shader.globals() {
+            if self.is_private(id) { self.classify(declaration) } else { self.pending.push(declaration) }
+        }
         let mut statements: Vec<NodeId> = shader.definitions().map(|(_, body)| body).collect();
         self.pending.extend(&statements);
         while let Some(statement) = statements.pop() {
@@ -95,7 +103,7 @@ impl Liveness<'_> {
         let shader = self.shader;
         for node in own_nodes(shader, statement) {
             match shader.op(node) {
-                Op::Declaration(id) if !matches!(shader[id].known, Known::Specialized(_)) => {
+                Op::Declaration(id) if shader[id].known == Known::Nothing || !self.is_specialized => {
                     self.stores.push((id, statement))
                 }
                 Op::Symbol(_) if !is_written(shader, node) => {}

@@ -3,8 +3,9 @@
 //! With `count` fixed at 3, `i < count` becomes `i < t`, after a global `int t = 3;` that later passes fold.
 
 use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::dialect::Feature;
 use crate::tree::{Name, NodeId, Op, Precision, Shader, Storage, Type, Value, Variable, VariableId};
-use crate::tree_util::{declare, uses_of};
+use crate::tree_util::{declare, expression, run_at_start_of_main, uses_of};
 
 /// Fixes each of `values`: a name such as `count`, `lights[0].color` or `Block.member`, and all its components.
 ///
@@ -66,10 +67,7 @@ fn fix(shader: &mut Shader, name: &str, part: &Part, components: &[f64]) -> Resu
         let message = format!("the value for `{name}` is no `{}`", shader.type_name(part.ty));
         return Err(Diagnostic::error(shader[part.variable].span, message));
     };
-    let value = shader.literal(part.ty, &values);
-    let (fixed, declaration) =
-        declare(shader, Variable::internal(Name::TEMPORARY, part.ty, part.precision, Storage::Global), Some(value))?;
-    shader.splice(Shader::ROOT, 0..0, [declaration]);
+    let fixed = declare_fixed(shader, part, &values)?;
     for node in uses_of(shader, part.variable) {
         if let Some(read) = follow(shader, node, &part.path, name)? {
             let fixed = shader.name(fixed);
@@ -77,6 +75,22 @@ fn fix(shader: &mut Shader, name: &str, part: &Part, components: &[f64]) -> Resu
         }
     }
     Ok(())
+}
+
+fn declare_fixed(shader: &mut Shader, part: &Part, values: &[Value]) -> Result<VariableId> {
+    let element =
+        shader.types.as_array(part.ty).filter(|_| !shader.dialect.has(Feature::ArrayValues)).map(|(it, _)| it);
+    let value = element.is_none().then(|| shader.literal(part.ty, values));
+    let (fixed, declaration) =
+        declare(shader, Variable::internal(Name::TEMPORARY, part.ty, part.precision, Storage::Global), value)?;
+    shader.splice(Shader::ROOT, 0..0, [declaration]);
+    let Some(element) = element else { return Ok(fixed) };
+    let store = |(position, values): (i32, &[Value])| {
+        let value = shader.literal(element, values);
+        expression!(shader, "$fixed[$position] = $value", fixed, position, value)
+    };
+    let stores: Vec<_> = (0..).zip(values.chunks(element.components() as usize)).map(store).collect::<Result<_>>()?;
+    run_at_start_of_main(shader, stores).map(|()| fixed)
 }
 
 /// The selection from `node` that takes `path`, unless it takes another part.

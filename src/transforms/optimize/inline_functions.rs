@@ -40,7 +40,7 @@ pub fn inline_functions(shader: &mut Shader) -> Result<()> {
     let mut room = shader.node_count();
     // Callees come first, so the calls of a function are all inlined or kept before any of them is copied.
     for callee in CallGraph::new(shader).callees_first().unwrap_or_default() {
-        let Some(body) = shader.body(callee).filter(|_| can_inline(shader, callee)) else { continue };
+        let Some(body) = shader.body(callee).filter(|&body| can_inline(shader, callee, body)) else { continue };
         let (calls, size) = (&calls[callee.index()], shader.descendants(body).count());
         let is_wanted = |shader: &Shader, call: NodeId| {
             let is_known = size <= SMALL && shader.children(call).iter().all(|&it| shader.constant(it).is_some());
@@ -62,13 +62,16 @@ pub fn inline_functions(shader: &mut Shader) -> Result<()> {
     flatten_sequences(shader)
 }
 
-fn can_inline(shader: &Shader, callee: FunctionId) -> bool {
+fn can_inline(shader: &Shader, callee: FunctionId, body: NodeId) -> bool {
     let function = &shader[callee];
     let is_copyable =
         |ty: Type| shader.dialect.has(Feature::ArrayValues) || !shader.types.holds(ty).contains(Holds::ARRAY);
     let is_plain =
         |parameter: &Variable| is_copyable(parameter.ty) && (parameter.qualifiers - Qualifiers::CONST).is_empty();
+    // The size of such an array may name a local constant, and would not follow it into a copy.
+    let is_specialized = |node| matches!(shader.op(node), Op::Declaration(id) if shader.types.holds(shader[id].ty).contains(Holds::SPECIALIZED));
     function.subroutine == Subroutine::No
+        && !shader.descendants(body).any(is_specialized)
         && function.qualifiers.is_empty()
         && is_copyable(function.result)
         && function.parameters.iter().all(|&parameter| is_plain(&shader[parameter]))
