@@ -1,5 +1,6 @@
 //! The tests that need only Rust. They are modules of one binary, to keep link time down.
 
+mod analysis;
 mod browser;
 mod build;
 mod command;
@@ -7,17 +8,21 @@ mod emulation;
 mod evaluation_order;
 mod front;
 mod glslc;
+mod interpreter;
 mod linking;
 mod lowering;
 mod matcher;
 #[cfg(feature = "naga")]
 mod naga;
 mod normalize;
+mod optimize;
 mod pipeline;
 mod profiles;
+mod programs;
 mod reflection;
 mod rules;
 mod safety;
+mod soundness;
 mod spirv;
 mod tree_util;
 mod workarounds;
