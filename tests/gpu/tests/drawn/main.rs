@@ -3,6 +3,7 @@
 mod emulation;
 mod hardening;
 mod interface;
+mod proofs;
 mod retarget;
 mod semantics;
 mod valid_spirv;
