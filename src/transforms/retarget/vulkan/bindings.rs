@@ -23,6 +23,9 @@ enum Kind {
     Image,
 }
 
+/// What makes declarations in two stages one: the kind, the place, and for a combined pair that of its sampler.
+type Resource = (Kind, Place, Option<Place>);
+
 fn kind_of(shader: &Shader, variable: &Variable) -> Option<Kind> {
     match (variable.storage, shader.types.innermost(variable.ty).image()) {
         (Storage::Buffer, _) => Some(Kind::StorageBlock),
@@ -34,7 +37,7 @@ fn kind_of(shader: &Shader, variable: &Variable) -> Option<Kind> {
 /// Gives each resource of the program a binding of its kind: in set 0 its own if that is free, or else the next one.
 /// An array takes one for each element.
 pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerPlaces]) {
-    let mut resources: BTreeMap<(Kind, Place, Option<Place>), Vec<(usize, VariableId)>> = BTreeMap::new();
+    let mut resources: BTreeMap<Resource, Vec<(usize, VariableId)>> = BTreeMap::new();
     for (stage, shader) in shaders.iter().enumerate() {
         for (id, _) in shader.globals() {
             if let Some((kind, place)) = kind_of(shader, &shader[id]).zip(place_of(&shader[id])) {
