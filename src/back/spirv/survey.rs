@@ -21,12 +21,7 @@ impl Survey {
         for node in shader.node_ids() {
             match shader.op(node) {
                 Op::Assign(_) | Op::Unary(_) | Op::Call(_) | Op::Builtin(_) => self.note_writes(shader, node),
-                Op::Index => {
-                    let [base, index] = shader.operands(node);
-                    if base != NodeId::NONE && !shader.ty(base).is_vector() && shader.constant(index).is_none() {
-                        shader.root_variable(base).inspect(|it| self.needs_memory[it.index()] = true);
-                    }
-                }
+                Op::Index => self.note_index(shader, node),
                 _ => {}
             }
         }
@@ -34,11 +29,27 @@ impl Survey {
     }
 
     #[inline]
+    fn note_index(&mut self, shader: &Shader, node: NodeId) {
+        if let &[base, index] = shader.children(node)
+            && !shader.ty(base).is_vector()
+            && shader.constant(index).is_none()
+            && shader.is_attached(node)
+            && let Some(variable) = shader.root_variable(base)
+        {
+            self.needs_memory[variable.index()] = true;
+        }
+    }
+
+    #[inline]
     fn note_writes(&mut self, shader: &Shader, node: NodeId) {
+        // What a pass has taken out of the tree may lack operands, or no longer fit its callee.
+        if !shader.is_attached(node) {
+            return;
+        }
+
         for (position, &operand) in shader.children(node).iter().enumerate() {
             if shader.direction(node, position) != Direction::In
                 && let Some(variable) = shader.root_variable(operand)
-                && shader.is_attached(node)
             {
                 self.needs_memory[variable.index()] = true;
                 self.writes.push((variable, node));
