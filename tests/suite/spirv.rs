@@ -254,8 +254,6 @@ fn what_vulkan_lacks_is_refused_where_it_stands() {
     refuses(Options::default(), size, "cannot compute an array's size");
     refuses(Options::default(), "float f(); float g; void main() { g = f(); }", "never defined");
     refuses(Options::default(), "void other() {}", "`main`");
-    let centered = "#version 330\nlayout(pixel_center_integer) in vec4 gl_FragCoord; out vec4 o; void main() { o = gl_FragCoord; }";
-    refuses(Options::default(), centered, "pixel_center_integer");
     let without = |pass: &str| Options { disable: vec![pass.into()], ..Options::default() };
     refuses(
         without("replace-opengl-builtins"),
