@@ -270,7 +270,7 @@ fn what_the_target_lacks_is_an_error_at_the_construct() {
         ("", "float(gl_VertexID)", "`gl_VertexID`", "has it is ESSL 3.00", ":3:36"),
     ];
     for (head, value, message, advice, place) in cases {
-        let source = format!("#version 330\n{head}\nvoid main() {{ gl_PointSize = {value}; }}");
+        let source = format!("#version 330 compatibility\n{head}\nvoid main() {{ gl_PointSize = {value}; }}");
         assert_has(
             &translate(&writing(Version::es(100)), &[(Stage::Vertex, &source)]).unwrap_err(),
             &[message, place, advice],
