@@ -39,3 +39,10 @@ pub use dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Stage};
 pub use front::{Included, Includer, Source};
 pub use interface::Reflection;
 pub use pipeline::{Code, Options, Output, Target, Translation, Translator};
+
+/// The pages whose Rust examples belong to no one module.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/languages.md")]
+#[doc = include_str!("../docs/limits.md")]
+struct Manual;
