@@ -4,7 +4,7 @@ use crate::tree::{Field, Name, Namespace, Shader, StaticUse, TypeKind, Types, Va
 
 /// The name by which the host and other stages know `variable`: a block's own, not its instance's.
 #[inline]
-pub(crate) fn interface_name(shader: &Shader, variable: &Variable) -> Name {
+pub fn interface_name(shader: &Shader, variable: &Variable) -> Name {
     shader.types.block(variable.ty).map_or(variable.name, |block| shader[block].name)
 }
 

@@ -7,7 +7,7 @@ mod link;
 mod naming;
 mod reflect;
 
-pub(crate) use declaration::interface_name;
+pub use declaration::interface_name;
 pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, per_vertex_type};
 pub use link::{check_uniform_packing, connected_varyings, link, varying_vectors};
 pub use naming::Naming;

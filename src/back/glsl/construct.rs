@@ -7,7 +7,7 @@ use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader, S
 
 /// Something that a shader may need of its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Construct {
+pub enum Construct {
     Feature(Feature),
     /// A keyword or a type.
     Word(Name),

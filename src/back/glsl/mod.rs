@@ -19,9 +19,9 @@ mod symbols;
 mod target;
 mod unit;
 
-pub(crate) use construct::Construct;
-pub(crate) use survey::integer_operations;
-pub(crate) use target::Target;
+pub use construct::Construct;
+pub use survey::integer_operations;
+pub use target::Target;
 pub use target::lowest_version;
 
 use crate::diagnostic::Result;

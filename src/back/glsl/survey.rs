@@ -392,7 +392,7 @@ fn first_operand(shader: &Shader, node: NodeId) -> Type {
 }
 
 /// The nodes that were ever made for `%`, `~`, a shift or a bitwise operator, or for an assignment with one.
-pub(crate) fn integer_operations(shader: &Shader) -> impl Iterator<Item = NodeId> {
+pub fn integer_operations(shader: &Shader) -> impl Iterator<Item = NodeId> {
     use BinaryOp::*;
     let keys = [Remainder, ShiftLeft, ShiftRight, BitAnd, BitXor, BitOr]
         .map(Key::from)

@@ -42,7 +42,7 @@ fn is_in_opengl(extension: &Extension) -> bool {
 
 /// The OpenGL version that one shader is written in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Target {
+pub struct Target {
     pub version: Version,
     stage: Stage,
     /// What the source has enabled.

@@ -194,7 +194,7 @@ impl Parser<'_> {
 
     fn number(&mut self) -> Result<NodeId> {
         let (span, text) = (self.token.span, self.preprocessor.number_text(self.token, &self.shader.names));
-        self.preprocessor.check_length(span)?;
+        self.preprocessor.check_length(text.len(), span)?;
         let number = number::parse(text).ok_or_else(|| Diagnostic::error(span, format!("`{text}` is not a number")))?;
         if number.overflows || number.has_suffix {
             self.check_rare_number(&number, span)?;

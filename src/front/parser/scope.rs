@@ -229,7 +229,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
         let (text, is_webgl) = (&self.shader[name], self.dialect().is_webgl());
-        self.preprocessor.check_length(span)?;
+        self.preprocessor.check_length(text.len(), span)?;
         if !text.bytes().any(|byte| byte == b'_') {
             return Ok(());
         }

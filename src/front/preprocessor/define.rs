@@ -78,7 +78,8 @@ impl Preprocessor<'_> {
         {
             return None;
         }
-        let (version, at) = (self.dialect.version, identifier.span.start);
+        // In a macro's body, the place is where the call ends.
+        let (version, at) = (self.dialect.version, identifier.span.end - 1);
         let is_defined = match &shader[identifier.name()] {
             "__LINE__" => return Some(self.physical_line(at, shader) + shader.sources.numbering(at).1),
             "__FILE__" => return Some(shader.sources.numbering(at).0),
@@ -130,12 +131,12 @@ impl Preprocessor<'_> {
         if text.starts_with("GL_") || name.name() == Name::DEFINED || self.predefined(name, shader).is_some() {
             return Err(Diagnostic::error(name.span, format!("the macro name `{text}` is reserved")));
         }
-        self.check_length(name.span)
+        self.check_length(text.len(), name.span)
     }
 
     /// Holds a token to the limit on its length.
     #[inline]
-    pub fn check_length(&self, span: Span) -> Result<()> {
+    pub fn check_length(&self, length: usize, span: Span) -> Result<()> {
         self.options.limits.check(
             (span.end - span.start) as usize,
             Limit::MaxTokenLength,
@@ -173,7 +174,7 @@ impl Preprocessor<'_> {
                 }
                 _ => {}
             }
-            self.check_length(token.span)?;
+            self.check_length((token.span.end - token.span.start) as usize, token.span)?;
             token.flags.insert(Flags::FROM_MACRO);
             self.buffers.macros.tokens.push(token);
             token = self.next_unexpanded(shader);

@@ -49,17 +49,17 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn expand(&mut self, name: Token, index: usize, definition: &Macro, shader: &mut Shader) -> Result<()> {
-        if !name.flags.contains(Flags::FROM_MACRO) {
-            shader.sources.record_expansion(name.span, definition.span);
-        }
+    fn expand(&mut self, mut name: Token, index: usize, definition: &Macro, shader: &mut Shader) -> Result<()> {
         let bounds = self.buffers.bounds.len();
         let count = definition.parameters.as_ref().map_or(0, Range::len);
         if definition.parameters.is_some() {
-            self.collect_arguments(name, count, shader)?;
+            name.span = self.collect_arguments(name, count, shader)?;
             for argument in bounds..bounds + count {
                 self.expand_argument(name, self.argument(argument), shader)?;
             }
+        }
+        if !name.flags.contains(Flags::FROM_MACRO) {
+            shader.sources.record_expansion(name.span, definition.span);
         }
         let start = self.buffers.scratch.len();
         self.substitute(name, definition, bounds, count, shader)?;
@@ -80,16 +80,16 @@ impl Preprocessor<'_> {
         self.buffers.bounds[index]..self.buffers.bounds[index + 1]
     }
 
-    /// Reads up to the closing parenthesis, and leaves the bounds of `count` arguments.
-    fn collect_arguments(&mut self, name: Token, count: usize, shader: &mut Shader) -> Result<()> {
+    /// Reads up to the closing parenthesis, and leaves the bounds of `count` arguments. Returns the whole call.
+    fn collect_arguments(&mut self, name: Token, count: usize, shader: &mut Shader) -> Result<Span> {
         let (first, start) = (self.buffers.bounds.len(), self.buffers.scratch.len());
         self.buffers.bounds.push(start);
         let mut depth = 0_usize;
-        loop {
+        let close = loop {
             let mut token = self.next_unexpanded(shader);
             match token.kind {
                 _ if token.is_last() => return Err(Diagnostic::error(name.span, "this macro's arguments have no `)`")),
-                TokenKind::CloseParenthesis if depth == 0 => break,
+                TokenKind::CloseParenthesis if depth == 0 => break token.span,
                 TokenKind::Comma if depth == 0 => {
                     self.buffers.bounds.push(self.buffers.scratch.len());
                     continue;
@@ -105,14 +105,14 @@ impl Preprocessor<'_> {
                 _ => {}
             }
             self.buffers.scratch.push(token);
-        }
+        };
         let (given, end) = (self.buffers.bounds.len() - first, self.buffers.scratch.len());
         self.buffers.bounds.push(end);
         if given != count && (count, given, end) != (0, 1, start) {
             let message = format!("the macro `{}` takes {count} arguments, not {given}", &shader[name.name()]);
             return Err(Diagnostic::error(name.span, message));
         }
-        self.spend(end - start, name.span)
+        self.spend(end - start, name.span).map(|()| name.span.to(close))
     }
 
     /// Expands an argument alone, and leaves one more bound.

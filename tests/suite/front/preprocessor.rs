@@ -71,6 +71,12 @@ fn line_numbers_follow_the_version() {
 }
 
 #[test]
+fn a_line_in_a_body_is_that_of_the_closing_parenthesis() {
+    let text = "#define L __LINE__\n#define F(a) L * 10 + a\nvoid main() { int i = F(__LINE__\n\n); }";
+    es().reads(text, "int i = 64;");
+}
+
+#[test]
 fn lines_are_joined_even_inside_a_token() {
     es().reads("void main() { in\\\nt a\\\r\nb = 1\\\n2; // \\\nint c;\n}", "int ab = 12;");
     gl().reads("void main() { // \\\nint c;\n}", "int c;");
