@@ -8,13 +8,17 @@ use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader, S
 /// Something that a shader may need of its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Construct {
+    /// A rule or a form of syntax.
     Feature(Feature),
     /// A keyword or a type.
     Word(Name),
+    /// A built-in function.
     Function(Overload),
+    /// A built-in variable.
     Variable(BuiltinVariable),
     /// A member of `gl_in` or `gl_out`.
     Member(BuiltinVariable),
+    /// A layout qualifier.
     Layout(LayoutKey),
     /// What only a writer has to ask about, with what a message calls it.
     Other(&'static str, &'static Availability),

@@ -43,6 +43,7 @@ fn is_in_opengl(extension: &Extension) -> bool {
 /// The OpenGL version that one shader is written in.
 #[derive(Clone, Copy, Debug)]
 pub struct Target {
+    /// The version.
     pub version: Version,
     stage: Stage,
     /// What the source has enabled.
@@ -50,10 +51,12 @@ pub struct Target {
 }
 
 impl Target {
+    /// `version` as a target for `shader`.
     pub fn new(shader: &Shader, version: Version) -> Self {
         Self { version, stage: shader.stage(), enabled: shader.dialect.extensions }
     }
 
+    /// Whether the version has something without an extension.
     #[inline]
     pub fn has_in_core(&self, availability: &Availability) -> bool {
         availability.is_core_in(self.version) && availability.suits(self.stage, Api::OpenGl)

@@ -137,12 +137,7 @@ impl Preprocessor<'_> {
     /// Holds a token to the limit on its length.
     #[inline]
     pub fn check_length(&self, length: usize, span: Span) -> Result<()> {
-        self.options.limits.check(
-            (span.end - span.start) as usize,
-            Limit::MaxTokenLength,
-            span,
-            "this token is too long",
-        )
+        self.options.limits.check(length, Limit::MaxTokenLength, span, "this token is too long")
     }
 
     pub(super) fn define(&mut self, shader: &mut Shader) -> Result<()> {
