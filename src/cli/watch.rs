@@ -9,13 +9,15 @@ use chamfer::pipeline::{Observer, Phase, Step, Work};
 use chamfer::tree::{Namespace, Shader};
 use chamfer::tree_util::to_glsl;
 
+type Timing = (Phase, &'static str, Duration);
+
 /// What `--print-after` takes for every pass.
 pub const EVERY_PASS: &str = "all";
 
 pub struct Watch {
     print_after: Vec<String>,
     /// Each step's phase, name and time in all, in the order in which they first ran.
-    timings: Option<Mutex<Vec<(Phase, &'static str, Duration)>>>,
+    timings: Option<Mutex<Vec<Timing>>>,
 }
 
 impl Watch {

@@ -75,6 +75,15 @@ impl Target {
         Self::ALL.iter().copied().find(|target| target.name() == name)
     }
 
+    /// Whether `minify` knows its tokens.
+    pub(super) const fn is_squeezable(self) -> bool {
+        match self {
+            #[cfg(feature = "naga")]
+            Self::Wgsl => true,
+            _ => self.is_glsl(),
+        }
+    }
+
     /// Whether it is GLSL or ESSL, for OpenGL.
     pub const fn is_glsl(self) -> bool {
         matches!(self, Self::Essl | Self::Glsl)

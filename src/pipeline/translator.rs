@@ -131,13 +131,20 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
-        let (outputs, reflection, warnings) = self.finish(shaders, |this, shaders, naming, _reflection| {
+        let (mut outputs, reflection, warnings) = self.finish(shaders, |this, shaders, naming, _reflection| {
             #[cfg(feature = "naga")]
             if this.options.target.is_naga() {
                 return super::naga::write(&mut this.naga, shaders, naming, _reflection);
             }
             this.write(shaders, &naming)
         })?;
+        if self.options.minify && self.options.target.is_squeezable() {
+            for output in &mut outputs {
+                if let Code::Text(text) = &mut output.code {
+                    *text = squeeze(text);
+                }
+            }
+        }
         Ok(Translation { outputs, reflection, warnings })
     }
 
@@ -276,15 +283,6 @@ impl Translator {
                 target => {
                     return Err(Diagnostic::error(Span::NONE, format!("`{}` is not supported", target.name())));
                 }
-            };
-            let code = match code {
-                Code::Text(text)
-                    if self.options.minify
-                        && (self.options.target.is_glsl() || self.options.target == Target::Wgsl) =>
-                {
-                    Code::Text(squeeze(&text))
-                }
-                code => code,
             };
             outputs.push(Output { stage: shader.stage(), code });
             Ok(())

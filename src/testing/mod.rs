@@ -18,6 +18,8 @@ use crate::tree_util::to_glsl;
 use crate::{Options, Source, Stage, Translator};
 use canonical::canonical_text;
 
+type Transform<'a> = dyn Fn(&mut Shader) -> Result<()> + 'a;
+
 /// A transform, and the kind of shader to try it on.
 ///
 /// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling of constants, the
@@ -25,7 +27,7 @@ use canonical::canonical_text;
 /// as the body of `main`. Sequences are flattened first. The verifier runs, and so does [`check_meaning`].
 pub struct TransformTest<'a> {
     stage: Stage,
-    transform: Box<dyn Fn(&mut Shader) -> Result<()> + 'a>,
+    transform: Box<Transform<'a>>,
     prelude: &'a str,
     options: Options,
     keeps_meaning: bool,

@@ -277,7 +277,10 @@ fn the_manuals_examples_hold() {
         let test = TransformTest::new(Stage::Vertex, |shader| rules.apply(shader))
             .prelude("#version 300 es\nfloat c; vec3 v; int i; float next() { return c++; }");
         let examples = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(" gives "));
-        assert!(examples.map(|(before, after)| test.turns(before, after)).count() > 0, "{text}");
+        assert!(examples.clone().next().is_some(), "{text}");
+        for (before, after) in examples {
+            test.turns(before, after);
+        }
     }
 }
 

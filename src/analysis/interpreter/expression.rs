@@ -196,11 +196,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             let conversion = Operation { op: Op::Construct, ty: ty.resized(1), precision, operands: &[from] };
             self.rules.compute(&conversion, &[operand], std::slice::from_mut(fact));
         }
-        match shader.children(node) {
-            &[one] if shader.ty(one).is_scalar() && !ty.is_matrix() => result.fill(result[0]),
-            &[one] if ty.is_matrix() && !shader.ty(one).is_vector() => {
-                self.reshape(ty, shader.ty(one), precision, mark)
-            }
+        match *shader.children(node) {
+            [one] if shader.ty(one).is_scalar() && !ty.is_matrix() => result.fill(result[0]),
+            [one] if ty.is_matrix() && !shader.ty(one).is_vector() => self.reshape(ty, shader.ty(one), precision, mark),
             _ => {}
         }
         Ok(())

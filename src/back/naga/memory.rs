@@ -142,7 +142,7 @@ impl Builder<'_> {
             false => self.stored(element, memory, layouts),
         };
         let (size, align) = self.measure(stored.ty);
-        if size.next_multiple_of(align) != stride || memory.space == Space::Uniform && stride % 16 != 0 {
+        if size.next_multiple_of(align) != stride || memory.space == Space::Uniform && !stride.is_multiple_of(16) {
             self.refuse(&format!("arrays of `{}` with a stride of {stride} here", self.shader.type_name(element)));
         }
         let is_unrolled = memory.space == Space::Immediate;
@@ -208,7 +208,7 @@ impl Builder<'_> {
         const LARGEST_IMMEDIATE: u32 = 4096;
         let mut at = start.next_multiple_of(4);
         while end.saturating_sub(at) >= 4 {
-            let rows = if at % 16 == 0 { (end - at) / 16 } else { 0 };
+            let rows = if at.is_multiple_of(16) { (end - at) / 16 } else { 0 };
             let (ty, size) = match rows {
                 0 => (self.ty(Type::UINT), 4),
                 _ if rows == 1 || space == Space::Immediate && end <= LARGEST_IMMEDIATE => (self.ty(Type::UVEC4), 16),

@@ -18,6 +18,9 @@ use crate::cli::options::{Spelled, stage_of};
 use crate::cli::{Failure, Result, files};
 use crate::{Options, Stage};
 
+/// A name, if there is one, and the words of its options.
+type Variant<'a> = (Option<&'a str>, Vec<OsString>);
+
 pub struct Plan {
     pub has_manifest: bool,
     /// How many jobs there are.
@@ -105,7 +108,7 @@ struct Planner<'a> {
     manifest: &'a Manifest,
     inputs: &'a mut BTreeSet<PathBuf>,
     /// Programs mostly share their targets and options.
-    known: HashMap<Vec<(Option<&'a str>, Vec<OsString>)>, Arc<[Setup]>>,
+    known: HashMap<Vec<Variant<'a>>, Arc<[Setup]>>,
 }
 
 impl<'a> Planner<'a> {

@@ -256,7 +256,7 @@ impl Parser<'_> {
         let size = self.shader.types.components(variable.ty).saturating_mul(4);
         *next = offset.saturating_add(size.try_into().unwrap_or(u32::MAX));
         variable.layout.set(LayoutKey::Offset, offset);
-        forbid(offset % 4 != 0, span, "an atomic counter's offset must be a multiple of 4")
+        forbid(!offset.is_multiple_of(4), span, "an atomic counter's offset must be a multiple of 4")
     }
 
     fn check_specialization(&mut self, variable: &mut Variable) -> Result<()> {

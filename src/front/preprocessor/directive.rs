@@ -168,13 +168,14 @@ impl Preprocessor<'_> {
         }
         match words.join(" ").as_str() {
             "once" => self.include_once(shader),
-            "STDGL invariant ( all )" if self.dialect.stage == Stage::Fragment && self.dialect.version.is_es() => {
+            "STDGL invariant ( all )" => {
                 // In ESSL 1.00 it does not reach inputs, and invariance means nothing for a fragment's outputs.
-                if self.dialect.version.number >= 300 {
+                let is_idle = self.dialect.stage == Stage::Fragment && self.dialect.version.is_es();
+                if is_idle && self.dialect.version.number >= 300 {
                     return Err(Diagnostic::error(span, "a fragment shader cannot make all outputs invariant"));
                 }
+                shader.properties.invariant_all = !is_idle;
             }
-            "STDGL invariant ( all )" => shader.properties.invariant_all = true,
             _ if self.dialect.is_webgl() && is_bad_switch(&words) => {
                 return Err(Diagnostic::error(span, "this pragma takes `on` or `off`"));
             }

@@ -12,6 +12,7 @@ use crate::tree_util::{find_main, has_side_effects};
 /// None: the signature is that of every pass.
 pub fn drop_unused(shader: &mut Shader) -> Result<()> {
     let Some((main, _)) = find_main(shader) else { return Ok(()) };
+    let before = shader.children(Shader::ROOT).len();
     if shader.function_ids().len() > 1 {
         let choices = shader.function_ids().filter(|&function| shader[function].subroutine != Subroutine::No);
         let reached = CallGraph::new(shader).reachable(choices.chain([main]));
@@ -20,14 +21,15 @@ pub fn drop_unused(shader: &mut Shader) -> Result<()> {
             |shader, node| !matches!(shader.op(node), Op::Function(it) if !reached[it.index()]),
         );
     }
-    drop_variables(shader);
+    drop_variables(shader, shader.children(Shader::ROOT).len() < before);
     Ok(())
 }
 
-fn drop_variables(shader: &mut Shader) {
-    // Only what the source never names is a candidate, which spares most shaders the search.
+fn drop_variables(shader: &mut Shader, has_lost_functions: bool) {
+    // Only what the source never names, or a global that a dropped function may have named, is a candidate.
+    // That spares most shaders the search.
     let is_candidate = |variable: &Variable| {
-        !variable.static_use.contains(StaticUse::NAMED)
+        (!variable.static_use.contains(StaticUse::NAMED) || has_lost_functions && variable.storage == Storage::Global)
             && matches!(variable.storage, Storage::Local | Storage::Global)
             && !matches!(variable.known, Known::Specialized(_))
     };
@@ -35,8 +37,10 @@ fn drop_variables(shader: &mut Shader) {
         return;
     }
     let mut is_needed: Vec<bool> = shader.variable_ids().map(|variable| !is_candidate(&shader[variable])).collect();
-    for variable in shader.ever_made(Kind::Symbol).filter_map(|node| shader.symbol(node)) {
-        is_needed[variable.index()] = true;
+    for node in shader.ever_made(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node).filter(|variable| !is_needed[variable.index()]) {
+            is_needed[variable.index()] = shader.is_attached(node);
+        }
     }
     let is_unused = |shader: &Shader, node: NodeId| {
         matches!(shader.op(node), Op::Declaration(variable) if !is_needed[variable.index()])

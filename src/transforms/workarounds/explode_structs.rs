@@ -239,7 +239,8 @@ impl Exploder<'_> {
         self.shader.check_growth("exploding the structs would take too much code")?;
         let (ty, operands) = (self.shader.ty(node), self.shader.children(node).to_vec());
         if let Some(leaves) = self.named_leaves(node) {
-            return Ok(self.names(&leaves.to_vec()));
+            let leaves = leaves.to_vec();
+            return Ok(self.names(&leaves));
         }
         match (self.shader.op(node), &operands[..]) {
             (Op::Field(position), &[base]) if self.is_exploded(self.shader.ty(base)) && !self.stays(base) => {
