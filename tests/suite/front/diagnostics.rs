@@ -23,7 +23,21 @@ fn an_error_shows_its_operands_and_what_to_do() {
 
 #[test]
 fn an_error_in_a_macro_shows_its_definition() {
-    insta::assert_snapshot!(report("#define HALF(x) (x / true)\nvoid main() {\n    float h = HALF(1.0);\n}"), @"");
+    insta::assert_snapshot!(report("#define HALF(x) (x / true)\nvoid main() {\n    float h = HALF(1.0);\n}"), @r"
+    error: cannot divide `float` by `bool`
+      ┌─ a:5:15
+      │
+    5 │     float h = HALF(1.0);
+      │               ^^^^^^^^^
+      │               │    │
+      │               │    `float`
+      │               `bool`
+      │
+      ┌─ a:3:9
+      │
+    3 │ #define HALF(x) (x / true)
+      │         ---- expanded from this macro
+    ");
 }
 
 #[test]
