@@ -117,7 +117,7 @@ fn own_bytes<'a>(text: &'a str, ranges: &[(u32, u32)], name: Name) -> &'a [u8] {
 impl std::ops::Index<Name> for Names {
     type Output = str;
 
-    #[inline]
+    #[inline(always)]
     fn index(&self, name: Name) -> &str {
         match name.index().checked_sub(WORD_COUNT) {
             Some(own) => &self.text[self.ranges[own].0 as usize..self.ranges[own].1 as usize],

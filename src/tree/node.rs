@@ -203,9 +203,19 @@ impl Shader {
     #[inline]
     pub fn ever_made(&self, key: impl Into<Key>) -> impl Iterator<Item = NodeId> {
         let key = key.into();
-        let made = std::iter::successors(self.latest[key.index()].present(), |&node| self.node(node).earlier.present());
-        let rekeyed = if self.rekeyed.is_empty() { None } else { self.rekeyed.get(&key) };
-        made.chain(rekeyed.into_iter().flatten().copied()).filter(move |&node| self.node(node).key == key)
+        let mut next = self.latest[key.index()];
+        let mut rekeyed = if self.rekeyed.is_empty() { None } else { self.rekeyed.get(&key).map(|nodes| nodes.iter()) };
+        std::iter::from_fn(move || {
+            loop {
+                let node = match next.present() {
+                    Some(node) => std::mem::replace(&mut next, self.node(node).earlier),
+                    None => *rekeyed.as_mut()?.next()?,
+                };
+                if self.node(node).key == key {
+                    return Some(node);
+                }
+            }
+        })
     }
 
     /// The built-in functions that the shader [may contain](Self::may_contain) a call of.

@@ -18,7 +18,7 @@ pub(super) struct Folding {
 
 impl Parser<'_> {
     /// The value of a constant expression, with specialisation constants at their defaults.
-    #[inline]
+    #[inline(always)]
     pub(super) fn known_value(&self, node: NodeId) -> Option<ConstantId> {
         match self.shader.op(node) {
             Op::Constant(id) => Some(id),

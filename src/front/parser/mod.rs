@@ -98,11 +98,28 @@ impl<'a> Parser<'a> {
     #[inline(never)]
     fn advance(&mut self) {
         self.previous = self.token.span;
-        self.token = self.preprocessor.next(self.shader);
-        if self.token.kind == TokenKind::Identifier
-            && let Some(&kind) = self.preprocessor.buffers.word_kinds.get(self.token.name().index())
-        {
-            self.token.kind = kind.unwrap_or_else(|| self.classify_word());
+        match self.preprocessor.next_if_plain(self.shader) {
+            Some(token) => self.set_token(token),
+            None => self.advance_through_preprocessor(),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_through_preprocessor(&mut self) {
+        let token = self.preprocessor.next(self.shader);
+        self.set_token(token);
+    }
+
+    #[inline(always)]
+    fn set_token(&mut self, token: Token) {
+        let words = &self.preprocessor.buffers.word_kinds;
+        let known = words.get(token.name().index()).filter(|_| token.kind == TokenKind::Identifier);
+        match known.copied().unwrap_or(Some(token.kind)) {
+            Some(kind) => self.token = Token { kind, ..token },
+            None => {
+                self.token = token;
+                self.token.kind = self.classify_word();
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use super::Parser;
 use super::conversion::{Rank, rank};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Feature;
-use crate::tree::{Direction, FunctionId, Name, Overload, Type};
+use crate::tree::{Direction, FunctionId, Name, Overload, Type, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Callee {
@@ -13,10 +13,10 @@ pub(super) enum Callee {
 }
 
 impl Parser<'_> {
-    /// The built-ins that a call of `name` can mean. Before GLSL 1.30, a user's function hides them all.
-    fn visible_builtins(&self, name: Name, is_declared: bool) -> impl Iterator<Item = Overload> + Clone + use<> {
-        let is_hidden = is_declared && !self.at_least(100, 130);
-        name.word().filter(|_| !is_hidden).into_iter().flat_map(|word| word.overloads())
+    /// The word whose built-ins a call of `name` can mean. Before GLSL 1.30, a user's function hides them all.
+    #[inline]
+    fn word_with_builtins(&self, name: Name, is_declared: bool) -> Option<&'static Word> {
+        name.word().filter(|_| !is_declared || self.at_least(100, 130))
     }
 
     #[inline]
@@ -25,9 +25,12 @@ impl Parser<'_> {
         {
             return Some(Callee::User(function));
         }
-        let fits =
-            |overload: &Overload| overload.takes(self.argument_types(mark)) && self.allows(overload.availability());
-        self.visible_builtins(name, is_declared).find(fits).map(Callee::Builtin)
+        for overload in self.word_with_builtins(name, is_declared)?.overloads() {
+            if overload.takes(self.argument_types(mark)) && self.allows(overload.availability()) {
+                return Some(Callee::Builtin(overload));
+            }
+        }
+        None
     }
 
     fn parameters_of(&self, callee: Callee) -> Vec<(Type, Direction)> {
@@ -76,7 +79,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn inexact_callee(&mut self, name: Name, at: Span, is_declared: bool, mark: usize) -> Result<Callee> {
-        let builtins = self.visible_builtins(name, is_declared);
+        let builtins = self.word_with_builtins(name, is_declared).into_iter().flat_map(Word::overloads);
         let available = builtins.clone().filter(|it| self.allows(it.availability())).map(Callee::Builtin);
         let similar = self.buffers.overloads.find_similar(self.shader, name, self.argument_types(mark));
         let candidates: Vec<Callee> =

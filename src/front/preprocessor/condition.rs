@@ -114,7 +114,7 @@ impl Preprocessor<'_> {
 
     /// Reads an integer expression. Returns its value and the token after it.
     pub(super) fn constant_expression(&mut self, shader: &mut Shader) -> Result<(i32, Token)> {
-        let token = self.next_expanded(shader);
+        let token = self.next(shader);
         let mut evaluator = Evaluator { preprocessor: self, shader, token, is_live: true, depth: 0 };
         Ok((evaluator.binary(1)?, evaluator.token))
     }
@@ -131,7 +131,7 @@ struct Evaluator<'a, 'b> {
 
 impl Evaluator<'_, '_> {
     fn advance(&mut self) -> Token {
-        std::mem::replace(&mut self.token, self.preprocessor.next_expanded(self.shader))
+        std::mem::replace(&mut self.token, self.preprocessor.next(self.shader))
     }
 
     fn expected(&self, wanted: &str, token: Token) -> Diagnostic {

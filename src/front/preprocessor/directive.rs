@@ -135,7 +135,7 @@ impl Preprocessor<'_> {
                 self.lacks(Feature::NamedLines, next.span).map_or(Ok(()), Err)?;
             }
             name = Some(shader[next.name()].into());
-            next = self.next_expanded(shader);
+            next = self.next(shader);
         } else if !next.is_last() {
             self.buffers.pending.push(next);
             let (value, after) = self.constant_expression(shader)?;

@@ -16,8 +16,8 @@ pub(super) fn number_token(text: &str, token: Token, shader: &mut Shader) -> Tok
 }
 
 impl Preprocessor<'_> {
-    /// The next token that is no macro.
-    pub(super) fn next_expanded(&mut self, shader: &mut Shader) -> Token {
+    /// The next token, with directives obeyed and macros expanded.
+    pub fn next(&mut self, shader: &mut Shader) -> Token {
         loop {
             let mut token = self.next_unexpanded(shader);
             if token.kind != TokenKind::Identifier || token.flags.contains(Flags::NEVER_EXPANDS) {
@@ -127,7 +127,7 @@ impl Preprocessor<'_> {
         self.buffers.pending.extend(self.buffers.scratch[tokens].iter().rev());
         self.argument_depth += 1;
         loop {
-            let token = self.next_expanded(shader);
+            let token = self.next(shader);
             if token.is_last() {
                 break;
             }

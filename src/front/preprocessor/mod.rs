@@ -113,27 +113,30 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// The next token, with directives obeyed and macros expanded.
+    /// The next token, if it is one that the preprocessor leaves alone. Otherwise ask [`next`](Self::next).
+    ///
+    /// The two are apart so that this token stays in registers. Merged, it is stored in parts and loaded whole,
+    /// which stalls the processor for a twelfth of a translation's time.
     #[inline(always)]
-    pub fn next(&mut self, shader: &mut Shader) -> Token {
-        if self.buffers.pending.is_empty() && !self.log.is_stopped {
-            let token = self.lexer.next(&mut shader.names);
-            let needs_work = match token.kind {
-                TokenKind::Identifier => self.may_be_macro(token),
-                TokenKind::Directive | TokenKind::End | TokenKind::OpenComment => true,
-                _ => false,
-            };
-            if !needs_work {
-                return token;
-            }
+    pub fn next_if_plain(&mut self, shader: &mut Shader) -> Option<Token> {
+        if !self.buffers.pending.is_empty() || self.log.is_stopped {
+            return None;
+        }
+        let token = self.lexer.next(&mut shader.names);
+        let needs_work = match token.kind {
+            TokenKind::Identifier => self.may_be_macro(token),
+            TokenKind::Directive | TokenKind::End | TokenKind::OpenComment => true,
+            _ => false,
+        };
+        if needs_work {
             self.buffers.pending.push(token);
         }
-        self.next_expanded(shader)
+        (!needs_work).then_some(token)
     }
 
     /// What [`next`](Self::next) will give.
     pub fn peek(&mut self, shader: &mut Shader) -> Token {
-        let token = self.next_expanded(shader);
+        let token = self.next(shader);
         self.buffers.pending.push(Token { flags: token.flags | Flags::NEVER_EXPANDS, ..token });
         token
     }
@@ -141,7 +144,10 @@ impl<'a> Preprocessor<'a> {
     /// The next token, with directives obeyed.
     fn next_unexpanded(&mut self, shader: &mut Shader) -> Token {
         while !self.log.is_stopped {
-            let token = self.buffers.pending.pop().unwrap_or_else(|| self.lexer.next(&mut shader.names));
+            let token = match self.buffers.pending.pop() {
+                Some(token) => token,
+                None => self.lexer.next(&mut shader.names),
+            };
             match token.kind {
                 TokenKind::EndOfMacro => self.buffers.macros.leave(token.value),
                 TokenKind::Directive => self.directive(token.span, shader),

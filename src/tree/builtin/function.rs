@@ -165,7 +165,7 @@ impl Overload {
     }
 
     /// Whether it takes `arguments` without a conversion.
-    #[inline]
+    #[inline(always)]
     pub fn takes(self, mut arguments: impl Iterator<Item = Type>) -> bool {
         self.parameters().iter().all(|parameter| arguments.next() == Some(parameter.ty))
             && arguments.all(|extra| self.is_variadic() && (extra.is_scalar() || extra.is_vector()))
