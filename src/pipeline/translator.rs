@@ -131,13 +131,7 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
-        let (mut outputs, reflection, warnings) = self.finish(shaders, |this, shaders, naming, _reflection| {
-            #[cfg(feature = "naga")]
-            if this.options.target.is_naga() {
-                return super::naga::write(&mut this.naga, shaders, naming, _reflection);
-            }
-            this.write(shaders, &naming)
-        })?;
+        let (mut outputs, reflection, warnings) = self.finish(shaders, Self::write)?;
         if self.options.minify && self.options.target.is_squeezable() {
             for output in &mut outputs {
                 if let Code::Text(text) = &mut output.code {
@@ -270,28 +264,32 @@ impl Translator {
         if report.has_errors() { Err(report) } else { Ok(report) }
     }
 
-    fn write(&mut self, shaders: &mut [Shader], naming: &Naming) -> Result<Vec<Output>, Report> {
-        let mut outputs = Vec::with_capacity(shaders.len());
-        each_shader(shaders, |shader| {
-            let code = match self.options.target {
-                Target::Essl | Target::Glsl => {
-                    let mut text = String::new();
-                    self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), naming, &mut text)?;
-                    Code::Text(text)
-                }
-                Target::Spirv => Code::Words(self.spirv.write(shader, naming)?),
-                target => {
-                    return Err(Diagnostic::error(Span::NONE, format!("`{}` is not supported", target.name())));
-                }
-            };
-            outputs.push(Output { stage: shader.stage(), code });
-            Ok(())
-        })?;
-        spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
-            Code::Words(words) => Some(words),
-            Code::Text(_) => None,
-        }));
-        Ok(outputs)
+    #[cfg_attr(not(feature = "naga"), expect(unused_variables, reason = "only naga's writers amend the reflection"))]
+    fn write(
+        &mut self,
+        shaders: &mut [Shader],
+        naming: Naming,
+        reflection: &mut Reflection,
+    ) -> Result<Vec<Output>, Report> {
+        match self.options.target {
+            Target::Essl | Target::Glsl => write_each(shaders, |shader| {
+                let mut text = String::new();
+                self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), &naming, &mut text)?;
+                Ok(Code::Text(text))
+            }),
+            Target::Spirv => {
+                let mut outputs = write_each(shaders, |shader| self.spirv.write(shader, &naming).map(Code::Words))?;
+                spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
+                    Code::Words(words) => Some(words),
+                    Code::Text(_) => None,
+                }));
+                Ok(outputs)
+            }
+            #[cfg(feature = "naga")]
+            Target::Wgsl | Target::Hlsl | Target::Msl => {
+                super::naga::write(&mut self.naga, shaders, naming, reflection)
+            }
+        }
     }
 }
 
@@ -299,6 +297,15 @@ impl<'a> Context<'a> {
     fn new(options: &'a Options, enabled: &'a [Pass]) -> Self {
         Self { options, naming: Naming::default(), reflection: Reflection::default(), enabled }
     }
+}
+
+fn write_each(
+    shaders: &mut [Shader],
+    mut write: impl FnMut(&mut Shader) -> Result<Code>,
+) -> Result<Vec<Output>, Report> {
+    let mut outputs = Vec::with_capacity(shaders.len());
+    each_shader(shaders, |shader| write(shader).map(|code| outputs.push(Output { stage: shader.stage(), code })))?;
+    Ok(outputs)
 }
 
 fn is_on(pass: &Pass, options: &Options) -> bool {

@@ -15,8 +15,11 @@ impl CallGraph {
     /// Finds the calls of `shader`. A call of a subroutine counts as one of each function that the host may select.
     pub fn new(shader: &Shader) -> Self {
         let mut calls = Vec::new();
-        for call in shader.find_any(&[Kind::Call.into(), Kind::CallSubroutine.into()]) {
-            let caller = shader.enclosing_function(call);
+        for call in shader.ever_made(Kind::Call).chain(shader.ever_made(Kind::CallSubroutine)) {
+            let Some(item) = shader.ancestors(call).find(|&it| shader.parent(it) == Some(Shader::ROOT)) else {
+                continue;
+            };
+            let caller = if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
             match shader.op(call) {
                 Op::Call(callee) => calls.push((caller, callee, call)),
                 op => calls.extend(shader.function_ids().filter_map(|choice| match &shader[choice].subroutine {
@@ -28,6 +31,7 @@ impl CallGraph {
             }
         }
         calls.sort_unstable();
+        calls.dedup();
         Self { calls, functions: shader.function_ids().len() }
     }
 

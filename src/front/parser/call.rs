@@ -95,6 +95,7 @@ impl Parser<'_> {
 
     fn user_call(&mut self, function: FunctionId, span: Span, mark: usize) -> Result<NodeId> {
         forbid(self.shader[function].is_main() && self.is_es(), span, "`main` cannot be called")?;
+        self.calls_ahead |= self.shader[function].definition.is_none();
         Ok(self.collect(Op::Call(function), self.shader[function].result, span, mark))
     }
 

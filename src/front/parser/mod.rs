@@ -62,6 +62,8 @@ pub(super) struct Parser<'a> {
     /// The start of an expression that was read before it was known not to be a declaration.
     primary: Option<NodeId>,
     function: Option<FunctionId>,
+    /// Whether a function has been called before the end of its definition.
+    calls_ahead: bool,
     jumps: statement::Jumps,
     folding: fold::Folding,
     defaults: layout::Defaults,
@@ -86,6 +88,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             primary: None,
             function: None,
+            calls_ahead: false,
             jumps: statement::Jumps::default(),
             folding: fold::Folding::default(),
             defaults: layout::Defaults::default(),

@@ -56,7 +56,9 @@ impl Parser<'_> {
     fn check_calls(&self) -> Result<()> {
         let has_main = || self.shader.definitions().any(|(it, _)| self.shader[it].is_main());
         forbid(self.dialect().is_webgl() && !has_main(), Span::NONE, "the shader has no `main`")?;
-        if !self.shader.may_contain(Kind::Call) && !self.shader.may_contain(Kind::CallSubroutine) {
+        // Where each call is of a function that has ended before it, there is no cycle and no missing body.
+        let is_plain = !self.calls_ahead && !self.shader.may_contain(Kind::CallSubroutine);
+        if is_plain && self.shader.function_ids().len() <= self.shader.limits.count(Limit::MaxCallDepth) {
             return Ok(());
         }
         let graph = CallGraph::new(self.shader);

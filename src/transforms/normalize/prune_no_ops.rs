@@ -29,6 +29,7 @@ fn prune_block(shader: &mut Shader, block: NodeId) {
                 true
             }
             Op::Declaration(_) => is_reached || is_switch,
+            Op::Assign(_) => is_reached,
             Op::Block => is_reached && !shader.children(statement).is_empty(),
             _ => is_reached && (!op.is_expression() || has_side_effects(shader, statement)),
         };
