@@ -125,3 +125,22 @@ fn every_name_but_main_and_the_built_ins_is_prefixed_or_hashed() {
     let hashed = translated(Options { hash_names: Some(|name| name.as_bytes()[0].into()), ..Options::default() });
     assert!(hashed.contains("gl_Position = webgl_53(webgl_70).webgl_66;"), "{hashed}");
 }
+
+fn hardened(stage: Stage, text: &str) -> Result<String, chamfer::Report> {
+    let mut translator = Translator::new(Options { harden: true, verify: true, ..Options::default() }).unwrap();
+    Ok(translator.translate(&[Source::new(stage, text)])?.text(stage).unwrap().to_owned())
+}
+
+#[test]
+fn a_large_array_is_refused_only_if_it_needs_memory() {
+    let shader =
+        |value: &str| format!("#version 300 es\nvoid main() {{ float big[99999]; gl_PointSize = float({value}); }}");
+    assert!(!hardened(Stage::Vertex, &shader("big.length()")).unwrap().contains("big"));
+    assert!(hardened(Stage::Vertex, &shader("big[0]")).unwrap_err().to_string().contains("too large"));
+}
+
+#[test]
+fn a_control_shader_zeroes_its_own_vertex_of_a_block() {
+    let text = "#version 320 es\nlayout(vertices = 3) out; out B { float f; } b[]; void main() {}";
+    assert!(hardened(Stage::TessControl, text).unwrap().contains(".f = 0.0;"));
+}

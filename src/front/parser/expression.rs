@@ -148,7 +148,7 @@ impl Parser<'_> {
             return self.nested(Self::unary);
         }
         super::forbid(
-            self.shader.types.block(ty).is_some(),
+            self.shader.types.block(ty).is_some() && !self.is_snippet(),
             span,
             "a block is not a value: select one of its members",
         )?;
