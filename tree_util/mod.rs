@@ -54,7 +54,9 @@ pub use once::{evaluate_once, may_disturb, pin_indices};
 pub use outline::{component, find_computed, outline, outline_by_component};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
-pub use variables::{find_symbol_node, replace_variable, stand_in_for, uses_of};
+pub use variables::{
+    drop_functions, drop_globals, find_symbol_node, replace_variable, stand_in_for, unnamed_variables, uses_of,
+};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 

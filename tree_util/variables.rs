@@ -1,7 +1,7 @@
 //! Finding and replacing the uses of a variable.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, NodeId, Op, Qualifiers, Shader, Storage, Variable, VariableId};
+use crate::tree::{FunctionId, Kind, NodeId, Op, Qualifiers, Shader, Storage, Variable, VariableId};
 
 /// Each node that names `variable`.
 pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
@@ -43,4 +43,31 @@ pub fn stand_in_for(shader: &mut Shader, variable: VariableId) -> Result<Variabl
     let public =
         std::mem::replace(&mut shader[variable], Variable { qualifiers: qualifiers & Qualifiers::PRECISE, ..private });
     super::declare_global(shader, public, None)
+}
+
+/// For each variable, whether `is_candidate` likes it and no node of the tree names it.
+#[inline]
+pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
+    let mut is_unnamed: Vec<bool> = shader.variable_ids().map(is_candidate).collect();
+    for node in shader.ever_made(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node).filter(|variable| is_unnamed[variable.index()]) {
+            is_unnamed[variable.index()] = !shader.is_attached(node);
+        }
+    }
+    is_unnamed
+}
+
+/// Takes out the declarations outside functions of the variables that `goes` likes.
+#[inline]
+pub fn drop_globals(shader: &mut Shader, goes: impl Fn(&Shader, VariableId) -> bool) {
+    shader.retain_children(
+        Shader::ROOT,
+        |shader, node| !matches!(shader.op(node), Op::Declaration(id) if goes(shader, id)),
+    );
+}
+
+/// Takes out the definitions of the functions that `goes` likes.
+#[inline]
+pub fn drop_functions(shader: &mut Shader, goes: impl Fn(FunctionId) -> bool) {
+    shader.retain_children(Shader::ROOT, |shader, node| !matches!(shader.op(node), Op::Function(id) if goes(id)));
 }

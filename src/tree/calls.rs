@@ -1,5 +1,7 @@
 //! Which function calls which.
 
+use std::ops::Range;
+
 use super::{FunctionId, Kind, NodeId, Op, Shader, Subroutine};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -35,9 +37,13 @@ impl CallGraph {
         Self { calls, functions: shader.function_ids().len() }
     }
 
+    fn range_of(&self, caller: Option<FunctionId>) -> Range<usize> {
+        let start = self.calls.partition_point(|call| call.0 < caller);
+        start..start + self.calls[start..].partition_point(|call| call.0 == caller)
+    }
+
     fn calls_of(&self, caller: Option<FunctionId>) -> &[(Option<FunctionId>, FunctionId, NodeId)] {
-        let calls = &self.calls[self.calls.partition_point(|call| call.0 < caller)..];
-        &calls[..calls.partition_point(|call| call.0 == caller)]
+        &self.calls[self.range_of(caller)]
     }
 
     /// Each call in `caller`, with its callee.
@@ -63,34 +69,11 @@ impl CallGraph {
     /// # Errors
     /// A cycle: each function in it with its call of the next. A shader that the front end took has none.
     pub fn callees_first(&self) -> Result<Vec<FunctionId>, Vec<(FunctionId, NodeId)>> {
-        #[derive(Clone, Copy, PartialEq)]
-        enum State {
-            New,
-            Open,
-            Done,
-        }
-        let (mut states, mut order) = (vec![State::New; self.functions], Vec::with_capacity(self.functions));
-        // The open functions, each with its calls that are not done.
-        let mut path = Vec::new();
+        let (mut walk, mut order) = (CalleesFirst::default(), Vec::with_capacity(self.functions));
+        walk.reset(self.functions);
         for root in (0..self.functions as u32).map(FunctionId) {
-            if states[root.index()] == State::New {
-                path.push((root, self.calls_of(Some(root))));
-            }
-            while let Some((function, calls)) = path.last_mut() {
-                states[function.index()] = if calls.is_empty() { State::Done } else { State::Open };
-                match calls.first().map(|&(_, callee, _)| (callee, states[callee.index()])) {
-                    None => order.extend(path.pop().map(|(function, _)| function)),
-                    Some((_, State::Done)) => *calls = &calls[1..],
-                    Some((callee, State::New)) => path.push((callee, self.calls_of(Some(callee)))),
-                    Some((callee, State::Open)) => {
-                        return Err(path
-                            .iter()
-                            .skip_while(|(it, _)| *it != callee)
-                            .map(|(it, calls)| (*it, calls[0].2))
-                            .collect());
-                    }
-                }
-            }
+            walk.visit(root, |caller| self.range_of(Some(caller)), |call| self.calls[call].1, |done| order.push(done))
+                .map_err(|cycle| Vec::from_iter(cycle.iter().map(|(it, calls)| (*it, self.calls[calls.start].2))))?;
         }
         Ok(order)
     }
@@ -115,5 +98,61 @@ impl CallGraph {
             format!("`{}` is called, but never defined", &shader[shader[callee].name]),
         );
         Err(error.with_label(shader[callee].span, "declared here"))
+    }
+}
+
+/// A walk that meets each function after all that it calls. A chain of calls may be too long to recurse on.
+#[derive(Debug, Default)]
+pub(crate) struct CalleesFirst {
+    states: Vec<State>,
+    /// The open functions, each with the numbers of its calls that are not done.
+    path: Vec<(FunctionId, Range<usize>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    New,
+    Open,
+    Done,
+}
+
+impl CalleesFirst {
+    /// Starts anew, among so many `functions`.
+    #[inline]
+    pub fn reset(&mut self, functions: usize) {
+        self.path.clear();
+        self.states.clear();
+        self.states.resize(functions, State::New);
+    }
+
+    /// Hands `meet` what `root` comes to call and then `root`, but for those that it has met before.
+    /// The error is a cycle, in which the first of each function's calls is that of the next.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        root: FunctionId,
+        calls_of: impl Fn(FunctionId) -> Range<usize>,
+        callee: impl Fn(usize) -> FunctionId,
+        mut meet: impl FnMut(FunctionId),
+    ) -> Result<(), &[(FunctionId, Range<usize>)]> {
+        let Self { states, path } = self;
+        if states[root.index()] == State::New {
+            path.push((root, calls_of(root)));
+        }
+        while let Some(&mut (function, ref mut calls)) = path.last_mut() {
+            states[function.index()] = State::Open;
+            let Some(next) = calls.clone().next().map(&callee) else {
+                states[function.index()] = State::Done;
+                path.pop();
+                meet(function);
+                continue;
+            };
+            match states[next.index()] {
+                State::Done => calls.start += 1,
+                State::New => path.push((next, calls_of(next))),
+                State::Open => return Err(&path[path.iter().take_while(|(open, _)| *open != next).count()..]),
+            }
+        }
+        Ok(())
     }
 }

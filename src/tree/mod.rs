@@ -54,10 +54,13 @@ pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule, Requirement, Word,
 };
 pub use calls::CallGraph;
+pub(crate) use calls::CalleesFirst;
+pub use copy::{deep_copy, deep_copy_all};
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
+pub use effects::has_side_effects;
 pub use verify::verify;
-// Their public home is `tree_util`. They stand here because the front end needs them too.
+
 pub use layout::{Layout, LayoutGroup, LayoutKey};
 pub(crate) use name::Packed;
 pub use name::{Name, Names};
@@ -69,5 +72,3 @@ pub use symbol::{Function, FunctionId, Known, Namespace, StaticUse, Subroutine, 
 pub use ty::{Dimension, Image, ImageKind, Scalar, Type};
 pub use types::{Field, Holds, Length, Struct, StructId, StructKind, TypeKind, Types};
 pub use value::{ConstantId, Value};
-#[doc(hidden)]
-pub use {copy::deep_copy, copy::deep_copy_all, effects::has_side_effects};

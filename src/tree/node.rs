@@ -260,6 +260,12 @@ impl Shader {
         if let Op::Symbol(variable) = self.op(node) { Some(variable) } else { None }
     }
 
+    /// The variable that `node` declares.
+    #[inline]
+    pub fn declared(&self, node: NodeId) -> Option<VariableId> {
+        if let Op::Declaration(variable) = self.op(node) { Some(variable) } else { None }
+    }
+
     /// The built-in function that `node` calls.
     #[inline]
     pub fn called_builtin(&self, node: NodeId) -> Option<Builtin> {

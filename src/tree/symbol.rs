@@ -37,6 +37,8 @@ bitflags::bitflags! {
         const REDECLARED = 1 << 2;
         /// The redeclaration is a member of an output `gl_PerVertex` without an instance name.
         const IN_PER_VERTEX = 1 << 3;
+        /// A `.length()` of it has been folded, so the tree may not name it although the source does.
+        const MEASURED = 1 << 4;
         /// It is an array that is declared without a size, and has the least that its indices need.
         const SIZED_BY_INDICES = 1 << 6;
         /// In ESSL 1.00, it is the index of a [counted loop](super::counted_loop) whose body never writes it.

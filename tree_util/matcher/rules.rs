@@ -12,7 +12,8 @@ use super::site::{Site, site};
 use super::term::{Binding, Sort};
 use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::front::{Hole, TokenKind};
-use crate::tree::{CallGraph, Key, Namespace, NodeId, Op, Shader, verify};
+use crate::tree::{CallGraph, Key, Namespace, NodeId, Shader, verify};
+use crate::tree_util::drop_functions;
 
 /// Rewrite rules such as `pow($x, 2.0) => $x * $x;`, with the functions that they call.
 ///
@@ -226,14 +227,7 @@ impl Compiled {
 fn drop_uncalled(builder: &mut Builder<'_>) {
     let shader = &mut *builder.shader;
     let is_new = |function| builder.instances.iter().any(|instance| instance.function == function);
-    let graph = CallGraph::new(shader);
-    let in_initializers = shader.globals().flat_map(|(_, declaration)| shader.descendants(declaration));
-    let in_initializers =
-        in_initializers.filter_map(|node| if let Op::Call(callee) = shader.op(node) { Some(callee) } else { None });
     let older = shader.function_ids().filter(|&it| shader[it].namespace == Namespace::User || !is_new(it));
-    let is_called = graph.reachable(older.chain(in_initializers));
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Function(it) if !is_called[it.index()]),
-    );
+    let is_called = CallGraph::new(shader).reachable(older);
+    drop_functions(shader, |function| !is_called[function.index()]);
 }

@@ -6,19 +6,18 @@
 use std::ops::Range;
 
 use super::Printer;
-use crate::diagnostic::Result;
-use crate::tree::{FunctionId, Namespace, Subroutine};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::tree::{CalleesFirst, FunctionId, Namespace, Subroutine};
 
 /// Where each function's text and calls lie.
 #[derive(Debug, Default)]
 pub(super) struct Definitions {
-    /// By function. An entry is taken when the function is placed.
-    entries: Vec<Option<Definition>>,
-    /// The callers that wait for their callees to be placed.
-    waiting: Vec<Definition>,
+    /// By function. One without a body has no text.
+    entries: Vec<Definition>,
+    order: CalleesFirst,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 struct Definition {
     text: Range<usize>,
     calls: Range<usize>,
@@ -34,14 +33,14 @@ impl Printer<'_> {
         });
         let early_calls = self.calls.len();
         definitions.entries.clear();
-        definitions.entries.resize(shader.function_ids().len(), None);
+        definitions.entries.resize(shader.function_ids().len(), Definition::default());
         for (function, body) in shader.definitions() {
             let first_call = self.calls.len();
             let text = self.section(|this| {
                 this.function(function, Some(body));
                 this.put("\n");
             });
-            definitions.entries[function.index()] = Some(Definition { text, calls: first_call..self.calls.len() });
+            definitions.entries[function.index()] = Definition { text, calls: first_call..self.calls.len() };
         }
         let prototypes = self.section(|this| this.prototypes(early_calls));
         let structs = self.section(Self::structs);
@@ -52,7 +51,15 @@ impl Printer<'_> {
         for part in [start..self.out.len(), structs, prototypes, globals] {
             out.push_str(&self.out[part]);
         }
-        shader.definitions().for_each(|(function, _)| self.place(function, definitions, out));
+        let Definitions { entries, order } = definitions;
+        order.reset(entries.len());
+        for (function, _) in shader.definitions() {
+            let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
+            let place = |function: FunctionId| out.push_str(&self.out[entries[function.index()].text.clone()]);
+            order
+                .visit(function, calls_of, |call| self.calls[call], place)
+                .map_err(|_| Diagnostic::error(shader[function].span, "GLSL has no recursion"))?;
+        }
         Ok(())
     }
 
@@ -92,17 +99,6 @@ impl Printer<'_> {
                 self.put("struct ");
                 self.members(id);
                 self.put(";\n");
-            }
-        }
-    }
-
-    /// Copies out `function` after all that it calls, each only once. A chain of calls may be too long to recurse on.
-    fn place(&self, function: FunctionId, Definitions { entries, waiting }: &mut Definitions, out: &mut String) {
-        waiting.extend(entries[function.index()].take());
-        while let Some(caller) = waiting.last_mut() {
-            match caller.calls.find_map(|call| entries[self.calls[call].index()].take()) {
-                Some(callee) => waiting.push(callee),
-                None => out.extend(waiting.pop().map(|caller| &self.out[caller.text])),
             }
         }
     }

@@ -262,6 +262,9 @@ impl Parser<'_> {
         self.require(if ty.is_array() { Feature::ArrayValues } else { Feature::VectorLength }, span)?;
         match length {
             Length::Fixed(length) if !has_side_effects(self.shader, base) => {
+                if let Some(variable) = self.shader.root_variable(base) {
+                    self.shader[variable].static_use |= StaticUse::MEASURED;
+                }
                 Ok(self.constant(Type::INT, Value::Int(length.into()), span))
             }
             Length::Unsized if !self.is_runtime_sized(base) => {

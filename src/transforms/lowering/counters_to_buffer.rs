@@ -8,10 +8,12 @@ use std::collections::BTreeMap;
 use super::{indices, uses_where};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, Field, LayoutKey, Length, Namespace, NodeId, Op, Precision, Shader, Storage, Struct, StructKind, Type,
+    Builtin, Field, LayoutKey, Length, Namespace, NodeId, Precision, Shader, Storage, Struct, StructKind, Type,
     Variable, VariableId,
 };
-use crate::tree_util::{Hole, call_builtin, declare_global, expression, parse_expression, whole_selection};
+use crate::tree_util::{
+    Hole, call_builtin, declare_global, drop_globals, expression, parse_expression, whole_selection,
+};
 
 const OPERATIONS: [(Builtin, &str); 12] = [
     (Builtin::AtomicCounter, "atomicAdd($word, 0u)"),
@@ -54,10 +56,7 @@ pub fn counters_to_buffer(shader: &mut Shader) -> Result<()> {
     for (node, counter) in uses_where(shader, |id| shader[id].storage == Storage::Uniform && is_counter(shader, id)) {
         lower_use(shader, whole_selection(shader, node), counter, buffers[&binding(shader, counter)])?;
     }
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Declaration(id) if is_counter(shader, id)),
-    );
+    drop_globals(shader, is_counter);
     Ok(())
 }
 

@@ -6,7 +6,8 @@
 use super::{declared, make_private};
 use crate::dialect::{Api, Stage};
 use crate::interface::{connected_varyings, interface_name};
-use crate::tree::{Kind, LayoutKey, NodeId, Op, Shader, Storage, VariableId};
+use crate::tree::{LayoutKey, NodeId, Op, Shader, Storage, VariableId};
+use crate::tree_util::unnamed_variables;
 
 /// Drops them from each stage of OpenGL's GLSL. Varyings stay where the stage at their other end is not given.
 /// So does what transform feedback captures: outputs that have an `xfb_offset`, or are among `captured`.
@@ -24,12 +25,7 @@ pub fn drop_inactive_interface(shaders: &mut [Shader], captured: &[String]) {
 }
 
 fn drop_unnamed(shader: &mut Shader, drops_inputs: bool) {
-    let mut is_named = vec![false; shader.variable_ids().len()];
-    for node in shader.ever_made(Kind::Symbol) {
-        if let Some(variable) = shader.symbol(node).filter(|it| !is_named[it.index()]) {
-            is_named[variable.index()] = shader[variable].storage.is_interface() && shader.is_attached(node);
-        }
-    }
+    let is_unnamed = unnamed_variables(shader, |id| shader[id].storage.is_interface());
     let can_go = |shader: &Shader, id: VariableId, declaration: NodeId| match shader[id].storage {
         Storage::In => drops_inputs,
         // What it states holds for the other stages too.
@@ -40,7 +36,7 @@ fn drop_unnamed(shader: &mut Shader, drops_inputs: bool) {
         _ => false,
     };
     shader.retain_children(Shader::ROOT, |shader, node| {
-        !matches!(shader.op(node), Op::Declaration(id) if !is_named[id.index()] && can_go(shader, id, node))
+        !matches!(shader.op(node), Op::Declaration(id) if is_unnamed[id.index()] && can_go(shader, id, node))
     });
 }
 

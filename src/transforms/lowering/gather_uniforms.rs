@@ -9,10 +9,10 @@ use super::{Bindings, blame, uses_where};
 use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::interface::{DefaultBlock, Layouts, Packing, Reflection, Rules, Uniform};
 use crate::tree::{
-    Field, Holds, LayoutKey, Namespace, NodeId, Op, Precision, Shader, Storage, Struct, StructKind, Type, Value,
-    Variable, VariableId,
+    Field, Holds, LayoutKey, Namespace, NodeId, Precision, Shader, Storage, Struct, StructKind, Type, Value, Variable,
+    VariableId,
 };
-use crate::tree_util::{declare_global, field};
+use crate::tree_util::{declare_global, drop_globals, field};
 
 const STD140: Rules = Rules::new(Packing::Std140);
 const LARGEST_BLOCK: u32 = 1 << 31;
@@ -148,10 +148,7 @@ fn declare_block(shader: &mut Shader, mut members: Vec<(u32, VariableId)>) -> Re
     let mut instance = Variable::internal(name, Type::of_struct(block), Precision::None, Storage::Uniform);
     instance.layout.set(LayoutKey::Std140, 0);
     let uses = uses_where(shader, |id| positions[id.index()].is_some());
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Declaration(id) if positions[id.index()].is_some()),
-    );
+    drop_globals(shader, |_, id| positions[id.index()].is_some());
     let instance = declare_global(shader, instance, None)?;
     for (node, position) in uses.into_iter().filter_map(|(node, id)| Some((node, positions[id.index()]?))) {
         let whole = shader.name(instance);

@@ -11,7 +11,7 @@ use crate::tree::{
     Direction, Function, FunctionId, ImageKind, Kind, NodeId, Op, Shader, Storage, Subtree, Type, UnaryOp, Variable,
     VariableId,
 };
-use crate::tree_util::{deep_copy, define_function, int};
+use crate::tree_util::{deep_copy, define_function, drop_functions, int};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Index {
@@ -71,8 +71,7 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
         };
         shader.wrap(call, |shader, _| shader.build(Op::Call(copy), arguments))?;
     }
-    shader
-        .retain_children(Shader::ROOT, |shader, node| !matches!(shader.op(node), Op::Function(it) if is_original(it)));
+    drop_functions(shader, is_original);
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod prune_no_ops;
 pub use add_missing_return::add_missing_return;
 pub use defer_global_init::defer_global_init;
 pub use demote_unread_inout::demote_unread_inout;
+pub(super) use drop_unused::drop_unnamed;
 pub use drop_unused::drop_unused;
 pub use flatten_sequences::flatten_sequences;
 pub use fold_array_length::fold_array_length;

@@ -5,7 +5,8 @@ use crate::diagnostic::{Report, Result};
 use crate::dialect::Stage;
 use crate::interface::connected_varyings;
 use crate::transforms::lowering::{is_captured, make_private};
-use crate::tree::{Kind, Op, Shader, Storage, VariableId};
+use crate::tree::{Shader, Storage, VariableId};
+use crate::tree_util::{drop_globals, unnamed_variables};
 
 /// Goes from the last of `shaders` to the first. Blocks stay, and so does what transform feedback captures: the
 /// varyings that have an `xfb_offset`, or are among `captured`.
@@ -16,46 +17,33 @@ pub fn drop_unread_varyings(shaders: &mut [Shader], captured: &[String]) -> Resu
     for producer in (0..shaders.len().saturating_sub(1)).rev() {
         let pairs = connected_varyings(shaders, producer);
         let [writer, reader] = shaders.get_disjoint_mut([producer, producer + 1]).expect("both exist");
-        let is_named = named(reader);
+        let is_unnamed = unnamed_variables(reader, |_| true);
         let is_input = |id: &VariableId| reader[*id].storage == Storage::In;
         // What is matched by components or members may read any output that has a location.
-        let mut is_paired = vec![false; is_named.len()];
+        let mut is_paired = vec![false; is_unnamed.len()];
         pairs.iter().for_each(|[_, input]| is_paired[input.index()] = true);
         let has_stray = reader
             .globals()
             .map(|(id, _)| id)
             .filter(is_input)
-            .any(|id| is_named[id.index()] && !is_paired[id.index()]);
+            .any(|id| !is_unnamed[id.index()] && !is_paired[id.index()]);
         // The invocations of a tessellation control shader read each other's outputs.
         if has_stray || writer.stage() == Stage::TessControl {
             continue;
         }
         let mut stays = Vec::from_iter(writer.variable_ids().map(|id| !can_go(writer, id, captured)));
         pairs.iter().for_each(|[output, input]| {
-            stays[output.index()] |= is_named[input.index()] || reader.types.block(reader[*input].ty).is_some()
+            stays[output.index()] |= !is_unnamed[input.index()] || reader.types.block(reader[*input].ty).is_some()
         });
-        let mut goes = vec![false; is_named.len()];
+        let mut goes = vec![false; is_unnamed.len()];
         pairs.iter().for_each(|[output, input]| goes[input.index()] = !stays[output.index()]);
-        reader.retain_children(
-            Shader::ROOT,
-            |reader, node| !matches!(reader.op(node), Op::Declaration(id) if goes[id.index()]),
-        );
+        drop_globals(reader, |_, id| goes[id.index()]);
         if stays.contains(&false) {
             writer.variable_ids().filter(|id| !stays[id.index()]).for_each(|id| make_private(writer, id));
             drop_dead_stores(writer).map_err(|error| Report::new(&writer.sources, [error]))?;
         }
     }
     Ok(())
-}
-
-fn named(shader: &Shader) -> Vec<bool> {
-    let mut is_named = vec![false; shader.variable_ids().len()];
-    shader
-        .find(Kind::Symbol)
-        .into_iter()
-        .filter_map(|node| shader.symbol(node))
-        .for_each(|id| is_named[id.index()] = true);
-    is_named
 }
 
 fn can_go(shader: &Shader, id: VariableId, captured: &[String]) -> bool {

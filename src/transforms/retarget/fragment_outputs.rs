@@ -10,7 +10,7 @@ use crate::tree::{
     VariableId,
 };
 use crate::tree_util::{
-    builtin_variable, declare_global, expression, index, is_read, replace_variable, run_at_end_of_main,
+    builtin_variable, declare_global, drop_globals, expression, index, is_read, replace_variable, run_at_end_of_main,
     run_at_start_of_main, uses_of,
 };
 
@@ -141,7 +141,7 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
             (Storage::Global, Layout::default(), Qualifiers::empty());
         // The built-in is `mediump`, so what is read back needs a variable of its own.
         if variable.ty == Type::VEC4 && !is_fetched && !uses.iter().any(|&node| is_read(shader, node)) {
-            shader.retain_children(Shader::ROOT, |shader, node| shader.op(node) != Op::Declaration(output));
+            drop_globals(shader, |_, id| id == output);
             for node in uses {
                 shader.wrap(node, |shader, _| element(shader, colors, first))?;
             }

@@ -2,17 +2,17 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Limit;
-use crate::tree::{Kind, Namespace, NodeId, Op, Shader, StaticUse, Storage, VariableId};
-use crate::tree_util::{Edits, update_tree};
+use crate::transforms::normalize::drop_unnamed;
+use crate::tree::{Kind, Namespace, Shader, StaticUse, Storage, Variable, VariableId};
 
 /// Holds each variable, and the private ones together, to their limits. A component counts as four bytes.
 ///
-/// Outside WebGL, a large variable that only a folded `.length()` names is dropped and not refused.
+/// Outside WebGL, an array that only a folded `.length()` names does not count.
 ///
 /// # Errors
 /// At the first variable past a limit.
 pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
-    let dropped = if shader.dialect.is_webgl() { Vec::new() } else { drop_large_unused(shader)? };
+    let dropped = drop_measured(shader);
     let (limits, mut total) = (&shader.limits, 0_usize);
     for id in shader
         .variable_ids()
@@ -33,28 +33,16 @@ fn bytes(shader: &Shader, variable: VariableId) -> usize {
     usize::try_from(shader.types.components(shader[variable].ty).saturating_mul(4)).unwrap_or(usize::MAX)
 }
 
-/// Returns the variables that it has dropped, sorted.
-fn drop_large_unused(shader: &mut Shader) -> Result<Vec<VariableId>> {
-    let is_listed =
-        |node: NodeId| shader.parent(node).is_some_and(|list| matches!(shader.op(list), Op::Block | Op::Unit));
-    let as_large = |node: NodeId| match (shader.op(node), shader.children(node)) {
-        (Op::Declaration(id), [])
-            if matches!(shader[id].storage, Storage::Local | Storage::Global) && is_listed(node) =>
-        {
-            (bytes(shader, id) > shader.limits.count(Limit::MaxPrivateVariableBytes)).then_some((id, node))
-        }
-        _ => None,
-    };
-    let mut large: Vec<(VariableId, NodeId)> = shader.ever_made(Kind::Declaration).filter_map(as_large).collect();
-    if large.is_empty() {
-        return Ok(Vec::new());
+/// Does early what `drop-unused` would do to such arrays, so that none that is spared can reach a driver.
+/// Returns those that went, sorted.
+fn drop_measured(shader: &mut Shader) -> Vec<VariableId> {
+    let is_measured = |variable: &Variable| variable.static_use.contains(StaticUse::MEASURED);
+    if shader.dialect.is_webgl() || !shader.variable_ids().any(|id| is_measured(&shader[id])) {
+        return Vec::new();
     }
-    let mut used: Vec<VariableId> =
-        shader.find(Kind::Symbol).into_iter().filter_map(|node| shader.symbol(node)).collect();
-    used.sort_unstable();
-    large.retain(|(id, _)| shader[*id].static_use.contains(StaticUse::NAMED) && used.binary_search(id).is_err());
-    large.sort_unstable();
-    let mut edits = Edits::default();
-    large.iter().for_each(|&(_, declaration)| edits.remove(declaration));
-    update_tree(shader, edits).map(|()| large.into_iter().map(|(id, _)| id).collect())
+    drop_unnamed(shader, is_measured);
+    let gone = shader.ever_made(Kind::Declaration).filter(|&node| !shader.is_attached(node));
+    let mut dropped = Vec::from_iter(gone.filter_map(|node| shader.declared(node)));
+    dropped.sort_unstable();
+    dropped
 }

@@ -3,8 +3,8 @@
 //! `main` starts by naming each member: `block[0].member; block[1].member;`. It runs after all pruning.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, LayoutKey, Shader, Storage, Subtree, VariableId};
-use crate::tree_util::{deep_copy, field, find_main, index, run_at_start_of_main};
+use crate::tree::{LayoutKey, Shader, Storage, Subtree, VariableId};
+use crate::tree_util::{deep_copy, field, find_main, index, run_at_start_of_main, unnamed_variables};
 
 /// Names the members of each such block.
 ///
@@ -21,10 +21,8 @@ pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
     if blocks.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }
-    let (mut is_named, mut mentions) = (vec![false; shader.variable_ids().len()], Vec::new());
-    let uses = shader.ever_made(Kind::Symbol).filter(|&node| !shader.ty(node).is_numeric() && shader.is_attached(node));
-    uses.filter_map(|node| shader.symbol(node)).for_each(|variable| is_named[variable.index()] = true);
-    for block in blocks.into_iter().filter(|block| !is_named[block.index()]) {
+    let (is_unnamed, mut mentions) = (unnamed_variables(shader, |id| stays_active(&id)), Vec::new());
+    for block in blocks.into_iter().filter(|block| is_unnamed[block.index()]) {
         let instance = shader.name(block);
         mention(shader, &instance, &mut mentions)?;
     }

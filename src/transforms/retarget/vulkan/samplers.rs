@@ -12,7 +12,9 @@ use crate::tree::{
     Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader, Storage, Subtree,
     Type, Variable, VariableId,
 };
-use crate::tree_util::{call_builtin, declare_global, expression, int, whole_selection};
+use crate::tree_util::{
+    call_builtin, declare_global, drop_globals, expression, int, unnamed_variables, whole_selection,
+};
 
 /// For each combined uniform that was made with a sampler, where that was bound.
 pub(super) type SamplerPlaces = HashMap<VariableId, Place>;
@@ -43,13 +45,8 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
         fetch_without_sampler(shader, &mut pairs, whole_selection(shader, node))?;
     }
     // What is still named goes to a function that nothing defines, and the writer will refuse it.
-    let mut is_named = vec![false; shader.variable_ids().len()];
-    for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
-        shader.symbol(node).into_iter().for_each(|id| is_named[id.index()] = true);
-    }
-    shader.retain_children(Shader::ROOT, |shader, node| {
-        !matches!(shader.op(node), Op::Declaration(id) if is_separate(shader, id) && !is_named[id.index()])
-    });
+    let is_unnamed = unnamed_variables(shader, |id| is_separate(shader, id));
+    drop_globals(shader, |_, id| is_unnamed[id.index()]);
     Ok(pairs.into_iter().filter_map(|((_, sampler, _), id)| Some((id, place_of(&shader[sampler?])?))).collect())
 }
 
