@@ -12,10 +12,6 @@
 //!
 //! To change shaders on the way, start at [`tree_util`].
 
-// So that the command's code reads as that of any other user.
-#[cfg(feature = "cli")]
-extern crate self as chamfer;
-
 pub mod analysis;
 pub mod back;
 pub mod browser;

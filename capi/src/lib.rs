@@ -10,6 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use chamfer::cli::Failure;
+use chamfer::diagnostic::{Diagnostic, Span};
 use chamfer::{Options, Source, Stage, Translator};
 
 use include::{Callback, ChamferIncluder};
@@ -143,20 +144,19 @@ impl ChamferTranslator {
     ) -> Box<ChamferResult> {
         let done = guard(|| {
             if !(1..=Stage::ALL.len()).contains(&sources.len()) {
-                return Err(Failure::Call("a program has from one to six stages".into()));
+                return Err(Failure::call("a program has from one to six stages"));
             }
             let mut texts: [_; Stage::ALL.len()] = Default::default();
             let mut parsed = [Source::new(Stage::Vertex, ""); Stage::ALL.len()];
             for ((source, texts), parsed) in sources.iter().zip(&mut texts).zip(&mut parsed) {
-                let unknown = || Failure::Call(format!("there is no stage {}", source.stage));
+                let unknown = || Failure::call(format!("there is no stage {}", source.stage));
                 let stage = *Stage::ALL.get(source.stage as usize).ok_or_else(unknown)?;
                 // SAFETY: the caller's promise.
                 *texts = unsafe { (text(slice(source.text.cast(), source.length)), string(source.name)) };
                 *parsed = Source { stage, text: &texts.0, name: texts.1.as_deref().unwrap_or(stage.name()) };
             }
             let idle = self.idle().pop();
-            let new =
-                || Translator::new(self.options.clone()).map(Box::new).map_err(|it| Failure::Call(it.to_string()));
+            let new = || Translator::new(self.options.clone()).map(Box::new).map_err(|it| Failure::Call(it.into()));
             let mut translator = idle.map_or_else(new, Ok)?;
             let result = work(&mut translator, &parsed[..sources.len()]);
             self.idle().push(translator);
@@ -176,12 +176,11 @@ fn guard<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Box<ChamferR
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => Ok(value),
         Ok(Err(Failure::Refused(report))) => Err(ChamferResult::failed(ChamferStatus::Refused, report)),
-        Ok(Err(Failure::BrokenFile(report))) => Err(ChamferResult::failed(ChamferStatus::WrongCall, report)),
-        Ok(Err(Failure::Call(message))) => Err(ChamferResult::saying(ChamferStatus::WrongCall, &message)),
+        Ok(Err(Failure::Call(report))) => Err(ChamferResult::failed(ChamferStatus::WrongCall, report)),
         Err(panic) => {
             let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             let message = format!("chamfer has a fault: {}", message.unwrap_or("it panicked"));
-            Err(ChamferResult::saying(ChamferStatus::Fault, &message))
+            Err(ChamferResult::failed(ChamferStatus::Fault, Diagnostic::error(Span::NONE, message).into()))
         }
     }
 }

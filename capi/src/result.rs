@@ -5,7 +5,6 @@ use std::mem::MaybeUninit;
 use std::ptr::null;
 use std::sync::OnceLock;
 
-use chamfer::diagnostic::{Diagnostic, Span};
 use chamfer::{Code, Output, Reflection, Report};
 
 use crate::guard;
@@ -64,15 +63,6 @@ impl ChamferResult {
     pub(crate) fn failed(status: ChamferStatus, report: Report) -> Box<Self> {
         let (outputs, logs, reflection, json, variables) = Default::default();
         Box::new(Self { status, outputs, report, logs, reflection, json, variables })
-    }
-
-    pub(crate) fn saying(status: ChamferStatus, message: &str) -> Box<Self> {
-        let mut lines = message.lines();
-        let error = Diagnostic::error(Span::NONE, lines.next().unwrap_or_default());
-        Self::failed(
-            status,
-            lines.fold(error, |error, note| error.with_note(note.trim_start_matches([' ', '=']))).into(),
-        )
     }
 }
 

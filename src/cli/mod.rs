@@ -5,9 +5,11 @@
 mod build;
 mod commands;
 mod depfile;
+mod failure;
 mod files;
 mod include;
 mod options;
+mod trace;
 mod watch;
 
 use std::ffi::OsString;
@@ -17,9 +19,11 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub use build::BuildScript;
+pub use failure::Failure;
+use failure::Result;
 use options::{Reporting, Spelled};
 
-use crate::{Report, Translator};
+use crate::Translator;
 
 /// Checks GLSL and translates it.
 #[derive(Parser)]
@@ -30,22 +34,6 @@ struct Arguments {
     #[command(flatten)]
     reporting: Reporting,
 }
-
-/// Why a run ends early.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    /// The shaders were refused: exit status 1.
-    #[error(transparent)]
-    Refused(#[from] Report),
-    /// A wrong call, or a file that cannot be read or written: exit status 2.
-    #[error("error: {0}")]
-    Call(String),
-    /// A file that the call names has a fault: exit status 2.
-    #[error(transparent)]
-    BrokenFile(Report),
-}
-
-type Result<T = ()> = std::result::Result<T, Failure>;
 
 /// A translator for options in the words of the command, such as `--target=spirv`. It reads includes from files.
 ///
@@ -59,17 +47,40 @@ pub fn translator(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) 
 pub fn run() -> ExitCode {
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
-    let (result, reporting) = match files::expand_response_files(words) {
-        Err(failure) => (Err(failure), Reporting::LINES),
-        Ok(words) if Path::new(&program).file_stem() == Some("glslc".as_ref()) => {
-            (commands::glslc::run(words), Reporting::LINES)
+    let is_glslc = Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("glslc"));
+    let mut reporting = Reporting::LINES;
+    let result = expand_response_files(words).and_then(|words| {
+        if is_glslc {
+            return commands::glslc::run(words);
         }
-        Ok(words) => {
-            let Arguments { command, reporting } = Arguments::parse_from([program].into_iter().chain(words));
-            (command.run(&reporting), reporting)
-        }
-    };
+        let arguments = parse(program, &words)?;
+        reporting = arguments.reporting;
+        arguments.command.run(&reporting)
+    });
     let Err(failure) = result else { return ExitCode::SUCCESS };
-    reporting.show_failure(&failure, None);
+    reporting.show(failure.report());
     ExitCode::from(if matches!(failure, Failure::Refused(_)) { 1 } else { 2 })
+}
+
+/// clap shows help and faults itself. But it would pass on the control characters of a file's name to the terminal.
+fn parse(program: OsString, words: &[OsString]) -> Result<Arguments> {
+    Arguments::try_parse_from([&program].into_iter().chain(words)).map_err(|error| {
+        let is_plain = !words.iter().any(|word| word.to_string_lossy().contains(char::is_control));
+        if is_plain { error.exit() } else { Failure::of_words(&error) }
+    })
+}
+
+/// `words`, with those in `FILE` for each `@FILE`. They are quoted as in a POSIX shell, and are not expanded again.
+fn expand_response_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::new();
+    for word in words {
+        let Some(path) = word.to_str().and_then(|it| it.strip_prefix('@')) else {
+            expanded.push(word);
+            continue;
+        };
+        let inside = shlex::split(&files::read_settings(path.as_ref())?);
+        let inside = inside.ok_or_else(|| Failure::call(format!("a quote in {path} is never closed")))?;
+        expanded.extend(inside.into_iter().map(OsString::from));
+    }
+    Ok(expanded)
 }

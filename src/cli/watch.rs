@@ -1,87 +1,24 @@
-//! `--print-after` and `--timings`. Both write to standard error.
+//! Waiting for files to change, for `chamfer build --watch`.
 
-use std::io::Write;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use chamfer::diagnostic::{Report, Result};
-use chamfer::pipeline::{Observer, Phase, Step, Work};
-use chamfer::tree::{Namespace, Shader};
-use chamfer::tree_util::to_glsl;
-
-type Timing = (Phase, &'static str, Duration);
-
-/// What `--print-after` takes for every pass.
-pub const EVERY_PASS: &str = "all";
-
-pub struct Watch {
-    print_after: Vec<String>,
-    /// Each step's phase, name and time in all, in the order in which they first ran.
-    timings: Option<Mutex<Vec<Timing>>>,
-}
-
-impl Watch {
-    pub fn new(print_after: Vec<String>, is_timed: bool) -> Self {
-        Self { print_after, timings: is_timed.then(Mutex::default) }
+/// Returns once an input differs from what a build that began at `start` may have read.
+///
+/// It asks and is not told, since includes lie anywhere, perhaps do not exist yet, and may be on a network.
+pub fn wait_for_change(inputs: &BTreeSet<PathBuf>, start: SystemTime) {
+    const PAUSE: Duration = Duration::from_millis(100);
+    // The clock that stamps files lags by up to a tick.
+    const TICK: Duration = Duration::from_millis(20);
+    let stamp = |path: &Path| path.metadata().and_then(|it| Ok((it.modified()?, it.len()))).ok();
+    let stamps = || inputs.iter().map(|path| stamp(path));
+    let (before, during) = (Vec::from_iter(stamps()), start - TICK..=SystemTime::now());
+    let mut has_changed = before.iter().flatten().any(|(time, _)| during.contains(time));
+    while !has_changed {
+        std::thread::sleep(PAUSE);
+        has_changed = !stamps().eq(before.iter().copied());
     }
-
-    fn record(&self, step: Step<'_>, time: Duration) {
-        let Some(Ok(mut timings)) = self.timings.as_ref().map(Mutex::lock) else { return };
-        match timings.iter_mut().find(|(_, name, _)| *name == step.name()) {
-            Some((_, _, total)) => *total += time,
-            None => timings.push((step.phase(), step.name(), time)),
-        }
-    }
-}
-
-impl Observer for Watch {
-    fn observe(&self, step: Step<'_>, shaders: &mut [Shader], work: Work<'_>) -> Result<(), Report> {
-        let is_asked = |name: &str| matches!(step, Step::Pass(_)) && self.print_after.iter().any(|it| it == name);
-        let is_shown = is_asked(step.name()) || is_asked(EVERY_PASS);
-        let before = Vec::from_iter(shaders.iter().filter(|_| is_shown).map(text_of));
-        let start = Instant::now();
-        let result = work(shaders);
-        self.record(step, start.elapsed());
-        for (before, shader) in before.iter().zip(&*shaders).filter(|_| result.is_ok()) {
-            let (file, pass, after) = (&shader.sources.files()[0].name, step.name(), text_of(shader));
-            if *before != after {
-                let diff = similar::TextDiff::from_lines(before, &after);
-                show(&diff.unified_diff().header(file, &format!("{file} after {pass}")).to_string());
-            } else if is_asked(pass) {
-                show(&format!("{pass} leaves the code of {file} as it is\n"));
-            }
-        }
-        result
-    }
-}
-
-/// The table comes when the last translator is done, so that it sums all the shaders of a run.
-impl Drop for Watch {
-    fn drop(&mut self) {
-        let Some(Ok(timings)) = self.timings.take().map(Mutex::into_inner) else { return };
-        let row = |name: &str, time: Duration| format!("{name:34} {:10.1} µs\n", time.as_secs_f64() * 1e6);
-        let sum = |steps: &[(Phase, &str, Duration)]| steps.iter().map(|step| step.2).sum();
-        for steps in timings.chunk_by(|a, b| a.0 == b.0) {
-            let rows = steps.iter().map(|(_, name, time)| row(&format!("  {name}"), *time));
-            show(&(row(&steps[0].0.to_string(), sum(steps)) + &String::from_iter(rows)));
-        }
-        if !timings.is_empty() {
-            show(&row("total", sum(&timings)));
-        }
-    }
-}
-
-fn show(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
-}
-
-/// Internal variables share names until a writer parts them. Here each gets its number, which no pass changes.
-fn text_of(shader: &Shader) -> String {
-    let mut shader = shader.clone();
-    for id in shader.variable_ids() {
-        if shader[id].namespace == Namespace::Internal && !shader[id].storage.is_interface() {
-            shader[id].name = shader.names.intern(&format!("{}_{}", &shader[shader[id].name], id.index()));
-        }
-    }
-    to_glsl(&shader, Shader::ROOT) + "\n"
+    // An editor may save in several steps.
+    std::thread::sleep(TICK);
 }

@@ -1,9 +1,13 @@
 //! Errors and warnings, and the source text that they point into.
 
 mod report;
+mod saved;
 mod source;
 
 pub use report::Report;
+#[cfg(feature = "cli")]
+pub(crate) use report::printable;
+pub(crate) use saved::{BYTE_ORDER_MARK, plain_text, refuse_utf_16};
 pub(crate) use source::line_starts;
 pub use source::{Location, SourceFile, Sources, Span};
 

@@ -24,6 +24,19 @@ impl Report {
         report
     }
 
+    /// A diagnostic that points into `text` alone, which is called `name`.
+    pub(crate) fn about(name: &str, text: &str, diagnostic: Diagnostic) -> Self {
+        let mut sources = Sources::default();
+        sources.add(name.into(), text.into(), Span::NONE);
+        Self::new(&sources, [diagnostic])
+    }
+
+    /// Adds `note` to each diagnostic.
+    #[cfg(feature = "cli")]
+    pub(crate) fn with_note(self, note: &str) -> Self {
+        Self { entries: self.entries.into_iter().map(|(it, sources)| (it.with_note(note), sources)).collect() }
+    }
+
     /// Adds diagnostics that point into `sources`.
     pub fn add(&mut self, sources: &Sources, diagnostics: impl IntoIterator<Item = Diagnostic>) {
         let mut shared: Option<Arc<Sources>> = None;
@@ -122,9 +135,15 @@ impl fmt::Debug for Report {
 
 impl std::error::Error for Report {}
 
-/// `text` with a space for each control character, so that a shader cannot steer the terminal. Offsets hold.
-fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_ascii_control() && c != '\t', " ")
+/// `text` without the characters that steer a terminal or turn a line around. Stand-ins are as long, so offsets hold.
+pub(crate) fn printable(text: &str) -> String {
+    let stand_in = |character| match character {
+        '\0'..='\x08' | '\n'..='\x1f' | '\x7f' => ' ',
+        '\u{80}'..='\u{9f}' => '·',
+        '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(stand_in).collect()
 }
 
 /// The part of one line around a label. Showing excerpts bounds the output however long the lines are.
@@ -152,7 +171,7 @@ impl Excerpts {
             let (excerpt, range) = self.cover(span, sources)?;
             Some(shown::Label::new(style, excerpt, range).with_message(printable(text)))
         });
-        let mut notes = diagnostic.notes().to_vec();
+        let mut notes = Vec::from_iter(diagnostic.notes().iter().map(|note| printable(note)));
         let mut inner = diagnostic.span();
         while let Some(index) = sources.file_index(inner.start) {
             inner = sources.files()[index].included_at;

@@ -15,6 +15,11 @@ impl Span {
     /// No place. Offsets start at 1.
     pub const NONE: Self = Self { start: 0, end: 0 };
 
+    /// The bytes `range` of a text alone.
+    pub(crate) fn of(range: std::ops::Range<usize>) -> Self {
+        Self { start: range.start as u32 + 1, end: range.end as u32 + 1 }
+    }
+
     /// Where a span of a text alone lies once that text starts at the offset `start`.
     pub(crate) fn rebased(self, start: u32) -> Self {
         if self == Self::NONE { self } else { Self { start: self.start + start - 1, end: self.end + start - 1 } }

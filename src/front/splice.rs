@@ -1,5 +1,7 @@
 //! Line continuation, done before lexing so that the lexer need not know of it.
 
+use std::cell::LazyCell;
+
 use memchr::{memchr_iter, memmem, memrchr2};
 
 /// Which backslashes before a line break continue the line.
@@ -10,27 +12,38 @@ pub(super) enum Continuation {
     OutsideComments,
 }
 
-/// `text` with its continued lines joined, and the offset of the first joint. `None` if there is none.
+/// Where each backslash that ends a line stands, and where the next line starts.
+fn backslashes(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
+    memchr_iter(b'\\', bytes).filter_map(|at| match bytes[at + 1..] {
+        [b'\r', b'\n', ..] => Some((at, at + 3)),
+        [b'\r' | b'\n', ..] => Some((at, at + 2)),
+        _ => None,
+    })
+}
+
+/// The backslashes at the ends of lines that are likely the second half of a character in Shift-JIS.
+///
+/// The first half may have passed for UTF-8 together with the byte before it, so the whole text is the evidence.
+pub(super) fn trail_bytes(text: &str) -> impl Iterator<Item = usize> {
+    let (bytes, was_not_utf_8) = (text.as_bytes(), LazyCell::new(|| text.contains(char::REPLACEMENT_CHARACTER)));
+    backslashes(bytes).map(|(at, _)| at).filter(move |&at| at > 0 && !bytes[at - 1].is_ascii() && *was_not_utf_8)
+}
+
+/// `text` with its continued lines joined, and the offset of the first joint. `None` if there is none. A specification
+/// knows nothing of [`trail_bytes`], so if it `is_strict`, they join lines too.
 ///
 /// The bytes that a joint removes come back as spaces at the next white space, so offsets after it still hold.
-pub(super) fn join_lines(text: &str, rule: Continuation) -> Option<(String, usize)> {
-    let bytes = text.as_bytes();
+pub(super) fn join_lines(text: &str, rule: Continuation, is_strict: bool) -> Option<(String, usize)> {
+    let (bytes, mut trail_bytes) = (text.as_bytes(), trail_bytes(text).peekable());
     let (mut joined, mut copied, mut first) = (String::new(), 0, None);
-    for at in memchr_iter(b'\\', bytes) {
-        let length = match bytes[at + 1..] {
-            [b'\r', b'\n', ..] => 3,
-            [b'\r' | b'\n', ..] => 2,
-            _ => continue,
-        };
-        let line = &bytes[memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |it| it + 1)..at];
-        let in_comment = || memmem::find(line, b"//").is_some();
-        // In Shift-JIS this byte may be the second half of a character, whose first half was no UTF-8.
-        let is_trail_byte = line.ends_with("\u{fffd}".as_bytes());
-        if is_trail_byte || rule == Continuation::OutsideComments && in_comment() {
+    for (at, next_line) in backslashes(bytes) {
+        let line = || &bytes[memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |it| it + 1)..at];
+        let is_trail_byte = !is_strict && trail_bytes.next_if_eq(&at).is_some();
+        if is_trail_byte || rule == Continuation::OutsideComments && memmem::find(line(), b"//").is_some() {
             continue;
         }
         append(&mut joined, text, copied..at);
-        copied = at + length;
+        copied = next_line;
         first.get_or_insert(at);
     }
     let first = first?;

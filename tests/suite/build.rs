@@ -125,10 +125,15 @@ fn a_bad_shader_stops_no_other_and_keeps_its_last_output() {
 #[test]
 fn bytes_depend_on_neither_the_path_nor_the_threads() {
     let (first, second) = (project(), project());
-    first.succeeds("build src --out-dir out --jobs 1");
+    for folder in [&first, &second] {
+        folder.write("src/lib/fog.h", "#include <far.h>");
+        folder.write("far/far.h", "#define DENSITY 3");
+    }
+    first.succeeds("build src --out-dir out --jobs 1 -Ifar");
     std::fs::rename(second.path("src"), second.path("elsewhere")).unwrap();
-    second.succeeds(&format!("build {} --out-dir other --jobs 5", second.path("elsewhere").display()));
-    assert_eq!(contents(&first, "out"), contents(&second, "other"));
+    second.succeeds(&format!("build {} --out-dir other --jobs 5 -Ifar", second.path("elsewhere").display()));
+    assert_eq!(first.read("out/index.jsonl"), second.read("other/index.jsonl"));
+    assert!(contents(&first, "out") == contents(&second, "other"));
 }
 
 #[test]
@@ -175,11 +180,11 @@ fn a_wrong_manifest_says_what_is_wrong() {
     let folder = project();
     for (right, wrong, message) in [
         ("format = 1", "", "must start with `format = 1`"),
-        ("stages", "stage", "unknown field `stage`"),
+        ("stages", "stage", "src/chamfer.toml:10:5"),
         ("include", "includes", "no option `includes`"),
         ("\"glsl\"", "\"glsl\"\nspec = \"webgl9\"", "webgl9"),
         ("target = \"glsl\"", "", "`[targets.desktop]` has no `target`"),
-        ("stages", "targets = [\"phone\"]\nstages", "in the program `lit`: there is no `[targets.phone]`"),
+        ("stages", "targets = [\"phone\"]\nstages", "no `[targets.phone]`\n = in the program `lit`"),
         ("[false, true]", "[]", "`FOG` have no value"),
         ("lit.vert", "gone.vert", "cannot read src/gone.vert"),
     ] {
@@ -198,6 +203,21 @@ fn depfiles_and_response_files() {
     folder.succeeds(&format!("{BUILD} --depfile rule"));
     assert_eq!(folder.read("rule"), "out/index.jsonl: src/chamfer.toml src/lib/fog.h src/lit.frag src/lit.vert\n");
     folder.fails("translate @nothing", 2, "cannot read nothing");
+}
+
+#[test]
+fn a_path_starts_at_the_file_that_names_it_and_is_an_input() {
+    let folder = project();
+    folder.write("src/chamfer.toml", MANIFEST.replace("\"glsl\"", "\"glsl\"\nprofiles = \"drivers/all.profiles\""));
+    folder.write("src/drivers/all.profiles", "format 1\nfix it is slow\nrules rules/pow.rules");
+    folder.fails(BUILD, 2, "cannot read src/drivers/rules/pow.rules");
+    folder.write("src/drivers/rules/pow.rules", "pow($x, 2.0) => $x * $x;");
+    for line in [BUILD, "translate a.vert --target glsl -o a.out --profiles src/drivers/all.profiles"] {
+        folder.succeeds(&format!("{line} --depfile rule"));
+        assert!(folder.read("rule").contains(" src/drivers/all.profiles src/drivers/rules/pow.rules"));
+    }
+    folder.write("src/drivers/rules/pow.rules", "pow($x, 1.0) => $x;");
+    assert_eq!(counts(&folder, BUILD), [6, 6, 0]);
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn limits_and_extensions() {
     folder.fails("check b.frag --spec webgl1", 1, "GL_EXT_draw_buffers");
     folder.succeeds("check b.frag --spec webgl1 --extension GL_EXT_draw_buffers");
     folder.fails("check b.frag --spec webgl1 --extension GL_EXT_draw_buffers --limits small", 1, "b.frag:2");
-    folder.fails("check b.frag --limits bad", 2, "bad:2: there is no limit \"MaxFun\"");
+    folder.fails("check b.frag --limits bad --diagnostics lines", 2, "bad:2:1: error: there is no limit \"MaxFun\"");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod build;
 mod command;
 mod emulation;
 mod evaluation_order;
+mod files;
 mod front;
 mod glslc;
 mod interpreter;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::limit::{bind_type, is_within};
 use super::reader::Reader;
 use super::term::{Binding, Form, Slot, Sort, Term, TypeTerm};
-use crate::diagnostic::{Diagnostic, Report, Result, Sources, Span};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::front::TokenKind;
 use crate::tree::evaluate::{self, Operand};
 use crate::tree::{Key, Kind, NodeId, Op, Shader, Type, Value, has_side_effects};
@@ -49,13 +49,6 @@ impl Index<&str> for Match<'_> {
     }
 }
 
-/// `error`, which points into `text`, ready to be shown.
-pub(super) fn report(name: &str, text: &Arc<str>, error: Diagnostic) -> Report {
-    let mut sources = Sources::default();
-    sources.add(name.into(), Arc::clone(text), Span::NONE);
-    Report::new(&sources, [error])
-}
-
 impl Pattern {
     /// The pattern that `text` spells.
     ///
@@ -68,7 +61,7 @@ impl Pattern {
             true => Ok(pattern),
             false => Err(reader.expected("the end of the pattern")),
         });
-        read.map_err(|error| report("pattern", &text, error))
+        read.map_err(|error| Report::about("pattern", &text, error))
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {

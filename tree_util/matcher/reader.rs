@@ -36,8 +36,7 @@ impl<'a> Reader<'a> {
 
     pub fn new(text: &'a Arc<str>) -> Self {
         let mut scratch = Shader::default();
-        let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        let (mut lexer, mut tokens) = (Lexer::new(Arc::clone(text), 1, start), Vec::<Token>::new());
+        let (mut lexer, mut tokens) = (Lexer::new(Arc::clone(text), 1, 0), Vec::<Token>::new());
         while tokens.last().is_none_or(|token| token.kind != TokenKind::End) {
             tokens.push(lexer.next(&mut scratch.names));
         }

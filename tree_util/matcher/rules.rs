@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::helper::Helper;
 use super::index::RuleIndex;
 use super::instance::Builder;
-use super::pattern::{Pattern, report};
+use super::pattern::Pattern;
 use super::reader::Reader;
 use super::rule::Rule;
 use super::site::{Site, site};
 use super::term::{Binding, Sort};
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, plain_text};
 use crate::front::{Hole, TokenKind};
 use crate::tree::{CallGraph, Key, Namespace, NodeId, Shader, verify};
 use crate::tree_util::drop_functions;
@@ -63,8 +63,9 @@ impl Rules {
         if text.len() > LONGEST {
             return Err(Diagnostic::error(Span::NONE, format!("`{name}` is too long for a rule file")).into());
         }
-        let text = Arc::from(text);
-        let (rules, helpers) = read(Reader::new(&text), parameters).map_err(|error| report(name, &text, error))?;
+        let text = Arc::from(plain_text(name, text)?);
+        let (rules, helpers) =
+            read(Reader::new(&text), parameters).map_err(|error| Report::about(name, &text, error))?;
         Ok(Self(Arc::new(Compiled { name: name.into(), text, index: RuleIndex::new(&rules), rules, helpers })))
     }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::{Finished, Request, index, rust_module};
+use super::{News, Request, index, rust_module};
+use crate::cli::options::heading;
 use crate::cli::{Failure, Result, files};
 
 /// Translates a folder of shaders from a `build.rs`, as `chamfer build` does, and makes a Rust module of the result.
@@ -41,12 +42,14 @@ impl BuildScript {
         self.build(&mut inputs).unwrap_or_else(|failure| tell("error", &failure.to_string()));
         // Cargo takes a path with nothing at it to have changed every time.
         for path in inputs.iter().filter(|path| path.exists()) {
-            tell("rerun-if-changed", &path.display().to_string());
+            // A name that no line can hold is watched by way of its folder.
+            let mut names = path.ancestors().filter_map(Path::to_str).filter(|name| !name.contains(char::is_control));
+            tell("rerun-if-changed", names.next().filter(|name| !name.is_empty()).unwrap_or("."));
         }
     }
 
     fn build(&self, inputs: &mut BTreeSet<PathBuf>) -> Result {
-        let outside = || Failure::Call("`OUT_DIR` is not set, so this is no build script".into());
+        let outside = || Failure::call("`OUT_DIR` is not set, so this is no build script");
         let root = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(outside)?);
         let name = Path::new(self.folder.file_name().unwrap_or("shaders".as_ref()));
         let request = Request {
@@ -56,20 +59,18 @@ impl BuildScript {
             reflects: true,
             jobs: std::env::var("NUM_JOBS").ok().and_then(|jobs| jobs.parse().ok()),
         };
-        request.run(inputs, &mut |Finished { job, news, .. }| {
-            let heading = job.map(|job| format!("In {job}:\n")).unwrap_or_default();
-            match news {
-                Some(Ok(warnings)) => tell("warning", &format!("{heading}{warnings}")),
-                Some(Err(failure)) => tell("error", &format!("{heading}{failure}")),
-                None => {}
+        request.run(inputs, &mut |_, news| {
+            if let Some(News { report, job, .. }) = news {
+                let heading = job.as_deref().map(heading).unwrap_or_default();
+                tell(if report.has_errors() { "error" } else { "warning" }, &format!("{heading}{report}"));
             }
         })?;
         let module = rust_module::write(request.out, index::Reader::open(&request.index()).collect())?;
-        files::write_all(&[(root.join(format!("{}.rs", name.display())), module.as_bytes())])
+        files::write_all(&[(root.join(format!("{}.rs", name.display())), module)])
     }
 }
 
 /// Each line is an instruction of its own, so that no text of a shader can pass for another.
 fn tell(instruction: &str, text: &str) {
-    text.trim_end().lines().for_each(|line| println!("cargo::{instruction}={line}"));
+    text.trim_end().lines().for_each(|line| _ = files::print(format!("cargo::{instruction}={line}\n")));
 }

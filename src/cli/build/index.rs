@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Job;
 use crate::Stage;
-use crate::cli::{Result, files};
+use crate::cli::{Failure, Result};
 
 pub const NAME: &str = "index.jsonl";
 /// The first line. The number rises when a key goes away or changes its meaning.
@@ -61,11 +61,8 @@ impl Reader {
     pub fn entry_of(&mut self, job: &Job<'_>) -> Option<Entry> {
         loop {
             let entry = self.next()?;
-            match (&entry.program, &entry.target, &entry.defines).cmp(&(
-                &job.program.name,
-                &job.target.name,
-                &job.defines,
-            )) {
+            let wanted = (&job.program.name, &job.target.name, &job.defines);
+            match (&entry.program, &entry.target, &entry.defines).cmp(&wanted) {
                 Ordering::Less => self.has_skipped = true,
                 Ordering::Equal => return Some(entry),
                 Ordering::Greater => {
@@ -100,7 +97,7 @@ pub struct Writer {
 impl Writer {
     pub fn create(staging: &Path) -> Result<Self> {
         let path = staging.join(NAME);
-        let file = File::create(&path).map_err(|error| files::failure("write", &path, &error))?;
+        let file = File::create(&path).map_err(|error| Failure::cannot("write", &path, &error))?;
         let mut writer = Self { path, file: Ok(BufWriter::with_capacity(1 << 16, file)) };
         writer.push(&format!("{HEADER}\n"));
         Ok(writer)
@@ -114,6 +111,6 @@ impl Writer {
 
     pub fn commit(self, path: &Path) -> Result {
         let written = self.file.and_then(|mut file| file.flush());
-        written.and_then(|()| std::fs::rename(&self.path, path)).map_err(|error| files::failure("write", path, &error))
+        written.and_then(|()| std::fs::rename(&self.path, path)).map_err(|error| Failure::cannot("write", path, &error))
     }
 }

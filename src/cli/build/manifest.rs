@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::ErrorKind;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use toml::{Table, Value};
 
 use crate::cli::options::Given;
 use crate::cli::{Failure, Result, files};
+use crate::diagnostic::{Diagnostic, Report, Span};
 
 pub const NAME: &str = "chamfer.toml";
 /// It rises when a key goes away or changes its meaning.
@@ -42,15 +43,19 @@ pub type Axis = (String, Vec<Option<String>>);
 
 impl Manifest {
     pub fn read(path: &Path) -> Result<Option<Self>> {
-        let text = match files::read_text(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            text => text.map_err(|error| files::failure("read", path, &error))?,
+        if matches!(path.try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        let text = files::read_settings(path)?;
+        let fault = |range: Option<Range<usize>>, why: &str| {
+            let error = Diagnostic::error(Span::of(range.unwrap_or_default()), why);
+            Failure::Call(Report::about(&path.to_string_lossy(), &text, error))
         };
-        let fail = |why: &dyn std::fmt::Display| Failure::Call(format!("{}: {why}", path.display()).trim_end().into());
-        match text.parse::<Table>().map_err(|error| fail(&error))?.get("format") {
-            Some(Value::Integer(FORMAT)) => toml::from_str(&text).map(Some).map_err(|error| fail(&error)),
-            Some(_) => Err(fail(&format!("this version of chamfer reads only `format = {FORMAT}`"))),
-            None => Err(fail(&format!("it must start with `format = {FORMAT}`"))),
+        let malformed = |error: toml::de::Error| fault(error.span(), error.message());
+        match text.parse::<Table>().map_err(malformed)?.get("format") {
+            Some(Value::Integer(FORMAT)) => toml::from_str(&text).map(Some).map_err(malformed),
+            Some(_) => Err(fault(None, &format!("this version of chamfer reads only `format = {FORMAT}`"))),
+            None => Err(fault(None, &format!("a manifest must start with `format = {FORMAT}`"))),
         }
     }
 }
@@ -59,7 +64,7 @@ impl Program {
     pub fn axes(&self) -> Result<Vec<Axis>> {
         let axis = |(name, values): (&String, &Vec<Value>)| {
             if values.is_empty() {
-                return Err(Failure::Call(format!("the permutations of `{name}` have no value")));
+                return Err(Failure::call(format!("the permutations of `{name}` have no value")));
             }
             let mut values = values.iter().map(|it| scalar(name, it)).collect::<Result<Vec<_>>>()?;
             values.sort();
@@ -77,7 +82,7 @@ fn scalar(key: &str, value: &Value) -> Result<Option<String>> {
         Value::String(text) => Ok(Some(text.clone())),
         Value::Integer(number) => Ok(Some(number.to_string())),
         Value::Float(number) => Ok(Some(format!("{number:?}"))),
-        _ => Err(Failure::Call(format!("`{key}` takes strings, numbers and booleans"))),
+        _ => Err(Failure::call(format!("`{key}` takes strings, numbers and booleans"))),
     }
 }
 
@@ -85,7 +90,7 @@ fn scalar(key: &str, value: &Value) -> Result<Option<String>> {
 pub fn words(layers: &[&Table], folder: &Path) -> Result<Vec<OsString>> {
     let mut options: BTreeMap<String, Vec<Given>> = BTreeMap::new();
     for (key, value) in layers.iter().copied().flatten() {
-        let option = Given::named(key).ok_or_else(|| Failure::Call(format!("there is no option `{key}`")))?;
+        let option = Given::named(key).ok_or_else(|| Failure::call(format!("there is no option `{key}`")))?;
         let uses = options.entry(option.id().into()).or_default();
         match value {
             Value::Boolean(is_set) => *uses = Vec::from_iter(is_set.then_some(option)),

@@ -5,26 +5,30 @@
 //! no byte of the result depends on the threads.
 
 mod cargo;
+mod collector;
 mod index;
 mod manifest;
 mod plan;
+mod root;
 mod rust_module;
 mod store;
 mod worker;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 pub use cargo::BuildScript;
+use collector::{Collector, Listener};
+pub use collector::{News, Totals};
 use plan::Plan;
+use root::Root;
 use store::Store;
-use worker::{Outcome, Status, Worker};
+use worker::Worker;
 
 use super::Result;
-use crate::Report;
 
 /// What to build.
 pub struct Request<'a> {
@@ -37,26 +41,6 @@ pub struct Request<'a> {
     pub jobs: Option<NonZero<usize>>,
 }
 
-/// The end of one job.
-pub struct Finished {
-    /// How many jobs there are.
-    pub total: u64,
-    /// Which it is, if there is news and a manifest.
-    pub job: Option<String>,
-    /// Its warnings or its failure, unless an earlier job has had the very same.
-    pub news: Option<Result<Report>>,
-}
-
-/// How many jobs ended in each way.
-#[derive(Default)]
-pub struct Totals {
-    pub built: u64,
-    pub unchanged: u64,
-    pub failed: u64,
-}
-
-type Listener<'a> = &'a mut (dyn FnMut(Finished) + Send);
-
 impl Request<'_> {
     pub fn index(&self) -> PathBuf {
         self.out.join(index::NAME)
@@ -65,18 +49,19 @@ impl Request<'_> {
     /// Builds, and tells `listener` of each job in order. `inputs` gets every path that the result depends on.
     /// A job that fails stops no other, and is no error here.
     pub fn run(&self, inputs: &mut BTreeSet<PathBuf>, listener: Listener<'_>) -> Result<Totals> {
-        let plan = Plan::new(self, inputs)?;
+        let root = Root::new(self.folder)?;
+        let plan = Plan::new(self, &root, inputs)?;
         let store = Store::open(self.out, plan.has_manifest)?;
         let queue = Mutex::new((plan.jobs().zip(0..), index::Reader::open(&self.index())));
         let collector = Mutex::new(Collector::new(index::Writer::create(&store.staging())?, plan.total, listener));
         let work = |number: usize| {
-            let mut worker = Worker::new(self, &store, number);
+            let mut worker = Worker::new(&root, store.door(number), self.reflects || plan.has_manifest);
             let next = || {
                 let (jobs, earlier) = &mut *queue.lock().ok()?;
                 jobs.next().map(|(job, place)| (earlier.entry_of(&job), job, place))
             };
             while let Some((earlier, job, place)) = next() {
-                let outcome = worker.run(job, earlier);
+                let outcome = worker.run(&job, earlier);
                 collector.lock().expect("no worker panics").add(place, outcome);
             }
             worker.inputs
@@ -94,40 +79,5 @@ impl Request<'_> {
             store.sweep(index::Reader::open(&self.index()))?;
         }
         Ok(totals)
-    }
-}
-
-/// Puts outcomes back into the order of their jobs.
-struct Collector<'a> {
-    index: index::Writer,
-    /// Those that have overtaken the job at `next`.
-    early: BTreeMap<u64, Outcome>,
-    next: u64,
-    total: u64,
-    totals: Totals,
-    /// The hashes of the news so far.
-    told: HashSet<u128>,
-    listener: Listener<'a>,
-}
-
-impl<'a> Collector<'a> {
-    fn new(index: index::Writer, total: u64, listener: Listener<'a>) -> Self {
-        let (early, totals, told) = Default::default();
-        Self { index, early, next: 0, total, totals, told, listener }
-    }
-
-    fn add(&mut self, place: u64, outcome: Outcome) {
-        self.early.insert(place, outcome);
-        while let Some(Outcome { status, line, news }) = self.early.remove(&self.next) {
-            self.next += 1;
-            *match status {
-                Status::Built => &mut self.totals.built,
-                Status::Unchanged => &mut self.totals.unchanged,
-                Status::Failed => &mut self.totals.failed,
-            } += 1;
-            self.index.push(&line);
-            let (job, news) = news.filter(|it| self.told.insert(it.hash)).map(|it| (it.job, it.result)).unzip();
-            (self.listener)(Finished { total: self.total, job: job.flatten(), news });
-        }
     }
 }

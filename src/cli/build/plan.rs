@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
+use std::fmt;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,9 +14,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::Request;
 use super::index::Defines;
 use super::manifest::{self, Axis, Manifest, Program};
+use super::root::Root;
 use crate::cli::include::Folders;
-use crate::cli::options::{Spelled, stage_of};
-use crate::cli::{Failure, Result, files};
+use crate::cli::options::{OptionFiles, Spelled, stage_of};
+use crate::cli::{Failure, Result};
 use crate::{Options, Stage};
 
 /// A name, if there is one, and the words of its options.
@@ -42,7 +44,7 @@ pub struct Planned {
 pub struct Setup {
     pub name: String,
     pub options: Options,
-    pub folders: Folders,
+    pub folders: Arc<Folders>,
     /// A hash of chamfer's version, the options, and the files that they name.
     pub fingerprint: u128,
 }
@@ -54,20 +56,17 @@ pub struct Job<'a> {
 }
 
 impl Plan {
-    pub fn new(request: &Request<'_>, inputs: &mut BTreeSet<PathBuf>) -> Result<Self> {
-        let path = request.folder.join(manifest::NAME);
+    pub fn new(request: &Request<'_>, root: &Root<'_>, inputs: &mut BTreeSet<PathBuf>) -> Result<Self> {
+        let path = root.folder.join(manifest::NAME);
         inputs.insert(path.clone());
         let manifest = Manifest::read(&path)?;
         let has_manifest = manifest.is_some();
-        let mut planner = Planner { request, manifest: &manifest.unwrap_or_default(), inputs, known: HashMap::new() };
-        let programs = planner.programs().map_err(|failure| match failure {
-            Failure::Call(why) if has_manifest => Failure::Call(format!("{}: {why}", path.display())),
-            other => other,
-        })?;
+        let placed = |failure: Failure| if has_manifest { failure.within(&path.to_string_lossy()) } else { failure };
+        let manifest = &manifest.unwrap_or_default();
+        let programs = Planner { request, root, manifest, inputs, known: HashMap::new() }.programs().map_err(placed)?;
         let jobs = |it: &Planned| it.permutations()?.checked_mul(it.targets.len() as u64);
         let total = programs.iter().try_fold(0u64, |sum, it| sum.checked_add(jobs(it)?));
-        let total =
-            total.ok_or_else(|| Failure::Call(format!("{}: there are too many permutations", path.display())))?;
+        let total = total.ok_or_else(|| placed(Failure::call("there are too many permutations")))?;
         Ok(Self { has_manifest, total, programs })
     }
 
@@ -97,14 +96,27 @@ impl Planned {
     }
 }
 
-/// `path` from `folder` on, with `/` on every system. One that lies elsewhere is made absolute.
-pub fn relative(path: &Path, folder: &Path) -> String {
-    let path = path.strip_prefix(folder).map(Path::to_owned).or_else(|_| std::path::absolute(path)).unwrap_or_default();
-    path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
+impl Job<'_> {
+    /// The macros of the options, with those of the permutation in their place.
+    pub fn all_defines(&self) -> Vec<(String, String)> {
+        let common = self.target.options.defines.iter().filter(|(name, _)| !self.defines.contains_key(name)).cloned();
+        common.chain(self.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)))).collect()
+    }
+}
+
+/// Such as "`mesh` for `web` with LIGHTS=2".
+impl fmt::Display for Job<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let defines = self.defines.iter().filter_map(|(name, value)| Some(format!(" {name}={}", value.as_ref()?)));
+        let defines = String::from_iter(defines);
+        let with = if defines.is_empty() { "" } else { " with" };
+        write!(formatter, "`{}` for `{}`{with}{defines}", self.program.name, self.target.name)
+    }
 }
 
 struct Planner<'a> {
     request: &'a Request<'a>,
+    root: &'a Root<'a>,
     manifest: &'a Manifest,
     inputs: &'a mut BTreeSet<PathBuf>,
     /// Programs mostly share their targets and options.
@@ -118,10 +130,7 @@ impl<'a> Planner<'a> {
             return self.lone_shaders();
         }
         let plan = |(name, program): (&String, &Program)| {
-            self.program(name, program).map_err(|failure| match failure {
-                Failure::Call(why) => Failure::Call(format!("in the program `{name}`: {why}")),
-                other => other,
-            })
+            self.program(name, program).map_err(|failure| failure.within(&format!("the program `{name}`")))
         };
         programs.iter().map(plan).collect()
     }
@@ -131,8 +140,8 @@ impl<'a> Planner<'a> {
         let Request { folder, out, .. } = *self.request;
         let (targets, out) = (self.targets(None, &Table::new())?, out.canonicalize().ok());
         let is_out = |path: &Path| out.is_some() && path.canonicalize().ok() == out;
-        if is_out(folder) {
-            return Err(Failure::Call("the outputs need another folder than the sources".into()));
+        if out.as_ref() == Some(&self.root.real) {
+            return Err(Failure::call("the outputs need another folder than the sources"));
         }
         self.inputs.insert(folder.into());
         let mut programs = Vec::new();
@@ -140,17 +149,17 @@ impl<'a> Planner<'a> {
         // An editor's locks and backups are hidden.
         let is_hidden = |it: &walkdir::DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
         for entry in entries.filter_entry(|it| !(is_hidden(it) || it.file_type().is_dir() && is_out(it.path()))) {
-            let entry = entry.map_err(|error| Failure::Call(format!("cannot list the shaders: {error}")))?;
+            let entry = entry.map_err(|error| Failure::call(format!("cannot list the shaders: {error}")))?;
             if entry.file_type().is_dir() {
                 self.inputs.insert(entry.into_path());
             } else if let (Some(stage), Ok(path)) = (stage_of(entry.path()), entry.path().strip_prefix(folder)) {
-                let (name, stages) = (relative(entry.path(), folder), vec![(stage, path.to_owned())]);
+                let (name, stages) = (self.root.relative(entry.path()), vec![(stage, path.to_owned())]);
                 programs.push(Planned { name, stages, axes: Vec::new(), targets: Arc::clone(&targets) });
             }
         }
         if programs.is_empty() {
             let folder = folder.display();
-            return Err(Failure::Call(format!("{folder} holds no file that is named like `a.vert` or `a.frag.glsl`")));
+            return Err(Failure::call(format!("{folder} holds no file that is named like `a.vert` or `a.frag.glsl`")));
         }
         programs.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(programs)
@@ -159,11 +168,11 @@ impl<'a> Planner<'a> {
     fn program(&mut self, name: &str, program: &Program) -> Result<Planned> {
         let stage = |path: &PathBuf| {
             let unknown =
-                || Failure::Call(format!("cannot tell the stage of {}: name it like `a.vert`", path.display()));
+                || Failure::call(format!("cannot tell the stage of {}: name it like `a.vert`", path.display()));
             Ok((stage_of(path).ok_or_else(unknown)?, path.clone()))
         };
         if program.stages.is_empty() {
-            return Err(Failure::Call("there are no `stages`".into()));
+            return Err(Failure::call("there are no `stages`"));
         }
         Ok(Planned {
             name: name.into(),
@@ -177,7 +186,7 @@ impl<'a> Planner<'a> {
     fn targets(&mut self, chosen: Option<&[String]>, own: &Table) -> Result<Arc<[Setup]>> {
         let (Manifest { options, targets, .. }, none) = (self.manifest, Table::new());
         if let Some(unknown) = chosen.into_iter().flatten().find(|name| !targets.contains_key(*name)) {
-            return Err(Failure::Call(format!("there is no `[targets.{unknown}]`")));
+            return Err(Failure::call(format!("there is no `[targets.{unknown}]`")));
         }
         let mut tables = BTreeMap::from_iter(targets.iter().map(|(name, table)| (Some(name.as_str()), table)));
         tables.retain(|name, _| chosen.is_none_or(|chosen| chosen.iter().any(|it| Some(it.as_str()) == *name)));
@@ -195,26 +204,25 @@ impl<'a> Planner<'a> {
 
     fn setup(&mut self, name: Option<&str>, words: &[OsString]) -> Result<Setup> {
         let spelled = Spelled::parse(words.iter().chain(self.request.words))?;
-        let translator = spelled.settings.translator();
-        self.inputs.extend(spelled.files());
-        let options = translator?.options().clone();
+        let mut files = OptionFiles::default();
+        let made = spelled.settings.recording_translator(&mut files);
+        self.inputs.extend(files.paths());
+        let (translator, folders) = made?;
         let language = spelled.settings.target.target.ok_or_else(|| {
-            Failure::Call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))
+            Failure::call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))
         })?;
-        let (folders, fingerprint) = (spelled.settings.folders(&options), self.fingerprint(&spelled)?);
+        let (options, fingerprint) = (translator.options().clone(), self.fingerprint(&spelled, &files));
         Ok(Setup { name: name.unwrap_or(language.name()).into(), options, folders, fingerprint })
     }
 
-    fn fingerprint(&self, spelled: &Spelled) -> Result<u128> {
+    fn fingerprint(&self, spelled: &Spelled, files: &OptionFiles) -> u128 {
         let mut hasher = Xxh3Default::new();
         (env!("CARGO_PKG_VERSION"), self.request.reflects).hash(&mut hasher);
         for given in spelled.given() {
-            let path = given.path().map(|path| given.with(relative(path, self.request.folder)));
+            let path = given.path().map(|path| given.with(self.root.relative(path)));
             path.unwrap_or(given).word().hash(&mut hasher);
         }
-        for path in spelled.files() {
-            files::read_text(&path).map_err(|error| files::failure("read", &path, &error))?.hash(&mut hasher);
-        }
-        Ok(hasher.digest128())
+        files.texts().for_each(|text| text.hash(&mut hasher));
+        hasher.digest128()
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::index::Entry;
 use crate::Reflection;
-use crate::cli::{Failure, Result, files};
+use crate::cli::{Failure, Result};
 
 #[derive(Default)]
 struct Module {
@@ -34,7 +34,7 @@ pub fn write(out: &Path, entries: Vec<Entry>) -> Result<String> {
 
 impl Module {
     fn fill(&mut self, out: &Path, entry: &Entry) -> Result {
-        let read = |name| std::fs::read(out.join(name)).map_err(|it| files::failure("read", &out.join(name), &it));
+        let read = |name| std::fs::read(out.join(name)).map_err(|it| Failure::cannot("read", &out.join(name), &it));
         for (stage, name) in &entry.stages {
             let bytes = read(name)?;
             let value = if name.ends_with(".spv") {
@@ -47,7 +47,7 @@ impl Module {
         }
         let Some(name) = &entry.reflection else { return Ok(()) };
         let reflection =
-            serde_json::from_slice(&read(name)?).map_err(|error| Failure::Call(format!("{name}: {error}")))?;
+            serde_json::from_slice(&read(name)?).map_err(|error| Failure::call(format!("{name}: {error}")))?;
         self.add_interface(&reflection);
         Ok(())
     }

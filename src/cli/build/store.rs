@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::index::Reader;
-use crate::cli::{Result, files};
+use crate::cli::{Failure, Result};
 
 /// Under a manifest, files lie here and are named by their hashes, so that equal ones are stored once.
 const OBJECTS: &str = "objects";
@@ -30,7 +30,7 @@ impl<'a> Store<'a> {
             let store = Self { out, is_by_hash, had_objects: out.join(OBJECTS).is_dir(), _lock: lock };
             fs::create_dir_all(store.staging()).map(|()| store)
         };
-        open().map_err(|error| files::failure("write to", out, &error))
+        open().map_err(|error| Failure::cannot("write to", out, &error))
     }
 
     /// Where files are until they are complete.
@@ -38,24 +38,10 @@ impl<'a> Store<'a> {
         self.out.join(".staging")
     }
 
-    /// Stores `bytes` by way of the file `staged`. Returns their name and their hash.
-    pub fn put(&self, stem: &str, extension: &str, bytes: &[u8], staged: &Path) -> Result<(String, u128)> {
-        let hash = xxh3_128(bytes);
-        let name =
-            if self.is_by_hash { format!("{OBJECTS}/{hash:032x}.{extension}") } else { format!("{stem}.{extension}") };
-        let path = self.out.join(&name);
-        if !(self.is_by_hash && path.is_file()) {
-            let written = in_folder(staged, || fs::write(staged, bytes));
-            let moved = written.and_then(|()| in_folder(&path, || fs::rename(staged, &path)));
-            moved.map_err(|error| files::failure("write", &path, &error))?;
-        }
-        Ok((name, hash))
-    }
-
-    /// The hash of the file called `name`, if it is there.
-    pub fn hash(&self, name: &str) -> Option<u128> {
-        let path = self.out.join(name);
-        if self.is_by_hash { hash_in(&path).filter(|_| path.is_file()) } else { Some(xxh3_128(&fs::read(path).ok()?)) }
+    /// The way in for the thread with this `number`.
+    pub fn door(&self, number: usize) -> Door<'_> {
+        // Threads take turns to create files in one folder, so each has its own.
+        Door { store: self, staged: self.staging().join(number.to_string()).join("file"), seen: vec![0; Door::SEEN] }
     }
 
     /// Removes the objects of earlier runs that `index` does not name.
@@ -72,13 +58,56 @@ impl<'a> Store<'a> {
                 _ => Ok(()),
             })
         };
-        sweep().map_err(|error| files::failure("tidy", &folder, &error))
+        sweep().map_err(|error| Failure::cannot("tidy", &folder, &error))
     }
 }
 
 impl Drop for Store<'_> {
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.staging());
+    }
+}
+
+/// One thread's use of a [`Store`].
+pub struct Door<'a> {
+    pub store: &'a Store<'a>,
+    staged: PathBuf,
+    /// The hashes of the names of some objects that are there. Permutations share many, reflections above all.
+    seen: Vec<u128>,
+}
+
+impl Door<'_> {
+    const SEEN: usize = 4096;
+
+    /// Stores `bytes`. Returns their name and their hash.
+    pub fn put(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> Result<(String, u128)> {
+        let (hash, is_by_hash) = (xxh3_128(bytes), self.store.is_by_hash);
+        let name =
+            if is_by_hash { format!("{OBJECTS}/{hash:032x}.{extension}") } else { format!("{stem}.{extension}") };
+        if !(is_by_hash && self.has_object(&name)) {
+            let (staged, path) = (&self.staged, self.store.out.join(&name));
+            let written = in_folder(staged, || fs::write(staged, bytes));
+            let moved = written.and_then(|()| in_folder(&path, || fs::rename(staged, &path)));
+            moved.map_err(|error| Failure::cannot("write", &path, &error))?;
+        }
+        Ok((name, hash))
+    }
+
+    /// The hash of the file called `name`, if it is there.
+    pub fn hash(&mut self, name: &str) -> Option<u128> {
+        match self.store.is_by_hash {
+            true => hash_in(name.as_ref()).filter(|_| self.has_object(name)),
+            false => Some(xxh3_128(&fs::read(self.store.out.join(name)).ok()?)),
+        }
+    }
+
+    fn has_object(&mut self, name: &str) -> bool {
+        let key = xxh3_128(name.as_bytes());
+        let seen = &mut self.seen[key as usize % Self::SEEN];
+        if *seen != key && self.store.out.join(name).is_file() {
+            *seen = key;
+        }
+        *seen == key
     }
 }
 

@@ -1,15 +1,15 @@
 //! `chamfer build`.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::build::{Finished, Request, Totals};
+use crate::cli::build::{News, Request, Totals};
 use crate::cli::options::{Reporting, Spelled};
+use crate::cli::watch::wait_for_change;
 use crate::cli::{Failure, Result, depfile, files};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Build {
             let (start, mut inputs) = (SystemTime::now(), BTreeSet::new());
             match self.build(reporting, &mut inputs) {
                 result if !self.watch => return result,
-                Err(failure) => reporting.show_failure(&failure, None),
+                Err(failure) => reporting.show(failure.report()),
                 Ok(()) => {}
             }
             wait_for_change(&inputs, start);
@@ -59,49 +59,28 @@ impl Build {
         };
         let bar = if reporting.is_for_people() { ProgressBar::no_length() } else { ProgressBar::hidden() };
         bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is well formed"));
-        let mut broken_files = 0;
-        let totals = request.run(inputs, &mut |Finished { total, job, news }| {
-            bar.set_length(total);
-            bar.inc(1);
-            broken_files += usize::from(matches!(news, Some(Err(Failure::Call(_)))));
-            match news {
-                Some(Ok(warnings)) => bar.suspend(|| reporting.show_for(&warnings, job.as_deref())),
-                Some(Err(failure)) => bar.suspend(|| reporting.show_failure(&failure, job.as_deref())),
-                None => {}
+        let totals = request.run(inputs, &mut |total, news| {
+            if !bar.is_hidden() {
+                bar.set_length(total);
+                bar.inc(1);
+            }
+            if let Some(News { report, job, .. }) = news {
+                bar.suspend(|| reporting.show_for(&report, job.as_deref()));
             }
         });
         bar.finish_and_clear();
-        let Totals { built, unchanged, failed } = totals?;
+        let Totals { built, unchanged, refused, broken } = totals?;
         if reporting.is_for_people() {
-            let _ = writeln!(std::io::stderr(), "{built} built, {unchanged} unchanged, {failed} failed");
+            files::show(&format!("{built} built, {unchanged} unchanged, {} failed\n", refused + broken));
         }
         match &self.depfile {
-            _ if broken_files > 0 => Err(Failure::Call("not every file could be read or written".into())),
-            _ if failed > 0 => Err(Failure::Refused(Default::default())),
+            _ if broken > 0 => Err(Failure::call("not every file could be read or written")),
+            _ if refused > 0 => Err(Failure::Refused(Default::default())),
             Some(path) => {
-                let rule = depfile::rule(&depfile::escape(&request.index()), &*inputs);
-                files::write_all(&[(path.clone(), rule.as_bytes())])
+                let rule = depfile::rule(&depfile::words([request.index()])?, &*inputs)?;
+                files::write_all(&[(path.clone(), rule)])
             }
             None => Ok(()),
         }
     }
-}
-
-/// Returns once an input differs from what a build that began at `start` may have read.
-///
-/// It asks and is not told, since includes lie anywhere, perhaps do not exist yet, and may be on a network.
-fn wait_for_change(inputs: &BTreeSet<PathBuf>, start: SystemTime) {
-    const PAUSE: Duration = Duration::from_millis(100);
-    // The clock that stamps files lags by up to a tick.
-    const TICK: Duration = Duration::from_millis(20);
-    let stamp = |path: &Path| path.metadata().and_then(|it| Ok((it.modified()?, it.len()))).ok();
-    let stamps = || inputs.iter().map(|path| stamp(path));
-    let (before, during) = (Vec::from_iter(stamps()), start - TICK..=SystemTime::now());
-    let mut has_changed = before.iter().flatten().any(|(time, _)| during.contains(time));
-    while !has_changed {
-        std::thread::sleep(PAUSE);
-        has_changed = !stamps().eq(before.iter().copied());
-    }
-    // An editor may save in several steps.
-    std::thread::sleep(TICK);
 }

@@ -1,7 +1,8 @@
 //! `chamfer check`.
 
+use crate::Options;
 use crate::cli::Result;
-use crate::cli::options::{Input, Inputs, Reporting, Settings};
+use crate::cli::options::{Inputs, OptionFiles, Reporting, Settings, sources};
 
 #[derive(clap::Args)]
 pub struct Check {
@@ -13,8 +14,10 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, reporting: &Reporting) -> Result {
-        let (mut translator, inputs) = (self.settings.linter()?, self.inputs.read()?);
-        reporting.show(&translator.check(&Vec::from_iter(inputs.iter().map(Input::source)))?);
+        let (options, _) = self.settings.options(&mut OptionFiles::default())?;
+        let mut translator = self.settings.translator_for(Options { lint: true, ..options })?;
+        let inputs = self.inputs.read()?;
+        reporting.show(&translator.check(&sources(&inputs))?);
         Ok(())
     }
 }

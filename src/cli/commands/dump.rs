@@ -1,11 +1,10 @@
 //! `chamfer dump`.
 
-use chamfer::analysis::{ControlFlowGraph, Shown};
-use chamfer::diagnostic::Report;
-use chamfer::tree::Shader;
-
+use crate::analysis::{ControlFlowGraph, Shown};
 use crate::cli::options::{Inputs, Reporting, Settings, one_of};
 use crate::cli::{Failure, Result, files};
+use crate::diagnostic::Report;
+use crate::tree::Shader;
 
 #[derive(clap::Args)]
 pub struct Dump {
@@ -34,9 +33,9 @@ enum View {
 impl Dump {
     pub fn run(self, reporting: &Reporting) -> Result {
         match self.view {
-            View::Tree if self.dot => return Err(Failure::Call("`--dot` goes with `dump cfg`".into())),
+            View::Tree if self.dot => return Err(Failure::call("`--dot` goes with `dump cfg`")),
             View::Cfg if self.analysis.is_some() => {
-                return Err(Failure::Call("`--analysis` goes with `dump tree`".into()));
+                return Err(Failure::call("`--analysis` goes with `dump tree`"));
             }
             _ => {}
         }

@@ -1,7 +1,8 @@
 //! `chamfer passes`.
 
-use crate::cli::options::Settings;
+use crate::cli::options::{OptionFiles, Settings};
 use crate::cli::{Result, files};
+use crate::diagnostic::printable;
 
 #[derive(clap::Args)]
 pub struct Passes {
@@ -11,13 +12,13 @@ pub struct Passes {
 
 impl Passes {
     pub fn run(self) -> Result {
-        let (options, fixes) = self.settings.options_and_fixes()?;
+        let (options, fixes) = self.settings.options(&mut OptionFiles::default())?;
         let translator = self.settings.translator_for(options)?;
         let rows: Vec<(String, String)> = match fixes {
             Some(mut fixes) => {
                 // Rule files have no place among the passes, and come first.
                 fixes.sort_by_key(|fix| translator.passes().position(|(pass, _)| pass.name == fix.name));
-                fixes.into_iter().map(|fix| (fix.name, fix.reason)).collect()
+                fixes.into_iter().map(|fix| (printable(&fix.name), printable(&fix.reason))).collect()
             }
             None => {
                 let state = |is_on| if is_on { "on" } else { "off" };

@@ -1,6 +1,6 @@
 //! `chamfer reflect`.
 
-use crate::cli::options::{Input, Inputs, Reporting, Settings};
+use crate::cli::options::{Inputs, Reporting, Settings, sources};
 use crate::cli::{Result, files};
 
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ impl Reflect {
     /// With a target, the interface is that of the output, with the names and bindings that it has there.
     pub fn run(self, reporting: &Reporting) -> Result {
         let (mut translator, inputs) = (self.settings.translator()?, self.inputs.read()?);
-        let sources = Vec::from_iter(inputs.iter().map(Input::source));
+        let sources = sources(&inputs);
         let (reflection, warnings) = match self.settings.target.target {
             Some(_) => translator.translate(&sources).map(|it| (it.reflection, it.warnings))?,
             None => translator.reflect(&sources)?,

@@ -4,11 +4,10 @@ use std::borrow::Cow;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use chamfer::{Target, Translation};
-
 use crate::cli::files::{self, STANDARD_STREAM};
-use crate::cli::options::{Input, Inputs, Reporting, Spelled};
+use crate::cli::options::{Input, Inputs, OptionFiles, Reporting, Settings, sources};
 use crate::cli::{Failure, Result, depfile};
+use crate::{Target, Translation};
 
 #[derive(clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -25,36 +24,37 @@ pub struct Translate {
     #[arg(long, value_name = "FILE", requires = "destination")]
     depfile: Option<PathBuf>,
     #[command(flatten)]
-    options: Spelled,
+    settings: Settings,
 }
 
 impl Translate {
     pub fn run(self, reporting: &Reporting) -> Result {
-        let ((mut translator, folders), inputs) = (self.options.settings.recording_translator()?, self.inputs.read()?);
+        let mut option_files = OptionFiles::default();
+        let (mut translator, folders) = self.settings.recording_translator(&mut option_files)?;
+        let inputs = self.inputs.read()?;
         if inputs.len() > 1 && self.out_dir.is_none() {
-            return Err(Failure::Call("several stages need `--out-dir`".into()));
+            return Err(Failure::call("several stages need `--out-dir`"));
         }
-        let translation = translator.translate(&Vec::from_iter(inputs.iter().map(Input::source)))?;
+        let translation = translator.translate(&sources(&inputs))?;
         reporting.show(&translation.warnings);
         let code = &translation.outputs[0].code;
         let mut outputs = match (self.out_dir, self.output) {
             (Some(folder), _) => {
-                std::fs::create_dir_all(&folder).map_err(|error| files::failure("create", &folder, &error))?;
+                std::fs::create_dir_all(&folder).map_err(|error| Failure::cannot("create", &folder, &error))?;
                 program_files(&folder, &inputs, translator.options().target, &translation)
             }
             (None, Some(path)) => vec![(path, code.to_bytes())],
             (None, None) if code.as_str().is_none() && std::io::stdout().is_terminal() => {
-                return Err(Failure::Call("the output is not text: give `-o FILE`".into()));
+                return Err(Failure::call("the output is not text: give `-o FILE`"));
             }
             (None, None) => return files::print(code.to_bytes()),
         };
         if let Some(path) = self.depfile {
-            let targets = Vec::from_iter(outputs.iter().map(|(path, _)| depfile::escape(path))).join(" ");
-            let sources =
-                inputs.iter().map(|it| it.path.clone()).chain(folders.take_tried()).chain(self.options.files());
-            outputs.push((path, depfile::rule(&targets, sources).into_bytes().into()));
+            let targets = depfile::words(outputs.iter().map(|(path, _)| path))?;
+            let read = inputs.iter().map(|it| it.path.clone()).chain(folders.take_tried()).chain(option_files.paths());
+            outputs.push((path, depfile::rule(&targets, read)?.into_bytes().into()));
         }
-        files::write_all(&Vec::from_iter(outputs.iter().map(|(path, bytes)| (path.clone(), &**bytes))))
+        files::write_all(&outputs)
     }
 }
 

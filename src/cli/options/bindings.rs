@@ -1,8 +1,8 @@
 //! Where resources are bound.
 
-use chamfer::Options;
-use chamfer::interface::Slot;
-use chamfer::pipeline::ChosenBinding;
+use crate::Options;
+use crate::interface::Slot;
+use crate::pipeline::ChosenBinding;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Bindings, for SPIR-V, WGSL, HLSL and MSL")]

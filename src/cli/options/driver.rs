@@ -1,13 +1,11 @@
 //! The driver that will get the output.
 
-use std::cell::RefCell;
 use std::path::PathBuf;
 
-use chamfer::Options;
-use chamfer::pipeline::{Driver, Fix, Os, Profiles};
-
-use super::one_of;
-use crate::cli::{Failure, Result, files};
+use super::{OptionFiles, one_of};
+use crate::Options;
+use crate::cli::Result;
+use crate::pipeline::{Driver, Fix, Os, Profiles};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Driver")]
@@ -21,26 +19,17 @@ pub struct DriverOptions {
     /// A file of more drivers and their fixes
     #[arg(long, value_name = "FILE")]
     profiles: Vec<PathBuf>,
-    /// The files of rules that those have named.
-    #[arg(skip)]
-    pub rule_files: RefCell<Vec<PathBuf>>,
 }
 
 impl DriverOptions {
     /// Returns what the profiles turn on, if they are asked at all. The target and the passes must be set by now.
-    pub fn apply(&self, options: &mut Options) -> Result<Option<Vec<Fix>>> {
+    pub fn apply(&self, options: &mut Options, files: &mut OptionFiles) -> Result<Option<Vec<Fix>>> {
         if self.driver.is_none() && self.os.is_none() && self.profiles.is_empty() {
             return Ok(None);
         }
         let mut profiles = Profiles::built_in();
         for path in &self.profiles {
-            let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
-            profiles
-                .add(&path.to_string_lossy(), &text, |rules| {
-                    self.rule_files.borrow_mut().push(rules.into());
-                    files::read_text(rules.as_ref())
-                })
-                .map_err(Failure::BrokenFile)?;
+            files.parse(path, |name, text, files| profiles.add(name, text, |rules| files.try_read(rules.as_ref())))?;
         }
         Ok(Some(profiles.apply(Driver { strings: self.driver.as_deref().unwrap_or_default(), os: self.os }, options)))
     }

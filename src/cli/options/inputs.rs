@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use chamfer::Source;
-use chamfer::dialect::Stage;
-
+use crate::Source;
 use crate::cli::files::{self, STANDARD_STREAM};
 use crate::cli::{Failure, Result};
+use crate::dialect::Stage;
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -29,7 +28,7 @@ pub struct Input {
 impl Input {
     pub fn read(path: &Path, stage: Stage) -> Result<Self> {
         let name = if path == Path::new(STANDARD_STREAM) { "stdin".into() } else { path.display().to_string() };
-        let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
+        let text = files::read_text(path).map_err(|error| Failure::cannot("read", path, &error))?;
         Ok(Self { path: path.into(), stage, name, text })
     }
 
@@ -40,13 +39,22 @@ impl Input {
 
 /// The stage that `a.frag` or `a.frag.glsl` names.
 pub fn stage_of(path: &Path) -> Option<Stage> {
-    let named = |path: &Path| Stage::from_suffix(path.extension()?.to_str()?);
-    named(path).or_else(|| named(path.file_stem()?.as_ref()))
+    stage_of_extension(path).or_else(|| stage_of_extension(path.file_stem()?.as_ref()))
+}
+
+/// The stage that `a.frag` or `A.FRAG` names.
+pub fn stage_of_extension(path: &Path) -> Option<Stage> {
+    Stage::from_suffix(&path.extension()?.to_str()?.to_ascii_lowercase())
 }
 
 fn stage(name: &str) -> std::result::Result<Stage, &'static str> {
     let found = Stage::from_suffix(name).or(Stage::ALL.into_iter().find(|stage| stage.name() == name));
     found.ok_or("the stages are vertex, tess-control, tess-eval, geometry, fragment and compute, or their suffixes")
+}
+
+/// What the translator takes of `inputs`.
+pub fn sources(inputs: &[Input]) -> Vec<Source<'_>> {
+    inputs.iter().map(Input::source).collect()
 }
 
 impl Inputs {
@@ -56,11 +64,11 @@ impl Inputs {
             let name = path.display();
             let stage = self.stage.filter(|_| self.files.len() == 1).or(stage_of(path)).or(self.stage);
             let stage = stage.ok_or_else(|| {
-                Failure::Call(format!("cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"))
+                Failure::call(format!("cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"))
             })?;
             if let Some(other) = inputs.iter().find(|other| other.stage == stage) {
                 let other = &other.name;
-                return Err(Failure::Call(format!(
+                return Err(Failure::call(format!(
                     "{other} and {name} are both {stage} shaders; a program has only one"
                 )));
             }

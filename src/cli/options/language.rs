@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use chamfer::Options;
-use chamfer::dialect::{Api, Extension, Limit, Limits, Profile, Spec, Version};
-
-use super::{limits, one_of};
+use super::{OptionFiles, limits, one_of};
+use crate::Options;
 use crate::cli::Result;
+use crate::dialect::{Api, Extension, Limit, Limits, Profile, Spec, Version};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Language")]
@@ -49,14 +48,17 @@ fn extension(name: &str) -> std::result::Result<Extension, &'static str> {
 }
 
 impl Language {
-    pub fn apply(&self, options: &mut Options) -> Result {
+    pub fn apply(&self, options: &mut Options, files: &mut OptionFiles) -> Result {
         options.spec = self.spec;
         options.api = self.api;
         options.source_version = self.source_version;
         options.extensions = self.extension.iter().copied().collect();
-        options.limits = self.limits.as_ref().map(|path| limits::read(path, self.spec)).transpose()?;
+        let defaults = || Limits::for_spec(self.spec);
+        if let Some(path) = &self.limits {
+            options.limits = Some(files.parse(path, |name, text, _| limits::parse_file(name, text, defaults()))?);
+        }
         for &(limit, value) in &self.limit {
-            options.limits.get_or_insert_with(|| Limits::for_spec(self.spec))[limit] = value;
+            options.limits.get_or_insert_with(defaults)[limit] = value;
         }
         Ok(())
     }

@@ -1,24 +1,25 @@
 //! A file of limits: a name and a number on each line, and comments after `#`.
 
-use std::path::Path;
+use crate::diagnostic::{Diagnostic, Report, Span, plain_text};
+use crate::dialect::{Limit, Limits};
 
-use chamfer::dialect::{Limit, Limits, Spec};
-
-use crate::cli::{Failure, Result, files};
-
-/// The defaults of `spec`, with what the file changes.
-pub fn read(path: &Path, spec: Option<Spec>) -> Result<Limits> {
-    let text = files::read_text(path).map_err(|error| files::failure("read", path, &error))?;
-    let mut limits = Limits::for_spec(spec);
-    let lines = (1..).zip(text.lines().map(|line| line.split('#').next().unwrap_or(line)));
-    for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
-        let (limit, value) = parse(line).map_err(|why| Failure::Call(format!("{}:{number}: {why}", path.display())))?;
-        limits[limit] = value;
+/// `limits`, with what the file called `name` changes.
+pub fn parse_file(name: &str, text: &str, mut limits: Limits) -> Result<Limits, Report> {
+    let (text, mut start) = (plain_text(name, text)?, 0);
+    for line in text.split('\n') {
+        let setting = line.split('#').next().unwrap_or(line).trim_end();
+        if !setting.is_empty() {
+            let fault =
+                |why| Report::about(name, &text, Diagnostic::error(Span::of(start..start + setting.len()), why));
+            let (limit, value) = parse(setting).map_err(fault)?;
+            limits[limit] = value;
+        }
+        start += line.len() + 1;
     }
     Ok(limits)
 }
 
-pub fn parse(text: &str) -> std::result::Result<(Limit, i32), String> {
+pub fn parse(text: &str) -> Result<(Limit, i32), String> {
     let [name, value] = Vec::from_iter(text.split([' ', '\t', '=']).filter(|word| !word.is_empty()))[..] else {
         return Err("expected a name and a number, such as `MaxDrawBuffers=4`".into());
     };

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod driver;
+mod files;
 mod inputs;
 mod language;
 mod limits;
@@ -15,16 +16,17 @@ mod target;
 
 use std::sync::Arc;
 
-use chamfer::pipeline::Fix;
-use chamfer::{Options, Translator};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-pub use inputs::{Input, Inputs, stage_of};
-pub use reporting::Reporting;
+pub use files::OptionFiles;
+pub use inputs::{Input, Inputs, sources, stage_of, stage_of_extension};
+pub use reporting::{Reporting, heading};
 pub use spelled::{Given, Spelled};
 
 use super::include::Folders;
 use super::{Failure, Result};
+use crate::pipeline::Fix;
+use crate::{Options, Translator};
 
 // Everything that makes a `Translator`. clap would show a doc comment as the help of each subcommand.
 #[derive(clap::Args)]
@@ -48,50 +50,34 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn options(&self) -> Result<Options> {
-        self.options_and_fixes().map(|(options, _)| options)
-    }
-
     /// The options, and what a driver's profile has turned on in them if one was asked for.
-    pub fn options_and_fixes(&self) -> Result<(Options, Option<Vec<Fix>>)> {
+    pub fn options(&self, files: &mut OptionFiles) -> Result<(Options, Option<Vec<Fix>>)> {
         let mut options = Options::default();
-        self.language.apply(&mut options)?;
+        self.language.apply(&mut options, files)?;
         self.target.apply(&mut options);
         self.bindings.apply(&mut options);
         self.passes.apply(&mut options);
         self.optimizing.apply(&mut options);
-        self.rewriting.apply(&mut options)?;
+        self.rewriting.apply(&mut options, files)?;
         self.preprocessing.apply(&mut options);
-        options.includer = Some(Arc::new(self.folders(&options)));
-        self.driver.apply(&mut options).map(|fixes| (options, fixes))
-    }
-
-    pub fn folders(&self, options: &Options) -> Folders {
-        self.preprocessing.folders(options)
+        options.includer = Some(Arc::new(self.preprocessing.folders(&options)));
+        self.driver.apply(&mut options, files).map(|fixes| (options, fixes))
     }
 
     pub fn translator(&self) -> Result<Translator> {
-        self.translator_for(self.options()?)
-    }
-
-    /// A translator that also warns of likely mistakes.
-    pub fn linter(&self) -> Result<Translator> {
-        self.translator_for(Options { lint: true, ..self.options()? })
+        self.translator_for(self.options(&mut OptionFiles::default())?.0)
     }
 
     /// A translator, and what notes the files that it includes.
-    pub fn recording_translator(&self) -> Result<(Translator, Arc<Folders>)> {
-        let options = self.options()?;
-        let folders = self.folders(&options).recording();
+    pub fn recording_translator(&self, files: &mut OptionFiles) -> Result<(Translator, Arc<Folders>)> {
+        let (options, _) = self.options(files)?;
+        let folders = self.preprocessing.folders(&options).recording();
         Ok((self.translator_for(Options { includer: Some(folders.clone()), ..options })?, folders))
     }
 
     pub fn translator_for(&self, options: Options) -> Result<Translator> {
-        let translator = Translator::new(options);
-        translator.and_then(|translator| self.rewriting.check(&translator).map(|()| translator)).map_err(|error| {
-            let lines = std::iter::once(error.message()).chain(error.notes().iter().map(String::as_str));
-            Failure::Call(Vec::from_iter(lines).join("\n  = "))
-        })
+        let translator = Translator::new(options).and_then(|it| self.rewriting.check(&it).map(|()| it));
+        translator.map_err(|error| Failure::Call(error.into()))
     }
 }
 

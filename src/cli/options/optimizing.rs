@@ -1,6 +1,6 @@
 //! Making the output smaller and quicker.
 
-use chamfer::Options;
+use crate::Options;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Optimising")]

@@ -1,6 +1,6 @@
 //! Which passes run.
 
-use chamfer::Options;
+use crate::Options;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use chamfer::Options;
-
+use crate::Options;
 use crate::cli::include::Folders;
 
 #[derive(clap::Args)]

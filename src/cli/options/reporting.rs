@@ -1,9 +1,7 @@
 //! How diagnostics are shown.
 
-use std::io::Write;
-
-use crate::cli::Failure;
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::cli::files;
+use crate::diagnostic::{Report, printable};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Diagnostics")]
@@ -49,19 +47,14 @@ impl Reporting {
             Format::Json => json(report, job),
             Format::InfoLog => report.info_log(),
         };
-        let heading = job.filter(|_| self.diagnostics != Format::Json).map(|job| format!("In {job}:\n"));
-        let _ = anstream::stderr().write_all((heading.unwrap_or_default() + &text).as_bytes());
+        let heading = job.filter(|_| self.diagnostics != Format::Json).map(heading);
+        files::show(&(heading.unwrap_or_default() + &text));
     }
+}
 
-    pub fn show_failure(&self, failure: &Failure, job: Option<&str>) {
-        match failure {
-            Failure::Refused(report) | Failure::BrokenFile(report) => self.show_for(report, job),
-            Failure::Call(message) if self.diagnostics == Format::Json => {
-                self.show_for(&Diagnostic::error(Span::NONE, message).into(), job);
-            }
-            Failure::Call(_) => _ = writeln!(std::io::stderr(), "{failure}"),
-        }
-    }
+/// The line before the diagnostics of a build's `job`.
+pub fn heading(job: &str) -> String {
+    format!("In {}:\n", printable(job))
 }
 
 fn json(report: &Report, job: Option<&str>) -> String {

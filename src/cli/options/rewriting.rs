@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use chamfer::diagnostic::{Diagnostic, Span};
-use chamfer::{Options, Translator};
-
-use crate::cli::watch::{EVERY_PASS, Watch};
-use crate::cli::{Result, files};
+use super::OptionFiles;
+use crate::cli::Result;
+use crate::cli::trace::{EVERY_PASS, Trace};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::tree_util::Rules;
+use crate::{Options, Translator};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Passes")]
@@ -24,18 +25,18 @@ pub struct Rewriting {
 }
 
 impl Rewriting {
-    pub fn apply(&self, options: &mut Options) -> Result {
+    pub fn apply(&self, options: &mut Options, files: &mut OptionFiles) -> Result {
         for path in &self.rules {
-            options.rules.push(files::read_rules(path)?);
+            options.rules.push(files.parse(path, |name, text, _| Rules::parse(name, text))?);
         }
         if self.timings || !self.print_after.is_empty() {
-            options.observer = Some(Arc::new(Watch::new(self.print_after.clone(), self.timings)));
+            options.observer = Some(Arc::new(Trace::new(self.print_after.clone(), self.timings)));
         }
         Ok(())
     }
 
     /// Checks that the passes to show are ones that `translator` runs.
-    pub fn check(&self, translator: &Translator) -> chamfer::diagnostic::Result<()> {
+    pub fn check(&self, translator: &Translator) -> crate::diagnostic::Result<()> {
         for name in self.print_after.iter().filter(|&name| name != EVERY_PASS) {
             if !translator.is_on(name)? {
                 let error =

@@ -25,7 +25,7 @@ pub struct Spelled {
 /// One use of an option.
 pub struct Given {
     option: &'static Arg,
-    pub value: Option<OsString>,
+    value: Option<OsString>,
 }
 
 impl Given {
@@ -63,11 +63,7 @@ impl Spelled {
     /// Of two values for an option that takes one, the later counts.
     pub fn parse(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> Result<Self> {
         let parsed = GRAMMAR.clone().try_get_matches_from(words).and_then(|matches| Self::from_arg_matches(&matches));
-        parsed.map_err(|error| {
-            let text = error.to_string();
-            let text = text.split("\nUsage:").next().unwrap_or(&text);
-            Failure::Call(text.trim_start_matches("error: ").trim_end().replace("\n\n", "\n"))
-        })
+        parsed.map_err(|error| Failure::of_words(&error))
     }
 
     pub fn given(&self) -> Vec<Given> {
@@ -83,12 +79,6 @@ impl Spelled {
             }
         }
         all
-    }
-
-    /// The files that options name, such as those of limits, and once a translator is made, those that these name.
-    pub fn files(&self) -> Vec<PathBuf> {
-        let named = self.given().into_iter().filter_map(|it| Some(it.path().filter(|path| path.is_file())?.to_owned()));
-        named.chain(self.settings.driver.rule_files.borrow().clone()).collect()
     }
 }
 

@@ -1,9 +1,8 @@
 //! What is written.
 
-use chamfer::back::spirv::{DebugInfo, Environment};
-use chamfer::{Options, Target};
-
 use super::one_of;
+use crate::back::spirv::{DebugInfo, Environment};
+use crate::{Options, Target};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Target")]

@@ -5,13 +5,11 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::Preprocessor;
-use crate::diagnostic::{Diagnostic, Result, SourceFile, Span};
+use crate::diagnostic::{BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, refuse_utf_16};
 use crate::dialect::{Feature, Limit};
 use crate::front::lexer::Lexer;
-use crate::front::splice::{Continuation, join_lines};
+use crate::front::splice::{Continuation, join_lines, trail_bytes};
 use crate::tree::Shader;
-
-const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// Finds the text of an `#include`.
 pub trait Includer: Send + Sync {
@@ -61,15 +59,9 @@ impl Preprocessor<'_> {
         let size = shader.sources.end() as usize + text.len() + FILE_COST * shader.sources.files().len();
         self.options.limits.check(size, Limit::MaxSourceBytes, at, "the source is too large")?;
         let file = shader.sources.add(name.into(), text.into(), at).clone();
-        let first = Span { start: file.start, end: file.start + 1 };
-        let mut head = text.trim_start_matches(char::REPLACEMENT_CHARACTER).bytes();
-        if matches!(
-            [head.next(), head.next(), head.next()],
-            [Some(1..), Some(0), Some(1..)] | [Some(0), Some(1..), Some(0)]
-        ) {
-            return Err(Diagnostic::error(first, "this file is in UTF-16").with_note("save it as UTF-8"));
-        }
+        refuse_utf_16(text, file.start)?;
         if self.dialect.is_webgl() && text.starts_with(BYTE_ORDER_MARK) {
+            let first = Span { start: file.start, end: file.start + 1 };
             return Err(Diagnostic::error(first, "WebGL does not allow a byte order mark"));
         }
         Ok(file)
@@ -77,7 +69,7 @@ impl Preprocessor<'_> {
 
     /// A lexer for `file` with its lines joined, and the first joint.
     pub(super) fn joined_lexer(&mut self, file: &SourceFile, rule: Option<Continuation>) -> (Lexer, Option<Span>) {
-        let (text, joint) = match rule.and_then(|rule| join_lines(&file.text, rule)) {
+        let (text, joint) = match rule.and_then(|rule| join_lines(&file.text, rule, self.is_strict())) {
             Some((text, at)) => (text.into(), Some(file.start + at as u32)),
             None => (Arc::clone(&file.text), None),
         };
@@ -91,7 +83,14 @@ impl Preprocessor<'_> {
     pub(super) fn open(&mut self, file: &SourceFile) -> Result<Lexer> {
         // Browsers join lines in ESSL 1.00 too.
         if self.dialect.has(Feature::LineContinuation) || self.dialect.is_webgl() {
-            return Ok(self.joined_lexer(file, Some(Continuation::Everywhere)).0);
+            let (lexer, joint) = self.joined_lexer(file, Some(Continuation::Everywhere));
+            if let Some(at) = joint.filter(|_| self.is_strict()).and_then(|_| trail_bytes(&file.text).next()) {
+                let span = Span::of(at..at + 1).rebased(file.start);
+                let warning =
+                    Diagnostic::warning(span, "this byte is a backslash, and joins the next line to this one");
+                self.log.report(warning.with_note("if the file is in Shift-JIS, save it as UTF-8"));
+            }
+            return Ok(lexer);
         }
         let (lexer, joint) = self.joined_lexer(file, (!self.is_strict()).then_some(Continuation::OutsideComments));
         joint.map_or(Ok(()), |span| self.tolerate(Feature::LineContinuation, span))?;

@@ -42,7 +42,9 @@ impl Preprocessor<'_> {
             let token = self.next(shader);
             for directive in self.kept_directives.replace(Vec::new()).unwrap_or_default() {
                 out.move_to(self.place(directive, shader), true);
-                out.text.push_str(shader.sources.text(directive).trim_end());
+                // A backslash that spaces kept from the line break must not come to continue the line.
+                let is_loose = |it: char| it.is_whitespace() || matches!(it, '\\' | '\0');
+                out.text.push_str(shader.sources.text(directive).trim_end_matches(is_loose));
                 ends_line = true;
             }
             if token.kind == TokenKind::End {

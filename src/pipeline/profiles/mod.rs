@@ -10,7 +10,7 @@ use std::io;
 use hashbrown::HashSet;
 
 use super::{Options, Target};
-use crate::diagnostic::{Report, Sources, Span};
+use crate::diagnostic::{Report, Sources, Span, plain_text};
 use crate::tree_util::Rules;
 use strings::{Number, Strings};
 
@@ -189,7 +189,7 @@ impl Profiles {
     /// The first fault in any of these files. Then nothing is added.
     pub fn add(&mut self, name: &str, text: &str, read: impl FnMut(&str) -> io::Result<String>) -> Result<(), Report> {
         let mut sources = Sources::default();
-        sources.add(name.into(), text.into(), Span::NONE);
+        sources.add(name.into(), plain_text(name, text)?.into(), Span::NONE);
         let entries = parse::entries(&sources, &self.entries, read)?;
         self.entries.extend(entries);
         Ok(())

@@ -63,7 +63,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn file(&mut self) -> Result<()> {
         let text: &'a str = &self.file.text;
-        let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let lines = text.lines().map(str::trim);
         let mut lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
         self.format(lines.next().unwrap_or(&text[..0]))?;
         lines.try_for_each(|line| self.line(line))

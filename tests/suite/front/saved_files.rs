@@ -1,6 +1,6 @@
 //! Files as people save them give what a clean one gives.
 
-use chamfer::{Options, Source, Stage, Translator};
+use chamfer::{Options, Source, Spec, Stage, Translator};
 
 use super::dialect;
 
@@ -28,10 +28,19 @@ fn each_variant_translates_alike() {
         in_comment(b"caf\xe9 \0"),
         // In Shift-JIS the second byte of this character is that of a backslash.
         in_comment(b"\x95\x5c"),
+        // Here the two bytes before it pass for UTF-8.
+        in_comment(b"\x89\xc2\x94\x5c"),
     ];
     for variant in variants {
         assert_eq!(translated(&variant), translated(CLEAN.as_bytes()), "{}", variant.escape_ascii());
     }
+}
+
+#[test]
+fn under_a_specification_a_backslash_is_one_whatever_precedes_it() {
+    let gles = dialect(Spec::Gles, Stage::Vertex, "#version 300 es\n");
+    assert!(gles.check("// \u{fffd}\\\nno GLSL").unwrap().to_string().contains("Shift-JIS"));
+    assert!(gles.check("// é\\\nno GLSL").unwrap().is_empty());
 }
 
 #[test]

@@ -97,6 +97,20 @@ impl Flags {
         Ok(flags)
     }
 
+    /// Whether the flags fit each other and the number of files.
+    pub fn check(&self) -> Result {
+        let has_one_output = self.goal == Goal::Linked || self.output.is_some() || self.depfile.is_some();
+        let writes_rule = self.goal == Goal::Rule || self.has_depfile;
+        match self.files.len() {
+            0 => Err(Failure::call("there are no input files")),
+            2.. if has_one_output => Err(Failure::call("several files need `-c`, and take neither `-o` nor `-MF`")),
+            _ if !writes_rule && (self.depfile.is_some() || self.rule_target.is_some()) => {
+                Err(Failure::call("`-MF` and `-MT` need `-M` or `-MD`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The same in chamfer's own options.
     pub fn words(&self) -> Vec<OsString> {
         let environment = self.environment_of_version.or(self.environment.as_deref()).unwrap_or("vulkan1.0");
@@ -123,7 +137,7 @@ impl Flags {
                 };
                 let value =
                     Some(&flag[name.len()..]).filter(|it| !it.is_empty()).map(OsString::from).or_else(|| rest.next());
-                self.add_value(name, value.ok_or_else(|| Failure::Call(format!("`{name}` needs a value")))?);
+                self.add_value(name, value.ok_or_else(|| Failure::call(format!("`{name}` needs a value")))?);
             }
         }
         Ok(())
@@ -145,7 +159,7 @@ impl Flags {
 
     /// A flag with an `=`.
     fn add_setting(&mut self, flag: &str) -> Result {
-        let refused = || Failure::Call(format!("chamfer does not take glslc's `{flag}`; `--help` lists what it takes"));
+        let refused = || Failure::call(format!("chamfer does not take glslc's `{flag}`; `--help` lists what it takes"));
         match flag.split_once('=').ok_or_else(refused)? {
             ("-std", version) => self.words.extend(["--source-version".into(), version.into()]),
             ("-fshader-stage", name) => self.stage = Some(stage(name).ok_or_else(refused)?),

@@ -10,7 +10,7 @@ use flags::{Flags, Format, Goal};
 
 use crate::cli::files::{self, STANDARD_STREAM};
 use crate::cli::include::Folders;
-use crate::cli::options::{Input, Reporting, Spelled, stage_of};
+use crate::cli::options::{Input, OptionFiles, Reporting, Spelled, stage_of, stage_of_extension};
 use crate::cli::{Failure, Result, depfile};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::{Code, Report, Stage, Translator};
@@ -18,9 +18,9 @@ use crate::{Code, Report, Stage, Translator};
 /// As glslc does, it goes on after a file that fails, and has one status for every failure.
 pub fn run(arguments: Vec<OsString>) -> Result {
     let mut has_failed = false;
-    let mut show = |failure| {
+    let mut show = |failure: Failure| {
         has_failed = true;
-        Reporting::LINES.show_failure(&failure, None);
+        Reporting::LINES.show(failure.report());
     };
     compile_all(arguments, &mut show).unwrap_or_else(show);
     if has_failed { Err(Failure::Refused(Report::default())) } else { Ok(()) }
@@ -28,24 +28,13 @@ pub fn run(arguments: Vec<OsString>) -> Result {
 
 fn compile_all(arguments: Vec<OsString>, show: &mut impl FnMut(Failure)) -> Result {
     let flags = Flags::parse(arguments)?;
-    let has_one_output = flags.goal == Goal::Linked || flags.output.is_some() || flags.depfile.is_some();
-    let fault = match (flags.goal, flags.files.len()) {
-        (Goal::Help, _) => return files::print(flags::HELP),
-        (Goal::Version, _) => return files::print(concat!("chamfer ", env!("CARGO_PKG_VERSION"), "\n")),
-        (_, 0) => "there are no input files",
-        (_, 2..) if has_one_output => "several files need `-c`, and take neither `-o` nor `-MF`",
-        _ if flags.goal != Goal::Rule
-            && !flags.has_depfile
-            && (flags.depfile.is_some() || flags.rule_target.is_some()) =>
-        {
-            "`-MF` and `-MT` need `-M` or `-MD`"
-        }
-        _ => "",
-    };
-    if !fault.is_empty() {
-        return Err(Failure::Call(fault.into()));
+    match flags.goal {
+        Goal::Help => return files::print(flags::HELP),
+        Goal::Version => return files::print(concat!("chamfer ", env!("CARGO_PKG_VERSION"), "\n")),
+        _ => flags.check()?,
     }
-    let (translator, folders) = Spelled::parse(flags.words())?.settings.recording_translator()?;
+    let settings = Spelled::parse(flags.words())?.settings;
+    let (translator, folders) = settings.recording_translator(&mut OptionFiles::default())?;
     let mut compiler = Compiler { flags: &flags, translator, folders };
     flags.files.iter().for_each(|(path, stage)| compiler.compile(path, *stage).unwrap_or_else(&mut *show));
     Ok(())
@@ -70,7 +59,7 @@ impl Compiler<'_> {
             (format(&translation.outputs[0].code, flags.format), translation.warnings)
         } else {
             let advice = "name it like `a.vert`, or give `-fshader-stage=` or a `#pragma shader_stage`";
-            return Err(Failure::Call(format!("cannot tell the stage of {}: {advice}", path.display())));
+            return Err(Failure::call(format!("cannot tell the stage of {}: {advice}", path.display())));
         };
         if !flags.hides_warnings && !warnings.is_empty() {
             if flags.fails_on_warning {
@@ -95,7 +84,7 @@ impl Compiler<'_> {
         match stages[..] {
             [] => Ok(None),
             [Some(stage)] => Ok(Some(stage)),
-            _ => Err(Failure::Call(format!("{}: `#pragma shader_stage` must name one stage", input.path.display()))),
+            _ => Err(Failure::call(format!("{}: `#pragma shader_stage` must name one stage", input.path.display()))),
         }
     }
 
@@ -105,13 +94,15 @@ impl Compiler<'_> {
         let default = if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
         let output = flags.output.as_deref().unwrap_or(default).to_owned();
         let target = if flags.goal >= Goal::Preprocessed { &module } else { &output };
-        let escaped = flags.rule_target.clone().unwrap_or_else(|| depfile::escape(target));
-        let rule = || depfile::rule(&escaped, [source.to_owned()].into_iter().chain(self.folders.take_tried()));
+        let rule = || {
+            let target = flags.rule_target.clone().map_or_else(|| depfile::words([target]), Ok)?;
+            depfile::rule(&target, [source.to_owned()].into_iter().chain(self.folders.take_tried()))
+        };
         if flags.goal == Goal::Rule {
-            files::write_all(&[(flags.depfile.clone().unwrap_or(output), rule().as_bytes())])
+            files::write_all(&[(flags.depfile.clone().unwrap_or(output.clone()), rule()?)])
         } else if flags.has_depfile {
             let depfile = flags.depfile.clone().unwrap_or_else(|| files::with_suffix(target, "d"));
-            files::write_all(&[(depfile, rule().as_bytes()), (output.clone(), bytes)])
+            files::write_all(&[(depfile, rule()?.as_bytes()), (output.clone(), bytes)])
         } else {
             files::write_all(&[(output, bytes)])
         }
@@ -120,8 +111,7 @@ impl Compiler<'_> {
 
 /// `a.vert` gives `a.vert.spv` and `a.glsl` gives `a.spv`, both in the current folder.
 fn module_name(source: &Path) -> PathBuf {
-    let keeps_extension = source.extension().and_then(|it| Stage::from_suffix(it.to_str()?)).is_some();
-    let name = if keeps_extension { source.file_name() } else { source.file_stem() };
+    let name = if stage_of_extension(source).is_some() { source.file_name() } else { source.file_stem() };
     files::with_suffix(name.filter(|&name| name != STANDARD_STREAM).unwrap_or("a".as_ref()).as_ref(), "spv")
 }
 

@@ -1,0 +1,24 @@
+//! What editors and tools do to a text when they save it.
+
+use super::{Diagnostic, Report, Result, Span};
+
+pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// Refuses a `text` that has been read as UTF-8 but was UTF-16. It starts at the offset `start`.
+pub(crate) fn refuse_utf_16(text: &str, start: u32) -> Result<()> {
+    match text.trim_start_matches(char::REPLACEMENT_CHARACTER).as_bytes() {
+        [1..=255, 0, 1..=255, ..] | [0, 1..=255, 0, ..] => {
+            let first = Span { start, end: start + 1 };
+            Err(Diagnostic::error(first, "this file is in UTF-16").with_note("save it as UTF-8"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The file called `name` without a byte order mark or a C string's end, and with LF for each line break.
+///
+/// This is for files of settings. A shader is never copied, and its specification has a say.
+pub(crate) fn plain_text(name: &str, text: &str) -> Result<String, Report> {
+    refuse_utf_16(text, Span::of(0..0).start).map_err(|error| Report::about(name, text, error))?;
+    Ok(text.trim_start_matches(BYTE_ORDER_MARK).trim_end_matches('\0').replace("\r\n", "\n").replace('\r', "\n"))
+}
