@@ -23,6 +23,7 @@ mod ranges;
 mod rules;
 pub mod run;
 mod show;
+mod stores;
 mod uniformity;
 
 pub use cfg::{BasicBlock, ControlFlowGraph};

@@ -8,6 +8,7 @@ use super::{Analysis, Operation};
 use crate::tree::evaluate::{convert, float};
 use crate::tree::{
     BinaryOp, Builtin, Kind, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp, Value, VariableId,
+    counted_loop,
 };
 use crate::tree_util::is_written;
 
@@ -200,6 +201,9 @@ impl Analysis for Ranges<'_> {
 
 /// Leaves of `indexings`, which are [`Op::Index`] nodes, those that may be out of range.
 pub fn retain_unproved_indices(shader: &Shader, indexings: &mut Vec<NodeId>) {
+    if !indexings.is_empty() {
+        drop_plainly_counted(shader, indexings);
+    }
     if indexings.is_empty() {
         return;
     }
@@ -214,6 +218,29 @@ pub fn retain_unproved_indices(shader: &Shader, indexings: &mut Vec<NodeId>) {
             }
             _ => true,
         }
+    });
+}
+
+/// Spares most shaders the analysis: drops each `a[i]` in a `for (int i = 0; i < 4; ++i)` that stays within `a`.
+fn drop_plainly_counted(shader: &Shader, indexings: &mut Vec<NodeId>) {
+    let mut writes = vec![0_u8; shader.variable_ids().len()];
+    for node in shader.ever_made(Kind::Symbol).filter(|&it| shader.ty(it) == Type::INT && is_written(shader, it)) {
+        shader.symbol(node).into_iter().for_each(|id| writes[id.index()] = writes[id.index()].saturating_add(1));
+    }
+    let counts = |index: NodeId| {
+        let variable = shader.symbol(index).filter(|it| writes[it.index()] == 1)?;
+        let loops = shader.ancestors(index).filter(|&it| matches!(shader.op(it), Op::Loop(_)));
+        let counted =
+            loops.filter_map(|it| counted_loop(shader, shader.operands(it)).ok()).find(|it| it.index == variable)?;
+        let (first, bound) = (shader.integer(counted.first)?, shader.integer(counted.bound)?);
+        let is_plain = (counted.comparison, counted.direction, counted.step) == (BinaryOp::Less, BinaryOp::Add, None);
+        let is_exact = bound as f64 <= least_range(shader, Scalar::Int, shader[variable].precision).high();
+        (is_plain && is_exact && (0..=bound).contains(&first)).then_some(bound)
+    };
+    indexings.retain(|&node| {
+        let [base, index] = shader.operands(node);
+        let length = shader.types.element(shader.ty(base)).map(|(_, length)| length);
+        !matches!((length, counts(index)), (Some(Length::Fixed(length)), Some(bound)) if bound <= length.into())
     });
 }
 

@@ -98,11 +98,9 @@ impl Lexer {
                     (flags, value) = (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end).0);
                     break (TokenKind::Identifier, end);
                 }
-                Class::Blank => {
-                    start += 1 + bytes[start + 1..].iter().take_while(|&&byte| byte == bytes[start]).count()
-                }
+                Class::Blank => start = indentation_end(bytes, start + 1),
                 Class::LineBreak if self.in_directive => break (TokenKind::Newline, start),
-                Class::LineBreak => (start, starts_line) = (start + 1, true),
+                Class::LineBreak => (start, starts_line) = (indentation_end(bytes, start + 1), true),
                 Class::Dot if class(start + 1) != Class::Digit => break (TokenKind::Dot, start + 1),
                 Class::Dot | Class::Digit => {
                     value = self.base + start as u32;
@@ -224,21 +222,33 @@ fn word_end(bytes: &[u8], mut at: usize) -> usize {
     at
 }
 
-/// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long, or near the end.
+/// A one in each byte.
+const EACH: u64 = u64::MAX / 255;
+
+/// Past up to sixteen spaces, or as many tabs. It has no loop, whose end the processor would guess wrong.
 #[inline(always)]
-fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
-    const EACH: u64 = u64::MAX / 255;
+fn indentation_end(bytes: &[u8], start: usize) -> usize {
+    let Some(&block) = bytes[start..].first_chunk() else { return start };
+    let blanks = u128::from(EACH * u64::from(if block[0] == b'\t' { b'\t' } else { b' ' }));
+    start + (u128::from_le_bytes(block) ^ (blanks << 64 | blanks)).trailing_zeros() as usize / 8
+}
+
+/// If a word ends in these eight bytes: its bytes there, and how many they are.
+#[inline(always)]
+fn ending(text: u64) -> Option<(u64, usize)> {
     // The top bit of each byte of `ascii` says whether it is from `low` to `high`.
     let within = |ascii: u64, low: u8, high: u8| {
         (ascii + EACH * u64::from(0x80 - low)) & !(ascii + EACH * u64::from(0x7f - high))
     };
-    // If the word ends in `text`: its bytes there, and how many they are.
-    let ending = |text: u64| {
-        let ascii = text & (EACH * 0x7f);
-        let is_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
-        let others = (!is_word | text) & (EACH * 0x80);
-        (others != 0).then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
-    };
+    let ascii = text & (EACH * 0x7f);
+    let is_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+    let others = (!is_word | text) & (EACH * 0x80);
+    (others != 0).then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
+}
+
+/// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long, or near the end.
+#[inline(always)]
+fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
     let &[first, second, third] = bytes[start..].as_chunks().0.first_chunk()?;
     let [first, second, third] = [u64::from_le_bytes(first), u64::from_le_bytes(second), u64::from_le_bytes(third)];
     if let Some((last, length)) = ending(first) {

@@ -72,33 +72,37 @@ impl Naming {
     #[inline]
     pub(crate) fn append(&self, names: &Names, name: Name, namespace: Namespace, scope: Scope, out: &mut String) {
         if name != Name::EMPTY {
-            self.append_text(names, &names[name], name.word(), namespace, scope, out);
+            self.append_text(names, &names[name], Some(name), namespace, scope, out);
         }
     }
 
-    /// Appends the output name for `text`, which is `word` if it is one of the language's.
+    /// Appends the output name for `text`, which is `name` if it is one of `names`.
     pub(crate) fn append_text(
         &self,
         names: &Names,
         text: &str,
-        word: Option<&Word>,
+        name: Option<Name>,
         namespace: Namespace,
         scope: Scope,
         out: &mut String,
     ) {
+        let is_doubled = || name.is_none_or(|name| names.may_have_underscore(name)) && has_double_underscore(text);
         match (namespace, self.hash) {
             (Namespace::Builtin, _) => out.push_str(text),
             (Namespace::Internal, _) => append_internal(text.strip_prefix("gl_").unwrap_or(text), out),
             (Namespace::User, Some(hash)) => _ = write!(out, "{HASHED}{:x}", hash(text)),
-            (Namespace::User, None) if self.target == Some(Version::es(100)) && has_double_underscore(text) => {
-                append_encoded('0', text, out);
+            (Namespace::User, None) if self.target == Some(Version::es(100)) && is_doubled() => {
+                append_encoded('0', text, out)
             }
             (Namespace::User, None) => {
-                let is_prefixed = self.prefix || self.is_reserved(names, text, word, scope);
+                let is_prefixed = self.prefix || self.is_reserved(names, text, name.and_then(Name::word), scope);
                 if is_prefixed && USER.len() + text.len() <= Self::LONGEST {
                     out.push_str(if self.prefix && scope == Scope::Block { BLOCK } else { USER });
                 }
-                out.push_str(text);
+                match name {
+                    Some(name) => names.append(name, out),
+                    None => out.push_str(text),
+                }
             }
         }
     }

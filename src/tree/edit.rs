@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::node::Node;
-use super::{NodeId, Op, Precision, Shader, Type, typing};
+use super::{Builtin, NodeId, Op, Precision, Shader, Type, typing};
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
 
@@ -65,6 +65,9 @@ impl Shader {
             self.adopt(id, position, child);
         }
         let earlier = std::mem::replace(&mut self.latest[key.index()], id);
+        if let (Op::Builtin(overload), NodeId::NONE) = (op, earlier) {
+            self.note_call(overload.function());
+        }
         let parent = NodeId::NONE;
         self.nodes.push(Node {
             op,
@@ -80,6 +83,13 @@ impl Shader {
             has_room: false,
         });
         id
+    }
+
+    #[inline(never)]
+    fn note_call(&mut self, builtin: Builtin) {
+        if !self.called.contains(&builtin) {
+            self.called.push(builtin);
+        }
     }
 
     #[inline(always)]
@@ -250,6 +260,9 @@ impl Shader {
         for (node, op) in changes {
             if op.key() != self.node(node).key {
                 self.rekeyed.entry(op.key()).or_default().push(node);
+            }
+            if let Op::Builtin(overload) = op {
+                self.note_call(overload.function());
             }
             let entry = &mut self.nodes[node.index()];
             (entry.op, entry.key) = (op, op.key());

@@ -62,7 +62,7 @@ pub use effects::has_side_effects;
 pub use verify::verify;
 
 pub use layout::{Layout, LayoutGroup, LayoutKey};
-pub(crate) use name::Packed;
+pub(crate) use name::{COPIED_AT_ONCE, Packed, append_range};
 pub use name::{Name, Names};
 pub use node::NodeId;
 pub use op::{BinaryOp, Jump, Key, Kind, LoopKind, Op, Swizzle, UnaryOp};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::builtin::{WORD_COUNT, find_word, word_text};
+use super::builtin::{WORD_COUNT, find_word, word_place};
 
 id! {
     /// A name in [`Names`].
@@ -16,14 +16,30 @@ id! {
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     text: String,
-    /// Where each name that is not a word of the language lies in `text`.
-    ranges: Vec<(u32, u32)>,
+    /// Each name that is not a word of the language.
+    own: Vec<Own>,
     table: HashTable<Name>,
     hasher: DefaultHashBuilder,
     /// Names that the lexer has met, by a hash of their packed text. A newer one overwrites an older.
     recent: Vec<Recent>,
     /// How often the names have been cleared. A word of the language outlives that.
     generation: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Own {
+    /// Where it lies in [`Names::text`].
+    start: u32,
+    end: u32,
+    /// `false` is certain.
+    may_have_underscore: bool,
+}
+
+impl Own {
+    #[inline]
+    const fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// The text of a short name, padded with zeros, in words that compare at once.
@@ -42,7 +58,7 @@ const RECENT_BITS: u32 = 10;
 impl Names {
     pub(super) fn clear(&mut self) {
         self.text.clear();
-        self.ranges.clear();
+        self.own.clear();
         self.table.clear();
         self.generation += 1;
         if self.generation == u32::MAX {
@@ -53,17 +69,28 @@ impl Names {
     /// One more than the highest [`Name::index`].
     #[inline]
     pub fn count(&self) -> usize {
-        WORD_COUNT + self.ranges.len()
+        WORD_COUNT + self.own.len()
     }
 
     /// The name that is spelled `text`.
     #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
-        if let Some(word) = find_word(text.as_bytes()) {
+        self.intern_range(text, 0..text.len(), true)
+    }
+
+    fn intern_range(&mut self, source: &str, range: Range<usize>, may_have_underscore: bool) -> Name {
+        let text = &source.as_bytes()[range.clone()];
+        if let Some(word) = find_word(text) {
             return word;
         }
-        let hash = self.hasher.hash_one(text.as_bytes());
-        self.find_own(text, hash).unwrap_or_else(|| self.add(text, hash))
+        let hash = self.hasher.hash_one(text);
+        self.find_own(text, hash).unwrap_or_else(|| {
+            let (name, start) = (Name(self.count() as u32), self.text.len() as u32);
+            append_range(&mut self.text, source, range);
+            self.own.push(Own { start, end: self.text.len() as u32, may_have_underscore });
+            self.table.insert_unique(hash, name, |&name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name)));
+            name
+        })
     }
 
     /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed` too.
@@ -74,13 +101,16 @@ impl Names {
         let differences = |other: Packed| (other[0] ^ packed[0]) | (other[1] ^ packed[1]) | (other[2] ^ packed[2]);
         match self.recent.get(slot) {
             Some(entry) if differences(entry.text) == 0 && entry.expiry >= self.generation => Name(entry.name),
-            _ => self.remember(slot, packed, &source[range]),
+            _ => self.remember(slot, packed, source, range),
         }
     }
 
     #[inline(never)]
-    fn remember(&mut self, slot: usize, packed: Packed, text: &str) -> Name {
-        let name = self.intern(text);
+    fn remember(&mut self, slot: usize, packed: Packed, source: &str, range: Range<usize>) -> Name {
+        const EACH: u64 = u64::MAX / 255;
+        // The text is ASCII, so adding sets the top bit of just the bytes that differ from an underscore.
+        let others = packed.iter().fold(u64::MAX, |all, word| all & ((word ^ (EACH * u64::from(b'_'))) + EACH * 0x7f));
+        let name = self.intern_range(source, range, !others & (EACH * 0x80) != 0);
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());
@@ -91,27 +121,56 @@ impl Names {
 
     /// The name that is spelled `text`, if it is a word of the language or has been interned.
     pub fn find(&self, text: &str) -> Option<Name> {
-        find_word(text.as_bytes()).or_else(|| self.find_own(text, self.hasher.hash_one(text.as_bytes())))
+        let text = text.as_bytes();
+        find_word(text).or_else(|| self.find_own(text, self.hasher.hash_one(text)))
     }
 
     #[inline]
-    fn find_own(&self, text: &str, hash: u64) -> Option<Name> {
-        self.table.find(hash, |&name| own_bytes(&self.text, &self.ranges, name) == text.as_bytes()).copied()
+    fn find_own(&self, text: &[u8], hash: u64) -> Option<Name> {
+        self.table.find(hash, |&name| own_bytes(&self.text, &self.own, name) == text).copied()
     }
 
-    fn add(&mut self, text: &str, hash: u64) -> Name {
-        let name = Name(self.count() as u32);
-        self.ranges.push((self.text.len() as u32, (self.text.len() + text.len()) as u32));
-        self.text.push_str(text);
-        self.table.insert_unique(hash, name, |&name| self.hasher.hash_one(own_bytes(&self.text, &self.ranges, name)));
-        name
+    /// `false` spares most names a search for the spellings that are reserved.
+    #[inline]
+    pub(crate) fn may_have_underscore(&self, name: Name) -> bool {
+        self.own.get(name.index().wrapping_sub(WORD_COUNT)).is_none_or(|own| own.may_have_underscore)
+    }
+
+    /// Appends the spelling of `name` to `out`.
+    #[inline]
+    pub(crate) fn append(&self, name: Name, out: &mut String) {
+        let (text, range) = self.place(name);
+        append_range(out, text, range);
+    }
+
+    #[inline(always)]
+    fn place(&self, name: Name) -> (&str, Range<usize>) {
+        match name.index().checked_sub(WORD_COUNT) {
+            Some(own) => (&self.text, self.own[own].range()),
+            None => word_place(name),
+        }
     }
 }
 
 #[inline]
-fn own_bytes<'a>(text: &'a str, ranges: &[(u32, u32)], name: Name) -> &'a [u8] {
-    let (start, end) = ranges[name.index() - WORD_COUNT];
-    &text.as_bytes()[start as usize..end as usize]
+fn own_bytes<'a>(text: &'a str, own: &[Own], name: Name) -> &'a [u8] {
+    &text.as_bytes()[own[name.index() - WORD_COUNT].range()]
+}
+
+/// [`append_range`] is quickest where the text has this many bytes from the start of the range on.
+pub(crate) const COPIED_AT_ONCE: usize = 32;
+
+/// Appends `text[range]`. Copying a block of fixed size and cutting it takes a short name half the time of `memcpy`.
+#[inline(never)]
+pub(crate) fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
+    match text.get(start..start + COPIED_AT_ONCE).filter(|_| end - start <= COPIED_AT_ONCE) {
+        Some(block) => {
+            let length = out.len() + (end - start);
+            out.push_str(block);
+            out.truncate(length);
+        }
+        None => out.push_str(&text[start..end]),
+    }
 }
 
 impl std::ops::Index<Name> for Names {
@@ -119,9 +178,7 @@ impl std::ops::Index<Name> for Names {
 
     #[inline(always)]
     fn index(&self, name: Name) -> &str {
-        match name.index().checked_sub(WORD_COUNT) {
-            Some(own) => &self.text[self.ranges[own].0 as usize..self.ranges[own].1 as usize],
-            None => word_text(name),
-        }
+        let (text, range) = self.place(name);
+        &text[range]
     }
 }

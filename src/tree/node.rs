@@ -220,12 +220,7 @@ impl Shader {
 
     /// The built-in functions that the shader [may contain](Self::may_contain) a call of.
     pub fn builtins_ever_called(&self) -> impl Iterator<Item = Builtin> {
-        // A shader calls few of them, so whole groups are ruled out at once.
-        const GROUP: usize = 16;
-        let groups = self.latest[Key::COUNT - Builtin::ALL.len()..].chunks(GROUP).zip(Builtin::ALL.chunks(GROUP));
-        let is_in_use = |latest: &[NodeId]| latest.iter().fold(0, |any, node| any | node.0) != 0;
-        let groups = groups.filter(move |(latest, _)| is_in_use(latest) || !self.rekeyed.is_empty());
-        groups.flat_map(|(_, builtins)| builtins).copied().filter(|&builtin| self.may_contain(builtin))
+        self.called.iter().copied()
     }
 
     /// The components of a constant expression: a constant, or the name of one.

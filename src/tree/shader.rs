@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, Name, Names, NodeId, Op, Precision, StaticUse,
-    Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, Name, Names, NodeId, Op, Precision,
+    StaticUse, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
 };
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::dialect::{Dialect, Limits, Stage, Version};
@@ -60,6 +60,8 @@ pub struct Shader {
     pub(super) links: Vec<NodeId>,
     /// For each [`Key`], the last node that was made with it.
     pub(super) latest: [NodeId; Key::COUNT],
+    /// Each built-in function that a node was ever made to call.
+    pub(super) called: Vec<Builtin>,
     /// The nodes that got their key later.
     pub(super) rekeyed: HashMap<Key, Vec<NodeId>>,
 }
@@ -92,6 +94,7 @@ impl Shader {
             nodes: Vec::new(),
             links: Vec::new(),
             latest: [NodeId::NONE; Key::COUNT],
+            called: Vec::new(),
             rekeyed: HashMap::new(),
         };
         shader.clear();
@@ -113,6 +116,7 @@ impl Shader {
         self.nodes.clear();
         self.links.clear();
         self.latest.fill(NodeId::NONE);
+        self.called.clear();
         self.rekeyed.clear();
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);

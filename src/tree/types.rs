@@ -322,7 +322,12 @@ impl Types {
     /// What `ty` is or holds.
     #[inline]
     pub fn holds(&self, ty: Type) -> Holds {
-        self.summary(ty).holds
+        // Most values are floating-point scalars and vectors.
+        if ty.scalar() == Some(super::Scalar::Float) && !ty.is_matrix() {
+            Holds::empty()
+        } else {
+            self.summary(ty).holds
+        }
     }
 
     /// The scalars in a value of `ty`, saturating. An opaque value is one, and an unsized array has one element.

@@ -3,8 +3,8 @@
 use super::Printer;
 use crate::dialect::{Feature, Stage};
 use crate::tree::{
-    Known, Layout, LayoutGroup, Length, Name, Precision, Qualifiers, Scalar, Storage, StructId, Type, TypeKind,
-    Variable, VariableId,
+    Known, Layout, LayoutGroup, Length, Precision, Qualifiers, Scalar, Storage, StructId, Type, TypeKind, Variable,
+    VariableId,
 };
 
 impl Printer<'_> {
@@ -23,7 +23,7 @@ impl Printer<'_> {
         }
         if !self.symbols.variable(id).is_empty() {
             self.put(" ");
-            self.out.push_str(self.symbols.variable(id));
+            self.symbol(self.symbols.variable(id));
         }
         self.declared_dimensions(variable);
     }
@@ -32,7 +32,8 @@ impl Printer<'_> {
     pub(super) fn qualifiers(&mut self, variable: &Variable) {
         self.layout(&variable.layout);
         self.written_qualifiers(variable).keywords().for_each(|keyword| self.keyword(keyword));
-        if let TypeKind::Subroutine(_) = self.shader.types.kind(self.shader.types.innermost(variable.ty)) {
+        let types = &self.shader.types;
+        if !variable.ty.is_numeric() && matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_)) {
             self.put("subroutine ");
         }
         self.keyword(match variable.storage {
@@ -78,7 +79,7 @@ impl Printer<'_> {
 
     /// Writes the name of a struct or block, and its members in braces.
     pub(super) fn members(&mut self, id: StructId) {
-        self.out.push_str(self.symbols.structure(id));
+        self.symbol(self.symbols.structure(id));
         self.put(" {\n");
         for (index, field) in self.shader[id].fields.iter().enumerate() {
             self.put("    ");
@@ -86,7 +87,7 @@ impl Printer<'_> {
             field.qualifiers.keywords().for_each(|keyword| self.keyword(keyword));
             self.specifier(field.precision, field.ty);
             self.put(" ");
-            self.out.push_str(self.symbols.field(id, index));
+            self.symbol(self.symbols.field(id, index));
             self.dimensions(field.ty);
             self.put(";\n");
         }
@@ -125,11 +126,16 @@ impl Printer<'_> {
     }
 
     fn element_name(&mut self, ty: Type) {
-        let shader = self.shader;
-        match shader.types.kind(ty) {
-            TypeKind::Struct(id) | TypeKind::Reference(id) => self.out.push_str(self.symbols.use_struct(id)),
-            TypeKind::Subroutine(prototype) => self.out.push_str(self.symbols.function(prototype)),
-            _ => self.put(&shader[ty.keyword().unwrap_or(Name::EMPTY)]),
+        if let Some(keyword) = ty.keyword() {
+            return self.word(keyword);
+        }
+        match self.shader.types.kind(ty) {
+            TypeKind::Struct(id) | TypeKind::Reference(id) => {
+                let name = self.symbols.use_struct(id);
+                self.symbol(name);
+            }
+            TypeKind::Subroutine(prototype) => self.symbol(self.symbols.function(prototype)),
+            _ => {}
         }
     }
 

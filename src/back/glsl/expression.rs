@@ -21,61 +21,55 @@ impl Level {
     const fn tighter(self) -> Self {
         Self(self.0 + 1)
     }
-
-    #[inline]
-    fn of(op: Op) -> Self {
-        match op {
-            Op::Comma => Self::COMMA,
-            Op::Assign(_) => Self::ASSIGNMENT,
-            Op::Ternary => Self::TERNARY,
-            Op::Binary(op) => Self::binary(op),
-            Op::Unary(op) if !op.is_postfix() && op != UnaryOp::Nonuniform => Self::PREFIX,
-            _ => Self::POSTFIX,
-        }
-    }
 }
 
 impl Printer<'_> {
     /// Writes `node` where the grammar wants an expression of at least `level`.
     #[inline]
     pub(super) fn expression(&mut self, node: NodeId, level: Level) {
-        match self.shader.op(node) {
-            Op::Symbol(variable) => self.variable(variable, level),
-            op => self.operation(node, op, level),
+        match self.shader.symbol(node).map(|variable| self.symbols.variable(variable)) {
+            Some(spelling) if !spelling.is_empty() => self.symbol(spelling),
+            _ => self.operation(node, level),
         }
     }
 
-    #[inline]
-    fn variable(&mut self, id: VariableId, level: Level) {
+    fn builtin_variable(&mut self, id: VariableId, level: Level) {
         let variable = &self.shader[id];
-        match (variable.namespace, variable.known) {
+        match variable.known {
             // The tree was folded under our limits, and the driver's may differ.
-            (Namespace::Builtin, Known::Constant(value) | Known::Specialized(value)) => {
+            Known::Constant(value) | Known::Specialized(value) => {
                 self.constant(variable.ty, self.shader.values(value, variable.ty), level);
             }
-            (Namespace::Builtin, _) => self.put(self.builtin_name(id)),
-            _ => self.out.push_str(self.symbols.variable(id)),
+            Known::Nothing => self.put(self.builtin_name(id)),
         }
     }
 
-    fn operation(&mut self, node: NodeId, op: Op, level: Level) {
-        let shader = self.shader;
-        let needs_parentheses = Level::of(op) < level;
-        if needs_parentheses {
+    /// Runs `write`, which makes an expression of level `own`, with parentheses if `wanted` binds tighter.
+    #[inline(always)]
+    fn grouped(&mut self, own: Level, wanted: Level, write: impl FnOnce(&mut Self)) {
+        if own < wanted {
             self.put("(");
         }
-        match (op, shader.children(node)) {
+        write(self);
+        if own < wanted {
+            self.put(")");
+        }
+    }
+
+    fn operation(&mut self, node: NodeId, level: Level) {
+        let shader = self.shader;
+        match (shader.op(node), shader.children(node)) {
             (Op::Constant(id), _) => self.constant(shader.ty(node), shader.values(id, shader.ty(node)), level),
-            (Op::Binary(op), &[left, right]) => {
-                self.expression(left, Level::binary(op));
-                self.operator(op.symbol(), " ");
-                self.expression(right, Level::binary(op).tighter());
-            }
-            (Op::Assign(op), &[target, value]) => {
-                self.expression(target, Level::PREFIX);
-                self.operator(op.map_or("", BinaryOp::symbol), "= ");
-                self.expression(value, Level::ASSIGNMENT);
-            }
+            (Op::Binary(op), &[left, right]) => self.grouped(Level::binary(op), level, |this| {
+                this.expression(left, Level::binary(op));
+                this.operator(op.symbol(), " ");
+                this.expression(right, Level::binary(op).tighter());
+            }),
+            (Op::Assign(op), &[target, value]) => self.grouped(Level::ASSIGNMENT, level, |this| {
+                this.expression(target, Level::PREFIX);
+                this.operator(op.map_or("", BinaryOp::symbol), "= ");
+                this.expression(value, Level::ASSIGNMENT);
+            }),
             (Op::Swizzle(swizzle), &[base]) => {
                 self.expression(base, Level::POSTFIX);
                 self.put(".");
@@ -93,33 +87,46 @@ impl Printer<'_> {
                 self.arguments(arguments);
             }
             (Op::Builtin(overload), arguments) => {
-                self.put(&shader[self.spellings.function(overload)]);
+                self.word(self.spellings.function(overload));
                 self.arguments(arguments);
             }
             (Op::Call(function), arguments) => {
                 self.calls.push(function);
-                self.out.push_str(self.symbols.function(function));
+                self.symbol(self.symbols.function(function));
                 self.arguments(arguments);
             }
-            (Op::Unary(op), &[operand]) => self.unary(op, operand),
-            (op, children) => self.rare_operation(op, children),
-        }
-        if needs_parentheses {
-            self.put(")");
+            (op, children) => self.rare_operation(op, children, level),
         }
     }
 
     #[inline(never)]
-    fn rare_operation(&mut self, op: Op, children: &[NodeId]) {
+    fn rare_operation(&mut self, op: Op, children: &[NodeId], level: Level) {
         match (op, children) {
-            (Op::Ternary, &[condition, then, otherwise]) => {
-                self.expression(condition, Level::TERNARY.tighter());
-                self.put(" ? ");
-                self.expression(then, Level::TERNARY.tighter());
-                self.put(" : ");
-                self.expression(otherwise, Level::TERNARY);
+            (Op::Symbol(id), _) if self.shader[id].namespace == Namespace::Builtin => self.builtin_variable(id, level),
+            (Op::Symbol(_), _) => {}
+            (Op::Unary(UnaryOp::Nonuniform), operands) => {
+                self.put(UnaryOp::Nonuniform.symbol());
+                self.arguments(operands);
             }
-            (Op::Comma, operands) => self.list(operands, |this, &it| this.expression(it, Level::ASSIGNMENT)),
+            (Op::Unary(op), &[operand]) if op.is_postfix() => {
+                self.expression(operand, Level::POSTFIX);
+                self.put_short(op.symbol());
+            }
+            (Op::Unary(op), &[operand]) => self.grouped(Level::PREFIX, level, |this| {
+                this.put_short(op.symbol());
+                // Two signs in a row would read as `--`.
+                this.expression(operand, Level::POSTFIX);
+            }),
+            (Op::Ternary, &[condition, then, otherwise]) => self.grouped(Level::TERNARY, level, |this| {
+                this.expression(condition, Level::TERNARY.tighter());
+                this.put(" ? ");
+                this.expression(then, Level::TERNARY.tighter());
+                this.put(" : ");
+                this.expression(otherwise, Level::TERNARY);
+            }),
+            (Op::Comma, operands) => self.grouped(Level::COMMA, level, |this| {
+                this.list(operands, |this, &operand| this.expression(operand, Level::ASSIGNMENT));
+            }),
             (Op::Length, &[base]) => {
                 self.expression(base, Level::POSTFIX);
                 self.put(".length()");
@@ -138,22 +145,8 @@ impl Printer<'_> {
     #[inline]
     fn operator(&mut self, symbol: &str, tail: &str) {
         self.put(" ");
-        self.put(symbol);
+        self.put_short(symbol);
         self.put(tail);
-    }
-
-    fn unary(&mut self, op: UnaryOp, operand: NodeId) {
-        if !op.is_postfix() {
-            self.put(op.symbol());
-        }
-        match op {
-            UnaryOp::Nonuniform => self.arguments(&[operand]),
-            // Two signs in a row would read as `--`.
-            _ => self.expression(operand, Level::POSTFIX),
-        }
-        if op.is_postfix() {
-            self.put(op.symbol());
-        }
     }
 
     fn field(&mut self, base: NodeId, index: u32) {
@@ -164,7 +157,7 @@ impl Printer<'_> {
             self.put(".");
         }
         if let Some(id) = shader.ty(base).struct_id() {
-            self.out.push_str(self.symbols.field(id, index as usize));
+            self.symbol(self.symbols.field(id, index as usize));
         }
     }
 

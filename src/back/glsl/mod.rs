@@ -27,8 +27,8 @@ pub use target::lowest_version;
 use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Feature, Version};
 use crate::interface::Naming;
-use crate::tree::{FunctionId, NodeId, Precision, Shader};
-use symbols::Symbols;
+use crate::tree::{FunctionId, Name, NodeId, Precision, Shader};
+use symbols::{Spelling, Symbols};
 use target::Spellings;
 use unit::Definitions;
 
@@ -120,6 +120,22 @@ impl Printer<'_> {
     }
 
     #[inline]
+    fn symbol(&mut self, spelling: Spelling) {
+        self.symbols.append(spelling, self.out);
+    }
+
+    #[inline]
+    fn word(&mut self, word: Name) {
+        self.shader.names.append(word, self.out);
+    }
+
+    /// Writes a few bytes of ASCII, for which a call of `memcpy` would be too slow.
+    #[inline]
+    fn put_short(&mut self, text: &str) {
+        text.bytes().for_each(|byte| self.out.push(char::from(byte & 0x7f)));
+    }
+
+    #[inline]
     fn keyword(&mut self, keyword: &str) {
         if !keyword.is_empty() {
             self.put(keyword);
@@ -128,7 +144,7 @@ impl Printer<'_> {
     }
 
     fn number(&mut self, number: impl itoa::Integer) {
-        self.put(itoa::Buffer::new().format(number));
+        self.put_short(itoa::Buffer::new().format(number));
     }
 
     #[inline]

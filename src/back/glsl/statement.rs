@@ -136,7 +136,7 @@ impl Printer<'_> {
         self.precision(function.precision, function.result);
         self.type_name(function.result);
         self.put(" ");
-        self.out.push_str(self.symbols.function(id));
+        self.symbol(self.symbols.function(id));
         let scope = self.symbols.enter_scope();
         self.put("(");
         self.list(&function.parameters, |this, &parameter| {
@@ -159,7 +159,7 @@ impl Printer<'_> {
                     self.put(") ");
                 }
                 self.put("subroutine(");
-                self.list(types, |this, &prototype| this.out.push_str(this.symbols.function(prototype)));
+                self.list(types, |this, &prototype| this.symbol(this.symbols.function(prototype)));
                 self.put(") ");
             }
         }

@@ -4,11 +4,21 @@ use std::fmt::Write;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Naming, Scope};
-use crate::tree::{Builtin, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind, Variable, VariableId};
+use crate::tree::{
+    Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind, Variable, VariableId,
+    append_range,
+};
 
 /// Where a name lies in [`Symbols::text`].
 #[derive(Clone, Copy, Debug, Default)]
-struct Spelling(u32, u32);
+pub(super) struct Spelling(u32, u32);
+
+impl Spelling {
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.0 == self.1
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct StructEntry {
@@ -46,7 +56,7 @@ impl Symbols {
         reset(&mut self.structs, shader.types.struct_ids().len());
         reset(&mut self.in_scope, shader.names.count());
         if naming.is_none() {
-            for id in shader.variable_ids() {
+            for id in shader.variable_ids().filter(|&id| shader[id].namespace != Namespace::Builtin) {
                 self.variables[id.index()] = self.spell(shader, shader[id].name, shader[id].namespace, Scope::Inner);
             }
         }
@@ -72,7 +82,9 @@ impl Symbols {
             shader[inner].fields.iter().for_each(|field| _ = self.enter(field.name, shader[inner].namespace));
         } else if shader[inner].name == Name::EMPTY && self.structure(inner).is_empty() {
             // A struct's name takes part in linking, so it is made from what the stages share.
-            let variable: String = self.variable(id).chars().take(Self::LONGEST_STEM).collect();
+            let mut variable = String::new();
+            self.append(self.variable(id), &mut variable);
+            variable.truncate(Self::LONGEST_STEM);
             self.structs[inner.index()].name =
                 self.spell_text(shader, &format!("typeof{variable}"), Namespace::Internal);
         }
@@ -195,13 +207,21 @@ impl Symbols {
             Some(naming) => naming.append(&shader.names, name, namespace, scope, &mut self.text),
             None => self.text.push_str(&shader[name]),
         }
-        Spelling(start, self.text.len() as u32)
+        self.end_spelling(start)
     }
 
     fn spell_text(&mut self, shader: &Shader, text: &str, namespace: Namespace) -> Spelling {
         let start = self.text.len() as u32;
         self.naming.unwrap_or_default().append_text(&shader.names, text, None, namespace, Scope::Inner, &mut self.text);
-        Spelling(start, self.text.len() as u32)
+        self.end_spelling(start)
+    }
+
+    #[inline]
+    fn end_spelling(&mut self, start: u32) -> Spelling {
+        const PADDING: &str = "                                ";
+        let spelling = Spelling(start, self.text.len() as u32);
+        self.text.push_str(&PADDING[..COPIED_AT_ONCE]);
+        spelling
     }
 
     /// Fails if the embedder's hash function has given two names one result.
@@ -231,32 +251,33 @@ impl Symbols {
     }
 
     #[inline]
-    fn get(&self, Spelling(start, end): Spelling) -> &str {
-        &self.text[start as usize..end as usize]
+    pub fn append(&self, Spelling(start, end): Spelling, out: &mut String) {
+        append_range(out, &self.text, start as usize..end as usize);
+    }
+
+    /// It is empty for a built-in.
+    #[inline]
+    pub fn variable(&self, id: VariableId) -> Spelling {
+        self.variables[id.index()]
     }
 
     #[inline]
-    pub fn variable(&self, id: VariableId) -> &str {
-        self.get(self.variables[id.index()])
+    pub fn function(&self, id: FunctionId) -> Spelling {
+        self.functions[id.index()]
     }
 
     #[inline]
-    pub fn function(&self, id: FunctionId) -> &str {
-        self.get(self.functions[id.index()])
+    pub fn field(&self, id: StructId, index: usize) -> Spelling {
+        self.fields[self.structs[id.index()].first_field + index]
     }
 
     #[inline]
-    pub fn field(&self, id: StructId, index: usize) -> &str {
-        self.get(self.fields[self.structs[id.index()].first_field + index])
-    }
-
-    #[inline]
-    pub fn structure(&self, id: StructId) -> &str {
-        self.get(self.structs[id.index()].name)
+    pub fn structure(&self, id: StructId) -> Spelling {
+        self.structs[id.index()].name
     }
 
     /// The name of a struct, which will now need a definition.
-    pub fn use_struct(&mut self, id: StructId) -> &str {
+    pub fn use_struct(&mut self, id: StructId) -> Spelling {
         self.structs[id.index()].is_used = true;
         self.structure(id)
     }

@@ -124,8 +124,10 @@ impl Parser<'_> {
         let format = self.shader.root_variable(image).and_then(|variable| self.shader[variable].layout.format());
         let is_storage = self.shader.ty(image).image().is_some_and(|image| image.kind == ImageKind::Storage);
         let is_word = matches!(format, None | Some(LayoutKey::R32i | LayoutKey::R32ui | LayoutKey::R32f));
-        let message = format!("`{}` needs an image of format `r32i`, `r32ui` or `r32f`", overload.function().name());
-        forbid(access == Requirement::ImageAtomic && is_storage && !is_word, span, &message)
+        if access == Requirement::ImageAtomic && is_storage && !is_word {
+            return Err(self.name_error(overload.name(), span, "needs an image of format `r32i`, `r32ui` or `r32f`"));
+        }
+        Ok(())
     }
 
     #[inline]

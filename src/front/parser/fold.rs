@@ -27,8 +27,14 @@ impl Parser<'_> {
                 Known::Nothing => None,
             },
             _ if self.folding.specialized.is_empty() => None,
-            _ => self.folding.specialized.get(&node).copied(),
+            _ => self.specialized_value(node),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn specialized_value(&self, node: NodeId) -> Option<ConstantId> {
+        self.folding.specialized.get(&node).copied()
     }
 
     /// What a constant that `node` initialises knows of its value.
@@ -43,10 +49,12 @@ impl Parser<'_> {
     /// A node for an operation that is a constant expression if its operands are.
     #[inline(always)]
     pub(super) fn operation(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> Result<NodeId> {
-        if operands.iter().all(|&operand| self.known_value(operand).is_some()) {
-            return self.fold(op, ty, span, operands);
+        for &operand in operands {
+            if self.known_value(operand).is_none() {
+                return Ok(self.shader.add_node(op, ty, span, operands));
+            }
         }
-        Ok(self.shader.add_node(op, ty, span, operands))
+        self.fold(op, ty, span, operands)
     }
 
     /// [`operation`](Self::operation) on the operands that wait above `mark`.

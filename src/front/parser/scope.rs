@@ -230,7 +230,7 @@ impl Parser<'_> {
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
         let (text, is_webgl) = (&self.shader[name], self.dialect().is_webgl());
         self.preprocessor.check_length(text.len(), span)?;
-        if !text.bytes().any(|byte| byte == b'_') {
+        if !self.shader.names.may_have_underscore(name) {
             return Ok(());
         }
         let prefixes: &[&str] = if is_webgl { &["gl_", "webgl_", "_webgl_"] } else { &["gl_"] };

@@ -14,6 +14,7 @@ use crate::tree::{Name, Shader};
 
 #[derive(Clone, Debug)]
 pub(super) struct Macro {
+    name: Name,
     /// Its name in the definition.
     pub span: Span,
     /// In [`Macros::tokens`]. `None` if it takes no parentheses.
@@ -37,8 +38,7 @@ pub(super) struct Macros {
 
 impl Macros {
     pub fn clear(&mut self) {
-        self.by_name.clear();
-        self.definitions.clear();
+        self.definitions.drain(..).for_each(|definition| self.by_name[definition.name.index()] = 0);
         self.tokens.clear();
         self.undefined.clear();
     }
@@ -180,8 +180,14 @@ impl Preprocessor<'_> {
         {
             return Err(Diagnostic::error(end.span, "`##` needs a token on each side"));
         }
-        let definition =
-            Macro { span: name.span, parameters, body: first..first + body.len(), pastes, is_expanding: false };
+        let definition = Macro {
+            name: name.name(),
+            span: name.span,
+            parameters,
+            body: first..first + body.len(),
+            pastes,
+            is_expanding: false,
+        };
         self.add_macro(name, definition, shader)
     }
 

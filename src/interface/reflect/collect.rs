@@ -27,6 +27,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
     let mut shared = (shaders.len() > 1).then(HashMap::new);
     let mut room = shaders.first().map_or(0, |shader| shader.limits.count(Limit::MaxInterfaceEntries));
     for shader in shaders {
+        reflection.uniforms.reserve(shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform).count());
         let leaves = Leaves::new(shader, naming, room);
         let mut collector = Collector { shader, leaves, reflection: &mut reflection, shared: shared.as_mut() };
         for (id, _) in shader.globals() {

@@ -13,13 +13,16 @@ use crate::tree_util::{Edits, Zeroing, block, find_main, run_at_start_of_main, s
 /// # Errors
 /// If that takes too much code.
 pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
-    let is_wanted = |node: NodeId| {
-        matches!(shader.op(node), Op::Declaration(id) if shader.children(node).is_empty()
-            && shader[id].namespace == Namespace::User
-            && matches!(shader[id].storage, Storage::Local | Storage::Global))
+    let bare = |node: NodeId| {
+        let Op::Declaration(id) = shader.op(node) else { return None };
+        let is_wanted = matches!(shader[id].storage, Storage::Local | Storage::Global)
+            && shader.children(node).is_empty()
+            && shader[id].namespace == Namespace::User;
+        (is_wanted && shader.is_attached(node)).then_some((id, node))
     };
-    let declared = |node: NodeId| if let Op::Declaration(id) = shader.op(node) { Some((id, node)) } else { None };
-    let declarations = Vec::from_iter(shader.find_where(Kind::Declaration, is_wanted).into_iter().filter_map(declared));
+    let mut declarations = Vec::from_iter(shader.ever_made(Kind::Declaration).filter_map(bare));
+    declarations.sort_unstable();
+    declarations.dedup();
     let parameters = shader.definitions().flat_map(|(function, _)| shader[function].parameters.iter().copied());
     let is_output = |&id: &VariableId| {
         shader[id].storage == Storage::Parameter(Direction::Out) && shader[id].namespace == Namespace::User

@@ -15,4 +15,5 @@ pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requiremen
 pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
 pub use word::{Meaning, Word};
-pub(super) use word::{find_word, word_text};
+pub(super) use word::{find_word, word_place};
+use word::word_text;

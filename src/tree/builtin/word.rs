@@ -80,8 +80,12 @@ pub(in crate::tree) fn find_word(text: &[u8]) -> Option<Name> {
 }
 
 #[inline]
-pub(in crate::tree) fn word_text(name: Name) -> &'static str {
-    &TEXT[WORDS[name.index()].text.range()]
+pub(in crate::tree) fn word_place(name: Name) -> (&'static str, std::ops::Range<usize>) {
+    (TEXT, WORDS[name.index()].text.range())
+}
+
+pub(super) fn word_text(name: Name) -> &'static str {
+    &TEXT[word_place(name).1]
 }
 
 impl Name {
