@@ -1,5 +1,6 @@
 //! Bytes to tokens, one at a time.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memchr3};
@@ -8,42 +9,28 @@ use super::token::{Flags, Token, TokenKind};
 use crate::diagnostic::Span;
 use crate::tree::{BinaryOp, Names, Packed};
 
-/// What a byte starts.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
-enum Class {
-    Letter,
-    Digit,
-    /// A token of this one byte.
-    Alone(TokenKind),
-    Blank,
-    LineBreak,
-    Dot,
-    Other,
-}
+/// The token that a byte is, whatever follows it.
+const ALONE: [Option<TokenKind>; 256] = {
+    let mut table = [None; 256];
+    table[b'(' as usize] = Some(TokenKind::OpenParenthesis);
+    table[b')' as usize] = Some(TokenKind::CloseParenthesis);
+    table[b'[' as usize] = Some(TokenKind::OpenBracket);
+    table[b']' as usize] = Some(TokenKind::CloseBracket);
+    table[b'{' as usize] = Some(TokenKind::OpenBrace);
+    table[b'}' as usize] = Some(TokenKind::CloseBrace);
+    table[b',' as usize] = Some(TokenKind::Comma);
+    table[b';' as usize] = Some(TokenKind::Semicolon);
+    table[b'?' as usize] = Some(TokenKind::Question);
+    table[b':' as usize] = Some(TokenKind::Colon);
+    table[b'~' as usize] = Some(TokenKind::BitNot);
+    table
+};
 
-const CLASSES: [Class; 256] = {
-    let (mut table, mut byte) = ([Class::Other; 256], 0_u8);
+/// Whether a byte can be a part of a word.
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
     while byte < 128 {
-        table[byte as usize] = match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Class::Letter,
-            b'0'..=b'9' => Class::Digit,
-            b' ' | b'\t' | 0x0b | 0x0c => Class::Blank,
-            b'\n' | b'\r' => Class::LineBreak,
-            b'.' => Class::Dot,
-            b'(' => Class::Alone(TokenKind::OpenParenthesis),
-            b')' => Class::Alone(TokenKind::CloseParenthesis),
-            b'[' => Class::Alone(TokenKind::OpenBracket),
-            b']' => Class::Alone(TokenKind::CloseBracket),
-            b'{' => Class::Alone(TokenKind::OpenBrace),
-            b'}' => Class::Alone(TokenKind::CloseBrace),
-            b',' => Class::Alone(TokenKind::Comma),
-            b';' => Class::Alone(TokenKind::Semicolon),
-            b'?' => Class::Alone(TokenKind::Question),
-            b':' => Class::Alone(TokenKind::Colon),
-            b'~' => Class::Alone(TokenKind::BitNot),
-            _ => Class::Other,
-        };
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
         byte += 1;
     }
     table
@@ -54,7 +41,7 @@ const CLASSES: [Class; 256] = {
 fn prefix_flags(first: u64) -> Flags {
     let is_reserved =
         first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0") || first as u16 == u16::from_le_bytes(*b"__");
-    if is_reserved { Flags::RESERVED_PREFIX } else { Flags::empty() }
+    if is_reserved { Flags::FOR_PREPROCESSOR } else { Flags::empty() }
 }
 
 #[derive(Clone, Debug)]
@@ -82,49 +69,57 @@ impl Lexer {
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
         let (bytes, before) = (self.text.as_bytes(), self.position);
-        let class = |at: usize| bytes.get(at).map_or(Class::Other, |&byte| CLASSES[usize::from(byte)]);
-        // Most tokens follow one space or none. Taking it without a branch spares the processor a wrong guess.
-        let mut start = before + usize::from(bytes.get(before) == Some(&b' '));
+        let byte_at = |at: usize| bytes.get(at).copied().unwrap_or(0);
+        // The processor often guesses wrong what kind of token comes, so it should find out in few steps. Hence the
+        // commonest kinds are tested one by one, and the one space that most tokens follow is taken without a branch.
+        let is_spaced = byte_at(before) == b' ';
+        let mut start = before + usize::from(is_spaced);
+        let mut byte = select_unpredictable(is_spaced, byte_at(before + 1), byte_at(before));
         let mut starts_line = false;
         let (mut flags, mut value) = (Flags::empty(), 0);
         let (kind, end) = loop {
-            match class(start) {
-                Class::Alone(kind) => break (kind, start + 1),
-                Class::Letter => {
-                    let Some((end, packed)) = short_word(bytes, start) else {
-                        (flags, value) = self.long_word(start, names);
-                        break (TokenKind::Identifier, word_end(bytes, start));
-                    };
-                    (flags, value) = (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end).0);
-                    break (TokenKind::Identifier, end);
-                }
-                Class::Blank => start = indentation_end(bytes, start + 1),
-                Class::LineBreak if self.in_directive => break (TokenKind::Newline, start),
-                Class::LineBreak => (start, starts_line) = (indentation_end(bytes, start + 1), true),
-                Class::Dot if class(start + 1) != Class::Digit => break (TokenKind::Dot, start + 1),
-                Class::Dot | Class::Digit => {
+            if IN_WORD[usize::from(byte)] && byte > b'9' {
+                let Some((end, packed)) = short_word(bytes, start) else {
+                    (flags, value) = self.long_word(start, names);
+                    break (TokenKind::Identifier, word_end(bytes, start));
+                };
+                (flags, value) = (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end).0);
+                break (TokenKind::Identifier, end);
+            }
+            if let Some(kind) = ALONE[usize::from(byte)] {
+                break (kind, start + 1);
+            }
+            match (byte, byte_at(start + 1)) {
+                (b'\n' | b'\r', _) if self.in_directive => break (TokenKind::Newline, start),
+                (b'\n' | b'\r', _) => (start, starts_line) = (indentation_end(bytes, start + 1), true),
+                (b' ' | b'\t' | 0x0b | 0x0c, _) => start = indentation_end(bytes, start + 1),
+                (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => {
                     value = self.base + start as u32;
                     break (TokenKind::Number, number_end(bytes, start));
                 }
-                Class::Other => match bytes[start.min(bytes.len())..] {
-                    [b'/', b'/' | b'*', ..] => match comment_end(bytes, start) {
-                        Some(end) => start = end,
-                        None => break (TokenKind::OpenComment, bytes.len()),
-                    },
-                    [b'#', ..] if !self.in_directive && (starts_line || before == self.first_position) => {
-                        break (TokenKind::Directive, start + 1);
-                    }
-                    _ => {
-                        let byte = |at: usize| bytes.get(start + at).copied().unwrap_or(0);
-                        if let Some((kind, length)) = operator(byte(0), byte(1), byte(2)) {
-                            break (kind, start + length);
-                        }
-                        let (kind, end, payload) = self.rare_token(start, names);
-                        value = payload;
-                        break (kind, end);
+                (b'.', _) => break (TokenKind::Dot, start + 1),
+                (b'/', b'/' | b'*') => match comment_end(bytes, start) {
+                    Some(end) => start = end,
+                    None => {
+                        flags = Flags::FOR_PREPROCESSOR;
+                        break (TokenKind::OpenComment, bytes.len());
                     }
                 },
+                (b'#', _) if !self.in_directive && (starts_line || before == self.first_position) => {
+                    flags = Flags::FOR_PREPROCESSOR;
+                    break (TokenKind::Directive, start + 1);
+                }
+                (_, second) => {
+                    if let Some((kind, length)) = operator(byte, second, byte_at(start + 2)) {
+                        break (kind, start + length);
+                    }
+                    let (kind, end, payload) = self.rare_token(start, names);
+                    flags.set(Flags::FOR_PREPROCESSOR, kind == TokenKind::End);
+                    value = payload;
+                    break (kind, end);
+                }
             }
+            byte = byte_at(start);
         };
         flags.set(Flags::AFTER_SPACE, start != before);
         self.position = end;
@@ -216,7 +211,7 @@ impl Lexer {
 
 #[inline(always)]
 fn word_end(bytes: &[u8], mut at: usize) -> usize {
-    while at < bytes.len() && matches!(CLASSES[usize::from(bytes[at])], Class::Letter | Class::Digit) {
+    while at < bytes.len() && IN_WORD[usize::from(bytes[at])] {
         at += 1;
     }
     at
@@ -229,8 +224,9 @@ const EACH: u64 = u64::MAX / 255;
 #[inline(always)]
 fn indentation_end(bytes: &[u8], start: usize) -> usize {
     let Some(&block) = bytes[start..].first_chunk() else { return start };
-    let blanks = u128::from(EACH * u64::from(if block[0] == b'\t' { b'\t' } else { b' ' }));
-    start + (u128::from_le_bytes(block) ^ (blanks << 64 | blanks)).trailing_zeros() as usize / 8
+    let block = u128::from_le_bytes(block);
+    let blanks = u128::from(EACH * u64::from(if block as u8 == b'\t' { b'\t' } else { b' ' }));
+    start + (block ^ (blanks << 64 | blanks)).trailing_zeros() as usize / 8
 }
 
 /// If a word ends in these eight bytes: its bytes there, and how many they are.

@@ -21,16 +21,17 @@ pub(crate) enum TokenKind {
     Assign(Option<BinaryOp>),
     Increment,
     Decrement,
+    // These two stand by the other postfix marks, so that one comparison rules out all four.
+    Dot,
+    OpenBracket,
     Not,
     BitNot,
     Question,
     Colon,
     Comma,
-    Dot,
     Semicolon,
     OpenParenthesis,
     CloseParenthesis,
-    OpenBracket,
     CloseBracket,
     OpenBrace,
     CloseBrace,
@@ -57,8 +58,8 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Flags: u8 {
         const AFTER_SPACE = 1;
-        /// It starts with `GL_` or `__`, so it may be a predefined macro.
-        const RESERVED_PREFIX = 1 << 1;
+        /// It starts a directive, ends a file, or may be a predefined macro because it starts with `GL_` or `__`.
+        const FOR_PREPROCESSOR = 1 << 1;
         /// It named a macro inside that macro's own expansion.
         const NEVER_EXPANDS = 1 << 2;
         const FROM_MACRO = 1 << 3;

@@ -160,7 +160,7 @@ fn own_bytes<'a>(text: &'a str, own: &[Own], name: Name) -> &'a [u8] {
 /// [`append_range`] is quickest where the text has this many bytes from the start of the range on.
 pub(crate) const COPIED_AT_ONCE: usize = 32;
 
-/// Appends `text[range]`. Copying a block of fixed size and cutting it takes a short name half the time of `memcpy`.
+/// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which spares a call of `memcpy`.
 #[inline(never)]
 pub(crate) fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
     match text.get(start..start + COPIED_AT_ONCE).filter(|_| end - start <= COPIED_AT_ONCE) {

@@ -150,6 +150,8 @@ pub struct Types {
     structs: Vec<(Struct, Summary)>,
     /// The position of each field of the structs that are too wide to search.
     positions: HashMap<(StructId, Name), u32>,
+    /// For the same structs, the components before each field.
+    starts: HashMap<StructId, Vec<u64>>,
 }
 
 impl Type {
@@ -182,6 +184,7 @@ impl Types {
         self.interned.clear();
         self.structs.clear();
         self.positions.clear();
+        self.starts.clear();
     }
 
     /// Takes `ty` apart.
@@ -272,6 +275,10 @@ impl Types {
         let fields = &self.structs[id.index()].0.fields;
         if fields.len() > WIDEST_SEARCHED {
             self.positions.extend(fields.iter().zip(0..).map(|(field, position)| ((id, field.name), position)));
+            let starts = fields
+                .iter()
+                .scan(0_u64, |end, field| Some(std::mem::replace(end, end.saturating_add(self.components(field.ty)))));
+            self.starts.insert(id, starts.collect());
         }
     }
 
@@ -334,6 +341,15 @@ impl Types {
     #[inline]
     pub fn components(&self, ty: Type) -> u64 {
         if ty.is_numeric() { ty.components().into() } else { self.summary(ty).components }
+    }
+
+    /// The components of the struct `ty` that come before its field at `index`.
+    pub(crate) fn components_before(&self, ty: Type, index: usize) -> u64 {
+        let fields = self.fields(ty);
+        match ty.struct_id().filter(|_| fields.len() > WIDEST_SEARCHED) {
+            Some(id) => self.starts[&id][index],
+            None => fields[..index].iter().map(|field| self.components(field.ty)).fold(0, u64::saturating_add),
+        }
     }
 
     /// How many structs deep `ty` is.

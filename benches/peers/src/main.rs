@@ -2,6 +2,7 @@
 
 mod angle;
 mod glslang;
+mod memory;
 mod naga;
 mod shaders;
 
@@ -56,13 +57,13 @@ fn run(arguments: &[String]) -> Result<(), String> {
     let target = (task != "check").then(|| Target::from_name(task).ok_or(USAGE)).transpose()?;
     let (cases, dialects) = shaders::load(files)?;
     let mut ours = chamfer(&dialects, target, options)?;
-    let accepted = Vec::from_iter(cases.iter().filter(|case| ours(case)));
+    let (accepted, our_memory) = memory::peak_of(|| Vec::from_iter(cases.iter().filter(|case| ours(case))))?;
     if let Some(rounds) = alone {
         let passed = profiled(&mut ours, &accepted, rounds);
         println!("{passed} runs over {} bytes a round", accepted.iter().map(|case| case.text.len()).sum::<usize>());
         return Ok(());
     }
-    let peer_count = cases.iter().filter(|case| theirs(case)).count();
+    let (peer_count, their_memory) = memory::peak_of(|| cases.iter().filter(|case| theirs(case)).count())?;
     let shared = Vec::from_iter(accepted.iter().copied().filter(|case| theirs(case)));
     println!(
         "{} valid shaders: chamfer accepts {}, {name} {peer_count}, both {}",
@@ -76,6 +77,7 @@ fn run(arguments: &[String]) -> Result<(), String> {
     let [our_times, their_times] = measure([&mut ours, &mut theirs], &shared);
     let bytes = shared.iter().map(|case| case.text.len()).sum();
     let (our_total, their_total) = (summarize("chamfer", our_times, bytes), summarize(name, their_times, bytes));
+    println!("peak memory: chamfer {our_memory} KiB, {name} {their_memory} KiB");
     println!("{name}'s time over chamfer's: {:.1}x", their_total / our_total);
     Ok(())
 }

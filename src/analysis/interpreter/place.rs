@@ -1,6 +1,6 @@
 //! Reading and writing the part of a variable that swizzles, indices and fields select.
 
-use super::{Host, Interpreter, RUNTIME_LENGTH, Step, size_of};
+use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Step, size_of};
 use crate::analysis::Analysis;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
 use crate::tree::{ConstantId, Known, NodeId, Op, Precision, Storage, Swizzle, Type, TypeKind, VariableId};
@@ -90,11 +90,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     fn member(&mut self, node: NodeId, whole: Place) -> Step<Place> {
         match self.shader.op(node) {
             Op::Field(field) => {
-                let types = &self.shader.types;
-                let before = &types.fields(self.shader.ty(self.shader.children(node)[0]))[..field as usize];
-                self.spend(before.len() / 8)?;
-                let offset = before.iter().map(|it| size_of(types, it.ty)).fold(0, usize::saturating_add);
-                Ok(whole.part(offset, self.size(node)))
+                let offset =
+                    self.shader.types.components_before(self.shader.ty(self.shader.children(node)[0]), field as usize);
+                Ok(whole.part(offset.try_into().unwrap_or(usize::MAX), self.size(node)))
             }
             Op::Swizzle(outer) => {
                 let mut components = [0; 4];
@@ -139,6 +137,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let fact = match (place.certainty, place.source) {
             (Certainty::Lost, _) | (_, Source::Unknown) => A::Fact::top(),
             (_, Source::Input(variable)) if !H::IS_RUN => self.input(variable, 0),
+            // Going through a large table at each lookup would take quadratic time.
+            (Certainty::Somewhere, _) if place.size > Plan::LARGEST_ANALYZED => A::Fact::top(),
             (Certainty::Somewhere, source) => {
                 self.spend(place.size)?;
                 let cells = place.start..place.start + place.size;

@@ -47,7 +47,7 @@ pub(in crate::analysis) struct Plan {
 }
 
 impl Plan {
-    const LARGEST_ANALYZED: usize = 256;
+    pub const LARGEST_ANALYZED: usize = 256;
     const LARGEST_RUN: usize = 1 << 16;
     const MOST_CELLS: usize = 1 << 28;
 

@@ -67,7 +67,8 @@ pub(super) struct Builder<'a> {
     pub spare: &'a mut Spare,
     pub module: naga::Module,
     pub body: Body,
-    pub layouter: naga::proc::Layouter,
+    /// That of each type of the module.
+    pub alignments: Vec<u32>,
     pub numeric_types: [Option<Handle<naga::Type>>; NUMERIC_TYPES],
     pub aggregate_types: HashMap<Type, Handle<naga::Type>>,
     pub stored_types: HashMap<(Type, Memory), Stored>,
@@ -113,7 +114,7 @@ impl<'a> Builder<'a> {
             module: spare.module(),
             spare,
             body: Body::default(),
-            layouter: naga::proc::Layouter::default(),
+            alignments: Vec::new(),
             numeric_types: [None; NUMERIC_TYPES],
             aggregate_types: HashMap::new(),
             stored_types: HashMap::new(),

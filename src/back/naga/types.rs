@@ -39,16 +39,37 @@ impl Builder<'_> {
     }
 
     pub(super) fn intern(&mut self, name: Option<String>, inner: TypeInner) -> Handle<naga::Type> {
-        self.module.types.insert(naga::Type { name, inner }, naga_span(self.span))
+        let alignment = self.alignment(&inner);
+        let handle = self.module.types.insert(naga::Type { name, inner }, naga_span(self.span));
+        self.alignments.resize(self.module.types.len(), 1);
+        self.alignments[handle.index()] = alignment;
+        handle
+    }
+
+    /// naga's `Layouter` knows this too, but goes over all earlier types for each new one.
+    fn alignment(&self, ty: &TypeInner) -> u32 {
+        match ty {
+            TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => scalar.width.into(),
+            TypeInner::Vector { size: rows, scalar } | TypeInner::Matrix { rows, scalar, .. } => {
+                (*rows as u32).next_power_of_two() * u32::from(scalar.width)
+            }
+            TypeInner::Array { base, .. } => self.alignments[base.index()],
+            TypeInner::Struct { members, .. } => {
+                members.iter().map(|it| self.alignments[it.ty.index()]).max().unwrap_or(1)
+            }
+            _ => 1,
+        }
     }
 
     /// The size and the alignment that WGSL gives a type.
     pub(super) fn measure(&mut self, ty: Handle<naga::Type>) -> (u32, u32) {
-        if self.has_failed() || self.layouter.update(self.module.to_ctx()).is_err() {
-            self.fail(Diagnostic::error(self.span, "this type is too large"));
-            return (4, 4);
+        match self.module.types[ty].inner.try_size(self.module.to_ctx()).filter(|_| !self.has_failed()) {
+            Some(size) => (size, self.alignments[ty.index()]),
+            None => {
+                self.fail(Diagnostic::error(self.span, "this type is too large"));
+                (4, 4)
+            }
         }
-        (self.layouter[ty].size, self.layouter[ty].alignment.round_up(1))
     }
 
     /// The type of values of `ty`.

@@ -25,7 +25,16 @@ impl Parser<'_> {
             symbol = self.buffers.scopes.find_apart(name, is_call);
         }
         match symbol {
-            Some(Symbol::Variable(variable)) if !is_call || self.is_subroutine_uniform(variable) => {
+            Some(Symbol::Variable(variable)) if !is_call => Ok(self.use_variable(variable, span)),
+            _ => self.other_named(symbol, name, span, is_call),
+        }
+    }
+
+    /// What is no plain use of a variable. It stands apart, so that the common case has a small frame.
+    #[inline(never)]
+    fn other_named(&mut self, symbol: Option<Symbol>, name: Name, span: Span, is_call: bool) -> Result<NodeId> {
+        match symbol {
+            Some(Symbol::Variable(variable)) if self.is_subroutine_uniform(variable) => {
                 Ok(self.use_variable(variable, span))
             }
             Some(Symbol::Member(block, index)) if !is_call => {
@@ -120,6 +129,7 @@ impl Parser<'_> {
         advice.into_iter().fold(self.name_error(name, span, predicate), Diagnostic::with_note)
     }
 
+    #[inline(never)]
     pub(super) fn subscript(&mut self, base: NodeId) -> Result<NodeId> {
         self.advance();
         let index = self.nested(Self::expression)?;
@@ -215,6 +225,7 @@ impl Parser<'_> {
     }
 
     /// What follows a `.`.
+    #[inline(never)]
     pub(super) fn selection(&mut self, base: NodeId) -> Result<NodeId> {
         self.advance();
         let (name, at) = self.identifier()?;
@@ -254,6 +265,7 @@ impl Parser<'_> {
         if result == ty { Ok(base) } else { self.operation(Op::Construct, result, span, &[base]) }
     }
 
+    #[inline(never)]
     fn length(&mut self, base: NodeId, span: Span) -> Result<NodeId> {
         let ty = self.shader.ty(base);
         let Some((_, length)) = self.shader.types.element(ty) else {

@@ -127,6 +127,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn prefixed(&mut self, op: UnaryOp) -> Result<NodeId> {
         self.advance();
         let (at, operand) = (self.previous, self.nested(Self::unary)?);
@@ -139,6 +140,7 @@ impl Parser<'_> {
     }
 
     /// Ends an operand that is no scalar, vector or matrix.
+    #[inline(never)]
     fn rare_operand(&mut self, node: NodeId) -> Result<NodeId> {
         let (ty, span) = (self.shader.ty(node), self.shader.span(node));
         if self.at(TokenKind::OpenParenthesis)
@@ -155,6 +157,7 @@ impl Parser<'_> {
         Ok(node)
     }
 
+    #[inline(never)]
     fn rare_primary(&mut self) -> Result<NodeId> {
         let token = self.token;
         match token.kind {
@@ -192,6 +195,7 @@ impl Parser<'_> {
         self.shader.add_node(Op::Constant(id), ty, span, &[])
     }
 
+    #[inline(never)]
     fn number(&mut self) -> Result<NodeId> {
         let (span, text) = (self.token.span, self.preprocessor.number_text(self.token, &self.shader.names));
         self.preprocessor.check_length(text.len(), span)?;
@@ -203,6 +207,7 @@ impl Parser<'_> {
         Ok(self.constant(Type::of(number.scalar), number.value, span))
     }
 
+    #[cold]
     fn check_rare_number(&mut self, number: &number::Number, span: Span) -> Result<()> {
         if number.overflows {
             let message = format!("this integer does not fit in {} bits", number.scalar.bits());

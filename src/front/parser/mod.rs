@@ -224,8 +224,8 @@ impl<'a> Parser<'a> {
 
     #[inline]
     fn identifier(&mut self) -> Result<(Name, Span)> {
-        let token = self.token;
-        if self.accept(TokenKind::Identifier) { Ok((token.name(), token.span)) } else { Err(self.expected("a name")) }
+        let found = (Name(self.token.value), self.token.span);
+        if self.accept(TokenKind::Identifier) { Ok(found) } else { Err(self.expected("a name")) }
     }
 
     /// From `start` to the last token taken.

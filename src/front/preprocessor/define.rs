@@ -62,18 +62,13 @@ impl Macros {
 }
 
 impl Preprocessor<'_> {
-    #[inline]
-    pub(super) fn may_be_macro(&self, identifier: Token) -> bool {
-        self.buffers.macros.find(identifier.name()).is_some() || identifier.flags.contains(Flags::RESERVED_PREFIX)
-    }
-
     pub(super) fn is_defined(&mut self, identifier: Token, shader: &Shader) -> bool {
         self.buffers.macros.find(identifier.name()).is_some() || self.predefined(identifier, shader).is_some()
     }
 
     /// The value of a predefined macro. They are worked out when named, so a shader pays for none that it ignores.
     pub(super) fn predefined(&mut self, identifier: Token, shader: &Shader) -> Option<i64> {
-        if !identifier.flags.contains(Flags::RESERVED_PREFIX)
+        if !identifier.flags.contains(Flags::FOR_PREPROCESSOR)
             || self.buffers.macros.undefined.contains(&identifier.name())
         {
             return None;

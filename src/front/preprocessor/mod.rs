@@ -123,11 +123,8 @@ impl<'a> Preprocessor<'a> {
             return None;
         }
         let token = self.lexer.next(&mut shader.names);
-        let needs_work = match token.kind {
-            TokenKind::Identifier => self.may_be_macro(token),
-            TokenKind::Directive | TokenKind::End | TokenKind::OpenComment => true,
-            _ => false,
-        };
+        let needs_work = token.flags.contains(Flags::FOR_PREPROCESSOR)
+            || token.kind == TokenKind::Identifier && self.buffers.macros.find(token.name()).is_some();
         if needs_work {
             self.buffers.pending.push(token);
         }

@@ -14,6 +14,6 @@ mod word;
 pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
 pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
+use word::word_text;
 pub use word::{Meaning, Word};
 pub(super) use word::{find_word, word_place};
-use word::word_text;

@@ -15,10 +15,9 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn field(&mut self, types: &Types, base: Operand, field: usize) -> Option<()> {
-        let fields = types.fields(base.ty).get(..=field).filter(|_| base.ty.is_struct())?;
-        let mut sizes = fields.iter().map(|field| usize::try_from(types.components(field.ty)).unwrap_or(usize::MAX));
-        let size = sizes.next_back()?;
-        self.copy(base.values.get(sizes.fold(0, usize::saturating_add)..)?.get(..size)?)
+        let ty = types.fields(base.ty).get(field).filter(|_| base.ty.is_struct())?.ty;
+        let [start, size] = [types.components_before(base.ty, field), types.components(ty)].map(usize::try_from);
+        self.copy(base.values.get(start.ok()?..)?.get(..size.ok()?)?)
     }
 
     pub(super) fn construct(&mut self) -> Option<()> {
