@@ -21,15 +21,6 @@ use serde_json::Value as Json;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const STAGES: [(&str, Stage); 6] = [
-    ("vertex", Stage::Vertex),
-    ("tess-control", Stage::TessControl),
-    ("tess-eval", Stage::TessEvaluation),
-    ("geometry", Stage::Geometry),
-    ("fragment", Stage::Fragment),
-    ("compute", Stage::Compute),
-];
-
 fn main() -> Result<ExitCode> {
     let mut arguments = std::env::args().skip(1);
     let mode = arguments.next().unwrap_or_default();
@@ -37,7 +28,8 @@ fn main() -> Result<ExitCode> {
     for path in arguments {
         for line in std::fs::read_to_string(path)?.lines() {
             let record: Json = serde_json::from_str(line)?;
-            let is_drawn = record["expect"] == "white" && STAGES[1..4].iter().all(|(key, _)| record[key].is_null());
+            let is_drawn =
+                record["expect"] == "white" && Stage::ALL[1..4].iter().all(|stage| record[stage.name()].is_null());
             let verdict = match mode.as_str() {
                 _ if !["accept", "link", "white"].iter().any(|it| record["expect"] == *it) => continue,
                 "white" if !is_drawn => continue,
@@ -65,7 +57,7 @@ fn parse(record: &Json) -> Result<Vec<Shader>> {
     let spec = record["spec"].as_str().and_then(Spec::from_name);
     let mut translator = Translator::new(Options { spec, extensions, ..Options::default() })?;
     let text = |key: &str| record[if record["stage"] == key { "source" } else { key }].as_str();
-    let sources = STAGES.iter().filter_map(|&(key, stage)| Some(Source::new(stage, text(key)?)));
+    let sources = Stage::ALL.into_iter().filter_map(|stage| Some(Source::new(stage, text(stage.name())?)));
     sources.map(|source| Ok(translator.parse(source)?)).collect()
 }
 

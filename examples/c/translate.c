@@ -29,7 +29,7 @@ int main(void) {
     ChamferStatus status = chamfer_result_status(result);
     if (status == CHAMFER_STATUS_OK) {
         size_t size, count;
-        const uint32_t *words = chamfer_result_code(result, CHAMFER_STAGE_FRAGMENT, &size);
+        const uint32_t *words = (const uint32_t *)chamfer_result_code(result, CHAMFER_STAGE_FRAGMENT, &size);
         printf("the fragment shader has %zu bytes, and starts with 0x%08x\n", size, words[0]);
 
         const ChamferVariable *uniforms = chamfer_result_variables(result, CHAMFER_KIND_UNIFORM, &count);

@@ -72,6 +72,7 @@ fn warnings_and_refusals() {
     for flag in ["-S", "-x", "-finvert-y", "--target-env=opengl", "-mfmt=asm"] {
         folder.fails(&format!("glslc {flag} w.vert"), 1, &format!("`{flag}`"));
     }
+    folder.fails("glslc a.vert", 1, "a.vert:1:1: note: that is the version of a shader that does not start with");
     folder.fails("glslc w.vert w.vert", 1, "`-c`");
     folder.fails("glslc -c x.txt w.vert", 1, "stage of x.txt");
     assert!(folder.path("w.vert.spv").exists());

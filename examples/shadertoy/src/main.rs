@@ -59,7 +59,8 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     let name = arguments.shader.display().to_string();
-    let text = std::fs::read_to_string(&name).map_err(|error| format!("{name}: {error}"))?;
+    let bytes = std::fs::read(&arguments.shader).map_err(|error| format!("{name}: {error}"))?;
+    let text = String::from_utf8_lossy(&bytes);
     let open = |path: &PathBuf| image::open(path).map_err(|error| format!("{}: {error}", path.display()));
     // Shadertoy's textures, like its pictures, have their first row at the bottom.
     let channels = arguments.channel.iter().map(|path| Ok(open(path)?.flipv().into_rgba8())).collect::<Result<_>>()?;
@@ -71,7 +72,7 @@ fn run(arguments: &Arguments) -> Result<()> {
 /// Shadertoy runs on WebGL 2, and many of its shaders count on the zeroed variables that WebGL gives.
 fn translate(name: &str, text: &str) -> Result<Translation> {
     let options = Options { spec: Some(Spec::WebGl2), target: Target::Wgsl, ..Options::default() };
-    let fragment = [BEFORE, text, AFTER].concat();
+    let fragment = [BEFORE, text.trim_matches(['\u{feff}', '\0']), AFTER].concat();
     let sources = [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, &fragment).named(name)];
     let translation = Translator::new(options)?.translate(&sources)?;
     eprint!("{}", translation.warnings);

@@ -3,7 +3,7 @@
 use crate::analysis::{ControlFlowGraph, Shown};
 use crate::cli::options::{Inputs, Reporting, Settings, one_of};
 use crate::cli::{Failure, Result, files};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, printable};
 use crate::tree::Shader;
 
 #[derive(clap::Args)]
@@ -43,10 +43,11 @@ impl Dump {
         for input in self.inputs.read()? {
             let shader = translator.parse(input.source())?;
             reporting.show(&Report::new(&shader.sources, shader.warnings.clone()));
-            files::print(match self.view {
+            let text = match self.view {
                 View::Tree => self.analysis.map_or_else(|| shader.dump(), |analysis| analysis.dump(&shader)),
                 View::Cfg => self.graphs(&shader),
-            })?;
+            };
+            files::print(Vec::from_iter(text.split('\n').map(printable)).join("\n"))?;
         }
         Ok(())
     }

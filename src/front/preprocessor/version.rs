@@ -100,7 +100,14 @@ impl Preprocessor<'_> {
             }
             _ => (true, ""),
         };
-        if is_taken { Ok(()) } else { Err(Diagnostic::error(span, format!("{taker} does not take {version}"))) }
+        match (is_taken, span == Span::NONE && self.options.version.is_none()) {
+            (true, _) => Ok(()),
+            (false, false) => Err(Diagnostic::error(span, format!("{taker} does not take {version}"))),
+            (false, true) => {
+                let error = Diagnostic::error(Span::of(0..0), format!("{taker} does not take {version}"));
+                Err(error.with_note("that is the version of a shader that does not start with `#version`"))
+            }
+        }
     }
 
     /// Whether `#extension` can enable `extension`.
