@@ -203,3 +203,8 @@ proptest! {
         translated.map_err(|report| TestCaseError::fail(report.to_string()))?;
     }
 }
+
+#[test]
+fn a_value_does_not_move_from_the_start_of_a_loop_into_it() {
+    test(forward_values).keeps("float x = u; for (float a = x * 2.0; x < 3.0; x++) o.x += a;");
+}

@@ -73,7 +73,9 @@ impl Forwarder<'_> {
         let (shader, variable) = (&*self.shader, &self.shader[id]);
         let &[value] = shader.children(declaration) else { return false };
         is_plain_local(variable)
-            && !self.locals[id.index()].is_written
+// The start of a loop runs once, and all else in that loop may run again.
+&& shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block)
+&& !self.locals[id.index()].is_written
             && !shader.types.holds(variable.ty).contains(Holds::ARRAY)
             && shader.precision(value) == variable.precision
             // A constant that is still here would make its user undefined, and so perhaps be refused.
