@@ -5,13 +5,14 @@
 //! limited, since calls and nested loops can multiply both.
 
 mod call;
+mod condition;
 mod expression;
 mod place;
 mod plan;
 mod state;
 mod statement;
 
-pub(super) use expression::negated;
+pub(super) use condition::negated;
 pub(super) use plan::{Plan, RUNTIME_LENGTH, size_of};
 pub(super) use state::State;
 

@@ -6,6 +6,7 @@
 //! What OpenGL has and Vulkan lacks is the work of earlier passes, and what is left of it is an error. The first error
 //! is kept and writing goes on with the id 0, so that no step needs a `Result`.
 
+mod access;
 mod aggregate;
 mod builtin;
 mod builtin_variable;
@@ -26,6 +27,7 @@ mod narrow;
 mod operator;
 mod options;
 mod place;
+mod print;
 mod statement;
 mod survey;
 mod synchronization;
