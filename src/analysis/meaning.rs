@@ -13,48 +13,67 @@ const SEEDS: u64 = 8;
 const ROUNDINGS: u64 = 8;
 const STEP_LIMIT: usize = 1 << 21;
 
+/// How a check that found no difference has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The two are the same, or gave the same on each set of inputs that both ran on.
+    Kept,
+    /// Nothing was compared: the rewrite trades inputs or outputs for new ones, and only its author knows which stands
+    /// for which.
+    MovesInterface,
+    /// Nothing was compared: there were no inputs on which both ran to their end.
+    DoesNotRun(Halt),
+}
+
 /// Runs both forms of a shader on seeded inputs, and compares their outputs by name.
 ///
 /// Floating-point numbers may differ by one part in 1,024, or below 1 by 1/1,024. It is no difference if the result was
 /// undefined or NaN before, or if it changes as much when the last bits of its intermediate results do. Inputs on which
-/// `before` takes too long are passed over. So is a rewrite that trades inputs or outputs for new ones, since only
-/// its author knows which stands for which.
+/// `before` takes too long are passed over.
 ///
 /// # Errors
 /// The first difference, with the inputs and both results.
-pub fn check_meaning(before: &Shader, after: &Shader) -> Result<()> {
-    if is_unchanged(before, after) || moves_interface(before, after) {
-        return Ok(());
+pub fn check_meaning(before: &Shader, after: &Shader) -> Result<Verdict> {
+    if is_unchanged(before, after) {
+        return Ok(Verdict::Kept);
+    } else if moves_interface(before, after) {
+        return Ok(Verdict::MovesInterface);
     }
-    for seeded in (0..SEEDS).map(Seeded) {
-        let run = |shader, leeway, step_limit| {
-            let mut environment = Environment::new(&seeded, &seeded);
-            (environment.leeway, environment.step_limit) = (leeway, step_limit);
-            run(shader, &environment)
-        };
-        let Ok(old) = run(before, Leeway::None, STEP_LIMIT) else { continue };
-        let new = match run(after, Leeway::Infinities, 16 * STEP_LIMIT) {
-            Ok(new) => new,
-            Err(Halt::TooDeep) => continue,
-            Err(halt) => return Err(changed(format!("now {halt}"), &old[0].inputs)),
-        };
-        let mut differences: Vec<Difference<'_>> = differences(&old, &new).collect();
-        for rounding in 0..ROUNDINGS {
-            if differences.is_empty() {
-                break;
-            }
-            let Ok(other) = run(before, Leeway::Rounding(rounding), 2 * STEP_LIMIT) else { continue };
-            differences.retain(|it| it.is_steady(&old[it.invocation], &other[it.invocation]));
-        }
-        if let Some(difference) = differences.first() {
-            let [old, new] = [&old, &new].map(|all| &all[difference.invocation]);
-            return Err(changed(difference.describe(old, new), &old.inputs));
-        }
-    }
-    Ok(())
+    let verdicts: Vec<Verdict> = (0..SEEDS).map(|seed| compare(before, after, Seeded(seed))).collect::<Result<_>>()?;
+    Ok(if verdicts.contains(&Verdict::Kept) { Verdict::Kept } else { verdicts[0] })
 }
 
-fn is_unchanged(before: &Shader, after: &Shader) -> bool {
+fn compare(before: &Shader, after: &Shader, seeded: Seeded) -> Result<Verdict> {
+    let run = |shader, leeway, step_limit| {
+        let mut environment = Environment::new(&seeded, &seeded);
+        (environment.leeway, environment.step_limit) = (leeway, step_limit);
+        run(shader, &environment)
+    };
+    let old = match run(before, Leeway::None, STEP_LIMIT) {
+        Ok(old) => old,
+        Err(halt) => return Ok(Verdict::DoesNotRun(halt)),
+    };
+    let new = match run(after, Leeway::Infinities, 16 * STEP_LIMIT) {
+        Ok(new) => new,
+        Err(Halt::TooDeep) => return Ok(Verdict::DoesNotRun(Halt::TooDeep)),
+        Err(halt) => return Err(changed(format!("now {halt}"), &old[0].inputs)),
+    };
+    let mut differences: Vec<Difference<'_>> = differences(&old, &new).collect();
+    for rounding in 0..ROUNDINGS {
+        if differences.is_empty() {
+            break;
+        }
+        let Ok(other) = run(before, Leeway::Rounding(rounding), 2 * STEP_LIMIT) else { continue };
+        differences.retain(|it| it.is_steady(&old[it.invocation], &other[it.invocation]));
+    }
+    let Some(difference) = differences.first() else { return Ok(Verdict::Kept) };
+    let [old, new] = [&old, &new].map(|all| &all[difference.invocation]);
+    Err(changed(difference.describe(old, new), &old.inputs))
+}
+
+/// Whether `after`, which was made of a clone of `before`, still has its code.
+pub(crate) fn is_unchanged(before: &Shader, after: &Shader) -> bool {
     let shape = |shader: &Shader, node| (shader.op(node), shader.ty(node), shader.children(node).len());
     let has_same_symbol = |node| match before.op(node) {
         Op::Symbol(id) | Op::Declaration(id) => before[id] == after[id],

@@ -2,6 +2,7 @@
 
 mod guarantee;
 mod insertion;
+mod meaning;
 #[cfg(feature = "naga")]
 mod naga;
 mod observer;

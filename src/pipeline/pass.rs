@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::meaning::check_pass;
 use super::{Guarantee, Options};
-use crate::analysis::check_meaning;
 use crate::diagnostic::{Report, Result};
 use crate::dialect::Version;
 use crate::interface::{Naming, Reflection};
@@ -151,15 +151,12 @@ impl Pass {
 
     #[inline]
     pub(super) fn run(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
-        if !context.options.check_meaning || self.change_of_meaning.is_some() {
+        if !context.options.check_meaning {
             return self.work(shaders, context);
         }
         let mut originals = Vec::from(&*shaders).into_iter();
         self.work(shaders, context)?;
-        each_shader(shaders, |shader| {
-            let checked = originals.next().map_or(Ok(()), |original| check_meaning(&original, shader));
-            checked.map_err(|error| error.with_note(format!("the pass `{}` did this", self.name)))
-        })
+        each_shader(shaders, |shader| originals.next().map_or(Ok(()), |original| check_pass(self, &original, shader)))
     }
 
     #[inline]

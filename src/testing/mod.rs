@@ -24,7 +24,8 @@ type Transform<'a> = dyn Fn(&mut Shader) -> Result<()> + 'a;
 ///
 /// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling of constants, the
 /// order of globals and functions, and all names outside the interface. Precisions do. A text without `main` is taken
-/// as the body of `main`. Sequences are flattened first. The verifier runs, and so does [`check_meaning`].
+/// as the body of `main`. Sequences are flattened first. The verifier runs, and so does [`check_meaning`]
+/// where it can.
 pub struct TransformTest<'a> {
     stage: Stage,
     transform: Box<Transform<'a>>,
@@ -130,7 +131,7 @@ impl<'a> TransformTest<'a> {
         verify(shader)?;
         crate::transforms::normalize::flatten_sequences(shader)?;
         verify(shader)?;
-        if self.keeps_meaning { check_meaning(&original, shader) } else { Ok(()) }
+        if self.keeps_meaning { check_meaning(&original, shader).map(|_| ()) } else { Ok(()) }
     }
 }
 

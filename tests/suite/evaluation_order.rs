@@ -80,7 +80,7 @@ fn program() -> impl Strategy<Value = String> {
 fn step(shader: &mut Shader, pass: impl FnOnce(&mut Shader) -> Result<()>) -> Result<(), TestCaseError> {
     let before = shader.clone();
     let checked = pass(shader).and_then(|()| verify(shader)).and_then(|()| check_meaning(&before, shader));
-    checked.map_err(|error| TestCaseError::fail(format!("{error}\n{}", to_glsl(shader, Shader::ROOT))))
+    checked.map(drop).map_err(|error| TestCaseError::fail(format!("{error}\n{}", to_glsl(shader, Shader::ROOT))))
 }
 
 proptest! {

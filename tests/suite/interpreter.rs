@@ -1,12 +1,12 @@
 //! Running shaders on the CPU, and checking that passes keep their meaning.
 
-use chamfer::analysis::check_meaning;
 use chamfer::analysis::run::{Environment, Halt, Input, Invocation, Lookup, Seeded, Textures, run};
+use chamfer::analysis::{Verdict, check_meaning};
 use chamfer::diagnostic::Result;
 use chamfer::transforms::{normalize, optimize, safety, workarounds};
 use chamfer::tree::{BinaryOp, Jump, Kind, Op, Shader, UnaryOp, Value};
 use chamfer::tree_util::{Rules, expression};
-use chamfer::{Options, Source, Stage, Translator};
+use chamfer::{Options, Source, Stage, Target, Translator};
 
 pub fn parse(stage: Stage, text: &str) -> Shader {
     let parsed = Translator::new(Options::default()).unwrap().parse(Source::new(stage, text));
@@ -118,7 +118,9 @@ fn a_run_has_limits() {
 }
 
 fn meaning(before: &str, after: &str) -> std::result::Result<(), String> {
-    check_meaning(&fragment(before), &fragment(after)).map_err(|error| format!("{error}\n{}", error.notes().join("\n")))
+    check_meaning(&fragment(before), &fragment(after))
+        .map(drop)
+        .map_err(|error| format!("{error}\n{}", error.notes().join("\n")))
 }
 
 #[test]
@@ -158,6 +160,23 @@ fn a_faulty_rule_is_named() {
     translate("$a * 2.0 => $a + $a;").unwrap();
     let report = translate("$a * 2.0 => $a + $a;\n$a - $b => $b - $a;").unwrap_err();
     assert!(report.contains("my.rules:2") && report.contains("gl_Position"), "{report}");
+}
+
+#[test]
+fn what_cannot_be_checked_is_said() {
+    let warnings = |target: Target, stage: Stage, text: &str| {
+        let mut translator = Translator::new(Options { target, check_meaning: true, ..Options::default() }).unwrap();
+        translator.translate(&[Source::new(stage, text)]).unwrap().warnings.to_string()
+    };
+    let position = "attribute vec4 p; void main() { 1.0; gl_Position = p; }";
+    assert_eq!(warnings(Target::Essl, Stage::Vertex, position), "");
+    assert!(warnings(Target::Spirv, Stage::Vertex, position).contains("`depth-to-zero-one` is not checked"));
+    let library = "float f(float x) { 1.0; }";
+    assert_eq!(warnings(Target::Essl, Stage::Vertex, library).matches("lacks code that it needs to run").count(), 1);
+    let index = "#version 450\nvoid main() { gl_Position = vec4(gl_InstanceIndex); }";
+    assert!(
+        warnings(Target::Glsl, Stage::Vertex, index).contains("`vulkan-to-opengl` is not checked, since it exchanges")
+    );
 }
 
 type Transform = fn(&mut Shader) -> Result<()>;
@@ -214,7 +233,7 @@ fn a_fault_in_a_pass_is_caught() {
         let mut after = before.clone();
         pass(&mut after).unwrap();
         assert_ne!(before.dump(), after.dump(), "{text}");
-        check_meaning(&before, &after).unwrap();
+        assert_eq!(check_meaning(&before, &after), Ok(Verdict::Kept));
         fault(&mut after).unwrap();
         assert!(check_meaning(&before, &after).is_err(), "{text}");
     }

@@ -1,5 +1,6 @@
 //! chamfer's own passes, in their order.
 
+mod analysis;
 mod emulation;
 mod lowering;
 #[cfg(feature = "naga")]
@@ -20,7 +21,7 @@ pub(super) fn all() -> Vec<Pass> {
     let groups = [
         safety::checks(),
         workarounds::checks(),
-        optimize::checks(),
+        analysis::checks(),
         normalize::early(),
         emulation::passes(),
         optimize::passes(),

@@ -1,38 +1,10 @@
-//! When the lints, the check of rules and the optimising passes run.
+//! When the optimising passes run.
 
-use crate::analysis::{check_meaning, lint};
 use crate::diagnostic::Result;
 use crate::pipeline::{Options, Pass, Phase, Target};
 use crate::transforms::normalize::keep_constant_precision;
 use crate::transforms::optimize::*;
 use crate::tree::Shader;
-use crate::tree_util::Rules;
-
-pub(super) fn checks() -> Vec<Pass> {
-    let lint = Pass::new(Phase::FrontEnd, "lint", "warns of likely mistakes", |shader, _| {
-        shader.warnings.extend(lint(shader));
-        Ok(())
-    });
-    let rules =
-        Pass::new(Phase::FrontEnd, "check-rules", "checks that each rule keeps the meaning", |shader, context| {
-            check_rules(shader.clone(), &context.options.rules)
-        });
-    vec![lint.when(|options| options.lint), rules.when(|options| options.check_meaning && !options.rules.is_empty())]
-}
-
-/// Tries each rule alone, on what the sets before its own have made.
-fn check_rules(mut shader: Shader, sets: &[Rules]) -> Result<()> {
-    for rules in sets {
-        for (place, apply) in rules.each() {
-            let mut rewritten = shader.clone();
-            apply(&mut rewritten)?;
-            check_meaning(&shader, &rewritten)
-                .map_err(|error| error.with_note(format!("the rule at {place} did this")))?;
-        }
-        rules.apply(&mut shader)?;
-    }
-    Ok(())
-}
 
 fn optimizing(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> Result<()>) -> Pass {
     Pass::new(Phase::Shader, name, summary, move |shader, _| run(shader)).when(|options| options.optimize)

@@ -1,0 +1,48 @@
+//! [`Options::check_meaning`](super::Options::check_meaning): holding each pass and each rule to what the shader did
+//! before it, and warning of what could not be checked.
+
+use super::Pass;
+use crate::analysis::{Verdict, check_meaning, is_unchanged};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::tree::Shader;
+use crate::tree_util::Rules;
+
+/// Checks what `pass` has made of `before`.
+pub(super) fn check_pass(pass: &Pass, before: &Shader, after: &mut Shader) -> Result<()> {
+    let author = format!("the pass `{}`", pass.name);
+    let gap = match pass.change_of_meaning {
+        Some(how) => (!is_unchanged(before, after)).then(|| format!("{author} is not checked, since it {how}")),
+        None => check(&author, before, after)?,
+    };
+    warn(after, gap);
+    Ok(())
+}
+
+/// Tries each rule alone, on what the sets before its own have made. `shader` gets only the warnings.
+pub(super) fn check_rules(shader: &mut Shader, sets: &[Rules]) -> Result<()> {
+    let mut before = shader.clone();
+    for rules in sets {
+        for (place, apply) in rules.each() {
+            let mut after = before.clone();
+            apply(&mut after)?;
+            warn(shader, check(&format!("the rule at {place}"), &before, &after)?);
+        }
+        rules.apply(&mut before)?;
+    }
+    Ok(())
+}
+
+/// Says why nothing could be compared, if so.
+fn check(author: &str, before: &Shader, after: &Shader) -> Result<Option<String>> {
+    Ok(match check_meaning(before, after).map_err(|error| error.with_note(format!("{author} did this")))? {
+        Verdict::Kept => None,
+        Verdict::MovesInterface => Some(format!("{author} is not checked, since it exchanges inputs or outputs")),
+        Verdict::DoesNotRun(halt) => Some(format!("some changes are not checked, since {halt}")),
+    })
+}
+
+fn warn(shader: &mut Shader, gap: Option<String>) {
+    let warning = gap.map(|gap| Diagnostic::warning(Span::NONE, format!("in the {} shader, {gap}", shader.stage())));
+    let warning = warning.filter(|warning| !shader.warnings.contains(warning));
+    shader.warnings.extend(warning);
+}
