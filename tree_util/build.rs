@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, BuiltinVariable, Function, FunctionId, Length, Name, Op, Precision, Shader, StaticUse, Storage, Subtree,
+    Builtin, BuiltinVariable, Function, FunctionId, Length, Op, Precision, Shader, StaticUse, Storage, Subtree,
     Swizzle, Type, Value, Variable, VariableId,
 };
 
@@ -119,16 +119,6 @@ pub fn declare(shader: &mut Shader, mut variable: Variable, value: Option<Subtre
     variable.precision = variable.precision.or(shader.highest_precision(variable.ty));
     let id = shader.add_variable(variable);
     Ok((id, shader.build(Op::Declaration(id), value)?))
-}
-
-/// A new local that starts as `value` and has its precision, with its declaration.
-///
-/// # Errors
-/// If `value` is no expression.
-pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
-    let variable =
-        Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
-    declare(shader, variable, Some(value))
 }
 
 /// Declares `variable` after the other globals.

@@ -1,13 +1,8 @@
 //! `main`, and code that runs as it starts or ends.
 
-use super::{block, define_function};
+use super::{block, define_function, find_main};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{Function, FunctionId, Jump, Namespace, NodeId, Op, Shader, Subtree};
-
-/// `main` and its body, if the shader defines it.
-pub fn find_main(shader: &Shader) -> Option<(FunctionId, NodeId)> {
-    shader.definitions().rfind(|&(function, _)| shader[function].is_main())
-}
 
 fn require_main(shader: &Shader) -> Result<(FunctionId, NodeId)> {
     find_main(shader).ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))

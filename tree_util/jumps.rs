@@ -1,13 +1,21 @@
 //! Where `break` and `continue` lead.
 
-use super::{Edits, boolean, expression, temporary, update_tree};
+use super::{Edits, declare_flag, expression, update_tree};
 use crate::diagnostic::Result;
 use crate::tree::{Jump, NodeId, Op, Shader, Subtree, VariableId};
 
+/// The loop or `switch` that `node` leaves or continues, if it is a `break` or a `continue`.
+pub fn jump_target(shader: &Shader, node: NodeId) -> Option<NodeId> {
+    let Op::Jump(jump @ (Jump::Break | Jump::Continue)) = shader.op(node) else { return None };
+    shader.ancestors(node).find(|&it| matches!((shader.op(it), jump), (Op::Loop(_), _) | (Op::Switch, Jump::Break)))
+}
+
 /// The `break`s or `continue`s that leave `body`, since no loop or `switch` inside it takes them.
 pub fn own_jumps(shader: &Shader, body: NodeId, jump: Jump) -> Vec<NodeId> {
-    let takes_it = |node: NodeId| matches!((shader.op(node), jump), (Op::Loop(_), _) | (Op::Switch, Jump::Break));
-    let is_own = |node: NodeId| !shader.ancestors(node).take_while(|&it| it != body).any(takes_it);
+    let is_own = |node: NodeId| {
+        let target = jump_target(shader, node);
+        shader.ancestors(node).take_while(|&it| it != body).all(|it| Some(it) != target)
+    };
     shader.descendants(body).filter(|&node| shader.op(node) == Op::Jump(jump) && is_own(node)).collect()
 }
 
@@ -25,9 +33,7 @@ pub fn flag_jumps(
     if jumps.is_empty() {
         return Ok(None);
     }
-    let no = boolean(shader, false);
-    let (flag, declaration) = temporary(shader, no)?;
-    statements.push(declaration);
+    let flag = declare_flag(shader, statements)?;
     for jump in jumps {
         edits.insert_before(jump, expression!(shader, "$flag = true", flag)?);
     }

@@ -1,6 +1,6 @@
 //! Whether a node is read or written.
 
-use crate::tree::{Direction, NodeId, Shader};
+use crate::tree::{Direction, NodeId, Op, Shader};
 
 /// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the `a[i].x`.
 #[inline]
@@ -38,4 +38,24 @@ pub fn is_written(shader: &Shader, node: NodeId) -> bool {
 #[inline]
 pub fn is_read(shader: &Shader, node: NodeId) -> bool {
     access(shader, node) != Direction::Out
+}
+
+/// The indices of a selection, in the order in which they are evaluated: `i` and `j` for `a[i].b[j]`.
+pub fn indices(shader: &Shader, selection: NodeId) -> Vec<NodeId> {
+    let indexed = shader.selections(selection).filter(|&part| shader.op(part) == Op::Index);
+    let mut indices: Vec<NodeId> = indexed.map(|part| shader.children(part)[1]).collect();
+    indices.reverse();
+    indices
+}
+
+/// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value will do.
+pub fn is_place(shader: &Shader, node: NodeId) -> bool {
+    let whole = whole_selection(shader, node);
+    let is_by_reference = |user: NodeId| match shader.op(user) {
+        Op::Builtin(overload) => {
+            overload.parameters().get(shader.position(whole)).is_some_and(|it| it.requirement.is_by_reference())
+        }
+        _ => false,
+    };
+    is_written(shader, node) || shader.parent(whole).is_some_and(is_by_reference)
 }

@@ -8,6 +8,8 @@
 //! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`may_disturb`], [`are_equal`], [`to_glsl`] |
 //! | make code | [`expression!`], [`statement!`], [`statements!`], [`function!`], and the builders such as [`zero`] |
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
+//! | take an aggregate apart | [`part`], [`element`], [`component`], [`split_constant`], [`choose_elements`] |
+//! | change variables | [`replace_variable`], [`replace_builtin`], [`declare_local`], [`make_private`], [`drop_globals`] |
 //! | put code in | [`Shader::wrap`](crate::tree::Shader::wrap), [`Edits`], [`run_at_start_of_main`], [`run_at_end_of_main`] |
 //!
 //! ```
@@ -26,14 +28,20 @@
 //! ```
 
 mod build;
+mod choice;
 mod edits;
 mod entry_point;
 mod equal;
+mod globals;
+mod images;
 mod jumps;
+mod library;
+mod locals;
 mod lvalue;
 mod matcher;
 mod once;
 mod outline;
+mod parts;
 mod snippet;
 mod traverse;
 mod variables;
@@ -42,27 +50,32 @@ mod zero;
 
 pub use build::{
     array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform,
-    define_function, field, float, index, int, sequence, swizzle, temporary,
+    define_function, field, float, index, int, sequence, swizzle,
 };
+pub use choice::{Choice, choose_elements};
 pub use edits::{Edits, enclosing_statement, update_tree};
-pub use entry_point::{find_main, run_at_end_of_main, run_at_start_of_main};
+pub use entry_point::{run_at_end_of_main, run_at_start_of_main};
 pub use equal::are_equal;
-pub use jumps::{flag_jumps, own_jumps};
-pub use lvalue::{access, is_read, is_written, whole_selection};
+pub use globals::{divert_to_global, drop_functions, drop_globals, globals_of, make_private, stand_in_for};
+pub use images::{fetch_own_texel, retype_images};
+pub use jumps::{flag_jumps, jump_target, own_jumps};
+pub use library::from_library;
+pub use locals::{counting_loop, declare_flag, declare_local, temporary};
+pub use lvalue::{access, indices, is_place, is_read, is_written, whole_selection};
 pub use matcher::{Match, Pattern, Rules, Shape};
-pub use once::{evaluate_once, may_disturb, pin_indices};
-pub use outline::{component, find_computed, outline, outline_by_component};
+pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand};
+pub use outline::{find_computed, outline, outline_by_component};
+pub use parts::{colors_in_use, component, element, part, part_count, split_constant};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
-pub use variables::{
-    drop_functions, drop_globals, find_symbol_node, replace_variable, stand_in_for, unnamed_variables, uses_of,
-};
+pub use variables::{find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 
 pub use crate::back::glsl::print as to_glsl;
 pub use crate::front::Hole;
-#[doc(inline)]
-pub use crate::tree::{deep_copy, deep_copy_all, has_side_effects};
+pub use crate::tree::calls::find_main;
+pub use crate::tree::copy::{deep_copy, deep_copy_all};
+pub use crate::tree::effects::has_side_effects;
 #[doc(inline)]
 pub use crate::{expression, function, pattern, rewrite, statement, statements};

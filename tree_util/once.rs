@@ -1,6 +1,6 @@
 //! Making an expression safe to name twice, or to evaluate at another time.
 
-use super::{has_side_effects, is_written, temporary};
+use super::{declare_local, has_side_effects, is_place, is_written};
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::tree::{
@@ -34,7 +34,7 @@ pub(super) fn can_be_copied(shader: &Shader, ty: Type) -> bool {
 
 /// Whether the order of `effect`, which has side effects, and `other` may matter.
 pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
-    let is_private = |variable: VariableId| matches!(shader[variable].storage, Storage::Local | Storage::Parameter(_));
+    let is_private = |variable: VariableId| shader[variable].storage.is_in_function();
     let (mut written, mut reaches_out) = (Vec::new(), false);
     for part in shader.descendants(effect) {
         match shader.op(part) {
@@ -78,9 +78,7 @@ pub fn evaluate_once(shader: &mut Shader, value: Subtree, statements: &mut Vec<S
     } else if !can_be_copied(shader, ty) && (ty.is_opaque() || shader.root_variable(node).is_some()) {
         pin_indices(shader, node, statements).map(|()| value)
     } else {
-        let (variable, declaration) = temporary(shader, value)?;
-        statements.push(declaration);
-        Ok(shader.name(variable))
+        declare_local(shader, (ty, shader.precision(node)), Some(value), statements).map(|local| shader.name(local))
     }
 }
 
@@ -104,4 +102,17 @@ pub fn pin_indices(shader: &mut Shader, target: NodeId, statements: &mut Vec<Sub
         }
     }
     Ok(())
+}
+
+/// Evaluates `operand` at the end of `statements`, and leaves what stands for the result where it was: by
+/// [`pin_indices`] if its user needs the place itself, and otherwise by [`evaluate_once`].
+///
+/// # Errors
+/// If the tree below `operand` is ill formed.
+pub fn pin_operand(shader: &mut Shader, operand: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
+    if is_place(shader, operand) || shader.parent(operand).is_some_and(|user| shader.op(user) == Op::Length) {
+        pin_indices(shader, operand, statements)
+    } else {
+        shader.wrap(operand, |shader, value| evaluate_once(shader, value, statements))
+    }
 }

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Hole, block, define_function, parse_expression, swizzle};
+use super::{Hole, block, component, define_function, parse_expression};
 use crate::diagnostic::Result;
 use crate::tree::{
     Direction, Function, FunctionId, Key, NodeId, Op, Precision, Shader, Storage, Subtree, Type, Variable, VariableId,
@@ -95,14 +95,4 @@ pub fn outline_by_component(
         }
         if ty.is_scalar() { Ok(results.remove(0)) } else { shader.construct(ty, results) }
     })
-}
-
-/// The component of a vector or matrix at `position`, counted by columns. Of a scalar it is the scalar.
-///
-/// # Errors
-/// If `variable` is none of these.
-pub fn component(shader: &mut Shader, variable: VariableId, position: u32) -> Result<Subtree> {
-    let (ty, whole) = (shader[variable].ty, shader.name(variable));
-    let column = if ty.is_matrix() { super::index(shader, whole, position / ty.rows())? } else { whole };
-    if ty.is_scalar() { Ok(column) } else { swizzle(shader, column, &[(position % ty.rows()) as u8]) }
 }

@@ -1,11 +1,21 @@
 //! Finding and replacing the uses of a variable.
 
 use crate::diagnostic::Result;
-use crate::tree::{FunctionId, Kind, NodeId, Op, Qualifiers, Shader, Storage, Variable, VariableId};
+use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, Subtree, VariableId};
 
 /// Each node that names `variable`.
 pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
     shader.find_where(Kind::Symbol, |node| shader.op(node) == Op::Symbol(variable))
+}
+
+/// Each use of a variable that `is_wanted` likes, with the variable, found in one pass over the tree.
+#[inline]
+pub fn uses_where(shader: &Shader, is_wanted: impl Fn(VariableId) -> bool) -> Vec<(NodeId, VariableId)> {
+    let all = shader.ever_made(Kind::Symbol).filter_map(|node| Some((node, shader.symbol(node)?)));
+    let mut uses: Vec<_> = all.filter(|&(node, variable)| is_wanted(variable) && shader.is_attached(node)).collect();
+    uses.sort_unstable();
+    uses.dedup();
+    uses
 }
 
 /// The first use of a variable that is called `name`, of any namespace.
@@ -33,18 +43,6 @@ pub fn replace_variable(shader: &mut Shader, old: VariableId, new: VariableId) -
     shader.set_ops(uses.chain(declarations.into_iter().map(|node| (node, Op::Declaration(new)))))
 }
 
-/// Makes the interface variable `variable` a private global, and returns a new one that takes its place in the interface.
-///
-/// # Errors
-/// If the tree is ill formed.
-pub fn stand_in_for(shader: &mut Shader, variable: VariableId) -> Result<VariableId> {
-    let Variable { name, ty, precision, qualifiers, .. } = shader[variable];
-    let private = Variable::internal(name, ty, precision, Storage::Global);
-    let public =
-        std::mem::replace(&mut shader[variable], Variable { qualifiers: qualifiers & Qualifiers::PRECISE, ..private });
-    super::declare_global(shader, public, None)
-}
-
 /// For each variable, whether `is_candidate` likes it and no node of the tree names it.
 #[inline]
 pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
@@ -57,17 +55,16 @@ pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> b
     is_unnamed
 }
 
-/// Takes out the declarations outside functions of the variables that `goes` likes.
+/// Puts what `build` makes in the place of each use of `builtin`.
+///
+/// # Errors
+/// Those of `build`.
 #[inline]
-pub fn drop_globals(shader: &mut Shader, goes: impl Fn(&Shader, VariableId) -> bool) {
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Declaration(id) if goes(shader, id)),
-    );
-}
-
-/// Takes out the definitions of the functions that `goes` likes.
-#[inline]
-pub fn drop_functions(shader: &mut Shader, goes: impl Fn(FunctionId) -> bool) {
-    shader.retain_children(Shader::ROOT, |shader, node| !matches!(shader.op(node), Op::Function(id) if goes(id)));
+pub fn replace_builtin(
+    shader: &mut Shader,
+    builtin: BuiltinVariable,
+    mut build: impl FnMut(&mut Shader) -> Result<Subtree>,
+) -> Result<()> {
+    let uses = shader.find_builtin(builtin).map_or(Vec::new(), |variable| uses_of(shader, variable));
+    uses.into_iter().try_for_each(|node| shader.wrap(node, |shader, _| build(shader)))
 }

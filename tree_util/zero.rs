@@ -1,11 +1,9 @@
 //! The zero of any type.
 
-use super::{assign, deep_copy, field, index, statement};
+use super::{array_length, assign, counting_loop, part, part_count};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::tree::{
-    Holds, Length, Name, Op, Precision, Scalar, Shader, Storage, Subtree, Type, TypeKind, Value, Variable,
-};
+use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind, Value};
 
 /// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is far shorter.
 ///
@@ -72,22 +70,17 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
         TypeKind::Array(element, Length::Fixed(length))
             if how == Zeroing::Unrolled || length <= LONGEST_UNROLLED && element.is_numeric() =>
         {
-            for position in 0..length {
-                let array = deep_copy(shader, target.id());
-                let element = index(shader, array, position)?;
-                store_zero(shader, element, how, statements)?;
-            }
+            zero_parts(shader, target.id(), how, statements)?;
         }
         TypeKind::Array(_, length @ (Length::Fixed(_) | Length::Specialized(..))) => {
-            statements.push(zeroing_loop(shader, target, length, how)?)
+            let length = array_length(shader, length)?;
+            statements.push(counting_loop(shader, length, |shader, i| {
+                let (position, mut body) = (shader.name(i), Vec::new());
+                let element = shader.build(Op::Index, [target, position])?;
+                store_zero(shader, element, how, &mut body).map(|()| body)
+            })?);
         }
-        TypeKind::Struct(id) => {
-            for position in 0..shader[id].fields.len() {
-                let whole = deep_copy(shader, target.id());
-                let member = field(shader, whole, position)?;
-                store_zero(shader, member, how, statements)?;
-            }
-        }
+        TypeKind::Struct(_) => zero_parts(shader, target.id(), how, statements)?,
         TypeKind::Reference(_) => {
             let null = zero(shader, Type::vector(Scalar::Uint, 2))?;
             let null = shader.construct(ty, [null])?;
@@ -98,15 +91,9 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
     Ok(())
 }
 
-fn zeroing_loop(shader: &mut Shader, array: Subtree, length: Length, how: Zeroing) -> Result<Subtree> {
-    let start = super::int(shader, 0);
-    let counter = Variable::internal(Name::TEMPORARY, Type::INT, Precision::None, Storage::Local);
-    let (i, start) = super::declare(shader, counter, Some(start))?;
-    let (position, mut body) = (shader.name(i), Vec::new());
-    let element = shader.build(Op::Index, [array, position])?;
-    store_zero(shader, element, how, &mut body)?;
-    let length = super::array_length(shader, length)?;
-    let node = statement!(shader, "for (; $i < $length; ++$i) { $body; }", i, length, body)?;
-    shader.set_child(node.id(), 0, start);
-    Ok(node)
+fn zero_parts(shader: &mut Shader, whole: NodeId, how: Zeroing, statements: &mut Vec<Subtree>) -> Result<()> {
+    (0..part_count(shader, shader.ty(whole))).try_for_each(|position| {
+        let part = part(shader, whole, position)?;
+        store_zero(shader, part, how, statements)
+    })
 }

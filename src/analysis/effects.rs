@@ -1,7 +1,7 @@
 //! What each function reads and writes.
 
 use super::lattice::{BoundedLattice, Lattice, Set};
-use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, Storage, VariableId};
+use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, VariableId};
 use crate::tree_util::{is_read, is_written, whole_selection};
 
 /// What a call may do besides giving its result and its `out` arguments.
@@ -113,5 +113,5 @@ fn has_other_effect(shader: &Shader, node: NodeId) -> bool {
 }
 
 fn is_outer(shader: &Shader, id: VariableId) -> bool {
-    !matches!(shader[id].storage, Storage::Local | Storage::Parameter(_)) && shader[id].known == Known::Nothing
+    !shader[id].storage.is_in_function() && shader[id].known == Known::Nothing
 }

@@ -1,6 +1,6 @@
 //! What every part of the interface asks of a declaration.
 
-use crate::tree::{Field, Name, Namespace, Shader, StaticUse, TypeKind, Types, Variable};
+use crate::tree::{Field, LayoutKey, Name, Namespace, Shader, StaticUse, TypeKind, Types, Variable};
 
 /// The name by which the host and other stages know `variable`: a block's own, not its instance's.
 #[inline]
@@ -21,6 +21,21 @@ pub(super) fn is_member_used(variable: &Variable, field: &Field) -> bool {
 
 /// Whether `variable` is a subroutine uniform. Each stage has its own, with their own locations.
 #[inline]
-pub(super) fn is_subroutine(types: &Types, variable: &Variable) -> bool {
+pub fn is_subroutine(types: &Types, variable: &Variable) -> bool {
     matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_))
+}
+
+/// The variable in a path such as `lights[2].color`.
+pub fn path_stem(path: &str) -> &str {
+    path.split(['[', '.']).next().unwrap_or(path)
+}
+
+/// Whether transform feedback captures a part of `output`, by its layout or by one of `paths`.
+#[inline]
+pub fn is_captured(shader: &Shader, output: &Variable, paths: &[String]) -> bool {
+    let members = shader.types.fields(shader.types.innermost(output.ty));
+    let names = || members.iter().map(|field| field.name).chain([interface_name(shader, output)]);
+    output.layout.has(LayoutKey::XfbOffset)
+        || members.iter().any(|field| field.layout.has(LayoutKey::XfbOffset))
+        || paths.iter().any(|path| names().any(|name| shader[name] == *path_stem(path)))
 }

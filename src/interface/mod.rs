@@ -7,8 +7,8 @@ mod link;
 mod naming;
 mod reflect;
 
-pub use declaration::interface_name;
-pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, per_vertex_type};
+pub use declaration::{interface_name, is_captured, is_subroutine, path_stem};
+pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, element_count, per_vertex_type};
 pub use link::{check_uniform_packing, connected_varyings, link, varying_vectors};
 pub use naming::Naming;
 pub(crate) use naming::Scope;

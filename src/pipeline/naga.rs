@@ -65,7 +65,7 @@ pub(super) fn modules(
     each_shader(shaders, |shader| spell_out_operations(shader, false))?;
     let modules = build(writer, shaders, naming, reflection)?;
     for (shader, (_, module)) in shaders.iter().zip(&modules) {
-        writer.validate(module).map_err(|error| Report::new(&shader.sources, [error]))?;
+        writer.validate(module).map_err(|error| shader.report(error))?;
     }
     Ok(modules)
 }
@@ -85,7 +85,7 @@ pub(super) fn write(
         let next = modules.get(position + 1).map(|(_, next)| next);
         match writer.write(module, stage, next, &mut reflection.metal_slots) {
             Ok(text) => Ok(Output { stage, code: Code::Text(text) }),
-            Err(error) => Err(Report::new(&shader.sources, [error])),
+            Err(error) => Err(shader.report(error)),
         }
     });
     let outputs = outputs.collect();

@@ -174,5 +174,5 @@ pub(super) fn each_shader(
     shaders: &mut [Shader],
     mut work: impl FnMut(&mut Shader) -> Result<()>,
 ) -> Result<(), Report> {
-    shaders.iter_mut().try_for_each(|shader| work(shader).map_err(|error| Report::new(&shader.sources, [error])))
+    shaders.iter_mut().try_for_each(|shader| work(shader).map_err(|error| shader.report(error)))
 }

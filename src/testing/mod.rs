@@ -92,7 +92,7 @@ impl<'a> TransformTest<'a> {
         let Err(error) = (self.transform)(&mut shader) else {
             panic!("the transform gave no error, but this:\n{}", to_glsl(&shader, Shader::ROOT));
         };
-        let report = Report::new(&shader.sources, [error]).to_string();
+        let report = shader.report(error).to_string();
         assert!(report.contains(words), "the report lacks `{words}`:\n{report}");
         self
     }
@@ -113,7 +113,7 @@ impl<'a> TransformTest<'a> {
     #[track_caller]
     fn compare(&self, mut shader: Shader, expected: &str) -> &Self {
         if let Err(error) = self.apply(&mut shader) {
-            panic!("{}\n{}", Report::new(&shader.sources, [error]), to_glsl(&shader, Shader::ROOT));
+            panic!("{}\n{}", shader.report(error), to_glsl(&shader, Shader::ROOT));
         }
         let actual = canonical_text(&shader);
         let same_lines = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();

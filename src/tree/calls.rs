@@ -1,9 +1,15 @@
-//! Which function calls which.
+//! Which function calls which, from `main` on.
 
 use std::ops::Range;
 
 use super::{FunctionId, Kind, NodeId, Op, Shader, Subroutine};
 use crate::diagnostic::{Diagnostic, Result};
+
+/// `main` and its body, if the shader defines it.
+#[inline]
+pub fn find_main(shader: &Shader) -> Option<(FunctionId, NodeId)> {
+    shader.definitions().rfind(|&(function, _)| shader[function].is_main())
+}
 
 /// The calls of a shader, as they were when this was made.
 #[derive(Clone, Debug)]

@@ -29,12 +29,12 @@ macro_rules! id {
 }
 
 mod builtin;
-mod calls;
-mod copy;
+pub(crate) mod calls;
+pub(crate) mod copy;
 mod counted_loop;
 mod dump;
 mod edit;
-mod effects;
+pub(crate) mod effects;
 pub mod evaluate;
 mod layout;
 mod name;
@@ -50,15 +50,16 @@ mod value;
 mod verify;
 mod walk;
 
+pub(crate) use builtin::Lookup;
 pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule, Requirement, Word,
 };
 pub use calls::CallGraph;
-pub(crate) use calls::CalleesFirst;
-pub use copy::{deep_copy, deep_copy_all};
+pub(crate) use calls::{CalleesFirst, find_main};
+pub(crate) use copy::{deep_copy, deep_copy_all};
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
-pub use effects::has_side_effects;
+pub(crate) use effects::has_side_effects;
 pub use verify::verify;
 
 pub use layout::{Layout, LayoutGroup, LayoutKey};

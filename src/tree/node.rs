@@ -1,8 +1,11 @@
 //! The arena of nodes, and the ways to read it.
 
-use super::{Builtin, Direction, FunctionId, Key, Known, Op, Precision, Shader, Type, Value, Variable, VariableId};
+use super::{
+    Builtin, Direction, FunctionId, Key, Known, Op, Precision, Qualifiers, Shader, Type, UnaryOp, Value, Variable,
+    VariableId,
+};
 use crate::diagnostic::Span;
-use crate::dialect::{Limit, Stage};
+use crate::dialect::{Extension, Limit, Stage};
 
 id! {
     /// A node of a shader's tree. It keeps its meaning when the node moves, so side tables can hang on it.
@@ -305,6 +308,17 @@ impl Shader {
                     || matches!(op, Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length)
             }
         })
+    }
+
+    /// Whether the shader says that `node`, or something that it is made from, differs between invocations.
+    #[inline]
+    pub fn is_nonuniform(&self, node: NodeId) -> bool {
+        let says_so = |part: NodeId| match self.op(part) {
+            Op::Symbol(variable) => self[variable].qualifiers.contains(Qualifiers::NONUNIFORM),
+            Op::Call(function) => self[function].qualifiers.contains(Qualifiers::NONUNIFORM),
+            op => op == Op::Unary(UnaryOp::Nonuniform),
+        };
+        self.dialect.extensions.contains(Extension::EXT_nonuniform_qualifier) && self.descendants(node).any(says_so)
     }
 
     /// Whether `node` reads its child at `position`, writes it, or both.

@@ -258,6 +258,15 @@ impl Swizzle {
         (0..self.size()).map(move |position| self.get(position))
     }
 
+    /// The one swizzle that selects what this does from the result of `earlier`.
+    #[inline]
+    #[must_use]
+    pub fn after(self, earlier: Option<Self>) -> Self {
+        let Some(earlier) = earlier else { return self };
+        let components = [0, 1, 2, 3].map(|position| earlier.get(self.get(position).into()));
+        Self::new(&components[..self.size.into()])
+    }
+
     /// Whether it names a component twice, and so cannot be assigned to.
     pub fn repeats(self) -> bool {
         self.iter().fold(0_u8, |seen, component| seen | 1 << component).count_ones() != self.size()

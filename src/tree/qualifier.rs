@@ -71,6 +71,12 @@ impl Storage {
         matches!(self, Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer)
     }
 
+    /// Whether it is a local or a parameter.
+    #[inline]
+    pub const fn is_in_function(self) -> bool {
+        matches!(self, Self::Local | Self::Parameter(_))
+    }
+
     /// Which way a parameter is copied. Anything else is `In`.
     #[inline]
     pub const fn direction(self) -> Direction {

@@ -6,10 +6,10 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, Name, Names, NodeId, Op, Precision,
-    StaticUse, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, LayoutKey, Name, Names, NodeId, Op,
+    Precision, StaticUse, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
 };
-use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::diagnostic::{Diagnostic, Report, Sources, Span};
 use crate::dialect::{Dialect, Limits, Stage, Version};
 
 /// What a shader says of itself as a whole.
@@ -29,6 +29,19 @@ pub struct Properties {
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
+}
+
+impl Properties {
+    /// The size of a compute shader's work group, if nothing is specialised.
+    pub fn work_group_size(&self) -> [u32; 3] {
+        [LayoutKey::LocalSizeX, LayoutKey::LocalSizeY, LayoutKey::LocalSizeZ]
+            .map(|key| self.input.get(key).unwrap_or(1))
+    }
+
+    /// For each axis of the work group, the `constant_id` by which the host can set its size.
+    pub fn work_group_ids(&self) -> [Option<u32>; 3] {
+        [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId].map(|key| self.input.get(key))
+    }
 }
 
 /// A typed tree with its symbols, types and constants. Ids index it: `shader[variable].ty`, `&shader[name]`.
@@ -126,6 +139,12 @@ impl Shader {
     #[inline]
     pub fn stage(&self) -> Stage {
         self.dialect.stage
+    }
+
+    /// `diagnostic`, which points into this shader, ready to be shown.
+    #[cold]
+    pub fn report(&self, diagnostic: Diagnostic) -> Report {
+        Report::new(&self.sources, [diagnostic])
     }
 
     /// Adds a variable to the table. It still needs a declaration in the tree.

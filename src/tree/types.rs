@@ -262,6 +262,31 @@ impl Types {
         }
     }
 
+    /// How many elements an array has, if it is one and that is known.
+    #[inline]
+    pub fn array_length(&self, ty: Type) -> Option<u32> {
+        self.as_array(ty)?.1.get()
+    }
+
+    /// The same, or the columns of a matrix, or the components of a vector.
+    #[inline]
+    pub fn length(&self, ty: Type) -> Option<u32> {
+        self.element(ty)?.1.get()
+    }
+
+    /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes over a type recurses.
+    pub(crate) fn find_deep_struct(&self, deepest: usize) -> Option<StructId> {
+        let mut depths = vec![0; self.structs.len()];
+        self.struct_ids().find(|&id| {
+            let depth = |ty: Type| match self.kind(self.innermost(ty)) {
+                TypeKind::Struct(inner) => self.dimensions(ty).count() + depths[inner.index()],
+                _ => self.dimensions(ty).count(),
+            };
+            depths[id.index()] = 1 + self[id].fields.iter().map(|field| depth(field.ty)).max().unwrap_or(0);
+            depths[id.index()] > deepest
+        })
+    }
+
     /// Adds a struct or a block.
     pub fn add_struct(&mut self, definition: Struct) -> StructId {
         let summary = self.summarize_fields(&definition.fields);

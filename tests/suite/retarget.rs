@@ -148,7 +148,7 @@ fn loops_take_the_form_of_appendix_a() {
 fn a_computed_index_becomes_a_search_in_webgl_1() {
     going_down(lower_indices).keeps("for (int i = 0; i < 2; i++) r += u[i + 1];").turns(
         "r = u[k];",
-        "int t = k; float found; for (int i = 0; i < 3; i++) { if (i == t) { found = u[i]; } } r = found;",
+        "int t = k; float found; for (int i = 0; i < 3; ++i) { if (i == t) { found = u[i]; } } r = found;",
     );
 }
 

@@ -4,11 +4,9 @@ use super::flow::{Guard, Operand};
 use super::instance::Builder;
 use super::term::{Binding, Slot, Term};
 use crate::diagnostic::Result;
-use crate::tree::{
-    BinaryOp, Effect, Name, NodeId, Op, Precision, Shader, Storage, Subtree, UnaryOp, Variable, has_side_effects,
-};
+use crate::tree::{BinaryOp, Effect, NodeId, Op, Precision, Shader, Storage, Subtree, Type, UnaryOp, has_side_effects};
 use crate::tree_util::once::{can_be_copied, is_fixed};
-use crate::tree_util::{Zeroing, assign, block, declare, evaluate_once, may_disturb, pin_indices, zero};
+use crate::tree_util::{Zeroing, assign, block, declare_local, evaluate_once, may_disturb, pin_indices, zero};
 
 /// Some slots, as bits.
 pub(super) type Slots = u64;
@@ -85,7 +83,7 @@ impl Builder<'_> {
                 let is_dropped = operand.uses.is_none() && asked & bit == 0;
                 let is_possible = is_dropped
                     || is_value
-                    || operand.guards.is_empty() && shader.ty(node) != crate::tree::Type::VOID
+                    || operand.guards.is_empty() && shader.ty(node) != Type::VOID
                     || is_name(shader, node);
                 (operand.can_lead && is_possible).then_some(())?;
                 asked |= operand
@@ -165,9 +163,7 @@ fn store(
         Some(_) => (Zeroing::takes_constant(shader, ty).then(|| zero(shader, ty)).transpose()?, Some(value)),
         None => (Some(value), None),
     };
-    let (variable, declaration) =
-        declare(shader, Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local), initial)?;
-    statements.push(declaration);
+    let variable = declare_local(shader, (ty, precision), initial, statements)?;
     if let Some(value) = later {
         let target = shader.name(variable);
         let assignment = assign(shader, target, value)?;

@@ -2,7 +2,7 @@
 
 use super::helper::Helper;
 use super::term::{Form, Slot, Sort, Term};
-use crate::tree::{BinaryOp, Direction, Effect, Op, Requirement, UnaryOp};
+use crate::tree::{BinaryOp, Direction, Effect, Op, UnaryOp};
 
 /// A condition, and the value that it must have.
 pub(super) type Guard = (Term, bool);
@@ -132,12 +132,10 @@ impl<'a> Flow<'a> {
         match &term.form {
             Form::Op(Op::Assign(_)) => position == 0,
             Form::Op(Op::Unary(op)) => op.step().is_some(),
-            Form::Builtin(function, _) => {
-                function.overloads().filter_map(|it| it.parameters().get(position)).any(|it| {
-                    it.direction != Direction::In
-                        || matches!(it.requirement, Requirement::Memory | Requirement::Interpolant)
-                })
-            }
+            Form::Builtin(function, _) => function
+                .overloads()
+                .filter_map(|it| it.parameters().get(position))
+                .any(|it| it.direction != Direction::In || it.requirement.is_by_reference()),
             Form::Helper(name) => {
                 self.helpers.iter().any(|it| it.name == *name && it.parameters.get(position).is_some_and(|it| it.1))
             }

@@ -1,8 +1,8 @@
 //! What the place of an expression lets a rule put there.
 
-use crate::tree::{NodeId, Op, Requirement, Shader, StaticUse};
+use crate::tree::{NodeId, Op, Shader, StaticUse};
 use crate::tree_util::once::is_constant_index;
-use crate::tree_util::{find_main, is_written, whole_selection};
+use crate::tree_util::{find_main, is_place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Site {
@@ -15,8 +15,7 @@ pub(super) enum Site {
 /// The site of `node` and its depth. `None` if the tree does not have it, or if it must stay as it is.
 pub(super) fn site(shader: &Shader, node: NodeId) -> Option<(Site, usize)> {
     let is_expression = shader.op(node).is_expression();
-    if !shader.is_attached(node) || is_expression && (is_reference(shader, node) || shader.is_constant_expression(node))
-    {
+    if !shader.is_attached(node) || is_expression && (is_place(shader, node) || shader.is_constant_expression(node)) {
         return None;
     }
     let has_appendix_a = shader.dialect.version.number == 100;
@@ -38,16 +37,6 @@ pub(super) fn site(shader: &Shader, node: NodeId) -> Option<(Site, usize)> {
         (depth, child) = (depth + 1, parent);
     }
     Some((site, depth))
-}
-
-/// Whether `node` stands for a place, which no other expression of the same value can stand in for.
-fn is_reference(shader: &Shader, node: NodeId) -> bool {
-    let whole = whole_selection(shader, node);
-    let Some(Op::Builtin(overload)) = shader.parent(whole).map(|user| shader.op(user)) else {
-        return is_written(shader, node);
-    };
-    let requirement = overload.parameters().get(shader.position(whole)).map(|parameter| parameter.requirement);
-    is_written(shader, node) || matches!(requirement, Some(Requirement::Memory | Requirement::Interpolant))
 }
 
 fn is_counted(shader: &Shader, node: NodeId) -> bool {

@@ -94,13 +94,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                     self.shader.types.components_before(self.shader.ty(self.shader.children(node)[0]), field as usize);
                 Ok(whole.part(offset.try_into().unwrap_or(usize::MAX), self.size(node)))
             }
-            Op::Swizzle(outer) => {
-                let mut components = [0; 4];
-                for (component, picked) in components.iter_mut().zip(outer.iter()) {
-                    *component = whole.swizzle.map_or(picked, |inner| inner.get(picked.into()));
-                }
-                Ok(Place { swizzle: Some(Swizzle::new(&components[..outer.size() as usize])), ..whole })
-            }
+            Op::Swizzle(outer) => Ok(Place { swizzle: Some(outer.after(whole.swizzle)), ..whole }),
             _ => Ok(whole),
         }
     }
@@ -108,8 +102,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     fn element(&mut self, node: NodeId, whole: Place) -> Step<Place> {
         let [base, index] = self.shader.operands(node);
         let fact = self.scalar(index)?;
-        let length =
-            self.shader.types.element(self.shader.ty(base)).and_then(|(_, it)| it.get()).unwrap_or(RUNTIME_LENGTH);
+        let length = self.shader.types.length(self.shader.ty(base)).unwrap_or(RUNTIME_LENGTH);
         let known = self.shader.integer(index).or_else(|| self.rules.value(fact)?.integer());
         let size = self.size(node);
         Ok(match known {

@@ -30,7 +30,7 @@ use self::world::{Lane, World};
 pub use super::interpreter::Halt;
 use super::interpreter::{Interpreter, Plan, Stop};
 use crate::dialect::Stage;
-use crate::tree::{FunctionId, LayoutKey, NodeId, Scalar, Shader, Value, Variable};
+use crate::tree::{FunctionId, NodeId, Scalar, Shader, Value, Variable};
 use crate::tree_util::find_main;
 
 /// One component of a value in a run.
@@ -125,8 +125,7 @@ pub struct Invocation {
 /// If it takes too long, or code is missing.
 pub fn run(shader: &Shader, environment: &Environment<'_>) -> Result<Vec<Invocation>, Halt> {
     let (main, _) = find_main(shader).ok_or(Halt::Incomplete)?;
-    let size = [LayoutKey::LocalSizeX, LayoutKey::LocalSizeY, LayoutKey::LocalSizeZ]
-        .map(|key| shader.properties.input.get(key).unwrap_or(1) as usize);
+    let size = shader.properties.work_group_size().map(|size| size as usize);
     let plan = Plan::for_run(shader);
     let mut runner = Runner {
         shader,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::dialect::{Api, Availability, Extension, Feature, Stage};
-use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader, Storage};
+use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader};
 
 /// Something that a shader may need of its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,17 +45,6 @@ pub(super) fn trusted_availability(overload: Overload) -> &'static Availability 
 }
 
 impl Construct {
-    /// `layout(location)` on a variable of `storage`.
-    pub fn location(storage: Storage, stage: Stage) -> Self {
-        Self::Feature(match (stage, storage) {
-            (_, Storage::Uniform) => Feature::UniformLocations,
-            (Stage::Vertex, Storage::In) | (Stage::Fragment, Storage::Out | Storage::InOut) => {
-                Feature::InterfaceLocations
-            }
-            _ => Feature::VaryingLocations,
-        })
-    }
-
     /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the name that it then has.
     /// The modern spelling comes first.
     #[inline]

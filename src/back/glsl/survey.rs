@@ -275,7 +275,7 @@ impl Survey<'_> {
         }
         self.layout(&variable.layout);
         if variable.layout.has(LayoutKey::Location) {
-            self.need(Construct::location(variable.storage, self.shader.stage()));
+            self.need(Construct::Feature(variable.storage.location_feature(self.shader.stage())));
         }
         let is_unsized = self.shader.types.as_array(variable.ty).is_some_and(|(_, length)| length == Length::Unsized);
         self.feature_if(

@@ -121,12 +121,10 @@ impl Builder<'_> {
     }
 
     fn work_group_size(&mut self) -> [u32; 3] {
-        use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ, LocalSizeZId};
-        let layout = &self.shader.properties.input;
-        if [LocalSizeXId, LocalSizeYId, LocalSizeZId].into_iter().any(|key| layout.has(key)) {
+        if self.shader.properties.work_group_ids() != [None; 3] {
             self.warn("the work group size keeps its default: it cannot be specialised on this target");
         }
-        [LocalSizeX, LocalSizeY, LocalSizeZ].map(|key| layout.get(key).unwrap_or(1))
+        self.shader.properties.work_group_size()
     }
 
     /// The built-ins in use and all declared variables of `storage`.

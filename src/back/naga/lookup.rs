@@ -6,7 +6,7 @@ use super::builder::{Builder, Typed};
 use super::resource::Opaque;
 use super::texture::axes;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, Dimension, Image, NodeId, Scalar, Type, Value};
+use crate::tree::{Builtin, Dimension, Image, Lookup as Parts, NodeId, Scalar, Type, Value};
 
 const COMPONENTS: [SwizzleComponent; 4] =
     [SwizzleComponent::X, SwizzleComponent::Y, SwizzleComponent::Z, SwizzleComponent::W];
@@ -22,23 +22,10 @@ enum Choice {
 
 /// The choice of a lookup function, whether it is projective, and whether it takes an offset.
 fn classify(function: Builtin) -> Option<(Choice, bool, bool)> {
-    Some(match function {
-        Builtin::Texture => (Choice::Implicit, false, false),
-        Builtin::TextureOffset => (Choice::Implicit, false, true),
-        Builtin::TextureProj => (Choice::Implicit, true, false),
-        Builtin::TextureProjOffset => (Choice::Implicit, true, true),
-        Builtin::TextureLod => (Choice::Lod, false, false),
-        Builtin::TextureLodOffset => (Choice::Lod, false, true),
-        Builtin::TextureProjLod => (Choice::Lod, true, false),
-        Builtin::TextureProjLodOffset => (Choice::Lod, true, true),
-        Builtin::TextureGrad => (Choice::Gradient, false, false),
-        Builtin::TextureGradOffset => (Choice::Gradient, false, true),
-        Builtin::TextureProjGrad => (Choice::Gradient, true, false),
-        Builtin::TextureProjGradOffset => (Choice::Gradient, true, true),
-        Builtin::TextureGather => (Choice::Gather, false, false),
-        Builtin::TextureGatherOffset | Builtin::TextureGatherOffsets => (Choice::Gather, false, true),
-        _ => return None,
-    })
+    let name = function.lookup().filter(|it| !it.intersects(Parts::FETCH | Parts::CLAMP | Parts::SPARSE))?;
+    let choices = [(Parts::LOD, Choice::Lod), (Parts::GRAD, Choice::Gradient), (Parts::GATHER, Choice::Gather)];
+    let choice = choices.into_iter().find(|&(part, _)| name.contains(part)).map_or(Choice::Implicit, |it| it.1);
+    Some((choice, name.contains(Parts::PROJ), name.intersects(Parts::OFFSET | Parts::OFFSETS)))
 }
 
 /// The operands of an `ImageSample`.

@@ -36,8 +36,10 @@ pub(crate) use {spare::Spare, text::Writer};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Stage;
 use crate::interface::Naming;
-use crate::tree::Shader;
-use crate::tree_util::find_main;
+use crate::tree::{Shader, find_main};
+
+/// The levels of structs and arrays that naga's writers, which recurse, are given.
+const DEEPEST_TYPE: usize = 128;
 
 /// The language that a module is meant to be written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,7 +100,7 @@ pub(crate) fn build(shader: &Shader, options: &Options, spare: &mut Spare) -> Re
         let message = format!("{} has no {} shaders", options.language, shader.stage());
         return Err(Diagnostic::error(shader[main].span, message));
     }
-    if let Some(id) = types::find_deep_struct(&shader.types) {
+    if let Some(id) = shader.types.find_deep_struct(DEEPEST_TYPE) {
         return Err(Diagnostic::error(
             shader[id].span,
             format!("{} has no types that nest so deeply", options.language),

@@ -142,9 +142,7 @@ impl Builder<'_> {
                 Reference::Place(self.part_of_place(place, Index::Fixed(swizzle.get(0).into())))
             }
             Reference::Place(place) if !place.ty.is_scalar() => {
-                let through = |component: u8| place.swizzle.map_or(component, |inner| inner.get(component.into()));
-                let components = [0, 1, 2, 3].map(|position| through(swizzle.get(position)));
-                Reference::Place(Place { swizzle: Some(Swizzle::new(&components[..swizzle.size() as usize])), ..place })
+                Reference::Place(Place { swizzle: Some(swizzle.after(place.swizzle)), ..place })
             }
             _ => {
                 let value = self.read(base);

@@ -32,7 +32,7 @@ fn halves(layout: &Layout) -> u32 {
 impl Builder<'_> {
     pub(super) fn declare_resource(&mut self, id: VariableId) -> Slot {
         let (variable, first) = (&self.shader[id], self.globals.len() as u32);
-        let length = self.shader.types.as_array(variable.ty).and_then(|(_, length)| length.get());
+        let length = self.shader.types.array_length(variable.ty);
         self.at(variable.span, |this| {
             for element in 0..length.filter(|_| is_taken_apart(&variable.layout)).unwrap_or(1) {
                 (0..halves(&variable.layout)).for_each(|half| this.declare_binding(id, element, half == 1));

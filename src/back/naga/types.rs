@@ -9,7 +9,7 @@ use super::builder::{Builder, naga_span, vector_size};
 use super::survey::Usage;
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
-    Dimension, Image, ImageKind, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind, Types, VariableId,
+    Dimension, Image, ImageKind, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind, VariableId,
 };
 
 /// Each scalar in up to four rows and columns.
@@ -206,19 +206,6 @@ impl Builder<'_> {
         access.set(StorageAccess::ATOMIC, self.survey.usage(variable).contains(Usage::ATOMIC));
         ImageClass::Storage { format, access }
     }
-}
-
-/// A struct with more levels of structs and arrays than naga's writers, which recurse, should be given.
-pub(super) fn find_deep_struct(types: &Types) -> Option<StructId> {
-    const DEEPEST: usize = 128;
-    let mut depths = vec![0; types.struct_ids().len()];
-    types.struct_ids().find(|&id| {
-        let depth = |ty: Type| {
-            types.dimensions(ty).count() + types.innermost(ty).struct_id().map_or(0, |inner| depths[inner.index()])
-        };
-        depths[id.index()] = 1 + types[id].fields.iter().map(|field| depth(field.ty)).max().unwrap_or(0);
-        depths[id.index()] > DEEPEST
-    })
 }
 
 pub(super) fn array_size(length: Length) -> ArraySize {

@@ -65,8 +65,7 @@ impl Builder<'_> {
 
     /// Whether it must be a global. One that only `main` names is a local of the entry point.
     fn is_private(&self, variable: VariableId) -> bool {
-        !matches!(self.shader[variable].storage, Storage::Local | Storage::Parameter(_))
-            && self.survey.usage(variable).contains(Usage::OUTSIDE_MAIN)
+        !self.shader[variable].storage.is_in_function() && self.survey.usage(variable).contains(Usage::OUTSIDE_MAIN)
     }
 
     /// Whether it has no address, and is only a name for the last value that it was given.

@@ -209,13 +209,11 @@ impl Emitter<'_> {
 
     /// The size of a work group, of which the host can set some part.
     pub(super) fn work_group_size(&mut self) -> Id {
-        use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ, LocalSizeZId};
         if let Some(id) = self.find_builtin(BuiltIn::WorkgroupSize) {
             return id;
         }
-        let layout = &self.shader.properties.input;
-        let parts = [(LocalSizeX, LocalSizeXId), (LocalSizeY, LocalSizeYId), (LocalSizeZ, LocalSizeZId)];
-        let parts = parts.map(|(size, key)| match (layout.get(size).unwrap_or(1), layout.get(key)) {
+        let (sizes, keys) = (self.shader.properties.work_group_size(), self.shader.properties.work_group_ids());
+        let parts = [0, 1, 2].map(|axis| match (sizes[axis], keys[axis]) {
             (size, Some(key)) => self.specialization_constant(Value::Uint(size.into()), Scalar::Uint, key),
             (size, None) => self.uint(size),
         });

@@ -117,12 +117,8 @@ impl Emitter<'_> {
             }
             Stage::Fragment => self.fragment_modes(main),
             Stage::Compute => {
-                self.mode(
-                    main,
-                    Mode::LocalSize,
-                    &[LocalSizeX, LocalSizeY, LocalSizeZ].map(|it| input.get(it).unwrap_or(1)),
-                );
-                if [LocalSizeXId, LocalSizeYId, LocalSizeZId].into_iter().any(|key| input.has(key)) {
+                self.mode(main, Mode::LocalSize, &self.shader.properties.work_group_size());
+                if self.shader.properties.work_group_ids() != [None; 3] {
                     self.work_group_size();
                 }
             }

@@ -98,7 +98,7 @@ impl Emitter<'_> {
     }
 
     fn element(&mut self, base: Typed, index: NodeId, ty: Type) -> Id {
-        let length = self.shader.types.element(base.ty).and_then(|(_, length)| length.get());
+        let length = self.shader.types.length(base.ty);
         // A pass can leave a constant index out of range. The value is then undefined, but the module must be valid.
         let constant = self.shader.integer(index).and_then(|index| u32::try_from(index).ok());
         if let Some(index) = constant.filter(|&index| Some(index) < length) {

@@ -4,17 +4,14 @@ use spirv::{Capability, Decoration};
 
 use super::Emitter;
 use super::variable::Binding;
-use crate::tree::{LayoutKey, NodeId, Variable};
+use crate::interface::is_captured;
+use crate::tree::NodeId;
 
 impl Emitter<'_> {
     /// Says where each output goes that has an `xfb_offset`.
     pub(super) fn decorate_captures(&mut self) {
         let shader = self.shader;
-        let is_captured = |output: &Variable| {
-            let fields = shader.types.block(output.ty).map_or(&[][..], |block| &shader[block].fields);
-            output.layout.has(LayoutKey::XfbOffset) || fields.iter().any(|it| it.layout.has(LayoutKey::XfbOffset))
-        };
-        if !shader.variable_ids().any(|variable| is_captured(&shader[variable])) {
+        if !shader.variable_ids().any(|variable| is_captured(shader, &shader[variable], &[])) {
             return;
         }
         let mut variables = Vec::new();

@@ -41,7 +41,7 @@ use spirv::{Decoration, Op as Opcode};
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Layouts, Naming};
-use crate::tree::{Shader, Type};
+use crate::tree::{Shader, Type, find_main};
 use module::{Id, Module, Version};
 
 /// Writes shaders as SPIR-V modules. It keeps its buffers from one to the next.
@@ -165,7 +165,7 @@ struct Emitter<'a> {
 impl Emitter<'_> {
     fn unit(&mut self) {
         let shader = self.shader;
-        let Some((main, _)) = shader.definitions().find(|&(function, _)| shader[function].is_main()) else {
+        let Some((main, _)) = find_main(shader) else {
             self.refuse(Span::NONE, "a SPIR-V module needs a function `main`");
             return;
         };

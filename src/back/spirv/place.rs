@@ -6,11 +6,9 @@ use super::Emitter;
 use super::module::Id;
 use super::types::Form;
 use super::variable::Binding;
-use crate::dialect::Extension;
 use crate::interface::Rules;
 use crate::tree::{
-    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Qualifiers, Storage, StructKind, Swizzle, Type, UnaryOp, Value,
-    VariableId,
+    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Storage, StructKind, Swizzle, Type, UnaryOp, Value, VariableId,
 };
 
 /// An l-value whose indices have been evaluated.
@@ -205,12 +203,11 @@ impl Emitter<'_> {
     }
 
     fn enter_swizzle(&mut self, place: &mut Place, swizzle: Swizzle) {
-        let earlier = place.swizzle.take();
-        let components = [0, 1, 2, 3].map(|at| earlier.map_or(swizzle.get(at), |it| it.get(swizzle.get(at).into())));
+        let swizzle = swizzle.after(place.swizzle.take());
         if swizzle.size() > 1 || place.whole_local().and_then(|local| self.tables.forward.local(local)).is_some() {
-            place.swizzle = Some(Swizzle::new(&components[..swizzle.size() as usize]));
+            place.swizzle = Some(swizzle);
         } else {
-            let index = self.int(components[0].into());
+            let index = self.int(swizzle.get(0).into());
             self.enter_element(place, index);
         }
     }
@@ -242,24 +239,12 @@ impl Emitter<'_> {
         self.finish(place, start)
     }
 
-    /// Whether the shader says that `node`, or something that it is made from, differs between invocations.
-    #[inline]
-    pub(super) fn is_nonuniform(&self, node: NodeId) -> bool {
-        let shader = self.shader;
-        let says_so = |part: NodeId| match shader.op(part) {
-            Op::Symbol(variable) => shader[variable].qualifiers.contains(Qualifiers::NONUNIFORM),
-            Op::Call(function) => shader[function].qualifiers.contains(Qualifiers::NONUNIFORM),
-            op => op == Op::Unary(UnaryOp::Nonuniform),
-        };
-        shader.dialect.extensions.contains(Extension::EXT_nonuniform_qualifier) && shader.descendants(node).any(says_so)
-    }
-
     /// Whether `node` is in a resource that is picked non-uniformly from an array. The capability for that is declared.
     #[inline]
     fn is_nonuniform_resource(&mut self, node: NodeId, place: &Place) -> bool {
         use StorageClass::{StorageBuffer, Uniform, UniformConstant};
         matches!(place.class, Uniform | UniformConstant | StorageBuffer)
-            && self.is_nonuniform(node)
+            && self.shader.is_nonuniform(node)
             && self.index_nonuniformly(node)
     }
 

@@ -6,66 +6,7 @@ use super::builtin::Call;
 use super::module::Id;
 use super::{Emitter, Typed};
 use crate::dialect::Stage;
-use crate::tree::{Builtin, Dimension, Image, Swizzle, Type};
-
-bitflags::bitflags! {
-    /// What the name of a lookup says of it. Those that have arguments are in the order of these.
-    #[derive(Clone, Copy)]
-    struct Lookup: u16 {
-        const LOD = 1;
-        const GRAD = 1 << 1;
-        const OFFSET = 1 << 2;
-        const OFFSETS = 1 << 3;
-        const CLAMP = 1 << 4;
-        const PROJ = 1 << 5;
-        const FETCH = 1 << 6;
-        const GATHER = 1 << 7;
-        const SPARSE = 1 << 8;
-    }
-}
-
-fn lookup(function: Builtin) -> Option<Lookup> {
-    use {Builtin::*, Lookup as L};
-    Some(match function {
-        Texture => L::empty(),
-        TextureOffset => L::OFFSET,
-        TextureLod => L::LOD,
-        TextureLodOffset => L::LOD | L::OFFSET,
-        TextureGrad => L::GRAD,
-        TextureGradOffset => L::GRAD | L::OFFSET,
-        TextureProj => L::PROJ,
-        TextureProjOffset => L::PROJ | L::OFFSET,
-        TextureProjLod => L::PROJ | L::LOD,
-        TextureProjLodOffset => L::PROJ | L::LOD | L::OFFSET,
-        TextureProjGrad => L::PROJ | L::GRAD,
-        TextureProjGradOffset => L::PROJ | L::GRAD | L::OFFSET,
-        TexelFetch => L::FETCH,
-        TexelFetchOffset => L::FETCH | L::OFFSET,
-        TextureGather => L::GATHER,
-        TextureGatherOffset => L::GATHER | L::OFFSET,
-        TextureGatherOffsets => L::GATHER | L::OFFSETS,
-        TextureClampARB => L::CLAMP,
-        TextureOffsetClampARB => L::OFFSET | L::CLAMP,
-        TextureGradClampARB => L::GRAD | L::CLAMP,
-        TextureGradOffsetClampARB => L::GRAD | L::OFFSET | L::CLAMP,
-        SparseTextureARB => L::SPARSE,
-        SparseTextureOffsetARB => L::SPARSE | L::OFFSET,
-        SparseTextureClampARB => L::SPARSE | L::CLAMP,
-        SparseTextureOffsetClampARB => L::SPARSE | L::OFFSET | L::CLAMP,
-        SparseTextureLodARB => L::SPARSE | L::LOD,
-        SparseTextureLodOffsetARB => L::SPARSE | L::LOD | L::OFFSET,
-        SparseTextureGradARB => L::SPARSE | L::GRAD,
-        SparseTextureGradOffsetARB => L::SPARSE | L::GRAD | L::OFFSET,
-        SparseTextureGradClampARB => L::SPARSE | L::GRAD | L::CLAMP,
-        SparseTextureGradOffsetClampARB => L::SPARSE | L::GRAD | L::OFFSET | L::CLAMP,
-        SparseTexelFetchARB => L::SPARSE | L::FETCH,
-        SparseTexelFetchOffsetARB => L::SPARSE | L::FETCH | L::OFFSET,
-        SparseTextureGatherARB => L::SPARSE | L::GATHER,
-        SparseTextureGatherOffsetARB => L::SPARSE | L::GATHER | L::OFFSET,
-        SparseTextureGatherOffsetsARB => L::SPARSE | L::GATHER | L::OFFSETS,
-        _ => return None,
-    })
-}
+use crate::tree::{Dimension, Image, Lookup, Swizzle, Type};
 
 /// The instruction of a lookup, and its sparse form.
 fn opcodes(lookup: Lookup, is_shadow: bool, is_explicit: bool) -> [Opcode; 2] {
@@ -124,7 +65,7 @@ impl Arguments {
 
 impl Emitter<'_> {
     pub(super) fn texture_function(&mut self, call: &Call) -> Option<Id> {
-        let (lookup, image) = (lookup(call.function)?, call.handle.ty.image()?);
+        let (lookup, image) = (call.function.lookup()?, call.handle.ty.image()?);
         let (&point, rest) = call.values().split_first()?;
         let mut arguments = Arguments::sort(lookup, image, rest);
         let is_filtered = !lookup.intersects(Lookup::FETCH | Lookup::GATHER);

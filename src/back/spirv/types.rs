@@ -225,20 +225,9 @@ impl Emitter<'_> {
 
     /// Whatever goes over a type recurses, so this comes first.
     pub(super) fn check_type_nesting(&mut self) {
-        let (shader, types) = (self.shader, &self.shader.types);
-        if types.struct_ids().len() < 2 {
-            return;
-        }
-        let mut depths = Vec::with_capacity(types.struct_ids().len());
-        for id in types.struct_ids() {
-            let depth = |ty: Type| match types.kind(types.innermost(ty)) {
-                TypeKind::Struct(inner) => types.dimensions(ty).count() + depths.get(inner.index()).unwrap_or(&0),
-                _ => types.dimensions(ty).count(),
-            };
-            depths.push(1 + shader[id].fields.iter().map(|field| depth(field.ty)).max().unwrap_or(0));
-            if depths[id.index()] > DEEPEST {
-                self.refuse(shader[id].span, format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"));
-            }
+        let types = &self.shader.types;
+        if let Some(id) = (types.struct_ids().len() > 1).then(|| types.find_deep_struct(DEEPEST)).flatten() {
+            self.refuse(types[id].span, format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"));
         }
     }
 }

@@ -225,8 +225,7 @@ impl Emitter<'_> {
 
 pub(super) fn variable_name(naming: &Naming, shader: &Shader, variable: VariableId, out: &mut String) {
     let entry = &shader[variable];
-    let scope =
-        if matches!(entry.storage, Storage::Local | Storage::Parameter(_)) { Scope::Inner } else { Scope::Global };
+    let scope = if entry.storage.is_in_function() { Scope::Inner } else { Scope::Global };
     naming.append(&shader.names, entry.name, entry.namespace, scope, out);
 }
 

@@ -4,7 +4,7 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, CallGraph, Kind, Shader, StaticUse, Storage, Subtree, Type, VariableId};
+use crate::tree::{BuiltinVariable, CallGraph, Kind, Shader, StaticUse, Storage, Subtree, Type, VariableId, find_main};
 
 impl Parser<'_> {
     pub fn translation_unit(&mut self) {
@@ -54,8 +54,7 @@ impl Parser<'_> {
     }
 
     fn check_calls(&self) -> Result<()> {
-        let has_main = || self.shader.definitions().any(|(it, _)| self.shader[it].is_main());
-        forbid(self.dialect().is_webgl() && !has_main(), Span::NONE, "the shader has no `main`")?;
+        forbid(self.dialect().is_webgl() && find_main(self.shader).is_none(), Span::NONE, "the shader has no `main`")?;
         // Where each call is of a function that has ended before it, there is no cycle and no missing body.
         let is_plain = !self.calls_ahead && !self.shader.may_contain(Kind::CallSubroutine);
         if is_plain && self.shader.function_ids().len() <= self.shader.limits.count(Limit::MaxCallDepth) {

@@ -35,6 +35,6 @@ impl<'a> Layouts<'a> {
 
 /// How many of its innermost type `ty` has. An array without a size has one element.
 #[inline]
-pub(super) fn element_count(types: &Types, ty: Type) -> u32 {
+pub fn element_count(types: &Types, ty: Type) -> u32 {
     types.dimensions(ty).fold(1, |count, length| count.saturating_mul(length.get().unwrap_or(1)))
 }

@@ -4,7 +4,7 @@ use super::Linker;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::{Api, Stage};
 use crate::interface::findings::Findings;
-use crate::tree::{LayoutGroup, LayoutKey, Shader};
+use crate::tree::{LayoutGroup, LayoutKey, Shader, find_main};
 
 /// Returns whether the shaders are alike enough to compare their interfaces.
 pub(super) fn check(linker: &mut Linker<'_>) -> bool {
@@ -57,7 +57,7 @@ pub(super) fn start(shader: &Shader) -> Span {
 fn check_declarations(findings: &mut Findings<'_>) {
     let shader = findings.shader;
     let (stage, input, output) = (shader.stage(), &shader.properties.input, &shader.properties.output);
-    if !shader.definitions().any(|(function, _)| shader[function].is_main()) {
+    if find_main(shader).is_none() {
         findings.error(|| Diagnostic::error(start(shader), format!("the {stage} shader has no `main`")));
     }
     let mut require = |is_declared: bool, what: &str, example: &str| {

@@ -14,8 +14,8 @@ use crate::interface::declaration::{interface_name, is_member_used, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
 use crate::tree::{
-    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, Storage, StructId,
-    Subroutine, Type, TypeKind, Variable, VariableId,
+    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Properties, Qualifiers, Shader,
+    Storage, StructId, Subroutine, Type, TypeKind, Variable, VariableId,
 };
 
 /// The interface of `shaders`, which are one shader or the linked stages of a program, with names by `naming`.
@@ -36,7 +36,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
         room = collector.leaves.room;
         reflection.entry_points.insert(shader.stage(), "main".into());
         if shader.stage() == Stage::Compute {
-            add_work_group(&mut reflection, &shader.properties.input);
+            add_work_group(&mut reflection, &shader.properties);
         }
     }
     let constants = &mut reflection.specialization_constants;
@@ -45,12 +45,11 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
     Ok(reflection)
 }
 
-fn add_work_group(reflection: &mut Reflection, layout: &Layout) {
-    use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ, LocalSizeZId};
-    reflection.work_group_size = Some([LocalSizeX, LocalSizeY, LocalSizeZ].map(|key| layout.get(key).unwrap_or(1)));
-    for (key, axis) in [(LocalSizeXId, 'x'), (LocalSizeYId, 'y'), (LocalSizeZId, 'z')] {
+fn add_work_group(reflection: &mut Reflection, properties: &Properties) {
+    reflection.work_group_size = Some(properties.work_group_size());
+    for (id, axis) in properties.work_group_ids().into_iter().zip(['x', 'y', 'z']) {
         let constant = |id| SpecializationConstant { name: format!("gl_WorkGroupSize.{axis}"), ty: Type::UINT, id };
-        reflection.specialization_constants.extend(layout.get(key).map(constant));
+        reflection.specialization_constants.extend(id.map(constant));
     }
 }
 

@@ -4,6 +4,7 @@ use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::pipeline::{Guarantee, Options, Pass, Phase};
 use crate::transforms::retarget::*;
+use crate::transforms::vulkan_to_opengl;
 use crate::tree::Shader;
 
 fn writes_glsl(options: &Options) -> bool {

@@ -3,9 +3,9 @@
 //! `gl_FragColor = c;` becomes `gl_FragData[0] = c;`, and at exit `gl_FragData[1] = gl_FragData[0];` and so on.
 
 use crate::diagnostic::Result;
-use crate::dialect::Extension;
-use crate::tree::{BuiltinVariable, Length, Shader, StaticUse, Subtree, Type, VariableId};
-use crate::tree_util::{assign, index, run_at_end_of_main, uses_of};
+use crate::dialect::{Extension, Limit};
+use crate::tree::{BuiltinVariable, Length, Shader, StaticUse, Subtree, Type};
+use crate::tree_util::{assign, element, run_at_end_of_main, uses_of};
 
 /// Broadcasts the colour, and the secondary colour, to at most `buffers` buffers.
 ///
@@ -17,9 +17,7 @@ pub fn broadcast_frag_color(shader: &mut Shader, buffers: u32) -> Result<()> {
         return Ok(());
     }
     // A second source leaves only as many buffers as it has itself.
-    let secondary = shader
-        .uses(SecondaryFragColorEXT)
-        .then(|| shader.limits[crate::dialect::Limit::MaxDualSourceDrawBuffers] as u32);
+    let secondary = shader.uses(SecondaryFragColorEXT).then(|| shader.limits[Limit::MaxDualSourceDrawBuffers] as u32);
     let buffers = secondary.map_or(buffers, |dual| dual.clamp(1, buffers));
     for (color, data) in [(FragColor, FragData), (SecondaryFragColorEXT, SecondaryFragDataEXT)] {
         let Some(color) = shader.find_builtin(color).filter(|_| shader.uses(color)) else { continue };
@@ -39,9 +37,4 @@ pub fn broadcast_frag_color(shader: &mut Shader, buffers: u32) -> Result<()> {
         run_at_end_of_main(shader, copies)?;
     }
     Ok(())
-}
-
-fn element(shader: &mut Shader, array: VariableId, position: u32) -> Result<Subtree> {
-    let array = shader.name(array);
-    index(shader, array, position)
 }

@@ -3,6 +3,7 @@
 //! At exit, `cf_Position = gl_Position;`. Reflection lists the new output as `gl_Position`: capture that.
 
 use crate::diagnostic::Result;
+use crate::interface::is_captured;
 use crate::tree::{BuiltinVariable, Layout, LayoutKey, Namespace, Shader, StaticUse, Storage, Subtree, Variable};
 use crate::tree_util::{adjust_vertex_output, declare_global, statements};
 
@@ -17,7 +18,7 @@ pub fn capture_position(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     let layout =
-        if is_captured(&shader[position].layout) { shader[position].layout.clone() } else { Layout::default() };
+        if is_captured(shader, &shader[position], &[]) { shader[position].layout.clone() } else { Layout::default() };
     shader[position].layout.remove(LayoutKey::XfbOffset);
     let copy =
         Variable { layout, static_use: StaticUse::NAMED, ..Variable::internal(name, ty, precision, Storage::Out) };
@@ -26,17 +27,13 @@ pub fn capture_position(shader: &mut Shader) -> Result<()> {
     adjust_vertex_output(shader, position, store)
 }
 
-fn is_captured(layout: &Layout) -> bool {
-    layout.has(LayoutKey::XfbOffset)
-}
-
 /// Runs what `build` makes on each finished vertex, if the shader has a position.
 pub(super) fn adjust_position(
     shader: &mut Shader,
     build: impl FnOnce(&mut Shader) -> Result<Vec<Subtree>>,
 ) -> Result<()> {
     let Some(position) = shader.find_builtin(BuiltinVariable::Position) else { return Ok(()) };
-    if is_captured(&shader[position].layout) {
+    if is_captured(shader, &shader[position], &[]) {
         capture_position(shader)?;
     }
     let statements = build(shader)?;

@@ -8,9 +8,9 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, BuiltinVariable, LayoutKey, NodeId, Op, Shader, Storage, Type, Variable, VariableId};
+use crate::tree::{Builtin, BuiltinVariable, LayoutKey, NodeId, Op, Shader, Type, VariableId};
 use crate::tree_util::{
-    declare_global, declare_uniform, expression, float, function, replace_variable, run_at_start_of_main, statements,
+    declare_uniform, divert_to_global, expression, float, function, run_at_start_of_main, statements,
 };
 
 /// The derivatives along x and y.
@@ -56,9 +56,7 @@ fn fragment_flip(shader: &mut Shader) -> Result<VariableId> {
 
 fn map_back(shader: &mut Shader, builtin: BuiltinVariable) -> Result<()> {
     let given = shader.builtin(builtin);
-    let Variable { name, ty, precision, .. } = shader[given];
-    let seen = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
-    replace_variable(shader, given, seen)?;
+    let seen = divert_to_global(shader, given)?;
     let (u, size) = match builtin {
         BuiltinVariable::PointCoord => (declare_uniform(shader, "pointCoordFlip", Type::VEC3)?, float(shader, 1.0)),
         BuiltinVariable::SamplePosition => (fragment_flip(shader)?, float(shader, 1.0)),

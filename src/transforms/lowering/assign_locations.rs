@@ -3,11 +3,11 @@
 //! Attributes and fragment outputs are numbered as they are declared. Varyings are numbered by name, so that stages
 //! which declare the same ones agree even when they are translated apart.
 
-use super::declared;
 use super::numbers::Numbers;
 use crate::dialect::Stage;
 use crate::interface::{Layouts, connected_varyings, interface_name, per_vertex_type};
 use crate::tree::{LayoutKey, Shader, Storage, VariableId};
+use crate::tree_util::globals_of;
 
 /// One input or output in the one or two stages that declare it, each with the stage's position.
 pub(super) struct Port(pub (usize, VariableId), pub Option<(usize, VariableId)>);
@@ -46,7 +46,7 @@ pub(super) fn ports(shaders: &[Shader], boundary: usize) -> Vec<Port> {
     let mut connected: Vec<_> = ports.iter().flat_map(Port::ends).collect();
     connected.sort_unstable();
     for (at, storage) in [(consumer, Storage::In), (producer, Storage::Out), (producer, Storage::InOut)] {
-        let ends = at.into_iter().flat_map(|at| declared(&shaders[at], storage).map(move |id| (at, id)));
+        let ends = at.into_iter().flat_map(|at| globals_of(&shaders[at], storage).map(move |id| (at, id)));
         ports.extend(ends.filter(|end| connected.binary_search(end).is_err()).map(|end| Port(end, None)));
     }
     let is_at = |at: Option<usize>, stage| at.is_some_and(|at| shaders[at].stage() == stage);

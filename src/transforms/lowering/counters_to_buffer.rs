@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{indices, uses_where};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
     Builtin, Field, LayoutKey, Length, Namespace, NodeId, Precision, Shader, Storage, Struct, StructKind, Type,
     Variable, VariableId,
 };
 use crate::tree_util::{
-    Hole, call_builtin, declare_global, drop_globals, expression, parse_expression, whole_selection,
+    Hole, call_builtin, declare_global, drop_globals, expression, indices, parse_expression, uses_where,
+    whole_selection,
 };
 
 const OPERATIONS: [(Builtin, &str); 12] = [

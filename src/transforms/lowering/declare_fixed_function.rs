@@ -3,12 +3,11 @@
 //! `ftransform()` becomes `gl_ModelViewProjectionMatrix * gl_Vertex`, a uniform times an attribute. The fragment
 //! shader's `gl_Color` becomes the varying `gl_FrontColor`, which is clamped as OpenGL clamps it by default.
 
-use super::{blame, uses_where};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::{Api, Stage, Version};
 use crate::tree::BuiltinVariable::{self, *};
 use crate::tree::{Builtin, Op, Shader, StaticUse, Storage, Type, Variable, VariableId};
-use crate::tree_util::{adjust_vertex_output, builtin_variable, declare_global, expression, statements};
+use crate::tree_util::{adjust_vertex_output, builtin_variable, declare_global, expression, statements, uses_where};
 
 /// Each output with the fragment shader's input that it feeds.
 const VARYINGS: [(BuiltinVariable, BuiltinVariable); 4] =
@@ -31,7 +30,7 @@ pub fn declare_fixed_function(shaders: &mut [Shader]) -> Result<(), Report> {
     {
         match_varyings(producer, fragment);
     }
-    shaders.iter_mut().try_for_each(|shader| declare_all(shader).map_err(|error| blame(shader, error)))
+    shaders.iter_mut().try_for_each(|shader| declare_all(shader).map_err(|error| shader.report(error)))
 }
 
 /// The built-ins that only the compatibility profile keeps, and that the source names.
@@ -52,7 +51,7 @@ fn match_varyings(producer: &mut Shader, fragment: &mut Shader) {
         let Some(input) = fragment.find_builtin(input).filter(|_| fragment.uses(input)) else { continue };
         let output = producer.builtin(output);
         producer[output].static_use |= StaticUse::NAMED;
-        let length = |shader: &Shader, id: VariableId| shader.types.as_array(shader[id].ty)?.1.get();
+        let length = |shader: &Shader, id: VariableId| shader.types.array_length(shader[id].ty);
         if let Some(length) = length(producer, output).max(length(fragment, input)) {
             (producer[output].ty, fragment[input].ty) = [Type::short_array(Type::VEC4, length); 2].into();
         }

@@ -2,10 +2,9 @@
 //!
 //! `textures[i++];` becomes `i++;`, and `(image, x)` becomes `(0, x)`.
 
-use super::indices;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{Holds, NodeId, Op, Shader};
-use crate::tree_util::{int, sequence, whole_selection};
+use crate::tree_util::{indices, int, sequence, whole_selection};
 
 /// Drops each opaque value that nothing uses.
 ///

@@ -3,11 +3,10 @@
 //! WebGPU counts all that is declared against its limits, and wants an output for every input. An output that the
 //! next stage does not read becomes a plain variable.
 
-use super::{declared, make_private};
 use crate::dialect::{Api, Stage};
-use crate::interface::{connected_varyings, interface_name};
+use crate::interface::{connected_varyings, is_captured};
 use crate::tree::{LayoutKey, NodeId, Op, Shader, Storage, VariableId};
-use crate::tree_util::unnamed_variables;
+use crate::tree_util::{globals_of, make_private, unnamed_variables};
 
 /// Drops them from each stage of OpenGL's GLSL. Varyings stay where the stage at their other end is not given.
 /// So does what transform feedback captures: outputs that have an `xfb_offset`, or are among `captured`.
@@ -44,19 +43,8 @@ fn drop_unread_outputs(shaders: &mut [Shader], producer: usize, captured: &[Stri
     let mut is_read = vec![false; shaders[producer].variable_ids().len()];
     connected_varyings(shaders, producer).into_iter().for_each(|[output, _]| is_read[output.index()] = true);
     let shader = &mut shaders[producer];
-    let unread: Vec<_> = declared(shader, Storage::Out)
-        .filter(|&id| !is_read[id.index()] && !is_captured(shader, id, captured))
+    let unread: Vec<_> = globals_of(shader, Storage::Out)
+        .filter(|&id| !is_read[id.index()] && !is_captured(shader, &shader[id], captured))
         .collect();
     unread.into_iter().for_each(|id| make_private(shader, id));
-}
-
-/// Whether transform feedback captures a part of the output `id`, by its layout or by one of `names`.
-pub(in crate::transforms) fn is_captured(shader: &Shader, id: VariableId, names: &[String]) -> bool {
-    let members = shader.types.fields(shader.types.innermost(shader[id].ty));
-    let is_named = |name: &String| {
-        let stem = name.split(['[', '.']).next().unwrap_or(name);
-        *stem == shader[interface_name(shader, &shader[id])] || members.iter().any(|field| *stem == shader[field.name])
-    };
-    let mut layouts = members.iter().map(|field| &field.layout).chain([&shader[id].layout]);
-    layouts.any(|layout| layout.has(LayoutKey::XfbOffset)) || names.iter().any(is_named)
 }

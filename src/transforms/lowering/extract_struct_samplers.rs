@@ -5,14 +5,12 @@
 
 use std::ops::Range;
 
-use super::{indices, uses_where};
 use crate::diagnostic::Result;
 use crate::dialect::Limit;
 use crate::tree::{
-    Field, Holds, Layout, Length, Name, NodeId, Op, Precision, Shader, Storage, Struct, Subtree, Type, Variable,
-    VariableId,
+    Field, Holds, Layout, Length, NodeId, Op, Precision, Shader, Struct, Subtree, Type, Variable, VariableId,
 };
-use crate::tree_util::{Edits, assign, declare, deep_copy, sequence, update_tree};
+use crate::tree_util::{Edits, assign, declare_local, deep_copy, indices, sequence, update_tree, uses_where};
 
 /// What becomes of a type that is, or is an array of, a struct with something opaque inside.
 #[derive(Clone, Default)]
@@ -164,9 +162,7 @@ fn replace_selection(shader: &mut Shader, old: NodeId, paths: &[(VariableId, &Ve
         if paths.len() > 1 && shader.constant(index.id()).is_some() {
             stored.push(deep_copy(shader, index.id()));
         } else if paths.len() > 1 {
-            let local = Variable::internal(Name::TEMPORARY, shader.ty(index.id()), Precision::None, Storage::Local);
-            let (local, declaration) = declare(shader, local, None)?;
-            declarations.push(declaration);
+            let local = declare_local(shader, (shader.ty(index.id()), Precision::None), None, &mut declarations)?;
             stored.push(shader.name(local));
             let target = shader.name(local);
             index = assign(shader, target, index)?;

@@ -5,7 +5,6 @@
 
 use std::collections::BTreeMap;
 
-use super::declared;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{
@@ -13,7 +12,8 @@ use crate::tree::{
     Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    call_builtin, declare_global, expression, index, replace_variable, run_at_start_of_main, uses_of,
+    call_builtin, colors_in_use, declare_global, divert_to_global, element, expression, globals_of,
+    run_at_start_of_main, uses_of,
 };
 
 /// Lowers framebuffer fetch. Locations have been assigned.
@@ -26,25 +26,24 @@ pub fn fetch_to_input_attachment(shader: &mut Shader) -> Result<()> {
     }
     // Each variable, with how many of its elements to load.
     let mut fetched: Vec<(VariableId, u32)> = Vec::new();
-    for output in Vec::from_iter(declared(shader, Storage::InOut)) {
+    for output in Vec::from_iter(globals_of(shader, Storage::InOut)) {
         shader[output].storage = Storage::Out;
         shader[output].layout.remove(LayoutKey::Noncoherent);
-        fetched.push((output, length(shader, output)));
+        fetched.push((output, shader.types.array_length(shader[output].ty).unwrap_or(1)));
     }
     for builtin in [BuiltinVariable::LastFragData, BuiltinVariable::LastFragColorARM] {
         let Some(old) = shader.find_builtin(builtin) else { continue };
-        let Some(count) = elements_in_use(shader, old) else { continue };
-        let &Variable { name, ty, precision, .. } = &shader[old];
-        let copy = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
-        replace_variable(shader, old, copy)?;
-        fetched.push((copy, count));
+        let uses = uses_of(shader, old);
+        if !uses.is_empty() {
+            let count = colors_in_use(shader, &uses).unwrap_or(1);
+            fetched.push((divert_to_global(shader, old)?, count));
+        }
     }
     let (mut attachments, mut loads) = (BTreeMap::new(), Vec::new());
     for (variable, count) in fetched {
-        for element in 0..count {
-            let location = shader[variable].layout.get(LayoutKey::Location).unwrap_or(0).saturating_add(element);
-            let whole = shader.name(variable);
-            let color = if shader[variable].ty.is_array() { index(shader, whole, element)? } else { whole };
+        for position in 0..count {
+            let location = shader[variable].layout.get(LayoutKey::Location).unwrap_or(0).saturating_add(position);
+            let color = element(shader, variable, position)?;
             let ty = shader.ty(color.id());
             let known = attachments.get(&location).copied();
             let attachment = known.map_or_else(|| declare_attachment(shader, location, ty), Ok)?;
@@ -55,20 +54,6 @@ pub fn fetch_to_input_attachment(shader: &mut Shader) -> Result<()> {
         }
     }
     run_at_start_of_main(shader, loads)
-}
-
-fn length(shader: &Shader, variable: VariableId) -> u32 {
-    shader.types.as_array(shader[variable].ty).and_then(|(_, length)| length.get()).unwrap_or(1)
-}
-
-/// One more than the highest index that can be read, if `variable` is used at all.
-fn elements_in_use(shader: &Shader, variable: VariableId) -> Option<u32> {
-    let needed = uses_of(shader, variable).into_iter().map(|node| {
-        let constant = shader.parent(node).filter(|&it| shader.op(it) == crate::tree::Op::Index);
-        let constant = constant.and_then(|it| shader.integer(shader.children(it)[1]));
-        constant.filter(|_| shader[variable].ty.is_array()).map_or(length(shader, variable), |it| it as u32 + 1)
-    });
-    needed.max()
 }
 
 fn declare_attachment(shader: &mut Shader, location: u32, color: Type) -> Result<VariableId> {

@@ -4,10 +4,9 @@
 
 use hashbrown::HashMap;
 
-use super::{is_nonuniform, uses_where};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{Length, NodeId, Op, Shader, Storage, Subtree, UnaryOp, VariableId};
-use crate::tree_util::{expression, int};
+use crate::tree_util::{expression, int, uses_where};
 
 /// Flattens each. Functions have been specialised, so every use selects one element.
 ///
@@ -33,7 +32,7 @@ pub fn flatten_opaque_arrays(shader: &mut Shader) -> Result<()> {
                 Diagnostic::error(shader.span(node), "for this target, an array of arrays of resources must be indexed")
             })?;
             let index = shader.children(node)[1];
-            is_marked |= is_nonuniform(shader, index);
+            is_marked |= shader.is_nonuniform(index);
             flat = Some(combine(shader, flat, length, index)?);
         }
         let flat = if is_marked { Some(shader.build(Op::Unary(UnaryOp::Nonuniform), flat)?) } else { flat };

@@ -5,14 +5,15 @@
 
 use hashbrown::HashMap;
 
-use super::{Bindings, blame, uses_where};
+use super::Bindings;
 use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::interface::{DefaultBlock, Layouts, Packing, Reflection, Rules, Uniform};
+use crate::tree::evaluate::float;
 use crate::tree::{
     Field, Holds, LayoutKey, Namespace, NodeId, Precision, Shader, Storage, Struct, StructKind, Type, Value, Variable,
     VariableId,
 };
-use crate::tree_util::{declare_global, drop_globals, field};
+use crate::tree_util::{declare_global, drop_globals, field, uses_where};
 
 const STD140: Rules = Rules::new(Packing::Std140);
 const LARGEST_BLOCK: u32 = 1 << 31;
@@ -36,13 +37,13 @@ pub fn gather_uniforms(shaders: &mut [Shader], reflection: &mut Reflection) -> R
     }
     let leaves = reflection.uniforms.iter_mut().filter(|leaf| !leaf.ty.is_opaque()).collect();
     let mut block = Block { leaves, next_leaf: 0, end: 0, places: HashMap::new() };
-    let members = shaders.iter().map(|shader| block.add_stage(shader).map_err(|error| blame(shader, error)));
+    let members = shaders.iter().map(|shader| block.add_stage(shader).map_err(|error| shader.report(error)));
     let members: Vec<_> = members.collect::<Result<_, _>>()?;
     let size = block.end.next_multiple_of(16);
     drop(block);
     reflection.default_block = Some(DefaultBlock { group: 0, binding: 0, size });
     for (shader, members) in shaders.iter_mut().zip(members).filter(|(_, members)| !members.is_empty()) {
-        declare_block(shader, members).map_err(|error| blame(shader, error))?;
+        declare_block(shader, members).map_err(|error| shader.report(error))?;
     }
     Ok(())
 }
@@ -114,12 +115,7 @@ impl<'a> Block<'a> {
 
     /// Deals `values` out to the leaves from `first` on.
     fn initialize(&mut self, first: usize, values: &[Value]) {
-        let mut numbers = values.iter().map(|value| match *value {
-            Value::Bool(value) => f64::from(value),
-            Value::Int(value) => value as f64,
-            Value::Uint(value) => value as f64,
-            Value::Float(value) => value,
-        });
+        let mut numbers = values.iter().copied().map(float);
         for leaf in &mut self.leaves[first..] {
             if numbers.len() == 0 {
                 break;

@@ -4,14 +4,14 @@
 //! all its members are, or if a vertex shader has it and no stage writes it.
 
 use super::resources::Resources;
-use super::{Bindings, Descriptors, declared, uses_where};
+use super::{Bindings, Descriptors};
 use crate::dialect::Stage;
 use crate::tree::{Qualifiers, Shader, Storage, VariableId};
-use crate::tree_util::is_written;
+use crate::tree_util::{globals_of, is_written, uses_where};
 
 /// Marks the blocks of a program, alike in each stage.
 pub fn mark_read_only_buffers(shaders: &mut [Shader]) {
-    if shaders.iter().all(|shader| declared(shader, Storage::Buffer).next().is_none()) {
+    if shaders.iter().all(|shader| globals_of(shader, Storage::Buffer).next().is_none()) {
         return;
     }
     let written: Vec<Vec<bool>> = shaders.iter().map(written_buffers).collect();

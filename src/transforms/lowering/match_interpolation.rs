@@ -4,10 +4,10 @@
 
 use hashbrown::HashMap;
 
-use super::declared;
 use crate::dialect::Stage;
 use crate::interface::Layouts;
 use crate::tree::{Qualifiers, Shader, Storage};
+use crate::tree_util::globals_of;
 
 const SAMPLING: Qualifiers = Qualifiers::INTERPOLATION.union(Qualifiers::CENTROID).union(Qualifiers::SAMPLE);
 
@@ -18,9 +18,9 @@ pub fn match_interpolation(shaders: &mut [Shader]) {
         return;
     }
     let mut layouts = Layouts::new(&fragment.types);
-    let inputs = declared(fragment, Storage::In).flat_map(|id| layouts.place(fragment, &fragment[id]));
+    let inputs = globals_of(fragment, Storage::In).flat_map(|id| layouts.place(fragment, &fragment[id]));
     let wanted: HashMap<_, _> = inputs.map(|it| ((it.location, it.component), it.qualifiers & SAMPLING)).collect();
-    for id in Vec::from_iter(declared(producer, Storage::Out)) {
+    for id in Vec::from_iter(globals_of(producer, Storage::Out)) {
         let placed = Layouts::new(&producer.types).place(producer, &producer[id]);
         let sampling =
             placed.iter().map(|it| wanted.get(&(it.location, it.component)).map_or(it.qualifiers & SAMPLING, |&it| it));

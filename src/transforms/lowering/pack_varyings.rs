@@ -4,15 +4,14 @@
 //! The fragment shader unpacks them as it starts. Only components that are interpolated alike share a vector.
 
 use super::assign_locations::{Port, is_placed, locations, ports};
-use super::{blame, make_private};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::Stage;
 use crate::tree::{
     Builtin, BuiltinVariable, Precision, Qualifiers, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable,
     VariableId,
 };
 use crate::tree_util::{
-    declare_global, deep_copy, expression, field, index, run_at_end_of_main, run_at_start_of_main, swizzle,
+    declare_global, expression, make_private, part, part_count, run_at_end_of_main, run_at_start_of_main, swizzle,
 };
 
 const WEBGPU_LOCATIONS: u32 = 16;
@@ -46,7 +45,7 @@ pub fn pack_varyings(shaders: &mut [Shader]) -> Result<(), Report> {
     let mut sampling = Vec::new();
     for (at, shader) in shaders.iter_mut().enumerate().rev() {
         let varyings = ports.iter().flat_map(Port::ends).filter(|end| end.0 == at).map(|end| end.1);
-        pack(shader, varyings, &mut sampling).map_err(|error| blame(shader, error))?;
+        pack(shader, varyings, &mut sampling).map_err(|error| shader.report(error))?;
     }
     Ok(())
 }
@@ -125,22 +124,17 @@ fn take_apart(
         if ty.scalar().map(Scalar::bits) != Some(32) {
             let message = format!("there are too many varyings, and a `{}` cannot be packed", shader.type_name(ty));
             let variable = shader.root_variable(whole.id()).map(|id| shader[id].span);
-            return Err(crate::Diagnostic::error(variable.unwrap_or_default(), message));
+            return Err(Diagnostic::error(variable.unwrap_or_default(), message));
         }
         let is_flat = ty != Type::FLOAT || qualifiers.contains(Qualifiers::FLAT);
         let smooth = qualifiers & (Qualifiers::NOPERSPECTIVE | Qualifiers::CENTROID | Qualifiers::SAMPLE);
         components.push((whole, if is_flat { Qualifiers::FLAT } else { smooth }));
         return Ok(());
     }
-    for position in 0..shader.types.fields(ty).len() {
-        let (base, own) = (deep_copy(shader, whole.id()), shader.types.fields(ty)[position].qualifiers);
-        let member = field(shader, base, position)?;
-        take_apart(shader, member, qualifiers | own, components)?;
-    }
-    for position in 0..shader.types.element(ty).and_then(|(_, length)| length.get()).unwrap_or(0) {
-        let base = deep_copy(shader, whole.id());
-        let element = index(shader, base, position)?;
-        take_apart(shader, element, qualifiers, components)?;
+    for position in 0..part_count(shader, ty) {
+        let own = shader.types.fields(ty).get(position).map_or(Qualifiers::empty(), |field| field.qualifiers);
+        let part = part(shader, whole.id(), position)?;
+        take_apart(shader, part, qualifiers | own, components)?;
     }
     Ok(())
 }

@@ -3,11 +3,10 @@
 //! `imageAtomicExchange(i, p, x)` becomes `uintBitsToFloat(imageAtomicExchange(i, p, floatBitsToUint(x)))`.
 //! The host binds a view of the new format, which reflection reports.
 
-use super::retype_images::retype_images;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Reflection, SampleType};
 use crate::tree::{Builtin, Image, LayoutKey, Scalar, Shader, Subtree, Type, Variable};
-use crate::tree_util::{call_builtin, expression};
+use crate::tree_util::{call_builtin, expression, retype_images};
 
 /// Retypes every such image, here and in `reflection`. Functions have been specialised.
 ///

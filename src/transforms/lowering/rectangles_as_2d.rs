@@ -2,10 +2,9 @@
 //!
 //! A rectangle's coordinates count texels, so `texture(r, p)` becomes `texture(r, p / vec2(textureSize(r, 0)))`.
 
-use super::retype_images::retype_images;
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Dimension, Image, ImageKind, Shader, Subtree, Type};
-use crate::tree_util::{call_builtin, deep_copy, expression, int, pin_indices, sequence};
+use crate::tree_util::{call_builtin, deep_copy, expression, int, pin_indices, retype_images, sequence};
 
 /// Retypes each, and scales the coordinates and gradients of a rectangle's lookups.
 ///

@@ -1,9 +1,10 @@
 //! Refuses what only OpenGL has and no pass has lowered: subroutines, and some built-in variables.
 
-use super::uses_where;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Api;
-use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, TypeKind, VariableId};
+use crate::interface::is_subroutine;
+use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, VariableId};
+use crate::tree_util::uses_where;
 
 /// Checks `shader`.
 ///
@@ -13,8 +14,8 @@ pub fn reject_opengl_only(shader: &Shader) -> Result<()> {
     let refuse = |span: Span, what: &str, advice: &str| {
         Err(Diagnostic::error(span, format!("only OpenGL has {what}")).with_note(advice))
     };
-    let is_subroutine = |ty| matches!(shader.types.kind(shader.types.innermost(ty)), TypeKind::Subroutine(_));
-    if let Some((id, _)) = shader.globals().find(|&(id, _)| is_subroutine(shader[id].ty)) {
+
+    if let Some((id, _)) = shader.globals().find(|&(id, _)| is_subroutine(&shader.types, &shader[id])) {
         return refuse(shader[id].span, "subroutines", "choose the function with a `switch` on a uniform");
     }
     match find_variable(shader).or_else(|| find_member(shader)) {

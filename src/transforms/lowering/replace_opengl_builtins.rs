@@ -5,13 +5,12 @@
 //! - `pixel_center_integer` becomes a subtraction from `gl_FragCoord`
 //! - `gl_NumSamples` becomes a uniform of that name, in which 0 stands for 1
 
-use super::replace_builtin;
 use crate::diagnostic::Result;
 use crate::dialect::{Api, Version};
 use crate::transforms::retarget::retarget_dialect;
 use crate::tree::BuiltinVariable::{FragCoord, NumSamples, ViewIDOVR, ViewIndex};
 use crate::tree::{LayoutKey, Shader, Type};
-use crate::tree_util::{builtin_variable, declare_uniform, expression};
+use crate::tree_util::{builtin_variable, declare_uniform, expression, replace_builtin};
 
 /// Replaces those that the shader uses.
 ///

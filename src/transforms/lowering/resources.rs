@@ -75,7 +75,7 @@ impl Resources {
             resource.chosen = resource.chosen.or(chosen);
             resource.stated = resource.stated.or(variable.layout.get(LayoutKey::Binding));
             if let Descriptors::Split { longest } = descriptors {
-                let length = shader.types.as_array(variable.ty).and_then(|(_, length)| length.get());
+                let length = shader.types.array_length(variable.ty);
                 resource.count = resource.count.max(length.filter(|&it| it <= longest).unwrap_or(1));
                 resource.has_sampler |= shader.types.innermost(variable.ty).image().is_some_and(|image| {
                     image.kind == ImageKind::Combined && !image.multisampled && image.dimension != Dimension::Buffer

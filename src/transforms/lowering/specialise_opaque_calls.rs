@@ -5,13 +5,13 @@
 
 use hashbrown::HashMap;
 
-use super::{Descriptors, indices, is_nonuniform};
+use super::Descriptors;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{
     Direction, Function, FunctionId, ImageKind, Kind, NodeId, Op, Shader, Storage, Subtree, Type, UnaryOp, Variable,
     VariableId,
 };
-use crate::tree_util::{deep_copy, define_function, drop_functions, int};
+use crate::tree_util::{deep_copy, define_function, drop_functions, indices, int};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Index {
@@ -84,7 +84,7 @@ fn take_source(shader: &mut Shader, argument: NodeId, passed: &mut Vec<Subtree>)
     let indices = indices(shader, argument).into_iter().map(|index| match shader.integer(index) {
         Some(value) => Index::Constant(value as i32),
         None => {
-            let kind = Index::Passed { ty: shader.ty(index), is_nonuniform: is_nonuniform(shader, index) };
+            let kind = Index::Passed { ty: shader.ty(index), is_nonuniform: shader.is_nonuniform(index) };
             passed.push(shader.take(index));
             kind
         }

@@ -3,11 +3,10 @@
 //! Both vertex numbers include the base vertex, but only Vulkan's instance number includes the first instance.
 //! `gl_BaseInstance` is a uniform here, since the built-in needs a feature that devices may lack.
 
-use super::replace_builtin;
 use crate::diagnostic::Result;
 use crate::tree::BuiltinVariable::{BaseInstance, InstanceID, InstanceIndex, VertexID, VertexIndex};
 use crate::tree::{Shader, Type};
-use crate::tree_util::{builtin_variable, declare_uniform, expression};
+use crate::tree_util::{builtin_variable, declare_uniform, expression, replace_builtin};
 
 /// Replaces those of the two that the shader uses.
 ///

@@ -3,8 +3,8 @@
 //! `texture(s[i], p)` becomes `switch (i) { case 0: t = texture(s[0], p); break; default: t = texture(s[1], p); }`.
 
 use crate::diagnostic::Result;
-use crate::transforms::retarget::choose_element;
 use crate::tree::{Kind, LayoutKey, NodeId, Shader, VariableId};
+use crate::tree_util::{Choice, choose_elements};
 
 /// Leaves only constant indices into such arrays.
 ///
@@ -19,16 +19,5 @@ pub fn choose_split_resources(shader: &mut Shader) -> Result<()> {
         let [base, index] = shader.operands(node);
         shader.symbol(base).is_some_and(|id| is_split(shader, id)) && shader.constant(index).is_none()
     };
-    // A choice copies the other indices of its expression, which then have their turn.
-    loop {
-        let computed = shader.find_where(Kind::Index, |node| is_computed(shader, node));
-        if computed.is_empty() {
-            return Ok(());
-        }
-        for node in computed {
-            if shader.is_attached(node) {
-                choose_element(shader, node, false)?;
-            }
-        }
-    }
+    choose_elements(shader, Choice::Switch, |shader| shader.find_where(Kind::Index, |node| is_computed(shader, node)))
 }

@@ -3,8 +3,8 @@
 //! `inverse(m)` becomes `cf_inverse(m)`.
 
 use crate::diagnostic::Result;
-use crate::transforms::retarget::from_library;
 use crate::tree::{Builtin, Op, Shader, Type};
+use crate::tree_util::from_library;
 
 const LIBRARY: [&str; 3] = [
     include_str!("../../../shaders/retarget/matrix.glsl"),

@@ -3,8 +3,8 @@
 //! `float f() { if (c) return 1.0; }` becomes `float f() { if (c) return 1.0; return 0.0; }`
 
 use crate::diagnostic::Result;
-use crate::tree::{FunctionId, Name, NodeId, Op, Shader, Storage, Type, Variable};
-use crate::tree_util::{Zeroing, declare, store_zero, zero};
+use crate::tree::{FunctionId, NodeId, Op, Shader, Type};
+use crate::tree_util::{Zeroing, declare_local, store_zero, zero};
 
 /// Appends a `return` to each function that has a result and may lack one.
 ///
@@ -19,9 +19,7 @@ pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
         let value = if Zeroing::takes_constant(shader, ty) {
             zero(shader, ty)?
         } else {
-            let result = Variable::internal(Name::TEMPORARY, ty, shader[function].precision, Storage::Local);
-            let (result, declaration) = declare(shader, result, None)?;
-            statements.push(declaration);
+            let result = declare_local(shader, (ty, shader[function].precision), None, &mut statements)?;
             let target = shader.name(result);
             store_zero(shader, target, Zeroing::Loops, &mut statements)?;
             shader.name(result)

@@ -4,7 +4,7 @@
 
 use crate::dialect::Feature;
 use crate::tree::{LayoutKey, NodeId, Op, Shader, Storage, VariableId};
-use crate::tree_util::{find_main, is_read, uses_of};
+use crate::tree_util::{find_main, globals_of, is_read, uses_of};
 
 /// Demotes each output that nothing reads, and whose every component `main` stores before it can return.
 pub fn demote_unread_inout(shader: &mut Shader) {
@@ -23,7 +23,7 @@ pub fn demote_unread_inout(shader: &mut Shader) {
         stored.len() as u64 == shader.types.components(shader[color].ty)
             && !uses_of(shader, color).into_iter().any(|node| is_read(shader, node))
     };
-    let colors = shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::InOut);
+    let colors = globals_of(shader, Storage::InOut);
     for color in Vec::from_iter(colors.filter(is_overwritten)) {
         shader[color].storage = Storage::Out;
         shader[color].layout.remove(LayoutKey::Noncoherent);

@@ -9,11 +9,10 @@
 use super::defer_global_init;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{
-    BinaryOp, Direction, Kind, LoopKind, Name, NodeId, Op, Shader, Storage, Subtree, Type, Variable, VariableId,
-};
+use crate::tree::{BinaryOp, Direction, Kind, LoopKind, NodeId, Op, Shader, Subtree, Type, VariableId};
 use crate::tree_util::{
-    assign, block, boolean, declare, evaluate_once, expression, has_side_effects, pin_indices, statement, temporary,
+    assign, block, declare_flag, declare_local, evaluate_once, expression, has_side_effects, pin_indices, statement,
+    temporary,
 };
 
 /// Removes every sequence.
@@ -165,13 +164,8 @@ impl Flattener<'_> {
     fn ternary(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<Subtree> {
         let [condition, then, otherwise] = self.shader.take_operands(node);
         let (condition, ty) = (self.expression(condition, out)?, self.shader.ty(node));
-        let mut result = None;
-        if ty != Type::VOID {
-            let variable = Variable::internal(Name::TEMPORARY, ty, self.shader.precision(node), Storage::Local);
-            let (variable, declaration) = declare(self.shader, variable, None)?;
-            out.push(declaration);
-            result = Some(variable);
-        }
+        let typed = (ty, self.shader.precision(node));
+        let result = (ty != Type::VOID).then(|| declare_local(self.shader, typed, None, out)).transpose()?;
         let (then, otherwise) = (self.arm(result, then)?, self.arm(result, otherwise)?);
         out.push(statement!(
             self.shader,
@@ -197,7 +191,7 @@ impl Flattener<'_> {
                 _ => chains.push(vec![part]),
             }
         }
-        let is_open = (chains.len() > 1).then(|| self.flag(false, out)).transpose()?;
+        let is_open = (chains.len() > 1).then(|| declare_flag(self.shader, out)).transpose()?;
         let last = chains.len() - 1;
         for (position, mut chain) in chains.into_iter().enumerate() {
             let mut statements = Vec::new();
@@ -219,13 +213,6 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    fn flag(&mut self, value: bool, out: &mut Vec<Subtree>) -> Result<VariableId> {
-        let value = boolean(self.shader, value);
-        let (flag, declaration) = temporary(self.shader, value)?;
-        out.push(declaration);
-        Ok(flag)
-    }
-
     fn loop_statement(&mut self, mut kind: LoopKind, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
         let [mut start, mut condition, mut step, body] = self.shader.take_operands(node);
         self.block(body.id())?;
@@ -244,7 +231,7 @@ impl Flattener<'_> {
             kind = LoopKind::For;
         }
         if !later.is_empty() {
-            let is_later = self.flag(false, out)?;
+            let is_later = declare_flag(self.shader, out)?;
             let guarded = statement!(self.shader, "if ($is_later) { $later; }", is_later, later)?;
             always.splice(0..0, [guarded, expression!(self.shader, "$is_later = true", is_later)?]);
         }

@@ -39,7 +39,7 @@ fn spread(shaders: &mut [Shader], mut raise: impl FnMut(&mut [Shader], [Declared
     }
     for shader in shaders.iter_mut().filter(|it| is_changed[it.stage() as usize]) {
         let stale = shader.find_any(&[Kind::Symbol.into(), Kind::Field.into()]);
-        shader.retype(stale).map_err(|error| Report::new(&shader.sources, [error]))?;
+        shader.retype(stale).map_err(|error| shader.report(error))?;
     }
     Ok(())
 }

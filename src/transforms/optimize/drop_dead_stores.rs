@@ -6,7 +6,7 @@ use crate::analysis::Effects;
 use crate::diagnostic::Result;
 use crate::transforms::normalize::{drop_unused, prune_no_ops};
 use crate::tree::{Direction, Jump, Known, NodeId, Op, Shader, Storage, VariableId};
-use crate::tree_util::{find_main, is_written};
+use crate::tree_util::{find_main, is_written, jump_target};
 
 /// Drops dead stores, the branches and loops that hold nothing else, and the functions that only they called.
 ///
@@ -108,10 +108,8 @@ impl Liveness<'_> {
                 }
                 Op::Symbol(_) if !is_written(shader, node) => {}
                 Op::Symbol(id) if self.is_private(id) => self.stores.push((id, statement)),
-                Op::Jump(jump @ (Jump::Break | Jump::Continue)) => {
-                    let is_target =
-                        |&it: &NodeId| matches!((shader.op(it), jump), (Op::Loop(_), _) | (Op::Switch, Jump::Break));
-                    self.jumps.extend(shader.ancestors(node).find(is_target).map(|target| (target, statement)));
+                Op::Jump(Jump::Break | Jump::Continue) => {
+                    self.jumps.extend(jump_target(shader, node).map(|target| (target, statement)))
                 }
                 Op::Symbol(_) | Op::Declaration(_) | Op::Return => self.pending.push(statement),
                 _ if self.effects.reaches_out(shader, node) => self.pending.push(statement),

@@ -5,7 +5,7 @@
 use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::dialect::Feature;
 use crate::tree::{Name, NodeId, Op, Precision, Shader, Storage, Type, Value, Variable, VariableId};
-use crate::tree_util::{declare, expression, run_at_start_of_main, uses_of};
+use crate::tree_util::{declare, expression, globals_of, run_at_start_of_main, uses_of};
 
 /// Fixes each of `values`: a name such as `count`, `lights[0].color` or `Block.member`, and all its components.
 ///
@@ -17,7 +17,7 @@ pub fn fix_uniforms(shaders: &mut [Shader], values: &[(String, Vec<f64>)]) -> Re
         for shader in &mut *shaders {
             if let Some(part) = resolve(shader, name) {
                 is_found = true;
-                fix(shader, name, &part, components).map_err(|error| Report::new(&shader.sources, [error]))?;
+                fix(shader, name, &part, components).map_err(|error| shader.report(error))?;
             }
         }
         if !is_found {
@@ -38,8 +38,7 @@ struct Part {
 fn resolve(shader: &Shader, name: &str) -> Option<Part> {
     let steps = name.split(['.', '[']);
     let (types, first) = (&shader.types, shader.names.find(steps.clone().next()?)?);
-    let mut uniforms = shader.globals().map(|(id, _)| id).filter(|&id| shader[id].storage == Storage::Uniform);
-    uniforms.find_map(|variable| {
+    globals_of(shader, Storage::Uniform).find_map(|variable| {
         let Variable { name, ty, precision, .. } = shader[variable];
         let is_named = name == first || types.block(ty).is_some_and(|block| shader[block].name == first);
         // The members of a block without an instance name go by their own.

@@ -7,11 +7,11 @@ use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::transforms::normalize::{drop_unused, flatten_sequences};
 use crate::tree::{
-    CallGraph, Direction, FunctionId, Holds, Kind, Name, NodeId, Op, Qualifiers, Shader, Storage, Subroutine, Subtree,
-    Type, Variable, VariableId,
+    CallGraph, Direction, FunctionId, Holds, Kind, NodeId, Op, Qualifiers, Shader, Storage, Subroutine, Subtree, Type,
+    Variable, VariableId,
 };
 use crate::tree_util::{
-    assign, block, declare, deep_copy, deep_copy_all, find_main, has_side_effects, pin_indices, sequence,
+    assign, block, declare_local, deep_copy, deep_copy_all, find_main, has_side_effects, indices, pin_indices, sequence,
 };
 
 /// The nodes of a body that is no larger than its call.
@@ -69,7 +69,8 @@ fn can_inline(shader: &Shader, callee: FunctionId, body: NodeId) -> bool {
     let is_plain =
         |parameter: &Variable| is_copyable(parameter.ty) && (parameter.qualifiers - Qualifiers::CONST).is_empty();
     // The size of such an array may name a local constant, and would not follow it into a copy.
-    let is_specialized = |node| matches!(shader.op(node), Op::Declaration(id) if shader.types.holds(shader[id].ty).contains(Holds::SPECIALIZED));
+    let is_specialized =
+        |node| shader.declared(node).is_some_and(|id| shader.types.holds(shader[id].ty).contains(Holds::SPECIALIZED));
     function.subroutine == Subroutine::No
         && !shader.descendants(body).any(is_specialized)
         && function.qualifiers.is_empty()
@@ -84,9 +85,7 @@ fn is_opaque(shader: &Shader, parameter: VariableId) -> bool {
 /// Whether `argument` is the same part of the same variable whenever it is evaluated.
 fn is_fixed_place(shader: &Shader, argument: NodeId) -> bool {
     shader.root_variable(argument).is_some()
-        && shader
-            .selections(argument)
-            .all(|it| shader.op(it) != Op::Index || shader.constant(shader.children(it)[1]).is_some())
+        && indices(shader, argument).into_iter().all(|index| shader.constant(index).is_some())
 }
 
 fn fits(shader: &Shader, call: NodeId, callee: FunctionId, height: usize) -> bool {
@@ -148,7 +147,7 @@ fn is_shared(shader: &Shader, call: NodeId, position: usize, parameter: Variable
     is_opaque(shader, parameter)
         || shader.direction(call, position) == Direction::InOut
             && arguments.len() <= 16
-            && root.is_some_and(|it| matches!(shader[it].storage, Storage::Local | Storage::Parameter(_)))
+            && root.is_some_and(|it| shader[it].storage.is_in_function())
             && shader
                 .selections(arguments[position])
                 .all(|it| matches!(shader.op(it), Op::Symbol(_) | Op::Field(_)) && !shader.ty(it).is_reference())
@@ -226,13 +225,8 @@ fn store_results(
     body: Subtree,
     statements: &mut Vec<Subtree>,
 ) -> Result<Option<VariableId>> {
-    let (ty, mut result) = (shader[callee].result, None);
-    if ty != Type::VOID {
-        let variable = Variable::internal(Name::TEMPORARY, ty, shader[callee].precision, Storage::Local);
-        let (variable, declaration) = declare(shader, variable, None)?;
-        statements.push(declaration);
-        result = Some(variable);
-    }
+    let typed = (shader[callee].result, shader[callee].precision);
+    let result = (typed.0 != Type::VOID).then(|| declare_local(shader, typed, None, statements)).transpose()?;
     for leave in Vec::from_iter(returns(shader, body.id())) {
         let (target, mut value) = (result.map(|result| shader.name(result)), shader.take_children(leave));
         let store = match target.zip(value.pop_if(|_| result.is_some())) {

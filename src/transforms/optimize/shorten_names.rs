@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use crate::diagnostic::Result;
-use crate::tree::{Name, Namespace, Op, Shader, Storage, StructKind, Subroutine, VariableId};
+use crate::tree::{Name, Namespace, Shader, Storage, StructKind, Subroutine, VariableId};
 use crate::tree_util::find_main;
 
 /// Renames them. A shader without `main` is a library, and keeps the names outside its functions.
@@ -38,9 +38,7 @@ pub fn shorten_names(shader: &mut Shader) -> Result<()> {
     }
     names.rename(shader, &private, hidden.len());
     for &(function, body) in hidden.iter().chain(&shown) {
-        let declared = shader
-            .descendants(body)
-            .filter_map(|it| if let Op::Declaration(id) = shader.op(it) { Some(id) } else { None });
+        let declared = shader.descendants(body).filter_map(|it| shader.declared(it));
         let locals = Vec::from_iter(shader[function].parameters.iter().copied().chain(declared));
         names.rename(shader, &locals, hidden.len() + private.len());
     }

@@ -95,7 +95,7 @@ fn compose(shader: &mut Shader, node: NodeId, outer: Swizzle) -> Result<NodeId> 
     let [base] = shader.operands(node);
     let Op::Swizzle(inner) = shader.op(base) else { return Ok(node) };
     let [vector] = shader.take_operands(base);
-    let new = swizzle(shader, vector, &Vec::from_iter(outer.iter().map(|it| inner.get(it.into()))))?;
+    let new = shader.build(Op::Swizzle(outer.after(Some(inner))), [vector])?;
     let id = new.id();
     shader.replace(node, new);
     Ok(id)

@@ -5,7 +5,7 @@
 use super::is_plain_local;
 use crate::diagnostic::Result;
 use crate::tree::{Field, Holds, Kind, NodeId, Op, Shader, Storage, Subtree, Variable, VariableId};
-use crate::tree_util::{Edits, declare, deep_copy, field, has_side_effects, is_written, update_tree};
+use crate::tree_util::{Edits, declare, has_side_effects, is_written, part, split_constant, update_tree};
 
 const MOST_COMPONENTS: u64 = 128;
 
@@ -72,22 +72,18 @@ fn is_candidate(shader: &Shader, declaration: NodeId) -> bool {
 /// A variable for each member of `whole`, and their declarations.
 fn split(shader: &mut Shader, whole: VariableId, declaration: NodeId) -> Result<(Vec<VariableId>, Vec<Subtree>)> {
     let fields = shader.types.fields(shader[whole].ty).to_vec();
-    let (value, mut offset) = (shader.children(declaration).first().copied(), 0);
-    let member = |(position, member): (usize, Field)| {
-        let size = shader.types.components(member.ty) as usize;
-        let part = value.map(|value| match shader.constant(value).map(|values| values[offset..][..size].to_vec()) {
-            Some(values) => Ok(shader.literal(member.ty, &values)),
-            None if shader.op(value) == Op::Construct => Ok(shader.take(shader.children(value)[position])),
-            None => {
-                let copy = deep_copy(shader, value);
-                field(shader, copy, position)
-            }
-        });
-        offset += size;
+    let values = match shader.children(declaration).first().copied() {
+        None => Vec::new(),
+        Some(value) if shader.constant(value).is_some() => split_constant(shader, value, fields.iter().map(|it| it.ty)),
+        Some(value) if shader.op(value) == Op::Construct => shader.take_children(value),
+        Some(value) => (0..fields.len()).map(|position| part(shader, value, position)).collect::<Result<_>>()?,
+    };
+    let mut values = values.into_iter();
+    let member = |member: Field| {
         // It stays the user's, so that it is zeroed if need be.
         let variable = Variable::internal(member.name, member.ty, member.precision, Storage::Local);
         let variable = Variable { namespace: shader[whole].namespace, span: shader[whole].span, ..variable };
-        declare(shader, variable, part.transpose()?)
+        declare(shader, variable, values.next())
     };
-    fields.into_iter().enumerate().map(member).collect()
+    fields.into_iter().map(member).collect()
 }

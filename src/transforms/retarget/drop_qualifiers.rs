@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Feature, Stage, Version};
-use crate::interface::{Naming, Reflection};
+use crate::interface::{Naming, Reflection, path_stem};
 use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, VariableId};
 
 /// Drops them from each stage of a program, and reports new names in `reflection`.
@@ -19,7 +19,7 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
     }
     // Where one stage gives no location, the two already meet by name.
     let unlocated = reflection.varyings.iter().filter(|port| port.location.is_none());
-    let met_by_name: HashSet<String> = unlocated.map(|port| stem(&port.name).to_owned()).collect();
+    let met_by_name: HashSet<String> = unlocated.map(|port| path_stem(&port.name).to_owned()).collect();
     let count = shaders.len();
     for (position, shader) in shaders.iter_mut().enumerate() {
         // A stage between two others has inputs and outputs of one location, so a name says which stage writes it.
@@ -29,7 +29,7 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
         let interface: Vec<VariableId> = shader.globals().map(|(id, _)| id).collect();
         let mut renamed = HashMap::new();
         for id in interface {
-            let location = Construct::location(shader[id].storage, shader.stage());
+            let location = Construct::Feature(shader[id].storage.location_feature(shader.stage()));
             if location != Construct::Feature(Feature::VaryingLocations) {
                 drop_for_host(shader, id, &target);
             } else if matches!(shader[id].storage, Storage::In | Storage::Out) {
@@ -42,8 +42,8 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
             }
         }
         for port in reflection.varyings.iter_mut().filter(|port| port.stage == shader.stage()) {
-            if let Some(&id) = renamed.get(stem(&port.name)) {
-                let path = port.output_name.split_off(stem(&port.output_name).len());
+            if let Some(&id) = renamed.get(path_stem(&port.name)) {
+                let path = port.output_name.split_off(path_stem(&port.output_name).len());
                 port.output_name.clear();
                 naming.global(shader, id, &mut port.output_name);
                 port.output_name.push_str(&path);
@@ -52,14 +52,9 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
     }
 }
 
-/// The variable in a path such as `lights[2].color`.
-fn stem(path: &str) -> &str {
-    path.split(['[', '.']).next().unwrap_or(path)
-}
-
 fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
     let (storage, stage) = (shader[id].storage, shader.stage());
-    let location = Construct::location(storage, stage);
+    let location = Construct::Feature(storage.location_feature(stage));
     let keeps_location = match storage {
         Storage::Uniform => target.has(location),
         // Nearly every driver of such a version has the extension.

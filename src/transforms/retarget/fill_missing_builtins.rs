@@ -10,16 +10,13 @@ use crate::back::glsl::{Construct, Target, integer_operations};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
 use crate::tree::{BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type};
-use crate::tree_util::{Hole, function, parse_function};
+use crate::tree_util::{Hole, from_library, function, parse_function};
 
 const LIBRARY: [&str; 3] = [
     include_str!("../../../shaders/retarget/common.glsl"),
     include_str!("../../../shaders/retarget/matrix.glsl"),
     include_str!("../../../shaders/retarget/bits.glsl"),
 ];
-
-const GENERIC_TYPES: [(&str, Scalar); 3] =
-    [("genType", Scalar::Float), ("genIType", Scalar::Int), ("genUType", Scalar::Uint)];
 
 /// Replaces each use of what `version` lacks and the library has.
 ///
@@ -30,7 +27,11 @@ pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()
 }
 
 /// The same, and also for the functions that `version` has but that `is_faulty` names.
-pub(crate) fn use_library(shader: &mut Shader, version: Version, is_faulty: impl Fn(Builtin) -> bool) -> Result<()> {
+pub(in crate::transforms) fn use_library(
+    shader: &mut Shader,
+    version: Version,
+    is_faulty: impl Fn(Builtin) -> bool,
+) -> Result<()> {
     let target = Target::new(shader, version);
     let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
     // The bodies of the stand-ins may need others.
@@ -112,37 +113,6 @@ fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &
         Some(function) => Ok(Some(function)),
         None => by_component(shader, name, result, types),
     }
-}
-
-/// The paragraph of `library` that defines `name` for arguments of `types`, as a function.
-pub(in crate::transforms) fn from_library(
-    shader: &mut Shader,
-    library: &[&str],
-    name: &str,
-    types: &[Type],
-) -> Result<Option<FunctionId>> {
-    let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
-    let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
-    let opening = format!(" {name}(");
-    for paragraph in library.iter().flat_map(|file| file.split("\n\n")) {
-        let signature = paragraph.lines().find(|line| !line.starts_with("//")).unwrap_or_default();
-        let Some((_, parameters)) = signature.split(')').next().and_then(|head| head.split_once(&opening)) else {
-            continue;
-        };
-        let sized = |text: &str| {
-            GENERIC_TYPES.iter().fold(text.to_owned(), |text, &(generic, scalar)| {
-                text.replace(generic, &shader.type_name(Type::vector(scalar, size)))
-            })
-        };
-        if sized(parameters).split(',').filter_map(|it| it.split_whitespace().nth_back(1)).eq(&wanted) {
-            // Under the built-in's own name, it would hide the overloads that it calls.
-            let text = sized(paragraph).replacen(&opening, &format!(" {name}_("), 1);
-            let function = parse_function(shader, &text, [])?;
-            shader[function].name = shader.names.intern(name);
-            return Ok(Some(function));
-        }
-    }
-    Ok(None)
 }
 
 /// A function of vectors, made from the library's function of scalars.

@@ -5,13 +5,10 @@ use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
 use crate::tree::BuiltinVariable::{FragColor, FragData, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT};
-use crate::tree::{
-    Layout, LayoutKey, Length, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable,
-    VariableId,
-};
+use crate::tree::{LayoutKey, Length, Op, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable, VariableId};
 use crate::tree_util::{
-    builtin_variable, declare_global, drop_globals, expression, index, is_read, replace_variable, run_at_end_of_main,
-    run_at_start_of_main, uses_of,
+    colors_in_use, declare_global, divert_to_global, drop_globals, element, expression, is_read, make_private,
+    run_at_end_of_main, run_at_start_of_main, uses_of,
 };
 
 pub(super) fn retarget(shader: &mut Shader, version: Version) -> Result<()> {
@@ -32,14 +29,9 @@ fn outputs(shader: &Shader) -> Vec<VariableId> {
     shader.globals().map(|(id, _)| id).filter(is_output).collect()
 }
 
-fn length(shader: &Shader, variable: VariableId) -> Option<u32> {
-    shader.types.as_array(shader[variable].ty).and_then(|(_, length)| length.get())
-}
-
-/// `variable[position]`, or if it is no array, `variable`.
-fn element(shader: &mut Shader, variable: VariableId, position: u32) -> Result<Subtree> {
-    let whole = shader.name(variable);
-    if shader[variable].ty.is_array() { index(shader, whole, position) } else { Ok(whole) }
+/// How many buffers `output` takes.
+fn length(shader: &Shader, output: VariableId) -> u32 {
+    shader.types.array_length(shader[output].ty).unwrap_or(1)
 }
 
 /// Replaces the built-in colours with outputs that reflection lists under the `gl_` names.
@@ -54,7 +46,7 @@ fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
         if uses.is_empty() {
             continue;
         }
-        let ty = buffers_in_use(shader, old, &uses).map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
+        let ty = colors_in_use(shader, &uses).map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
         let mut output = Variable::internal(name, ty, precision, Storage::Out);
         (output.qualifiers, output.static_use) = (qualifiers, StaticUse::NAMED);
         if has_locations || is_dual {
@@ -72,29 +64,14 @@ fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
     Ok(())
 }
 
-/// How long an array of colours has to be. The limit that it was parsed under may be more than the device has.
-fn buffers_in_use(shader: &Shader, array: VariableId, uses: &[NodeId]) -> Option<u32> {
-    const ON_EVERY_DESKTOP: u32 = 8;
-    let declared = length(shader, array)?;
-    let needed = |&node: &NodeId| match shader.parent(node).map(|it| (shader.op(it), shader.children(it))) {
-        Some((Op::Index, &[_, index])) => {
-            shader.integer(index).map_or(declared.min(ON_EVERY_DESKTOP), |it| it as u32 + 1)
-        }
-        _ => declared,
-    };
-    uses.iter().map(needed).max()
-}
-
 /// Makes `gl_LastFragData` a copy of what `output` holds as the shader starts.
 fn fetch_through(shader: &mut Shader, last: VariableId, output: VariableId) -> Result<()> {
-    let &Variable { name, ty, precision, ref layout, .. } = &shader[last];
-    let layout = layout.clone();
+    let layout = shader[last].layout.clone();
     shader[output].layout.merge(&layout);
     shader[output].storage = Storage::InOut;
     shader[last].static_use = StaticUse::empty();
-    let copy = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
-    replace_variable(shader, last, copy)?;
-    let loads = (0..length(shader, output).unwrap_or(1)).map(|buffer| {
+    let copy = divert_to_global(shader, last)?;
+    let loads = (0..length(shader, output)).map(|buffer| {
         expression!(
             shader,
             "$copy = $output",
@@ -108,14 +85,13 @@ fn fetch_through(shader: &mut Shader, last: VariableId, output: VariableId) -> R
 
 /// ESSL wants a location on each of several outputs.
 fn locate_outputs(shader: &mut Shader) {
-    let (outputs, location) =
-        (outputs(shader), |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location));
-    let size = |shader: &Shader, id| length(shader, id).unwrap_or(1);
-    let mut next = outputs.iter().filter_map(|&id| Some(location(shader, id)? + size(shader, id))).max().unwrap_or(0);
+    let outputs = outputs(shader);
+    let location = |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location);
+    let mut next = outputs.iter().filter_map(|&id| Some(location(shader, id)? + length(shader, id))).max().unwrap_or(0);
     for &id in outputs.iter().filter(|_| outputs.len() > 1) {
         if location(shader, id).is_none() {
             shader[id].layout.set(LayoutKey::Location, next);
-            next += size(shader, id);
+            next += length(shader, id);
         }
     }
 }
@@ -128,7 +104,7 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
     }
     locate_outputs(shader);
     let first = |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location).unwrap_or(0);
-    let buffers = outputs.iter().map(|&id| first(shader, id) + length(shader, id).unwrap_or(1)).max().unwrap_or(0);
+    let buffers = outputs.iter().map(|&id| first(shader, id) + length(shader, id)).max().unwrap_or(0);
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     for output in outputs {
         let is_secondary = shader[output].layout.get(LayoutKey::Index) == Some(1);
@@ -136,39 +112,36 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
         let colors = shader.builtin(builtin[usize::from(is_secondary)][usize::from(buffers > 1)]);
         let (first, is_fetched, uses) =
             (first(shader, output), shader[output].storage == Storage::InOut, uses_of(shader, output));
-        let variable = &mut shader[output];
-        (variable.storage, variable.layout, variable.qualifiers) =
-            (Storage::Global, Layout::default(), Qualifiers::empty());
+        make_private(shader, output);
         // The built-in is `mediump`, so what is read back needs a variable of its own.
-        if variable.ty == Type::VEC4 && !is_fetched && !uses.iter().any(|&node| is_read(shader, node)) {
+        if shader[output].ty == Type::VEC4 && !is_fetched && !uses.iter().any(|&node| is_read(shader, node)) {
             drop_globals(shader, |_, id| id == output);
             for node in uses {
                 shader.wrap(node, |shader, _| element(shader, colors, first))?;
             }
             continue;
         }
-        for position in 0..length(shader, output).unwrap_or(1) {
-            let (color, value) = (element(shader, colors, first + position)?, element(shader, output, position)?);
-            let ty = shader.ty(value.id());
-            let padded = [
-                "$color = vec4($value, 0.0, 0.0, 1.0)",
-                "$color = vec4($value, 0.0, 1.0)",
-                "$color = vec4($value, 1.0)",
-                "$color = $value",
-            ];
-            stores.push(expression!(shader, padded[ty.rows() as usize - 1], color, value)?);
+        for position in 0..length(shader, output) {
+            let [color, value] = [element(shader, colors, first + position)?, element(shader, output, position)?];
+            stores.push(store_padded(shader, color, value)?);
             if is_fetched {
-                let (value, last) = (element(shader, output, position)?, builtin_variable(shader, LastFragData));
-                loads.push(expression!(
-                    shader,
-                    "$value = $T($last)",
-                    value,
-                    T = ty,
-                    last = index(shader, last, first + position)?
-                )?);
+                let (value, last) = (element(shader, output, position)?, shader.builtin(LastFragData));
+                let (ty, last) = (shader.ty(value.id()), element(shader, last, first + position)?);
+                loads.push(expression!(shader, "$value = $T($last)", value, T = ty, last)?);
             }
         }
     }
     run_at_start_of_main(shader, loads)?;
     run_at_end_of_main(shader, stores)
+}
+
+fn store_padded(shader: &mut Shader, color: Subtree, value: Subtree) -> Result<Subtree> {
+    const BY_SIZE: [&str; 4] = [
+        "$color = vec4($value, 0.0, 0.0, 1.0)",
+        "$color = vec4($value, 0.0, 1.0)",
+        "$color = vec4($value, 1.0)",
+        "$color = $value",
+    ];
+    let text = BY_SIZE[shader.ty(value.id()).rows() as usize - 1];
+    expression!(shader, text, color, value)
 }

@@ -4,7 +4,7 @@
 //! - `a = b` becomes `copy(a, b)`, and `a == b` becomes `equal(a, b)`
 //! - a function returns its array through one more parameter, and `?:` becomes an `if`, for any struct too
 
-use super::{counting_loop, declare_local, goes_down_to_appendix_a};
+use super::goes_down_to_appendix_a;
 use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::transforms::normalize::flatten_sequences;
@@ -13,8 +13,8 @@ use crate::tree::{
     Storage, Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    Edits, assign, block, deep_copy, enclosing_statement, expression, field, find_main, function, index, pin_indices,
-    run_at_start_of_main, sequence, statement, update_tree,
+    Edits, assign, block, counting_loop, declare_local, deep_copy, enclosing_statement, expression, find_main,
+    function, int, part, pin_indices, run_at_start_of_main, sequence, split_constant, statement, update_tree,
 };
 
 /// Lowers them, if the shader goes down to ESSL 1.00.
@@ -97,7 +97,7 @@ fn return_through_parameters(shader: &mut Shader) -> Result<()> {
                 store(shader, target, operands.remove(0), &mut statements)?;
                 return statement!(shader, "$statements; return;", statements);
             }
-            let value = declare_local(shader, shader[result].ty, shader[result].precision, &mut statements)?;
+            let value = declare_local(shader, (shader[result].ty, shader[result].precision), None, &mut statements)?;
             operands.push(shader.name(value));
             statements.push(shader.build(Op::Call(function), operands)?);
             let value = shader.name(value);
@@ -129,16 +129,6 @@ fn split_declarations(shader: &mut Shader) -> Result<()> {
     run_at_start_of_main(shader, at_start)
 }
 
-/// The element or member of `whole` at `position`.
-fn part(shader: &mut Shader, whole: NodeId, position: usize) -> Result<Subtree> {
-    let whole = deep_copy(shader, whole);
-    if shader.ty(whole.id()).is_array() {
-        index(shader, whole, position as u32)
-    } else {
-        field(shader, whole, position)
-    }
-}
-
 /// Appends what stores `value` in `target`, which has no side effects and which `value` does not read.
 fn store(shader: &mut Shader, target: Subtree, value: Subtree, statements: &mut Vec<Subtree>) -> Result<()> {
     shader.check_growth("storing this array would take too much code")?;
@@ -146,16 +136,12 @@ fn store(shader: &mut Shader, target: Subtree, value: Subtree, statements: &mut 
     let parts = match shader.op(value.id()) {
         _ if !is_whole(shader, ty) => return assign(shader, target, value).map(|it| statements.push(it)),
         Op::Construct => shader.take_children(value.id()),
-        Op::Constant(id) => {
+        Op::Constant(_) => {
             let types: Vec<Type> = match shader.types.as_array(ty) {
                 Some((element, length)) => vec![element; length.get().unwrap_or(0) as usize],
                 None => shader.types.fields(ty).iter().map(|field| field.ty).collect(),
             };
-            let values = shader.values(id, ty).to_vec();
-            let mut rest = values.as_slice();
-            let literal =
-                |ty| shader.literal(ty, rest.split_off(..shader.types.components(ty) as usize).unwrap_or_default());
-            types.into_iter().map(literal).collect()
+            split_constant(shader, value.id(), types)
         }
         _ => return copy(shader, target, value).map(|it| statements.push(it)),
     };
@@ -167,7 +153,7 @@ fn store(shader: &mut Shader, target: Subtree, value: Subtree, statements: &mut 
 
 fn through_temporary(shader: &mut Shader, value: Subtree) -> Result<Subtree> {
     let mut statements = Vec::new();
-    let result = declare_local(shader, shader.ty(value.id()), shader.precision(value.id()), &mut statements)?;
+    let result = declare_local(shader, (shader.ty(value.id()), shader.precision(value.id())), None, &mut statements)?;
     let (target, result) = (shader.name(result), shader.name(result));
     store(shader, target, value, &mut statements)?;
     sequence(shader, statements, result)
@@ -175,7 +161,7 @@ fn through_temporary(shader: &mut Shader, value: Subtree) -> Result<Subtree> {
 
 fn choice(shader: &mut Shader, ternary: Subtree) -> Result<Subtree> {
     let (node, mut statements) = (ternary.id(), Vec::new());
-    let result = declare_local(shader, shader.ty(node), shader.precision(node), &mut statements)?;
+    let result = declare_local(shader, (shader.ty(node), shader.precision(node)), None, &mut statements)?;
     let [condition, then, otherwise] = shader.take_operands(node);
     let mut arm = |value: Subtree| {
         let (target, mut stores) = (shader.name(result), Vec::new());
@@ -243,12 +229,12 @@ fn for_each_part(
         let (a, b) = (part(shader, whole_a.id(), position)?, part(shader, whole_b.id(), position)?);
         statements.push(step(shader, a, b)?);
     }
-    if let Some(count) = shader.types.as_array(ty).and_then(|(_, length)| length.get()) {
-        let (each, i) = counting_loop(shader, count)?;
-        let (a, b) = (expression!(shader, "$a[$i]", a, i)?, expression!(shader, "$b[$i]", b, i)?);
-        let inner = step(shader, a, b)?;
-        shader.push_child(shader.children(each.id())[3], inner);
-        statements.push(each);
+    if let Some(count) = shader.types.array_length(ty) {
+        let count = int(shader, count as i32);
+        statements.push(counting_loop(shader, count, |shader, i| {
+            let (a, b) = (expression!(shader, "$a[$i]", a, i)?, expression!(shader, "$b[$i]", b, i)?);
+            Ok(vec![step(shader, a, b)?])
+        })?);
     }
     shader.splice(body, 0..0, statements);
     Ok(())

@@ -16,7 +16,7 @@ use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::tree::{BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value, VariableId};
-use crate::tree_util::{assign, block, boolean, expression, own_jumps, statement, temporary};
+use crate::tree_util::{assign, block, boolean, declare_flag, expression, own_jumps, statement, temporary};
 
 /// Some labels, and the statements up to the next label.
 #[derive(Default)]
@@ -53,7 +53,7 @@ fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
         return block(shader, outside.into_iter().chain(tests));
     }
     let continues = own_jumps(shader, body.id(), Jump::Continue);
-    let again = (!continues.is_empty()).then(|| flag(shader, &mut outside)).transpose()?;
+    let again = (!continues.is_empty()).then(|| declare_flag(shader, &mut outside)).transpose()?;
     for (node, again) in continues.into_iter().zip(again.into_iter().cycle()) {
         shader.wrap(node, |shader, _| statement!(shader, "$again = true; break;", again))?;
     }
@@ -63,13 +63,6 @@ fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
         outside.push(statement!(shader, "if ($again) continue;", again)?);
     }
     block(shader, outside)
-}
-
-fn flag(shader: &mut Shader, outside: &mut Vec<Subtree>) -> Result<VariableId> {
-    let start = boolean(shader, false);
-    let (flag, declaration) = temporary(shader, start)?;
-    outside.push(declaration);
-    Ok(flag)
 }
 
 /// Takes the cases out of `body`. Their declarations go `outside`, since later cases see them too.
@@ -132,7 +125,8 @@ fn tests(
     let all: Vec<Value> =
         cases.iter().filter(|case| !case.is_default).flat_map(|case| case.values.iter().copied()).collect();
     let count = cases.len();
-    let falls = cases.iter().rev().skip(1).any(|case| case.falls_through).then(|| flag(shader, outside)).transpose()?;
+    let falls =
+        cases.iter().rev().skip(1).any(|case| case.falls_through).then(|| declare_flag(shader, outside)).transpose()?;
     let (mut tests, mut previous_falls) = (Vec::new(), false);
     for (position, Case { values, is_default, mut statements, falls_through }) in cases.into_iter().enumerate() {
         let mut condition = is_any_of(shader, selector, if is_default { &all } else { &values })?;

@@ -9,11 +9,9 @@ use super::{fragment_outputs, lacks_old_builtins};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Stage, Version};
-use crate::tree::{
-    Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, Variable, VariableId,
-};
+use crate::tree::{Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId};
 use crate::tree_util::{
-    Zeroing, call_builtin, declare_global, expression, find_main, replace_variable, run_at_start_of_main, store_zero,
+    Zeroing, call_builtin, divert_to_global, expression, find_main, globals_of, run_at_start_of_main, store_zero,
 };
 
 /// The old shadow lookups, which give a `vec4`, each with the lookup that gives a `float`.
@@ -45,14 +43,8 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.stage() == Stage::Vertex && !version.at_least(100, 130) && shader.dialect.version != version {
         write_all_varyings(shader)?;
     }
-    match shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es()) {
-        Some(hint) => {
-            let &Variable { name, ty, precision, .. } = &shader[hint];
-            let plain = declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
-            replace_variable(shader, hint, plain)
-        }
-        None => Ok(()),
-    }
+    let hint = shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es());
+    hint.map_or(Ok(()), |hint| divert_to_global(shader, hint).map(|_| ()))
 }
 
 fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
@@ -86,9 +78,8 @@ fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
 
 /// Up to GLSL 1.20 it is a link error to read a varying that is declared but not written.
 fn write_all_varyings(shader: &mut Shader) -> Result<()> {
-    let is_unwritten = |it: &Variable| it.storage == Storage::Out && !it.static_use.contains(StaticUse::WRITTEN);
-    let unwritten: Vec<VariableId> =
-        shader.globals().map(|(id, _)| id).filter(|&id| is_unwritten(&shader[id])).collect();
+    let is_unwritten = |&id: &VariableId| !shader[id].static_use.contains(StaticUse::WRITTEN);
+    let unwritten = Vec::from_iter(globals_of(shader, Storage::Out).filter(is_unwritten));
     let mut stores = Vec::new();
     for varying in unwritten {
         let target = shader.name(varying);

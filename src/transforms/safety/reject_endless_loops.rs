@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{Jump, Kind, NodeId, Op, Shader, StaticUse, Storage};
+use crate::tree_util::jump_target;
 
 /// Checks every loop.
 ///
@@ -45,9 +46,7 @@ fn always_true_variables(shader: &Shader) -> Vec<bool> {
 fn leaves(shader: &Shader, statement: NodeId, loop_node: NodeId) -> bool {
     match shader.op(statement) {
         Op::Return => true,
-        Op::Jump(Jump::Break) => {
-            shader.ancestors(statement).find(|&it| matches!(shader.op(it), Op::Loop(_) | Op::Switch)) == Some(loop_node)
-        }
+        Op::Jump(Jump::Break) => jump_target(shader, statement) == Some(loop_node),
         _ => false,
     }
 }

@@ -2,15 +2,14 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{Shader, Storage, VariableId};
-use crate::tree_util::{Zeroing, find_main, run_at_start_of_main, statements, store_zero};
+use crate::tree_util::{Zeroing, find_main, globals_of, run_at_start_of_main, statements, store_zero};
 
 /// Zeroes shared memory.
 ///
 /// # Errors
 /// If that takes too much code.
 pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
-    let shared: Vec<VariableId> =
-        shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::Shared).collect();
+    let shared: Vec<VariableId> = globals_of(shader, Storage::Shared).collect();
     if shared.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }

@@ -4,7 +4,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Limit, Stage};
-use crate::interface::per_vertex_type;
+use crate::interface::{element_count, per_vertex_type};
 use crate::tree::{Shader, Storage};
 
 const MOST_OUTPUT_COMPONENTS: u64 = 1024;
@@ -24,8 +24,7 @@ pub fn cap_declarations(shader: &mut Shader) -> Result<()> {
                 return Err(Diagnostic::error(variable.span, message));
             }
         } else if variable.storage == Storage::Uniform && types.block(variable.ty).is_some() {
-            let lengths = types.dimensions(variable.ty).map(|length| length.get().unwrap_or(1) as usize);
-            blocks = blocks.saturating_add(lengths.fold(1, usize::saturating_mul));
+            blocks = blocks.saturating_add(element_count(types, variable.ty) as usize);
             shader.limits.check(
                 blocks,
                 Limit::MaxUniformBlocks,

@@ -4,7 +4,7 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{BinaryOp, Shader};
-use crate::tree_util::{find_computed, sequence, temporary};
+use crate::tree_util::{declare_local, find_computed, sequence};
 
 /// Saves the operands of each `==` and `!=` of matrices.
 ///
@@ -16,9 +16,8 @@ pub fn compare_matrices_via_temps(shader: &mut Shader) -> Result<()> {
             let mut declarations = Vec::new();
             for operand in shader.operands::<2>(node) {
                 shader.wrap(operand, |shader, matrix| {
-                    let (saved, declaration) = temporary(shader, matrix)?;
-                    declarations.push(declaration);
-                    Ok(shader.name(saved))
+                    let typed = (shader.ty(operand), shader.precision(operand));
+                    declare_local(shader, typed, Some(matrix), &mut declarations).map(|saved| shader.name(saved))
                 })?;
             }
             shader.wrap(node, |shader, comparison| sequence(shader, declarations, comparison))?;

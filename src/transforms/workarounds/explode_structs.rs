@@ -15,8 +15,8 @@ use crate::tree::{
     Shader, Storage, StructKind, Subroutine, Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    Edits, assign, block, deep_copy, enclosing_statement, evaluate_once, field, find_main, has_side_effects,
-    pin_indices, sequence, update_tree,
+    Edits, assign, block, enclosing_statement, evaluate_once, find_main, has_side_effects, part, pin_indices, sequence,
+    split_constant, update_tree,
 };
 
 /// Keeps the growth of the code, and the length of parameter lists, within bounds.
@@ -256,7 +256,9 @@ impl Exploder<'_> {
                 out.extend(first.iter().map(|&statement| self.shader.take(statement)));
                 self.parts(last, out)
             }
-            (Op::Constant(_), _) => Ok(self.constants(node)),
+            (Op::Constant(_), _) => {
+                Ok(split_constant(self.shader, node, shape(&self.shapes, ty).iter().map(|leaf| leaf.ty)))
+            }
             _ => {
                 let leaves = self.add_leaves(&Variable::internal(Name::EMPTY, ty, Precision::None, Storage::Local))?;
                 self.declare_from(&leaves, node, out).map(|()| self.names(&leaves))
@@ -268,16 +270,6 @@ impl Exploder<'_> {
         variables.iter().map(|&variable| self.shader.name(variable)).collect()
     }
 
-    fn constants(&mut self, node: NodeId) -> Vec<Subtree> {
-        let ty = self.shader.ty(node);
-        let mut values = self.shader.constant(node).unwrap_or_default().to_vec().into_iter();
-        let literal = |leaf: &Field| {
-            let count = self.shader.types.components(leaf.ty) as usize;
-            self.shader.literal(leaf.ty, &Vec::from_iter(values.by_ref().take(count)))
-        };
-        shape(&self.shapes, ty).iter().map(literal).collect()
-    }
-
     /// Selects each leaf from `node`, which stays a struct.
     fn selected(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<Vec<Subtree>> {
         let mut whole = self.shader.take(node);
@@ -286,15 +278,14 @@ impl Exploder<'_> {
             None => whole = evaluate_once(self.shader, whole, out)?,
         }
         let (mut pending, mut parts) = (vec![whole], Vec::new());
-        while let Some(part) = pending.pop() {
-            let ty = self.shader.ty(part.id());
+        while let Some(next) = pending.pop() {
+            let ty = self.shader.ty(next.id());
             if !self.is_exploded(ty) {
-                parts.push(part);
+                parts.push(next);
                 continue;
             }
             for position in (0..self.shader.types.fields(ty).len()).rev() {
-                let base = deep_copy(self.shader, part.id());
-                pending.push(field(self.shader, base, position)?);
+                pending.push(part(self.shader, next.id(), position)?);
             }
         }
         Ok(parts)

@@ -4,15 +4,14 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{Shader, Storage, VariableId};
-use crate::tree_util::{expression, run_at_end_of_main, run_at_start_of_main, stand_in_for};
+use crate::tree_util::{expression, globals_of, run_at_end_of_main, run_at_start_of_main, stand_in_for};
 
 /// Gives each `inout` output a private copy.
 ///
 /// # Errors
 /// If the shader has no `main`.
 pub fn fetch_through_local(shader: &mut Shader) -> Result<()> {
-    let colors: Vec<VariableId> =
-        shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::InOut).collect();
+    let colors: Vec<VariableId> = globals_of(shader, Storage::InOut).collect();
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     for own in colors {
         let color = stand_in_for(shader, own)?;

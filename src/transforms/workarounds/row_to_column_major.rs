@@ -12,12 +12,11 @@ use crate::diagnostic::Result;
 use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
-    Builtin, Direction, Holds, Kind, LayoutGroup, LayoutKey, Name, NodeId, Op, Shader, Storage, StructId, Subtree,
-    Type, TypeKind, Variable, VariableId,
+    Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type, TypeKind, VariableId,
 };
 use crate::tree_util::{
-    array_length, assign, call_builtin, component, declare, deep_copy, evaluate_once, expression, field, function, int,
-    is_read, is_written, pin_indices, sequence, statement, temporary, whole_selection,
+    array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, evaluate_once, expression,
+    function, int, is_read, is_written, part, pin_indices, pin_operand, sequence, statements, whole_selection,
 };
 
 /// Transposes each such member, and every access to it.
@@ -118,22 +117,21 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
         _ if ty.is_matrix() => call_builtin(shader, Builtin::Transpose, [value]),
         _ if !shader.types.holds(ty).contains(Holds::MATRIX) => Ok(value),
         TypeKind::Array(element, length) => {
-            let copy = Variable::internal(Name::TEMPORARY, ty, shader.precision(value.id()), Storage::Local);
-            let ((copy, declaration), start) = (declare(shader, copy, None)?, int(shader, 0));
-            let (i, start) = temporary(shader, start)?;
-            let part = expression!(shader, "$value[$i]", value, i)?;
-            let (part, length) = (converted(shader, part, element)?, array_length(shader, length)?);
-            let each = statement!(shader, "for (; $i < $length; $i++) $copy[$i] = $part;", i, length, copy, part)?;
-            shader.set_child(each.id(), 0, start);
+            let mut statements = Vec::new();
+            let copy = declare_local(shader, (ty, shader.precision(value.id())), None, &mut statements)?;
+            let length = array_length(shader, length)?;
+            statements.push(counting_loop(shader, length, |shader, i| {
+                let part = expression!(shader, "$value[$i]", value, i)?;
+                statements!(shader, "$copy[$i] = $part;", copy, i, part = converted(shader, part, element)?)
+            })?);
             let copy = shader.name(copy);
-            sequence(shader, vec![declaration, each], copy)
+            sequence(shader, statements, copy)
         }
         _ => {
             let mut parts = Vec::new();
             for position in 0..shader.types.fields(ty).len() {
-                let whole = deep_copy(shader, value.id());
-                let part = field(shader, whole, position)?;
-                parts.push(converted(shader, part, shader.types.fields(ty)[position].ty)?);
+                let member = part(shader, value.id(), position)?;
+                parts.push(converted(shader, member, shader.types.fields(ty)[position].ty)?);
             }
             shader.construct(ty, parts)
         }
@@ -145,12 +143,7 @@ fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: Node
     let (whole, ty, mut statements) = (whole_selection(shader, stored), shader.ty(stored), Vec::new());
     // The operands before it keep their turn.
     for position in 0..=shader.position(whole) {
-        match (shader.direction(user, position), shader.children(user)[position]) {
-            (Direction::In, operand) => {
-                shader.wrap(operand, |shader, it| evaluate_once(shader, it, &mut statements))?
-            }
-            (_, operand) => pin_indices(shader, operand, &mut statements)?,
-        }
+        pin_operand(shader, shader.children(user)[position], &mut statements)?;
     }
     let (is_loaded, mut stores) = (is_read(shader, whole), Vec::new());
     let mut place = Place { member, stored, ty, is_loaded, before: &mut statements, after: &mut stores };
@@ -183,11 +176,8 @@ struct Place<'a> {
 
 impl Place<'_> {
     fn copy(&mut self, shader: &mut Shader, old: Subtree) -> Result<VariableId> {
-        let own =
-            Variable::internal(Name::TEMPORARY, shader.ty(old.id()), shader.precision(self.stored), Storage::Local);
-        let (own, declaration) = declare(shader, own, self.is_loaded.then_some(old))?;
-        self.before.push(declaration);
-        Ok(own)
+        let typed = (shader.ty(old.id()), shader.precision(self.stored));
+        declare_local(shader, typed, self.is_loaded.then_some(old), self.before)
     }
 
     /// What stands in for all of it, once it has been taken out.

@@ -91,7 +91,7 @@ fn round(shader: &mut Shader, original: NodeId, value: Value) -> Result<Vec<Subt
 /// Makes the index of `node` a literal if it is known. One out of range would not compile, even where it never runs.
 fn fold_index(shader: &mut Shader, node: NodeId) {
     let [array, index] = shader.operands(node);
-    let length = shader.types.as_array(shader.ty(array)).and_then(|(_, length)| length.get()).unwrap_or(u32::MAX);
+    let length = shader.types.array_length(shader.ty(array)).unwrap_or(u32::MAX);
     if let Some(position) = value_of(shader, index).and_then(|values| values[0].integer()) {
         let literal = int(shader, position.clamp(0, i64::from(length) - 1) as i32);
         shader.replace(index, literal);

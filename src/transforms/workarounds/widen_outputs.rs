@@ -5,14 +5,14 @@
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{LayoutKey, Shader, Storage, VariableId};
-use crate::tree_util::{expression, run_at_end_of_main, stand_in_for, zero};
+use crate::tree_util::{expression, globals_of, run_at_end_of_main, stand_in_for, zero};
 
 /// Widens each narrow fragment output. Outputs that share a location by `component` have no room, and stay.
 ///
 /// # Errors
 /// If the shader has no `main`.
 pub fn widen_outputs(shader: &mut Shader) -> Result<()> {
-    let outputs = || shader.globals().map(|(it, _)| it).filter(|&it| shader[it].storage == Storage::Out);
+    let outputs = || globals_of(shader, Storage::Out);
     if shader.stage() != Stage::Fragment || outputs().any(|it| shader[it].layout.has(LayoutKey::Component)) {
         return Ok(());
     }

@@ -56,6 +56,13 @@ pub enum Requirement {
     ImageAtomic,
 }
 
+impl Requirement {
+    /// Whether the function takes the place itself, so that no copy of its value will do.
+    pub const fn is_by_reference(self) -> bool {
+        matches!(self, Self::Memory | Self::Interpolant)
+    }
+}
+
 /// A parameter of an [`Overload`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltinParameter {

@@ -5,6 +5,7 @@
 
 mod function;
 mod hash;
+mod lookup;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod variable;
 mod word;
 
 pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
+pub(crate) use lookup::Lookup;
 pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
 use word::word_text;

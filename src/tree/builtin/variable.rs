@@ -5,8 +5,8 @@ use super::{BuiltinVariable, word_text};
 use crate::diagnostic::Span;
 use crate::dialect::{Availability, Extension, Limit, Version};
 use crate::tree::{
-    Field, Known, LayoutKey, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct, StructKind, Type,
-    Value, Variable, VariableId,
+    Field, Known, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct, StructKind, Type, Value,
+    Variable, VariableId,
 };
 
 #[derive(Clone, Copy)]
@@ -127,10 +127,8 @@ impl Shader {
     }
 
     fn work_group_size(&mut self) -> Known {
-        use LayoutKey::{LocalSizeX, LocalSizeXId, LocalSizeY, LocalSizeYId, LocalSizeZ, LocalSizeZId};
-        let layout = &self.properties.input;
-        let size = [LocalSizeX, LocalSizeY, LocalSizeZ].map(|key| Value::Uint(layout.get(key).unwrap_or(1).into()));
-        let is_specialized = [LocalSizeXId, LocalSizeYId, LocalSizeZId].into_iter().any(|key| layout.has(key));
+        let size = self.properties.work_group_size().map(|size| Value::Uint(size.into()));
+        let is_specialized = self.properties.work_group_ids() != [None; 3];
         let values = self.add_values(&size);
         if is_specialized { Known::Specialized(values) } else { Known::Constant(values) }
     }

@@ -12,9 +12,8 @@ mod operator;
 #[cfg(test)]
 mod tests;
 
-pub use number::convert;
 pub(crate) use number::encode;
-pub(crate) use number::float;
+pub use number::{convert, float};
 
 use super::{Op, Type, Types, Value};
 

@@ -36,8 +36,9 @@ pub fn convert(value: Value, scalar: Scalar) -> Value {
     }
 }
 
+/// The number that `value` is, or for a `bool` 0 or 1.
 #[inline]
-pub(crate) fn float(value: Value) -> f64 {
+pub fn float(value: Value) -> f64 {
     match value {
         Value::Float(float) => float,
         Value::Int(int) => int as f64,

@@ -4,9 +4,9 @@ use super::Bindings;
 use crate::interface::{Reflection, Resource, SampleType, Slot};
 use crate::transforms::lowering::counters_to_buffer::buffer_name;
 use crate::transforms::lowering::resources::{Class, Identity, Resources};
-use crate::transforms::lowering::uses_where;
+
 use crate::tree::{Builtin, Layout, LayoutKey, Op, Shader};
-use crate::tree_util::whole_selection;
+use crate::tree_util::{uses_where, whole_selection};
 
 /// What the program does with a texture.
 #[derive(Clone, Copy, Default)]

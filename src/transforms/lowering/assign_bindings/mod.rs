@@ -8,7 +8,6 @@ mod describe;
 
 use std::collections::BTreeMap;
 
-use super::blame;
 use super::numbers::Numbers;
 use super::resources::{Identity, Resource, Resources, is_resource};
 use crate::diagnostic::{Diagnostic, Report};
@@ -91,7 +90,7 @@ pub fn assign_bindings(
 fn collision(shaders: &[Shader], resource: &Resource, Slot { group, binding }: Slot) -> Report {
     let (at, id) = resource.declarations[0];
     let message = format!("`{}` cannot have binding {binding} of group {group}, which is taken", resource.name);
-    blame(&shaders[at], Diagnostic::error(shaders[at][id].span, message))
+    shaders[at].report(Diagnostic::error(shaders[at][id].span, message))
 }
 
 #[derive(Default)]

@@ -1,9 +1,12 @@
 //! Vulkan tells resources apart by set and binding, and OpenGL by name and by a binding for each kind of resource.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
 
 use super::samplers::SamplerPlaces;
 use crate::diagnostic::Diagnostic;
+use crate::interface::{element_count, interface_name};
 use crate::tree::{ImageKind, LayoutKey, Name, Namespace, Shader, Storage, Variable, VariableId};
 
 /// A set and a binding.
@@ -47,12 +50,7 @@ pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerPlaces]) {
     }
     let mut next = [0; 4];
     for ((kind, (set, binding), _), declarations) in resources {
-        let count = |&(stage, id): &(usize, VariableId)| {
-            shaders[stage]
-                .types
-                .dimensions(shaders[stage][id].ty)
-                .fold(1, |all: u32, it| all.saturating_mul(it.get().unwrap_or(1)))
-        };
+        let count = |&(stage, id): &(usize, VariableId)| element_count(&shaders[stage].types, shaders[stage][id].ty);
         let first = next[kind as usize].max(if set == 0 { binding } else { 0 });
         next[kind as usize] = first.saturating_add(declarations.iter().map(count).max().unwrap_or(1));
         for (stage, id) in declarations {
@@ -69,7 +67,7 @@ pub(super) fn separate_names(shaders: &mut [Shader]) {
         let is_resource = |id: &VariableId| matches!(shader[*id].storage, Storage::Uniform | Storage::Buffer);
         for id in shader.globals().map(|(id, _)| id).filter(is_resource).collect::<Vec<_>>() {
             let block = shader.types.block(shader[id].ty);
-            let old = shader[block.map_or(shader[id].name, |block| shader[block].name)].to_owned();
+            let old = shader[interface_name(shader, &shader[id])].to_owned();
             let signature = signature(shader, id);
             if *declared.entry(old.clone()).or_insert_with(|| signature.clone()) == signature {
                 continue;

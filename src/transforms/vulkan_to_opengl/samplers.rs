@@ -5,7 +5,7 @@
 
 use hashbrown::HashMap;
 
-use super::bindings::{Place, place_of};
+use super::bindings::{Place, place_of, unused_name};
 use crate::diagnostic::Result;
 use crate::transforms::lowering::{Descriptors, specialise_opaque_calls};
 use crate::tree::{
@@ -13,7 +13,7 @@ use crate::tree::{
     Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    call_builtin, declare_global, drop_globals, expression, int, unnamed_variables, whole_selection,
+    call_builtin, declare_global, drop_globals, fetch_own_texel, indices, unnamed_variables, whole_selection,
 };
 
 /// For each combined uniform that was made with a sampler, where that was bound.
@@ -68,12 +68,10 @@ fn fetch_without_sampler(shader: &mut Shader, pairs: &mut Pairs, texture: NodeId
     shader.wrap(call, |shader, _| {
         let mut arguments = shader.take_children(call);
         arguments[0] = combined(shader, pairs, ty, texture, None)?;
-        if function != Builtin::SubpassLoad {
-            return call_builtin(shader, function, arguments);
+        match function {
+            Builtin::SubpassLoad => fetch_own_texel(shader, image, arguments),
+            _ => call_builtin(shader, function, arguments),
         }
-        arguments.insert(1, expression!(shader, "ivec2(gl_FragCoord.xy)")?);
-        arguments.extend((!image.multisampled).then(|| int(shader, 0)));
-        call_builtin(shader, Builtin::TexelFetch, arguments)
     })
 }
 
@@ -92,11 +90,9 @@ fn combined(
         None => declare_pair(shader, key)?,
     };
     pairs.insert(key, uniform);
-    let mut selections: Vec<NodeId> =
-        sampler.into_iter().chain([texture]).flat_map(|it| shader.selections(it)).collect();
-    selections.retain(|&selection| shader.op(selection) == Op::Index);
-    selections.into_iter().try_rfold(shader.name(uniform), |array, selection| {
-        let index = shader.take(shader.children(selection)[1]);
+    let indices = Vec::from_iter([texture].into_iter().chain(sampler).flat_map(|it| indices(shader, it)));
+    indices.into_iter().try_fold(shader.name(uniform), |array, index| {
+        let index = shader.take(index);
         shader.build(Op::Index, [array, index])
     })
 }
@@ -112,7 +108,7 @@ fn declare_pair(
     uniform.layout.remove(LayoutKey::InputAttachmentIndex);
     if let Some(sampler) = sampler {
         let name = format!("{}_{}", &shader[uniform.name], &shader[shader[sampler].name]);
-        (uniform.name, uniform.namespace) = (super::bindings::unused_name(shader, name), Namespace::User);
+        (uniform.name, uniform.namespace) = (unused_name(shader, name), Namespace::User);
     }
     declare_global(shader, uniform, None)
 }

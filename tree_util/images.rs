@@ -1,17 +1,20 @@
 //! Changes the type of samplers or images, and rebuilds the calls that take them.
 
+use super::{call_builtin, expression, int, uses_where};
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Image, NodeId, Op, Shader, Subtree, Type, Variable, VariableId};
 
-/// Makes the call that stands for one of a built-in function, given the old type and the new arguments.
-pub(in crate::transforms) type Rebuild = fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>;
-
 /// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables, sorted.
-pub(in crate::transforms) fn retype_images(
+///
+/// `rebuild` makes what stands for each call of a built-in function on one, given the old type and the new arguments.
+///
+/// # Errors
+/// Those of `rebuild`.
+pub fn retype_images(
     shader: &mut Shader,
     is_wanted: fn(&Variable, Image) -> bool,
     change: fn(Image) -> Image,
-    rebuild: Rebuild,
+    rebuild: fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>,
 ) -> Result<Vec<VariableId>> {
     let image = |shader: &Shader, id: VariableId| shader.types.innermost(shader[id].ty).image();
     let is_changed = |shader: &Shader, id| image(shader, id).is_some_and(|image| is_wanted(&shader[id], image));
@@ -23,7 +26,7 @@ pub(in crate::transforms) fn retype_images(
         let new = image(shader, id).map_or(shader[id].ty, |old| Type::of_image(change(old)));
         shader[id].ty = shader.types.with_innermost(shader[id].ty, new);
     }
-    for (node, _) in super::uses_where(shader, |id| changed.binary_search(&id).is_ok()) {
+    for (node, _) in uses_where(shader, |id| changed.binary_search(&id).is_ok()) {
         let is_part = |&it: &NodeId| matches!(shader.op(it), Op::Index | Op::Construct);
         let operand = shader.ancestors(node).take_while(is_part).last().unwrap_or(node);
         let (old, call) = (shader.ty(operand).image(), shader.parent(operand));
@@ -50,4 +53,14 @@ fn with_new_type(shader: &mut Shader, operand: Subtree, change: fn(Image) -> Ima
         Some(image) => shader.construct(Type::of_image(change(image)), operands),
         None => shader.build(op, operands),
     }
+}
+
+/// What `subpassLoad` becomes, where the first of its `arguments` has become a texture of the shape of `input`.
+///
+/// # Errors
+/// If it has not.
+pub fn fetch_own_texel(shader: &mut Shader, input: Image, mut arguments: Vec<Subtree>) -> Result<Subtree> {
+    arguments.insert(1, expression!(shader, "ivec2(gl_FragCoord.xy)")?);
+    arguments.extend((!input.multisampled).then(|| int(shader, 0)));
+    call_builtin(shader, Builtin::TexelFetch, arguments)
 }

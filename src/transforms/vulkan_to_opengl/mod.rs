@@ -15,7 +15,7 @@ use crate::dialect::{Api, Spec};
 use crate::tree::{
     BuiltinVariable, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, StructKind, Type, VariableId,
 };
-use crate::tree_util::{declare_uniform, expression, replace_variable, uses_of};
+use crate::tree_util::{declare_uniform, expression, replace_builtin, replace_variable, uses_of};
 
 /// Rewrites the stages of a program, if they use any of Vulkan's constructs.
 ///
@@ -28,7 +28,7 @@ pub fn vulkan_to_opengl(shaders: &mut [Shader]) -> Result<(), Report> {
     let is_vulkan = shaders.iter().any(|shader| shader.dialect.api == Api::Vulkan || uses_vulkan_resources(shader));
     let mut places = Vec::new();
     for shader in shaders.iter_mut() {
-        places.push(rewrite(shader).map_err(|error| Report::new(&shader.sources, [error]))?);
+        places.push(rewrite(shader).map_err(|error| shader.report(error))?);
     }
     if is_vulkan {
         bindings::renumber(shaders, &places);
@@ -60,9 +60,11 @@ fn rewrite(shader: &mut Shader) -> Result<samplers::SamplerPlaces> {
         let id = shader.builtin(BuiltinVariable::VertexID);
         replace_variable(shader, index, id)?;
     }
-    for node in shader.find_builtin(BuiltinVariable::InstanceIndex).map(|it| uses_of(shader, it)).unwrap_or_default() {
+    if shader.find_builtin(BuiltinVariable::InstanceIndex).is_some_and(|it| !uses_of(shader, it).is_empty()) {
         let base = declare_uniform(shader, BuiltinVariable::BaseInstance.name(), Type::INT)?;
-        shader.wrap(node, |shader, _| expression!(shader, "gl_InstanceID + $base", base))?;
+        replace_builtin(shader, BuiltinVariable::InstanceIndex, |shader| {
+            expression!(shader, "gl_InstanceID + $base", base)
+        })?;
     }
     samplers::combine(shader)
 }

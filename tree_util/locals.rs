@@ -1,0 +1,56 @@
+//! New locals, and the loops that count with them.
+
+use super::{boolean, declare, int, statement};
+use crate::diagnostic::Result;
+use crate::tree::{Name, Precision, Shader, Storage, Subtree, Type, Variable, VariableId};
+
+/// A new local that starts as `value` and has its precision, with its declaration.
+///
+/// # Errors
+/// If `value` is no expression.
+pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
+    let variable =
+        Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
+    declare(shader, variable, Some(value))
+}
+
+/// Declares a new local at the end of `statements`.
+///
+/// # Errors
+/// If `value` has another type.
+pub fn declare_local(
+    shader: &mut Shader,
+    (ty, precision): (Type, Precision),
+    value: Option<Subtree>,
+    statements: &mut Vec<Subtree>,
+) -> Result<VariableId> {
+    let (local, declaration) =
+        declare(shader, Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local), value)?;
+    statements.push(declaration);
+    Ok(local)
+}
+
+/// Declares a `bool` that starts as `false`, at the end of `statements`.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn declare_flag(shader: &mut Shader, statements: &mut Vec<Subtree>) -> Result<VariableId> {
+    let no = boolean(shader, false);
+    declare_local(shader, (Type::BOOL, Precision::None), Some(no), statements)
+}
+
+/// A loop from 0 up to `count` in the form that ESSL 1.00 takes. `body` gets its index.
+///
+/// # Errors
+/// Those of `body`, or if `count` is no `int`.
+pub fn counting_loop(
+    shader: &mut Shader,
+    count: Subtree,
+    body: impl FnOnce(&mut Shader, VariableId) -> Result<Vec<Subtree>>,
+) -> Result<Subtree> {
+    let first = int(shader, 0);
+    let (i, start) = temporary(shader, first)?;
+    let each = statement!(shader, "for (; $i < $count; ++$i) { $body; }", i, count, body = body(shader, i)?)?;
+    shader.set_child(each.id(), 0, start);
+    Ok(each)
+}
