@@ -39,6 +39,37 @@ fn a_zero_is_stored_where_it_cannot_be_skipped() {
 }
 
 #[test]
+fn a_store_spares_the_zero_only_on_every_path_to_a_read() {
+    let test = TransformTest::new(Stage::Vertex, |shader| zero_locals(shader, Zeroing::Loops))
+        .prelude("#version 300 es\nuniform int u; flat out int o;");
+    test.keeps("int n; if (u > 0) { n = 1; o = n; } else if (u < 0) { { n = 2; } } else n = 3; o = n;");
+    for rest in [
+        "if (u > 0) n = 1; else if (u < 0) n = 2; o = n;",
+        "if (u > 0) o = 1; else n = 2; o = n;",
+        "for (; o < u;) n = 1; o = n;",
+        "do { if (u > 0) break; n = 1; } while (o < u); o = n;",
+        "switch (u) { case 0: n = 1; case 1: o = n; }",
+        "n = n + 1;",
+        "u > 0 && (n = 1) > 0; o = n;",
+    ] {
+        test.turns(&format!("int n; {rest}"), &format!("int n = 0; {rest}"));
+    }
+    let function = |start| format!("void f(out int n) {{ {start} if (u > 0) return; n = 1; }} void main() {{ f(o); }}");
+    test.turns(&function(""), &function("n = 0;"));
+}
+
+#[test]
+fn a_counted_index_keeps_its_clamp_unless_it_stays_inside() {
+    let test = TransformTest::new(Stage::Vertex, clamp_indices).prelude("#version 300 es\nfloat x, a[8];");
+    test.keeps("for (int i = 0; i < 8; ++i) x += a[i];");
+    for start in
+        ["for (int i = 0; i < 9; ++i) {", "for (int i = -1; i < 8; ++i) {", "for (int i = 0; i < 8; ++i) { i++;"]
+    {
+        test.turns(&format!("{start} x += a[i]; }}"), &format!("{start} x += a[int(clamp(float(i), 0.0, 7.0))]; }}"));
+    }
+}
+
+#[test]
 fn outputs_start_as_zero() {
     let test = |stage| TransformTest::new(stage, |shader| zero_outputs(shader, Zeroing::Loops));
     test(Stage::Fragment)
