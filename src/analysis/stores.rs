@@ -63,8 +63,14 @@ pub(super) fn drop_plainly_written(shader: &Shader, variables: &mut Vec<Variable
 impl Stores<'_> {
     #[inline]
     fn of(&self, variable: VariableId) -> impl Iterator<Item = &Store> {
+        self.all_of(variable).take(MOST)
+    }
+
+    /// In parsed code, they come in the order of the source.
+    #[inline]
+    fn all_of(&self, variable: VariableId) -> impl Iterator<Item = &Store> {
         let first = self.firsts[variable.index()].and_then(|first| self.all.get(first as usize));
-        std::iter::successors(first, |store| self.all.get(store.next)).take(MOST)
+        std::iter::successors(first, |store| self.all.get(store.next))
     }
 
     /// Notes that `statement` writes `variable`, and so do the blocks around it, and an `if` whose arms all do.
@@ -76,10 +82,11 @@ impl Stores<'_> {
         {
             let next = self.firsts[variable.index()].replace(self.all.len() as u32).unwrap_or(u32::MAX) as usize;
             self.all.push(Store { block, position: shader.position(statement), next });
-            let (arms, writes) = (shader.children(holder), |arm| self.of(variable).any(|store| store.block == arm));
+            let (arms, mut stores) = (shader.children(holder), self.all_of(variable));
+            let writes = |arm: &[NodeId]| stores.by_ref().take(MOST).any(|store| store.block == arm[arm.len() - 1]);
             statement = match shader.op(holder) {
                 Op::Block => block,
-                Op::If if arms.len() % 2 == 1 && arms.chunks(2).all(|arm| writes(arm[arm.len() - 1])) => holder,
+                Op::If if arms.len() % 2 == 1 && arms.chunks(2).all(writes) => holder,
                 _ => break,
             };
         }

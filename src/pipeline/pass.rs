@@ -37,7 +37,7 @@ pub struct Context<'a> {
     /// How names are written. Its `target` is the version to write, from the pass `choose-version` on.
     pub naming: Naming,
     /// The interface, from the pass `reflect` on. Later passes amend it.
-    pub reflection: Reflection,
+    pub reflection: &'a mut Reflection,
     pub(super) enabled: &'a [Pass],
 }
 

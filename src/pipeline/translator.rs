@@ -98,7 +98,9 @@ impl Translator {
     /// # Errors
     /// If they are refused.
     pub fn check(&mut self, sources: &[Source<'_>]) -> Result<Report, Report> {
-        self.with_shaders(sources, |this, shaders| this.check_shaders(shaders))
+        self.with_shaders(sources, |this, shaders| {
+            this.check_shaders(shaders, &mut this.context(&mut Reflection::default()))
+        })
     }
 
     /// The interface as the source declares it, and the warnings. The target plays no part: for the names and bindings
@@ -108,7 +110,7 @@ impl Translator {
     /// If the shaders are refused.
     pub fn reflect(&mut self, sources: &[Source<'_>]) -> Result<(Reflection, Report), Report> {
         self.with_shaders(sources, |this, shaders| {
-            let warnings = this.check_shaders(shaders)?;
+            let warnings = this.check_shaders(shaders, &mut this.context(&mut Reflection::default()))?;
             let is_on = |name| this.enabled.iter().any(|pass| pass.name == name);
             let hash = this.options.hash_names.filter(|_| is_on("hash-names"));
             match interface::reflect(shaders, &Naming { prefix: is_on("prefix-names"), hash, target: None }) {
@@ -131,7 +133,8 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
-        let (mut outputs, reflection, warnings) = self.finish(shaders, Self::write)?;
+        let mut reflection = Reflection::default();
+        let (mut outputs, warnings) = self.finish(shaders, &mut reflection, Self::write)?;
         if self.options.minify && self.options.target.is_squeezable() {
             for output in &mut outputs {
                 if let Code::Text(text) = &mut output.code {
@@ -153,42 +156,47 @@ impl Translator {
         if !self.options.target.is_naga() {
             return Err(Diagnostic::error(Span::NONE, "a naga module needs WGSL, HLSL or MSL as the target").into());
         }
-        let (modules, reflection, warnings) = self.with_shaders(sources, |this, shaders| {
-            this.finish(shaders, |this, shaders, naming, reflection| {
+        let mut reflection = Reflection::default();
+        let (modules, warnings) = self.with_shaders(sources, |this, shaders| {
+            this.finish(shaders, &mut reflection, |this, shaders, naming, reflection| {
                 super::naga::modules(&mut this.naga, shaders, naming, reflection)
             })
         })?;
         Ok(super::NagaTranslation { modules, reflection, warnings })
     }
 
-    /// Runs the passes, and then `write`. Returns what that gives, the reflection and the warnings.
+    /// Runs the passes, and then `write`. Returns what that gives, and the warnings.
     fn finish<T>(
         &mut self,
         shaders: &mut [Shader],
+        reflection: &mut Reflection,
         write: impl FnOnce(&mut Self, &mut [Shader], Naming, &mut Reflection) -> Result<T, Report>,
-    ) -> Result<(T, Reflection, Report), Report> {
-        let (naming, mut reflection, mut warnings) = self.rewrite(shaders)?;
+    ) -> Result<(T, Report), Report> {
+        let (naming, mut warnings) = self.rewrite(shaders, reflection)?;
         let observer = self.options.observer.clone();
-        let written = observed(observer.as_deref(), Step::Write, shaders, |shaders| {
-            write(self, shaders, naming, &mut reflection)
-        });
+        let written =
+            observed(observer.as_deref(), Step::Write, shaders, |shaders| write(self, shaders, naming, reflection));
         take_warnings(shaders, &mut warnings);
         match written {
-            Ok(written) => Ok((written, reflection, warnings)),
+            Ok(written) => Ok((written, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
     }
 
     /// Checks and links `shaders`, and runs the passes.
-    fn rewrite(&self, shaders: &mut [Shader]) -> Result<(Naming, Reflection, Report), Report> {
-        let mut warnings = self.check_shaders(shaders)?;
-        let mut context = Context::new(&self.options, &self.enabled);
+    fn rewrite(&self, shaders: &mut [Shader], reflection: &mut Reflection) -> Result<(Naming, Report), Report> {
+        let mut context = self.context(reflection);
+        let mut warnings = self.check_shaders(shaders, &mut context)?;
         let ran = self.run_passes(self.first_rewrite()..self.enabled.len(), shaders, &mut context);
         take_warnings(shaders, &mut warnings);
         match ran {
-            Ok(()) => Ok((context.naming, context.reflection, warnings)),
+            Ok(()) => Ok((context.naming, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
+    }
+
+    fn context<'a>(&'a self, reflection: &'a mut Reflection) -> Context<'a> {
+        Context { options: &self.options, naming: Naming::default(), reflection, enabled: &self.enabled }
     }
 
     fn first_rewrite(&self) -> usize {
@@ -242,15 +250,14 @@ impl Translator {
         result
     }
 
-    fn check_shaders(&self, shaders: &mut [Shader]) -> Result<Report, Report> {
+    fn check_shaders(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<Report, Report> {
         shaders.sort_by_key(Shader::stage);
         if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
             return Err(
                 Diagnostic::error(Span::NONE, format!("a program has only one {} shader", pair[0].stage())).into()
             );
         }
-        let mut context = Context::new(&self.options, &self.enabled);
-        let mut checked = self.run_passes(0..self.first_rewrite(), shaders, &mut context);
+        let mut checked = self.run_passes(0..self.first_rewrite(), shaders, context);
         if self.options.verify {
             checked = checked.and_then(|()| each_shader(shaders, |shader| crate::tree::verify(shader)));
         }
@@ -290,12 +297,6 @@ impl Translator {
                 super::naga::write(&mut self.naga, shaders, naming, reflection)
             }
         }
-    }
-}
-
-impl<'a> Context<'a> {
-    fn new(options: &'a Options, enabled: &'a [Pass]) -> Self {
-        Self { options, naming: Naming::default(), reflection: Reflection::default(), enabled }
     }
 }
 

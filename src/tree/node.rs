@@ -180,7 +180,8 @@ impl Shader {
     /// Those nodes of [`find`](Self::find) that `is_wanted` likes.
     #[inline]
     pub fn find_where(&self, key: impl Into<Key>, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
-        let mut found: Vec<NodeId> = self.ever_made(key).filter(|&id| self.is_attached(id) && is_wanted(id)).collect();
+        let mut found = Vec::new();
+        self.ever_made(key).filter(|&id| self.is_attached(id) && is_wanted(id)).for_each(|id| found.push(id));
         found.reverse();
         if !self.rekeyed.is_empty() {
             found.sort_unstable();

@@ -43,6 +43,7 @@ fn a_store_spares_the_zero_only_on_every_path_to_a_read() {
     let test = TransformTest::new(Stage::Vertex, |shader| zero_locals(shader, Zeroing::Loops))
         .prelude("#version 300 es\nuniform int u; flat out int o;");
     test.keeps("int n; if (u > 0) { n = 1; o = n; } else if (u < 0) { { n = 2; } } else n = 3; o = n;");
+    test.keeps(&format!("int n; {} n = 0; o = n;", "if (u > o) n = 1; else ".repeat(20)));
     for rest in [
         "if (u > 0) n = 1; else if (u < 0) n = 2; o = n;",
         "if (u > 0) o = 1; else n = 2; o = n;",

@@ -1,5 +1,7 @@
 //! What a version can express, and which version a program needs.
 
+use hashbrown::HashMap;
+
 use super::Construct;
 use super::construct::trusted_availability;
 use super::survey::survey;
@@ -41,7 +43,7 @@ fn is_in_opengl(extension: &Extension) -> bool {
 }
 
 /// The OpenGL version that one shader is written in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
     /// The version.
     pub version: Version,
@@ -185,6 +187,8 @@ pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: 
 #[derive(Debug, Default)]
 pub(super) struct Spellings {
     chosen: Vec<(Construct, Name)>,
+    /// The choices for earlier shaders. A lookup has over a hundred overloads to choose from.
+    known: HashMap<(Target, Overload), Option<(Name, Supply)>>,
     pub extensions: Extensions,
     pub needs_compatibility: bool,
 }
@@ -192,16 +196,22 @@ pub(super) struct Spellings {
 impl Spellings {
     /// Chooses for all that `shader` holds.
     pub fn settle(&mut self, shader: &Shader, version: Version) -> Result<()> {
+        const MOST_KNOWN: usize = 1024;
         self.chosen.clear();
+        if self.known.len() > MOST_KNOWN {
+            self.known.clear();
+        }
         (self.extensions, self.needs_compatibility) = (Extensions::NONE, version.profile == Profile::Compatibility);
         let (target, mut refused) = (Target::new(shader, version), Vec::new());
         survey(shader, &target, &mut |construct, span| {
             if self.find(construct).is_some() {
                 return;
             }
-            let Some((name, supply)) = target.choose(construct) else {
-                return refused.push((construct, span));
+            let choice = match construct {
+                Construct::Function(it) => *self.known.entry((target, it)).or_insert_with(|| target.choose(construct)),
+                _ => target.choose(construct),
             };
+            let Some((name, supply)) = choice else { return refused.push((construct, span)) };
             self.chosen.push((construct, name));
             match supply {
                 Supply::Core => {}

@@ -37,7 +37,7 @@ pub(super) struct Leaves<'a> {
 impl<'a> Leaves<'a> {
     /// Long names count as several entries, so that the limit bounds memory too.
     const BYTES_PER_ENTRY: usize = 256;
-    const USUAL_NAME: usize = 32;
+    const USUAL_NAME: usize = 64;
 
     pub fn new(shader: &'a Shader, naming: &'a Naming, room: usize) -> Self {
         Self {

@@ -153,19 +153,19 @@ fn resources() -> [Pass; 4] {
             .needs(NO_OPAQUE_MEMBERS)
             .changes_meaning(OTHER_UNIFORMS),
         on_each("r32f-as-uint", "stores r32f images as r32ui", |shader, context| {
-            r32f_as_uint(shader, &mut context.reflection)
+            r32f_as_uint(shader, context.reflection)
         })
         .when(|_| false)
         .needs(SPECIALISED)
         .changes_meaning(OTHER_UNIFORMS),
         on_program("gather-uniforms", "moves loose uniforms into one block", |shaders, context| {
-            gather_uniforms(shaders, &mut context.reflection)
+            gather_uniforms(shaders, context.reflection)
         })
         .needs(Guarantee::REFLECTED)
         .needs(NO_OPAQUE_MEMBERS)
         .changes_meaning(OTHER_UNIFORMS),
         on_program("assign-bindings", "gives each resource a group and a binding", |shaders, context| {
-            assign_bindings(shaders, &context.options.bindings, descriptors(context.options), &mut context.reflection)
+            assign_bindings(shaders, &context.options.bindings, descriptors(context.options), context.reflection)
         })
         .needs(Guarantee::REFLECTED)
         .needs(FLATTENED),

@@ -70,7 +70,7 @@ fn choose_version() -> Pass {
 
 fn reflect() -> Pass {
     Pass::on_program(Phase::BackEnd, "reflect", "collects the interface", |shaders, context| {
-        context.reflection = interface::reflect(shaders, &context.naming)?;
+        *context.reflection = interface::reflect(shaders, &context.naming)?;
         Ok(())
     })
     .guarantees(Guarantee::REFLECTED)

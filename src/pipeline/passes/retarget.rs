@@ -46,7 +46,7 @@ pub(super) fn after_reflection() -> Vec<Pass> {
     let summary = "drops the locations and bindings that the version lacks";
     let drop = Pass::on_program(Phase::BackEnd, "drop-qualifiers", summary, |shaders, context| {
         if let Some(version) = context.version() {
-            drop_qualifiers(shaders, version, &context.naming, &mut context.reflection);
+            drop_qualifiers(shaders, version, &context.naming, context.reflection);
         }
         Ok(())
     });

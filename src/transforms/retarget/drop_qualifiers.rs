@@ -10,11 +10,12 @@ use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Feature, Stage, Version};
 use crate::interface::{Naming, Reflection, path_stem};
-use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, VariableId};
+use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, Variable, VariableId};
 
 /// Drops them from each stage of a program, and reports new names in `reflection`.
 pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming, reflection: &mut Reflection) {
-    if shaders.iter().all(|shader| shader.dialect.version == version) {
+    let is_bare = |it: &Variable| it.layout.is_empty() && !it.qualifiers.contains(Qualifiers::INVARIANT);
+    if shaders.iter().all(|it| it.dialect.version == version || it.globals().all(|(id, _)| is_bare(&it[id]))) {
         return;
     }
     // Where one stage gives no location, the two already meet by name.
