@@ -29,7 +29,7 @@ pub(super) fn is_handed_on(variable: &Variable) -> bool {
 
 /// Drops from `variables` those whose every read follows a store to the whole, in the same block or one around it.
 pub(super) fn drop_plainly_written(shader: &Shader, variables: &mut Vec<VariableId>) {
-    let mut stores = Stores { shader, firsts: vec![None; shader.variable_ids().len()], all: Vec::new() };
+    let mut stores = Stores { shader, firsts: vec![None; shader.variable_ids().len()], all: Vec::with_capacity(MOST) };
     // Other stages share their outputs, or lose them with each vertex.
     let keeps_outputs = matches!(shader.stage(), Stage::Vertex | Stage::Fragment);
     for variable in variables.iter().filter(|&&variable| keeps_outputs || shader[variable].storage != Storage::Out) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::node::Node;
-use super::{Builtin, NodeId, Op, Precision, Shader, Type, typing};
+use super::{Builtin, NodeId, Op, Precision, Shader, Type, VariableId, typing};
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
 
@@ -264,9 +264,10 @@ impl Shader {
             if let Op::Builtin(overload) = op {
                 self.note_call(overload.function());
             }
+            let is_alike = |id: VariableId| (self[id].ty, self[id].precision) == (self.ty(node), self.precision(node));
+            changed.extend((!matches!(op, Op::Symbol(id) if is_alike(id))).then_some(node));
             let entry = &mut self.nodes[node.index()];
             (entry.op, entry.key) = (op, op.key());
-            changed.push(node);
         }
         self.retype(changed)
     }

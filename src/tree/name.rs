@@ -75,14 +75,12 @@ impl Names {
     /// The name that is spelled `text`.
     #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
-        self.intern_range(text, 0..text.len(), true)
+        find_word(text.as_bytes()).unwrap_or_else(|| self.intern_own(text, 0..text.len(), true))
     }
 
-    fn intern_range(&mut self, source: &str, range: Range<usize>, may_have_underscore: bool) -> Name {
+    /// Interns a range of `source` that is no word of the language.
+    fn intern_own(&mut self, source: &str, range: Range<usize>, may_have_underscore: bool) -> Name {
         let text = &source.as_bytes()[range.clone()];
-        if let Some(word) = find_word(text) {
-            return word;
-        }
         let hash = self.hasher.hash_one(text);
         self.find_own(text, hash).unwrap_or_else(|| {
             let (name, start) = (Name(self.count() as u32), self.text.len() as u32);
@@ -110,7 +108,10 @@ impl Names {
         const EACH: u64 = u64::MAX / 255;
         // The text is ASCII, so adding sets the top bit of just the bytes that differ from an underscore.
         let others = packed.iter().fold(u64::MAX, |all, word| all & ((word ^ (EACH * u64::from(b'_'))) + EACH * 0x7f));
-        let name = self.intern_range(source, range, !others & (EACH * 0x80) != 0);
+        // Only what is no word expires, so a name of an earlier shader needs no search among the words.
+        let is_known = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
+        let word = if is_known { None } else { find_word(&source.as_bytes()[range.clone()]) };
+        let name = word.unwrap_or_else(|| self.intern_own(source, range, !others & (EACH * 0x80) != 0));
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());

@@ -128,8 +128,8 @@ impl Shader {
         self.helpers.clear();
         self.nodes.clear();
         self.links.clear();
-        self.latest.fill(NodeId::NONE);
-        self.called.clear();
+        self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);
+        self.called.drain(..).for_each(|builtin| self.latest[Key::from(builtin).index()] = NodeId::NONE);
         self.rekeyed.clear();
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);

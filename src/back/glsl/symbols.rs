@@ -40,7 +40,7 @@ pub(super) struct Symbols {
     /// For each name, whether a user's symbol in scope has it, and whether an internal one has.
     in_scope: Vec<[bool; 2]>,
     /// What the open scopes have set in `in_scope`.
-    locals: Vec<(Name, Namespace)>,
+    entered: Vec<(Name, Namespace)>,
     last_suffix: u32,
 }
 
@@ -49,12 +49,12 @@ impl Symbols {
     pub fn name_globals(&mut self, shader: &Shader, naming: Option<Naming>) {
         (self.naming, self.last_suffix) = (naming, 0);
         self.text.clear();
-        self.locals.clear();
+        self.leave_scope(0);
         self.fields.clear();
         reset(&mut self.variables, shader.variable_ids().len());
         reset(&mut self.functions, shader.function_ids().len());
         reset(&mut self.structs, shader.types.struct_ids().len());
-        reset(&mut self.in_scope, shader.names.count());
+        self.in_scope.resize(shader.names.count(), [false; 2]);
         if naming.is_none() {
             for id in shader.variable_ids().filter(|&id| shader[id].namespace != Namespace::Builtin) {
                 self.variables[id.index()] = self.spell(shader, shader[id].name, shader[id].namespace, Scope::Inner);
@@ -143,7 +143,6 @@ impl Symbols {
         } else if self.hides_a_call(shader, name) || self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {
-            self.locals.push((name, namespace));
             self.spell(shader, name, namespace, Scope::Inner)
         };
     }
@@ -158,12 +157,12 @@ impl Symbols {
 
     #[inline]
     pub fn enter_scope(&self) -> usize {
-        self.locals.len()
+        self.entered.len()
     }
 
     #[inline]
     pub fn leave_scope(&mut self, scope: usize) {
-        for (name, namespace) in self.locals.drain(scope..) {
+        for (name, namespace) in self.entered.drain(scope..) {
             self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)] = false;
         }
     }
@@ -171,7 +170,12 @@ impl Symbols {
     /// Puts a name in scope, and says whether it was there already.
     #[inline]
     fn enter(&mut self, name: Name, namespace: Namespace) -> bool {
-        std::mem::replace(&mut self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)], true)
+        let was_there =
+            std::mem::replace(&mut self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)], true);
+        if !was_there {
+            self.entered.push((name, namespace));
+        }
+        was_there
     }
 
     /// `name` if it is free, or else one like it.

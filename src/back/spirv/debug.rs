@@ -45,10 +45,12 @@ impl Debugger {
 
 /// `text` in pieces that fit an instruction, at least one. A string ends at a zero, so that becomes a space.
 fn pieces(text: &str) -> Vec<String> {
-    let mut pieces = vec![String::new()];
-    for character in text.chars() {
-        pieces.extend(pieces.last().filter(|it| it.len() + 4 > Section::LONGEST_TEXT).map(|_| String::new()));
-        pieces.last_mut().expect("there is one").push(if character == '\0' { ' ' } else { character });
+    let (mut pieces, mut rest) = (Vec::new(), text);
+    while pieces.is_empty() || !rest.is_empty() {
+        let fitting = (0..=rest.len().min(Section::LONGEST_TEXT)).rfind(|&end| rest.is_char_boundary(end));
+        let (piece, later) = rest.split_at(fitting.unwrap_or(0));
+        pieces.push(piece.replace('\0', " "));
+        rest = later;
     }
     pieces
 }

@@ -14,12 +14,12 @@ use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, Varia
 
 /// Drops them from each stage of a program, and reports new names in `reflection`.
 pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming, reflection: &mut Reflection) {
-    let is_bare = |it: &Variable| it.layout.is_empty() && !it.qualifiers.contains(Qualifiers::INVARIANT);
-    if shaders.iter().all(|it| it.dialect.version == version || it.globals().all(|(id, _)| is_bare(&it[id]))) {
+    if shaders.iter().all(|shader| shader.dialect.version == version) {
         return;
     }
     // Where one stage gives no location, the two already meet by name.
-    let unlocated = reflection.varyings.iter().filter(|port| port.location.is_none());
+    let has_located = reflection.varyings.iter().any(|port| port.location.is_some());
+    let unlocated = reflection.varyings.iter().filter(|port| has_located && port.location.is_none());
     let met_by_name: HashSet<String> = unlocated.map(|port| path_stem(&port.name).to_owned()).collect();
     let count = shaders.len();
     for (position, shader) in shaders.iter_mut().enumerate() {
@@ -27,7 +27,8 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
         // A lone fragment shader is taken to follow a vertex shader.
         let position = position + usize::from(count == 1 && shader.stage() != Stage::Vertex);
         let target = Target::new(shader, version);
-        let interface: Vec<VariableId> = shader.globals().map(|(id, _)| id).collect();
+        let interface: Vec<VariableId> =
+            shader.globals().map(|(id, _)| id).filter(|&id| is_qualified(&shader[id])).collect();
         let mut renamed = HashMap::new();
         for id in interface {
             let location = Construct::Feature(shader[id].storage.location_feature(shader.stage()));
@@ -42,7 +43,7 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
                 }
             }
         }
-        for port in reflection.varyings.iter_mut().filter(|port| port.stage == shader.stage()) {
+        for port in reflection.varyings.iter_mut().filter(|port| !renamed.is_empty() && port.stage == shader.stage()) {
             if let Some(&id) = renamed.get(path_stem(&port.name)) {
                 let path = port.output_name.split_off(path_stem(&port.output_name).len());
                 port.output_name.clear();
@@ -53,16 +54,22 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
     }
 }
 
+fn is_qualified(variable: &Variable) -> bool {
+    !variable.layout.is_empty() || variable.qualifiers.contains(Qualifiers::INVARIANT)
+}
+
 fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
     let (storage, stage) = (shader[id].storage, shader.stage());
     let location = Construct::Feature(storage.location_feature(stage));
     let keeps_location = match storage {
+        _ if !shader[id].layout.has(LayoutKey::Location) => true,
         Storage::Uniform => target.has(location),
         // Nearly every driver of such a version has the extension.
         _ => target.has(Construct::Feature(Feature::InOut)) && target.can_have(location),
     };
     let is_counter = shader.types.innermost(shader[id].ty) == Type::ATOMIC_UINT;
-    let keeps_binding = is_counter || target.has(Construct::Layout(LayoutKey::Binding));
+    let keeps_binding =
+        is_counter || !shader[id].layout.has(LayoutKey::Binding) || target.has(Construct::Layout(LayoutKey::Binding));
     for (key, is_kept) in [(LayoutKey::Location, keeps_location), (LayoutKey::Binding, keeps_binding)] {
         if let Some(number) = (!is_kept).then(|| shader[id].layout.remove(key)).flatten() {
             let message = format!("{} cannot say `{} = {number}` here", target.version, key.name());
