@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use chamfer::Reflection;
 use chamfer::interface::{Block, Port, Resource, Uniform};
 use chamfer::pipeline::Bindings;
-use chamfer::tree::{Names, Type};
+use chamfer::tree::Type;
 
 use crate::guard;
 use crate::result::{ChamferResult, terminated};
@@ -76,8 +76,7 @@ impl Lister {
     }
 
     fn entry(&mut self, name: &str, output_name: &str, ty: Option<Type>, array_size: u32) -> ChamferVariable {
-        let names = Names::default();
-        let type_name = ty.and_then(Type::keyword).map_or("", |keyword| &names[keyword]);
+        let type_name = ty.and_then(Type::spelling).unwrap_or_default();
         let [name, output_name, type_name] = [name, output_name, type_name].map(|text| self.keep(text));
         let [location, group, binding, sampler_binding, offset, size] = [-1; 6];
         ChamferVariable {

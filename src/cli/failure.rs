@@ -25,7 +25,7 @@ impl Failure {
     }
 
     /// What to show.
-    pub fn report(&self) -> &Report {
+    pub(super) fn report(&self) -> &Report {
         let (Self::Refused(report) | Self::Call(report)) = self;
         report
     }

@@ -107,7 +107,7 @@ pub struct Image {
 /// A type. Equal types have equal words. [`Types`](super::Types) knows the inside of arrays and structs.
 ///
 /// The top four bits are a tag, and the rest is the tag's own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) u32);
 
 /// What the top bits of a [`Type`] say.

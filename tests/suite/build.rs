@@ -123,6 +123,13 @@ fn a_bad_shader_stops_no_other_and_keeps_its_last_output() {
 }
 
 #[test]
+fn an_output_that_cannot_be_written_stops_no_other() {
+    let folder = Folder::with(&[("out/a.frag.essl/in-the-way", "")]);
+    folder.fails("build . --target essl --out-dir out", 2, "cannot write out/a.frag.essl");
+    assert_eq!(Vec::from_iter(index(&folder).iter().map(|entry| &entry["program"])), ["a.vert"]);
+}
+
+#[test]
 fn bytes_depend_on_neither_the_path_nor_the_threads() {
     let (first, second) = (project(), project());
     for folder in [&first, &second] {

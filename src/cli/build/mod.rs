@@ -30,6 +30,12 @@ use worker::Worker;
 
 use super::Result;
 
+/// A thread translates a batch of jobs and then writes their files, since the system's code for files would push the
+/// translator's out of the processor's caches.
+const LARGEST_BATCH: u64 = 32;
+/// For each thread, so that they end at about the same time.
+const FEWEST_BATCHES: u64 = 32;
+
 /// What to build.
 pub struct Request<'a> {
     pub folder: &'a Path,
@@ -54,19 +60,22 @@ impl Request<'_> {
         let store = Store::open(self.out, plan.has_manifest)?;
         let queue = Mutex::new((plan.jobs().zip(0..), index::Reader::open(&self.index())));
         let collector = Mutex::new(Collector::new(index::Writer::create(&store.staging())?, plan.total, listener));
+        let cores = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        let batch_size = (plan.total / cores as u64 / FEWEST_BATCHES).clamp(1, LARGEST_BATCH) as usize;
+        let take_batch = || {
+            let (jobs, earlier) = &mut *queue.lock().expect("no worker panics");
+            let batch = jobs.take(batch_size).map(|(job, place)| (place, (earlier.entry_of(&job), job)));
+            batch.unzip::<_, _, Vec<u64>, Vec<_>>()
+        };
         let work = |number: usize| {
-            let mut worker = Worker::new(&root, store.door(number), self.reflects || plan.has_manifest);
-            let next = || {
-                let (jobs, earlier) = &mut *queue.lock().ok()?;
-                jobs.next().map(|(job, place)| (earlier.entry_of(&job), job, place))
-            };
-            while let Some((earlier, job, place)) = next() {
-                let outcome = worker.run(&job, earlier);
-                collector.lock().expect("no worker panics").add(place, outcome);
+            let mut worker = Worker::new(&root, store.access(number), self.reflects || plan.has_manifest);
+            for (places, batch) in std::iter::repeat_with(take_batch).take_while(|(places, _)| !places.is_empty()) {
+                let outcomes = worker.run(batch);
+                let mut collector = collector.lock().expect("no worker panics");
+                places.into_iter().zip(outcomes).for_each(|(place, outcome)| collector.add(place, outcome));
             }
             worker.inputs
         };
-        let cores = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
         std::thread::scope(|scope| {
             let others = (1..cores.min(plan.total as usize)).map(|number| scope.spawn(move || work(number)));
             let others = Vec::from_iter(others);

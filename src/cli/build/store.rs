@@ -21,6 +21,13 @@ pub struct Store<'a> {
     _lock: File,
 }
 
+/// A file that is yet to be stored.
+pub struct Artifact {
+    pub name: String,
+    pub hash: u128,
+    bytes: Vec<u8>,
+}
+
 impl<'a> Store<'a> {
     pub fn open(out: &'a Path, is_by_hash: bool) -> Result<Self> {
         let open = || {
@@ -38,10 +45,22 @@ impl<'a> Store<'a> {
         self.out.join(".staging")
     }
 
+    /// Names the `bytes` that have been made of the program `stem`.
+    pub fn artifact(&self, stem: &str, extension: &str, bytes: Vec<u8>) -> Artifact {
+        let hash = xxh3_128(&bytes);
+        let name =
+            if self.is_by_hash { format!("{OBJECTS}/{hash:032x}.{extension}") } else { format!("{stem}.{extension}") };
+        Artifact { name, hash, bytes }
+    }
+
     /// The way in for the thread with this `number`.
-    pub fn door(&self, number: usize) -> Door<'_> {
+    pub fn access(&self, number: usize) -> Access<'_> {
         // Threads take turns to create files in one folder, so each has its own.
-        Door { store: self, staged: self.staging().join(number.to_string()).join("file"), seen: vec![0; Door::SEEN] }
+        Access {
+            store: self,
+            staged: self.staging().join(number.to_string()).join("file"),
+            seen: vec![0; Access::SEEN],
+        }
     }
 
     /// Removes the objects of earlier runs that `index` does not name.
@@ -69,28 +88,24 @@ impl Drop for Store<'_> {
 }
 
 /// One thread's use of a [`Store`].
-pub struct Door<'a> {
+pub struct Access<'a> {
     pub store: &'a Store<'a>,
     staged: PathBuf,
     /// The hashes of the names of some objects that are there. Permutations share many, reflections above all.
     seen: Vec<u128>,
 }
 
-impl Door<'_> {
+impl Access<'_> {
     const SEEN: usize = 4096;
 
-    /// Stores `bytes`. Returns their name and their hash.
-    pub fn put(&mut self, stem: &str, extension: &str, bytes: &[u8]) -> Result<(String, u128)> {
-        let (hash, is_by_hash) = (xxh3_128(bytes), self.store.is_by_hash);
-        let name =
-            if is_by_hash { format!("{OBJECTS}/{hash:032x}.{extension}") } else { format!("{stem}.{extension}") };
-        if !(is_by_hash && self.has_object(&name)) {
-            let (staged, path) = (&self.staged, self.store.out.join(&name));
-            let written = in_folder(staged, || fs::write(staged, bytes));
-            let moved = written.and_then(|()| in_folder(&path, || fs::rename(staged, &path)));
-            moved.map_err(|error| Failure::cannot("write", &path, &error))?;
+    pub fn put(&mut self, Artifact { name, bytes, .. }: &Artifact) -> Result {
+        if self.store.is_by_hash && self.has_object(name) {
+            return Ok(());
         }
-        Ok((name, hash))
+        let (staged, path) = (&self.staged, self.store.out.join(name));
+        let written = in_folder(staged, || fs::write(staged, bytes));
+        let moved = written.and_then(|()| in_folder(&path, || fs::rename(staged, &path)));
+        moved.map_err(|error| Failure::cannot("write", &path, &error))
     }
 
     /// The hash of the file called `name`, if it is there.

@@ -11,7 +11,7 @@ use super::collector::{News, Outcome, Status};
 use super::index::Entry;
 use super::plan::{Job, Planned, Setup};
 use super::root::Root;
-use super::store::Door;
+use super::store::{Access, Artifact};
 use crate::cli::include::Folders;
 use crate::cli::options::{Input, sources};
 use crate::cli::{Failure, Result};
@@ -19,7 +19,7 @@ use crate::{Options, Reflection, Report, Translation, Translator};
 
 pub struct Worker<'a> {
     root: &'a Root<'a>,
-    door: Door<'a>,
+    access: Access<'a>,
     reflects: bool,
     /// What the last job needed and gave. The next mostly has the same.
     tools: Option<Tools<'a>>,
@@ -42,35 +42,53 @@ struct Texts<'a> {
     hash: u128,
 }
 
+/// What a job has come to, before any file is written.
+struct Done {
+    status: Status,
+    line: String,
+    warnings: Report,
+    files: Vec<Artifact>,
+}
+
 impl<'a> Worker<'a> {
-    pub fn new(root: &'a Root<'a>, door: Door<'a>, reflects: bool) -> Self {
-        Self { root, door, reflects, tools: None, texts: None, reflection: None, inputs: BTreeSet::new() }
+    pub fn new(root: &'a Root<'a>, access: Access<'a>, reflects: bool) -> Self {
+        Self { root, access, reflects, tools: None, texts: None, reflection: None, inputs: BTreeSet::new() }
     }
 
-    /// Does `job`, unless what an `earlier` run made of it still holds.
-    pub fn run(&mut self, job: &Job<'a>, earlier: Option<Entry>) -> Outcome {
-        let (status, line, report) = self.attempt(job, earlier.as_ref()).unwrap_or_else(|failure| {
-            let line = earlier.map(|entry| Entry { digest: None, ..entry }.line()).unwrap_or_default();
-            match failure {
-                Failure::Refused(report) => (Status::Refused, line, report),
-                Failure::Call(report) => (Status::Broken, line, report),
-            }
-        });
-        let news = (!report.is_empty()).then(|| News::new(report, self.door.store.is_by_hash.then(|| job.to_string())));
+    /// Does each job, unless what an earlier run made of it still holds.
+    pub fn run(&mut self, batch: Vec<(Option<Entry>, Job<'a>)>) -> Vec<Outcome> {
+        let results = Vec::from_iter(batch.iter().map(|(earlier, job)| self.attempt(job, earlier.as_ref())));
+        batch.into_iter().zip(results).map(|((earlier, job), result)| self.finish(&job, earlier, result)).collect()
+    }
+
+    /// Writes the files of a job. If it has failed, the `earlier` ones stay.
+    fn finish(&mut self, job: &Job<'_>, earlier: Option<Entry>, result: Result<Done>) -> Outcome {
+        let stored =
+            result.and_then(|done| done.files.iter().try_for_each(|file| self.access.put(file)).map(|()| done));
+        let stale = || earlier.map(|entry| Entry { digest: None, ..entry }.line()).unwrap_or_default();
+        let (status, line, report) = match stored {
+            Ok(done) => (done.status, done.line, done.warnings),
+            Err(Failure::Refused(report)) => (Status::Refused, stale(), report),
+            Err(Failure::Call(report)) => (Status::Broken, stale(), report),
+        };
+        let news =
+            (!report.is_empty()).then(|| News::new(report, self.access.store.is_by_hash.then(|| job.to_string())));
         Outcome { status, line, news }
     }
 
-    /// The status, the line for the index, and the warnings.
-    fn attempt(&mut self, job: &Job<'a>, earlier: Option<&Entry>) -> Result<(Status, String, Report)> {
+    fn attempt(&mut self, job: &Job<'a>, earlier: Option<&Entry>) -> Result<Done> {
         let texts = self.texts.take().filter(|texts| std::ptr::eq(texts.program, job.program));
         let texts = texts.map_or_else(|| self.read(job.program), Ok)?;
         let tools = self.tools.take().filter(|tools| std::ptr::eq(tools.setup, job.target));
         let mut tools = tools.map_or_else(|| Tools::new(job.target), Ok)?;
         let result = match earlier.filter(|entry| self.still_holds(entry, &tools, &texts)) {
-            Some(entry) => Ok((Status::Unchanged, entry.line(), Report::default())),
-            None => {
-                self.build(job, &mut tools, &texts).map(|(entry, warnings)| (Status::Built, entry.line(), warnings))
-            }
+            Some(entry) => Ok(Done {
+                status: Status::Unchanged,
+                line: entry.line(),
+                warnings: Report::default(),
+                files: Vec::new(),
+            }),
+            None => self.build(job, &mut tools, &texts),
         };
         (self.tools, self.texts) = (Some(tools), Some(texts));
         result
@@ -86,7 +104,7 @@ impl<'a> Worker<'a> {
     }
 
     fn still_holds(&mut self, entry: &Entry, tools: &Tools<'_>, texts: &Texts<'_>) -> bool {
-        let outputs = Vec::from_iter(entry.files().map(|name| self.door.hash(name)));
+        let outputs = Vec::from_iter(entry.files().map(|name| self.access.hash(name)));
         let includes = self.note(&entry.includes);
         entry.digest == Some(digest(tools, texts, &includes, &outputs))
     }
@@ -98,7 +116,7 @@ impl<'a> Worker<'a> {
         paths
     }
 
-    fn build(&mut self, job: &Job<'_>, tools: &mut Tools<'_>, texts: &Texts<'_>) -> Result<(Entry, Report)> {
+    fn build(&mut self, job: &Job<'_>, tools: &mut Tools<'_>, texts: &Texts<'_>) -> Result<Done> {
         tools.translator.set_defines(job.all_defines());
         let translation = tools.translator.translate(&sources(&texts.files));
         let tried = tools.folders.take_tried().into_iter().map(|path| (self.root.relative(&path), path));
@@ -106,19 +124,21 @@ impl<'a> Worker<'a> {
         self.note(&includes);
         let Translation { outputs, reflection, warnings } = translation?;
 
-        let (program, extension, mut hashes) = (&job.program.name, job.target.options.target.extension(), Vec::new());
-        let mut put = |extension: &str, bytes: &[u8]| {
-            self.door.put(program, extension, bytes).map(|(name, hash)| {
-                hashes.push(Some(hash));
-                name
-            })
+        let (store, program, extension) = (self.access.store, &job.program.name, job.target.options.target.extension());
+        let code = outputs.iter().map(|output| store.artifact(program, extension, output.code.to_bytes().into()));
+        let json =
+            self.reflects.then(|| store.artifact(program, "json", json(reflection, &mut self.reflection).into()));
+        let files = Vec::from_iter(code.chain(json));
+        let entry = Entry {
+            program: program.clone(),
+            target: job.target.name.clone(),
+            defines: job.defines.clone(),
+            stages: outputs.iter().zip(&files).map(|(output, file)| (output.stage, file.name.clone())).collect(),
+            reflection: files.get(outputs.len()).map(|file| file.name.clone()),
+            includes,
+            digest: Some(digest(tools, texts, &tried, &Vec::from_iter(files.iter().map(|file| Some(file.hash))))),
         };
-        let stages = outputs.iter().map(|output| Ok((output.stage, put(extension, &output.code.to_bytes())?)));
-        let stages = stages.collect::<Result<_>>()?;
-        let reflection = self.reflects.then(|| put("json", json(reflection, &mut self.reflection))).transpose()?;
-        let (target, defines) = (job.target.name.clone(), job.defines.clone());
-        let digest = Some(digest(tools, texts, &tried, &hashes));
-        Ok((Entry { program: program.clone(), target, defines, stages, reflection, includes, digest }, warnings))
+        Ok(Done { status: Status::Built, line: entry.line(), warnings, files })
     }
 }
 
@@ -138,7 +158,7 @@ fn digest(tools: &Tools<'_>, texts: &Texts<'_>, includes: &[PathBuf], outputs: &
     format!("{:032x}", xxh3_128(&Vec::from_iter(bytes)))
 }
 
-/// Writing JSON takes half as long as translating a small shader, so that of the `last` reflection is kept.
+/// Most permutations have the same reflection as the `last`, and comparing is far quicker than writing.
 fn json(reflection: Reflection, last: &mut Option<(Reflection, Vec<u8>)>) -> &[u8] {
     last.take_if(|(last, _)| *last != reflection);
     let write = || serde_json::to_vec(&reflection).map(|bytes| (reflection, bytes)).expect("every type has a keyword");

@@ -22,9 +22,8 @@ macro_rules! spelled {
     ($($ty:ty: $spell:expr, $read:expr;)*) => {$(
         impl Serialize for $ty {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let spell: fn(Self, &Names) -> Option<&str> = $spell;
-                let names = Names::default();
-                serializer.serialize_str(spell(*self, &names).ok_or_else(|| S::Error::custom("it has no keyword"))?)
+                let spell: fn(Self) -> Option<&'static str> = $spell;
+                serializer.serialize_str(spell(*self).ok_or_else(|| S::Error::custom("it has no keyword"))?)
             }
         }
 
@@ -38,12 +37,12 @@ macro_rules! spelled {
 }
 
 spelled! {
-    Stage: |stage, _| Some(stage.name()), |text| Stage::ALL.into_iter().find(|stage| stage.name() == text);
-    LayoutKey: |key, _| Some(key.name()), LayoutKey::from_name;
-    Precision: |precision, _| Some(precision.keyword()), |text| {
+    Stage: |stage| Some(stage.name()), |text| Stage::ALL.into_iter().find(|stage| stage.name() == text);
+    LayoutKey: |key| Some(key.name()), LayoutKey::from_name;
+    Precision: |precision| Some(precision.keyword()), |text| {
         [Precision::None, Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == text)
     };
-    Type: |ty, names| Some(&names[ty.keyword()?]), |text| match Names::default().find(text)?.word()?.meaning() {
+    Type: Type::spelling, |text| match Names::default().find(text)?.word()?.meaning() {
         Meaning::Type(ty) => Some(ty),
         Meaning::Plain | Meaning::Keyword(_) => None,
     };

@@ -109,7 +109,21 @@ impl Keyword {
     }
 }
 
+impl std::fmt::Debug for Type {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.spelling() {
+            Some(spelling) => formatter.write_str(spelling),
+            None => write!(formatter, "Type({:#x})", self.0),
+        }
+    }
+}
+
 impl Type {
+    /// The text of its [`keyword`](Self::keyword), such as `vec3`. Every type in a reflection has one.
+    pub fn spelling(self) -> Option<&'static str> {
+        self.keyword().map(word_text)
+    }
+
     /// The keyword that spells it, if one does. Of several it is the oldest: `mat2`, not `mat2x2`.
     #[inline]
     pub const fn keyword(self) -> Option<Name> {
