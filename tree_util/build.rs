@@ -85,6 +85,15 @@ pub fn sequence(shader: &mut Shader, statements: Vec<Subtree>, value: Subtree) -
     if statements.is_empty() { Ok(value) } else { shader.build(Op::Sequence, statements.into_iter().chain([value])) }
 }
 
+/// An expression of the type `void` that does nothing, to end a [`sequence`] that stands for a call without a result.
+///
+/// # Errors
+/// If the shader has grown too large.
+pub fn nothing(shader: &mut Shader) -> Result<Subtree> {
+    let function = super::function!(shader, "void nothing() {}")?;
+    shader.build(Op::Call(function), [])
+}
+
 /// A use of a built-in variable.
 pub fn builtin_variable(shader: &mut Shader, builtin: BuiltinVariable) -> Subtree {
     let variable = shader.builtin(builtin);

@@ -1,8 +1,8 @@
 //! Replacing a computed index with a choice among the constant ones.
 
 use super::{
-    assign, block, counting_loop, declare_local, deep_copy, has_side_effects, int, is_place, pin_indices, pin_operand,
-    sequence, statement, temporary, whole_selection,
+    assign, block, counting_loop, declare_local, deep_copy, has_side_effects, int, is_place, nothing, pin_indices,
+    pin_operand, sequence, statement, temporary, whole_selection,
 };
 use crate::diagnostic::Result;
 use crate::tree::{Jump, NodeId, Op, Shader, Subtree, Type, VariableId, typing};
@@ -31,7 +31,8 @@ pub fn choose_elements(shader: &mut Shader, how: Choice, find: impl Fn(&Shader) 
         for node in nodes {
             if shader.is_attached(node) {
                 let site = site(shader, node);
-                shader.wrap(site, |shader, _| choice(shader, node, site, how))?;
+                let is_operand = shader.parent(site).is_some_and(|user| shader.op(user).is_expression());
+                shader.wrap(site, |shader, _| choice(shader, node, site, how, is_operand))?;
             }
         }
     }
@@ -50,7 +51,7 @@ fn site(shader: &Shader, node: NodeId) -> NodeId {
 }
 
 /// What stands for `site`, with each possible index in `node`.
-fn choice(shader: &mut Shader, node: NodeId, site: NodeId, how: Choice) -> Result<Subtree> {
+fn choice(shader: &mut Shader, node: NodeId, site: NodeId, how: Choice, is_operand: bool) -> Result<Subtree> {
     let (count, mut statements) = (shader.types.length(shader.ty(shader.children(node)[0])).unwrap_or(1), Vec::new());
     // A loop names the expression once, and the indices of outer loops have to stay in it.
     if how == Choice::Switch || shader.children(site).iter().any(|&operand| has_side_effects(shader, operand)) {
@@ -72,7 +73,8 @@ fn choice(shader: &mut Shader, node: NodeId, site: NodeId, how: Choice) -> Resul
     };
     let build = if how == Choice::Loop { as_loop } else { as_switch };
     statements.push(build(shader, selector, count, &mut with_index)?);
-    let value = shader.name(result.unwrap_or(selector));
+    // A comma or a `?:` around a call without a result has the type `void`, and must keep it.
+    let value = if result.is_none() && is_operand { nothing(shader)? } else { shader.name(result.unwrap_or(selector)) };
     sequence(shader, statements, value)
 }
 

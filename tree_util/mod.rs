@@ -50,7 +50,7 @@ mod zero;
 
 pub use build::{
     array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform,
-    define_function, field, float, index, int, sequence, swizzle,
+    define_function, field, float, index, int, nothing, sequence, swizzle,
 };
 pub use choice::{Choice, choose_elements};
 pub use edits::{Edits, enclosing_statement, update_tree};

@@ -17,7 +17,7 @@ pub enum Op {
     Unary(UnaryOp),
     /// `[left, right]`. `&&` and `||` may skip the right.
     Binary(BinaryOp),
-    /// `[target, value]`: `=`, or with an operator `+=` and its like.
+    /// `[target, value]`: `=`, or with an operator `+=` and its like. Those read the target after the value.
     Assign(Option<BinaryOp>),
     /// `[condition, then, otherwise]`. Only one arm is evaluated.
     Ternary,

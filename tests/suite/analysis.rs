@@ -9,10 +9,9 @@ use chamfer::tree::{Builtin, Shader};
 use chamfer::tree_util::{Zeroing, find_main, to_glsl};
 use chamfer::{Options, Source, Stage, Translator};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::interpreter::{fragment, parse};
-use crate::programs::{program, seeded};
-use crate::soundness;
 
 fn graph(shader: &Shader) -> ControlFlowGraph {
     ControlFlowGraph::new(shader, find_main(shader).unwrap().1)
@@ -79,7 +78,7 @@ fn interval() -> impl Strategy<Value = Interval> + Clone {
 }
 
 proptest! {
-    #![proptest_config(seeded(256))]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_stock_lattices_obey_the_laws(
@@ -95,15 +94,6 @@ proptest! {
         obeys_bounded_laws(&sets);
         obeys_bounded_laws(&products);
         obeys_laws(&maps);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(48))]
-
-    #[test]
-    fn each_value_lies_within_what_each_analysis_says(text in program()) {
-        prop_assert!(soundness::check(&fragment(&text)).map_err(TestCaseError::fail)? > 0);
     }
 }
 

@@ -5,7 +5,6 @@ mod browser;
 mod build;
 mod command;
 mod emulation;
-mod evaluation_order;
 mod files;
 mod front;
 mod glslc;

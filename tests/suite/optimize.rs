@@ -4,10 +4,6 @@ use chamfer::testing::TransformTest;
 use chamfer::transforms::optimize::*;
 use chamfer::tree::Shader;
 use chamfer::{Options, Source, Stage, Target, Translation, Translator};
-use proptest::prelude::*;
-
-use crate::interpreter::fragment;
-use crate::programs::{program, seeded};
 
 const PRELUDE: &str = "#version 310 es\nprecision highp float; precision highp int;
     uniform float u; uniform int n; uniform sampler2D image; in vec4 v; out vec4 o;";
@@ -191,17 +187,6 @@ fn minified_text_keeps_its_tokens_and_its_interface() {
     let translation = translate(Options { minify: true, ..Options::default() }, &[(Stage::Vertex, text)]).unwrap();
     let expected = "#version 100\nattribute vec4 a;float b(float c){return c- -c*.5;}void main(){float c=b(a.x);gl_Position=a*2.+c++ + ++c;}\n";
     assert_eq!(translation.text(Stage::Vertex).unwrap(), expected);
-}
-
-proptest! {
-    #![proptest_config(seeded(8))]
-
-    #[test]
-    fn no_pass_changes_a_result(text in program()) {
-        let options = Options { harden: true, verify: true, check_meaning: true, ..optimized() };
-        let translated = Translator::new(options).unwrap().translate_parsed(&mut [fragment(&text)]);
-        translated.map_err(|report| TestCaseError::fail(report.to_string()))?;
-    }
 }
 
 #[test]

@@ -1,101 +1,80 @@
-//! Random fragment shaders for property tests. They mix all kinds of control flow, calls and partial writes.
+//! Generated programs, without a driver. `tests/gpu` draws them too.
 
-use proptest::prelude::*;
+use chamfer::{Options, Source, Stage, Target, Translator};
+use chamfer_programs::{Program, Recipe, careless};
 
-fn fill(template: &str, parts: &[String]) -> String {
-    let mut parts = parts.iter();
-    template.split('@').map(|text| [text, parts.next().map_or("", String::as_str)].concat()).collect()
+use crate::interpreter::parse;
+use crate::soundness;
+
+#[test]
+fn each_translates_to_every_target_and_its_glsl_computes_the_same() {
+    for seed in 1000..1024 {
+        let program = Program::new(seed);
+        let wanted = program.colors().unwrap().unwrap();
+        for &target in Target::ALL {
+            let recipe = Recipe::new(&program, target, seed);
+            recipe.check(&program, &wanted).unwrap_or_else(|complaint| panic!("{recipe}\n{}{complaint}", program.text));
+        }
+    }
 }
 
-fn from(templates: &'static [&'static str], parts: Vec<BoxedStrategy<String>>) -> BoxedStrategy<String> {
-    let filled = |(template, parts): (&str, Vec<String>)| fill(template, &parts[..template.matches('@').count()]);
-    (prop::sample::select(templates), parts).prop_map(filled).boxed()
+#[test]
+fn each_value_lies_within_what_each_analysis_says() {
+    for text in (0..32).map(careless) {
+        let values = soundness::check(&parse(Stage::Fragment, &text));
+        assert!(values.as_ref().is_ok_and(|&count| count > 0), "{text}{values:?}");
+    }
 }
 
-fn integer(calls: bool) -> BoxedStrategy<String> {
-    const LEAVES: &[&str] =
-        &["0", "1", "3", "-2", "a", "b", "a", "b", "m", "g", "n", "s.x", "s.y.y", "t[1]", "int(v.x * 4.0)"];
-    const NODES: &[&str] = &[
-        "(@ + @)",
-        "(@ - @)",
-        "(@ * @)",
-        "(@ / 2)",
-        "(@ & 3)",
-        "(abs(@) % 3)",
-        "min(@, @)",
-        "max(@, @)",
-        "clamp(@, 0, 2)",
-        "-(@)",
-        "t[@ + a]",
-        "(@ < @ ? @ : @)",
-        "ivec2(@, @).yx.x",
-        "(a = @)",
-        "b++",
-        "int(float(@) * u)",
-        "(@ >> 1)",
-    ];
-    const CALLS: &[&str] = &["f(@, a)", "f(@, s.x)", "h(@, b)", "h(2, t[@ & 1])"];
-    let recurse = move |inner: BoxedStrategy<String>| {
-        let plain = from(NODES, vec![inner.clone(); 4]);
-        if calls { prop_oneof![4 => plain, 1 => from(CALLS, vec![inner])].boxed() } else { plain }
-    };
-    from(LEAVES, Vec::new()).prop_recursive(2, 6, 2, recurse).boxed()
+#[test]
+fn no_pass_changes_what_is_defined_of_a_careless_one() {
+    let options = Options { optimize: true, harden: true, verify: true, check_meaning: true, ..Options::default() };
+    let mut translator = Translator::new(options).unwrap();
+    for text in (0..4).map(careless) {
+        translator.translate(&[Source::new(Stage::Fragment, &text)]).unwrap_or_else(|report| panic!("{text}{report}"));
+    }
 }
 
-fn statements(calls: bool) -> BoxedStrategy<String> {
-    const CONDITIONS: &[&str] =
-        &["a < @", "b >= @", "@ == @", "a != @", "!(m > @)", "a >= 0 && a < @", "@ < b || n > @", "v.y > 0.5"];
-    const PLAIN: &[&str] = &[
-        "a = @;",
-        "b = @;",
-        "a += @;",
-        "m = @;",
-        "g = @;",
-        "s.x = @;",
-        "s.y = ivec2(@, @);",
-        "s.y.y -= @;",
-        "t[@ - b] = @;",
-        "t[0] = @;",
-        "o.x += float(@);",
-        "o.yz = vec2(@, @);",
-        "{ int c = @; b = c + @; }",
-        "{ S r = s; r.x = @; a = r.x + r.y.x; }",
-    ];
-    const COMPOUND: &[&str] = &[
-        "if (@) { @ }",
-        "if (@) { @ } else { @ }",
-        "if (@) { @ return a; }",
-        "for (int i = 0; i < 3; i++) { if (@) continue; a = i; @ t[i] += b; @ }",
-        "for (int i = 2; i >= 0; --i) { if (@) break; @ b = t[i]; }",
-        "{ int k = 0; do { if (@) { @ } @ } while (++k < n); }",
-        "switch (int(@) + a) { case 0: @ case 1: break; default: @ }",
-    ];
-    let values = vec![integer(calls); 2];
-    let condition = from(CONDITIONS, values.clone());
-    let list = |one: BoxedStrategy<String>| prop::collection::vec(one, 1..3).prop_map(|all| all.join("\n")).boxed();
-    let compound =
-        move |inner: BoxedStrategy<String>| from(COMPOUND, vec![condition.clone(), list(inner.clone()), list(inner)]);
-    list(from(PLAIN, values).prop_recursive(2, 8, 3, compound).boxed())
+/// Each pass keeps the meaning of `main`, as `options` translate it.
+#[track_caller]
+fn keeps_its_meaning(options: Options, globals: &str, main: &str) {
+    let text = format!("#version 300 es\nuniform int n; {globals} void main() {{ {main} }}");
+    let mut translator = Translator::new(Options { verify: true, check_meaning: true, ..options }).unwrap();
+    translator.translate(&[Source::new(Stage::Vertex, &text)]).unwrap_or_else(|report| panic!("{report}"));
 }
 
-/// Text for [`fragment`](crate::interpreter::fragment).
-pub fn program() -> impl Strategy<Value = String> {
-    const TEMPLATE: &str = "struct S { int x; ivec2 y; }; int g = 1, t[3] = int[](2, 0, 1); mediump int m;
-        int f(int a, inout int b) { S s = S(a, ivec2(1)); @ return b; }
-        int h(int a, out int b) { S s; b = a; @ return s.x = a; }
-        int body() { int a = n, b@; S s = S(0, ivec2(n)); @ @ return a + b + s.x; }
-        void main() { o = v; m = 2; o.w = float(body() + g + t[0]); }";
-    let start = from(&["", " = 1", " = 2"], Vec::new());
-    vec![statements(false), statements(false), start, statements(true), statements(true)]
-        .prop_map(|parts| fill(TEMPLATE, &parts))
+fn essl_100() -> Options {
+    Options { target_version: Some(100), ..Options::default() }
 }
 
-/// The same cases on each run.
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: prop::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
+#[test]
+fn a_compound_assignment_reads_its_target_last() {
+    keeps_its_meaning(essl_100(), "", "int a = 3; a |= (a = 4); gl_Position = vec4(a);");
+}
+
+#[test]
+fn an_inout_argument_is_read_before_later_ones_write_it() {
+    let globals = "int g = 1; int set() { return g = 5; } int add(inout int a, int b) { a += b; return g; }
+        void put(inout int a, int b) { if (b > 9) return; a += b; }";
+    let main = "int r = add(g, set()) + add(g, 1); put(g, g++), put(g, n); gl_Position = vec4(g, r, 0, 0);";
+    for options in [essl_100(), Options { optimize: true, ..Options::default() }] {
+        keeps_its_meaning(options, globals, main);
+    }
+}
+
+#[test]
+fn a_searched_index_may_stand_in_a_call_without_a_result() {
+    let main = "float a[2] = float[](1.0, 2.0); a[0]++, bump(a[n & 1]); gl_Position = vec4(a[0], a[1], 0, 0);";
+    keeps_its_meaning(essl_100(), "void bump(inout float x) { x++; }", main);
+}
+
+#[test]
+fn an_exploded_global_keeps_a_constant_initialiser() {
+    let text = "#version 330\nstruct S { float a, b; }; const S first = S(1.0, 2.0); S s = first; out float c;
+        void main() { s.a++; c = s.a + s.b; }";
+    let options = Options { enable: vec!["explode-structs".into()], ..Options::default() };
+    for &target in Target::ALL {
+        let mut translator = Translator::new(Options { target, ..options.clone() }).unwrap();
+        translator.translate(&[Source::new(Stage::Fragment, text)]).unwrap_or_else(|report| panic!("{report}"));
     }
 }

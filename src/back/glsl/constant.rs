@@ -83,5 +83,6 @@ impl Printer<'_> {
 fn is_made_of_one_scalar(ty: Type, values: &[Value]) -> bool {
     let rows = ty.rows() as usize;
     let made = |index: usize| if ty.is_matrix() && index / rows != index % rows { 0 } else { values[0].bits() };
-    values.iter().enumerate().all(|(index, value)| value.bits() == made(index))
+    // Mesa folds `mat4x2(1.0)` with a 1 in its last column.
+    ty.columns() < ty.rows() + 2 && values.iter().enumerate().all(|(index, value)| value.bits() == made(index))
 }

@@ -54,17 +54,23 @@ impl Builder<'_> {
     }
 
     fn assign(&mut self, op: Option<BinaryOp>, target: NodeId, value: NodeId) -> Typed {
-        if let (None, Some(variable)) = (op, self.shader.symbol(target)) {
+        let (variable, ty) = (self.shader.symbol(target), self.shader.ty(target));
+        if let (None, Some(variable)) = (op, variable) {
             let value = self.value(value);
             self.set(variable, value);
             return value;
         }
-        let (reference, ty) = (self.reference(target), self.shader.ty(target));
-        let value = match op {
+        // The reference of a whole variable may be its value, which the right operand can still change.
+        let place = variable.is_none().then(|| self.reference(target));
+        let right = match op {
             None => self.value(value),
+            Some(op) => self.right_operand(op, ty, value),
+        };
+        let reference = place.unwrap_or_else(|| self.reference(target));
+        let value = match op {
+            None => right,
             Some(op) => {
                 let old = self.read(reference);
-                let right = self.right_operand(op, ty, value);
                 self.operator(op, old, right, ty)
             }
         };

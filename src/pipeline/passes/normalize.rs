@@ -43,6 +43,12 @@ pub(super) fn early() -> Vec<Pass> {
             "drops statements that do nothing or are never reached",
             |shader, _| prune_no_ops(shader),
         ),
+        Pass::new(
+            Phase::Shader,
+            "copy-disturbed-arguments",
+            "copies an inout argument before a later one writes it",
+            |shader, _| copy_disturbed_arguments(shader),
+        ),
         Pass::new(Phase::Shader, "apply-rules", "applies the user's rewrite rules", |shader, context| {
             context.options.rules.iter().try_for_each(|rules| rules.apply(shader))
         })

@@ -1,4 +1,4 @@
-//! The order of the driver workarounds. All are off, until an option or a driver's profile turns them on.
+//! The order of the driver workarounds. Most are off, until an option or a driver's profile turns them on.
 
 use super::emulation::on_last_stage;
 use crate::diagnostic::Result;
@@ -114,6 +114,8 @@ pub(super) fn after_reflection() -> Vec<Pass> {
         late("wrap-struct-constructors", "constructs structs in functions", wrap_struct_constructors),
         late("compare-matrices-via-temps", "saves matrices before it compares them", compare_matrices_via_temps),
         late("unswizzle-dynamic-index", "takes swizzles from under computed indices", unswizzle_dynamic_index),
+        late("unswizzle-block-index", "takes swizzles from under the indices into a block", unswizzle_block_index)
+            .when(|options| options.target.is_glsl()),
         late("split-swizzle-chain", "turns v.x = w = e into two statements", split_swizzle_chain),
         late("splat-scalar-operands", "turns v * s into v * vec3(s)", splat_scalar_operands),
         late("logic-to-ternary", "turns && and || into ?:", logic_to_ternary),
@@ -126,6 +128,8 @@ pub(super) fn last() -> Vec<Pass> {
     let has_free_loops = |version| version != Version::es(100);
     vec![
         late("one-body-switch-to-loop", "turns a switch with one body into a loop", one_body_switch_to_loop),
+        late("continue-through-switches", "leaves an inner switch before a continue", continue_through_switches)
+            .when(|options| options.target.is_glsl()),
         late("do-while-to-while", "turns do loops into while loops", do_while_to_while),
         late_if(has_free_loops, "loop-and-true", "turns while (c) into while (c && true)", loop_and_true),
         late("not-by-compare", "turns !b into b == false", not_by_compare),

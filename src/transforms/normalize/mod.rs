@@ -1,6 +1,7 @@
 //! Passes that keep the meaning, and bring the tree into a form that every driver and writer takes.
 
 mod add_missing_return;
+mod copy_disturbed_arguments;
 mod defer_global_init;
 mod demote_unread_inout;
 mod drop_unused;
@@ -11,6 +12,7 @@ mod match_uniforms;
 mod prune_no_ops;
 
 pub use add_missing_return::add_missing_return;
+pub use copy_disturbed_arguments::copy_disturbed_arguments;
 pub use defer_global_init::defer_global_init;
 pub use demote_unread_inout::demote_unread_inout;
 pub(super) use drop_unused::drop_unnamed;

@@ -10,7 +10,9 @@ use crate::back::glsl::{Construct, Target, integer_operations};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
 use crate::tree::{BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type};
-use crate::tree_util::{Hole, from_library, function, parse_function};
+use crate::tree_util::{
+    Hole, evaluate_once, from_library, function, has_side_effects, parse_function, pin_indices, sequence,
+};
 
 const LIBRARY: [&str; 3] = [
     include_str!("../../../shaders/retarget/common.glsl"),
@@ -52,9 +54,22 @@ pub(in crate::transforms) fn use_library(
                 None => stand_in(shader, &target, key.0, key.1, &key.2)?,
             };
             stand_ins.insert(key, found);
+            if let (Op::Assign(_), &[target, value]) = (shader.op(node), shader.children(node))
+                && has_side_effects(shader, value)
+            {
+                evaluate_ahead(shader, node, target, value)?;
+            }
             shader.set_ops(found.map(|function| (node, Op::Call(function))))?;
         }
     }
+}
+
+/// `x <<= f()` reads `x` last, but a call would copy it in first.
+fn evaluate_ahead(shader: &mut Shader, assignment: NodeId, target: NodeId, value: NodeId) -> Result<()> {
+    let mut statements = Vec::new();
+    pin_indices(shader, target, &mut statements)?;
+    shader.wrap(value, |shader, value| evaluate_once(shader, value, &mut statements))?;
+    shader.wrap(assignment, |shader, assignment| sequence(shader, statements, assignment))
 }
 
 /// The nodes that were ever made for something that is faulty, or that `target` lacks.

@@ -243,6 +243,9 @@ impl Exploder<'_> {
             return Ok(self.names(&leaves));
         }
         match (self.shader.op(node), &operands[..]) {
+            _ if self.shader.constant(node).is_some() => {
+                Ok(split_constant(self.shader, node, shape(&self.shapes, ty).iter().map(|leaf| leaf.ty)))
+            }
             (Op::Field(position), &[base]) if self.is_exploded(self.shader.ty(base)) && !self.stays(base) => {
                 let range = self.range_of(self.shader.ty(base), position);
                 Ok(self.parts(base, out)?.drain(range).collect())
@@ -255,9 +258,6 @@ impl Exploder<'_> {
             (Op::Comma | Op::Sequence, &[ref first @ .., last]) => {
                 out.extend(first.iter().map(|&statement| self.shader.take(statement)));
                 self.parts(last, out)
-            }
-            (Op::Constant(_), _) => {
-                Ok(split_constant(self.shader, node, shape(&self.shapes, ty).iter().map(|leaf| leaf.ty)))
             }
             _ => {
                 let leaves = self.add_leaves(&Variable::internal(Name::EMPTY, ty, Precision::None, Storage::Local))?;

@@ -2,12 +2,14 @@
 //!
 //! The tests are in `tests/drawn`, and `tests/run` in the repository runs them.
 
+mod agreement;
 mod comparison;
 pub mod opengl;
 mod scene;
 pub mod vulkan;
 pub mod webgpu;
 
+pub use agreement::{Disagreement, disagreements};
 pub use comparison::{Orientation, Reference};
 pub use scene::{Scene, Texture};
 

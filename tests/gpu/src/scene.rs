@@ -6,6 +6,9 @@ use chamfer::interface::{Block, Reflection, Uniform};
 use chamfer::tree::{Dimension, Image, Scalar, Type};
 use fastrand::Rng;
 
+/// The positions of a triangle that covers the target.
+pub(crate) const COVERING: [[f32; 4]; 3] = [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
+
 /// What a program draws from. Matrices go by columns, and the elements of an array follow each other.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
@@ -85,6 +88,15 @@ impl Scene {
             scene.blocks.insert(it.name.clone(), (0..it.array_size).map(|_| block(rng, it)).collect());
         }
         scene
+    }
+
+    /// The bytes of the block that holds the loose uniforms, if the target has one.
+    pub(crate) fn default_block(&self, reflection: &Reflection) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; reflection.default_block.as_ref()?.size as usize];
+        for leaf in reflection.uniforms.iter().filter(|leaf| !leaf.ty.is_opaque()) {
+            store(&mut bytes, leaf, self.uniforms.get(&leaf.name).unwrap_or(&leaf.initial_value));
+        }
+        Some(bytes)
     }
 
     /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or in turn divided.

@@ -15,6 +15,7 @@ use chamfer::interface::Reflection;
 use chamfer::{Options, Source, Target, Translator};
 use glow::HasContext;
 
+use crate::scene::COVERING;
 use context::Context;
 pub use context::Driver;
 pub use draw::Draw;
@@ -81,7 +82,7 @@ impl Program {
         };
         let mut program = Self { context, driver, program, reflection, bindings: 0 };
         if program.reflection.attributes.iter().any(|it| it.name == "position") {
-            program.attribute("position", &[[-1.0, -1.0], [3.0, -1.0], [-1.0, 3.0]], 0);
+            program.attribute("position", &COVERING, 0);
         }
         program
     }

@@ -65,6 +65,7 @@ impl Gpu {
                 .queue_submit(*queue, &[vk::SubmitInfo::default().command_buffers(&commands)], vk::Fence::null())
                 .unwrap();
             device.queue_wait_idle(*queue).unwrap();
+            device.destroy_command_pool(pool, None);
         }
     }
 }

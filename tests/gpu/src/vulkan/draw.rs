@@ -7,6 +7,7 @@ use super::device::GPU;
 use super::resources::{Bound, FORMAT, SIDE};
 use super::{Program, Resource};
 use crate::Image;
+use crate::scene::COVERING;
 
 const AREA: vk::Rect2D = vk::Rect2D {
     offset: vk::Offset2D { x: 0, y: 0 },
@@ -14,7 +15,7 @@ const AREA: vk::Rect2D = vk::Rect2D {
 };
 
 impl Program {
-    /// Draws three vertices that have no attributes. The rows of the result go as `gl_FragCoord.y` does.
+    /// Draws three vertices, whose attribute 0 covers the target. The rows of the result go as `gl_FragCoord.y` does.
     pub fn draw(&self) -> Image {
         let (device, target) = (&GPU.device, Bound::new(&Resource::Attachment([Image::BACKGROUND; SIDE * SIDE])));
         let inputs = self.bindings.iter().flatten().filter(|it| it.kind == vk::DescriptorType::INPUT_ATTACHMENT);
@@ -24,13 +25,17 @@ impl Program {
         let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
         let info = info.width(AREA.extent.width).height(AREA.extent.height).layers(1);
         let framebuffer = unsafe { device.create_framebuffer(&info, None) }.unwrap();
+        let positions = Vec::from_iter(COVERING.as_flattened().iter().map(|it| it.to_bits()));
+        let positions = Bound::new(&Resource::Storage(&positions));
         GPU.submit(|commands| unsafe {
             let begin = vk::RenderPassBeginInfo::default().render_pass(pass).framebuffer(framebuffer).render_area(AREA);
             device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
             self.record_bindings(commands, vk::PipelineBindPoint::GRAPHICS, pipeline, layout, set);
+            device.cmd_bind_vertex_buffers(commands, 0, &[positions.buffer.buffer], &[0]);
             device.cmd_draw(commands, 3, 1, 0, 0);
             device.cmd_end_render_pass(commands);
         });
+        unsafe { device.destroy_pipeline(pipeline, None) };
         Image { width: SIDE, pixels: target.words().as_chunks().0.iter().map(|it| it.map(f32::from_bits)).collect() }
     }
 
@@ -42,7 +47,10 @@ impl Program {
             [vk::Viewport { width: SIDE as f32, height: SIDE as f32, max_depth: 1.0, ..Default::default() }];
         let targets =
             [vk::PipelineColorBlendAttachmentState::default().color_write_mask(vk::ColorComponentFlags::RGBA)];
+        let buffers = [vk::VertexInputBindingDescription::default().stride(size_of_val(&COVERING[0]) as u32)];
+        let attributes = [vk::VertexInputAttributeDescription::default().format(FORMAT)];
         let vertices = vk::PipelineVertexInputStateCreateInfo::default();
+        let vertices = vertices.vertex_binding_descriptions(&buffers).vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(topology);
         let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(3);
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&[AREA]);

@@ -1,7 +1,7 @@
 //! Runs SPIR-V on Mesa's Vulkan driver for the CPU. `spirv-val` checks each module first.
 //!
-//! The host side is written as an engine's is, by sets and bindings, and never looks at the reflection.
-//! Nothing is destroyed: the objects of a test are few, and go with the process.
+//! The host side is written as an engine's is, by sets and bindings, and looks at the reflection only for a `Scene`.
+//! Only code is destroyed: the other objects are small, and go with the process.
 
 mod device;
 mod draw;
@@ -13,8 +13,9 @@ use std::process::{Command, Stdio};
 use ash::vk;
 use chamfer::back::spirv::Environment;
 use chamfer::dialect::Stage;
-use chamfer::{Options, Source, Target, Translator};
+use chamfer::{Options, Reflection, Source, Target, Translator};
 
+use crate::Scene;
 use device::GPU;
 use resources::Bound;
 pub use resources::{Resource, SIDE, Texels};
@@ -22,6 +23,11 @@ pub use resources::{Resource, SIDE, Texels};
 /// Translates `sources` together to SPIR-V, with the verifier on, and has `spirv-val` check each module.
 #[track_caller]
 pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, Vec<u32>)> {
+    Program::translate(options, sources).modules
+}
+
+#[track_caller]
+fn validated(options: &Options, sources: &[Source<'_>]) -> (Vec<(Stage, Vec<u32>)>, Reflection) {
     let options = Options { target: Target::Spirv, verify: true, ..options.clone() };
     let environment = options.spirv.environment;
     let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
@@ -39,12 +45,14 @@ pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, V
         assert!(verdict.status.success(), "the {} shader is not valid for {name}: {complaint}", output.stage);
         modules.push((output.stage, words.to_vec()));
     }
-    modules
+    (modules, translation.reflection)
 }
 
 /// The stages of a program, and what the host gives them.
 pub struct Program {
     modules: Vec<(Stage, Vec<u32>)>,
+    /// Its interface.
+    pub reflection: Reflection,
     /// The elements of each binding of set 0.
     bindings: Vec<Vec<Bound>>,
     pushed: Vec<u32>,
@@ -56,8 +64,8 @@ impl Program {
     /// Translates and checks `sources`.
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
-        let modules = valid_modules(options, sources);
-        Self { modules, bindings: Vec::new(), pushed: Vec::new(), constants: Vec::new() }
+        let (modules, reflection) = validated(options, sources);
+        Self { modules, reflection, bindings: Vec::new(), pushed: Vec::new(), constants: Vec::new() }
     }
 
     /// Puts `elements` at the next binding.
@@ -65,6 +73,19 @@ impl Program {
     pub fn bind(mut self, elements: &[Resource<'_>]) -> Self {
         self.bindings.push(elements.iter().map(Bound::new).collect());
         self
+    }
+
+    /// Binds the loose uniforms and then each uniform block of `scene`, which is chamfer's default order.
+    #[must_use]
+    pub fn scene(self, scene: &Scene) -> Self {
+        let blocks = self.reflection.uniform_blocks.iter().map(|block| scene.blocks[&block.name].concat());
+        Vec::from_iter(scene.default_block(&self.reflection).into_iter().chain(blocks)).iter().fold(
+            self,
+            |this, bytes| {
+                let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
+                this.bind(&[Resource::Uniforms(&words)])
+            },
+        )
     }
 
     /// Adds to the push constants.
@@ -118,7 +139,7 @@ impl Program {
         let entries = Vec::from_iter(self.constants.iter().zip(0..).map(entry));
         let data = Vec::from_iter(self.constants.iter().flat_map(|(_, bits)| bits.to_ne_bytes()));
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        build(&Vec::from_iter(self.modules.iter().map(|(stage, words)| {
+        let stages = Vec::from_iter(self.modules.iter().map(|(stage, words)| {
             let info = vk::ShaderModuleCreateInfo::default().code(words);
             let module = unsafe { GPU.device.create_shader_module(&info, None) }.unwrap();
             // Vulkan's bits are in the order of `Stage`.
@@ -128,7 +149,10 @@ impl Program {
                 .module(module)
                 .name(c"main")
                 .specialization_info(&constants)
-        })))
+        }));
+        let built = build(&stages);
+        stages.iter().for_each(|stage| unsafe { GPU.device.destroy_shader_module(stage.module, None) });
+        built
     }
 
     fn layout(&self) -> (vk::PipelineLayout, vk::DescriptorSet) {

@@ -36,7 +36,7 @@ pub enum Resource<'a> {
 #[derive(Default)]
 pub(super) struct Bound {
     pub kind: vk::DescriptorType,
-    buffer: vk::DescriptorBufferInfo,
+    pub buffer: vk::DescriptorBufferInfo,
     texel_view: vk::BufferView,
     pub image: vk::DescriptorImageInfo,
     /// Where the host sees its words, in rows.
@@ -65,8 +65,11 @@ impl Bound {
     fn buffer(words: usize) -> Self {
         use vk::BufferUsageFlags as Usage;
         let (device, range) = (&GPU.device, 4 * words as u64);
-        let usage =
-            Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+        let usage = Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_BUFFER
+            | Usage::VERTEX_BUFFER
+            | Usage::UNIFORM_TEXEL_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS;
         let buffer =
             unsafe { device.create_buffer(&vk::BufferCreateInfo::default().size(range).usage(usage), None) }.unwrap();
         let (memory, start) = GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }.size);

@@ -8,8 +8,8 @@ use chamfer::tree::{Dimension, Image, Qualifiers, Type};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
-use super::GPU;
-use crate::scene::{Scene, Texture, store};
+use super::gpu;
+use crate::scene::{Scene, Texture};
 
 /// Room for the counters of one binding, which start at zero.
 const COUNTER_BYTES: usize = 64;
@@ -50,8 +50,9 @@ impl Bound {
         let count = entries.by_slot.keys().last().map_or(0, |(group, _)| group + 1);
         let (layouts, groups): (Vec<_>, Vec<_>) = (0..count).map(|group| entries.group(group)).unzip();
         let bind_group_layouts = &Vec::from_iter(layouts.iter().map(Some));
-        let layout =
-            GPU.0.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let layout = gpu()
+            .0
+            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
         Self { layout, groups, storage: entries.storage }
     }
 }
@@ -73,11 +74,9 @@ fn slots(group: Option<u32>, binding: Option<u32>, elements: &[u32]) -> Vec<Slot
 
 impl Entries {
     fn add_default_block(&mut self, reflection: &Reflection, scene: &Scene) {
-        let Some(block) = &reflection.default_block else { return };
-        let mut bytes = vec![0; block.size as usize];
-        for leaf in reflection.uniforms.iter().filter(|leaf| !leaf.ty.is_opaque()) {
-            store(&mut bytes, leaf, scene.uniforms.get(&leaf.name).unwrap_or(&leaf.initial_value));
-        }
+        let Some((block, bytes)) = reflection.default_block.as_ref().zip(scene.default_block(reflection)) else {
+            return;
+        };
         let (slot, stages) = (Slot { group: block.group, binding: block.binding }, ShaderStages::VERTEX_FRAGMENT);
         self.add_buffer("", slot, stages | ShaderStages::COMPUTE, BufferBindingType::Uniform, &bytes);
     }
@@ -93,7 +92,7 @@ impl Entries {
     fn add_buffer(&mut self, name: &str, slot: Slot, stages: ShaderStages, ty: BufferBindingType, contents: &[u8]) {
         let (_, _, object) = self.by_slot.entry((slot.group, slot.binding)).or_insert_with(|| {
             let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-            let buffer = GPU.0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+            let buffer = gpu().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
             (
                 stages,
                 BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
@@ -140,9 +139,9 @@ impl Entries {
             })
             .unzip();
         let layout =
-            GPU.0.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &described });
+            gpu().0.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &described });
         let group =
-            GPU.0.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &bound });
+            gpu().0.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &bound });
         (layout, group)
     }
 }
@@ -153,7 +152,7 @@ fn sampler(is_filtered: bool, compares: bool) -> (BindingType, Object) {
         true => (FilterMode::Linear, MipmapFilterMode::Linear, SamplerBindingType::Filtering),
         false => (FilterMode::Nearest, MipmapFilterMode::Nearest, SamplerBindingType::NonFiltering),
     };
-    let sampler = GPU.0.create_sampler(&wgpu::SamplerDescriptor {
+    let sampler = gpu().0.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: Repeat,
         address_mode_v: Repeat,
         address_mode_w: Repeat,
@@ -195,7 +194,8 @@ fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, 
     };
     let image = Image { shadow: format == Depth16Unorm, ..image };
     let bytes = Vec::from_iter((0..given.levels.len()).flat_map(|level| given.bytes(image, level)));
-    let texture = GPU.0.create_texture_with_data(&GPU.1, &descriptor, wgpu::util::TextureDataOrder::MipMajor, &bytes);
+    let texture =
+        gpu().0.create_texture_with_data(&gpu().1, &descriptor, wgpu::util::TextureDataOrder::MipMajor, &bytes);
     let view =
         texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(view_dimension), ..Default::default() });
     (BindingType::Texture { sample_type, view_dimension, multisampled: false }, Object::View(view))

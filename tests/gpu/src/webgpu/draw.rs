@@ -6,7 +6,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::bindings::Bound;
-use super::{GPU, Program, download};
+use super::{Program, download, gpu};
 use crate::scene::word;
 use crate::{Image, Scene};
 
@@ -17,7 +17,7 @@ impl Program {
     ///
     /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other winding.
     pub fn draw(&self, scene: &Scene, targets: u32, size: u32) -> Vec<Image> {
-        let (device, queue) = &*GPU;
+        let (device, queue) = &gpu();
         let is_flipped = scene.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0);
         let bound = Bound::new(&self.reflection, scene);
         let (attributes, vertices) = self.vertices(scene);
@@ -94,7 +94,7 @@ impl Program {
     ) -> wgpu::RenderPipeline {
         let vertices = wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes };
         let front_face = if is_flipped { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-        GPU.0.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        gpu().0.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
             layout: Some(&bound.layout),
             vertex: wgpu::VertexState {
@@ -126,11 +126,11 @@ impl Program {
 }
 
 fn buffer(contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
-    GPU.0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+    gpu().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
 }
 
 fn texture(size: u32, format: TextureFormat) -> wgpu::Texture {
-    GPU.0.create_texture(&wgpu::TextureDescriptor {
+    gpu().0.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width: size, height: size, depth_or_array_layers: 1 },
         mip_level_count: 1,
@@ -147,13 +147,13 @@ fn read(texture: &wgpu::Texture, is_flipped: bool) -> Image {
     let (width, row) = (texture.width() as usize, texture.width() * size_of::<[f32; 4]>() as u32);
     let copy = buffer(&vec![0; width * row as usize], BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
-    let mut encoder = GPU.0.create_command_encoder(&Default::default());
+    let mut encoder = gpu().0.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(
         texture.as_image_copy(),
         wgpu::TexelCopyBufferInfo { buffer: &copy, layout },
         texture.size(),
     );
-    GPU.1.submit([encoder.finish()]);
+    gpu().1.submit([encoder.finish()]);
     let components = Vec::from_iter(download(&copy).into_iter().map(f32::from_bits));
     let mut rows = Vec::from_iter(components.as_chunks().0.chunks(width));
     if !is_flipped {

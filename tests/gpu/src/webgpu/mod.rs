@@ -4,7 +4,7 @@ mod bindings;
 mod draw;
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::Mutex;
 
 use chamfer::dialect::Stage;
 use chamfer::interface::Reflection;
@@ -13,8 +13,22 @@ use chamfer::{Options, Source, Target, Translator};
 use crate::Scene;
 use bindings::Bound;
 
+/// All share one device, until a shader makes its driver fail.
+fn gpu() -> (wgpu::Device, wgpu::Queue) {
+    static GPU: Mutex<Option<(wgpu::Device, wgpu::Queue)>> = Mutex::new(None);
+    let watched = || {
+        let gpu = open();
+        gpu.0.set_device_lost_callback(|_, message| {
+            std::mem::forget(GPU.lock().unwrap().take());
+            panic!("the device is lost: {message}");
+        });
+        gpu
+    };
+    GPU.lock().unwrap().get_or_insert_with(watched).clone()
+}
+
 /// It has WebGPU's default limits, but for several targets of floats and as many textures as OpenGL's devices have.
-static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
+fn open() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let software = wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
     let adapter = pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
@@ -29,7 +43,7 @@ static GPU: LazyLock<(wgpu::Device, wgpu::Queue)> = LazyLock::new(|| {
         ..Default::default()
     };
     pollster::block_on(adapter.request_device(&descriptor)).expect("lavapipe has these features")
-});
+}
 
 /// The compiled stages of a program.
 pub struct Program {
@@ -46,14 +60,14 @@ impl Program {
         let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
         let modules = translation.outputs.iter().map(|output| {
             let source = wgpu::ShaderSource::Wgsl(output.code.as_str().expect("it is text").into());
-            (output.stage, GPU.0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }))
+            (output.stage, gpu().0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }))
         });
         Self { modules: modules.collect(), reflection: translation.reflection }
     }
 
     /// Runs `groups` work groups. Returns the words of each storage block, and of the buffer of each atomic counter.
     pub fn dispatch(&self, scene: &Scene, groups: u32) -> BTreeMap<String, Vec<u32>> {
-        let (device, queue) = &*GPU;
+        let (device, queue) = &gpu();
         let bound = Bound::new(&self.reflection, scene);
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
@@ -76,7 +90,7 @@ impl Program {
 
 /// The words of `buffer`, once all that has been submitted is done.
 fn download(buffer: &wgpu::Buffer) -> Vec<u32> {
-    let ((device, queue), (sender, receiver)) = (&*GPU, std::sync::mpsc::channel());
+    let ((device, queue), (sender, receiver)) = (&gpu(), std::sync::mpsc::channel());
     wgpu::util::DownloadBuffer::read_buffer(device, queue, &buffer.slice(..), move |bytes| {
         sender.send(bytes.unwrap().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()).unwrap();
     });

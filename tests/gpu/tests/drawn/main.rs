@@ -1,6 +1,7 @@
 //! Tests that draw. They are modules of one binary, to keep link time down.
 
 mod emulation;
+mod generated;
 mod hardening;
 mod interface;
 mod proofs;

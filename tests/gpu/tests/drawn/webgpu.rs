@@ -58,6 +58,12 @@ lookups! {
 }
 
 #[test]
+fn a_compound_assignment_reads_its_target_last() {
+    let function = "vec2 f(float a, vec2 v) { a += (a = 2.0); v.y *= ++v.y; return vec2(a, v.y); }";
+    same_color(ESSL, function, "f(p.x, p.yz), 0, 1");
+}
+
+#[test]
 fn texture_rectangle() {
     let color = "texture(t, 2.0 + 1.4 * p.xy) + texelFetch(t, textureSize(t) - ivec2(1, 2))";
     same_color("#version 330", "uniform sampler2DRect t;", color);

@@ -1,0 +1,29 @@
+//! On Mesa, a `continue` inside two `switch`es runs the outer `switch` again.
+//!
+//! `switch (j) { case 0: continue; }`, in a `switch`, becomes `switch (j) { case 0: t = true; break; } if (t) continue;`
+
+use crate::diagnostic::Result;
+use crate::tree::{Jump, Kind, NodeId, Op, Shader};
+use crate::tree_util::{block, flag_jumps, own_jumps, statement};
+
+/// Leaves each inner `switch` by a `break` first.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn continue_through_switches(shader: &mut Shader) -> Result<()> {
+    let is_nested = |switch: NodeId| {
+        let mut around = shader.ancestors(switch).map(|it| shader.op(it));
+        around.find(|op| matches!(op, Op::Switch | Op::Loop(_))) == Some(Op::Switch)
+    };
+    let mut switches = shader.find_where(Kind::Switch, is_nested);
+    // An inner one leaves a `continue` for the next to deal with.
+    switches.sort_by_cached_key(|&switch| std::cmp::Reverse(shader.ancestors(switch).count()));
+    for switch in switches {
+        let (body, mut statements) = (shader.children(switch)[1], Vec::new());
+        let Some(again) = flag_jumps(shader, body, Jump::Continue, &mut statements)? else { continue };
+        shader.set_ops(own_jumps(shader, body, Jump::Continue).into_iter().map(|it| (it, Op::Jump(Jump::Break))))?;
+        let afterwards = statement!(shader, "if ($again) continue;", again)?;
+        shader.wrap(switch, |shader, switch| block(shader, statements.into_iter().chain([switch, afterwards])))?;
+    }
+    Ok(())
+}

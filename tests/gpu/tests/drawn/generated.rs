@@ -1,0 +1,44 @@
+//! Generated programs, and the drivers' faults that they have shown.
+
+use chamfer_gpu::disagreements;
+
+use crate::{fragment_program, opengl_targets};
+
+#[test]
+fn the_interpreter_and_all_drivers_agree() {
+    for seed in 0..32 {
+        if let Some(found) = disagreements(seed).pop() {
+            panic!("seed {seed}: {found}");
+        }
+    }
+}
+
+#[track_caller]
+fn draws(body: &str, wanted: [f32; 4]) {
+    let fragment = format!(
+        "#version 300 es\nprecision highp float; uniform int n; layout(std140) uniform B {{ vec4 v; }}; out vec4 c;
+        void main() {{ c = vec4(0); {body} }}"
+    );
+    let block = Vec::from_iter([1.0_f32, 2.0, 3.0, 4.0].into_iter().flat_map(f32::to_ne_bytes));
+    for options in opengl_targets(None) {
+        assert_eq!(fragment_program(&options, &fragment).uniform("n", &[1.0]).block("B", &block).color(), wanted);
+    }
+}
+
+#[test]
+fn a_continue_leaves_two_switches() {
+    let body = "for (int i = 0; i < 3; i++) {
+        switch (n) { case 1: c.x++; switch (i) { case 1: c.y++; continue; } c.z++; } c.w++;
+    }";
+    draws(body, [3.0, 1.0, 2.0, 2.0]);
+}
+
+#[test]
+fn an_index_goes_through_the_swizzle_of_a_member() {
+    draws("int k = 3; c = vec4(v.wzyx[0], v.wzyx[n], v.wzyx.yx[1], v.wzyx[k]);", [4.0, 3.0, 4.0, 1.0]);
+}
+
+#[test]
+fn a_wide_matrix_has_a_short_diagonal() {
+    draws("mat4x2 m = mat4x2(2.0); c = vec4(m[1], m[n + 2]);", [0.0, 2.0, 0.0, 0.0]);
+}
