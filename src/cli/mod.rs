@@ -19,6 +19,8 @@ use std::process::ExitCode;
 use clap::Parser;
 
 pub use build::BuildScript;
+#[cfg(fuzzing)]
+pub use build::plan;
 pub use failure::Failure;
 use failure::Result;
 use options::{Reporting, Spelled};

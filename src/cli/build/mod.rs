@@ -90,3 +90,10 @@ impl Request<'_> {
         Ok(totals)
     }
 }
+
+/// Reads the manifest in `folder` and counts its first jobs, for the fuzzer. Nothing is built.
+#[cfg(fuzzing)]
+pub fn plan(folder: &Path) -> Result<usize> {
+    let request = Request { folder, out: &folder.join("out"), words: &[], reflects: true, jobs: None };
+    Ok(Plan::new(&request, &Root::new(folder)?, &mut BTreeSet::new())?.jobs().take(100).count())
+}

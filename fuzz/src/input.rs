@@ -1,0 +1,93 @@
+//! The form of an input: words that choose options, and then files, each after a line such as `@@frag`.
+
+use std::sync::Arc;
+
+use chamfer::back::spirv::{DebugInfo, Environment};
+use chamfer::dialect::Version;
+use chamfer::{Api, Extension, Included, Includer, Options, Spec, Target, Translator};
+
+pub const SEPARATOR: &str = "\n@@";
+
+pub struct Input<'a> {
+    pub words: &'a str,
+    /// The suffix and the text of each.
+    pub files: Vec<(&'a str, &'a str)>,
+}
+
+/// What a word does to the options.
+type Choice = Box<dyn Fn(&mut Options) + Send + Sync>;
+
+/// Every word, in groups. The mutator picks a group first, so that a small one is not drowned by a large one.
+pub static CHOICES: std::sync::LazyLock<Vec<Vec<(String, Choice)>>> = std::sync::LazyLock::new(|| {
+    let translator = Translator::new(Options::default()).expect("the defaults are valid");
+    let passes = Vec::from_iter(translator.passes().filter(|(_, is_on)| !is_on).map(|(pass, _)| pass.name));
+    let versions = Version::ES_NUMBERS.into_iter().chain(Version::GL_NUMBERS);
+    vec![
+        group(Target::ALL.iter().copied(), |it| it.name().into(), |options, it| options.target = it),
+        group(Spec::ALL, |it| it.name().into(), |options, it| options.spec = Some(it)),
+        group(versions, |it| it.to_string(), |options, it| options.target_version = Some(it)),
+        group(passes, |it| it.into(), |options, it| options.enable.push(it.into())),
+        group(FLAGS.iter().copied(), |it| it.0.into(), |options, it| it.1(options)),
+    ]
+});
+
+const FLAGS: &[(&str, fn(&mut Options))] = &[
+    ("optimize", |options| options.optimize = true),
+    ("harden", |options| options.harden = true),
+    ("minify", |options| options.minify = true),
+    ("check-meaning", |options| options.check_meaning = true),
+    ("hash", |options| {
+        options.hash_names = Some(|name| name.bytes().fold(7, |sum, it| sum.rotate_left(7) ^ it as u64))
+    }),
+    ("api-opengl", |options| options.api = Some(Api::OpenGl)),
+    ("api-vulkan", |options| options.api = Some(Api::Vulkan)),
+    ("debug-info", |options| options.spirv.debug_info = DebugInfo::Full),
+    ("vulkan1.3", |options| options.spirv.environment = Some(Environment::Vulkan1_3)),
+    ("fix", |options| {
+        (options.fixed_uniforms, options.fixed_constants) = (vec![("n".into(), vec![2.0])], vec![(0, 3.0)])
+    }),
+    ("extensions", |options| Extension::ALL.iter().for_each(|&it| options.extensions.insert(it))),
+];
+
+fn group<T: Copy + Send + Sync + 'static>(
+    values: impl IntoIterator<Item = T>,
+    name: fn(T) -> String,
+    choose: fn(&mut Options, T),
+) -> Vec<(String, Choice)> {
+    let choice = |value| (name(value), Box::new(move |options: &mut Options| choose(options, value)) as Choice);
+    values.into_iter().map(choice).collect()
+}
+
+impl<'a> Input<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let mut parts = text.split(SEPARATOR);
+        let words = parts.next().unwrap_or_default();
+        Self { words, files: parts.filter_map(|part| part.split_once('\n')).collect() }
+    }
+
+    pub fn file(&self, suffix: &str) -> Option<&'a str> {
+        self.files.iter().find(|file| file.0 == suffix).map(|file| file.1)
+    }
+
+    pub fn options(&self) -> Options {
+        let includer = Arc::new(OneFile(self.file("glsl").unwrap_or_default().into()));
+        let mut options = Options { verify: true, includer: Some(includer), ..Options::default() };
+        for word in self.words.split(' ') {
+            CHOICES.iter().flatten().filter(|choice| choice.0 == word).for_each(|choice| choice.1(&mut options));
+        }
+        options.target_version = options.target_version.filter(|_| options.target.is_glsl());
+        // An endless loop runs to the interpreter's last step after every pass, for as long as thousands of other inputs.
+        options.check_meaning &=
+            !self.files.iter().any(|file| ["for (", "for(", "while"].iter().any(|it| file.1.contains(it)));
+        options
+    }
+}
+
+/// Every `#include` finds this text.
+struct OneFile(String);
+
+impl Includer for OneFile {
+    fn include(&self, name: &str, _: bool, _: &str) -> Result<Included, String> {
+        Ok(Included { name: name.into(), text: self.0.clone() })
+    }
+}
