@@ -226,7 +226,8 @@ impl<'a> Files<'a> for Excerpts {
     }
 
     fn line_number(&'a self, id: usize, _: usize) -> Result<usize, FilesError> {
-        Ok(self.0[id].line.max(0) as usize)
+        // `#line` allows 0, of which the renderer would take the logarithm.
+        Ok(self.0[id].line.max(1) as usize)
     }
 
     fn column_number(&'a self, id: usize, _: usize, byte: usize) -> Result<usize, FilesError> {

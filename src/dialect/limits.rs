@@ -133,14 +133,16 @@ limits! {
     MaxTokenLength = 1024;
     MaxIncludeDepth = 64;
     MaxMacroNesting = 256;
-    MaxMacroTokens = 4 << 20;
+    MaxMacroTokens = 2 << 20;
     MaxNesting = 256;
     MaxStructNesting = 64, webgl 4;
     MaxStructFields = 16383;
     MaxArrayDimensions = 32;
-    MaxConstantComponents = 4 << 20;
+    MaxTypeNesting = 128;
+    MaxConstantComponents = 2 << 20;
     MaxInterfaceEntries = 1 << 18;
-    MaxGeneratedNodes = 2 << 20;
+    MaxGeneratedNodes = 1 << 20;
+    MaxOutputBytes = 64 << 20;
     MaxDiagnostics = 50;
     MaxCallDepth = 256;
     MaxParameters = 255;
@@ -183,6 +185,12 @@ impl Limits {
     #[cold]
     pub fn exceeded(&self, limit: Limit, span: Span, message: &str) -> Diagnostic {
         Diagnostic::error(span, message).with_note(format!("the limit `{}` is {}", limit.name(), self[limit]))
+    }
+
+    /// Checks that a writer may make `bytes`.
+    #[inline]
+    pub(crate) fn check_output(&self, bytes: usize) -> Result<()> {
+        self.check(bytes, Limit::MaxOutputBytes, Span::NONE, "the output is too large")
     }
 
     /// `limit` as a count. A negative one allows nothing.

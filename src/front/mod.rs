@@ -92,6 +92,7 @@ impl Frontend {
         if log.errors > 0 {
             return Err(Report::new(&shader.sources, log.diagnostics));
         }
+        shader.source_size = shader.node_count().min(shader.sources.end() as usize);
         shader.warnings = log.diagnostics;
         Ok(())
     }

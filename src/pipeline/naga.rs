@@ -83,7 +83,7 @@ pub(super) fn write(
     }
     let outputs = shaders.iter().zip(&modules).enumerate().map(|(position, (shader, &(stage, ref module)))| {
         let next = modules.get(position + 1).map(|(_, next)| next);
-        match writer.write(module, stage, next, &mut reflection.metal_slots) {
+        match writer.write(module, shader, next, &mut reflection.metal_slots) {
             Ok(text) => Ok(Output { stage, code: Code::Text(text) }),
             Err(error) => Err(shader.report(error)),
         }

@@ -304,8 +304,8 @@ impl Shader {
     /// `message`, if they have.
     #[inline]
     pub fn check_growth(&self, message: &str) -> Result<()> {
-        const NODES_PER_BYTE: usize = 8;
-        let beyond_source = self.nodes.len().saturating_sub(NODES_PER_BYTE * self.sources.end() as usize);
+        const USUAL_GROWTH: usize = 4;
+        let beyond_source = self.nodes.len().saturating_sub(USUAL_GROWTH * self.source_size);
         self.limits.check(beyond_source, Limit::MaxGeneratedNodes, Span::NONE, message)
     }
 

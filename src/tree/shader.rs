@@ -68,6 +68,8 @@ pub struct Shader {
     values: Vec<Value>,
     /// The functions that snippets have made, by their text and holes, so that each is made once.
     pub(crate) helpers: HashMap<String, FunctionId>,
+    /// The nodes that the parser has made, but no more than the source has bytes. What passes may add goes by it.
+    pub(crate) source_size: usize,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
@@ -104,6 +106,7 @@ impl Shader {
             builtins: Vec::new(),
             values: Vec::new(),
             helpers: HashMap::new(),
+            source_size: 0,
             nodes: Vec::new(),
             links: Vec::new(),
             latest: [NodeId::NONE; Key::COUNT],
@@ -126,6 +129,7 @@ impl Shader {
         self.builtins.clear();
         self.values.clear();
         self.helpers.clear();
+        self.source_size = 0;
         self.nodes.clear();
         self.links.clear();
         self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);

@@ -140,6 +140,7 @@ struct Summary {
     holds: Holds,
     components: u64,
     nesting: u32,
+    depth: u32,
 }
 
 /// The arrays, structs and blocks of one shader.
@@ -276,15 +277,7 @@ impl Types {
 
     /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes over a type recurses.
     pub(crate) fn find_deep_struct(&self, deepest: usize) -> Option<StructId> {
-        let mut depths = vec![0; self.structs.len()];
-        self.struct_ids().find(|&id| {
-            let depth = |ty: Type| match self.kind(self.innermost(ty)) {
-                TypeKind::Struct(inner) => self.dimensions(ty).count() + depths[inner.index()],
-                _ => self.dimensions(ty).count(),
-            };
-            depths[id.index()] = 1 + self[id].fields.iter().map(|field| depth(field.ty)).max().unwrap_or(0);
-            depths[id.index()] > deepest
-        })
+        self.struct_ids().find(|&id| self.depth(Type::of_struct(id)) as usize > deepest)
     }
 
     /// Adds a struct or a block.
@@ -382,6 +375,11 @@ impl Types {
         self.summary(ty).nesting
     }
 
+    /// How many structs and arrays deep `ty` is.
+    pub(crate) fn depth(&self, ty: Type) -> u32 {
+        self.summary(ty).depth
+    }
+
     #[inline]
     fn summary(&self, ty: Type) -> Summary {
         match ty.tag() {
@@ -397,7 +395,7 @@ impl Types {
                 holds.set(Holds::INTEGER, ty.is_integer());
                 holds.set(Holds::DOUBLE, ty.scalar() == Some(super::Scalar::Double));
                 holds.set(Holds::MATRIX, ty.is_matrix());
-                Summary { holds, components: ty.components().into(), nesting: 0 }
+                Summary { holds, components: ty.components().into(), nesting: 0, depth: 0 }
             }
         }
     }
@@ -405,6 +403,7 @@ impl Types {
     fn summarize_array(&self, element: Type, length: Length) -> Summary {
         let mut summary = self.summary(element);
         summary.components = summary.components.saturating_mul(length.get().unwrap_or(1).into());
+        summary.depth += 1;
         summary.holds |= match length {
             Length::Fixed(_) => Holds::ARRAY,
             Length::Unsized => Holds::ARRAY | Holds::UNSIZED,
@@ -418,6 +417,7 @@ impl Types {
             holds: sum.holds | field.holds,
             components: sum.components.saturating_add(field.components),
             nesting: sum.nesting.max(field.nesting + 1),
+            depth: sum.depth.max(field.depth + 1),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! The SPIR-V writer's choices and refusals. What modules compute, and that they are valid, is tested in `tests/gpu`.
 
 use chamfer::back::spirv::{DebugInfo, Environment};
-use chamfer::{Options, Source, Stage, Target, Translator};
+use chamfer::{Limit, Limits, Options, Source, Stage, Target, Translator};
 use spirv::{Capability, Decoration, Op};
 
 struct Module(Vec<u32>);
@@ -276,7 +276,9 @@ fn the_limits_of_spirv_are_errors() {
     let structs =
         String::from_iter((1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))));
     let source = format!("struct S0 {{ int i; }}; {structs} S59 a, b; {}", main_with("if (a == b) discard;"));
-    refuses(Options::default(), &source, "at most 255 deep");
+    let mut limits = Limits::default();
+    limits[Limit::MaxTypeNesting] = 2000;
+    refuses(Options { limits: Some(limits), ..Options::default() }, &source, "at most 255 deep");
 }
 
 #[test]

@@ -11,7 +11,7 @@ impl Printer<'_> {
     /// Writes a variable up to its initialiser, and brings a local one into scope.
     pub(super) fn declaration(&mut self, id: VariableId) {
         let (shader, variable) = (self.shader, &self.shader[id]);
-        if matches!(variable.storage, Storage::Local | Storage::Parameter(_)) {
+        if matches!(variable.storage, Storage::Local | Storage::Parameter(_)) && self.has_room() {
             self.symbols.name_local(shader, id);
         }
         if variable.storage != Storage::Local || !variable.qualifiers.is_empty() {

@@ -25,7 +25,7 @@ pub use target::Target;
 pub use target::lowest_version;
 
 use crate::diagnostic::Result;
-use crate::dialect::{Dialect, Feature, Version};
+use crate::dialect::{Dialect, Feature, Limit, Version};
 use crate::interface::Naming;
 use crate::tree::{FunctionId, Name, NodeId, Precision, Shader};
 use symbols::{Spelling, Symbols};
@@ -121,7 +121,15 @@ impl Printer<'_> {
 
     #[inline]
     fn symbol(&mut self, spelling: Spelling) {
-        self.symbols.append(spelling, self.out);
+        if self.has_room() {
+            self.symbols.append(spelling, self.out);
+        }
+    }
+
+    /// Only names can make the text far larger than the tree. So text that will be refused goes on without them.
+    #[inline]
+    fn has_room(&self) -> bool {
+        self.out.len() <= self.shader.limits.count(Limit::MaxOutputBytes)
     }
 
     #[inline]

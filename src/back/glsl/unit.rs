@@ -46,6 +46,7 @@ impl Printer<'_> {
         let structs = self.section(Self::structs);
         let start = self.out.len();
         self.preamble();
+        shader.limits.check_output(self.out.len())?;
 
         out.reserve(self.out.len());
         for part in [start..self.out.len(), structs, prototypes, globals] {

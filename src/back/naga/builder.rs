@@ -20,6 +20,8 @@ use crate::tree::{Name, Namespace, Scalar, Shader, Swizzle, Type, VariableId};
 
 /// An expression of more operations than this gets a name, since naga's writers and the targets' parsers recurse.
 const HEAVIEST_EXPRESSION: u8 = 32;
+/// A long name takes room as several expressions do.
+const NAME_BYTES_PER_EXPRESSION: usize = 32;
 /// WGSL's limit on nested braces is 127, of which a function takes one and a `switch` two.
 pub(super) const DEEPEST_BLOCK: u32 = 126;
 
@@ -106,7 +108,7 @@ pub(super) fn vector_size(size: u32) -> naga::VectorSize {
 
 impl<'a> Builder<'a> {
     pub fn new(shader: &'a Shader, options: &'a Options, survey: &'a Survey, spare: &'a mut Spare) -> Self {
-        const EXPRESSIONS_PER_NODE: usize = 8;
+        const EXPRESSIONS_PER_NODE: usize = 4;
         Self {
             shader,
             options,
@@ -126,7 +128,7 @@ impl<'a> Builder<'a> {
             output_ports: Vec::new(),
             discarded: None,
             span: Span::NONE,
-            room: shader.limits.count(Limit::MaxGeneratedNodes) + EXPRESSIONS_PER_NODE * shader.node_count(),
+            room: shader.limits.count(Limit::MaxGeneratedNodes) + EXPRESSIONS_PER_NODE * shader.source_size,
             error: None,
             warnings: Vec::new(),
         }
@@ -197,14 +199,19 @@ impl<'a> Builder<'a> {
     }
 
     #[inline]
-    fn append(&mut self, expression: Expression, facts: Facts) -> Handle<Expression> {
-        match self.room.checked_sub(1) {
+    pub fn spend(&mut self, expressions: usize) {
+        match self.room.checked_sub(expressions) {
             Some(room) => self.room = room,
             None if self.has_failed() => {}
             None => {
                 self.fail(self.shader.limits.exceeded(Limit::MaxGeneratedNodes, self.span, "this takes too much code"))
             }
         }
+    }
+
+    #[inline]
+    fn append(&mut self, expression: Expression, facts: Facts) -> Handle<Expression> {
+        self.spend(1);
         self.spare.facts.push(facts);
         self.body.function.expressions.append(expression, naga_span(self.span))
     }
@@ -251,6 +258,7 @@ impl<'a> Builder<'a> {
     /// Has `value` written once, under `name`, unless it is a leaf or has a name.
     pub fn give_name(&mut self, value: Typed, name: String) {
         if !self.body.function.expressions[value.handle].needs_pre_emit() {
+            self.spend(name.len() / NAME_BYTES_PER_EXPRESSION);
             self.spare.facts[value.handle.index()].weight = 0;
             self.body.function.named_expressions.entry(value.handle).or_insert(name);
         }
@@ -276,6 +284,7 @@ impl<'a> Builder<'a> {
 
     /// A pointer to a new variable of the function.
     pub fn local(&mut self, name: Option<String>, ty: Type, init: Option<Handle<Expression>>) -> Handle<Expression> {
+        self.spend(name.as_ref().map_or(0, String::len) / NAME_BYTES_PER_EXPRESSION);
         let variable = naga::LocalVariable { name, ty: self.ty(ty), init };
         let variable = self.body.function.local_variables.append(variable, naga_span(self.span));
         self.add_result(Expression::LocalVariable(variable), ty).handle
@@ -354,7 +363,7 @@ impl<'a> Builder<'a> {
 
     /// A value of `ty` from `count` parts.
     pub fn compose_each(&mut self, ty: Type, count: u32, mut part: impl FnMut(&mut Self, u32) -> Typed) -> Typed {
-        let components = (0..count).map(|index| part(self, index).handle).collect();
+        let components = (0..count).map_while(|index| (!self.has_failed()).then(|| part(self, index).handle)).collect();
         self.compose(ty, components)
     }
 

@@ -19,6 +19,9 @@ impl Builder<'_> {
 
     /// The constant as an initialiser, if literals can spell it.
     pub(super) fn global_constant(&mut self, ty: Type, values: &[Value]) -> Option<Handle<Expression>> {
+        if self.has_failed() {
+            return None;
+        }
         let is_finite = values.iter().all(|value| !matches!(value, Value::Float(it) if !it.is_finite()));
         (is_finite && !self.holds_float16(ty)).then(|| self.constant_in(Arena::Module, ty, values))
     }
@@ -85,12 +88,16 @@ impl Builder<'_> {
         };
         match arena {
             Arena::Function => self.add_result(expression, ty).handle,
-            Arena::Module => self.module.global_expressions.append(expression, naga_span(self.span)),
+            Arena::Module => {
+                self.spend(1);
+                self.module.global_expressions.append(expression, naga_span(self.span))
+            }
         }
     }
 
     fn constant_parts(&mut self, arena: Arena, ty: Type, mut values: &[Value]) -> Vec<Handle<Expression>> {
-        let parts = (0..self.part_count(ty)).map(|index| {
+        let count = if self.has_failed() { 0 } else { self.part_count(ty) };
+        let parts = (0..count).map(|index| {
             let ty = self.part_type(ty, index);
             let (own, rest) = values.split_at(self.shader.types.components(ty) as usize);
             values = rest;

@@ -161,6 +161,7 @@ impl Builder<'_> {
         let is_invariant = port.qualifiers.contains(Qualifiers::INVARIANT) || shader.properties.invariant_all;
         let is_missing = match which {
             BuiltinVariable::ClipDistance => shader.stage() != Stage::Vertex || self.is_for(Language::Hlsl),
+            BuiltinVariable::SubgroupSize | BuiltinVariable::SubgroupInvocationID => shader.stage() == Stage::Vertex,
             _ => false,
         };
         let is_point = matches!(which, BuiltinVariable::PointSize | BuiltinVariable::PointCoord);
@@ -195,7 +196,7 @@ impl Builder<'_> {
                 self.add_ports(Port { name, ty: field.ty, qualifiers, ..whole }, &field.layout, next, ports);
             }
         } else if ty.is_matrix() || ty.is_array() && !whole.qualifiers.contains(Qualifiers::PER_VERTEX) {
-            for index in 0..self.part_count(ty).min(MOST_PORTS as u32) {
+            for index in 0..self.part_count(ty).min(MOST_PORTS as u32 + 1) {
                 if !self.has_failed() {
                     self.add_ports(Port { ty: self.part_type(ty, index), ..whole }, &none, next, ports);
                 }
@@ -299,6 +300,11 @@ impl Builder<'_> {
             let (name, seat) =
                 ((Name::EMPTY, Namespace::Builtin), Seat::Builtin(BuiltIn::Position { invariant: false }, Type::VEC4));
             ports.push(Port { name, ty: Type::VEC4, qualifiers: Qualifiers::empty(), seat, span: Span::NONE });
+        }
+        let has_source =
+            |source| ports.iter().find(|it| it.seat == Seat::Location { location: 0, index: Some(source) });
+        if let (None, Some(second)) = (has_source(0), has_source(1)) {
+            self.at(second.span, |this| this.refuse("second colour without a first"));
         }
         let mut members = Vec::with_capacity(ports.len());
         for port in leading(&ports) {

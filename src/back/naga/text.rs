@@ -1,6 +1,7 @@
 //! naga's validator and writers, with their options.
 
 use std::error::Error;
+use std::fmt;
 
 use naga::back::{hlsl, msl, wgsl};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
@@ -10,8 +11,9 @@ use naga::{AddressSpace, ArraySize, Binding, Block, BuiltIn, ImageClass, Module,
 use super::entry::ENTRY_POINT;
 use super::{Language, Spare};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::Stage;
+use crate::dialect::{Limit, Stage};
 use crate::interface::{MetalSlot, MetalTable};
+use crate::tree::Shader;
 
 /// The register spaces of what naga's HLSL adds. Bind groups are the spaces below.
 const SAMPLER_HEAP_SPACE: u8 = 252;
@@ -74,30 +76,31 @@ impl Writer {
     pub fn write(
         &mut self,
         module: &Module,
-        stage: Stage,
+        shader: &Shader,
         next: Option<&Module>,
         slots: &mut Vec<MetalSlot>,
     ) -> Result<String> {
         with_room(module, || {
             let info = self.analyze(module, true)?;
-            match self.language {
-                Language::Wgsl => self.wgsl(module, &info),
-                Language::Hlsl => self.hlsl(module, &info, next),
-                Language::Msl => self.msl(module, &info, stage, slots),
-            }
+            let mut out = Bounded::new(shader.limits.count(Limit::MaxOutputBytes));
+            let written = match self.language {
+                Language::Wgsl => self.wgsl(module, &info, &mut out),
+                Language::Hlsl => self.hlsl(module, &info, next, &mut out),
+                Language::Msl => self.msl(module, &info, shader.stage(), slots, &mut out),
+            };
+            shader.limits.check_output(out.text.len()).and(written).map(|()| out.text)
         })
     }
 
-    fn wgsl(&self, module: &Module, info: &ModuleInfo) -> Result<String> {
-        let mut text = String::with_capacity(2048);
+    fn wgsl(&self, module: &Module, info: &ModuleInfo, out: &mut Bounded) -> Result<()> {
         if module.diagnostic_filter_leaf.is_some() {
-            text.push_str("diagnostic(off, derivative_uniformity);\n\n");
+            out.text.push_str("diagnostic(off, derivative_uniformity);\n\n");
         }
-        let written = wgsl::Writer::new(&mut text, wgsl::WriterFlags::empty()).write(module, info);
-        written.map(|()| text).map_err(|error| self.inexpressible(Span::NONE, &error))
+        let written = wgsl::Writer::new(out, wgsl::WriterFlags::empty()).write(module, info);
+        written.map_err(|error| self.inexpressible(Span::NONE, &error))
     }
 
-    fn hlsl(&self, module: &Module, info: &ModuleInfo, next: Option<&Module>) -> Result<String> {
+    fn hlsl(&self, module: &Module, info: &ModuleInfo, next: Option<&Module>, out: &mut Bounded) -> Result<()> {
         let target = |space: u8, register: u32| hlsl::BindTarget { space, register, ..hlsl::BindTarget::default() };
         let mut options = hlsl::Options {
             shader_model: hlsl::ShaderModel::V6_2,
@@ -123,18 +126,21 @@ impl Writer {
             let key = hlsl::SamplerIndexBufferKey { group: binding.group };
             options.sampler_buffer_binding_map.insert(key, target(SAMPLER_INDEX_SPACE, binding.group));
         }
-        let (mut text, pipeline) = (String::new(), hlsl::PipelineOptions::default());
+        let pipeline = hlsl::PipelineOptions::default();
         let next = next.and_then(|next| hlsl::FragmentEntryPoint::new(next, ENTRY_POINT));
-        let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, next.as_ref());
+        let written = hlsl::Writer::new(out, &options, &pipeline).write(module, info, next.as_ref());
         let names = written.map_err(|error| self.inexpressible(Span::NONE, &error))?.entry_point_names;
-        names
-            .into_iter()
-            .try_for_each(|name| name.map(drop))
-            .map_err(|error| self.inexpressible(Span::NONE, &error))?;
-        Ok(text)
+        names.into_iter().try_for_each(|name| name.map(drop)).map_err(|error| self.inexpressible(Span::NONE, &error))
     }
 
-    fn msl(&self, module: &Module, info: &ModuleInfo, stage: Stage, slots: &mut Vec<MetalSlot>) -> Result<String> {
+    fn msl(
+        &self,
+        module: &Module,
+        info: &ModuleInfo,
+        stage: Stage,
+        slots: &mut Vec<MetalSlot>,
+        out: &mut Bounded,
+    ) -> Result<()> {
         let policy = if self.checks_bounds { BoundsCheckPolicy::Restrict } else { BoundsCheckPolicy::Unchecked };
         let options = msl::Options {
             lang_version: (3, 2),
@@ -158,11 +164,34 @@ impl Writer {
             binding_array_length_map: lengths.collect(),
             ..msl::PipelineOptions::default()
         };
-        let (text, written) = msl::write_string(module, info, &options, &pipeline)
+        let written = msl::Writer::new(out)
+            .write(module, info, &options, &pipeline)
             .map_err(|error| self.inexpressible(Span::NONE, &error))?;
         let mut names = written.entry_point_names.into_iter();
-        names.try_for_each(|name| name.map(drop)).map_err(|error| self.inexpressible(Span::NONE, &error))?;
-        Ok(text)
+        names.try_for_each(|name| name.map(drop)).map_err(|error| self.inexpressible(Span::NONE, &error))
+    }
+}
+
+/// Text that takes no more once it is longer than `most`.
+struct Bounded {
+    text: String,
+    most: usize,
+}
+
+impl Bounded {
+    fn new(most: usize) -> Self {
+        Self { text: String::with_capacity(2048), most }
+    }
+}
+
+impl fmt::Write for Bounded {
+    // It never fails, since naga's writers unwrap some results.
+    #[inline]
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.text.len() <= self.most {
+            self.text.push_str(text);
+        }
+        Ok(())
     }
 }
 

@@ -128,7 +128,15 @@ impl Builder<'_> {
 
     pub(super) fn array_type(&mut self, base: Handle<naga::Type>, length: Length) -> Handle<naga::Type> {
         let (size, align) = self.measure(base);
-        self.intern(None, TypeInner::Array { base, size: array_size(length), stride: size.next_multiple_of(align) })
+        let stride = size.next_multiple_of(align);
+        self.check_size(u64::from(stride) * u64::from(length.get().unwrap_or(1)));
+        self.intern(None, TypeInner::Array { base, size: array_size(length), stride })
+    }
+
+    fn check_size(&mut self, bytes: u64) {
+        if bytes > naga::valid::MAX_TYPE_SIZE.into() {
+            self.fail(Diagnostic::error(self.span, "this type is too large"));
+        }
     }
 
     /// A struct with `members` where WGSL puts them. Its writer states no offsets.
@@ -140,9 +148,7 @@ impl Builder<'_> {
             (member.offset, end, widest) = (offset as u32, offset + u64::from(size), widest.max(align));
         }
         let span = end.next_multiple_of(widest.into());
-        if span > naga::valid::MAX_TYPE_SIZE.into() {
-            self.fail(Diagnostic::error(self.span, "this type is too large"));
-        }
+        self.check_size(span);
         self.intern(name, TypeInner::Struct { members, span: span as u32 })
     }
 

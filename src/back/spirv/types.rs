@@ -226,7 +226,7 @@ impl Emitter<'_> {
     /// Whatever goes over a type recurses, so this comes first.
     pub(super) fn check_type_nesting(&mut self) {
         let types = &self.shader.types;
-        if let Some(id) = (types.struct_ids().len() > 1).then(|| types.find_deep_struct(DEEPEST)).flatten() {
+        if let Some(id) = types.find_deep_struct(DEEPEST) {
             self.refuse(types[id].span, format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"));
         }
     }

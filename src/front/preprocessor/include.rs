@@ -34,6 +34,9 @@ pub(super) struct Includes {
     /// The files that wait for an include to end, each with the number of `#if`s that were open.
     outer: Vec<(Lexer, usize)>,
     once: HashSet<Arc<str>>,
+    seen: HashSet<Arc<str>>,
+    /// The bytes of the files that had been seen before.
+    repeated: usize,
 }
 
 impl Includes {
@@ -137,6 +140,13 @@ impl Preprocessor<'_> {
             "includes nest too deeply",
         )?;
         let file = self.add_file(&included.name, &included.text, span, shader)?;
+        if !self.includes.seen.insert(Arc::clone(&file.name)) {
+            self.includes.repeated += file.text.len();
+            let beyond_source =
+                shader.node_count().saturating_sub(shader.sources.end() as usize - self.includes.repeated);
+            let message = "including files again and again makes too much code";
+            self.options.limits.check(beyond_source, Limit::MaxGeneratedNodes, span, message)?;
+        }
         self.open(&file).map(Some)
     }
 

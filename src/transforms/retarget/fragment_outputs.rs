@@ -37,18 +37,19 @@ fn length(shader: &Shader, output: VariableId) -> u32 {
 /// Replaces the built-in colours with outputs that reflection lists under the `gl_` names.
 fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
     let is_dual = shader.uses(SecondaryFragColorEXT) || shader.uses(SecondaryFragDataEXT);
+    let is_mixed = (shader.uses(FragColor) || shader.uses(FragData)) && !outputs(shader).is_empty();
     let has_locations = Target::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
     for (builtin, source) in [(FragColor, 0), (FragData, 0), (SecondaryFragColorEXT, 1), (SecondaryFragDataEXT, 1)] {
         let Some(old) = shader.find_builtin(builtin) else { continue };
         let uses = uses_of(shader, old);
-        let &Variable { name, ty, precision, qualifiers, .. } = &shader[old];
+        let &Variable { name, ty, precision, qualifiers, static_use, .. } = &shader[old];
         (shader[old].qualifiers, shader[old].static_use) = Default::default();
         if uses.is_empty() {
             continue;
         }
         let ty = colors_in_use(shader, &uses).map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
         let mut output = Variable::internal(name, ty, precision, Storage::Out);
-        (output.qualifiers, output.static_use) = (qualifiers, StaticUse::NAMED);
+        (output.qualifiers, output.static_use) = (qualifiers, static_use | StaticUse::NAMED);
         if has_locations || is_dual {
             output.layout.set(LayoutKey::Location, 0);
         }
@@ -59,6 +60,12 @@ fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
         shader.set_ops(uses.into_iter().map(|node| (node, Op::Symbol(output))))?;
         if let Some(last) = shader.find_builtin(LastFragData).filter(|_| source == 0) {
             fetch_through(shader, last, output)?;
+        }
+    }
+    // A shader may have both kinds if it assigns only one. The other must not take its location.
+    for output in if is_mixed { outputs(shader) } else { Vec::new() } {
+        if shader[output].storage == Storage::Out && !shader[output].static_use.contains(StaticUse::WRITTEN) {
+            make_private(shader, output);
         }
     }
     Ok(())
@@ -87,11 +94,15 @@ fn fetch_through(shader: &mut Shader, last: VariableId, output: VariableId) -> R
 fn locate_outputs(shader: &mut Shader) {
     let outputs = outputs(shader);
     let location = |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location);
-    let mut next = outputs.iter().filter_map(|&id| Some(location(shader, id)? + length(shader, id))).max().unwrap_or(0);
+    let mut next = outputs
+        .iter()
+        .filter_map(|&id| Some(location(shader, id)?.saturating_add(length(shader, id))))
+        .max()
+        .unwrap_or(0);
     for &id in outputs.iter().filter(|_| outputs.len() > 1) {
         if location(shader, id).is_none() {
             shader[id].layout.set(LayoutKey::Location, next);
-            next += length(shader, id);
+            next = next.saturating_add(length(shader, id));
         }
     }
 }
@@ -104,7 +115,7 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
     }
     locate_outputs(shader);
     let first = |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location).unwrap_or(0);
-    let buffers = outputs.iter().map(|&id| first(shader, id) + length(shader, id)).max().unwrap_or(0);
+    let buffers = outputs.iter().map(|&id| first(shader, id).saturating_add(length(shader, id))).max().unwrap_or(0);
     let (mut loads, mut stores) = (Vec::new(), Vec::new());
     for output in outputs {
         let is_secondary = shader[output].layout.get(LayoutKey::Index) == Some(1);
@@ -122,6 +133,7 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
             continue;
         }
         for position in 0..length(shader, output) {
+            shader.check_growth("copying this output would take too much code")?;
             let [color, value] = [element(shader, colors, first + position)?, element(shader, output, position)?];
             stores.push(store_padded(shader, color, value)?);
             if is_fetched {
