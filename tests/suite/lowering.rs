@@ -395,3 +395,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_specialised_function_keeps_its_constants_and_the_marks_of_its_indices() {
+    let text = "#extension GL_EXT_nonuniform_qualifier : require
+        layout(constant_id = 0) const int N = 2; layout(binding = 0) uniform sampler2D t[2][2];
+        layout(location = 0) flat in int n; layout(location = 0) out vec4 o;
+        nonuniformEXT int pick() { return n; }
+        vec4 f(sampler2D s[2]) { const int M = N + 1; float x[M]; x[n] = 1.0; return texture(s[1], vec2(x[0])); }
+        void main() { o = f(t[pick()]); }";
+    let options = Options { target: Target::Spirv, verify: true, ..Options::default() };
+    assert_has(&try_lower(options, &[(Fragment, text)]).unwrap().1, &["t[nonuniformEXT("]);
+}

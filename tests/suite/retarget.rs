@@ -215,3 +215,13 @@ fn two_blocks_of_one_name_are_told_apart() {
     let blocks = translation.reflection.uniform_blocks.iter().map(|it| (&*it.output_name, it.binding));
     assert_eq!(Vec::from_iter(blocks), [("U", Some(0)), ("U_fragment", Some(1))]);
 }
+
+#[test]
+fn a_call_without_a_result_stays_one_where_its_sampler_is_chosen() {
+    let text = "precision mediump float; uniform sampler2D s[2]; uniform bool b;
+        void g(sampler2D t) { gl_FragColor = texture2D(t, vec2(0)); }
+        void main() { for (int i = 0; i < 2; i++) { b ? g(s[i]) : g(s[0]); b, g(s[i]); } }";
+    let options = Options { target_version: Some(300), verify: true, ..Options::default() };
+    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]).unwrap();
+    assert_eq!(translation.text(Stage::Fragment).unwrap().matches("g(s[1]);").count(), 2);
+}

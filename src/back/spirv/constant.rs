@@ -93,7 +93,11 @@ impl Emitter<'_> {
 
     /// The value of `node`, for a place where SPIR-V takes only a constant.
     pub(super) fn require_constant(&mut self, node: NodeId, what: &str) -> Id {
-        self.specialized(node).unwrap_or_else(|| {
+        let id = self.specialized(node).or_else(|| {
+            self.declare_dropped_constants();
+            self.specialized(node)
+        });
+        id.unwrap_or_else(|| {
             let error = Diagnostic::error(self.shader.span(node), format!("SPIR-V cannot compute {what} in this way"));
             self.fail(error.with_note("specialisation constants take only integer and `bool` operators there"))
         })

@@ -185,6 +185,8 @@ impl Emitter<'_> {
 
     /// Whether `argument` is a whole variable that no other argument of `call` can write.
     fn is_alone(&self, call: NodeId, argument: NodeId, parameter: VariableId) -> bool {
+        // Each argument is held against all others.
+        const MOST_ARGUMENTS: usize = 32;
         let shader = self.shader;
         let Some(variable) = shader.symbol(argument) else { return false };
         let may_write = |(position, &other): (usize, &NodeId)| {
@@ -192,7 +194,8 @@ impl Emitter<'_> {
             other != argument
                 && (is_written && shader.root_variable(other) == Some(variable) || has_side_effects(shader, other))
         };
-        shader[variable].precision == shader[parameter].precision
+        shader.children(call).len() <= MOST_ARGUMENTS
+            && shader[variable].precision == shader[parameter].precision
             && !shader.children(call).iter().enumerate().any(may_write)
     }
 }

@@ -8,7 +8,7 @@ use super::types::Form;
 use super::{DebugInfo, Emitter};
 use crate::dialect::Api;
 use crate::interface::{Naming, Scope};
-use crate::tree::{Known, LayoutKey, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type, VariableId};
+use crate::tree::{Kind, Known, LayoutKey, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type, VariableId};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Binding {
@@ -96,6 +96,24 @@ impl Emitter<'_> {
             _ => shader.children(declaration).first().and_then(|&value| self.specialized(value)),
         };
         id.inspect(|&id| self.bind(variable, Binding::Constant(id))).is_some()
+    }
+
+    /// The size of an array goes on naming the local constants of its function when a pass has put a copy in its place.
+    #[cold]
+    pub(super) fn declare_dropped_constants(&mut self) {
+        if self.has_failed() {
+            return;
+        }
+        let shader = self.shader;
+        let dropped = shader.ever_made(Kind::Declaration).filter(|&node| !shader.is_attached(node));
+        for declaration in Vec::from_iter(dropped).into_iter().rev() {
+            let is_unset = |&id: &VariableId| {
+                shader[id].storage == Storage::Local && matches!(self.tables.bindings[id.index()], Binding::Unset)
+            };
+            if let Some(variable) = shader.declared(declaration).filter(is_unset) {
+                self.declare_constant(variable, declaration);
+            }
+        }
     }
 
     pub(super) fn global_variable(
