@@ -18,6 +18,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::interface::path_stem;
 use crate::{Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator};
 
 #[cfg(doctest)]
@@ -92,7 +93,7 @@ impl Compiled {
     /// The driver's name for each uniform outside blocks: as it is declared (`lights`), and leaf by leaf (`lights[0].color`).
     pub fn uniform_name_map(&self) -> HashMap<&str, &str> {
         let leaves = self.reflection.uniforms.iter().map(|it| [it.name.as_str(), it.output_name.as_str()]);
-        let roots = leaves.clone().map(|names| names.map(|name| name.split(['.', '[']).next().unwrap_or(name)));
+        let roots = leaves.clone().map(|names| names.map(path_stem));
         roots.chain(leaves).map(Into::into).collect()
     }
 

@@ -65,14 +65,14 @@ pub use lvalue::{access, indices, is_place, is_read, is_written, whole_selection
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand};
 pub use outline::{find_computed, outline, outline_by_component};
-pub use parts::{colors_in_use, component, element, part, part_count, split_constant};
+pub use parts::{colors_in_use, component, element, part, split_constant};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
 pub use variables::{find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 
-pub use crate::back::glsl::print as to_glsl;
+pub use crate::back::glsl::print::to_glsl;
 pub use crate::front::Hole;
 pub use crate::tree::calls::find_main;
 pub use crate::tree::copy::{deep_copy, deep_copy_all};

@@ -4,11 +4,6 @@ use super::{deep_copy, field, index, swizzle};
 use crate::diagnostic::Result;
 use crate::tree::{NodeId, Op, Shader, Subtree, Type, VariableId};
 
-/// How many members, elements, columns or components `ty` has. An array without a size has none.
-pub fn part_count(shader: &Shader, ty: Type) -> usize {
-    shader.types.length(ty).map_or(shader.types.fields(ty).len(), |length| length as usize)
-}
-
 /// The member, element, column or component at `position`, of a copy of `whole`.
 ///
 /// # Errors

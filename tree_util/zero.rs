@@ -1,6 +1,6 @@
 //! The zero of any type.
 
-use super::{array_length, assign, counting_loop, part, part_count};
+use super::{array_length, assign, counting_loop, part};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind, Value};
@@ -92,7 +92,7 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
 }
 
 fn zero_parts(shader: &mut Shader, whole: NodeId, how: Zeroing, statements: &mut Vec<Subtree>) -> Result<()> {
-    (0..part_count(shader, shader.ty(whole))).try_for_each(|position| {
+    (0..shader.types.part_count(shader.ty(whole)) as usize).try_for_each(|position| {
         let part = part(shader, whole, position)?;
         store_zero(shader, part, how, statements)
     })

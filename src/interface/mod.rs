@@ -8,11 +8,11 @@ mod naming;
 mod reflect;
 
 pub use declaration::{interface_name, is_captured, is_subroutine, path_stem};
-pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, check, element_count, per_vertex_type};
-pub use link::{check_uniform_packing, connected_varyings, link, varying_vectors};
+pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, element_count, per_vertex_type};
+pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
-pub(crate) use naming::Scope;
 pub use reflect::{
     Block, DefaultBlock, MetalSlot, MetalTable, Port, Reflection, Resource, SampleType, Slot, SpecializationConstant,
-    Stages, SubroutineChoice, SubroutineUniform, Uniform, reflect,
+    Stages, SubroutineChoice, SubroutineUniform, Uniform,
 };
+pub(crate) use {layout::check, link::link, naming::Scope, reflect::reflect};

@@ -36,6 +36,7 @@ mod dump;
 mod edit;
 pub(crate) mod effects;
 pub mod evaluate;
+mod flow;
 mod layout;
 mod name;
 mod node;
@@ -60,6 +61,7 @@ pub(crate) use copy::{deep_copy, deep_copy_all};
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
 pub(crate) use effects::has_side_effects;
+pub(crate) use flow::Section;
 pub use verify::verify;
 
 pub use layout::{Layout, LayoutGroup, LayoutKey};

@@ -125,7 +125,7 @@ impl Shader {
 
     /// The precision for a variable that is to hold the value of `node`. In ESSL, one that has none gets `highp`.
     #[inline]
-    pub fn precision_for(&self, node: NodeId) -> Precision {
+    pub(crate) fn precision_for(&self, node: NodeId) -> Precision {
         self.precision(node).or(self.highest_precision(self.ty(node)))
     }
 

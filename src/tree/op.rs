@@ -315,11 +315,11 @@ impl Key {
     const JUMP: u16 = Self::BINARY + BinaryOp::Or as u16 + 1;
     const BUILTIN: u16 = Self::JUMP + Jump::Demote as u16 + 1;
     /// How many keys there are.
-    pub const COUNT: usize = Self::BUILTIN as usize + Builtin::ALL.len();
+    pub(crate) const COUNT: usize = Self::BUILTIN as usize + Builtin::ALL.len();
 
     /// Its place in a table of [`COUNT`](Self::COUNT) entries.
     #[inline]
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.0 as usize
     }
 }

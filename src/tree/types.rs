@@ -275,6 +275,19 @@ impl Types {
         self.element(ty)?.1.get()
     }
 
+    /// How many members, elements, columns or components `ty` has. An array without a size has none.
+    #[inline]
+    pub fn part_count(&self, ty: Type) -> u32 {
+        self.length(ty).unwrap_or_else(|| self.fields(ty).len() as u32)
+    }
+
+    /// The type of the member, element, column or component at `position`. What has none gives itself.
+    #[inline]
+    pub fn part_type(&self, ty: Type, position: u32) -> Type {
+        let field = || self.fields(ty).get(position as usize).map_or(ty, |field| field.ty);
+        self.element(ty).map_or_else(field, |(element, _)| element)
+    }
+
     /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes over a type recurses.
     pub(crate) fn find_deep_struct(&self, deepest: usize) -> Option<StructId> {
         self.struct_ids().find(|&id| self.depth(Type::of_struct(id)) as usize > deepest)

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 
 /// The type of `op operand`.
 #[inline]
-pub fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
+pub(crate) fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
     let accepted = match op {
         UnaryOp::Not => operand == Type::BOOL,
         UnaryOp::BitNot => operand.is_integer(),
@@ -22,7 +22,7 @@ pub fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
 
 /// The type of `left op right`.
 #[inline]
-pub fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
+pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
     if op.is_equality() {
         return (left == right && is_plain_data(types, left) && !left.is_reference()).then_some(Type::BOOL);
     }
@@ -53,7 +53,7 @@ pub fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Ty
 
 /// The type of `target = value` or `target op= value`.
 #[inline]
-pub fn assignment(types: &Types, op: Option<BinaryOp>, target: Type, value: Type) -> Option<Type> {
+pub(crate) fn assignment(types: &Types, op: Option<BinaryOp>, target: Type, value: Type) -> Option<Type> {
     let stored = match op {
         Some(op) => binary(types, op, target, value)?,
         None => value,
@@ -70,7 +70,7 @@ pub fn is_plain_data(types: &Types, ty: Type) -> bool {
 }
 
 /// Why `arguments` do not construct `ty`.
-pub fn constructor_fault(shader: &Shader, ty: Type, arguments: &[NodeId]) -> Option<&'static str> {
+pub(crate) fn constructor_fault(shader: &Shader, ty: Type, arguments: &[NodeId]) -> Option<&'static str> {
     let given = || arguments.iter().map(|&argument| shader.ty(argument));
     let is_address = |ty: Type| ty.is_reference() || ty == Type::UVEC2 || ty == Type::of(Scalar::Uint64);
     let is_cast = || arguments.len() == 1 && is_address(ty) && given().all(is_address);
@@ -117,7 +117,7 @@ fn numeric_constructor_fault(ty: Type, given: impl ExactSizeIterator<Item = Type
 ///
 /// # Errors
 /// If `op` does not accept these children.
-pub fn result_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Result<Type> {
+pub(crate) fn result_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Result<Type> {
     let found = if op.is_expression() {
         expression_type(shader, op, stated, children)
     } else {
@@ -175,7 +175,7 @@ fn expression_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[No
 
 /// Whether `ty` can be an index or the selector of a `switch`.
 #[inline]
-pub fn is_integer_scalar(ty: Type) -> bool {
+pub(crate) fn is_integer_scalar(ty: Type) -> bool {
     ty.is_scalar() && ty.is_integer()
 }
 

@@ -35,7 +35,7 @@ impl Value {
     }
 
     /// `number` as a `scalar`, unless that is an integer type or `bool` and cannot hold it.
-    pub(crate) fn exactly(number: f64, scalar: Scalar) -> Option<Self> {
+    pub fn exactly(number: f64, scalar: Scalar) -> Option<Self> {
         Some(convert(Self::Float(number), scalar)).filter(|&value| scalar.is_float() || float(value) == number)
     }
 

@@ -9,6 +9,7 @@ mod files;
 mod front;
 mod glslc;
 mod interpreter;
+mod layers;
 mod linking;
 mod lowering;
 mod matcher;

@@ -29,6 +29,29 @@ fn needs_neighbours(shader: &Shader, node: NodeId) -> bool {
     shader.descendants(node).any(|part| shader.called_builtin(part).is_some_and(|it| it.effect() == Effect::Derivative))
 }
 
+/// Whether `node`, which fills the hole of `operand`, must be evaluated ahead whatever the other holes hold.
+/// `is_asked` if a guard names it once more.
+fn needs_own_turn(shader: &Shader, operand: &Operand, node: NodeId, has_effects: bool, is_asked: bool) -> bool {
+    if has_effects {
+        !operand.is_plain() || is_asked
+    } else if is_name(shader, node) || is_fixed(shader, node) {
+        operand.is_overtaken && !is_fixed(shader, node)
+    } else {
+        operand.is_repeated
+            || operand.is_eager
+            || operand.is_overtaken
+            || is_asked
+            || operand.is_lazy && operand.uses.is_some() && needs_neighbours(shader, node)
+    }
+}
+
+fn can_go_ahead(shader: &Shader, operand: &Operand, node: NodeId, is_asked: bool) -> bool {
+    let is_value = !operand.is_place && can_be_copied(shader, shader.ty(node));
+    let is_dropped = operand.uses.is_none() && !is_asked;
+    let is_unguarded = operand.guards.is_empty() && shader.ty(node) != Type::VOID;
+    operand.can_lead && (is_dropped || is_value || is_unguarded || is_name(shader, node))
+}
+
 impl Builder<'_> {
     fn bound(&self, slot: Slot) -> NodeId {
         if let Binding::Node(node) | Binding::Model(node) = self.bindings[slot] { node } else { NodeId::NONE }
@@ -64,28 +87,12 @@ impl Builder<'_> {
                     && (effects & bit != 0 && may_disturb(shader, node, other)
                         || effects & 1 << later.slot != 0 && may_disturb(shader, other, node))
             };
-            let is_needed = if effects & bit != 0 {
-                !operand.is_plain() || asked & bit != 0
-            } else if is_name(shader, node) || is_fixed(shader, node) {
-                operand.is_overtaken && !is_fixed(shader, node)
-            } else {
-                operand.is_repeated
-                    || operand.is_eager
-                    || operand.is_overtaken
-                    || asked & bit != 0
-                    || operand.is_lazy && operand.uses.is_some() && needs_neighbours(shader, node)
-            };
+            let is_needed = needs_own_turn(shader, operand, node, effects & bit != 0, asked & bit != 0);
             if is_needed || effects != 0 && operands[position + 1..].iter().any(is_out_of_order) {
                 chosen |= bit;
             }
             if chosen & bit != 0 {
-                let is_value = !operand.is_place && can_be_copied(shader, shader.ty(node));
-                let is_dropped = operand.uses.is_none() && asked & bit == 0;
-                let is_possible = is_dropped
-                    || is_value
-                    || operand.guards.is_empty() && shader.ty(node) != Type::VOID
-                    || is_name(shader, node);
-                (operand.can_lead && is_possible).then_some(())?;
+                can_go_ahead(shader, operand, node, asked & bit != 0).then_some(())?;
                 asked |= operand
                     .guards
                     .iter()

@@ -48,7 +48,7 @@ impl Construct {
     /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the name that it then has.
     /// The modern spelling comes first.
     #[inline]
-    pub fn for_each_spelling(self, stage: Stage, mut visit: impl FnMut(Name, &'static Availability)) {
+    pub(super) fn for_each_spelling(self, stage: Stage, mut visit: impl FnMut(Name, &'static Availability)) {
         // A control shader has the members of the next stage's outputs, but not those outputs.
         let stage =
             if let (Self::Member(_), Stage::TessControl) = (self, stage) { Stage::TessEvaluation } else { stage };
@@ -73,7 +73,7 @@ impl Construct {
     }
 
     /// What a message calls it.
-    pub fn describe(self, shader: &Shader) -> String {
+    pub(super) fn describe(self, shader: &Shader) -> String {
         match self {
             Self::Feature(feature) => feature.description().to_owned(),
             Self::Word(name) => format!("`{}`", &shader[name]),

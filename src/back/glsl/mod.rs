@@ -13,6 +13,7 @@ mod construct;
 mod declaration;
 mod expression;
 mod preamble;
+pub(crate) mod print;
 mod statement;
 mod survey;
 mod symbols;
@@ -27,14 +28,14 @@ pub use target::lowest_version;
 use crate::diagnostic::Result;
 use crate::dialect::{Dialect, Feature, Limit, Version};
 use crate::interface::Naming;
-use crate::tree::{FunctionId, Name, NodeId, Precision, Shader};
+use crate::tree::{FunctionId, Name, Precision, Shader};
 use symbols::{Spelling, Symbols};
 use target::Spellings;
 use unit::Definitions;
 
 /// Writes shaders as text. It keeps its buffers from one to the next.
 #[derive(Debug, Default)]
-pub struct Writer {
+pub(crate) struct Writer {
     symbols: Symbols,
     spellings: Spellings,
     definitions: Definitions,
@@ -72,21 +73,6 @@ impl Writer {
             depth: 0,
         }
     }
-}
-
-/// Any node as GLSL, with the names and the spellings of the source. For tests and messages.
-///
-/// The root gives the declarations and functions in the tree's order. A sequence, which GLSL lacks, is written
-/// `({ statement; value })`.
-pub fn print(shader: &Shader, node: NodeId) -> String {
-    let mut writer = Writer::default();
-    writer.symbols.name_globals(shader, None);
-    let mut printer = writer.printer(shader, shader.dialect.version);
-    match shader.op(node).is_expression() {
-        true => printer.expression(node, expression::Level::COMMA),
-        false => printer.statement(node),
-    }
-    writer.text.trim_end().to_owned()
 }
 
 /// The default precisions of ESSL output, which declarations need not repeat.

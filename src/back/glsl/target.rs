@@ -134,7 +134,7 @@ impl Target {
 
     /// The error for a construct that cannot be written.
     #[cold]
-    pub fn refuse(&self, shader: &Shader, construct: Construct, span: Span) -> Diagnostic {
+    fn refuse(&self, shader: &Shader, construct: Construct, span: Span) -> Diagnostic {
         let (language, other) =
             if self.version.is_es() { ("ESSL", Version::gl(110)) } else { ("GLSL", Version::es(100)) };
         let advice = match (self.first_version(construct), Self { version: other, ..*self }.first_version(construct)) {

@@ -380,7 +380,7 @@ impl<'a> Builder<'a> {
         if value.ty.is_scalar() {
             return value;
         }
-        let ty = self.part_type(value.ty, index);
+        let ty = self.shader.types.part_type(value.ty, index);
         self.add(Expression::AccessIndex { base: value.handle, index }, ty, &[value])
     }
 

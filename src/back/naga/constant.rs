@@ -96,9 +96,9 @@ impl Builder<'_> {
     }
 
     fn constant_parts(&mut self, arena: Arena, ty: Type, mut values: &[Value]) -> Vec<Handle<Expression>> {
-        let count = if self.has_failed() { 0 } else { self.part_count(ty) };
+        let count = if self.has_failed() { 0 } else { self.shader.types.part_count(ty) };
         let parts = (0..count).map(|index| {
-            let ty = self.part_type(ty, index);
+            let ty = self.shader.types.part_type(ty, index);
             let (own, rest) = values.split_at(self.shader.types.components(ty) as usize);
             values = rest;
             self.constant_in(arena, ty, own)

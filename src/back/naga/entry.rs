@@ -10,9 +10,9 @@ use super::survey::Usage;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage, Swizzle, Type, VariableId,
+    BuiltinVariable, Kind, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage, Swizzle, Type,
+    VariableId,
 };
-use crate::tree_util::uses_of;
 
 /// The name of every entry point.
 pub(super) const ENTRY_POINT: &str = "main";
@@ -168,7 +168,8 @@ impl Builder<'_> {
         let seat =
             builtin(which, port.ty, is_invariant).filter(|_| !is_missing && (!is_point || self.is_for(Language::Msl)));
         if seat.is_none() {
-            let first_use = uses_of(shader, id).first().map_or(Span::NONE, |&it| shader.span(it));
+            let uses = shader.find_where(Kind::Symbol, |node| shader.symbol(node) == Some(id));
+            let first_use = uses.first().map_or(Span::NONE, |&it| shader.span(it));
             self.at(first_use, |this| match is_point {
                 true => this.warn(&format!("every point of {} is one pixel", this.options.language)),
                 false => this.refuse(&format!("`{}` in {} shaders", which.name(), shader.stage())),
@@ -196,9 +197,9 @@ impl Builder<'_> {
                 self.add_ports(Port { name, ty: field.ty, qualifiers, ..whole }, &field.layout, next, ports);
             }
         } else if ty.is_matrix() || ty.is_array() && !whole.qualifiers.contains(Qualifiers::PER_VERTEX) {
-            for index in 0..self.part_count(ty).min(MOST_PORTS as u32 + 1) {
+            for index in 0..self.shader.types.part_count(ty).min(MOST_PORTS as u32 + 1) {
                 if !self.has_failed() {
-                    self.add_ports(Port { ty: self.part_type(ty, index), ..whole }, &none, next, ports);
+                    self.add_ports(Port { ty: self.shader.types.part_type(ty, index), ..whole }, &none, next, ports);
                 }
             }
         } else if let Some(location) = *next {
@@ -263,8 +264,8 @@ impl Builder<'_> {
         let Some(&port) =
             ports.as_slice().first().filter(|port| port.ty == ty || matches!(port.seat, Seat::Builtin(..)))
         else {
-            return self.compose_each(ty, self.part_count(ty), |this, index| {
-                this.assemble(this.part_type(ty, index), ports, shared)
+            return self.compose_each(ty, self.shader.types.part_count(ty), |this, index| {
+                this.assemble(this.shader.types.part_type(ty, index), ports, shared)
             });
         };
         ports.next();
@@ -284,7 +285,7 @@ impl Builder<'_> {
             _ => {
                 let (signed, zero) = (self.convert(argument, Scalar::Int), ty.is_array().then(|| self.zero(Type::INT)));
                 zero.map_or(signed, |zero| {
-                    self.compose_each(ty, self.part_count(ty), |_, at| if at == 0 { signed } else { zero })
+                    self.compose_each(ty, self.shader.types.part_count(ty), |_, at| if at == 0 { signed } else { zero })
                 })
             }
         }
@@ -351,7 +352,7 @@ impl Builder<'_> {
         if ports.get(values.len()).is_none_or(|port| port.ty == value.ty) {
             return values.push(value);
         }
-        for index in 0..self.part_count(value.ty) {
+        for index in 0..self.shader.types.part_count(value.ty) {
             let part = self.part(value, index);
             self.take_apart(part, ports, values);
         }

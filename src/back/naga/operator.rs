@@ -111,7 +111,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn equal(&mut self, left: Typed, right: Typed) -> Typed {
-        let (ty, count) = (left.ty, self.part_count(left.ty));
+        let (ty, count) = (left.ty, self.shader.types.part_count(left.ty));
         let equal_parts = |this: &mut Self, index: Index| {
             let (left, right) = (this.part_at(left, index), this.part_at(right, index));
             this.equal(left, right)

@@ -131,7 +131,11 @@ impl Builder<'_> {
             Index::Fixed(index) => self.part(value, index),
             Index::Computed(index) => {
                 let operands = [value, Typed { handle: index, ty: Type::INT }];
-                self.add(Expression::Access { base: value.handle, index }, self.part_type(value.ty, 0), &operands)
+                self.add(
+                    Expression::Access { base: value.handle, index },
+                    self.shader.types.part_type(value.ty, 0),
+                    &operands,
+                )
             }
         }
     }
@@ -165,7 +169,7 @@ impl Builder<'_> {
         }
         let index = place.swizzle.map_or(index, |swizzle| self.through_swizzle(swizzle, index));
         let position = if let Index::Fixed(position) = index { position } else { 0 };
-        let ty = self.part_type(place.ty, position);
+        let ty = self.shader.types.part_type(place.ty, position);
         let (index, form) = match place.form {
             Form::Plain => (index, Form::Plain),
             Form::Vector(_) => (index, SCALAR),
@@ -227,14 +231,14 @@ impl Builder<'_> {
             }
             Form::Array { is_unrolled: false, .. } => {
                 let copy = self.temporary(ty);
-                self.for_each_index(self.part_count(ty), |this, index| {
+                self.for_each_index(self.shader.types.part_count(ty), |this, index| {
                     let (from, to) = (this.part_of_place(place, index), this.part_of_place(copy, index));
                     let element = this.load(from);
                     this.store(to, element);
                 });
                 self.load(copy)
             }
-            _ => self.compose_each(ty, self.part_count(ty), |this, index| {
+            _ => self.compose_each(ty, self.shader.types.part_count(ty), |this, index| {
                 let part = this.part_of_place(place, Index::Fixed(index));
                 this.load(part)
             }),
@@ -261,8 +265,8 @@ impl Builder<'_> {
                 let value = self.math(MathFunction::Transpose, &[value], rows.ty);
                 self.store(rows, value);
             }
-            Form::Array { .. } => self.for_each_index(self.part_count(value.ty), store_part),
-            _ => (0..self.part_count(value.ty)).for_each(|index| store_part(self, Index::Fixed(index))),
+            Form::Array { .. } => self.for_each_index(self.shader.types.part_count(value.ty), store_part),
+            _ => (0..self.shader.types.part_count(value.ty)).for_each(|index| store_part(self, Index::Fixed(index))),
         }
     }
 

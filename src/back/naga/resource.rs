@@ -129,7 +129,7 @@ impl Builder<'_> {
         if matches!(self.slots[id.index()], Slot::Unset) {
             self.slots[id.index()] = self.declare_resource(id);
         }
-        let (layout, length) = (&shader[id].layout, self.part_count(shader[id].ty));
+        let (layout, length) = (&shader[id].layout, self.shader.types.part_count(shader[id].ty));
         let (element, index) = match index {
             _ if length == 1 => (0, None),
             Some(Index::Fixed(element)) if is_taken_apart(layout) && element < length => (element, None),

@@ -5,7 +5,7 @@ use naga::{AddressSpace, BinaryOperator, Block, Statement, SwitchCase, SwitchVal
 use super::builder::{Builder, Typed};
 use super::memory::{Form, Stored};
 use super::place::Place;
-use crate::tree::{Jump, Kind, LoopKind, NodeId, Op, Scalar, Shader, Type};
+use crate::tree::{Jump, Kind, LoopKind, NodeId, Op, Scalar, Section, Type};
 
 /// So many arms of an `if` nest in each other's `else`. A flag leads from those to the next.
 const NESTED_ARMS: usize = 4;
@@ -162,8 +162,10 @@ impl Builder<'_> {
             self.refuse("`switch` on 64-bit integers");
         }
         let selector = self.value_as(selector, if is_signed { Scalar::Int } else { Scalar::Uint });
-        let sections = sections(shader, statements);
-        let falls_through = sections.iter().rev().skip(1).any(|it| !always_leaves(shader, it.statements));
+        let sections = Vec::from_iter(shader.sections(statements).filter(|it| !it.labels.is_empty()));
+        let leaves =
+            |it: &Section<'_>| it.statements.last().is_some_and(|&last| shader.always_ends_in(last, Op::leaves));
+        let falls_through = sections.iter().rev().skip(1).any(|it| !leaves(it));
         if falls_through {
             return self.switch_with_fall_through(selector, &sections);
         }
@@ -223,25 +225,4 @@ impl Builder<'_> {
         self.body.depth -= 1;
         body
     }
-}
-
-/// Labels that stand together, and the statements up to the next.
-struct Section<'a> {
-    labels: &'a [NodeId],
-    statements: &'a [NodeId],
-}
-
-fn sections<'a>(shader: &Shader, statements: &'a [NodeId]) -> Vec<Section<'a>> {
-    let is_label = |node: NodeId| shader.op(node).is_label();
-    let mut runs =
-        statements.chunk_by(|&one, &next| is_label(one) == is_label(next)).skip_while(|run| !is_label(run[0]));
-    std::iter::from_fn(|| Some(Section { labels: runs.next()?, statements: runs.next().unwrap_or_default() })).collect()
-}
-
-fn always_leaves(shader: &Shader, statements: &[NodeId]) -> bool {
-    statements.last().is_some_and(|&last| match (shader.op(last), shader.children(last)) {
-        (Op::Block, inner) => always_leaves(shader, inner),
-        (Op::If, parts) => parts.len() % 2 == 1 && parts.chunks(2).all(|arm| always_leaves(shader, arm)),
-        (op, _) => op.leaves(),
-    })
 }

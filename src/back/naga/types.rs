@@ -152,19 +152,6 @@ impl Builder<'_> {
         self.intern(name, TypeInner::Struct { members, span: span as u32 })
     }
 
-    /// The type of a member, an element, a column or a component.
-    pub(super) fn part_type(&self, ty: Type, index: u32) -> Type {
-        let types = &self.shader.types;
-        let field = || types.fields(ty).get(index as usize).map_or(ty, |field| field.ty);
-        types.element(ty).map_or_else(field, |(element, _)| element)
-    }
-
-    /// How many members, elements, columns or components `ty` has.
-    pub(super) fn part_count(&self, ty: Type) -> u32 {
-        let types = &self.shader.types;
-        types.element(ty).map_or(types.fields(ty).len() as u32, |(_, length)| length.get().unwrap_or(0))
-    }
-
     /// The type of the texture or image of `variable`, or with `is_sampler` that of its sampler.
     pub(super) fn opaque_type(&mut self, variable: VariableId, is_sampler: bool) -> Handle<naga::Type> {
         let ty = self.shader.types.innermost(self.shader[variable].ty);

@@ -33,11 +33,6 @@ impl Emitter<'_> {
         }
     }
 
-    fn part_type(&self, ty: Type, index: u32) -> Type {
-        let types = &self.shader.types;
-        types.element(ty).map_or_else(|| types.fields(ty)[index as usize].ty, |(element, _)| element)
-    }
-
     fn part_of(&mut self, whole: &Place, index: u32) -> Place {
         if whole.ty.is_struct() {
             return self.member_of(whole, index);
@@ -124,7 +119,7 @@ impl Emitter<'_> {
             Parts::Counted(count) => return self.compare_in_loop(op, join, left, right, count),
         };
         let answers = (0..count).fold(None, |so_far, index| {
-            let ty = self.part_type(ty, index);
+            let ty = self.shader.types.part_type(ty, index);
             let [left, right] = [left.id, right].map(|whole| self.extract(whole, ty, index));
             let answer = self.compare(op, Typed { id: left, ty }, right);
             Some(so_far.map_or(answer, |so_far| self.emit(join, Type::BOOL, &[so_far, answer])))

@@ -35,7 +35,8 @@ mod texture;
 mod types;
 mod variable;
 
-pub use options::{DebugInfo, Environment, Options, Workarounds};
+pub(crate) use options::Workarounds;
+pub use options::{DebugInfo, Environment, Options};
 
 use spirv::{Decoration, Op as Opcode};
 
@@ -46,7 +47,7 @@ use module::{Id, Module, Version};
 
 /// Writes shaders as SPIR-V modules. It keeps its buffers from one to the next.
 #[derive(Debug, Default)]
-pub struct Writer {
+pub(crate) struct Writer {
     options: Options,
     workarounds: Workarounds,
     module: Module,

@@ -58,7 +58,7 @@ pub struct Options {
 
 /// What some drivers need. In a pipeline, the pass of the same name turns each on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Workarounds {
+pub(crate) struct Workarounds {
     /// `stay-on-spirv-1.3`: no later version, whatever the environment takes.
     pub stay_on_1_3: bool,
     /// `branch-for-select`: `?:` is always written as branches.

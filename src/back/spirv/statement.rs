@@ -5,7 +5,7 @@ use spirv::{Capability, LoopControl, Op as Opcode, SelectionControl};
 use super::Emitter;
 use super::constant::literal;
 use super::module::{Id, Version};
-use crate::tree::{FunctionId, Jump, LoopKind, NodeId, Op, Scalar, Type};
+use crate::tree::{FunctionId, Jump, LoopKind, NodeId, Op, Scalar, Section, Type};
 
 /// Each `else if` nests, and SPIR-V allows 1,023 levels. A chain that would go deeper than this is written flat.
 const DEEPEST_CHAIN: usize = 128;
@@ -169,12 +169,10 @@ impl Emitter<'_> {
         let (shader, [selector, body]) = (self.shader, self.shader.operands(node));
         let scalar = shader.ty(selector).scalar().unwrap_or(Scalar::Int);
         let (selector, merge) = (self.value(selector), self.module.id());
-        // Labels in a row share a block.
-        let is_label = |&statement: &NodeId| shader.op(statement).is_label();
-        let runs = shader.children(body).chunk_by(|earlier, later| is_label(earlier) || !is_label(later));
-        let blocks = Vec::from_iter(runs.map(|run| (self.module.id(), run.split_at(run.partition_point(is_label)))));
+        let blocks = Vec::from_iter(shader.sections(shader.children(body)).map(|section| (self.module.id(), section)));
         let mut operands = vec![selector, merge];
-        for (block, label) in blocks.iter().flat_map(|&(block, (labels, _))| labels.iter().map(move |&it| (block, it)))
+        for (block, label) in
+            blocks.iter().flat_map(|&(block, section)| section.labels.iter().map(move |&it| (block, it)))
         {
             match shader.children(label).first().and_then(|&value| shader.constant(value)) {
                 Some(value) => {
@@ -184,14 +182,14 @@ impl Emitter<'_> {
                 None => operands[1] = block,
             }
         }
-        if blocks.iter().map(|(_, (labels, _))| labels.len()).sum::<usize>() > MOST_CASES {
+        if blocks.iter().map(|(_, section)| section.labels.len()).sum::<usize>() > MOST_CASES {
             self.refuse(shader.span(node), format!("in SPIR-V, a `switch` has at most {MOST_CASES} labels"));
         }
         self.module.body.push(Opcode::SelectionMerge, [merge, SelectionControl::NONE.bits()]);
         self.terminate(Opcode::Switch, &operands);
 
         let outer = std::mem::replace(&mut self.flow.break_to, merge);
-        for (block, (labels, statements)) in blocks {
+        for (block, Section { labels, statements }) in blocks {
             if !labels.is_empty() {
                 self.begin(block);
             }

@@ -22,6 +22,7 @@ pub(super) fn all() -> Vec<Pass> {
         safety::checks(),
         workarounds::checks(),
         analysis::checks(),
+        normalize::on_program(),
         normalize::early(),
         emulation::passes(),
         optimize::passes(),

@@ -3,7 +3,7 @@
 use crate::pipeline::{Guarantee, Pass, Phase, Target};
 use crate::transforms::normalize::*;
 
-pub(super) fn early() -> Vec<Pass> {
+pub(super) fn on_program() -> Vec<Pass> {
     vec![
         Pass::on_program(
             Phase::FrontEnd,
@@ -19,6 +19,11 @@ pub(super) fn early() -> Vec<Pass> {
             |shaders, _| match_uniform_precisions(shaders),
         )
         .when(|options| options.target == Target::Essl),
+    ]
+}
+
+pub(super) fn early() -> Vec<Pass> {
+    vec![
         Pass::new(
             Phase::Shader,
             "demote-unread-inout",

@@ -11,7 +11,7 @@ use crate::tree::{
     VariableId,
 };
 use crate::tree_util::{
-    declare_global, expression, make_private, part, part_count, run_at_end_of_main, run_at_start_of_main, swizzle,
+    declare_global, expression, make_private, part, run_at_end_of_main, run_at_start_of_main, swizzle,
 };
 
 const WEBGPU_LOCATIONS: u32 = 16;
@@ -131,7 +131,7 @@ fn take_apart(
         components.push((whole, if is_flat { Qualifiers::FLAT } else { smooth }));
         return Ok(());
     }
-    for position in 0..part_count(shader, ty) {
+    for position in 0..shader.types.part_count(ty) as usize {
         let own = shader.types.fields(ty).get(position).map_or(Qualifiers::empty(), |field| field.qualifiers);
         let part = part(shader, whole.id(), position)?;
         take_apart(shader, part, qualifiers | own, components)?;

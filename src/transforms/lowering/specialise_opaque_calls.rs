@@ -29,14 +29,9 @@ type Source = (VariableId, Vec<Index>);
 /// # Errors
 /// If the copies take too much code.
 pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) -> Result<()> {
-    let must_go = |shader: &Shader, parameter: VariableId| {
-        let ty = shader[parameter].ty;
-        let is_passable = ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
-        shader.types.innermost(ty).is_opaque()
-            && (descriptors != Descriptors::Combined || ty.is_array() || !is_passable)
-    };
     let is_generic = |shader: &Shader, function: FunctionId| {
-        shader[function].parameters.iter().any(|&it| must_go(shader, it)) && shader.body(function).is_some()
+        shader[function].parameters.iter().any(|&it| must_go(shader, it, descriptors))
+            && shader.body(function).is_some()
     };
     if !shader.function_ids().any(|function| is_generic(shader, function)) {
         return Ok(());
@@ -51,15 +46,7 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
     let mut pending: Vec<(NodeId, FunctionId)> = calls.into_iter().rev().filter_map(|it| callee(shader, it)).collect();
     let mut copies = HashMap::new();
     while let Some((call, function)) = pending.pop() {
-        let (mut sources, mut arguments) = (Vec::new(), Vec::new());
-        for (position, argument) in shader.take_children(call).into_iter().enumerate() {
-            if must_go(shader, shader[function].parameters[position]) {
-                sources.push(Some(take_source(shader, argument.id(), &mut arguments)?));
-            } else {
-                sources.push(None);
-                arguments.push(argument);
-            }
-        }
+        let (sources, arguments) = take_arguments(shader, call, function, descriptors)?;
         let key = (function, sources);
         let copy = match copies.get(&key) {
             Some(&copy) => copy,
@@ -73,6 +60,31 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
     }
     drop_functions(shader, is_original);
     Ok(())
+}
+
+fn must_go(shader: &Shader, parameter: VariableId, descriptors: Descriptors) -> bool {
+    let ty = shader[parameter].ty;
+    let is_passable = ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
+    shader.types.innermost(ty).is_opaque() && (descriptors != Descriptors::Combined || ty.is_array() || !is_passable)
+}
+
+/// The source of each argument of `call` that must go, and the arguments that are passed in the end.
+fn take_arguments(
+    shader: &mut Shader,
+    call: NodeId,
+    callee: FunctionId,
+    descriptors: Descriptors,
+) -> Result<(Vec<Option<Source>>, Vec<Subtree>)> {
+    let (mut sources, mut passed) = (Vec::new(), Vec::new());
+    for (position, argument) in shader.take_children(call).into_iter().enumerate() {
+        if must_go(shader, shader[callee].parameters[position], descriptors) {
+            sources.push(Some(take_source(shader, argument.id(), &mut passed)?));
+        } else {
+            sources.push(None);
+            passed.push(argument);
+        }
+    }
+    Ok((sources, passed))
 }
 
 /// Where `argument` comes from. The indices that are not constant go to `passed`.

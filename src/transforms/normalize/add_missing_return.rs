@@ -12,7 +12,7 @@ use crate::tree_util::{Zeroing, declare_local, store_zero, zero};
 /// If the result is too large to zero.
 pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
     let is_open = |&(function, body): &(FunctionId, NodeId)| {
-        shader[function].result != Type::VOID && !always_returns(shader, body)
+        shader[function].result != Type::VOID && !shader.always_ends_in(body, |op| op == Op::Return)
     };
     for (function, body) in shader.definitions().filter(is_open).collect::<Vec<_>>() {
         let (ty, mut statements) = (shader[function].result, Vec::new());
@@ -28,15 +28,4 @@ pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
         statements.into_iter().for_each(|statement| shader.push_child(body, statement));
     }
     Ok(())
-}
-
-fn always_returns(shader: &Shader, statement: NodeId) -> bool {
-    match (shader.op(statement), shader.children(statement)) {
-        (Op::Return, _) => true,
-        (Op::Block, &[.., last]) => always_returns(shader, last),
-        (Op::If, parts) => {
-            parts.len() % 2 == 1 && parts.chunks(2).all(|arm| always_returns(shader, arm[arm.len() - 1]))
-        }
-        _ => false,
-    }
 }

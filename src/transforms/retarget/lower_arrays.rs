@@ -137,10 +137,7 @@ fn store(shader: &mut Shader, target: Subtree, value: Subtree, statements: &mut 
         _ if !is_whole(shader, ty) => return assign(shader, target, value).map(|it| statements.push(it)),
         Op::Construct => shader.take_children(value.id()),
         Op::Constant(_) => {
-            let types: Vec<Type> = match shader.types.as_array(ty) {
-                Some((element, length)) => vec![element; length.get().unwrap_or(0) as usize],
-                None => shader.types.fields(ty).iter().map(|field| field.ty).collect(),
-            };
+            let types = Vec::from_iter((0..shader.types.part_count(ty)).map(|at| shader.types.part_type(ty, at)));
             split_constant(shader, value.id(), types)
         }
         _ => return copy(shader, target, value).map(|it| statements.push(it)),

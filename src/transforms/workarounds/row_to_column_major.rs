@@ -16,7 +16,7 @@ use crate::tree::{
 };
 use crate::tree_util::{
     array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, evaluate_once, expression,
-    function, int, is_read, is_written, part, pin_indices, pin_operand, sequence, statements, whole_selection,
+    int, is_read, is_written, nothing, part, pin_indices, pin_operand, sequence, statements, whole_selection,
 };
 
 /// Transposes each such member, and every access to it.
@@ -154,7 +154,7 @@ fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: Node
     shader.wrap(user, |shader, mut result| {
         if !stores.is_empty() && shader.ty(user) == Type::VOID {
             statements.push(result);
-            result = expression!(shader, "$nothing()", nothing = function!(shader, "void nothing() {}")?)?;
+            result = nothing(shader)?;
         } else if !stores.is_empty() {
             result = evaluate_once(shader, result, &mut statements)?;
         }

@@ -4,7 +4,7 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{LayoutKey, Shader, Storage, Subtree, VariableId};
-use crate::tree_util::{find_main, part, part_count, run_at_start_of_main, unnamed_variables};
+use crate::tree_util::{find_main, part, run_at_start_of_main, unnamed_variables};
 
 /// Names the members of each such block.
 ///
@@ -32,7 +32,7 @@ pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
 fn mention(shader: &mut Shader, instance: &Subtree, mentions: &mut Vec<Subtree>) -> Result<()> {
     shader.check_growth("naming the members of this block would take too much code")?;
     let ty = shader.ty(instance.id());
-    for position in 0..part_count(shader, ty) {
+    for position in 0..shader.types.part_count(ty) as usize {
         let part = part(shader, instance.id(), position)?;
         if ty.is_array() { mention(shader, &part, mentions)? } else { mentions.push(part) }
     }

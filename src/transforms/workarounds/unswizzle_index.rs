@@ -5,14 +5,15 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Scalar, Shader, Type, Value};
-use crate::tree_util::{find_computed, int};
+use crate::tree_util::{Shape, int};
 
 /// Takes the swizzles from under each computed index.
 ///
 /// # Errors
 /// If the tree is ill formed.
 pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
-    let nodes = find_computed(shader, Kind::Index, |node| shader.constant(shader.children(node)[1]).is_none());
+    let mut nodes = Shape::DYNAMIC_SWIZZLE_INDEX.find(shader);
+    nodes.retain(|&node| !shader.is_constant_expression(node));
     nodes.into_iter().try_for_each(|node| unswizzle(shader, node))
 }
 

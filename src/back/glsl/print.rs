@@ -1,0 +1,20 @@
+//! A part of a tree as text, whatever a target could take.
+
+use super::Writer;
+use super::expression::Level;
+use crate::tree::{NodeId, Shader};
+
+/// Any node as GLSL, with the names and the spellings of the source. For tests and messages.
+///
+/// The root gives the declarations and functions in the tree's order. A sequence, which GLSL lacks, is written
+/// `({ statement; value })`.
+pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
+    let mut writer = Writer::default();
+    writer.symbols.name_globals(shader, None);
+    let mut printer = writer.printer(shader, shader.dialect.version);
+    match shader.op(node).is_expression() {
+        true => printer.expression(node, Level::COMMA),
+        false => printer.statement(node),
+    }
+    writer.text.trim_end().to_owned()
+}
