@@ -1,6 +1,6 @@
 //! Where `break` and `continue` lead.
 
-use super::{Edits, declare_flag, expression, update_tree};
+use super::{Edits, declare_flag, expression, statement, update_tree};
 use crate::diagnostic::Result;
 use crate::tree::{Jump, NodeId, Op, Shader, Subtree, VariableId};
 
@@ -38,4 +38,16 @@ pub fn flag_jumps(
         edits.insert_before(jump, expression!(shader, "$flag = true", flag)?);
     }
     update_tree(shader, edits).map(|()| Some(flag))
+}
+
+/// Makes each `continue` that leaves `body` set a flag and `break`. The flag's declaration is added to `statements`.
+///
+/// If there are any, returns the statement that continues in their stead, to go after what the `break`s leave.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn defer_continues(shader: &mut Shader, body: NodeId, statements: &mut Vec<Subtree>) -> Result<Option<Subtree>> {
+    let Some(again) = flag_jumps(shader, body, Jump::Continue, statements)? else { return Ok(None) };
+    shader.set_ops(own_jumps(shader, body, Jump::Continue).into_iter().map(|it| (it, Op::Jump(Jump::Break))))?;
+    statement!(shader, "if ($again) continue;", again).map(Some)
 }

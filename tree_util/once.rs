@@ -1,6 +1,6 @@
 //! Making an expression safe to name twice, or to evaluate at another time.
 
-use super::{declare_local, has_side_effects, is_place, is_written};
+use super::{declare_local, has_side_effects, is_place, is_written, nothing, sequence};
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::tree::{
@@ -64,7 +64,7 @@ pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
 /// Evaluates `value` at the end of `statements`, and returns a cheap expression that keeps standing for the result.
 ///
 /// That is a temporary, or `value` itself if nothing can change it. Of what no variable can hold, such as a sampler,
-/// only the indices are evaluated. Put `statements` before the uses, perhaps with [`sequence`](super::sequence).
+/// only the indices are evaluated. Put `statements` before the uses, perhaps with [`sequence`].
 ///
 /// # Errors
 /// If `value` is no expression.
@@ -115,4 +115,21 @@ pub fn pin_operand(shader: &mut Shader, operand: NodeId, statements: &mut Vec<Su
     } else {
         shader.wrap(operand, |shader, value| evaluate_once(shader, value, statements))
     }
+}
+
+/// An expression that runs `before`, then `value`, then `after`, and has what `value` gave, which may be `void`.
+///
+/// # Errors
+/// If `value` is no expression.
+pub fn surround(shader: &mut Shader, mut before: Vec<Subtree>, value: Subtree, after: Vec<Subtree>) -> Result<Subtree> {
+    let result = if after.is_empty() {
+        value
+    } else if shader.ty(value.id()) == Type::VOID {
+        before.push(value);
+        nothing(shader)?
+    } else {
+        evaluate_once(shader, value, &mut before)?
+    };
+    before.extend(after);
+    sequence(shader, before, result)
 }

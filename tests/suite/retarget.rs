@@ -128,7 +128,7 @@ fn a_switch_becomes_ifs() {
         .turns(
             "while (r < 1.0) switch (n) { case 0: if (k > 0) break; continue; }",
             "while (r < 1.0) { { int t = n; bool again = false;
-               for (int once = 0; once < 1; once++) { if (t == 0) { if (k > 0) break; { again = true; break; } } }
+               for (int once = 0; once < 1; once++) { if (t == 0) { if (k > 0) break; again = true; break; } }
                if (again) continue; } }",
         );
 }

@@ -499,7 +499,7 @@ fn a_switch_with_one_body_becomes_a_loop_that_passes_continue_on() {
         .turns("switch (i++) { case 1: default: if (a) break; x = y; }", "{ i++; do { if (a) break; x = y; } while (false); }")
         .turns(
             "while (a) { switch (i) { default: if (b) continue; } x = y; }",
-            "while (a) { { bool t = false; do { if (b) { t = true; continue; } } while (false); if (t) continue; } x = y; }",
+            "while (a) { { bool t = false; do { if (b) { t = true; break; } } while (false); if (t) continue; } x = y; }",
         )
         .keeps("switch (i) { case 1: x = y; } switch (i) { default: x = y; case 1: y = x; }");
 }

@@ -7,9 +7,9 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{Direction, Holds, Kind, NodeId, Shader, Storage, Subtree, Type, VariableId};
+use crate::tree::{Direction, Holds, Kind, NodeId, Shader, Storage, Subtree, VariableId};
 use crate::tree_util::{
-    assign, deep_copy, evaluate_once, has_side_effects, may_disturb, nothing, pin_indices, sequence, temporary,
+    assign, deep_copy, evaluate_once, has_side_effects, may_disturb, pin_indices, surround, temporary,
 };
 
 /// Rewrites each such call.
@@ -66,12 +66,5 @@ fn with_copies(shader: &mut Shader, call: Subtree, last: usize) -> Result<Subtre
             copies_out.push(assign(shader, target, value)?);
         }
     }
-    let result = if shader.ty(node) == Type::VOID {
-        statements.push(call);
-        nothing(shader)?
-    } else {
-        evaluate_once(shader, call, &mut statements)?
-    };
-    statements.append(&mut copies_out);
-    sequence(shader, statements, result)
+    surround(shader, statements, call, copies_out)
 }

@@ -16,7 +16,9 @@ use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::tree::{BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value, VariableId};
-use crate::tree_util::{assign, block, boolean, declare_flag, expression, own_jumps, statement, temporary};
+use crate::tree_util::{
+    assign, block, boolean, declare_flag, defer_continues, expression, own_jumps, statement, temporary,
+};
 
 /// Some labels, and the statements up to the next label.
 #[derive(Default)]
@@ -52,17 +54,10 @@ fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
         let tests = shader.take_children(body.id());
         return block(shader, outside.into_iter().chain(tests));
     }
-    let continues = own_jumps(shader, body.id(), Jump::Continue);
-    let again = (!continues.is_empty()).then(|| declare_flag(shader, &mut outside)).transpose()?;
-    for (node, again) in continues.into_iter().zip(again.into_iter().cycle()) {
-        shader.wrap(node, |shader, _| statement!(shader, "$again = true; break;", again))?;
-    }
+    let afterwards = defer_continues(shader, body.id(), &mut outside)?;
     let tests = shader.take_children(body.id());
     outside.push(statement!(shader, "for (int once = 0; once < 1; once++) { $tests; }", tests)?);
-    if let Some(again) = again {
-        outside.push(statement!(shader, "if ($again) continue;", again)?);
-    }
-    block(shader, outside)
+    block(shader, outside.into_iter().chain(afterwards))
 }
 
 /// Takes the cases out of `body`. Their declarations go `outside`, since later cases see them too.

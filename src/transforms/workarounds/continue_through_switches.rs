@@ -3,8 +3,8 @@
 //! `switch (j) { case 0: continue; }`, in a `switch`, becomes `switch (j) { case 0: t = true; break; } if (t) continue;`
 
 use crate::diagnostic::Result;
-use crate::tree::{Jump, Kind, NodeId, Op, Shader};
-use crate::tree_util::{block, flag_jumps, own_jumps, statement};
+use crate::tree::{Kind, NodeId, Op, Shader};
+use crate::tree_util::{block, defer_continues};
 
 /// Leaves each inner `switch` by a `break` first.
 ///
@@ -20,9 +20,7 @@ pub fn continue_through_switches(shader: &mut Shader) -> Result<()> {
     switches.sort_by_cached_key(|&switch| std::cmp::Reverse(shader.ancestors(switch).count()));
     for switch in switches {
         let (body, mut statements) = (shader.children(switch)[1], Vec::new());
-        let Some(again) = flag_jumps(shader, body, Jump::Continue, &mut statements)? else { continue };
-        shader.set_ops(own_jumps(shader, body, Jump::Continue).into_iter().map(|it| (it, Op::Jump(Jump::Break))))?;
-        let afterwards = statement!(shader, "if ($again) continue;", again)?;
+        let Some(afterwards) = defer_continues(shader, body, &mut statements)? else { continue };
         shader.wrap(switch, |shader, switch| block(shader, statements.into_iter().chain([switch, afterwards])))?;
     }
     Ok(())

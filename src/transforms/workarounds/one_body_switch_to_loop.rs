@@ -1,11 +1,11 @@
 //! FXC miscompiles a `switch` whose labels all lead to one body.
 //!
 //! `switch (i) { case 1: default: b }` becomes `do { b } while (false);`, where `break` still leaves.
-//! A `continue` would now only end that loop, so it sets a flag that is tested afterwards.
+//! A `continue` would now only end that loop, so it sets a flag that is tested afterwards, and breaks.
 
 use crate::diagnostic::Result;
-use crate::tree::{Jump, Kind, NodeId, Op, Shader};
-use crate::tree_util::{block, flag_jumps, has_side_effects, statement};
+use crate::tree::{Kind, NodeId, Op, Shader};
+use crate::tree_util::{block, defer_continues, has_side_effects, statement};
 
 /// Rewrites each such `switch`. One without `default` has a second, empty body, and stays.
 ///
@@ -16,8 +16,7 @@ pub fn one_body_switch_to_loop(shader: &mut Shader) -> Result<()> {
         let [selector, body] = shader.take_operands(switch);
         let mut statements = Vec::from_iter(has_side_effects(shader, selector.id()).then_some(selector));
         shader.retain_children(body.id(), |shader, statement| !shader.op(statement).is_label());
-        let again = flag_jumps(shader, body.id(), Jump::Continue, &mut statements)?;
-        let afterwards = again.map(|again| statement!(shader, "if ($again) continue;", again)).transpose()?;
+        let afterwards = defer_continues(shader, body.id(), &mut statements)?;
         statements.push(statement!(shader, "do { $body; } while (false);", body = shader.take_children(body.id()))?);
         let new = block(shader, statements.into_iter().chain(afterwards))?;
         shader.replace(switch, new);

@@ -15,8 +15,8 @@ use crate::tree::{
     Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type, TypeKind, VariableId,
 };
 use crate::tree_util::{
-    array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, evaluate_once, expression,
-    int, is_read, is_written, nothing, part, pin_indices, pin_operand, sequence, statements, whole_selection,
+    array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, expression, int, is_read,
+    is_written, part, pin_indices, pin_operand, sequence, statements, surround, whole_selection,
 };
 
 /// Transposes each such member, and every access to it.
@@ -151,16 +151,7 @@ fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: Node
         Some(column) => place.column(shader, column)?,
         None => shader.wrap(stored, |shader, _| place.whole(shader))?,
     }
-    shader.wrap(user, |shader, mut result| {
-        if !stores.is_empty() && shader.ty(user) == Type::VOID {
-            statements.push(result);
-            result = nothing(shader)?;
-        } else if !stores.is_empty() {
-            result = evaluate_once(shader, result, &mut statements)?;
-        }
-        statements.extend(stores);
-        sequence(shader, statements, result)
-    })
+    shader.wrap(user, |shader, user| surround(shader, statements, user, stores))
 }
 
 /// A selection without side effects that is written, and the statements that go around its user.
