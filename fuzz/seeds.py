@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = sorted(ROOT.glob("tests/**/*.rs"))
 TARGETS = ["essl", "glsl", "spirv", "wgsl", "hlsl", "msl"]
-FLAGS = ["", "", "optimize", "harden", "webgl1 extensions", "webgl2 extensions", "optimize minify"]
+FLAGS = ["", "", "optimize", "harden", "webgl1 extensions", "webgl2 extensions", "optimize minify", "passes-1", "passes-2"]
 HEADERS = ["", "#version 300 es\n", "#version 310 es\n", "#version 450\n", "#version 460 compatibility\n"]
 STRING = re.compile(r'''//[^\n]*|'\\?.'|r#"(.*?)"#|"((?:[^"\\]|\\.)*)"''', re.DOTALL)
 RULED = """#version 310 es

@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use chamfer::diagnostic::Severity;
 use chamfer::pipeline::{Driver, Os, Profiles};
 use chamfer::tree_util::Rules;
 use chamfer::{Options, Report, Source, Spec, Stage, Target, Translator};
@@ -20,6 +21,9 @@ pub enum Outcome {
     Refused,
     Translated,
 }
+
+/// These look like faults, but are the limits of a device or of a target.
+const EXCUSES: &[&str] = &["the limit `", "conflict with other resource", "binding array element must"];
 
 pub fn check(input: &Input<'_>) -> Result<Outcome, Fault> {
     if let Some(manifest) = input.file("toml") {
@@ -81,7 +85,9 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
             if !source.text.contains("void main") {
                 continue;
             }
-            reader.parse(source).map_err(|report| format!("the output is refused: {}", first_error(&report)))?;
+            if let Some(error) = reader.parse(source).err().and_then(|report| errors(&report).next()) {
+                return Err(format!("the output is refused: {}", String::from_iter(error.split('`').step_by(2))));
+            }
         }
     }
     Ok(Outcome::Translated)
@@ -90,17 +96,12 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
 /// Renders `report`, and looks for chamfer's own faults in it.
 fn show(report: &Report) -> Result<(), Fault> {
     black_box((report.to_string(), report.info_log()));
-    for (diagnostic, _) in report.iter() {
-        let text = format!("{} {}", diagnostic.message(), diagnostic.notes().join(" "));
-        if OWN_FAULTS.iter().any(|it| text.contains(it)) {
-            return Err(text);
-        }
-    }
-    Ok(())
+    errors(report).find(|text| OWN_FAULTS.iter().any(|it| text.contains(it))).map_or(Ok(()), Err)
 }
 
-/// Without the names that it quotes.
-fn first_error(report: &Report) -> String {
-    let error = report.iter().find(|(it, _)| it.severity() == chamfer::diagnostic::Severity::Error);
-    error.map(|(it, _)| it.message().split('`').step_by(2).collect()).unwrap_or_default()
+/// The text of each error that has no excuse.
+fn errors(report: &Report) -> impl Iterator<Item = String> {
+    let errors = report.iter().map(|(it, _)| it).filter(|it| it.severity() == Severity::Error);
+    let texts = errors.map(|it| format!("{} {}", it.message(), it.notes().join(" ")));
+    texts.filter(|text| !EXCUSES.iter().any(|it| text.contains(it)))
 }

@@ -1,6 +1,6 @@
 //! The form of an input: words that choose options, and then files, each after a line such as `@@frag`.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use chamfer::back::spirv::{DebugInfo, Environment};
 use chamfer::dialect::Version;
@@ -18,18 +18,32 @@ pub struct Input<'a> {
 type Choice = Box<dyn Fn(&mut Options) + Send + Sync>;
 
 /// Every word, in groups. The mutator picks a group first, so that a small one is not drowned by a large one.
-pub static CHOICES: std::sync::LazyLock<Vec<Vec<(String, Choice)>>> = std::sync::LazyLock::new(|| {
-    let translator = Translator::new(Options::default()).expect("the defaults are valid");
-    let passes = Vec::from_iter(translator.passes().filter(|(_, is_on)| !is_on).map(|(pass, _)| pass.name));
+pub static CHOICES: LazyLock<Vec<Vec<(String, Choice)>>> = LazyLock::new(|| {
     let versions = Version::ES_NUMBERS.into_iter().chain(Version::GL_NUMBERS);
     vec![
         group(Target::ALL.iter().copied(), |it| it.name().into(), |options, it| options.target = it),
         group(Spec::ALL, |it| it.name().into(), |options, it| options.spec = Some(it)),
         group(versions, |it| it.to_string(), |options, it| options.target_version = Some(it)),
-        group(passes, |it| it.into(), |options, it| options.enable.push(it.into())),
+        group(OPTIONAL.iter().copied(), |it| it.into(), |options, it| options.enable.push(it.into())),
         group(FLAGS.iter().copied(), |it| it.0.into(), |options, it| it.1(options)),
+        group(0..200, |it| format!("passes-{it}"), enable_half),
     ]
 });
+
+/// The passes that no target needs.
+static OPTIONAL: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let translator =
+        |&target| Translator::new(Options { target, ..Options::default() }).expect("the options are valid");
+    let translators = Vec::from_iter(Target::ALL.iter().map(translator));
+    let is_off = |name: &&str| translators.iter().all(|it| it.is_on(name).is_ok_and(|is_on| !is_on));
+    translators[0].passes().map(|(pass, _)| pass.name).filter(is_off).filter(|&name| name != "hash-names").collect()
+});
+
+/// One pass at a time would seldom meet the construct that it is for.
+fn enable_half(options: &mut Options, seed: u64) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    options.enable.extend(OPTIONAL.iter().filter(|&&it| random.bool() && it != "check-rules").map(|&it| it.into()));
+}
 
 const FLAGS: &[(&str, fn(&mut Options))] = &[
     ("optimize", |options| options.optimize = true),

@@ -119,7 +119,7 @@ fn edit_words(words: &str, random: &mut Rng) -> String {
         words.remove(random.usize(..words.len()));
     }
     // Targets, passes and flags matter most.
-    let group = &CHOICES[random.choice([0, 0, 0, 1, 2, 3, 3, 3, 4, 4, 4]).unwrap_or(0)];
+    let group = &CHOICES[random.choice([0, 0, 0, 1, 2, 2, 3, 4, 4, 4, 5, 5]).unwrap_or(0)];
     words.push(&group[random.usize(..group.len())].0);
     words.join(" ")
 }

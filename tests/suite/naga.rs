@@ -384,7 +384,7 @@ fn the_deepest_types_are_written_and_deeper_are_refused() {
         ))
     };
     nested(32).into_iter().for_each(|code| assert!(code.unwrap().contains("S31")));
-    nested(34).into_iter().for_each(|code| assert!(code.unwrap_err().contains("nest so deeply")));
+    nested(34).into_iter().for_each(|code| assert!(code.unwrap_err().contains("MaxTypeNesting")));
 }
 
 #[test]

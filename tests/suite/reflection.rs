@@ -188,9 +188,8 @@ fn an_interface_too_large_to_list_is_refused() {
 
 #[test]
 fn the_deepest_type_fits_the_stack() {
-    let dimensions = "[1]".repeat(32);
-    let structs = String::from_iter((1..63).map(|at| format!("struct S{at} {{ S{} s{dimensions}; }};", at - 1)));
-    let text = format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s; }};");
+    let structs = String::from_iter((1..63).map(|at| format!("struct S{at} {{ S{} s[1]; }};", at - 1)));
+    let text = format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s[1][1]; }};");
     assert_eq!(reflect(Spec::Gl, &[(Vertex, &text), (Fragment, &text)]).uniform_blocks[0].size, 16);
 }
 

@@ -271,14 +271,15 @@ fn the_limits_of_spirv_are_errors() {
 
     let structs = String::from_iter((1..40).map(|at| format!("struct S{at} {{ S{} a, b; }};", at - 1)));
     let source = format!("struct S0 {{ int i; }}; {structs} S39 a, b; {}", main_with("if (a == b) discard;"));
-    refuses(Options { verify: false, ..Options::default() }, &source, "4,194,303 ids");
+    let mut limits = Limits::default();
+    (limits[Limit::MaxOutputBytes], limits[Limit::MaxTypeNesting]) = (i32::MAX, 2000);
+    let options = Options { limits: Some(limits), ..Options::default() };
+    refuses(options.clone(), &source, "4,194,303 ids");
 
     let structs =
         String::from_iter((1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))));
     let source = format!("struct S0 {{ int i; }}; {structs} S59 a, b; {}", main_with("if (a == b) discard;"));
-    let mut limits = Limits::default();
-    limits[Limit::MaxTypeNesting] = 2000;
-    refuses(Options { limits: Some(limits), ..Options::default() }, &source, "at most 255 deep");
+    refuses(options, &source, "at most 255 deep");
 }
 
 #[test]

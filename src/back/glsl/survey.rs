@@ -22,6 +22,7 @@ const fn other(description: &'static str, availability: &'static Availability) -
 
 const SEQUENCE: Construct = other("a statement inside an expression", &Availability::NEVER);
 const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
+const INDEX_PAST_DEFAULT: Construct = other("an index past the default length of an array", &Availability::NEVER);
 const INTEGER_INTERFACE: Construct = other("an integer input or output", Feature::InOut.availability());
 const FRAGMENT_OUTPUT: Construct = other("this fragment output", Feature::InOut.availability());
 const DRAW_BUFFERS: Construct = other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
@@ -226,6 +227,11 @@ impl Survey<'_> {
 
     fn index(&mut self, base: NodeId, index: NodeId) {
         let shader = self.shader;
+        if let Some((_, Length::Specialized(_, length))) = shader.types.as_array(shader.ty(base))
+            && shader.integer(index).is_some_and(|value| value >= length.into())
+        {
+            self.need(INDEX_PAST_DEFAULT);
+        }
         let Some(variable) = shader.root_variable(base).map(|id| &shader[id]) else { return };
         let (value, element) = (shader.integer(index), shader.types.innermost(shader.ty(base)));
         if variable.builtin == Some(BuiltinVariable::FragData) && value != Some(0) {

@@ -202,6 +202,8 @@ impl Emitter<'_> {
     fn check_limits(&mut self) {
         if let Some(limit) = self.module.exceeded_limit() {
             self.refuse(Span::NONE, format!("this is too large for SPIR-V, {limit}"));
+        } else if let Err(error) = self.shader.limits.check_output(self.module.growing_bytes()) {
+            self.fail(error);
         }
     }
 

@@ -162,6 +162,12 @@ impl Module {
         sections.iter().any(|it| it.longest > MOST_WORDS).then_some("where an instruction has at most 65,535 words")
     }
 
+    /// The size of the sections that can be far larger than the source.
+    #[inline]
+    pub fn growing_bytes(&self) -> usize {
+        4 * [&self.names, &self.globals, &self.functions, &self.body].iter().map(|it| it.words.len()).sum::<usize>()
+    }
+
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }

@@ -272,7 +272,9 @@ impl Parser<'_> {
         }
         self.shader.limits.check(fields.len(), Limit::MaxStructFields, start, "there are too many members")?;
         let depth = fields.iter().map(|field| self.shader.types.depth(field.ty) as usize).max().unwrap_or(0);
-        self.shader.limits.check(depth + 1, Limit::MaxTypeNesting, start, "structs and arrays nest too deeply")?;
+        let checked =
+            self.shader.limits.check(depth + 1, Limit::MaxTypeNesting, start, "structs and arrays nest too deeply");
+        checked.inspect_err(|error| self.preprocessor.log.stop(error.clone()))?;
         Ok(fields)
     }
 }

@@ -84,9 +84,11 @@ impl Parser<'_> {
             |builtins: &[BuiltinVariable]| builtins.iter().filter_map(|&it| self.shader.find_builtin(it)).find(is_used);
         let (color, data) =
             (first_of(&[FragColor, SecondaryFragColorEXT]), first_of(&[FragData, SecondaryFragDataEXT]));
-        let declared = || {
-            self.shader.globals().map(|(it, _)| it).filter(|&it| self.shader[it].storage == Storage::Out).find(is_used)
+        let is_rival = |it: &VariableId| match self.shader[*it].storage {
+            Storage::Out => is_used(it),
+            storage => storage == Storage::InOut,
         };
+        let declared = || self.shader.globals().map(|(it, _)| it).find(is_rival);
         let rivals = color.zip(data).or_else(|| color.or(data).and_then(|builtin| Some((builtin, declared()?))));
         match rivals.or_else(|| first_of(&[ClipVertex]).zip(first_of(&[ClipDistance, CullDistance]))) {
             Some((one, other)) => {

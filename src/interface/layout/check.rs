@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::locations::column_components;
 use super::{Layouts, Packing, Placed, Rules, Slot, Unit, element_count, feedback, location_limit, per_vertex_type};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Limit, Stage};
 use crate::interface::declaration::{interface_name, is_subroutine};
 use crate::interface::findings::Findings;
@@ -224,6 +224,15 @@ fn check_locations(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
         check_aliasing(findings, layouts, &[Storage::In]);
     }
     check_aliasing(findings, layouts, &[Storage::Out, Storage::InOut]);
+}
+
+/// For a shader that leaves desktop OpenGL, which alone lets two attributes have one location.
+pub fn refuse_aliased_attributes(shader: &Shader) -> Result<()> {
+    let mut findings = Findings::new(shader);
+    if shader.stage() == Stage::Vertex && shader.dialect.api == Api::OpenGl && !shader.dialect.version.is_es() {
+        check_aliasing(&mut findings, &mut Layouts::new(&shader.types), &[Storage::In]);
+    }
+    findings.list.into_iter().next().map_or(Ok(()), |error| Err(error.with_note("only desktop OpenGL allows that")))
 }
 
 fn check_component(findings: &mut Findings<'_>, placed: &Placed) {

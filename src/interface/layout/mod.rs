@@ -8,6 +8,7 @@ mod memory;
 use hashbrown::HashMap;
 
 pub use check::check;
+pub(crate) use check::refuse_aliased_attributes;
 pub(super) use check::{Claim, check_aliasing, counter_claim, location_claim, overlaps};
 pub use locations::{Placed, per_vertex_type};
 pub(super) use locations::{Slot, Unit, location_limit};

@@ -24,6 +24,9 @@ pub(super) fn on_program() -> Vec<Pass> {
 
 pub(super) fn early() -> Vec<Pass> {
     vec![
+        Pass::new(Phase::Shader, "demote-idle-colors", "leaves one kind of colour output", |shader, _| {
+            demote_idle_colors(shader)
+        }),
         Pass::new(
             Phase::Shader,
             "demote-unread-inout",

@@ -3,6 +3,7 @@
 mod add_missing_return;
 mod copy_disturbed_arguments;
 mod defer_global_init;
+mod demote_idle_colors;
 mod demote_unread_inout;
 mod drop_unused;
 mod flatten_sequences;
@@ -14,6 +15,7 @@ mod prune_no_ops;
 pub use add_missing_return::add_missing_return;
 pub use copy_disturbed_arguments::copy_disturbed_arguments;
 pub use defer_global_init::defer_global_init;
+pub use demote_idle_colors::demote_idle_colors;
 pub use demote_unread_inout::demote_unread_inout;
 pub(super) use drop_unused::drop_unnamed;
 pub use drop_unused::drop_unused;

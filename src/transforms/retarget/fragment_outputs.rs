@@ -37,19 +37,18 @@ fn length(shader: &Shader, output: VariableId) -> u32 {
 /// Replaces the built-in colours with outputs that reflection lists under the `gl_` names.
 fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
     let is_dual = shader.uses(SecondaryFragColorEXT) || shader.uses(SecondaryFragDataEXT);
-    let is_mixed = (shader.uses(FragColor) || shader.uses(FragData)) && !outputs(shader).is_empty();
     let has_locations = Target::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
     for (builtin, source) in [(FragColor, 0), (FragData, 0), (SecondaryFragColorEXT, 1), (SecondaryFragDataEXT, 1)] {
         let Some(old) = shader.find_builtin(builtin) else { continue };
         let uses = uses_of(shader, old);
-        let &Variable { name, ty, precision, qualifiers, static_use, .. } = &shader[old];
+        let &Variable { name, ty, precision, qualifiers, .. } = &shader[old];
         (shader[old].qualifiers, shader[old].static_use) = Default::default();
         if uses.is_empty() {
             continue;
         }
         let ty = colors_in_use(shader, &uses).map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
         let mut output = Variable::internal(name, ty, precision, Storage::Out);
-        (output.qualifiers, output.static_use) = (qualifiers, static_use | StaticUse::NAMED);
+        (output.qualifiers, output.static_use) = (qualifiers, StaticUse::NAMED);
         if has_locations || is_dual {
             output.layout.set(LayoutKey::Location, 0);
         }
@@ -60,12 +59,6 @@ fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
         shader.set_ops(uses.into_iter().map(|node| (node, Op::Symbol(output))))?;
         if let Some(last) = shader.find_builtin(LastFragData).filter(|_| source == 0) {
             fetch_through(shader, last, output)?;
-        }
-    }
-    // A shader may have both kinds if it assigns only one. The other must not take its location.
-    for output in if is_mixed { outputs(shader) } else { Vec::new() } {
-        if shader[output].storage == Storage::Out && !shader[output].static_use.contains(StaticUse::WRITTEN) {
-            make_private(shader, output);
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use super::{fragment_outputs, lacks_old_builtins};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Stage, Version};
+use crate::interface::refuse_aliased_attributes;
 use crate::tree::{Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId};
 use crate::tree_util::{
     Zeroing, call_builtin, divert_to_global, expression, find_main, globals_of, run_at_start_of_main, store_zero,
@@ -27,10 +28,12 @@ const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
 /// Gives `shader` the built-ins of `version`.
 ///
 /// # Errors
-/// If it needs code at the end of a `main` that it does not have.
+/// If it needs code at the end of a `main` that it does not have, or goes to ESSL with attributes that alias.
 pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.stage() == Stage::Fragment {
         fragment_outputs::retarget(shader, version)?;
+    } else if version.is_es() {
+        refuse_aliased_attributes(shader)?;
     }
     if lacks_old_builtins(version) || version.is_es() {
         to_new_shadow_lookups(shader)?;

@@ -4,6 +4,7 @@ mod diagnostics;
 mod forgiven;
 mod hostile;
 mod language;
+mod oddities;
 mod preprocessor;
 mod saved_files;
 mod webgl;

@@ -1,0 +1,80 @@
+//! Input that nobody would write on purpose, of the kinds that the fuzzer in `fuzz/` has found.
+
+use chamfer::{Options, Source, Stage, Target, Translator};
+
+fn to(target: Target) -> Options {
+    Options { target, verify: true, ..Options::default() }
+}
+
+/// Asserts that `text` translates, and that GLSL output is taken again. Returns the output, if it is text.
+#[track_caller]
+fn translates(options: Options, stage: Stage, text: &str) -> String {
+    let is_glsl = options.target.is_glsl();
+    let translation = Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap();
+    let output = translation.text(stage).unwrap_or_default().to_owned();
+    if is_glsl {
+        Translator::new(Options::default()).unwrap().check(&[Source::new(stage, &output)]).unwrap();
+    }
+    output
+}
+
+#[track_caller]
+fn refuses(options: Options, stage: Stage, text: &str, reason: &str) {
+    let report = Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap_err().to_string();
+    assert!(report.contains(reason), "{report}");
+}
+
+#[test]
+fn an_error_on_line_zero_is_shown() {
+    refuses(to(Target::Essl), Stage::Vertex, "#version 300 es\n#line 0\nint i = true;", "int i = true;");
+}
+
+#[test]
+fn a_colour_that_is_never_assigned_gives_way() {
+    let declared =
+        "#version 330 compatibility\nlayout(location = 0) out vec4 o; void main() { gl_FragColor = vec4(1); }";
+    let read = "#version 120\nvoid main() { gl_FragColor = gl_FragData[0]; }";
+    for text in [declared, read] {
+        let output = translates(Options { target_version: Some(300), ..to(Target::Essl) }, Stage::Fragment, text);
+        assert!(output.matches("out ").count() == 1 && output.contains("out vec4 cf_FragColor"), "{output}");
+    }
+    let output = translates(Options { harden: true, ..to(Target::Glsl) }, Stage::Fragment, declared);
+    assert!(!output.contains("out vec4 o"), "{output}");
+    let fetched = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require
+        inout lowp vec4 o; void main() { gl_FragColor = o; }";
+    refuses(to(Target::Essl), Stage::Fragment, fetched, "cannot be used together with `o`");
+}
+
+#[test]
+fn only_desktop_opengl_takes_aliased_attributes() {
+    let text = "#version 330\nlayout(location = 0) in mat2 a; layout(location = 1) in vec2 b;
+        void main() { gl_Position.xy = a * b; }";
+    translates(to(Target::Glsl), Stage::Vertex, text);
+    refuses(to(Target::Essl), Stage::Vertex, text, "overlaps");
+    refuses(to(Target::Spirv), Stage::Vertex, text, "overlaps");
+}
+
+#[test]
+fn only_opengl_takes_a_shader_without_main() {
+    let text = "#version 330\nuniform float u; float f = u;";
+    translates(to(Target::Glsl), Stage::Vertex, text);
+    refuses(to(Target::Spirv), Stage::Vertex, text, "without a function `main`");
+}
+
+#[test]
+fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
+    let text =
+        "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; void main() { gl_Position.x = a[2]++; }";
+    translates(to(Target::Spirv), Stage::Vertex, text);
+    refuses(to(Target::Glsl), Stage::Vertex, text, "past the default length");
+}
+
+#[test]
+#[cfg(feature = "naga")]
+fn what_naga_lacks_is_named() {
+    let size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
+        void main() { gl_Position.x = gl_SubgroupSize; }";
+    refuses(to(Target::Wgsl), Stage::Vertex, size, "`gl_SubgroupSize` in vertex shaders");
+    let second = "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
+    refuses(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
+}
