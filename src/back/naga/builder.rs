@@ -53,6 +53,8 @@ pub(super) struct Body {
     pub depth: u32,
     /// How many of those are loops.
     pub loops: u32,
+    /// Whether the innermost loop has had a `continue`.
+    pub continues: bool,
     /// Whether a `continuing` block is open, which nothing may leave.
     pub is_continuing: bool,
     /// The members of uniform blocks that the open blocks have loaded.

@@ -37,7 +37,10 @@ impl Builder<'_> {
                 self.leave();
             }
             (Op::Jump(Jump::Break), _) => self.push(Statement::Break),
-            (Op::Jump(Jump::Continue), _) => self.push(Statement::Continue),
+            (Op::Jump(Jump::Continue), _) => {
+                self.body.continues = true;
+                self.push(Statement::Continue);
+            }
             (Op::Jump(Jump::Demote), _) => self.push(Statement::Kill),
             (Op::Jump(Jump::Discard), _) => self.discard(),
             (Op::Call(callee), _) => _ = self.call(node, callee),
@@ -135,24 +138,40 @@ impl Builder<'_> {
     fn repeat(&mut self, kind: LoopKind, [start, condition, step, body]: [NodeId; 4]) {
         self.statement(start);
         self.body.loops += 1;
+        let outer_continues = std::mem::take(&mut self.body.continues);
         let body = self.nested(|this| {
             if kind != LoopKind::DoWhile {
-                // WGSL refuses a loop that has no way out, whether that is ever taken or not.
-                let goes_on = if condition == NodeId::NONE { this.boolean(true) } else { this.value(condition) };
-                this.unless(goes_on, |this| this.push(Statement::Break));
+                this.break_unless(condition);
             }
             this.statement(body);
+            // HLSL and MSL have no `continuing` block. For each, naga's writer for MSL goes over the whole function.
+            if !this.body.continues {
+                this.statements(&[step]);
+                if kind == LoopKind::DoWhile {
+                    this.break_unless(condition);
+                }
+            }
         });
+        let continues = std::mem::replace(&mut self.body.continues, outer_continues);
         let (mut break_if, was_continuing) = (None, std::mem::replace(&mut self.body.is_continuing, true));
         let continuing = self.nested(|this| {
-            this.statement(step);
-            if kind == LoopKind::DoWhile {
+            if continues && kind == LoopKind::DoWhile {
                 let goes_on = this.value(condition);
                 break_if = Some(this.not(goes_on).handle);
+            } else if continues {
+                this.statement(step);
             }
         });
         (self.body.loops, self.body.is_continuing) = (self.body.loops - 1, was_continuing);
         self.push(Statement::Loop { body, continuing, break_if });
+    }
+
+    /// WGSL refuses a loop that has no way out, whether that is ever taken or not. So one without a `condition` tests `true`.
+    fn break_unless(&mut self, condition: NodeId) {
+        if !self.has_left() {
+            let goes_on = if condition == NodeId::NONE { self.boolean(true) } else { self.value(condition) };
+            self.unless(goes_on, |this| this.push(Statement::Break));
+        }
     }
 
     fn switch(&mut self, selector: NodeId, statements: &[NodeId]) {
