@@ -32,7 +32,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn zero(&mut self, ty: Type) -> Typed {
-        if ty.is_scalar() {
+        if ty.is_scalar() || ty.is_vector() {
             return self.number(ty, 0.0);
         }
         let zero = Expression::ZeroValue(self.ty(ty));
@@ -70,7 +70,7 @@ impl Builder<'_> {
                 Some(literal) => Expression::Literal(literal),
                 None => return self.computed_float(scalar, values[0]).handle,
             },
-            _ if values.iter().all(|value| value.bits() == 0) => Expression::ZeroValue(self.ty(ty)),
+            // Zeros too: naga writes invalid SPIR-V for `vec4(vec2(), 1, 1)`.
             Some(_) if ty.is_vector() && values.iter().all(|value| value.bits() == values[0].bits()) => {
                 let value = self.constant_in(arena, ty.resized(1), &values[..1]);
                 if arena == Arena::Function {
@@ -78,6 +78,7 @@ impl Builder<'_> {
                 }
                 Expression::Splat { size: vector_size(ty.rows()), value }
             }
+            _ if values.iter().all(|value| value.bits() == 0) => Expression::ZeroValue(self.ty(ty)),
             _ => {
                 let components = self.constant_parts(arena, ty, values);
                 if arena == Arena::Function {

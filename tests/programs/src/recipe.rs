@@ -27,7 +27,7 @@ const RULES: &[&str] = &[
     "$a == $b => !($b != $a);",
     "$a: int * $b: int => $b == 0 ? 0 : $a * $b;",
     "$a[$i] = $x: int => ($a[$i] = 0, $a[$i] += $x);",
-    "$a += $b => $a = $a + $b;",
+    "$a += $b: pure => $a = $a + $b;",
     "++$x: int => $x = $x + 1;",
     "$a: int, $b: int => $b + 0 * $a;",
     "$T same($T x) { return x; } $a - $b => -same($b) + same($a);",

@@ -64,6 +64,11 @@ fn a_compound_assignment_reads_its_target_last() {
 }
 
 #[test]
+fn a_zero_vector_may_be_part_of_a_constant() {
+    same_color(ESSL, "const vec2 none = vec2(0);", "mat4(none, vec2(1), p, p, p, p)[0] + p.x");
+}
+
+#[test]
 fn texture_rectangle() {
     let color = "texture(t, 2.0 + 1.4 * p.xy) + texelFetch(t, textureSize(t) - ivec2(1, 2))";
     same_color("#version 330", "uniform sampler2DRect t;", color);
