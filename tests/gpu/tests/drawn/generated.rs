@@ -17,6 +17,7 @@ fn the_interpreter_and_all_drivers_agree() {
 fn draws(body: &str, wanted: [f32; 4]) {
     let fragment = format!(
         "#version 300 es\nprecision highp float; uniform int n; layout(std140) uniform B {{ vec4 v; }}; out vec4 c;
+        int g = 0; void set(out float x) {{ x = 5.0; g++; }}
         void main() {{ c = vec4(0); {body} }}"
     );
     let block = Vec::from_iter([1.0_f32, 2.0, 3.0, 4.0].into_iter().flat_map(f32::to_ne_bytes));
@@ -41,4 +42,9 @@ fn an_index_goes_through_the_swizzle_of_a_member() {
 #[test]
 fn a_wide_matrix_has_a_short_diagonal() {
     draws("mat4x2 m = mat4x2(2.0); c = vec4(m[1], m[n + 2]);", [0.0, 2.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_result_goes_to_the_element_that_was_passed() {
+    draws("vec2 a[2] = vec2[](v.xy, v.zw); set(a[g & n].y); c = vec4(a[0], a[1]);", [1.0, 5.0, 3.0, 4.0]);
 }
