@@ -114,7 +114,7 @@ pub(super) fn after_reflection() -> Vec<Pass> {
         late("wrap-struct-constructors", "constructs structs in functions", wrap_struct_constructors),
         late("compare-matrices-via-temps", "saves matrices before it compares them", compare_matrices_via_temps),
         late("unswizzle-dynamic-index", "takes swizzles from under computed indices", unswizzle_dynamic_index),
-        late("unswizzle-block-index", "takes swizzles from under the indices into a block", unswizzle_block_index)
+        late("unswizzle-block-index", "keeps indices off the swizzles of a block's members", unswizzle_block_index)
             .when(|options| options.target.is_glsl()),
         late("split-swizzle-chain", "turns v.x = w = e into two statements", split_swizzle_chain),
         late("splat-scalar-operands", "turns v * s into v * vec3(s)", splat_scalar_operands),

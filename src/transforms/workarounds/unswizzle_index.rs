@@ -5,7 +5,7 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Scalar, Shader, Type, Value};
-use crate::tree_util::{Shape, int};
+use crate::tree_util::{Shape, int, swizzle};
 
 /// Takes the swizzles from under each computed index.
 ///
@@ -17,16 +17,30 @@ pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
     nodes.into_iter().try_for_each(|node| unswizzle(shader, node))
 }
 
-/// Takes the swizzles from under each index into a block.
+/// In a shader that reorders the components of a block's member, takes the swizzles from under each index into a vector,
+/// and makes a constant index a swizzle. Mesa sees through copies, so any vector may turn out to be such a member.
 ///
 /// # Errors
 /// If the tree is ill formed.
 pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
-    let nodes = shader.find_where(Kind::Index, |node| {
-        matches!(shader.op(shader.children(node)[0]), Op::Swizzle(_))
+    let is_into_vector = |node: NodeId| shader.children(node).first().is_some_and(|&it| shader.ty(it).is_vector());
+    let reorders_member = |node: NodeId| {
+        matches!(shader.op(node), Op::Swizzle(it) if it.size() > 1 && !it.iter().eq(0..it.size() as u8))
+            && shader.is_attached(node)
             && shader.selections(node).any(|part| shader.types.block(shader.ty(part)).is_some())
-    });
-    nodes.into_iter().try_for_each(|node| unswizzle(shader, node))
+    };
+    if !shader.ever_made(Kind::Index).any(is_into_vector) || !shader.ever_made(Kind::Swizzle).any(reorders_member) {
+        return Ok(());
+    }
+    for node in shader.find_where(Kind::Index, is_into_vector) {
+        unswizzle(shader, node)?;
+        if let Some(position) = shader.integer(shader.children(node)[1]) {
+            let [vector, _] = shader.take_operands(node);
+            let component = swizzle(shader, vector, &[position as u8])?;
+            shader.replace(node, component);
+        }
+    }
+    Ok(())
 }
 
 fn unswizzle(shader: &mut Shader, node: NodeId) -> Result<()> {
