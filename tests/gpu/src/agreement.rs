@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use chamfer::interface::{Reflection, Uniform};
-use chamfer::{Source, Stage, Target, Translator};
+use chamfer::{Source, Spec, Stage, Target, Translator};
 use chamfer_programs::{Program, Quad, Recipe, uniform_value};
 
 use crate::opengl::{self, Draw, Driver};
@@ -66,29 +66,43 @@ fn attempt<T>(kind: &str, work: impl FnOnce() -> T) -> Result<T, String> {
 
 fn judge(program: &Program, recipe: &Recipe, wanted: &Quad, draws: bool) -> Result<(), String> {
     attempt("chamfer panics", || recipe.check(program, wanted))??;
-    let vertex = program.vertex_shader();
-    let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &program.text)];
-    let options = recipe.options(program);
-    let draw = || match recipe.target {
-        Target::Essl | Target::Glsl if !program.is_left_to_right => {
-            Some(on_opengl(opengl::Program::translate(&options, &sources)))
-        }
-        Target::Spirv => Some(on_vulkan(vulkan::Program::translate(&options, &sources))),
-        Target::Wgsl => Some(on_webgpu(&webgpu::Program::translate(&options, &sources))),
-        _ => None,
-    };
-    let found = if draws { attempt("the driver fails", draw)? } else { None };
+    let found = if draws { attempt("the driver fails", || translated(program, recipe))? } else { None };
     let Some(found) = found.filter(|found| found != wanted) else { return Ok(()) };
-    let is_the_drivers =
-        recipe.target.is_glsl() && attempt("", || untranslated(program, &sources)).as_ref() != Ok(wanted);
-    let kind = if is_the_drivers { "the driver draws even the source otherwise" } else { "the driver draws otherwise" };
+    let is_right_alone = |pixel: usize| translated(&program.at_pixel(pixel), recipe) == Some([wanted[pixel]; 4]);
+    // The first two are the driver's faults: a program computes each pixel by itself.
+    let kind = if recipe.target.is_glsl() && attempt("", || untranslated(program)).as_ref() != Ok(wanted) {
+        "the driver draws even the source otherwise"
+    } else if attempt("", || (0..4).all(is_right_alone)) == Ok(true) {
+        "the driver draws otherwise only where neighbours diverge"
+    } else {
+        "the driver draws otherwise"
+    };
     Err(format!("{kind}: {found:?}, not {wanted:?}"))
 }
 
-fn untranslated(program: &Program, sources: &[Source<'_>]) -> Quad {
-    let (reflection, _) = Translator::new(program.options()).unwrap().reflect(sources).unwrap();
-    let driver = if program.options().spec == Some(chamfer::Spec::Gl) { Driver::Gl } else { Driver::Gles };
-    on_opengl(opengl::Program::link(driver, sources, reflection))
+fn with_sources<T>(program: &Program, work: impl FnOnce(&[Source<'_>]) -> T) -> T {
+    work(&[Source::new(Stage::Vertex, &program.vertex_shader()), Source::new(Stage::Fragment, &program.text)])
+}
+
+/// What the target's driver draws, if it has one that can be trusted with `program`.
+fn translated(program: &Program, recipe: &Recipe) -> Option<Quad> {
+    let options = recipe.options(program);
+    with_sources(program, |sources| match recipe.target {
+        Target::Essl | Target::Glsl if !program.is_left_to_right => {
+            Some(on_opengl(opengl::Program::translate(&options, sources)))
+        }
+        Target::Spirv => Some(on_vulkan(vulkan::Program::translate(&options, sources))),
+        Target::Wgsl => Some(on_webgpu(&webgpu::Program::translate(&options, sources))),
+        _ => None,
+    })
+}
+
+fn untranslated(program: &Program) -> Quad {
+    let driver = if program.options().spec == Some(Spec::Gl) { Driver::Gl } else { Driver::Gles };
+    with_sources(program, |sources| {
+        let (reflection, _) = Translator::new(program.options()).unwrap().reflect(sources).unwrap();
+        on_opengl(opengl::Program::link(driver, sources, reflection))
+    })
 }
 
 fn on_opengl(mut program: opengl::Program) -> Quad {

@@ -81,6 +81,13 @@ impl Program {
         interpret::exactly(&self.parse()?)
     }
 
+    /// Itself, with all pixels computing what the one at `position` of a [`Quad`] does. No compiler can know which that is.
+    #[must_use]
+    pub fn at_pixel(&self, position: usize) -> Self {
+        let place = format!("gl_FragCoord.w * vec2({}, {})", position % 2 + 2, position / 2 + 2);
+        Self { text: self.text.replace("gl_FragCoord.xy - 0.5", &place), ..*self }
+    }
+
     /// A vertex shader to go with it, which hands on the attribute `position`.
     pub fn vertex_shader(&self) -> String {
         let storage = if self.level == Level::Basic { "attribute" } else { "in" };
