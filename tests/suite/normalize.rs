@@ -145,3 +145,11 @@ fn flattening_leaves_essl_100_its_loop_indices() {
         "for (int i = 0; i < 3; i++) { gl_PointSize++; a[i + 1] = x; }",
     );
 }
+
+#[test]
+fn an_array_that_only_gives_its_length_is_dropped() {
+    TransformTest::new(Stage::Vertex, drop_unused)
+        .prelude("#version 300 es\nuniform int n;")
+        .turns("float a[3]; gl_PointSize = float(a.length());", "gl_PointSize = 3.0;")
+        .keeps("float a[3]; a[n] = 1.0; gl_PointSize = a[a.length() - 1];");
+}
