@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::check::{Claim, misaligned, report_overlaps};
+use super::check::misaligned;
+use super::claims::{Claim, report_overlaps};
 use super::memory::round_up;
 use super::{Layouts, Packing, Rules, element_count, per_vertex_type};
 use crate::diagnostic::{Diagnostic, Span};

@@ -1,6 +1,7 @@
 //! Where things lie: offsets in memory, and locations between stages.
 
 mod check;
+mod claims;
 mod feedback;
 mod locations;
 mod memory;
@@ -8,8 +9,9 @@ mod memory;
 use hashbrown::HashMap;
 
 pub use check::check;
+pub(super) use check::check_aliasing;
 pub(crate) use check::refuse_aliased_attributes;
-pub(super) use check::{Claim, check_aliasing, counter_claim, location_claim, overlaps};
+pub(super) use claims::{Claim, counter_claim, location_claim, overlaps};
 pub use locations::{Placed, per_vertex_type};
 pub(super) use locations::{Slot, Unit, location_limit};
 pub use memory::{Extent, Member, Packing, Rules};

@@ -10,7 +10,7 @@ use crate::tree::{BuiltinVariable, Shader, Storage, Type, Types};
 
 /// Whether the loose uniforms that `shader` statically uses fit in its stage's uniform vectors.
 ///
-/// [`link`](super::link) checks this under WebGL. This is for a host that leaves linking to the driver.
+/// Linking checks this under WebGL. This is for a host that leaves linking to the driver.
 ///
 /// # Errors
 /// If they do not fit.
