@@ -78,3 +78,13 @@ fn an_exploded_global_keeps_a_constant_initialiser() {
         translator.translate(&[Source::new(Stage::Fragment, text)]).unwrap_or_else(|report| panic!("{report}"));
     }
 }
+
+#[test]
+fn a_function_that_always_discards_keeps_a_return() {
+    let text = "#version 330\nuniform int n; out int c; int f(int a) { c += a * n; if (true) discard; return a; }
+        void main() { if (n > 0) f(n); if (n > 1) f(n + 1); }";
+    let disable = vec!["inline-functions".into()];
+    let mut translator = Translator::new(Options { optimize: true, disable, ..Options::default() }).unwrap();
+    let translation = translator.translate(&[Source::new(Stage::Fragment, text)]).unwrap();
+    assert!(translation.text(Stage::Fragment).unwrap().contains("return 0;"));
+}

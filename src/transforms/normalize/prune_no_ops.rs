@@ -2,6 +2,7 @@
 //!
 //! `2.0; return; x = 1.0;` becomes `return;`, and `switch (f()) { case 0: }` becomes `f();`
 
+use super::add_missing_return;
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Shader};
 use crate::tree_util::{block, has_side_effects};
@@ -11,16 +12,22 @@ use crate::tree_util::{block, has_side_effects};
 /// # Errors
 /// If the tree is ill formed.
 pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
+    let mut has_cut = false;
     for block in shader.find(Kind::Block) {
-        prune_block(shader, block);
+        has_cut |= prune_block(shader, block);
+    }
+    // What followed a `discard` may have been a function's only `return`, and GLSL demands one.
+    if has_cut {
+        add_missing_return(shader)?;
     }
     shader.find(Kind::Switch).into_iter().try_for_each(|switch| prune_switch(shader, switch))
 }
 
-fn prune_block(shader: &mut Shader, block: NodeId) {
+/// Returns whether some statement was never reached.
+fn prune_block(shader: &mut Shader, block: NodeId) -> bool {
     // A later `case` can use what an unreached statement declares.
     let is_switch = shader.parent(block).is_some_and(|parent| shader.op(parent) == Op::Switch);
-    let mut is_reached = true;
+    let (mut is_reached, mut has_cut) = (true, false);
     shader.retain_children(block, |shader, statement| {
         let op = shader.op(statement);
         let is_kept = match op {
@@ -33,9 +40,11 @@ fn prune_block(shader: &mut Shader, block: NodeId) {
             Op::Block => is_reached && !shader.children(statement).is_empty(),
             _ => is_reached && (!op.is_expression() || has_side_effects(shader, statement)),
         };
+        has_cut |= !is_reached;
         is_reached &= !op.leaves();
         is_kept
     });
+    has_cut
 }
 
 /// Labels at the end lead nowhere. They can only go if no `default` before them would take their values.
