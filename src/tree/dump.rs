@@ -12,6 +12,7 @@ impl Shader {
             TypeKind::Struct(id) if self[id].name == Name::EMPTY => "struct",
             TypeKind::Struct(id) | TypeKind::Reference(id) => &self[self[id].name],
             TypeKind::Subroutine(prototype) => &self[self[prototype].name],
+            _ if innermost == Type::TEXT => "string",
             _ => innermost.keyword().map_or("?", |keyword| &self[keyword]),
         });
         for length in self.types.dimensions(ty) {

@@ -269,6 +269,13 @@ fn the_limits_of_spirv_are_errors() {
     let list = format!("const int LIST[] = int[]({}1);", "0, ".repeat(66_000));
     refuses(Options::default(), &format!("{list} {}", main_with("color.x = LIST[int(v.x)];")), "65,535 words");
 
+    let each = |count: usize, text: &str| String::from_iter((0..count).map(|at| text.replace('@', &at.to_string())));
+    let call = main_with(&format!("f({}0);", each(255, "@, ")));
+    refuses(Options::default(), &format!("void f({}int last) {{}} {call}", each(255, "int p@, ")), "255 parameters");
+    let opengl = Options { api: Some(chamfer::dialect::Api::OpenGl), ..Options::default() };
+    let sum = main_with(&each(16_384, "color.x += u@;"));
+    refuses(opengl, &format!("{} {sum}", each(16_384, "uniform float u@;")), "16,383 members");
+
     let structs = String::from_iter((1..40).map(|at| format!("struct S{at} {{ S{} a, b; }};", at - 1)));
     let source = format!("struct S0 {{ int i; }}; {structs} S39 a, b; {}", main_with("if (a == b) discard;"));
     let mut limits = Limits::default();

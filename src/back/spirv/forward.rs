@@ -139,7 +139,7 @@ impl Emitter<'_> {
             let (local, id) = self.tables.forward.locals[position];
             if !self.tables.forward.slots[local.index()].is_idle {
                 let pointer = self.pointer_type(StorageClass::Function, self.shader[local].ty, Form::Plain);
-                self.module.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
+                self.module.local(pointer, id);
                 self.describe_pointer(id, local);
             }
         }

@@ -14,6 +14,8 @@ use crate::tree::{
     Direction, Function, FunctionId, Holds, NodeId, Shader, Storage, Type, VariableId, has_side_effects,
 };
 
+const MOST_PARAMETERS: usize = 255;
+
 #[derive(Debug, Default)]
 pub(super) struct Table {
     /// By function, for those that are called.
@@ -78,11 +80,16 @@ impl Emitter<'_> {
         self.module.body.push(Opcode::FunctionEnd, []);
         self.tables.forward.rewind(0);
         self.finish_function();
+        self.check_limits();
+        self.module.local_variables = 0;
     }
 
     /// Writes `OpFunction` and the parameters.
     fn signature(&mut self, entry: &Function, id: Id) {
         let (shader, start) = (self.shader, self.tables.stack.len());
+        if entry.parameters.len() > MOST_PARAMETERS {
+            self.refuse(entry.span, format!("in SPIR-V, a function has at most {MOST_PARAMETERS} parameters"));
+        }
         let result = self.ty(entry.result);
         self.push(result);
         for &parameter in &entry.parameters {

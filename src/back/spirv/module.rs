@@ -103,6 +103,9 @@ impl Section {
 pub(super) struct Module {
     pub version: Version,
     bound: Id,
+    global_variables: usize,
+    /// Those of the open function.
+    pub local_variables: usize,
     capabilities: Vec<Capability>,
     imports: [Id; IMPORTS.len()],
     /// The variables that the entry point lists.
@@ -130,6 +133,7 @@ pub(super) struct Module {
 impl Module {
     pub fn reset(&mut self, version: Version) {
         (self.version, self.bound, self.imports) = (version, 1, [0; IMPORTS.len()]);
+        (self.global_variables, self.local_variables) = (0, 0);
         self.capabilities.clear();
         self.capabilities.push(Capability::Shader);
         self.interface.clear();
@@ -157,6 +161,8 @@ impl Module {
     pub fn exceeded_limit(&self) -> Option<&'static str> {
         if self.bound > HIGHEST_BOUND {
             return Some("where a module has at most 4,194,303 ids");
+        } else if self.global_variables > 65_535 || self.local_variables > 524_287 {
+            return Some("where a module has at most 65,535 global variables, and a function 524,287 locals");
         }
         let sections = [&self.entry_point, &self.sources, &self.names, &self.globals, &self.body];
         sections.iter().any(|it| it.longest > MOST_WORDS).then_some("where an instruction has at most 65,535 words")
@@ -215,9 +221,17 @@ impl Module {
         id
     }
 
+    /// A variable of the open function.
+    #[inline]
+    pub fn local(&mut self, pointer: Id, id: Id) {
+        self.local_variables += 1;
+        self.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
+    }
+
     /// A variable outside functions.
     pub fn variable(&mut self, pointer: Id, class: StorageClass, initializer: Option<Id>) -> Id {
         let id = self.id();
+        self.global_variables += 1;
         self.globals.push_list(Opcode::Variable, [pointer, id, class as u32], initializer.as_slice());
         if matches!(class, StorageClass::Input | StorageClass::Output) || self.version >= Version::V1_4 {
             self.interface.push(id);

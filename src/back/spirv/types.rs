@@ -11,6 +11,7 @@ use crate::tree::{Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, Struc
 
 /// How deep SPIR-V lets types nest (2.17).
 const DEEPEST: usize = 255;
+const MOST_MEMBERS: usize = 16_383;
 
 /// What tells the SPIR-V types of one GLSL type apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -171,6 +172,9 @@ impl Emitter<'_> {
 
     fn struct_type(&mut self, id: StructId, form: Form) -> Id {
         let (shader, start) = (self.shader, self.tables.stack.len());
+        if let Some(excess) = shader[id].fields.get(MOST_MEMBERS) {
+            self.refuse(excess.span, "in SPIR-V, a struct or the block of loose uniforms has at most 16,383 members");
+        }
         for field in &shader[id].fields {
             if shader.types.innermost(field.ty).is_opaque() {
                 self.refuse(field.span, "Vulkan has no samplers or images in structs");

@@ -157,7 +157,7 @@ impl Emitter<'_> {
 
     pub(super) fn temporary(&mut self, ty: Type) -> Place {
         let (pointer, id) = (self.pointer_type(StorageClass::Function, ty, Form::Plain), self.module.id());
-        self.module.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
+        self.module.local(pointer, id);
 
         self.decorate_references(id, ty);
         Place::new(id, ty, StorageClass::Function, Form::Plain)
