@@ -112,7 +112,7 @@ fn differences<'a>(old: &'a [Invocation], new: &'a [Invocation]) -> impl Iterato
     old.iter().zip(new).enumerate().flat_map(|(invocation, (old, new))| {
         let discards = old.is_discarded.is_some() && old.is_discarded != new.is_discarded;
         let events = |it: &'a Invocation| it.outputs.keys().filter(|name| name.starts_with('#'));
-        let is_in_doubt = events(old).any(|name| old.outputs[name] == [Content::Undefined]);
+        let is_in_doubt = events(old).any(|name| old.outputs[name].first() == Some(&Content::Undefined));
         let lone = events(old)
             .chain(events(new))
             .filter(move |&name| !is_in_doubt && old.outputs.contains_key(name) != new.outputs.contains_key(name));

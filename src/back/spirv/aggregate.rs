@@ -45,7 +45,7 @@ impl Emitter<'_> {
     fn copies_logically(&self, place: &Place) -> bool {
         self.module.version >= Version::V1_4
             && place.class != StorageClass::PhysicalStorageBuffer
-            && !self.shader.types.holds(place.ty).intersects(Holds::BOOL | Holds::UNSIZED)
+            && !self.shader.types.holds(place.ty).intersects(Holds::BOOL | Holds::UNSIZED | Holds::SPECIALIZED)
     }
 
     fn copy_elements(&mut self, source: &Place, target: &Place, count: Id) {

@@ -160,8 +160,12 @@ impl Emitter<'_> {
     }
 
     /// The value of `index`, or the component that it picks from `swizzle`.
-    fn index(&mut self, index: NodeId, swizzle: Option<Swizzle>) -> Id {
-        let index = self.value(index);
+    fn index(&mut self, node: NodeId, swizzle: Option<Swizzle>) -> Id {
+        let mut index = self.value(node);
+        // A variable may be known to hold a negative number, even in dead code, and a constant index must not be one.
+        if self.module.is_constant(index) && self.shader.constant(node).is_none() {
+            index = self.emit(Opcode::CopyObject, self.shader.ty(node), &[index]);
+        }
         let Some(swizzle) = swizzle else { return index };
         let components = [0, 1, 2, 3].map(|position| Value::Int(swizzle.get(position).into()));
         let components = self.constant(Type::IVEC4, &components);

@@ -26,7 +26,8 @@ impl Parser<'_> {
         let fields = self.block_members(written, storage);
         self.defaults.in_builtin_block = false;
         let fields = fields?;
-        self.report_failure(self.check_explicit_offsets(&layout, &fields, span));
+        let checked = self.check_explicit_offsets(&layout, &fields, span);
+        self.report_failure(checked);
         let (instance, instance_span) =
             if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, span) };
         let definition = Struct { name, namespace: self.namespace(), kind: StructKind::Block, fields, span };
@@ -130,15 +131,12 @@ impl Parser<'_> {
     }
 
     /// Only a layout that the specification fixes can be adjusted (GLSL 4.60, 4.4.5).
-    fn check_explicit_offsets(&self, block: &Layout, fields: &[Field], span: Span) -> Result<()> {
+    fn check_explicit_offsets(&mut self, block: &Layout, fields: &[Field], span: Span) -> Result<()> {
         let is_placed = |layout: &Layout| layout.has(LayoutKey::Offset) || layout.has(LayoutKey::Align);
         let is_fixed = [LayoutKey::Std140, LayoutKey::Std430, LayoutKey::Scalar].into_iter().any(|key| block.has(key));
         let is_wrong = !is_fixed && (is_placed(block) || fields.iter().any(|field| is_placed(&field.layout)));
-        forbid(
-            is_wrong && self.preprocessor.is_strict(),
-            span,
-            "`offset` and `align` need a `std140` or `std430` block",
-        )
+        forbid(is_wrong, span, "`offset` and `align` need a `std140` or `std430` block")
+            .or_else(|fault| self.preprocessor.forgive(fault))
     }
 
     fn declare_instance(&mut self, variable: Variable, block: Name, span: Span) -> Result<()> {

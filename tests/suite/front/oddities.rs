@@ -78,3 +78,18 @@ fn what_naga_lacks_is_named() {
     let second = "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
     refuses(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
 }
+
+#[test]
+fn an_offset_in_a_shared_block_gets_a_warning() {
+    let text = "#version 450\nuniform B { layout(offset = 16) float f; }; void main() {}";
+    let warnings = Translator::new(to(Target::Glsl)).unwrap().check(&[Source::new(Stage::Vertex, text)]).unwrap();
+    assert!(warnings.to_string().contains("need a `std140`"), "{warnings}");
+}
+
+#[test]
+fn a_store_to_an_image_that_does_not_exist_has_no_meaning_to_keep() {
+    let text = "#version 460\nlayout(local_size_x = 1) in; layout(r32i) uniform iimage2D a, b[2]; uniform uint n;
+        void main() { imageStore(b[n + 2u], ivec2(0), ivec4(1)); imageStore(a, ivec2(0), ivec4(2)); }";
+    let options = Options { target_version: Some(100), check_meaning: true, ..to(Target::Essl) };
+    refuses(options, Stage::Compute, text, "cannot be written in ESSL 1.00");
+}

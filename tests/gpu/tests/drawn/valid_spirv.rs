@@ -249,3 +249,18 @@ cases! {
 fn a_source_longer_than_an_instruction() {
     is_valid(Stage::Compute, &format!("#version 450\n// {}\nvoid main() {{}}", "\u{20AC}".repeat(100_000)));
 }
+
+#[test]
+fn an_index_may_be_known_to_be_negative() {
+    let source = "#version 450\nlayout(binding = 0) uniform B { float a[3]; int n; };
+        void main() { int i = -1; if (n > 0) gl_Position.x = a[i]; }";
+    is_valid(Stage::Vertex, source);
+}
+
+#[test]
+fn an_array_of_a_specialised_length_is_copied_from_a_buffer() {
+    let source =
+        "#version 450\nlayout(constant_id = 0) const int N = 2; layout(binding = 0) buffer B { int a[N + 1]; };
+        void main() { a[0] = (a, a)[a[1]]; }";
+    is_valid(Stage::Vertex, source);
+}
