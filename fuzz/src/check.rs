@@ -23,7 +23,13 @@ pub enum Outcome {
 }
 
 /// These look like faults, but are the limits of a device or of a target.
-const EXCUSES: &[&str] = &["the limit `", "conflict with other resource", "binding array element must"];
+const EXCUSES: &[&str] = &[
+    "the limit `",
+    "conflict with other resource",
+    "element must be a struct",
+    "mapping of ResourceBinding",
+    "Accessing index",
+];
 
 pub fn check(input: &Input<'_>) -> Result<Outcome, Fault> {
     if let Some(manifest) = input.file("toml") {
@@ -67,7 +73,7 @@ fn with_files(input: &Input<'_>) -> Result<Options, Report> {
 fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
     let source = |&(suffix, text)| Some(Source::new(Stage::from_suffix(suffix)?, text));
     let sources = Vec::from_iter(input.files.iter().filter_map(source));
-    let target = options.target;
+    let (target, is_webgl) = (options.target, options.is_webgl());
     let Ok(mut translator) = Translator::new(options) else { return Ok(Outcome::Refused) };
     let translation = match translator.translate(&sources) {
         Ok(translation) => translation,
@@ -82,10 +88,9 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
         let mut reader = Translator::new(Options { spec, ..Options::default() }).expect("the options are valid");
         for output in &translation.outputs {
             let source = Source::new(output.stage, output.code.as_str().unwrap_or_default());
-            if !source.text.contains("void main") {
-                continue;
-            }
-            if let Some(error) = reader.parse(source).err().and_then(|report| errors(&report).next()) {
+            // WebGL objects to attributes that alias only when it links, and of a shader nothing may be left.
+            let counts = |error: &String| !(is_webgl && error.contains("overlaps") || error.contains("is empty"));
+            if let Some(error) = reader.parse(source).err().and_then(|report| errors(&report).find(counts)) {
                 return Err(format!("the output is refused: {}", String::from_iter(error.split('`').step_by(2))));
             }
         }

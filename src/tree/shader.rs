@@ -29,6 +29,8 @@ pub struct Properties {
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
+    /// An index that is out of range while the specialisation constants have their defaults.
+    pub(crate) index_past_default: Option<Span>,
 }
 
 impl Properties {
@@ -182,6 +184,14 @@ impl Shader {
             Op::Declaration(variable) => Some((variable, node)),
             _ => None,
         })
+    }
+
+    /// Whether one of [`globals`](Self::globals) has an initialiser that is no constant expression.
+    #[inline]
+    pub(crate) fn is_computed(&self, (variable, declaration): (VariableId, NodeId)) -> bool {
+        self.children(declaration).first().is_some_and(|&value| self.constant(value).is_none())
+            && self[variable].storage == super::Storage::Global
+            && self[variable].known == super::Known::Nothing
     }
 
     /// Each function that the tree defines, with its body.

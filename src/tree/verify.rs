@@ -22,6 +22,10 @@ pub fn verify(shader: &Shader) -> Result<()> {
         place: Place::default(),
     };
     verifier.check_children(Shader::ROOT)?;
+    // Passes declare their globals last, and writers place them.
+    for (id, _) in shader.globals().filter(|&(_, declaration)| shader.children(declaration).is_empty()) {
+        verifier.in_scope[id.index()] = true;
+    }
     verifier.require(
         typing::result_type(shader, Op::Unit, None, shader.children(Shader::ROOT)).is_ok(),
         Shader::ROOT,

@@ -22,7 +22,8 @@ const fn other(description: &'static str, availability: &'static Availability) -
 
 const SEQUENCE: Construct = other("a statement inside an expression", &Availability::NEVER);
 const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
-const INDEX_PAST_DEFAULT: Construct = other("an index past the default length of an array", &Availability::NEVER);
+const INDEX_PAST_DEFAULT: Construct =
+    other("an index that is out of range unless constants are specialised", &Availability::NEVER);
 const INTEGER_INTERFACE: Construct = other("an integer input or output", Feature::InOut.availability());
 const FRAGMENT_OUTPUT: Construct = other("this fragment output", Feature::InOut.availability());
 const DRAW_BUFFERS: Construct = other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
@@ -123,6 +124,9 @@ impl Survey<'_> {
         self.layout(&shader.properties.output);
         if !shader.properties.feedback_strides.is_empty() {
             self.need(Construct::Layout(LayoutKey::XfbStride));
+        }
+        if let Some(span) = shader.properties.index_past_default {
+            (self.report)(INDEX_PAST_DEFAULT, span);
         }
         if shader.properties.invariant_all {
             self.keyword("invariant");
@@ -227,11 +231,6 @@ impl Survey<'_> {
 
     fn index(&mut self, base: NodeId, index: NodeId) {
         let shader = self.shader;
-        if let Some((_, Length::Specialized(_, length))) = shader.types.as_array(shader.ty(base))
-            && shader.integer(index).is_some_and(|value| value >= length.into())
-        {
-            self.need(INDEX_PAST_DEFAULT);
-        }
         let Some(variable) = shader.root_variable(base).map(|id| &shader[id]) else { return };
         let (value, element) = (shader.integer(index), shader.types.innermost(shader.ty(base)));
         if variable.builtin == Some(BuiltinVariable::FragData) && value != Some(0) {

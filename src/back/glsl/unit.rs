@@ -29,7 +29,12 @@ impl Printer<'_> {
         self.symbols.check_hashes(shader)?;
         let globals = self.section(|this| {
             this.redeclare_builtins();
-            shader.globals().for_each(|(_, declaration)| this.statement(declaration));
+            // Without `main`, an initialiser stays computed, and may name what a pass has declared after it.
+            let mut computed = Vec::new();
+            for global @ (_, declaration) in shader.globals() {
+                if shader.is_computed(global) { computed.push(declaration) } else { this.statement(declaration) }
+            }
+            computed.into_iter().for_each(|declaration| this.statement(declaration));
         });
         let early_calls = self.calls.len();
         definitions.entries.clear();

@@ -159,6 +159,11 @@ impl Parser<'_> {
             (None, _) if self.is_snippet() => {}
             (None, _) => self.check_computed_index(base, index)?,
         }
+        if let (Some(value), Some(length)) = (self.known_value(index), length.get())
+            && self.shader.values(value, Type::INT)[0].integer().is_some_and(|it| !(0..length.into()).contains(&it))
+        {
+            self.shader.properties.index_past_default = Some(at);
+        }
         if length == Length::Unsized {
             self.index_unsized(base, index)?;
         }

@@ -160,19 +160,22 @@ fn check_locations(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
             check_component(findings, &placed);
         }
     }
-    // Desktop OpenGL lets attributes alias, and WebGL objects only when it links.
-    let dialect = &shader.dialect;
-    let aliases = dialect.api == Api::OpenGl && (!dialect.version.is_es() || dialect.is_webgl());
-    if shader.stage() != Stage::Vertex || !aliases {
+    if !attributes_may_alias(shader) {
         check_aliasing(findings, layouts, &[Storage::In]);
     }
     check_aliasing(findings, layouts, &[Storage::Out, Storage::InOut]);
 }
 
-/// For a shader that leaves desktop OpenGL, which alone lets two attributes have one location.
+/// Desktop OpenGL lets two attributes have one location, and WebGL objects only when it links.
+fn attributes_may_alias(shader: &Shader) -> bool {
+    let dialect = &shader.dialect;
+    dialect.stage == Stage::Vertex && dialect.api == Api::OpenGl && (!dialect.version.is_es() || dialect.is_webgl())
+}
+
+/// For a target that does not let them.
 pub fn refuse_aliased_attributes(shader: &Shader) -> Result<()> {
     let mut findings = Findings::new(shader);
-    if shader.stage() == Stage::Vertex && shader.dialect.api == Api::OpenGl && !shader.dialect.version.is_es() {
+    if attributes_may_alias(shader) {
         check_aliasing(&mut findings, &mut Layouts::new(&shader.types), &[Storage::In]);
     }
     findings.list.into_iter().next().map_or(Ok(()), |error| Err(error.with_note("only desktop OpenGL allows that")))

@@ -5,7 +5,7 @@
 //! `float g = k * 2.0;` becomes `float g;` and `g = k * 2.0;`
 
 use crate::diagnostic::Result;
-use crate::tree::{Known, NodeId, Qualifiers, Shader, Storage, VariableId};
+use crate::tree::{NodeId, Qualifiers, Shader, VariableId};
 use crate::tree_util::{assign, find_main, run_at_start_of_main};
 
 /// Defers each computed initialiser. A shader without `main` stays as it is.
@@ -13,12 +13,7 @@ use crate::tree_util::{assign, find_main, run_at_start_of_main};
 /// # Errors
 /// If the tree is ill formed.
 pub fn defer_global_init(shader: &mut Shader) -> Result<()> {
-    let is_computed = |&(variable, declaration): &(VariableId, NodeId)| {
-        shader.children(declaration).first().is_some_and(|&value| shader.constant(value).is_none())
-            && shader[variable].storage == Storage::Global
-            && shader[variable].known == Known::Nothing
-    };
-    let computed: Vec<(VariableId, NodeId)> = shader.globals().filter(is_computed).collect();
+    let computed: Vec<(VariableId, NodeId)> = shader.globals().filter(|&it| shader.is_computed(it)).collect();
     if computed.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }

@@ -32,7 +32,7 @@ const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
 pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.stage() == Stage::Fragment {
         fragment_outputs::retarget(shader, version)?;
-    } else if version.is_es() {
+    } else if version.is_es() && !shader.dialect.version.is_es() {
         refuse_aliased_attributes(shader)?;
     }
     if lacks_old_builtins(version) || version.is_es() {

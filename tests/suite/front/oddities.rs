@@ -1,6 +1,6 @@
 //! Input that nobody would write on purpose, of the kinds that the fuzzer in `fuzz/` has found.
 
-use chamfer::{Options, Source, Stage, Target, Translator};
+use chamfer::{Options, Source, Spec, Stage, Target, Translator};
 
 fn to(target: Target) -> Options {
     Options { target, verify: true, ..Options::default() }
@@ -52,6 +52,8 @@ fn only_desktop_opengl_takes_aliased_attributes() {
     translates(to(Target::Glsl), Stage::Vertex, text);
     refuses(to(Target::Essl), Stage::Vertex, text, "overlaps");
     refuses(to(Target::Spirv), Stage::Vertex, text, "overlaps");
+    let webgl = Options { spec: Some(Spec::WebGl2), ..to(Target::Spirv) };
+    refuses(webgl, Stage::Vertex, &text.replace("330", "300 es"), "overlaps");
 }
 
 #[test]
@@ -66,7 +68,9 @@ fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
     let text =
         "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; void main() { gl_Position.x = a[2]++; }";
     translates(to(Target::Spirv), Stage::Vertex, text);
-    refuses(to(Target::Glsl), Stage::Vertex, text, "past the default length");
+    for text in [text, &text.replace("a[2]", "a[N + 1]")] {
+        refuses(to(Target::Glsl), Stage::Vertex, text, "out of range unless constants are specialised");
+    }
 }
 
 #[test]
@@ -92,4 +96,11 @@ fn a_store_to_an_image_that_does_not_exist_has_no_meaning_to_keep() {
         void main() { imageStore(b[n + 2u], ivec2(0), ivec4(1)); imageStore(a, ivec2(0), ivec4(2)); }";
     let options = Options { target_version: Some(100), check_meaning: true, ..to(Target::Essl) };
     refuses(options, Stage::Compute, text, "cannot be written in ESSL 1.00");
+}
+
+#[test]
+fn without_main_an_initialiser_follows_what_a_pass_declares() {
+    let options = Options { enable: vec!["depth-range-uniform".into()], ..to(Target::Glsl) };
+    let output = translates(options, Stage::Vertex, "#version 330\nfloat far = gl_DepthRange.far;");
+    assert!(output.contains("uniform "), "{output}");
 }
