@@ -3,7 +3,7 @@
 use super::emulation::on_last_stage;
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
-use crate::pipeline::{Context, Guarantee, Pass, Phase};
+use crate::pipeline::{Context, Guarantee, Pass, Phase, Target};
 use crate::transforms::workarounds::*;
 use crate::tree::Shader;
 
@@ -94,6 +94,8 @@ pub(super) fn after_reflection() -> Vec<Pass> {
             "defines the pack and unpack functions anew",
             |shader, context| own_pack_helpers(shader, context.version().unwrap_or(Version::gl(460))),
         ),
+        late("highp-bit-field-base", "takes bit fields from a highp variable, not a constant", highp_bit_field_base)
+            .when(|options| options.target == Target::Essl),
         late("highp-pack-argument", "gives packUnorm4x8 a highp argument", highp_pack_argument),
         late("project-cube-gradients", "projects the gradients of cube lookups onto the face", project_cube_gradients)
             .changes_meaning("picks another level of detail, except on Apple's GPUs"),

@@ -56,12 +56,16 @@ pub(crate) fn interpret(shader: &Shader) -> Result<Quad, String> {
 /// The same, if each value on the way is exact. Programs that draw nothing, or a blank, are of no use either.
 pub(crate) fn exactly(shader: &Shader) -> Result<Option<Quad>, String> {
     let invocations = invocations(shader, true)?;
-    for (node, contents) in invocations.iter().flat_map(|it| &it.trace) {
+    let traced = invocations.iter().flat_map(|it| it.trace.iter().map(|entry| (entry, it.is_discarded == Some(true))));
+    for ((node, contents), is_discarded) in traced {
         let is_short = matches!(shader.precision(*node), Precision::Low | Precision::Medium);
         for content in contents {
             match *content {
                 Content::Known(value) if !is_exact(value, is_short) => return Ok(None),
-                Content::Undefined => return Err(format!("`{}` is undefined", to_glsl(shader, *node))),
+                // A call that discards leaves the rest of its expression without a value.
+                Content::Undefined if !is_discarded => {
+                    return Err(format!("`{}` is undefined", to_glsl(shader, *node)));
+                }
                 _ => {}
             }
         }

@@ -16,7 +16,8 @@ fn the_interpreter_and_all_drivers_agree() {
 #[track_caller]
 fn draws(body: &str, wanted: [f32; 4]) {
     let fragment = format!(
-        "#version 300 es\nprecision highp float; uniform int n; layout(std140) uniform B {{ vec4 v; }}; out vec4 c;
+        "#version 310 es\nprecision highp float; precision highp int;
+        uniform int n; layout(std140) uniform B {{ vec4 v; }}; out vec4 c;
         int g = 0; void set(out float x) {{ x = 5.0; g++; }}
         void main() {{ c = vec4(0); {body} }}"
     );
@@ -48,4 +49,11 @@ fn a_wide_matrix_has_a_short_diagonal() {
 #[test]
 fn a_result_goes_to_the_element_that_was_passed() {
     draws("vec2 a[2] = vec2[](v.xy, v.zw); set(a[g & n].y); c = vec4(a[0], a[1]);", [1.0, 5.0, 3.0, 4.0]);
+}
+
+#[test]
+fn a_bit_field_of_a_constant_has_all_its_bits() {
+    let body = "uint a = bitfieldInsert(0x80000000u, 1u, 1, n), b = bitfieldExtract(0xdead0000u, 16, 4 * n);
+        c = vec4(a >> 16, a & 7u, b, 0);";
+    draws(body, [32768.0, 2.0, 13.0, 0.0]);
 }
