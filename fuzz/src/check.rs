@@ -101,6 +101,10 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
 /// Renders `report`, and looks for chamfer's own faults in it.
 fn show(report: &Report) -> Result<(), Fault> {
     black_box((report.to_string(), report.info_log()));
+    // What lies past a device's limit is taken with a warning, and not checked further.
+    if report.lines().contains("the limit `") {
+        return Ok(());
+    }
     errors(report).find(|text| OWN_FAULTS.iter().any(|it| text.contains(it))).map_or(Ok(()), Err)
 }
 

@@ -91,22 +91,21 @@ impl Symbols {
     }
 
     fn name_functions(&mut self, shader: &Shader, namespace: Namespace) {
-        for id in shader.function_ids().filter(|&id| shader[id].namespace == namespace) {
+        let functions = || shader.function_ids().filter(|&id| shader[id].namespace == namespace);
+        for id in functions() {
             let name = shader[id].name;
             self.functions[id.index()] = match namespace {
                 Namespace::Internal => self.claim(shader, name, namespace, Scope::Global),
-                // Overloads share their name.
-                _ => {
-                    self.enter(name, namespace);
-                    self.spell(
-                        shader,
-                        name,
-                        if shader[id].is_main() { Namespace::Builtin } else { namespace },
-                        Scope::Global,
-                    )
+                _ if shader[id].is_main() => self.spell(shader, name, Namespace::Builtin, Scope::Global),
+                // Only GLSL 1.10 lets a function have the name of a variable.
+                _ if self.naming.is_some() && self.in_scope[name.index()][0] => {
+                    self.with_suffix(shader, &shader[name], namespace)
                 }
+                _ => self.spell(shader, name, namespace, Scope::Global),
             };
         }
+        // Not sooner, since overloads share their name.
+        functions().for_each(|id| _ = self.enter(shader[id].name, namespace));
     }
 
     fn name_struct(&mut self, shader: &Shader, id: StructId) {

@@ -104,3 +104,10 @@ fn without_main_an_initialiser_follows_what_a_pass_declares() {
     let output = translates(options, Stage::Vertex, "#version 330\nfloat far = gl_DepthRange.far;");
     assert!(output.contains("uniform "), "{output}");
 }
+
+#[test]
+fn a_function_gives_up_the_name_of_a_varying() {
+    let text = "#version 110\nvarying float f; void f() { f = 1.0; } void main() { f(); }";
+    let output = translates(to(Target::Essl), Stage::Vertex, text);
+    assert!(output.contains("varying float f;") && output.contains("void f_1()"), "{output}");
+}
