@@ -1,7 +1,7 @@
 //! What a program draws, by chamfer's interpreter.
 
 use chamfer::analysis::run::{Content, Environment, Input, Invocation, Seeded, run};
-use chamfer::tree::{Precision, Scalar, Shader, Value};
+use chamfer::tree::{Builtin, Precision, Scalar, Shader, Value};
 use chamfer::tree_util::to_glsl;
 
 /// The colours of two rows of two pixels, from the bottom. One that is discarded has none.
@@ -62,6 +62,10 @@ pub(crate) fn exactly(shader: &Shader) -> Result<Option<Quad>, String> {
         for content in contents {
             match *content {
                 Content::Known(value) if !is_exact(value, is_short) => return Ok(None),
+                // The lowest integer has no magnitude.
+                Content::Known(Value::Int(..0)) if shader.called_builtin(*node) == Some(Builtin::Abs) => {
+                    return Ok(None);
+                }
                 // A call that discards leaves the rest of its expression without a value.
                 Content::Undefined if !is_discarded => {
                     return Err(format!("`{}` is undefined", to_glsl(shader, *node)));
