@@ -72,6 +72,8 @@ impl Emitter<'_> {
                         Binding::Memory(_, StorageClass::Function, _) if is_constant_part => {
                             !shader.ty(node).is_vector() && self.tables.forward.local(variable).is_none()
                         }
+                        // Computing the index may write the vector, which is read after that.
+                        Binding::Memory(_, StorageClass::Private, _) if !is_constant_part => true,
                         Binding::Memory(_, StorageClass::Input | StorageClass::Private, _) => {
                             !shader.ty(node).is_vector()
                         }

@@ -87,6 +87,14 @@ fn operands_and_arguments_go_from_left_to_right() {
 }
 
 #[test]
+fn a_vector_is_read_after_its_index() {
+    finds(
+        "ivec2 v = ivec2(1, 2); int f() { v += 10; return one; } void main() { put(v[f()]); put(v.yx[f()]); }",
+        &[12, 21],
+    );
+}
+
+#[test]
 fn swizzles_are_stored_to() {
     finds(
         "shared vec4 s;
