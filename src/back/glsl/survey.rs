@@ -318,6 +318,7 @@ impl Survey<'_> {
                 self.feature_if(variable.ty.is_array(), Feature::AttributeArrays);
                 self.feature_if(holds.contains(Holds::DOUBLE), Feature::DoubleAttributes);
             }
+            (Stage::Fragment, Storage::Out) if types.dimensions(variable.ty).count() > 1 => self.need(NESTED_VARYING),
             (Stage::Fragment, Storage::Out) => self.need(FRAGMENT_OUTPUT),
             _ if types.block(variable.ty).is_some() => self.need(Construct::Feature(Feature::VaryingBlocks)),
             (_, storage) => {

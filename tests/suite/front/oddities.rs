@@ -111,3 +111,10 @@ fn a_function_gives_up_the_name_of_a_varying() {
     let output = translates(to(Target::Essl), Stage::Vertex, text);
     assert!(output.contains("varying float f;") && output.contains("void f_1()"), "{output}");
 }
+
+#[test]
+fn essl_has_no_colours_in_arrays_of_arrays() {
+    let text = "#version 450\nout vec4 colors[2][2]; void main() { colors[1][1] = vec4(1); }";
+    translates(to(Target::Glsl), Stage::Fragment, text);
+    refuses(to(Target::Essl), Stage::Fragment, text, "nests structs or arrays");
+}
