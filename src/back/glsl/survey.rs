@@ -274,6 +274,7 @@ impl Survey<'_> {
                 self.uniform(variable);
             }
             Storage::In | Storage::Out => self.input_or_output(variable),
+            Storage::InOut if self.shader.types.dimensions(variable.ty).count() > 1 => self.need(NESTED_VARYING),
             Storage::InOut => self.need(Construct::Feature(Feature::FramebufferFetch)),
             Storage::Buffer => self.keyword("buffer"),
             Storage::Shared => self.need(Construct::Feature(Feature::Compute)),
@@ -320,7 +321,15 @@ impl Survey<'_> {
             }
             (Stage::Fragment, Storage::Out) if types.dimensions(variable.ty).count() > 1 => self.need(NESTED_VARYING),
             (Stage::Fragment, Storage::Out) => self.need(FRAGMENT_OUTPUT),
-            _ if types.block(variable.ty).is_some() => self.need(Construct::Feature(Feature::VaryingBlocks)),
+            (stage, _) if types.block(variable.ty).is_some() => {
+                self.need(Construct::Feature(Feature::VaryingBlocks));
+                let mut members = types.fields(types.innermost(variable.ty)).iter();
+                if matches!(stage, Stage::Vertex | Stage::Fragment)
+                    && members.any(|it| types.dimensions(it.ty).count() > 1)
+                {
+                    self.need(NESTED_VARYING);
+                }
+            }
             (_, storage) => {
                 self.feature_if(types.innermost(variable.ty).is_struct(), Feature::StructVaryings);
                 let ty = per_vertex_type(shader, variable);

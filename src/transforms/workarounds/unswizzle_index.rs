@@ -4,7 +4,7 @@
 //! `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`. That is still an l-value, and `i` is still evaluated once.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, NodeId, Op, Scalar, Shader, Type, Value};
+use crate::tree::{Kind, NodeId, Op, Scalar, Shader, StructKind, Type, Value};
 use crate::tree_util::{Shape, int, swizzle};
 
 /// Takes the swizzles from under each computed index.
@@ -17,19 +17,24 @@ pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
     nodes.into_iter().try_for_each(|node| unswizzle(shader, node))
 }
 
-/// In a shader that reorders the components of a block's member, takes the swizzles from under each index into a vector,
+/// In a shader that may reorder the components of a block's member, takes the swizzles from under each index into a vector,
 /// and makes a constant index a swizzle. Mesa sees through copies, so any vector may turn out to be such a member.
 ///
 /// # Errors
 /// If the tree is ill formed.
 pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
+    let has_block = shader.types.struct_ids().any(|id| shader[id].kind == StructKind::Block);
     let is_into_vector = |node: NodeId| shader.children(node).first().is_some_and(|&it| shader.ty(it).is_vector());
     let reorders_member = |node: NodeId| {
         matches!(shader.op(node), Op::Swizzle(it) if it.size() > 1 && !it.iter().eq(0..it.size() as u8))
             && shader.is_attached(node)
-            && shader.selections(node).any(|part| shader.types.block(shader.ty(part)).is_some())
+            && (shader.selections(node).any(|part| shader.types.block(shader.ty(part)).is_some())
+                || shader.parent(node).is_some_and(|user| shader.op(user) == Op::Index))
     };
-    if !shader.ever_made(Kind::Index).any(is_into_vector) || !shader.ever_made(Kind::Swizzle).any(reorders_member) {
+    if !has_block
+        || !shader.ever_made(Kind::Index).any(is_into_vector)
+        || !shader.ever_made(Kind::Swizzle).any(reorders_member)
+    {
         return Ok(());
     }
     for node in shader.find_where(Kind::Index, is_into_vector) {

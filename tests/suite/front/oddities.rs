@@ -113,8 +113,12 @@ fn a_function_gives_up_the_name_of_a_varying() {
 }
 
 #[test]
-fn essl_has_no_colours_in_arrays_of_arrays() {
+fn essl_has_no_colours_or_varyings_in_arrays_of_arrays() {
     let text = "#version 450\nout vec4 colors[2][2]; void main() { colors[1][1] = vec4(1); }";
     translates(to(Target::Glsl), Stage::Fragment, text);
     refuses(to(Target::Essl), Stage::Fragment, text, "nests structs or arrays");
+    let fetched = text.replace("out ", "#extension GL_EXT_shader_framebuffer_fetch : require\ninout ");
+    refuses(to(Target::Essl), Stage::Fragment, &fetched, "nests structs or arrays");
+    let block = "#version 450\nout B { int a[2][3]; }; void main() { a[1][1] = 1; }";
+    refuses(to(Target::Essl), Stage::Vertex, block, "nests structs or arrays");
 }

@@ -39,6 +39,7 @@ fn a_continue_leaves_two_switches() {
 fn an_index_goes_through_the_swizzle_of_a_member() {
     draws("int k = 3; c = vec4(v.wzyx[0], v.wzyx[n], v.wzyx.yx[1], v.wzyx[k]);", [4.0, 3.0, 4.0, 1.0]);
     draws("vec3 copy = v.wzy; c.x = copy[0];", [4.0, 0.0, 0.0, 0.0]);
+    draws("vec4 copy = v; c.x = copy.xyw[2];", [4.0, 0.0, 0.0, 0.0]);
 }
 
 #[test]
