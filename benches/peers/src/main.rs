@@ -77,7 +77,7 @@ fn run(arguments: &[String]) -> Result<(), String> {
     let [our_times, their_times] = measure([&mut ours, &mut theirs], &shared);
     let bytes = shared.iter().map(|case| case.text.len()).sum();
     let (our_total, their_total) = (summarize("chamfer", our_times, bytes), summarize(name, their_times, bytes));
-    println!("peak memory: chamfer {our_memory} KiB, {name} {their_memory} KiB");
+    println!("peak memory: chamfer {our_memory}, {name} {their_memory}");
     println!("{name}'s time over chamfer's: {:.1}x", their_total / our_total);
     Ok(())
 }
