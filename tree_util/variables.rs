@@ -5,11 +5,7 @@ use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, Subtree, VariableId
 
 /// Each node that names `variable`.
 pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
-    let is_use = |&node: &NodeId| shader.op(node) == Op::Symbol(variable) && shader.is_attached(node);
-    let mut uses = Vec::from_iter(shader.ever_made(Kind::Symbol).filter(is_use));
-    uses.sort_unstable();
-    uses.dedup();
-    uses
+    uses_where(shader, |used| used == variable).into_iter().map(|(node, _)| node).collect()
 }
 
 /// Each use of a variable that `is_wanted` likes, with the variable, found in one pass over the tree.

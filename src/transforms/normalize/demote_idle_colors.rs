@@ -8,7 +8,7 @@
 use crate::diagnostic::Result;
 use crate::tree::BuiltinVariable::{FragColor, FragData};
 use crate::tree::{Shader, StaticUse, Storage};
-use crate::tree_util::{divert_to_global, make_private};
+use crate::tree_util::{divert_to_global, globals_of, make_private};
 
 /// Where there are several kinds, makes a plain global of each colour that the source never assigns.
 ///
@@ -19,7 +19,7 @@ pub fn demote_idle_colors(shader: &mut Shader) -> Result<()> {
     if builtins == [None; 2] {
         return Ok(());
     }
-    let declared = Vec::from_iter(shader.globals().map(|(id, _)| id).filter(|&id| shader[id].storage == Storage::Out));
+    let declared = Vec::from_iter(globals_of(shader, Storage::Out));
     if declared.is_empty() && builtins.contains(&None) {
         return Ok(());
     }
