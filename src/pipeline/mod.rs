@@ -22,5 +22,7 @@ pub use observer::{Observer, Step, Work};
 pub use options::{Options, Target};
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};
-pub use profiles::{Driver, Fix, Os, Profiles};
+#[cfg(feature = "cli")]
+pub(crate) use profiles::parse_vendor_id;
+pub use profiles::{Device, Driver, Fix, Os, Profiles};
 pub use translator::Translator;

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use chamfer::pipeline::{Driver, Os, Profiles};
+use chamfer::pipeline::{Device, Driver, Fix, Os, Profiles};
 use chamfer::{Options, Source, Stage, Target, Translator};
 use proptest::prelude::*;
 
@@ -155,9 +155,59 @@ fn direct3d_and_metal() {
     intel("Intel(R) HD Graphics 4600 20.19.15.5171", "");
     intel("Intel(R) HD Graphics 530 21.20.16.4534", "isnan-by-compare");
     gets(Target::Hlsl, Os::Windows, "NVIDIA GeForce RTX 3060 31.0.15.3623", &[FXC]);
-    gets(Target::Msl, Os::MacOs, "Apple M2", &["project-cube-gradients"]);
-    gets(Target::Msl, Os::MacOs, "Intel(R) UHD Graphics 630 macOS 10.15.7", &["explicit-bool-casts"]);
+    gets(Target::Msl, Os::MacOs, "Apple M2", &["project-cube-gradients clamp-point-size"]);
+    gets(Target::Msl, Os::Ios, "Apple A15 GPU", &["project-cube-gradients clamp-point-size clamp-frag-depth"]);
+    gets(Target::Msl, Os::MacOs, "Intel(R) UHD Graphics 630 macOS 10.15.7", &["explicit-bool-casts clamp-point-size"]);
     gets(Target::Wgsl, Os::MacOs, "Apple M2", &[]);
+}
+
+#[cfg(feature = "naga")]
+#[test]
+fn metal_clamps_the_point_size_and_on_ios_the_depth() {
+    let clamps = |os, stage, text: &str| {
+        let mut options = Options { target: Target::Msl, ..Options::default() };
+        Profiles::built_in().apply(Driver { strings: "", os: Some(os) }, &mut options);
+        let translation = Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap();
+        translation.text(stage).unwrap().contains("clamp(")
+    };
+    let point = "#version 330\nin vec4 p; void main() { gl_Position = p; gl_PointSize = p.w; }";
+    let depth = "#version 330\nin float z; void main() { gl_FragDepth = z; }";
+    assert!(clamps(Os::MacOs, Stage::Vertex, point));
+    assert!(clamps(Os::Ios, Stage::Vertex, point));
+    assert!(clamps(Os::Ios, Stage::Fragment, depth));
+    assert!(!clamps(Os::MacOs, Stage::Fragment, depth));
+}
+
+/// The fixes for OpenGL on macOS, where each vendor has some of its own.
+fn fixes<'a>(device: impl Into<Device<'a>>) -> Vec<Fix> {
+    Profiles::built_in().apply(device, &mut Options::default())
+}
+
+fn on_macos(strings: &str) -> Driver<'_> {
+    Driver { strings, os: Some(Os::MacOs) }
+}
+
+#[test]
+fn a_vendor_id_or_a_product_stands_for_the_vendors_name() {
+    let vendors: [(&str, u32, &[&str]); 7] = [
+        ("NVIDIA", 0x10de, &["GeForce GTX 1060", "Tesla T4", "Quadro P2000", "TITAN V", "RTX A4000"]),
+        ("AMD", 0x1002, &["Radeon RX 580", "FirePro W7100", "Radeon(TM) HD Graphics"]),
+        ("Intel", 0x8086, &["Iris Xe", "UHD Graphics 630", "Arc(TM) A770"]),
+        ("Apple", 0x106b, &[]),
+        ("Qualcomm", 0x5143, &["Adreno"]),
+        ("ARM Mali", 0x13b5, &["Immortalis-G715"]),
+        ("Imagination", 0x1010, &["SGX 544"]),
+    ];
+    for (name, id, products) in vendors {
+        let expected = fixes(on_macos(name));
+        assert_ne!(expected, fixes(on_macos("")), "{name}");
+        assert_eq!(fixes(on_macos("").with_vendor_id(id)), expected, "{name}");
+        for product in products {
+            assert_eq!(fixes(on_macos(product)), expected, "{product}");
+        }
+    }
+    assert_eq!(fixes(on_macos("NVK TU104").with_vendor_id(0x10de)), fixes(on_macos("Mesa")));
+    assert_eq!(fixes(on_macos("").with_vendor_id(0x1234)), fixes(on_macos("")));
 }
 
 const OWN: &str = "format 1
@@ -231,6 +281,7 @@ fn a_fault_in_a_file_is_shown_at_its_place() {
         ("format 1\nfix it\n  enable loop-and-true, loop-or-true", "own.profiles:3:25", "there is no pass"),
         ("format 1\nfix it\n  is nvidai", "own.profiles:3:6", "did you mean `nvidia`?"),
         ("format 1\nfix it\n  os beos", "own.profiles:3:6", "there is no system"),
+        ("format 1\nfix it\n  vendor-id 10de", "own.profiles:3:13", "expected a vendor id"),
         ("format 1\nfix it\n  api opengl,", "own.profiles:3:3", "lacks a value"),
         ("format 1\nfix it\n  version 5..4", "own.profiles:3:11", "expected a range"),
         ("format 1\nfix it\n  number 5..6", "own.profiles:3:10", "a word and a range"),
@@ -268,6 +319,18 @@ mod command {
         let names = Vec::from_iter(listed.lines().filter_map(|line| line.split_whitespace().next()));
         assert_eq!(names, ["clamp-point-size", "wrap-struct-constructors", "unswizzle-dynamic-index"]);
         assert!(listed.contains("PowerVR miscompiles struct constructors"), "{listed}");
+    }
+
+    #[test]
+    fn the_command_and_a_manifest_accept_a_vendor_id() {
+        let manifest = "format = 1\n[options]\ntarget = 'glsl'\nvendor-id = 0x10de";
+        let folder = Folder::with(&[("src/chamfer.toml", manifest), ("src/b.frag", "void main() { gl_FragDepth = 2.0; }")]);
+        assert_eq!(folder.succeeds("passes --vendor-id 0x10DE"), folder.succeeds("passes --driver NVIDIA"));
+        assert!(folder.succeeds("passes --vendor-id 0x144d --target spirv").contains("match-varying-precision"));
+        folder.fails("passes --vendor-id nvidia", 2, "such as `0x10de`");
+        folder.succeeds("build src --out-dir out");
+        let objects = folder.list("out/objects");
+        assert!(objects.iter().any(|name| folder.read(&format!("out/objects/{name}")).contains("clamp(gl_FragDepth")));
     }
 
     /// The manual's file, with the rule file beside it.

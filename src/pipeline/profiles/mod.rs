@@ -69,6 +69,48 @@ pub struct Driver<'a> {
     pub os: Option<Os>,
 }
 
+impl<'a> Driver<'a> {
+    /// The same driver, on a device with this PCI vendor id, as Vulkan, DXGI and wgpu report it.
+    pub fn with_vendor_id(self, vendor_id: u32) -> Device<'a> {
+        Device { driver: self, vendor_id: Some(vendor_id) }
+    }
+}
+
+/// A [`Driver`], and what is known of its hardware.
+///
+/// ```
+/// use chamfer::Options;
+/// use chamfer::pipeline::{Driver, Os, Profiles};
+///
+/// let mut options = Options::default();
+/// let device = Driver { strings: "P106-100 535.54", os: Some(Os::Linux) }.with_vendor_id(0x10de);
+/// Profiles::built_in().apply(device, &mut options);
+/// assert!(options.enable.iter().any(|pass| pass == "atan2-by-quadrant"));
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Device<'a> {
+    /// Its driver.
+    pub driver: Driver<'a>,
+    /// Its PCI vendor id, or the id that Khronos gives a vendor that has none.
+    pub vendor_id: Option<u32>,
+}
+
+impl<'a> From<Driver<'a>> for Device<'a> {
+    fn from(driver: Driver<'a>) -> Self {
+        Self { driver, vendor_id: None }
+    }
+}
+
+/// A vendor id as profiles and the command spell it: `0x10de`, or 4318 in decimal.
+pub(crate) fn parse_vendor_id(text: &str) -> Result<u32, &'static str> {
+    let id = match text.to_ascii_lowercase().strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16),
+        None => text.parse(),
+    };
+    id.map_err(|_| "expected a vendor id, such as `0x10de`")
+}
+
 /// Something that a profile has turned on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -119,6 +161,7 @@ type Range = std::ops::Range<Number>;
 enum Condition {
     Api(Vec<&'static str>),
     Os(Vec<Os>),
+    VendorId(Vec<u32>),
     Is(Vec<String>),
     Has(Vec<String>),
     NumberAfter(String, Vec<Range>),
@@ -147,6 +190,7 @@ impl Action {
 struct Situation<'a> {
     api: &'static str,
     os: Option<Os>,
+    vendor_id: Option<u32>,
     strings: Strings,
     /// The `driver` entries that it meets.
     names: HashSet<&'a str>,
@@ -160,6 +204,7 @@ impl Condition {
         match self {
             Self::Api(apis) => apis.contains(&here.api),
             Self::Os(systems) => here.os.is_some_and(|os| systems.contains(&os)),
+            Self::VendorId(ids) => here.vendor_id.is_some_and(|id| ids.contains(&id)),
             Self::Is(names) => names.iter().any(|name| here.names.contains(name.as_str())),
             Self::Has(words) => words.iter().any(|word| here.strings.has(word)),
             Self::NumberAfter(word, ranges) => is_in(here.strings.number_after(word), ranges),
@@ -195,9 +240,10 @@ impl Profiles {
         Ok(())
     }
 
-    /// Turns on what `driver` needs for `options.target`, and returns that. What `options` enables or disables stands.
-    pub fn apply(&self, driver: Driver<'_>, options: &mut Options) -> Vec<Fix> {
-        let mut actions = self.actions(driver, options.target);
+    /// Turns on what a [`Driver`] or a [`Device`] needs for `options.target`, and returns that.
+    /// What `options` enables or disables stands.
+    pub fn apply<'a>(&self, device: impl Into<Device<'a>>, options: &mut Options) -> Vec<Fix> {
+        let mut actions = self.actions(device.into(), options.target);
         let mut decided: HashSet<String> = options.disable.iter().cloned().collect();
         // The last word on a pass counts.
         actions.reverse();
@@ -219,11 +265,12 @@ impl Profiles {
     }
 
     /// The actions of the fixes whose conditions hold, in order, each with its reason.
-    fn actions(&self, driver: Driver<'_>, target: Target) -> Vec<(&str, &Action)> {
+    fn actions(&self, device: Device<'_>, target: Target) -> Vec<(&str, &Action)> {
         let mut here = Situation {
             api: target.api(),
-            os: driver.os,
-            strings: Strings::new(driver.strings),
+            os: device.driver.os,
+            vendor_id: device.vendor_id,
+            strings: Strings::new(device.driver.strings),
             names: HashSet::new(),
         };
         let holds =

@@ -5,16 +5,17 @@ use std::io;
 use std::path::Path;
 
 use super::strings::parse_number;
-use super::{APIS, Action, Condition, Entry, Os, Profiles, Range, Subject};
+use super::{APIS, Action, Condition, Entry, Os, Profiles, Range, Subject, parse_vendor_id};
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile, Sources, Span, did_you_mean};
 use crate::pipeline::passes;
 use crate::tree_util::Rules;
 
-const KEYWORDS: [&str; 14] = [
+const KEYWORDS: [&str; 15] = [
     "driver",
     "fix",
     "api",
     "os",
+    "vendor-id",
     "is",
     "not",
     "has",
@@ -141,9 +142,11 @@ impl<'a> Parser<'a> {
         let drivers =
             || each(values, |name| self.choose("driver", name, self.drivers.iter().copied()).map(String::from));
         let system = |name: &str| self.choose("system", name, Os::ALL.iter().map(|os| os.name())).map(Os::from_name);
+        let vendor_id = |text: &str| parse_vendor_id(text).map_err(|why| self.error(text, why));
         Ok(match keyword {
             "api" => Condition::Api(each(values, |name| self.choose("API", name, APIS))?),
             "os" => Condition::Os(each(values, system)?.into_iter().flatten().collect()),
+            "vendor-id" => Condition::VendorId(each(values, vendor_id)?),
             "is" => Condition::Is(drivers()?),
             "not" => Condition::Not(Box::new(Condition::Is(drivers()?))),
             "has" => Condition::Has(words()),
