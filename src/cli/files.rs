@@ -1,4 +1,4 @@
-//! Reading sources and writing results.
+//! Reading files, and writing to the standard streams.
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
@@ -9,6 +9,20 @@ use crate::diagnostic::plain_text;
 
 /// The name that stands for standard input or output.
 pub const STANDARD_STREAM: &str = "-";
+
+/// What `chamfer translate --out-dir` calls the reflection.
+pub const REFLECTION: &str = "reflection.json";
+
+/// Fails unless `path` leads to a regular file. A build reads nothing else, since a pipe or a
+/// device may never end.
+pub fn require_regular(path: &Path) -> io::Result<()> {
+    if path.metadata()?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
+    require_regular(path)?;
+    std::fs::read(path)
+}
 
 /// The text of a file. Bytes that are not UTF-8 are harmless in a comment, and the front end refuses them elsewhere.
 pub fn read_text(path: &Path) -> io::Result<String> {
@@ -32,48 +46,21 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     OsString::from_iter([path.as_os_str(), ".".as_ref(), suffix.as_ref()]).into()
 }
 
-/// Writes to standard output. A reader that has seen enough is no failure.
+/// Writes to standard output.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result {
+    write_standard_output(bytes.as_ref()).map_err(|error| Failure::cannot("write", "standard output".as_ref(), &error))
+}
+
+/// A reader that has seen enough is no failure.
+pub fn write_standard_output(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Failure::cannot("write", "standard output".as_ref(), &error))
-        }
-        _ => Ok(()),
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result,
     }
 }
 
 /// Writes to standard error. If that fails, there is nowhere to say so.
 pub fn show(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
-}
-
-/// Writes files so that each is either as it was or complete. None is replaced until all are on disk.
-pub fn write_all(files: &[(PathBuf, impl AsRef<[u8]>)]) -> Result {
-    let mut staged = Vec::new();
-    for (path, bytes) in files {
-        let fail = |error| Failure::cannot("write", path, &error);
-        if path == Path::new(STANDARD_STREAM) {
-            print(bytes)?;
-        } else if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            // A device or a pipe must not be replaced.
-            std::fs::write(path, bytes).map_err(fail)?;
-        } else {
-            // Nor must a link: the file behind it is.
-            let path = path.canonicalize().unwrap_or_else(|_| path.clone());
-            staged.push((stage(&path, bytes.as_ref()).map_err(fail)?, path));
-        }
-    }
-    staged
-        .into_iter()
-        .try_for_each(|(file, path)| file.persist(&path).map_err(|it| Failure::cannot("write", &path, &it.error)))
-}
-
-/// A temporary file beside `path`, with the permissions of any new file.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
-    let folder = path.parent().unwrap_or(path);
-    let mut file =
-        tempfile::Builder::new().prefix(".chamfer").make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    Ok(file.into_temp_path())
 }

@@ -11,6 +11,7 @@ mod include;
 mod options;
 mod trace;
 mod watch;
+mod writing;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -24,6 +25,7 @@ pub use build::plan;
 pub use failure::Failure;
 use failure::Result;
 use options::{Reporting, Spelled};
+use writing::Guard;
 
 use crate::Translator;
 
@@ -51,13 +53,14 @@ pub fn run() -> ExitCode {
     let program = words.next().unwrap_or_default();
     let is_glslc = Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("glslc"));
     let mut reporting = Reporting::LINES;
-    let result = expand_response_files(words).and_then(|words| {
+    let mut guard = Guard::default();
+    let result = expand_response_files(words, &mut guard).and_then(|words| {
         if is_glslc {
-            return commands::glslc::run(words);
+            return commands::glslc::run(words, guard);
         }
         let arguments = parse(program, &words)?;
         reporting = arguments.reporting;
-        arguments.command.run(&reporting)
+        arguments.command.run(&reporting, guard)
     });
     let Err(failure) = result else { return ExitCode::SUCCESS };
     reporting.show(failure.report());
@@ -73,13 +76,14 @@ fn parse(program: OsString, words: &[OsString]) -> Result<Arguments> {
 }
 
 /// `words`, with those in `FILE` for each `@FILE`. They are quoted as in a POSIX shell, and are not expanded again.
-fn expand_response_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+fn expand_response_files(words: impl Iterator<Item = OsString>, guard: &mut Guard) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for word in words {
         let Some(path) = word.to_str().and_then(|it| it.strip_prefix('@')) else {
             expanded.push(word);
             continue;
         };
+        guard.protect([path]);
         let inside = shlex::split(&files::read_settings(path.as_ref())?);
         let inside = inside.ok_or_else(|| Failure::call(format!("a quote in {path} is never closed")))?;
         expanded.extend(inside.into_iter().map(OsString::from));

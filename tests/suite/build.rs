@@ -2,8 +2,6 @@
 #![cfg(feature = "cli")]
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
 use serde_json::Value;
 
@@ -11,7 +9,7 @@ use crate::command::Folder;
 
 const LIT: &str = "#version 450\n#ifdef FOG\n#include \"fog.h\"\n#else\n#define DENSITY 0\n#endif
     layout(location = 0) out vec4 color; void main() { color = vec4(LIGHTS, DENSITY, SCALE, 1); }";
-const MANIFEST: &str = r#"format = 1
+pub const MANIFEST: &str = r#"format = 1
     [options]
     include = ["lib"]
     define = { SCALE = 2.0 }
@@ -22,9 +20,9 @@ const MANIFEST: &str = r#"format = 1
     [programs.lit]
     stages = ["lit.vert", "lit.frag"]
     permutations = { FOG = [false, true], LIGHTS = [1, 2, 10] }"#;
-const BUILD: &str = "build src --out-dir out";
+pub const BUILD: &str = "build src --out-dir out";
 
-fn project() -> Folder {
+pub fn project() -> Folder {
     Folder::with(&[
         ("src/chamfer.toml", MANIFEST),
         ("src/lit.vert", "#version 450\nvoid main() { gl_Position = vec4(0); }"),
@@ -35,7 +33,7 @@ fn project() -> Folder {
 
 /// The last line of a run: how many jobs were built, unchanged and failed.
 #[track_caller]
-fn counts(folder: &Folder, line: &str) -> [u32; 3] {
+pub fn counts(folder: &Folder, line: &str) -> [u32; 3] {
     let run = folder.pipe(line, "");
     let numbers = run.stderr.lines().last().unwrap().split(' ').filter_map(|word| word.parse().ok());
     let counts: [u32; 3] = Vec::from_iter(numbers).try_into().expect(&run.stderr);
@@ -50,7 +48,7 @@ fn index(folder: &Folder) -> Vec<Value> {
 fn contents(folder: &Folder, out: &str) -> BTreeMap<String, Vec<u8>> {
     let objects = folder.list(&format!("{out}/objects")).into_iter().map(|name| format!("objects/{name}"));
     let read = |name: String| (name.clone(), std::fs::read(folder.path(out).join(name)).unwrap());
-    objects.chain(["index.jsonl".into()]).map(read).collect()
+    objects.chain(["index.jsonl".into(), ".chamfer/written".into()]).map(read).collect()
 }
 
 #[test]
@@ -119,7 +117,7 @@ fn a_bad_shader_stops_no_other_and_keeps_its_last_output() {
     let run = folder.pipe("build . --target essl --out-dir out --diagnostics lines", "");
     let places = Vec::from_iter(run.stderr.lines().filter_map(|line| Some(line.split_once(": error: ")?.0)));
     assert_eq!((run.status, places), (1, vec!["./b.vert:1:15", "./c.vert:2:15"]));
-    assert_eq!(folder.list("out"), [".lock", "a.frag.essl", "a.vert.essl", "index.jsonl"]);
+    assert_eq!(folder.list("out"), [".chamfer", ".lock", "a.frag.essl", "a.vert.essl", "index.jsonl"]);
 }
 
 #[test]
@@ -157,29 +155,6 @@ fn a_killed_run_leaves_only_whole_files() {
     folder.succeeds("build src --out-dir clean");
     assert_eq!(contents(&folder, "out"), contents(&folder, "clean"));
     assert_eq!(folder.list("out"), folder.list("clean"));
-}
-
-#[test]
-fn watching_builds_after_each_change() {
-    let folder = project();
-    let mut child = folder.command(&format!("{BUILD} --watch")).stderr(Stdio::piped()).spawn().unwrap();
-    let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), std::sync::mpsc::channel());
-    std::thread::spawn(move || stderr.lines().try_for_each(|line| sender.send(line.unwrap())));
-    let sees = |words: &str| {
-        let mut lines = std::iter::from_fn(|| lines.recv_timeout(std::time::Duration::from_secs(60)).ok());
-        lines.any(|line| line.contains(words))
-    };
-    let after = |name, text, words| {
-        folder.write(name, text);
-        sees(words)
-    };
-    let saw_all = sees("12 built")
-        && after("src/chamfer.toml", "format = 2", "format = 1")
-        && after("src/chamfer.toml", MANIFEST, "12 unchanged")
-        && after("src/lib/fog.h", "#define DENSITY 5", "6 built");
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert!(saw_all);
 }
 
 #[test]

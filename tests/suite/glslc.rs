@@ -78,3 +78,15 @@ fn warnings_and_refusals() {
     assert!(folder.path("w.vert.spv").exists());
     assert!(folder.succeeds("glslc --help").contains("-fshader-stage"));
 }
+
+#[test]
+fn every_version_is_read_as_vulkans() {
+    for version in ["140", "150", "330", "400", "440", "450", "460", "310 es", "320 es"] {
+        let text = format!("#version {version}\n#ifndef VULKAN\n#error OpenGL\n#endif\nvoid main() {{}}");
+        let folder = Folder::with(&[("b.vert", &text)]);
+        folder.succeeds("glslc b.vert");
+        folder.succeeds("glslc -E b.vert");
+        folder.write("b.vert", text.replace("{}", "{ gl_Position = vec4(gl_VertexID); }"));
+        folder.fails("glslc b.vert", 1, "gl_VertexID");
+    }
+}

@@ -324,7 +324,8 @@ mod command {
     #[test]
     fn the_command_and_a_manifest_accept_a_vendor_id() {
         let manifest = "format = 1\n[options]\ntarget = 'glsl'\nvendor-id = 0x10de";
-        let folder = Folder::with(&[("src/chamfer.toml", manifest), ("src/b.frag", "void main() { gl_FragDepth = 2.0; }")]);
+        let folder =
+            Folder::with(&[("src/chamfer.toml", manifest), ("src/b.frag", "void main() { gl_FragDepth = 2.0; }")]);
         assert_eq!(folder.succeeds("passes --vendor-id 0x10DE"), folder.succeeds("passes --driver NVIDIA"));
         assert!(folder.succeeds("passes --vendor-id 0x144d --target spirv").contains("match-varying-precision"));
         folder.fails("passes --vendor-id nvidia", 2, "such as `0x10de`");

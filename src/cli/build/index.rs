@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Job;
 use crate::Stage;
+use crate::cli::files::require_regular;
 use crate::cli::{Failure, Result};
 
 pub const NAME: &str = "index.jsonl";
@@ -19,7 +20,7 @@ const HEADER: &str = r#"{"format":1}"#;
 /// The value of each macro of a permutation. `None` leaves it undefined.
 pub type Defines = BTreeMap<String, Option<String>>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
     pub program: String,
     pub target: String,
@@ -52,9 +53,19 @@ pub struct Reader {
 
 impl Reader {
     pub fn open(path: &Path) -> Self {
-        let mut lines = File::open(path).ok().map(|file| BufReader::new(file).lines());
+        let file = require_regular(path).and_then(|()| File::open(path));
+        let mut lines = file.ok().map(|file| BufReader::new(file).lines());
         lines.take_if(|lines| !lines.next().is_some_and(|line| line.is_ok_and(|line| line == HEADER)));
         Self { lines, ahead: None, has_skipped: false }
+    }
+
+    /// Whether it starts as chamfer's do, with the header and then an entry or nothing. Ask before
+    /// reading entries.
+    pub fn is_chamfers(&mut self) -> bool {
+        let Some(lines) = &mut self.lines else { return false };
+        let Some(first) = lines.next() else { return true };
+        self.ahead = first.ok().and_then(|line| serde_json::from_str(&line).ok());
+        self.ahead.is_some()
     }
 
     /// The entry of `job`. Jobs are asked for in order.

@@ -46,6 +46,7 @@ impl Manifest {
         if matches!(path.try_exists(), Ok(false)) {
             return Ok(None);
         }
+        files::require_regular(path).map_err(|error| Failure::cannot("read", path, &error))?;
         let text = files::read_settings(path)?;
         let fault = |range: Option<Range<usize>>, why: &str| {
             let error = Diagnostic::error(Span::of(range.unwrap_or_default()), why);

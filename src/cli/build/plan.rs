@@ -1,20 +1,20 @@
 //! Which jobs there are.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::OsString;
 use std::fmt;
 use std::hash::Hash;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use toml::Table;
-use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::Request;
 use super::index::Defines;
 use super::manifest::{self, Axis, Manifest, Program};
-use super::root::Root;
+use super::root::{Root, portable_name};
+use super::stems::{self, Siblings, Stem};
+use super::{Dependencies, Request, discovery};
 use crate::cli::include::Folders;
 use crate::cli::options::{OptionFiles, Spelled, stage_of};
 use crate::cli::{Failure, Result};
@@ -36,6 +36,7 @@ pub struct Planned {
     pub name: String,
     /// From the folder on.
     pub stages: Vec<(Stage, PathBuf)>,
+    pub siblings: Siblings,
     axes: Vec<Axis>,
     targets: Arc<[Setup]>,
 }
@@ -56,14 +57,17 @@ pub struct Job<'a> {
 }
 
 impl Plan {
-    pub fn new(request: &Request<'_>, root: &Root<'_>, inputs: &mut BTreeSet<PathBuf>) -> Result<Self> {
+    pub fn new(request: &Request<'_>, root: &Root<'_>, dependencies: &mut Dependencies) -> Result<Self> {
         let path = root.folder.join(manifest::NAME);
-        inputs.insert(path.clone());
+        dependencies.files.insert(path.clone());
         let manifest = Manifest::read(&path)?;
         let has_manifest = manifest.is_some();
         let placed = |failure: Failure| if has_manifest { failure.within(&path.to_string_lossy()) } else { failure };
         let manifest = &manifest.unwrap_or_default();
-        let programs = Planner { request, root, manifest, inputs, known: HashMap::new() }.programs().map_err(placed)?;
+        let programs =
+            Planner { request, root, manifest, dependencies, known: HashMap::new() }.programs().map_err(placed)?;
+        let stages = programs.iter().flat_map(|program| &program.stages);
+        dependencies.files.extend(stages.map(|(_, path)| root.folder.join(path)));
         let jobs = |it: &Planned| it.permutations()?.checked_mul(it.targets.len() as u64);
         let total = programs.iter().try_fold(0u64, |sum, it| sum.checked_add(jobs(it)?));
         let total = total.ok_or_else(|| placed(Failure::call("there are too many permutations")))?;
@@ -81,6 +85,18 @@ impl Plan {
 }
 
 impl Planned {
+    pub fn stem(&self) -> Option<&Stem> {
+        match &self.siblings {
+            Siblings::Stem(stem) => Some(stem),
+            Siblings::None | Siblings::Ambiguous => None,
+        }
+    }
+
+    /// The files that its jobs read.
+    pub fn sources(&self) -> &[(Stage, PathBuf)] {
+        self.stem().map_or(&self.stages, |stem| stem)
+    }
+
     fn permutations(&self) -> Option<u64> {
         self.axes.iter().try_fold(1u64, |product, (_, values)| product.checked_mul(values.len() as u64))
     }
@@ -97,6 +113,10 @@ impl Planned {
 }
 
 impl Job<'_> {
+    pub fn shares_stem(&self, other: &Self) -> bool {
+        self.program.stem().is_some() && self.program.stem() == other.program.stem()
+    }
+
     /// The macros of the options, with those of the permutation in their place.
     pub fn all_defines(&self) -> Vec<(String, String)> {
         let common = self.target.options.defines.iter().filter(|(name, _)| !self.defines.contains_key(name)).cloned();
@@ -118,7 +138,7 @@ struct Planner<'a> {
     request: &'a Request<'a>,
     root: &'a Root<'a>,
     manifest: &'a Manifest,
-    inputs: &'a mut BTreeSet<PathBuf>,
+    dependencies: &'a mut Dependencies,
     /// Programs mostly share their targets and options.
     known: HashMap<Vec<Variant<'a>>, Arc<[Setup]>>,
 }
@@ -138,30 +158,29 @@ impl<'a> Planner<'a> {
     /// Every shader under the folder, as a program of its own.
     fn lone_shaders(&mut self) -> Result<Vec<Planned>> {
         let Request { folder, out, .. } = *self.request;
-        let (targets, out) = (self.targets(None, &Table::new())?, out.canonicalize().ok());
-        let is_out = |path: &Path| out.is_some() && path.canonicalize().ok() == out;
-        if out.as_ref() == Some(&self.root.real) {
-            return Err(Failure::call("the outputs need another folder than the sources"));
-        }
-        self.inputs.insert(folder.into());
-        let mut programs = Vec::new();
-        let entries = WalkDir::new(folder).into_iter();
-        // An editor's locks and backups are hidden.
-        let is_hidden = |it: &walkdir::DirEntry| it.depth() > 0 && it.file_name().as_encoded_bytes().starts_with(b".");
-        for entry in entries.filter_entry(|it| !(is_hidden(it) || it.file_type().is_dir() && is_out(it.path()))) {
-            let entry = entry.map_err(|error| Failure::call(format!("cannot list the shaders: {error}")))?;
-            if entry.file_type().is_dir() {
-                self.inputs.insert(entry.into_path());
-            } else if let (Some(stage), Ok(path)) = (stage_of(entry.path()), entry.path().strip_prefix(folder)) {
-                let (name, stages) = (self.root.relative(entry.path()), vec![(stage, path.to_owned())]);
-                programs.push(Planned { name, stages, axes: Vec::new(), targets: Arc::clone(&targets) });
-            }
-        }
-        if programs.is_empty() {
+        let targets = self.targets(None, &Table::new())?;
+        let shaders = discovery::shaders(folder, out, &mut self.dependencies.folders)?;
+        // If the plan fails below, a watcher must still know these.
+        self.dependencies.files.extend(shaders.iter().map(|(_, path)| folder.join(path)));
+        if shaders.is_empty() {
             let folder = folder.display();
-            return Err(Failure::call(format!("{folder} holds no file that is named like `a.vert` or `a.frag.glsl`")));
+            let wanted = "file that is named like `a.vert` or `a.frag.glsl` and is not earlier output";
+            return Err(Failure::call(format!("{folder} holds no {wanted}")));
         }
+        let mut siblings = stems::siblings(folder, &shaders);
+        let plan = |(stage, path): (Stage, PathBuf)| Planned {
+            name: portable_name(&path),
+            siblings: siblings.remove(&path).unwrap_or_default(),
+            stages: vec![(stage, path)],
+            axes: Vec::new(),
+            targets: Arc::clone(&targets),
+        };
+        let mut programs = Vec::from_iter(shaders.into_iter().map(plan));
         programs.sort_by(|a, b| a.name.cmp(&b.name));
+        if let Some([first, second]) = programs.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            let paths = format!("{:?} and {:?}", first.stages[0].1, second.stages[0].1);
+            return Err(Failure::call(format!("{paths} would share one output: rename one")));
+        }
         Ok(programs)
     }
 
@@ -177,6 +196,7 @@ impl<'a> Planner<'a> {
         Ok(Planned {
             name: name.into(),
             stages: program.stages.iter().map(stage).collect::<Result<_>>()?,
+            siblings: Siblings::None,
             axes: program.axes()?,
             targets: self.targets(program.targets.as_deref(), &program.options)?,
         })
@@ -204,9 +224,9 @@ impl<'a> Planner<'a> {
 
     fn setup(&mut self, name: Option<&str>, words: &[OsString]) -> Result<Setup> {
         let spelled = Spelled::parse(words.iter().chain(self.request.words))?;
-        let mut files = OptionFiles::default();
+        let mut files = OptionFiles::for_build();
         let made = spelled.settings.recording_translator(&mut files);
-        self.inputs.extend(files.paths());
+        self.dependencies.files.extend(files.paths());
         let (translator, folders) = made?;
         let language = spelled.settings.target.target.ok_or_else(|| {
             Failure::call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))

@@ -8,6 +8,9 @@ use super::index::Entry;
 use crate::Reflection;
 use crate::cli::{Failure, Result};
 
+/// The first line of the file.
+pub const HEADER: &str = "// Written by chamfer.\n";
+
 #[derive(Default)]
 struct Module {
     children: BTreeMap<String, Module>,
@@ -27,7 +30,7 @@ pub fn write(out: &Path, entries: Vec<Entry>) -> Result<String> {
         let names = names.chain((!has_one_target).then(|| entry.target.clone())).chain(defines);
         names.fold(&mut root, |module, name| module.children.entry(name).or_default()).fill(out, entry)?;
     }
-    let mut text = String::from("// Written by chamfer.\n");
+    let mut text = String::from(HEADER);
     root.print(0, &mut text);
     Ok(text)
 }

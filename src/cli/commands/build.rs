@@ -1,16 +1,14 @@
 //! `chamfer build`.
 
-use std::collections::BTreeSet;
 use std::num::NonZero;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::build::{News, Request, Totals};
+use crate::cli::build::{Dependencies, News, Request, Totals};
 use crate::cli::options::{Reporting, Spelled};
-use crate::cli::watch::wait_for_change;
-use crate::cli::{Failure, Result, depfile, files};
+use crate::cli::watch::Watcher;
+use crate::cli::{Failure, Guard, Result, depfile, files};
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -37,29 +35,31 @@ pub struct Build {
 }
 
 impl Build {
-    pub fn run(self, reporting: &Reporting) -> Result {
-        loop {
-            let (start, mut inputs) = (SystemTime::now(), BTreeSet::new());
-            match self.build(reporting, &mut inputs) {
-                result if !self.watch => return result,
-                Err(failure) => reporting.show(failure.report()),
-                Ok(()) => {}
-            }
-            wait_for_change(&inputs, start);
-        }
-    }
-
-    fn build(&self, reporting: &Reporting, inputs: &mut BTreeSet<PathBuf>) -> Result {
+    pub fn run(self, reporting: &Reporting, guard: &Guard) -> Result {
         let request = Request {
             folder: &self.folder,
             out: &self.out_dir,
             words: &Vec::from_iter(self.options.given().iter().map(|it| it.word())),
             reflects: self.reflect,
             jobs: self.jobs,
+            guard,
         };
+        let mut watcher = Watcher::new();
+        loop {
+            let mut dependencies = Dependencies::default();
+            match self.build(&request, reporting, &mut dependencies) {
+                result if !self.watch => return result,
+                Err(failure) => reporting.show(failure.report()),
+                Ok(()) => {}
+            }
+            watcher.wait(&dependencies, || request.finds_more_than(&dependencies));
+        }
+    }
+
+    fn build(&self, request: &Request<'_>, reporting: &Reporting, dependencies: &mut Dependencies) -> Result {
         let bar = if reporting.is_for_people() { ProgressBar::no_length() } else { ProgressBar::hidden() };
         bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is well formed"));
-        let totals = request.run(inputs, &mut |total, news| {
+        let totals = request.run(dependencies, &mut |total, news| {
             if !bar.is_hidden() {
                 bar.set_length(total);
                 bar.inc(1);
@@ -77,8 +77,11 @@ impl Build {
             _ if broken > 0 => Err(Failure::call("not every file could be read or written")),
             _ if refused > 0 => Err(Failure::Refused(Default::default())),
             Some(path) => {
-                let rule = depfile::rule(&depfile::words([request.index()])?, &*inputs)?;
-                files::write_all(&[(path.clone(), rule)])
+                let rule = depfile::rule(&depfile::words([request.index()])?, dependencies.paths())?;
+                request.check_is_no_output(path)?;
+                let mut guard = request.guard.clone();
+                guard.protect(&dependencies.files);
+                guard.write_all(&[(path.clone(), rule)])
             }
             None => Ok(()),
         }

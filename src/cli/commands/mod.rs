@@ -11,7 +11,7 @@ mod translate;
 
 use std::ffi::OsString;
 
-use super::{Reporting, Result};
+use super::{Guard, Reporting, Result};
 
 // Only the options of the subcommand that runs are built, which shortens the start.
 #[derive(clap::Subcommand)]
@@ -40,15 +40,16 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, reporting: &Reporting) -> Result {
+    /// `guard` knows the files that the words came from.
+    pub fn run(self, reporting: &Reporting, guard: Guard) -> Result {
         match self {
-            Self::Translate(command) => command.run(reporting),
-            Self::Build(command) => command.run(reporting),
+            Self::Translate(command) => command.run(reporting, guard),
+            Self::Build(command) => command.run(reporting, &guard),
             Self::Check(command) => command.run(reporting),
             Self::Reflect(command) => command.run(reporting),
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
-            Self::Glslc { arguments } => glslc::run(arguments),
+            Self::Glslc { arguments } => glslc::run(arguments, guard),
             Self::Completions(command) => command.run(),
         }
     }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::cli::files::{self, STANDARD_STREAM};
+use crate::cli::files::{self, REFLECTION, STANDARD_STREAM};
 use crate::cli::options::{Input, Inputs, OptionFiles, Reporting, Settings, sources};
-use crate::cli::{Failure, Result, depfile};
+use crate::cli::{Failure, Guard, Result, depfile};
 use crate::{Target, Translation};
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Translate {
 }
 
 impl Translate {
-    pub fn run(self, reporting: &Reporting) -> Result {
+    pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let mut option_files = OptionFiles::default();
         let (mut translator, folders) = self.settings.recording_translator(&mut option_files)?;
         let inputs = self.inputs.read()?;
@@ -49,12 +49,14 @@ impl Translate {
             }
             (None, None) => return files::print(code.to_bytes()),
         };
+        let sources = inputs.iter().map(|input| input.path.clone());
+        let read = Vec::from_iter(sources.chain(folders.take_tried()).chain(option_files.paths()));
+        guard.protect(&read);
         if let Some(path) = self.depfile {
             let targets = depfile::words(outputs.iter().map(|(path, _)| path))?;
-            let read = inputs.iter().map(|it| it.path.clone()).chain(folders.take_tried()).chain(option_files.paths());
             outputs.push((path, depfile::rule(&targets, read)?.into_bytes().into()));
         }
-        files::write_all(&outputs)
+        guard.write_all(&outputs)
     }
 }
 
@@ -71,5 +73,5 @@ fn program_files<'a>(
         (files::with_suffix(&path, target.extension()), output.code.to_bytes())
     });
     let reflection = translation.reflection.to_json() + "\n";
-    stages.chain([(folder.join("reflection.json"), reflection.into_bytes().into())]).collect()
+    stages.chain([(folder.join(REFLECTION), reflection.into_bytes().into())]).collect()
 }

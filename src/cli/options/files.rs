@@ -9,12 +9,21 @@ use crate::cli::{Failure, Result, files};
 
 /// What has been read, for a depfile to list and a build to compare. A file that could not be read has no text.
 #[derive(Default)]
-pub struct OptionFiles(BTreeMap<PathBuf, String>);
+pub struct OptionFiles {
+    texts: BTreeMap<PathBuf, String>,
+    is_for_build: bool,
+}
 
 impl OptionFiles {
+    /// It reads only regular files, since a build reads them again for each target and each run.
+    pub fn for_build() -> Self {
+        Self { is_for_build: true, ..Self::default() }
+    }
+
     pub fn try_read(&mut self, path: &Path) -> io::Result<String> {
-        let text = files::read_text(path);
-        self.0.insert(path.into(), text.as_ref().cloned().unwrap_or_default());
+        let allowed = if self.is_for_build { files::require_regular(path) } else { Ok(()) };
+        let text = allowed.and_then(|()| files::read_text(path));
+        self.texts.insert(path.into(), text.as_ref().cloned().unwrap_or_default());
         text
     }
 
@@ -29,10 +38,10 @@ impl OptionFiles {
     }
 
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.0.keys().cloned()
+        self.texts.keys().cloned()
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &String> {
-        self.0.values()
+        self.texts.values()
     }
 }

@@ -11,22 +11,22 @@ use flags::{Flags, Format, Goal};
 use crate::cli::files::{self, STANDARD_STREAM};
 use crate::cli::include::Folders;
 use crate::cli::options::{Input, OptionFiles, Reporting, Spelled, stage_of, stage_of_extension};
-use crate::cli::{Failure, Result, depfile};
+use crate::cli::{Failure, Guard, Result, depfile};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::{Code, Report, Stage, Translator};
 
 /// As glslc does, it goes on after a file that fails, and has one status for every failure.
-pub fn run(arguments: Vec<OsString>) -> Result {
+pub fn run(arguments: Vec<OsString>, guard: Guard) -> Result {
     let mut has_failed = false;
     let mut show = |failure: Failure| {
         has_failed = true;
         Reporting::LINES.show(failure.report());
     };
-    compile_all(arguments, &mut show).unwrap_or_else(show);
+    compile_all(arguments, guard, &mut show).unwrap_or_else(show);
     if has_failed { Err(Failure::Refused(Report::default())) } else { Ok(()) }
 }
 
-fn compile_all(arguments: Vec<OsString>, show: &mut impl FnMut(Failure)) -> Result {
+fn compile_all(arguments: Vec<OsString>, mut guard: Guard, show: &mut impl FnMut(Failure)) -> Result {
     let flags = Flags::parse(arguments)?;
     match flags.goal {
         Goal::Help => return files::print(flags::HELP),
@@ -36,7 +36,21 @@ fn compile_all(arguments: Vec<OsString>, show: &mut impl FnMut(Failure)) -> Resu
     let settings = Spelled::parse(flags.words())?.settings;
     let (translator, folders) = settings.recording_translator(&mut OptionFiles::default())?;
     let mut compiler = Compiler { flags: &flags, translator, folders };
-    flags.files.iter().for_each(|(path, stage)| compiler.compile(path, *stage).unwrap_or_else(&mut *show));
+    // Nothing is written until every input is known, since a later file may include the output of
+    // an earlier one.
+    let mut compiled = Vec::new();
+    for (path, stage) in &flags.files {
+        let result = compiler.compile(path, *stage);
+        let read = Vec::from_iter([path.clone()].into_iter().chain(compiler.folders.take_tried()));
+        guard.protect(&read);
+        match result.and_then(|bytes| outputs(&flags, path, &read, bytes)) {
+            Ok(outputs) => compiled.push(outputs),
+            Err(failure) => show(failure),
+        }
+    }
+    for outputs in compiled {
+        guard.write_all(&outputs).unwrap_or_else(&mut *show);
+    }
     Ok(())
 }
 
@@ -47,9 +61,8 @@ struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    fn compile(&mut self, path: &Path, stage: Option<Stage>) -> Result {
+    fn compile(&mut self, path: &Path, stage: Option<Stage>) -> Result<Vec<u8>> {
         let (flags, mut input) = (self.flags, Input::read(path, Stage::Vertex)?);
-        self.folders.take_tried();
         let stage = if stage.is_some() { stage } else { self.stated_stage(&input)?.or(stage_of(path)) };
         input.stage = stage.unwrap_or(input.stage);
         let (bytes, warnings) = if flags.goal >= Goal::Preprocessed {
@@ -67,7 +80,7 @@ impl Compiler<'_> {
             }
             Reporting::LINES.show(&warnings);
         }
-        self.write(path, &bytes)
+        Ok(bytes)
     }
 
     /// The stage that a `#pragma shader_stage` names, in code that is switched on.
@@ -87,26 +100,26 @@ impl Compiler<'_> {
             _ => Err(Failure::call(format!("{}: `#pragma shader_stage` must name one stage", input.path.display()))),
         }
     }
+}
 
-    fn write(&self, source: &Path, bytes: &[u8]) -> Result {
-        let flags = self.flags;
-        let module = if flags.goal == Goal::Linked { "a.spv".into() } else { module_name(source) };
-        let default = if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
-        let output = flags.output.as_deref().unwrap_or(default).to_owned();
-        let target = if flags.goal >= Goal::Preprocessed { &module } else { &output };
-        let rule = || {
-            let target = flags.rule_target.clone().map_or_else(|| depfile::words([target]), Ok)?;
-            depfile::rule(&target, [source.to_owned()].into_iter().chain(self.folders.take_tried()))
-        };
-        if flags.goal == Goal::Rule {
-            files::write_all(&[(flags.depfile.clone().unwrap_or(output.clone()), rule()?)])
-        } else if flags.has_depfile {
-            let depfile = flags.depfile.clone().unwrap_or_else(|| files::with_suffix(target, "d"));
-            files::write_all(&[(depfile, rule()?.as_bytes()), (output.clone(), bytes)])
-        } else {
-            files::write_all(&[(output, bytes)])
-        }
-    }
+/// The files to write for `source`, which has given `bytes`. `read` is all that it depends on.
+fn outputs(flags: &Flags, source: &Path, read: &[PathBuf], bytes: Vec<u8>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let module = if flags.goal == Goal::Linked { "a.spv".into() } else { module_name(source) };
+    let default = if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
+    let output = flags.output.as_deref().unwrap_or(default).to_owned();
+    let target = if flags.goal >= Goal::Preprocessed { &module } else { &output };
+    let rule = || {
+        let target = flags.rule_target.clone().map_or_else(|| depfile::words([target]), Ok)?;
+        depfile::rule(&target, read).map(String::into_bytes)
+    };
+    Ok(if flags.goal == Goal::Rule {
+        vec![(flags.depfile.clone().unwrap_or(output.clone()), rule()?)]
+    } else if flags.has_depfile {
+        let depfile = flags.depfile.clone().unwrap_or_else(|| files::with_suffix(target, "d"));
+        vec![(depfile, rule()?), (output, bytes)]
+    } else {
+        vec![(output, bytes)]
+    })
 }
 
 /// `a.vert` gives `a.vert.spv` and `a.glsl` gives `a.spv`, both in the current folder.
