@@ -1,7 +1,8 @@
-//! Runs records of a shader corpus, one JSON object a line, through the interpreter and the analyses.
+//! Runs records of a shader corpus, one JSON object a line, through the checks, the interpreter and the analyses.
 //!
-//! `cargo run --release --example corpus -- white|sound|proofs FILE.jsonl...`
+//! `cargo run --release --example corpus -- verdicts|white|sound|proofs FILE.jsonl...`
 //!
+//! - `verdicts`: a record is accepted or rejected, as it expects.
 //! - `white`: a program that expects `white` must come out white for each of its `rows`, and not for its `control`.
 //! - `sound`: on seeded inputs, each value lies within what each analysis says of it.
 //! - `proofs`: counts the clamps and zeroings that are proved needless.
@@ -16,7 +17,7 @@ use chamfer::analysis::run::{Content, Environment, Input, Named, Seeded, run};
 use chamfer::analysis::{retain_read_unwritten, retain_unproved_indices};
 use chamfer::transforms::normalize::drop_unused;
 use chamfer::tree::{Direction, Kind, Op, Shader, Storage, Value};
-use chamfer::{Extension, Options, Source, Spec, Stage, Translator};
+use chamfer::{Api, Extension, Options, Source, Spec, Stage, Translator};
 use serde_json::Value as Json;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -31,14 +32,15 @@ fn main() -> Result<ExitCode> {
             let is_drawn =
                 record["expect"] == "white" && Stage::ALL[1..4].iter().all(|stage| record[stage.name()].is_null());
             let verdict = match mode.as_str() {
-                _ if !["accept", "link", "white"].iter().any(|it| record["expect"] == *it) => continue,
+                "verdicts" => check_verdict(&record),
+                _ if !is_valid(&record) => continue,
                 "white" if !is_drawn => continue,
                 "white" => parse(&record).and_then(|shaders| check_white(&record, &shaders)),
                 "sound" => {
                     parse(&record).and_then(|all| Ok(all.iter().try_for_each(|it| soundness::check(it).map(drop))?))
                 }
                 "proofs" => parse(&record).and_then(|all| all.into_iter().try_for_each(|it| proofs.count(it))),
-                _ => return Err("the first argument is `white`, `sound` or `proofs`".into()),
+                _ => return Err("the first argument is `verdicts`, `white`, `sound` or `proofs`".into()),
             };
             total += 1;
             verdict.map_or_else(|error| println!("{}: {error}", record["id"]), |()| right += 1);
@@ -51,14 +53,34 @@ fn main() -> Result<ExitCode> {
     Ok(if right == total && total > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn parse(record: &Json) -> Result<Vec<Shader>> {
+fn is_valid(record: &Json) -> bool {
+    ["accept", "link", "white"].iter().any(|it| record["expect"] == *it)
+}
+
+fn translator_for(record: &Json) -> Result<Translator> {
     let names = record["extensions"].as_array().into_iter().flatten().filter_map(Json::as_str);
     let extensions = names.filter_map(Extension::from_name).collect();
     let spec = record["spec"].as_str().and_then(Spec::from_name);
-    let mut translator = Translator::new(Options { spec, extensions, ..Options::default() })?;
+    let api = record["api"].as_str().map(|name| if name == "vulkan" { Api::Vulkan } else { Api::OpenGl });
+    Ok(Translator::new(Options { spec, api, extensions, ..Options::default() })?)
+}
+
+fn sources(record: &Json) -> Vec<Source<'_>> {
     let text = |key: &str| record[if record["stage"] == key { "source" } else { key }].as_str();
-    let sources = Stage::ALL.into_iter().filter_map(|stage| Some(Source::new(stage, text(stage.name())?)));
-    sources.map(|source| Ok(translator.parse(source)?)).collect()
+    Stage::ALL.into_iter().filter_map(|stage| Some(Source::new(stage, text(stage.name())?))).collect()
+}
+
+fn parse(record: &Json) -> Result<Vec<Shader>> {
+    let mut translator = translator_for(record)?;
+    sources(record).into_iter().map(|source| Ok(translator.parse(source)?)).collect()
+}
+
+fn check_verdict(record: &Json) -> Result<()> {
+    match (translator_for(record)?.check(&sources(record)), is_valid(record)) {
+        (Ok(_), false) => Err("accepted".into()),
+        (Err(report), true) => Err(report.info_log().into()),
+        _ => Ok(()),
+    }
 }
 
 fn check_white(record: &Json, shaders: &[Shader]) -> Result<()> {

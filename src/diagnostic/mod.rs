@@ -111,6 +111,15 @@ impl Diagnostic {
         Self(Box::new(Parts { labels, ..(*self.0).clone() }))
     }
 
+    /// The same diagnostic, for a text that has been added to other sources at the offset `start`.
+    pub(crate) fn rebased(&self, start: u32) -> Self {
+        let mut moved = self.clone();
+        for label in &mut moved.0.labels {
+            label.span = label.span.rebased(start);
+        }
+        moved
+    }
+
     /// Error or warning.
     pub fn severity(&self) -> Severity {
         self.0.severity

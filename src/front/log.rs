@@ -2,12 +2,19 @@
 
 use crate::diagnostic::{Diagnostic, Severity, Span};
 
+/// All errors in one use of a macro have one place. They are dropped, but each still costs time.
+const MOST_REPEATS: usize = 1000;
+
 #[derive(Debug, Default)]
 pub(super) struct Log {
     pub diagnostics: Vec<Diagnostic>,
+    /// How many errors there have been, with those that were dropped.
     pub errors: usize,
+    kept_errors: usize,
+    /// How many errors were dropped because the one before has the same place.
+    repeats: usize,
     /// The most errors, and the most warnings, that are kept.
-    pub limit: usize,
+    limit: usize,
     /// Nothing more is read or reported.
     pub is_stopped: bool,
 }
@@ -18,24 +25,37 @@ pub(super) fn already_reported() -> Diagnostic {
 }
 
 impl Log {
+    pub fn new(limit: usize) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
     #[cold]
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        let is_error = diagnostic.severity() == Severity::Error;
+        self.errors += usize::from(is_error);
         if self.is_stopped || diagnostic.message().is_empty() {
             return;
         }
-        let is_error = diagnostic.severity() == Severity::Error;
-        let repeats = self.diagnostics.last().is_some_and(|last| {
+        let is_repeat = self.diagnostics.last().is_some_and(|last| {
             last.span() == diagnostic.span() && last.severity() == diagnostic.severity() && last.span() != Span::NONE
         });
-        if repeats || !is_error && self.diagnostics.len() - self.errors >= self.limit {
-            return;
+        if is_repeat {
+            self.repeats += usize::from(is_error);
+            self.is_stopped = self.repeats > MOST_REPEATS;
+        } else if is_error {
+            self.keep_error(diagnostic);
+        } else if self.diagnostics.len() - self.kept_errors < self.limit {
+            self.diagnostics.push(diagnostic);
         }
-        self.errors += usize::from(is_error);
-        self.is_stopped = is_error && self.errors >= self.limit;
-        self.diagnostics.push(match self.is_stopped {
-            true => diagnostic.with_note("there are too many errors to go on"),
-            false => diagnostic,
-        });
+    }
+
+    fn keep_error(&mut self, mut error: Diagnostic) {
+        self.kept_errors += 1;
+        if self.kept_errors >= self.limit {
+            self.is_stopped = true;
+            error = error.with_note("there are too many errors to go on");
+        }
+        self.diagnostics.push(error);
     }
 
     /// Reports an error after which going on would be useless or dangerous.

@@ -30,6 +30,7 @@ macro_rules! id {
 
 mod builtin;
 pub(crate) mod calls;
+mod constant_part;
 pub(crate) mod copy;
 mod counted_loop;
 mod dump;
@@ -38,6 +39,7 @@ pub(crate) mod effects;
 pub mod evaluate;
 mod flow;
 mod layout;
+mod missing_main;
 mod name;
 mod node;
 mod op;
@@ -62,6 +64,7 @@ pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
 pub(crate) use effects::has_side_effects;
 pub(crate) use flow::Section;
+pub(crate) use missing_main::{missing_main, misspelled_main};
 pub use verify::verify;
 
 pub use layout::{Layout, LayoutGroup, LayoutKey};

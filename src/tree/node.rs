@@ -1,8 +1,8 @@
 //! The arena of nodes, and the ways to read it.
 
 use super::{
-    Builtin, Direction, FunctionId, Key, Known, Op, Precision, Qualifiers, Shader, Type, UnaryOp, Value, Variable,
-    VariableId,
+    Builtin, ConstantId, Direction, FunctionId, Key, Known, Op, Precision, Qualifiers, Shader, Type, UnaryOp, Value,
+    Variable, VariableId,
 };
 use crate::diagnostic::Span;
 use crate::dialect::{Extension, Limit, Stage};
@@ -227,18 +227,24 @@ impl Shader {
         self.called.iter().copied()
     }
 
-    /// The components of a constant expression: a constant, or the name of one.
+    /// The components of a constant expression: a constant, the name of one, or a table within one.
     #[inline]
     pub fn constant(&self, node: NodeId) -> Option<&[Value]> {
-        let id = match self.op(node) {
-            Op::Constant(id) => id,
+        Some(self.values(self.constant_id(node)?, self.ty(node)))
+    }
+
+    /// Where the components of [`constant`](Self::constant) lie.
+    #[inline]
+    pub(crate) fn constant_id(&self, node: NodeId) -> Option<ConstantId> {
+        match self.op(node) {
+            Op::Constant(id) => Some(id),
             Op::Symbol(variable) => match self[variable].known {
-                Known::Constant(id) => id,
-                Known::Nothing | Known::Specialized(_) => return None,
+                Known::Constant(id) => Some(id),
+                Known::Nothing | Known::Specialized(_) => None,
             },
-            _ => return None,
-        };
-        Some(self.values(id, self.ty(node)))
+            op if self.selects_table(op, self.ty(node)) => self.constant_part(node, |it| self.constant_id(it)),
+            _ => None,
+        }
     }
 
     /// The value of a constant integer.

@@ -131,6 +131,8 @@ impl Type {
     pub const SAMPLER_SHADOW: Self = Self::tagged(tag::SPECIAL, 4);
     /// The format of `debugPrintfEXT`.
     pub const TEXT: Self = Self::tagged(tag::SPECIAL, 5);
+    /// What the parser gives an expression that it has rejected. No finished tree has it.
+    pub(crate) const INVALID: Self = Self::tagged(tag::SPECIAL, 6);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);

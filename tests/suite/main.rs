@@ -29,6 +29,7 @@ mod soundness;
 mod spirv;
 mod stems;
 mod tree_util;
+mod untrusted;
 mod watching;
 mod workarounds;
 mod writer;

@@ -336,3 +336,65 @@ proptest::proptest! {
         }
     }
 }
+
+#[test]
+fn a_member_may_be_named_like_a_swizzle() {
+    let prelude = "#version 300 es
+        precision highp float; struct S { float a, w1, xy; }; uniform S s; uniform B { float a; }; vec4 v; float x;";
+    rules("$s.a => 7.0; $s.w1 => 8.0;")
+        .prelude(prelude)
+        .turns("x = s.a; x += s.w1; x *= v.w;", "x = 7.0; x += 8.0; x *= 7.0;")
+        .keeps("x = a + s.xy;");
+    rules("sin($s.a) => $s.xy;").prelude(prelude).turns("x = sin(s.a);", "x = s.xy;");
+    rules("($v: vec).a => 7.0;").prelude(prelude).keeps("x = s.a;");
+}
+
+#[test]
+fn a_rule_that_can_never_match_gets_a_warning() {
+    for (text, reason) in [
+        ("pow($x, 2) => $x * $x;", "written `2.0`"),
+        ("$x: float * 2 => $x + $x;", "operands of such types"),
+        ("$a: vec2 + $b: vec3 => $a;", "operands of such types"),
+        ("sin($x: int) => 0.0;", "no overload"),
+        ("length(dot($a, $b) > 0.0) => 0.0;", "no overload"),
+        ("if ($c: float) $s; => ;", "operands of such types"),
+        ("-$x: int float => $x;", "no type"),
+        ("($x: int) + ($x: vec) => $x;", "no type"),
+        ("-$x: const !const => $x;", "contradict"),
+        ("-$x: lowp highp => $x;", "contradict"),
+        ("($v: vec2).z => 0.0;", "`.z`"),
+        ("vec2($a, $b, $c) => vec2($a);", "number of components"),
+        ("sin($k: const) => $k;", "constant expression"),
+        ("gl_MaxDrawBuffers => 4;", "constant expression"),
+        ("$x * vec3($k: const) => $x * $k;", "folded"),
+        ("($a + $b)++ => $a;", "cannot be assigned"),
+        ("-$x if vertex && fragment => $x;", "condition is false"),
+        ("-$x if version == 301 && $x > 0 => $x;", "condition is false"),
+        ("dFdx($x) if geometry => $x;", "condition is false"),
+        ("gl_FragCoord.x + float(gl_VertexID) => 0.0;", "no stage"),
+        ("pow($x, $y) => $x; pow($x, 2.0) => $x * $x;", "earlier rule"),
+    ] {
+        let warnings = Rules::parse("test.rules", text).unwrap().warnings().to_string();
+        assert!(warnings.contains("can never match") && warnings.contains(reason), "{text}\n{warnings}");
+    }
+}
+
+#[test]
+fn a_rule_that_can_match_gets_no_warning() {
+    let text = "pow($x, 2.0) => $x * $x; pow($x, $y) if vertex => $x; pow($x, $y) => $y;
+        $x * 2 => $x + $x; $x * $T(2.0) => $x + $x; $a - $a => $a; $a - $b => $a;
+        -$x: float => $x; -$x: int => $x; ($s: struct).xyz => vec3(0); ($a: array)[$i] => $a[0];
+        $x << $n: uint => $x; vec4($v, 1.0) => vec4(0); gl_FragCoord.xy / $size => vec2(0);
+        texture($s: sampler2D, $p) if es && version >= 300 => vec4(0); ($a: array) == $b => true;
+        textureGatherOffsets($s, $p, $o: array) => vec4(0); $x = $y; => ; $x = $y => $y;";
+    let warnings = Rules::parse("test.rules", text).unwrap().warnings();
+    assert!(warnings.is_empty(), "{warnings}");
+}
+
+#[test]
+fn a_translation_shows_the_warnings_of_its_rules_once() {
+    let rules = vec![Rules::parse("test.rules", "\npow($x, 2) => $x * $x;").unwrap()];
+    let sources = [Stage::Vertex, Stage::Fragment].map(|stage| Source::new(stage, "void main() {}"));
+    let translation = Translator::new(Options { rules, ..Options::default() }).unwrap().translate(&sources).unwrap();
+    assert_eq!(translation.warnings.to_string().matches("test.rules:2:1").count(), 1, "{}", translation.warnings);
+}

@@ -14,6 +14,7 @@ impl Reader<'_> {
         let is_operation = match form {
             Form::Op(op) => op.is_expression(),
             Form::Builtin(function, _) => function.is_constant(),
+            Form::Selection(_, swizzle) => swizzle.is_some(),
             _ => matches!(form, Form::Construct(TypeTerm::Known(_))),
         };
         let term = Term { form, operands, span: self.since(start) };
@@ -116,11 +117,10 @@ impl Reader<'_> {
             return Err(self.expected("a swizzle or a member"));
         } else {
             let (name, _) = (self.word(), self.advance());
-            match Swizzle::from_letters(name.as_bytes()) {
-                Some(swizzle) => Op::Swizzle(swizzle),
-                None if name == "length" && self.accept("(") => self.expect(")").map(|()| Op::Length)?,
-                None => return Ok(Some(Form::Field(name.into()))),
+            if name != "length" || !self.accept("(") {
+                return Ok(Some(Form::Selection(name.into(), Swizzle::from_letters(name.as_bytes()))));
             }
+            self.expect(")").map(|()| Op::Length)?
         };
         Ok(Some(Form::Op(op)))
     }

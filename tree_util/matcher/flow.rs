@@ -112,7 +112,7 @@ impl<'a> Flow<'a> {
             inner.in_loop |= matches!(term.form, Form::Op(Op::Loop(_))) && position > 0;
             inner.is_place = match term.form {
                 Form::Op(Op::Index | Op::Length) => position == 0,
-                Form::Op(Op::Swizzle(_)) | Form::Field(_) => context.is_place,
+                Form::Selection(..) => context.is_place,
                 _ => self.takes_place(term, position),
             };
             self.follow(operand, inner);

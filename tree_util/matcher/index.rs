@@ -47,7 +47,6 @@ impl RuleIndex {
     pub fn new(rules: &[Rule]) -> Self {
         let mut groups: Vec<Option<Box<Group>>> = std::iter::repeat_with(|| None).take(Key::COUNT).collect();
         for (number, rule) in rules.iter().enumerate() {
-            let group = groups[rule.pattern.key.index()].get_or_insert_default();
             let marks = rule
                 .pattern
                 .term
@@ -55,12 +54,16 @@ impl RuleIndex {
                 .iter()
                 .enumerate()
                 .filter_map(|(position, it)| Some((mark_of_term(it)?, position)));
-            match marks.min() {
-                Some((mark, position)) => {
-                    group.marked.resize(group.marked.len().max(position + 1), Vec::new());
-                    group.marked[position].push((mark, number));
+            let mark = marks.min();
+            for key in &rule.pattern.top_keys {
+                let group = groups[key.index()].get_or_insert_default();
+                match mark {
+                    Some((mark, position)) => {
+                        group.marked.resize(group.marked.len().max(position + 1), Vec::new());
+                        group.marked[position].push((mark, number));
+                    }
+                    None => group.open.push(number),
                 }
-                None => group.open.push(number),
             }
         }
         groups.iter_mut().flatten().flat_map(|group| &mut group.marked).for_each(|marked| marked.sort_unstable());

@@ -112,7 +112,8 @@ impl<'a> Builder<'a> {
                 Some(Binding::Function(function)) => Op::Call(function),
                 _ => return Ok((Op::Construct, Some(self.ty(ty)?.0))),
             },
-            Form::Field(ref name) => {
+            Form::Selection(_, Some(swizzle)) if self.shader.ty(operands[0]).is_numeric() => Op::Swizzle(swizzle),
+            Form::Selection(ref name, _) => {
                 let ty = self.shader.ty(operands[0]);
                 let field = self.shader.names.find(name).and_then(|name| self.shader.types.find_field(ty, name));
                 let missing = || format!("`{}` has no member `{name}`", self.shader.type_name(ty));

@@ -20,6 +20,26 @@ pub(super) enum Test {
     Class(usize),
 }
 
+impl Test {
+    /// Whether it asks of an expression only its type.
+    pub fn is_of_type(self) -> bool {
+        match self {
+            Self::Type(_) => true,
+            Self::TypeIn(_) => false,
+            Self::Class(class) => {
+                !["const", "pure", "variable", "lowp", "mediump", "highp"].contains(&CLASSES[class].0)
+            }
+        }
+    }
+}
+
+impl Limit {
+    /// Whether it is just the class called `name`, or if `is_negated`, just its negation.
+    pub fn is_class(&self, name: &str, is_negated: bool) -> bool {
+        self.is_negated == is_negated && matches!(self.choices[..], [Test::Class(class)] if CLASSES[class].0 == name)
+    }
+}
+
 macro_rules! types {
     ($ty:ident => $test:expr) => {
         |shader, node| {

@@ -2,7 +2,8 @@
 //!
 //! A text is read once (`reader`, `expression`, `statement`, `helper`) into untyped terms, and `flow` notes when each
 //! side of a rule evaluates its holes. For each match, `site` says what may stand there, `ahead` saves the operands
-//! that need it, and `instance` builds the typed replacement.
+//! that need it, and `instance` builds the typed replacement. `lint` and `possible_types` find the rules
+//! that can never match.
 
 mod ahead;
 mod expression;
@@ -11,7 +12,9 @@ mod helper;
 mod index;
 mod instance;
 mod limit;
+mod lint;
 mod pattern;
+mod possible_types;
 mod reader;
 mod rule;
 mod rules;

@@ -9,7 +9,7 @@ use super::term::{Binding, Form, Slot, Sort, Term, TypeTerm};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::front::TokenKind;
 use crate::tree::evaluate::{self, Operand};
-use crate::tree::{Key, Kind, NodeId, Op, Shader, Type, Value, has_side_effects};
+use crate::tree::{Key, Kind, Name, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects};
 use crate::tree_util::{are_equal, may_disturb};
 
 /// An expression or a statement with holes, such as `pow($x, $k: const)`. See [`pattern!`](crate::pattern).
@@ -17,8 +17,8 @@ use crate::tree_util::{are_equal, may_disturb};
 pub struct Pattern {
     pub(super) term: Term,
     pub(super) is_statement: bool,
-    /// That of the node at its top.
-    pub(super) key: Key,
+    /// Those that the node at its top may have.
+    pub(super) top_keys: Vec<Key>,
     /// Those that a shader must have for it to match.
     keys: Vec<Key>,
     pub(super) slots: Vec<(String, Sort)>,
@@ -67,9 +67,10 @@ impl Pattern {
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let (term, is_statement) = reader.pattern()?;
         let is_given = |slot: Slot| reader.slots[slot].1 == Sort::Parameter;
-        let key = term.key().or(term.slot().is_some_and(is_given).then_some(Kind::Symbol.into()));
-        let key =
-            key.ok_or_else(|| Diagnostic::error(term.span, "a pattern must be more than a hole or a constant"))?;
+        let top_keys = if term.slot().is_some_and(is_given) { vec![Kind::Symbol.into()] } else { term.keys() };
+        if top_keys.is_empty() {
+            return Err(Diagnostic::error(term.span, "a pattern must be more than a hole or a constant"));
+        }
         let order: Vec<Slot> = term.parts().filter_map(Term::slot).filter(|&slot| !is_given(slot)).collect();
         let mut repeats = Vec::new();
         for slot in 0..reader.slots.len() {
@@ -83,7 +84,7 @@ impl Pattern {
         repeats.dedup();
         let keys = term.parts().filter_map(Term::key).collect();
         let slots = reader.slots.iter().map(|&(name, sort)| (name.into(), sort)).collect();
-        Ok(Self { term, is_statement, key, keys, slots, repeats })
+        Ok(Self { term, is_statement, top_keys, keys, slots, repeats })
     }
 
     /// Whether `shader` may hold a match. This only tests flags.
@@ -104,7 +105,7 @@ impl Pattern {
     /// A [`Match`] names the nodes that are there now. If you replace nested ones, use [`Shader::wrap`] on the holes,
     /// or ask [`match_at`](Self::match_at) again.
     pub fn find(&self, shader: &Shader) -> Vec<Match<'_>> {
-        let candidates = if self.may_match(shader) { shader.find(self.key) } else { Vec::new() };
+        let candidates = if self.may_match(shader) { shader.find_any(&self.top_keys) } else { Vec::new() };
         candidates.into_iter().filter_map(|node| self.match_at(shader, node)).collect()
     }
 
@@ -112,7 +113,7 @@ impl Pattern {
     #[inline]
     pub(super) fn bind(&self, shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
         let is_listed = || shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block);
-        (!self.is_statement || is_listed() || self.key == Kind::Block.into())
+        (!self.is_statement || is_listed() || self.term.form == Form::Op(Op::Block))
             && self.matches(&self.term, shader, node, bindings)
             && self.repeats.iter().all(|&(slot, between)| match (bindings[slot], bindings[between]) {
                 (Binding::Node(twice), Binding::Node(between)) if self.slots[slot].1 == Sort::Expression => {
@@ -147,8 +148,7 @@ impl Pattern {
                 }
                 has_type && op == Op::Construct
             }
-            Form::Field(ref name) => matches!((op, children), (Op::Field(field), &[base])
-                if shader.types.fields(shader.ty(base)).get(field as usize).is_some_and(|it| &shader[it.name] == name)),
+            Form::Selection(ref name, swizzle) => selects(shader, node, name, swizzle),
             Form::Helper(_) | Form::Local(..) | Form::Fact(_) => false,
         };
         fits && term.operands.len() == children.len()
@@ -181,6 +181,20 @@ impl Pattern {
             .iter()
             .zip(shader.children(node))
             .for_each(|(term, &child)| Self::zip(term, shader, child, visit));
+    }
+}
+
+/// Whether `node` is the member `name` of a struct or block, or `swizzle` of a vector.
+fn selects(shader: &Shader, node: NodeId, name: &str, swizzle: Option<Swizzle>) -> bool {
+    match (shader.op(node), shader.children(node)) {
+        (Op::Swizzle(own), _) => swizzle == Some(own),
+        (Op::Field(field), &[base]) => {
+            // In a block without an instance name, the source says `x` and not `.x`.
+            let is_bare = shader.symbol(base).is_some_and(|block| shader[block].name == Name::EMPTY);
+            let member = shader.types.fields(shader.ty(base)).get(field as usize);
+            member.is_some_and(|member| &shader[member.name] == name) && !(is_bare && swizzle.is_some())
+        }
+        _ => false,
     }
 }
 

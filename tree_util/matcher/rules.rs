@@ -1,10 +1,11 @@
 //! A set of rules, and the one walk that applies them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::helper::Helper;
 use super::index::RuleIndex;
 use super::instance::Builder;
+use super::lint::lint;
 use super::pattern::Pattern;
 use super::reader::Reader;
 use super::rule::Rule;
@@ -29,6 +30,8 @@ struct Compiled {
     rules: Vec<Rule>,
     helpers: Vec<Helper>,
     index: RuleIndex,
+    /// Worked out when first asked for, which the rules of a pass never are.
+    warnings: OnceLock<Vec<Diagnostic>>,
 }
 
 /// A match that waits to be replaced.
@@ -66,7 +69,25 @@ impl Rules {
         let text = Arc::from(plain_text(name, text)?);
         let (rules, helpers) =
             read(Reader::new(&text), parameters).map_err(|error| Report::about(name, &text, error))?;
-        Ok(Self(Arc::new(Compiled { name: name.into(), text, index: RuleIndex::new(&rules), rules, helpers })))
+        let index = RuleIndex::new(&rules);
+        Ok(Self(Arc::new(Compiled { name: name.into(), text, index, rules, helpers, warnings: OnceLock::new() })))
+    }
+
+    /// A warning for each rule that can never match. A [`Translator`](crate::Translator) adds them to
+    /// the warnings of each translation.
+    pub fn warnings(&self) -> Report {
+        let mut holder = Shader::default();
+        self.add_warnings_to(&mut holder);
+        Report::new(&holder.sources, holder.warnings)
+    }
+
+    /// Adds [`warnings`](Self::warnings) to those of `shader`.
+    pub(crate) fn add_warnings_to(&self, shader: &mut Shader) {
+        let warnings = self.0.warnings.get_or_init(|| lint(&self.0.rules));
+        if !warnings.is_empty() {
+            let start = self.0.add_source_to(shader);
+            shader.warnings.extend(warnings.iter().map(|warning| warning.rebased(start)));
+        }
     }
 
     /// Replaces every match in `shader`.
@@ -167,7 +188,11 @@ impl Compiled {
         for (number, rule) in self.rules.iter().enumerate() {
             let may_match = only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader);
             is_live.push(may_match && (rule.asks_each_match || self.holds(rule, builder, Span::NONE)?));
-            keys.extend((is_live[number] && !keys.contains(&rule.pattern.key)).then_some(rule.pattern.key));
+            for &key in &rule.pattern.top_keys {
+                if is_live[number] && !keys.contains(&key) {
+                    keys.push(key);
+                }
+            }
         }
         let (mut found, mut bindings, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
         let nodes: Vec<NodeId> = keys.into_iter().flat_map(|key| builder.shader.ever_made(key)).collect();
@@ -198,7 +223,7 @@ impl Compiled {
 
     /// Of two matches that share more than a hole, the outer stays. It comes first in `found`.
     fn drop_overlaps(&self, shader: &Shader, found: &mut Vec<Found>) {
-        let is_flat = |rule: &Rule| rule.pattern.term.operands.iter().all(|operand| operand.key().is_none());
+        let is_flat = |rule: &Rule| rule.pattern.term.operands.iter().all(|operand| operand.keys().is_empty());
         if found.iter().all(|it| is_flat(&self.rules[it.rule])) {
             return;
         }
@@ -215,10 +240,15 @@ impl Compiled {
         });
     }
 
+    /// Lets the diagnostics of `shader` point into the rules. Returns where their text starts.
+    fn add_source_to(&self, shader: &mut Shader) -> u32 {
+        shader.sources.add(Arc::clone(&self.name), Arc::clone(&self.text), Span::NONE).start
+    }
+
     /// `error`, which points into the rules, pointing at the place `matched` in `shader` too.
     #[cold]
     fn blame(&self, shader: &mut Shader, rule: &Rule, matched: Span, error: &Diagnostic) -> Diagnostic {
-        let start = shader.sources.add(Arc::clone(&self.name), Arc::clone(&self.text), Span::NONE).start;
+        let start = self.add_source_to(shader);
         let own = if error.span() == Span::NONE { rule.span } else { error.span() };
         error.moved_to(own.rebased(start)).with_label(matched, "the rule matches here")
     }

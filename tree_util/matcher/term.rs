@@ -3,7 +3,7 @@
 use super::limit::Limit;
 use crate::diagnostic::Span;
 use crate::tree::{
-    Builtin, BuiltinVariable, FunctionId, Key, Kind, Name, NodeId, Op, Precision, Type, Value, VariableId,
+    Builtin, BuiltinVariable, FunctionId, Key, Kind, Name, NodeId, Op, Precision, Swizzle, Type, Value, VariableId,
 };
 use crate::tree_util::Hole;
 
@@ -32,8 +32,8 @@ pub(super) enum Form {
     Helper(String),
     /// A constructor, or the call of a function that a hole holds.
     Construct(TypeTerm),
-    /// `.name`, where that is no swizzle.
-    Field(String),
+    /// `.name`, and the swizzle that it is if it selects from a vector.
+    Selection(String, Option<Swizzle>),
     /// The declaration of a local.
     Local(Slot, TypeTerm, Precision),
     /// The shader's stage or version, by its place in [`FACTS`](super::limit::FACTS).
@@ -114,9 +114,17 @@ impl Term {
             Form::Builtin(function, _) => function.into(),
             Form::Construct(_) if self.operands.iter().all(|it| matches!(it.form, Form::Constant(..))) => return None,
             Form::Construct(_) => Kind::Construct.into(),
-            Form::Field(_) => Kind::Field.into(),
+            Form::Selection(_, None) => Kind::Field.into(),
             _ => return None,
         })
+    }
+
+    /// The keys that a node which it matches may have. Empty if that is open.
+    pub fn keys(&self) -> Vec<Key> {
+        match self.form {
+            Form::Selection(_, Some(_)) => vec![Kind::Swizzle.into(), Kind::Field.into()],
+            _ => Vec::from_iter(self.key()),
+        }
     }
 
     /// Whether the two say the same, apart from limits.

@@ -49,11 +49,11 @@ impl Parser<'_> {
             }
             Some(Symbol::Function) if is_call => self.call(name, span, true),
             None if is_call => self.call(name, span, false),
-            None => {
-                let variable = self.builtin_variable(name, span)?;
-                Ok(self.use_variable(variable, span))
-            }
-            Some(symbol) => Err(self.misused(symbol, name, span)),
+            None => match self.builtin_variable(name, span) {
+                Ok(variable) => Ok(self.use_variable(variable, span)),
+                Err(error) => Ok(self.invalid(error, &[])),
+            },
+            Some(symbol) => Ok(self.invalid(self.misused(symbol, name, span), &[])),
         }
     }
 
@@ -134,7 +134,8 @@ impl Parser<'_> {
         self.advance();
         let index = self.nested(Self::expression)?;
         self.expect(TokenKind::CloseBracket)?;
-        self.element(base, index)
+        let element = self.element(base, index);
+        Ok(self.or_invalid(element, [base, index]))
     }
 
     fn element(&mut self, base: NodeId, index: NodeId) -> Result<NodeId> {
@@ -234,15 +235,26 @@ impl Parser<'_> {
     pub(super) fn selection(&mut self, base: NodeId) -> Result<NodeId> {
         self.advance();
         let (name, at) = self.identifier()?;
-        let (ty, span) = (self.shader.ty(base), self.shader.span(base).to(at));
-        if name == Name::LENGTH && self.accept(TokenKind::OpenParenthesis) {
+        let ty = self.shader.ty(base);
+        let selected = if name == Name::LENGTH && self.accept(TokenKind::OpenParenthesis) {
             self.expect(TokenKind::CloseParenthesis)?;
-            return self.length(base, self.since(span));
-        }
-        if ty.is_numeric() && !ty.is_matrix() {
-            return self.swizzle(base, name, at);
-        }
+            self.length(base, self.since(self.shader.span(base)))
+        } else if ty.is_numeric() && !ty.is_matrix() {
+            self.swizzle(base, name, at)
+        } else {
+            self.member(base, name, at)
+        };
+        Ok(self.or_invalid(selected, [base]))
+    }
+
+    fn member(&mut self, base: NodeId, name: Name, at: Span) -> Result<NodeId> {
+        let ty = self.shader.ty(base);
+        let span = self.shader.span(base).to(at);
         let Some(index) = self.shader.types.find_field(ty, name) else {
+            // A member whose declaration failed is left out of its struct.
+            if self.buffers.scopes.find(name) == Some(Symbol::Poisoned) {
+                return Err(already_reported());
+            }
             let error =
                 Diagnostic::error(at, format!("{} has no member `{}`", self.quoted_type(ty), &self.shader[name]));
             let names = self.shader.types.fields(ty).iter().map(|field| &self.shader[field.name]);

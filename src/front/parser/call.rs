@@ -3,6 +3,7 @@
 use super::resolution::Callee;
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::front::log::already_reported;
 use crate::front::token::TokenKind;
 use crate::tree::{Direction, FunctionId, Name, NodeId, Op, Qualifiers, Storage, Type, Variable};
 
@@ -41,10 +42,25 @@ impl Parser<'_> {
     pub(super) fn call(&mut self, name: Name, at: Span, is_declared: bool) -> Result<NodeId> {
         let mark = self.arguments()?;
         let callee = match self.exact_callee(name, is_declared, mark) {
-            Some(callee) => callee,
-            None => self.inexact_callee(name, at, is_declared, mark)?,
+            Some(callee) => Ok(callee),
+            None if self.any_invalid(&self.buffers.stack[mark..]) => {
+                return Ok(self.call_on_invalid(name, at, is_declared, mark));
+            }
+            None => self.inexact_callee(name, at, is_declared, mark),
         };
-        self.finish_call(callee, self.since(at), mark)
+        let call = callee.and_then(|callee| self.finish_call(callee, self.since(at), mark));
+        Ok(self.or_invalid_call(call, mark))
+    }
+
+    /// With an invalid argument, all that can be checked is whether the function exists.
+    #[cold]
+    fn call_on_invalid(&mut self, name: Name, at: Span, is_declared: bool, mark: usize) -> NodeId {
+        let is_builtin = name.word().is_some_and(|word| word.overloads().next().is_some());
+        if !is_declared && !is_builtin {
+            let error = self.undeclared(name, at, "is not a declared function");
+            self.report(error);
+        }
+        self.invalid_call(already_reported(), mark)
     }
 
     /// Converts and checks the arguments above `mark`, and makes the call.
@@ -131,6 +147,9 @@ impl Parser<'_> {
     /// A call of `function` itself, whatever other overloads its name has.
     pub(super) fn direct_call(&mut self, function: FunctionId, at: Span) -> Result<NodeId> {
         let (mark, callee) = (self.arguments()?, Callee::User(function));
+        if self.any_invalid(&self.buffers.stack[mark..]) {
+            return Err(already_reported());
+        }
         if self.ranks(callee, mark).is_none() {
             return Err(self.no_overload(self.shader[function].name, at, mark, "cannot be called with", &[callee]));
         }

@@ -23,7 +23,8 @@ impl Parser<'_> {
     /// A constructor, from its `(` on.
     pub(super) fn constructor(&mut self, ty: Type, start: Span) -> Result<NodeId> {
         let mark = self.arguments()?;
-        self.construct(ty, self.since(start), mark)
+        let value = self.construct(ty, self.since(start), mark);
+        Ok(self.or_invalid_call(value, mark))
     }
 
     /// The constructor of `ty` on the arguments above `mark`. They supply the sizes that `ty` lacks.

@@ -39,7 +39,10 @@ impl Parser<'_> {
         if written.span != Span::NONE && !self.at(TokenKind::Type) && self.typeless_declaration(&written)? {
             return Ok(true);
         }
-        let specified = self.specified()?;
+        let specified = match self.specified() {
+            Ok(specified) => specified,
+            Err(error) => return self.reject_declaration(error).map(|()| true),
+        };
         if self.at_constructor(&written, &specified) {
             self.primary = Some(self.constructor(specified.ty, specified.span)?);
             return Ok(false);
@@ -49,6 +52,9 @@ impl Parser<'_> {
         }
         if self.accept(TokenKind::Semicolon) {
             return self.empty_declaration(&written, &specified).map(|()| true);
+        }
+        if specified.defines_struct && matches!(self.token.kind, TokenKind::Type | TokenKind::Keyword(_)) {
+            return self.missing_punctuation(TokenKind::Semicolon).map(|()| true);
         }
         // The grammar lets the first declarator be empty: `int, a;`.
         let is_first = !self.accept(TokenKind::Comma);
@@ -61,9 +67,7 @@ impl Parser<'_> {
             if let Err(error) = self.declarator(&written, &specified, name, span) {
                 self.report(error);
                 self.buffers.scopes.poison(name);
-                self.skip_until(|this| {
-                    this.at(TokenKind::Semicolon) || this.at(TokenKind::Comma) && this.open_parentheses <= level
-                });
+                self.skip_declarator(level);
             }
             if !self.accept(TokenKind::Comma) {
                 return self.expect(TokenKind::Semicolon).map(|()| true);
@@ -137,11 +141,10 @@ impl Parser<'_> {
         if (variable.ty.is_array() || name.word().is_some()) && self.redeclare(written, &variable)? {
             return self.initialize_redeclared(variable);
         }
-        let value = if self.accept(TokenKind::Assign(None)) { Some(self.initialize(&mut variable)?) } else { None };
-        if value.is_none() {
-            forbid(variable.qualifiers.contains(Qualifiers::CONST), span, "a constant needs an initialiser")?;
-        }
-        self.check_variable(written, &mut variable)?;
+        let value = match self.complete_variable(written, &mut variable) {
+            Ok(value) => value,
+            Err(error) => return Err(self.reject_variable(variable, error)),
+        };
         let value = if matches!(variable.known, Known::Specialized(_)) {
             self.specialize(&mut variable)?.or(value)
         } else {
@@ -150,6 +153,16 @@ impl Parser<'_> {
         let id = self.add_declared(variable);
         self.push_statement(Op::Declaration(id), specified.span, value.as_slice());
         if self.buffers.scopes.is_global() { self.size_per_vertex_array(id) } else { Ok(()) }
+    }
+
+    /// Reads the initialiser of `variable`, if it has one, and checks its qualifiers.
+    #[inline]
+    fn complete_variable(&mut self, written: &Written, variable: &mut Variable) -> Result<Option<NodeId>> {
+        let value = if self.accept(TokenKind::Assign(None)) { Some(self.initialize(variable)?) } else { None };
+        let is_const = variable.qualifiers.contains(Qualifiers::CONST);
+        forbid(is_const && value.is_none(), variable.span, "a constant needs an initialiser")?;
+        self.check_variable(written, variable)?;
+        Ok(value)
     }
 
     /// The value that the options fix for the specialisation constant `id`, as a `scalar`.
@@ -209,7 +222,7 @@ impl Parser<'_> {
         let (name, span) = self.identifier()?;
         let mut variable = self.variable(&written, &specified, name, span)?;
         self.expect(TokenKind::Assign(None))?;
-        let value = self.initialize(&mut variable)?;
+        let value = self.initialize(&mut variable).inspect_err(|_| self.buffers.scopes.poison(name))?;
         self.check_variable(&written, &mut variable)?;
         let id = self.add_declared(Variable {
             qualifiers: variable.qualifiers - Qualifiers::CONST,
@@ -304,7 +317,8 @@ impl Parser<'_> {
         let is_short =
             ty.is_numeric() && self.shader.types.element(ty).is_none_or(|(_, it)| it != Length::Fixed(count as u32));
         forbid(is_short, span, "this list needs one item for each component or column")?;
-        self.construct(ty, span, mark)
+        let value = self.construct(ty, span, mark);
+        Ok(self.or_invalid_call(value, mark))
     }
 
     fn list_items(&mut self, ty: Type, mark: usize) -> Result<()> {
@@ -320,7 +334,8 @@ impl Parser<'_> {
             })?;
             let item = self.initializer(wanted)?;
             let wanted = self.sized_like(wanted, self.shader.ty(item));
-            let item = self.convert_or_fail(item, wanted, "this item")?;
+            let converted = self.convert_or_fail(item, wanted, "this item");
+            let item = self.or_invalid(converted, [item]);
             self.buffers.stack.push(item);
             if !self.accept(TokenKind::Comma) || self.at(TokenKind::CloseBrace) {
                 return Ok(());

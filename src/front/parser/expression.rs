@@ -3,6 +3,7 @@
 use super::Parser;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
+use crate::front::log::already_reported;
 use crate::front::number;
 use crate::front::token::TokenKind;
 use crate::tree::{Keyword, Name, NodeId, Op, Scalar, Storage, Type, UnaryOp, Value, Variable};
@@ -11,11 +12,14 @@ use crate::tree::{Keyword, Name, NodeId, Op, Scalar, Storage, Type, UnaryOp, Val
 const LONGEST_CHAIN: usize = 100;
 
 impl Parser<'_> {
-    /// Reads an expression that is part of no other, and bounds its height.
+    /// Reads an expression that is part of no other, and bounds its height. It is never invalid.
     #[inline]
     pub(super) fn outermost(&mut self, read: impl FnOnce(&mut Self) -> Result<NodeId>) -> Result<NodeId> {
         let first = self.primary.map_or(self.shader.node_count(), |_| 0);
         let node = read(self)?;
+        if self.is_invalid(node) {
+            return Err(already_reported());
+        }
         let room = self.shader.limits.count(Limit::MaxNesting).saturating_sub(self.depth);
         if self.shader.node_count() - first > room && self.shader.height(node) > room {
             return Err(self.too_deep(self.shader.span(node)));
@@ -48,7 +52,8 @@ impl Parser<'_> {
         let TokenKind::Assign(op) = self.token.kind else { return Ok(target) };
         self.advance();
         let (at, value) = (self.previous, self.nested(Self::assignment)?);
-        self.assign(op, at, target, value)
+        let assignment = self.assign(op, at, target, value);
+        Ok(self.or_invalid(assignment, [target, value]))
     }
 
     #[inline(always)]
@@ -65,7 +70,8 @@ impl Parser<'_> {
         let then = self.expression()?;
         self.expect(TokenKind::Colon)?;
         let otherwise = self.assignment()?;
-        self.ternary(condition, then, otherwise)
+        let choice = self.ternary(condition, then, otherwise);
+        Ok(self.or_invalid(choice, [condition, then, otherwise]))
     }
 
     /// Applies to `left` the operators that follow, as long as their precedence is at least `lowest`.
@@ -83,7 +89,8 @@ impl Parser<'_> {
             if length > LONGEST_CHAIN && !self.preprocessor.options.harden && self.known_value(left).is_none() {
                 (left, length) = (self.save_partial_result(left), 0);
             }
-            left = self.binary(op, at, left, right)?;
+            let operation = self.binary(op, at, left, right);
+            left = self.or_invalid(operation, [left, right]);
         }
         if self.buffers.stack.len() > mark {
             self.buffers.stack.push(left);
@@ -131,12 +138,14 @@ impl Parser<'_> {
     fn prefixed(&mut self, op: UnaryOp) -> Result<NodeId> {
         self.advance();
         let (at, operand) = (self.previous, self.nested(Self::unary)?);
-        self.unary_operation(op, at, operand)
+        let operation = self.unary_operation(op, at, operand);
+        Ok(self.or_invalid(operation, [operand]))
     }
 
     fn postfixed(&mut self, op: UnaryOp, operand: NodeId) -> Result<NodeId> {
         self.advance();
-        self.unary_operation(op, self.previous, operand)
+        let operation = self.unary_operation(op, self.previous, operand);
+        Ok(self.or_invalid(operation, [operand]))
     }
 
     /// Ends an operand that is no scalar, vector or matrix.
@@ -149,11 +158,15 @@ impl Parser<'_> {
             self.primary = Some(self.subroutine_call(prototype, node)?);
             return self.nested(Self::unary);
         }
-        super::forbid(
-            self.shader.types.block(ty).is_some() && !self.is_snippet(),
-            span,
-            "a block is not a value: select one of its members",
-        )?;
+        if self.at(TokenKind::OpenParenthesis) && self.is_invalid(node) {
+            let mark = self.arguments()?;
+            self.primary = Some(self.invalid_call(already_reported(), mark));
+            return self.nested(Self::unary);
+        }
+        if self.shader.types.block(ty).is_some() && !self.is_snippet() {
+            let error = Diagnostic::error(span, "a block is not a value: select one of its members");
+            return Ok(self.invalid(error, &[]));
+        }
         Ok(node)
     }
 
@@ -169,7 +182,8 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::NonuniformEXT) => {
                 self.advance();
                 let operand = self.parenthesized()?;
-                self.unary_operation(UnaryOp::Nonuniform, token.span, operand)
+                let operation = self.unary_operation(UnaryOp::Nonuniform, token.span, operand);
+                Ok(self.or_invalid(operation, [operand]))
             }
             TokenKind::Text if self.dialect().extensions.contains(crate::dialect::Extension::EXT_debug_printf) => {
                 self.advance();
@@ -201,7 +215,8 @@ impl Parser<'_> {
         self.preprocessor.check_length(text.len(), span)?;
         let number = number::parse(text).ok_or_else(|| Diagnostic::error(span, format!("`{text}` is not a number")))?;
         if number.overflows || number.has_suffix {
-            self.check_rare_number(&number, span)?;
+            let checked = self.check_rare_number(&number, span);
+            self.report_failure(checked);
         }
         self.advance();
         Ok(self.constant(Type::of(number.scalar), number.value, span))

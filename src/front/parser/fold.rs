@@ -10,8 +10,9 @@ use crate::tree::{ConstantId, Known, NodeId, Op, Type, typing};
 
 #[derive(Default)]
 pub(super) struct Folding {
-    /// The value by default of each operation on specialisation constants.
-    specialized: HashMap<NodeId, ConstantId>,
+    /// The value of each constant expression that stays an operation: one on specialisation
+    /// constants, at their defaults, or the selection of a table.
+    unfolded: HashMap<NodeId, ConstantId>,
     /// The components that folding has made or compared.
     work: usize,
 }
@@ -26,15 +27,15 @@ impl Parser<'_> {
                 Known::Constant(id) | Known::Specialized(id) => Some(id),
                 Known::Nothing => None,
             },
-            _ if self.folding.specialized.is_empty() => None,
-            _ => self.specialized_value(node),
+            _ if self.folding.unfolded.is_empty() => None,
+            _ => self.unfolded_value(node),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn specialized_value(&self, node: NodeId) -> Option<ConstantId> {
-        self.folding.specialized.get(&node).copied()
+    fn unfolded_value(&self, node: NodeId) -> Option<ConstantId> {
+        self.folding.unfolded.get(&node).copied()
     }
 
     /// What a constant that `node` initialises knows of its value.
@@ -67,10 +68,33 @@ impl Parser<'_> {
         node
     }
 
+    /// A node that refers to a table among the constant `operands`, where folding would copy it.
+    #[cold]
+    fn share_table(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> Option<NodeId> {
+        if let (Op::Ternary, &[condition, then, otherwise]) = (op, operands) {
+            let chosen = if self.shader.boolean(condition)? { then } else { otherwise };
+            if self.shader.precision(chosen) != typing::precision(self.shader, op, ty, operands) {
+                return None;
+            }
+            self.shader.set_span(chosen, span);
+            return Some(chosen);
+        }
+        if !self.shader.selects_table(op, ty) || matches!(self.shader.op(operands[0]), Op::Constant(_)) {
+            return None;
+        }
+        let node = self.shader.add_node(op, ty, span, operands);
+        let part = self.shader.constant_part(node, |operand| self.known_value(operand))?;
+        self.folding.unfolded.insert(node, part);
+        Some(node)
+    }
+
     #[inline(never)]
     fn fold(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> Result<NodeId> {
         let largest = if matches!(op, Op::Binary(_)) { self.shader.ty(operands[0]) } else { ty };
         if !largest.is_numeric() {
+            if let Some(node) = self.share_table(op, ty, span, operands) {
+                return Ok(node);
+            }
             self.folding.work = self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
             self.shader.limits.check(
                 self.folding.work,
@@ -99,7 +123,7 @@ impl Parser<'_> {
         let Some(outcome) = outcome else { return Ok(self.shader.add_node(op, ty, span, operands)) };
         if operands.iter().any(|&operand| self.shader.constant(operand).is_none()) {
             let node = self.shader.add_node(op, ty, span, operands);
-            self.folding.specialized.insert(node, id);
+            self.folding.unfolded.insert(node, id);
             return Ok(node);
         }
         if let Outcome::Undefined(reason) = outcome {

@@ -16,8 +16,15 @@ use crate::tree::{
 impl Parser<'_> {
     /// A prototype or a definition, from its `(` on.
     pub(super) fn function(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
-        let function =
-            self.signature(written, specified, name, span).inspect_err(|_| self.buffers.scopes.poison(name))?;
+        let first_variable = self.shader.variable_ids().len();
+        let function = match self.signature(written, specified, name, span) {
+            Ok(function) => function,
+            Err(error) => {
+                // This hides the other overloads too, since a call may mean the rejected one.
+                self.buffers.scopes.bind(name, Symbol::Poisoned, span);
+                return self.reject_function(error, first_variable);
+            }
+        };
         if function.subroutine == Subroutine::Type {
             let ty = Type::subroutine(self.shader.add_function(function));
             self.declare(name, Symbol::Type(ty), span);
@@ -25,15 +32,32 @@ impl Parser<'_> {
         }
         let is_definition = self.at(TokenKind::OpenBrace);
         if !self.buffers.scopes.is_global() {
-            forbid(is_definition, span, "a function cannot be defined inside another")?;
+            if is_definition {
+                return Err(self.nested_definition(span));
+            }
             self.tolerate(Feature::LocalPrototypes, span)?;
         }
-        let id = self.declare_function(function, is_definition)?;
+        let id = match self.declare_function(function, is_definition) {
+            Ok(id) => id,
+            Err(error) => {
+                self.buffers.scopes.poison(name);
+                return self.reject_function(error, first_variable);
+            }
+        };
         if is_definition {
             self.scoped(|this| this.definition(id, specified.span))
         } else {
             self.expect(TokenKind::Semicolon)
         }
+    }
+
+    /// The usual cause is a forgotten `}`, after which every later definition would be an error too.
+    #[cold]
+    fn nested_definition(&mut self, span: Span) -> Diagnostic {
+        let error = Diagnostic::error(span, "a function cannot be defined inside another");
+        let error = error.with_note("a `}` may be missing before this");
+        self.preprocessor.log.stop(error.clone());
+        error
     }
 
     fn signature(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<Function> {
@@ -104,6 +128,18 @@ impl Parser<'_> {
         let (written, specified) = (self.qualifiers()?, self.specified()?);
         let (name, span) =
             if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, specified.span) };
+        self.named_parameter(&written, &specified, name, span).inspect_err(|_| self.buffers.scopes.poison(name))
+    }
+
+    /// A parameter, from after its name on.
+    #[inline]
+    fn named_parameter(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+        name: Name,
+        span: Span,
+    ) -> Result<VariableId> {
         let ty =
             if name == Name::EMPTY && self.at_least(300, 120) { specified.ty } else { self.dimensions(specified.ty)? };
         let direction = match written.storage {
@@ -133,7 +169,7 @@ impl Parser<'_> {
                 "a sampler, image or atomic counter cannot be `out`",
             )?;
         }
-        let parameter = Variable::internal(name, ty, self.precision(&written, &specified)?, storage);
+        let parameter = Variable::internal(name, ty, self.precision(written, specified)?, storage);
         Ok(self.shader.add_variable(Variable {
             namespace: self.namespace(),
             qualifiers: written.flags,

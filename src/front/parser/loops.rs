@@ -3,7 +3,7 @@
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::token::TokenKind;
-use crate::tree::{Keyword, LoopKind, NodeId, Op, StaticUse, Type, VariableId, counted_loop};
+use crate::tree::{Keyword, LoopKind, NodeId, Op, StaticUse, Storage, Type, VariableId, counted_loop};
 
 impl Parser<'_> {
     /// Whether loops and indices are held to Appendix A.
@@ -86,7 +86,10 @@ impl Parser<'_> {
 
     pub(super) fn for_loop(&mut self) -> Result<()> {
         let (start, mark) = (self.loop_keyword(LoopKind::For), self.buffers.stack.len());
+        let errors = self.preprocessor.log.errors;
+        let first_variable = self.shader.variable_ids().len();
         let header = self.header(|this| this.for_header(mark))?;
+        let header = header.filter(|_| self.preprocessor.log.errors == errors);
         let outer_indices = self.buffers.loop_indices.len();
         let counted = header.filter(|_| self.dialect().version.number == 100).map(|it| counted_loop(self.shader, it));
         match counted.filter(|_| self.follows_appendix_a()) {
@@ -96,6 +99,9 @@ impl Parser<'_> {
                 self.report(error.with_note("WebGL holds ESSL 1.00 to its Appendix A"));
             }
             None => {}
+        }
+        if self.preprocessor.log.errors > errors && self.follows_appendix_a() {
+            self.assume_loop_index(first_variable);
         }
         let body = match counted {
             Some(Ok(counted)) => self.counted_body(counted.index),
@@ -107,10 +113,35 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Lets the body of a rejected loop use the variable that its header declares as an index.
+    #[cold]
+    fn assume_loop_index(&mut self, first_variable: usize) {
+        let added = first_variable..self.shader.variable_ids().len();
+        let index = added.map(|at| VariableId(at as u32)).find(|&id| self.shader[id].storage == Storage::Local);
+        self.buffers.loop_indices.extend(index);
+    }
+
+    /// Goes on after a part of a `for` header that was rejected, if it was read up to its `;`.
+    #[cold]
+    fn reject_header_part(&mut self, error: Diagnostic) -> Result<NodeId> {
+        if !self.at(TokenKind::Semicolon) {
+            return Err(error);
+        }
+        self.report(error);
+        Ok(NodeId::NONE)
+    }
+
     fn for_header(&mut self, mark: usize) -> Result<[NodeId; 3]> {
-        self.simple_statement()?;
+        if let Err(error) = self.simple_statement() {
+            self.reject_header_part(error)?;
+            self.advance();
+        }
         let started = self.buffers.stack.len();
-        let condition = if self.at(TokenKind::Semicolon) { NodeId::NONE } else { self.loop_condition()? };
+        let condition = if self.at(TokenKind::Semicolon) {
+            NodeId::NONE
+        } else {
+            self.loop_condition().or_else(|error| self.reject_header_part(error))?
+        };
         self.expect(TokenKind::Semicolon)?;
         let step = if self.at(TokenKind::CloseParenthesis) { NodeId::NONE } else { self.full_expression()? };
         let is_plain = started == mark + 1 && self.buffers.stack.len() == started;

@@ -50,12 +50,20 @@ impl Parser<'_> {
         let variable = &self.shader[id];
         match variable.storage {
             _ if self.buffers.loop_indices.contains(&id) => Some("a loop's index in its body (ESSL 1.00, Appendix A)"),
+            // This is valid GLSL, but some drivers crash on it.
+            Storage::Parameter(_) if self.preprocessor.options.harden && self.holds_opaque(id) => {
+                Some("a parameter that holds a sampler or image, in an untrusted shader")
+            }
             _ if !variable.is_read_only() => None,
             Storage::In => Some("an input"),
             Storage::Uniform => Some("a uniform"),
             _ if variable.qualifiers.contains(Qualifiers::CONST) => Some("a constant"),
             _ => Some("what is `readonly`"),
         }
+    }
+
+    fn holds_opaque(&self, variable: VariableId) -> bool {
+        self.shader.types.holds(self.shader[variable].ty).contains(Holds::OPAQUE)
     }
 
     /// A tessellation control invocation may write only its own vertex.

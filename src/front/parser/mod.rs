@@ -1,7 +1,6 @@
 //! The recursive-descent parser. Each construct is checked where it is read.
 //!
-//! An error ends the statement or declarator that it is in, and parsing goes on after that. A name whose declaration
-//! failed stays known as such, so that its uses report nothing more.
+//! Parsing goes on after an error: see [`recovery`].
 
 mod access;
 mod array_size;
@@ -20,6 +19,7 @@ mod lvalue;
 mod operator;
 mod overloads;
 mod qualifier;
+mod recovery;
 mod redeclaration;
 mod resolution;
 mod scope;
@@ -207,14 +207,7 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn expect(&mut self, kind: TokenKind) -> Result<()> {
-        if self.accept(kind) { Ok(()) } else { Err(self.expected_punctuation(kind)) }
-    }
-
-    #[cold]
-    fn expected_punctuation(&self, kind: TokenKind) -> Diagnostic {
-        let error = self.expected(&format!("`{}`", kind.punctuation()));
-        let is_forgotten = kind == TokenKind::Semicolon && self.previous != Span::NONE;
-        if is_forgotten { error.with_label(self.previous, "after this") } else { error }
+        if self.accept(kind) { Ok(()) } else { self.missing_punctuation(kind) }
     }
 
     #[cold]
@@ -366,34 +359,6 @@ impl<'a> Parser<'a> {
         let node = self.shader.add_node(op, ty, span, &self.buffers.stack[mark..]);
         self.buffers.stack.truncate(mark);
         node
-    }
-
-    /// Skips to a token that `is_end` likes outside any braces, or to a `}` that closes what is around.
-    #[cold]
-    fn skip_until(&mut self, is_end: impl Fn(&Self) -> bool) {
-        let mut braces = 0_usize;
-        while !self.at(TokenKind::End) && (braces > 0 || !(is_end(self) || self.at(TokenKind::CloseBrace))) {
-            braces = braces + usize::from(self.at(TokenKind::OpenBrace)) - usize::from(self.at(TokenKind::CloseBrace));
-            self.accept(self.token.kind);
-        }
-    }
-
-    /// Reports `error`, and skips the rest of the statement or declaration that it is in.
-    #[cold]
-    fn recover(&mut self, error: Diagnostic) {
-        self.report(error);
-        self.primary = None;
-        self.skip_until(|this| this.at(TokenKind::Semicolon) || this.at(TokenKind::OpenBrace));
-        if self.accept(TokenKind::OpenBrace) {
-            self.skip_until(|_| false);
-            self.accept(TokenKind::CloseBrace);
-            // The instance name of a block or struct.
-            if self.at(TokenKind::Identifier) && self.peek().kind == TokenKind::Semicolon {
-                self.buffers.scopes.poison(self.token.name());
-                self.advance();
-            }
-        }
-        self.accept(TokenKind::Semicolon);
     }
 
     /// An error that starts with a name in backquotes.

@@ -77,7 +77,9 @@ impl Parser<'_> {
 
     pub(super) fn assign(&mut self, op: Option<BinaryOp>, at: Span, target: NodeId, value: NodeId) -> Result<NodeId> {
         let ty = self.shader.ty(target);
-        self.write_to(target)?;
+        if let Err(error) = self.write_to(target) {
+            return Ok(self.invalid(error, &[target]));
+        }
         if op.is_some_and(BinaryOp::is_integer_only) {
             self.require(Feature::IntegerOperators, at)?;
         }

@@ -4,7 +4,9 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, CallGraph, Kind, Shader, StaticUse, Storage, Subtree, Type, VariableId, find_main};
+use crate::tree::{
+    BuiltinVariable, CallGraph, Kind, Shader, StaticUse, Storage, Subtree, Type, VariableId, find_main, missing_main,
+};
 
 impl Parser<'_> {
     pub fn translation_unit(&mut self) {
@@ -23,12 +25,16 @@ impl Parser<'_> {
         self.shader.properties.int_precision = self.buffers.scopes.default_precision(Type::INT, is_es);
         if self.preprocessor.log.errors == 0 {
             self.check_reads();
-            let checked = forbid(is_empty && is_es, Span::NONE, "the shader is empty")
-                .and_then(|()| self.finish_array_sizes())
-                .and_then(|()| self.check_calls())
-                .and_then(|()| self.check_omitted_outputs())
-                .and_then(|()| self.check_exclusive_outputs());
-            self.report_failure(checked);
+            let checks = [
+                forbid(is_empty && is_es, Span::NONE, "the shader is empty").and_then(|()| self.check_main()),
+                self.finish_array_sizes(),
+                self.check_calls(),
+                self.check_omitted_outputs(),
+                self.check_exclusive_outputs(),
+            ];
+            for checked in checks {
+                self.report_failure(checked);
+            }
         }
     }
 
@@ -53,8 +59,15 @@ impl Parser<'_> {
         self.shader.splice(Shader::ROOT, end..end, self.buffers.stack.drain(..).map(Subtree));
     }
 
+    /// Outside WebGL, only linking needs a `main`.
+    fn check_main(&self) -> Result<()> {
+        if self.dialect().is_webgl() && find_main(self.shader).is_none() {
+            return Err(missing_main(self.shader));
+        }
+        Ok(())
+    }
+
     fn check_calls(&self) -> Result<()> {
-        forbid(self.dialect().is_webgl() && find_main(self.shader).is_none(), Span::NONE, "the shader has no `main`")?;
         // Where each call is of a function that has ended before it, there is no cycle and no missing body.
         let is_plain = !self.calls_ahead && !self.shader.may_contain(Kind::CallSubroutine);
         if is_plain && self.shader.function_ids().len() <= self.shader.limits.count(Limit::MaxCallDepth) {

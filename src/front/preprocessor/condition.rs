@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use super::directive::Directive;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::Limit;
+use crate::dialect::{Api, Limit, Spec};
 use crate::front::number;
 use crate::front::token::{Flags, Token, TokenKind};
 use crate::tree::{BinaryOp, Name, Shader};
@@ -194,8 +194,21 @@ impl Evaluator<'_, '_> {
             let error = Diagnostic::error(token.span, format!("`{}` is not a macro", &self.shader[token.name()]));
             self.preprocessor
                 .forgive(error.with_note("in GLSL ES an undefined name is not 0: test it with `defined`"))?;
+        } else if self.is_live && &self.shader[token.name()] == "true" {
+            self.warn_of_true(token.span);
         }
         Ok(0)
+    }
+
+    /// `false` needs no warning, since 0 is what its author meant. Builds that ask for Vulkan's
+    /// GLSL get none at all: they replace glslang, which is silent here, and often use `-Werror`.
+    fn warn_of_true(&mut self, span: Span) {
+        let options = self.preprocessor.options;
+        if options.api == Some(Api::Vulkan) || options.spec == Some(Spec::Vulkan) {
+            return;
+        }
+        let warning = Diagnostic::warning(span, "`true` and `false` are both 0 in a preprocessor condition");
+        self.preprocessor.log.report(warning.with_note("they are not macros: use 1 and 0"));
     }
 
     fn defined(&mut self) -> Result<i32> {

@@ -78,7 +78,7 @@ impl<'a> Preprocessor<'a> {
         buffers.texts.push((1, Arc::clone(&text)));
         Self {
             options,
-            log: Log { limit: options.limits.count(Limit::MaxDiagnostics), ..Log::default() },
+            log: Log::new(options.limits.count(Limit::MaxDiagnostics)),
             dialect,
             warned_extensions: Extensions::NONE,
             takes_vulkan: false,

@@ -1,14 +1,34 @@
-//! When the safety passes run.
+//! When the checks of the input and the safety passes run.
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::check_uniform_packing;
-use crate::pipeline::{Context, Options, Pass, Phase};
+use crate::pipeline::{Context, Options, Pass, Phase, Target};
 use crate::transforms::safety::*;
+use crate::tree::Shader;
 use crate::tree_util::Zeroing;
 
 pub(super) fn checks() -> Vec<Pass> {
     vec![
-        Pass::new(Phase::FrontEnd, "limit-variable-sizes", "refuses huge variables", |shader, _| {
+        Pass::on_program(Phase::FrontEnd, "lint-rules", "warns of rules that can never match", |shaders, context| {
+            if let Some(first) = shaders.first_mut() {
+                context.options.rules.iter().for_each(|rules| rules.add_warnings_to(first));
+            }
+            Ok(())
+        })
+        .when(|options| !options.rules.is_empty()),
+        Pass::on_program(Phase::FrontEnd, "lint-main", "warns of a lone shader without main", |shaders, _| {
+            // Several stages are linked, which needs a `main` in each.
+            if let [shader] = shaders {
+                warn_of_missing_main(shader);
+            }
+            Ok(())
+        })
+        .when(|options| options.lint),
+        Pass::new(Phase::FrontEnd, "limit-dual-source", "limits all outputs of dual-source blending", |shader, _| {
+            limit_dual_source(shader)
+        })
+        .when(Options::is_hardened),
+        Pass::new(Phase::FrontEnd, "limit-variable-sizes", "rejects huge variables and temporaries", |shader, _| {
             limit_variable_sizes(shader)
         })
         .when(Options::is_hardened),
@@ -24,6 +44,21 @@ pub(super) fn checks() -> Vec<Pass> {
         )
         .when(|_| false),
     ]
+}
+
+/// Only GLSL and ESSL can be a library. In OpenGL ES a stage is one shader, so no other can bring
+/// the `main` that one has misspelled.
+fn check_main(shader: &mut Shader, options: &Options) -> Result<()> {
+    if !options.target.is_glsl() {
+        return require_main(shader);
+    }
+    if options.target == Target::Essl {
+        reject_misspelled_main(shader)?;
+    }
+    if !options.lint {
+        warn_of_missing_main(shader);
+    }
+    Ok(())
 }
 
 fn zeroing(context: &Context<'_>) -> Zeroing {
@@ -46,7 +81,10 @@ pub(super) fn passes() -> Vec<Pass> {
             zero_shared(shader, zeroing(context))
         }),
     ];
-    passes.map(|pass| pass.when(Options::is_hardened)).into()
+    let main = Pass::new(Phase::Shader, "check-main", "reports a missing main", |shader, context| {
+        check_main(shader, context.options)
+    });
+    [main].into_iter().chain(passes.map(|pass| pass.when(Options::is_hardened))).collect()
 }
 
 pub(super) fn names() -> Vec<Pass> {

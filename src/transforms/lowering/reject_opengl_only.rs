@@ -1,11 +1,11 @@
-//! Refuses what only OpenGL has and no pass has lowered: subroutines, aliased attributes, some built-in variables,
-//! and a shader without `main`.
+//! Refuses what only OpenGL has and no pass has lowered: subroutines, aliased attributes and some
+//! built-in variables.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Api;
 use crate::interface::{is_subroutine, refuse_aliased_attributes};
 use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, VariableId};
-use crate::tree_util::{find_main, uses_where};
+use crate::tree_util::uses_where;
 
 /// Checks `shader`.
 ///
@@ -16,9 +16,6 @@ pub fn reject_opengl_only(shader: &Shader) -> Result<()> {
         Err(Diagnostic::error(span, format!("only OpenGL has {what}")).with_note(advice))
     };
 
-    if find_main(shader).is_none() {
-        return refuse(Span::NONE, "shaders without a function `main`", "put all of a stage into one shader");
-    }
     refuse_aliased_attributes(shader)?;
     if let Some((id, _)) = shader.globals().find(|&(id, _)| is_subroutine(&shader.types, &shader[id])) {
         return refuse(shader[id].span, "subroutines", "choose the function with a `switch` on a uniform");

@@ -1,36 +1,99 @@
-//! Refuses variables so large that they would exhaust a driver.
+//! Rejects variables and temporaries so large that they would exhaust a driver.
 
-use crate::diagnostic::Result;
-use crate::dialect::Limit;
+use crate::diagnostic::{Result, Span};
+use crate::dialect::{Limit, Limits};
+use crate::interface::{Layouts, Packing, Rules};
 use crate::transforms::normalize::drop_unnamed;
-use crate::tree::{Kind, Namespace, Shader, StaticUse, Storage, Variable, VariableId};
+use crate::tree::{Kind, Namespace, NodeId, Shader, StaticUse, Storage, Type, Variable, VariableId};
 
-/// Holds each variable, and the private ones together, to their limits. A component counts as four bytes.
+/// Holds each variable and temporary, and the private ones together, to their limits.
 ///
-/// Outside WebGL, an array that only a folded `.length()` names does not count.
+/// A block counts as it is laid out, and any other uniform as in std140, which is how drivers store
+/// it. Outside WebGL, an array that only a folded `.length()` names does not count.
 ///
 /// # Errors
-/// At the first variable past a limit.
+/// At the first that is past a limit.
 pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
     let dropped = drop_measured(shader);
-    let (limits, mut total) = (&shader.limits, 0_usize);
-    for id in shader
-        .variable_ids()
-        .filter(|id| shader[*id].namespace == Namespace::User && dropped.binary_search(id).is_err())
-    {
-        let (bytes, span) = (bytes(shader, id), shader[id].span);
-        limits.check(bytes, Limit::MaxVariableBytes, span, "this variable is too large")?;
-        if !matches!(shader[id].storage, Storage::Uniform | Storage::Buffer) {
-            total += bytes;
-            limits.check(bytes, Limit::MaxPrivateVariableBytes, span, "this variable is too large")?;
-            limits.check(total, Limit::MaxPrivateBytes, span, "the variables up to this one are too large together")?;
+    let shader = &*shader;
+    let mut meter = Meter { shader, layouts: Layouts::new(&shader.types), private_total: 0 };
+    for id in shader.variable_ids() {
+        if shader[id].namespace == Namespace::User && dropped.binary_search(&id).is_err() {
+            meter.check_variable(id)?;
         }
+    }
+    for id in shader.types.struct_ids() {
+        if let Some(rules) = Rules::of_referent(shader, id) {
+            let bytes = meter.layouts.block_size(id, rules) as usize;
+            shader.limits.check(bytes, Limit::MaxVariableBytes, shader[id].span, "this block is too large")?;
+        }
+    }
+    for (function, _) in shader.definitions() {
+        meter.check_private(shader[function].result, shader[function].span, "this function's result is too large")?;
+    }
+    for node in temporaries(shader) {
+        meter.check_private(shader.ty(node), shader.span(node), "this value is too large")?;
     }
     Ok(())
 }
 
-fn bytes(shader: &Shader, variable: VariableId) -> usize {
-    usize::try_from(shader.types.components(shader[variable].ty).saturating_mul(4)).unwrap_or(usize::MAX)
+/// The expressions that make an array or struct of their own. An initialiser counts as its variable.
+fn temporaries(shader: &Shader) -> Vec<NodeId> {
+    let is_temporary = |&node: &NodeId| {
+        let ty = shader.ty(node);
+        (ty.is_array() || ty.is_struct())
+            && shader.is_attached(node)
+            && shader.parent(node).is_some_and(|parent| shader.declared(parent).is_none())
+    };
+    let kinds = [Kind::Constant, Kind::Construct, Kind::Call, Kind::CallSubroutine, Kind::Ternary];
+    let mut nodes: Vec<NodeId> =
+        kinds.into_iter().flat_map(|kind| shader.ever_made(kind)).filter(is_temporary).collect();
+    nodes.sort_unstable();
+    nodes
+}
+
+struct Meter<'a> {
+    shader: &'a Shader,
+    layouts: Layouts<'a>,
+    private_total: usize,
+}
+
+impl Meter<'_> {
+    const TOO_LARGE: &'static str = "this variable is too large";
+
+    fn limits(&self) -> &Limits {
+        &self.shader.limits
+    }
+
+    /// No component counts as less than four bytes, since that is the size of a register.
+    fn bytes(&mut self, ty: Type, rules: Rules) -> usize {
+        let in_registers = self.shader.types.components(ty).saturating_mul(4);
+        let laid_out = self.layouts.extent(ty, rules).size;
+        usize::try_from(in_registers.max(laid_out.into())).unwrap_or(usize::MAX)
+    }
+
+    fn check_variable(&mut self, id: VariableId) -> Result<()> {
+        let Variable { ty, span, storage, .. } = self.shader[id];
+        if !matches!(storage, Storage::Uniform | Storage::Buffer) {
+            return self.check_private(ty, span, Self::TOO_LARGE);
+        }
+        let is_block = self.shader.types.block(ty).is_some();
+        let rules = if is_block { Rules::of_block(self.shader, id) } else { Rules::new(Packing::Std140) };
+        let bytes = self.bytes(ty, rules);
+        self.limits().check(bytes, Limit::MaxVariableBytes, span, Self::TOO_LARGE)
+    }
+
+    fn check_private(&mut self, ty: Type, span: Span, message: &str) -> Result<()> {
+        if ty == Type::VOID {
+            return Ok(());
+        }
+        let bytes = self.bytes(ty, Rules::new(Packing::Scalar));
+        self.private_total = self.private_total.saturating_add(bytes);
+        self.limits().check(bytes, Limit::MaxVariableBytes, span, message)?;
+        self.limits().check(bytes, Limit::MaxPrivateVariableBytes, span, message)?;
+        let together = "the variables and temporaries up to this one are too large together";
+        self.limits().check(self.private_total, Limit::MaxPrivateBytes, span, together)
+    }
 }
 
 /// Does early what `drop-unused` would do to such arrays, so that none that is spared can reach a driver.

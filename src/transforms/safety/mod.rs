@@ -1,6 +1,8 @@
 //! Passes for untrusted shaders: nothing undefined is read, nothing is reached out of bounds, and nothing is endless.
 
+mod check_main;
 mod clamp_indices;
+mod limit_dual_source;
 mod limit_variable_sizes;
 mod reject_endless_loops;
 mod zero_locals;
@@ -8,7 +10,9 @@ mod zero_outputs;
 mod zero_position;
 mod zero_shared;
 
+pub use check_main::{reject_misspelled_main, require_main, warn_of_missing_main};
 pub use clamp_indices::clamp_indices;
+pub use limit_dual_source::limit_dual_source;
 pub use limit_variable_sizes::limit_variable_sizes;
 pub use reject_endless_loops::reject_endless_loops;
 pub use zero_locals::zero_locals;

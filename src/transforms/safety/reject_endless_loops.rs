@@ -1,7 +1,11 @@
 //! Refuses a loop that plainly never ends: its condition is always true, and no `break` or `return` leaves it.
+//!
+//! A `discard` does not count, since a GPU may keep a discarded invocation running as a helper.
+//! Browsers make an exception for `do` loops, and so does this.
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::tree::{Jump, Kind, NodeId, Op, Shader, StaticUse, Storage};
+use crate::dialect::Stage;
+use crate::tree::{Jump, Kind, LoopKind, NodeId, Op, Shader, StaticUse, Storage};
 use crate::tree_util::jump_target;
 
 /// Checks every loop.
@@ -22,10 +26,26 @@ pub fn reject_endless_loops(shader: &mut Shader) -> Result<()> {
         let [_, condition, _, body] = shader.operands(node);
         let may_be_false = shader.symbol(condition).is_some_and(|variable| !always_true[variable.index()]);
         if !may_be_false && !shader.descendants(body).any(|jump| leaves(shader, jump, node)) {
-            return Err(Diagnostic::error(shader.span(node), "this loop never ends"));
+            return Err(endless(shader, node, body));
         }
     }
     Ok(())
+}
+
+fn endless(shader: &Shader, loop_node: NodeId, body: NodeId) -> Diagnostic {
+    let span = shader.span(loop_node);
+    let discard = shader.descendants(body).find(|&node| shader.op(node) == Op::Jump(Jump::Discard));
+    if let Some(discard) = discard {
+        return Diagnostic::error(span, "only `discard` leaves this loop, and a GPU may go on running it after that")
+            .with_label(shader.span(discard), "this does not count as a way out")
+            .with_note("leave the loop with `break`, and discard after it");
+    }
+    // A function that it calls may discard.
+    let calls = shader.descendants(body).any(|node| matches!(shader.op(node), Op::Call(_)));
+    if calls && shader.stage() == Stage::Fragment {
+        return Diagnostic::error(span, "this loop's condition is always true, and no `break` or `return` leaves it");
+    }
+    Diagnostic::error(span, "this loop never ends")
 }
 
 /// For each variable, whether it starts as `true` and is never written.
@@ -47,6 +67,7 @@ fn leaves(shader: &Shader, statement: NodeId, loop_node: NodeId) -> bool {
     match shader.op(statement) {
         Op::Return => true,
         Op::Jump(Jump::Break) => jump_target(shader, statement) == Some(loop_node),
+        Op::Jump(Jump::Discard) => shader.op(loop_node) == Op::Loop(LoopKind::DoWhile),
         _ => false,
     }
 }

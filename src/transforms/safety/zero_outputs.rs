@@ -1,5 +1,6 @@
 //! Zeroes every output as `main` starts, so that one which the shader leaves alone shows nothing of other programs.
 
+use super::limit_dual_source;
 use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
@@ -10,9 +11,10 @@ use crate::tree_util::{Zeroing, expression, find_main, run_at_start_of_main, sto
 /// outputs keep their colour.
 ///
 /// # Errors
-/// If that takes too much code.
+/// If that takes too much code, or would write past the limit of dual-source blending.
 pub fn zero_outputs(shader: &mut Shader, how: Zeroing) -> Result<()> {
     use BuiltinVariable::*;
+    limit_dual_source(shader)?;
     // Fragment outputs take only constant indices.
     let how = if shader.stage() == Stage::Fragment { Zeroing::Unrolled } else { how };
     let is_cleared = |builtin: BuiltinVariable| {

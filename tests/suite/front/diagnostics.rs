@@ -1,4 +1,4 @@
-use chamfer::{Spec, Stage};
+use chamfer::{Api, Options, Report, Source, Spec, Stage, Target, Translator};
 
 use super::dialect;
 
@@ -96,4 +96,46 @@ fn a_report_is_short_and_holds_no_control_character() {
     let shown = report(&format!("int a = 1; /* \u{1b}[2J {0} */ int b = c; /* \u{1b}[2J {0} */", "é".repeat(100_000)))
         .to_string();
     assert!(shown.len() < 2000 && !shown.contains('\u{1b}'), "{shown}");
+}
+
+/// The warnings of a translation, or its errors.
+fn translate(options: Options, text: &str) -> Result<String, String> {
+    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text).named("a")]);
+    translation.map(|it| it.warnings.to_string()).map_err(|report: Report| report.to_string())
+}
+
+#[test]
+fn a_missing_main_is_an_error_where_the_output_is_useless() {
+    let to = |target| Options { target, ..Options::default() };
+    let misspelled = "#version 300 es\nvoid Main() { gl_Position = vec4(0); }";
+    for target in [Target::Essl, Target::Spirv] {
+        let error = translate(to(target), misspelled).unwrap_err();
+        assert!(error.contains("a:2:6") && error.contains("not at `Main`"), "{error}");
+    }
+    assert!(translate(to(Target::Glsl), misspelled).unwrap().contains("not at `Main`"));
+
+    let library = "float gain(float x) { return x * 2.0; }";
+    let warning = translate(to(Target::Essl), library).unwrap();
+    assert!(warning.contains("no `main`") && !warning.contains("gain"), "{warning}");
+    assert!(translate(to(Target::Spirv), library).unwrap_err().contains("no `main`"));
+    assert_eq!(translate(to(Target::Essl), "void Main() {} void main() { Main(); }").unwrap(), "");
+}
+
+#[test]
+fn a_check_only_warns_of_a_missing_main() {
+    let mut translator = Translator::new(Options { lint: true, ..Options::default() }).unwrap();
+    let warnings = translator.check(&[Source::new(Stage::Vertex, "void mian() {}")]).unwrap();
+    assert!(warnings.to_string().contains("not at `mian`"), "{warnings}");
+}
+
+#[test]
+fn true_in_a_preprocessor_condition_gets_a_warning() {
+    let text = |condition| format!("#version 450\n#define A false\n#if {condition}\n#endif\nvoid main() {{}}");
+    let glsl = || Options { target: Target::Glsl, ..Options::default() };
+    assert!(translate(glsl(), &text("A == true")).unwrap().contains("`true` and `false` are both 0"));
+    for harmless in ["A", "0 && true", "defined(true)"] {
+        assert_eq!(translate(glsl(), &text(harmless)).unwrap(), "");
+    }
+    let vulkan = Options { api: Some(Api::Vulkan), target: Target::Spirv, ..Options::default() };
+    assert_eq!(translate(vulkan, &text("A == true")).unwrap(), "");
 }

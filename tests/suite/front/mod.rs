@@ -6,7 +6,9 @@ mod hostile;
 mod language;
 mod oddities;
 mod preprocessor;
+mod recovery;
 mod saved_files;
+mod tables;
 mod webgl;
 
 use chamfer::tree::Shader;

@@ -60,7 +60,7 @@ fn only_desktop_opengl_takes_aliased_attributes() {
 fn only_opengl_takes_a_shader_without_main() {
     let text = "#version 330\nuniform float u; float f = u;";
     translates(to(Target::Glsl), Stage::Vertex, text);
-    refuses(to(Target::Spirv), Stage::Vertex, text, "without a function `main`");
+    refuses(to(Target::Spirv), Stage::Vertex, text, "has no `main`");
 }
 
 #[test]
