@@ -1,6 +1,8 @@
 //! Whether a node is read or written.
 
-use crate::tree::{Direction, NodeId, Op, Shader};
+use super::int;
+use crate::diagnostic::Result;
+use crate::tree::{Direction, NodeId, Op, Scalar, Shader, Type, Value};
 
 /// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the `a[i].x`.
 #[inline]
@@ -40,12 +42,50 @@ pub fn is_read(shader: &Shader, node: NodeId) -> bool {
     access(shader, node) != Direction::Out
 }
 
-/// The indices of a selection, in the order in which they are evaluated: `i` and `j` for `a[i].b[j]`.
+/// What decides which place a selection names, in the order of evaluation: `i` and `j` for `a[i].b[j]`.
+///
+/// A buffer reference is an index into all of memory, so if `a[i]` is one, the result is `a[i]` and `j`.
 pub fn indices(shader: &Shader, selection: NodeId) -> Vec<NodeId> {
-    let indexed = shader.selections(selection).filter(|&part| shader.op(part) == Op::Index);
-    let mut indices: Vec<NodeId> = indexed.map(|part| shader.children(part)[1]).collect();
+    let mut indices = Vec::new();
+    for part in shader.selections(selection) {
+        if part != selection && shader.ty(part).is_reference() {
+            indices.push(part);
+            break;
+        }
+        if shader.op(part) == Op::Index {
+            indices.push(shader.children(part)[1]);
+        }
+    }
     indices.reverse();
     indices
+}
+
+/// Merges the swizzles under `selection`, which is a swizzle or an index, into it. It stays an l-value.
+///
+/// `v.zyx.xy` becomes `v.zy`, and `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`.
+///
+/// # Errors
+/// If the tree is ill formed.
+pub fn merge_swizzles(shader: &mut Shader, selection: NodeId) -> Result<()> {
+    while let [base] = shader.operands(selection)
+        && let Op::Swizzle(inner) = shader.op(base)
+    {
+        let [vector] = shader.take_operands(base);
+        shader.replace(base, vector);
+        if let Op::Swizzle(outer) = shader.op(selection) {
+            shader.set_ops([(selection, Op::Swizzle(outer.after(Some(inner))))])?;
+            continue;
+        }
+        shader.wrap(shader.children(selection)[1], |shader, index| match shader.integer(index.id()) {
+            Some(position) => Ok(int(shader, inner.get(position as u32).into())),
+            None => {
+                let components: Vec<Value> = inner.iter().map(|it| Value::Int(it.into())).collect();
+                let table = shader.literal(Type::vector(Scalar::Int, inner.size()), &components);
+                shader.build(Op::Index, [table, index])
+            }
+        })?;
+    }
+    Ok(())
 }
 
 /// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value will do.

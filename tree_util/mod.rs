@@ -5,7 +5,7 @@
 //! | replace one construct by another | [`rewrite!`], [`Rules`] |
 //! | find candidates | [`pattern!`], [`Shape`], [`Shader::find`](crate::tree::Shader::find), [`uses_of`], [`find_symbol_node`], [`find_main`] |
 //! | walk | [`Visitor`] to read, [`Transformer`] to replace nodes, [`Traverser`] with [`update_tree`] to queue any change |
-//! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`may_disturb`], [`are_equal`], [`to_glsl`] |
+//! | ask | [`is_written`], [`is_read`], [`has_side_effects`], [`writers`], [`may_disturb`], [`are_equal`], [`to_glsl`] |
 //! | make code | [`expression!`], [`statement!`], [`statements!`], [`function!`], and the builders such as [`zero`] |
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
 //! | take an aggregate apart | [`part`], [`element`], [`component`], [`split_constant`], [`choose_elements`] |
@@ -42,6 +42,7 @@ mod matcher;
 mod once;
 mod outline;
 mod parts;
+mod review;
 mod snippet;
 mod traverse;
 mod variables;
@@ -61,14 +62,17 @@ pub use images::{fetch_own_texel, retype_images};
 pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
-pub use lvalue::{access, indices, is_place, is_read, is_written, whole_selection};
+pub use lvalue::{access, indices, is_place, is_read, is_written, merge_swizzles, whole_selection};
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};
 pub use parts::{colors_in_use, component, element, part, split_constant};
+pub(crate) use review::{check_names, forget_static_use, record_static_use};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
-pub use variables::{find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where};
+pub use variables::{
+    find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where, written_variables,
+};
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};
 
@@ -76,6 +80,6 @@ pub use crate::back::glsl::print::to_glsl;
 pub use crate::front::Hole;
 pub use crate::tree::calls::find_main;
 pub use crate::tree::copy::{deep_copy, deep_copy_all};
-pub use crate::tree::effects::has_side_effects;
+pub use crate::tree::effects::{Writers, all_writers, has_side_effects, writers};
 #[doc(inline)]
 pub use crate::{expression, function, pattern, rewrite, statement, statements};

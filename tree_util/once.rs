@@ -1,11 +1,9 @@
 //! Making an expression safe to name twice, or to evaluate at another time.
 
-use super::{declare_local, has_side_effects, is_place, is_written, nothing, sequence};
+use super::{Writers, declare_local, has_side_effects, indices, is_place, is_written, nothing, sequence, writers};
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{
-    Effect, Holds, Known, NodeId, Op, Shader, StaticUse, Storage, Subtree, Type, UnaryOp, VariableId, typing,
-};
+use crate::tree::{Effect, Holds, Known, NodeId, Op, Shader, StaticUse, Subtree, Type, UnaryOp, typing};
 
 /// Whether `node` is made of constants and the indices of counted loops, as ESSL 1.00 asks of most indices.
 pub(super) fn is_constant_index(shader: &Shader, node: NodeId) -> bool {
@@ -15,10 +13,10 @@ pub(super) fn is_constant_index(shader: &Shader, node: NodeId) -> bool {
 /// Whether `node` is short, and has the same value however late it is evaluated.
 pub(super) fn is_fixed(shader: &Shader, node: NodeId) -> bool {
     const LONGEST: usize = 16;
-    let is_read_only = |part: NodeId| match shader.op(part) {
-        Op::Symbol(variable) => shader[variable].is_read_only() && shader[variable].storage != Storage::Buffer,
-        op if op.is_selection() => !shader.ty(shader.children(part)[0]).is_reference(),
-        op => matches!(op, Op::Constant(_) | Op::Text(_)),
+    let is_read_only = |part: NodeId| {
+        let op = shader.op(part);
+        let is_plain = op.is_selection() || matches!(op, Op::Symbol(_) | Op::Constant(_) | Op::Text(_));
+        is_plain && writers(shader, part) == Writers::Nobody
     };
     (shader.descendants(node).all(is_read_only) || is_constant_index(shader, node))
         && shader.descendants(node).nth(LONGEST).is_none()
@@ -34,31 +32,28 @@ pub(super) fn can_be_copied(shader: &Shader, ty: Type) -> bool {
 
 /// Whether the order of `effect`, which has side effects, and `other` may matter.
 pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
-    let is_private = |variable: VariableId| shader[variable].storage.is_in_function();
-    let (mut written, mut reaches_out) = (Vec::new(), false);
+    let mut written = Vec::new();
+    // Besides `written`, all that has these writers or more may change.
+    let mut wider = Writers::OtherInvocations;
     for part in shader.descendants(effect) {
         match shader.op(part) {
-            Op::Symbol(variable) if is_written(shader, part) => {
-                written.push(variable);
-                // Two buffers may be one memory.
-                reaches_out |= shader[variable].storage == Storage::Buffer;
+            Op::Call(_) | Op::CallSubroutine(_) | Op::Jump(_) => wider = Writers::Invocation,
+            Op::Builtin(overload) if overload.function().effect() == Effect::SideEffect => wider = Writers::Invocation,
+            Op::Symbol(_) | Op::Field(_) if is_written(shader, part) => {
+                written.extend(shader.symbol(part));
+                if writers(shader, part) >= Writers::Aliases {
+                    wider = wider.min(Writers::Aliases);
+                }
             }
-            Op::Builtin(overload) => reaches_out |= overload.function().effect() == Effect::SideEffect,
-            op => {
-                reaches_out |=
-                    matches!(op, Op::Call(_) | Op::CallSubroutine(_) | Op::Jump(_)) || shader.ty(part).is_reference()
-            }
+            _ => {}
         }
     }
     written.sort_unstable();
-    has_side_effects(shader, other)
-        || shader.descendants(other).any(|part| match shader.op(part) {
-            _ if reaches_out && shader.ty(part).is_reference() => true,
-            Op::Symbol(it) if shader[it].is_read_only() && shader[it].storage != Storage::Buffer => false,
-            Op::Symbol(it) => reaches_out && !is_private(it) || written.binary_search(&it).is_ok(),
-            Op::Builtin(overload) => reaches_out && overload.function().effect() != Effect::Pure,
-            _ => false,
-        })
+    let may_change = |part: NodeId| {
+        let is_named = shader.symbol(part).is_some_and(|variable| written.binary_search(&variable).is_ok());
+        is_named || writers(shader, part) >= wider
+    };
+    has_side_effects(shader, other) || shader.descendants(other).any(may_change)
 }
 
 /// Evaluates `value` at the end of `statements`, and returns a cheap expression that keeps standing for the result.
@@ -88,18 +83,18 @@ pub fn evaluate_once(shader: &mut Shader, value: Subtree, statements: &mut Vec<S
 /// # Errors
 /// If the tree below `target` is ill formed.
 pub fn pin_indices(shader: &mut Shader, target: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
-    let parts: Vec<NodeId> = shader.selections(target).collect();
-    for &part in parts.iter().rev() {
-        let computed = match (shader.op(part), shader.children(part)) {
-            (Op::Index, &[_, index]) if !is_constant_index(shader, index) => vec![index],
-            (Op::Symbol(_) | Op::Field(_) | Op::Swizzle(_) | Op::Index, _) => continue,
-            // What is selected from is a value, or makes a sampler of its operands.
-            _ if part != target => vec![part],
-            (_, operands) => operands.to_vec(),
-        };
-        for node in computed {
-            shader.wrap(node, |shader, value| evaluate_once(shader, value, statements))?;
-        }
+    let mut computed = indices(shader, target);
+    computed.retain(|&index| !is_constant_index(shader, index));
+    let is_referenced = computed.first().is_some_and(|&first| shader.ty(first).is_reference());
+    match shader.selections(target).last() {
+        Some(root) if is_referenced || shader.symbol(root).is_some() => {}
+        // What is selected from is a value.
+        Some(root) if root != target => computed.insert(0, root),
+        // It makes a sampler of its operands.
+        _ => computed = shader.children(target).to_vec(),
+    }
+    for node in computed {
+        shader.wrap(node, |shader, value| evaluate_once(shader, value, statements))?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Finding and replacing the uses of a variable.
 
+use super::is_written;
 use crate::diagnostic::Result;
 use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader, Subtree, VariableId};
 
@@ -53,6 +54,15 @@ pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> b
         }
     }
     is_unnamed
+}
+
+/// For each variable, whether `is_candidate` likes it and some node of the tree writes it.
+pub fn written_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
+    let mut written = vec![false; shader.variable_ids().len()];
+    for (node, variable) in uses_where(shader, is_candidate) {
+        written[variable.index()] |= is_written(shader, node);
+    }
+    written
 }
 
 /// Puts what `build` makes in the place of each use of `builtin`.

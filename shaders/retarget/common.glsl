@@ -38,8 +38,8 @@ genType acosh(genType x) { return log(x + sqrt(x * x - 1.0)); }
 
 genType atanh(genType x) { return 0.5 * log((1.0 + x) / (1.0 - x)); }
 
-// Compilers fold `x != x` away.
-bool isnan(float x) { return !(x > 0.0 || x < 0.0 || x == 0.0); }
+// Some compilers fold `x != x` to `false`, and Mesa does that to the rest.
+bool isnan(float x) { return x != x || !(x > 0.0 || x < 0.0 || x == 0.0); }
 
 bool isinf(float x) { return abs(x) > 3.4028235e38; }
 

@@ -1,8 +1,10 @@
 //! What each function reads and writes.
 
+use std::collections::BTreeSet;
+
 use super::lattice::{BoundedLattice, Lattice, Set};
 use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, VariableId};
-use crate::tree_util::{is_read, is_written, whole_selection};
+use crate::tree_util::{Writers, is_read, is_written, writers};
 
 /// What a call may do besides giving its result and its `out` arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,12 +15,21 @@ pub struct Footprint {
     pub writes: Set<VariableId>,
     /// Whether it may discard, emit, wait, or write memory that is no variable's.
     pub has_other_effects: bool,
+    /// Whether it may read what [other invocations](Writers::OtherInvocations) write meanwhile.
+    pub reads_shared_memory: bool,
 }
 
 impl Footprint {
     /// A larger set becomes all variables, so that a long chain of calls takes no more than linear time.
     const MOST_LISTED: usize = 64;
-    const ANYTHING: Self = Self { reads: Set::All, writes: Set::All, has_other_effects: true };
+    const ANYTHING: Self =
+        Self { reads: Set::All, writes: Set::All, has_other_effects: true, reads_shared_memory: true };
+    const NOTHING: Self = Self {
+        reads: Set::Of(BTreeSet::new()),
+        writes: Set::Of(BTreeSet::new()),
+        has_other_effects: false,
+        reads_shared_memory: false,
+    };
 
     /// Whether a call changes nothing but its `out` arguments.
     pub fn is_pure(&self) -> bool {
@@ -33,6 +44,7 @@ impl Footprint {
             };
         }
         self.has_other_effects |= other.has_other_effects;
+        self.reads_shared_memory |= other.reads_shared_memory;
     }
 }
 
@@ -67,9 +79,14 @@ impl Effects {
         }
     }
 
-    /// Whether `node` itself, apart from its operands, may change more than the variables that it names.
+    /// Whether `node` itself, apart from its operands, may do more than change the variables that it names.
+    ///
+    /// A loop that reads shared memory does: it may be waiting for another invocation.
     pub fn reaches_out(&self, shader: &Shader, node: NodeId) -> bool {
-        self.of_call(shader, node).map_or_else(|| has_other_effect(shader, node), |footprint| !footprint.is_pure())
+        match self.of_call(shader, node) {
+            Some(callee) => !callee.is_pure() || callee.reads_shared_memory && is_in_loop(shader, node),
+            None => has_other_effect(shader, node),
+        }
     }
 
     /// Whether evaluating the expression `node` changes nothing. Unlike
@@ -81,19 +98,31 @@ impl Effects {
     }
 
     fn summarize(&self, shader: &Shader, body: NodeId) -> Footprint {
-        let (mut reads, mut writes, mut callees, mut has_other_effects) = (Vec::new(), Vec::new(), Vec::new(), false);
+        let mut own = Footprint::NOTHING;
+        let mut reads = Vec::new();
+        let mut writes = Vec::new();
+        let mut callees = Vec::new();
         for node in shader.descendants(body) {
             match shader.op(node) {
                 Op::Symbol(id) if is_outer(shader, id) => {
-                    reads.extend(is_read(shader, node).then_some(id));
-                    writes.extend(is_written(shader, node).then_some(id));
+                    if is_read(shader, node) {
+                        reads.push(id);
+                    }
+                    if is_written(shader, node) {
+                        writes.push(id);
+                    }
                 }
-                Op::Call(callee) | Op::CallSubroutine(callee) => callees.push(callee),
-                _ => has_other_effects |= has_other_effect(shader, node),
+                Op::Call(callee) | Op::CallSubroutine(callee) => {
+                    callees.push(callee);
+                    own.has_other_effects |= self.of(callee).reads_shared_memory && is_in_loop(shader, node);
+                }
+                _ => {}
             }
+            own.has_other_effects |= has_other_effect(shader, node);
+            own.reads_shared_memory |= reads_shared_memory(shader, node);
         }
-        let mut footprint = Footprint { reads: Set::bottom(), writes: Set::bottom(), has_other_effects };
-        footprint.add(&Footprint { reads: Set::from_iter(reads), writes: Set::from_iter(writes), has_other_effects });
+        let mut footprint = Footprint::NOTHING;
+        footprint.add(&Footprint { reads: Set::from_iter(reads), writes: Set::from_iter(writes), ..own });
         callees.sort_unstable();
         callees.dedup();
         callees.into_iter().for_each(|callee| footprint.add(self.of(callee)));
@@ -102,14 +131,21 @@ impl Effects {
 }
 
 fn has_other_effect(shader: &Shader, node: NodeId) -> bool {
-    match shader.op(node) {
+    let has_effect = match shader.op(node) {
         Op::Jump(jump) => matches!(jump, Jump::Discard | Jump::Demote),
         Op::Builtin(overload) => overload.function().effect() == Effect::SideEffect,
-        Op::Field(_) => {
-            shader.ty(shader.children(node)[0]).is_reference() && is_written(shader, whole_selection(shader, node))
-        }
+        Op::Field(_) => writers(shader, node) >= Writers::Aliases && is_written(shader, node),
         _ => false,
-    }
+    };
+    has_effect || reads_shared_memory(shader, node) && is_in_loop(shader, node)
+}
+
+fn reads_shared_memory(shader: &Shader, node: NodeId) -> bool {
+    writers(shader, node) == Writers::OtherInvocations && is_read(shader, node)
+}
+
+fn is_in_loop(shader: &Shader, node: NodeId) -> bool {
+    shader.ancestors(node).any(|ancestor| matches!(shader.op(ancestor), Op::Loop(_)))
 }
 
 fn is_outer(shader: &Shader, id: VariableId) -> bool {

@@ -4,6 +4,7 @@
 //! |---|---|---|---|
 //! | `color` | `color` | `_ucolor`, or for a block `_bcolor` | `webgl_9f3a...` |
 //! | `flat`, where the target reserves it | `_uflat` | `_uflat` | `webgl_51c0...` |
+//! | `step`, as a uniform that hides the built-in in the source too | `step` | `_ustep` | `webgl_7b21...` |
 //! | a pass's `color` | `cf_color` | `cf_color` | `cf_color` |
 //!
 //! No two names of a shader meet: a user's name that looks like one of these results is prefixed in its turn.
@@ -11,7 +12,9 @@
 use std::fmt::Write;
 
 use crate::dialect::{Api, Availability, Profile, Version};
-use crate::tree::{FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId, Word};
+use crate::tree::{
+    Builtin, FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId, Word,
+};
 
 const USER: &str = "_u";
 const BLOCK: &str = "_b";
@@ -27,6 +30,8 @@ pub struct Naming {
     pub hash: Option<fn(&str) -> u64>,
     /// The GLSL or ESSL that is written, whose words no name may be.
     pub target: Option<Version>,
+    /// The lowest version among the sources.
+    pub source: Option<Version>,
 }
 
 /// Where a name is declared.
@@ -34,6 +39,8 @@ pub struct Naming {
 pub(crate) enum Scope {
     /// Outside functions, where it would hide a built-in function from all of the shader.
     Global,
+    /// The same, where the host or another stage knows it by its name.
+    Interface,
     /// As the name of an interface block.
     Block,
     /// In a function or a struct.
@@ -46,7 +53,9 @@ impl Naming {
 
     /// Appends the name of a variable outside functions. A block instance without a name has none.
     pub fn global(&self, shader: &Shader, variable: VariableId, out: &mut String) {
-        self.append(&shader.names, shader[variable].name, shader[variable].namespace, Scope::Global, out);
+        let variable = &shader[variable];
+        let scope = if variable.storage.is_interface() { Scope::Interface } else { Scope::Global };
+        self.append(&shader.names, variable.name, variable.namespace, scope, out);
     }
 
     /// Appends the name of a function or a subroutine type.
@@ -65,7 +74,7 @@ impl Naming {
     /// Appends the name of the member of a struct or block at `index`.
     pub fn field(&self, shader: &Shader, id: StructId, index: usize, out: &mut String) {
         // Another stage may leave out the instance name, which makes a block's members global.
-        let scope = if shader[id].kind == StructKind::Block { Scope::Global } else { Scope::Inner };
+        let scope = if shader[id].kind == StructKind::Block { Scope::Interface } else { Scope::Inner };
         self.append(&shader.names, shader[id].fields[index].name, shader[id].namespace, scope, out);
     }
 
@@ -114,8 +123,32 @@ impl Naming {
             true => (word, scope),
             false => (names.find(bare).and_then(Name::word), Scope::Global),
         };
+        let scope =
+            if scope == Scope::Interface && word.is_some_and(|it| self.may_hide(it)) { Scope::Inner } else { scope };
         bare.starts_with(INTERNAL) || self.target.is_some_and(|target| reserves(target, bare, word, scope))
     }
+
+    /// Whether an interface variable that is called `word` keeps that name although it hides a built-in function.
+    ///
+    /// It does if it hides the function in the source too, unless the target is ESSL 3.00 or later, which lets nothing
+    /// outside functions do that (ESSL 3.20, 4.2.4).
+    pub(crate) fn may_hide(&self, word: &Word) -> bool {
+        let (Some(source), Some(target)) = (self.source, self.target) else { return false };
+        // The writer itself calls this one, to spell infinity.
+        let is_free = word.overloads().all(|overload| overload.function() != Builtin::UintBitsToFloat);
+        !self.prefix
+            && self.hash.is_none()
+            && !(target.is_es() && target.number >= 300)
+            && is_free
+            && word.overloads().any(|overload| exists_in(source, overload.availability()))
+    }
+}
+
+/// Desktop drivers keep what the core profile has removed, and any stage may enable any extension.
+fn exists_in(version: Version, availability: &Availability) -> bool {
+    let version = if version.is_es() { version } else { Version { profile: Profile::Compatibility, ..version } };
+    availability.api != Some(Api::Vulkan)
+        && (availability.is_core_in(version) || availability.extensions_for(version).next().is_some())
 }
 
 fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {
@@ -130,11 +163,8 @@ fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> b
         let is_for_webgl = target.is_es() && target.number <= 300;
         return text.starts_with("GL_") || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
     };
-    // Desktop drivers keep what the core profile has removed, and any stage may enable any extension.
     let target = if target.is_es() { target } else { Version { profile: Profile::Compatibility, ..target } };
-    let exists = |it: &Availability| {
-        it.api != Some(Api::Vulkan) && (it.is_core_in(target) || it.extensions_for(target).next().is_some())
-    };
+    let exists = |availability: &Availability| exists_in(target, availability);
     word.reserved().is_core_in(target)
         || matches!(word.meaning(), Meaning::Type(_)) && word.availability().api != Some(Api::Vulkan)
         || word.meaning() != Meaning::Plain && exists(word.availability())

@@ -30,7 +30,9 @@ pub(super) fn with_insertions(mut passes: Vec<Pass>, insertions: &[Insertion]) -
         if passes.iter().any(|other| other.name == pass.name) {
             return Err(Diagnostic::error(Span::NONE, format!("there is already a pass `{}`", pass.name)));
         }
-        passes.insert(position, pass.clone());
+        let mut pass = pass.clone();
+        pass.is_inserted = true;
+        passes.insert(position, pass);
     }
     Ok(passes)
 }

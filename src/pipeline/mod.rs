@@ -1,5 +1,7 @@
 //! The way from sources to output: the options, the passes in their order, and the translator that runs them.
 
+mod api;
+mod edits;
 mod guarantee;
 mod insertion;
 mod meaning;

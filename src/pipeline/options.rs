@@ -89,6 +89,11 @@ impl Target {
         matches!(self, Self::Essl | Self::Glsl)
     }
 
+    /// The API whose conventions it has.
+    pub(super) const fn conventions(self) -> Api {
+        if self.is_glsl() { Api::OpenGl } else { Api::Vulkan }
+    }
+
     /// Whether it is WGSL, HLSL or MSL, which naga writes.
     pub const fn is_naga(self) -> bool {
         !self.is_glsl() && !matches!(self, Self::Spirv)

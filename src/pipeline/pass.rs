@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::edits::review_pass;
 use super::meaning::check_pass;
 use super::{Guarantee, Options};
 use crate::diagnostic::{Report, Result};
-use crate::dialect::Version;
+use crate::dialect::{Api, Version};
 use crate::interface::{Naming, Reflection};
 use crate::tree::Shader;
+use crate::tree_util::check_names;
 
 /// The four parts of the pipeline, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +40,8 @@ pub struct Context<'a> {
     pub naming: Naming,
     /// The interface, from the pass `reflect` on. Later passes amend it.
     pub reflection: &'a mut Reflection,
+    /// Whose GLSL the source is. The passes for GLSL output make every shader OpenGL's.
+    pub(super) source_api: Api,
     pub(super) enabled: &'a [Pass],
 }
 
@@ -77,6 +81,8 @@ pub struct Pass {
     pub(super) guarantees: Vec<Guarantee>,
     pub(super) breaks: Vec<Guarantee>,
     pub(super) is_on_by_default: fn(&Options) -> bool,
+    /// Whether it is the user's, so that its result is always checked.
+    pub(super) is_inserted: bool,
     work: Work,
 }
 
@@ -112,6 +118,7 @@ impl Pass {
             guarantees,
             breaks,
             is_on_by_default: |_| true,
+            is_inserted: false,
             work,
         }
     }
@@ -161,10 +168,15 @@ impl Pass {
 
     #[inline]
     fn work(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+        let had_valid_names = self.is_inserted && shaders.iter().all(|shader| check_names(shader).is_ok());
         match &self.work {
-            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context)),
-            Work::Program(run) => run(shaders, context),
+            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context))?,
+            Work::Program(run) => run(shaders, context)?,
         }
+        if self.is_inserted {
+            each_shader(shaders, |shader| review_pass(self.name, shader, had_valid_names))?;
+        }
+        Ok(())
     }
 }
 

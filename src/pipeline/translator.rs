@@ -1,13 +1,15 @@
 //! Runs the front end, the passes and a writer.
 
+use super::api;
+use super::edits::review_parsed;
 use super::guarantee::{check_guarantees, check_order};
 use super::insertion::{position_of, with_insertions};
 use super::observer::observed;
 use super::pass::each_shader;
 use super::{Code, Context, Options, Output, Pass, Phase, Step, Target, Translation, passes};
 use crate::back::{glsl, spirv};
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
-use crate::dialect::Version;
+use crate::diagnostic::{Diagnostic, Report, Result, Severity, Span};
+use crate::dialect::{Api, Version};
 use crate::front::{self, Frontend, Source};
 use crate::interface::{self, Naming, Reflection};
 use crate::transforms::optimize::squeeze;
@@ -90,7 +92,7 @@ impl Translator {
     /// If the shader is refused.
     pub fn parse(&mut self, source: Source<'_>) -> Result<Shader, Report> {
         let mut shader = Shader::default();
-        parse_into(&mut self.front_end, source, &self.front_options, &mut shader).map(|()| shader)
+        self.parse_into(source, &mut shader).map(|()| shader)
     }
 
     /// Checks the stages of one program, and links them if there are several. Returns the warnings.
@@ -113,7 +115,7 @@ impl Translator {
             let warnings = this.check_shaders(shaders, &mut this.context(&mut Reflection::default()))?;
             let is_on = |name| this.enabled.iter().any(|pass| pass.name == name);
             let hash = this.options.hash_names.filter(|_| is_on("hash-names"));
-            match interface::reflect(shaders, &Naming { prefix: is_on("prefix-names"), hash, target: None }) {
+            match interface::reflect(shaders, &Naming { prefix: is_on("prefix-names"), hash, ..Naming::default() }) {
                 Ok(reflection) => Ok((reflection, warnings)),
                 Err(errors) => Err(warnings.and(errors)),
             }
@@ -125,14 +127,23 @@ impl Translator {
     /// # Errors
     /// If they are refused, or the target cannot express them.
     pub fn translate(&mut self, sources: &[Source<'_>]) -> Result<Translation, Report> {
-        self.with_shaders(sources, Self::translate_parsed)
+        self.with_shaders(sources, Self::translate_trees)
     }
 
     /// Translates shaders from [`parse`](Self::parse), which you may have changed. The passes change them further.
     ///
     /// # Errors
-    /// If they are refused, or the target cannot express them.
+    /// If an edit has left an ill-formed tree or a name that GLSL does not allow, or as for
+    /// [`translate`](Self::translate).
     pub fn translate_parsed(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
+        each_shader(shaders, review_parsed)?;
+        if let Some(api) = api::inferred(shaders, &self.options) {
+            shaders.iter_mut().for_each(|shader| shader.dialect.api = api);
+        }
+        self.translate_trees(shaders)
+    }
+
+    fn translate_trees(&mut self, shaders: &mut [Shader]) -> Result<Translation, Report> {
         let mut reflection = Reflection::default();
         let (mut outputs, warnings) = self.finish(shaders, &mut reflection, Self::write)?;
         if self.options.minify && self.options.target.is_squeezable() {
@@ -187,6 +198,9 @@ impl Translator {
     fn rewrite(&self, shaders: &mut [Shader], reflection: &mut Reflection) -> Result<(Naming, Report), Report> {
         let mut context = self.context(reflection);
         let mut warnings = self.check_shaders(shaders, &mut context)?;
+        api::warn_of_guess(shaders, &self.options);
+        context.source_api = shaders.first().map_or(Api::OpenGl, |shader| shader.dialect.api);
+        context.naming.source = shaders.iter().map(|shader| shader.dialect.version).min_by_key(|it| it.number);
         let ran = self.run_passes(self.first_rewrite()..self.enabled.len(), shaders, &mut context);
         take_warnings(shaders, &mut warnings);
         match ran {
@@ -196,7 +210,13 @@ impl Translator {
     }
 
     fn context<'a>(&'a self, reflection: &'a mut Reflection) -> Context<'a> {
-        Context { options: &self.options, naming: Naming::default(), reflection, enabled: &self.enabled }
+        Context {
+            options: &self.options,
+            naming: Naming::default(),
+            reflection,
+            source_api: Api::OpenGl,
+            enabled: &self.enabled,
+        }
     }
 
     fn first_rewrite(&self) -> usize {
@@ -237,17 +257,51 @@ impl Translator {
         let mut shaders = std::mem::take(&mut self.shaders);
         shaders.resize_with(shaders.len().max(sources.len()), Shader::default);
         let used = &mut shaders[..sources.len()];
-        let parsed = observed(self.options.observer.as_deref(), Step::Parse, used, |shaders| {
-            let mut report = Report::default();
-            for (&source, shader) in sources.iter().zip(shaders) {
-                parse_into(&mut self.front_end, source, &self.front_options, shader)
-                    .unwrap_or_else(|errors| report.append(errors));
-            }
-            if report.is_empty() { Ok(()) } else { Err(report) }
-        });
+        let observer = self.options.observer.clone();
+        let parsed = observed(observer.as_deref(), Step::Parse, used, |shaders| self.parse_program(sources, shaders));
         let result = parsed.and_then(|()| work(self, used));
         self.shaders = shaders;
         result
+    }
+
+    fn parse_program(&mut self, sources: &[Source<'_>], shaders: &mut [Shader]) -> Result<(), Report> {
+        let mut errors = Report::default();
+        for (&source, shader) in sources.iter().zip(&mut *shaders) {
+            self.parse_into(source, shader).unwrap_or_else(|own| errors.append(own));
+        }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
+        let Some(api) = api::inferred(shaders, &self.options) else { return Ok(()) };
+        for (&source, shader) in sources.iter().zip(shaders).filter(|(_, shader)| shader.dialect.api != api) {
+            if let Ok(reread) = self.parse_as(api, source) {
+                *shader = reread;
+            }
+        }
+        Ok(())
+    }
+
+    /// What is Vulkan's GLSL only by default is read as OpenGL's if that gives fewer errors.
+    fn parse_into(&mut self, source: Source<'_>, shader: &mut Shader) -> Result<(), Report> {
+        let Err(errors) = parse_and_check(&mut self.front_end, source, &self.front_options, shader) else {
+            return Ok(());
+        };
+        if !api::is_vulkan_by_default(shader, &self.options) {
+            return Err(errors);
+        }
+        let count = |report: &Report| report.iter().filter(|(it, _)| it.severity() == Severity::Error).count();
+        match self.parse_as(Api::OpenGl, source) {
+            Ok(reread) => *shader = reread,
+            Err(others) => return Err(if count(&others) < count(&errors) { others } else { errors }),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn parse_as(&mut self, api: Api, source: Source<'_>) -> Result<Shader, Report> {
+        let options = front::Options { api: Some(api), ..self.front_options.clone() };
+        let mut shader = Shader::default();
+        parse_and_check(&mut self.front_end, source, &options, &mut shader).map(|()| shader)
     }
 
     fn check_shaders(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<Report, Report> {
@@ -329,7 +383,7 @@ fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
 }
 
 /// The front end, and the rules of one shader that need layouts.
-fn parse_into(
+fn parse_and_check(
     front_end: &mut Frontend,
     source: Source<'_>,
     options: &front::Options,
@@ -337,7 +391,7 @@ fn parse_into(
 ) -> Result<(), Report> {
     front_end.parse(source, options, shader)?;
     let findings = interface::check(shader);
-    let is_refused = findings.iter().any(|finding| finding.severity() == crate::diagnostic::Severity::Error);
+    let is_refused = findings.iter().any(|finding| finding.severity() == Severity::Error);
     shader.warnings.extend(findings);
     if is_refused { Err(Report::new(&shader.sources, shader.warnings.drain(..))) } else { Ok(()) }
 }

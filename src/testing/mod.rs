@@ -14,7 +14,7 @@ mod canonical;
 use crate::analysis::check_meaning;
 use crate::diagnostic::{Report, Result};
 use crate::tree::{Shader, verify};
-use crate::tree_util::to_glsl;
+use crate::tree_util::{record_static_use, to_glsl};
 use crate::{Options, Source, Stage, Translator};
 use canonical::canonical_text;
 
@@ -32,12 +32,20 @@ pub struct TransformTest<'a> {
     prelude: &'a str,
     options: Options,
     keeps_meaning: bool,
+    runs_pipeline: bool,
 }
 
 impl<'a> TransformTest<'a> {
     /// Tests `transform` on shaders of `stage`.
     pub fn new(stage: Stage, transform: impl Fn(&mut Shader) -> Result<()> + 'a) -> Self {
-        Self { stage, transform: Box::new(transform), prelude: "", options: Options::default(), keeps_meaning: true }
+        Self {
+            stage,
+            transform: Box::new(transform),
+            prelude: "",
+            options: Options::default(),
+            keeps_meaning: true,
+            runs_pipeline: false,
+        }
     }
 
     /// Puts `prelude` in front of every text: a `#version`, and the declarations that they share.
@@ -58,17 +66,24 @@ impl<'a> TransformTest<'a> {
         Self { keeps_meaning: false, ..self }
     }
 
+    /// Translates both texts under the [`options`](Self::options) before they are compared, the one from before after
+    /// the transform. That shows whether chamfer's own passes and the writer treat the edit as they would its text.
+    #[must_use]
+    pub fn whole_pipeline(self) -> Self {
+        Self { runs_pipeline: true, ..self }
+    }
+
     /// Asserts that the transform makes `after` of `before`.
     ///
     /// # Panics
     /// If it does not, or if the two are the same.
     #[track_caller]
     pub fn turns(&self, before: &str, after: &str) -> &Self {
-        let expected =
-            canonical_text(&self.parse(after, Options { spec: None, harden: false, ..self.options.clone() }));
+        let expected = self.parse(after, Options { spec: None, harden: false, ..self.options.clone() });
         let original = self.parse(before, self.options.clone());
-        assert!(canonical_text(&original) != expected, "the texts from before and after are the same: use `keeps`");
-        self.compare(original, &expected)
+        let is_same = canonical_text(&original) == canonical_text(&expected);
+        assert!(!is_same, "the texts from before and after are the same: use `keeps`");
+        self.compare(original, expected)
     }
 
     /// Asserts that the transform leaves `text` as it is.
@@ -78,8 +93,7 @@ impl<'a> TransformTest<'a> {
     #[track_caller]
     pub fn keeps(&self, text: &str) -> &Self {
         let original = self.parse(text, self.options.clone());
-        let expected = canonical_text(&original);
-        self.compare(original, &expected)
+        self.compare(original.clone(), original)
     }
 
     /// Asserts that the transform refuses `text`, with a report that holds `words`.
@@ -111,11 +125,11 @@ impl<'a> TransformTest<'a> {
     }
 
     #[track_caller]
-    fn compare(&self, mut shader: Shader, expected: &str) -> &Self {
+    fn compare(&self, mut shader: Shader, expected: Shader) -> &Self {
         if let Err(error) = self.apply(&mut shader) {
             panic!("{}\n{}", shader.report(error), to_glsl(&shader, Shader::ROOT));
         }
-        let actual = canonical_text(&shader);
+        let [actual, expected] = [shader, expected].map(|shader| canonical_text(&self.finish(shader)));
         let same_lines = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
         assert!(
             actual == expected,
@@ -125,10 +139,23 @@ impl<'a> TransformTest<'a> {
         self
     }
 
+    #[track_caller]
+    fn finish(&self, mut shader: Shader) -> Shader {
+        if self.runs_pipeline {
+            let translator = Translator::new(Options { verify: true, ..self.options.clone() }).map_err(Report::from);
+            let translated = translator.and_then(|mut it| it.translate_parsed(std::slice::from_mut(&mut shader)));
+            if let Err(report) = translated {
+                panic!("the pipeline rejects a shader of the test:\n{report}");
+            }
+        }
+        shader
+    }
+
     fn apply(&self, shader: &mut Shader) -> Result<()> {
         let original = shader.clone();
         (self.transform)(shader)?;
         verify(shader)?;
+        record_static_use(shader);
         crate::transforms::normalize::flatten_sequences(shader)?;
         verify(shader)?;
         if self.keeps_meaning { check_meaning(&original, shader).map(|_| ()) } else { Ok(()) }

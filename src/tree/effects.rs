@@ -1,6 +1,7 @@
-//! Whether evaluating a node changes anything.
+//! Whether evaluating a node changes anything, and who may change what it reads.
 
-use super::{Direction, Effect, NodeId, Op, Shader};
+use super::{BuiltinVariable, Direction, Effect, NodeId, Op, Qualifiers, Shader, Storage, StructKind, VariableId};
+use crate::dialect::Stage;
 
 /// Whether evaluating `node` may write a variable or memory, or leave by a jump.
 ///
@@ -15,4 +16,74 @@ pub fn has_side_effects(shader: &Shader, node: NodeId) -> bool {
         }
         _ => false,
     })
+}
+
+/// Who may change a value while the shader runs. Each kind includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Writers {
+    /// Nobody: a constant, a uniform or an input, or an operation that reads only its operands.
+    Nobody,
+    /// The statements of one function that name it: a local or a parameter.
+    Function,
+    /// Any function that names it: a global or an output.
+    Invocation,
+    /// Any store to a buffer, since two blocks or references may be the same memory.
+    Aliases,
+    /// Other invocations, at any time: shared memory, and what is `volatile` or `coherent`.
+    OtherInvocations,
+}
+
+/// Who may change what `node` itself reads. Its operands have their own answers.
+///
+/// Every pass that moves, repeats or drops a read asks this.
+#[inline]
+pub fn writers(shader: &Shader, node: NodeId) -> Writers {
+    match shader.op(node) {
+        Op::Symbol(variable) => variable_writers(shader, variable),
+        Op::Field(position) => member_writers(shader, shader.children(node)[0], position),
+        Op::Builtin(overload) => match overload.function().effect() {
+            Effect::Pure | Effect::Derivative => Writers::Nobody,
+            Effect::ReadsMemory | Effect::SideEffect => Writers::OtherInvocations,
+        },
+        _ => Writers::Nobody,
+    }
+}
+
+/// Who may change the value of `expression`, apart from what the functions that it calls read.
+pub fn all_writers(shader: &Shader, expression: NodeId) -> Writers {
+    let each = shader.descendants(expression).map(|node| writers(shader, node));
+    each.max().unwrap_or(Writers::Nobody)
+}
+
+#[inline]
+fn variable_writers(shader: &Shader, id: VariableId) -> Writers {
+    let variable = &shader[id];
+    match variable.storage {
+        Storage::Buffer => memory_writers(variable.qualifiers),
+        Storage::Shared => Writers::OtherInvocations,
+        // The invocations of a patch share their outputs.
+        Storage::Out if shader.stage() == Stage::TessControl => Writers::OtherInvocations,
+        // `demote` sets it.
+        Storage::In if variable.builtin == Some(BuiltinVariable::HelperInvocation) => Writers::Invocation,
+        _ if variable.is_read_only() => Writers::Nobody,
+        Storage::Local | Storage::Parameter(_) => Writers::Function,
+        _ => Writers::Invocation,
+    }
+}
+
+fn member_writers(shader: &Shader, base: NodeId, position: u32) -> Writers {
+    let Some(id) = shader.ty(base).struct_id() else { return Writers::Nobody };
+    let own = shader[id].fields[position as usize].qualifiers;
+    match shader[id].kind {
+        StructKind::Referent(of_block, _) => memory_writers(of_block | own),
+        _ if own.intersects(VISIBLE_TO_OTHERS) => Writers::OtherInvocations,
+        _ => Writers::Nobody,
+    }
+}
+
+const VISIBLE_TO_OTHERS: Qualifiers = Qualifiers::VOLATILE.union(Qualifiers::COHERENT);
+
+/// `readonly` promises nothing, since another name for the same memory may lack it.
+fn memory_writers(qualifiers: Qualifiers) -> Writers {
+    if qualifiers.intersects(VISIBLE_TO_OTHERS) { Writers::OtherInvocations } else { Writers::Aliases }
 }

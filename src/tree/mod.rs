@@ -62,7 +62,7 @@ pub(crate) use calls::{CalleesFirst, find_main};
 pub(crate) use copy::{deep_copy, deep_copy_all};
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
-pub(crate) use effects::has_side_effects;
+pub(crate) use effects::{Writers, has_side_effects, writers};
 pub(crate) use flow::Section;
 pub(crate) use missing_main::{missing_main, misspelled_main};
 pub use verify::verify;

@@ -325,7 +325,9 @@ impl Shader {
             Op::Call(function) => self[function].qualifiers.contains(Qualifiers::NONUNIFORM),
             op => op == Op::Unary(UnaryOp::Nonuniform),
         };
-        self.dialect.extensions.contains(Extension::EXT_nonuniform_qualifier) && self.descendants(node).any(says_so)
+        let is_possible = self.dialect.extensions.contains(Extension::EXT_nonuniform_qualifier)
+            || self.may_contain(UnaryOp::Nonuniform);
+        is_possible && self.descendants(node).any(says_so)
     }
 
     /// Whether `node` reads its child at `position`, writes it, or both.

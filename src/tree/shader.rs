@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Layout, LayoutKey, Name, Names, NodeId, Op,
-    Precision, StaticUse, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Kind, Layout, LayoutKey, Name, Names, NodeId, Op,
+    Precision, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
 };
 use crate::diagnostic::{Diagnostic, Report, Sources, Span};
 use crate::dialect::{Dialect, Limits, Stage, Version};
@@ -31,6 +31,8 @@ pub struct Properties {
     pub int_precision: Precision,
     /// An index that is out of range while the specialisation constants have their defaults.
     pub(crate) index_past_default: Option<Span>,
+    /// Whether a storage block states no packing, and so has that of the API.
+    pub(crate) has_default_packing: bool,
 }
 
 impl Properties {
@@ -220,10 +222,11 @@ impl Shader {
         self.builtins().find(|&(other, _)| other == builtin).map(|(_, variable)| variable)
     }
 
-    /// Whether the source statically uses `builtin`.
+    /// Whether the tree names `builtin`.
     #[inline]
     pub fn uses(&self, builtin: BuiltinVariable) -> bool {
-        self.find_builtin(builtin).is_some_and(|variable| self[variable].static_use.contains(StaticUse::NAMED))
+        let Some(variable) = self.find_builtin(builtin) else { return false };
+        self.ever_made(Kind::Symbol).any(|node| self.op(node) == Op::Symbol(variable) && self.is_attached(node))
     }
 
     /// Adds the components of a constant to the pool.

@@ -26,7 +26,9 @@ pub enum Namespace {
 }
 
 bitflags::bitflags! {
-    /// What the source does with a variable, in live code or dead. Passes add nothing here.
+    /// What the source does with a variable, in live code or dead, for linking and reflection.
+    ///
+    /// An edit leaves this behind, so a pass asks the tree. The pipeline brings it up to date after the user's edits.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct StaticUse: u8 {
         /// An expression names it.
@@ -153,6 +155,8 @@ pub struct Function {
     pub definition: Option<NodeId>,
     /// Its part in subroutines.
     pub subroutine: Subroutine,
+    /// Whether GLSL must define it before the globals, one of which hides a built-in function that it calls.
+    pub precedes_globals: bool,
     /// Its name in the source.
     pub span: Span,
 }
@@ -169,6 +173,7 @@ impl Function {
             parameters,
             definition: None,
             subroutine: Subroutine::No,
+            precedes_globals: false,
             span: Span::NONE,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{
     CallGraph, Direction, FunctionId, Jump, Known, Namespace, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type,
-    VariableId, typing,
+    Value, VariableId, typing,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
@@ -177,6 +177,11 @@ impl Verifier<'_> {
                     node,
                     "just what is `const` has a known value",
                 )?;
+                if let (Known::Constant(known), &[initializer]) = (variable.known, value) {
+                    let is_known = |given| Value::are_identical(given, shader.values(known, variable.ty));
+                    let is_current = shader.constant(initializer).is_none_or(is_known);
+                    self.require(is_current, node, "a constant keeps the value that its uses were folded with")?;
+                }
                 self.declare(
                     id,
                     node,

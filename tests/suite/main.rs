@@ -4,6 +4,8 @@ mod analysis;
 mod browser;
 mod build;
 mod command;
+mod conventions;
+mod edits;
 mod emulation;
 mod files;
 mod front;
@@ -13,6 +15,7 @@ mod layers;
 mod linking;
 mod lowering;
 mod matcher;
+mod memory;
 #[cfg(feature = "naga")]
 mod naga;
 mod normalize;

@@ -193,3 +193,11 @@ fn minified_text_keeps_its_tokens_and_its_interface() {
 fn a_value_does_not_move_from_the_start_of_a_loop_into_it() {
     test(forward_values).keeps("float x = u; for (float a = x * 2.0; x < 3.0; x++) o.x += a;");
 }
+
+#[test]
+fn a_matrix_that_changes_its_shape_on_the_way_is_no_round_trip() {
+    TransformTest::new(Stage::Vertex, simplify_expressions)
+        .prelude("#version 460\nin mat2x3 m; out mat2x3 o;")
+        .keeps("o = mat2x3(dmat3x2(m));")
+        .turns("o = mat2x3(dmat2x3(m));", "o = m;");
+}

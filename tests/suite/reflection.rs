@@ -196,7 +196,8 @@ fn the_deepest_type_fits_the_stack() {
 #[test]
 fn each_member_has_its_own_static_use() {
     let text = |used| format!("#version 330\nuniform B {{ float a, b, c; }}; float f() {{ return {used}; }}");
-    let members = reflect(Spec::Gl, &[(Vertex, &text("a")), (Fragment, &text("c"))]).uniform_blocks.remove(0).members;
+    let members =
+        reflect(Spec::Gl, &[(Vertex, &text("a")), (Fragment, &text("c"))]).uniform_blocks.remove(0).members.to_vec();
     assert_eq!(Vec::from_iter(members.iter().map(|it| it.static_use)), [true, false, true]);
 }
 
@@ -215,4 +216,32 @@ fn subroutine_uniforms_list_their_choices() {
     let [pick] = &reflect(Spec::Gl, &[(Vertex, text)]).subroutine_uniforms[..] else { panic!("there is one") };
     assert_eq!((&*pick.name, pick.array_size, pick.location), ("pick", 2, Some(2)));
     assert_eq!(Vec::from_iter(pick.choices.iter().map(|it| (&*it.name, it.index))), [("a", Some(1))]);
+}
+
+#[test]
+fn a_large_table_is_described_without_listing_it() {
+    let block = storage_block("std430", "int count; S table[1000][100000]; S rest[];");
+    let (fields, structs) = (block.members.fields(), block.members.structs());
+    assert_eq!((fields.len(), structs.len(), block.members.leaf_count()), (3, 1, 1 + 200_000 + 2));
+    assert_eq!((&*fields[1].uniform.name, &fields[1].outer_arrays[..]), ("table[0]", &[[100_000, 16]][..]));
+    assert_eq!((fields[1].uniform.top_level_array, fields[1].struct_index), (Some([1000, 1_600_000]), Some(0)));
+    assert_eq!((&*structs[0].name, structs[0].size, structs[0].members[1].uniform.offset), ("S", 16, Some(8)));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn format_1_opens_whole_and_has_the_same_leaves() {
+    let text = include_str!("stored/reflection-format-1.json");
+    let stored: Reflection = serde_json::from_str(text).unwrap();
+    let mut written = serde_json::to_value(&stored).unwrap();
+    written.as_object_mut().unwrap().remove("host");
+    assert_eq!(written, serde_json::from_str::<serde_json::Value>(text).unwrap());
+
+    let source = "#version 450
+        struct Light { vec3 color; float weights[2]; };
+        layout(binding = 1) uniform Scene { mat3 turn; Light lights[2]; } scene;
+        vec3 color() { return scene.lights[1].color; }";
+    let today: Reflection = serde_json::from_str(&reflect(Spec::Vulkan, &[(Vertex, source)]).to_json()).unwrap();
+    assert_eq!(today.uniform_blocks[0].members.fields().len(), 2);
+    assert_eq!(today.uniform_blocks[0].members[..], stored.uniform_blocks[0].members[..]);
 }

@@ -182,6 +182,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         } else if ty.is_opaque() {
             self.stack.truncate(mark + 1);
             return Ok(());
+        } else if H::IS_RUN && (ty.is_reference() || arguments().any(Type::is_reference)) {
+            return self.convert_address(ty, mark);
         } else if !ty.is_numeric() || !arguments().all(Type::is_numeric) || !self.rules.follows(ty) {
             return self.push(A::Fact::top(), self.size(node));
         }
@@ -199,6 +201,21 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Pushes the address that lies on the stack from `mark` on, whole or in two words, as a `ty`.
+    fn convert_address(&mut self, ty: Type, mark: usize) -> Step {
+        let given = self.stack[mark..].iter().map(|&fact| self.rules.value(fact).map(Value::bits));
+        let address = match given.collect::<Option<Vec<u64>>>().as_deref() {
+            Some(&[address]) => address,
+            Some(&[low, high]) => high << 32 | low,
+            _ => return self.push(A::Fact::top(), ty.components() as usize),
+        };
+        if ty.is_vector() {
+            self.push(self.rules.constant(Value::Uint(address & u64::from(u32::MAX))), 1)?;
+            return self.push(self.rules.constant(Value::Uint(address >> 32)), 1);
+        }
+        self.push(self.rules.constant(Value::Uint(address)), 1)
     }
 
     /// A matrix from a scalar or a matrix. Evaluating it on the numbers of the operand's components shows where they go.

@@ -18,7 +18,7 @@ pub(super) use state::State;
 
 use super::Analysis;
 use super::lattice::{BoundedLattice, Lattice};
-use crate::tree::{NodeId, Shader, Storage, Type, VariableId};
+use crate::tree::{NodeId, Shader, Storage, StructId, Type, VariableId};
 
 /// Why the interpreter stopped before the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,6 +44,13 @@ pub(super) enum Stop {
 
 pub(super) type Step<T = ()> = Result<T, Stop>;
 
+/// A buffer reference whose address is known.
+#[derive(Clone, Copy)]
+pub(super) struct Reference {
+    pub address: u64,
+    pub block: StructId,
+}
+
 /// What surrounds the interpreter: a table of facts, or the world of one invocation.
 #[expect(unused_variables, reason = "the names document the hooks")]
 pub(super) trait Host<F> {
@@ -60,6 +67,14 @@ pub(super) trait Host<F> {
     fn input(&mut self, variable: VariableId, component: usize) -> Option<F> {
         None
     }
+
+    /// A component of the block that `reference` points to.
+    fn load_referenced(&mut self, reference: Reference, component: usize, state: &State<F>) -> Option<F> {
+        None
+    }
+
+    /// Writes such a component. Without a reference, any memory may have been written.
+    fn store_referenced(&mut self, reference: Option<Reference>, component: usize, fact: F, state: &mut State<F>) {}
 
     /// Does the work of a call of a built-in function that needs more than its operands. Says whether it did.
     fn call(&mut self, call: NodeId, operands: &[F], result: &mut [F], state: &mut State<F>) -> Step<bool> {
@@ -112,7 +127,7 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
             plan,
             rules,
             host,
-            state: State::new(plan.size),
+            state: State::filled(plan.size, A::Fact::top()),
             stack: Vec::with_capacity(64),
             types: Vec::new(),
             broken: Jumped::default(),
@@ -128,6 +143,9 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
 
     /// Gives the inputs and outputs that have a place in memory their first values.
     pub fn start(&mut self) -> Step {
+        if self.plan.heap_size > 0 {
+            self.state.adopt(&State::filled(self.plan.size, self.rules.unwritten()), self.plan.heap_size);
+        }
         for &variable in &self.plan.interface {
             let (start, size) = self.plan.slot(self.shader, variable).expect("the plan lists only what it places");
             self.spend(size)?;

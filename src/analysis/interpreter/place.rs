@@ -1,6 +1,6 @@
 //! Reading and writing the part of a variable that swizzles, indices and fields select.
 
-use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Step, size_of};
+use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Reference, Step, size_of};
 use crate::analysis::Analysis;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
 use crate::tree::{ConstantId, Known, NodeId, Op, Precision, Storage, Swizzle, Type, TypeKind, VariableId};
@@ -12,6 +12,8 @@ enum Source {
     Stack,
     Constant(ConstantId, Type),
     Input(VariableId),
+    /// Behind a buffer reference, if its address is known.
+    Referenced(Option<Reference>),
     Unknown,
 }
 
@@ -77,14 +79,20 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             _ if op.is_selection() => self.shader.children(node)[0],
             _ => return self.evaluate(node).map(|()| Place::new(Source::Stack, mark, self.size(node))),
         };
-        if self.shader.ty(base).is_reference() {
-            return self.evaluate(base).map(|()| Place::new(Source::Unknown, 0, 0));
-        }
         self.descend()?;
-        let whole = self.place(base)?;
+        let whole = if self.shader.ty(base).is_reference() { self.referent(base) } else { self.place(base) }?;
         let place = if op == Op::Index { self.element(node, whole) } else { self.member(node, whole) };
         self.depth -= 1;
         place
+    }
+
+    /// The block that the value of `reference` points to.
+    fn referent(&mut self, reference: NodeId) -> Step<Place> {
+        let fact = self.scalar(reference)?;
+        let block = self.shader.ty(reference).struct_id().expect("a reference has a block");
+        let known = self.rules.value(fact).map(|address| Reference { address: address.bits(), block });
+        let source = if H::IS_RUN { Source::Referenced(known) } else { Source::Unknown };
+        Ok(Place::new(source, 0, size_of(&self.shader.types, Type::of_struct(block))))
     }
 
     fn member(&mut self, node: NodeId, whole: Place) -> Step<Place> {
@@ -120,7 +128,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             Source::Stack => self.stack[cell],
             Source::Constant(values, ty) => self.rules.constant(self.shader.values(values, ty)[cell]),
             Source::Input(variable) => self.input(variable, cell),
-            Source::Unknown => A::Fact::top(),
+            Source::Referenced(Some(reference)) => {
+                self.host.load_referenced(reference, cell, &self.state).unwrap_or_else(A::Fact::top)
+            }
+            Source::Referenced(None) | Source::Unknown => A::Fact::top(),
         }
     }
 
@@ -152,8 +163,16 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     /// Writes the `count` components that lie on the stack from `value` on.
     #[inline]
     pub(super) fn store(&mut self, place: &Place, value: usize, count: usize) -> Step {
-        let Source::Memory = place.source else { return Ok(()) };
         let is_lost = self.state.is_divergent || place.certainty == Certainty::Lost;
+        if let Source::Referenced(reference) = place.source {
+            let reference = reference.filter(|_| place.certainty == Certainty::Exact);
+            for (component, &fact) in self.stack[value..value + count].iter().enumerate() {
+                let fact = if is_lost { A::Fact::top() } else { self.rules.stored(fact) };
+                self.host.store_referenced(reference, place.cell(component), fact, &mut self.state);
+            }
+            return self.spend(count);
+        }
+        let Source::Memory = place.source else { return Ok(()) };
         let facts = self.stack[value..value + count].iter();
         let facts = facts.map(|&fact| if is_lost { A::Fact::top() } else { self.rules.stored(fact) });
         if place.certainty == Certainty::Exact {

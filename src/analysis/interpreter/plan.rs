@@ -2,7 +2,8 @@
 
 use crate::dialect::Stage;
 use crate::tree::{
-    CallGraph, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, Type, TypeKind, Types, Variable, VariableId,
+    CallGraph, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind, Type, TypeKind, Types, Variable,
+    VariableId,
 };
 
 /// The elements that a run gives an array whose size only the host knows.
@@ -36,6 +37,8 @@ pub(in crate::analysis) struct Plan {
     slots: Vec<u32>,
     /// The cells of all.
     pub size: usize,
+    /// The first so many cells are the bytes that buffer references point into. Addresses wrap around.
+    pub heap_size: usize,
     /// The cells below this are the same for all invocations of a run.
     pub shared_end: usize,
     /// The inputs and outputs that have cells.
@@ -49,16 +52,21 @@ pub(in crate::analysis) struct Plan {
 impl Plan {
     pub const LARGEST_ANALYZED: usize = 256;
     const LARGEST_RUN: usize = 1 << 16;
+    const HEAP_SIZE: usize = 1 << 20;
     const MOST_CELLS: usize = 1 << 28;
 
     fn empty(shader: &Shader, follows_calls: bool) -> Self {
         let slots = vec![0; shader.variable_ids().len()];
-        Self { slots, size: 0, shared_end: 0, interface: Vec::new(), follows_calls, marks: Vec::new() }
+        Self { slots, size: 0, heap_size: 0, shared_end: 0, interface: Vec::new(), follows_calls, marks: Vec::new() }
     }
 
     /// Keeps all that a shader can write.
     pub fn for_run(shader: &Shader) -> Self {
         let mut plan = Self::empty(shader, true);
+        if shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..))) {
+            plan.heap_size = Self::HEAP_SIZE;
+            plan.size = plan.heap_size;
+        }
         let globals = || shader.globals().map(|(id, _)| id);
         for id in globals().filter(|&id| matches!(shader[id].storage, Storage::Shared | Storage::Buffer)) {
             plan.place(shader, id, Self::LARGEST_RUN);

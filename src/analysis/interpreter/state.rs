@@ -32,9 +32,9 @@ impl<F> Default for State<F> {
 }
 
 impl<F: BoundedLattice + Copy> State<F> {
-    /// `size` cells, of which nothing is known.
-    pub fn new(size: usize) -> Self {
-        let (mut root, mut height) = (Rc::new(Page::Cells([F::top(); WIDTH])), 0);
+    /// `size` cells that hold `fact`.
+    pub fn filled(size: usize, fact: F) -> Self {
+        let (mut root, mut height) = (Rc::new(Page::Cells([fact; WIDTH])), 0);
         while WIDTH << (BITS * height) < size {
             (root, height) = (Rc::new(Page::Pages(std::array::from_fn(|_| Rc::clone(&root)))), height + 1);
         }

@@ -13,6 +13,7 @@
 //! ```
 
 mod arithmetic;
+mod heap;
 mod leaves;
 mod seeded;
 mod texture;
@@ -109,7 +110,7 @@ pub struct Invocation {
     /// The inputs that it read.
     pub inputs: Named,
     /// Its outputs. The last invocation has the buffers too. Each image store and each emitted vertex is listed under
-    /// its number, as in `#0 imageStore`.
+    /// its number, as in `#0 imageStore`, and each store through a buffer reference under its address: `#memory[16]`.
     pub outputs: Named,
     /// Whether it was discarded, unless that depends on something undefined.
     pub is_discarded: Option<bool>,

@@ -43,6 +43,8 @@ impl Inputs for Seeded {
         };
         Some(match input.scalar {
             Scalar::Bool => Value::Bool(draw < 0.5),
+            // It may be an address. These are aligned, and near enough to each other to overlap.
+            Scalar::Uint64 => Value::Uint(16 * within(INTEGERS).abs() as u64),
             scalar if scalar.is_float() => Value::Float(within(FLOATS)),
             scalar if scalar.is_signed() && input.variable.builtin.is_none() => {
                 Value::Int(within(INTEGERS).floor() as i64)

@@ -3,13 +3,14 @@
 use hashbrown::HashMap;
 
 use super::arithmetic::{Fact, contents, known, value_of};
+use super::heap::Heap;
 use super::leaves::{Leaf, leaf};
 use super::seeded::hash;
 use super::texture;
 use super::{Content, Environment, Input, Invocation};
 use crate::analysis::Operation;
 use crate::analysis::constants::evaluated;
-use crate::analysis::interpreter::{Host, Plan, State, Step, Stop};
+use crate::analysis::interpreter::{Host, Plan, Reference, State, Step, Stop};
 use crate::analysis::lattice::Flat;
 use crate::dialect::Stage;
 use crate::tree::evaluate::{convert, float};
@@ -30,6 +31,7 @@ pub(super) struct World<'a> {
     defaults: HashMap<VariableId, &'a [Value]>,
     /// A texture's value is the hash of its name.
     textures: HashMap<u64, String>,
+    heap: Heap<'a>,
     exchange: Exchange,
     last_exchange: Exchange,
     /// Shared memory and buffers, as the last invocation to run left them.
@@ -48,6 +50,7 @@ impl<'a> World<'a> {
             group_size,
             defaults: shader.globals().filter_map(default).collect(),
             textures: HashMap::new(),
+            heap: Heap::new(shader, plan, environment.inputs),
             exchange: Exchange::new(),
             last_exchange: Exchange::new(),
             memory: State::default(),
@@ -94,9 +97,12 @@ impl<'a, 'w> Lane<'a, 'w> {
         state.adopt(phases.entry((self.number, self.phase)).or_insert_with(|| memory.clone()), plan.shared_end);
     }
 
-    pub fn finish(self, state: &State<Fact>, discards: bool) -> Invocation {
+    pub fn finish(mut self, state: &State<Fact>, discards: bool) -> Invocation {
         if state.is_live() {
             self.world.memory = state.clone();
+        }
+        if self.is_last && state.is_live() {
+            self.world.heap.report(state, &mut self.invocation.outputs);
         }
         let is_discarded = if state.is_live() && discards { None } else { Some(discards) };
         Invocation { is_discarded, ..self.invocation }
@@ -128,7 +134,7 @@ impl<'a, 'w> Lane<'a, 'w> {
 
     fn fetch(&mut self, id: VariableId, offset: usize) -> Fact {
         let (variable, Leaf { name, ty, component }) = (&self.world.shader[id], leaf(self.world.shader, id, offset));
-        let Some(scalar) = ty.scalar() else {
+        let Some(scalar) = ty.scalar().or(ty.is_reference().then_some(Scalar::Uint64)) else {
             let texture = hash(0, &name);
             self.world.textures.insert(texture, name);
             return known(Value::Uint(texture));
@@ -243,6 +249,20 @@ impl Host<Fact> for Lane<'_, '_> {
         let fact = self.inputs.get(&(variable, component)).copied().unwrap_or_else(|| self.fetch(variable, component));
         self.inputs.insert((variable, component), fact);
         Some(fact)
+    }
+
+    fn load_referenced(&mut self, reference: Reference, component: usize, state: &State<Fact>) -> Option<Fact> {
+        self.world.heap.load(reference, component, state)
+    }
+
+    fn store_referenced(
+        &mut self,
+        reference: Option<Reference>,
+        component: usize,
+        fact: Fact,
+        state: &mut State<Fact>,
+    ) {
+        self.world.heap.store(reference, component, fact, state);
     }
 
     fn call(&mut self, call: NodeId, operands: &[Fact], result: &mut [Fact], state: &mut State<Fact>) -> Step<bool> {

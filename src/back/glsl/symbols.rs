@@ -76,7 +76,7 @@ impl Symbols {
     fn name_interface(&mut self, shader: &Shader, id: VariableId) {
         let &Variable { name, namespace, ty, .. } = &shader[id];
         self.enter(name, namespace);
-        self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Global);
+        self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Interface);
         let Some(inner) = shader.types.innermost(ty).struct_id() else { return };
         if name == Name::EMPTY {
             shader[inner].fields.iter().for_each(|field| _ = self.enter(field.name, shader[inner].namespace));
@@ -125,7 +125,7 @@ impl Symbols {
         self.structs[id.index()] = StructEntry { name: spelling, first_field: self.fields.len(), is_used: false };
         for field in &definition.fields {
             let spelling =
-                self.spell(shader, field.name, namespace, if is_block { Scope::Global } else { Scope::Inner });
+                self.spell(shader, field.name, namespace, if is_block { Scope::Interface } else { Scope::Inner });
             self.fields.push(spelling);
         }
     }

@@ -29,6 +29,10 @@ impl Printer<'_> {
         self.symbols.check_hashes(shader)?;
         let globals = self.section(|this| {
             this.redeclare_builtins();
+            for (function, body) in shader.definitions().filter(|&(id, _)| shader[id].precedes_globals) {
+                this.function(function, Some(body));
+                this.put("\n");
+            }
             // Without `main`, an initialiser stays computed, and may name what a pass has declared after it.
             let mut computed = Vec::new();
             for global @ (_, declaration) in shader.globals() {
@@ -39,7 +43,7 @@ impl Printer<'_> {
         let early_calls = self.calls.len();
         definitions.entries.clear();
         definitions.entries.resize(shader.function_ids().len(), Definition::default());
-        for (function, body) in shader.definitions() {
+        for (function, body) in shader.definitions().filter(|&(id, _)| !shader[id].precedes_globals) {
             let first_call = self.calls.len();
             let text = self.section(|this| {
                 this.function(function, Some(body));

@@ -6,8 +6,7 @@ use super::module::{Id, Version};
 use super::variable::Binding;
 use super::{Emitter, Typed};
 use crate::tree::{
-    BinaryOp, BuiltinVariable, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, VariableId,
-    has_side_effects,
+    BinaryOp, Length, NodeId, Op, Scalar, Swizzle, Type, UnaryOp, VariableId, Writers, has_side_effects, writers,
 };
 
 /// The most nodes that are evaluated in vain to save a branch.
@@ -60,9 +59,7 @@ impl Emitter<'_> {
             }
             Binding::Memory(pointer, StorageClass::Function, _) => self.load_local(variable, pointer),
             // `demote` changes the one input that is left out.
-            Binding::Memory(_, StorageClass::Input, _)
-                if self.shader[variable].builtin != Some(BuiltinVariable::HelperInvocation) =>
-            {
+            Binding::Memory(_, StorageClass::Input, _) if writers(self.shader, node) == Writers::Nobody => {
                 self.load_once(variable.index(), node)
             }
             _ => self.load_node(node),
@@ -235,8 +232,7 @@ impl Emitter<'_> {
         let shader = self.shader;
         let is_harmless = |part: NodeId| match (shader.op(part), shader.children(part)) {
             (Op::Constant(_) | Op::Swizzle(_), _) => true,
-            (Op::Symbol(variable), _) => !matches!(shader[variable].storage, Storage::Buffer | Storage::Shared),
-            (Op::Field(_), &[base]) => !shader.ty(base).is_reference(),
+            (Op::Symbol(_) | Op::Field(_), _) => writers(shader, part) < Writers::Aliases,
             (Op::Index, &[base, index]) => {
                 shader.constant(index).is_some()
                     && shader.types.block(shader.ty(base)).is_none()

@@ -8,7 +8,8 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Feature, Stage};
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Field, Holds, Layout, LayoutKey, Name, Op, Precision, Qualifiers, Storage, Struct, StructKind, Type, Variable,
+    Field, Holds, Layout, LayoutGroup, LayoutKey, Name, Op, Precision, Qualifiers, Storage, Struct, StructKind, Type,
+    Variable,
 };
 
 impl Parser<'_> {
@@ -22,6 +23,8 @@ impl Parser<'_> {
         if layout.has(LayoutKey::BufferReference) {
             return self.referent(written, layout, name, span);
         }
+        let states_packing = [&written.layout, &self.defaults.buffer].map(|it| it.choice(LayoutGroup::Packing));
+        self.shader.properties.has_default_packing |= storage == Storage::Buffer && states_packing == [None; 2];
         self.defaults.in_builtin_block = name == Name::PER_VERTEX;
         let fields = self.block_members(written, storage);
         self.defaults.in_builtin_block = false;

@@ -13,7 +13,7 @@ use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Prec
 #[derive(Default)]
 pub(super) struct Defaults {
     uniform: Layout,
-    buffer: Layout,
+    pub buffer: Layout,
     /// `stream` and `xfb_buffer`.
     output: Layout,
     /// For each binding, where its next atomic counter goes.

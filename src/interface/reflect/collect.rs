@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
+use super::block::describe_members;
 use super::leaves::{Leaf, Leaves, Part};
 use super::{
-    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice, SubroutineUniform, Uniform,
+    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice, SubroutineUniform,
+    Uniform, reflected_type,
 };
 use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Limit, Stage};
@@ -14,8 +16,8 @@ use crate::interface::declaration::{interface_name, is_member_used, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
 use crate::tree::{
-    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Name, Namespace, Properties, Qualifiers, Shader,
-    Storage, StructId, Subroutine, Type, TypeKind, Variable, VariableId,
+    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Namespace, Properties, Qualifiers, Shader, Storage,
+    StructId, Subroutine, Type, TypeKind, Variable, VariableId,
 };
 
 /// The interface of `shaders`, which are one shader or the linked stages of a program, with names by `naming`.
@@ -76,7 +78,7 @@ impl Reflection {
         [&mut self.samplers, &mut self.images, &mut self.atomic_counters]
     }
 
-    fn blocks(&mut self, variable: &Variable) -> &mut Vec<Block> {
+    fn blocks_like(&mut self, variable: &Variable) -> &mut Vec<Block> {
         match variable.storage {
             Storage::Buffer => &mut self.storage_blocks,
             _ if variable.layout.has(LayoutKey::PushConstant) => &mut self.push_constants,
@@ -120,11 +122,11 @@ impl<'a> Collector<'a, '_> {
         let mut next = None;
         let mut add = |leaves: &mut Leaves<'_>, part, layout: &Layout, qualifiers, static_use| {
             next = layout.get(LayoutKey::Location).or(next).or(variable.layout.get(LayoutKey::Location));
-            leaves.visit(part, &mut |Leaf { name, output_name, part, array_size, .. }| {
+            leaves.visit(part, &mut |Leaf { name, output_name, part, array_size }| {
                 list.push(Port {
                     name,
                     output_name,
-                    ty: part.ty,
+                    ty: reflected_type(part.ty),
                     array_size,
                     precision: part.precision,
                     qualifiers,
@@ -141,13 +143,13 @@ impl<'a> Collector<'a, '_> {
         };
         let Some(block) = block else {
             self.leaves.start(id);
-            let part = Part { ty: per_vertex_type(shader, variable), precision: variable.precision, memory: None };
+            let part = Part { ty: per_vertex_type(shader, variable), precision: variable.precision };
             return add(&mut self.leaves, part, &variable.layout, variable.qualifiers, is_used(variable));
         };
         self.leaves.start_block(block);
         self.leaves.in_each_element(per_vertex_type(shader, variable), &mut |leaves| {
             for (index, field) in shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none()) {
-                let part = Part { ty: field.ty, precision: field.precision, memory: None };
+                let part = Part { ty: field.ty, precision: field.precision };
                 let (qualifiers, is_used) = (variable.qualifiers | field.qualifiers, is_member_used(variable, field));
                 leaves.in_member(block, index, |it| add(it, part, &field.layout, qualifiers, is_used))?;
             }
@@ -221,7 +223,7 @@ impl<'a> Collector<'a, '_> {
         let (variable, reflection) = (&self.shader[id], &mut *self.reflection);
         let (first, firsts) = (reflection.uniforms.len(), reflection.resources().map(|list| list.len()));
         self.leaves.start(id);
-        self.leaves.visit(Part { ty: variable.ty, precision: variable.precision, memory: None }, &mut |leaf| {
+        self.leaves.visit(Part { ty: variable.ty, precision: variable.precision }, &mut |leaf| {
             let ty = leaf.part.ty;
             if ty.is_opaque() {
                 let is_image = ty.image().is_some_and(|it| matches!(it.kind, ImageKind::Storage | ImageKind::Subpass));
@@ -242,7 +244,13 @@ impl<'a> Collector<'a, '_> {
                     input_attachment_index: variable.layout.get(LayoutKey::InputAttachmentIndex),
                 });
             }
-            reflection.uniforms.push(uniform(leaf));
+            reflection.uniforms.push(Uniform::new(
+                leaf.name,
+                leaf.output_name,
+                ty,
+                leaf.array_size,
+                leaf.part.precision,
+            ));
         })?;
         let ends = reflection.resources().map(|list| list.len());
         Ok(Entries { main: first..reflection.uniforms.len(), resources: [0, 1, 2].map(|at| firsts[at]..ends[at]) })
@@ -283,19 +291,12 @@ impl<'a> Collector<'a, '_> {
             Some(at) if shader.dialect.api == Api::OpenGl && !is_used(variable) => at,
             _ => {
                 let listed = self.list_block(id, block)?;
-                let list = self.reflection.blocks(variable);
-                let place = |it: &Uniform| (it.ty, it.array_size, it.offset, it.row_major);
-                let is_alike = |old: &Block| {
-                    let mut pairs = old.members.iter().zip(&listed.members);
-                    old.members.len() == listed.members.len()
-                        && pairs.all(|(a, b)| a.name == b.name && place(a) == place(b))
-                };
-                if let Some(at) = earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(&list[at])) {
-                    list[at]
-                        .members
-                        .iter_mut()
-                        .zip(&listed.members)
-                        .for_each(|(old, new)| old.static_use |= new.static_use);
+                let list = self.reflection.blocks_like(variable);
+                let is_alike = |at: usize| list[at].members.has_layout_of(&listed.members);
+                if let Some(at) = earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(at)) {
+                    for (old, new) in list[at].members.fields_mut().iter_mut().zip(listed.members.fields()) {
+                        old.uniform.static_use |= new.uniform.static_use;
+                    }
                     at
                 } else {
                     list.push(listed);
@@ -303,39 +304,22 @@ impl<'a> Collector<'a, '_> {
                 }
             }
         };
-        let listed = &mut self.reflection.blocks(variable)[at];
+        let listed = &mut self.reflection.blocks_like(variable)[at];
         listed.stages.insert(shader.stage());
         listed.static_use |= is_used(variable);
         listed.qualifiers &= variable.qualifiers;
         listed.binding = variable.layout.get(LayoutKey::Binding).or(listed.binding);
-        listed.members.iter_mut().for_each(|it| it.stages = listed.stages);
+        listed.members.fields_mut().iter_mut().for_each(|field| field.uniform.stages = listed.stages);
         self.remember(variable, Entries { main: at..at + 1, resources: Default::default() });
         Ok(())
     }
 
     fn list_block(&mut self, id: VariableId, block: StructId) -> Result<Block> {
         let (shader, variable, leaves) = (self.shader, &self.shader[id], &mut self.leaves);
-        let (rules, mut members) = (Rules::of_block(shader, id), Vec::new());
-        let (name, output_name) = leaves.start_block(block);
-        if variable.name == Name::EMPTY {
-            leaves.start_empty();
-        }
-        for (index, member) in leaves.layouts.members(block, rules).into_iter().enumerate() {
-            let field = &shader[block].fields[index];
-            let part = Part { ty: field.ty, precision: field.precision, memory: Some((member.offset, member.rules)) };
-            let outer =
-                shader.types.as_array(field.ty).filter(|(element, _)| element.is_array() || element.is_struct());
-            let outer = outer.filter(|_| variable.storage == Storage::Buffer);
-            let top_level_array = outer.map(|(element, length)| {
-                [length.get().unwrap_or(0), leaves.layouts.array_stride(element, member.rules)]
-            });
-            let static_use = is_member_used(variable, field);
-            let found = &mut |leaf| members.push(Uniform { top_level_array, static_use, ..uniform(leaf) });
-            leaves.in_member(block, index, |leaves| match outer {
-                Some((ty, _)) => leaves.in_element(0, |leaves| leaves.visit(Part { ty, ..part }, found)),
-                None => leaves.visit(part, found),
-            })?;
-        }
+        let rules = Rules::of_block(shader, id);
+        leaves.start_block(block);
+        let (name, output_name) = leaves.take_entry()?;
+        let members = describe_members(shader, id, block, leaves)?;
         let is_unsized = shader.types.dimensions(variable.ty).any(|length| length.get().is_none());
         Ok(Block {
             name,
@@ -362,24 +346,4 @@ fn can_be_filtered(texture: Image) -> bool {
 fn group(shader: &Shader, variable: &Variable) -> Option<u32> {
     let is_in_set = shader.dialect.api == Api::Vulkan && !variable.layout.has(LayoutKey::PushConstant);
     variable.layout.get(LayoutKey::Set).or(is_in_set.then_some(0))
-}
-
-fn uniform(Leaf { name, output_name, part, array_size, array_stride }: Leaf) -> Uniform {
-    let matrix = part.memory.map(|(_, rules)| rules).filter(|_| part.ty.is_matrix());
-    Uniform {
-        name,
-        output_name,
-        ty: part.ty,
-        array_size,
-        precision: part.precision,
-        static_use: false,
-        stages: Default::default(),
-        location: None,
-        offset: part.memory.map(|(offset, _)| offset),
-        array_stride,
-        matrix_stride: matrix.map_or(0, |rules| rules.matrix_stride(part.ty)),
-        row_major: matrix.is_some_and(|rules| rules.row_major),
-        top_level_array: None,
-        initial_value: Vec::new(),
-    }
 }

@@ -42,10 +42,17 @@ spelled! {
     Precision: |precision| Some(precision.keyword()), |text| {
         [Precision::None, Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == text)
     };
-    Type: Type::spelling, |text| match Names::default().find(text)?.word()?.meaning() {
+    Type: |ty| if ty == Type::VOID { Some(STRUCT) } else { ty.spelling() }, read_type;
+}
+
+/// The type of a member that is a struct.
+const STRUCT: &str = "struct";
+
+fn read_type(text: &str) -> Option<Type> {
+    match Names::default().find(text)?.word()?.meaning() {
         Meaning::Type(ty) => Some(ty),
-        Meaning::Plain | Meaning::Keyword(_) => None,
-    };
+        _ => (text == STRUCT).then_some(Type::VOID),
+    }
 }
 
 impl Serialize for Stages {

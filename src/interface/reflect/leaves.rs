@@ -2,16 +2,14 @@
 
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
-use crate::interface::{Layouts, Naming, Rules};
-use crate::tree::{Length, Name, Namespace, Precision, Scalar, Shader, StructId, Type, VariableId};
+use crate::interface::{Layouts, Naming};
+use crate::tree::{Length, Name, Namespace, Precision, Shader, StructId, Type, VariableId};
 
 /// A value on the way from a variable to its leaves.
 #[derive(Clone, Copy)]
 pub(super) struct Part {
     pub ty: Type,
     pub precision: Precision,
-    /// Its offset and rules, if it is in a buffer.
-    pub memory: Option<(u32, Rules)>,
 }
 
 /// A scalar, vector, matrix or opaque value, or an array of one dimension of them.
@@ -21,7 +19,6 @@ pub(super) struct Leaf {
     /// Its type is that of an element.
     pub part: Part,
     pub array_size: u32,
-    pub array_stride: u32,
 }
 
 pub(super) struct Leaves<'a> {
@@ -57,12 +54,11 @@ impl<'a> Leaves<'a> {
         self.push_name(self.shader[id].name, self.shader[id].namespace, 0);
     }
 
-    /// Starts at the name of `block`, and returns that in the source and in the output.
-    pub fn start_block(&mut self, block: StructId) -> (String, String) {
+    /// Starts at the name of `block`.
+    pub fn start_block(&mut self, block: StructId) {
         self.start_empty();
         self.naming.struct_or_block(self.shader, block, &mut self.output_name);
         self.push_name(self.shader[block].name, self.shader[block].namespace, 0);
-        (self.name.clone(), self.output_name.clone())
     }
 
     pub fn start_empty(&mut self) {
@@ -123,30 +119,25 @@ impl<'a> Leaves<'a> {
     pub fn visit(&mut self, part: Part, found: &mut dyn FnMut(Leaf)) -> Result<()> {
         match (self.shader.types.as_array(part.ty), part.ty.struct_id()) {
             (Some((element, length)), _) => self.visit_array(Part { ty: element, ..part }, length, found),
-            (None, Some(id)) if part.ty.is_struct() => self.visit_struct(id, part.memory, found),
-            _ => self.leaf(part, 1, 0, found),
+            (None, Some(id)) if part.ty.is_struct() => self.visit_struct(id, found),
+            _ => self.leaf(part, 1, found),
         }
     }
 
     fn visit_array(&mut self, element: Part, length: Length, found: &mut dyn FnMut(Leaf)) -> Result<()> {
-        let stride = element.memory.map_or(0, |(_, rules)| self.layouts.array_stride(element.ty, rules));
         if !element.ty.is_array() && !element.ty.is_struct() {
-            return self.in_element(0, |this| this.leaf(element, length.get().unwrap_or(0), stride, found));
+            return self.in_element(0, |this| this.leaf(element, length.get().unwrap_or(0), found));
         }
         for index in 0..length.get().unwrap_or(1) {
-            let memory = element.memory.map(|(at, rules)| (at.saturating_add(stride.saturating_mul(index)), rules));
-            self.in_element(index, |this| this.visit(Part { memory, ..element }, found))?;
+            self.in_element(index, |this| this.visit(element, found))?;
         }
         Ok(())
     }
 
-    fn visit_struct(&mut self, id: StructId, memory: Option<(u32, Rules)>, found: &mut dyn FnMut(Leaf)) -> Result<()> {
-        let members = memory.map_or(Vec::new(), |(_, rules)| self.layouts.members(id, rules));
+    fn visit_struct(&mut self, id: StructId, found: &mut dyn FnMut(Leaf)) -> Result<()> {
         for (index, field) in self.shader[id].fields.iter().enumerate() {
-            let memory = memory.map(|(at, _)| (at.saturating_add(members[index].offset), members[index].rules));
-            self.in_member(id, index, |this| {
-                this.visit(Part { ty: field.ty, precision: field.precision, memory }, found)
-            })?;
+            let member = Part { ty: field.ty, precision: field.precision };
+            self.in_member(id, index, |this| this.visit(member, found))?;
         }
         Ok(())
     }
@@ -162,12 +153,15 @@ impl<'a> Leaves<'a> {
         Ok(())
     }
 
-    fn leaf(&mut self, mut part: Part, array_size: u32, array_stride: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+    /// Takes the room for an entry, and returns its names in the source and in the output.
+    pub fn take_entry(&mut self) -> Result<(String, String)> {
         self.charge(self.output_name.len().max(self.name.len()))?;
-        if part.ty.is_reference() {
-            part.ty = Type::of(Scalar::Uint64);
-        }
-        found(Leaf { name: self.name.clone(), output_name: self.output_name.clone(), part, array_size, array_stride });
+        Ok((self.name.clone(), self.output_name.clone()))
+    }
+
+    fn leaf(&mut self, part: Part, array_size: u32, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+        let (name, output_name) = self.take_entry()?;
+        found(Leaf { name, output_name, part, array_size });
         Ok(())
     }
 }

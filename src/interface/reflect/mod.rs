@@ -1,18 +1,22 @@
 //! What a host needs to know of a program.
 
+mod block;
 mod collect;
 #[cfg(feature = "serde")]
 mod json;
 mod leaves;
+mod members;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub use collect::reflect;
+pub use members::{FieldLayout, Members, StructLayout};
 
 use super::Packing;
 use crate::dialect::Stage;
-use crate::tree::{Image, LayoutKey, Precision, Qualifiers, Type};
+use crate::tree::evaluate::encode;
+use crate::tree::{Image, LayoutKey, Precision, Qualifiers, Scalar, Type, Value};
 
 macro_rules! records {
     ($($item:item)*) => {$(
@@ -63,6 +67,9 @@ records! {
         /// For MSL, which has no groups, where each stage takes each resource that it uses.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
         pub metal_slots: Vec<MetalSlot>,
+        /// What the host must do besides binding all this.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub host: HostDuties,
     }
 
     /// An input or output of one stage.
@@ -153,8 +160,24 @@ records! {
         pub packing: Packing,
         /// In bytes, without the elements of an array whose length the buffer decides.
         pub size: u32,
-        /// Its leaves.
-        pub members: Vec<Uniform>,
+        /// Its members.
+        #[cfg_attr(feature = "serde", serde(flatten))]
+        pub members: Members,
+    }
+
+    /// What only the host can do to make the program draw as its source does.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct HostDuties {
+        /// Whether it must put the size of the render target into the uniform `cf_renderArea`.
+        pub render_area: bool,
+        /// The vertex that `flat` varyings must come from, where the target's API has the other by default.
+        pub provoking_vertex: Option<ProvokingVertex>,
+        /// Whether the default block must start with [values other than zero](Reflection::default_block_bytes).
+        pub initial_values: bool,
+        /// Whether the source's colour goes to every draw buffer, while the output writes only the first.
+        /// For several buffers, enable the pass `broadcast-frag-color`.
+        pub broadcast_color: bool,
     }
 
     /// The buffer that stands for the loose uniforms.
@@ -240,6 +263,16 @@ records! {
     }
 }
 
+/// Which vertex of a primitive gives its `flat` varyings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+pub enum ProvokingVertex {
+    /// As in Vulkan, WebGPU, Direct3D and Metal.
+    First,
+    /// As in OpenGL.
+    Last,
+}
+
 /// A place where a resource is bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -323,23 +356,84 @@ impl Default for Reflection {
             specialization_constants: Vec::new(),
             work_group_size: None,
             metal_slots: Vec::new(),
+            host: HostDuties::default(),
         }
     }
 }
 
 impl Reflection {
     /// The version of this format. It rises when a key goes away or changes its meaning, not when one is added.
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
+
+    /// The uniform, storage and push constant blocks.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        self.uniform_blocks.iter().chain(&self.storage_blocks).chain(&self.push_constants)
+    }
+
+    /// What the buffer of the [`default_block`](Self::default_block) starts as: zeros, and the initialisers of the
+    /// uniforms that have one. It is empty if there is no such block.
+    pub fn default_block_bytes(&self) -> Vec<u8> {
+        let mut bytes = vec![0; self.default_block.as_ref().map_or(0, |block| block.size as usize)];
+        for uniform in &self.uniforms {
+            uniform.write(&uniform.initial_value, &mut bytes);
+        }
+        bytes
+    }
 
     /// The output name of each input, output, uniform, block and member, by its name in the source.
     pub fn name_map(&self) -> BTreeMap<&str, &str> {
-        let blocks = || self.uniform_blocks.iter().chain(&self.storage_blocks).chain(&self.push_constants);
         let ports = self.attributes.iter().chain(&self.varyings).chain(&self.outputs);
-        let uniforms = self.uniforms.iter().chain(blocks().flat_map(|block| &block.members));
-        (blocks().map(|it| (&*it.name, &*it.output_name)))
+        let uniforms = self.uniforms.iter().chain(self.blocks().flat_map(|block| &block.members));
+        (self.blocks().map(|it| (&*it.name, &*it.output_name)))
             .chain(ports.map(|it| (&*it.name, &*it.output_name)))
             .chain(uniforms.map(|it| (&*it.name, &*it.output_name)))
             .collect()
+    }
+}
+
+/// A host sees a buffer reference as its address.
+fn reflected_type(ty: Type) -> Type {
+    if ty.is_reference() { Type::of(Scalar::Uint64) } else { ty }
+}
+
+impl Uniform {
+    /// One that no stage declares yet, and that lies in no buffer.
+    fn new(name: String, output_name: String, ty: Type, array_size: u32, precision: Precision) -> Self {
+        Self {
+            name,
+            output_name,
+            ty: reflected_type(ty),
+            array_size,
+            precision,
+            static_use: false,
+            stages: Stages::default(),
+            location: None,
+            offset: None,
+            array_stride: 0,
+            matrix_stride: 0,
+            row_major: false,
+            top_level_array: None,
+            initial_value: Vec::new(),
+        }
+    }
+
+    /// Stores `components` where this lies in `buffer`, the bytes of its block. Matrices go by columns, and the
+    /// elements of an array follow each other. What falls outside the buffer is left out.
+    pub fn write(&self, components: &[f64], buffer: &mut [u8]) {
+        let (Some(start), Some(scalar)) = (self.offset, self.ty.scalar()) else { return };
+        let width = scalar.bits() as usize / 8;
+        let rows = self.ty.rows() as usize;
+        for (index, element) in components.chunks(self.ty.components() as usize).enumerate() {
+            let start = start as usize + index * self.array_stride as usize;
+            for (position, &component) in element.iter().enumerate() {
+                let (column, row) = (position / rows, position % rows);
+                let (line, place) = if self.row_major { (row, column) } else { (column, row) };
+                let offset = start + line * self.matrix_stride as usize + place * width;
+                if let Some(bytes) = buffer.get_mut(offset..offset + width) {
+                    bytes.copy_from_slice(&encode(Value::Float(component), scalar).to_le_bytes()[..width]);
+                }
+            }
+        }
     }
 }
 

@@ -1,9 +1,9 @@
 //! When features are emulated.
 
 use crate::diagnostic::Result;
-use crate::dialect::{Api, Limit, Stage};
+use crate::dialect::{Api, Extension, Limit, Stage};
 use crate::pipeline::pass::each_shader;
-use crate::pipeline::{Context, Pass, Phase};
+use crate::pipeline::{Context, Options, Pass, Phase};
 use crate::transforms::emulation::*;
 use crate::tree::Shader;
 
@@ -36,6 +36,11 @@ pub(super) fn passes() -> Vec<Pass> {
             "broadcast-frag-color",
             "copies gl_FragColor to every draw buffer",
             |shader, context| {
+                // Most desktop shaders draw to one buffer, and WebGPU has no room for eight outputs.
+                let has_extension = shader.dialect.extensions.contains(Extension::EXT_draw_buffers);
+                if !has_extension && !is_asked(context, "broadcast-frag-color") {
+                    return Ok(());
+                }
                 // The default limit outside WebGL is generous so as to refuse nothing. Devices have eight.
                 let most = if context.options.limits.is_some() { i32::MAX } else { 8 };
                 broadcast_frag_color(shader, shader.limits[Limit::MaxDrawBuffers].clamp(0, most) as u32)
@@ -53,6 +58,36 @@ pub(super) fn passes() -> Vec<Pass> {
         .when(|_| false)
         .changes_meaning("maps coordinates and derivatives as uniforms say"),
     ]
+}
+
+/// What keeps the conventions of the source's API under another. They follow the optimiser, which may remove the need.
+pub(super) fn conventions() -> Vec<Pass> {
+    let origin = Pass::new(
+        Phase::BackEnd,
+        "opengl-window-origin",
+        "makes gl_FragCoord.y and dFdy run up the picture",
+        |shader, context| {
+            let first_row = if context.options.target.is_naga() { FirstRow::Top } else { FirstRow::Bottom };
+            if shader.dialect.api == Api::OpenGl { opengl_window_origin(shader, first_row) } else { Ok(()) }
+        },
+    );
+    let winding = Pass::new(
+        Phase::BackEnd,
+        "swap-tessellation-winding",
+        "exchanges cw and ccw between OpenGL and Vulkan",
+        |shader, context| {
+            if shader.dialect.api != context.options.target.conventions() {
+                swap_tessellation_winding(shader);
+            }
+            Ok(())
+        },
+    );
+    vec![origin.when(|options| !options.target.is_glsl() && !host_flips(options)).changes_meaning("mirrors y"), winding]
+}
+
+/// Whether the host has chosen to say through uniforms which way up it draws.
+fn host_flips(options: &Options) -> bool {
+    options.enable.iter().any(|name| name == "flip-and-rotate-position" || name == "flip-and-rotate-fragment")
 }
 
 /// A pass for the last stage before rasterising, which only the whole program knows.

@@ -7,6 +7,7 @@ mod lowering;
 mod naga;
 mod normalize;
 mod optimize;
+mod reflection;
 mod retarget;
 mod safety;
 pub(super) mod spirv;
@@ -15,7 +16,6 @@ mod workarounds;
 use super::{Guarantee, Options, Pass, Phase, Target};
 use crate::back::glsl::lowest_version;
 use crate::dialect::Version;
-use crate::interface;
 
 pub(super) fn all() -> Vec<Pass> {
     let groups = [
@@ -30,13 +30,14 @@ pub(super) fn all() -> Vec<Pass> {
         workarounds::on_each_shader(),
         workarounds::on_program(),
         emulation::vertex_outputs(),
+        emulation::conventions(),
         retarget::before_version(),
         vec![choose_version()],
         retarget::before_reflection(),
         workarounds::before_reflection(),
         lowering::before_reflection(),
         safety::names(),
-        vec![reflect()],
+        vec![reflection::pass()],
         retarget::after_reflection(),
         workarounds::after_reflection(),
         lowering::after_reflection(),
@@ -45,6 +46,7 @@ pub(super) fn all() -> Vec<Pass> {
         spirv::passes(),
         normalize::late(),
         workarounds::last(),
+        normalize::last(),
         optimize::names(),
     ];
     groups.into_iter().flatten().collect()
@@ -67,12 +69,4 @@ fn choose_version() -> Pass {
     )
     .when(|options: &Options| options.target.is_glsl())
     .guarantees(Guarantee::VERSION_CHOSEN)
-}
-
-fn reflect() -> Pass {
-    Pass::on_program(Phase::BackEnd, "reflect", "collects the interface", |shaders, context| {
-        *context.reflection = interface::reflect(shaders, &context.naming)?;
-        Ok(())
-    })
-    .guarantees(Guarantee::REFLECTED)
 }

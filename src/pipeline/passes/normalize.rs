@@ -2,6 +2,7 @@
 
 use crate::pipeline::{Guarantee, Pass, Phase, Target};
 use crate::transforms::normalize::*;
+use crate::tree_util::record_static_use;
 
 pub(super) fn on_program() -> Vec<Pass> {
     vec![
@@ -58,7 +59,9 @@ pub(super) fn early() -> Vec<Pass> {
             |shader, _| copy_disturbed_arguments(shader),
         ),
         Pass::new(Phase::Shader, "apply-rules", "applies the user's rewrite rules", |shader, context| {
-            context.options.rules.iter().try_for_each(|rules| rules.apply(shader))
+            context.options.rules.iter().try_for_each(|rules| rules.apply(shader))?;
+            record_static_use(shader);
+            Ok(())
         })
         .when(|options| !options.rules.is_empty()),
         Pass::new(
@@ -91,4 +94,13 @@ pub(super) fn late() -> Vec<Pass> {
         .when(|options| options.target.is_glsl())
         .guarantees(Guarantee::NO_SEQUENCES),
     ]
+}
+
+/// Any earlier pass may call a built-in function.
+pub(super) fn last() -> Vec<Pass> {
+    let summary = "calls a built-in that a uniform hides through an earlier function";
+    let pass = Pass::new(Phase::BackEnd, "reach-hidden-builtins", summary, |shader, context| {
+        reach_hidden_builtins(shader, &context.naming)
+    });
+    vec![pass.when(|options| options.target.is_glsl())]
 }

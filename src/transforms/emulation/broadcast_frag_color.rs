@@ -1,4 +1,4 @@
-//! Sends `gl_FragColor` to every draw buffer, as `GL_EXT_draw_buffers` says. Declared outputs do not do that.
+//! Sends `gl_FragColor` to every draw buffer, as desktop GLSL and `GL_EXT_draw_buffers` say. Declared outputs do not do that.
 //!
 //! `gl_FragColor = c;` becomes `gl_FragData[0] = c;`, and at exit `gl_FragData[1] = gl_FragData[0];` and so on.
 
@@ -7,13 +7,18 @@ use crate::dialect::{Extension, Limit};
 use crate::tree::{BuiltinVariable, Length, Shader, StaticUse, Subtree, Type};
 use crate::tree_util::{assign, element, run_at_end_of_main, uses_of};
 
+/// Whether the language of `shader` sends `gl_FragColor` to every draw buffer.
+pub fn is_frag_color_broadcast(shader: &Shader) -> bool {
+    !shader.dialect.version.is_es() || shader.dialect.extensions.contains(Extension::EXT_draw_buffers)
+}
+
 /// Broadcasts the colour, and the secondary colour, to at most `buffers` buffers.
 ///
 /// # Errors
 /// If the shader has no `main`.
 pub fn broadcast_frag_color(shader: &mut Shader, buffers: u32) -> Result<()> {
     use BuiltinVariable::*;
-    if !shader.dialect.extensions.contains(Extension::EXT_draw_buffers) || buffers < 2 {
+    if !is_frag_color_broadcast(shader) || buffers < 2 {
         return Ok(());
     }
     // A second source leaves only as many buffers as it has itself.

@@ -6,6 +6,7 @@
 //! Each part of the uniform `fragmentFlip` is 0 or 1: `z` swaps the framebuffer's axes, and then `x` and `y` flip one
 //! each, within `renderArea`. Points have `pointCoordFlip`, since APIs differ in which way their y runs.
 
+use super::opengl_window_origin::RENDER_AREA;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{Builtin, BuiltinVariable, LayoutKey, NodeId, Op, Shader, Type, VariableId};
@@ -64,7 +65,7 @@ fn map_back(shader: &mut Shader, builtin: BuiltinVariable) -> Result<()> {
             let text = if shader[given].layout.has(LayoutKey::PixelCenterInteger) { "$area - 1.0" } else { "$area" };
             (
                 fragment_flip(shader)?,
-                expression!(shader, text, area = declare_uniform(shader, "renderArea", Type::VEC2)?)?,
+                expression!(shader, text, area = declare_uniform(shader, RENDER_AREA, Type::VEC2)?)?,
             )
         }
     };

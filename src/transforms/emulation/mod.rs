@@ -12,8 +12,10 @@ mod draw_id_uniforms;
 mod flip_and_rotate_fragment;
 mod flip_and_rotate_position;
 mod multiview_by_instancing;
+mod opengl_window_origin;
+mod swap_tessellation_winding;
 
-pub use broadcast_frag_color::broadcast_frag_color;
+pub use broadcast_frag_color::{broadcast_frag_color, is_frag_color_broadcast};
 pub use capture_position::capture_position;
 pub use clip_distance_mask::clip_distance_mask;
 pub use clip_origin_uniform::clip_origin_uniform;
@@ -23,3 +25,6 @@ pub use draw_id_uniforms::draw_id_uniforms;
 pub use flip_and_rotate_fragment::flip_and_rotate_fragment;
 pub use flip_and_rotate_position::flip_and_rotate_position;
 pub use multiview_by_instancing::multiview_by_instancing;
+pub use opengl_window_origin::{FirstRow, opengl_window_origin};
+pub(crate) use opengl_window_origin::{is_render_area, sees_window_axes};
+pub use swap_tessellation_winding::swap_tessellation_winding;

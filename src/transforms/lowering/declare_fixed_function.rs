@@ -22,52 +22,59 @@ const IGNORED: [(BuiltinVariable, &str); 3] =
 /// # Errors
 /// If a stage that writes a colour has no `main`.
 pub fn declare_fixed_function(shaders: &mut [Shader]) -> Result<(), Report> {
-    if !shaders.iter().any(|shader| shader.may_contain(Builtin::Ftransform) || in_use(shader).next().is_some()) {
+    if !shaders.iter().any(|shader| shader.may_contain(Builtin::Ftransform) || in_use(shader, &[]).next().is_some()) {
         return Ok(());
     }
+    let last = shaders.len() - 1;
+    let mut outputs = Vec::new();
     if let [.., producer, fragment] = shaders
         && fragment.stage() == Stage::Fragment
     {
-        match_varyings(producer, fragment);
+        outputs = match_varyings(producer, fragment);
     }
-    shaders.iter_mut().try_for_each(|shader| declare_all(shader).map_err(|error| shader.report(error)))
+    for (position, shader) in shaders.iter_mut().enumerate() {
+        let needed = if position + 1 == last { &outputs[..] } else { &[] };
+        declare_all(shader, needed).map_err(|error| shader.report(error))?;
+    }
+    Ok(())
 }
 
-/// The built-ins that only the compatibility profile keeps, and that the source names.
-fn in_use(shader: &Shader) -> impl Iterator<Item = (BuiltinVariable, VariableId)> {
+/// The built-ins that only the compatibility profile keeps, and that the shader uses or that are `needed`.
+fn in_use(shader: &Shader, needed: &[BuiltinVariable]) -> impl Iterator<Item = (BuiltinVariable, VariableId)> {
     let is_fixed_function = |builtin: BuiltinVariable| {
         builtin.spellings().all(|(_, it)| it.api == Some(Api::OpenGl) && it.is_core_in(Version::gl(110)))
             && !matches!(builtin, FragColor | FragData | DepthRange)
     };
     shader.builtins().filter(move |&(builtin, id)| {
-        let is_named = shader[id].static_use.contains(StaticUse::NAMED);
-        !shader.dialect.version.is_es() && is_named && shader[id].storage.is_interface() && is_fixed_function(builtin)
+        shader[id].storage.is_interface()
+            && is_fixed_function(builtin)
+            && (shader.uses(builtin) || needed.contains(&builtin))
     })
 }
 
 /// Gives each input an output, and both one type: each stage sizes `gl_TexCoord` by its own indices.
-fn match_varyings(producer: &mut Shader, fragment: &mut Shader) {
+/// Returns those outputs, which `producer` may never name.
+fn match_varyings(producer: &mut Shader, fragment: &mut Shader) -> Vec<BuiltinVariable> {
+    let mut outputs = Vec::new();
     for (output, input) in VARYINGS {
         let Some(input) = fragment.find_builtin(input).filter(|_| fragment.uses(input)) else { continue };
+        outputs.push(output);
         let output = producer.builtin(output);
-        producer[output].static_use |= StaticUse::NAMED;
         let length = |shader: &Shader, id: VariableId| shader.types.array_length(shader[id].ty);
         if let Some(length) = length(producer, output).max(length(fragment, input)) {
             (producer[output].ty, fragment[input].ty) = [Type::short_array(Type::VEC4, length); 2].into();
         }
     }
+    outputs
 }
 
-fn declare_all(shader: &mut Shader) -> Result<()> {
+fn declare_all(shader: &mut Shader, needed: &[BuiltinVariable]) -> Result<()> {
     for call in shader.find(Builtin::Ftransform) {
         let [matrix, vertex] = [ModelViewProjectionMatrix, Vertex].map(|it| builtin_variable(shader, it));
-        for variable in [&matrix, &vertex].map(|it| shader.symbol(it.id())).into_iter().flatten() {
-            shader[variable].static_use |= StaticUse::NAMED;
-        }
         shader.wrap(call, |shader, _| expression!(shader, "$matrix * $vertex", matrix, vertex))?;
     }
     let mut declared = vec![None; shader.variable_ids().len()];
-    for (builtin, old) in Vec::from_iter(in_use(shader)) {
+    for (builtin, old) in Vec::from_iter(in_use(shader, needed)) {
         declared[old.index()] = Some(declare(shader, builtin, old)?);
     }
     let new = |old: VariableId| declared.get(old.index()).copied().flatten();
@@ -86,7 +93,7 @@ fn declare(shader: &mut Shader, builtin: BuiltinVariable, old: VariableId) -> Re
         shader.warnings.push(Diagnostic::warning(first, message));
         storage = Storage::Global;
     }
-    let static_use = std::mem::take(&mut shader[old].static_use);
+    let static_use = std::mem::take(&mut shader[old].static_use) | StaticUse::NAMED;
     let qualifiers = if storage == Storage::Global { Default::default() } else { qualifiers };
     let new = Variable { qualifiers, static_use, span, ..Variable::internal(name, ty, precision, storage) };
     let new = declare_global(shader, new, None)?;

@@ -41,6 +41,7 @@ pub fn gather_uniforms(shaders: &mut [Shader], reflection: &mut Reflection) -> R
     let members: Vec<_> = members.collect::<Result<_, _>>()?;
     let size = block.end.next_multiple_of(16);
     drop(block);
+    reflection.host.initial_values = reflection.uniforms.iter().any(|uniform| !uniform.initial_value.is_empty());
     reflection.default_block = Some(DefaultBlock { group: 0, binding: 0, size });
     for (shader, members) in shaders.iter_mut().zip(members).filter(|(_, members)| !members.is_empty()) {
         declare_block(shader, members).map_err(|error| shader.report(error))?;

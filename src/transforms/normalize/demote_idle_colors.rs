@@ -5,31 +5,37 @@
 //!
 //! `out vec4 o; ... gl_FragColor = c;` becomes `vec4 o; ... gl_FragColor = c;`
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::BuiltinVariable::{FragColor, FragData};
-use crate::tree::{Shader, StaticUse, Storage};
-use crate::tree_util::{divert_to_global, globals_of, make_private};
+use crate::tree::{Shader, Storage, VariableId};
+use crate::tree_util::{divert_to_global, globals_of, make_private, written_variables};
 
-/// Where there are several kinds, makes a plain global of each colour that the source never assigns.
+/// Where there are several kinds, makes a plain global of each colour that is never assigned.
 ///
 /// # Errors
-/// If the tree is ill formed.
+/// If several kinds are assigned.
 pub fn demote_idle_colors(shader: &mut Shader) -> Result<()> {
-    let builtins = [FragColor, FragData].map(|it| shader.find_builtin(it).filter(|_| shader.uses(it)));
-    if builtins == [None; 2] {
+    let named = [FragColor, FragData].into_iter().filter(|&builtin| shader.uses(builtin));
+    let mut colors: Vec<VariableId> = named.filter_map(|builtin| shader.find_builtin(builtin)).collect();
+    if colors.is_empty() {
         return Ok(());
     }
-    let declared = Vec::from_iter(globals_of(shader, Storage::Out));
-    if declared.is_empty() && builtins.contains(&None) {
+    colors.extend(globals_of(shader, Storage::Out));
+    if colors.len() == 1 {
         return Ok(());
     }
-    for color in builtins.into_iter().flatten().chain(declared) {
+    let is_written = written_variables(shader, |id| shader[id].storage == Storage::Out);
+    let (assigned, unused): (Vec<_>, Vec<_>) = colors.into_iter().partition(|color| is_written[color.index()]);
+    if let [first, second, ..] = assigned[..]
+        && let Some(builtin) = shader[first].builtin
+    {
+        let other = &shader[shader[second].name];
+        let message = format!("`{}` and `{other}` cannot both be assigned", builtin.name());
+        return Err(Diagnostic::error(shader[second].span, message));
+    }
+    for color in unused {
         match shader[color].builtin {
-            _ if shader[color].static_use.contains(StaticUse::WRITTEN) => {}
-            Some(_) => {
-                divert_to_global(shader, color)?;
-                shader[color].static_use = StaticUse::empty();
-            }
+            Some(_) => _ = divert_to_global(shader, color)?,
             None => make_private(shader, color),
         }
     }

@@ -11,6 +11,7 @@ mod fold_array_length;
 mod keep_constant_precision;
 mod match_uniforms;
 mod prune_no_ops;
+mod reach_hidden_builtins;
 
 pub use add_missing_return::add_missing_return;
 pub use copy_disturbed_arguments::copy_disturbed_arguments;
@@ -24,3 +25,4 @@ pub use fold_array_length::fold_array_length;
 pub use keep_constant_precision::keep_constant_precision;
 pub use match_uniforms::{match_uniform_precisions, match_uniform_sizes};
 pub use prune_no_ops::prune_no_ops;
+pub use reach_hidden_builtins::reach_hidden_builtins;

@@ -103,6 +103,7 @@ impl Liveness<'_> {
         let shader = self.shader;
         for node in own_nodes(shader, statement) {
             match shader.op(node) {
+                _ if self.effects.reaches_out(shader, node) => self.pending.push(statement),
                 Op::Declaration(id) if shader[id].known == Known::Nothing || !self.is_specialized => {
                     self.stores.push((id, statement))
                 }
@@ -112,7 +113,6 @@ impl Liveness<'_> {
                     self.jumps.extend(jump_target(shader, node).map(|target| (target, statement)))
                 }
                 Op::Symbol(_) | Op::Declaration(_) | Op::Return => self.pending.push(statement),
-                _ if self.effects.reaches_out(shader, node) => self.pending.push(statement),
                 _ => {}
             }
         }

@@ -5,8 +5,8 @@
 use super::is_plain_local;
 use crate::analysis::Effects;
 use crate::diagnostic::Result;
-use crate::tree::{Effect, Holds, Kind, NodeId, Op, Qualifiers, Shader, Storage, VariableId};
-use crate::tree_util::{has_side_effects, is_written};
+use crate::tree::{Effect, Holds, Jump, Kind, NodeId, Op, Qualifiers, Shader, VariableId};
+use crate::tree_util::{Writers, has_side_effects, is_written, writers};
 
 /// The nodes of a value that is moved. This also bounds how much deeper the tree gets.
 const LARGEST_MOVED: usize = 48;
@@ -64,6 +64,7 @@ impl Forwarder<'_> {
             Op::Declaration(id) if self.is_forwardable(id, node) => {
                 self.locals[id.index()].source = Some((node, self.now))
             }
+            Op::Jump(Jump::Demote) => (self.last_effect, self.last_jump) = (self.now, self.now),
             Op::Return | Op::Jump(_) => self.last_jump = self.now,
             _ => {}
         }
@@ -72,10 +73,11 @@ impl Forwarder<'_> {
     fn is_forwardable(&self, id: VariableId, declaration: NodeId) -> bool {
         let (shader, variable) = (&*self.shader, &self.shader[id]);
         let &[value] = shader.children(declaration) else { return false };
+        // The start of a loop runs once, and all else in that loop may run again.
+        let is_in_block = shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block);
         is_plain_local(variable)
-// The start of a loop runs once, and all else in that loop may run again.
-&& shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block)
-&& !self.locals[id.index()].is_written
+            && is_in_block
+            && !self.locals[id.index()].is_written
             && !shader.types.holds(variable.ty).contains(Holds::ARRAY)
             && shader.precision(value) == variable.precision
             // A constant that is still here would make its user undefined, and so perhaps be refused.
@@ -133,18 +135,21 @@ impl Forwarder<'_> {
             matches!(op, Op::If | Op::Block | Op::Ternary | Op::Loop(_))
                 || matches!(op, Op::Binary(op) if op.short_circuits())
         };
+        let is_unwritten = |node: NodeId| {
+            let last_write = shader.symbol(node).map_or(0, |id| self.locals[id.index()].last_write);
+            match writers(shader, node) {
+                Writers::Nobody => true,
+                Writers::Function => last_write < since,
+                Writers::Invocation => last_write.max(self.last_effect) < since,
+                Writers::Aliases | Writers::OtherInvocations => false,
+            }
+        };
         let keeps_value = |node: NodeId| match shader.op(node) {
-            Op::Symbol(id) => match shader[id].storage {
-                Storage::Uniform => true,
-                Storage::Buffer | Storage::Shared => false,
-                Storage::Local | Storage::Parameter(_) => self.locals[id.index()].last_write < since,
-                _ => self.locals[id.index()].last_write.max(self.last_effect) < since,
-            },
-            Op::Builtin(overload) => match overload.function().effect() {
-                Effect::Derivative => self.last_jump < since && is_in_same(is_control),
-                effect => effect == Effect::Pure,
-            },
-            op => op != Op::Sequence && !shader.ty(node).is_reference(),
+            Op::Builtin(overload) if overload.function().effect() == Effect::Derivative => {
+                self.last_jump < since && is_in_same(is_control)
+            }
+            Op::Sequence => false,
+            _ => is_unwritten(node),
         };
         shader.descendants(value).nth(LARGEST_MOVED).is_none()
             && !has_side_effects(shader, value)

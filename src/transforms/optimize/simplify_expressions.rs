@@ -5,7 +5,7 @@
 use crate::diagnostic::Result;
 use crate::tree::evaluate::convert;
 use crate::tree::{BinaryOp, NodeId, Op, Precision, Scalar, Shader, Swizzle, Type, UnaryOp, Value};
-use crate::tree_util::{are_equal, has_side_effects, swizzle};
+use crate::tree_util::{are_equal, has_side_effects, merge_swizzles, swizzle};
 
 /// Simplifies every expression, operands first.
 ///
@@ -15,10 +15,10 @@ pub fn simplify_expressions(shader: &mut Shader) -> Result<()> {
     let is_candidate = |&node: &NodeId| {
         matches!(shader.op(node), Op::Construct | Op::Swizzle(_) | Op::Unary(_) | Op::Binary(_) | Op::Field(_))
     };
-    for mut node in Vec::from_iter(shader.descendants(Shader::ROOT).filter(is_candidate)).into_iter().rev() {
+    for node in Vec::from_iter(shader.descendants(Shader::ROOT).filter(is_candidate)).into_iter().rev() {
         match shader.op(node) {
             Op::Construct if shader.ty(node).is_vector() => merge_arguments(shader, node)?,
-            Op::Swizzle(outer) => node = compose(shader, node, outer)?,
+            Op::Swizzle(_) => merge_swizzles(shader, node)?,
             _ => {}
         }
         if let Some(operand) = equivalent(shader, node) {
@@ -76,7 +76,8 @@ fn is_round_trip(shader: &Shader, inner: NodeId, ty: Type) -> bool {
         Some((Int, Uint) | (Uint, Int)) => shader.precision(inner).or(Precision::High) == Precision::High,
         _ => false,
     };
-    is_lossless && shader.ty(original) == ty && shader.ty(inner).components() == ty.components()
+    let shape = |ty: Type| (ty.columns(), ty.rows());
+    is_lossless && shader.ty(original) == ty && shape(shader.ty(inner)) == shape(ty)
 }
 
 /// The argument of the constructor `vector` that `swizzle` selects all of.
@@ -88,17 +89,6 @@ fn argument_picked(shader: &Shader, vector: NodeId, swizzle: Swizzle) -> Option<
         swizzle.iter().eq(start..end)
     };
     shader.children(vector).iter().copied().find(is_picked).filter(|_| !has_side_effects(shader, vector))
-}
-
-/// Makes one swizzle of two, and returns what stands for `node`.
-fn compose(shader: &mut Shader, node: NodeId, outer: Swizzle) -> Result<NodeId> {
-    let [base] = shader.operands(node);
-    let Op::Swizzle(inner) = shader.op(base) else { return Ok(node) };
-    let [vector] = shader.take_operands(base);
-    let new = shader.build(Op::Swizzle(outer.after(Some(inner))), [vector])?;
-    let id = new.id();
-    shader.replace(node, new);
-    Ok(id)
 }
 
 /// Joins neighbouring swizzles of one vector among the arguments of a constructor.

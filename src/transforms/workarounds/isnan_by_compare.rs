@@ -1,6 +1,7 @@
 //! On Intel's Skylake, older drivers for Direct3D and macOS fold `isnan` to `false`.
 //!
-//! `isnan(x)` becomes `!(x > 0.0) && !(x < 0.0) && x != 0.0`. They would fold anything simpler too.
+//! `isnan(x)` becomes `x != x || !(x > 0.0) && !(x < 0.0) && x != 0.0`. Those drivers fold the first test to
+//! `false` too, and Mesa the rest.
 
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Shader};
@@ -12,5 +13,5 @@ use crate::tree_util::{find_computed, outline_by_component};
 /// If the tree is ill formed.
 pub fn isnan_by_compare(shader: &mut Shader) -> Result<()> {
     let calls = find_computed(shader, Builtin::Isnan, |_| true);
-    outline_by_component(shader, calls, "isnan", &["x"], "!($x > 0.0) && !($x < 0.0) && $x != 0.0")
+    outline_by_component(shader, calls, "isnan", &["x"], "$x != $x || !($x > 0.0) && !($x < 0.0) && $x != 0.0")
 }

@@ -16,7 +16,7 @@ use crate::tree::{
 };
 use crate::tree_util::{
     array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, expression, int, is_read,
-    is_written, part, pin_indices, pin_operand, sequence, statements, surround, whole_selection,
+    is_written, merge_swizzles, part, pin_indices, pin_operand, sequence, statements, surround, whole_selection,
 };
 
 /// Transposes each such member, and every access to it.
@@ -88,6 +88,8 @@ fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type
 fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
     let holds_matrix = |shader: &Shader, node: NodeId| shader.types.holds(shader.ty(node)).contains(Holds::MATRIX);
     let whole = whole_selection(shader, member);
+    // Then one selection at most stands on a column, and says which of its components are meant.
+    merge_swizzles(shader, whole)?;
     // The outermost selection that has changed its type, or the first that has not.
     let parts: Vec<NodeId> = shader.selections(whole).take_while(|&part| part != member).chain([member]).collect();
     let is_end = |&part: &NodeId| shader.ty(part).is_matrix() || !holds_matrix(shader, part);

@@ -4,8 +4,8 @@
 //! `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`. That is still an l-value, and `i` is still evaluated once.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, NodeId, Op, Scalar, Shader, StructKind, Type, Value};
-use crate::tree_util::{Shape, int, swizzle};
+use crate::tree::{Kind, NodeId, Op, Shader, StructKind};
+use crate::tree_util::{Shape, merge_swizzles, swizzle};
 
 /// Takes the swizzles from under each computed index.
 ///
@@ -14,7 +14,7 @@ use crate::tree_util::{Shape, int, swizzle};
 pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
     let mut nodes = Shape::DYNAMIC_SWIZZLE_INDEX.find(shader);
     nodes.retain(|&node| !shader.is_constant_expression(node));
-    nodes.into_iter().try_for_each(|node| unswizzle(shader, node))
+    nodes.into_iter().try_for_each(|node| merge_swizzles(shader, node))
 }
 
 /// In a shader that may reorder the components of a block's member, takes the swizzles from under each index into a vector,
@@ -38,30 +38,12 @@ pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     for node in shader.find_where(Kind::Index, is_into_vector) {
-        unswizzle(shader, node)?;
+        merge_swizzles(shader, node)?;
         if let Some(position) = shader.integer(shader.children(node)[1]) {
             let [vector, _] = shader.take_operands(node);
             let component = swizzle(shader, vector, &[position as u8])?;
             shader.replace(node, component);
         }
-    }
-    Ok(())
-}
-
-fn unswizzle(shader: &mut Shader, node: NodeId) -> Result<()> {
-    while let [base, index] = shader.operands(node)
-        && let Op::Swizzle(swizzle) = shader.op(base)
-    {
-        shader.wrap(index, |shader, index| match shader.integer(index.id()) {
-            Some(position) => Ok(int(shader, swizzle.get(position as _).into())),
-            None => {
-                let components: Vec<Value> = swizzle.iter().map(|it| Value::Int(it.into())).collect();
-                let table = shader.literal(Type::vector(Scalar::Int, swizzle.size()), &components);
-                shader.build(Op::Index, [table, index])
-            }
-        })?;
-        let [vector] = shader.take_operands(base);
-        shader.replace(base, vector);
     }
     Ok(())
 }

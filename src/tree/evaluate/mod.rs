@@ -12,8 +12,8 @@ mod operator;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use number::encode;
 pub use number::{convert, float};
+pub(crate) use number::{decode, encode};
 
 use super::{Op, Type, Types, Value};
 

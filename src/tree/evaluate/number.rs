@@ -110,7 +110,7 @@ pub(crate) fn encode(value: Value, scalar: Scalar) -> u64 {
 }
 
 /// The `scalar` in the low end of `bits`.
-pub(super) fn decode(bits: u64, scalar: Scalar) -> Value {
+pub(crate) fn decode(bits: u64, scalar: Scalar) -> Value {
     match scalar {
         Scalar::Float => Value::Float(f32::from_bits(bits as u32).into()),
         Scalar::Double => Value::Float(f64::from_bits(bits)),

@@ -8,7 +8,7 @@ use chamfer::{Source, Spec, Stage, Target, Translator};
 use chamfer_programs::{Program, Quad, Recipe, uniform_value};
 
 use crate::opengl::{self, Draw, Driver};
-use crate::scene::{COVERING, store};
+use crate::scene::COVERING;
 use crate::{Image, Scene, vulkan, webgpu};
 
 /// The smallest that wgpu reads back.
@@ -132,7 +132,7 @@ fn scene(reflection: &Reflection) -> Scene {
     scene.uniforms.extend(reflection.uniforms.iter().map(|it| (it.name.clone(), values(it))));
     for block in &reflection.uniform_blocks {
         let mut bytes = vec![0; block.size as usize];
-        block.members.iter().for_each(|it| store(&mut bytes, it, &values(it)));
+        block.members.iter().for_each(|it| it.write(&values(it), &mut bytes));
         scene.blocks.insert(block.name.clone(), vec![bytes]);
     }
     scene

@@ -16,6 +16,8 @@ const NUDGES: [f64; 4] = [1.0 - 1e-6, 1.0 - 2e-7, 1.0 + 3e-7, 1.0 + 9e-7];
 /// How the host deals with OpenGL's y axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Orientation {
+    /// It draws upright with no option, and gives the size of the target.
+    Default,
     /// It draws upside down, as into a texture that is read with OpenGL's coordinates.
     Flipped,
     /// It draws upright, as onto the screen, and hides the other origin from the fragment shader.
@@ -74,14 +76,14 @@ impl Reference {
     #[track_caller]
     pub fn compare(&self, options: &Options, sources: &[Source<'_>], orientation: Orientation) -> Result<(), String> {
         let flip = || vec![0.0, 1.0, 0.0];
+        let area = ("cf_renderArea", vec![SIZE.into(); 2]);
         let (pass, uniforms) = match orientation {
-            Orientation::Flipped => ("flip-and-rotate-position", vec![("cf_positionFlip", flip())]),
-            Orientation::Upright => {
-                ("flip-and-rotate-fragment", vec![("cf_fragmentFlip", flip()), ("cf_renderArea", vec![SIZE.into(); 2])])
-            }
+            Orientation::Default => (None, vec![area]),
+            Orientation::Flipped => (Some("flip-and-rotate-position"), vec![("cf_positionFlip", flip())]),
+            Orientation::Upright => (Some("flip-and-rotate-fragment"), vec![("cf_fragmentFlip", flip()), area]),
         };
         let mut options = options.clone();
-        options.enable.push(pass.into());
+        options.enable.extend(pass.map(String::from));
         let program = webgpu::Program::translate(&options, sources);
         for (scene, wanted) in &self.drawn {
             let mut scene = scene.clone();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chamfer::interface::{Block, Reflection, Uniform};
+use chamfer::interface::{Block, Reflection};
 use chamfer::tree::{Dimension, Image, Scalar, Type};
 use fastrand::Rng;
 
@@ -57,17 +57,6 @@ pub(crate) fn word(scalar: Scalar, value: f64) -> [u8; 4] {
     if scalar == Scalar::Float { (value as f32).to_ne_bytes() } else { (value as i64 as u32).to_ne_bytes() }
 }
 
-/// Writes `values` where reflection says that `leaf` lies in `buffer`.
-pub(crate) fn store(buffer: &mut [u8], leaf: &Uniform, values: &[f64]) {
-    for (at, &value) in (0..).zip(values) {
-        let (element, component) = (at / leaf.ty.components(), at % leaf.ty.components());
-        let (column, row) = (component / leaf.ty.rows(), component % leaf.ty.rows());
-        let (major, minor) = if leaf.row_major { (row, column) } else { (column, row) };
-        let offset = leaf.offset.unwrap() + element * leaf.array_stride + major * leaf.matrix_stride + minor * 4;
-        buffer[offset as usize..][..4].copy_from_slice(&word(leaf.ty.scalar().unwrap(), value));
-    }
-}
-
 impl Scene {
     /// Pseudo-random values for all that `reflection` lists.
     ///
@@ -92,11 +81,13 @@ impl Scene {
 
     /// The bytes of the block that holds the loose uniforms, if the target has one.
     pub(crate) fn default_block(&self, reflection: &Reflection) -> Option<Vec<u8>> {
-        let mut bytes = vec![0; reflection.default_block.as_ref()?.size as usize];
-        for leaf in reflection.uniforms.iter().filter(|leaf| !leaf.ty.is_opaque()) {
-            store(&mut bytes, leaf, self.uniforms.get(&leaf.name).unwrap_or(&leaf.initial_value));
+        let mut bytes = reflection.default_block_bytes();
+        for leaf in &reflection.uniforms {
+            if let Some(values) = self.uniforms.get(&leaf.name) {
+                leaf.write(values, &mut bytes);
+            }
         }
-        Some(bytes)
+        reflection.default_block.is_some().then_some(bytes)
     }
 
     /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or in turn divided.
@@ -123,7 +114,7 @@ fn values(rng: &mut Rng, ty: Type, count: u32, lowest: f64) -> Vec<f64> {
 
 fn block(rng: &mut Rng, block: &Block) -> Vec<u8> {
     let mut bytes = vec![0; block.size as usize];
-    block.members.iter().for_each(|it| store(&mut bytes, it, &values(rng, it.ty, it.array_size, 0.05)));
+    block.members.iter().for_each(|it| it.write(&values(rng, it.ty, it.array_size, 0.05), &mut bytes));
     bytes
 }
 

@@ -21,6 +21,10 @@ const GROUPS: u32 = 4;
 /// keeps it clear of the bindings of a stage that is translated apart.
 const SAMPLER_DISTANCE: u32 = 100;
 
+/// The binding of a default block that holds only the size of the render target. It is far from the lowest free
+/// ones, so that a shader which comes to need it moves no other binding and meets none of another stage.
+const RENDER_AREA_BINDING: u32 = 99;
+
 /// The user's say in where resources are bound.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bindings {
@@ -81,7 +85,12 @@ pub fn assign_bindings(
         groups.follow_choice(resource).map_err(|slot| collision(shaders, resource, slot))?;
     }
     resources.list.iter_mut().for_each(|resource| groups.keep_opengl_binding(resource));
-    resources.list.iter_mut().for_each(|resource| groups.fill_in(resource));
+    // The default block comes first.
+    let has_only_render_area = reflection.host.render_area
+        && reflection.uniforms.iter().filter(|uniform| !uniform.ty.is_opaque()).count() == 1;
+    let (late, others) = resources.list.split_at_mut(usize::from(has_only_render_area));
+    others.iter_mut().for_each(|resource| groups.fill_in(resource, 0));
+    late.iter_mut().for_each(|resource| groups.fill_in(resource, RENDER_AREA_BINDING));
     resources.list.iter().for_each(|resource| resource.qualify(shaders));
     describe::describe(shaders, &resources, reflection);
     Ok(())
@@ -143,11 +152,11 @@ impl Groups {
         }
     }
 
-    /// Gives `resource` the bindings that it still lacks.
-    fn fill_in(&mut self, resource: &mut Resource) {
+    /// Gives `resource` the bindings that it still lacks, its own from `lowest` on.
+    fn fill_in(&mut self, resource: &mut Resource, lowest: u32) {
         let (count, is_fixed) = (resource.count, resource.slot.is_some());
         let Slot { group, binding } = *resource.slot.get_or_insert_with(|| {
-            let binding = self.group(resource.group).take(0, count);
+            let binding = self.group(resource.group).take(lowest, count);
             resource.later_elements = Some(binding.saturating_add(1));
             Slot { group: resource.group, binding }
         });

@@ -353,3 +353,41 @@ fn values_pass_through_all_five_stages() {
     let stages = Vec::from_iter(Stage::ALL.into_iter().zip([COVERING, control, evaluation, geometry, fragment]));
     draws(&stages, &[], [[3.0, 4.0, 5.0, 6.0]; 4]);
 }
+
+#[test]
+fn tessellated_triangles_face_as_in_opengl() {
+    let vertex = "#version 400
+        void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1); }";
+    let control = "#version 400
+        layout(vertices = 3) out;
+        void main() { gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1); }";
+    let fragment = "#version 400\nout vec4 color; void main() { color = vec4(gl_FrontFacing); }";
+    // The covering triangle is clockwise in OpenGL, which this host takes for the front.
+    draws(&[(Stage::Vertex, vertex), (Stage::Fragment, fragment)], &[], [[1.0; 4]; 4]);
+    for (winding, is_front) in [(", cw", 1.0), (", ccw", 0.0), ("", 0.0)] {
+        let evaluation = format!(
+            "#version 400\nlayout(quads{winding}) in; void main() {{ gl_Position = vec4(gl_TessCoord.xy * 2 - 1, 0, 1); }}"
+        );
+        let stages = [
+            (Stage::Vertex, vertex),
+            (Stage::TessControl, control),
+            (Stage::TessEvaluation, &evaluation),
+            (Stage::Fragment, fragment),
+        ];
+        draws(&stages, &[], [[is_front; 4]; 4]);
+    }
+}
+
+#[test]
+fn a_store_through_a_swizzle_leaves_the_other_components_of_a_transposed_matrix() {
+    let source = "#version 450
+        layout(std430, binding = 0, row_major) buffer Data { mat2x4 m; int n; };
+        void main() { m[0].wzx[n] = 1.0; m[1].wzy.zx = vec2(2, 3); m[0].zyx[2]++; }";
+    let options = Options { enable: vec!["row-to-column-major".into()], ..Options::default() };
+    let mut initial = [9.0_f32.to_bits(); 9];
+    initial[8] = 1;
+    let program = Program::translate(&options, &[Source::new(Stage::Compute, source)]);
+    let words = program.bind(&[Storage(&initial)]).dispatch(1).words(0);
+    let rows = Vec::from_iter(words[..8].iter().copied().map(f32::from_bits));
+    assert_eq!(rows, [10.0, 9.0, 9.0, 2.0, 1.0, 9.0, 9.0, 3.0]);
+}

@@ -19,7 +19,9 @@ fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) 
     let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)];
     let reference = Reference::draw(options, &sources);
     assert!(!reference.drawn.is_empty(), "nothing is drawn");
-    for (orientation, harden) in [(Orientation::Flipped, false), (Orientation::Upright, true)] {
+    for (orientation, harden) in
+        [(Orientation::Default, false), (Orientation::Flipped, false), (Orientation::Upright, true)]
+    {
         let compared = reference.compare(&Options { harden, ..options.clone() }, &sources, orientation);
         compared.unwrap_or_else(|fault| panic!("{orientation:?}: {fault}"));
     }
@@ -61,6 +63,12 @@ lookups! {
 fn a_compound_assignment_reads_its_target_last() {
     let function = "vec2 f(float a, vec2 v) { a += (a = 2.0); v.y *= ++v.y; return vec2(a, v.y); }";
     same_color(ESSL, function, "f(p.x, p.yz), 0, 1");
+}
+
+#[test]
+fn y_runs_up_the_picture() {
+    same_color(ESSL, "", "gl_FragCoord.xy, normalize(cross(dFdx(p), dFdy(p))).z, dFdy(gl_FragCoord.y)");
+    same_color("#version 330", "layout(pixel_center_integer) in vec4 gl_FragCoord;", "gl_FragCoord.xy, 0, 1");
 }
 
 #[test]

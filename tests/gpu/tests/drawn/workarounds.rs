@@ -1,6 +1,6 @@
 //! A workaround draws what the shader draws without it, on a driver that does not have the bug.
 
-use chamfer::Options;
+use chamfer::{Options, Target};
 use chamfer_gpu::opengl::{Draw, Program};
 
 use crate::{fragment_program, opengl_targets};
@@ -109,4 +109,21 @@ fn an_unrolled_loop_reads_each_sampler_and_still_jumps() {
             assert_eq!(program.uniform("skipped", &[skipped]).uniform("last", &[last]).color(), [sum; 4]);
         }
     }
+}
+
+#[test]
+fn the_stand_ins_for_isnan_find_one() {
+    let fragment = "#version 330\nuniform float one; out vec4 c;
+        void main() { vec3 v = normalize(vec3(one - 1.0)); c = vec4(isnan(v.xy), !isnan(one), !isnan(one - 1.0)); }";
+    let workaround = Options { enable: vec!["isnan-by-compare".into()], ..Options::default() };
+    for options in [workaround, Options { target_version: Some(100), ..Options::default() }] {
+        assert_eq!(fragment_program(&options, fragment).uniform("one", &[1.0]).color(), [1.0; 4]);
+    }
+}
+
+#[test]
+fn a_uniform_may_hide_a_built_in_that_a_pass_calls() {
+    let fragment = "#version 330\nuniform float exp2; out vec4 c; void main() { c = vec4(pow(exp2, 0.5)); }";
+    let options = Options { target: Target::Glsl, enable: vec!["pow-by-exp2".into()], ..Options::default() };
+    assert_eq!(fragment_program(&options, fragment).uniform("exp2", &[16.0]).color(), [4.0; 4]);
 }
