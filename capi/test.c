@@ -43,12 +43,28 @@ static void *translate(void *translator) {
     return NULL;
 }
 
+static void starts_with_initial_values(void) {
+    const char *options[] = {"--target=spirv"};
+    ChamferTranslator *translator = chamfer_translator_new(options, 1, NULL, NULL, NULL);
+    ChamferSource vertex =
+        source(CHAMFER_STAGE_VERTEX, "#version 120\nuniform float x = 2.0; void main() { gl_Position = vec4(x); }");
+    ChamferResult *result = chamfer_translate(translator, &vertex, 1);
+    size_t size;
+    float x;
+    memcpy(&x, chamfer_result_default_block(result, &size), sizeof x);
+    assert(size == 16 && x == 2.0f);
+    chamfer_result_free(result);
+    chamfer_translator_free(translator);
+}
+
 int main(void) {
     const char *options[] = {"--target=glsl", "-DAT=0.25", "--targte=glsl"};
     ChamferResult *failure;
     assert(*chamfer_version() && !chamfer_translator_new(options, 3, NULL, NULL, NULL));
     assert(!chamfer_translator_new(options, 3, NULL, NULL, &failure));
     fails(failure, CHAMFER_STATUS_WRONG_CALL, CHAMFER_LOG_RICH, "--targte");
+
+    starts_with_initial_values();
 
     ChamferTranslator *translator = chamfer_translator_new(options, 2, find, "uniform vec4 tint;", &failure);
     assert(translator && !failure);

@@ -175,6 +175,10 @@ const char *chamfer_result_log(const struct ChamferResult *result, uint32_t form
 // The whole interface as JSON, which `docs/reflection.md` describes. After a failure it is NULL.
 const char *chamfer_result_reflection(const struct ChamferResult *result);
 
+// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size` gets the number of
+// bytes, which is 0 if there is no such buffer.
+const void *chamfer_result_default_block(const struct ChamferResult *result, size_t *size);
+
 // Frees a result, or does nothing for NULL.
 //
 // # Safety

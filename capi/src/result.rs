@@ -45,6 +45,7 @@ pub struct ChamferResult {
     logs: [OnceLock<CString>; 3],
     pub(crate) reflection: Option<Reflection>,
     json: OnceLock<CString>,
+    default_block: OnceLock<Vec<u8>>,
     pub(crate) variables: OnceLock<Variables>,
 }
 
@@ -61,8 +62,8 @@ impl ChamferResult {
     }
 
     pub(crate) fn failed(status: ChamferStatus, report: Report) -> Box<Self> {
-        let (outputs, logs, reflection, json, variables) = Default::default();
-        Box::new(Self { status, outputs, report, logs, reflection, json, variables })
+        let (outputs, logs, reflection, json, default_block, variables) = Default::default();
+        Box::new(Self { status, outputs, report, logs, reflection, json, default_block, variables })
     }
 }
 
@@ -110,6 +111,16 @@ pub extern "C" fn chamfer_result_log(result: &ChamferResult, format: u32) -> *co
 pub extern "C" fn chamfer_result_reflection(result: &ChamferResult) -> *const c_char {
     let Some(reflection) = &result.reflection else { return null() };
     guard(|| Ok(result.json.get_or_init(|| terminated(&reflection.to_json())).as_ptr())).unwrap_or(null())
+}
+
+/// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size` gets the number of
+/// bytes, which is 0 if there is no such buffer.
+#[unsafe(no_mangle)]
+pub extern "C" fn chamfer_result_default_block(result: &ChamferResult, size: &mut MaybeUninit<usize>) -> *const c_void {
+    let make = || result.reflection.as_ref().map(Reflection::default_block_bytes).unwrap_or_default();
+    let bytes = result.default_block.get_or_init(make);
+    size.write(bytes.len());
+    bytes.as_ptr().cast()
 }
 
 /// Frees a result, or does nothing for NULL.

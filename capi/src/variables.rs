@@ -1,5 +1,6 @@
 //! What most hosts need of reflection, without a reader of JSON.
 
+use std::collections::HashMap;
 use std::ffi::{CString, c_char};
 use std::mem::MaybeUninit;
 
@@ -125,7 +126,7 @@ impl Lister {
             let [group, binding, size] = [it.group, it.binding, it.size].map(i64::from);
             ChamferVariable { group, binding, size, ..self.entry(Bindings::DEFAULT_BLOCK, "", None, 1) }
         });
-        let names = reflection.name_map();
+        let names: HashMap<&str, &str> = reflection.uniforms.iter().map(|it| (&*it.name, &*it.output_name)).collect();
         let output_name = |it: &Resource| names.get(&*it.name).copied().unwrap_or_default();
         let lists = [
             reflection.attributes.iter().map(|it| self.port(it)).collect(),

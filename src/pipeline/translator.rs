@@ -95,6 +95,14 @@ impl Translator {
         self.parse_into(source, &mut shader).map(|()| shader)
     }
 
+    /// Whose GLSL the stages of a program are. One that is refused does not tell.
+    #[cfg(feature = "cli")]
+    pub(crate) fn source_api(&mut self, sources: &[Source<'_>]) -> Option<Api> {
+        let shaders: Vec<Shader> = sources.iter().filter_map(|&source| self.parse(source).ok()).collect();
+        let first = shaders.first()?;
+        api::inferred(&shaders, &self.options).or(Some(first.dialect.api))
+    }
+
     /// Checks the stages of one program, and links them if there are several. Returns the warnings.
     ///
     /// # Errors

@@ -238,3 +238,11 @@ fn a_fault_in_a_pass_is_caught() {
         assert!(check_meaning(&before, &after).is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_converted_out_argument_is_placed_before_the_call() {
+    let text = "#version 120
+        void reset(inout int k, out int n, out float last) { n = 9; k = 0; last = 5.0; }
+        void main() { vec4 v = vec4(0.0); int k = 1; reset(k, v[k], v.z); reset(k, v.w, v.w); gl_Position = v; }";
+    assert_eq!(shown(&invocations(&parse(Stage::Vertex, text)).unwrap()[0], "gl_Position"), "0.0 9.0 5.0 5.0");
+}

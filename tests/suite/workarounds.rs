@@ -324,7 +324,7 @@ fn a_version_without_bit_operators_keeps_its_negations() {
 fn isnan_compares_with_zero() {
     test(isnan_by_compare).turns(
         "a = isnan(x++);",
-        "bool f(float s) { return !(s > 0.0) && !(s < 0.0) && s != 0.0; } void main() { a = f(x++); }",
+        "bool f(float s) { return s != s || !(s > 0.0) && !(s < 0.0) && s != 0.0; } void main() { a = f(x++); }",
     );
 }
 

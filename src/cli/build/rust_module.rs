@@ -11,6 +11,9 @@ use crate::cli::{Failure, Result};
 /// The first line of the file.
 pub const HEADER: &str = "// Written by chamfer.\n";
 
+/// A block with more leaves gets constants only for the members that it declares.
+const MOST_LEAVES: usize = 1 << 18;
+
 #[derive(Default)]
 struct Module {
     children: BTreeMap<String, Module>,
@@ -69,11 +72,14 @@ impl Module {
                 [("group", Some(block.group)), ("binding", Some(block.binding)), ("size", Some(block.size))],
             );
         }
-        for block in
-            reflection.uniform_blocks.iter().chain(&reflection.storage_blocks).chain(&reflection.push_constants)
-        {
+        for block in reflection.blocks() {
             self.add(&block.name, [("group", block.group), ("binding", block.binding), ("size", Some(block.size))]);
-            block.members.iter().for_each(|member| self.add(&member.name, [("offset", member.offset)]));
+            if block.members.leaf_count() <= MOST_LEAVES {
+                block.members.iter().for_each(|leaf| self.add(&leaf.name, [("offset", leaf.offset)]));
+            } else {
+                let fields = block.members.fields().iter().map(|field| &field.uniform);
+                fields.for_each(|field| self.add(&field.name, [("offset", field.offset)]));
+            }
         }
         for uniform in &reflection.uniforms {
             self.add(&uniform.name, [("offset", uniform.offset), ("location", uniform.location)]);

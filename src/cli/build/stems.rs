@@ -25,9 +25,9 @@ pub enum Siblings {
     Ambiguous,
 }
 
-/// Whether a program is written for OpenGL. A stage that does not parse does not tell.
+/// Whether a program is written for OpenGL.
 pub fn is_opengl(translator: &mut Translator, sources: &[Source<'_>]) -> bool {
-    sources.iter().any(|&source| translator.parse(source).is_ok_and(|shader| shader.dialect.api == Api::OpenGl))
+    translator.source_api(sources) == Some(Api::OpenGl)
 }
 
 /// The siblings of those `shaders` that have any. The paths start at `folder`.
@@ -72,6 +72,8 @@ pub fn reflection_of(stage: Stage, program: &Reflection) -> Reflection {
     }
     own.subroutine_uniforms.retain(|uniform| uniform.stage == stage);
     own.metal_slots.retain(|slot| slot.stage == stage);
+    own.host.render_area &= stage == Stage::Fragment;
+    own.host.broadcast_color &= stage == Stage::Fragment;
     own
 }
 

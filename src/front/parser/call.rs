@@ -5,7 +5,7 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::log::already_reported;
 use crate::front::token::TokenKind;
-use crate::tree::{Direction, FunctionId, Name, NodeId, Op, Qualifiers, Storage, Type, Variable};
+use crate::tree::{Direction, FunctionId, Name, NodeId, Op, Qualifiers, Type};
 
 impl Parser<'_> {
     /// Reads `(arguments)` onto the stack, and returns where they start.
@@ -66,7 +66,7 @@ impl Parser<'_> {
     /// Converts and checks the arguments above `mark`, and makes the call.
     #[inline]
     fn finish_call(&mut self, callee: Callee, span: Span, mark: usize) -> Result<NodeId> {
-        let mut stores: Vec<[NodeId; 2]> = Vec::new();
+        let mut converts_output = false;
         for position in 0..self.buffers.stack.len() - mark {
             let argument = self.buffers.stack[mark + position];
             let (wanted, direction) = match callee {
@@ -76,18 +76,26 @@ impl Parser<'_> {
             if direction != Direction::In {
                 self.write_to(argument)?;
             }
-            self.buffers.stack[mark + position] = match direction {
-                Direction::Out if self.shader.ty(argument) != wanted => {
-                    self.converted_output(argument, wanted, &mut stores)
-                }
-                _ => self.convert(argument, wanted)?,
-            };
+            if direction == Direction::Out {
+                converts_output |= self.shader.ty(argument) != wanted;
+            } else {
+                self.buffers.stack[mark + position] = self.convert(argument, wanted)?;
+            }
         }
-        let call = match callee {
-            Callee::User(function) => self.user_call(function, span, mark)?,
-            Callee::Builtin(overload) => self.builtin_call(overload, span, mark)?,
-        };
-        Ok(if stores.is_empty() { call } else { self.call_with_stores(call, &stores) })
+        if converts_output {
+            self.call_through_adapter(callee, span, mark)
+        } else {
+            self.plain_call(callee, span, mark)
+        }
+    }
+
+    /// Makes the call of the arguments above `mark`, which have the types of the parameters.
+    #[inline]
+    pub(super) fn plain_call(&mut self, callee: Callee, span: Span, mark: usize) -> Result<NodeId> {
+        match callee {
+            Callee::User(function) => self.user_call(function, span, mark),
+            Callee::Builtin(overload) => self.builtin_call(overload, span, mark),
+        }
     }
 
     fn check_user_argument(
@@ -115,35 +123,6 @@ impl Parser<'_> {
         Ok(self.collect(Op::Call(function), self.shader[function].result, span, mark))
     }
 
-    /// A temporary to pass for an `out` argument of another type. Its declaration and its store go to `stores`.
-    #[cold]
-    fn converted_output(&mut self, target: NodeId, passed: Type, stores: &mut Vec<[NodeId; 2]>) -> NodeId {
-        let (ty, span) = (self.shader.ty(target), self.shader.span(target));
-        let temporary = Variable::internal(Name::TEMPORARY, passed, self.shader.precision_for(target), Storage::Local);
-        let temporary = self.shader.add_variable(temporary);
-        let [argument, read] = [(); 2].map(|()| self.shader.add_node(Op::Symbol(temporary), passed, span, &[]));
-        let converted = self.shader.add_node(Op::Construct, ty, span, &[read]);
-        let declaration = self.shader.add_node(Op::Declaration(temporary), Type::VOID, span, &[]);
-        stores.push([declaration, self.shader.add_node(Op::Assign(None), ty, span, &[target, converted])]);
-        argument
-    }
-
-    #[cold]
-    fn call_with_stores(&mut self, call: NodeId, stores: &[[NodeId; 2]]) -> NodeId {
-        let (mark, ty, span) = (self.buffers.stack.len(), self.shader.ty(call), self.shader.span(call));
-        let result = Variable::internal(Name::TEMPORARY, ty, self.shader.precision_for(call), Storage::Local);
-        let result = (ty != Type::VOID).then(|| self.shader.add_variable(result));
-        let call =
-            result.map_or(call, |result| self.shader.add_node(Op::Declaration(result), Type::VOID, span, &[call]));
-        let value = result.map(|result| self.shader.add_node(Op::Symbol(result), ty, span, &[]));
-        let declarations = stores.iter().map(|[declaration, _]| *declaration);
-        self.buffers
-            .stack
-            .extend(declarations.chain([call]).chain(stores.iter().map(|[_, store]| *store)).chain(value));
-        let last = self.buffers.stack[self.buffers.stack.len() - 1];
-        self.collect(Op::Sequence, self.shader.ty(last), span, mark)
-    }
-
     /// A call of `function` itself, whatever other overloads its name has.
     pub(super) fn direct_call(&mut self, function: FunctionId, at: Span) -> Result<NodeId> {
         let (mark, callee) = (self.arguments()?, Callee::User(function));
@@ -160,7 +139,7 @@ impl Parser<'_> {
         let call = self.direct_call(prototype, self.shader.span(uniform))?;
         let (mark, span) = (self.buffers.stack.len(), self.shader.span(call));
         forbid(
-            self.shader.op(call) == Op::Sequence,
+            self.shader.op(call) != Op::Call(prototype),
             span,
             "a subroutine's `out` argument must have the parameter's type",
         )?;

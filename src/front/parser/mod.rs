@@ -3,6 +3,7 @@
 //! Parsing goes on after an error: see [`recovery`].
 
 mod access;
+mod adapter;
 mod array_size;
 mod block;
 mod builtin_call;
