@@ -18,8 +18,17 @@ use std::{env, fs};
 use build::declarations::Language;
 
 /// Families are used after their definition, and words that come first are found fastest.
-const FILES: [&str; 9] =
-    ["words", "families", "math", "texture", "variables", "memory", "invocation", "limits", "compatibility"];
+const FILES: [&str; 9] = [
+    "words",
+    "families",
+    "math",
+    "texture",
+    "variables",
+    "memory",
+    "invocation",
+    "limits",
+    "compatibility",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=shaders/builtins");
@@ -28,6 +37,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let path = format!("shaders/builtins/{file}.glsl");
         language.read(&fs::read_to_string(&path)?).map_err(|fault| format!("{path}:{fault}"))?;
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("builtins.rs"), build::tables::write(&language))?;
+    fs::write(
+        Path::new(&env::var("OUT_DIR")?).join("builtins.rs"),
+        build::tables::write(&language),
+    )?;
     Ok(())
 }

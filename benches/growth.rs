@@ -1,6 +1,7 @@
 //! How time and memory grow when a shader has ten times as much of one thing.
 //!
-//! `cargo bench --bench growth -- [SHAPE...]` prints both ratios for each target and set of options.
+//! `cargo bench --bench growth -- [SHAPE...]` prints both ratios for each target and set of
+//! options.
 
 use std::time::{Duration, Instant};
 
@@ -15,11 +16,15 @@ static HEAP: PeakAlloc = PeakAlloc;
 const COUNTS: [usize; 3] = [200, 250, 320];
 const ROUNDS: usize = 3;
 
-/// A name, the code outside `main`, and the code in it. What stands between backquotes is repeated, with its number
-/// for `@`, the next for `^`, and the count for `$`.
+/// A name, the code outside `main`, and the code in it. What stands between backquotes is repeated,
+/// with its number for `@`, the next for `^`, and the count for `$`.
 const SHAPES: &[(&str, &str, &str)] = &[
     ("functions", "`vec4 f@(vec4 a) { return a * @.5; }`", "`x += f@(x);`"),
-    ("calls", "vec4 f0(vec4 a) { return a; } `vec4 f^(vec4 a) { return f@(a) * 1.5; }`", "x = f$(x);"),
+    (
+        "calls",
+        "vec4 f0(vec4 a) { return a; } `vec4 f^(vec4 a) { return f@(a) * 1.5; }`",
+        "x = f$(x);",
+    ),
     ("setters", "`vec4 g@; void f@(inout vec4 a) { g@ += a; a += g@; }`", "`f@(x);`"),
     (
         "prototypes",
@@ -47,13 +52,18 @@ const SHAPES: &[(&str, &str, &str)] = &[
     ("table", "const float t[] = float[](`@.5, ` 0.0);", "`x += t[k + @];`"),
     ("sum", "", "x = p` + x * p`;"),
     ("commas", "", "`x += p, ` x += p;"),
-    ("samplers", "`uniform sampler2D t@;` vec4 f(sampler2D t) { return texture(t, p.xy); }", "`x += f(t@);`"),
+    (
+        "samplers",
+        "`uniform sampler2D t@;` vec4 f(sampler2D t) { return texture(t, p.xy); }",
+        "`x += f(t@);`",
+    ),
     ("blocks", "`layout(std140) uniform B@ { float m@; };`", "`x += m@;`"),
     ("lookups", "uniform sampler2D t;", "`x += texture(t, x.xy);`"),
 ];
 
 fn main() {
-    let wanted = Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
+    let wanted =
+        Vec::from_iter(std::env::args().skip(1).filter(|argument| !argument.starts_with('-')));
     let mut variants = Vec::new();
     for &target in Target::ALL {
         let options = Options { target, api: Some(Api::OpenGl), ..Options::default() };
@@ -61,14 +71,26 @@ fn main() {
         variants.push((format!("{} -O", target.name()), Options { optimize: true, ..options }));
     }
     variants.push(("--harden".to_owned(), Options { harden: true, ..Options::default() }));
-    println!("{:10}{}", "", String::from_iter(variants.iter().map(|(name, _)| format!("{name:>11}"))));
+    println!(
+        "{:10}{}",
+        "",
+        String::from_iter(variants.iter().map(|(name, _)| format!("{name:>11}")))
+    );
     for &(name, globals, body) in
         SHAPES.iter().filter(|shape| wanted.is_empty() || wanted.iter().any(|it| it == shape.0))
     {
-        let sources = [1, 10].map(|factor| COUNTS.map(|count| shader(globals, body, factor * count)));
-        let cell = |(_, options): &(String, Options)| match sources.each_ref().map(|sources| total(options, sources)) {
+        let sources =
+            [1, 10].map(|factor| COUNTS.map(|count| shader(globals, body, factor * count)));
+        let cell = |(_, options): &(String, Options)| match sources
+            .each_ref()
+            .map(|sources| total(options, sources))
+        {
             [Some(small), Some(large)] => {
-                format!("{:6.1}/{:4.1}", large.0.div_duration_f64(small.0), large.1 as f64 / small.1 as f64)
+                format!(
+                    "{:6.1}/{:4.1}",
+                    large.0.div_duration_f64(small.0),
+                    large.1 as f64 / small.1 as f64
+                )
             }
             _ => format!("{:>11}", "refused"),
         };
@@ -82,7 +104,9 @@ fn shader(globals: &str, body: &str, count: usize) -> String {
          void main() {{ vec4 x = p; {body} c = x; }}"
     );
     let text = text.replace('$', &count.to_string());
-    let numbered = |part: &str, at: usize| part.replace('@', &at.to_string()).replace('^', &(at + 1).to_string());
+    let numbered = |part: &str, at: usize| {
+        part.replace('@', &at.to_string()).replace('^', &(at + 1).to_string())
+    };
     let repeated = |(position, part): (usize, &str)| match position % 2 {
         0 => part.to_owned(),
         _ => (0..count).map(|at| numbered(part, at)).collect(),
@@ -91,12 +115,13 @@ fn shader(globals: &str, body: &str, count: usize) -> String {
 }
 
 fn total(options: &Options, sources: &[String]) -> Option<(Duration, usize)> {
-    sources
-        .iter()
-        .try_fold((Duration::ZERO, 0), |sum, source| cost(options, source).map(|it| (sum.0 + it.0, sum.1 + it.1)))
+    sources.iter().try_fold((Duration::ZERO, 0), |sum, source| {
+        cost(options, source).map(|it| (sum.0 + it.0, sum.1 + it.1))
+    })
 }
 
-/// The best time of a translator that has seen the shader before, and the peak of the heap of one that has not.
+/// The best time of a translator that has seen the shader before, and the peak of the heap of one
+/// that has not.
 fn cost(options: &Options, source: &str) -> Option<(Duration, usize)> {
     let mut translator = Translator::new(options.clone()).ok()?;
     let mut time = || {

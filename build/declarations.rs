@@ -1,11 +1,13 @@
-//! Reads declarations. Names of variants, extensions and limits pass through as text, for rustc to check.
+//! Reads declarations. Names of variants, extensions and limits pass through as text, for rustc to
+//! check.
 
 use std::collections::HashMap;
 
 use super::families::Families;
 use super::types::{Type, rare_scalar};
 
-/// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty slot.
+/// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
+/// slot.
 pub const NAMED_WORDS: [(&str, &str); 9] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
@@ -17,7 +19,8 @@ pub const NAMED_WORDS: [(&str, &str); 9] = [
     ("PER_VERTEX", "gl_PerVertex"),
     ("TEMPORARY", "t"),
 ];
-const STAGES: [&str; 6] = ["Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute"];
+const STAGES: [&str; 6] =
+    ["Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute"];
 
 /// What an `@in` says. The default is nowhere.
 #[derive(Clone, Default, PartialEq)]
@@ -138,8 +141,10 @@ impl Language {
             ["@effect", effect, "constant"] => self.effect = (effect.to_owned(), true),
             ["@for", ref table @ ..] => self.families.define(table)?,
             [sort @ ("keyword" | "type" | "reserved"), ref texts @ .., ";"] => {
-                for text in
-                    texts.iter().flat_map(|&text| self.families.expand(vec![text.to_owned()])).collect::<Vec<_>>()
+                for text in texts
+                    .iter()
+                    .flat_map(|&text| self.families.expand(vec![text.to_owned()]))
+                    .collect::<Vec<_>>()
                 {
                     self.declare_word(sort, &text[0])?;
                 }
@@ -151,7 +156,10 @@ impl Language {
             }
             ["member", block, ref field @ .., ";"] => self.declare_field(block, field)?,
             [ref declaration @ .., ";"] if declaration.contains(&"(") => {
-                for tokens in self.families.expand(declaration.iter().map(|&token| token.to_owned()).collect()) {
+                for tokens in self
+                    .families
+                    .expand(declaration.iter().map(|&token| token.to_owned()).collect())
+                {
                     self.declare_overload(&tokens.iter().map(String::as_str).collect::<Vec<_>>())?;
                 }
             }
@@ -192,7 +200,9 @@ impl Language {
     fn variable(&self, tokens: &[&str]) -> Result<Variable, String> {
         let (tokens, alias) = split_alias(tokens);
         let (tokens, length) = split_length(tokens);
-        let [ref qualifiers @ .., ty, name] = *tokens else { return Err("a variable needs a type".to_owned()) };
+        let [ref qualifiers @ .., ty, name] = *tokens else {
+            return Err("a variable needs a type".to_owned());
+        };
         let storage = qualifiers.iter().find(|it| ["in", "out", "uniform", "const"].contains(it));
         let value = alias.and_then(|number| number.parse().ok());
         Ok(Variable {
@@ -214,10 +224,17 @@ impl Language {
         let [&[ref rule @ .., result, name], list, []] = parts[..] else {
             return Err("this is no prototype".to_owned());
         };
-        let parameters = list.split(|&token| token == ",").filter(|tokens| !matches!(tokens, [] | ["..."]));
+        let parameters =
+            list.split(|&token| token == ",").filter(|tokens| !matches!(tokens, [] | ["..."]));
         let parameters = parameters.map(parameter).collect::<Result<Vec<_>, _>>()?;
         let result = Type::parse(result)?;
-        let rarity = parameters.iter().map(|it| it.ty.rarity).chain([result.rarity]).flatten().max().unwrap_or(0);
+        let rarity = parameters
+            .iter()
+            .map(|it| it.ty.rarity)
+            .chain([result.rarity])
+            .flatten()
+            .max()
+            .unwrap_or(0);
         let mut availability = self.availability_with(rarity);
         if list.contains(&"bias") {
             availability.stages = vec!["Fragment".to_owned()];
@@ -230,7 +247,10 @@ impl Language {
         let precision = precision_rule(rule, &parameters)?;
         let overloads = &mut self.word(name).overloads;
         let place = overloads.partition_point(|other| other.rarity <= rarity);
-        overloads.insert(place, Overload { function, availability, result, parameters, precision, rarity });
+        overloads.insert(
+            place,
+            Overload { function, availability, result, parameters, precision, rarity },
+        );
         Ok(())
     }
 
@@ -298,7 +318,9 @@ fn precision(keyword: &str) -> Option<&'static str> {
 fn precision_rule(rule: &[&str], parameters: &[Parameter]) -> Result<String, String> {
     let leading = |count: &dyn std::fmt::Display| format!("Leading({count})");
     match rule {
-        [] if parameters.first().is_some_and(|first| first.ty.rarity.is_none()) => Some(leading(&1)),
+        [] if parameters.first().is_some_and(|first| first.ty.rarity.is_none()) => {
+            Some(leading(&1))
+        }
         [] => Some(leading(&parameters.len())),
         [rule] => precision(rule)
             .map(|fixed| format!("Fixed(Precision::{fixed})"))

@@ -1,4 +1,5 @@
-//! Writes the tables as Rust. Rows refer to each other by index, so that a process starts without relocating them.
+//! Writes the tables as Rust. Rows refer to each other by index, so that a process starts without
+//! relocating them.
 
 use std::collections::HashMap;
 
@@ -34,7 +35,14 @@ struct Tables<'a> {
 /// The source of `src/tree/builtin/tables.rs`'s body.
 pub fn write(language: &Language) -> String {
     let (types, availabilities, parameters) = Default::default();
-    let mut tables = Tables { language, code: String::new(), text: String::new(), types, availabilities, parameters };
+    let mut tables = Tables {
+        language,
+        code: String::new(),
+        text: String::new(),
+        types,
+        availabilities,
+        parameters,
+    };
     tables.words();
     tables.slots();
     tables.keywords();
@@ -46,11 +54,16 @@ pub fn write(language: &Language) -> String {
 impl Tables<'_> {
     fn table(&mut self, name: &str, ty: &str, rows: impl IntoIterator<Item = String>) {
         let rows: Vec<_> = rows.into_iter().collect();
-        self.code += &format!("pub(super) static {name}: [{ty}; {}] = [\n{}\n];\n", rows.len(), rows.join(",\n"));
+        self.code += &format!(
+            "pub(super) static {name}: [{ty}; {}] = [\n{}\n];\n",
+            rows.len(),
+            rows.join(",\n")
+        );
     }
 
     fn enumeration(&mut self, name: &str, documentation: &str, spellings: &[&str]) {
-        let variants: String = spellings.iter().map(|text| format!("/// `{text}`\n{},\n", variant(text))).collect();
+        let variants: String =
+            spellings.iter().map(|text| format!("/// `{text}`\n{},\n", variant(text))).collect();
         self.code += &format!(
             "/// {documentation}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\n\
              pub enum {name} {{\n{variants}}}\n"
@@ -76,16 +89,22 @@ impl Tables<'_> {
             let versions = versions.as_deref().unwrap_or("NO");
             versions.split_once("..").unwrap_or((versions, "NO"))
         });
-        let list = |ty: &str, items: &[String]| items.iter().map(|item| format!("{ty}::{item},")).collect::<String>();
+        let list = |ty: &str, items: &[String]| {
+            items.iter().map(|item| format!("{ty}::{item},")).collect::<String>()
+        };
         let mut row = format!("Availability::since({es}, {gl}).until({es_end}, {gl_end})");
         row += &format!(".or(&[{}])", list("Extension", extensions));
-        row.extend((!stages.is_empty()).then(|| format!(".in_stages(&[{}])", list("Stage", stages))));
+        row.extend(
+            (!stages.is_empty()).then(|| format!(".in_stages(&[{}])", list("Stage", stages))),
+        );
         row.extend(api.iter().map(|api| format!(".only(Api::{api})")));
         self.availabilities.add(vec![row])
     }
 
     fn words(&mut self) {
-        let (mut words, mut overloads, mut variables) = (Vec::new(), Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut overloads = Vec::new();
+        let mut variables = Vec::new();
         for (index, word) in self.language.words.iter().enumerate() {
             let meaning = match &word.meaning {
                 Meaning::Plain => "Plain".to_owned(),
@@ -109,7 +128,9 @@ impl Tables<'_> {
         self.table("OVERLOADS", "OverloadRow", overloads);
         self.table("VARIABLES", "VariableRow", variables);
         for (index, (constant, text)) in NAMED_WORDS.iter().enumerate() {
-            self.code += &format!("impl Name {{\n/// `\"{text}\"`\npub const {constant}: Self = Self({index});\n}}\n");
+            self.code += &format!(
+                "impl Name {{\n/// `\"{text}\"`\npub const {constant}: Self = Self({index});\n}}\n"
+            );
         }
     }
 
@@ -128,9 +149,14 @@ impl Tables<'_> {
     fn keywords(&mut self) {
         let words = self.language.words.iter();
         let is_keyword = |word: &&Word| matches!(word.meaning, Meaning::Keyword);
-        let keywords: Vec<_> = words.clone().filter(is_keyword).map(|word| word.text.as_str()).collect();
+        let keywords: Vec<_> =
+            words.clone().filter(is_keyword).map(|word| word.text.as_str()).collect();
         self.enumeration("Keyword", "A keyword that is not a type.", &keywords);
-        self.table("KEYWORDS", "u16", keywords.iter().map(|text| self.name(text).to_string()).collect::<Vec<_>>());
+        self.table(
+            "KEYWORDS",
+            "u16",
+            keywords.iter().map(|text| self.name(text).to_string()).collect::<Vec<_>>(),
+        );
         // A type's first spelling is its canonical one.
         let mut types: Vec<(String, usize)> = Vec::new();
         for (index, word) in words.enumerate() {
@@ -140,7 +166,8 @@ impl Tables<'_> {
                 types.push((ty, index));
             }
         }
-        let arms: String = types.iter().map(|(ty, index)| format!("{ty} => Some(Name({index})),\n")).collect();
+        let arms: String =
+            types.iter().map(|(ty, index)| format!("{ty} => Some(Name({index})),\n")).collect();
         self.code += &format!(
             "#[inline]\npub(super) const fn type_keyword(ty: Type) -> Option<Name> {{ \
              match ty {{\n{arms}_ => None }} }}\n"
@@ -149,7 +176,9 @@ impl Tables<'_> {
 
     fn overload(&mut self, word: usize, overload: &Overload) -> String {
         let parameters = overload.parameters.iter().map(|parameter| {
-            let (ty, direction, requirement) = (self.ty(&parameter.ty), parameter.direction, &parameter.requirement);
+            let ty = self.ty(&parameter.ty);
+            let direction = parameter.direction;
+            let requirement = &parameter.requirement;
             format!(
                 "BuiltinParameter {{ ty: {ty}, direction: Direction::{direction}, \
                  requirement: Requirement::{requirement} }}"
@@ -170,14 +199,21 @@ impl Tables<'_> {
     fn functions(&mut self) {
         let functions = &self.language.functions;
         let names: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
-        self.enumeration("Builtin", "What a built-in function does, whatever its spelling and its types.", &names);
+        self.enumeration(
+            "Builtin",
+            "What a built-in function does, whatever its spelling and its types.",
+            &names,
+        );
         let all: String = names.iter().map(|name| format!("Self::{},", variant(name))).collect();
-        self.code += &format!("impl Builtin {{\n/// Every function.\npub const ALL: &[Self] = &[{all}];\n}}\n");
+        self.code += &format!(
+            "impl Builtin {{\n/// Every function.\npub const ALL: &[Self] = &[{all}];\n}}\n"
+        );
         let mut spellings = Vec::new();
         let rows = functions.iter().map(|function| {
             let means_it = |word: &Word| word.overloads.iter().any(|overload| overload.function == function.name);
             let spellings = self.spellings(&function.name, means_it, &mut spellings);
-            let (effect, is_constant) = (&function.effect, function.is_constant);
+            let effect = &function.effect;
+            let is_constant = function.is_constant;
             format!("FunctionRow {{ spellings: {spellings}, effect: Effect::{effect}, is_constant: {is_constant} }}")
         });
         self.table("FUNCTIONS", "FunctionRow", rows.collect::<Vec<_>>());
@@ -185,9 +221,15 @@ impl Tables<'_> {
     }
 
     /// Appends the word `modern`, then the other words that mean the same, and returns their run.
-    fn spellings(&self, modern: &str, means_it: impl Fn(&Word) -> bool, spellings: &mut Vec<String>) -> String {
+    fn spellings(
+        &self,
+        modern: &str,
+        means_it: impl Fn(&Word) -> bool,
+        spellings: &mut Vec<String>,
+    ) -> String {
         let start = spellings.len();
-        let aliases = self.language.words.iter().filter(|word| word.text != modern && means_it(word));
+        let aliases =
+            self.language.words.iter().filter(|word| word.text != modern && means_it(word));
         let texts = [modern].into_iter().chain(aliases.map(|word| word.text.as_str()));
         spellings.extend(texts.map(|text| self.name(text).to_string()));
         run(start, spellings.len() - start)
@@ -216,7 +258,9 @@ impl Tables<'_> {
         let source = match (variable.storage.as_str(), variable.ty.as_str(), variable.value) {
             (_, _, Some(value)) => format!("Number({value})"),
             ("const", "int", _) => format!("Limit(Limit::{})", builtin.trim_end_matches("EXT")),
-            ("const", "ivec3", _) => format!("Limits([Limit::{builtin}X, Limit::{builtin}Y, Limit::{builtin}Z])"),
+            ("const", "ivec3", _) => {
+                format!("Limits([Limit::{builtin}X, Limit::{builtin}Y, Limit::{builtin}Z])")
+            }
             ("const", ..) => builtin.clone(),
             (storage, ..) => format!("Interface(Storage::{})", variant(storage)),
         };
@@ -230,12 +274,22 @@ impl Tables<'_> {
     }
 
     fn variables(&mut self) {
-        let is_modern = |word: &&Word| word.variables.iter().any(|variable| variable.canonical == word.text);
-        let names: Vec<_> = self.language.words.iter().filter(is_modern).map(|word| word.text.as_str()).collect();
-        self.enumeration("BuiltinVariable", "A built-in variable or constant, whatever its spelling.", &names);
+        let is_modern =
+            |word: &&Word| word.variables.iter().any(|variable| variable.canonical == word.text);
+        let names: Vec<_> =
+            self.language.words.iter().filter(is_modern).map(|word| word.text.as_str()).collect();
+        self.enumeration(
+            "BuiltinVariable",
+            "A built-in variable or constant, whatever its spelling.",
+            &names,
+        );
         let mut spellings = Vec::new();
         let runs = names.iter().map(|&name| {
-            self.spellings(name, |word| word.variables.iter().any(|it| it.canonical == name), &mut spellings)
+            self.spellings(
+                name,
+                |word| word.variables.iter().any(|it| it.canonical == name),
+                &mut spellings,
+            )
         });
         self.table("VARIABLE_RUNS", "Run", runs.collect::<Vec<_>>());
         self.table("VARIABLE_SPELLINGS", "u16", spellings);
@@ -263,7 +317,12 @@ impl Tables<'_> {
     fn finish(mut self) -> String {
         self.table("AVAILABILITIES", "Availability", self.availabilities.rows.clone());
         self.table("PARAMETERS", "BuiltinParameter", self.parameters.rows.clone());
-        let types = self.types.rows.iter().enumerate().map(|(index, ty)| format!("const TYPE_{index}: Type = {ty};\n"));
+        let types = self
+            .types
+            .rows
+            .iter()
+            .enumerate()
+            .map(|(index, ty)| format!("const TYPE_{index}: Type = {ty};\n"));
         self.code.extend(types);
         self.code + &format!("pub(super) static TEXT: &str = {:?};\n", self.text)
     }

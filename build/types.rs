@@ -28,8 +28,12 @@ const SPECIAL: [(&str, &str); 5] = [
     ("samplerShadow", "SAMPLER_SHADOW"),
     ("string", "TEXT"),
 ];
-const IMAGE_KINDS: [(&str, &str); 4] =
-    [("sampler", "Combined"), ("texture", "Texture"), ("image", "Storage"), ("subpassInput", "Subpass")];
+const IMAGE_KINDS: [(&str, &str); 4] = [
+    ("sampler", "Combined"),
+    ("texture", "Texture"),
+    ("image", "Storage"),
+    ("subpassInput", "Subpass"),
+];
 const DIMENSIONS: [(&str, &str); 8] = [
     ("1D", "D1"),
     ("2D", "D2"),
@@ -52,7 +56,11 @@ pub struct Type {
 
 impl Type {
     pub fn parse(keyword: &str) -> Result<Self, String> {
-        let opaque = || special(keyword).or_else(|| image(keyword)).map(|expression| Self { expression, rarity: None });
+        let opaque = || {
+            special(keyword)
+                .or_else(|| image(keyword))
+                .map(|expression| Self { expression, rarity: None })
+        };
         numeric(keyword).or_else(opaque).ok_or_else(|| format!("`{keyword}` is no type"))
     }
 
@@ -68,8 +76,12 @@ pub fn rare_scalar(rarity: usize) -> Option<&'static str> {
 
 fn numeric(keyword: &str) -> Option<Type> {
     SCALARS.iter().enumerate().find_map(|(rarity, &(variant, scalar, prefix))| {
-        let (columns, rows) = if keyword == scalar { ("1", "1") } else { shape(keyword.strip_prefix(prefix)?)? };
-        Some(Type { expression: format!("Type::matrix(Scalar::{variant}, {columns}, {rows})"), rarity: Some(rarity) })
+        let (columns, rows) =
+            if keyword == scalar { ("1", "1") } else { shape(keyword.strip_prefix(prefix)?)? };
+        Some(Type {
+            expression: format!("Type::matrix(Scalar::{variant}, {columns}, {rows})"),
+            rarity: Some(rarity),
+        })
     })
 }
 
@@ -82,7 +94,10 @@ fn shape(keyword: &str) -> Option<(&str, &str)> {
 }
 
 fn special(keyword: &str) -> Option<String> {
-    SPECIAL.iter().find(|(text, _)| *text == keyword).map(|(_, constant)| format!("Type::{constant}"))
+    SPECIAL
+        .iter()
+        .find(|(text, _)| *text == keyword)
+        .map(|(_, constant)| format!("Type::{constant}"))
 }
 
 fn image(keyword: &str) -> Option<String> {
@@ -90,8 +105,8 @@ fn image(keyword: &str) -> Option<String> {
         let rest = keyword.strip_prefix(prefix)?;
         IMAGE_KINDS.iter().find_map(|&(text, kind)| Some((texel, kind, rest.strip_prefix(text)?)))
     })?;
-    let [shadow, arrayed, multisampled] =
-        ["Shadow", "Array", "MS"].map(|suffix| rest.strip_suffix(suffix).map(|shorter| rest = shorter).is_some());
+    let [shadow, arrayed, multisampled] = ["Shadow", "Array", "MS"]
+        .map(|suffix| rest.strip_suffix(suffix).map(|shorter| rest = shorter).is_some());
     let (_, dimension) = DIMENSIONS.iter().find(|(text, _)| *text == rest)?;
     Some(format!(
         "Type::of_image(Image {{ kind: ImageKind::{kind}, texel: Scalar::{texel}, dimension: Dimension::{dimension}, \

@@ -1,7 +1,7 @@
 //! Adds a pass to the pipeline: `cargo run --example custom_pass`.
 //!
-//! Say that a driver miscompiles `smoothstep` when its edges are the wrong way round, as many shaders have them.
-//! `smoothstep(0.8, 0.2, x)` becomes `1.0 - smoothstep(0.2, 0.8, x)`.
+//! Say that a driver miscompiles `smoothstep` when its edges are the wrong way round, as many
+//! shaders have them. `smoothstep(0.8, 0.2, x)` becomes `1.0 - smoothstep(0.2, 0.8, x)`.
 
 use chamfer::diagnostic::Result;
 use chamfer::pipeline::{Insertion, Pass, Phase};
@@ -22,12 +22,17 @@ fn order_smoothstep_edges(shader: &mut Shader) -> Result<()> {
 }
 
 fn main() -> Result<(), Report> {
-    let pass = Pass::new(Phase::Shader, "order-smoothstep-edges", "puts the lower edge first", |shader, _| {
-        order_smoothstep_edges(shader)
-    });
+    let pass = Pass::new(
+        Phase::Shader,
+        "order-smoothstep-edges",
+        "puts the lower edge first",
+        |shader, _| order_smoothstep_edges(shader),
+    );
     let insertions = vec![Insertion::After("drop-unused", pass)];
-    let mut translator = Translator::new(Options { target: Target::Glsl, insertions, ..Options::default() })?;
-    let text = "varying lowp float d; void main() { gl_FragColor = vec4(smoothstep(0.8, 0.2, d)); }";
+    let mut translator =
+        Translator::new(Options { target: Target::Glsl, insertions, ..Options::default() })?;
+    let text =
+        "varying lowp float d; void main() { gl_FragColor = vec4(smoothstep(0.8, 0.2, d)); }";
     let translation = translator.translate(&[Source::new(Stage::Fragment, text)])?;
     print!("{}", translation.text(Stage::Fragment).unwrap_or_default());
     Ok(())

@@ -1,4 +1,5 @@
-//! What a browser needs behind `compileShader`, in the shape of ANGLE's validator. `docs/browser.md` maps each call.
+//! What a browser needs behind `compileShader`, in the shape of ANGLE's validator.
+//! `docs/browser.md` maps each call.
 //!
 //! ```
 //! use chamfer::browser::{Output, Validator};
@@ -19,7 +20,9 @@ use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::path_stem;
-use crate::{Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator};
+use crate::{
+    Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/browser.md")]
@@ -57,14 +60,18 @@ pub struct Compiled {
 impl Validator {
     /// A validator for WebGL's `spec`.
     ///
-    /// `resources` gives the device's limits, the extensions that the page has enabled, a hash for names, the driver and
-    /// any passes. Since the driver links, each shader is held to the uniform limits alone. No `#include` is taken.
+    /// `resources` gives the device's limits, the extensions that the page has enabled, a hash for
+    /// names, the driver and any passes. Since the driver links, each shader is held to the uniform
+    /// limits alone. No `#include` is taken.
     ///
     /// # Errors
     /// If WebGL lacks `spec` or `stage`, or [`Translator::new`] refuses the rest.
     pub fn new(spec: Spec, stage: Stage, output: Output, mut resources: Options) -> Result<Self> {
         if !spec.is_webgl() || !matches!(stage, Stage::Vertex | Stage::Fragment) {
-            return Err(Diagnostic::error(Span::NONE, "a validator is for WebGL's vertex and fragment shaders"));
+            return Err(Diagnostic::error(
+                Span::NONE,
+                "a validator is for WebGL's vertex and fragment shaders",
+            ));
         }
         let (target, target_version) = match output {
             Output::Essl => (Target::Essl, None),
@@ -72,7 +79,8 @@ impl Validator {
             Output::Glsl(number) => (Target::Glsl, Some(number)),
         };
         resources.enable.push("check-uniform-packing".into());
-        let options = Options { spec: Some(spec), target, target_version, includer: None, ..resources };
+        let options =
+            Options { spec: Some(spec), target, target_version, includer: None, ..resources };
         Ok(Self { stage, translator: Translator::new(options)? })
     }
 
@@ -81,23 +89,29 @@ impl Validator {
     /// # Errors
     /// If it is refused. [`Report::info_log`] is the text for the page.
     pub fn compile(&mut self, strings: &[&str]) -> Result<Compiled, Report> {
-        let text = if let [only] = strings { Cow::Borrowed(*only) } else { strings.concat().into() };
+        let text =
+            if let [only] = strings { Cow::Borrowed(*only) } else { strings.concat().into() };
         let Translation { mut outputs, reflection, warnings } =
             self.translator.translate(&[Source::new(self.stage, &text)])?;
-        let Code::Text(object_code) = outputs.swap_remove(0).code else { unreachable!("GLSL is text") };
+        let Code::Text(object_code) = outputs.swap_remove(0).code else {
+            unreachable!("GLSL is text")
+        };
         Ok(Compiled { object_code, info_log: warnings.info_log(), reflection })
     }
 }
 
 impl Compiled {
-    /// The driver's name for each uniform outside blocks: as it is declared (`lights`), and leaf by leaf (`lights[0].color`).
+    /// The driver's name for each uniform outside blocks: as it is declared (`lights`), and leaf by
+    /// leaf (`lights[0].color`).
     pub fn uniform_name_map(&self) -> HashMap<&str, &str> {
-        let leaves = self.reflection.uniforms.iter().map(|it| [it.name.as_str(), it.output_name.as_str()]);
+        let leaves =
+            self.reflection.uniforms.iter().map(|it| [it.name.as_str(), it.output_name.as_str()]);
         let roots = leaves.clone().map(|names| names.map(path_stem));
         roots.chain(leaves).map(Into::into).collect()
     }
 
-    /// The vectors that the varyings which it statically uses take on a driver that does not pack them.
+    /// The vectors that the varyings which it statically uses take on a driver that does not pack
+    /// them.
     pub fn unpacked_varying_vectors(&self) -> usize {
         let used = self.reflection.varyings.iter().filter(|it| it.static_use);
         used.map(|it| it.ty.columns() as usize * it.array_size as usize).sum()

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, BuiltinVariable, Function, FunctionId, Length, Op, Precision, Shader, StaticUse, Storage, Subtree,
-    Swizzle, Type, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, Function, FunctionId, Length, Op, Precision, Shader, StaticUse,
+    Storage, Subtree, Swizzle, Type, Value, Variable, VariableId,
 };
 
 /// `true` or `false`.
@@ -30,7 +30,11 @@ pub fn array_length(shader: &mut Shader, length: Length) -> Result<Subtree> {
         Length::Fixed(length) => Ok(int(shader, length as i32)),
         Length::Specialized(size, _) => {
             let size = super::deep_copy(shader, size);
-            if shader.ty(size.id()) == Type::INT { Ok(size) } else { shader.construct(Type::INT, [size]) }
+            if shader.ty(size.id()) == Type::INT {
+                Ok(size)
+            } else {
+                shader.construct(Type::INT, [size])
+            }
         }
         Length::Unsized => Err(Diagnostic::error(Span::NONE, "this array has no size")),
     }
@@ -73,19 +77,28 @@ pub fn assign(shader: &mut Shader, target: Subtree, value: Subtree) -> Result<Su
 ///
 /// # Errors
 /// If one of them is a function.
-pub fn block(shader: &mut Shader, statements: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+pub fn block(
+    shader: &mut Shader,
+    statements: impl IntoIterator<Item = Subtree>,
+) -> Result<Subtree> {
     shader.build(Op::Block, statements)
 }
 
-/// An expression that runs `statements` and then has `value`. Without statements it is just `value`.
+/// An expression that runs `statements` and then has `value`. Without statements it is just
+/// `value`.
 ///
 /// # Errors
 /// If `value` is no expression.
 pub fn sequence(shader: &mut Shader, statements: Vec<Subtree>, value: Subtree) -> Result<Subtree> {
-    if statements.is_empty() { Ok(value) } else { shader.build(Op::Sequence, statements.into_iter().chain([value])) }
+    if statements.is_empty() {
+        Ok(value)
+    } else {
+        shader.build(Op::Sequence, statements.into_iter().chain([value]))
+    }
 }
 
-/// An expression of the type `void` that does nothing, to end a [`sequence`] that stands for a call without a result.
+/// An expression of the type `void` that does nothing, to end a [`sequence`] that stands for a call
+/// without a result.
 ///
 /// # Errors
 /// If the shader has grown too large.
@@ -120,11 +133,16 @@ pub fn call_builtin(
     }
 }
 
-/// Adds `variable` to the table, and makes its declaration. Where it needs a precision and has none, it gets the highest.
+/// Adds `variable` to the table, and makes its declaration. Where it needs a precision and has
+/// none, it gets the highest.
 ///
 /// # Errors
 /// If `value` has another type.
-pub fn declare(shader: &mut Shader, mut variable: Variable, value: Option<Subtree>) -> Result<(VariableId, Subtree)> {
+pub fn declare(
+    shader: &mut Shader,
+    mut variable: Variable,
+    value: Option<Subtree>,
+) -> Result<(VariableId, Subtree)> {
     variable.precision = variable.precision.or(shader.highest_precision(variable.ty));
     let id = shader.add_variable(variable);
     Ok((id, shader.build(Op::Declaration(id), value)?))
@@ -134,24 +152,34 @@ pub fn declare(shader: &mut Shader, mut variable: Variable, value: Option<Subtre
 ///
 /// # Errors
 /// If `value` has another type.
-pub fn declare_global(shader: &mut Shader, variable: Variable, value: Option<Subtree>) -> Result<VariableId> {
+pub fn declare_global(
+    shader: &mut Shader,
+    variable: Variable,
+    value: Option<Subtree>,
+) -> Result<VariableId> {
     let (id, declaration) = declare(shader, variable, value)?;
     shader.push_child(Shader::ROOT, declaration);
     Ok(id)
 }
 
-/// The internal uniform that the host knows as `name`, declared if it is new. Zero should mean "no adjustment".
+/// The internal uniform that the host knows as `name`, declared if it is new. Zero should mean "no
+/// adjustment".
 ///
 /// # Errors
 /// If there is one of another type.
 pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<VariableId> {
-    let uniform = Variable::internal(shader.names.intern(name), ty, Precision::None, Storage::Uniform);
-    let is_it =
-        |it: &Variable| (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage);
+    let uniform =
+        Variable::internal(shader.names.intern(name), ty, Precision::None, Storage::Uniform);
+    let is_it = |it: &Variable| {
+        (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage)
+    };
     let existing = shader.globals().map(|(id, _)| id).find(|&id| is_it(&shader[id]));
     match existing {
         Some(id) if shader[id].ty == ty => Ok(id),
-        Some(_) => Err(Diagnostic::error(Span::NONE, format!("the internal uniform `{name}` has another type"))),
+        Some(_) => Err(Diagnostic::error(
+            Span::NONE,
+            format!("the internal uniform `{name}` has another type"),
+        )),
         None => declare_global(shader, Variable { static_use: StaticUse::NAMED, ..uniform }, None),
     }
 }
@@ -160,7 +188,11 @@ pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<Vari
 ///
 /// # Errors
 /// If `body` is no block.
-pub fn define_function(shader: &mut Shader, function: Function, body: Subtree) -> Result<FunctionId> {
+pub fn define_function(
+    shader: &mut Shader,
+    function: Function,
+    body: Subtree,
+) -> Result<FunctionId> {
     let id = shader.add_function(function);
     let definition = shader.build(Op::Function(id), [body])?;
     shader.push_child(Shader::ROOT, definition);

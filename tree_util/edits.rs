@@ -22,7 +22,8 @@ struct Surroundings {
 
 /// Queued changes. Nothing happens until [`update_tree`].
 ///
-/// Changes may nest: a node that has been moved into the replacement of its ancestor is changed where it now is.
+/// Changes may nest: a node that has been moved into the replacement of its ancestor is changed
+/// where it now is.
 #[derive(Default)]
 #[must_use = "edits do nothing until `update_tree`"]
 pub struct Edits {
@@ -37,13 +38,18 @@ impl Edits {
     }
 
     /// Puts what `build` makes of `node` in its place.
-    pub fn wrap(&mut self, node: NodeId, build: impl FnOnce(&mut Shader, Subtree) -> Result<Subtree> + 'static) {
+    pub fn wrap(
+        &mut self,
+        node: NodeId,
+        build: impl FnOnce(&mut Shader, Subtree) -> Result<Subtree> + 'static,
+    ) {
         self.changes.push((node, Change::Wrap(Box::new(build))));
     }
 
     /// Puts `new` before `statement`, which is a child of a block, of a sequence or of the root.
     ///
-    /// To run statements just before an *expression*, and only if that is reached, wrap it in a [`sequence`](super::sequence).
+    /// To run statements just before an *expression*, and only if that is reached, wrap it in a
+    /// [`sequence`](super::sequence).
     pub fn insert_before(&mut self, statement: NodeId, new: impl IntoIterator<Item = Subtree>) {
         self.statements.entry(statement).or_default().before.extend(new);
     }
@@ -74,18 +80,21 @@ fn is_listed(shader: &Shader, node: NodeId) -> bool {
     })
 }
 
-/// The innermost statement that is or holds `node`, and that stands in a block, a sequence or the root.
+/// The innermost statement that is or holds `node`, and that stands in a block, a sequence or the
+/// root.
 pub fn enclosing_statement(shader: &Shader, node: NodeId) -> Option<NodeId> {
     [node].into_iter().chain(shader.ancestors(node)).find(|&it| is_listed(shader, it))
 }
 
-/// Applies `edits`, in time that is linear in the blocks that they touch. A change to a node that is gone is dropped.
+/// Applies `edits`, in time that is linear in the blocks that they touch. A change to a node that
+/// is gone is dropped.
 ///
 /// # Errors
 /// Those of a wrapper, or if statements are to go around a node that is in no list of statements.
 pub fn update_tree(shader: &mut Shader, edits: Edits) -> Result<()> {
     let Edits { mut changes, mut statements } = edits;
-    // A node that is the top of a replacement has no parent until that is in place, so it waits for a later round.
+    // A node that is the top of a replacement has no parent until that is in place, so it waits for
+    // a later round.
     loop {
         let waiting = changes.len() + statements.len();
         update_lists(shader, &mut statements)?;
@@ -102,18 +111,33 @@ pub fn update_tree(shader: &mut Shader, edits: Edits) -> Result<()> {
     }
 }
 
-fn update_lists(shader: &mut Shader, statements: &mut BTreeMap<NodeId, Surroundings>) -> Result<()> {
-    if let Some(&node) = statements.keys().find(|&&node| shader.parent(node).is_some() && !is_listed(shader, node)) {
-        return Err(Diagnostic::error(shader.span(node), "statements can only go around a statement of a block"));
+fn update_lists(
+    shader: &mut Shader,
+    statements: &mut BTreeMap<NodeId, Surroundings>,
+) -> Result<()> {
+    if let Some(&node) =
+        statements.keys().find(|&&node| shader.parent(node).is_some() && !is_listed(shader, node))
+    {
+        return Err(Diagnostic::error(
+            shader.span(node),
+            "statements can only go around a statement of a block",
+        ));
     }
-    let mut lists: Vec<NodeId> = statements.keys().filter_map(|&statement| shader.parent(statement)).collect();
+    let mut lists: Vec<NodeId> =
+        statements.keys().filter_map(|&statement| shader.parent(statement)).collect();
     lists.sort_unstable();
     lists.dedup();
     for list in lists {
         let mut new = Vec::new();
         for statement in shader.take_children(list) {
             let around = statements.remove(&statement.id()).unwrap_or_default();
-            new.extend(around.before.into_iter().chain((!around.is_removed).then_some(statement)).chain(around.after));
+            new.extend(
+                around
+                    .before
+                    .into_iter()
+                    .chain((!around.is_removed).then_some(statement))
+                    .chain(around.after),
+            );
         }
         shader.splice(list, 0..0, new);
     }

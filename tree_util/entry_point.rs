@@ -12,7 +12,10 @@ fn require_main(shader: &Shader) -> Result<(FunctionId, NodeId)> {
 ///
 /// # Errors
 /// If there are statements but no `main`.
-pub fn run_at_start_of_main(shader: &mut Shader, statements: impl IntoIterator<Item = Subtree>) -> Result<()> {
+pub fn run_at_start_of_main(
+    shader: &mut Shader,
+    statements: impl IntoIterator<Item = Subtree>,
+) -> Result<()> {
     let mut statements = statements.into_iter().peekable();
     if statements.peek().is_some() {
         shader.splice(require_main(shader)?.1, 0..0, statements);
@@ -22,17 +25,24 @@ pub fn run_at_start_of_main(shader: &mut Shader, statements: impl IntoIterator<I
 
 /// Makes `statements` the last that the shader runs, however `main` is left.
 ///
-/// If `main` holds a `return` or a `discard`, it becomes an internal function that a new `main` calls.
+/// If `main` holds a `return` or a `discard`, it becomes an internal function that a new `main`
+/// calls.
 ///
 /// # Errors
 /// If there are statements but no `main`.
-pub fn run_at_end_of_main(shader: &mut Shader, statements: impl IntoIterator<Item = Subtree>) -> Result<()> {
+pub fn run_at_end_of_main(
+    shader: &mut Shader,
+    statements: impl IntoIterator<Item = Subtree>,
+) -> Result<()> {
     let mut statements = statements.into_iter().peekable();
     if statements.peek().is_none() {
         return Ok(());
     }
     let (main, body) = require_main(shader)?;
-    if !shader.descendants(body).any(|node| matches!(shader.op(node), Op::Return | Op::Jump(Jump::Discard))) {
+    if !shader
+        .descendants(body)
+        .any(|node| matches!(shader.op(node), Op::Return | Op::Jump(Jump::Discard)))
+    {
         let end = shader.children(body).len();
         shader.splice(body, end..end, statements);
         return Ok(());

@@ -4,9 +4,11 @@ use super::{call_builtin, expression, int, uses_where};
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Image, NodeId, Op, Shader, Subtree, Type, Variable, VariableId};
 
-/// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables, sorted.
+/// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables,
+/// sorted.
 ///
-/// `rebuild` makes what stands for each call of a built-in function on one, given the old type and the new arguments.
+/// `rebuild` makes what stands for each call of a built-in function on one, given the old type and
+/// the new arguments.
 ///
 /// # Errors
 /// Those of `rebuild`.
@@ -17,11 +19,13 @@ pub fn retype_images(
     rebuild: fn(&mut Shader, Builtin, Image, Vec<Subtree>) -> Result<Subtree>,
 ) -> Result<Vec<VariableId>> {
     let image = |shader: &Shader, id: VariableId| shader.types.innermost(shader[id].ty).image();
-    let is_changed = |shader: &Shader, id| image(shader, id).is_some_and(|image| is_wanted(&shader[id], image));
+    let is_changed =
+        |shader: &Shader, id| image(shader, id).is_some_and(|image| is_wanted(&shader[id], image));
     if !shader.globals().any(|(id, _)| is_changed(shader, id)) {
         return Ok(Vec::new());
     }
-    let changed: Vec<VariableId> = shader.variable_ids().filter(|&id| is_changed(shader, id)).collect();
+    let changed: Vec<VariableId> =
+        shader.variable_ids().filter(|&id| is_changed(shader, id)).collect();
     for &id in &changed {
         let new = image(shader, id).map_or(shader[id].ty, |old| Type::of_image(change(old)));
         shader[id].ty = shader.types.with_innermost(shader[id].ty, new);
@@ -29,7 +33,8 @@ pub fn retype_images(
     for (node, _) in uses_where(shader, |id| changed.binary_search(&id).is_ok()) {
         let is_part = |&it: &NodeId| matches!(shader.op(it), Op::Index | Op::Construct);
         let operand = shader.ancestors(node).take_while(is_part).last().unwrap_or(node);
-        let (old, call) = (shader.ty(operand).image(), shader.parent(operand));
+        let old = shader.ty(operand).image();
+        let call = shader.parent(operand);
         shader.wrap(operand, |shader, operand| with_new_type(shader, operand, change))?;
         if let Some((call, old)) = call.zip(old)
             && let Some(function) = shader.called_builtin(call)
@@ -42,8 +47,13 @@ pub fn retype_images(
 }
 
 /// `operand` is a variable, an element of one, or a combined sampler that is made of either.
-fn with_new_type(shader: &mut Shader, operand: Subtree, change: fn(Image) -> Image) -> Result<Subtree> {
-    let (op, ty) = (shader.op(operand.id()), shader.ty(operand.id()));
+fn with_new_type(
+    shader: &mut Shader,
+    operand: Subtree,
+    change: fn(Image) -> Image,
+) -> Result<Subtree> {
+    let op = shader.op(operand.id());
+    let ty = shader.ty(operand.id());
     if let Op::Symbol(variable) = op {
         return Ok(shader.name(variable));
     }
@@ -55,11 +65,16 @@ fn with_new_type(shader: &mut Shader, operand: Subtree, change: fn(Image) -> Ima
     }
 }
 
-/// What `subpassLoad` becomes, where the first of its `arguments` has become a texture of the shape of `input`.
+/// What `subpassLoad` becomes, where the first of its `arguments` has become a texture of the shape
+/// of `input`.
 ///
 /// # Errors
 /// If it has not.
-pub fn fetch_own_texel(shader: &mut Shader, input: Image, mut arguments: Vec<Subtree>) -> Result<Subtree> {
+pub fn fetch_own_texel(
+    shader: &mut Shader,
+    input: Image,
+    mut arguments: Vec<Subtree>,
+) -> Result<Subtree> {
     arguments.insert(1, expression!(shader, "ivec2(gl_FragCoord.xy)")?);
     arguments.extend((!input.multisampled).then(|| int(shader, 0)));
     call_builtin(shader, Builtin::TexelFetch, arguments)

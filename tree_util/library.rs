@@ -13,13 +13,20 @@ const GENERIC_TYPES: [(&str, Scalar); 3] =
 ///
 /// # Errors
 /// If that paragraph is not well typed.
-pub fn from_library(shader: &mut Shader, library: &[&str], name: &str, types: &[Type]) -> Result<Option<FunctionId>> {
+pub fn from_library(
+    shader: &mut Shader,
+    library: &[&str],
+    name: &str,
+    types: &[Type],
+) -> Result<Option<FunctionId>> {
     let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
     for paragraph in library.iter().flat_map(|file| file.split("\n\n")) {
         let signature = paragraph.lines().find(|line| !line.starts_with("//")).unwrap_or_default();
-        let Some((_, parameters)) = signature.split(')').next().and_then(|head| head.split_once(&opening)) else {
+        let Some((_, parameters)) =
+            signature.split(')').next().and_then(|head| head.split_once(&opening))
+        else {
             continue;
         };
         let sized = |text: &str| {
@@ -27,7 +34,11 @@ pub fn from_library(shader: &mut Shader, library: &[&str], name: &str, types: &[
                 text.replace(generic, &shader.type_name(Type::vector(scalar, size)))
             })
         };
-        if sized(parameters).split(',').filter_map(|it| it.split_whitespace().nth_back(1)).eq(&wanted) {
+        if sized(parameters)
+            .split(',')
+            .filter_map(|it| it.split_whitespace().nth_back(1))
+            .eq(&wanted)
+        {
             // Under the built-in's own name, it would hide the overloads that it calls.
             let text = sized(paragraph).replacen(&opening, &format!(" {name}_("), 1);
             let function = parse_function(shader, &text, [])?;

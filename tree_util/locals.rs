@@ -9,8 +9,12 @@ use crate::tree::{Name, Precision, Shader, Storage, Subtree, Type, Variable, Var
 /// # Errors
 /// If `value` is no expression.
 pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
-    let variable =
-        Variable::internal(Name::TEMPORARY, shader.ty(value.id()), shader.precision(value.id()), Storage::Local);
+    let variable = Variable::internal(
+        Name::TEMPORARY,
+        shader.ty(value.id()),
+        shader.precision(value.id()),
+        Storage::Local,
+    );
     declare(shader, variable, Some(value))
 }
 
@@ -31,9 +35,6 @@ pub fn declare_local(
 }
 
 /// Declares a `bool` that starts as `false`, at the end of `statements`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn declare_flag(shader: &mut Shader, statements: &mut Vec<Subtree>) -> Result<VariableId> {
     let no = boolean(shader, false);
     declare_local(shader, (Type::BOOL, Precision::None), Some(no), statements)
@@ -50,7 +51,13 @@ pub fn counting_loop(
 ) -> Result<Subtree> {
     let first = int(shader, 0);
     let (i, start) = temporary(shader, first)?;
-    let each = statement!(shader, "for (; $i < $count; ++$i) { $body; }", i, count, body = body(shader, i)?)?;
+    let each = statement!(
+        shader,
+        "for (; $i < $count; ++$i) { $body; }",
+        i,
+        count,
+        body = body(shader, i)?
+    )?;
     shader.set_child(each.id(), 0, start);
     Ok(each)
 }

@@ -4,7 +4,8 @@ use super::int;
 use crate::diagnostic::Result;
 use crate::tree::{Direction, NodeId, Op, Scalar, Shader, Type, Value};
 
-/// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the `a[i].x`.
+/// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the
+/// `a[i].x`.
 #[inline]
 pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
     while let Some(parent) =
@@ -22,12 +23,16 @@ pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
 pub fn access(shader: &Shader, node: NodeId) -> Direction {
     let whole = whole_selection(shader, node);
     // Writing through a reference only reads the reference.
-    let mut bases =
-        shader.selections(whole).skip(1).take_while(|&part| Some(part) != shader.children(node).first().copied());
+    let mut bases = shader
+        .selections(whole)
+        .skip(1)
+        .take_while(|&part| Some(part) != shader.children(node).first().copied());
     if whole != node && bases.any(|part| shader.ty(part).is_reference()) {
         return Direction::In;
     }
-    shader.parent(whole).map_or(Direction::In, |user| shader.direction(user, shader.position(whole)))
+    shader
+        .parent(whole)
+        .map_or(Direction::In, |user| shader.direction(user, shader.position(whole)))
 }
 
 /// Whether some part of `node` is assigned to where it stands.
@@ -42,9 +47,11 @@ pub fn is_read(shader: &Shader, node: NodeId) -> bool {
     access(shader, node) != Direction::Out
 }
 
-/// What decides which place a selection names, in the order of evaluation: `i` and `j` for `a[i].b[j]`.
+/// What decides which place a selection names, in the order of evaluation: `i` and `j` for
+/// `a[i].b[j]`.
 ///
-/// A buffer reference is an index into all of memory, so if `a[i]` is one, the result is `a[i]` and `j`.
+/// A buffer reference is an index into all of memory, so if `a[i]` is one, the result is `a[i]` and
+/// `j`.
 pub fn indices(shader: &Shader, selection: NodeId) -> Vec<NodeId> {
     let mut indices = Vec::new();
     for part in shader.selections(selection) {
@@ -60,12 +67,10 @@ pub fn indices(shader: &Shader, selection: NodeId) -> Vec<NodeId> {
     indices
 }
 
-/// Merges the swizzles under `selection`, which is a swizzle or an index, into it. It stays an l-value.
+/// Merges the swizzles under `selection`, which is a swizzle or an index, into it. It stays an
+/// l-value.
 ///
 /// `v.zyx.xy` becomes `v.zy`, and `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn merge_swizzles(shader: &mut Shader, selection: NodeId) -> Result<()> {
     while let [base] = shader.operands(selection)
         && let Op::Swizzle(inner) = shader.op(base)
@@ -76,25 +81,31 @@ pub fn merge_swizzles(shader: &mut Shader, selection: NodeId) -> Result<()> {
             shader.set_ops([(selection, Op::Swizzle(outer.after(Some(inner))))])?;
             continue;
         }
-        shader.wrap(shader.children(selection)[1], |shader, index| match shader.integer(index.id()) {
-            Some(position) => Ok(int(shader, inner.get(position as u32).into())),
-            None => {
-                let components: Vec<Value> = inner.iter().map(|it| Value::Int(it.into())).collect();
-                let table = shader.literal(Type::vector(Scalar::Int, inner.size()), &components);
-                shader.build(Op::Index, [table, index])
+        shader.wrap(shader.children(selection)[1], |shader, index| {
+            match shader.integer(index.id()) {
+                Some(position) => Ok(int(shader, inner.get(position as u32).into())),
+                None => {
+                    let components: Vec<Value> =
+                        inner.iter().map(|it| Value::Int(it.into())).collect();
+                    let table =
+                        shader.literal(Type::vector(Scalar::Int, inner.size()), &components);
+                    shader.build(Op::Index, [table, index])
+                }
             }
         })?;
     }
     Ok(())
 }
 
-/// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value will do.
+/// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value
+/// will do.
 pub fn is_place(shader: &Shader, node: NodeId) -> bool {
     let whole = whole_selection(shader, node);
     let is_by_reference = |user: NodeId| match shader.op(user) {
-        Op::Builtin(overload) => {
-            overload.parameters().get(shader.position(whole)).is_some_and(|it| it.requirement.is_by_reference())
-        }
+        Op::Builtin(overload) => overload
+            .parameters()
+            .get(shader.position(whole))
+            .is_some_and(|it| it.requirement.is_by_reference()),
         _ => false,
     };
     is_written(shader, node) || shader.parent(whole).is_some_and(is_by_reference)

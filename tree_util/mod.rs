@@ -1,4 +1,5 @@
-//! Tools for writing transforms. chamfer's own passes use these and [`Shader`](crate::tree::Shader), and nothing else.
+//! Tools for writing transforms. chamfer's own passes use these and
+//! [`Shader`](crate::tree::Shader), and nothing else.
 //!
 //! | To | Use |
 //! |---|---|
@@ -50,14 +51,16 @@ mod vertex_output;
 mod zero;
 
 pub use build::{
-    array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global, declare_uniform,
-    define_function, field, float, index, int, nothing, sequence, swizzle,
+    array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global,
+    declare_uniform, define_function, field, float, index, int, nothing, sequence, swizzle,
 };
 pub use choice::{Choice, choose_elements};
 pub use edits::{Edits, enclosing_statement, update_tree};
 pub use entry_point::{run_at_end_of_main, run_at_start_of_main};
 pub use equal::are_equal;
-pub use globals::{divert_to_global, drop_functions, drop_globals, globals_of, make_private, stand_in_for};
+pub use globals::{
+    divert_to_global, drop_functions, drop_globals, globals_of, make_private, stand_in_for,
+};
 pub use images::{fetch_own_texel, retype_images};
 pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
@@ -69,9 +72,12 @@ pub use outline::{find_computed, outline, outline_by_component};
 pub use parts::{colors_in_use, component, element, part, split_constant};
 pub(crate) use review::{check_names, forget_static_use, record_static_use};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
-pub use traverse::{Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children};
+pub use traverse::{
+    Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children,
+};
 pub use variables::{
-    find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where, written_variables,
+    find_symbol_node, replace_builtin, replace_variable, unnamed_variables, uses_of, uses_where,
+    written_variables,
 };
 pub use vertex_output::adjust_vertex_output;
 pub use zero::{Zeroing, store_zero, zero};

@@ -1,13 +1,21 @@
 //! Making an expression safe to name twice, or to evaluate at another time.
 
-use super::{Writers, declare_local, has_side_effects, indices, is_place, is_written, nothing, sequence, writers};
+use super::{
+    Writers, declare_local, has_side_effects, indices, is_place, is_written, nothing, sequence,
+    writers,
+};
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{Effect, Holds, Known, NodeId, Op, Shader, StaticUse, Subtree, Type, UnaryOp, typing};
+use crate::tree::{
+    Effect, Holds, Known, NodeId, Op, Shader, StaticUse, Subtree, Type, UnaryOp, typing,
+};
 
-/// Whether `node` is made of constants and the indices of counted loops, as ESSL 1.00 asks of most indices.
+/// Whether `node` is made of constants and the indices of counted loops, as ESSL 1.00 asks of most
+/// indices.
 pub(super) fn is_constant_index(shader: &Shader, node: NodeId) -> bool {
-    shader.is_computed_from(node, |it| it.known != Known::Nothing || it.static_use.contains(StaticUse::LOOP_INDEX))
+    shader.is_computed_from(node, |it| {
+        it.known != Known::Nothing || it.static_use.contains(StaticUse::LOOP_INDEX)
+    })
 }
 
 /// Whether `node` is short, and has the same value however late it is evaluated.
@@ -15,7 +23,8 @@ pub(super) fn is_fixed(shader: &Shader, node: NodeId) -> bool {
     const LONGEST: usize = 16;
     let is_read_only = |part: NodeId| {
         let op = shader.op(part);
-        let is_plain = op.is_selection() || matches!(op, Op::Symbol(_) | Op::Constant(_) | Op::Text(_));
+        let is_plain =
+            op.is_selection() || matches!(op, Op::Symbol(_) | Op::Constant(_) | Op::Text(_));
         is_plain && writers(shader, part) == Writers::Nobody
     };
     (shader.descendants(node).all(is_read_only) || is_constant_index(shader, node))
@@ -27,7 +36,8 @@ pub(super) fn can_be_copied(shader: &Shader, ty: Type) -> bool {
     ty.is_numeric()
         || typing::is_plain_data(&shader.types, ty)
             && shader.types.block(ty).is_none()
-            && (!shader.types.holds(ty).contains(Holds::ARRAY) || shader.dialect.has(Feature::ArrayValues))
+            && (!shader.types.holds(ty).contains(Holds::ARRAY)
+                || shader.dialect.has(Feature::ArrayValues))
 }
 
 /// Whether the order of `effect`, which has side effects, and `other` may matter.
@@ -38,7 +48,9 @@ pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
     for part in shader.descendants(effect) {
         match shader.op(part) {
             Op::Call(_) | Op::CallSubroutine(_) | Op::Jump(_) => wider = Writers::Invocation,
-            Op::Builtin(overload) if overload.function().effect() == Effect::SideEffect => wider = Writers::Invocation,
+            Op::Builtin(overload) if overload.function().effect() == Effect::SideEffect => {
+                wider = Writers::Invocation
+            }
             Op::Symbol(_) | Op::Field(_) if is_written(shader, part) => {
                 written.extend(shader.symbol(part));
                 if writers(shader, part) >= Writers::Aliases {
@@ -50,39 +62,54 @@ pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
     }
     written.sort_unstable();
     let may_change = |part: NodeId| {
-        let is_named = shader.symbol(part).is_some_and(|variable| written.binary_search(&variable).is_ok());
+        let is_named =
+            shader.symbol(part).is_some_and(|variable| written.binary_search(&variable).is_ok());
         is_named || writers(shader, part) >= wider
     };
     has_side_effects(shader, other) || shader.descendants(other).any(may_change)
 }
 
-/// Evaluates `value` at the end of `statements`, and returns a cheap expression that keeps standing for the result.
+/// Evaluates `value` at the end of `statements`, and returns a cheap expression that keeps standing
+/// for the result.
 ///
-/// That is a temporary, or `value` itself if nothing can change it. Of what no variable can hold, such as a sampler,
-/// only the indices are evaluated. Put `statements` before the uses, perhaps with [`sequence`].
+/// That is a temporary, or `value` itself if nothing can change it. Of what no variable can hold,
+/// such as a sampler, only the indices are evaluated. Put `statements` before the uses, perhaps
+/// with [`sequence`].
 ///
 /// # Errors
 /// If `value` is no expression.
-pub fn evaluate_once(shader: &mut Shader, value: Subtree, statements: &mut Vec<Subtree>) -> Result<Subtree> {
-    let (node, ty) = (value.id(), shader.ty(value.id()));
+pub fn evaluate_once(
+    shader: &mut Shader,
+    value: Subtree,
+    statements: &mut Vec<Subtree>,
+) -> Result<Subtree> {
+    let node = value.id();
+    let ty = shader.ty(value.id());
     if is_fixed(shader, node) {
         Ok(value)
     } else if shader.op(node) == Op::Unary(UnaryOp::Nonuniform) {
         // The mark must stay on the value that is used.
-        shader.wrap(shader.children(node)[0], |shader, inner| evaluate_once(shader, inner, statements)).map(|()| value)
-    } else if !can_be_copied(shader, ty) && (ty.is_opaque() || shader.root_variable(node).is_some()) {
+        shader
+            .wrap(shader.children(node)[0], |shader, inner| {
+                evaluate_once(shader, inner, statements)
+            })
+            .map(|()| value)
+    } else if !can_be_copied(shader, ty) && (ty.is_opaque() || shader.root_variable(node).is_some())
+    {
         pin_indices(shader, node, statements).map(|()| value)
     } else {
-        declare_local(shader, (ty, shader.precision(node)), Some(value), statements).map(|local| shader.name(local))
+        declare_local(shader, (ty, shader.precision(node)), Some(value), statements)
+            .map(|local| shader.name(local))
     }
 }
 
-/// Evaluates the indices of the l-value `target` at the end of `statements`, so that it keeps naming the same place
-/// and has no side effects: `a[i++].x` becomes `a[t].x`.
-///
-/// # Errors
-/// If the tree below `target` is ill formed.
-pub fn pin_indices(shader: &mut Shader, target: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
+/// Evaluates the indices of the l-value `target` at the end of `statements`, so that it keeps
+/// naming the same place and has no side effects: `a[i++].x` becomes `a[t].x`.
+pub fn pin_indices(
+    shader: &mut Shader,
+    target: NodeId,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
     let mut computed = indices(shader, target);
     computed.retain(|&index| !is_constant_index(shader, index));
     let is_referenced = computed.first().is_some_and(|&first| shader.ty(first).is_reference());
@@ -99,24 +126,33 @@ pub fn pin_indices(shader: &mut Shader, target: NodeId, statements: &mut Vec<Sub
     Ok(())
 }
 
-/// Evaluates `operand` at the end of `statements`, and leaves what stands for the result where it was: by
-/// [`pin_indices`] if its user needs the place itself, and otherwise by [`evaluate_once`].
-///
-/// # Errors
-/// If the tree below `operand` is ill formed.
-pub fn pin_operand(shader: &mut Shader, operand: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
-    if is_place(shader, operand) || shader.parent(operand).is_some_and(|user| shader.op(user) == Op::Length) {
+/// Evaluates `operand` at the end of `statements`, and leaves what stands for the result where it
+/// was: by [`pin_indices`] if its user needs the place itself, and otherwise by [`evaluate_once`].
+pub fn pin_operand(
+    shader: &mut Shader,
+    operand: NodeId,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
+    if is_place(shader, operand)
+        || shader.parent(operand).is_some_and(|user| shader.op(user) == Op::Length)
+    {
         pin_indices(shader, operand, statements)
     } else {
         shader.wrap(operand, |shader, value| evaluate_once(shader, value, statements))
     }
 }
 
-/// An expression that runs `before`, then `value`, then `after`, and has what `value` gave, which may be `void`.
+/// An expression that runs `before`, then `value`, then `after`, and has what `value` gave, which
+/// may be `void`.
 ///
 /// # Errors
 /// If `value` is no expression.
-pub fn surround(shader: &mut Shader, mut before: Vec<Subtree>, value: Subtree, after: Vec<Subtree>) -> Result<Subtree> {
+pub fn surround(
+    shader: &mut Shader,
+    mut before: Vec<Subtree>,
+    value: Subtree,
+    after: Vec<Subtree>,
+) -> Result<Subtree> {
     let result = if after.is_empty() {
         value
     } else if shader.ty(value.id()) == Type::VOID {

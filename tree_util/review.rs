@@ -5,7 +5,9 @@ use hashbrown::HashSet;
 use super::{is_written, uses_where};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Naming, interface_name};
-use crate::tree::{Kind, Known, Name, Namespace, NodeId, Op, Shader, StaticUse, StructKind, Type, VariableId};
+use crate::tree::{
+    Kind, Known, Name, Namespace, NodeId, Op, Shader, StaticUse, StructKind, Type, VariableId,
+};
 
 /// Forgets which variables are named and written, except where folding has removed the uses.
 pub(crate) fn forget_static_use(shader: &mut Shader) {
@@ -39,16 +41,20 @@ pub(crate) fn record_static_use(shader: &mut Shader) {
 fn is_loop_step(shader: &Shader, node: NodeId, index: VariableId) -> bool {
     let Some(step) = shader.parent(node) else { return false };
     shader.parent(step).is_some_and(|owner| match (shader.op(owner), shader.children(owner)) {
-        (Op::Loop(_), &[start, _, own_step, _]) => own_step == step && shader.declared(start) == Some(index),
+        (Op::Loop(_), &[start, _, own_step, _]) => {
+            own_step == step && shader.declared(start) == Some(index)
+        }
         _ => false,
     })
 }
 
-/// Checks that the user's names are identifiers, and that those which no writer may change are unique.
+/// Checks that the user's names are identifiers, and that those which no writer may change are
+/// unique.
 pub(crate) fn check_names(shader: &Shader) -> Result<()> {
     for id in shader.find(Kind::Declaration).into_iter().filter_map(|node| shader.declared(node)) {
         let variable = &shader[id];
-        let may_be_empty = shader.types.block(variable.ty).is_some() || variable.storage.is_in_function();
+        let may_be_empty =
+            shader.types.block(variable.ty).is_some() || variable.storage.is_in_function();
         if variable.name != Name::EMPTY || !may_be_empty {
             check_identifier(shader, variable.name, variable.namespace, variable.span)?;
         }
@@ -117,7 +123,11 @@ fn check_interface(shader: &Shader) -> Result<()> {
         if let Some(block) = shader.types.block(variable.ty) {
             let namespace = shader[block].namespace;
             if variable.name == Name::EMPTY {
-                declared = shader[block].fields.iter().map(|field| (field.name, namespace, None)).collect();
+                declared = shader[block]
+                    .fields
+                    .iter()
+                    .map(|field| (field.name, namespace, None))
+                    .collect();
             }
             declared.push((interface_name(shader, variable), namespace, Some(variable.storage)));
         }

@@ -6,7 +6,8 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::{Form, Hole, parse_snippet};
 use crate::tree::{FunctionId, Op, Shader, Subtree};
 
-/// What [`expression!`](crate::expression) calls, for text or holes that are known only at run time.
+/// What [`expression!`](crate::expression) calls, for text or holes that are known only at run
+/// time.
 ///
 /// # Errors
 /// If `text` is not one well-typed expression.
@@ -57,7 +58,9 @@ pub fn parse_function<'a>(
     let holes: Vec<(&str, Hole)> = holes.into_iter().collect();
     let mut key = String::from(text);
     let _ = write!(key, "{holes:?}");
-    if let Some(&function) = shader.helpers.get(&key).filter(|&&function| shader.body(function).is_some()) {
+    if let Some(&function) =
+        shader.helpers.get(&key).filter(|&&function| shader.body(function).is_some())
+    {
         return Ok(function);
     }
     let before = shader.children(Shader::ROOT).len();
@@ -67,7 +70,9 @@ pub fn parse_function<'a>(
             shader.helpers.insert(key, function);
             Ok(function)
         }
-        _ => Err(Diagnostic::error(Span::NONE, "the snippet must end with a function's definition")),
+        _ => {
+            Err(Diagnostic::error(Span::NONE, "the snippet must end with a function's definition"))
+        }
     }
 }
 
@@ -85,9 +90,10 @@ macro_rules! snippet {
 
 /// An expression from GLSL: `expression!(shader, "clamp($x, 0.0, $top)", x, top = 1.0)?`.
 ///
-/// Each `$name` is filled from the arguments, which are `name` or `name = value`, of any type that converts to a
-/// [`Hole`]. The text is GLSL 4.60 with every built-in of every version. It sees those and its holes, and none of the
-/// user's names. What it declares is internal, and without a stated precision has the highest.
+/// Each `$name` is filled from the arguments, which are `name` or `name = value`, of any type that
+/// converts to a [`Hole`]. The text is GLSL 4.60 with every built-in of every version. It sees
+/// those and its holes, and none of the user's names. What it declares is internal, and without a
+/// stated precision has the highest.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! expression {
@@ -108,10 +114,11 @@ macro_rules! statements {
     ($($arguments:tt)*) => { $crate::snippet!(parse_statements, $($arguments)*) };
 }
 
-/// An internal function from GLSL: `function!(shader, "$T twice($T x) { return x + x; }", T = (ty, precision))?`.
+/// An internal function from GLSL: `function!(shader, "$T twice($T x) { return x + x; }", T = (ty,
+/// precision))?`.
 ///
-/// The same text and holes give the same function again. Functions and globals before the last are added with it.
-/// Call it from a snippet as `$f(...)`. See [`expression!`].
+/// The same text and holes give the same function again. Functions and globals before the last are
+/// added with it. Call it from a snippet as `$f(...)`. See [`expression!`].
 #[doc(hidden)]
 #[macro_export]
 macro_rules! function {

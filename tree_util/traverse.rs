@@ -4,7 +4,8 @@ use super::Edits;
 use crate::diagnostic::Result;
 use crate::tree::{NodeId, Op, Shader, Subtree};
 
-/// Reads the tree recursively. An implementation does its work, and calls [`visit_children`] where it wants to go on.
+/// Reads the tree recursively. An implementation does its work, and calls [`visit_children`] where
+/// it wants to go on.
 pub trait Visitor {
     /// Sees one node.
     fn visit(&mut self, shader: &Shader, node: NodeId);
@@ -27,7 +28,8 @@ pub enum Descend {
     No,
 }
 
-/// Hooks for [`traverse`]. They may build nodes and take children, and queue their changes in `edits`.
+/// Hooks for [`traverse`]. They may build nodes and take children, and queue their changes in
+/// `edits`.
 ///
 /// The shader knows each node's [`parent`](Shader::parent) and [`ancestors`](Shader::ancestors).
 #[expect(unused_variables, reason = "the names document the hooks")]
@@ -53,20 +55,32 @@ pub trait Traverser {
 ///
 /// # Errors
 /// The first error of a hook, which gets the span of its node if it has none.
-pub fn traverse(shader: &mut Shader, node: NodeId, traverser: &mut (impl Traverser + ?Sized)) -> Result<Edits> {
+pub fn traverse(
+    shader: &mut Shader,
+    node: NodeId,
+    traverser: &mut (impl Traverser + ?Sized),
+) -> Result<Edits> {
     let mut edits = Edits::default();
     walk(shader, node, traverser, &mut edits).map(|()| edits)
 }
 
-fn walk(shader: &mut Shader, node: NodeId, traverser: &mut (impl Traverser + ?Sized), edits: &mut Edits) -> Result<()> {
-    if traverser.enter(shader, node, edits).map_err(|error| error.or_at(shader.span(node)))? == Descend::No {
+fn walk(
+    shader: &mut Shader,
+    node: NodeId,
+    traverser: &mut (impl Traverser + ?Sized),
+    edits: &mut Edits,
+) -> Result<()> {
+    if traverser.enter(shader, node, edits).map_err(|error| error.or_at(shader.span(node)))?
+        == Descend::No
+    {
         return Ok(());
     }
     each_child(shader, node, |shader, _, child| walk(shader, child, traverser, edits))?;
     traverser.leave(shader, node, edits).map_err(|error| error.or_at(shader.span(node)))
 }
 
-/// Hands `work` each child of `node` with its position. Children that it adds, such as helper functions, are left out.
+/// Hands `work` each child of `node` with its position. Children that it adds, such as helper
+/// functions, are left out.
 #[inline]
 fn each_child(
     shader: &mut Shader,
@@ -81,11 +95,12 @@ fn each_child(
     Ok(())
 }
 
-/// Rewrites the tree recursively: each method returns what is to stand in the place of its node, or `None` to keep it.
+/// Rewrites the tree recursively: each method returns what is to stand in the place of its node, or
+/// `None` to keep it.
 ///
-/// Start it with [`transform_children`] on [`Shader::ROOT`], and call that wherever you want to go on. A node is
-/// still in the tree when a method gets it, and the method may [`take`](Shader::take) it or its children.
-/// The replacement gets its parent and its span, and is not walked.
+/// Start it with [`transform_children`] on [`Shader::ROOT`], and call that wherever you want to go
+/// on. A node is still in the tree when a method gets it, and the method may [`take`](Shader::take)
+/// it or its children. The replacement gets its parent and its span, and is not walked.
 ///
 /// ```
 /// use chamfer::diagnostic::Result;
@@ -119,7 +134,8 @@ pub trait Transformer {
         transform_children(self, shader, node).map(|()| None)
     }
 
-    /// What replaces any other node. [`Subtree::NONE`] takes it out of its block, or out of the root.
+    /// What replaces any other node. [`Subtree::NONE`] takes it out of its block, or out of the
+    /// root.
     ///
     /// # Errors
     /// Any error ends the walk.
@@ -128,10 +144,12 @@ pub trait Transformer {
     }
 }
 
-/// Replaces each child of `node` by what `transformer` makes of it. The type and precision of `node` follow.
+/// Replaces each child of `node` by what `transformer` makes of it. The type and precision of
+/// `node` follow.
 ///
 /// # Errors
-/// The first error of a method, which gets the span of its node if it has none, or if `node` refuses its new children.
+/// The first error of a method, which gets the span of its node if it has none, or if `node`
+/// refuses its new children.
 pub fn transform_children(
     transformer: &mut (impl Transformer + ?Sized),
     shader: &mut Shader,
@@ -143,7 +161,9 @@ pub fn transform_children(
             true => transformer.expression(shader, child),
             false => transformer.statement(shader, child),
         };
-        if let Some(new) = new.map_err(|error| error.or_at(shader.span(child)).or_at(shader.span(node)))? {
+        if let Some(new) =
+            new.map_err(|error| error.or_at(shader.span(child)).or_at(shader.span(node)))?
+        {
             shader.inherit_span(new.id(), child);
             shader.set_child(node, position, new);
             is_changed = true;

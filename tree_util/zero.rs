@@ -5,17 +5,25 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind, Value};
 
-/// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is far shorter.
+/// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is
+/// far shorter.
 ///
 /// # Errors
 /// If `ty` has no constants, or is too large.
 pub fn zero(shader: &mut Shader, ty: Type) -> Result<Subtree> {
     let count = shader.types.components(ty).try_into().unwrap_or(usize::MAX);
-    shader.limits.check(count, Limit::MaxConstantComponents, Span::NONE, "the zero of this type is too large")?;
+    shader.limits.check(
+        count,
+        Limit::MaxConstantComponents,
+        Span::NONE,
+        "the zero of this type is too large",
+    )?;
     let mut values = Vec::with_capacity(count);
     match push_zeros(shader, ty, &mut values) {
         Some(()) => Ok(shader.literal(ty, &values)),
-        None => Err(Diagnostic::error(Span::NONE, format!("`{}` has no zero", shader.type_name(ty)))),
+        None => {
+            Err(Diagnostic::error(Span::NONE, format!("`{}` has no zero", shader.type_name(ty))))
+        }
     }
 }
 
@@ -24,10 +32,12 @@ fn push_zeros(shader: &Shader, ty: Type, values: &mut Vec<Value>) -> Option<()> 
         TypeKind::Array(element, Length::Fixed(length)) => {
             (0..length).try_for_each(|_| push_zeros(shader, element, values))
         }
-        TypeKind::Struct(id) => shader[id].fields.iter().try_for_each(|field| push_zeros(shader, field.ty, values)),
-        _ => {
-            ty.scalar().map(|scalar| values.extend(std::iter::repeat_n(Value::zero(scalar), ty.components() as usize)))
+        TypeKind::Struct(id) => {
+            shader[id].fields.iter().try_for_each(|field| push_zeros(shader, field.ty, values))
         }
+        _ => ty.scalar().map(|scalar| {
+            values.extend(std::iter::repeat_n(Value::zero(scalar), ty.components() as usize))
+        }),
     }
 }
 
@@ -54,11 +64,17 @@ impl Zeroing {
     }
 }
 
-/// Appends to `statements` the stores that zero `target`, an l-value without side effects. They are legal in any version.
+/// Appends to `statements` the stores that zero `target`, an l-value without side effects. They are
+/// legal in any version.
 ///
 /// # Errors
 /// If that would take too many nodes.
-pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements: &mut Vec<Subtree>) -> Result<()> {
+pub fn store_zero(
+    shader: &mut Shader,
+    target: Subtree,
+    how: Zeroing,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
     const LONGEST_UNROLLED: u32 = 3;
     let ty = shader.ty(target.id());
     shader.check_growth("zeroing this would take too much code")?;
@@ -75,7 +91,8 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
         TypeKind::Array(_, length @ (Length::Fixed(_) | Length::Specialized(..))) => {
             let length = array_length(shader, length)?;
             statements.push(counting_loop(shader, length, |shader, i| {
-                let (position, mut body) = (shader.name(i), Vec::new());
+                let position = shader.name(i);
+                let mut body = Vec::new();
                 let element = shader.build(Op::Index, [target, position])?;
                 store_zero(shader, element, how, &mut body).map(|()| body)
             })?);
@@ -91,7 +108,12 @@ pub fn store_zero(shader: &mut Shader, target: Subtree, how: Zeroing, statements
     Ok(())
 }
 
-fn zero_parts(shader: &mut Shader, whole: NodeId, how: Zeroing, statements: &mut Vec<Subtree>) -> Result<()> {
+fn zero_parts(
+    shader: &mut Shader,
+    whole: NodeId,
+    how: Zeroing,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
     (0..shader.types.part_count(shader.ty(whole)) as usize).try_for_each(|position| {
         let part = part(shader, whole, position)?;
         store_zero(shader, part, how, statements)

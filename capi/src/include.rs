@@ -9,8 +9,9 @@ use crate::{slice, string, text};
 /// Where an includer puts the file that it finds.
 pub struct ChamferInclude(Option<Included>);
 
-/// Looks for `#include "name"`, or without `is_quoted` for `#include <name>`, in the file that is called `from`.
-/// If there is such a file, it calls `chamfer_include_found` on `reply` before it returns. It must not throw.
+/// Looks for `#include "name"`, or without `is_quoted` for `#include <name>`, in the file that is
+/// called `from`. If there is such a file, it calls `chamfer_include_found` on `reply` before it
+/// returns. It must not throw.
 pub type ChamferIncluder = Option<
     unsafe extern "C" fn(
         context: *mut c_void,
@@ -21,7 +22,8 @@ pub type ChamferIncluder = Option<
     ),
 >;
 
-/// Copies a file's text, and its name. `#pragma once` goes by the name, so one file should always get one.
+/// Copies a file's text, and its name. `#pragma once` goes by the name, so one file should always
+/// get one.
 ///
 /// # Safety
 /// `text` holds `length` bytes, and `name` is a string.
@@ -38,7 +40,8 @@ pub unsafe extern "C" fn chamfer_include_found(
 }
 
 pub(crate) struct Callback {
-    pub function: unsafe extern "C" fn(*mut c_void, *const c_char, bool, *const c_char, *mut ChamferInclude),
+    pub function:
+        unsafe extern "C" fn(*mut c_void, *const c_char, bool, *const c_char, *mut ChamferInclude),
     pub context: *mut c_void,
 }
 
@@ -52,7 +55,9 @@ impl Includer for Callback {
         let mut reply = ChamferInclude(None);
         if let (Ok(name), Ok(from)) = (CString::new(name), CString::new(from)) {
             // SAFETY: the strings and the reply outlive the call.
-            unsafe { (self.function)(self.context, name.as_ptr(), is_quoted, from.as_ptr(), &mut reply) };
+            unsafe {
+                (self.function)(self.context, name.as_ptr(), is_quoted, from.as_ptr(), &mut reply)
+            };
         }
         reply.0.ok_or_else(|| "there is no such file".into())
     }

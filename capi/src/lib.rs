@@ -1,4 +1,5 @@
-//! chamfer's C interface. `include/chamfer.h` is made from these files, so their comments speak of C.
+//! chamfer's C interface. `include/chamfer.h` is made from these files, so their comments speak of
+//! C.
 
 mod include;
 mod result;
@@ -41,7 +42,8 @@ pub struct ChamferSource {
     pub name: *const c_char,
 }
 
-/// A set of options, with the memory that translations reuse. Threads that share one run in parallel.
+/// A set of options, with the memory that translations reuse. Threads that share one run in
+/// parallel.
 pub struct ChamferTranslator {
     options: Options,
     /// As many as threads have ever used at once. One that panics does not come back.
@@ -55,13 +57,16 @@ pub extern "C" fn chamfer_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// Makes a translator for `count` options in the words of the command: "--target=spirv", "-DLIGHTS=4", "--spec=webgl2".
+/// Makes a translator for `count` options in the words of the command: "--target=spirv",
+/// "-DLIGHTS=4", "--spec=webgl2".
 ///
-/// If `includer` is NULL, includes are read from files. Otherwise it finds them, and is given `context`.
-/// If an option is wrong, the translator is NULL, and `*failure` is a result that says why, unless `failure` is NULL.
+/// If `includer` is NULL, includes are read from files. Otherwise it finds them, and is given
+/// `context`. If an option is wrong, the translator is NULL, and `*failure` is a result that says
+/// why, unless `failure` is NULL.
 ///
 /// # Safety
-/// `options` holds `count` strings. `includer` may be called with `context` on any thread that translates.
+/// `options` holds `count` strings. `includer` may be called with `context` on any thread that
+/// translates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn chamfer_translator_new(
     options: *const *const c_char,
@@ -72,7 +77,9 @@ pub unsafe extern "C" fn chamfer_translator_new(
 ) -> *mut ChamferTranslator {
     let made = guard(|| {
         // SAFETY: the caller's promise.
-        let words = unsafe { slice(options, count).iter().map(|&word| string(word).unwrap_or_default().into_owned()) };
+        let words = unsafe {
+            slice(options, count).iter().map(|&word| string(word).unwrap_or_default().into_owned())
+        };
         let mut options = chamfer::cli::translator(words)?.options().clone();
         if let Some(function) = includer {
             options.includer = Some(Arc::new(Callback { function, context }));
@@ -96,7 +103,8 @@ pub unsafe extern "C" fn chamfer_translator_free(translator: Option<Box<ChamferT
     drop(translator);
 }
 
-/// Translates one shader, or links and translates the `count` stages of a program. The result is never NULL.
+/// Translates one shader, or links and translates the `count` stages of a program. The result is
+/// never NULL.
 ///
 /// # Safety
 /// `sources` holds `count` sources, each as `ChamferSource` says.
@@ -110,12 +118,17 @@ pub unsafe extern "C" fn chamfer_translate(
     unsafe {
         translator.run(slice(sources, count), |translator, sources| {
             let translation = translator.translate(sources)?;
-            Ok(ChamferResult::done(translation.outputs, translation.reflection, translation.warnings))
+            Ok(ChamferResult::done(
+                translation.outputs,
+                translation.reflection,
+                translation.warnings,
+            ))
         })
     }
 }
 
-/// Checks one shader, or links the stages of a program, and writes no code. The result is never NULL.
+/// Checks one shader, or links the stages of a program, and writes no code. The result is never
+/// NULL.
 ///
 /// # Safety
 /// As for `chamfer_translate`.
@@ -152,11 +165,21 @@ impl ChamferTranslator {
                 let unknown = || Failure::call(format!("there is no stage {}", source.stage));
                 let stage = *Stage::ALL.get(source.stage as usize).ok_or_else(unknown)?;
                 // SAFETY: the caller's promise.
-                *texts = unsafe { (text(slice(source.text.cast(), source.length)), string(source.name)) };
-                *parsed = Source { stage, text: &texts.0, name: texts.1.as_deref().unwrap_or(stage.name()) };
+                *texts = unsafe {
+                    (text(slice(source.text.cast(), source.length)), string(source.name))
+                };
+                *parsed = Source {
+                    stage,
+                    text: &texts.0,
+                    name: texts.1.as_deref().unwrap_or(stage.name()),
+                };
             }
             let idle = self.idle().pop();
-            let new = || Translator::new(self.options.clone()).map(Box::new).map_err(|it| Failure::Call(it.into()));
+            let new = || {
+                Translator::new(self.options.clone())
+                    .map(Box::new)
+                    .map_err(|it| Failure::Call(it.into()))
+            };
             let mut translator = idle.map_or_else(new, Ok)?;
             let result = work(&mut translator, &parsed[..sources.len()]);
             self.idle().push(translator);
@@ -175,12 +198,22 @@ impl ChamferTranslator {
 fn guard<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Box<ChamferResult>> {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(value)) => Ok(value),
-        Ok(Err(Failure::Refused(report))) => Err(ChamferResult::failed(ChamferStatus::Refused, report)),
-        Ok(Err(Failure::Call(report))) => Err(ChamferResult::failed(ChamferStatus::WrongCall, report)),
+        Ok(Err(Failure::Refused(report))) => {
+            Err(ChamferResult::failed(ChamferStatus::Refused, report))
+        }
+        Ok(Err(Failure::Call(report))) => {
+            Err(ChamferResult::failed(ChamferStatus::WrongCall, report))
+        }
         Err(panic) => {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
             let message = format!("chamfer has a fault: {}", message.unwrap_or("it panicked"));
-            Err(ChamferResult::failed(ChamferStatus::Fault, Diagnostic::error(Span::NONE, message).into()))
+            Err(ChamferResult::failed(
+                ChamferStatus::Fault,
+                Diagnostic::error(Span::NONE, message).into(),
+            ))
         }
     }
 }
@@ -199,7 +232,8 @@ unsafe fn string<'a>(start: *const c_char) -> Option<Cow<'a, str>> {
     (!start.is_null()).then(|| text(unsafe { CStr::from_ptr(start) }.to_bytes()))
 }
 
-/// Bytes that are not UTF-8 are harmless in a comment. The strict check comes first because it is far quicker.
+/// Bytes that are not UTF-8 are harmless in a comment. The strict check comes first because it is
+/// far quicker.
 fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
@@ -213,13 +247,21 @@ mod tests {
         let result = guard::<()>(|| panic!("on purpose")).unwrap_err();
         assert!(matches!(result::chamfer_result_status(&result), ChamferStatus::Fault));
         // SAFETY: the result is alive.
-        assert!(unsafe { string(result::chamfer_result_log(&result, 0)) }.unwrap().contains("on purpose"));
+        assert!(
+            unsafe { string(result::chamfer_result_log(&result, 0)) }
+                .unwrap()
+                .contains("on purpose")
+        );
     }
 
     #[test]
     fn the_header_is_up_to_date() {
         let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();
-        let bindings = cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate().unwrap();
-        assert!(!bindings.write_to_file("include/chamfer.h"), "include/chamfer.h was stale, and is now written anew");
+        let bindings =
+            cbindgen::Builder::new().with_config(config).with_src("src/lib.rs").generate().unwrap();
+        assert!(
+            !bindings.write_to_file("include/chamfer.h"),
+            "include/chamfer.h was stale, and is now written anew"
+        );
     }
 }

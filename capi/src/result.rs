@@ -36,7 +36,8 @@ pub enum ChamferLog {
     Info,
 }
 
-/// The code, the log and the reflection of one call. Every pointer into it is good until it is freed.
+/// The code, the log and the reflection of one call. Every pointer into it is good until it is
+/// freed.
 pub struct ChamferResult {
     status: ChamferStatus,
     /// Each text ends in a NUL.
@@ -50,7 +51,11 @@ pub struct ChamferResult {
 }
 
 impl ChamferResult {
-    pub(crate) fn done(mut outputs: Vec<Output>, reflection: Reflection, warnings: Report) -> Box<Self> {
+    pub(crate) fn done(
+        mut outputs: Vec<Output>,
+        reflection: Reflection,
+        warnings: Report,
+    ) -> Box<Self> {
         for output in &mut outputs {
             if let Code::Text(text) = &mut output.code {
                 text.push('\0');
@@ -77,7 +82,8 @@ pub extern "C" fn chamfer_result_status(result: &ChamferResult) -> ChamferStatus
     result.status
 }
 
-/// The code of a `ChamferStage`, or NULL if there is none. Unless `size` is NULL, it gets the number of bytes.
+/// The code of a `ChamferStage`, or NULL if there is none. Unless `size` is NULL, it gets the
+/// number of bytes.
 ///
 /// SPIR-V is aligned for `uint32_t`. A text has a NUL after it, which `size` does not count.
 #[unsafe(no_mangle)]
@@ -86,7 +92,11 @@ pub extern "C" fn chamfer_result_code(
     stage: u32,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> *const c_void {
-    let code = result.outputs.iter().find(|output| output.stage as u32 == stage).map(|output| &output.code);
+    let code = result
+        .outputs
+        .iter()
+        .find(|output| output.stage as u32 == stage)
+        .map(|output| &output.code);
     let (start, bytes) = match (code.and_then(Code::as_str), code.and_then(Code::as_words)) {
         (Some(text), _) => (text.as_ptr().cast(), text.len() - 1),
         (_, Some(words)) => (words.as_ptr().cast(), size_of_val(words)),
@@ -98,26 +108,35 @@ pub extern "C" fn chamfer_result_code(
     start
 }
 
-/// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a format that is none.
+/// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a
+/// format that is none.
 #[unsafe(no_mangle)]
 pub extern "C" fn chamfer_result_log(result: &ChamferResult, format: u32) -> *const c_char {
     let formats: [fn(&Report) -> String; 3] = [Report::to_string, Report::lines, Report::info_log];
-    let Some((log, show)) = result.logs.iter().zip(formats).nth(format as usize) else { return null() };
-    guard(|| Ok(log.get_or_init(|| terminated(&show(&result.report))).as_ptr())).unwrap_or(c"".as_ptr())
+    let Some((log, show)) = result.logs.iter().zip(formats).nth(format as usize) else {
+        return null();
+    };
+    guard(|| Ok(log.get_or_init(|| terminated(&show(&result.report))).as_ptr()))
+        .unwrap_or(c"".as_ptr())
 }
 
 /// The whole interface as JSON, which `docs/reflection.md` describes. After a failure it is NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn chamfer_result_reflection(result: &ChamferResult) -> *const c_char {
     let Some(reflection) = &result.reflection else { return null() };
-    guard(|| Ok(result.json.get_or_init(|| terminated(&reflection.to_json())).as_ptr())).unwrap_or(null())
+    guard(|| Ok(result.json.get_or_init(|| terminated(&reflection.to_json())).as_ptr()))
+        .unwrap_or(null())
 }
 
-/// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size` gets the number of
-/// bytes, which is 0 if there is no such buffer.
+/// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size`
+/// gets the number of bytes, which is 0 if there is no such buffer.
 #[unsafe(no_mangle)]
-pub extern "C" fn chamfer_result_default_block(result: &ChamferResult, size: &mut MaybeUninit<usize>) -> *const c_void {
-    let make = || result.reflection.as_ref().map(Reflection::default_block_bytes).unwrap_or_default();
+pub extern "C" fn chamfer_result_default_block(
+    result: &ChamferResult,
+    size: &mut MaybeUninit<usize>,
+) -> *const c_void {
+    let make =
+        || result.reflection.as_ref().map(Reflection::default_block_bytes).unwrap_or_default();
     let bytes = result.default_block.get_or_init(make);
     size.write(bytes.len());
     bytes.as_ptr().cast()

@@ -26,7 +26,8 @@ pub enum ChamferKind {
     Sampler,
     /// Images and subpass inputs.
     Image,
-    /// Uniform blocks. For a target without loose uniforms, the first is `gl_uniforms`, which holds them.
+    /// Uniform blocks. For a target without loose uniforms, the first is `gl_uniforms`, which holds
+    /// them.
     UniformBlock,
     /// Storage blocks.
     StorageBlock,
@@ -76,9 +77,16 @@ impl Lister {
         self.0[self.0.len() - 1].as_ptr()
     }
 
-    fn entry(&mut self, name: &str, output_name: &str, ty: Option<Type>, array_size: u32) -> ChamferVariable {
+    fn entry(
+        &mut self,
+        name: &str,
+        output_name: &str,
+        ty: Option<Type>,
+        array_size: u32,
+    ) -> ChamferVariable {
         let type_name = ty.and_then(Type::spelling).unwrap_or_default();
-        let [name, output_name, type_name] = [name, output_name, type_name].map(|text| self.keep(text));
+        let [name, output_name, type_name] =
+            [name, output_name, type_name].map(|text| self.keep(text));
         let [location, group, binding, sampler_binding, offset, size] = [-1; 6];
         ChamferVariable {
             name,
@@ -107,7 +115,8 @@ impl Lister {
     }
 
     fn resource(&mut self, it: &Resource, output_name: &str) -> ChamferVariable {
-        let [group, binding, sampler_binding] = [it.group, it.binding, it.sampler.map(|slot| slot.binding)].map(number);
+        let [group, binding, sampler_binding] =
+            [it.group, it.binding, it.sampler.map(|slot| slot.binding)].map(number);
         ChamferVariable {
             group,
             binding,
@@ -118,23 +127,42 @@ impl Lister {
 
     fn block(&mut self, it: &Block) -> ChamferVariable {
         let [group, binding, size] = [it.group, it.binding, Some(it.size)].map(number);
-        ChamferVariable { group, binding, size, ..self.entry(&it.name, &it.output_name, None, it.array_size) }
+        ChamferVariable {
+            group,
+            binding,
+            size,
+            ..self.entry(&it.name, &it.output_name, None, it.array_size)
+        }
     }
 
     fn list(mut self, reflection: &Reflection) -> Variables {
         let default_block = reflection.default_block.as_ref().map(|it| {
             let [group, binding, size] = [it.group, it.binding, it.size].map(i64::from);
-            ChamferVariable { group, binding, size, ..self.entry(Bindings::DEFAULT_BLOCK, "", None, 1) }
+            ChamferVariable {
+                group,
+                binding,
+                size,
+                ..self.entry(Bindings::DEFAULT_BLOCK, "", None, 1)
+            }
         });
-        let names: HashMap<&str, &str> = reflection.uniforms.iter().map(|it| (&*it.name, &*it.output_name)).collect();
+        let names: HashMap<&str, &str> =
+            reflection.uniforms.iter().map(|it| (&*it.name, &*it.output_name)).collect();
         let output_name = |it: &Resource| names.get(&*it.name).copied().unwrap_or_default();
         let lists = [
             reflection.attributes.iter().map(|it| self.port(it)).collect(),
             reflection.outputs.iter().map(|it| self.port(it)).collect(),
-            reflection.uniforms.iter().filter(|it| !it.ty.is_opaque()).map(|it| self.uniform(it)).collect(),
+            reflection
+                .uniforms
+                .iter()
+                .filter(|it| !it.ty.is_opaque())
+                .map(|it| self.uniform(it))
+                .collect(),
             reflection.samplers.iter().map(|it| self.resource(it, output_name(it))).collect(),
             reflection.images.iter().map(|it| self.resource(it, output_name(it))).collect(),
-            default_block.into_iter().chain(reflection.uniform_blocks.iter().map(|it| self.block(it))).collect(),
+            default_block
+                .into_iter()
+                .chain(reflection.uniform_blocks.iter().map(|it| self.block(it)))
+                .collect(),
             reflection.storage_blocks.iter().map(|it| self.block(it)).collect(),
         ];
         Variables { lists, _strings: self.0 }
@@ -148,9 +176,17 @@ pub extern "C" fn chamfer_result_variables(
     kind: u32,
     count: &mut MaybeUninit<usize>,
 ) -> *const ChamferVariable {
-    let list =
-        |reflection| result.variables.get_or_init(|| Lister(Vec::new()).list(reflection)).lists.get(kind as usize);
-    let list = guard(|| Ok(result.reflection.as_ref().and_then(list))).ok().flatten().map_or(&[][..], Vec::as_slice);
+    let list = |reflection| {
+        result
+            .variables
+            .get_or_init(|| Lister(Vec::new()).list(reflection))
+            .lists
+            .get(kind as usize)
+    };
+    let list = guard(|| Ok(result.reflection.as_ref().and_then(list)))
+        .ok()
+        .flatten()
+        .map_or(&[][..], Vec::as_slice);
     count.write(list.len());
     list.as_ptr()
 }

@@ -48,7 +48,9 @@ fn plan(input: &Input<'_>, manifest: &str) {
         return;
     }
     let folder = tempfile::tempdir().expect("there is a place for temporary files");
-    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).expect("the folder is ours");
+    let write = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).expect("the folder is ours")
+    };
     for suffix in ["frag", "rules", "profiles", "limits"] {
         input.file(suffix).inspect(|text| write(&format!("a.{suffix}"), text));
     }
@@ -58,12 +60,16 @@ fn plan(input: &Input<'_>, manifest: &str) {
 
 /// The options, with the input's rules and profiles.
 fn with_files(input: &Input<'_>) -> Result<Options, Report> {
-    let (mut options, rules) = (input.options(), input.file("rules"));
+    let mut options = input.options();
+    let rules = input.file("rules");
     if let Some(text) = input.file("profiles") {
         let mut profiles = Profiles::built_in();
-        profiles.add("a.profiles", text, |_| rules.map(String::from).ok_or(std::io::ErrorKind::NotFound.into()))?;
+        profiles.add("a.profiles", text, |_| {
+            rules.map(String::from).ok_or(std::io::ErrorKind::NotFound.into())
+        })?;
         let strings = input.file("driver").unwrap_or_default();
-        profiles.apply(Driver { strings, os: Os::ALL.get(strings.len() % 6).copied() }, &mut options);
+        profiles
+            .apply(Driver { strings, os: Os::ALL.get(strings.len() % 6).copied() }, &mut options);
     } else if let Some(text) = rules {
         options.rules.push(Rules::parse("a.rules", text)?);
     }
@@ -73,7 +79,8 @@ fn with_files(input: &Input<'_>) -> Result<Options, Report> {
 fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
     let source = |&(suffix, text)| Some(Source::new(Stage::from_suffix(suffix)?, text));
     let sources = Vec::from_iter(input.files.iter().filter_map(source));
-    let (target, is_webgl) = (options.target, options.is_webgl());
+    let target = options.target;
+    let is_webgl = options.is_webgl();
     let Ok(mut translator) = Translator::new(options) else { return Ok(Outcome::Refused) };
     let translation = match translator.translate(&sources) {
         Ok(translation) => translation,
@@ -83,15 +90,27 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
     black_box(translation.reflection.to_json());
     if target.is_glsl() {
         // What was forgiven with a warning may stand in the output too.
-        let spec =
-            translation.warnings.is_empty().then_some(if target == Target::Essl { Spec::Gles } else { Spec::Gl });
-        let mut reader = Translator::new(Options { spec, ..Options::default() }).expect("the options are valid");
+        let spec = translation.warnings.is_empty().then_some(if target == Target::Essl {
+            Spec::Gles
+        } else {
+            Spec::Gl
+        });
+        let mut reader =
+            Translator::new(Options { spec, ..Options::default() }).expect("the options are valid");
         for output in &translation.outputs {
             let source = Source::new(output.stage, output.code.as_str().unwrap_or_default());
-            // WebGL objects to attributes that alias only when it links, and of a shader nothing may be left.
-            let counts = |error: &String| !(is_webgl && error.contains("overlaps") || error.contains("is empty"));
-            if let Some(error) = reader.parse(source).err().and_then(|report| errors(&report).find(counts)) {
-                return Err(format!("the output is refused: {}", String::from_iter(error.split('`').step_by(2))));
+            // WebGL objects to attributes that alias only when it links, and of a shader nothing
+            // may be left.
+            let counts = |error: &String| {
+                !(is_webgl && error.contains("overlaps") || error.contains("is empty"))
+            };
+            if let Some(error) =
+                reader.parse(source).err().and_then(|report| errors(&report).find(counts))
+            {
+                return Err(format!(
+                    "the output is refused: {}",
+                    String::from_iter(error.split('`').step_by(2))
+                ));
             }
         }
     }

@@ -18,16 +18,19 @@ use check::{Fault, Outcome};
 use input::Input;
 
 /// The input that is running. After a stack overflow, no handler could save it.
-static LATEST: LazyLock<File> = LazyLock::new(|| File::create("latest").expect("the folder is ours"));
+static LATEST: LazyLock<File> =
+    LazyLock::new(|| File::create("latest").expect("the folder is ours"));
 
 /// Whether only shaders that translate are bred from.
-static IS_FOR_PASSES: LazyLock<bool> = LazyLock::new(|| std::env::var("TARGET").is_ok_and(|it| it == "passes"));
+static IS_FOR_PASSES: LazyLock<bool> =
+    LazyLock::new(|| std::env::var("TARGET").is_ok_and(|it| it == "passes"));
 
 thread_local! {
     static PANIC: Cell<Fault> = Cell::default();
 }
 
-// A new process for each crash would spend the run on the first shallow fault, so panics are caught.
+// A new process for each crash would spend the run on the first shallow fault, so panics are
+// caught.
 fuzz_target!(
     init: std::panic::set_hook(Box::new(|panic| {
         PANIC.set(panic.location().map(|place| format!("a panic at {place}")).unwrap_or_default());
@@ -47,7 +50,10 @@ fuzz_target!(
 
 fn keep(fault: &str, bytes: &[u8]) {
     let words = fault.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-    let name = Vec::from_iter(words.filter(|it| fault.starts_with("a panic") || it.parse::<u64>().is_err())).join("-");
+    let name = Vec::from_iter(
+        words.filter(|it| fault.starts_with("a panic") || it.parse::<u64>().is_err()),
+    )
+    .join("-");
     let path = Path::new("findings").join(&name[..name.len().min(200)]);
     if path.metadata().ok().is_none_or(|known| known.len() > bytes.len() as u64) {
         eprintln!("found: {fault}");
@@ -57,7 +63,8 @@ fn keep(fault: &str, bytes: &[u8]) {
 
 /// Writes a mutant of `input` to `out`, and returns its length.
 fn write_mutant(input: &[u8], donor: &[u8], out: &mut [u8], random: &mut Rng) -> usize {
-    let mutant = mutate::mutate(&String::from_utf8_lossy(input), &String::from_utf8_lossy(donor), random);
+    let mutant =
+        mutate::mutate(&String::from_utf8_lossy(input), &String::from_utf8_lossy(donor), random);
     let length = mutant.len().min(out.len());
     out[..length].copy_from_slice(&mutant.as_bytes()[..length]);
     length

@@ -31,7 +31,10 @@ const WRAPPERS: &str = "@[0] @[2] @[] @[2][3] @[65536] @[2147483647] @[@] @.x @.
 
 static DICTIONARY: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let mut seen = HashSet::new();
-    let words = TABLES.iter().flat_map(|table| table.lines()).filter(|line| !line.trim_start().starts_with("//"));
+    let words = TABLES
+        .iter()
+        .flat_map(|table| table.lines())
+        .filter(|line| !line.trim_start().starts_with("//"));
     let words = words.flat_map(tokens).chain(Extension::ALL.iter().map(|it| it.name()));
     words.filter(|word| !word.trim().is_empty() && seen.insert(*word)).collect()
 });
@@ -78,12 +81,14 @@ fn expression(tokens: &[&str], random: &mut Rng) -> Range<usize> {
 
 /// `text` with one edit, which may take a piece of `donor`.
 fn edit(text: &str, donor: &str, random: &mut Rng) -> String {
-    let (own, other) = (tokens(text), tokens(donor));
+    let own = tokens(text);
+    let other = tokens(donor);
     if own.is_empty() || other.is_empty() {
         return donor.into();
     }
     let is_word = |it: &str| it.starts_with(is_in_word);
-    let (word, any) = (place(&own, random, is_word), place(&own, random, |it| it != " "));
+    let word = place(&own, random, is_word);
+    let any = place(&own, random, |it| it != " ");
     let known = |random: &mut Rng| DICTIONARY[random.usize(..DICTIONARY.len())];
     let (range, new) = match random.u8(..12) {
         0 | 1 => (word..word + 1, other[place(&other, random, is_word)].into()),
@@ -124,15 +129,22 @@ fn edit_words(words: &str, random: &mut Rng) -> String {
     words.join(" ")
 }
 
-/// A change of the options or of one file. Mostly it is the last file, which is what a target is about.
+/// A change of the options or of one file. Mostly it is the last file, which is what a target is
+/// about.
 pub fn mutate(text: &str, donor: &str, random: &mut Rng) -> String {
-    let (input, donor) = (Input::new(text), Input::new(donor));
+    let input = Input::new(text);
+    let donor = Input::new(donor);
     let edits_words = random.u8(..5) == 0;
     let mut output = if edits_words { edit_words(input.words, random) } else { input.words.into() };
-    let edited = input.files.len().saturating_sub(if random.u8(..4) == 0 { random.usize(1..4) } else { 1 });
+    let edited =
+        input.files.len().saturating_sub(if random.u8(..4) == 0 { random.usize(1..4) } else { 1 });
     for (position, &(suffix, text)) in input.files.iter().enumerate() {
         let donor = donor.file(suffix).or(donor.files.last().map(|file| file.1)).unwrap_or(text);
-        let text = if position == edited && !edits_words { edit(text, donor, random) } else { text.into() };
+        let text = if position == edited && !edits_words {
+            edit(text, donor, random)
+        } else {
+            text.into()
+        };
         output.extend([SEPARATOR, suffix, "\n", &text]);
     }
     output

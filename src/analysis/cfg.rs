@@ -8,9 +8,11 @@ use crate::tree_util::to_glsl;
 /// Code that runs from its start to its end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BasicBlock {
-    /// Its plain statements and jumps, and last perhaps the condition or selector that it branches on.
+    /// Its plain statements and jumps, and last perhaps the condition or selector that it branches
+    /// on.
     ///
-    /// The operands of `&&`, `||` and `?:` stand in blocks of their own, before the statement that holds them.
+    /// The operands of `&&`, `||` and `?:` stand in blocks of their own, before the statement that
+    /// holds them.
     pub statements: Vec<NodeId>,
     /// The blocks that may run next.
     pub successors: Vec<usize>,
@@ -27,8 +29,12 @@ pub struct ControlFlowGraph {
 impl ControlFlowGraph {
     /// The graph of a function's `body`.
     pub fn new(shader: &Shader, body: NodeId) -> Self {
-        let mut builder =
-            Builder { shader, blocks: Vec::new(), place: Place::After(Vec::new()), jumps: Jumps::default() };
+        let mut builder = Builder {
+            shader,
+            blocks: Vec::new(),
+            place: Place::After(Vec::new()),
+            jumps: Jumps::default(),
+        };
         builder.current();
         builder.statement(body);
         let leaving = std::mem::take(&mut builder.jumps.leaving);
@@ -58,10 +64,15 @@ impl ControlFlowGraph {
 
     /// The graph for Graphviz, with the statements in each block.
     pub fn to_dot(&self, shader: &Shader, name: &str) -> String {
-        let escaped = |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\l");
-        let mut dot = format!("digraph \"{}\" {{\n    node [shape=box, fontname=monospace];\n", escaped(name));
+        let escaped =
+            |text: &str| text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\l");
+        let mut dot = format!(
+            "digraph \"{}\" {{\n    node [shape=box, fontname=monospace];\n",
+            escaped(name)
+        );
         for (number, block) in self.blocks.iter().enumerate() {
-            let lines: String = block.statements.iter().map(|&it| to_glsl(shader, it) + "\n").collect();
+            let lines: String =
+                block.statements.iter().map(|&it| to_glsl(shader, it) + "\n").collect();
             let _ = writeln!(dot, "    {number} [label=\"^{number}\\l{}\"];", escaped(&lines));
             block.successors.iter().for_each(|next| _ = writeln!(dot, "    {number} -> {next};"));
         }
@@ -74,7 +85,8 @@ impl fmt::Display for ControlFlowGraph {
         let mut list = |title: &str, arrow: &str, edges: fn(&BasicBlock) -> &[usize]| {
             writeln!(formatter, "{title}:")?;
             self.blocks.iter().enumerate().try_for_each(|(number, block)| {
-                let others: Vec<String> = edges(block).iter().map(|other| format!("^{other}")).collect();
+                let others: Vec<String> =
+                    edges(block).iter().map(|other| format!("^{other}")).collect();
                 writeln!(formatter, "^{number} {arrow} [{}]", others.join(", "))
             })
         };
@@ -110,7 +122,8 @@ impl Builder<'_> {
         if let Place::In(block) = self.place {
             return block;
         }
-        let (ends, block) = (self.end(), self.blocks.len());
+        let ends = self.end();
+        let block = self.blocks.len();
         self.blocks.push(BasicBlock::default());
         self.connect(ends, block);
         self.place = Place::In(block);
@@ -156,7 +169,9 @@ impl Builder<'_> {
     fn statement(&mut self, node: NodeId) {
         match (self.shader.op(node), self.shader.children(node)) {
             (Op::Empty, _) => {}
-            (Op::Block, statements) => statements.iter().for_each(|&statement| self.statement(statement)),
+            (Op::Block, statements) => {
+                statements.iter().for_each(|&statement| self.statement(statement))
+            }
             (Op::If, parts) => self.choice(parts),
             (Op::Switch, &[selector, body]) => self.switch(selector, body),
             (Op::Loop(kind), _) => self.repeat(kind, node),
@@ -190,7 +205,9 @@ impl Builder<'_> {
     fn branch(&mut self, condition: NodeId) -> Vec<usize> {
         match (self.shader.op(condition), self.shader.children(condition)) {
             (Op::Empty, _) => Vec::new(),
-            (Op::Binary(BinaryOp::And), &[left, right]) => [self.branch(left), self.branch(right)].concat(),
+            (Op::Binary(BinaryOp::And), &[left, right]) => {
+                [self.branch(left), self.branch(right)].concat()
+            }
             (Op::Binary(BinaryOp::Or), &[left, right]) => {
                 let undecided = self.branch(left);
                 let decided = self.end();
@@ -211,7 +228,8 @@ impl Builder<'_> {
     fn choice(&mut self, parts: &[NodeId]) {
         let mut done = Vec::new();
         for arm in parts.chunks(2) {
-            let otherwise = if let [condition, _] = *arm { self.branch(condition) } else { Vec::new() };
+            let otherwise =
+                if let [condition, _] = *arm { self.branch(condition) } else { Vec::new() };
             self.current();
             self.statement(arm[arm.len() - 1]);
             done.extend(self.end());
@@ -222,7 +240,8 @@ impl Builder<'_> {
 
     fn switch(&mut self, selector: NodeId, body: NodeId) {
         self.add(selector);
-        let (selecting, outer) = (self.end(), std::mem::take(&mut self.jumps.breaking));
+        let selecting = self.end();
+        let outer = std::mem::take(&mut self.jumps.breaking);
         let statements = self.shader.children(body);
         for &statement in statements {
             if self.shader.op(statement).is_label() {
@@ -240,10 +259,14 @@ impl Builder<'_> {
 
     fn repeat(&mut self, kind: LoopKind, node: NodeId) {
         let [start, condition, step, body] = self.shader.operands(node);
-        let [before, after] =
-            if kind == LoopKind::DoWhile { [NodeId::NONE, condition] } else { [condition, NodeId::NONE] };
+        let [before, after] = if kind == LoopKind::DoWhile {
+            [NodeId::NONE, condition]
+        } else {
+            [condition, NodeId::NONE]
+        };
         self.statement(start);
-        let outer = (std::mem::take(&mut self.jumps.breaking), std::mem::take(&mut self.jumps.continuing));
+        let outer =
+            (std::mem::take(&mut self.jumps.breaking), std::mem::take(&mut self.jumps.continuing));
         let head = self.start();
         let mut exits = self.branch(before);
         self.current();

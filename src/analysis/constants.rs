@@ -12,7 +12,8 @@ pub struct Exact(pub Value);
 impl PartialEq for Exact {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.0.bits() == other.0.bits() && std::mem::discriminant(&self.0) == std::mem::discriminant(&other.0)
+        self.0.bits() == other.0.bits()
+            && std::mem::discriminant(&self.0) == std::mem::discriminant(&other.0)
     }
 }
 
@@ -26,13 +27,19 @@ pub struct Constants<'a> {
 }
 
 impl<'a> Constants<'a> {
-    /// The rules for `shader`. If it has anything `precise` or `invariant`, floating-point arithmetic is left to the GPU.
+    /// The rules for `shader`. If it has anything `precise` or `invariant`, floating-point
+    /// arithmetic is left to the GPU.
     pub fn new(shader: &'a Shader) -> Self {
-        let fields = shader.types.struct_ids().flat_map(|id| &shader[id].fields).map(|field| field.qualifiers);
+        let fields = shader
+            .types
+            .struct_ids()
+            .flat_map(|id| &shader[id].fields)
+            .map(|field| field.qualifiers);
         let mut qualifiers = (shader.variable_ids().map(|id| shader[id].qualifiers))
             .chain(shader.function_ids().map(|id| shader[id].qualifiers))
             .chain(fields);
-        let is_strict = qualifiers.any(|it| it.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT));
+        let is_strict =
+            qualifiers.any(|it| it.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT));
         Self { shader, may_round: !is_strict && !shader.properties.invariant_all }
     }
 }
@@ -46,10 +53,12 @@ pub(super) fn evaluated(
     let mut operands = [Operand { ty: operation.ty, values: &[] }; 4];
     let operands = operands.get_mut(..operation.operands.len())?;
     for (operand, &ty) in operands.iter_mut().zip(operation.operands) {
-        *operand = Operand { ty, values: values.split_off(..shader.types.components(ty) as usize)? };
+        *operand =
+            Operand { ty, values: values.split_off(..shader.types.components(ty) as usize)? };
     }
     let mut result = Vec::new();
-    let outcome = evaluate::operation(&shader.types, operation.op, operation.ty, operands, &mut result)?;
+    let outcome =
+        evaluate::operation(&shader.types, operation.op, operation.ty, operands, &mut result)?;
     Some((result, outcome))
 }
 
@@ -61,19 +70,26 @@ impl Analysis for Constants<'_> {
     }
 
     #[inline]
-    fn compute(&self, operation: &Operation<'_>, operands: &[Self::Fact], result: &mut [Self::Fact]) {
+    fn compute(
+        &self,
+        operation: &Operation<'_>,
+        operands: &[Self::Fact],
+        result: &mut [Self::Fact],
+    ) {
         if operation.op == Op::Construct && operation.operands == [operation.ty] {
             return result.copy_from_slice(operands);
         }
         let is_impure = matches!(operation.op, Op::Builtin(overload) if overload.function().effect() != Effect::Pure);
         let rounds = operation.ty.is_float() && operation.op != Op::Construct;
-        if operands.iter().any(|fact| fact.one().is_none()) || is_impure || rounds && !self.may_round {
+        if operands.iter().any(|fact| fact.one().is_none())
+            || is_impure
+            || rounds && !self.may_round
+        {
             return;
         }
         let values: Vec<Value> = operands.iter().filter_map(|&fact| self.value(fact)).collect();
         if let Some((values, Outcome::Defined)) = evaluated(self.shader, operation, &values) {
-            let is_ordinary =
-                |value: Value| !matches!(value, Value::Float(it) if it != 0.0 && !(it as f32).is_normal());
+            let is_ordinary = |value: Value| !matches!(value, Value::Float(it) if it != 0.0 && !(it as f32).is_normal());
             let known = result.iter_mut().zip(values).filter(|&(_, value)| is_ordinary(value));
             known.for_each(|(fact, value)| *fact = self.constant(value));
         }

@@ -20,10 +20,15 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// A larger set becomes all variables, so that a long chain of calls takes no more than linear time.
+    /// A larger set becomes all variables, so that a long chain of calls takes no more than linear
+    /// time.
     const MOST_LISTED: usize = 64;
-    const ANYTHING: Self =
-        Self { reads: Set::All, writes: Set::All, has_other_effects: true, reads_shared_memory: true };
+    const ANYTHING: Self = Self {
+        reads: Set::All,
+        writes: Set::All,
+        has_other_effects: true,
+        reads_shared_memory: true,
+    };
     const NOTHING: Self = Self {
         reads: Set::Of(BTreeSet::new()),
         writes: Set::Of(BTreeSet::new()),
@@ -57,7 +62,8 @@ pub struct Effects {
 impl Effects {
     /// Analyses `shader`.
     pub fn new(shader: &Shader) -> Self {
-        let mut effects = Self { functions: vec![Footprint::ANYTHING; shader.function_ids().len()] };
+        let mut effects =
+            Self { functions: vec![Footprint::ANYTHING; shader.function_ids().len()] };
         for function in CallGraph::new(shader).callees_first().unwrap_or_default() {
             if let Some(body) = shader.body(function) {
                 effects.functions[function.index()] = effects.summarize(shader, body);
@@ -79,22 +85,27 @@ impl Effects {
         }
     }
 
-    /// Whether `node` itself, apart from its operands, may do more than change the variables that it names.
+    /// Whether `node` itself, apart from its operands, may do more than change the variables that
+    /// it names.
     ///
     /// A loop that reads shared memory does: it may be waiting for another invocation.
     pub fn reaches_out(&self, shader: &Shader, node: NodeId) -> bool {
         match self.of_call(shader, node) {
-            Some(callee) => !callee.is_pure() || callee.reads_shared_memory && is_in_loop(shader, node),
+            Some(callee) => {
+                !callee.is_pure() || callee.reads_shared_memory && is_in_loop(shader, node)
+            }
             None => has_other_effect(shader, node),
         }
     }
 
     /// Whether evaluating the expression `node` changes nothing. Unlike
-    /// [`has_side_effects`](crate::tree_util::has_side_effects), this looks into the functions that it calls.
+    /// [`has_side_effects`](crate::tree_util::has_side_effects), this looks into the functions that
+    /// it calls.
     pub fn is_pure(&self, shader: &Shader, node: NodeId) -> bool {
-        !shader
-            .descendants(node)
-            .any(|part| self.reaches_out(shader, part) || shader.symbol(part).is_some() && is_written(shader, part))
+        !shader.descendants(node).any(|part| {
+            self.reaches_out(shader, part)
+                || shader.symbol(part).is_some() && is_written(shader, part)
+        })
     }
 
     fn summarize(&self, shader: &Shader, body: NodeId) -> Footprint {
@@ -114,7 +125,8 @@ impl Effects {
                 }
                 Op::Call(callee) | Op::CallSubroutine(callee) => {
                     callees.push(callee);
-                    own.has_other_effects |= self.of(callee).reads_shared_memory && is_in_loop(shader, node);
+                    own.has_other_effects |=
+                        self.of(callee).reads_shared_memory && is_in_loop(shader, node);
                 }
                 _ => {}
             }
@@ -122,7 +134,11 @@ impl Effects {
             own.reads_shared_memory |= reads_shared_memory(shader, node);
         }
         let mut footprint = Footprint::NOTHING;
-        footprint.add(&Footprint { reads: Set::from_iter(reads), writes: Set::from_iter(writes), ..own });
+        footprint.add(&Footprint {
+            reads: Set::from_iter(reads),
+            writes: Set::from_iter(writes),
+            ..own
+        });
         callees.sort_unstable();
         callees.dedup();
         callees.into_iter().for_each(|callee| footprint.add(self.of(callee)));

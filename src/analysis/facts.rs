@@ -33,7 +33,8 @@ pub struct Facts<F> {
 impl<F> Facts<F> {
     /// A fact for each component of the value of `node`.
     ///
-    /// There are none for code that is never reached, for what is only written, or for the `a` of `a.b[i]`.
+    /// There are none for code that is never reached, for what is only written, or for the `a` of
+    /// `a.b[i]`.
     pub fn of(&self, node: NodeId) -> Option<&[F]> {
         self.slice(self.entry(node))
     }
@@ -43,7 +44,8 @@ impl<F> Facts<F> {
         self.entries.iter().filter_map(|&entry| Some((entry.node, self.slice(entry)?)))
     }
 
-    /// The facts of an `out` parameter as its function ends, or of an output as `main` does. `None` if not known.
+    /// The facts of an `out` parameter as its function ends, or of an output as `main` does. `None`
+    /// if not known.
     pub fn at_end(&self, variable: VariableId) -> Option<&[F]> {
         self.slice(*self.ends.get(&variable)?)
     }
@@ -53,7 +55,8 @@ impl<F> Facts<F> {
         self.entry(node).is_divergent
     }
 
-    /// Whether calls were followed from `main`. If not, each function was taken alone, with unknown arguments.
+    /// Whether calls were followed from `main`. If not, each function was taken alone, with unknown
+    /// arguments.
     pub fn follows_calls(&self) -> bool {
         self.follows_calls
     }
@@ -73,7 +76,10 @@ fn record<F: Lattice>(all: &mut Vec<F>, entry: &mut Entry, facts: &[F]) {
         (entry.start, entry.end) = (all.len() as u32, (all.len() + facts.len()) as u32);
         all.extend_from_slice(facts);
     } else {
-        all[entry.start as usize..].iter_mut().zip(facts).for_each(|(old, new)| *old = old.join(new));
+        all[entry.start as usize..]
+            .iter_mut()
+            .zip(facts)
+            .for_each(|(old, new)| *old = old.join(new));
     }
 }
 
@@ -99,16 +105,18 @@ impl<F: Lattice> Host<F> for Facts<F> {
 
 /// Runs `analysis` over `shader`, in time that is linear in its size.
 ///
-/// It follows each call from `main`. Where that would take too long, or there is no `main`, it takes each function
-/// alone. If even that would, as with very deeply nested loops, there is no answer.
+/// It follows each call from `main`. Where that would take too long, or there is no `main`, it
+/// takes each function alone. If even that would, as with very deeply nested loops, there is no
+/// answer.
 pub fn analyze<A: Analysis>(shader: &Shader, analysis: &A) -> Option<Facts<A::Fact>> {
-    let attempt =
-        |follows_calls| solve(shader, analysis, &Plan::for_analysis(shader, shader.variable_ids(), follows_calls));
+    let attempt = |follows_calls| {
+        solve(shader, analysis, &Plan::for_analysis(shader, shader.variable_ids(), follows_calls))
+    };
     can_follow_calls(shader).then(|| attempt(true)).flatten().or_else(|| attempt(false))
 }
 
-/// [`analyze`] for a pass that asks only about `variables` and `nodes`. It skips the code that has no bearing on them.
-/// The plan tells which of the variables were kept.
+/// [`analyze`] for a pass that asks only about `variables` and `nodes`. It skips the code that has
+/// no bearing on them. The plan tells which of the variables were kept.
 pub(super) fn analyze_only<A: Analysis>(
     shader: &Shader,
     analysis: &A,
@@ -120,8 +128,12 @@ pub(super) fn analyze_only<A: Analysis>(
         plan.focus(shader, nodes);
         Some((solve(shader, analysis, &plan)?, plan))
     };
-    let has_global = variables.iter().any(|&it| matches!(shader[it].storage, Storage::Global | Storage::Out));
-    (has_global && can_follow_calls(shader)).then(|| attempt(true)).flatten().or_else(|| attempt(false))
+    let has_global =
+        variables.iter().any(|&it| matches!(shader[it].storage, Storage::Global | Storage::Out));
+    (has_global && can_follow_calls(shader))
+        .then(|| attempt(true))
+        .flatten()
+        .or_else(|| attempt(false))
 }
 
 /// A function without a body may be another shader's, and change any global.
@@ -129,7 +141,8 @@ fn can_follow_calls(shader: &Shader) -> bool {
     let is_bare = |function: FunctionId| shader[function].definition.is_none();
     let calls_bare = |node| matches!(shader.op(node), Op::Call(callee) if is_bare(callee));
     !shader.may_contain(Kind::CallSubroutine)
-        && (!shader.function_ids().any(is_bare) || shader.find_where(Kind::Call, calls_bare).is_empty())
+        && (!shader.function_ids().any(is_bare)
+            || shader.find_where(Kind::Call, calls_bare).is_empty())
         && find_main(shader).is_some()
 }
 
@@ -138,10 +151,17 @@ fn solve<A: Analysis>(shader: &Shader, analysis: &A, plan: &Plan) -> Option<Fact
     const STEPS_PER_NODE: usize = 64;
     let mut entries = Vec::with_capacity(16);
     entries.push(Entry::NONE);
-    let (places, follows_calls) = (vec![0; shader.node_count()], plan.follows_calls);
-    let facts = Facts { places, entries, facts: Vec::with_capacity(32), ends: Map::new(), follows_calls };
-    let mut interpreter =
-        Interpreter::new(shader, plan, analysis, facts, STEPS_FOR_ANY + STEPS_PER_NODE * shader.node_count());
+    let places = vec![0; shader.node_count()];
+    let follows_calls = plan.follows_calls;
+    let facts =
+        Facts { places, entries, facts: Vec::with_capacity(32), ends: Map::new(), follows_calls };
+    let mut interpreter = Interpreter::new(
+        shader,
+        plan,
+        analysis,
+        facts,
+        STEPS_FOR_ANY + STEPS_PER_NODE * shader.node_count(),
+    );
     let mut run = || -> Result<(), Stop> {
         interpreter.start()?;
         interpreter.declare_globals()?;

@@ -6,7 +6,8 @@ use super::lattice::Flat;
 use super::stores::{drop_plainly_written, is_handed_on};
 use crate::tree::{Shader, Type, Value, Variable, VariableId};
 
-/// Finds whether each component that is read from a variable has been written: surely, surely not, or perhaps.
+/// Finds whether each component that is read from a variable has been written: surely, surely not,
+/// or perhaps.
 #[derive(Clone, Copy, Debug)]
 pub struct Initialization;
 
@@ -36,8 +37,8 @@ impl Analysis for Initialization {
     }
 }
 
-/// Leaves of `variables` those that may be read before they are written. An output is read as `main` ends, and an `out`
-/// parameter as its function does.
+/// Leaves of `variables` those that may be read before they are written. An output is read as
+/// `main` ends, and an `out` parameter as its function does.
 pub fn retain_read_unwritten(shader: &Shader, variables: &mut Vec<VariableId>) {
     if !variables.is_empty() {
         drop_plainly_written(shader, variables);

@@ -18,8 +18,8 @@ impl<'a> Precisions<'a> {
         Self { shader, ranges: analyze(shader, &Ranges::new(shader)) }
     }
 
-    /// The precision that the number `node` is computed at: that of its operands, or else of what takes it, or else the
-    /// default (ESSL 3.00, 4.5.2). Desktop GLSL's default is `highp`.
+    /// The precision that the number `node` is computed at: that of its operands, or else of what
+    /// takes it, or else the default (ESSL 3.00, 4.5.2). Desktop GLSL's default is `highp`.
     pub fn has(&self, node: NodeId) -> Option<Precision> {
         let shader = self.shader;
         let ty = Some(shader.ty(node)).filter(|ty| ty.is_numeric() && ty.takes_precision())?;
@@ -28,11 +28,18 @@ impl<'a> Precisions<'a> {
         while let Some(user) = shader.parent(operand).filter(|_| precision == Precision::None) {
             precision = match shader.op(user) {
                 Op::Declaration(variable) => shader[variable].precision,
-                Op::Call(callee) => shader[shader[callee].parameters[shader.position(operand)]].precision,
-                Op::Return => shader.enclosing_function(user).map_or(Precision::None, |it| shader[it].precision),
-                Op::Binary(_) if shader.ty(user).is_bool() => {
-                    shader.children(user).iter().map(|&it| shader.precision(it)).max().unwrap_or_default()
+                Op::Call(callee) => {
+                    shader[shader[callee].parameters[shader.position(operand)]].precision
                 }
+                Op::Return => shader
+                    .enclosing_function(user)
+                    .map_or(Precision::None, |it| shader[it].precision),
+                Op::Binary(_) if shader.ty(user).is_bool() => shader
+                    .children(user)
+                    .iter()
+                    .map(|&it| shader.precision(it))
+                    .max()
+                    .unwrap_or_default(),
                 Op::Index if shader.position(operand) == 1 => break,
                 _ => shader.precision(user),
             };
@@ -41,16 +48,23 @@ impl<'a> Precisions<'a> {
             }
             operand = user;
         }
-        let default = if ty.is_float() { shader.properties.float_precision } else { shader.properties.int_precision };
+        let default = if ty.is_float() {
+            shader.properties.float_precision
+        } else {
+            shader.properties.int_precision
+        };
         Some(precision.or(default).or(Precision::High))
     }
 
-    /// The least precision whose range holds every value of the number `node`. How many digits matter is not known here.
+    /// The least precision whose range holds every value of the number `node`. How many digits
+    /// matter is not known here.
     pub fn needs(&self, node: NodeId) -> Option<Precision> {
-        let scalar = self.shader.ty(node).scalar().filter(|_| self.shader.ty(node).takes_precision())?;
+        let scalar =
+            self.shader.ty(node).scalar().filter(|_| self.shader.ty(node).takes_precision())?;
         let ranges = self.ranges.as_ref()?.of(node)?;
-        let holds =
-            |&it: &Precision| ranges.iter().all(|range| range.is_subseteq(&least_range(self.shader, scalar, it)));
+        let holds = |&it: &Precision| {
+            ranges.iter().all(|range| range.is_subseteq(&least_range(self.shader, scalar, it)))
+        };
         Some([Precision::Low, Precision::Medium].into_iter().find(holds).unwrap_or(Precision::High))
     }
 

@@ -7,15 +7,16 @@ use super::lattice::{BoundedLattice, Interval, Lattice};
 use super::{Analysis, Operation};
 use crate::tree::evaluate::{convert, float};
 use crate::tree::{
-    BinaryOp, Builtin, Kind, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp, Value, VariableId,
-    counted_loop,
+    BinaryOp, Builtin, Kind, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp,
+    Value, VariableId, counted_loop,
 };
 use crate::tree_util::is_written;
 
 /// Finds bounds for each number. `false` is 0 and `true` is 1.
 ///
-/// The bounds of an integer hold on any GPU: one that may not fit the least width of its precision can be anything.
-/// Those of a floating-point number hold at full precision and without NaN, so no integer or branch depends on them.
+/// The bounds of an integer hold on any GPU: one that may not fit the least width of its precision
+/// can be anything. Those of a floating-point number hold at full precision and without NaN, so no
+/// integer or branch depends on them.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranges<'a> {
     shader: &'a Shader,
@@ -29,7 +30,8 @@ impl<'a> Ranges<'a> {
     }
 }
 
-/// The numbers that every GPU holds in a `scalar` of `precision` (ESSL 1.00, 4.5.2, and ESSL 3.00, 4.5.1).
+/// The numbers that every GPU holds in a `scalar` of `precision` (ESSL 1.00, 4.5.2, and ESSL 3.00,
+/// 4.5.1).
 pub(super) fn least_range(shader: &Shader, scalar: Scalar, precision: Precision) -> Interval {
     let version = shader.dialect.version;
     let is_first = version.is_es() && version.number == 100;
@@ -59,30 +61,45 @@ fn whole_range(scalar: Scalar) -> Interval {
 }
 
 impl Ranges<'_> {
-    /// The range of an operation that is monotonic in each operand, from its values at their bounds.
+    /// The range of an operation that is monotonic in each operand, from its values at their
+    /// bounds.
     fn at_corners(&self, operation: &Operation<'_>, operands: &[Interval]) -> Interval {
         // A double holds any result that an integer could, and does not wrap.
         let ty = if operation.ty.is_float() { operation.ty } else { Type::DOUBLE };
         let operation = Operation { ty, operands: &[ty; 3][..operands.len()], ..*operation };
         (0..1 << operands.len()).fold(Interval::bottom(), |range, corner: usize| {
-            let bound =
-                |at: usize| operands.get(at).map_or(0.0, |it| if corner >> at & 1 == 0 { it.low() } else { it.high() });
-            let result = evaluated(self.shader, &operation, &[0, 1, 2].map(|at| Value::Float(bound(at))));
-            range.join(&result.map_or(Interval::top(), |(values, _)| Interval::point(float(values[0]))))
+            let bound = |at: usize| {
+                operands
+                    .get(at)
+                    .map_or(0.0, |it| if corner >> at & 1 == 0 { it.low() } else { it.high() })
+            };
+            let result =
+                evaluated(self.shader, &operation, &[0, 1, 2].map(|at| Value::Float(bound(at))));
+            range.join(
+                &result.map_or(Interval::top(), |(values, _)| Interval::point(float(values[0]))),
+            )
         })
     }
 
-    fn binary(&self, operation: &Operation<'_>, op: BinaryOp, [left, right]: [Interval; 2]) -> Interval {
+    fn binary(
+        &self,
+        operation: &Operation<'_>,
+        op: BinaryOp,
+        [left, right]: [Interval; 2],
+    ) -> Interval {
         let is_natural = |it: Interval| it.low() >= 0.0;
         match op {
-            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => self.at_corners(operation, &[left, right]),
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
+                self.at_corners(operation, &[left, right])
+            }
             BinaryOp::Divide if operation.ty.is_float() && !right.contains(0.0) => {
                 self.at_corners(operation, &[left, right])
             }
             _ if operation.operands[0].is_float() => Interval::top(),
-            BinaryOp::Divide if is_natural(left) && right.low() >= 1.0 => {
-                Interval::new((left.low() / right.high()).floor(), (left.high() / right.low()).floor())
-            }
+            BinaryOp::Divide if is_natural(left) && right.low() >= 1.0 => Interval::new(
+                (left.low() / right.high()).floor(),
+                (left.high() / right.low()).floor(),
+            ),
             BinaryOp::Remainder if is_natural(left) && right.low() >= 1.0 => {
                 Interval::new(0.0, left.high().min(right.high() - 1.0))
             }
@@ -91,7 +108,9 @@ impl Ranges<'_> {
                 .filter(|&it| is_natural(it))
                 .fold(Interval::top(), |range, mask| range.meet(&Interval::new(0.0, mask.high()))),
             // A shift by fewer bits than the narrowest integer has is always defined.
-            BinaryOp::ShiftRight if is_natural(left) && right.is_subseteq(&Interval::new(0.0, 7.0)) => {
+            BinaryOp::ShiftRight
+                if is_natural(left) && right.is_subseteq(&Interval::new(0.0, 7.0)) =>
+            {
                 Interval::new(0.0, (left.high() / right.low().exp2()).floor())
             }
             _ if op.is_ordering() || op.is_equality() => {
@@ -102,16 +121,25 @@ impl Ranges<'_> {
         }
     }
 
-    fn builtin(&self, operation: &Operation<'_>, function: Builtin, operands: &[Interval]) -> Interval {
+    fn builtin(
+        &self,
+        operation: &Operation<'_>,
+        function: Builtin,
+        operands: &[Interval],
+    ) -> Interval {
         use Builtin::*;
         match (function, operands) {
-            (Min | Max | Floor | Ceil | Trunc | Sign | Step | Exp | Exp2 | Radians | Degrees, _) => {
+            (
+                Min | Max | Floor | Ceil | Trunc | Sign | Step | Exp | Exp2 | Radians | Degrees,
+                _,
+            ) => self.at_corners(operation, operands),
+            (Clamp, [_, low, high]) if low.high() <= high.low() => {
                 self.at_corners(operation, operands)
             }
-            (Clamp, [_, low, high]) if low.high() <= high.low() => self.at_corners(operation, operands),
             (Sqrt, [x]) => self.at_corners(
                 operation,
-                &[x.meet(&Interval::new(0.0, f64::INFINITY)).join(&Interval::point(x.high().max(0.0)))],
+                &[x.meet(&Interval::new(0.0, f64::INFINITY))
+                    .join(&Interval::point(x.high().max(0.0)))],
             ),
             (Abs, [x]) => Interval::new(x.low().max(-x.high()).max(0.0), x.high().max(-x.low())),
             (Sin | Cos | Tanh, _) => Interval::new(-1.0, 1.0),
@@ -139,7 +167,9 @@ impl Analysis for Ranges<'_> {
     type Fact = Interval;
 
     fn follows(&self, ty: Type) -> bool {
-        ty.scalar().is_none_or(|scalar| if scalar.is_float() { self.follows_floats } else { scalar.bits() <= 32 })
+        ty.scalar().is_none_or(|scalar| {
+            if scalar.is_float() { self.follows_floats } else { scalar.bits() <= 32 }
+        })
     }
 
     fn constant(&self, value: Value) -> Interval {
@@ -149,7 +179,8 @@ impl Analysis for Ranges<'_> {
     fn compute(&self, operation: &Operation<'_>, operands: &[Interval], result: &mut [Interval]) {
         let is_plain = |ty: &Type| ty.is_scalar() && self.follows(*ty);
         let ([result], Some(scalar)) = (result, operation.ty.scalar()) else { return };
-        if matches!(operation.op, Op::Builtin(it) if matches!(it.function(), Builtin::Length | Builtin::Distance)) {
+        if matches!(operation.op, Op::Builtin(it) if matches!(it.function(), Builtin::Length | Builtin::Distance))
+        {
             *result = Interval::new(0.0, f64::INFINITY);
             return;
         } else if !operation.operands.iter().all(is_plain) {
@@ -162,11 +193,16 @@ impl Analysis for Ranges<'_> {
         }
         let range = match (operation.op, &taken[..operands.len().min(4)]) {
             (Op::Binary(op), &[left, right]) => self.binary(operation, op, [left, right]),
-            (Op::Builtin(overload), operands) => self.builtin(operation, overload.function(), operands),
-            (Op::Unary(UnaryOp::Plus | UnaryOp::Negate), operands) => self.at_corners(operation, operands),
+            (Op::Builtin(overload), operands) => {
+                self.builtin(operation, overload.function(), operands)
+            }
+            (Op::Unary(UnaryOp::Plus | UnaryOp::Negate), operands) => {
+                self.at_corners(operation, operands)
+            }
             (Op::Unary(UnaryOp::Not), &[x]) => Interval::new(1.0 - x.high(), 1.0 - x.low()),
             (Op::Construct, &[x]) if scalar.is_float() => {
-                let [low, high] = [x.low(), x.high()].map(|bound| float(convert(Value::Float(bound), scalar)));
+                let [low, high] =
+                    [x.low(), x.high()].map(|bound| float(convert(Value::Float(bound), scalar)));
                 Interval::new(low, high)
             }
             (Op::Construct, &[x]) if !operation.operands[0].is_float() => x,
@@ -177,7 +213,9 @@ impl Analysis for Ranges<'_> {
 
     #[inline]
     fn narrow(&self, fact: Interval, scalar: Scalar, precision: Precision) -> Interval {
-        let fits = || scalar.bits() <= 32 && fact.is_subseteq(&least_range(self.shader, scalar, precision));
+        let fits = || {
+            scalar.bits() <= 32 && fact.is_subseteq(&least_range(self.shader, scalar, precision))
+        };
         if scalar.is_float() || fits() { fact } else { whole_range(scalar) }
     }
 
@@ -193,8 +231,8 @@ impl Analysis for Ranges<'_> {
         precision: Precision,
     ) -> Interval {
         // A GPU may compare the low bits alone, and yet keep the others in the variable.
-        let is_exact =
-            scalar.bits() <= 32 && left.join(&right).is_subseteq(&least_range(self.shader, scalar, precision));
+        let is_exact = scalar.bits() <= 32
+            && left.join(&right).is_subseteq(&least_range(self.shader, scalar, precision));
         if is_exact { satisfying(comparison, left, right) } else { left }
     }
 }
@@ -209,7 +247,9 @@ pub fn retain_unproved_indices(shader: &Shader, indexings: &mut Vec<NodeId>) {
     }
     let indices: Vec<NodeId> = indexings.iter().map(|&node| shader.children(node)[1]).collect();
     let ranges = Ranges { shader, follows_floats: false };
-    let Some((facts, _)) = analyze_only(shader, &ranges, &counters(shader), &indices) else { return };
+    let Some((facts, _)) = analyze_only(shader, &ranges, &counters(shader), &indices) else {
+        return;
+    };
     indexings.retain(|&node| {
         let [base, index] = shader.operands(node);
         match (shader.types.element(shader.ty(base)), facts.of(index)) {
@@ -221,20 +261,31 @@ pub fn retain_unproved_indices(shader: &Shader, indexings: &mut Vec<NodeId>) {
     });
 }
 
-/// Spares most shaders the analysis: drops each `a[i]` in a `for (int i = 0; i < 4; ++i)` that stays within `a`.
+/// Spares most shaders the analysis: drops each `a[i]` in a `for (int i = 0; i < 4; ++i)` that
+/// stays within `a`.
 fn drop_plainly_counted(shader: &Shader, indexings: &mut Vec<NodeId>) {
     let mut writes = vec![0_u8; shader.variable_ids().len()];
-    for node in shader.ever_made(Kind::Symbol).filter(|&it| shader.ty(it) == Type::INT && is_written(shader, it)) {
-        shader.symbol(node).into_iter().for_each(|id| writes[id.index()] = writes[id.index()].saturating_add(1));
+    for node in shader
+        .find_including_detached(Kind::Symbol)
+        .filter(|&it| shader.ty(it) == Type::INT && is_written(shader, it))
+    {
+        shader
+            .symbol(node)
+            .into_iter()
+            .for_each(|id| writes[id.index()] = writes[id.index()].saturating_add(1));
     }
     let counts = |index: NodeId| {
         let variable = shader.symbol(index).filter(|it| writes[it.index()] == 1)?;
         let loops = shader.ancestors(index).filter(|&it| matches!(shader.op(it), Op::Loop(_)));
-        let counted =
-            loops.filter_map(|it| counted_loop(shader, shader.operands(it)).ok()).find(|it| it.index == variable)?;
-        let (first, bound) = (shader.integer(counted.first)?, shader.integer(counted.bound)?);
-        let is_plain = (counted.comparison, counted.direction, counted.step) == (BinaryOp::Less, BinaryOp::Add, None);
-        let is_exact = bound as f64 <= least_range(shader, Scalar::Int, shader[variable].precision).high();
+        let counted = loops
+            .filter_map(|it| counted_loop(shader, shader.operands(it)).ok())
+            .find(|it| it.index == variable)?;
+        let first = shader.integer(counted.first)?;
+        let bound = shader.integer(counted.bound)?;
+        let is_plain = (counted.comparison, counted.direction, counted.step)
+            == (BinaryOp::Less, BinaryOp::Add, None);
+        let is_exact =
+            bound as f64 <= least_range(shader, Scalar::Int, shader[variable].precision).high();
         (is_plain && is_exact && (0..=bound).contains(&first)).then_some(bound)
     };
     indexings.retain(|&node| {
@@ -244,21 +295,29 @@ fn drop_plainly_counted(shader: &Shader, indexings: &mut Vec<NodeId>) {
     });
 }
 
-/// The integers that a proof may rest on. Drivers disagree on the order within an expression, so those that are
-/// written in the midst of one are left out.
+/// The integers that a proof may rest on. Drivers disagree on the order within an expression, so
+/// those that are written in the midst of one are left out.
 fn counters(shader: &Shader) -> Vec<VariableId> {
     let is_counter = |id: VariableId| {
-        matches!(shader[id].ty, Type::INT | Type::UINT) && !matches!(shader[id].storage, Storage::Global | Storage::Out)
+        matches!(shader[id].ty, Type::INT | Type::UINT)
+            && !matches!(shader[id].storage, Storage::Global | Storage::Out)
     };
-    let is_statement =
-        |node: NodeId| shader.parent(node).is_some_and(|it| matches!(shader.op(it), Op::Loop(_) | Op::Block));
+    let is_statement = |node: NodeId| {
+        shader.parent(node).is_some_and(|it| matches!(shader.op(it), Op::Loop(_) | Op::Block))
+    };
     let is_written_within = |node: NodeId| {
         shader.symbol(node).is_some_and(is_counter)
             && is_written(shader, node)
             && !shader.parent(node).is_some_and(is_statement)
     };
-    let mut unsteady: Vec<VariableId> =
-        shader.ever_made(Kind::Symbol).filter(|&it| is_written_within(it)).filter_map(|it| shader.symbol(it)).collect();
+    let mut unsteady: Vec<VariableId> = shader
+        .find_including_detached(Kind::Symbol)
+        .filter(|&it| is_written_within(it))
+        .filter_map(|it| shader.symbol(it))
+        .collect();
     unsteady.sort_unstable();
-    shader.variable_ids().filter(|&id| is_counter(id) && unsteady.binary_search(&id).is_err()).collect()
+    shader
+        .variable_ids()
+        .filter(|&id| is_counter(id) && unsteady.binary_search(&id).is_err())
+        .collect()
 }

@@ -5,8 +5,8 @@ use crate::tree::{BinaryOp, Op, Precision, Scalar, Type, Value, Variable};
 
 /// One operator, constructor or built-in function at work.
 ///
-/// One that goes component by component is shown once for each, with scalar types. So are the conversions that a
-/// constructor makes. `x += y` and `x++` are shown as `+`.
+/// One that goes component by component is shown once for each, with scalar types. So are the
+/// conversions that a constructor makes. `x += y` and `x++` are shown as `+`.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation<'a> {
     /// What it does.
@@ -21,14 +21,15 @@ pub struct Operation<'a> {
 
 /// The rules of a forward analysis. Each default knows nothing, and so is sound.
 ///
-/// A fact is about one scalar component. The interpreter moves facts through variables, swizzles, aggregates,
-/// branches, loops and calls.
+/// A fact is about one scalar component. The interpreter moves facts through variables, swizzles,
+/// aggregates, branches, loops and calls.
 #[expect(unused_variables, reason = "the names document the rules")]
 pub trait Analysis {
     /// What is known of one component.
     type Fact: BoundedLattice + Copy;
 
-    /// Whether operations that give a `ty` can come to more than top. If not, they need not be shown.
+    /// Whether operations that give a `ty` can come to more than top. If not, they need not be
+    /// shown.
     fn follows(&self, ty: Type) -> bool {
         true
     }
@@ -53,9 +54,15 @@ pub trait Analysis {
         fact
     }
 
-    /// Fills `result`, which starts as top, from the components of all operands. After those of the value come those
-    /// of any `out` parameters.
-    fn compute(&self, operation: &Operation<'_>, operands: &[Self::Fact], result: &mut [Self::Fact]) {}
+    /// Fills `result`, which starts as top, from the components of all operands. After those of the
+    /// value come those of any `out` parameters.
+    fn compute(
+        &self,
+        operation: &Operation<'_>,
+        operands: &[Self::Fact],
+        result: &mut [Self::Fact],
+    ) {
+    }
 
     /// What is left of `fact` in an expression of this type and precision.
     fn narrow(&self, fact: Self::Fact, scalar: Scalar, precision: Precision) -> Self::Fact {

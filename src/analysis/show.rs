@@ -1,7 +1,9 @@
 //! The facts of the stock analyses, as text beside the tree.
 
 use super::lattice::{Flat, Interval, Set};
-use super::{Analysis, Constants, Effects, Facts, Initialization, Precisions, Ranges, Uniformity, analyze};
+use super::{
+    Analysis, Constants, Effects, Facts, Initialization, Precisions, Ranges, Uniformity, analyze,
+};
 use crate::tree::{Name, NodeId, Shader, VariableId};
 
 /// An analysis that [`dump`](Self::dump) can show.
@@ -37,21 +39,36 @@ impl Shown {
     pub fn dump(self, shader: &Shader) -> String {
         match self {
             Self::Constants => dump_facts(shader, &Constants::new(shader), |facts, node| {
-                let values = facts.of(node).filter(|all| all.iter().any(|it| it.one().is_some()))?;
-                Some(listed(values, |fact| fact.one().map_or("?".into(), |exact| exact.0.to_string())))
+                let values =
+                    facts.of(node).filter(|all| all.iter().any(|it| it.one().is_some()))?;
+                Some(listed(values, |fact| {
+                    fact.one().map_or("?".into(), |exact| exact.0.to_string())
+                }))
             }),
             Self::Initialization => dump_facts(shader, &Initialization, |facts, node| {
                 let word = |fact: &Flat<bool>| {
-                    fact.one().map_or("perhaps written", |it| if it { "written" } else { "unwritten" })
+                    fact.one()
+                        .map_or("perhaps written", |it| if it { "written" } else { "unwritten" })
                 };
-                shader.root_variable(node).and(facts.of(node)).map(|all| listed(all, |fact| word(fact).into()))
+                shader
+                    .root_variable(node)
+                    .and(facts.of(node))
+                    .map(|all| listed(all, |fact| word(fact).into()))
             }),
             Self::Ranges => dump_facts(shader, &Ranges::new(shader), |facts, node| {
-                Some(listed(facts.of(node)?, |range: &Interval| format!("[{}, {}]", range.low(), range.high())))
+                Some(listed(facts.of(node)?, |range: &Interval| {
+                    format!("[{}, {}]", range.low(), range.high())
+                }))
             }),
             Self::Uniformity => dump_facts(shader, &Uniformity, |facts, node| {
-                let words = listed(facts.of(node)?, |&it| if it == Flat::Top { "varying" } else { "uniform" }.into());
-                Some(if facts.is_divergent(node) { words + " in non-uniform control flow" } else { words })
+                let words = listed(facts.of(node)?, |&it| {
+                    if it == Flat::Top { "varying" } else { "uniform" }.into()
+                });
+                Some(if facts.is_divergent(node) {
+                    words + " in non-uniform control flow"
+                } else {
+                    words
+                })
             }),
             Self::Precision => {
                 let precisions = Precisions::new(shader);
@@ -67,7 +84,8 @@ impl Shown {
                 let effects = Effects::new(shader);
                 shader.dump_with(|node| {
                     let footprint = effects.of_call(shader, node)?;
-                    let [reads, writes] = [&footprint.reads, &footprint.writes].map(|set| names(shader, set));
+                    let [reads, writes] =
+                        [&footprint.reads, &footprint.writes].map(|set| names(shader, set));
                     let more = if footprint.has_other_effects { "; has other effects" } else { "" };
                     Some(format!("reads {reads}; writes {writes}{more}"))
                 })
@@ -82,7 +100,8 @@ fn dump_facts<A: Analysis>(
     show: impl Fn(&Facts<A::Fact>, NodeId) -> Option<String>,
 ) -> String {
     match analyze(shader, analysis) {
-        Some(facts) => shader.dump_with(|node| shader.constant(node).map_or_else(|| show(&facts, node), |_| None)),
+        Some(facts) => shader
+            .dump_with(|node| shader.constant(node).map_or_else(|| show(&facts, node), |_| None)),
         None => shader.dump() + "// the shader is too complex to analyse\n",
     }
 }

@@ -6,7 +6,8 @@ use crate::tree::{BuiltinVariable, Effect, Op, Storage, Value, Variable};
 
 /// Finds the values that are surely the same throughout a primitive or work group. Top may differ.
 ///
-/// [`Facts::is_divergent`](super::Facts::is_divergent) then tells where control flow may not be uniform.
+/// [`Facts::is_divergent`](super::Facts::is_divergent) then tells where control flow may not be
+/// uniform.
 #[derive(Clone, Copy, Debug)]
 pub struct Uniformity;
 
@@ -24,11 +25,17 @@ impl Analysis for Uniformity {
 
     fn input(&self, variable: &Variable) -> Self::Fact {
         use BuiltinVariable::*;
-        let is_common = matches!(variable.builtin, Some(WorkGroupID | NumWorkGroups | DrawID | FrontFacing));
+        let is_common =
+            matches!(variable.builtin, Some(WorkGroupID | NumWorkGroups | DrawID | FrontFacing));
         if variable.storage != Storage::In || is_common { Self::UNIFORM } else { Flat::Top }
     }
 
-    fn compute(&self, operation: &Operation<'_>, operands: &[Self::Fact], result: &mut [Self::Fact]) {
+    fn compute(
+        &self,
+        operation: &Operation<'_>,
+        operands: &[Self::Fact],
+        result: &mut [Self::Fact],
+    ) {
         let follows_operands = match operation.op {
             Op::Builtin(overload) => match overload.function().effect() {
                 Effect::Pure => true,

@@ -13,7 +13,8 @@ pub enum Failure {
     /// The shaders were refused: exit status 1.
     #[error(transparent)]
     Refused(#[from] Report),
-    /// A wrong call, or a file that cannot be read or written, or one of settings that has a fault: exit status 2.
+    /// A wrong call, or a file that cannot be read or written, or one of settings that has a fault:
+    /// exit status 2.
     #[error(transparent)]
     Call(Report),
 }
@@ -37,7 +38,10 @@ impl Failure {
     /// Words that are no options. The usage is left out, since they may come from a file.
     pub(super) fn of_words(error: &clap::Error) -> Self {
         let text = error.to_string();
-        let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.starts_with("Usage:"));
+        let lines = text
+            .trim_start_matches("error: ")
+            .lines()
+            .take_while(|line| !line.starts_with("Usage:"));
         let mut lines = lines.map(str::trim).filter(|line| !line.is_empty());
         let error = Diagnostic::error(Span::NONE, lines.next().unwrap_or_default());
         Self::Call(lines.fold(error, Diagnostic::with_note).into())

@@ -16,7 +16,11 @@ pub const REFLECTION: &str = "reflection.json";
 /// Fails unless `path` leads to a regular file. A build reads nothing else, since a pipe or a
 /// device may never end.
 pub fn require_regular(path: &Path) -> io::Result<()> {
-    if path.metadata()?.is_file() { Ok(()) } else { Err(io::Error::other("it is not a regular file")) }
+    if path.metadata()?.is_file() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it is not a regular file"))
+    }
 }
 
 pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
@@ -24,7 +28,8 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     std::fs::read(path)
 }
 
-/// The text of a file. Bytes that are not UTF-8 are harmless in a comment, and the front end refuses them elsewhere.
+/// The text of a file. Bytes that are not UTF-8 are harmless in a comment, and the front end
+/// refuses them elsewhere.
 pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     if path == Path::new(STANDARD_STREAM) {
@@ -32,7 +37,8 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     } else {
         bytes = std::fs::read(path)?;
     }
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }
 
 /// The text of a file that is no shader, as if it had been saved in the plainest way.
@@ -48,7 +54,8 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// Writes to standard output.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result {
-    write_standard_output(bytes.as_ref()).map_err(|error| Failure::cannot("write", "standard output".as_ref(), &error))
+    write_standard_output(bytes.as_ref())
+        .map_err(|error| Failure::cannot("write", "standard output".as_ref(), &error))
 }
 
 /// A reader that has seen enough is no failure.

@@ -35,18 +35,29 @@ impl Trace {
 }
 
 impl Observer for Trace {
-    fn observe(&self, step: Step<'_>, shaders: &mut [Shader], work: Work<'_>) -> Result<(), Report> {
-        let is_asked = |name: &str| matches!(step, Step::Pass(_)) && self.print_after.iter().any(|it| it == name);
+    fn observe(
+        &self,
+        step: Step<'_>,
+        shaders: &mut [Shader],
+        work: Work<'_>,
+    ) -> Result<(), Report> {
+        let is_asked = |name: &str| {
+            matches!(step, Step::Pass(_)) && self.print_after.iter().any(|it| it == name)
+        };
         let is_shown = is_asked(step.name()) || is_asked(EVERY_PASS);
         let before = Vec::from_iter(shaders.iter().filter(|_| is_shown).map(text_of));
         let start = Instant::now();
         let result = work(shaders);
         self.record(step, start.elapsed());
         for (before, shader) in before.iter().zip(&*shaders).filter(|_| result.is_ok()) {
-            let (file, pass, after) = (&printable(&shader.sources.files()[0].name), step.name(), text_of(shader));
+            let file = &printable(&shader.sources.files()[0].name);
+            let pass = step.name();
+            let after = text_of(shader);
             if *before != after {
                 let diff = similar::TextDiff::from_lines(before, &after);
-                show(&diff.unified_diff().header(file, &format!("{file} after {pass}")).to_string());
+                show(
+                    &diff.unified_diff().header(file, &format!("{file} after {pass}")).to_string(),
+                );
             } else if is_asked(pass) {
                 show(&format!("{pass} leaves the code of {file} as it is\n"));
             }
@@ -59,7 +70,9 @@ impl Observer for Trace {
 impl Drop for Trace {
     fn drop(&mut self) {
         let Some(Ok(timings)) = self.timings.take().map(Mutex::into_inner) else { return };
-        let row = |name: &str, time: Duration| format!("{name:34} {:10.1} µs\n", time.as_secs_f64() * 1e6);
+        let row = |name: &str, time: Duration| {
+            format!("{name:34} {:10.1} µs\n", time.as_secs_f64() * 1e6)
+        };
         let sum = |steps: &[(Phase, &str, Duration)]| steps.iter().map(|step| step.2).sum();
         for steps in timings.chunk_by(|a, b| a.0 == b.0) {
             let rows = steps.iter().map(|(_, name, time)| row(&format!("  {name}"), *time));
@@ -71,12 +84,14 @@ impl Drop for Trace {
     }
 }
 
-/// Internal variables share names until a writer parts them. Here each gets its number, which no pass changes.
+/// Internal variables share names until a writer parts them. Here each gets its number, which no
+/// pass changes.
 fn text_of(shader: &Shader) -> String {
     let mut shader = shader.clone();
     for id in shader.variable_ids() {
         if shader[id].namespace == Namespace::Internal && !shader[id].storage.is_interface() {
-            shader[id].name = shader.names.intern(&format!("{}_{}", &shader[shader[id].name], id.index()));
+            shader[id].name =
+                shader.names.intern(&format!("{}_{}", &shader[shader[id].name], id.index()));
         }
     }
     to_glsl(&shader, Shader::ROOT) + "\n"

@@ -35,7 +35,11 @@ struct Stamp {
 impl Watcher {
     /// Call it just before the first build.
     pub fn new() -> Self {
-        Self { start: SystemTime::now(), files: Stamps::new(), current_folder: std::env::current_dir().ok() }
+        Self {
+            start: SystemTime::now(),
+            files: Stamps::new(),
+            current_folder: std::env::current_dir().ok(),
+        }
     }
 
     /// Returns once something differs from what the last build may have read.
@@ -45,7 +49,8 @@ impl Watcher {
     pub fn wait(&mut self, dependencies: &Dependencies, has_new_entries: impl Fn() -> bool) {
         let files = stamps(&dependencies.files);
         let mut folders = Stamps::new();
-        let mut has_changed = files.iter().any(|(path, stamp)| self.changed_during_build(path, stamp));
+        let mut has_changed =
+            files.iter().any(|(path, stamp)| self.changed_during_build(path, stamp));
         while !has_changed {
             std::thread::sleep(PAUSE);
             // The current folder itself may have been removed and made again.
@@ -53,7 +58,8 @@ impl Watcher {
                 let _ = std::env::set_current_dir(folder);
             }
             let earlier = std::mem::replace(&mut folders, stamps(&dependencies.folders));
-            has_changed = stamps(&dependencies.files) != files || (folders != earlier && has_new_entries());
+            has_changed =
+                stamps(&dependencies.files) != files || (folders != earlier && has_new_entries());
         }
         // An editor may save in several steps.
         std::thread::sleep(TICK);
@@ -76,5 +82,9 @@ fn stamps<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Stamps {
 
 fn stamp(path: &Path) -> Option<Stamp> {
     let metadata = path.metadata().ok()?;
-    Some(Stamp { id: file_id::get_file_id(path).ok()?, modified: metadata.modified().ok()?, length: metadata.len() })
+    Some(Stamp {
+        id: file_id::get_file_id(path).ok()?,
+        modified: metadata.modified().ok()?,
+        length: metadata.len(),
+    })
 }

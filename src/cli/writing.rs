@@ -60,9 +60,11 @@ impl Guard {
     pub fn check(&self, path: &Path) -> Result {
         let id = regular_file_id(stream_or(path, "/dev/stdout"));
         match id.and_then(|id| self.inputs.get(&id)) {
-            Some(input) => {
-                Err(Failure::call(format!("writing {} would overwrite the input {}", path.display(), input.display())))
-            }
+            Some(input) => Err(Failure::call(format!(
+                "writing {} would overwrite the input {}",
+                path.display(),
+                input.display()
+            ))),
             None => Ok(()),
         }
     }
@@ -77,7 +79,9 @@ impl Guard {
             let destination = Destination::of(path).map_err(fail)?;
             self.claim(path, &destination)?;
             match destination {
-                Destination::File(real) => staged.push((stage(&real, bytes.as_ref()).map_err(fail)?, real)),
+                Destination::File(real) => {
+                    staged.push((stage(&real, bytes.as_ref()).map_err(fail)?, real))
+                }
                 _ => streamed.push((path, destination, bytes.as_ref())),
             }
         }
@@ -85,12 +89,16 @@ impl Guard {
             let written = match destination {
                 Destination::StandardOutput => write_standard_output(bytes),
                 Destination::StandardError => io::stderr().write_all(bytes),
-                _ => File::options().append(true).open(path).and_then(|mut file| file.write_all(bytes)),
+                _ => File::options()
+                    .append(true)
+                    .open(path)
+                    .and_then(|mut file| file.write_all(bytes)),
             };
             written.map_err(|error| Failure::cannot("write", path, &error))?;
         }
         for (file, real) in staged {
-            file.persist(&real).map_err(|failure| Failure::cannot("write", &real, &failure.error))?;
+            file.persist(&real)
+                .map_err(|failure| Failure::cannot("write", &real, &failure.error))?;
         }
         Ok(())
     }
@@ -98,7 +106,8 @@ impl Guard {
     /// Notes `path` as an output. Fails if it is an input, or an output already.
     fn claim(&mut self, path: &Path, destination: &Destination) -> Result {
         self.check(path)?;
-        let mut identities = Vec::from_iter(regular_file_id(stream_or(path, "/dev/stdout")).map(Identity::Id));
+        let mut identities =
+            Vec::from_iter(regular_file_id(stream_or(path, "/dev/stdout")).map(Identity::Id));
         // Replacing a file gives it another id, so its path counts too.
         if let Destination::File(real) = destination {
             identities.push(Identity::Path(real.clone()));
@@ -129,7 +138,9 @@ impl Destination {
                 return Err(io::ErrorKind::IsADirectory.into());
             };
             let folder = folder.canonicalize()?;
-            if folder.ends_with("fd") && (folder.starts_with("/proc") || folder == Path::new("/dev/fd")) {
+            if folder.ends_with("fd")
+                && (folder.starts_with("/proc") || folder == Path::new("/dev/fd"))
+            {
                 let is_own = folder.starts_with(&own_process) || folder.starts_with("/dev");
                 return Ok(match name.to_str() {
                     Some("1") if is_own => Self::StandardOutput,
@@ -170,7 +181,9 @@ fn regular_file_id(path: &Path) -> Option<FileId> {
 /// A temporary file beside `path`, with the permissions of the file there, or else of any new file.
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<tempfile::TempPath> {
     let folder = path.parent().unwrap_or(path);
-    let mut file = tempfile::Builder::new().prefix(".chamfer").make_in(folder, |path| File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".chamfer")
+        .make_in(folder, |path| File::create_new(path))?;
     if let Ok(replaced) = fs::metadata(path) {
         file.as_file().set_permissions(replaced.permissions())?;
     }

@@ -147,7 +147,10 @@ impl Diagnostic {
 }
 
 /// The candidate that `name` is most likely a misspelling of, as a note.
-pub(crate) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+pub(crate) fn did_you_mean<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
     const LONGEST_COMPARED: usize = 64;
     let tolerance = (name.len() / 3).clamp(1, 3);
     let (_, best) = candidates

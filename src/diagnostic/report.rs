@@ -34,7 +34,13 @@ impl Report {
     /// Adds `note` to each diagnostic.
     #[cfg(feature = "cli")]
     pub(crate) fn with_note(self, note: &str) -> Self {
-        Self { entries: self.entries.into_iter().map(|(it, sources)| (it.with_note(note), sources)).collect() }
+        Self {
+            entries: self
+                .entries
+                .into_iter()
+                .map(|(it, sources)| (it.with_note(note), sources))
+                .collect(),
+        }
     }
 
     /// Adds diagnostics that point into `sources`.
@@ -70,7 +76,9 @@ impl Report {
 
     /// Each diagnostic, with its place if it has one.
     pub fn iter(&self) -> impl Iterator<Item = (&Diagnostic, Option<Location<'_>>)> {
-        self.entries.iter().map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
+        self.entries
+            .iter()
+            .map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
     }
 
     /// One line a diagnostic, as `glGetShaderInfoLog` gives them: `ERROR: 0:14: ...`.
@@ -84,14 +92,18 @@ impl Report {
         log
     }
 
-    /// One line for each diagnostic and each note, as editors and build systems read them: `a.frag:14:20: error: ...`.
+    /// One line for each diagnostic and each note, as editors and build systems read them:
+    /// `a.frag:14:20: error: ...`.
     pub fn lines(&self) -> String {
         let mut lines = String::new();
         for (diagnostic, location) in self.iter() {
-            let place =
-                location.map_or(String::new(), |at| format!("{}:{}:{}: ", printable(at.file), at.line, at.column));
+            let place = location.map_or(String::new(), |at| {
+                format!("{}:{}:{}: ", printable(at.file), at.line, at.column)
+            });
             let notes = diagnostic.notes().iter().map(|note| ("note", note.as_str()));
-            for (kind, text) in [(diagnostic.severity().name(), diagnostic.message())].into_iter().chain(notes) {
+            for (kind, text) in
+                [(diagnostic.severity().name(), diagnostic.message())].into_iter().chain(notes)
+            {
                 let _ = writeln!(lines, "{place}{kind}: {}", printable(text));
             }
         }
@@ -135,7 +147,8 @@ impl fmt::Debug for Report {
 
 impl std::error::Error for Report {}
 
-/// `text` without the characters that steer a terminal or turn a line around. Stand-ins are as long, so offsets hold.
+/// `text` without the characters that steer a terminal or turn a line around. Stand-ins are as
+/// long, so offsets hold.
 pub(crate) fn printable(text: &str) -> String {
     let stand_in = |character| match character {
         '\0'..='\x08' | '\n'..='\x1f' | '\x7f' => ' ',
@@ -146,7 +159,8 @@ pub(crate) fn printable(text: &str) -> String {
     text.chars().map(stand_in).collect()
 }
 
-/// The part of one line around a label. Showing excerpts bounds the output however long the lines are.
+/// The part of one line around a label. Showing excerpts bounds the output however long the lines
+/// are.
 struct Excerpt {
     file: String,
     line: i64,
@@ -162,12 +176,14 @@ impl Excerpts {
     const CONTEXT: u32 = 160;
 
     fn convert(&mut self, diagnostic: &Diagnostic, sources: &Sources) -> shown::Diagnostic<usize> {
-        let mut labels: Vec<(Span, &str)> = diagnostic.labels().iter().map(|l| (l.span, l.text.as_str())).collect();
+        let mut labels: Vec<(Span, &str)> =
+            diagnostic.labels().iter().map(|l| (l.span, l.text.as_str())).collect();
         if let Some((_, defined)) = sources.expansion_at(diagnostic.span()) {
             labels.push((defined, "expanded from this macro"));
         }
         let labels = labels.into_iter().enumerate().filter_map(|(index, (span, text))| {
-            let style = if index == 0 { shown::LabelStyle::Primary } else { shown::LabelStyle::Secondary };
+            let style =
+                if index == 0 { shown::LabelStyle::Primary } else { shown::LabelStyle::Secondary };
             let (excerpt, range) = self.cover(span, sources)?;
             Some(shown::Label::new(style, excerpt, range).with_message(printable(text)))
         });
@@ -175,7 +191,11 @@ impl Excerpts {
         let mut inner = diagnostic.span();
         while let Some(index) = sources.file_index(inner.start) {
             inner = sources.files()[index].included_at;
-            notes.extend(sources.locate(inner).map(|at| format!("included from {}:{}", printable(at.file), at.line)));
+            notes.extend(
+                sources
+                    .locate(inner)
+                    .map(|at| format!("included from {}:{}", printable(at.file), at.line)),
+            );
         }
         let severity = match diagnostic.severity() {
             Severity::Error => shown::Severity::Error,
@@ -191,20 +211,32 @@ impl Excerpts {
     fn cover(&mut self, span: Span, sources: &Sources) -> Option<(usize, Range<usize>)> {
         let file = &sources.files()[sources.file_index(span.start)?];
         let range = file.range(span);
-        let (start, end) = (file.start + range.start as u32, file.start + range.end as u32);
-        let holds = |excerpt: &Excerpt| (excerpt.start..=excerpt.start + excerpt.text.len() as u32).contains(&start);
+        let start = file.start + range.start as u32;
+        let end = file.start + range.end as u32;
+        let holds = |excerpt: &Excerpt| {
+            (excerpt.start..=excerpt.start + excerpt.text.len() as u32).contains(&start)
+        };
         if !self.0.iter().any(holds) {
-            let near = file.range(Span { start: start.saturating_sub(Self::CONTEXT), end: start + Self::CONTEXT });
-            let from = near.start + line_starts(file.text[near.start..range.start].as_bytes()).last().unwrap_or(0);
+            let near = file.range(Span {
+                start: start.saturating_sub(Self::CONTEXT),
+                end: start + Self::CONTEXT,
+            });
+            let from = near.start
+                + line_starts(file.text[near.start..range.start].as_bytes()).last().unwrap_or(0);
             let text = file.text[from..near.end].split(['\n', '\r']).next()?;
             let start = file.start + from as u32;
             let at = sources.locate(Span { start, end: start })?;
-            let (file, text) = (printable(at.file), printable(text));
+            let file = printable(at.file);
+            let text = printable(text);
             self.0.push(Excerpt { file, line: at.line, skipped: at.column - 1, start, text });
         }
         let index = self.0.iter().position(holds)?;
         let excerpt = &self.0[index];
-        Some((index, (start - excerpt.start) as usize..((end - excerpt.start) as usize).min(excerpt.text.len())))
+        Some((
+            index,
+            (start - excerpt.start) as usize
+                ..((end - excerpt.start) as usize).min(excerpt.text.len()),
+        ))
     }
 }
 
@@ -232,7 +264,9 @@ impl<'a> Files<'a> for Excerpts {
 
     fn column_number(&'a self, id: usize, _: usize, byte: usize) -> Result<usize, FilesError> {
         let excerpt = &self.0[id];
-        Ok(excerpt.skipped + excerpt.text.char_indices().take_while(|&(at, _)| at < byte).count() + 1)
+        Ok(excerpt.skipped
+            + excerpt.text.char_indices().take_while(|&(at, _)| at < byte).count()
+            + 1)
     }
 
     fn line_range(&'a self, id: usize, _: usize) -> Result<Range<usize>, FilesError> {

@@ -15,10 +15,15 @@ pub(crate) fn refuse_utf_16(text: &str, start: u32) -> Result<()> {
     }
 }
 
-/// The file called `name` without a byte order mark or a C string's end, and with LF for each line break.
+/// The file called `name` without a byte order mark or a C string's end, and with LF for each line
+/// break.
 ///
 /// This is for files of settings. A shader is never copied, and its specification has a say.
 pub(crate) fn plain_text(name: &str, text: &str) -> Result<String, Report> {
     refuse_utf_16(text, Span::of(0..0).start).map_err(|error| Report::about(name, text, error))?;
-    Ok(text.trim_start_matches(BYTE_ORDER_MARK).trim_end_matches('\0').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(text
+        .trim_start_matches(BYTE_ORDER_MARK)
+        .trim_end_matches('\0')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
 }

@@ -22,7 +22,11 @@ impl Span {
 
     /// Where a span of a text alone lies once that text starts at the offset `start`.
     pub(crate) fn rebased(self, start: u32) -> Self {
-        if self == Self::NONE { self } else { Self { start: self.start + start - 1, end: self.end + start - 1 } }
+        if self == Self::NONE {
+            self
+        } else {
+            Self { start: self.start + start - 1, end: self.end + start - 1 }
+        }
     }
 
     /// The least span that covers both.
@@ -121,7 +125,13 @@ impl Sources {
     }
 
     /// Records a `#line`. What it leaves out stays as it was.
-    pub(crate) fn renumber(&mut self, start: u32, shift: i64, string: Option<i64>, name: Option<Arc<str>>) {
+    pub(crate) fn renumber(
+        &mut self,
+        start: u32,
+        shift: i64,
+        string: Option<i64>,
+        name: Option<Arc<str>>,
+    ) {
         let earlier = self.mark(start);
         let string = string.or(earlier.map(|mark| mark.string)).unwrap_or(0);
         let name = name.or_else(|| earlier?.name.clone());
@@ -147,14 +157,18 @@ impl Sources {
 
     /// The use and the definition of a macro that supplied the first or the last token of `span`.
     pub(super) fn expansion_at(&self, span: Span) -> Option<(Span, Span)> {
-        self.expansions.iter().copied().find(|(used, _)| used.start == span.start || used.end == span.end)
+        self.expansions
+            .iter()
+            .copied()
+            .find(|(used, _)| used.start == span.start || used.end == span.end)
     }
 
     /// Where `span` starts. This reads the file up to there.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         let file = &self.files[self.file_index(span.start)?];
         let before = &file.text[..file.range(span).start];
-        let (breaks, line_start) = line_starts(before.as_bytes()).fold((0, 0), |(count, _), start| (count + 1, start));
+        let (breaks, line_start) =
+            line_starts(before.as_bytes()).fold((0, 0), |(count, _), start| (count + 1, start));
         let (string, shift) = self.numbering(span.start);
         Some(Location {
             file: self.mark(span.start).and_then(|mark| mark.name.as_deref()).unwrap_or(&file.name),

@@ -9,7 +9,8 @@ use super::{Api, Extension, Profile, Stage, Version};
 pub struct Availability {
     /// The versions of ESSL that have it without an extension.
     pub es: Range<u16>,
-    /// The versions of GLSL that have it without an extension. The compatibility profile ignores the end.
+    /// The versions of GLSL that have it without an extension. The compatibility profile ignores
+    /// the end.
     pub gl: Range<u16>,
     /// Extensions of which any one supplies it.
     pub extensions: &'static [Extension],
@@ -29,7 +30,13 @@ impl Availability {
 
     /// From ESSL `es` and from GLSL `gl` on.
     pub const fn since(es: u16, gl: u16) -> Self {
-        Self { es: es..Self::NO_VERSION, gl: gl..Self::NO_VERSION, extensions: &[], stages: u8::MAX, api: None }
+        Self {
+            es: es..Self::NO_VERSION,
+            gl: gl..Self::NO_VERSION,
+            extensions: &[],
+            stages: u8::MAX,
+            api: None,
+        }
     }
 
     /// Removed in ESSL `es` and in GLSL `gl`.
@@ -91,7 +98,10 @@ impl Availability {
 
     /// The extensions that would supply it to `version`.
     pub fn extensions_for(&self, version: Version) -> impl Iterator<Item = Extension> {
-        self.extensions.iter().copied().filter(move |extension| extension.availability().is_core_in(version))
+        self.extensions
+            .iter()
+            .copied()
+            .filter(move |extension| extension.availability().is_core_in(version))
     }
 
     /// What a shader of `version` would need in order to have it, as advice.
@@ -99,7 +109,9 @@ impl Availability {
         let later = self.first_version(version).filter(|first| first.number > version.number);
         let extension = self.extensions_for(version).next();
         match (later, extension) {
-            (Some(later), Some(extension)) => Some(format!("it needs {later}, or `#extension {extension} : enable`")),
+            (Some(later), Some(extension)) => {
+                Some(format!("it needs {later}, or `#extension {extension} : enable`"))
+            }
             (Some(later), None) => Some(format!("it needs {later}")),
             (None, Some(extension)) => Some(format!("it needs `#extension {extension} : enable`")),
             (None, None) => None,

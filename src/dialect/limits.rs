@@ -184,7 +184,11 @@ impl Limits {
     /// The error for passing `limit`.
     #[cold]
     pub fn exceeded(&self, limit: Limit, span: Span, message: &str) -> Diagnostic {
-        Diagnostic::error(span, message).with_note(format!("the limit `{}` is {}", limit.name(), self[limit]))
+        Diagnostic::error(span, message).with_note(format!(
+            "the limit `{}` is {}",
+            limit.name(),
+            self[limit]
+        ))
     }
 
     /// Checks that a writer may make `bytes`.

@@ -1,7 +1,7 @@
 //! Which GLSL a shader is in, as data.
 //!
-//! Every keyword, type, built-in, layout qualifier and [`Feature`] has an [`Availability`]. The front end holds
-//! it against the source's [`Dialect`], and the GLSL writer against the target's.
+//! Every keyword, type, built-in, layout qualifier and [`Feature`] has an [`Availability`]. The
+//! front end holds it against the source's [`Dialect`], and the GLSL writer against the target's.
 
 mod availability;
 mod extension;
@@ -29,8 +29,14 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage, in order.
-    pub const ALL: [Self; 6] =
-        [Self::Vertex, Self::TessControl, Self::TessEvaluation, Self::Geometry, Self::Fragment, Self::Compute];
+    pub const ALL: [Self; 6] = [
+        Self::Vertex,
+        Self::TessControl,
+        Self::TessEvaluation,
+        Self::Geometry,
+        Self::Fragment,
+        Self::Compute,
+    ];
 
     /// What messages and reflection call it.
     pub const fn name(self) -> &'static str {
@@ -91,7 +97,8 @@ impl Version {
     /// The versions of ESSL.
     pub const ES_NUMBERS: [u16; 4] = [100, 300, 310, 320];
     /// The versions of desktop GLSL.
-    pub const GL_NUMBERS: [u16; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
+    pub const GL_NUMBERS: [u16; 13] =
+        [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 
     /// A version of ESSL.
     pub const fn es(number: u16) -> Self {
@@ -200,7 +207,10 @@ impl Dialect {
     pub fn allows(&self, availability: &Availability) -> bool {
         availability.suits(self.stage, self.api)
             && (availability.is_core_in(self.version)
-                || availability.extensions.iter().any(|&extension| self.extensions.contains(extension)))
+                || availability
+                    .extensions
+                    .iter()
+                    .any(|&extension| self.extensions.contains(extension)))
     }
 
     /// Whether the language has `feature`.

@@ -28,7 +28,8 @@ const ALONE: [Option<TokenKind>; 256] = {
 
 /// Whether a byte can be a part of a word.
 const IN_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
+    let mut table = [false; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
         table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
         byte += 1;
@@ -39,8 +40,8 @@ const IN_WORD: [bool; 256] = {
 /// The flags of a word, from its first eight bytes in little-endian order.
 #[inline(always)]
 fn prefix_flags(first: u64) -> Flags {
-    let is_reserved =
-        first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0") || first as u16 == u16::from_le_bytes(*b"__");
+    let is_reserved = first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0")
+        || first as u16 == u16::from_le_bytes(*b"__");
     if is_reserved { Flags::FOR_PREPROCESSOR } else { Flags::empty() }
 }
 
@@ -68,22 +69,28 @@ impl Lexer {
 
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
-        let (bytes, before) = (self.text.as_bytes(), self.position);
+        let bytes = self.text.as_bytes();
+        let before = self.position;
         let byte_at = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        // The processor often guesses wrong what kind of token comes, so it should find out in few steps. Hence the
-        // commonest kinds are tested one by one, and the one space that most tokens follow is taken without a branch.
+        // The processor often guesses wrong what kind of token comes, so it should find out in few
+        // steps. Hence the commonest kinds are tested one by one, and the one space that most
+        // tokens follow is taken without a branch.
         let is_spaced = byte_at(before) == b' ';
         let mut start = before + usize::from(is_spaced);
         let mut byte = select_unpredictable(is_spaced, byte_at(before + 1), byte_at(before));
         let mut starts_line = false;
-        let (mut flags, mut value) = (Flags::empty(), 0);
+        let mut flags = Flags::empty();
+        let mut value = 0;
         let (kind, end) = loop {
             if IN_WORD[usize::from(byte)] && byte > b'9' {
                 let Some((end, packed)) = short_word(bytes, start) else {
                     (flags, value) = self.long_word(start, names);
                     break (TokenKind::Identifier, word_end(bytes, start));
                 };
-                (flags, value) = (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end).0);
+                (flags, value) = (
+                    prefix_flags(packed[0]),
+                    names.intern_packed(packed, &self.text, start..end).0,
+                );
                 break (TokenKind::Identifier, end);
             }
             if let Some(kind) = ALONE[usize::from(byte)] {
@@ -91,7 +98,9 @@ impl Lexer {
             }
             match (byte, byte_at(start + 1)) {
                 (b'\n' | b'\r', _) if self.in_directive => break (TokenKind::Newline, start),
-                (b'\n' | b'\r', _) => (start, starts_line) = (indentation_end(bytes, start + 1), true),
+                (b'\n' | b'\r', _) => {
+                    (start, starts_line) = (indentation_end(bytes, start + 1), true)
+                }
                 (b' ' | b'\t' | 0x0b | 0x0c, _) => start = indentation_end(bytes, start + 1),
                 (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => {
                     value = self.base + start as u32;
@@ -105,7 +114,9 @@ impl Lexer {
                         break (TokenKind::OpenComment, bytes.len());
                     }
                 },
-                (b'#', _) if !self.in_directive && (starts_line || before == self.first_position) => {
+                (b'#', _)
+                    if !self.in_directive && (starts_line || before == self.first_position) =>
+                {
                     flags = Flags::FOR_PREPROCESSOR;
                     break (TokenKind::Directive, start + 1);
                 }
@@ -123,7 +134,12 @@ impl Lexer {
         };
         flags.set(Flags::AFTER_SPACE, start != before);
         self.position = end;
-        Token { kind, flags, value, span: Span { start: self.base + start as u32, end: self.base + end as u32 } }
+        Token {
+            kind,
+            flags,
+            value,
+            span: Span { start: self.base + start as u32, end: self.base + end as u32 },
+        }
     }
 
     #[inline(never)]
@@ -135,7 +151,8 @@ impl Lexer {
 
     #[cold]
     fn rare_token(&self, start: usize, names: &mut Names) -> (TokenKind, usize, u32) {
-        let (bytes, rest) = (self.text.as_bytes(), &self.text[start..]);
+        let bytes = self.text.as_bytes();
+        let rest = &self.text[start..];
         match rest.chars().next() {
             None => (TokenKind::End, start, 0),
             // Text that came from C often keeps its terminator.
@@ -148,21 +165,25 @@ impl Lexer {
                 Some(end) => (TokenKind::Text, end + 1, names.intern(&self.text[start + 1..end]).0),
                 None => (TokenKind::Invalid, start + 1, '"'.into()),
             },
-            Some('\0') => (TokenKind::Invalid, start + rest.bytes().take_while(|&byte| byte == 0).count(), 0),
+            Some('\0') => {
+                (TokenKind::Invalid, start + rest.bytes().take_while(|&byte| byte == 0).count(), 0)
+            }
             Some(other) => (TokenKind::Invalid, start + other.len_utf8(), other.into()),
         }
     }
 
-    /// Moves past the `#` of the next directive without making tokens. `None` at the end of the text.
+    /// Moves past the `#` of the next directive without making tokens. `None` at the end of the
+    /// text.
     pub fn skip_to_directive(&mut self) -> Option<()> {
         let bytes = self.text.as_bytes();
         // The end of the last comment, if only white space and comments precede it on its line.
         let mut blank_until = None;
         loop {
             let at = self.position + memchr2(b'#', b'/', &bytes[self.position..])?;
-            let previous = bytes[..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
-            let starts_line =
-                previous.is_none_or(|it| matches!(bytes[it], b'\n' | b'\r') || Some(it + 1) == blank_until);
+            let previous =
+                bytes[..at].iter().rposition(|byte| !matches!(byte, b' ' | b'\t' | 0x0b | 0x0c));
+            let starts_line = previous
+                .is_none_or(|it| matches!(bytes[it], b'\n' | b'\r') || Some(it + 1) == blank_until);
             self.position = at + 1;
             match (bytes[at], bytes.get(at + 1)) {
                 (b'#', _) if starts_line => return Some(()),
@@ -175,7 +196,8 @@ impl Lexer {
         }
     }
 
-    /// The name after a directive's `#`, as a range of the text. It is empty if something else stands there.
+    /// The name after a directive's `#`, as a range of the text. It is empty if something else
+    /// stands there.
     #[inline]
     pub fn directive_name(&mut self) -> std::ops::Range<usize> {
         let bytes = self.text.as_bytes();
@@ -196,10 +218,13 @@ impl Lexer {
 
     /// The rest of the line up to any comment, trimmed.
     pub fn rest_of_line(&mut self) -> &str {
-        let (bytes, start) = (self.text.as_bytes(), self.position);
+        let bytes = self.text.as_bytes();
+        let start = self.position;
         while let Some(found) = memchr3(b'\n', b'\r', b'/', &bytes[self.position..]) {
             self.position += found;
-            if bytes[self.position] != b'/' || matches!(bytes.get(self.position + 1), Some(b'/' | b'*')) {
+            if bytes[self.position] != b'/'
+                || matches!(bytes.get(self.position + 1), Some(b'/' | b'*'))
+            {
                 return self.text[start..self.position].trim();
             }
             self.position += 1;
@@ -220,7 +245,8 @@ fn word_end(bytes: &[u8], mut at: usize) -> usize {
 /// A one in each byte.
 const EACH: u64 = u64::MAX / 255;
 
-/// Past up to sixteen spaces, or as many tabs. It has no loop, whose end the processor would guess wrong.
+/// Past up to sixteen spaces, or as many tabs. It has no loop, whose end the processor would guess
+/// wrong.
 #[inline(always)]
 fn indentation_end(bytes: &[u8], start: usize) -> usize {
     let Some(&block) = bytes[start..].first_chunk() else { return start };
@@ -237,16 +263,21 @@ fn ending(text: u64) -> Option<(u64, usize)> {
         (ascii + EACH * u64::from(0x80 - low)) & !(ascii + EACH * u64::from(0x7f - high))
     };
     let ascii = text & (EACH * 0x7f);
-    let is_word = within(ascii | (EACH * 0x20), b'a', b'z') | within(ascii, b'0', b'9') | within(ascii, b'_', b'_');
+    let is_word = within(ascii | (EACH * 0x20), b'a', b'z')
+        | within(ascii, b'0', b'9')
+        | within(ascii, b'_', b'_');
     let others = (!is_word | text) & (EACH * 0x80);
-    (others != 0).then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
+    (others != 0)
+        .then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
 }
 
-/// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long, or near the end.
+/// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long,
+/// or near the end.
 #[inline(always)]
 fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
     let &[first, second, third] = bytes[start..].as_chunks().0.first_chunk()?;
-    let [first, second, third] = [u64::from_le_bytes(first), u64::from_le_bytes(second), u64::from_le_bytes(third)];
+    let [first, second, third] =
+        [u64::from_le_bytes(first), u64::from_le_bytes(second), u64::from_le_bytes(third)];
     if let Some((last, length)) = ending(first) {
         Some((start + length, [last, 0, 0]))
     } else if let Some((last, length)) = ending(second) {
@@ -256,7 +287,8 @@ fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
     }
 }
 
-/// The end of what looks like one number. Whether it is a valid one is decided when its value is needed.
+/// The end of what looks like one number. Whether it is a valid one is decided when its value is
+/// needed.
 #[inline]
 pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
     let mut end = word_end(bytes, start);
@@ -276,7 +308,9 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
 #[inline]
 fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
     if bytes[start + 1] == b'/' {
-        return Some(memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length));
+        return Some(
+            memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length),
+        );
     }
     let mut at = start + 3;
     loop {

@@ -37,7 +37,9 @@ impl Log {
             return;
         }
         let is_repeat = self.diagnostics.last().is_some_and(|last| {
-            last.span() == diagnostic.span() && last.severity() == diagnostic.severity() && last.span() != Span::NONE
+            last.span() == diagnostic.span()
+                && last.severity() == diagnostic.severity()
+                && last.span() != Span::NONE
         });
         if is_repeat {
             self.repeats += usize::from(is_error);

@@ -1,6 +1,7 @@
 //! The front end: one pass from bytes to a typed tree, for every dialect.
 //!
-//! The parser pulls tokens through the preprocessor, and checks and folds as it builds. It knows no target.
+//! The parser pulls tokens through the preprocessor, and checks and folds as it builds. It knows no
+//! target.
 
 mod lexer;
 mod log;
@@ -73,19 +74,30 @@ impl Frontend {
     /// The text of `source` after the preprocessor, and the warnings.
     pub fn preprocess(source: Source<'_>, options: &Options) -> Result<(String, Report), Report> {
         let shader = &mut Shader::default();
-        let mut preprocessor = preprocessor::Preprocessor::new(options, source, shader, Default::default());
+        let mut preprocessor =
+            preprocessor::Preprocessor::new(options, source, shader, Default::default());
         let text = preprocessor.transcribe(shader);
         let report = Report::new(&shader.sources, preprocessor.log.diagnostics);
         if report.has_errors() { Err(report) } else { Ok((text, report)) }
     }
 
     /// Parses `source` into `shader`, whose memory is reused. Warnings go to [`Shader::warnings`].
-    pub fn parse(&mut self, source: Source<'_>, options: &Options, shader: &mut Shader) -> Result<(), Report> {
+    pub fn parse(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        shader: &mut Shader,
+    ) -> Result<(), Report> {
         shader.clear();
         shader.limits.clone_from(&options.limits);
-        let preprocessor =
-            preprocessor::Preprocessor::new(options, source, shader, std::mem::take(&mut self.preprocessor));
-        let mut parser = parser::Parser::new(shader, preprocessor, std::mem::take(&mut self.parser));
+        let preprocessor = preprocessor::Preprocessor::new(
+            options,
+            source,
+            shader,
+            std::mem::take(&mut self.preprocessor),
+        );
+        let mut parser =
+            parser::Parser::new(shader, preprocessor, std::mem::take(&mut self.parser));
         parser.translation_unit();
         let log = parser.preprocessor.log;
         (self.preprocessor, self.parser) = (parser.preprocessor.buffers, parser.buffers);

@@ -16,14 +16,16 @@ pub(crate) fn parse(text: &str) -> Option<Number> {
     plain_decimal(text.as_bytes()).or_else(|| parse_any(text))
 }
 
-/// Most numbers: up to seven digits, perhaps with a point. Both operands of the division are exact, so it rounds once.
+/// Most numbers: up to seven digits, perhaps with a point. Both operands of the division are exact,
+/// so it rounds once.
 #[inline(always)]
 fn plain_decimal(text: &[u8]) -> Option<Number> {
     const POWERS: [f32; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
     if text.len() > POWERS.len() {
         return None;
     }
-    let (mut digits, mut decimals) = (0_u32, None);
+    let mut digits = 0_u32;
+    let mut decimals = None;
     for (at, &byte) in text.iter().enumerate() {
         match byte {
             b'0'..=b'9' => digits = digits * 10 + u32::from(byte - b'0'),
@@ -46,7 +48,8 @@ fn parse_any(text: &str) -> Option<Number> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    let (digits, suffix) = digits.split_at(digits.bytes().take_while(|&it| char::from(it).is_digit(radix)).count());
+    let (digits, suffix) =
+        digits.split_at(digits.bytes().take_while(|&it| char::from(it).is_digit(radix)).count());
     let scalar = match suffix {
         _ if digits.is_empty() => return None,
         "" => Scalar::Int,
@@ -60,17 +63,24 @@ fn parse_any(text: &str) -> Option<Number> {
     // A literal gives a bit pattern, so a signed one may use the sign bit (ESSL 3.00, 4.1.3).
     let all_ones = u64::MAX >> (64 - scalar.bits());
     let bits = u64::from_str_radix(digits, radix).ok().filter(|&bits| bits <= all_ones);
-    let value = evaluate::convert(Value::Uint(bits.unwrap_or(all_ones >> u32::from(scalar.is_signed()))), scalar);
+    let value = evaluate::convert(
+        Value::Uint(bits.unwrap_or(all_ones >> u32::from(scalar.is_signed()))),
+        scalar,
+    );
     Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: bits.is_none() })
 }
 
 #[inline]
 fn float(text: &str) -> Option<Number> {
-    let (digits, suffix) = text.split_at(text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())? + 1);
+    let (digits, suffix) =
+        text.split_at(text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())? + 1);
     let (scalar, value) = match suffix {
         "" | "f" | "F" => (Scalar::Float, Value::Float(digits.parse::<f32>().ok()?.into())),
         "lf" | "LF" => (Scalar::Double, Value::Float(digits.parse().ok()?)),
-        "hf" | "HF" => (Scalar::Float16, evaluate::convert(Value::Float(digits.parse().ok()?), Scalar::Float16)),
+        "hf" | "HF" => (
+            Scalar::Float16,
+            evaluate::convert(Value::Float(digits.parse().ok()?), Scalar::Float16),
+        ),
         _ => return None,
     };
     Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: false })
@@ -84,7 +94,10 @@ mod tests {
     fn the_quick_way_agrees_with_the_general_one() {
         for digits in (0..10_000_000).step_by(997) {
             let text = digits.to_string();
-            for spelled in (0..=text.len()).map(|at| format!("{}.{}", &text[..at], &text[at..])).chain([text.clone()]) {
+            for spelled in (0..=text.len())
+                .map(|at| format!("{}.{}", &text[..at], &text[at..]))
+                .chain([text.clone()])
+            {
                 assert_eq!(
                     plain_decimal(spelled.as_bytes()).unwrap().value,
                     parse_any(&spelled).unwrap().value,

@@ -21,25 +21,41 @@ fn backslashes(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
     })
 }
 
-/// The backslashes at the ends of lines that are likely the second half of a character in Shift-JIS.
+/// The backslashes at the ends of lines that are likely the second half of a character in
+/// Shift-JIS.
 ///
-/// The first half may have passed for UTF-8 together with the byte before it, so the whole text is the evidence.
+/// The first half may have passed for UTF-8 together with the byte before it, so the whole text is
+/// the evidence.
 pub(super) fn trail_bytes(text: &str) -> impl Iterator<Item = usize> {
-    let (bytes, was_not_utf_8) = (text.as_bytes(), LazyCell::new(|| text.contains(char::REPLACEMENT_CHARACTER)));
-    backslashes(bytes).map(|(at, _)| at).filter(move |&at| at > 0 && !bytes[at - 1].is_ascii() && *was_not_utf_8)
+    let bytes = text.as_bytes();
+    let was_not_utf_8 = LazyCell::new(|| text.contains(char::REPLACEMENT_CHARACTER));
+    backslashes(bytes)
+        .map(|(at, _)| at)
+        .filter(move |&at| at > 0 && !bytes[at - 1].is_ascii() && *was_not_utf_8)
 }
 
-/// `text` with its continued lines joined, and the offset of the first joint. `None` if there is none. A specification
-/// knows nothing of [`trail_bytes`], so if it `is_strict`, they join lines too.
+/// `text` with its continued lines joined, and the offset of the first joint. `None` if there is
+/// none. A specification knows nothing of [`trail_bytes`], so if it `is_strict`, they join lines
+/// too.
 ///
-/// The bytes that a joint removes come back as spaces at the next white space, so offsets after it still hold.
-pub(super) fn join_lines(text: &str, rule: Continuation, is_strict: bool) -> Option<(String, usize)> {
-    let (bytes, mut trail_bytes) = (text.as_bytes(), trail_bytes(text).peekable());
-    let (mut joined, mut copied, mut first) = (String::new(), 0, None);
+/// The bytes that a joint removes come back as spaces at the next white space, so offsets after it
+/// still hold.
+pub(super) fn join_lines(
+    text: &str,
+    rule: Continuation,
+    is_strict: bool,
+) -> Option<(String, usize)> {
+    let bytes = text.as_bytes();
+    let mut trail_bytes = trail_bytes(text).peekable();
+    let mut joined = String::new();
+    let mut copied = 0;
+    let mut first = None;
     for (at, next_line) in backslashes(bytes) {
         let line = || &bytes[memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |it| it + 1)..at];
         let is_trail_byte = !is_strict && trail_bytes.next_if_eq(&at).is_some();
-        if is_trail_byte || rule == Continuation::OutsideComments && memmem::find(line(), b"//").is_some() {
+        if is_trail_byte
+            || rule == Continuation::OutsideComments && memmem::find(line(), b"//").is_some()
+        {
             continue;
         }
         append(&mut joined, text, copied..at);
@@ -52,7 +68,8 @@ pub(super) fn join_lines(text: &str, rule: Continuation, is_strict: bool) -> Opt
 }
 
 fn append(joined: &mut String, text: &str, range: std::ops::Range<usize>) {
-    let (missing, piece) = (range.start - joined.len(), &text[range]);
+    let missing = range.start - joined.len();
+    let piece = &text[range];
     let is_blank = |c: char| c.is_ascii_whitespace();
     match if joined.ends_with(is_blank) { Some(0) } else { piece.find(is_blank) } {
         Some(blank) => {

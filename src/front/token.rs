@@ -58,7 +58,8 @@ bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub(crate) struct Flags: u8 {
         const AFTER_SPACE = 1;
-        /// It starts a directive, ends a file, or may be a predefined macro because it starts with `GL_` or `__`.
+        /// It starts a directive, ends a file, or may be a predefined macro because it starts with
+        /// `GL_` or `__`.
         const FOR_PREPROCESSOR = 1 << 1;
         /// It named a macro inside that macro's own expansion.
         const NEVER_EXPANDS = 1 << 2;

@@ -1,6 +1,8 @@
 //! What every part of the interface asks of a declaration.
 
-use crate::tree::{Field, LayoutKey, Name, Namespace, Shader, StaticUse, TypeKind, Types, Variable};
+use crate::tree::{
+    Field, LayoutKey, Name, Namespace, Shader, StaticUse, TypeKind, Types, Variable,
+};
 
 /// The name by which the host and other stages know `variable`: a block's own, not its instance's.
 #[inline]

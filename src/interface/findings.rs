@@ -21,7 +21,8 @@ impl<'a> Findings<'a> {
     #[cold]
     pub fn add(&mut self, severity: Severity, build: impl FnOnce() -> Diagnostic) {
         self.counts[severity as usize] += 1;
-        if self.counts[severity as usize] <= self.shader.limits.count(Limit::MaxDiagnostics).max(1) {
+        if self.counts[severity as usize] <= self.shader.limits.count(Limit::MaxDiagnostics).max(1)
+        {
             self.list.push(build().with_severity(severity));
         }
     }

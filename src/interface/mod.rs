@@ -13,8 +13,8 @@ pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, element_count,
 pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{
-    Block, DefaultBlock, FieldLayout, HostDuties, Members, MetalSlot, MetalTable, Port, ProvokingVertex, Reflection,
-    Resource, SampleType, Slot, SpecializationConstant, Stages, StructLayout, SubroutineChoice, SubroutineUniform,
-    Uniform,
+    Block, DefaultBlock, FieldLayout, HostDuties, Members, MetalSlot, MetalTable, Port,
+    ProvokingVertex, Reflection, Resource, SampleType, Slot, SpecializationConstant, Stages,
+    StructLayout, SubroutineChoice, SubroutineUniform, Uniform,
 };
 pub(crate) use {layout::check, link::link, naming::Scope, reflect::reflect};

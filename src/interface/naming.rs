@@ -7,13 +7,15 @@
 //! | `step`, as a uniform that hides the built-in in the source too | `step` | `_ustep` | `webgl_7b21...` |
 //! | a pass's `color` | `cf_color` | `cf_color` | `cf_color` |
 //!
-//! No two names of a shader meet: a user's name that looks like one of these results is prefixed in its turn.
+//! No two names of a shader meet: a user's name that looks like one of these results is prefixed in
+//! its turn.
 
 use std::fmt::Write;
 
 use crate::dialect::{Api, Availability, Profile, Version};
 use crate::tree::{
-    Builtin, FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId, Word,
+    Builtin, FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId,
+    Word,
 };
 
 const USER: &str = "_u";
@@ -21,7 +23,8 @@ const BLOCK: &str = "_b";
 const INTERNAL: &str = "cf_";
 const HASHED: &str = "webgl_";
 
-/// The rules for output names. A name depends on nothing else, so stages that are translated apart still link.
+/// The rules for output names. A name depends on nothing else, so stages that are translated apart
+/// still link.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Naming {
     /// Whether every user's name gets a prefix.
@@ -74,12 +77,20 @@ impl Naming {
     /// Appends the name of the member of a struct or block at `index`.
     pub fn field(&self, shader: &Shader, id: StructId, index: usize, out: &mut String) {
         // Another stage may leave out the instance name, which makes a block's members global.
-        let scope = if shader[id].kind == StructKind::Block { Scope::Interface } else { Scope::Inner };
+        let scope =
+            if shader[id].kind == StructKind::Block { Scope::Interface } else { Scope::Inner };
         self.append(&shader.names, shader[id].fields[index].name, shader[id].namespace, scope, out);
     }
 
     #[inline]
-    pub(crate) fn append(&self, names: &Names, name: Name, namespace: Namespace, scope: Scope, out: &mut String) {
+    pub(crate) fn append(
+        &self,
+        names: &Names,
+        name: Name,
+        namespace: Namespace,
+        scope: Scope,
+        out: &mut String,
+    ) {
         if name != Name::EMPTY {
             self.append_text(names, &names[name], Some(name), namespace, scope, out);
         }
@@ -95,16 +106,21 @@ impl Naming {
         scope: Scope,
         out: &mut String,
     ) {
-        let is_doubled = || name.is_none_or(|name| names.may_have_underscore(name)) && has_double_underscore(text);
+        let is_doubled = || {
+            name.is_none_or(|name| names.may_have_underscore(name)) && has_double_underscore(text)
+        };
         match (namespace, self.hash) {
             (Namespace::Builtin, _) => out.push_str(text),
-            (Namespace::Internal, _) => append_internal(text.strip_prefix("gl_").unwrap_or(text), out),
+            (Namespace::Internal, _) => {
+                append_internal(text.strip_prefix("gl_").unwrap_or(text), out)
+            }
             (Namespace::User, Some(hash)) => _ = write!(out, "{HASHED}{:x}", hash(text)),
             (Namespace::User, None) if self.target == Some(Version::es(100)) && is_doubled() => {
                 append_encoded('0', text, out)
             }
             (Namespace::User, None) => {
-                let is_prefixed = self.prefix || self.is_reserved(names, text, name.and_then(Name::word), scope);
+                let is_prefixed =
+                    self.prefix || self.is_reserved(names, text, name.and_then(Name::word), scope);
                 if is_prefixed && USER.len() + text.len() <= Self::LONGEST {
                     out.push_str(if self.prefix && scope == Scope::Block { BLOCK } else { USER });
                 }
@@ -117,25 +133,32 @@ impl Naming {
     }
 
     fn is_reserved(&self, names: &Names, text: &str, word: Option<&Word>, scope: Scope) -> bool {
-        // What a reserved name turns into is reserved too. Scopes nest, so it is reserved in all of them.
+        // What a reserved name turns into is reserved too. Scopes nest, so it is reserved in all of
+        // them.
         let bare = if text.starts_with(USER) { text.trim_start_matches(USER) } else { text };
         let (word, scope) = match bare.len() == text.len() {
             true => (word, scope),
             false => (names.find(bare).and_then(Name::word), Scope::Global),
         };
-        let scope =
-            if scope == Scope::Interface && word.is_some_and(|it| self.may_hide(it)) { Scope::Inner } else { scope };
-        bare.starts_with(INTERNAL) || self.target.is_some_and(|target| reserves(target, bare, word, scope))
+        let scope = if scope == Scope::Interface && word.is_some_and(|it| self.may_hide(it)) {
+            Scope::Inner
+        } else {
+            scope
+        };
+        bare.starts_with(INTERNAL)
+            || self.target.is_some_and(|target| reserves(target, bare, word, scope))
     }
 
-    /// Whether an interface variable that is called `word` keeps that name although it hides a built-in function.
+    /// Whether an interface variable that is called `word` keeps that name although it hides a
+    /// built-in function.
     ///
-    /// It does if it hides the function in the source too, unless the target is ESSL 3.00 or later, which lets nothing
-    /// outside functions do that (ESSL 3.20, 4.2.4).
+    /// It does if it hides the function in the source too, unless the target is ESSL 3.00 or later,
+    /// which lets nothing outside functions do that (ESSL 3.20, 4.2.4).
     pub(crate) fn may_hide(&self, word: &Word) -> bool {
         let (Some(source), Some(target)) = (self.source, self.target) else { return false };
         // The writer itself calls this one, to spell infinity.
-        let is_free = word.overloads().all(|overload| overload.function() != Builtin::UintBitsToFloat);
+        let is_free =
+            word.overloads().all(|overload| overload.function() != Builtin::UintBitsToFloat);
         !self.prefix
             && self.hash.is_none()
             && !(target.is_es() && target.number >= 300)
@@ -146,27 +169,42 @@ impl Naming {
 
 /// Desktop drivers keep what the core profile has removed, and any stage may enable any extension.
 fn exists_in(version: Version, availability: &Availability) -> bool {
-    let version = if version.is_es() { version } else { Version { profile: Profile::Compatibility, ..version } };
+    let version = if version.is_es() {
+        version
+    } else {
+        Version { profile: Profile::Compatibility, ..version }
+    };
     availability.api != Some(Api::Vulkan)
-        && (availability.is_core_in(version) || availability.extensions_for(version).next().is_some())
+        && (availability.is_core_in(version)
+            || availability.extensions_for(version).next().is_some())
 }
 
 fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {
     // glslang refuses these in every version, and the names of most types too.
     if matches!(
         text,
-        "active" | "case" | "common" | "filter" | "partition" | "shared" | "devicecoherent" | "nonprivate"
+        "active"
+            | "case"
+            | "common"
+            | "filter"
+            | "partition"
+            | "shared"
+            | "devicecoherent"
+            | "nonprivate"
     ) {
         return true;
     }
     let Some(word) = word else {
         let is_for_webgl = target.is_es() && target.number <= 300;
-        return text.starts_with("GL_") || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
+        return text.starts_with("GL_")
+            || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
     };
-    let target = if target.is_es() { target } else { Version { profile: Profile::Compatibility, ..target } };
+    let target =
+        if target.is_es() { target } else { Version { profile: Profile::Compatibility, ..target } };
     let exists = |availability: &Availability| exists_in(target, availability);
     word.reserved().is_core_in(target)
-        || matches!(word.meaning(), Meaning::Type(_)) && word.availability().api != Some(Api::Vulkan)
+        || matches!(word.meaning(), Meaning::Type(_))
+            && word.availability().api != Some(Api::Vulkan)
         || word.meaning() != Meaning::Plain && exists(word.availability())
         || scope != Scope::Inner && word.overloads().any(|overload| exists(overload.availability()))
 }
@@ -188,7 +226,8 @@ fn append_internal(hint: &str, out: &mut String) {
     }
 }
 
-/// Spells any text as a legal name. No plain hint starts with a digit, so each `family` is a namespace.
+/// Spells any text as a legal name. No plain hint starts with a digit, so each `family` is a
+/// namespace.
 fn append_encoded(family: char, text: &str, out: &mut String) {
     out.push_str(INTERNAL);
     out.push(family);

@@ -49,10 +49,15 @@ fn uses_only_in(api: Api, shader: &Shader, options: &Options) -> bool {
     let dialect = &shader.dialect;
     let default = if is_vulkan_by_default(shader, options) { Api::Vulkan } else { Api::OpenGl };
     let by_dialect = match api {
-        Api::OpenGl => !dialect.version.at_least(310, 140) || dialect.version.profile == Profile::Compatibility,
-        Api::Vulkan => VULKAN_EXTENSIONS.iter().any(|&extension| dialect.extensions.contains(extension)),
+        Api::OpenGl => {
+            !dialect.version.at_least(310, 140) || dialect.version.profile == Profile::Compatibility
+        }
+        Api::Vulkan => {
+            VULKAN_EXTENSIONS.iter().any(|&extension| dialect.extensions.contains(extension))
+        }
     };
-    let is_own_builtin = |builtin: BuiltinVariable| builtin.spellings().all(|(_, it)| it.api == Some(api));
+    let is_own_builtin =
+        |builtin: BuiltinVariable| builtin.spellings().all(|(_, it)| it.api == Some(api));
     by_dialect
         || dialect.api == api && api != default
         || shader.properties.input.iter().any(|(key, _)| key.availability().api == Some(api))
@@ -74,7 +79,8 @@ pub(super) fn warn_of_guess(shaders: &mut [Shader], options: &Options) {
     if is_stated(options) || inferred(shaders, options).is_some() {
         return;
     }
-    let last_vertex_stage = shaders.iter().map(Shader::stage).filter(|&stage| stage < Stage::Fragment).max();
+    let last_vertex_stage =
+        shaders.iter().map(Shader::stage).filter(|&stage| stage < Stage::Fragment).max();
     for shader in shaders {
         let is_last = Some(shader.stage()) == last_vertex_stage;
         if let Some((span, what)) = find_dependence(shader, options, is_last) {
@@ -88,7 +94,11 @@ pub(super) fn warn_of_guess(shaders: &mut [Shader], options: &Options) {
 }
 
 /// Something in `shader` that the two APIs translate differently.
-fn find_dependence(shader: &Shader, options: &Options, is_last_vertex_stage: bool) -> Option<(Span, &'static str)> {
+fn find_dependence(
+    shader: &Shader,
+    options: &Options,
+    is_last_vertex_stage: bool,
+) -> Option<(Span, &'static str)> {
     if is_last_vertex_stage && !options.target.is_glsl() && shader.uses(BuiltinVariable::Position) {
         return Some((Span::NONE, "the range of depth"));
     }
@@ -105,13 +115,16 @@ fn find_dependence(shader: &Shader, options: &Options, is_last_vertex_stage: boo
     find_overlapping_binding(shader).map(|id| (shader[id].span, "this binding"))
 }
 
-/// A block that states no packing is `shared` in OpenGL, and in Vulkan std140 or, as a storage block, std430.
+/// A block that states no packing is `shared` in OpenGL, and in Vulkan std140 or, as a storage
+/// block, std430.
 fn has_open_layout(shader: &Shader, id: VariableId, options: &Options) -> bool {
     let variable = &shader[id];
     let is_buffer = matches!(variable.storage, Storage::Uniform | Storage::Buffer);
     let Some(block) = shader.types.block(variable.ty).filter(|_| is_buffer) else { return false };
     if shader.dialect.api == Api::OpenGl && options.target.is_glsl() {
-        return ![LayoutKey::Std140, LayoutKey::Std430].into_iter().any(|key| variable.layout.has(key));
+        return ![LayoutKey::Std140, LayoutKey::Std430]
+            .into_iter()
+            .any(|key| variable.layout.has(key));
     }
     if variable.storage != Storage::Buffer || !shader.properties.has_default_packing {
         return false;
@@ -119,7 +132,10 @@ fn has_open_layout(shader: &Shader, id: VariableId, options: &Options) -> bool {
     let mut layouts = Layouts::new(&shader.types);
     let [loose, tight] = [Packing::Std140, Packing::Std430].map(|packing| {
         let members = layouts.members(block, Rules::new(packing));
-        let last = shader[block].fields.last().filter(|it| shader.types.holds(it.ty).contains(Holds::UNSIZED));
+        let last = shader[block]
+            .fields
+            .last()
+            .filter(|it| shader.types.holds(it.ty).contains(Holds::UNSIZED));
         let element = last.and_then(|field| shader.types.as_array(field.ty));
         let stride = element.map(|(element, _)| layouts.array_stride(element, Rules::new(packing)));
         (Vec::from_iter(members.iter().map(|member| (member.offset, member.extent.size))), stride)
@@ -129,7 +145,9 @@ fn has_open_layout(shader: &Shader, id: VariableId, options: &Options) -> bool {
 
 /// OpenGL gives each element of an array a binding, and Vulkan the whole array.
 fn find_overlapping_binding(shader: &Shader) -> Option<VariableId> {
-    let bound = shader.globals().filter_map(|(id, _)| Some((shader[id].layout.get(LayoutKey::Binding)?, id)));
+    let bound = shader
+        .globals()
+        .filter_map(|(id, _)| Some((shader[id].layout.get(LayoutKey::Binding)?, id)));
     let mut bound: Vec<(u32, VariableId)> = bound.collect();
     bound.sort_unstable();
     let mut end = 0;

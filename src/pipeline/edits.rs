@@ -8,7 +8,9 @@ use crate::tree_util::{check_names, forget_static_use, record_static_use};
 /// Holds a shader that may have been edited since it was parsed to the parser's rules.
 pub(super) fn review_parsed(shader: &mut Shader) -> Result<()> {
     let checked = check_parsed(shader);
-    checked.map_err(|error| error.with_note("an edit did this, before the shader was given to `translate_parsed`"))?;
+    checked.map_err(|error| {
+        error.with_note("an edit did this, before the shader was given to `translate_parsed`")
+    })?;
     forget_static_use(shader);
     record_static_use(shader);
     Ok(())
@@ -23,9 +25,11 @@ fn check_parsed(shader: &Shader) -> Result<()> {
 
 /// Checks what the user's pass `name` has made of `shader`.
 ///
-/// The lowering makes names that the source could not have, so they are checked only if they were right before.
+/// The lowering makes names that the source could not have, so they are checked only if they were
+/// right before.
 pub(super) fn review_pass(name: &str, shader: &mut Shader, had_valid_names: bool) -> Result<()> {
-    let checked = verify(shader).and_then(|()| if had_valid_names { check_names(shader) } else { Ok(()) });
+    let checked =
+        verify(shader).and_then(|()| if had_valid_names { check_names(shader) } else { Ok(()) });
     checked.map_err(|error| error.with_note(format!("the pass `{name}` did this")))?;
     record_static_use(shader);
     Ok(())

@@ -4,9 +4,11 @@ use super::Pass;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{Kind, NodeId, Shader};
 
-/// A fact about the shaders that one pass [brings about](Pass::guarantees) and another [relies on](Pass::needs).
+/// A fact about the shaders that one pass [brings about](Pass::guarantees) and another [relies
+/// on](Pass::needs).
 ///
-/// It stands until a pass says that it [breaks](Pass::breaks) it. Two are the same if their words are.
+/// It stands until a pass says that it [breaks](Pass::breaks) it. Two are the same if their words
+/// are.
 #[derive(Clone, Copy, Debug)]
 pub struct Guarantee {
     /// The fact, such as "no expression holds statements".
@@ -23,8 +25,8 @@ impl PartialEq for Guarantee {
 
 impl Guarantee {
     /// No [`Op::Sequence`](crate::tree::Op::Sequence) is left.
-    pub const NO_SEQUENCES: Self =
-        Self::new("no expression holds statements").checked_by(|shader| shader.find(Kind::Sequence).pop());
+    pub const NO_SEQUENCES: Self = Self::new("no expression holds statements")
+        .checked_by(|shader| shader.find(Kind::Sequence).pop());
     /// [`Context::reflection`](super::Context::reflection) describes the interface.
     pub const REFLECTED: Self = Self::new("the interface is collected");
     /// [`Context::version`](super::Context::version) is known.
@@ -41,7 +43,8 @@ impl Guarantee {
         Self { find_breach: Some(find_breach), ..self }
     }
 
-    /// Makes it a fact of freshly parsed shaders, so that a pass which needs it must precede those that break it.
+    /// Makes it a fact of freshly parsed shaders, so that a pass which needs it must precede those
+    /// that break it.
     #[must_use]
     pub const fn from_the_start(self) -> Self {
         Self { holds_at_first: true, ..self }
@@ -49,7 +52,10 @@ impl Guarantee {
 
     fn check(self, shader: &Shader, giver: &Pass) -> Result<()> {
         let Some(node) = self.find_breach.and_then(|find| find(shader)) else { return Ok(()) };
-        Err(Diagnostic::error(shader.span(node), format!("`{}` guarantees that {}", giver.name, self.words)))
+        Err(Diagnostic::error(
+            shader.span(node),
+            format!("`{}` guarantees that {}", giver.name, self.words),
+        ))
     }
 }
 
@@ -69,17 +75,28 @@ pub(super) fn check_guarantees(done: &[Pass], shader: &Shader) -> Result<()> {
     Ok(())
 }
 
-/// Checks that the `enabled` ones of `all` passes come phase by phase, and that each gets what it needs.
+/// Checks that the `enabled` ones of `all` passes come phase by phase, and that each gets what it
+/// needs.
 pub(super) fn check_order(enabled: &[Pass], all: &[Pass]) -> Result<()> {
     let error = |message: String| Err(Diagnostic::error(Span::NONE, message));
     if let Some([early, late]) = enabled.windows(2).find(|pair| pair[0].phase > pair[1].phase) {
-        let (first, second) = (early.name, late.name);
-        return error(format!("`{first}` ({}) cannot run before `{second}` ({})", early.phase, late.phase));
+        let first = early.name;
+        let second = late.name;
+        return error(format!(
+            "`{first}` ({}) cannot run before `{second}` ({})",
+            early.phase, late.phase
+        ));
     }
     for (position, pass) in enabled.iter().enumerate() {
         for &need in &pass.needs {
-            let giver = |passes: &[Pass]| passes.iter().find(|it| it.guarantees.contains(&need)).map(|it| it.name);
-            let fault = match (last_word(&enabled[..position], need), giver(&enabled[position..]), giver(all)) {
+            let giver = |passes: &[Pass]| {
+                passes.iter().find(|it| it.guarantees.contains(&need)).map(|it| it.name)
+            };
+            let fault = match (
+                last_word(&enabled[..position], need),
+                giver(&enabled[position..]),
+                giver(all),
+            ) {
                 (Some((_, true)), ..) => continue,
                 (Some((breaker, false)), ..) => format!("`{}` breaks that before it", breaker.name),
                 _ if need.holds_at_first => continue,

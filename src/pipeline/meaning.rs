@@ -1,5 +1,5 @@
-//! [`Options::check_meaning`](super::Options::check_meaning): holding each pass and each rule to what the shader did
-//! before it, and warning of what could not be checked.
+//! [`Options::check_meaning`](super::Options::check_meaning): holding each pass and each rule to
+//! what the shader did before it, and warning of what could not be checked.
 
 use super::Pass;
 use crate::analysis::{Verdict, check_meaning, is_unchanged};
@@ -11,14 +11,16 @@ use crate::tree_util::Rules;
 pub(super) fn check_pass(pass: &Pass, before: &Shader, after: &mut Shader) -> Result<()> {
     let author = format!("the pass `{}`", pass.name);
     let gap = match pass.change_of_meaning {
-        Some(how) => (!is_unchanged(before, after)).then(|| format!("{author} is not checked, since it {how}")),
+        Some(how) => (!is_unchanged(before, after))
+            .then(|| format!("{author} is not checked, since it {how}")),
         None => check(&author, before, after)?,
     };
     warn(after, gap);
     Ok(())
 }
 
-/// Tries each rule alone, on what the sets before its own have made. `shader` gets only the warnings.
+/// Tries each rule alone, on what the sets before its own have made. `shader` gets only the
+/// warnings.
 pub(super) fn check_rules(shader: &mut Shader, sets: &[Rules]) -> Result<()> {
     let mut before = shader.clone();
     for rules in sets {
@@ -34,15 +36,25 @@ pub(super) fn check_rules(shader: &mut Shader, sets: &[Rules]) -> Result<()> {
 
 /// Says why nothing could be compared, if so.
 fn check(author: &str, before: &Shader, after: &Shader) -> Result<Option<String>> {
-    Ok(match check_meaning(before, after).map_err(|error| error.with_note(format!("{author} did this")))? {
-        Verdict::Kept => None,
-        Verdict::MovesInterface => Some(format!("{author} is not checked, since it exchanges inputs or outputs")),
-        Verdict::DoesNotRun(halt) => Some(format!("some changes are not checked, since {halt}")),
-    })
+    Ok(
+        match check_meaning(before, after)
+            .map_err(|error| error.with_note(format!("{author} did this")))?
+        {
+            Verdict::Kept => None,
+            Verdict::MovesInterface => {
+                Some(format!("{author} is not checked, since it exchanges inputs or outputs"))
+            }
+            Verdict::DoesNotRun(halt) => {
+                Some(format!("some changes are not checked, since {halt}"))
+            }
+        },
+    )
 }
 
 fn warn(shader: &mut Shader, gap: Option<String>) {
-    let warning = gap.map(|gap| Diagnostic::warning(Span::NONE, format!("in the {} shader, {gap}", shader.stage())));
+    let warning = gap.map(|gap| {
+        Diagnostic::warning(Span::NONE, format!("in the {} shader, {gap}", shader.stage()))
+    });
     let warning = warning.filter(|warning| !shader.warnings.contains(warning));
     shader.warnings.extend(warning);
 }

@@ -1,4 +1,5 @@
-//! The way from sources to output: the options, the passes in their order, and the translator that runs them.
+//! The way from sources to output: the options, the passes in their order, and the translator that
+//! runs them.
 
 mod api;
 mod edits;

@@ -41,11 +41,13 @@ fn build(
     naming: Naming,
     reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
-    let (language, is_alone) = (writer.language, shaders.len() == 1);
+    let language = writer.language;
+    let is_alone = shaders.len() == 1;
     let default_block_size = reflection.default_block.as_ref().map_or(0, |block| block.size);
     let mut modules = Vec::with_capacity(shaders.len());
     each_shader(shaders, |shader| {
-        let keeps_unused_inputs = is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
+        let keeps_unused_inputs =
+            is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
         let options = back::Options { language, naming, keeps_unused_inputs, default_block_size };
         let (module, warnings) = back::build(shader, &options, &mut writer.spare)?;
         shader.warnings.extend(warnings);
@@ -81,13 +83,15 @@ pub(super) fn write(
         // C++ reserves `main`.
         reflection.entry_points.values_mut().for_each(|name| name.to_mut().push('_'));
     }
-    let outputs = shaders.iter().zip(&modules).enumerate().map(|(position, (shader, &(stage, ref module)))| {
-        let next = modules.get(position + 1).map(|(_, next)| next);
-        match writer.write(module, shader, next, &mut reflection.metal_slots) {
-            Ok(text) => Ok(Output { stage, code: Code::Text(text) }),
-            Err(error) => Err(shader.report(error)),
-        }
-    });
+    let outputs = shaders.iter().zip(&modules).enumerate().map(
+        |(position, (shader, &(stage, ref module)))| {
+            let next = modules.get(position + 1).map(|(_, next)| next);
+            match writer.write(module, shader, next, &mut reflection.metal_slots) {
+                Ok(text) => Ok(Output { stage, code: Code::Text(text) }),
+                Err(error) => Err(shader.report(error)),
+            }
+        },
+    );
     let outputs = outputs.collect();
     modules.into_iter().for_each(|(_, module)| writer.spare.reclaim(module));
     outputs

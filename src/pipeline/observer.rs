@@ -42,13 +42,15 @@ impl Step<'_> {
 /// Does one step on the shaders.
 pub type Work<'a> = Box<dyn FnOnce(&mut [Shader]) -> Result<(), Report> + 'a>;
 
-/// Stands around each step, to time it or to compare the shaders before and after. See [`Options::observer`](super::Options::observer).
+/// Stands around each step, to time it or to compare the shaders before and after. See
+/// [`Options::observer`](super::Options::observer).
 pub trait Observer: Send + Sync {
     /// Must call `work` on `shaders`.
     ///
     /// # Errors
     /// Those of `work`, or any of its own. They end the translation.
-    fn observe(&self, step: Step<'_>, shaders: &mut [Shader], work: Work<'_>) -> Result<(), Report>;
+    fn observe(&self, step: Step<'_>, shaders: &mut [Shader], work: Work<'_>)
+    -> Result<(), Report>;
 }
 
 /// Does `step`, in the sight of `observer` if there is one.
@@ -61,6 +63,12 @@ pub(super) fn observed<T>(
 ) -> Result<T, Report> {
     let Some(observer) = observer else { return work(shaders) };
     let mut outcome = None;
-    observer.observe(step, shaders, Box::new(|shaders| work(shaders).map(|value| outcome = Some(value))))?;
-    outcome.ok_or_else(|| Diagnostic::error(Span::NONE, format!("the observer has left out `{}`", step.name())).into())
+    observer.observe(
+        step,
+        shaders,
+        Box::new(|shaders| work(shaders).map(|value| outcome = Some(value))),
+    )?;
+    outcome.ok_or_else(|| {
+        Diagnostic::error(Span::NONE, format!("the observer has left out `{}`", step.name())).into()
+    })
 }

@@ -103,11 +103,12 @@ impl Target {
 /// How to translate. Start from `Options::default()`: later releases add fields.
 #[derive(Clone, Default)]
 pub struct Options {
-    /// Holds the source to exactly these rules. WebGL implies [`harden`](Self::harden) and prefixed names.
-    /// Without it, what desktop drivers forgive is taken with a warning.
+    /// Holds the source to exactly these rules. WebGL implies [`harden`](Self::harden) and prefixed
+    /// names. Without it, what desktop drivers forgive is taken with a warning.
     pub spec: Option<Spec>,
-    /// Whose GLSL the source is, when there is no `spec`. By default, Vulkan's for GLSL 4.50, ESSL 3.10 and later going
-    /// to a target that is not GLSL, and otherwise OpenGL's with Vulkan's constructs taken too.
+    /// Whose GLSL the source is, when there is no `spec`. By default, Vulkan's for GLSL 4.50, ESSL
+    /// 3.10 and later going to a target that is not GLSL, and otherwise OpenGL's with Vulkan's
+    /// constructs taken too.
     pub api: Option<Api>,
     /// Reads every source as this version, whatever its `#version` says.
     pub source_version: Option<Version>,
@@ -121,7 +122,8 @@ pub struct Options {
     pub includer: Option<Arc<dyn Includer>>,
     /// The language to write.
     pub target: Target,
-    /// The version of GLSL or ESSL to write. By default the input's own, or the lowest that can express it.
+    /// The version of GLSL or ESSL to write. By default the input's own, or the lowest that can
+    /// express it.
     pub target_version: Option<u16>,
     /// Where resources are bound, for the targets that are not GLSL.
     pub bindings: Bindings,
@@ -143,7 +145,8 @@ pub struct Options {
     pub observer: Option<Arc<dyn Observer>>,
     /// Runs the verifier after every pass.
     pub verify: bool,
-    /// Runs the shaders on the CPU before and after every pass, and fails if [a result changes](crate::analysis::check_meaning).
+    /// Runs the shaders on the CPU before and after every pass, and fails if [a result
+    /// changes](crate::analysis::check_meaning).
     pub check_meaning: bool,
     /// Warns of [likely mistakes](crate::analysis::lint).
     pub lint: bool,
@@ -151,11 +154,13 @@ pub struct Options {
     pub optimize: bool,
     /// Shortens the names outside the interface, and takes the spaces out of GLSL, ESSL and WGSL.
     pub minify: bool,
-    /// Uniforms to [fix](crate::transforms::optimize::fix_uniforms), each a name and its components.
+    /// Uniforms to [fix](crate::transforms::optimize::fix_uniforms), each a name and its
+    /// components.
     pub fixed_uniforms: Vec<(String, Vec<f64>)>,
     /// Specialisation constants to make plain ones, each a `constant_id` and its value.
     pub fixed_constants: Vec<(u32, f64)>,
-    /// The varyings that transform feedback captures. They stay although the next stage does not read them.
+    /// The varyings that transform feedback captures. They stay although the next stage does not
+    /// read them.
     pub feedback_varyings: Vec<String>,
 }
 
@@ -172,7 +177,8 @@ impl Options {
 
     pub(super) fn for_front_end(&self) -> front::Options {
         let mut limits = self.limits.clone().unwrap_or_else(|| Limits::for_spec(self.spec));
-        if self.spec == Some(Spec::WebGl1) && !self.extensions.contains(Extension::EXT_draw_buffers) {
+        if self.spec == Some(Spec::WebGl1) && !self.extensions.contains(Extension::EXT_draw_buffers)
+        {
             limits[Limit::MaxDrawBuffers] = 1;
         }
         front::Options {

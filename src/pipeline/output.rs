@@ -37,7 +37,9 @@ impl Code {
     pub fn to_bytes(&self) -> Cow<'_, [u8]> {
         match self {
             Self::Text(text) => text.as_bytes().into(),
-            Self::Words(words) => Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened().into(),
+            Self::Words(words) => {
+                Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened().into()
+            }
         }
     }
 }

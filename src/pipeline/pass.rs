@@ -15,7 +15,8 @@ use crate::tree_util::check_names;
 /// The four parts of the pipeline, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Phase {
-    /// Checks of a freshly parsed shader. They are all that [`check`](super::Translator::check) runs before it links.
+    /// Checks of a freshly parsed shader. They are all that [`check`](super::Translator::check)
+    /// runs before it links.
     FrontEnd,
     /// Rewrites of each shader alone.
     Shader,
@@ -27,7 +28,8 @@ pub enum Phase {
 
 impl fmt::Display for Phase {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(["front end", "each shader", "whole program", "back end"][*self as usize])
+        formatter
+            .write_str(["front end", "each shader", "whole program", "back end"][*self as usize])
     }
 }
 
@@ -36,7 +38,8 @@ impl fmt::Display for Phase {
 pub struct Context<'a> {
     /// The options of the translation.
     pub options: &'a Options,
-    /// How names are written. Its `target` is the version to write, from the pass `choose-version` on.
+    /// How names are written. Its `target` is the version to write, from the pass `choose-version`
+    /// on.
     pub naming: Naming,
     /// The interface, from the pass `reflect` on. Later passes amend it.
     pub reflection: &'a mut Reflection,
@@ -87,7 +90,8 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// A pass that works on one shader at a time. It is on unless [`when`](Self::when) says otherwise.
+    /// A pass that works on one shader at a time. It is on unless [`when`](Self::when) says
+    /// otherwise.
     pub fn new(
         phase: Phase,
         name: &'static str,
@@ -129,7 +133,8 @@ impl Pass {
         Self { is_on_by_default, ..self }
     }
 
-    /// Says that it works only where `guarantee` stands. An order that does not give it that is an error.
+    /// Says that it works only where `guarantee` stands. An order that does not give it that is an
+    /// error.
     #[must_use]
     pub fn needs(mut self, guarantee: Guarantee) -> Self {
         self.needs.push(guarantee);
@@ -157,18 +162,25 @@ impl Pass {
     }
 
     #[inline]
-    pub(super) fn run(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+    pub(super) fn run(
+        &self,
+        shaders: &mut [Shader],
+        context: &mut Context<'_>,
+    ) -> Result<(), Report> {
         if !context.options.check_meaning {
             return self.work(shaders, context);
         }
         let mut originals = Vec::from(&*shaders).into_iter();
         self.work(shaders, context)?;
-        each_shader(shaders, |shader| originals.next().map_or(Ok(()), |original| check_pass(self, &original, shader)))
+        each_shader(shaders, |shader| {
+            originals.next().map_or(Ok(()), |original| check_pass(self, &original, shader))
+        })
     }
 
     #[inline]
     fn work(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
-        let had_valid_names = self.is_inserted && shaders.iter().all(|shader| check_names(shader).is_ok());
+        let had_valid_names =
+            self.is_inserted && shaders.iter().all(|shader| check_names(shader).is_ok());
         match &self.work {
             Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context))?,
             Work::Program(run) => run(shaders, context)?,

@@ -15,7 +15,8 @@ use crate::interface::{self, Naming, Reflection};
 use crate::transforms::optimize::squeeze;
 use crate::tree::{CallGraph, Shader};
 
-/// Translates programs under one set of [`Options`]. It keeps its memory, so make one a thread and use it again.
+/// Translates programs under one set of [`Options`]. It keeps its memory, so make one a thread and
+/// use it again.
 pub struct Translator {
     options: Options,
     front_options: front::Options,
@@ -34,11 +35,13 @@ impl Translator {
     /// A translator for `options`.
     ///
     /// # Errors
-    /// If they name a pass or a version that does not exist, or order the passes so that one lacks what it needs.
+    /// If they name a pass or a version that does not exist, or order the passes so that one lacks
+    /// what it needs.
     pub fn new(options: Options) -> Result<Self> {
         let passes = with_insertions(passes::all(), &options.insertions)?;
         check_options(&options, &passes)?;
-        let enabled: Vec<Pass> = passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
+        let enabled: Vec<Pass> =
+            passes.iter().filter(|pass| is_on(pass, &options)).cloned().collect();
         check_order(&enabled, &passes)?;
         Ok(Self {
             front_options: options.for_front_end(),
@@ -59,7 +62,8 @@ impl Translator {
         &self.options
     }
 
-    /// Replaces [`Options::defines`]. For the permutations of a shader, this is much cheaper than a translator each.
+    /// Replaces [`Options::defines`]. For the permutations of a shader, this is much cheaper than a
+    /// translator each.
     pub fn set_defines(&mut self, defines: Vec<(String, String)>) {
         self.front_options.defines.clone_from(&defines);
         self.options.defines = defines;
@@ -98,7 +102,8 @@ impl Translator {
     /// Whose GLSL the stages of a program are. One that is refused does not tell.
     #[cfg(feature = "cli")]
     pub(crate) fn source_api(&mut self, sources: &[Source<'_>]) -> Option<Api> {
-        let shaders: Vec<Shader> = sources.iter().filter_map(|&source| self.parse(source).ok()).collect();
+        let shaders: Vec<Shader> =
+            sources.iter().filter_map(|&source| self.parse(source).ok()).collect();
         let first = shaders.first()?;
         api::inferred(&shaders, &self.options).or(Some(first.dialect.api))
     }
@@ -113,17 +118,21 @@ impl Translator {
         })
     }
 
-    /// The interface as the source declares it, and the warnings. The target plays no part: for the names and bindings
-    /// of an output, see [`Translation::reflection`].
+    /// The interface as the source declares it, and the warnings. The target plays no part: for the
+    /// names and bindings of an output, see [`Translation::reflection`].
     ///
     /// # Errors
     /// If the shaders are refused.
     pub fn reflect(&mut self, sources: &[Source<'_>]) -> Result<(Reflection, Report), Report> {
         self.with_shaders(sources, |this, shaders| {
-            let warnings = this.check_shaders(shaders, &mut this.context(&mut Reflection::default()))?;
+            let warnings =
+                this.check_shaders(shaders, &mut this.context(&mut Reflection::default()))?;
             let is_on = |name| this.enabled.iter().any(|pass| pass.name == name);
             let hash = this.options.hash_names.filter(|_| is_on("hash-names"));
-            match interface::reflect(shaders, &Naming { prefix: is_on("prefix-names"), hash, ..Naming::default() }) {
+            match interface::reflect(
+                shaders,
+                &Naming { prefix: is_on("prefix-names"), hash, ..Naming::default() },
+            ) {
                 Ok(reflection) => Ok((reflection, warnings)),
                 Err(errors) => Err(warnings.and(errors)),
             }
@@ -138,7 +147,8 @@ impl Translator {
         self.with_shaders(sources, Self::translate_trees)
     }
 
-    /// Translates shaders from [`parse`](Self::parse), which you may have changed. The passes change them further.
+    /// Translates shaders from [`parse`](Self::parse), which you may have changed. The passes
+    /// change them further.
     ///
     /// # Errors
     /// If an edit has left an ill-formed tree or a name that GLSL does not allow, or as for
@@ -169,11 +179,19 @@ impl Translator {
     /// The target says which language the modules must suit. For wgpu, it is [`Target::Wgsl`].
     ///
     /// # Errors
-    /// If the shaders are refused, or the target cannot express them or is not one that naga writes.
+    /// If the shaders are refused, or the target cannot express them or is not one that naga
+    /// writes.
     #[cfg(feature = "naga")]
-    pub fn translate_to_naga(&mut self, sources: &[Source<'_>]) -> Result<super::NagaTranslation, Report> {
+    pub fn translate_to_naga(
+        &mut self,
+        sources: &[Source<'_>],
+    ) -> Result<super::NagaTranslation, Report> {
         if !self.options.target.is_naga() {
-            return Err(Diagnostic::error(Span::NONE, "a naga module needs WGSL, HLSL or MSL as the target").into());
+            return Err(Diagnostic::error(
+                Span::NONE,
+                "a naga module needs WGSL, HLSL or MSL as the target",
+            )
+            .into());
         }
         let mut reflection = Reflection::default();
         let (modules, warnings) = self.with_shaders(sources, |this, shaders| {
@@ -193,8 +211,9 @@ impl Translator {
     ) -> Result<(T, Report), Report> {
         let (naming, mut warnings) = self.rewrite(shaders, reflection)?;
         let observer = self.options.observer.clone();
-        let written =
-            observed(observer.as_deref(), Step::Write, shaders, |shaders| write(self, shaders, naming, reflection));
+        let written = observed(observer.as_deref(), Step::Write, shaders, |shaders| {
+            write(self, shaders, naming, reflection)
+        });
         take_warnings(shaders, &mut warnings);
         match written {
             Ok(written) => Ok((written, warnings)),
@@ -203,12 +222,17 @@ impl Translator {
     }
 
     /// Checks and links `shaders`, and runs the passes.
-    fn rewrite(&self, shaders: &mut [Shader], reflection: &mut Reflection) -> Result<(Naming, Report), Report> {
+    fn rewrite(
+        &self,
+        shaders: &mut [Shader],
+        reflection: &mut Reflection,
+    ) -> Result<(Naming, Report), Report> {
         let mut context = self.context(reflection);
         let mut warnings = self.check_shaders(shaders, &mut context)?;
         api::warn_of_guess(shaders, &self.options);
         context.source_api = shaders.first().map_or(Api::OpenGl, |shader| shader.dialect.api);
-        context.naming.source = shaders.iter().map(|shader| shader.dialect.version).min_by_key(|it| it.number);
+        context.naming.source =
+            shaders.iter().map(|shader| shader.dialect.version).min_by_key(|it| it.number);
         let ran = self.run_passes(self.first_rewrite()..self.enabled.len(), shaders, &mut context);
         take_warnings(shaders, &mut warnings);
         match ran {
@@ -245,10 +269,13 @@ impl Translator {
             })?;
             if self.options.verify {
                 each_shader(shaders, |shader| {
-                    let verified =
-                        crate::tree::verify(shader).and_then(|()| check_guarantees(&self.enabled[..=position], shader));
+                    let verified = crate::tree::verify(shader)
+                        .and_then(|()| check_guarantees(&self.enabled[..=position], shader));
                     verified.map_err(|error| {
-                        error.with_note(format!("the verifier found this after the pass `{}`", pass.name))
+                        error.with_note(format!(
+                            "the verifier found this after the pass `{}`",
+                            pass.name
+                        ))
                     })
                 })?;
             }
@@ -266,13 +293,19 @@ impl Translator {
         shaders.resize_with(shaders.len().max(sources.len()), Shader::default);
         let used = &mut shaders[..sources.len()];
         let observer = self.options.observer.clone();
-        let parsed = observed(observer.as_deref(), Step::Parse, used, |shaders| self.parse_program(sources, shaders));
+        let parsed = observed(observer.as_deref(), Step::Parse, used, |shaders| {
+            self.parse_program(sources, shaders)
+        });
         let result = parsed.and_then(|()| work(self, used));
         self.shaders = shaders;
         result
     }
 
-    fn parse_program(&mut self, sources: &[Source<'_>], shaders: &mut [Shader]) -> Result<(), Report> {
+    fn parse_program(
+        &mut self,
+        sources: &[Source<'_>],
+        shaders: &mut [Shader],
+    ) -> Result<(), Report> {
         let mut errors = Report::default();
         for (&source, shader) in sources.iter().zip(&mut *shaders) {
             self.parse_into(source, shader).unwrap_or_else(|own| errors.append(own));
@@ -281,7 +314,9 @@ impl Translator {
             return Err(errors);
         }
         let Some(api) = api::inferred(shaders, &self.options) else { return Ok(()) };
-        for (&source, shader) in sources.iter().zip(shaders).filter(|(_, shader)| shader.dialect.api != api) {
+        for (&source, shader) in
+            sources.iter().zip(shaders).filter(|(_, shader)| shader.dialect.api != api)
+        {
             if let Ok(reread) = self.parse_as(api, source) {
                 *shader = reread;
             }
@@ -291,16 +326,21 @@ impl Translator {
 
     /// What is Vulkan's GLSL only by default is read as OpenGL's if that gives fewer errors.
     fn parse_into(&mut self, source: Source<'_>, shader: &mut Shader) -> Result<(), Report> {
-        let Err(errors) = parse_and_check(&mut self.front_end, source, &self.front_options, shader) else {
+        let Err(errors) = parse_and_check(&mut self.front_end, source, &self.front_options, shader)
+        else {
             return Ok(());
         };
         if !api::is_vulkan_by_default(shader, &self.options) {
             return Err(errors);
         }
-        let count = |report: &Report| report.iter().filter(|(it, _)| it.severity() == Severity::Error).count();
+        let count = |report: &Report| {
+            report.iter().filter(|(it, _)| it.severity() == Severity::Error).count()
+        };
         match self.parse_as(Api::OpenGl, source) {
             Ok(reread) => *shader = reread,
-            Err(others) => return Err(if count(&others) < count(&errors) { others } else { errors }),
+            Err(others) => {
+                return Err(if count(&others) < count(&errors) { others } else { errors });
+            }
         }
         Ok(())
     }
@@ -312,16 +352,23 @@ impl Translator {
         parse_and_check(&mut self.front_end, source, &options, &mut shader).map(|()| shader)
     }
 
-    fn check_shaders(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<Report, Report> {
+    fn check_shaders(
+        &self,
+        shaders: &mut [Shader],
+        context: &mut Context<'_>,
+    ) -> Result<Report, Report> {
         shaders.sort_by_key(Shader::stage);
         if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
-            return Err(
-                Diagnostic::error(Span::NONE, format!("a program has only one {} shader", pair[0].stage())).into()
-            );
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!("a program has only one {} shader", pair[0].stage()),
+            )
+            .into());
         }
         let mut checked = self.run_passes(0..self.first_rewrite(), shaders, context);
         if self.options.verify {
-            checked = checked.and_then(|()| each_shader(shaders, |shader| crate::tree::verify(shader)));
+            checked =
+                checked.and_then(|()| each_shader(shaders, |shader| crate::tree::verify(shader)));
         }
         let mut report = Report::default();
         take_warnings(shaders, &mut report);
@@ -333,7 +380,10 @@ impl Translator {
         if report.has_errors() { Err(report) } else { Ok(report) }
     }
 
-    #[cfg_attr(not(feature = "naga"), expect(unused_variables, reason = "only naga's writers amend the reflection"))]
+    #[cfg_attr(
+        not(feature = "naga"),
+        expect(unused_variables, reason = "only naga's writers amend the reflection")
+    )]
     fn write(
         &mut self,
         shaders: &mut [Shader],
@@ -343,14 +393,23 @@ impl Translator {
         match self.options.target {
             Target::Essl | Target::Glsl => write_each(shaders, |shader| {
                 let mut text = String::new();
-                self.glsl.write(shader, naming.target.unwrap_or(shader.dialect.version), &naming, &mut text)?;
+                self.glsl.write(
+                    shader,
+                    naming.target.unwrap_or(shader.dialect.version),
+                    &naming,
+                    &mut text,
+                )?;
                 Ok(Code::Text(text))
             }),
             Target::Spirv => {
-                let mut outputs = write_each(shaders, |shader| self.spirv.write(shader, &naming).map(Code::Words))?;
-                spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
-                    Code::Words(words) => Some(words),
-                    Code::Text(_) => None,
+                let mut outputs = write_each(shaders, |shader| {
+                    self.spirv.write(shader, &naming).map(Code::Words)
+                })?;
+                spirv::agree_on_version(outputs.iter_mut().filter_map(|output| {
+                    match &mut output.code {
+                        Code::Words(words) => Some(words),
+                        Code::Text(_) => None,
+                    }
                 }));
                 Ok(outputs)
             }
@@ -367,7 +426,9 @@ fn write_each(
     mut write: impl FnMut(&mut Shader) -> Result<Code>,
 ) -> Result<Vec<Output>, Report> {
     let mut outputs = Vec::with_capacity(shaders.len());
-    each_shader(shaders, |shader| write(shader).map(|code| outputs.push(Output { stage: shader.stage(), code })))?;
+    each_shader(shaders, |shader| {
+        write(shader).map(|code| outputs.push(Output { stage: shader.stage(), code }))
+    })?;
     Ok(outputs)
 }
 
@@ -380,12 +441,18 @@ fn check_options(options: &Options, passes: &[Pass]) -> Result<()> {
     for name in options.enable.iter().chain(&options.disable) {
         position_of(passes, name)?;
     }
-    let version = options.target_version.map(if options.target == Target::Essl { Version::es } else { Version::gl });
+    let version = options.target_version.map(if options.target == Target::Essl {
+        Version::es
+    } else {
+        Version::gl
+    });
     match version {
         Some(_) if !options.target.is_glsl() => {
             Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version"))
         }
-        Some(version) if !version.exists() => Err(Diagnostic::error(Span::NONE, format!("there is no {version}"))),
+        Some(version) if !version.exists() => {
+            Err(Diagnostic::error(Span::NONE, format!("there is no {version}")))
+        }
         _ => Ok(()),
     }
 }
@@ -406,7 +473,8 @@ fn parse_and_check(
 
 fn link(shaders: &mut [Shader]) -> Result<Report, Report> {
     each_shader(shaders, |shader| {
-        let has_bare_prototype = shader.function_ids().any(|function| shader[function].definition.is_none());
+        let has_bare_prototype =
+            shader.function_ids().any(|function| shader[function].definition.is_none());
         if has_bare_prototype { CallGraph::new(shader).require_definitions(shader) } else { Ok(()) }
     })?;
     Ok(interface::link(shaders))

@@ -1,6 +1,8 @@
 //! One text for all shaders that differ only in names and in the order of their parts.
 
-use crate::tree::{FunctionId, Name, Namespace, NodeId, Op, Shader, StructId, StructKind, Type, VariableId};
+use crate::tree::{
+    FunctionId, Name, Namespace, NodeId, Op, Shader, StructId, StructKind, Type, VariableId,
+};
 use crate::tree_util::{find_main, to_glsl};
 
 /// `shader` with its own names numbered in the order in which `main` meets them.
@@ -15,10 +17,19 @@ pub(super) fn canonical_text(shader: &Shader) -> String {
         order.follow_calls(shader, first);
     }
     let shader = order.rename(shader.clone());
-    let mut globals: Vec<String> = shader.globals().map(|(_, declaration)| to_glsl(&shader, declaration)).collect();
+    let mut globals: Vec<String> =
+        shader.globals().map(|(_, declaration)| to_glsl(&shader, declaration)).collect();
     globals.sort();
-    let structs = order.structs.iter().filter(|&&id| is_plain(&shader, id)).map(|&id| struct_text(&shader, id));
-    let functions = order.functions.iter().rev().filter_map(|&id| Some(to_glsl(&shader, shader[id].definition?)));
+    let structs = order
+        .structs
+        .iter()
+        .filter(|&&id| is_plain(&shader, id))
+        .map(|&id| struct_text(&shader, id));
+    let functions = order
+        .functions
+        .iter()
+        .rev()
+        .filter_map(|&id| Some(to_glsl(&shader, shader[id].definition?)));
     structs.chain(globals).chain(functions).map(|part| part + "\n").collect()
 }
 
@@ -40,7 +51,10 @@ impl Order {
     fn follow_calls(&mut self, shader: &Shader, mut next: usize) {
         while let Some(&function) = self.functions.get(next) {
             self.meet_type(shader, shader[function].result);
-            shader[function].parameters.iter().for_each(|&parameter| self.meet_variable(shader, parameter));
+            shader[function]
+                .parameters
+                .iter()
+                .for_each(|&parameter| self.meet_variable(shader, parameter));
             shader.body(function).into_iter().for_each(|body| self.meet_all(shader, body));
             next += 1;
         }
@@ -50,7 +64,9 @@ impl Order {
         for node in shader.descendants(top) {
             self.meet_type(shader, shader.ty(node));
             match shader.op(node) {
-                Op::Symbol(variable) | Op::Declaration(variable) => self.meet_variable(shader, variable),
+                Op::Symbol(variable) | Op::Declaration(variable) => {
+                    self.meet_variable(shader, variable)
+                }
                 Op::Call(function) => _ = add(&mut self.functions, function),
                 _ => {}
             }
@@ -95,11 +111,13 @@ impl Order {
 }
 
 fn is_plain(shader: &Shader, id: StructId) -> bool {
-    matches!(shader[id].kind, StructKind::Global | StructKind::Local) && shader[id].namespace != Namespace::Builtin
+    matches!(shader[id].kind, StructKind::Global | StructKind::Local)
+        && shader[id].namespace != Namespace::Builtin
 }
 
 fn struct_text(shader: &Shader, id: StructId) -> String {
     let fields = shader[id].fields.iter();
-    let fields = fields.map(|it| format!(" {:?} {} {};", it.precision, shader.type_name(it.ty), &shader[it.name]));
+    let fields = fields
+        .map(|it| format!(" {:?} {} {};", it.precision, shader.type_name(it.ty), &shader[it.name]));
     format!("struct {} {{{} }};", &shader[shader[id].name], String::from_iter(fields))
 }

@@ -22,10 +22,10 @@ type Transform<'a> = dyn Fn(&mut Shader) -> Result<()> + 'a;
 
 /// A transform, and the kind of shader to try it on.
 ///
-/// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling of constants, the
-/// order of globals and functions, and all names outside the interface. Precisions do. A text without `main` is taken
-/// as the body of `main`. Sequences are flattened first. The verifier runs, and so does [`check_meaning`]
-/// where it can.
+/// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling
+/// of constants, the order of globals and functions, and all names outside the interface.
+/// Precisions do. A text without `main` is taken as the body of `main`. Sequences are flattened
+/// first. The verifier runs, and so does [`check_meaning`] where it can.
 pub struct TransformTest<'a> {
     stage: Stage,
     transform: Box<Transform<'a>>,
@@ -66,8 +66,9 @@ impl<'a> TransformTest<'a> {
         Self { keeps_meaning: false, ..self }
     }
 
-    /// Translates both texts under the [`options`](Self::options) before they are compared, the one from before after
-    /// the transform. That shows whether chamfer's own passes and the writer treat the edit as they would its text.
+    /// Translates both texts under the [`options`](Self::options) before they are compared, the one
+    /// from before after the transform. That shows whether chamfer's own passes and the writer
+    /// treat the edit as they would its text.
     #[must_use]
     pub fn whole_pipeline(self) -> Self {
         Self { runs_pipeline: true, ..self }
@@ -79,7 +80,8 @@ impl<'a> TransformTest<'a> {
     /// If it does not, or if the two are the same.
     #[track_caller]
     pub fn turns(&self, before: &str, after: &str) -> &Self {
-        let expected = self.parse(after, Options { spec: None, harden: false, ..self.options.clone() });
+        let expected =
+            self.parse(after, Options { spec: None, harden: false, ..self.options.clone() });
         let original = self.parse(before, self.options.clone());
         let is_same = canonical_text(&original) == canonical_text(&expected);
         assert!(!is_same, "the texts from before and after are the same: use `keeps`");
@@ -118,7 +120,9 @@ impl<'a> TransformTest<'a> {
             false => format!("{}\nvoid main() {{\n{text}\n}}\n", self.prelude),
         };
         let parsed = Translator::new(options).map_err(Report::from);
-        match parsed.and_then(|mut translator| translator.parse(Source::new(self.stage, text.trim_start()))) {
+        match parsed
+            .and_then(|mut translator| translator.parse(Source::new(self.stage, text.trim_start())))
+        {
             Ok(shader) => shader,
             Err(report) => panic!("a text of the test is refused:\n{report}"),
         }
@@ -129,7 +133,8 @@ impl<'a> TransformTest<'a> {
         if let Err(error) = self.apply(&mut shader) {
             panic!("{}\n{}", shader.report(error), to_glsl(&shader, Shader::ROOT));
         }
-        let [actual, expected] = [shader, expected].map(|shader| canonical_text(&self.finish(shader)));
+        let [actual, expected] =
+            [shader, expected].map(|shader| canonical_text(&self.finish(shader)));
         let same_lines = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
         assert!(
             actual == expected,
@@ -142,8 +147,10 @@ impl<'a> TransformTest<'a> {
     #[track_caller]
     fn finish(&self, mut shader: Shader) -> Shader {
         if self.runs_pipeline {
-            let translator = Translator::new(Options { verify: true, ..self.options.clone() }).map_err(Report::from);
-            let translated = translator.and_then(|mut it| it.translate_parsed(std::slice::from_mut(&mut shader)));
+            let translator = Translator::new(Options { verify: true, ..self.options.clone() })
+                .map_err(Report::from);
+            let translated = translator
+                .and_then(|mut it| it.translate_parsed(std::slice::from_mut(&mut shader)));
             if let Err(report) = translated {
                 panic!("the pipeline rejects a shader of the test:\n{report}");
             }

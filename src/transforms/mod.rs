@@ -1,7 +1,7 @@
 //! The passes: a module and one entry function each. The pipeline says when each is on.
 //!
-//! A pass may run one of a group that is earlier in this list: [`normalize`], [`retarget`], [`lowering`], the rest.
-//! What else they share is in [`tree_util`](crate::tree_util).
+//! A pass may run one of a group that is earlier in this list: [`normalize`], [`retarget`],
+//! [`lowering`], the rest. What else they share is in [`tree_util`](crate::tree_util).
 
 pub mod emulation;
 pub mod lowering;

@@ -20,21 +20,32 @@ pub struct CallGraph {
 }
 
 impl CallGraph {
-    /// Finds the calls of `shader`. A call of a subroutine counts as one of each function that the host may select.
+    /// Finds the calls of `shader`. A call of a subroutine counts as one of each function that the
+    /// host may select.
     pub fn new(shader: &Shader) -> Self {
         let mut calls = Vec::new();
-        for call in shader.ever_made(Kind::Call).chain(shader.ever_made(Kind::CallSubroutine)) {
-            let Some(item) = shader.ancestors(call).find(|&it| shader.parent(it) == Some(Shader::ROOT)) else {
+        for call in shader
+            .find_including_detached(Kind::Call)
+            .chain(shader.find_including_detached(Kind::CallSubroutine))
+        {
+            let Some(item) =
+                shader.ancestors(call).find(|&it| shader.parent(it) == Some(Shader::ROOT))
+            else {
                 continue;
             };
-            let caller = if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
+            let caller =
+                if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
             match shader.op(call) {
                 Op::Call(callee) => calls.push((caller, callee, call)),
-                op => calls.extend(shader.function_ids().filter_map(|choice| match &shader[choice].subroutine {
-                    Subroutine::Choice(types, _) if types.iter().any(|&it| op == Op::CallSubroutine(it)) => {
-                        Some((caller, choice, call))
+                op => calls.extend(shader.function_ids().filter_map(|choice| {
+                    match &shader[choice].subroutine {
+                        Subroutine::Choice(types, _)
+                            if types.iter().any(|&it| op == Op::CallSubroutine(it)) =>
+                        {
+                            Some((caller, choice, call))
+                        }
+                        _ => None,
                     }
-                    _ => None,
                 })),
             }
         }
@@ -57,7 +68,8 @@ impl CallGraph {
         self.calls_of(Some(caller)).iter().map(|&(_, callee, call)| (callee, call))
     }
 
-    /// For each function, whether it is one of `roots`, or they or a global's initialiser may come to call it.
+    /// For each function, whether it is one of `roots`, or they or a global's initialiser may come
+    /// to call it.
     pub fn reachable(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
         let mut reached = vec![false; self.functions];
         let mut pending: Vec<FunctionId> =
@@ -73,30 +85,44 @@ impl CallGraph {
     /// Every function, each after all that it calls.
     ///
     /// # Errors
-    /// A cycle: each function in it with its call of the next. A shader that the front end took has none.
+    /// A cycle: each function in it with its call of the next. A shader that the front end took has
+    /// none.
     pub fn callees_first(&self) -> Result<Vec<FunctionId>, Vec<(FunctionId, NodeId)>> {
-        let (mut walk, mut order) = (CalleesFirst::default(), Vec::with_capacity(self.functions));
+        let mut walk = CalleesFirst::default();
+        let mut order = Vec::with_capacity(self.functions);
         walk.reset(self.functions);
         for root in (0..self.functions as u32).map(FunctionId) {
-            walk.visit(root, |caller| self.range_of(Some(caller)), |call| self.calls[call].1, |done| order.push(done))
-                .map_err(|cycle| Vec::from_iter(cycle.iter().map(|(it, calls)| (*it, self.calls[calls.start].2))))?;
+            walk.visit(
+                root,
+                |caller| self.range_of(Some(caller)),
+                |call| self.calls[call].1,
+                |done| order.push(done),
+            )
+            .map_err(|cycle| {
+                Vec::from_iter(cycle.iter().map(|(it, calls)| (*it, self.calls[calls.start].2)))
+            })?;
         }
         Ok(order)
     }
 
-    /// The number of functions in the longest chain of calls, given [`callees_first`](Self::callees_first).
+    /// The number of functions in the longest chain of calls, given
+    /// [`callees_first`](Self::callees_first).
     pub(crate) fn depth(&self, order: &[FunctionId]) -> usize {
         let mut depths = vec![0; self.functions];
         for &function in order {
-            depths[function.index()] =
-                1 + self.callees(function).map(|(callee, _)| depths[callee.index()]).max().unwrap_or(0);
+            depths[function.index()] = 1 + self
+                .callees(function)
+                .map(|(callee, _)| depths[callee.index()])
+                .max()
+                .unwrap_or(0);
         }
         depths.into_iter().max().unwrap_or(0)
     }
 
     /// Checks that each function that is called has a body.
     pub(crate) fn require_definitions(&self, shader: &Shader) -> Result<()> {
-        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none()) else {
+        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none())
+        else {
             return Ok(());
         };
         let error = Diagnostic::error(
@@ -107,7 +133,8 @@ impl CallGraph {
     }
 }
 
-/// A walk that meets each function after all that it calls. A chain of calls may be too long to recurse on.
+/// A walk that meets each function after all that it calls. A chain of calls may be too long to
+/// recurse on.
 #[derive(Debug, Default)]
 pub(crate) struct CalleesFirst {
     states: Vec<State>,
@@ -131,8 +158,9 @@ impl CalleesFirst {
         self.states.resize(functions, State::New);
     }
 
-    /// Hands `meet` what `root` comes to call and then `root`, but for those that it has met before.
-    /// The error is a cycle, in which the first of each function's calls is that of the next.
+    /// Hands `meet` what `root` comes to call and then `root`, but for those that it has met
+    /// before. The error is a cycle, in which the first of each function's calls is that of the
+    /// next.
     #[inline]
     pub fn visit(
         &mut self,
@@ -156,7 +184,9 @@ impl CalleesFirst {
             match states[next.index()] {
                 State::Done => calls.start += 1,
                 State::New => path.push((next, calls_of(next))),
-                State::Open => return Err(&path[path.iter().take_while(|(open, _)| *open != next).count()..]),
+                State::Open => {
+                    return Err(&path[path.iter().take_while(|(open, _)| *open != next).count()..]);
+                }
             }
         }
         Ok(())

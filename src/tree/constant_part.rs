@@ -7,7 +7,9 @@ impl Shader {
     /// Whether `op` with a result of type `ty` selects an array, or a struct that holds one.
     #[inline]
     pub(crate) fn selects_table(&self, op: Op, ty: Type) -> bool {
-        matches!(op, Op::Field(_) | Op::Index) && !ty.is_numeric() && self.types.holds(ty).contains(Holds::ARRAY)
+        matches!(op, Op::Field(_) | Op::Index)
+            && !ty.is_numeric()
+            && self.types.holds(ty).contains(Holds::ARRAY)
     }
 
     /// The member or element that `selection` names, within the values of the whole. `value_of`

@@ -15,7 +15,11 @@ pub fn deep_copy_all(shader: &mut Shader, nodes: &[NodeId]) -> Vec<Subtree> {
     nodes.iter().map(|&node| Subtree(copy(shader, node, &mut renamed))).collect()
 }
 
-fn copy(shader: &mut Shader, node: NodeId, renamed: &mut HashMap<VariableId, VariableId>) -> NodeId {
+fn copy(
+    shader: &mut Shader,
+    node: NodeId,
+    renamed: &mut HashMap<VariableId, VariableId>,
+) -> NodeId {
     if node == NodeId::NONE {
         return node;
     }

@@ -19,7 +19,8 @@ pub struct CountedLoop {
     pub step: Option<NodeId>,
 }
 
-/// Takes apart the start, condition and step of a `for`. Whether the body writes the index is not looked at.
+/// Takes apart the start, condition and step of a `for`. Whether the body writes the index is not
+/// looked at.
 ///
 /// # Errors
 /// The part that has another form, and what it should be.
@@ -34,7 +35,12 @@ pub fn counted_loop(
         {
             (index, first)
         }
-        _ => return Err((start, "a loop must start by declaring one `int` or `float` with a constant value")),
+        _ => {
+            return Err((
+                start,
+                "a loop must start by declaring one `int` or `float` with a constant value",
+            ));
+        }
     };
     let is_index = |node: NodeId| shader.symbol(node) == Some(index);
     let (comparison, bound) = match (shader.op(condition), shader.children(condition)) {
@@ -46,7 +52,9 @@ pub fn counted_loop(
         _ => return Err((condition, "a loop's condition must compare its index with a constant")),
     };
     let stepped = match (shader.op(step), shader.children(step)) {
-        (Op::Unary(op), &[operand]) if is_index(operand) => op.step().map(|direction| (direction, None)),
+        (Op::Unary(op), &[operand]) if is_index(operand) => {
+            op.step().map(|direction| (direction, None))
+        }
         (Op::Assign(Some(op @ (BinaryOp::Add | BinaryOp::Subtract))), &[target, amount])
             if is_index(target) && is_constant(amount) =>
         {
@@ -54,7 +62,7 @@ pub fn counted_loop(
         }
         _ => None,
     };
-    let (direction, step) =
-        stepped.ok_or((step, "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant"))?;
+    let (direction, step) = stepped
+        .ok_or((step, "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant"))?;
     Ok(CountedLoop { index, first, comparison, bound, direction, step })
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::{LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId};
+use super::{
+    LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId,
+};
 
 impl Shader {
     /// `ty` as the source would spell it, such as `vec3[4]`.
@@ -17,7 +19,9 @@ impl Shader {
         });
         for length in self.types.dimensions(ty) {
             let _ = match length {
-                Length::Fixed(length) | Length::Specialized(_, length) => write!(text, "[{length}]"),
+                Length::Fixed(length) | Length::Specialized(_, length) => {
+                    write!(text, "[{length}]")
+                }
                 Length::Unsized => write!(text, "[]"),
             };
         }
@@ -28,8 +32,9 @@ impl Shader {
     pub fn type_list(&self, types: impl IntoIterator<Item = Type>) -> String {
         const SHOWN: usize = 16;
         let names = types.into_iter().take(SHOWN + 1).enumerate();
-        let names: Vec<String> =
-            names.map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() }).collect();
+        let names: Vec<String> = names
+            .map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() })
+            .collect();
         names.join(", ")
     }
 
@@ -43,11 +48,18 @@ impl Shader {
         let mut text = format!("{} shader, {}\n", self.stage(), self.dialect.version);
         for id in self.types.struct_ids() {
             let fields = self[id].fields.iter();
-            let fields =
-                fields.map(|it| format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty)));
-            let _ = writeln!(text, "struct {} {{{} }}", &self[self[id].name], fields.collect::<String>());
+            let fields = fields.map(|it| {
+                format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty))
+            });
+            let _ = writeln!(
+                text,
+                "struct {} {{{} }}",
+                &self[self[id].name],
+                fields.collect::<String>()
+            );
         }
-        let mut pending: Vec<(NodeId, usize)> = self.children(Self::ROOT).iter().rev().map(|&it| (it, 0)).collect();
+        let mut pending: Vec<(NodeId, usize)> =
+            self.children(Self::ROOT).iter().rev().map(|&it| (it, 0)).collect();
         while let Some((node, depth)) = pending.pop() {
             let note = annotate(node).map_or(String::new(), |note| format!("  // {note}"));
             let _ = writeln!(text, "{:indent$}{}{note}", "", line(self, node), indent = 2 * depth);
@@ -62,10 +74,12 @@ fn typed(shader: &Shader, precision: &str, ty: Type) -> String {
 }
 
 fn line(shader: &Shader, node: NodeId) -> String {
-    let (op, ty) = (shader.op(node), typed(shader, shader.precision(node).keyword(), shader.ty(node)));
+    let op = shader.op(node);
+    let ty = typed(shader, shader.precision(node).keyword(), shader.ty(node));
     match op {
         Op::Constant(id) => {
-            let values: Vec<String> = shader.values(id, shader.ty(node)).iter().map(Value::to_string).collect();
+            let values: Vec<String> =
+                shader.values(id, shader.ty(node)).iter().map(Value::to_string).collect();
             format!("constant {}: {ty}", values.join(", "))
         }
         Op::Field(index) => {
@@ -75,7 +89,8 @@ fn line(shader: &Shader, node: NodeId) -> String {
         Op::Declaration(variable) => format!("declare {}", declaration(shader, variable)),
         Op::Function(id) => {
             let function = &shader[id];
-            let parameters: Vec<String> = function.parameters.iter().map(|&it| declaration(shader, it)).collect();
+            let parameters: Vec<String> =
+                function.parameters.iter().map(|&it| declaration(shader, it)).collect();
             let result = typed(shader, function.precision.keyword(), function.result);
             format!("{}({}): {result}", describe(shader, op), parameters.join(", "))
         }
@@ -90,7 +105,9 @@ impl fmt::Display for Value {
             Self::Bool(value) => write!(formatter, "{value}"),
             Self::Int(value) => write!(formatter, "{value}"),
             Self::Uint(value) => write!(formatter, "{value}u"),
-            Self::Float(value) if f64::from(value as f32) == value => write!(formatter, "{:?}", value as f32),
+            Self::Float(value) if f64::from(value as f32) == value => {
+                write!(formatter, "{:?}", value as f32)
+            }
             Self::Float(value) => write!(formatter, "{value:?}"),
         }
     }
@@ -110,14 +127,23 @@ fn declaration(shader: &Shader, id: VariableId) -> String {
         LayoutGroup::Number => format!("{}={number}", key.name()),
         _ => key.name().to_owned(),
     });
-    let keywords = variable.qualifiers.keywords().chain([variable.storage.keyword(), variable.precision.keyword()]);
-    let words: Vec<String> = layout.chain(keywords.filter(|it| !it.is_empty()).map(str::to_owned)).collect();
-    format!("{}: {}", describe(shader, Op::Symbol(id)), typed(shader, &words.join(" "), variable.ty))
+    let keywords = variable
+        .qualifiers
+        .keywords()
+        .chain([variable.storage.keyword(), variable.precision.keyword()]);
+    let words: Vec<String> =
+        layout.chain(keywords.filter(|it| !it.is_empty()).map(str::to_owned)).collect();
+    format!(
+        "{}: {}",
+        describe(shader, Op::Symbol(id)),
+        typed(shader, &words.join(" "), variable.ty)
+    )
 }
 
 /// A few words for what `op` does.
 pub(super) fn describe(shader: &Shader, op: Op) -> String {
-    let function = |id: super::FunctionId| symbol(shader, shader[id].name, shader[id].namespace, id.index());
+    let function =
+        |id: super::FunctionId| symbol(shader, shader[id].name, shader[id].namespace, id.index());
     match op {
         Op::Constant(_) => "constant".into(),
         Op::Symbol(id) => symbol(shader, shader[id].name, shader[id].namespace, id.index()),
@@ -128,7 +154,10 @@ pub(super) fn describe(shader: &Shader, op: Op) -> String {
         Op::Binary(op) => op.symbol().into(),
         Op::Assign(op) => format!("{}=", op.map_or("", |op| op.symbol())),
         Op::Swizzle(swizzle) => {
-            format!(".{}", swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>())
+            format!(
+                ".{}",
+                swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>()
+            )
         }
         Op::Call(id) | Op::CallSubroutine(id) => format!("call {}", function(id)),
         Op::Function(id) => format!("function {}", function(id)),

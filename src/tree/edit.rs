@@ -59,7 +59,9 @@ impl Shader {
         children: &[NodeId],
     ) -> NodeId {
         let id = NodeId(self.nodes.len() as u32);
-        let (key, first, count) = (op.key(), self.links.len() as u32, children.len() as u32);
+        let key = op.key();
+        let first = self.links.len() as u32;
+        let count = children.len() as u32;
         for (position, &child) in children.iter().enumerate() {
             self.links.push(child);
             self.adopt(id, position, child);
@@ -104,7 +106,11 @@ impl Shader {
     ///
     /// # Errors
     /// If `op` does not accept these children. No conversion is implicit.
-    pub fn build(&mut self, op: Op, children: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+    pub fn build(
+        &mut self,
+        op: Op,
+        children: impl IntoIterator<Item = Subtree>,
+    ) -> Result<Subtree> {
         self.build_typed(op, None, children)
     }
 
@@ -112,7 +118,11 @@ impl Shader {
     ///
     /// # Errors
     /// If `arguments` do not make a `ty`.
-    pub fn construct(&mut self, ty: Type, arguments: impl IntoIterator<Item = Subtree>) -> Result<Subtree> {
+    pub fn construct(
+        &mut self,
+        ty: Type,
+        arguments: impl IntoIterator<Item = Subtree>,
+    ) -> Result<Subtree> {
         self.build_typed(Op::Construct, Some(ty), arguments)
     }
 
@@ -131,13 +141,15 @@ impl Shader {
         Ok(Subtree(node))
     }
 
-    /// Takes `node` from its parent. It leaves a gap: fill it with [`set_child`](Self::set_child), or replace the parent.
+    /// Takes `node` from its parent. It leaves a gap: fill it with [`set_child`](Self::set_child),
+    /// or replace the parent.
     #[inline]
     pub fn take(&mut self, node: NodeId) -> Subtree {
         self.swap(node, Subtree::NONE)
     }
 
-    /// Takes the first `N` children of `node`, to build its replacement from: `let [x, y] = shader.take_operands(call)`.
+    /// Takes the first `N` children of `node`, to build its replacement from:
+    /// `let [x, y] = shader.take_operands(call)`.
     ///
     /// # Panics
     /// If there are fewer.
@@ -150,7 +162,8 @@ impl Shader {
         self.splice(node, 0..self.children(node).len(), [])
     }
 
-    /// Puts `new` where `old` is, and hands back `old`. If `new` has no span, it gets that of `old`.
+    /// Puts `new` where `old` is, and hands back `old`. If `new` has no span, it gets that of
+    /// `old`.
     #[inline]
     pub fn swap(&mut self, old: NodeId, new: Subtree) -> Subtree {
         self.replace(old, new);
@@ -165,16 +178,23 @@ impl Shader {
         }
     }
 
-    /// Takes `node`, and puts what `build` makes of it in its place: `x` may become `clamp(x, 0.0, 1.0)`.
+    /// Takes `node`, and puts what `build` makes of it in its place: `x` may become
+    /// `clamp(x, 0.0, 1.0)`.
     ///
     /// # Errors
     /// Those of `build`, which get the span of `node` if they have none.
     ///
     /// # Panics
     /// If `node` has no parent.
-    pub fn wrap(&mut self, node: NodeId, build: impl FnOnce(&mut Self, Subtree) -> Result<Subtree>) -> Result<()> {
-        let (parent, position) = (self.parent(node).expect("the node has a parent"), self.position(node));
-        let (span, taken) = (self.span(node), self.take(node));
+    pub fn wrap(
+        &mut self,
+        node: NodeId,
+        build: impl FnOnce(&mut Self, Subtree) -> Result<Subtree>,
+    ) -> Result<()> {
+        let parent = self.parent(node).expect("the node has a parent");
+        let position = self.position(node);
+        let span = self.span(node);
+        let taken = self.take(node);
         let new = build(self, taken).map_err(|error| error.or_at(span))?;
         self.inherit_span(new.0, node);
         self.set_child(parent, position, new);
@@ -204,7 +224,8 @@ impl Shader {
 
     /// Puts `new` in the place of a range of the children of `parent`, and hands those back.
     ///
-    /// The children after the range move. For many changes to one block, queue them in [`Edits`](crate::tree_util::Edits).
+    /// The children after the range move. For many changes to one block, queue them in
+    /// [`Edits`](crate::tree_util::Edits).
     pub fn splice(
         &mut self,
         parent: NodeId,
@@ -213,7 +234,8 @@ impl Shader {
     ) -> Vec<Subtree> {
         let children = self.children(parent);
         let removed: Vec<Subtree> = children[range.clone()].iter().copied().map(Subtree).collect();
-        let tail: Vec<NodeId> = new.into_iter().map(|it| it.0).chain(children[range.end..].iter().copied()).collect();
+        let tail: Vec<NodeId> =
+            new.into_iter().map(|it| it.0).chain(children[range.end..].iter().copied()).collect();
         removed.iter().for_each(|child| self.adopt(NodeId::NONE, 0, child.0));
         self.resize_children(parent, range.start + tail.len());
         let first = self.node(parent).first as usize;
@@ -226,7 +248,8 @@ impl Shader {
 
     /// Drops the children of `parent` that `keep` refuses.
     pub fn retain_children(&mut self, parent: NodeId, mut keep: impl FnMut(&Self, NodeId) -> bool) {
-        let (first, mut kept) = (self.node(parent).first as usize, 0);
+        let first = self.node(parent).first as usize;
+        let mut kept = 0;
         for position in 0..self.children(parent).len() {
             let child = self.links[first + position];
             if keep(self, child) {
@@ -242,7 +265,8 @@ impl Shader {
 
     fn resize_children(&mut self, parent: NodeId, count: usize) {
         let node = &mut self.nodes[parent.index()];
-        let (first, old) = (node.first as usize, node.count as usize);
+        let first = node.first as usize;
+        let old = node.count as usize;
         if count > if node.has_room { old.next_power_of_two() } else { old } {
             (node.first, node.has_room) = (self.links.len() as u32, true);
             self.links.extend_from_within(first..first + old);
@@ -251,7 +275,8 @@ impl Shader {
         node.count = count as u32;
     }
 
-    /// Changes what each node does, and keeps its children. Then types follow as with [`retype`](Self::retype).
+    /// Changes what each node does, and keeps its children. Then types follow as with
+    /// [`retype`](Self::retype).
     ///
     /// # Errors
     /// If some node no longer accepts its children.
@@ -264,7 +289,9 @@ impl Shader {
             if let Op::Builtin(overload) = op {
                 self.note_call(overload.function());
             }
-            let is_alike = |id: VariableId| (self[id].ty, self[id].precision) == (self.ty(node), self.precision(node));
+            let is_alike = |id: VariableId| {
+                (self[id].ty, self[id].precision) == (self.ty(node), self.precision(node))
+            };
             changed.extend((!matches!(op, Op::Symbol(id) if is_alike(id))).then_some(node));
             let entry = &mut self.nodes[node.index()];
             (entry.op, entry.key) = (op, op.key());
@@ -272,21 +299,24 @@ impl Shader {
         self.retype(changed)
     }
 
-    /// Computes the types and precisions of `nodes` anew, and of their ancestors for as long as they change.
+    /// Computes the types and precisions of `nodes` anew, and of their ancestors for as long as
+    /// they change.
     ///
     /// # Errors
     /// If some node no longer accepts its children.
     pub fn retype(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Result<()> {
-        // The deepest go first, so that a node is looked at only when all its operands are up to date.
+        // The deepest go first, so that a node is looked at only when all its operands are up to
+        // date.
         let mut pending: BTreeSet<(usize, NodeId)> =
             nodes.into_iter().map(|it| (self.ancestors(it).count(), it)).collect();
         while let Some((depth, node)) = pending.pop_last() {
-            let (op, children) = (self.op(node), self.children(node));
+            let op = self.op(node);
+            let children = self.children(node);
             if matches!(op, Op::Constant(_) | Op::Block | Op::Unit) {
                 continue;
             }
-            let ty =
-                typing::result_type(self, op, Some(self.ty(node)), children).map_err(|it| it.or_at(self.span(node)))?;
+            let ty = typing::result_type(self, op, Some(self.ty(node)), children)
+                .map_err(|it| it.or_at(self.span(node)))?;
             let new = (ty, typing::precision(self, op, ty, children));
             if new != (self.ty(node), self.precision(node)) {
                 pending.extend(self.parent(node).map(|parent| (depth - 1, parent)));
@@ -297,8 +327,8 @@ impl Shader {
         Ok(())
     }
 
-    /// Checks that passes have not made the tree larger than [`Limit::MaxGeneratedNodes`] and the source allow.
-    /// A pass that can multiply code calls this as it goes.
+    /// Checks that passes have not made the tree larger than [`Limit::MaxGeneratedNodes`] and the
+    /// source allow. A pass that can multiply code calls this as it goes.
     ///
     /// # Errors
     /// `message`, if they have.

@@ -1,6 +1,9 @@
 //! Whether evaluating a node changes anything, and who may change what it reads.
 
-use super::{BuiltinVariable, Direction, Effect, NodeId, Op, Qualifiers, Shader, Storage, StructKind, VariableId};
+use super::{
+    BuiltinVariable, Direction, Effect, NodeId, Op, Qualifiers, Shader, Storage, StructKind,
+    VariableId,
+};
 use crate::dialect::Stage;
 
 /// Whether evaluating `node` may write a variable or memory, or leave by a jump.
@@ -8,11 +11,19 @@ use crate::dialect::Stage;
 /// Every call of a function that is not built in counts. A declaration does not.
 pub fn has_side_effects(shader: &Shader, node: NodeId) -> bool {
     shader.descendants(node).any(|part| match shader.op(part) {
-        Op::Assign(_) | Op::Call(_) | Op::CallSubroutine(_) | Op::Return | Op::Jump(_) | Op::Loop(_) => true,
+        Op::Assign(_)
+        | Op::Call(_)
+        | Op::CallSubroutine(_)
+        | Op::Return
+        | Op::Jump(_)
+        | Op::Loop(_) => true,
         Op::Unary(op) => op.step().is_some(),
         Op::Builtin(overload) => {
             overload.function().effect() == Effect::SideEffect
-                || overload.parameters().iter().any(|parameter| parameter.direction != Direction::In)
+                || overload
+                    .parameters()
+                    .iter()
+                    .any(|parameter| parameter.direction != Direction::In)
         }
         _ => false,
     })
@@ -64,7 +75,9 @@ fn variable_writers(shader: &Shader, id: VariableId) -> Writers {
         // The invocations of a patch share their outputs.
         Storage::Out if shader.stage() == Stage::TessControl => Writers::OtherInvocations,
         // `demote` sets it.
-        Storage::In if variable.builtin == Some(BuiltinVariable::HelperInvocation) => Writers::Invocation,
+        Storage::In if variable.builtin == Some(BuiltinVariable::HelperInvocation) => {
+            Writers::Invocation
+        }
         _ if variable.is_read_only() => Writers::Nobody,
         Storage::Local | Storage::Parameter(_) => Writers::Function,
         _ => Writers::Invocation,
@@ -85,5 +98,9 @@ const VISIBLE_TO_OTHERS: Qualifiers = Qualifiers::VOLATILE.union(Qualifiers::COH
 
 /// `readonly` promises nothing, since another name for the same memory may lack it.
 fn memory_writers(qualifiers: Qualifiers) -> Writers {
-    if qualifiers.intersects(VISIBLE_TO_OTHERS) { Writers::OtherInvocations } else { Writers::Aliases }
+    if qualifiers.intersects(VISIBLE_TO_OTHERS) {
+        Writers::OtherInvocations
+    } else {
+        Writers::Aliases
+    }
 }

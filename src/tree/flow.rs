@@ -12,20 +12,27 @@ pub(crate) struct Section<'a> {
 
 impl Shader {
     /// The sections that the `statements` of a `switch` form.
-    pub(crate) fn sections<'a>(&self, statements: &'a [NodeId]) -> impl Iterator<Item = Section<'a>> {
+    pub(crate) fn sections<'a>(
+        &self,
+        statements: &'a [NodeId],
+    ) -> impl Iterator<Item = Section<'a>> {
         let is_label = |&statement: &NodeId| self.op(statement).is_label();
-        statements.chunk_by(move |earlier, later| is_label(earlier) || !is_label(later)).map(move |run| {
-            let (labels, statements) = run.split_at(run.partition_point(is_label));
-            Section { labels, statements }
-        })
+        statements.chunk_by(move |earlier, later| is_label(earlier) || !is_label(later)).map(
+            move |run| {
+                let (labels, statements) = run.split_at(run.partition_point(is_label));
+                Section { labels, statements }
+            },
+        )
     }
 
-    /// Whether each way through the blocks and `if`s of `statement` has a last statement that `is_it` likes.
+    /// Whether each way through the blocks and `if`s of `statement` has a last statement that
+    /// `is_it` likes.
     pub fn always_ends_in(&self, statement: NodeId, is_it: impl Fn(Op) -> bool + Copy) -> bool {
         match (self.op(statement), self.children(statement)) {
             (Op::Block, &[.., last]) => self.always_ends_in(last, is_it),
             (Op::If, parts) => {
-                parts.len() % 2 == 1 && parts.chunks(2).all(|arm| self.always_ends_in(arm[arm.len() - 1], is_it))
+                parts.len() % 2 == 1
+                    && parts.chunks(2).all(|arm| self.always_ends_in(arm[arm.len() - 1], is_it))
             }
             (op, _) => is_it(op),
         }

@@ -8,7 +8,8 @@ use crate::dialect::{Api, Availability};
 const NO: u16 = Availability::NO_VERSION;
 const ALWAYS: Availability = Availability::ALWAYS;
 const VULKAN: Availability = since(310, 140).only(Api::Vulkan);
-/// No source can state it. It says where the parts of a resource are bound, for a target that binds them one by one.
+/// No source can state it. It says where the parts of a resource are bound, for a target that binds
+/// them one by one.
 const INTERNAL: Availability = since(NO, NO);
 const BLOCKS: Availability = since(300, 140).or(&[ARB_uniform_buffer_object]);
 const ENHANCED: Availability = since(NO, 440).or(&[ARB_enhanced_layouts]);
@@ -16,15 +17,19 @@ const GEOMETRY: Availability = ALWAYS.in_stages(&[Geometry]);
 const EVALUATION: Availability = ALWAYS.in_stages(&[TessEvaluation]);
 const IMAGES: Availability = since(310, 420).or(&[ARB_shader_image_load_store]);
 const DESKTOP_IMAGES: Availability = since(NO, 420).or(&[ARB_shader_image_load_store]);
-const INTERLOCK: Availability = since(NO, NO).or(&[ARB_fragment_shader_interlock]).in_stages(&[Fragment]);
-const DEPTH: Availability = since(NO, 420).or(&[EXT_conservative_depth, ARB_conservative_depth]).in_stages(&[Fragment]);
-const BLEND: Availability = since(320, NO).or(&[KHR_blend_equation_advanced]).in_stages(&[Fragment]);
+const INTERLOCK: Availability =
+    since(NO, NO).or(&[ARB_fragment_shader_interlock]).in_stages(&[Fragment]);
+const DEPTH: Availability =
+    since(NO, 420).or(&[EXT_conservative_depth, ARB_conservative_depth]).in_stages(&[Fragment]);
+const BLEND: Availability =
+    since(320, NO).or(&[KHR_blend_equation_advanced]).in_stages(&[Fragment]);
 
 const fn since(es: u16, gl: u16) -> Availability {
     Availability::since(es, gl)
 }
 
-/// What sort of layout qualifier a [`LayoutKey`] is. From `Packing` on, the keys of a group exclude each other.
+/// What sort of layout qualifier a [`LayoutKey`] is. From `Packing` on, the keys of a group exclude
+/// each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LayoutGroup {
     /// It takes `= N`.
@@ -268,7 +273,8 @@ impl Layout {
         self.iter().map(|(key, _)| key).find(|key| matches!(key.group(), LayoutGroup::Format(_)))
     }
 
-    /// The binding of one element of an array of resources. Only the first has one unless the array is taken apart.
+    /// The binding of one element of an array of resources. Only the first has one unless the array
+    /// is taken apart.
     pub fn element_binding(&self, element: u32) -> Option<u32> {
         match element.checked_sub(1) {
             None => self.get(LayoutKey::Binding),

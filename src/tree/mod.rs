@@ -1,14 +1,18 @@
 //! The typed tree.
 //!
-//! A [`Shader`] holds nodes, symbols, types and names in arenas, and small ids refer to them. Its rules:
+//! A [`Shader`] holds nodes, symbols, types and names in arenas, and small ids refer to them. Its
+//! rules:
 //!
-//! - A node is an [`Op`] with a list of children, a type, a precision and a span. It has one parent, and knows it.
-//! - Only plain forms exist. A declaration has one variable. The body of an `if` or a loop is a block. No node
-//!   defines a struct, no conversion is implicit, and no function is recursive.
-//! - Constant expressions are folded, and nothing else is. A constant keeps its precision, and the name of a
-//!   constant stays a name: [`Shader::constant`] reads both. Specialisation constants never fold.
-//! - The tree is shallow, so plain recursion over it is safe. The parser limits nesting, an `if` holds a list of arms,
-//!   a comma a list of operands, and a very long chain of operators becomes an [`Op::Sequence`] of partial results.
+//! - A node is an [`Op`] with a list of children, a type, a precision and a span. It has one
+//!   parent, and knows it.
+//! - Only plain forms exist. A declaration has one variable. The body of an `if` or a loop is a
+//!   block. No node defines a struct, no conversion is implicit, and no function is recursive.
+//! - Constant expressions are folded, and nothing else is. A constant keeps its precision, and the
+//!   name of a constant stays a name: [`Shader::constant`] reads both. Specialisation constants
+//!   never fold.
+//! - The tree is shallow, so plain recursion over it is safe. The parser limits nesting, an `if`
+//!   holds a list of arms, a comma a list of operands, and a very long chain of operators becomes
+//!   an [`Op::Sequence`] of partial results.
 //! - A node that is taken out stays in the arena, and its id stays valid.
 
 /// Declares an index into one of a shader's arenas.
@@ -55,7 +59,8 @@ mod walk;
 
 pub(crate) use builtin::Lookup;
 pub use builtin::{
-    Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule, Requirement, Word,
+    Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule,
+    Requirement, Word,
 };
 pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
@@ -74,7 +79,9 @@ pub use node::NodeId;
 pub use op::{BinaryOp, Jump, Key, Kind, LoopKind, Op, Swizzle, UnaryOp};
 pub use qualifier::{Direction, Precision, Qualifiers, Storage};
 pub use shader::{Properties, Shader};
-pub use symbol::{Function, FunctionId, Known, Namespace, StaticUse, Subroutine, Variable, VariableId};
+pub use symbol::{
+    Function, FunctionId, Known, Namespace, StaticUse, Subroutine, Variable, VariableId,
+};
 pub use ty::{Dimension, Image, ImageKind, Scalar, Type};
 pub use types::{Field, Holds, Length, Struct, StructId, StructKind, TypeKind, Types};
 pub use value::{ConstantId, Value};

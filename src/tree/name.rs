@@ -20,7 +20,8 @@ pub struct Names {
     own: Vec<Own>,
     table: HashTable<Name>,
     hasher: DefaultHashBuilder,
-    /// Names that the lexer has met, by a hash of their packed text. A newer one overwrites an older.
+    /// Names that the lexer has met, by a hash of their packed text. A newer one overwrites an
+    /// older.
     recent: Vec<Recent>,
     /// How often the names have been cleared. A word of the language outlives that.
     generation: u32,
@@ -83,22 +84,35 @@ impl Names {
         let text = &source.as_bytes()[range.clone()];
         let hash = self.hasher.hash_one(text);
         self.find_own(text, hash).unwrap_or_else(|| {
-            let (name, start) = (Name(self.count() as u32), self.text.len() as u32);
+            let name = Name(self.count() as u32);
+            let start = self.text.len() as u32;
             append_range(&mut self.text, source, range);
             self.own.push(Own { start, end: self.text.len() as u32, may_have_underscore });
-            self.table.insert_unique(hash, name, |&name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name)));
+            self.table.insert_unique(hash, name, |&name| {
+                self.hasher.hash_one(own_bytes(&self.text, &self.own, name))
+            });
             name
         })
     }
 
-    /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed` too.
+    /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed`
+    /// too.
     #[inline(always)]
-    pub(crate) fn intern_packed(&mut self, packed: Packed, source: &str, range: Range<usize>) -> Name {
+    pub(crate) fn intern_packed(
+        &mut self,
+        packed: Packed,
+        source: &str,
+        range: Range<usize>,
+    ) -> Name {
         let mixed = packed[0] ^ packed[1].rotate_left(21) ^ packed[2].rotate_left(43);
         let slot = (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize;
-        let differences = |other: Packed| (other[0] ^ packed[0]) | (other[1] ^ packed[1]) | (other[2] ^ packed[2]);
+        let differences = |other: Packed| {
+            (other[0] ^ packed[0]) | (other[1] ^ packed[1]) | (other[2] ^ packed[2])
+        };
         match self.recent.get(slot) {
-            Some(entry) if differences(entry.text) == 0 && entry.expiry >= self.generation => Name(entry.name),
+            Some(entry) if differences(entry.text) == 0 && entry.expiry >= self.generation => {
+                Name(entry.name)
+            }
             _ => self.remember(slot, packed, source, range),
         }
     }
@@ -106,12 +120,17 @@ impl Names {
     #[inline(never)]
     fn remember(&mut self, slot: usize, packed: Packed, source: &str, range: Range<usize>) -> Name {
         const EACH: u64 = u64::MAX / 255;
-        // The text is ASCII, so adding sets the top bit of just the bytes that differ from an underscore.
-        let others = packed.iter().fold(u64::MAX, |all, word| all & ((word ^ (EACH * u64::from(b'_'))) + EACH * 0x7f));
-        // Only what is no word expires, so a name of an earlier shader needs no search among the words.
+        // The text is ASCII, so adding sets the top bit of just the bytes that differ from an
+        // underscore.
+        let others = packed
+            .iter()
+            .fold(u64::MAX, |all, word| all & ((word ^ (EACH * u64::from(b'_'))) + EACH * 0x7f));
+        // Only what is no word expires, so a name of an earlier shader needs no search among the
+        // words.
         let is_known = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
         let word = if is_known { None } else { find_word(&source.as_bytes()[range.clone()]) };
-        let name = word.unwrap_or_else(|| self.intern_own(source, range, !others & (EACH * 0x80) != 0));
+        let name =
+            word.unwrap_or_else(|| self.intern_own(source, range, !others & (EACH * 0x80) != 0));
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());
@@ -134,7 +153,9 @@ impl Names {
     /// `false` spares most names a search for the spellings that are reserved.
     #[inline]
     pub(crate) fn may_have_underscore(&self, name: Name) -> bool {
-        self.own.get(name.index().wrapping_sub(WORD_COUNT)).is_none_or(|own| own.may_have_underscore)
+        self.own
+            .get(name.index().wrapping_sub(WORD_COUNT))
+            .is_none_or(|own| own.may_have_underscore)
     }
 
     /// Appends the spelling of `name` to `out`.
@@ -161,7 +182,8 @@ fn own_bytes<'a>(text: &'a str, own: &[Own], name: Name) -> &'a [u8] {
 /// [`append_range`] is quickest where the text has this many bytes from the start of the range on.
 pub(crate) const COPIED_AT_ONCE: usize = 32;
 
-/// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which spares a call of `memcpy`.
+/// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which spares
+/// a call of `memcpy`.
 #[inline(never)]
 pub(crate) fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
     match text.get(start..start + COPIED_AT_ONCE).filter(|_| end - start <= COPIED_AT_ONCE) {

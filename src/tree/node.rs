@@ -1,14 +1,15 @@
 //! The arena of nodes, and the ways to read it.
 
 use super::{
-    Builtin, ConstantId, Direction, FunctionId, Key, Known, Op, Precision, Qualifiers, Shader, Type, UnaryOp, Value,
-    Variable, VariableId,
+    Builtin, ConstantId, Direction, FunctionId, Key, Known, Op, Precision, Qualifiers, Shader,
+    Type, UnaryOp, Value, Variable, VariableId,
 };
 use crate::diagnostic::Span;
 use crate::dialect::{Extension, Limit, Stage};
 
 id! {
-    /// A node of a shader's tree. It keeps its meaning when the node moves, so side tables can hang on it.
+    /// A node of a shader's tree. It keeps its meaning when the node moves, so side tables can hang
+    /// on it.
     NodeId
 }
 
@@ -76,9 +77,11 @@ impl Shader {
     #[inline]
     pub fn span(&self, node: NodeId) -> Span {
         match self.node(node).span {
-            Span::NONE => {
-                self.ancestors(node).map(|it| self.node(it).span).find(|&it| it != Span::NONE).unwrap_or_default()
-            }
+            Span::NONE => self
+                .ancestors(node)
+                .map(|it| self.node(it).span)
+                .find(|&it| it != Span::NONE)
+                .unwrap_or_default(),
             span => span,
         }
     }
@@ -120,21 +123,29 @@ impl Shader {
     /// The function whose definition holds `node`.
     #[inline]
     pub fn enclosing_function(&self, node: NodeId) -> Option<FunctionId> {
-        self.ancestors(node).find_map(|it| if let Op::Function(function) = self.op(it) { Some(function) } else { None })
+        self.ancestors(node).find_map(|it| {
+            if let Op::Function(function) = self.op(it) { Some(function) } else { None }
+        })
     }
 
-    /// The precision for a variable that is to hold the value of `node`. In ESSL, one that has none gets `highp`.
+    /// The precision for a variable that is to hold the value of `node`. In ESSL, one that has none
+    /// gets `highp`.
     #[inline]
     pub(crate) fn precision_for(&self, node: NodeId) -> Precision {
         self.precision(node).or(self.highest_precision(self.ty(node)))
     }
 
-    /// The highest precision that a variable of `ty` can have here. Desktop GLSL and some types need none.
+    /// The highest precision that a variable of `ty` can have here. Desktop GLSL and some types
+    /// need none.
     #[inline]
     pub fn highest_precision(&self, ty: Type) -> Precision {
-        let (version, is_fragment) = (self.dialect.version, self.stage() == Stage::Fragment);
+        let version = self.dialect.version;
+        let is_fragment = self.stage() == Stage::Fragment;
         match version.is_es() && self.types.innermost(ty).takes_precision() {
-            true if is_fragment && version.number == 100 && self.limits[Limit::FragmentPrecisionHigh] == 0 => {
+            true if is_fragment
+                && version.number == 100
+                && self.limits[Limit::FragmentPrecisionHigh] == 0 =>
+            {
                 Precision::Medium
             }
             true => Precision::High,
@@ -168,10 +179,12 @@ impl Shader {
     #[inline]
     pub fn may_contain(&self, key: impl Into<Key>) -> bool {
         let key = key.into();
-        self.latest[key.index()] != NodeId::NONE || !self.rekeyed.is_empty() && self.rekeyed.contains_key(&key)
+        self.latest[key.index()] != NodeId::NONE
+            || !self.rekeyed.is_empty() && self.rekeyed.contains_key(&key)
     }
 
-    /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come before their users.
+    /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come
+    /// before their users.
     #[inline]
     pub fn find(&self, key: impl Into<Key>) -> Vec<NodeId> {
         self.find_where(key, |_| true)
@@ -179,9 +192,15 @@ impl Shader {
 
     /// Those nodes of [`find`](Self::find) that `is_wanted` likes.
     #[inline]
-    pub fn find_where(&self, key: impl Into<Key>, is_wanted: impl Fn(NodeId) -> bool) -> Vec<NodeId> {
+    pub fn find_where(
+        &self,
+        key: impl Into<Key>,
+        is_wanted: impl Fn(NodeId) -> bool,
+    ) -> Vec<NodeId> {
         let mut found = Vec::new();
-        self.ever_made(key).filter(|&id| self.is_attached(id) && is_wanted(id)).for_each(|id| found.push(id));
+        self.find_including_detached(key)
+            .filter(|&id| self.is_attached(id) && is_wanted(id))
+            .for_each(|id| found.push(id));
         found.reverse();
         if !self.rekeyed.is_empty() {
             found.sort_unstable();
@@ -194,7 +213,7 @@ impl Shader {
     pub fn find_any(&self, keys: &[Key]) -> Vec<NodeId> {
         let mut found = Vec::new();
         for &key in keys {
-            found.extend(self.ever_made(key).filter(|&id| self.is_attached(id)));
+            found.extend(self.find_including_detached(key).filter(|&id| self.is_attached(id)));
         }
         found.reverse();
         found.sort();
@@ -202,13 +221,18 @@ impl Shader {
         found
     }
 
-    /// The nodes that have this key, in no order, with those that are gone from the tree and may lack their children.
-    /// It is quicker than [`find`](Self::find) where a test of the node alone rules most out.
+    /// The nodes that have this key, in no order, with those that are gone from the tree and may
+    /// lack their children. It is quicker than [`find`](Self::find) where a test of the node alone
+    /// rules most out.
     #[inline]
-    pub fn ever_made(&self, key: impl Into<Key>) -> impl Iterator<Item = NodeId> {
+    pub fn find_including_detached(&self, key: impl Into<Key>) -> impl Iterator<Item = NodeId> {
         let key = key.into();
         let mut next = self.latest[key.index()];
-        let mut rekeyed = if self.rekeyed.is_empty() { None } else { self.rekeyed.get(&key).map(|nodes| nodes.iter()) };
+        let mut rekeyed = if self.rekeyed.is_empty() {
+            None
+        } else {
+            self.rekeyed.get(&key).map(|nodes| nodes.iter())
+        };
         std::iter::from_fn(move || {
             loop {
                 let node = match next.present() {
@@ -242,7 +266,9 @@ impl Shader {
                 Known::Constant(id) => Some(id),
                 Known::Nothing | Known::Specialized(_) => None,
             },
-            op if self.selects_table(op, self.ty(node)) => self.constant_part(node, |it| self.constant_id(it)),
+            op if self.selects_table(op, self.ty(node)) => {
+                self.constant_part(node, |it| self.constant_id(it))
+            }
             _ => None,
         }
     }
@@ -256,7 +282,11 @@ impl Shader {
     /// The value of a constant `bool`.
     #[inline]
     pub fn boolean(&self, node: NodeId) -> Option<bool> {
-        if self.ty(node) == Type::BOOL { Some(self.constant(node)? == [Value::Bool(true)]) } else { None }
+        if self.ty(node) == Type::BOOL {
+            Some(self.constant(node)? == [Value::Bool(true)])
+        } else {
+            None
+        }
     }
 
     /// The variable that `node` names.
@@ -280,7 +310,9 @@ impl Shader {
     /// `node`, then what it selects from, and so on: for `a.b[i]`, that, `a.b` and `a`.
     #[inline]
     pub fn selections(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(node), |&node| self.op(node).is_selection().then(|| self.children(node)[0]))
+        std::iter::successors(Some(node), |&node| {
+            self.op(node).is_selection().then(|| self.children(node)[0])
+        })
     }
 
     /// The variable that `node` is a part of: `a` for `a.b[i].x`.
@@ -292,18 +324,23 @@ impl Shader {
     /// Whether `node` can be assigned to.
     pub fn is_lvalue(&self, node: NodeId) -> bool {
         let is_referenced = self.selections(node).skip(1).any(|part| self.ty(part).is_reference());
-        let repeats =
-            self.selections(node).any(|part| matches!(self.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
-        !repeats && (is_referenced || self.root_variable(node).is_some_and(|variable| !self[variable].is_read_only()))
+        let repeats = self
+            .selections(node)
+            .any(|part| matches!(self.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
+        !repeats
+            && (is_referenced
+                || self.root_variable(node).is_some_and(|variable| !self[variable].is_read_only()))
     }
 
-    /// Whether a compiler can fold `node`. It may be unfolded if it names a specialisation constant, or a pass built it.
+    /// Whether a compiler can fold `node`. It may be unfolded if it names a specialisation
+    /// constant, or a pass built it.
     #[inline]
     pub fn is_constant_expression(&self, node: NodeId) -> bool {
         self.is_computed_from(node, |variable| variable.known != Known::Nothing)
     }
 
-    /// Whether `node` would be a constant expression if the variables that `is_given` likes were constants.
+    /// Whether `node` would be a constant expression if the variables that `is_given` likes were
+    /// constants.
     #[inline]
     pub fn is_computed_from(&self, node: NodeId, is_given: impl Fn(&Variable) -> bool) -> bool {
         self.descendants(node).all(|part| match self.op(part) {
@@ -312,12 +349,16 @@ impl Shader {
             Op::Unary(op) => op.step().is_none(),
             op => {
                 op.is_selection()
-                    || matches!(op, Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length)
+                    || matches!(
+                        op,
+                        Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length
+                    )
             }
         })
     }
 
-    /// Whether the shader says that `node`, or something that it is made from, differs between invocations.
+    /// Whether the shader says that `node`, or something that it is made from, differs between
+    /// invocations.
     #[inline]
     pub fn is_nonuniform(&self, node: NodeId) -> bool {
         let says_so = |part: NodeId| match self.op(part) {
@@ -333,14 +374,18 @@ impl Shader {
     /// Whether `node` reads its child at `position`, writes it, or both.
     #[inline]
     pub fn direction(&self, node: NodeId, position: usize) -> Direction {
-        let parameter = |function: FunctionId, index: usize| self[self[function].parameters[index]].storage.direction();
+        let parameter = |function: FunctionId, index: usize| {
+            self[self[function].parameters[index]].storage.direction()
+        };
         match self.op(node) {
             Op::Assign(None) if position == 0 => Direction::Out,
             Op::Assign(Some(_)) if position == 0 => Direction::InOut,
             Op::Unary(op) if op.step().is_some() => Direction::InOut,
             Op::Call(function) => parameter(function, position),
             Op::CallSubroutine(prototype) if position > 0 => parameter(prototype, position - 1),
-            Op::Builtin(overload) => overload.parameters().get(position).map_or(Direction::In, |it| it.direction),
+            Op::Builtin(overload) => {
+                overload.parameters().get(position).map_or(Direction::In, |it| it.direction)
+            }
             _ => Direction::In,
         }
     }

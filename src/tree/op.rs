@@ -17,7 +17,8 @@ pub enum Op {
     Unary(UnaryOp),
     /// `[left, right]`. `&&` and `||` may skip the right.
     Binary(BinaryOp),
-    /// `[target, value]`: `=`, or with an operator `+=` and its like. Those read the target after the value.
+    /// `[target, value]`: `=`, or with an operator `+=` and its like. Those read the target after
+    /// the value.
     Assign(Option<BinaryOp>),
     /// `[condition, then, otherwise]`. Only one arm is evaluated.
     Ternary,
@@ -35,7 +36,8 @@ pub enum Op {
     CallSubroutine(FunctionId),
     /// `[argument...]`: a built-in function.
     Builtin(Overload),
-    /// `[argument...]`: the constructor of the node's type. Implicit conversions are spelled out as these.
+    /// `[argument...]`: the constructor of the node's type. Implicit conversions are spelled out as
+    /// these.
     Construct,
     /// `[operand, operand...]`: the comma operator.
     Comma,
@@ -68,7 +70,8 @@ pub enum Op {
 
     /// `[block]`: a function's definition.
     Function(FunctionId),
-    /// `[declaration or function...]`: the root. Globals are initialised in order. The order of functions is free.
+    /// `[declaration or function...]`: the root. Globals are initialised in order. The order of
+    /// functions is free.
     Unit,
 }
 
@@ -139,8 +142,10 @@ impl BinaryOp {
     /// Its spelling.
     #[inline]
     pub const fn symbol(self) -> &'static str {
-        ["*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|", "&&", "^^", "||"]
-            [self as usize]
+        [
+            "*", "/", "%", "+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "&", "^", "|",
+            "&&", "^^", "||",
+        ][self as usize]
     }
 
     /// How tightly it binds, from 1 for `||` to 11 for `*`. All group to the left.
@@ -158,7 +163,8 @@ impl BinaryOp {
     /// Whether it takes only integers.
     #[inline]
     pub const fn is_integer_only(self) -> bool {
-        self.is_shift() || matches!(self, Self::Remainder | Self::BitAnd | Self::BitXor | Self::BitOr)
+        self.is_shift()
+            || matches!(self, Self::Remainder | Self::BitAnd | Self::BitXor | Self::BitOr)
     }
 
     /// Whether it is `==` or `!=`.
@@ -223,7 +229,10 @@ impl Swizzle {
     /// Selects `components`: one to four numbers below 4.
     #[inline]
     pub fn new(components: &[u8]) -> Self {
-        assert!((1..=4).contains(&components.len()) && components.iter().all(|&component| component < 4));
+        assert!(
+            (1..=4).contains(&components.len())
+                && components.iter().all(|&component| component < 4)
+        );
         let packed = components.iter().rev().fold(0, |packed, component| packed << 2 | component);
         Self { size: components.len() as u8, packed }
     }
@@ -231,8 +240,9 @@ impl Swizzle {
     /// The swizzle that is spelled `letters`, such as `xy` or `bgra`.
     #[inline]
     pub fn from_letters(letters: &[u8]) -> Option<Self> {
-        let set =
-            [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| letters.first().is_some_and(|it| set.contains(it)))?;
+        let set = [b"xyzw", b"rgba", b"stpq"]
+            .into_iter()
+            .find(|set| letters.first().is_some_and(|it| set.contains(it)))?;
         let mut components = [0; 4];
         for (component, letter) in components.get_mut(..letters.len())?.iter_mut().zip(letters) {
             *component = set.iter().position(|other| other == letter)? as u8;
@@ -304,8 +314,8 @@ pub enum Kind {
     Unit,
 }
 
-/// What [`Shader::find`](super::Shader::find) looks for: a [`Kind`], an operator, a [`Jump`] or a [`Builtin`].
-/// Every node has exactly one.
+/// What [`Shader::find`](super::Shader::find) looks for: a [`Kind`], an operator, a [`Jump`] or a
+/// [`Builtin`]. Every node has exactly one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key(u16);
 

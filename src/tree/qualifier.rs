@@ -2,7 +2,8 @@
 
 use crate::dialect::{Feature, Stage};
 
-/// A precision qualifier. The order is that of the rule that an operation takes its operands' highest.
+/// A precision qualifier. The order is that of the rule that an operation takes its operands'
+/// highest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Precision {
     /// Literals, `bool`s and structs have none, nor has desktop code that states none.
@@ -87,7 +88,9 @@ impl Storage {
     pub const fn location_feature(self, stage: Stage) -> Feature {
         match (self, stage) {
             (Self::Uniform, _) => Feature::UniformLocations,
-            (Self::In, Stage::Vertex) | (Self::Out | Self::InOut, Stage::Fragment) => Feature::InterfaceLocations,
+            (Self::In, Stage::Vertex) | (Self::Out | Self::InOut, Stage::Fragment) => {
+                Feature::InterfaceLocations
+            }
             _ => Feature::VaryingLocations,
         }
     }
@@ -147,12 +150,16 @@ bitflags::bitflags! {
 
 impl Qualifiers {
     /// How a varying is interpolated. At most one is set.
-    pub const INTERPOLATION: Self = Self::SMOOTH.union(Self::FLAT).union(Self::NOPERSPECTIVE).union(Self::PER_VERTEX);
+    pub const INTERPOLATION: Self =
+        Self::SMOOTH.union(Self::FLAT).union(Self::NOPERSPECTIVE).union(Self::PER_VERTEX);
     /// Where a varying is taken. At most one is set.
     pub const AUXILIARY: Self = Self::CENTROID.union(Self::SAMPLE).union(Self::PATCH);
     /// How an image or a buffer is reached.
-    pub const MEMORY: Self =
-        Self::COHERENT.union(Self::VOLATILE).union(Self::RESTRICT).union(Self::READONLY).union(Self::WRITEONLY);
+    pub const MEMORY: Self = Self::COHERENT
+        .union(Self::VOLATILE)
+        .union(Self::RESTRICT)
+        .union(Self::READONLY)
+        .union(Self::WRITEONLY);
 
     /// The keyword of each qualifier that is set.
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {

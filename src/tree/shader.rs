@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Kind, Layout, LayoutKey, Name, Names, NodeId, Op,
-    Precision, Struct, StructId, Subtree, Type, Types, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Kind, Layout, LayoutKey, Name,
+    Names, NodeId, Op, Precision, Struct, StructId, Subtree, Type, Types, Value, Variable,
+    VariableId,
 };
 use crate::diagnostic::{Diagnostic, Report, Sources, Span};
 use crate::dialect::{Dialect, Limits, Stage, Version};
@@ -25,7 +26,8 @@ pub struct Properties {
     pub invariant_all: bool,
     /// The other pragmas, as tokens joined by spaces.
     pub pragmas: Vec<String>,
-    /// The last default precision of `float` outside functions. It decides where no operand has a precision.
+    /// The last default precision of `float` outside functions. It decides where no operand has a
+    /// precision.
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
@@ -44,14 +46,17 @@ impl Properties {
 
     /// For each axis of the work group, the `constant_id` by which the host can set its size.
     pub fn work_group_ids(&self) -> [Option<u32>; 3] {
-        [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId].map(|key| self.input.get(key))
+        [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId]
+            .map(|key| self.input.get(key))
     }
 }
 
-/// A typed tree with its symbols, types and constants. Ids index it: `shader[variable].ty`, `&shader[name]`.
+/// A typed tree with its symbols, types and constants. Ids index it: `shader[variable].ty`,
+/// `&shader[name]`.
 #[derive(Clone, Debug)]
 pub struct Shader {
-    /// The language that the source is in. Passes may use more of GLSL than that; the target decides what is legal.
+    /// The language that the source is in. Passes may use more of GLSL than that; the target
+    /// decides what is legal.
     pub dialect: Dialect,
     /// The limits that it was parsed under.
     pub limits: Limits,
@@ -72,7 +77,8 @@ pub struct Shader {
     values: Vec<Value>,
     /// The functions that snippets have made, by their text and holes, so that each is made once.
     pub(crate) helpers: HashMap<String, FunctionId>,
-    /// The nodes that the parser has made, but no more than the source has bytes. What passes may add goes by it.
+    /// The nodes that the parser has made, but no more than the source has bytes. What passes may
+    /// add goes by it.
     pub(crate) source_size: usize,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
@@ -137,7 +143,9 @@ impl Shader {
         self.nodes.clear();
         self.links.clear();
         self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);
-        self.called.drain(..).for_each(|builtin| self.latest[Key::from(builtin).index()] = NodeId::NONE);
+        self.called
+            .drain(..)
+            .for_each(|builtin| self.latest[Key::from(builtin).index()] = NodeId::NONE);
         self.rekeyed.clear();
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);
@@ -171,12 +179,16 @@ impl Shader {
     }
 
     /// Every variable in the table, whether the tree still has it or not.
-    pub fn variable_ids(&self) -> impl DoubleEndedIterator<Item = VariableId> + ExactSizeIterator + use<> {
+    pub fn variable_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = VariableId> + ExactSizeIterator + use<> {
         (0..self.variables.len() as u32).map(VariableId)
     }
 
     /// Every function in the table, whether the tree still has it or not.
-    pub fn function_ids(&self) -> impl DoubleEndedIterator<Item = FunctionId> + ExactSizeIterator + use<> {
+    pub fn function_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = FunctionId> + ExactSizeIterator + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
     }
 
@@ -226,7 +238,8 @@ impl Shader {
     #[inline]
     pub fn uses(&self, builtin: BuiltinVariable) -> bool {
         let Some(variable) = self.find_builtin(builtin) else { return false };
-        self.ever_made(Kind::Symbol).any(|node| self.op(node) == Op::Symbol(variable) && self.is_attached(node))
+        self.find_including_detached(Kind::Symbol)
+            .any(|node| self.op(node) == Op::Symbol(variable) && self.is_attached(node))
     }
 
     /// Adds the components of a constant to the pool.
@@ -245,7 +258,12 @@ impl Shader {
 
     /// How much the shader holds now.
     pub(crate) fn extent(&self) -> [usize; 4] {
-        [self.nodes.len(), self.variables.len(), self.functions.len(), self.types.struct_ids().len()]
+        [
+            self.nodes.len(),
+            self.variables.len(),
+            self.functions.len(),
+            self.types.struct_ids().len(),
+        ]
     }
 
     /// Takes the spans from all that has been added since `extent`.

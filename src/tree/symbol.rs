@@ -1,6 +1,8 @@
 //! Variables and functions. Passes compare their ids; only a writer makes their names.
 
-use super::{BuiltinVariable, ConstantId, Layout, Name, NodeId, Precision, Qualifiers, Storage, Type};
+use super::{
+    BuiltinVariable, ConstantId, Layout, Name, NodeId, Precision, Qualifiers, Storage, Type,
+};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 
@@ -21,14 +23,16 @@ pub enum Namespace {
     Builtin,
     /// The shader's author.
     User,
-    /// A pass. The name is only a hint, except that an interface variable is the same in each stage by its name.
+    /// A pass. The name is only a hint, except that an interface variable is the same in each stage
+    /// by its name.
     Internal,
 }
 
 bitflags::bitflags! {
     /// What the source does with a variable, in live code or dead, for linking and reflection.
     ///
-    /// An edit leaves this behind, so a pass asks the tree. The pipeline brings it up to date after the user's edits.
+    /// An edit leaves this behind, so a pass asks the tree. The pipeline brings it up to date after
+    /// the user's edits.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct StaticUse: u8 {
         /// An expression names it.
@@ -39,11 +43,13 @@ bitflags::bitflags! {
         const REDECLARED = 1 << 2;
         /// The redeclaration is a member of an output `gl_PerVertex` without an instance name.
         const IN_PER_VERTEX = 1 << 3;
-        /// A `.length()` of it has been folded, so the tree may not name it although the source does.
+        /// A `.length()` of it has been folded, so the tree may not name it although the source
+        /// does.
         const MEASURED = 1 << 4;
         /// It is an array that is declared without a size, and has the least that its indices need.
         const SIZED_BY_INDICES = 1 << 6;
-        /// In ESSL 1.00, it is the index of a [counted loop](super::counted_loop) whose body never writes it.
+        /// In ESSL 1.00, it is the index of a [counted loop](super::counted_loop) whose body never
+        /// writes it.
         const LOOP_INDEX = 1 << 7;
     }
 }
@@ -113,7 +119,9 @@ impl Variable {
             (Storage::Out, Stage::TessControl) => true,
             _ => self.qualifiers.contains(Qualifiers::PER_VERTEX),
         };
-        let is_other_builtin = self.builtin.is_some_and(|it| !matches!(it, BuiltinVariable::In | BuiltinVariable::Out));
+        let is_other_builtin = self
+            .builtin
+            .is_some_and(|it| !matches!(it, BuiltinVariable::In | BuiltinVariable::Out));
         by_stage && !is_other_builtin && !self.qualifiers.contains(Qualifiers::PATCH)
     }
 
@@ -151,11 +159,13 @@ pub struct Function {
     pub qualifiers: Qualifiers,
     /// Its parameters.
     pub parameters: Vec<VariableId>,
-    /// Its [`Op::Function`](super::Op::Function) node, which a pass may have taken out of the tree since.
+    /// Its [`Op::Function`](super::Op::Function) node, which a pass may have taken out of the tree
+    /// since.
     pub definition: Option<NodeId>,
     /// Its part in subroutines.
     pub subroutine: Subroutine,
-    /// Whether GLSL must define it before the globals, one of which hides a built-in function that it calls.
+    /// Whether GLSL must define it before the globals, one of which hides a built-in function that
+    /// it calls.
     pub precedes_globals: bool,
     /// Its name in the source.
     pub span: Span,
@@ -163,7 +173,12 @@ pub struct Function {
 
 impl Function {
     /// A function of the internal namespace, not yet defined.
-    pub fn internal(name: Name, result: Type, precision: Precision, parameters: Vec<VariableId>) -> Self {
+    pub fn internal(
+        name: Name,
+        result: Type,
+        precision: Precision,
+        parameters: Vec<VariableId>,
+    ) -> Self {
         Self {
             name,
             namespace: Namespace::Internal,

@@ -1,4 +1,5 @@
-//! A type in one word. Everything but structs and large arrays is spelled by the word itself, so it is static.
+//! A type in one word. Everything but structs and large arrays is spelled by the word itself, so it
+//! is static.
 
 /// The type of one component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,7 +105,8 @@ pub struct Image {
     pub shadow: bool,
 }
 
-/// A type. Equal types have equal words. [`Types`](super::Types) knows the inside of arrays and structs.
+/// A type. Equal types have equal words. [`Types`](super::Types) knows the inside of arrays and
+/// structs.
 ///
 /// The top four bits are a tag, and the rest is the tag's own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -196,8 +198,11 @@ impl Type {
 
     /// The type of an image.
     pub const fn of_image(image: Image) -> Self {
-        let flags = image.arrayed as u32 | (image.multisampled as u32) << 1 | (image.shadow as u32) << 2;
-        let (dimension, kind, texel) = (image.dimension as u32, image.kind as u32, image.texel as u32);
+        let flags =
+            image.arrayed as u32 | (image.multisampled as u32) << 1 | (image.shadow as u32) << 2;
+        let dimension = image.dimension as u32;
+        let kind = image.kind as u32;
+        let texel = image.texel as u32;
         Self::tagged(tag::IMAGE, flags | dimension << 3 | kind << 6 | texel << 8)
     }
 
@@ -306,13 +311,15 @@ impl Type {
     /// Whether it is an image, a sampler or an atomic counter.
     #[inline]
     pub const fn is_opaque(self) -> bool {
-        self.tag() == tag::IMAGE || matches!(self, Self::ATOMIC_UINT | Self::SAMPLER | Self::SAMPLER_SHADOW)
+        self.tag() == tag::IMAGE
+            || matches!(self, Self::ATOMIC_UINT | Self::SAMPLER | Self::SAMPLER_SHADOW)
     }
 
     /// Whether a precision qualifier applies to it.
     #[inline]
     pub const fn takes_precision(self) -> bool {
-        matches!(self.scalar(), Some(Scalar::Int | Scalar::Uint | Scalar::Float)) || self.is_opaque()
+        matches!(self.scalar(), Some(Scalar::Int | Scalar::Uint | Scalar::Float))
+            || self.is_opaque()
     }
 
     /// A numeric type's shape with other components.

@@ -3,7 +3,10 @@
 use hashbrown::HashMap;
 
 use super::ty::tag;
-use super::{BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers, Type};
+use super::{
+    BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers,
+    Type,
+};
 use crate::diagnostic::Span;
 
 const WIDEST_SEARCHED: usize = 32;
@@ -20,7 +23,8 @@ pub enum Length {
     Fixed(u32),
     /// Known only to the host or to the linker.
     Unsized,
-    /// An expression of specialisation constants, which hangs from no parent, and its value by default.
+    /// An expression of specialisation constants, which hangs from no parent, and its value by
+    /// default.
     Specialized(NodeId, u32),
 }
 
@@ -40,7 +44,8 @@ impl Length {
 pub enum TypeKind {
     /// A scalar, vector or matrix.
     Numeric,
-    /// `void`, `atomic_uint`, `sampler`, `samplerShadow` or text: compare with the constants of [`Type`].
+    /// `void`, `atomic_uint`, `sampler`, `samplerShadow` or text: compare with the constants of
+    /// [`Type`].
     Special,
     /// A combined sampler, texture, image or subpass input.
     Image(Image),
@@ -78,8 +83,18 @@ pub struct Field {
 impl Field {
     /// A member with no qualifiers.
     pub fn new(name: Name, ty: Type, precision: Precision) -> Self {
-        let (qualifiers, layout) = (Qualifiers::empty(), Layout::default());
-        Self { name, ty, precision, qualifiers, layout, builtin: None, is_selected: false, span: Span::NONE }
+        let qualifiers = Qualifiers::empty();
+        let layout = Layout::default();
+        Self {
+            name,
+            ty,
+            precision,
+            qualifiers,
+            layout,
+            builtin: None,
+            is_selected: false,
+            span: Span::NONE,
+        }
     }
 }
 
@@ -90,7 +105,8 @@ pub enum StructKind {
     Global,
     /// `struct`, inside a function. Its name need not be unique.
     Local,
-    /// An interface block. Its storage, qualifiers and layout are those of the one variable of this type.
+    /// An interface block. Its storage, qualifiers and layout are those of the one variable of this
+    /// type.
     Block,
     /// A `buffer_reference` block, which has no variable to carry these.
     Referent(Qualifiers, Layout),
@@ -194,10 +210,13 @@ impl Types {
         let payload = ty.payload();
         match ty.tag() {
             tag::NUMERIC => TypeKind::Numeric,
-            tag::SHORT_ARRAY => {
-                TypeKind::Array(Type(payload % (1 << Type::NUMERIC_BITS)), Length::Fixed(payload >> Type::NUMERIC_BITS))
+            tag::SHORT_ARRAY => TypeKind::Array(
+                Type(payload % (1 << Type::NUMERIC_BITS)),
+                Length::Fixed(payload >> Type::NUMERIC_BITS),
+            ),
+            tag::ARRAY => {
+                TypeKind::Array(self.arrays[payload as usize].0, self.arrays[payload as usize].1)
             }
-            tag::ARRAY => TypeKind::Array(self.arrays[payload as usize].0, self.arrays[payload as usize].1),
             tag::STRUCT => TypeKind::Struct(StructId(payload)),
             tag::REFERENCE => TypeKind::Reference(StructId(payload)),
             tag::SUBROUTINE => TypeKind::Subroutine(FunctionId(payload)),
@@ -232,7 +251,8 @@ impl Types {
 
     /// The lengths of an array of arrays, outermost first.
     pub fn dimensions(&self, ty: Type) -> impl Iterator<Item = Length> {
-        std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element)).map(|(_, length)| length)
+        std::iter::successors(self.as_array(ty), |&(element, _)| self.as_array(element))
+            .map(|(_, length)| length)
     }
 
     /// `ty` without any of its array dimensions.
@@ -275,20 +295,23 @@ impl Types {
         self.element(ty)?.1.get()
     }
 
-    /// How many members, elements, columns or components `ty` has. An array without a size has none.
+    /// How many members, elements, columns or components `ty` has. An array without a size has
+    /// none.
     #[inline]
     pub fn part_count(&self, ty: Type) -> u32 {
         self.length(ty).unwrap_or_else(|| self.fields(ty).len() as u32)
     }
 
-    /// The type of the member, element, column or component at `position`. What has none gives itself.
+    /// The type of the member, element, column or component at `position`. What has none gives
+    /// itself.
     #[inline]
     pub fn part_type(&self, ty: Type, position: u32) -> Type {
         let field = || self.fields(ty).get(position as usize).map_or(ty, |field| field.ty);
         self.element(ty).map_or_else(field, |(element, _)| element)
     }
 
-    /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes over a type recurses.
+    /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes
+    /// over a type recurses.
     pub(crate) fn find_deep_struct(&self, deepest: usize) -> Option<StructId> {
         self.struct_ids().find(|&id| self.depth(Type::of_struct(id)) as usize > deepest)
     }
@@ -305,10 +328,12 @@ impl Types {
     fn index_fields(&mut self, id: StructId) {
         let fields = &self.structs[id.index()].0.fields;
         if fields.len() > WIDEST_SEARCHED {
-            self.positions.extend(fields.iter().zip(0..).map(|(field, position)| ((id, field.name), position)));
-            let starts = fields
-                .iter()
-                .scan(0_u64, |end, field| Some(std::mem::replace(end, end.saturating_add(self.components(field.ty)))));
+            self.positions.extend(
+                fields.iter().zip(0..).map(|(field, position)| ((id, field.name), position)),
+            );
+            let starts = fields.iter().scan(0_u64, |end, field| {
+                Some(std::mem::replace(end, end.saturating_add(self.components(field.ty))))
+            });
             self.starts.insert(id, starts.collect());
         }
     }
@@ -318,7 +343,10 @@ impl Types {
     pub fn find_field(&self, ty: Type, name: Name) -> Option<u32> {
         let fields = self.fields(ty);
         if fields.len() <= WIDEST_SEARCHED {
-            return fields.iter().position(|field| field.name == name).map(|position| position as u32);
+            return fields
+                .iter()
+                .position(|field| field.name == name)
+                .map(|position| position as u32);
         }
         let position = *self.positions.get(&(ty.struct_id()?, name))?;
         (fields.get(position as usize)?.name == name).then_some(position)
@@ -341,7 +369,9 @@ impl Types {
     }
 
     /// Every struct and block. Each comes after the structs that it holds by value.
-    pub fn struct_ids(&self) -> impl DoubleEndedIterator<Item = StructId> + ExactSizeIterator + use<> {
+    pub fn struct_ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = StructId> + ExactSizeIterator + use<> {
         (0..self.structs.len() as u32).map(StructId)
     }
 
@@ -368,7 +398,8 @@ impl Types {
         }
     }
 
-    /// The scalars in a value of `ty`, saturating. An opaque value is one, and an unsized array has one element.
+    /// The scalars in a value of `ty`, saturating. An opaque value is one, and an unsized array has
+    /// one element.
     #[inline]
     pub fn components(&self, ty: Type) -> u64 {
         if ty.is_numeric() { ty.components().into() } else { self.summary(ty).components }
@@ -379,7 +410,10 @@ impl Types {
         let fields = self.fields(ty);
         match ty.struct_id().filter(|_| fields.len() > WIDEST_SEARCHED) {
             Some(id) => self.starts[&id][index],
-            None => fields[..index].iter().map(|field| self.components(field.ty)).fold(0, u64::saturating_add),
+            None => fields[..index]
+                .iter()
+                .map(|field| self.components(field.ty))
+                .fold(0, u64::saturating_add),
         }
     }
 
@@ -398,9 +432,10 @@ impl Types {
         match ty.tag() {
             tag::ARRAY => self.arrays[ty.payload() as usize].2,
             tag::STRUCT => self.structs[ty.payload() as usize].1,
-            tag::SHORT_ARRAY => {
-                self.as_array(ty).map(|(of, length)| self.summarize_array(of, length)).unwrap_or_default()
-            }
+            tag::SHORT_ARRAY => self
+                .as_array(ty)
+                .map(|(of, length)| self.summarize_array(of, length))
+                .unwrap_or_default(),
             _ => {
                 let mut holds = Holds::empty();
                 holds.set(Holds::OPAQUE, ty.is_opaque());
@@ -426,11 +461,13 @@ impl Types {
     }
 
     fn summarize_fields(&self, fields: &[Field]) -> Summary {
-        fields.iter().map(|field| self.summary(field.ty)).fold(Summary::default(), |sum, field| Summary {
-            holds: sum.holds | field.holds,
-            components: sum.components.saturating_add(field.components),
-            nesting: sum.nesting.max(field.nesting + 1),
-            depth: sum.depth.max(field.depth + 1),
+        fields.iter().map(|field| self.summary(field.ty)).fold(Summary::default(), |sum, field| {
+            Summary {
+                holds: sum.holds | field.holds,
+                components: sum.components.saturating_add(field.components),
+                nesting: sum.nesting.max(field.nesting + 1),
+                depth: sum.depth.max(field.depth + 1),
+            }
         })
     }
 }

@@ -1,10 +1,11 @@
 //! What each operation accepts and returns. The parser, the builders and the verifier all ask here.
 //!
-//! These are the rules of all GLSL together, after implicit conversions. What a dialect lacks is the front end's job.
+//! These are the rules of all GLSL together, after implicit conversions. What a dialect lacks is
+//! the front end's job.
 
 use super::{
-    BinaryOp, FunctionId, Holds, Image, ImageKind, NodeId, Op, Precision, PrecisionRule, Scalar, Shader, Type,
-    TypeKind, Types, UnaryOp,
+    BinaryOp, FunctionId, Holds, Image, ImageKind, NodeId, Op, Precision, PrecisionRule, Scalar,
+    Shader, Type, TypeKind, Types, UnaryOp,
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 
@@ -24,11 +25,15 @@ pub(crate) fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
 #[inline]
 pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
     if op.is_equality() {
-        return (left == right && is_plain_data(types, left) && !left.is_reference()).then_some(Type::BOOL);
+        return (left == right && is_plain_data(types, left) && !left.is_reference())
+            .then_some(Type::BOOL);
     }
-    let (scalar, other) = (left.scalar()?, right.scalar()?);
+    let scalar = left.scalar()?;
+    let other = right.scalar()?;
     if op.is_shift() {
-        let fits = scalar.is_integer() && other.is_integer() && (right.is_scalar() || right.rows() == left.rows());
+        let fits = scalar.is_integer()
+            && other.is_integer()
+            && (right.is_scalar() || right.rows() == left.rows());
         return fits.then_some(left);
     }
     if matches!(op, BinaryOp::And | BinaryOp::Xor | BinaryOp::Or) {
@@ -53,7 +58,12 @@ pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Op
 
 /// The type of `target = value` or `target op= value`.
 #[inline]
-pub(crate) fn assignment(types: &Types, op: Option<BinaryOp>, target: Type, value: Type) -> Option<Type> {
+pub(crate) fn assignment(
+    types: &Types,
+    op: Option<BinaryOp>,
+    target: Type,
+    value: Type,
+) -> Option<Type> {
     let stored = match op {
         Some(op) => binary(types, op, target, value)?,
         None => value,
@@ -70,25 +80,36 @@ pub fn is_plain_data(types: &Types, ty: Type) -> bool {
 }
 
 /// Why `arguments` do not construct `ty`.
-pub(crate) fn constructor_fault(shader: &Shader, ty: Type, arguments: &[NodeId]) -> Option<&'static str> {
+pub(crate) fn constructor_fault(
+    shader: &Shader,
+    ty: Type,
+    arguments: &[NodeId],
+) -> Option<&'static str> {
     let given = || arguments.iter().map(|&argument| shader.ty(argument));
-    let is_address = |ty: Type| ty.is_reference() || ty == Type::UVEC2 || ty == Type::of(Scalar::Uint64);
+    let is_address =
+        |ty: Type| ty.is_reference() || ty == Type::UVEC2 || ty == Type::of(Scalar::Uint64);
     let is_cast = || arguments.len() == 1 && is_address(ty) && given().all(is_address);
     match shader.types.kind(ty) {
         _ if arguments.is_empty() => Some("there are no arguments"),
-        TypeKind::Numeric if given().all(Type::is_numeric) => numeric_constructor_fault(ty, given()),
+        TypeKind::Numeric if given().all(Type::is_numeric) => {
+            numeric_constructor_fault(ty, given())
+        }
         TypeKind::Numeric | TypeKind::Reference(_) if is_cast() => None,
         TypeKind::Numeric => Some("only scalars, vectors and matrices can supply components"),
         TypeKind::Image(image) if image.kind == ImageKind::Combined => {
-            let texture = Type::of_image(Image { kind: ImageKind::Texture, shadow: false, ..image });
-            let fits = given().eq([texture, Type::SAMPLER]) || given().eq([texture, Type::SAMPLER_SHADOW]);
+            let texture =
+                Type::of_image(Image { kind: ImageKind::Texture, shadow: false, ..image });
+            let fits =
+                given().eq([texture, Type::SAMPLER]) || given().eq([texture, Type::SAMPLER_SHADOW]);
             (!fits).then_some("it takes a texture of the same shape and a sampler")
         }
         _ if !is_plain_data(&shader.types, ty) => Some("this type has no constructor"),
         TypeKind::Array(_, length) if length.get() != Some(arguments.len() as u32) => {
             Some("it takes one argument for each element")
         }
-        TypeKind::Array(element, _) => given().any(|it| it != element).then_some("an argument has the wrong type"),
+        TypeKind::Array(element, _) => {
+            given().any(|it| it != element).then_some("an argument has the wrong type")
+        }
         TypeKind::Struct(id) => {
             let fits = given().eq(shader[id].fields.iter().map(|field| field.ty));
             (!fits).then_some("it takes one argument for each field, of that field's type")
@@ -98,8 +119,12 @@ pub(crate) fn constructor_fault(shader: &Shader, ty: Type, arguments: &[NodeId])
 }
 
 #[inline]
-fn numeric_constructor_fault(ty: Type, given: impl ExactSizeIterator<Item = Type>) -> Option<&'static str> {
-    let (is_alone, mut supplied) = (given.len() == 1, 0);
+fn numeric_constructor_fault(
+    ty: Type,
+    given: impl ExactSizeIterator<Item = Type>,
+) -> Option<&'static str> {
+    let is_alone = given.len() == 1;
+    let mut supplied = 0;
     for argument in given {
         if is_alone && (argument.is_scalar() || argument.is_matrix() && ty.is_matrix()) {
             return None;
@@ -113,11 +138,17 @@ fn numeric_constructor_fault(ty: Type, given: impl ExactSizeIterator<Item = Type
     (supplied < ty.components()).then_some("the arguments supply too few components")
 }
 
-/// The type of a node that does `op` with `children`. A constant or constructor has the type that is `stated`.
+/// The type of a node that does `op` with `children`. A constant or constructor has the type that
+/// is `stated`.
 ///
 /// # Errors
 /// If `op` does not accept these children.
-pub(crate) fn result_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Result<Type> {
+pub(crate) fn result_type(
+    shader: &Shader,
+    op: Op,
+    stated: Option<Type>,
+    children: &[NodeId],
+) -> Result<Type> {
     let found = if op.is_expression() {
         expression_type(shader, op, stated, children)
     } else {
@@ -133,9 +164,16 @@ pub(crate) fn result_type(shader: &Shader, op: Op, stated: Option<Type>, childre
     })
 }
 
-fn expression_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[NodeId]) -> Option<Type> {
-    let (types, ty) = (&shader.types, |node: NodeId| shader.ty(node));
-    let operands = if op == Op::Sequence { &children[children.len().saturating_sub(1)..] } else { children };
+fn expression_type(
+    shader: &Shader,
+    op: Op,
+    stated: Option<Type>,
+    children: &[NodeId],
+) -> Option<Type> {
+    let types = &shader.types;
+    let ty = |node: NodeId| shader.ty(node);
+    let operands =
+        if op == Op::Sequence { &children[children.len().saturating_sub(1)..] } else { children };
     if !operands.iter().all(|&operand| shader.op(operand).is_expression()) {
         return None;
     }
@@ -154,20 +192,27 @@ fn expression_type(shader: &Shader, op: Op, stated: Option<Type>, children: &[No
             (ty(condition) == Type::BOOL && ty(then) == ty(otherwise)).then(|| ty(then))
         }
         (Op::Swizzle(swizzle), &[base]) => {
-            let fits = ty(base).is_vector() && swizzle.iter().all(|it| u32::from(it) < ty(base).rows());
+            let fits =
+                ty(base).is_vector() && swizzle.iter().all(|it| u32::from(it) < ty(base).rows());
             fits.then(|| ty(base).resized(swizzle.size()))
         }
-        (Op::Index, &[base, index]) if is_integer_scalar(ty(index)) => Some(types.element(ty(base))?.0),
+        (Op::Index, &[base, index]) if is_integer_scalar(ty(index)) => {
+            Some(types.element(ty(base))?.0)
+        }
         (Op::Field(field), &[base]) => Some(types.fields(ty(base)).get(field as usize)?.ty),
         (Op::Length, &[base]) => types.element(ty(base)).map(|_| Type::INT),
         (Op::Call(function), arguments) => call(function, arguments),
-        (Op::CallSubroutine(prototype), [callee, arguments @ ..]) if ty(*callee) == Type::subroutine(prototype) => {
+        (Op::CallSubroutine(prototype), [callee, arguments @ ..])
+            if ty(*callee) == Type::subroutine(prototype) =>
+        {
             call(prototype, arguments)
         }
         (Op::Builtin(overload), arguments) => {
             overload.takes(arguments.iter().copied().map(ty)).then(|| overload.result())
         }
-        (Op::Construct, arguments) => stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none()),
+        (Op::Construct, arguments) => {
+            stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none())
+        }
         (Op::Comma, &[_, .., last]) | (Op::Sequence, &[.., last]) => Some(ty(last)),
         _ => None,
     }
@@ -185,16 +230,21 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
     let is_condition = |node: NodeId| shader.ty(node) == Type::BOOL;
     match (op, children) {
         (Op::Empty | Op::Default | Op::Jump(_) | Op::Return | Op::Declaration(_), []) => true,
-        (Op::Block, _) => children.iter().all(|&it| !matches!(shader.op(it), Op::Empty | Op::Function(_) | Op::Unit)),
+        (Op::Block, _) => children
+            .iter()
+            .all(|&it| !matches!(shader.op(it), Op::Empty | Op::Function(_) | Op::Unit)),
         (Op::Declaration(variable), &[value]) => shader.ty(value) == shader[variable].ty,
         (Op::If, [_, _, ..]) => children.chunks(2).all(|arm| match *arm {
             [condition, block] => is_condition(condition) && is_block(block),
             _ => is_block(arm[0]),
         }),
-        (Op::Switch, &[selector, block]) => is_integer_scalar(shader.ty(selector)) && is_block(block),
+        (Op::Switch, &[selector, block]) => {
+            is_integer_scalar(shader.ty(selector)) && is_block(block)
+        }
         (Op::Case, &[label]) => shader.integer(label).is_some(),
         (Op::Loop(kind), &[start, condition, step, block]) => {
-            let is_start = |node: NodeId| is_expression(node) || matches!(shader.op(node), Op::Declaration(_));
+            let is_start =
+                |node: NodeId| is_expression(node) || matches!(shader.op(node), Op::Declaration(_));
             let header = match kind {
                 super::LoopKind::For => {
                     start.present().is_none_or(is_start) && step.present().is_none_or(is_expression)
@@ -205,7 +255,9 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
         }
         (Op::Return, &[value]) => is_expression(value),
         (Op::Function(_), &[block]) => is_block(block),
-        (Op::Unit, _) => children.iter().all(|&it| matches!(shader.op(it), Op::Declaration(_) | Op::Function(_))),
+        (Op::Unit, _) => {
+            children.iter().all(|&it| matches!(shader.op(it), Op::Declaration(_) | Op::Function(_)))
+        }
         _ => false,
     }
 }
@@ -213,11 +265,15 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
 /// The precision of a node of type `ty` that does `op` with `children` (ESSL 3.00, 4.5.2).
 #[inline(always)]
 pub fn precision(shader: &Shader, op: Op, ty: Type, children: &[NodeId]) -> Precision {
-    let highest = |nodes: &[NodeId]| nodes.iter().map(|&node| shader.precision(node)).max().unwrap_or_default();
+    let highest = |nodes: &[NodeId]| {
+        nodes.iter().map(|&node| shader.precision(node)).max().unwrap_or_default()
+    };
     match op {
         Op::Symbol(variable) => shader[variable].precision,
         Op::Constant(_) => Precision::None,
-        _ if !op.is_expression() || !shader.types.innermost(ty).takes_precision() => Precision::None,
+        _ if !op.is_expression() || !shader.types.innermost(ty).takes_precision() => {
+            Precision::None
+        }
         Op::Field(field) => shader.types.fields(shader.ty(children[0]))[field as usize].precision,
         Op::Call(function) | Op::CallSubroutine(function) => shader[function].precision,
         Op::Builtin(overload) => match overload.precision() {

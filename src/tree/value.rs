@@ -36,7 +36,8 @@ impl Value {
 
     /// `number` as a `scalar`, unless that is an integer type or `bool` and cannot hold it.
     pub fn exactly(number: f64, scalar: Scalar) -> Option<Self> {
-        Some(convert(Self::Float(number), scalar)).filter(|&value| scalar.is_float() || float(value) == number)
+        Some(convert(Self::Float(number), scalar))
+            .filter(|&value| scalar.is_float() || float(value) == number)
     }
 
     /// An integer's value. An unsigned one past `i64::MAX` saturates.
@@ -55,7 +56,8 @@ impl Value {
         left.iter().map(|value| value.bits()).eq(right.iter().map(|value| value.bits()))
     }
 
-    /// The bits of the widest type of its sort. Unlike `==`, they tell -0 from 0, and NaN equals itself.
+    /// The bits of the widest type of its sort. Unlike `==`, they tell -0 from 0, and NaN equals
+    /// itself.
     #[inline]
     pub const fn bits(self) -> u64 {
         match self {

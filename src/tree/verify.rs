@@ -1,8 +1,8 @@
 //! Checks the rules that every pass must leave standing.
 
 use super::{
-    CallGraph, Direction, FunctionId, Jump, Known, Namespace, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type,
-    Value, VariableId, typing,
+    CallGraph, Direction, FunctionId, Jump, Known, Namespace, NodeId, Op, Precision, Qualifiers,
+    Shader, Storage, Type, Value, VariableId, typing,
 };
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
@@ -23,7 +23,9 @@ pub fn verify(shader: &Shader) -> Result<()> {
     };
     verifier.check_children(Shader::ROOT)?;
     // Passes declare their globals last, and writers place them.
-    for (id, _) in shader.globals().filter(|&(_, declaration)| shader.children(declaration).is_empty()) {
+    for (id, _) in
+        shader.globals().filter(|&(_, declaration)| shader.children(declaration).is_empty())
+    {
         verifier.in_scope[id.index()] = true;
     }
     verifier.require(
@@ -65,20 +67,28 @@ impl Verifier<'_> {
             return Ok(());
         }
         let what = super::dump::describe(self.shader, self.shader.op(node));
-        Err(Diagnostic::error(self.shader.span(node), format!("`{what}` breaks the rule that {rule}")))
+        Err(Diagnostic::error(
+            self.shader.span(node),
+            format!("`{what}` breaks the rule that {rule}"),
+        ))
     }
 
     fn check_children(&mut self, node: NodeId) -> Result<()> {
-        for (position, &child) in self.shader.children(node).iter().enumerate().filter(|(_, it)| **it != NodeId::NONE) {
+        for (position, &child) in
+            self.shader.children(node).iter().enumerate().filter(|(_, it)| **it != NodeId::NONE)
+        {
             let is_new = !std::mem::replace(&mut self.is_seen[child.index()], true);
-            let is_linked = self.shader.parent(child) == Some(node) && self.shader.position(child) == position;
+            let is_linked =
+                self.shader.parent(child) == Some(node) && self.shader.position(child) == position;
             self.require(is_new && is_linked, child, "a node has one parent")?;
         }
         Ok(())
     }
 
     fn node(&mut self, node: NodeId) -> Result<()> {
-        let (shader, outer_place, outer_scope) = (self.shader, self.place, self.scope.len());
+        let shader = self.shader;
+        let outer_place = self.place;
+        let outer_scope = self.scope.len();
         self.check_children(node)?;
         self.enter(node)?;
         for &child in shader.children(node) {
@@ -86,7 +96,9 @@ impl Verifier<'_> {
         }
         self.place = outer_place;
         if matches!(shader.op(node), Op::Block | Op::Loop(_) | Op::Sequence | Op::Function(_)) {
-            self.scope.drain(outer_scope..).for_each(|variable| self.in_scope[variable.index()] = false);
+            self.scope
+                .drain(outer_scope..)
+                .for_each(|variable| self.in_scope[variable.index()] = false);
         }
         self.check_type(node)?;
         self.leave(node)
@@ -95,30 +107,47 @@ impl Verifier<'_> {
     fn enter(&mut self, node: NodeId) -> Result<()> {
         match self.shader.op(node) {
             Op::Function(function) => {
-                self.require(self.shader[function].definition == Some(node), node, "a function has one definition")?;
+                self.require(
+                    self.shader[function].definition == Some(node),
+                    node,
+                    "a function has one definition",
+                )?;
                 self.place.function = Some(function);
                 for &parameter in &self.shader[function].parameters {
-                    self.declare(parameter, node, matches!(self.shader[parameter].storage, Storage::Parameter(_)))?;
+                    self.declare(
+                        parameter,
+                        node,
+                        matches!(self.shader[parameter].storage, Storage::Parameter(_)),
+                    )?;
                 }
             }
             Op::Loop(_) => (self.place.can_break, self.place.can_continue) = (true, true),
             Op::Switch => self.place.can_break = true,
-            Op::Sequence => self.place = Place { function: self.place.function, in_sequence: true, ..Place::default() },
+            Op::Sequence => {
+                self.place =
+                    Place { function: self.place.function, in_sequence: true, ..Place::default() }
+            }
             _ => {}
         }
         Ok(())
     }
 
     fn declare(&mut self, id: VariableId, node: NodeId, suits_storage: bool) -> Result<()> {
-        let (shader, variable) = (self.shader, &self.shader[id]);
+        let shader = self.shader;
+        let variable = &self.shader[id];
         let is_new = !std::mem::replace(&mut self.is_declared[id.index()], true);
         self.require(
             is_new && variable.namespace != Namespace::Builtin,
             node,
             "a variable is declared once, and a built-in never",
         )?;
-        self.require(suits_storage, node, "a variable's storage suits the place of its declaration")?;
-        let needs_precision = shader.dialect.version.is_es() && shader.types.innermost(variable.ty).takes_precision();
+        self.require(
+            suits_storage,
+            node,
+            "a variable's storage suits the place of its declaration",
+        )?;
+        let needs_precision =
+            shader.dialect.version.is_es() && shader.types.innermost(variable.ty).takes_precision();
         self.require(
             !needs_precision || variable.precision != Precision::None,
             node,
@@ -130,11 +159,17 @@ impl Verifier<'_> {
     }
 
     fn check_type(&self, node: NodeId) -> Result<()> {
-        let (shader, op, ty) = (self.shader, self.shader.op(node), self.shader.ty(node));
+        let shader = self.shader;
+        let op = self.shader.op(node);
+        let ty = self.shader.ty(node);
         let computed = typing::result_type(shader, op, Some(ty), shader.children(node))
             .map_err(|it| it.or_at(shader.span(node)))?;
         self.require(computed == ty, node, "a node's type follows from its operands")?;
-        self.require(op == Op::Empty || shader.may_contain(op.key()), node, "the shader's flags cover every node")?;
+        self.require(
+            op == Op::Empty || shader.may_contain(op.key()),
+            node,
+            "the shader's flags cover every node",
+        )?;
         let has_precision = shader.precision(node) != Precision::None;
         self.require(
             !has_precision || shader.types.innermost(ty).takes_precision(),
@@ -143,8 +178,13 @@ impl Verifier<'_> {
         )?;
         for (position, &child) in shader.children(node).iter().enumerate() {
             let is_written = shader.direction(node, position) != Direction::In;
-            self.require(!is_written || shader.is_lvalue(child), node, "only an l-value is written")?;
-            let parent_is_switch = || shader.parent(node).is_some_and(|it| shader.op(it) == Op::Switch);
+            self.require(
+                !is_written || shader.is_lvalue(child),
+                node,
+                "only an l-value is written",
+            )?;
+            let parent_is_switch =
+                || shader.parent(node).is_some_and(|it| shader.op(it) == Op::Switch);
             self.require(
                 !shader.op(child).is_label() || op == Op::Block && parent_is_switch(),
                 child,
@@ -155,7 +195,8 @@ impl Verifier<'_> {
     }
 
     fn leave(&mut self, node: NodeId) -> Result<()> {
-        let (shader, place) = (self.shader, self.place);
+        let shader = self.shader;
+        let place = self.place;
         match (shader.op(node), shader.children(node)) {
             (Op::Symbol(id), _) => {
                 self.require(
@@ -170,7 +211,8 @@ impl Verifier<'_> {
                 )
             }
             (Op::Declaration(id), value) => {
-                let (variable, is_global) = (&shader[id], shader.parent(node) == Some(Shader::ROOT));
+                let variable = &shader[id];
+                let is_global = shader.parent(node) == Some(Shader::ROOT);
                 let is_constant = variable.qualifiers.contains(Qualifiers::CONST);
                 self.require(
                     if is_constant { !value.is_empty() } else { variable.known == Known::Nothing },
@@ -178,9 +220,14 @@ impl Verifier<'_> {
                     "just what is `const` has a known value",
                 )?;
                 if let (Known::Constant(known), &[initializer]) = (variable.known, value) {
-                    let is_known = |given| Value::are_identical(given, shader.values(known, variable.ty));
+                    let is_known =
+                        |given| Value::are_identical(given, shader.values(known, variable.ty));
                     let is_current = shader.constant(initializer).is_none_or(is_known);
-                    self.require(is_current, node, "a constant keeps the value that its uses were folded with")?;
+                    self.require(
+                        is_current,
+                        node,
+                        "a constant keeps the value that its uses were folded with",
+                    )?;
                 }
                 self.declare(
                     id,
@@ -203,11 +250,17 @@ impl Verifier<'_> {
                     "`return` gives the function's type, and leaves no sequence",
                 )
             }
-            (Op::Jump(Jump::Break), _) => self.require(place.can_break, node, "`break` is in a loop or `switch`"),
-            (Op::Jump(Jump::Continue), _) => self.require(place.can_continue, node, "`continue` is in a loop"),
-            (Op::Jump(_), _) => {
-                self.require(shader.stage() == Stage::Fragment, node, "only a fragment shader discards")
+            (Op::Jump(Jump::Break), _) => {
+                self.require(place.can_break, node, "`break` is in a loop or `switch`")
             }
+            (Op::Jump(Jump::Continue), _) => {
+                self.require(place.can_continue, node, "`continue` is in a loop")
+            }
+            (Op::Jump(_), _) => self.require(
+                shader.stage() == Stage::Fragment,
+                node,
+                "only a fragment shader discards",
+            ),
             _ => Ok(()),
         }
     }

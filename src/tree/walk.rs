@@ -19,7 +19,9 @@ impl Shader {
         std::iter::successors(Some((top, 1)), move |&(mut node, mut depth)| {
             let mut skipped = 0;
             loop {
-                if let Some(child) = self.children(node)[skipped..].iter().find_map(|child| child.present()) {
+                if let Some(child) =
+                    self.children(node)[skipped..].iter().find_map(|child| child.present())
+                {
                     return Some((child, depth + 1));
                 }
                 if node == top {

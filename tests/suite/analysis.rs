@@ -58,7 +58,10 @@ fn every_way_to_branch_is_an_edge() {
 fn obeys_laws<L: Lattice + Debug>([a, b, c]: &[L; 3]) {
     assert_eq!((a.join(b), a.meet(b)), (b.join(a), b.meet(a)));
     assert_eq!((a.join(b).join(c), a.meet(b).meet(c)), (a.join(&b.join(c)), a.meet(&b.meet(c))));
-    assert_eq!([a.join(a), a.meet(a), a.join(&a.meet(b)), a.meet(&a.join(b))], [a, a, a, a].map(L::clone));
+    assert_eq!(
+        [a.join(a), a.meet(a), a.join(&a.meet(b)), a.meet(&a.join(b))],
+        [a, a, a, a].map(L::clone)
+    );
     assert_eq!(a.is_subseteq(b), a.meet(b) == *a);
     assert!(a.join(b).is_subseteq(&a.widen(b)));
 }
@@ -73,7 +76,12 @@ fn flat() -> impl Strategy<Value = Flat<u8>> + Clone {
 }
 
 fn interval() -> impl Strategy<Value = Interval> + Clone {
-    let bound = prop_oneof![(-4..5).prop_map(f64::from), any::<f64>(), Just(f64::INFINITY), Just(f64::NEG_INFINITY)];
+    let bound = prop_oneof![
+        (-4..5).prop_map(f64::from),
+        any::<f64>(),
+        Just(f64::INFINITY),
+        Just(f64::NEG_INFINITY)
+    ];
     (bound.clone(), bound).prop_map(|(low, high)| Interval::new(low, high))
 }
 
@@ -113,7 +121,12 @@ fn constants_flow_through_branches_loops_and_calls() {
         "p#",
         "4.0, ?",
     );
-    shows(Shown::Constants, "int x = 1; while (o.x < u) { if (x != 1) x = 2; o.x++; } o.x = float(x);", "x#", "1");
+    shows(
+        Shown::Constants,
+        "int x = 1; while (o.x < u) { if (x != 1) x = 2; o.x++; } o.x = float(x);",
+        "x#",
+        "1",
+    );
     shows(
         Shown::Constants,
         "int f(int a) { return a + 1; } void main() { int x = f(1) * f(2); o.x = float(x); }",
@@ -131,29 +144,55 @@ fn initialization_is_by_component() {
         "p#",
         "written, perhaps written, unwritten",
     );
-    shows(Shown::Initialization, "float g; void f() { g = u; } void main() { f(); o.x = g; }", "g#", "written");
+    shows(
+        Shown::Initialization,
+        "float g; void f() { g = u; } void main() { f(); o.x = g; }",
+        "g#",
+        "written",
+    );
 }
 
 #[test]
 fn ranges_follow_conditions_and_precisions() {
     shows(Shown::Ranges, "for (int i = 1; i < 5; i++) o.x += float(i * 2);", "*", "[2, 8]");
     shows(Shown::Ranges, "o.x = abs(sin(u) * 3.0) + 1.0;", "+", "[1, 4]");
-    shows(Shown::Ranges, "lowp int i = n & 127; o.x = float(i * 4);", "*", "[-2147483648, 2147483647]");
+    shows(
+        Shown::Ranges,
+        "lowp int i = n & 127; o.x = float(i * 4);",
+        "*",
+        "[-2147483648, 2147483647]",
+    );
 }
 
 #[test]
 fn uniformity_follows_data_and_control() {
     shows(Shown::Uniformity, "float x = u; if (n > 0) x++; o.x = x;", "x#", "uniform");
     shows(Shown::Uniformity, "float x = u; if (v.x > 0.0) x = 1.0; o.x = x;", "x#", "varying");
-    shows(Shown::Uniformity, "if (v.x > 0.0) return; o.x = u;", "u#", "uniform in non-uniform control flow");
-    shows(Shown::Uniformity, "for (int i = 0; i < 4; i++) if (v[i] > 0.0) break; o.x = u;", "u#", "uniform");
+    shows(
+        Shown::Uniformity,
+        "if (v.x > 0.0) return; o.x = u;",
+        "u#",
+        "uniform in non-uniform control flow",
+    );
+    shows(
+        Shown::Uniformity,
+        "for (int i = 0; i < 4; i++) if (v[i] > 0.0) break; o.x = u;",
+        "u#",
+        "uniform",
+    );
 }
 
 #[test]
 fn precisions_and_effects_are_shown() {
-    shows(Shown::Precision, "mediump float x = float(n > 0); o.x = x;", "construct", "has mediump, needs lowp");
+    shows(
+        Shown::Precision,
+        "mediump float x = float(n > 0); o.x = x;",
+        "construct",
+        "has mediump, needs lowp",
+    );
     shows(Shown::Precision, "o.x = fract(u) * 100.0;", "*", "has highp, needs mediump");
-    let text = "float g; void f() { g = u; } void h() { f(); if (g > v.x) discard; } void main() { h(); }";
+    let text =
+        "float g; void f() { g = u; } void h() { f(); if (g > v.x) discard; } void main() { h(); }";
     shows(Shown::Effects, text, "call h", "reads u, v, g; writes g; has other effects");
 }
 
@@ -243,8 +282,12 @@ fn what_may_be_read_first_is_zeroed() {
     ] {
         assert!(is_zeroed(Stage::Fragment, text), "{text}");
     }
-    let geometry = "#version 150\nlayout(points) in; layout(points, max_vertices = 1) out; out float x;";
-    assert!(is_zeroed(Stage::Geometry, &format!("{geometry} void main() {{ EmitVertex(); x = 1.0; }}")));
+    let geometry =
+        "#version 150\nlayout(points) in; layout(points, max_vertices = 1) out; out float x;";
+    assert!(is_zeroed(
+        Stage::Geometry,
+        &format!("{geometry} void main() {{ EmitVertex(); x = 1.0; }}")
+    ));
 }
 
 #[test]
@@ -255,20 +298,33 @@ fn likely_mistakes_get_warnings() {
             "if (v.x > 0.0) o = texture(image, v.xy);",
             "`texture` needs derivatives, but control flow may not be uniform here",
         ),
-        ("mediump float x = 300.0 + fract(u); o.x = x * x + 1.0;", "this value is beyond the range of `mediump`"),
+        (
+            "mediump float x = 300.0 + fract(u); o.x = x * x + 1.0;",
+            "this value is beyond the range of `mediump`",
+        ),
         ("for (int i = 0; i < 2; i++) o.x = v[i + 4];", "this index is never within 0 to 3"),
         ("o.x = sqrt(sin(u) - 2.0);", "this is always negative, so `sqrt` of it is undefined"),
-        ("float x; if (n > 0) x = u; if (n > 0) o = texture(image, vec2(x, pow(sin(u), v[n])));", ""),
+        (
+            "float x; if (n > 0) x = u; if (n > 0) o = texture(image, vec2(x, pow(sin(u), v[n])));",
+            "",
+        ),
     ] {
-        assert_eq!(Vec::from_iter(lint(&fragment(text)).iter().map(ToString::to_string)).join("\n"), warnings);
+        assert_eq!(
+            Vec::from_iter(lint(&fragment(text)).iter().map(ToString::to_string)).join("\n"),
+            warnings
+        );
     }
 }
 
 #[test]
 fn hostile_shapes_take_neither_long_nor_much_stack() {
-    let repeated = |count: usize, text: fn(usize) -> String| String::from_iter((1..=count).map(text));
-    let chain = repeated(1200, |it| format!("float f{it}(float x) {{ return f{}(x) + 1.0; }}", it - 1));
-    let fan = repeated(40, |it| format!("float f{it}(float x) {{ g++; return f{0}(x) + f{0}(g); }}", it - 1));
+    let repeated =
+        |count: usize, text: fn(usize) -> String| String::from_iter((1..=count).map(text));
+    let chain =
+        repeated(1200, |it| format!("float f{it}(float x) {{ return f{}(x) + 1.0; }}", it - 1));
+    let fan = repeated(40, |it| {
+        format!("float f{it}(float x) {{ g++; return f{0}(x) + f{0}(g); }}", it - 1)
+    });
     let loops = repeated(40, |it| format!("for (int i{it} = 0; i{it} < n; i{it}++)"));
     let arms = repeated(600, |it| format!("if (n == {it}) {{ float x; x = u; g += x; }} else "));
     let sum = repeated(120, |_| "-(g + ".into()) + "u" + &")".repeat(120);
@@ -279,7 +335,12 @@ fn hostile_shapes_take_neither_long_nor_much_stack() {
         (String::new(), format!("{arms} g = u;")),
         (
             repeated(8, |it| {
-                format!("float f{it}(float x) {{ return {}f{}(x){}; }}", "abs(x + ".repeat(60), it - 1, ")".repeat(60))
+                format!(
+                    "float f{it}(float x) {{ return {}f{}(x){}; }}",
+                    "abs(x + ".repeat(60),
+                    it - 1,
+                    ")".repeat(60)
+                )
             }),
             format!("g = f8({sum});"),
         ),
@@ -289,8 +350,12 @@ fn hostile_shapes_take_neither_long_nor_much_stack() {
             float g; float f0(float x) {{ return x; }} {functions} void main() {{ {body} o = g; }}"
         );
         let enable = ["clamp-indices", "zero-locals", "zero-outputs"].map(String::from).into();
-        let options = Options { optimize: true, lint: true, verify: true, enable, ..Options::default() };
-        Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, &text)]).unwrap();
+        let options =
+            Options { optimize: true, lint: true, verify: true, enable, ..Options::default() };
+        Translator::new(options)
+            .unwrap()
+            .translate(&[Source::new(Stage::Fragment, &text)])
+            .unwrap();
     }
 }
 
@@ -298,13 +363,27 @@ fn hostile_shapes_take_neither_long_nor_much_stack() {
 #[test]
 fn the_command_shows_facts_and_checks_meaning() {
     let unwritten = "void main() { vec4 p; gl_Position = p - vec4(1.0); }";
-    let folder = crate::command::Folder::with(&[("b.vert", unwritten), ("swap.rules", "$a.xyxy => $a.yxyx;")]);
+    let folder = crate::command::Folder::with(&[
+        ("b.vert", unwritten),
+        ("swap.rules", "$a.xyxy => $a.yxyx;"),
+    ]);
     let pages = [include_str!("../../docs/analysis.md"), include_str!("../../docs/optimising.md")];
-    let lines = pages.iter().flat_map(|page| page.lines()).filter_map(|line| line.strip_prefix("$ chamfer "));
-    assert!(lines.map(|line| folder.succeeds(line)).any(|output| output.contains("Successors:\n^0 -> []")));
+    let lines = pages
+        .iter()
+        .flat_map(|page| page.lines())
+        .filter_map(|line| line.strip_prefix("$ chamfer "));
+    assert!(
+        lines
+            .map(|line| folder.succeeds(line))
+            .any(|output| output.contains("Successors:\n^0 -> []"))
+    );
     assert!(folder.succeeds("dump tree b.vert --analysis initialization").contains("// unwritten"));
     assert!(folder.pipe("check b.vert", "").stderr.contains("warning: `p` is read before"));
     assert!(folder.succeeds("translate a.frag --target essl --rules swap.rules").contains("yxyx"));
-    folder.fails("translate a.frag --target essl --rules swap.rules --check-meaning", 1, "swap.rules:1");
+    folder.fails(
+        "translate a.frag --target essl --rules swap.rules --check-meaning",
+        1,
+        "swap.rules:1",
+    );
     folder.fails("translate a.frag --target essl --uniform k=x", 2, "not a number");
 }

@@ -35,25 +35,36 @@ pub fn project() -> Folder {
 #[track_caller]
 pub fn counts(folder: &Folder, line: &str) -> [u32; 3] {
     let run = folder.pipe(line, "");
-    let numbers = run.stderr.lines().last().unwrap().split(' ').filter_map(|word| word.parse().ok());
+    let numbers =
+        run.stderr.lines().last().unwrap().split(' ').filter_map(|word| word.parse().ok());
     let counts: [u32; 3] = Vec::from_iter(numbers).try_into().expect(&run.stderr);
     assert_eq!(run.status, i32::from(counts[2] > 0), "{}", run.stderr);
     counts
 }
 
 fn index(folder: &Folder) -> Vec<Value> {
-    folder.read("out/index.jsonl").lines().skip(1).map(|line| serde_json::from_str(line).unwrap()).collect()
+    folder
+        .read("out/index.jsonl")
+        .lines()
+        .skip(1)
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn contents(folder: &Folder, out: &str) -> BTreeMap<String, Vec<u8>> {
-    let objects = folder.list(&format!("{out}/objects")).into_iter().map(|name| format!("objects/{name}"));
+    let objects =
+        folder.list(&format!("{out}/objects")).into_iter().map(|name| format!("objects/{name}"));
     let read = |name: String| (name.clone(), std::fs::read(folder.path(out).join(name)).unwrap());
     objects.chain(["index.jsonl".into(), ".chamfer/written".into()]).map(read).collect()
 }
 
 #[test]
 fn every_shader_goes_to_its_own_path() {
-    let folder = Folder::with(&[("deep/b.vert.glsl", "void main() {}"), ("notes.txt", ""), (".#a.vert", "?")]);
+    let folder = Folder::with(&[
+        ("deep/b.vert.glsl", "void main() {}"),
+        ("notes.txt", ""),
+        (".#a.vert", "?"),
+    ]);
     let line = "build . --target glsl --out-dir out";
     assert_eq!(counts(&folder, line), [3, 0, 0]);
     assert_eq!(folder.read("out/a.frag.glsl"), folder.succeeds("translate a.frag --target glsl"));
@@ -74,10 +85,14 @@ fn permutations_are_listed_and_stored_once() {
     assert_eq!(counts(&folder, BUILD), [12, 0, 0]);
     let entries = index(&folder);
     let defines = serde_json::json!({"FOG": "1", "LIGHTS": "10"});
-    let entry = entries.iter().find(|it| it["target"] == "desktop" && it["defines"] == defines).unwrap();
+    let entry =
+        entries.iter().find(|it| it["target"] == "desktop" && it["defines"] == defines).unwrap();
     let text = folder.read(&format!("out/{}", entry["stages"]["fragment"].as_str().unwrap()));
     assert!(text.contains("vec4(10.0, 3.0, 2.0, 1.0)"), "{text}");
-    assert_eq!(folder.list("out/objects").iter().filter(|name| name.ends_with(".spv")).count(), 1 + 6);
+    assert_eq!(
+        folder.list("out/objects").iter().filter(|name| name.ends_with(".spv")).count(),
+        1 + 6
+    );
 }
 
 #[test]
@@ -96,7 +111,10 @@ fn only_what_a_change_touches_is_redone() {
     assert_eq!(after("src/chamfer.toml", MANIFEST), [0, 12, 0]);
     assert_eq!(folder.list("out/objects"), objects);
     folder.write("src/limits", "MaxDrawBuffers 2");
-    assert_eq!(after("src/chamfer.toml", &MANIFEST.replace("\"glsl\"", "\"glsl\"\nlimits = \"limits\"")), [6, 6, 0]);
+    assert_eq!(
+        after("src/chamfer.toml", &MANIFEST.replace("\"glsl\"", "\"glsl\"\nlimits = \"limits\"")),
+        [6, 6, 0]
+    );
     assert_eq!(after("src/limits", "MaxDrawBuffers 3"), [6, 6, 0]);
     assert_eq!(after("out/index.jsonl", "damaged"), [12, 0, 0]);
 }
@@ -110,14 +128,25 @@ fn a_bad_shader_stops_no_other_and_keeps_its_last_output() {
     assert_eq!(counts(&folder, BUILD), [0, 6, 6]);
     let errors = folder.pipe(&format!("{BUILD} --diagnostics json"), "").stderr;
     let error: Value = serde_json::from_str(&errors).expect("the one fault is told once");
-    assert!(error["file"] == "src/lit.frag" && error["job"] == "`lit` for `desktop` with FOG=1 LIGHTS=1", "{error}");
+    assert!(
+        error["file"] == "src/lit.frag"
+            && error["job"] == "`lit` for `desktop` with FOG=1 LIGHTS=1",
+        "{error}"
+    );
     assert_eq!((index(&folder).len(), folder.list("out/objects")), (12, objects));
 
-    let folder = Folder::with(&[("b.vert", "void main() { first; }"), ("c.vert", "\nvoid main() { second; }")]);
+    let folder = Folder::with(&[
+        ("b.vert", "void main() { first; }"),
+        ("c.vert", "\nvoid main() { second; }"),
+    ]);
     let run = folder.pipe("build . --target essl --out-dir out --diagnostics lines", "");
-    let places = Vec::from_iter(run.stderr.lines().filter_map(|line| Some(line.split_once(": error: ")?.0)));
+    let places =
+        Vec::from_iter(run.stderr.lines().filter_map(|line| Some(line.split_once(": error: ")?.0)));
     assert_eq!((run.status, places), (1, vec!["./b.vert:1:15", "./c.vert:2:15"]));
-    assert_eq!(folder.list("out"), [".chamfer", ".lock", "a.frag.essl", "a.vert.essl", "index.jsonl"]);
+    assert_eq!(
+        folder.list("out"),
+        [".chamfer", ".lock", "a.frag.essl", "a.vert.essl", "index.jsonl"]
+    );
 }
 
 #[test]
@@ -129,14 +158,18 @@ fn an_output_that_cannot_be_written_stops_no_other() {
 
 #[test]
 fn bytes_depend_on_neither_the_path_nor_the_threads() {
-    let (first, second) = (project(), project());
+    let first = project();
+    let second = project();
     for folder in [&first, &second] {
         folder.write("src/lib/fog.h", "#include <far.h>");
         folder.write("far/far.h", "#define DENSITY 3");
     }
     first.succeeds("build src --out-dir out --jobs 1 -Ifar");
     std::fs::rename(second.path("src"), second.path("elsewhere")).unwrap();
-    second.succeeds(&format!("build {} --out-dir other --jobs 5 -Ifar", second.path("elsewhere").display()));
+    second.succeeds(&format!(
+        "build {} --out-dir other --jobs 5 -Ifar",
+        second.path("elsewhere").display()
+    ));
     assert_eq!(first.read("out/index.jsonl"), second.read("other/index.jsonl"));
     assert!(contents(&first, "out") == contents(&second, "other"));
 }
@@ -144,7 +177,10 @@ fn bytes_depend_on_neither_the_path_nor_the_threads() {
 #[test]
 fn a_killed_run_leaves_only_whole_files() {
     let folder = project();
-    folder.write("src/chamfer.toml", MANIFEST.replace("[1, 2, 10]", &format!("{:?}", Vec::from_iter(0..100))));
+    folder.write(
+        "src/chamfer.toml",
+        MANIFEST.replace("[1, 2, 10]", &format!("{:?}", Vec::from_iter(0..100))),
+    );
     let mut child = folder.command(BUILD).spawn().unwrap();
     while !folder.path("out/objects").exists() {
         assert!(child.try_wait().unwrap().is_none());
@@ -166,7 +202,11 @@ fn a_wrong_manifest_says_what_is_wrong() {
         ("include", "includes", "no option `includes`"),
         ("\"glsl\"", "\"glsl\"\nspec = \"webgl9\"", "webgl9"),
         ("target = \"glsl\"", "", "`[targets.desktop]` has no `target`"),
-        ("stages", "targets = [\"phone\"]\nstages", "no `[targets.phone]`\n = in the program `lit`"),
+        (
+            "stages",
+            "targets = [\"phone\"]\nstages",
+            "no `[targets.phone]`\n = in the program `lit`",
+        ),
         ("[false, true]", "[]", "`FOG` have no value"),
         ("lit.vert", "gone.vert", "cannot read src/gone.vert"),
     ] {
@@ -183,20 +223,30 @@ fn depfiles_and_response_files() {
     folder.succeeds("translate src/lit.frag @words -o $out");
     assert_eq!(folder.read("rule"), "$$out: src/lit.frag a\\ b/fog.h\n");
     folder.succeeds(&format!("{BUILD} --depfile rule"));
-    assert_eq!(folder.read("rule"), "out/index.jsonl: src/chamfer.toml src/lib/fog.h src/lit.frag src/lit.vert\n");
+    assert_eq!(
+        folder.read("rule"),
+        "out/index.jsonl: src/chamfer.toml src/lib/fog.h src/lit.frag src/lit.vert\n"
+    );
     folder.fails("translate @nothing", 2, "cannot read nothing");
 }
 
 #[test]
 fn a_path_starts_at_the_file_that_names_it_and_is_an_input() {
     let folder = project();
-    folder.write("src/chamfer.toml", MANIFEST.replace("\"glsl\"", "\"glsl\"\nprofiles = \"drivers/all.profiles\""));
+    folder.write(
+        "src/chamfer.toml",
+        MANIFEST.replace("\"glsl\"", "\"glsl\"\nprofiles = \"drivers/all.profiles\""),
+    );
     folder.write("src/drivers/all.profiles", "format 1\nfix it is slow\nrules rules/pow.rules");
     folder.fails(BUILD, 2, "cannot read src/drivers/rules/pow.rules");
     folder.write("src/drivers/rules/pow.rules", "pow($x, 2.0) => $x * $x;");
-    for line in [BUILD, "translate a.vert --target glsl -o a.out --profiles src/drivers/all.profiles"] {
+    for line in
+        [BUILD, "translate a.vert --target glsl -o a.out --profiles src/drivers/all.profiles"]
+    {
         folder.succeeds(&format!("{line} --depfile rule"));
-        assert!(folder.read("rule").contains(" src/drivers/all.profiles src/drivers/rules/pow.rules"));
+        assert!(
+            folder.read("rule").contains(" src/drivers/all.profiles src/drivers/rules/pow.rules")
+        );
     }
     folder.write("src/drivers/rules/pow.rules", "pow($x, 1.0) => $x;");
     assert_eq!(counts(&folder, BUILD), [6, 6, 0]);
@@ -204,13 +254,21 @@ fn a_path_starts_at_the_file_that_names_it_and_is_an_input() {
 
 #[test]
 fn the_manuals_manifest_builds() {
-    let manifest =
-        include_str!("../../docs/building.md").split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    let manifest = include_str!("../../docs/building.md")
+        .split("```toml\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
     let stages = [
         include_str!("../../shaders/examples/webgl2/mesh.vert"),
         include_str!("../../shaders/examples/webgl2/mesh.frag"),
     ];
-    let folder =
-        Folder::with(&[("src/chamfer.toml", manifest), ("src/mesh.vert", stages[0]), ("src/mesh.frag", stages[1])]);
+    let folder = Folder::with(&[
+        ("src/chamfer.toml", manifest),
+        ("src/mesh.vert", stages[0]),
+        ("src/mesh.frag", stages[1]),
+    ]);
     assert_eq!(counts(&folder, BUILD), [18, 0, 0]);
 }

@@ -4,9 +4,9 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-const VERTEX: &str =
-    "attribute vec4 position; varying vec2 at; void main() { at = position.xy; gl_Position = position; }";
-const FRAGMENT: &str = "precision mediump float; varying vec2 at; void main() { gl_FragColor = at.xyxy; }";
+const VERTEX: &str = "attribute vec4 position; varying vec2 at; void main() { at = position.xy; gl_Position = position; }";
+const FRAGMENT: &str =
+    "precision mediump float; varying vec2 at; void main() { gl_FragColor = at.xyxy; }";
 
 pub struct Folder(tempfile::TempDir);
 
@@ -34,7 +34,10 @@ impl Folder {
     /// The command with the words of `line`.
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chamfer"));
-        command.args(line.split_whitespace()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command
+            .args(line.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -50,7 +53,8 @@ impl Folder {
 
     pub fn list(&self, name: &str) -> Vec<String> {
         let entries = self.0.path().join(name).read_dir().unwrap();
-        let mut names = Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
+        let mut names =
+            Vec::from_iter(entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()));
         names.sort();
         names
     }
@@ -58,10 +62,16 @@ impl Folder {
     /// Runs the command with the words of `line`, and `input` on its standard input.
     pub fn pipe(&self, line: &str, input: &str) -> Run {
         let mut command = self.command(line);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Run { status: output.status.code().expect("no signal ends it"), stdout, stderr }
     }
 
@@ -76,7 +86,12 @@ impl Folder {
     #[track_caller]
     pub fn fails(&self, line: &str, status: i32, message: &str) {
         let run = self.pipe(line, "");
-        assert!(run.status == status && run.stderr.contains(message), "{line}: exit {}: {}", run.status, run.stderr);
+        assert!(
+            run.status == status && run.stderr.contains(message),
+            "{line}: exit {}: {}",
+            run.status,
+            run.stderr
+        );
         assert_eq!(run.stdout, "");
     }
 }
@@ -86,9 +101,15 @@ fn one_shader_goes_to_standard_output_or_to_a_file() {
     let folder = Folder::with(&[("b.frag.glsl", FRAGMENT), ("b.fs", FRAGMENT)]);
     let text = folder.succeeds("translate a.frag --target glsl --target-version 330");
     assert!(text.starts_with("#version 330"), "{text}");
-    assert_eq!(folder.pipe("translate - --stage frag --target glsl --target-version 330", FRAGMENT).stdout, text);
+    assert_eq!(
+        folder.pipe("translate - --stage frag --target glsl --target-version 330", FRAGMENT).stdout,
+        text
+    );
     for name in ["b.frag.glsl", "b.fs"] {
-        assert_eq!(folder.succeeds(&format!("translate {name} --target glsl --target-version 330 -o out")), "");
+        assert_eq!(
+            folder.succeeds(&format!("translate {name} --target glsl --target-version 330 -o out")),
+            ""
+        );
         assert_eq!(folder.read("out"), text);
     }
 }
@@ -99,12 +120,16 @@ fn a_program_goes_to_a_folder_with_its_reflection() {
     folder.succeeds("translate a.frag a.vert --spec webgl1 --target essl --out-dir new/out");
     assert_eq!(folder.list("new/out"), ["a.frag.essl", "a.vert.essl", "reflection.json"]);
     assert!(folder.read("new/out/a.vert.essl").contains("_uposition"));
-    assert_eq!(folder.read("new/out/reflection.json"), folder.succeeds("reflect a.vert a.frag --spec webgl1"));
+    assert_eq!(
+        folder.read("new/out/reflection.json"),
+        folder.succeeds("reflect a.vert a.frag --spec webgl1")
+    );
 }
 
 #[test]
 fn a_failed_run_leaves_earlier_output() {
-    let folder = Folder::with(&[("out/a.vert.essl", "earlier"), ("out/a.frag.essl/in-the-way", "")]);
+    let folder =
+        Folder::with(&[("out/a.vert.essl", "earlier"), ("out/a.frag.essl/in-the-way", "")]);
     folder.fails("translate a.vert a.frag --target essl --out-dir out", 2, "cannot write");
     folder.write("a.frag", "void main() { nothing; }");
     folder.fails("translate a.vert a.frag --target essl --out-dir out", 1, "`nothing`");
@@ -139,7 +164,8 @@ fn macros_and_includes() {
     let main = "#version 450\n#include \"near.h\"\n#include <far.h>\n#include \"../lib/far.h\"\n\
         void main() { gl_Position = vec4(NEAR, far, ONE, TWO); }";
     let far = "#pragma once\nconst float far = 4.0;";
-    let folder = Folder::with(&[("src/b.vert", main), ("src/near.h", "#define NEAR 3"), ("lib/far.h", far)]);
+    let folder =
+        Folder::with(&[("src/b.vert", main), ("src/near.h", "#define NEAR 3"), ("lib/far.h", far)]);
     let text = folder.succeeds("translate src/b.vert --target glsl -Ilib -DONE -D TWO=1+1");
     assert!(text.contains("vec4(3.0, 4.0, 1.0, 2.0)"), "{text}");
     folder.fails("check src/b.vert -DONE -DTWO", 1, "cannot include `far.h`");
@@ -149,13 +175,25 @@ fn macros_and_includes() {
 
 #[test]
 fn limits_and_extensions() {
-    let shader = "#extension GL_EXT_draw_buffers : require\nvoid main() { gl_FragData[3] = vec4(1); }";
-    let folder =
-        Folder::with(&[("b.frag", shader), ("small", "# A phone\nMaxDrawBuffers 2\n"), ("bad", "\nMaxFun = 1")]);
+    let shader =
+        "#extension GL_EXT_draw_buffers : require\nvoid main() { gl_FragData[3] = vec4(1); }";
+    let folder = Folder::with(&[
+        ("b.frag", shader),
+        ("small", "# A phone\nMaxDrawBuffers 2\n"),
+        ("bad", "\nMaxFun = 1"),
+    ]);
     folder.fails("check b.frag --spec webgl1", 1, "GL_EXT_draw_buffers");
     folder.succeeds("check b.frag --spec webgl1 --extension GL_EXT_draw_buffers");
-    folder.fails("check b.frag --spec webgl1 --extension GL_EXT_draw_buffers --limits small", 1, "b.frag:2");
-    folder.fails("check b.frag --limits bad --diagnostics lines", 2, "bad:2:1: error: there is no limit \"MaxFun\"");
+    folder.fails(
+        "check b.frag --spec webgl1 --extension GL_EXT_draw_buffers --limits small",
+        1,
+        "b.frag:2",
+    );
+    folder.fails(
+        "check b.frag --limits bad --diagnostics lines",
+        2,
+        "bad:2:1: error: there is no limit \"MaxFun\"",
+    );
 }
 
 #[test]
@@ -166,11 +204,17 @@ fn the_tree_and_the_passes_are_listed() {
         let listing = folder.succeeds(line);
         listing
             .lines()
-            .find_map(|it| Some(it.strip_prefix("clamp-indices ")?.split_whitespace().next()?.to_owned()))
+            .find_map(|it| {
+                Some(it.strip_prefix("clamp-indices ")?.split_whitespace().next()?.to_owned())
+            })
             .unwrap()
     };
     assert_eq!(
-        [state("passes"), state("passes --harden"), state("passes --harden --disable clamp-indices")],
+        [
+            state("passes"),
+            state("passes --harden"),
+            state("passes --harden --disable clamp-indices")
+        ],
         ["off", "on", "off"]
     );
 }
@@ -181,9 +225,11 @@ fn every_example_translates() {
     let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders/examples");
     for spec in examples.read_dir().unwrap().map(Result::unwrap) {
         for example in spec.path().read_dir().unwrap().map(Result::unwrap) {
-            let [spec, name] = [&spec, &example].map(|entry| entry.file_name().into_string().unwrap());
+            let [spec, name] =
+                [&spec, &example].map(|entry| entry.file_name().into_string().unwrap());
             folder.write(&name, std::fs::read(example.path()).unwrap());
-            let verb = if spec == "vulkan" { "reflect" } else { "translate --target glsl --verify" };
+            let verb =
+                if spec == "vulkan" { "reflect" } else { "translate --target glsl --verify" };
             assert_ne!(folder.succeeds(&format!("{verb} {name} --spec {spec}")), "");
         }
     }
@@ -200,8 +246,9 @@ fn the_manuals_examples_run() {
         include_str!("../../docs/spirv.md"),
         include_str!("../../docs/vulkan-like-targets.md"),
     ];
-    let lines =
-        Vec::from_iter(pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("$ chamfer ")));
+    let lines = Vec::from_iter(
+        pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("$ chamfer ")),
+    );
     assert!(lines.len() > 4);
     lines.iter().for_each(|line| _ = folder.succeeds(line));
 }

@@ -7,8 +7,11 @@ const POSITION: &str = "layout(location = 0) in vec4 p; void main() { gl_Positio
 
 #[track_caller]
 fn translate(options: Options, version: &str, stages: &[(Stage, &str)]) -> Translation {
-    let texts = Vec::from_iter(stages.iter().map(|(_, text)| format!("#version {version}\n{text}")));
-    let sources = Vec::from_iter(stages.iter().zip(&texts).map(|(&(stage, _), text)| Source::new(stage, text)));
+    let texts =
+        Vec::from_iter(stages.iter().map(|(_, text)| format!("#version {version}\n{text}")));
+    let sources = Vec::from_iter(
+        stages.iter().zip(&texts).map(|(&(stage, _), text)| Source::new(stage, text)),
+    );
     let mut translator = Translator::new(Options { verify: true, ..options }).unwrap();
     translator.translate(&sources).unwrap_or_else(|report| panic!("{report}"))
 }
@@ -21,13 +24,18 @@ fn to(target: Target) -> Options {
 #[track_caller]
 fn api_of(target: Target, version: &str, stages: &[(Stage, &str)]) -> (Api, String) {
     let guessed = translate(to(target), version, stages);
-    let texts = Vec::from_iter(stages.iter().map(|(_, text)| format!("#version {version}\n{text}")));
-    let sources = Vec::from_iter(stages.iter().zip(&texts).map(|(&(stage, _), text)| Source::new(stage, text)));
+    let texts =
+        Vec::from_iter(stages.iter().map(|(_, text)| format!("#version {version}\n{text}")));
+    let sources = Vec::from_iter(
+        stages.iter().zip(&texts).map(|(&(stage, _), text)| Source::new(stage, text)),
+    );
     let gives_the_same = |&api: &Api| {
-        let stated = Translator::new(Options { api: Some(api), ..to(target) }).unwrap().translate(&sources);
+        let stated =
+            Translator::new(Options { api: Some(api), ..to(target) }).unwrap().translate(&sources);
         stated.is_ok_and(|stated| stated.outputs == guessed.outputs)
     };
-    let [api] = Vec::from_iter([Api::OpenGl, Api::Vulkan].into_iter().filter(gives_the_same))[..] else {
+    let [api] = Vec::from_iter([Api::OpenGl, Api::Vulkan].into_iter().filter(gives_the_same))[..]
+    else {
         panic!("the output does not tell the API")
     };
     (api, guessed.warnings.to_string())
@@ -35,8 +43,9 @@ fn api_of(target: Target, version: &str, stages: &[(Stage, &str)]) -> (Api, Stri
 
 #[test]
 fn any_stage_may_tell_the_api() {
-    let fragment =
-        |declarations: &str| format!("{declarations} layout(location = 0) out vec4 c; void main() {{ c = vec4(t); }}");
+    let fragment = |declarations: &str| {
+        format!("{declarations} layout(location = 0) out vec4 c; void main() {{ c = vec4(t); }}")
+    };
     for (version, declarations, api) in [
         ("450", "uniform float t;", Api::OpenGl),
         ("450", "layout(shared) uniform B { float t; };", Api::OpenGl),
@@ -55,7 +64,8 @@ fn the_macro_vulkan_follows_the_other_stages() {
     let vertex = format!("#ifdef VULKAN\nlayout(location = 1) in vec4 extra;\n#endif\n{POSITION}");
     let fragment = "uniform vec4 tint; out vec4 c; void main() { c = tint; }";
     let options = Options { disable: vec!["drop-inactive-interface".into()], ..to(Target::Spirv) };
-    let translation = translate(options, "450", &[(Stage::Vertex, &vertex), (Stage::Fragment, fragment)]);
+    let translation =
+        translate(options, "450", &[(Stage::Vertex, &vertex), (Stage::Fragment, fragment)]);
     assert_eq!(translation.reflection.attributes.len(), 1);
 }
 
@@ -80,11 +90,27 @@ fn a_guess_that_matters_gets_a_warning() {
 fn a_guess_that_does_not_matter_gets_none() {
     for (target, stage, text) in [
         (Target::Glsl, Stage::Vertex, POSITION),
-        (Target::Spirv, Stage::Fragment, "layout(location = 0) out vec4 c; void main() { c = gl_FragCoord; }"),
-        (Target::Spirv, Stage::Compute, "layout(binding = 0) buffer B { vec4 x[]; }; void main() { x[1].x = 1.0; }"),
-        (Target::Spirv, Stage::Compute, "layout(std430, binding = 0) buffer B { int x[]; }; void main() { x[1] = 1; }"),
+        (
+            Target::Spirv,
+            Stage::Fragment,
+            "layout(location = 0) out vec4 c; void main() { c = gl_FragCoord; }",
+        ),
+        (
+            Target::Spirv,
+            Stage::Compute,
+            "layout(binding = 0) buffer B { vec4 x[]; }; void main() { x[1].x = 1.0; }",
+        ),
+        (
+            Target::Spirv,
+            Stage::Compute,
+            "layout(std430, binding = 0) buffer B { int x[]; }; void main() { x[1] = 1; }",
+        ),
     ] {
-        assert_eq!(translate(to(target), "450", &[(stage, text)]).warnings.to_string(), "", "{text}");
+        assert_eq!(
+            translate(to(target), "450", &[(stage, text)]).warnings.to_string(),
+            "",
+            "{text}"
+        );
     }
 }
 
@@ -92,7 +118,9 @@ fn a_guess_that_does_not_matter_gets_none() {
 #[test]
 fn the_render_area_is_added_only_where_it_is_needed_and_moves_no_binding() {
     let reflect = |options: Options, color: &str| {
-        let text = format!("uniform sampler2D map; out vec4 c; void main() {{ c = texture(map, vec2({color})); }}");
+        let text = format!(
+            "uniform sampler2D map; out vec4 c; void main() {{ c = texture(map, vec2({color})); }}"
+        );
         translate(options, "330", &[(Stage::Fragment, &text)]).reflection
     };
     for target in [Target::Wgsl, Target::Hlsl, Target::Msl] {
@@ -112,7 +140,9 @@ fn the_render_area_is_added_only_where_it_is_needed_and_moves_no_binding() {
 #[test]
 fn a_coordinate_that_counts_from_the_top_needs_the_render_area_in_spirv() {
     let text = "layout(origin_upper_left) in vec4 gl_FragCoord; out vec4 c; void main() { c = gl_FragCoord; }";
-    assert!(translate(to(Target::Spirv), "330", &[(Stage::Fragment, text)]).reflection.host.render_area);
+    assert!(
+        translate(to(Target::Spirv), "330", &[(Stage::Fragment, text)]).reflection.host.render_area
+    );
 }
 
 #[test]
@@ -134,7 +164,8 @@ fn the_provoking_vertex_is_named_where_the_apis_differ() {
         (Api::OpenGl, Target::Glsl, None),
         (Api::Vulkan, Target::Spirv, None),
     ] {
-        let translation = translate(Options { api: Some(api), ..to(target) }, "450", &[(Stage::Fragment, text)]);
+        let translation =
+            translate(Options { api: Some(api), ..to(target) }, "450", &[(Stage::Fragment, text)]);
         assert_eq!(translation.reflection.host.provoking_vertex, expected);
     }
 }
@@ -148,8 +179,15 @@ fn a_lost_broadcast_is_reflected_and_can_be_restored() {
     assert!(!translate(to(Target::Glsl), "120", &stages).reflection.host.broadcast_color);
     assert!(!translate(modern.clone(), "100", &stages).reflection.host.broadcast_color);
 
-    let restored = translate(Options { enable: vec!["broadcast-frag-color".into()], ..modern }, "120", &stages);
-    assert_eq!((restored.reflection.host.broadcast_color, restored.reflection.outputs[0].array_size), (false, 8));
+    let restored = translate(
+        Options { enable: vec!["broadcast-frag-color".into()], ..modern },
+        "120",
+        &stages,
+    );
+    assert_eq!(
+        (restored.reflection.host.broadcast_color, restored.reflection.outputs[0].array_size),
+        (false, 8)
+    );
 }
 
 #[test]
@@ -159,17 +197,24 @@ fn the_default_block_comes_with_its_initial_values() {
         out vec4 c; void main() { c = vec4(m[n[0]], a, on); }";
     let reflection = translate(to(Target::Spirv), "330", &[(Stage::Fragment, text)]).reflection;
     let bytes = reflection.default_block_bytes();
-    let words = Vec::from_iter(bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())));
+    let words =
+        Vec::from_iter(bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())));
     let [one, two, three, four] = [1.0_f32, 2.0, 3.0, 4.0].map(f32::to_bits);
     assert!(reflection.host.initial_values);
-    assert_eq!(words, [0, 1, 0, 0, one, two, 0, 0, three, four, 0, 0, u32::MAX, 0, 0, 0, 7, 0, 0, 0]);
+    assert_eq!(
+        words,
+        [0, 1, 0, 0, one, two, 0, 0, three, four, 0, 0, u32::MAX, 0, 0, 0, 7, 0, 0, 0]
+    );
 }
 
 #[test]
 fn a_uniform_that_hides_a_built_in_keeps_its_name() {
     let text = "uniform float step; in float length; out vec4 c; void main() { c = vec4(step, length, 0, 1); }";
     let desktop = translate(to(Target::Glsl), "330", &[(Stage::Fragment, text)]);
-    assert_eq!((desktop.reflection.name_map()["step"], desktop.reflection.name_map()["length"]), ("step", "length"));
+    assert_eq!(
+        (desktop.reflection.name_map()["step"], desktop.reflection.name_map()["length"]),
+        ("step", "length")
+    );
     // From ESSL 3.00 on, nothing outside functions may have such a name.
     let es = translate(to(Target::Essl), "330", &[(Stage::Fragment, text)]);
     assert_eq!(es.reflection.name_map()["step"], "_ustep");
@@ -181,6 +226,12 @@ fn a_hidden_built_in_is_reached_through_an_earlier_function() {
     let options = Options { enable: vec!["clamp-frag-depth".into()], ..to(Target::Glsl) };
     let translation = translate(options, "330", &[(Stage::Fragment, text)]);
     let output = translation.text(Stage::Fragment).unwrap();
-    assert!(output.find("return clamp(").unwrap() < output.find("uniform float clamp;").unwrap(), "{output}");
-    Translator::new(Options::default()).unwrap().check(&[Source::new(Stage::Fragment, output)]).unwrap();
+    assert!(
+        output.find("return clamp(").unwrap() < output.find("uniform float clamp;").unwrap(),
+        "{output}"
+    );
+    Translator::new(Options::default())
+        .unwrap()
+        .check(&[Source::new(Stage::Fragment, output)])
+        .unwrap();
 }

@@ -1,13 +1,17 @@
-//! A tree that a user has edited is translated as its text would be, or rejected with the edit blamed.
+//! A tree that a user has edited is translated as its text would be, or rejected with the edit
+//! blamed.
 
 use chamfer::diagnostic::Result;
 use chamfer::pipeline::{Insertion, Pass, Phase};
 use chamfer::testing::TransformTest;
 use chamfer::transforms::normalize::demote_idle_colors;
 use chamfer::tree::{
-    BuiltinVariable, Kind, LayoutKey, Namespace, Precision, Shader, Storage, Type, Variable, VariableId,
+    BuiltinVariable, Kind, LayoutKey, Namespace, Precision, Shader, Storage, Type, Variable,
+    VariableId,
 };
-use chamfer::tree_util::{declare_global, expression, float, replace_builtin, run_at_end_of_main, statement};
+use chamfer::tree_util::{
+    declare_global, expression, float, replace_builtin, run_at_end_of_main, statement,
+};
 use chamfer::{Options, Source, Stage, Target, Translation, Translator};
 
 const COLOR: &str = "#version 120\nuniform vec4 tint; void main() { gl_FragColor = tint; }";
@@ -42,7 +46,10 @@ fn edited(
     translator.translate_parsed(&mut [shader]).map_err(|report| report.to_string())
 }
 
-fn edited_fragment(text: &str, edit: impl Fn(&mut Shader) -> Result<()>) -> Result<Translation, String> {
+fn edited_fragment(
+    text: &str,
+    edit: impl Fn(&mut Shader) -> Result<()>,
+) -> Result<Translation, String> {
     edited(options(Target::Glsl), Source::new(Stage::Fragment, text), edit)
 }
 
@@ -55,7 +62,8 @@ fn a_declared_output_replaces_frag_color() {
     for &target in Target::ALL {
         for harden in [false, true] {
             let options = Options { harden, ..options(target) };
-            let translation = edited(options, Source::new(Stage::Fragment, COLOR), declare_color).unwrap();
+            let translation =
+                edited(options, Source::new(Stage::Fragment, COLOR), declare_color).unwrap();
             assert_eq!(output_names(&translation), [("color", true)], "{target:?}");
         }
     }
@@ -73,7 +81,8 @@ fn an_inserted_pass_may_replace_frag_color() {
     for next in ["demote-idle-colors", "zero-outputs"] {
         let pass = Pass::new(Phase::Shader, "declare-color", "", |shader, _| declare_color(shader));
         let insertions = vec![Insertion::Before(next, pass)];
-        let mut translator = Translator::new(Options { insertions, harden: true, ..options(Target::Glsl) }).unwrap();
+        let mut translator =
+            Translator::new(Options { insertions, harden: true, ..options(Target::Glsl) }).unwrap();
         let translation = translator.translate(&[Source::new(Stage::Fragment, COLOR)]).unwrap();
         assert_eq!(output_names(&translation), [("color", true)], "before {next}");
     }
@@ -81,7 +90,8 @@ fn an_inserted_pass_may_replace_frag_color() {
 
 #[test]
 fn a_transform_that_is_called_directly_asks_the_tree() {
-    let both = |shader: &mut Shader| declare_color(shader).and_then(|()| demote_idle_colors(shader));
+    let both =
+        |shader: &mut Shader| declare_color(shader).and_then(|()| demote_idle_colors(shader));
     TransformTest::new(Stage::Fragment, both)
         .prelude("#version 130")
         .turns("gl_FragColor = vec4(1);", "out vec4 color; void main() { color = vec4(1); }");
@@ -93,7 +103,10 @@ fn a_test_can_run_the_whole_pipeline() {
         .prelude("#version 130\nuniform vec4 tint;")
         .options(Options { harden: true, optimize: true, ..options(Target::Glsl) })
         .whole_pipeline()
-        .turns("vec4 copy = tint; gl_FragColor = copy;", "out vec4 color; void main() { color = tint; }");
+        .turns(
+            "vec4 copy = tint; gl_FragColor = copy;",
+            "out vec4 color; void main() { color = tint; }",
+        );
 }
 
 #[test]
@@ -108,14 +121,21 @@ fn passes_see_a_built_in_that_an_edit_adds() {
 
 #[test]
 fn a_replaced_fixed_function_input_leaves_the_interface() {
-    let source = Source::new(Stage::Vertex, "#version 120\nvoid main() { gl_Position = gl_Vertex; }");
-    let options = Options { disable: vec!["drop-inactive-interface".into()], ..options(Target::Spirv) };
+    let source =
+        Source::new(Stage::Vertex, "#version 120\nvoid main() { gl_Position = gl_Vertex; }");
+    let options =
+        Options { disable: vec!["drop-inactive-interface".into()], ..options(Target::Spirv) };
     let translation = edited(options, source, |shader| {
         let position = declare(shader, Storage::In, Type::VEC3, "position")?;
-        replace_builtin(shader, BuiltinVariable::Vertex, |shader| expression!(shader, "vec4($position, 1)", position))
+        replace_builtin(shader, BuiltinVariable::Vertex, |shader| {
+            expression!(shader, "vec4($position, 1)", position)
+        })
     });
     let attributes = translation.unwrap().reflection.attributes;
-    assert_eq!(Vec::from_iter(attributes.iter().map(|it| (&*it.name, it.static_use))), [("position", true)]);
+    assert_eq!(
+        Vec::from_iter(attributes.iter().map(|it| (&*it.name, it.static_use))),
+        [("position", true)]
+    );
 }
 
 #[test]
@@ -128,7 +148,9 @@ fn names_that_glsl_does_not_allow_are_rejected() {
         ("", "`` is not an identifier"),
         ("gl_Foo", "`gl_Foo` starts with `gl_`"),
     ] {
-        let error = edited_fragment(COLOR, |shader| declare(shader, Storage::Uniform, Type::FLOAT, name).map(drop));
+        let error = edited_fragment(COLOR, |shader| {
+            declare(shader, Storage::Uniform, Type::FLOAT, name).map(drop)
+        });
         let error = error.unwrap_err();
         assert!(error.contains(fault) && error.contains("an edit did this"), "{error}");
     }
@@ -151,7 +173,8 @@ fn an_inserted_pass_is_blamed_for_its_names() {
     let pass = Pass::new(Phase::Shader, "add-uniform", "", move |shader, _| add(shader));
     let insertions = vec![Insertion::After("drop-unused", pass)];
     let mut translator = Translator::new(Options { insertions, ..options(Target::Glsl) }).unwrap();
-    let error = translator.translate(&[Source::new(Stage::Fragment, COLOR)]).unwrap_err().to_string();
+    let error =
+        translator.translate(&[Source::new(Stage::Fragment, COLOR)]).unwrap_err().to_string();
     assert!(error.contains("the pass `add-uniform` did this"), "{error}");
 }
 
@@ -162,9 +185,12 @@ fn edits_that_break_the_rules_of_the_interface_are_rejected() {
         let store = statement!(shader, "$color = vec4(0);", color)?;
         run_at_end_of_main(shader, store)
     });
-    assert!(both_colors.unwrap_err().contains("`gl_FragColor` and `color` cannot both be assigned"));
+    assert!(
+        both_colors.unwrap_err().contains("`gl_FragColor` and `color` cannot both be assigned")
+    );
 
-    let located = "#version 330\nlayout(location = 0) out vec4 first; void main() { first = vec4(1); }";
+    let located =
+        "#version 330\nlayout(location = 0) out vec4 first; void main() { first = vec4(1); }";
     let same_location = edited_fragment(located, |shader| {
         let second = declare(shader, Storage::Out, Type::VEC4, "second")?;
         shader[second].layout.set(LayoutKey::Location, 0);
@@ -180,5 +206,7 @@ fn a_constant_whose_uses_are_folded_cannot_change() {
         let [value] = shader.operands(shader.find(Kind::Declaration)[0]);
         shader.wrap(value, |shader, _| Ok(float(shader, 3.0)))
     });
-    assert!(error.unwrap_err().contains("a constant keeps the value that its uses were folded with"));
+    assert!(
+        error.unwrap_err().contains("a constant keeps the value that its uses were folded with")
+    );
 }

@@ -13,11 +13,14 @@ fn translate(passes: &[&str], sources: &[(Stage, &str)]) -> Translation {
 
 #[test]
 fn depth_is_converted_after_every_way_out() {
-    TransformTest::new(Stage::Vertex, depth_to_zero_one).changes_meaning().prelude("attribute vec4 p;").turns(
-        "void main() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }",
-        "void inner() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }
+    TransformTest::new(Stage::Vertex, depth_to_zero_one)
+        .changes_meaning()
+        .prelude("attribute vec4 p;")
+        .turns(
+            "void main() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }",
+            "void inner() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }
         void main() { inner(); gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; }",
-    );
+        );
 }
 
 const POINTS: &str = "#version 400\nlayout(points) in; layout(points, max_vertices = 3) out;\n";
@@ -35,9 +38,11 @@ fn a_geometry_shader_converts_each_drawn_vertex_and_keeps_its_own_value() {
 
 #[test]
 fn only_the_last_stage_before_rasterising_is_adjusted() {
-    let geometry = format!("{POINTS}void main() {{ gl_Position = gl_in[0].gl_Position; EmitVertex(); }}");
+    let geometry =
+        format!("{POINTS}void main() {{ gl_Position = gl_in[0].gl_Position; EmitVertex(); }}");
     let vertex = "#version 400\nin vec4 p; void main() { gl_Position = p; }";
-    let program = translate(&["depth-to-zero-one"], &[(Stage::Vertex, vertex), (Stage::Geometry, &geometry)]);
+    let program =
+        translate(&["depth-to-zero-one"], &[(Stage::Vertex, vertex), (Stage::Geometry, &geometry)]);
     let is_converted = |stage| program.text(stage).unwrap().contains("* 0.5");
     assert_eq!([Stage::Vertex, Stage::Geometry].map(is_converted), [false, true]);
 }
@@ -49,9 +54,15 @@ fn the_depth_range_comes_from_near_and_one_less_far() {
         "uniform vec2 depthRange;
         void main() { gl_Position = vec4(depthRange.x, 1.0 - depthRange.y, 1.0 - depthRange.y - depthRange.x, 1.0); }",
     );
-    let whole = "void main() { gl_DepthRangeParameters all = gl_DepthRange; gl_Position = vec4(all.far); }";
+    let whole =
+        "void main() { gl_DepthRangeParameters all = gl_DepthRange; gl_Position = vec4(all.far); }";
     let program = translate(&["depth-range-uniform"], &[(Stage::Vertex, whole)]);
-    assert!(program.text(Stage::Vertex).unwrap().contains("= gl_DepthRangeParameters(cf_depthRange.x, "));
+    assert!(
+        program
+            .text(Stage::Vertex)
+            .unwrap()
+            .contains("= gl_DepthRangeParameters(cf_depthRange.x, ")
+    );
 }
 
 #[test]
@@ -74,9 +85,14 @@ fn transform_feedback_gets_the_position_from_before_any_adjustment() {
     for (source, passes, offsets) in [(by_layout, &passes[..2], 1), (by_name, &passes, 0)] {
         let program = translate(passes, &[(Stage::Vertex, source)]);
         let text = program.text(Stage::Vertex).unwrap();
-        assert!(text.contains("gl_Position = p;\n    cf_Position = gl_Position;\n    gl_Position.xy"), "{text}");
+        assert!(
+            text.contains("gl_Position = p;\n    cf_Position = gl_Position;\n    gl_Position.xy"),
+            "{text}"
+        );
         assert_eq!(
-            text.lines().filter(|line| line.contains("xfb_offset") && line.contains("cf_Position")).count(),
+            text.lines()
+                .filter(|line| line.contains("xfb_offset") && line.contains("cf_Position"))
+                .count(),
             offsets
         );
         assert_eq!(text.matches("xfb_offset").count(), offsets);
@@ -107,27 +123,31 @@ fn a_coordinate_is_mapped_back_once() {
 
 #[test]
 fn nested_derivatives_are_turned_and_their_operand_runs_once() {
-    TransformTest::new(Stage::Fragment, flip_and_rotate_fragment).prelude("#version 150\nout float c;").turns(
-        "void main() { c = dFdx(dFdy(c++)); }",
-        "uniform vec3 fragmentFlip;
+    TransformTest::new(Stage::Fragment, flip_and_rotate_fragment)
+        .prelude("#version 150\nout float c;")
+        .turns(
+            "void main() { c = dFdx(dFdy(c++)); }",
+            "uniform vec3 fragmentFlip;
         float y(float p) { float own = dFdy(p), other = dFdx(p);
             return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[1]); }
         float x(float p) { float own = dFdx(p), other = dFdy(p);
             return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[0]); }
         void main() { c = x(y(c++)); }",
-    );
+        );
 }
 
 #[test]
 fn clip_distances_are_masked_after_the_shader_has_read_them() {
-    TransformTest::new(Stage::Vertex, clip_distance_mask).prelude("#version 150\nin float d;").turns(
-        "void main() { gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1]; }",
-        "uniform int disabledClipDistances; void main() {
+    TransformTest::new(Stage::Vertex, clip_distance_mask)
+        .prelude("#version 150\nin float d;")
+        .turns(
+            "void main() { gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1]; }",
+            "uniform int disabledClipDistances; void main() {
             gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1];
             if ((disabledClipDistances & 1) != 0) gl_ClipDistance[0] = 0.0;
             if ((disabledClipDistances & 2) != 0) gl_ClipDistance[1] = 0.0;
         }",
-    );
+        );
 }
 
 #[test]
@@ -137,8 +157,12 @@ fn views_become_instances_and_reach_the_fragment_shader_flat() {
         "{head}layout(num_views = 2) in; void main() {{ gl_Position = vec4(gl_ViewID_OVR, gl_InstanceID, 0, 1); }}"
     );
     let fragment = format!("{head}out highp uint c; void main() {{ c = gl_ViewID_OVR; }}");
-    let program = translate(&["multiview-by-instancing"], &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)]);
-    let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| program.text(stage).unwrap());
+    let program = translate(
+        &["multiview-by-instancing"],
+        &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)],
+    );
+    let [vertex, fragment] =
+        [Stage::Vertex, Stage::Fragment].map(|stage| program.text(stage).unwrap());
     for part in [
         "cf_view = uint(gl_InstanceID % 2);",
         "gl_Layer = int(cf_view) + cf_baseLayer;",
@@ -146,12 +170,17 @@ fn views_become_instances_and_reach_the_fragment_shader_flat() {
     ] {
         assert!(vertex.contains(part), "{vertex}");
     }
-    assert!(fragment.contains("flat in uint cf_view;") && !format!("{vertex}{fragment}").contains("OVR"), "{fragment}");
+    assert!(
+        fragment.contains("flat in uint cf_view;")
+            && !format!("{vertex}{fragment}").contains("OVR"),
+        "{fragment}"
+    );
 }
 
 #[test]
 fn draw_parameters_are_reflected_under_their_own_names() {
-    let vertex = "#extension GL_ANGLE_multi_draw : require\nvoid main() { gl_Position = vec4(gl_DrawID); }";
+    let vertex =
+        "#extension GL_ANGLE_multi_draw : require\nvoid main() { gl_Position = vec4(gl_DrawID); }";
     let program = translate(&[], &[(Stage::Vertex, vertex)]);
     assert!(program.text(Stage::Vertex).unwrap().contains("gl_Position = vec4(cf_DrawID);"));
     assert_eq!(program.reflection.name_map()["gl_DrawID"], "cf_DrawID");
@@ -159,7 +188,10 @@ fn draw_parameters_are_reflected_under_their_own_names() {
 
 #[test]
 fn the_colour_is_broadcast_only_with_the_extension() {
-    let test = || TransformTest::new(Stage::Fragment, |shader| broadcast_frag_color(shader, 3)).changes_meaning();
+    let test = || {
+        TransformTest::new(Stage::Fragment, |shader| broadcast_frag_color(shader, 3))
+            .changes_meaning()
+    };
     test().keeps("gl_FragColor = vec4(1.0);");
     test().prelude("#extension GL_EXT_draw_buffers : require\n").turns(
         "gl_FragColor = vec4(1.0);",

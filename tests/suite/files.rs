@@ -8,11 +8,17 @@ use crate::command::Folder;
 /// A file of each kind that chamfer reads. Each has a comment, and a line after it that counts.
 const FILES: [(&str, &str); 7] = [
     ("words", "# note\n--out-dir out\n-DONE=1.0\n"),
-    ("chamfer.toml", "format = 1 # note\n[options]\nlimits = 'limits'\nprofiles = 'profiles'\ntarget = 'glsl'\n"),
+    (
+        "chamfer.toml",
+        "format = 1 # note\n[options]\nlimits = 'limits'\nprofiles = 'profiles'\ntarget = 'glsl'\n",
+    ),
     ("limits", "MaxDrawBuffers 2 # note\nMaxVertexAttribs 9\n"),
     ("profiles", "format 1\n# note\nfix it is slow\nrules rules\n"),
     ("rules", "// note\npow($x, 2.0) => $x * $x;\n"),
-    ("b.vert", "#version 450\n// note\n#include \"part.h\"\nvoid main() { gl_Position.x = pow(x, 2.0) + SUM; }\n"),
+    (
+        "b.vert",
+        "#version 450\n// note\n#include \"part.h\"\nvoid main() { gl_Position.x = pow(x, 2.0) + SUM; }\n",
+    ),
     ("part.h", "in float x; // note\n#define SUM \\\n  (ONE + gl_MaxVertexAttribs)\n"),
 ];
 
@@ -31,7 +37,12 @@ fn every_kind_of_file_may_be_saved_in_any_way() {
         let folder = Folder::with(&[]);
         FILES.iter().for_each(|(name, text)| folder.write(name, variant(text)));
         folder.succeeds("build . @words");
-        Vec::from_iter(folder.list("out/objects").iter().map(|name| folder.read(&format!("out/objects/{name}"))))
+        Vec::from_iter(
+            folder
+                .list("out/objects")
+                .iter()
+                .map(|name| folder.read(&format!("out/objects/{name}"))),
+        )
     };
     let clean = built(|text| text.into());
     assert!(clean.iter().any(|text| text.contains("x * x + 10.0")), "{clean:?}");
@@ -42,7 +53,10 @@ fn every_kind_of_file_may_be_saved_in_any_way() {
 fn utf_16_is_named_as_the_cause() {
     for (name, text) in FILES {
         let folder = Folder::with(&FILES);
-        folder.write(name, Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes)));
+        folder.write(
+            name,
+            Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes)),
+        );
         let errors = folder.pipe("build . @words --diagnostics lines", "").stderr;
         assert!(errors.contains(&format!("{name}:1:1: error: this file is in UTF-16")), "{errors}");
     }
@@ -56,7 +70,10 @@ fn names_may_have_capitals_spaces_and_accents() {
         ("source", "\"l'été 1/MÊME.VERT\""),
         ("folder", "\"l'été 1\""),
     ]);
-    assert_eq!(folder.succeeds("glslc -M @source"), "MÊME.VERT.spv: l'été\\ 1/MÊME.VERT l'été\\ 1/à\\ part.h\n");
+    assert_eq!(
+        folder.succeeds("glslc -M @source"),
+        "MÊME.VERT.spv: l'été\\ 1/MÊME.VERT l'été\\ 1/à\\ part.h\n"
+    );
     folder.succeeds("translate @source --target glsl --out-dir one");
     folder.succeeds("build @folder --target glsl --out-dir all");
     assert_eq!(folder.read("one/MÊME.VERT.glsl"), folder.read("all/MÊME.VERT.glsl"));
@@ -68,29 +85,45 @@ fn a_name_adds_nothing_to_a_depfile() {
     let folder = Folder::with(&[]);
     let rule_for = |name: &str| {
         folder.write(name, "#version 450\nvoid main() {}");
-        let output = folder.command("glslc -M -MT goal -fshader-stage=vert").arg(name).output().unwrap();
+        let output =
+            folder.command("glslc -M -MT goal -fshader-stage=vert").arg(name).output().unwrap();
         output.status.success().then(|| String::from_utf8(output.stdout).unwrap())
     };
     for name in ["a\n\techo", "a;echo", "SHELL=a", "a/b!=echo", "a|b", "a\\ b"] {
         assert_eq!(rule_for(name), None, "{name}");
     }
-    assert_eq!(rule_for("jobs/os=linux/$(a) #b:c").unwrap(), "goal: jobs/os=linux/$$(a)\\ \\#b\\:c\n");
+    assert_eq!(
+        rule_for("jobs/os=linux/$(a) #b:c").unwrap(),
+        "goal: jobs/os=linux/$$(a)\\ \\#b\\:c\n"
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn nothing_steers_the_terminal() {
     const STEERS: &str = "\x1b[2J\u{9b}2J\u{202e}\r";
-    let (name, text) = (format!("{STEERS}.vert"), STEERS.trim_end());
-    let folder = Folder::with(&[(&name, &format!("#error {text}")), ("chamfer.toml", "format = 1")]);
+    let name = format!("{STEERS}.vert");
+    let text = STEERS.trim_end();
+    let folder =
+        Folder::with(&[(&name, &format!("#error {text}")), ("chamfer.toml", "format = 1")]);
     let missing = format!("gone{name}");
     let option = format!("--{name}");
-    for (line, word) in
-        [("check", &*name), ("check", &missing), ("check", &option), ("build --out-dir out --target essl", ".")]
-    {
-        let output = folder.command(line).args([word, "--diagnostics=lines"]).env("CLICOLOR_FORCE", "1").output();
+    for (line, word) in [
+        ("check", &*name),
+        ("check", &missing),
+        ("check", &option),
+        ("build --out-dir out --target essl", "."),
+    ] {
+        let output = folder
+            .command(line)
+            .args([word, "--diagnostics=lines"])
+            .env("CLICOLOR_FORCE", "1")
+            .output();
         let errors = String::from_utf8(output.unwrap().stderr).unwrap();
-        assert!(errors.contains("error") && !errors.contains(['\x1b', '\u{9b}', '\u{202e}', '\r']), "{errors:?}");
+        assert!(
+            errors.contains("error") && !errors.contains(['\x1b', '\u{9b}', '\u{202e}', '\r']),
+            "{errors:?}"
+        );
     }
 }
 
@@ -104,10 +137,16 @@ fn a_pragma_stays_on_its_line() {
 #[test]
 fn a_closed_pipe_changes_no_status() {
     let folder = Folder::with(&[("b.vert", "nothing")]);
-    let lines =
-        [("translate a.vert --target glsl --timings", 0), ("--help", 0), ("build . --target essl --out-dir out", 1)];
+    let lines = [
+        ("translate a.vert --target glsl --timings", 0),
+        ("--help", 0),
+        ("build . --target essl --out-dir out", 1),
+    ];
     for (line, status) in lines {
         let closed = || Stdio::from(std::io::pipe().unwrap().1);
-        assert_eq!(folder.command(line).stdout(closed()).stderr(closed()).status().unwrap().code(), Some(status));
+        assert_eq!(
+            folder.command(line).stdout(closed()).stderr(closed()).status().unwrap().code(),
+            Some(status)
+        );
     }
 }

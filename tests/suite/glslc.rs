@@ -3,14 +3,21 @@
 
 use crate::command::Folder;
 
-const SHADER: &str = "#version 450\n#include \"part.h\"\nvoid main() { gl_Position = vec4(PART) NOTHING; }";
+const SHADER: &str =
+    "#version 450\n#include \"part.h\"\nvoid main() { gl_Position = vec4(PART) NOTHING; }";
 
 fn project() -> Folder {
     Folder::with(&[("src/b.vert", SHADER), ("lib/part.h", "#define PART 2")])
 }
 
 fn words(folder: &Folder, name: &str) -> Vec<u32> {
-    std::fs::read(folder.path(name)).unwrap().as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+    std::fs::read(folder.path(name))
+        .unwrap()
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&word| u32::from_le_bytes(word))
+        .collect()
 }
 
 #[test]
@@ -19,9 +26,17 @@ fn outputs_have_glslcs_names() {
     folder.write("src/c.glsl", "#version 450\n#if 0\n#pragma shader_stage(vertex)\n#endif\n#pragma shader_stage(compute)\nlayout(local_size_x = 1) in; void main() {}");
     folder.write("src/d.vert.glsl", SHADER);
     folder.succeeds("glslc -DNOTHING -Ilib src/b.vert");
-    folder.succeeds("glslc -c -D NOTHING -I lib src/b.vert src/c.glsl -fshader-stage=vertex src/d.vert.glsl");
-    folder.succeeds("glslc -DNOTHING -Ilib src/b.vert -oe -O -Os -O0 -fauto-bind-uniforms -fauto-map-locations");
-    assert!(["b.vert.spv", "d.vert.spv", "e"].iter().all(|name| words(&folder, name) == words(&folder, "a.spv")));
+    folder.succeeds(
+        "glslc -c -D NOTHING -I lib src/b.vert src/c.glsl -fshader-stage=vertex src/d.vert.glsl",
+    );
+    folder.succeeds(
+        "glslc -DNOTHING -Ilib src/b.vert -oe -O -Os -O0 -fauto-bind-uniforms -fauto-map-locations",
+    );
+    assert!(
+        ["b.vert.spv", "d.vert.spv", "e"]
+            .iter()
+            .all(|name| words(&folder, name) == words(&folder, "a.spv"))
+    );
     assert_eq!(words(&folder, "c.spv")[0], 0x0723_0203);
 }
 
@@ -34,19 +49,33 @@ fn a_copy_that_is_named_glslc_is_glslc() {
     #[cfg(not(unix))]
     std::fs::copy(env!("CARGO_BIN_EXE_chamfer"), &copy).unwrap();
     folder.write("words", "-DNOTHING -Ilib -c src/b.vert -O -g");
-    assert!(std::process::Command::new(copy).arg("@words").current_dir(folder.path("")).status().unwrap().success());
+    assert!(
+        std::process::Command::new(copy)
+            .arg("@words")
+            .current_dir(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
     assert!(folder.path("b.vert.spv").exists());
 }
 
 #[test]
 fn formats_and_versions() {
     let folder = project();
-    let text = |flags: &str| folder.succeeds(&format!("glslc -DNOTHING -Ilib src/b.vert -o - {flags}"));
+    let text =
+        |flags: &str| folder.succeeds(&format!("glslc -DNOTHING -Ilib src/b.vert -o - {flags}"));
     assert!(text("-mfmt=num").starts_with("0x07230203,0x00010000,"));
     assert_eq!(text("-mfmt=c"), format!("{{{}}}\n", text("-mfmt=num").trim_end()));
     assert!(text("-mfmt=num --target-env=vulkan1.2").starts_with("0x07230203,0x00010500,"));
-    assert!(text("-mfmt=num --target-spv=spv1.4 --target-env=vulkan1.1").starts_with("0x07230203,0x00010400,"));
-    assert_eq!(text("-E -std=310es"), "#version 310 es\n\nvoid main() { gl_Position = vec4( 2 ) ; }\n");
+    assert!(
+        text("-mfmt=num --target-spv=spv1.4 --target-env=vulkan1.1")
+            .starts_with("0x07230203,0x00010400,")
+    );
+    assert_eq!(
+        text("-E -std=310es"),
+        "#version 310 es\n\nvoid main() { gl_Position = vec4( 2 ) ; }\n"
+    );
 }
 
 #[test]
@@ -72,7 +101,11 @@ fn warnings_and_refusals() {
     for flag in ["-S", "-x", "-finvert-y", "--target-env=opengl", "-mfmt=asm"] {
         folder.fails(&format!("glslc {flag} w.vert"), 1, &format!("`{flag}`"));
     }
-    folder.fails("glslc a.vert", 1, "a.vert:1:1: note: that is the version of a shader that does not start with");
+    folder.fails(
+        "glslc a.vert",
+        1,
+        "a.vert:1:1: note: that is the version of a shader that does not start with",
+    );
     folder.fails("glslc w.vert w.vert", 1, "`-c`");
     folder.fails("glslc -c x.txt w.vert", 1, "stage of x.txt");
     assert!(folder.path("w.vert.spv").exists());
@@ -82,7 +115,8 @@ fn warnings_and_refusals() {
 #[test]
 fn every_version_is_read_as_vulkans() {
     for version in ["140", "150", "330", "400", "440", "450", "460", "310 es", "320 es"] {
-        let text = format!("#version {version}\n#ifndef VULKAN\n#error OpenGL\n#endif\nvoid main() {{}}");
+        let text =
+            format!("#version {version}\n#ifndef VULKAN\n#error OpenGL\n#endif\nvoid main() {{}}");
         let folder = Folder::with(&[("b.vert", &text)]);
         folder.succeeds("glslc b.vert");
         folder.succeeds("glslc -E b.vert");

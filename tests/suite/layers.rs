@@ -23,7 +23,10 @@ const LAYERS: [(&str, &[&str]); 13] = [
 const GROUPS: [&str; 3] = ["normalize", "retarget", "lowering"];
 
 fn may_import(part: &str, other: &str) -> bool {
-    let (_, below) = LAYERS.iter().find(|(name, _)| *name == part).unwrap_or_else(|| panic!("`{part}` has no layer"));
+    let (_, below) = LAYERS
+        .iter()
+        .find(|(name, _)| *name == part)
+        .unwrap_or_else(|| panic!("`{part}` has no layer"));
     part == other || below.iter().any(|lower| may_import(lower, other))
 }
 
@@ -40,7 +43,9 @@ fn imports(prefix: &str) -> Vec<(Vec<String>, String)> {
     let mut found = Vec::new();
     for file in [root.join("src"), root.join("tree_util")].into_iter().flat_map(files) {
         let stem = file.strip_prefix(root).unwrap().with_extension("");
-        let module = Vec::from_iter(stem.iter().map(|it| it.to_str().unwrap().to_owned()).skip_while(|it| it == "src"));
+        let module = Vec::from_iter(
+            stem.iter().map(|it| it.to_str().unwrap().to_owned()).skip_while(|it| it == "src"),
+        );
         let text = std::fs::read_to_string(&file).unwrap();
         for line in text.lines().filter(|line| !line.trim_start().starts_with("//")) {
             let words = line
@@ -60,17 +65,27 @@ fn a_part_imports_only_those_below_it() {
         // The crate's root has the pipeline's types and the macros of `tree_util`.
         let other = match LAYERS.iter().find(|(name, _)| *name == word) {
             Some((name, _)) => name,
-            None if module[0] == "tree_util" && !word.starts_with(char::is_uppercase) => "tree_util",
+            None if module[0] == "tree_util" && !word.starts_with(char::is_uppercase) => {
+                "tree_util"
+            }
             None => "pipeline",
         };
-        assert!(module[0] == "lib" || may_import(&module[0], other), "{module:?} imports crate::{word}");
+        assert!(
+            module[0] == "lib" || may_import(&module[0], other),
+            "{module:?} imports crate::{word}"
+        );
     }
 }
 
 #[test]
 fn groups_of_passes_form_no_cycle() {
     let rank = |group: &str| GROUPS.iter().position(|it| *it == group).unwrap_or(GROUPS.len());
-    for (module, group) in imports("crate::transforms::").iter().filter(|(module, _)| module[0] == "transforms") {
-        assert!(module[1] == *group || rank(group) < rank(&module[1]), "{module:?} imports {group}");
+    for (module, group) in
+        imports("crate::transforms::").iter().filter(|(module, _)| module[0] == "transforms")
+    {
+        assert!(
+            module[1] == *group || rank(group) < rank(&module[1]),
+            "{module:?} imports {group}"
+        );
     }
 }

@@ -22,7 +22,8 @@ fn try_lower(options: Options, stages: &[(Stage, &str)]) -> Result<(Reflection, 
         translator.parse(Source::new(stage, &format!("#version 460\n{text}\n{main}"))).unwrap()
     };
     let mut shaders = Vec::from_iter(stages.iter().map(&mut parse));
-    let translation = translator.translate_parsed(&mut shaders).map_err(|report| report.info_log())?;
+    let translation =
+        translator.translate_parsed(&mut shaders).map_err(|report| report.info_log())?;
     let texts = String::from_iter(shaders.iter().map(|shader| to_glsl(shader, Shader::ROOT)));
     Ok((translation.reflection, Vec::from_iter(texts.split_whitespace()).join(" ")))
 }
@@ -37,30 +38,50 @@ fn assert_has(text: &str, parts: &[&str]) {
     parts.iter().for_each(|part| assert!(text.contains(part), "`{part}` is not in:\n{text}"));
 }
 
-/// `name=group:binding`, then `@first_element`, the bindings of the elements, and `+` that of the sampler.
+/// `name=group:binding`, then `@first_element`, the bindings of the elements, and `+` that of the
+/// sampler.
 fn bindings(reflection: &Reflection) -> String {
-    let list = |elements: &[u32]| if elements.is_empty() { String::new() } else { format!("{elements:?}") };
+    let list = |elements: &[u32]| {
+        if elements.is_empty() { String::new() } else { format!("{elements:?}") }
+    };
     let opaque = |it: &Resource| {
-        let first = if it.first_element == 0 { String::new() } else { format!("@{}", it.first_element) };
-        let sampler = it.sampler.map_or(String::new(), |it| format!("+{}:{}", it.group, it.binding));
-        let (group, binding) = (it.group.unwrap(), it.binding.unwrap());
+        let first =
+            if it.first_element == 0 { String::new() } else { format!("@{}", it.first_element) };
+        let sampler =
+            it.sampler.map_or(String::new(), |it| format!("+{}:{}", it.group, it.binding));
+        let group = it.group.unwrap();
+        let binding = it.binding.unwrap();
         format!("{}={group}:{binding}{first}{}{sampler}", it.name, list(&it.element_bindings))
     };
-    let default = reflection.default_block.iter().map(|it| format!("default={}:{}", it.group, it.binding));
+    let default =
+        reflection.default_block.iter().map(|it| format!("default={}:{}", it.group, it.binding));
     let blocks = reflection.uniform_blocks.iter().chain(&reflection.storage_blocks);
-    let blocks = blocks
-        .map(|it| format!("{}={}:{}{}", it.name, it.group.unwrap(), it.binding.unwrap(), list(&it.element_bindings)));
-    let opaques = reflection.samplers.iter().chain(&reflection.images).chain(&reflection.atomic_counters);
+    let blocks = blocks.map(|it| {
+        format!(
+            "{}={}:{}{}",
+            it.name,
+            it.group.unwrap(),
+            it.binding.unwrap(),
+            list(&it.element_bindings)
+        )
+    });
+    let opaques =
+        reflection.samplers.iter().chain(&reflection.images).chain(&reflection.atomic_counters);
     Vec::from_iter(default.chain(blocks).chain(opaques.map(opaque))).join(" ")
 }
 
 fn locations(reflection: &Reflection, stage: Stage) -> String {
     let ports = reflection.attributes.iter().chain(&reflection.varyings).chain(&reflection.outputs);
-    let ports = ports.filter(|it| it.stage == stage).map(|it| format!("{}={}", it.name, it.location.unwrap()));
+    let ports = ports
+        .filter(|it| it.stage == stage)
+        .map(|it| format!("{}={}", it.name, it.location.unwrap()));
     Vec::from_iter(ports).join(" ")
 }
 
-fn transform<'a>(stage: Stage, run: fn(&mut Shader) -> chamfer::diagnostic::Result<()>) -> TransformTest<'a> {
+fn transform<'a>(
+    stage: Stage,
+    run: fn(&mut Shader) -> chamfer::diagnostic::Result<()>,
+) -> TransformTest<'a> {
     TransformTest::new(stage, run).options(for_opengl(Target::Glsl))
 }
 
@@ -68,12 +89,15 @@ fn transform<'a>(stage: Stage, run: fn(&mut Shader) -> chamfer::diagnostic::Resu
 fn all_stages_share_one_block_of_uniforms() {
     let vertex = "uniform float scale; uniform mat3 turn; uniform vec2 unused;
         void main() { gl_Position = vec4(turn[0], scale); }";
-    let fragment = "struct Light { vec3 color; sampler2D map; bool on[2]; }; uniform Light lights[2];
+    let fragment =
+        "struct Light { vec3 color; sampler2D map; bool on[2]; }; uniform Light lights[2];
         uniform float scale; out vec4 color; void main() { color = vec4(lights[1].color, scale); }";
-    let (reflection, text) = try_lower(for_opengl(Target::Spirv), &[(Vertex, vertex), (Fragment, fragment)]).unwrap();
+    let (reflection, text) =
+        try_lower(for_opengl(Target::Spirv), &[(Vertex, vertex), (Fragment, fragment)]).unwrap();
     let placed = reflection.uniforms.iter().filter(|it| !it.ty.is_opaque());
-    let placed =
-        placed.map(|it| format!("{}@{}+{}/{}", it.name, it.offset.unwrap(), it.array_stride, it.matrix_stride));
+    let placed = placed.map(|it| {
+        format!("{}@{}+{}/{}", it.name, it.offset.unwrap(), it.array_stride, it.matrix_stride)
+    });
     assert_eq!(
         Vec::from_iter(placed).join(" "),
         "scale@0+0/0 turn@16+0/16 lights[0].color@64+0/0 lights[0].on[0]@80+16/0 \
@@ -85,7 +109,8 @@ fn all_stages_share_one_block_of_uniforms() {
 
 #[test]
 fn initialisers_are_left_to_the_host() {
-    let vertex = "struct S { bool on; mat2 m; }; uniform S s = S(true, mat2(1, 2, 3, 4)); uniform int n[2];";
+    let vertex =
+        "struct S { bool on; mat2 m; }; uniform S s = S(true, mat2(1, 2, 3, 4)); uniform int n[2];";
     let fragment = "uniform int n[2] = int[](-1, 7);";
     let reflection = reflect(for_opengl(Target::Spirv), &[(Vertex, vertex), (Fragment, fragment)]);
     let values = Vec::from_iter(reflection.uniforms.iter().map(|it| &it.initial_value[..]));
@@ -106,8 +131,14 @@ fn locations_go_around_stated_ones_and_varyings_by_name() {
 
 #[test]
 fn stages_that_are_translated_apart_agree() {
-    let vertex = reflect(for_opengl(Target::Spirv), &[(Vertex, "out vec2 uv; out mat3 basis; out float fog;")]);
-    let fragment = reflect(for_opengl(Target::Spirv), &[(Fragment, "in float fog; in vec2 uv; in mat3 basis;")]);
+    let vertex = reflect(
+        for_opengl(Target::Spirv),
+        &[(Vertex, "out vec2 uv; out mat3 basis; out float fog;")],
+    );
+    let fragment = reflect(
+        for_opengl(Target::Spirv),
+        &[(Fragment, "in float fog; in vec2 uv; in mat3 basis;")],
+    );
     assert_eq!(locations(&vertex, Vertex), "uv=4 basis=0 fog=3");
     assert_eq!(locations(&fragment, Fragment), "fog=3 uv=4 basis=0");
 }
@@ -127,16 +158,24 @@ fn stated_bindings_are_kept_and_never_met() {
 
 #[test]
 fn users_choose_bindings() {
-    let choice =
-        |name: &str, group, binding| (name.into(), ChosenBinding { slot: Slot { group, binding }, sampler: None });
-    let chosen = [choice(Bindings::DEFAULT_BLOCK, 3, 7), choice("s.t", 2, 0), choice("absent", 0, 0)];
-    let mut options = Options { bindings: Bindings { group: 1, chosen: chosen.into() }, ..for_opengl(Target::Spirv) };
+    let choice = |name: &str, group, binding| {
+        (name.into(), ChosenBinding { slot: Slot { group, binding }, sampler: None })
+    };
+    let chosen =
+        [choice(Bindings::DEFAULT_BLOCK, 3, 7), choice("s.t", 2, 0), choice("absent", 0, 0)];
+    let mut options = Options {
+        bindings: Bindings { group: 1, chosen: chosen.into() },
+        ..for_opengl(Target::Spirv)
+    };
     assert_eq!(
         bindings(&reflect(options.clone(), &[(Fragment, RESOURCES)])),
         "default=3:7 Free=1:1 Stated=1:0 map=3:0 s[0].t[0]=2:0 s[1].t[0]=2:0@2"
     );
     options.bindings.chosen.extend([choice("map", 2, 0)]);
-    assert_has(&try_lower(options, &[(Fragment, RESOURCES)]).unwrap_err(), &["`s.t` cannot have binding 0 of group 2"]);
+    assert_has(
+        &try_lower(options, &[(Fragment, RESOURCES)]).unwrap_err(),
+        &["`s.t` cannot have binding 0 of group 2"],
+    );
 }
 
 #[test]
@@ -144,7 +183,8 @@ fn vulkans_interface_is_untouched() {
     let fragment =
         "layout(set = 2, binding = 5) uniform sampler2D unused[3]; layout(binding = 1) uniform U { vec4 v; };
         layout(location = 4) in vec2 idle; layout(location = 0) out vec4 color; void main() { color = v; }";
-    let reflection = reflect(Options { api: None, ..for_opengl(Target::Spirv) }, &[(Fragment, fragment)]);
+    let reflection =
+        reflect(Options { api: None, ..for_opengl(Target::Spirv) }, &[(Fragment, fragment)]);
     assert_eq!(bindings(&reflection), "U=0:1 unused[0]=2:5");
     assert_eq!(locations(&reflection, Fragment), "idle=4 color=0");
 }
@@ -166,7 +206,10 @@ mod split {
         let fragment = "layout(binding = 1) uniform sampler2D maps[3]; layout(binding = 2) uniform sampler2D next;
             layout(binding = 102) uniform U { vec4 v; };";
         assert_eq!(
-            bindings(&reflect(Options { api: None, ..for_opengl(Target::Wgsl) }, &[(Fragment, fragment)])),
+            bindings(&reflect(
+                Options { api: None, ..for_opengl(Target::Wgsl) },
+                &[(Fragment, fragment)]
+            )),
             "U=0:102 maps[0]=0:1[1, 200, 201]+0:202 next=0:2+0:103"
         );
     }
@@ -181,8 +224,11 @@ mod split {
                 color = texture(sampled, vec2(0)) + fetch(fetched) + vec4(texelFetch(whole, ivec2(0), 0));
                 color *= texture(sampler2DShadow(compared, comparing), vec3(0));
             }";
-        let reflection = reflect(Options { api: None, ..for_opengl(Target::Wgsl) }, &[(Fragment, fragment)]);
-        let found = Vec::from_iter(reflection.samplers.iter().filter_map(|it| Some((it.sample_type?, it.filtered))));
+        let reflection =
+            reflect(Options { api: None, ..for_opengl(Target::Wgsl) }, &[(Fragment, fragment)]);
+        let found = Vec::from_iter(
+            reflection.samplers.iter().filter_map(|it| Some((it.sample_type?, it.filtered))),
+        );
         use SampleType::*;
         assert_eq!(found, [(Float, true), (Float, false), (Uint, false), (Depth, true)]);
     }
@@ -190,11 +236,19 @@ mod split {
     #[test]
     fn varyings_are_packed_only_past_sixteen_locations() {
         let count = |length: u32| {
-            let vertex = format!("out float v[{length}]; flat out int n; void main() {{ v[0] = n = 1; }}");
-            let fragment =
-                format!("in float v[{length}]; flat in int n; out vec4 c; void main() {{ c = vec4(v[n]); }}");
-            let reflection = reflect(for_opengl(Target::Wgsl), &[(Vertex, &vertex), (Fragment, &fragment)]);
-            reflection.varyings.iter().filter(|it| it.is_output).map(|it| it.array_size).sum::<u32>()
+            let vertex =
+                format!("out float v[{length}]; flat out int n; void main() {{ v[0] = n = 1; }}");
+            let fragment = format!(
+                "in float v[{length}]; flat in int n; out vec4 c; void main() {{ c = vec4(v[n]); }}"
+            );
+            let reflection =
+                reflect(for_opengl(Target::Wgsl), &[(Vertex, &vertex), (Fragment, &fragment)]);
+            reflection
+                .varyings
+                .iter()
+                .filter(|it| it.is_output)
+                .map(|it| it.array_size)
+                .sum::<u32>()
         };
         assert_eq!([count(15), count(16), count(60)], [16, 5, 16]);
     }
@@ -204,14 +258,17 @@ mod split {
         let vertex = "buffer Both { vec4 both; }; void main() { gl_Position = both; }";
         let fragment = "buffer Both { vec4 both; }; buffer Own { vec4 own; }; buffer Stated { readonly vec4 stated; };
             out vec4 c; void main() { c = both + own + stated; }";
-        let reflection = reflect(for_opengl(Target::Wgsl), &[(Vertex, vertex), (Fragment, fragment)]);
-        let is_read_only = reflection.storage_blocks.iter().map(|it| it.qualifiers.keywords().eq(["readonly"]));
+        let reflection =
+            reflect(for_opengl(Target::Wgsl), &[(Vertex, vertex), (Fragment, fragment)]);
+        let is_read_only =
+            reflection.storage_blocks.iter().map(|it| it.qualifiers.keywords().eq(["readonly"]));
         assert_eq!(Vec::from_iter(is_read_only), [true, false, true]);
     }
 
     #[test]
     fn the_fragment_shader_decides_the_interpolation() {
-        let fragment = "flat in int n; centroid in float f; out vec4 c; void main() { c = vec4(n * f); }";
+        let fragment =
+            "flat in int n; centroid in float f; out vec4 c; void main() { c = vec4(n * f); }";
         let stages = [(Vertex, "out int n; flat out float f;"), (Fragment, fragment)];
         let reflection = reflect(for_opengl(Target::Wgsl), &stages);
         let keywords = reflection.varyings.iter().flat_map(|it| it.qualifiers.keywords());
@@ -254,18 +311,26 @@ fn functions_are_copied_for_their_images() {
 fn copies_of_functions_are_bounded() {
     let parameters = Vec::from_iter((0..12).map(|at| format!("sampler2D p{at}[2]"))).join(", ");
     let call = |level: usize, order: &dyn Fn(usize) -> usize| {
-        format!("f{level}({})", Vec::from_iter((0..12).map(|at| format!("p{}", order(at)))).join(", "))
+        format!(
+            "f{level}({})",
+            Vec::from_iter((0..12).map(|at| format!("p{}", order(at)))).join(", ")
+        )
     };
-    let mut text = format!("uniform {};\nvoid f0({parameters}) {{}}", parameters.replace(", ", "; uniform "));
+    let mut text =
+        format!("uniform {};\nvoid f0({parameters}) {{}}", parameters.replace(", ", "; uniform "));
     for level in 1..60 {
-        let (turned, swapped) = (call(level - 1, &|at| (at + 1) % 12), call(level - 1, &|at| at ^ usize::from(at < 2)));
+        let turned = call(level - 1, &|at| (at + 1) % 12);
+        let swapped = call(level - 1, &|at| at ^ usize::from(at < 2));
         text += &format!("void f{level}({parameters}) {{ {turned}; {swapped}; }}\n");
     }
     text += &format!("void main() {{ {}; }}", call(59, &|at| at));
     let mut limits = chamfer::Limits::for_spec(None);
     limits[chamfer::Limit::MaxGeneratedNodes] = 1000;
     let options = Options { limits: Some(limits), verify: false, ..for_opengl(Target::Spirv) };
-    assert_has(&try_lower(options, &[(Fragment, &text)]).unwrap_err(), &["called in too many ways"]);
+    assert_has(
+        &try_lower(options, &[(Fragment, &text)]).unwrap_err(),
+        &["called in too many ways"],
+    );
 }
 
 #[test]
@@ -284,7 +349,10 @@ fn counters_become_words_of_a_buffer() {
         void main() { r = down(many[1][0]) + atomicCounterSubtract(many[0][1], r); memoryBarrierAtomicCounter(); }";
     let (reflection, text) = try_lower(for_opengl(Target::Spirv), &[(Compute, compute)]).unwrap();
     assert_eq!(bindings(&reflection), "Results=0:2 many[0][0]=1:2 many[1][0]=1:2");
-    assert_has(&text, &["words[4], 4294967295u) - 1u", "words[3], 0u - r)", "memoryBarrierBuffer()"]);
+    assert_has(
+        &text,
+        &["words[4], 4294967295u) - 1u", "words[3], 0u - r)", "memoryBarrierBuffer()"],
+    );
 }
 
 #[test]
@@ -321,7 +389,10 @@ fn the_framebuffer_is_read_through_attachments() {
     let fragment = "#extension GL_EXT_shader_framebuffer_fetch : require
         layout(location = 1) inout uvec2 ids[2]; void main() { ids[1] += ids[0]; }";
     let (reflection, text) = try_lower(for_opengl(Target::Spirv), &[(Fragment, fragment)]).unwrap();
-    assert_eq!(Vec::from_iter(reflection.images.iter().filter_map(|it| it.input_attachment_index)), [1, 2]);
+    assert_eq!(
+        Vec::from_iter(reflection.images.iter().filter_map(|it| it.input_attachment_index)),
+        [1, 2]
+    );
     assert_has(&text, &["out uvec2 ids[2]", "ids[1] = uvec2(subpassLoad(attachment2));"]);
 }
 
@@ -333,9 +404,11 @@ fn builtins_take_vulkans_form() {
     let fragment = "layout(pixel_center_integer) in vec4 gl_FragCoord;
         void main() { gl_SampleMask[0] = gl_NumSamples + int(gl_FragCoord.x); }";
     let fragment = lower(Fragment, fragment);
-    assert_has(&fragment, &["NumSamples, 1)", "gl_FragCoord - vec4(0.5, 0.5, 0.0, 0.0)", "gl_SampleMask[0] = -1"]);
-    let geometry =
-        "layout(points) in; layout(points, max_vertices = 1) out; void main() { gl_Layer = 3; EmitVertex(); }";
+    assert_has(
+        &fragment,
+        &["NumSamples, 1)", "gl_FragCoord - vec4(0.5, 0.5, 0.0, 0.0)", "gl_SampleMask[0] = -1"],
+    );
+    let geometry = "layout(points) in; layout(points, max_vertices = 1) out; void main() { gl_Layer = 3; EmitVertex(); }";
     assert_has(&lower(Geometry, geometry), &["not_layered", "gl_Layer = 0"]);
 }
 
@@ -348,15 +421,23 @@ fn fixed_function_variables_become_ordinary_ones() {
     let fragment = "void main() { gl_FragColor = gl_Color * gl_TexCoord[1] * gl_FogFragCoord; }";
     let texts = [vertex, fragment].map(|text| format!("#version 120\n{text}"));
     let sources = [Source::new(Vertex, &texts[0]), Source::new(Fragment, &texts[1])];
-    let translation = Translator::new(for_opengl(Target::Spirv)).unwrap().translate(&sources).unwrap();
+    let translation =
+        Translator::new(for_opengl(Target::Spirv)).unwrap().translate(&sources).unwrap();
     let reflection = &translation.reflection;
     assert_eq!(
         locations(reflection, Vertex),
         "gl_MultiTexCoord0=0 gl_Color=1 gl_Vertex=2 gl_TexCoord[0]=2 gl_FrontColor=1 gl_FogFragCoord=0"
     );
-    assert_eq!(locations(reflection, Fragment), "gl_FrontColor=1 gl_TexCoord[0]=2 gl_FogFragCoord=0 gl_FragColor=0");
-    let offset = |name: &str| reflection.uniforms.iter().find(|it| it.name == name).and_then(|it| it.offset);
-    assert_eq!(["gl_FrontMaterial.diffuse", "gl_ModelViewProjectionMatrix"].map(offset), [Some(32), Some(80)]);
+    assert_eq!(
+        locations(reflection, Fragment),
+        "gl_FrontColor=1 gl_TexCoord[0]=2 gl_FogFragCoord=0 gl_FragColor=0"
+    );
+    let offset =
+        |name: &str| reflection.uniforms.iter().find(|it| it.name == name).and_then(|it| it.offset);
+    assert_eq!(
+        ["gl_FrontMaterial.diffuse", "gl_ModelViewProjectionMatrix"].map(offset),
+        [Some(32), Some(80)]
+    );
     assert_has(&translation.warnings.info_log(), &["`gl_ClipVertex` has no effect"]);
 }
 
@@ -378,7 +459,8 @@ proptest! {
 
     #[test]
     fn no_two_resources_share_a_binding(declared in prop::collection::vec((prop::option::of(0..6_u32), 1..4_u32), 1..8)) {
-        let (mut text, mut sum) = (String::from("out vec4 c;"), String::new());
+        let mut text = String::from("out vec4 c;");
+        let mut sum = String::new();
         for (at, (binding, length)) in declared.iter().enumerate() {
             let layout = binding.map_or(String::new(), |binding| format!("layout(binding = {binding})"));
             text += &format!("{layout} uniform sampler2D t{at}[{length}];");

@@ -17,20 +17,29 @@ fn shader(body: &str) -> Shader {
 
 fn matches(pattern: &str, body: &str) -> Vec<String> {
     let shader = shader(body);
-    Pattern::parse(pattern).unwrap().find(&shader).iter().map(|found| to_glsl(&shader, found.node)).collect()
+    Pattern::parse(pattern)
+        .unwrap()
+        .find(&shader)
+        .iter()
+        .map(|found| to_glsl(&shader, found.node))
+        .collect()
 }
 
 #[test]
 fn a_match_names_its_holes() {
     let shader = shader("x = pow(x + 1.0, 3.0) + pow(x, x);");
     let found = pattern!("pow($base, $k: const)").find(&shader);
-    let holes = found.iter().map(|found| [found["base"], found["k"]].map(|node| to_glsl(&shader, node)));
+    let holes =
+        found.iter().map(|found| [found["base"], found["k"]].map(|node| to_glsl(&shader, node)));
     assert_eq!(Vec::from_iter(holes), [["x + 1.0", "3.0"]]);
 }
 
 #[test]
 fn patterns_group_as_glsl_does() {
-    assert_eq!(matches("$a + $b * $c", "x = (x + x) * x; x = x * x + x; x = 1.0 + x * x;"), ["1.0 + x * x"]);
+    assert_eq!(
+        matches("$a + $b * $c", "x = (x + x) * x; x = x * x + x; x = 1.0 + x * x;"),
+        ["1.0 + x * x"]
+    );
     assert_eq!(matches("$a - $b - 1.0", "x = x - (x - 1.0); x = x - x - 1.0;"), ["x - x - 1.0"]);
     assert_eq!(matches("$c ? $a: $b: const", "x = b ? x : x; x = b ? x : 1.0;"), ["b ? x : 1.0"]);
     assert_eq!(matches("$a: int | $b", "i = i | 1; uint u = uint(i) | 1u;"), ["i | 1"]);
@@ -57,11 +66,16 @@ fn each_shape_finds_its_construct_alone() {
         "x = pair()[0] + a[i]; b = b && f(); b = f() || b; v[i] = v[i]; m[i][0] = x; a[i] = x; v[0] = x;
         x = v.zyx[i] + v.zyx[0]; i = pair().length();",
     );
-    let found = |shape: Shape| Vec::from_iter(shape.find(&shader).into_iter().map(|node| to_glsl(&shader, node)));
+    let found = |shape: Shape| {
+        Vec::from_iter(shape.find(&shader).into_iter().map(|node| to_glsl(&shader, node)))
+    };
     assert_eq!(found(Shape::ARRAY_RESULT), ["pair()", "pair()"]);
     assert_eq!(found(Shape::GUARDED_EFFECT), ["b && f()"]);
     assert_eq!(found(Shape::DYNAMIC_COMPONENT_STORE), ["v[i]", "m[i]"]);
-    assert_eq!(found(Shape::DYNAMIC_SWIZZLE_INDEX | Shape::LENGTH_WITH_EFFECTS), ["v.zyx[i]", "pair().length()"]);
+    assert_eq!(
+        found(Shape::DYNAMIC_SWIZZLE_INDEX | Shape::LENGTH_WITH_EFFECTS),
+        ["v.zyx[i]", "pair().length()"]
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Buffers, buffer references and shared memory: what the optimiser may move, and what the interpreter sees.
+//! Buffers, buffer references and shared memory: what the optimiser may move, and what the
+//! interpreter sees.
 
 use chamfer::Stage;
 use chamfer::analysis::check_meaning;
@@ -39,7 +40,10 @@ fn a_load_stays_before_a_store_that_may_reach_it() {
         .keeps("int old = r.x; s.x = 5; o = old;")
         .keeps("int old = r.x; o = 5; plain = old;")
         .keeps("int old = alias; o = 5; plain = old;")
-        .turns("Cell cell = r; int old = cell.x; s.x = 5; o = old;", "Cell cell; int old = r.x; s.x = 5; o = old;");
+        .turns(
+            "Cell cell = r; int old = cell.x; s.x = 5; o = old;",
+            "Cell cell; int old = r.x; s.x = 5; o = old;",
+        );
 }
 
 #[test]
@@ -56,8 +60,10 @@ fn a_loop_that_waits_for_another_invocation_stays() {
 #[test]
 fn an_out_argument_keeps_the_reference_that_it_had() {
     const CALL: &str = "Cell p; void f(out int v) { p = s; v = 1; } void main() { p = r; f(p.x); }";
-    test(copy_disturbed_arguments)
-        .turns(CALL, "Cell p; void f(out int v) { p = s; v = 1; } void main() { p = r; Cell t = p; f(t.x); }");
+    test(copy_disturbed_arguments).turns(
+        CALL,
+        "Cell p; void f(out int v) { p = s; v = 1; } void main() { p = r; Cell t = p; f(t.x); }",
+    );
     let mut inlined = parse(Stage::Compute, &format!("{PRELUDE}\n{CALL}"));
     let original = inlined.clone();
     inline_functions(&mut inlined).unwrap();

@@ -10,7 +10,9 @@ const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out
 
 fn translate(options: Options, stage: Stage, text: &str) -> Result<Translation, Report> {
     let text = format!("{VERSION}{text}");
-    Translator::new(Options { verify: true, ..options }).unwrap().translate(&[Source::new(stage, &text)])
+    Translator::new(Options { verify: true, ..options })
+        .unwrap()
+        .translate(&[Source::new(stage, &text)])
 }
 
 fn for_target(target: Target) -> Options {
@@ -26,9 +28,9 @@ fn code(options: Options, stage: Stage, text: &str) -> String {
 #[track_caller]
 fn writes(stage: Stage, text: &str, pieces: &[&str]) {
     let [wgsl, ..] = TARGETS.map(|target| code(for_target(target), stage, text));
-    pieces
-        .iter()
-        .fold(&*wgsl, |rest, piece| rest.split_once(piece).unwrap_or_else(|| panic!("no `{piece}` in {wgsl}")).1);
+    pieces.iter().fold(&*wgsl, |rest, piece| {
+        rest.split_once(piece).unwrap_or_else(|| panic!("no `{piece}` in {wgsl}")).1
+    });
 }
 
 #[track_caller]
@@ -43,7 +45,8 @@ fn compute(text: &str, pieces: &[&str]) {
 
 #[test]
 fn what_is_assigned_only_in_its_own_block_is_a_named_value() {
-    let text = format!("{FRAGMENT} void main() {{ vec4 tint = v * 2.0; tint += v; color = tint; }}");
+    let text =
+        format!("{FRAGMENT} void main() {{ vec4 tint = v * 2.0; tint += v; color = tint; }}");
     assert_eq!(
         code(for_target(Target::Wgsl), Stage::Fragment, &text),
         "@fragment fn main(@location(0) v: vec4<f32>) -> @location(0) vec4<f32> { \
@@ -55,7 +58,12 @@ fn what_is_assigned_only_in_its_own_block_is_a_named_value() {
 fn arguments_are_copied_in_and_out() {
     fragment(
         "void f(inout float a, out float b) { b = a; a = 1.0; } void main() { color = v; f(color.x, color.x); }",
-        &["fn f(a: ptr<function, f32>, b: ptr<function, f32>)", "f((&local), (&local_1));", "color.x =", "color.x ="],
+        &[
+            "fn f(a: ptr<function, f32>, b: ptr<function, f32>)",
+            "f((&local), (&local_1));",
+            "color.x =",
+            "color.x =",
+        ],
     );
 }
 
@@ -109,12 +117,26 @@ fn derivatives_may_stand_in_divergent_code() {
 
 /// The offsets of the members that are not padding, and the size, of the struct `Block`.
 fn block_layout(text: &str) -> (Vec<u32>, u32) {
-    let text = format!("#version 460\n#extension GL_EXT_scalar_block_layout : enable\n{FRAGMENT} {text}");
+    let text =
+        format!("#version 460\n#extension GL_EXT_scalar_block_layout : enable\n{FRAGMENT} {text}");
     let mut translator = Translator::new(for_target(Target::Wgsl)).unwrap();
     let program = translator.translate_to_naga(&[Source::new(Stage::Fragment, &text)]).unwrap();
-    let block = program.modules[0].1.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Block")).unwrap().1;
+    let block = program.modules[0]
+        .1
+        .types
+        .iter()
+        .find(|(_, ty)| ty.name.as_deref() == Some("Block"))
+        .unwrap()
+        .1;
     let naga::TypeInner::Struct { members, span } = &block.inner else { panic!("{block:?}") };
-    (members.iter().filter(|it| it.name.as_deref() != Some("padding")).map(|it| it.offset).collect(), *span)
+    (
+        members
+            .iter()
+            .filter(|it| it.name.as_deref() != Some("padding"))
+            .map(|it| it.offset)
+            .collect(),
+        *span,
+    )
 }
 
 #[test]
@@ -135,7 +157,10 @@ fn blocks_keep_their_bytes() {
 fn push_constants_have_no_arrays() {
     fragment(
         "layout(push_constant) uniform P { layout(offset = 32) vec4 a[2]; } p; void main() { color = p.a[int(v.x)]; }",
-        &["element: vec4<f32>, element_1: vec4<f32>,", "padding: vec4<u32>, padding_1: vec4<u32>, a: Elements,"],
+        &[
+            "element: vec4<f32>, element_1: vec4<f32>,",
+            "padding: vec4<u32>, padding_1: vec4<u32>, a: Elements,",
+        ],
     );
 }
 
@@ -181,12 +206,27 @@ fn a_computed_index_chooses_among_split_resources() {
 #[test]
 fn lookups_are_taken_apart() {
     let lookup = |ty: &str, call: &str, piece: &str| {
-        fragment(&format!("layout(binding = 0) uniform {ty} s; void main() {{ color = vec4({call}); }}"), &[piece]);
+        fragment(
+            &format!("layout(binding = 0) uniform {ty} s; void main() {{ color = vec4({call}); }}"),
+            &[piece],
+        );
     };
-    lookup("sampler2DArrayShadow", "texture(s, v)", "textureSampleCompare(s, s_sampler, v.xy, i32(round(v.z)), v.w)");
-    lookup("sampler2DShadow", "textureLod(s, v.xyz, 0.0)", "textureSampleCompareLevel(s, s_sampler, ");
+    lookup(
+        "sampler2DArrayShadow",
+        "texture(s, v)",
+        "textureSampleCompare(s, s_sampler, v.xy, i32(round(v.z)), v.w)",
+    );
+    lookup(
+        "sampler2DShadow",
+        "textureLod(s, v.xyz, 0.0)",
+        "textureSampleCompareLevel(s, s_sampler, ",
+    );
     lookup("sampler2D", "textureProj(s, v.xyz)", "vec3(_e");
-    lookup("sampler1D", "textureLodOffset(s, v.x, v.y, 2)", "vec2<f32>(v.x, 0.5f), v.y, vec2<i32>(2i, 0i))");
+    lookup(
+        "sampler1D",
+        "textureLodOffset(s, v.x, v.y, 2)",
+        "vec2<f32>(v.x, 0.5f), v.y, vec2<i32>(2i, 0i))",
+    );
     lookup("usampler2D", "texture(s, v.xy)", "textureGather(3, s, s_sampler, ");
     lookup("sampler2DMS", "texelFetch(s, ivec2(v), 3)", ", 3i)");
     lookup("sampler2DArray", "textureSize(s, 1), 0", "textureNumLayers(s)");
@@ -197,28 +237,40 @@ fn lookups_are_taken_apart() {
 fn every_builtin_function_is_written_or_refused_in_our_words() {
     use chamfer::tree::{Builtin, Direction, Requirement, Shader, Type};
     let names = Shader::default();
-    let mut translators = TARGETS.map(|it| Translator::new(Options { verify: true, ..for_target(it) }).unwrap());
-    let (mut written, mut faults) = (0, Vec::new());
+    let mut translators =
+        TARGETS.map(|it| Translator::new(Options { verify: true, ..for_target(it) }).unwrap());
+    let mut written = 0;
+    let mut faults = Vec::new();
     for overload in Builtin::ALL.iter().flat_map(|function| function.overloads()) {
         // Vectors of the rarer scalars differ only in their size.
-        if overload.parameters().iter().any(|it| it.ty.rows() > 2 && it.ty.scalar().is_some_and(|it| it.bits() != 32)) {
+        if overload
+            .parameters()
+            .iter()
+            .any(|it| it.ty.rows() > 2 && it.ty.scalar().is_some_and(|it| it.bits() != 32))
+        {
             continue;
         }
-        let (mut globals, mut locals, mut arguments) = (String::new(), String::new(), Vec::new());
+        let mut globals = String::new();
+        let mut locals = String::new();
+        let mut arguments = Vec::new();
         for (parameter, at) in overload.parameters().iter().zip(0..) {
             let ty = names.type_name(parameter.ty);
-            let texel = parameter.ty.image().filter(|_| ty.contains("image")).map(|image| image.texel);
+            let texel =
+                parameter.ty.image().filter(|_| ty.contains("image")).map(|image| image.texel);
             let format = texel.map_or("", |it| [", r32i", ", r32ui", ", r32f"][it as usize - 1]);
             match parameter.requirement {
                 _ if parameter.ty.is_opaque() => {
                     globals += &format!("layout(binding = {at}{format}) uniform {ty} a{at};")
                 }
-                Requirement::None if parameter.direction != Direction::In => locals += &format!("{ty} a{at};"),
+                Requirement::None if parameter.direction != Direction::In => {
+                    locals += &format!("{ty} a{at};")
+                }
                 Requirement::None | Requirement::Memory => {
                     globals += &format!("layout(binding = {at}) buffer B{at} {{ {ty} a{at}; }};")
                 }
                 _ if parameter.ty.is_array() => {
-                    locals += &format!("const {ty} a{at} = {ty}(ivec2(1), ivec2(2), ivec2(3), ivec2(4));")
+                    locals +=
+                        &format!("const {ty} a{at} = {ty}(ivec2(1), ivec2(2), ivec2(3), ivec2(4));")
                 }
                 _ => locals += &format!("const {ty} a{at} = {ty}(1);"),
             }
@@ -226,12 +278,16 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
         }
         let mut call = format!("{}({});", &names[overload.name()], arguments.join(", "));
         if overload.result() != Type::VOID {
-            globals += &format!("layout(binding = 9) buffer R {{ {} result; }};", names.type_name(overload.result()));
+            globals += &format!(
+                "layout(binding = 9) buffer R {{ {} result; }};",
+                names.type_name(overload.result())
+            );
             call.insert_str(0, "result = ");
         }
         let subgroups = ["vote", "ballot", "shuffle", "shuffle_relative", "arithmetic", "quad"]
             .map(|name| format!("#extension GL_KHR_shader_subgroup_{name} : enable\n"));
-        let text = format!("{VERSION}{}{globals} void main() {{ {locals} {call} }}", subgroups.concat());
+        let text =
+            format!("{VERSION}{}{globals} void main() {{ {locals} {call} }}", subgroups.concat());
         let source = [Source::new(Stage::Fragment, &text)];
         if translators[0].check(&source).is_err() {
             continue;
@@ -258,7 +314,10 @@ fn a_specialisation_constant_is_an_override_unless_it_sizes_an_array() {
     );
     let translation = translate(for_target(Target::Wgsl), Stage::Fragment, &text).unwrap();
     let wgsl = translation.text(Stage::Fragment).unwrap();
-    assert!(wgsl.contains("@id(3) override gain: f32 = 2f;") && wgsl.contains("const n: i32 = 2i;"), "{wgsl}");
+    assert!(
+        wgsl.contains("@id(3) override gain: f32 = 2f;") && wgsl.contains("const n: i32 = 2i;"),
+        "{wgsl}"
+    );
     assert!(translation.warnings.to_string().contains("it is the length of an array"));
 }
 
@@ -304,8 +363,12 @@ fn spans_are_offsets_into_the_source() {
 fn hardening_bounds_loops_and_indices() {
     let text = "layout(local_size_x = 1) in; layout(binding = 0) buffer B { int a[]; };
         void main() { while (a[0] > 0) a[a[1]]--; }";
-    for (target, guard) in [(Target::Msl, "loop_bound"), (Target::Msl, "metal::min("), (Target::Hlsl, "loop_bound")] {
-        let has_guard = |harden| code(Options { harden, ..for_target(target) }, Stage::Compute, text).contains(guard);
+    for (target, guard) in
+        [(Target::Msl, "loop_bound"), (Target::Msl, "metal::min("), (Target::Hlsl, "loop_bound")]
+    {
+        let has_guard = |harden| {
+            code(Options { harden, ..for_target(target) }, Stage::Compute, text).contains(guard)
+        };
         assert_eq!([has_guard(false), has_guard(true)], [false, true], "{guard}");
     }
 }
@@ -317,15 +380,22 @@ fn metal_numbers_each_table_from_zero() {
         void main() {{ color = tint * texture(map, v.xy); }}"
     );
     let translation = translate(for_target(Target::Msl), Stage::Fragment, &text).unwrap();
-    let slots = translation.reflection.metal_slots.iter().map(|it| (it.group, it.binding, it.table, it.index));
+    let slots = translation
+        .reflection
+        .metal_slots
+        .iter()
+        .map(|it| (it.group, it.binding, it.table, it.index));
     assert!(slots.eq([
         (1, 5, MetalTable::Buffer, 0),
         (2, 7, MetalTable::Texture, 0),
         (2, 107, MetalTable::Sampler, 0)
     ]));
-    let (metal, entry) =
-        (translation.text(Stage::Fragment).unwrap(), &translation.reflection.entry_points[&Stage::Fragment]);
-    assert!(metal.contains(&format!(" {entry}(")) && metal.contains("map [[texture(0)]]"), "{metal}");
+    let metal = translation.text(Stage::Fragment).unwrap();
+    let entry = &translation.reflection.entry_points[&Stage::Fragment];
+    assert!(
+        metal.contains(&format!(" {entry}(")) && metal.contains("map [[texture(0)]]"),
+        "{metal}"
+    );
 }
 
 /// What each target makes of this body of `main` on a small stack.
@@ -341,7 +411,9 @@ fn on_small_stack(body: String) -> [Result<String, String>; 3] {
 }
 
 fn nesting(text: &str) -> i32 {
-    let steps = text.bytes().map(|byte| i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte)));
+    let steps = text
+        .bytes()
+        .map(|byte| i32::from(b"({".contains(&byte)) - i32::from(b")}".contains(&byte)));
     steps.fold((0, 0), |(depth, deepest), step| (depth + step, deepest.max(depth))).1
 }
 
@@ -370,15 +442,19 @@ fn the_deepest_control_flow_is_written_and_deeper_is_refused() {
     ] {
         let nested = |depth| on_small_stack(open.repeat(depth) + &heavy + &close.repeat(depth));
         nested(deepest).into_iter().for_each(|code| assert!(code.unwrap().contains("sin(")));
-        nested(deepest + 1).into_iter().for_each(|code| assert!(code.unwrap_err().contains("nested so deeply")));
+        nested(deepest + 1)
+            .into_iter()
+            .for_each(|code| assert!(code.unwrap_err().contains("nested so deeply")));
     }
 }
 
 #[test]
 fn the_deepest_types_are_written_and_deeper_are_refused() {
     let nested = |depth: usize| {
-        let structs: String = (1..depth).map(|at| format!("struct S{at} {{ S{} s[1][1][1]; }};", at - 1)).collect();
-        let (top, path) = (depth - 1, ".s[0][0][0]".repeat(depth - 1));
+        let structs: String =
+            (1..depth).map(|at| format!("struct S{at} {{ S{} s[1][1][1]; }};", at - 1)).collect();
+        let top = depth - 1;
+        let path = ".s[0][0][0]".repeat(depth - 1);
         on_small_stack(format!(
             "struct S0 {{ float f; }}; {structs} S{top} a, b; a{path}.f = v.x; b = a; color.x = b{path}.f;"
         ))

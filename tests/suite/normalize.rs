@@ -43,7 +43,10 @@ fn statements_that_do_nothing_are_pruned() {
             "switch (i) { case 0: break; int k; case 1: k = 1; }",
         )
         .turns("switch (i) { case 0: i++; case 1: 2.0; }", "switch (i) { case 0: i++; }")
-        .turns("switch (i) { default: i++; case 1: 2.0; }", "switch (i) { default: i++; case 1: break; }")
+        .turns(
+            "switch (i) { default: i++; case 1: 2.0; }",
+            "switch (i) { default: i++; case 1: break; }",
+        )
         .turns("switch (f()) { case 0: 2.0; }", "{ f(); }");
 }
 
@@ -82,7 +85,8 @@ fn a_folded_constant_keeps_the_precision_that_it_gave() {
 /// Makes each `abs(x)` the sequence `({ gl_PointSize++; x })`. The test helper then flattens.
 fn marked(shader: &mut Shader) -> Result<()> {
     for call in shader.find(Builtin::Abs) {
-        let (mark, [value]) = (statements!(shader, "gl_PointSize++;")?, shader.take_operands(call));
+        let mark = statements!(shader, "gl_PointSize++;")?;
+        let [value] = shader.take_operands(call);
         let new = sequence(shader, mark, value)?;
         shader.replace(call, new);
     }
@@ -134,8 +138,10 @@ fn flattening_lets_continue_reach_the_step_and_the_test() {
 
 #[test]
 fn flattening_moves_a_global_initialiser_into_main() {
-    test(marked, "#version 330\nuniform int u;")
-        .turns("int g = abs(u); void main() { g++; }", "int g; void main() { gl_PointSize++; g = u; g++; }");
+    test(marked, "#version 330\nuniform int u;").turns(
+        "int g = abs(u); void main() { g++; }",
+        "int g; void main() { gl_PointSize++; g = u; g++; }",
+    );
 }
 
 #[test]

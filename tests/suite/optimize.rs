@@ -25,7 +25,11 @@ fn constants_are_propagated() {
         .keeps("for (int i = 0; i < 1; i++) { o = v; break; }");
     let invariant = "invariant gl_Position; void main() { float k = 0.1; gl_Position.x = sin(k); }";
     assert!(
-        translate(optimized(), &[(Stage::Vertex, invariant)]).unwrap().text(Stage::Vertex).unwrap().contains("sin(")
+        translate(optimized(), &[(Stage::Vertex, invariant)])
+            .unwrap()
+            .text(Stage::Vertex)
+            .unwrap()
+            .contains("sin(")
     );
 }
 
@@ -132,14 +136,19 @@ fn unread_varyings_go_with_their_code() {
     let fragment = "precision mediump float; varying float read, unread, captured; void main() { float x = unread; gl_FragColor = vec4(read); }";
     let program = [(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
     let translation =
-        translate(Options { feedback_varyings: vec!["captured".into()], ..optimized() }, &program).unwrap();
-    let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| translation.text(stage).unwrap());
+        translate(Options { feedback_varyings: vec!["captured".into()], ..optimized() }, &program)
+            .unwrap();
+    let [vertex, fragment] =
+        [Stage::Vertex, Stage::Fragment].map(|stage| translation.text(stage).unwrap());
     assert!(
         !vertex.contains("sin") && !vertex.contains("unread") && !fragment.contains("unread"),
         "{vertex}{fragment}"
     );
     assert!(vertex.contains("captured = cos(k)"), "{vertex}");
-    assert_eq!(translation.reflection.uniforms, translate(Options::default(), &program).unwrap().reflection.uniforms);
+    assert_eq!(
+        translation.reflection.uniforms,
+        translate(Options::default(), &program).unwrap().reflection.uniforms
+    );
 }
 
 #[test]
@@ -147,11 +156,13 @@ fn uniforms_are_fixed() {
     let text = "struct L { vec2 c; bool on; }; uniform L lights[2]; uniform float w[2]; attribute vec4 p;
         void main() { gl_Position = p * w[int(p.x)]; if (lights[1].on) gl_Position.xy = lights[1].c + lights[0].c; }";
     let fix = |values: &[(&str, &[f64])]| {
-        let fixed_uniforms = values.iter().map(|&(name, values)| (name.into(), values.into())).collect();
+        let fixed_uniforms =
+            values.iter().map(|&(name, values)| (name.into(), values.into())).collect();
         translate(Options { fixed_uniforms, ..optimized() }, &[(Stage::Vertex, text)])
             .map(|it| it.text(Stage::Vertex).unwrap().to_owned())
     };
-    let fixed = fix(&[("lights[1].on", &[1.0]), ("lights[1].c", &[3.0, 4.0]), ("w", &[5.0, 6.0])]).unwrap();
+    let fixed =
+        fix(&[("lights[1].on", &[1.0]), ("lights[1].c", &[3.0, 4.0]), ("w", &[5.0, 6.0])]).unwrap();
     assert!(
         fixed.contains("vec2(3.0, 4.0) + lights[0].c")
             && !fixed.contains("if (")
@@ -169,11 +180,16 @@ fn specialization_constants_are_fixed() {
         "#version 450\nlayout(local_size_x_id = 1) in; layout(constant_id = 2) const int N = 1; const int M = N * 2;
         layout(binding = 0) buffer B { uint all[M]; }; void main() { all[N] = gl_WorkGroupSize.x; }";
     let fix = |fixed_constants| {
-        translate(Options { fixed_constants, target: Target::Glsl, ..optimized() }, &[(Stage::Compute, text)])
+        translate(
+            Options { fixed_constants, target: Target::Glsl, ..optimized() },
+            &[(Stage::Compute, text)],
+        )
     };
     let fixed = fix(vec![(1, 8.0), (2, 3.0)]).unwrap();
     assert!(
-        ["local_size_x = 8", "all[6]", "= 8u"].iter().all(|it| fixed.text(Stage::Compute).unwrap().contains(it)),
+        ["local_size_x = 8", "all[6]", "= 8u"]
+            .iter()
+            .all(|it| fixed.text(Stage::Compute).unwrap().contains(it)),
         "{:?}",
         fixed.text(Stage::Compute)
     );
@@ -184,7 +200,9 @@ fn specialization_constants_are_fixed() {
 fn minified_text_keeps_its_tokens_and_its_interface() {
     let text = "attribute vec4 a; float twice(float value) { return value - -value * 0.5; }
         void main() { float first = twice(a.x); gl_Position = a * 2.0 + first++ + ++first; }";
-    let translation = translate(Options { minify: true, ..Options::default() }, &[(Stage::Vertex, text)]).unwrap();
+    let translation =
+        translate(Options { minify: true, ..Options::default() }, &[(Stage::Vertex, text)])
+            .unwrap();
     let expected = "#version 100\nattribute vec4 a;float b(float c){return c- -c*.5;}void main(){float c=b(a.x);gl_Position=a*2.+c++ + ++c;}\n";
     assert_eq!(translation.text(Stage::Vertex).unwrap(), expected);
 }

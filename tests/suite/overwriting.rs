@@ -11,7 +11,12 @@ const PLAIN: &str = "#version 450\nvoid main() {}";
 #[test]
 fn a_build_removes_only_its_own_objects() {
     let folder = project();
-    let foreign = ["out/objects/0123456789abcdef0123456789abcdef.spv", "out/.staging/notes", "out/.lock", "out/notes"];
+    let foreign = [
+        "out/objects/0123456789abcdef0123456789abcdef.spv",
+        "out/.staging/notes",
+        "out/.lock",
+        "out/notes",
+    ];
     foreign.iter().for_each(|name| folder.write(name, MINE));
     folder.succeeds(BUILD);
     let before = folder.list("out/objects");
@@ -29,7 +34,13 @@ fn a_build_removes_only_its_own_objects() {
 #[test]
 fn a_build_replaces_only_its_own_files() {
     let line = "build . --target glsl --reflect --out-dir out";
-    for name in ["out/index.jsonl", "out/a.frag.glsl", "out/a.vert.json", "out/.chamfer", "out/.chamfer/written"] {
+    for name in [
+        "out/index.jsonl",
+        "out/a.frag.glsl",
+        "out/a.vert.json",
+        "out/.chamfer",
+        "out/.chamfer/written",
+    ] {
         let folder = Folder::with(&[(name, MINE)]);
         folder.fails(line, 2, IN_THE_WAY);
         folder.fails(line, 2, IN_THE_WAY);
@@ -42,7 +53,8 @@ fn a_build_replaces_only_its_own_files() {
 #[test]
 fn an_output_that_the_index_has_forgotten_stays_chamfers_until_it_is_edited() {
     let folder = Folder::with(&[("src/b.vert", PLAIN)]);
-    let [glsl, spirv] = ["glsl", "spirv"].map(|target| format!("build src --out-dir out --target {target}"));
+    let [glsl, spirv] =
+        ["glsl", "spirv"].map(|target| format!("build src --out-dir out --target {target}"));
     folder.succeeds(&glsl);
     folder.succeeds(&spirv);
     folder.write("src/b.vert", "#version 450\nvoid main() { gl_PointSize = 2.0; }");
@@ -115,8 +127,16 @@ fn no_output_replaces_an_input() {
 
 #[test]
 fn no_name_that_chamfer_chooses_replaces_an_input() {
-    let folder = Folder::with(&[("reflection.json", "MaxDrawBuffers 2"), ("a.vert.glsl", PLAIN), ("b.vert", PLAIN)]);
-    folder.fails("translate a.vert --target essl --limits reflection.json --out-dir .", 2, "overwrite the input");
+    let folder = Folder::with(&[
+        ("reflection.json", "MaxDrawBuffers 2"),
+        ("a.vert.glsl", PLAIN),
+        ("b.vert", PLAIN),
+    ]);
+    folder.fails(
+        "translate a.vert --target essl --limits reflection.json --out-dir .",
+        2,
+        "overwrite the input",
+    );
     folder.write("c.vert", "#version 450\n#include \"b.vert.spv\"");
     folder.write("b.vert.spv", "void main() {}");
     folder.fails("glslc -c b.vert c.vert", 1, "overwrite the input");
@@ -136,11 +156,19 @@ fn two_outputs_do_not_name_one_file() {
     const TWICE: &str = "two outputs would go to one file";
     let folder = Folder::with(&[("one/b.vert", PLAIN), ("two/b.vert", PLAIN)]);
     folder.fails("translate a.vert --target glsl -o new --depfile one/../new", 2, TWICE);
-    folder.fails("translate a.vert --target glsl --out-dir all --depfile all/reflection.json", 2, TWICE);
+    folder.fails(
+        "translate a.vert --target glsl --out-dir all --depfile all/reflection.json",
+        2,
+        TWICE,
+    );
     folder.fails("glslc one/b.vert -o new -MD -MF new", 1, TWICE);
     folder.fails("glslc -c one/b.vert two/b.vert", 1, TWICE);
     for name in ["index.jsonl", "b.vert.spv", ".lock", ".chamfer/written"] {
-        folder.fails(&format!("build one --target spirv --out-dir out --depfile out/{name}"), 2, TWICE);
+        folder.fails(
+            &format!("build one --target spirv --out-dir out --depfile out/{name}"),
+            2,
+            TWICE,
+        );
     }
     folder.succeeds("translate a.vert --target glsl -o - --depfile -");
 }
@@ -179,7 +207,11 @@ mod unix {
         symlink(".", folder.path("here")).unwrap();
         fs::hard_link(folder.path("b.vert"), folder.path("hard")).unwrap();
         for name in ["soft", "here/b.vert", "hard"] {
-            folder.fails(&format!("translate b.vert --target spirv -o {name}"), 2, "overwrite the input b.vert");
+            folder.fails(
+                &format!("translate b.vert --target spirv -o {name}"),
+                2,
+                "overwrite the input b.vert",
+            );
         }
         let mut command = folder.command("translate - --stage vert --target spirv -o b.vert");
         let output = command.stdin(File::open(folder.path("b.vert")).unwrap()).output().unwrap();
@@ -192,7 +224,8 @@ mod unix {
         let folder = Folder::with(&[]);
         let text = folder.succeeds("translate a.vert --target glsl");
         symlink("/dev/stdout", folder.path("link")).unwrap();
-        let mut cases = vec!["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/1 >>", "/dev/fd/7 7>>", "link >>"];
+        let mut cases =
+            vec!["/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/1 >>", "/dev/fd/7 7>>", "link >>"];
         if cfg!(target_os = "linux") {
             cases.push("/proc/self/fd/1 >>");
         }
@@ -206,7 +239,9 @@ mod unix {
             run(&format!("\"$0\" translate a.vert --target glsl -o {case} log"));
             assert_eq!(folder.read("log"), format!("before\n{text}"), "{case}");
         }
-        run("{ echo before; \"$0\" translate a.vert --target glsl -o /dev/stdout; echo after; } > log");
+        run(
+            "{ echo before; \"$0\" translate a.vert --target glsl -o /dev/stdout; echo after; } > log",
+        );
         assert_eq!(folder.read("log"), format!("before\n{text}after\n"));
     }
 

@@ -13,7 +13,9 @@ fn each_translates_to_every_target_and_its_glsl_computes_the_same() {
         let wanted = program.colors().unwrap().unwrap();
         for &target in Target::ALL {
             let recipe = Recipe::new(&program, target, seed);
-            recipe.check(&program, &wanted).unwrap_or_else(|complaint| panic!("{recipe}\n{}{complaint}", program.text));
+            recipe
+                .check(&program, &wanted)
+                .unwrap_or_else(|complaint| panic!("{recipe}\n{}{complaint}", program.text));
         }
     }
 }
@@ -28,10 +30,18 @@ fn each_value_lies_within_what_each_analysis_says() {
 
 #[test]
 fn no_pass_changes_what_is_defined_of_a_careless_one() {
-    let options = Options { optimize: true, harden: true, verify: true, check_meaning: true, ..Options::default() };
+    let options = Options {
+        optimize: true,
+        harden: true,
+        verify: true,
+        check_meaning: true,
+        ..Options::default()
+    };
     let mut translator = Translator::new(options).unwrap();
     for text in (0..4).map(careless) {
-        translator.translate(&[Source::new(Stage::Fragment, &text)]).unwrap_or_else(|report| panic!("{text}{report}"));
+        translator
+            .translate(&[Source::new(Stage::Fragment, &text)])
+            .unwrap_or_else(|report| panic!("{text}{report}"));
     }
 }
 
@@ -39,8 +49,11 @@ fn no_pass_changes_what_is_defined_of_a_careless_one() {
 #[track_caller]
 fn keeps_its_meaning(options: Options, globals: &str, main: &str) {
     let text = format!("#version 300 es\nuniform int n; {globals} void main() {{ {main} }}");
-    let mut translator = Translator::new(Options { verify: true, check_meaning: true, ..options }).unwrap();
-    translator.translate(&[Source::new(Stage::Vertex, &text)]).unwrap_or_else(|report| panic!("{report}"));
+    let mut translator =
+        Translator::new(Options { verify: true, check_meaning: true, ..options }).unwrap();
+    translator
+        .translate(&[Source::new(Stage::Vertex, &text)])
+        .unwrap_or_else(|report| panic!("{report}"));
 }
 
 fn essl_100() -> Options {
@@ -54,7 +67,8 @@ fn a_compound_assignment_reads_its_target_last() {
 
 #[test]
 fn an_inout_argument_is_read_before_later_ones_write_it() {
-    let globals = "int g = 1; int set() { return g = 5; } int add(inout int a, int b) { a += b; return g; }
+    let globals =
+        "int g = 1; int set() { return g = 5; } int add(inout int a, int b) { a += b; return g; }
         void put(inout int a, int b) { if (b > 9) return; a += b; }";
     let main = "int r = add(g, set()) + add(g, 1); put(g, g++), put(g, n); gl_Position = vec4(g, r, 0, 0);";
     for options in [essl_100(), Options { optimize: true, ..Options::default() }] {
@@ -75,7 +89,9 @@ fn an_exploded_global_keeps_a_constant_initialiser() {
     let options = Options { enable: vec!["explode-structs".into()], ..Options::default() };
     for &target in Target::ALL {
         let mut translator = Translator::new(Options { target, ..options.clone() }).unwrap();
-        translator.translate(&[Source::new(Stage::Fragment, text)]).unwrap_or_else(|report| panic!("{report}"));
+        translator
+            .translate(&[Source::new(Stage::Fragment, text)])
+            .unwrap_or_else(|report| panic!("{report}"));
     }
 }
 
@@ -84,7 +100,8 @@ fn a_function_that_always_discards_keeps_a_return() {
     let text = "#version 330\nuniform int n; out int c; int f(int a) { c += a * n; if (true) discard; return a; }
         void main() { if (n > 0) f(n); if (n > 1) f(n + 1); }";
     let disable = vec!["inline-functions".into()];
-    let mut translator = Translator::new(Options { optimize: true, disable, ..Options::default() }).unwrap();
+    let mut translator =
+        Translator::new(Options { optimize: true, disable, ..Options::default() }).unwrap();
     let translation = translator.translate(&[Source::new(Stage::Fragment, text)]).unwrap();
     assert!(translation.text(Stage::Fragment).unwrap().contains("return 0;"));
 }

@@ -8,9 +8,15 @@ use proptest::prelude::*;
 
 fn try_reflect(spec: Spec, stages: &[(Stage, &str)]) -> Result<Reflection, String> {
     let texts = Vec::from_iter(stages.iter().map(|(_, text)| format!("{text}\nvoid main() {{}}")));
-    let sources = Vec::from_iter(stages.iter().zip(&texts).map(|((stage, _), text)| Source::new(*stage, text)));
-    let mut translator = Translator::new(Options { spec: Some(spec), ..Options::default() }).unwrap();
-    translator.reflect(&sources).map(|(reflection, _)| reflection).map_err(|report| report.info_log())
+    let sources = Vec::from_iter(
+        stages.iter().zip(&texts).map(|((stage, _), text)| Source::new(*stage, text)),
+    );
+    let mut translator =
+        Translator::new(Options { spec: Some(spec), ..Options::default() }).unwrap();
+    translator
+        .reflect(&sources)
+        .map(|(reflection, _)| reflection)
+        .map_err(|report| report.info_log())
 }
 
 #[track_caller]
@@ -21,7 +27,13 @@ fn reflect(spec: Spec, stages: &[(Stage, &str)]) -> Reflection {
 /// `name@offset`, then `+stride` of an array and `/stride` of a matrix.
 fn placement(it: &Uniform) -> String {
     let stride = |sign, stride| if stride == 0 { String::new() } else { format!("{sign}{stride}") };
-    format!("{}@{}{}{}", it.name, it.offset.unwrap(), stride('+', it.array_stride), stride('/', it.matrix_stride))
+    format!(
+        "{}@{}{}{}",
+        it.name,
+        it.offset.unwrap(),
+        stride('+', it.array_stride),
+        stride('/', it.matrix_stride)
+    )
 }
 
 fn storage_block(layout: &str, members: &str) -> chamfer::interface::Block {
@@ -37,7 +49,14 @@ fn storage_block(layout: &str, members: &str) -> chamfer::interface::Block {
 #[track_caller]
 fn lays_out(layout: &str, members: &str, expected: &str) {
     let block = storage_block(layout, members);
-    assert_eq!(format!("{} = {}", Vec::from_iter(block.members.iter().map(placement)).join(" "), block.size), expected);
+    assert_eq!(
+        format!(
+            "{} = {}",
+            Vec::from_iter(block.members.iter().map(placement)).join(" "),
+            block.size
+        ),
+        expected
+    );
 }
 
 #[test]
@@ -57,24 +76,36 @@ fn small_and_wide_types() {
 
 #[test]
 fn qualifiers_move_members() {
-    lays_out("std430, row_major", "mat4x2 a; layout(column_major) mat4x2 b; float c;", "a@0/16 b@32/8 c@64 = 68");
-    lays_out("std430, align = 16", "float a, b; layout(align = 4) float c; S d;", "a@0 b@16 c@20 d.v@32 d.f@40 = 48");
+    lays_out(
+        "std430, row_major",
+        "mat4x2 a; layout(column_major) mat4x2 b; float c;",
+        "a@0/16 b@32/8 c@64 = 68",
+    );
+    lays_out(
+        "std430, align = 16",
+        "float a, b; layout(align = 4) float c; S d;",
+        "a@0 b@16 c@20 d.v@32 d.f@40 = 48",
+    );
     lays_out("std430", "layout(offset = 20, align = 16) float a; float b;", "a@32 b@36 = 40");
 }
 
 #[test]
 fn a_storage_block_lists_one_element_of_a_top_level_array() {
     let block = storage_block("std430", "float grid[3][2]; S rest[];");
-    let listed = Vec::from_iter(block.members.iter().map(|it| (placement(it), it.top_level_array.unwrap())));
-    let expected = [("grid[0][0]@0+4", [3, 8]), ("rest[0].v@24", [0, 16]), ("rest[0].f@32", [0, 16])];
+    let listed =
+        Vec::from_iter(block.members.iter().map(|it| (placement(it), it.top_level_array.unwrap())));
+    let expected =
+        [("grid[0][0]@0+4", [3, 8]), ("rest[0].v@24", [0, 16]), ("rest[0].f@32", [0, 16])];
     assert_eq!(listed, expected.map(|(name, array)| (name.to_owned(), array)));
     assert_eq!(block.size, 24);
 }
 
 fn member() -> impl Strategy<Value = String> {
-    let ty =
-        prop::sample::select(&["float", "vec2", "vec3", "dvec3", "mat2x3", "mat3x2", "f16vec3", "uint8_t", "S"][..]);
-    (ty, prop::sample::select(&["", "[1]", "[3]"][..])).prop_map(|(ty, array)| format!("{ty}{array}"))
+    let ty = prop::sample::select(
+        &["float", "vec2", "vec3", "dvec3", "mat2x3", "mat3x2", "f16vec3", "uint8_t", "S"][..],
+    );
+    (ty, prop::sample::select(&["", "[1]", "[3]"][..]))
+        .prop_map(|(ty, array)| format!("{ty}{array}"))
 }
 
 proptest! {
@@ -96,15 +127,18 @@ fn webgl_program() -> Reflection {
     let shared = "#version 300 es\nprecision highp float;
         struct Light { lowp sampler2D mask; vec3 colors[2]; }; uniform Light lights[2]; uniform Camera { mat4 view; } camera;";
     let vertex = format!("{shared} layout(location = 2) in mat2 turn; flat out int id;");
-    let fragment =
-        format!("{shared} flat in int id; out vec4 color; void paint() {{ color.rgb = lights[1].colors[0]; }}");
+    let fragment = format!(
+        "{shared} flat in int id; out vec4 color; void paint() {{ color.rgb = lights[1].colors[0]; }}"
+    );
     reflect(Spec::WebGl2, &[(Vertex, &vertex), (Fragment, &fragment)])
 }
 
 #[test]
 fn a_program_lists_each_leaf_once_under_both_names() {
     let reflection = webgl_program();
-    let names = String::from_iter(reflection.name_map().iter().map(|(name, output)| format!("{name} {output}\n")));
+    let names = String::from_iter(
+        reflection.name_map().iter().map(|(name, output)| format!("{name} {output}\n")),
+    );
     insta::assert_snapshot!(names, @r"
     Camera _bCamera
     Camera.view _bCamera._uview
@@ -116,8 +150,16 @@ fn a_program_lists_each_leaf_once_under_both_names() {
     lights[1].mask _ulights[1]._umask
     turn _uturn
     ");
-    assert_eq!((reflection.uniforms.len(), reflection.samplers.len(), reflection.uniform_blocks.len()), (4, 2, 1));
-    assert!(reflection.uniforms.iter().all(|it| it.static_use && it.stages.iter().eq([Vertex, Fragment])));
+    assert_eq!(
+        (reflection.uniforms.len(), reflection.samplers.len(), reflection.uniform_blocks.len()),
+        (4, 2, 1)
+    );
+    assert!(
+        reflection
+            .uniforms
+            .iter()
+            .all(|it| it.static_use && it.stages.iter().eq([Vertex, Fragment]))
+    );
     assert!(!reflection.uniform_blocks[0].static_use);
     assert_eq!(reflection.attributes[0].location, Some(2));
 }
@@ -139,18 +181,21 @@ fn varyings_are_located_leaf_by_leaf() {
     let text = "#version 450\nlayout(lines) in; struct S { dvec4 a; float b[2]; };
         layout(location = 3) in V { S s; vec2 next; layout(location = 0, component = 1) float moved; } v[];";
     let varyings = reflect(Spec::Gl, &[(Geometry, text)]).varyings;
-    let places = Vec::from_iter(varyings.iter().map(|it| (&*it.name, it.location.unwrap(), it.component)));
+    let places =
+        Vec::from_iter(varyings.iter().map(|it| (&*it.name, it.location.unwrap(), it.component)));
     assert_eq!(places, [("V.s.a", 3, 0), ("V.s.b[0]", 5, 0), ("V.next", 7, 0), ("V.moved", 0, 1)]);
 }
 
 #[test]
 fn opengl_numbers_units_locations_and_counters() {
-    let vertex =
-        "#version 450\nuniform sampler2D maps[2][3]; layout(binding = 1, offset = 8) uniform atomic_uint hits[2];";
+    let vertex = "#version 450\nuniform sampler2D maps[2][3]; layout(binding = 1, offset = 8) uniform atomic_uint hits[2];";
     let fragment = "#version 450\nlayout(binding = 4, location = 10) uniform sampler2D maps[2][3];";
     let reflection = reflect(Spec::Gl, &[(Vertex, vertex), (Fragment, fragment)]);
     assert_eq!(Vec::from_iter(reflection.samplers.iter().map(|it| it.binding)), [Some(4), Some(7)]);
-    assert_eq!(Vec::from_iter(reflection.uniforms.iter().map(|it| it.location)), [Some(10), Some(13), None]);
+    assert_eq!(
+        Vec::from_iter(reflection.uniforms.iter().map(|it| it.location)),
+        [Some(10), Some(13), None]
+    );
     assert_eq!(
         (reflection.atomic_counters[0].binding, placement(&reflection.uniforms[2])),
         (Some(1), "hits[0]@8+4".into())
@@ -163,9 +208,13 @@ fn vulkan_has_sets_constants_and_work_groups() {
         layout(set = 1, binding = 2, r32f) writeonly uniform image2D result; layout(push_constant) uniform P { float a[2]; };";
     let reflection = reflect(Spec::Vulkan, &[(Compute, text)]);
     let image = &reflection.images[0];
-    assert_eq!((image.group, image.binding, image.format.unwrap().name()), (Some(1), Some(2), "r32f"));
+    assert_eq!(
+        (image.group, image.binding, image.format.unwrap().name()),
+        (Some(1), Some(2), "r32f")
+    );
     assert_eq!(reflection.work_group_size, Some([8, 1, 2]));
-    let constants = Vec::from_iter(reflection.specialization_constants.iter().map(|it| (&*it.name, it.id)));
+    let constants =
+        Vec::from_iter(reflection.specialization_constants.iter().map(|it| (&*it.name, it.id)));
     assert_eq!(constants, [("STEPS", 3), ("gl_WorkGroupSize.y", 9)]);
     assert_eq!(reflection.push_constants[0].size, 8);
 }
@@ -174,10 +223,14 @@ fn vulkan_has_sets_constants_and_work_groups() {
 fn vulkan_stages_may_see_one_buffer_differently() {
     let stage = |members| format!("#version 450\nlayout(binding = 0) uniform U {{ {members} }};");
     let blocks = |vertex, fragment| {
-        reflect(Spec::Vulkan, &[(Vertex, &stage(vertex)), (Fragment, &stage(fragment))]).uniform_blocks
+        reflect(Spec::Vulkan, &[(Vertex, &stage(vertex)), (Fragment, &stage(fragment))])
+            .uniform_blocks
     };
     assert_eq!(blocks("mat4 m;", "mat4 m;").len(), 1);
-    assert_eq!(Vec::from_iter(blocks("mat4 m;", "mat4 m; vec4 v;").iter().map(|it| it.size)), [64, 80]);
+    assert_eq!(
+        Vec::from_iter(blocks("mat4 m;", "mat4 m; vec4 v;").iter().map(|it| it.size)),
+        [64, 80]
+    );
 }
 
 #[test]
@@ -188,16 +241,23 @@ fn an_interface_too_large_to_list_is_refused() {
 
 #[test]
 fn the_deepest_type_fits_the_stack() {
-    let structs = String::from_iter((1..63).map(|at| format!("struct S{at} {{ S{} s[1]; }};", at - 1)));
-    let text = format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s[1][1]; }};");
+    let structs =
+        String::from_iter((1..63).map(|at| format!("struct S{at} {{ S{} s[1]; }};", at - 1)));
+    let text =
+        format!("#version 450\nstruct S0 {{ float x; }}; {structs} uniform B {{ S62 s[1][1]; }};");
     assert_eq!(reflect(Spec::Gl, &[(Vertex, &text), (Fragment, &text)]).uniform_blocks[0].size, 16);
 }
 
 #[test]
 fn each_member_has_its_own_static_use() {
-    let text = |used| format!("#version 330\nuniform B {{ float a, b, c; }}; float f() {{ return {used}; }}");
-    let members =
-        reflect(Spec::Gl, &[(Vertex, &text("a")), (Fragment, &text("c"))]).uniform_blocks.remove(0).members.to_vec();
+    let text = |used| {
+        format!("#version 330\nuniform B {{ float a, b, c; }}; float f() {{ return {used}; }}")
+    };
+    let members = reflect(Spec::Gl, &[(Vertex, &text("a")), (Fragment, &text("c"))])
+        .uniform_blocks
+        .remove(0)
+        .members
+        .to_vec();
     assert_eq!(Vec::from_iter(members.iter().map(|it| it.static_use)), [true, false, true]);
 }
 
@@ -205,7 +265,8 @@ fn each_member_has_its_own_static_use() {
 fn each_element_of_an_array_of_output_blocks_is_listed() {
     let text = "#version 450\nlayout(location = 1) out Part { mat2 m; vec2 at; } parts[2];";
     let varyings = reflect(Spec::Gl, &[(Vertex, text)]).varyings;
-    let listed = Vec::from_iter(varyings.iter().map(|it| format!("{}@{}", it.name, it.location.unwrap())));
+    let listed =
+        Vec::from_iter(varyings.iter().map(|it| format!("{}@{}", it.name, it.location.unwrap())));
     assert_eq!(listed, ["Part[0].m@1", "Part[0].at@3", "Part[1].m@4", "Part[1].at@6"]);
 }
 
@@ -213,19 +274,34 @@ fn each_element_of_an_array_of_output_blocks_is_listed() {
 fn subroutine_uniforms_list_their_choices() {
     let text = "#version 450\nsubroutine void A(); subroutine void B(); layout(index = 1) subroutine(A) void a() {}
         subroutine(B) void b() {} layout(location = 2) subroutine uniform A pick[2];";
-    let [pick] = &reflect(Spec::Gl, &[(Vertex, text)]).subroutine_uniforms[..] else { panic!("there is one") };
+    let [pick] = &reflect(Spec::Gl, &[(Vertex, text)]).subroutine_uniforms[..] else {
+        panic!("there is one")
+    };
     assert_eq!((&*pick.name, pick.array_size, pick.location), ("pick", 2, Some(2)));
-    assert_eq!(Vec::from_iter(pick.choices.iter().map(|it| (&*it.name, it.index))), [("a", Some(1))]);
+    assert_eq!(
+        Vec::from_iter(pick.choices.iter().map(|it| (&*it.name, it.index))),
+        [("a", Some(1))]
+    );
 }
 
 #[test]
 fn a_large_table_is_described_without_listing_it() {
     let block = storage_block("std430", "int count; S table[1000][100000]; S rest[];");
-    let (fields, structs) = (block.members.fields(), block.members.structs());
+    let fields = block.members.fields();
+    let structs = block.members.structs();
     assert_eq!((fields.len(), structs.len(), block.members.leaf_count()), (3, 1, 1 + 200_000 + 2));
-    assert_eq!((&*fields[1].uniform.name, &fields[1].outer_arrays[..]), ("table[0]", &[[100_000, 16]][..]));
-    assert_eq!((fields[1].uniform.top_level_array, fields[1].struct_index), (Some([1000, 1_600_000]), Some(0)));
-    assert_eq!((&*structs[0].name, structs[0].size, structs[0].members[1].uniform.offset), ("S", 16, Some(8)));
+    assert_eq!(
+        (&*fields[1].uniform.name, &fields[1].outer_arrays[..]),
+        ("table[0]", &[[100_000, 16]][..])
+    );
+    assert_eq!(
+        (fields[1].uniform.top_level_array, fields[1].struct_index),
+        (Some([1000, 1_600_000]), Some(0))
+    );
+    assert_eq!(
+        (&*structs[0].name, structs[0].size, structs[0].members[1].uniform.offset),
+        ("S", 16, Some(8))
+    );
 }
 
 #[cfg(feature = "serde")]
@@ -241,7 +317,8 @@ fn format_1_opens_whole_and_has_the_same_leaves() {
         struct Light { vec3 color; float weights[2]; };
         layout(binding = 1) uniform Scene { mat3 turn; Light lights[2]; } scene;
         vec3 color() { return scene.lights[1].color; }";
-    let today: Reflection = serde_json::from_str(&reflect(Spec::Vulkan, &[(Vertex, source)]).to_json()).unwrap();
+    let today: Reflection =
+        serde_json::from_str(&reflect(Spec::Vulkan, &[(Vertex, source)]).to_json()).unwrap();
     assert_eq!(today.uniform_blocks[0].members.fields().len(), 2);
     assert_eq!(today.uniform_blocks[0].members[..], stored.uniform_blocks[0].members[..]);
 }

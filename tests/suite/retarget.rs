@@ -22,23 +22,44 @@ fn going_down(pass: fn(&mut Shader, Version) -> Result<()>) -> TransformTest<'st
 fn for_webgl_1(source: &str) -> String {
     let text = written(&writing(ES_100), Stage::Fragment, source);
     let extensions = [Extension::EXT_draw_buffers].into_iter().collect();
-    let mut webgl = Translator::new(Options { spec: Some(Spec::WebGl1), extensions, ..Options::default() }).unwrap();
-    webgl.check(&[Source::new(Stage::Fragment, &text)]).unwrap_or_else(|report| panic!("{report}\n{text}"));
+    let mut webgl =
+        Translator::new(Options { spec: Some(Spec::WebGl1), extensions, ..Options::default() })
+            .unwrap();
+    webgl
+        .check(&[Source::new(Stage::Fragment, &text)])
+        .unwrap_or_else(|report| panic!("{report}\n{text}"));
     text
 }
 
 #[test]
 fn built_in_colours_become_outputs() {
-    let color = translate(&writing(ES_300), &[(Stage::Fragment, "void main() { gl_FragColor = vec4(1); }")]).unwrap();
+    let color = translate(
+        &writing(ES_300),
+        &[(Stage::Fragment, "void main() { gl_FragColor = vec4(1); }")],
+    )
+    .unwrap();
     let output = &color.reflection.outputs[0];
-    assert_eq!((&*output.name, &*output.output_name, output.location), ("gl_FragColor", "cf_FragColor", Some(0)));
+    assert_eq!(
+        (&*output.name, &*output.output_name, output.location),
+        ("gl_FragColor", "cf_FragColor", Some(0))
+    );
     let data = "#version 120\nvoid main() { gl_FragData[2] = vec4(1); }";
-    assert_has(&written(&writing(Version::gl(150)), Stage::Fragment, data), &["\nout vec4 cf_FragData[3];"]);
+    assert_has(
+        &written(&writing(Version::gl(150)), Stage::Fragment, data),
+        &["\nout vec4 cf_FragData[3];"],
+    );
     let dual = "#extension GL_EXT_blend_func_extended : require
         void main() { gl_FragColor = vec4(1); gl_SecondaryFragColorEXT = vec4(2); }";
-    let parts = ["location = 0, index = 0) out vec4 cf_FragColor", "location = 0, index = 1) out vec4 cf_Secondary"];
+    let parts = [
+        "location = 0, index = 0) out vec4 cf_FragColor",
+        "location = 0, index = 1) out vec4 cf_Secondary",
+    ];
     assert_has(&written(&writing(Version::gl(330)), Stage::Fragment, dual), &parts);
-    let by_default = written(&Options { target_version: None, ..writing(Version::gl(330)) }, Stage::Fragment, dual);
+    let by_default = written(
+        &Options { target_version: None, ..writing(Version::gl(330)) },
+        Stage::Fragment,
+        dual,
+    );
     assert_has(&by_default, &parts);
 }
 
@@ -46,7 +67,11 @@ fn built_in_colours_become_outputs() {
 fn the_last_colour_is_read_from_an_inout_output() {
     let source = "#extension GL_EXT_shader_framebuffer_fetch : require
         void main() { gl_FragColor = vec4(1); gl_FragColor += gl_LastFragData[0]; }";
-    let parts = ["inout mediump vec4 cf_FragColor;", "cf_LastFragData[0] = cf_FragColor;", "+= cf_LastFragData[0];"];
+    let parts = [
+        "inout mediump vec4 cf_FragColor;",
+        "cf_LastFragData[0] = cf_FragColor;",
+        "+= cf_LastFragData[0];",
+    ];
     assert_has(&written(&writing(ES_300), Stage::Fragment, source), &parts);
 }
 
@@ -58,47 +83,69 @@ fn outputs_become_built_in_colours() {
     );
     let several = "#version 330\nlayout(location = 1) out vec2 b; layout(location = 0) out vec4 a;
         void main() { a = vec4(1); b = a.xy; }";
-    let parts = ["GL_EXT_draw_buffers", "gl_FragData[1] = vec4(b, 0.0, 1.0);", "gl_FragData[0] = a;"];
+    let parts =
+        ["GL_EXT_draw_buffers", "gl_FragData[1] = vec4(b, 0.0, 1.0);", "gl_FragData[0] = a;"];
     assert_has(&for_webgl_1(several), &parts);
-    let integer = translate(&writing(ES_100), &[(Stage::Fragment, "#version 330\nout int c; void main() { c = 1; }")]);
+    let integer = translate(
+        &writing(ES_100),
+        &[(Stage::Fragment, "#version 330\nout int c; void main() { c = 1; }")],
+    );
     assert_has(&integer.unwrap_err(), &["this fragment output cannot be written in ESSL 1.00"]);
 }
 
 #[test]
 fn shadow_lookups_change_their_result_type() {
     let old = "#version 120\nuniform sampler2DShadow s; void main() { gl_FragColor = shadow2D(s, vec3(1)); }";
-    assert_has(&written(&writing(ES_300), Stage::Fragment, old), &["vec4(vec3(texture(s, vec3(1.0))), 1.0)"]);
+    assert_has(
+        &written(&writing(ES_300), Stage::Fragment, old),
+        &["vec4(vec3(texture(s, vec3(1.0))), 1.0)"],
+    );
     let new = "#version 330\nuniform sampler2DShadow s; void main() { gl_FragDepth = texture(s, vec3(1)); }";
-    assert_has(&written(&writing(Version::gl(120)), Stage::Fragment, new), &["shadow2D(s, vec3(1.0)).x"]);
+    assert_has(
+        &written(&writing(Version::gl(120)), Stage::Fragment, new),
+        &["shadow2D(s, vec3(1.0)).x"],
+    );
 }
 
 #[test]
 fn varyings_meet_the_rules_of_the_targets_linker() {
-    let unwritten = written(&writing(Version::gl(110)), Stage::Vertex, "varying vec2 v; void main() {}");
+    let unwritten =
+        written(&writing(Version::gl(110)), Stage::Vertex, "varying vec2 v; void main() {}");
     assert_has(&unwritten, &["v = vec2(0.0);"]);
-    let integer = written(&writing(ES_300), Stage::Vertex, "#version 330\nout int i; void main() { i = 1; }");
+    let integer =
+        written(&writing(ES_300), Stage::Vertex, "#version 330\nout int i; void main() { i = 1; }");
     assert_has(&integer, &["flat out int i;"]);
-    let pragma = "#pragma STDGL invariant(all)\nvarying vec4 v; void main() { gl_Position = v = vec4(1); }";
+    let pragma =
+        "#pragma STDGL invariant(all)\nvarying vec4 v; void main() { gl_Position = v = vec4(1); }";
     let spread = written(&writing(Version::gl(120)), Stage::Vertex, pragma);
     assert_has(&spread, &["#version 120\n\ninvariant gl_Position;\ninvariant varying vec4 v;"]);
 }
 
 #[test]
 fn varyings_that_lose_their_locations_still_meet() {
-    let vertex = (Stage::Vertex, "#version 450\nlayout(location = 2) out vec4 sent; void main() { sent = vec4(1); }");
-    let fragment =
-        (Stage::Fragment, "#version 450\nlayout(location = 2) in vec4 got; out vec4 c; void main() { c = got; }");
+    let vertex = (
+        Stage::Vertex,
+        "#version 450\nlayout(location = 2) out vec4 sent; void main() { sent = vec4(1); }",
+    );
+    let fragment = (
+        Stage::Fragment,
+        "#version 450\nlayout(location = 2) in vec4 got; out vec4 c; void main() { c = got; }",
+    );
     for stages in [&[vertex, fragment][..], &[vertex], &[fragment]] {
         let translation = translate(&writing(ES_300), stages).unwrap();
-        assert!(translation.reflection.varyings.iter().all(|it| it.output_name == "cf_varying0_2_0"));
-        translation.outputs.iter().for_each(|it| assert_has(it.code.as_str().unwrap(), &[" vec4 cf_varying0_2_0;"]));
+        assert!(
+            translation.reflection.varyings.iter().all(|it| it.output_name == "cf_varying0_2_0")
+        );
+        translation
+            .outputs
+            .iter()
+            .for_each(|it| assert_has(it.code.as_str().unwrap(), &[" vec4 cf_varying0_2_0;"]));
     }
 }
 
 #[test]
 fn a_dropped_binding_is_left_to_the_host() {
-    let source =
-        "#version 420\nlayout(binding = 3) uniform sampler2D s; out vec4 c; void main() { c = texture(s, c.xy); }";
+    let source = "#version 420\nlayout(binding = 3) uniform sampler2D s; out vec4 c; void main() { c = texture(s, c.xy); }";
     let translation = translate(&writing(Version::gl(330)), &[(Stage::Fragment, source)]).unwrap();
     assert_has(translation.outputs[0].code.as_str().unwrap(), &["\nuniform sampler2D s;"]);
     assert_has(&translation.warnings.to_string(), &["`binding = 3`"]);
@@ -111,7 +158,10 @@ fn a_missing_built_in_is_defined_once_with_what_it_needs() {
         "#version 330\nuniform mat2 m; uniform ivec2 v; out vec4 c;
         void main() { ivec2 w = v; w %= 3; c = vec4(inverse(inverse(m))) + vec4(abs(w), 0, 0); }",
     );
-    assert_has(&text, &["float cf_determinant(mat2", "mat2 cf_inverse(mat2", "cf_inverse(cf_inverse(m))"]);
+    assert_has(
+        &text,
+        &["float cf_determinant(mat2", "mat2 cf_inverse(mat2", "cf_inverse(cf_inverse(m))"],
+    );
     assert_eq!(text.matches("mat2 cf_inverse").count(), 1);
 }
 
@@ -141,7 +191,10 @@ fn loops_take_the_form_of_appendix_a() {
             "for (int i = 2; i > n; i--) r += u[i];",
             "for (int i = 2; i <= 2; i--) { if (!(i > n)) break; r += u[i]; }",
         )
-        .turns("while (k < n) k++;", "for (int t = 0; t < 1; t += 0) { if (!(k < n)) break; { k++; } }");
+        .turns(
+            "while (k < n) k++;",
+            "for (int t = 0; t < 1; t += 0) { if (!(k < n)) break; { k++; } }",
+        );
 }
 
 #[test]
@@ -154,8 +207,7 @@ fn a_computed_index_becomes_a_search_in_webgl_1() {
 
 #[test]
 fn a_sampler_that_a_loop_picks_is_picked_by_a_switch() {
-    let source =
-        "uniform sampler2D s[2]; void main() { for (int i = 0; i < 2; i++) gl_FragColor += texture2D(s[i], vec2(0)); }";
+    let source = "uniform sampler2D s[2]; void main() { for (int i = 0; i < 2; i++) gl_FragColor += texture2D(s[i], vec2(0)); }";
     assert_has(
         &written(&writing(ES_300), Stage::Fragment, source),
         &["switch (", "case 0:", "texture(s[0], ", "default:", "texture(s[1], "],
@@ -165,8 +217,10 @@ fn a_sampler_that_a_loop_picks_is_picked_by_a_switch() {
 
 #[test]
 fn arrays_are_stored_and_compared_by_element() {
-    going_down(lower_arrays)
-        .turns("float a[2] = float[](r, 2.0); r = a[k];", "float a[2]; a[0] = r; a[1] = 2.0; r = a[k];");
+    going_down(lower_arrays).turns(
+        "float a[2] = float[](r, 2.0); r = a[k];",
+        "float a[2]; a[0] = r; a[1] = 2.0; r = a[k];",
+    );
     for_webgl_1(
         "#version 330\nstruct S { float a[2]; }; const S one = S(float[](1, 1)); uniform S given; out vec4 c;
         S pick(bool first) { return first ? one : given; }
@@ -211,8 +265,10 @@ fn separate_samplers_are_combined_and_bindings_do_not_meet() {
 fn two_blocks_of_one_name_are_told_apart() {
     let vertex = "#version 450\nlayout(binding = 0) uniform U { vec4 a; } u; void main() { gl_Position = u.a; }";
     let fragment = "#version 450\nlayout(binding = 1) uniform U { float b; } u; void main() { gl_FragDepth = u.b; }";
-    let translation = translate(&from_vulkan(), &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)]).unwrap();
-    let blocks = translation.reflection.uniform_blocks.iter().map(|it| (&*it.output_name, it.binding));
+    let translation =
+        translate(&from_vulkan(), &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)]).unwrap();
+    let blocks =
+        translation.reflection.uniform_blocks.iter().map(|it| (&*it.output_name, it.binding));
     assert_eq!(Vec::from_iter(blocks), [("U", Some(0)), ("U_fragment", Some(1))]);
 }
 
@@ -222,6 +278,7 @@ fn a_call_without_a_result_stays_one_where_its_sampler_is_chosen() {
         void g(sampler2D t) { gl_FragColor = texture2D(t, vec2(0)); }
         void main() { for (int i = 0; i < 2; i++) { b ? g(s[i]) : g(s[0]); b, g(s[i]); } }";
     let options = Options { target_version: Some(300), verify: true, ..Options::default() };
-    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]).unwrap();
+    let translation =
+        Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]).unwrap();
     assert_eq!(translation.text(Stage::Fragment).unwrap().matches("g(s[1]);").count(), 2);
 }

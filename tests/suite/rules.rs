@@ -30,7 +30,10 @@ fn a_hole_that_is_named_twice_is_evaluated_once() {
         .turns("y = pow(f(), 2.0);", "float t = f(); y = t * t;")
         .turns("y = pow(pow(x, 2.0), 2.0);", "float t = x * x; y = t * t;")
         .turns("y = pow(m + m, 2.0);", "mediump float t = m + m; y = t * t;")
-        .turns("b = c && pow(f(), 2.0) > u;", "bool r = c; if (r) { float t = f(); r = t * t > u; } b = r;")
+        .turns(
+            "b = c && pow(f(), 2.0) > u;",
+            "bool r = c; if (r) { float t = f(); r = t * t > u; } b = r;",
+        )
         .keeps("y = pow(x, 3.0); v = pow(w, vec3(2.0));");
 }
 
@@ -48,7 +51,9 @@ fn swapped_holes_keep_their_order() {
 
 #[test]
 fn a_dropped_hole_keeps_its_effects() {
-    rules("$x * 0.0 => 0.0;").turns("y = sin(x) * 0.0;", "y = 0.0;").turns("y = f() * 0.0;", "f(); y = 0.0;");
+    rules("$x * 0.0 => 0.0;")
+        .turns("y = sin(x) * 0.0;", "y = 0.0;")
+        .turns("y = f() * 0.0;", "f(); y = 0.0;");
     rules("$a && $b => $a;").turns("c = b && h();", "bool t = b; if (t) h(); c = t;");
 }
 
@@ -60,7 +65,10 @@ fn a_hole_is_evaluated_only_if_it_was_reached() {
     rules("$a && $b => $b && $a;")
         .turns("c = b && p;", "c = p && b;")
         .turns("c = p && h();", "bool t = false; if (p) t = h(); c = t && p;")
-        .turns("c = i < 4 && a[i] > u;", "bool k = i < 4; bool t = false; if (k) t = a[i] > u; c = t && k;");
+        .turns(
+            "c = i < 4 && a[i] > u;",
+            "bool k = i < 4; bool t = false; if (k) t = a[i] > u; c = t && k;",
+        );
     rules("$c ? $a : $b => mix($b, $a, $c);").turns(
         "y = b ? f() : g();",
         "bool k = b; float t = 0.0; if (k) t = f(); float e = 0.0; if (!k) e = g(); y = mix(e, t, k);",
@@ -83,8 +91,10 @@ fn a_place_stays_a_place() {
         .turns("v.x += u;", "v.x = v.x + u;")
         .turns("a[i++] += u;", "int t = i++; a[t] = a[t] + u;")
         .turns("a[i] += float(i++);", "int t = i; a[t] = a[t] + float(i++);");
-    rules("texture($s, $p) => textureLod($s, $p, float(textureSize($s, 0).x));")
-        .turns("o = texture(s, vec2(f()));", "o = textureLod(s, vec2(f()), float(textureSize(s, 0).x));");
+    rules("texture($s, $p) => textureLod($s, $p, float(textureSize($s, 0).x));").turns(
+        "o = texture(s, vec2(f()));",
+        "o = textureLod(s, vec2(f()), float(textureSize(s, 0).x));",
+    );
     rules("$v.x => $v[0];").turns("v.x = w.x; modf(u, v.x);", "v.x = w[0]; modf(u, v.x);");
 }
 
@@ -103,17 +113,23 @@ fn a_repeated_hole_matches_equal_trees() {
 
 #[test]
 fn holes_have_limits() {
-    rules("abs($i: int) => $i * sign($i);").turns("i = abs(j); x = abs(y);", "i = j * sign(j); x = abs(y);");
-    rules("-$x: float|vec !const => 0.0 - $x;").turns("v = -w; x = -y; i = -j;", "v = 0.0 - w; x = 0.0 - y; i = -j;");
+    rules("abs($i: int) => $i * sign($i);")
+        .turns("i = abs(j); x = abs(y);", "i = j * sign(j); x = abs(y);");
+    rules("-$x: float|vec !const => 0.0 - $x;")
+        .turns("v = -w; x = -y; i = -j;", "v = 0.0 - w; x = 0.0 - y; i = -j;");
     rules("sin($x: pure) => cos($x);").turns("y = sin(x) + sin(f());", "y = cos(x) + sin(f());");
-    rules("$v: vec $T * $s: float => $v * $T($s);").turns("v = w * x * 2.0;", "v = w * vec3(x) * vec3(2.0);");
-    rules("pow($x, $T(2.0)) => $x * $x;").turns("v = pow(w, vec3(2)); x = pow(y, 2.0);", "v = w * w; x = y * y;");
+    rules("$v: vec $T * $s: float => $v * $T($s);")
+        .turns("v = w * x * 2.0;", "v = w * vec3(x) * vec3(2.0);");
+    rules("pow($x, $T(2.0)) => $x * $x;")
+        .turns("v = pow(w, vec3(2)); x = pow(y, 2.0);", "v = w * w; x = y * y;");
 }
 
 #[test]
 fn conditions_ask_of_constants_and_of_the_shader() {
-    rules("pow($x, $k: float) if $k > 1.0 && floor($k) == $k => $x * pow($x, $k - 1.0);")
-        .turns("y = pow(x, 3.0) + pow(x, 2.5) + pow(x, u);", "y = x * pow(x, 2.0) + pow(x, 2.5) + pow(x, u);");
+    rules("pow($x, $k: float) if $k > 1.0 && floor($k) == $k => $x * pow($x, $k - 1.0);").turns(
+        "y = pow(x, 3.0) + pow(x, 2.5) + pow(x, u);",
+        "y = x * pow(x, 2.0) + pow(x, 2.5) + pow(x, u);",
+    );
     rules("sin($x) if vertex => $x; cos($x) if es && version >= 300 && !($x: vector) => $x;")
         .turns("y = sin(x) + cos(x); v = cos(w);", "y = sin(x) + x; v = cos(w);");
 }
@@ -121,8 +137,12 @@ fn conditions_ask_of_constants_and_of_the_shader() {
 #[test]
 fn patterns_match_symbols_in_any_spelling() {
     let rules = || rules("pow($x, 2.0) => $x * $x; texture($s, $p) => texture($s, $p, 1.0);");
-    rules().prelude(ES1).turns("x = texture2D(s[0], vec2(x)).x;", "x = texture2D(s[0], vec2(x), 1.0).x;");
-    rules().prelude("#version 120\nfloat x; float pow(float a, float b) { return a; }").keeps("x = pow(x, 2.0);");
+    rules()
+        .prelude(ES1)
+        .turns("x = texture2D(s[0], vec2(x)).x;", "x = texture2D(s[0], vec2(x), 1.0).x;");
+    rules()
+        .prelude("#version 120\nfloat x; float pow(float a, float b) { return a; }")
+        .keeps("x = pow(x, 2.0);");
     self::rules("texture2D($s, $p) => vec4(1);")
         .prelude("#version 330\nuniform sampler2D s; uniform samplerCube k; out vec4 o;")
         .turns("o = texture(s, o.xy) + texture(k, o.xyz);", "o = vec4(1) + texture(k, o.xyz);");
@@ -142,8 +162,10 @@ fn the_outer_match_wins_and_then_the_earlier_rule() {
 
 #[test]
 fn a_dropped_constant_leaves_its_precision() {
-    rules("pow($x, 2.0) => $x * $x;")
-        .turns("const float k = 2.0; y = pow(m, k);", "const float k = 2.0; highp float t = m; y = t * t;");
+    rules("pow($x, 2.0) => $x * $x;").turns(
+        "const float k = 2.0; y = pow(m, k);",
+        "const float k = 2.0; highp float t = m; y = t * t;",
+    );
 }
 
 #[test]
@@ -152,10 +174,11 @@ fn what_must_be_constant_stays_so() {
     rules("$a + $b => max($b, $b) + $a;")
         .prelude(vulkan)
         .turns("i = i + k; a[n + 1] = 0.0;", "i = max(k, k) + i; a[n + 1] = 0.0;");
-    rules("textureOffset($s, $p, $o) => textureOffset($s, $p, -$o) + textureOffset($s, $p, $o);").turns(
-        "o = textureOffset(s, v.xy, ivec2(1));",
-        "o = textureOffset(s, v.xy, ivec2(-1)) + textureOffset(s, v.xy, ivec2(1));",
-    );
+    rules("textureOffset($s, $p, $o) => textureOffset($s, $p, -$o) + textureOffset($s, $p, $o);")
+        .turns(
+            "o = textureOffset(s, v.xy, ivec2(1));",
+            "o = textureOffset(s, v.xy, ivec2(-1)) + textureOffset(s, v.xy, ivec2(1));",
+        );
 }
 
 #[test]
@@ -177,11 +200,16 @@ fn essl_100_keeps_its_loops_and_indices() {
 fn statements_are_matched_too() {
     rules("while ($c) $body; => while ($c && true) $body;")
         .turns("while (h()) { x++; y++; }", "while (h() && true) { x++; y++; }");
-    rules("for ($start; $c; $step) $body; => { $start; for (; $c && true; $step) $body; }")
-        .turns("for (int k = 0; b; ) k++; for (;;) break;", "{ int k = 0; for (; b && true; ) k++; } for (;;) break;");
-    rules("if ($c) $a; else $b; => if (!$c) $b; else $a;").turns("if (h()) x++; else y++;", "if (!h()) y++; else x++;");
-    rules("$v.x = $w = $e; => { $w = $e; $v.x = $w; }")
-        .turns("v.x = a[i++] = u; y = v.x = x = u;", "{ int t = i++; { a[t] = u; v.x = a[t]; } } y = v.x = x = u;");
+    rules("for ($start; $c; $step) $body; => { $start; for (; $c && true; $step) $body; }").turns(
+        "for (int k = 0; b; ) k++; for (;;) break;",
+        "{ int k = 0; for (; b && true; ) k++; } for (;;) break;",
+    );
+    rules("if ($c) $a; else $b; => if (!$c) $b; else $a;")
+        .turns("if (h()) x++; else y++;", "if (!h()) y++; else x++;");
+    rules("$v.x = $w = $e; => { $w = $e; $v.x = $w; }").turns(
+        "v.x = a[i++] = u; y = v.x = x = u;",
+        "{ int t = i++; { a[t] = u; v.x = a[t]; } } y = v.x = x = u;",
+    );
     rules("do $body; while ($c); => { bool again = false; while (true) { if (again && !$c) break; again = true; $body; } }")
         .turns("do x++; while (h());", "{ bool t = false; while (true) { if (t && !h()) break; t = true; { x++; } } }");
     rules("discard; => { gl_FragDepth = 1.0; return; }")
@@ -211,22 +239,29 @@ fn helper_functions_are_added_when_first_used() {
 
 #[test]
 fn a_wrong_replacement_points_at_the_rule_and_at_the_shader() {
-    for place in ["test.rules:2:15", "fragment:7:5", "the replacement is `vec3`, but what it replaces is `float`"] {
+    for place in [
+        "test.rules:2:15",
+        "fragment:7:5",
+        "the replacement is `vec3`, but what it replaces is `float`",
+    ] {
         rules("\nlength($v) => abs($v);").refuses("x = length(v);", place);
     }
     rules("sin($x) => $x * 2;").refuses("x = sin(y);", "`*` does not take (float, int)");
     rules("sin($x) => $x = 1.0;").refuses("x = sin(u);", "cannot be assigned");
-    rules("sin($x) => float(gl_VertexID);").refuses("x = sin(u);", "a fragment shader cannot use `gl_VertexID`");
+    rules("sin($x) => float(gl_VertexID);")
+        .refuses("x = sin(u);", "a fragment shader cannot use `gl_VertexID`");
     rules("pow($x, $k) if $k => $x;").refuses("x = pow(u, 2.0);", "a condition must be `bool`");
     rules("discard; => break;").refuses("discard;", "`break` is in a loop");
-    rules("$T f($T x) {\n return x.z; }\nsin($x) => f($x);").refuses("x = sin(u);", "test.rules:2:11");
+    rules("$T f($T x) {\n return x.z; }\nsin($x) => f($x);")
+        .refuses("x = sin(u);", "test.rules:2:11");
     rules("texture($s, $p) => textureOffset($s, $p, ivec2($p));")
         .refuses("o = texture(s, v.xy);", "must be a constant");
 }
 
 #[test]
 fn a_broken_file_is_refused_at_the_place() {
-    let (long, deep) = (format!("{}$x => $x;", "$x + ".repeat(100)), format!("{}$x", "-(".repeat(10_000)));
+    let long = format!("{}$x => $x;", "$x + ".repeat(100));
+    let deep = format!("{}$x", "-(".repeat(10_000));
     let cases = [
         ("pow($x, 2.0) => $x * $y;", "1:22", "the pattern has no hole `$y`"),
         ("pow($x, 2.0) => $x * $x", "1:22", "expected `;` after this"),
@@ -251,9 +286,17 @@ fn a_broken_file_is_refused_at_the_place() {
         ("format 2;", "1:8", "a later format needs a later chamfer"),
         ("float f(float x) {\n    return y;\n}", "2:12", "`y` is not declared"),
         ("float f(float x) { return f(x); }", "1:1", "calls itself"),
-        ("float f(float x) { return g(x); } float g(float x) { return x; }", "1:27", "`g` is not a declared function"),
+        (
+            "float f(float x) { return g(x); } float g(float x) { return x; }",
+            "1:27",
+            "`g` is not a declared function",
+        ),
         ("float f(float x) { return x;", "1:28", "expected `}`"),
-        ("float f(int x) { return 1.0; } float f(int y) { return 2.0; }", "1:38", "already defined"),
+        (
+            "float f(int x) { return 1.0; } float f(int y) { return 2.0; }",
+            "1:38",
+            "already defined",
+        ),
         ("float sin(float x) { return x; }", "1:7", "give the function another name"),
         ("$T f(float x) { return x; }", "1:1", "no parameter has this type"),
         ("float k = 1.0;", "1:9", "a rule file holds rules and functions"),
@@ -263,20 +306,25 @@ fn a_broken_file_is_refused_at_the_place() {
     ];
     for (text, place, words) in cases {
         let report = Rules::parse("a.rules", text).unwrap_err().to_string();
-        assert!(report.contains(&format!("a.rules:{place}")) && report.contains(words), "{text}\n{report}");
+        assert!(
+            report.contains(&format!("a.rules:{place}")) && report.contains(words),
+            "{text}\n{report}"
+        );
     }
 }
 
 /// Each `// BEFORE gives AFTER` under the rules of its block.
 #[test]
 fn the_manuals_examples_hold() {
-    let pages = [include_str!("../../docs/rules.md"), include_str!("../../docs/writing-a-transform.md")];
+    let pages =
+        [include_str!("../../docs/rules.md"), include_str!("../../docs/writing-a-transform.md")];
     for block in pages.iter().flat_map(|page| page.split("```rules\n").skip(1)) {
         let text = block.split("```").next().unwrap();
         let rules = Rules::parse("manual", text).unwrap();
         let test = TransformTest::new(Stage::Vertex, |shader| rules.apply(shader))
             .prelude("#version 300 es\nfloat c; vec3 v; int i; float next() { return c++; }");
-        let examples = text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(" gives "));
+        let examples =
+            text.lines().filter_map(|line| line.strip_prefix("// ")?.split_once(" gives "));
         assert!(examples.clone().next().is_some(), "{text}");
         for (before, after) in examples {
             test.turns(before, after);
@@ -285,14 +333,25 @@ fn the_manuals_examples_hold() {
 }
 
 fn translated(rules: &str, body: &str) -> Result<String, chamfer::Report> {
-    let options = Options { rules: vec![Rules::parse("test.rules", rules)?], verify: true, ..Options::default() };
-    let text = format!("#version 300 es\nfloat x; bool b; float f() {{ return x++; }} void main() {{ {body} }}");
-    Ok(Translator::new(options)?.translate(&[Source::new(Stage::Vertex, &text)])?.text(Stage::Vertex).unwrap().into())
+    let options = Options {
+        rules: vec![Rules::parse("test.rules", rules)?],
+        verify: true,
+        ..Options::default()
+    };
+    let text = format!(
+        "#version 300 es\nfloat x; bool b; float f() {{ return x++; }} void main() {{ {body} }}"
+    );
+    Ok(Translator::new(options)?
+        .translate(&[Source::new(Stage::Vertex, &text)])?
+        .text(Stage::Vertex)
+        .unwrap()
+        .into())
 }
 
 #[test]
 fn a_long_chain_gives_code_in_step_with_its_length() {
-    let nested = |open: &str, close: &str| format!("x = {}x{};", open.repeat(100), close.repeat(100));
+    let nested =
+        |open: &str, close: &str| format!("x = {}x{};", open.repeat(100), close.repeat(100));
     let cases = [
         ("$a + $b => $b + $a;", format!("x = x{};", " + f()".repeat(3000))),
         ("$a + $b => -(-(-(-$a)) - $b);", format!("x = x{};", " + x".repeat(3000))),
@@ -303,17 +362,24 @@ fn a_long_chain_gives_code_in_step_with_its_length() {
     ];
     for (rules, body) in cases {
         let output = translated(rules, &body).unwrap();
-        assert!(output.len() < 30 * body.len(), "{rules} gives {} bytes for {}", output.len(), body.len());
+        assert!(
+            output.len() < 30 * body.len(),
+            "{rules} gives {} bytes for {}",
+            output.len(),
+            body.len()
+        );
     }
 }
 
 #[test]
 fn a_rule_that_explodes_is_stopped() {
     let nested = "if (b) ".repeat(40) + "x++;";
-    let report = translated("if ($c) $a; => if ($c) $a; else $a;", &nested).unwrap_err().to_string();
+    let report =
+        translated("if ($c) $a; => if ($c) $a; else $a;", &nested).unwrap_err().to_string();
     assert!(report.contains("this rule makes too much code"), "{report}");
     let nested = "if (b) ".repeat(200) + "x++;";
-    let report = translated("if ($c) $a; => if (true) if ($c) $a;", &nested).unwrap_err().to_string();
+    let report =
+        translated("if ($c) $a; => if (true) if ($c) $a;", &nested).unwrap_err().to_string();
     assert!(report.contains("nest too deeply"), "{report}");
 }
 
@@ -375,7 +441,10 @@ fn a_rule_that_can_never_match_gets_a_warning() {
         ("pow($x, $y) => $x; pow($x, 2.0) => $x * $x;", "earlier rule"),
     ] {
         let warnings = Rules::parse("test.rules", text).unwrap().warnings().to_string();
-        assert!(warnings.contains("can never match") && warnings.contains(reason), "{text}\n{warnings}");
+        assert!(
+            warnings.contains("can never match") && warnings.contains(reason),
+            "{text}\n{warnings}"
+        );
     }
 }
 
@@ -394,7 +463,16 @@ fn a_rule_that_can_match_gets_no_warning() {
 #[test]
 fn a_translation_shows_the_warnings_of_its_rules_once() {
     let rules = vec![Rules::parse("test.rules", "\npow($x, 2) => $x * $x;").unwrap()];
-    let sources = [Stage::Vertex, Stage::Fragment].map(|stage| Source::new(stage, "void main() {}"));
-    let translation = Translator::new(Options { rules, ..Options::default() }).unwrap().translate(&sources).unwrap();
-    assert_eq!(translation.warnings.to_string().matches("test.rules:2:1").count(), 1, "{}", translation.warnings);
+    let sources =
+        [Stage::Vertex, Stage::Fragment].map(|stage| Source::new(stage, "void main() {}"));
+    let translation = Translator::new(Options { rules, ..Options::default() })
+        .unwrap()
+        .translate(&sources)
+        .unwrap();
+    assert_eq!(
+        translation.warnings.to_string().matches("test.rules:2:1").count(),
+        1,
+        "{}",
+        translation.warnings
+    );
 }

@@ -35,14 +35,19 @@ fn a_zero_is_stored_where_it_cannot_be_skipped() {
             "switch (u) { case 0: int n; case 1: o = n; }",
             "{ int n = 0; switch (u) { case 0: {} case 1: o = n; } }",
         )
-        .turns("for (int a[1]; a[0] < u; a[0]++) o++;", "{ int a[1]; a[0] = 0; for (; a[0] < u; a[0]++) o++; }");
+        .turns(
+            "for (int a[1]; a[0] < u; a[0]++) o++;",
+            "{ int a[1]; a[0] = 0; for (; a[0] < u; a[0]++) o++; }",
+        );
 }
 
 #[test]
 fn a_store_spares_the_zero_only_on_every_path_to_a_read() {
     let test = TransformTest::new(Stage::Vertex, |shader| zero_locals(shader, Zeroing::Loops))
         .prelude("#version 300 es\nuniform int u; flat out int o;");
-    test.keeps("int n; if (u > 0) { n = 1; o = n; } else if (u < 0) { { n = 2; } } else n = 3; o = n;");
+    test.keeps(
+        "int n; if (u > 0) { n = 1; o = n; } else if (u < 0) { { n = 2; } } else n = 3; o = n;",
+    );
     test.keeps(&format!("int n; {} n = 0; o = n;", "if (u > o) n = 1; else ".repeat(20)));
     for rest in [
         "if (u > 0) n = 1; else if (u < 0) n = 2; o = n;",
@@ -55,18 +60,26 @@ fn a_store_spares_the_zero_only_on_every_path_to_a_read() {
     ] {
         test.turns(&format!("int n; {rest}"), &format!("int n = 0; {rest}"));
     }
-    let function = |start| format!("void f(out int n) {{ {start} if (u > 0) return; n = 1; }} void main() {{ f(o); }}");
+    let function = |start| {
+        format!("void f(out int n) {{ {start} if (u > 0) return; n = 1; }} void main() {{ f(o); }}")
+    };
     test.turns(&function(""), &function("n = 0;"));
 }
 
 #[test]
 fn a_counted_index_keeps_its_clamp_unless_it_stays_inside() {
-    let test = TransformTest::new(Stage::Vertex, clamp_indices).prelude("#version 300 es\nfloat x, a[8];");
+    let test =
+        TransformTest::new(Stage::Vertex, clamp_indices).prelude("#version 300 es\nfloat x, a[8];");
     test.keeps("for (int i = 0; i < 8; ++i) x += a[i];");
-    for start in
-        ["for (int i = 0; i < 9; ++i) {", "for (int i = -1; i < 8; ++i) {", "for (int i = 0; i < 8; ++i) { i++;"]
-    {
-        test.turns(&format!("{start} x += a[i]; }}"), &format!("{start} x += a[int(clamp(float(i), 0.0, 7.0))]; }}"));
+    for start in [
+        "for (int i = 0; i < 9; ++i) {",
+        "for (int i = -1; i < 8; ++i) {",
+        "for (int i = 0; i < 8; ++i) { i++;",
+    ] {
+        test.turns(
+            &format!("{start} x += a[i]; }}"),
+            &format!("{start} x += a[int(clamp(float(i), 0.0, 7.0))]; }}"),
+        );
     }
 }
 
@@ -102,7 +115,10 @@ fn the_position_starts_as_zero() {
 fn a_barrier_follows_the_zeroing_of_shared_memory() {
     TransformTest::new(Stage::Compute, |shader| zero_shared(shader, Zeroing::Loops))
         .prelude("#version 310 es\nlayout(local_size_x = 4) in; shared int n;")
-        .turns("n++;", "if (gl_LocalInvocationIndex == 0u) n = 0; memoryBarrierShared(); barrier(); n++;");
+        .turns(
+            "n++;",
+            "if (gl_LocalInvocationIndex == 0u) n = 0; memoryBarrierShared(); barrier(); n++;",
+        );
 }
 
 #[test]
@@ -122,7 +138,8 @@ fn computed_indices_are_clamped_through_a_float_that_holds_them() {
 
 #[test]
 fn a_loop_that_nothing_leaves_is_refused() {
-    let test = TransformTest::new(Stage::Vertex, reject_endless_loops).prelude("#version 300 es\nuniform int u;");
+    let test = TransformTest::new(Stage::Vertex, reject_endless_loops)
+        .prelude("#version 300 es\nuniform int u;");
     for endless in [
         "for (;;) {}",
         "bool on = true; while (on) {}",
@@ -139,12 +156,16 @@ fn huge_variables_are_refused() {
     TransformTest::new(Stage::Vertex, limit_variable_sizes)
         .keeps("vec4 a[4096];")
         .refuses("vec4 a[4097];", "this variable is too large")
-        .refuses(&String::from_iter((0..257).map(|n| format!("vec4 a{n}[4096];"))), "too large together");
+        .refuses(
+            &String::from_iter((0..257).map(|n| format!("vec4 a{n}[4096];"))),
+            "too large together",
+        );
 }
 
 fn translated(options: Options) -> String {
     let text = "#version 300 es\nuniform B { vec4 p; }; struct S { vec4 f; }; void main() { gl_Position = S(p).f; }";
-    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text)]).unwrap();
+    let translation =
+        Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text)]).unwrap();
     translation.text(Stage::Vertex).unwrap().into()
 }
 
@@ -154,21 +175,30 @@ fn every_name_but_main_and_the_built_ins_is_prefixed_or_hashed() {
     for part in ["uniform _bB", "void main()", "gl_Position = _uS(_up)._uf;"] {
         assert!(prefixed.contains(part), "{prefixed}");
     }
-    let hashed = translated(Options { hash_names: Some(|name| name.as_bytes()[0].into()), ..Options::default() });
+    let hashed = translated(Options {
+        hash_names: Some(|name| name.as_bytes()[0].into()),
+        ..Options::default()
+    });
     assert!(hashed.contains("gl_Position = webgl_53(webgl_70).webgl_66;"), "{hashed}");
 }
 
 fn hardened(stage: Stage, text: &str) -> Result<String, chamfer::Report> {
-    let mut translator = Translator::new(Options { harden: true, verify: true, ..Options::default() }).unwrap();
+    let mut translator =
+        Translator::new(Options { harden: true, verify: true, ..Options::default() }).unwrap();
     Ok(translator.translate(&[Source::new(stage, text)])?.text(stage).unwrap().to_owned())
 }
 
 #[test]
 fn a_large_array_is_refused_only_if_it_needs_memory() {
-    let shader =
-        |value: &str| format!("#version 300 es\nvoid main() {{ float big[99999]; gl_PointSize = float({value}); }}");
+    let shader = |value: &str| {
+        format!(
+            "#version 300 es\nvoid main() {{ float big[99999]; gl_PointSize = float({value}); }}"
+        )
+    };
     assert!(!hardened(Stage::Vertex, &shader("big.length()")).unwrap().contains("big"));
-    assert!(hardened(Stage::Vertex, &shader("big[0]")).unwrap_err().to_string().contains("too large"));
+    assert!(
+        hardened(Stage::Vertex, &shader("big[0]")).unwrap_err().to_string().contains("too large")
+    );
 }
 
 #[test]

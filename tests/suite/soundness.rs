@@ -24,12 +24,15 @@ pub fn check(shader: &Shader) -> Result<usize, String> {
     })?;
     // The bounds of floating-point numbers say nothing of what comes of a NaN.
     let is_nan = |it: &Content| matches!(it, Content::Known(Value::Float(it)) if it.is_nan());
-    let before_nan = traces().filter_map(|trace| trace.split(|(_, contents)| contents.iter().any(is_nan)).next());
+    let before_nan = traces()
+        .filter_map(|trace| trace.split(|(_, contents)| contents.iter().any(is_nan)).next());
     hold(shader, &Ranges::new(shader), before_nan, |range: Interval, content| {
         number(content).is_none_or(|it| range.contains(it))
     })?;
     hold(shader, &Initialization, traces(), |fact, content| match fact {
-        Flat::One(is_written) => content == Content::Undefined || is_written == (content != Content::Unwritten),
+        Flat::One(is_written) => {
+            content == Content::Undefined || is_written == (content != Content::Unwritten)
+        }
         _ => fact == Flat::Top,
     })?;
     if let Some(facts) = analyze(shader, &Uniformity) {
@@ -53,28 +56,46 @@ fn hold<'a, A: Analysis<Fact: std::fmt::Debug>>(
     let Some(facts) = analyze(shader, analysis) else { return Ok(()) };
     for (node, contents) in traces.flatten().filter(|(_, contents)| !contents.is_empty()) {
         let said = facts.of(*node);
-        if !said.is_some_and(|said| said.iter().zip(contents).all(|(&fact, &content)| allows(fact, content))) {
+        if !said.is_some_and(|said| {
+            said.iter().zip(contents).all(|(&fact, &content)| allows(fact, content))
+        }) {
             let name = std::any::type_name::<A>();
-            return Err(format!("`{}` is {contents:?}, but {name} says {said:?}", to_glsl(shader, *node)));
+            return Err(format!(
+                "`{}` is {contents:?}, but {name} says {said:?}",
+                to_glsl(shader, *node)
+            ));
         }
     }
     Ok(())
 }
 
-/// Where control is uniform, all invocations evaluate a node equally often, and a uniform one to the same values.
-fn check_uniformity(shader: &Shader, facts: &Facts<Flat<lattice::Empty>>, group: &[Invocation]) -> Result<(), String> {
+/// Where control is uniform, all invocations evaluate a node equally often, and a uniform one to
+/// the same values.
+fn check_uniformity(
+    shader: &Shader,
+    facts: &Facts<Flat<lattice::Empty>>,
+    group: &[Invocation],
+) -> Result<(), String> {
     let mut first: HashMap<(NodeId, usize), &[Content]> = HashMap::new();
     let mut first_counts = None;
     let is_defined = |it: &&Invocation| {
-        it.trace.iter().all(|(_, contents)| contents.iter().all(|it| matches!(it, Content::Known(_))))
+        it.trace
+            .iter()
+            .all(|(_, contents)| contents.iter().all(|it| matches!(it, Content::Known(_))))
     };
     for invocation in group.iter().filter(|it| it.is_discarded == Some(false)).filter(is_defined) {
         let mut counts: HashMap<NodeId, usize> = HashMap::new();
-        for (node, contents) in invocation.trace.iter().filter(|(node, _)| !facts.is_divergent(*node)) {
-            let other =
-                *first.entry((*node, *counts.entry(*node).and_modify(|it| *it += 1).or_default())).or_insert(contents);
-            let mut components = facts.of(*node).unwrap_or_default().iter().zip(contents.iter().zip(other));
-            if components.any(|(&fact, (a, b))| fact == Uniformity::UNIFORM && a.to_string() != b.to_string()) {
+        for (node, contents) in
+            invocation.trace.iter().filter(|(node, _)| !facts.is_divergent(*node))
+        {
+            let other = *first
+                .entry((*node, *counts.entry(*node).and_modify(|it| *it += 1).or_default()))
+                .or_insert(contents);
+            let mut components =
+                facts.of(*node).unwrap_or_default().iter().zip(contents.iter().zip(other));
+            if components.any(|(&fact, (a, b))| {
+                fact == Uniformity::UNIFORM && a.to_string() != b.to_string()
+            }) {
                 return Err(format!(
                     "`{}` is said to be uniform, but is {contents:?} and {other:?}",
                     to_glsl(shader, *node)
@@ -88,13 +109,17 @@ fn check_uniformity(shader: &Shader, facts: &Facts<Flat<lattice::Empty>>, group:
     Ok(())
 }
 
-/// No index that goes unclamped is out of range, and no variable that goes without its zero is read unwritten.
+/// No index that goes unclamped is out of range, and no variable that goes without its zero is read
+/// unwritten.
 fn check_proofs(shader: &Shader, runs: &[Vec<Invocation>]) -> Result<(), String> {
-    let (mut unproved, mut zeroed) = (shader.find(Kind::Index), Vec::from_iter(shader.variable_ids()));
+    let mut unproved = shader.find(Kind::Index);
+    let mut zeroed = Vec::from_iter(shader.variable_ids());
     retain_unproved_indices(shader, &mut unproved);
     retain_read_unwritten(shader, &mut zeroed);
     for (node, contents) in runs.iter().flatten().flat_map(|invocation| &invocation.trace) {
-        let user = shader.parent(*node).filter(|&it| shader.op(it) == Op::Index && shader.position(*node) == 1);
+        let user = shader
+            .parent(*node)
+            .filter(|&it| shader.op(it) == Op::Index && shader.position(*node) == 1);
         let length = user
             .filter(|it| unproved.binary_search(it).is_err())
             .and_then(|it| shader.types.element(shader.ty(shader.children(it)[0]))?.1.get());
@@ -104,7 +129,10 @@ fn check_proofs(shader: &Shader, runs: &[Vec<Invocation>]) -> Result<(), String>
         let is_exposed = contents.contains(&Content::Unwritten)
             && shader.root_variable(*node).is_some_and(|it| zeroed.binary_search(&it).is_err());
         if is_outside || is_exposed {
-            return Err(format!("`{}` is {contents:?}, which a proof rules out", to_glsl(shader, *node)));
+            return Err(format!(
+                "`{}` is {contents:?}, which a proof rules out",
+                to_glsl(shader, *node)
+            ));
         }
     }
     Ok(())

@@ -1,4 +1,5 @@
-//! The SPIR-V writer's choices and refusals. What modules compute, and that they are valid, is tested in `tests/gpu`.
+//! The SPIR-V writer's choices and refusals. What modules compute, and that they are valid, is
+//! tested in `tests/gpu`.
 
 use chamfer::back::spirv::{DebugInfo, Environment};
 use chamfer::{Limit, Limits, Options, Source, Stage, Target, Translator};
@@ -11,7 +12,10 @@ impl Module {
     fn all(&self, op: Op) -> Vec<&[u32]> {
         let mut rest = &self.0[5..];
         let instructions = std::iter::from_fn(|| rest.split_off(..(*rest.first()? >> 16) as usize));
-        instructions.filter(|words| words[0] & 0xFFFF == op as u32).map(|words| &words[1..]).collect()
+        instructions
+            .filter(|words| words[0] & 0xFFFF == op as u32)
+            .map(|words| &words[1..])
+            .collect()
     }
 
     fn count(&self, op: Op) -> usize {
@@ -24,14 +28,23 @@ impl Module {
     }
 
     fn capabilities(&self) -> Vec<Capability> {
-        self.all(Op::Capability).into_iter().map(|it| Capability::from_u32(it[0]).unwrap()).collect()
+        self.all(Op::Capability)
+            .into_iter()
+            .map(|it| Capability::from_u32(it[0]).unwrap())
+            .collect()
     }
 
-    /// The decorations of what is called `name`, and of its members, such as `Binding 2` and `1: Offset 16`.
+    /// The decorations of what is called `name`, and of its members, such as `Binding 2` and
+    /// `1: Offset 16`.
     fn decorations(&self, name: &str) -> String {
-        let id = self.all(Op::Name).into_iter().find(|it| text(&it[1..]) == name).expect("it has a name")[0];
+        let id = self
+            .all(Op::Name)
+            .into_iter()
+            .find(|it| text(&it[1..]) == name)
+            .expect("it has a name")[0];
         let show = |words: &[u32]| {
-            let operands = String::from_iter(words[1..].iter().map(|operand| format!(" {operand}")));
+            let operands =
+                String::from_iter(words[1..].iter().map(|operand| format!(" {operand}")));
             format!("{:?}{operands}", Decoration::from_u32(words[0]).unwrap())
         };
         let of = |op| self.all(op).into_iter().filter(move |it| it[0] == id);
@@ -47,18 +60,26 @@ impl Module {
 }
 
 fn text(words: &[u32]) -> String {
-    String::from_utf8(words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect()).unwrap()
+    String::from_utf8(
+        words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect(),
+    )
+    .unwrap()
 }
 
 fn translate(options: Options, sources: &[Source<'_>]) -> Result<Vec<Module>, String> {
-    let mut translator = Translator::new(Options { target: Target::Spirv, verify: true, ..options }).unwrap();
+    let mut translator =
+        Translator::new(Options { target: Target::Spirv, verify: true, ..options }).unwrap();
     let outputs = translator.translate(sources).map_err(|report| report.to_string())?.outputs;
     Ok(outputs.iter().map(|output| Module(output.code.as_words().unwrap().to_vec())).collect())
 }
 
 /// A source without a `#version` is in 4.50.
 fn try_fragment(options: Options, source: &str) -> Result<Module, String> {
-    let source = if source.starts_with("#version") { source.to_owned() } else { format!("#version 450\n{source}") };
+    let source = if source.starts_with("#version") {
+        source.to_owned()
+    } else {
+        format!("#version 450\n{source}")
+    };
     Ok(translate(options, &[Source::new(Stage::Fragment, &source)])?.remove(0))
 }
 
@@ -74,7 +95,9 @@ fn fragment(source: &str) -> Module {
 
 /// `main` with `body`, an input `v` and an output `color`.
 fn main_with(body: &str) -> String {
-    format!("layout(location = 0) in vec4 v; layout(location = 0) out vec4 color; void main() {{ {body} }}")
+    format!(
+        "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color; void main() {{ {body} }}"
+    )
 }
 
 #[track_caller]
@@ -120,7 +143,8 @@ fn captured_outputs_get_their_implied_offsets_and_strides() {
         layout(location = 0, xfb_buffer = 1, xfb_offset = 4) out B { vec2 a; double b; } block;
         layout(location = 3, xfb_offset = 8, xfb_stride = 32) out float c;
         void main() {}";
-    let module = translate(Options::default(), &[Source::new(Stage::Vertex, source)]).unwrap().remove(0);
+    let module =
+        translate(Options::default(), &[Source::new(Stage::Vertex, source)]).unwrap().remove(0);
     assert_eq!(module.decorations("B"), "0: Offset 4, 1: Offset 16, Block");
     assert_eq!(module.decorations("block"), "Location 0, XfbBuffer 1, XfbStride 24");
     assert_eq!(module.decorations("c"), "Location 3, Offset 8, XfbBuffer 0, XfbStride 32");
@@ -130,19 +154,27 @@ fn captured_outputs_get_their_implied_offsets_and_strides() {
 fn only_opengl_buffers_may_alias() {
     let source = "layout(binding = 0) buffer A { int i; } a; layout(binding = 1) restrict buffer B { int i; } b;
         void main() { a.i = b.i; }";
-    let opengl = fragment_with(Options { api: Some(chamfer::Api::OpenGl), ..Options::default() }, source);
-    assert_eq!([opengl.decorated(Decoration::Aliased), fragment(source).decorated(Decoration::Aliased)], [1, 0]);
+    let opengl =
+        fragment_with(Options { api: Some(chamfer::Api::OpenGl), ..Options::default() }, source);
+    assert_eq!(
+        [opengl.decorated(Decoration::Aliased), fragment(source).decorated(Decoration::Aliased)],
+        [1, 0]
+    );
 }
 
 #[test]
 fn only_what_is_used_is_asked_for() {
-    let start = "#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_multiview : require
+    let start =
+        "#extension GL_EXT_shader_16bit_storage : require\n#extension GL_EXT_multiview : require
         #extension GL_EXT_shader_explicit_arithmetic_types : require
         layout(binding = 0) buffer B { float16_t h; };";
     let stored = fragment(&format!("{start} void main() {{ h = float16_t(float(h) * 2); }}"));
     assert_eq!(stored.capabilities(), [Capability::Shader, Capability::StorageBuffer16BitAccess]);
     assert_eq!(stored.texts(Op::Extension, 0), ["SPV_KHR_16bit_storage"]);
-    let computed = fragment_with(environment(Environment::Vulkan1_1), &format!("{start} void main() {{ h *= h; }}"));
+    let computed = fragment_with(
+        environment(Environment::Vulkan1_1),
+        &format!("{start} void main() {{ h *= h; }}"),
+    );
     assert!(computed.capabilities().contains(&Capability::Float16));
     assert_eq!(computed.count(Op::Extension), 0);
 }
@@ -150,32 +182,39 @@ fn only_what_is_used_is_asked_for() {
 #[test]
 fn the_version_is_the_lowest_that_serves_the_whole_program() {
     let versions = |options, body: &str| {
-        let (vertex, fragment) =
-            (format!("{SUBGROUPS}void main() {{}}"), format!("{SUBGROUPS}void main() {{ {body} }}"));
-        let modules =
-            translate(options, &[Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)]);
+        let vertex = format!("{SUBGROUPS}void main() {{}}");
+        let fragment = format!("{SUBGROUPS}void main() {{ {body} }}");
+        let modules = translate(
+            options,
+            &[Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)],
+        );
         modules.map(|modules| Vec::from_iter(modules.iter().map(|module| module.0[1] >> 8)))
     };
     assert_eq!(versions(Options::default(), "").unwrap(), [0x100; 2]);
     assert_eq!(versions(Options::default(), "subgroupBarrier();").unwrap(), [0x103; 2]);
     assert_eq!(versions(environment(Environment::Vulkan1_2), "").unwrap(), [0x105; 2]);
     assert_eq!(versions(enabling("stay-on-spirv-1.3"), "").unwrap(), [0x103; 2]);
-    assert!(versions(environment(Environment::Vulkan1_0), "subgroupBarrier();").unwrap_err().contains("vulkan1.1"));
+    assert!(
+        versions(environment(Environment::Vulkan1_0), "subgroupBarrier();")
+            .unwrap_err()
+            .contains("vulkan1.1")
+    );
 }
 
 #[test]
 fn precise_covers_what_flows_into_it_and_no_more() {
-    let module =
-        fragment(&main_with("float a = v.x * v.y, b = v.z * v.w; precise float c = a + v.z; color = vec4(c - b);"));
+    let module = fragment(&main_with(
+        "float a = v.x * v.y, b = v.z * v.w; precise float c = a + v.z; color = vec4(c - b);",
+    ));
     assert_eq!(module.decorated(Decoration::NoContraction), 2);
 }
 
 #[test]
 fn an_operation_is_relaxed_only_if_its_operands_are() {
     let relaxed = |body: &str| {
-        let start =
-            "#version 310 es\nlayout(location = 0) flat in highp int h; layout(location = 1) flat in mediump int m;";
-        let source = format!("{start} layout(location = 0) out highp int o; void main() {{ o = {body}; }}");
+        let start = "#version 310 es\nlayout(location = 0) flat in highp int h; layout(location = 1) flat in mediump int m;";
+        let source =
+            format!("{start} layout(location = 0) out highp int o; void main() {{ o = {body}; }}");
         fragment(&source).decorated(Decoration::RelaxedPrecision) - 1
     };
     assert_eq!(["m * 2", "m * h", "bitCount(h)"].map(relaxed), [1, 0, 0]);
@@ -196,8 +235,7 @@ fn locals_have_memory_only_where_paths_meet_or_a_debugger_looks() {
 
 #[test]
 fn debuggers_get_the_source_and_its_lines() {
-    let source =
-        "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner = 1;\n\n    o = inner;\n}";
+    let source = "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner = 1;\n\n    o = inner;\n}";
     let mut options = Options::default();
     options.spirv.debug_info = DebugInfo::Lines;
     let module = fragment_with(options.clone(), source);
@@ -208,14 +246,19 @@ fn debuggers_get_the_source_and_its_lines() {
     let module = fragment_with(options, source);
     assert_eq!(module.texts(Op::ExtInstImport, 1), ["NonSemantic.Shader.DebugInfo.100"]);
     assert!(
-        [source, "inner", "main", "float"].iter().all(|it| module.texts(Op::String, 1).iter().any(|text| text == it))
+        [source, "inner", "main", "float"]
+            .iter()
+            .all(|it| module.texts(Op::String, 1).iter().any(|text| text == it))
     );
 }
 
 #[test]
 fn a_format_has_its_escapes_obeyed() {
-    let printing =
-        |text: &str| format!("#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); }}");
+    let printing = |text: &str| {
+        format!(
+            "#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); }}"
+        )
+    };
     assert_eq!(fragment(&printing(r"a\tb\x41\101\\")).texts(Op::String, 1), ["a\tbAA\\"]);
     refuses(Options::default(), &printing(r"a\0b"), "no zero");
 }
@@ -224,12 +267,18 @@ fn a_format_has_its_escapes_obeyed() {
 fn selections_and_switches_have_workarounds() {
     let select = main_with("color = v.x > 0 ? v : -v;");
     assert_eq!(
-        [fragment(&select).count(Op::Select), fragment_with(enabling("branch-for-select"), &select).count(Op::Select)],
+        [
+            fragment(&select).count(Op::Select),
+            fragment_with(enabling("branch-for-select"), &select).count(Op::Select)
+        ],
         [1, 0]
     );
     let switch = main_with("switch (int(v.x)) { case 1: color = v; }");
     let branches = |module: Module| module.count(Op::BranchConditional);
-    assert_eq!([branches(fragment(&switch)), branches(fragment_with(enabling("guard-switch"), &switch))], [0, 1]);
+    assert_eq!(
+        [branches(fragment(&switch)), branches(fragment_with(enabling("guard-switch"), &switch))],
+        [0, 1]
+    );
 }
 
 #[test]
@@ -249,8 +298,7 @@ fn varyings_can_be_given_one_precision() {
 
 #[test]
 fn what_vulkan_lacks_is_refused_where_it_stands() {
-    let size =
-        "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { int a[int(F)]; }; void main() {}";
+    let size = "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { int a[int(F)]; }; void main() {}";
     refuses(Options::default(), size, "cannot compute an array's size");
     refuses(Options::default(), "float f(); float g; void main() { g = f(); }", "never defined");
     refuses(Options::default(), "void other() {}", "`main`");
@@ -260,38 +308,61 @@ fn what_vulkan_lacks_is_refused_where_it_stands() {
         "#version 100\nvoid main() { gl_FragColor = vec4(1); }",
         "gl_FragColor",
     );
-    let control = translate(Options::default(), &[Source::new(Stage::TessControl, "#version 450\nvoid main() {}")]);
+    let control = translate(
+        Options::default(),
+        &[Source::new(Stage::TessControl, "#version 450\nvoid main() {}")],
+    );
     assert!(control.err().unwrap().contains("vertices"));
 }
 
 #[test]
 fn the_limits_of_spirv_are_errors() {
     let list = format!("const int LIST[] = int[]({}1);", "0, ".repeat(66_000));
-    refuses(Options::default(), &format!("{list} {}", main_with("color.x = LIST[int(v.x)];")), "65,535 words");
+    refuses(
+        Options::default(),
+        &format!("{list} {}", main_with("color.x = LIST[int(v.x)];")),
+        "65,535 words",
+    );
 
-    let each = |count: usize, text: &str| String::from_iter((0..count).map(|at| text.replace('@', &at.to_string())));
+    let each = |count: usize, text: &str| {
+        String::from_iter((0..count).map(|at| text.replace('@', &at.to_string())))
+    };
     let call = main_with(&format!("f({}0);", each(255, "@, ")));
-    refuses(Options::default(), &format!("void f({}int last) {{}} {call}", each(255, "int p@, ")), "255 parameters");
+    refuses(
+        Options::default(),
+        &format!("void f({}int last) {{}} {call}", each(255, "int p@, ")),
+        "255 parameters",
+    );
     let opengl = Options { api: Some(chamfer::dialect::Api::OpenGl), ..Options::default() };
     let sum = main_with(&each(16_384, "color.x += u@;"));
     refuses(opengl, &format!("{} {sum}", each(16_384, "uniform float u@;")), "16,383 members");
 
-    let structs = String::from_iter((1..40).map(|at| format!("struct S{at} {{ S{} a, b; }};", at - 1)));
-    let source = format!("struct S0 {{ int i; }}; {structs} S39 a, b; {}", main_with("if (a == b) discard;"));
+    let structs =
+        String::from_iter((1..40).map(|at| format!("struct S{at} {{ S{} a, b; }};", at - 1)));
+    let source = format!(
+        "struct S0 {{ int i; }}; {structs} S39 a, b; {}",
+        main_with("if (a == b) discard;")
+    );
     let mut limits = Limits::default();
     (limits[Limit::MaxOutputBytes], limits[Limit::MaxTypeNesting]) = (i32::MAX, 2000);
     let options = Options { limits: Some(limits), ..Options::default() };
     refuses(options.clone(), &source, "4,194,303 ids");
 
-    let structs =
-        String::from_iter((1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))));
-    let source = format!("struct S0 {{ int i; }}; {structs} S59 a, b; {}", main_with("if (a == b) discard;"));
+    let structs = String::from_iter(
+        (1..60).map(|at| format!("struct S{at} {{ S{} a{}; }};", at - 1, "[1]".repeat(30))),
+    );
+    let source = format!(
+        "struct S0 {{ int i; }}; {structs} S59 a, b; {}",
+        main_with("if (a == b) discard;")
+    );
     refuses(options, &source, "at most 255 deep");
 }
 
 #[test]
 fn the_deepest_and_the_longest_shaders_fit_a_small_stack() {
-    let nested = |open: &str, middle: &str, close: &str| format!("{}{middle}{}", open.repeat(120), close.repeat(120));
+    let nested = |open: &str, middle: &str, close: &str| {
+        format!("{}{middle}{}", open.repeat(120), close.repeat(120))
+    };
     let bodies = [
         format!("color = {};", nested("abs(-", "v", ")")),
         format!("color.x = {};", nested("v[int(", "1", ")]")),
@@ -300,6 +371,7 @@ fn the_deepest_and_the_longest_shaders_fit_a_small_stack() {
         format!("{} discard;", "if (abs(v.x) > 0) color = v; else ".repeat(2000)),
     ];
     let thread = std::thread::Builder::new().stack_size(2 << 20);
-    let stores = thread.spawn(move || bodies.map(|body| fragment(&main_with(&body)).count(Op::Store)));
+    let stores =
+        thread.spawn(move || bodies.map(|body| fragment(&main_with(&body)).count(Op::Store)));
     assert_eq!(stores.unwrap().join().unwrap(), [1, 1, 1, 1, 2000]);
 }

@@ -8,7 +8,8 @@ use crate::command::Folder;
 
 const VERTEX: &str = "#version 330\nin vec4 p; uniform mat4 mvp; out vec2 ao; out vec2 uv;
     void main() { gl_Position = mvp * p; ao = vec2(0); uv = vec2(1); }";
-const FRAGMENT: &str = "#version 330\nuniform vec4 tint; in vec2 uv; out vec4 c; void main() { c = tint * uv.x; }";
+const FRAGMENT: &str =
+    "#version 330\nuniform vec4 tint; in vec2 uv; out vec4 c; void main() { c = tint * uv.x; }";
 const BUILD: &str = "build src --target spirv --reflect --out-dir out";
 
 fn pair() -> Folder {
@@ -51,7 +52,9 @@ fn a_sibling_that_comes_changes_or_goes_is_noticed() {
     let folder = Folder::with(&[("src/a.frag", FRAGMENT), ("src/part.h", "")]);
     assert_eq!(counts(&folder, BUILD), [1, 0, 0]);
     let including = VERTEX.replace("in vec4 p;", "#include \"part.h\"\nin vec4 p;");
-    for (name, text) in [("src/a.vert", VERTEX), ("src/a.vert", &including), ("src/part.h", "uniform mat4 first;")] {
+    for (name, text) in
+        [("src/a.vert", VERTEX), ("src/a.vert", &including), ("src/part.h", "uniform mat4 first;")]
+    {
         folder.write(name, text);
         assert_eq!(counts(&folder, BUILD), [2, 0, 0]);
         assert_one_program(&folder, &["a.vert", "a.frag"]);
@@ -77,14 +80,16 @@ fn a_failed_link_fails_just_those_files() {
 
 #[test]
 fn vulkan_files_stay_alone() {
-    let vertex =
-        "#version 450\n#include \"v.h\"\nlayout(location = 0) out vec2 uv; void main() { uv = vec2(gl_VertexIndex); }";
-    let fragment = "#version 450\nlayout(location = 3) in vec3 other; layout(location = 0) out vec3 c;
+    let vertex = "#version 450\n#include \"v.h\"\nlayout(location = 0) out vec2 uv; void main() { uv = vec2(gl_VertexIndex); }";
+    let fragment =
+        "#version 450\nlayout(location = 3) in vec3 other; layout(location = 0) out vec3 c;
         layout(push_constant) uniform P { float f; }; void main() { c = other * f; }";
     let folder = Folder::with(&[("src/a.vert", vertex), ("src/v.h", "")]);
     assert_eq!(counts(&folder, BUILD), [1, 0, 0]);
     let changed = fragment.replace('*', "+");
-    for (name, text) in [("src/a.frag", fragment), ("src/a.frag", &changed), ("src/v.h", "const int i = 1;")] {
+    for (name, text) in
+        [("src/a.frag", fragment), ("src/a.frag", &changed), ("src/v.h", "const int i = 1;")]
+    {
         folder.write(name, text);
         assert_eq!(counts(&folder, BUILD), [1, 1, 0], "{name}");
         assert_eq!(counts(&folder, BUILD), [0, 2, 0], "{name}");
@@ -110,11 +115,18 @@ fn two_files_of_one_stage_go_with_those_that_are_spelled_alike() {
 #[test]
 fn a_manifest_without_programs_links_for_each_target() {
     let folder = pair();
-    folder.write("src/chamfer.toml", "format = 1\n[targets.a]\ntarget = 'spirv'\n[targets.b]\ntarget = 'glsl'");
+    folder.write(
+        "src/chamfer.toml",
+        "format = 1\n[targets.a]\ntarget = 'spirv'\n[targets.b]\ntarget = 'glsl'",
+    );
     assert_eq!(counts(&folder, "build src --out-dir out"), [4, 0, 0]);
     folder.succeeds("translate src/a.vert src/a.frag --target spirv --out-dir linked");
     let linked = std::fs::read(folder.path("linked/a.frag.spv")).unwrap();
     let objects = folder.list("out/objects");
-    assert!(objects.iter().any(|name| std::fs::read(folder.path("out/objects").join(name)).unwrap() == linked));
+    assert!(
+        objects
+            .iter()
+            .any(|name| std::fs::read(folder.path("out/objects").join(name)).unwrap() == linked)
+    );
     assert_eq!(objects.iter().filter(|name| name.ends_with(".glsl")).count(), 2);
 }

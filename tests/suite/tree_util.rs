@@ -3,7 +3,8 @@
 use chamfer::diagnostic::Result;
 use chamfer::testing::TransformTest;
 use chamfer::tree::{
-    BinaryOp, Builtin, Direction, Kind, NodeId, Op, Precision, Shader, Storage, Subtree, Type, Variable, verify,
+    BinaryOp, Builtin, Direction, Kind, NodeId, Op, Precision, Shader, Storage, Subtree, Type,
+    Variable, verify,
 };
 use chamfer::tree_util::*;
 use chamfer::{Options, Source, Stage, Translator};
@@ -14,7 +15,8 @@ pub fn parse(text: &str) -> Shader {
 }
 
 fn test<'a>(transform: impl Fn(&mut Shader) -> Result<()> + 'a) -> TransformTest<'a> {
-    TransformTest::new(Stage::Vertex, transform).prelude("#version 300 es\nfloat x, y, a[4]; int i; bool b; vec3 v;")
+    TransformTest::new(Stage::Vertex, transform)
+        .prelude("#version 300 es\nfloat x, y, a[4]; int i; bool b; vec3 v;")
 }
 
 fn variable(shader: &Shader, name: &str) -> chamfer::tree::VariableId {
@@ -31,7 +33,10 @@ impl<F: FnMut(&mut Shader, NodeId, &mut Edits) -> Result<()>> Traverser for OnLe
 }
 
 fn on_leave(hook: fn(&mut Shader, NodeId, &mut Edits) -> Result<()>) -> TransformTest<'static> {
-    test(move |shader| traverse(shader, Shader::ROOT, &mut OnLeave(hook)).and_then(|edits| update_tree(shader, edits)))
+    test(move |shader| {
+        traverse(shader, Shader::ROOT, &mut OnLeave(hook))
+            .and_then(|edits| update_tree(shader, edits))
+    })
 }
 
 #[test]
@@ -54,7 +59,9 @@ fn walks_go_in_the_order_of_evaluation() {
         }
     }
     let mut shader = parse("float x, y, z; void main() { x = y + sin(z); }");
-    let (assignment, mut left, mut visited) = (shader.find(Kind::Assign)[0], Log::default(), Log::default());
+    let assignment = shader.find(Kind::Assign)[0];
+    let mut left = Log::default();
+    let mut visited = Log::default();
     let _ = traverse(&mut shader, assignment, &mut left).unwrap();
     assert_eq!(left.0, ["x", "y", "y + sin(z)", "x = y + sin(z)"]);
     visited.visit(&shader, Shader::ROOT);
@@ -92,7 +99,10 @@ fn queued_wrappers_and_insertions_combine() {
             edits.insert_before(statement, statement!(shader, "gl_PointSize = 1.0;")?);
             edits.insert_after(statement, statement!(shader, "gl_PointSize = 2.0;")?);
         } else if shader.op(node) == Op::Return {
-            edits.replace_statement(node, statements!(shader, "gl_PointSize = 3.0; gl_PointSize = 4.0;")?);
+            edits.replace_statement(
+                node,
+                statements!(shader, "gl_PointSize = 3.0; gl_PointSize = 4.0;")?,
+            );
         }
         Ok(())
     });
@@ -133,7 +143,8 @@ impl Transformer for Doubler {
 fn a_transformer_wraps_and_removes() {
     let double = test(|shader| transform_children(&mut Doubler, shader, Shader::ROOT));
     double.turns("x = -sin(-y); return; y++;", "x = -sin(-y * 2.0) * 2.0; y++;");
-    double.refuses("bvec2 c;\ni = 1 + -(c.x ? i : 0) / 2; b = !b; ivec2 k = -ivec2(i);", "vertex:5:");
+    double
+        .refuses("bvec2 c;\ni = 1 + -(c.x ? i : 0) / 2; b = !b; ivec2 k = -ivec2(i);", "vertex:5:");
 }
 
 #[test]
@@ -164,8 +175,14 @@ fn replacing_a_variable_retypes_what_uses_it() {
         let new = shader.add_variable(Variable { ty: Type::VEC3, ..shader[old].clone() });
         replace_variable(shader, old, new)
     });
-    widen.turns("float w; v = v * -w; { float w; x = w; }", "vec3 w; v = v * -w; { float w; x = w; }");
-    widen.turns("void f(float w) { v *= w; } void main() {}", "void f(vec3 w) { v *= w; } void main() {}");
+    widen.turns(
+        "float w; v = v * -w; { float w; x = w; }",
+        "vec3 w; v = v * -w; { float w; x = w; }",
+    );
+    widen.turns(
+        "void f(float w) { v *= w; } void main() {}",
+        "void f(vec3 w) { v *= w; } void main() {}",
+    );
     widen.refuses("float w; x = w;", "does not take (float, vec3)");
 }
 
@@ -182,7 +199,10 @@ fn code_at_the_end_runs_however_main_is_left() {
     );
     let mut library = parse("void f() {}");
     let statement = statement!(&mut library, "gl_PointSize = 1.0;").unwrap();
-    assert_eq!(run_at_start_of_main(&mut library, statement).unwrap_err().message(), "the shader has no `main`");
+    assert_eq!(
+        run_at_start_of_main(&mut library, statement).unwrap_err().message(),
+        "the shader has no `main`"
+    );
 }
 
 #[test]
@@ -203,7 +223,10 @@ fn builders_check_types() -> Result<()> {
     );
     let scalar = boolean(shader, true);
     assert!(index(shader, scalar, 0).is_err());
-    assert_eq!(declare_uniform(shader, "flip", Type::VEC2)?, declare_uniform(shader, "flip", Type::VEC2)?);
+    assert_eq!(
+        declare_uniform(shader, "flip", Type::VEC2)?,
+        declare_uniform(shader, "flip", Type::VEC2)?
+    );
     assert!(declare_uniform(shader, "flip", Type::INT).is_err());
     verify(shader)
 }
@@ -228,7 +251,13 @@ fn a_snippet_sees_built_ins_and_its_holes_alone() -> Result<()> {
     let effect = shader.find(chamfer::tree::UnaryOp::PostIncrement)[0];
     let error = expression!(shader, "$e + $e", e = deep_copy(shader, effect)).unwrap_err();
     assert_eq!(error.message(), "`e` has side effects, and is named twice");
-    let built = expression!(shader, "$T($x) * $k + $x", T = Type::VEC2, x = variable(shader, "x"), k = 2.0)?;
+    let built = expression!(
+        shader,
+        "$T($x) * $k + $x",
+        T = Type::VEC2,
+        x = variable(shader, "x"),
+        k = 2.0
+    )?;
     assert_eq!(to_glsl(shader, built.id()), "vec2(x) * 2.0 + x");
     Ok(())
 }
@@ -236,7 +265,8 @@ fn a_snippet_sees_built_ins_and_its_holes_alone() -> Result<()> {
 #[test]
 fn a_function_is_made_once_for_each_type() -> Result<()> {
     let shader = &mut parse("void main() {}");
-    let mut twice = |ty, precision| function!(shader, "$T twice($T x) { return x + x; }", T = (ty, precision));
+    let mut twice =
+        |ty, precision| function!(shader, "$T twice($T x) { return x + x; }", T = (ty, precision));
     let first = twice(Type::FLOAT, Precision::Low)?;
     assert_eq!(twice(Type::FLOAT, Precision::Low)?, first);
     assert_ne!(twice(Type::FLOAT, Precision::High)?, first);
@@ -247,11 +277,13 @@ fn a_function_is_made_once_for_each_type() -> Result<()> {
 #[test]
 fn internal_names_never_meet_the_users() -> Result<(), chamfer::Report> {
     let mut translator = Translator::new(Options::default())?;
-    let text = "attribute float p; void main() { float abs = p, t = p; gl_PointSize = sin(abs * t); }";
+    let text =
+        "attribute float p; void main() { float abs = p, t = p; gl_PointSize = sin(abs * t); }";
     let mut shader = translator.parse(Source::new(Stage::Vertex, text))?;
     rewrite!(&mut shader, "sin($x) => abs($x) * $x;")?;
     let output = translator.translate_parsed(&mut [shader])?;
-    let reparsed = translator.parse(Source::new(Stage::Vertex, output.text(Stage::Vertex).unwrap()))?;
+    let reparsed =
+        translator.parse(Source::new(Stage::Vertex, output.text(Stage::Vertex).unwrap()))?;
     assert_eq!(pattern!("abs($t: variable) * $t").find(&reparsed).len(), 1);
     Ok(())
 }
@@ -260,7 +292,8 @@ fn internal_names_never_meet_the_users() -> Result<(), chamfer::Report> {
 fn a_value_is_evaluated_once_unless_nothing_can_change_it() {
     let square = TransformTest::new(Stage::Vertex, |shader| {
         for node in shader.find(Builtin::Exp) {
-            let ([x], mut statements) = (shader.take_operands(node), Vec::new());
+            let [x] = shader.take_operands(node);
+            let mut statements = Vec::new();
             let x = evaluate_once(shader, x, &mut statements)?;
             let product = expression!(shader, "$x * $x", x)?;
             let new = sequence(shader, statements, product)?;
@@ -277,14 +310,18 @@ fn a_value_is_evaluated_once_unless_nothing_can_change_it() {
 fn zeroing_is_legal_in_any_version() {
     let zero_all = |how| {
         let transform = move |shader: &mut Shader| {
-            let (target, mut stores) = (shader.name(variable(shader, "s")), Vec::new());
+            let target = shader.name(variable(shader, "s"));
+            let mut stores = Vec::new();
             store_zero(shader, target, how, &mut stores)?;
             run_at_end_of_main(shader, stores)
         };
-        TransformTest::new(Stage::Vertex, transform).prelude("struct T { bool b; }; struct S { T t; int a[4]; } s;")
+        TransformTest::new(Stage::Vertex, transform)
+            .prelude("struct T { bool b; }; struct S { T t; int a[4]; } s;")
     };
-    zero_all(Zeroing::Loops).turns("s;", "s; s.t = T(false); for (int i = 0; i < 4; ++i) s.a[i] = 0;");
-    zero_all(Zeroing::Unrolled).turns("s;", "s; s.t = T(false); s.a[0] = 0; s.a[1] = 0; s.a[2] = 0; s.a[3] = 0;");
+    zero_all(Zeroing::Loops)
+        .turns("s;", "s; s.t = T(false); for (int i = 0; i < 4; ++i) s.a[i] = 0;");
+    zero_all(Zeroing::Unrolled)
+        .turns("s;", "s; s.t = T(false); s.a[0] = 0; s.a[1] = 0; s.a[2] = 0; s.a[3] = 0;");
 }
 
 #[test]
@@ -296,7 +333,10 @@ fn the_verifier_catches_what_a_pass_gets_wrong() {
         verify(&shader).unwrap_err().message().to_owned()
     };
     assert!(broken(|shader, sum| _ = shader.take(sum)).contains("does not take"));
-    assert!(broken(|shader, _| _ = shader.splice(find_main(shader).unwrap().1, 0..1, [])).contains("in its scope"));
+    assert!(
+        broken(|shader, _| _ = shader.splice(find_main(shader).unwrap().1, 0..1, []))
+            .contains("in its scope")
+    );
     let into_uniform = |shader: &mut Shader, _| {
         let x = variable(shader, "x");
         shader[x].storage = Storage::Uniform;

@@ -5,7 +5,8 @@ use chamfer::{Extension, Limit, Limits, Options, Source, Spec, Stage, Translator
 const ES3: &str = "#version 300 es\nprecision highp float; uniform int i; out vec4 c;\n";
 
 fn webgl(spec: Spec) -> Options {
-    let extensions = [Extension::EXT_draw_buffers, Extension::EXT_blend_func_extended].into_iter().collect();
+    let extensions =
+        [Extension::EXT_draw_buffers, Extension::EXT_blend_func_extended].into_iter().collect();
     Options { spec: Some(spec), extensions, verify: true, ..Options::default() }
 }
 
@@ -15,8 +16,10 @@ fn hardened() -> Options {
 
 /// The output, or the errors.
 fn translate(options: Options, text: &str) -> Result<String, String> {
-    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]);
-    let code = translation.map_err(|report| report.to_string())?.outputs[0].code.to_bytes().into_owned();
+    let translation =
+        Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]);
+    let code =
+        translation.map_err(|report| report.to_string())?.outputs[0].code.to_bytes().into_owned();
     Ok(String::from_utf8(code).unwrap())
 }
 
@@ -34,10 +37,17 @@ fn uniforms_and_blocks_count_as_they_are_laid_out() {
         "uniform B { float a[100000000]; } b[2];",
         "struct S { float x; }; uniform S a[200000000];",
     ] {
-        rejects(webgl(Spec::WebGl2), &format!("{ES3}{declaration} void main() {{}}"), "`MaxVariableBytes`");
+        rejects(
+            webgl(Spec::WebGl2),
+            &format!("{ES3}{declaration} void main() {{}}"),
+            "`MaxVariableBytes`",
+        );
     }
-    let buffer =
-        |layout| format!("#version 450\nlayout({layout}) buffer B {{ float a[200000000]; }}; void main() {{}}");
+    let buffer = |layout| {
+        format!(
+            "#version 450\nlayout({layout}) buffer B {{ float a[200000000]; }}; void main() {{}}"
+        )
+    };
     rejects(hardened(), &buffer("std140"), "`MaxVariableBytes`");
     translate(hardened(), &buffer("std430")).unwrap();
 }
@@ -96,9 +106,19 @@ fn dual_source_blending_limits_gl_frag_data() {
         )
     };
     let output = translate(webgl(Spec::WebGl1), &shader("gl_FragData[0].x = 1.0;")).unwrap();
-    assert!(output.contains("gl_FragData[0] = vec4(0.0)") && !output.contains("gl_FragData[1]"), "{output}");
-    rejects(webgl(Spec::WebGl1), &shader("gl_FragData[1] = vec4(1);"), "`MaxDualSourceDrawBuffers`");
-    let output = translate(webgl(Spec::WebGl1), &shader("for (int i = 0; i < 4; i++) gl_FragData[i] = vec4(1);"));
+    assert!(
+        output.contains("gl_FragData[0] = vec4(0.0)") && !output.contains("gl_FragData[1]"),
+        "{output}"
+    );
+    rejects(
+        webgl(Spec::WebGl1),
+        &shader("gl_FragData[1] = vec4(1);"),
+        "`MaxDualSourceDrawBuffers`",
+    );
+    let output = translate(
+        webgl(Spec::WebGl1),
+        &shader("for (int i = 0; i < 4; i++) gl_FragData[i] = vec4(1);"),
+    );
     assert!(output.as_ref().unwrap().contains("0.0, 0.0))]"), "{output:?}");
 }
 
@@ -111,7 +131,14 @@ fn a_parameter_that_holds_a_sampler_cannot_be_written() {
         )
     };
     translate(webgl(Spec::WebGl2), &shader("vec2 v = s.v; v.x = all[1].v.x; c.xy = v")).unwrap();
-    for write in ["s.v = vec2(1)", "s.v.x += 1.0", "s.v[i]++", "--all[1].v", "set(s.v.y)", "modf(0.5, s.v.x)"] {
+    for write in [
+        "s.v = vec2(1)",
+        "s.v.x += 1.0",
+        "s.v[i]++",
+        "--all[1].v",
+        "set(s.v.y)",
+        "modf(0.5, s.v.x)",
+    ] {
         rejects(webgl(Spec::WebGl2), &shader(write), "a parameter that holds a sampler");
         translate(Options::default(), &shader(write)).unwrap();
     }
@@ -120,7 +147,11 @@ fn a_parameter_that_holds_a_sampler_cannot_be_written() {
 #[test]
 fn discard_is_a_way_out_only_of_a_do_loop() {
     let shader = |body: &str| format!("{ES3} void main() {{ int n = i; {body} }}");
-    rejects(webgl(Spec::WebGl2), &shader("while (true) { if (++n > 9) discard; }"), "only `discard` leaves this loop");
+    rejects(
+        webgl(Spec::WebGl2),
+        &shader("while (true) { if (++n > 9) discard; }"),
+        "only `discard` leaves this loop",
+    );
     translate(webgl(Spec::WebGl2), &shader("do { if (++n > 9) discard; } while (true);")).unwrap();
 }
 
@@ -132,8 +163,15 @@ fn powervr_gets_no_array_or_struct_constant_as_a_constructor_argument() {
         void main() {{ S s = S(float[2](1.0, 2.0)); s.a[i] += 1.0; c = vec4(s.a[0], K[i].s.a[i], 0, 0); }}"
     );
     let enable = vec!["wrap-struct-constructors".into()];
-    let output = translate(Options { enable, verify: true, check_meaning: true, ..Options::default() }, &text).unwrap();
+    let output = translate(
+        Options { enable, verify: true, check_meaning: true, ..Options::default() },
+        &text,
+    )
+    .unwrap();
     assert!(!output.contains("S(float[") && !output.contains("R(S("), "{output}");
-    assert!(output.contains("const mediump float") && output.contains("= float[2](1.0, 2.0);"), "{output}");
+    assert!(
+        output.contains("const mediump float") && output.contains("= float[2](1.0, 2.0);"),
+        "{output}"
+    );
     translate(Options { spec: Some(Spec::Gles), ..Options::default() }, &output).unwrap();
 }

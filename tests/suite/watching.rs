@@ -79,7 +79,10 @@ fn its_own_writes_start_no_build() {
     // twice.
     let source = std::fs::File::options().write(true).open(folder.path("src/b.vert")).unwrap();
     source.set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
-    let watcher = Running::start(&folder, "build src --target glsl --out-dir src/out --depfile src/b.vert.d --watch");
+    let watcher = Running::start(
+        &folder,
+        "build src --target glsl --out-dir src/out --depfile src/b.vert.d --watch",
+    );
     assert_eq!(watcher.next_line().unwrap(), "1 built, 0 unchanged, 0 failed");
     assert_eq!(watcher.lines.recv_timeout(Duration::from_millis(500)).ok(), None);
     folder.write("src/c.vert", PLAIN);

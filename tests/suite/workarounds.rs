@@ -1,4 +1,5 @@
-//! The driver workarounds, before and after. Those that reshape data are also drawn, in `tests/gpu`.
+//! The driver workarounds, before and after. Those that reshape data are also drawn, in
+//! `tests/gpu`.
 
 use chamfer::diagnostic::Result;
 use chamfer::dialect::Version;
@@ -30,7 +31,8 @@ fn infallible(stage: Stage, transform: fn(&mut Shader)) -> TransformTest<'static
 
 fn translate(target: Target, passes: &[&str], sources: &[(Stage, &str)]) -> Translation {
     let enable = passes.iter().map(|&name| name.into()).collect();
-    let options = Options { target, enable, verify: true, check_meaning: true, ..Options::default() };
+    let options =
+        Options { target, enable, verify: true, check_meaning: true, ..Options::default() };
     let sources = Vec::from_iter(sources.iter().map(|&(stage, text)| Source::new(stage, text)));
     Translator::new(options).unwrap().translate(&sources).unwrap()
 }
@@ -57,7 +59,10 @@ fn abs_of_a_scalar_int_in_a_vertex_shader_goes_by_sign() {
 #[test]
 fn loop_conditions_gain_and_true() {
     test(loop_and_true)
-        .turns("while (a || b) i++; for (; i < 3;) i++;", "while ((a || b) && true) i++; for (; i < 3 && true;) i++;")
+        .turns(
+            "while (a || b) i++; for (; i < 3;) i++;",
+            "while ((a || b) && true) i++; for (; i < 3 && true;) i++;",
+        )
         .keeps("for (;;) break; do i++; while (a);");
 }
 
@@ -65,7 +70,11 @@ fn loop_conditions_gain_and_true() {
 fn loop_and_true_is_never_folded_and_spares_the_loops_of_essl_100() {
     let body = "uniform float u; void main() { for (int i = 0; i < 3; i++) gl_Position.x += u; }";
     assert_holds(
-        &essl(&["loop-and-true", "logic-to-ternary"], Stage::Vertex, &format!("#version 300 es\n{body}")),
+        &essl(
+            &["loop-and-true", "logic-to-ternary"],
+            Stage::Vertex,
+            &format!("#version 300 es\n{body}"),
+        ),
         "&& true",
     );
     assert!(!essl(&["loop-and-true"], Stage::Vertex, body).contains("true"));
@@ -77,8 +86,14 @@ fn a_fetch_offset_is_added_to_all_but_the_layer() {
         ivec3 p; vec4 c;";
     TransformTest::new(Stage::Fragment, pre_add_fetch_offset)
         .prelude(prelude)
-        .turns("c = texelFetchOffset(s, p.xy, p.z, ivec2(1, 2));", "c = texelFetch(s, p.xy + ivec2(1, 2), p.z);")
-        .turns("c = texelFetchOffset(l, p, 0, ivec2(1, 2));", "c = texelFetch(l, p + ivec3(1, 2, 0), 0);")
+        .turns(
+            "c = texelFetchOffset(s, p.xy, p.z, ivec2(1, 2));",
+            "c = texelFetch(s, p.xy + ivec2(1, 2), p.z);",
+        )
+        .turns(
+            "c = texelFetchOffset(l, p, 0, ivec2(1, 2));",
+            "c = texelFetch(l, p + ivec3(1, 2, 0), 0);",
+        )
         .turns("c = texelFetchOffset(k, p.xy, 0, 3);", "c = texelFetch(k, p.xy + ivec2(3, 0), 0);")
         .turns("c = texelFetchOffset(r, p.xy, ivec2(1));", "c = texelFetch(r, p.xy + ivec2(1));");
 }
@@ -89,7 +104,8 @@ fn logic_becomes_ternaries_that_stay_shallow() {
         .turns("a = b && i++ > 0 || c;", "a = (b ? i++ > 0 : false) ? true : c;")
         .turns("a = a && b && c && i > 0;", "a = (a ? b : false) ? (c ? i > 0 : false) : false;")
         .keeps("a = b ^^ c;");
-    let chain = format!("uniform bool b; void main() {{ if (b{}) discard; }}", " || b".repeat(2000));
+    let chain =
+        format!("uniform bool b; void main() {{ if (b{}) discard; }}", " || b".repeat(2000));
     let once = essl(&["logic-to-ternary"], Stage::Fragment, &chain);
     assert!(!essl(&[], Stage::Fragment, &once).contains("||"));
 }
@@ -138,9 +154,10 @@ fn depth_and_point_size_are_clamped_at_exit_if_they_are_used() {
         "void main() { gl_FragDepth = x; if (a) return; x = y; }",
         "void f() { gl_FragDepth = x; if (a) return; x = y; } void main() { f(); gl_FragDepth = clamp(gl_FragDepth, 0.0, 1.0); }",
     );
-    on(Stage::Vertex, clamp_point_size)
-        .keeps("x = y;")
-        .turns("gl_PointSize = x;", "gl_PointSize = x; gl_PointSize = clamp(gl_PointSize, 1.0, 1023.0);");
+    on(Stage::Vertex, clamp_point_size).keeps("x = y;").turns(
+        "gl_PointSize = x;",
+        "gl_PointSize = x; gl_PointSize = clamp(gl_PointSize, 1.0, 1023.0);",
+    );
 }
 
 #[test]
@@ -154,7 +171,8 @@ fn constructors_with_matrices_list_their_components() {
     turns("m = mat2(n, v);", "mat2 f(ivec2 s, vec3 t)", "mat2(s.x, s.y, t.x, t.y)", "m = f(n, v);");
     let padded = "mat3(s[0].x, s[0].y, 0.0, s[1].x, s[1].y, 0.0, 0.0, 0.0, 1.0)";
     turns("v *= mat3(m);", "mat3 f(mat2 s)", padded, "v *= f(m);");
-    test(scalarize_constructors).keeps("const mat2 k = mat2(2.0); m = k * mat2(x, y, x, y); q = vec4(v, x);");
+    test(scalarize_constructors)
+        .keeps("const mat2 k = mat2(2.0); m = k * mat2(x, y, x, y); q = vec4(v, x);");
 }
 
 #[test]
@@ -171,18 +189,22 @@ fn unused_blocks_are_named_member_by_member_after_pruning() {
         layout(std140) uniform A { vec4 one; float two[2]; } many[2]; layout(shared) uniform B { int three; };
         layout(packed) uniform C { int four; }; uniform D { vec4 five; };
         void main() { gl_Position = five; }";
-    let mentions =
-        "{\n    many[0].one;\n    many[0].two;\n    many[1].one;\n    many[1].two;\n    three;\n    gl_Position";
+    let mentions = "{\n    many[0].one;\n    many[0].two;\n    many[1].one;\n    many[1].two;\n    three;\n    gl_Position";
     assert_holds(&essl(&["touch-unused-blocks"], Stage::Vertex, source), mentions);
 }
 
 #[test]
 fn invariant_and_centroid_leave_the_varyings_of_essl_3_in_all_stages() {
-    infallible(Stage::Vertex, strip_invariant_centroid).keeps("invariant varying vec4 v; void main() {}");
+    infallible(Stage::Vertex, strip_invariant_centroid)
+        .keeps("invariant varying vec4 v; void main() {}");
     let vertex = "#version 300 es\ninvariant centroid out vec4 v; void main() { v = vec4(1); }";
-    let fragment = "#version 300 es\ncentroid in highp vec4 v; out highp vec4 c; void main() { c = v; }";
-    let program =
-        translate(Target::Glsl, &["strip-invariant-centroid"], &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)]);
+    let fragment =
+        "#version 300 es\ncentroid in highp vec4 v; out highp vec4 c; void main() { c = v; }";
+    let program = translate(
+        Target::Glsl,
+        &["strip-invariant-centroid"],
+        &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)],
+    );
     assert_holds(program.text(Stage::Vertex).unwrap(), "\nout vec4 v;");
     assert_holds(program.text(Stage::Fragment).unwrap(), "\nin vec4 v;");
 }
@@ -191,7 +213,10 @@ fn invariant_and_centroid_leave_the_varyings_of_essl_3_in_all_stages() {
 fn unrolled_init_zeroes_without_loops() {
     let source = "uniform int i; void main() { float a[8]; gl_Position = vec4(a[i]); }";
     assert_holds(&essl(&["zero-locals"], Stage::Vertex, source), "for (");
-    assert_holds(&essl(&["zero-locals", "unrolled-init"], Stage::Vertex, source), "a[6] = 0.0;\n    a[7] = 0.0;");
+    assert_holds(
+        &essl(&["zero-locals", "unrolled-init"], Stage::Vertex, source),
+        "a[6] = 0.0;\n    a[7] = 0.0;",
+    );
 }
 
 #[test]
@@ -199,7 +224,9 @@ fn local_structs_have_unique_names_and_global_ones_keep_theirs() {
     let source = "struct S { float a; }; uniform S u;
         void main() { struct S { vec4 b; }; S s = S(vec4(u.a)); gl_Position = s.b; }";
     let text = essl(&["unique-struct-names"], Stage::Vertex, source);
-    ["uniform S u;", "struct S_1 {", "S_1 s"].into_iter().for_each(|part| assert_holds(&text, part));
+    ["uniform S u;", "struct S_1 {", "S_1 s"]
+        .into_iter()
+        .for_each(|part| assert_holds(&text, part));
 }
 
 #[test]
@@ -212,7 +239,8 @@ fn an_indexed_swizzle_stays_an_l_value_with_one_index() {
 
 #[test]
 fn the_vertex_id_gains_the_base_vertex_that_emulation_fills() {
-    let source = "#version 300 es\n#extension GL_ANGLE_base_vertex_base_instance_shader_builtin : require
+    let source =
+        "#version 300 es\n#extension GL_ANGLE_base_vertex_base_instance_shader_builtin : require
         void main() { gl_Position = vec4(gl_VertexID * gl_BaseVertex); }";
     let text = essl(&["vertex-id-plus-base"], Stage::Vertex, source);
     assert_holds(&text, "(gl_VertexID + cf_BaseVertex) * cf_BaseVertex");
@@ -255,14 +283,16 @@ fn only_a_lone_output_gains_a_location() {
 
 #[test]
 fn narrow_outputs_are_padded_at_exit_and_reflected_as_they_were() {
-    let source = "#version 330\nlayout(location = 0) out vec3 c; layout(location = 1) out uint u[2];
+    let source =
+        "#version 330\nlayout(location = 0) out vec3 c; layout(location = 1) out uint u[2];
         void main() { c = vec3(1); u[1] = 2u; }";
     TransformTest::new(Stage::Fragment, widen_outputs).turns(
         source,
         "#version 330\nlayout(location = 0) out vec4 c; layout(location = 1) out uvec4 u[2]; vec3 s; uint t[2];
         void main() { s = vec3(1); t[1] = 2u; c = vec4(s, 0.0); u[0] = uvec4(t[0], uvec3(0)); u[1] = uvec4(t[1], uvec3(0)); }",
     );
-    let outputs = |passes| translate(Target::Glsl, passes, &[(Stage::Fragment, source)]).reflection.outputs;
+    let outputs =
+        |passes| translate(Target::Glsl, passes, &[(Stage::Fragment, source)]).reflection.outputs;
     assert_eq!(outputs(&["widen-outputs"]), outputs(&[]));
 }
 
@@ -272,7 +302,10 @@ fn declarations_are_capped_whether_they_are_used_or_not() {
         .prelude("#version 300 es\n")
         .keeps("out vec4 v[256]; uniform B { int i; } b[16]; void main() {}")
         .refuses("out vec4 v[256]; out float w; void main() {}", "at most 1024 components")
-        .refuses("uniform A { int i; } a[9]; uniform B { int i; } b[8]; void main() {}", "MaxUniformBlocks");
+        .refuses(
+            "uniform A { int i; } a[9]; uniform B { int i; } b[8]; void main() {}",
+            "MaxUniformBlocks",
+        );
 }
 
 #[test]
@@ -290,7 +323,10 @@ fn row_major_matrices_are_transposed_at_each_access() {
     turns("v = m[i];", "v = transpose(m)[i];");
     turns("m[i++].z += 1.0;", "int t = i++; m[2][t] += 1.0;");
     turns("m[1].zx = v.xy;", "vec3 t; vec2 r = t.zx = v.xy; m[2][1] = t.z; m[0][1] = t.x;");
-    turns("own = m *= 2.0;", "mat2x3 t = transpose(m); mat2x3 r = t *= 2.0; m = transpose(t); own = r;");
+    turns(
+        "own = m *= 2.0;",
+        "mat2x3 t = transpose(m); mat2x3 r = t *= 2.0; m = transpose(t); own = r;",
+    );
     TransformTest::new(Stage::Vertex, row_to_column_major)
         .keeps("#version 430\nlayout(shared, row_major) uniform B { mat2 m; }; void main() { gl_Position = vec4(m); }");
 }
@@ -305,7 +341,9 @@ fn small_whole_powers_are_multiplied_out() {
 
 #[test]
 fn negations_are_spelled_otherwise() {
-    test(int_negate_by_not).turns("i = -(-j); n = -o;", "i = ~(~j + 1) + 1; n = ~o + 1;").keeps("x = -y; i = -1;");
+    test(int_negate_by_not)
+        .turns("i = -(-j); n = -o;", "i = ~(~j + 1) + 1; n = ~o + 1;")
+        .keeps("x = -y; i = -1;");
     test(float_negate_by_subtract)
         .turns("x = -y * 2.0; v = -w;", "x = (0.0 - y) * 2.0; v = 0.0 - w;")
         .keeps("i = -j; x = -0.0;");
@@ -344,9 +382,10 @@ fn the_point_size_starts_at_zero_in_vertex_shaders() {
 
 #[test]
 fn casts_to_bool_compare_with_zero() {
-    test(explicit_bool_casts)
-        .turns("a = bool(x);", "a = bool(x != 0.0);")
-        .turns("a = any(bvec4(n, b, m));", "a = any(bvec4(notEqual(n, ivec2(0)), b, notEqual(vec4(m), vec4(0))));");
+    test(explicit_bool_casts).turns("a = bool(x);", "a = bool(x != 0.0);").turns(
+        "a = any(bvec4(n, b, m));",
+        "a = any(bvec4(notEqual(n, ivec2(0)), b, notEqual(vec4(m), vec4(0))));",
+    );
 }
 
 #[test]
@@ -365,7 +404,8 @@ fn scalars_are_splatted_for_vectors_and_never_for_matrices() {
 
 #[test]
 fn loops_over_samplers_are_unrolled_within_bounds() {
-    let prelude = "precision highp float; uniform sampler2D s[4]; uniform float w[2]; vec2 p; vec4 c;";
+    let prelude =
+        "precision highp float; uniform sampler2D s[4]; uniform float w[2]; vec2 p; vec4 c;";
     let mut limits = Limits::default();
     limits[Limit::MaxGeneratedNodes] = 1000;
     TransformTest::new(Stage::Fragment, unroll_sampler_loops)
@@ -394,8 +434,7 @@ fn matrices_are_compared_in_temporaries_and_only_if_reached() {
     );
 }
 
-const FETCH: &str =
-    "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\nprecision highp float; bool b;";
+const FETCH: &str = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\nprecision highp float; bool b;";
 
 #[test]
 fn a_fetched_colour_is_worked_on_in_a_copy() {
@@ -423,14 +462,23 @@ fn only_a_colour_that_is_wholly_overwritten_and_never_read_is_demoted() {
 fn integers_are_highp_in_every_stage() {
     let shared = "struct S { lowp ivec2 n; mediump float f; }; uniform S s; uniform mediump int i;";
     let vertex = format!("{shared} void main() {{ gl_Position = vec4(s.n, i, 1); }}");
-    let fragment =
-        format!("{shared} int f(int k) {{ return k * i; }} void main() {{ gl_FragColor = vec4(f(s.n.x)); }}");
-    let program =
-        translate(Target::Essl, &["widen-mediump-int"], &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)]);
+    let fragment = format!(
+        "{shared} int f(int k) {{ return k * i; }} void main() {{ gl_FragColor = vec4(f(s.n.x)); }}"
+    );
+    let program = translate(
+        Target::Essl,
+        &["widen-mediump-int"],
+        &[(Stage::Vertex, &vertex), (Stage::Fragment, &fragment)],
+    );
     assert_holds(program.text(Stage::Fragment).unwrap(), "precision highp int;");
     for output in &program.outputs {
         let text = output.code.as_str().unwrap();
-        assert!(!text.contains("mediump int") && !text.contains("lowp") && text.contains("mediump float f;"), "{text}");
+        assert!(
+            !text.contains("mediump int")
+                && !text.contains("lowp")
+                && text.contains("mediump float f;"),
+            "{text}"
+        );
     }
 }
 
@@ -464,10 +512,13 @@ fn struct_variables_parameters_and_results_become_their_leaves() {
             if (a != u[0].a || b != u[0].b) discard;",
         )
         .keeps("struct Low { mediump float a; }; Low low = Low(x); x = low.a + u[i].a;");
-    TransformTest::new(Stage::Vertex, explode_structs).prelude(STRUCTS).keeps("S s = u[0]; x = s.a;");
+    TransformTest::new(Stage::Vertex, explode_structs)
+        .prelude(STRUCTS)
+        .keeps("S s = u[0]; x = s.a;");
 }
 
-/// The interpreter is the judge, since drivers do not evaluate such code from left to right themselves.
+/// The interpreter is the judge, since drivers do not evaluate such code from left to right
+/// themselves.
 #[test]
 fn exploded_structs_keep_the_order_of_their_effects() {
     let globals = "struct Pair { float a, b; }; struct Box { Pair pair; int list[2]; Pair more[2]; };
@@ -511,13 +562,18 @@ fn pack_functions_are_our_own_under_other_names() {
         "vec2 f(uint p) { return vec2(p & 0xffffu, p >> 16) / 65535.0; } void main() { v.xy = f(uint(i)); }",
     );
     let source = "#version 300 es\nin vec2 v; void main() { gl_Position.xy = unpackHalf2x16(packHalf2x16(v)); }";
-    assert_holds(&essl(&["own-pack-helpers"], Stage::Vertex, source), "cf_unpackHalf2x16(cf_packHalf2x16(v))");
+    assert_holds(
+        &essl(&["own-pack-helpers"], Stage::Vertex, source),
+        "cf_unpackHalf2x16(cf_packHalf2x16(v))",
+    );
 }
 
-/// The rows of the manual start with passes that exist, and those that it says keep the meaning are not marked otherwise.
+/// The rows of the manual start with passes that exist, and those that it says keep the meaning are
+/// not marked otherwise.
 #[test]
 fn the_manual_names_each_pass_rightly() {
-    let (manual, translator) = (include_str!("../../docs/passes.md"), Translator::new(Options::default()).unwrap());
+    let manual = include_str!("../../docs/passes.md");
+    let translator = Translator::new(Options::default()).unwrap();
     let passes_in = |text: &'static str| {
         let names = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
         names
@@ -525,6 +581,10 @@ fn the_manual_names_each_pass_rightly() {
             .map(|name| translator.passes().find(|it| it.0.name == name).expect(name).0)
     };
     assert!(passes_in(manual).count() > 50);
-    let keeping = manual.split("These keep the meaning").nth(1).and_then(|rest| rest.split("These change").next());
-    passes_in(keeping.unwrap()).for_each(|pass| assert_eq!(pass.change_of_meaning, None, "{}", pass.name));
+    let keeping = manual
+        .split("These keep the meaning")
+        .nth(1)
+        .and_then(|rest| rest.split("These change").next());
+    passes_in(keeping.unwrap())
+        .for_each(|pass| assert_eq!(pass.change_of_meaning, None, "{}", pass.name));
 }

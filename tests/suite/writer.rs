@@ -13,12 +13,16 @@ pub fn writing(version: Version) -> Options {
 
 pub fn translate(options: &Options, stages: &[(Stage, &str)]) -> Result<Translation, String> {
     let sources = Vec::from_iter(stages.iter().map(|&(stage, text)| Source::new(stage, text)));
-    Translator::new(options.clone()).unwrap().translate(&sources).map_err(|report| report.to_string())
+    Translator::new(options.clone())
+        .unwrap()
+        .translate(&sources)
+        .map_err(|report| report.to_string())
 }
 
 #[track_caller]
 pub fn written(options: &Options, stage: Stage, text: &str) -> String {
-    let translation = translate(options, &[(stage, text)]).unwrap_or_else(|report| panic!("{report}"));
+    let translation =
+        translate(options, &[(stage, text)]).unwrap_or_else(|report| panic!("{report}"));
     translation.outputs[0].code.as_str().unwrap().to_owned()
 }
 
@@ -27,7 +31,10 @@ pub fn written(options: &Options, stage: Stage, text: &str) -> String {
 pub fn assert_has(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
-        rest = rest.split_once(part).unwrap_or_else(|| panic!("`{part}` is missing, or out of order, in:\n{text}")).1;
+        rest = rest
+            .split_once(part)
+            .unwrap_or_else(|| panic!("`{part}` is missing, or out of order, in:\n{text}"))
+            .1;
     }
 }
 
@@ -103,7 +110,9 @@ fn parentheses_stay_only_where_they_matter() {
         ("a * -2147483648", "a * (-2147483647 - 1)"),
     ];
     for (before, after) in cases {
-        let source = format!("#version 300 es\nint a, b, c; flat out int r; void main() {{ r = {before}; }}");
+        let source = format!(
+            "#version 300 es\nint a, b, c; flat out int r; void main() {{ r = {before}; }}"
+        );
         assert_has(&written(&writing(ES_300), Stage::Vertex, &source), &[&format!("r = {after};")]);
     }
 }
@@ -114,9 +123,17 @@ fn constants_take_their_shortest_form() {
         S s = S(bvec2(true, false), double[](0.1lf, -0.0lf));
         o = vec4(3) * mat4(2) + mat2(1, 1, 1, 1)[i].x + 1e39 + float(s.d[i]) + float(gl_MaxDrawBuffers * i); }";
     let text = written(&writing(Version::gl(400)), Stage::Vertex, source);
-    assert_has(&text, &["S(bvec2(true, false), double[2](0.1lf, -0.0lf))", "vec4(6.0)", "mat2(1.0, 1.0, 1.0, 1.0)[i]"]);
+    assert_has(
+        &text,
+        &[
+            "S(bvec2(true, false), double[2](0.1lf, -0.0lf))",
+            "vec4(6.0)",
+            "mat2(1.0, 1.0, 1.0, 1.0)[i]",
+        ],
+    );
     assert_has(&text, &["uintBitsToFloat(0x7f800000u)", "32 * i"]);
-    let old = written(&writing(Version::es(100)), Stage::Vertex, "void main() { gl_PointSize = -1e39; }");
+    let old =
+        written(&writing(Version::es(100)), Stage::Vertex, "void main() { gl_PointSize = -1e39; }");
     assert_has(&old, &["gl_PointSize = (-1.0 / 0.0);"]);
 }
 
@@ -138,7 +155,15 @@ fn no_name_hides_another() {
     let source = "uniform float x, x_1; float f(float x) { { float x = x + x_1; return x; } }
         void main() { { float step = f(x), mix = step; gl_PointSize = mix; } gl_PointSize += step(x, 1.0); }";
     let text = written(&writing(Version::es(100)), Stage::Vertex, source);
-    assert_has(&text, &["float f(float x_2)", "float x_3 = x_2 + x_1;", "float step_4 = f(x);", "float mix = step_4;"]);
+    assert_has(
+        &text,
+        &[
+            "float f(float x_2)",
+            "float x_3 = x_2 + x_1;",
+            "float step_4 = f(x);",
+            "float mix = step_4;",
+        ],
+    );
 }
 
 #[test]
@@ -147,32 +172,50 @@ fn names_that_the_target_reserves_are_changed_and_reported() {
         float inverse(float x) { return 1.0 / x; }
         void main() { gl_Position = texture2D(texture, vec2(smooth, _usmooth)) * inverse(cf_own + plain); }";
     let names = |version| {
-        let uniforms = translate(&writing(version), &[(Stage::Vertex, source)]).unwrap().reflection.uniforms;
+        let uniforms =
+            translate(&writing(version), &[(Stage::Vertex, source)]).unwrap().reflection.uniforms;
         Vec::from_iter(uniforms.into_iter().map(|it| it.output_name))
     };
     assert_eq!(names(Version::es(100)), ["texture", "smooth", "_usmooth", "_ucf_own", "plain"]);
     assert_eq!(names(ES_300), ["_utexture", "_usmooth", "_u_usmooth", "_ucf_own", "plain"]);
-    assert_has(&written(&writing(ES_300), Stage::Vertex, source), &["texture(_utexture, ", "_uinverse("]);
-    let reserved = "#version 330\nuniform float a__b, webgl_c; void main() { gl_PointSize = a__b + webgl_c; }";
-    assert_has(&written(&writing(Version::es(100)), Stage::Vertex, reserved), &["= cf_0a_u_ub + _uwebgl_c;"]);
+    assert_has(
+        &written(&writing(ES_300), Stage::Vertex, source),
+        &["texture(_utexture, ", "_uinverse("],
+    );
+    let reserved =
+        "#version 330\nuniform float a__b, webgl_c; void main() { gl_PointSize = a__b + webgl_c; }";
+    assert_has(
+        &written(&writing(Version::es(100)), Stage::Vertex, reserved),
+        &["= cf_0a_u_ub + _uwebgl_c;"],
+    );
 }
 
 #[test]
 fn prefixes_and_hashes_cover_blocks_and_fields() {
     let source = "#version 300 es\nstruct S { vec4 v; }; uniform B { S s; }; void main() { gl_Position = s.v; }";
     let prefixed = Options { spec: Some(Spec::WebGl2), ..writing(ES_300) };
-    assert_has(&written(&prefixed, Stage::Vertex, source), &["struct _uS", "uniform _bB", "void main()", "_us._uv"]);
+    assert_has(
+        &written(&prefixed, Stage::Vertex, source),
+        &["struct _uS", "uniform _bB", "void main()", "_us._uv"],
+    );
     let hashed = Options { hash_names: Some(|name| name.as_bytes()[0].into()), ..writing(ES_300) };
-    assert_has(&written(&hashed, Stage::Vertex, source), &["uniform webgl_42", "webgl_73.webgl_76"]);
+    assert_has(
+        &written(&hashed, Stage::Vertex, source),
+        &["uniform webgl_42", "webgl_73.webgl_76"],
+    );
     let clashing = Options { hash_names: Some(|_| 0), ..writing(ES_300) };
-    assert_has(&translate(&clashing, &[(Stage::Vertex, source)]).unwrap_err(), &["have the same hash"]);
+    assert_has(
+        &translate(&clashing, &[(Stage::Vertex, source)]).unwrap_err(),
+        &["have the same hash"],
+    );
 }
 
 #[test]
 fn a_nameless_struct_has_one_name_in_every_stage() {
     let uniform = "uniform struct { highp vec4 v; } light;";
-    let vertex =
-        format!("struct {{ int i; }} other; {uniform} void main() {{ gl_Position = light.v * float(other.i); }}");
+    let vertex = format!(
+        "struct {{ int i; }} other; {uniform} void main() {{ gl_Position = light.v * float(other.i); }}"
+    );
     let fragment = format!("{uniform} void main() {{ gl_FragColor = light.v; }}");
     for (stage, source) in [(Stage::Vertex, vertex), (Stage::Fragment, fragment)] {
         assert_has(&written(&writing(ES_300), stage, &source), &["uniform cf_typeoflight light;"]);
@@ -184,16 +227,27 @@ fn each_version_gets_its_own_spellings_and_extensions() {
     let source = "#version 300 es\nprecision highp float; uniform sampler2D s; smooth in vec2 p;
         void main() { gl_FragDepth = textureLod(s, dFdx(p), 0.0).x; }";
     let text = |version| written(&writing(version), Stage::Fragment, source);
-    let extensions = ["GL_OES_standard_derivatives", "GL_EXT_frag_depth", "GL_EXT_shader_texture_lod"];
+    let extensions =
+        ["GL_OES_standard_derivatives", "GL_EXT_frag_depth", "GL_EXT_shader_texture_lod"];
     assert_has(&text(Version::es(100)), &extensions);
-    assert_has(&text(Version::es(100)), &["\nvarying vec2 p;", "gl_FragDepthEXT = texture2DLodEXT(s"]);
-    assert_has(&text(Version::gl(120)), &["GL_ARB_shader_texture_lod", "gl_FragDepth = texture2DLod(s"]);
-    assert_has(&text(Version::gl(330)), &["#version 330\n\nuniform sampler2D s;\nin vec2 p;", "= textureLod(s"]);
+    assert_has(
+        &text(Version::es(100)),
+        &["\nvarying vec2 p;", "gl_FragDepthEXT = texture2DLodEXT(s"],
+    );
+    assert_has(
+        &text(Version::gl(120)),
+        &["GL_ARB_shader_texture_lod", "gl_FragDepth = texture2DLod(s"],
+    );
+    assert_has(
+        &text(Version::gl(330)),
+        &["#version 330\n\nuniform sampler2D s;\nin vec2 p;", "= textureLod(s"],
+    );
 }
 
 #[test]
 fn fixed_function_state_asks_for_the_compatibility_profile() {
-    let source = "#version 120\nvoid main() { gl_Position = gl_Vertex; gl_TexCoord[1] = gl_Color; }";
+    let source =
+        "#version 120\nvoid main() { gl_Position = gl_Vertex; gl_TexCoord[1] = gl_Color; }";
     let text = written(&writing(Version::gl(330)), Stage::Vertex, source);
     assert_has(&text, &["#version 330 compatibility\n", "out vec4 gl_TexCoord[2];"]);
 }
@@ -246,7 +300,12 @@ fn the_default_version_is_the_sources_own_or_the_lowest_that_will_do() {
         ("#version 300 es\n", "gl_Position = vec4(1);", Target::Glsl, "130"),
         ("#version 300 es\nuniform B { vec4 v; };", "gl_Position = v;", Target::Glsl, "140"),
         ("#version 300 es\nuniform B { vec4 v; } b;", "gl_Position = b.v;", Target::Glsl, "150"),
-        ("#version 300 es\nlayout(location = 1) in vec4 v;", "gl_Position = v;", Target::Glsl, "330"),
+        (
+            "#version 300 es\nlayout(location = 1) in vec4 v;",
+            "gl_Position = v;",
+            Target::Glsl,
+            "330",
+        ),
         ("#version 450\n", "gl_Position = vec4(1);", Target::Glsl, "450"),
         ("#version 450\n", "gl_Position = vec4(1);", Target::Essl, "300 es"),
         ("#version 450\nuniform vec4 v[2][2];", "gl_Position = v[1][1];", Target::Essl, "310 es"),
@@ -264,13 +323,33 @@ fn the_default_version_is_the_sources_own_or_the_lowest_that_will_do() {
 #[test]
 fn what_the_target_lacks_is_an_error_at_the_construct() {
     let cases = [
-        ("uniform uint u;", "float(u)", "`uint` cannot be written in ESSL 1.00", "has it is ESSL 3.00", ":2:14"),
-        ("uniform float u = 1.0;", "u", "a uniform with an initialiser", "that does is GLSL 1.20", ":2:15"),
-        ("gl_FogParameters u;", "u.end", "a struct of fixed-function state", "is GLSL 1.10", ":2:18"),
+        (
+            "uniform uint u;",
+            "float(u)",
+            "`uint` cannot be written in ESSL 1.00",
+            "has it is ESSL 3.00",
+            ":2:14",
+        ),
+        (
+            "uniform float u = 1.0;",
+            "u",
+            "a uniform with an initialiser",
+            "that does is GLSL 1.20",
+            ":2:15",
+        ),
+        (
+            "gl_FogParameters u;",
+            "u.end",
+            "a struct of fixed-function state",
+            "is GLSL 1.10",
+            ":2:18",
+        ),
         ("", "float(gl_VertexID)", "`gl_VertexID`", "has it is ESSL 3.00", ":3:36"),
     ];
     for (head, value, message, advice, place) in cases {
-        let source = format!("#version 330 compatibility\n{head}\nvoid main() {{ gl_PointSize = {value}; }}");
+        let source = format!(
+            "#version 330 compatibility\n{head}\nvoid main() {{ gl_PointSize = {value}; }}"
+        );
         assert_has(
             &translate(&writing(Version::es(100)), &[(Stage::Vertex, &source)]).unwrap_err(),
             &[message, place, advice],
@@ -281,8 +360,11 @@ fn what_the_target_lacks_is_an_error_at_the_construct() {
 #[test]
 fn a_long_chain_of_calls_is_ordered_without_recursion() {
     let prototypes: String = (0..5000).map(|it| format!("void f{it}();")).collect();
-    let callers: String = (0..4999).map(|it| format!("void f{it}() {{ f{}(); }}", it + 1)).collect();
-    let source = format!("{prototypes} void main() {{ f0(); }} {callers} void f4999() {{ gl_PointSize = 1.0; }}");
+    let callers: String =
+        (0..4999).map(|it| format!("void f{it}() {{ f{}(); }}", it + 1)).collect();
+    let source = format!(
+        "{prototypes} void main() {{ f0(); }} {callers} void f4999() {{ gl_PointSize = 1.0; }}"
+    );
     let options = Options { verify: false, ..writing(Version::es(100)) };
     assert_has(
         &written(&options, Stage::Vertex, &source),
@@ -298,7 +380,11 @@ fn the_manuals_examples_are_what_is_written() {
     assert!(blocks.len() >= 4);
     for pair in blocks.chunks(2) {
         let number = pair[1]["#version ".len()..][..3].parse().unwrap();
-        let version = if Version::ES_NUMBERS.contains(&number) { Version::es(number) } else { Version::gl(number) };
+        let version = if Version::ES_NUMBERS.contains(&number) {
+            Version::es(number)
+        } else {
+            Version::gl(number)
+        };
         assert_eq!(written(&writing(version), Stage::Fragment, pair[0]), pair[1]);
     }
 }

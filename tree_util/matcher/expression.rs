@@ -9,7 +9,8 @@ use crate::front::{Token, TokenKind, number};
 use crate::tree::{BinaryOp, Name, Op, Swizzle, Type, UnaryOp, Value};
 
 impl Reader<'_> {
-    /// The term from `start` to here. An operation on constants is folded, as it is in the trees that it will meet.
+    /// The term from `start` to here. An operation on constants is folded, as it is in the trees
+    /// that it will meet.
     pub fn term(&mut self, form: Form, start: Span, operands: Vec<Term>) -> Result<Term> {
         let is_operation = match form {
             Form::Op(op) => op.is_expression(),
@@ -18,14 +19,18 @@ impl Reader<'_> {
             _ => matches!(form, Form::Construct(TypeTerm::Known(_))),
         };
         let term = Term { form, operands, span: self.since(start) };
-        if !is_operation || !term.operands.iter().all(|operand| matches!(operand.form, Form::Constant(..))) {
+        if !is_operation
+            || !term.operands.iter().all(|operand| matches!(operand.form, Form::Constant(..)))
+        {
             return Ok(term);
         }
         let node = Builder::new(&mut self.scratch, &[]).build(&term)?;
         Ok(match self.scratch.constant(node) {
-            Some(values) => {
-                Term { form: Form::Constant(self.scratch.ty(node), values.into()), operands: Vec::new(), ..term }
-            }
+            Some(values) => Term {
+                form: Form::Constant(self.scratch.ty(node), values.into()),
+                operands: Vec::new(),
+                ..term
+            },
             None => term,
         })
     }
@@ -39,7 +44,11 @@ impl Reader<'_> {
         Ok(term)
     }
 
-    fn enclosed(&mut self, awaits_colon: bool, read: impl FnOnce(&mut Self) -> Result<Term>) -> Result<Term> {
+    fn enclosed(
+        &mut self,
+        awaits_colon: bool,
+        read: impl FnOnce(&mut Self) -> Result<Term>,
+    ) -> Result<Term> {
         let outer = std::mem::replace(&mut self.awaits_colon, awaits_colon);
         let term = read(self)?;
         self.awaits_colon = outer;
@@ -47,16 +56,22 @@ impl Reader<'_> {
     }
 
     pub fn expression(&mut self) -> Result<Term> {
-        let (start, mut operands) = (self.peek(0).span, vec![self.assignment()?]);
+        let start = self.peek(0).span;
+        let mut operands = vec![self.assignment()?];
         while self.accept(",") {
             operands.push(self.assignment()?);
         }
-        if operands.len() == 1 { Ok(operands.remove(0)) } else { self.term(Form::Op(Op::Comma), start, operands) }
+        if operands.len() == 1 {
+            Ok(operands.remove(0))
+        } else {
+            self.term(Form::Op(Op::Comma), start, operands)
+        }
     }
 
     pub fn assignment(&mut self) -> Result<Term> {
         self.nested(|this| {
-            let (start, first) = (this.peek(0).span, this.operators(1)?);
+            let start = this.peek(0).span;
+            let first = this.operators(1)?;
             let (op, operands) = match this.peek(0).kind {
                 TokenKind::Assign(op) if !this.at_arrow() => {
                     this.advance();
@@ -76,7 +91,8 @@ impl Reader<'_> {
 
     /// Operands joined by operators whose precedence is at least `lowest`.
     fn operators(&mut self, lowest: u8) -> Result<Term> {
-        let (start, mut left) = (self.peek(0).span, self.unary()?);
+        let start = self.peek(0).span;
+        let mut left = self.unary()?;
         while let TokenKind::Operator(op) = self.peek(0).kind
             && op.precedence() >= lowest
         {
@@ -116,9 +132,13 @@ impl Reader<'_> {
         } else if !self.at(TokenKind::Identifier) {
             return Err(self.expected("a swizzle or a member"));
         } else {
-            let (name, _) = (self.word(), self.advance());
+            let name = self.word();
+            let _ = self.advance();
             if name != "length" || !self.accept("(") {
-                return Ok(Some(Form::Selection(name.into(), Swizzle::from_letters(name.as_bytes()))));
+                return Ok(Some(Form::Selection(
+                    name.into(),
+                    Swizzle::from_letters(name.as_bytes()),
+                )));
             }
             self.expect(")").map(|()| Op::Length)?
         };
@@ -132,18 +152,22 @@ impl Reader<'_> {
     }
 
     fn primary(&mut self) -> Result<Term> {
-        let (token, word) = (self.peek(0), self.word());
+        let token = self.peek(0);
+        let word = self.word();
         let form = match token.kind {
             TokenKind::OpenParenthesis => return self.parenthesized(),
-            TokenKind::Hole | TokenKind::Identifier if self.peek(1).kind == TokenKind::OpenParenthesis => {
+            TokenKind::Hole | TokenKind::Identifier
+                if self.peek(1).kind == TokenKind::OpenParenthesis =>
+            {
                 return self.call();
             }
             TokenKind::Hole => Form::Slot(self.hole(Sort::Expression)?, self.limits()?),
             TokenKind::Identifier => self.named()?,
             TokenKind::Number => {
                 let number = number::parse(word).filter(|number| !number.overflows);
-                let number =
-                    number.ok_or_else(|| Diagnostic::error(token.span, format!("`{word}` is not a number")))?;
+                let number = number.ok_or_else(|| {
+                    Diagnostic::error(token.span, format!("`{word}` is not a number"))
+                })?;
                 self.advance();
                 Form::Constant(Type::of(number.scalar), vec![number.value])
             }
@@ -153,7 +177,8 @@ impl Reader<'_> {
     }
 
     fn named(&mut self) -> Result<Form> {
-        let (word, token) = (self.word(), self.advance());
+        let word = self.word();
+        let token = self.advance();
         let facts = if self.part == Part::Condition { FACTS } else { &[] };
         let variables = |name: Name| name.word().into_iter().flat_map(|word| word.variables());
         if let Ok(value) = word.parse() {
@@ -165,12 +190,15 @@ impl Reader<'_> {
         } else if let Some((variable, _)) = variables(token.name()).next() {
             Ok(Form::Variable(variable))
         } else {
-            let builtins =
-                Name::words().filter(|&name| variables(name).next().is_some()).map(|name| &self.scratch[name]);
+            let builtins = Name::words()
+                .filter(|&name| variables(name).next().is_some())
+                .map(|name| &self.scratch[name]);
             let advice = did_you_mean(word, builtins.chain(facts.iter().map(|fact| fact.0)));
-            let advice =
-                advice.unwrap_or_else(|| format!("a rule sees none of a shader's names; a hole is written `${word}`"));
-            Err(Diagnostic::error(token.span, format!("`{word}` is not a built-in variable")).with_note(advice))
+            let advice = advice.unwrap_or_else(|| {
+                format!("a rule sees none of a shader's names; a hole is written `${word}`")
+            });
+            Err(Diagnostic::error(token.span, format!("`{word}` is not a built-in variable"))
+                .with_note(advice))
         }
     }
 
@@ -186,10 +214,16 @@ impl Reader<'_> {
             arguments.push(self.enclosed(false, Self::assignment)?);
         }
         if let Form::Builtin(function, _) = form
-            && !function.overloads().any(|it| it.is_variadic() || it.parameters().len() == arguments.len())
+            && !function
+                .overloads()
+                .any(|it| it.is_variadic() || it.parameters().len() == arguments.len())
         {
-            let message = format!("`{}` never takes {} arguments", function.name(), arguments.len());
-            return Err(Diagnostic::error(self.since(start), message.replace(" 1 arguments", " 1 argument")));
+            let message =
+                format!("`{}` never takes {} arguments", function.name(), arguments.len());
+            return Err(Diagnostic::error(
+                self.since(start),
+                message.replace(" 1 arguments", " 1 argument"),
+            ));
         }
         self.term(form, start, arguments)
     }
@@ -198,13 +232,19 @@ impl Reader<'_> {
         if self.at(TokenKind::Hole) {
             return Ok(Form::Construct(TypeTerm::Slot(self.hole(Sort::Type)?)));
         }
-        let (word, token) = (self.word(), self.advance());
+        let word = self.word();
+        let token = self.advance();
         // `texture2D` is a function, and in Vulkan's GLSL also a type that has no constructor.
-        match (token.name().word().and_then(|word| word.overloads().next()), type_called(token.name())) {
+        match (
+            token.name().word().and_then(|word| word.overloads().next()),
+            type_called(token.name()),
+        ) {
             (Some(overload), _) => Ok(Form::Builtin(overload.function(), token.name())),
             (None, Some(ty)) => Ok(Form::Construct(TypeTerm::Known(ty))),
             (None, None) if self.part == Part::Replacement => Ok(Form::Helper(word.into())),
-            (None, None) => Err(self.unknown_function(word, token.span, "is not a built-in function", [])),
+            (None, None) => {
+                Err(self.unknown_function(word, token.span, "is not a built-in function", []))
+            }
         }
     }
 
@@ -215,9 +255,12 @@ impl Reader<'_> {
         fault: &str,
         helpers: impl IntoIterator<Item = &'b str>,
     ) -> Diagnostic {
-        let builtins = Name::words().filter(|name| name.word().is_some_and(|word| word.overloads().len() > 0));
+        let builtins =
+            Name::words().filter(|name| name.word().is_some_and(|word| word.overloads().len() > 0));
         let advice = did_you_mean(name, builtins.map(|name| &self.scratch[name]).chain(helpers));
-        advice.into_iter().fold(Diagnostic::error(span, format!("`{name}` {fault}")), Diagnostic::with_note)
+        advice
+            .into_iter()
+            .fold(Diagnostic::error(span, format!("`{name}` {fault}")), Diagnostic::with_note)
     }
 
     /// What may follow a hole: `: const int|uint`.
@@ -228,13 +271,18 @@ impl Reader<'_> {
         }
         let colon = self.advance().span;
         if self.part == Part::Replacement {
-            return Err(Diagnostic::error(colon, "a hole is limited in the pattern, not in the replacement"));
+            return Err(Diagnostic::error(
+                colon,
+                "a hole is limited in the pattern, not in the replacement",
+            ));
         }
         let goes_on = |this: &Self| {
-            matches!(this.peek(0).kind, TokenKind::Not | TokenKind::Hole | TokenKind::Identifier) && this.word() != "if"
+            matches!(this.peek(0).kind, TokenKind::Not | TokenKind::Hole | TokenKind::Identifier)
+                && this.word() != "if"
         };
         while limits.is_empty() || goes_on(self) {
-            let (is_negated, mut choices) = (self.accept("!"), vec![self.test()?]);
+            let is_negated = self.accept("!");
+            let mut choices = vec![self.test()?];
             while self.at(TokenKind::Operator(BinaryOp::BitOr))
                 && self.plain_test(self.peek(1)).is_some()
                 && self.peek(2).kind != TokenKind::OpenParenthesis
@@ -248,8 +296,11 @@ impl Reader<'_> {
     }
 
     fn plain_test(&self, token: Token) -> Option<Test> {
-        let class = || CLASSES.iter().position(|class| class.0 == self.spelling(token.span)).map(Test::Class);
-        (token.kind == TokenKind::Identifier).then(|| type_called(token.name()).map(Test::Type).or_else(class))?
+        let class = || {
+            CLASSES.iter().position(|class| class.0 == self.spelling(token.span)).map(Test::Class)
+        };
+        (token.kind == TokenKind::Identifier)
+            .then(|| type_called(token.name()).map(Test::Type).or_else(class))?
     }
 
     fn test(&mut self) -> Result<Test> {
@@ -257,8 +308,11 @@ impl Reader<'_> {
             return self.hole(Sort::Type).map(Test::TypeIn);
         }
         let Some(test) = self.plain_test(self.peek(0)) else {
-            let types = Name::words().filter(|&name| type_called(name).is_some()).map(|name| &self.scratch[name]);
-            let advice = did_you_mean(self.word(), types.chain(CLASSES.iter().map(|class| class.0)));
+            let types = Name::words()
+                .filter(|&name| type_called(name).is_some())
+                .map(|name| &self.scratch[name]);
+            let advice =
+                did_you_mean(self.word(), types.chain(CLASSES.iter().map(|class| class.0)));
             let error = self.expected("a type, a family of types, `const` or `pure`");
             return Err(advice.into_iter().fold(error, Diagnostic::with_note));
         };

@@ -46,17 +46,27 @@ pub(super) struct Operand {
 impl Operand {
     /// Whether the pattern never reaches both, as with the arms of `?:`.
     pub fn excludes(&self, other: &Self) -> bool {
-        self.guards.iter().zip(&other.guards).any(|(own, its)| own.1 != its.1 && own.0.is_like(&its.0))
+        self.guards
+            .iter()
+            .zip(&other.guards)
+            .any(|(own, its)| own.1 != its.1 && own.0.is_like(&its.0))
     }
 
     /// Whether the replacement evaluates it just as the pattern does, but for the order.
     pub fn is_plain(&self) -> bool {
-        self.uses.is_some() && !(self.is_repeated || self.is_eager || self.is_lazy || self.is_overtaken)
+        self.uses.is_some()
+            && !(self.is_repeated || self.is_eager || self.is_lazy || self.is_overtaken)
     }
 }
 
-/// The expression holes of `pattern` in its order. Those in a loop are left out: no rule can evaluate them ahead.
-pub(super) fn operands(pattern: &Term, replacement: &Term, sorts: &[Sort], helpers: &[Helper]) -> Vec<Operand> {
+/// The expression holes of `pattern` in its order. Those in a loop are left out: no rule can
+/// evaluate them ahead.
+pub(super) fn operands(
+    pattern: &Term,
+    replacement: &Term,
+    sorts: &[Sort],
+    helpers: &[Helper],
+) -> Vec<Operand> {
     let [before, after] = [pattern, replacement].map(|term| {
         let mut flow = Flow { sorts, helpers, uses: Vec::new(), has_effect: false };
         flow.follow(term, Use::default());
@@ -65,20 +75,29 @@ pub(super) fn operands(pattern: &Term, replacement: &Term, sorts: &[Sort], helpe
     let mut operands: Vec<Operand> = Vec::new();
     for first in &before {
         let is_it = |it: &&Use<'_>| it.slot == first.slot;
-        if operands.iter().any(|it| it.slot == first.slot) || before.iter().filter(is_it).any(|it| it.in_loop) {
+        if operands.iter().any(|it| it.slot == first.slot)
+            || before.iter().filter(is_it).any(|it| it.in_loop)
+        {
             continue;
         }
         let shared = |other: &Use<'_>| {
-            first.guards.iter().zip(&other.guards).take_while(|(a, b)| a.1 == b.1 && a.0.is_like(b.0)).count()
+            first
+                .guards
+                .iter()
+                .zip(&other.guards)
+                .take_while(|(a, b)| a.1 == b.1 && a.0.is_like(b.0))
+                .count()
         };
         let guards = &first.guards[..before.iter().filter(is_it).map(shared).min().unwrap_or(0)];
         let uses = || after.iter().filter(is_it);
-        let positions = after.iter().position(|it| is_it(&it)).zip(after.iter().rposition(|it| is_it(&it)));
+        let positions =
+            after.iter().position(|it| is_it(&it)).zip(after.iter().rposition(|it| is_it(&it)));
         operands.push(Operand {
             slot: first.slot,
             guards: guards.iter().map(|&(term, value)| (term.clone(), value)).collect(),
             can_lead: !first.after_effect,
-            is_place: before.iter().filter(is_it).any(|it| it.is_place) || uses().any(|it| it.is_place),
+            is_place: before.iter().filter(is_it).any(|it| it.is_place)
+                || uses().any(|it| it.is_place),
             uses: positions,
             is_repeated: uses().count() > 1 || uses().any(|it| it.in_loop),
             is_eager: uses().any(|it| shared(it) < guards.len()),
@@ -119,8 +138,9 @@ impl<'a> Flow<'a> {
         }
         self.has_effect |= matches!(term.form, Form::Op(Op::Return | Op::Jump(_)))
             || matches!(term.form, Form::Builtin(function, _) if function.effect() == Effect::SideEffect)
-            || (0..term.operands.len())
-                .any(|position| self.takes_place(term, position) && !self.is_local(&term.operands[position]));
+            || (0..term.operands.len()).any(|position| {
+                self.takes_place(term, position) && !self.is_local(&term.operands[position])
+            });
     }
 
     fn is_local(&self, term: &Term) -> bool {
@@ -136,9 +156,10 @@ impl<'a> Flow<'a> {
                 .overloads()
                 .filter_map(|it| it.parameters().get(position))
                 .any(|it| it.direction != Direction::In || it.requirement.is_by_reference()),
-            Form::Helper(name) => {
-                self.helpers.iter().any(|it| it.name == *name && it.parameters.get(position).is_some_and(|it| it.1))
-            }
+            Form::Helper(name) => self
+                .helpers
+                .iter()
+                .any(|it| it.name == *name && it.parameters.get(position).is_some_and(|it| it.1)),
             _ => false,
         }
     }
@@ -146,13 +167,16 @@ impl<'a> Flow<'a> {
 
 /// What must hold for `term` to evaluate its operand at `position`.
 fn guards(term: &Term, position: usize) -> impl Iterator<Item = (&Term, bool)> {
-    let (is_last, operands) = (position + 1 == term.operands.len(), &term.operands[..position]);
+    let is_last = position + 1 == term.operands.len();
+    let operands = &term.operands[..position];
     let conditions: Vec<(&Term, bool)> = match term.form {
         Form::Op(Op::Binary(op)) if op.short_circuits() => {
             operands.iter().map(|it| (it, op == BinaryOp::And)).collect()
         }
         Form::Op(Op::Ternary) => operands.iter().take(1).map(|it| (it, !is_last)).collect(),
-        Form::Op(Op::If) => (0..position).step_by(2).map(|arm| (&operands[arm], arm + 1 == position)).collect(),
+        Form::Op(Op::If) => {
+            (0..position).step_by(2).map(|arm| (&operands[arm], arm + 1 == position)).collect()
+        }
         _ => Vec::new(),
     };
     conditions.into_iter().map(|(mut condition, mut value)| {

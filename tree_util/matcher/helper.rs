@@ -1,4 +1,5 @@
-//! Functions that rules define. The front end parses one into a shader when a replacement first calls it.
+//! Functions that rules define. The front end parses one into a shader when a replacement first
+//! calls it.
 
 use super::instance::Builder;
 use super::limit::bind_type;
@@ -35,25 +36,43 @@ impl Reader<'_> {
         let start = self.peek(0).span;
         self.slots.clear();
         let (result, _) = self.type_term()?;
-        let (name, token) = (self.word(), self.advance());
+        let name = self.word();
+        let token = self.advance();
         if token.name().word().is_some() {
             return Err(Diagnostic::error(
                 token.span,
                 format!("`{name}` is a word of GLSL: give the function another name"),
             ));
         } else if helpers.len() == MOST {
-            return Err(Diagnostic::error(token.span, format!("a rule file holds at most {MOST} functions")));
+            return Err(Diagnostic::error(
+                token.span,
+                format!("a rule file holds at most {MOST} functions"),
+            ));
         }
-        let parameters = self.parameters().map_err(|error| error.with_note("a rule file holds rules and functions"))?;
+        let parameters = self
+            .parameters()
+            .map_err(|error| error.with_note("a rule file holds rules and functions"))?;
         if helpers.iter().any(|other| other.name == name && other.parameters == parameters) {
-            return Err(Diagnostic::error(token.span, format!("`{name}` is already defined with these parameters")));
+            return Err(Diagnostic::error(
+                token.span,
+                format!("`{name}` is already defined with these parameters"),
+            ));
         }
         if result.slot().is_some() && parameters.iter().all(|&(ty, _)| ty != result) {
             return Err(Diagnostic::error(start, "no parameter has this type"));
         }
         let holes: Vec<String> = self.slots.iter().map(|slot| slot.0[1..].into()).collect();
-        let (callees, span, is_generic) = (self.skip_body(helpers)?, self.since(start), !holes.is_empty());
-        helpers.push(Helper { name: name.into(), parameters, holes, callees, text: self.spelling(span).into(), span });
+        let callees = self.skip_body(helpers)?;
+        let span = self.since(start);
+        let is_generic = !holes.is_empty();
+        helpers.push(Helper {
+            name: name.into(),
+            parameters,
+            holes,
+            callees,
+            text: self.spelling(span).into(),
+            span,
+        });
         if !is_generic {
             let mut builder = Builder::new(&mut self.scratch, helpers);
             builder.instances = std::mem::take(tried);
@@ -78,7 +97,8 @@ impl Reader<'_> {
                 self.advance();
             }
             if self.accept("[") {
-                let length = number::parse(self.word()).and_then(|it| u16::try_from(it.value.integer()?).ok());
+                let length = number::parse(self.word())
+                    .and_then(|it| u16::try_from(it.value.integer()?).ok());
                 ty = match (ty, length) {
                     (TypeTerm::Known(ty), Some(length)) if ty.is_numeric() => {
                         TypeTerm::Known(Type::short_array(ty, length.into()))
@@ -95,12 +115,19 @@ impl Reader<'_> {
 
     /// Goes past a function's body, and returns which of `helpers` it names.
     fn skip_body(&mut self, helpers: &[Helper]) -> Result<Vec<usize>> {
-        let (mut callees, mut braces) = (vec![false; helpers.len()], 1);
+        let mut callees = vec![false; helpers.len()];
+        let mut braces = 1;
         self.expect("{")?;
         while braces > 0 {
             match self.peek(0).kind {
-                TokenKind::End | TokenKind::OpenComment | TokenKind::Directive => return Err(self.expected("`}`")),
-                TokenKind::Hole if self.find_slot(self.word()).is_none_or(|slot| self.slots[slot].1 != Sort::Type) => {
+                TokenKind::End | TokenKind::OpenComment | TokenKind::Directive => {
+                    return Err(self.expected("`}`"));
+                }
+                TokenKind::Hole
+                    if self
+                        .find_slot(self.word())
+                        .is_none_or(|slot| self.slots[slot].1 != Sort::Type) =>
+                {
                     return Err(Diagnostic::error(self.peek(0).span, "no parameter has this type"));
                 }
                 TokenKind::OpenBrace => braces += 1,
@@ -122,28 +149,38 @@ impl Reader<'_> {
 impl Builder<'_> {
     /// The first function called `name` that takes `arguments`.
     pub fn helper_for(&mut self, name: &str, arguments: &[NodeId]) -> Result<FunctionId> {
-        for (position, helper) in self.helpers.iter().enumerate().filter(|(_, helper)| helper.name == name) {
+        for (position, helper) in
+            self.helpers.iter().enumerate().filter(|(_, helper)| helper.name == name)
+        {
             let mut types = vec![Binding::Free; helper.holes.len()];
             let mut takes = |(&(ty, _), &argument): (&(TypeTerm, bool), &NodeId)| match ty {
                 TypeTerm::Known(ty) => self.shader.ty(argument) == ty,
                 TypeTerm::Slot(slot) => bind_type(&mut types[slot], self.shader, argument),
             };
-            if helper.parameters.len() == arguments.len() && helper.parameters.iter().zip(arguments).all(&mut takes) {
+            if helper.parameters.len() == arguments.len()
+                && helper.parameters.iter().zip(arguments).all(&mut takes)
+            {
                 return self.define(position, types);
             }
         }
         Err(self.no_overload(name, arguments))
     }
 
-    /// The helper at `position` with `types` in its holes. A callee gets those of them whose names it shares.
+    /// The helper at `position` with `types` in its holes. A callee gets those of them whose names
+    /// it shares.
     fn define(&mut self, position: usize, types: Vec<Binding>) -> Result<FunctionId> {
-        if let Some(instance) = self.instances.iter().find(|it| it.helper == position && it.types == types) {
+        if let Some(instance) =
+            self.instances.iter().find(|it| it.helper == position && it.types == types)
+        {
             return Ok(instance.function);
         }
-        let (helpers, mut callees) = (self.helpers, Vec::new());
+        let helpers = self.helpers;
+        let mut callees = Vec::new();
         let helper = &helpers[position];
         for &callee in &helper.callees {
-            let shared = |name: &String| helper.holes.iter().position(|own| own == name).map(|slot| types[slot]);
+            let shared = |name: &String| {
+                helper.holes.iter().position(|own| own == name).map(|slot| types[slot])
+            };
             if let Some(types) = helpers[callee].holes.iter().map(shared).collect() {
                 callees.push(self.define(callee, types)?);
             }
@@ -153,7 +190,8 @@ impl Builder<'_> {
             Binding::Type(ty, precision) => Some((name.as_str(), Hole::Type(ty, precision))),
             _ => None,
         });
-        let function = parse_function_among(self.shader, &helper.text, helper.span.start, holes, &callees)?;
+        let function =
+            parse_function_among(self.shader, &helper.text, helper.span.start, holes, &callees)?;
         let shader = &*self.shader;
         if shader
             .descendants(shader.body(function).unwrap_or(NodeId::NONE))

@@ -45,7 +45,8 @@ fn mark_of_node(shader: &Shader, node: NodeId) -> Mark {
 
 impl RuleIndex {
     pub fn new(rules: &[Rule]) -> Self {
-        let mut groups: Vec<Option<Box<Group>>> = std::iter::repeat_with(|| None).take(Key::COUNT).collect();
+        let mut groups: Vec<Option<Box<Group>>> =
+            std::iter::repeat_with(|| None).take(Key::COUNT).collect();
         for (number, rule) in rules.iter().enumerate() {
             let marks = rule
                 .pattern
@@ -66,7 +67,11 @@ impl RuleIndex {
                 }
             }
         }
-        groups.iter_mut().flatten().flat_map(|group| &mut group.marked).for_each(|marked| marked.sort_unstable());
+        groups
+            .iter_mut()
+            .flatten()
+            .flat_map(|group| &mut group.marked)
+            .for_each(|marked| marked.sort_unstable());
         Self { groups }
     }
 
@@ -81,7 +86,9 @@ impl RuleIndex {
         {
             let mark = mark_of_node(shader, operand);
             let from = marked.partition_point(|entry| entry.0 < mark);
-            rules.extend(marked[from..].iter().take_while(|entry| entry.0 == mark).map(|entry| entry.1));
+            rules.extend(
+                marked[from..].iter().take_while(|entry| entry.0 == mark).map(|entry| entry.1),
+            );
         }
         rules.sort_unstable();
     }

@@ -2,7 +2,9 @@
 
 use super::term::{Binding, Slot};
 use crate::dialect::Stage;
-use crate::tree::{Meaning, Name, NodeId, Precision, Scalar, Shader, Type, Value, has_side_effects};
+use crate::tree::{
+    Meaning, Name, NodeId, Precision, Scalar, Shader, Type, Value, has_side_effects,
+};
 
 /// `int|uint` or `!const`.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,9 +28,8 @@ impl Test {
         match self {
             Self::Type(_) => true,
             Self::TypeIn(_) => false,
-            Self::Class(class) => {
-                !["const", "pure", "variable", "lowp", "mediump", "highp"].contains(&CLASSES[class].0)
-            }
+            Self::Class(class) => !["const", "pure", "variable", "lowp", "mediump", "highp"]
+                .contains(&CLASSES[class].0),
         }
     }
 }
@@ -36,7 +37,8 @@ impl Test {
 impl Limit {
     /// Whether it is just the class called `name`, or if `is_negated`, just its negation.
     pub fn is_class(&self, name: &str, is_negated: bool) -> bool {
-        self.is_negated == is_negated && matches!(self.choices[..], [Test::Class(class)] if CLASSES[class].0 == name)
+        self.is_negated == is_negated
+            && matches!(self.choices[..], [Test::Class(class)] if CLASSES[class].0 == name)
     }
 }
 
@@ -108,7 +110,12 @@ pub(super) fn type_called(name: Name) -> Option<Type> {
 
 /// Whether `node` is within all `limits`. Free holes for types take its type.
 #[inline]
-pub(super) fn is_within(limits: &[Limit], shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
+pub(super) fn is_within(
+    limits: &[Limit],
+    shader: &Shader,
+    node: NodeId,
+    bindings: &mut [Binding],
+) -> bool {
     let mut passes = |test: &Test| match *test {
         Test::Type(ty) => shader.ty(node) == ty,
         Test::TypeIn(slot) => bind_type(&mut bindings[slot], shader, node),
@@ -117,7 +124,8 @@ pub(super) fn is_within(limits: &[Limit], shader: &Shader, node: NodeId, binding
     limits.iter().all(|limit| limit.choices.iter().any(&mut passes) != limit.is_negated)
 }
 
-/// Whether `node` has the type in `binding`, which is left with the highest precision that it has met.
+/// Whether `node` has the type in `binding`, which is left with the highest precision that it has
+/// met.
 pub(super) fn bind_type(binding: &mut Binding, shader: &Shader, node: NodeId) -> bool {
     let precision = match *binding {
         Binding::Free => Precision::None,

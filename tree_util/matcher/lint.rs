@@ -21,7 +21,8 @@ const MOST_LIMITS: usize = 16;
 
 /// A warning for each of `rules` that can never match. It points into their text.
 pub(super) fn lint(rules: &[Rule]) -> Vec<Diagnostic> {
-    let mut linter = Linter { inference: Inference::new(), scratch: Shader::default(), rivals: HashMap::new() };
+    let mut linter =
+        Linter { inference: Inference::new(), scratch: Shader::default(), rivals: HashMap::new() };
     let mut warnings = Vec::new();
     for rule in rules {
         if let Err(reason) = linter.check(rule) {
@@ -35,7 +36,10 @@ pub(super) fn lint(rules: &[Rule]) -> Vec<Diagnostic> {
 }
 
 fn never_matches(reason: &Diagnostic) -> Diagnostic {
-    let mut warning = Diagnostic::warning(reason.span(), format!("this rule can never match: {}", reason.message()));
+    let mut warning = Diagnostic::warning(
+        reason.span(),
+        format!("this rule can never match: {}", reason.message()),
+    );
     for label in &reason.labels()[1..] {
         warning = warning.with_label(label.span, &label.text);
     }
@@ -83,14 +87,21 @@ impl<'a> Linter<'a> {
 
     fn check_constants(&mut self, pattern: &Term, limits: &[Vec<Limit>]) -> Result<()> {
         if self.is_constant(pattern, limits) {
-            return Err(Diagnostic::error(pattern.span, "this is a constant expression, and those are never replaced"));
+            return Err(Diagnostic::error(
+                pattern.span,
+                "this is a constant expression, and those are never replaced",
+            ));
         }
         for part in pattern.parts() {
             // `$T(2.0)` matches a folded constant, and so does a constant that is built in.
             let has_hole = || part.parts().any(|inner| inner.slot().is_some());
-            let is_operation = matches!(part.form, Form::Op(Op::Unary(_) | Op::Binary(_)) | Form::Construct(_));
+            let is_operation =
+                matches!(part.form, Form::Op(Op::Unary(_) | Op::Binary(_)) | Form::Construct(_));
             if is_operation && self.is_constant(part, limits) && has_hole() {
-                let error = Diagnostic::error(part.span, "this is folded to one constant before any rule sees it");
+                let error = Diagnostic::error(
+                    part.span,
+                    "this is folded to one constant before any rule sees it",
+                );
                 return Err(error.with_note("match all of it with one hole, such as `$k: const`"));
             }
         }
@@ -104,18 +115,23 @@ impl<'a> Linter<'a> {
                 Form::Op(Op::Unary(op)) => op.step().is_some(),
                 _ => false,
             };
-            if writes && (!may_be_place(&part.operands[0]) || self.is_constant(&part.operands[0], limits)) {
+            if writes
+                && (!may_be_place(&part.operands[0]) || self.is_constant(&part.operands[0], limits))
+            {
                 return Err(Diagnostic::error(part.operands[0].span, "this cannot be assigned to"));
             }
         }
         Ok(())
     }
 
-    /// Looks for a stage that has the pattern's built-ins, and a version, where the condition may hold.
+    /// Looks for a stage that has the pattern's built-ins, and a version, where the condition may
+    /// hold.
     fn check_dialects(&mut self, rule: &Rule) -> Result<()> {
         let pattern = &rule.pattern.term;
-        let stages: Vec<Stage> =
-            Stage::ALL.into_iter().filter(|&stage| pattern.parts().all(|part| suits(part, stage))).collect();
+        let stages: Vec<Stage> = Stage::ALL
+            .into_iter()
+            .filter(|&stage| pattern.parts().all(|part| suits(part, stage)))
+            .collect();
         if stages.is_empty() {
             return Err(Diagnostic::error(pattern.span, "no stage has all of these built-ins"));
         }
@@ -135,7 +151,10 @@ impl<'a> Linter<'a> {
         if has_error {
             return Ok(());
         }
-        Err(Diagnostic::error(condition.span, "the condition is false in every shader that can hold the pattern"))
+        Err(Diagnostic::error(
+            condition.span,
+            "the condition is false in every shader that can hold the pattern",
+        ))
     }
 
     fn all_hold(&mut self, tests: &[&Term], dialect: Dialect) -> Result<bool> {
@@ -157,7 +176,10 @@ impl<'a> Linter<'a> {
             suits_place && covers(&earlier.pattern.term, &rule.pattern.term, &mut Vec::new())
         };
         if let Some(earlier) = rivals.iter().find(wins) {
-            let error = Diagnostic::error(rule.pattern.term.span, "an earlier rule matches all that it does");
+            let error = Diagnostic::error(
+                rule.pattern.term.span,
+                "an earlier rule matches all that it does",
+            );
             return Err(error
                 .with_label(earlier.pattern.term.span, "this rule wins")
                 .with_note("put the narrower rule first"));
@@ -183,7 +205,10 @@ fn limits_by_slot(rule: &Rule) -> Vec<Vec<Limit>> {
 fn check_limits(pattern: &Term, limits: &[Vec<Limit>]) -> Result<()> {
     for part in pattern.parts() {
         if part.slot().is_some_and(|slot| contradict(&limits[slot])) {
-            return Err(Diagnostic::error(part.span, "the limits of this hole contradict each other"));
+            return Err(Diagnostic::error(
+                part.span,
+                "the limits of this hole contradict each other",
+            ));
         }
     }
     Ok(())
@@ -191,9 +216,11 @@ fn check_limits(pattern: &Term, limits: &[Vec<Limit>]) -> Result<()> {
 
 /// Those limits that ask only for a type are left to [`Inference`].
 fn contradict(limits: &[Limit]) -> bool {
-    let has = |name: &str, is_negated: bool| limits.iter().any(|limit| limit.is_class(name, is_negated));
-    let is_denied =
-        |limit: &Limit| limits.iter().any(|it| it.is_negated != limit.is_negated && it.choices == limit.choices);
+    let has =
+        |name: &str, is_negated: bool| limits.iter().any(|limit| limit.is_class(name, is_negated));
+    let is_denied = |limit: &Limit| {
+        limits.iter().any(|it| it.is_negated != limit.is_negated && it.choices == limit.choices)
+    };
     let precisions = ["lowp", "mediump", "highp"].into_iter().filter(|name| has(name, false));
     limits.iter().any(is_denied)
         || precisions.count() > 1
@@ -201,14 +228,19 @@ fn contradict(limits: &[Limit]) -> bool {
 }
 
 fn may_be_place(term: &Term) -> bool {
-    matches!(term.form, Form::Slot(..) | Form::Variable(_) | Form::Selection(..) | Form::Op(Op::Index))
+    matches!(
+        term.form,
+        Form::Slot(..) | Form::Variable(_) | Form::Selection(..) | Form::Op(Op::Index)
+    )
 }
 
 /// Whether a shader of `stage` can hold the top of `term`.
 fn suits(term: &Term, stage: Stage) -> bool {
     match term.form {
         Form::Variable(builtin) => builtin.spellings().any(|(_, it)| it.suits_stage(stage)),
-        Form::Builtin(function, _) => function.overloads().any(|it| it.availability().suits_stage(stage)),
+        Form::Builtin(function, _) => {
+            function.overloads().any(|it| it.availability().suits_stage(stage))
+        }
         Form::Op(Op::Jump(Jump::Discard | Jump::Demote)) => stage == Stage::Fragment,
         _ => true,
     }
@@ -224,8 +256,9 @@ fn tests_without_holes(condition: &Term) -> Vec<&Term> {
     if condition.form == Form::Op(Op::Binary(BinaryOp::And)) {
         return condition.operands.iter().flat_map(tests_without_holes).collect();
     }
-    let is_open =
-        |part: &Term| matches!(part.form, Form::Slot(..) | Form::Variable(_) | Form::Construct(TypeTerm::Slot(_)));
+    let is_open = |part: &Term| {
+        matches!(part.form, Form::Slot(..) | Form::Variable(_) | Form::Construct(TypeTerm::Slot(_)))
+    };
     if condition.parts().any(is_open) { Vec::new() } else { vec![condition] }
 }
 
@@ -236,7 +269,11 @@ fn covers(wide: &Term, narrow: &Term, filled: &mut Vec<(Slot, Option<Slot>)>) ->
         return wide.form == narrow.form
             && !matches!(wide.form, Form::Construct(TypeTerm::Slot(_)))
             && wide.operands.len() == narrow.operands.len()
-            && wide.operands.iter().zip(&narrow.operands).all(|(wide, narrow)| covers(wide, narrow, filled));
+            && wide
+                .operands
+                .iter()
+                .zip(&narrow.operands)
+                .all(|(wide, narrow)| covers(wide, narrow, filled));
     };
     match filled.iter().find(|(earlier, _)| *earlier == slot) {
         Some(&(_, filling)) if filling.is_none() || filling != narrow.slot() => return false,
@@ -252,7 +289,8 @@ fn implies(term: &Term, limit: &Limit) -> bool {
         _ if limit.choices.iter().any(|test| matches!(test, Test::TypeIn(_))) => false,
         Form::Slot(_, limits) => limits.contains(limit),
         Form::Constant(ty, _) => {
-            limit.is_class("const", false) || !limit.is_negated && limit.choices.contains(&Test::Type(*ty))
+            limit.is_class("const", false)
+                || !limit.is_negated && limit.choices.contains(&Test::Type(*ty))
         }
         _ => false,
     }

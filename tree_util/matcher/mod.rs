@@ -1,9 +1,10 @@
-//! The pattern matcher: structural [`Shape`]s, [`Pattern`]s in GLSL, and the [`Rules`] that replace them.
+//! The pattern matcher: structural [`Shape`]s, [`Pattern`]s in GLSL, and the [`Rules`] that replace
+//! them.
 //!
-//! A text is read once (`reader`, `expression`, `statement`, `helper`) into untyped terms, and `flow` notes when each
-//! side of a rule evaluates its holes. For each match, `site` says what may stand there, `ahead` saves the operands
-//! that need it, and `instance` builds the typed replacement. `lint` and `possible_types` find the rules
-//! that can never match.
+//! A text is read once (`reader`, `expression`, `statement`, `helper`) into untyped terms, and
+//! `flow` notes when each side of a rule evaluates its holes. For each match, `site` says what may
+//! stand there, `ahead` saves the operands that need it, and `instance` builds the typed
+//! replacement. `lint` and `possible_types` find the rules that can never match.
 
 mod ahead;
 mod expression;
@@ -29,8 +30,9 @@ pub use shape::Shape;
 
 /// Applies rules to a shader: `rewrite!(shader, "abs($i: int) => $i * sign($i);")?`.
 ///
-/// The text is that of a rule file, and is read once. More holes are filled from the arguments, as in
-/// [`expression!`](crate::expression): `rewrite!(shader, "gl_VertexID => gl_VertexID + $base;", base)`.
+/// The text is that of a rule file, and is read once. More holes are filled from the arguments, as
+/// in [`expression!`](crate::expression): `rewrite!(shader, "gl_VertexID => gl_VertexID + $base;",
+/// base)`.
 ///
 /// # Panics
 /// If the text is not rules.
@@ -48,7 +50,8 @@ macro_rules! rewrite {
     }};
 }
 
-/// A [`Pattern`] that is read once: `for found in pattern!("pow($x, $k: const)").find(shader) { ... }`.
+/// A [`Pattern`] that is read once: `for found in pattern!("pow($x, $k: const)").find(shader) { ...
+/// }`.
 ///
 /// # Panics
 /// If the text is not a pattern.
@@ -56,9 +59,10 @@ macro_rules! rewrite {
 #[macro_export]
 macro_rules! pattern {
     ($text:expr $(,)?) => {{
-        static PATTERN: ::std::sync::LazyLock<$crate::tree_util::Pattern> = ::std::sync::LazyLock::new(|| {
-            $crate::tree_util::Pattern::parse($text).unwrap_or_else(|report| panic!("{report}"))
-        });
+        static PATTERN: ::std::sync::LazyLock<$crate::tree_util::Pattern> =
+            ::std::sync::LazyLock::new(|| {
+                $crate::tree_util::Pattern::parse($text).unwrap_or_else(|report| panic!("{report}"))
+            });
         &*PATTERN
     }};
 }

@@ -12,7 +12,8 @@ use crate::tree::evaluate::{self, Operand};
 use crate::tree::{Key, Kind, Name, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects};
 use crate::tree_util::{are_equal, may_disturb};
 
-/// An expression or a statement with holes, such as `pow($x, $k: const)`. See [`pattern!`](crate::pattern).
+/// An expression or a statement with holes, such as `pow($x, $k: const)`. See
+/// [`pattern!`](crate::pattern).
 #[derive(Debug)]
 pub struct Pattern {
     pub(super) term: Term,
@@ -67,11 +68,16 @@ impl Pattern {
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let (term, is_statement) = reader.pattern()?;
         let is_given = |slot: Slot| reader.slots[slot].1 == Sort::Parameter;
-        let top_keys = if term.slot().is_some_and(is_given) { vec![Kind::Symbol.into()] } else { term.keys() };
+        let top_keys =
+            if term.slot().is_some_and(is_given) { vec![Kind::Symbol.into()] } else { term.keys() };
         if top_keys.is_empty() {
-            return Err(Diagnostic::error(term.span, "a pattern must be more than a hole or a constant"));
+            return Err(Diagnostic::error(
+                term.span,
+                "a pattern must be more than a hole or a constant",
+            ));
         }
-        let order: Vec<Slot> = term.parts().filter_map(Term::slot).filter(|&slot| !is_given(slot)).collect();
+        let order: Vec<Slot> =
+            term.parts().filter_map(Term::slot).filter(|&slot| !is_given(slot)).collect();
         let mut repeats = Vec::new();
         for slot in 0..reader.slots.len() {
             if let (Some(first), Some(last)) =
@@ -102,10 +108,11 @@ impl Pattern {
 
     /// Every match, in the order of [`Shader::find`]. One may lie in another.
     ///
-    /// A [`Match`] names the nodes that are there now. If you replace nested ones, use [`Shader::wrap`] on the holes,
-    /// or ask [`match_at`](Self::match_at) again.
+    /// A [`Match`] names the nodes that are there now. If you replace nested ones, use
+    /// [`Shader::wrap`] on the holes, or ask [`match_at`](Self::match_at) again.
     pub fn find(&self, shader: &Shader) -> Vec<Match<'_>> {
-        let candidates = if self.may_match(shader) { shader.find_any(&self.top_keys) } else { Vec::new() };
+        let candidates =
+            if self.may_match(shader) { shader.find_any(&self.top_keys) } else { Vec::new() };
         candidates.into_iter().filter_map(|node| self.match_at(shader, node)).collect()
     }
 
@@ -115,23 +122,37 @@ impl Pattern {
         let is_listed = || shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block);
         (!self.is_statement || is_listed() || self.term.form == Form::Op(Op::Block))
             && self.matches(&self.term, shader, node, bindings)
-            && self.repeats.iter().all(|&(slot, between)| match (bindings[slot], bindings[between]) {
-                (Binding::Node(twice), Binding::Node(between)) if self.slots[slot].1 == Sort::Expression => {
-                    !has_side_effects(shader, between) || !may_disturb(shader, between, twice)
+            && self.repeats.iter().all(|&(slot, between)| {
+                match (bindings[slot], bindings[between]) {
+                    (Binding::Node(twice), Binding::Node(between))
+                        if self.slots[slot].1 == Sort::Expression =>
+                    {
+                        !has_side_effects(shader, between) || !may_disturb(shader, between, twice)
+                    }
+                    _ => true,
                 }
-                _ => true,
             })
     }
 
-    fn matches(&self, term: &Term, shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
-        let (op, children) = (shader.op(node), shader.children(node));
+    fn matches(
+        &self,
+        term: &Term,
+        shader: &Shader,
+        node: NodeId,
+        bindings: &mut [Binding],
+    ) -> bool {
+        let op = shader.op(node);
+        let children = shader.children(node);
         let fits = match term.form {
             Form::Op(wanted) => op == wanted,
             Form::Slot(slot, ref limits) => {
-                return self.fills(slot, shader, node, bindings) && is_within(limits, shader, node, bindings);
+                return self.fills(slot, shader, node, bindings)
+                    && is_within(limits, shader, node, bindings);
             }
             Form::Constant(ty, ref values) => return is_constant(shader, node, ty, values),
-            Form::Variable(builtin) => shader.symbol(node).is_some_and(|it| shader[it].builtin == Some(builtin)),
+            Form::Variable(builtin) => {
+                shader.symbol(node).is_some_and(|it| shader[it].builtin == Some(builtin))
+            }
             Form::Builtin(function, spelling) => {
                 // `texture2D` is `texture`, but only for the samplers that it takes.
                 let mut spelled = spelling.word().into_iter().flat_map(|word| word.overloads());
@@ -152,7 +173,11 @@ impl Pattern {
             Form::Helper(_) | Form::Local(..) | Form::Fact(_) => false,
         };
         fits && term.operands.len() == children.len()
-            && term.operands.iter().zip(children).all(|(term, &child)| self.matches(term, shader, child, bindings))
+            && term
+                .operands
+                .iter()
+                .zip(children)
+                .all(|(term, &child)| self.matches(term, shader, child, bindings))
     }
 
     #[inline]
@@ -165,7 +190,11 @@ impl Pattern {
                     matches!(shader.op(node), Op::Case | Op::Default | Op::Declaration(_))
                         && shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block)
                 };
-                if self.slots[slot].1 == Sort::Statement { !is_tied() } else { shader.op(node).is_expression() }
+                if self.slots[slot].1 == Sort::Statement {
+                    !is_tied()
+                } else {
+                    shader.op(node).is_expression()
+                }
             }
             Binding::Node(other) | Binding::Model(other) => are_equal(shader, node, other),
             Binding::Variable(variable) => shader.symbol(node) == Some(variable),
@@ -175,7 +204,12 @@ impl Pattern {
     }
 
     /// Shows `visit` each term with the node that it has matched, under a `node` that matches.
-    pub(super) fn zip(term: &Term, shader: &Shader, node: NodeId, visit: &mut impl FnMut(&Term, NodeId)) {
+    pub(super) fn zip(
+        term: &Term,
+        shader: &Shader,
+        node: NodeId,
+        visit: &mut impl FnMut(&Term, NodeId),
+    ) {
         visit(term, node);
         term.operands
             .iter()
@@ -190,9 +224,11 @@ fn selects(shader: &Shader, node: NodeId, name: &str, swizzle: Option<Swizzle>) 
         (Op::Swizzle(own), _) => swizzle == Some(own),
         (Op::Field(field), &[base]) => {
             // In a block without an instance name, the source says `x` and not `.x`.
-            let is_bare = shader.symbol(base).is_some_and(|block| shader[block].name == Name::EMPTY);
+            let is_bare =
+                shader.symbol(base).is_some_and(|block| shader[block].name == Name::EMPTY);
             let member = shader.types.fields(shader.ty(base)).get(field as usize);
-            member.is_some_and(|member| &shader[member.name] == name) && !(is_bare && swizzle.is_some())
+            member.is_some_and(|member| &shader[member.name] == name)
+                && !(is_bare && swizzle.is_some())
         }
         _ => false,
     }
@@ -200,17 +236,22 @@ fn selects(shader: &Shader, node: NodeId, name: &str, swizzle: Option<Swizzle>) 
 
 #[inline]
 fn is_constant(shader: &Shader, node: NodeId, ty: Type, values: &[Value]) -> bool {
-    shader.ty(node) == ty && shader.constant(node).is_some_and(|own| Value::are_identical(own, values))
+    shader.ty(node) == ty
+        && shader.constant(node).is_some_and(|own| Value::are_identical(own, values))
 }
 
-/// Whether the constructor of the type of `constant` makes it of `arguments`, as `$T(2.0)` makes `vec3(2.0)`.
+/// Whether the constructor of the type of `constant` makes it of `arguments`, as `$T(2.0)` makes
+/// `vec3(2.0)`.
 fn constructs(shader: &Shader, arguments: &[Term], constant: NodeId) -> bool {
-    let (ty, mut values) = (shader.ty(constant), Vec::new());
+    let ty = shader.ty(constant);
+    let mut values = Vec::new();
     let operands = arguments.iter().map(|argument| match argument.form {
         Form::Constant(ty, ref values) => Some(Operand { ty, values }),
         _ => None,
     });
-    let Some(operands) = operands.collect::<Option<Vec<_>>>().filter(|_| ty.is_numeric()) else { return false };
+    let Some(operands) = operands.collect::<Option<Vec<_>>>().filter(|_| ty.is_numeric()) else {
+        return false;
+    };
     evaluate::operation(&shader.types, Op::Construct, ty, &operands, &mut values).is_some()
         && is_constant(shader, constant, ty, &values)
 }

@@ -1,4 +1,5 @@
-//! The types that the parts of a pattern can have. A pattern with a part that has none never matches.
+//! The types that the parts of a pattern can have. A pattern with a part that has none never
+//! matches.
 
 use hashbrown::HashSet;
 
@@ -6,8 +7,8 @@ use super::limit::{Limit, is_within, type_called};
 use super::term::{Form, Term, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, Length, Name, Namespace, NodeId, Op, Overload, Precision, Shader, Struct, StructKind, Swizzle, Type,
-    typing,
+    Builtin, Length, Name, Namespace, NodeId, Op, Overload, Precision, Shader, Struct, StructKind,
+    Swizzle, Type, typing,
 };
 
 /// Some types, or `None` where nothing is known.
@@ -16,7 +17,8 @@ type Possible = Option<Vec<Type>>;
 pub(super) struct Inference {
     /// Holds the samples.
     scratch: Shader,
-    /// An expression of each type that has a keyword, one array and one struct, which stand for all.
+    /// An expression of each type that has a keyword, one array and one struct, which stand for
+    /// all.
     samples: Vec<NodeId>,
 }
 
@@ -42,7 +44,8 @@ impl Inference {
     /// # Errors
     /// The reason, at the first part that can have no type.
     pub fn infer(&mut self, term: &Term, limits: &[Vec<Limit>]) -> Result<Possible> {
-        let operands: Vec<Possible> = term.operands.iter().map(|it| self.infer(it, limits)).collect::<Result<_>>()?;
+        let operands: Vec<Possible> =
+            term.operands.iter().map(|it| self.infer(it, limits)).collect::<Result<_>>()?;
         let possible = match (&term.form, &operands[..]) {
             (Form::Slot(slot, _), _) => self.within(&limits[*slot]),
             (Form::Constant(ty, _), _) => Some(vec![*ty]),
@@ -73,31 +76,58 @@ impl Inference {
         if limits.iter().all(|limit| limit.is_negated) {
             return None;
         }
-        let passing = self.samples.iter().filter(|&&sample| is_within(&limits, &self.scratch, sample, &mut []));
+        let passing = self
+            .samples
+            .iter()
+            .filter(|&&sample| is_within(&limits, &self.scratch, sample, &mut []));
         Some(passing.map(|&sample| self.scratch.ty(sample)).collect())
     }
 
     fn operation(&self, op: Op, operands: &[Possible]) -> Possible {
         let types = &self.scratch.types;
         let never = Some(Vec::new());
-        let lacks_bool = |condition: &Possible| condition.as_ref().is_some_and(|it| !it.contains(&Type::BOOL));
+        let lacks_bool =
+            |condition: &Possible| condition.as_ref().is_some_and(|it| !it.contains(&Type::BOOL));
         match (op, operands) {
-            (Op::Unary(op), [Some(operand)]) => Some(operand.iter().filter_map(|&ty| typing::unary(op, ty)).collect()),
-            (Op::Binary(op), [left, right]) => self.pairs(left, right, |a, b| typing::binary(types, op, a, b)),
-            (Op::Assign(op), [left, right]) => self.pairs(left, right, |a, b| typing::assignment(types, op, a, b)),
-            (Op::Ternary, [condition, ..]) | (Op::Loop(_), [_, condition, ..]) if lacks_bool(condition) => never,
+            (Op::Unary(op), [Some(operand)]) => {
+                Some(operand.iter().filter_map(|&ty| typing::unary(op, ty)).collect())
+            }
+            (Op::Binary(op), [left, right]) => {
+                self.pairs(left, right, |a, b| typing::binary(types, op, a, b))
+            }
+            (Op::Assign(op), [left, right]) => {
+                self.pairs(left, right, |a, b| typing::assignment(types, op, a, b))
+            }
+            (Op::Ternary, [condition, ..]) | (Op::Loop(_), [_, condition, ..])
+                if lacks_bool(condition) =>
+            {
+                never
+            }
             (Op::Ternary, [_, Some(then), Some(otherwise)]) => {
                 Some(then.iter().copied().filter(|ty| otherwise.contains(ty)).collect())
             }
             (Op::If, arms) if arms.chunks_exact(2).any(|arm| lacks_bool(&arm[0])) => never,
-            (Op::Index, [_, Some(indices)]) if !indices.iter().any(|&ty| typing::is_integer_scalar(ty)) => never,
-            (Op::Index | Op::Length, [Some(bases), ..]) if bases.iter().all(|&ty| types.element(ty).is_none()) => never,
+            (Op::Index, [_, Some(indices)])
+                if !indices.iter().any(|&ty| typing::is_integer_scalar(ty)) =>
+            {
+                never
+            }
+            (Op::Index | Op::Length, [Some(bases), ..])
+                if bases.iter().all(|&ty| types.element(ty).is_none()) =>
+            {
+                never
+            }
             _ => None,
         }
     }
 
     /// What `result` makes of each type on the left with each on the right.
-    fn pairs(&self, left: &Possible, right: &Possible, result: impl Fn(Type, Type) -> Option<Type>) -> Possible {
+    fn pairs(
+        &self,
+        left: &Possible,
+        right: &Possible,
+        result: impl Fn(Type, Type) -> Option<Type>,
+    ) -> Possible {
         if left.is_none() && right.is_none() {
             return None;
         }
@@ -123,7 +153,10 @@ fn results(function: Builtin, arguments: &[Possible]) -> Possible {
     let fits = |overload: &Overload| {
         let parameters = overload.parameters();
         parameters.len() == arguments.len()
-            && parameters.iter().zip(arguments).all(|(parameter, argument)| may_be(argument, parameter.ty))
+            && parameters
+                .iter()
+                .zip(arguments)
+                .all(|(parameter, argument)| may_be(argument, parameter.ty))
     };
     Some(function.overloads().filter(fits).map(Overload::result).collect())
 }
@@ -154,7 +187,8 @@ fn selected(swizzle: Option<Swizzle>, bases: &[Type]) -> Possible {
         return None;
     }
     let of_vector = |base: &Type| {
-        let swizzle = swizzle.filter(|it| base.is_vector() && it.iter().all(|at| u32::from(at) < base.rows()))?;
+        let swizzle = swizzle
+            .filter(|it| base.is_vector() && it.iter().all(|at| u32::from(at) < base.rows()))?;
         Some(base.resized(swizzle.size()))
     };
     Some(bases.iter().filter_map(of_vector).collect())
@@ -163,7 +197,9 @@ fn selected(swizzle: Option<Swizzle>, bases: &[Type]) -> Possible {
 fn no_type(term: &Term) -> Diagnostic {
     let reason = match &term.form {
         Form::Slot(..) => "no type is within all the limits of this hole".into(),
-        Form::Builtin(function, _) => format!("`{}` has no overload for such arguments", function.name()),
+        Form::Builtin(function, _) => {
+            format!("`{}` has no overload for such arguments", function.name())
+        }
         Form::Construct(_) => "these arguments never have the right number of components".into(),
         Form::Selection(name, _) => format!("no such operand has a member or swizzle `.{name}`"),
         _ => "this never has operands of such types".to_owned(),
@@ -171,7 +207,9 @@ fn no_type(term: &Term) -> Diagnostic {
     let error = Diagnostic::error(term.span, reason);
     let is_int_literal = |operand: &Term| matches!(operand.form, Form::Constant(Type::INT, _));
     if term.operands.iter().any(is_int_literal) {
-        return error.with_note("a pattern has no implicit conversions: a `float` is written `2.0`, not `2`");
+        return error.with_note(
+            "a pattern has no implicit conversions: a `float` is written `2.0`, not `2`",
+        );
     }
     error
 }

@@ -36,7 +36,8 @@ impl<'a> Reader<'a> {
 
     pub fn new(text: &'a Arc<str>) -> Self {
         let mut scratch = Shader::default();
-        let (mut lexer, mut tokens) = (Lexer::new(Arc::clone(text), 1, 0), Vec::<Token>::new());
+        let mut lexer = Lexer::new(Arc::clone(text), 1, 0);
+        let mut tokens = Vec::<Token>::new();
         while tokens.last().is_none_or(|token| token.kind != TokenKind::End) {
             tokens.push(lexer.next(&mut scratch.names));
         }
@@ -82,7 +83,8 @@ impl<'a> Reader<'a> {
 
     /// The lexer knows no `=>`, and gives its two characters.
     pub fn at_arrow(&self) -> bool {
-        self.at(TokenKind::Assign(None)) && self.peek(1).kind == TokenKind::Operator(BinaryOp::Greater)
+        self.at(TokenKind::Assign(None))
+            && self.peek(1).kind == TokenKind::Operator(BinaryOp::Greater)
     }
 
     pub fn accept(&mut self, spelling: &str) -> bool {
@@ -98,16 +100,18 @@ impl<'a> Reader<'a> {
     pub fn expected(&self, wanted: &str) -> Diagnostic {
         let Token { kind, span, .. } = self.peek(0);
         match kind {
-            TokenKind::OpenComment => {
-                Diagnostic::error(Span { end: span.start + 2, ..span }, "this comment is never closed")
-            }
+            TokenKind::OpenComment => Diagnostic::error(
+                Span { end: span.start + 2, ..span },
+                "this comment is never closed",
+            ),
             TokenKind::End => {
                 let last = self.tokens[self.position.saturating_sub(1)].span;
                 Diagnostic::error(last, format!("expected {wanted} after this"))
             }
-            _ if self.at_arrow() => {
-                Diagnostic::error(span.to(self.peek(1).span), format!("expected {wanted}, found `=>`"))
-            }
+            _ if self.at_arrow() => Diagnostic::error(
+                span.to(self.peek(1).span),
+                format!("expected {wanted}, found `=>`"),
+            ),
             _ => Diagnostic::error(span, format!("expected {wanted}, found `{}`", self.word())),
         }
     }
@@ -128,7 +132,10 @@ impl<'a> Reader<'a> {
 
     pub fn add_slot(&mut self, token: Token, sort: Sort) -> Result<Slot> {
         if self.slots.len() == Self::MOST_SLOTS {
-            return Err(Diagnostic::error(token.span, "this rule has too many holes and variables"));
+            return Err(Diagnostic::error(
+                token.span,
+                "this rule has too many holes and variables",
+            ));
         }
         self.slots.push((self.spelling(token.span), sort));
         Ok(self.slots.len() - 1)
@@ -136,7 +143,8 @@ impl<'a> Reader<'a> {
 
     /// Takes a hole that stands for a `sort`. Only a pattern brings new ones.
     pub fn hole(&mut self, sort: Sort) -> Result<Slot> {
-        let (name, token) = (self.word(), self.advance());
+        let name = self.word();
+        let token = self.advance();
         let Some(slot) = self.find_slot(name) else {
             if self.part == Part::Pattern {
                 return self.add_slot(token, sort);
@@ -149,8 +157,12 @@ impl<'a> Reader<'a> {
         match (self.slots[slot].1, sort) {
             (Sort::Parameter, _) | (Sort::Expression, Sort::Statement) => Ok(slot),
             (known, _) if known == sort => Ok(slot),
-            (Sort::Type, _) => Err(Diagnostic::error(token.span, format!("`{name}` stands for a type"))),
-            (Sort::Statement, _) => Err(Diagnostic::error(token.span, format!("`{name}` stands for statements"))),
+            (Sort::Type, _) => {
+                Err(Diagnostic::error(token.span, format!("`{name}` stands for a type")))
+            }
+            (Sort::Statement, _) => {
+                Err(Diagnostic::error(token.span, format!("`{name}` stands for statements")))
+            }
             _ => Err(Diagnostic::error(token.span, format!("`{name}` stands for an expression"))),
         }
     }

@@ -33,7 +33,8 @@ pub(super) struct Rule {
 }
 
 impl Rule {
-    /// Reads `pattern if condition => replacement;`. Call [`finish`](Self::finish) when all helpers are known.
+    /// Reads `pattern if condition => replacement;`. Call [`finish`](Self::finish) when all helpers
+    /// are known.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let start = reader.peek(0).span;
         let pattern = Pattern::read(reader)?;
@@ -54,10 +55,13 @@ impl Rule {
                 || matches!(term.form, Form::Builtin(function, _) if !function.is_constant())
                 || term.slot().is_some_and(|slot| reader.slots[slot].1 == Sort::Parameter)
         };
-        let asks_each_match =
-            condition.iter().flat_map(Term::parts).any(|term| matches!(term.form, Form::Slot(..) | Form::Construct(_)));
+        let asks_each_match = condition
+            .iter()
+            .flat_map(Term::parts)
+            .any(|term| matches!(term.form, Form::Slot(..) | Form::Construct(_)));
         let keeps_constants = !replacement.parts().any(is_variable);
-        let needs_verifying = has_free_jump(&replacement) || !keeps_bodies(&pattern.term, &replacement);
+        let needs_verifying =
+            has_free_jump(&replacement) || !keeps_bodies(&pattern.term, &replacement);
         Ok(Self {
             asks_each_match,
             keeps_constants,
@@ -87,7 +91,8 @@ impl Rule {
             }
         }
         self.operands = flow::operands(&self.pattern.term, &self.replacement, &self.sorts, helpers);
-        self.is_in_order = self.operands.iter().all(Operand::is_plain) && self.operands.is_sorted_by_key(|it| it.uses);
+        self.is_in_order = self.operands.iter().all(Operand::is_plain)
+            && self.operands.is_sorted_by_key(|it| it.uses);
         Ok(())
     }
 
@@ -102,12 +107,16 @@ impl Rule {
             Type::BOOL => Ok(builder.shader.boolean(node) == Some(true)),
             ty => Err(Diagnostic::error(
                 condition.span,
-                format!("a condition must be `bool`, but this is `{}`", builder.shader.type_name(ty)),
+                format!(
+                    "a condition must be `bool`, but this is `{}`",
+                    builder.shader.type_name(ty)
+                ),
             )),
         }
     }
 
-    /// Replaces the match at `node`, unless that cannot be done faithfully. `builder` holds its types.
+    /// Replaces the match at `node`, unless that cannot be done faithfully. `builder` holds its
+    /// types.
     pub fn replace(&self, builder: &mut Builder<'_>, node: NodeId, site: Site) -> Result<()> {
         let lowest = self.refill(builder, node);
         let is_raised = |it: &&Operand| {
@@ -122,7 +131,9 @@ impl Rule {
         } else {
             self.operands.iter().filter(is_raised).fold(0, |slots, it| slots | 1 << it.slot)
         };
-        let Some(chosen) = builder.choose_ahead(&self.operands, self.is_in_order, raised) else { return Ok(()) };
+        let Some(chosen) = builder.choose_ahead(&self.operands, self.is_in_order, raised) else {
+            return Ok(());
+        };
         if site == Site::Constant && (chosen != 0 || !self.keeps_constants) {
             return Ok(());
         }
@@ -138,9 +149,12 @@ impl Rule {
                 new
             }
             true => block(shader, statements.into_iter().chain(new.present()))?,
-            false => self.in_place_of(shader, node, new).and_then(|value| sequence(shader, statements, value))?,
+            false => self
+                .in_place_of(shader, node, new)
+                .and_then(|value| sequence(shader, statements, value))?,
         };
-        let (top, has_other_precision) = (new.id(), shader.precision(new.id()) != shader.precision(node));
+        let top = new.id();
+        let has_other_precision = shader.precision(new.id()) != shader.precision(node);
         shader.replace(node, new);
         if has_other_precision && !self.pattern.is_statement {
             shader.retype(shader.parent(top))?;
@@ -152,13 +166,16 @@ impl Rule {
     /// Returns the precision of the match, if it has that only from what the replacement drops.
     fn refill(&self, builder: &mut Builder<'_>, node: NodeId) -> Precision {
         let Builder { shader, bindings, .. } = builder;
-        let (mut kept, mut dropped) = (Precision::None, Precision::None);
+        let mut kept = Precision::None;
+        let mut dropped = Precision::None;
         Pattern::zip(&self.pattern.term, shader, node, &mut |term, node| {
             let slot = term.slot().filter(|&slot| self.sorts[slot] != Sort::Parameter);
             if let Some(slot) = slot.filter(|&slot| bindings[slot] == Binding::Free) {
                 bindings[slot] = Binding::Node(node);
             }
-            if slot.is_some_and(|slot| self.operands.iter().any(|it| it.slot == slot && it.uses.is_some())) {
+            if slot.is_some_and(|slot| {
+                self.operands.iter().any(|it| it.slot == slot && it.uses.is_some())
+            }) {
                 kept = kept.max(shader.precision(node));
             } else if slot.is_some() || shader.constant(node).is_some() {
                 dropped = dropped.max(shader.precision(node));
@@ -169,16 +186,20 @@ impl Rule {
 
     /// `new`, if it has the type of `old`. A constant takes its precision too.
     fn in_place_of(&self, shader: &mut Shader, old: NodeId, new: Subtree) -> Result<Subtree> {
-        let (wanted, found) = (shader.ty(old), shader.ty(new.id()));
+        let wanted = shader.ty(old);
+        let found = shader.ty(new.id());
         if wanted != found {
-            let (wanted, found) = (shader.type_name(wanted), shader.type_name(found));
+            let wanted = shader.type_name(wanted);
+            let found = shader.type_name(found);
             return Err(Diagnostic::error(
                 self.replacement.span,
                 format!("the replacement is `{found}`, but what it replaces is `{wanted}`"),
             ));
         }
         Ok(match shader.op(new.id()) {
-            op @ Op::Constant(_) => Subtree(shader.add_node_with(op, wanted, shader.precision(old), Span::NONE, &[])),
+            op @ Op::Constant(_) => {
+                Subtree(shader.add_node_with(op, wanted, shader.precision(old), Span::NONE, &[]))
+            }
             _ => new,
         })
     }
@@ -190,8 +211,14 @@ impl Rule {
         if chosen == 0 && !self.pattern.is_statement && !self.operands.iter().any(|it| it.sinks) {
             return Ok(());
         }
-        let levels = (shader.ancestors(top).count() + shader.height(top)).saturating_sub(SPARE_LEVELS);
-        shader.limits.check(levels / 2, Limit::MaxNesting, Span::NONE, "this rule makes the code nest too deeply")
+        let levels =
+            (shader.ancestors(top).count() + shader.height(top)).saturating_sub(SPARE_LEVELS);
+        shader.limits.check(
+            levels / 2,
+            Limit::MaxNesting,
+            Span::NONE,
+            "this rule makes the code nest too deeply",
+        )
     }
 }
 
@@ -209,7 +236,9 @@ fn has_unknown_value(term: &Term, builder: &Builder<'_>) -> bool {
 
 /// Whether `term` holds a jump that depends on what is around it.
 fn has_free_jump(term: &Term) -> bool {
-    let is_far = |term: &Term| matches!(term.form, Form::Op(Op::Return | Op::Jump(Jump::Discard | Jump::Demote)));
+    let is_far = |term: &Term| {
+        matches!(term.form, Form::Op(Op::Return | Op::Jump(Jump::Discard | Jump::Demote)))
+    };
     match term.form {
         Form::Op(Op::Loop(_)) => term.parts().any(is_far),
         Form::Op(Op::Return | Op::Jump(_)) => true,
@@ -220,7 +249,11 @@ fn has_free_jump(term: &Term) -> bool {
 /// Whether each side has no loop or `switch`, or is one with the same start and body.
 fn keeps_bodies(pattern: &Term, replacement: &Term) -> bool {
     let is_holder = |term: &&Term| matches!(term.form, Form::Op(Op::Loop(_) | Op::Switch));
-    let is_kept = |position: usize| pattern.operands[position].is_like(&replacement.operands[position]);
+    let is_kept =
+        |position: usize| pattern.operands[position].is_like(&replacement.operands[position]);
     pattern.parts().chain(replacement.parts()).all(|term| !is_holder(&term))
-        || is_holder(&pattern) && pattern.form == replacement.form && is_kept(0) && is_kept(pattern.operands.len() - 1)
+        || is_holder(&pattern)
+            && pattern.form == replacement.form
+            && is_kept(0)
+            && is_kept(pattern.operands.len() - 1)
 }

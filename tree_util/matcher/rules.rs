@@ -18,8 +18,8 @@ use crate::tree_util::drop_functions;
 
 /// Rewrite rules such as `pow($x, 2.0) => $x * $x;`, with the functions that they call.
 ///
-/// `docs/rules.md` describes the language. In a pass of your own, write [`rewrite!`](crate::rewrite).
-/// A clone shares the rules.
+/// `docs/rules.md` describes the language. In a pass of your own, write
+/// [`rewrite!`](crate::rewrite). A clone shares the rules.
 #[derive(Clone, Debug)]
 pub struct Rules(Arc<Compiled>);
 
@@ -64,17 +64,28 @@ impl Rules {
     pub fn with_parameters(name: &str, text: &str, parameters: &[&str]) -> Result<Self, Report> {
         const LONGEST: usize = 16 << 20;
         if text.len() > LONGEST {
-            return Err(Diagnostic::error(Span::NONE, format!("`{name}` is too long for a rule file")).into());
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!("`{name}` is too long for a rule file"),
+            )
+            .into());
         }
         let text = Arc::from(plain_text(name, text)?);
-        let (rules, helpers) =
-            read(Reader::new(&text), parameters).map_err(|error| Report::about(name, &text, error))?;
+        let (rules, helpers) = read(Reader::new(&text), parameters)
+            .map_err(|error| Report::about(name, &text, error))?;
         let index = RuleIndex::new(&rules);
-        Ok(Self(Arc::new(Compiled { name: name.into(), text, index, rules, helpers, warnings: OnceLock::new() })))
+        Ok(Self(Arc::new(Compiled {
+            name: name.into(),
+            text,
+            index,
+            rules,
+            helpers,
+            warnings: OnceLock::new(),
+        })))
     }
 
-    /// A warning for each rule that can never match. A [`Translator`](crate::Translator) adds them to
-    /// the warnings of each translation.
+    /// A warning for each rule that can never match. A [`Translator`](crate::Translator) adds them
+    /// to the warnings of each translation.
     pub fn warnings(&self) -> Report {
         let mut holder = Shader::default();
         self.add_warnings_to(&mut holder);
@@ -99,7 +110,8 @@ impl Rules {
         self.apply_with(shader, &[])
     }
 
-    /// [`apply`](Self::apply), with a value for each parameter in order. A [`Hole::Subtree`] is copied for each use.
+    /// [`apply`](Self::apply), with a value for each parameter in order. A [`Hole::Subtree`] is
+    /// copied for each use.
     ///
     /// # Errors
     /// Those of `apply`.
@@ -112,19 +124,26 @@ impl Rules {
         }
     }
 
-    /// Each rule as `file:line`, with a function that applies it alone. That tells which of them is to blame for a fault.
+    /// Each rule as `file:line`, with a function that applies it alone. That tells which of them is
+    /// to blame for a fault.
     pub fn each(&self) -> impl Iterator<Item = (String, impl Fn(&mut Shader) -> Result<()>)> {
         let mut breaks = crate::diagnostic::line_starts(self.0.text.as_bytes()).peekable();
         let mut line = 1;
         self.0.rules.iter().enumerate().map(move |(number, rule)| {
-            line += std::iter::from_fn(|| breaks.next_if(|&start| start < rule.span.start as usize)).count();
-            (format!("{}:{line}", self.0.name), move |shader: &mut Shader| self.0.run(shader, &[], Some(number)))
+            line +=
+                std::iter::from_fn(|| breaks.next_if(|&start| start < rule.span.start as usize))
+                    .count();
+            (format!("{}:{line}", self.0.name), move |shader: &mut Shader| {
+                self.0.run(shader, &[], Some(number))
+            })
         })
     }
 }
 
 fn read<'a>(mut reader: Reader<'a>, parameters: &[&'a str]) -> Result<(Vec<Rule>, Vec<Helper>)> {
-    let (mut rules, mut helpers, mut tried) = (Vec::new(), Vec::new(), Vec::new());
+    let mut rules = Vec::new();
+    let mut helpers = Vec::new();
+    let mut tried = Vec::new();
     if reader.accept("format") {
         if !reader.accept(Rules::FORMAT) {
             return Err(reader
@@ -158,21 +177,25 @@ impl Compiled {
             self.drop_overlaps(builder.shader, &mut found);
         }
         for &Found { node, rule, site, bindings: first, .. } in found.iter().rev() {
-            let (rule, span) = (&self.rules[rule], builder.shader.span(node));
+            let rule = &self.rules[rule];
+            let span = builder.shader.span(node);
             builder.bindings.clear();
-            builder.bindings.extend(bindings[first..][..rule.sorts.len()].iter().map(|&binding| match binding {
-                Binding::Node(_) => Binding::Free,
-                other => other,
+            builder.bindings.extend(bindings[first..][..rule.sorts.len()].iter().map(|&binding| {
+                match binding {
+                    Binding::Node(_) => Binding::Free,
+                    other => other,
+                }
             }));
-            rule.replace(&mut builder, node, site).map_err(|error| self.blame(builder.shader, rule, span, &error))?;
+            rule.replace(&mut builder, node, site)
+                .map_err(|error| self.blame(builder.shader, rule, span, &error))?;
         }
         if builder.instances.len() > 1 {
             drop_uncalled(&mut builder);
         }
         match found.iter().map(|it| &self.rules[it.rule]).find(|rule| rule.needs_verifying) {
-            Some(rule) => {
-                verify(shader).map_err(|error| self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE)))
-            }
+            Some(rule) => verify(shader).map_err(|error| {
+                self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE))
+            }),
             None => Ok(()),
         }
     }
@@ -184,18 +207,25 @@ impl Compiled {
         arguments: &[Hole],
         only: Option<usize>,
     ) -> Result<(Vec<Found>, Vec<Binding>)> {
-        let (mut is_live, mut keys) = (Vec::with_capacity(self.rules.len()), Vec::<Key>::new());
+        let mut is_live = Vec::with_capacity(self.rules.len());
+        let mut keys = Vec::<Key>::new();
         for (number, rule) in self.rules.iter().enumerate() {
-            let may_match = only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader);
-            is_live.push(may_match && (rule.asks_each_match || self.holds(rule, builder, Span::NONE)?));
+            let may_match =
+                only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader);
+            is_live.push(
+                may_match && (rule.asks_each_match || self.holds(rule, builder, Span::NONE)?),
+            );
             for &key in &rule.pattern.top_keys {
                 if is_live[number] && !keys.contains(&key) {
                     keys.push(key);
                 }
             }
         }
-        let (mut found, mut bindings, mut candidates) = (Vec::new(), Vec::new(), Vec::new());
-        let nodes: Vec<NodeId> = keys.into_iter().flat_map(|key| builder.shader.ever_made(key)).collect();
+        let mut found = Vec::new();
+        let mut bindings = Vec::new();
+        let mut candidates = Vec::new();
+        let nodes: Vec<NodeId> =
+            keys.into_iter().flat_map(|key| builder.shader.find_including_detached(key)).collect();
         for node in nodes {
             self.index.candidates(builder.shader, node, &mut candidates);
             for &number in candidates.iter().filter(|&&number| is_live[number]) {
@@ -223,7 +253,9 @@ impl Compiled {
 
     /// Of two matches that share more than a hole, the outer stays. It comes first in `found`.
     fn drop_overlaps(&self, shader: &Shader, found: &mut Vec<Found>) {
-        let is_flat = |rule: &Rule| rule.pattern.term.operands.iter().all(|operand| operand.keys().is_empty());
+        let is_flat = |rule: &Rule| {
+            rule.pattern.term.operands.iter().all(|operand| operand.keys().is_empty())
+        };
         if found.iter().all(|it| is_flat(&self.rules[it.rule])) {
             return;
         }
@@ -247,18 +279,26 @@ impl Compiled {
 
     /// `error`, which points into the rules, pointing at the place `matched` in `shader` too.
     #[cold]
-    fn blame(&self, shader: &mut Shader, rule: &Rule, matched: Span, error: &Diagnostic) -> Diagnostic {
+    fn blame(
+        &self,
+        shader: &mut Shader,
+        rule: &Rule,
+        matched: Span,
+        error: &Diagnostic,
+    ) -> Diagnostic {
         let start = self.add_source_to(shader);
         let own = if error.span() == Span::NONE { rule.span } else { error.span() };
         error.moved_to(own.rebased(start)).with_label(matched, "the rule matches here")
     }
 }
 
-/// A helper brings all overloads of those that it names, and the target may not have the types of some.
+/// A helper brings all overloads of those that it names, and the target may not have the types of
+/// some.
 fn drop_uncalled(builder: &mut Builder<'_>) {
     let shader = &mut *builder.shader;
     let is_new = |function| builder.instances.iter().any(|instance| instance.function == function);
-    let older = shader.function_ids().filter(|&it| shader[it].namespace == Namespace::User || !is_new(it));
+    let older =
+        shader.function_ids().filter(|&it| shader[it].namespace == Namespace::User || !is_new(it));
     let is_called = CallGraph::new(shader).reachable(older);
     drop_functions(shader, |function| !is_called[function.index()]);
 }

@@ -7,7 +7,8 @@ bitflags::bitflags! {
     /// Structural patterns. A set of them matches what any of them matches.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Shape: u8 {
-        /// An expression that makes an array: a call, a constructor, an assignment, a comma or `?:`.
+        /// An expression that makes an array: a call, a constructor, an assignment, a comma or
+        /// `?:`.
         const ARRAY_RESULT = 1;
         /// `&&`, `||` or `?:` with side effects in an operand that it may skip.
         const GUARDED_EFFECT = 1 << 1;
@@ -23,11 +24,14 @@ bitflags::bitflags! {
 impl Shape {
     /// Whether `node` has any of these shapes.
     pub fn matches(self, shader: &Shader, node: NodeId) -> bool {
-        let (op, operands) = (shader.op(node), shader.children(node));
+        let op = shader.op(node);
+        let operands = shader.children(node);
         let is_dynamic = || op == Op::Index && shader.constant(operands[1]).is_none();
         self.iter().any(|shape| match shape {
             Self::ARRAY_RESULT => {
-                shader.ty(node).is_array() && !op.is_selection() && !matches!(op, Op::Symbol(_) | Op::Constant(_))
+                shader.ty(node).is_array()
+                    && !op.is_selection()
+                    && !matches!(op, Op::Symbol(_) | Op::Constant(_))
             }
             Self::GUARDED_EFFECT => {
                 matches!(op, Op::Ternary | Op::Binary(BinaryOp::And | BinaryOp::Or))
@@ -36,7 +40,9 @@ impl Shape {
             Self::DYNAMIC_COMPONENT_STORE => {
                 is_dynamic() && shader.ty(operands[0]).is_numeric() && is_written(shader, node)
             }
-            Self::DYNAMIC_SWIZZLE_INDEX => is_dynamic() && matches!(shader.op(operands[0]), Op::Swizzle(_)),
+            Self::DYNAMIC_SWIZZLE_INDEX => {
+                is_dynamic() && matches!(shader.op(operands[0]), Op::Swizzle(_))
+            }
             _ => op == Op::Length && has_side_effects(shader, operands[0]),
         })
     }
@@ -47,10 +53,13 @@ impl Shape {
         let mut keys: Vec<Key> = Vec::new();
         for shape in self.iter() {
             match shape {
-                Self::ARRAY_RESULT => {
-                    keys.extend([Call, CallSubroutine, Construct, Assign, Comma, Sequence, Ternary].map(Key::from))
+                Self::ARRAY_RESULT => keys.extend(
+                    [Call, CallSubroutine, Construct, Assign, Comma, Sequence, Ternary]
+                        .map(Key::from),
+                ),
+                Self::GUARDED_EFFECT => {
+                    keys.extend([Key::from(Ternary), BinaryOp::And.into(), BinaryOp::Or.into()])
                 }
-                Self::GUARDED_EFFECT => keys.extend([Key::from(Ternary), BinaryOp::And.into(), BinaryOp::Or.into()]),
                 Self::LENGTH_WITH_EFFECTS => keys.push(Length.into()),
                 _ => keys.push(Index.into()),
             }

@@ -12,24 +12,40 @@ pub(super) enum Site {
     Constant,
 }
 
-/// The site of `node` and its depth. `None` if the tree does not have it, or if it must stay as it is.
+/// The site of `node` and its depth. `None` if the tree does not have it, or if it must stay as it
+/// is.
 pub(super) fn site(shader: &Shader, node: NodeId) -> Option<(Site, usize)> {
     let is_expression = shader.op(node).is_expression();
-    if !shader.is_attached(node) || is_expression && (is_place(shader, node) || shader.is_constant_expression(node)) {
+    if !shader.is_attached(node)
+        || is_expression && (is_place(shader, node) || shader.is_constant_expression(node))
+    {
         return None;
     }
     let has_appendix_a = shader.dialect.version.number == 100;
-    let (mut site, mut depth, mut child) = (Site::Free, 0, node);
+    let mut site = Site::Free;
+    let mut depth = 0;
+    let mut child = node;
     for parent in shader.ancestors(node) {
         match shader.op(parent) {
-            Op::Loop(_) if has_appendix_a && shader.op(child) != Op::Block && is_counted(shader, parent) => {
+            Op::Loop(_)
+                if has_appendix_a
+                    && shader.op(child) != Op::Block
+                    && is_counted(shader, parent) =>
+            {
                 return None;
             }
-            Op::Index if has_appendix_a && shader.position(child) == 1 && is_constant_index(shader, child) => {
+            Op::Index
+                if has_appendix_a
+                    && shader.position(child) == 1
+                    && is_constant_index(shader, child) =>
+            {
                 site = Site::Constant
             }
             // Without a `main`, the statements of an initialiser have nowhere to go.
-            Op::Unit if matches!(shader.op(child), Op::Declaration(_)) && find_main(shader).is_none() => {
+            Op::Unit
+                if matches!(shader.op(child), Op::Declaration(_))
+                    && find_main(shader).is_none() =>
+            {
                 site = Site::Constant
             }
             _ => {}

@@ -23,7 +23,8 @@ impl Reader<'_> {
 
     pub fn statement(&mut self) -> Result<Term> {
         self.nested(|this| {
-            let (start, slots) = (this.peek(0).span, this.slots.len());
+            let start = this.peek(0).span;
+            let slots = this.slots.len();
             let Some((op, operands)) = this.compound()? else {
                 let simple = this.simple_statement()?;
                 this.expect(";")?;
@@ -33,14 +34,18 @@ impl Reader<'_> {
                     Ok(simple)
                 };
             };
-            this.slots[slots..].iter_mut().filter(|slot| slot.1 == Sort::Local).for_each(|slot| slot.0 = "");
+            this.slots[slots..]
+                .iter_mut()
+                .filter(|slot| slot.1 == Sort::Local)
+                .for_each(|slot| slot.0 = "");
             this.term(Form::Op(op), start, operands)
         })
     }
 
     /// A statement that starts with a keyword or a brace.
     fn compound(&mut self) -> Result<Option<(Op, Vec<Term>)>> {
-        let absent = Term { form: Form::Op(Op::Empty), operands: Vec::new(), span: self.peek(0).span };
+        let absent =
+            Term { form: Form::Op(Op::Empty), operands: Vec::new(), span: self.peek(0).span };
         Ok(Some(if self.accept("{") {
             let mut statements = Vec::new();
             while !self.accept("}") {
@@ -52,7 +57,10 @@ impl Reader<'_> {
         } else if self.accept("switch") {
             (Op::Switch, vec![self.parenthesized()?, self.body()?])
         } else if self.accept("while") {
-            (Op::Loop(LoopKind::While), vec![absent.clone(), self.parenthesized()?, absent, self.body()?])
+            (
+                Op::Loop(LoopKind::While),
+                vec![absent.clone(), self.parenthesized()?, absent, self.body()?],
+            )
         } else if self.accept("do") {
             let body = self.body()?;
             let condition = self.expect("while").and_then(|()| self.parenthesized())?;
@@ -93,9 +101,11 @@ impl Reader<'_> {
     fn body(&mut self) -> Result<Term> {
         let mut statement = self.statement()?;
         if statement.form != Form::Op(Op::Block) {
-            statement = Term { form: Form::Op(Op::Block), span: statement.span, operands: vec![statement] };
+            statement =
+                Term { form: Form::Op(Op::Block), span: statement.span, operands: vec![statement] };
         }
-        let is_hole = |term: &Term| term.slot().is_some_and(|slot| self.slots[slot].1 == Sort::Statement);
+        let is_hole =
+            |term: &Term| term.slot().is_some_and(|slot| self.slots[slot].1 == Sort::Statement);
         let is_lone_hole = matches!(&statement.operands[..], [only] if is_hole(only));
         Ok(if is_lone_hole { statement.operands.remove(0) } else { statement })
     }
@@ -103,7 +113,8 @@ impl Reader<'_> {
     /// A hole, a declaration, an expression or nothing.
     fn simple_statement(&mut self) -> Result<Term> {
         let start = self.peek(0).span;
-        let ends = |kind: TokenKind| matches!(kind, TokenKind::Semicolon | TokenKind::CloseParenthesis);
+        let ends =
+            |kind: TokenKind| matches!(kind, TokenKind::Semicolon | TokenKind::CloseParenthesis);
         if ends(self.peek(0).kind) {
             Ok(Term { form: Form::Op(Op::Empty), operands: Vec::new(), span: start })
         } else if self.at(TokenKind::Hole) && ends(self.peek(1).kind) {
@@ -118,14 +129,18 @@ impl Reader<'_> {
 
     /// The precision that the current token states.
     fn precision(&self) -> Option<Precision> {
-        [Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == self.word())
+        [Precision::Low, Precision::Medium, Precision::High]
+            .into_iter()
+            .find(|it| it.keyword() == self.word())
     }
 
     /// Whether a type and a name are ahead.
     pub fn at_declaration(&self) -> bool {
         let skipped = usize::from(self.precision().is_some());
-        let (ty, name) = (self.peek(skipped), self.peek(skipped + 1));
-        (ty.kind == TokenKind::Hole || ty.kind == TokenKind::Identifier && type_called(ty.name()).is_some())
+        let ty = self.peek(skipped);
+        let name = self.peek(skipped + 1);
+        (ty.kind == TokenKind::Hole
+            || ty.kind == TokenKind::Identifier && type_called(ty.name()).is_some())
             && name.kind == TokenKind::Identifier
             && self.spelling(name.span) != "if"
     }
@@ -147,7 +162,8 @@ impl Reader<'_> {
         if self.part == Part::Pattern {
             return Err(Diagnostic::error(start, "a pattern cannot declare a variable"));
         }
-        let ((ty, precision), name) = (self.type_term()?, self.advance());
+        let (ty, precision) = self.type_term()?;
+        let name = self.advance();
         let value = self.accept("=").then(|| self.assignment()).transpose()?;
         let slot = self.add_slot(name, Sort::Local)?;
         self.term(Form::Local(slot, ty, precision), start, Vec::from_iter(value))

@@ -3,7 +3,8 @@
 use super::limit::Limit;
 use crate::diagnostic::Span;
 use crate::tree::{
-    Builtin, BuiltinVariable, FunctionId, Key, Kind, Name, NodeId, Op, Precision, Swizzle, Type, Value, VariableId,
+    Builtin, BuiltinVariable, FunctionId, Key, Kind, Name, NodeId, Op, Precision, Swizzle, Type,
+    Value, VariableId,
 };
 use crate::tree_util::Hole;
 
@@ -112,7 +113,11 @@ impl Term {
             Form::Op(op) => op.key(),
             Form::Variable(_) => Kind::Symbol.into(),
             Form::Builtin(function, _) => function.into(),
-            Form::Construct(_) if self.operands.iter().all(|it| matches!(it.form, Form::Constant(..))) => return None,
+            Form::Construct(_)
+                if self.operands.iter().all(|it| matches!(it.form, Form::Constant(..))) =>
+            {
+                return None;
+            }
             Form::Construct(_) => Kind::Construct.into(),
             Form::Selection(_, None) => Kind::Field.into(),
             _ => return None,

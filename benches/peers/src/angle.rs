@@ -16,17 +16,23 @@ const GL_VERTEX_SHADER: u32 = 0x8B31;
 pub fn peer(task: &str) -> Option<Peer> {
     let (output, options): (fn() -> Output, fn(&Dialect) -> Options) = match task {
         "essl" | "check" => (|| Output::Essl, crate::stated),
-        "glsl" => (|| Output::Glsl330Core, |it| Options { target_version: Some(330), ..crate::stated(it) }),
+        "glsl" => (
+            || Output::Glsl330Core,
+            |it| Options { target_version: Some(330), ..crate::stated(it) },
+        ),
         _ => return None,
     };
     mozangle::shaders::initialize().expect("ANGLE starts");
     let translates = task != "check";
     let mut validators = HashMap::new();
     let compile = move |case: &Case| {
-        let validator = validators.entry((case.dialect_index, case.stage)).or_insert_with(|| validator(case, output()));
+        let validator = validators
+            .entry((case.dialect_index, case.stage))
+            .or_insert_with(|| validator(case, output()));
         let Some(validator) = validator else { return false };
         let is_hardened = case.dialect.spec.is_some_and(Spec::is_webgl);
-        let is_accepted = validator.compile(&[&case.text], compile_options(translates, is_hardened)).is_ok();
+        let is_accepted =
+            validator.compile(&[&case.text], compile_options(translates, is_hardened)).is_ok();
         if is_accepted && translates {
             black_box((validator.object_code(), validator.uniform_name_map()));
         }
@@ -35,7 +41,8 @@ pub fn peer(task: &str) -> Option<Peer> {
     Some(Peer { compile: Box::new(compile), options })
 }
 
-/// What chamfer does for WebGL and no more: none of the driver workarounds that `mozangle()` turns on.
+/// What chamfer does for WebGL and no more: none of the driver workarounds that `mozangle()` turns
+/// on.
 fn compile_options(translates: bool, is_hardened: bool) -> CompileOptions {
     let mut options = CompileOptions::mozangle();
     options.set_emulateAbsIntFunction(0);
@@ -72,7 +79,8 @@ fn validator(case: &Case, output: Output) -> Option<ShaderValidator> {
 
 /// chamfer's default limits, and the extensions that the record enables.
 fn resources(dialect: &Dialect) -> BuiltInResources {
-    let (mut resources, limits) = (BuiltInResources::default(), Limits::for_spec(dialect.spec));
+    let mut resources = BuiltInResources::default();
+    let limits = Limits::for_spec(dialect.spec);
     macro_rules! copy {
         ($($limit:ident)*; $($extension:ident)*) => {
             $(resources.$limit = limits[Limit::$limit];)*

@@ -22,7 +22,8 @@ const USAGE: &str = "usage: peers angle|glslang|naga TARGET|check [--alone ROUND
 
 const ROUNDS: usize = 7;
 
-/// Compiles one shader to the end, and returns whether it was accepted. It may keep state, but no result.
+/// Compiles one shader to the end, and returns whether it was accepted. It may keep state, but no
+/// result.
 type Compile = Box<dyn FnMut(&Case) -> bool>;
 
 /// Another compiler, and how chamfer is set up to do the same work.
@@ -44,7 +45,9 @@ fn main() -> ExitCode {
 fn run(arguments: &[String]) -> Result<(), String> {
     let [name, task, rest @ ..] = arguments else { return Err(USAGE.into()) };
     let (alone, files) = match rest {
-        [switch, rounds, files @ ..] if switch == "--alone" => (Some(rounds.parse().map_err(|_| USAGE)?), files),
+        [switch, rounds, files @ ..] if switch == "--alone" => {
+            (Some(rounds.parse().map_err(|_| USAGE)?), files)
+        }
         files => (None, files),
     };
     let peer = match name.as_str() {
@@ -57,13 +60,18 @@ fn run(arguments: &[String]) -> Result<(), String> {
     let target = (task != "check").then(|| Target::from_name(task).ok_or(USAGE)).transpose()?;
     let (cases, dialects) = shaders::load(files)?;
     let mut ours = chamfer(&dialects, target, options)?;
-    let (accepted, our_memory) = memory::peak_of(|| Vec::from_iter(cases.iter().filter(|case| ours(case))))?;
+    let (accepted, our_memory) =
+        memory::peak_of(|| Vec::from_iter(cases.iter().filter(|case| ours(case))))?;
     if let Some(rounds) = alone {
         let passed = profiled(&mut ours, &accepted, rounds);
-        println!("{passed} runs over {} bytes a round", accepted.iter().map(|case| case.text.len()).sum::<usize>());
+        println!(
+            "{passed} runs over {} bytes a round",
+            accepted.iter().map(|case| case.text.len()).sum::<usize>()
+        );
         return Ok(());
     }
-    let (peer_count, their_memory) = memory::peak_of(|| cases.iter().filter(|case| theirs(case)).count())?;
+    let (peer_count, their_memory) =
+        memory::peak_of(|| cases.iter().filter(|case| theirs(case)).count())?;
     let shared = Vec::from_iter(accepted.iter().copied().filter(|case| theirs(case)));
     println!(
         "{} valid shaders: chamfer accepts {}, {name} {peer_count}, both {}",
@@ -76,21 +84,28 @@ fn run(arguments: &[String]) -> Result<(), String> {
     }
     let [our_times, their_times] = measure([&mut ours, &mut theirs], &shared);
     let bytes = shared.iter().map(|case| case.text.len()).sum();
-    let (our_total, their_total) = (summarize("chamfer", our_times, bytes), summarize(name, their_times, bytes));
+    let our_total = summarize("chamfer", our_times, bytes);
+    let their_total = summarize(name, their_times, bytes);
     println!("peak memory: chamfer {our_memory}, {name} {their_memory}");
     println!("{name}'s time over chamfer's: {:.1}x", their_total / our_total);
     Ok(())
 }
 
 /// A translator for each dialect, reused from shader to shader.
-fn chamfer(dialects: &[Dialect], target: Option<Target>, options: fn(&Dialect) -> Options) -> Result<Compile, String> {
+fn chamfer(
+    dialects: &[Dialect],
+    target: Option<Target>,
+    options: fn(&Dialect) -> Options,
+) -> Result<Compile, String> {
     let translator = |dialect| {
         let options = options(dialect);
-        Translator::new(Options { target: target.unwrap_or(options.target), ..options }).map_err(|it| it.to_string())
+        Translator::new(Options { target: target.unwrap_or(options.target), ..options })
+            .map_err(|it| it.to_string())
     };
     let mut translators = dialects.iter().map(translator).collect::<Result<Vec<_>, _>>()?;
     Ok(Box::new(move |case| {
-        let (translator, sources) = (&mut translators[case.dialect_index], [Source::new(case.stage, &case.text)]);
+        let translator = &mut translators[case.dialect_index];
+        let sources = [Source::new(case.stage, &case.text)];
         match target {
             Some(_) => black_box(translator.translate(&sources)).is_ok(),
             None => black_box(translator.check(&sources)).is_ok(),
@@ -105,7 +120,10 @@ fn stated(dialect: &Dialect) -> Options {
 
 /// The same for a peer that knows no WebGL, and so does not harden.
 fn unhardened(dialect: &Dialect) -> Options {
-    Options { spec: dialect.spec.map(|spec| if spec.is_webgl() { Spec::Gles } else { spec }), ..stated(dialect) }
+    Options {
+        spec: dialect.spec.map(|spec| if spec.is_webgl() { Spec::Gles } else { spec }),
+        ..stated(dialect)
+    }
 }
 
 /// `valgrind --tool=callgrind --toggle-collect=peers::profiled` counts only this.
@@ -132,7 +150,8 @@ fn measure(mut sides: [&mut Compile; 2], cases: &[&Case]) -> [Vec<Duration>; 2] 
 /// Prints a side's line, and returns its total time in seconds.
 fn summarize(name: &str, mut times: Vec<Duration>, bytes: usize) -> f64 {
     times.sort();
-    let (total, median) = (times.iter().sum::<Duration>().as_secs_f64(), times[times.len() / 2].as_secs_f64());
+    let total = times.iter().sum::<Duration>().as_secs_f64();
+    let median = times[times.len() / 2].as_secs_f64();
     println!("{name:8} {:8.1} MB/s, median {:8.1} µs", bytes as f64 / total / 1e6, median * 1e6);
     total
 }

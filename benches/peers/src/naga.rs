@@ -13,12 +13,16 @@ use crate::shaders::Case;
 
 pub fn peer(task: &str) -> Option<Peer> {
     let write: fn(&Module, &ModuleInfo) -> bool = match task {
-        "wgsl" => |module, info| black_box(wgsl::write_string(module, info, wgsl::WriterFlags::empty())).is_ok(),
-        "spirv" => |module, info| black_box(spv::write_vec(module, info, &spv::Options::default(), None)).is_ok(),
+        "wgsl" => |module, info| {
+            black_box(wgsl::write_string(module, info, wgsl::WriterFlags::empty())).is_ok()
+        },
+        "spirv" => |module, info| {
+            black_box(spv::write_vec(module, info, &spv::Options::default(), None)).is_ok()
+        },
         _ => return None,
     };
-    let (mut frontend, mut validator) =
-        (Frontend::default(), Validator::new(ValidationFlags::all(), Capabilities::all()));
+    let mut frontend = Frontend::default();
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::all());
     let mut compile = move |case: &Case| {
         let stage = match case.stage {
             Stage::Vertex => ShaderStage::Vertex,
@@ -30,7 +34,8 @@ pub fn peer(task: &str) -> Option<Peer> {
         validator.validate(&module).is_ok_and(|info| write(&module, &info))
     };
     // naga panics on some valid shaders, which counts as refusing them.
-    let guarded =
-        move |case: &Case| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(case))).unwrap_or(false);
+    let guarded = move |case: &Case| {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compile(case))).unwrap_or(false)
+    };
     Some(Peer { compile: Box::new(guarded), options: crate::unhardened })
 }

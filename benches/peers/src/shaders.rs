@@ -40,22 +40,27 @@ pub fn load(files: &[String]) -> Result<(Vec<Case>, Vec<Dialect>), String> {
     for file in files {
         for (number, line) in (1..).zip(read(file.as_ref())?.lines()) {
             let record = serde_json::from_str(line).map_err(|error| error.to_string());
-            found.extend(record.and_then(shaders_of).map_err(|why| format!("{file}:{number}: {why}"))?);
+            found.extend(
+                record.and_then(shaders_of).map_err(|why| format!("{file}:{number}: {why}"))?,
+            );
         }
     }
-    let (mut dialects, mut seen) = (Vec::new(), HashSet::new());
+    let mut dialects = Vec::new();
+    let mut seen = HashSet::new();
     let cases = found.into_iter().map(|(stage, text, dialect)| {
-        let dialect_index = dialects.iter().position(|other| *other == dialect).unwrap_or_else(|| {
-            dialects.push(dialect);
-            dialects.len() - 1
-        });
+        let dialect_index =
+            dialects.iter().position(|other| *other == dialect).unwrap_or_else(|| {
+                dialects.push(dialect);
+                dialects.len() - 1
+            });
         Case { stage, text, dialect, dialect_index }
     });
     Ok((cases.filter(|case| seen.insert(case.clone())).collect(), dialects))
 }
 
 fn read(path: &Path) -> Result<String, String> {
-    std::fs::read_to_string(path).map_err(|error| format!("cannot read {}: {error}", path.display()))
+    std::fs::read_to_string(path)
+        .map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
 fn spec(name: &str) -> Result<Spec, String> {
@@ -66,19 +71,25 @@ fn shaders_of(record: Record) -> Result<Vec<(Stage, String, Dialect)>, String> {
     if !["accept", "link", "white"].contains(&record.expect.as_str()) {
         return Ok(Vec::new());
     }
-    let extensions = record.extensions.iter().filter_map(|name| Extension::from_name(name)).collect();
+    let extensions =
+        record.extensions.iter().filter_map(|name| Extension::from_name(name)).collect();
     let dialect = Dialect { spec: record.spec.as_deref().map(spec).transpose()?, extensions };
     let text = |stage: Stage| match record.stage.as_deref() {
         Some(name) => record.source.as_deref().filter(|_| name == stage.name()),
         None => record.rest.get(stage.name())?.as_str(),
     };
-    Ok(Stage::ALL.into_iter().filter_map(|stage| Some((stage, text(stage)?.to_owned(), dialect))).collect())
+    Ok(Stage::ALL
+        .into_iter()
+        .filter_map(|stage| Some((stage, text(stage)?.to_owned(), dialect)))
+        .collect())
 }
 
 /// `shaders/examples/SPEC/NAME.STAGE`.
 fn examples() -> Result<Vec<(Stage, String, Dialect)>, String> {
     let list = |folder: &Path| {
-        let entries = folder.read_dir().map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
+        let entries = folder
+            .read_dir()
+            .map_err(|error| format!("cannot read {}: {error}", folder.display()))?;
         let mut paths = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
         paths.sort();
         Ok::<_, String>(paths)
@@ -89,7 +100,11 @@ fn examples() -> Result<Vec<(Stage, String, Dialect)>, String> {
         for path in list(&folder)? {
             let stage = path.extension().and_then(|suffix| Stage::from_suffix(suffix.to_str()?));
             let stage = stage.ok_or_else(|| format!("{} names no stage", path.display()))?;
-            found.push((stage, read(&path)?, Dialect { spec: Some(spec), extensions: Extensions::NONE }));
+            found.push((
+                stage,
+                read(&path)?,
+                Dialect { spec: Some(spec), extensions: Extensions::NONE },
+            ));
         }
     }
     Ok(found)

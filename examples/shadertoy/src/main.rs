@@ -1,4 +1,5 @@
-//! Renders a shader that has Shadertoy's `mainImage` to a PNG. chamfer makes WGSL of it, and says where its inputs go.
+//! Renders a shader that has Shadertoy's `mainImage` to a PNG. chamfer makes WGSL of it, and says
+//! where its inputs go.
 
 mod inputs;
 mod render;
@@ -61,19 +62,30 @@ fn run(arguments: &Arguments) -> Result<()> {
     let name = arguments.shader.display().to_string();
     let bytes = std::fs::read(&arguments.shader).map_err(|error| format!("{name}: {error}"))?;
     let text = String::from_utf8_lossy(&bytes);
-    let open = |path: &PathBuf| image::open(path).map_err(|error| format!("{}: {error}", path.display()));
+    let open =
+        |path: &PathBuf| image::open(path).map_err(|error| format!("{}: {error}", path.display()));
     // Shadertoy's textures, like its pictures, have their first row at the bottom.
-    let channels = arguments.channel.iter().map(|path| Ok(open(path)?.flipv().into_rgba8())).collect::<Result<_>>()?;
-    let inputs = inputs::Inputs { size: [arguments.width, arguments.height], time: arguments.time, channels };
+    let channels = arguments
+        .channel
+        .iter()
+        .map(|path| Ok(open(path)?.flipv().into_rgba8()))
+        .collect::<Result<_>>()?;
+    let inputs = inputs::Inputs {
+        size: [arguments.width, arguments.height],
+        time: arguments.time,
+        channels,
+    };
     let picture = render::render(&translate(&name, &text)?, &inputs)?;
     Ok(image::DynamicImage::from(picture).flipv().into_rgb8().save(&arguments.output)?)
 }
 
-/// Shadertoy runs on WebGL 2, and many of its shaders count on the zeroed variables that WebGL gives.
+/// Shadertoy runs on WebGL 2, and many of its shaders count on the zeroed variables that WebGL
+/// gives.
 fn translate(name: &str, text: &str) -> Result<Translation> {
     let options = Options { spec: Some(Spec::WebGl2), target: Target::Wgsl, ..Options::default() };
     let fragment = [BEFORE, text.trim_matches(['\u{feff}', '\0']), AFTER].concat();
-    let sources = [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, &fragment).named(name)];
+    let sources =
+        [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, &fragment).named(name)];
     let translation = Translator::new(options)?.translate(&sources)?;
     eprint!("{}", translation.warnings);
     Ok(translation)

@@ -9,7 +9,10 @@ use crate::inputs::Inputs;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-pub fn texture([width, height]: [u32; 2], usage: TextureUsages) -> wgpu::TextureDescriptor<'static> {
+pub fn texture(
+    [width, height]: [u32; 2],
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
@@ -29,11 +32,17 @@ pub fn render(translation: &Translation, inputs: &Inputs) -> Result<RgbaImage> {
     let adapter = pollster::block_on(instance.request_adapter(&Default::default()))?;
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default()))?;
     let (group, layout) = inputs.bind(&device, &queue, &translation.reflection);
-    let target =
-        device.create_texture(&texture(inputs.size, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC));
+    let target = device.create_texture(&texture(
+        inputs.size,
+        TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+    ));
     let view = &target.create_view(&Default::default());
-    let attachment =
-        wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: Default::default() };
+    let attachment = wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: Default::default(),
+    };
     let mut encoder = device.create_command_encoder(&Default::default());
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         color_attachments: &[Some(attachment)],
@@ -47,12 +56,18 @@ pub fn render(translation: &Translation, inputs: &Inputs) -> Result<RgbaImage> {
     download(&device, &queue, &target)
 }
 
-fn pipeline(device: &Device, translation: &Translation, group: &wgpu::BindGroupLayout) -> wgpu::RenderPipeline {
+fn pipeline(
+    device: &Device,
+    translation: &Translation,
+    group: &wgpu::BindGroupLayout,
+) -> wgpu::RenderPipeline {
     let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|stage| {
-        let source = wgpu::ShaderSource::Wgsl(translation.text(stage).expect("both stages are WGSL").into());
+        let source =
+            wgpu::ShaderSource::Wgsl(translation.text(stage).expect("both stages are WGSL").into());
         device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
     });
-    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(group)], ..Default::default() };
+    let layout =
+        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(group)], ..Default::default() };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: Some(&device.create_pipeline_layout(&layout)),
@@ -77,10 +92,17 @@ fn pipeline(device: &Device, translation: &Translation, group: &wgpu::BindGroupL
 }
 
 fn download(device: &Device, queue: &Queue, texture: &wgpu::Texture) -> Result<RgbaImage> {
-    let (width, height) = (texture.width(), texture.height());
+    let width = texture.width();
+    let height = texture.height();
     let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let (size, usage) = (u64::from(stride * height), BufferUsages::COPY_DST | BufferUsages::MAP_READ);
-    let buffer = &device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+    let size = u64::from(stride * height);
+    let usage = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
+    let buffer = &device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size,
+        usage,
+        mapped_at_creation: false,
+    });
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
     let mut encoder = device.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(
@@ -92,6 +114,7 @@ fn download(device: &Device, queue: &Queue, texture: &wgpu::Texture) -> Result<R
     buffer.map_async(wgpu::MapMode::Read, .., |_| {});
     device.poll(wgpu::PollType::wait_indefinitely())?;
     let bytes = buffer.get_mapped_range(..)?;
-    let pixels = bytes.chunks(stride as usize).flat_map(|row| &row[..4 * width as usize]).copied().collect();
+    let pixels =
+        bytes.chunks(stride as usize).flat_map(|row| &row[..4 * width as usize]).copied().collect();
     Ok(RgbaImage::from_raw(width, height, pixels).expect("each pixel has four bytes"))
 }

@@ -6,7 +6,16 @@ use std::process::Command;
 fn render(shader: &Path, name: &str, options: &str) -> image::RgbImage {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let mut command = Command::new(env!("CARGO_BIN_EXE_shadertoy"));
-    assert!(command.arg(shader).arg(name).args(options.split(' ')).current_dir(folder).status().unwrap().success());
+    assert!(
+        command
+            .arg(shader)
+            .arg(name)
+            .args(options.split(' '))
+            .current_dir(folder)
+            .status()
+            .unwrap()
+            .success()
+    );
     image::open(folder.join(name)).unwrap().into_rgb8()
 }
 
@@ -14,12 +23,24 @@ fn render(shader: &Path, name: &str, options: &str) -> image::RgbImage {
 fn pictures_and_channels_start_at_the_bottom() {
     let draw = |name: &str, color: &str, options| {
         let shader = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-        std::fs::write(&shader, format!("void mainImage(out vec4 o, vec2 p) {{ o.rgb = {color}; }}")).unwrap();
+        std::fs::write(
+            &shader,
+            format!("void mainImage(out vec4 o, vec2 p) {{ o.rgb = {color}; }}"),
+        )
+        .unwrap();
         render(&shader, &format!("{name}.png"), options)
     };
-    let ramp = draw("ramp", "vec3(floor(p) / (iResolution.xy - 1.0), iTime)", "--width 3 --height 2 --time 1");
-    assert_eq!([ramp[(0, 1)].0, ramp[(2, 1)].0, ramp[(0, 0)].0], [[0, 0, 255], [255, 0, 255], [0, 255, 255]]);
-    let copy = "textureLod(iChannel0, p / iChannelResolution[0].xy, 0.0).rgb + texture(iChannel1, p).rgb";
+    let ramp = draw(
+        "ramp",
+        "vec3(floor(p) / (iResolution.xy - 1.0), iTime)",
+        "--width 3 --height 2 --time 1",
+    );
+    assert_eq!(
+        [ramp[(0, 1)].0, ramp[(2, 1)].0, ramp[(0, 0)].0],
+        [[0, 0, 255], [255, 0, 255], [0, 255, 255]]
+    );
+    let copy =
+        "textureLod(iChannel0, p / iChannelResolution[0].xy, 0.0).rgb + texture(iChannel1, p).rgb";
     assert_eq!(draw("copy", copy, "--width 3 --height 2 --channel ramp.png"), ramp);
 }
 

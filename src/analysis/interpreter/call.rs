@@ -1,4 +1,5 @@
-//! Calls. Arguments are copied in from left to right, and out again in the same order (GLSL 4.60, 6.1.1).
+//! Calls. Arguments are copied in from left to right, and out again in the same order (GLSL 4.60,
+//! 6.1.1).
 
 use std::mem::{replace, take};
 
@@ -21,7 +22,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     pub(super) fn call(&mut self, node: NodeId) -> Step {
-        let (mark, mut targets) = (self.stack.len(), Vec::new());
+        let mark = self.stack.len();
+        let mut targets = Vec::new();
         for (position, &argument) in self.shader.children(node).iter().enumerate() {
             match self.direction(node, position) {
                 Direction::In => self.evaluate(argument)?,
@@ -33,7 +35,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.copy_out(result + self.size(node), &targets)
     }
 
-    fn target(&mut self, argument: NodeId, direction: Direction, targets: &mut Vec<(Place, usize)>) -> Step {
+    fn target(
+        &mut self,
+        argument: NodeId,
+        direction: Direction,
+        targets: &mut Vec<(Place, usize)>,
+    ) -> Step {
         let mark = self.stack.len();
         let place = self.place(argument)?;
         self.stack.truncate(mark);
@@ -52,11 +59,15 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Ok(())
     }
 
-    /// Pushes the result, and after it what goes to `targets`. The arguments lie on the stack from `mark` on.
+    /// Pushes the result, and after it what goes to `targets`. The arguments lie on the stack from
+    /// `mark` on.
     fn invoke(&mut self, node: NodeId, mark: usize, targets: &[(Place, usize)]) -> Step {
-        let size = targets.iter().map(|&(_, size)| size).fold(self.size(node), usize::saturating_add);
-        let is_followed =
-            |callee| self.plan.follows_calls && self.shader.body(callee).is_some_and(|it| self.plan.matters(it));
+        let size =
+            targets.iter().map(|&(_, size)| size).fold(self.size(node), usize::saturating_add);
+        let is_followed = |callee| {
+            self.plan.follows_calls
+                && self.shader.body(callee).is_some_and(|it| self.plan.matters(it))
+        };
         match self.shader.op(node) {
             _ if !self.state.is_live() => self.push(A::Fact::top(), size),
             Op::Builtin(_) => self.builtin(node, mark, size),
@@ -81,14 +92,22 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     fn follow(&mut self, callee: FunctionId, mut argument: usize) -> Step {
         let shader = self.shader;
-        let parameters =
-            || shader[callee].parameters.iter().map(|&id| (id, &shader[id], size_of(&shader.types, shader[id].ty)));
-        for (id, _, size) in parameters().filter(|(_, it, _)| it.storage != Storage::Parameter(Direction::Out)) {
+        let parameters = || {
+            shader[callee]
+                .parameters
+                .iter()
+                .map(|&id| (id, &shader[id], size_of(&shader.types, shader[id].ty)))
+        };
+        for (id, _, size) in
+            parameters().filter(|(_, it, _)| it.storage != Storage::Parameter(Direction::Out))
+        {
             self.store(&self.variable(id), argument, size)?;
             argument += size;
         }
         self.function(callee)?;
-        for (id, parameter, size) in parameters().filter(|(_, it, _)| it.storage != Storage::Parameter(Direction::In)) {
+        for (id, parameter, size) in
+            parameters().filter(|(_, it, _)| it.storage != Storage::Parameter(Direction::In))
+        {
             self.load(&self.variable(id), size)?;
             self.narrow(self.stack.len() - size, parameter.ty, parameter.precision);
         }
@@ -100,10 +119,14 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let shader = self.shader;
         let body = shader.body(function).ok_or(Stop::Halt(Halt::Incomplete))?;
         let outputs = || {
-            shader[function].parameters.iter().filter(|&&it| shader[it].storage == Storage::Parameter(Direction::Out))
+            shader[function]
+                .parameters
+                .iter()
+                .filter(|&&it| shader[it].storage == Storage::Parameter(Direction::Out))
         };
         outputs().try_for_each(|&output| self.fill(output, self.rules.unwritten()))?;
-        let (fork, size) = (self.fork(), size_of(&shader.types, shader[function].result));
+        let fork = self.fork();
+        let size = size_of(&shader.types, shader[function].result);
         let outer = (take(&mut self.returned), replace(&mut self.result, self.stack.len()));
         self.push(A::Fact::bottom(), size)?;
         self.execute(body)?;
@@ -119,9 +142,14 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     /// Runs `function` on arguments of which nothing is known but that they come from somewhere.
     pub fn function_alone(&mut self, function: FunctionId) -> Step {
-        let (start, argument) = (self.state.clone(), self.rules.stored(A::Fact::top()));
-        self.shader[function].parameters.iter().try_for_each(|&parameter| self.fill(parameter, argument))?;
-        self.state.is_divergent = !self.shader[function].is_main() && self.rules.diverges(A::Fact::top());
+        let start = self.state.clone();
+        let argument = self.rules.stored(A::Fact::top());
+        self.shader[function]
+            .parameters
+            .iter()
+            .try_for_each(|&parameter| self.fill(parameter, argument))?;
+        self.state.is_divergent =
+            !self.shader[function].is_main() && self.rules.diverges(A::Fact::top());
         self.function(function)?;
         self.stack.clear();
         self.state = start;

@@ -10,8 +10,10 @@ use crate::tree_util::has_side_effects;
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     pub(super) fn ternary(&mut self, node: NodeId) -> Step {
-        let ([condition, then, otherwise], size) = (self.shader.operands(node), self.size(node));
-        let (fork, result) = (self.fork(), self.stack.len());
+        let [condition, then, otherwise] = self.shader.operands(node);
+        let size = self.size(node);
+        let fork = self.fork();
+        let result = self.stack.len();
         self.push(A::Fact::bottom(), size)?;
         let mut other = self.branch(condition)?;
         for arm in [then, otherwise] {
@@ -46,8 +48,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         if !self.state.is_live() || condition == NodeId::NONE {
             return Ok(State::default());
         }
-        let (op, operands, was_divergent) =
-            (self.shader.op(condition), self.shader.children(condition), self.state.is_divergent);
+        let op = self.shader.op(condition);
+        let operands = self.shader.children(condition);
+        let was_divergent = self.state.is_divergent;
         if !matches!(op, Op::Binary(BinaryOp::And | BinaryOp::Or) | Op::Unary(UnaryOp::Not)) {
             return self.test(condition);
         }
@@ -71,7 +74,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn test(&mut self, condition: NodeId) -> Step<State<A::Fact>> {
-        let (shader, mark) = (self.shader, self.stack.len());
+        let shader = self.shader;
+        let mark = self.stack.len();
         let comparison = match (shader.op(condition), shader.children(condition)) {
             (Op::Binary(op), &[left, _]) if !H::IS_RUN && self.rules.follows(Type::BOOL) => {
                 Some(op).filter(|_| shader.ty(left).is_scalar() && shader.ty(left).is_integer())
@@ -85,33 +89,52 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             self.evaluate(condition)?;
         }
         let fact = self.stack[self.stack.len() - 1];
-        let mut otherwise = match shader.boolean(condition).map(Value::Bool).or_else(|| self.rules.value(fact)) {
-            Some(value) if value.bits() == 0 => std::mem::take(&mut self.state),
-            Some(_) => State::default(),
-            None => {
-                self.state.is_divergent |= self.rules.diverges(fact);
-                self.state.clone()
-            }
-        };
+        let mut otherwise =
+            match shader.boolean(condition).map(Value::Bool).or_else(|| self.rules.value(fact)) {
+                Some(value) if value.bits() == 0 => std::mem::take(&mut self.state),
+                Some(_) => State::default(),
+                None => {
+                    self.state.is_divergent |= self.rules.diverges(fact);
+                    self.state.clone()
+                }
+            };
         if let Some(comparison) = comparison {
-            self.refine(condition, comparison, [self.stack[mark], self.stack[mark + 1]], &mut otherwise);
+            self.refine(
+                condition,
+                comparison,
+                [self.stack[mark], self.stack[mark + 1]],
+                &mut otherwise,
+            );
         }
         self.stack.truncate(mark);
         Ok(otherwise)
     }
 
     /// Tells each way what a comparison of integers says of the variables that it compares.
-    fn refine(&mut self, condition: NodeId, comparison: BinaryOp, facts: [A::Fact; 2], otherwise: &mut State<A::Fact>) {
-        let (shader, precision) = (self.shader, self.precision_of_operands(condition));
+    fn refine(
+        &mut self,
+        condition: NodeId,
+        comparison: BinaryOp,
+        facts: [A::Fact; 2],
+        otherwise: &mut State<A::Fact>,
+    ) {
+        let shader = self.shader;
+        let precision = self.precision_of_operands(condition);
         let [left, right] = shader.operands(condition);
-        let sides = [(left, comparison, facts), (right, mirrored(comparison), [facts[1], facts[0]])];
+        let sides =
+            [(left, comparison, facts), (right, mirrored(comparison), [facts[1], facts[0]])];
         for (operand, comparison, facts) in sides {
-            let Some((cell, _)) = shader.symbol(operand).and_then(|it| self.plan.slot(shader, it)) else { continue };
+            let Some((cell, _)) = shader.symbol(operand).and_then(|it| self.plan.slot(shader, it))
+            else {
+                continue;
+            };
             let scalar = shader.ty(operand).scalar().unwrap_or(Scalar::Int);
             if operand == left && has_side_effects(shader, right) {
                 continue;
             }
-            for (state, comparison) in [(&mut self.state, comparison), (&mut *otherwise, negated(comparison))] {
+            for (state, comparison) in
+                [(&mut self.state, comparison), (&mut *otherwise, negated(comparison))]
+            {
                 match self.rules.assume(comparison, facts, scalar, precision) {
                     fact if fact == facts[0] => {}
                     fact if fact == A::Fact::bottom() => *state = State::default(),

@@ -10,12 +10,16 @@ use crate::tree::{BinaryOp, Builtin, Length, NodeId, Op, Precision, Scalar, Type
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     pub(super) fn evaluate(&mut self, node: NodeId) -> Step {
         let mark = self.stack.len();
-        if !self.state.is_live() || !self.plan.matters(node) && !self.rules.follows(self.shader.ty(node)) {
+        if !self.state.is_live()
+            || !self.plan.matters(node) && !self.rules.follows(self.shader.ty(node))
+        {
             return self.push(A::Fact::top(), self.size(node));
         }
         self.descend()?;
         match self.shader.op(node) {
-            Op::Constant(_) | Op::Symbol(_) | Op::Swizzle(_) | Op::Index | Op::Field(_) => self.read(node),
+            Op::Constant(_) | Op::Symbol(_) | Op::Swizzle(_) | Op::Index | Op::Field(_) => {
+                self.read(node)
+            }
             Op::Assign(op) => self.assign(node, op),
             Op::Unary(op) if op.step().is_some() => self.assign(node, op.step()),
             Op::Binary(op) if op.short_circuits() => self.short_circuit(node),
@@ -32,7 +36,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Ok(())
     }
 
-    /// Narrows the value of `node`, which lies on top of the stack from `mark` on, and shows it to the host.
+    /// Narrows the value of `node`, which lies on top of the stack from `mark` on, and shows it to
+    /// the host.
     #[inline]
     pub(super) fn settle(&mut self, node: NodeId, mark: usize) {
         let precision = self.shader.precision(node);
@@ -68,7 +73,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn assign(&mut self, node: NodeId, op: Option<BinaryOp>) -> Step {
-        let (children, size) = (self.shader.children(node), self.size(node));
+        let children = self.shader.children(node);
+        let size = self.size(node);
         let place = self.place(children[0])?;
         let value = self.stack.len();
         match children.get(1) {
@@ -83,13 +89,20 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     /// `+=`, `++` and their like, once the right operand lies on the stack from `value` on.
     fn update(&mut self, node: NodeId, op: BinaryOp, place: &Place, value: usize) -> Step {
-        let (shader, size) = (self.shader, self.size(node));
-        let (ty, children) = (shader.ty(node), shader.children(node));
+        let shader = self.shader;
+        let size = self.size(node);
+        let ty = shader.ty(node);
+        let children = shader.children(node);
         self.read_target(children[0], place)?;
         self.stack[value..].rotate_right(size);
         let operands = [ty, children.get(1).map_or(ty.resized(1), |&right| shader.ty(right))];
-        let precision = if op.is_shift() { shader.precision(node) } else { self.precision_of_operands(node) };
-        self.compute(&Operation { op: Op::Binary(op), ty, precision, operands: &operands }, value, size)?;
+        let precision =
+            if op.is_shift() { shader.precision(node) } else { self.precision_of_operands(node) };
+        self.compute(
+            &Operation { op: Op::Binary(op), ty, precision, operands: &operands },
+            value,
+            size,
+        )?;
         self.store(place, self.stack.len() - size, size)?;
         if matches!(shader.op(node), Op::Unary(op) if op.is_postfix()) {
             self.stack.truncate(value + size);
@@ -98,11 +111,17 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     pub(super) fn precision_of_operands(&self, node: NodeId) -> Precision {
-        self.shader.children(node).iter().map(|&operand| self.shader.precision(operand)).max().unwrap_or_default()
+        self.shader
+            .children(node)
+            .iter()
+            .map(|&operand| self.shader.precision(operand))
+            .max()
+            .unwrap_or_default()
     }
 
     fn sequence(&mut self, node: NodeId) -> Step {
-        let (&value, statements) = self.shader.children(node).split_last().expect("a sequence has a value");
+        let (&value, statements) =
+            self.shader.children(node).split_last().expect("a sequence has a value");
         for &statement in statements {
             self.execute(statement)?;
         }
@@ -130,7 +149,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
     }
 
-    /// Pushes the `size` components that `node` makes of the operands that lie on the stack from `mark` on.
+    /// Pushes the `size` components that `node` makes of the operands that lie on the stack from
+    /// `mark` on.
     pub(super) fn operate(&mut self, node: NodeId, mark: usize, size: usize) -> Step {
         let shader = self.shader;
         if !self.rules.follows(shader.ty(node)) {
@@ -139,7 +159,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let mut types = std::mem::take(&mut self.types);
         types.clear();
         let operands = shader.children(node).iter().enumerate();
-        types.extend(operands.filter(|&(at, _)| self.is_read(node, at)).map(|(_, &operand)| shader.ty(operand)));
+        types.extend(
+            operands
+                .filter(|&(at, _)| self.is_read(node, at))
+                .map(|(_, &operand)| shader.ty(operand)),
+        );
         let precision = shader.precision(node).or(self.precision_of_operands(node));
         let computed = self.compute(
             &Operation { op: shader.op(node), ty: shader.ty(node), precision, operands: &types },
@@ -160,9 +184,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             self.rules.compute(operation, operands, result);
             return Ok(());
         }
-        let (count, mut types, mut facts) = (operation.operands.len(), [Type::VOID; 3], [A::Fact::top(); 3]);
+        let count = operation.operands.len();
+        let mut types = [Type::VOID; 3];
+        let mut facts = [A::Fact::top(); 3];
         types.iter_mut().zip(operation.operands).for_each(|(scalar, ty)| *scalar = ty.resized(1));
-        let scalar = Operation { ty: operation.ty.resized(1), operands: &types[..count], ..*operation };
+        let scalar =
+            Operation { ty: operation.ty.resized(1), operands: &types[..count], ..*operation };
         for component in 0..size {
             let mut start = 0;
             for (fact, ty) in facts.iter_mut().zip(operation.operands) {
@@ -175,7 +202,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn construct(&mut self, node: NodeId, mark: usize) -> Step {
-        let (shader, ty) = (self.shader, self.shader.ty(node));
+        let shader = self.shader;
+        let ty = self.shader.ty(node);
         let arguments = || shader.children(node).iter().map(|&argument| shader.ty(argument));
         if ty.is_array() || ty.is_struct() {
             return Ok(());
@@ -184,20 +212,26 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             return Ok(());
         } else if H::IS_RUN && (ty.is_reference() || arguments().any(Type::is_reference)) {
             return self.convert_address(ty, mark);
-        } else if !ty.is_numeric() || !arguments().all(Type::is_numeric) || !self.rules.follows(ty) {
+        } else if !ty.is_numeric() || !arguments().all(Type::is_numeric) || !self.rules.follows(ty)
+        {
             return self.push(A::Fact::top(), self.size(node));
         }
-        let (result, precision) = (self.stack.len(), shader.precision(node));
+        let result = self.stack.len();
+        let precision = shader.precision(node);
         self.push(A::Fact::top(), self.size(node))?;
         let (given, result) = self.stack[mark..].split_at_mut(result - mark);
-        let scalars = arguments().flat_map(|it| std::iter::repeat_n(it.resized(1), it.components() as usize));
+        let scalars =
+            arguments().flat_map(|it| std::iter::repeat_n(it.resized(1), it.components() as usize));
         for ((fact, &operand), from) in result.iter_mut().zip(given.iter()).zip(scalars) {
-            let conversion = Operation { op: Op::Construct, ty: ty.resized(1), precision, operands: &[from] };
+            let conversion =
+                Operation { op: Op::Construct, ty: ty.resized(1), precision, operands: &[from] };
             self.rules.compute(&conversion, &[operand], std::slice::from_mut(fact));
         }
         match *shader.children(node) {
             [one] if shader.ty(one).is_scalar() && !ty.is_matrix() => result.fill(result[0]),
-            [one] if ty.is_matrix() && !shader.ty(one).is_vector() => self.reshape(ty, shader.ty(one), precision, mark),
+            [one] if ty.is_matrix() && !shader.ty(one).is_vector() => {
+                self.reshape(ty, shader.ty(one), precision, mark)
+            }
             _ => {}
         }
         Ok(())
@@ -218,18 +252,29 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.push(self.rules.constant(Value::Uint(address)), 1)
     }
 
-    /// A matrix from a scalar or a matrix. Evaluating it on the numbers of the operand's components shows where they go.
+    /// A matrix from a scalar or a matrix. Evaluating it on the numbers of the operand's components
+    /// shows where they go.
     fn reshape(&mut self, ty: Type, from: Type, precision: Precision, mark: usize) {
         const FIRST: usize = 2;
-        let numbers = Vec::from_iter((0..from.components() as usize).map(|it| Value::Float((FIRST + it) as f64)));
-        let (operand, mut sources) = (Operand { ty: from, values: &numbers }, Vec::new());
+        let numbers = Vec::from_iter(
+            (0..from.components() as usize).map(|it| Value::Float((FIRST + it) as f64)),
+        );
+        let operand = Operand { ty: from, values: &numbers };
+        let mut sources = Vec::new();
         evaluate::operation(&self.shader.types, Op::Construct, ty, &[operand], &mut sources);
-        let conversion = Operation { op: Op::Construct, ty: ty.resized(1), precision, operands: &[from.resized(1)] };
+        let conversion = Operation {
+            op: Op::Construct,
+            ty: ty.resized(1),
+            precision,
+            operands: &[from.resized(1)],
+        };
         let (given, result) = self.stack[mark..].split_at_mut(numbers.len());
         for (fact, source) in result.iter_mut().zip(sources) {
             *fact = A::Fact::top();
             match numbers.iter().position(|&number| number == source) {
-                Some(at) => self.rules.compute(&conversion, &given[at..=at], std::slice::from_mut(fact)),
+                Some(at) => {
+                    self.rules.compute(&conversion, &given[at..=at], std::slice::from_mut(fact))
+                }
                 None => *fact = self.rules.constant(source),
             }
         }

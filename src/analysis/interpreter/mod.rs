@@ -1,8 +1,9 @@
 //! The one interpreter. It walks the tree with a fact for each component of each value.
 //!
-//! Where the facts decide a branch it takes that way, and elsewhere both, and joins. So on known values it runs the
-//! shader, and on a lattice it is the dataflow analysis. The steps that it may take and the depth that it may reach are
-//! limited, since calls and nested loops can multiply both.
+//! Where the facts decide a branch it takes that way, and elsewhere both, and joins. So on known
+//! values it runs the shader, and on a lattice it is the dataflow analysis. The steps that it may
+//! take and the depth that it may reach are limited, since calls and nested loops can multiply
+//! both.
 
 mod call;
 mod condition;
@@ -69,15 +70,34 @@ pub(super) trait Host<F> {
     }
 
     /// A component of the block that `reference` points to.
-    fn load_referenced(&mut self, reference: Reference, component: usize, state: &State<F>) -> Option<F> {
+    fn load_referenced(
+        &mut self,
+        reference: Reference,
+        component: usize,
+        state: &State<F>,
+    ) -> Option<F> {
         None
     }
 
     /// Writes such a component. Without a reference, any memory may have been written.
-    fn store_referenced(&mut self, reference: Option<Reference>, component: usize, fact: F, state: &mut State<F>) {}
+    fn store_referenced(
+        &mut self,
+        reference: Option<Reference>,
+        component: usize,
+        fact: F,
+        state: &mut State<F>,
+    ) {
+    }
 
-    /// Does the work of a call of a built-in function that needs more than its operands. Says whether it did.
-    fn call(&mut self, call: NodeId, operands: &[F], result: &mut [F], state: &mut State<F>) -> Step<bool> {
+    /// Does the work of a call of a built-in function that needs more than its operands. Says
+    /// whether it did.
+    fn call(
+        &mut self,
+        call: NodeId,
+        operands: &[F],
+        result: &mut [F],
+        state: &mut State<F>,
+    ) -> Step<bool> {
         Ok(false)
     }
 }
@@ -121,7 +141,13 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     /// Leaves room for the frames of a debug build in a stack of 2 MiB.
     const DEEPEST: usize = 800;
 
-    pub fn new(shader: &'a Shader, plan: &'a Plan, rules: &'a A, host: H, step_limit: usize) -> Self {
+    pub fn new(
+        shader: &'a Shader,
+        plan: &'a Plan,
+        rules: &'a A,
+        host: H,
+        step_limit: usize,
+    ) -> Self {
         Self {
             shader,
             plan,
@@ -144,10 +170,12 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     /// Gives the inputs and outputs that have a place in memory their first values.
     pub fn start(&mut self) -> Step {
         if self.plan.heap_size > 0 {
-            self.state.adopt(&State::filled(self.plan.size, self.rules.unwritten()), self.plan.heap_size);
+            self.state
+                .adopt(&State::filled(self.plan.size, self.rules.unwritten()), self.plan.heap_size);
         }
         for &variable in &self.plan.interface {
-            let (start, size) = self.plan.slot(self.shader, variable).expect("the plan lists only what it places");
+            let (start, size) =
+                self.plan.slot(self.shader, variable).expect("the plan lists only what it places");
             self.spend(size)?;
             for component in 0..size {
                 let fact = match self.shader[variable].storage {
@@ -163,7 +191,8 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     /// Initialises the globals.
     pub fn declare_globals(&mut self) -> Step {
         let shader = self.shader;
-        let mut globals = shader.globals().filter(|&(variable, _)| shader[variable].storage == Storage::Global);
+        let mut globals =
+            shader.globals().filter(|&(variable, _)| shader[variable].storage == Storage::Global);
         globals.try_for_each(|(_, declaration)| self.execute(declaration))
     }
 
@@ -173,7 +202,9 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     }
 
     fn observe_end(&mut self, variable: VariableId) {
-        if let Some((start, size)) = self.plan.slot(self.shader, variable).filter(|_| self.state.is_live()) {
+        if let Some((start, size)) =
+            self.plan.slot(self.shader, variable).filter(|_| self.state.is_live())
+        {
             let mark = self.stack.len();
             self.stack.extend((start..start + size).map(|cell| self.state.get(cell)));
             self.host.observe_end(variable, &self.stack[mark..]);
@@ -182,7 +213,9 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     }
 
     fn input(&mut self, variable: VariableId, component: usize) -> A::Fact {
-        self.host.input(variable, component).unwrap_or_else(|| self.rules.input(&self.shader[variable]))
+        self.host
+            .input(variable, component)
+            .unwrap_or_else(|| self.rules.input(&self.shader[variable]))
     }
 
     #[inline]
@@ -217,11 +250,13 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
         self.stack.drain(mark..self.stack.len() - count);
     }
 
-    /// Moves the value on top of the stack, which one of several paths gave, into the join of all at `target`.
+    /// Moves the value on top of the stack, which one of several paths gave, into the join of all
+    /// at `target`.
     fn yield_to(&mut self, target: usize, count: usize) {
         let value = self.stack.len() - count;
         for offset in (0..count).filter(|_| self.state.is_live()) {
-            let fact = if self.state.is_divergent { A::Fact::top() } else { self.stack[value + offset] };
+            let fact =
+                if self.state.is_divergent { A::Fact::top() } else { self.stack[value + offset] };
             self.stack[target + offset] = self.stack[target + offset].join(&fact);
         }
         self.stack.truncate(value);

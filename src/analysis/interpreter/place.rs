@@ -3,7 +3,9 @@
 use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Reference, Step, size_of};
 use crate::analysis::Analysis;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
-use crate::tree::{ConstantId, Known, NodeId, Op, Precision, Storage, Swizzle, Type, TypeKind, VariableId};
+use crate::tree::{
+    ConstantId, Known, NodeId, Op, Precision, Storage, Swizzle, Type, TypeKind, VariableId,
+};
 
 #[derive(Clone, Copy)]
 enum Source {
@@ -43,12 +45,18 @@ impl Place {
 
     #[inline]
     fn cell(&self, component: usize) -> usize {
-        self.start.saturating_add(self.swizzle.map_or(component, |swizzle| swizzle.get(component as u32).into()))
+        self.start.saturating_add(
+            self.swizzle.map_or(component, |swizzle| swizzle.get(component as u32).into()),
+        )
     }
 
     #[inline]
     fn part(self, offset: usize, size: usize) -> Self {
-        if self.certainty == Certainty::Exact { Self::new(self.source, self.cell(offset), size) } else { self }
+        if self.certainty == Certainty::Exact {
+            Self::new(self.source, self.cell(offset), size)
+        } else {
+            self
+        }
     }
 }
 
@@ -70,18 +78,32 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     /// Evaluates the indices in `node`. If it selects from a value, that is left on the stack.
     pub(super) fn place(&mut self, node: NodeId) -> Step<Place> {
-        let (op, mark) = (self.shader.op(node), self.stack.len());
+        let op = self.shader.op(node);
+        let mark = self.stack.len();
         let base = match op {
             Op::Symbol(variable) => return Ok(self.variable(variable)),
             Op::Constant(values) => {
-                return Ok(Place::new(Source::Constant(values, self.shader.ty(node)), 0, self.size(node)));
+                return Ok(Place::new(
+                    Source::Constant(values, self.shader.ty(node)),
+                    0,
+                    self.size(node),
+                ));
             }
             _ if op.is_selection() => self.shader.children(node)[0],
-            _ => return self.evaluate(node).map(|()| Place::new(Source::Stack, mark, self.size(node))),
+            _ => {
+                return self
+                    .evaluate(node)
+                    .map(|()| Place::new(Source::Stack, mark, self.size(node)));
+            }
         };
         self.descend()?;
-        let whole = if self.shader.ty(base).is_reference() { self.referent(base) } else { self.place(base) }?;
-        let place = if op == Op::Index { self.element(node, whole) } else { self.member(node, whole) };
+        let whole = if self.shader.ty(base).is_reference() {
+            self.referent(base)
+        } else {
+            self.place(base)
+        }?;
+        let place =
+            if op == Op::Index { self.element(node, whole) } else { self.member(node, whole) };
         self.depth -= 1;
         place
     }
@@ -90,7 +112,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     fn referent(&mut self, reference: NodeId) -> Step<Place> {
         let fact = self.scalar(reference)?;
         let block = self.shader.ty(reference).struct_id().expect("a reference has a block");
-        let known = self.rules.value(fact).map(|address| Reference { address: address.bits(), block });
+        let known =
+            self.rules.value(fact).map(|address| Reference { address: address.bits(), block });
         let source = if H::IS_RUN { Source::Referenced(known) } else { Source::Unknown };
         Ok(Place::new(source, 0, size_of(&self.shader.types, Type::of_struct(block))))
     }
@@ -98,8 +121,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     fn member(&mut self, node: NodeId, whole: Place) -> Step<Place> {
         match self.shader.op(node) {
             Op::Field(field) => {
-                let offset =
-                    self.shader.types.components_before(self.shader.ty(self.shader.children(node)[0]), field as usize);
+                let offset = self.shader.types.components_before(
+                    self.shader.ty(self.shader.children(node)[0]),
+                    field as usize,
+                );
                 Ok(whole.part(offset.try_into().unwrap_or(usize::MAX), self.size(node)))
             }
             Op::Swizzle(outer) => Ok(Place { swizzle: Some(outer.after(whole.swizzle)), ..whole }),
@@ -114,9 +139,15 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let known = self.shader.integer(index).or_else(|| self.rules.value(fact)?.integer());
         let size = self.size(node);
         Ok(match known {
-            Some(at) if (0..length.into()).contains(&at) => whole.part(size.saturating_mul(at as usize), size),
-            _ if H::IS_RUN || self.rules.diverges(fact) => Place { certainty: Certainty::Lost, ..whole },
-            _ if whole.certainty == Certainty::Exact => Place { certainty: Certainty::Somewhere, ..whole },
+            Some(at) if (0..length.into()).contains(&at) => {
+                whole.part(size.saturating_mul(at as usize), size)
+            }
+            _ if H::IS_RUN || self.rules.diverges(fact) => {
+                Place { certainty: Certainty::Lost, ..whole }
+            }
+            _ if whole.certainty == Certainty::Exact => {
+                Place { certainty: Certainty::Somewhere, ..whole }
+            }
             _ => whole,
         })
     }
@@ -126,7 +157,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         match source {
             Source::Memory => self.state.get(cell),
             Source::Stack => self.stack[cell],
-            Source::Constant(values, ty) => self.rules.constant(self.shader.values(values, ty)[cell]),
+            Source::Constant(values, ty) => {
+                self.rules.constant(self.shader.values(values, ty)[cell])
+            }
             Source::Input(variable) => self.input(variable, cell),
             Source::Referenced(Some(reference)) => {
                 self.host.load_referenced(reference, cell, &self.state).unwrap_or_else(A::Fact::top)
@@ -174,13 +207,17 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
         let Source::Memory = place.source else { return Ok(()) };
         let facts = self.stack[value..value + count].iter();
-        let facts = facts.map(|&fact| if is_lost { A::Fact::top() } else { self.rules.stored(fact) });
+        let facts =
+            facts.map(|&fact| if is_lost { A::Fact::top() } else { self.rules.stored(fact) });
         if place.certainty == Certainty::Exact {
-            facts.enumerate().for_each(|(component, fact)| self.state.set(place.cell(component), fact));
+            facts
+                .enumerate()
+                .for_each(|(component, fact)| self.state.set(place.cell(component), fact));
             return Ok(());
         }
         let any = facts.fold(A::Fact::bottom(), |all, fact| all.join(&fact));
-        (place.start..place.start + place.size).for_each(|cell| self.state.set(cell, self.state.get(cell).join(&any)));
+        (place.start..place.start + place.size)
+            .for_each(|cell| self.state.set(cell, self.state.get(cell).join(&any)));
         self.spend(place.size)
     }
 
@@ -196,17 +233,20 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     pub(super) fn narrow(&mut self, at: usize, ty: Type, precision: Precision) -> usize {
         let Some(scalar) = ty.scalar() else { return self.narrow_aggregate(at, ty, precision) };
         let end = at + ty.components() as usize;
-        self.stack[at..end].iter_mut().for_each(|fact| *fact = self.rules.narrow(*fact, scalar, precision));
+        self.stack[at..end]
+            .iter_mut()
+            .for_each(|fact| *fact = self.rules.narrow(*fact, scalar, precision));
         end
     }
 
     fn narrow_aggregate(&mut self, at: usize, ty: Type, precision: Precision) -> usize {
         let types = &self.shader.types;
         match types.kind(ty) {
-            TypeKind::Array(element, length) => {
-                (0..length.get().unwrap_or(RUNTIME_LENGTH)).fold(at, |at, _| self.narrow(at, element, precision))
+            TypeKind::Array(element, length) => (0..length.get().unwrap_or(RUNTIME_LENGTH))
+                .fold(at, |at, _| self.narrow(at, element, precision)),
+            TypeKind::Struct(id) => {
+                types[id].fields.iter().fold(at, |at, it| self.narrow(at, it.ty, it.precision))
             }
-            TypeKind::Struct(id) => types[id].fields.iter().fold(at, |at, it| self.narrow(at, it.ty, it.precision)),
             _ => at + size_of(types, ty),
         }
     }

@@ -13,14 +13,16 @@ enum Page<F> {
     Pages([Rc<Page<F>>; WIDTH]),
 }
 
-/// A cell for each component of each variable. Copies share what neither has written, so that a branch costs nothing,
-/// and a join only as much as its sides differ. The default is the state of code that is not reached.
+/// A cell for each component of each variable. Copies share what neither has written, so that a
+/// branch costs nothing, and a join only as much as its sides differ. The default is the state of
+/// code that is not reached.
 #[derive(Clone)]
 pub(in crate::analysis) struct State<F> {
     root: Option<Rc<Page<F>>>,
     /// The levels of pages above the cells.
     height: u32,
-    /// Whether being here depends on a condition that [diverges](crate::analysis::Analysis::diverges).
+    /// Whether being here depends on a condition that
+    /// [diverges](crate::analysis::Analysis::diverges).
     pub is_divergent: bool,
 }
 
@@ -34,9 +36,11 @@ impl<F> Default for State<F> {
 impl<F: BoundedLattice + Copy> State<F> {
     /// `size` cells that hold `fact`.
     pub fn filled(size: usize, fact: F) -> Self {
-        let (mut root, mut height) = (Rc::new(Page::Cells([fact; WIDTH])), 0);
+        let mut root = Rc::new(Page::Cells([fact; WIDTH]));
+        let mut height = 0;
         while WIDTH << (BITS * height) < size {
-            (root, height) = (Rc::new(Page::Pages(std::array::from_fn(|_| Rc::clone(&root)))), height + 1);
+            (root, height) =
+                (Rc::new(Page::Pages(std::array::from_fn(|_| Rc::clone(&root)))), height + 1);
         }
         Self { root: Some(root), height, is_divergent: false }
     }
@@ -48,11 +52,15 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     #[inline]
     pub fn get(&self, cell: usize) -> F {
-        let (Some(mut page), mut level) = (self.root.as_deref(), self.height) else { return F::bottom() };
+        let (Some(mut page), mut level) = (self.root.as_deref(), self.height) else {
+            return F::bottom();
+        };
         loop {
             match page {
                 Page::Cells(cells) => return cells[cell % WIDTH],
-                Page::Pages(pages) => (page, level) = (&pages[(cell >> (BITS * level)) % WIDTH], level - 1),
+                Page::Pages(pages) => {
+                    (page, level) = (&pages[(cell >> (BITS * level)) % WIDTH], level - 1)
+                }
             }
         }
     }
@@ -60,11 +68,16 @@ impl<F: BoundedLattice + Copy> State<F> {
     #[inline]
     pub fn set(&mut self, cell: usize, fact: F) {
         let is_new = self.get(cell) != fact;
-        let (Some(mut page), mut level) = (self.root.as_mut().filter(|_| is_new), self.height) else { return };
+        let (Some(mut page), mut level) = (self.root.as_mut().filter(|_| is_new), self.height)
+        else {
+            return;
+        };
         loop {
             match Rc::make_mut(page) {
                 Page::Cells(cells) => return cells[cell % WIDTH] = fact,
-                Page::Pages(pages) => (page, level) = (&mut pages[(cell >> (BITS * level)) % WIDTH], level - 1),
+                Page::Pages(pages) => {
+                    (page, level) = (&mut pages[(cell >> (BITS * level)) % WIDTH], level - 1)
+                }
             }
         }
     }
@@ -82,14 +95,20 @@ impl<F: BoundedLattice + Copy> State<F> {
         other.is_live() && self.merge(other, Lattice::widen, steps)
     }
 
-    fn merge(&mut self, other: Self, combine: impl Fn(&F, &F) -> F + Copy, steps: &mut usize) -> bool {
+    fn merge(
+        &mut self,
+        other: Self,
+        combine: impl Fn(&F, &F) -> F + Copy,
+        steps: &mut usize,
+    ) -> bool {
         let (Some(root), Some(others)) = (&mut self.root, &other.root) else {
             *self = other;
             return true;
         };
         let was_divergent = self.is_divergent;
         self.is_divergent |= other.is_divergent;
-        merged(root, others, combine, steps).map(|new| *root = new).is_some() || self.is_divergent != was_divergent
+        merged(root, others, combine, steps).map(|new| *root = new).is_some()
+            || self.is_divergent != was_divergent
     }
 
     /// Takes the cells below `end` from `other`.
@@ -114,7 +133,8 @@ fn merged<F: Copy + PartialEq>(
     match (&**page, &**other) {
         (Page::Cells(cells), Page::Cells(others)) => {
             let new: [F; WIDTH] = std::array::from_fn(|at| combine(&cells[at], &others[at]));
-            (new != *cells).then(|| if new == *others { Rc::clone(other) } else { Rc::new(Page::Cells(new)) })
+            (new != *cells)
+                .then(|| if new == *others { Rc::clone(other) } else { Rc::new(Page::Cells(new)) })
         }
         (Page::Pages(pages), Page::Pages(others)) => {
             let mut new = None;
@@ -137,7 +157,8 @@ fn adopt<F: Copy>(page: &mut Rc<Page<F>>, other: &Rc<Page<F>>, level: u32, end: 
     match (Rc::make_mut(page), &**other) {
         (Page::Cells(cells), Page::Cells(others)) => cells[..end].copy_from_slice(&others[..end]),
         (Page::Pages(pages), Page::Pages(others)) => {
-            (0..end.div_ceil(each)).for_each(|at| adopt(&mut pages[at], &others[at], level - 1, end - at * each));
+            (0..end.div_ceil(each))
+                .for_each(|at| adopt(&mut pages[at], &others[at], level - 1, end - at * each));
         }
         _ => unreachable!("the states of one plan have one height"),
     }

@@ -16,11 +16,13 @@ pub(super) struct Fork {
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     #[inline]
     pub(super) fn fork(&self) -> Fork {
-        let divergent_jumps = [self.broken.divergent, self.continued.divergent, self.returned.divergent];
+        let divergent_jumps =
+            [self.broken.divergent, self.continued.divergent, self.returned.divergent];
         Fork { was_divergent: self.state.is_divergent, divergent_jumps }
     }
 
-    /// Joins the last of the paths that parted at `fork`. Unless some have left, control is as uniform as it was.
+    /// Joins the last of the paths that parted at `fork`. Unless some have left, control is as
+    /// uniform as it was.
     #[inline]
     pub(super) fn rejoin(&mut self, other: State<A::Fact>, fork: Fork) {
         self.state.join(other, &mut self.steps);
@@ -65,9 +67,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     fn declare(&mut self, variable: VariableId, declaration: NodeId) -> Step {
         let mark = self.stack.len();
         match self.shader.children(declaration) {
-            &[value] => {
-                self.evaluate(value).and_then(|()| self.store(&self.variable(variable), mark, self.size(value)))
-            }
+            &[value] => self
+                .evaluate(value)
+                .and_then(|()| self.store(&self.variable(variable), mark, self.size(value))),
             _ => self.fill(variable, self.rules.unwritten()),
         }
     }
@@ -96,9 +98,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn choice(&mut self, node: NodeId) -> Step {
-        let (fork, mut done) = (self.fork(), State::default());
+        let fork = self.fork();
+        let mut done = State::default();
         for arm in self.shader.children(node).chunks(2) {
-            let otherwise = if let [condition, _] = *arm { self.branch(condition)? } else { State::default() };
+            let otherwise =
+                if let [condition, _] = *arm { self.branch(condition)? } else { State::default() };
             self.execute(arm[arm.len() - 1])?;
             done.join(replace(&mut self.state, otherwise), &mut self.steps);
         }
@@ -107,9 +111,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn switch(&mut self, node: NodeId) -> Step {
-        let (shader, fork) = (self.shader, self.fork());
+        let shader = self.shader;
+        let fork = self.fork();
         let [selector, body] = shader.operands(node);
-        let (fact, statements) = (self.scalar(selector)?, shader.children(body));
+        let fact = self.scalar(selector)?;
+        let statements = shader.children(body);
         let known = self.rules.value(fact).and_then(|value| value.integer());
         self.state.is_divergent |= known.is_none() && self.rules.diverges(fact);
         // A label may lead past a declaration.
@@ -118,9 +124,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 self.fill(variable, self.rules.unwritten())?;
             }
         }
-        let is_match = |it: NodeId| shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == known;
+        let is_match = |it: NodeId| {
+            shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == known
+        };
         let mut takes_default = !statements.iter().any(|&statement| is_match(statement));
-        let (mut entry, outer) = (take(&mut self.state), take(&mut self.broken));
+        let mut entry = take(&mut self.state);
+        let outer = take(&mut self.broken);
         for &statement in statements {
             let is_entered = match shader.op(statement) {
                 Op::Case => known.is_none() || is_match(statement),
@@ -128,7 +137,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 _ => self.execute(statement).map(|()| false)?,
             };
             if is_entered {
-                self.state.join(if known.is_some() { take(&mut entry) } else { entry.clone() }, &mut self.steps);
+                self.state.join(
+                    if known.is_some() { take(&mut entry) } else { entry.clone() },
+                    &mut self.steps,
+                );
             }
         }
         if takes_default {
@@ -141,7 +153,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     fn repeat(&mut self, kind: LoopKind, node: NodeId) -> Step {
         self.execute(self.shader.children(node)[0])?;
-        let (fork, outer, mut head) = (self.fork(), take(&mut self.broken), State::default());
+        let fork = self.fork();
+        let outer = take(&mut self.broken);
+        let mut head = State::default();
         while self.state.is_live() {
             // A run just goes round, unless it is in doubt whether it should.
             if !H::IS_RUN || self.state.is_divergent {
@@ -162,7 +176,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         if kind != LoopKind::DoWhile {
             self.leave_unless(condition)?;
         }
-        let (fork, outer) = (self.fork(), take(&mut self.continued));
+        let fork = self.fork();
+        let outer = take(&mut self.continued);
         self.execute(body)?;
         let continued = replace(&mut self.continued, outer);
         self.rejoin(continued.state, fork);

@@ -2,7 +2,8 @@
 
 use super::{BoundedLattice, Lattice};
 
-/// The numbers between two bounds, with both. Every 32-bit integer and every `float` can be a bound.
+/// The numbers between two bounds, with both. Every 32-bit integer and every `float` can be a
+/// bound.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     low: f64,
@@ -10,10 +11,12 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Where a growing bound rests: at the ends of the integers of each precision, so that a counter still fits its own.
+    /// Where a growing bound rests: at the ends of the integers of each precision, so that a
+    /// counter still fits its own.
     const RESTS: [f64; 6] = [0.0, 255.0, 1023.0, 32767.0, 65535.0, i32::MAX as f64];
 
-    /// From `low` to `high`. If they are out of order it is empty, and if either is NaN it is everything.
+    /// From `low` to `high`. If they are out of order it is empty, and if either is NaN it is
+    /// everything.
     pub fn new(low: f64, high: f64) -> Self {
         match low.partial_cmp(&high) {
             None => Self::top(),
@@ -62,7 +65,11 @@ impl Lattice for Interval {
             return *next;
         }
         Self {
-            low: if next.low < self.low { 0.0 - Self::rest_at_or_above(-next.low) } else { self.low },
+            low: if next.low < self.low {
+                0.0 - Self::rest_at_or_above(-next.low)
+            } else {
+                self.low
+            },
             high: if next.high > self.high { Self::rest_at_or_above(next.high) } else { self.high },
         }
     }

@@ -154,10 +154,17 @@ impl<A: BoundedLattice, B: BoundedLattice> BoundedLattice for (A, B) {
 /// A `V` for each `K`, ordered key by key. A key that is absent is below any that is present.
 pub type Map<K, V> = BTreeMap<K, V>;
 
-fn union<K: Clone + Ord, V: Clone>(these: &Map<K, V>, those: &Map<K, V>, combine: fn(&V, &V) -> V) -> Map<K, V> {
+fn union<K: Clone + Ord, V: Clone>(
+    these: &Map<K, V>,
+    those: &Map<K, V>,
+    combine: fn(&V, &V) -> V,
+) -> Map<K, V> {
     let mut union = these.clone();
     for (key, that) in those {
-        union.insert(key.clone(), these.get(key).map_or_else(|| that.clone(), |this| combine(this, that)));
+        union.insert(
+            key.clone(),
+            these.get(key).map_or_else(|| that.clone(), |this| combine(this, that)),
+        );
     }
     union
 }
@@ -168,7 +175,9 @@ impl<K: Clone + Ord, V: Lattice> Lattice for Map<K, V> {
     }
 
     fn meet(&self, other: &Self) -> Self {
-        self.iter().filter_map(|(key, value)| Some((key.clone(), value.meet(other.get(key)?)))).collect()
+        self.iter()
+            .filter_map(|(key, value)| Some((key.clone(), value.meet(other.get(key)?))))
+            .collect()
     }
 
     fn widen(&self, next: &Self) -> Self {

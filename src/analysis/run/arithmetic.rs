@@ -1,4 +1,5 @@
-//! The rules of a run. They are those of constant propagation, where top stands for an undefined value.
+//! The rules of a run. They are those of constant propagation, where top stands for an undefined
+//! value.
 
 use std::cell::Cell;
 
@@ -55,7 +56,9 @@ impl<'a> Arithmetic<'a> {
         const LARGEST_ERROR: f64 = 4.0 * f32::EPSILON as f64;
         match (self.leeway, value) {
             (Leeway::Rounding(seed), Value::Float(exact)) if exact.fract() != 0.0 => {
-                let draw = mix(seed, self.roundings.replace(self.roundings.get() + 1)) as i64 as f64 / i64::MAX as f64;
+                let draw = mix(seed, self.roundings.replace(self.roundings.get() + 1)) as i64
+                    as f64
+                    / i64::MAX as f64;
                 convert(Value::Float(exact * (1.0 + draw * LARGEST_ERROR)), scalar)
             }
             _ => value,
@@ -79,13 +82,17 @@ impl Analysis for Arithmetic<'_> {
     }
 
     fn compute(&self, operation: &Operation<'_>, operands: &[Fact], result: &mut [Fact]) {
-        let is_mix = matches!(operation.op, Op::Builtin(overload) if overload.function() == Builtin::Mix);
+        let is_mix =
+            matches!(operation.op, Op::Builtin(overload) if overload.function() == Builtin::Mix);
         if let (true, &[x, y, selector]) = (is_mix, operands)
             && let Some(Value::Bool(selects)) = value_of(selector)
         {
             return result.fill(if selects { y } else { x });
         }
-        let Some(values) = operands.iter().map(|&fact| value_of(fact)).collect::<Option<Vec<_>>>() else { return };
+        let Some(values) = operands.iter().map(|&fact| value_of(fact)).collect::<Option<Vec<_>>>()
+        else {
+            return;
+        };
         let Some((values, outcome)) = evaluated(self.shader, operation, &values) else { return };
         let scalar = operation.ty.scalar().filter(|_| operation.op != Op::Construct);
         for (fact, value) in result.iter_mut().zip(values) {

@@ -1,4 +1,5 @@
-//! The memory behind buffer references. Each byte is a cell, so references of any type and offset may overlap.
+//! The memory behind buffer references. Each byte is a cell, so references of any type and offset
+//! may overlap.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +24,14 @@ pub(super) struct Heap<'a> {
 
 impl<'a> Heap<'a> {
     pub fn new(shader: &'a Shader, plan: &'a Plan, inputs: &'a dyn Inputs) -> Self {
-        Self { shader, plan, inputs, layouts: Layouts::new(&shader.types), stores: BTreeMap::new(), is_lost: false }
+        Self {
+            shader,
+            plan,
+            inputs,
+            layouts: Layouts::new(&shader.types),
+            stores: BTreeMap::new(),
+            is_lost: false,
+        }
     }
 
     /// The address and the type of a component of the block behind `reference`.
@@ -36,7 +44,8 @@ impl<'a> Heap<'a> {
             match types.kind(ty) {
                 TypeKind::Array(element, _) => {
                     let size = size_of(types, element).max(1);
-                    offset += (component / size) as u64 * u64::from(self.layouts.array_stride(element, rules));
+                    offset += (component / size) as u64
+                        * u64::from(self.layouts.array_stride(element, rules));
                     component %= size;
                     ty = element;
                 }
@@ -56,11 +65,16 @@ impl<'a> Heap<'a> {
             }
         }
         let scalar = ty.scalar().unwrap_or(Scalar::Uint64);
-        let (column, row) = (component as u32 / ty.rows(), component as u32 % ty.rows());
-        let (line, place) = if ty.is_matrix() && rules.row_major { (row, column) } else { (column, row) };
+        let column = component as u32 / ty.rows();
+        let row = component as u32 % ty.rows();
+        let (line, place) =
+            if ty.is_matrix() && rules.row_major { (row, column) } else { (column, row) };
         let line_stride = if ty.is_matrix() { rules.matrix_stride(ty) } else { 0 };
         offset += u64::from(line * line_stride + place * scalar.bits() / 8);
-        Some(((reference.address.wrapping_add(offset) % self.plan.heap_size as u64) as usize, scalar))
+        Some((
+            (reference.address.wrapping_add(offset) % self.plan.heap_size as u64) as usize,
+            scalar,
+        ))
     }
 
     fn cells(&self, address: usize, scalar: Scalar) -> impl Iterator<Item = usize> + Clone + use<> {
@@ -68,7 +82,12 @@ impl<'a> Heap<'a> {
         (0..scalar.bits() as usize / 8).map(move |byte| (address + byte) % heap_size)
     }
 
-    pub fn load(&mut self, reference: Reference, component: usize, state: &State<Fact>) -> Option<Fact> {
+    pub fn load(
+        &mut self,
+        reference: Reference,
+        component: usize,
+        state: &State<Fact>,
+    ) -> Option<Fact> {
         let (address, scalar) = self.locate(reference, component)?;
         self.read(address, scalar, state).map(known)
     }
@@ -87,20 +106,38 @@ impl<'a> Heap<'a> {
 
     /// What the host has put at `address`.
     fn first_value(&self, address: usize, scalar: Scalar) -> Value {
-        let variable = Variable::internal(Name::EMPTY, Type::of(scalar), Precision::None, Storage::Buffer);
-        let input = Input { variable: &variable, name: &name_of(address), component: 0, scalar, invocation: 0 };
+        let variable =
+            Variable::internal(Name::EMPTY, Type::of(scalar), Precision::None, Storage::Buffer);
+        let input = Input {
+            variable: &variable,
+            name: &name_of(address),
+            component: 0,
+            scalar,
+            invocation: 0,
+        };
         convert(self.inputs.value(&input).unwrap_or(Value::Int(0)), scalar)
     }
 
-    pub fn store(&mut self, reference: Option<Reference>, component: usize, fact: Fact, state: &mut State<Fact>) {
-        let Some((address, scalar)) = reference.and_then(|reference| self.locate(reference, component)) else {
+    pub fn store(
+        &mut self,
+        reference: Option<Reference>,
+        component: usize,
+        fact: Fact,
+        state: &mut State<Fact>,
+    ) {
+        let Some((address, scalar)) =
+            reference.and_then(|reference| self.locate(reference, component))
+        else {
             self.is_lost = true;
             return state.adopt(&State::filled(self.plan.size, Flat::Top), self.plan.heap_size);
         };
         self.stores.insert(address, scalar);
         let bytes = value_of(fact).map(|value| encode(value, scalar).to_le_bytes());
         for (position, cell) in self.cells(address, scalar).enumerate() {
-            state.set(cell, bytes.map_or(Flat::Top, |bytes| known(Value::Uint(bytes[position].into()))));
+            state.set(
+                cell,
+                bytes.map_or(Flat::Top, |bytes| known(Value::Uint(bytes[position].into()))),
+            );
         }
     }
 

@@ -14,11 +14,15 @@ pub(super) struct Leaf {
 }
 
 pub(super) fn leaf(shader: &Shader, id: VariableId, mut component: usize) -> Leaf {
-    let (types, variable) = (&shader.types, &shader[id]);
-    let (mut ty, is_varying) = (variable.ty, matches!(variable.storage, Storage::In | Storage::Out));
+    let types = &shader.types;
+    let variable = &shader[id];
+    let mut ty = variable.ty;
+    let is_varying = matches!(variable.storage, Storage::In | Storage::Out);
     let mut name = String::from(match (variable.builtin, types.block(ty)) {
         (Some(builtin), _) => builtin.name(),
-        (_, Some(block)) if variable.name != Name::EMPTY || is_varying => &shader[shader[block].name],
+        (_, Some(block)) if variable.name != Name::EMPTY || is_varying => {
+            &shader[shader[block].name]
+        }
         _ => &shader[variable.name],
     });
     loop {
@@ -29,9 +33,13 @@ pub(super) fn leaf(shader: &Shader, id: VariableId, mut component: usize) -> Lea
                 (ty, component) = (element, component % size);
             }
             TypeKind::Struct(id) => {
-                let holds = |size: usize| component.checked_sub(size).map(|rest| component = rest).is_none();
-                let position = shader[id].fields.iter().map(|field| size_of(types, field.ty)).position(holds);
-                let field = &shader[id].fields[position.expect("the component is within the variable")];
+                let holds = |size: usize| {
+                    component.checked_sub(size).map(|rest| component = rest).is_none()
+                };
+                let position =
+                    shader[id].fields.iter().map(|field| size_of(types, field.ty)).position(holds);
+                let field =
+                    &shader[id].fields[position.expect("the component is within the variable")];
                 name.extend([if name.is_empty() { "" } else { "." }, &shader[field.name]]);
                 ty = field.ty;
             }

@@ -109,8 +109,9 @@ pub type Named = BTreeMap<String, Vec<Content>>;
 pub struct Invocation {
     /// The inputs that it read.
     pub inputs: Named,
-    /// Its outputs. The last invocation has the buffers too. Each image store and each emitted vertex is listed under
-    /// its number, as in `#0 imageStore`, and each store through a buffer reference under its address: `#memory[16]`.
+    /// Its outputs. The last invocation has the buffers too. Each image store and each emitted
+    /// vertex is listed under its number, as in `#0 imageStore`, and each store through a buffer
+    /// reference under its address: `#memory[16]`.
     pub outputs: Named,
     /// Whether it was discarded, unless that depends on something undefined.
     pub is_discarded: Option<bool>,
@@ -118,7 +119,8 @@ pub struct Invocation {
     pub trace: Vec<(NodeId, Vec<Content>)>,
 }
 
-/// Runs a quad of 2 by 2 fragments, the first work group of a compute shader, or one invocation of another stage.
+/// Runs a quad of 2 by 2 fragments, the first work group of a compute shader, or one invocation of
+/// another stage.
 ///
 /// All arithmetic is at full precision. An array whose size only the host knows has 64 elements.
 ///
@@ -142,7 +144,8 @@ pub fn run(shader: &Shader, environment: &Environment<'_>) -> Result<Vec<Invocat
     }
 }
 
-/// The interpreter cannot pause. So an invocation that needs something of the others runs again once that is there.
+/// The interpreter cannot pause. So an invocation that needs something of the others runs again
+/// once that is there.
 struct Runner<'a> {
     shader: &'a Shader,
     plan: &'a Plan,
@@ -169,7 +172,9 @@ impl Runner<'_> {
         while done.len() < count {
             for number in 0..count {
                 if !done.contains_key(&number) {
-                    done.extend(self.invocation(number, number + 1 == count)?.map(|it| (number, it)));
+                    done.extend(
+                        self.invocation(number, number + 1 == count)?.map(|it| (number, it)),
+                    );
                 }
             }
         }
@@ -180,7 +185,8 @@ impl Runner<'_> {
     fn invocation(&mut self, number: usize, is_last: bool) -> Result<Option<Invocation>, Halt> {
         let rules = Arithmetic::new(self.shader, self.world.environment.leeway);
         let lane = Lane::new(&mut self.world, number, is_last);
-        let mut interpreter = Interpreter::new(self.shader, self.plan, &rules, lane, self.steps_left);
+        let mut interpreter =
+            Interpreter::new(self.shader, self.plan, &rules, lane, self.steps_left);
         let ran = interpreter.start().and_then(|()| {
             interpreter.host.enter_phase(&mut interpreter.state);
             interpreter.declare_globals()?;

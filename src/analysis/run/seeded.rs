@@ -1,10 +1,11 @@
-//! Inputs and textures that follow from a seed and from their names, so that two forms of a shader get the same.
+//! Inputs and textures that follow from a seed and from their names, so that two forms of a shader
+//! get the same.
 
 use super::{Input, Inputs, Lookup, Textures};
 use crate::tree::{Namespace, Scalar, Storage, Value};
 
-/// Pseudo-random inputs, and textures that are smooth. The seed also decides how large the numbers are, and whether
-/// some are negative. The uniforms that chamfer adds are zero.
+/// Pseudo-random inputs, and textures that are smooth. The seed also decides how large the numbers
+/// are, and whether some are negative. The uniforms that chamfer adds are zero.
 #[derive(Clone, Copy, Debug)]
 pub struct Seeded(pub u64);
 
@@ -33,10 +34,12 @@ impl Inputs for Seeded {
         if input.variable.namespace == Namespace::Internal && storage == Storage::Uniform {
             return None;
         }
-        let invocation = if matches!(storage, Storage::In | Storage::InOut) { input.invocation } else { 0 };
+        let invocation =
+            if matches!(storage, Storage::In | Storage::InOut) { input.invocation } else { 0 };
         // A primitive faces one way.
         let invocation = if input.scalar == Scalar::Bool { 0 } else { invocation };
-        let draw = fraction(mix(mix(hash(self.0, input.name), input.component as u64), invocation as u64));
+        let draw =
+            fraction(mix(mix(hash(self.0, input.name), input.component as u64), invocation as u64));
         let within = |ranges: [(f64, f64); 4]| {
             let (low, high) = ranges[(self.0 % 4) as usize];
             low + draw * (high - low)
@@ -56,11 +59,14 @@ impl Inputs for Seeded {
 
 impl Textures for Seeded {
     fn read(&self, lookup: &Lookup<'_>) -> [f64; 4] {
-        let (texture, scale) = (hash(self.0, lookup.name), if lookup.is_in_texels { 0.25 } else { 4.0 });
+        let texture = hash(self.0, lookup.name);
+        let scale = if lookup.is_in_texels { 0.25 } else { 4.0 };
         [0, 1, 2, 3].map(|channel| {
             let draw = |axis: u64| fraction(mix(mix(texture, channel), axis));
             let terms = lookup.point.iter().zip(1..).chain(lookup.rest.iter().zip(8..));
-            let phase = terms.map(|(coordinate, axis)| coordinate * scale * draw(axis)).sum::<f64>() + 6.0 * draw(0);
+            let phase =
+                terms.map(|(coordinate, axis)| coordinate * scale * draw(axis)).sum::<f64>()
+                    + 6.0 * draw(0);
             let level = 0.5 + 0.5 * phase.sin();
             if lookup.image.texel == Scalar::Float { level } else { level * 4.0 }
         })

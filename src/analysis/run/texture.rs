@@ -12,15 +12,18 @@ pub struct Lookup<'a> {
     pub image: Image,
     /// The function that reads.
     pub function: Builtin,
-    /// The coordinates, then any layer and reference value. A projection is divided out, and an offset is added.
+    /// The coordinates, then any layer and reference value. A projection is divided out, and an
+    /// offset is added.
     pub point: Vec<f64>,
     /// Whether `point` counts texels, as in `texelFetch`.
     pub is_in_texels: bool,
-    /// The scalars that follow: a level, bias, sample or component, or a reference value that `point` has no room for.
+    /// The scalars that follow: a level, bias, sample or component, or a reference value that
+    /// `point` has no room for.
     pub rest: Vec<f64>,
 }
 
-/// The textures and images of a run. Gradients are not passed on, so a level is only what the shader states.
+/// The textures and images of a run. Gradients are not passed on, so a level is only what the
+/// shader states.
 pub trait Textures {
     /// The texel that `lookup` gives. A comparison's result is the first component.
     fn read(&self, lookup: &Lookup<'_>) -> [f64; 4];
@@ -29,7 +32,8 @@ pub trait Textures {
     fn size(&self, name: &str) -> [u32; 3];
 }
 
-/// The result of `call`, whose first argument is the texture called `name`, and whose others are `values`.
+/// The result of `call`, whose first argument is the texture called `name`, and whose others are
+/// `values`.
 pub(super) fn read(
     shader: &Shader,
     call: NodeId,
@@ -38,24 +42,42 @@ pub(super) fn read(
     mut values: &[Value],
 ) -> Option<[f64; 4]> {
     let Op::Builtin(overload) = shader.op(call) else { return None };
-    let (function, (texture, parameters)) = (overload.function(), overload.parameters().split_first()?);
+    let function = overload.function();
+    let (texture, parameters) = overload.parameters().split_first()?;
     let size = textures.size(name).map(f64::from);
     match function {
         Builtin::TextureSize | Builtin::ImageSize => return Some([size[0], size[1], size[2], 0.0]),
-        Builtin::TextureQueryLevels | Builtin::TextureSamples | Builtin::ImageSamples => return Some([1.0; 4]),
+        Builtin::TextureQueryLevels | Builtin::TextureSamples | Builtin::ImageSamples => {
+            return Some([1.0; 4]);
+        }
         _ if parameters.iter().any(|it| it.direction != Direction::In) => return None,
         _ => {}
     }
     let is_in_texels = parameters.first().is_some_and(|point| point.ty.is_integer());
-    let mut lookup =
-        Lookup { name, image: texture.ty.image()?, function, point: Vec::new(), is_in_texels, rest: Vec::new() };
+    let mut lookup = Lookup {
+        name,
+        image: texture.ty.image()?,
+        function,
+        point: Vec::new(),
+        is_in_texels,
+        rest: Vec::new(),
+    };
     for (position, parameter) in parameters.iter().enumerate() {
-        let given = values.split_off(..shader.types.components(parameter.ty) as usize)?.iter().map(|&it| float(it));
+        let given = values
+            .split_off(..shader.types.components(parameter.ty) as usize)?
+            .iter()
+            .map(|&it| float(it));
         match parameter.requirement {
             _ if position == 0 => lookup.point = projected(function, given.collect()),
             Requirement::TexelOffset | Requirement::GatherOffset => {
-                let offsets = given.zip(size).map(|(offset, size)| if is_in_texels { offset } else { offset / size });
-                lookup.point.iter_mut().zip(offsets).for_each(|(coordinate, offset)| *coordinate += offset);
+                let offsets = given
+                    .zip(size)
+                    .map(|(offset, size)| if is_in_texels { offset } else { offset / size });
+                lookup
+                    .point
+                    .iter_mut()
+                    .zip(offsets)
+                    .for_each(|(coordinate, offset)| *coordinate += offset);
             }
             _ if parameter.ty.is_scalar() => lookup.rest.extend(given),
             _ => {}

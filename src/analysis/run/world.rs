@@ -15,11 +15,12 @@ use crate::analysis::lattice::Flat;
 use crate::dialect::Stage;
 use crate::tree::evaluate::{convert, float};
 use crate::tree::{
-    BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader, Storage, Type,
-    Value, VariableId,
+    BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader,
+    Storage, Type, Value, VariableId,
 };
 
-/// The operand that each invocation of a quad gave a derivative, by the call and how often that had run before.
+/// The operand that each invocation of a quad gave a derivative, by the call and how often that had
+/// run before.
 type Exchange = HashMap<(NodeId, u32), [Vec<Fact>; 4]>;
 
 pub(super) struct World<'a> {
@@ -41,8 +42,15 @@ pub(super) struct World<'a> {
 }
 
 impl<'a> World<'a> {
-    pub fn new(shader: &'a Shader, plan: &'a Plan, environment: Environment<'a>, group_size: [usize; 3]) -> Self {
-        let default = |(id, declaration)| Some((id, shader.constant(*shader.children(declaration).first()?)?));
+    pub fn new(
+        shader: &'a Shader,
+        plan: &'a Plan,
+        environment: Environment<'a>,
+        group_size: [usize; 3],
+    ) -> Self {
+        let default = |(id, declaration)| {
+            Some((id, shader.constant(*shader.children(declaration).first()?)?))
+        };
         Self {
             shader,
             plan,
@@ -88,13 +96,26 @@ pub(super) struct Lane<'a, 'w> {
 impl<'a, 'w> Lane<'a, 'w> {
     pub fn new(world: &'w mut World<'a>, number: usize, is_last: bool) -> Self {
         let (invocation, inputs, derivatives) = Default::default();
-        Self { world, number, is_last, invocation, inputs, derivatives, phase: 0, is_phase_new: false, events: 0 }
+        Self {
+            world,
+            number,
+            is_last,
+            invocation,
+            inputs,
+            derivatives,
+            phase: 0,
+            is_phase_new: false,
+            events: 0,
+        }
     }
 
     pub fn enter_phase(&mut self, state: &mut State<Fact>) {
         let World { phases, memory, plan, .. } = &mut *self.world;
         self.is_phase_new = !phases.contains_key(&(self.number, self.phase));
-        state.adopt(phases.entry((self.number, self.phase)).or_insert_with(|| memory.clone()), plan.shared_end);
+        state.adopt(
+            phases.entry((self.number, self.phase)).or_insert_with(|| memory.clone()),
+            plan.shared_end,
+        );
     }
 
     pub fn finish(mut self, state: &State<Fact>, discards: bool) -> Invocation {
@@ -133,30 +154,47 @@ impl<'a, 'w> Lane<'a, 'w> {
     }
 
     fn fetch(&mut self, id: VariableId, offset: usize) -> Fact {
-        let (variable, Leaf { name, ty, component }) = (&self.world.shader[id], leaf(self.world.shader, id, offset));
+        let variable = &self.world.shader[id];
+        let Leaf { name, ty, component } = leaf(self.world.shader, id, offset);
         let Some(scalar) = ty.scalar().or(ty.is_reference().then_some(Scalar::Uint64)) else {
             let texture = hash(0, &name);
             self.world.textures.insert(texture, name);
             return known(Value::Uint(texture));
         };
         let input = Input { variable, name: &name, component, scalar, invocation: self.number };
-        let value = (variable.builtin.and_then(|it| self.identity(it, component)).map(|it| Value::Uint(it as u64)))
-            .or_else(|| self.world.environment.inputs.value(&input))
-            .or_else(|| self.world.defaults.get(&id)?.get(offset).copied());
+        let value = (variable
+            .builtin
+            .and_then(|it| self.identity(it, component))
+            .map(|it| Value::Uint(it as u64)))
+        .or_else(|| self.world.environment.inputs.value(&input))
+        .or_else(|| self.world.defaults.get(&id)?.get(offset).copied());
         let value = convert(value.unwrap_or(Value::Int(0)), scalar);
-        let listed =
-            self.invocation.inputs.entry(name).or_insert_with(|| vec![Content::Undefined; ty.components() as usize]);
+        let listed = self
+            .invocation
+            .inputs
+            .entry(name)
+            .or_insert_with(|| vec![Content::Undefined; ty.components() as usize]);
         listed[component] = Content::Known(value);
         known(value)
     }
 
-    fn derivative(&mut self, call: NodeId, function: Builtin, operands: &[Fact], result: &mut [Fact]) {
+    fn derivative(
+        &mut self,
+        call: NodeId,
+        function: Builtin,
+        operands: &[Fact],
+        result: &mut [Fact],
+    ) {
         use Builtin::*;
         let count = self.derivatives.entry(call).or_default();
         let key = (call, std::mem::replace(count, *count + 1));
         self.world.exchange.entry(key).or_default()[self.number % 4] = operands.to_vec();
         let Some(quad) = self.world.last_exchange.get(&key) else { return };
-        let origin = if matches!(function, DFdxCoarse | DFdyCoarse | FwidthCoarse) { 0 } else { self.number % 4 };
+        let origin = if matches!(function, DFdxCoarse | DFdyCoarse | FwidthCoarse) {
+            0
+        } else {
+            self.number % 4
+        };
         let scalar = self.world.shader.ty(call).scalar().unwrap_or(Scalar::Float);
         for (component, fact) in result.iter_mut().enumerate() {
             let at = |lane: usize| Some(float(value_of(*quad[lane].get(component)?)?));
@@ -186,7 +224,8 @@ impl<'a, 'w> Lane<'a, 'w> {
         self.events += 1;
         if matches!(function, Builtin::EmitVertex | Builtin::EmitStreamVertex) {
             let World { shader, plan, .. } = *self.world;
-            for (&variable, (start, size)) in plan.interface.iter().filter_map(|it| Some((it, plan.slot(shader, *it)?)))
+            for (&variable, (start, size)) in
+                plan.interface.iter().filter_map(|it| Some((it, plan.slot(shader, *it)?)))
             {
                 self.report(
                     &format!("{name} "),
@@ -199,11 +238,17 @@ impl<'a, 'w> Lane<'a, 'w> {
     }
 
     fn read_texture(&self, call: NodeId, operands: &[Fact], result: &mut [Fact]) -> Option<()> {
-        let values: Vec<Value> = operands.iter().map(|&fact| value_of(fact)).collect::<Option<_>>()?;
-        let (shader, name) = (self.world.shader, self.world.textures.get(&values[0].bits())?);
-        let texel = texture::read(shader, call, self.world.environment.textures, name, &values[1..])?;
+        let values: Vec<Value> =
+            operands.iter().map(|&fact| value_of(fact)).collect::<Option<_>>()?;
+        let shader = self.world.shader;
+        let name = self.world.textures.get(&values[0].bits())?;
+        let texel =
+            texture::read(shader, call, self.world.environment.textures, name, &values[1..])?;
         let scalar = shader.ty(call).scalar()?;
-        result.iter_mut().zip(texel).for_each(|(fact, it)| *fact = known(convert(Value::Float(it), scalar)));
+        result
+            .iter_mut()
+            .zip(texel)
+            .for_each(|(fact, it)| *fact = known(convert(Value::Float(it), scalar)));
         Some(())
     }
 }
@@ -218,10 +263,19 @@ fn atomic(shader: &Shader, function: Builtin, ty: Type, operands: &[Fact]) -> Op
         Builtin::AtomicXor => Op::Binary(BinaryOp::BitXor),
         Builtin::AtomicMin => Op::Builtin(Builtin::Min.resolve(&[ty, ty])?),
         Builtin::AtomicMax => Op::Builtin(Builtin::Max.resolve(&[ty, ty])?),
-        Builtin::AtomicCompSwap => return Some(if values[0] == values[1] { values[2] } else { values[0] }),
+        Builtin::AtomicCompSwap => {
+            return Some(if values[0] == values[1] { values[2] } else { values[0] });
+        }
         _ => return Some(values[1]),
     };
-    Some(evaluated(shader, &Operation { op, ty, precision: Precision::High, operands: &[ty, ty] }, &values)?.0[0])
+    Some(
+        evaluated(
+            shader,
+            &Operation { op, ty, precision: Precision::High, operands: &[ty, ty] },
+            &values,
+        )?
+        .0[0],
+    )
 }
 
 impl Host<Fact> for Lane<'_, '_> {
@@ -243,15 +297,27 @@ impl Host<Fact> for Lane<'_, '_> {
 
     fn input(&mut self, variable: VariableId, component: usize) -> Option<Fact> {
         // Only the first invocation to run needs the first contents of a buffer.
-        if self.world.shader[variable].storage == Storage::Buffer && self.world.memory.is_live() && self.number > 0 {
+        if self.world.shader[variable].storage == Storage::Buffer
+            && self.world.memory.is_live()
+            && self.number > 0
+        {
             return None;
         }
-        let fact = self.inputs.get(&(variable, component)).copied().unwrap_or_else(|| self.fetch(variable, component));
+        let fact = self
+            .inputs
+            .get(&(variable, component))
+            .copied()
+            .unwrap_or_else(|| self.fetch(variable, component));
         self.inputs.insert((variable, component), fact);
         Some(fact)
     }
 
-    fn load_referenced(&mut self, reference: Reference, component: usize, state: &State<Fact>) -> Option<Fact> {
+    fn load_referenced(
+        &mut self,
+        reference: Reference,
+        component: usize,
+        state: &State<Fact>,
+    ) -> Option<Fact> {
         self.world.heap.load(reference, component, state)
     }
 
@@ -265,22 +331,35 @@ impl Host<Fact> for Lane<'_, '_> {
         self.world.heap.store(reference, component, fact, state);
     }
 
-    fn call(&mut self, call: NodeId, operands: &[Fact], result: &mut [Fact], state: &mut State<Fact>) -> Step<bool> {
+    fn call(
+        &mut self,
+        call: NodeId,
+        operands: &[Fact],
+        result: &mut [Fact],
+        state: &mut State<Fact>,
+    ) -> Step<bool> {
         let shader = self.world.shader;
         let Op::Builtin(overload) = shader.op(call) else { return Ok(false) };
-        let (function, first) = (overload.function(), overload.parameters().first());
+        let function = overload.function();
+        let first = overload.parameters().first();
         match (function.effect(), first.map_or(Requirement::None, |it| it.requirement)) {
             (_, Requirement::Interpolant) => result.copy_from_slice(&operands[..result.len()]),
             (_, Requirement::Memory) => {
                 let stored = atomic(shader, function, overload.result(), operands);
                 result.copy_from_slice(&[operands[0], stored.map_or(Flat::Top, known)]);
             }
-            _ if function == Builtin::Barrier && shader.stage() == Stage::Compute => self.barrier(state)?,
+            _ if function == Builtin::Barrier && shader.stage() == Stage::Compute => {
+                self.barrier(state)?
+            }
             // Running in turn, the invocations see each other's writes at once.
             (Effect::SideEffect, _) if function.name().to_lowercase().contains("barrier") => {}
-            (Effect::SideEffect, _) if state.is_divergent => self.event(function, &[Flat::Top], state),
+            (Effect::SideEffect, _) if state.is_divergent => {
+                self.event(function, &[Flat::Top], state)
+            }
             (Effect::SideEffect, _) => self.event(function, operands, state),
-            _ if first.is_some_and(|it| it.ty.is_opaque()) => _ = self.read_texture(call, operands, result),
+            _ if first.is_some_and(|it| it.ty.is_opaque()) => {
+                _ = self.read_texture(call, operands, result)
+            }
             (Effect::Derivative, _) if function.is_constant() && !state.is_divergent => {
                 self.derivative(call, function, operands, result)
             }

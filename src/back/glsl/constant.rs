@@ -8,7 +8,8 @@ impl Printer<'_> {
     /// Writes the constant of `ty` whose components are `values`.
     pub(super) fn constant(&mut self, ty: Type, values: &[Value], level: Level) {
         let types = &self.shader.types;
-        // Literals of the 8 and 16-bit types exist only with some of the extensions that have the types.
+        // Literals of the 8 and 16-bit types exist only with some of the extensions that have the
+        // types.
         if let Some(scalar) = ty.scalar().filter(|scalar| ty.is_scalar() && scalar.bits() >= 32) {
             let start = self.out.len();
             self.literal(scalar, values[0]);
@@ -30,7 +31,9 @@ impl Printer<'_> {
                 let count = if is_made_of_one_scalar(ty, values) { 1 } else { values.len() };
                 self.list(&values[..count], |this, &value| this.literal(scalar, value));
             }
-            (_, TypeKind::Array(element, length)) => self.list((0..length.get().unwrap_or(0)).map(|_| element), part),
+            (_, TypeKind::Array(element, length)) => {
+                self.list((0..length.get().unwrap_or(0)).map(|_| element), part)
+            }
             _ => self.list(types.fields(ty).iter().map(|field| field.ty), part),
         }
         self.put(")");
@@ -63,7 +66,8 @@ impl Printer<'_> {
         }
     }
 
-    /// GLSL has no literal for these. Older versions leave the quotient unspecified, but have no other way to say it.
+    /// GLSL has no literal for these. Older versions leave the quotient unspecified, but have no
+    /// other way to say it.
     #[cold]
     fn not_finite(&mut self, value: f64, scalar: Scalar) {
         let (bits, quotient) = match value {
@@ -82,7 +86,10 @@ impl Printer<'_> {
 /// Whether the constructor of `ty` makes all of `values` from the first.
 fn is_made_of_one_scalar(ty: Type, values: &[Value]) -> bool {
     let rows = ty.rows() as usize;
-    let made = |index: usize| if ty.is_matrix() && index / rows != index % rows { 0 } else { values[0].bits() };
+    let made = |index: usize| {
+        if ty.is_matrix() && index / rows != index % rows { 0 } else { values[0].bits() }
+    };
     // Mesa folds `mat4x2(1.0)` with a 1 in its last column.
-    ty.columns() < ty.rows() + 2 && values.iter().enumerate().all(|(index, value)| value.bits() == made(index))
+    ty.columns() < ty.rows() + 2
+        && values.iter().enumerate().all(|(index, value)| value.bits() == made(index))
 }

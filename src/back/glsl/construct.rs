@@ -28,30 +28,41 @@ pub enum Construct {
 #[inline]
 pub(super) fn trusted_availability(overload: Overload) -> &'static Availability {
     const NO: u16 = Availability::NO_VERSION;
-    const VERTEX_LOD: Availability = Availability::since(100, NO).until(300, NO).in_stages(&[Stage::Vertex]);
+    const VERTEX_LOD: Availability =
+        Availability::since(100, NO).until(300, NO).in_stages(&[Stage::Vertex]);
     const VERTEX_LOD_3D: Availability =
         Availability::NEVER.or(&[Extension::OES_texture_3D]).in_stages(&[Stage::Vertex]);
     match overload.availability() {
         // glslang has it from GLSL 1.50 on, not 1.40.
         _ if overload.function() == Builtin::Inverse => &const { Availability::since(300, 150) },
-        // Below GLSL 1.30 it wants `ARB_shader_texture_lod` for `texture2DLod` and its like, even in a vertex shader.
-        Availability { gl: Range { end: 130, .. }, es, extensions, .. } => match (es.is_empty(), extensions) {
-            (false, _) => &VERTEX_LOD,
-            (true, []) => &Availability::NEVER,
-            (true, _) => &VERTEX_LOD_3D,
-        },
+        // Below GLSL 1.30 it wants `ARB_shader_texture_lod` for `texture2DLod` and its like, even
+        // in a vertex shader.
+        Availability { gl: Range { end: 130, .. }, es, extensions, .. } => {
+            match (es.is_empty(), extensions) {
+                (false, _) => &VERTEX_LOD,
+                (true, []) => &Availability::NEVER,
+                (true, _) => &VERTEX_LOD_3D,
+            }
+        }
         availability => availability,
     }
 }
 
 impl Construct {
-    /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the name that it then has.
-    /// The modern spelling comes first.
+    /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the
+    /// name that it then has. The modern spelling comes first.
     #[inline]
-    pub(super) fn for_each_spelling(self, stage: Stage, mut visit: impl FnMut(Name, &'static Availability)) {
+    pub(super) fn for_each_spelling(
+        self,
+        stage: Stage,
+        mut visit: impl FnMut(Name, &'static Availability),
+    ) {
         // A control shader has the members of the next stage's outputs, but not those outputs.
-        let stage =
-            if let (Self::Member(_), Stage::TessControl) = (self, stage) { Stage::TessEvaluation } else { stage };
+        let stage = if let (Self::Member(_), Stage::TessControl) = (self, stage) {
+            Stage::TessEvaluation
+        } else {
+            stage
+        };
         let mut visit = |name, availability: &'static Availability| {
             if availability.suits(stage, Api::OpenGl) {
                 visit(name, availability);
@@ -59,14 +70,19 @@ impl Construct {
         };
         match self {
             Self::Feature(feature) => visit(Name::EMPTY, feature.availability()),
-            Self::Word(name) => name.word().into_iter().for_each(|word| visit(name, word.availability())),
+            Self::Word(name) => {
+                name.word().into_iter().for_each(|word| visit(name, word.availability()))
+            }
             Self::Layout(key) => visit(Name::EMPTY, key.availability()),
             Self::Other(_, availability) => visit(Name::EMPTY, availability),
             Self::Variable(builtin) | Self::Member(builtin) => {
                 builtin.spellings().for_each(|(name, it)| visit(name, it))
             }
             Self::Function(own) => {
-                let alike = own.function().overloads().filter(|it| it.takes(own.parameters().iter().map(|it| it.ty)));
+                let alike = own
+                    .function()
+                    .overloads()
+                    .filter(|it| it.takes(own.parameters().iter().map(|it| it.ty)));
                 alike.for_each(|it| visit(it.name(), trusted_availability(it)));
             }
         }
@@ -78,7 +94,11 @@ impl Construct {
             Self::Feature(feature) => feature.description().to_owned(),
             Self::Word(name) => format!("`{}`", &shader[name]),
             Self::Function(it) => {
-                format!("`{}({})`", &shader[it.name()], shader.type_list(it.parameters().iter().map(|it| it.ty)))
+                format!(
+                    "`{}({})`",
+                    &shader[it.name()],
+                    shader.type_list(it.parameters().iter().map(|it| it.ty))
+                )
             }
             Self::Variable(builtin) | Self::Member(builtin) => format!("`{}`", builtin.name()),
             Self::Layout(key) => format!("`layout({})`", key.name()),

@@ -3,14 +3,15 @@
 use super::Printer;
 use crate::dialect::{Feature, Stage};
 use crate::tree::{
-    Known, Layout, LayoutGroup, Length, Precision, Qualifiers, Scalar, Storage, StructId, Type, TypeKind, Variable,
-    VariableId,
+    Known, Layout, LayoutGroup, Length, Precision, Qualifiers, Scalar, Storage, StructId, Type,
+    TypeKind, Variable, VariableId,
 };
 
 impl Printer<'_> {
     /// Writes a variable up to its initialiser, and brings a local one into scope.
     pub(super) fn declaration(&mut self, id: VariableId) {
-        let (shader, variable) = (self.shader, &self.shader[id]);
+        let shader = self.shader;
+        let variable = &self.shader[id];
         if matches!(variable.storage, Storage::Local | Storage::Parameter(_)) && self.has_room() {
             self.symbols.name_local(shader, id);
         }
@@ -33,7 +34,9 @@ impl Printer<'_> {
         self.layout(&variable.layout);
         self.written_qualifiers(variable).keywords().for_each(|keyword| self.keyword(keyword));
         let types = &self.shader.types;
-        if !variable.ty.is_numeric() && matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_)) {
+        if !variable.ty.is_numeric()
+            && matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_))
+        {
             self.put("subroutine ");
         }
         self.keyword(match variable.storage {
@@ -46,7 +49,8 @@ impl Printer<'_> {
     /// The qualifiers of `variable`, less those that change nothing and that the target may refuse.
     pub(super) fn written_qualifiers(&self, variable: &Variable) -> Qualifiers {
         let mut qualifiers = variable.qualifiers;
-        // It is the default but for the fixed-function colours, and some linkers take it for a difference.
+        // It is the default but for the fixed-function colours, and some linkers take it for a
+        // difference.
         if !self.has_in_out || variable.builtin.is_none() {
             qualifiers -= Qualifiers::SMOOTH;
         }
@@ -54,9 +58,10 @@ impl Printer<'_> {
         if variable.storage == Storage::In && self.version.at_least(300, 420) {
             qualifiers -= Qualifiers::INVARIANT;
         }
-        let is_computed =
-            variable.known == Known::Nothing && matches!(variable.storage, Storage::Local | Storage::Global);
-        if is_computed && (variable.storage == Storage::Global || !self.has(Feature::ComputedConst)) {
+        let is_computed = variable.known == Known::Nothing
+            && matches!(variable.storage, Storage::Local | Storage::Global);
+        if is_computed && (variable.storage == Storage::Global || !self.has(Feature::ComputedConst))
+        {
             qualifiers -= Qualifiers::CONST;
         }
         qualifiers
@@ -143,9 +148,14 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn declared_dimensions(&mut self, variable: &Variable) {
         let Some((element, _)) = self.shader.types.as_array(variable.ty) else { return };
-        let is_tessellation = matches!(self.shader.stage(), Stage::TessControl | Stage::TessEvaluation);
-        if is_tessellation && variable.storage == Storage::In && !variable.qualifiers.contains(Qualifiers::PATCH) {
-            // The only other legal size is the driver's `gl_MaxPatchVertices`, which need not be ours.
+        let is_tessellation =
+            matches!(self.shader.stage(), Stage::TessControl | Stage::TessEvaluation);
+        if is_tessellation
+            && variable.storage == Storage::In
+            && !variable.qualifiers.contains(Qualifiers::PATCH)
+        {
+            // The only other legal size is the driver's `gl_MaxPatchVertices`, which need not be
+            // ours.
             self.put("[]");
             self.dimensions(element);
         } else {

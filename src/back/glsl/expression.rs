@@ -44,7 +44,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Runs `write`, which makes an expression of level `own`, with parentheses if `wanted` binds tighter.
+    /// Runs `write`, which makes an expression of level `own`, with parentheses if `wanted` binds
+    /// tighter.
     #[inline(always)]
     fn grouped(&mut self, own: Level, wanted: Level, write: impl FnOnce(&mut Self)) {
         if own < wanted {
@@ -59,7 +60,9 @@ impl Printer<'_> {
     fn operation(&mut self, node: NodeId, level: Level) {
         let shader = self.shader;
         match (shader.op(node), shader.children(node)) {
-            (Op::Constant(id), _) => self.constant(shader.ty(node), shader.values(id, shader.ty(node)), level),
+            (Op::Constant(id), _) => {
+                self.constant(shader.ty(node), shader.values(id, shader.ty(node)), level)
+            }
             (Op::Binary(op), &[left, right]) => self.grouped(Level::binary(op), level, |this| {
                 this.expression(left, Level::binary(op));
                 this.operator(op.symbol(), " ");
@@ -73,7 +76,9 @@ impl Printer<'_> {
             (Op::Swizzle(swizzle), &[base]) => {
                 self.expression(base, Level::POSTFIX);
                 self.put(".");
-                swizzle.iter().for_each(|component| self.out.push(char::from(b"xyzw"[usize::from(component)])));
+                swizzle.iter().for_each(|component| {
+                    self.out.push(char::from(b"xyzw"[usize::from(component)]))
+                });
             }
             (Op::Index, &[base, index]) => {
                 self.expression(base, Level::POSTFIX);
@@ -102,7 +107,9 @@ impl Printer<'_> {
     #[inline(never)]
     fn rare_operation(&mut self, op: Op, children: &[NodeId], level: Level) {
         match (op, children) {
-            (Op::Symbol(id), _) if self.shader[id].namespace == Namespace::Builtin => self.builtin_variable(id, level),
+            (Op::Symbol(id), _) if self.shader[id].namespace == Namespace::Builtin => {
+                self.builtin_variable(id, level)
+            }
             (Op::Symbol(_), _) => {}
             (Op::Unary(UnaryOp::Nonuniform), operands) => {
                 self.put(UnaryOp::Nonuniform.symbol());
@@ -117,13 +124,15 @@ impl Printer<'_> {
                 // Two signs in a row would read as `--`.
                 this.expression(operand, Level::POSTFIX);
             }),
-            (Op::Ternary, &[condition, then, otherwise]) => self.grouped(Level::TERNARY, level, |this| {
-                this.expression(condition, Level::TERNARY.tighter());
-                this.put(" ? ");
-                this.expression(then, Level::TERNARY.tighter());
-                this.put(" : ");
-                this.expression(otherwise, Level::TERNARY);
-            }),
+            (Op::Ternary, &[condition, then, otherwise]) => {
+                self.grouped(Level::TERNARY, level, |this| {
+                    this.expression(condition, Level::TERNARY.tighter());
+                    this.put(" ? ");
+                    this.expression(then, Level::TERNARY.tighter());
+                    this.put(" : ");
+                    this.expression(otherwise, Level::TERNARY);
+                })
+            }
             (Op::Comma, operands) => self.grouped(Level::COMMA, level, |this| {
                 this.list(operands, |this, &operand| this.expression(operand, Level::ASSIGNMENT));
             }),
@@ -151,7 +160,9 @@ impl Printer<'_> {
 
     fn field(&mut self, base: NodeId, index: u32) {
         let shader = self.shader;
-        let is_global = |id: VariableId| shader[id].name == Name::EMPTY && shader.types.block(shader[id].ty).is_some();
+        let is_global = |id: VariableId| {
+            shader[id].name == Name::EMPTY && shader.types.block(shader[id].ty).is_some()
+        };
         if !shader.symbol(base).is_some_and(is_global) {
             self.expression(base, Level::POSTFIX);
             self.put(".");

@@ -1,12 +1,13 @@
 //! Writes a tree as GLSL or ESSL, of any version.
 //!
-//! The tree does not say how the source spelled things, so the writer takes the spelling that the target has:
-//! `varying` or `out`, `texture2D` or `texture`. Where only an extension has one, it enables that. What takes more
-//! than a spelling is the work of the passes in `transforms::retarget`, and what is still
-//! beyond the target after them is an error.
+//! The tree does not say how the source spelled things, so the writer takes the spelling that the
+//! target has: `varying` or `out`, `texture2D` or `texture`. Where only an extension has one, it
+//! enables that. What takes more than a spelling is the work of the passes in
+//! `transforms::retarget`, and what is still beyond the target after them is an error.
 //!
-//! The output has one shape, whatever the source had, because drivers get the other shapes wrong: structs are defined
-//! first and alone, globals precede functions, a function precedes its callers, and no name hides another.
+//! The output has one shape, whatever the source had, because drivers get the other shapes wrong:
+//! structs are defined first and alone, globals precede functions, a function precedes its callers,
+//! and no name hides another.
 
 mod constant;
 mod construct;
@@ -48,7 +49,13 @@ impl Writer {
     ///
     /// # Errors
     /// If `version` cannot express some construct. Then `out` is as it was.
-    pub fn write(&mut self, shader: &Shader, version: Version, naming: &Naming, out: &mut String) -> Result<()> {
+    pub fn write(
+        &mut self,
+        shader: &Shader,
+        version: Version,
+        naming: &Naming,
+        out: &mut String,
+    ) -> Result<()> {
         self.spellings.settle(shader, version)?;
         let naming = Naming { target: Some(version), ..*naming };
         self.symbols.name_globals(shader, Some(naming));
@@ -112,7 +119,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Only names can make the text far larger than the tree. So text that will be refused goes on without them.
+    /// Only names can make the text far larger than the tree. So text that will be refused goes on
+    /// without them.
     #[inline]
     fn has_room(&self) -> bool {
         self.out.len() <= self.shader.limits.count(Limit::MaxOutputBytes)

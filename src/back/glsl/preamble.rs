@@ -2,13 +2,17 @@
 
 use super::{Precisions, Printer};
 use crate::dialect::{Feature, Limit, Stage, Version};
-use crate::tree::{BuiltinVariable, Layout, Precision, Qualifiers, Shader, StaticUse, Storage, Variable, VariableId};
+use crate::tree::{
+    BuiltinVariable, Layout, Precision, Qualifiers, Shader, StaticUse, Storage, Variable,
+    VariableId,
+};
 
 /// The built-in arrays that have no size until a shader gives them one.
 const IMPLICITLY_SIZED: [BuiltinVariable; 3] =
     [BuiltinVariable::ClipDistance, BuiltinVariable::CullDistance, BuiltinVariable::TexCoord];
 
-/// The members of `gl_PerVertex` that a pass may start to use, which a redeclaration must then list.
+/// The members of `gl_PerVertex` that a pass may start to use, which a redeclaration must then
+/// list.
 const PER_VERTEX: [BuiltinVariable; 4] = [
     BuiltinVariable::Position,
     BuiltinVariable::PointSize,
@@ -31,7 +35,8 @@ fn predeclared_int_precision(shader: &Shader) -> Precision {
     if shader.stage() == Stage::Fragment { Precision::Medium } else { Precision::High }
 }
 
-/// Whether a redeclaration of `gl_PerVertex` is written as one. Without blocks, its members are redeclared one by one.
+/// Whether a redeclaration of `gl_PerVertex` is written as one. Without blocks, its members are
+/// redeclared one by one.
 pub(super) fn keeps_per_vertex(shader: &Shader, version: Version) -> bool {
     shader.stage() != Stage::Vertex
         || shader.dialect.version == version
@@ -42,12 +47,15 @@ pub(super) fn keeps_per_vertex(shader: &Shader, version: Version) -> bool {
 impl<'a> Printer<'a> {
     /// Writes the directives, the default precisions and the layouts of the whole shader.
     pub(super) fn preamble(&mut self) {
-        let (shader, properties) = (self.shader, &self.shader.properties);
+        let shader = self.shader;
+        let properties = &self.shader.properties;
         self.put("#version ");
         self.number(self.version.number);
         self.put(match self.version {
             version if version.is_es() && version.number > 100 => " es\n",
-            version if version.number >= 150 && self.spellings.needs_compatibility => " compatibility\n",
+            version if version.number >= 150 && self.spellings.needs_compatibility => {
+                " compatibility\n"
+            }
             _ => "\n",
         });
         for extension in self.spellings.extensions.iter() {
@@ -56,8 +64,11 @@ impl<'a> Printer<'a> {
         if properties.invariant_all {
             self.put("#pragma STDGL invariant(all)\n");
         }
-        // What else a pragma says may mean anything to some driver, so an untrusted page does not get to say it.
-        for pragma in properties.pragmas.iter().filter(|it| !shader.dialect.is_webgl() && is_inert(it)) {
+        // What else a pragma says may mean anything to some driver, so an untrusted page does not
+        // get to say it.
+        for pragma in
+            properties.pragmas.iter().filter(|it| !shader.dialect.is_webgl() && is_inert(it))
+        {
             self.out.extend(["#pragma ", pragma, "\n"]);
         }
         if let Some(Precisions { float, int, .. }) = self.precisions {
@@ -85,20 +96,29 @@ impl<'a> Printer<'a> {
     #[inline]
     pub(super) fn builtin_name(&self, id: VariableId) -> &'a str {
         let variable = &self.shader[id];
-        &self.shader[variable.builtin.and_then(|builtin| self.spellings.variable(builtin)).unwrap_or(variable.name)]
+        &self.shader[variable
+            .builtin
+            .and_then(|builtin| self.spellings.variable(builtin))
+            .unwrap_or(variable.name)]
     }
 
     /// Says what the tree knows of built-in variables and the target does not.
     pub(super) fn redeclare_builtins(&mut self) {
         let shader = self.shader;
         let is_listed = |id: VariableId| shader[id].static_use.contains(StaticUse::IN_PER_VERTEX);
-        let has_block = shader.builtins().any(|(_, id)| is_listed(id)) && keeps_per_vertex(shader, self.version);
+        let has_block = shader.builtins().any(|(_, id)| is_listed(id))
+            && keeps_per_vertex(shader, self.version);
         let is_member = |(builtin, id): (BuiltinVariable, VariableId)| {
-            has_block && (is_listed(id) || PER_VERTEX.contains(&builtin) && shader[id].storage == Storage::Out)
+            has_block
+                && (is_listed(id)
+                    || PER_VERTEX.contains(&builtin) && shader[id].storage == Storage::Out)
         };
         if has_block {
             self.put("out gl_PerVertex {\n");
-            shader.builtins().filter(|&it| is_member(it)).for_each(|(_, id)| self.per_vertex_member(id));
+            shader
+                .builtins()
+                .filter(|&it| is_member(it))
+                .for_each(|(_, id)| self.per_vertex_member(id));
             self.put("};\n");
         }
         for (builtin, id) in shader.builtins().filter(|&it| !is_member(it)) {
@@ -120,10 +140,12 @@ impl<'a> Printer<'a> {
 
     fn redeclare(&mut self, builtin: BuiltinVariable, id: VariableId) {
         const ADDED_LATER: Qualifiers = Qualifiers::INVARIANT.union(Qualifiers::PRECISE);
-        let (shader, variable) = (self.shader, &self.shader[id]);
+        let shader = self.shader;
+        let variable = &self.shader[id];
         let is_sized = || shader.types.dimensions(variable.ty).all(|length| length.get().is_some());
-        let is_redeclared =
-            variable.static_use & (StaticUse::REDECLARED | StaticUse::IN_PER_VERTEX) == StaticUse::REDECLARED;
+        let is_redeclared = variable.static_use
+            & (StaticUse::REDECLARED | StaticUse::IN_PER_VERTEX)
+            == StaticUse::REDECLARED;
         // ESSL has no redeclaration that says nothing new.
         let is_idle = self.version.is_es()
             && variable.layout.is_empty()
@@ -131,8 +153,16 @@ impl<'a> Printer<'a> {
             && self.version != shader.dialect.version;
         if is_redeclared && !is_idle || IMPLICITLY_SIZED.contains(&builtin) && is_sized() {
             // `gl_LastFragData` is redeclared for its precision, and takes no storage qualifier.
-            let storage = if builtin == BuiltinVariable::LastFragData { Storage::Global } else { variable.storage };
-            self.qualifiers(&Variable { storage, qualifiers: variable.qualifiers - ADDED_LATER, ..variable.clone() });
+            let storage = if builtin == BuiltinVariable::LastFragData {
+                Storage::Global
+            } else {
+                variable.storage
+            };
+            self.qualifiers(&Variable {
+                storage,
+                qualifiers: variable.qualifiers - ADDED_LATER,
+                ..variable.clone()
+            });
             match shader.types.block(variable.ty) {
                 Some(block) => self.members(block),
                 None => self.specifier(variable.precision, variable.ty),

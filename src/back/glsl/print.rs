@@ -6,8 +6,8 @@ use crate::tree::{NodeId, Shader};
 
 /// Any node as GLSL, with the names and the spellings of the source. For tests and messages.
 ///
-/// The root gives the declarations and functions in the tree's order. A sequence, which GLSL lacks, is written
-/// `({ statement; value })`.
+/// The root gives the declarations and functions in the tree's order. A sequence, which GLSL lacks,
+/// is written `({ statement; value })`.
 pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     let mut writer = Writer::default();
     writer.symbols.name_globals(shader, None);

@@ -7,7 +7,8 @@ use crate::tree::{FunctionId, LoopKind, NodeId, Op, Storage, Subroutine};
 impl Printer<'_> {
     /// Writes `node` on lines of its own.
     pub(super) fn statement(&mut self, node: NodeId) {
-        let (op, children) = (self.shader.op(node), self.shader.children(node));
+        let op = self.shader.op(node);
+        let children = self.shader.children(node);
         if op == Op::Unit {
             return children.iter().for_each(|&child| self.statement(child));
         }
@@ -87,10 +88,13 @@ impl Printer<'_> {
         self.symbols.leave_scope(scope);
     }
 
-    /// Whether the last statement of `block` is a jump. An empty block counts, since no label is in it.
+    /// Whether the last statement of `block` is a jump. An empty block counts, since no label is in
+    /// it.
     fn ends_with_jump(&self, block: NodeId) -> bool {
         let shader = self.shader;
-        let last = |&node: &NodeId| shader.children(node).last().copied().filter(|_| shader.op(node) == Op::Block);
+        let last = |&node: &NodeId| {
+            shader.children(node).last().copied().filter(|_| shader.op(node) == Op::Block)
+        };
         std::iter::successors(last(&block), last).last().is_none_or(|node| shader.op(node).leaves())
     }
 
@@ -106,7 +110,12 @@ impl Printer<'_> {
         }
     }
 
-    fn loop_statement(&mut self, kind: LoopKind, [start, condition, step]: [NodeId; 3], body: NodeId) {
+    fn loop_statement(
+        &mut self,
+        kind: LoopKind,
+        [start, condition, step]: [NodeId; 3],
+        body: NodeId,
+    ) {
         let scope = self.symbols.enter_scope();
         match kind {
             LoopKind::For => {

@@ -1,6 +1,7 @@
 //! Finds all that a shader needs beyond the core of some version.
 //!
-//! It looks only at the kinds of node that can need something, and asks whether one is attached only when it does.
+//! It looks only at the kinds of node that can need something, and asks whether one is attached
+//! only when it does.
 
 use super::preamble::keeps_per_vertex;
 use super::{Construct, Target};
@@ -9,9 +10,9 @@ use crate::dialect::Extension::*;
 use crate::dialect::{Availability, Feature, Stage};
 use crate::interface::per_vertex_type;
 use crate::tree::{
-    BinaryOp, BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Key, Kind, Known, Layout, LayoutKey,
-    Length, Name, Namespace, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subroutine, Type, TypeKind,
-    UnaryOp, Variable, Word,
+    BinaryOp, BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Key, Kind, Known,
+    Layout, LayoutKey, Length, Name, Namespace, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse,
+    Storage, Subroutine, Type, TypeKind, UnaryOp, Variable, Word,
 };
 
 const NO: u16 = Availability::NO_VERSION;
@@ -24,17 +25,25 @@ const SEQUENCE: Construct = other("a statement inside an expression", &Availabil
 const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
 const INDEX_PAST_DEFAULT: Construct =
     other("an index that is out of range unless constants are specialised", &Availability::NEVER);
-const INTEGER_INTERFACE: Construct = other("an integer input or output", Feature::InOut.availability());
+const INTEGER_INTERFACE: Construct =
+    other("an integer input or output", Feature::InOut.availability());
 const FRAGMENT_OUTPUT: Construct = other("this fragment output", Feature::InOut.availability());
-const DRAW_BUFFERS: Construct = other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
+const DRAW_BUFFERS: Construct =
+    other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
 const UNMATCHED_INVARIANT: Construct =
     other("`invariant` that the next stage does not repeat", &Availability::since(300, 420));
 const PER_VERTEX: Construct = other(
     "a redeclaration of `gl_PerVertex`",
-    &Availability::since(320, 410).or(&[EXT_shader_io_blocks, OES_shader_io_blocks, ARB_separate_shader_objects]),
+    &Availability::since(320, 410).or(&[
+        EXT_shader_io_blocks,
+        OES_shader_io_blocks,
+        ARB_separate_shader_objects,
+    ]),
 );
-const BLOCK_INSTANCE: Construct = other("a uniform block with an instance name", &Availability::since(300, 150));
-const ARRAY_OUTPUT: Construct = other("an array as an `out` parameter", &Availability::since(100, 120));
+const BLOCK_INSTANCE: Construct =
+    other("a uniform block with an instance name", &Availability::since(300, 150));
+const ARRAY_OUTPUT: Construct =
+    other("an array as an `out` parameter", &Availability::since(100, 120));
 const FIXED_FUNCTION_STRUCT: Construct =
     other("a struct of fixed-function state", &Availability::since(NO, 110).until(NO, 140));
 const NESTED_VARYING: Construct =
@@ -45,13 +54,23 @@ const READ_WRITE_IMAGE: Construct = other(
 );
 const DYNAMIC_BLOCK_INDEX: Construct =
     other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
-const FORMATLESS_IMAGE: Construct =
-    other("reading an image that has no format", &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]));
+const FORMATLESS_IMAGE: Construct = other(
+    "reading an image that has no format",
+    &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]),
+);
 
-/// Calls `report` with each construct of `shader` that the core of `target` lacks or spells otherwise, and with the
-/// built-in variables that may need a redeclaration. One construct may be reported many times, and in no order.
+/// Calls `report` with each construct of `shader` that the core of `target` lacks or spells
+/// otherwise, and with the built-in variables that may need a redeclaration. One construct may be
+/// reported many times, and in no order.
 pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Construct, Span)) {
-    let mut survey = Survey { shader, target, report, node: Shader::ROOT, span: Span::NONE, seen_structs: Vec::new() };
+    let mut survey = Survey {
+        shader,
+        target,
+        report,
+        node: Shader::ROOT,
+        span: Span::NONE,
+        seen_structs: Vec::new(),
+    };
     survey.whole_shader();
     survey.builtin_variables();
     survey.each(Kind::Declaration, |this, node| {
@@ -82,7 +101,7 @@ impl Survey<'_> {
     #[inline]
     fn each(&mut self, key: impl Into<Key> + Copy, mut look: impl FnMut(&mut Self, NodeId)) {
         if self.shader.may_contain(key) {
-            self.shader.ever_made(key).for_each(|node| {
+            self.shader.find_including_detached(key).for_each(|node| {
                 (self.node, self.span) = (node, Span::NONE);
                 look(self, node);
             });
@@ -92,7 +111,9 @@ impl Survey<'_> {
     #[inline]
     fn need(&mut self, construct: Construct) {
         let mut is_core = false;
-        construct.for_each_spelling(self.shader.stage(), |_, it| is_core |= it.is_core_in(self.target.version));
+        construct.for_each_spelling(self.shader.stage(), |_, it| {
+            is_core |= it.is_core_in(self.target.version)
+        });
         if !is_core {
             self.report(construct);
         }
@@ -100,7 +121,10 @@ impl Survey<'_> {
 
     fn report(&mut self, construct: Construct) {
         if self.shader.is_attached(self.node) {
-            (self.report)(construct, if self.span == Span::NONE { self.shader.span(self.node) } else { self.span });
+            (self.report)(
+                construct,
+                if self.span == Span::NONE { self.shader.span(self.node) } else { self.span },
+            );
         }
     }
 
@@ -116,9 +140,13 @@ impl Survey<'_> {
     }
 
     fn whole_shader(&mut self) {
-        let (shader, stage) = (self.shader, self.shader.stage());
+        let shader = self.shader;
+        let stage = self.shader.stage();
         self.feature_if(stage == Stage::Geometry, Feature::Geometry);
-        self.feature_if(matches!(stage, Stage::TessControl | Stage::TessEvaluation), Feature::Tessellation);
+        self.feature_if(
+            matches!(stage, Stage::TessControl | Stage::TessEvaluation),
+            Feature::Tessellation,
+        );
         self.feature_if(stage == Stage::Compute, Feature::Compute);
         self.layout(&shader.properties.input);
         self.layout(&shader.properties.output);
@@ -136,7 +164,8 @@ impl Survey<'_> {
     fn builtin_variables(&mut self) {
         let shader = self.shader;
         let mut has_members = false;
-        for (builtin, id) in shader.builtins().filter(|&(_, id)| shader[id].known == Known::Nothing) {
+        for (builtin, id) in shader.builtins().filter(|&(_, id)| shader[id].known == Known::Nothing)
+        {
             let variable = &shader[id];
             let is_redeclared = variable.static_use.contains(StaticUse::REDECLARED);
             let is_block = shader.types.block(variable.ty).is_some();
@@ -150,8 +179,11 @@ impl Survey<'_> {
                 self.qualifiers(added);
                 self.layout(&variable.layout);
             } else if !is_plain {
-                let is_use = |&node: &NodeId| shader.op(node) == Op::Symbol(id) && shader.is_attached(node);
-                if let Some(first) = shader.ever_made(Kind::Symbol).filter(is_use).min() {
+                let is_use =
+                    |&node: &NodeId| shader.op(node) == Op::Symbol(id) && shader.is_attached(node);
+                if let Some(first) =
+                    shader.find_including_detached(Kind::Symbol).filter(is_use).min()
+                {
                     (self.node, self.span) = (first, Span::NONE);
                     self.report(Construct::Variable(builtin));
                 }
@@ -165,7 +197,10 @@ impl Survey<'_> {
             self.each(Kind::Field, |this, node| {
                 let Op::Field(index) = shader.op(node) else { return };
                 let member = shader.types.fields(first_operand(shader, node)).get(index as usize);
-                member.and_then(|it| it.builtin).into_iter().for_each(|it| this.need(Construct::Member(it)));
+                member
+                    .and_then(|it| it.builtin)
+                    .into_iter()
+                    .for_each(|it| this.need(Construct::Member(it)));
             });
         }
     }
@@ -184,7 +219,10 @@ impl Survey<'_> {
         self.each(Kind::Construct, |this, node| {
             let ty = shader.ty(node);
             this.value(ty);
-            this.feature_if(ty.is_matrix() && first_operand(shader, node).is_matrix(), Feature::MatrixFromMatrix);
+            this.feature_if(
+                ty.is_matrix() && first_operand(shader, node).is_matrix(),
+                Feature::MatrixFromMatrix,
+            );
             this.feature_if(ty.is_opaque(), Feature::Vulkan);
         });
         self.each(Kind::Index, |this, node| match *shader.children(node) {
@@ -193,7 +231,11 @@ impl Survey<'_> {
         });
         self.each(Kind::Length, |this, node| {
             let is_array = first_operand(shader, node).is_array();
-            this.need(Construct::Feature(if is_array { Feature::ArrayValues } else { Feature::VectorLength }));
+            this.need(Construct::Feature(if is_array {
+                Feature::ArrayValues
+            } else {
+                Feature::VectorLength
+            }));
         });
         self.each(UnaryOp::Nonuniform, |this, _| this.keyword(UnaryOp::Nonuniform.symbol()));
         self.each(Kind::Switch, |this, _| this.keyword("switch"));
@@ -211,11 +253,17 @@ impl Survey<'_> {
             });
         }
         if !self.target.has_in_core(Feature::ArrayValues.availability()) {
-            for key in
-                [Key::from(BinaryOp::Equal), BinaryOp::NotEqual.into(), Kind::Assign.into(), Kind::Ternary.into()]
-            {
+            for key in [
+                Key::from(BinaryOp::Equal),
+                BinaryOp::NotEqual.into(),
+                Kind::Assign.into(),
+                Kind::Ternary.into(),
+            ] {
                 self.each(key, |this, node| {
-                    let is_array = shader.children(node).last().is_some_and(|&operand| shader.ty(operand).is_array());
+                    let is_array = shader
+                        .children(node)
+                        .last()
+                        .is_some_and(|&operand| shader.ty(operand).is_array());
                     this.feature_if(is_array, Feature::ArrayValues);
                 });
             }
@@ -232,7 +280,8 @@ impl Survey<'_> {
     fn index(&mut self, base: NodeId, index: NodeId) {
         let shader = self.shader;
         let Some(variable) = shader.root_variable(base).map(|id| &shader[id]) else { return };
-        let (value, element) = (shader.integer(index), shader.types.innermost(shader.ty(base)));
+        let value = shader.integer(index);
+        let element = shader.types.innermost(shader.ty(base));
         if variable.builtin == Some(BuiltinVariable::FragData) && value != Some(0) {
             self.need(DRAW_BUFFERS);
         } else if value.is_some() {
@@ -245,7 +294,8 @@ impl Survey<'_> {
     }
 
     fn function(&mut self, id: FunctionId) {
-        let (shader, function) = (self.shader, &self.shader[id]);
+        let shader = self.shader;
+        let function = &self.shader[id];
         self.span = function.span;
         self.ty(function.result);
         self.feature_if(function.result.is_array(), Feature::ArrayValues);
@@ -254,7 +304,10 @@ impl Survey<'_> {
             self.keyword("subroutine");
             self.feature_if(index.is_some(), Feature::UniformLocations);
         }
-        function.parameters.iter().for_each(|&parameter| self.declaration(&shader[parameter], None));
+        function
+            .parameters
+            .iter()
+            .for_each(|&parameter| self.declaration(&shader[parameter], None));
     }
 
     fn declaration(&mut self, variable: &Variable, value: Option<NodeId>) {
@@ -263,10 +316,13 @@ impl Survey<'_> {
         self.qualifiers(variable.qualifiers);
         self.feature_if(value.is_some() && variable.ty.is_array(), Feature::ArrayValues);
         match variable.storage {
-            Storage::Parameter(Direction::Out | Direction::InOut) if variable.ty.is_array() => self.need(ARRAY_OUTPUT),
+            Storage::Parameter(Direction::Out | Direction::InOut) if variable.ty.is_array() => {
+                self.need(ARRAY_OUTPUT)
+            }
             Storage::Local | Storage::Parameter(_) => return,
             Storage::Global => {
-                let is_computed = value.is_some_and(|value| !self.shader.is_constant_expression(value));
+                let is_computed =
+                    value.is_some_and(|value| !self.shader.is_constant_expression(value));
                 self.feature_if(is_computed, Feature::ComputedGlobals);
             }
             Storage::Uniform => {
@@ -274,7 +330,9 @@ impl Survey<'_> {
                 self.uniform(variable);
             }
             Storage::In | Storage::Out => self.input_or_output(variable),
-            Storage::InOut if self.shader.types.dimensions(variable.ty).count() > 1 => self.need(NESTED_VARYING),
+            Storage::InOut if self.shader.types.dimensions(variable.ty).count() > 1 => {
+                self.need(NESTED_VARYING)
+            }
             Storage::InOut => self.need(Construct::Feature(Feature::FramebufferFetch)),
             Storage::Buffer => self.keyword("buffer"),
             Storage::Shared => self.need(Construct::Feature(Feature::Compute)),
@@ -283,7 +341,11 @@ impl Survey<'_> {
         if variable.layout.has(LayoutKey::Location) {
             self.need(Construct::Feature(variable.storage.location_feature(self.shader.stage())));
         }
-        let is_unsized = self.shader.types.as_array(variable.ty).is_some_and(|(_, length)| length == Length::Unsized);
+        let is_unsized = self
+            .shader
+            .types
+            .as_array(variable.ty)
+            .is_some_and(|(_, length)| length == Length::Unsized);
         self.feature_if(
             is_unsized && !matches!(variable.storage, Storage::In | Storage::Out),
             Feature::ImplicitArraySize,
@@ -299,27 +361,40 @@ impl Survey<'_> {
                 BLOCK_INSTANCE
             });
         }
-        let is_storage = types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Storage);
-        let is_declared_so = self.shader.dialect.extensions.contains(EXT_shader_image_load_formatted);
-        if is_storage && variable.layout.format().is_none() && (is_declared_so || self.target.version.is_es()) {
+        let is_storage =
+            types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Storage);
+        let is_declared_so =
+            self.shader.dialect.extensions.contains(EXT_shader_image_load_formatted);
+        if is_storage
+            && variable.layout.format().is_none()
+            && (is_declared_so || self.target.version.is_es())
+        {
             self.need(FORMATLESS_IMAGE);
         }
-        let is_one_word =
-            matches!(variable.layout.format(), Some(LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui));
-        if is_storage && !is_one_word && !variable.qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY) {
+        let is_one_word = matches!(
+            variable.layout.format(),
+            Some(LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui)
+        );
+        if is_storage
+            && !is_one_word
+            && !variable.qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY)
+        {
             self.need(READ_WRITE_IMAGE);
         }
     }
 
     fn input_or_output(&mut self, variable: &Variable) {
-        let (shader, types) = (self.shader, &self.shader.types);
+        let shader = self.shader;
+        let types = &self.shader.types;
         let holds = types.holds(variable.ty);
         match (shader.stage(), variable.storage) {
             (Stage::Vertex, Storage::In) => {
                 self.feature_if(variable.ty.is_array(), Feature::AttributeArrays);
                 self.feature_if(holds.contains(Holds::DOUBLE), Feature::DoubleAttributes);
             }
-            (Stage::Fragment, Storage::Out) if types.dimensions(variable.ty).count() > 1 => self.need(NESTED_VARYING),
+            (Stage::Fragment, Storage::Out) if types.dimensions(variable.ty).count() > 1 => {
+                self.need(NESTED_VARYING)
+            }
             (Stage::Fragment, Storage::Out) => self.need(FRAGMENT_OUTPUT),
             (stage, _) if types.block(variable.ty).is_some() => {
                 self.need(Construct::Feature(Feature::VaryingBlocks));
@@ -335,10 +410,15 @@ impl Survey<'_> {
                 let ty = per_vertex_type(shader, variable);
                 let is_aggregate = |ty: Type| ty.is_array() || ty.is_struct();
                 let element = types.as_array(ty).map(|(element, _)| element);
-                if element.into_iter().chain(types.fields(ty).iter().map(|field| field.ty)).any(is_aggregate) {
+                if element
+                    .into_iter()
+                    .chain(types.fields(ty).iter().map(|field| field.ty))
+                    .any(is_aggregate)
+                {
                     self.need(NESTED_VARYING);
                 }
-                let is_invariant = storage == Storage::Out && variable.qualifiers.contains(Qualifiers::INVARIANT);
+                let is_invariant =
+                    storage == Storage::Out && variable.qualifiers.contains(Qualifiers::INVARIANT);
                 if is_invariant && shader.dialect.version.at_least(300, 420) {
                     self.need(UNMATCHED_INVARIANT);
                 }
@@ -385,13 +465,21 @@ impl Survey<'_> {
             }
             TypeKind::Struct(id) => {
                 self.seen_structs.resize(types.struct_ids().len(), false);
-                if self.shader.is_attached(self.node) && !std::mem::replace(&mut self.seen_structs[id.index()], true) {
+                if self.shader.is_attached(self.node)
+                    && !std::mem::replace(&mut self.seen_structs[id.index()], true)
+                {
                     for field in &types[id].fields {
                         self.ty(field.ty);
                         self.qualifiers(field.qualifiers);
                         self.layout(&field.layout);
-                        self.feature_if(field.layout.has(LayoutKey::Location), Feature::MemberLocations);
-                        self.feature_if(field.layout.has(LayoutKey::Offset), Feature::MemberOffsets);
+                        self.feature_if(
+                            field.layout.has(LayoutKey::Location),
+                            Feature::MemberLocations,
+                        );
+                        self.feature_if(
+                            field.layout.has(LayoutKey::Offset),
+                            Feature::MemberOffsets,
+                        );
                     }
                 }
             }
@@ -406,14 +494,18 @@ fn first_operand(shader: &Shader, node: NodeId) -> Type {
     shader.children(node).first().map_or(Type::VOID, |&operand| shader.ty(operand))
 }
 
-/// The nodes that were ever made for `%`, `~`, a shift or a bitwise operator, or for an assignment with one.
+/// The nodes that were ever made for `%`, `~`, a shift or a bitwise operator, or for an assignment
+/// with one.
 pub fn integer_operations(shader: &Shader) -> impl Iterator<Item = NodeId> {
     use BinaryOp::*;
     let keys = [Remainder, ShiftLeft, ShiftRight, BitAnd, BitXor, BitOr]
         .map(Key::from)
         .into_iter()
         .chain([UnaryOp::BitNot.into()]);
-    let is_integer_only = |&node: &NodeId| matches!(shader.op(node), Op::Assign(Some(op)) if op.is_integer_only());
-    let plain = keys.filter(|&key| shader.may_contain(key)).flat_map(|key| shader.ever_made(key));
-    plain.chain(shader.ever_made(Kind::Assign).filter(is_integer_only))
+    let is_integer_only =
+        |&node: &NodeId| matches!(shader.op(node), Op::Assign(Some(op)) if op.is_integer_only());
+    let plain = keys
+        .filter(|&key| shader.may_contain(key))
+        .flat_map(|key| shader.find_including_detached(key));
+    plain.chain(shader.find_including_detached(Kind::Assign).filter(is_integer_only))
 }

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Naming, Scope};
 use crate::tree::{
-    Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind, Variable, VariableId,
-    append_range,
+    Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind,
+    Variable, VariableId, append_range,
 };
 
 /// Where a name lies in [`Symbols::text`].
@@ -56,8 +56,10 @@ impl Symbols {
         reset(&mut self.structs, shader.types.struct_ids().len());
         self.in_scope.resize(shader.names.count(), [false; 2]);
         if naming.is_none() {
-            for id in shader.variable_ids().filter(|&id| shader[id].namespace != Namespace::Builtin) {
-                self.variables[id.index()] = self.spell(shader, shader[id].name, shader[id].namespace, Scope::Inner);
+            for id in shader.variable_ids().filter(|&id| shader[id].namespace != Namespace::Builtin)
+            {
+                self.variables[id.index()] =
+                    self.spell(shader, shader[id].name, shader[id].namespace, Scope::Inner);
             }
         }
         // What another stage or the host knows by name must keep it, so it comes first.
@@ -69,7 +71,8 @@ impl Symbols {
         shader.types.struct_ids().rev().for_each(|id| self.name_struct(shader, id));
         self.name_functions(shader, Namespace::Internal);
         for id in globals().filter(|id| !is_interface(id)) {
-            self.variables[id.index()] = self.claim(shader, shader[id].name, shader[id].namespace, Scope::Global);
+            self.variables[id.index()] =
+                self.claim(shader, shader[id].name, shader[id].namespace, Scope::Global);
         }
     }
 
@@ -79,7 +82,10 @@ impl Symbols {
         self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Interface);
         let Some(inner) = shader.types.innermost(ty).struct_id() else { return };
         if name == Name::EMPTY {
-            shader[inner].fields.iter().for_each(|field| _ = self.enter(field.name, shader[inner].namespace));
+            shader[inner]
+                .fields
+                .iter()
+                .for_each(|field| _ = self.enter(field.name, shader[inner].namespace));
         } else if shader[inner].name == Name::EMPTY && self.structure(inner).is_empty() {
             // A struct's name takes part in linking, so it is made from what the stages share.
             let mut variable = String::new();
@@ -96,7 +102,9 @@ impl Symbols {
             let name = shader[id].name;
             self.functions[id.index()] = match namespace {
                 Namespace::Internal => self.claim(shader, name, namespace, Scope::Global),
-                _ if shader[id].is_main() => self.spell(shader, name, Namespace::Builtin, Scope::Global),
+                _ if shader[id].is_main() => {
+                    self.spell(shader, name, Namespace::Builtin, Scope::Global)
+                }
                 // Only GLSL 1.10 lets a function have the name of a variable.
                 _ if self.naming.is_some() && self.in_scope[name.index()][0] => {
                     self.with_suffix(shader, &shader[name], namespace)
@@ -110,22 +118,30 @@ impl Symbols {
 
     fn name_struct(&mut self, shader: &Shader, id: StructId) {
         let definition = &shader[id];
-        let (name, namespace) = (definition.name, definition.namespace);
+        let name = definition.name;
+        let namespace = definition.namespace;
         let is_block = definition.kind == StructKind::Block;
         let spelling = match definition.kind {
             _ if !self.structure(id).is_empty() => self.structs[id.index()].name,
             _ if name == Name::EMPTY => self.with_suffix(shader, "struct", Namespace::Internal),
-            StructKind::Local if self.naming.is_some() => self.with_suffix(shader, &shader[name], namespace),
+            StructKind::Local if self.naming.is_some() => {
+                self.with_suffix(shader, &shader[name], namespace)
+            }
             StructKind::Block => {
                 self.enter(name, namespace);
                 self.spell(shader, name, namespace, Scope::Block)
             }
             _ => self.claim(shader, name, namespace, Scope::Global),
         };
-        self.structs[id.index()] = StructEntry { name: spelling, first_field: self.fields.len(), is_used: false };
+        self.structs[id.index()] =
+            StructEntry { name: spelling, first_field: self.fields.len(), is_used: false };
         for field in &definition.fields {
-            let spelling =
-                self.spell(shader, field.name, namespace, if is_block { Scope::Interface } else { Scope::Inner });
+            let spelling = self.spell(
+                shader,
+                field.name,
+                namespace,
+                if is_block { Scope::Interface } else { Scope::Inner },
+            );
             self.fields.push(spelling);
         }
     }
@@ -138,7 +154,11 @@ impl Symbols {
             return;
         }
         self.variables[id.index()] = if name == Name::EMPTY {
-            self.with_suffix(shader, if storage == Storage::Local { "local" } else { "unused" }, Namespace::Internal)
+            self.with_suffix(
+                shader,
+                if storage == Storage::Local { "local" } else { "unused" },
+                Namespace::Internal,
+            )
         } else if self.hides_a_call(shader, name) || self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {
@@ -148,10 +168,14 @@ impl Symbols {
 
     #[inline]
     fn hides_a_call(&self, shader: &Shader, name: Name) -> bool {
-        let Some(overload) = name.word().and_then(|word| word.overloads().next()) else { return false };
+        let Some(overload) = name.word().and_then(|word| word.overloads().next()) else {
+            return false;
+        };
         let is_renamed = self.naming.is_some_and(|naming| naming.prefix || naming.hash.is_some());
         // The writer itself calls the second, to spell infinity.
-        !is_renamed && (shader.may_contain(overload.function()) || overload.function() == Builtin::UintBitsToFloat)
+        !is_renamed
+            && (shader.may_contain(overload.function())
+                || overload.function() == Builtin::UintBitsToFloat)
     }
 
     #[inline]
@@ -169,8 +193,10 @@ impl Symbols {
     /// Puts a name in scope, and says whether it was there already.
     #[inline]
     fn enter(&mut self, name: Name, namespace: Namespace) -> bool {
-        let was_there =
-            std::mem::replace(&mut self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)], true);
+        let was_there = std::mem::replace(
+            &mut self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)],
+            true,
+        );
         if !was_there {
             self.entered.push((name, namespace));
         }
@@ -178,7 +204,13 @@ impl Symbols {
     }
 
     /// `name` if it is free, or else one like it.
-    fn claim(&mut self, shader: &Shader, name: Name, namespace: Namespace, scope: Scope) -> Spelling {
+    fn claim(
+        &mut self,
+        shader: &Shader,
+        name: Name,
+        namespace: Namespace,
+        scope: Scope,
+    ) -> Spelling {
         if self.naming.is_some() && namespace != Namespace::Builtin && self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {
@@ -191,7 +223,8 @@ impl Symbols {
 
     /// A name that nothing else has: no two share a suffix, and none is a name of the shader's.
     fn with_suffix(&mut self, shader: &Shader, stem: &str, namespace: Namespace) -> Spelling {
-        let mut text: String = stem.trim_end_matches('_').chars().take(Self::LONGEST_STEM).collect();
+        let mut text: String =
+            stem.trim_end_matches('_').chars().take(Self::LONGEST_STEM).collect();
         let stem = text.len();
         loop {
             self.last_suffix += 1;
@@ -204,7 +237,13 @@ impl Symbols {
     }
 
     #[inline]
-    fn spell(&mut self, shader: &Shader, name: Name, namespace: Namespace, scope: Scope) -> Spelling {
+    fn spell(
+        &mut self,
+        shader: &Shader,
+        name: Name,
+        namespace: Namespace,
+        scope: Scope,
+    ) -> Spelling {
         let start = self.text.len() as u32;
         match &self.naming {
             Some(naming) => naming.append(&shader.names, name, namespace, scope, &mut self.text),
@@ -215,7 +254,14 @@ impl Symbols {
 
     fn spell_text(&mut self, shader: &Shader, text: &str, namespace: Namespace) -> Spelling {
         let start = self.text.len() as u32;
-        self.naming.unwrap_or_default().append_text(&shader.names, text, None, namespace, Scope::Inner, &mut self.text);
+        self.naming.unwrap_or_default().append_text(
+            &shader.names,
+            text,
+            None,
+            namespace,
+            Scope::Inner,
+            &mut self.text,
+        );
         self.end_spelling(start)
     }
 
@@ -230,8 +276,12 @@ impl Symbols {
     /// Fails if the embedder's hash function has given two names one result.
     pub fn check_hashes(&self, shader: &Shader) -> Result<()> {
         let Some(hash) = self.naming.and_then(|naming| naming.hash) else { return Ok(()) };
-        let variables = shader.variable_ids().map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
-        let functions = shader.function_ids().map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
+        let variables = shader
+            .variable_ids()
+            .map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
+        let functions = shader
+            .function_ids()
+            .map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
         let structs = shader.types.struct_ids().map(|id| &shader[id]).flat_map(|it| {
             it.fields.iter().map(|field| (field.name, it.namespace, field.span)).chain([(
                 it.name,
@@ -240,7 +290,9 @@ impl Symbols {
             )])
         });
         let mut hashed: Vec<(u64, Name, Span)> = (variables.chain(functions).chain(structs))
-            .filter(|&(name, namespace, _)| namespace == Namespace::User && ![Name::EMPTY, Name::MAIN].contains(&name))
+            .filter(|&(name, namespace, _)| {
+                namespace == Namespace::User && ![Name::EMPTY, Name::MAIN].contains(&name)
+            })
             .map(|(name, _, span)| (hash(&shader[name]), name, span))
             .collect();
         hashed.sort_by_key(|&(hash, name, _)| (hash, name));

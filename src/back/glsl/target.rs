@@ -64,7 +64,8 @@ impl Target {
         availability.is_core_in(self.version) && availability.suits(self.stage, Api::OpenGl)
     }
 
-    /// Whether `overload` is in the core, and is not an old spelling of what the target has a new one for.
+    /// Whether `overload` is in the core, and is not an old spelling of what the target has a new
+    /// one for.
     #[inline]
     pub fn has_as_spelled(&self, overload: Overload) -> bool {
         let availability = trusted_availability(overload);
@@ -72,7 +73,8 @@ impl Target {
             && (availability.gl.end == Availability::NO_VERSION || !self.version.at_least(300, 130))
     }
 
-    /// Whether `construct` needs no other profile, and no extension but those that the source relies on anyway.
+    /// Whether `construct` needs no other profile, and no extension but those that the source
+    /// relies on anyway.
     pub fn has(&self, construct: Construct) -> bool {
         match self.choose(construct) {
             Some((_, Supply::Core)) => true,
@@ -101,12 +103,15 @@ impl Target {
             return Some(Supply::Core);
         }
         let has_profiles = self.version.at_least(Availability::NO_VERSION, 150);
-        let is_removed =
-            has_profiles && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
+        let is_removed = has_profiles
+            && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
         let extensions = availability.extensions_for(self.version).filter(is_in_opengl);
-        let extensions =
-            extensions.filter(|it| !UNEVEN.contains(it) || self.enabled.contains(*it)).map(Supply::Extension);
-        extensions.chain(is_removed.then_some(Supply::Compatibility)).min_by_key(|&supply| self.cost(supply))
+        let extensions = extensions
+            .filter(|it| !UNEVEN.contains(it) || self.enabled.contains(*it))
+            .map(Supply::Extension);
+        extensions
+            .chain(is_removed.then_some(Supply::Compatibility))
+            .min_by_key(|&supply| self.cost(supply))
     }
 
     fn cost(&self, supply: Supply) -> u8 {
@@ -119,68 +124,94 @@ impl Target {
         }
     }
 
-    /// The lowest version of this language that has `construct`: in its core if any has, or else by an extension.
+    /// The lowest version of this language that has `construct`: in its core if any has, or else by
+    /// an extension.
     fn first_version(&self, construct: Construct) -> Option<Version> {
-        let (mut core, mut extended) = (Availability::NO_VERSION, Availability::NO_VERSION);
-        let first = |it: &Availability| it.first_version(self.version).map_or(Availability::NO_VERSION, |it| it.number);
+        let mut core = Availability::NO_VERSION;
+        let mut extended = Availability::NO_VERSION;
+        let first = |it: &Availability| {
+            it.first_version(self.version).map_or(Availability::NO_VERSION, |it| it.number)
+        };
         construct.for_each_spelling(self.stage, |_, availability| {
             let extensions = availability.extensions.iter().copied().filter(is_in_opengl);
             core = core.min(first(availability));
             extended = extensions.map(|it| first(it.availability())).fold(extended, u16::min);
         });
-        let number = [core, extended].into_iter().find(|&number| number != Availability::NO_VERSION)?;
+        let number =
+            [core, extended].into_iter().find(|&number| number != Availability::NO_VERSION)?;
         Some(Version { number, ..self.version })
     }
 
     /// The error for a construct that cannot be written.
     #[cold]
     fn refuse(&self, shader: &Shader, construct: Construct, span: Span) -> Diagnostic {
-        let (language, other) =
-            if self.version.is_es() { ("ESSL", Version::gl(110)) } else { ("GLSL", Version::es(100)) };
-        let advice = match (self.first_version(construct), Self { version: other, ..*self }.first_version(construct)) {
+        let (language, other) = if self.version.is_es() {
+            ("ESSL", Version::gl(110))
+        } else {
+            ("GLSL", Version::es(100))
+        };
+        let advice = match (
+            self.first_version(construct),
+            Self { version: other, ..*self }.first_version(construct),
+        ) {
             (Some(first), _) if first.number > self.version.number => {
                 format!("the lowest version that has it is {first}")
             }
-            (Some(_), _) if self.version.is_es() => format!("it was removed before {}", self.version),
+            (Some(_), _) if self.version.is_es() => {
+                format!("it was removed before {}", self.version)
+            }
             (Some(_), _) => format!("the lowest later version that has it is {}", Version::gl(150)),
-            (None, Some(first)) => format!("no version of {language} has it: the lowest version that does is {first}"),
+            (None, Some(first)) => {
+                format!("no version of {language} has it: the lowest version that does is {first}")
+            }
             (None, None) => "no version of OpenGL has it: write SPIR-V instead".to_owned(),
         };
-        let message = format!("{} cannot be written in {}", construct.describe(shader), self.version);
+        let message =
+            format!("{} cannot be written in {}", construct.describe(shader), self.version);
         Diagnostic::error(span, message).with_note(advice)
     }
 }
 
 /// The version to write the stages of a program in, in ESSL if `is_es` or else in GLSL.
 ///
-/// It is the source's own if that is in the same language, and otherwise the lowest that has all that the source uses.
+/// It is the source's own if that is in the same language, and otherwise the lowest that has all
+/// that the source uses.
 pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: bool) -> Version {
     let oldest = if is_es { Version::es(100) } else { Version::gl(110) };
     let of_one = |shader: &Shader| {
         if shader.dialect.version.is_es() == is_es {
             return shader.dialect.version;
         }
-        // Stages of one generation stay in one, even if they are translated apart and one of them is trivial.
-        let modern = Feature::InOut.availability().first_version(oldest).filter(|_| shader.dialect.has(Feature::InOut));
+        // Stages of one generation stay in one, even if they are translated apart and one of them
+        // is trivial.
+        let modern = Feature::InOut
+            .availability()
+            .first_version(oldest)
+            .filter(|_| shader.dialect.has(Feature::InOut));
         let target = Target::new(shader, modern.unwrap_or(oldest));
-        let (mut number, mut seen) = (target.version.number, Vec::new());
+        let mut number = target.version.number;
+        let mut seen = Vec::new();
         survey(shader, &target, &mut |construct, _| {
             // Desktop GLSL has a second colour only as a declared output.
             let construct = match construct {
-                Construct::Variable(BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT) => {
-                    Construct::Layout(LayoutKey::Index)
-                }
+                Construct::Variable(
+                    BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT,
+                ) => Construct::Layout(LayoutKey::Index),
                 _ => construct,
             };
             if !seen.contains(&construct) {
                 seen.push(construct);
-                number = target.first_version(construct).map_or(number, |first| first.number.max(number));
+                number = target
+                    .first_version(construct)
+                    .map_or(number, |first| first.number.max(number));
             }
         });
         Version { number, ..oldest }
     };
     let versions = shaders.into_iter().map(of_one);
-    versions.max_by_key(|version| (version.number, version.profile == Profile::Compatibility)).unwrap_or(oldest)
+    versions
+        .max_by_key(|version| (version.number, version.profile == Profile::Compatibility))
+        .unwrap_or(oldest)
 }
 
 /// How one shader spells what is not plainly in its target, and what it must switch on for that.
@@ -201,14 +232,18 @@ impl Spellings {
         if self.known.len() > MOST_KNOWN {
             self.known.clear();
         }
-        (self.extensions, self.needs_compatibility) = (Extensions::NONE, version.profile == Profile::Compatibility);
-        let (target, mut refused) = (Target::new(shader, version), Vec::new());
+        (self.extensions, self.needs_compatibility) =
+            (Extensions::NONE, version.profile == Profile::Compatibility);
+        let target = Target::new(shader, version);
+        let mut refused = Vec::new();
         survey(shader, &target, &mut |construct, span| {
             if self.find(construct).is_some() {
                 return;
             }
             let choice = match construct {
-                Construct::Function(it) => *self.known.entry((target, it)).or_insert_with(|| target.choose(construct)),
+                Construct::Function(it) => {
+                    *self.known.entry((target, it)).or_insert_with(|| target.choose(construct))
+                }
                 _ => target.choose(construct),
             };
             let Some((name, supply)) = choice else { return refused.push((construct, span)) };

@@ -1,7 +1,7 @@
 //! The order of a whole shader's parts.
 //!
-//! Only writing the code tells which structs it uses and which functions call which. So the parts are written
-//! into one buffer as they come, and then copied out in order.
+//! Only writing the code tells which structs it uses and which functions call which. So the parts
+//! are written into one buffer as they come, and then copied out in order.
 
 use std::ops::Range;
 
@@ -29,27 +29,36 @@ impl Printer<'_> {
         self.symbols.check_hashes(shader)?;
         let globals = self.section(|this| {
             this.redeclare_builtins();
-            for (function, body) in shader.definitions().filter(|&(id, _)| shader[id].precedes_globals) {
+            for (function, body) in
+                shader.definitions().filter(|&(id, _)| shader[id].precedes_globals)
+            {
                 this.function(function, Some(body));
                 this.put("\n");
             }
-            // Without `main`, an initialiser stays computed, and may name what a pass has declared after it.
+            // Without `main`, an initialiser stays computed, and may name what a pass has declared
+            // after it.
             let mut computed = Vec::new();
             for global @ (_, declaration) in shader.globals() {
-                if shader.is_computed(global) { computed.push(declaration) } else { this.statement(declaration) }
+                if shader.is_computed(global) {
+                    computed.push(declaration)
+                } else {
+                    this.statement(declaration)
+                }
             }
             computed.into_iter().for_each(|declaration| this.statement(declaration));
         });
         let early_calls = self.calls.len();
         definitions.entries.clear();
         definitions.entries.resize(shader.function_ids().len(), Definition::default());
-        for (function, body) in shader.definitions().filter(|&(id, _)| !shader[id].precedes_globals) {
+        for (function, body) in shader.definitions().filter(|&(id, _)| !shader[id].precedes_globals)
+        {
             let first_call = self.calls.len();
             let text = self.section(|this| {
                 this.function(function, Some(body));
                 this.put("\n");
             });
-            definitions.entries[function.index()] = Definition { text, calls: first_call..self.calls.len() };
+            definitions.entries[function.index()] =
+                Definition { text, calls: first_call..self.calls.len() };
         }
         let prototypes = self.section(|this| this.prototypes(early_calls));
         let structs = self.section(Self::structs);
@@ -65,7 +74,9 @@ impl Printer<'_> {
         order.reset(entries.len());
         for (function, _) in shader.definitions() {
             let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
-            let place = |function: FunctionId| out.push_str(&self.out[entries[function.index()].text.clone()]);
+            let place = |function: FunctionId| {
+                out.push_str(&self.out[entries[function.index()].text.clone()])
+            };
             order
                 .visit(function, calls_of, |call| self.calls[call], place)
                 .map_err(|_| Diagnostic::error(shader[function].span, "GLSL has no recursion"))?;
@@ -81,13 +92,16 @@ impl Printer<'_> {
         start..if self.out.len() > start + 1 { self.out.len() } else { start }
     }
 
-    /// Declares subroutine types, what the first `early_calls` calls need, and what another shader defines.
+    /// Declares subroutine types, what the first `early_calls` calls need, and what another shader
+    /// defines.
     fn prototypes(&mut self, early_calls: usize) {
         let shader = self.shader;
         let calls = self.calls.iter().enumerate();
-        let calls = calls.filter(|&(position, &callee)| position < early_calls || shader.body(callee).is_none());
+        let calls = calls
+            .filter(|&(position, &callee)| position < early_calls || shader.body(callee).is_none());
         let types = shader.function_ids().filter(|&id| shader[id].subroutine == Subroutine::Type);
-        let mut functions: Vec<FunctionId> = types.chain(calls.map(|(_, &callee)| callee)).collect();
+        let mut functions: Vec<FunctionId> =
+            types.chain(calls.map(|(_, &callee)| callee)).collect();
         functions.sort_unstable();
         functions.dedup();
         for function in functions {
@@ -100,7 +114,10 @@ impl Printer<'_> {
         let types = &self.shader.types;
         for id in types.struct_ids().rev() {
             if self.symbols.is_used(id) {
-                let inner = types[id].fields.iter().filter_map(|field| types.innermost(field.ty).struct_id());
+                let inner = types[id]
+                    .fields
+                    .iter()
+                    .filter_map(|field| types.innermost(field.ty).struct_id());
                 inner.for_each(|inner| _ = self.symbols.use_struct(inner));
             }
         }

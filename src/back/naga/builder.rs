@@ -1,7 +1,7 @@
 //! The module under construction, and the smallest steps that add to it.
 //!
-//! No step fails. One that meets what cannot be expressed [refuses](Builder::refuse) it and gives a placeholder, and
-//! the module is thrown away at the end.
+//! No step fails. One that meets what cannot be expressed [refuses](Builder::refuse) it and gives a
+//! placeholder, and the module is thrown away at the end.
 
 use hashbrown::HashMap;
 use naga::{BinaryOperator, Block, Expression, Handle, MathFunction, Statement};
@@ -18,7 +18,8 @@ use crate::dialect::Limit;
 use crate::interface::Scope;
 use crate::tree::{Name, Namespace, Scalar, Shader, Swizzle, Type, VariableId};
 
-/// An expression of more operations than this gets a name, since naga's writers and the targets' parsers recurse.
+/// An expression of more operations than this gets a name, since naga's writers and the targets'
+/// parsers recurse.
 const HEAVIEST_EXPRESSION: u8 = 32;
 /// A long name takes room as several expressions do.
 const NAME_BYTES_PER_EXPRESSION: usize = 32;
@@ -109,7 +110,12 @@ pub(super) fn vector_size(size: u32) -> naga::VectorSize {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(shader: &'a Shader, options: &'a Options, survey: &'a Survey, spare: &'a mut Spare) -> Self {
+    pub fn new(
+        shader: &'a Shader,
+        options: &'a Options,
+        survey: &'a Survey,
+        spare: &'a mut Spare,
+    ) -> Self {
         const EXPRESSIONS_PER_NODE: usize = 4;
         Self {
             shader,
@@ -130,7 +136,8 @@ impl<'a> Builder<'a> {
             output_ports: Vec::new(),
             discarded: None,
             span: Span::NONE,
-            room: shader.limits.count(Limit::MaxGeneratedNodes) + EXPRESSIONS_PER_NODE * shader.source_size,
+            room: shader.limits.count(Limit::MaxGeneratedNodes)
+                + EXPRESSIONS_PER_NODE * shader.source_size,
             error: None,
             warnings: Vec::new(),
         }
@@ -139,7 +146,8 @@ impl<'a> Builder<'a> {
     pub fn start_function(&mut self, name: Option<String>, result: Option<Type>) {
         let mut function = naga::Function { name, ..self.spare.function() };
         self.spare.facts.clear();
-        self.body = Body { block: std::mem::take(&mut function.body), function, result, ..Body::default() };
+        self.body =
+            Body { block: std::mem::take(&mut function.body), function, result, ..Body::default() };
     }
 
     /// Records that the target has no `what`.
@@ -193,7 +201,8 @@ impl<'a> Builder<'a> {
         let mut text = String::with_capacity(self.shader[name].len() + LONGEST_PREFIX);
         self.options.naming.append(&self.shader.names, name, namespace, Scope::Inner, &mut text);
         // What has been taken out of a struct is named by its path.
-        Some(if text.contains('.') { text.replace('.', "_") } else { text }).filter(|text| !text.is_empty())
+        Some(if text.contains('.') { text.replace('.', "_") } else { text })
+            .filter(|text| !text.is_empty())
     }
 
     pub fn variable_name(&self, variable: VariableId) -> Option<String> {
@@ -205,9 +214,11 @@ impl<'a> Builder<'a> {
         match self.room.checked_sub(expressions) {
             Some(room) => self.room = room,
             None if self.has_failed() => {}
-            None => {
-                self.fail(self.shader.limits.exceeded(Limit::MaxGeneratedNodes, self.span, "this takes too much code"))
-            }
+            None => self.fail(self.shader.limits.exceeded(
+                Limit::MaxGeneratedNodes,
+                self.span,
+                "this takes too much code",
+            )),
         }
     }
 
@@ -222,8 +233,10 @@ impl<'a> Builder<'a> {
     pub fn add_result(&mut self, expression: Expression, ty: Type) -> Typed {
         self.flush();
         self.body.emitted += 1;
-        let is_constant =
-            matches!(expression, Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_));
+        let is_constant = matches!(
+            expression,
+            Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_)
+        );
         Typed { handle: self.append(expression, Facts { weight: 0, is_constant }), ty }
     }
 
@@ -242,10 +255,13 @@ impl<'a> Builder<'a> {
 
     #[inline]
     fn combine(&self, operands: impl Iterator<Item = Handle<Expression>>) -> Facts {
-        operands.map(|it| self.spare.facts[it.index()]).fold(Facts { weight: 1, is_constant: true }, |sum, it| Facts {
-            weight: sum.weight.saturating_add(it.weight),
-            is_constant: sum.is_constant && it.is_constant,
-        })
+        operands.map(|it| self.spare.facts[it.index()]).fold(
+            Facts { weight: 1, is_constant: true },
+            |sum, it| Facts {
+                weight: sum.weight.saturating_add(it.weight),
+                is_constant: sum.is_constant && it.is_constant,
+            },
+        )
     }
 
     #[inline]
@@ -273,7 +289,8 @@ impl<'a> Builder<'a> {
 
     /// `value` in a form that WGSL does not evaluate when it compiles.
     ///
-    /// It makes an error of overflow, a zero divisor and the like there, even in code that never runs.
+    /// It makes an error of overflow, a zero divisor and the like there, even in code that never
+    /// runs.
     pub fn hide(&mut self, value: Typed) -> Typed {
         if self.is_constant(value) { self.hide_as(value, None) } else { value }
     }
@@ -285,7 +302,12 @@ impl<'a> Builder<'a> {
     }
 
     /// A pointer to a new variable of the function.
-    pub fn local(&mut self, name: Option<String>, ty: Type, init: Option<Handle<Expression>>) -> Handle<Expression> {
+    pub fn local(
+        &mut self,
+        name: Option<String>,
+        ty: Type,
+        init: Option<Handle<Expression>>,
+    ) -> Handle<Expression> {
         self.spend(name.as_ref().map_or(0, String::len) / NAME_BYTES_PER_EXPRESSION);
         let variable = naga::LocalVariable { name, ty: self.ty(ty), init };
         let variable = self.body.function.local_variables.append(variable, naga_span(self.span));
@@ -297,7 +319,10 @@ impl<'a> Builder<'a> {
     pub fn flush(&mut self) {
         let expressions = &self.body.function.expressions;
         if self.body.emitted < expressions.len() {
-            self.body.block.push(Statement::Emit(expressions.range_from(self.body.emitted)), naga_span(self.span));
+            self.body.block.push(
+                Statement::Emit(expressions.range_from(self.body.emitted)),
+                naga_span(self.span),
+            );
             self.body.emitted = expressions.len();
         }
     }
@@ -310,7 +335,8 @@ impl<'a> Builder<'a> {
     /// The block of what `build` adds.
     pub fn nested(&mut self, build: impl FnOnce(&mut Self)) -> Block {
         self.flush();
-        let (outer, uniforms) = (std::mem::take(&mut self.body.block), self.body.uniforms.len());
+        let outer = std::mem::take(&mut self.body.block);
+        let uniforms = self.body.uniforms.len();
         self.body.depth += 1;
         if self.body.depth < DEEPEST_BLOCK {
             build(self);
@@ -338,22 +364,40 @@ impl<'a> Builder<'a> {
         if self.is_constant(right) {
             left = self.hide(left);
         }
-        self.add(Expression::Binary { op, left: left.handle, right: right.handle }, ty, &[left, right])
+        self.add(
+            Expression::Binary { op, left: left.handle, right: right.handle },
+            ty,
+            &[left, right],
+        )
     }
 
     pub fn math(&mut self, fun: MathFunction, arguments: &[Typed], ty: Type) -> Typed {
         let mut facts = self.combine(arguments.iter().map(|argument| argument.handle));
-        let arg = if std::mem::take(&mut facts.is_constant) { self.hide(arguments[0]) } else { arguments[0] }.handle;
-        let [arg1, arg2, arg3] = [1, 2, 3].map(|position| arguments.get(position).map(|it| it.handle));
+        let arg = if std::mem::take(&mut facts.is_constant) {
+            self.hide(arguments[0])
+        } else {
+            arguments[0]
+        }
+        .handle;
+        let [arg1, arg2, arg3] =
+            [1, 2, 3].map(|position| arguments.get(position).map(|it| it.handle));
         self.add_with(Expression::Math { fun, arg, arg1, arg2, arg3 }, ty, facts)
     }
 
     pub fn not(&mut self, value: Typed) -> Typed {
-        self.add(Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr: value.handle }, value.ty, &[value])
+        self.add(
+            Expression::Unary { op: naga::UnaryOperator::LogicalNot, expr: value.handle },
+            value.ty,
+            &[value],
+        )
     }
 
     pub fn select(&mut self, condition: Typed, accept: Typed, reject: Typed) -> Typed {
-        let select = Expression::Select { condition: condition.handle, accept: accept.handle, reject: reject.handle };
+        let select = Expression::Select {
+            condition: condition.handle,
+            accept: accept.handle,
+            reject: reject.handle,
+        };
         self.add(select, accept.ty, &[condition, accept, reject])
     }
 
@@ -364,8 +408,15 @@ impl<'a> Builder<'a> {
     }
 
     /// A value of `ty` from `count` parts.
-    pub fn compose_each(&mut self, ty: Type, count: u32, mut part: impl FnMut(&mut Self, u32) -> Typed) -> Typed {
-        let components = (0..count).map_while(|index| (!self.has_failed()).then(|| part(self, index).handle)).collect();
+    pub fn compose_each(
+        &mut self,
+        ty: Type,
+        count: u32,
+        mut part: impl FnMut(&mut Self, u32) -> Typed,
+    ) -> Typed {
+        let components = (0..count)
+            .map_while(|index| (!self.has_failed()).then(|| part(self, index).handle))
+            .collect();
         self.compose(ty, components)
     }
 
@@ -374,7 +425,11 @@ impl<'a> Builder<'a> {
         if size == 1 || !value.ty.is_scalar() {
             return value;
         }
-        self.add(Expression::Splat { size: vector_size(size), value: value.handle }, value.ty.resized(size), &[value])
+        self.add(
+            Expression::Splat { size: vector_size(size), value: value.handle },
+            value.ty.resized(size),
+            &[value],
+        )
     }
 
     /// A member, element, column or component. A scalar is its own component.
@@ -396,7 +451,11 @@ impl<'a> Builder<'a> {
             return value;
         }
         let pattern = [0, 1, 2, 3].map(|position| [X, Y, Z, W][usize::from(swizzle.get(position))]);
-        let expression = Expression::Swizzle { size: vector_size(swizzle.size()), vector: value.handle, pattern };
+        let expression = Expression::Swizzle {
+            size: vector_size(swizzle.size()),
+            vector: value.handle,
+            pattern,
+        };
         self.add(expression, value.ty.resized(swizzle.size()), &[value])
     }
 
@@ -410,8 +469,13 @@ impl<'a> Builder<'a> {
         if value.ty.scalar() == Some(scalar) {
             return value;
         }
-        let (value, target) = (self.hide(value), self.scalar(scalar));
-        self.add(Expression::As { expr: value.handle, target }, value.ty.with_scalar(scalar), &[value])
+        let value = self.hide(value);
+        let target = self.scalar(scalar);
+        self.add(
+            Expression::As { expr: value.handle, target },
+            value.ty.with_scalar(scalar),
+            &[value],
+        )
     }
 
     pub fn bitcast(&mut self, value: Typed, ty: Type) -> Typed {

@@ -1,10 +1,12 @@
 //! Built-in functions of numbers: GLSL 4.60, 8.1 to 8.8 and 8.14.
 
 use naga::diagnostic_filter::{
-    DiagnosticFilter, DiagnosticFilterNode, FilterableTriggeringRule, Severity, StandardFilterableTriggeringRule,
+    DiagnosticFilter, DiagnosticFilterNode, FilterableTriggeringRule, Severity,
+    StandardFilterableTriggeringRule,
 };
 use naga::{
-    BinaryOperator, DerivativeAxis, DerivativeControl, Expression, MathFunction, PredeclaredType, RelationalFunction,
+    BinaryOperator, DerivativeAxis, DerivativeControl, Expression, MathFunction, PredeclaredType,
+    RelationalFunction,
 };
 
 use super::Language;
@@ -84,20 +86,25 @@ fn magnitude(value: Value) -> f64 {
 impl Builder<'_> {
     /// A call of a built-in function, and its value if it has one.
     pub(super) fn builtin(&mut self, call: NodeId) -> Option<Typed> {
-        let (function, ty) = (self.shader.called_builtin(call)?, self.shader.ty(call));
+        let function = self.shader.called_builtin(call)?;
+        let ty = self.shader.ty(call);
         let nodes = self.shader.children(call);
         match nodes.first().map(|&first| self.shader.ty(first)) {
             Some(first) if first.is_opaque() => return self.texture_function(function, call),
-            _ if matches!(function, Builtin::Modf | Builtin::Frexp) => return Some(self.split_float(function, nodes)),
+            _ if matches!(function, Builtin::Modf | Builtin::Frexp) => {
+                return Some(self.split_float(function, nodes));
+            }
             _ if !function.is_constant() => return self.invocation_function(function, call),
             _ => {}
         }
         let first = self.value(*nodes.first()?);
         let mut arguments = [first; 4];
         for (position, &node) in nodes.iter().enumerate().take(4).skip(1) {
-            let is_bit_range = matches!(function, Builtin::BitfieldExtract | Builtin::BitfieldInsert);
+            let is_bit_range =
+                matches!(function, Builtin::BitfieldExtract | Builtin::BitfieldInsert);
             let is_unsigned = is_bit_range && position + 2 >= nodes.len();
-            arguments[position] = if is_unsigned { self.value_as(node, Scalar::Uint) } else { self.value(node) };
+            arguments[position] =
+                if is_unsigned { self.value_as(node, Scalar::Uint) } else { self.value(node) };
         }
         let arguments = &mut arguments[..nodes.len().min(4)];
         self.hide_undefined(function, nodes, arguments);
@@ -111,10 +118,13 @@ impl Builder<'_> {
             Builtin::Clamp => (1, |low, high| low <= high),
             Builtin::Smoothstep => (0, |low, high| low < high),
             Builtin::Ldexp => {
-                return arguments[1] = self.hide_unless(arguments[1], nodes[1], |it| magnitude(it) <= 16.0);
+                return arguments[1] =
+                    self.hide_unless(arguments[1], nodes[1], |it| magnitude(it) <= 16.0);
             }
             Builtin::BitfieldExtract | Builtin::BitfieldInsert => {
-                (nodes.len() - 2, |offset, bits| offset >= 0.0 && bits >= 0.0 && offset + bits <= 32.0)
+                (nodes.len() - 2, |offset, bits| {
+                    offset >= 0.0 && bits >= 0.0 && offset + bits <= 32.0
+                })
             }
             _ => return,
         };
@@ -137,14 +147,20 @@ impl Builder<'_> {
                 let product = self.binary(BinaryOperator::Multiply, y, whole, ty);
                 self.binary(BinaryOperator::Subtract, x, product, ty)
             }
-            (Builtin::Inverse, _) if self.is_for(Language::Wgsl) && ty.scalar() != Some(Scalar::Double) => {
+            (Builtin::Inverse, _)
+                if self.is_for(Language::Wgsl) && ty.scalar() != Some(Scalar::Double) =>
+            {
                 self.math(MathFunction::Inverse, arguments, ty)
             }
-            (Builtin::MatrixCompMult, &[x, y]) => self.by_component(BinaryOperator::Multiply, x, y, ty),
-            (Builtin::OuterProduct, &[column, row]) => self.compose_each(ty, ty.columns(), |this, index| {
-                let factor = this.part(row, index);
-                this.binary(BinaryOperator::Multiply, column, factor, column.ty)
-            }),
+            (Builtin::MatrixCompMult, &[x, y]) => {
+                self.by_component(BinaryOperator::Multiply, x, y, ty)
+            }
+            (Builtin::OuterProduct, &[column, row]) => {
+                self.compose_each(ty, ty.columns(), |this, index| {
+                    let factor = this.part(row, index);
+                    this.binary(BinaryOperator::Multiply, column, factor, column.ty)
+                })
+            }
             (Builtin::NotEqual, &[x, y]) => self.not_equal(x, y),
             (Builtin::Not, &[x]) => self.not(x),
             (Builtin::All, &[x]) => self.reduce(RelationalFunction::All, x),
@@ -154,7 +170,10 @@ impl Builder<'_> {
                 // naga's HLSL has none of 64 bits, and splits words only into `float16_t`s.
                 let is_odd = |it: &Type| {
                     it.scalar().is_some_and(|scalar| {
-                        scalar.bits() == 64 || scalar.bits() == 16 && scalar.is_integer() && x.ty.rows() != ty.rows()
+                        scalar.bits() == 64
+                            || scalar.bits() == 16
+                                && scalar.is_integer()
+                                && x.ty.rows() != ty.rows()
                     })
                 };
                 if [x.ty, ty].iter().any(is_odd) && self.is_for(Language::Hlsl) {
@@ -163,17 +182,22 @@ impl Builder<'_> {
                     self.bitcast(x, ty)
                 }
             }
-            (_, &[x, ..]) => match (math_function(function), comparison(function), derivative(function)) {
-                (Some(function), ..) => self.direct_function(function, arguments, ty),
-                (_, Some(operator), _) => self.binary(operator, x, arguments[1], ty),
-                (.., Some((axis, ctrl))) => {
-                    self.allow_divergent_derivatives();
-                    let x = self.convert(x, Scalar::Float);
-                    let slope = self.add_pinned(Expression::Derivative { axis, ctrl, expr: x.handle }, x.ty);
-                    self.convert(slope, ty.scalar().unwrap_or(Scalar::Float))
+            (_, &[x, ..]) => {
+                match (math_function(function), comparison(function), derivative(function)) {
+                    (Some(function), ..) => self.direct_function(function, arguments, ty),
+                    (_, Some(operator), _) => self.binary(operator, x, arguments[1], ty),
+                    (.., Some((axis, ctrl))) => {
+                        self.allow_divergent_derivatives();
+                        let x = self.convert(x, Scalar::Float);
+                        let slope = self.add_pinned(
+                            Expression::Derivative { axis, ctrl, expr: x.handle },
+                            x.ty,
+                        );
+                        self.convert(slope, ty.scalar().unwrap_or(Scalar::Float))
+                    }
+                    _ => self.refuse_function(function, ty),
                 }
-                _ => self.refuse_function(function, ty),
-            },
+            }
             _ => self.refuse_function(function, ty),
         }
     }
@@ -182,7 +206,12 @@ impl Builder<'_> {
         self.refuse_value(&format!("`{}`", function.name()), ty)
     }
 
-    fn direct_function(&mut self, function: MathFunction, arguments: &mut [Typed], ty: Type) -> Typed {
+    fn direct_function(
+        &mut self,
+        function: MathFunction,
+        arguments: &mut [Typed],
+        ty: Type,
+    ) -> Typed {
         use MathFunction::*;
         let first = arguments[0].ty;
         match function {
@@ -196,12 +225,16 @@ impl Builder<'_> {
             Length if first.is_scalar() => return self.math(Abs, arguments, ty),
             // naga has these only for vectors. A zero beside each scalar changes nothing.
             Distance | Dot | Normalize | Reflect | Refract | FaceForward if first.is_scalar() => {
-                let (zero, vectors) = (self.zero(first), arguments.len() - usize::from(function == Refract));
+                let zero = self.zero(first);
+                let vectors = arguments.len() - usize::from(function == Refract);
                 for argument in &mut arguments[..vectors] {
                     *argument = self.compose(first.resized(2), vec![argument.handle, zero.handle]);
                 }
-                let found =
-                    self.math(function, arguments, if matches!(function, Distance | Dot) { ty } else { ty.resized(2) });
+                let found = self.math(
+                    function,
+                    arguments,
+                    if matches!(function, Distance | Dot) { ty } else { ty.resized(2) },
+                );
                 return self.part(found, 0);
             }
             _ => {}
@@ -209,25 +242,35 @@ impl Builder<'_> {
         self.math(function, arguments, ty)
     }
 
-    /// `isnan` and `isinf`, by the bits: WGSL has neither, and its compilers may assume that no comparison meets one.
+    /// `isnan` and `isinf`, by the bits: WGSL has neither, and its compilers may assume that no
+    /// comparison meets one.
     fn classify(&mut self, function: Builtin, x: Typed, ty: Type) -> Typed {
         if function == Builtin::Isinf && x.ty.scalar() == Some(Scalar::Double) {
-            let (size, largest) = (self.math(MathFunction::Abs, &[x], x.ty), self.number(x.ty, f64::MAX));
+            let size = self.math(MathFunction::Abs, &[x], x.ty);
+            let largest = self.number(x.ty, f64::MAX);
             return self.binary(BinaryOperator::Greater, size, largest, ty);
         }
-        let (words, x) = (ty.with_scalar(Scalar::Uint), self.convert(x, Scalar::Float));
-        let (bits, mask) = (self.bitcast(x, words), self.uint(i32::MAX as u32));
+        let words = ty.with_scalar(Scalar::Uint);
+        let x = self.convert(x, Scalar::Float);
+        let bits = self.bitcast(x, words);
+        let mask = self.uint(i32::MAX as u32);
         let size = self.by_component(BinaryOperator::And, bits, mask, words);
         let infinity = self.uint(f32::INFINITY.to_bits());
-        let operator = if function == Builtin::Isnan { BinaryOperator::Greater } else { BinaryOperator::Equal };
+        let operator = if function == Builtin::Isnan {
+            BinaryOperator::Greater
+        } else {
+            BinaryOperator::Equal
+        };
         self.by_component(operator, size, infinity, ty)
     }
 
     /// `modf` and `frexp`, whose two results naga gives as a struct.
     fn split_float(&mut self, function: Builtin, nodes: &[NodeId]) -> Typed {
-        let (x, second) = (self.value(nodes[0]), self.place(nodes[1]));
+        let x = self.value(nodes[0]);
+        let second = self.place(nodes[1]);
         if function == Builtin::Frexp && x.ty.scalar() != Some(Scalar::Float) {
-            return self.refuse_value(&format!("`frexp` of a `{}`", self.shader.type_name(x.ty)), x.ty);
+            return self
+                .refuse_value(&format!("`frexp` of a `{}`", self.shader.type_name(x.ty)), x.ty);
         }
         let size = x.ty.is_vector().then(|| vector_size(x.ty.rows()));
         let scalar = self.scalar(x.ty.scalar().unwrap_or(Scalar::Float));
@@ -237,16 +280,20 @@ impl Builder<'_> {
         };
         self.module.generate_predeclared_type(result);
         let both = self.math(function, &[x], Type::VOID);
-        let [first, other] = [(0, x.ty), (1, self.shader.ty(nodes[1]))]
-            .map(|(index, ty)| self.add(Expression::AccessIndex { base: both.handle, index }, ty, &[both]));
+        let [first, other] = [(0, x.ty), (1, self.shader.ty(nodes[1]))].map(|(index, ty)| {
+            self.add(Expression::AccessIndex { base: both.handle, index }, ty, &[both])
+        });
         self.store(second, other);
         first
     }
 
-    /// GLSL leaves derivatives in divergent control flow undefined, where WGSL refuses all that may be there.
+    /// GLSL leaves derivatives in divergent control flow undefined, where WGSL refuses all that may
+    /// be there.
     pub(super) fn allow_divergent_derivatives(&mut self) {
         if self.module.diagnostic_filter_leaf.is_none() {
-            let rule = FilterableTriggeringRule::Standard(StandardFilterableTriggeringRule::DerivativeUniformity);
+            let rule = FilterableTriggeringRule::Standard(
+                StandardFilterableTriggeringRule::DerivativeUniformity,
+            );
             let inner = DiagnosticFilter { new_severity: Severity::Off, triggering_rule: rule };
             let filter = DiagnosticFilterNode { inner, parent: None };
             self.module.diagnostic_filter_leaf =

@@ -18,17 +18,23 @@ impl Builder<'_> {
     }
 
     /// The constant as an initialiser, if literals can spell it.
-    pub(super) fn global_constant(&mut self, ty: Type, values: &[Value]) -> Option<Handle<Expression>> {
+    pub(super) fn global_constant(
+        &mut self,
+        ty: Type,
+        values: &[Value],
+    ) -> Option<Handle<Expression>> {
         if self.has_failed() {
             return None;
         }
-        let is_finite = values.iter().all(|value| !matches!(value, Value::Float(it) if !it.is_finite()));
+        let is_finite =
+            values.iter().all(|value| !matches!(value, Value::Float(it) if !it.is_finite()));
         (is_finite && !self.holds_float16(ty)).then(|| self.constant_in(Arena::Module, ty, values))
     }
 
     fn holds_float16(&self, ty: Type) -> bool {
         let ty = self.shader.types.innermost(ty);
-        ty.scalar() == Some(Scalar::Float16) || self.shader.types.fields(ty).iter().any(|it| self.holds_float16(it.ty))
+        ty.scalar() == Some(Scalar::Float16)
+            || self.shader.types.fields(ty).iter().any(|it| self.holds_float16(it.ty))
     }
 
     pub(super) fn zero(&mut self, ty: Type) -> Typed {
@@ -57,7 +63,8 @@ impl Builder<'_> {
     pub(super) fn value_as(&mut self, node: NodeId, scalar: Scalar) -> Typed {
         let ty = self.shader.ty(node);
         if let Some(values) = self.shader.constant(node).filter(|_| ty.scalar() != Some(scalar)) {
-            let converted: Vec<Value> = values.iter().map(|&value| convert(value, scalar)).collect();
+            let converted: Vec<Value> =
+                values.iter().map(|&value| convert(value, scalar)).collect();
             return self.constant(ty.with_scalar(scalar), &converted);
         }
         let value = self.value(node);
@@ -71,10 +78,15 @@ impl Builder<'_> {
                 None => return self.computed_float(scalar, values[0]).handle,
             },
             // Zeros too: naga writes invalid SPIR-V for `vec4(vec2(), 1, 1)`.
-            Some(_) if ty.is_vector() && values.iter().all(|value| value.bits() == values[0].bits()) => {
+            Some(_)
+                if ty.is_vector()
+                    && values.iter().all(|value| value.bits() == values[0].bits()) =>
+            {
                 let value = self.constant_in(arena, ty.resized(1), &values[..1]);
                 if arena == Arena::Function {
-                    return self.splat(Typed { handle: value, ty: ty.resized(1) }, ty.rows()).handle;
+                    return self
+                        .splat(Typed { handle: value, ty: ty.resized(1) }, ty.rows())
+                        .handle;
                 }
                 Expression::Splat { size: vector_size(ty.rows()), value }
             }
@@ -96,7 +108,12 @@ impl Builder<'_> {
         }
     }
 
-    fn constant_parts(&mut self, arena: Arena, ty: Type, mut values: &[Value]) -> Vec<Handle<Expression>> {
+    fn constant_parts(
+        &mut self,
+        arena: Arena,
+        ty: Type,
+        mut values: &[Value],
+    ) -> Vec<Handle<Expression>> {
         let count = if self.has_failed() { 0 } else { self.shader.types.part_count(ty) };
         let parts = (0..count).map(|index| {
             let ty = self.shader.types.part_type(ty, index);

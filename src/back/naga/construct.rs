@@ -6,13 +6,18 @@ use crate::tree::{NodeId, Scalar, Swizzle, Type};
 impl Builder<'_> {
     pub(super) fn construct(&mut self, ty: Type, arguments: &[NodeId]) -> Typed {
         let Some(scalar) = ty.scalar() else {
-            let components = arguments.iter().map(|&argument| self.value(argument).handle).collect();
+            let components =
+                arguments.iter().map(|&argument| self.value(argument).handle).collect();
             return self.compose(ty, components);
         };
         let mut values = Vec::with_capacity(arguments.len());
         for &argument in arguments {
             let is_matrix = self.shader.ty(argument).is_matrix();
-            values.push(if is_matrix { self.value(argument) } else { self.value_as(argument, scalar) });
+            values.push(if is_matrix {
+                self.value(argument)
+            } else {
+                self.value_as(argument, scalar)
+            });
         }
         self.construct_from(ty, scalar, &values)
     }
@@ -24,15 +29,22 @@ impl Builder<'_> {
             [only] if only.ty.is_scalar() => {
                 let zero = self.zero(only.ty);
                 self.compose_each(ty, ty.columns(), |this, column| {
-                    this.compose_each(ty.column(), ty.rows(), |_, row| if row == column { only } else { zero })
+                    this.compose_each(ty.column(), ty.rows(), |_, row| {
+                        if row == column { only } else { zero }
+                    })
                 })
             }
-            [only] if only.ty.is_matrix() && ty.is_matrix() => self
-                .compose_each(ty, ty.columns(), |this, column| this.resized_column(only, column, ty.column(), scalar)),
+            [only] if only.ty.is_matrix() && ty.is_matrix() => {
+                self.compose_each(ty, ty.columns(), |this, column| {
+                    this.resized_column(only, column, ty.column(), scalar)
+                })
+            }
             _ => {
                 let mut components = Components { values, scalar, column: None, used: 0 };
                 if ty.is_matrix() {
-                    self.compose_each(ty, ty.columns(), |this, _| components.take(this, ty.column()))
+                    self.compose_each(ty, ty.columns(), |this, _| {
+                        components.take(this, ty.column())
+                    })
                 } else {
                     components.take(self, ty)
                 }
@@ -53,7 +65,10 @@ impl Builder<'_> {
             }
             components.push(head.handle);
         }
-        components.extend((kept..ty.rows()).map(|row| self.number(ty.resized(1), f64::from(row == column)).handle));
+        components.extend(
+            (kept..ty.rows())
+                .map(|row| self.number(ty.resized(1), f64::from(row == column)).handle),
+        );
         self.compose(ty, components)
     }
 }
@@ -71,9 +86,11 @@ struct Components<'a> {
 impl Components<'_> {
     /// The next of them, as a scalar or vector of type `ty`.
     fn take(&mut self, builder: &mut Builder<'_>, ty: Type) -> Typed {
-        let (mut parts, mut missing) = (Vec::with_capacity(ty.rows() as usize), ty.rows());
+        let mut parts = Vec::with_capacity(ty.rows() as usize);
+        let mut missing = ty.rows();
         while let Some(&value) = self.values.first().filter(|_| missing > 0) {
-            let (rows, row) = (value.ty.rows(), self.used % value.ty.rows());
+            let rows = value.ty.rows();
+            let row = self.used % value.ty.rows();
             if row == 0 && value.ty.is_matrix() {
                 let column = builder.part(value, self.used / rows);
                 self.column = Some(builder.convert(column, self.scalar));

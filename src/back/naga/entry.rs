@@ -1,8 +1,11 @@
-//! The entry point: `main`, with the inputs that it uses as arguments and the outputs as its result.
+//! The entry point: `main`, with the inputs that it uses as arguments and the outputs as its
+//! result.
 //!
 //! A location holds one scalar or vector, so matrices, arrays, structs and blocks are taken apart.
 
-use naga::{Binding, BuiltIn, Expression, FunctionArgument, FunctionResult, Handle, Interpolation, Sampling};
+use naga::{
+    Binding, BuiltIn, Expression, FunctionArgument, FunctionResult, Handle, Interpolation, Sampling,
+};
 
 use super::Language;
 use super::builder::{Builder, Typed};
@@ -10,8 +13,8 @@ use super::survey::Usage;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Kind, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage, Swizzle, Type,
-    VariableId,
+    BuiltinVariable, Kind, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Storage,
+    Swizzle, Type, VariableId,
 };
 
 /// The name of every entry point.
@@ -71,7 +74,9 @@ fn builtin(variable: BuiltinVariable, ty: Type, is_invariant: bool) -> Option<Se
         Glsl::FrontFacing => BuiltIn::FrontFacing,
         Glsl::PrimitiveID => BuiltIn::PrimitiveIndex,
         Glsl::SampleID => BuiltIn::SampleIndex,
-        Glsl::SampleMask | Glsl::SampleMaskIn => return Some(Seat::Builtin(BuiltIn::SampleMask, Type::UINT)),
+        Glsl::SampleMask | Glsl::SampleMaskIn => {
+            return Some(Seat::Builtin(BuiltIn::SampleMask, Type::UINT));
+        }
         Glsl::BaryCoordEXT => BuiltIn::Barycentric { perspective: true },
         Glsl::BaryCoordNoPerspEXT => BuiltIn::Barycentric { perspective: false },
         Glsl::NumWorkGroups => BuiltIn::NumWorkGroups,
@@ -122,21 +127,29 @@ impl Builder<'_> {
 
     fn work_group_size(&mut self) -> [u32; 3] {
         if self.shader.properties.work_group_ids() != [None; 3] {
-            self.warn("the work group size keeps its default: it cannot be specialised on this target");
+            self.warn(
+                "the work group size keeps its default: it cannot be specialised on this target",
+            );
         }
         self.shader.properties.work_group_size()
     }
 
     /// The built-ins in use and all declared variables of `storage`.
     fn interface(&self, storage: Storage) -> impl Iterator<Item = VariableId> + use<'_> {
-        let builtins =
-            self.shader.builtins().map(|(_, id)| id).filter(|&id| self.survey.usage(id).contains(Usage::NAMED));
-        builtins.chain(self.shader.globals().map(|(id, _)| id)).filter(move |&id| self.shader[id].storage == storage)
+        let builtins = self
+            .shader
+            .builtins()
+            .map(|(_, id)| id)
+            .filter(|&id| self.survey.usage(id).contains(Usage::NAMED));
+        builtins
+            .chain(self.shader.globals().map(|(id, _)| id))
+            .filter(move |&id| self.shader[id].storage == storage)
     }
 
     /// The ports of each variable of `storage`, in one list, and where those of each end.
     fn ports(&mut self, storage: Storage) -> (Vec<Port>, Vec<(VariableId, usize)>) {
-        let (mut ports, mut ends) = (Vec::new(), self.interface(storage).map(|id| (id, 0)).collect::<Vec<_>>());
+        let mut ports = Vec::new();
+        let mut ends = self.interface(storage).map(|id| (id, 0)).collect::<Vec<_>>();
         for (id, end) in &mut ends {
             let variable = &self.shader[*id];
             let port = Port {
@@ -158,20 +171,27 @@ impl Builder<'_> {
 
     fn builtin_port(&mut self, id: VariableId, which: BuiltinVariable, port: Port) -> Option<Port> {
         let shader = self.shader;
-        let is_invariant = port.qualifiers.contains(Qualifiers::INVARIANT) || shader.properties.invariant_all;
+        let is_invariant =
+            port.qualifiers.contains(Qualifiers::INVARIANT) || shader.properties.invariant_all;
         let is_missing = match which {
-            BuiltinVariable::ClipDistance => shader.stage() != Stage::Vertex || self.is_for(Language::Hlsl),
-            BuiltinVariable::SubgroupSize | BuiltinVariable::SubgroupInvocationID => shader.stage() == Stage::Vertex,
+            BuiltinVariable::ClipDistance => {
+                shader.stage() != Stage::Vertex || self.is_for(Language::Hlsl)
+            }
+            BuiltinVariable::SubgroupSize | BuiltinVariable::SubgroupInvocationID => {
+                shader.stage() == Stage::Vertex
+            }
             _ => false,
         };
         let is_point = matches!(which, BuiltinVariable::PointSize | BuiltinVariable::PointCoord);
-        let seat =
-            builtin(which, port.ty, is_invariant).filter(|_| !is_missing && (!is_point || self.is_for(Language::Msl)));
+        let seat = builtin(which, port.ty, is_invariant)
+            .filter(|_| !is_missing && (!is_point || self.is_for(Language::Msl)));
         if seat.is_none() {
             let uses = shader.find_where(Kind::Symbol, |node| shader.symbol(node) == Some(id));
             let first_use = uses.first().map_or(Span::NONE, |&it| shader.span(it));
             self.at(first_use, |this| match is_point {
-                true => this.warn(&format!("every point of {} is one pixel", this.options.language)),
+                true => {
+                    this.warn(&format!("every point of {} is one pixel", this.options.language))
+                }
                 false => this.refuse(&format!("`{}` in {} shaders", which.name(), shader.stage())),
             });
         }
@@ -179,8 +199,15 @@ impl Builder<'_> {
     }
 
     /// Adds the scalars and vectors of `whole`, at the location of `layout` or else from `next` on.
-    fn add_ports(&mut self, whole: Port, layout: &Layout, next: &mut Option<u32>, ports: &mut Vec<Port>) {
-        let (shader, ty) = (self.shader, whole.ty);
+    fn add_ports(
+        &mut self,
+        whole: Port,
+        layout: &Layout,
+        next: &mut Option<u32>,
+        ports: &mut Vec<Port>,
+    ) {
+        let shader = self.shader;
+        let ty = whole.ty;
         *next = layout.get(LayoutKey::Location).or(*next);
         let index = layout.get(LayoutKey::Index).filter(|&index| index > 0);
         let seat = match (layout.get(LayoutKey::Component), index) {
@@ -188,18 +215,34 @@ impl Builder<'_> {
             (None, Some(_)) => Seat::Location { location: 0, index },
             (None, None) => whole.seat,
         };
-        let (whole, none) = (Port { seat, ..whole }, Layout::default());
+        let whole = Port { seat, ..whole };
+        let none = Layout::default();
         if ports.len() >= MOST_PORTS || ty.scalar().is_some_and(|it| it.bits() > 32) {
-            self.at(whole.span, |this| this.refuse("inputs or outputs that are so many or so wide"));
+            self.at(whole.span, |this| {
+                this.refuse("inputs or outputs that are so many or so wide")
+            });
         } else if let Some(id) = ty.struct_id() {
             for field in &shader[id].fields {
-                let (name, qualifiers) = ((field.name, shader[id].namespace), field.qualifiers | whole.qualifiers);
-                self.add_ports(Port { name, ty: field.ty, qualifiers, ..whole }, &field.layout, next, ports);
+                let name = (field.name, shader[id].namespace);
+                let qualifiers = field.qualifiers | whole.qualifiers;
+                self.add_ports(
+                    Port { name, ty: field.ty, qualifiers, ..whole },
+                    &field.layout,
+                    next,
+                    ports,
+                );
             }
-        } else if ty.is_matrix() || ty.is_array() && !whole.qualifiers.contains(Qualifiers::PER_VERTEX) {
+        } else if ty.is_matrix()
+            || ty.is_array() && !whole.qualifiers.contains(Qualifiers::PER_VERTEX)
+        {
             for index in 0..self.shader.types.part_count(ty).min(MOST_PORTS as u32 + 1) {
                 if !self.has_failed() {
-                    self.add_ports(Port { ty: self.shader.types.part_type(ty, index), ..whole }, &none, next, ports);
+                    self.add_ports(
+                        Port { ty: self.shader.types.part_type(ty, index), ..whole },
+                        &none,
+                        next,
+                        ports,
+                    );
                 }
             }
         } else if let Some(location) = *next {
@@ -240,7 +283,8 @@ impl Builder<'_> {
 
     fn declare_inputs(&mut self) {
         let (ports, ends) = self.ports(Storage::In);
-        let (mut start, mut shared) = (0, Vec::new());
+        let mut start = 0;
+        let mut shared = Vec::new();
         for (id, end) in ends {
             let own = &ports[std::mem::replace(&mut start, end)..end];
             let is_used = self.survey.usage(id).contains(Usage::NAMED);
@@ -259,19 +303,31 @@ impl Builder<'_> {
         }
     }
 
-    /// A value of `ty` from the next of `ports`. `shared` has the arguments that several ports are parts of.
-    fn assemble(&mut self, ty: Type, ports: &mut std::slice::Iter<'_, Port>, shared: &mut Vec<(Port, Typed)>) -> Typed {
-        let Some(&port) =
-            ports.as_slice().first().filter(|port| port.ty == ty || matches!(port.seat, Seat::Builtin(..)))
+    /// A value of `ty` from the next of `ports`. `shared` has the arguments that several ports are
+    /// parts of.
+    fn assemble(
+        &mut self,
+        ty: Type,
+        ports: &mut std::slice::Iter<'_, Port>,
+        shared: &mut Vec<(Port, Typed)>,
+    ) -> Typed {
+        let Some(&port) = ports
+            .as_slice()
+            .first()
+            .filter(|port| port.ty == ty || matches!(port.seat, Seat::Builtin(..)))
         else {
             return self.compose_each(ty, self.shader.types.part_count(ty), |this, index| {
                 this.assemble(this.shader.types.part_type(ty, index), ports, shared)
             });
         };
         ports.next();
-        let known = shared.iter().find(|(other, _)| other.shares_location(&port)).map(|&(_, argument)| argument);
+        let known = shared
+            .iter()
+            .find(|(other, _)| other.shares_location(&port))
+            .map(|&(_, argument)| argument);
         let argument = known.unwrap_or_else(|| {
-            let (name, binding) = (self.name(port.name.0, port.name.1), Some(self.binding(&port, Storage::In)));
+            let name = self.name(port.name.0, port.name.1);
+            let binding = Some(self.binding(&port, Storage::In));
             let carrier = self.at(port.span, |this| this.ty(port.carrier()));
             self.add_argument(FunctionArgument { name, ty: carrier, binding }, port.carrier())
         });
@@ -283,9 +339,12 @@ impl Builder<'_> {
             }
             _ if argument.ty == ty => argument,
             _ => {
-                let (signed, zero) = (self.convert(argument, Scalar::Int), ty.is_array().then(|| self.zero(Type::INT)));
+                let signed = self.convert(argument, Scalar::Int);
+                let zero = ty.is_array().then(|| self.zero(Type::INT));
                 zero.map_or(signed, |zero| {
-                    self.compose_each(ty, self.shader.types.part_count(ty), |_, at| if at == 0 { signed } else { zero })
+                    self.compose_each(ty, self.shader.types.part_count(ty), |_, at| {
+                        if at == 0 { signed } else { zero }
+                    })
                 })
             }
         }
@@ -294,22 +353,36 @@ impl Builder<'_> {
     fn declare_outputs(&mut self) {
         let (mut ports, ends) = self.ports(Storage::Out);
         let starts = [0].into_iter().chain(ends.iter().map(|&(_, end)| end));
-        self.outputs =
-            ends.iter().zip(starts).filter(|&(&(_, end), start)| start < end).map(|(&(id, _), _)| id).collect();
-        let has_position = ports.iter().any(|port| matches!(port.seat, Seat::Builtin(BuiltIn::Position { .. }, _)));
+        self.outputs = ends
+            .iter()
+            .zip(starts)
+            .filter(|&(&(_, end), start)| start < end)
+            .map(|(&(id, _), _)| id)
+            .collect();
+        let has_position = ports
+            .iter()
+            .any(|port| matches!(port.seat, Seat::Builtin(BuiltIn::Position { .. }, _)));
         if self.shader.stage() == Stage::Vertex && !has_position {
-            let (name, seat) =
-                ((Name::EMPTY, Namespace::Builtin), Seat::Builtin(BuiltIn::Position { invariant: false }, Type::VEC4));
-            ports.push(Port { name, ty: Type::VEC4, qualifiers: Qualifiers::empty(), seat, span: Span::NONE });
+            let name = (Name::EMPTY, Namespace::Builtin);
+            let seat = Seat::Builtin(BuiltIn::Position { invariant: false }, Type::VEC4);
+            ports.push(Port {
+                name,
+                ty: Type::VEC4,
+                qualifiers: Qualifiers::empty(),
+                seat,
+                span: Span::NONE,
+            });
         }
-        let has_source =
-            |source| ports.iter().find(|it| it.seat == Seat::Location { location: 0, index: Some(source) });
+        let has_source = |source| {
+            ports.iter().find(|it| it.seat == Seat::Location { location: 0, index: Some(source) })
+        };
         if let (None, Some(second)) = (has_source(0), has_source(1)) {
             self.at(second.span, |this| this.refuse("second colour without a first"));
         }
         let mut members = Vec::with_capacity(ports.len());
         for port in leading(&ports) {
-            let (name, binding) = (self.name(port.name.0, port.name.1), Some(self.binding(port, Storage::Out)));
+            let name = self.name(port.name.0, port.name.1);
+            let binding = Some(self.binding(port, Storage::Out));
             members.push(naga::StructMember {
                 name,
                 ty: self.at(port.span, |this| this.ty(port.carrier())),
@@ -319,7 +392,9 @@ impl Builder<'_> {
         }
         self.body.function.result = match &mut members[..] {
             [] => None,
-            [only] if !ports[0].ty.is_array() => Some(FunctionResult { ty: only.ty, binding: only.binding.take() }),
+            [only] if !ports[0].ty.is_array() => {
+                Some(FunctionResult { ty: only.ty, binding: only.binding.take() })
+            }
             _ => Some(FunctionResult { ty: self.struct_type(None, members), binding: None }),
         };
         self.output_ports = ports;
@@ -328,7 +403,8 @@ impl Builder<'_> {
     /// What the entry point returns, from the values that the outputs have now.
     pub(super) fn entry_result(&mut self) -> Option<Handle<Expression>> {
         let result = self.body.function.result.clone().filter(|_| !self.has_failed())?;
-        let (ports, mut values) = (std::mem::take(&mut self.output_ports), Vec::new());
+        let ports = std::mem::take(&mut self.output_ports);
+        let mut values = Vec::new();
         for position in 0..self.outputs.len() {
             let reference = self.variable(self.outputs[position]);
             let value = self.read(reference);
@@ -337,13 +413,21 @@ impl Builder<'_> {
         if values.len() < ports.len() {
             values.push(self.zero(Type::VEC4));
         }
-        let members = ports.iter().zip(&values).enumerate().filter(|&(position, _)| is_leading(&ports, position));
-        let components: Vec<_> =
-            members.map(|(_, (port, &value))| self.carried(port, value, &ports, &values).handle).collect();
+        let members = ports
+            .iter()
+            .zip(&values)
+            .enumerate()
+            .filter(|&(position, _)| is_leading(&ports, position));
+        let components: Vec<_> = members
+            .map(|(_, (port, &value))| self.carried(port, value, &ports, &values).handle)
+            .collect();
         self.output_ports = ports;
         Some(match result.binding {
             Some(_) => components[0],
-            None => self.add_pinned(Expression::Compose { ty: result.ty, components }, Type::VOID).handle,
+            None => {
+                self.add_pinned(Expression::Compose { ty: result.ty, components }, Type::VOID)
+                    .handle
+            }
         })
     }
 
@@ -358,7 +442,8 @@ impl Builder<'_> {
         }
     }
 
-    /// The value of `port` as its carrier, together with those of the ports that share its location.
+    /// The value of `port` as its carrier, together with those of the ports that share its
+    /// location.
     fn carried(&mut self, port: &Port, value: Typed, ports: &[Port], values: &[Typed]) -> Typed {
         match port.seat {
             Seat::Builtin(BuiltIn::SampleMask, _) => {
@@ -367,9 +452,10 @@ impl Builder<'_> {
             }
             Seat::Component { .. } => self.compose_each(port.carrier(), 4, |this, lane| {
                 let owner = ports.iter().zip(values).find_map(|(other, &value)| match other.seat {
-                    Seat::Component { component, .. } if other.shares_location(port) => {
-                        lane.checked_sub(component).filter(|&index| index < other.ty.rows()).map(|index| (value, index))
-                    }
+                    Seat::Component { component, .. } if other.shares_location(port) => lane
+                        .checked_sub(component)
+                        .filter(|&index| index < other.ty.rows())
+                        .map(|index| (value, index)),
                     _ => None,
                 });
                 match owner {
@@ -382,15 +468,23 @@ impl Builder<'_> {
     }
 }
 
-/// A port beside one that has a `component` is a component too, and one beside a second colour is the first.
+/// A port beside one that has a `component` is a component too, and one beside a second colour is
+/// the first.
 fn settle(ports: &mut [Port]) {
     for position in 0..ports.len() {
         let (location, seat) = match ports[position].seat {
-            Seat::Component { location, .. } => (location, Seat::Component { location, component: 0 }),
-            Seat::Location { location, index: Some(1) } => (location, Seat::Location { location, index: Some(0) }),
+            Seat::Component { location, .. } => {
+                (location, Seat::Component { location, component: 0 })
+            }
+            Seat::Location { location, index: Some(1) } => {
+                (location, Seat::Location { location, index: Some(0) })
+            }
             _ => continue,
         };
-        ports.iter_mut().filter(|it| it.seat == Seat::Location { location, index: None }).for_each(|it| it.seat = seat);
+        ports
+            .iter_mut()
+            .filter(|it| it.seat == Seat::Location { location, index: None })
+            .for_each(|it| it.seat = seat);
     }
 }
 
@@ -401,5 +495,9 @@ fn is_leading(ports: &[Port], position: usize) -> bool {
 }
 
 fn leading(ports: &[Port]) -> impl Iterator<Item = &Port> {
-    ports.iter().enumerate().filter(|&(position, _)| is_leading(ports, position)).map(|(_, port)| port)
+    ports
+        .iter()
+        .enumerate()
+        .filter(|&(position, _)| is_leading(ports, position))
+        .map(|(_, port)| port)
 }

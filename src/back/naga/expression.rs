@@ -12,7 +12,8 @@ impl Builder<'_> {
     }
 
     fn operation(&mut self, node: NodeId) -> Typed {
-        let (shader, ty) = (self.shader, self.shader.ty(node));
+        let shader = self.shader;
+        let ty = self.shader.ty(node);
         match (shader.op(node), shader.children(node)) {
             (Op::Constant(id), _) => self.constant(ty, shader.values(id, ty)),
             (Op::Symbol(_) | Op::Index | Op::Field(_) | Op::Swizzle(_), _) => {
@@ -20,7 +21,9 @@ impl Builder<'_> {
                 self.read(reference)
             }
             (Op::Unary(op), &[operand]) => self.unary_operation(op, operand),
-            (Op::Binary(op), &[left, right]) if op.short_circuits() => self.short_circuit(op, left, right),
+            (Op::Binary(op), &[left, right]) if op.short_circuits() => {
+                self.short_circuit(op, left, right)
+            }
             (Op::Binary(op), &[left, right]) => {
                 let left = self.value(left);
                 let right = self.right_operand(op, left.ty, right);
@@ -34,7 +37,9 @@ impl Builder<'_> {
                 before.iter().for_each(|&statement| self.statement(statement));
                 self.value(last)
             }
-            (Op::Call(callee), _) => self.call(node, callee).unwrap_or_else(|| self.placeholder(ty)),
+            (Op::Call(callee), _) => {
+                self.call(node, callee).unwrap_or_else(|| self.placeholder(ty))
+            }
             (Op::Builtin(_), _) => self.builtin(node).unwrap_or_else(|| self.placeholder(ty)),
             _ => self.refuse_value("subroutines", ty),
         }
@@ -54,13 +59,15 @@ impl Builder<'_> {
     }
 
     fn assign(&mut self, op: Option<BinaryOp>, target: NodeId, value: NodeId) -> Typed {
-        let (variable, ty) = (self.shader.symbol(target), self.shader.ty(target));
+        let variable = self.shader.symbol(target);
+        let ty = self.shader.ty(target);
         if let (None, Some(variable)) = (op, variable) {
             let value = self.value(value);
             self.set(variable, value);
             return value;
         }
-        // The reference of a whole variable may be its value, which the right operand can still change.
+        // The reference of a whole variable may be its value, which the right operand can still
+        // change.
         let place = variable.is_none().then(|| self.reference(target));
         let right = match op {
             None => self.value(value),
@@ -93,13 +100,17 @@ impl Builder<'_> {
         shader.descendants(node).enumerate().all(|(count, part)| {
             count < MOST_NODES
                 && match shader.op(part) {
-                    Op::Constant(_) | Op::Symbol(_) | Op::Field(_) | Op::Swizzle(_) | Op::Construct | Op::Ternary => {
-                        true
-                    }
+                    Op::Constant(_)
+                    | Op::Symbol(_)
+                    | Op::Field(_)
+                    | Op::Swizzle(_)
+                    | Op::Construct
+                    | Op::Ternary => true,
                     Op::Index => shader.constant(shader.children(part)[1]).is_some(),
                     Op::Unary(op) => op.step().is_none(),
                     Op::Binary(op) => {
-                        !matches!(op, BinaryOp::Divide | BinaryOp::Remainder) || shader.ty(part).is_float()
+                        !matches!(op, BinaryOp::Divide | BinaryOp::Remainder)
+                            || shader.ty(part).is_float()
                     }
                     Op::Builtin(overload) => overload.function().is_constant(),
                     _ => false,
@@ -110,7 +121,11 @@ impl Builder<'_> {
     fn short_circuit(&mut self, op: BinaryOp, left: NodeId, right: NodeId) -> Typed {
         let left = self.value(left);
         if self.is_speculable(right) {
-            let op = if op == BinaryOp::And { BinaryOperator::LogicalAnd } else { BinaryOperator::LogicalOr };
+            let op = if op == BinaryOp::And {
+                BinaryOperator::LogicalAnd
+            } else {
+                BinaryOperator::LogicalOr
+            };
             let right = self.value(right);
             return self.binary(op, left, right, Type::BOOL);
         }
@@ -129,9 +144,15 @@ impl Builder<'_> {
     }
 
     fn ternary(&mut self, node: NodeId) -> Typed {
-        let ([condition, then, otherwise], ty) = (self.shader.operands(node), self.shader.ty(node));
-        if ty.is_numeric() && !ty.is_matrix() && self.is_speculable(then) && self.is_speculable(otherwise) {
-            let [condition, then, otherwise] = [self.value(condition), self.value(then), self.value(otherwise)];
+        let [condition, then, otherwise] = self.shader.operands(node);
+        let ty = self.shader.ty(node);
+        if ty.is_numeric()
+            && !ty.is_matrix()
+            && self.is_speculable(then)
+            && self.is_speculable(otherwise)
+        {
+            let [condition, then, otherwise] =
+                [self.value(condition), self.value(then), self.value(otherwise)];
             return self.select(condition, then, otherwise);
         }
         let result = self.temporary(ty);
@@ -142,7 +163,9 @@ impl Builder<'_> {
     /// `a ? b : c ? d : e` as the children of an `if`.
     pub(super) fn ternary_arms(&self, mut node: NodeId) -> Vec<NodeId> {
         let mut parts = Vec::new();
-        while let (Op::Ternary, &[condition, then, otherwise]) = (self.shader.op(node), self.shader.children(node)) {
+        while let (Op::Ternary, &[condition, then, otherwise]) =
+            (self.shader.op(node), self.shader.children(node))
+        {
             parts.extend([condition, then]);
             node = otherwise;
         }
@@ -151,7 +174,11 @@ impl Builder<'_> {
     }
 
     fn length(&mut self, array: NodeId) -> Typed {
-        let length = self.shader.types.element(self.shader.ty(array)).map_or(Length::Unsized, |(_, length)| length);
+        let length = self
+            .shader
+            .types
+            .element(self.shader.ty(array))
+            .map_or(Length::Unsized, |(_, length)| length);
         if let Some(length) = length.get() {
             self.statement(array);
             return self.number(Type::INT, length.into());

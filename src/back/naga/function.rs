@@ -1,4 +1,5 @@
-//! Functions and their calls. An `out` argument is a pointer to a fresh local, since GLSL's arguments never alias.
+//! Functions and their calls. An `out` argument is a pointer to a fresh local, since GLSL's
+//! arguments never alias.
 
 use naga::{AddressSpace, Expression, FunctionArgument, FunctionResult, Statement, TypeInner};
 
@@ -15,12 +16,14 @@ impl Builder<'_> {
         self.span = function.span;
         self.start_function(self.name(function.name, function.namespace), Some(function.result));
         if function.result != Type::VOID {
-            self.body.function.result = Some(FunctionResult { ty: self.ty(function.result), binding: None });
+            self.body.function.result =
+                Some(FunctionResult { ty: self.ty(function.result), binding: None });
         }
         function.parameters.iter().for_each(|&parameter| self.parameter(parameter));
         self.statement(body);
         let finished = self.finish_function();
-        self.functions[id.index()] = Some(self.module.functions.append(finished, naga_span(function.span)));
+        self.functions[id.index()] =
+            Some(self.module.functions.append(finished, naga_span(function.span)));
     }
 
     fn parameter(&mut self, id: VariableId) {
@@ -30,8 +33,10 @@ impl Builder<'_> {
         if !is_value {
             ty = self.intern(None, TypeInner::Pointer { base: ty, space: AddressSpace::Function });
         }
-        let argument =
-            self.add_argument(FunctionArgument { name: self.variable_name(id), ty, binding: None }, parameter.ty);
+        let argument = self.add_argument(
+            FunctionArgument { name: self.variable_name(id), ty, binding: None },
+            parameter.ty,
+        );
         match is_value {
             true if self.survey.usage(id).contains(Usage::WRITTEN) => self.set(id, argument),
             true => self.slots[id.index()] = Slot::Value(argument.handle),
@@ -41,7 +46,10 @@ impl Builder<'_> {
 
     pub(super) fn add_argument(&mut self, argument: FunctionArgument, ty: Type) -> Typed {
         self.body.function.arguments.push(argument);
-        self.add_result(Expression::FunctionArgument(self.body.function.arguments.len() as u32 - 1), ty)
+        self.add_result(
+            Expression::FunctionArgument(self.body.function.arguments.len() as u32 - 1),
+            ty,
+        )
     }
 
     /// Ends the function with a `return` if it needs one.
@@ -66,14 +74,16 @@ impl Builder<'_> {
 
     pub(super) fn call(&mut self, node: NodeId, callee: FunctionId) -> Option<Typed> {
         let shader = self.shader;
-        let (mut arguments, mut copies) = (Vec::with_capacity(shader.children(node).len()), Vec::new());
+        let mut arguments = Vec::with_capacity(shader.children(node).len());
+        let mut copies = Vec::new();
         for (position, &argument) in shader.children(node).iter().enumerate() {
             let direction = shader.direction(node, position);
             if direction == Direction::In {
                 arguments.push(self.value(argument).handle);
                 continue;
             }
-            let (place, copy) = (self.place(argument), self.temporary(shader.ty(argument)));
+            let place = self.place(argument);
+            let copy = self.temporary(shader.ty(argument));
             if direction == Direction::InOut {
                 let value = self.load(place);
                 self.store(copy, value);
@@ -82,13 +92,19 @@ impl Builder<'_> {
             copies.push((place, copy));
         }
         let Some(function) = self.functions[callee.index()] else {
-            let message = format!("`{}` is called, but never defined", &shader[shader[callee].name]);
+            let message =
+                format!("`{}` is called, but never defined", &shader[shader[callee].name]);
             self.fail(Diagnostic::error(self.span, message));
             return None;
         };
         let ty = shader.ty(node);
-        let result = (ty != Type::VOID).then(|| self.add_result(Expression::CallResult(function), ty));
-        self.push(Statement::Call { function, arguments, result: result.map(|result| result.handle) });
+        let result =
+            (ty != Type::VOID).then(|| self.add_result(Expression::CallResult(function), ty));
+        self.push(Statement::Call {
+            function,
+            arguments,
+            result: result.map(|result| result.handle),
+        });
         for (place, copy) in copies {
             let value = self.load(copy);
             self.store(place, value);

@@ -2,8 +2,8 @@
 
 use naga::valid::Capabilities;
 use naga::{
-    AtomicFunction, BallotFindBitOrder, Barrier, BinaryOperator, Block, CollectiveOperation, Direction, Expression,
-    GatherMode, Handle, PredeclaredType, Statement, SubgroupOperation,
+    AtomicFunction, BallotFindBitOrder, Barrier, BinaryOperator, Block, CollectiveOperation,
+    Direction, Expression, GatherMode, Handle, PredeclaredType, Statement, SubgroupOperation,
 };
 
 use super::builder::{Builder, Typed};
@@ -58,8 +58,12 @@ fn collective(function: Builtin) -> Option<(SubgroupOperation, CollectiveOperati
 /// A broadcast is a shuffle, which also takes a lane that is no constant.
 fn gather_mode(function: Builtin, lane: Handle<Expression>) -> Option<GatherMode> {
     Some(match function {
-        Builtin::SubgroupBroadcastFirst | Builtin::ReadFirstInvocationARB => GatherMode::BroadcastFirst,
-        Builtin::SubgroupShuffle | Builtin::SubgroupBroadcast | Builtin::ReadInvocationARB => GatherMode::Shuffle(lane),
+        Builtin::SubgroupBroadcastFirst | Builtin::ReadFirstInvocationARB => {
+            GatherMode::BroadcastFirst
+        }
+        Builtin::SubgroupShuffle | Builtin::SubgroupBroadcast | Builtin::ReadInvocationARB => {
+            GatherMode::Shuffle(lane)
+        }
         Builtin::SubgroupShuffleXor => GatherMode::ShuffleXor(lane),
         Builtin::SubgroupShuffleUp => GatherMode::ShuffleUp(lane),
         Builtin::SubgroupShuffleDown => GatherMode::ShuffleDown(lane),
@@ -73,11 +77,14 @@ fn gather_mode(function: Builtin, lane: Handle<Expression>) -> Option<GatherMode
 
 impl Builder<'_> {
     pub(super) fn invocation_function(&mut self, function: Builtin, call: NodeId) -> Option<Typed> {
-        let (nodes, ty) = (self.shader.children(call), self.shader.ty(call));
+        let nodes = self.shader.children(call);
+        let ty = self.shader.ty(call);
         let has_subgroup_barrier = self.shader.stage() == Stage::Compute
             && self.options.language.capabilities().contains(Capabilities::SUBGROUP_BARRIER);
         match (function, atomic_function(function), memory_barrier(function)) {
-            (Builtin::AtomicCompSwap, ..) => return Some(self.compare_and_swap(self.shader.operands(call))),
+            (Builtin::AtomicCompSwap, ..) => {
+                return Some(self.compare_and_swap(self.shader.operands(call)));
+            }
             (_, Some(fun), _) => return Some(self.atomic(fun, self.shader.operands(call))),
             (Builtin::Barrier, ..) => self.push(Statement::ControlBarrier(Barrier::WORK_GROUP)),
             (Builtin::SubgroupBarrier, ..) if has_subgroup_barrier => {
@@ -93,7 +100,9 @@ impl Builder<'_> {
                 self.statement(nodes[0]);
                 return Some(self.zero(ty));
             }
-            _ if nodes.is_empty() || ty == Type::VOID => return Some(self.refuse_function(function, ty)),
+            _ if nodes.is_empty() || ty == Type::VOID => {
+                return Some(self.refuse_function(function, ty));
+            }
             _ => return Some(self.subgroup_function(function, nodes, ty)),
         }
         None
@@ -105,8 +114,12 @@ impl Builder<'_> {
             return self.refuse("memory barriers outside compute shaders");
         }
         // In WGSL, a barrier for textures is an extension of the language.
-        let is_image = |ty: Type| shader.types.innermost(ty).image().is_some_and(|it| it.kind == ImageKind::Storage);
-        if barrier.contains(Barrier::TEXTURE) && !shader.globals().any(|(variable, _)| is_image(shader[variable].ty)) {
+        let is_image = |ty: Type| {
+            shader.types.innermost(ty).image().is_some_and(|it| it.kind == ImageKind::Storage)
+        };
+        if barrier.contains(Barrier::TEXTURE)
+            && !shader.globals().any(|(variable, _)| is_image(shader[variable].ty))
+        {
             barrier.remove(Barrier::TEXTURE);
         }
         self.push(Statement::MemoryBarrier(barrier));
@@ -127,27 +140,46 @@ impl Builder<'_> {
     fn atomic(&mut self, fun: AtomicFunction, [target, value]: [NodeId; 2]) -> Typed {
         let place = self.place(target);
         self.require_atomics(place.ty);
-        let (pointer, value) = (self.scalar_pointer(place), self.value(value));
+        let pointer = self.scalar_pointer(place);
+        let value = self.value(value);
         let ty = self.ty(value.ty);
         let result = self.add_result(Expression::AtomicResult { ty, comparison: false }, value.ty);
-        self.push(Statement::Atomic { pointer, fun, value: value.handle, result: Some(result.handle) });
+        self.push(Statement::Atomic {
+            pointer,
+            fun,
+            value: value.handle,
+            result: Some(result.handle),
+        });
         result
     }
 
-    /// naga's exchange may fail for no reason, so it is tried until it succeeds or finds another value.
+    /// naga's exchange may fail for no reason, so it is tried until it succeeds or finds another
+    /// value.
     fn compare_and_swap(&mut self, [target, compare, value]: [NodeId; 3]) -> Typed {
         let place = self.place(target);
         self.require_atomics(place.ty);
-        let (pointer, compare, value) = (self.scalar_pointer(place), self.value(compare), self.value(value));
+        let pointer = self.scalar_pointer(place);
+        let compare = self.value(compare);
+        let value = self.value(value);
         let scalar = self.scalar(value.ty.scalar().unwrap_or(Scalar::Uint));
-        let ty = self.module.generate_predeclared_type(PredeclaredType::AtomicCompareExchangeWeakResult(scalar));
+        let ty = self
+            .module
+            .generate_predeclared_type(PredeclaredType::AtomicCompareExchangeWeakResult(scalar));
         let found = self.temporary(value.ty);
         let body = self.nested(|this| {
-            let outcome = this.add_result(Expression::AtomicResult { ty, comparison: true }, Type::VOID).handle;
+            let outcome = this
+                .add_result(Expression::AtomicResult { ty, comparison: true }, Type::VOID)
+                .handle;
             let fun = AtomicFunction::Exchange { compare: Some(compare.handle) };
-            this.push(Statement::Atomic { pointer, fun, value: value.handle, result: Some(outcome) });
-            let [old, is_exchanged] = [(0, value.ty), (1, Type::BOOL)]
-                .map(|(index, ty)| this.add_pinned(Expression::AccessIndex { base: outcome, index }, ty));
+            this.push(Statement::Atomic {
+                pointer,
+                fun,
+                value: value.handle,
+                result: Some(outcome),
+            });
+            let [old, is_exchanged] = [(0, value.ty), (1, Type::BOOL)].map(|(index, ty)| {
+                this.add_pinned(Expression::AccessIndex { base: outcome, index }, ty)
+            });
             this.store(found, old);
             let differs = this.not_equal(old, compare);
             let is_done = this.binary(BinaryOperator::LogicalOr, is_exchanged, differs, Type::BOOL);
@@ -160,15 +192,20 @@ impl Builder<'_> {
     fn subgroup_function(&mut self, function: Builtin, nodes: &[NodeId], ty: Type) -> Typed {
         let first = self.value(nodes[0]);
         let lane = nodes.get(1).map_or(first, |&lane| self.value(lane)).handle;
-        let (collective, mode) = (collective(function), gather_mode(function, lane));
-        let is_bitwise = matches!(function, Builtin::SubgroupAnd | Builtin::SubgroupOr | Builtin::SubgroupXor);
+        let collective = collective(function);
+        let mode = gather_mode(function, lane);
+        let is_bitwise =
+            matches!(function, Builtin::SubgroupAnd | Builtin::SubgroupOr | Builtin::SubgroupXor);
         if is_bitwise && ty.scalar().is_some_and(|scalar| scalar.bits() == 16) {
             self.refuse("bitwise subgroup operations on 16 bits");
-        } else if function == Builtin::SubgroupQuadBroadcast && self.shader.constant(nodes[1]).is_none() {
+        } else if function == Builtin::SubgroupQuadBroadcast
+            && self.shader.constant(nodes[1]).is_none()
+        {
             self.refuse("`subgroupQuadBroadcast` from a lane that is not constant");
         }
         // Only votes take `bool`s.
-        let is_vote = matches!(collective, Some((SubgroupOperation::All | SubgroupOperation::Any, _)));
+        let is_vote =
+            matches!(collective, Some((SubgroupOperation::All | SubgroupOperation::Any, _)));
         let is_number = first.ty.is_bool() && !is_vote && (collective.is_some() || mode.is_some());
         let argument = if is_number { self.convert(first, Scalar::Uint) } else { first }.handle;
         let carried = if is_number { ty.with_scalar(Scalar::Uint) } else { ty };
@@ -183,13 +220,19 @@ impl Builder<'_> {
                 Statement::SubgroupCollectiveOperation { op, collective_op, argument, result }
             }
             (.., Some(mode)) => Statement::SubgroupGather { mode, argument, result },
-            (Builtin::SubgroupBallot, ..) => Statement::SubgroupBallot { result, predicate: Some(argument) },
-            (Builtin::SubgroupBallotFindLSB, ..) => {
-                Statement::SubgroupBallotFindBit { order: BallotFindBitOrder::Lsb, argument, result }
+            (Builtin::SubgroupBallot, ..) => {
+                Statement::SubgroupBallot { result, predicate: Some(argument) }
             }
-            (Builtin::SubgroupBallotFindMSB, ..) => {
-                Statement::SubgroupBallotFindBit { order: BallotFindBitOrder::Msb, argument, result }
-            }
+            (Builtin::SubgroupBallotFindLSB, ..) => Statement::SubgroupBallotFindBit {
+                order: BallotFindBitOrder::Lsb,
+                argument,
+                result,
+            },
+            (Builtin::SubgroupBallotFindMSB, ..) => Statement::SubgroupBallotFindBit {
+                order: BallotFindBitOrder::Msb,
+                argument,
+                result,
+            },
             _ => return self.refuse_function(function, ty),
         });
         if is_number { self.convert(value, Scalar::Bool) } else { value }

@@ -1,6 +1,8 @@
 //! Lookups through a sampler: GLSL 4.60, 8.9.2 and 8.9.4.
 
-use naga::{BinaryOperator, Expression, Handle, ImageQuery, MathFunction, SampleLevel, SwizzleComponent};
+use naga::{
+    BinaryOperator, Expression, Handle, ImageQuery, MathFunction, SampleLevel, SwizzleComponent,
+};
 
 use super::builder::{Builder, Typed};
 use super::resource::Opaque;
@@ -22,9 +24,18 @@ enum Choice {
 
 /// The choice of a lookup function, whether it is projective, and whether it takes an offset.
 fn classify(function: Builtin) -> Option<(Choice, bool, bool)> {
-    let name = function.lookup().filter(|it| !it.intersects(Parts::FETCH | Parts::CLAMP | Parts::SPARSE))?;
-    let choices = [(Parts::LOD, Choice::Lod), (Parts::GRAD, Choice::Gradient), (Parts::GATHER, Choice::Gather)];
-    let choice = choices.into_iter().find(|&(part, _)| name.contains(part)).map_or(Choice::Implicit, |it| it.1);
+    let name = function
+        .lookup()
+        .filter(|it| !it.intersects(Parts::FETCH | Parts::CLAMP | Parts::SPARSE))?;
+    let choices = [
+        (Parts::LOD, Choice::Lod),
+        (Parts::GRAD, Choice::Gradient),
+        (Parts::GATHER, Choice::Gather),
+    ];
+    let choice = choices
+        .into_iter()
+        .find(|&(part, _)| name.contains(part))
+        .map_or(Choice::Implicit, |it| it.1);
     Some((choice, name.contains(Parts::PROJ), name.intersects(Parts::OFFSET | Parts::OFFSETS)))
 }
 
@@ -52,9 +63,11 @@ impl Builder<'_> {
         let Some((choice, is_projective, has_offset)) = classify(function) else {
             return self.refuse_function(function, ty);
         };
-        let (mut lookup, mut rest) = (self.locate(opaque, image, arguments[0], is_projective), &arguments[1..]);
+        let mut lookup = self.locate(opaque, image, arguments[0], is_projective);
+        let mut rest = &arguments[1..];
         if image.shadow && lookup.reference.is_none() {
-            lookup.reference = rest.split_off_first().map(|&reference| self.value(reference).handle);
+            lookup.reference =
+                rest.split_off_first().map(|&reference| self.value(reference).handle);
         }
         let (levels, rest) = rest.split_at([0, 1, 2, 0][choice as usize]);
         let (offset, last) = rest.split_at(has_offset.into());
@@ -86,8 +99,15 @@ impl Builder<'_> {
     }
 
     /// Takes `point` apart into the coordinate, the layer and the reference.
-    fn locate(&mut self, opaque: Opaque, image: Image, point: NodeId, is_projective: bool) -> Lookup {
-        let (mut point, axes) = (self.value(point), axes(image));
+    fn locate(
+        &mut self,
+        opaque: Opaque,
+        image: Image,
+        point: NodeId,
+        is_projective: bool,
+    ) -> Lookup {
+        let mut point = self.value(point);
+        let axes = axes(image);
         if is_projective {
             let divisor = self.part(point, point.ty.rows() - 1);
             point = self.by_component(BinaryOperator::Divide, point, divisor, point.ty);
@@ -99,16 +119,26 @@ impl Builder<'_> {
             self.convert(nearest, Scalar::Int).handle
         });
         let position = (axes + u32::from(image.arrayed)).max(2);
-        let reference = (image.shadow && position < point.ty.rows()).then(|| self.part(point, position).handle);
+        let reference =
+            (image.shadow && position < point.ty.rows()).then(|| self.part(point, position).handle);
         let coordinate = self.in_plane(coordinate, 0.5);
-        Lookup { opaque, coordinate, layer, reference, level: SampleLevel::Zero, offset: None, gather: None }
+        Lookup {
+            opaque,
+            coordinate,
+            layer,
+            reference,
+            level: SampleLevel::Zero,
+            offset: None,
+            gather: None,
+        }
     }
 
     /// `levels` are the level of detail, or the two gradients, or nothing.
     fn level(&mut self, image: Image, levels: &[NodeId], bias: Option<NodeId>) -> SampleLevel {
         let shader = self.shader;
-        let is_zero =
-            |&node: &NodeId| shader.constant(node).is_some_and(|all| all.iter().all(|&it| it == Value::Float(0.0)));
+        let is_zero = |&node: &NodeId| {
+            shader.constant(node).is_some_and(|all| all.iter().all(|&it| it == Value::Float(0.0)))
+        };
         let is_implicit = levels.is_empty() && shader.stage() == Stage::Fragment;
         if is_implicit {
             self.allow_divergent_derivatives();
@@ -148,22 +178,28 @@ impl Builder<'_> {
         if lookup.gather.is_none() {
             self.refuse("texel offsets other than constants from -8 to 7");
         }
-        let (size, offset) = (self.base_size(lookup), self.convert(offset, Scalar::Float));
+        let size = self.base_size(lookup);
+        let offset = self.convert(offset, Scalar::Float);
         let step = self.binary(BinaryOperator::Divide, offset, size, Type::VEC2);
-        Lookup { coordinate: self.binary(BinaryOperator::Add, lookup.coordinate, step, Type::VEC2), ..lookup }
+        Lookup {
+            coordinate: self.binary(BinaryOperator::Add, lookup.coordinate, step, Type::VEC2),
+            ..lookup
+        }
     }
 
     fn base_size(&mut self, lookup: Lookup) -> Typed {
         self.query(lookup.opaque.texture, ImageQuery::Size { level: None }, 2, Scalar::Float)
     }
 
-    /// Integers can only be gathered. A gather at the far corner of a texel starts with that, wrapped as the sampler says.
+    /// Integers can only be gathered. A gather at the far corner of a texel starts with that,
+    /// wrapped as the sampler says.
     fn nearest_integers(&mut self, mut lookup: Lookup, image: Image, ty: Type) -> Typed {
         if matches!(image.dimension, Dimension::D3 | Dimension::Cube) {
             return self.refuse_value("way to sample 3D or cube textures of integers", ty);
         }
         self.warn("a texture of integers is read at level 0 on this target");
-        let (size, one) = (self.base_size(lookup), self.number(Type::VEC2, 1.0));
+        let size = self.base_size(lookup);
+        let one = self.number(Type::VEC2, 1.0);
         let scaled = self.binary(BinaryOperator::Multiply, lookup.coordinate, size, Type::VEC2);
         let texel = self.math(MathFunction::Floor, &[scaled], Type::VEC2);
         let corner = self.binary(BinaryOperator::Add, texel, one, Type::VEC2);

@@ -1,7 +1,7 @@
 //! The types that put a block's bytes where GLSL has them.
 //!
-//! WGSL has one layout, and naga's writers state no offsets or strides. So what lies otherwise is declared as
-//! something else, and a [`Form`] says how to get at it:
+//! WGSL has one layout, and naga's writers state no offsets or strides. So what lies otherwise is
+//! declared as something else, and a [`Form`] says how to get at it:
 //!
 //! | GLSL | Stored as |
 //! |---|---|
@@ -42,7 +42,8 @@ pub(super) enum Form {
     },
     /// This column of a matrix that is stored by rows.
     Column(Index),
-    /// An array, by where its element is among the builder's parts. An unrolled one takes only constant indices.
+    /// An array, by where its element is among the builder's parts. An unrolled one takes only
+    /// constant indices.
     Array {
         element: u32,
         is_unrolled: bool,
@@ -102,8 +103,14 @@ impl Builder<'_> {
         let lanes = lanes(count, memory);
         let stored = if lanes.is_array || memory.is_atomic {
             let scalar = self.scalar(scalar);
-            let lane =
-                self.intern(None, if memory.is_atomic { TypeInner::Atomic(scalar) } else { TypeInner::Scalar(scalar) });
+            let lane = self.intern(
+                None,
+                if memory.is_atomic {
+                    TypeInner::Atomic(scalar)
+                } else {
+                    TypeInner::Scalar(scalar)
+                },
+            );
             if lanes.is_array { self.array_type(lane, Length::Fixed(count)) } else { lane }
         } else if count > 4 {
             self.refuse("std140 arrays of 16-bit scalars");
@@ -117,8 +124,10 @@ impl Builder<'_> {
 
     fn stored_matrix(&mut self, ty: Type, memory: Memory) -> Stored {
         let by_rows = memory.rules.row_major;
-        let (lines, length) = if by_rows { (ty.rows(), ty.columns()) } else { (ty.columns(), ty.rows()) };
-        let (scalar, stride) = (ty.scalar().unwrap_or(Scalar::Float), memory.rules.matrix_stride(ty));
+        let (lines, length) =
+            if by_rows { (ty.rows(), ty.columns()) } else { (ty.columns(), ty.rows()) };
+        let scalar = ty.scalar().unwrap_or(Scalar::Float);
+        let stride = memory.rules.matrix_stride(ty);
         let line = lanes(lanes_in(ty.resized(length), stride), memory);
         let stored = if line.is_array {
             let line = self.stored_vector(ty.resized(length), line.count, memory).ty;
@@ -131,19 +140,35 @@ impl Builder<'_> {
             self.ty(stored)
         };
         let is_plain = !by_rows && !line.is_array && line.count == length;
-        Stored { ty: stored, form: if is_plain { Form::Plain } else { Form::Matrix { line, by_rows } } }
+        Stored {
+            ty: stored,
+            form: if is_plain { Form::Plain } else { Form::Matrix { line, by_rows } },
+        }
     }
 
-    fn stored_array(&mut self, element: Type, length: Length, memory: Memory, layouts: &mut Layouts<'_>) -> Stored {
+    fn stored_array(
+        &mut self,
+        element: Type,
+        length: Length,
+        memory: Memory,
+        layouts: &mut Layouts<'_>,
+    ) -> Stored {
         let stride = layouts.array_stride(element, memory.rules);
         let stored = match element.is_numeric() && !element.is_matrix() {
-            true if memory.is_atomic => self.stored_vector(element, stride / scalar_bytes(element), memory),
+            true if memory.is_atomic => {
+                self.stored_vector(element, stride / scalar_bytes(element), memory)
+            }
             true => self.stored_vector(element, lanes_in(element, stride), memory),
             false => self.stored(element, memory, layouts),
         };
         let (size, align) = self.measure(stored.ty);
-        if size.next_multiple_of(align) != stride || memory.space == Space::Uniform && !stride.is_multiple_of(16) {
-            self.refuse(&format!("arrays of `{}` with a stride of {stride} here", self.shader.type_name(element)));
+        if size.next_multiple_of(align) != stride
+            || memory.space == Space::Uniform && !stride.is_multiple_of(16)
+        {
+            self.refuse(&format!(
+                "arrays of `{}` with a stride of {stride} here",
+                self.shader.type_name(element)
+            ));
         }
         let is_unrolled = memory.space == Space::Immediate;
         let ty = if is_unrolled {
@@ -152,7 +177,10 @@ impl Builder<'_> {
                 self.refuse("room for so many push constants");
                 1
             });
-            self.struct_type(Some("Elements".to_owned()), vec![member("element", stored.ty); count as usize])
+            self.struct_type(
+                Some("Elements".to_owned()),
+                vec![member("element", stored.ty); count as usize],
+            )
         } else {
             self.array_type(stored.ty, length)
         };
@@ -170,20 +198,29 @@ impl Builder<'_> {
         let mut order: Vec<usize> = (0..placed.len()).collect();
         order.sort_by_key(|&position| placed[position].offset);
         let mut parts = vec![(0, Form::Plain); placed.len()];
-        let (mut members, mut end) = (Vec::with_capacity(placed.len()), 0);
+        let mut members = Vec::with_capacity(placed.len());
+        let mut end = 0;
         for position in order {
-            let (field, offset) = (&definition.fields[position], placed[position].offset);
-            let is_atomic = memory.space == Space::Atomic && self.survey.atomic_fields.contains(&(id, position as u32));
+            let field = &definition.fields[position];
+            let offset = placed[position].offset;
+            let is_atomic = memory.space == Space::Atomic
+                && self.survey.atomic_fields.contains(&(id, position as u32));
             self.at(field.span, |this| {
-                let stored =
-                    this.stored(field.ty, Memory { rules: placed[position].rules, is_atomic, ..memory }, layouts);
+                let stored = this.stored(
+                    field.ty,
+                    Memory { rules: placed[position].rules, is_atomic, ..memory },
+                    layouts,
+                );
                 let (size, align) = this.measure(stored.ty);
                 if u32::next_multiple_of(end, align) < offset {
                     end = this.pad(&mut members, end, offset, memory.space);
                 }
                 let needs_row = memory.space == Space::Uniform && !field.ty.is_numeric();
                 if end.next_multiple_of(align) != offset || needs_row && offset % 16 != 0 {
-                    this.refuse(&format!("way to put a `{}` at offset {offset}", this.shader.type_name(field.ty)));
+                    this.refuse(&format!(
+                        "way to put a `{}` at offset {offset}",
+                        this.shader.type_name(field.ty)
+                    ));
                 }
                 parts[position] = (members.len() as u32, stored.form);
                 let name = this.name(field.name, definition.namespace);
@@ -192,13 +229,22 @@ impl Builder<'_> {
             });
         }
         let is_block = definition.kind == StructKind::Block;
-        let size = if is_block { memory.block_size } else { layouts.array_stride(Type::of_struct(id), memory.rules) };
-        if end < size && end.next_multiple_of(members.iter().map(|it| self.measure(it.ty).1).max().unwrap_or(1)) < size
+        let size = if is_block {
+            memory.block_size
+        } else {
+            layouts.array_stride(Type::of_struct(id), memory.rules)
+        };
+        if end < size
+            && end
+                .next_multiple_of(members.iter().map(|it| self.measure(it.ty).1).max().unwrap_or(1))
+                < size
         {
             self.pad(&mut members, end, size, memory.space);
         }
-        let is_plain = members.len() == parts.len() && parts.iter().zip(0..).all(|(&it, at)| it == (at, Form::Plain));
-        let form = if is_plain { Form::Plain } else { Form::Struct { first: self.parts.len() as u32 } };
+        let is_plain = members.len() == parts.len()
+            && parts.iter().zip(0..).all(|(&it, at)| it == (at, Form::Plain));
+        let form =
+            if is_plain { Form::Plain } else { Form::Struct { first: self.parts.len() as u32 } };
         self.parts.extend(if is_plain { &[] } else { &parts[..] });
         Stored { ty: self.struct_type(self.struct_name(id), members), form }
     }
@@ -211,7 +257,9 @@ impl Builder<'_> {
             let rows = if at.is_multiple_of(16) { (end - at) / 16 } else { 0 };
             let (ty, size) = match rows {
                 0 => (self.ty(Type::UINT), 4),
-                _ if rows == 1 || space == Space::Immediate && end <= LARGEST_IMMEDIATE => (self.ty(Type::UVEC4), 16),
+                _ if rows == 1 || space == Space::Immediate && end <= LARGEST_IMMEDIATE => {
+                    (self.ty(Type::UVEC4), 16)
+                }
                 _ => {
                     let row = self.ty(Type::UVEC4);
                     (self.array_type(row, Length::Fixed(rows)), 16 * rows)
@@ -229,7 +277,8 @@ fn member(name: &str, ty: Handle<naga::Type>) -> StructMember {
 }
 
 fn lanes(count: u32, memory: Memory) -> Lanes {
-    let is_tight = memory.rules.packing == Packing::Scalar && matches!(memory.space, Space::Writable | Space::Atomic);
+    let is_tight = memory.rules.packing == Packing::Scalar
+        && matches!(memory.space, Space::Writable | Space::Atomic);
     Lanes { count, is_array: count > 1 && (memory.is_atomic || is_tight) }
 }
 

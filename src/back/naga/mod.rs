@@ -1,8 +1,9 @@
 //! From the tree to a [`naga::Module`], and through naga's writers to WGSL, HLSL and MSL.
 //!
-//! [`Translator::translate_to_naga`](crate::Translator::translate_to_naga) runs the passes that this needs, and then
-//! [`to_module`]. What is left for here is what naga's IR spells differently: the order of evaluation, copies for
-//! `out` arguments, fall-through, mixed shapes, memory layout, and inputs and outputs as an entry point's own.
+//! [`Translator::translate_to_naga`](crate::Translator::translate_to_naga) runs the passes that
+//! this needs, and then [`to_module`]. What is left for here is what naga's IR spells differently:
+//! the order of evaluation, copies for `out` arguments, fall-through, mixed shapes, memory layout,
+//! and inputs and outputs as an entry point's own.
 #![cfg_attr(doctest, doc = include_str!("../../../docs/wgpu.md"))]
 
 mod builder;
@@ -77,16 +78,18 @@ pub struct Options {
     pub language: Language,
     /// How names are written. naga's writers go on to avoid their own keywords.
     pub naming: Naming,
-    /// Makes even the inputs that nothing reads arguments of the entry point. Direct3D links stages by their order.
+    /// Makes even the inputs that nothing reads arguments of the entry point. Direct3D links stages
+    /// by their order.
     pub keeps_unused_inputs: bool,
-    /// The size of the program's default block, of which a stage declares only a part. wgpu derives a layout only
-    /// if every stage has the same.
+    /// The size of the program's default block, of which a stage declares only a part. wgpu derives
+    /// a layout only if every stage has the same.
     pub default_block_size: u32,
 }
 
 /// The module for a shader that the passes for a naga target have run on, and the warnings.
 ///
-/// It has one entry point, `main`, and only what that uses. Its spans are offsets into the shader's source.
+/// It has one entry point, `main`, and only what that uses. Its spans are offsets into the shader's
+/// source.
 ///
 /// # Errors
 /// The first construct that naga's IR or the language cannot express.
@@ -94,8 +97,13 @@ pub fn to_module(shader: &Shader, options: &Options) -> Result<(Module, Vec<Diag
     build(shader, options, &mut Spare::default())
 }
 
-pub(crate) fn build(shader: &Shader, options: &Options, spare: &mut Spare) -> Result<(Module, Vec<Diagnostic>)> {
-    let (main, body) = find_main(shader).ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))?;
+pub(crate) fn build(
+    shader: &Shader,
+    options: &Options,
+    spare: &mut Spare,
+) -> Result<(Module, Vec<Diagnostic>)> {
+    let (main, body) = find_main(shader)
+        .ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))?;
     if !matches!(shader.stage(), Stage::Vertex | Stage::Fragment | Stage::Compute) {
         let message = format!("{} has no {} shaders", options.language, shader.stage());
         return Err(Diagnostic::error(shader[main].span, message));
@@ -109,7 +117,11 @@ pub(crate) fn build(shader: &Shader, options: &Options, spare: &mut Spare) -> Re
     let survey = survey::Survey::new(shader, main);
     let mut builder = builder::Builder::new(shader, options, &survey, spare);
     builder.warn_of_fixed_constants();
-    survey.functions.iter().filter(|&&function| function != main).for_each(|&function| builder.function(function));
+    survey
+        .functions
+        .iter()
+        .filter(|&&function| function != main)
+        .for_each(|&function| builder.function(function));
     builder.entry_point(body);
     builder.error.map_or(Ok((builder.module, builder.warnings)), Err)
 }

@@ -1,4 +1,5 @@
-//! GLSL's operators in terms of naga's, which mix shapes only in products and compare only scalars and vectors.
+//! GLSL's operators in terms of naga's, which mix shapes only in products and compare only scalars
+//! and vectors.
 
 use naga::{BinaryOperator, Expression, RelationalFunction, UnaryOperator};
 
@@ -28,16 +29,27 @@ impl Builder<'_> {
         self.add(Expression::Unary { op, expr: operand.handle }, operand.ty, &[operand])
     }
 
-    /// `value`, the value of `node`, hidden unless it is a constant whose components `is_harmless` likes.
-    pub(super) fn hide_unless(&mut self, value: Typed, node: NodeId, is_harmless: impl Fn(Value) -> bool) -> Typed {
+    /// `value`, the value of `node`, hidden unless it is a constant whose components `is_harmless`
+    /// likes.
+    pub(super) fn hide_unless(
+        &mut self,
+        value: Typed,
+        node: NodeId,
+        is_harmless: impl Fn(Value) -> bool,
+    ) -> Typed {
         let values = self.shader.constant(node);
-        if values.is_some_and(|values| values.iter().copied().all(is_harmless)) { value } else { self.hide(value) }
+        if values.is_some_and(|values| values.iter().copied().all(is_harmless)) {
+            value
+        } else {
+            self.hide(value)
+        }
     }
 
     /// The value of `node` as `op` takes it on the right of a `left`.
     pub(super) fn right_operand(&mut self, op: BinaryOp, left: Type, node: NodeId) -> Typed {
         if op.is_shift() {
-            let (count, width) = (self.value_as(node, Scalar::Uint), left.scalar().map_or(32, Scalar::bits));
+            let count = self.value_as(node, Scalar::Uint);
+            let width = left.scalar().map_or(32, Scalar::bits);
             return self.hide_unless(count, node, |it| it.bits() < width.into());
         }
         let value = self.value(node);
@@ -81,13 +93,20 @@ impl Builder<'_> {
     }
 
     /// `operator` on each pair of components, where a scalar stands for all.
-    pub(super) fn by_component(&mut self, operator: BinaryOperator, left: Typed, right: Typed, ty: Type) -> Typed {
+    pub(super) fn by_component(
+        &mut self,
+        operator: BinaryOperator,
+        left: Typed,
+        right: Typed,
+        ty: Type,
+    ) -> Typed {
         let [left, right] = [left, right].map(|operand| self.splat(operand, ty.rows()));
         if !ty.is_matrix() {
             return self.binary(operator, left, right, ty);
         }
         self.compose_each(ty, ty.columns(), |this, index| {
-            let [left, right] = [left, right].map(|it| if it.ty.is_matrix() { this.part(it, index) } else { it });
+            let [left, right] =
+                [left, right].map(|it| if it.ty.is_matrix() { this.part(it, index) } else { it });
             this.binary(operator, left, right, ty.column())
         })
     }
@@ -111,18 +130,22 @@ impl Builder<'_> {
     }
 
     pub(super) fn equal(&mut self, left: Typed, right: Typed) -> Typed {
-        let (ty, count) = (left.ty, self.shader.types.part_count(left.ty));
+        let ty = left.ty;
+        let count = self.shader.types.part_count(left.ty);
         let equal_parts = |this: &mut Self, index: Index| {
-            let (left, right) = (this.part_at(left, index), this.part_at(right, index));
+            let left = this.part_at(left, index);
+            let right = this.part_at(right, index);
             this.equal(left, right)
         };
         if ty.is_numeric() && !ty.is_matrix() {
-            let each = self.binary(BinaryOperator::Equal, left, right, ty.with_scalar(Scalar::Bool));
+            let each =
+                self.binary(BinaryOperator::Equal, left, right, ty.with_scalar(Scalar::Bool));
             self.reduce(RelationalFunction::All, each)
         } else if self.has_failed() {
             self.placeholder(Type::BOOL)
         } else if ty.is_array() {
-            let (result, yes) = (self.temporary(Type::BOOL), self.boolean(true));
+            let result = self.temporary(Type::BOOL);
+            let yes = self.boolean(true);
             self.store(result, yes);
             self.for_each_index(count, |this, index| {
                 let equal = equal_parts(this, index);

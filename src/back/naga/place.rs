@@ -47,14 +47,17 @@ impl Builder<'_> {
         let shader = self.shader;
         match (shader.op(node), shader.children(node)) {
             (Op::Symbol(variable), _) => self.variable(variable),
-            (Op::Index, &[base, _]) if self.is_array_of_buffers(base) => Reference::Place(self.buffer(node)),
+            (Op::Index, &[base, _]) if self.is_array_of_buffers(base) => {
+                Reference::Place(self.buffer(node))
+            }
             (Op::Index, &[base, index]) => {
                 let base = self.reference(base);
                 let index = self.index(index);
                 self.select_part(base, index)
             }
             (Op::Field(position), &[base]) => {
-                let block = shader.symbol(base).filter(|&it| shader[it].storage == Storage::Uniform);
+                let block =
+                    shader.symbol(base).filter(|&it| shader[it].storage == Storage::Uniform);
                 if let Some(block) = block.filter(|_| shader.ty(node).is_numeric()) {
                     return Reference::Value(self.uniform(block, position));
                 }
@@ -72,7 +75,8 @@ impl Builder<'_> {
         }
     }
 
-    /// A member of a uniform block, which is loaded once for all the code that follows in its block.
+    /// A member of a uniform block, which is loaded once for all the code that follows in its
+    /// block.
     fn uniform(&mut self, block: VariableId, position: u32) -> Typed {
         const MOST_SEARCHED: usize = 32;
         let mut recent = self.body.uniforms.iter().rev().take(MOST_SEARCHED);
@@ -117,7 +121,10 @@ impl Builder<'_> {
 
     fn select_part(&mut self, base: Reference, index: Index) -> Reference {
         match (base, index) {
-            (Reference::Place(Place { form: Form::Array { is_unrolled: true, .. }, .. }), Index::Computed(_))
+            (
+                Reference::Place(Place { form: Form::Array { is_unrolled: true, .. }, .. }),
+                Index::Computed(_),
+            )
             | (Reference::Value(_), _) => {
                 let value = self.read(base);
                 Reference::Value(self.part_at(value, index))
@@ -174,7 +181,9 @@ impl Builder<'_> {
             Form::Plain => (index, Form::Plain),
             Form::Vector(_) => (index, SCALAR),
             Form::Matrix { line, by_rows: false } => (index, Form::Vector(line)),
-            Form::Matrix { by_rows: true, .. } => return Place::new(place.pointer, ty, Form::Column(index)),
+            Form::Matrix { by_rows: true, .. } => {
+                return Place::new(place.pointer, ty, Form::Column(index));
+            }
             Form::Column(column) => {
                 let row = self.offset(place.pointer, index);
                 return Place::new(self.offset(row, column), ty, Form::Plain);
@@ -193,7 +202,8 @@ impl Builder<'_> {
         if let Index::Fixed(position) = index {
             return Index::Fixed(swizzle.get(position & 3).into());
         }
-        let components: Vec<Value> = swizzle.iter().map(|component| Value::Uint(component.into())).collect();
+        let components: Vec<Value> =
+            swizzle.iter().map(|component| Value::Uint(component.into())).collect();
         let table = self.constant(Type::vector(Scalar::Uint, swizzle.size()), &components);
         Index::Computed(self.part_at(table, index).handle)
     }
@@ -219,9 +229,13 @@ impl Builder<'_> {
         match place.form {
             _ if self.has_failed() => self.placeholder(ty),
             Form::Vector(lanes) if ty.is_scalar() || !lanes.is_array => {
-                let (pointer, count) =
-                    if ty.is_scalar() { (self.scalar_pointer(place), 1) } else { (place.pointer, lanes.count) };
-                let stored = self.add_pinned(Expression::Load { pointer }, as_stored(ty).resized(count.min(4)));
+                let (pointer, count) = if ty.is_scalar() {
+                    (self.scalar_pointer(place), 1)
+                } else {
+                    (place.pointer, lanes.count)
+                };
+                let stored = self
+                    .add_pinned(Expression::Load { pointer }, as_stored(ty).resized(count.min(4)));
                 let stored = self.truncate(stored, ty.rows());
                 if ty.is_bool() { self.convert(stored, Scalar::Bool) } else { stored }
             }
@@ -232,7 +246,8 @@ impl Builder<'_> {
             Form::Array { is_unrolled: false, .. } => {
                 let copy = self.temporary(ty);
                 self.for_each_index(self.shader.types.part_count(ty), |this, index| {
-                    let (from, to) = (this.part_of_place(place, index), this.part_of_place(copy, index));
+                    let from = this.part_of_place(place, index);
+                    let to = this.part_of_place(copy, index);
                     let element = this.load(from);
                     this.store(to, element);
                 });
@@ -250,13 +265,15 @@ impl Builder<'_> {
             return self.push(Statement::Store { pointer: place.pointer, value: value.handle });
         }
         let store_part = |this: &mut Self, index: Index| {
-            let (part, value) = (this.part_of_place(place, index), this.part_at(value, index));
+            let part = this.part_of_place(place, index);
+            let value = this.part_at(value, index);
             this.store(part, value);
         };
         match place.form {
             _ if self.has_failed() => {}
             Form::Vector(_) if place.ty.is_scalar() => {
-                let value = if place.ty.is_bool() { self.convert(value, Scalar::Uint) } else { value };
+                let value =
+                    if place.ty.is_bool() { self.convert(value, Scalar::Uint) } else { value };
                 let pointer = self.scalar_pointer(place);
                 self.push(Statement::Store { pointer, value: value.handle });
             }
@@ -265,17 +282,23 @@ impl Builder<'_> {
                 let value = self.math(MathFunction::Transpose, &[value], rows.ty);
                 self.store(rows, value);
             }
-            Form::Array { .. } => self.for_each_index(self.shader.types.part_count(value.ty), store_part),
-            _ => (0..self.shader.types.part_count(value.ty)).for_each(|index| store_part(self, Index::Fixed(index))),
+            Form::Array { .. } => {
+                self.for_each_index(self.shader.types.part_count(value.ty), store_part)
+            }
+            _ => (0..self.shader.types.part_count(value.ty))
+                .for_each(|index| store_part(self, Index::Fixed(index))),
         }
     }
 
     /// A loop that runs `build` for each index below `count`.
     pub(super) fn for_each_index(&mut self, count: u32, build: impl FnOnce(&mut Self, Index)) {
-        let (counter, zero) = (self.temporary(Type::UINT), self.uint(0));
+        let counter = self.temporary(Type::UINT);
+        let zero = self.uint(0);
         self.store(counter, zero);
         let body = self.nested(|this| {
-            let (index, count, one) = (this.load(counter), this.uint(count), this.uint(1));
+            let index = this.load(counter);
+            let count = this.uint(count);
+            let one = this.uint(1);
             let is_inside = this.binary(BinaryOperator::Less, index, count, Type::BOOL);
             this.unless(is_inside, |this| this.push(Statement::Break));
             build(this, Index::Computed(index.handle));
@@ -292,7 +315,15 @@ fn as_stored(ty: Type) -> Type {
 
 /// A matrix that is stored by rows, seen as its transpose.
 fn transposed(place: Place, line: Lanes) -> Place {
-    let ty = Type::matrix(place.ty.scalar().unwrap_or(Scalar::Float), place.ty.rows(), place.ty.columns());
+    let ty = Type::matrix(
+        place.ty.scalar().unwrap_or(Scalar::Float),
+        place.ty.rows(),
+        place.ty.columns(),
+    );
     let is_plain = !line.is_array && line.count == ty.rows();
-    Place::new(place.pointer, ty, if is_plain { Form::Plain } else { Form::Matrix { line, by_rows: false } })
+    Place::new(
+        place.pointer,
+        ty,
+        if is_plain { Form::Plain } else { Form::Matrix { line, by_rows: false } },
+    )
 }

@@ -1,7 +1,7 @@
 //! Buffers, textures and samplers.
 //!
-//! A combined sampler is two globals. An array is a global for each element if its layout has an `element_binding`,
-//! and otherwise a binding array.
+//! A combined sampler is two globals. An array is a global for each element if its layout has an
+//! `element_binding`, and otherwise a binding array.
 
 use naga::valid::Capabilities;
 use naga::{AddressSpace, Expression, Handle, MemoryDecorations, ResourceBinding, TypeInner};
@@ -31,21 +31,28 @@ fn halves(layout: &Layout) -> u32 {
 
 impl Builder<'_> {
     pub(super) fn declare_resource(&mut self, id: VariableId) -> Slot {
-        let (variable, first) = (&self.shader[id], self.globals.len() as u32);
+        let variable = &self.shader[id];
+        let first = self.globals.len() as u32;
         let length = self.shader.types.array_length(variable.ty);
         self.at(variable.span, |this| {
             for element in 0..length.filter(|_| is_taken_apart(&variable.layout)).unwrap_or(1) {
-                (0..halves(&variable.layout)).for_each(|half| this.declare_binding(id, element, half == 1));
+                (0..halves(&variable.layout))
+                    .for_each(|half| this.declare_binding(id, element, half == 1));
             }
         });
         Slot::Global(first)
     }
 
     fn declare_binding(&mut self, id: VariableId, element: u32, is_sampler: bool) {
-        let (shader, variable, layout) = (self.shader, &self.shader[id], &self.shader[id].layout);
+        let shader = self.shader;
+        let variable = &self.shader[id];
+        let layout = &self.shader[id].layout;
         let innermost = shader.types.innermost(variable.ty);
         let (space, mut stored) = if innermost.is_opaque() {
-            (AddressSpace::Handle, Stored { ty: self.opaque_type(id, is_sampler), form: Form::Plain })
+            (
+                AddressSpace::Handle,
+                Stored { ty: self.opaque_type(id, is_sampler), form: Form::Plain },
+            )
         } else if shader.types.block(innermost).is_some() {
             self.block_type(id)
         } else {
@@ -54,24 +61,36 @@ impl Builder<'_> {
             (AddressSpace::Uniform, Stored { ty: self.ty(innermost), form: Form::Plain })
         };
         let mut name = self.variable_name(id).or_else(|| Some("block".to_owned()));
-        if let Some((_, length)) = shader.types.as_array(variable.ty).filter(|&(_, it)| it.get() != Some(1)) {
+        if let Some((_, length)) =
+            shader.types.as_array(variable.ty).filter(|&(_, it)| it.get() != Some(1))
+        {
             if is_taken_apart(layout) {
                 name = name.map(|name| format!("{name}_{element}"));
             } else {
                 self.require_binding_arrays(space);
-                stored.ty = self.intern(None, TypeInner::BindingArray { base: stored.ty, size: array_size(length) });
+                stored.ty = self.intern(
+                    None,
+                    TypeInner::BindingArray { base: stored.ty, size: array_size(length) },
+                );
             }
         }
         let (group, binding) = match is_sampler {
-            true => (LayoutKey::SamplerSet, layout.get(LayoutKey::SamplerBinding).map(|it| it.saturating_add(element))),
+            true => (
+                LayoutKey::SamplerSet,
+                layout.get(LayoutKey::SamplerBinding).map(|it| it.saturating_add(element)),
+            ),
             false => (LayoutKey::Set, layout.element_binding(element)),
         };
         if binding.is_none() && space != AddressSpace::Immediate {
             self.refuse("resources without a binding");
         }
-        self.add_global(if is_sampler { name.map(|name| name + "_sampler") } else { name }, space, stored);
-        self.last_global().binding =
-            binding.map(|it| ResourceBinding { group: layout.get(group).unwrap_or(0), binding: it });
+        self.add_global(
+            if is_sampler { name.map(|name| name + "_sampler") } else { name },
+            space,
+            stored,
+        );
+        self.last_global().binding = binding
+            .map(|it| ResourceBinding { group: layout.get(group).unwrap_or(0), binding: it });
         // Every buffer of WebGPU is coherent.
         let members = shader.types.fields(innermost).iter().map(|field| field.qualifiers);
         let qualifiers = members.fold(variable.qualifiers, Qualifiers::union);
@@ -93,7 +112,9 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_array_of_buffers(&self, node: NodeId) -> bool {
-        self.shader.symbol(node).is_some_and(|it| matches!(self.shader[it].storage, Storage::Uniform | Storage::Buffer))
+        self.shader
+            .symbol(node)
+            .is_some_and(|it| matches!(self.shader[it].storage, Storage::Uniform | Storage::Buffer))
     }
 
     /// The block that `array[index]` selects.
@@ -104,10 +125,14 @@ impl Builder<'_> {
 
     pub(super) fn opaque(&mut self, node: NodeId) -> Opaque {
         match (self.shader.op(node), self.shader.children(node)) {
-            (Op::Construct, &[texture, sampler]) => {
-                Opaque { texture: self.opaque(texture).texture, sampler: self.opaque(sampler).sampler }
-            }
-            (Op::Comma | Op::Sequence | Op::Unary(UnaryOp::Nonuniform), &[ref before @ .., last]) => {
+            (Op::Construct, &[texture, sampler]) => Opaque {
+                texture: self.opaque(texture).texture,
+                sampler: self.opaque(sampler).sampler,
+            },
+            (
+                Op::Comma | Op::Sequence | Op::Unary(UnaryOp::Nonuniform),
+                &[ref before @ .., last],
+            ) => {
                 before.iter().for_each(|&statement| self.statement(statement));
                 self.opaque(last)
             }
@@ -123,23 +148,29 @@ impl Builder<'_> {
             _ => (node, None),
         };
         let Some(id) = shader.symbol(base).filter(|_| self.is_array_of_buffers(base)) else {
-            let lost = self.refuse_value("way to choose or pass a resource like this", shader.ty(node)).handle;
+            let lost = self
+                .refuse_value("way to choose or pass a resource like this", shader.ty(node))
+                .handle;
             return (Opaque { texture: lost, sampler: lost }, Form::Plain);
         };
         if matches!(self.slots[id.index()], Slot::Unset) {
             self.slots[id.index()] = self.declare_resource(id);
         }
-        let (layout, length) = (&shader[id].layout, self.shader.types.part_count(shader[id].ty));
+        let layout = &shader[id].layout;
+        let length = self.shader.types.part_count(shader[id].ty);
         let (element, index) = match index {
             _ if length == 1 => (0, None),
-            Some(Index::Fixed(element)) if is_taken_apart(layout) && element < length => (element, None),
+            Some(Index::Fixed(element)) if is_taken_apart(layout) && element < length => {
+                (element, None)
+            }
             Some(_) if is_taken_apart(layout) => {
                 self.refuse("computed indices into arrays of resources");
                 (0, None)
             }
             _ => (0, index),
         };
-        let first = if let Slot::Global(first) = self.slots[id.index()] { first } else { 0 } + element * halves(layout);
+        let first = if let Slot::Global(first) = self.slots[id.index()] { first } else { 0 }
+            + element * halves(layout);
         let half = |this: &mut Self, global: u32| {
             let global = this.global_expression(global);
             index.map_or(global, |index| this.offset(global, index))

@@ -25,12 +25,20 @@ impl Spare {
         let Module { mut types, mut global_variables, mut functions, mut entry_points, .. } = used;
         let entries = entry_points.drain(..).map(|entry| entry.function);
         for function in functions.drain().map(|(_, function, _)| function).chain(entries) {
-            let Function { mut expressions, mut named_expressions, mut arguments, mut body, .. } = function;
+            let Function {
+                mut expressions, mut named_expressions, mut arguments, mut body, ..
+            } = function;
             expressions.clear();
             named_expressions.clear();
             arguments.clear();
             body.cull(..);
-            self.functions.push(Function { expressions, named_expressions, arguments, body, ..Function::default() });
+            self.functions.push(Function {
+                expressions,
+                named_expressions,
+                arguments,
+                body,
+                ..Function::default()
+            });
         }
         types.clear();
         global_variables.clear();

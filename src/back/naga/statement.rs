@@ -23,7 +23,9 @@ impl Builder<'_> {
             (Op::Block | Op::Comma | Op::Sequence, statements) => self.statements(statements),
             (Op::Declaration(variable), &[initializer]) => self.initialize(variable, initializer),
             (Op::Declaration(_) | Op::Constant(_) | Op::Symbol(_) | Op::Text(_), _) => {}
-            (Op::Index | Op::Field(_) | Op::Swizzle(_) | Op::Construct, operands) => self.statements(operands),
+            (Op::Index | Op::Field(_) | Op::Swizzle(_) | Op::Construct, operands) => {
+                self.statements(operands)
+            }
             (Op::If, parts) => self.branches(parts, None),
             (Op::Ternary, _) => self.branches(&self.ternary_arms(node), None),
             (Op::Switch, &[selector, body]) => self.switch(selector, shader.children(body)),
@@ -60,15 +62,19 @@ impl Builder<'_> {
 
     /// Whether the open block ends with a jump.
     pub(super) fn has_left(&self) -> bool {
-        matches!(self.body.block.last(), Some(Statement::Return { .. } | Statement::Break | Statement::Continue))
+        matches!(
+            self.body.block.last(),
+            Some(Statement::Return { .. } | Statement::Break | Statement::Continue)
+        )
     }
 
-    /// After WGSL's `discard` the invocation runs on for its neighbours' derivatives, so it must leave the loops that
-    /// only the `discard` would end.
+    /// After WGSL's `discard` the invocation runs on for its neighbours' derivatives, so it must
+    /// leave the loops that only the `discard` would end.
     fn discard(&mut self) {
         self.push(Statement::Kill);
         if self.body.result.is_some() && self.shader.may_contain(Kind::Loop) {
-            let (flag, yes) = (self.discarded_flag(), self.boolean(true));
+            let flag = self.discarded_flag();
+            let yes = self.boolean(true);
             self.store(flag, yes);
         }
         if self.body.loops > 0 {
@@ -144,7 +150,8 @@ impl Builder<'_> {
                 this.break_unless(condition);
             }
             this.statement(body);
-            // HLSL and MSL have no `continuing` block. For each, naga's writer for MSL goes over the whole function.
+            // HLSL and MSL have no `continuing` block. For each, naga's writer for MSL goes over
+            // the whole function.
             if !this.body.continues {
                 this.statements(&[step]);
                 if kind == LoopKind::DoWhile {
@@ -153,7 +160,8 @@ impl Builder<'_> {
             }
         });
         let continues = std::mem::replace(&mut self.body.continues, outer_continues);
-        let (mut break_if, was_continuing) = (None, std::mem::replace(&mut self.body.is_continuing, true));
+        let mut break_if = None;
+        let was_continuing = std::mem::replace(&mut self.body.is_continuing, true);
         let continuing = self.nested(|this| {
             if continues && kind == LoopKind::DoWhile {
                 let goes_on = this.value(condition);
@@ -166,10 +174,12 @@ impl Builder<'_> {
         self.push(Statement::Loop { body, continuing, break_if });
     }
 
-    /// WGSL refuses a loop that has no way out, whether that is ever taken or not. So one without a `condition` tests `true`.
+    /// WGSL refuses a loop that has no way out, whether that is ever taken or not. So one without a
+    /// `condition` tests `true`.
     fn break_unless(&mut self, condition: NodeId) {
         if !self.has_left() {
-            let goes_on = if condition == NodeId::NONE { self.boolean(true) } else { self.value(condition) };
+            let goes_on =
+                if condition == NodeId::NONE { self.boolean(true) } else { self.value(condition) };
             self.unless(goes_on, |this| this.push(Statement::Break));
         }
     }
@@ -181,24 +191,28 @@ impl Builder<'_> {
             self.refuse("`switch` on 64-bit integers");
         }
         let selector = self.value_as(selector, if is_signed { Scalar::Int } else { Scalar::Uint });
-        let sections = Vec::from_iter(shader.sections(statements).filter(|it| !it.labels.is_empty()));
-        let leaves =
-            |it: &Section<'_>| it.statements.last().is_some_and(|&last| shader.always_ends_in(last, Op::leaves));
+        let sections =
+            Vec::from_iter(shader.sections(statements).filter(|it| !it.labels.is_empty()));
+        let leaves = |it: &Section<'_>| {
+            it.statements.last().is_some_and(|&last| shader.always_ends_in(last, Op::leaves))
+        };
         let falls_through = sections.iter().rev().skip(1).any(|it| !leaves(it));
         if falls_through {
             return self.switch_with_fall_through(selector, &sections);
         }
         self.dispatch(selector, &sections, |this, position| {
             let statements = sections[position].statements;
-            let has_break = statements.last().is_some_and(|&last| shader.op(last) == Op::Jump(Jump::Break));
+            let has_break =
+                statements.last().is_some_and(|&last| shader.op(last) == Op::Jump(Jump::Break));
             this.statements(&statements[..statements.len() - usize::from(has_break)]);
         });
     }
 
-    /// WGSL has no fall-through. So one `switch` finds the first section to run, and a second, which is only there
-    /// for `break`, runs each from that on.
+    /// WGSL has no fall-through. So one `switch` finds the first section to run, and a second,
+    /// which is only there for `break`, runs each from that on.
     fn switch_with_fall_through(&mut self, selector: Typed, sections: &[Section<'_>]) {
-        let (first, none) = (self.temporary(Type::UINT), self.uint(sections.len() as u32));
+        let first = self.temporary(Type::UINT);
+        let none = self.uint(sections.len() as u32);
         self.store(first, none);
         self.dispatch(selector, sections, |this, position| {
             let position = this.uint(position as u32);
@@ -208,7 +222,8 @@ impl Builder<'_> {
         let body = self.case_body(|this| {
             for (section, position) in sections.iter().zip(0..) {
                 let position = this.uint(position);
-                let is_reached = this.binary(BinaryOperator::LessEqual, first, position, Type::BOOL);
+                let is_reached =
+                    this.binary(BinaryOperator::LessEqual, first, position, Type::BOOL);
                 this.when(is_reached, |this| this.statements(section.statements));
             }
         });
@@ -217,11 +232,18 @@ impl Builder<'_> {
     }
 
     /// A `switch` with the labels of `sections`, and what `build` makes for the position of each.
-    fn dispatch(&mut self, selector: Typed, sections: &[Section<'_>], build: impl Fn(&mut Self, usize)) {
-        let (shader, mut cases) = (self.shader, Vec::new());
+    fn dispatch(
+        &mut self,
+        selector: Typed,
+        sections: &[Section<'_>],
+        build: impl Fn(&mut Self, usize),
+    ) {
+        let shader = self.shader;
+        let mut cases = Vec::new();
         for (position, section) in sections.iter().enumerate() {
             cases.extend(section.labels.iter().map(|&label| {
-                let value = match shader.children(label).first().and_then(|&it| shader.integer(it)) {
+                let value = match shader.children(label).first().and_then(|&it| shader.integer(it))
+                {
                     Some(number) if selector.ty == Type::INT => SwitchValue::I32(number as i32),
                     Some(number) => SwitchValue::U32(number as u32),
                     None => SwitchValue::Default,
@@ -229,11 +251,16 @@ impl Builder<'_> {
                 SwitchCase { value, body: Block::new(), fall_through: true }
             }));
             if let Some(last) = cases.last_mut() {
-                (last.body, last.fall_through) = (self.case_body(|this| build(this, position)), false);
+                (last.body, last.fall_through) =
+                    (self.case_body(|this| build(this, position)), false);
             }
         }
         if cases.iter().all(|case| case.value != SwitchValue::Default) {
-            cases.push(SwitchCase { value: SwitchValue::Default, body: Block::new(), fall_through: false });
+            cases.push(SwitchCase {
+                value: SwitchValue::Default,
+                body: Block::new(),
+                fall_through: false,
+            });
         }
         self.push(Statement::Switch { selector: selector.handle, cases });
     }

@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 
 use crate::tree::{
-    Builtin, CallGraph, Direction, FunctionId, Holds, Jump, Kind, Length, NodeId, Op, Requirement, Shader, StructId,
-    Type, VariableId,
+    Builtin, CallGraph, Direction, FunctionId, Holds, Jump, Kind, Length, NodeId, Op, Requirement,
+    Shader, StructId, Type, VariableId,
 };
 
 bitflags::bitflags! {
@@ -15,8 +15,9 @@ bitflags::bitflags! {
         const WRITTEN = 1 << 1;
         /// A function other than `main` names it.
         const OUTSIDE_MAIN = 1 << 2;
-        /// It needs an address, because it is an array, or is written in parts or under other control flow than that
-        /// of its declaration. Any other variable is just a name for the value last assigned to it.
+        /// It needs an address, because it is an array, or is written in parts or under other
+        /// control flow than that of its declaration. Any other variable is just a name for the
+        /// value last assigned to it.
         const ADDRESSED = 1 << 3;
         const ATOMIC = 1 << 4;
         /// A texture or a sampler of its own that serves for depth comparisons.
@@ -56,8 +57,11 @@ impl Survey {
         let functions = reached_functions(shader, main);
         for &function in &functions {
             let Some(body) = shader.body(function) else { continue };
-            let named = if function == main { Usage::NAMED } else { Usage::NAMED | Usage::OUTSIDE_MAIN };
-            shader.descendants(body).for_each(|node| survey.see(shader, node, (function, body), named));
+            let named =
+                if function == main { Usage::NAMED } else { Usage::NAMED | Usage::OUTSIDE_MAIN };
+            shader
+                .descendants(body)
+                .for_each(|node| survey.see(shader, node, (function, body), named));
         }
         survey.functions = functions;
         survey.find_array_sizes(shader);
@@ -80,7 +84,13 @@ impl Survey {
     }
 
     #[inline]
-    fn see(&mut self, shader: &Shader, node: NodeId, (function, body): (FunctionId, NodeId), named: Usage) {
+    fn see(
+        &mut self,
+        shader: &Shader,
+        node: NodeId,
+        (function, body): (FunctionId, NodeId),
+        named: Usage,
+    ) {
         match shader.op(node) {
             Op::Symbol(variable) => {
                 let ty = shader.ty(node);
@@ -102,7 +112,9 @@ impl Survey {
             Op::Builtin(overload) => {
                 self.see_arguments(shader, node);
                 match overload.parameters().first().map(|first| first.requirement) {
-                    Some(Requirement::Memory | Requirement::ImageAtomic) => self.see_atomic(shader, node),
+                    Some(Requirement::Memory | Requirement::ImageAtomic) => {
+                        self.see_atomic(shader, node)
+                    }
                     _ if overload.function() == Builtin::ImageStore => {
                         self.mark(shader.root_variable(shader.children(node)[0]), Usage::WRITTEN);
                     }
@@ -110,7 +122,10 @@ impl Survey {
                 }
             }
             Op::Construct if shader.ty(node).image().is_some_and(|image| image.shadow) => {
-                shader.children(node).iter().for_each(|&part| self.mark(shader.root_variable(part), Usage::COMPARED));
+                shader
+                    .children(node)
+                    .iter()
+                    .for_each(|&part| self.mark(shader.root_variable(part), Usage::COMPARED));
             }
             Op::Jump(Jump::Discard) => self.discards[function.index()] = true,
             _ => {}
@@ -126,7 +141,10 @@ impl Survey {
         let is_rebinding = shader.symbol(target).is_some()
             && shader.parent(node) == Some(home)
             && matches!(shader.op(home), Op::Block | Op::Sequence);
-        self.mark(Some(variable), if is_rebinding { Usage::WRITTEN } else { Usage::WRITTEN | Usage::ADDRESSED });
+        self.mark(
+            Some(variable),
+            if is_rebinding { Usage::WRITTEN } else { Usage::WRITTEN | Usage::ADDRESSED },
+        );
     }
 
     fn see_arguments(&mut self, shader: &Shader, call: NodeId) {
@@ -140,18 +158,23 @@ impl Survey {
     fn see_atomic(&mut self, shader: &Shader, call: NodeId) {
         let [target] = shader.operands(call);
         self.mark(shader.root_variable(target), Usage::WRITTEN | Usage::ATOMIC);
-        self.atomic_fields.extend(shader.selections(target).find_map(|part| match shader.op(part) {
-            Op::Field(field) => Some((shader.ty(shader.children(part)[0]).struct_id()?, field)),
-            _ => None,
-        }));
+        self.atomic_fields.extend(shader.selections(target).find_map(
+            |part| match shader.op(part) {
+                Op::Field(field) => Some((shader.ty(shader.children(part)[0]).struct_id()?, field)),
+                _ => None,
+            },
+        ));
     }
 
     fn find_array_sizes(&mut self, shader: &Shader) {
-        let fields = shader.types.struct_ids().flat_map(|id| &shader[id].fields).map(|field| field.ty);
+        let fields =
+            shader.types.struct_ids().flat_map(|id| &shader[id].fields).map(|field| field.ty);
         let types = shader.variable_ids().map(|variable| shader[variable].ty).chain(fields);
-        let lengths = types.filter(|ty: &Type| ty.is_array()).flat_map(|ty| shader.types.dimensions(ty));
-        let mut pending: Vec<NodeId> =
-            lengths.filter_map(|it| if let Length::Specialized(size, _) = it { Some(size) } else { None }).collect();
+        let lengths =
+            types.filter(|ty: &Type| ty.is_array()).flat_map(|ty| shader.types.dimensions(ty));
+        let mut pending: Vec<NodeId> = lengths
+            .filter_map(|it| if let Length::Specialized(size, _) = it { Some(size) } else { None })
+            .collect();
         while let Some(size) = pending.pop() {
             for variable in shader.descendants(size).filter_map(|node| shader.symbol(node)) {
                 if !self.usage(variable).contains(Usage::SIZES_ARRAY) {

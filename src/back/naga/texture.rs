@@ -1,6 +1,7 @@
 //! Fetches, stores and queries of textures and images: GLSL 4.60, 8.9 and 8.12.
 //!
-//! A 1D texture is a 2D one of one row, since WebGPU's have neither layers nor levels. A cube image is an array.
+//! A 1D texture is a 2D one of one row, since WebGPU's have neither layers nor levels. A cube image
+//! is an array.
 
 use naga::{BinaryOperator, Expression, Handle, ImageQuery, Statement};
 
@@ -21,11 +22,15 @@ pub(super) fn axes(image: Image) -> u32 {
 
 impl Builder<'_> {
     pub(super) fn texture_function(&mut self, function: Builtin, call: NodeId) -> Option<Typed> {
-        let (shader, ty) = (self.shader, self.shader.ty(call));
+        let shader = self.shader;
+        let ty = self.shader.ty(call);
         let (&first, rest) = shader.children(call).split_first()?;
-        let is_known = |it: &Image| it.kind != ImageKind::Subpass && it.dimension != Dimension::Rect;
+        let is_known =
+            |it: &Image| it.kind != ImageKind::Subpass && it.dimension != Dimension::Rect;
         let Some(image) = shader.ty(first).image().filter(is_known) else {
-            return Some(self.refuse_value(&format!("`{}`", shader.type_name(shader.ty(first))), ty));
+            return Some(
+                self.refuse_value(&format!("`{}`", shader.type_name(shader.ty(first))), ty),
+            );
         };
         let is_query = ty.is_integer() && image.texel == Scalar::Float;
         if !image.shadow && !is_query && self.is_compared(first) {
@@ -38,24 +43,41 @@ impl Builder<'_> {
                 let level = rest.first().map(|&level| self.value(level).handle);
                 self.size(texture, image, level, ty)
             }
-            Builtin::TextureQueryLevels => self.query(texture, ImageQuery::NumLevels, 1, Scalar::Int),
+            Builtin::TextureQueryLevels => {
+                self.query(texture, ImageQuery::NumLevels, 1, Scalar::Int)
+            }
             Builtin::TextureSamples => self.query(texture, ImageQuery::NumSamples, 1, Scalar::Int),
             Builtin::TexelFetch | Builtin::TexelFetchOffset | Builtin::ImageLoad => {
                 self.fetch(texture, image, rest, ty)
             }
-            _ if image.kind == ImageKind::Storage => return self.write_image(function, texture, image, call),
+            _ if image.kind == ImageKind::Storage => {
+                return self.write_image(function, texture, image, call);
+            }
             _ => self.lookup(function, opaque, image, rest, ty),
         })
     }
 
     /// Whether the texture of the opaque operand `node` serves for depth comparisons somewhere.
     fn is_compared(&self, node: NodeId) -> bool {
-        let texture = if self.shader.op(node) == Op::Construct { self.shader.children(node)[0] } else { node };
-        self.shader.root_variable(texture).is_some_and(|it| self.survey.usage(it).contains(Usage::COMPARED))
+        let texture = if self.shader.op(node) == Op::Construct {
+            self.shader.children(node)[0]
+        } else {
+            node
+        };
+        self.shader
+            .root_variable(texture)
+            .is_some_and(|it| self.survey.usage(it).contains(Usage::COMPARED))
     }
 
-    pub(super) fn query(&mut self, image: Handle<Expression>, query: ImageQuery, rows: u32, scalar: Scalar) -> Typed {
-        let answer = self.add_pinned(Expression::ImageQuery { image, query }, Type::vector(Scalar::Uint, rows));
+    pub(super) fn query(
+        &mut self,
+        image: Handle<Expression>,
+        query: ImageQuery,
+        rows: u32,
+        scalar: Scalar,
+    ) -> Typed {
+        let answer = self
+            .add_pinned(Expression::ImageQuery { image, query }, Type::vector(Scalar::Uint, rows));
         self.convert(answer, scalar)
     }
 
@@ -91,13 +113,20 @@ impl Builder<'_> {
 
     /// The texel and the layer that the integers `point` name.
     fn texel(&mut self, image: Image, point: NodeId) -> (Typed, Option<Handle<Expression>>) {
-        let (point, axes) = (self.value(point), axes(image));
+        let point = self.value(point);
+        let axes = axes(image);
         let layer = (point.ty.rows() > axes).then(|| self.part(point, axes).handle);
         let texel = self.truncate(point, axes);
         (self.in_plane(texel, 0.0), layer)
     }
 
-    fn fetch(&mut self, texture: Handle<Expression>, image: Image, arguments: &[NodeId], ty: Type) -> Typed {
+    fn fetch(
+        &mut self,
+        texture: Handle<Expression>,
+        image: Image,
+        arguments: &[NodeId],
+        ty: Type,
+    ) -> Typed {
         let (mut texel, array_index) = self.texel(image, arguments[0]);
         let selector = arguments.get(1).map(|&it| self.value(it).handle);
         if let Some(&offset) = arguments.get(2) {
@@ -107,7 +136,13 @@ impl Builder<'_> {
         }
         let (sample, level) = if image.multisampled { (selector, None) } else { (None, selector) };
         self.add_pinned(
-            Expression::ImageLoad { image: texture, coordinate: texel.handle, array_index, sample, level },
+            Expression::ImageLoad {
+                image: texture,
+                coordinate: texel.handle,
+                array_index,
+                sample,
+                level,
+            },
             ty,
         )
     }
@@ -119,15 +154,19 @@ impl Builder<'_> {
         image: Image,
         call: NodeId,
     ) -> Option<Typed> {
-        let (shader, ty) = (self.shader, self.shader.ty(call));
+        let shader = self.shader;
+        let ty = self.shader.ty(call);
         let is_discarded = shader.parent(call).is_some_and(|parent| shader.op(parent) == Op::Block);
         let fun = atomic_function(function).filter(|_| ty.is_integer());
-        let (&[_, point, value], true) = (shader.children(call), function == Builtin::ImageStore || fun.is_some())
+        let (&[_, point, value], true) =
+            (shader.children(call), function == Builtin::ImageStore || fun.is_some())
         else {
             return Some(self.refuse_function(function, ty));
         };
-        let ((texel, array_index), value) = (self.texel(image, point), self.value(value).handle);
-        let (image, coordinate) = (texture, texel.handle);
+        let (texel, array_index) = self.texel(image, point);
+        let value = self.value(value).handle;
+        let image = texture;
+        let coordinate = texel.handle;
         match fun {
             None => self.push(Statement::ImageStore { image, coordinate, array_index, value }),
             Some(fun) if is_discarded => {

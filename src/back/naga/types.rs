@@ -3,13 +3,17 @@
 use std::num::NonZeroU32;
 
 use naga::valid::Capabilities;
-use naga::{ArraySize, Handle, ImageClass, ImageDimension, StorageAccess, StorageFormat, StructMember, TypeInner};
+use naga::{
+    ArraySize, Handle, ImageClass, ImageDimension, StorageAccess, StorageFormat, StructMember,
+    TypeInner,
+};
 
 use super::builder::{Builder, naga_span, vector_size};
 use super::survey::Usage;
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
-    Dimension, Image, ImageKind, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind, VariableId,
+    Dimension, Image, ImageKind, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind,
+    VariableId,
 };
 
 /// Each scalar in up to four rows and columns.
@@ -63,7 +67,11 @@ impl Builder<'_> {
 
     /// The size and the alignment that WGSL gives a type.
     pub(super) fn measure(&mut self, ty: Handle<naga::Type>) -> (u32, u32) {
-        match self.module.types[ty].inner.try_size(self.module.to_ctx()).filter(|_| !self.has_failed()) {
+        match self.module.types[ty]
+            .inner
+            .try_size(self.module.to_ctx())
+            .filter(|_| !self.has_failed())
+        {
             Some(size) => (size, self.alignments[ty.index()]),
             None => {
                 self.fail(Diagnostic::error(self.span, "this type is too large"));
@@ -78,7 +86,8 @@ impl Builder<'_> {
         let Some(scalar) = ty.scalar() else { return self.aggregate_type(ty) };
         let index = scalar as usize * 16 + ((ty.columns() - 1) * 4 + ty.rows() - 1) as usize;
         self.numeric_types[index].unwrap_or_else(|| {
-            let (scalar, rows) = (self.scalar(scalar), vector_size(ty.rows()));
+            let scalar = self.scalar(scalar);
+            let rows = vector_size(ty.rows());
             let inner = match (ty.columns(), ty.rows()) {
                 (1, 1) => TypeInner::Scalar(scalar),
                 (1, _) => TypeInner::Vector { size: rows, scalar },
@@ -101,7 +110,8 @@ impl Builder<'_> {
             TypeKind::Struct(id) => {
                 let shader = self.shader;
                 let members = shader[id].fields.iter().map(|field| {
-                    let (name, ty) = (self.name(field.name, shader[id].namespace), self.ty(field.ty));
+                    let name = self.name(field.name, shader[id].namespace);
+                    let ty = self.ty(field.ty);
                     StructMember { name, ty, binding: None, offset: 0 }
                 });
                 let members = members.collect();
@@ -123,10 +133,15 @@ impl Builder<'_> {
     /// Types are named first, and none may take the entry point's name.
     pub(super) fn struct_name(&self, id: StructId) -> Option<String> {
         let name = self.name(self.shader[id].name, self.shader[id].namespace);
-        name.filter(|name| name.trim_end_matches('_') != "main").or_else(|| Some("Unnamed".to_owned()))
+        name.filter(|name| name.trim_end_matches('_') != "main")
+            .or_else(|| Some("Unnamed".to_owned()))
     }
 
-    pub(super) fn array_type(&mut self, base: Handle<naga::Type>, length: Length) -> Handle<naga::Type> {
+    pub(super) fn array_type(
+        &mut self,
+        base: Handle<naga::Type>,
+        length: Length,
+    ) -> Handle<naga::Type> {
         let (size, align) = self.measure(base);
         let stride = size.next_multiple_of(align);
         self.check_size(u64::from(stride) * u64::from(length.get().unwrap_or(1)));
@@ -140,12 +155,18 @@ impl Builder<'_> {
     }
 
     /// A struct with `members` where WGSL puts them. Its writer states no offsets.
-    pub(super) fn struct_type(&mut self, name: Option<String>, mut members: Vec<StructMember>) -> Handle<naga::Type> {
-        let (mut end, mut widest) = (0_u64, 1);
+    pub(super) fn struct_type(
+        &mut self,
+        name: Option<String>,
+        mut members: Vec<StructMember>,
+    ) -> Handle<naga::Type> {
+        let mut end = 0_u64;
+        let mut widest = 1;
         for member in &mut members {
             let (size, align) = self.measure(member.ty);
             let offset = end.next_multiple_of(align.into());
-            (member.offset, end, widest) = (offset as u32, offset + u64::from(size), widest.max(align));
+            (member.offset, end, widest) =
+                (offset as u32, offset + u64::from(size), widest.max(align));
         }
         let span = end.next_multiple_of(widest.into());
         self.check_size(span);
@@ -153,13 +174,19 @@ impl Builder<'_> {
     }
 
     /// The type of the texture or image of `variable`, or with `is_sampler` that of its sampler.
-    pub(super) fn opaque_type(&mut self, variable: VariableId, is_sampler: bool) -> Handle<naga::Type> {
+    pub(super) fn opaque_type(
+        &mut self,
+        variable: VariableId,
+        is_sampler: bool,
+    ) -> Handle<naga::Type> {
         let ty = self.shader.types.innermost(self.shader[variable].ty);
         let comparison = self.survey.usage(variable).contains(Usage::COMPARED)
             || ty == Type::SAMPLER_SHADOW
             || ty.image().is_some_and(|image| image.shadow);
         let inner = match ty.image() {
-            Some(image) if !is_sampler => self.image_type(variable, Image { shadow: comparison, ..image }),
+            Some(image) if !is_sampler => {
+                self.image_type(variable, Image { shadow: comparison, ..image })
+            }
             None if ty == Type::ATOMIC_UINT => return self.ty(ty),
             _ => TypeInner::Sampler { comparison },
         };
@@ -177,12 +204,19 @@ impl Builder<'_> {
         if image.dimension == Dimension::Buffer {
             self.refuse("buffer textures");
         } else if image.multisampled && (is_storage || image.arrayed) {
-            self.refuse(if is_storage { "multisampled images" } else { "multisampled array textures" });
+            self.refuse(if is_storage {
+                "multisampled images"
+            } else {
+                "multisampled array textures"
+            });
         }
         let class = match () {
             () if is_storage => self.storage_class(variable),
             () if image.shadow => ImageClass::Depth { multi: false },
-            () => ImageClass::Sampled { kind: self.scalar(image.texel).kind, multi: image.multisampled },
+            () => ImageClass::Sampled {
+                kind: self.scalar(image.texel).kind,
+                multi: image.multisampled,
+            },
         };
         TypeInner::Image { dim, arrayed, class }
     }
@@ -195,7 +229,10 @@ impl Builder<'_> {
         });
         let mut access = StorageAccess::empty();
         access.set(StorageAccess::STORE, !image.qualifiers.contains(Qualifiers::READONLY));
-        access.set(StorageAccess::LOAD, !image.qualifiers.contains(Qualifiers::WRITEONLY) || access.is_empty());
+        access.set(
+            StorageAccess::LOAD,
+            !image.qualifiers.contains(Qualifiers::WRITEONLY) || access.is_empty(),
+        );
         access.set(StorageAccess::ATOMIC, self.survey.usage(variable).contains(Usage::ATOMIC));
         ImageClass::Storage { format, access }
     }

@@ -1,4 +1,5 @@
-//! What GLSL does to a whole struct or array, and SPIR-V only to its parts: comparing, and copying between layouts.
+//! What GLSL does to a whole struct or array, and SPIR-V only to its parts: comparing, and copying
+//! between layouts.
 //!
 //! A long array gets a loop, so that the output grows in step with the source.
 
@@ -45,12 +46,17 @@ impl Emitter<'_> {
     fn copies_logically(&self, place: &Place) -> bool {
         self.module.version >= Version::V1_4
             && place.class != StorageClass::PhysicalStorageBuffer
-            && !self.shader.types.holds(place.ty).intersects(Holds::BOOL | Holds::UNSIZED | Holds::SPECIALIZED)
+            && !self
+                .shader
+                .types
+                .holds(place.ty)
+                .intersects(Holds::BOOL | Holds::UNSIZED | Holds::SPECIALIZED)
     }
 
     fn copy_elements(&mut self, source: &Place, target: &Place, count: Id) {
         self.count_up(count, |this, index| {
-            let (source, target) = (this.element_of(source, index), this.element_of(target, index));
+            let source = this.element_of(source, index);
+            let target = this.element_of(target, index);
             let value = this.load(&source);
             this.store(&target, value);
         });
@@ -104,14 +110,18 @@ impl Emitter<'_> {
     /// `left == right` or `left != right`, of any type.
     pub(super) fn compare(&mut self, op: BinaryOp, left: Typed, right: Id) -> Id {
         let ty = left.ty;
-        let (across, join) =
-            if op == BinaryOp::Equal { (Opcode::All, Opcode::LogicalAnd) } else { (Opcode::Any, Opcode::LogicalOr) };
+        let (across, join) = if op == BinaryOp::Equal {
+            (Opcode::All, Opcode::LogicalAnd)
+        } else {
+            (Opcode::Any, Opcode::LogicalOr)
+        };
         if ty.is_scalar() || ty.is_vector() {
             let each = self.emit(opcode(op, ty), Type::BOOL.resized(ty.rows()), &[left.id, right]);
             return if ty.is_scalar() { each } else { self.emit(across, Type::BOOL, &[each]) };
         }
         if ty.is_reference() {
-            let [left, right] = [left.id, right].map(|id| self.cast_address(Typed { id, ty }, Type::UVEC2));
+            let [left, right] =
+                [left.id, right].map(|id| self.cast_address(Typed { id, ty }, Type::UVEC2));
             return self.compare(op, Typed { id: left, ty: Type::UVEC2 }, right);
         }
         let count = match self.parts(ty) {
@@ -127,9 +137,17 @@ impl Emitter<'_> {
         answers.unwrap_or(0)
     }
 
-    fn compare_in_loop(&mut self, op: BinaryOp, join: Opcode, left: Typed, right: Id, count: Id) -> Id {
+    fn compare_in_loop(
+        &mut self,
+        op: BinaryOp,
+        join: Opcode,
+        left: Typed,
+        right: Id,
+        count: Id,
+    ) -> Id {
         let arrays = [left.id, right].map(|array| self.spill(array, left.ty));
-        let (result, neutral) = (self.temporary(Type::BOOL), self.number(Type::BOOL, (op == BinaryOp::Equal).into()));
+        let result = self.temporary(Type::BOOL);
+        let neutral = self.number(Type::BOOL, (op == BinaryOp::Equal).into());
         self.store(&result, neutral);
         self.count_up(count, |this, index| {
             let [left, right] = arrays.map(|array| {

@@ -118,26 +118,46 @@ fn way(function: Builtin) -> Option<Way> {
 
 impl Emitter<'_> {
     pub(super) fn builtin(&mut self, node: NodeId, overload: Overload) -> Id {
-        let (shader, function) = (self.shader, overload.function());
+        let shader = self.shader;
+        let function = overload.function();
         if function == Builtin::DebugPrintfEXT {
             return self.print(node);
         }
-        let (values, handle) = ([Typed { id: 0, ty: Type::VOID }; 6], Handle::NONE);
-        let mut call = Call { function, node, result: shader.ty(node), values, count: 0, places: [None; 2], handle };
+        let values = [Typed { id: 0, ty: Type::VOID }; 6];
+        let handle = Handle::NONE;
+        let mut call = Call {
+            function,
+            node,
+            result: shader.ty(node),
+            values,
+            count: 0,
+            places: [None; 2],
+            handle,
+        };
         for (&argument, parameter) in shader.children(node).iter().zip(overload.parameters()) {
             match parameter.requirement {
-                Requirement::None if parameter.direction == Direction::In && parameter.ty.is_numeric() => {
+                Requirement::None
+                    if parameter.direction == Direction::In && parameter.ty.is_numeric() =>
+                {
                     call.values[call.count] = self.typed(argument);
                     call.count += 1;
                 }
-                requirement => self.special_argument(&mut call, argument, requirement, parameter.direction),
+                requirement => {
+                    self.special_argument(&mut call, argument, requirement, parameter.direction)
+                }
             }
         }
         self.mark_as(node);
         self.apply(&call)
     }
 
-    fn special_argument(&mut self, call: &mut Call, argument: NodeId, requirement: Requirement, direction: Direction) {
+    fn special_argument(
+        &mut self,
+        call: &mut Call,
+        argument: NodeId,
+        requirement: Requirement,
+        direction: Direction,
+    ) {
         use Requirement::*;
         let ty = self.shader.ty(argument);
         if direction != Direction::In || matches!(requirement, Memory | Interpolant | ImageAtomic) {
@@ -156,12 +176,16 @@ impl Emitter<'_> {
 
     fn apply(&mut self, call: &Call) -> Id {
         use Builtin::*;
-        let (ty, [first, second, third, ..]) = (call.result, call.values);
+        let ty = call.result;
+        let [first, second, third, ..] = call.values;
         match call.function {
             Atan if call.count == 2 => self.extended(Glsl::Atan2, ty, &[first.id, second.id]),
-            Mix if third.ty.is_bool() => self.compute(Opcode::Select, ty, &[third.id, second.id, first.id]),
+            Mix if third.ty.is_bool() => {
+                self.compute(Opcode::Select, ty, &[third.id, second.id, first.id])
+            }
             Dot if first.ty.is_scalar() => self.compute(Opcode::FMul, ty, &[first.id, second.id]),
-            DFdx | DFdy | Fwidth | DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse | FwidthCoarse
+            DFdx | DFdy | Fwidth | DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse
+            | FwidthCoarse
                 if ty.scalar() == Some(Scalar::Float16) =>
             {
                 self.derivative_of_half(call)
@@ -180,20 +204,30 @@ impl Emitter<'_> {
                 .or_else(|| self.image_function(call))
                 .or_else(|| self.synchronize(call))
                 .unwrap_or_else(|| {
-                    self.refuse(self.shader.span(call.node), format!("Vulkan has no `{}`", function.name()))
+                    self.refuse(
+                        self.shader.span(call.node),
+                        format!("Vulkan has no `{}`", function.name()),
+                    )
                 }),
         }
     }
 
     fn by_table(&mut self, function: Builtin, ty: Type, values: &[Typed]) -> Option<Id> {
         let way = way(function)?;
-        let (mut ids, first) = ([0; 4], values.first().map_or(ty, |value| value.ty));
+        let mut ids = [0; 4];
+        let first = values.first().map_or(ty, |value| value.ty);
         for (id, &value) in ids.iter_mut().zip(values) {
-            *id = if matches!(way, Way::Widened(_)) { self.widen(value, ty.rows()) } else { value.id };
+            *id = if matches!(way, Way::Widened(_)) {
+                self.widen(value, ty.rows())
+            } else {
+                value.id
+            };
         }
         let ids = &ids[..values.len()];
         Some(match way {
-            Way::Extended(choices) | Way::Widened(choices) => self.extended(pick(choices, first), ty, ids),
+            Way::Extended(choices) | Way::Widened(choices) => {
+                self.extended(pick(choices, first), ty, ids)
+            }
             Way::Instruction(choices) => self.compute(pick(choices, first), ty, ids),
             Way::Optional(opcode, capability) => {
                 self.module.require(capability);
@@ -220,7 +254,8 @@ impl Emitter<'_> {
 
     /// Vulkan counts and finds bits only in 32 of them.
     fn scan_64_bits(&mut self, function: Builtin, mut value: Typed, ty: Type) -> Id {
-        let (signed, unsigned) = (ty.with_scalar(Scalar::Int), ty.with_scalar(Scalar::Uint));
+        let signed = ty.with_scalar(Scalar::Int);
+        let unsigned = ty.with_scalar(Scalar::Uint);
         let thirty_two = Typed { id: self.number(signed, 32), ty: signed };
         if function == Builtin::FindMSB && value.ty == ty {
             let last = self.number(signed, 63);
@@ -229,7 +264,8 @@ impl Emitter<'_> {
         }
         let high = self.operate(BinaryOp::ShiftRight, value.ty, value, thirty_two);
         let [low, high] = [value.id, high].map(|id| {
-            let half = Typed { id: self.convert(Typed { id, ..value }, Scalar::Uint), ty: unsigned };
+            let half =
+                Typed { id: self.convert(Typed { id, ..value }, Scalar::Uint), ty: unsigned };
             self.by_table(function, signed, &[half]).unwrap_or(0)
         });
         let id = if function == Builtin::BitCount {
@@ -237,7 +273,11 @@ impl Emitter<'_> {
         } else {
             // This adds 32 to a position, and leaves the -1 for "none" as it is.
             let high = self.emit(Opcode::BitwiseOr, signed, &[high, thirty_two.id]);
-            self.extended(if function == Builtin::FindLSB { Glsl::UMin } else { Glsl::SMax }, signed, &[low, high])
+            self.extended(
+                if function == Builtin::FindLSB { Glsl::UMin } else { Glsl::SMax },
+                signed,
+                &[low, high],
+            )
         };
         self.convert(Typed { id, ty: signed }, Scalar::Int64)
     }
@@ -245,7 +285,8 @@ impl Emitter<'_> {
     /// The type of an instruction that gives two values.
     pub(super) fn pair_type(&mut self, types: [Type; 2]) -> Id {
         let members = types.map(|ty| self.ty(ty));
-        let (next, id) = (self.module.next_id(), self.module.shared_type(Opcode::TypeStruct, &members));
+        let next = self.module.next_id();
+        let id = self.module.shared_type(Opcode::TypeStruct, &members);
         // Reflection tools list every struct, so this has glslang's name.
         if id == next {
             self.module.name(id, "ResType");
@@ -255,9 +296,12 @@ impl Emitter<'_> {
 
     /// A function that has two results, of which the second goes to its first `out` argument.
     fn pair(&mut self, call: &Call) -> Id {
-        let (first, (ids, count)) = (call.values[0].ty, call.ids());
-        let second = if call.function == Builtin::Frexp { first.with_scalar(Scalar::Int) } else { first };
-        let (ty, ids) = (self.pair_type([first, second]), &ids[..count]);
+        let first = call.values[0].ty;
+        let (ids, count) = call.ids();
+        let second =
+            if call.function == Builtin::Frexp { first.with_scalar(Scalar::Int) } else { first };
+        let ty = self.pair_type([first, second]);
+        let ids = &ids[..count];
         let pair = match call.function {
             Builtin::Modf => self.module.extended(Import::Glsl, Glsl::ModfStruct as u32, ty, ids),
             Builtin::Frexp => self.module.extended(Import::Glsl, Glsl::FrexpStruct as u32, ty, ids),
@@ -277,7 +321,11 @@ impl Emitter<'_> {
         if place.class != spirv::StorageClass::Input {
             return self.refuse(self.shader.span(call.node), "only an input can be interpolated");
         }
-        let id = self.extended(instruction, place.ty, &[place.pointer, call.values[0].id][..=call.count]);
+        let id = self.extended(
+            instruction,
+            place.ty,
+            &[place.pointer, call.values[0].id][..=call.count],
+        );
         place.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: place.ty }, swizzle))
     }
 }

@@ -8,9 +8,12 @@ use super::types::Form;
 use super::variable::Binding;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
-use crate::tree::{BuiltinVariable, Jump, LayoutKey, Scalar, StaticUse, Storage, Type, Value, VariableId};
+use crate::tree::{
+    BuiltinVariable, Jump, LayoutKey, Scalar, StaticUse, Storage, Type, Value, VariableId,
+};
 
-/// The members of `gl_PerVertex`, with the version of desktop GLSL from which each is there even if it is not used.
+/// The members of `gl_PerVertex`, with the version of desktop GLSL from which each is there even if
+/// it is not used.
 const PER_VERTEX: [(BuiltinVariable, Type, Option<u16>); 4] = [
     (BuiltinVariable::Position, Type::VEC4, None),
     (BuiltinVariable::PointSize, Type::FLOAT, None),
@@ -25,7 +28,9 @@ fn row(builtin: BuiltinVariable, stage: Stage) -> Option<(BuiltIn, Option<Capabi
     Some(match builtin {
         Glsl::Position => (BuiltIn::Position, None),
         Glsl::PointSize if stage == Stage::Vertex => (BuiltIn::PointSize, None),
-        Glsl::PointSize if stage == Stage::Geometry => (BuiltIn::PointSize, Some(GeometryPointSize)),
+        Glsl::PointSize if stage == Stage::Geometry => {
+            (BuiltIn::PointSize, Some(GeometryPointSize))
+        }
         Glsl::PointSize => (BuiltIn::PointSize, Some(TessellationPointSize)),
         Glsl::ClipDistance => (BuiltIn::ClipDistance, Some(ClipDistance)),
         Glsl::CullDistance => (BuiltIn::CullDistance, Some(CullDistance)),
@@ -47,13 +52,17 @@ fn row(builtin: BuiltinVariable, stage: Stage) -> Option<(BuiltIn, Option<Capabi
         }
         Glsl::Layer if picks_early => (BuiltIn::Layer, Some(ShaderViewportIndexLayerEXT)),
         Glsl::Layer => (BuiltIn::Layer, Some(Geometry)),
-        Glsl::ViewportIndex if picks_early => (BuiltIn::ViewportIndex, Some(ShaderViewportIndexLayerEXT)),
+        Glsl::ViewportIndex if picks_early => {
+            (BuiltIn::ViewportIndex, Some(ShaderViewportIndexLayerEXT))
+        }
         Glsl::ViewportIndex => (BuiltIn::ViewportIndex, Some(MultiViewport)),
         Glsl::FragStencilRefARB => (BuiltIn::FragStencilRefEXT, Some(StencilExportEXT)),
         Glsl::BaryCoordEXT => (BuiltIn::BaryCoordKHR, Some(FragmentBarycentricKHR)),
         Glsl::BaryCoordNoPerspEXT => (BuiltIn::BaryCoordNoPerspKHR, Some(FragmentBarycentricKHR)),
         Glsl::ShadingRateEXT => (BuiltIn::ShadingRateKHR, Some(FragmentShadingRateKHR)),
-        Glsl::PrimitiveShadingRateEXT => (BuiltIn::PrimitiveShadingRateKHR, Some(FragmentShadingRateKHR)),
+        Glsl::PrimitiveShadingRateEXT => {
+            (BuiltIn::PrimitiveShadingRateKHR, Some(FragmentShadingRateKHR))
+        }
         Glsl::PatchVerticesIn => (BuiltIn::PatchVertices, None),
         Glsl::InvocationID => (BuiltIn::InvocationId, None),
         Glsl::TessLevelOuter => (BuiltIn::TessLevelOuter, None),
@@ -70,17 +79,32 @@ fn row(builtin: BuiltinVariable, stage: Stage) -> Option<(BuiltIn, Option<Capabi
         Glsl::SubgroupInvocationID => (BuiltIn::SubgroupLocalInvocationId, Some(GroupNonUniform)),
         Glsl::NumSubgroups => (BuiltIn::NumSubgroups, Some(GroupNonUniform)),
         Glsl::SubgroupID => (BuiltIn::SubgroupId, Some(GroupNonUniform)),
-        Glsl::SubgroupEqMask | Glsl::SubGroupEqMaskARB => (BuiltIn::SubgroupEqMask, Some(GroupNonUniformBallot)),
-        Glsl::SubgroupGeMask | Glsl::SubGroupGeMaskARB => (BuiltIn::SubgroupGeMask, Some(GroupNonUniformBallot)),
-        Glsl::SubgroupGtMask | Glsl::SubGroupGtMaskARB => (BuiltIn::SubgroupGtMask, Some(GroupNonUniformBallot)),
-        Glsl::SubgroupLeMask | Glsl::SubGroupLeMaskARB => (BuiltIn::SubgroupLeMask, Some(GroupNonUniformBallot)),
-        Glsl::SubgroupLtMask | Glsl::SubGroupLtMaskARB => (BuiltIn::SubgroupLtMask, Some(GroupNonUniformBallot)),
+        Glsl::SubgroupEqMask | Glsl::SubGroupEqMaskARB => {
+            (BuiltIn::SubgroupEqMask, Some(GroupNonUniformBallot))
+        }
+        Glsl::SubgroupGeMask | Glsl::SubGroupGeMaskARB => {
+            (BuiltIn::SubgroupGeMask, Some(GroupNonUniformBallot))
+        }
+        Glsl::SubgroupGtMask | Glsl::SubGroupGtMaskARB => {
+            (BuiltIn::SubgroupGtMask, Some(GroupNonUniformBallot))
+        }
+        Glsl::SubgroupLeMask | Glsl::SubGroupLeMaskARB => {
+            (BuiltIn::SubgroupLeMask, Some(GroupNonUniformBallot))
+        }
+        Glsl::SubgroupLtMask | Glsl::SubGroupLtMaskARB => {
+            (BuiltIn::SubgroupLtMask, Some(GroupNonUniformBallot))
+        }
         _ => return None,
     })
 }
 
 impl Emitter<'_> {
-    pub(super) fn builtin_variable(&mut self, builtin: BuiltinVariable, variable: VariableId, user: Span) -> Binding {
+    pub(super) fn builtin_variable(
+        &mut self,
+        builtin: BuiltinVariable,
+        variable: VariableId,
+        user: Span,
+    ) -> Binding {
         let entry = &self.shader[variable];
         match builtin {
             BuiltinVariable::WorkGroupSize => return Binding::Constant(self.work_group_size()),
@@ -125,13 +149,21 @@ impl Emitter<'_> {
 
     pub(super) fn decorate_builtin(&mut self, part: Part, builtin: BuiltinVariable) {
         match row(builtin, self.shader.stage()) {
-            Some((decoration, _)) => self.module.decorate_part(part, Decoration::BuiltIn, &[decoration as u32]),
-            None => _ = self.refuse(Span::NONE, format!("Vulkan's `gl_PerVertex` has no `{}`", builtin.name())),
+            Some((decoration, _)) => {
+                self.module.decorate_part(part, Decoration::BuiltIn, &[decoration as u32])
+            }
+            None => {
+                _ = self.refuse(
+                    Span::NONE,
+                    format!("Vulkan's `gl_PerVertex` has no `{}`", builtin.name()),
+                )
+            }
         }
     }
 
     fn decorate_lone_builtin(&mut self, id: Id, decoration: BuiltIn, variable: VariableId) {
-        let (shader, entry) = (self.shader, &self.shader[variable]);
+        let shader = self.shader;
+        let entry = &self.shader[variable];
         self.tables.builtins.push((decoration, id));
         self.module.decorate(id, Decoration::BuiltIn, &[decoration as u32]);
         let is_integer = shader.types.innermost(entry.ty).is_integer();
@@ -152,7 +184,8 @@ impl Emitter<'_> {
         self.tables.builtins.iter().find(|(other, _)| *other == builtin).map(|&(_, id)| id)
     }
 
-    /// Two extensions have each mask, as a `uvec4` and as a `uint64_t`, and a module may have it only once.
+    /// Two extensions have each mask, as a `uvec4` and as a `uint64_t`, and a module may have it
+    /// only once.
     fn subgroup_mask(&mut self, decoration: BuiltIn, variable: VariableId) -> Id {
         self.find_builtin(decoration).unwrap_or_else(|| {
             let pointer = self.pointer_type(StorageClass::Input, Type::UVEC4, Form::Plain);
@@ -163,10 +196,15 @@ impl Emitter<'_> {
         })
     }
 
-    /// The members of the output `gl_PerVertex`: as the shader declares it, or else as the language does.
-    fn vertex_members(&self) -> impl Iterator<Item = (BuiltinVariable, Type, Option<VariableId>)> + use<> {
-        let (shader, version) = (self.shader, self.shader.dialect.version);
-        let is_listed = |variable: VariableId| shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX);
+    /// The members of the output `gl_PerVertex`: as the shader declares it, or else as the language
+    /// does.
+    fn vertex_members(
+        &self,
+    ) -> impl Iterator<Item = (BuiltinVariable, Type, Option<VariableId>)> + use<> {
+        let shader = self.shader;
+        let version = self.shader.dialect.version;
+        let is_listed =
+            |variable: VariableId| shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX);
         let is_redeclared = shader.builtins().any(|(_, variable)| is_listed(variable));
         let members = PER_VERTEX.map(|(builtin, ty, since)| match shader.find_builtin(builtin) {
             Some(variable) => Some((builtin, shader[variable].ty, Some(variable))),
@@ -185,12 +223,14 @@ impl Emitter<'_> {
     }
 
     fn vertex_block(&mut self) -> (Id, Id) {
-        let (shader, start) = (self.shader, self.tables.stack.len());
+        let shader = self.shader;
+        let start = self.tables.stack.len();
         for (_, ty, _) in self.vertex_members() {
             let ty = self.ty(ty);
             self.push(ty);
         }
-        let block = self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
+        let block =
+            self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
         self.module.name(block, "gl_PerVertex");
         self.module.decorate(block, Decoration::Block, &[]);
         let pointer = self.module.pointer(StorageClass::Output, block);
@@ -201,7 +241,10 @@ impl Emitter<'_> {
             self.module.names.push_text(Opcode::MemberName, &[block, index], builtin.name(), &[]);
             self.decorate_builtin((block, Some(index)), builtin);
             if let Some(variable) = variable {
-                self.decorate_qualifiers((block, Some(index)), self.port_qualifiers(&shader[variable]));
+                self.decorate_qualifiers(
+                    (block, Some(index)),
+                    self.port_qualifiers(&shader[variable]),
+                );
             }
         }
         *self.tables.vertex_block.insert((id, block))
@@ -212,9 +255,12 @@ impl Emitter<'_> {
         if let Some(id) = self.find_builtin(BuiltIn::WorkgroupSize) {
             return id;
         }
-        let (sizes, keys) = (self.shader.properties.work_group_size(), self.shader.properties.work_group_ids());
+        let sizes = self.shader.properties.work_group_size();
+        let keys = self.shader.properties.work_group_ids();
         let parts = [0, 1, 2].map(|axis| match (sizes[axis], keys[axis]) {
-            (size, Some(key)) => self.specialization_constant(Value::Uint(size.into()), Scalar::Uint, key),
+            (size, Some(key)) => {
+                self.specialization_constant(Value::Uint(size.into()), Scalar::Uint, key)
+            }
             (size, None) => self.uint(size),
         });
         let ty = self.ty(Type::UVEC3);

@@ -39,10 +39,17 @@ fn extension(capability: Capability) -> Option<Extension> {
 }
 
 /// The extensions that a module of `version` must declare, each once.
-pub(super) fn extensions(capabilities: &[Capability], is_non_semantic: bool, version: Version) -> Vec<&'static str> {
+pub(super) fn extensions(
+    capabilities: &[Capability],
+    is_non_semantic: bool,
+    version: Version,
+) -> Vec<&'static str> {
     let non_semantic = is_non_semantic.then_some(("SPV_KHR_non_semantic_info", Some(V1_6)));
-    let needed = capabilities.iter().filter_map(|&capability| extension(capability)).chain(non_semantic);
-    let mut names = Vec::from_iter(needed.filter(|(_, core)| core.is_none_or(|core| version < core)).map(|it| it.0));
+    let needed =
+        capabilities.iter().filter_map(|&capability| extension(capability)).chain(non_semantic);
+    let mut names = Vec::from_iter(
+        needed.filter(|(_, core)| core.is_none_or(|core| version < core)).map(|it| it.0),
+    );
     names.sort_unstable();
     names.dedup();
     names

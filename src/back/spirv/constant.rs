@@ -1,4 +1,5 @@
-//! Constants, and specialisation constants with what can be computed from them before the shader runs.
+//! Constants, and specialisation constants with what can be computed from them before the shader
+//! runs.
 
 use spirv::{Decoration, Op as Opcode};
 
@@ -8,7 +9,8 @@ use super::{Emitter, Typed};
 use crate::diagnostic::Diagnostic;
 use crate::tree::evaluate::{convert, encode};
 use crate::tree::{
-    BinaryOp, BuiltinVariable, Holds, Length, NodeId, Op, Scalar, Type, UnaryOp, Value, has_side_effects,
+    BinaryOp, BuiltinVariable, Holds, Length, NodeId, Op, Scalar, Type, UnaryOp, Value,
+    has_side_effects,
 };
 
 /// The words of a literal number (2.2.1), and how many of them count.
@@ -27,7 +29,9 @@ impl Emitter<'_> {
             let ty = self.ty(ty);
             return self.module.constant(Opcode::ConstantNull, ty, &[]);
         }
-        let (types, start, mut rest) = (&self.shader.types, self.tables.stack.len(), values);
+        let types = &self.shader.types;
+        let start = self.tables.stack.len();
+        let mut rest = values;
         let element = types.element(ty).map(|(element, _)| element);
         let mut fields = types.fields(ty).iter().map(|field| field.ty);
         while let Some(part) = element.or_else(|| fields.next()).filter(|_| !rest.is_empty()) {
@@ -69,8 +73,14 @@ impl Emitter<'_> {
     }
 
     /// A constant that the host can set by the number `key`.
-    pub(super) fn specialization_constant(&mut self, default: Value, scalar: Scalar, key: u32) -> Id {
-        let (ty, (words, count)) = (self.ty(Type::of(scalar)), literal(default, scalar));
+    pub(super) fn specialization_constant(
+        &mut self,
+        default: Value,
+        scalar: Scalar,
+        key: u32,
+    ) -> Id {
+        let ty = self.ty(Type::of(scalar));
+        let (words, count) = literal(default, scalar);
         let id = match default {
             Value::Bool(true) => self.module.global(Opcode::SpecConstantTrue, ty, &[]),
             Value::Bool(false) => self.module.global(Opcode::SpecConstantFalse, ty, &[]),
@@ -84,9 +94,10 @@ impl Emitter<'_> {
     pub(super) fn array_length(&mut self, length: Length) -> Option<Typed> {
         match length {
             Length::Fixed(length) => Some(Typed { id: self.uint(length), ty: Type::UINT }),
-            Length::Specialized(node, _) => {
-                Some(Typed { id: self.require_constant(node, "an array's size"), ty: self.shader.ty(node) })
-            }
+            Length::Specialized(node, _) => Some(Typed {
+                id: self.require_constant(node, "an array's size"),
+                ty: self.shader.ty(node),
+            }),
             Length::Unsized => None,
         }
     }
@@ -98,12 +109,20 @@ impl Emitter<'_> {
             self.specialized(node)
         });
         id.unwrap_or_else(|| {
-            let error = Diagnostic::error(self.shader.span(node), format!("SPIR-V cannot compute {what} in this way"));
-            self.fail(error.with_note("specialisation constants take only integer and `bool` operators there"))
+            let error = Diagnostic::error(
+                self.shader.span(node),
+                format!("SPIR-V cannot compute {what} in this way"),
+            );
+            self.fail(
+                error.with_note(
+                    "specialisation constants take only integer and `bool` operators there",
+                ),
+            )
         })
     }
 
-    /// The value of `node` as a constant or a specialisation constant, if SPIR-V can express it as one.
+    /// The value of `node` as a constant or a specialisation constant, if SPIR-V can express it as
+    /// one.
     pub(super) fn specialized(&mut self, node: NodeId) -> Option<Id> {
         if !self.can_specialize(node) {
             return None;
@@ -117,7 +136,8 @@ impl Emitter<'_> {
     /// Whether all that `node` takes is among the operations of `OpSpecConstantOp` for shaders.
     fn can_specialize(&self, node: NodeId) -> bool {
         let shader = self.shader;
-        let (ty, children) = (shader.ty(node), shader.children(node));
+        let ty = shader.ty(node);
+        let children = shader.children(node);
         let is_exact = |ty: Type| ty.is_numeric() && !ty.is_float();
         let is_allowed = match shader.op(node) {
             _ if shader.constant(node).is_some() => return true,
@@ -126,7 +146,8 @@ impl Emitter<'_> {
                     || shader[variable].builtin == Some(BuiltinVariable::WorkGroupSize)
             }
             Op::Unary(op) => {
-                matches!(op, UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot) && is_exact(ty)
+                matches!(op, UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot)
+                    && is_exact(ty)
             }
             Op::Binary(BinaryOp::Equal | BinaryOp::NotEqual) => {
                 is_exact(shader.ty(children[0])) && shader.ty(children[0]).is_scalar()
@@ -139,8 +160,12 @@ impl Emitter<'_> {
                 let length = shader.types.dimensions(shader.ty(children[0])).next();
                 return length != Some(Length::Unsized) && !has_side_effects(shader, node);
             }
-            Op::Construct if ty.is_numeric() => children.iter().all(|&it| self.can_convert(shader.ty(it), ty)),
-            Op::Construct => !shader.types.holds(ty).contains(Holds::SPECIALIZED) && !ty.is_reference(),
+            Op::Construct if ty.is_numeric() => {
+                children.iter().all(|&it| self.can_convert(shader.ty(it), ty))
+            }
+            Op::Construct => {
+                !shader.types.holds(ty).contains(Holds::SPECIALIZED) && !ty.is_reference()
+            }
             _ => false,
         };
         is_allowed && children.iter().all(|&child| self.can_specialize(child))
@@ -148,7 +173,8 @@ impl Emitter<'_> {
 
     fn can_convert(&self, from: Type, to: Type) -> bool {
         let (Some(from), Some(to)) = (from.scalar(), to.scalar()) else { return false };
-        let needs_unsigned_conversion = from.is_unsigned() && to.is_integer() && from.bits() != to.bits();
+        let needs_unsigned_conversion =
+            from.is_unsigned() && to.is_integer() && from.bits() != to.bits();
         (from == Scalar::Bool || from.is_float() == to.is_float())
             && (!needs_unsigned_conversion || self.module.version >= Version::V1_4)
     }

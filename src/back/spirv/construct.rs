@@ -9,10 +9,15 @@ use crate::tree::{BinaryOp, NodeId, Scalar, Swizzle, Type, Value, evaluate};
 
 impl Emitter<'_> {
     pub(super) fn construct(&mut self, node: NodeId) -> Id {
-        let (shader, start) = (self.shader, self.tables.stack.len());
-        let (ty, arguments) = (shader.ty(node), shader.children(node));
+        let shader = self.shader;
+        let start = self.tables.stack.len();
+        let ty = shader.ty(node);
+        let arguments = shader.children(node);
         if ty.is_opaque() {
-            return self.refuse(shader.span(node), "a combined sampler can be made only in the call that samples it");
+            return self.refuse(
+                shader.span(node),
+                "a combined sampler can be made only in the call that samples it",
+            );
         }
         for &argument in arguments {
             let value = self.value(argument);
@@ -22,7 +27,9 @@ impl Emitter<'_> {
         let first = Typed { id: self.tables.stack[start], ty: shader.ty(arguments[0]) };
         let id = match ty.scalar() {
             _ if ty.is_array() || ty.is_struct() => return self.composite(ty, start),
-            Some(scalar) if !first.ty.is_reference() => self.construct_numeric(ty, scalar, arguments, start),
+            Some(scalar) if !first.ty.is_reference() => {
+                self.construct_numeric(ty, scalar, arguments, start)
+            }
             _ => self.cast_address(first, ty),
         };
         self.tables.stack.truncate(start);
@@ -40,19 +47,33 @@ impl Emitter<'_> {
     }
 
     /// The values of `arguments` are on the stack from `start` on.
-    fn construct_numeric(&mut self, ty: Type, scalar: Scalar, arguments: &[NodeId], start: usize) -> Id {
+    fn construct_numeric(
+        &mut self,
+        ty: Type,
+        scalar: Scalar,
+        arguments: &[NodeId],
+        start: usize,
+    ) -> Id {
         let first = Typed { id: self.tables.stack[start], ty: self.shader.ty(arguments[0]) };
         if arguments.len() == 1 && first.ty.is_scalar() {
             let value = Typed { id: self.convert(first, scalar), ty: ty.resized(1) };
-            return if ty.is_matrix() { self.diagonal(value, ty) } else { self.widen(value, ty.rows()) };
+            return if ty.is_matrix() {
+                self.diagonal(value, ty)
+            } else {
+                self.widen(value, ty.rows())
+            };
         }
         if first.ty.is_matrix() && ty.is_matrix() {
             return self.resize_matrix(first, ty, scalar);
         }
-        // SPIR-V takes vectors as the parts of a vector, except in a constant, and as the columns of a matrix.
-        let has_columns = arguments.iter().all(|&argument| self.shader.ty(argument).with_scalar(scalar) == ty.column());
+        // SPIR-V takes vectors as the parts of a vector, except in a constant, and as the columns
+        // of a matrix.
+        let has_columns = arguments
+            .iter()
+            .all(|&argument| self.shader.ty(argument).with_scalar(scalar) == ty.column());
         let takes_vectors = has_columns || !ty.is_matrix() && !self.is_specializing;
-        let (parts, mut wanted) = (self.tables.stack.len(), ty.components());
+        let parts = self.tables.stack.len();
+        let mut wanted = ty.components();
         for (&argument, position) in arguments.iter().zip(start..) {
             let argument = Typed { id: self.tables.stack[position], ty: self.shader.ty(argument) };
             let count = wanted.min(argument.ty.components());
@@ -65,7 +86,8 @@ impl Emitter<'_> {
         if takes_vectors || !ty.is_matrix() {
             return self.composite(ty, parts);
         }
-        let (columns, rows) = (self.tables.stack.len(), ty.rows() as usize);
+        let columns = self.tables.stack.len();
+        let rows = ty.rows() as usize;
         for first in (parts..columns).step_by(rows) {
             let start = self.tables.stack.len();
             self.tables.stack.extend_from_within(first..first + rows);
@@ -82,10 +104,13 @@ impl Emitter<'_> {
             let converted = self.convert(leading, scalar);
             return self.push(converted);
         }
-        let (ty, rows) = (value.ty.resized(1), value.ty.rows());
+        let ty = value.ty.resized(1);
+        let rows = value.ty.rows();
         for index in 0..count {
             let id = match value.ty.is_matrix() {
-                true => self.emit(Opcode::CompositeExtract, ty, &[value.id, index / rows, index % rows]),
+                true => {
+                    self.emit(Opcode::CompositeExtract, ty, &[value.id, index / rows, index % rows])
+                }
                 false => self.extract(value.id, ty, index),
             };
             let converted = self.convert(Typed { id, ty }, scalar);
@@ -98,11 +123,15 @@ impl Emitter<'_> {
         if count >= value.ty.rows() {
             return value;
         }
-        Typed { id: self.swizzle(value, Swizzle::new(&[0, 1, 2, 3][..count as usize])), ty: value.ty.resized(count) }
+        Typed {
+            id: self.swizzle(value, Swizzle::new(&[0, 1, 2, 3][..count as usize])),
+            ty: value.ty.resized(count),
+        }
     }
 
     fn diagonal(&mut self, value: Typed, ty: Type) -> Id {
-        let (zero, columns) = (self.number(value.ty, 0), self.tables.stack.len());
+        let zero = self.number(value.ty, 0);
+        let columns = self.tables.stack.len();
         for column in 0..ty.columns() {
             let start = self.tables.stack.len();
             (0..ty.rows()).for_each(|row| self.push(if row == column { value.id } else { zero }));
@@ -117,20 +146,30 @@ impl Emitter<'_> {
         if matrix.ty == ty {
             return matrix.id;
         }
-        let (start, rows) = (self.tables.stack.len(), matrix.ty.rows());
+        let start = self.tables.stack.len();
+        let rows = matrix.ty.rows();
         for column in 0..ty.columns() {
             let identity = |this: &mut Self| {
-                let values = [0, 1, 2, 3].map(|row| evaluate::convert(Value::Bool(row == column), scalar));
+                let values =
+                    [0, 1, 2, 3].map(|row| evaluate::convert(Value::Bool(row == column), scalar));
                 this.constant(ty.column(), &values[..ty.rows() as usize])
             };
             let id = if column < matrix.ty.columns() {
-                let given = Typed { id: self.extract(matrix.id, matrix.ty.column(), column), ty: matrix.ty.column() };
+                let given = Typed {
+                    id: self.extract(matrix.id, matrix.ty.column(), column),
+                    ty: matrix.ty.column(),
+                };
                 let kept = self.leading(given, ty.rows());
                 let kept = self.convert(kept, scalar);
                 if rows < ty.rows() {
-                    let [x, y, z, w] = [0, 1, 2, 3].map(|row| if row < rows { row } else { rows + row });
+                    let [x, y, z, w] =
+                        [0, 1, 2, 3].map(|row| if row < rows { row } else { rows + row });
                     let operands = [kept, identity(self), x, y, z, w];
-                    self.emit(Opcode::VectorShuffle, ty.column(), &operands[..2 + ty.rows() as usize])
+                    self.emit(
+                        Opcode::VectorShuffle,
+                        ty.column(),
+                        &operands[..2 + ty.rows() as usize],
+                    )
                 } else {
                     kept
                 }
@@ -178,9 +217,12 @@ impl Emitter<'_> {
             _ if to.is_unsigned() => Opcode::UConvert,
             // `OpUConvert` gives only unsigned types.
             _ => {
-                let unsigned =
-                    Scalar::ALL.into_iter().find(|it| it.is_unsigned() && it.bits() == to.bits()).unwrap_or(to);
-                let resized = Typed { id: self.convert(value, unsigned), ty: ty.with_scalar(unsigned) };
+                let unsigned = Scalar::ALL
+                    .into_iter()
+                    .find(|it| it.is_unsigned() && it.bits() == to.bits())
+                    .unwrap_or(to);
+                let resized =
+                    Typed { id: self.convert(value, unsigned), ty: ty.with_scalar(unsigned) };
                 return self.convert(resized, to);
             }
         };

@@ -1,4 +1,5 @@
-//! What debuggers are told: the source and its lines, and on request `NonSemantic.Shader.DebugInfo.100`.
+//! What debuggers are told: the source and its lines, and on request
+//! `NonSemantic.Shader.DebugInfo.100`.
 //!
 //! Lines are those of the text in the module, so `#line` does not change them.
 
@@ -10,7 +11,9 @@ use super::variable::variable_name;
 use super::{DebugInfo, Emitter};
 use crate::diagnostic::{Span, line_starts};
 use crate::interface::Naming;
-use crate::tree::{FunctionId, Length, NodeId, Op, Scalar, Storage, StructId, Type, TypeKind, VariableId};
+use crate::tree::{
+    FunctionId, Length, NodeId, Op, Scalar, Storage, StructId, Type, TypeKind, VariableId,
+};
 
 /// Numbers of `NonSemantic.Shader.DebugInfo.100`, which the `spirv` crate does not have.
 const VERSION: u32 = 100;
@@ -24,7 +27,8 @@ const ENCODINGS: [u32; 4] = [3, 4, 6, 2];
 
 #[derive(Default)]
 pub(super) struct Debugger {
-    /// Where each line starts, with its file and its number. A file is its `OpString`, or its `DebugSource`.
+    /// Where each line starts, with its file and its number. A file is its `OpString`, or its
+    /// `DebugSource`.
     lines: Vec<(u32, Id, u32)>,
     /// The block, the scope, the file and the line that the last instruction is in.
     position: [u32; 4],
@@ -43,11 +47,14 @@ impl Debugger {
     }
 }
 
-/// `text` in pieces that fit an instruction, at least one. A string ends at a zero, so that becomes a space.
+/// `text` in pieces that fit an instruction, at least one. A string ends at a zero, so that becomes
+/// a space.
 fn pieces(text: &str) -> Vec<String> {
-    let (mut pieces, mut rest) = (Vec::new(), text);
+    let mut pieces = Vec::new();
+    let mut rest = text;
     while pieces.is_empty() || !rest.is_empty() {
-        let fitting = (0..=rest.len().min(Section::LONGEST_TEXT)).rfind(|&end| rest.is_char_boundary(end));
+        let fitting =
+            (0..=rest.len().min(Section::LONGEST_TEXT)).rfind(|&end| rest.is_char_boundary(end));
         let (piece, later) = rest.split_at(fitting.unwrap_or(0));
         pieces.push(piece.replace('\0', " "));
         rest = later;
@@ -58,8 +65,10 @@ fn pieces(text: &str) -> Vec<String> {
 impl Emitter<'_> {
     /// Says which language the source is in, and for a debugger what it is.
     pub(super) fn source(&mut self) {
-        let (version, level) = (self.shader.dialect.version, self.options.debug_info);
-        let language = if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL } as u32;
+        let version = self.shader.dialect.version;
+        let level = self.options.debug_info;
+        let language =
+            if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL } as u32;
         if level != DebugInfo::Lines {
             self.module.sources.push(Opcode::Source, [language, version.number.into()]);
         }
@@ -79,7 +88,9 @@ impl Emitter<'_> {
                             &[],
                         );
                     }
-                    (DebugInfo::Lines, _) => self.module.sources.push_text(Opcode::SourceContinued, &[], piece, &[]),
+                    (DebugInfo::Lines, _) => {
+                        self.module.sources.push_text(Opcode::SourceContinued, &[], piece, &[])
+                    }
                     _ => {
                         let text = self.module.string(piece);
                         match position {
@@ -90,12 +101,17 @@ impl Emitter<'_> {
                 }
             }
             let starts = std::iter::once(0).chain(line_starts(file.text.as_bytes()));
-            debugger.lines.extend(starts.zip(1..).map(|(start, number)| (file.start + start as u32, id, number)));
+            debugger.lines.extend(
+                starts.zip(1..).map(|(start, number)| (file.start + start as u32, id, number)),
+            );
         }
         if level == DebugInfo::Full {
-            let [version, dwarf, language] = [VERSION, DWARF_VERSION, language].map(|number| self.uint(number));
-            debugger.unit =
-                self.describe(Debug::DebugCompilationUnit, &[version, dwarf, debugger.lines[0].1, language]);
+            let [version, dwarf, language] =
+                [VERSION, DWARF_VERSION, language].map(|number| self.uint(number));
+            debugger.unit = self.describe(
+                Debug::DebugCompilationUnit,
+                &[version, dwarf, debugger.lines[0].1, language],
+            );
             debugger.no_expression = self.describe(Debug::DebugExpression, &[]);
         }
         self.debugger = Some(debugger);
@@ -103,7 +119,12 @@ impl Emitter<'_> {
 
     /// A debug instruction outside functions.
     fn describe(&mut self, instruction: Debug, operands: &[Id]) -> Id {
-        let head = [self.ty(Type::VOID), self.module.id(), self.module.import(Import::DebugInfo), instruction as u32];
+        let head = [
+            self.ty(Type::VOID),
+            self.module.id(),
+            self.module.import(Import::DebugInfo),
+            instruction as u32,
+        ];
         self.module.globals.push_list(Opcode::ExtInst, head, operands);
         head[1]
     }
@@ -178,15 +199,23 @@ impl Emitter<'_> {
 
     pub(super) fn debug_function(&mut self, id: Id, function: FunctionId) {
         let Some((unit, _)) = self.scopes() else { return };
-        let (shader, entry, flags) = (self.shader, &self.shader[function], self.uint(IS_PUBLIC));
-        let types = std::iter::once(entry.result).chain(entry.parameters.iter().map(|&it| shader[it].ty));
-        let signature = Vec::from_iter(std::iter::once(flags).chain(types.map(|ty| self.debug_type(ty))));
+        let shader = self.shader;
+        let entry = &self.shader[function];
+        let flags = self.uint(IS_PUBLIC);
+        let types =
+            std::iter::once(entry.result).chain(entry.parameters.iter().map(|&it| shader[it].ty));
+        let signature =
+            Vec::from_iter(std::iter::once(flags).chain(types.map(|ty| self.debug_type(ty))));
         let ty = self.describe(Debug::DebugTypeFunction, &signature);
         let name = self.debug_name(|naming, out| naming.function(shader, function, out));
         let [file, line, column] = self.position(entry.span);
-        let scope = self.describe(Debug::DebugFunction, &[name, ty, file, line, column, unit, name, flags, line]);
+        let scope = self.describe(
+            Debug::DebugFunction,
+            &[name, ty, file, line, column, unit, name, flags, line],
+        );
         if entry.is_main() {
-            let [compiler, arguments] = [env!("CARGO_PKG_NAME"), ""].map(|text| self.module.string(text));
+            let [compiler, arguments] =
+                [env!("CARGO_PKG_NAME"), ""].map(|text| self.module.string(text));
             self.describe(Debug::DebugEntryPoint, &[scope, unit, compiler, arguments]);
         }
         self.enter_scope(scope);
@@ -196,9 +225,11 @@ impl Emitter<'_> {
 
     /// The operands that locals and globals both start with.
     fn debug_variable(&mut self, variable: VariableId, scope: Id) -> Vec<Id> {
-        let (shader, entry) = (self.shader, &self.shader[variable]);
+        let shader = self.shader;
+        let entry = &self.shader[variable];
         let name = self.debug_name(|naming, out| variable_name(naming, shader, variable, out));
-        let (ty, [file, line, column]) = (self.debug_type(entry.ty), self.position(entry.span));
+        let ty = self.debug_type(entry.ty);
+        let [file, line, column] = self.position(entry.span);
         vec![name, ty, file, line, column, scope]
     }
 
@@ -211,11 +242,14 @@ impl Emitter<'_> {
 
     pub(super) fn debug_local(&mut self, pointer: Id, variable: VariableId) {
         let Some((_, scope)) = self.scopes().filter(|_| self.flow.is_open()) else { return };
-        let (shader, mut operands) = (self.shader, self.debug_variable(variable, scope));
+        let shader = self.shader;
+        let mut operands = self.debug_variable(variable, scope);
         operands.push(self.uint(IS_LOCAL));
         if matches!(shader[variable].storage, Storage::Parameter(_)) {
-            let position =
-                self.flow.function.and_then(|it| shader[it].parameters.iter().position(|&it| it == variable));
+            let position = self
+                .flow
+                .function
+                .and_then(|it| shader[it].parameters.iter().position(|&it| it == variable));
             operands.extend(position.map(|position| self.uint(position as u32 + 1)));
         }
         let local = self.describe(Debug::DebugLocalVariable, &operands);
@@ -230,7 +264,11 @@ impl Emitter<'_> {
         let id = match self.shader.types.kind(ty) {
             _ if ty == Type::VOID => self.ty(ty),
             TypeKind::Array(element, length) => {
-                let length = self.array_length(if length == Length::Unsized { Length::Fixed(0) } else { length });
+                let length = self.array_length(if length == Length::Unsized {
+                    Length::Fixed(0)
+                } else {
+                    length
+                });
                 let operands = [self.debug_type(element), length.map_or(0, |length| length.id)];
                 self.describe(Debug::DebugTypeArray, &operands)
             }
@@ -243,7 +281,8 @@ impl Emitter<'_> {
 
     fn debug_leaf(&mut self, ty: Type) -> Id {
         if ty.is_matrix() {
-            let operands = [self.debug_type(ty.column()), self.uint(ty.columns()), self.number(Type::BOOL, 1)];
+            let operands =
+                [self.debug_type(ty.column()), self.uint(ty.columns()), self.number(Type::BOOL, 1)];
             return self.describe(Debug::DebugTypeMatrix, &operands);
         }
         if ty.is_vector() {
@@ -263,19 +302,36 @@ impl Emitter<'_> {
 
     /// Debuggers take offsets and sizes from the decorations, so these are 0.
     fn debug_struct(&mut self, id: StructId) -> Id {
-        let (shader, zero, flags) = (self.shader, self.uint(0), self.uint(IS_PUBLIC));
+        let shader = self.shader;
+        let zero = self.uint(0);
+        let flags = self.uint(IS_PUBLIC);
         let members = Vec::from_iter(shader[id].fields.iter().enumerate().map(|(index, field)| {
             let name = self.debug_name(|naming, out| naming.field(shader, id, index, out));
-            let (ty, [file, line, column]) = (self.debug_type(field.ty), self.position(field.span));
-            self.describe(Debug::DebugTypeMember, &[name, ty, file, line, column, zero, zero, flags])
+            let ty = self.debug_type(field.ty);
+            let [file, line, column] = self.position(field.span);
+            self.describe(
+                Debug::DebugTypeMember,
+                &[name, ty, file, line, column, zero, zero, flags],
+            )
         }));
         let name = self.debug_name(|naming, out| naming.struct_or_block(shader, id, out));
         self.debug_composite(name, shader[id].span, zero, &members)
     }
 
     fn debug_composite(&mut self, name: Id, span: Span, size: Id, members: &[Id]) -> Id {
-        let ([file, line, column], unit) = (self.position(span), self.scopes().map_or(0, |(unit, _)| unit));
-        let head = [name, self.uint(STRUCTURE), file, line, column, unit, name, size, self.uint(IS_PUBLIC)];
+        let [file, line, column] = self.position(span);
+        let unit = self.scopes().map_or(0, |(unit, _)| unit);
+        let head = [
+            name,
+            self.uint(STRUCTURE),
+            file,
+            line,
+            column,
+            unit,
+            name,
+            size,
+            self.uint(IS_PUBLIC),
+        ];
         self.describe(Debug::DebugTypeComposite, &[&head, members].concat())
     }
 }

@@ -34,8 +34,12 @@ fn mode(key: LayoutKey, storage: Storage) -> Option<(Mode, Option<Capability>)> 
         DepthGreater => Mode::DepthGreater,
         DepthLess => Mode::DepthLess,
         DepthUnchanged => Mode::DepthUnchanged,
-        PostDepthCoverage => return Some((Mode::PostDepthCoverage, Some(SampleMaskPostDepthCoverage))),
-        PixelInterlockOrdered => return Some((Mode::PixelInterlockOrderedEXT, Some(FragmentShaderPixelInterlockEXT))),
+        PostDepthCoverage => {
+            return Some((Mode::PostDepthCoverage, Some(SampleMaskPostDepthCoverage)));
+        }
+        PixelInterlockOrdered => {
+            return Some((Mode::PixelInterlockOrderedEXT, Some(FragmentShaderPixelInterlockEXT)));
+        }
         PixelInterlockUnordered => {
             return Some((Mode::PixelInterlockUnorderedEXT, Some(FragmentShaderPixelInterlockEXT)));
         }
@@ -43,7 +47,10 @@ fn mode(key: LayoutKey, storage: Storage) -> Option<(Mode, Option<Capability>)> 
             return Some((Mode::SampleInterlockOrderedEXT, Some(FragmentShaderSampleInterlockEXT)));
         }
         SampleInterlockUnordered => {
-            return Some((Mode::SampleInterlockUnorderedEXT, Some(FragmentShaderSampleInterlockEXT)));
+            return Some((
+                Mode::SampleInterlockUnorderedEXT,
+                Some(FragmentShaderSampleInterlockEXT),
+            ));
         }
         _ => return None,
     };
@@ -56,15 +63,24 @@ impl Emitter<'_> {
         let (model, capability) = match self.shader.stage() {
             Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
             Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
-            Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
+            Stage::TessEvaluation => {
+                (ExecutionModel::TessellationEvaluation, Capability::Tessellation)
+            }
             Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
             Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
             Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
         };
         self.module.require(capability);
-        self.module.entry_point.push_text(Opcode::EntryPoint, &[model as u32, main], "main", &self.module.interface);
+        self.module.entry_point.push_text(
+            Opcode::EntryPoint,
+            &[model as u32, main],
+            "main",
+            &self.module.interface,
+        );
         let properties = &self.shader.properties;
-        for (layout, storage) in [(&properties.input, Storage::In), (&properties.output, Storage::Out)] {
+        for (layout, storage) in
+            [(&properties.input, Storage::In), (&properties.output, Storage::Out)]
+        {
             layout.iter().for_each(|(key, number)| self.layout_mode(main, key, storage, number));
         }
         self.require_layouts();
@@ -81,21 +97,32 @@ impl Emitter<'_> {
     fn layout_mode(&mut self, main: Id, key: LayoutKey, storage: Storage, number: u32) {
         if let Some((mode, capability)) = mode(key, storage) {
             // OpenGL takes `max_vertices = 0`, and Vulkan does not.
-            self.mode(main, mode, (key.group() == LayoutGroup::Number).then_some(number.max(1)).as_slice());
+            self.mode(
+                main,
+                mode,
+                (key.group() == LayoutGroup::Number).then_some(number.max(1)).as_slice(),
+            );
             capability.inspect(|&capability| self.module.require(capability));
         }
     }
 
-    /// OpenGL lets another shader of the same stage state these, so the front end cannot ask for them.
+    /// OpenGL lets another shader of the same stage state these, so the front end cannot ask for
+    /// them.
     fn require_layouts(&mut self) {
-        let (input, output) = (&self.shader.properties.input, &self.shader.properties.output);
+        let input = &self.shader.properties.input;
+        let output = &self.shader.properties.output;
         let missing = match self.shader.stage() {
-            Stage::TessControl if !output.has(LayoutKey::Vertices) => "`layout(vertices = ...) out;`",
-            Stage::TessEvaluation | Stage::Geometry if input.choice(LayoutGroup::Primitive).is_none() => {
+            Stage::TessControl if !output.has(LayoutKey::Vertices) => {
+                "`layout(vertices = ...) out;`"
+            }
+            Stage::TessEvaluation | Stage::Geometry
+                if input.choice(LayoutGroup::Primitive).is_none() =>
+            {
                 "a `layout(...) in;` with its primitive"
             }
             Stage::Geometry
-                if output.choice(LayoutGroup::Primitive).is_none() || !output.has(LayoutKey::MaxVertices) =>
+                if output.choice(LayoutGroup::Primitive).is_none()
+                    || !output.has(LayoutKey::MaxVertices) =>
             {
                 "a `layout(...) out;` with its primitive and `max_vertices`"
             }
@@ -111,7 +138,10 @@ impl Emitter<'_> {
         match self.shader.stage() {
             Stage::Geometry if !input.has(Invocations) => self.mode(main, Mode::Invocations, &[1]),
             Stage::TessEvaluation => {
-                for default in [EqualSpacing, Ccw].into_iter().filter(|key| input.choice(key.group()).is_none()) {
+                for default in [EqualSpacing, Ccw]
+                    .into_iter()
+                    .filter(|key| input.choice(key.group()).is_none())
+                {
                     self.layout_mode(main, default, Storage::In, 0);
                 }
             }
@@ -127,21 +157,29 @@ impl Emitter<'_> {
     }
 
     fn fragment_modes(&mut self, main: Id) {
-        let (shader, input) = (self.shader, &self.shader.properties.input);
+        let shader = self.shader;
+        let input = &self.shader.properties.input;
         self.mode(main, Mode::OriginUpperLeft, &[]);
         if input.has(LayoutKey::PostDepthCoverage) && !input.has(LayoutKey::EarlyFragmentTests) {
             self.mode(main, Mode::EarlyFragmentTests, &[]);
         }
-        if shader.may_contain(Builtin::BeginInvocationInterlockARB) && input.choice(LayoutGroup::Interlock).is_none() {
+        if shader.may_contain(Builtin::BeginInvocationInterlockARB)
+            && input.choice(LayoutGroup::Interlock).is_none()
+        {
             self.layout_mode(main, LayoutKey::PixelInterlockOrdered, Storage::In, 0);
         }
         if self.find_builtin(BuiltIn::FragStencilRefEXT).is_some() {
             self.mode(main, Mode::StencilRefReplacingEXT, &[]);
         }
-        if let Some(depth) = self.find_builtin(BuiltIn::FragDepth).and(shader.find_builtin(BuiltinVariable::FragDepth))
+        if let Some(depth) = self
+            .find_builtin(BuiltIn::FragDepth)
+            .and(shader.find_builtin(BuiltinVariable::FragDepth))
         {
             self.mode(main, Mode::DepthReplacing, &[]);
-            shader[depth].layout.iter().for_each(|(key, _)| self.layout_mode(main, key, Storage::Out, 0));
+            shader[depth]
+                .layout
+                .iter()
+                .for_each(|(key, _)| self.layout_mode(main, key, Storage::Out, 0));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Expressions. Operands are evaluated from left to right, and each is read before the next is evaluated.
+//! Expressions. Operands are evaluated from left to right, and each is read before the next is
+//! evaluated.
 
 use spirv::{Op as Opcode, StorageClass};
 
@@ -6,7 +7,8 @@ use super::module::{Id, Version};
 use super::variable::Binding;
 use super::{Emitter, Typed};
 use crate::tree::{
-    BinaryOp, Length, NodeId, Op, Scalar, Swizzle, Type, UnaryOp, VariableId, Writers, has_side_effects, writers,
+    BinaryOp, Length, NodeId, Op, Scalar, Swizzle, Type, UnaryOp, VariableId, Writers,
+    has_side_effects, writers,
 };
 
 /// The most nodes that are evaluated in vain to save a branch.
@@ -15,9 +17,8 @@ const MOST_SPECULATED: usize = 12;
 impl Emitter<'_> {
     pub(super) fn value(&mut self, node: NodeId) -> Id {
         match self.shader.op(node) {
-            Op::Constant(values) => {
-                self.constant(self.shader.ty(node), self.shader.values(values, self.shader.ty(node)))
-            }
+            Op::Constant(values) => self
+                .constant(self.shader.ty(node), self.shader.values(values, self.shader.ty(node))),
             Op::Symbol(variable) => self.read(variable, node),
             Op::Swizzle(_) | Op::Index | Op::Field(_) => self.selection(node),
             Op::Unary(op) => self.unary(node, op),
@@ -57,9 +58,13 @@ impl Emitter<'_> {
                 let mask = self.emit(Opcode::Load, Type::UVEC4, &[pointer]);
                 self.mask_to_64_bits(mask)
             }
-            Binding::Memory(pointer, StorageClass::Function, _) => self.load_local(variable, pointer),
+            Binding::Memory(pointer, StorageClass::Function, _) => {
+                self.load_local(variable, pointer)
+            }
             // `demote` changes the one input that is left out.
-            Binding::Memory(_, StorageClass::Input, _) if writers(self.shader, node) == Writers::Nobody => {
+            Binding::Memory(_, StorageClass::Input, _)
+                if writers(self.shader, node) == Writers::Nobody =>
+            {
                 self.load_once(variable.index(), node)
             }
             _ => self.load_node(node),
@@ -79,14 +84,16 @@ impl Emitter<'_> {
     }
 
     fn selection(&mut self, node: NodeId) -> Id {
-        let (shader, [base]) = (self.shader, self.shader.operands(node));
+        let shader = self.shader;
+        let [base] = self.shader.operands(node);
         if let Some(slot) = self.tables.forward.member(shader, node) {
             return self.load_once(slot, node);
         }
         if self.is_in_memory(node) {
             return self.load_node(node);
         }
-        let (base, ty) = (self.typed(base), shader.ty(node));
+        let base = self.typed(base);
+        let ty = shader.ty(node);
         match shader.op(node) {
             Op::Swizzle(swizzle) => self.swizzle(base, swizzle),
             Op::Field(index) => self.extract(base.id, ty, index),
@@ -96,7 +103,8 @@ impl Emitter<'_> {
 
     fn element(&mut self, base: Typed, index: NodeId, ty: Type) -> Id {
         let length = self.shader.types.length(base.ty);
-        // A pass can leave a constant index out of range. The value is then undefined, but the module must be valid.
+        // A pass can leave a constant index out of range. The value is then undefined, but the
+        // module must be valid.
         let constant = self.shader.integer(index).and_then(|index| u32::try_from(index).ok());
         if let Some(index) = constant.filter(|&index| Some(index) < length) {
             return self.extract(base.id, ty, index);
@@ -116,19 +124,25 @@ impl Emitter<'_> {
     }
 
     pub(super) fn swizzle(&mut self, vector: Typed, swizzle: Swizzle) -> Id {
-        let (size, ty) = (swizzle.size(), vector.ty.resized(swizzle.size()));
+        let size = swizzle.size();
+        let ty = vector.ty.resized(swizzle.size());
         let [x, y, z, w] = [0, 1, 2, 3].map(|position| swizzle.get(position).into());
         if size == 1 {
             self.extract(vector.id, ty, x)
         } else if ty == vector.ty && swizzle.iter().eq(0..size as u8) {
             vector.id
         } else {
-            self.emit(Opcode::VectorShuffle, ty, &[vector.id, vector.id, x, y, z, w][..2 + size as usize])
+            self.emit(
+                Opcode::VectorShuffle,
+                ty,
+                &[vector.id, vector.id, x, y, z, w][..2 + size as usize],
+            )
         }
     }
 
     fn unary(&mut self, node: NodeId, op: UnaryOp) -> Id {
-        let (ty, [operand]) = (self.shader.ty(node), self.shader.operands(node));
+        let ty = self.shader.ty(node);
+        let [operand] = self.shader.operands(node);
         if let Some(step) = op.step() {
             return self.step(node, step, op.is_postfix());
         }
@@ -150,8 +164,10 @@ impl Emitter<'_> {
     }
 
     fn step(&mut self, node: NodeId, op: BinaryOp, is_postfix: bool) -> Id {
-        let (ty, place) = (self.shader.ty(node), self.place(self.shader.children(node)[0]));
-        let (before, one) = (Typed { id: self.load(&place), ty }, self.number(ty.resized(1), 1));
+        let ty = self.shader.ty(node);
+        let place = self.place(self.shader.children(node)[0]);
+        let before = Typed { id: self.load(&place), ty };
+        let one = self.number(ty.resized(1), 1);
         self.mark_as(node);
         let after = self.operate(op, ty, before, Typed { id: one, ty: ty.resized(1) });
         self.store(&place, after);
@@ -160,14 +176,16 @@ impl Emitter<'_> {
 
     fn binary(&mut self, node: NodeId, op: BinaryOp) -> Id {
         let [left, right] = self.shader.operands(node);
-        let (left, right) = (self.typed(left), self.typed(right));
+        let left = self.typed(left);
+        let right = self.typed(right);
         self.mark_as(node);
         self.operate(op, self.shader.ty(node), left, right)
     }
 
     fn assignment(&mut self, node: NodeId, op: Option<BinaryOp>) -> Id {
         let [target, value] = self.shader.operands(node);
-        let (place, mut value) = (self.place(target), self.typed(value));
+        let place = self.place(target);
+        let mut value = self.typed(value);
         if let Some(op) = op {
             let before = Typed { id: self.load(&place), ty: self.shader.ty(target) };
             self.mark_as(node);
@@ -187,9 +205,15 @@ impl Emitter<'_> {
     pub(super) fn short_circuit(&mut self, left: Id, is_and: bool, right: NodeId) -> Id {
         if self.is_specializing || self.is_harmless(right) {
             let right = self.value(right);
-            return self.emit(if is_and { Opcode::LogicalAnd } else { Opcode::LogicalOr }, Type::BOOL, &[left, right]);
+            return self.emit(
+                if is_and { Opcode::LogicalAnd } else { Opcode::LogicalOr },
+                Type::BOOL,
+                &[left, right],
+            );
         }
-        let (before, more, merge) = (self.flow.block, self.module.id(), self.module.id());
+        let before = self.flow.block;
+        let more = self.module.id();
+        let merge = self.module.id();
         let (then, otherwise) = if is_and { (more, merge) } else { (merge, more) };
         self.fork(left, then, otherwise, merge);
         let [right, after] = self.arm(more, right, merge);
@@ -197,7 +221,8 @@ impl Emitter<'_> {
         self.emit(Opcode::Phi, Type::BOOL, &[left, before, right, after])
     }
 
-    /// Evaluates `node` from the block `label` on. Gives its value, and the block that leads to `merge`.
+    /// Evaluates `node` from the block `label` on. Gives its value, and the block that leads to
+    /// `merge`.
     fn arm(&mut self, label: Id, node: NodeId, merge: Id) -> [Id; 2] {
         self.begin(label);
         let incoming = [self.conditionally(|this| this.value(node)), self.flow.block];
@@ -206,12 +231,18 @@ impl Emitter<'_> {
     }
 
     fn ternary(&mut self, node: NodeId) -> Id {
-        let (ty, [condition, then, otherwise]) = (self.shader.ty(node), self.shader.operands(node));
+        let ty = self.shader.ty(node);
+        let [condition, then, otherwise] = self.shader.operands(node);
         let condition = self.typed(condition);
-        if self.is_specializing || self.can_select(ty) && self.is_harmless(then) && self.is_harmless(otherwise) {
+        if self.is_specializing
+            || self.can_select(ty) && self.is_harmless(then) && self.is_harmless(otherwise)
+        {
             let arms = [self.value(then), self.value(otherwise)];
-            let condition =
-                if self.module.version >= Version::V1_4 { condition.id } else { self.widen(condition, ty.rows()) };
+            let condition = if self.module.version >= Version::V1_4 {
+                condition.id
+            } else {
+                self.widen(condition, ty.rows())
+            };
             self.mark_as(node);
             return self.compute(Opcode::Select, ty, &[condition, arms[0], arms[1]]);
         }
@@ -227,7 +258,8 @@ impl Emitter<'_> {
         (ty.is_scalar() || ty.is_vector()) && !self.workarounds.branch_for_select
     }
 
-    /// Whether `node` is short, takes no branch, and can do no harm where GLSL would not evaluate it.
+    /// Whether `node` is short, takes no branch, and can do no harm where GLSL would not evaluate
+    /// it.
     pub(super) fn is_harmless(&self, node: NodeId) -> bool {
         let shader = self.shader;
         let is_harmless = |part: NodeId| match (shader.op(part), shader.children(part)) {
@@ -245,24 +277,41 @@ impl Emitter<'_> {
             (Op::Construct, _) => shader.ty(part).is_numeric(),
             _ => false,
         };
-        shader.descendants(node).enumerate().all(|(count, part)| count < MOST_SPECULATED && is_harmless(part))
+        shader
+            .descendants(node)
+            .enumerate()
+            .all(|(count, part)| count < MOST_SPECULATED && is_harmless(part))
     }
 
     fn length(&mut self, node: NodeId) -> Id {
-        let (shader, [array]) = (self.shader, self.shader.operands(node));
-        let length = shader.types.element(shader.ty(array)).and_then(|(_, length)| self.array_length(length));
+        let shader = self.shader;
+        let [array] = self.shader.operands(node);
+        let length = shader
+            .types
+            .element(shader.ty(array))
+            .and_then(|(_, length)| self.array_length(length));
         let length = match (length, shader.op(array)) {
             (Some(length), _) => {
                 if has_side_effects(shader, array) {
-                    _ = if self.is_in_memory(array) { self.place(array).pointer } else { self.value(array) };
+                    _ = if self.is_in_memory(array) {
+                        self.place(array).pointer
+                    } else {
+                        self.value(array)
+                    };
                 }
                 length
             }
             (None, Op::Field(member)) => {
                 let block = self.block_place(shader.children(array)[0]);
-                Typed { id: self.emit(Opcode::ArrayLength, Type::UINT, &[block.pointer, member]), ty: Type::UINT }
+                Typed {
+                    id: self.emit(Opcode::ArrayLength, Type::UINT, &[block.pointer, member]),
+                    ty: Type::UINT,
+                }
             }
-            (None, _) => return self.refuse(shader.span(node), "only the host knows the length of this array"),
+            (None, _) => {
+                return self
+                    .refuse(shader.span(node), "only the host knows the length of this array");
+            }
         };
         self.mark_as(node);
         self.convert(length, Scalar::Int)

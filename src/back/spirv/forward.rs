@@ -1,7 +1,9 @@
-//! Values that are at hand, so that they are not loaded again, and the locals that then need no memory.
+//! Values that are at hand, so that they are not loaded again, and the locals that then need no
+//! memory.
 //!
-//! A slot is a local, an input or a member of a uniform block. What it is known to hold is forgotten where the block
-//! that learnt it stops dominating, and for a local also inside a loop, which may come round after a store.
+//! A slot is a local, an input or a member of a uniform block. What it is known to hold is
+//! forgotten where the block that learnt it stops dominating, and for a local also inside a loop,
+//! which may come round after a store.
 
 use std::ops::Range;
 
@@ -133,18 +135,23 @@ impl Emitter<'_> {
         self.tables.forward.learn(local.index(), value);
     }
 
-    /// Declares the locals of the open function, and moves its body after them. Idle ones are left out of both.
+    /// Declares the locals of the open function, and moves its body after them. Idle ones are left
+    /// out of both.
     pub(super) fn finish_function(&mut self) {
         for position in 0..self.tables.forward.locals.len() {
             let (local, id) = self.tables.forward.locals[position];
             if !self.tables.forward.slots[local.index()].is_idle {
-                let pointer = self.pointer_type(StorageClass::Function, self.shader[local].ty, Form::Plain);
+                let pointer =
+                    self.pointer_type(StorageClass::Function, self.shader[local].ty, Form::Plain);
                 self.module.local(pointer, id);
                 self.describe_pointer(id, local);
             }
         }
         let Table { slots, locals, stores, .. } = &mut self.tables.forward;
-        let idle = stores.drain(..).filter(|(local, _)| slots[local.index()].is_idle).map(|(_, words)| words);
+        let idle = stores
+            .drain(..)
+            .filter(|(local, _)| slots[local.index()].is_idle)
+            .map(|(_, words)| words);
         self.module.functions.append_without(&mut self.module.body, idle);
         locals.clear();
     }

@@ -1,7 +1,8 @@
 //! Functions and their calls.
 //!
-//! An `in` parameter is a value. An `out` or `inout` one points to memory that nothing else reaches during the call,
-//! because GLSL copies arguments and SPIR-V does not. An opaque one points to its uniform.
+//! An `in` parameter is a value. An `out` or `inout` one points to memory that nothing else reaches
+//! during the call, because GLSL copies arguments and SPIR-V does not. An opaque one points to its
+//! uniform.
 
 use spirv::{Decoration, FunctionControl, Op as Opcode, StorageClass};
 
@@ -11,7 +12,8 @@ use super::types::Form;
 use super::variable::Binding;
 use super::{Emitter, refill};
 use crate::tree::{
-    Direction, Function, FunctionId, Holds, NodeId, Shader, Storage, Type, VariableId, has_side_effects,
+    Direction, Function, FunctionId, Holds, NodeId, Shader, Storage, Type, VariableId,
+    has_side_effects,
 };
 
 const MOST_PARAMETERS: usize = 255;
@@ -35,7 +37,9 @@ impl Emitter<'_> {
     /// Writes `main` and all that it reaches, and gives the id of `main`.
     pub(super) fn functions(&mut self, main: FunctionId) -> Id {
         let main = self.function_id(main);
-        while let Some(function) = self.tables.functions.pending.pop().filter(|_| !self.has_failed()) {
+        while let Some(function) =
+            self.tables.functions.pending.pop().filter(|_| !self.has_failed())
+        {
             self.function(function);
         }
         main
@@ -51,7 +55,8 @@ impl Emitter<'_> {
     }
 
     fn function(&mut self, function: FunctionId) {
-        let (shader, id) = (self.shader, self.function_id(function));
+        let shader = self.shader;
+        let id = self.function_id(function);
         let (entry, Some(body)) = (&shader[function], shader.body(function)) else { return };
         self.span = entry.span;
         self.signature(entry, id);
@@ -74,7 +79,8 @@ impl Emitter<'_> {
         }
         self.statements(body);
         if self.flow.is_open() {
-            let undefined = (entry.result != Type::VOID).then(|| self.emit(Opcode::Undef, entry.result, &[]));
+            let undefined =
+                (entry.result != Type::VOID).then(|| self.emit(Opcode::Undef, entry.result, &[]));
             self.leave(undefined);
         }
         self.module.body.push(Opcode::FunctionEnd, []);
@@ -86,9 +92,13 @@ impl Emitter<'_> {
 
     /// Writes `OpFunction` and the parameters.
     fn signature(&mut self, entry: &Function, id: Id) {
-        let (shader, start) = (self.shader, self.tables.stack.len());
+        let shader = self.shader;
+        let start = self.tables.stack.len();
         if entry.parameters.len() > MOST_PARAMETERS {
-            self.refuse(entry.span, format!("in SPIR-V, a function has at most {MOST_PARAMETERS} parameters"));
+            self.refuse(
+                entry.span,
+                format!("in SPIR-V, a function has at most {MOST_PARAMETERS} parameters"),
+            );
         }
         let result = self.ty(entry.result);
         self.push(result);
@@ -100,10 +110,14 @@ impl Emitter<'_> {
             self.push(ty);
         }
         let ty = self.module.shared_type(Opcode::TypeFunction, &self.tables.stack[start..]);
-        self.module.functions.push(Opcode::Function, [result, id, FunctionControl::NONE.bits(), ty]);
+        self.module
+            .functions
+            .push(Opcode::Function, [result, id, FunctionControl::NONE.bits(), ty]);
         for (&parameter, position) in entry.parameters.iter().zip(start + 1..) {
             let id = self.module.id();
-            self.module.functions.push(Opcode::FunctionParameter, [self.tables.stack[position], id]);
+            self.module
+                .functions
+                .push(Opcode::FunctionParameter, [self.tables.stack[position], id]);
             if let Some(class) = self.passing(parameter) {
                 self.describe_pointer(id, parameter);
                 self.bind(parameter, Binding::Memory(id, class, Form::Plain));
@@ -128,17 +142,24 @@ impl Emitter<'_> {
     }
 
     pub(super) fn call(&mut self, node: NodeId, function: FunctionId) -> Id {
-        let (shader, start) = (self.shader, self.tables.stack.len());
+        let shader = self.shader;
+        let start = self.tables.stack.len();
         if shader.body(function).is_none() {
             let name = &shader[shader[function].name];
-            return self.refuse(shader.span(node), format!("`{name}` is called, but never defined"));
+            return self
+                .refuse(shader.span(node), format!("`{name}` is called, but never defined"));
         }
-        let (callee, mut copies) = (self.function_id(function), Vec::new());
+        let callee = self.function_id(function);
+        let mut copies = Vec::new();
         self.push(callee);
-        for (&argument, &parameter) in shader.children(node).iter().zip(&shader[function].parameters) {
+        for (&argument, &parameter) in
+            shader.children(node).iter().zip(&shader[function].parameters)
+        {
             let id = match self.passing(parameter) {
                 None => self.value(argument),
-                Some(StorageClass::Function) => self.written_argument(node, argument, parameter, &mut copies),
+                Some(StorageClass::Function) => {
+                    self.written_argument(node, argument, parameter, &mut copies)
+                }
                 Some(_) => self.opaque_argument(argument),
             };
             self.push(id);
@@ -175,7 +196,8 @@ impl Emitter<'_> {
         parameter: VariableId,
         copies: &mut Vec<(Option<Place>, Place)>,
     ) -> Id {
-        let (entry, target) = (&self.shader[parameter], self.place(argument));
+        let entry = &self.shader[parameter];
+        let target = self.place(argument);
         if target.class == StorageClass::Function && self.is_alone(call, argument, parameter) {
             copies.push((None, target));
             return target.pointer;
@@ -199,7 +221,8 @@ impl Emitter<'_> {
         let may_write = |(position, &other): (usize, &NodeId)| {
             let is_written = shader.direction(call, position) != Direction::In;
             other != argument
-                && (is_written && shader.root_variable(other) == Some(variable) || has_side_effects(shader, other))
+                && (is_written && shader.root_variable(other) == Some(variable)
+                    || has_side_effects(shader, other))
         };
         shader.children(call).len() <= MOST_ARGUMENTS
             && shader[variable].precision == shader[parameter].precision

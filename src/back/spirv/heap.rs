@@ -15,17 +15,21 @@ impl Emitter<'_> {
     /// Whether `node` is an array in a heap, or a part of one.
     #[inline]
     pub(super) fn is_in_heap(&self, node: NodeId) -> bool {
-        self.shader.root_variable(node).is_some_and(|it| self.shader[it].layout.has(LayoutKey::DescriptorHeap))
+        self.shader
+            .root_variable(node)
+            .is_some_and(|it| self.shader[it].layout.has(LayoutKey::DescriptorHeap))
     }
 
     pub(super) fn heap_array(&mut self, variable: VariableId) {
         let entry = &self.shader[variable];
-        let is_combined = |ty: Type| ty.image().is_some_and(|image| image.kind == ImageKind::Combined);
+        let is_combined =
+            |ty: Type| ty.image().is_some_and(|image| image.kind == ImageKind::Combined);
         let element = match self.shader.types.as_array(entry.ty) {
-            Some((element, Length::Unsized)) if !element.is_array() && !is_combined(element) => element,
+            Some((element, Length::Unsized)) if !element.is_array() && !is_combined(element) => {
+                element
+            }
             _ => {
-                let message =
-                    "a descriptor heap holds only arrays without a size, of buffers, textures, images or samplers";
+                let message = "a descriptor heap holds only arrays without a size, of buffers, textures, images or samplers";
                 self.refuse(entry.span, message);
                 return;
             }
@@ -41,9 +45,13 @@ impl Emitter<'_> {
         let uint = self.ty(Type::UINT);
         let stride = self.module.global(Opcode::ConstantSizeOfEXT, uint, &[descriptor]);
         let array = self.module.new_type(Opcode::TypeRuntimeArray, &[descriptor]);
-        self.module.decorations.push(Opcode::DecorateId, [array, Decoration::ArrayStrideIdEXT as u32, stride]);
+        self.module
+            .decorations
+            .push(Opcode::DecorateId, [array, Decoration::ArrayStrideIdEXT as u32, stride]);
         let heap = match element {
-            Type::SAMPLER | Type::SAMPLER_SHADOW => self.heap(BuiltIn::SamplerHeapEXT, "sampler_heap"),
+            Type::SAMPLER | Type::SAMPLER_SHADOW => {
+                self.heap(BuiltIn::SamplerHeapEXT, "sampler_heap")
+            }
             _ => self.heap(BuiltIn::ResourceHeapEXT, "resource_heap"),
         };
         self.bind(variable, Binding::Heap { heap, array, class, form });
@@ -64,13 +72,15 @@ impl Emitter<'_> {
     pub(super) fn heap_element(&mut self, base: NodeId, index: NodeId) -> Place {
         let shader = self.shader;
         let ty = shader.types.innermost(shader.ty(base));
-        let Some(Binding::Heap { heap, array, class, form }) = shader.symbol(base).map(|it| self.binding(it, base))
+        let Some(Binding::Heap { heap, array, class, form }) =
+            shader.symbol(base).map(|it| self.binding(it, base))
         else {
             return Place::new(0, ty, HEAP, Form::Plain);
         };
-        let (index, untyped) =
-            (self.value(index), self.module.shared_type(Opcode::TypeUntypedPointerKHR, &[HEAP as u32]));
-        let mut pointer = self.module.value(Opcode::UntypedAccessChainKHR, untyped, &[array, heap, index]);
+        let index = self.value(index);
+        let untyped = self.module.shared_type(Opcode::TypeUntypedPointerKHR, &[HEAP as u32]);
+        let mut pointer =
+            self.module.value(Opcode::UntypedAccessChainKHR, untyped, &[array, heap, index]);
         if ty.is_struct() {
             let typed = self.pointer_type(class, ty, form);
             pointer = self.module.value(Opcode::BufferPointerEXT, typed, &[pointer]);

@@ -15,14 +15,20 @@ pub(super) struct Handle {
     pub id: Id,
     pub ty: Type,
     form: Form,
-    /// The type that the image in it was declared with, which says "shadow" only if it was declared combined.
+    /// The type that the image in it was declared with, which says "shadow" only if it was declared
+    /// combined.
     declared: Type,
     is_nonuniform: bool,
 }
 
 impl Handle {
-    pub const NONE: Self =
-        Self { id: 0, ty: Type::VOID, form: Form::Plain, declared: Type::VOID, is_nonuniform: false };
+    pub const NONE: Self = Self {
+        id: 0,
+        ty: Type::VOID,
+        form: Form::Plain,
+        declared: Type::VOID,
+        is_nonuniform: false,
+    };
 }
 
 /// What SPIR-V calls a format, and whether every device has it.
@@ -60,17 +66,23 @@ impl Emitter<'_> {
         use Capability::*;
         let is_storage = image.kind == ImageKind::Storage;
         let (dimension, capabilities) = match image.dimension {
-            _ if image.kind == ImageKind::Subpass => (Dim::DimSubpassData, Some([InputAttachment; 2])),
+            _ if image.kind == ImageKind::Subpass => {
+                (Dim::DimSubpassData, Some([InputAttachment; 2]))
+            }
             Dimension::D1 => (Dim::Dim1D, Some([Sampled1D, Image1D])),
             Dimension::D2 => (Dim::Dim2D, None),
             Dimension::D3 => (Dim::Dim3D, None),
-            Dimension::Cube => (Dim::DimCube, image.arrayed.then_some([SampledCubeArray, ImageCubeArray])),
+            Dimension::Cube => {
+                (Dim::DimCube, image.arrayed.then_some([SampledCubeArray, ImageCubeArray]))
+            }
             Dimension::Buffer => (Dim::DimBuffer, Some([SampledBuffer, ImageBuffer])),
             Dimension::Rect | Dimension::External => {
-                return self.refuse(Span::NONE, "Vulkan has no rectangle textures and no external ones");
+                return self
+                    .refuse(Span::NONE, "Vulkan has no rectangle textures and no external ones");
             }
         };
-        let (format, is_basic) = if let Form::Format(key) = form { format(key) } else { (ImageFormat::Unknown, true) };
+        let (format, is_basic) =
+            if let Form::Format(key) = form { format(key) } else { (ImageFormat::Unknown, true) };
         let needed = [
             capabilities.map(|either| either[usize::from(is_storage)]),
             (is_storage && image.multisampled).then_some(StorageImageMultisample),
@@ -78,16 +90,19 @@ impl Emitter<'_> {
             (!is_basic).then_some(StorageImageExtendedFormats),
         ];
         needed.into_iter().flatten().for_each(|capability| self.module.require(capability));
-        let (texel, sampled) =
-            (self.ty(Type::of(image.texel)), if is_storage || image.kind == ImageKind::Subpass { 2 } else { 1 });
-        let [depth, arrayed, multisampled] = [image.shadow, image.arrayed, image.multisampled].map(u32::from);
-        let operands = [texel, dimension as u32, depth, arrayed, multisampled, sampled, format as u32];
+        let texel = self.ty(Type::of(image.texel));
+        let sampled = if is_storage || image.kind == ImageKind::Subpass { 2 } else { 1 };
+        let [depth, arrayed, multisampled] =
+            [image.shadow, image.arrayed, image.multisampled].map(u32::from);
+        let operands =
+            [texel, dimension as u32, depth, arrayed, multisampled, sampled, format as u32];
         self.module.shared_type(Opcode::TypeImage, &operands)
     }
 
     /// Loads an opaque argument of a built-in function.
     pub(super) fn handle(&mut self, node: NodeId, is_nonuniform: bool) -> Handle {
-        let (shader, ty) = (self.shader, self.shader.ty(node));
+        let shader = self.shader;
+        let ty = self.shader.ty(node);
         let handle = match (shader.op(node), shader.children(node)) {
             (Op::Unary(UnaryOp::Nonuniform), &[operand]) => return self.handle(operand, true),
             (Op::Comma | Op::Sequence, _) => {
@@ -95,19 +110,33 @@ impl Emitter<'_> {
                 return self.handle(last, is_nonuniform);
             }
             (Op::Construct, &[texture, sampler]) => {
-                let (texture, sampler) = (self.handle(texture, is_nonuniform), self.handle(sampler, is_nonuniform));
+                let texture = self.handle(texture, is_nonuniform);
+                let sampler = self.handle(sampler, is_nonuniform);
                 if !ty.image().is_some_and(|image| self.has_sampler(image)) {
                     return texture;
                 }
                 let image = self.ty(texture.ty);
                 let combined = self.module.shared_type(Opcode::TypeSampledImage, &[image]);
-                let id = self.module.value(Opcode::SampledImage, combined, &[texture.id, sampler.id]);
-                Handle { id, ty, is_nonuniform: texture.is_nonuniform || sampler.is_nonuniform, ..texture }
+                let id =
+                    self.module.value(Opcode::SampledImage, combined, &[texture.id, sampler.id]);
+                Handle {
+                    id,
+                    ty,
+                    is_nonuniform: texture.is_nonuniform || sampler.is_nonuniform,
+                    ..texture
+                }
             }
             _ => {
                 let place = self.place(node);
-                let is_nonuniform = place.is_nonuniform || is_nonuniform && self.index_nonuniformly(node);
-                Handle { id: self.load_as_is(&place), ty, form: place.form, declared: ty, is_nonuniform }
+                let is_nonuniform =
+                    place.is_nonuniform || is_nonuniform && self.index_nonuniformly(node);
+                Handle {
+                    id: self.load_as_is(&place),
+                    ty,
+                    form: place.form,
+                    declared: ty,
+                    is_nonuniform,
+                }
             }
         };
         if handle.is_nonuniform {
@@ -119,7 +148,9 @@ impl Emitter<'_> {
     /// The image of `handle`, without its sampler.
     pub(super) fn bare_image(&mut self, handle: &Handle) -> Id {
         let is_combined = handle.ty.image().is_some_and(|image| self.has_sampler(image));
-        let Some(declared) = handle.declared.image().filter(|_| is_combined) else { return handle.id };
+        let Some(declared) = handle.declared.image().filter(|_| is_combined) else {
+            return handle.id;
+        };
         let ty = self.image_type(declared, handle.form);
         let id = self.module.value(Opcode::Image, ty, &[handle.id]);
         if handle.is_nonuniform {
@@ -131,7 +162,9 @@ impl Emitter<'_> {
     pub(super) fn image_function(&mut self, call: &Call) -> Option<Id> {
         use Builtin::*;
         Some(match call.function {
-            TextureSize | ImageSize if call.values().is_empty() => self.query(Opcode::ImageQuerySize, call),
+            TextureSize | ImageSize if call.values().is_empty() => {
+                self.query(Opcode::ImageQuerySize, call)
+            }
             TextureSize => self.query(Opcode::ImageQuerySizeLod, call),
             TextureQueryLevels => self.query(Opcode::ImageQueryLevels, call),
             TextureSamples | ImageSamples => self.query(Opcode::ImageQuerySamples, call),
@@ -144,7 +177,11 @@ impl Emitter<'_> {
 
     fn query(&mut self, opcode: Opcode, call: &Call) -> Id {
         self.module.require(Capability::ImageQuery);
-        let image = if opcode == Opcode::ImageQueryLod { call.handle.id } else { self.bare_image(&call.handle) };
+        let image = if opcode == Opcode::ImageQueryLod {
+            call.handle.id
+        } else {
+            self.bare_image(&call.handle)
+        };
         match call.values() {
             [argument] => self.emit(opcode, call.result, &[image, argument.id]),
             _ => self.emit(opcode, call.result, &[image]),
@@ -177,13 +214,17 @@ impl Emitter<'_> {
     }
 
     fn write_image(&mut self, call: &Call) -> Id {
-        let (start, [point, sample @ .., texel]) = (self.tables.stack.len(), call.values()) else { return 0 };
+        let (start, [point, sample @ .., texel]) = (self.tables.stack.len(), call.values()) else {
+            return 0;
+        };
         if call.handle.form == Form::Plain {
             self.module.require(Capability::StorageImageWriteWithoutFormat);
         }
         self.tables.stack.extend([call.handle.id, point.id, texel.id]);
         self.push_sample(sample);
-        self.with_stack(start, |module, operands| module.body.push_list(Opcode::ImageWrite, [], operands));
+        self.with_stack(start, |module, operands| {
+            module.body.push_list(Opcode::ImageWrite, [], operands)
+        });
         0
     }
 
@@ -195,7 +236,8 @@ impl Emitter<'_> {
         texel
     }
 
-    /// The same for a sparse one: the texel goes to the `out` argument, and the result is the code of residency.
+    /// The same for a sparse one: the texel goes to the `out` argument, and the result is the code
+    /// of residency.
     pub(super) fn sparse_texel(&mut self, opcode: Opcode, call: &Call, start: usize) -> Id {
         self.module.require(Capability::SparseResidency);
         let target = call.place(0);

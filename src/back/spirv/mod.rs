@@ -1,10 +1,12 @@
 //! Writes a tree as SPIR-V for Vulkan, in one pass.
 //!
-//! The interface is glslang's: every declared input, output and resource is there, with the same decorations and
-//! names. Behind it, only what `main` reaches is written, and a local that is never written again is a plain value.
+//! The interface is glslang's: every declared input, output and resource is there, with the same
+//! decorations and names. Behind it, only what `main` reaches is written, and a local that is never
+//! written again is a plain value.
 //!
-//! What OpenGL has and Vulkan lacks is the work of earlier passes, and what is left of it is an error. The first error
-//! is kept and writing goes on with the id 0, so that no step needs a `Result`.
+//! What OpenGL has and Vulkan lacks is the work of earlier passes, and what is left of it is an
+//! error. The first error is kept and writing goes on with the id 0, so that no step needs a
+//! `Result`.
 
 mod access;
 mod aggregate;
@@ -89,7 +91,8 @@ impl Writer {
     }
 }
 
-/// Gives the modules of one program, which were written with the same options, the highest of their versions.
+/// Gives the modules of one program, which were written with the same options, the highest of their
+/// versions.
 pub(crate) fn agree_on_version<'a>(modules: impl Iterator<Item = &'a mut Vec<u32>>) {
     let versions = Vec::from_iter(modules.map(|words| &mut words[1]));
     let highest = versions.iter().map(|version| **version).max().unwrap_or_default();
@@ -148,7 +151,8 @@ struct Emitter<'a> {
     naming: &'a Naming,
     options: Options,
     workarounds: Workarounds,
-    /// Whether storage buffers have their own class, as from SPIR-V 1.3 on. Raising the version later leaves this.
+    /// Whether storage buffers have their own class, as from SPIR-V 1.3 on. Raising the version
+    /// later leaves this.
     has_buffer_class: bool,
     layouts: Layouts<'a>,
     module: &'a mut Module,
@@ -214,7 +218,8 @@ impl Emitter<'_> {
         self.error.is_some()
     }
 
-    /// Raises the module to SPIR-V 1.3, unless the user has chosen less. Nothing that is written for 1.0 has gone there.
+    /// Raises the module to SPIR-V 1.3, unless the user has chosen less. Nothing that is written
+    /// for 1.0 has gone there.
     fn require_vulkan_1_1(&mut self, span: Span, what: &str) {
         if self.options.environment == Some(Environment::Vulkan1_0) {
             let error = Diagnostic::error(span, format!("Vulkan 1.0 has no {what}"));

@@ -34,7 +34,8 @@ pub(super) enum Import {
     DebugInfo,
 }
 
-const IMPORTS: [&str; 3] = ["GLSL.std.450", "NonSemantic.DebugPrintf", "NonSemantic.Shader.DebugInfo.100"];
+const IMPORTS: [&str; 3] =
+    ["GLSL.std.450", "NonSemantic.DebugPrintf", "NonSemantic.Shader.DebugInfo.100"];
 
 /// A run of instructions.
 #[derive(Debug, Default)]
@@ -143,7 +144,17 @@ impl Module {
     }
 
     fn sections(&mut self) -> [&mut Section; 8] {
-        let Self { preamble, entry_point, sources, names, decorations, globals, functions, body, .. } = self;
+        let Self {
+            preamble,
+            entry_point,
+            sources,
+            names,
+            decorations,
+            globals,
+            functions,
+            body,
+            ..
+        } = self;
         [preamble, entry_point, sources, names, decorations, globals, functions, body]
     }
 
@@ -162,16 +173,24 @@ impl Module {
         if self.bound > HIGHEST_BOUND {
             return Some("where a module has at most 4,194,303 ids");
         } else if self.global_variables > 65_535 || self.local_variables > 524_287 {
-            return Some("where a module has at most 65,535 global variables, and a function 524,287 locals");
+            return Some(
+                "where a module has at most 65,535 global variables, and a function 524,287 locals",
+            );
         }
         let sections = [&self.entry_point, &self.sources, &self.names, &self.globals, &self.body];
-        sections.iter().any(|it| it.longest > MOST_WORDS).then_some("where an instruction has at most 65,535 words")
+        sections
+            .iter()
+            .any(|it| it.longest > MOST_WORDS)
+            .then_some("where an instruction has at most 65,535 words")
     }
 
     /// The size of the sections that can be far larger than the source.
     #[inline]
     pub fn growing_bytes(&self) -> usize {
-        4 * [&self.names, &self.globals, &self.functions, &self.body].iter().map(|it| it.words.len()).sum::<usize>()
+        4 * [&self.names, &self.globals, &self.functions, &self.body]
+            .iter()
+            .map(|it| it.words.len())
+            .sum::<usize>()
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -232,8 +251,14 @@ impl Module {
     pub fn variable(&mut self, pointer: Id, class: StorageClass, initializer: Option<Id>) -> Id {
         let id = self.id();
         self.global_variables += 1;
-        self.globals.push_list(Opcode::Variable, [pointer, id, class as u32], initializer.as_slice());
-        if matches!(class, StorageClass::Input | StorageClass::Output) || self.version >= Version::V1_4 {
+        self.globals.push_list(
+            Opcode::Variable,
+            [pointer, id, class as u32],
+            initializer.as_slice(),
+        );
+        if matches!(class, StorageClass::Input | StorageClass::Output)
+            || self.version >= Version::V1_4
+        {
             self.interface.push(id);
         }
         id
@@ -315,9 +340,11 @@ impl Module {
     /// Decorates an id, or a member of it.
     pub fn decorate_part(&mut self, (id, member): Part, decoration: Decoration, operands: &[u32]) {
         match member {
-            Some(member) => {
-                self.decorations.push_list(Opcode::MemberDecorate, [id, member, decoration as u32], operands)
-            }
+            Some(member) => self.decorations.push_list(
+                Opcode::MemberDecorate,
+                [id, member, decoration as u32],
+                operands,
+            ),
             None => self.decorations.push_list(Opcode::Decorate, [id, decoration as u32], operands),
         }
     }
@@ -328,15 +355,20 @@ impl Module {
         // No generator is registered, and the schema is reserved.
         let header = [spirv::MAGIC_NUMBER, self.version as u32, 0, self.bound, 0];
         let sections = self.sections();
-        let mut words = Vec::with_capacity(header.len() + sections.iter().map(|it| it.words.len()).sum::<usize>());
+        let mut words = Vec::with_capacity(
+            header.len() + sections.iter().map(|it| it.words.len()).sum::<usize>(),
+        );
         words.extend(header);
         sections.iter().for_each(|section| words.extend_from_slice(&section.words));
         words
     }
 
     fn write_preamble(&mut self) {
-        self.capabilities.iter().for_each(|&capability| self.preamble.push(Opcode::Capability, [capability as u32]));
-        let is_non_semantic = self.imports[Import::DebugPrintf as usize..].iter().any(|&id| id != 0);
+        self.capabilities
+            .iter()
+            .for_each(|&capability| self.preamble.push(Opcode::Capability, [capability as u32]));
+        let is_non_semantic =
+            self.imports[Import::DebugPrintf as usize..].iter().any(|&id| id != 0);
         for extension in capability::extensions(&self.capabilities, is_non_semantic, self.version) {
             self.preamble.push_text(Opcode::Extension, &[], extension, &[]);
         }
@@ -357,10 +389,15 @@ pub(super) type Part = (Id, Option<u32>);
 /// The opcode, the result type, the result and the operands of the type or constant at `start`.
 #[inline(always)]
 fn parts(words: &[u32], start: u32) -> (u32, Option<Id>, Id, &[u32]) {
-    let (opcode, length) = (words[start as usize] & 0xFFFF, words[start as usize] >> 16);
+    let opcode = words[start as usize] & 0xFFFF;
+    let length = words[start as usize] >> 16;
     let words = &words[start as usize..][..length as usize];
     let is_constant = (Opcode::ConstantTrue as u32..=Opcode::ConstantNull as u32).contains(&opcode);
-    if is_constant { (opcode, Some(words[1]), words[2], &words[3..]) } else { (opcode, None, words[1], &words[2..]) }
+    if is_constant {
+        (opcode, Some(words[1]), words[2], &words[3..])
+    } else {
+        (opcode, None, words[1], &words[2..])
+    }
 }
 
 #[inline(always)]

@@ -15,7 +15,8 @@ pub(super) struct Marks {
     is_precise: bool,
 }
 
-/// The one of `[floating-point, signed, unsigned, bool]` that suits `ty`. The last that is given stands for the rest.
+/// The one of `[floating-point, signed, unsigned, bool]` that suits `ty`. The last that is given
+/// stands for the rest.
 #[inline]
 pub(super) fn pick<T: Copy>(choices: &[T], ty: Type) -> T {
     let position = match ty.scalar() {
@@ -55,17 +56,20 @@ pub(super) fn opcode(op: BinaryOp, ty: Type) -> Opcode {
 }
 
 impl Emitter<'_> {
-    /// Makes what is [computed](Self::compute) next a part of `node`, whose operands have been evaluated.
+    /// Makes what is [computed](Self::compute) next a part of `node`, whose operands have been
+    /// evaluated.
     #[inline]
     pub(super) fn mark_as(&mut self, node: NodeId) {
-        // Only in ESSL has every variable a precision, so only there does an operation's follow from its operands'.
+        // Only in ESSL has every variable a precision, so only there does an operation's follow
+        // from its operands'.
         let is_relaxed = is_relaxed(self.shader.precision(node))
             && self.shader.dialect.version.is_es()
             && self.has_relaxed_operands(node);
         self.marks = Marks { is_relaxed, is_precise: self.tables.survey.is_precise(node) };
     }
 
-    /// A relaxed instruction may cut its operands short, which the precision of a result alone does not allow.
+    /// A relaxed instruction may cut its operands short, which the precision of a result alone does
+    /// not allow.
     fn has_relaxed_operands(&self, node: NodeId) -> bool {
         match (self.shader.op(node), self.shader.children(node)) {
             (Op::Builtin(overload), _) => matches!(overload.precision(), PrecisionRule::Leading(_)),
@@ -113,25 +117,33 @@ impl Emitter<'_> {
             return self.compute(opcode, ty, &[left.id, right.id]);
         }
         let opcode = match opcode(op, left.ty) {
-            // With a negative operand `%` is undefined, but Vulkan's shaders have only ever met this instruction.
+            // With a negative operand `%` is undefined, but Vulkan's shaders have only ever met
+            // this instruction.
             Opcode::SRem if self.shader.dialect.api == Api::Vulkan => Opcode::SMod,
             opcode => opcode,
         };
         self.componentwise(opcode, ty, [left, right])
     }
 
-    /// Does `opcode` to each component. A scalar operand stands for all, and a matrix goes column by column.
-    pub(super) fn componentwise<const N: usize>(&mut self, opcode: Opcode, ty: Type, operands: [Typed; N]) -> Id {
+    /// Does `opcode` to each component. A scalar operand stands for all, and a matrix goes column
+    /// by column.
+    pub(super) fn componentwise<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        ty: Type,
+        operands: [Typed; N],
+    ) -> Id {
         let widened = operands.map(|operand| self.widen(operand, ty.rows()));
         if !ty.is_matrix() {
             return self.compute(opcode, ty, &widened);
         }
         let start = self.tables.stack.len();
         for column in 0..ty.columns() {
-            let parts: [Id; N] = std::array::from_fn(|position| match operands[position].ty.is_matrix() {
-                true => self.extract(widened[position], ty.column(), column),
-                false => widened[position],
-            });
+            let parts: [Id; N] =
+                std::array::from_fn(|position| match operands[position].ty.is_matrix() {
+                    true => self.extract(widened[position], ty.column(), column),
+                    false => widened[position],
+                });
             let column = self.compute(opcode, ty.column(), &parts);
             self.push(column);
         }
@@ -151,12 +163,17 @@ impl Emitter<'_> {
 
     /// The value of `ty` whose parts are on the stack from `start` on.
     pub(super) fn composite(&mut self, ty: Type, start: usize) -> Id {
-        let (id, parts) = (self.ty(ty), &self.tables.stack[start..]);
+        let id = self.ty(ty);
+        let parts = &self.tables.stack[start..];
         let is_split = !ty.is_vector() || parts.len() == ty.rows() as usize;
         if is_split && parts.iter().all(|&part| self.module.is_constant(part)) {
-            self.with_stack(start, |module, parts| module.constant(Opcode::ConstantComposite, id, parts))
+            self.with_stack(start, |module, parts| {
+                module.constant(Opcode::ConstantComposite, id, parts)
+            })
         } else if self.is_specializing {
-            self.with_stack(start, |module, parts| module.global(Opcode::SpecConstantComposite, id, parts))
+            self.with_stack(start, |module, parts| {
+                module.global(Opcode::SpecConstantComposite, id, parts)
+            })
         } else {
             self.emit_stack(Opcode::CompositeConstruct, id, start)
         }

@@ -22,16 +22,24 @@ pub enum Environment {
 
 impl Environment {
     /// Every environment, oldest first.
-    pub const ALL: &[Self] =
-        &[Self::Vulkan1_0, Self::Vulkan1_1, Self::Vulkan1_1Spirv1_4, Self::Vulkan1_2, Self::Vulkan1_3, Self::Vulkan1_4];
+    pub const ALL: &[Self] = &[
+        Self::Vulkan1_0,
+        Self::Vulkan1_1,
+        Self::Vulkan1_1Spirv1_4,
+        Self::Vulkan1_2,
+        Self::Vulkan1_3,
+        Self::Vulkan1_4,
+    ];
 
     /// What `--target-env` calls it, here and in `spirv-val`.
     pub const fn name(self) -> &'static str {
-        ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"][self as usize]
+        ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"]
+            [self as usize]
     }
 
     const fn version(self) -> Version {
-        [Version::V1_0, Version::V1_3, Version::V1_4, Version::V1_5, Version::V1_6, Version::V1_6][self as usize]
+        [Version::V1_0, Version::V1_3, Version::V1_4, Version::V1_5, Version::V1_6, Version::V1_6]
+            [self as usize]
     }
 }
 
@@ -43,7 +51,8 @@ pub enum DebugInfo {
     Names,
     /// The source, and the line of each statement. Every local has a variable of its own.
     Lines,
-    /// `NonSemantic.Shader.DebugInfo.100`: types, scopes and variables, for stepping through the source.
+    /// `NonSemantic.Shader.DebugInfo.100`: types, scopes and variables, for stepping through the
+    /// source.
     Full,
 }
 

@@ -8,7 +8,8 @@ use super::types::Form;
 use super::variable::Binding;
 use crate::interface::Rules;
 use crate::tree::{
-    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Storage, StructKind, Swizzle, Type, UnaryOp, Value, VariableId,
+    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Storage, StructKind, Swizzle, Type,
+    UnaryOp, Value, VariableId,
 };
 
 /// An l-value whose indices have been evaluated.
@@ -31,7 +32,16 @@ pub(super) struct Place {
 
 impl Place {
     pub fn new(pointer: Id, ty: Type, class: StorageClass, form: Form) -> Self {
-        Self { pointer, ty, class, form, swizzle: None, alignment: 0, is_nonuniform: false, local: None }
+        Self {
+            pointer,
+            ty,
+            class,
+            form,
+            swizzle: None,
+            alignment: 0,
+            is_nonuniform: false,
+            local: None,
+        }
     }
 
     /// Whether no other invocation can write it.
@@ -49,7 +59,8 @@ impl Place {
 }
 
 impl Emitter<'_> {
-    /// Whether a selection is best reached through a pointer. A vector is loaded whole, which serves the next one too.
+    /// Whether a selection is best reached through a pointer. A vector is loaded whole, which
+    /// serves the next one too.
     pub(super) fn is_in_memory(&mut self, mut node: NodeId) -> bool {
         let shader = self.shader;
         let mut is_constant_part = true;
@@ -57,7 +68,8 @@ impl Emitter<'_> {
             node = match (shader.op(node), shader.children(node)) {
                 (Op::Field(_), &[base]) if shader.ty(base).is_reference() => return true,
                 (Op::Field(_), _)
-                    if shader.ty(node).is_vector() && self.tables.forward.member(shader, node).is_some() =>
+                    if shader.ty(node).is_vector()
+                        && self.tables.forward.member(shader, node).is_some() =>
                 {
                     return false;
                 }
@@ -70,14 +82,17 @@ impl Emitter<'_> {
                 (Op::Symbol(variable), _) => {
                     return match self.binding(variable, node) {
                         Binding::Memory(_, StorageClass::Function, _) if is_constant_part => {
-                            !shader.ty(node).is_vector() && self.tables.forward.local(variable).is_none()
+                            !shader.ty(node).is_vector()
+                                && self.tables.forward.local(variable).is_none()
                         }
                         // Computing the index may write the vector, which is read after that.
                         Binding::Memory(_, StorageClass::Private, _) if !is_constant_part => true,
                         Binding::Memory(_, StorageClass::Input | StorageClass::Private, _) => {
                             !shader.ty(node).is_vector()
                         }
-                        Binding::Memory(..) | Binding::VertexMember { .. } | Binding::Heap { .. } => true,
+                        Binding::Memory(..)
+                        | Binding::VertexMember { .. }
+                        | Binding::Heap { .. } => true,
                         _ => false,
                     };
                 }
@@ -98,16 +113,23 @@ impl Emitter<'_> {
         if self.shader.ty(base).is_reference() { self.dereference(base) } else { self.place(base) }
     }
 
-    /// The place of `node`, but for its pointer, which still lacks the indices that this leaves on the stack.
+    /// The place of `node`, but for its pointer, which still lacks the indices that this leaves on
+    /// the stack.
     fn chain(&mut self, node: NodeId) -> Place {
         let shader = self.shader;
         match (shader.op(node), shader.children(node)) {
             (Op::Field(index), &[base]) => {
-                let mut place = if shader.ty(base).is_reference() { self.dereference(base) } else { self.chain(base) };
+                let mut place = if shader.ty(base).is_reference() {
+                    self.dereference(base)
+                } else {
+                    self.chain(base)
+                };
                 self.enter_member(&mut place, index);
                 place
             }
-            (Op::Index, &[base, index]) if shader.symbol(base).is_some() && self.is_in_heap(base) => {
+            (Op::Index, &[base, index])
+                if shader.symbol(base).is_some() && self.is_in_heap(base) =>
+            {
                 self.heap_element(base, index)
             }
             (Op::Index, &[base, index]) => {
@@ -135,7 +157,10 @@ impl Emitter<'_> {
         match self.shader.symbol(node).map(|variable| self.binding(variable, node)) {
             Some(Binding::Memory(pointer, class, form)) => {
                 let local = self.shader.symbol(node).filter(|_| class == StorageClass::Function);
-                Place { local: local.map(|local| (local, true)), ..Place::new(pointer, ty, class, form) }
+                Place {
+                    local: local.map(|local| (local, true)),
+                    ..Place::new(pointer, ty, class, form)
+                }
             }
             Some(Binding::VertexMember { block, index, .. }) => {
                 let index = self.int(index);
@@ -143,28 +168,34 @@ impl Emitter<'_> {
                 Place::new(block, ty, StorageClass::Output, Form::Plain)
             }
             _ => {
-                let pointer = self.refuse(self.shader.span(node), "SPIR-V needs a variable here, or a part of one");
+                let pointer = self.refuse(
+                    self.shader.span(node),
+                    "SPIR-V needs a variable here, or a part of one",
+                );
                 Place::new(pointer, ty, StorageClass::Function, Form::Plain)
             }
         }
     }
 
     fn dereference(&mut self, reference: NodeId) -> Place {
-        let (shader, pointer) = (self.shader, self.value(reference));
+        let shader = self.shader;
+        let pointer = self.value(reference);
         let id = shader.ty(reference).struct_id().expect("a reference has a block");
         let form = Rules::of_referent(shader, id).map_or(Form::Plain, Form::Memory);
         let stated = match &shader[id].kind {
             StructKind::Referent(_, layout) => layout.get(LayoutKey::BufferReferenceAlign),
             _ => None,
         };
-        let place = Place::new(pointer, Type::of_struct(id), StorageClass::PhysicalStorageBuffer, form);
+        let place =
+            Place::new(pointer, Type::of_struct(id), StorageClass::PhysicalStorageBuffer, form);
         Place { alignment: stated.unwrap_or(16), ..place }
     }
 
     /// The value of `index`, or the component that it picks from `swizzle`.
     fn index(&mut self, node: NodeId, swizzle: Option<Swizzle>) -> Id {
         let mut index = self.value(node);
-        // A variable may be known to hold a negative number, even in dead code, and a constant index must not be one.
+        // A variable may be known to hold a negative number, even in dead code, and a constant
+        // index must not be one.
         if self.module.is_constant(index) && self.shader.constant(node).is_none() {
             index = self.emit(Opcode::CopyObject, self.shader.ty(node), &[index]);
         }
@@ -176,7 +207,9 @@ impl Emitter<'_> {
 
     fn enter_member(&mut self, place: &mut Place, index: u32) {
         let field = &self.shader.types.fields(place.ty)[index as usize];
-        if let (1.., Form::Memory(rules), Some(id)) = (place.alignment, place.form, place.ty.struct_id()) {
+        if let (1.., Form::Memory(rules), Some(id)) =
+            (place.alignment, place.form, place.ty.struct_id())
+        {
             place.advance(self.tables.types.offset(id, rules, index));
         }
         if let Some(builtin) = field.builtin {
@@ -210,7 +243,9 @@ impl Emitter<'_> {
 
     fn enter_swizzle(&mut self, place: &mut Place, swizzle: Swizzle) {
         let swizzle = swizzle.after(place.swizzle.take());
-        if swizzle.size() > 1 || place.whole_local().and_then(|local| self.tables.forward.local(local)).is_some() {
+        if swizzle.size() > 1
+            || place.whole_local().and_then(|local| self.tables.forward.local(local)).is_some()
+        {
             place.swizzle = Some(swizzle);
         } else {
             let index = self.int(swizzle.get(0).into());
@@ -221,7 +256,8 @@ impl Emitter<'_> {
     /// Applies the indices on the stack from `start` on.
     fn finish(&mut self, mut place: Place, start: usize) -> Place {
         if self.tables.stack.len() > start {
-            let (ty, id) = (self.pointer_type(place.class, place.ty, place.form), self.module.id());
+            let ty = self.pointer_type(place.class, place.ty, place.form);
+            let id = self.module.id();
             self.with_stack(start, |module, indices| {
                 module.body.push_list(Opcode::AccessChain, [ty, id, place.pointer], indices);
             });
@@ -234,18 +270,21 @@ impl Emitter<'_> {
     }
 
     pub(super) fn member_of(&mut self, whole: &Place, index: u32) -> Place {
-        let (mut place, start) = (*whole, self.tables.stack.len());
+        let mut place = *whole;
+        let start = self.tables.stack.len();
         self.enter_member(&mut place, index);
         self.finish(place, start)
     }
 
     pub(super) fn element_of(&mut self, whole: &Place, index: Id) -> Place {
-        let (mut place, start) = (Place { swizzle: None, ..*whole }, self.tables.stack.len());
+        let mut place = Place { swizzle: None, ..*whole };
+        let start = self.tables.stack.len();
         self.enter_element(&mut place, index);
         self.finish(place, start)
     }
 
-    /// Whether `node` is in a resource that is picked non-uniformly from an array. The capability for that is declared.
+    /// Whether `node` is in a resource that is picked non-uniformly from an array. The capability
+    /// for that is declared.
     #[inline]
     fn is_nonuniform_resource(&mut self, node: NodeId, place: &Place) -> bool {
         use StorageClass::{StorageBuffer, Uniform, UniformConstant};
@@ -254,7 +293,8 @@ impl Emitter<'_> {
             && self.index_nonuniformly(node)
     }
 
-    /// Declares that the array of resources under `node` is indexed non-uniformly, and says whether there is one.
+    /// Declares that the array of resources under `node` is indexed non-uniformly, and says whether
+    /// there is one.
     pub(super) fn index_nonuniformly(&mut self, node: NodeId) -> bool {
         use Capability::*;
         let shader = self.shader;
@@ -262,7 +302,10 @@ impl Emitter<'_> {
             Op::Comma | Op::Sequence => shader.children(node).last().copied(),
             _ => shader.children(node).first().copied(),
         });
-        let Some(array) = bases.last().and_then(|it| shader.symbol(it)).map(|it| &shader[it]) else { return false };
+        let Some(array) = bases.last().and_then(|it| shader.symbol(it)).map(|it| &shader[it])
+        else {
+            return false;
+        };
         let Some((element, _)) = shader.types.as_array(array.ty) else { return false };
         self.module.require(match element.image() {
             Some(Image { kind: ImageKind::Subpass, .. }) => InputAttachmentArrayNonUniformIndexing,
@@ -270,7 +313,9 @@ impl Emitter<'_> {
                 StorageTexelBufferArrayNonUniformIndexing
             }
             Some(Image { kind: ImageKind::Storage, .. }) => StorageImageArrayNonUniformIndexing,
-            Some(Image { dimension: Dimension::Buffer, .. }) => UniformTexelBufferArrayNonUniformIndexing,
+            Some(Image { dimension: Dimension::Buffer, .. }) => {
+                UniformTexelBufferArrayNonUniformIndexing
+            }
             _ if element.is_opaque() => SampledImageArrayNonUniformIndexing,
             _ if array.storage == Storage::Buffer => StorageBufferArrayNonUniformIndexing,
             _ => UniformBufferArrayNonUniformIndexing,

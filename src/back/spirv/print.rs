@@ -12,25 +12,31 @@ impl Emitter<'_> {
             let value = self.value(argument);
             self.push(value);
         }
-        let (void, instruction) = (self.ty(Type::VOID), spirv::NonsemanticDebugprintfOp::DebugPrintf as u32);
-        self.with_stack(start, |module, arguments| module.extended(Import::DebugPrintf, instruction, void, arguments))
+        let void = self.ty(Type::VOID);
+        let instruction = spirv::NonsemanticDebugprintfOp::DebugPrintf as u32;
+        self.with_stack(start, |module, arguments| {
+            module.extended(Import::DebugPrintf, instruction, void, arguments)
+        })
     }
 
     /// A string literal, with C's escapes obeyed.
     pub(super) fn format_string(&mut self, literal: Name) -> Id {
         match unescape(&self.shader[literal]) {
             Some(text) => self.module.string(&text),
-            None => {
-                self.refuse(Span::NONE, "a string in SPIR-V can have only the escapes of ASCII characters, and no zero")
-            }
+            None => self.refuse(
+                Span::NONE,
+                "a string in SPIR-V can have only the escapes of ASCII characters, and no zero",
+            ),
         }
     }
 }
 
 fn unescape(literal: &str) -> Option<String> {
-    let (mut text, mut rest) = (String::new(), literal);
+    let mut text = String::new();
+    let mut rest = literal;
     while let Some((before, escape)) = rest.split_once('\\') {
-        let (digits, radix, most) = escape.strip_prefix('x').map_or((escape, 8, 3), |digits| (digits, 16, 2));
+        let (digits, radix, most) =
+            escape.strip_prefix('x').map_or((escape, 8, 3), |digits| (digits, 16, 2));
         let count = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
         let character;
         (character, rest) = match u8::from_str_radix(&digits[..count], radix) {

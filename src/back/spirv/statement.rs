@@ -7,7 +7,8 @@ use super::constant::literal;
 use super::module::{Id, Version};
 use crate::tree::{FunctionId, Jump, LoopKind, NodeId, Op, Scalar, Section, Type};
 
-/// Each `else if` nests, and SPIR-V allows 1,023 levels. A chain that would go deeper than this is written flat.
+/// Each `else if` nests, and SPIR-V allows 1,023 levels. A chain that would go deeper than this is
+/// written flat.
 const DEEPEST_CHAIN: usize = 128;
 const MOST_CASES: usize = 16383;
 
@@ -41,7 +42,10 @@ impl Emitter<'_> {
 
     pub(super) fn statement(&mut self, node: NodeId) {
         let op = self.shader.op(node);
-        if op == Op::Empty || !self.flow.is_open() && !matches!(op, Op::Declaration(_)) || self.has_failed() {
+        if op == Op::Empty
+            || !self.flow.is_open() && !matches!(op, Op::Declaration(_))
+            || self.has_failed()
+        {
             return;
         }
         self.locate(node);
@@ -72,7 +76,9 @@ impl Emitter<'_> {
         match jump {
             Jump::Break => self.branch(self.flow.break_to),
             Jump::Continue => self.branch(self.flow.continue_to),
-            Jump::Discard if self.module.version >= Version::V1_6 => self.terminate(Opcode::TerminateInvocation, &[]),
+            Jump::Discard if self.module.version >= Version::V1_6 => {
+                self.terminate(Opcode::TerminateInvocation, &[])
+            }
             Jump::Discard => self.terminate(Opcode::Kill, &[]),
             Jump::Demote => {
                 self.module.require(Capability::DemoteToHelperInvocation);
@@ -82,7 +88,10 @@ impl Emitter<'_> {
     }
 
     pub(super) fn leave(&mut self, value: Option<Id>) {
-        self.terminate(if value.is_some() { Opcode::ReturnValue } else { Opcode::Return }, value.as_slice());
+        self.terminate(
+            if value.is_some() { Opcode::ReturnValue } else { Opcode::Return },
+            value.as_slice(),
+        );
     }
 
     /// Ends the open block, if there is one.
@@ -110,7 +119,8 @@ impl Emitter<'_> {
     }
 
     fn when(&mut self, condition: Id, write: impl FnOnce(&mut Self)) {
-        let (then, merge) = (self.module.id(), self.module.id());
+        let then = self.module.id();
+        let merge = self.module.id();
         self.fork(condition, then, merge, merge);
         self.begin(then);
         self.conditionally(write);
@@ -123,7 +133,8 @@ impl Emitter<'_> {
         if self.flow.arms + arms.len() > DEEPEST_CHAIN && arms.len() > 1 {
             return self.flat_choice(arms, last.first().copied());
         }
-        let (start, mut after_first_test) = (self.tables.stack.len(), None);
+        let start = self.tables.stack.len();
+        let mut after_first_test = None;
         self.flow.arms += arms.len();
         for (&[condition, block], position) in arms.iter().zip(1..) {
             if position > 1 {
@@ -131,7 +142,8 @@ impl Emitter<'_> {
             }
             let condition = self.value(condition);
             after_first_test.get_or_insert(self.tables.forward.time());
-            let (then, merge) = (self.module.id(), self.module.id());
+            let then = self.module.id();
+            let merge = self.module.id();
             let otherwise = if position * 2 < parts.len() { self.module.id() } else { merge };
             self.push(merge);
             self.fork(condition, then, otherwise, merge);
@@ -166,13 +178,18 @@ impl Emitter<'_> {
     }
 
     fn switch(&mut self, node: NodeId) {
-        let (shader, [selector, body]) = (self.shader, self.shader.operands(node));
+        let shader = self.shader;
+        let [selector, body] = self.shader.operands(node);
         let scalar = shader.ty(selector).scalar().unwrap_or(Scalar::Int);
-        let (selector, merge) = (self.value(selector), self.module.id());
-        let blocks = Vec::from_iter(shader.sections(shader.children(body)).map(|section| (self.module.id(), section)));
+        let selector = self.value(selector);
+        let merge = self.module.id();
+        let blocks = Vec::from_iter(
+            shader.sections(shader.children(body)).map(|section| (self.module.id(), section)),
+        );
         let mut operands = vec![selector, merge];
-        for (block, label) in
-            blocks.iter().flat_map(|&(block, section)| section.labels.iter().map(move |&it| (block, it)))
+        for (block, label) in blocks
+            .iter()
+            .flat_map(|&(block, section)| section.labels.iter().map(move |&it| (block, it)))
         {
             match shader.children(label).first().and_then(|&value| shader.constant(value)) {
                 Some(value) => {
@@ -183,7 +200,10 @@ impl Emitter<'_> {
             }
         }
         if blocks.iter().map(|(_, section)| section.labels.len()).sum::<usize>() > MOST_CASES {
-            self.refuse(shader.span(node), format!("in SPIR-V, a `switch` has at most {MOST_CASES} labels"));
+            self.refuse(
+                shader.span(node),
+                format!("in SPIR-V, a `switch` has at most {MOST_CASES} labels"),
+            );
         }
         self.module.body.push(Opcode::SelectionMerge, [merge, SelectionControl::NONE.bits()]);
         self.terminate(Opcode::Switch, &operands);
@@ -193,7 +213,9 @@ impl Emitter<'_> {
             if !labels.is_empty() {
                 self.begin(block);
             }
-            self.conditionally(|this| statements.iter().for_each(|&statement| this.statement(statement)));
+            self.conditionally(|this| {
+                statements.iter().for_each(|&statement| this.statement(statement))
+            });
         }
         self.flow.break_to = outer;
         self.begin(merge);
@@ -202,8 +224,11 @@ impl Emitter<'_> {
     fn repetition(&mut self, node: NodeId, kind: LoopKind) {
         let [_, condition, step, body] = self.shader.operands(node);
         let [header, first, again, merge] = [(); 4].map(|()| self.module.id());
-        let (before, after) =
-            if kind == LoopKind::DoWhile { (None, condition.present()) } else { (condition.present(), None) };
+        let (before, after) = if kind == LoopKind::DoWhile {
+            (None, condition.present())
+        } else {
+            (condition.present(), None)
+        };
 
         self.begin(header);
         // A test that needs no blocks of its own can stand in the header.
@@ -239,7 +264,10 @@ impl Emitter<'_> {
 
     /// Writes `body` for each index below `count`, which is at least 1, as a loop.
     pub(super) fn count_up(&mut self, count: Id, mut body: impl FnMut(&mut Self, Id)) {
-        let (uint, zero, one, before) = (self.ty(Type::UINT), self.uint(0), self.uint(1), self.flow.block);
+        let uint = self.ty(Type::UINT);
+        let zero = self.uint(0);
+        let one = self.uint(1);
+        let before = self.flow.block;
         let [header, first, again, merge, next] = [(); 5].map(|()| self.module.id());
         self.begin(header);
         let index = self.module.value(Opcode::Phi, uint, &[zero, before, next, again]);

@@ -5,7 +5,8 @@ use crate::tree::{Direction, NodeId, Op, Qualifiers, Shader, VariableId};
 
 #[derive(Debug, Default)]
 pub(super) struct Survey {
-    /// By variable: whether it is written after its initialiser, or indexed in a way that only memory can be.
+    /// By variable: whether it is written after its initialiser, or indexed in a way that only
+    /// memory can be.
     needs_memory: Vec<bool>,
     /// Each operation that writes, with the variable that it writes a part of.
     writes: Vec<(VariableId, NodeId)>,
@@ -20,7 +21,9 @@ impl Survey {
         self.is_precise.clear();
         for node in shader.node_ids() {
             match shader.op(node) {
-                Op::Assign(_) | Op::Unary(_) | Op::Call(_) | Op::Builtin(_) => self.note_writes(shader, node),
+                Op::Assign(_) | Op::Unary(_) | Op::Call(_) | Op::Builtin(_) => {
+                    self.note_writes(shader, node)
+                }
                 Op::Index => self.note_index(shader, node),
                 _ => {}
             }
@@ -57,22 +60,30 @@ impl Survey {
         }
     }
 
-    /// Marks all that may flow into a `precise` variable or result, whatever the order of statements (GLSL 4.60, 4.9).
+    /// Marks all that may flow into a `precise` variable or result, whatever the order of
+    /// statements (GLSL 4.60, 4.9).
     fn spread_precise(&mut self, shader: &Shader) {
         let is_precise = |qualifiers: Qualifiers| qualifiers.contains(Qualifiers::PRECISE);
         let is_marked = |&variable: &VariableId| {
             let fields = shader.types.fields(shader.types.innermost(shader[variable].ty));
-            is_precise(shader[variable].qualifiers) || fields.iter().any(|field| is_precise(field.qualifiers))
+            is_precise(shader[variable].qualifiers)
+                || fields.iter().any(|field| is_precise(field.qualifiers))
         };
         let mut variables = Vec::from_iter(shader.variable_ids().filter(is_marked));
-        if variables.is_empty() && !shader.function_ids().any(|function| is_precise(shader[function].qualifiers)) {
+        if variables.is_empty()
+            && !shader.function_ids().any(|function| is_precise(shader[function].qualifiers))
+        {
             return;
         }
         let mut sources = Vec::new();
         for node in shader.descendants(Shader::ROOT) {
             match shader.op(node) {
                 Op::Declaration(variable) => self.writes.push((variable, node)),
-                Op::Return if shader.enclosing_function(node).is_some_and(|it| is_precise(shader[it].qualifiers)) => {
+                Op::Return
+                    if shader
+                        .enclosing_function(node)
+                        .is_some_and(|it| is_precise(shader[it].qualifiers)) =>
+                {
                     sources.push(node);
                 }
                 _ => {}
@@ -90,8 +101,11 @@ impl Survey {
             }
             let Some(variable) = variables.pop() else { return };
             if !std::mem::replace(&mut is_followed[variable.index()], true) {
-                let writes = &self.writes[self.writes.partition_point(|write| write.0 < variable)..];
-                sources.extend(writes.iter().take_while(|write| write.0 == variable).map(|write| write.1));
+                let writes =
+                    &self.writes[self.writes.partition_point(|write| write.0 < variable)..];
+                sources.extend(
+                    writes.iter().take_while(|write| write.0 == variable).map(|write| write.1),
+                );
             }
         }
     }

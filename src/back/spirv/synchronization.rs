@@ -1,6 +1,9 @@
-//! The built-in functions that reach beyond one invocation: atomics, barriers, emitting vertices, and subgroups.
+//! The built-in functions that reach beyond one invocation: atomics, barriers, emitting vertices,
+//! and subgroups.
 
-use spirv::{Capability, GroupOperation, MemorySemantics as Semantics, Op as Opcode, Scope, StorageClass};
+use spirv::{
+    Capability, GroupOperation, MemorySemantics as Semantics, Op as Opcode, Scope, StorageClass,
+};
 
 use super::builtin::Call;
 use super::module::{Id, Version};
@@ -32,17 +35,26 @@ fn way(function: Builtin) -> Option<Way> {
     use {Builtin::*, Opcode as O, Way::*};
     const ADD: &[Opcode] = &[O::GroupNonUniformFAdd, O::GroupNonUniformIAdd];
     const MUL: &[Opcode] = &[O::GroupNonUniformFMul, O::GroupNonUniformIMul];
-    const MIN: &[Opcode] = &[O::GroupNonUniformFMin, O::GroupNonUniformSMin, O::GroupNonUniformUMin];
-    const MAX: &[Opcode] = &[O::GroupNonUniformFMax, O::GroupNonUniformSMax, O::GroupNonUniformUMax];
+    const MIN: &[Opcode] =
+        &[O::GroupNonUniformFMin, O::GroupNonUniformSMin, O::GroupNonUniformUMin];
+    const MAX: &[Opcode] =
+        &[O::GroupNonUniformFMax, O::GroupNonUniformSMax, O::GroupNonUniformUMax];
     const AND: &[Opcode] = &bitwise(O::GroupNonUniformBitwiseAnd, O::GroupNonUniformLogicalAnd);
     const OR: &[Opcode] = &bitwise(O::GroupNonUniformBitwiseOr, O::GroupNonUniformLogicalOr);
     const XOR: &[Opcode] = &bitwise(O::GroupNonUniformBitwiseXor, O::GroupNonUniformLogicalXor);
     let needing = |capability| move |opcode| Subgroup(opcode, capability, None);
-    let (vote, ballot) = (needing(Capability::GroupNonUniformVote), needing(Capability::GroupNonUniformBallot));
-    let (shuffle, quad) = (needing(Capability::GroupNonUniformShuffle), needing(Capability::GroupNonUniformQuad));
+    let vote = needing(Capability::GroupNonUniformVote);
+    let ballot = needing(Capability::GroupNonUniformBallot);
+    let shuffle = needing(Capability::GroupNonUniformShuffle);
+    let quad = needing(Capability::GroupNonUniformQuad);
     let relative = needing(Capability::GroupNonUniformShuffleRelative);
-    let count =
-        |operation| Subgroup(O::GroupNonUniformBallotBitCount, Capability::GroupNonUniformBallot, Some(operation));
+    let count = |operation| {
+        Subgroup(
+            O::GroupNonUniformBallotBitCount,
+            Capability::GroupNonUniformBallot,
+            Some(operation),
+        )
+    };
     Some(match function {
         AtomicAdd | ImageAtomicAdd => Atomic(&[O::AtomicFAddEXT, O::AtomicIAdd]),
         AtomicMin | ImageAtomicMin => Atomic(&[O::AtomicSMin, O::AtomicSMin, O::AtomicUMin]),
@@ -144,11 +156,17 @@ impl Emitter<'_> {
                     GroupOperation::ClusteredReduce => Capability::GroupNonUniformClustered,
                     _ => Capability::GroupNonUniformArithmetic,
                 };
-                return Some(self.subgroup(pick(choices, call.result), capability, Some(operation), call));
+                return Some(self.subgroup(
+                    pick(choices, call.result),
+                    capability,
+                    Some(operation),
+                    call,
+                ));
             }
             // Waiting is what makes the outputs of the other invocations visible.
             Way::Barrier(Scope::Workgroup, _) if self.shader.stage() == Stage::TessControl => {
-                let operands = [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(|it| self.uint(it));
+                let operands =
+                    [Scope::Workgroup as u32, Scope::Invocation as u32, 0].map(|it| self.uint(it));
                 self.module.body.push(Opcode::ControlBarrier, operands);
             }
             Way::Barrier(scope, memory) => {
@@ -161,7 +179,11 @@ impl Emitter<'_> {
             }
             Way::Command(opcode, capability) => {
                 self.module.require(capability);
-                self.module.body.push_list(opcode, [], call.values().first().map(|stream| stream.id).as_slice());
+                self.module.body.push_list(
+                    opcode,
+                    [],
+                    call.values().first().map(|stream| stream.id).as_slice(),
+                );
             }
         }
         Some(0)
@@ -175,17 +197,22 @@ impl Emitter<'_> {
     }
 
     fn atomic(&mut self, opcode: Opcode, call: &Call) -> Id {
-        let (place, ty) = (call.place(0), call.result);
+        let place = call.place(0);
+        let ty = call.result;
         let (pointer, data) = match (place.ty.image(), call.values()) {
             (Some(image), [point, rest @ ..]) => {
-                if self.is_in_heap(self.shader.children(call.node)[0]) || place.form == Form::Plain {
-                    let message =
-                        "an atomic operation needs an image that has a format and is not in a descriptor heap";
+                if self.is_in_heap(self.shader.children(call.node)[0]) || place.form == Form::Plain
+                {
+                    let message = "an atomic operation needs an image that has a format and is not in a descriptor heap";
                     return self.refuse(self.shader.span(call.node), message);
                 }
                 let sample = if image.multisampled { rest[0].id } else { self.int(0) };
                 let pointer = self.pointer_type(StorageClass::Image, ty, Form::Plain);
-                let texel = self.module.value(Opcode::ImageTexelPointer, pointer, &[place.pointer, point.id, sample]);
+                let texel = self.module.value(
+                    Opcode::ImageTexelPointer,
+                    pointer,
+                    &[place.pointer, point.id, sample],
+                );
                 if place.is_nonuniform {
                     self.decorate_nonuniform(texel);
                 }
@@ -194,14 +221,21 @@ impl Emitter<'_> {
             (_, data) => (place.pointer, data),
         };
         match (opcode, ty.scalar()) {
-            (Opcode::AtomicFAddEXT, Some(Scalar::Float)) => self.module.require(Capability::AtomicFloat32AddEXT),
+            (Opcode::AtomicFAddEXT, Some(Scalar::Float)) => {
+                self.module.require(Capability::AtomicFloat32AddEXT)
+            }
             (Opcode::AtomicFAddEXT, _) => self.module.require(Capability::AtomicFloat64AddEXT),
-            (_, Some(Scalar::Int64 | Scalar::Uint64)) => self.module.require(Capability::Int64Atomics),
+            (_, Some(Scalar::Int64 | Scalar::Uint64)) => {
+                self.module.require(Capability::Int64Atomics)
+            }
             _ => {}
         }
-        let (scope, relaxed) = (self.uint(Scope::Device as u32), self.uint(Semantics::RELAXED.bits()));
+        let scope = self.uint(Scope::Device as u32);
+        let relaxed = self.uint(Semantics::RELAXED.bits());
         match *data {
-            [expected, value] => self.emit(opcode, ty, &[pointer, scope, relaxed, relaxed, value.id, expected.id]),
+            [expected, value] => {
+                self.emit(opcode, ty, &[pointer, scope, relaxed, relaxed, value.id, expected.id])
+            }
             _ => self.emit(opcode, ty, &[pointer, scope, relaxed, data[0].id]),
         }
     }
@@ -219,18 +253,24 @@ impl Emitter<'_> {
         operation: Option<GroupOperation>,
         call: &Call,
     ) -> Id {
-        let (span, start) = (self.shader.span(call.node), self.tables.stack.len());
+        let span = self.shader.span(call.node);
+        let start = self.tables.stack.len();
         self.use_subgroups(capability, span);
         let scope = self.uint(Scope::Subgroup as u32);
         self.push(scope);
         self.tables.stack.extend(operation.map(|operation| operation as u32));
         self.tables.stack.extend(call.values().iter().map(|value| value.id));
         let opcode = match opcode {
-            Opcode::GroupNonUniformBroadcast | Opcode::GroupNonUniformQuadBroadcast => self.broadcast(opcode, call),
+            Opcode::GroupNonUniformBroadcast | Opcode::GroupNonUniformQuadBroadcast => {
+                self.broadcast(opcode, call)
+            }
             _ => opcode,
         };
-        let swaps =
-            [Builtin::SubgroupQuadSwapHorizontal, Builtin::SubgroupQuadSwapVertical, Builtin::SubgroupQuadSwapDiagonal];
+        let swaps = [
+            Builtin::SubgroupQuadSwapHorizontal,
+            Builtin::SubgroupQuadSwapVertical,
+            Builtin::SubgroupQuadSwapDiagonal,
+        ];
         if let Some(direction) = swaps.iter().position(|&swap| swap == call.function) {
             let direction = self.uint(direction as u32);
             self.push(direction);
@@ -247,8 +287,10 @@ impl Emitter<'_> {
             return opcode;
         }
         if opcode == Opcode::GroupNonUniformQuadBroadcast {
-            let error =
-                Diagnostic::error(self.shader.span(call.node), "before SPIR-V 1.5, this `id` must be a constant");
+            let error = Diagnostic::error(
+                self.shader.span(call.node),
+                "before SPIR-V 1.5, this `id` must be a constant",
+            );
             self.fail(error.with_note("give `--target-env vulkan1.2` or later"));
         }
         self.module.require(Capability::GroupNonUniformShuffle);

@@ -44,9 +44,12 @@ impl Arguments {
     fn sort(lookup: Lookup, image: Image, values: &[Typed]) -> Self {
         let mut values = values.iter().map(|value| value.id);
         let mut take = |is_there: bool| if is_there { values.next() } else { None };
-        let [is_fetch, is_gather] = [Lookup::FETCH, Lookup::GATHER].map(|flag| lookup.contains(flag));
+        let [is_fetch, is_gather] =
+            [Lookup::FETCH, Lookup::GATHER].map(|flag| lookup.contains(flag));
         Self {
-            reference: take(image.shadow && (is_gather || image.dimension == Dimension::Cube && image.arrayed)),
+            reference: take(
+                image.shadow && (is_gather || image.dimension == Dimension::Cube && image.arrayed),
+            ),
             lod: take(lookup.contains(Lookup::LOD) || is_fetch && !image.multisampled),
             sample: take(image.multisampled),
             gradients: [(); 2].map(|()| take(lookup.contains(Lookup::GRAD))),
@@ -65,7 +68,8 @@ impl Arguments {
 
 impl Emitter<'_> {
     pub(super) fn texture_function(&mut self, call: &Call) -> Option<Id> {
-        let (lookup, image) = (call.function.lookup()?, call.handle.ty.image()?);
+        let lookup = call.function.lookup()?;
+        let image = call.handle.ty.image()?;
         let (&point, rest) = call.values().split_first()?;
         let mut arguments = Arguments::sort(lookup, image, rest);
         let is_filtered = !lookup.intersects(Lookup::FETCH | Lookup::GATHER);
@@ -74,13 +78,24 @@ impl Emitter<'_> {
             let stated = arguments.lowest_lod.take().or(arguments.bias.take());
             arguments.lod = Some(stated.unwrap_or_else(|| self.number(Type::FLOAT, 0)));
         }
-        let handle = if lookup.contains(Lookup::FETCH) { self.bare_image(&call.handle) } else { call.handle.id };
-        let coordinates = if lookup.contains(Lookup::PROJ) { self.projective(point, image) } else { point.id };
+        let handle = if lookup.contains(Lookup::FETCH) {
+            self.bare_image(&call.handle)
+        } else {
+            call.handle.id
+        };
+        let coordinates =
+            if lookup.contains(Lookup::PROJ) { self.projective(point, image) } else { point.id };
         let third = if image.shadow {
             let position = if lookup.contains(Lookup::PROJ) { 2 } else { point.ty.rows() - 1 };
-            Some(arguments.reference.unwrap_or_else(|| self.extract(point.id, Type::FLOAT, position)))
+            Some(
+                arguments
+                    .reference
+                    .unwrap_or_else(|| self.extract(point.id, Type::FLOAT, position)),
+            )
         } else {
-            lookup.contains(Lookup::GATHER).then(|| arguments.component.unwrap_or_else(|| self.int(0)))
+            lookup
+                .contains(Lookup::GATHER)
+                .then(|| arguments.component.unwrap_or_else(|| self.int(0)))
         };
 
         let start = self.tables.stack.len();
@@ -105,8 +120,8 @@ impl Emitter<'_> {
     }
 
     fn push_image_operands(&mut self, lookup: Lookup, arguments: &Arguments) {
-        let is_computed =
-            lookup.contains(Lookup::GATHER) && arguments.offset.is_some_and(|it| !self.module.is_constant(it));
+        let is_computed = lookup.contains(Lookup::GATHER)
+            && arguments.offset.is_some_and(|it| !self.module.is_constant(it));
         if is_computed || arguments.offsets.is_some() {
             self.module.require(Capability::ImageGatherExtended);
         }
@@ -118,12 +133,18 @@ impl Emitter<'_> {
             (ImageOperands::LOD, arguments.lod),
             (ImageOperands::GRAD, arguments.gradients[0]),
             (ImageOperands::GRAD, arguments.gradients[1]),
-            (if is_computed { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET }, arguments.offset),
+            (
+                if is_computed { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET },
+                arguments.offset,
+            ),
             (ImageOperands::CONST_OFFSETS, arguments.offsets),
             (ImageOperands::SAMPLE, arguments.sample),
             (ImageOperands::MIN_LOD, arguments.lowest_lod),
         ];
-        let mask = operands.iter().filter(|(_, id)| id.is_some()).fold(0, |mask, (flag, _)| mask | flag.bits());
+        let mask = operands
+            .iter()
+            .filter(|(_, id)| id.is_some())
+            .fold(0, |mask, (flag, _)| mask | flag.bits());
         if mask != 0 {
             self.push(mask);
             self.tables.stack.extend(operands.iter().filter_map(|&(_, id)| id));

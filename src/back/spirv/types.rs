@@ -1,4 +1,5 @@
-//! Types. One GLSL type may be several here, since SPIR-V makes layouts and image formats part of a type.
+//! Types. One GLSL type may be several here, since SPIR-V makes layouts and image formats part of a
+//! type.
 
 use hashbrown::HashMap;
 use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
@@ -7,7 +8,9 @@ use super::module::{Id, Part};
 use super::{Emitter, refill};
 use crate::diagnostic::Span;
 use crate::interface::{Member, Rules};
-use crate::tree::{Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, StructKind, Type, TypeKind, Variable};
+use crate::tree::{
+    Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, StructKind, Type, TypeKind, Variable,
+};
 
 /// How deep SPIR-V lets types nest (2.17).
 const DEEPEST: usize = 255;
@@ -32,7 +35,8 @@ pub(super) struct Table {
     others: HashMap<(Type, Form), Id>,
     /// The members of each struct in a buffer.
     members: HashMap<(StructId, Rules), Vec<Member>>,
-    /// The references that are declared, but not yet defined. They wait so that no chain of them is recursed on.
+    /// The references that are declared, but not yet defined. They wait so that no chain of them is
+    /// recursed on.
     references: Vec<(StructId, Id)>,
     is_nested: bool,
 }
@@ -96,7 +100,11 @@ impl Emitter<'_> {
             _ => (Opcode::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
         };
         if scalar.bits() == 64 {
-            self.module.require(if scalar.is_float() { Capability::Float64 } else { Capability::Int64 });
+            self.module.require(if scalar.is_float() {
+                Capability::Float64
+            } else {
+                Capability::Int64
+            });
         }
         let id = self.module.new_type(opcode, operands);
         self.tables.types.numeric[numeric_index(ty, scalar)] = id;
@@ -148,7 +156,9 @@ impl Emitter<'_> {
                 pointer
             }
             _ if ty == Type::VOID => self.module.new_type(Opcode::TypeVoid, &[]),
-            _ if ty == Type::SAMPLER || ty == Type::SAMPLER_SHADOW => self.module.shared_type(Opcode::TypeSampler, &[]),
+            _ if ty == Type::SAMPLER || ty == Type::SAMPLER_SHADOW => {
+                self.module.shared_type(Opcode::TypeSampler, &[])
+            }
             TypeKind::Subroutine(_) => self.refuse(Span::NONE, "Vulkan has no subroutines"),
             _ => self.refuse(Span::NONE, format!("Vulkan has no `{}`", self.shader.type_name(ty))),
         }
@@ -161,8 +171,11 @@ impl Emitter<'_> {
             None => (Opcode::TypeRuntimeArray, &[element_type]),
         };
         match form {
-            Form::Memory(rules) if element.is_reference() || self.shader.types.block(element).is_none() => {
-                let (id, stride) = (self.module.new_type(opcode, operands), self.layouts.array_stride(element, rules));
+            Form::Memory(rules)
+                if element.is_reference() || self.shader.types.block(element).is_none() =>
+            {
+                let id = self.module.new_type(opcode, operands);
+                let stride = self.layouts.array_stride(element, rules);
                 self.module.decorate(id, Decoration::ArrayStride, &[stride]);
                 id
             }
@@ -171,9 +184,13 @@ impl Emitter<'_> {
     }
 
     fn struct_type(&mut self, id: StructId, form: Form) -> Id {
-        let (shader, start) = (self.shader, self.tables.stack.len());
+        let shader = self.shader;
+        let start = self.tables.stack.len();
         if let Some(excess) = shader[id].fields.get(MOST_MEMBERS) {
-            self.refuse(excess.span, "in SPIR-V, a struct or the block of loose uniforms has at most 16,383 members");
+            self.refuse(
+                excess.span,
+                "in SPIR-V, a struct or the block of loose uniforms has at most 16,383 members",
+            );
         }
         for field in &shader[id].fields {
             if shader.types.innermost(field.ty).is_opaque() {
@@ -182,7 +199,8 @@ impl Emitter<'_> {
             let member = self.type_in(field.ty, form.for_member(&field.layout));
             self.push(member);
         }
-        let ty = self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
+        let ty =
+            self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
         self.name(ty, |naming, out| naming.struct_or_block(shader, id, out));
         for (field, index) in shader[id].fields.iter().zip(0..) {
             self.tables.name.clear();
@@ -196,7 +214,10 @@ impl Emitter<'_> {
                 self.decorate_layout((ty, Some(index)), shader.types.innermost(field.ty), member);
             }
             if members.last().is_some_and(|last| last.end() == u32::MAX) {
-                self.refuse(shader[id].span, "this is too large for SPIR-V, where an offset has 32 bits");
+                self.refuse(
+                    shader[id].span,
+                    "this is too large for SPIR-V, where an offset has 32 bits",
+                );
             }
             if self.module.has(Capability::PhysicalStorageBufferAddresses) {
                 self.tables.types.members.insert((id, rules), members);
@@ -208,9 +229,14 @@ impl Emitter<'_> {
     fn decorate_layout(&mut self, part: Part, innermost: Type, member: &Member) {
         self.module.decorate_part(part, Decoration::Offset, &[member.offset]);
         if innermost.is_matrix() {
-            let order = if member.rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
+            let order =
+                if member.rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
             self.module.decorate_part(part, order, &[]);
-            self.module.decorate_part(part, Decoration::MatrixStride, &[member.rules.matrix_stride(innermost)]);
+            self.module.decorate_part(
+                part,
+                Decoration::MatrixStride,
+                &[member.rules.matrix_stride(innermost)],
+            );
         }
     }
 
@@ -221,17 +247,26 @@ impl Emitter<'_> {
         self.module.decorate(block, Decoration::Block, &[]);
         if let StructKind::Referent(shared, _) = shader[referent].kind {
             for (field, index) in shader[referent].fields.iter().zip(0..) {
-                self.decorate_qualifiers((block, Some(index)), (field.qualifiers | shared) & Qualifiers::MEMORY);
+                self.decorate_qualifiers(
+                    (block, Some(index)),
+                    (field.qualifiers | shared) & Qualifiers::MEMORY,
+                );
             }
         }
-        self.module.globals.push(Opcode::TypePointer, [pointer, StorageClass::PhysicalStorageBuffer as u32, block]);
+        self.module.globals.push(
+            Opcode::TypePointer,
+            [pointer, StorageClass::PhysicalStorageBuffer as u32, block],
+        );
     }
 
     /// Whatever goes over a type recurses, so this comes first.
     pub(super) fn check_type_nesting(&mut self) {
         let types = &self.shader.types;
         if let Some(id) = types.find_deep_struct(DEEPEST) {
-            self.refuse(types[id].span, format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"));
+            self.refuse(
+                types[id].span,
+                format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"),
+            );
         }
     }
 }

@@ -8,7 +8,9 @@ use super::types::Form;
 use super::{DebugInfo, Emitter};
 use crate::dialect::Api;
 use crate::interface::{Naming, Scope};
-use crate::tree::{Kind, Known, LayoutKey, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type, VariableId};
+use crate::tree::{
+    Kind, Known, LayoutKey, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type, VariableId,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Binding {
@@ -45,35 +47,48 @@ impl Emitter<'_> {
     }
 
     fn first_use(&mut self, variable: VariableId, user: NodeId) -> Binding {
-        let (shader, entry) = (self.shader, &self.shader[variable]);
+        let shader = self.shader;
+        let entry = &self.shader[variable];
         match (entry.known, entry.builtin) {
-            (Known::Constant(values), _) => Binding::Constant(self.constant(entry.ty, shader.values(values, entry.ty))),
+            (Known::Constant(values), _) => {
+                Binding::Constant(self.constant(entry.ty, shader.values(values, entry.ty)))
+            }
             (_, Some(builtin)) => self.builtin_variable(builtin, variable, shader.span(user)),
-            _ => Binding::Value(self.refuse(shader.span(user), "this is used outside the scope of its declaration")),
+            _ => Binding::Value(
+                self.refuse(shader.span(user), "this is used outside the scope of its declaration"),
+            ),
         }
     }
 
     pub(super) fn global(&mut self, variable: VariableId, declaration: NodeId) {
-        let (shader, entry) = (self.shader, &self.shader[variable]);
+        let shader = self.shader;
+        let entry = &self.shader[variable];
         self.span = entry.span;
         if entry.storage.is_interface() {
             return self.interface_variable(variable);
         }
         if !self.declare_constant(variable, declaration) {
-            let class = if entry.storage == Storage::Shared { StorageClass::Workgroup } else { StorageClass::Private };
-            let constant = shader.children(declaration).first().and_then(|&value| shader.constant(value));
+            let class = if entry.storage == Storage::Shared {
+                StorageClass::Workgroup
+            } else {
+                StorageClass::Private
+            };
+            let constant =
+                shader.children(declaration).first().and_then(|&value| shader.constant(value));
             let initializer = constant.map(|values| self.constant(entry.ty, values));
             let id = self.global_variable(variable, class, Form::Plain, initializer);
             self.bind(variable, Binding::Memory(id, class, Form::Plain));
         }
     }
 
-    /// Stores what is left of the globals' initialisers, such as floating-point operations on specialisation constants.
+    /// Stores what is left of the globals' initialisers, such as floating-point operations on
+    /// specialisation constants.
     pub(super) fn initialize_globals(&mut self) {
         let shader = self.shader;
         for (variable, declaration) in shader.globals() {
             if let &[value] = shader.children(declaration)
-                && let Binding::Memory(id, StorageClass::Private, _) = self.tables.bindings[variable.index()]
+                && let Binding::Memory(id, StorageClass::Private, _) =
+                    self.tables.bindings[variable.index()]
                 && shader.constant(value).is_none()
             {
                 self.span = shader[variable].span;
@@ -85,11 +100,13 @@ impl Emitter<'_> {
 
     /// Deals with `variable`, and says so, if SPIR-V has it as a constant.
     fn declare_constant(&mut self, variable: VariableId, declaration: NodeId) -> bool {
-        let (shader, entry) = (self.shader, &self.shader[variable]);
+        let shader = self.shader;
+        let entry = &self.shader[variable];
         let Known::Specialized(default) = entry.known else { return entry.known != Known::Nothing };
         let id = match (entry.layout.get(LayoutKey::ConstantId), entry.ty.scalar()) {
             (Some(key), Some(scalar)) => {
-                let id = self.specialization_constant(shader.values(default, entry.ty)[0], scalar, key);
+                let id =
+                    self.specialization_constant(shader.values(default, entry.ty)[0], scalar, key);
                 self.name_variable(id, variable);
                 Some(id)
             }
@@ -98,17 +115,21 @@ impl Emitter<'_> {
         id.inspect(|&id| self.bind(variable, Binding::Constant(id))).is_some()
     }
 
-    /// The size of an array goes on naming the local constants of its function when a pass has put a copy in its place.
+    /// The size of an array goes on naming the local constants of its function when a pass has put
+    /// a copy in its place.
     #[cold]
     pub(super) fn declare_dropped_constants(&mut self) {
         if self.has_failed() {
             return;
         }
         let shader = self.shader;
-        let dropped = shader.ever_made(Kind::Declaration).filter(|&node| !shader.is_attached(node));
+        let dropped = shader
+            .find_including_detached(Kind::Declaration)
+            .filter(|&node| !shader.is_attached(node));
         for declaration in Vec::from_iter(dropped).into_iter().rev() {
             let is_unset = |&id: &VariableId| {
-                shader[id].storage == Storage::Local && matches!(self.tables.bindings[id.index()], Binding::Unset)
+                shader[id].storage == Storage::Local
+                    && matches!(self.tables.bindings[id.index()], Binding::Unset)
             };
             if let Some(variable) = shader.declared(declaration).filter(is_unset) {
                 self.declare_constant(variable, declaration);
@@ -130,21 +151,33 @@ impl Emitter<'_> {
         id
     }
 
-    /// A declaration in a function. One that control never reaches may still be used after a later `case`.
+    /// A declaration in a function. One that control never reaches may still be used after a later
+    /// `case`.
     pub(super) fn local(&mut self, variable: VariableId, declaration: NodeId) {
         let shader = self.shader;
         if self.declare_constant(variable, declaration) {
             return;
         }
-        let value = shader.children(declaration).first().filter(|_| self.flow.is_open()).map(|&it| self.value(it));
-        let may_be_skipped = shader.ancestors(declaration).nth(1).map(|it| shader.op(it)) == Some(Op::Switch);
+        let value = shader
+            .children(declaration)
+            .first()
+            .filter(|_| self.flow.is_open())
+            .map(|&it| self.value(it));
+        let may_be_skipped =
+            shader.ancestors(declaration).nth(1).map(|it| shader.op(it)) == Some(Op::Switch);
         self.start_variable(variable, value, may_be_skipped);
     }
 
     /// Gives a local or a parameter its first value, and memory if it needs that.
-    pub(super) fn start_variable(&mut self, variable: VariableId, value: Option<Id>, needs_memory: bool) {
-        let needs_memory =
-            needs_memory || self.tables.survey.needs_memory(variable) || self.options.debug_info > DebugInfo::Names;
+    pub(super) fn start_variable(
+        &mut self,
+        variable: VariableId,
+        value: Option<Id>,
+        needs_memory: bool,
+    ) {
+        let needs_memory = needs_memory
+            || self.tables.survey.needs_memory(variable)
+            || self.options.debug_info > DebugInfo::Names;
         if let Some(value) = value.filter(|_| !needs_memory) {
             return self.bind(variable, Binding::Value(value));
         }
@@ -156,7 +189,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn temporary(&mut self, ty: Type) -> Place {
-        let (pointer, id) = (self.pointer_type(StorageClass::Function, ty, Form::Plain), self.module.id());
+        let pointer = self.pointer_type(StorageClass::Function, ty, Form::Plain);
+        let id = self.module.id();
         self.module.local(pointer, id);
 
         self.decorate_references(id, ty);
@@ -172,7 +206,8 @@ impl Emitter<'_> {
         }
         let pointer = self.pointer_type(StorageClass::Private, ty, Form::Plain);
         let table = self.tables.lookup_tables.entry(value);
-        let id = *table.or_insert_with(|| self.module.variable(pointer, StorageClass::Private, Some(value)));
+        let id = *table
+            .or_insert_with(|| self.module.variable(pointer, StorageClass::Private, Some(value)));
         Place::new(id, ty, StorageClass::Private, Form::Plain)
     }
 
@@ -234,14 +269,21 @@ impl Emitter<'_> {
             (Qualifiers::READONLY, Decoration::NonWritable, None),
             (Qualifiers::WRITEONLY, Decoration::NonReadable, None),
         ];
-        for (_, decoration, capability) in rows.into_iter().filter(|row| qualifiers.intersects(row.0)) {
+        for (_, decoration, capability) in
+            rows.into_iter().filter(|row| qualifiers.intersects(row.0))
+        {
             self.module.decorate_part(part, decoration, &[]);
             capability.inspect(|&capability| self.module.require(capability));
         }
     }
 }
 
-pub(super) fn variable_name(naming: &Naming, shader: &Shader, variable: VariableId, out: &mut String) {
+pub(super) fn variable_name(
+    naming: &Naming,
+    shader: &Shader,
+    variable: VariableId,
+    out: &mut String,
+) {
     let entry = &shader[variable];
     let scope = if entry.storage.is_in_function() { Scope::Inner } else { Scope::Global };
     naming.append(&shader.names, entry.name, entry.namespace, scope, out);

@@ -8,15 +8,16 @@ use super::{Dependencies, News, Request, index, rust_module};
 use crate::cli::options::heading;
 use crate::cli::{Failure, Guard, Result, files};
 
-/// Translates a folder of shaders from a `build.rs`, as `chamfer build` does, and makes a Rust module of the result.
+/// Translates a folder of shaders from a `build.rs`, as `chamfer build` does, and makes a Rust
+/// module of the result.
 ///
 /// ```no_run
 /// // build.rs
 /// chamfer::BuildScript::new("shaders").options(["--target=spirv"]).run();
 /// ```
 ///
-/// `include!(concat!(env!("OUT_DIR"), "/shaders.rs"))` then gives a module for each program, with its code and its
-/// bindings as constants. The file is named after the folder.
+/// `include!(concat!(env!("OUT_DIR"), "/shaders.rs"))` then gives a module for each program, with
+/// its code and its bindings as constants. The file is named after the folder.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is built until `run`"]
 pub struct BuildScript {
@@ -36,7 +37,8 @@ impl BuildScript {
         self
     }
 
-    /// Builds, and tells Cargo the diagnostics and the files to watch. After an error, Cargo fails the build.
+    /// Builds, and tells Cargo the diagnostics and the files to watch. After an error, Cargo fails
+    /// the build.
     pub fn run(self) {
         let mut dependencies = Dependencies::default();
         dependencies.folders.insert(self.folder.clone());
@@ -44,7 +46,10 @@ impl BuildScript {
         // Cargo takes a path with nothing at it to have changed every time.
         for path in dependencies.paths().filter(|path| path.exists()) {
             // A name that no line can hold is watched by way of its folder.
-            let mut names = path.ancestors().filter_map(Path::to_str).filter(|name| !name.contains(char::is_control));
+            let mut names = path
+                .ancestors()
+                .filter_map(Path::to_str)
+                .filter(|name| !name.contains(char::is_control));
             tell("rerun-if-changed", names.next().filter(|name| !name.is_empty()).unwrap_or("."));
         }
     }
@@ -64,12 +69,17 @@ impl BuildScript {
         request.run(dependencies, &mut |_, news| {
             if let Some(News { report, job, .. }) = news {
                 let heading = job.as_deref().map(heading).unwrap_or_default();
-                tell(if report.has_errors() { "error" } else { "warning" }, &format!("{heading}{report}"));
+                tell(
+                    if report.has_errors() { "error" } else { "warning" },
+                    &format!("{heading}{report}"),
+                );
             }
         })?;
-        let module = rust_module::write(request.out, index::Reader::open(&request.index()).collect())?;
+        let module =
+            rust_module::write(request.out, index::Reader::open(&request.index()).collect())?;
         let path = files::with_suffix(request.out, "rs");
-        let is_own = files::read_regular(&path).is_ok_and(|text| text.starts_with(rust_module::HEADER.as_bytes()));
+        let is_own = files::read_regular(&path)
+            .is_ok_and(|text| text.starts_with(rust_module::HEADER.as_bytes()));
         if !is_own && path.symlink_metadata().is_ok() {
             return Err(in_the_way(&path));
         }
@@ -79,5 +89,7 @@ impl BuildScript {
 
 /// Each line is an instruction of its own, so that no text of a shader can pass for another.
 fn tell(instruction: &str, text: &str) {
-    text.trim_end().lines().for_each(|line| _ = files::print(format!("cargo::{instruction}={line}\n")));
+    text.trim_end()
+        .lines()
+        .for_each(|line| _ = files::print(format!("cargo::{instruction}={line}\n")));
 }

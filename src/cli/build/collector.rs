@@ -46,7 +46,8 @@ impl News {
     }
 }
 
-/// It is told of the end of each job: how many there are, and the news, unless an earlier job has had the very same.
+/// It is told of the end of each job: how many there are, and the news, unless an earlier job has
+/// had the very same.
 pub type Listener<'a> = &'a mut (dyn FnMut(u64, Option<News>) + Send);
 
 pub struct Collector<'a> {

@@ -1,4 +1,5 @@
-//! `index.jsonl`: a line for each job, with its files and what they were made from. Hosts read it, and so does the next run.
+//! `index.jsonl`: a line for each job, with its files and what they were made from. Hosts read it,
+//! and so does the next run.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -30,7 +31,8 @@ pub struct Entry {
     pub reflection: Option<String>,
     /// The paths that `#include`s tried, from the folder of sources on.
     pub includes: Vec<String>,
-    /// A hash of all that went in and came out. After a failure there is none, and the files are the last good ones.
+    /// A hash of all that went in and came out. After a failure there is none, and the files are
+    /// the last good ones.
     pub digest: Option<String>,
 }
 
@@ -44,7 +46,8 @@ impl Entry {
     }
 }
 
-/// The entries of an index, in order. One that is missing, damaged or of another format has none, and so is rebuilt.
+/// The entries of an index, in order. One that is missing, damaged or of another format has none,
+/// and so is rebuilt.
 pub struct Reader {
     lines: Option<Lines<BufReader<File>>>,
     ahead: Option<Entry>,
@@ -55,7 +58,9 @@ impl Reader {
     pub fn open(path: &Path) -> Self {
         let file = require_regular(path).and_then(|()| File::open(path));
         let mut lines = file.ok().map(|file| BufReader::new(file).lines());
-        lines.take_if(|lines| !lines.next().is_some_and(|line| line.is_ok_and(|line| line == HEADER)));
+        lines.take_if(|lines| {
+            !lines.next().is_some_and(|line| line.is_ok_and(|line| line == HEADER))
+        });
         Self { lines, ahead: None, has_skipped: false }
     }
 
@@ -122,6 +127,8 @@ impl Writer {
 
     pub fn commit(self, path: &Path) -> Result {
         let written = self.file.and_then(|mut file| file.flush());
-        written.and_then(|()| std::fs::rename(&self.path, path)).map_err(|error| Failure::cannot("write", path, &error))
+        written
+            .and_then(|()| std::fs::rename(&self.path, path))
+            .map_err(|error| Failure::cannot("write", path, &error))
     }
 }

@@ -56,9 +56,12 @@ impl Ledger {
         let Ok(mut entries) = folder.read_dir() else { return false };
         let text = read_regular(&path_in(out)).unwrap_or_default();
         // A run may have been killed before it wrote the header.
-        let is_empty =
-            |entry: fs::DirEntry| entry.file_name() == NAME && entry.metadata().is_ok_and(|it| it.len() == 0);
-        metadata.is_dir() && (text.starts_with(HEADER.as_bytes()) || entries.all(|entry| entry.is_ok_and(is_empty)))
+        let is_empty = |entry: fs::DirEntry| {
+            entry.file_name() == NAME && entry.metadata().is_ok_and(|it| it.len() == 0)
+        };
+        metadata.is_dir()
+            && (text.starts_with(HEADER.as_bytes())
+                || entries.all(|entry| entry.is_ok_and(is_empty)))
     }
 
     /// Opens or starts the ledger of `out`, and adds what only the index knows.

@@ -55,7 +55,9 @@ impl Manifest {
         let malformed = |error: toml::de::Error| fault(error.span(), error.message());
         match text.parse::<Table>().map_err(malformed)?.get("format") {
             Some(Value::Integer(FORMAT)) => toml::from_str(&text).map(Some).map_err(malformed),
-            Some(_) => Err(fault(None, &format!("this version of chamfer reads only `format = {FORMAT}`"))),
+            Some(_) => {
+                Err(fault(None, &format!("this version of chamfer reads only `format = {FORMAT}`")))
+            }
             None => Err(fault(None, &format!("a manifest must start with `format = {FORMAT}`"))),
         }
     }
@@ -67,7 +69,8 @@ impl Program {
             if values.is_empty() {
                 return Err(Failure::call(format!("the permutations of `{name}` have no value")));
             }
-            let mut values = values.iter().map(|it| scalar(name, it)).collect::<Result<Vec<_>>>()?;
+            let mut values =
+                values.iter().map(|it| scalar(name, it)).collect::<Result<Vec<_>>>()?;
             values.sort();
             values.dedup();
             Ok((name.clone(), values))
@@ -87,11 +90,13 @@ fn scalar(key: &str, value: &Value) -> Result<Option<String>> {
     }
 }
 
-/// The words for `layers` of options, whose paths start at `folder`. A later layer adds to lists, and replaces the rest.
+/// The words for `layers` of options, whose paths start at `folder`. A later layer adds to lists,
+/// and replaces the rest.
 pub fn words(layers: &[&Table], folder: &Path) -> Result<Vec<OsString>> {
     let mut options: BTreeMap<String, Vec<Given>> = BTreeMap::new();
     for (key, value) in layers.iter().copied().flatten() {
-        let option = Given::named(key).ok_or_else(|| Failure::call(format!("there is no option `{key}`")))?;
+        let option = Given::named(key)
+            .ok_or_else(|| Failure::call(format!("there is no option `{key}`")))?;
         let uses = options.entry(option.id().into()).or_default();
         match value {
             Value::Boolean(is_set) => *uses = Vec::from_iter(is_set.then_some(option)),
@@ -102,12 +107,16 @@ pub fn words(layers: &[&Table], folder: &Path) -> Result<Vec<OsString>> {
             }
             Value::Table(pairs) => {
                 for (name, value) in pairs {
-                    uses.extend(scalar(key, value)?.map(|text| option.with(format!("{name}={text}"))));
+                    uses.extend(
+                        scalar(key, value)?.map(|text| option.with(format!("{name}={text}"))),
+                    );
                 }
             }
             _ => *uses = Vec::from_iter(scalar(key, value)?.map(|text| option.with(text))),
         }
     }
-    let word = |given: &Given| given.path().map_or(given.word(), |path| given.with(folder.join(path)).word());
+    let word = |given: &Given| {
+        given.path().map_or(given.word(), |path| given.with(folder.join(path)).word())
+    };
     Ok(options.values().flatten().map(word).collect())
 }

@@ -57,20 +57,28 @@ pub struct Job<'a> {
 }
 
 impl Plan {
-    pub fn new(request: &Request<'_>, root: &Root<'_>, dependencies: &mut Dependencies) -> Result<Self> {
+    pub fn new(
+        request: &Request<'_>,
+        root: &Root<'_>,
+        dependencies: &mut Dependencies,
+    ) -> Result<Self> {
         let path = root.folder.join(manifest::NAME);
         dependencies.files.insert(path.clone());
         let manifest = Manifest::read(&path)?;
         let has_manifest = manifest.is_some();
-        let placed = |failure: Failure| if has_manifest { failure.within(&path.to_string_lossy()) } else { failure };
+        let placed = |failure: Failure| {
+            if has_manifest { failure.within(&path.to_string_lossy()) } else { failure }
+        };
         let manifest = &manifest.unwrap_or_default();
-        let programs =
-            Planner { request, root, manifest, dependencies, known: HashMap::new() }.programs().map_err(placed)?;
+        let programs = Planner { request, root, manifest, dependencies, known: HashMap::new() }
+            .programs()
+            .map_err(placed)?;
         let stages = programs.iter().flat_map(|program| &program.stages);
         dependencies.files.extend(stages.map(|(_, path)| root.folder.join(path)));
         let jobs = |it: &Planned| it.permutations()?.checked_mul(it.targets.len() as u64);
         let total = programs.iter().try_fold(0u64, |sum, it| sum.checked_add(jobs(it)?));
-        let total = total.ok_or_else(|| placed(Failure::call("there are too many permutations")))?;
+        let total =
+            total.ok_or_else(|| placed(Failure::call("there are too many permutations")))?;
         Ok(Self { has_manifest, total, programs })
     }
 
@@ -78,8 +86,12 @@ impl Plan {
     pub fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
         self.programs.iter().flat_map(|program| {
             let numbers = 0..program.permutations().unwrap_or(0);
-            let job = move |target, number| Job { program, target, defines: program.permutation(number) };
-            program.targets.iter().flat_map(move |target| numbers.clone().map(move |number| job(target, number)))
+            let job =
+                move |target, number| Job { program, target, defines: program.permutation(number) };
+            program
+                .targets
+                .iter()
+                .flat_map(move |target| numbers.clone().map(move |number| job(target, number)))
         })
     }
 }
@@ -98,7 +110,9 @@ impl Planned {
     }
 
     fn permutations(&self) -> Option<u64> {
-        self.axes.iter().try_fold(1u64, |product, (_, values)| product.checked_mul(values.len() as u64))
+        self.axes
+            .iter()
+            .try_fold(1u64, |product, (_, values)| product.checked_mul(values.len() as u64))
     }
 
     /// The last macro changes fastest, so that permutations come sorted.
@@ -119,15 +133,30 @@ impl Job<'_> {
 
     /// The macros of the options, with those of the permutation in their place.
     pub fn all_defines(&self) -> Vec<(String, String)> {
-        let common = self.target.options.defines.iter().filter(|(name, _)| !self.defines.contains_key(name)).cloned();
-        common.chain(self.defines.iter().filter_map(|(name, value)| Some((name.clone(), value.clone()?)))).collect()
+        let common = self
+            .target
+            .options
+            .defines
+            .iter()
+            .filter(|(name, _)| !self.defines.contains_key(name))
+            .cloned();
+        common
+            .chain(
+                self.defines
+                    .iter()
+                    .filter_map(|(name, value)| Some((name.clone(), value.clone()?))),
+            )
+            .collect()
     }
 }
 
 /// Such as "`mesh` for `web` with LIGHTS=2".
 impl fmt::Display for Job<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let defines = self.defines.iter().filter_map(|(name, value)| Some(format!(" {name}={}", value.as_ref()?)));
+        let defines = self
+            .defines
+            .iter()
+            .filter_map(|(name, value)| Some(format!(" {name}={}", value.as_ref()?)));
         let defines = String::from_iter(defines);
         let with = if defines.is_empty() { "" } else { " with" };
         write!(formatter, "`{}` for `{}`{with}{defines}", self.program.name, self.target.name)
@@ -150,7 +179,8 @@ impl<'a> Planner<'a> {
             return self.lone_shaders();
         }
         let plan = |(name, program): (&String, &Program)| {
-            self.program(name, program).map_err(|failure| failure.within(&format!("the program `{name}`")))
+            self.program(name, program)
+                .map_err(|failure| failure.within(&format!("the program `{name}`")))
         };
         programs.iter().map(plan).collect()
     }
@@ -164,7 +194,8 @@ impl<'a> Planner<'a> {
         self.dependencies.files.extend(shaders.iter().map(|(_, path)| folder.join(path)));
         if shaders.is_empty() {
             let folder = folder.display();
-            let wanted = "file that is named like `a.vert` or `a.frag.glsl` and is not earlier output";
+            let wanted =
+                "file that is named like `a.vert` or `a.frag.glsl` and is not earlier output";
             return Err(Failure::call(format!("{folder} holds no {wanted}")));
         }
         let mut siblings = stems::siblings(folder, &shaders);
@@ -177,7 +208,8 @@ impl<'a> Planner<'a> {
         };
         let mut programs = Vec::from_iter(shaders.into_iter().map(plan));
         programs.sort_by(|a, b| a.name.cmp(&b.name));
-        if let Some([first, second]) = programs.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        if let Some([first, second]) = programs.windows(2).find(|pair| pair[0].name == pair[1].name)
+        {
             let paths = format!("{:?} and {:?}", first.stages[0].1, second.stages[0].1);
             return Err(Failure::call(format!("{paths} would share one output: rename one")));
         }
@@ -186,8 +218,12 @@ impl<'a> Planner<'a> {
 
     fn program(&mut self, name: &str, program: &Program) -> Result<Planned> {
         let stage = |path: &PathBuf| {
-            let unknown =
-                || Failure::call(format!("cannot tell the stage of {}: name it like `a.vert`", path.display()));
+            let unknown = || {
+                Failure::call(format!(
+                    "cannot tell the stage of {}: name it like `a.vert`",
+                    path.display()
+                ))
+            };
             Ok((stage_of(path).ok_or_else(unknown)?, path.clone()))
         };
         if program.stages.is_empty() {
@@ -204,19 +240,26 @@ impl<'a> Planner<'a> {
 
     /// The manifest's targets, or those that are `chosen`. If it has none, the options give one.
     fn targets(&mut self, chosen: Option<&[String]>, own: &Table) -> Result<Arc<[Setup]>> {
-        let (Manifest { options, targets, .. }, none) = (self.manifest, Table::new());
-        if let Some(unknown) = chosen.into_iter().flatten().find(|name| !targets.contains_key(*name)) {
+        let Manifest { options, targets, .. } = self.manifest;
+        let none = Table::new();
+        if let Some(unknown) =
+            chosen.into_iter().flatten().find(|name| !targets.contains_key(*name))
+        {
             return Err(Failure::call(format!("there is no `[targets.{unknown}]`")));
         }
-        let mut tables = BTreeMap::from_iter(targets.iter().map(|(name, table)| (Some(name.as_str()), table)));
-        tables.retain(|name, _| chosen.is_none_or(|chosen| chosen.iter().any(|it| Some(it.as_str()) == *name)));
+        let mut tables =
+            BTreeMap::from_iter(targets.iter().map(|(name, table)| (Some(name.as_str()), table)));
+        tables.retain(|name, _| {
+            chosen.is_none_or(|chosen| chosen.iter().any(|it| Some(it.as_str()) == *name))
+        });
         tables.extend(targets.is_empty().then_some((None, &none)));
         let mut key = Vec::new();
         for (name, table) in tables {
             key.push((name, manifest::words(&[options, table, own], self.request.folder)?));
         }
         if !self.known.contains_key(&key) {
-            let setups = key.iter().map(|(name, words)| self.setup(*name, words)).collect::<Result<_>>()?;
+            let setups =
+                key.iter().map(|(name, words)| self.setup(*name, words)).collect::<Result<_>>()?;
             self.known.insert(key.clone(), setups);
         }
         Ok(Arc::clone(&self.known[&key]))
@@ -229,9 +272,12 @@ impl<'a> Planner<'a> {
         self.dependencies.files.extend(files.paths());
         let (translator, folders) = made?;
         let language = spelled.settings.target.target.ok_or_else(|| {
-            Failure::call(name.map_or("give `--target`".into(), |name| format!("`[targets.{name}]` has no `target`")))
+            Failure::call(name.map_or("give `--target`".into(), |name| {
+                format!("`[targets.{name}]` has no `target`")
+            }))
         })?;
-        let (options, fingerprint) = (translator.options().clone(), self.fingerprint(&spelled, &files));
+        let options = translator.options().clone();
+        let fingerprint = self.fingerprint(&spelled, &files);
         Ok(Setup { name: name.unwrap_or(language.name()).into(), options, folders, fingerprint })
     }
 

@@ -45,7 +45,11 @@ pub fn siblings(folder: &Path, shaders: &[(Stage, PathBuf)]) -> BTreeMap<PathBuf
         for mut program in programs {
             program.sort();
             let is_program = program.len() > 1 && stage_count(&program) == program.len();
-            let value = if is_program { Siblings::Stem(program.clone().into()) } else { Siblings::Ambiguous };
+            let value = if is_program {
+                Siblings::Stem(program.clone().into())
+            } else {
+                Siblings::Ambiguous
+            };
             siblings.extend(program.into_iter().map(|(_, path)| (path, value.clone())));
         }
     }

@@ -1,4 +1,5 @@
-//! The folder of outputs. A file appears in it only by a rename, so a killed run leaves none half-written.
+//! The folder of outputs. A file appears in it only by a rename, so a killed run leaves none
+//! half-written.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -13,7 +14,8 @@ use super::ledger::{self, Claim, Claims, Ledger, hash_of_file};
 use crate::cli::writing::Guard;
 use crate::cli::{Failure, Result};
 
-/// Under a manifest, files lie here and are named by their hashes, so that equal ones are stored once.
+/// Under a manifest, files lie here and are named by their hashes, so that equal ones are stored
+/// once.
 const OBJECTS: &str = "objects/";
 /// It is only ever locked, so it may be the user's too.
 pub const LOCK: &str = ".lock";
@@ -78,8 +80,11 @@ impl<'a> Store<'a> {
     /// Names the `bytes` that have been made of the program `stem`.
     pub fn artifact(&self, stem: &str, extension: &str, bytes: Vec<u8>) -> Artifact {
         let hash = xxh3_128(&bytes);
-        let name =
-            if self.is_by_hash { format!("{OBJECTS}{hash:032x}.{extension}") } else { format!("{stem}.{extension}") };
+        let name = if self.is_by_hash {
+            format!("{OBJECTS}{hash:032x}.{extension}")
+        } else {
+            format!("{stem}.{extension}")
+        };
         Artifact { name, hash, bytes }
     }
 
@@ -100,7 +105,9 @@ impl<'a> Store<'a> {
                 return Err(in_the_way(&path));
             }
         }
-        locked(&self.ledger).claim(name).map_err(|error| Failure::cannot("write to", self.out, &error))
+        locked(&self.ledger)
+            .claim(name)
+            .map_err(|error| Failure::cannot("write to", self.out, &error))
     }
 
     /// Removes chamfer's objects that the new index does not name, and retires its other such
@@ -114,13 +121,17 @@ impl<'a> Store<'a> {
                 kept.insert(name, Claim::Current);
             } else if !claim.covers(&path) {
                 continue;
-            } else if self.is_by_hash && hash_in(&name).is_some() && locked(self.guard).check(&path).is_ok() {
+            } else if self.is_by_hash
+                && hash_in(&name).is_some()
+                && locked(self.guard).check(&path).is_ok()
+            {
                 fs::remove_file(&path).map_err(|error| Failure::cannot("remove", &path, &error))?;
             } else if let Some(hash) = hash_of_file(&path) {
                 kept.insert(name, Claim::Retired(hash));
             }
         }
-        Ledger::replace(self.out, &kept, &self.staging.0).map_err(|error| Failure::cannot("write to", self.out, &error))
+        Ledger::replace(self.out, &kept, &self.staging.0)
+            .map_err(|error| Failure::cannot("write to", self.out, &error))
     }
 }
 

@@ -74,27 +74,42 @@ struct Done {
 
 impl<'a> Worker<'a> {
     pub fn new(root: &'a Root<'a>, access: Access<'a>, reflects: bool) -> Self {
-        Self { root, access, reflects, tools: None, texts: None, reflection: None, inputs: BTreeSet::new() }
+        Self {
+            root,
+            access,
+            reflects,
+            tools: None,
+            texts: None,
+            reflection: None,
+            inputs: BTreeSet::new(),
+        }
     }
 
     /// Does each job, unless what an earlier run made of it still holds.
     pub fn run(&mut self, batch: Vec<(Option<Entry>, Job<'a>)>) -> Vec<Outcome> {
-        let results = Vec::from_iter(batch.iter().map(|(earlier, job)| self.attempt(job, earlier.as_ref())));
-        batch.into_iter().zip(results).map(|((earlier, job), result)| self.finish(&job, earlier, result)).collect()
+        let results =
+            Vec::from_iter(batch.iter().map(|(earlier, job)| self.attempt(job, earlier.as_ref())));
+        batch
+            .into_iter()
+            .zip(results)
+            .map(|((earlier, job), result)| self.finish(&job, earlier, result))
+            .collect()
     }
 
     /// Writes the files of a job. If it has failed, the `earlier` ones stay.
     fn finish(&mut self, job: &Job<'_>, earlier: Option<Entry>, result: Result<Done>) -> Outcome {
-        let stored =
-            result.and_then(|done| done.files.iter().try_for_each(|file| self.access.put(file)).map(|()| done));
-        let stale = || earlier.map(|entry| Entry { digest: None, ..entry }.line()).unwrap_or_default();
+        let stored = result.and_then(|done| {
+            done.files.iter().try_for_each(|file| self.access.put(file)).map(|()| done)
+        });
+        let stale =
+            || earlier.map(|entry| Entry { digest: None, ..entry }.line()).unwrap_or_default();
         let (status, line, report) = match stored {
             Ok(done) => (done.status, done.entry.line(), done.warnings),
             Err(Failure::Refused(report)) => (Status::Refused, stale(), report),
             Err(Failure::Call(report)) => (Status::Broken, stale(), report),
         };
-        let news =
-            (!report.is_empty()).then(|| News::new(report, self.access.store.is_by_hash.then(|| job.to_string())));
+        let news = (!report.is_empty())
+            .then(|| News::new(report, self.access.store.is_by_hash.then(|| job.to_string())));
         Outcome { status, line, news }
     }
 
@@ -106,7 +121,9 @@ impl<'a> Worker<'a> {
         let mut tools = tools.map_or_else(|| Tools::new(job.target), Ok)?;
         let result = match earlier.filter(|entry| self.still_holds(job, entry, &tools, &texts)) {
             Some(entry) => Ok(Done::unchanged(entry.clone())),
-            None if job.program.stem().is_some() => self.build_in_stem(job, earlier, &mut tools, &mut texts),
+            None if job.program.stem().is_some() => {
+                self.build_in_stem(job, earlier, &mut tools, &mut texts)
+            }
             None => self.build(job, &mut tools, &texts.files, texts.hash),
         };
         self.tools = Some(tools);
@@ -126,11 +143,19 @@ impl<'a> Worker<'a> {
 
     fn hash_of(&self, files: &[Input]) -> u128 {
         let mut hasher = Xxh3Default::new();
-        files.iter().for_each(|file| (self.root.relative(&file.path), file.source().text).hash(&mut hasher));
+        files.iter().for_each(|file| {
+            (self.root.relative(&file.path), file.source().text).hash(&mut hasher)
+        });
         hasher.digest128()
     }
 
-    fn still_holds(&mut self, job: &Job<'_>, entry: &Entry, tools: &Tools<'_>, texts: &Texts<'_>) -> bool {
+    fn still_holds(
+        &mut self,
+        job: &Job<'_>,
+        entry: &Entry,
+        tools: &Tools<'_>,
+        texts: &Texts<'_>,
+    ) -> bool {
         let includes = self.note(&entry.includes);
         let digest = tools.digest(texts.hash, &includes, &self.stored_hashes(entry));
         let compared = if job.program.stem().is_some() { &digest[HALF..] } else { &digest };
@@ -161,7 +186,13 @@ impl<'a> Worker<'a> {
     }
 
     /// Translates `files`, which have the hash `texts`, as one program.
-    fn build(&mut self, job: &Job<'_>, tools: &mut Tools<'_>, files: &[Input], texts: u128) -> Result<Done> {
+    fn build(
+        &mut self,
+        job: &Job<'_>,
+        tools: &mut Tools<'_>,
+        files: &[Input],
+        texts: u128,
+    ) -> Result<Done> {
         tools.translator.set_defines(job.all_defines());
         let translation = tools.translator.translate(&sources(files));
         let includes = self.take_includes(tools);
@@ -190,21 +221,37 @@ impl<'a> Worker<'a> {
         tools: &mut Tools<'_>,
         texts: &mut Texts<'a>,
     ) -> Result<Done> {
-        let survey = texts.surveys.entry(&job.target.name).or_insert_with(|| self.survey(job, tools, &texts.files));
+        let survey = texts
+            .surveys
+            .entry(&job.target.name)
+            .or_insert_with(|| self.survey(job, tools, &texts.files));
         let (stage, _) = job.program.stages[0];
         let mut done = match &survey.api {
             SourceApi::OpenGl(linked) => {
                 let linked = linked.as_ref().as_ref().map_err(Report::clone)?;
                 let output = linked.outputs.iter().filter(|output| output.stage == stage);
-                self.built(job, output, stems::reflection_of(stage, &linked.reflection), linked.warnings.clone())
+                self.built(
+                    job,
+                    output,
+                    stems::reflection_of(stage, &linked.reflection),
+                    linked.warnings.clone(),
+                )
             }
             SourceApi::Vulkan(includes) => {
-                let file = texts.files.iter().find(|file| file.stage == stage).expect("a file is in its own stem");
+                let file = texts
+                    .files
+                    .iter()
+                    .find(|file| file.stage == stage)
+                    .expect("a file is in its own stem");
                 let files = std::slice::from_ref(file);
                 let text = self.hash_of(files);
                 let still_holds = |entry: &&Entry| {
-                    let digest = tools.digest(text, includes[&stage].values(), &self.stored_hashes(entry));
-                    entry.digest.as_ref().is_some_and(|earlier| earlier.starts_with(&digest[..HALF]))
+                    let digest =
+                        tools.digest(text, includes[&stage].values(), &self.stored_hashes(entry));
+                    entry
+                        .digest
+                        .as_ref()
+                        .is_some_and(|earlier| earlier.starts_with(&digest[..HALF]))
                 };
                 match earlier.filter(still_holds) {
                     Some(entry) => Done::unchanged(entry.clone()),
@@ -212,7 +259,8 @@ impl<'a> Worker<'a> {
                 }
             }
         };
-        let outputs = if done.files.is_empty() { self.stored_hashes(&done.entry) } else { done.hashes() };
+        let outputs =
+            if done.files.is_empty() { self.stored_hashes(&done.entry) } else { done.hashes() };
         let of_stem = tools.digest(texts.hash, survey.includes.values(), &outputs);
         let own = done.entry.digest.as_ref().unwrap_or(&of_stem);
         done.entry.digest = Some(format!("{}{}", &own[..HALF], &of_stem[HALF..]));
@@ -225,8 +273,14 @@ impl<'a> Worker<'a> {
         tools.translator.set_defines(job.all_defines());
         let sources = sources(files);
         if stems::is_opengl(&mut tools.translator, &sources) {
-            let linked = tools.translator.translate(&sources).map_err(|errors| errors.with_note(&why_linked(files)));
-            return Survey { includes: self.take_includes(tools), api: SourceApi::OpenGl(linked.into()) };
+            let linked = tools
+                .translator
+                .translate(&sources)
+                .map_err(|errors| errors.with_note(&why_linked(files)));
+            return Survey {
+                includes: self.take_includes(tools),
+                api: SourceApi::OpenGl(linked.into()),
+            };
         }
         let includes = self.take_includes(tools);
         let mut by_stage = BTreeMap::new();
@@ -260,12 +314,17 @@ impl<'a> Worker<'a> {
         };
         let mut files = Vec::new();
         for output in outputs {
-            let file = store.artifact(program, job.target.options.target.extension(), output.code.to_bytes().into());
+            let file = store.artifact(
+                program,
+                job.target.options.target.extension(),
+                output.code.to_bytes().into(),
+            );
             entry.stages.insert(output.stage, file.name.clone());
             files.push(file);
         }
         if self.reflects {
-            let file = store.artifact(program, "json", json(reflection, &mut self.reflection).into());
+            let file =
+                store.artifact(program, "json", json(reflection, &mut self.reflection).into());
             entry.reflection = Some(file.name.clone());
             files.push(file);
         }
@@ -289,8 +348,13 @@ const HALF: usize = 16;
 impl<'a> Tools<'a> {
     fn new(setup: &'a Setup) -> Result<Self> {
         let folders = setup.folders.recording();
-        let translator = Translator::new(Options { includer: Some(folders.clone()), ..setup.options.clone() });
-        Ok(Self { setup, translator: translator.map_err(|error| Failure::Call(error.into()))?, folders })
+        let translator =
+            Translator::new(Options { includer: Some(folders.clone()), ..setup.options.clone() });
+        Ok(Self {
+            setup,
+            translator: translator.map_err(|error| Failure::Call(error.into()))?,
+            folders,
+        })
     }
 
     /// A hash of all that goes into a job and comes out. `None` stands for a file that is not
@@ -303,7 +367,8 @@ impl<'a> Tools<'a> {
     ) -> String {
         let includes = includes.into_iter().map(|path| self.folders.hash(path));
         let hashes = [Some(self.setup.fingerprint), Some(texts)].into_iter().chain(includes);
-        let bytes = hashes.chain(outputs.iter().copied()).flat_map(|hash| hash.unwrap_or(1).to_le_bytes());
+        let bytes =
+            hashes.chain(outputs.iter().copied()).flat_map(|hash| hash.unwrap_or(1).to_le_bytes());
         format!("{:032x}", xxh3_128(&Vec::from_iter(bytes)))
     }
 }
@@ -315,15 +380,21 @@ fn why_linked(files: &[Input]) -> String {
 
 fn not_linked(file: &Input) -> Diagnostic {
     let path = file.path.display();
-    let message =
-        format!("{path} is not linked with the other stages of its name, since one of them has several files");
+    let message = format!(
+        "{path} is not linked with the other stages of its name, since one of them has several files"
+    );
     Diagnostic::warning(Span::NONE, message)
         .with_note("its locations and uniforms may not agree with theirs: name the programs in a `chamfer.toml`")
 }
 
-/// Most permutations have the same reflection as the `last`, and comparing is far quicker than writing.
+/// Most permutations have the same reflection as the `last`, and comparing is far quicker than
+/// writing.
 fn json(reflection: Reflection, last: &mut Option<(Reflection, Vec<u8>)>) -> &[u8] {
     last.take_if(|(last, _)| *last != reflection);
-    let write = || serde_json::to_vec(&reflection).map(|bytes| (reflection, bytes)).expect("every type has a keyword");
+    let write = || {
+        serde_json::to_vec(&reflection)
+            .map(|bytes| (reflection, bytes))
+            .expect("every type has a keyword")
+    };
     &last.get_or_insert_with(write).1
 }

@@ -56,9 +56,21 @@ impl Build {
         }
     }
 
-    fn build(&self, request: &Request<'_>, reporting: &Reporting, dependencies: &mut Dependencies) -> Result {
-        let bar = if reporting.is_for_people() { ProgressBar::no_length() } else { ProgressBar::hidden() };
-        bar.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is well formed"));
+    fn build(
+        &self,
+        request: &Request<'_>,
+        reporting: &Reporting,
+        dependencies: &mut Dependencies,
+    ) -> Result {
+        let bar = if reporting.is_for_people() {
+            ProgressBar::no_length()
+        } else {
+            ProgressBar::hidden()
+        };
+        bar.set_style(
+            ProgressStyle::with_template("{wide_bar} {pos}/{len}")
+                .expect("the template is well formed"),
+        );
         let totals = request.run(dependencies, &mut |total, news| {
             if !bar.is_hidden() {
                 bar.set_length(total);
@@ -71,13 +83,17 @@ impl Build {
         bar.finish_and_clear();
         let Totals { built, unchanged, refused, broken } = totals?;
         if reporting.is_for_people() {
-            files::show(&format!("{built} built, {unchanged} unchanged, {} failed\n", refused + broken));
+            files::show(&format!(
+                "{built} built, {unchanged} unchanged, {} failed\n",
+                refused + broken
+            ));
         }
         match &self.depfile {
             _ if broken > 0 => Err(Failure::call("not every file could be read or written")),
             _ if refused > 0 => Err(Failure::Refused(Default::default())),
             Some(path) => {
-                let rule = depfile::rule(&depfile::words([request.index()])?, dependencies.paths())?;
+                let rule =
+                    depfile::rule(&depfile::words([request.index()])?, dependencies.paths())?;
                 request.check_is_no_output(path)?;
                 let mut guard = request.guard.clone();
                 guard.protect(&dependencies.files);

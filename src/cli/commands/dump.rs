@@ -44,7 +44,9 @@ impl Dump {
             let shader = translator.parse(input.source())?;
             reporting.show(&Report::new(&shader.sources, shader.warnings.clone()));
             let text = match self.view {
-                View::Tree => self.analysis.map_or_else(|| shader.dump(), |analysis| analysis.dump(&shader)),
+                View::Tree => {
+                    self.analysis.map_or_else(|| shader.dump(), |analysis| analysis.dump(&shader))
+                }
                 View::Cfg => self.graphs(&shader),
             };
             files::print(Vec::from_iter(text.split('\n').map(printable)).join("\n"))?;
@@ -54,7 +56,8 @@ impl Dump {
 
     fn graphs(&self, shader: &Shader) -> String {
         let graphs = shader.definitions().map(|(function, body)| {
-            let (name, graph) = (&shader[shader[function].name], ControlFlowGraph::new(shader, body));
+            let name = &shader[shader[function].name];
+            let graph = ControlFlowGraph::new(shader, body);
             if self.dot { graph.to_dot(shader, name) } else { format!("function {name}\n{graph}") }
         });
         Vec::from_iter(graphs).join("\n")

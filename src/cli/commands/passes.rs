@@ -17,18 +17,27 @@ impl Passes {
         let rows: Vec<(String, String)> = match fixes {
             Some(mut fixes) => {
                 // Rule files have no place among the passes, and come first.
-                fixes.sort_by_key(|fix| translator.passes().position(|(pass, _)| pass.name == fix.name));
-                fixes.into_iter().map(|fix| (printable(&fix.name), printable(&fix.reason))).collect()
+                fixes.sort_by_key(|fix| {
+                    translator.passes().position(|(pass, _)| pass.name == fix.name)
+                });
+                fixes
+                    .into_iter()
+                    .map(|fix| (printable(&fix.name), printable(&fix.reason)))
+                    .collect()
             }
             None => {
                 let state = |is_on| if is_on { "on" } else { "off" };
                 translator
                     .passes()
-                    .map(|(it, is_on)| (it.name.into(), format!("{:3}  {}", state(is_on), it.summary)))
+                    .map(|(it, is_on)| {
+                        (it.name.into(), format!("{:3}  {}", state(is_on), it.summary))
+                    })
                     .collect()
             }
         };
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-        files::print(String::from_iter(rows.iter().map(|(name, words)| format!("{name:width$}  {words}\n"))))
+        files::print(String::from_iter(
+            rows.iter().map(|(name, words)| format!("{name:width$}  {words}\n")),
+        ))
     }
 }

@@ -12,9 +12,11 @@ pub struct Reflect {
 }
 
 impl Reflect {
-    /// With a target, the interface is that of the output, with the names and bindings that it has there.
+    /// With a target, the interface is that of the output, with the names and bindings that it has
+    /// there.
     pub fn run(self, reporting: &Reporting) -> Result {
-        let (mut translator, inputs) = (self.settings.translator()?, self.inputs.read()?);
+        let mut translator = self.settings.translator()?;
+        let inputs = self.inputs.read()?;
         let sources = sources(&inputs);
         let (reflection, warnings) = match self.settings.target.target {
             Some(_) => translator.translate(&sources).map(|it| (it.reflection, it.warnings))?,

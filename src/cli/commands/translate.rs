@@ -40,7 +40,8 @@ impl Translate {
         let code = &translation.outputs[0].code;
         let mut outputs = match (self.out_dir, self.output) {
             (Some(folder), _) => {
-                std::fs::create_dir_all(&folder).map_err(|error| Failure::cannot("create", &folder, &error))?;
+                std::fs::create_dir_all(&folder)
+                    .map_err(|error| Failure::cannot("create", &folder, &error))?;
                 program_files(&folder, &inputs, translator.options().target, &translation)
             }
             (None, Some(path)) => vec![(path, code.to_bytes())],
@@ -67,7 +68,10 @@ fn program_files<'a>(
     translation: &'a Translation,
 ) -> Vec<(PathBuf, Cow<'a, [u8]>)> {
     let stages = translation.outputs.iter().map(|output| {
-        let input = inputs.iter().find(|input| input.stage == output.stage).expect("each output has an input");
+        let input = inputs
+            .iter()
+            .find(|input| input.stage == output.stage)
+            .expect("each output has an input");
         let name = input.path.file_name().filter(|&name| name != STANDARD_STREAM);
         let path = folder.join(name.unwrap_or(output.stage.name().as_ref()));
         (files::with_suffix(&path, target.extension()), output.code.to_bytes())

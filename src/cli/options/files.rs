@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::Report;
 use crate::cli::{Failure, Result, files};
 
-/// What has been read, for a depfile to list and a build to compare. A file that could not be read has no text.
+/// What has been read, for a depfile to list and a build to compare. A file that could not be read
+/// has no text.
 #[derive(Default)]
 pub struct OptionFiles {
     texts: BTreeMap<PathBuf, String>,

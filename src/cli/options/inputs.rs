@@ -12,7 +12,8 @@ pub struct Inputs {
     /// One shader, or the stages of one program. `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// The stage of a lone file, or of one whose name does not tell: `vert`, `tesc`, `tese`, `geom`, `frag` or `comp`
+    /// The stage of a lone file, or of one whose name does not tell: `vert`, `tesc`, `tese`,
+    /// `geom`, `frag` or `comp`
     #[arg(long, value_parser = stage)]
     stage: Option<Stage>,
 }
@@ -27,7 +28,11 @@ pub struct Input {
 
 impl Input {
     pub fn read(path: &Path, stage: Stage) -> Result<Self> {
-        let name = if path == Path::new(STANDARD_STREAM) { "stdin".into() } else { path.display().to_string() };
+        let name = if path == Path::new(STANDARD_STREAM) {
+            "stdin".into()
+        } else {
+            path.display().to_string()
+        };
         let text = files::read_text(path).map_err(|error| Failure::cannot("read", path, &error))?;
         Ok(Self { path: path.into(), stage, name, text })
     }
@@ -48,7 +53,8 @@ pub fn stage_of_extension(path: &Path) -> Option<Stage> {
 }
 
 fn stage(name: &str) -> std::result::Result<Stage, &'static str> {
-    let found = Stage::from_suffix(name).or(Stage::ALL.into_iter().find(|stage| stage.name() == name));
+    let found =
+        Stage::from_suffix(name).or(Stage::ALL.into_iter().find(|stage| stage.name() == name));
     found.ok_or("the stages are vertex, tess-control, tess-eval, geometry, fragment and compute, or their suffixes")
 }
 
@@ -62,9 +68,12 @@ impl Inputs {
         let mut inputs: Vec<Input> = Vec::new();
         for path in &self.files {
             let name = path.display();
-            let stage = self.stage.filter(|_| self.files.len() == 1).or(stage_of(path)).or(self.stage);
+            let stage =
+                self.stage.filter(|_| self.files.len() == 1).or(stage_of(path)).or(self.stage);
             let stage = stage.ok_or_else(|| {
-                Failure::call(format!("cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"))
+                Failure::call(format!(
+                    "cannot tell the stage of {name}: name it like `a.vert`, or give `--stage`"
+                ))
             })?;
             if let Some(other) = inputs.iter().find(|other| other.stage == stage) {
                 let other = &other.name;

@@ -10,7 +10,8 @@ use crate::dialect::{Api, Extension, Limit, Limits, Profile, Spec, Version};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Language")]
 pub struct Language {
-    /// Hold the source to exactly these rules. Without it, what desktop drivers forgive is a warning
+    /// Hold the source to exactly these rules. Without it, what desktop drivers forgive is a
+    /// warning
     #[arg(long, value_parser = one_of(Spec::ALL.map(|spec| (spec.name(), spec))))]
     spec: Option<Spec>,
     /// Whose GLSL the source is, when there is no `--spec`
@@ -31,7 +32,8 @@ pub struct Language {
 }
 
 fn version(text: &str) -> std::result::Result<Version, &'static str> {
-    let (number, word) = text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
+    let (number, word) =
+        text.split_at(text.find(|it: char| !it.is_ascii_digit()).unwrap_or(text.len()));
     let version = number.parse().ok().and_then(|number| match word {
         "es" => Some(Version::es(number)),
         "" if Version::ES_NUMBERS.contains(&number) => Some(Version::es(number)),
@@ -39,12 +41,15 @@ fn version(text: &str) -> std::result::Result<Version, &'static str> {
         "compatibility" => Some(Version { number, profile: Profile::Compatibility }),
         _ => None,
     });
-    version.filter(|it| it.exists()).ok_or("write a version of GLSL and perhaps a profile, as in `450core` or `310es`")
+    version
+        .filter(|it| it.exists())
+        .ok_or("write a version of GLSL and perhaps a profile, as in `450core` or `310es`")
 }
 
 fn extension(name: &str) -> std::result::Result<Extension, &'static str> {
-    Extension::from_name(name)
-        .ok_or("chamfer knows no such extension; give its name in GLSL, such as `GL_EXT_frag_depth`")
+    Extension::from_name(name).ok_or(
+        "chamfer knows no such extension; give its name in GLSL, such as `GL_EXT_frag_depth`",
+    )
 }
 
 impl Language {
@@ -55,7 +60,9 @@ impl Language {
         options.extensions = self.extension.iter().copied().collect();
         let defaults = || Limits::for_spec(self.spec);
         if let Some(path) = &self.limits {
-            options.limits = Some(files.parse(path, |name, text, _| limits::parse_file(name, text, defaults()))?);
+            options.limits = Some(
+                files.parse(path, |name, text, _| limits::parse_file(name, text, defaults()))?,
+            );
         }
         for &(limit, value) in &self.limit {
             options.limits.get_or_insert_with(defaults)[limit] = value;

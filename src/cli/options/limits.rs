@@ -5,12 +5,18 @@ use crate::dialect::{Limit, Limits};
 
 /// `limits`, with what the file called `name` changes.
 pub fn parse_file(name: &str, text: &str, mut limits: Limits) -> Result<Limits, Report> {
-    let (text, mut start) = (plain_text(name, text)?, 0);
+    let text = plain_text(name, text)?;
+    let mut start = 0;
     for line in text.split('\n') {
         let setting = line.split('#').next().unwrap_or(line).trim_end();
         if !setting.is_empty() {
-            let fault =
-                |why| Report::about(name, &text, Diagnostic::error(Span::of(start..start + setting.len()), why));
+            let fault = |why| {
+                Report::about(
+                    name,
+                    &text,
+                    Diagnostic::error(Span::of(start..start + setting.len()), why),
+                )
+            };
             let (limit, value) = parse(setting).map_err(fault)?;
             limits[limit] = value;
         }
@@ -20,7 +26,9 @@ pub fn parse_file(name: &str, text: &str, mut limits: Limits) -> Result<Limits, 
 }
 
 pub fn parse(text: &str) -> Result<(Limit, i32), String> {
-    let [name, value] = Vec::from_iter(text.split([' ', '\t', '=']).filter(|word| !word.is_empty()))[..] else {
+    let [name, value] =
+        Vec::from_iter(text.split([' ', '\t', '=']).filter(|word| !word.is_empty()))[..]
+    else {
         return Err("expected a name and a number, such as `MaxDrawBuffers=4`".into());
     };
     let limit = Limit::from_name(name).ok_or_else(|| format!("there is no limit {name:?}"))?;

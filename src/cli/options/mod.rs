@@ -28,7 +28,8 @@ use super::{Failure, Result};
 use crate::pipeline::Fix;
 use crate::{Options, Translator};
 
-// Everything that makes a `Translator`. clap would show a doc comment as the help of each subcommand.
+// Everything that makes a `Translator`. clap would show a doc comment as the help of each
+// subcommand.
 #[derive(clap::Args)]
 pub struct Settings {
     #[command(flatten)]
@@ -69,14 +70,18 @@ impl Settings {
     }
 
     /// A translator, and what notes the files that it includes.
-    pub fn recording_translator(&self, files: &mut OptionFiles) -> Result<(Translator, Arc<Folders>)> {
+    pub fn recording_translator(
+        &self,
+        files: &mut OptionFiles,
+    ) -> Result<(Translator, Arc<Folders>)> {
         let (options, _) = self.options(files)?;
         let folders = self.preprocessing.folders(&options).recording();
         Ok((self.translator_for(Options { includer: Some(folders.clone()), ..options })?, folders))
     }
 
     pub fn translator_for(&self, options: Options) -> Result<Translator> {
-        let translator = Translator::new(options).and_then(|it| self.rewriting.check(&it).map(|()| it));
+        let translator =
+            Translator::new(options).and_then(|it| self.rewriting.check(&it).map(|()| it));
         translator.map_err(|error| Failure::Call(error.into()))
     }
 }
@@ -86,6 +91,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
     let choices = Vec::from_iter(choices);
-    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name))
-        .map(move |given| choices.iter().find(|(name, _)| *name == given).expect("clap has checked the name").1)
+    PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(move |given| {
+        choices.iter().find(|(name, _)| *name == given).expect("clap has checked the name").1
+    })
 }

@@ -33,7 +33,10 @@ impl Optimizing {
 
 fn number(text: &str) -> Result<f64, String> {
     let text = text.trim();
-    text.parse::<bool>().map(f64::from).or_else(|_| text.parse()).map_err(|_| format!("`{text}` is not a number"))
+    text.parse::<bool>()
+        .map(f64::from)
+        .or_else(|_| text.parse())
+        .map_err(|_| format!("`{text}` is not a number"))
 }
 
 fn uniform(text: &str) -> Result<(String, Vec<f64>), String> {

@@ -18,7 +18,8 @@ pub struct Preprocessing {
 
 impl Preprocessing {
     pub fn apply(&self, options: &mut Options) {
-        let defines = self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
+        let defines =
+            self.defines.iter().map(|define| define.split_once('=').unwrap_or((define, "1")));
         options.defines = defines.map(|(name, value)| (name.into(), value.into())).collect();
     }
 

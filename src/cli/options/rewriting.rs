@@ -39,8 +39,10 @@ impl Rewriting {
     pub fn check(&self, translator: &Translator) -> crate::diagnostic::Result<()> {
         for name in self.print_after.iter().filter(|&name| name != EVERY_PASS) {
             if !translator.is_on(name)? {
-                let error =
-                    Diagnostic::error(Span::NONE, format!("the pass `{name}` is off, so there is nothing to print"));
+                let error = Diagnostic::error(
+                    Span::NONE,
+                    format!("the pass `{name}` is off, so there is nothing to print"),
+                );
                 return Err(error.with_note(format!("`--enable {name}` turns it on")));
             }
         }

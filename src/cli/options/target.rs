@@ -10,7 +10,8 @@ pub struct Targeting {
     /// The language to write
     #[arg(long, value_parser = one_of(Target::ALL.iter().map(|&target| (target.name(), target))))]
     pub target: Option<Target>,
-    /// The GLSL or ESSL version to write, such as 330 [default: the input's own, or the lowest that can express it]
+    /// The GLSL or ESSL version to write, such as 330 [default: the input's own, or the lowest that
+    /// can express it]
     #[arg(long, value_name = "N", requires = "target")]
     target_version: Option<u16>,
     /// The Vulkan that SPIR-V is for [default: the lowest that can express the shader]

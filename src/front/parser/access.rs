@@ -7,14 +7,15 @@ use crate::dialect::{Extension, Feature, Spec, Stage};
 use crate::front::log::already_reported;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    BuiltinVariable, ImageKind, Length, Meaning, Name, NodeId, Op, StaticUse, Storage, Swizzle, Type, TypeKind, Value,
-    VariableId, has_side_effects, typing,
+    BuiltinVariable, ImageKind, Length, Meaning, Name, NodeId, Op, StaticUse, Storage, Swizzle,
+    Type, TypeKind, Value, VariableId, has_side_effects, typing,
 };
 
 impl Parser<'_> {
     /// An expression that starts with an identifier.
     pub(super) fn named(&mut self) -> Result<NodeId> {
-        let (name, span) = (self.token.name(), self.token.span);
+        let name = self.token.name();
+        let span = self.token.span;
         let mut symbol = self.buffers.scopes.find(name);
         if let Some(Symbol::Type(_)) = symbol {
             return self.type_call();
@@ -30,9 +31,16 @@ impl Parser<'_> {
         }
     }
 
-    /// What is no plain use of a variable. It stands apart, so that the common case has a small frame.
+    /// What is no plain use of a variable. It stands apart, so that the common case has a small
+    /// frame.
     #[inline(never)]
-    fn other_named(&mut self, symbol: Option<Symbol>, name: Name, span: Span, is_call: bool) -> Result<NodeId> {
+    fn other_named(
+        &mut self,
+        symbol: Option<Symbol>,
+        name: Name,
+        span: Span,
+        is_call: bool,
+    ) -> Result<NodeId> {
         match symbol {
             Some(Symbol::Variable(variable)) if self.is_subroutine_uniform(variable) => {
                 Ok(self.use_variable(variable, span))
@@ -65,7 +73,9 @@ impl Parser<'_> {
     fn misused(&self, symbol: Symbol, name: Name, span: Span) -> Diagnostic {
         match symbol {
             Symbol::Poisoned => already_reported(),
-            Symbol::Function => self.name_error(name, span, "is a function, and needs its arguments"),
+            Symbol::Function => {
+                self.name_error(name, span, "is a function, and needs its arguments")
+            }
             Symbol::Block(_) => self.name_error(name, span, "names a block, and is not a value"),
             _ => self.name_error(name, span, "is a variable here, not a function"),
         }
@@ -82,19 +92,27 @@ impl Parser<'_> {
     /// The built-in variable that is spelled `name`.
     pub(super) fn builtin_variable(&mut self, name: Name, span: Span) -> Result<VariableId> {
         let rows = || name.word().into_iter().flat_map(|word| word.variables());
-        let (stage, version) = (self.dialect().stage, self.dialect().version);
-        let nearest =
-            || rows().max_by_key(|(_, it)| (it.suits_stage(stage), it.extensions_for(version).next().is_some()));
-        let Some((builtin, availability)) = rows().find(|(_, it)| self.allows(it)).or_else(nearest) else {
+        let stage = self.dialect().stage;
+        let version = self.dialect().version;
+        let nearest = || {
+            rows().max_by_key(|(_, it)| {
+                (it.suits_stage(stage), it.extensions_for(version).next().is_some())
+            })
+        };
+        let Some((builtin, availability)) = rows().find(|(_, it)| self.allows(it)).or_else(nearest)
+        else {
             return Err(self.undeclared(name, span, "is not declared"));
         };
-        self.require_available(availability, span, |this| format!("`{}`", &this.shader[name])).or_else(|fault| {
-            if availability.suits(stage, self.dialect().api) && self.is_forgiven_builtin(builtin) {
-                self.preprocessor.forgive(fault)
-            } else {
-                Err(fault)
-            }
-        })?;
+        self.require_available(availability, span, |this| format!("`{}`", &this.shader[name]))
+            .or_else(|fault| {
+                if availability.suits(stage, self.dialect().api)
+                    && self.is_forgiven_builtin(builtin)
+                {
+                    self.preprocessor.forgive(fault)
+                } else {
+                    Err(fault)
+                }
+            })?;
         let is_new = self.shader.find_builtin(builtin).is_none();
         let variable = self.shader.builtin(builtin);
         if is_new && !self.is_snippet() {
@@ -107,23 +125,35 @@ impl Parser<'_> {
 
     /// Whether drivers take `builtin` in versions that have dropped it or not yet got it.
     fn is_forgiven_builtin(&self, builtin: BuiltinVariable) -> bool {
-        matches!(builtin, BuiltinVariable::FragColor | BuiltinVariable::FragData | BuiltinVariable::FragDepth)
+        matches!(
+            builtin,
+            BuiltinVariable::FragColor | BuiltinVariable::FragData | BuiltinVariable::FragDepth
+        )
     }
 
     /// The error for a name that means nothing, with the nearest one that does.
     #[cold]
     pub(super) fn undeclared(&mut self, name: Name, span: Span, predicate: &str) -> Diagnostic {
         if let Some(word) = name.word().filter(|word| word.meaning() != Meaning::Plain) {
-            return self.preprocessor.unavailable(&format!("`{}`", &self.shader[name]), word.availability(), span);
+            return self.preprocessor.unavailable(
+                &format!("`{}`", &self.shader[name]),
+                word.availability(),
+                span,
+            );
         }
         let exists = |word: &crate::tree::Word| {
             word.meaning() != Meaning::Plain && self.allows(word.availability())
                 || word.variables().any(|(_, it)| self.allows(it))
                 || word.overloads().any(|it| self.allows(it.availability()))
         };
-        let declared =
-            self.buffers.scopes.visible().filter(|(_, symbol)| *symbol != Symbol::Poisoned).map(|(name, _)| name);
-        let candidates = declared.chain(Name::words().filter(|name| name.word().is_some_and(exists)));
+        let declared = self
+            .buffers
+            .scopes
+            .visible()
+            .filter(|(_, symbol)| *symbol != Symbol::Poisoned)
+            .map(|(name, _)| name);
+        let candidates =
+            declared.chain(Name::words().filter(|name| name.word().is_some_and(exists)));
         let advice = did_you_mean(&self.shader[name], candidates.map(|name| &self.shader[name]));
         self.buffers.scopes.poison(name);
         advice.into_iter().fold(self.name_error(name, span, predicate), Diagnostic::with_note)
@@ -139,7 +169,9 @@ impl Parser<'_> {
     }
 
     fn element(&mut self, base: NodeId, index: NodeId) -> Result<NodeId> {
-        let (ty, span, at) = (self.shader.ty(base), self.since(self.shader.span(base)), self.shader.span(index));
+        let ty = self.shader.ty(base);
+        let span = self.since(self.shader.span(base));
+        let at = self.shader.span(index);
         let Some((element, length)) = self.shader.types.element(ty) else {
             return Err(Diagnostic::error(
                 self.shader.span(base),
@@ -156,12 +188,16 @@ impl Parser<'_> {
                     format!("the index {value} is out of range for {}", self.quoted_type(ty)),
                 ));
             }
-            (Some(value), _) => forbid(!(0..i32::MAX.into()).contains(&value), at, "this index is out of range")?,
+            (Some(value), _) => {
+                forbid(!(0..i32::MAX.into()).contains(&value), at, "this index is out of range")?
+            }
             (None, _) if self.is_snippet() => {}
             (None, _) => self.check_computed_index(base, index)?,
         }
         if let (Some(value), Some(length)) = (self.known_value(index), length.get())
-            && self.shader.values(value, Type::INT)[0].integer().is_some_and(|it| !(0..length.into()).contains(&it))
+            && self.shader.values(value, Type::INT)[0]
+                .integer()
+                .is_some_and(|it| !(0..length.into()).contains(&it))
         {
             self.shader.properties.index_past_default = Some(at);
         }
@@ -169,20 +205,26 @@ impl Parser<'_> {
             self.index_unsized(base, index)?;
         }
         if self.dialect().spec == Some(Spec::WebGl2) && self.shader.integer(index) != Some(0) {
-            let builtin = self.shader.symbol(base).and_then(|variable| self.shader[variable].builtin);
-            let is_data = matches!(builtin, Some(BuiltinVariable::FragData | BuiltinVariable::SecondaryFragDataEXT));
+            let builtin =
+                self.shader.symbol(base).and_then(|variable| self.shader[variable].builtin);
+            let is_data = matches!(
+                builtin,
+                Some(BuiltinVariable::FragData | BuiltinVariable::SecondaryFragDataEXT)
+            );
             forbid(is_data, at, "in WebGL 2, `gl_FragData` takes only the constant index 0")?;
         }
         self.operation(Op::Index, element, span, &[base, index])
     }
 
     fn check_computed_index(&mut self, base: NodeId, index: NodeId) -> Result<()> {
-        let (ty, span) = (self.shader.ty(base), self.shader.span(index));
+        let ty = self.shader.ty(base);
+        let span = self.shader.span(index);
         let innermost = self.shader.types.innermost(ty);
         let storage = self.shader.root_variable(base).map(|variable| self.shader[variable].storage);
         if self.follows_appendix_a() {
-            let is_free =
-                self.dialect().stage == Stage::Vertex && storage == Some(Storage::Uniform) && !innermost.is_opaque();
+            let is_free = self.dialect().stage == Stage::Vertex
+                && storage == Some(Storage::Uniform)
+                && !innermost.is_opaque();
             forbid(
                 !is_free && !self.is_loop_constant(index),
                 span,
@@ -197,11 +239,15 @@ impl Parser<'_> {
         }
         let is_block = self.shader.types.block(ty).is_some();
         let is_image = innermost.image().is_some_and(|image| image.kind == ImageKind::Storage);
-        let holds_sampler =
-            innermost.image().is_some() || innermost.is_struct() && self.is_es() && self.selects_sampler(innermost);
+        let holds_sampler = innermost.image().is_some()
+            || innermost.is_struct() && self.is_es() && self.selects_sampler(innermost);
         match storage {
             _ if self.is_es() && (is_image || is_block && storage == Some(Storage::Buffer)) => {
-                forbid(true, span, "in GLSL ES, an array of images or buffer blocks takes only constant indices")
+                forbid(
+                    true,
+                    span,
+                    "in GLSL ES, an array of images or buffer blocks takes only constant indices",
+                )
             }
             _ if holds_sampler && !self.has(Feature::LoopSamplerIndex)
                 || is_block && storage == Some(Storage::Uniform) =>
@@ -209,10 +255,19 @@ impl Parser<'_> {
                 self.require(Feature::DynamicSamplerIndex, span)
             }
             Some(Storage::Out | Storage::InOut)
-                if self.dialect().stage == Stage::Fragment && self.is_es() && self.at_least(300, 0) =>
+                if self.dialect().stage == Stage::Fragment
+                    && self.is_es()
+                    && self.at_least(300, 0) =>
             {
-                let is_builtin = self.shader.root_variable(base).is_some_and(|it| self.shader[it].builtin.is_some());
-                forbid(!is_builtin, span, "in GLSL ES, an array of fragment outputs takes only constant indices")
+                let is_builtin = self
+                    .shader
+                    .root_variable(base)
+                    .is_some_and(|it| self.shader[it].builtin.is_some());
+                forbid(
+                    !is_builtin,
+                    span,
+                    "in GLSL ES, an array of fragment outputs takes only constant indices",
+                )
             }
             _ => Ok(()),
         }
@@ -255,26 +310,37 @@ impl Parser<'_> {
             if self.buffers.scopes.find(name) == Some(Symbol::Poisoned) {
                 return Err(already_reported());
             }
-            let error =
-                Diagnostic::error(at, format!("{} has no member `{}`", self.quoted_type(ty), &self.shader[name]));
+            let error = Diagnostic::error(
+                at,
+                format!("{} has no member `{}`", self.quoted_type(ty), &self.shader[name]),
+            );
             let names = self.shader.types.fields(ty).iter().map(|field| &self.shader[field.name]);
-            return Err(did_you_mean(&self.shader[name], names).into_iter().fold(error, Diagnostic::with_note));
+            return Err(did_you_mean(&self.shader[name], names)
+                .into_iter()
+                .fold(error, Diagnostic::with_note));
         };
         self.shader.types.select_field(ty, index);
-        self.operation(Op::Field(index), self.shader.types.fields(ty)[index as usize].ty, span, &[base])
+        self.operation(
+            Op::Field(index),
+            self.shader.types.fields(ty)[index as usize].ty,
+            span,
+            &[base],
+        )
     }
 
     fn swizzle(&mut self, base: NodeId, name: Name, at: Span) -> Result<NodeId> {
-        let (ty, letters) = (self.shader.ty(base), self.shader[name].as_bytes());
-        let swizzle =
-            Swizzle::from_letters(letters).filter(|swizzle| swizzle.iter().all(|it| u32::from(it) < ty.rows()));
+        let ty = self.shader.ty(base);
+        let letters = self.shader[name].as_bytes();
+        let swizzle = Swizzle::from_letters(letters)
+            .filter(|swizzle| swizzle.iter().all(|it| u32::from(it) < ty.rows()));
         let Some(swizzle) = swizzle else {
             return Err(Diagnostic::error(
                 at,
                 format!("`.{}` is not a swizzle of {}", &self.shader[name], self.quoted_type(ty)),
             ));
         };
-        let (result, span) = (ty.resized(swizzle.size()), self.shader.span(base).to(at));
+        let result = ty.resized(swizzle.size());
+        let span = self.shader.span(base).to(at);
         if ty.is_vector() {
             return self.operation(Op::Swizzle(swizzle), result, span, &[base]);
         }
@@ -286,9 +352,15 @@ impl Parser<'_> {
     fn length(&mut self, base: NodeId, span: Span) -> Result<NodeId> {
         let ty = self.shader.ty(base);
         let Some((_, length)) = self.shader.types.element(ty) else {
-            return Err(Diagnostic::error(span, format!("{} has no `.length()`", self.quoted_type(ty))));
+            return Err(Diagnostic::error(
+                span,
+                format!("{} has no `.length()`", self.quoted_type(ty)),
+            ));
         };
-        self.require(if ty.is_array() { Feature::ArrayValues } else { Feature::VectorLength }, span)?;
+        self.require(
+            if ty.is_array() { Feature::ArrayValues } else { Feature::VectorLength },
+            span,
+        )?;
         match length {
             Length::Fixed(length) if !has_side_effects(self.shader, base) => {
                 if let Some(variable) = self.shader.root_variable(base) {

@@ -1,19 +1,26 @@
 //! Calls whose `out` arguments need a conversion (GLSL 4.60, 6.1).
 //!
-//! Such a call goes through a function that takes the arguments as they are. So they are still evaluated before the
-//! call and copied out after it, in their order.
+//! Such a call goes through a function that takes the arguments as they are. So they are still
+//! evaluated before the call and copied out after it, in their order.
 //!
 //! With `void f(out int n)`, `f(v[k])` calls `void f(out float n) { int t; f(t); n = float(t); }`.
 
 use super::Parser;
 use super::resolution::Callee;
 use crate::diagnostic::{Result, Span};
-use crate::tree::{Function, Name, NodeId, Op, Qualifiers, Shader, Storage, Subtree, Type, Variable, VariableId};
+use crate::tree::{
+    Function, Name, NodeId, Op, Qualifiers, Shader, Storage, Subtree, Type, Variable, VariableId,
+};
 
 impl Parser<'_> {
     /// Makes the call of the arguments above `mark`.
     #[cold]
-    pub(super) fn call_through_adapter(&mut self, callee: Callee, span: Span, mark: usize) -> Result<NodeId> {
+    pub(super) fn call_through_adapter(
+        &mut self,
+        callee: Callee,
+        span: Span,
+        mark: usize,
+    ) -> Result<NodeId> {
         let inner_mark = self.buffers.stack.len();
         let mut parameters = Vec::new();
         let mut statements = Vec::new();
@@ -23,7 +30,8 @@ impl Parser<'_> {
             let declared = self.parameter_of(callee, position, argument);
             let given = self.shader.ty(argument);
             let precision = self.shader.precision_for(argument);
-            let parameter = self.shader.add_variable(Variable { ty: given, precision, ..declared.clone() });
+            let parameter =
+                self.shader.add_variable(Variable { ty: given, precision, ..declared.clone() });
             parameters.push(parameter);
             let mut passed = parameter;
             if given != declared.ty {
@@ -40,8 +48,12 @@ impl Parser<'_> {
         if result == Type::VOID {
             statements.push(Subtree(call));
         } else {
-            let value =
-                self.shader.add_variable(Variable::internal(Name::TEMPORARY, result, precision, Storage::Local));
+            let value = self.shader.add_variable(Variable::internal(
+                Name::TEMPORARY,
+                result,
+                precision,
+                Storage::Local,
+            ));
             statements.push(self.shader.build(Op::Declaration(value), [Subtree(call)])?);
             let value = self.shader.name(value);
             stores.push(self.shader.build(Op::Return, [value])?);
@@ -50,7 +62,8 @@ impl Parser<'_> {
             Callee::User(function) => self.shader[function].name,
             Callee::Builtin(overload) => self.shader.names.intern(overload.function().name()),
         };
-        let adapter = self.shader.add_function(Function::internal(name, result, precision, parameters));
+        let adapter =
+            self.shader.add_function(Function::internal(name, result, precision, parameters));
         let body = self.shader.build(Op::Block, statements.into_iter().chain(stores))?;
         let definition = self.shader.build(Op::Function(adapter), [body])?;
         self.shader.push_child(Shader::ROOT, definition);
@@ -66,13 +79,19 @@ impl Parser<'_> {
             }
             Callee::Builtin(overload) => {
                 let parameter = overload.parameters()[position];
-                let memory =
-                    if parameter.ty.is_opaque() { self.memory_qualifiers(argument) } else { Qualifiers::empty() };
+                let memory = if parameter.ty.is_opaque() {
+                    self.memory_qualifiers(argument)
+                } else {
+                    Qualifiers::empty()
+                };
                 (parameter.ty, parameter.direction, memory)
             }
         };
         let precision = self.shader.highest_precision(ty);
-        Variable { qualifiers, ..Variable::internal(Name::TEMPORARY, ty, precision, Storage::Parameter(direction)) }
+        Variable {
+            qualifiers,
+            ..Variable::internal(Name::TEMPORARY, ty, precision, Storage::Parameter(direction))
+        }
     }
 }
 

@@ -1,4 +1,5 @@
-//! Arrays that get their size after their declaration: from their indices, or from the stage's primitive.
+//! Arrays that get their size after their declaration: from their indices, or from the stage's
+//! primitive.
 
 use hashbrown::HashMap;
 
@@ -6,8 +7,8 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Extension, Limit, Stage};
 use crate::tree::{
-    BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse, Storage, StructId, Type,
-    VariableId,
+    BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse,
+    Storage, StructId, Type, VariableId,
 };
 
 /// What can be declared as an array without a size.
@@ -19,7 +20,8 @@ pub(super) enum Holder {
 
 #[derive(Default)]
 pub(super) struct Sizes {
-    /// One more than the highest constant index so far. `None` once the index was computed, which only the host can size.
+    /// One more than the highest constant index so far. `None` once the index was computed, which
+    /// only the host can size.
     needed: HashMap<Holder, Option<u32>>,
     /// The size that the first sized per-vertex input, and output, has.
     vertices: [Option<u32>; 2],
@@ -35,9 +37,10 @@ impl Parser<'_> {
     fn holder(&self, array: NodeId) -> Option<Holder> {
         match self.shader.op(array) {
             Op::Symbol(variable) => Some(Holder::Variable(variable)),
-            Op::Field(index) => {
-                Some(Holder::Member(self.shader.ty(self.shader.children(array)[0]).struct_id()?, index))
-            }
+            Op::Field(index) => Some(Holder::Member(
+                self.shader.ty(self.shader.children(array)[0]).struct_id()?,
+                index,
+            )),
             _ => None,
         }
     }
@@ -55,7 +58,9 @@ impl Parser<'_> {
 
     /// Notes an index into an array that has no size yet.
     pub(super) fn index_unsized(&mut self, array: NodeId, index: NodeId) -> Result<()> {
-        let Some(holder) = self.holder(array).filter(|_| !self.is_runtime_sized(array) && !self.is_snippet()) else {
+        let Some(holder) =
+            self.holder(array).filter(|_| !self.is_runtime_sized(array) && !self.is_snippet())
+        else {
             return Ok(());
         };
         let span = self.shader.span(index);
@@ -73,8 +78,17 @@ impl Parser<'_> {
                 if self.shader[variable].is_per_vertex(self.dialect().stage)
                     && self.dialect().stage != Stage::Geometry => {}
             Holder::Variable(variable)
-                if host_sizes && matches!(self.shader[variable].storage, Storage::Uniform | Storage::Buffer) => {}
-            _ => return Err(Diagnostic::error(span, "an array that has no size yet takes only constant indices")),
+                if host_sizes
+                    && matches!(
+                        self.shader[variable].storage,
+                        Storage::Uniform | Storage::Buffer
+                    ) => {}
+            _ => {
+                return Err(Diagnostic::error(
+                    span,
+                    "an array that has no size yet takes only constant indices",
+                ));
+            }
         }
         self.sizes.needed.insert(holder, None);
         Ok(())
@@ -92,13 +106,20 @@ impl Parser<'_> {
             Some(BuiltinVariable::TexCoord) => Limit::MaxTextureCoords,
             _ => return Ok(()),
         };
-        self.shader.limits.check(size as usize, limit, span, "this built-in array would be too large")
+        self.shader.limits.check(
+            size as usize,
+            limit,
+            span,
+            "this built-in array would be too large",
+        )
     }
 
     /// Gives a size to a variable that had none.
     pub(super) fn resize(&mut self, variable: VariableId, size: u32, span: Span) -> Result<()> {
         let holder = Holder::Variable(variable);
-        if let Some(&Some(needed)) = self.sizes.needed.get(&holder).filter(|needed| **needed > Some(size)) {
+        if let Some(&Some(needed)) =
+            self.sizes.needed.get(&holder).filter(|needed| **needed > Some(size))
+        {
             let name = self.shader[variable].name;
             return Err(self.name_error(
                 name,
@@ -112,7 +133,10 @@ impl Parser<'_> {
 
     fn sized(&mut self, ty: Type, size: u32) -> Type {
         self.sizes.has_resized = true;
-        self.shader.types.as_array(ty).map_or(ty, |(element, _)| self.shader.types.array(element, Length::Fixed(size)))
+        self.shader
+            .types
+            .as_array(ty)
+            .map_or(ty, |(element, _)| self.shader.types.array(element, Length::Fixed(size)))
     }
 
     /// Sizes a per-vertex input or output by the stage's layout, or checks the size that it has.
@@ -120,35 +144,48 @@ impl Parser<'_> {
         if !self.shader[variable].is_per_vertex(self.dialect().stage) {
             return Ok(());
         }
-        let (entry, properties) = (&self.shader[variable], &self.shader.properties);
-        let (name, span, is_output) = (entry.name, entry.span, entry.storage == Storage::Out);
+        let entry = &self.shader[variable];
+        let properties = &self.shader.properties;
+        let name = entry.name;
+        let span = entry.span;
+        let is_output = entry.storage == Storage::Out;
         let Some((_, length)) = self.shader.types.as_array(entry.ty) else {
-            return Err(Diagnostic::error(span, "this must be an array, with one element for each vertex"));
+            return Err(Diagnostic::error(
+                span,
+                "this must be an array, with one element for each vertex",
+            ));
         };
         let stated = match self.dialect().stage {
             _ if entry.qualifiers.contains(Qualifiers::PER_VERTEX) => {
                 return self.resize(variable, length.get().unwrap_or(3), span);
             }
-            Stage::Geometry => properties.input.choice(LayoutGroup::Primitive).and_then(LayoutKey::input_vertices),
+            Stage::Geometry => {
+                properties.input.choice(LayoutGroup::Primitive).and_then(LayoutKey::input_vertices)
+            }
             _ if is_output => properties.output.get(LayoutKey::Vertices),
             _ => Some(self.shader.limits[Limit::MaxPatchVertices] as u32),
         };
         let earlier = &mut self.sizes.vertices[usize::from(is_output)];
         *earlier = earlier.or(length.get());
         match (length.get(), stated.or(*earlier)) {
-            (Some(size), Some(wanted)) if size != wanted => {
-                Err(self.name_error(name, span, &format!("has {size} elements, but there are {wanted} vertices")))
-            }
+            (Some(size), Some(wanted)) if size != wanted => Err(self.name_error(
+                name,
+                span,
+                &format!("has {size} elements, but there are {wanted} vertices"),
+            )),
             (None, _) => stated.map_or(Ok(()), |size| self.resize(variable, size, span)),
             _ => Ok(()),
         }
     }
 
-    /// Sizes every array that still has no size by its highest index, and brings the tree's types up to date.
+    /// Sizes every array that still has no size by its highest index, and brings the tree's types
+    /// up to date.
     pub(super) fn finish_array_sizes(&mut self) -> Result<()> {
         let has_builtin = self.shader.builtins().any(|(_, it)| !self.shader[it].ty.is_numeric());
         if self.sizes.has_unsized || has_builtin {
-            self.shader.variable_ids().try_for_each(|variable| self.finish_variable_size(variable))?;
+            self.shader
+                .variable_ids()
+                .try_for_each(|variable| self.finish_variable_size(variable))?;
         }
         if self.sizes.has_resized {
             let mut stale = self.shader.find_any(&[Kind::Symbol.into(), Kind::Field.into()]);
@@ -156,10 +193,12 @@ impl Parser<'_> {
             self.shader.retype(stale)?;
         }
         let size = |builtin| {
-            self.shader.find_builtin(builtin).and_then(|it| self.shader.types.as_array(self.shader[it].ty)?.1.get())
+            self.shader
+                .find_builtin(builtin)
+                .and_then(|it| self.shader.types.as_array(self.shader[it].ty)?.1.get())
         };
-        let distances =
-            size(BuiltinVariable::ClipDistance).unwrap_or(0) + size(BuiltinVariable::CullDistance).unwrap_or(0);
+        let distances = size(BuiltinVariable::ClipDistance).unwrap_or(0)
+            + size(BuiltinVariable::CullDistance).unwrap_or(0);
         self.shader.limits.check(
             distances as usize,
             Limit::MaxCombinedClipAndCullDistances,
@@ -169,27 +208,35 @@ impl Parser<'_> {
     }
 
     fn finish_variable_size(&mut self, variable: VariableId) -> Result<()> {
-        let is_unsized =
-            |this: &Self, ty: Type| this.shader.types.as_array(ty).is_some_and(|(_, it)| it == Length::Unsized);
-        let needed = |this: &Self, holder: Holder| this.sizes.needed.get(&holder).copied().unwrap_or(Some(1));
+        let is_unsized = |this: &Self, ty: Type| {
+            this.shader.types.as_array(ty).is_some_and(|(_, it)| it == Length::Unsized)
+        };
+        let needed = |this: &Self, holder: Holder| {
+            this.sizes.needed.get(&holder).copied().unwrap_or(Some(1))
+        };
         if let Some(id) = self.shader.types.block(self.shader[variable].ty) {
-            let sizable = self.shader[id].fields.len() - usize::from(self.shader[variable].storage == Storage::Buffer);
-            let mut types: Vec<Type> = self.shader[id].fields.iter().map(|field| field.ty).collect();
+            let sizable = self.shader[id].fields.len()
+                - usize::from(self.shader[variable].storage == Storage::Buffer);
+            let mut types: Vec<Type> =
+                self.shader[id].fields.iter().map(|field| field.ty).collect();
             for (index, ty) in types[..sizable].iter_mut().enumerate() {
                 if is_unsized(self, *ty) {
-                    *ty = self.sized(*ty, needed(self, Holder::Member(id, index as u32)).unwrap_or(1));
+                    *ty = self
+                        .sized(*ty, needed(self, Holder::Member(id, index as u32)).unwrap_or(1));
                 }
             }
-            self.shader
-                .types
-                .edit_struct(id, |block| block.fields.iter_mut().zip(types).for_each(|(field, ty)| field.ty = ty));
+            self.shader.types.edit_struct(id, |block| {
+                block.fields.iter_mut().zip(types).for_each(|(field, ty)| field.ty = ty)
+            });
         }
-        let (ty, span) = (self.shader[variable].ty, self.shader[variable].span);
+        let ty = self.shader[variable].ty;
+        let span = self.shader[variable].span;
         if !is_unsized(self, ty) || self.shader[variable].layout.has(LayoutKey::DescriptorHeap) {
             return Ok(());
         }
         if self.shader[variable].is_per_vertex(self.dialect().stage) {
-            let is_named = self.shader[variable].builtin.is_none() && self.dialect().stage == Stage::Geometry;
+            let is_named =
+                self.shader[variable].builtin.is_none() && self.dialect().stage == Stage::Geometry;
             return forbid(
                 is_named && self.is_es(),
                 span,
@@ -197,6 +244,7 @@ impl Parser<'_> {
             );
         }
         self.shader[variable].static_use |= StaticUse::SIZED_BY_INDICES;
-        needed(self, Holder::Variable(variable)).map_or(Ok(()), |size| self.resize(variable, size, span))
+        needed(self, Holder::Variable(variable))
+            .map_or(Ok(()), |size| self.resize(variable, size, span))
     }
 }

@@ -31,10 +31,15 @@ impl Parser<'_> {
     /// Whether the tokens ahead are `void)`.
     #[inline]
     pub(super) fn at_void_list(&mut self) -> bool {
-        self.at(TokenKind::Type) && self.type_keyword() == Type::VOID && self.peek().kind == TokenKind::CloseParenthesis
+        self.at(TokenKind::Type)
+            && self.type_keyword() == Type::VOID
+            && self.peek().kind == TokenKind::CloseParenthesis
     }
 
-    pub(super) fn argument_types(&self, mark: usize) -> impl ExactSizeIterator<Item = Type> + Clone {
+    pub(super) fn argument_types(
+        &self,
+        mark: usize,
+    ) -> impl ExactSizeIterator<Item = Type> + Clone {
         self.buffers.stack[mark..].iter().map(|&argument| self.shader.ty(argument))
     }
 
@@ -71,7 +76,9 @@ impl Parser<'_> {
             let argument = self.buffers.stack[mark + position];
             let (wanted, direction) = match callee {
                 Callee::User(function) => self.check_user_argument(function, position, argument)?,
-                Callee::Builtin(overload) => self.check_builtin_argument(overload, position, argument)?,
+                Callee::Builtin(overload) => {
+                    self.check_builtin_argument(overload, position, argument)?
+                }
             };
             if direction != Direction::In {
                 self.write_to(argument)?;
@@ -106,7 +113,8 @@ impl Parser<'_> {
     ) -> Result<(Type, Direction)> {
         let parameter = &self.shader[self.shader[function].parameters[position]];
         if parameter.ty.is_opaque() {
-            let dropped = self.memory_qualifiers(argument) - parameter.qualifiers - Qualifiers::RESTRICT;
+            let dropped =
+                self.memory_qualifiers(argument) - parameter.qualifiers - Qualifiers::RESTRICT;
             if let Some(keyword) = dropped.keywords().next() {
                 return Err(Diagnostic::error(
                     self.shader.span(argument),
@@ -125,19 +133,31 @@ impl Parser<'_> {
 
     /// A call of `function` itself, whatever other overloads its name has.
     pub(super) fn direct_call(&mut self, function: FunctionId, at: Span) -> Result<NodeId> {
-        let (mark, callee) = (self.arguments()?, Callee::User(function));
+        let mark = self.arguments()?;
+        let callee = Callee::User(function);
         if self.any_invalid(&self.buffers.stack[mark..]) {
             return Err(already_reported());
         }
         if self.ranks(callee, mark).is_none() {
-            return Err(self.no_overload(self.shader[function].name, at, mark, "cannot be called with", &[callee]));
+            return Err(self.no_overload(
+                self.shader[function].name,
+                at,
+                mark,
+                "cannot be called with",
+                &[callee],
+            ));
         }
         self.finish_call(callee, self.since(at), mark)
     }
 
-    pub(super) fn subroutine_call(&mut self, prototype: FunctionId, uniform: NodeId) -> Result<NodeId> {
+    pub(super) fn subroutine_call(
+        &mut self,
+        prototype: FunctionId,
+        uniform: NodeId,
+    ) -> Result<NodeId> {
         let call = self.direct_call(prototype, self.shader.span(uniform))?;
-        let (mark, span) = (self.buffers.stack.len(), self.shader.span(call));
+        let mark = self.buffers.stack.len();
+        let span = self.shader.span(call);
         forbid(
             self.shader.op(call) != Op::Call(prototype),
             span,

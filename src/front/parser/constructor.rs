@@ -10,8 +10,11 @@ impl Parser<'_> {
     /// A constructor, from its type on.
     pub(super) fn type_call(&mut self) -> Result<NodeId> {
         let start = self.token.span;
-        // In Vulkan's GLSL, `texture2D` is a type. In a snippet it may be either, and only the function is ever called.
-        if self.at(TokenKind::Type) && self.type_keyword().image().is_some_and(|it| it.kind == ImageKind::Texture) {
+        // In Vulkan's GLSL, `texture2D` is a type. In a snippet it may be either, and only the
+        // function is ever called.
+        if self.at(TokenKind::Type)
+            && self.type_keyword().image().is_some_and(|it| it.kind == ImageKind::Texture)
+        {
             let name = self.token.name();
             self.advance();
             return self.call(name, start, false);
@@ -27,7 +30,8 @@ impl Parser<'_> {
         Ok(self.or_invalid_call(value, mark))
     }
 
-    /// The constructor of `ty` on the arguments above `mark`. They supply the sizes that `ty` lacks.
+    /// The constructor of `ty` on the arguments above `mark`. They supply the sizes that `ty`
+    /// lacks.
     pub(super) fn construct(&mut self, mut ty: Type, span: Span, mark: usize) -> Result<NodeId> {
         if !ty.is_numeric() {
             ty = self.convert_members(ty, span, mark)?;
@@ -48,16 +52,19 @@ impl Parser<'_> {
         self.operation_on_stack(Op::Construct, ty, span, mark)
     }
 
-    /// Converts the arguments of an array's or struct's constructor. Returns `ty` with all its sizes.
+    /// Converts the arguments of an array's or struct's constructor. Returns `ty` with all its
+    /// sizes.
     fn convert_members(&mut self, mut ty: Type, span: Span, mark: usize) -> Result<Type> {
-        let (count, first) = (self.buffers.stack.len() - mark, self.argument_types(mark).next());
-        if let (TypeKind::Array(element, length), Some(first)) = (self.shader.types.kind(ty), first) {
+        let count = self.buffers.stack.len() - mark;
+        let first = self.argument_types(mark).next();
+        if let (TypeKind::Array(element, length), Some(first)) = (self.shader.types.kind(ty), first)
+        {
             self.require(Feature::ArrayValues, span)?;
             let element = self.sized_like(element, first);
-            ty = self
-                .shader
-                .types
-                .array(element, if length == Length::Unsized { Length::Fixed(count as u32) } else { length });
+            ty = self.shader.types.array(
+                element,
+                if length == Length::Unsized { Length::Fixed(count as u32) } else { length },
+            );
         }
         for position in 0..count {
             let wanted = match self.shader.types.kind(ty) {
@@ -66,7 +73,8 @@ impl Parser<'_> {
                 _ => None,
             };
             if let Some(wanted) = wanted {
-                self.buffers.stack[mark + position] = self.convert(self.buffers.stack[mark + position], wanted)?;
+                self.buffers.stack[mark + position] =
+                    self.convert(self.buffers.stack[mark + position], wanted)?;
             }
         }
         Ok(ty)

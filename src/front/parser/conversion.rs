@@ -28,13 +28,19 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
     if from == to {
         return Some(Rank::Exact);
     }
-    let (source, target) = (from.scalar()?, to.scalar()?);
+    let source = from.scalar()?;
+    let target = to.scalar()?;
     let widens = target.bits() > source.bits();
     match (source.is_integer(), target.is_integer()) {
-        _ if from.with_scalar(target) != to || source == Scalar::Bool || target == Scalar::Bool => None,
+        _ if from.with_scalar(target) != to || source == Scalar::Bool || target == Scalar::Bool => {
+            None
+        }
         (false, false) => widens.then_some(Rank::Promotion),
-        (true, true) if source.is_signed() == target.is_signed() => widens.then_some(Rank::Promotion),
-        (true, true) => (widens || source.is_signed() && target.bits() == source.bits()).then_some(Rank::Integral),
+        (true, true) if source.is_signed() == target.is_signed() => {
+            widens.then_some(Rank::Promotion)
+        }
+        (true, true) => (widens || source.is_signed() && target.bits() == source.bits())
+            .then_some(Rank::Integral),
         (true, false) if target == Scalar::Double => Some(Rank::ToDouble),
         (true, false) => (target.bits() >= source.bits()).then_some(Rank::ToFloat),
         (false, true) => None,
@@ -43,20 +49,27 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
 
 impl Parser<'_> {
     fn conversion_feature(from: Type, to: Type) -> Feature {
-        let is_to_unsigned = from.scalar() == Some(Scalar::Int) && to.scalar() == Some(Scalar::Uint);
+        let is_to_unsigned =
+            from.scalar() == Some(Scalar::Int) && to.scalar() == Some(Scalar::Uint);
         if is_to_unsigned { Feature::SignedToUnsigned } else { Feature::ImplicitConversions }
     }
 
     /// Whether the dialect has this conversion.
     pub(super) fn has_conversion(&self, from: Type, to: Type) -> bool {
         let is_sized = |ty: Type| ty.scalar().is_some_and(|scalar| scalar.bits() != 32);
-        let explicit_types = self.dialect().extensions.contains(Extension::EXT_shader_explicit_arithmetic_types);
-        from == to || self.has(Self::conversion_feature(from, to)) || is_sized(from) || is_sized(to) || explicit_types
+        let explicit_types =
+            self.dialect().extensions.contains(Extension::EXT_shader_explicit_arithmetic_types);
+        from == to
+            || self.has(Self::conversion_feature(from, to))
+            || is_sized(from)
+            || is_sized(to)
+            || explicit_types
     }
 
     /// Whether `from` converts to `to`, by the dialect or by what drivers forgive.
     pub(super) fn converts(&self, from: Type, to: Type) -> bool {
-        rank(from, to).is_some() && (self.has_conversion(from, to) || !self.preprocessor.is_strict())
+        rank(from, to).is_some()
+            && (self.has_conversion(from, to) || !self.preprocessor.is_strict())
     }
 
     /// `node` as a `to`, if it converts. Otherwise `node` itself.
@@ -66,13 +79,19 @@ impl Parser<'_> {
     }
 
     fn convert_other(&mut self, node: NodeId, to: Type) -> Result<NodeId> {
-        let (from, span) = (self.shader.ty(node), self.shader.span(node));
+        let from = self.shader.ty(node);
+        let span = self.shader.span(node);
         if !self.converts(from, to) {
             return Ok(node);
         }
         if !self.has_conversion(from, to) {
-            let (version, from, to) = (self.dialect().version, self.quoted_type(from), self.quoted_type(to));
-            self.report(Diagnostic::warning(span, format!("{version} does not convert {from} to {to} implicitly")));
+            let version = self.dialect().version;
+            let from = self.quoted_type(from);
+            let to = self.quoted_type(to);
+            self.report(Diagnostic::warning(
+                span,
+                format!("{version} does not convert {from} to {to} implicitly"),
+            ));
         }
         self.operation(Op::Construct, to, span, &[node])
     }
@@ -100,9 +119,12 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn mismatch(&self, node: NodeId, wanted: Type, role: &str) -> Diagnostic {
-        let (found, wanted_name) = (self.quoted_type(self.shader.ty(node)), self.quoted_type(wanted));
-        let mut error =
-            Diagnostic::error(self.shader.span(node), format!("{role} must be {wanted_name}, but this is {found}"));
+        let found = self.quoted_type(self.shader.ty(node));
+        let wanted_name = self.quoted_type(wanted);
+        let mut error = Diagnostic::error(
+            self.shader.span(node),
+            format!("{role} must be {wanted_name}, but this is {found}"),
+        );
         if found == wanted_name {
             error = error.with_note("these are two different types of one name");
         }
@@ -110,9 +132,16 @@ impl Parser<'_> {
     }
 
     /// Says how to spell out a conversion of `node` that another dialect would make by itself.
-    pub(super) fn with_conversion_advice(&self, error: Diagnostic, node: NodeId, other: Type) -> Diagnostic {
+    pub(super) fn with_conversion_advice(
+        &self,
+        error: Diagnostic,
+        node: NodeId,
+        other: Type,
+    ) -> Diagnostic {
         let from = self.shader.ty(node);
-        let Some(to) = other.scalar().filter(|_| from.is_numeric()).map(|scalar| from.with_scalar(scalar)) else {
+        let Some(to) =
+            other.scalar().filter(|_| from.is_numeric()).map(|scalar| from.with_scalar(scalar))
+        else {
             return error;
         };
         if from == to || rank(from, to).is_none() || self.converts(from, to) {
@@ -125,13 +154,19 @@ impl Parser<'_> {
         };
         let text = self.excerpt(self.shader.span(node));
         error.with_note(match to {
-            Type::FLOAT if text.bytes().all(|byte| byte.is_ascii_digit()) => format!("{language}: write `{text}.0`"),
+            Type::FLOAT if text.bytes().all(|byte| byte.is_ascii_digit()) => {
+                format!("{language}: write `{text}.0`")
+            }
             _ => format!("{language}: write `{}({text})`", self.shader.type_name(to)),
         })
     }
 
     fn excerpt(&self, span: Span) -> &str {
         let text = self.shader.sources.text(span);
-        if text.len() <= 40 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) { text } else { "..." }
+        if text.len() <= 40 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+            text
+        } else {
+            "..."
+        }
     }
 }

@@ -8,8 +8,8 @@ use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::dialect::Feature;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Scalar, Storage, Type, TypeKind,
-    Value, Variable, VariableId, typing,
+    Holds, Keyword, Known, LayoutKey, Length, Name, NodeId, Op, Precision, Qualifiers, Scalar,
+    Storage, Type, TypeKind, Value, Variable, VariableId, typing,
 };
 
 impl Parser<'_> {
@@ -19,7 +19,9 @@ impl Parser<'_> {
         match self.token.kind {
             TokenKind::Type => !self.is_snippet() || self.peek().kind != TokenKind::OpenParenthesis,
             TokenKind::Keyword(Keyword::Struct | Keyword::Precision) => true,
-            TokenKind::Keyword(Keyword::NonuniformEXT) => self.peek().kind != TokenKind::OpenParenthesis,
+            TokenKind::Keyword(Keyword::NonuniformEXT) => {
+                self.peek().kind != TokenKind::OpenParenthesis
+            }
             TokenKind::Identifier => match self.buffers.scopes.find(self.token.name()) {
                 Some(Symbol::Type(_)) => true,
                 Some(Symbol::Poisoned) | None => self.peek().kind == TokenKind::Identifier,
@@ -30,13 +32,17 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads a declaration. If it turns out to be a constructor, leaves that as the primary and returns `false`.
+    /// Reads a declaration. If it turns out to be a constructor, leaves that as the primary and
+    /// returns `false`.
     pub(super) fn declaration(&mut self) -> Result<bool> {
         if self.accept_keyword(Keyword::Precision) {
             return self.precision_statement().map(|()| true);
         }
         let written = self.qualifiers()?;
-        if written.span != Span::NONE && !self.at(TokenKind::Type) && self.typeless_declaration(&written)? {
+        if written.span != Span::NONE
+            && !self.at(TokenKind::Type)
+            && self.typeless_declaration(&written)?
+        {
             return Ok(true);
         }
         let specified = match self.specified() {
@@ -53,7 +59,9 @@ impl Parser<'_> {
         if self.accept(TokenKind::Semicolon) {
             return self.empty_declaration(&written, &specified).map(|()| true);
         }
-        if specified.defines_struct && matches!(self.token.kind, TokenKind::Type | TokenKind::Keyword(_)) {
+        if specified.defines_struct
+            && matches!(self.token.kind, TokenKind::Type | TokenKind::Keyword(_))
+        {
             return self.missing_punctuation(TokenKind::Semicolon).map(|()| true);
         }
         // The grammar lets the first declarator be empty: `int, a;`.
@@ -90,7 +98,9 @@ impl Parser<'_> {
             self.report_failure(checked);
         } else if !self.at(TokenKind::Identifier) {
             return Ok(false);
-        } else if self.peek().kind == TokenKind::OpenBrace || written.layout.has(LayoutKey::BufferReference) {
+        } else if self.peek().kind == TokenKind::OpenBrace
+            || written.layout.has(LayoutKey::BufferReference)
+        {
             self.interface_block(written)?;
         } else if matches!(self.peek().kind, TokenKind::Semicolon | TokenKind::Comma)
             && !matches!(self.buffers.scopes.find(self.token.name()), Some(Symbol::Type(_)))
@@ -124,8 +134,15 @@ impl Parser<'_> {
 
     /// A variable as `written` and `specified` describe it, with any dimensions after its name.
     #[inline]
-    fn variable(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<Variable> {
-        let (ty, storage) = (self.dimensions(specified.ty)?, self.storage_of(written)?);
+    fn variable(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+        name: Name,
+        span: Span,
+    ) -> Result<Variable> {
+        let ty = self.dimensions(specified.ty)?;
+        let storage = self.storage_of(written)?;
         forbid(ty == Type::VOID, span, "a variable cannot be `void`")?;
         let precision = self.precision(written, specified)?;
         Ok(Variable {
@@ -136,9 +153,17 @@ impl Parser<'_> {
         })
     }
 
-    fn declarator(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
+    fn declarator(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+        name: Name,
+        span: Span,
+    ) -> Result<()> {
         let mut variable = self.variable(written, specified, name, span)?;
-        if (variable.ty.is_array() || name.word().is_some()) && self.redeclare(written, &variable)? {
+        if (variable.ty.is_array() || name.word().is_some())
+            && self.redeclare(written, &variable)?
+        {
             return self.initialize_redeclared(variable);
         }
         let value = match self.complete_variable(written, &mut variable) {
@@ -157,8 +182,16 @@ impl Parser<'_> {
 
     /// Reads the initialiser of `variable`, if it has one, and checks its qualifiers.
     #[inline]
-    fn complete_variable(&mut self, written: &Written, variable: &mut Variable) -> Result<Option<NodeId>> {
-        let value = if self.accept(TokenKind::Assign(None)) { Some(self.initialize(variable)?) } else { None };
+    fn complete_variable(
+        &mut self,
+        written: &Written,
+        variable: &mut Variable,
+    ) -> Result<Option<NodeId>> {
+        let value = if self.accept(TokenKind::Assign(None)) {
+            Some(self.initialize(variable)?)
+        } else {
+            None
+        };
         let is_const = variable.qualifiers.contains(Qualifiers::CONST);
         forbid(is_const && value.is_none(), variable.span, "a constant needs an initialiser")?;
         self.check_variable(written, variable)?;
@@ -166,19 +199,33 @@ impl Parser<'_> {
     }
 
     /// The value that the options fix for the specialisation constant `id`, as a `scalar`.
-    pub(super) fn fixed_constant(&self, id: u32, scalar: Scalar, span: Span) -> Result<Option<Value>> {
-        let Some(&(_, number)) = self.preprocessor.options.fixed_constants.iter().rfind(|it| it.0 == id) else {
+    pub(super) fn fixed_constant(
+        &self,
+        id: u32,
+        scalar: Scalar,
+        span: Span,
+    ) -> Result<Option<Value>> {
+        let Some(&(_, number)) =
+            self.preprocessor.options.fixed_constants.iter().rfind(|it| it.0 == id)
+        else {
             return Ok(None);
         };
         let value = Value::exactly(number, scalar);
-        forbid(value.is_none(), span, "the value that is given for this specialisation constant is not of its type")?;
+        forbid(
+            value.is_none(),
+            span,
+            "the value that is given for this specialisation constant is not of its type",
+        )?;
         Ok(value)
     }
 
-    /// Makes a specialisation constant that the options fix a plain one, and returns its new initialiser.
+    /// Makes a specialisation constant that the options fix a plain one, and returns its new
+    /// initialiser.
     #[cold]
     fn specialize(&mut self, variable: &mut Variable) -> Result<Option<NodeId>> {
-        let Some((id, scalar)) = variable.layout.get(LayoutKey::ConstantId).zip(variable.ty.scalar()) else {
+        let Some((id, scalar)) =
+            variable.layout.get(LayoutKey::ConstantId).zip(variable.ty.scalar())
+        else {
             return Ok(None);
         };
         let Some(value) = self.fixed_constant(id, scalar, variable.span)? else { return Ok(None) };
@@ -204,7 +251,8 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn add_declared(&mut self, variable: Variable) -> VariableId {
-        let (name, span) = (variable.name, variable.span);
+        let name = variable.name;
+        let span = variable.span;
         let id = self.shader.add_variable(variable);
         if name != Name::EMPTY {
             self.declare(name, Symbol::Variable(id), span);
@@ -214,7 +262,8 @@ impl Parser<'_> {
 
     /// `bool b = value` as a loop's test. `None` if a constructor stands there instead.
     pub(super) fn condition_declaration(&mut self) -> Result<Option<NodeId>> {
-        let (written, specified) = (self.qualifiers()?, self.specified()?);
+        let written = self.qualifiers()?;
+        let specified = self.specified()?;
         if self.at_constructor(&written, &specified) {
             self.primary = Some(self.constructor(specified.ty, specified.span)?);
             return Ok(None);
@@ -222,7 +271,8 @@ impl Parser<'_> {
         let (name, span) = self.identifier()?;
         let mut variable = self.variable(&written, &specified, name, span)?;
         self.expect(TokenKind::Assign(None))?;
-        let value = self.initialize(&mut variable).inspect_err(|_| self.buffers.scopes.poison(name))?;
+        let value =
+            self.initialize(&mut variable).inspect_err(|_| self.buffers.scopes.poison(name))?;
         self.check_variable(&written, &mut variable)?;
         let id = self.add_declared(Variable {
             qualifiers: variable.qualifiers - Qualifiers::CONST,
@@ -231,10 +281,16 @@ impl Parser<'_> {
         });
         self.push_statement(Op::Declaration(id), span, &[]);
         let target = self.use_variable(id, span);
-        Ok(Some(self.shader.add_node(Op::Assign(None), self.shader.ty(value), self.since(span), &[target, value])))
+        Ok(Some(self.shader.add_node(
+            Op::Assign(None),
+            self.shader.ty(value),
+            self.since(span),
+            &[target, value],
+        )))
     }
 
-    /// Reads the initialiser of `variable`, which gives it its sizes and, if it is a constant, its value.
+    /// Reads the initialiser of `variable`, which gives it its sizes and, if it is a constant, its
+    /// value.
     fn initialize(&mut self, variable: &mut Variable) -> Result<NodeId> {
         let value = self.outermost(|this| this.initializer(variable.ty))?;
         let span = self.shader.span(value);
@@ -253,13 +309,19 @@ impl Parser<'_> {
             return Ok(value);
         }
         match (variable.storage, self.known(value)) {
-            (Storage::Local | Storage::Global, Known::Nothing) if is_const => self.computed_constant(variable, span)?,
+            (Storage::Local | Storage::Global, Known::Nothing) if is_const => {
+                self.computed_constant(variable, span)?
+            }
             (Storage::Global, Known::Nothing) => self.computed_global(value)?,
             (Storage::Local | Storage::Global, known) if is_const => variable.known = known,
             (Storage::Global, _) => {}
             (Storage::Uniform, known) => {
                 self.require(Feature::UniformInitializers, span)?;
-                forbid(known == Known::Nothing, span, "a uniform's initialiser must be a constant expression")?;
+                forbid(
+                    known == Known::Nothing,
+                    span,
+                    "a uniform's initialiser must be a constant expression",
+                )?;
             }
             _ => {
                 return Err(self.name_error(
@@ -276,16 +338,24 @@ impl Parser<'_> {
         if variable.storage == Storage::Local && self.has(Feature::ComputedConst) {
             return Ok(());
         }
-        self.preprocessor.forgive(Diagnostic::error(span, "a constant's initialiser must be a constant expression"))
+        self.preprocessor.forgive(Diagnostic::error(
+            span,
+            "a constant's initialiser must be a constant expression",
+        ))
     }
 
     fn computed_global(&mut self, value: NodeId) -> Result<()> {
         if self.has(Feature::ComputedGlobals) {
             return Ok(());
         }
-        let fault = Diagnostic::error(self.shader.span(value), "a global's initialiser must be a constant expression");
+        let fault = Diagnostic::error(
+            self.shader.span(value),
+            "a global's initialiser must be a constant expression",
+        );
         let is_harmless = |node: NodeId| match self.shader.op(node) {
-            Op::Symbol(variable) => matches!(self.shader[variable].storage, Storage::Uniform | Storage::Global),
+            Op::Symbol(variable) => {
+                matches!(self.shader[variable].storage, Storage::Uniform | Storage::Global)
+            }
             Op::Builtin(overload) => overload.function().is_constant(),
             Op::Unary(op) => op.step().is_none(),
             Op::Call(_) | Op::Assign(_) => false,
@@ -300,11 +370,16 @@ impl Parser<'_> {
 
     /// An expression, or a list in braces for a value of `ty`.
     fn initializer(&mut self, ty: Type) -> Result<NodeId> {
-        if self.at(TokenKind::OpenBrace) { self.nested(|this| this.initializer_list(ty)) } else { self.assignment() }
+        if self.at(TokenKind::OpenBrace) {
+            self.nested(|this| this.initializer_list(ty))
+        } else {
+            self.assignment()
+        }
     }
 
     fn initializer_list(&mut self, ty: Type) -> Result<NodeId> {
-        let (start, mark) = (self.token.span, self.buffers.stack.len());
+        let start = self.token.span;
+        let mark = self.buffers.stack.len();
         self.require(Feature::InitializerLists, start)?;
         self.advance();
         let read = self.list_items(ty, mark);
@@ -313,9 +388,14 @@ impl Parser<'_> {
         }
         let closed = self.close_brace(start);
         read.and(closed)?;
-        let (span, count) = (self.since(start), self.buffers.stack.len() - mark);
-        let is_short =
-            ty.is_numeric() && self.shader.types.element(ty).is_none_or(|(_, it)| it != Length::Fixed(count as u32));
+        let span = self.since(start);
+        let count = self.buffers.stack.len() - mark;
+        let is_short = ty.is_numeric()
+            && self
+                .shader
+                .types
+                .element(ty)
+                .is_none_or(|(_, it)| it != Length::Fixed(count as u32));
         forbid(is_short, span, "this list needs one item for each component or column")?;
         let value = self.construct(ty, span, mark);
         Ok(self.or_invalid_call(value, mark))
@@ -324,13 +404,17 @@ impl Parser<'_> {
     fn list_items(&mut self, ty: Type, mark: usize) -> Result<()> {
         loop {
             let wanted = match self.shader.types.kind(ty) {
-                TypeKind::Struct(id) => {
-                    self.shader[id].fields.get(self.buffers.stack.len() - mark).map(|field| field.ty)
-                }
+                TypeKind::Struct(id) => self.shader[id]
+                    .fields
+                    .get(self.buffers.stack.len() - mark)
+                    .map(|field| field.ty),
                 _ => self.shader.types.element(ty).map(|(element, _)| element),
             };
             let wanted = wanted.ok_or_else(|| {
-                Diagnostic::error(self.token.span, format!("{} has no place for this item", self.quoted_type(ty)))
+                Diagnostic::error(
+                    self.token.span,
+                    format!("{} has no place for this item", self.quoted_type(ty)),
+                )
             })?;
             let item = self.initializer(wanted)?;
             let wanted = self.sized_like(wanted, self.shader.ty(item));

@@ -14,7 +14,10 @@ const LONGEST_CHAIN: usize = 100;
 impl Parser<'_> {
     /// Reads an expression that is part of no other, and bounds its height. It is never invalid.
     #[inline]
-    pub(super) fn outermost(&mut self, read: impl FnOnce(&mut Self) -> Result<NodeId>) -> Result<NodeId> {
+    pub(super) fn outermost(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<NodeId>,
+    ) -> Result<NodeId> {
         let first = self.primary.map_or(self.shader.node_count(), |_| 0);
         let node = read(self)?;
         if self.is_invalid(node) {
@@ -51,7 +54,8 @@ impl Parser<'_> {
         let target = self.conditional()?;
         let TokenKind::Assign(op) = self.token.kind else { return Ok(target) };
         self.advance();
-        let (at, value) = (self.previous, self.nested(Self::assignment)?);
+        let at = self.previous;
+        let value = self.nested(Self::assignment)?;
         let assignment = self.assign(op, at, target, value);
         Ok(self.or_invalid(assignment, [target, value]))
     }
@@ -62,7 +66,11 @@ impl Parser<'_> {
         if matches!(self.token.kind, TokenKind::Operator(_)) {
             condition = self.operator_chain(condition, 1)?;
         }
-        if self.at(TokenKind::Question) { self.nested(|this| this.arms(condition)) } else { Ok(condition) }
+        if self.at(TokenKind::Question) {
+            self.nested(|this| this.arms(condition))
+        } else {
+            Ok(condition)
+        }
     }
 
     fn arms(&mut self, condition: NodeId) -> Result<NodeId> {
@@ -74,19 +82,26 @@ impl Parser<'_> {
         Ok(self.or_invalid(choice, [condition, then, otherwise]))
     }
 
-    /// Applies to `left` the operators that follow, as long as their precedence is at least `lowest`.
+    /// Applies to `left` the operators that follow, as long as their precedence is at least
+    /// `lowest`.
     fn operator_chain(&mut self, mut left: NodeId, lowest: u8) -> Result<NodeId> {
-        let (mark, mut length) = (self.buffers.stack.len(), 0);
+        let mark = self.buffers.stack.len();
+        let mut length = 0;
         while let TokenKind::Operator(op) = self.token.kind
             && op.precedence() >= lowest
         {
             self.advance();
-            let (at, mut right) = (self.previous, self.unary()?);
-            if matches!(self.token.kind, TokenKind::Operator(next) if next.precedence() > op.precedence()) {
+            let at = self.previous;
+            let mut right = self.unary()?;
+            if matches!(self.token.kind, TokenKind::Operator(next) if next.precedence() > op.precedence())
+            {
                 right = self.nested(|this| this.operator_chain(right, op.precedence() + 1))?;
             }
             length += 1;
-            if length > LONGEST_CHAIN && !self.preprocessor.options.harden && self.known_value(left).is_none() {
+            if length > LONGEST_CHAIN
+                && !self.preprocessor.options.harden
+                && self.known_value(left).is_none()
+            {
                 (left, length) = (self.save_partial_result(left), 0);
             }
             let operation = self.binary(op, at, left, right);
@@ -101,10 +116,17 @@ impl Parser<'_> {
 
     #[cold]
     fn save_partial_result(&mut self, value: NodeId) -> NodeId {
-        let (ty, span) = (self.shader.ty(value), self.shader.span(value));
-        let partial = Variable::internal(Name::TEMPORARY, ty, self.shader.precision_for(value), Storage::Local);
+        let ty = self.shader.ty(value);
+        let span = self.shader.span(value);
+        let partial = Variable::internal(
+            Name::TEMPORARY,
+            ty,
+            self.shader.precision_for(value),
+            Storage::Local,
+        );
         let partial = self.shader.add_variable(partial);
-        let declaration = self.shader.add_node(Op::Declaration(partial), Type::VOID, span, &[value]);
+        let declaration =
+            self.shader.add_node(Op::Declaration(partial), Type::VOID, span, &[value]);
         self.buffers.stack.push(declaration);
         self.shader.add_node(Op::Symbol(partial), ty, span, &[])
     }
@@ -137,7 +159,8 @@ impl Parser<'_> {
     #[inline(never)]
     fn prefixed(&mut self, op: UnaryOp) -> Result<NodeId> {
         self.advance();
-        let (at, operand) = (self.previous, self.nested(Self::unary)?);
+        let at = self.previous;
+        let operand = self.nested(Self::unary)?;
         let operation = self.unary_operation(op, at, operand);
         Ok(self.or_invalid(operation, [operand]))
     }
@@ -151,7 +174,8 @@ impl Parser<'_> {
     /// Ends an operand that is no scalar, vector or matrix.
     #[inline(never)]
     fn rare_operand(&mut self, node: NodeId) -> Result<NodeId> {
-        let (ty, span) = (self.shader.ty(node), self.shader.span(node));
+        let ty = self.shader.ty(node);
+        let span = self.shader.span(node);
         if self.at(TokenKind::OpenParenthesis)
             && let crate::tree::TypeKind::Subroutine(prototype) = self.shader.types.kind(ty)
         {
@@ -164,7 +188,8 @@ impl Parser<'_> {
             return self.nested(Self::unary);
         }
         if self.shader.types.block(ty).is_some() && !self.is_snippet() {
-            let error = Diagnostic::error(span, "a block is not a value: select one of its members");
+            let error =
+                Diagnostic::error(span, "a block is not a value: select one of its members");
             return Ok(self.invalid(error, &[]));
         }
         Ok(node)
@@ -185,7 +210,12 @@ impl Parser<'_> {
                 let operation = self.unary_operation(UnaryOp::Nonuniform, token.span, operand);
                 Ok(self.or_invalid(operation, [operand]))
             }
-            TokenKind::Text if self.dialect().extensions.contains(crate::dialect::Extension::EXT_debug_printf) => {
+            TokenKind::Text
+                if self
+                    .dialect()
+                    .extensions
+                    .contains(crate::dialect::Extension::EXT_debug_printf) =>
+            {
                 self.advance();
                 Ok(self.shader.add_node(Op::Text(token.name()), Type::TEXT, token.span, &[]))
             }
@@ -211,9 +241,11 @@ impl Parser<'_> {
 
     #[inline(never)]
     fn number(&mut self) -> Result<NodeId> {
-        let (span, text) = (self.token.span, self.preprocessor.number_text(self.token, &self.shader.names));
+        let span = self.token.span;
+        let text = self.preprocessor.number_text(self.token, &self.shader.names);
         self.preprocessor.check_length(text.len(), span)?;
-        let number = number::parse(text).ok_or_else(|| Diagnostic::error(span, format!("`{text}` is not a number")))?;
+        let number = number::parse(text)
+            .ok_or_else(|| Diagnostic::error(span, format!("`{text}` is not a number")))?;
         if number.overflows || number.has_suffix {
             let checked = self.check_rare_number(&number, span);
             self.report_failure(checked);
@@ -233,7 +265,10 @@ impl Parser<'_> {
             Scalar::Int => Ok(()),
             Scalar::Float => self.tolerate(Feature::FloatSuffix, span),
             scalar => {
-                let word = Type::of(scalar).keyword().and_then(Name::word).expect("each scalar type has a keyword");
+                let word = Type::of(scalar)
+                    .keyword()
+                    .and_then(Name::word)
+                    .expect("each scalar type has a keyword");
                 self.require_available(word.availability(), span, |this| {
                     format!("a literal of type {}", this.quoted_type(Type::of(scalar)))
                 })
@@ -244,7 +279,9 @@ impl Parser<'_> {
     /// Reads a constant integer expression.
     pub(super) fn constant_integer(&mut self, what: &str) -> Result<(i64, NodeId)> {
         let node = self.outermost(|this| this.nested(Self::conditional))?;
-        let message = || Diagnostic::error(self.shader.span(node), format!("{what} must be a constant integer"));
+        let message = || {
+            Diagnostic::error(self.shader.span(node), format!("{what} must be a constant integer"))
+        };
         Ok((self.shader.integer(node).ok_or_else(message)?, node))
     }
 }

@@ -49,7 +49,13 @@ impl Parser<'_> {
 
     /// A node for an operation that is a constant expression if its operands are.
     #[inline(always)]
-    pub(super) fn operation(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> Result<NodeId> {
+    pub(super) fn operation(
+        &mut self,
+        op: Op,
+        ty: Type,
+        span: Span,
+        operands: &[NodeId],
+    ) -> Result<NodeId> {
         for &operand in operands {
             if self.known_value(operand).is_none() {
                 return Ok(self.shader.add_node(op, ty, span, operands));
@@ -60,7 +66,13 @@ impl Parser<'_> {
 
     /// [`operation`](Self::operation) on the operands that wait above `mark`.
     #[inline]
-    pub(super) fn operation_on_stack(&mut self, op: Op, ty: Type, span: Span, mark: usize) -> Result<NodeId> {
+    pub(super) fn operation_on_stack(
+        &mut self,
+        op: Op,
+        ty: Type,
+        span: Span,
+        mark: usize,
+    ) -> Result<NodeId> {
         let mut stack = std::mem::take(&mut self.buffers.stack);
         let node = self.operation(op, ty, span, &stack[mark..]);
         stack.truncate(mark);
@@ -79,7 +91,9 @@ impl Parser<'_> {
             self.shader.set_span(chosen, span);
             return Some(chosen);
         }
-        if !self.shader.selects_table(op, ty) || matches!(self.shader.op(operands[0]), Op::Constant(_)) {
+        if !self.shader.selects_table(op, ty)
+            || matches!(self.shader.op(operands[0]), Op::Constant(_))
+        {
             return None;
         }
         let node = self.shader.add_node(op, ty, span, operands);
@@ -95,7 +109,8 @@ impl Parser<'_> {
             if let Some(node) = self.share_table(op, ty, span, operands) {
                 return Ok(node);
             }
-            self.folding.work = self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
+            self.folding.work =
+                self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
             self.shader.limits.check(
                 self.folding.work,
                 Limit::MaxConstantComponents,
@@ -107,10 +122,14 @@ impl Parser<'_> {
         values.clear();
         let operand = |&node: &NodeId| {
             let ty = self.shader.ty(node);
-            Operand { ty, values: self.known_value(node).map_or(&[], |id| self.shader.values(id, ty)) }
+            Operand {
+                ty,
+                values: self.known_value(node).map_or(&[], |id| self.shader.values(id, ty)),
+            }
         };
-        let mut evaluate =
-            |operands: &[Operand<'_>]| evaluate::operation(&self.shader.types, op, ty, operands, &mut values);
+        let mut evaluate = |operands: &[Operand<'_>]| {
+            evaluate::operation(&self.shader.types, op, ty, operands, &mut values)
+        };
         let outcome = match operands {
             [a] => evaluate(&[a].map(operand)),
             [a, b] => evaluate(&[a, b].map(operand)),
@@ -120,7 +139,9 @@ impl Parser<'_> {
         };
         let id = self.shader.add_values(&values);
         self.buffers.values = values;
-        let Some(outcome) = outcome else { return Ok(self.shader.add_node(op, ty, span, operands)) };
+        let Some(outcome) = outcome else {
+            return Ok(self.shader.add_node(op, ty, span, operands));
+        };
         if operands.iter().any(|&operand| self.shader.constant(operand).is_none()) {
             let node = self.shader.add_node(op, ty, span, operands);
             self.folding.unfolded.insert(node, id);

@@ -9,13 +9,19 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, Op, Qualifiers, Storage, Subroutine, Type,
-    Variable, VariableId,
+    Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, Op, Qualifiers, Storage,
+    Subroutine, Type, Variable, VariableId,
 };
 
 impl Parser<'_> {
     /// A prototype or a definition, from its `(` on.
-    pub(super) fn function(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<()> {
+    pub(super) fn function(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+        name: Name,
+        span: Span,
+    ) -> Result<()> {
         let first_variable = self.shader.variable_ids().len();
         let function = match self.signature(written, specified, name, span) {
             Ok(function) => function,
@@ -51,7 +57,8 @@ impl Parser<'_> {
         }
     }
 
-    /// The usual cause is a forgotten `}`, after which every later definition would be an error too.
+    /// The usual cause is a forgotten `}`, after which every later definition would be an error
+    /// too.
     #[cold]
     fn nested_definition(&mut self, span: Span) -> Diagnostic {
         let error = Diagnostic::error(span, "a function cannot be defined inside another");
@@ -60,17 +67,28 @@ impl Parser<'_> {
         error
     }
 
-    fn signature(&mut self, written: &Written, specified: &Specified, name: Name, span: Span) -> Result<Function> {
+    fn signature(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+        name: Name,
+        span: Span,
+    ) -> Result<Function> {
         let result = specified.ty;
-        let is_indexed_choice =
-            written.subroutine.is_some() && written.layout.iter().all(|(key, _)| key == LayoutKey::Index);
+        let is_indexed_choice = written.subroutine.is_some()
+            && written.layout.iter().all(|(key, _)| key == LayoutKey::Index);
         let allowed = Qualifiers::PRECISE | Qualifiers::NONUNIFORM;
-        let is_plain =
-            written.storage.is_none() && allowed.contains(written.flags) && (!written.has_layout || is_indexed_choice);
+        let is_plain = written.storage.is_none()
+            && allowed.contains(written.flags)
+            && (!written.has_layout || is_indexed_choice);
         forbid(!is_plain, written.span, "a return type takes only a precision")?;
         if !result.is_numeric() {
             let holds = self.shader.types.holds(result);
-            forbid(holds.contains(Holds::UNSIZED), specified.span, "a returned array needs a size")?;
+            forbid(
+                holds.contains(Holds::UNSIZED),
+                specified.span,
+                "a returned array needs a size",
+            )?;
             forbid(
                 holds.contains(Holds::OPAQUE),
                 specified.span,
@@ -94,16 +112,24 @@ impl Parser<'_> {
             )?;
         }
         let function = Function::internal(name, result, precision, parameters);
-        let function =
-            Function { namespace: self.namespace(), qualifiers: written.flags, subroutine, span, ..function };
+        let function = Function {
+            namespace: self.namespace(),
+            qualifiers: written.flags,
+            subroutine,
+            span,
+            ..function
+        };
         forbid(
             function.is_main() && (result != Type::VOID || !function.parameters.is_empty()),
             span,
             "`main` takes no parameters and returns `void`",
         )?;
         for &prototype in written.subroutine.iter().flatten() {
-            let fits =
-                function.parameters.iter().map(|&it| self.shader[it].ty).eq(parameter_types(self.shader, prototype));
+            let fits = function
+                .parameters
+                .iter()
+                .map(|&it| self.shader[it].ty)
+                .eq(parameter_types(self.shader, prototype));
             forbid(!fits, span, "the parameters are not those of the subroutine type")?;
             self.check_same_signature(&function, prototype)?;
         }
@@ -125,10 +151,15 @@ impl Parser<'_> {
     }
 
     fn parameter(&mut self) -> Result<VariableId> {
-        let (written, specified) = (self.qualifiers()?, self.specified()?);
-        let (name, span) =
-            if self.at(TokenKind::Identifier) { self.identifier()? } else { (Name::EMPTY, specified.span) };
-        self.named_parameter(&written, &specified, name, span).inspect_err(|_| self.buffers.scopes.poison(name))
+        let written = self.qualifiers()?;
+        let specified = self.specified()?;
+        let (name, span) = if self.at(TokenKind::Identifier) {
+            self.identifier()?
+        } else {
+            (Name::EMPTY, specified.span)
+        };
+        self.named_parameter(&written, &specified, name, span)
+            .inspect_err(|_| self.buffers.scopes.poison(name))
     }
 
     /// A parameter, from after its name on.
@@ -140,28 +171,50 @@ impl Parser<'_> {
         name: Name,
         span: Span,
     ) -> Result<VariableId> {
-        let ty =
-            if name == Name::EMPTY && self.at_least(300, 120) { specified.ty } else { self.dimensions(specified.ty)? };
+        let ty = if name == Name::EMPTY && self.at_least(300, 120) {
+            specified.ty
+        } else {
+            self.dimensions(specified.ty)?
+        };
         let direction = match written.storage {
             None | Some(Keyword::In) => Direction::In,
             Some(Keyword::Out) => Direction::Out,
             Some(Keyword::Inout) => Direction::InOut,
-            Some(other) => return Err(self.name_error(other.name(), written.span, "does not apply to a parameter")),
+            Some(other) => {
+                return Err(self.name_error(
+                    other.name(),
+                    written.span,
+                    "does not apply to a parameter",
+                ));
+            }
         };
         let storage = Storage::Parameter(direction);
         if written.span != Span::NONE {
-            forbid(written.has_layout || written.subroutine.is_some(), written.span, "a parameter takes no layout")?;
+            forbid(
+                written.has_layout || written.subroutine.is_some(),
+                written.span,
+                "a parameter takes no layout",
+            )?;
             forbid(
                 direction != Direction::In && written.flags.contains(Qualifiers::CONST),
                 written.span,
                 "an `out` parameter cannot be `const`",
             )?;
-            self.check_qualifiers(written.flags, storage, self.shader.types.innermost(ty), written.span)?;
+            self.check_qualifiers(
+                written.flags,
+                storage,
+                self.shader.types.innermost(ty),
+                written.span,
+            )?;
         }
         if !ty.is_numeric() {
             let holds = self.shader.types.holds(ty);
             forbid(ty == Type::VOID, span, "a parameter cannot be `void`")?;
-            forbid(specified.defines_struct, specified.span, "a struct cannot be defined in a parameter list")?;
+            forbid(
+                specified.defines_struct,
+                specified.span,
+                "a struct cannot be defined in a parameter list",
+            )?;
             forbid(holds.contains(Holds::UNSIZED), span, "an array parameter needs a size")?;
             forbid(
                 holds.contains(Holds::OPAQUE) && direction != Direction::In,
@@ -179,20 +232,24 @@ impl Parser<'_> {
     }
 
     fn check_same_signature(&self, function: &Function, earlier: FunctionId) -> Result<()> {
-        let (old, is_es) =
-            (&self.shader[earlier], self.is_es() && !self.dialect().is_webgl() && self.preprocessor.is_strict());
+        let old = &self.shader[earlier];
+        let is_es = self.is_es() && !self.dialect().is_webgl() && self.preprocessor.is_strict();
         let traits = |&parameter: &VariableId| {
             let parameter = &self.shader[parameter];
             (parameter.storage, parameter.qualifiers, is_es.then_some(parameter.precision))
         };
-        let predicate = if old.result != function.result || is_es && old.precision != function.precision {
+        let predicate = if old.result != function.result
+            || is_es && old.precision != function.precision
+        {
             "is declared again with another return type"
         } else if !old.parameters.iter().map(traits).eq(function.parameters.iter().map(traits)) {
             "is declared again with other qualifiers on its parameters"
         } else {
             return Ok(());
         };
-        Err(self.name_error(function.name, function.span, predicate).with_label(old.span, "first declared here"))
+        Err(self
+            .name_error(function.name, function.span, predicate)
+            .with_label(old.span, "first declared here"))
     }
 
     /// Lets a snippet call `function`, which is newer than those before it, by its name.
@@ -203,7 +260,8 @@ impl Parser<'_> {
     }
 
     fn declare_function(&mut self, function: Function, is_definition: bool) -> Result<FunctionId> {
-        let (name, span) = (function.name, function.span);
+        let name = function.name;
+        let span = function.span;
         let types = function.parameters.iter().map(|&parameter| self.shader[parameter].ty);
         let same = self.buffers.overloads.find(self.shader, name, types.clone());
         let mut builtins = name
@@ -211,9 +269,16 @@ impl Parser<'_> {
             .into_iter()
             .flat_map(|word| word.overloads())
             .filter(|it| self.dialect().allows(it.availability()));
-        // ESSL 1.00 lets a built-in be overloaded but not redefined, and later versions allow neither.
-        if self.is_es() && builtins.any(|overload| self.at_least(300, 0) || overload.takes(types.clone())) {
-            self.preprocessor.forgive(self.name_error(name, span, "is a built-in function, and cannot be declared"))?;
+        // ESSL 1.00 lets a built-in be overloaded but not redefined, and later versions allow
+        // neither.
+        if self.is_es()
+            && builtins.any(|overload| self.at_least(300, 0) || overload.takes(types.clone()))
+        {
+            self.preprocessor.forgive(self.name_error(
+                name,
+                span,
+                "is a built-in function, and cannot be declared",
+            ))?;
         }
         match self.buffers.scopes.find_here(name) {
             Some((Symbol::Function, _)) | None => {}
@@ -272,7 +337,10 @@ impl Parser<'_> {
         self.push_statement(Op::Function(id), start, &[body?]);
         self.shader[id].definition = self.buffers.stack.last().copied();
         let Function { name, result, span, .. } = self.shader[id];
-        if result != Type::VOID && !self.jumps.has_returned && errors == self.preprocessor.log.errors {
+        if result != Type::VOID
+            && !self.jumps.has_returned
+            && errors == self.preprocessor.log.errors
+        {
             let fault: Diagnostic = self.name_error(name, span, "never returns a value");
             let checked = self.preprocessor.forgive(fault);
             self.report_failure(checked);

@@ -7,7 +7,9 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Api, Extension, Feature, Limit, Stage};
 use crate::front::token::TokenKind;
-use crate::tree::{BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Precision, Scalar, Storage, Type};
+use crate::tree::{
+    BuiltinVariable, Keyword, Layout, LayoutGroup, LayoutKey, Precision, Scalar, Storage, Type,
+};
 
 /// What earlier declarations have settled for later ones.
 #[derive(Default)]
@@ -51,11 +53,16 @@ impl Parser<'_> {
                 if !is_literal && self.dialect().api == Api::OpenGl {
                     self.tolerate(Feature::LayoutExpressions, self.shader.span(node))?;
                 }
-                forbid(!(0..=i32::MAX.into()).contains(&number), self.shader.span(node), "this value is out of range")?;
+                forbid(
+                    !(0..=i32::MAX.into()).contains(&number),
+                    self.shader.span(node),
+                    "this value is out of range",
+                )?;
                 value = number as u32;
                 self.check_layout_value(key, value, span)?;
             }
-            let is_repeated = key == LayoutKey::Location && layout.has(key) && !self.at_least(310, 0);
+            let is_repeated =
+                key == LayoutKey::Location && layout.has(key) && !self.at_least(310, 0);
             forbid(is_repeated, span, "in ESSL 3.00, `location` may stand only once")?;
             layout.set(key, value);
             if !self.accept(TokenKind::Comma) {
@@ -70,17 +77,24 @@ impl Parser<'_> {
             return Err(self.expected("a layout qualifier"));
         }
         let text = &self.shader[self.token.name()];
-        let ignoring_case = || LayoutKey::from_name(&text.to_ascii_lowercase()).filter(|_| !self.is_es());
+        let ignoring_case =
+            || LayoutKey::from_name(&text.to_ascii_lowercase()).filter(|_| !self.is_es());
         let Some(key) = LayoutKey::from_name(text).or_else(ignoring_case) else {
             let error = Diagnostic::error(span, format!("there is no layout qualifier `{text}`"));
             return Err(did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name()))
                 .into_iter()
                 .fold(error, Diagnostic::with_note));
         };
-        self.require_available(key.availability(), span, |_| format!("the layout qualifier `{}`", key.name()))?;
-        if self.dialect().is_webgl() && matches!(key, LayoutKey::Shared | LayoutKey::Packed | LayoutKey::DepthUnchanged)
+        self.require_available(key.availability(), span, |_| {
+            format!("the layout qualifier `{}`", key.name())
+        })?;
+        if self.dialect().is_webgl()
+            && matches!(key, LayoutKey::Shared | LayoutKey::Packed | LayoutKey::DepthUnchanged)
         {
-            return Err(Diagnostic::error(span, format!("WebGL does not allow the layout `{}`", key.name())));
+            return Err(Diagnostic::error(
+                span,
+                format!("WebGL does not allow the layout `{}`", key.name()),
+            ));
         }
         self.advance();
         Ok((key, span))
@@ -102,19 +116,31 @@ impl Parser<'_> {
             Index => 0..=1,
             Component => 0..=3,
             Align | BufferReferenceAlign => {
-                return forbid(!value.is_power_of_two(), span, "an alignment must be a power of two");
+                return forbid(
+                    !value.is_power_of_two(),
+                    span,
+                    "an alignment must be a power of two",
+                );
             }
             _ => return Ok(()),
         };
         if range.contains(&value) {
             return Ok(());
         }
-        Err(Diagnostic::error(span, format!("`{}` must be from {} to {}", key.name(), range.start(), range.end())))
+        Err(Diagnostic::error(
+            span,
+            format!("`{}` must be from {} to {}", key.name(), range.start(), range.end()),
+        ))
     }
 
     /// Checks that each key of `written` can stand on `site` with `storage`.
     #[inline]
-    pub(super) fn check_layout(&mut self, written: &Written, storage: Storage, site: Site) -> Result<()> {
+    pub(super) fn check_layout(
+        &mut self,
+        written: &Written,
+        storage: Storage,
+        site: Site,
+    ) -> Result<()> {
         for (key, _) in written.layout.iter() {
             if !self.applies(key, storage, site) {
                 return Err(Diagnostic::error(
@@ -125,7 +151,9 @@ impl Parser<'_> {
             let feature = match (key, site) {
                 (LayoutKey::Location, Site::Member) => Feature::MemberLocations,
                 (LayoutKey::Location, _) => storage.location_feature(self.dialect().stage),
-                (LayoutKey::Offset, Site::Member) if self.dialect().api == Api::OpenGl => Feature::MemberOffsets,
+                (LayoutKey::Offset, Site::Member) if self.dialect().api == Api::OpenGl => {
+                    Feature::MemberOffsets
+                }
                 _ => continue,
             };
             if self.dialect().api == Api::OpenGl {
@@ -136,7 +164,11 @@ impl Parser<'_> {
         let takes_std430 = storage == Storage::Buffer
             || has(LayoutKey::PushConstant)
             || self.dialect().extensions.contains(Extension::EXT_scalar_block_layout);
-        forbid(has(LayoutKey::Std430) && !takes_std430, written.span, "`std430` is only for buffer blocks")?;
+        forbid(
+            has(LayoutKey::Std430) && !takes_std430,
+            written.span,
+            "`std430` is only for buffer blocks",
+        )?;
         let lacks_location = !has(LayoutKey::Location) && site != Site::Member;
         forbid(
             lacks_location && (has(LayoutKey::Component) || has(LayoutKey::Index)),
@@ -148,14 +180,17 @@ impl Parser<'_> {
     fn applies(&self, key: LayoutKey, storage: Storage, site: Site) -> bool {
         use {LayoutKey::*, Storage::*};
         let stage = self.dialect().stage;
-        let (is_memory, is_varying) = (matches!(storage, Uniform | Buffer), matches!(storage, In | Out | InOut));
+        let is_memory = matches!(storage, Uniform | Buffer);
+        let is_varying = matches!(storage, In | Out | InOut);
         let ty = if let Site::Variable(ty) = site { ty } else { Type::VOID };
         let is_resource = is_memory && (site == Site::Block || ty.is_opaque());
         let is_input_default = site == Site::Alone && storage == In;
         let is_output_default = site == Site::Alone && storage == Out;
         match (key, key.group()) {
             (Location, _) => {
-                site != Site::Alone && (is_varying || storage == Uniform && ty != Type::VOID && ty != Type::ATOMIC_UINT)
+                site != Site::Alone
+                    && (is_varying
+                        || storage == Uniform && ty != Type::VOID && ty != Type::ATOMIC_UINT)
             }
             (Component, _) => is_varying && !matches!(site, Site::Alone | Site::Block),
             (Index, _) => storage == Out && stage == Stage::Fragment && ty != Type::VOID,
@@ -164,7 +199,9 @@ impl Parser<'_> {
             (Align, _) => is_memory && matches!(site, Site::Block | Site::Member),
             (XfbBuffer | XfbStride | Stream, _) => storage == Out && stage != Stage::Fragment,
             (XfbOffset, _) => storage == Out && stage != Stage::Fragment && site != Site::Alone,
-            (InputAttachmentIndex, _) => ty.image().is_some_and(|image| image.kind == crate::tree::ImageKind::Subpass),
+            (InputAttachmentIndex, _) => {
+                ty.image().is_some_and(|image| image.kind == crate::tree::ImageKind::Subpass)
+            }
             (ConstantId, _) => storage == Global && ty.is_scalar(),
             (PushConstant, _) => storage == Uniform && site == Site::Block,
             (BufferReference | BufferReferenceAlign, _) => storage == Buffer && site == Site::Block,
@@ -172,11 +209,14 @@ impl Parser<'_> {
             (_, LayoutGroup::Packing) => is_memory && matches!(site, Site::Block | Site::Alone),
             (_, LayoutGroup::MatrixOrder) => is_memory && ty == Type::VOID,
             (_, LayoutGroup::Format(_)) => {
-                storage == Uniform && ty.image().is_some_and(|it| it.kind == crate::tree::ImageKind::Storage)
+                storage == Uniform
+                    && ty.image().is_some_and(|it| it.kind == crate::tree::ImageKind::Storage)
             }
             (OriginUpperLeft | PixelCenterInteger, _) | (_, LayoutGroup::Depth) => false,
             (Points, _) => site == Site::Alone && is_varying,
-            (Vertices | MaxVertices | LineStrip | TriangleStrip, _) | (_, LayoutGroup::Blend) => is_output_default,
+            (Vertices | MaxVertices | LineStrip | TriangleStrip, _) | (_, LayoutGroup::Blend) => {
+                is_output_default
+            }
             _ => is_input_default,
         }
     }
@@ -194,20 +234,29 @@ impl Parser<'_> {
             match (storage, key) {
                 (Storage::Uniform, _) => self.defaults.uniform.set(key, value),
                 (Storage::Buffer, _) => self.defaults.buffer.set(key, value),
-                (_, LayoutKey::Stream | LayoutKey::XfbBuffer) => self.defaults.output.set(key, value),
+                (_, LayoutKey::Stream | LayoutKey::XfbBuffer) => {
+                    self.defaults.output.set(key, value)
+                }
                 (_, LayoutKey::XfbStride) => {
-                    let buffer =
-                        written.layout.get(LayoutKey::XfbBuffer).or(self.defaults.output.get(LayoutKey::XfbBuffer));
+                    let buffer = written
+                        .layout
+                        .get(LayoutKey::XfbBuffer)
+                        .or(self.defaults.output.get(LayoutKey::XfbBuffer));
                     self.shader.properties.feedback_strides.push((buffer.unwrap_or(0), value));
                 }
-                (_, LayoutKey::LocalSizeXId | LayoutKey::LocalSizeYId | LayoutKey::LocalSizeZId) => {
-                    self.set_size_id(key, value, written.span)?
-                }
+                (
+                    _,
+                    LayoutKey::LocalSizeXId | LayoutKey::LocalSizeYId | LayoutKey::LocalSizeZId,
+                ) => self.set_size_id(key, value, written.span)?,
                 _ => self.set_stage_layout(key, value, storage, written.span)?,
             }
         }
-        if written.layout.has(LayoutKey::Vertices) || written.layout.choice(LayoutGroup::Primitive).is_some() {
-            self.shader.variable_ids().try_for_each(|variable| self.size_per_vertex_array(variable))?;
+        if written.layout.has(LayoutKey::Vertices)
+            || written.layout.choice(LayoutGroup::Primitive).is_some()
+        {
+            self.shader
+                .variable_ids()
+                .try_for_each(|variable| self.size_per_vertex_array(variable))?;
         }
         Ok(())
     }
@@ -227,13 +276,24 @@ impl Parser<'_> {
         forbid(size.bits() == 0, span, "the size that is given for the work group is zero")
     }
 
-    fn set_stage_layout(&mut self, key: LayoutKey, value: u32, storage: Storage, span: Span) -> Result<()> {
+    fn set_stage_layout(
+        &mut self,
+        key: LayoutKey,
+        value: u32,
+        storage: Storage,
+        span: Span,
+    ) -> Result<()> {
         let properties = &mut self.shader.properties;
-        let layout = if storage == Storage::In { &mut properties.input } else { &mut properties.output };
-        if let Some((earlier, _)) =
-            layout.iter().find(|&(other, number)| key.excludes(other) && (other, number) != (key, value))
+        let layout =
+            if storage == Storage::In { &mut properties.input } else { &mut properties.output };
+        if let Some((earlier, _)) = layout
+            .iter()
+            .find(|&(other, number)| key.excludes(other) && (other, number) != (key, value))
         {
-            return Err(Diagnostic::error(span, format!("this contradicts an earlier `layout({})`", earlier.name())));
+            return Err(Diagnostic::error(
+                span,
+                format!("this contradicts an earlier `layout({})`", earlier.name()),
+            ));
         }
         layout.set(key, value);
         Ok(())
@@ -252,7 +312,10 @@ impl Parser<'_> {
             layout = Layout::default();
         }
         layout.merge(own);
-        if site == Site::Block && storage != Storage::Out && layout.choice(LayoutGroup::Packing).is_none() {
+        if site == Site::Block
+            && storage != Storage::Out
+            && layout.choice(LayoutGroup::Packing).is_none()
+        {
             if self.shader.dialect.api == Api::Vulkan && is_compact {
                 layout.set(LayoutKey::Std430, 0);
             } else if self.shader.dialect.api == Api::Vulkan || self.dialect().is_webgl() {
@@ -272,13 +335,21 @@ impl Parser<'_> {
                 | BuiltinVariable::SecondaryFragDataEXT
                 | BuiltinVariable::LastFragData
         ) {
-            return forbid(self.is_es() && self.at_least(300, 0), span, "from ESSL 3.00 on, this is a declared output");
+            return forbid(
+                self.is_es() && self.at_least(300, 0),
+                span,
+                "from ESSL 3.00 on, this is a declared output",
+            );
         }
         if builtin != BuiltinVariable::WorkGroupSize || self.is_snippet() {
             return Ok(());
         }
         let keys = [LocalSizeX, LocalSizeY, LocalSizeZ, LocalSizeXId, LocalSizeYId, LocalSizeZId];
         let is_declared = keys.into_iter().any(|key| self.shader.properties.input.has(key));
-        forbid(!is_declared, span, "`gl_WorkGroupSize` is used before the work group's size is declared")
+        forbid(
+            !is_declared,
+            span,
+            "`gl_WorkGroupSize` is used before the work group's size is declared",
+        )
     }
 }

@@ -3,7 +3,9 @@
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::token::TokenKind;
-use crate::tree::{Keyword, LoopKind, NodeId, Op, StaticUse, Storage, Type, VariableId, counted_loop};
+use crate::tree::{
+    Keyword, LoopKind, NodeId, Op, StaticUse, Storage, Type, VariableId, counted_loop,
+};
 
 impl Parser<'_> {
     /// Whether loops and indices are held to Appendix A.
@@ -16,7 +18,8 @@ impl Parser<'_> {
     pub(super) fn is_loop_constant(&self, node: NodeId) -> bool {
         self.shader.descendants(node).all(|part| match self.shader.op(part) {
             Op::Symbol(variable) => {
-                self.shader.constant(part).is_some() || self.buffers.loop_indices.contains(&variable)
+                self.shader.constant(part).is_some()
+                    || self.buffers.loop_indices.contains(&variable)
             }
             Op::Call(_) => false,
             _ => true,
@@ -40,7 +43,8 @@ impl Parser<'_> {
         body
     }
 
-    /// A loop's test. If it declares a variable, the declaration is pushed and the test assigns to it.
+    /// A loop's test. If it declares a variable, the declaration is pushed and the test assigns to
+    /// it.
     fn loop_condition(&mut self) -> Result<NodeId> {
         let test = if self.at_declaration() { self.condition_declaration()? } else { None };
         match test {
@@ -60,13 +64,18 @@ impl Parser<'_> {
 
     fn loop_keyword(&mut self, kind: LoopKind) -> Span {
         let message = "in WebGL's ESSL 1.00, only `for` loops are allowed";
-        self.report_failure(forbid(kind != LoopKind::For && self.follows_appendix_a(), self.token.span, message));
+        self.report_failure(forbid(
+            kind != LoopKind::For && self.follows_appendix_a(),
+            self.token.span,
+            message,
+        ));
         self.advance();
         self.previous
     }
 
     pub(super) fn while_loop(&mut self) -> Result<()> {
-        let (start, mark) = (self.loop_keyword(LoopKind::While), self.buffers.stack.len());
+        let start = self.loop_keyword(LoopKind::While);
+        let mark = self.buffers.stack.len();
         let condition = self.header(Self::loop_condition)?.unwrap_or(NodeId::NONE);
         let body = self.loop_body()?;
         self.push_loop(LoopKind::While, start, mark, [NodeId::NONE, condition, NodeId::NONE, body]);
@@ -74,28 +83,40 @@ impl Parser<'_> {
     }
 
     pub(super) fn do_loop(&mut self) -> Result<()> {
-        let (start, mark) = (self.loop_keyword(LoopKind::DoWhile), self.buffers.stack.len());
+        let start = self.loop_keyword(LoopKind::DoWhile);
+        let mark = self.buffers.stack.len();
         let body = self.scoped(Self::loop_body)?;
         if !self.accept_keyword(Keyword::While) {
             return Err(self.expected("`while`"));
         }
         let condition = self.header(Self::condition)?.unwrap_or(NodeId::NONE);
-        self.push_loop(LoopKind::DoWhile, start, mark, [NodeId::NONE, condition, NodeId::NONE, body]);
+        self.push_loop(
+            LoopKind::DoWhile,
+            start,
+            mark,
+            [NodeId::NONE, condition, NodeId::NONE, body],
+        );
         self.expect(TokenKind::Semicolon)
     }
 
     pub(super) fn for_loop(&mut self) -> Result<()> {
-        let (start, mark) = (self.loop_keyword(LoopKind::For), self.buffers.stack.len());
+        let start = self.loop_keyword(LoopKind::For);
+        let mark = self.buffers.stack.len();
         let errors = self.preprocessor.log.errors;
         let first_variable = self.shader.variable_ids().len();
         let header = self.header(|this| this.for_header(mark))?;
         let header = header.filter(|_| self.preprocessor.log.errors == errors);
         let outer_indices = self.buffers.loop_indices.len();
-        let counted = header.filter(|_| self.dialect().version.number == 100).map(|it| counted_loop(self.shader, it));
+        let counted = header
+            .filter(|_| self.dialect().version.number == 100)
+            .map(|it| counted_loop(self.shader, it));
         match counted.filter(|_| self.follows_appendix_a()) {
             Some(Ok(counted)) => self.buffers.loop_indices.push(counted.index),
             Some(Err((part, fault))) => {
-                let error = Diagnostic::error(part.present().map_or(start, |part| self.shader.span(part)), fault);
+                let error = Diagnostic::error(
+                    part.present().map_or(start, |part| self.shader.span(part)),
+                    fault,
+                );
                 self.report(error.with_note("WebGL holds ESSL 1.00 to its Appendix A"));
             }
             None => {}
@@ -117,7 +138,9 @@ impl Parser<'_> {
     #[cold]
     fn assume_loop_index(&mut self, first_variable: usize) {
         let added = first_variable..self.shader.variable_ids().len();
-        let index = added.map(|at| VariableId(at as u32)).find(|&id| self.shader[id].storage == Storage::Local);
+        let index = added
+            .map(|at| VariableId(at as u32))
+            .find(|&id| self.shader[id].storage == Storage::Local);
         self.buffers.loop_indices.extend(index);
     }
 
@@ -143,7 +166,11 @@ impl Parser<'_> {
             self.loop_condition().or_else(|error| self.reject_header_part(error))?
         };
         self.expect(TokenKind::Semicolon)?;
-        let step = if self.at(TokenKind::CloseParenthesis) { NodeId::NONE } else { self.full_expression()? };
+        let step = if self.at(TokenKind::CloseParenthesis) {
+            NodeId::NONE
+        } else {
+            self.full_expression()?
+        };
         let is_plain = started == mark + 1 && self.buffers.stack.len() == started;
         Ok([self.buffers.stack.pop_if(|_| is_plain).unwrap_or(NodeId::NONE), condition, step])
     }

@@ -4,20 +4,24 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage, StructKind, VariableId,
+    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage,
+    StructKind, VariableId,
 };
 
 impl Parser<'_> {
     /// Checks that `node` can be assigned to, and records that it is.
     pub(super) fn write_to(&mut self, node: NodeId) -> Result<()> {
-        let (span, mut part) = (self.shader.span(node), node);
+        let span = self.shader.span(node);
+        let mut part = node;
         let variable = loop {
             let op = self.shader.op(part);
             match op {
                 Op::Symbol(variable) => break variable,
-                Op::Swizzle(swizzle) => {
-                    forbid(swizzle.repeats(), span, "a swizzle that repeats a component cannot be assigned to")?
-                }
+                Op::Swizzle(swizzle) => forbid(
+                    swizzle.repeats(),
+                    span,
+                    "a swizzle that repeats a component cannot be assigned to",
+                )?,
                 Op::Index => self.check_output_vertex(part)?,
                 Op::Field(_) => {
                     forbid(
@@ -49,7 +53,9 @@ impl Parser<'_> {
     fn why_read_only(&self, id: VariableId) -> Option<&'static str> {
         let variable = &self.shader[id];
         match variable.storage {
-            _ if self.buffers.loop_indices.contains(&id) => Some("a loop's index in its body (ESSL 1.00, Appendix A)"),
+            _ if self.buffers.loop_indices.contains(&id) => {
+                Some("a loop's index in its body (ESSL 1.00, Appendix A)")
+            }
             // This is valid GLSL, but some drivers crash on it.
             Storage::Parameter(_) if self.preprocessor.options.harden && self.holds_opaque(id) => {
                 Some("a parameter that holds a sampler or image, in an untrusted shader")
@@ -73,10 +79,13 @@ impl Parser<'_> {
         }
         let [base, index] = self.shader.operands(element);
         let is_per_vertex = self.shader.symbol(base).is_some_and(|it| {
-            self.shader[it].storage == Storage::Out && self.shader[it].is_per_vertex(self.dialect().stage)
+            self.shader[it].storage == Storage::Out
+                && self.shader[it].is_per_vertex(self.dialect().stage)
         });
-        let is_own =
-            self.shader.symbol(index).is_some_and(|it| self.shader[it].builtin == Some(BuiltinVariable::InvocationID));
+        let is_own = self
+            .shader
+            .symbol(index)
+            .is_some_and(|it| self.shader[it].builtin == Some(BuiltinVariable::InvocationID));
         forbid(
             is_per_vertex && !is_own,
             self.shader.span(index),
@@ -84,7 +93,8 @@ impl Parser<'_> {
         )
     }
 
-    /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of its referent.
+    /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of
+    /// its referent.
     fn own_memory_qualifiers(&self, node: NodeId) -> Qualifiers {
         Qualifiers::MEMORY
             & match self.shader.op(node) {
@@ -94,7 +104,11 @@ impl Parser<'_> {
                         return Qualifiers::empty();
                     };
                     let own = self.shader[id].fields[index as usize].qualifiers;
-                    if let StructKind::Referent(outer, _) = self.shader[id].kind { own | outer } else { own }
+                    if let StructKind::Referent(outer, _) = self.shader[id].kind {
+                        own | outer
+                    } else {
+                        own
+                    }
                 }
                 _ => Qualifiers::empty(),
             }
@@ -105,7 +119,8 @@ impl Parser<'_> {
         self.shader.selections(node).map(|part| self.own_memory_qualifiers(part)).collect()
     }
 
-    /// Reports each read of buffer memory that is `writeonly`. Only a finished tree says what is a read.
+    /// Reports each read of buffer memory that is `writeonly`. Only a finished tree says what is a
+    /// read.
     pub(super) fn check_reads(&mut self) {
         if !self.defaults.has_write_only {
             return;
@@ -113,17 +128,25 @@ impl Parser<'_> {
         for field in self.shader.find(Kind::Field) {
             let shader = &*self.shader;
             let is_selected = |it: &NodeId| {
-                shader.position(*it) == 0 && shader.parent(*it).is_some_and(|up| shader.op(up).is_selection())
+                shader.position(*it) == 0
+                    && shader.parent(*it).is_some_and(|up| shader.op(up).is_selection())
             };
-            let Some(whole) = [field].into_iter().chain(shader.ancestors(field)).find(|it| !is_selected(it)) else {
+            let Some(whole) =
+                [field].into_iter().chain(shader.ancestors(field)).find(|it| !is_selected(it))
+            else {
                 continue;
             };
             let Some(user) = shader.parent(whole) else { continue };
-            let is_read =
-                shader.direction(user, shader.position(whole)) != Direction::Out && shader.op(user) != Op::Length;
-            if is_read && !shader.ty(whole).is_opaque() && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
+            let is_read = shader.direction(user, shader.position(whole)) != Direction::Out
+                && shader.op(user) != Op::Length;
+            if is_read
+                && !shader.ty(whole).is_opaque()
+                && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
             {
-                self.report(Diagnostic::error(self.shader.span(whole), "cannot read what is `writeonly`"));
+                self.report(Diagnostic::error(
+                    self.shader.span(whole),
+                    "cannot read what is `writeonly`",
+                ));
             }
         }
     }

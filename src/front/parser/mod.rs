@@ -35,7 +35,10 @@ use super::preprocessor::Preprocessor;
 use super::token::{Token, TokenKind};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 use crate::dialect::{Api, Availability, Dialect, Extensions, Feature, Limit, Stage};
-use crate::tree::{FunctionId, Keyword, Meaning, Name, Namespace, NodeId, Op, Shader, Type, Value, VariableId, Word};
+use crate::tree::{
+    FunctionId, Keyword, Meaning, Name, Namespace, NodeId, Op, Shader, Type, Value, VariableId,
+    Word,
+};
 
 /// The parser's memory, which outlives one shader.
 #[derive(Debug, Default)]
@@ -74,7 +77,11 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(shader: &'a mut Shader, preprocessor: Preprocessor<'a>, mut buffers: Buffers) -> Self {
+    pub fn new(
+        shader: &'a mut Shader,
+        preprocessor: Preprocessor<'a>,
+        mut buffers: Buffers,
+    ) -> Self {
         buffers.scopes.reset(preprocessor.dialect);
         buffers.overloads.clear();
         buffers.stack.clear();
@@ -133,12 +140,17 @@ impl<'a> Parser<'a> {
         let name = self.token.name();
         let Some(word) = name.word() else { return TokenKind::Identifier };
         let kind = match word.meaning() {
-            Meaning::Keyword(keyword) if self.allows(word.availability()) => TokenKind::Keyword(keyword),
+            Meaning::Keyword(keyword) if self.allows(word.availability()) => {
+                TokenKind::Keyword(keyword)
+            }
             Meaning::Type(_) if self.allows(word.availability()) => TokenKind::Type,
             Meaning::Plain if !self.dialect().allows(word.reserved()) => TokenKind::Identifier,
             _ => return self.classify_foreign_word(word),
         };
-        if Stage::ALL.into_iter().all(|stage| kind == TokenKind::Identifier || word.availability().suits_stage(stage)) {
+        if Stage::ALL
+            .into_iter()
+            .all(|stage| kind == TokenKind::Identifier || word.availability().suits_stage(stage))
+        {
             self.preprocessor.buffers.word_kinds[name.index()] = Some(kind);
         }
         kind
@@ -148,9 +160,11 @@ impl<'a> Parser<'a> {
     #[cold]
     fn classify_foreign_word(&mut self, word: &Word) -> TokenKind {
         let Token { span, .. } = self.token;
-        let (name, is_reserved) = (self.token.name(), self.dialect().allows(word.reserved()));
-        if let Meaning::Keyword(keyword @ (Keyword::Lowp | Keyword::Mediump | Keyword::Highp | Keyword::Precision)) =
-            word.meaning()
+        let name = self.token.name();
+        let is_reserved = self.dialect().allows(word.reserved());
+        if let Meaning::Keyword(
+            keyword @ (Keyword::Lowp | Keyword::Mediump | Keyword::Highp | Keyword::Precision),
+        ) = word.meaning()
             && !self.preprocessor.is_strict()
             && self.buffers.scopes.find(name).is_none()
             && self.peek().kind == TokenKind::Identifier
@@ -172,9 +186,13 @@ impl<'a> Parser<'a> {
                 && self.shader[name].starts_with("image")
                 && self.shader[name].ends_with("Shadow")
         {
-            let error = Diagnostic::error(span, format!("`{}` is a reserved word", &self.shader[name]));
+            let error =
+                Diagnostic::error(span, format!("`{}` is a reserved word", &self.shader[name]));
             self.report(
-                word.availability().advice(self.dialect().version).into_iter().fold(error, Diagnostic::with_note),
+                word.availability()
+                    .advice(self.dialect().version)
+                    .into_iter()
+                    .fold(error, Diagnostic::with_note),
             );
         }
         TokenKind::Identifier
@@ -194,8 +212,8 @@ impl<'a> Parser<'a> {
     fn accept(&mut self, kind: TokenKind) -> bool {
         let found = self.at(kind);
         if found {
-            self.open_parentheses +=
-                i32::from(kind == TokenKind::OpenParenthesis) - i32::from(kind == TokenKind::CloseParenthesis);
+            self.open_parentheses += i32::from(kind == TokenKind::OpenParenthesis)
+                - i32::from(kind == TokenKind::CloseParenthesis);
             self.advance();
         }
         found
@@ -296,28 +314,43 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whether something can be used, if need be by taking it as Vulkan's or by enabling a forgotten extension.
+    /// Whether something can be used, if need be by taking it as Vulkan's or by enabling a
+    /// forgotten extension.
     #[cold]
     fn admit(&mut self, availability: &Availability, span: Span, what: &str) -> bool {
         let dialect = *self.dialect();
         if self.allows(availability) {
             let is_warned = |it: &&_| self.preprocessor.warned_extensions.contains(**it);
-            if let Some(extension) =
-                availability.extensions.iter().find(is_warned).filter(|_| !availability.is_core_in(dialect.version))
+            if let Some(extension) = availability
+                .extensions
+                .iter()
+                .find(is_warned)
+                .filter(|_| !availability.is_core_in(dialect.version))
             {
-                self.report(Diagnostic::warning(span, format!("{what} uses the extension `{extension}`")));
+                self.report(Diagnostic::warning(
+                    span,
+                    format!("{what} uses the extension `{extension}`"),
+                ));
             }
             return true;
         }
-        if self.preprocessor.takes_vulkan && (Dialect { api: Api::Vulkan, ..dialect }).allows(availability) {
+        if self.preprocessor.takes_vulkan
+            && (Dialect { api: Api::Vulkan, ..dialect }).allows(availability)
+        {
             self.shader.dialect.api = Api::Vulkan;
             return true;
         }
-        let is_forgivable = !self.preprocessor.is_strict() && availability.suits(dialect.stage, dialect.api);
-        let Some(extension) = availability.extensions_for(dialect.version).next().filter(|_| is_forgivable) else {
+        let is_forgivable =
+            !self.preprocessor.is_strict() && availability.suits(dialect.stage, dialect.api);
+        let Some(extension) =
+            availability.extensions_for(dialect.version).next().filter(|_| is_forgivable)
+        else {
             return false;
         };
-        self.report(Diagnostic::warning(span, format!("{what} needs `#extension {extension} : enable`")));
+        self.report(Diagnostic::warning(
+            span,
+            format!("{what} needs `#extension {extension} : enable`"),
+        ));
         self.preprocessor.set_extension(extension, "enable");
         self.preprocessor.settle_dialect(self.shader);
         true
@@ -349,7 +382,8 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn too_deep(&mut self, span: Span) -> Diagnostic {
-        let error = self.shader.limits.exceeded(Limit::MaxNesting, span, "the code nests too deeply");
+        let error =
+            self.shader.limits.exceeded(Limit::MaxNesting, span, "the code nests too deeply");
         self.preprocessor.log.stop(error.clone());
         error
     }

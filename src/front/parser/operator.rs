@@ -6,13 +6,22 @@ use crate::dialect::{Feature, Spec};
 use crate::tree::{BinaryOp, Holds, NodeId, Op, Type, UnaryOp, typing};
 
 impl Parser<'_> {
-    pub(super) fn unary_operation(&mut self, op: UnaryOp, at: Span, operand: NodeId) -> Result<NodeId> {
-        let (ty, span) = (self.shader.ty(operand), self.shader.span(operand));
+    pub(super) fn unary_operation(
+        &mut self,
+        op: UnaryOp,
+        at: Span,
+        operand: NodeId,
+    ) -> Result<NodeId> {
+        let ty = self.shader.ty(operand);
+        let span = self.shader.span(operand);
         if op == UnaryOp::BitNot {
             self.require(Feature::IntegerOperators, at)?;
         }
         if typing::unary(op, ty).is_none() {
-            let error = Diagnostic::error(at, format!("cannot apply `{}` to {}", op.symbol(), self.quoted_type(ty)));
+            let error = Diagnostic::error(
+                at,
+                format!("cannot apply `{}` to {}", op.symbol(), self.quoted_type(ty)),
+            );
             return Err(error.with_label(span, self.quoted_type(ty)));
         }
         if op.step().is_some() {
@@ -22,7 +31,13 @@ impl Parser<'_> {
     }
 
     #[inline]
-    pub(super) fn binary(&mut self, op: BinaryOp, at: Span, mut left: NodeId, mut right: NodeId) -> Result<NodeId> {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        at: Span,
+        mut left: NodeId,
+        mut right: NodeId,
+    ) -> Result<NodeId> {
         if op.is_integer_only() {
             self.require(Feature::IntegerOperators, at)?;
         }
@@ -32,32 +47,44 @@ impl Parser<'_> {
         let ty = match type_of(self, left, right) {
             Some(ty) => ty,
             None => {
-                let (original_left, original_right) = (left, right);
+                let original_left = left;
+                let original_right = right;
                 if !op.is_shift() {
                     (left, right) = self.unify(left, right)?;
                 }
-                type_of(self, left, right).ok_or_else(|| self.wrong_operands(op, at, original_left, original_right))?
+                type_of(self, left, right)
+                    .ok_or_else(|| self.wrong_operands(op, at, original_left, original_right))?
             }
         };
         self.check_value_type(self.shader.ty(left), at)?;
-        self.operation(Op::Binary(op), ty, self.shader.span(left).to(self.shader.span(right)), &[left, right])
+        self.operation(
+            Op::Binary(op),
+            ty,
+            self.shader.span(left).to(self.shader.span(right)),
+            &[left, right],
+        )
     }
 
     #[cold]
     fn wrong_operands(&self, op: BinaryOp, at: Span, left: NodeId, right: NodeId) -> Diagnostic {
-        let (a, b) = (self.quoted_type(self.shader.ty(left)), self.quoted_type(self.shader.ty(right)));
+        let a = self.quoted_type(self.shader.ty(left));
+        let b = self.quoted_type(self.shader.ty(right));
         let message = match op {
             BinaryOp::Multiply => format!("cannot multiply {a} by {b}"),
             BinaryOp::Divide => format!("cannot divide {a} by {b}"),
             BinaryOp::Add => format!("cannot add {a} and {b}"),
             BinaryOp::Subtract => format!("cannot subtract {b} from {a}"),
-            _ if op.is_equality() || op.is_ordering() => format!("cannot compare {a} with {b} by `{}`", op.symbol()),
+            _ if op.is_equality() || op.is_ordering() => {
+                format!("cannot compare {a} with {b} by `{}`", op.symbol())
+            }
             _ => format!("cannot apply `{}` to {a} and {b}", op.symbol()),
         };
-        let mut error =
-            Diagnostic::error(at, message).with_label(self.shader.span(left), a).with_label(self.shader.span(right), b);
+        let mut error = Diagnostic::error(at, message)
+            .with_label(self.shader.span(left), a)
+            .with_label(self.shader.span(right), b);
         if op.is_ordering() && self.shader.ty(left).is_vector() {
-            error = error.with_note("vectors are compared by `lessThan`, `greaterThan` and their like");
+            error =
+                error.with_note("vectors are compared by `lessThan`, `greaterThan` and their like");
         } else if op == BinaryOp::Remainder && self.shader.ty(left).is_float() {
             return error.with_note("for floating-point numbers, call `mod`");
         }
@@ -69,13 +96,21 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn check_value_type(&mut self, ty: Type, span: Span) -> Result<()> {
         // GLSL 1.10 forbids this of arrays, and ESSL 1.00 of structs that hold one too.
-        if !ty.is_numeric() && (ty.is_array() || self.is_es() && self.shader.types.holds(ty).contains(Holds::ARRAY)) {
+        if !ty.is_numeric()
+            && (ty.is_array() || self.is_es() && self.shader.types.holds(ty).contains(Holds::ARRAY))
+        {
             self.require(Feature::ArrayValues, span)?;
         }
         Ok(())
     }
 
-    pub(super) fn assign(&mut self, op: Option<BinaryOp>, at: Span, target: NodeId, value: NodeId) -> Result<NodeId> {
+    pub(super) fn assign(
+        &mut self,
+        op: Option<BinaryOp>,
+        at: Span,
+        target: NodeId,
+        value: NodeId,
+    ) -> Result<NodeId> {
         let ty = self.shader.ty(target);
         if let Err(error) = self.write_to(target) {
             return Ok(self.invalid(error, &[target]));
@@ -94,17 +129,29 @@ impl Parser<'_> {
     }
 
     #[cold]
-    fn wrong_assignment(&self, op: Option<BinaryOp>, at: Span, target: NodeId, value: NodeId) -> Diagnostic {
-        let (ty, given) = (self.shader.ty(target), self.shader.ty(value));
+    fn wrong_assignment(
+        &self,
+        op: Option<BinaryOp>,
+        at: Span,
+        target: NodeId,
+        value: NodeId,
+    ) -> Diagnostic {
+        let ty = self.shader.ty(target);
+        let given = self.shader.ty(value);
         match op.map(|op| (op, typing::binary(&self.shader.types, op, ty, given))) {
             Some((op, None)) => self.wrong_operands(op, at, target, value),
             Some((_, Some(result))) => Diagnostic::error(
                 at,
-                format!("cannot store the {} result in {}", self.quoted_type(result), self.quoted_type(ty)),
+                format!(
+                    "cannot store the {} result in {}",
+                    self.quoted_type(result),
+                    self.quoted_type(ty)
+                ),
             ),
-            None if ty == given => {
-                Diagnostic::error(at, format!("a value of type {} cannot be assigned", self.quoted_type(ty)))
-            }
+            None if ty == given => Diagnostic::error(
+                at,
+                format!("a value of type {} cannot be assigned", self.quoted_type(ty)),
+            ),
             None => self
                 .mismatch(value, ty, "the assigned value")
                 .with_label(self.shader.span(target), self.quoted_type(ty)),
@@ -119,7 +166,12 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn ternary(&mut self, condition: NodeId, mut then: NodeId, mut otherwise: NodeId) -> Result<NodeId> {
+    pub(super) fn ternary(
+        &mut self,
+        condition: NodeId,
+        mut then: NodeId,
+        mut otherwise: NodeId,
+    ) -> Result<NodeId> {
         self.check_condition(condition)?;
         let span = self.shader.span(condition).to(self.shader.span(otherwise));
         if self.shader.ty(then) != self.shader.ty(otherwise) {
@@ -132,7 +184,8 @@ impl Parser<'_> {
         }
         if !ty.is_numeric() {
             // ESSL 1.00 (5.7) gives structs no such operator, and WebGL 2 takes it away again.
-            let is_forbidden = self.dialect().spec == Some(Spec::WebGl2) || self.dialect().is_webgl() && ty.is_struct();
+            let is_forbidden = self.dialect().spec == Some(Spec::WebGl2)
+                || self.dialect().is_webgl() && ty.is_struct();
             if is_forbidden || ty != Type::VOID && !typing::is_plain_data(&self.shader.types, ty) {
                 return Err(Diagnostic::error(
                     span,
@@ -151,7 +204,11 @@ impl Parser<'_> {
             ty = self.shader.ty(operand);
             let is_odd = ty == Type::VOID || self.shader.types.holds(ty).contains(Holds::ARRAY);
             let message = "in WebGL 2, a comma's operand cannot be `void` or hold an array";
-            forbid(is_odd && self.dialect().spec == Some(Spec::WebGl2), self.shader.span(operand), message)?;
+            forbid(
+                is_odd && self.dialect().spec == Some(Spec::WebGl2),
+                self.shader.span(operand),
+                message,
+            )?;
         }
         if self.dialect().has(Feature::ConstantComma) {
             return self.operation_on_stack(Op::Comma, ty, span, mark);

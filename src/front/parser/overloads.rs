@@ -15,7 +15,10 @@ pub(super) struct Overloads {
     with_prototype: HashSet<FunctionId>,
 }
 
-pub(super) fn parameter_types(shader: &Shader, function: FunctionId) -> impl Iterator<Item = Type> + Clone {
+pub(super) fn parameter_types(
+    shader: &Shader,
+    function: FunctionId,
+) -> impl Iterator<Item = Type> + Clone {
     shader[function].parameters.iter().map(|&parameter| shader[parameter].ty)
 }
 
@@ -39,24 +42,42 @@ impl Overloads {
     }
 
     pub fn add(&mut self, shader: &Shader, function: FunctionId) {
-        let (name, types) = (shader[function].name, parameter_types(shader, function));
-        let (exact, shaped) = (self.hash(name, types.clone()), self.hash(name, types.map(shape)));
+        let name = shader[function].name;
+        let types = parameter_types(shader, function);
+        let exact = self.hash(name, types.clone());
+        let shaped = self.hash(name, types.map(shape));
         self.by_signature.insert_unique(exact, (exact, function), |&(hash, _)| hash);
         self.by_shape.insert_unique(shaped, (shaped, function), |&(hash, _)| hash);
     }
 
     /// The function of this name that takes exactly `types`.
     #[inline]
-    pub fn find(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type> + Clone) -> Option<FunctionId> {
-        let is_it =
-            |&(_, it): &(u64, FunctionId)| shader[it].name == name && parameter_types(shader, it).eq(types.clone());
+    pub fn find(
+        &self,
+        shader: &Shader,
+        name: Name,
+        types: impl Iterator<Item = Type> + Clone,
+    ) -> Option<FunctionId> {
+        let is_it = |&(_, it): &(u64, FunctionId)| {
+            shader[it].name == name && parameter_types(shader, it).eq(types.clone())
+        };
         self.by_signature.find(self.hash(name, types.clone()), is_it).map(|&(_, function)| function)
     }
 
-    /// The functions of this name that conversions might fit to `types`, in the order of their declarations.
-    pub fn find_similar(&self, shader: &Shader, name: Name, types: impl Iterator<Item = Type>) -> Vec<FunctionId> {
-        let found = self.by_shape.iter_hash(self.hash(name, types.map(shape))).map(|&(_, function)| function);
-        let mut similar: Vec<FunctionId> = found.filter(|&function| shader[function].name == name).collect();
+    /// The functions of this name that conversions might fit to `types`, in the order of their
+    /// declarations.
+    pub fn find_similar(
+        &self,
+        shader: &Shader,
+        name: Name,
+        types: impl Iterator<Item = Type>,
+    ) -> Vec<FunctionId> {
+        let found = self
+            .by_shape
+            .iter_hash(self.hash(name, types.map(shape)))
+            .map(|&(_, function)| function);
+        let mut similar: Vec<FunctionId> =
+            found.filter(|&function| shader[function].name == name).collect();
         similar.sort_unstable();
         similar.dedup();
         similar

@@ -26,7 +26,10 @@ impl Written {
     /// Whether there is nothing but a precision and some of `allowed`.
     #[inline]
     pub fn has_only(&self, allowed: Qualifiers) -> bool {
-        self.storage.is_none() && allowed.contains(self.flags) && !self.has_layout && self.subroutine.is_none()
+        self.storage.is_none()
+            && allowed.contains(self.flags)
+            && !self.has_layout
+            && self.subroutine.is_none()
     }
 }
 
@@ -86,7 +89,8 @@ impl Parser<'_> {
     }
 
     fn read_qualifiers(&mut self, written: &mut Written) -> Result<()> {
-        let (start, mut reached) = (self.token.span, 0);
+        let start = self.token.span;
+        let mut reached = 0;
         while let TokenKind::Keyword(keyword) = self.token.kind
             && let Some((part, place)) = part(keyword)
         {
@@ -99,17 +103,21 @@ impl Parser<'_> {
             reached = if matches!(part, Part::Layout) { reached } else { place };
             let repeats = match part {
                 Part::Flag(flag) => {
-                    let rivals =
-                        [Qualifiers::INTERPOLATION, Qualifiers::AUXILIARY].into_iter().find(|it| it.contains(flag));
-                    let repeats = written.flags.intersects(rivals.unwrap_or(flag - Qualifiers::MEMORY));
+                    let rivals = [Qualifiers::INTERPOLATION, Qualifiers::AUXILIARY]
+                        .into_iter()
+                        .find(|it| it.contains(flag));
+                    let repeats =
+                        written.flags.intersects(rivals.unwrap_or(flag - Qualifiers::MEMORY));
                     written.flags |= flag;
                     repeats
                 }
                 Part::Storage => match (written.storage.replace(keyword), keyword) {
                     (Some(Keyword::In), Keyword::Out) | (Some(Keyword::Out), Keyword::In) => {
                         written.storage = Some(Keyword::Inout);
-                        self.preprocessor
-                            .forgive(Diagnostic::error(span, "`in` and `out` together are spelled `inout`"))?;
+                        self.preprocessor.forgive(Diagnostic::error(
+                            span,
+                            "`in` and `out` together are spelled `inout`",
+                        ))?;
                         false
                     }
                     (earlier, _) => earlier.is_some(),
@@ -120,7 +128,8 @@ impl Parser<'_> {
                 }
                 Part::Layout => {
                     self.layout(&mut written.layout)?;
-                    std::mem::replace(&mut written.has_layout, true) && !self.has(Feature::AnyQualifierOrder)
+                    std::mem::replace(&mut written.has_layout, true)
+                        && !self.has(Feature::AnyQualifierOrder)
                 }
                 Part::Subroutine => written.subroutine.replace(self.subroutine_types()?).is_some(),
             };
@@ -132,8 +141,10 @@ impl Parser<'_> {
     }
 
     fn check_high_precision(&self, precision: Precision, span: Span) -> Result<()> {
-        let lacks_high = self.shader.limits[Limit::FragmentPrecisionHigh] == 0 && !self.at_least(300, 0);
-        let is_wrong = precision == Precision::High && lacks_high && self.dialect().stage == Stage::Fragment;
+        let lacks_high =
+            self.shader.limits[Limit::FragmentPrecisionHigh] == 0 && !self.at_least(300, 0);
+        let is_wrong =
+            precision == Precision::High && lacks_high && self.dialect().stage == Stage::Fragment;
         forbid(is_wrong, span, "this device has no `highp` in fragment shaders")
     }
 

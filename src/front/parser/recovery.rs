@@ -26,7 +26,11 @@ impl Parser<'_> {
 
     /// The node that was built on `operands`, or an invalid one if they were rejected.
     #[inline(always)]
-    pub(super) fn or_invalid<const N: usize>(&mut self, built: Result<NodeId>, operands: [NodeId; N]) -> NodeId {
+    pub(super) fn or_invalid<const N: usize>(
+        &mut self,
+        built: Result<NodeId>,
+        operands: [NodeId; N],
+    ) -> NodeId {
         match built {
             Ok(node) => node,
             Err(error) => self.invalid(error, &operands),
@@ -68,7 +72,10 @@ impl Parser<'_> {
             return Err(error);
         }
         let error = error.with_label(self.previous, "after this");
-        let is_word = matches!(self.token.kind, TokenKind::Identifier | TokenKind::Type | TokenKind::Keyword(_));
+        let is_word = matches!(
+            self.token.kind,
+            TokenKind::Identifier | TokenKind::Type | TokenKind::Keyword(_)
+        );
         if !is_word || !self.starts_line() {
             return Err(error);
         }
@@ -87,11 +94,15 @@ impl Parser<'_> {
     pub(super) fn skip_until(&mut self, is_end: impl Fn(&Self) -> bool) {
         let mut braces = 0_usize;
         let mut follows_type = false;
-        while !self.at(TokenKind::End) && (braces > 0 || !(is_end(self) || self.at(TokenKind::CloseBrace))) {
+        while !self.at(TokenKind::End)
+            && (braces > 0 || !(is_end(self) || self.at(TokenKind::CloseBrace)))
+        {
             match self.token.kind {
                 TokenKind::OpenBrace => braces += 1,
                 TokenKind::CloseBrace => braces -= 1,
-                TokenKind::Identifier if follows_type => self.buffers.scopes.poison(self.token.name()),
+                TokenKind::Identifier if follows_type => {
+                    self.buffers.scopes.poison(self.token.name())
+                }
                 _ => {}
             }
             follows_type = matches!(self.token.kind, TokenKind::Type | TokenKind::Identifier);
@@ -103,7 +114,8 @@ impl Parser<'_> {
     #[cold]
     pub(super) fn skip_declarator(&mut self, level: i32) {
         self.skip_until(|this| {
-            this.at(TokenKind::Semicolon) || this.at(TokenKind::Comma) && this.open_parentheses <= level
+            this.at(TokenKind::Semicolon)
+                || this.at(TokenKind::Comma) && this.open_parentheses <= level
         });
     }
 
@@ -166,10 +178,15 @@ impl Parser<'_> {
     }
 
     /// Reads the rest of a function whose signature was rejected with `error`, for the errors in
-    /// its body. The parameters that have been read are among the variables from `first_variable` on.
+    /// its body. The parameters that have been read are among the variables from `first_variable`
+    /// on.
     #[cold]
     #[inline(never)]
-    pub(super) fn reject_function(&mut self, error: Diagnostic, first_variable: usize) -> Result<()> {
+    pub(super) fn reject_function(
+        &mut self,
+        error: Diagnostic,
+        first_variable: usize,
+    ) -> Result<()> {
         self.report(error);
         self.scoped(|this| {
             for index in first_variable..this.shader.variable_ids().len() {

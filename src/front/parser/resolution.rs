@@ -13,15 +13,23 @@ pub(super) enum Callee {
 }
 
 impl Parser<'_> {
-    /// The word whose built-ins a call of `name` can mean. Before GLSL 1.30, a user's function hides them all.
+    /// The word whose built-ins a call of `name` can mean. Before GLSL 1.30, a user's function
+    /// hides them all.
     #[inline]
     fn word_with_builtins(&self, name: Name, is_declared: bool) -> Option<&'static Word> {
         name.word().filter(|_| !is_declared || self.at_least(100, 130))
     }
 
     #[inline]
-    pub(super) fn exact_callee(&self, name: Name, is_declared: bool, mark: usize) -> Option<Callee> {
-        if is_declared && let Some(function) = self.buffers.overloads.find(self.shader, name, self.argument_types(mark))
+    pub(super) fn exact_callee(
+        &self,
+        name: Name,
+        is_declared: bool,
+        mark: usize,
+    ) -> Option<Callee> {
+        if is_declared
+            && let Some(function) =
+                self.buffers.overloads.find(self.shader, name, self.argument_types(mark))
         {
             return Some(Callee::User(function));
         }
@@ -35,9 +43,14 @@ impl Parser<'_> {
 
     fn parameters_of(&self, callee: Callee) -> Vec<(Type, Direction)> {
         match callee {
-            Callee::Builtin(overload) => overload.parameters().iter().map(|it| (it.ty, it.direction)).collect(),
+            Callee::Builtin(overload) => {
+                overload.parameters().iter().map(|it| (it.ty, it.direction)).collect()
+            }
             Callee::User(function) => {
-                let parameters = self.shader[function].parameters.iter().map(|&parameter| &self.shader[parameter]);
+                let parameters = self.shader[function]
+                    .parameters
+                    .iter()
+                    .map(|&parameter| &self.shader[parameter]);
                 parameters.map(|it| (it.ty, it.storage.direction())).collect()
             }
         }
@@ -53,8 +66,11 @@ impl Parser<'_> {
             return None;
         }
         let fit = |((wanted, direction), given): ((Type, Direction), Type)| {
-            let (from, to) = if direction == Direction::Out { (wanted, given) } else { (given, wanted) };
-            rank(from, to).filter(|_| self.converts(from, to) && (direction != Direction::InOut || from == to))
+            let (from, to) =
+                if direction == Direction::Out { (wanted, given) } else { (given, wanted) };
+            rank(from, to).filter(|_| {
+                self.converts(from, to) && (direction != Direction::InOut || from == to)
+            })
         };
         self.parameters_of(callee).into_iter().zip(self.argument_types(mark)).map(fit).collect()
     }
@@ -67,10 +83,15 @@ impl Parser<'_> {
         };
         // Before ranking came, a call that two user functions fit was ambiguous.
         let is_ranked = self.has(Feature::RankedOverloads) || !self.preprocessor.is_strict();
-        for (callee, ranks) in candidates.filter_map(|callee| Some((callee, self.ranks(callee, mark)?))) {
+        for (callee, ranks) in
+            candidates.filter_map(|callee| Some((callee, self.ranks(callee, mark)?)))
+        {
             let compares = is_ranked || matches!(callee, Callee::Builtin(_));
             let is_twin = |other: Callee| self.parameters_of(other) == self.parameters_of(callee);
-            if !fitting.iter().any(|(other, theirs)| compares && beats(theirs, &ranks) || is_twin(*other)) {
+            if !fitting
+                .iter()
+                .any(|(other, theirs)| compares && beats(theirs, &ranks) || is_twin(*other))
+            {
                 fitting.retain(|(_, theirs)| !(compares && beats(&ranks, theirs)));
                 fitting.push((callee, ranks));
             }
@@ -78,13 +99,27 @@ impl Parser<'_> {
         fitting.into_iter().map(|(callee, _)| callee).collect()
     }
 
-    pub(super) fn inexact_callee(&mut self, name: Name, at: Span, is_declared: bool, mark: usize) -> Result<Callee> {
-        let builtins = self.word_with_builtins(name, is_declared).into_iter().flat_map(Word::overloads);
-        let available = builtins.clone().filter(|it| self.allows(it.availability())).map(Callee::Builtin);
-        let similar = self.buffers.overloads.find_similar(self.shader, name, self.argument_types(mark));
-        let candidates: Vec<Callee> =
-            similar.into_iter().filter(|_| is_declared).map(Callee::User).chain(available.clone()).collect();
-        // A built-in of another version that fits as it is comes before one that needs a forgiven conversion.
+    pub(super) fn inexact_callee(
+        &mut self,
+        name: Name,
+        at: Span,
+        is_declared: bool,
+        mark: usize,
+    ) -> Result<Callee> {
+        let builtins =
+            self.word_with_builtins(name, is_declared).into_iter().flat_map(Word::overloads);
+        let available =
+            builtins.clone().filter(|it| self.allows(it.availability())).map(Callee::Builtin);
+        let similar =
+            self.buffers.overloads.find_similar(self.shader, name, self.argument_types(mark));
+        let candidates: Vec<Callee> = similar
+            .into_iter()
+            .filter(|_| is_declared)
+            .map(Callee::User)
+            .chain(available.clone())
+            .collect();
+        // A built-in of another version that fits as it is comes before one that needs a forgiven
+        // conversion.
         let foreign = self.nearest_foreign_builtin(builtins, mark);
         let is_exact = foreign.is_some_and(|it| it.takes(self.argument_types(mark)));
         let foreign = foreign.filter(|_| is_exact || candidates.is_empty() && !is_declared);
@@ -96,25 +131,48 @@ impl Parser<'_> {
         };
         match (&self.best(candidates.iter().copied(), mark)[..], foreign) {
             (&[callee], _) if !is_exact || is_legal(callee) => Ok(callee),
-            (&[] | &[_], Some(overload)) => self.admit_builtin(overload, at).map(|()| Callee::Builtin(overload)),
-            (&[], None) if !is_declared && name.word().is_none_or(|word| word.overloads().next().is_none()) => {
+            (&[] | &[_], Some(overload)) => {
+                self.admit_builtin(overload, at).map(|()| Callee::Builtin(overload))
+            }
+            (&[], None)
+                if !is_declared
+                    && name.word().is_none_or(|word| word.overloads().next().is_none()) =>
+            {
                 Err(self.undeclared(name, at, "is not a declared function"))
             }
             (&[] | &[_], None) => {
-                let declared = self.shader.function_ids().filter(|&function| self.shader[function].name == name);
+                let declared = self
+                    .shader
+                    .function_ids()
+                    .filter(|&function| self.shader[function].name == name);
                 let all: Vec<Callee> = declared.map(Callee::User).chain(available).collect();
                 Err(self.no_overload(name, at, mark, "has no overload for", &all))
             }
-            (best, _) => Err(self.no_overload(name, at, mark, "has several overloads that equally fit", best)),
+            (best, _) => Err(self.no_overload(
+                name,
+                at,
+                mark,
+                "has several overloads that equally fit",
+                best,
+            )),
         }
     }
 
     /// The built-in that the call would mean in another dialect.
-    fn nearest_foreign_builtin(&self, builtins: impl Iterator<Item = Overload>, mark: usize) -> Option<Overload> {
-        let (stage, version) = (self.dialect().stage, self.dialect().version);
-        let mut foreign: Vec<Overload> = builtins.filter(|it| !self.allows(it.availability())).collect();
+    fn nearest_foreign_builtin(
+        &self,
+        builtins: impl Iterator<Item = Overload>,
+        mark: usize,
+    ) -> Option<Overload> {
+        let stage = self.dialect().stage;
+        let version = self.dialect().version;
+        let mut foreign: Vec<Overload> =
+            builtins.filter(|it| !self.allows(it.availability())).collect();
         foreign.sort_by_key(|it| {
-            (!it.availability().suits_stage(stage), it.availability().extensions_for(version).next().is_none())
+            (
+                !it.availability().suits_stage(stage),
+                it.availability().extensions_for(version).next().is_none(),
+            )
         });
         match self.best(foreign.into_iter().map(Callee::Builtin), mark)[..] {
             [Callee::Builtin(overload), ..] => Some(overload),
@@ -133,11 +191,16 @@ impl Parser<'_> {
     ) -> Diagnostic {
         const SHOWN: usize = 8;
         let given = self.shader.type_list(self.argument_types(mark));
-        let mut signatures: Vec<Vec<Type>> =
-            candidates.iter().map(|&it| self.parameters_of(it).into_iter().map(|(ty, _)| ty).collect()).collect();
+        let mut signatures: Vec<Vec<Type>> = candidates
+            .iter()
+            .map(|&it| self.parameters_of(it).into_iter().map(|(ty, _)| ty).collect())
+            .collect();
         signatures.sort_by_key(|types| {
-            let misfits =
-                types.iter().zip(self.argument_types(mark)).filter(|&(&wanted, given)| wanted != given).count();
+            let misfits = types
+                .iter()
+                .zip(self.argument_types(mark))
+                .filter(|&(&wanted, given)| wanted != given)
+                .count();
             (types.len() != self.argument_types(mark).len(), misfits)
         });
         signatures.dedup();
@@ -153,8 +216,8 @@ impl Parser<'_> {
             error = error.with_note(format!("and {} more", signatures.len() - SHOWN));
         }
         let nearest = signatures.first().into_iter().flatten().zip(&self.buffers.stack[mark..]);
-        nearest
-            .take(SHOWN)
-            .fold(error, |error, (&wanted, &argument)| self.with_conversion_advice(error, argument, wanted))
+        nearest.take(SHOWN).fold(error, |error, (&wanted, &argument)| {
+            self.with_conversion_advice(error, argument, wanted)
+        })
     }
 }

@@ -3,7 +3,9 @@
 use super::Parser;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Dialect, Stage};
-use crate::tree::{Dimension, Image, ImageKind, Name, Precision, Scalar, Storage, Type, VariableId};
+use crate::tree::{
+    Dimension, Image, ImageKind, Name, Precision, Scalar, Storage, Type, VariableId,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {
@@ -62,7 +64,8 @@ impl Scopes {
     #[inline]
     pub fn enter(&mut self) {
         self.outer.push(self.current);
-        (self.current.first_entry, self.current.first_opaque) = (self.entries.len(), self.opaque_precisions.len());
+        (self.current.first_entry, self.current.first_opaque) =
+            (self.entries.len(), self.opaque_precisions.len());
     }
 
     #[inline]
@@ -96,8 +99,9 @@ impl Scopes {
 
     /// What `name` means among functions alone, or among all else. GLSL 1.10 keeps the two apart.
     pub fn find_apart(&self, name: Name, wants_function: bool) -> Option<Symbol> {
-        let entries =
-            std::iter::successors(self.index_of(name), |&index| (self.entries[index].hidden as usize).checked_sub(1));
+        let entries = std::iter::successors(self.index_of(name), |&index| {
+            (self.entries[index].hidden as usize).checked_sub(1)
+        });
         let is_wanted = |symbol: &Symbol| match symbol {
             Symbol::Function => wants_function,
             Symbol::Variable(_) => !wants_function,
@@ -109,7 +113,8 @@ impl Scopes {
     /// What the innermost scope itself has under `name`, and where.
     #[inline]
     pub fn find_here(&self, name: Name) -> Option<(Symbol, Span)> {
-        let entry = &self.entries[self.index_of(name).filter(|&index| index >= self.current.first_entry)?];
+        let entry = &self.entries
+            [self.index_of(name).filter(|&index| index >= self.current.first_entry)?];
         (entry.symbol != Symbol::Poisoned).then_some((entry.symbol, entry.span))
     }
 
@@ -118,7 +123,8 @@ impl Scopes {
         if self.by_name.len() <= name.index() {
             self.by_name.resize(name.index() + 64, 0);
         }
-        let hidden = std::mem::replace(&mut self.by_name[name.index()], self.entries.len() as u32 + 1);
+        let hidden =
+            std::mem::replace(&mut self.by_name[name.index()], self.entries.len() as u32 + 1);
         self.entries.push(Entry { name, symbol, span, hidden });
     }
 
@@ -137,7 +143,10 @@ impl Scopes {
         match ty {
             Type::FLOAT => self.current.float = precision,
             Type::INT => self.current.int = precision,
-            _ => match self.opaque_precisions[self.current.first_opaque..].iter_mut().find(|(other, _)| *other == ty) {
+            _ => match self.opaque_precisions[self.current.first_opaque..]
+                .iter_mut()
+                .find(|(other, _)| *other == ty)
+            {
                 Some(entry) => entry.1 = precision,
                 None => self.opaque_precisions.push((ty, precision)),
             },
@@ -147,7 +156,10 @@ impl Scopes {
     /// Sets a default that the source forgot, as if at its top.
     pub fn assume_default_precision(&mut self, ty: Type, precision: Precision) {
         self.set_default_precision(ty, precision);
-        self.outer.iter_mut().filter(|_| ty == Type::FLOAT).for_each(|scope| scope.float = scope.float.or(precision));
+        self.outer
+            .iter_mut()
+            .filter(|_| ty == Type::FLOAT)
+            .for_each(|scope| scope.float = scope.float.or(precision));
     }
 
     /// The default for a type that takes a precision.
@@ -199,7 +211,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn declare(&mut self, name: Name, symbol: Symbol, span: Span) {
         let checked = match self.buffers.scopes.find_here(name) {
-            Some((Symbol::Function, _)) if self.keeps_functions_apart() && matches!(symbol, Symbol::Variable(_)) => {
+            Some((Symbol::Function, _))
+                if self.keeps_functions_apart() && matches!(symbol, Symbol::Variable(_)) =>
+            {
                 Ok(())
             }
             Some((_, earlier)) => Err(self.redefinition(name, span, earlier)),
@@ -211,7 +225,11 @@ impl Parser<'_> {
 
     /// Declares a block's name. Each interface has its own names for blocks.
     pub(super) fn declare_block(&mut self, name: Name, storage: Storage, span: Span) {
-        let bit = 1 << [Storage::In, Storage::Out, Storage::Uniform].iter().position(|&it| it == storage).unwrap_or(3);
+        let bit = 1
+            << [Storage::In, Storage::Out, Storage::Uniform]
+                .iter()
+                .position(|&it| it == storage)
+                .unwrap_or(3);
         match self.buffers.scopes.find_here(name) {
             Some((Symbol::Block(taken), _)) if taken & bit == 0 => {
                 self.buffers.scopes.bind(name, Symbol::Block(taken | bit), span)
@@ -222,31 +240,44 @@ impl Parser<'_> {
 
     #[cold]
     pub(super) fn redefinition(&self, name: Name, span: Span, earlier: Span) -> Diagnostic {
-        self.name_error(name, span, "is already declared").with_label(earlier, "first declared here")
+        self.name_error(name, span, "is already declared")
+            .with_label(earlier, "first declared here")
     }
 
     /// Checks that a user may declare `name`.
     #[inline]
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
-        let (text, is_webgl) = (&self.shader[name], self.dialect().is_webgl());
+        let text = &self.shader[name];
+        let is_webgl = self.dialect().is_webgl();
         self.preprocessor.check_length(text.len(), span)?;
         if !self.shader.names.may_have_underscore(name) {
             return Ok(());
         }
         let prefixes: &[&str] = if is_webgl { &["gl_", "webgl_", "_webgl_"] } else { &["gl_"] };
         if let Some(prefix) = prefixes.iter().find(|&&prefix| text.starts_with(prefix)) {
-            return Err(self.name_error(name, span, &format!("starts with the reserved `{prefix}`")));
+            return Err(self.name_error(
+                name,
+                span,
+                &format!("starts with the reserved `{prefix}`"),
+            ));
         }
         if text.as_bytes().windows(2).any(|pair| pair == b"__") {
-            let fault = self.name_error(name, span, "holds two underscores in a row, which is reserved");
+            let fault =
+                self.name_error(name, span, "holds two underscores in a row, which is reserved");
             if is_webgl {
                 return Err(fault);
             }
             self.report(fault.with_severity(crate::diagnostic::Severity::Warning));
         }
-        // The writer adds no prefix to a name that is nearly as long as any may be, so this one could meet another.
+        // The writer adds no prefix to a name that is nearly as long as any may be, so this one
+        // could meet another.
         let text = &self.shader[name];
-        let looks_prefixed = text.len() >= 1022 && (text.starts_with("_u") || text.starts_with("_b"));
-        super::forbid(looks_prefixed, span, "a name that starts with `_u` or `_b` must be under 1022 characters")
+        let looks_prefixed =
+            text.len() >= 1022 && (text.starts_with("_u") || text.starts_with("_b"));
+        super::forbid(
+            looks_prefixed,
+            span,
+            "a name that starts with `_u` or `_b` must be under 1022 characters",
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and nothing of the user's.
+//! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and nothing of
+//! the user's.
 
 use super::{Buffers, Parser};
 use crate::diagnostic::{Result, Severity, Span};
@@ -7,8 +8,8 @@ use crate::front::Options;
 use crate::front::preprocessor::Preprocessor;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId, deep_copy, deep_copy_all,
-    has_side_effects,
+    FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId, deep_copy,
+    deep_copy_all, has_side_effects,
 };
 
 /// What a `$name` in a snippet stands for. Most things convert to one.
@@ -74,9 +75,10 @@ pub(crate) fn parse_snippet<'a>(
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Vec<Subtree>> {
     read(shader, form, text, holes, &[]).map_err(|error| {
-        error
-            .moved_to(Span::NONE)
-            .with_note(format!("in the snippet `{}`", text.trim().lines().next().unwrap_or_default()))
+        error.moved_to(Span::NONE).with_note(format!(
+            "in the snippet `{}`",
+            text.trim().lines().next().unwrap_or_default()
+        ))
     })
 }
 
@@ -107,7 +109,8 @@ fn read<'a>(
         .into_iter()
         .map(|(name, hole)| Filling { name: shader.names.intern(name), hole, is_used: false })
         .collect();
-    let (options, since) = (Options::default(), shader.extent());
+    let options = Options::default();
+    let since = shader.extent();
     let dialect = Dialect::new(shader.stage(), Version::gl(460));
     let preprocessor = Preprocessor::bare(&options, dialect, text.into(), Default::default());
     let mut parser = Parser::new(shader, preprocessor, Buffers::default());
@@ -116,7 +119,8 @@ fn read<'a>(
     parser.advance();
     match form {
         Form::Expression => {
-            let read = parser.full_expression().map(|expression| parser.buffers.stack.push(expression));
+            let read =
+                parser.full_expression().map(|expression| parser.buffers.stack.push(expression));
             parser.report_failure(read);
         }
         Form::Statements => parser.scoped(|this| {
@@ -129,7 +133,8 @@ fn read<'a>(
     if !parser.at(TokenKind::End) {
         parser.report(parser.expected("the end of the snippet"));
     }
-    let (nodes, diagnostics) = (parser.buffers.stack, parser.preprocessor.log.diagnostics);
+    let nodes = parser.buffers.stack;
+    let diagnostics = parser.preprocessor.log.diagnostics;
     // The snippet's offsets mean nothing in the shader's sources.
     shader.forget_spans(since);
     match diagnostics.into_iter().find(|diagnostic| diagnostic.severity() == Severity::Error) {
@@ -159,7 +164,10 @@ impl Parser<'_> {
     /// Pushes what the hole holds, if that is statements.
     pub(super) fn hole_statements(&mut self) -> bool {
         let name = self.token.name();
-        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name) else { return false };
+        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name)
+        else {
+            return false;
+        };
         let mut nodes: Vec<NodeId> = match &filling.hole {
             Hole::Statements(all) => all.iter().map(Subtree::id).collect(),
             Hole::Subtree(one) if !self.shader.op(one.id()).is_expression() => vec![one.id()],
@@ -175,8 +183,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn hole_expression(&mut self) -> Result<NodeId> {
-        let (name, span) = (self.token.name(), self.token.span);
-        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name) else {
+        let name = self.token.name();
+        let span = self.token.span;
+        let Some(filling) = self.holes.iter_mut().flatten().find(|filling| filling.name == name)
+        else {
             return Err(self.name_error(name, span, "is not one of the holes"));
         };
         let was_used = std::mem::replace(&mut filling.is_used, true);
@@ -195,7 +205,9 @@ impl Parser<'_> {
                 self.advance();
                 return self.direct_call(function, span);
             }
-            Hole::Statements(_) => return Err(self.name_error(name, span, "holds statements, not an expression")),
+            Hole::Statements(_) => {
+                return Err(self.name_error(name, span, "holds statements, not an expression"));
+            }
         };
         self.advance();
         Ok(node)

@@ -10,7 +10,8 @@ use crate::dialect::{Feature, Limit};
 use crate::front::log::already_reported;
 use crate::front::token::TokenKind;
 use crate::tree::{
-    Field, Holds, Keyword, Length, Meaning, Name, Precision, Qualifiers, Struct, StructKind, Type, typing,
+    Field, Holds, Keyword, Length, Meaning, Name, Precision, Qualifiers, Struct, StructKind, Type,
+    typing,
 };
 
 /// A type as it stands before a declared name.
@@ -43,7 +44,8 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn specified(&mut self) -> Result<Specified> {
-        let (start, defines_struct) = (self.token.span, self.at(TokenKind::Keyword(Keyword::Struct)));
+        let start = self.token.span;
+        let defines_struct = self.at(TokenKind::Keyword(Keyword::Struct));
         let (mut ty, precision) = if self.at(TokenKind::Type) {
             let ty = self.type_keyword();
             self.advance();
@@ -62,15 +64,21 @@ impl Parser<'_> {
     }
 
     fn user_type(&mut self) -> Result<(Type, Precision)> {
-        let (name, span) = (self.token.name(), self.token.span);
+        let name = self.token.name();
+        let span = self.token.span;
         let ty = match self.token.kind {
-            TokenKind::Keyword(Keyword::Struct) => return Ok((self.nested(Self::struct_specifier)?, Precision::None)),
+            TokenKind::Keyword(Keyword::Struct) => {
+                return Ok((self.nested(Self::struct_specifier)?, Precision::None));
+            }
             TokenKind::Hole if self.is_snippet() => return self.hole_type(),
             TokenKind::Identifier => match self.buffers.scopes.find(name) {
                 Some(Symbol::Type(ty)) => Ok(ty),
                 Some(Symbol::Poisoned) => Err(already_reported()),
                 Some(_) => Err(self.name_error(name, span, "is not a type")),
-                None => self.shader.builtin_struct(name).ok_or_else(|| self.undeclared(name, span, "is not a type")),
+                None => self
+                    .shader
+                    .builtin_struct(name)
+                    .ok_or_else(|| self.undeclared(name, span, "is not a type")),
             },
             _ => return Err(self.expected("a type")),
         };
@@ -90,7 +98,8 @@ impl Parser<'_> {
     fn read_dimensions(&mut self, element: Type) -> Result<Type> {
         let start = self.token.span;
         self.advance();
-        let length = if self.at(TokenKind::CloseBracket) { Length::Unsized } else { self.array_length()? };
+        let length =
+            if self.at(TokenKind::CloseBracket) { Length::Unsized } else { self.array_length()? };
         self.expect(TokenKind::CloseBracket)?;
         let element = self.nested(|this| this.dimensions(element))?;
         let span = self.since(start);
@@ -98,7 +107,12 @@ impl Parser<'_> {
         if element.is_array() {
             self.require(Feature::ArraysOfArrays, span)?;
             let count = self.shader.types.dimensions(element).count() + 1;
-            self.shader.limits.check(count, Limit::MaxArrayDimensions, span, "this array has too many dimensions")?;
+            self.shader.limits.check(
+                count,
+                Limit::MaxArrayDimensions,
+                span,
+                "this array has too many dimensions",
+            )?;
         }
         self.sizes.has_unsized |= length == Length::Unsized;
         Ok(self.shader.types.array(element, length))
@@ -106,12 +120,14 @@ impl Parser<'_> {
 
     fn array_length(&mut self) -> Result<Length> {
         let node = self.outermost(|this| this.nested(Self::conditional))?;
-        let (ty, span) = (self.shader.ty(node), self.shader.span(node));
+        let ty = self.shader.ty(node);
+        let span = self.shader.span(node);
         let value = self
             .known_value(node)
             .filter(|_| typing::is_integer_scalar(ty))
             .and_then(|id| self.shader.values(id, ty)[0].integer());
-        let value = value.ok_or_else(|| Diagnostic::error(span, "an array's size must be a constant integer"))?;
+        let value = value
+            .ok_or_else(|| Diagnostic::error(span, "an array's size must be a constant integer"))?;
         forbid(
             !(1..=i32::MAX.into()).contains(&value),
             span,
@@ -121,24 +137,37 @@ impl Parser<'_> {
             return Ok(Length::Fixed(value as u32));
         }
         // One constant gives one type, however often it is named.
-        let first =
-            self.shader.symbol(node).map_or(node, |variable| *self.sizes.specialized.entry(variable).or_insert(node));
+        let first = self
+            .shader
+            .symbol(node)
+            .map_or(node, |variable| *self.sizes.specialized.entry(variable).or_insert(node));
         Ok(Length::Specialized(first, value as u32))
     }
 
     /// The precision of something that is declared with `written` and `specified`.
     #[inline]
-    pub(super) fn precision(&mut self, written: &Written, specified: &Specified) -> Result<Precision> {
+    pub(super) fn precision(
+        &mut self,
+        written: &Written,
+        specified: &Specified,
+    ) -> Result<Precision> {
         let ty = self.shader.types.innermost(specified.ty);
         if !ty.takes_precision() {
             let is_sized = ty.scalar().is_some_and(|scalar| scalar.bits() != 32);
             if written.precision != Precision::None && !is_sized && !self.is_snippet() {
-                return Err(Diagnostic::error(written.span, format!("{} takes no precision", self.quoted_type(ty))));
+                return Err(Diagnostic::error(
+                    written.span,
+                    format!("{} takes no precision", self.quoted_type(ty)),
+                ));
             }
             return Ok(Precision::None);
         }
         let is_es = self.shader.dialect.version.is_es();
-        match written.precision.or(specified.precision).or(self.buffers.scopes.default_precision(ty, is_es)) {
+        match written
+            .precision
+            .or(specified.precision)
+            .or(self.buffers.scopes.default_precision(ty, is_es))
+        {
             Precision::None if is_es => self.missing_precision(ty, specified.span),
             precision => {
                 forbid(
@@ -155,8 +184,12 @@ impl Parser<'_> {
     fn missing_precision(&mut self, ty: Type, span: Span) -> Result<Precision> {
         if !self.is_snippet() {
             let base = if ty.is_numeric() { ty.resized(1) } else { ty };
-            let error = Diagnostic::error(span, format!("{} has no default precision here", self.quoted_type(base)));
-            let advice = format!("write `precision highp {};` at the top", self.shader.type_name(base));
+            let error = Diagnostic::error(
+                span,
+                format!("{} has no default precision here", self.quoted_type(base)),
+            );
+            let advice =
+                format!("write `precision highp {};` at the top", self.shader.type_name(base));
             let fault = self.preprocessor.forgive(error.with_note(advice));
             self.report_failure(fault);
             self.buffers.scopes.assume_default_precision(base, Precision::High);
@@ -185,10 +218,17 @@ impl Parser<'_> {
 
     fn struct_specifier(&mut self) -> Result<Type> {
         self.advance();
-        let (name, span) =
-            if self.at(TokenKind::OpenBrace) { (Name::EMPTY, self.previous) } else { self.identifier()? };
+        let (name, span) = if self.at(TokenKind::OpenBrace) {
+            (Name::EMPTY, self.previous)
+        } else {
+            self.identifier()?
+        };
         let fields = self.members(|this, written, specified, field| {
-            forbid(!written.has_only(Qualifiers::empty()), written.span, "a struct's member takes only a precision")?;
+            forbid(
+                !written.has_only(Qualifiers::empty()),
+                written.span,
+                "a struct's member takes only a precision",
+            )?;
             if specified.defines_struct {
                 this.tolerate(Feature::EmbeddedStructs, specified.span)?;
             }
@@ -204,7 +244,8 @@ impl Parser<'_> {
             )
         });
         let fields = fields.inspect_err(|_| self.buffers.scopes.poison(name))?;
-        let kind = if self.buffers.scopes.is_global() { StructKind::Global } else { StructKind::Local };
+        let kind =
+            if self.buffers.scopes.is_global() { StructKind::Global } else { StructKind::Local };
         let ty = Type::of_struct(self.shader.types.add_struct(Struct {
             name,
             namespace: self.namespace(),
@@ -230,11 +271,14 @@ impl Parser<'_> {
         &mut self,
         check: impl Fn(&mut Self, &Written, &Specified, &Field) -> Result<()>,
     ) -> Result<Vec<Field>> {
-        let (start, errors) = (self.token.span, self.preprocessor.log.errors);
+        let start = self.token.span;
+        let errors = self.preprocessor.log.errors;
         self.expect(TokenKind::OpenBrace)?;
-        let (mut fields, mut names) = (Vec::new(), HashMap::new());
+        let mut fields = Vec::new();
+        let mut names = HashMap::new();
         let mut read_line = |this: &mut Self| {
-            let (written, specified) = (this.qualifiers()?, this.specified()?);
+            let written = this.qualifiers()?;
+            let specified = this.specified()?;
             let precision = this.precision(&written, &specified)?;
             loop {
                 let (name, span) = this.identifier()?;
@@ -248,8 +292,12 @@ impl Parser<'_> {
                 };
                 let checked = match names.insert(name, span) {
                     Some(earlier) => Err(this.redefinition(name, span, earlier)),
-                    None if this.defaults.in_builtin_block => check(this, &written, &specified, &field),
-                    None => this.check_name(name, span).and_then(|()| check(this, &written, &specified, &field)),
+                    None if this.defaults.in_builtin_block => {
+                        check(this, &written, &specified, &field)
+                    }
+                    None => this
+                        .check_name(name, span)
+                        .and_then(|()| check(this, &written, &specified, &field)),
                 };
                 this.report_failure(checked);
                 fields.push(field);
@@ -270,10 +318,23 @@ impl Parser<'_> {
                 Diagnostic::error(self.since(start), "there must be at least one member")
             });
         }
-        self.shader.limits.check(fields.len(), Limit::MaxStructFields, start, "there are too many members")?;
-        let depth = fields.iter().map(|field| self.shader.types.depth(field.ty) as usize).max().unwrap_or(0);
-        let checked =
-            self.shader.limits.check(depth + 1, Limit::MaxTypeNesting, start, "structs and arrays nest too deeply");
+        self.shader.limits.check(
+            fields.len(),
+            Limit::MaxStructFields,
+            start,
+            "there are too many members",
+        )?;
+        let depth = fields
+            .iter()
+            .map(|field| self.shader.types.depth(field.ty) as usize)
+            .max()
+            .unwrap_or(0);
+        let checked = self.shader.limits.check(
+            depth + 1,
+            Limit::MaxTypeNesting,
+            start,
+            "structs and arrays nest too deeply",
+        );
         checked.inspect_err(|error| self.preprocessor.log.stop(error.clone()))?;
         Ok(fields)
     }

@@ -51,10 +51,13 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::Continue) => self.jump(Jump::Continue),
             TokenKind::Keyword(Keyword::Discard) => self.jump(Jump::Discard),
             TokenKind::Keyword(Keyword::Demote) => self.jump(Jump::Demote),
-            TokenKind::Keyword(Keyword::Case | Keyword::Default) => {
-                Err(Diagnostic::error(self.token.span, "a label must stand directly in the body of a `switch`"))
+            TokenKind::Keyword(Keyword::Case | Keyword::Default) => Err(Diagnostic::error(
+                self.token.span,
+                "a label must stand directly in the body of a `switch`",
+            )),
+            TokenKind::OpenBracket => {
+                self.attributes().and_then(|()| self.nested(Self::fallible_statement))
             }
-            TokenKind::OpenBracket => self.attributes().and_then(|()| self.nested(Self::fallible_statement)),
             TokenKind::Hole => {
                 if self.hole_statements() {
                     Ok(())
@@ -89,7 +92,8 @@ impl Parser<'_> {
 
     /// `{ ... }`, in the scope that is open.
     pub(super) fn block(&mut self) -> Result<NodeId> {
-        let (start, mark) = (self.token.span, self.buffers.stack.len());
+        let start = self.token.span;
+        let mark = self.buffers.stack.len();
         self.expect(TokenKind::OpenBrace)?;
         while !self.at(TokenKind::CloseBrace) && !self.at(TokenKind::End) {
             self.statement();
@@ -105,7 +109,8 @@ impl Parser<'_> {
 
     /// The body of an `if` or a loop, as a block, in the scope that is open.
     pub(super) fn body(&mut self) -> Result<NodeId> {
-        let (start, mark) = (self.token.span, self.buffers.stack.len());
+        let start = self.token.span;
+        let mark = self.buffers.stack.len();
         self.jumps.branches += 1;
         let block = if self.at(TokenKind::OpenBrace) {
             self.block()
@@ -119,17 +124,24 @@ impl Parser<'_> {
 
     /// `(header)`. After an error in the header, goes on from the `)` with `None`.
     #[inline]
-    pub(super) fn header<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
+    pub(super) fn header<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
         self.expect(TokenKind::OpenParenthesis)?;
-        let (level, mark) = (self.open_parentheses, self.buffers.stack.len());
-        match read(self).and_then(|header| self.expect(TokenKind::CloseParenthesis).map(|()| header)) {
+        let level = self.open_parentheses;
+        let mark = self.buffers.stack.len();
+        match read(self)
+            .and_then(|header| self.expect(TokenKind::CloseParenthesis).map(|()| header))
+        {
             Ok(header) => return Ok(Some(header)),
             Err(error) => self.report(error),
         }
         self.buffers.stack.truncate(mark);
         self.primary = None;
         self.skip_until(|this| {
-            this.at(TokenKind::OpenBrace) || this.at(TokenKind::CloseParenthesis) && this.open_parentheses <= level
+            this.at(TokenKind::OpenBrace)
+                || this.at(TokenKind::CloseParenthesis) && this.open_parentheses <= level
         });
         self.accept(TokenKind::CloseParenthesis);
         Ok(None)
@@ -140,7 +152,8 @@ impl Parser<'_> {
     }
 
     fn if_statement(&mut self) -> Result<()> {
-        let (start, mark) = (self.token.span, self.buffers.stack.len());
+        let start = self.token.span;
+        let mark = self.buffers.stack.len();
         while self.accept_keyword(Keyword::If) {
             let condition = self.header(Self::condition)?.unwrap_or(NodeId::NONE);
             let then = self.scoped(Self::body)?;
@@ -163,11 +176,17 @@ impl Parser<'_> {
         let span = self.token.span;
         match jump {
             _ if self.is_snippet() => {}
-            Jump::Break => {
-                forbid(self.jumps.loops + self.jumps.switches == 0, span, "`break` must be in a loop or a `switch`")?
-            }
+            Jump::Break => forbid(
+                self.jumps.loops + self.jumps.switches == 0,
+                span,
+                "`break` must be in a loop or a `switch`",
+            )?,
             Jump::Continue => forbid(self.jumps.loops == 0, span, "`continue` must be in a loop")?,
-            _ => forbid(self.dialect().stage != Stage::Fragment, span, "only a fragment shader can discard")?,
+            _ => forbid(
+                self.dialect().stage != Stage::Fragment,
+                span,
+                "only a fragment shader can discard",
+            )?,
         }
         self.advance();
         self.push_statement(Op::Jump(jump), span, &[]);
@@ -180,12 +199,20 @@ impl Parser<'_> {
         self.jumps.has_returned = true;
         let wanted = self.function.map(|function| self.shader[function].result);
         if self.at(TokenKind::Semicolon) {
-            forbid(wanted.is_some_and(|it| it != Type::VOID), span, "this function must return a value")?;
+            forbid(
+                wanted.is_some_and(|it| it != Type::VOID),
+                span,
+                "this function must return a value",
+            )?;
             self.push_statement(Op::Return, span, &[]);
         } else {
             let mut value = self.full_expression()?;
             if let Some(wanted) = wanted {
-                forbid(wanted == Type::VOID, self.shader.span(value), "a `void` function cannot return a value")?;
+                forbid(
+                    wanted == Type::VOID,
+                    self.shader.span(value),
+                    "a `void` function cannot return a value",
+                )?;
                 if self.shader.ty(value) != wanted
                     && self.has(Feature::ImplicitConversions)
                     && self.converts(self.shader.ty(value), wanted)

@@ -6,8 +6,8 @@ use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Feature, Spec, Stage};
 use crate::tree::{
-    Dimension, Holds, Image, ImageKind, Keyword, Known, LayoutGroup, LayoutKey, Length, Qualifiers, Storage, Type,
-    TypeKind, Variable,
+    Dimension, Holds, Image, ImageKind, Keyword, Known, LayoutGroup, LayoutKey, Length, Qualifiers,
+    Storage, Type, TypeKind, Variable,
 };
 
 impl Parser<'_> {
@@ -21,29 +21,46 @@ impl Parser<'_> {
     }
 
     fn interface_storage(&mut self, keyword: Keyword, written: &Written) -> Result<Storage> {
-        let (stage, span) = (self.dialect().stage, written.span);
+        let stage = self.dialect().stage;
+        let span = written.span;
         if !self.buffers.scopes.is_global() {
             return Err(self.name_error(keyword.name(), span, "is allowed only outside functions"));
         }
-        forbid(written.flags.contains(Qualifiers::CONST), span, "`const` does not go with another storage qualifier")?;
+        forbid(
+            written.flags.contains(Qualifiers::CONST),
+            span,
+            "`const` does not go with another storage qualifier",
+        )?;
         Ok(match (keyword, stage) {
             (Keyword::Uniform, _) => Storage::Uniform,
             (Keyword::Buffer, _) => Storage::Buffer,
             (Keyword::Shared, Stage::Compute) => Storage::Shared,
-            (Keyword::Attribute, Stage::Vertex) | (Keyword::Varying, Stage::Fragment) => Storage::In,
+            (Keyword::Attribute, Stage::Vertex) | (Keyword::Varying, Stage::Fragment) => {
+                Storage::In
+            }
             (Keyword::Varying, Stage::Vertex) => Storage::Out,
             (Keyword::Inout, Stage::Fragment) => {
                 self.require(Feature::FramebufferFetch, span).map(|()| Storage::InOut)?
             }
             (Keyword::In, _) => self.require(Feature::InOut, span).map(|()| Storage::In)?,
             (Keyword::Out, _) => self.require(Feature::InOut, span).map(|()| Storage::Out)?,
-            _ => return Err(self.name_error(keyword.name(), span, &format!("is not allowed in a {stage} shader"))),
+            _ => {
+                return Err(self.name_error(
+                    keyword.name(),
+                    span,
+                    &format!("is not allowed in a {stage} shader"),
+                ));
+            }
         })
     }
 
     /// Checks a variable against its storage, and completes its layout.
     #[inline]
-    pub(super) fn check_variable(&mut self, written: &Written, variable: &mut Variable) -> Result<()> {
+    pub(super) fn check_variable(
+        &mut self,
+        written: &Written,
+        variable: &mut Variable,
+    ) -> Result<()> {
         let is_private = matches!(variable.storage, Storage::Local | Storage::Global);
         if is_private && variable.ty.is_numeric() && written.has_only(Qualifiers::CONST) {
             return Ok(());
@@ -51,9 +68,16 @@ impl Parser<'_> {
         self.check_qualified_variable(written, variable)
     }
 
-    fn check_qualified_variable(&mut self, written: &Written, variable: &mut Variable) -> Result<()> {
-        let (ty, storage, span) = (variable.ty, variable.storage, variable.span);
-        let (innermost, holds) = (self.shader.types.innermost(ty), self.shader.types.holds(ty));
+    fn check_qualified_variable(
+        &mut self,
+        written: &Written,
+        variable: &mut Variable,
+    ) -> Result<()> {
+        let ty = variable.ty;
+        let storage = variable.storage;
+        let span = variable.span;
+        let innermost = self.shader.types.innermost(ty);
+        let holds = self.shader.types.holds(ty);
         let is_subroutine = matches!(self.shader.types.kind(innermost), TypeKind::Subroutine(_));
         forbid(
             is_subroutine != (written.subroutine.is_some() && storage == Storage::Uniform)
@@ -68,20 +92,31 @@ impl Parser<'_> {
         )?;
         self.check_qualifiers(written.flags, storage, innermost, written.span)?;
         self.check_layout(written, storage, Site::Variable(innermost))?;
-        variable.layout = self.inherited_layout(&written.layout, storage, Site::Variable(innermost));
+        variable.layout =
+            self.inherited_layout(&written.layout, storage, Site::Variable(innermost));
         let per_vertex = variable.is_per_vertex(self.dialect().stage);
-        self.check_sizes(ty, per_vertex || storage == Storage::Uniform && self.dialect().api == Api::Vulkan, span)?;
+        self.check_sizes(
+            ty,
+            per_vertex || storage == Storage::Uniform && self.dialect().api == Api::Vulkan,
+            span,
+        )?;
         match storage {
             Storage::In | Storage::Out | Storage::InOut => {
-                let is_old =
-                    matches!(written.storage, Some(Keyword::Attribute | Keyword::Varying)) && !self.at_least(300, 130);
+                let is_old = matches!(written.storage, Some(Keyword::Attribute | Keyword::Varying))
+                    && !self.at_least(300, 130);
                 forbid(
-                    (is_old || written.storage == Some(Keyword::Attribute)) && !innermost.is_float(),
+                    (is_old || written.storage == Some(Keyword::Attribute))
+                        && !innermost.is_float(),
                     span,
                     "an attribute or varying must be a `float`, vector or matrix",
                 )?;
                 self.check_located(variable.layout.has(LayoutKey::Location), span)?;
-                let each = self.shader.types.as_array(ty).filter(|_| per_vertex).map_or(ty, |(element, _)| element);
+                let each = self
+                    .shader
+                    .types
+                    .as_array(ty)
+                    .filter(|_| per_vertex)
+                    .map_or(ty, |(element, _)| element);
                 self.check_stage_interface(each, written.flags, storage, span)
             }
             Storage::Uniform => self.check_uniform(variable, innermost),
@@ -90,7 +125,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Vulkan matches inputs and outputs by location alone. Without a specification, one that has none is given one.
+    /// Vulkan matches inputs and outputs by location alone. Without a specification, one that has
+    /// none is given one.
     pub(super) fn check_located(&self, has_location: bool, span: Span) -> Result<()> {
         forbid(
             !has_location && self.dialect().spec == Some(Spec::Vulkan),
@@ -128,7 +164,8 @@ impl Parser<'_> {
             (Storage::In, Stage::Vertex) => {}
             (Storage::Out, Stage::Fragment) => allowed |= Qualifiers::INVARIANT,
             (Storage::In | Storage::Out, _) => {
-                allowed |= Qualifiers::INVARIANT | Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY;
+                allowed |=
+                    Qualifiers::INVARIANT | Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY;
                 allowed.set(
                     Qualifiers::PATCH,
                     matches!(
@@ -141,13 +178,21 @@ impl Parser<'_> {
                     self.tolerate(Feature::InvariantInputs, span)?;
                 }
             }
-            (Storage::Local | Storage::Global | Storage::Parameter(_), _) => allowed |= Qualifiers::CONST,
+            (Storage::Local | Storage::Global | Storage::Parameter(_), _) => {
+                allowed |= Qualifiers::CONST
+            }
             _ => {}
         }
         let is_image = innermost.image().is_some_and(|image| image.kind == ImageKind::Storage);
-        allowed.set(Qualifiers::MEMORY, is_image || storage == Storage::Buffer || innermost.is_reference());
+        allowed.set(
+            Qualifiers::MEMORY,
+            is_image || storage == Storage::Buffer || innermost.is_reference(),
+        );
         match (flags - allowed).keywords().next() {
-            Some(keyword) => Err(Diagnostic::error(span, format!("`{keyword}` does not apply to this declaration"))),
+            Some(keyword) => Err(Diagnostic::error(
+                span,
+                format!("`{keyword}` does not apply to this declaration"),
+            )),
             None => Ok(()),
         }
     }
@@ -160,22 +205,38 @@ impl Parser<'_> {
         storage: Storage,
         span: Span,
     ) -> Result<()> {
-        let (stage, types) = (self.dialect().stage, &self.shader.types);
-        let (innermost, holds, dimensions) = (types.innermost(ty), types.holds(ty), types.dimensions(ty).count());
+        let stage = self.dialect().stage;
+        let types = &self.shader.types;
+        let innermost = types.innermost(ty);
+        let holds = types.holds(ty);
+        let dimensions = types.dimensions(ty).count();
         let has_nested = types.fields(innermost).iter().any(|field| !field.ty.is_numeric());
-        forbid(stage == Stage::Compute, span, "a compute shader has no inputs or outputs of its own")?;
+        forbid(
+            stage == Stage::Compute,
+            span,
+            "a compute shader has no inputs or outputs of its own",
+        )?;
         forbid(holds.contains(Holds::BOOL), span, "an input or output cannot be or hold a `bool`")?;
-        forbid(self.is_es() && dimensions > 1, span, "in GLSL ES, an input or output cannot be an array of arrays")?;
+        forbid(
+            self.is_es() && dimensions > 1,
+            span,
+            "in GLSL ES, an input or output cannot be an array of arrays",
+        )?;
         match (stage, storage) {
             (Stage::Vertex, Storage::In) => {
                 forbid(innermost.is_struct(), span, "a vertex input cannot be a struct")?;
                 if dimensions > 0 {
                     self.require(Feature::AttributeArrays, span)?;
                 }
-                if holds.contains(Holds::DOUBLE) { self.require(Feature::DoubleAttributes, span) } else { Ok(()) }
+                if holds.contains(Holds::DOUBLE) {
+                    self.require(Feature::DoubleAttributes, span)
+                } else {
+                    Ok(())
+                }
             }
             (Stage::Fragment, Storage::Out | Storage::InOut) => {
-                let is_plain = innermost.is_numeric() && !holds.intersects(Holds::MATRIX | Holds::DOUBLE);
+                let is_plain =
+                    innermost.is_numeric() && !holds.intersects(Holds::MATRIX | Holds::DOUBLE);
                 forbid(
                     !is_plain,
                     span,
@@ -185,12 +246,17 @@ impl Parser<'_> {
             _ => {
                 if innermost.is_struct() {
                     self.require(Feature::StructVaryings, span)?;
-                    let is_restricted =
-                        matches!(stage, Stage::Vertex | Stage::Fragment) || flags.contains(Qualifiers::PATCH);
+                    let is_restricted = matches!(stage, Stage::Vertex | Stage::Fragment)
+                        || flags.contains(Qualifiers::PATCH);
                     let message = "in GLSL ES, a struct varying cannot be in an array, or hold an array or a struct";
-                    forbid(self.is_es() && is_restricted && (dimensions > 0 || has_nested), span, message)?;
+                    forbid(
+                        self.is_es() && is_restricted && (dimensions > 0 || has_nested),
+                        span,
+                        message,
+                    )?;
                 }
-                let needs_flat = stage == Stage::Fragment || stage == Stage::Vertex && !self.at_least(310, 0);
+                let needs_flat =
+                    stage == Stage::Fragment || stage == Stage::Vertex && !self.at_least(310, 0);
                 let is_flat = flags.intersects(Qualifiers::FLAT | Qualifiers::PER_VERTEX);
                 forbid(
                     needs_flat && !is_flat && holds.intersects(Holds::INTEGER | Holds::DOUBLE),
@@ -203,11 +269,15 @@ impl Parser<'_> {
 
     fn check_uniform(&mut self, variable: &mut Variable, innermost: Type) -> Result<()> {
         let span = variable.span;
-        if self.dialect().api == Api::Vulkan && (!innermost.is_opaque() || innermost == Type::ATOMIC_UINT) {
+        if self.dialect().api == Api::Vulkan
+            && (!innermost.is_opaque() || innermost == Type::ATOMIC_UINT)
+        {
             self.require(Feature::LooseUniforms, span)?;
         }
         match innermost.image() {
-            Some(image @ Image { kind: ImageKind::Storage, .. }) => self.check_image(variable, image),
+            Some(image @ Image { kind: ImageKind::Storage, .. }) => {
+                self.check_image(variable, image)
+            }
             Some(Image { kind: ImageKind::Subpass, .. }) => forbid(
                 !variable.layout.has(LayoutKey::InputAttachmentIndex),
                 span,
@@ -224,11 +294,19 @@ impl Parser<'_> {
     }
 
     fn check_image(&self, variable: &Variable, image: Image) -> Result<()> {
-        let (span, flags) = (variable.span, variable.qualifiers);
+        let span = variable.span;
+        let flags = variable.qualifiers;
         let Some(format) = variable.layout.format() else {
             let is_free = flags.contains(Qualifiers::WRITEONLY)
-                || self.dialect().extensions.contains(crate::dialect::Extension::EXT_shader_image_load_formatted);
-            return forbid(self.is_es() || !is_free, span, "this image needs a format in its `layout`");
+                || self
+                    .dialect()
+                    .extensions
+                    .contains(crate::dialect::Extension::EXT_shader_image_load_formatted);
+            return forbid(
+                self.is_es() || !is_free,
+                span,
+                "this image needs a format in its `layout`",
+            );
         };
         forbid(
             format.group() != LayoutGroup::Format(image.texel),
@@ -256,7 +334,11 @@ impl Parser<'_> {
         let size = self.shader.types.components(variable.ty).saturating_mul(4);
         *next = offset.saturating_add(size.try_into().unwrap_or(u32::MAX));
         variable.layout.set(LayoutKey::Offset, offset);
-        forbid(!offset.is_multiple_of(4), span, "an atomic counter's offset must be a multiple of 4")
+        forbid(
+            !offset.is_multiple_of(4),
+            span,
+            "an atomic counter's offset must be a multiple of 4",
+        )
     }
 
     fn check_specialization(&mut self, variable: &mut Variable) -> Result<()> {
@@ -269,8 +351,10 @@ impl Parser<'_> {
         };
         variable.known = Known::Specialized(value);
         match self.defaults.constant_ids.insert(id, variable.span) {
-            Some(earlier) => Err(Diagnostic::error(variable.span, format!("`constant_id` {id} is used twice"))
-                .with_label(earlier, "first here")),
+            Some(earlier) => {
+                Err(Diagnostic::error(variable.span, format!("`constant_id` {id} is used twice"))
+                    .with_label(earlier, "first here"))
+            }
             None => Ok(()),
         }
     }

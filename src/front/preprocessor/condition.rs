@@ -21,7 +21,12 @@ pub(super) struct Open {
 
 impl Preprocessor<'_> {
     /// Obeys a conditional directive, and skips until some branch is taken.
-    pub(super) fn conditional(&mut self, mut directive: Directive, mut span: Span, shader: &mut Shader) {
+    pub(super) fn conditional(
+        &mut self,
+        mut directive: Directive,
+        mut span: Span,
+        shader: &mut Shader,
+    ) {
         let mut is_skipping = false;
         loop {
             match self.branch(directive, span, is_skipping, shader) {
@@ -58,17 +63,30 @@ impl Preprocessor<'_> {
     }
 
     /// Whether the code after `directive` is read.
-    fn branch(&mut self, directive: Directive, span: Span, is_skipping: bool, shader: &mut Shader) -> Result<bool> {
+    fn branch(
+        &mut self,
+        directive: Directive,
+        span: Span,
+        is_skipping: bool,
+        shader: &mut Shader,
+    ) -> Result<bool> {
         let conditions = &mut self.buffers.conditions;
         if matches!(directive, Directive::If | Directive::Ifdef | Directive::Ifndef) {
-            conditions.push(Open { span, is_decided: is_skipping, has_else: false, is_skipped: is_skipping });
+            conditions.push(Open {
+                span,
+                is_decided: is_skipping,
+                has_else: false,
+                is_skipped: is_skipping,
+            });
         }
         let Some(open) = conditions[self.includes.outer_conditions()..].last_mut() else {
             return Err(Diagnostic::error(span, "there is no `#if` for this"));
         };
-        let (was_decided, is_skipped) = (open.is_decided, open.is_skipped);
+        let was_decided = open.is_decided;
+        let is_skipped = open.is_skipped;
         if open.has_else && directive != Directive::Endif && !is_skipped {
-            return Err(Diagnostic::error(span, "this follows an `#else`").with_label(open.span, "in this conditional"));
+            return Err(Diagnostic::error(span, "this follows an `#else`")
+                .with_label(open.span, "in this conditional"));
         }
         open.has_else |= directive == Directive::Else;
         let is_taken = match directive {
@@ -115,7 +133,8 @@ impl Preprocessor<'_> {
     /// Reads an integer expression. Returns its value and the token after it.
     pub(super) fn constant_expression(&mut self, shader: &mut Shader) -> Result<(i32, Token)> {
         let token = self.next(shader);
-        let mut evaluator = Evaluator { preprocessor: self, shader, token, is_live: true, depth: 0 };
+        let mut evaluator =
+            Evaluator { preprocessor: self, shader, token, is_live: true, depth: 0 };
         Ok((evaluator.binary(1)?, evaluator.token))
     }
 }
@@ -140,7 +159,12 @@ impl Evaluator<'_, '_> {
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<i32>) -> Result<i32> {
         let limits = &self.preprocessor.options.limits;
-        limits.check(self.depth + 1, Limit::MaxNesting, self.token.span, "this expression nests too deeply")?;
+        limits.check(
+            self.depth + 1,
+            Limit::MaxNesting,
+            self.token.span,
+            "this expression nests too deeply",
+        )?;
         self.depth += 1;
         let value = read(self);
         self.depth -= 1;
@@ -153,7 +177,8 @@ impl Evaluator<'_, '_> {
             && op.precedence() >= lowest
             && op != BinaryOp::Xor
         {
-            let (span, was_live) = (self.advance().span, self.is_live);
+            let span = self.advance().span;
+            let was_live = self.is_live;
             self.is_live &= !op.short_circuits() || (left != 0) == (op == BinaryOp::And);
             let right = self.nested(|this| this.binary(op.precedence() + 1))?;
             self.is_live = was_live;
@@ -172,17 +197,27 @@ impl Evaluator<'_, '_> {
         let token = self.advance();
         match token.kind {
             TokenKind::Number => {
-                let number = number::parse(self.preprocessor.number_text(token, &self.shader.names));
-                let value = number.filter(|number| !number.overflows).and_then(|number| number.value.integer());
-                value.map(|value| value as i32).ok_or_else(|| self.expected("a 32-bit integer", token))
+                let number =
+                    number::parse(self.preprocessor.number_text(token, &self.shader.names));
+                let value = number
+                    .filter(|number| !number.overflows)
+                    .and_then(|number| number.value.integer());
+                value
+                    .map(|value| value as i32)
+                    .ok_or_else(|| self.expected("a 32-bit integer", token))
             }
             TokenKind::Operator(BinaryOp::Add) => self.nested(Self::unary),
             TokenKind::Operator(BinaryOp::Subtract) => Ok(self.nested(Self::unary)?.wrapping_neg()),
             TokenKind::Not => Ok((self.nested(Self::unary)? == 0).into()),
             TokenKind::BitNot => Ok(!self.nested(Self::unary)?),
             TokenKind::OpenParenthesis => {
-                let (value, close) = (self.nested(|this| this.binary(1))?, self.advance());
-                if close.kind == TokenKind::CloseParenthesis { Ok(value) } else { Err(self.expected("`)`", close)) }
+                let value = self.nested(|this| this.binary(1))?;
+                let close = self.advance();
+                if close.kind == TokenKind::CloseParenthesis {
+                    Ok(value)
+                } else {
+                    Err(self.expected("`)`", close))
+                }
             }
             TokenKind::Identifier => self.undefined_name(token),
             _ => Err(self.expected("an integer expression", token)),
@@ -191,9 +226,13 @@ impl Evaluator<'_, '_> {
 
     fn undefined_name(&mut self, token: Token) -> Result<i32> {
         if self.is_live && self.preprocessor.dialect.version.is_es() {
-            let error = Diagnostic::error(token.span, format!("`{}` is not a macro", &self.shader[token.name()]));
-            self.preprocessor
-                .forgive(error.with_note("in GLSL ES an undefined name is not 0: test it with `defined`"))?;
+            let error = Diagnostic::error(
+                token.span,
+                format!("`{}` is not a macro", &self.shader[token.name()]),
+            );
+            self.preprocessor.forgive(
+                error.with_note("in GLSL ES an undefined name is not 0: test it with `defined`"),
+            )?;
         } else if self.is_live && &self.shader[token.name()] == "true" {
             self.warn_of_true(token.span);
         }
@@ -207,13 +246,17 @@ impl Evaluator<'_, '_> {
         if options.api == Some(Api::Vulkan) || options.spec == Some(Spec::Vulkan) {
             return;
         }
-        let warning = Diagnostic::warning(span, "`true` and `false` are both 0 in a preprocessor condition");
+        let warning =
+            Diagnostic::warning(span, "`true` and `false` are both 0 in a preprocessor condition");
         self.preprocessor.log.report(warning.with_note("they are not macros: use 1 and 0"));
     }
 
     fn defined(&mut self) -> Result<i32> {
         if self.token.flags.contains(Flags::FROM_MACRO) && self.preprocessor.dialect.is_webgl() {
-            return Err(Diagnostic::error(self.token.span, "in WebGL, `defined` may not come out of a macro"));
+            return Err(Diagnostic::error(
+                self.token.span,
+                "in WebGL, `defined` may not come out of a macro",
+            ));
         }
         let mut name = self.preprocessor.next_unexpanded(self.shader);
         if name.kind == TokenKind::OpenParenthesis {
@@ -236,7 +279,9 @@ fn apply(op: BinaryOp, left: i32, right: i32) -> Result<i32, &'static str> {
     use BinaryOp::*;
     Ok(match op {
         Divide | Remainder if right == 0 => return Err("division by zero"),
-        ShiftLeft | ShiftRight if !(0..32).contains(&right) => return Err("this shift is out of range"),
+        ShiftLeft | ShiftRight if !(0..32).contains(&right) => {
+            return Err("this shift is out of range");
+        }
         Multiply => left.wrapping_mul(right),
         Divide => left.wrapping_div(right),
         Remainder => left.wrapping_rem(right),

@@ -63,10 +63,12 @@ impl Macros {
 
 impl Preprocessor<'_> {
     pub(super) fn is_defined(&mut self, identifier: Token, shader: &Shader) -> bool {
-        self.buffers.macros.find(identifier.name()).is_some() || self.predefined(identifier, shader).is_some()
+        self.buffers.macros.find(identifier.name()).is_some()
+            || self.predefined(identifier, shader).is_some()
     }
 
-    /// The value of a predefined macro. They are worked out when named, so a shader pays for none that it ignores.
+    /// The value of a predefined macro. They are worked out when named, so a shader pays for none
+    /// that it ignores.
     pub(super) fn predefined(&mut self, identifier: Token, shader: &Shader) -> Option<i64> {
         if !identifier.flags.contains(Flags::FOR_PREPROCESSOR)
             || self.buffers.macros.undefined.contains(&identifier.name())
@@ -74,16 +76,21 @@ impl Preprocessor<'_> {
             return None;
         }
         // In a macro's body, the place is where the call ends.
-        let (version, at) = (self.dialect.version, identifier.span.end - 1);
+        let version = self.dialect.version;
+        let at = identifier.span.end - 1;
         let is_defined = match &shader[identifier.name()] {
-            "__LINE__" => return Some(self.physical_line(at, shader) + shader.sources.numbering(at).1),
+            "__LINE__" => {
+                return Some(self.physical_line(at, shader) + shader.sources.numbering(at).1);
+            }
             "__FILE__" => return Some(shader.sources.numbering(at).0),
             "__VERSION__" => return Some(version.number.into()),
             "GL_ES" => version.is_es(),
             "GL_FRAGMENT_PRECISION_HIGH" => {
                 let in_old_fragment = self.options.limits[Limit::FragmentPrecisionHigh] != 0
                     && version.is_es()
-                    && (self.dialect.stage == Stage::Fragment || self.dialect.is_webgl() || version.number == 100);
+                    && (self.dialect.stage == Stage::Fragment
+                        || self.dialect.is_webgl()
+                        || version.number == 100);
                 version.at_least(300, 130) || in_old_fragment
             }
             "GL_core_profile" => !version.is_es() && version.number >= 150,
@@ -96,11 +103,16 @@ impl Preprocessor<'_> {
     /// Defines what the options ask for.
     pub(super) fn predefine(&mut self, shader: &mut Shader) -> Result<()> {
         let vulkan = (self.dialect.api == Api::Vulkan).then_some(("VULKAN", "100"));
-        let defines = self.options.defines.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+        let defines =
+            self.options.defines.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         for (name, value) in vulkan.into_iter().chain(defines) {
             // The text has no place in the sources, so its offsets must not be taken for any.
             const NOWHERE: u32 = 1 << 31;
-            let definition = Lexer::new(Arc::from(format!("{name} {value}").replace(['\n', '\r'], " ")), NOWHERE, 0);
+            let definition = Lexer::new(
+                Arc::from(format!("{name} {value}").replace(['\n', '\r'], " ")),
+                NOWHERE,
+                0,
+            );
             let source = std::mem::replace(&mut self.lexer, definition);
             self.lexer.in_directive = true;
             self.buffers.texts.push((NOWHERE, Arc::clone(&self.lexer.text)));
@@ -110,21 +122,36 @@ impl Preprocessor<'_> {
                 let token = self.buffers.macros.tokens[index];
                 if token.kind == TokenKind::Number {
                     let text = self.number_text(token, &shader.names).to_owned();
-                    self.buffers.macros.tokens[index] = super::expand::number_token(&text, token, shader);
+                    self.buffers.macros.tokens[index] =
+                        super::expand::number_token(&text, token, shader);
                 }
             }
             self.buffers.texts.pop();
             self.lexer = source;
-            defined.map_err(|error| Diagnostic::error(Span::NONE, format!("cannot define `{name}`: {error}")))?;
-            self.buffers.macros.definitions.iter_mut().rev().take(1).for_each(|it| it.span = Span::NONE);
+            defined.map_err(|error| {
+                Diagnostic::error(Span::NONE, format!("cannot define `{name}`: {error}"))
+            })?;
+            self.buffers
+                .macros
+                .definitions
+                .iter_mut()
+                .rev()
+                .take(1)
+                .for_each(|it| it.span = Span::NONE);
         }
         Ok(())
     }
 
     fn check_macro_name(&mut self, name: Token, shader: &Shader) -> Result<()> {
         let text = &shader[name.name()];
-        if text.starts_with("GL_") || name.name() == Name::DEFINED || self.predefined(name, shader).is_some() {
-            return Err(Diagnostic::error(name.span, format!("the macro name `{text}` is reserved")));
+        if text.starts_with("GL_")
+            || name.name() == Name::DEFINED
+            || self.predefined(name, shader).is_some()
+        {
+            return Err(Diagnostic::error(
+                name.span,
+                format!("the macro name `{text}` is reserved"),
+            ));
         }
         self.check_length(text.len(), name.span)
     }
@@ -139,14 +166,16 @@ impl Preprocessor<'_> {
         let name = self.identifier("a macro's name", shader)?;
         self.check_macro_name(name, shader)?;
         let mut token = self.next_unexpanded(shader);
-        let (mut parameters, mut positions) = (None, None);
+        let mut parameters = None;
+        let mut positions = None;
         if token.kind == TokenKind::OpenParenthesis && !token.flags.contains(Flags::AFTER_SPACE) {
             let first = self.buffers.macros.tokens.len();
             positions = Some(self.parameters(shader)?);
             parameters = Some(first..self.buffers.macros.tokens.len());
             token = self.next_unexpanded(shader);
         }
-        let (first, mut pastes) = (self.buffers.macros.tokens.len(), false);
+        let first = self.buffers.macros.tokens.len();
+        let mut pastes = false;
         token.flags.remove(Flags::AFTER_SPACE);
         while !token.is_last() {
             match (token.kind, &positions) {
@@ -155,12 +184,17 @@ impl Preprocessor<'_> {
                         (token.kind, token.value) = (TokenKind::Parameter, position);
                     }
                 }
-                (TokenKind::Paste, _) if self.dialect.has(Feature::TokenPasting) || !self.is_strict() => {
+                (TokenKind::Paste, _)
+                    if self.dialect.has(Feature::TokenPasting) || !self.is_strict() =>
+                {
                     self.tolerate(Feature::TokenPasting, token.span)?;
                     pastes = true;
                 }
                 (TokenKind::Hash, Some(_)) if !self.dialect.is_webgl() => {
-                    self.forgive(Diagnostic::error(token.span, "GLSL has no `#` operator, since it has no strings"))?;
+                    self.forgive(Diagnostic::error(
+                        token.span,
+                        "GLSL has no `#` operator, since it has no strings",
+                    ))?;
                 }
                 _ => {}
             }
@@ -170,8 +204,10 @@ impl Preprocessor<'_> {
             token = self.next_unexpanded(shader);
         }
         let body = &self.buffers.macros.tokens[first..];
-        if let Some(end) =
-            [body.first(), body.last()].into_iter().flatten().find(|it| pastes && it.kind == TokenKind::Paste)
+        if let Some(end) = [body.first(), body.last()]
+            .into_iter()
+            .flatten()
+            .find(|it| pastes && it.kind == TokenKind::Paste)
         {
             return Err(Diagnostic::error(end.span, "`##` needs a token on each side"));
         }
@@ -192,7 +228,9 @@ impl Preprocessor<'_> {
             let name = self.next_unexpanded(shader);
             match name.kind {
                 TokenKind::CloseParenthesis if positions.is_empty() => return Ok(positions),
-                TokenKind::Identifier if positions.insert(name.name(), positions.len() as u32).is_some() => {
+                TokenKind::Identifier
+                    if positions.insert(name.name(), positions.len() as u32).is_some() =>
+                {
                     return Err(Diagnostic::error(name.span, "two parameters have this name"));
                 }
                 TokenKind::Identifier => self.buffers.macros.tokens.push(name),
@@ -208,18 +246,33 @@ impl Preprocessor<'_> {
     }
 
     fn add_macro(&mut self, name: Token, definition: Macro, shader: &Shader) -> Result<()> {
-        if let Some(earlier) = self.buffers.macros.find(name.name()).map(|it| &self.buffers.macros.definitions[it]) {
+        if let Some(earlier) =
+            self.buffers.macros.find(name.name()).map(|it| &self.buffers.macros.definitions[it])
+        {
             let tokens = |range: Range<usize>| self.buffers.macros.tokens[range].iter();
-            let names =
-                |it: &Macro| it.parameters.clone().map(|range| tokens(range).map(|it| it.value).collect::<Vec<u32>>());
+            let names = |it: &Macro| {
+                it.parameters
+                    .clone()
+                    .map(|range| tokens(range).map(|it| it.value).collect::<Vec<u32>>())
+            };
             let spelled = |token: &Token| {
                 let position = (token.kind == TokenKind::Parameter).then_some(token.value);
-                (token.flags.contains(Flags::AFTER_SPACE), position, self.spelling(*token, &shader.names))
+                (
+                    token.flags.contains(Flags::AFTER_SPACE),
+                    position,
+                    self.spelling(*token, &shader.names),
+                )
             };
-            let same_body = tokens(earlier.body.clone()).map(spelled).eq(tokens(definition.body.clone()).map(spelled));
+            let same_body = tokens(earlier.body.clone())
+                .map(spelled)
+                .eq(tokens(definition.body.clone()).map(spelled));
             if !same_body || names(earlier) != names(&definition) {
-                let message = format!("the macro `{}` is defined again, differently", &shader[name.name()]);
-                self.forgive(Diagnostic::error(name.span, message).with_label(earlier.span, "first defined here"))?;
+                let message =
+                    format!("the macro `{}` is defined again, differently", &shader[name.name()]);
+                self.forgive(
+                    Diagnostic::error(name.span, message)
+                        .with_label(earlier.span, "first defined here"),
+                )?;
             }
         }
         let macros = &mut self.buffers.macros;
@@ -230,7 +283,9 @@ impl Preprocessor<'_> {
 
     pub(super) fn undefine(&mut self, shader: &mut Shader) -> Result<()> {
         let name = self.identifier("a macro's name", shader)?;
-        if !self.dialect.version.is_es() && matches!(name.name(), Name::LINE | Name::FILE | Name::VERSION) {
+        if !self.dialect.version.is_es()
+            && matches!(name.name(), Name::LINE | Name::FILE | Name::VERSION)
+        {
             self.buffers.macros.undefined.insert(name.name());
         }
         self.check_macro_name(name, shader)?;

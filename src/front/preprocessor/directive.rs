@@ -43,7 +43,8 @@ directives!(
     "line" => Line, "pragma" => Pragma, "error" => Error
 );
 
-/// For each file, how far its lines have been counted, so that each `__LINE__` counts only what is new.
+/// For each file, how far its lines have been counted, so that each `__LINE__` counts only what is
+/// new.
 #[derive(Default)]
 pub(super) struct LineCounter(Vec<(u32, i64)>);
 
@@ -60,8 +61,12 @@ impl Preprocessor<'_> {
             Some(Directive::Extension) => self.extension(shader),
             Some(Directive::Line) => self.line(span, shader),
             Some(Directive::Pragma) => self.pragma(span, shader),
-            Some(Directive::Error) => Err(Diagnostic::error(span, format!("#error {}", self.lexer.rest_of_line()))),
-            Some(Directive::Version) => Err(Diagnostic::error(span, "`#version` must come before everything else")),
+            Some(Directive::Error) => {
+                Err(Diagnostic::error(span, format!("#error {}", self.lexer.rest_of_line())))
+            }
+            Some(Directive::Version) => {
+                Err(Diagnostic::error(span, "`#version` must come before everything else"))
+            }
             Some(Directive::Include) => {
                 match self.include(span, shader) {
                     Ok(lexer) => {
@@ -78,10 +83,14 @@ impl Preprocessor<'_> {
             None => {
                 let name = &self.lexer.text[name];
                 let error = Diagnostic::error(span, format!("there is no directive `#{name}`"));
-                Err(did_you_mean(name, Directive::NAMES.iter().copied()).into_iter().fold(error, Diagnostic::with_note))
+                Err(did_you_mean(name, Directive::NAMES.iter().copied())
+                    .into_iter()
+                    .fold(error, Diagnostic::with_note))
             }
         };
-        if let (Some(kept), Some(Directive::Extension | Directive::Pragma)) = (&mut self.kept_directives, directive) {
+        if let (Some(kept), Some(Directive::Extension | Directive::Pragma)) =
+            (&mut self.kept_directives, directive)
+        {
             kept.push(Span { end: self.lexer.offset(), ..span });
         }
         self.finish_directive(done, shader);
@@ -92,7 +101,9 @@ impl Preprocessor<'_> {
     pub(super) fn finish_directive(&mut self, done: Result<()>, shader: &mut Shader) {
         if let Err(error) = done {
             self.log.report(error);
-            while !matches!(self.next_unexpanded(shader).kind, TokenKind::Newline | TokenKind::End) {}
+            while !matches!(self.next_unexpanded(shader).kind, TokenKind::Newline | TokenKind::End)
+            {
+            }
         }
         while let Some(token) = self.buffers.pending.pop() {
             if token.kind == TokenKind::EndOfMacro {
@@ -104,24 +115,38 @@ impl Preprocessor<'_> {
 
     pub(super) fn end_of_directive(&mut self, shader: &mut Shader) -> Result<()> {
         let token = self.next_unexpanded(shader);
-        if token.is_last() { Ok(()) } else { Err(self.expected("the end of the line", token, &shader.names)) }
+        if token.is_last() {
+            Ok(())
+        } else {
+            Err(self.expected("the end of the line", token, &shader.names))
+        }
     }
 
     pub(super) fn identifier(&mut self, wanted: &str, shader: &mut Shader) -> Result<Token> {
         let token = self.next_unexpanded(shader);
-        if token.kind == TokenKind::Identifier { Ok(token) } else { Err(self.expected(wanted, token, &shader.names)) }
+        if token.kind == TokenKind::Identifier {
+            Ok(token)
+        } else {
+            Err(self.expected(wanted, token, &shader.names))
+        }
     }
 
     /// The line of `offset` in its file, whatever `#line` says.
     pub(super) fn physical_line(&mut self, offset: u32, shader: &Shader) -> i64 {
         let files = shader.sources.files();
-        let Some(index) = files.partition_point(|file| file.start <= offset).checked_sub(1) else { return 0 };
+        let Some(index) = files.partition_point(|file| file.start <= offset).checked_sub(1) else {
+            return 0;
+        };
         if self.lines.0.len() <= index {
             self.lines.0.resize(index + 1, (0, 1));
         }
-        let ((counted, line), text) = (&mut self.lines.0[index], files[index].text.as_bytes());
+        let (counted, line) = &mut self.lines.0[index];
+        let text = files[index].text.as_bytes();
         let target = (offset - files[index].start).min(text.len() as u32);
-        let breaks = line_starts(&text[target.min(*counted) as usize..target.max(*counted) as usize]).count() as i64;
+        let breaks = line_starts(
+            &text[target.min(*counted) as usize..target.max(*counted) as usize],
+        )
+        .count() as i64;
         *line += if target < *counted { -breaks } else { breaks };
         *counted = target;
         *line
@@ -129,7 +154,8 @@ impl Preprocessor<'_> {
 
     fn line(&mut self, span: Span, shader: &mut Shader) -> Result<()> {
         let (number, mut next) = self.constant_expression(shader)?;
-        let (mut string, mut name) = (None, None);
+        let mut string = None;
+        let mut name = None;
         if next.kind == TokenKind::Text {
             if self.is_strict() && self.dialect.api == Api::OpenGl {
                 self.lacks(Feature::NamedLines, next.span).map_or(Ok(()), Err)?;
@@ -154,25 +180,32 @@ impl Preprocessor<'_> {
 
     fn pragma(&mut self, span: Span, shader: &mut Shader) -> Result<()> {
         let mut words: Vec<String> = Vec::new();
-        // Only plain tokens reach the output, so no pragma can open a comment or continue its line there.
+        // Only plain tokens reach the output, so no pragma can open a comment or continue its line
+        // there.
         let mut is_plain = true;
         loop {
             let token = self.next_unexpanded(shader);
             match token.kind {
                 _ if token.is_last() => break,
-                TokenKind::Invalid | TokenKind::Text | TokenKind::Hole | TokenKind::Hash | TokenKind::Paste => {
-                    is_plain = false
-                }
+                TokenKind::Invalid
+                | TokenKind::Text
+                | TokenKind::Hole
+                | TokenKind::Hash
+                | TokenKind::Paste => is_plain = false,
                 _ => words.push(self.spelling(token, &shader.names).into_owned()),
             }
         }
         match words.join(" ").as_str() {
             "once" => self.include_once(shader),
             "STDGL invariant ( all )" => {
-                // In ESSL 1.00 it does not reach inputs, and invariance means nothing for a fragment's outputs.
+                // In ESSL 1.00 it does not reach inputs, and invariance means nothing for a
+                // fragment's outputs.
                 let is_idle = self.dialect.stage == Stage::Fragment && self.dialect.version.is_es();
                 if is_idle && self.dialect.version.number >= 300 {
-                    return Err(Diagnostic::error(span, "a fragment shader cannot make all outputs invariant"));
+                    return Err(Diagnostic::error(
+                        span,
+                        "a fragment shader cannot make all outputs invariant",
+                    ));
                 }
                 shader.properties.invariant_all = !is_idle;
             }
@@ -180,7 +213,9 @@ impl Preprocessor<'_> {
                 return Err(Diagnostic::error(span, "this pragma takes `on` or `off`"));
             }
             // An unknown pragma may switch a driver's checks off, so untrusted shaders keep none.
-            text if is_plain && !text.is_empty() && !self.options.harden => shader.properties.pragmas.push(text.into()),
+            text if is_plain && !text.is_empty() && !self.options.harden => {
+                shader.properties.pragmas.push(text.into())
+            }
             _ => {}
         }
         Ok(())

@@ -12,7 +12,12 @@ use crate::tree::Shader;
 
 /// A number that has no text in the source, in the place of `token`.
 pub(super) fn number_token(text: &str, token: Token, shader: &mut Shader) -> Token {
-    Token { kind: TokenKind::Number, flags: token.flags | Flags::INTERNED, value: shader.names.intern(text).0, ..token }
+    Token {
+        kind: TokenKind::Number,
+        flags: token.flags | Flags::INTERNED,
+        value: shader.names.intern(text).0,
+        ..token
+    }
 }
 
 impl Preprocessor<'_> {
@@ -40,7 +45,8 @@ impl Preprocessor<'_> {
                     return token;
                 }
             }
-            let (scratch, bounds) = (self.buffers.scratch.len(), self.buffers.bounds.len());
+            let scratch = self.buffers.scratch.len();
+            let bounds = self.buffers.bounds.len();
             if let Err(error) = self.expand(token, index, &definition, shader) {
                 self.log.stop(error.with_label(definition.span, "the macro is defined here"));
             }
@@ -49,7 +55,13 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn expand(&mut self, mut name: Token, index: usize, definition: &Macro, shader: &mut Shader) -> Result<()> {
+    fn expand(
+        &mut self,
+        mut name: Token,
+        index: usize,
+        definition: &Macro,
+        shader: &mut Shader,
+    ) -> Result<()> {
         let bounds = self.buffers.bounds.len();
         let count = definition.parameters.as_ref().map_or(0, Range::len);
         if definition.parameters.is_some() {
@@ -72,7 +84,12 @@ impl Preprocessor<'_> {
 
     fn spend(&mut self, tokens: usize, at: Span) -> Result<()> {
         self.macro_tokens += tokens;
-        self.options.limits.check(self.macro_tokens, Limit::MaxMacroTokens, at, "macros expand to too many tokens")
+        self.options.limits.check(
+            self.macro_tokens,
+            Limit::MaxMacroTokens,
+            at,
+            "macros expand to too many tokens",
+        )
     }
 
     /// The tokens in `scratch` between the bound at `index` and the next.
@@ -80,15 +97,24 @@ impl Preprocessor<'_> {
         self.buffers.bounds[index]..self.buffers.bounds[index + 1]
     }
 
-    /// Reads up to the closing parenthesis, and leaves the bounds of `count` arguments. Returns the whole call.
-    fn collect_arguments(&mut self, name: Token, count: usize, shader: &mut Shader) -> Result<Span> {
-        let (first, start) = (self.buffers.bounds.len(), self.buffers.scratch.len());
+    /// Reads up to the closing parenthesis, and leaves the bounds of `count` arguments. Returns the
+    /// whole call.
+    fn collect_arguments(
+        &mut self,
+        name: Token,
+        count: usize,
+        shader: &mut Shader,
+    ) -> Result<Span> {
+        let first = self.buffers.bounds.len();
+        let start = self.buffers.scratch.len();
         self.buffers.bounds.push(start);
         let mut depth = 0_usize;
         let close = loop {
             let mut token = self.next_unexpanded(shader);
             match token.kind {
-                _ if token.is_last() => return Err(Diagnostic::error(name.span, "this macro's arguments have no `)`")),
+                _ if token.is_last() => {
+                    return Err(Diagnostic::error(name.span, "this macro's arguments have no `)`"));
+                }
                 TokenKind::CloseParenthesis if depth == 0 => break token.span,
                 TokenKind::Comma if depth == 0 => {
                     self.buffers.bounds.push(self.buffers.scratch.len());
@@ -98,7 +124,10 @@ impl Preprocessor<'_> {
                 TokenKind::CloseParenthesis => depth -= 1,
                 TokenKind::Identifier => {
                     let macros = &self.buffers.macros;
-                    if macros.find(token.name()).is_some_and(|index| macros.definitions[index].is_expanding) {
+                    if macros
+                        .find(token.name())
+                        .is_some_and(|index| macros.definitions[index].is_expanding)
+                    {
                         token.flags.insert(Flags::NEVER_EXPANDS);
                     }
                 }
@@ -106,17 +135,26 @@ impl Preprocessor<'_> {
             }
             self.buffers.scratch.push(token);
         };
-        let (given, end) = (self.buffers.bounds.len() - first, self.buffers.scratch.len());
+        let given = self.buffers.bounds.len() - first;
+        let end = self.buffers.scratch.len();
         self.buffers.bounds.push(end);
         if given != count && (count, given, end) != (0, 1, start) {
-            let message = format!("the macro `{}` takes {count} arguments, not {given}", &shader[name.name()]);
+            let message = format!(
+                "the macro `{}` takes {count} arguments, not {given}",
+                &shader[name.name()]
+            );
             return Err(Diagnostic::error(name.span, message));
         }
         self.spend(end - start, name.span).map(|()| name.span.to(close))
     }
 
     /// Expands an argument alone, and leaves one more bound.
-    fn expand_argument(&mut self, name: Token, tokens: Range<usize>, shader: &mut Shader) -> Result<()> {
+    fn expand_argument(
+        &mut self,
+        name: Token,
+        tokens: Range<usize>,
+        shader: &mut Shader,
+    ) -> Result<()> {
         self.options.limits.check(
             self.argument_depth + 1,
             Limit::MaxMacroNesting,
@@ -138,7 +176,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    /// Appends the body to `scratch`. From `bounds` on lie `count` arguments as written, then the same expanded.
+    /// Appends the body to `scratch`. From `bounds` on lie `count` arguments as written, then the
+    /// same expanded.
     fn substitute(
         &mut self,
         name: Token,
@@ -159,7 +198,8 @@ impl Preprocessor<'_> {
             if is_paste(self, at) {
                 continue;
             }
-            let (token, start) = (self.buffers.macros.tokens[at], self.buffers.scratch.len());
+            let token = self.buffers.macros.tokens[at];
+            let start = self.buffers.scratch.len();
             let follows_paste = is_paste(self, at.wrapping_sub(1));
             if token.kind == TokenKind::Parameter {
                 let skipped = if follows_paste || is_paste(self, at + 1) { 0 } else { count };
@@ -180,15 +220,35 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn paste(&mut self, left: Token, right: Token, span: Span, shader: &mut Shader) -> Result<Token> {
-        let text = format!("{}{}", self.spelling(left, &shader.names), self.spelling(right, &shader.names));
-        self.options.limits.check(text.len(), Limit::MaxTokenLength, span, "`##` makes too long a token")?;
+    fn paste(
+        &mut self,
+        left: Token,
+        right: Token,
+        span: Span,
+        shader: &mut Shader,
+    ) -> Result<Token> {
+        let text = format!(
+            "{}{}",
+            self.spelling(left, &shader.names),
+            self.spelling(right, &shader.names)
+        );
+        self.options.limits.check(
+            text.len(),
+            Limit::MaxTokenLength,
+            span,
+            "`##` makes too long a token",
+        )?;
         self.spend(text.len() / 8, span)?;
         let mut lexer = Lexer::new(text.as_str().into(), 0, 0);
         lexer.in_directive = true;
         let mut token = lexer.next(&mut shader.names);
-        if lexer.position != text.len() || matches!(token.kind, TokenKind::End | TokenKind::OpenComment) {
-            return Err(Diagnostic::error(span, format!("`##` makes `{text}`, which is not one token")));
+        if lexer.position != text.len()
+            || matches!(token.kind, TokenKind::End | TokenKind::OpenComment)
+        {
+            return Err(Diagnostic::error(
+                span,
+                format!("`##` makes `{text}`, which is not one token"),
+            ));
         }
         token.span = span;
         token.flags.insert(Flags::FROM_MACRO);

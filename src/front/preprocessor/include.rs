@@ -13,7 +13,8 @@ use crate::tree::Shader;
 
 /// Finds the text of an `#include`.
 pub trait Includer: Send + Sync {
-    /// The file that `#include "name"`, or without `is_quoted` `#include <name>`, means in the file called `from`.
+    /// The file that `#include "name"`, or without `is_quoted` `#include <name>`, means in the file
+    /// called `from`.
     ///
     /// # Errors
     /// Why there is none, in words for the user.
@@ -23,7 +24,8 @@ pub trait Includer: Send + Sync {
 /// A file that an [`Includer`] has found.
 #[derive(Clone, Debug)]
 pub struct Included {
-    /// What diagnostics call it. `#pragma once` goes by this, so one file should always get one name.
+    /// What diagnostics call it. `#pragma once` goes by this, so one file should always get one
+    /// name.
     pub name: String,
     /// Its contents.
     pub text: String,
@@ -56,10 +58,18 @@ impl Preprocessor<'_> {
         file_of(&self.lexer, shader)
     }
 
-    pub(super) fn add_file(&mut self, name: &str, text: &str, at: Span, shader: &mut Shader) -> Result<SourceFile> {
-        // Each file is charged for more than its text, so that empty ones cannot multiply without end.
+    pub(super) fn add_file(
+        &mut self,
+        name: &str,
+        text: &str,
+        at: Span,
+        shader: &mut Shader,
+    ) -> Result<SourceFile> {
+        // Each file is charged for more than its text, so that empty ones cannot multiply without
+        // end.
         const FILE_COST: usize = 1024;
-        let size = shader.sources.end() as usize + text.len() + FILE_COST * shader.sources.files().len();
+        let size =
+            shader.sources.end() as usize + text.len() + FILE_COST * shader.sources.files().len();
         self.options.limits.check(size, Limit::MaxSourceBytes, at, "the source is too large")?;
         let file = shader.sources.add(name.into(), text.into(), at).clone();
         refuse_utf_16(text, file.start)?;
@@ -71,11 +81,16 @@ impl Preprocessor<'_> {
     }
 
     /// A lexer for `file` with its lines joined, and the first joint.
-    pub(super) fn joined_lexer(&mut self, file: &SourceFile, rule: Option<Continuation>) -> (Lexer, Option<Span>) {
-        let (text, joint) = match rule.and_then(|rule| join_lines(&file.text, rule, self.is_strict())) {
-            Some((text, at)) => (text.into(), Some(file.start + at as u32)),
-            None => (Arc::clone(&file.text), None),
-        };
+    pub(super) fn joined_lexer(
+        &mut self,
+        file: &SourceFile,
+        rule: Option<Continuation>,
+    ) -> (Lexer, Option<Span>) {
+        let (text, joint) =
+            match rule.and_then(|rule| join_lines(&file.text, rule, self.is_strict())) {
+                Some((text, at)) => (text.into(), Some(file.start + at as u32)),
+                None => (Arc::clone(&file.text), None),
+            };
         self.buffers.texts.pop_if(|(base, _)| *base == file.start);
         self.buffers.texts.push((file.start, Arc::clone(&text)));
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
@@ -87,32 +102,44 @@ impl Preprocessor<'_> {
         // Browsers join lines in ESSL 1.00 too.
         if self.dialect.has(Feature::LineContinuation) || self.dialect.is_webgl() {
             let (lexer, joint) = self.joined_lexer(file, Some(Continuation::Everywhere));
-            if let Some(at) = joint.filter(|_| self.is_strict()).and_then(|_| trail_bytes(&file.text).next()) {
+            if let Some(at) =
+                joint.filter(|_| self.is_strict()).and_then(|_| trail_bytes(&file.text).next())
+            {
                 let span = Span::of(at..at + 1).rebased(file.start);
-                let warning =
-                    Diagnostic::warning(span, "this byte is a backslash, and joins the next line to this one");
+                let warning = Diagnostic::warning(
+                    span,
+                    "this byte is a backslash, and joins the next line to this one",
+                );
                 self.log.report(warning.with_note("if the file is in Shift-JIS, save it as UTF-8"));
             }
             return Ok(lexer);
         }
-        let (lexer, joint) = self.joined_lexer(file, (!self.is_strict()).then_some(Continuation::OutsideComments));
+        let (lexer, joint) =
+            self.joined_lexer(file, (!self.is_strict()).then_some(Continuation::OutsideComments));
         joint.map_or(Ok(()), |span| self.tolerate(Feature::LineContinuation, span))?;
         Ok(lexer)
     }
 
     /// Reads the rest of the file by the rule for line continuation that holds now.
     pub(super) fn reopen(&mut self, shader: &Shader) -> Result<()> {
-        let (position, in_directive) = (self.lexer.position, self.lexer.in_directive);
+        let position = self.lexer.position;
+        let in_directive = self.lexer.in_directive;
         if self.buffers.texts.last().is_some_and(|(base, _)| *base == self.lexer.base) {
             self.lexer = self.open(self.current_file(shader))?;
             // Joining moves nothing across white space, where a directive ends.
-            (self.lexer.position, self.lexer.in_directive) = (position.min(self.lexer.text.len()), in_directive);
+            (self.lexer.position, self.lexer.in_directive) =
+                (position.min(self.lexer.text.len()), in_directive);
         }
         Ok(())
     }
 
-    /// Reads an `#include`, and returns the lexer of its file unless `#pragma once` leaves that out.
-    pub(super) fn include(&mut self, directive: Span, shader: &mut Shader) -> Result<Option<Lexer>> {
+    /// Reads an `#include`, and returns the lexer of its file unless `#pragma once` leaves that
+    /// out.
+    pub(super) fn include(
+        &mut self,
+        directive: Span,
+        shader: &mut Shader,
+    ) -> Result<Option<Lexer>> {
         // As in glslc, Vulkan's GLSL needs no extension for it.
         if self.is_strict() && self.dialect.api == crate::dialect::Api::OpenGl {
             self.lacks(Feature::Include, directive).map_or(Ok(()), Err)?;
@@ -142,15 +169,20 @@ impl Preprocessor<'_> {
         let file = self.add_file(&included.name, &included.text, span, shader)?;
         if !self.includes.seen.insert(Arc::clone(&file.name)) {
             self.includes.repeated += file.text.len();
-            let beyond_source =
-                shader.node_count().saturating_sub(shader.sources.end() as usize - self.includes.repeated);
+            let beyond_source = shader
+                .node_count()
+                .saturating_sub(shader.sources.end() as usize - self.includes.repeated);
             let message = "including files again and again makes too much code";
             self.options.limits.check(beyond_source, Limit::MaxGeneratedNodes, span, message)?;
         }
         self.open(&file).map(Some)
     }
 
-    fn include_name(&mut self, directive: Span, shader: &mut Shader) -> Result<(String, bool, Span)> {
+    fn include_name(
+        &mut self,
+        directive: Span,
+        shader: &mut Shader,
+    ) -> Result<(String, bool, Span)> {
         let rest = &self.lexer.text[self.lexer.position..];
         let start = rest.len() - rest.trim_start_matches([' ', '\t']).len();
         let is_quoted = rest[start..].starts_with('"');
@@ -158,8 +190,9 @@ impl Preprocessor<'_> {
             let end = inside.find([if is_quoted { '"' } else { '>' }, '\n', '\r'])?;
             (!inside[end..].starts_with(['\n', '\r'])).then(|| inside[..end].to_owned())
         });
-        let name =
-            name.ok_or_else(|| Diagnostic::error(directive, "expected `\"file\"` or `<file>` after `#include`"))?;
+        let name = name.ok_or_else(|| {
+            Diagnostic::error(directive, "expected `\"file\"` or `<file>` after `#include`")
+        })?;
         let first = self.lexer.offset() + start as u32;
         self.lexer.position += start + name.len() + 2;
         let span = Span { start: first, end: self.lexer.offset() };

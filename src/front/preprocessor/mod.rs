@@ -65,7 +65,12 @@ pub(super) struct Preprocessor<'a> {
 
 impl<'a> Preprocessor<'a> {
     /// Reads `text` as it is, with no `#version` and no predefined macro.
-    pub fn bare(options: &'a Options, dialect: Dialect, text: Arc<str>, mut buffers: Buffers) -> Self {
+    pub fn bare(
+        options: &'a Options,
+        dialect: Dialect,
+        text: Arc<str>,
+        mut buffers: Buffers,
+    ) -> Self {
         buffers.macros.clear();
         buffers.pending.clear();
         buffers.scratch.clear();
@@ -93,8 +98,14 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    /// Starts on `source`, and reads its `#version` into the dialect of `shader`, which must be empty.
-    pub fn new(options: &'a Options, source: Source<'_>, shader: &mut Shader, buffers: Buffers) -> Self {
+    /// Starts on `source`, and reads its `#version` into the dialect of `shader`, which must be
+    /// empty.
+    pub fn new(
+        options: &'a Options,
+        source: Source<'_>,
+        shader: &mut Shader,
+        buffers: Buffers,
+    ) -> Self {
         let dialect = version::default_dialect(options, source.stage);
         let mut preprocessor = Self::bare(options, dialect, Arc::default(), buffers);
         if let Err(error) = preprocessor.start(source, shader) {
@@ -103,20 +114,23 @@ impl<'a> Preprocessor<'a> {
         preprocessor
     }
 
-    /// Tells `shader` the extensions, and forgets what the words were if that was in another dialect.
+    /// Tells `shader` the extensions, and forgets what the words were if that was in another
+    /// dialect.
     pub fn settle_dialect(&mut self, shader: &mut Shader) {
         shader.dialect.extensions = self.dialect.extensions;
-        // A translator takes turns between stages, so words that depend on the stage are never kept.
+        // A translator takes turns between stages, so words that depend on the stage are never
+        // kept.
         let language = Some(Dialect { stage: Stage::Vertex, ..self.dialect });
         if std::mem::replace(&mut self.buffers.word_dialect, language) != language {
             self.buffers.word_kinds.fill(None);
         }
     }
 
-    /// The next token, if it is one that the preprocessor leaves alone. Otherwise ask [`next`](Self::next).
+    /// The next token, if it is one that the preprocessor leaves alone. Otherwise ask
+    /// [`next`](Self::next).
     ///
-    /// The two are apart so that this token stays in registers. Merged, it is stored in parts and loaded whole,
-    /// which stalls the processor for a twelfth of a translation's time.
+    /// The two are apart so that this token stays in registers. Merged, it is stored in parts and
+    /// loaded whole, which stalls the processor for a twelfth of a translation's time.
     #[inline(always)]
     pub fn next_if_plain(&mut self, shader: &mut Shader) -> Option<Token> {
         if !self.buffers.pending.is_empty() || self.log.is_stopped {
@@ -124,7 +138,8 @@ impl<'a> Preprocessor<'a> {
         }
         let token = self.lexer.next(&mut shader.names);
         let needs_work = token.flags.contains(Flags::FOR_PREPROCESSOR)
-            || token.kind == TokenKind::Identifier && self.buffers.macros.find(token.name()).is_some();
+            || token.kind == TokenKind::Identifier
+                && self.buffers.macros.find(token.name()).is_some();
         if needs_work {
             self.buffers.pending.push(token);
         }
@@ -175,11 +190,15 @@ impl<'a> Preprocessor<'a> {
 
     pub fn spelling<'b>(&'b self, token: Token, names: &'b Names) -> Cow<'b, str> {
         match token.kind {
-            TokenKind::Identifier | TokenKind::Keyword(_) | TokenKind::Type => names[token.name()].into(),
+            TokenKind::Identifier | TokenKind::Keyword(_) | TokenKind::Type => {
+                names[token.name()].into()
+            }
             TokenKind::Number => self.number_text(token, names).into(),
             TokenKind::Text => format!("\"{}\"", &names[token.name()]).into(),
             TokenKind::Hole => format!("${}", &names[token.name()]).into(),
-            TokenKind::Invalid => char::from_u32(token.value).map(String::from).unwrap_or_default().into(),
+            TokenKind::Invalid => {
+                char::from_u32(token.value).map(String::from).unwrap_or_default().into()
+            }
             kind => kind.punctuation().into(),
         }
     }
@@ -192,7 +211,10 @@ impl<'a> Preprocessor<'a> {
             TokenKind::Newline => "the end of the line".into(),
             TokenKind::Invalid => {
                 let shown = char::from_u32(token.value).unwrap_or_default().escape_debug();
-                return Diagnostic::error(token.span, format!("the character `{shown}` is not allowed in GLSL"));
+                return Diagnostic::error(
+                    token.span,
+                    format!("the character `{shown}` is not allowed in GLSL"),
+                );
             }
             _ => format!("`{}`", self.spelling(token, names).chars().take(64).collect::<String>()),
         };
@@ -205,7 +227,8 @@ impl<'a> Preprocessor<'a> {
         self.dialect.spec.is_some()
     }
 
-    /// A fault that desktop drivers forgive: an error under a specification, and otherwise a warning.
+    /// A fault that desktop drivers forgive: an error under a specification, and otherwise a
+    /// warning.
     #[cold]
     pub fn forgive(&mut self, fault: Diagnostic) -> Result<()> {
         if self.is_strict() {
@@ -241,7 +264,8 @@ impl<'a> Preprocessor<'a> {
     /// The error for using `feature`, if the dialect lacks it.
     #[inline]
     pub fn lacks(&self, feature: Feature, span: Span) -> Option<Diagnostic> {
-        (!self.dialect.has(feature)).then(|| self.unavailable(feature.description(), feature.availability(), span))
+        (!self.dialect.has(feature))
+            .then(|| self.unavailable(feature.description(), feature.availability(), span))
     }
 
     /// Takes `feature` with a warning where the dialect lacks it, unless a specification binds.

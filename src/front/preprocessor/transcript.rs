@@ -19,7 +19,11 @@ impl Transcript {
     /// Goes to the line `at`, and says whether that is a new one.
     fn move_to(&mut self, at: (u32, i64), wants_break: bool) -> bool {
         const MOST_BREAKS: i64 = 8;
-        let breaks = if at.0 == self.at.0 { (at.1 - self.at.1).clamp(wants_break.into(), MOST_BREAKS) } else { 1 };
+        let breaks = if at.0 == self.at.0 {
+            (at.1 - self.at.1).clamp(wants_break.into(), MOST_BREAKS)
+        } else {
+            1
+        };
         self.text.extend((0..breaks).map(|_| '\n'));
         self.at = at;
         breaks > 0
@@ -27,7 +31,8 @@ impl Transcript {
 }
 
 impl Preprocessor<'_> {
-    /// All tokens, among the directives that a compiler still needs: `#version`, `#extension` and `#pragma`.
+    /// All tokens, among the directives that a compiler still needs: `#version`, `#extension` and
+    /// `#pragma`.
     pub fn transcribe(&mut self, shader: &mut Shader) -> String {
         let version = self.dialect.version;
         let profile = match version.profile {
@@ -35,14 +40,20 @@ impl Preprocessor<'_> {
             Profile::Compatibility => " compatibility",
             Profile::Es | Profile::Core => "",
         };
-        let mut out = Transcript { text: format!("#version {}{profile}", version.number), at: (1, 1), end: 0 };
-        let (mut ends_line, mut follows_macro) = (true, false);
+        let mut out = Transcript {
+            text: format!("#version {}{profile}", version.number),
+            at: (1, 1),
+            end: 0,
+        };
+        let mut ends_line = true;
+        let mut follows_macro = false;
         self.kept_directives = Some(Vec::new());
         loop {
             let token = self.next(shader);
             for directive in self.kept_directives.replace(Vec::new()).unwrap_or_default() {
                 out.move_to(self.place(directive, shader), true);
-                // A backslash that spaces kept from the line break must not come to continue the line.
+                // A backslash that spaces kept from the line break must not come to continue the
+                // line.
                 let is_loose = |it: char| it.is_whitespace() || matches!(it, '\\' | '\0');
                 out.text.push_str(shader.sources.text(directive).trim_end_matches(is_loose));
                 ends_line = true;

@@ -9,13 +9,19 @@ use crate::front::{Options, Source};
 use crate::tree::Shader;
 
 /// Extensions that would need stages of their own, by a part of their name.
-const UNSUPPORTED: [(&str, &str); 3] =
-    [("_ray_tracing", "ray tracing"), ("_ray_query", "ray tracing"), ("_mesh_shader", "mesh shading")];
+const UNSUPPORTED: [(&str, &str); 3] = [
+    ("_ray_tracing", "ray tracing"),
+    ("_ray_query", "ray tracing"),
+    ("_mesh_shader", "mesh shading"),
+];
 
 /// The dialect of a shader without `#version`.
 pub(super) fn default_dialect(options: &Options, stage: Stage) -> Dialect {
-    let version =
-        if matches!(options.spec, Some(Spec::Gl | Spec::Vulkan)) { Version::gl(110) } else { Version::es(100) };
+    let version = if matches!(options.spec, Some(Spec::Gl | Spec::Vulkan)) {
+        Version::gl(110)
+    } else {
+        Version::es(100)
+    };
     Dialect { spec: options.spec, ..Dialect::new(stage, version) }
 }
 
@@ -23,7 +29,8 @@ impl Preprocessor<'_> {
     pub(super) fn start(&mut self, source: Source<'_>, shader: &mut Shader) -> Result<()> {
         self.buffers.texts.clear();
         let file = self.add_file(source.name, source.text, Span::NONE, shader)?;
-        // Whether lines may be joined depends on the version, and a joined line may hold the version.
+        // Whether lines may be joined depends on the version, and a joined line may hold the
+        // version.
         let (lexer, joint) = self.joined_lexer(&file, Some(Continuation::Everywhere));
         self.lexer = lexer;
         let span = self.version_directive(shader)?;
@@ -50,16 +57,23 @@ impl Preprocessor<'_> {
         }
         self.lexer.in_directive = true;
         let number = self.next_unexpanded(shader);
-        let text = if number.kind == TokenKind::Number { self.number_text(number, &shader.names) } else { "" };
+        let text = if number.kind == TokenKind::Number {
+            self.number_text(number, &shader.names)
+        } else {
+            ""
+        };
         let number_value = text.parse::<u16>().ok().filter(|_| !text.starts_with('0'));
-        let value = number_value.ok_or_else(|| self.expected("a version number", number, &shader.names))?;
+        let value =
+            number_value.ok_or_else(|| self.expected("a version number", number, &shader.names))?;
         let word = self.next_unexpanded(shader);
         let profile = match (value, &*self.spelling(word, &shader.names)) {
             (100, "") | (300.., "es") => Profile::Es,
             (300 | 310 | 320, _) => return Err(self.expected("`es`", word, &shader.names)),
             (_, "") | (150.., "core") => Profile::Core,
             (150.., "compatibility") => Profile::Compatibility,
-            (150.., _) => return Err(self.expected("`core` or `compatibility`", word, &shader.names)),
+            (150.., _) => {
+                return Err(self.expected("`core` or `compatibility`", word, &shader.names));
+            }
             _ => return Err(self.expected("the end of the line", word, &shader.names)),
         };
         if !word.is_last() {
@@ -67,9 +81,13 @@ impl Preprocessor<'_> {
         }
         self.dialect.version = Version { number: value, profile };
         let span = hash.span.to(number.span);
-        let is_on_first_line = !self.lexer.text[..(hash.span.start - self.lexer.base) as usize].contains(['\n', '\r']);
+        let is_on_first_line =
+            !self.lexer.text[..(hash.span.start - self.lexer.base) as usize].contains(['\n', '\r']);
         if profile == Profile::Es && value >= 300 && !is_on_first_line {
-            self.forgive(Diagnostic::error(span, "from ESSL 3.00 on, `#version` must stand on the first line"))?;
+            self.forgive(Diagnostic::error(
+                span,
+                "from ESSL 3.00 on, `#version` must stand on the first line",
+            ))?;
         }
         Ok(span)
     }
@@ -91,7 +109,9 @@ impl Preprocessor<'_> {
     fn check_version(&self, span: Span) -> Result<()> {
         let version = self.dialect.version;
         let (is_taken, taker) = match self.dialect.spec {
-            _ if !version.exists() => return Err(Diagnostic::error(span, format!("there is no {version}"))),
+            _ if !version.exists() => {
+                return Err(Diagnostic::error(span, format!("there is no {version}")));
+            }
             Some(Spec::WebGl1) => (version == Version::es(100), "WebGL 1"),
             Some(Spec::WebGl2) => (version.is_es() && version.number <= 300, "WebGL 2"),
             Some(Spec::Gles) => (version.is_es(), "OpenGL ES"),
@@ -102,10 +122,15 @@ impl Preprocessor<'_> {
         };
         match (is_taken, span == Span::NONE && self.options.version.is_none()) {
             (true, _) => Ok(()),
-            (false, false) => Err(Diagnostic::error(span, format!("{taker} does not take {version}"))),
+            (false, false) => {
+                Err(Diagnostic::error(span, format!("{taker} does not take {version}")))
+            }
             (false, true) => {
-                let error = Diagnostic::error(Span::of(0..0), format!("{taker} does not take {version}"));
-                Err(error.with_note("that is the version of a shader that does not start with `#version`"))
+                let error =
+                    Diagnostic::error(Span::of(0..0), format!("{taker} does not take {version}"));
+                Err(error.with_note(
+                    "that is the version of a shader that does not start with `#version`",
+                ))
             }
         }
     }
@@ -114,7 +139,8 @@ impl Preprocessor<'_> {
     pub fn offers(&self, extension: Extension) -> bool {
         match self.dialect.spec {
             Some(spec @ (Spec::WebGl1 | Spec::WebGl2))
-                if !(extension.is_in_webgl(spec) && self.options.extensions.contains(extension)) =>
+                if !(extension.is_in_webgl(spec)
+                    && self.options.extensions.contains(extension)) =>
             {
                 false
             }
@@ -130,9 +156,16 @@ impl Preprocessor<'_> {
         }
         let word = self.identifier("a behaviour", shader)?;
         self.end_of_directive(shader)?;
-        let (text, behaviour) = (&shader[name.name()], &shader[word.name()]);
-        if !matches!(behaviour, "warn" | "disable") && (text == "all" || !matches!(behaviour, "require" | "enable")) {
-            let wanted = if text == "all" { "`warn` or `disable`" } else { "`require`, `enable`, `warn` or `disable`" };
+        let text = &shader[name.name()];
+        let behaviour = &shader[word.name()];
+        if !matches!(behaviour, "warn" | "disable")
+            && (text == "all" || !matches!(behaviour, "require" | "enable"))
+        {
+            let wanted = if text == "all" {
+                "`warn` or `disable`"
+            } else {
+                "`require`, `enable`, `warn` or `disable`"
+            };
             return Err(self.expected(wanted, word, &shader.names));
         }
         self.check_extension_place(name.span, behaviour)?;
@@ -140,7 +173,8 @@ impl Preprocessor<'_> {
         match Extension::from_name(text).filter(|&extension| self.offers(extension)) {
             Some(extension) => self.set_extension(extension, behaviour),
             None if text == "all" => {
-                let offered: Extensions = Extension::ALL.iter().copied().filter(|&it| self.offers(it)).collect();
+                let offered: Extensions =
+                    Extension::ALL.iter().copied().filter(|&it| self.offers(it)).collect();
                 offered.iter().for_each(|extension| self.set_extension(extension, behaviour));
             }
             None => self.unknown_extension(name, text, behaviour == "require")?,
@@ -185,7 +219,9 @@ impl Preprocessor<'_> {
     }
 
     fn unknown_extension(&mut self, name: Token, text: &str, is_required: bool) -> Result<()> {
-        if let Some((_, what)) = UNSUPPORTED.iter().find(|(part, _)| text.contains(part) && !self.dialect.is_webgl()) {
+        if let Some((_, what)) =
+            UNSUPPORTED.iter().find(|(part, _)| text.contains(part) && !self.dialect.is_webgl())
+        {
             let error = Diagnostic::error(name.span, format!("{what} (`{text}`) is not supported"));
             self.log.stop(error.clone());
             return Err(error);
@@ -194,13 +230,20 @@ impl Preprocessor<'_> {
             (Some(known), _) if !known.availability().is_core_in(self.dialect.version) => {
                 Some(format!("it does not apply to {}", self.dialect.version))
             }
-            (Some(known), Some(spec)) if known.is_in_webgl(spec) => Some("the page has not enabled it".into()),
+            (Some(known), Some(spec)) if known.is_in_webgl(spec) => {
+                Some("the page has not enabled it".into())
+            }
             (Some(_), _) => None,
-            (None, _) => did_you_mean(text, Extension::ALL.iter().map(|extension| extension.name())),
+            (None, _) => {
+                did_you_mean(text, Extension::ALL.iter().map(|extension| extension.name()))
+            }
         };
         let message = format!("the extension `{text}` is not supported");
-        let fault =
-            if is_required { Diagnostic::error(name.span, message) } else { Diagnostic::warning(name.span, message) };
+        let fault = if is_required {
+            Diagnostic::error(name.span, message)
+        } else {
+            Diagnostic::warning(name.span, message)
+        };
         self.log.report(advice.into_iter().fold(fault, Diagnostic::with_note));
         Ok(())
     }

@@ -34,20 +34,38 @@ pub fn overlaps<T: Copy>(mut claims: Vec<Claim<T>>) -> impl Iterator<Item = (Cla
     })
 }
 
-pub(super) fn report_overlaps(findings: &mut Findings<'_>, claims: Vec<Claim<(Name, Span)>>, unit: &str) {
+pub(super) fn report_overlaps(
+    findings: &mut Findings<'_>,
+    claims: Vec<Claim<(Name, Span)>>,
+    unit: &str,
+) {
     let shader = findings.shader;
     for (claim, other) in overlaps(claims) {
-        findings.error(|| overlap(shader, claim.owner, other.owner, &format!("{unit} {}", claim.start)));
+        findings.error(|| {
+            overlap(shader, claim.owner, other.owner, &format!("{unit} {}", claim.start))
+        });
     }
 }
 
-pub(super) fn overlap(shader: &Shader, (name, span): (Name, Span), other: (Name, Span), place: &str) -> Diagnostic {
-    Diagnostic::error(span, format!("`{}` overlaps `{}` at {place}", &shader[name], &shader[other.0]))
-        .with_label(other.1, "declared here")
+pub(super) fn overlap(
+    shader: &Shader,
+    (name, span): (Name, Span),
+    other: (Name, Span),
+    place: &str,
+) -> Diagnostic {
+    Diagnostic::error(
+        span,
+        format!("`{}` overlaps `{}` at {place}", &shader[name], &shader[other.0]),
+    )
+    .with_label(other.1, "declared here")
 }
 
 /// The locations of a uniform that states one.
-pub fn location_claim<T>(layouts: &mut Layouts<'_>, variable: &Variable, owner: T) -> Option<Claim<T>> {
+pub fn location_claim<T>(
+    layouts: &mut Layouts<'_>,
+    variable: &Variable,
+    owner: T,
+) -> Option<Claim<T>> {
     let start = variable.layout.get(LayoutKey::Location)?;
     Some(Claim {
         space: is_subroutine(layouts.types, variable).into(),
@@ -58,8 +76,13 @@ pub fn location_claim<T>(layouts: &mut Layouts<'_>, variable: &Variable, owner: 
 }
 
 /// The bytes of an atomic counter in the buffer of its binding.
-pub fn counter_claim<T>(layouts: &mut Layouts<'_>, variable: &Variable, owner: T) -> Option<Claim<T>> {
-    let (space, start) = (variable.layout.get(LayoutKey::Binding)?, variable.layout.get(LayoutKey::Offset)?);
+pub fn counter_claim<T>(
+    layouts: &mut Layouts<'_>,
+    variable: &Variable,
+    owner: T,
+) -> Option<Claim<T>> {
+    let space = variable.layout.get(LayoutKey::Binding)?;
+    let start = variable.layout.get(LayoutKey::Offset)?;
     let length = layouts.count(variable.ty, Unit::Counter).saturating_mul(4);
     (length > 0).then_some(Claim { space, start, length, owner })
 }

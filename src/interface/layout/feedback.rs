@@ -55,7 +55,10 @@ impl Layouts<'_> {
     /// Where the outputs of `shader` are captured.
     pub(crate) fn captures(&mut self, shader: &Shader) -> Vec<Captured> {
         let Capture { buffers, captured, .. } = Capture::of(&mut Findings::new(shader), self);
-        captured.into_iter().map(|it| Captured { stride: buffers[&it.buffer].stride(), ..it }).collect()
+        captured
+            .into_iter()
+            .map(|it| Captured { stride: buffers[&it.buffer].stride(), ..it })
+            .collect()
     }
 }
 
@@ -68,11 +71,13 @@ pub(super) fn check(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
 impl<'a, 'b> Capture<'a, 'b> {
     fn of(findings: &'b mut Findings<'a>, layouts: &mut Layouts<'_>) -> Self {
         let shader = findings.shader;
-        let mut capture = Self { findings, buffers: BTreeMap::new(), claims: Vec::new(), captured: Vec::new() };
+        let mut capture =
+            Self { findings, buffers: BTreeMap::new(), claims: Vec::new(), captured: Vec::new() };
         for &(buffer, stride) in &shader.properties.feedback_strides {
             capture.set_stride(buffer, stride, Span::NONE);
         }
-        let variables = shader.globals().map(|(id, _)| id).chain(shader.builtins().map(|(_, id)| id));
+        let variables =
+            shader.globals().map(|(id, _)| id).chain(shader.builtins().map(|(_, id)| id));
         for output in variables.filter(|&id| shader[id].storage == Storage::Out) {
             capture.add_output(layouts, output);
         }
@@ -80,11 +85,19 @@ impl<'a, 'b> Capture<'a, 'b> {
     }
 
     fn add_output(&mut self, layouts: &mut Layouts<'_>, output: VariableId) {
-        let (shader, variable) = (self.findings.shader, &self.findings.shader[output]);
+        let shader = self.findings.shader;
+        let variable = &self.findings.shader[output];
         let buffer = variable.layout.get(LayoutKey::XfbBuffer).unwrap_or(0);
-        let (ty, start) = (per_vertex_type(shader, variable), variable.layout.get(LayoutKey::XfbOffset));
+        let ty = per_vertex_type(shader, variable);
+        let start = variable.layout.get(LayoutKey::XfbOffset);
         let owner = (interface_name(shader, variable), variable.span);
-        let captured = |member, bytes: &Range<u32>| Captured { output, member, buffer, offset: bytes.start, stride: 0 };
+        let captured = |member, bytes: &Range<u32>| Captured {
+            output,
+            member,
+            buffer,
+            offset: bytes.start,
+            stride: 0,
+        };
         let Some(block) = shader.types.block(ty) else {
             let bytes = self.add(layouts, buffer, &variable.layout, ty, None, owner);
             self.captured.extend(bytes.map(|bytes| captured(None, &bytes)));
@@ -94,12 +107,15 @@ impl<'a, 'b> Capture<'a, 'b> {
             self.set_stride(buffer, stride, variable.span);
         }
         if let Some(start) = start {
-            let align = layouts.extent(shader[block].fields[0].ty, Rules::new(Packing::Scalar)).align;
+            let align =
+                layouts.extent(shader[block].fields[0].ty, Rules::new(Packing::Scalar)).align;
             self.check_offset(start, align, owner);
         }
-        let (mut next, claimed) = (start, self.claims.len());
+        let mut next = start;
+        let claimed = self.claims.len();
         for (field, member) in shader[block].fields.iter().zip(0..) {
-            let bytes = self.add(layouts, buffer, &field.layout, field.ty, next, (field.name, field.span));
+            let bytes =
+                self.add(layouts, buffer, &field.layout, field.ty, next, (field.name, field.span));
             self.captured.extend(bytes.as_ref().map(|bytes| captured(Some(member), bytes)));
             next = start.and(bytes).map(|bytes| bytes.end);
         }
@@ -129,7 +145,8 @@ impl<'a, 'b> Capture<'a, 'b> {
         if offset.is_some() {
             self.check_offset(start, extent.align, owner);
         }
-        let (start, length) = (round_up(start, extent.align), round_up(extent.size, extent.align));
+        let start = round_up(start, extent.align);
+        let length = round_up(extent.size, extent.align);
         let claim = Claim { space: number, start, length, owner };
         let buffer = self.buffers.entry(number).or_default();
         (buffer.end, buffer.align, buffer.span) =
@@ -149,7 +166,9 @@ impl<'a, 'b> Capture<'a, 'b> {
         let buffer = self.buffers.entry(number).or_default();
         buffer.span = span;
         if let Some(earlier) = buffer.stride.replace(stride).filter(|&earlier| earlier != stride) {
-            let message = format!("transform feedback buffer {number} has two strides, {earlier} and {stride}");
+            let message = format!(
+                "transform feedback buffer {number} has two strides, {earlier} and {stride}"
+            );
             self.findings.error(|| Diagnostic::error(span, message));
         }
     }
@@ -159,14 +178,22 @@ fn check_buffer(findings: &mut Findings<'_>, number: u32, buffer: &Buffer) {
     let shader = findings.shader;
     let message = |problem: &str| format!("transform feedback buffer {number} {problem}");
     let error = |problem: String| Diagnostic::error(buffer.span, message(&problem));
-    let (align, stride) = (buffer.align(), buffer.stride());
-    let (buffers, components) = (Limit::MaxTransformFeedbackBuffers, Limit::MaxTransformFeedbackInterleavedComponents);
+    let align = buffer.align();
+    let stride = buffer.stride();
+    let buffers = Limit::MaxTransformFeedbackBuffers;
+    let components = Limit::MaxTransformFeedbackInterleavedComponents;
     if number as usize >= shader.limits.count(buffers) {
-        findings.forgivable(|| shader.limits.exceeded(buffers, buffer.span, &message("is out of range")));
+        findings.forgivable(|| {
+            shader.limits.exceeded(buffers, buffer.span, &message("is out of range"))
+        });
     } else if stride < buffer.end {
-        findings.error(|| error(format!("has a stride of {stride}, but its outputs end at {}", buffer.end)));
+        findings.error(|| {
+            error(format!("has a stride of {stride}, but its outputs end at {}", buffer.end))
+        });
     } else if !stride.is_multiple_of(align) {
-        findings.error(|| error(format!("has a stride of {stride}, which is not a multiple of {align}")));
+        findings.error(|| {
+            error(format!("has a stride of {stride}, which is not a multiple of {align}"))
+        });
     } else if stride as usize / 4 > shader.limits.count(components) {
         let message = message(&format!("has a stride of {stride}, which is too long"));
         findings.forgivable(|| shader.limits.exceeded(components, buffer.span, &message));

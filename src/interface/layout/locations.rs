@@ -3,7 +3,9 @@
 use super::{Layouts, element_count};
 use crate::diagnostic::Span;
 use crate::dialect::{Limit, Stage};
-use crate::tree::{ImageKind, LayoutKey, Name, Qualifiers, Scalar, Shader, Storage, Type, Variable};
+use crate::tree::{
+    ImageKind, LayoutKey, Name, Qualifiers, Scalar, Shader, Storage, Type, Variable,
+};
 
 /// Something that a type has a number of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,10 +44,15 @@ pub(super) fn column_components(ty: Type) -> u32 {
     ty.rows() * ty.scalar().map_or(2, |scalar| scalar.bits().div_ceil(32))
 }
 
-/// The type of an input or output for one vertex: without the outer array of a stage that sees several.
+/// The type of an input or output for one vertex: without the outer array of a stage that sees
+/// several.
 pub fn per_vertex_type(shader: &Shader, variable: &Variable) -> Type {
     let is_arrayed = variable.is_per_vertex(shader.stage());
-    shader.types.as_array(variable.ty).filter(|_| is_arrayed).map_or(variable.ty, |(element, _)| element)
+    shader
+        .types
+        .as_array(variable.ty)
+        .filter(|_| is_arrayed)
+        .map_or(variable.ty, |(element, _)| element)
 }
 
 /// The limit on the locations of an input or output, and how many locations that makes.
@@ -103,7 +110,11 @@ impl Layouts<'_> {
 
     #[inline]
     pub(in crate::interface) fn count(&mut self, ty: Type, unit: Unit) -> u32 {
-        if ty.is_array() || ty.is_struct() { self.count_aggregate(ty, unit) } else { unit.in_leaf(ty) }
+        if ty.is_array() || ty.is_struct() {
+            self.count_aggregate(ty, unit)
+        } else {
+            unit.in_leaf(ty)
+        }
     }
 
     fn count_aggregate(&mut self, ty: Type, unit: Unit) -> u32 {
@@ -112,7 +123,10 @@ impl Layouts<'_> {
         let each = match innermost.struct_id().filter(|_| innermost.is_struct()) {
             None => unit.in_leaf(innermost),
             Some(id) => self.counts.get(&(id, unit)).copied().unwrap_or_else(|| {
-                let sum = types[id].fields.iter().fold(0u32, |sum, it| sum.saturating_add(self.count(it.ty, unit)));
+                let sum = types[id]
+                    .fields
+                    .iter()
+                    .fold(0u32, |sum, it| sum.saturating_add(self.count(it.ty, unit)));
                 self.counts.insert((id, unit), sum);
                 sum
             }),
@@ -120,23 +134,40 @@ impl Layouts<'_> {
         each.saturating_mul(element_count(types, ty))
     }
 
-    /// An input or output if it has a location, or each member of a block that has one, stated or by its place.
-    /// An array of blocks is one whole.
+    /// An input or output if it has a location, or each member of a block that has one, stated or
+    /// by its place. An array of blocks is one whole.
     pub fn place(&mut self, shader: &Shader, variable: &Variable) -> Vec<Placed> {
         let ty = per_vertex_type(shader, variable);
         let mut next = variable.layout.get(LayoutKey::Location);
         let Some(block) = shader.types.block(ty).filter(|_| !ty.is_array()) else {
             let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
             let Variable { name, qualifiers, span, .. } = *variable;
-            return Vec::from_iter(next.map(|location| Placed { name, ty, location, component, qualifiers, span }));
+            return Vec::from_iter(next.map(|location| Placed {
+                name,
+                ty,
+                location,
+                component,
+                qualifiers,
+                span,
+            }));
         };
-        let members = shader[block].fields.iter().filter(|field| field.builtin.is_none()).filter_map(|field| {
-            let location = field.layout.get(LayoutKey::Location).or(next)?;
-            next = Some(location.saturating_add(self.locations(field.ty)));
-            let component = field.layout.get(LayoutKey::Component).unwrap_or(0);
-            let qualifiers = field.qualifiers | variable.qualifiers;
-            Some(Placed { name: field.name, ty: field.ty, location, component, qualifiers, span: field.span })
-        });
+        let members =
+            shader[block].fields.iter().filter(|field| field.builtin.is_none()).filter_map(
+                |field| {
+                    let location = field.layout.get(LayoutKey::Location).or(next)?;
+                    next = Some(location.saturating_add(self.locations(field.ty)));
+                    let component = field.layout.get(LayoutKey::Component).unwrap_or(0);
+                    let qualifiers = field.qualifiers | variable.qualifiers;
+                    Some(Placed {
+                        name: field.name,
+                        ty: field.ty,
+                        location,
+                        component,
+                        qualifiers,
+                        span: field.span,
+                    })
+                },
+            );
         members.collect()
     }
 
@@ -147,7 +178,9 @@ impl Layouts<'_> {
 
     /// Each component that `placed` fills. The caller has bounded its [`end`](Self::end).
     pub(in crate::interface) fn slots(&self, placed: &Placed) -> Vec<(Slot, Option<Scalar>)> {
-        let (mut slots, mut location, mut pending) = (Vec::new(), placed.location, vec![placed.ty]);
+        let mut slots = Vec::new();
+        let mut location = placed.location;
+        let mut pending = vec![placed.ty];
         while let Some(ty) = pending.pop() {
             if ty.is_array() {
                 let count = element_count(self.types, ty) as usize;
@@ -157,9 +190,9 @@ impl Layouts<'_> {
             } else {
                 for _ in 0..ty.columns() {
                     let components = (0..column_components(ty)).map(|at| placed.component % 4 + at);
-                    slots.extend(
-                        components.map(|at| (Slot { location: location + at / 4, component: at % 4 }, ty.scalar())),
-                    );
+                    slots.extend(components.map(|at| {
+                        (Slot { location: location + at / 4, component: at % 4 }, ty.scalar())
+                    }));
                     location += column_components(ty).div_ceil(4);
                 }
             }

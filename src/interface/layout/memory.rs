@@ -2,15 +2,22 @@
 
 use super::Layouts;
 use crate::dialect::Api;
-use crate::tree::{Layout, LayoutGroup, LayoutKey, Shader, Storage, StructId, StructKind, Type, VariableId};
+use crate::tree::{
+    Layout, LayoutGroup, LayoutKey, Shader, Storage, StructId, StructKind, Type, VariableId,
+};
 
 /// A rule for laying out memory. `shared` and `packed` are laid out as std140.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Packing {
     /// Arrays and structs are aligned as a `vec4` at least.
     Std140,
-    /// Vectors of two and four components are aligned to their size, and those of three as those of four.
+    /// Vectors of two and four components are aligned to their size, and those of three as those of
+    /// four.
     Std430,
     /// Everything is aligned as its components are.
     Scalar,
@@ -63,19 +70,26 @@ impl Rules {
     /// The rules of a member that has the layout `own`.
     #[must_use]
     pub fn for_member(self, own: &Layout) -> Self {
-        let row_major = own.choice(LayoutGroup::MatrixOrder).map_or(self.row_major, |key| key == LayoutKey::RowMajor);
+        let row_major = own
+            .choice(LayoutGroup::MatrixOrder)
+            .map_or(self.row_major, |key| key == LayoutKey::RowMajor);
         Self { packing: self.packing, row_major, member_align: 1 }
     }
 
     /// The bytes from one column of `matrix` to the next, or from one row if it is stored by rows.
     pub fn matrix_stride(self, matrix: Type) -> u32 {
-        self.stride(self.vector(matrix.resized(if self.row_major { matrix.columns() } else { matrix.rows() })))
+        self.stride(self.vector(matrix.resized(if self.row_major {
+            matrix.columns()
+        } else {
+            matrix.rows()
+        })))
     }
 
     /// Anything that is not numeric is a 64-bit address or handle.
     fn vector(self, ty: Type) -> Extent {
         let width = ty.scalar().map_or(8, |scalar| scalar.bits() / 8);
-        let aligned_as = if self.packing == Packing::Scalar { 1 } else { ty.rows().next_power_of_two() };
+        let aligned_as =
+            if self.packing == Packing::Scalar { 1 } else { ty.rows().next_power_of_two() };
         Extent { size: width * ty.rows(), align: width * aligned_as }
     }
 
@@ -90,13 +104,16 @@ impl Rules {
     /// Scalar layout has no padding after the last element or member.
     fn pad(self, end: u32, align: u32) -> Extent {
         let align = self.aggregate_align(align);
-        Extent { size: if self.packing == Packing::Scalar { end } else { round_up(end, align) }, align }
+        Extent {
+            size: if self.packing == Packing::Scalar { end } else { round_up(end, align) },
+            align,
+        }
     }
 
     fn repeat(self, element: Extent, count: u32) -> Extent {
-        let end = count
-            .checked_sub(1)
-            .map_or(0, |last| self.stride(element).saturating_mul(last).saturating_add(element.size));
+        let end = count.checked_sub(1).map_or(0, |last| {
+            self.stride(element).saturating_mul(last).saturating_add(element.size)
+        });
         self.pad(end, element.align)
     }
 }
@@ -139,14 +156,17 @@ impl Layouts<'_> {
         let element = match innermost.struct_id().filter(|_| innermost.is_struct()) {
             Some(id) => self.struct_extent(id, rules),
             None if innermost.is_matrix() => {
-                let (columns, rows) = (innermost.columns(), innermost.rows());
+                let columns = innermost.columns();
+                let rows = innermost.rows();
                 let (count, size) = if rules.row_major { (rows, columns) } else { (columns, rows) };
                 rules.repeat(rules.vector(innermost.resized(size)), count)
             }
             None => rules.vector(innermost),
         };
         // The order of the dimensions makes no difference to the size.
-        self.types.dimensions(ty).fold(element, |extent, length| rules.repeat(extent, length.get().unwrap_or(0)))
+        self.types
+            .dimensions(ty)
+            .fold(element, |extent, length| rules.repeat(extent, length.get().unwrap_or(0)))
     }
 
     /// The bytes from one `element` of an array to the next.
@@ -154,14 +174,16 @@ impl Layouts<'_> {
         rules.stride(self.extent(element, rules))
     }
 
-    /// Each member of a struct or block, with its own `offset`, `align` and matrix order (GLSL 4.60, 4.4.5).
+    /// Each member of a struct or block, with its own `offset`, `align` and matrix order (GLSL
+    /// 4.60, 4.4.5).
     pub fn members(&mut self, id: StructId, rules: Rules) -> Vec<Member> {
         let mut next = 0;
         let fields = self.types[id].fields.iter();
         let members = fields.map(|field| {
             let inner = rules.for_member(&field.layout);
             let extent = self.extent(field.ty, inner);
-            let align = extent.align.max(field.layout.get(LayoutKey::Align).unwrap_or(rules.member_align));
+            let align =
+                extent.align.max(field.layout.get(LayoutKey::Align).unwrap_or(rules.member_align));
             let offset = round_up(field.layout.get(LayoutKey::Offset).unwrap_or(next), align);
             let member = Member { offset, extent, rules: inner };
             next = member.end();
@@ -170,9 +192,13 @@ impl Layouts<'_> {
         members.collect()
     }
 
-    /// The least size of the buffer behind a block: up to its last byte, and in std140 on to a multiple of 16.
+    /// The least size of the buffer behind a block: up to its last byte, and in std140 on to a
+    /// multiple of 16.
     pub fn block_size(&mut self, id: StructId, rules: Rules) -> u32 {
-        round_up(self.members(id, rules).iter().map(Member::end).max().unwrap_or(0), rules.aggregate_align(1))
+        round_up(
+            self.members(id, rules).iter().map(Member::end).max().unwrap_or(0),
+            rules.aggregate_align(1),
+        )
     }
 
     fn struct_extent(&mut self, id: StructId, rules: Rules) -> Extent {
@@ -181,7 +207,8 @@ impl Layouts<'_> {
         }
         let members = self.members(id, rules);
         let end = members.iter().map(Member::end).max().unwrap_or(0);
-        let extent = rules.pad(end, members.iter().map(|member| member.extent.align).max().unwrap_or(1));
+        let extent =
+            rules.pad(end, members.iter().map(|member| member.extent.align).max().unwrap_or(1));
         self.extents.insert((id, rules), extent);
         extent
     }

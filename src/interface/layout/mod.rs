@@ -18,7 +18,8 @@ pub use memory::{Extent, Member, Packing, Rules};
 
 use crate::tree::{StructId, Type, Types};
 
-/// Measures the types of one shader. It remembers each struct, so that nested ones cost no more than their text.
+/// Measures the types of one shader. It remembers each struct, so that nested ones cost no more
+/// than their text.
 ///
 /// Every figure saturates at `u32::MAX`.
 #[derive(Debug)]

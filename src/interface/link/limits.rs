@@ -8,7 +8,9 @@ use crate::dialect::Limit::{self, *};
 use crate::dialect::{Api, Stage};
 use crate::interface::declaration::{interface_name, is_used};
 use crate::interface::findings::Findings;
-use crate::interface::layout::{Layouts, Rules, Unit, check_aliasing, element_count, location_limit, per_vertex_type};
+use crate::interface::layout::{
+    Layouts, Rules, Unit, check_aliasing, element_count, location_limit, per_vertex_type,
+};
 use crate::tree::{Shader, Storage};
 
 /// What is counted in loose uniforms, its name, and its limit in the whole program.
@@ -21,7 +23,12 @@ const RESOURCES: [(Unit, &str, Option<Limit>); 4] = [
 
 /// By stage, the limit of each of [`RESOURCES`].
 const STAGE_LIMITS: [[Limit; 4]; 6] = [
-    [MaxVertexUniformComponents, MaxVertexTextureImageUnits, MaxVertexImageUniforms, MaxVertexAtomicCounters],
+    [
+        MaxVertexUniformComponents,
+        MaxVertexTextureImageUnits,
+        MaxVertexImageUniforms,
+        MaxVertexAtomicCounters,
+    ],
     [
         MaxTessControlUniformComponents,
         MaxTessControlTextureImageUnits,
@@ -34,9 +41,24 @@ const STAGE_LIMITS: [[Limit; 4]; 6] = [
         MaxTessEvaluationImageUniforms,
         MaxTessEvaluationAtomicCounters,
     ],
-    [MaxGeometryUniformComponents, MaxGeometryTextureImageUnits, MaxGeometryImageUniforms, MaxGeometryAtomicCounters],
-    [MaxFragmentUniformComponents, MaxTextureImageUnits, MaxFragmentImageUniforms, MaxFragmentAtomicCounters],
-    [MaxComputeUniformComponents, MaxComputeTextureImageUnits, MaxComputeImageUniforms, MaxComputeAtomicCounters],
+    [
+        MaxGeometryUniformComponents,
+        MaxGeometryTextureImageUnits,
+        MaxGeometryImageUniforms,
+        MaxGeometryAtomicCounters,
+    ],
+    [
+        MaxFragmentUniformComponents,
+        MaxTextureImageUnits,
+        MaxFragmentImageUniforms,
+        MaxFragmentAtomicCounters,
+    ],
+    [
+        MaxComputeUniformComponents,
+        MaxComputeTextureImageUnits,
+        MaxComputeImageUniforms,
+        MaxComputeAtomicCounters,
+    ],
 ];
 
 /// Vulkan's limits are those of a pipeline layout, which the host makes.
@@ -47,10 +69,14 @@ pub(super) fn check(linker: &mut Linker<'_>) {
         let mut layouts = Layouts::new(&shader.types);
         let counts = check_uniforms(findings, &mut layouts);
         for (index, (_, what, combined)) in RESOURCES.into_iter().enumerate() {
-            let (before, limit) = (totals[index], STAGE_LIMITS[shader.stage() as usize][index]);
+            let before = totals[index];
+            let limit = STAGE_LIMITS[shader.stage() as usize][index];
             totals[index] = before.saturating_add(counts[index]);
             if index == 0 && shader.dialect.is_webgl() {
-                check_uniform_packing(shader).err().into_iter().for_each(|error| findings.error(|| error));
+                check_uniform_packing(shader)
+                    .err()
+                    .into_iter()
+                    .for_each(|error| findings.error(|| error));
             } else if counts[index] as usize > shader.limits.count(limit) {
                 findings.forgivable(|| too_many(shader, counts[index], what, limit));
             } else if let Some(limit) = combined
@@ -70,10 +96,17 @@ fn too_many(shader: &Shader, count: u32, what: &str, limit: Limit) -> Diagnostic
 }
 
 /// Checks the uniform blocks, and counts each of [`RESOURCES`] in the other uniforms.
-fn check_uniforms(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) -> [u32; RESOURCES.len()] {
+fn check_uniforms(
+    findings: &mut Findings<'_>,
+    layouts: &mut Layouts<'_>,
+) -> [u32; RESOURCES.len()] {
     let shader = findings.shader;
-    let (mut counts, mut blocks) = ([0u32; RESOURCES.len()], 0u32);
-    for (id, _) in shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform && is_used(&shader[id])) {
+    let mut counts = [0u32; RESOURCES.len()];
+    let mut blocks = 0u32;
+    for (id, _) in shader
+        .globals()
+        .filter(|&(id, _)| shader[id].storage == Storage::Uniform && is_used(&shader[id]))
+    {
         let variable = &shader[id];
         let Some(block) = shader.types.block(variable.ty) else {
             for (count, (unit, ..)) in counts.iter_mut().zip(RESOURCES) {
@@ -97,11 +130,14 @@ fn check_uniforms(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) -> [u3
     counts
 }
 
-/// Attributes and colours take whole locations. A driver may pack varyings as tightly as it can, except in WebGL.
+/// Attributes and colours take whole locations. A driver may pack varyings as tightly as it can,
+/// except in WebGL.
 fn check_ports(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
     let shader = findings.shader;
-    let (stage, is_webgl) = (shader.stage(), shader.dialect.is_webgl());
-    let inputs = || shader.globals().map(|(id, _)| &shader[id]).filter(|it| it.storage == Storage::In);
+    let stage = shader.stage();
+    let is_webgl = shader.dialect.is_webgl();
+    let inputs =
+        || shader.globals().map(|(id, _)| &shader[id]).filter(|it| it.storage == Storage::In);
     let Some(first) = inputs().next() else { return };
     let (limit, locations) = location_limit(shader, first);
     let (unit, what, available) = match stage {
@@ -112,7 +148,8 @@ fn check_ports(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
     // ESSL 3.00, 12.46: every declared attribute counts.
     let counts_all = stage == Stage::Vertex && is_webgl && shader.dialect.version.number >= 300;
     let counted = inputs().filter(|it| counts_all || is_used(it));
-    let count = counted.fold(0u32, |sum, it| sum.saturating_add(layouts.count(per_vertex_type(shader, it), unit)));
+    let count = counted
+        .fold(0u32, |sum, it| sum.saturating_add(layouts.count(per_vertex_type(shader, it), unit)));
     if count > available {
         findings.forgivable(|| too_many(shader, count, what, limit));
     }

@@ -22,12 +22,16 @@ use crate::tree::{Namespace, NodeId, Shader, Storage, Variable, VariableId};
 pub fn link(shaders: &[Shader]) -> Report {
     let mut linker = Linker { shaders, findings: shaders.iter().map(Findings::new).collect() };
     if stages::check(&mut linker) {
-        (1..shaders.len()).for_each(|consumer| varyings::check(&mut linker, consumer - 1, consumer));
+        (1..shaders.len())
+            .for_each(|consumer| varyings::check(&mut linker, consumer - 1, consumer));
         uniforms::check(&mut linker);
         limits::check(&mut linker);
     }
     let mut report = Report::default();
-    linker.findings.into_iter().for_each(|findings| report.add(&findings.shader.sources, findings.list));
+    linker
+        .findings
+        .into_iter()
+        .for_each(|findings| report.add(&findings.shader.sources, findings.list));
     report
 }
 
@@ -58,7 +62,8 @@ impl<'a> Declared<'a> {
         self.shader.types.block(self.variable.ty).is_some()
     }
 
-    /// What it matches in another stage. Blocks and variables have separate names, as have the namespaces.
+    /// What it matches in another stage. Blocks and variables have separate names, as have the
+    /// namespaces.
     fn key(self) -> (&'a str, bool, Namespace) {
         (self.name(), self.is_block(), self.variable.namespace)
     }
@@ -81,7 +86,11 @@ struct Site {
 
 impl<'a> Linker<'a> {
     /// The variables of `storage` that shader `at` declares.
-    fn declared(&self, at: usize, storage: Storage) -> impl Iterator<Item = Declared<'a>> + use<'a> {
+    fn declared(
+        &self,
+        at: usize,
+        storage: Storage,
+    ) -> impl Iterator<Item = Declared<'a>> + use<'a> {
         let shader = &self.shaders[at];
         let all = shader.globals().map(move |(id, declaration)| Declared {
             at,
@@ -100,14 +109,24 @@ impl<'a> Linker<'a> {
 
     /// Reports something at `here` that does not agree with `there`.
     #[cold]
-    fn conflict(&mut self, severity: Severity, here: Site, there: Site, message: impl FnOnce() -> String) {
+    fn conflict(
+        &mut self,
+        severity: Severity,
+        here: Site,
+        there: Site,
+        message: impl FnOnce() -> String,
+    ) {
         let other = &self.shaders[there.at];
         let dialect = &other.dialect;
-        let may_be_vulkan = dialect.spec.is_none() && dialect.api == Api::OpenGl && dialect.version.at_least(310, 450);
-        let advice = "this is OpenGL's rule; if the program is for Vulkan, say so with `--api vulkan`";
+        let may_be_vulkan = dialect.spec.is_none()
+            && dialect.api == Api::OpenGl
+            && dialect.version.at_least(310, 450);
+        let advice =
+            "this is OpenGL's rule; if the program is for Vulkan, say so with `--api vulkan`";
         self.findings[here.at].add(severity, || {
             let place = other.sources.locate(there.span).map(|at| {
-                let (stage, file) = (other.stage(), at.file.replace(char::is_control, " "));
+                let stage = other.stage();
+                let file = at.file.replace(char::is_control, " ");
                 format!("the {stage} shader's declaration is at {file}:{}:{}", at.line, at.column)
             });
             let notes = place.into_iter().chain(may_be_vulkan.then(|| advice.into()));

@@ -20,12 +20,14 @@ pub(super) fn describe_members<'a>(
     let variable = &shader[variable];
     let mut describer = Describer { shader, leaves, structs: Vec::new(), indices: HashMap::new() };
     let mut fields = Vec::with_capacity(shader[block].fields.len());
-    for (position, member) in describer.leaves.layouts.members(block, rules).into_iter().enumerate() {
+    for (position, member) in describer.leaves.layouts.members(block, rules).into_iter().enumerate()
+    {
         match variable.name {
             Name::EMPTY => describer.leaves.start_empty(),
             _ => describer.leaves.start_block(block),
         }
-        let mut field = describer.field(block, position, member, variable.storage == Storage::Buffer)?;
+        let mut field =
+            describer.field(block, position, member, variable.storage == Storage::Buffer)?;
         field.uniform.static_use = is_member_used(variable, &shader[block].fields[position]);
         fields.push(field);
     }
@@ -42,12 +44,21 @@ struct Describer<'a, 'b> {
 
 impl Describer<'_, '_> {
     /// The member of `owner` at `position`. Its name follows what `leaves` has started.
-    fn field(&mut self, owner: StructId, position: usize, member: Member, is_top_level: bool) -> Result<FieldLayout> {
+    fn field(
+        &mut self,
+        owner: StructId,
+        position: usize,
+        member: Member,
+        is_top_level: bool,
+    ) -> Result<FieldLayout> {
         let Field { mut ty, precision, .. } = self.shader[owner].fields[position];
         let (name, output_name) = self.leaves.in_member(owner, position, Leaves::take_entry)?;
         let mut dimensions = Vec::new();
         while let Some((element, length)) = self.shader.types.as_array(ty) {
-            dimensions.push([length.get().unwrap_or(0), self.leaves.layouts.array_stride(element, member.rules)]);
+            dimensions.push([
+                length.get().unwrap_or(0),
+                self.leaves.layouts.array_stride(element, member.rules),
+            ]);
             ty = element;
         }
         let struct_id = ty.struct_id().filter(|_| ty.is_struct());
@@ -58,7 +69,13 @@ impl Describer<'_, '_> {
             array_stride,
             matrix_stride: if ty.is_matrix() { member.rules.matrix_stride(ty) } else { 0 },
             row_major: ty.is_matrix() && member.rules.row_major,
-            ..Uniform::new(name, output_name, if ty.is_struct() { Type::VOID } else { ty }, array_size, precision)
+            ..Uniform::new(
+                name,
+                output_name,
+                if ty.is_struct() { Type::VOID } else { ty },
+                array_size,
+                precision,
+            )
         };
         if is_top_level && !dimensions.is_empty() {
             uniform.top_level_array = Some(dimensions.remove(0));
@@ -82,7 +99,11 @@ impl Describer<'_, '_> {
         }
         let size = self.leaves.layouts.extent(Type::of_struct(id), rules).size;
         self.indices.insert((id, rules), self.structs.len());
-        self.structs.push(StructLayout { name: self.shader[self.shader[id].name].into(), size, members });
+        self.structs.push(StructLayout {
+            name: self.shader[self.shader[id].name].into(),
+            size,
+            members,
+        });
         Ok(self.structs.len() - 1)
     }
 }

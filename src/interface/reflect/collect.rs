@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use super::block::describe_members;
 use super::leaves::{Leaf, Leaves, Part};
 use super::{
-    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice, SubroutineUniform,
-    Uniform, reflected_type,
+    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice,
+    SubroutineUniform, Uniform, reflected_type,
 };
 use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Limit, Stage};
@@ -16,24 +16,31 @@ use crate::interface::declaration::{interface_name, is_member_used, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
 use crate::tree::{
-    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Namespace, Properties, Qualifiers, Shader, Storage,
-    StructId, Subroutine, Type, TypeKind, Variable, VariableId,
+    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Namespace, Properties, Qualifiers,
+    Shader, Storage, StructId, Subroutine, Type, TypeKind, Variable, VariableId,
 };
 
-/// The interface of `shaders`, which are one shader or the linked stages of a program, with names by `naming`.
+/// The interface of `shaders`, which are one shader or the linked stages of a program, with names
+/// by `naming`.
 ///
 /// # Errors
 /// If it has more leaves than [`Limit::MaxInterfaceEntries`].
 pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report> {
     let mut reflection = Reflection::default();
     let mut shared = (shaders.len() > 1).then(HashMap::new);
-    let mut room = shaders.first().map_or(0, |shader| shader.limits.count(Limit::MaxInterfaceEntries));
+    let mut room =
+        shaders.first().map_or(0, |shader| shader.limits.count(Limit::MaxInterfaceEntries));
     for shader in shaders {
-        reflection.uniforms.reserve(shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform).count());
+        reflection.uniforms.reserve(
+            shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform).count(),
+        );
         let leaves = Leaves::new(shader, naming, room);
-        let mut collector = Collector { shader, leaves, reflection: &mut reflection, shared: shared.as_mut() };
+        let mut collector =
+            Collector { shader, leaves, reflection: &mut reflection, shared: shared.as_mut() };
         for (id, _) in shader.globals() {
-            collector.add(id).map_err(|error| Report::new(&shader.sources, [error.or_at(shader[id].span)]))?;
+            collector
+                .add(id)
+                .map_err(|error| Report::new(&shader.sources, [error.or_at(shader[id].span)]))?;
         }
         room = collector.leaves.room;
         reflection.entry_points.insert(shader.stage(), "main".into());
@@ -50,12 +57,17 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
 fn add_work_group(reflection: &mut Reflection, properties: &Properties) {
     reflection.work_group_size = Some(properties.work_group_size());
     for (id, axis) in properties.work_group_ids().into_iter().zip(['x', 'y', 'z']) {
-        let constant = |id| SpecializationConstant { name: format!("gl_WorkGroupSize.{axis}"), ty: Type::UINT, id };
+        let constant = |id| SpecializationConstant {
+            name: format!("gl_WorkGroupSize.{axis}"),
+            ty: Type::UINT,
+            id,
+        };
         reflection.specialization_constants.extend(id.map(constant));
     }
 }
 
-/// What makes declarations in two stages one: the name, whether it is a block's, and in Vulkan the set and binding.
+/// What makes declarations in two stages one: the name, whether it is a block's, and in Vulkan the
+/// set and binding.
 type Identity<'a> = (&'a str, Namespace, Storage, bool, [Option<u32>; 3]);
 
 /// The entries that a declaration has made. A block has one, in `main`.
@@ -89,7 +101,8 @@ impl Reflection {
 
 impl<'a> Collector<'a, '_> {
     fn add(&mut self, id: VariableId) -> Result<()> {
-        let (types, variable) = (&self.shader.types, &self.shader[id]);
+        let types = &self.shader.types;
+        let variable = &self.shader[id];
         match (variable.storage, types.block(variable.ty)) {
             _ if variable.namespace == Namespace::Builtin => Ok(()),
             (Storage::In | Storage::Out | Storage::InOut, block) => self.add_ports(id, block),
@@ -112,8 +125,10 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn add_ports(&mut self, id: VariableId, block: Option<StructId>) -> Result<()> {
-        let (shader, variable) = (self.shader, &self.shader[id]);
-        let (stage, is_output) = (shader.stage(), variable.storage != Storage::In);
+        let shader = self.shader;
+        let variable = &self.shader[id];
+        let stage = shader.stage();
+        let is_output = variable.storage != Storage::In;
         let list = match (stage, is_output) {
             (Stage::Vertex, false) => &mut self.reflection.attributes,
             (Stage::Fragment, true) => &mut self.reflection.outputs,
@@ -121,7 +136,10 @@ impl<'a> Collector<'a, '_> {
         };
         let mut next = None;
         let mut add = |leaves: &mut Leaves<'_>, part, layout: &Layout, qualifiers, static_use| {
-            next = layout.get(LayoutKey::Location).or(next).or(variable.layout.get(LayoutKey::Location));
+            next = layout
+                .get(LayoutKey::Location)
+                .or(next)
+                .or(variable.layout.get(LayoutKey::Location));
             leaves.visit(part, &mut |Leaf { name, output_name, part, array_size }| {
                 list.push(Port {
                     name,
@@ -137,28 +155,43 @@ impl<'a> Collector<'a, '_> {
                     component: layout.get(LayoutKey::Component).unwrap_or(0),
                     index: layout.get(LayoutKey::Index).unwrap_or(0),
                 });
-                let taken = || Layouts::new(&shader.types).locations(part.ty).saturating_mul(array_size);
+                let taken =
+                    || Layouts::new(&shader.types).locations(part.ty).saturating_mul(array_size);
                 next = next.map(|location: u32| location.saturating_add(taken()));
             })
         };
         let Some(block) = block else {
             self.leaves.start(id);
-            let part = Part { ty: per_vertex_type(shader, variable), precision: variable.precision };
-            return add(&mut self.leaves, part, &variable.layout, variable.qualifiers, is_used(variable));
+            let part =
+                Part { ty: per_vertex_type(shader, variable), precision: variable.precision };
+            return add(
+                &mut self.leaves,
+                part,
+                &variable.layout,
+                variable.qualifiers,
+                is_used(variable),
+            );
         };
         self.leaves.start_block(block);
         self.leaves.in_each_element(per_vertex_type(shader, variable), &mut |leaves| {
-            for (index, field) in shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none()) {
+            for (index, field) in
+                shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none())
+            {
                 let part = Part { ty: field.ty, precision: field.precision };
-                let (qualifiers, is_used) = (variable.qualifiers | field.qualifiers, is_member_used(variable, field));
-                leaves.in_member(block, index, |it| add(it, part, &field.layout, qualifiers, is_used))?;
+                let qualifiers = variable.qualifiers | field.qualifiers;
+                let is_used = is_member_used(variable, field);
+                leaves.in_member(block, index, |it| {
+                    add(it, part, &field.layout, qualifiers, is_used)
+                })?;
             }
             Ok(())
         })
     }
 
     fn add_subroutine_uniform(&mut self, id: VariableId, prototype: FunctionId) -> Result<()> {
-        let (shader, variable, naming) = (self.shader, &self.shader[id], self.leaves.naming);
+        let shader = self.shader;
+        let variable = &self.shader[id];
+        let naming = self.leaves.naming;
         let mut choices = Vec::new();
         for (function, _) in shader.definitions() {
             if let Subroutine::Choice(types, index) = &shader[function].subroutine
@@ -190,10 +223,17 @@ impl<'a> Collector<'a, '_> {
 
     fn identity(&self, variable: &Variable) -> Identity<'a> {
         let shader = self.shader;
-        let place = [LayoutKey::PushConstant, LayoutKey::Set, LayoutKey::Binding].map(|key| variable.layout.get(key));
+        let place = [LayoutKey::PushConstant, LayoutKey::Set, LayoutKey::Binding]
+            .map(|key| variable.layout.get(key));
         let place = if shader.dialect.api == Api::Vulkan { place } else { [place[0], None, None] };
         let is_block = shader.types.block(variable.ty).is_some();
-        (&shader[interface_name(shader, variable)], variable.namespace, variable.storage, is_block, place)
+        (
+            &shader[interface_name(shader, variable)],
+            variable.namespace,
+            variable.storage,
+            is_block,
+            place,
+        )
     }
 
     fn earlier(&self, variable: &Variable) -> Option<Entries> {
@@ -220,58 +260,80 @@ impl<'a> Collector<'a, '_> {
 
     /// Makes the entries of a loose uniform, with what its type says.
     fn list_uniform(&mut self, id: VariableId) -> Result<Entries> {
-        let (variable, reflection) = (&self.shader[id], &mut *self.reflection);
-        let (first, firsts) = (reflection.uniforms.len(), reflection.resources().map(|list| list.len()));
+        let variable = &self.shader[id];
+        let reflection = &mut *self.reflection;
+        let first = reflection.uniforms.len();
+        let firsts = reflection.resources().map(|list| list.len());
         self.leaves.start(id);
-        self.leaves.visit(Part { ty: variable.ty, precision: variable.precision }, &mut |leaf| {
-            let ty = leaf.part.ty;
-            if ty.is_opaque() {
-                let is_image = ty.image().is_some_and(|it| matches!(it.kind, ImageKind::Storage | ImageKind::Subpass));
-                reflection.resources()[if ty == Type::ATOMIC_UINT { 2 } else { is_image.into() }].push(Resource {
-                    name: leaf.name.clone(),
+        self.leaves.visit(
+            Part { ty: variable.ty, precision: variable.precision },
+            &mut |leaf| {
+                let ty = leaf.part.ty;
+                if ty.is_opaque() {
+                    let is_image = ty.image().is_some_and(|it| {
+                        matches!(it.kind, ImageKind::Storage | ImageKind::Subpass)
+                    });
+                    reflection.resources()
+                        [if ty == Type::ATOMIC_UINT { 2 } else { is_image.into() }]
+                    .push(Resource {
+                        name: leaf.name.clone(),
+                        ty,
+                        array_size: leaf.array_size,
+                        qualifiers: variable.qualifiers & Qualifiers::MEMORY,
+                        stages: Default::default(),
+                        group: group(self.shader, variable),
+                        binding: None,
+                        first_element: 0,
+                        element_bindings: Vec::new(),
+                        sampler: None,
+                        sample_type: ty.image().map(SampleType::of),
+                        filtered: !is_image && ty.image().is_some_and(can_be_filtered),
+                        format: variable.layout.format(),
+                        input_attachment_index: variable
+                            .layout
+                            .get(LayoutKey::InputAttachmentIndex),
+                    });
+                }
+                reflection.uniforms.push(Uniform::new(
+                    leaf.name,
+                    leaf.output_name,
                     ty,
-                    array_size: leaf.array_size,
-                    qualifiers: variable.qualifiers & Qualifiers::MEMORY,
-                    stages: Default::default(),
-                    group: group(self.shader, variable),
-                    binding: None,
-                    first_element: 0,
-                    element_bindings: Vec::new(),
-                    sampler: None,
-                    sample_type: ty.image().map(SampleType::of),
-                    filtered: !is_image && ty.image().is_some_and(can_be_filtered),
-                    format: variable.layout.format(),
-                    input_attachment_index: variable.layout.get(LayoutKey::InputAttachmentIndex),
-                });
-            }
-            reflection.uniforms.push(Uniform::new(
-                leaf.name,
-                leaf.output_name,
-                ty,
-                leaf.array_size,
-                leaf.part.precision,
-            ));
-        })?;
+                    leaf.array_size,
+                    leaf.part.precision,
+                ));
+            },
+        )?;
         let ends = reflection.resources().map(|list| list.len());
-        Ok(Entries { main: first..reflection.uniforms.len(), resources: [0, 1, 2].map(|at| firsts[at]..ends[at]) })
+        Ok(Entries {
+            main: first..reflection.uniforms.len(),
+            resources: [0, 1, 2].map(|at| firsts[at]..ends[at]),
+        })
     }
 
-    /// Adds what this stage's declaration says. Another stage may leave out a location or a binding.
+    /// Adds what this stage's declaration says. Another stage may leave out a location or a
+    /// binding.
     fn qualify_uniform(&mut self, variable: &Variable, entries: &Entries) {
-        let (stage, layout) = (self.shader.stage(), &variable.layout);
+        let stage = self.shader.stage();
+        let layout = &variable.layout;
         let mut before = 0u32;
         for uniform in &mut self.reflection.uniforms[entries.main.clone()] {
             uniform.stages.insert(stage);
             uniform.static_use |= is_used(variable);
-            uniform.location = layout.get(LayoutKey::Location).map(|it| it.saturating_add(before)).or(uniform.location);
+            uniform.location = layout
+                .get(LayoutKey::Location)
+                .map(|it| it.saturating_add(before))
+                .or(uniform.location);
             if uniform.ty == Type::ATOMIC_UINT {
-                uniform.offset = layout.get(LayoutKey::Offset).map(|it| it.saturating_add(before.saturating_mul(4)));
+                uniform.offset = layout
+                    .get(LayoutKey::Offset)
+                    .map(|it| it.saturating_add(before.saturating_mul(4)));
                 uniform.array_stride = if variable.ty.is_array() { 4 } else { 0 };
             }
             before = before.saturating_add(uniform.array_size);
         }
         let takes_units = self.shader.dialect.api == Api::OpenGl;
-        for (list, range) in self.reflection.resources().into_iter().zip(entries.resources.clone()) {
+        for (list, range) in self.reflection.resources().into_iter().zip(entries.resources.clone())
+        {
             let mut next = layout.get(LayoutKey::Binding);
             for resource in &mut list[range] {
                 resource.stages.insert(stage);
@@ -284,7 +346,8 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn add_block(&mut self, id: VariableId, block: StructId) -> Result<()> {
-        let (shader, variable) = (self.shader, &self.shader[id]);
+        let shader = self.shader;
+        let variable = &self.shader[id];
         let earlier = self.earlier(variable).map(|entries| entries.main.start);
         // Vulkan's stages may each see a buffer in their own way.
         let at = match earlier {
@@ -293,8 +356,12 @@ impl<'a> Collector<'a, '_> {
                 let listed = self.list_block(id, block)?;
                 let list = self.reflection.blocks_like(variable);
                 let is_alike = |at: usize| list[at].members.has_layout_of(&listed.members);
-                if let Some(at) = earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(at)) {
-                    for (old, new) in list[at].members.fields_mut().iter_mut().zip(listed.members.fields()) {
+                if let Some(at) =
+                    earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(at))
+                {
+                    for (old, new) in
+                        list[at].members.fields_mut().iter_mut().zip(listed.members.fields())
+                    {
                         old.uniform.static_use |= new.uniform.static_use;
                     }
                     at
@@ -309,13 +376,19 @@ impl<'a> Collector<'a, '_> {
         listed.static_use |= is_used(variable);
         listed.qualifiers &= variable.qualifiers;
         listed.binding = variable.layout.get(LayoutKey::Binding).or(listed.binding);
-        listed.members.fields_mut().iter_mut().for_each(|field| field.uniform.stages = listed.stages);
+        listed
+            .members
+            .fields_mut()
+            .iter_mut()
+            .for_each(|field| field.uniform.stages = listed.stages);
         self.remember(variable, Entries { main: at..at + 1, resources: Default::default() });
         Ok(())
     }
 
     fn list_block(&mut self, id: VariableId, block: StructId) -> Result<Block> {
-        let (shader, variable, leaves) = (self.shader, &self.shader[id], &mut self.leaves);
+        let shader = self.shader;
+        let variable = &self.shader[id];
+        let leaves = &mut self.leaves;
         let rules = Rules::of_block(shader, id);
         leaves.start_block(block);
         let (name, output_name) = leaves.take_entry()?;
@@ -344,6 +417,7 @@ fn can_be_filtered(texture: Image) -> bool {
 
 /// In Vulkan, what has no `set` is in set 0.
 fn group(shader: &Shader, variable: &Variable) -> Option<u32> {
-    let is_in_set = shader.dialect.api == Api::Vulkan && !variable.layout.has(LayoutKey::PushConstant);
+    let is_in_set =
+        shader.dialect.api == Api::Vulkan && !variable.layout.has(LayoutKey::PushConstant);
     variable.layout.get(LayoutKey::Set).or(is_in_set.then_some(0))
 }

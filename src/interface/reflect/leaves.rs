@@ -68,7 +68,8 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    /// What a pass declared is known by its output name, from `start` on, unless it stands for a built-in.
+    /// What a pass declared is known by its output name, from `start` on, unless it stands for a
+    /// built-in.
     fn push_name(&mut self, name: Name, namespace: Namespace, start: usize) {
         let text = &self.shader[name];
         let is_hint = namespace == Namespace::Internal && !text.starts_with("gl_");
@@ -76,7 +77,12 @@ impl<'a> Leaves<'a> {
     }
 
     /// Runs `inside` with the member at `index` of `id` added to the names.
-    pub fn in_member<T>(&mut self, id: StructId, index: usize, inside: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn in_member<T>(
+        &mut self,
+        id: StructId,
+        index: usize,
+        inside: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         self.nested(|this| {
             if !this.name.is_empty() {
                 this.name.push('.');
@@ -100,7 +106,11 @@ impl<'a> Leaves<'a> {
     }
 
     /// Runs `inside` on each innermost element of `ty`, with its indices added to the names.
-    pub fn in_each_element(&mut self, ty: Type, inside: &mut dyn FnMut(&mut Self) -> Result<()>) -> Result<()> {
+    pub fn in_each_element(
+        &mut self,
+        ty: Type,
+        inside: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         let Some((element, length)) = self.shader.types.as_array(ty) else { return inside(self) };
         (0..length.get().unwrap_or(1))
             .try_for_each(|index| self.in_element(index, |it| it.in_each_element(element, inside)))
@@ -118,13 +128,20 @@ impl<'a> Leaves<'a> {
     /// Calls `found` with each leaf of `part`, which the names so far stand for.
     pub fn visit(&mut self, part: Part, found: &mut dyn FnMut(Leaf)) -> Result<()> {
         match (self.shader.types.as_array(part.ty), part.ty.struct_id()) {
-            (Some((element, length)), _) => self.visit_array(Part { ty: element, ..part }, length, found),
+            (Some((element, length)), _) => {
+                self.visit_array(Part { ty: element, ..part }, length, found)
+            }
             (None, Some(id)) if part.ty.is_struct() => self.visit_struct(id, found),
             _ => self.leaf(part, 1, found),
         }
     }
 
-    fn visit_array(&mut self, element: Part, length: Length, found: &mut dyn FnMut(Leaf)) -> Result<()> {
+    fn visit_array(
+        &mut self,
+        element: Part,
+        length: Length,
+        found: &mut dyn FnMut(Leaf),
+    ) -> Result<()> {
         if !element.ty.is_array() && !element.ty.is_struct() {
             return self.in_element(0, |this| this.leaf(element, length.get().unwrap_or(0), found));
         }

@@ -8,8 +8,9 @@ use crate::tree::Type;
 
 /// The members of a block.
 ///
-/// As a slice, it is the block's leaves, named as OpenGL names them. They are listed when it is first used as one.
-/// A large table has a leaf for each member of each element, so read the [`fields`](Self::fields) of such a block.
+/// As a slice, it is the block's leaves, named as OpenGL names them. They are listed when it is
+/// first used as one. A large table has a leaf for each member of each element, so read the
+/// [`fields`](Self::fields) of such a block.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Members {
@@ -25,14 +26,19 @@ pub struct Members {
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct FieldLayout {
-    /// Its name, its offset in what holds it, and all else that a leaf has. The type of a struct is [`Type::VOID`].
+    /// Its name, its offset in what holds it, and all else that a leaf has. The type of a struct is
+    /// [`Type::VOID`].
     #[cfg_attr(feature = "serde", serde(flatten))]
     pub uniform: Uniform,
-    /// The length and stride of each dimension whose elements are structs or arrays, outermost first.
+    /// The length and stride of each dimension whose elements are structs or arrays, outermost
+    /// first.
     #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
     pub outer_arrays: Vec<[u32; 2]>,
     /// Which of the block's [`structs`](Members::structs) it is, or its elements are.
-    #[cfg_attr(feature = "serde", serde(rename = "struct", default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(rename = "struct", default, skip_serializing_if = "Option::is_none")
+    )]
     pub struct_index: Option<usize>,
 }
 
@@ -90,7 +96,13 @@ impl Members {
     fn list_leaves(&self) -> Vec<Uniform> {
         let mut leaves = Vec::new();
         for field in &self.fields {
-            add_leaves(field, &field.outer_arrays, field.uniform.clone(), &self.structs, &mut leaves);
+            add_leaves(
+                field,
+                &field.outer_arrays,
+                field.uniform.clone(),
+                &self.structs,
+                &mut leaves,
+            );
         }
         leaves
     }
@@ -99,7 +111,14 @@ impl Members {
 impl FieldLayout {
     fn placement(&self) -> (&str, Type, [u32; 2], bool, &[[u32; 2]], Option<usize>) {
         let Uniform { ref name, ty, array_size, offset, row_major, .. } = self.uniform;
-        (name, ty, [array_size, offset.unwrap_or(0)], row_major, &self.outer_arrays, self.struct_index)
+        (
+            name,
+            ty,
+            [array_size, offset.unwrap_or(0)],
+            row_major,
+            &self.outer_arrays,
+            self.struct_index,
+        )
     }
 }
 
@@ -107,7 +126,10 @@ impl FieldLayout {
 fn count_leaves(fields: &[FieldLayout], counts: &[usize]) -> usize {
     let of_field = |field: &FieldLayout| {
         let each = field.struct_index.map_or(1, |index| counts.get(index).copied().unwrap_or(0));
-        field.outer_arrays.iter().fold(each, |count, &[length, _]| count.saturating_mul(length.max(1) as usize))
+        field
+            .outer_arrays
+            .iter()
+            .fold(each, |count, &[length, _]| count.saturating_mul(length.max(1) as usize))
     };
     fields.iter().map(of_field).fold(0, usize::saturating_add)
 }
@@ -125,7 +147,8 @@ fn add_leaves(
         for index in 0..(*length).max(1) {
             let mut element = part.clone();
             element.append_index(index);
-            element.offset = part.offset.map(|offset| offset.saturating_add(stride.saturating_mul(index)));
+            element.offset =
+                part.offset.map(|offset| offset.saturating_add(stride.saturating_mul(index)));
             add_leaves(field, inner, element, structs, leaves);
         }
     } else if let Some(index) = field.struct_index {
@@ -153,7 +176,10 @@ impl Uniform {
         Self {
             name: format!("{}.{}", whole.name, self.name),
             output_name: format!("{}.{}", whole.output_name, self.output_name),
-            offset: whole.offset.zip(self.offset).map(|(start, offset)| start.saturating_add(offset)),
+            offset: whole
+                .offset
+                .zip(self.offset)
+                .map(|(start, offset)| start.saturating_add(offset)),
             static_use: whole.static_use,
             stages: whole.stages,
             top_level_array: whole.top_level_array,

@@ -29,8 +29,9 @@ macro_rules! records {
 records! {
     /// The interface of a program, in the order of its stages and their declarations.
     ///
-    /// Structs are listed leaf by leaf and named as `glGetActiveUniform` names them: `lights[2].weights[0]`.
-    /// So each [`Type`] here is a scalar, vector, matrix or opaque type. A buffer reference is a `uint64_t`.
+    /// Structs are listed leaf by leaf and named as `glGetActiveUniform` names them:
+    /// `lights[2].weights[0]`. So each [`Type`] here is a scalar, vector, matrix or opaque type. A
+    /// buffer reference is a `uint64_t`.
     pub struct Reflection {
         /// [`Reflection::FORMAT`] when it was made.
         pub format: u32,
@@ -44,7 +45,8 @@ records! {
         pub outputs: Vec<Port>,
         /// The uniforms outside blocks, opaque ones too.
         pub uniforms: Vec<Uniform>,
-        /// The buffer that holds the `uniforms` that are not opaque, for a target that has no loose ones.
+        /// The buffer that holds the `uniforms` that are not opaque, for a target that has no loose
+        /// ones.
         pub default_block: Option<DefaultBlock>,
         /// The uniform blocks.
         pub uniform_blocks: Vec<Block>,
@@ -74,7 +76,8 @@ records! {
 
     /// An input or output of one stage.
     pub struct Port {
-        /// Its name in the source. A block's member is `Block.member`, or in an array of blocks `Block[1].member`.
+        /// Its name in the source. A block's member is `Block.member`, or in an array of blocks
+        /// `Block[1].member`.
         pub name: String,
         /// Its name in the output.
         pub output_name: String,
@@ -114,7 +117,8 @@ records! {
         pub array_size: u32,
         /// Its precision.
         pub precision: Precision,
-        /// Whether a stage names it in an expression, or the variable or block member that it is a part of.
+        /// Whether a stage names it in an expression, or the variable or block member that it is a
+        /// part of.
         pub static_use: bool,
         /// The stages that declare it.
         pub stages: Stages,
@@ -128,11 +132,11 @@ records! {
         pub matrix_stride: u32,
         /// Whether it is a matrix that is stored by rows.
         pub row_major: bool,
-        /// In a storage block, a member that is an array of aggregates lists only its first element.
-        /// This is that array's length and stride.
+        /// In a storage block, a member that is an array of aggregates lists only its first
+        /// element. This is that array's length and stride.
         pub top_level_array: Option<[u32; 2]>,
-        /// The components of its initialiser, matrices by columns, if it has one and lies in the default block.
-        /// The host writes them there.
+        /// The components of its initialiser, matrices by columns, if it has one and lies in the
+        /// default block. The host writes them there.
         pub initial_value: Vec<f64>,
     }
 
@@ -171,12 +175,14 @@ records! {
     pub struct HostDuties {
         /// Whether it must put the size of the render target into the uniform `cf_renderArea`.
         pub render_area: bool,
-        /// The vertex that `flat` varyings must come from, where the target's API has the other by default.
+        /// The vertex that `flat` varyings must come from, where the target's API has the other by
+        /// default.
         pub provoking_vertex: Option<ProvokingVertex>,
-        /// Whether the default block must start with [values other than zero](Reflection::default_block_bytes).
+        /// Whether the default block must start with [values other than
+        /// zero](Reflection::default_block_bytes).
         pub initial_values: bool,
-        /// Whether the source's colour goes to every draw buffer, while the output writes only the first.
-        /// For several buffers, enable the pass `broadcast-frag-color`.
+        /// Whether the source's colour goes to every draw buffer, while the output writes only the
+        /// first. For several buffers, enable the pass `broadcast-frag-color`.
         pub broadcast_color: bool,
     }
 
@@ -207,11 +213,13 @@ records! {
         pub group: Option<u32>,
         /// Its binding.
         pub binding: Option<u32>,
-        /// Where it starts among the descriptors of its binding. The members of an array of structs share one.
+        /// Where it starts among the descriptors of its binding. The members of an array of structs
+        /// share one.
         pub first_element: u32,
         /// The binding of each element, where the target binds those of an array one by one.
         pub element_bindings: Vec<u32>,
-        /// Where its sampler is bound, if the target splits combined samplers. Those of later elements follow it.
+        /// Where its sampler is bound, if the target splits combined samplers. Those of later
+        /// elements follow it.
         pub sampler: Option<Slot>,
         /// What a texture, an image or a subpass input holds.
         pub sample_type: Option<SampleType>,
@@ -265,7 +273,11 @@ records! {
 
 /// Which vertex of a primitive gives its `flat` varyings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum ProvokingVertex {
     /// As in Vulkan, WebGPU, Direct3D and Metal.
     First,
@@ -301,7 +313,11 @@ pub struct MetalSlot {
 
 /// One of Metal's argument tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum MetalTable {
     /// Buffers, and binding arrays as argument buffers.
     Buffer,
@@ -313,7 +329,11 @@ pub enum MetalTable {
 
 /// What the texels of a texture are to a shader, by WebGPU's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum SampleType {
     /// Floating-point numbers.
     Float,
@@ -362,7 +382,8 @@ impl Default for Reflection {
 }
 
 impl Reflection {
-    /// The version of this format. It rises when a key goes away or changes its meaning, not when one is added.
+    /// The version of this format. It rises when a key goes away or changes its meaning, not when
+    /// one is added.
     pub const FORMAT: u32 = 2;
 
     /// The uniform, storage and push constant blocks.
@@ -370,8 +391,8 @@ impl Reflection {
         self.uniform_blocks.iter().chain(&self.storage_blocks).chain(&self.push_constants)
     }
 
-    /// What the buffer of the [`default_block`](Self::default_block) starts as: zeros, and the initialisers of the
-    /// uniforms that have one. It is empty if there is no such block.
+    /// What the buffer of the [`default_block`](Self::default_block) starts as: zeros, and the
+    /// initialisers of the uniforms that have one. It is empty if there is no such block.
     pub fn default_block_bytes(&self) -> Vec<u8> {
         let mut bytes = vec![0; self.default_block.as_ref().map_or(0, |block| block.size as usize)];
         for uniform in &self.uniforms {
@@ -398,7 +419,13 @@ fn reflected_type(ty: Type) -> Type {
 
 impl Uniform {
     /// One that no stage declares yet, and that lies in no buffer.
-    fn new(name: String, output_name: String, ty: Type, array_size: u32, precision: Precision) -> Self {
+    fn new(
+        name: String,
+        output_name: String,
+        ty: Type,
+        array_size: u32,
+        precision: Precision,
+    ) -> Self {
         Self {
             name,
             output_name,
@@ -417,8 +444,9 @@ impl Uniform {
         }
     }
 
-    /// Stores `components` where this lies in `buffer`, the bytes of its block. Matrices go by columns, and the
-    /// elements of an array follow each other. What falls outside the buffer is left out.
+    /// Stores `components` where this lies in `buffer`, the bytes of its block. Matrices go by
+    /// columns, and the elements of an array follow each other. What falls outside the buffer is
+    /// left out.
     pub fn write(&self, components: &[f64], buffer: &mut [u8]) {
         let (Some(start), Some(scalar)) = (self.offset, self.ty.scalar()) else { return };
         let width = scalar.bits() as usize / 8;
@@ -426,11 +454,14 @@ impl Uniform {
         for (index, element) in components.chunks(self.ty.components() as usize).enumerate() {
             let start = start as usize + index * self.array_stride as usize;
             for (position, &component) in element.iter().enumerate() {
-                let (column, row) = (position / rows, position % rows);
+                let column = position / rows;
+                let row = position % rows;
                 let (line, place) = if self.row_major { (row, column) } else { (column, row) };
                 let offset = start + line * self.matrix_stride as usize + place * width;
                 if let Some(bytes) = buffer.get_mut(offset..offset + width) {
-                    bytes.copy_from_slice(&encode(Value::Float(component), scalar).to_le_bytes()[..width]);
+                    bytes.copy_from_slice(
+                        &encode(Value::Float(component), scalar).to_le_bytes()[..width],
+                    );
                 }
             }
         }

@@ -9,9 +9,14 @@ pub(super) fn checks() -> Vec<Pass> {
         shader.warnings.extend(lint(shader));
         Ok(())
     });
-    let rules =
-        Pass::new(Phase::FrontEnd, "check-rules", "checks that each rule keeps the meaning", |shader, context| {
-            check_rules(shader, &context.options.rules)
-        });
-    vec![lint.when(|options| options.lint), rules.when(|options| options.check_meaning && !options.rules.is_empty())]
+    let rules = Pass::new(
+        Phase::FrontEnd,
+        "check-rules",
+        "checks that each rule keeps the meaning",
+        |shader, context| check_rules(shader, &context.options.rules),
+    );
+    vec![
+        lint.when(|options| options.lint),
+        rules.when(|options| options.check_meaning && !options.rules.is_empty()),
+    ]
 }

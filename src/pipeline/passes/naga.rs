@@ -6,9 +6,12 @@ use crate::transforms::naga::*;
 pub(super) fn passes() -> Vec<Pass> {
     let is_naga = |options: &Options| options.target.is_naga();
     vec![
-        Pass::new(Phase::BackEnd, "fetch-subpass-inputs", "reads subpass inputs as textures", |shader, _| {
-            fetch_subpass_inputs(shader)
-        })
+        Pass::new(
+            Phase::BackEnd,
+            "fetch-subpass-inputs",
+            "reads subpass inputs as textures",
+            |shader, _| fetch_subpass_inputs(shader),
+        )
         .when(is_naga),
         Pass::new(
             Phase::BackEnd,
@@ -31,6 +34,8 @@ pub(super) fn passes() -> Vec<Pass> {
             "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
             |_, _| Ok(()),
         )
-        .when(|options| options.is_hardened() && matches!(options.target, Target::Hlsl | Target::Msl)),
+        .when(|options| {
+            options.is_hardened() && matches!(options.target, Target::Hlsl | Target::Msl)
+        }),
     ]
 }

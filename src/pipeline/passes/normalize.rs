@@ -25,9 +25,12 @@ pub(super) fn on_program() -> Vec<Pass> {
 
 pub(super) fn early() -> Vec<Pass> {
     vec![
-        Pass::new(Phase::Shader, "demote-idle-colors", "leaves one kind of colour output", |shader, _| {
-            demote_idle_colors(shader)
-        }),
+        Pass::new(
+            Phase::Shader,
+            "demote-idle-colors",
+            "leaves one kind of colour output",
+            |shader, _| demote_idle_colors(shader),
+        ),
         Pass::new(
             Phase::Shader,
             "demote-unread-inout",
@@ -43,9 +46,12 @@ pub(super) fn early() -> Vec<Pass> {
             "moves computed initialisers of globals into main",
             |shader, _| defer_global_init(shader),
         ),
-        Pass::new(Phase::Shader, "drop-unused", "removes functions and variables that nothing uses", |shader, _| {
-            drop_unused(shader)
-        }),
+        Pass::new(
+            Phase::Shader,
+            "drop-unused",
+            "removes functions and variables that nothing uses",
+            |shader, _| drop_unused(shader),
+        ),
         Pass::new(
             Phase::Shader,
             "prune-no-ops",
@@ -58,11 +64,16 @@ pub(super) fn early() -> Vec<Pass> {
             "copies an inout argument before a later one writes it",
             |shader, _| copy_disturbed_arguments(shader),
         ),
-        Pass::new(Phase::Shader, "apply-rules", "applies the user's rewrite rules", |shader, context| {
-            context.options.rules.iter().try_for_each(|rules| rules.apply(shader))?;
-            record_static_use(shader);
-            Ok(())
-        })
+        Pass::new(
+            Phase::Shader,
+            "apply-rules",
+            "applies the user's rewrite rules",
+            |shader, context| {
+                context.options.rules.iter().try_for_each(|rules| rules.apply(shader))?;
+                record_static_use(shader);
+                Ok(())
+            },
+        )
         .when(|options| !options.rules.is_empty()),
         Pass::new(
             Phase::Shader,
@@ -88,9 +99,12 @@ pub(super) fn early() -> Vec<Pass> {
 
 pub(super) fn late() -> Vec<Pass> {
     vec![
-        Pass::new(Phase::BackEnd, "flatten-sequences", "moves statements out of expressions", |shader, _| {
-            flatten_sequences(shader)
-        })
+        Pass::new(
+            Phase::BackEnd,
+            "flatten-sequences",
+            "moves statements out of expressions",
+            |shader, _| flatten_sequences(shader),
+        )
         .when(|options| options.target.is_glsl())
         .guarantees(Guarantee::NO_SEQUENCES),
     ]

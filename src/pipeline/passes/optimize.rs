@@ -6,8 +6,13 @@ use crate::transforms::normalize::keep_constant_precision;
 use crate::transforms::optimize::*;
 use crate::tree::Shader;
 
-fn optimizing(name: &'static str, summary: &'static str, run: fn(&mut Shader) -> Result<()>) -> Pass {
-    Pass::new(Phase::Shader, name, summary, move |shader, _| run(shader)).when(|options| options.optimize)
+fn optimizing(
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&mut Shader) -> Result<()>,
+) -> Pass {
+    Pass::new(Phase::Shader, name, summary, move |shader, _| run(shader))
+        .when(|options| options.optimize)
 }
 
 /// These come before the safety passes and the workarounds, which they would otherwise undo.
@@ -21,21 +26,54 @@ pub(super) fn passes() -> Vec<Pass> {
         )
         .when(|options| !options.fixed_uniforms.is_empty())
         .changes_meaning("ignores what the host gives these uniforms"),
-        optimizing("merge-functions", "keeps one of each set of identical functions", merge_functions),
+        optimizing(
+            "merge-functions",
+            "keeps one of each set of identical functions",
+            merge_functions,
+        ),
         optimizing("inline-functions", "puts bodies in the place of calls", inline_functions),
-        Pass::new(Phase::Shader, "propagate-constants", "folds what always has one value", |shader, context| {
-            propagate_constants(shader)?;
-            if context.options.target == Target::Essl { keep_constant_precision(shader) } else { Ok(()) }
-        })
+        Pass::new(
+            Phase::Shader,
+            "propagate-constants",
+            "folds what always has one value",
+            |shader, context| {
+                propagate_constants(shader)?;
+                if context.options.target == Target::Essl {
+                    keep_constant_precision(shader)
+                } else {
+                    Ok(())
+                }
+            },
+        )
         .when(|options| options.optimize),
-        optimizing("drop-dead-branches", "keeps the way that a constant condition takes", drop_dead_branches),
-        optimizing("split-structs", "gives the members of local structs their own variables", split_structs),
-        optimizing("split-variables", "declares a new local for each plain assignment", split_variables),
-        optimizing("drop-dead-stores", "removes the statements that no output depends on", drop_dead_stores),
+        optimizing(
+            "drop-dead-branches",
+            "keeps the way that a constant condition takes",
+            drop_dead_branches,
+        ),
+        optimizing(
+            "split-structs",
+            "gives the members of local structs their own variables",
+            split_structs,
+        ),
+        optimizing(
+            "split-variables",
+            "declares a new local for each plain assignment",
+            split_variables,
+        ),
+        optimizing(
+            "drop-dead-stores",
+            "removes the statements that no output depends on",
+            drop_dead_stores,
+        ),
         optimizing("forward-values", "removes copies, and locals that are used once", |shader| {
             forward_values(shader).and_then(|()| drop_dead_stores(shader))
         }),
-        optimizing("simplify-expressions", "removes idle conversions, swizzles and operators", simplify_expressions),
+        optimizing(
+            "simplify-expressions",
+            "removes idle conversions, swizzles and operators",
+            simplify_expressions,
+        ),
         Pass::on_program(
             Phase::Shader,
             "drop-unread-varyings",

@@ -1,4 +1,5 @@
-//! When the passes for a version of GLSL or ESSL run. Each looks for itself whether the version needs it.
+//! When the passes for a version of GLSL or ESSL run. Each looks for itself whether the version
+//! needs it.
 
 use crate::diagnostic::Result;
 use crate::dialect::Version;
@@ -11,7 +12,11 @@ fn writes_glsl(options: &Options) -> bool {
     options.target.is_glsl()
 }
 
-fn for_version(name: &'static str, summary: &'static str, run: fn(&mut Shader, Version) -> Result<()>) -> Pass {
+fn for_version(
+    name: &'static str,
+    summary: &'static str,
+    run: fn(&mut Shader, Version) -> Result<()>,
+) -> Pass {
     let pass = Pass::new(Phase::BackEnd, name, summary, move |shader, context| {
         context.version().map_or(Ok(()), |version| run(shader, version))
     });
@@ -22,18 +27,24 @@ fn for_version(name: &'static str, summary: &'static str, run: fn(&mut Shader, V
 pub(super) fn before_version() -> Vec<Pass> {
     let summary = "rewrites sets, push constants, separate samplers and subpass inputs for OpenGL";
     vec![
-        Pass::on_program(Phase::BackEnd, "vulkan-to-opengl", summary, |shaders, _| vulkan_to_opengl(shaders))
-            .when(writes_glsl),
+        Pass::on_program(Phase::BackEnd, "vulkan-to-opengl", summary, |shaders, _| {
+            vulkan_to_opengl(shaders)
+        })
+        .when(writes_glsl),
     ]
 }
 
 /// What changes the interface that the host sees.
 pub(super) fn before_reflection() -> Vec<Pass> {
     vec![
-        for_version("spread-invariant-all", "turns the pragma invariant(all) into qualifiers", |shader, version| {
-            spread_invariant_all(shader, version);
-            Ok(())
-        }),
+        for_version(
+            "spread-invariant-all",
+            "turns the pragma invariant(all) into qualifiers",
+            |shader, version| {
+                spread_invariant_all(shader, version);
+                Ok(())
+            },
+        ),
         for_version(
             "retarget-dialect",
             "exchanges gl_FragColor and shadow2D for their successors, or back",
@@ -59,7 +70,15 @@ pub(super) fn after_reflection() -> Vec<Pass> {
         ),
         for_version("lower-switch", "turns switch into if, for versions without it", lower_switch),
         for_version("lower-loops", "gives every loop the form that WebGL 1 takes", lower_loops),
-        for_version("lower-indices", "chooses among constant indices where the version allows no other", lower_indices),
-        for_version("lower-arrays", "rewrites arrays as values, for versions without them", lower_arrays),
+        for_version(
+            "lower-indices",
+            "chooses among constant indices where the version allows no other",
+            lower_indices,
+        ),
+        for_version(
+            "lower-arrays",
+            "rewrites arrays as values, for versions without them",
+            lower_arrays,
+        ),
     ]
 }

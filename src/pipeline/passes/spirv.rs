@@ -11,7 +11,9 @@ const GUARD_SWITCH: &str = "guard-switch";
 pub(super) fn passes() -> Vec<Pass> {
     // These only tell the writer, so no pass can undo them.
 
-    let choice = |name, summary| Pass::on_program(Phase::BackEnd, name, summary, |_, _| Ok(())).when(|_| false);
+    let choice = |name, summary| {
+        Pass::on_program(Phase::BackEnd, name, summary, |_, _| Ok(())).when(|_| false)
+    };
     vec![
         choice(STAY_ON_1_3, "writes no SPIR-V later than 1.3"),
         choice(BRANCH_FOR_SELECT, "writes ?: as branches in SPIR-V, never as OpSelect"),

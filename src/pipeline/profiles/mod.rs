@@ -1,6 +1,8 @@
-//! Driver profiles: a table from what a driver says of itself to the passes and rules that it needs.
+//! Driver profiles: a table from what a driver says of itself to the passes and rules that it
+//! needs.
 //!
-//! The built-in table is `drivers.profiles`, in the format of a user's file. `docs/drivers.md` describes that.
+//! The built-in table is `drivers.profiles`, in the format of a user's file. `docs/drivers.md`
+//! describes that.
 
 mod parse;
 mod strings;
@@ -223,16 +225,24 @@ impl Profiles {
     pub fn built_in() -> Self {
         let mut profiles = Self::default();
         let no_files = |_: &str| Err(io::ErrorKind::NotFound.into());
-        profiles.add("drivers.profiles", include_str!("drivers.profiles"), no_files).expect("the table is tested");
+        profiles
+            .add("drivers.profiles", include_str!("drivers.profiles"), no_files)
+            .expect("the table is tested");
         profiles
     }
 
-    /// Adds the profile file `text`, which diagnostics call `name`. `read` gives the text of each rule file that it
-    /// names. A path is relative to the folder of `name`, which is already in front of it.
+    /// Adds the profile file `text`, which diagnostics call `name`. `read` gives the text of each
+    /// rule file that it names. A path is relative to the folder of `name`, which is already in
+    /// front of it.
     ///
     /// # Errors
     /// The first fault in any of these files. Then nothing is added.
-    pub fn add(&mut self, name: &str, text: &str, read: impl FnMut(&str) -> io::Result<String>) -> Result<(), Report> {
+    pub fn add(
+        &mut self,
+        name: &str,
+        text: &str,
+        read: impl FnMut(&str) -> io::Result<String>,
+    ) -> Result<(), Report> {
         let mut sources = Sources::default();
         sources.add(name.into(), plain_text(name, text)?.into(), Span::NONE);
         let entries = parse::entries(&sources, &self.entries, read)?;
@@ -273,8 +283,9 @@ impl Profiles {
             strings: Strings::new(device.driver.strings),
             names: HashSet::new(),
         };
-        let holds =
-            |entry: &Entry, here: &Situation<'_>| entry.conditions.iter().all(|condition| condition.holds(here));
+        let holds = |entry: &Entry, here: &Situation<'_>| {
+            entry.conditions.iter().all(|condition| condition.holds(here))
+        };
         for entry in &self.entries {
             if let Subject::Driver(name) = &entry.subject
                 && holds(entry, &here)

@@ -34,20 +34,35 @@ pub(super) fn entries(
     earlier: &[Entry],
     mut read: impl FnMut(&str) -> io::Result<String>,
 ) -> Result<Vec<Entry>, Report> {
-    let (file, passes) = (&sources.files()[0], passes::all().iter().map(|pass| pass.name).collect());
-    let names =
-        earlier.iter().filter_map(|it| if let Subject::Driver(name) = &it.subject { Some(&**name) } else { None });
-    let mut parser = Parser { file, entries: Vec::new(), drivers: names.collect(), passes, rule_files: Vec::new() };
+    let file = &sources.files()[0];
+    let passes = passes::all().iter().map(|pass| pass.name).collect();
+    let names = earlier.iter().filter_map(|it| {
+        if let Subject::Driver(name) = &it.subject { Some(&**name) } else { None }
+    });
+    let mut parser = Parser {
+        file,
+        entries: Vec::new(),
+        drivers: names.collect(),
+        passes,
+        rule_files: Vec::new(),
+    };
     let at = |error| Report::new(sources, [error]);
     parser.file().map_err(at)?;
     for (entry, written) in std::mem::take(&mut parser.rule_files) {
         let path = Path::new(&*file.name).with_file_name(written).to_string_lossy().into_owned();
-        let text = read(&path).map_err(|why| at(parser.error(written, format!("cannot read {path}: {why}"))))?;
+        let text = read(&path)
+            .map_err(|why| at(parser.error(written, format!("cannot read {path}: {why}"))))?;
         let rules = Rules::parse(&path, &text)?;
         parser.entries[entry].actions.push(Action::Rules(path, rules));
     }
-    match parser.entries.iter().find(|it| matches!(it.subject, Subject::Fix(_)) && it.actions.is_empty()) {
-        Some(idle) => Err(at(Diagnostic::error(idle.span, "this fix has no `enable`, `disable` or `rules`"))),
+    match parser
+        .entries
+        .iter()
+        .find(|it| matches!(it.subject, Subject::Fix(_)) && it.actions.is_empty())
+    {
+        Some(idle) => {
+            Err(at(Diagnostic::error(idle.span, "this fix has no `enable`, `disable` or `rules`")))
+        }
         None => Ok(parser.entries),
     }
 }
@@ -72,7 +87,8 @@ impl<'a> Parser<'a> {
 
     /// Where `part`, a slice of the file, stands.
     fn span(&self, part: &str) -> Span {
-        let start = self.file.start + (part.as_ptr().addr() - self.file.text.as_ptr().addr()) as u32;
+        let start =
+            self.file.start + (part.as_ptr().addr() - self.file.text.as_ptr().addr()) as u32;
         Span { start, end: start + part.len() as u32 }
     }
 
@@ -83,13 +99,22 @@ impl<'a> Parser<'a> {
     fn format(&self, line: &str) -> Result<()> {
         match line.strip_prefix("format ").map(str::trim) {
             Some(number) if number.parse() == Ok(Profiles::FORMAT) => Ok(()),
-            Some(number) => Err(self.error(number, format!("this release reads only format {}", Profiles::FORMAT))),
-            None => Err(self.error(line, format!("a profile file starts with `format {}`", Profiles::FORMAT))),
+            Some(number) => {
+                Err(self
+                    .error(number, format!("this release reads only format {}", Profiles::FORMAT)))
+            }
+            None => Err(self
+                .error(line, format!("a profile file starts with `format {}`", Profiles::FORMAT))),
         }
     }
 
     /// The one of `names` that is `word`.
-    fn choose<'n>(&self, what: &str, word: &str, names: impl IntoIterator<Item = &'n str> + Clone) -> Result<&'n str> {
+    fn choose<'n>(
+        &self,
+        what: &str,
+        word: &str,
+        names: impl IntoIterator<Item = &'n str> + Clone,
+    ) -> Result<&'n str> {
         names.clone().into_iter().find(|&name| name == word).ok_or_else(|| {
             let error = self.error(word, format!("there is no {what} `{word}`"));
             did_you_mean(word, names).into_iter().fold(error, Diagnostic::with_note)
@@ -109,22 +134,32 @@ impl<'a> Parser<'a> {
             _ => return self.detail(keyword, &values),
         };
         self.drivers.extend((keyword == "driver").then_some(rest));
-        self.entries.push(Entry { subject, conditions: Vec::new(), actions: Vec::new(), span: self.span(line) });
+        self.entries.push(Entry {
+            subject,
+            conditions: Vec::new(),
+            actions: Vec::new(),
+            span: self.span(line),
+        });
         Ok(())
     }
 
     /// A line that belongs to the entry above it.
     fn detail(&mut self, keyword: &str, values: &[&'a str]) -> Result<()> {
         let Some(last) = self.entries.len().checked_sub(1) else {
-            return Err(self.error(keyword, format!("`{keyword}` must follow a `driver` or a `fix`")));
+            return Err(
+                self.error(keyword, format!("`{keyword}` must follow a `driver` or a `fix`"))
+            );
         };
         match keyword {
-            "enable" | "disable" | "rules" if !matches!(self.entries[last].subject, Subject::Fix(_)) => {
+            "enable" | "disable" | "rules"
+                if !matches!(self.entries[last].subject, Subject::Fix(_)) =>
+            {
                 return Err(self.error(keyword, format!("`{keyword}` belongs in a `fix`")));
             }
             "rules" => self.rule_files.extend(values.iter().map(|&path| (last, path))),
             "enable" | "disable" => {
-                let passes = each(values, |name| self.choose("pass", name, self.passes.iter().copied()))?;
+                let passes =
+                    each(values, |name| self.choose("pass", name, self.passes.iter().copied()))?;
                 let action = if keyword == "enable" { Action::Enable } else { Action::Disable };
                 self.entries[last].actions.extend(passes.into_iter().map(action));
             }
@@ -139,9 +174,14 @@ impl<'a> Parser<'a> {
     fn condition(&self, keyword: &str, values: &[&str]) -> Result<Condition> {
         let ranges = |values: &[&str]| each(values, |value| self.range(value));
         let words = || values.iter().map(|&word| word.to_owned()).collect();
-        let drivers =
-            || each(values, |name| self.choose("driver", name, self.drivers.iter().copied()).map(String::from));
-        let system = |name: &str| self.choose("system", name, Os::ALL.iter().map(|os| os.name())).map(Os::from_name);
+        let drivers = || {
+            each(values, |name| {
+                self.choose("driver", name, self.drivers.iter().copied()).map(String::from)
+            })
+        };
+        let system = |name: &str| {
+            self.choose("system", name, Os::ALL.iter().map(|os| os.name())).map(Os::from_name)
+        };
         let vendor_id = |text: &str| parse_vendor_id(text).map_err(|why| self.error(text, why));
         Ok(match keyword {
             "api" => Condition::Api(each(values, |name| self.choose("API", name, APIS))?),
@@ -153,15 +193,25 @@ impl<'a> Parser<'a> {
             "lacks" => Condition::Not(Box::new(Condition::Has(words()))),
             "version" => Condition::Version(ranges(values)?),
             "gl-version" => Condition::GlVersion(ranges(values)?),
-            _ if values.len() > 1 => Condition::NumberAfter(values[0].into(), ranges(&values[1..])?),
-            _ => return Err(self.error(values[0], "expected a word and a range, such as `Adreno, 500..700`")),
+            _ if values.len() > 1 => {
+                Condition::NumberAfter(values[0].into(), ranges(&values[1..])?)
+            }
+            _ => {
+                return Err(self
+                    .error(values[0], "expected a word and a range, such as `Adreno, 500..700`"));
+            }
         })
     }
 
     fn range(&self, text: &str) -> Result<Range> {
-        let bound = |text: &str, open: u32| if text.is_empty() { Some(vec![open]) } else { parse_number(text) };
-        let range = text.split_once("..").and_then(|(start, end)| Some(bound(start, 0)?..bound(end, u32::MAX)?));
-        let expected = || self.error(text, "expected a range, such as `364..397.31`, `..430` or `535..`");
+        let bound = |text: &str, open: u32| {
+            if text.is_empty() { Some(vec![open]) } else { parse_number(text) }
+        };
+        let range = text
+            .split_once("..")
+            .and_then(|(start, end)| Some(bound(start, 0)?..bound(end, u32::MAX)?));
+        let expected =
+            || self.error(text, "expected a range, such as `364..397.31`, `..430` or `535..`");
         range.filter(|range| !range.is_empty()).ok_or_else(expected)
     }
 }

@@ -21,15 +21,18 @@ impl Strings {
         Self(text.to_ascii_lowercase().replace("(tm)", " ").replace("(r)", " "))
     }
 
-    /// What follows each `word` that does not stand inside another, so that `Corporation` holds no `ATI`.
+    /// What follows each `word` that does not stand inside another, so that `Corporation` holds no
+    /// `ATI`.
     fn after(&self, word: &str) -> Vec<&str> {
-        let (text, word) = (&self.0, word.to_ascii_lowercase());
+        let text = &self.0;
+        let word = word.to_ascii_lowercase();
         let is_letter = |it: char| it.is_alphabetic() || it == '_';
         let is_whole = |(before, after): &(&str, &str)| {
             !(word.starts_with(is_letter) && before.ends_with(is_letter)
                 || word.ends_with(is_letter) && after.starts_with(is_letter))
         };
-        let sides = text.match_indices(&word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
+        let sides =
+            text.match_indices(&word).map(|(at, _)| (&text[..at], &text[at + word.len()..]));
         sides.filter(is_whole).map(|(_, after)| after).collect()
     }
 
@@ -42,7 +45,8 @@ impl Strings {
         self.after(word).into_iter().rev().find_map(|rest| leading_number(rest.trim_start()))
     }
 
-    /// The words outside parentheses that are numbers with dots. Inside them stand those of LLVM and the kernel.
+    /// The words outside parentheses that are numbers with dots. Inside them stand those of LLVM
+    /// and the kernel.
     fn versions(&self) -> impl Iterator<Item = Number> {
         let mut depth = 0;
         self.0.split_whitespace().filter_map(move |word| {
@@ -57,7 +61,8 @@ impl Strings {
         self.versions().last()
     }
 
-    /// The version of OpenGL, which comes first but for the likes of `Gallium 0.4` and `zink Vulkan 1.3`.
+    /// The version of OpenGL, which comes first but for the likes of `Gallium 0.4` and
+    /// `zink Vulkan 1.3`.
     pub fn gl_version(&self) -> Option<Number> {
         self.versions().find(|number| number[0] >= 2)
     }

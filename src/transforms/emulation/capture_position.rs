@@ -1,10 +1,14 @@
-//! Gives transform feedback the position that the shader wrote, before other passes flip it or convert its depth.
+//! Gives transform feedback the position that the shader wrote, before other passes flip it or
+//! convert its depth.
 //!
-//! At exit, `cf_Position = gl_Position;`. Reflection lists the new output as `gl_Position`: capture that.
+//! At exit, `cf_Position = gl_Position;`. Reflection lists the new output as `gl_Position`: capture
+//! that.
 
 use crate::diagnostic::Result;
 use crate::interface::is_captured;
-use crate::tree::{BuiltinVariable, Layout, LayoutKey, Namespace, Shader, StaticUse, Storage, Subtree, Variable};
+use crate::tree::{
+    BuiltinVariable, Layout, LayoutKey, Namespace, Shader, StaticUse, Storage, Subtree, Variable,
+};
 use crate::tree_util::{adjust_vertex_output, declare_global, statements};
 
 /// Adds the output, unless it is there. It takes over the `xfb_offset` of `gl_Position`.
@@ -14,14 +18,23 @@ use crate::tree_util::{adjust_vertex_output, declare_global, statements};
 pub fn capture_position(shader: &mut Shader) -> Result<()> {
     let Some(position) = shader.find_builtin(BuiltinVariable::Position) else { return Ok(()) };
     let Variable { name, ty, precision, .. } = shader[position];
-    if shader.globals().any(|(it, _)| (shader[it].name, shader[it].namespace) == (name, Namespace::Internal)) {
+    if shader
+        .globals()
+        .any(|(it, _)| (shader[it].name, shader[it].namespace) == (name, Namespace::Internal))
+    {
         return Ok(());
     }
-    let layout =
-        if is_captured(shader, &shader[position], &[]) { shader[position].layout.clone() } else { Layout::default() };
+    let layout = if is_captured(shader, &shader[position], &[]) {
+        shader[position].layout.clone()
+    } else {
+        Layout::default()
+    };
     shader[position].layout.remove(LayoutKey::XfbOffset);
-    let copy =
-        Variable { layout, static_use: StaticUse::NAMED, ..Variable::internal(name, ty, precision, Storage::Out) };
+    let copy = Variable {
+        layout,
+        static_use: StaticUse::NAMED,
+        ..Variable::internal(name, ty, precision, Storage::Out)
+    };
     let copy = declare_global(shader, copy, None)?;
     let store = statements!(shader, "$copy = gl_Position;", copy)?;
     adjust_vertex_output(shader, position, store)

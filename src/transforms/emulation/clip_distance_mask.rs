@@ -1,4 +1,5 @@
-//! Emulates `glDisable(GL_CLIP_DISTANCE0 + i)`. Vulkan has no such switch, and Qualcomm's driver ignores it.
+//! Emulates `glDisable(GL_CLIP_DISTANCE0 + i)`. Vulkan has no such switch, and Qualcomm's driver
+//! ignores it.
 //!
 //! At exit, `if ((disabledClipDistances & 1) != 0) gl_ClipDistance[0] = 0.0;` and so on.
 
@@ -18,6 +19,7 @@ pub fn clip_distance_mask(shader: &mut Shader) -> Result<()> {
     let mask = declare_uniform(shader, "disabledClipDistances", Type::INT)?;
     let count = shader.types.components(shader[distances].ty).min(i32::BITS.into()) as i32;
     let text = "if (($mask & 1 << $i) != 0) gl_ClipDistance[$i] = 0.0;";
-    let stores: Vec<Subtree> = (0..count).map(|i| statement!(shader, text, mask, i)).collect::<Result<_>>()?;
+    let stores: Vec<Subtree> =
+        (0..count).map(|i| statement!(shader, text, mask, i)).collect::<Result<_>>()?;
     adjust_vertex_output(shader, distances, stores)
 }

@@ -1,4 +1,5 @@
-//! Emulates the upper left origin of `glClipControl`, which Qualcomm's driver before 490 gets wrong.
+//! Emulates the upper left origin of `glClipControl`, which Qualcomm's driver before 490 gets
+//! wrong.
 //!
 //! At exit, `gl_Position.y *= 1.0 - 2.0 * clipOrigin;`. The uniform is 1 for upper left.
 

@@ -1,4 +1,5 @@
-//! Supplies `gl_DepthRange`, which only OpenGL has, from the uniform `depthRange`. That holds near and 1 - far.
+//! Supplies `gl_DepthRange`, which only OpenGL has, from the uniform `depthRange`. That holds near
+//! and 1 - far.
 //!
 //! `gl_DepthRange.far` becomes `1.0 - depthRange.y`.
 
@@ -9,9 +10,6 @@ use crate::tree_util::{declare_uniform, expression, uses_of};
 const FIELDS: [&str; 3] = ["$range.x", "1.0 - $range.y", "1.0 - $range.y - $range.x"];
 
 /// Replaces each use.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn depth_range_uniform(shader: &mut Shader) -> Result<()> {
     let Some(builtin) = shader.find_builtin(BuiltinVariable::DepthRange) else { return Ok(()) };
     let uses = uses_of(shader, builtin);
@@ -23,7 +21,9 @@ pub fn depth_range_uniform(shader: &mut Shader) -> Result<()> {
         let mut field = |position: usize| expression!(shader, FIELDS[position], range);
         let fields = [field(0)?, field(1)?, field(2)?];
         let (old, new) = match shader.parent(node).map(|user| (user, shader.op(user))) {
-            Some((user, Op::Field(position))) => (user, Vec::from(fields).swap_remove(position as usize)),
+            Some((user, Op::Field(position))) => {
+                (user, Vec::from(fields).swap_remove(position as usize))
+            }
             _ => (node, shader.construct(shader.ty(node), fields)?),
         };
         shader.replace(old, new);

@@ -1,4 +1,5 @@
-//! Converts OpenGL's clip space, where depth runs from -w to w, to that of the other APIs, where it runs from 0 to w.
+//! Converts OpenGL's clip space, where depth runs from -w to w, to that of the other APIs, where it
+//! runs from 0 to w.
 //!
 //! At exit, `gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;`
 
@@ -12,5 +13,7 @@ use crate::tree_util::statements;
 /// # Errors
 /// If the shader has no `main`.
 pub fn depth_to_zero_one(shader: &mut Shader) -> Result<()> {
-    adjust_position(shader, |shader| statements!(shader, "gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;"))
+    adjust_position(shader, |shader| {
+        statements!(shader, "gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;")
+    })
 }

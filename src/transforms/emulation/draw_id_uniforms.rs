@@ -1,4 +1,5 @@
-//! Turns `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance` into uniforms, for a host that makes a multi-draw a loop.
+//! Turns `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance` into uniforms, for a host that makes a
+//! multi-draw a loop.
 //!
 //! Reflection lists them under their `gl_` names.
 
@@ -7,11 +8,10 @@ use crate::tree::{BuiltinVariable, Shader, Type};
 use crate::tree_util::{declare_uniform, replace_variable};
 
 /// Replaces those of the three that the shader uses.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn draw_id_uniforms(shader: &mut Shader) -> Result<()> {
-    for builtin in [BuiltinVariable::DrawID, BuiltinVariable::BaseVertex, BuiltinVariable::BaseInstance] {
+    for builtin in
+        [BuiltinVariable::DrawID, BuiltinVariable::BaseVertex, BuiltinVariable::BaseInstance]
+    {
         if let Some(variable) = shader.find_builtin(builtin) {
             let uniform = declare_uniform(shader, builtin.name(), Type::INT)?;
             replace_variable(shader, variable, uniform)?;

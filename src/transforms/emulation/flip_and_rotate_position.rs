@@ -1,7 +1,8 @@
 //! Lets the host flip the picture, or turn it by quarters, from one draw to the next.
 //!
-//! At exit, `gl_Position.xy = (u.z != 0.0 ? gl_Position.yx : gl_Position.xy) * (1.0 - 2.0 * u.xy);`
-//! Each part of the uniform `positionFlip` is 0 or 1: `z` swaps the axes, and then `x` and `y` flip one each.
+//! At exit, `gl_Position.xy = (u.z != 0.0 ? gl_Position.yx : gl_Position.xy) * (1.0 - 2.0 *
+//! u.xy);` Each part of the uniform `positionFlip` is 0 or 1: `z` swaps the axes, and then `x` and `y`
+//! flip one each.
 
 use super::capture_position::adjust_position;
 use crate::diagnostic::Result;

@@ -1,15 +1,19 @@
-//! Emulates `GL_OVR_multiview`: the host multiplies the instance count by the views, and each instance draws to one layer.
+//! Emulates `GL_OVR_multiview`: the host multiplies the instance count by the views, and each
+//! instance draws to one layer.
 //!
-//! `gl_ViewID_OVR` becomes `gl_InstanceID % views`, and `gl_InstanceID` the quotient. The view reaches the fragment
-//! shader as a `flat` varying, and `gl_Layer` is the view plus the uniform `baseLayer`.
+//! `gl_ViewID_OVR` becomes `gl_InstanceID % views`, and `gl_InstanceID` the quotient. The view
+//! reaches the fragment shader as a `flat` varying, and `gl_Layer` is the view plus the uniform
+//! `baseLayer`.
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Extension, Stage};
 use crate::tree::{
-    BuiltinVariable, LayoutKey, Precision, Qualifiers, Shader, StaticUse, Storage, Type, Variable, VariableId,
+    BuiltinVariable, LayoutKey, Precision, Qualifiers, Shader, StaticUse, Storage, Type, Variable,
+    VariableId,
 };
 use crate::tree_util::{
-    declare_global, declare_uniform, expression, replace_variable, run_at_start_of_main, statements, uses_of,
+    declare_global, declare_uniform, expression, replace_variable, run_at_start_of_main,
+    statements, uses_of,
 };
 
 /// Takes the extension out of a shader that enables it.
@@ -20,21 +24,30 @@ pub fn multiview_by_instancing(shader: &mut Shader) -> Result<()> {
     let is_enabled = |extension| shader.dialect.extensions.contains(extension);
     let view = shader.find_builtin(BuiltinVariable::ViewIDOVR);
     match (shader.stage(), view) {
-        (Stage::Vertex, _) if is_enabled(Extension::OVR_multiview) || is_enabled(Extension::OVR_multiview2) => {
+        (Stage::Vertex, _)
+            if is_enabled(Extension::OVR_multiview) || is_enabled(Extension::OVR_multiview2) =>
+        {
             split_instance(shader)
         }
         (Stage::Fragment, Some(_)) => view_varying(shader, Storage::In).map(|_| ()),
         _ => match view.and_then(|view| uses_of(shader, view).pop()) {
-            Some(node) => Err(Diagnostic::error(shader.span(node), "instancing cannot give this stage its view")),
+            Some(node) => Err(Diagnostic::error(
+                shader.span(node),
+                "instancing cannot give this stage its view",
+            )),
             None => Ok(()),
         },
     }
 }
 
 fn view_varying(shader: &mut Shader, storage: Storage) -> Result<VariableId> {
-    let view = Variable::internal(shader.names.intern("view"), Type::UINT, Precision::None, storage);
     let view =
-        declare_global(shader, Variable { qualifiers: Qualifiers::FLAT, static_use: StaticUse::NAMED, ..view }, None)?;
+        Variable::internal(shader.names.intern("view"), Type::UINT, Precision::None, storage);
+    let view = declare_global(
+        shader,
+        Variable { qualifiers: Qualifiers::FLAT, static_use: StaticUse::NAMED, ..view },
+        None,
+    )?;
     shader
         .find_builtin(BuiltinVariable::ViewIDOVR)
         .map_or(Ok(()), |builtin| replace_variable(shader, builtin, view))?;
@@ -45,9 +58,12 @@ fn split_instance(shader: &mut Shader) -> Result<()> {
     let views = shader.properties.input.remove(LayoutKey::NumViews).unwrap_or(1) as i32;
     let instance = shader.builtin(BuiltinVariable::InstanceID);
     for node in uses_of(shader, instance) {
-        shader.wrap(node, |shader, instance| expression!(shader, "$instance / $views", instance, views))?;
+        shader.wrap(node, |shader, instance| {
+            expression!(shader, "$instance / $views", instance, views)
+        })?;
     }
-    let (view, base) = (view_varying(shader, Storage::Out)?, declare_uniform(shader, "baseLayer", Type::INT)?);
+    let view = view_varying(shader, Storage::Out)?;
+    let base = declare_uniform(shader, "baseLayer", Type::INT)?;
     let layer = shader.builtin(BuiltinVariable::Layer);
     let text = "$view = uint($instance % $views); $layer = int($view) + $base;";
     let stores = statements!(shader, text, view, instance, views, layer, base)?;

@@ -1,11 +1,14 @@
 //! Gives a fragment shader OpenGL's window coordinates, whose y runs up the picture.
 //!
-//! Where the framebuffer's rows run down it, `dFdy(p)` becomes `-dFdy(p)`, and `gl_FragCoord.y` becomes
-//! `renderArea.y - gl_FragCoord.y`. That stays as it is while the uniform `renderArea` is zero.
+//! Where the framebuffer's rows run down it, `dFdy(p)` becomes `-dFdy(p)`, and `gl_FragCoord.y`
+//! becomes `renderArea.y - gl_FragCoord.y`. That stays as it is while the uniform `renderArea` is
+//! zero.
 
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, BuiltinVariable, Key, LayoutKey, Namespace, NodeId, Op, Shader, Type, VariableId};
+use crate::tree::{
+    Builtin, BuiltinVariable, Key, LayoutKey, Namespace, NodeId, Op, Shader, Type, VariableId,
+};
 use crate::tree_util::{declare_uniform, expression, function, replace_builtin, uses_of};
 
 /// The name of the uniform that holds the size of the render target.
@@ -36,16 +39,14 @@ pub(crate) fn sees_window_axes(shader: &Shader) -> bool {
 }
 
 /// Adjusts all that the shader can learn of the direction of y.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn opengl_window_origin(shader: &mut Shader, first_row: FirstRow) -> Result<()> {
     if shader.stage() != Stage::Fragment {
         return Ok(());
     }
     // This layout changes only `gl_FragCoord` (GLSL 4.60, 4.4.1.3).
     let coordinate = shader.find_builtin(BuiltinVariable::FragCoord);
-    let counts_from_top = coordinate.is_some_and(|it| shader[it].layout.has(LayoutKey::OriginUpperLeft));
+    let counts_from_top =
+        coordinate.is_some_and(|it| shader[it].layout.has(LayoutKey::OriginUpperLeft));
     if counts_from_top != (first_row == FirstRow::Top) {
         flip_frag_coord(shader)?;
     }
@@ -59,7 +60,9 @@ pub fn opengl_window_origin(shader: &mut Shader, first_row: FirstRow) -> Result<
     }
     for call in shader.find(Builtin::InterpolateAtOffset) {
         let [_, offset] = shader.operands(call);
-        shader.wrap(offset, |shader, offset| expression!(shader, "$offset * vec2(1.0, -1.0)", offset))?;
+        shader.wrap(offset, |shader, offset| {
+            expression!(shader, "$offset * vec2(1.0, -1.0)", offset)
+        })?;
     }
     replace_builtin(shader, BuiltinVariable::SamplePosition, |shader| {
         expression!(shader, "vec2(gl_SamplePosition.x, 1.0 - gl_SamplePosition.y)")
@@ -68,12 +71,18 @@ pub fn opengl_window_origin(shader: &mut Shader, first_row: FirstRow) -> Result<
 
 /// The uses of `gl_FragCoord` that may read its y.
 fn uses_of_window_y(shader: &Shader) -> Vec<NodeId> {
-    let Some(coordinate) = shader.find_builtin(BuiltinVariable::FragCoord) else { return Vec::new() };
+    let Some(coordinate) = shader.find_builtin(BuiltinVariable::FragCoord) else {
+        return Vec::new();
+    };
     let mut uses = uses_of(shader, coordinate);
-    uses.retain(|&node| match shader.parent(node).map(|user| (shader.op(user), shader.children(user))) {
-        Some((Op::Swizzle(swizzle), _)) => swizzle.iter().any(|component| component == 1),
-        Some((Op::Index, &[_, index])) => shader.integer(index).is_none_or(|component| component == 1),
-        _ => true,
+    uses.retain(|&node| {
+        match shader.parent(node).map(|user| (shader.op(user), shader.children(user))) {
+            Some((Op::Swizzle(swizzle), _)) => swizzle.iter().any(|component| component == 1),
+            Some((Op::Index, &[_, index])) => {
+                shader.integer(index).is_none_or(|component| component == 1)
+            }
+            _ => true,
+        }
     });
     uses
 }
@@ -86,7 +95,8 @@ fn flip_frag_coord(shader: &mut Shader) -> Result<()> {
     let given = shader.builtin(BuiltinVariable::FragCoord);
     let area = declare_uniform(shader, RENDER_AREA, Type::VEC2)?;
     let has_integer_centers = shader[given].layout.has(LayoutKey::PixelCenterInteger);
-    let top = expression!(shader, if has_integer_centers { "$area.y - 1.0" } else { "$area.y" }, area)?;
+    let top =
+        expression!(shader, if has_integer_centers { "$area.y - 1.0" } else { "$area.y" }, area)?;
     let text = "vec4 fragCoord() {
         return vec4($given.x, $area.y > 0.0 ? $top - $given.y : $given.y, $given.zw);
     }";

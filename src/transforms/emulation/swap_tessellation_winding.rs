@@ -1,4 +1,5 @@
-//! Vulkan's tessellation domain is OpenGL's upside down (Vulkan 1.3, 22.3), so the same layout gives the other winding.
+//! Vulkan's tessellation domain is OpenGL's upside down (Vulkan 1.3, 22.3), so the same layout
+//! gives the other winding.
 //!
 //! `layout(ccw) in;`, which is the default, becomes `layout(cw) in;`, and the other way round.
 

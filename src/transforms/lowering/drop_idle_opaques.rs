@@ -11,7 +11,8 @@ use crate::tree_util::{indices, int, sequence, whole_selection};
 /// # Errors
 /// If one that is used is not a part of a variable, but the result of an operator.
 pub fn drop_idle_opaques(shader: &mut Shader) -> Result<()> {
-    let is_opaque = |shader: &Shader, node| shader.types.holds(shader.ty(node)).contains(Holds::OPAQUE);
+    let is_opaque =
+        |shader: &Shader, node| shader.types.holds(shader.ty(node)).contains(Holds::OPAQUE);
     for node in shader.node_ids() {
         if shader.ty(node).is_numeric() || !is_opaque(shader, node) || !shader.is_attached(node) {
             continue;
@@ -19,9 +20,14 @@ pub fn drop_idle_opaques(shader: &mut Shader) -> Result<()> {
         match shader.op(node) {
             Op::Symbol(_) => {
                 let whole = whole_selection(shader, node);
-                if let Some(user) = shader.parent(whole).filter(|_| is_opaque(shader, whole) && is_idle(shader, whole))
+                if let Some(user) = shader
+                    .parent(whole)
+                    .filter(|_| is_opaque(shader, whole) && is_idle(shader, whole))
                 {
-                    let effects = indices(shader, whole).into_iter().map(|index| shader.take(index)).collect();
+                    let effects = indices(shader, whole)
+                        .into_iter()
+                        .map(|index| shader.take(index))
+                        .collect();
                     let nothing = int(shader, 0);
                     shader.wrap(whole, |shader, _| sequence(shader, effects, nothing))?;
                     shader.retype([user])?;
@@ -29,7 +35,8 @@ pub fn drop_idle_opaques(shader: &mut Shader) -> Result<()> {
             }
             Op::Comma | Op::Sequence | Op::Ternary => {
                 let message = "this target cannot take an opaque value from an operator";
-                return Err(Diagnostic::error(shader.span(node), message).with_note("name the uniform directly"));
+                return Err(Diagnostic::error(shader.span(node), message)
+                    .with_note("name the uniform directly"));
             }
             _ => {}
         }
@@ -41,7 +48,9 @@ pub fn drop_idle_opaques(shader: &mut Shader) -> Result<()> {
 fn is_idle(shader: &Shader, node: NodeId) -> bool {
     shader.parent(node).is_some_and(|parent| match shader.op(parent) {
         Op::Block | Op::Loop(_) => true,
-        Op::Comma | Op::Sequence => shader.children(parent).last() != Some(&node) || is_idle(shader, parent),
+        Op::Comma | Op::Sequence => {
+            shader.children(parent).last() != Some(&node) || is_idle(shader, parent)
+        }
         _ => false,
     })
 }

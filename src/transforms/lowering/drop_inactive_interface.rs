@@ -1,23 +1,27 @@
 //! Removes the uniforms, blocks and inputs that a stage does not use, as OpenGL's linker does.
 //!
-//! WebGPU counts all that is declared against its limits, and wants an output for every input. An output that the
-//! next stage does not read becomes a plain variable.
+//! WebGPU counts all that is declared against its limits, and wants an output for every input. An
+//! output that the next stage does not read becomes a plain variable.
 
 use crate::dialect::{Api, Stage};
 use crate::interface::{connected_varyings, is_captured};
 use crate::tree::{LayoutKey, NodeId, Op, Shader, Storage, VariableId};
 use crate::tree_util::{globals_of, make_private, unnamed_variables};
 
-/// Drops them from each stage of OpenGL's GLSL. Varyings stay where the stage at their other end is not given.
-/// So does what transform feedback captures: outputs that have an `xfb_offset`, or are among `captured`.
+/// Drops them from each stage of OpenGL's GLSL. Varyings stay where the stage at their other end is
+/// not given. So does what transform feedback captures: outputs that have an `xfb_offset`, or are
+/// among `captured`.
 pub fn drop_inactive_interface(shaders: &mut [Shader], captured: &[String]) {
     let is_opengl = |shader: &Shader| shader.dialect.api == Api::OpenGl;
-    for (position, shader) in shaders.iter_mut().enumerate().filter(|(_, shader)| is_opengl(shader)) {
+    for (position, shader) in shaders.iter_mut().enumerate().filter(|(_, shader)| is_opengl(shader))
+    {
         drop_unnamed(shader, position > 0 || shader.stage() == Stage::Vertex);
     }
     for producer in 0..shaders.len().saturating_sub(1) {
         // The invocations of a tessellation control shader read each other's outputs.
-        if shaders[producer..=producer + 1].iter().all(is_opengl) && shaders[producer].stage() != Stage::TessControl {
+        if shaders[producer..=producer + 1].iter().all(is_opengl)
+            && shaders[producer].stage() != Stage::TessControl
+        {
             drop_unread_outputs(shaders, producer, captured);
         }
     }
@@ -29,7 +33,8 @@ fn drop_unnamed(shader: &mut Shader, drops_inputs: bool) {
         Storage::In => drops_inputs,
         // What it states holds for the other stages too.
         Storage::Uniform | Storage::Buffer => {
-            let is_placed = shader[id].layout.has(LayoutKey::Binding) || shader[id].layout.has(LayoutKey::Location);
+            let is_placed = shader[id].layout.has(LayoutKey::Binding)
+                || shader[id].layout.has(LayoutKey::Location);
             !is_placed && shader.children(declaration).is_empty()
         }
         _ => false,
@@ -41,7 +46,9 @@ fn drop_unnamed(shader: &mut Shader, drops_inputs: bool) {
 
 fn drop_unread_outputs(shaders: &mut [Shader], producer: usize, captured: &[String]) {
     let mut is_read = vec![false; shaders[producer].variable_ids().len()];
-    connected_varyings(shaders, producer).into_iter().for_each(|[output, _]| is_read[output.index()] = true);
+    connected_varyings(shaders, producer)
+        .into_iter()
+        .for_each(|[output, _]| is_read[output.index()] = true);
     let shader = &mut shaders[producer];
     let unread: Vec<_> = globals_of(shader, Storage::Out)
         .filter(|&id| !is_read[id.index()] && !is_captured(shader, &shader[id], captured))

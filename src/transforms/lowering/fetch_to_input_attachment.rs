@@ -1,15 +1,16 @@
 //! Reads the framebuffer through input attachments, one for each location.
 //!
-//! `inout vec4 color;` becomes `out vec4 color;`, and `main` starts with `color = subpassLoad(cf_attachment0);`.
-//! `gl_LastFragData` and `gl_LastFragColorARM` become plain variables that are loaded in the same way.
+//! `inout vec4 color;` becomes `out vec4 color;`, and `main` starts with
+//! `color = subpassLoad(cf_attachment0);`. `gl_LastFragData` and `gl_LastFragColorARM` become plain
+//! variables that are loaded in the same way.
 
 use std::collections::BTreeMap;
 
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{
-    Builtin, BuiltinVariable, Dimension, Image, ImageKind, LayoutKey, Precision, Scalar, Shader, StaticUse, Storage,
-    Type, Variable, VariableId,
+    Builtin, BuiltinVariable, Dimension, Image, ImageKind, LayoutKey, Precision, Scalar, Shader,
+    StaticUse, Storage, Type, Variable, VariableId,
 };
 use crate::tree_util::{
     call_builtin, colors_in_use, declare_global, divert_to_global, element, expression, globals_of,
@@ -39,10 +40,15 @@ pub fn fetch_to_input_attachment(shader: &mut Shader) -> Result<()> {
             fetched.push((divert_to_global(shader, old)?, count));
         }
     }
-    let (mut attachments, mut loads) = (BTreeMap::new(), Vec::new());
+    let mut attachments = BTreeMap::new();
+    let mut loads = Vec::new();
     for (variable, count) in fetched {
         for position in 0..count {
-            let location = shader[variable].layout.get(LayoutKey::Location).unwrap_or(0).saturating_add(position);
+            let location = shader[variable]
+                .layout
+                .get(LayoutKey::Location)
+                .unwrap_or(0)
+                .saturating_add(position);
             let color = element(shader, variable, position)?;
             let ty = shader.ty(color.id());
             let known = attachments.get(&location).copied();

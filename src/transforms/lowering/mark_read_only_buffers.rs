@@ -1,7 +1,7 @@
 //! Marks a storage block `readonly` where WebGPU needs to know that it is.
 //!
-//! A binding is read-only for all stages or for none, and a vertex shader can bind no other. So a block is marked if
-//! all its members are, or if a vertex shader has it and no stage writes it.
+//! A binding is read-only for all stages or for none, and a vertex shader can bind no other. So a
+//! block is marked if all its members are, or if a vertex shader has it and no stage writes it.
 
 use super::resources::Resources;
 use super::{Bindings, Descriptors};
@@ -16,10 +16,21 @@ pub fn mark_read_only_buffers(shaders: &mut [Shader]) {
     }
     let written: Vec<Vec<bool>> = shaders.iter().map(written_buffers).collect();
     for resource in Resources::collect(shaders, &Bindings::default(), Descriptors::Combined).list {
-        let all = || resource.declarations.iter().map(|&(at, id)| (&shaders[at], id, written[at][id.index()]));
-        let is_unwritten = all().all(|(shader, id, is_written)| shader[id].storage == Storage::Buffer && !is_written);
-        if is_unwritten && all().any(|(shader, id, _)| shader.stage() == Stage::Vertex || says_so(shader, id)) {
-            resource.declarations.iter().for_each(|&(at, id)| shaders[at][id].qualifiers |= Qualifiers::READONLY);
+        let all = || {
+            resource
+                .declarations
+                .iter()
+                .map(|&(at, id)| (&shaders[at], id, written[at][id.index()]))
+        };
+        let is_unwritten = all()
+            .all(|(shader, id, is_written)| shader[id].storage == Storage::Buffer && !is_written);
+        if is_unwritten
+            && all().any(|(shader, id, _)| shader.stage() == Stage::Vertex || says_so(shader, id))
+        {
+            resource
+                .declarations
+                .iter()
+                .for_each(|&(at, id)| shaders[at][id].qualifiers |= Qualifiers::READONLY);
         }
     }
 }
@@ -35,5 +46,6 @@ fn written_buffers(shader: &Shader) -> Vec<bool> {
 
 fn says_so(shader: &Shader, block: VariableId) -> bool {
     let mut members = shader.types.fields(shader.types.innermost(shader[block].ty)).iter();
-    members.all(|field| (field.qualifiers | shader[block].qualifiers).contains(Qualifiers::READONLY))
+    members
+        .all(|field| (field.qualifiers | shader[block].qualifiers).contains(Qualifiers::READONLY))
 }

@@ -1,8 +1,8 @@
 //! What every target that is like Vulkan needs: SPIR-V, WGSL, HLSL and MSL.
 //!
-//! After these passes, uniforms lie in blocks, opaque values stand alone or in arrays of one dimension, inputs and
-//! outputs have locations, resources have bindings, and nothing is left that only OpenGL has. A shader that was
-//! written for Vulkan is like that from the start.
+//! After these passes, uniforms lie in blocks, opaque values stand alone or in arrays of one
+//! dimension, inputs and outputs have locations, resources have bindings, and nothing is left that
+//! only OpenGL has. A shader that was written for Vulkan is like that from the start.
 
 mod assign_bindings;
 mod assign_locations;

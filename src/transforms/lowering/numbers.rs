@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 pub(super) struct Numbers {
     /// The end of each run, by its start. No two touch.
     runs: BTreeMap<u32, u32>,
-    /// Searches for several numbers go on from here, so that all of them together pass each gap once.
+    /// Searches for several numbers go on from here, so that all of them together pass each gap
+    /// once.
     searched: u32,
 }
 
@@ -18,7 +19,9 @@ impl Numbers {
 
     /// The end of a run that is in the way of `count` numbers from `first`.
     fn obstacle(&self, first: u32, count: u32) -> Option<u32> {
-        self.last_run_before(first.saturating_add(count)).map(|(_, end)| end).filter(|&end| end > first)
+        self.last_run_before(first.saturating_add(count))
+            .map(|(_, end)| end)
+            .filter(|&end| end > first)
     }
 
     pub fn are_free(&self, first: u32, count: u32) -> bool {
@@ -28,7 +31,9 @@ impl Numbers {
     /// Takes `count` numbers from `first`, whether they are free or not.
     pub fn reserve(&mut self, mut first: u32, count: u32) {
         let mut end = first.saturating_add(count);
-        while let Some(run) = self.last_run_before(end.saturating_add(1)).filter(|run| run.1 >= first) {
+        while let Some(run) =
+            self.last_run_before(end.saturating_add(1)).filter(|run| run.1 >= first)
+        {
             self.runs.remove(&run.0);
             (first, end) = (first.min(run.0), end.max(run.1));
         }

@@ -1,7 +1,7 @@
 //! Stores `r32f` images as `r32ui`, for devices that cannot exchange floats atomically.
 //!
-//! `imageAtomicExchange(i, p, x)` becomes `uintBitsToFloat(imageAtomicExchange(i, p, floatBitsToUint(x)))`.
-//! The host binds a view of the new format, which reflection reports.
+//! `imageAtomicExchange(i, p, x)` becomes `uintBitsToFloat(imageAtomicExchange(i, p,
+//! floatBitsToUint(x)))`. The host binds a view of the new format, which reflection reports.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Reflection, SampleType};
@@ -18,21 +18,30 @@ pub fn r32f_as_uint(shader: &mut Shader, reflection: &mut Reflection) -> Result<
     for id in retype_images(shader, is_wanted, as_uint, access)? {
         shader[id].layout.set(LayoutKey::R32ui, 0);
     }
-    for image in reflection.images.iter_mut().filter(|image| image.format == Some(LayoutKey::R32f)) {
+    for image in reflection.images.iter_mut().filter(|image| image.format == Some(LayoutKey::R32f))
+    {
         (image.format, image.sample_type) = (Some(LayoutKey::R32ui), Some(SampleType::Uint));
         image.ty = image.ty.image().map_or(image.ty, |old| Type::of_image(as_uint(old)));
     }
     Ok(())
 }
 
-fn access(shader: &mut Shader, function: Builtin, _: Image, mut arguments: Vec<Subtree>) -> Result<Subtree> {
+fn access(
+    shader: &mut Shader,
+    function: Builtin,
+    _: Image,
+    mut arguments: Vec<Subtree>,
+) -> Result<Subtree> {
     let (writes, result) = match function {
         Builtin::ImageSize | Builtin::ImageSamples => (false, "$call"),
         Builtin::ImageLoad => (false, "vec4(uintBitsToFloat($call.x), 0.0, 0.0, 1.0)"),
         Builtin::ImageStore => (true, "$call"),
         Builtin::ImageAtomicExchange => (true, "uintBitsToFloat($call)"),
         _ => {
-            let message = format!("`{}` does not work on an `r32f` image that is stored as `r32ui`", function.name());
+            let message = format!(
+                "`{}` does not work on an `r32f` image that is stored as `r32ui`",
+                function.name()
+            );
             return Err(Diagnostic::error(Span::NONE, message));
         }
     };

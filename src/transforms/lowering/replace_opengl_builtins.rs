@@ -27,7 +27,9 @@ pub fn replace_opengl_builtins(shader: &mut Shader) -> Result<()> {
     if let Some(point) = shader.find_builtin(FragCoord)
         && shader[point].layout.remove(LayoutKey::PixelCenterInteger).is_some()
     {
-        replace_builtin(shader, FragCoord, |shader| expression!(shader, "$point - vec4(0.5, 0.5, 0.0, 0.0)", point))?;
+        replace_builtin(shader, FragCoord, |shader| {
+            expression!(shader, "$point - vec4(0.5, 0.5, 0.0, 0.0)", point)
+        })?;
     }
     if !shader.uses(NumSamples) {
         return Ok(());

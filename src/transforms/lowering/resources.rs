@@ -5,7 +5,9 @@ use hashbrown::HashMap;
 use super::{Bindings, ChosenBinding, Descriptors};
 use crate::dialect::Api;
 use crate::interface::{Naming, Slot, interface_name};
-use crate::tree::{Dimension, ImageKind, LayoutKey, Namespace, Shader, Storage, Variable, VariableId};
+use crate::tree::{
+    Dimension, ImageKind, LayoutKey, Namespace, Shader, Storage, Variable, VariableId,
+};
 
 /// Names are apart for each of these.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,7 +55,8 @@ pub(super) struct Resources {
 
 pub(super) fn is_resource(shader: &Shader, variable: &Variable) -> bool {
     matches!(variable.storage, Storage::Uniform | Storage::Buffer)
-        && (shader.types.innermost(variable.ty).is_opaque() || shader.types.block(variable.ty).is_some())
+        && (shader.types.innermost(variable.ty).is_opaque()
+            || shader.types.block(variable.ty).is_some())
         && !variable.layout.has(LayoutKey::PushConstant)
         && !variable.layout.has(LayoutKey::DescriptorHeap)
 }
@@ -68,7 +71,8 @@ impl Resources {
         declarations.sort_by_key(|(name, ..)| name != Bindings::DEFAULT_BLOCK);
         let mut resources = Self::default();
         for (name, at, id) in declarations {
-            let (shader, variable) = (&shaders[at], &shaders[at][id]);
+            let shader = &shaders[at];
+            let variable = &shaders[at][id];
             let chosen = bindings.chosen.get(&name).copied();
             let resource = resources.find_or_add(shader, variable, name, bindings.group);
             resource.declarations.push((at, id));
@@ -76,23 +80,37 @@ impl Resources {
             resource.stated = resource.stated.or(variable.layout.get(LayoutKey::Binding));
             if let Descriptors::Split { longest } = descriptors {
                 let length = shader.types.array_length(variable.ty);
-                resource.count = resource.count.max(length.filter(|&it| it <= longest).unwrap_or(1));
-                resource.has_sampler |= shader.types.innermost(variable.ty).image().is_some_and(|image| {
-                    image.kind == ImageKind::Combined && !image.multisampled && image.dimension != Dimension::Buffer
-                });
+                resource.count =
+                    resource.count.max(length.filter(|&it| it <= longest).unwrap_or(1));
+                resource.has_sampler |=
+                    shader.types.innermost(variable.ty).image().is_some_and(|image| {
+                        image.kind == ImageKind::Combined
+                            && !image.multisampled
+                            && image.dimension != Dimension::Buffer
+                    });
             }
         }
         resources
     }
 
-    fn find_or_add(&mut self, shader: &Shader, variable: &Variable, name: String, group: u32) -> &mut Resource {
+    fn find_or_add(
+        &mut self,
+        shader: &Shader,
+        variable: &Variable,
+        name: String,
+        group: u32,
+    ) -> &mut Resource {
         let set = variable.layout.get(LayoutKey::Set);
         let class = match (variable.storage, shader.types.block(variable.ty)) {
             (_, None) => Class::Opaque,
             (Storage::Buffer, _) => Class::StorageBlock,
             _ => Class::UniformBlock,
         };
-        let identity = match variable.layout.get(LayoutKey::Binding).filter(|_| shader.dialect.api == Api::Vulkan) {
+        let identity = match variable
+            .layout
+            .get(LayoutKey::Binding)
+            .filter(|_| shader.dialect.api == Api::Vulkan)
+        {
             Some(binding) => Identity::Bound(Slot { group: set.unwrap_or(0), binding }),
             None => Identity::Named(class, name.clone()),
         };
@@ -118,11 +136,14 @@ impl Resources {
 
 /// The name that reflection has for a resource, without indices.
 fn reflected_name(shader: &Shader, id: VariableId) -> String {
-    let (variable, mut name) = (&shader[id], String::new());
+    let variable = &shader[id];
+    let mut name = String::new();
     let own = &shader[variable.name];
     match (variable.namespace, shader.types.block(variable.ty)) {
         (Namespace::Internal, _) if own.starts_with("gl_") => name.push_str(own),
-        (Namespace::Internal, Some(block)) => Naming::default().struct_or_block(shader, block, &mut name),
+        (Namespace::Internal, Some(block)) => {
+            Naming::default().struct_or_block(shader, block, &mut name)
+        }
         (Namespace::Internal, None) => Naming::default().global(shader, id, &mut name),
         _ => name.push_str(&shader[interface_name(shader, variable)]),
     }

@@ -1,15 +1,17 @@
-//! Copies each function with opaque parameters, once for each set of uniforms that it is called with.
+//! Copies each function with opaque parameters, once for each set of uniforms that it is called
+//! with.
 //!
-//! `f(images[i], p)` becomes `f1(i, p)`, where `f1` names `images[index]` in the place of its first parameter.
-//! A constant index goes into the copy. All copies keep the name, which the writers tell apart.
+//! `f(images[i], p)` becomes `f1(i, p)`, where `f1` names `images[index]` in the place of its first
+//! parameter. A constant index goes into the copy. All copies keep the name, which the writers tell
+//! apart.
 
 use hashbrown::HashMap;
 
 use super::Descriptors;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{
-    Direction, Function, FunctionId, ImageKind, Kind, NodeId, Op, Shader, Storage, Subtree, Type, UnaryOp, Variable,
-    VariableId,
+    Direction, Function, FunctionId, ImageKind, Kind, NodeId, Op, Shader, Storage, Subtree, Type,
+    UnaryOp, Variable, VariableId,
 };
 use crate::tree_util::{deep_copy, define_function, drop_functions, indices, int};
 
@@ -24,7 +26,8 @@ type Source = (VariableId, Vec<Index>);
 
 /// Removes the parameters that a target with such `descriptors` cannot have.
 ///
-/// Where they are combined, a single sampler or texture can still be passed. Where they are split, nothing can.
+/// Where they are combined, a single sampler or texture can still be passed. Where they are split,
+/// nothing can.
 ///
 /// # Errors
 /// If the copies take too much code.
@@ -36,14 +39,17 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
     if !shader.function_ids().any(|function| is_generic(shader, function)) {
         return Ok(());
     }
-    let generic: Vec<bool> = shader.function_ids().map(|function| is_generic(shader, function)).collect();
+    let generic: Vec<bool> =
+        shader.function_ids().map(|function| is_generic(shader, function)).collect();
     let is_original = |function: FunctionId| generic.get(function.index()) == Some(&true);
     let callee = |shader: &Shader, node| match shader.op(node) {
         Op::Call(callee) if is_original(callee) => Some((node, callee)),
         _ => None,
     };
-    let calls = shader.find_where(Kind::Call, |call| !shader.enclosing_function(call).is_some_and(is_original));
-    let mut pending: Vec<(NodeId, FunctionId)> = calls.into_iter().rev().filter_map(|it| callee(shader, it)).collect();
+    let calls = shader
+        .find_where(Kind::Call, |call| !shader.enclosing_function(call).is_some_and(is_original));
+    let mut pending: Vec<(NodeId, FunctionId)> =
+        calls.into_iter().rev().filter_map(|it| callee(shader, it)).collect();
     let mut copies = HashMap::new();
     while let Some((call, function)) = pending.pop() {
         let (sources, arguments) = take_arguments(shader, call, function, descriptors)?;
@@ -64,18 +70,22 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
 
 fn must_go(shader: &Shader, parameter: VariableId, descriptors: Descriptors) -> bool {
     let ty = shader[parameter].ty;
-    let is_passable = ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
-    shader.types.innermost(ty).is_opaque() && (descriptors != Descriptors::Combined || ty.is_array() || !is_passable)
+    let is_passable =
+        ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
+    shader.types.innermost(ty).is_opaque()
+        && (descriptors != Descriptors::Combined || ty.is_array() || !is_passable)
 }
 
-/// The source of each argument of `call` that must go, and the arguments that are passed in the end.
+/// The source of each argument of `call` that must go, and the arguments that are passed in the
+/// end.
 fn take_arguments(
     shader: &mut Shader,
     call: NodeId,
     callee: FunctionId,
     descriptors: Descriptors,
 ) -> Result<(Vec<Option<Source>>, Vec<Subtree>)> {
-    let (mut sources, mut passed) = (Vec::new(), Vec::new());
+    let mut sources = Vec::new();
+    let mut passed = Vec::new();
     for (position, argument) in shader.take_children(call).into_iter().enumerate() {
         if must_go(shader, shader[callee].parameters[position], descriptors) {
             sources.push(Some(take_source(shader, argument.id(), &mut passed)?));
@@ -96,7 +106,8 @@ fn take_source(shader: &mut Shader, argument: NodeId, passed: &mut Vec<Subtree>)
     let indices = indices(shader, argument).into_iter().map(|index| match shader.integer(index) {
         Some(value) => Index::Constant(value as i32),
         None => {
-            let kind = Index::Passed { ty: shader.ty(index), is_nonuniform: shader.is_nonuniform(index) };
+            let kind =
+                Index::Passed { ty: shader.ty(index), is_nonuniform: shader.is_nonuniform(index) };
             passed.push(shader.take(index));
             kind
         }
@@ -111,7 +122,8 @@ fn copy_function(
     sources: &[Option<Source>],
 ) -> Result<(FunctionId, NodeId)> {
     let original = shader[function].clone();
-    let (mut parameters, mut stand_ins) = (Vec::new(), HashMap::new());
+    let mut parameters = Vec::new();
+    let mut stand_ins = HashMap::new();
     for (&old, source) in original.parameters.iter().zip(sources) {
         let stand_in = match source {
             Some(source) => select(shader, source, &mut parameters)?,
@@ -121,7 +133,9 @@ fn copy_function(
     }
     let body = deep_copy(shader, shader.body(function).unwrap_or(NodeId::NONE));
     let top = body.id();
-    let uses = shader.descendants(top).filter_map(|node| Some((node, *stand_ins.get(&shader.symbol(node)?)?)));
+    let uses = shader
+        .descendants(top)
+        .filter_map(|node| Some((node, *stand_ins.get(&shader.symbol(node)?)?)));
     for (node, stand_in) in Vec::from_iter(uses) {
         let stand_in = deep_copy(shader, stand_in);
         shader.replace(node, stand_in);
@@ -133,16 +147,26 @@ fn copy_function(
 }
 
 /// The expression for `source`, with a new parameter for each index that is passed.
-fn select(shader: &mut Shader, (uniform, indices): &Source, parameters: &mut Vec<VariableId>) -> Result<Subtree> {
+fn select(
+    shader: &mut Shader,
+    (uniform, indices): &Source,
+    parameters: &mut Vec<VariableId>,
+) -> Result<Subtree> {
     let whole = shader.name(*uniform);
     indices.iter().try_fold(whole, |base, &index| {
         let index = match index {
             Index::Constant(value) => int(shader, value),
             Index::Passed { ty, is_nonuniform } => {
-                let (name, precision) = (shader.names.intern("index"), shader.highest_precision(ty));
-                let parameter = Variable::internal(name, ty, precision, Storage::Parameter(Direction::In));
+                let name = shader.names.intern("index");
+                let precision = shader.highest_precision(ty);
+                let parameter =
+                    Variable::internal(name, ty, precision, Storage::Parameter(Direction::In));
                 let index = add_parameter(shader, parameter, parameters);
-                if is_nonuniform { shader.build(Op::Unary(UnaryOp::Nonuniform), index)? } else { index }
+                if is_nonuniform {
+                    shader.build(Op::Unary(UnaryOp::Nonuniform), index)?
+                } else {
+                    index
+                }
             }
         };
         shader.build(Op::Index, [base, index])
@@ -150,7 +174,11 @@ fn select(shader: &mut Shader, (uniform, indices): &Source, parameters: &mut Vec
 }
 
 /// Adds `parameter`, and names it.
-fn add_parameter(shader: &mut Shader, parameter: Variable, parameters: &mut Vec<VariableId>) -> Subtree {
+fn add_parameter(
+    shader: &mut Shader,
+    parameter: Variable,
+    parameters: &mut Vec<VariableId>,
+) -> Subtree {
     let id = shader.add_variable(parameter);
     parameters.push(id);
     shader.name(id)

@@ -1,22 +1,24 @@
-//! Replaces `gl_VertexID` with `gl_VertexIndex`, and `gl_InstanceID` with `gl_InstanceIndex - gl_BaseInstance`.
+//! Replaces `gl_VertexID` with `gl_VertexIndex`, and `gl_InstanceID` with
+//! `gl_InstanceIndex - gl_BaseInstance`.
 //!
-//! Both vertex numbers include the base vertex, but only Vulkan's instance number includes the first instance.
-//! `gl_BaseInstance` is a uniform here, since the built-in needs a feature that devices may lack.
+//! Both vertex numbers include the base vertex, but only Vulkan's instance number includes the
+//! first instance. `gl_BaseInstance` is a uniform here, since the built-in needs a feature that
+//! devices may lack.
 
 use crate::diagnostic::Result;
-use crate::tree::BuiltinVariable::{BaseInstance, InstanceID, InstanceIndex, VertexID, VertexIndex};
+use crate::tree::BuiltinVariable::{
+    BaseInstance, InstanceID, InstanceIndex, VertexID, VertexIndex,
+};
 use crate::tree::{Shader, Type};
 use crate::tree_util::{builtin_variable, declare_uniform, expression, replace_builtin};
 
 /// Replaces those of the two that the shader uses.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn vertex_index_builtins(shader: &mut Shader) -> Result<()> {
     replace_builtin(shader, VertexID, |shader| Ok(builtin_variable(shader, VertexIndex)))?;
     let mut uniform = None;
     replace_builtin(shader, InstanceID, |shader| {
-        let base = uniform.map_or_else(|| declare_uniform(shader, BaseInstance.name(), Type::INT), Ok)?;
+        let base =
+            uniform.map_or_else(|| declare_uniform(shader, BaseInstance.name(), Type::INT), Ok)?;
         uniform = Some(base);
         expression!(shader, "$index - $base", index = builtin_variable(shader, InstanceIndex), base)
     })

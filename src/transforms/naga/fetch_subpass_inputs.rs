@@ -8,14 +8,13 @@ use crate::tree::{Builtin, Dimension, Image, ImageKind, Shader};
 use crate::tree_util::{fetch_own_texel, retype_images};
 
 /// Replaces every `subpassLoad`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn fetch_subpass_inputs(shader: &mut Shader) -> Result<()> {
     if !shader.may_contain(Builtin::SubpassLoad) {
         return Ok(());
     }
     let as_texture = |image| Image { kind: ImageKind::Texture, dimension: Dimension::D2, ..image };
-    let fetch = |shader: &mut Shader, _, input, arguments| fetch_own_texel(shader, input, arguments);
-    retype_images(shader, |_, image| image.kind == ImageKind::Subpass, as_texture, fetch).map(|_| ())
+    let fetch =
+        |shader: &mut Shader, _, input, arguments| fetch_own_texel(shader, input, arguments);
+    retype_images(shader, |_, image| image.kind == ImageKind::Subpass, as_texture, fetch)
+        .map(|_| ())
 }

@@ -1,4 +1,5 @@
-//! Defines in GLSL the built-in functions that some writer of naga lacks, and that take more than a line.
+//! Defines in GLSL the built-in functions that some writer of naga lacks, and that take more than a
+//! line.
 //!
 //! `inverse(m)` becomes `cf_inverse(m)`.
 
@@ -31,15 +32,14 @@ const MISSING: [Builtin; 12] = {
     ]
 };
 
-/// Replaces each call of those functions, and of `inverse` unless the writer has that, as only WGSL's does.
-///
-/// # Errors
-/// If the tree is ill formed.
+/// Replaces each call of those functions, and of `inverse` unless the writer has that, as only
+/// WGSL's does.
 pub fn spell_out_operations(shader: &mut Shader, has_inverse: bool) -> Result<()> {
     for builtin in MISSING.into_iter().chain((!has_inverse).then_some(Builtin::Inverse)) {
         let mut calls = shader.find(builtin);
         while let Some(&first) = calls.first() {
-            let types: Vec<Type> = shader.children(first).iter().map(|&argument| shader.ty(argument)).collect();
+            let types: Vec<Type> =
+                shader.children(first).iter().map(|&argument| shader.ty(argument)).collect();
             let op = shader.op(first);
             let alike: Vec<_> = calls.extract_if(.., |call| shader.op(*call) == op).collect();
             if let Some(function) = from_library(shader, &LIBRARY, builtin.name(), &types)? {

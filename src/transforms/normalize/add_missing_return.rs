@@ -15,11 +15,13 @@ pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
         shader[function].result != Type::VOID && !shader.always_ends_in(body, |op| op == Op::Return)
     };
     for (function, body) in shader.definitions().filter(is_open).collect::<Vec<_>>() {
-        let (ty, mut statements) = (shader[function].result, Vec::new());
+        let ty = shader[function].result;
+        let mut statements = Vec::new();
         let value = if Zeroing::takes_constant(shader, ty) {
             zero(shader, ty)?
         } else {
-            let result = declare_local(shader, (ty, shader[function].precision), None, &mut statements)?;
+            let result =
+                declare_local(shader, (ty, shader[function].precision), None, &mut statements)?;
             let target = shader.name(result);
             store_zero(shader, target, Zeroing::Loops, &mut statements)?;
             shader.name(result)

@@ -1,24 +1,25 @@
-//! Makes each [`Op::Sequence`] legal GLSL, by moving its statements before the statement that it is in.
+//! Makes each [`Op::Sequence`] legal GLSL, by moving its statements before the statement that it is
+//! in.
 //!
 //! Everything is still evaluated once, in order, and only if it is reached:
 //!
-//! - `f(a++, ({ s; v }))` becomes `t = a++; s; f(t, v)`, and `x[i] = ({ s; v })` becomes `t = i; s; x[t] = v`
+//! - `f(a++, ({ s; v }))` becomes `t = a++; s; f(t, v)`, and `x[i] = ({ s; v })` becomes
+//!   `t = i; s; x[t] = v`
 //! - `a && ({ s; v })` becomes `t = a; if (t) { s; t = v; }`, and `?:` an `if` likewise
 //! - a loop's test or step moves into its body, where `continue` still reaches it
 
 use super::defer_global_init;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{BinaryOp, Direction, Kind, LoopKind, NodeId, Op, Shader, Subtree, Type, VariableId};
+use crate::tree::{
+    BinaryOp, Direction, Kind, LoopKind, NodeId, Op, Shader, Subtree, Type, VariableId,
+};
 use crate::tree_util::{
-    assign, block, declare_flag, declare_local, evaluate_once, expression, has_side_effects, pin_indices, statement,
-    temporary,
+    assign, block, declare_flag, declare_local, evaluate_once, expression, has_side_effects,
+    pin_indices, statement, temporary,
 };
 
 /// Removes every sequence.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn flatten_sequences(shader: &mut Shader) -> Result<()> {
     if !shader.may_contain(Kind::Sequence) {
         return Ok(());
@@ -89,7 +90,8 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    /// Appends to `out` what must run first, and returns the rest. Of a `void` expression nothing may be left.
+    /// Appends to `out` what must run first, and returns the rest. Of a `void` expression nothing
+    /// may be left.
     fn expression(&mut self, expression: Subtree, out: &mut Vec<Subtree>) -> Result<Subtree> {
         let node = expression.id();
         match (self.shader.op(node), self.shader.children(node)) {
@@ -98,7 +100,9 @@ impl Flattener<'_> {
             (Op::Binary(op), &[_, right]) if op.short_circuits() && !self.is_flat(right) => {
                 self.short_circuit(op, node, out)
             }
-            (Op::Ternary, &[_, then, otherwise]) if !self.is_flat(then) || !self.is_flat(otherwise) => {
+            (Op::Ternary, &[_, then, otherwise])
+                if !self.is_flat(then) || !self.is_flat(otherwise) =>
+            {
                 self.ternary(node, out)
             }
             _ => self.operands(node, out).map(|()| expression),
@@ -115,7 +119,8 @@ impl Flattener<'_> {
     fn operands(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
         let operands = self.shader.children(node).to_vec();
         let last = operands.iter().rposition(|&operand| !self.is_flat(operand)).unwrap_or(0);
-        let last_effect = operands[..=last].iter().rposition(|&operand| has_side_effects(self.shader, operand));
+        let last_effect =
+            operands[..=last].iter().rposition(|&operand| has_side_effects(self.shader, operand));
         for position in 0..=last {
             self.operand(node, position, out)?;
             if position < last && last_effect.is_some_and(|effect| position <= effect) {
@@ -129,9 +134,11 @@ impl Flattener<'_> {
     fn save(&mut self, node: NodeId, position: usize, out: &mut Vec<Subtree>) -> Result<()> {
         let shader = &mut *self.shader;
         let operand = shader.children(node)[position];
-        let is_uncopyable = shader.ty(operand).is_array() && !shader.dialect.has(Feature::ArrayValues);
-        let is_place =
-            shader.direction(node, position) != Direction::In || shader.op(node) == Op::Index || is_uncopyable;
+        let is_uncopyable =
+            shader.ty(operand).is_array() && !shader.dialect.has(Feature::ArrayValues);
+        let is_place = shader.direction(node, position) != Direction::In
+            || shader.op(node) == Op::Index
+            || is_uncopyable;
         if is_place && shader.root_variable(operand).is_some() {
             return pin_indices(shader, operand, out);
         }
@@ -143,7 +150,8 @@ impl Flattener<'_> {
         let mut out = Vec::new();
         match result {
             Some(result) => {
-                let (value, target) = (self.expression(value, &mut out)?, self.shader.name(result));
+                let value = self.expression(value, &mut out)?;
+                let target = self.shader.name(result);
                 out.push(assign(self.shader, target, value)?);
             }
             None => self.statement(value, &mut out)?,
@@ -151,22 +159,34 @@ impl Flattener<'_> {
         Ok(out)
     }
 
-    fn short_circuit(&mut self, op: BinaryOp, node: NodeId, out: &mut Vec<Subtree>) -> Result<Subtree> {
+    fn short_circuit(
+        &mut self,
+        op: BinaryOp,
+        node: NodeId,
+        out: &mut Vec<Subtree>,
+    ) -> Result<Subtree> {
         let [left, right] = self.shader.take_operands(node);
         let left = self.expression(left, out)?;
         let (result, declaration) = temporary(self.shader, left)?;
         let right = self.arm(Some(result), right)?;
-        let text = if op == BinaryOp::And { "if ($result) { $right; }" } else { "if (!$result) { $right; }" };
+        let text = if op == BinaryOp::And {
+            "if ($result) { $right; }"
+        } else {
+            "if (!$result) { $right; }"
+        };
         out.extend([declaration, statement!(self.shader, text, result, right)?]);
         Ok(self.shader.name(result))
     }
 
     fn ternary(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<Subtree> {
         let [condition, then, otherwise] = self.shader.take_operands(node);
-        let (condition, ty) = (self.expression(condition, out)?, self.shader.ty(node));
+        let condition = self.expression(condition, out)?;
+        let ty = self.shader.ty(node);
         let typed = (ty, self.shader.precision(node));
-        let result = (ty != Type::VOID).then(|| declare_local(self.shader, typed, None, out)).transpose()?;
-        let (then, otherwise) = (self.arm(result, then)?, self.arm(result, otherwise)?);
+        let result =
+            (ty != Type::VOID).then(|| declare_local(self.shader, typed, None, out)).transpose()?;
+        let then = self.arm(result, then)?;
+        let otherwise = self.arm(result, otherwise)?;
         out.push(statement!(
             self.shader,
             "if ($condition) { $then; } else { $otherwise; }",
@@ -177,7 +197,8 @@ impl Flattener<'_> {
         Ok(result.map_or(Subtree::NONE, |result| self.shader.name(result)))
     }
 
-    /// A later condition that needs statements starts a new `if`, guarded by a flag, so that a long chain stays flat.
+    /// A later condition that needs statements starts a new `if`, guarded by a flag, so that a long
+    /// chain stays flat.
     fn if_statement(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
         let mut chains: Vec<Vec<Subtree>> = Vec::new();
         let count = self.shader.children(node).len();
@@ -195,7 +216,8 @@ impl Flattener<'_> {
         let last = chains.len() - 1;
         for (position, mut chain) in chains.into_iter().enumerate() {
             let mut statements = Vec::new();
-            chain[0] = self.expression(std::mem::replace(&mut chain[0], Subtree::NONE), &mut statements)?;
+            chain[0] =
+                self.expression(std::mem::replace(&mut chain[0], Subtree::NONE), &mut statements)?;
             if let Some(is_open) = is_open.filter(|_| position < last) {
                 chain.push(statement!(self.shader, "{ $is_open = true; }", is_open)?);
             }
@@ -213,14 +235,20 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    fn loop_statement(&mut self, mut kind: LoopKind, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
+    fn loop_statement(
+        &mut self,
+        mut kind: LoopKind,
+        node: NodeId,
+        out: &mut Vec<Subtree>,
+    ) -> Result<()> {
         let [mut start, mut condition, mut step, body] = self.shader.take_operands(node);
         self.block(body.id())?;
         if !self.is_flat(start.id()) {
             self.statement(std::mem::replace(&mut start, Subtree::NONE), out)?;
         }
         // What runs at the top of the body: from the second round on, and in every round.
-        let (mut later, mut always) = (Vec::new(), Vec::new());
+        let mut later = Vec::new();
+        let mut always = Vec::new();
         if !self.is_flat(step.id()) {
             self.statement(std::mem::replace(&mut step, Subtree::NONE), &mut later)?;
         }
@@ -235,7 +263,11 @@ impl Flattener<'_> {
             let guarded = statement!(self.shader, "if ($is_later) { $later; }", is_later, later)?;
             always.splice(0..0, [guarded, expression!(self.shader, "$is_later = true", is_later)?]);
         }
-        let body = if always.is_empty() { body } else { block(self.shader, always.into_iter().chain([body]))? };
+        let body = if always.is_empty() {
+            body
+        } else {
+            block(self.shader, always.into_iter().chain([body]))?
+        };
         out.push(self.shader.build(Op::Loop(kind), [start, condition, step, body])?);
         Ok(())
     }

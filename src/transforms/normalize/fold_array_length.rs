@@ -7,14 +7,12 @@ use crate::tree::{Kind, Length, Shader};
 use crate::tree_util::{int, sequence};
 
 /// Folds each length that is known. Those of runtime-sized arrays stay.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn fold_array_length(shader: &mut Shader) -> Result<()> {
     for node in shader.find(Kind::Length) {
         let [array] = shader.operands(node);
         if let Some((_, Length::Fixed(length))) = shader.types.element(shader.ty(array)) {
-            let (effects, length) = (shader.take(array), int(shader, length as i32));
+            let effects = shader.take(array);
+            let length = int(shader, length as i32);
             let folded = sequence(shader, vec![effects], length)?;
             shader.replace(node, folded);
         }

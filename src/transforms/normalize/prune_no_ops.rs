@@ -8,9 +8,6 @@ use crate::tree::{Kind, NodeId, Op, Shader};
 use crate::tree_util::{block, has_side_effects};
 
 /// Prunes every block, and then each `switch`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
     let mut has_cut = false;
     for block in shader.find(Kind::Block) {
@@ -27,7 +24,8 @@ pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
 fn prune_block(shader: &mut Shader, block: NodeId) -> bool {
     // A later `case` can use what an unreached statement declares.
     let is_switch = shader.parent(block).is_some_and(|parent| shader.op(parent) == Op::Switch);
-    let (mut is_reached, mut has_cut) = (true, false);
+    let mut is_reached = true;
+    let mut has_cut = false;
     shader.retain_children(block, |shader, statement| {
         let op = shader.op(statement);
         let is_kept = match op {
@@ -47,12 +45,17 @@ fn prune_block(shader: &mut Shader, block: NodeId) -> bool {
     has_cut
 }
 
-/// Labels at the end lead nowhere. They can only go if no `default` before them would take their values.
+/// Labels at the end lead nowhere. They can only go if no `default` before them would take their
+/// values.
 fn prune_switch(shader: &mut Shader, switch: NodeId) -> Result<()> {
     let [selector, body] = shader.operands(switch);
     let statements = shader.children(body);
-    let end = statements.iter().rposition(|&statement| !shader.op(statement).is_label()).map_or(0, |last| last + 1);
-    let (count, has_default) = (statements.len(), statements[..end].iter().any(|&it| shader.op(it) == Op::Default));
+    let end = statements
+        .iter()
+        .rposition(|&statement| !shader.op(statement).is_label())
+        .map_or(0, |last| last + 1);
+    let count = statements.len();
+    let has_default = statements[..end].iter().any(|&it| shader.op(it) == Op::Default);
     if end == 0 {
         let effects = has_side_effects(shader, selector).then(|| shader.take(selector));
         let rest = block(shader, effects)?;

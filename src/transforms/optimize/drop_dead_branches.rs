@@ -8,16 +8,18 @@ use crate::tree::{BinaryOp, Jump, Key, Kind, LoopKind, NodeId, Op, Shader, Subtr
 use crate::tree_util::block;
 
 /// Decides each `if`, `?:`, `&&`, `||`, `switch` and loop that has a constant condition.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn drop_dead_branches(shader: &mut Shader) -> Result<()> {
     let kinds = [Kind::If, Kind::Ternary, Kind::Switch, Kind::Loop].map(Key::from);
-    for node in shader.find_any(&[&kinds[..], &[BinaryOp::And.into(), BinaryOp::Or.into()]].concat()) {
+    for node in
+        shader.find_any(&[&kinds[..], &[BinaryOp::And.into(), BinaryOp::Or.into()]].concat())
+    {
         let taken = match shader.op(node) {
             Op::If => choice(shader, node)?,
             Op::Switch => switch(shader, node)?,
-            Op::Loop(kind) if kind != LoopKind::DoWhile && shader.boolean(shader.children(node)[1]) == Some(false) => {
+            Op::Loop(kind)
+                if kind != LoopKind::DoWhile
+                    && shader.boolean(shader.children(node)[1]) == Some(false) =>
+            {
                 let [start] = shader.take_operands(node);
                 Some(block(shader, start.present())?)
             }
@@ -50,7 +52,8 @@ fn operand_taken(shader: &Shader, node: NodeId) -> Option<NodeId> {
 }
 
 fn choice(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
-    let (mut parts, mut kept) = (shader.take_children(node).into_iter(), Vec::new());
+    let mut parts = shader.take_children(node).into_iter();
+    let mut kept = Vec::new();
     while let Some(first) = parts.next() {
         match (shader.boolean(first.id()), parts.next()) {
             (Some(false), _) => {}
@@ -74,14 +77,24 @@ fn choice(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
 /// The statements that a constant selector leads to, if they can stand without the `switch`.
 fn switch(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
     let [selector, body] = shader.operands(node);
-    let (Some(value), statements) = (shader.integer(selector), shader.children(body)) else { return Ok(None) };
-    let is_match = |&it: &NodeId| shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == Some(value);
-    let entry =
-        statements.iter().position(is_match).or_else(|| statements.iter().position(|&it| shader.op(it) == Op::Default));
+    let (Some(value), statements) = (shader.integer(selector), shader.children(body)) else {
+        return Ok(None);
+    };
+    let is_match = |&it: &NodeId| {
+        shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == Some(value)
+    };
+    let entry = statements
+        .iter()
+        .position(is_match)
+        .or_else(|| statements.iter().position(|&it| shader.op(it) == Op::Default));
     let (skipped, rest) = statements.split_at(entry.unwrap_or(statements.len()));
     let is_break = |it: NodeId| shader.op(it) == Op::Jump(Jump::Break);
-    let run =
-        Vec::from_iter(rest.iter().copied().take_while(|&it| !is_break(it)).filter(|&it| !shader.op(it).is_label()));
+    let run = Vec::from_iter(
+        rest.iter()
+            .copied()
+            .take_while(|&it| !is_break(it))
+            .filter(|&it| !shader.op(it).is_label()),
+    );
     if skipped.iter().any(|&it| matches!(shader.op(it), Op::Declaration(_)))
         || run.iter().any(|&it| shader.descendants(it).any(is_break))
     {
@@ -93,15 +106,18 @@ fn switch(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
 
 /// Names are the writer's business, so a block within a block means nothing.
 fn open_blocks(shader: &mut Shader) {
-    let is_inner =
-        |node: NodeId| shader.op(node) == Op::Block && shader.parent(node).is_some_and(|it| shader.op(it) == Op::Block);
+    let is_inner = |node: NodeId| {
+        shader.op(node) == Op::Block
+            && shader.parent(node).is_some_and(|it| shader.op(it) == Op::Block)
+    };
     let is_outer = |node: NodeId| {
         !is_inner(node)
             && shader.parent(node).is_some_and(|it| shader.op(it) != Op::Switch)
             && shader.children(node).iter().any(|&it| is_inner(it))
     };
     for outer in shader.find_where(Kind::Block, is_outer) {
-        let (mut pending, mut statements) = (shader.take_children(outer), Vec::new());
+        let mut pending = shader.take_children(outer);
+        let mut statements = Vec::new();
         pending.reverse();
         while let Some(statement) = pending.pop() {
             match shader.op(statement.id()) {

@@ -8,17 +8,17 @@ use crate::transforms::normalize::{drop_unused, prune_no_ops};
 use crate::tree::{Direction, Jump, Known, NodeId, Op, Shader, Storage, VariableId};
 use crate::tree_util::{find_main, is_written, jump_target};
 
-/// Drops dead stores, the branches and loops that hold nothing else, and the functions that only they called.
-///
-/// # Errors
-/// If the tree is ill formed.
+/// Drops dead stores, the branches and loops that hold nothing else, and the functions that only
+/// they called.
 pub fn drop_dead_stores(shader: &mut Shader) -> Result<()> {
     drop_unused(shader)?;
     let mut liveness = Liveness {
         shader,
         effects: Effects::new(shader),
         has_main: find_main(shader).is_some(),
-        is_specialized: shader.variable_ids().any(|id| matches!(shader[id].known, Known::Specialized(_))),
+        is_specialized: shader
+            .variable_ids()
+            .any(|id| matches!(shader[id].known, Known::Specialized(_))),
         is_live: vec![false; shader.node_count()],
         is_needed: vec![false; shader.variable_ids().len()],
         stores: Vec::new(),
@@ -57,22 +57,32 @@ struct Liveness<'a> {
 
 /// The nodes of `statement` that are not in one of its blocks.
 fn own_nodes(shader: &Shader, statement: NodeId) -> impl Iterator<Item = NodeId> {
-    let parts = shader.children(statement).iter().filter(move |_| shader.op(statement) != Op::Block);
+    let parts =
+        shader.children(statement).iter().filter(move |_| shader.op(statement) != Op::Block);
     let is_compound = !shader.op(statement).is_expression();
-    let parts = parts.filter(move |&&part| part != NodeId::NONE && !(is_compound && shader.op(part) == Op::Block));
+    let parts = parts.filter(move |&&part| {
+        part != NodeId::NONE && !(is_compound && shader.op(part) == Op::Block)
+    });
     [statement].into_iter().chain(parts.flat_map(|&part| shader.descendants(part)))
 }
 
 /// What `pairs`, which are sorted, list under `key`.
 fn listed<K: Copy + Ord>(pairs: &[(K, NodeId)], key: K) -> impl Iterator<Item = NodeId> {
-    pairs[pairs.partition_point(|pair| pair.0 < key)..].iter().take_while(move |pair| pair.0 == key).map(|pair| pair.1)
+    pairs[pairs.partition_point(|pair| pair.0 < key)..]
+        .iter()
+        .take_while(move |pair| pair.0 == key)
+        .map(|pair| pair.1)
 }
 
 impl Liveness<'_> {
     fn solve(&mut self) {
         let shader = self.shader;
         for (id, declaration) in shader.globals() {
-            if self.is_private(id) { self.classify(declaration) } else { self.pending.push(declaration) }
+            if self.is_private(id) {
+                self.classify(declaration)
+            } else {
+                self.pending.push(declaration)
+            }
         }
         let mut statements: Vec<NodeId> = shader.definitions().map(|(_, body)| body).collect();
         self.pending.extend(&statements);
@@ -84,7 +94,9 @@ impl Liveness<'_> {
                 }
                 op if op.is_expression() => self.classify(statement),
                 _ => {
-                    statements.extend(shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block));
+                    statements.extend(
+                        shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block),
+                    );
                     self.classify(statement);
                 }
             }
@@ -104,7 +116,9 @@ impl Liveness<'_> {
         for node in own_nodes(shader, statement) {
             match shader.op(node) {
                 _ if self.effects.reaches_out(shader, node) => self.pending.push(statement),
-                Op::Declaration(id) if shader[id].known == Known::Nothing || !self.is_specialized => {
+                Op::Declaration(id)
+                    if shader[id].known == Known::Nothing || !self.is_specialized =>
+                {
                     self.stores.push((id, statement))
                 }
                 Op::Symbol(_) if !is_written(shader, node) => {}
@@ -134,11 +148,19 @@ impl Liveness<'_> {
             }
         }
         if matches!(shader.op(statement), Op::If | Op::Switch | Op::Loop(_)) {
-            let blocks = shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block);
-            let labels = blocks.clone().flat_map(|&it| shader.children(it)).filter(|&&it| shader.op(it).is_label());
-            self.pending.extend(blocks.chain(labels).copied().chain(listed(&self.jumps, statement)));
+            let blocks =
+                shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block);
+            let labels = blocks
+                .clone()
+                .flat_map(|&it| shader.children(it))
+                .filter(|&&it| shader.op(it).is_label());
+            self.pending
+                .extend(blocks.chain(labels).copied().chain(listed(&self.jumps, statement)));
         }
-        self.pending
-            .extend(shader.parent(statement).filter(|&it| !matches!(shader.op(it), Op::Function(_) | Op::Unit)));
+        self.pending.extend(
+            shader
+                .parent(statement)
+                .filter(|&it| !matches!(shader.op(it), Op::Function(_) | Op::Unit)),
+        );
     }
 }

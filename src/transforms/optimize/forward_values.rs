@@ -1,4 +1,5 @@
-//! Removes the locals that are copies of others, and moves a value that is used once to where it is used.
+//! Removes the locals that are copies of others, and moves a value that is used once to where it is
+//! used.
 //!
 //! `float a = x * y; float b = a; z = b + 1.0;` becomes `z = x * y + 1.0;`
 
@@ -11,10 +12,8 @@ use crate::tree_util::{Writers, has_side_effects, is_written, writers};
 /// The nodes of a value that is moved. This also bounds how much deeper the tree gets.
 const LARGEST_MOVED: usize = 48;
 
-/// Forwards values. The declarations of copies are left for [`drop_dead_stores`](super::drop_dead_stores).
-///
-/// # Errors
-/// None: the signature is that of every pass.
+/// Forwards values. The declarations of copies are left for
+/// [`drop_dead_stores`](super::drop_dead_stores).
 pub fn forward_values(shader: &mut Shader) -> Result<()> {
     let mut locals = vec![Local::default(); shader.variable_ids().len()];
     for node in shader.find(Kind::Symbol) {
@@ -24,8 +23,14 @@ pub fn forward_values(shader: &mut Shader) -> Result<()> {
         }
     }
     let bodies = Vec::from_iter(shader.definitions().map(|(_, body)| body));
-    let mut forwarder =
-        Forwarder { effects: Effects::new(shader), shader, locals, now: 0, last_effect: 0, last_jump: 0 };
+    let mut forwarder = Forwarder {
+        effects: Effects::new(shader),
+        shader,
+        locals,
+        now: 0,
+        last_effect: 0,
+        last_jump: 0,
+    };
     bodies.into_iter().for_each(|body| forwarder.statement(body));
     Ok(())
 }
@@ -71,7 +76,8 @@ impl Forwarder<'_> {
     }
 
     fn is_forwardable(&self, id: VariableId, declaration: NodeId) -> bool {
-        let (shader, variable) = (&*self.shader, &self.shader[id]);
+        let shader = &*self.shader;
+        let variable = &self.shader[id];
         let &[value] = shader.children(declaration) else { return false };
         // The start of a loop runs once, and all else in that loop may run again.
         let is_in_block = shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block);
@@ -80,7 +86,8 @@ impl Forwarder<'_> {
             && !self.locals[id.index()].is_written
             && !shader.types.holds(variable.ty).contains(Holds::ARRAY)
             && shader.precision(value) == variable.precision
-            // A constant that is still here would make its user undefined, and so perhaps be refused.
+            // A constant that is still here would make its user undefined, and so perhaps be
+            // refused.
             && shader.descendants(value).any(|it| shader.children(it).is_empty() && shader.constant(it).is_none())
     }
 
@@ -95,7 +102,9 @@ impl Forwarder<'_> {
         for node in shader.descendants(root).filter(|&node| Some(node) != target) {
             match shader.symbol(node) {
                 Some(id) if self.locals[id.index()].source.is_some() => uses.push((node, id)),
-                Some(id) if is_written(shader, node) => self.locals[id.index()].last_write = self.now,
+                Some(id) if is_written(shader, node) => {
+                    self.locals[id.index()].last_write = self.now
+                }
                 None if self.effects.reaches_out(shader, node) => {
                     (self.last_effect, self.last_jump) = (self.now, self.now)
                 }
@@ -129,7 +138,9 @@ impl Forwarder<'_> {
     /// Whether `value` would give at `place` what it gave at the time `since`, and no more often.
     fn can_move(&self, value: NodeId, since: u32, place: NodeId) -> bool {
         let shader = &*self.shader;
-        let innermost = |node: NodeId, is_it: fn(Op) -> bool| shader.ancestors(node).find(|&it| is_it(shader.op(it)));
+        let innermost = |node: NodeId, is_it: fn(Op) -> bool| {
+            shader.ancestors(node).find(|&it| is_it(shader.op(it)))
+        };
         let is_in_same = |is_it: fn(Op) -> bool| innermost(value, is_it) == innermost(place, is_it);
         let is_control = |op: Op| {
             matches!(op, Op::If | Op::Block | Op::Ternary | Op::Loop(_))

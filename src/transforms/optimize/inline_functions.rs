@@ -1,5 +1,5 @@
-//! Puts a function's body in the place of its call: if that is the only one, if the body is tiny, or if all the
-//! arguments are known.
+//! Puts a function's body in the place of its call: if that is the only one, if the body is tiny,
+//! or if all the arguments are known.
 //!
 //! `y = f(a) + 1.0;` becomes `float x = a; float t = x * x; y = t + 1.0;`
 
@@ -7,11 +7,12 @@ use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::transforms::normalize::{drop_unused, flatten_sequences};
 use crate::tree::{
-    CallGraph, Direction, FunctionId, Holds, Kind, NodeId, Op, Qualifiers, Shader, Storage, Subroutine, Subtree, Type,
-    Variable, VariableId,
+    CallGraph, Direction, FunctionId, Holds, Kind, NodeId, Op, Qualifiers, Shader, Storage,
+    Subroutine, Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    assign, block, declare_local, deep_copy, deep_copy_all, find_main, has_side_effects, indices, pin_indices, sequence,
+    assign, block, declare_local, deep_copy, deep_copy_all, find_main, has_side_effects, indices,
+    pin_indices, sequence,
 };
 
 /// The nodes of a body that is no larger than its call.
@@ -23,9 +24,6 @@ const DEEPEST: usize = 128;
 const MOST_RETURNS: usize = 8;
 
 /// Inlines calls. A shader without `main` is a library, and stays as it is.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn inline_functions(shader: &mut Shader) -> Result<()> {
     if find_main(shader).is_none() || shader.function_ids().len() == 1 {
         return Ok(());
@@ -38,12 +36,18 @@ pub fn inline_functions(shader: &mut Shader) -> Result<()> {
     }
     // Copies may at most double the tree.
     let mut room = shader.node_count();
-    // Callees come first, so the calls of a function are all inlined or kept before any of them is copied.
+    // Callees come first, so the calls of a function are all inlined or kept before any of them is
+    // copied.
     for callee in CallGraph::new(shader).callees_first().unwrap_or_default() {
-        let Some(body) = shader.body(callee).filter(|&body| can_inline(shader, callee, body)) else { continue };
-        let (calls, size) = (&calls[callee.index()], shader.descendants(body).count());
+        let Some(body) = shader.body(callee).filter(|&body| can_inline(shader, callee, body))
+        else {
+            continue;
+        };
+        let calls = &calls[callee.index()];
+        let size = shader.descendants(body).count();
         let is_wanted = |shader: &Shader, call: NodeId| {
-            let is_known = size <= SMALL && shader.children(call).iter().all(|&it| shader.constant(it).is_some());
+            let is_known = size <= SMALL
+                && shader.children(call).iter().all(|&it| shader.constant(it).is_some());
             calls.len() == 1 || size <= TINY || is_known && !shader.children(call).is_empty()
         };
         if !calls.iter().any(|&call| is_wanted(shader, call)) || !returns_last(shader, body)? {
@@ -52,7 +56,10 @@ pub fn inline_functions(shader: &mut Shader) -> Result<()> {
         let height = shader.height(body);
         for &call in calls {
             let is_moved = calls.len() == 1;
-            if is_wanted(shader, call) && (is_moved || size <= room) && fits(shader, call, callee, height) {
+            if is_wanted(shader, call)
+                && (is_moved || size <= room)
+                && fits(shader, call, callee, height)
+            {
                 room -= if is_moved { 0 } else { size };
                 inline(shader, call, callee, is_moved)?;
             }
@@ -64,13 +71,18 @@ pub fn inline_functions(shader: &mut Shader) -> Result<()> {
 
 fn can_inline(shader: &Shader, callee: FunctionId, body: NodeId) -> bool {
     let function = &shader[callee];
-    let is_copyable =
-        |ty: Type| shader.dialect.has(Feature::ArrayValues) || !shader.types.holds(ty).contains(Holds::ARRAY);
-    let is_plain =
-        |parameter: &Variable| is_copyable(parameter.ty) && (parameter.qualifiers - Qualifiers::CONST).is_empty();
+    let is_copyable = |ty: Type| {
+        shader.dialect.has(Feature::ArrayValues) || !shader.types.holds(ty).contains(Holds::ARRAY)
+    };
+    let is_plain = |parameter: &Variable| {
+        is_copyable(parameter.ty) && (parameter.qualifiers - Qualifiers::CONST).is_empty()
+    };
     // The size of such an array may name a local constant, and would not follow it into a copy.
-    let is_specialized =
-        |node| shader.declared(node).is_some_and(|id| shader.types.holds(shader[id].ty).contains(Holds::SPECIALIZED));
+    let is_specialized = |node| {
+        shader
+            .declared(node)
+            .is_some_and(|id| shader.types.holds(shader[id].ty).contains(Holds::SPECIALIZED))
+    };
     function.subroutine == Subroutine::No
         && !shader.descendants(body).any(is_specialized)
         && function.qualifiers.is_empty()
@@ -96,7 +108,8 @@ fn fits(shader: &Shader, call: NodeId, callee: FunctionId, height: usize) -> boo
         && shader.ancestors(call).count() + height.max(shader.height(call)) <= DEEPEST
         && arguments.all(|(&argument, &parameter)| {
             !is_opaque(shader, parameter)
-                || is_fixed_place(shader, argument) && shader.precision(argument) == shader[parameter].precision
+                || is_fixed_place(shader, argument)
+                    && shader.precision(argument) == shader[parameter].precision
         })
 }
 
@@ -104,13 +117,16 @@ fn returns(shader: &Shader, node: NodeId) -> impl Iterator<Item = NodeId> {
     shader.descendants(node).filter(|&it| shader.op(it) == Op::Return)
 }
 
-/// Tries to make each `return` in `list` the last thing that it does, by moving what follows an `if` into it.
+/// Tries to make each `return` in `list` the last thing that it does, by moving what follows an
+/// `if` into it.
 fn returns_last(shader: &mut Shader, list: NodeId) -> Result<bool> {
     let statements = shader.children(list);
-    let Some(position) = statements.iter().position(|&it| returns(shader, it).next().is_some()) else {
+    let Some(position) = statements.iter().position(|&it| returns(shader, it).next().is_some())
+    else {
         return Ok(true);
     };
-    let (statement, rest) = (statements[position], position + 1..statements.len());
+    let statement = statements[position];
+    let rest = position + 1..statements.len();
     match shader.op(statement) {
         Op::Return => return Ok(rest.is_empty()),
         Op::Block if rest.is_empty() => return returns_last(shader, statement),
@@ -118,12 +134,16 @@ fn returns_last(shader: &mut Shader, list: NodeId) -> Result<bool> {
         _ => return Ok(false),
     }
     let arms = |shader: &Shader| {
-        Vec::from_iter(shader.children(statement).iter().copied().filter(|&it| shader.op(it) == Op::Block))
+        Vec::from_iter(
+            shader.children(statement).iter().copied().filter(|&it| shader.op(it) == Op::Block),
+        )
     };
     if !rest.is_empty() {
-        let goes_on = |&arm: &NodeId| shader.children(arm).last().is_none_or(|&last| shader.op(last) != Op::Return);
-        let (open, has_else) =
-            (Vec::from_iter(arms(shader).into_iter().filter(goes_on)), shader.children(statement).len() % 2 == 1);
+        let goes_on = |&arm: &NodeId| {
+            shader.children(arm).last().is_none_or(|&last| shader.op(last) != Op::Return)
+        };
+        let open = Vec::from_iter(arms(shader).into_iter().filter(goes_on));
+        let has_else = shader.children(statement).len() % 2 == 1;
         if open.len() > usize::from(has_else) {
             return Ok(false);
         }
@@ -138,30 +158,42 @@ fn returns_last(shader: &mut Shader, list: NodeId) -> Result<bool> {
     arms(shader).into_iter().try_fold(true, |all, arm| Ok(all && returns_last(shader, arm)?))
 }
 
-/// Whether the callee may work on the argument at `position` itself, since nothing could tell that from a copy.
+/// Whether the callee may work on the argument at `position` itself, since nothing could tell that
+/// from a copy.
 fn is_shared(shader: &Shader, call: NodeId, position: usize, parameter: VariableId) -> bool {
     let arguments = shader.children(call);
     let root = shader.root_variable(arguments[position]);
-    let is_apart =
-        |other: usize| shader.direction(call, other) == Direction::In || shader.root_variable(arguments[other]) != root;
+    let is_apart = |other: usize| {
+        shader.direction(call, other) == Direction::In
+            || shader.root_variable(arguments[other]) != root
+    };
     is_opaque(shader, parameter)
         || shader.direction(call, position) == Direction::InOut
             && arguments.len() <= 16
             && root.is_some_and(|it| shader[it].storage.is_in_function())
-            && shader
-                .selections(arguments[position])
-                .all(|it| matches!(shader.op(it), Op::Symbol(_) | Op::Field(_)) && !shader.ty(it).is_reference())
+            && shader.selections(arguments[position]).all(|it| {
+                matches!(shader.op(it), Op::Symbol(_) | Op::Field(_))
+                    && !shader.ty(it).is_reference()
+            })
             && shader.precision(arguments[position]) == shader[parameter].precision
-            && (0..arguments.len())
-                .all(|other| (other == position || is_apart(other)) && !has_side_effects(shader, arguments[other]))
+            && (0..arguments.len()).all(|other| {
+                (other == position || is_apart(other))
+                    && !has_side_effects(shader, arguments[other])
+            })
 }
 
 fn inline(shader: &mut Shader, call: NodeId, callee: FunctionId, is_moved: bool) -> Result<()> {
     let parameters = shader[callee].parameters.clone();
-    let shared = Vec::from_iter(parameters.iter().enumerate().map(|(at, &it)| is_shared(shader, call, at, it)));
+    let shared = Vec::from_iter(
+        parameters.iter().enumerate().map(|(at, &it)| is_shared(shader, call, at, it)),
+    );
     let (declarations, body) = instantiate(shader, callee, is_moved)?;
-    let (mut statements, mut copies_out, mut aliases) = (Vec::new(), Vec::new(), Vec::new());
-    for ((argument, declaration), is_shared) in shader.take_children(call).into_iter().zip(declarations).zip(shared) {
+    let mut statements = Vec::new();
+    let mut copies_out = Vec::new();
+    let mut aliases = Vec::new();
+    for ((argument, declaration), is_shared) in
+        shader.take_children(call).into_iter().zip(declarations).zip(shared)
+    {
         let Op::Declaration(local) = shader.op(declaration.id()) else { continue };
         let storage = std::mem::replace(&mut shader[local].storage, Storage::Local);
         shader[local].qualifiers = Qualifiers::empty();
@@ -193,7 +225,11 @@ fn inline(shader: &mut Shader, call: NodeId, callee: FunctionId, is_moved: bool)
 }
 
 /// A declaration for each parameter of `callee`, and its body.
-fn instantiate(shader: &mut Shader, callee: FunctionId, is_moved: bool) -> Result<(Vec<Subtree>, Subtree)> {
+fn instantiate(
+    shader: &mut Shader,
+    callee: FunctionId,
+    is_moved: bool,
+) -> Result<(Vec<Subtree>, Subtree)> {
     let body = shader.body(callee).expect("only what is defined is inlined");
     let parameters = shader[callee].parameters.clone().into_iter();
     let declarations: Vec<Subtree> =
@@ -202,7 +238,8 @@ fn instantiate(shader: &mut Shader, callee: FunctionId, is_moved: bool) -> Resul
         let empty = block(shader, [])?;
         return Ok((declarations, shader.swap(body, empty)));
     }
-    let mut copies = deep_copy_all(shader, &Vec::from_iter(declarations.iter().map(Subtree::id).chain([body])));
+    let mut copies =
+        deep_copy_all(shader, &Vec::from_iter(declarations.iter().map(Subtree::id).chain([body])));
     let body = copies.remove(declarations.len());
     Ok((copies, body))
 }
@@ -210,8 +247,12 @@ fn instantiate(shader: &mut Shader, callee: FunctionId, is_moved: bool) -> Resul
 /// Puts a copy of its argument in the place of each use of a variable in `aliases`.
 fn substitute(shader: &mut Shader, body: NodeId, mut aliases: Vec<(VariableId, NodeId)>) {
     aliases.sort_unstable();
-    let alias =
-        |node: NodeId| Some((node, aliases[aliases.binary_search_by_key(&shader.symbol(node)?, |it| it.0).ok()?].1));
+    let alias = |node: NodeId| {
+        Some((
+            node,
+            aliases[aliases.binary_search_by_key(&shader.symbol(node)?, |it| it.0).ok()?].1,
+        ))
+    };
     for (node, argument) in Vec::from_iter(shader.descendants(body).filter_map(alias)) {
         let copy = deep_copy(shader, argument);
         shader.replace(node, copy);
@@ -226,9 +267,12 @@ fn store_results(
     statements: &mut Vec<Subtree>,
 ) -> Result<Option<VariableId>> {
     let typed = (shader[callee].result, shader[callee].precision);
-    let result = (typed.0 != Type::VOID).then(|| declare_local(shader, typed, None, statements)).transpose()?;
+    let result = (typed.0 != Type::VOID)
+        .then(|| declare_local(shader, typed, None, statements))
+        .transpose()?;
     for leave in Vec::from_iter(returns(shader, body.id())) {
-        let (target, mut value) = (result.map(|result| shader.name(result)), shader.take_children(leave));
+        let target = result.map(|result| shader.name(result));
+        let mut value = shader.take_children(leave);
         let store = match target.zip(value.pop_if(|_| result.is_some())) {
             Some((target, value)) => assign(shader, target, value)?,
             None => block(shader, value)?,

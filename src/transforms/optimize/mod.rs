@@ -1,4 +1,5 @@
-//! Passes that make a shader smaller or quicker, and leave its results and its interface as they are.
+//! Passes that make a shader smaller or quicker, and leave its results and its interface as they
+//! are.
 
 mod drop_dead_branches;
 mod drop_dead_stores;

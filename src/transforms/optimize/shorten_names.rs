@@ -1,4 +1,5 @@
-//! Gives the shortest names to the variables and functions that neither the host nor another stage knows.
+//! Gives the shortest names to the variables and functions that neither the host nor another stage
+//! knows.
 
 use hashbrown::HashSet;
 
@@ -7,22 +8,22 @@ use crate::tree::{Name, Namespace, Shader, Storage, StructKind, Subroutine, Vari
 use crate::tree_util::find_main;
 
 /// Renames them. A shader without `main` is a library, and keeps the names outside its functions.
-///
-/// # Errors
-/// None: the signature is that of every pass.
 pub fn shorten_names(shader: &mut Shader) -> Result<()> {
     let has_main = find_main(shader).is_some();
     let is_private = |id: VariableId| {
-        has_main && matches!(shader[id].storage, Storage::Global | Storage::Shared) && shader[id].layout.is_empty()
+        has_main
+            && matches!(shader[id].storage, Storage::Global | Storage::Shared)
+            && shader[id].layout.is_empty()
     };
     let (private, public): (Vec<VariableId>, Vec<VariableId>) =
         shader.globals().map(|(id, _)| id).partition(|&id| is_private(id));
-    let (hidden, shown): (Vec<_>, Vec<_>) = shader
-        .definitions()
-        .partition(|&(id, _)| has_main && !shader[id].is_main() && shader[id].subroutine == Subroutine::No);
+    let (hidden, shown): (Vec<_>, Vec<_>) = shader.definitions().partition(|&(id, _)| {
+        has_main && !shader[id].is_main() && shader[id].subroutine == Subroutine::No
+    });
     let structs = || shader.types.struct_ids().map(|id| &shader[id]);
-    let members =
-        structs().filter(|it| it.kind == StructKind::Block).flat_map(|it| it.fields.iter().map(|field| field.name));
+    let members = structs()
+        .filter(|it| it.kind == StructKind::Block)
+        .flat_map(|it| it.fields.iter().map(|field| field.name));
     let bare = shader.function_ids().filter(|&id| shader[id].definition.is_none());
     let functions = shown.iter().map(|&(id, _)| id).chain(bare).map(|id| shader[id].name);
     let taken = public
@@ -56,10 +57,15 @@ impl Names {
     fn get(&mut self, shader: &mut Shader, number: usize) -> Name {
         const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
         while self.made.len() <= number {
-            let digits = std::iter::successors(Some(self.tried), |rest| (rest / LETTERS.len()).checked_sub(1));
-            let name =
-                shader.names.intern(&String::from_iter(digits.map(|it| char::from(LETTERS[it % LETTERS.len()]))));
-            self.made.extend(Some(name).filter(|name| name.word().is_none() && !self.taken.contains(name)));
+            let digits = std::iter::successors(Some(self.tried), |rest| {
+                (rest / LETTERS.len()).checked_sub(1)
+            });
+            let name = shader.names.intern(&String::from_iter(
+                digits.map(|it| char::from(LETTERS[it % LETTERS.len()])),
+            ));
+            self.made.extend(
+                Some(name).filter(|name| name.word().is_none() && !self.taken.contains(name)),
+            );
             self.tried += 1;
         }
         self.made[number]

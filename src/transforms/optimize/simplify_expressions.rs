@@ -1,4 +1,5 @@
-//! Removes the conversions, swizzles and operators that change nothing, not even a NaN or the sign of a zero.
+//! Removes the conversions, swizzles and operators that change nothing, not even a NaN or the sign
+//! of a zero.
 //!
 //! `vec3(v.x, v.yz).zyx.zy * 1.0` becomes `v.xy`
 
@@ -8,14 +9,16 @@ use crate::tree::{BinaryOp, NodeId, Op, Precision, Scalar, Shader, Swizzle, Type
 use crate::tree_util::{are_equal, has_side_effects, merge_swizzles, swizzle};
 
 /// Simplifies every expression, operands first.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn simplify_expressions(shader: &mut Shader) -> Result<()> {
     let is_candidate = |&node: &NodeId| {
-        matches!(shader.op(node), Op::Construct | Op::Swizzle(_) | Op::Unary(_) | Op::Binary(_) | Op::Field(_))
+        matches!(
+            shader.op(node),
+            Op::Construct | Op::Swizzle(_) | Op::Unary(_) | Op::Binary(_) | Op::Field(_)
+        )
     };
-    for node in Vec::from_iter(shader.descendants(Shader::ROOT).filter(is_candidate)).into_iter().rev() {
+    for node in
+        Vec::from_iter(shader.descendants(Shader::ROOT).filter(is_candidate)).into_iter().rev()
+    {
         match shader.op(node) {
             Op::Construct if shader.ty(node).is_vector() => merge_arguments(shader, node)?,
             Op::Swizzle(_) => merge_swizzles(shader, node)?,
@@ -31,23 +34,36 @@ pub fn simplify_expressions(shader: &mut Shader) -> Result<()> {
 
 /// A part of `node` that can stand for it.
 fn equivalent(shader: &Shader, node: NodeId) -> Option<NodeId> {
-    let (op, ty) = (shader.op(node), shader.ty(node));
+    let op = shader.op(node);
+    let ty = shader.ty(node);
     let is_all = |operand: NodeId, number: i64| {
         let wanted = ty.scalar().map(|scalar| convert(Value::Int(number), scalar).bits());
         !shader.ty(operand).is_matrix()
-            && shader.constant(operand).is_some_and(|all| all.iter().all(|it| Some(it.bits()) == wanted))
+            && shader
+                .constant(operand)
+                .is_some_and(|all| all.iter().all(|it| Some(it.bits()) == wanted))
     };
-    let is_product = |matrix: NodeId, other: NodeId| shader.ty(matrix).is_matrix() && !shader.ty(other).is_scalar();
+    let is_product = |matrix: NodeId, other: NodeId| {
+        shader.ty(matrix).is_matrix() && !shader.ty(other).is_scalar()
+    };
     let found = match (op, shader.children(node)) {
-        (Op::Construct, &[inner]) if ty.is_numeric() && is_round_trip(shader, inner, ty) => shader.children(inner)[0],
-        (Op::Construct | Op::Unary(UnaryOp::Plus), &[operand]) => operand,
-        (Op::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot), &[inner]) if shader.op(inner) == op => {
+        (Op::Construct, &[inner]) if ty.is_numeric() && is_round_trip(shader, inner, ty) => {
             shader.children(inner)[0]
         }
-        (Op::Swizzle(swizzle), &[base]) if shader.op(base) == Op::Construct => argument_picked(shader, base, swizzle)?,
+        (Op::Construct | Op::Unary(UnaryOp::Plus), &[operand]) => operand,
+        (Op::Unary(UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot), &[inner])
+            if shader.op(inner) == op =>
+        {
+            shader.children(inner)[0]
+        }
+        (Op::Swizzle(swizzle), &[base]) if shader.op(base) == Op::Construct => {
+            argument_picked(shader, base, swizzle)?
+        }
         (Op::Swizzle(swizzle), &[base]) if swizzle.iter().eq(0..swizzle.size() as u8) => base,
         (Op::Field(position), &[base])
-            if shader.op(base) == Op::Construct && shader.ty(base).is_struct() && !has_side_effects(shader, base) =>
+            if shader.op(base) == Op::Construct
+                && shader.ty(base).is_struct()
+                && !has_side_effects(shader, base) =>
         {
             shader.children(base)[position as usize]
         }
@@ -70,10 +86,14 @@ fn equivalent(shader: &Shader, node: NodeId) -> Option<NodeId> {
 /// Whether `inner` converts a `ty` to a type that loses nothing of it.
 fn is_round_trip(shader: &Shader, inner: NodeId, ty: Type) -> bool {
     use Scalar::*;
-    let (Op::Construct, &[original]) = (shader.op(inner), shader.children(inner)) else { return false };
+    let (Op::Construct, &[original]) = (shader.op(inner), shader.children(inner)) else {
+        return false;
+    };
     let is_lossless = match ty.scalar().zip(shader.ty(inner).scalar()) {
         Some((Bool, _) | (Float, Double)) => true,
-        Some((Int, Uint) | (Uint, Int)) => shader.precision(inner).or(Precision::High) == Precision::High,
+        Some((Int, Uint) | (Uint, Int)) => {
+            shader.precision(inner).or(Precision::High) == Precision::High
+        }
         _ => false,
     };
     let shape = |ty: Type| (ty.columns(), ty.rows());
@@ -88,12 +108,20 @@ fn argument_picked(shader: &Shader, vector: NodeId, swizzle: Swizzle) -> Option<
         end = start + shader.ty(*argument).components() as u8;
         swizzle.iter().eq(start..end)
     };
-    shader.children(vector).iter().copied().find(is_picked).filter(|_| !has_side_effects(shader, vector))
+    shader
+        .children(vector)
+        .iter()
+        .copied()
+        .find(is_picked)
+        .filter(|_| !has_side_effects(shader, vector))
 }
 
 /// Joins neighbouring swizzles of one vector among the arguments of a constructor.
 fn merge_arguments(shader: &mut Shader, node: NodeId) -> Result<()> {
-    let merged = |shader: &Shader, first: NodeId, second: NodeId| match (shader.op(first), shader.op(second)) {
+    let merged = |shader: &Shader, first: NodeId, second: NodeId| match (
+        shader.op(first),
+        shader.op(second),
+    ) {
         (Op::Swizzle(a), Op::Swizzle(b)) if a.size() + b.size() <= 4 => {
             let [[vector], [other]] = [first, second].map(|it| shader.operands(it));
             (are_equal(shader, vector, other) && !has_side_effects(shader, vector))

@@ -1,6 +1,8 @@
-//! Makes each assignment to a whole local, in the block that declares it, the declaration of a new one.
+//! Makes each assignment to a whole local, in the block that declares it, the declaration of a new
+//! one.
 //!
-//! Then most locals are written once, so a store that is overwritten is plainly dead, and SPIR-V needs no memory for them.
+//! Then most locals are written once, so a store that is overwritten is plainly dead, and SPIR-V
+//! needs no memory for them.
 //!
 //! `float x; x = a; x += b;` becomes `float x; float x1 = a; float x2 = x1 + b;`
 
@@ -10,9 +12,6 @@ use crate::tree::{Holds, NodeId, Op, Qualifiers, Shader, Storage, Variable, Vari
 use crate::tree_util::has_side_effects;
 
 /// Splits locals and `in` parameters.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn split_variables(shader: &mut Shader) -> Result<()> {
     let mut homes = vec![NodeId::NONE; shader.variable_ids().len()];
     let mut current: Vec<VariableId> = shader.variable_ids().collect();
@@ -22,7 +21,9 @@ pub fn split_variables(shader: &mut Shader) -> Result<()> {
         let mut pending = vec![(body, None)];
         while let Some((node, store)) = pending.pop() {
             match (shader.op(node), store) {
-                (_, Some(variable)) => current[VariableId::index(variable)] = redeclare(shader, node, variable)?,
+                (_, Some(variable)) => {
+                    current[VariableId::index(variable)] = redeclare(shader, node, variable)?
+                }
                 (Op::Symbol(variable), _) if current[variable.index()] != variable => {
                     let name = shader.name(current[variable.index()]);
                     shader.replace(node, name);
@@ -31,7 +32,9 @@ pub fn split_variables(shader: &mut Shader) -> Result<()> {
                     if let Op::Declaration(variable) = op {
                         homes[variable.index()] = shader.parent(node).unwrap_or(NodeId::NONE);
                     }
-                    pending.extend(stored_at_home(shader, node, &homes).map(|variable| (node, Some(variable))));
+                    pending.extend(
+                        stored_at_home(shader, node, &homes).map(|variable| (node, Some(variable))),
+                    );
                     pending.extend(shader.children(node).iter().rev().map(|&child| (child, None)));
                 }
             }
@@ -41,8 +44,11 @@ pub fn split_variables(shader: &mut Shader) -> Result<()> {
 }
 
 fn stored_at_home(shader: &Shader, node: NodeId, homes: &[NodeId]) -> Option<VariableId> {
-    let (Op::Assign(op), &[target, value]) = (shader.op(node), shader.children(node)) else { return None };
-    let (variable, home) = (shader.symbol(target)?, shader.parent(node)?);
+    let (Op::Assign(op), &[target, value]) = (shader.op(node), shader.children(node)) else {
+        return None;
+    };
+    let variable = shader.symbol(target)?;
+    let home = shader.parent(node)?;
     // A label may lead past the store.
     let is_straight = shader.op(home) == Op::Block && shader.op(shader.parent(home)?) != Op::Switch;
     let is_splittable = homes[variable.index()] == home

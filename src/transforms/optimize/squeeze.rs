@@ -8,7 +8,8 @@ pub(crate) fn squeeze(text: &str) -> String {
             out.extend([if out.is_empty() || out.ends_with('\n') { "" } else { "\n" }, line, "\n"]);
             continue;
         }
-        let (mut rest, mut is_spaced) = (line, true);
+        let mut rest = line;
+        let mut is_spaced = true;
         while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
             let (token, after) = rest.split_at(token_length(rest, first));
             if is_spaced && out.chars().next_back().is_some_and(|last| would_merge(last, first)) {
@@ -35,7 +36,9 @@ fn token_length(rest: &str, first: char) -> usize {
     };
     let end = match first {
         '"' => rest[1..].find(ends_string).map(|quote| quote + 2),
-        _ if is_in_word(first) => rest.find(|it| !(is_in_word(it) || it == '.' && first.is_ascii_digit())),
+        _ if is_in_word(first) => {
+            rest.find(|it| !(is_in_word(it) || it == '.' && first.is_ascii_digit()))
+        }
         _ => Some(first.len_utf8()),
     };
     end.unwrap_or(rest.len())
@@ -49,7 +52,10 @@ fn would_merge(last: char, next: char) -> bool {
 
 /// `1.` for `1.0`, and `.5` for `0.5`.
 fn short_number(token: &str) -> &str {
-    match token.split_once('.').filter(|_| token.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')) {
+    match token
+        .split_once('.')
+        .filter(|_| token.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
+    {
         Some((_, "0")) => &token[..token.len() - 1],
         Some(("0", fraction)) if !fraction.is_empty() => &token[1..],
         _ => token,

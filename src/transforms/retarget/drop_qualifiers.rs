@@ -1,6 +1,7 @@
 //! Drops the qualifiers that an older version lacks, and that the host or a name can stand in for.
 //!
-//! - `location` on an attribute or a uniform, and `binding`: reflection still has them, for the host to set
+//! - `location` on an attribute or a uniform, and `binding`: reflection still has them, for the
+//!   host to set
 //! - `location` on a varying: it is named after its location, so that the stages still meet
 //! - `invariant` on a varying, where the linker would want the next stage to repeat it
 
@@ -13,18 +14,25 @@ use crate::interface::{Naming, Reflection, path_stem};
 use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, Variable, VariableId};
 
 /// Drops them from each stage of a program, and reports new names in `reflection`.
-pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming, reflection: &mut Reflection) {
+pub fn drop_qualifiers(
+    shaders: &mut [Shader],
+    version: Version,
+    naming: &Naming,
+    reflection: &mut Reflection,
+) {
     if shaders.iter().all(|shader| shader.dialect.version == version) {
         return;
     }
     // Where one stage gives no location, the two already meet by name.
     let has_located = reflection.varyings.iter().any(|port| port.location.is_some());
-    let unlocated = reflection.varyings.iter().filter(|port| has_located && port.location.is_none());
-    let met_by_name: HashSet<String> = unlocated.map(|port| path_stem(&port.name).to_owned()).collect();
+    let unlocated =
+        reflection.varyings.iter().filter(|port| has_located && port.location.is_none());
+    let met_by_name: HashSet<String> =
+        unlocated.map(|port| path_stem(&port.name).to_owned()).collect();
     let count = shaders.len();
     for (position, shader) in shaders.iter_mut().enumerate() {
-        // A stage between two others has inputs and outputs of one location, so a name says which stage writes it.
-        // A lone fragment shader is taken to follow a vertex shader.
+        // A stage between two others has inputs and outputs of one location, so a name says which
+        // stage writes it. A lone fragment shader is taken to follow a vertex shader.
         let position = position + usize::from(count == 1 && shader.stage() != Stage::Vertex);
         let target = Target::new(shader, version);
         let interface: Vec<VariableId> =
@@ -36,14 +44,18 @@ pub fn drop_qualifiers(shaders: &mut [Shader], version: Version, naming: &Naming
                 drop_for_host(shader, id, &target);
             } else if matches!(shader[id].storage, Storage::In | Storage::Out) {
                 drop_invariant(shader, id, version);
-                let (old, boundary) =
-                    (shader[id].name, position.saturating_sub((shader[id].storage == Storage::In).into()));
+                let old = shader[id].name;
+                let boundary = position.saturating_sub((shader[id].storage == Storage::In).into());
                 if !target.has(location) && name_by_location(shader, id, boundary, &met_by_name) {
                     renamed.insert(shader[old].to_owned(), id);
                 }
             }
         }
-        for port in reflection.varyings.iter_mut().filter(|port| !renamed.is_empty() && port.stage == shader.stage()) {
+        for port in reflection
+            .varyings
+            .iter_mut()
+            .filter(|port| !renamed.is_empty() && port.stage == shader.stage())
+        {
             if let Some(&id) = renamed.get(path_stem(&port.name)) {
                 let path = port.output_name.split_off(path_stem(&port.output_name).len());
                 port.output_name.clear();
@@ -59,7 +71,8 @@ fn is_qualified(variable: &Variable) -> bool {
 }
 
 fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
-    let (storage, stage) = (shader[id].storage, shader.stage());
+    let storage = shader[id].storage;
+    let stage = shader.stage();
     let location = Construct::Feature(storage.location_feature(stage));
     let keeps_location = match storage {
         _ if !shader[id].layout.has(LayoutKey::Location) => true,
@@ -68,12 +81,17 @@ fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
         _ => target.has(Construct::Feature(Feature::InOut)) && target.can_have(location),
     };
     let is_counter = shader.types.innermost(shader[id].ty) == Type::ATOMIC_UINT;
-    let keeps_binding =
-        is_counter || !shader[id].layout.has(LayoutKey::Binding) || target.has(Construct::Layout(LayoutKey::Binding));
-    for (key, is_kept) in [(LayoutKey::Location, keeps_location), (LayoutKey::Binding, keeps_binding)] {
+    let keeps_binding = is_counter
+        || !shader[id].layout.has(LayoutKey::Binding)
+        || target.has(Construct::Layout(LayoutKey::Binding));
+    for (key, is_kept) in
+        [(LayoutKey::Location, keeps_location), (LayoutKey::Binding, keeps_binding)]
+    {
         if let Some(number) = (!is_kept).then(|| shader[id].layout.remove(key)).flatten() {
             let message = format!("{} cannot say `{} = {number}` here", target.version, key.name());
-            shader.warnings.push(Diagnostic::warning(shader[id].span, message).with_note("the host has to set it"));
+            shader.warnings.push(
+                Diagnostic::warning(shader[id].span, message).with_note("the host has to set it"),
+            );
         }
     }
 }
@@ -85,16 +103,24 @@ fn drop_invariant(shader: &mut Shader, id: VariableId, version: Version) {
         && !is_compared(shader.dialect.version)
     {
         shader[id].qualifiers -= Qualifiers::INVARIANT;
-        let message = format!("`invariant` is dropped, since in {version} the next stage would have to repeat it");
+        let message = format!(
+            "`invariant` is dropped, since in {version} the next stage would have to repeat it"
+        );
         shader.warnings.push(Diagnostic::warning(shader[id].span, message));
     }
 }
 
 /// Takes a varying's location away. Returns whether that gave it a new name.
-fn name_by_location(shader: &mut Shader, id: VariableId, boundary: usize, met_by_name: &HashSet<String>) -> bool {
+fn name_by_location(
+    shader: &mut Shader,
+    id: VariableId,
+    boundary: usize,
+    met_by_name: &HashSet<String>,
+) -> bool {
     let Some(location) = shader[id].layout.remove(LayoutKey::Location) else { return false };
     let component = shader[id].layout.remove(LayoutKey::Component).unwrap_or(0);
-    if shader.types.block(shader[id].ty).is_some() || met_by_name.contains(&shader[shader[id].name]) {
+    if shader.types.block(shader[id].ty).is_some() || met_by_name.contains(&shader[shader[id].name])
+    {
         return false;
     }
     let hint = format!("varying{boundary}_{location}_{component}");

@@ -1,4 +1,5 @@
-//! Defines the built-in functions and integer operators that the target lacks, from `shaders/retarget`.
+//! Defines the built-in functions and integer operators that the target lacks, from
+//! `shaders/retarget`.
 //!
 //! `inverse(m)` becomes `cf_inverse(m)`, and in ESSL 1.00 `i % 3` becomes `cf_remainder(i, 3)`.
 
@@ -9,9 +10,12 @@ use hashbrown::HashMap;
 use crate::back::glsl::{Construct, Target, integer_operations};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
-use crate::tree::{BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type};
+use crate::tree::{
+    BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type,
+};
 use crate::tree_util::{
-    Hole, evaluate_once, from_library, function, has_side_effects, parse_function, pin_indices, sequence,
+    Hole, evaluate_once, from_library, function, has_side_effects, parse_function, pin_indices,
+    sequence,
 };
 
 const LIBRARY: [&str; 3] = [
@@ -21,9 +25,6 @@ const LIBRARY: [&str; 3] = [
 ];
 
 /// Replaces each use of what `version` lacks and the library has.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()> {
     use_library(shader, version, |_| false)
 }
@@ -47,7 +48,8 @@ pub(in crate::transforms) fn use_library(
         nodes.sort_unstable();
         first_new = shader.node_count();
         for node in nodes {
-            let types: Vec<Type> = shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
+            let types: Vec<Type> =
+                shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
             let key = (shader.op(node), shader.ty(node), types);
             let found = match stand_ins.get(&key) {
                 Some(&known) => known,
@@ -65,7 +67,12 @@ pub(in crate::transforms) fn use_library(
 }
 
 /// `x <<= f()` reads `x` last, but a call would copy it in first.
-fn evaluate_ahead(shader: &mut Shader, assignment: NodeId, target: NodeId, value: NodeId) -> Result<()> {
+fn evaluate_ahead(
+    shader: &mut Shader,
+    assignment: NodeId,
+    target: NodeId,
+    value: NodeId,
+) -> Result<()> {
     let mut statements = Vec::new();
     pin_indices(shader, target, &mut statements)?;
     shader.wrap(value, |shader, value| evaluate_once(shader, value, &mut statements))?;
@@ -82,9 +89,10 @@ fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool
     };
     let mut nodes = Vec::new();
     for builtin in shader.builtins_ever_called() {
-        let is_missing =
-            |&node: &NodeId| is_faulty(builtin) || matches!(shader.op(node), Op::Builtin(it) if is_lacking(it));
-        nodes.extend(shader.ever_made(builtin).filter(is_missing));
+        let is_missing = |&node: &NodeId| {
+            is_faulty(builtin) || matches!(shader.op(node), Op::Builtin(it) if is_lacking(it))
+        };
+        nodes.extend(shader.find_including_detached(builtin).filter(is_missing));
     }
     if !target.has_in_core(Feature::IntegerOperators.availability()) {
         nodes.extend(integer_operations(shader));
@@ -93,7 +101,7 @@ fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool
         let is_matrix = |&node: &NodeId| shader.ty(node).is_matrix();
         nodes.extend(
             shader
-                .ever_made(Kind::Construct)
+                .find_including_detached(Kind::Construct)
                 .filter(|node| is_matrix(node) && shader.children(*node).iter().any(is_matrix)),
         );
     }
@@ -101,7 +109,13 @@ fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool
 }
 
 /// A function that does `op` with arguments of `types`, if the library has one.
-fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
+fn stand_in(
+    shader: &mut Shader,
+    target: &Target,
+    op: Op,
+    result: Type,
+    types: &[Type],
+) -> Result<Option<FunctionId>> {
     let name = match op {
         Op::Builtin(overload) => overload.function().name(),
         Op::Assign(Some(op)) => {
@@ -117,7 +131,8 @@ fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &
         Op::Binary(BinaryOp::BitXor) => "bitXor",
         _ => "complement",
     };
-    // The error belongs at the user's call, and not inside a function that needs `uint` or `floatBitsToUint`.
+    // The error belongs at the user's call, and not inside a function that needs `uint` or
+    // `floatBitsToUint`.
     let is_too_old = !target.version.at_least(300, 130)
         && types.iter().chain([&result]).any(|ty| ty.scalar() == Some(Scalar::Uint))
         || name.contains("Half") && !target.version.at_least(300, 330);
@@ -131,9 +146,16 @@ fn stand_in(shader: &mut Shader, target: &Target, op: Op, result: Type, types: &
 }
 
 /// A function of vectors, made from the library's function of scalars.
-fn by_component(shader: &mut Shader, name: &str, result: Type, types: &[Type]) -> Result<Option<FunctionId>> {
+fn by_component(
+    shader: &mut Shader,
+    name: &str,
+    result: Type,
+    types: &[Type],
+) -> Result<Option<FunctionId>> {
     let scalars: Vec<Type> = types.iter().map(|ty| ty.resized(1)).collect();
-    let Some(scalar) = (if result.is_vector() { from_library(shader, &LIBRARY, name, &scalars)? } else { None }) else {
+    let Some(scalar) =
+        (if result.is_vector() { from_library(shader, &LIBRARY, name, &scalars)? } else { None })
+    else {
         return Ok(None);
     };
     let list = |item: &dyn Fn(usize, Type) -> String| {
@@ -148,8 +170,11 @@ fn by_component(shader: &mut Shader, name: &str, result: Type, types: &[Type]) -
         });
         let _ = write!(text, "{}$scalar({arguments})", if component > 0 { ", " } else { "" });
     }
-    let function =
-        parse_function(shader, &(text + "); }"), [("T", Hole::from(result)), ("scalar", Hole::from(scalar))])?;
+    let function = parse_function(
+        shader,
+        &(text + "); }"),
+        [("T", Hole::from(result)), ("scalar", Hole::from(scalar))],
+    )?;
     shader[function].name = shader[scalar].name;
     Ok(Some(function))
 }

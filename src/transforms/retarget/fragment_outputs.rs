@@ -4,11 +4,15 @@ use super::lacks_old_builtins;
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
-use crate::tree::BuiltinVariable::{FragColor, FragData, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT};
-use crate::tree::{LayoutKey, Length, Op, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable, VariableId};
+use crate::tree::BuiltinVariable::{
+    FragColor, FragData, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT,
+};
+use crate::tree::{
+    LayoutKey, Length, Op, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable, VariableId,
+};
 use crate::tree_util::{
-    colors_in_use, declare_global, divert_to_global, drop_globals, element, expression, is_read, make_private,
-    run_at_end_of_main, run_at_start_of_main, uses_of,
+    colors_in_use, declare_global, divert_to_global, drop_globals, element, expression, is_read,
+    make_private, run_at_end_of_main, run_at_start_of_main, uses_of,
 };
 
 pub(super) fn retarget(shader: &mut Shader, version: Version) -> Result<()> {
@@ -37,8 +41,11 @@ fn length(shader: &Shader, output: VariableId) -> u32 {
 /// Replaces the built-in colours with outputs that reflection lists under the `gl_` names.
 fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
     let is_dual = shader.uses(SecondaryFragColorEXT) || shader.uses(SecondaryFragDataEXT);
-    let has_locations = Target::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
-    for (builtin, source) in [(FragColor, 0), (FragData, 0), (SecondaryFragColorEXT, 1), (SecondaryFragDataEXT, 1)] {
+    let has_locations =
+        Target::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
+    for (builtin, source) in
+        [(FragColor, 0), (FragData, 0), (SecondaryFragColorEXT, 1), (SecondaryFragDataEXT, 1)]
+    {
         let Some(old) = shader.find_builtin(builtin) else { continue };
         let uses = uses_of(shader, old);
         let &Variable { name, ty, precision, qualifiers, .. } = &shader[old];
@@ -46,7 +53,8 @@ fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
         if uses.is_empty() {
             continue;
         }
-        let ty = colors_in_use(shader, &uses).map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
+        let ty = colors_in_use(shader, &uses)
+            .map_or(ty, |it| shader.types.array(Type::VEC4, Length::Fixed(it)));
         let mut output = Variable::internal(name, ty, precision, Storage::Out);
         (output.qualifiers, output.static_use) = (qualifiers, StaticUse::NAMED);
         if has_locations || is_dual {
@@ -100,25 +108,39 @@ fn locate_outputs(shader: &mut Shader) {
     }
 }
 
-/// Replaces the declared outputs with built-in colours. If some are not of `float`, the writer will refuse them.
+/// Replaces the declared outputs with built-in colours. If some are not of `float`, the writer will
+/// refuse them.
 fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
     let outputs = outputs(shader);
-    if !outputs.iter().all(|&id| shader.types.innermost(shader[id].ty).scalar() == Some(Scalar::Float)) {
+    if !outputs
+        .iter()
+        .all(|&id| shader.types.innermost(shader[id].ty).scalar() == Some(Scalar::Float))
+    {
         return Ok(());
     }
     locate_outputs(shader);
-    let first = |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location).unwrap_or(0);
-    let buffers = outputs.iter().map(|&id| first(shader, id).saturating_add(length(shader, id))).max().unwrap_or(0);
-    let (mut loads, mut stores) = (Vec::new(), Vec::new());
+    let first =
+        |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Location).unwrap_or(0);
+    let buffers = outputs
+        .iter()
+        .map(|&id| first(shader, id).saturating_add(length(shader, id)))
+        .max()
+        .unwrap_or(0);
+    let mut loads = Vec::new();
+    let mut stores = Vec::new();
     for output in outputs {
         let is_secondary = shader[output].layout.get(LayoutKey::Index) == Some(1);
         let builtin = [[FragColor, FragData], [SecondaryFragColorEXT, SecondaryFragDataEXT]];
         let colors = shader.builtin(builtin[usize::from(is_secondary)][usize::from(buffers > 1)]);
-        let (first, is_fetched, uses) =
-            (first(shader, output), shader[output].storage == Storage::InOut, uses_of(shader, output));
+        let first = first(shader, output);
+        let is_fetched = shader[output].storage == Storage::InOut;
+        let uses = uses_of(shader, output);
         make_private(shader, output);
         // The built-in is `mediump`, so what is read back needs a variable of its own.
-        if shader[output].ty == Type::VEC4 && !is_fetched && !uses.iter().any(|&node| is_read(shader, node)) {
+        if shader[output].ty == Type::VEC4
+            && !is_fetched
+            && !uses.iter().any(|&node| is_read(shader, node))
+        {
             drop_globals(shader, |_, id| id == output);
             for node in uses {
                 shader.wrap(node, |shader, _| element(shader, colors, first))?;
@@ -127,11 +149,14 @@ fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
         }
         for position in 0..length(shader, output) {
             shader.check_growth("copying this output would take too much code")?;
-            let [color, value] = [element(shader, colors, first + position)?, element(shader, output, position)?];
+            let [color, value] =
+                [element(shader, colors, first + position)?, element(shader, output, position)?];
             stores.push(store_padded(shader, color, value)?);
             if is_fetched {
-                let (value, last) = (element(shader, output, position)?, shader.builtin(LastFragData));
-                let (ty, last) = (shader.ty(value.id()), element(shader, last, first + position)?);
+                let value = element(shader, output, position)?;
+                let last = shader.builtin(LastFragData);
+                let ty = shader.ty(value.id());
+                let last = element(shader, last, first + position)?;
                 loads.push(expression!(shader, "$value = $T($last)", value, T = ty, last)?);
             }
         }

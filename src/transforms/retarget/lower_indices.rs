@@ -1,8 +1,10 @@
-//! Replaces a computed index with a choice among the possible ones, where the target does not allow it.
+//! Replaces a computed index with a choice among the possible ones, where the target does not allow
+//! it.
 //!
-//! `texture(s[i], p)` becomes `switch (i) { case 0: t = texture(s[0], p); break; default: t = texture(s[1], p); }`,
-//! and so for arrays of images, of blocks and of fragment outputs. Older versions allow a loop's index, so there, and
-//! for any array in WebGL 1, `a[k]` becomes `for (int i = 0; i < 2; ++i) if (i == k) t = a[i];`
+//! `texture(s[i], p)` becomes `switch (i) { case 0: t = texture(s[0], p); break; default: t =
+//! texture(s[1], p); }`, and so for arrays of images, of blocks and of fragment outputs. Older
+//! versions allow a loop's index, so there, and for any array in WebGL 1, `a[k]` becomes
+//! `for (int i = 0; i < 2; ++i) if (i == k) t = a[i];`
 
 use super::goes_down_to_appendix_a;
 use crate::back::glsl::{Construct, Target};
@@ -26,13 +28,17 @@ pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
         let is_loop_constant = |index: NodeId| {
             by_loop
                 && shader.descendants(index).all(|part| match shader.op(part) {
-                    Op::Symbol(variable) => shader.constant(part).is_some() || loop_indices[variable.index()],
+                    Op::Symbol(variable) => {
+                        shader.constant(part).is_some() || loop_indices[variable.index()]
+                    }
                     op => !matches!(op, Op::Call(_) | Op::Sequence),
                 })
         };
         shader.find_where(Kind::Index, |node| match *shader.children(node) {
             [base, index] => {
-                shader.constant(index).is_none() && is_restricted(shader, base, &target) && !is_loop_constant(index)
+                shader.constant(index).is_none()
+                    && is_restricted(shader, base, &target)
+                    && !is_loop_constant(index)
             }
             _ => false,
         })
@@ -42,8 +48,10 @@ pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
 /// For each variable, whether it is the index of a counted loop.
 fn loop_indices(shader: &Shader) -> Vec<bool> {
     let mut is_index = vec![false; shader.variable_ids().len()];
-    for counted in
-        shader.find(Kind::Loop).into_iter().filter_map(|node| counted_loop(shader, shader.operands(node)).ok())
+    for counted in shader
+        .find(Kind::Loop)
+        .into_iter()
+        .filter_map(|node| counted_loop(shader, shader.operands(node)).ok())
     {
         is_index[counted.index.index()] = true;
     }
@@ -52,7 +60,8 @@ fn loop_indices(shader: &Shader) -> Vec<bool> {
 
 /// Whether the target takes no freely computed index into `base`.
 fn is_restricted(shader: &Shader, base: NodeId, target: &Target) -> bool {
-    let (types, version) = (&shader.types, target.version);
+    let types = &shader.types;
+    let version = target.version;
     if types.length(shader.ty(base)).is_none() {
         return false;
     }
@@ -63,13 +72,16 @@ fn is_restricted(shader: &Shader, base: NodeId, target: &Target) -> bool {
     match storage {
         _ if is_image || is_block && storage == Some(Storage::Buffer) => version.is_es(),
         _ if selected == Type::ATOMIC_UINT => false,
-        _ if types.holds(selected).contains(Holds::OPAQUE) || is_block && storage == Some(Storage::Uniform) => {
+        _ if types.holds(selected).contains(Holds::OPAQUE)
+            || is_block && storage == Some(Storage::Uniform) =>
+        {
             !target.has(Construct::Feature(Feature::DynamicSamplerIndex))
         }
         Some(Storage::Out | Storage::InOut)
             if shader.stage() == Stage::Fragment && version.is_es() && version.number >= 300 =>
         {
-            shader.ty(base).is_array() && shader.symbol(base).is_some_and(|variable| shader[variable].builtin.is_none())
+            shader.ty(base).is_array()
+                && shader.symbol(base).is_some_and(|variable| shader[variable].builtin.is_none())
         }
         Some(Storage::Uniform) if shader.stage() == Stage::Vertex => false,
         _ => goes_down_to_appendix_a(shader, version),

@@ -15,9 +15,13 @@
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::Version;
-use crate::tree::{BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value, VariableId};
+use crate::tree::{
+    BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value,
+    VariableId,
+};
 use crate::tree_util::{
-    assign, block, boolean, declare_flag, defer_continues, expression, own_jumps, statement, temporary,
+    assign, block, boolean, declare_flag, defer_continues, expression, own_jumps, statement,
+    temporary,
 };
 
 /// Some labels, and the statements up to the next label.
@@ -30,17 +34,18 @@ struct Case {
 }
 
 /// Lowers every `switch`, unless `version` has them.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn lower_switch(shader: &mut Shader, version: Version) -> Result<()> {
-    if !shader.may_contain(Kind::Switch) || Target::new(shader, version).has(Construct::Word(Keyword::Switch.name())) {
+    if !shader.may_contain(Kind::Switch)
+        || Target::new(shader, version).has(Construct::Word(Keyword::Switch.name()))
+    {
         return Ok(());
     }
     let mut switches = shader.find(Kind::Switch);
     // An inner one may leave a `continue` for the outer to deal with.
     switches.sort_by_cached_key(|&switch| std::cmp::Reverse(shader.ancestors(switch).count()));
-    switches.into_iter().try_for_each(|switch| shader.wrap(switch, |shader, _| lowered(shader, switch)))
+    switches
+        .into_iter()
+        .try_for_each(|switch| shader.wrap(switch, |shader, _| lowered(shader, switch)))
 }
 
 fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
@@ -62,9 +67,11 @@ fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
 
 /// Takes the cases out of `body`. Their declarations go `outside`, since later cases see them too.
 fn split(shader: &mut Shader, body: NodeId, outside: &mut Vec<Subtree>) -> Result<Vec<Case>> {
-    let (mut cases, mut after_label) = (Vec::<Case>::new(), false);
+    let mut cases = Vec::<Case>::new();
+    let mut after_label = false;
     for statement in shader.take_children(body) {
-        let (node, op) = (statement.id(), shader.op(statement.id()));
+        let node = statement.id();
+        let op = shader.op(statement.id());
         if cases.is_empty() || op.is_label() && !after_label {
             cases.push(Case::default());
         }
@@ -72,11 +79,14 @@ fn split(shader: &mut Shader, body: NodeId, outside: &mut Vec<Subtree>) -> Resul
         let last = cases.len() - 1;
         let case = &mut cases[last];
         match op {
-            Op::Case => case.values.extend(shader.constant(shader.children(node)[0]).unwrap_or_default()),
+            Op::Case => {
+                case.values.extend(shader.constant(shader.children(node)[0]).unwrap_or_default())
+            }
             Op::Default => case.is_default = true,
             Op::Declaration(variable) => {
-                if let Some(value) =
-                    (shader[variable].known == Known::Nothing).then(|| shader.take_children(node).pop()).flatten()
+                if let Some(value) = (shader[variable].known == Known::Nothing)
+                    .then(|| shader.take_children(node).pop())
+                    .flatten()
                 {
                     shader[variable].qualifiers -= Qualifiers::CONST;
                     let target = shader.name(variable);
@@ -117,13 +127,24 @@ fn tests(
     cases: Vec<Case>,
     outside: &mut Vec<Subtree>,
 ) -> Result<Vec<Subtree>> {
-    let all: Vec<Value> =
-        cases.iter().filter(|case| !case.is_default).flat_map(|case| case.values.iter().copied()).collect();
+    let all: Vec<Value> = cases
+        .iter()
+        .filter(|case| !case.is_default)
+        .flat_map(|case| case.values.iter().copied())
+        .collect();
     let count = cases.len();
-    let falls =
-        cases.iter().rev().skip(1).any(|case| case.falls_through).then(|| declare_flag(shader, outside)).transpose()?;
-    let (mut tests, mut previous_falls) = (Vec::new(), false);
-    for (position, Case { values, is_default, mut statements, falls_through }) in cases.into_iter().enumerate() {
+    let falls = cases
+        .iter()
+        .rev()
+        .skip(1)
+        .any(|case| case.falls_through)
+        .then(|| declare_flag(shader, outside))
+        .transpose()?;
+    let mut tests = Vec::new();
+    let mut previous_falls = false;
+    for (position, Case { values, is_default, mut statements, falls_through }) in
+        cases.into_iter().enumerate()
+    {
         let mut condition = is_any_of(shader, selector, if is_default { &all } else { &values })?;
         if is_default {
             condition = expression!(shader, "!$condition", condition)?;
@@ -131,8 +152,11 @@ fn tests(
         if let Some(falls) = falls.filter(|_| previous_falls) {
             condition = expression!(shader, "$falls || $condition", falls, condition)?;
         }
-        if let Some(falls) = falls.filter(|_| position + 1 < count && (previous_falls || falls_through)) {
-            statements.insert(0, expression!(shader, "$falls = $falls_through", falls, falls_through)?);
+        if let Some(falls) =
+            falls.filter(|_| position + 1 < count && (previous_falls || falls_through))
+        {
+            statements
+                .insert(0, expression!(shader, "$falls = $falls_through", falls, falls_through)?);
         }
         tests.push(statement!(shader, "if ($condition) { $statements; }", condition, statements)?);
         previous_falls = falls_through;
@@ -140,14 +164,20 @@ fn tests(
     Ok(tests)
 }
 
-/// Whether `selector` is one of `values`, as a balanced tree, so that many labels do not make a deep one.
+/// Whether `selector` is one of `values`, as a balanced tree, so that many labels do not make a
+/// deep one.
 fn is_any_of(shader: &mut Shader, selector: VariableId, values: &[Value]) -> Result<Subtree> {
     let (op, operands) = match values {
         [] => return Ok(boolean(shader, false)),
-        [_] => (BinaryOp::Equal, [shader.name(selector), shader.literal(shader[selector].ty, values)]),
+        [_] => {
+            (BinaryOp::Equal, [shader.name(selector), shader.literal(shader[selector].ty, values)])
+        }
         _ => {
             let (first, second) = values.split_at(values.len().div_ceil(2));
-            (BinaryOp::Or, [is_any_of(shader, selector, first)?, is_any_of(shader, selector, second)?])
+            (
+                BinaryOp::Or,
+                [is_any_of(shader, selector, first)?, is_any_of(shader, selector, second)?],
+            )
         }
     };
     shader.build(Op::Binary(op), operands)

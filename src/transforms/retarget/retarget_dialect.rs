@@ -1,18 +1,24 @@
-//! Exchanges the built-ins of one generation of GLSL for those of the other, where that takes more than a new name.
+//! Exchanges the built-ins of one generation of GLSL for those of the other, where that takes more
+//! than a new name.
 //!
 //! - `gl_FragColor` and `gl_FragData` become declared outputs, or the other way round
-//! - `shadow2D(s, p)` becomes `vec4(vec3(texture(s, p)), 1.0)`, and `texture(s, p)` becomes `shadow2D(s, p).x`
+//! - `shadow2D(s, p)` becomes `vec4(vec3(texture(s, p)), 1.0)`, and `texture(s, p)` becomes
+//!   `shadow2D(s, p).x`
 //! - `gl_BoundingBox`, which is only a hint, becomes a plain variable in desktop GLSL
-//! - varyings gain what the version's linker demands: `flat` on integers, and a store if they have none
+//! - varyings gain what the version's linker demands: `flat` on integers, and a store if they have
+//!   none
 
 use super::{fragment_outputs, lacks_old_builtins};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Stage, Version};
 use crate::interface::refuse_aliased_attributes;
-use crate::tree::{Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId};
+use crate::tree::{
+    Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId,
+};
 use crate::tree_util::{
-    Zeroing, call_builtin, divert_to_global, expression, find_main, globals_of, run_at_start_of_main, store_zero,
+    Zeroing, call_builtin, divert_to_global, expression, find_main, globals_of,
+    run_at_start_of_main, store_zero,
 };
 
 /// The old shadow lookups, which give a `vec4`, each with the lookup that gives a `float`.
@@ -28,7 +34,8 @@ const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
 /// Gives `shader` the built-ins of `version`.
 ///
 /// # Errors
-/// If it needs code at the end of a `main` that it does not have, or goes to ESSL with attributes that alias.
+/// If it needs code at the end of a `main` that it does not have, or goes to ESSL with attributes
+/// that alias.
 pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.stage() == Stage::Fragment {
         fragment_outputs::retarget(shader, version)?;
@@ -40,10 +47,16 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     } else if !version.at_least(300, 130) {
         to_old_shadow_lookups(shader, version)?;
     }
-    if shader.stage() == Stage::Vertex && !shader.dialect.version.is_es() && shader.dialect.version != version {
+    if shader.stage() == Stage::Vertex
+        && !shader.dialect.version.is_es()
+        && shader.dialect.version != version
+    {
         flatten_integer_outputs(shader);
     }
-    if shader.stage() == Stage::Vertex && !version.at_least(100, 130) && shader.dialect.version != version {
+    if shader.stage() == Stage::Vertex
+        && !version.at_least(100, 130)
+        && shader.dialect.version != version
+    {
         write_all_varyings(shader)?;
     }
     let hint = shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es());
@@ -56,7 +69,11 @@ fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
             shader.wrap(call, |shader, _| {
                 let arguments = shader.take_children(call);
                 // The default depth texture mode is luminance.
-                expression!(shader, "vec4(vec3($result), 1.0)", result = call_builtin(shader, new, arguments)?)
+                expression!(
+                    shader,
+                    "vec4(vec3($result), 1.0)",
+                    result = call_builtin(shader, new, arguments)?
+                )
             })?;
         }
     }
@@ -67,11 +84,18 @@ fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
     let target = Target::new(shader, version);
     for (old, new) in SHADOW_LOOKUPS {
         for call in shader.find_where(new, |call| shader.ty(call) == Type::FLOAT) {
-            let types: Vec<Type> = shader.children(call).iter().map(|&argument| shader.ty(argument)).collect();
-            if let Some(overload) = old.resolve(&types).filter(|&it| target.can_have(Construct::Function(it))) {
+            let types: Vec<Type> =
+                shader.children(call).iter().map(|&argument| shader.ty(argument)).collect();
+            if let Some(overload) =
+                old.resolve(&types).filter(|&it| target.can_have(Construct::Function(it)))
+            {
                 shader.wrap(call, |shader, _| {
                     let arguments = shader.take_children(call);
-                    expression!(shader, "$result.x", result = shader.build(Op::Builtin(overload), arguments)?)
+                    expression!(
+                        shader,
+                        "$result.x",
+                        result = shader.build(Op::Builtin(overload), arguments)?
+                    )
                 })?;
             }
         }
@@ -91,7 +115,8 @@ fn write_all_varyings(shader: &mut Shader) -> Result<()> {
     if find_main(shader).is_some() { run_at_start_of_main(shader, stores) } else { Ok(()) }
 }
 
-/// From GLSL 1.50 on, only the fragment shader has to call an integer varying `flat`. ESSL wants both to.
+/// From GLSL 1.50 on, only the fragment shader has to call an integer varying `flat`. ESSL wants
+/// both to.
 fn flatten_integer_outputs(shader: &mut Shader) {
     for id in shader.variable_ids() {
         let variable = &shader[id];
@@ -100,7 +125,8 @@ fn flatten_integer_outputs(shader: &mut Shader) {
             && shader.types.holds(variable.ty).contains(Holds::INTEGER)
             && shader.types.block(variable.ty).is_none()
         {
-            shader[id].qualifiers = (variable.qualifiers - Qualifiers::INTERPOLATION) | Qualifiers::FLAT;
+            shader[id].qualifiers =
+                (variable.qualifiers - Qualifiers::INTERPOLATION) | Qualifiers::FLAT;
         }
     }
 }

@@ -1,21 +1,19 @@
 //! Clamps each computed index to its array, matrix or vector.
 //!
-//! `a[i]` becomes `a[int(clamp(float(i), 0.0, 7.0))]`. It goes through `float` because ESSL 1.00 has no integer
-//! `clamp`, and Qualcomm's is faulty. Runtime-sized arrays are left to robust buffer access.
+//! `a[i]` becomes `a[int(clamp(float(i), 0.0, 7.0))]`. It goes through `float` because ESSL 1.00
+//! has no integer `clamp`, and Qualcomm's is faulty. Runtime-sized arrays are left to robust buffer
+//! access.
 
 use crate::analysis::retain_unproved_indices;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{
-    Builtin, Kind, Known, Length, Name, NodeId, Op, Precision, Qualifiers, Shader, Storage, Subtree, Type, UnaryOp,
-    Value, Variable, VariableId,
+    Builtin, Kind, Known, Length, Name, NodeId, Op, Precision, Qualifiers, Shader, Storage,
+    Subtree, Type, UnaryOp, Value, Variable, VariableId,
 };
 use crate::tree_util::{array_length, call_builtin, declare_global, expression, float};
 
 /// Clamps every index that is not proved to be in range.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
     let mut precise_zero = None;
     let mut indexings = shader.find_where(Kind::Index, |node| needs_clamp(shader, node));
@@ -40,10 +38,13 @@ fn needs_clamp(shader: &Shader, node: NodeId) -> bool {
             && crate::tree_util::is_written(shader, node)
     };
     shader.constant(index).is_none()
-        && shader.types.element(shader.ty(base)).is_some_and(|(_, length)| length != Length::Unsized)
-        && !shader
-            .symbol(base)
-            .is_some_and(|variable| shader[variable].is_per_vertex(shader.stage()) && is_own_vertex(variable))
+        && shader
+            .types
+            .element(shader.ty(base))
+            .is_some_and(|(_, length)| length != Length::Unsized)
+        && !shader.symbol(base).is_some_and(|variable| {
+            shader[variable].is_per_vertex(shader.stage()) && is_own_vertex(variable)
+        })
         && shader.enclosing_function(node).is_some()
 }
 
@@ -73,7 +74,8 @@ fn clamped(
             );
         }
     };
-    // The conversion has the precision of its operand, and only an operand of a higher one can raise that.
+    // The conversion has the precision of its operand, and only an operand of a higher one can
+    // raise that.
     if count > exact_range(shader.precision(index.id())) {
         let zero = match *precise_zero {
             Some(zero) => zero,
@@ -81,7 +83,11 @@ fn clamped(
         };
         index = expression!(shader, "int($index) + $zero", index, zero)?;
     }
-    let arguments = [shader.construct(Type::FLOAT, [index])?, float(shader, 0.0), float(shader, (count - 1) as f32)];
+    let arguments = [
+        shader.construct(Type::FLOAT, [index])?,
+        float(shader, 0.0),
+        float(shader, (count - 1) as f32),
+    ];
     let inside = call_builtin(shader, Builtin::Clamp, arguments)?;
     shader.construct(Type::INT, [inside])
 }

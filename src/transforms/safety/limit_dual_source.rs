@@ -32,7 +32,9 @@ pub fn limit_dual_source(shader: &mut Shader) -> Result<()> {
 
 fn outputs(shader: &Shader) -> impl Iterator<Item = VariableId> {
     let globals = shader.globals().map(|(id, _)| id);
-    globals.filter(|&id| shader[id].builtin.is_none() && matches!(shader[id].storage, Storage::Out | Storage::InOut))
+    globals.filter(|&id| {
+        shader[id].builtin.is_none() && matches!(shader[id].storage, Storage::Out | Storage::InOut)
+    })
 }
 
 fn is_dual_source(shader: &Shader) -> bool {

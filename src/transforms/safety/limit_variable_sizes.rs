@@ -4,7 +4,9 @@ use crate::diagnostic::{Result, Span};
 use crate::dialect::{Limit, Limits};
 use crate::interface::{Layouts, Packing, Rules};
 use crate::transforms::normalize::drop_unnamed;
-use crate::tree::{Kind, Namespace, NodeId, Shader, StaticUse, Storage, Type, Variable, VariableId};
+use crate::tree::{
+    Kind, Namespace, NodeId, Shader, StaticUse, Storage, Type, Variable, VariableId,
+};
 
 /// Holds each variable and temporary, and the private ones together, to their limits.
 ///
@@ -25,11 +27,20 @@ pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
     for id in shader.types.struct_ids() {
         if let Some(rules) = Rules::of_referent(shader, id) {
             let bytes = meter.layouts.block_size(id, rules) as usize;
-            shader.limits.check(bytes, Limit::MaxVariableBytes, shader[id].span, "this block is too large")?;
+            shader.limits.check(
+                bytes,
+                Limit::MaxVariableBytes,
+                shader[id].span,
+                "this block is too large",
+            )?;
         }
     }
     for (function, _) in shader.definitions() {
-        meter.check_private(shader[function].result, shader[function].span, "this function's result is too large")?;
+        meter.check_private(
+            shader[function].result,
+            shader[function].span,
+            "this function's result is too large",
+        )?;
     }
     for node in temporaries(shader) {
         meter.check_private(shader.ty(node), shader.span(node), "this value is too large")?;
@@ -37,7 +48,8 @@ pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
-/// The expressions that make an array or struct of their own. An initialiser counts as its variable.
+/// The expressions that make an array or struct of their own. An initialiser counts as its
+/// variable.
 fn temporaries(shader: &Shader) -> Vec<NodeId> {
     let is_temporary = |&node: &NodeId| {
         let ty = shader.ty(node);
@@ -46,8 +58,11 @@ fn temporaries(shader: &Shader) -> Vec<NodeId> {
             && shader.parent(node).is_some_and(|parent| shader.declared(parent).is_none())
     };
     let kinds = [Kind::Constant, Kind::Construct, Kind::Call, Kind::CallSubroutine, Kind::Ternary];
-    let mut nodes: Vec<NodeId> =
-        kinds.into_iter().flat_map(|kind| shader.ever_made(kind)).filter(is_temporary).collect();
+    let mut nodes: Vec<NodeId> = kinds
+        .into_iter()
+        .flat_map(|kind| shader.find_including_detached(kind))
+        .filter(is_temporary)
+        .collect();
     nodes.sort_unstable();
     nodes
 }
@@ -78,7 +93,8 @@ impl Meter<'_> {
             return self.check_private(ty, span, Self::TOO_LARGE);
         }
         let is_block = self.shader.types.block(ty).is_some();
-        let rules = if is_block { Rules::of_block(self.shader, id) } else { Rules::new(Packing::Std140) };
+        let rules =
+            if is_block { Rules::of_block(self.shader, id) } else { Rules::new(Packing::Std140) };
         let bytes = self.bytes(ty, rules);
         self.limits().check(bytes, Limit::MaxVariableBytes, span, Self::TOO_LARGE)
     }
@@ -96,15 +112,16 @@ impl Meter<'_> {
     }
 }
 
-/// Does early what `drop-unused` would do to such arrays, so that none that is spared can reach a driver.
-/// Returns those that went, sorted.
+/// Does early what `drop-unused` would do to such arrays, so that none that is spared can reach a
+/// driver. Returns those that went, sorted.
 fn drop_measured(shader: &mut Shader) -> Vec<VariableId> {
     let is_measured = |variable: &Variable| variable.static_use.contains(StaticUse::MEASURED);
     if shader.dialect.is_webgl() || !shader.variable_ids().any(|id| is_measured(&shader[id])) {
         return Vec::new();
     }
     drop_unnamed(shader, is_measured);
-    let gone = shader.ever_made(Kind::Declaration).filter(|&node| !shader.is_attached(node));
+    let gone =
+        shader.find_including_detached(Kind::Declaration).filter(|&node| !shader.is_attached(node));
     let mut dropped = Vec::from_iter(gone.filter_map(|node| shader.declared(node)));
     dropped.sort_unstable();
     dropped

@@ -1,4 +1,5 @@
-//! Passes for untrusted shaders: nothing undefined is read, nothing is reached out of bounds, and nothing is endless.
+//! Passes for untrusted shaders: nothing undefined is read, nothing is reached out of bounds, and
+//! nothing is endless.
 
 mod check_main;
 mod clamp_indices;

@@ -1,4 +1,5 @@
-//! Refuses a loop that plainly never ends: its condition is always true, and no `break` or `return` leaves it.
+//! Refuses a loop that plainly never ends: its condition is always true, and no `break` or `return`
+//! leaves it.
 //!
 //! A `discard` does not count, since a GPU may keep a discarded invocation running as a helper.
 //! Browsers make an exception for `do` loops, and so does this.
@@ -15,7 +16,9 @@ use crate::tree_util::jump_target;
 pub fn reject_endless_loops(shader: &mut Shader) -> Result<()> {
     let is_suspect = |node: NodeId| {
         let condition = shader.children(node)[1];
-        condition == NodeId::NONE || shader.boolean(condition) == Some(true) || shader.symbol(condition).is_some()
+        condition == NodeId::NONE
+            || shader.boolean(condition) == Some(true)
+            || shader.symbol(condition).is_some()
     };
     let suspects = shader.find_where(Kind::Loop, is_suspect);
     if suspects.is_empty() {
@@ -24,7 +27,8 @@ pub fn reject_endless_loops(shader: &mut Shader) -> Result<()> {
     let always_true = always_true_variables(shader);
     for node in suspects {
         let [_, condition, _, body] = shader.operands(node);
-        let may_be_false = shader.symbol(condition).is_some_and(|variable| !always_true[variable.index()]);
+        let may_be_false =
+            shader.symbol(condition).is_some_and(|variable| !always_true[variable.index()]);
         if !may_be_false && !shader.descendants(body).any(|jump| leaves(shader, jump, node)) {
             return Err(endless(shader, node, body));
         }
@@ -36,14 +40,20 @@ fn endless(shader: &Shader, loop_node: NodeId, body: NodeId) -> Diagnostic {
     let span = shader.span(loop_node);
     let discard = shader.descendants(body).find(|&node| shader.op(node) == Op::Jump(Jump::Discard));
     if let Some(discard) = discard {
-        return Diagnostic::error(span, "only `discard` leaves this loop, and a GPU may go on running it after that")
-            .with_label(shader.span(discard), "this does not count as a way out")
-            .with_note("leave the loop with `break`, and discard after it");
+        return Diagnostic::error(
+            span,
+            "only `discard` leaves this loop, and a GPU may go on running it after that",
+        )
+        .with_label(shader.span(discard), "this does not count as a way out")
+        .with_note("leave the loop with `break`, and discard after it");
     }
     // A function that it calls may discard.
     let calls = shader.descendants(body).any(|node| matches!(shader.op(node), Op::Call(_)));
     if calls && shader.stage() == Stage::Fragment {
-        return Diagnostic::error(span, "this loop's condition is always true, and no `break` or `return` leaves it");
+        return Diagnostic::error(
+            span,
+            "this loop's condition is always true, and no `break` or `return` leaves it",
+        );
     }
     Diagnostic::error(span, "this loop never ends")
 }
@@ -52,9 +62,11 @@ fn endless(shader: &Shader, loop_node: NodeId, body: NodeId) -> Diagnostic {
 fn always_true_variables(shader: &Shader) -> Vec<bool> {
     let mut always_true = vec![false; shader.variable_ids().len()];
     for declaration in shader.find(Kind::Declaration) {
-        if let (Op::Declaration(id), &[value]) = (shader.op(declaration), shader.children(declaration)) {
-            let is_fixed =
-                shader[id].storage != Storage::Uniform && !shader[id].static_use.contains(StaticUse::WRITTEN);
+        if let (Op::Declaration(id), &[value]) =
+            (shader.op(declaration), shader.children(declaration))
+        {
+            let is_fixed = shader[id].storage != Storage::Uniform
+                && !shader[id].static_use.contains(StaticUse::WRITTEN);
             always_true[id.index()] = is_fixed
                 && shader.boolean(value) == Some(true)
                 && !matches!(shader[id].known, crate::tree::Known::Specialized(_));

@@ -1,4 +1,5 @@
-//! Starts a vertex shader with `gl_Position = vec4(0.0);`. Some drivers link none that never writes it.
+//! Starts a vertex shader with `gl_Position = vec4(0.0);`. Some drivers link none that never writes
+//! it.
 
 use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
@@ -7,9 +8,6 @@ use crate::tree::{BuiltinVariable, Shader, Type};
 use crate::tree_util::{assign, find_main, run_at_start_of_main, zero};
 
 /// Zeroes the position, unless it is surely written.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn zero_position(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Vertex || find_main(shader).is_none() {
         return Ok(());
@@ -17,7 +15,8 @@ pub fn zero_position(shader: &mut Shader) -> Result<()> {
     let mut unwritten = vec![shader.builtin(BuiltinVariable::Position)];
     retain_read_unwritten(shader, &mut unwritten);
     let Some(position) = unwritten.pop() else { return Ok(()) };
-    let (position, zero) = (shader.name(position), zero(shader, Type::VEC4)?);
+    let position = shader.name(position);
+    let zero = zero(shader, Type::VEC4)?;
     let store = assign(shader, position, zero)?;
     run_at_start_of_main(shader, store)
 }

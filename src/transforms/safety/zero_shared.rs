@@ -1,8 +1,11 @@
-//! Clears a compute shader's `shared` variables as it starts. One invocation does it, and the others wait.
+//! Clears a compute shader's `shared` variables as it starts. One invocation does it, and the
+//! others wait.
 
 use crate::diagnostic::Result;
 use crate::tree::{Shader, Storage, VariableId};
-use crate::tree_util::{Zeroing, find_main, globals_of, run_at_start_of_main, statements, store_zero};
+use crate::tree_util::{
+    Zeroing, find_main, globals_of, run_at_start_of_main, statements, store_zero,
+};
 
 /// Zeroes shared memory.
 ///

@@ -1,4 +1,5 @@
-//! Vulkan tells resources apart by set and binding, and OpenGL by name and by a binding for each kind of resource.
+//! Vulkan tells resources apart by set and binding, and OpenGL by name and by a binding for each
+//! kind of resource.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,8 @@ use crate::tree::{ImageKind, LayoutKey, Name, Namespace, Shader, Storage, Variab
 pub(super) type Place = (u32, u32);
 
 pub(super) fn place_of(variable: &Variable) -> Option<Place> {
-    let (set, binding) = (variable.layout.get(LayoutKey::Set), variable.layout.get(LayoutKey::Binding));
+    let set = variable.layout.get(LayoutKey::Set);
+    let binding = variable.layout.get(LayoutKey::Binding);
     set.or(binding).map(|_| (set.unwrap_or(0), binding.unwrap_or(0)))
 }
 
@@ -26,33 +28,42 @@ enum Kind {
     Image,
 }
 
-/// What makes declarations in two stages one: the kind, the place, and for a combined pair that of its sampler.
+/// What makes declarations in two stages one: the kind, the place, and for a combined pair that of
+/// its sampler.
 type Resource = (Kind, Place, Option<Place>);
 
 fn kind_of(shader: &Shader, variable: &Variable) -> Option<Kind> {
     match (variable.storage, shader.types.innermost(variable.ty).image()) {
         (Storage::Buffer, _) => Some(Kind::StorageBlock),
-        (_, Some(image)) => Some(if image.kind == ImageKind::Storage { Kind::Image } else { Kind::Sampler }),
+        (_, Some(image)) => {
+            Some(if image.kind == ImageKind::Storage { Kind::Image } else { Kind::Sampler })
+        }
         _ => shader.types.block(variable.ty).map(|_| Kind::UniformBlock),
     }
 }
 
-/// Gives each resource of the program a binding of its kind: in set 0 its own if that is free, or else the next one.
-/// An array takes one for each element.
+/// Gives each resource of the program a binding of its kind: in set 0 its own if that is free, or
+/// else the next one. An array takes one for each element.
 pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerPlaces]) {
     let mut resources: BTreeMap<Resource, Vec<(usize, VariableId)>> = BTreeMap::new();
     for (stage, shader) in shaders.iter().enumerate() {
         for (id, _) in shader.globals() {
             if let Some((kind, place)) = kind_of(shader, &shader[id]).zip(place_of(&shader[id])) {
-                resources.entry((kind, place, samplers[stage].get(&id).copied())).or_default().push((stage, id));
+                resources
+                    .entry((kind, place, samplers[stage].get(&id).copied()))
+                    .or_default()
+                    .push((stage, id));
             }
         }
     }
     let mut next = [0; 4];
     for ((kind, (set, binding), _), declarations) in resources {
-        let count = |&(stage, id): &(usize, VariableId)| element_count(&shaders[stage].types, shaders[stage][id].ty);
+        let count = |&(stage, id): &(usize, VariableId)| {
+            element_count(&shaders[stage].types, shaders[stage][id].ty)
+        };
         let first = next[kind as usize].max(if set == 0 { binding } else { 0 });
-        next[kind as usize] = first.saturating_add(declarations.iter().map(count).max().unwrap_or(1));
+        next[kind as usize] =
+            first.saturating_add(declarations.iter().map(count).max().unwrap_or(1));
         for (stage, id) in declarations {
             shaders[stage][id].layout.remove(LayoutKey::Set);
             shaders[stage][id].layout.set(LayoutKey::Binding, first);
@@ -64,7 +75,8 @@ pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerPlaces]) {
 pub(super) fn separate_names(shaders: &mut [Shader]) {
     let mut declared: HashMap<String, String> = HashMap::new();
     for shader in shaders {
-        let is_resource = |id: &VariableId| matches!(shader[*id].storage, Storage::Uniform | Storage::Buffer);
+        let is_resource =
+            |id: &VariableId| matches!(shader[*id].storage, Storage::Uniform | Storage::Buffer);
         for id in shader.globals().map(|(id, _)| id).filter(is_resource).collect::<Vec<_>>() {
             let block = shader.types.block(shader[id].ty);
             let old = shader[interface_name(shader, &shader[id])].to_owned();
@@ -72,7 +84,8 @@ pub(super) fn separate_names(shaders: &mut [Shader]) {
             if *declared.entry(old.clone()).or_insert_with(|| signature.clone()) == signature {
                 continue;
             }
-            let new = unused_name(shader, format!("{old}_{}", shader.stage().name().replace('-', "_")));
+            let new =
+                unused_name(shader, format!("{old}_{}", shader.stage().name().replace('-', "_")));
             match block {
                 Some(block) => shader.types.edit_struct(block, |block| block.name = new),
                 None => shader[id].name = new,
@@ -81,7 +94,10 @@ pub(super) fn separate_names(shaders: &mut [Shader]) {
             if shader[id].name == Name::EMPTY {
                 (shader[id].name, shader[id].namespace) = (new, Namespace::Internal);
             }
-            let message = format!("`{old}` becomes `{}`, since another stage means something else by it", &shader[new]);
+            let message = format!(
+                "`{old}` becomes `{}`, since another stage means something else by it",
+                &shader[new]
+            );
             shader.warnings.push(Diagnostic::warning(shader[id].span, message));
         }
     }
@@ -91,8 +107,12 @@ pub(super) fn separate_names(shaders: &mut [Shader]) {
 fn signature(shader: &Shader, id: VariableId) -> String {
     let variable = &shader[id];
     let fields = shader.types.fields(shader.types.innermost(variable.ty)).iter();
-    let fields: Vec<_> = fields.map(|it| (&shader[it.name], shader.type_name(it.ty), &it.layout)).collect();
-    format!("{:?}", (shader.type_name(variable.ty), variable.name == Name::EMPTY, place_of(variable), fields))
+    let fields: Vec<_> =
+        fields.map(|it| (&shader[it.name], shader.type_name(it.ty), &it.layout)).collect();
+    format!(
+        "{:?}",
+        (shader.type_name(variable.ty), variable.name == Name::EMPTY, place_of(variable), fields)
+    )
 }
 
 /// `name`, or if the shader has that, one like it.

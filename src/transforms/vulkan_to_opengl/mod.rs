@@ -2,8 +2,8 @@
 //!
 //! - a `push_constant` block becomes a uniform of a struct type
 //! - a specialisation constant becomes a constant with its default value
-//! - `gl_VertexIndex` becomes `gl_VertexID`, and `gl_InstanceIndex` becomes `gl_InstanceID` plus a uniform that
-//!   reflection lists as `gl_BaseInstance`
+//! - `gl_VertexIndex` becomes `gl_VertexID`, and `gl_InstanceIndex` becomes `gl_InstanceID` plus a
+//!   uniform that reflection lists as `gl_BaseInstance`
 //! - separate textures, samplers and subpass inputs become combined samplers
 //! - sets go away, and bindings are renumbered where they would then meet
 
@@ -13,19 +13,19 @@ mod samplers;
 use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Spec};
 use crate::tree::{
-    BuiltinVariable, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, StructKind, Type, VariableId,
+    BuiltinVariable, Layout, LayoutKey, Name, Namespace, Qualifiers, Shader, StructKind, Type,
+    VariableId,
 };
 use crate::tree_util::{declare_uniform, expression, replace_builtin, replace_variable, uses_of};
 
 /// Rewrites the stages of a program, if they use any of Vulkan's constructs.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn vulkan_to_opengl(shaders: &mut [Shader]) -> Result<(), Report> {
     if shaders.iter().all(|shader| shader.dialect.spec.is_some_and(|spec| spec != Spec::Vulkan)) {
         return Ok(());
     }
-    let is_vulkan = shaders.iter().any(|shader| shader.dialect.api == Api::Vulkan || uses_vulkan_resources(shader));
+    let is_vulkan = shaders
+        .iter()
+        .any(|shader| shader.dialect.api == Api::Vulkan || uses_vulkan_resources(shader));
     let mut places = Vec::new();
     for shader in shaders.iter_mut() {
         places.push(rewrite(shader).map_err(|error| shader.report(error))?);
@@ -44,7 +44,8 @@ fn uses_vulkan_resources(shader: &Shader) -> bool {
     })
 }
 
-/// Rewrites one stage, but for its bindings. Returns where the sampler of each combined uniform was bound.
+/// Rewrites one stage, but for its bindings. Returns where the sampler of each combined uniform was
+/// bound.
 fn rewrite(shader: &mut Shader) -> Result<samplers::SamplerPlaces> {
     shader.dialect.api = Api::OpenGl;
     for key in [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId] {
@@ -60,7 +61,10 @@ fn rewrite(shader: &mut Shader) -> Result<samplers::SamplerPlaces> {
         let id = shader.builtin(BuiltinVariable::VertexID);
         replace_variable(shader, index, id)?;
     }
-    if shader.find_builtin(BuiltinVariable::InstanceIndex).is_some_and(|it| !uses_of(shader, it).is_empty()) {
+    if shader
+        .find_builtin(BuiltinVariable::InstanceIndex)
+        .is_some_and(|it| !uses_of(shader, it).is_empty())
+    {
         let base = declare_uniform(shader, BuiltinVariable::BaseInstance.name(), Type::INT)?;
         replace_builtin(shader, BuiltinVariable::InstanceIndex, |shader| {
             expression!(shader, "gl_InstanceID + $base", base)
@@ -73,13 +77,13 @@ fn push_constants_to_uniform(shader: &mut Shader, id: VariableId) {
     let Some(block) = shader.types.block(shader[id].ty) else { return };
     shader.types.edit_struct(block, |block| {
         block.kind = StructKind::Global;
-        block
-            .fields
-            .iter_mut()
-            .for_each(|field| (field.layout, field.qualifiers) = (Layout::default(), Qualifiers::empty()));
+        block.fields.iter_mut().for_each(|field| {
+            (field.layout, field.qualifiers) = (Layout::default(), Qualifiers::empty())
+        });
     });
     shader[id].layout = Layout::default();
     if shader[id].name == Name::EMPTY {
-        (shader[id].name, shader[id].namespace) = (shader.names.intern("push_constants"), Namespace::Internal);
+        (shader[id].name, shader[id].namespace) =
+            (shader.names.intern("push_constants"), Namespace::Internal);
     }
 }

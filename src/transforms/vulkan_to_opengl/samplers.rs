@@ -9,11 +9,12 @@ use super::bindings::{Place, place_of, unused_name};
 use crate::diagnostic::Result;
 use crate::transforms::lowering::{Descriptors, specialise_opaque_calls};
 use crate::tree::{
-    Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader, Storage, Subtree,
-    Type, Variable, VariableId,
+    Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader,
+    Storage, Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    call_builtin, declare_global, drop_globals, fetch_own_texel, indices, unnamed_variables, whole_selection,
+    call_builtin, declare_global, drop_globals, fetch_own_texel, indices, unnamed_variables,
+    whole_selection,
 };
 
 /// For each combined uniform that was made with a sampler, where that was bound.
@@ -25,7 +26,9 @@ type Pairs = HashMap<(VariableId, Option<VariableId>, Type), VariableId>;
 pub(super) fn is_separate(shader: &Shader, variable: VariableId) -> bool {
     let ty = shader.types.innermost(shader[variable].ty);
     matches!(ty, Type::SAMPLER | Type::SAMPLER_SHADOW)
-        || ty.image().is_some_and(|image| matches!(image.kind, ImageKind::Texture | ImageKind::Subpass))
+        || ty
+            .image()
+            .is_some_and(|image| matches!(image.kind, ImageKind::Texture | ImageKind::Subpass))
 }
 
 pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
@@ -37,22 +40,30 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
         let [texture, sampler] = shader.operands(node);
         if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {
-            shader.wrap(node, |shader, _| combined(shader, &mut pairs, shader.ty(node), texture, Some(sampler)))?;
+            shader.wrap(node, |shader, _| {
+                combined(shader, &mut pairs, shader.ty(node), texture, Some(sampler))
+            })?;
         }
     }
-    let is_separate_use = |shader: &Shader, node| shader.symbol(node).is_some_and(|id| is_separate(shader, id));
+    let is_separate_use =
+        |shader: &Shader, node| shader.symbol(node).is_some_and(|id| is_separate(shader, id));
     for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
         fetch_without_sampler(shader, &mut pairs, whole_selection(shader, node))?;
     }
     // What is still named goes to a function that nothing defines, and the writer will refuse it.
     let is_unnamed = unnamed_variables(shader, |id| is_separate(shader, id));
     drop_globals(shader, |_, id| is_unnamed[id.index()]);
-    Ok(pairs.into_iter().filter_map(|((_, sampler, _), id)| Some((id, place_of(&shader[sampler?])?))).collect())
+    Ok(pairs
+        .into_iter()
+        .filter_map(|((_, sampler, _), id)| Some((id, place_of(&shader[sampler?])?)))
+        .collect())
 }
 
 /// The uniform that `node` is, or is an element of.
 fn uniform_of(shader: &Shader, node: NodeId) -> Option<VariableId> {
-    shader.root_variable(node).filter(|&id| shader[id].storage == Storage::Uniform && is_separate(shader, id))
+    shader
+        .root_variable(node)
+        .filter(|&id| shader[id].storage == Storage::Uniform && is_separate(shader, id))
 }
 
 /// Rewrites the built-in call that `texture` is the first argument of, if there is one.
@@ -75,7 +86,8 @@ fn fetch_without_sampler(shader: &mut Shader, pairs: &mut Pairs, texture: NodeId
     })
 }
 
-/// The element of a combined uniform that stands for `texture` with `sampler`. It has the indices of both.
+/// The element of a combined uniform that stands for `texture` with `sampler`. It has the indices
+/// of both.
 fn combined(
     shader: &mut Shader,
     pairs: &mut Pairs,
@@ -90,7 +102,8 @@ fn combined(
         None => declare_pair(shader, key)?,
     };
     pairs.insert(key, uniform);
-    let indices = Vec::from_iter([texture].into_iter().chain(sampler).flat_map(|it| indices(shader, it)));
+    let indices =
+        Vec::from_iter([texture].into_iter().chain(sampler).flat_map(|it| indices(shader, it)));
     indices.into_iter().try_fold(shader.name(uniform), |array, index| {
         let index = shader.take(index);
         shader.build(Op::Index, [array, index])
@@ -101,8 +114,11 @@ fn declare_pair(
     shader: &mut Shader,
     (texture, sampler, ty): (VariableId, Option<VariableId>, Type),
 ) -> Result<VariableId> {
-    let lengths: Vec<Length> =
-        [texture].into_iter().chain(sampler).flat_map(|id| shader.types.dimensions(shader[id].ty)).collect();
+    let lengths: Vec<Length> = [texture]
+        .into_iter()
+        .chain(sampler)
+        .flat_map(|id| shader.types.dimensions(shader[id].ty))
+        .collect();
     let ty = lengths.into_iter().rfold(ty, |element, length| shader.types.array(element, length));
     let mut uniform = Variable { ty, ..shader[texture].clone() };
     uniform.layout.remove(LayoutKey::InputAttachmentIndex);

@@ -11,10 +11,14 @@ const ANGLE: &str = "$x > 0.0 ? atan($y / $x)
     : sign($y) * 1.57079633";
 
 /// Replaces each `atan` of two arguments.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn atan2_by_quadrant(shader: &mut Shader) -> Result<()> {
-    let has_two = |call| shader.children(call).len() == 2 && shader.ty(call).scalar() == Some(Scalar::Float);
-    outline_by_component(shader, find_computed(shader, Builtin::Atan, has_two), "atan2", &["y", "x"], ANGLE)
+    let has_two =
+        |call| shader.children(call).len() == 2 && shader.ty(call).scalar() == Some(Scalar::Float);
+    outline_by_component(
+        shader,
+        find_computed(shader, Builtin::Atan, has_two),
+        "atan2",
+        &["y", "x"],
+        ANGLE,
+    )
 }

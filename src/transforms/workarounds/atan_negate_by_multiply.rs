@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each such negation.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn atan_negate_by_multiply(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "atan($y, -$x: genFType) => atan($y, -1.0 * $x);")
 }

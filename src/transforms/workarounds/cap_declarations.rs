@@ -1,4 +1,5 @@
-//! PowerVR's driver crashes on too many declared outputs or uniform blocks, whether the shader uses them or not.
+//! PowerVR's driver crashes on too many declared outputs or uniform blocks, whether the shader uses
+//! them or not.
 //!
 //! This changes nothing, and refuses such a shader.
 
@@ -14,13 +15,17 @@ const MOST_OUTPUT_COMPONENTS: u64 = 1024;
 /// # Errors
 /// At the declaration that passes 1024 output components, or [`Limit::MaxUniformBlocks`].
 pub fn cap_declarations(shader: &mut Shader) -> Result<()> {
-    let (types, mut components, mut blocks) = (&shader.types, 0_u64, 0_usize);
+    let types = &shader.types;
+    let mut components = 0_u64;
+    let mut blocks = 0_usize;
     for variable in shader.globals().map(|(variable, _)| &shader[variable]) {
         if variable.storage == Storage::Out && shader.stage() != Stage::Fragment {
-            components = components.saturating_add(types.components(per_vertex_type(shader, variable)));
+            components =
+                components.saturating_add(types.components(per_vertex_type(shader, variable)));
             if components > MOST_OUTPUT_COMPONENTS {
-                let message =
-                    format!("this driver takes outputs of at most {MOST_OUTPUT_COMPONENTS} components in all");
+                let message = format!(
+                    "this driver takes outputs of at most {MOST_OUTPUT_COMPONENTS} components in all"
+                );
                 return Err(Diagnostic::error(variable.span, message));
             }
         } else if variable.storage == Storage::Uniform && types.block(variable.ty).is_some() {

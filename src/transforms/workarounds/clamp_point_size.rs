@@ -7,7 +7,8 @@ use crate::dialect::Limit;
 use crate::tree::{BuiltinVariable, Shader};
 use crate::tree_util::{adjust_vertex_output, statements};
 
-/// Clamps the size to the shader's limits, if it uses the size. `shader` must be the last stage before rasterising.
+/// Clamps the size to the shader's limits, if it uses the size. `shader` must be the last stage
+/// before rasterising.
 ///
 /// # Errors
 /// If the shader has no `main`.
@@ -15,7 +16,8 @@ pub fn clamp_point_size(shader: &mut Shader) -> Result<()> {
     if !shader.uses(BuiltinVariable::PointSize) {
         return Ok(());
     }
-    let [min, max] = [Limit::MinPointSize, Limit::MaxPointSize].map(|limit| shader.limits[limit] as f32);
+    let [min, max] =
+        [Limit::MinPointSize, Limit::MaxPointSize].map(|limit| shader.limits[limit] as f32);
     let size = shader.builtin(BuiltinVariable::PointSize);
     let clamp = statements!(shader, "$size = clamp($size, $min, $max);", size, min, max)?;
     adjust_vertex_output(shader, size, clamp)

@@ -7,13 +7,13 @@ use crate::tree::{BinaryOp, Builtin, NodeId, Op, Scalar, Shader, Value};
 use crate::tree_util::{deep_copy, evaluate_once, float, sequence};
 
 /// Expands the exponents from 2 to 8, and from -2 to -5.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn expand_integer_pow(shader: &mut Shader) -> Result<()> {
-    for call in shader.find_where(Builtin::Pow, |call| shader.ty(call).scalar() == Some(Scalar::Float)) {
+    for call in
+        shader.find_where(Builtin::Pow, |call| shader.ty(call).scalar() == Some(Scalar::Float))
+    {
         let Some(exponent) = small_exponent(shader, shader.children(call)[1]) else { continue };
-        let ([base], mut first) = (shader.take_operands(call), Vec::new());
+        let [base] = shader.take_operands(call);
+        let mut first = Vec::new();
         let mut product = evaluate_once(shader, base, &mut first)?;
         let base = product.id();
         for _ in 1..exponent.abs() {
@@ -32,5 +32,7 @@ pub fn expand_integer_pow(shader: &mut Shader) -> Result<()> {
 
 fn small_exponent(shader: &Shader, exponent: NodeId) -> Option<i32> {
     let components = shader.constant(exponent)?;
-    (-5..=-2).chain(2..=8).find(|&whole: &i32| components.iter().all(|&it| it == Value::Float(whole.into())))
+    (-5..=-2)
+        .chain(2..=8)
+        .find(|&whole: &i32| components.iter().all(|&it| it == Value::Float(whole.into())))
 }

@@ -1,15 +1,13 @@
 //! Metal on Intel before macOS 11 gets the conversion of a number to `bool` wrong.
 //!
-//! `bool(x)` becomes `bool(x != 0.0)`, and `bvec3(v, b)` becomes `bvec3(notEqual(v, vec2(0.0)), b)`.
+//! `bool(x)` becomes `bool(x != 0.0)`, and `bvec3(v, b)` becomes
+//! `bvec3(notEqual(v, vec2(0.0)), b)`.
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, Shader, Subtree};
 use crate::tree_util::{expression, find_computed, zero};
 
 /// Compares each number that a constructor of `bool`s takes with zero.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn explicit_bool_casts(shader: &mut Shader) -> Result<()> {
     for node in find_computed(shader, Kind::Construct, |node| shader.ty(node).is_bool()) {
         for argument in shader.children(node).to_vec() {
@@ -26,5 +24,10 @@ fn compared(shader: &mut Shader, mut x: Subtree) -> Result<Subtree> {
         x = shader.construct(shader.ty(x.id()).resized(4), [x])?;
     }
     let ty = shader.ty(x.id());
-    expression!(shader, if ty.is_scalar() { "$x != $zero" } else { "notEqual($x, $zero)" }, x, zero = zero(shader, ty)?)
+    expression!(
+        shader,
+        if ty.is_scalar() { "$x != $zero" } else { "notEqual($x, $zero)" },
+        x,
+        zero = zero(shader, ty)?
+    )
 }

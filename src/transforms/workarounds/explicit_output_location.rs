@@ -5,9 +5,12 @@
 use crate::dialect::Stage;
 use crate::tree::{LayoutKey, Shader, Storage};
 
-/// States the location of a fragment shader's only output. Where there are several, the host may be placing them.
+/// States the location of a fragment shader's only output. Where there are several, the host may be
+/// placing them.
 pub fn explicit_output_location(shader: &mut Shader) {
-    let outputs = shader.globals().filter(|&(it, _)| matches!(shader[it].storage, Storage::Out | Storage::InOut));
+    let outputs = shader
+        .globals()
+        .filter(|&(it, _)| matches!(shader[it].storage, Storage::Out | Storage::InOut));
     if shader.stage() == Stage::Fragment
         && let [(output, _)] = Vec::from_iter(outputs)[..]
         && !shader[output].layout.has(LayoutKey::Location)

@@ -1,9 +1,11 @@
 //! On Adreno up to 6xx, the members of a struct in a fragment shader lose `highp`.
 //!
-//! `S s = f(); g(s);` becomes `float a; vec2 b; f(a, b); g(a, b);`. Each variable, parameter and result that is a struct
-//! becomes its *leaves*: the members at any depth that are no such struct themselves.
+//! `S s = f(); g(s);` becomes `float a; vec2 b; f(a, b); g(a, b);`. Each variable, parameter and
+//! result that is a struct becomes its *leaves*: the members at any depth that are no such struct
+//! themselves.
 //!
-//! Uniforms, inputs and the elements of arrays stay structs. They are read leaf by leaf, and written from a constructor.
+//! Uniforms, inputs and the elements of arrays stay structs. They are read leaf by leaf, and
+//! written from a constructor.
 
 use std::ops::Range;
 
@@ -11,12 +13,13 @@ use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::transforms::normalize::defer_global_init;
 use crate::tree::{
-    BinaryOp, Direction, Field, Function, FunctionId, Holds, Known, Name, Namespace, NodeId, Op, Precision, Qualifiers,
-    Shader, Storage, StructKind, Subroutine, Subtree, Type, Variable, VariableId,
+    BinaryOp, Direction, Field, Function, FunctionId, Holds, Known, Name, Namespace, NodeId, Op,
+    Precision, Qualifiers, Shader, Storage, StructKind, Subroutine, Subtree, Type, Variable,
+    VariableId,
 };
 use crate::tree_util::{
-    Edits, assign, block, enclosing_statement, evaluate_once, find_main, has_side_effects, part, pin_indices, sequence,
-    split_constant, update_tree,
+    Edits, assign, block, enclosing_statement, evaluate_once, find_main, has_side_effects, part,
+    pin_indices, sequence, split_constant, update_tree,
 };
 
 /// Keeps the growth of the code, and the length of parameter lists, within bounds.
@@ -27,7 +30,10 @@ const MOST_LEAVES: usize = 64;
 /// # Errors
 /// If that takes too much code.
 pub fn explode_structs(shader: &mut Shader) -> Result<()> {
-    if shader.stage() != Stage::Fragment || shader.types.struct_ids().len() == 0 || find_main(shader).is_none() {
+    if shader.stage() != Stage::Fragment
+        || shader.types.struct_ids().len() == 0
+        || find_main(shader).is_none()
+    {
         return Ok(());
     }
     let shapes = shapes(shader);
@@ -35,16 +41,20 @@ pub fn explode_structs(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     defer_global_init(shader)?;
-    let mut exploder = Exploder { shader, shapes, leaves: Vec::new(), functions: Vec::new(), lists: Vec::new() };
+    let mut exploder =
+        Exploder { shader, shapes, leaves: Vec::new(), functions: Vec::new(), lists: Vec::new() };
     exploder.run()
 }
 
 /// The leaves of each struct, or none if it stays whole.
 fn shapes(shader: &Shader) -> Vec<Vec<Field>> {
     // The signatures that the host or another shader relies on.
-    let fixed =
-        shader.function_ids().filter(|&it| shader[it].subroutine != Subroutine::No || shader[it].definition.is_none());
-    let fixed = fixed.flat_map(|it| shader[it].parameters.iter().map(|&it| shader[it].ty).chain([shader[it].result]));
+    let fixed = shader
+        .function_ids()
+        .filter(|&it| shader[it].subroutine != Subroutine::No || shader[it].definition.is_none());
+    let fixed = fixed.flat_map(|it| {
+        shader[it].parameters.iter().map(|&it| shader[it].ty).chain([shader[it].result])
+    });
     let mut is_fixed = vec![false; shader.types.struct_ids().len()];
     fixed.filter_map(Type::struct_id).for_each(|id| is_fixed[id.index()] = true);
     let mut shapes: Vec<Vec<Field>> = Vec::new();
@@ -58,20 +68,27 @@ fn shapes(shader: &Shader) -> Vec<Vec<Field>> {
         });
         let leaves: Vec<Field> = members.flatten().take(MOST_LEAVES + 1).cloned().collect();
         let is_high = |leaf: &Field| {
-            shader.types.innermost(leaf.ty).takes_precision() && leaf.precision.or(Precision::High) == Precision::High
+            shader.types.innermost(leaf.ty).takes_precision()
+                && leaf.precision.or(Precision::High) == Precision::High
         };
-        let is_wanted = matches!(shader[id].kind, StructKind::Global | StructKind::Local) && leaves.iter().any(is_high);
-        shapes.push(if is_wanted && is_copyable && !is_fixed[id.index()] && leaves.len() <= MOST_LEAVES {
-            leaves
-        } else {
-            Vec::new()
-        });
+        let is_wanted = matches!(shader[id].kind, StructKind::Global | StructKind::Local)
+            && leaves.iter().any(is_high);
+        shapes.push(
+            if is_wanted && is_copyable && !is_fixed[id.index()] && leaves.len() <= MOST_LEAVES {
+                leaves
+            } else {
+                Vec::new()
+            },
+        );
     }
     shapes
 }
 
 fn shape(shapes: &[Vec<Field>], ty: Type) -> &[Field] {
-    ty.struct_id().filter(|_| ty.is_struct()).and_then(|id| shapes.get(id.index())).map_or(&[], Vec::as_slice)
+    ty.struct_id()
+        .filter(|_| ty.is_struct())
+        .and_then(|id| shapes.get(id.index()))
+        .map_or(&[], Vec::as_slice)
 }
 
 struct Exploder<'a> {
@@ -81,7 +98,8 @@ struct Exploder<'a> {
     leaves: Vec<Vec<VariableId>>,
     /// By function: the one that stands for it.
     functions: Vec<Option<FunctionId>>,
-    /// The blocks that hold what a declaration has become, and must open into the scope around them.
+    /// The blocks that hold what a declaration has become, and must open into the scope around
+    /// them.
     lists: Vec<NodeId>,
 }
 
@@ -98,18 +116,27 @@ impl Exploder<'_> {
         self.leaves.resize(self.shader.variable_ids().len(), Vec::new());
         for id in self.shader.variable_ids() {
             let variable = &self.shader[id];
-            let is_private = matches!(variable.storage, Storage::Local | Storage::Global | Storage::Parameter(_));
+            let is_private = matches!(
+                variable.storage,
+                Storage::Local | Storage::Global | Storage::Parameter(_)
+            );
             if self.is_exploded(variable.ty) && is_private && variable.known == Known::Nothing {
                 self.leaves[id.index()] = self.add_leaves(&variable.clone())?;
             }
         }
-        self.functions =
-            self.shader.function_ids().map(|function| self.exploded_function(function)).collect::<Result<_>>()?;
-        // Users come before their operands. They copy only indices, whose leaves have their names by then.
+        self.functions = self
+            .shader
+            .function_ids()
+            .map(|function| self.exploded_function(function))
+            .collect::<Result<_>>()?;
+        // Users come before their operands. They copy only indices, whose leaves have their names
+        // by then.
         let nodes: Vec<NodeId> =
             self.shader.descendants(Shader::ROOT).filter(|&node| self.is_concerned(node)).collect();
         for &node in &nodes {
-            if let Some(&[leaf]) = self.named_leaves(node).filter(|_| !self.is_exploded(self.shader.ty(node))) {
+            if let Some(&[leaf]) =
+                self.named_leaves(node).filter(|_| !self.is_exploded(self.shader.ty(node)))
+            {
                 let leaf = self.shader.name(leaf);
                 self.shader.replace(node, leaf);
             }
@@ -131,7 +158,11 @@ impl Exploder<'_> {
         let leaf = |field: &Field| {
             let precision = field.precision.or(self.shader.highest_precision(field.ty));
             let leaf = Variable::internal(field.name, field.ty, precision, whole.storage);
-            self.shader.add_variable(Variable { qualifiers: whole.qualifiers, span: whole.span, ..leaf })
+            self.shader.add_variable(Variable {
+                qualifiers: whole.qualifiers,
+                span: whole.span,
+                ..leaf
+            })
         };
         Ok(shape(&self.shapes, whole.ty).iter().map(leaf).collect())
     }
@@ -145,17 +176,25 @@ impl Exploder<'_> {
         {
             return Ok(None);
         }
-        let mut new = Function { namespace: Namespace::Internal, parameters: Vec::new(), ..old.clone() };
+        let mut new =
+            Function { namespace: Namespace::Internal, parameters: Vec::new(), ..old.clone() };
         for &parameter in &old.parameters {
             let leaves = self.leaves_of(parameter);
-            new.parameters.extend(leaves.iter().copied().chain(leaves.is_empty().then_some(parameter)));
+            new.parameters
+                .extend(leaves.iter().copied().chain(leaves.is_empty().then_some(parameter)));
         }
         if returns_struct {
             let result = std::mem::replace(&mut new.result, Type::VOID);
-            let result = Variable::internal(Name::EMPTY, result, Precision::None, Storage::Parameter(Direction::Out));
+            let result = Variable::internal(
+                Name::EMPTY,
+                result,
+                Precision::None,
+                Storage::Parameter(Direction::Out),
+            );
             new.parameters.extend(self.add_leaves(&result)?);
         }
-        let (definition, new) = (new.definition, self.shader.add_function(new));
+        let definition = new.definition;
+        let new = self.shader.add_function(new);
         self.shader.set_ops(definition.map(|node| (node, Op::Function(new))))?;
         Ok(Some(new))
     }
@@ -164,13 +203,21 @@ impl Exploder<'_> {
     fn is_concerned(&self, node: NodeId) -> bool {
         let shader = &*self.shader;
         match (shader.op(node), shader.children(node)) {
-            (Op::Symbol(variable) | Op::Declaration(variable), _) => !self.leaves_of(variable).is_empty(),
+            (Op::Symbol(variable) | Op::Declaration(variable), _) => {
+                !self.leaves_of(variable).is_empty()
+            }
             (Op::Call(function), _) => self.functions[function.index()].is_some(),
             (Op::Return, &[value]) => self.is_exploded(shader.ty(value)),
-            (Op::Assign(_), &[target, _]) => self.is_exploded(shader.ty(target)) && !self.stays(target),
-            (Op::Binary(_), &[left, _]) => self.is_exploded(shader.ty(left)) && !shader.is_constant_expression(node),
+            (Op::Assign(_), &[target, _]) => {
+                self.is_exploded(shader.ty(target)) && !self.stays(target)
+            }
+            (Op::Binary(_), &[left, _]) => {
+                self.is_exploded(shader.ty(left)) && !shader.is_constant_expression(node)
+            }
             (Op::Field(_), &[base]) => {
-                self.is_exploded(shader.ty(base)) && !self.stays(base) && !shader.is_constant_expression(node)
+                self.is_exploded(shader.ty(base))
+                    && !self.stays(base)
+                    && !shader.is_constant_expression(node)
             }
             _ => false,
         }
@@ -180,18 +227,23 @@ impl Exploder<'_> {
     fn stays(&self, node: NodeId) -> bool {
         match (self.shader.op(node), self.shader.children(node)) {
             (Op::Symbol(variable), _) => self.leaves_of(variable).is_empty(),
-            (Op::Field(_) | Op::Assign(_), &[base, ..]) => !self.is_exploded(self.shader.ty(base)) || self.stays(base),
+            (Op::Field(_) | Op::Assign(_), &[base, ..]) => {
+                !self.is_exploded(self.shader.ty(base)) || self.stays(base)
+            }
             (op, _) => op == Op::Index,
         }
     }
 
     fn rewrite(&mut self, node: NodeId) -> Result<()> {
-        let (ty, mut out) = (self.shader.ty(node), Vec::new());
+        let ty = self.shader.ty(node);
+        let mut out = Vec::new();
         let value = match self.shader.op(node) {
             Op::Declaration(variable) => return self.declaration(node, variable),
             Op::Return => return self.return_statement(node),
             Op::Binary(op) => self.comparison(node, op, &mut out)?,
-            Op::Call(function) if !self.is_exploded(ty) => self.call(node, function, Vec::new(), &mut out)?,
+            Op::Call(function) if !self.is_exploded(ty) => {
+                self.call(node, function, Vec::new(), &mut out)?
+            }
             _ if enclosing_statement(self.shader, node) == Some(node) => {
                 self.parts(node, &mut out)?;
                 block(self.shader, out.drain(..))?
@@ -209,7 +261,9 @@ impl Exploder<'_> {
     /// The variables that stand for `node`, if it is an exploded variable or a member of one.
     fn named_leaves(&self, node: NodeId) -> Option<&[VariableId]> {
         match (self.shader.op(node), self.shader.children(node)) {
-            (Op::Symbol(variable), _) => Some(self.leaves_of(variable)).filter(|leaves| !leaves.is_empty()),
+            (Op::Symbol(variable), _) => {
+                Some(self.leaves_of(variable)).filter(|leaves| !leaves.is_empty())
+            }
             (Op::Field(position), &[base]) if self.is_exploded(self.shader.ty(base)) => {
                 Some(&self.named_leaves(base)?[self.range_of(self.shader.ty(base), position)])
             }
@@ -230,23 +284,30 @@ impl Exploder<'_> {
             return Ok(parts.next().expect("each leaf has a part"));
         }
         let types: Vec<Type> = self.shader.types.fields(ty).iter().map(|field| field.ty).collect();
-        let members: Vec<Subtree> = types.into_iter().map(|ty| self.rebuilt(ty, parts)).collect::<Result<_>>()?;
+        let members: Vec<Subtree> =
+            types.into_iter().map(|ty| self.rebuilt(ty, parts)).collect::<Result<_>>()?;
         self.shader.construct(ty, members)
     }
 
-    /// The leaves of `node`, which have no side effects and are to be evaluated directly after `out`.
+    /// The leaves of `node`, which have no side effects and are to be evaluated directly after
+    /// `out`.
     fn parts(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<Vec<Subtree>> {
         self.shader.check_growth("exploding the structs would take too much code")?;
-        let (ty, operands) = (self.shader.ty(node), self.shader.children(node).to_vec());
+        let ty = self.shader.ty(node);
+        let operands = self.shader.children(node).to_vec();
         if let Some(leaves) = self.named_leaves(node) {
             let leaves = leaves.to_vec();
             return Ok(self.names(&leaves));
         }
         match (self.shader.op(node), &operands[..]) {
-            _ if self.shader.constant(node).is_some() => {
-                Ok(split_constant(self.shader, node, shape(&self.shapes, ty).iter().map(|leaf| leaf.ty)))
-            }
-            (Op::Field(position), &[base]) if self.is_exploded(self.shader.ty(base)) && !self.stays(base) => {
+            _ if self.shader.constant(node).is_some() => Ok(split_constant(
+                self.shader,
+                node,
+                shape(&self.shapes, ty).iter().map(|leaf| leaf.ty),
+            )),
+            (Op::Field(position), &[base])
+                if self.is_exploded(self.shader.ty(base)) && !self.stays(base) =>
+            {
                 let range = self.range_of(self.shader.ty(base), position);
                 Ok(self.parts(base, out)?.drain(range).collect())
             }
@@ -260,7 +321,12 @@ impl Exploder<'_> {
                 self.parts(last, out)
             }
             _ => {
-                let leaves = self.add_leaves(&Variable::internal(Name::EMPTY, ty, Precision::None, Storage::Local))?;
+                let leaves = self.add_leaves(&Variable::internal(
+                    Name::EMPTY,
+                    ty,
+                    Precision::None,
+                    Storage::Local,
+                ))?;
                 self.declare_from(&leaves, node, out).map(|()| self.names(&leaves))
             }
         }
@@ -277,7 +343,8 @@ impl Exploder<'_> {
             Some(_) => pin_indices(self.shader, node, out)?,
             None => whole = evaluate_once(self.shader, whole, out)?,
         }
-        let (mut pending, mut parts) = (vec![whole], Vec::new());
+        let mut pending = vec![whole];
+        let mut parts = Vec::new();
         while let Some(next) = pending.pop() {
             let ty = self.shader.ty(next.id());
             if !self.is_exploded(ty) {
@@ -291,7 +358,12 @@ impl Exploder<'_> {
         Ok(parts)
     }
 
-    fn store(&mut self, leaves: &[VariableId], value: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
+    fn store(
+        &mut self,
+        leaves: &[VariableId],
+        value: NodeId,
+        out: &mut Vec<Subtree>,
+    ) -> Result<()> {
         for (&leaf, part) in leaves.iter().zip(self.parts(value, out)?) {
             let target = self.shader.name(leaf);
             out.push(assign(self.shader, target, part)?);
@@ -300,8 +372,14 @@ impl Exploder<'_> {
     }
 
     /// Declares `leaves`, and gives them `value` if there is one.
-    fn declare_from(&mut self, leaves: &[VariableId], value: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
-        let (op, operands) = (self.shader.op(value), self.shader.children(value).to_vec());
+    fn declare_from(
+        &mut self,
+        leaves: &[VariableId],
+        value: NodeId,
+        out: &mut Vec<Subtree>,
+    ) -> Result<()> {
+        let op = self.shader.op(value);
+        let operands = self.shader.children(value).to_vec();
         let values = match op {
             Op::Empty | Op::Call(_) | Op::Ternary => Vec::new(),
             Op::Construct => self.in_order(&operands, |_| Direction::In, out)?,
@@ -330,19 +408,24 @@ impl Exploder<'_> {
         Ok(())
     }
 
-    /// The leaves of all `operands`. Those that a later operand's statements could disturb are saved first.
+    /// The leaves of all `operands`. Those that a later operand's statements could disturb are
+    /// saved first.
     fn in_order(
         &mut self,
         operands: &[NodeId],
         direction: impl Fn(usize) -> Direction,
         out: &mut Vec<Subtree>,
     ) -> Result<Vec<Subtree>> {
-        let last_effect = operands.iter().rposition(|&operand| has_side_effects(self.shader, operand));
-        let last_struct = operands.iter().rposition(|&operand| self.is_exploded(self.shader.ty(operand)));
+        let last_effect =
+            operands.iter().rposition(|&operand| has_side_effects(self.shader, operand));
+        let last_struct =
+            operands.iter().rposition(|&operand| self.is_exploded(self.shader.ty(operand)));
         let mut all = Vec::new();
         for (position, &operand) in operands.iter().enumerate() {
             let is_struct = self.is_exploded(self.shader.ty(operand));
-            for part in if is_struct { self.parts(operand, out)? } else { vec![self.shader.take(operand)] } {
+            for part in
+                if is_struct { self.parts(operand, out)? } else { vec![self.shader.take(operand)] }
+            {
                 all.push(match direction(position) {
                     _ if Some(position) > last_effect || Some(position) >= last_struct => part,
                     Direction::In => evaluate_once(self.shader, part, out)?,
@@ -364,27 +447,47 @@ impl Exploder<'_> {
         let directions: Vec<Direction> =
             (0..operands.len()).map(|position| self.shader.direction(node, position)).collect();
         let arguments = self.in_order(&operands, |position| directions[position], out)?;
-        self.shader.build(Op::Call(self.functions[old.index()].unwrap_or(old)), arguments.into_iter().chain(results))
+        self.shader.build(
+            Op::Call(self.functions[old.index()].unwrap_or(old)),
+            arguments.into_iter().chain(results),
+        )
     }
 
-    fn comparison(&mut self, node: NodeId, op: BinaryOp, out: &mut Vec<Subtree>) -> Result<Subtree> {
+    fn comparison(
+        &mut self,
+        node: NodeId,
+        op: BinaryOp,
+        out: &mut Vec<Subtree>,
+    ) -> Result<Subtree> {
         let mut left = self.in_order(&self.shader.operands::<2>(node), |_| Direction::In, out)?;
-        let (right, join) =
-            (left.split_off(left.len() / 2), if op == BinaryOp::Equal { BinaryOp::And } else { BinaryOp::Or });
+        let right = left.split_off(left.len() / 2);
+        let join = if op == BinaryOp::Equal { BinaryOp::And } else { BinaryOp::Or };
         let mut all = Subtree::NONE;
         for pair in left.into_iter().zip(right) {
             let one = self.shader.build(Op::Binary(op), <[Subtree; 2]>::from(pair))?;
-            all = if all == Subtree::NONE { one } else { self.shader.build(Op::Binary(join), [all, one])? };
+            all = if all == Subtree::NONE {
+                one
+            } else {
+                self.shader.build(Op::Binary(join), [all, one])?
+            };
         }
         Ok(all)
     }
 
     fn declaration(&mut self, node: NodeId, variable: VariableId) -> Result<()> {
-        let (leaves, mut out) = (self.leaves_of(variable).to_vec(), Vec::new());
-        self.declare_from(&leaves, self.shader.children(node).first().copied().unwrap_or(NodeId::NONE), &mut out)?;
+        let leaves = self.leaves_of(variable).to_vec();
+        let mut out = Vec::new();
+        self.declare_from(
+            &leaves,
+            self.shader.children(node).first().copied().unwrap_or(NodeId::NONE),
+            &mut out,
+        )?;
         let list = block(self.shader, out)?;
         self.lists.push(list.id());
-        let Some(each) = self.shader.parent(node).filter(|&parent| matches!(self.shader.op(parent), Op::Loop(_)))
+        let Some(each) = self
+            .shader
+            .parent(node)
+            .filter(|&parent| matches!(self.shader.op(parent), Op::Loop(_)))
         else {
             self.shader.replace(node, list);
             return Ok(());
@@ -394,9 +497,13 @@ impl Exploder<'_> {
     }
 
     fn return_statement(&mut self, node: NodeId) -> Result<()> {
-        let ([value], mut out) = (self.shader.operands(node), Vec::new());
-        let parameters = self.shader.enclosing_function(node).map_or(&[][..], |it| &self.shader[it].parameters);
-        let results = parameters[parameters.len() - shape(&self.shapes, self.shader.ty(value)).len()..].to_vec();
+        let [value] = self.shader.operands(node);
+        let mut out = Vec::new();
+        let parameters =
+            self.shader.enclosing_function(node).map_or(&[][..], |it| &self.shader[it].parameters);
+        let results = parameters
+            [parameters.len() - shape(&self.shapes, self.shader.ty(value)).len()..]
+            .to_vec();
         self.store(&results, value, &mut out)?;
         out.push(self.shader.build(Op::Return, [])?);
         let new = block(self.shader, out)?;

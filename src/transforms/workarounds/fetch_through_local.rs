@@ -1,10 +1,13 @@
-//! On Qualcomm's driver, reading an `inout` colour gives the framebuffer's, whatever the shader has written since.
+//! On Qualcomm's driver, reading an `inout` colour gives the framebuffer's, whatever the shader has
+//! written since.
 //!
 //! `inout vec4 c;` becomes a global, which is loaded as `main` starts and stored at exit.
 
 use crate::diagnostic::Result;
 use crate::tree::{Shader, Storage, VariableId};
-use crate::tree_util::{expression, globals_of, run_at_end_of_main, run_at_start_of_main, stand_in_for};
+use crate::tree_util::{
+    expression, globals_of, run_at_end_of_main, run_at_start_of_main, stand_in_for,
+};
 
 /// Gives each `inout` output a private copy.
 ///
@@ -12,7 +15,8 @@ use crate::tree_util::{expression, globals_of, run_at_end_of_main, run_at_start_
 /// If the shader has no `main`.
 pub fn fetch_through_local(shader: &mut Shader) -> Result<()> {
     let colors: Vec<VariableId> = globals_of(shader, Storage::InOut).collect();
-    let (mut loads, mut stores) = (Vec::new(), Vec::new());
+    let mut loads = Vec::new();
+    let mut stores = Vec::new();
     for own in colors {
         let color = stand_in_for(shader, own)?;
         loads.push(expression!(shader, "$own = $color", own, color)?);

@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Raises each argument of a lower precision.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn highp_pack_argument(shader: &mut Shader) -> Result<()> {
     rewrite!(
         shader,

@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each `abs` of a scalar `int`, in a vertex shader.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn int_abs_by_sign(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "abs($i: int) if vertex => $i * sign($i);")
 }

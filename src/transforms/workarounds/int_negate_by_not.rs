@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each negation of `int`s. The target must have `~`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn int_negate_by_not(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "-$i: genIType => ~$i + 1;")
 }

@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each such negation.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn ldexp_negate_by_multiply(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "ldexp($a, -$n) => ldexp($a, $n * -1);")
 }

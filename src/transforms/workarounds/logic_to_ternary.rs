@@ -7,15 +7,15 @@ use crate::tree::{BinaryOp, NodeId, Op, Shader, Subtree};
 use crate::tree_util::{boolean, find_computed};
 
 /// Replaces each chain of `&&` or of `||`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn logic_to_ternary(shader: &mut Shader) -> Result<()> {
     for op in [BinaryOp::And, BinaryOp::Or] {
         let is_link = |shader: &Shader, node: NodeId| shader.op(node) == Op::Binary(op);
-        let is_top = |node| shader.position(node) > 0 || !shader.parent(node).is_some_and(|it| is_link(shader, it));
+        let is_top = |node| {
+            shader.position(node) > 0 || !shader.parent(node).is_some_and(|it| is_link(shader, it))
+        };
         for top in find_computed(shader, op, is_top) {
-            let (mut first, mut operands) = (top, Vec::new());
+            let mut first = top;
+            let mut operands = Vec::new();
             while is_link(shader, first) {
                 operands.push(shader.take(shader.children(first)[1]));
                 first = shader.children(first)[0];
@@ -35,7 +35,8 @@ fn choice(shader: &mut Shader, op: BinaryOp, mut operands: Vec<Subtree>) -> Resu
         return Ok(operands.remove(0));
     }
     let later = operands.split_off(operands.len() / 2);
-    let (a, b, known) =
-        (choice(shader, op, operands)?, choice(shader, op, later)?, boolean(shader, op == BinaryOp::Or));
+    let a = choice(shader, op, operands)?;
+    let b = choice(shader, op, later)?;
+    let known = boolean(shader, op == BinaryOp::Or);
     shader.build(Op::Ternary, if op == BinaryOp::And { [a, b, known] } else { [a, known, b] })
 }

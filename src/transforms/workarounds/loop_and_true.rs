@@ -7,14 +7,14 @@ use crate::tree::{BinaryOp, Kind, LoopKind, Op, Shader};
 use crate::tree_util::boolean;
 
 /// Extends each condition.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn loop_and_true(shader: &mut Shader) -> Result<()> {
-    for node in shader.find_where(Kind::Loop, |node| shader.op(node) != Op::Loop(LoopKind::DoWhile)) {
+    for node in shader.find_where(Kind::Loop, |node| shader.op(node) != Op::Loop(LoopKind::DoWhile))
+    {
         if let Some(condition) = shader.children(node)[1].present() {
             let yes = boolean(shader, true);
-            shader.wrap(condition, |shader, condition| shader.build(Op::Binary(BinaryOp::And), [condition, yes]))?;
+            shader.wrap(condition, |shader, condition| {
+                shader.build(Op::Binary(BinaryOp::And), [condition, yes])
+            })?;
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
-//! Passes that avoid the bugs of drivers. Each opens with the bug. `docs/drivers.md` says which driver gets which.
+//! Passes that avoid the bugs of drivers. Each opens with the bug. `docs/drivers.md` says which
+//! driver gets which.
 //!
-//! Two more workarounds need no pass: [`Zeroing::Unrolled`](crate::tree_util::Zeroing) is `unrolled-init`, and the
-//! writer gives the structs of every shader unique names.
+//! Two more workarounds need no pass: [`Zeroing::Unrolled`](crate::tree_util::Zeroing) is
+//! `unrolled-init`, and the writer gives the structs of every shader unique names.
 
 mod atan2_by_quadrant;
 mod atan_negate_by_multiply;

@@ -1,4 +1,5 @@
-//! Qualcomm's driver for OpenGL gets `!` wrong. On Intel's for Windows, it is the comparison that is wrong.
+//! Qualcomm's driver for OpenGL gets `!` wrong. On Intel's for Windows, it is the comparison that
+//! is wrong.
 //!
 //! `!b` becomes `b == false`.
 
@@ -7,9 +8,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each `!`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn not_by_compare(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "!$b => $b == false;")
 }

@@ -1,6 +1,7 @@
 //! Adreno 3xx has faulty pack and unpack functions, and leaks those of ESSL 3.10 into 3.00.
 //!
-//! `packUnorm2x16(v)` becomes `cf_packUnorm2x16(v)`, a function of our own under a name that the driver lacks.
+//! `packUnorm2x16(v)` becomes `cf_packUnorm2x16(v)`, a function of our own under a name that the
+//! driver lacks.
 
 use crate::diagnostic::Result;
 use crate::dialect::Version;
@@ -15,9 +16,6 @@ const FAULTY: [Builtin; 10] = [
 ];
 
 /// Replaces each of these functions, in a shader that is written in `version`.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn own_pack_helpers(shader: &mut Shader, version: Version) -> Result<()> {
     if !FAULTY.iter().any(|&function| shader.may_contain(function)) {
         return Ok(());

@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Replaces each `pow` with a constant exponent.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn pow_by_exp2(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, "pow($x, $k: const) => exp2($k * log2($x));")
 }

@@ -1,15 +1,14 @@
-//! Intel's drivers for macOS and Direct3D check the range of `texelFetchOffset` before they add the offset.
+//! Intel's drivers for macOS and Direct3D check the range of `texelFetchOffset` before they add the
+//! offset.
 //!
-//! `texelFetchOffset(s, p, l, o)` becomes `texelFetch(s, p + o, l)`. The layer of an array takes no offset.
+//! `texelFetchOffset(s, p, l, o)` becomes `texelFetch(s, p + o, l)`. The layer of an array takes no
+//! offset.
 
 use crate::diagnostic::Result;
 use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Adds each offset to its position.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn pre_add_fetch_offset(shader: &mut Shader) -> Result<()> {
     rewrite!(
         shader,

@@ -7,9 +7,6 @@ use crate::tree::Shader;
 use crate::tree_util::rewrite;
 
 /// Projects the gradients of each lookup in a cube. On other GPUs that changes the level of detail.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn project_cube_gradients(shader: &mut Shader) -> Result<()> {
     rewrite!(shader, include_str!("../../../shaders/workarounds/project_cube_gradients.rules"))
 }

@@ -1,10 +1,11 @@
 //! macOS reads `row_major` matrices wrongly.
 //!
-//! A `row_major mat2x3 m` becomes the `column_major mat3x2` that has the same bytes, and a use of it `transpose(m)`.
-//! A store goes the other way, and touches only the components that the source's does.
+//! A `row_major mat2x3 m` becomes the `column_major mat3x2` that has the same bytes, and a use of
+//! it `transpose(m)`. A store goes the other way, and touches only the components that the source's
+//! does.
 //!
-//! The host must take layouts from reflection: the driver now describes the transposed matrix. So blocks that only
-//! the driver can lay out, `shared` and `packed` ones, stay as they are.
+//! The host must take layouts from reflection: the driver now describes the transposed matrix. So
+//! blocks that only the driver can lay out, `shared` and `packed` ones, stay as they are.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -12,11 +13,13 @@ use crate::diagnostic::Result;
 use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
-    Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type, TypeKind, VariableId,
+    Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type,
+    TypeKind, VariableId,
 };
 use crate::tree_util::{
-    array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy, expression, int, is_read,
-    is_written, merge_swizzles, part, pin_indices, pin_operand, sequence, statements, surround, whole_selection,
+    array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy,
+    expression, int, is_read, is_written, merge_swizzles, part, pin_indices, pin_operand, sequence,
+    statements, surround, whole_selection,
 };
 
 /// Transposes each such member, and every access to it.
@@ -24,21 +27,32 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn row_to_column_major(shader: &mut Shader) -> Result<()> {
-    let blocks =
-        shader.globals().filter_map(|(variable, _)| Some((variable, shader.types.block(shader[variable].ty)?)));
-    let (mut transposed, mut changed) = (HashMap::new(), HashSet::new());
+    let blocks = shader
+        .globals()
+        .filter_map(|(variable, _)| Some((variable, shader.types.block(shader[variable].ty)?)));
+    let mut transposed = HashMap::new();
+    let mut changed = HashSet::new();
     for (variable, block) in Vec::from_iter(blocks) {
-        changed.extend(transpose_members(shader, variable, block, &mut transposed).into_iter().map(|it| (block, it)));
+        changed.extend(
+            transpose_members(shader, variable, block, &mut transposed)
+                .into_iter()
+                .map(|it| (block, it)),
+        );
     }
     if changed.is_empty() {
         return Ok(());
     }
-    let is_changed = |node: NodeId| match (shader.op(node), shader.ty(shader.children(node)[0]).struct_id()) {
-        (Op::Field(position), Some(block)) => changed.contains(&(block, position as usize)),
-        _ => false,
-    };
+    let is_changed =
+        |node: NodeId| match (shader.op(node), shader.ty(shader.children(node)[0]).struct_id()) {
+            (Op::Field(position), Some(block)) => changed.contains(&(block, position as usize)),
+            _ => false,
+        };
     // Those inside indices go first, since indices get copied.
-    shader.find_where(Kind::Field, is_changed).into_iter().rev().try_for_each(|member| rewrite_access(shader, member))
+    shader
+        .find_where(Kind::Field, is_changed)
+        .into_iter()
+        .rev()
+        .try_for_each(|member| rewrite_access(shader, member))
 }
 
 /// Returns the positions of the members that were `row_major`.
@@ -48,10 +62,13 @@ fn transpose_members(
     block: StructId,
     known: &mut HashMap<Type, Type>,
 ) -> Vec<usize> {
-    let (rules, packing) = (Rules::of_block(shader, variable), shader[variable].layout.choice(LayoutGroup::Packing));
-    let is_laid_out =
-        packing.map_or(shader.dialect.api == Api::Vulkan, |it| !matches!(it, LayoutKey::Shared | LayoutKey::Packed));
-    let is_by_rows = |&it: &usize| is_laid_out && rules.for_member(&shader[block].fields[it].layout).row_major;
+    let rules = Rules::of_block(shader, variable);
+    let packing = shader[variable].layout.choice(LayoutGroup::Packing);
+    let is_laid_out = packing.map_or(shader.dialect.api == Api::Vulkan, |it| {
+        !matches!(it, LayoutKey::Shared | LayoutKey::Packed)
+    });
+    let is_by_rows =
+        |&it: &usize| is_laid_out && rules.for_member(&shader[block].fields[it].layout).row_major;
     let positions: Vec<usize> = (0..shader[block].fields.len()).filter(is_by_rows).collect();
     if positions.is_empty() {
         return positions;
@@ -73,10 +90,15 @@ fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type
         _ if known.contains_key(&inner) => known[&inner],
         (Some(scalar), _) => Type::matrix(scalar, inner.rows(), inner.columns()),
         (None, id) => {
-            let mut definition = shader[id.expect("what holds a matrix is one or a struct")].clone();
-            definition.fields.iter_mut().for_each(|field| field.ty = transposed_type(shader, field.ty, known));
+            let mut definition =
+                shader[id.expect("what holds a matrix is one or a struct")].clone();
+            definition
+                .fields
+                .iter_mut()
+                .for_each(|field| field.ty = transposed_type(shader, field.ty, known));
             // The struct may be in use as it was too, and its name takes part in linking.
-            definition.name = shader.names.intern(&format!("{}Transposed", &shader[definition.name]));
+            definition.name =
+                shader.names.intern(&format!("{}Transposed", &shader[definition.name]));
             Type::of_struct(shader.types.add_struct(definition))
         }
     };
@@ -86,15 +108,18 @@ fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type
 
 /// Rewrites the access that starts at the block's member `member`.
 fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
-    let holds_matrix = |shader: &Shader, node: NodeId| shader.types.holds(shader.ty(node)).contains(Holds::MATRIX);
+    let holds_matrix =
+        |shader: &Shader, node: NodeId| shader.types.holds(shader.ty(node)).contains(Holds::MATRIX);
     let whole = whole_selection(shader, member);
     // Then one selection at most stands on a column, and says which of its components are meant.
     merge_swizzles(shader, whole)?;
     // The outermost selection that has changed its type, or the first that has not.
-    let parts: Vec<NodeId> = shader.selections(whole).take_while(|&part| part != member).chain([member]).collect();
+    let parts: Vec<NodeId> =
+        shader.selections(whole).take_while(|&part| part != member).chain([member]).collect();
     let is_end = |&part: &NodeId| shader.ty(part).is_matrix() || !holds_matrix(shader, part);
     let stored = parts.into_iter().rfind(is_end).unwrap_or(whole);
-    let (ty, user) = (shader.ty(stored), shader.parent(whole).unwrap_or(whole));
+    let ty = shader.ty(stored);
+    let user = shader.parent(whole).unwrap_or(whole);
     if !holds_matrix(shader, stored) || ty.is_array() && shader.op(user) == Op::Length {
         shader.retype([member])
     } else if is_written(shader, whole) {
@@ -112,7 +137,8 @@ fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
     }
 }
 
-/// `value` with each matrix transposed, which makes it a `ty`. Unless it is a matrix, it has no side effects.
+/// `value` with each matrix transposed, which makes it a `ty`. Unless it is a matrix, it has no
+/// side effects.
 fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
     shader.check_growth("transposing this would take too much code")?;
     match shader.types.kind(ty) {
@@ -120,11 +146,18 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
         _ if !shader.types.holds(ty).contains(Holds::MATRIX) => Ok(value),
         TypeKind::Array(element, length) => {
             let mut statements = Vec::new();
-            let copy = declare_local(shader, (ty, shader.precision(value.id())), None, &mut statements)?;
+            let copy =
+                declare_local(shader, (ty, shader.precision(value.id())), None, &mut statements)?;
             let length = array_length(shader, length)?;
             statements.push(counting_loop(shader, length, |shader, i| {
                 let part = expression!(shader, "$value[$i]", value, i)?;
-                statements!(shader, "$copy[$i] = $part;", copy, i, part = converted(shader, part, element)?)
+                statements!(
+                    shader,
+                    "$copy[$i] = $part;",
+                    copy,
+                    i,
+                    part = converted(shader, part, element)?
+                )
             })?);
             let copy = shader.name(copy);
             sequence(shader, statements, copy)
@@ -140,15 +173,20 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
     }
 }
 
-/// Lets `user`, which writes all or a part of `stored`, work on a temporary, and stores that afterwards.
+/// Lets `user`, which writes all or a part of `stored`, work on a temporary, and stores that
+/// afterwards.
 fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: NodeId) -> Result<()> {
-    let (whole, ty, mut statements) = (whole_selection(shader, stored), shader.ty(stored), Vec::new());
+    let whole = whole_selection(shader, stored);
+    let ty = shader.ty(stored);
+    let mut statements = Vec::new();
     // The operands before it keep their turn.
     for position in 0..=shader.position(whole) {
         pin_operand(shader, shader.children(user)[position], &mut statements)?;
     }
-    let (is_loaded, mut stores) = (is_read(shader, whole), Vec::new());
-    let mut place = Place { member, stored, ty, is_loaded, before: &mut statements, after: &mut stores };
+    let is_loaded = is_read(shader, whole);
+    let mut stores = Vec::new();
+    let mut place =
+        Place { member, stored, ty, is_loaded, before: &mut statements, after: &mut stores };
     match shader.parent(stored).filter(|_| stored != whole) {
         Some(column) => place.column(shader, column)?,
         None => shader.wrap(stored, |shader, _| place.whole(shader))?,
@@ -187,7 +225,9 @@ impl Place<'_> {
 
     /// Replaces `column`, which indexes the matrix, or the component that is selected from it.
     fn column(&mut self, shader: &mut Shader, column: NodeId) -> Result<()> {
-        let selector = shader.parent(column).filter(|&it| shader.op(it).is_selection() && shader.position(column) == 0);
+        let selector = shader
+            .parent(column)
+            .filter(|&it| shader.op(it).is_selection() && shader.position(column) == 0);
         let [_matrix, at] = shader.take_operands(column);
         shader.retype([self.member])?;
         let stored = self.stored;
@@ -220,7 +260,8 @@ impl Place<'_> {
         )?;
         let own = self.copy(shader, old)?;
         for row in rows {
-            let (position, new) = (int(shader, row.into()), component(shader, own, row.into())?);
+            let position = int(shader, row.into());
+            let new = component(shader, own, row.into())?;
             let target = cell(shader, position)?;
             self.after.push(assign(shader, target, new)?);
         }

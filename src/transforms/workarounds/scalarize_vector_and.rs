@@ -4,19 +4,25 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{BinaryOp, Kind, Op, Shader};
-use crate::tree_util::{deep_copy, expression, find_computed, outline_by_component, pin_indices, sequence};
+use crate::tree_util::{
+    deep_copy, expression, find_computed, outline_by_component, pin_indices, sequence,
+};
 
 /// Replaces each `&` that gives a vector.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn scalarize_vector_and(shader: &mut Shader) -> Result<()> {
-    let is_and = |node| shader.op(node) == Op::Assign(Some(BinaryOp::BitAnd)) && shader.ty(node).is_vector();
+    let is_and =
+        |node| shader.op(node) == Op::Assign(Some(BinaryOp::BitAnd)) && shader.ty(node).is_vector();
     for node in find_computed(shader, Kind::Assign, is_and) {
         let mut pins = Vec::new();
         pin_indices(shader, shader.children(node)[0], &mut pins)?;
         let [target, mask] = shader.take_operands(node);
-        let store = expression!(shader, "$target = $old & $mask", old = deep_copy(shader, target.id()), target, mask)?;
+        let store = expression!(
+            shader,
+            "$target = $old & $mask",
+            old = deep_copy(shader, target.id()),
+            target,
+            mask
+        )?;
         let store = sequence(shader, pins, store)?;
         shader.replace(node, store);
     }

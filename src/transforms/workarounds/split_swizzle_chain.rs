@@ -7,18 +7,19 @@ use crate::tree::{Kind, NodeId, Op, Shader, Storage};
 use crate::tree_util::{deep_copy, enclosing_statement, evaluate_once, pin_indices, sequence};
 
 /// Splits each such statement.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn split_swizzle_chain(shader: &mut Shader) -> Result<()> {
     let is_chain = |node: NodeId| {
         let [target, value] = shader.operands(node).map(|operand| shader.op(operand));
-        matches!((shader.op(node), target, value), (Op::Assign(None), Op::Swizzle(_), Op::Assign(_)))
+        matches!(
+            (shader.op(node), target, value),
+            (Op::Assign(None), Op::Swizzle(_), Op::Assign(_))
+        )
     };
     // Splitting the outer makes a statement of the inner.
     for node in shader.find_where(Kind::Assign, is_chain).into_iter().rev() {
         if enclosing_statement(shader, node) == Some(node) {
-            let ([target, inner], mut first) = (shader.operands(node), Vec::new());
+            let [target, inner] = shader.operands(node);
+            let mut first = Vec::new();
             let [middle] = shader.operands(inner);
             pin_indices(shader, target, &mut first)?;
             pin_indices(shader, middle, &mut first)?;

@@ -1,6 +1,8 @@
-//! macOS, and AMD's drivers on Linux, drop a `std140` or `shared` block that nothing uses, though it must stay active.
+//! macOS, and AMD's drivers on Linux, drop a `std140` or `shared` block that nothing uses, though
+//! it must stay active.
 //!
-//! `main` starts by naming each member: `block[0].member; block[1].member;`. It runs after all pruning.
+//! `main` starts by naming each member: `block[0].member; block[1].member;`. It runs after all
+//! pruning.
 
 use crate::diagnostic::Result;
 use crate::tree::{LayoutKey, Shader, Storage, Subtree, VariableId};
@@ -17,11 +19,13 @@ pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
             && shader.types.block(block.ty).is_some()
             && !block.layout.has(LayoutKey::Packed)
     };
-    let blocks: Vec<VariableId> = shader.globals().map(|(variable, _)| variable).filter(stays_active).collect();
+    let blocks: Vec<VariableId> =
+        shader.globals().map(|(variable, _)| variable).filter(stays_active).collect();
     if blocks.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }
-    let (is_unnamed, mut mentions) = (unnamed_variables(shader, |id| stays_active(&id)), Vec::new());
+    let is_unnamed = unnamed_variables(shader, |id| stays_active(&id));
+    let mut mentions = Vec::new();
     for block in blocks.into_iter().filter(|block| is_unnamed[block.index()]) {
         let instance = shader.name(block);
         mention(shader, &instance, &mut mentions)?;

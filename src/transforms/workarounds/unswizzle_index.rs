@@ -1,30 +1,27 @@
-//! On Apple's systems, Android and Windows, a computed index into a swizzle can reach the wrong component. On Mesa, any
-//! index into the swizzle of a block's member can.
+//! On Apple's systems, Android and Windows, a computed index into a swizzle can reach the wrong
+//! component. On Mesa, any index into the swizzle of a block's member can.
 //!
-//! `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`. That is still an l-value, and `i` is still evaluated once.
+//! `v.zyx[i]` becomes `v[ivec3(2, 1, 0)[i]]`. That is still an l-value, and `i` is still evaluated
+//! once.
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Shader, StructKind};
 use crate::tree_util::{Shape, merge_swizzles, swizzle};
 
 /// Takes the swizzles from under each computed index.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
     let mut nodes = Shape::DYNAMIC_SWIZZLE_INDEX.find(shader);
     nodes.retain(|&node| !shader.is_constant_expression(node));
     nodes.into_iter().try_for_each(|node| merge_swizzles(shader, node))
 }
 
-/// In a shader that may reorder the components of a block's member, takes the swizzles from under each index into a vector,
-/// and makes a constant index a swizzle. Mesa sees through copies, so any vector may turn out to be such a member.
-///
-/// # Errors
-/// If the tree is ill formed.
+/// In a shader that may reorder the components of a block's member, takes the swizzles from under
+/// each index into a vector, and makes a constant index a swizzle. Mesa sees through copies, so any
+/// vector may turn out to be such a member.
 pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
     let has_block = shader.types.struct_ids().any(|id| shader[id].kind == StructKind::Block);
-    let is_into_vector = |node: NodeId| shader.children(node).first().is_some_and(|&it| shader.ty(it).is_vector());
+    let is_into_vector =
+        |node: NodeId| shader.children(node).first().is_some_and(|&it| shader.ty(it).is_vector());
     let reorders_member = |node: NodeId| {
         matches!(shader.op(node), Op::Swizzle(it) if it.size() > 1 && !it.iter().eq(0..it.size() as u8))
             && shader.is_attached(node)
@@ -32,8 +29,8 @@ pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
                 || shader.parent(node).is_some_and(|user| shader.op(user) == Op::Index))
     };
     if !has_block
-        || !shader.ever_made(Kind::Index).any(is_into_vector)
-        || !shader.ever_made(Kind::Swizzle).any(reorders_member)
+        || !shader.find_including_detached(Kind::Index).any(is_into_vector)
+        || !shader.find_including_detached(Kind::Swizzle).any(reorders_member)
     {
         return Ok(());
     }

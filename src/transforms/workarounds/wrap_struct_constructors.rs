@@ -6,19 +6,19 @@
 //!   `const float t[2] = float[2](1.0, 2.0);` and `S(t)`. So does a struct inside a struct.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, Known, Name, NodeId, Precision, Qualifiers, Shader, Storage, Subtree, Type, Variable};
+use crate::tree::{
+    Kind, Known, Name, NodeId, Precision, Qualifiers, Shader, Storage, Subtree, Type, Variable,
+};
 use crate::tree_util::{declare, find_computed, outline, split_constant};
 
 /// Wraps each constructor of a struct that is no constant expression, and names the arrays and
 /// structs within the constant ones.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn wrap_struct_constructors(shader: &mut Shader) -> Result<()> {
     name_constant_members(shader)?;
     let nodes = find_computed(shader, Kind::Construct, |node| shader.ty(node).is_struct());
     outline(shader, nodes, "make", |shader, ty, parameters| {
-        let arguments: Vec<Subtree> = parameters.iter().map(|&parameter| shader.name(parameter)).collect();
+        let arguments: Vec<Subtree> =
+            parameters.iter().map(|&parameter| shader.name(parameter)).collect();
         shader.construct(ty, arguments)
     })
 }
@@ -47,16 +47,25 @@ fn name_constant_members(shader: &mut Shader) -> Result<()> {
 }
 
 /// `constant` with a name for each member that is an array or struct. Those go to `declarations`.
-fn unfold(shader: &mut Shader, constant: Subtree, declarations: &mut Vec<Subtree>) -> Result<Subtree> {
+fn unfold(
+    shader: &mut Shader,
+    constant: Subtree,
+    declarations: &mut Vec<Subtree>,
+) -> Result<Subtree> {
     let ty = shader.ty(constant.id());
     if !has_aggregate_member(shader, ty) {
         return Ok(constant);
     }
-    let part_types: Vec<Type> = (0..shader.types.part_count(ty)).map(|at| shader.types.part_type(ty, at)).collect();
+    let part_types: Vec<Type> =
+        (0..shader.types.part_count(ty)).map(|at| shader.types.part_type(ty, at)).collect();
     let mut arguments = Vec::new();
-    for (position, part) in split_constant(shader, constant.id(), part_types).into_iter().enumerate() {
+    for (position, part) in
+        split_constant(shader, constant.id(), part_types).into_iter().enumerate()
+    {
         let argument = match shader.types.fields(ty).get(position) {
-            Some(field) if !field.ty.is_numeric() => named(shader, part, field.precision, declarations)?,
+            Some(field) if !field.ty.is_numeric() => {
+                named(shader, part, field.precision, declarations)?
+            }
             _ => unfold(shader, part, declarations)?,
         };
         arguments.push(argument);

@@ -8,9 +8,6 @@ use crate::tree::Shader;
 use crate::tree_util::{find_main, run_at_start_of_main, statement};
 
 /// Zeroes the size in a vertex shader.
-///
-/// # Errors
-/// If the tree is ill formed.
 pub fn zero_point_size(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Vertex || find_main(shader).is_none() {
         return Ok(());

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::tables::{FUNCTION_SPELLINGS, FUNCTIONS, OVERLOADS, PARAMETERS, Run, WORDS, availability};
+use super::tables::{
+    FUNCTION_SPELLINGS, FUNCTIONS, OVERLOADS, PARAMETERS, Run, WORDS, availability,
+};
 use super::{Builtin, word_text};
 use crate::dialect::Availability;
 use crate::tree::{Direction, Name, Precision, Type};
@@ -103,7 +105,8 @@ impl Builtin {
 
     /// Its overloads in every spelling and dialect, those of the modern spelling first.
     pub fn overloads(self) -> impl Iterator<Item = Overload> + Clone {
-        let spelled = self.spellings().iter().flat_map(|&word| WORDS[usize::from(word)].overloads());
+        let spelled =
+            self.spellings().iter().flat_map(|&word| WORDS[usize::from(word)].overloads());
         spelled.filter(move |overload| overload.function() == self)
     }
 
@@ -125,7 +128,8 @@ impl Builtin {
     }
 }
 
-/// One signature of a built-in function, in one spelling. The same may exist again with another availability.
+/// One signature of a built-in function, in one spelling. The same may exist again with another
+/// availability.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Overload(pub(super) u16);
 

@@ -1,4 +1,5 @@
-//! What the build script makes of `shaders/builtins`. A `u16` in a row is an index into one of these tables.
+//! What the build script makes of `shaders/builtins`. A `u16` in a row is an index into one of
+//! these tables.
 
 use std::ops::Range;
 

@@ -2,11 +2,15 @@ use std::collections::HashMap;
 
 use super::*;
 use crate::dialect::{Api, Dialect, Extension, Limit, Profile, Stage, Version};
-use crate::tree::{Known, LayoutKey, Length, Name, Precision, Qualifiers, Shader, Storage, Type, Value};
+use crate::tree::{
+    Known, LayoutKey, Length, Name, Precision, Qualifiers, Shader, Storage, Type, Value,
+};
 
 /// Reads `fragment es 300 Vulkan GL_EXT_multiview`, of which all after the number is optional.
 fn dialect(text: &str) -> Dialect {
-    let [stage, profile, number, rest @ ..] = &text.split(' ').collect::<Vec<_>>()[..] else { panic!("{text}") };
+    let [stage, profile, number, rest @ ..] = &text.split(' ').collect::<Vec<_>>()[..] else {
+        panic!("{text}")
+    };
     let stage = Stage::ALL.into_iter().find(|it| it.name() == *stage).unwrap();
     let profile = match *profile {
         "es" => Profile::Es,
@@ -35,7 +39,9 @@ fn ty(keyword: &str) -> Type {
 /// The overloads for `name type type...`.
 fn overloads(call: &str) -> impl Iterator<Item = Overload> {
     let mut parts = call.split(' ');
-    word(parts.next().unwrap()).overloads().filter(move |overload| overload.takes(parts.clone().map(ty)))
+    word(parts.next().unwrap())
+        .overloads()
+        .filter(move |overload| overload.takes(parts.clone().map(ty)))
 }
 
 #[test]
@@ -44,12 +50,17 @@ fn every_word_is_found_by_its_text() {
         assert_eq!(find_word(word_text(name).as_bytes()), Some(name));
         assert_eq!(find_word(format!("{}q", word_text(name)).as_bytes()), None);
     }
-    assert_eq!([Name::MAIN, Name::PER_VERTEX, Keyword::Inout.name()].map(word_text), ["main", "gl_PerVertex", "inout"]);
+    assert_eq!(
+        [Name::MAIN, Name::PER_VERTEX, Keyword::Inout.name()].map(word_text),
+        ["main", "gl_PerVertex", "inout"]
+    );
 }
 
 #[test]
 fn a_type_has_its_oldest_keyword() {
-    for (spelling, keyword) in [("mat2x2", "mat2"), ("f64mat2x3", "dmat2x3"), ("uimage2DMSArray", "uimage2DMSArray")] {
+    for (spelling, keyword) in
+        [("mat2x2", "mat2"), ("f64mat2x3", "dmat2x3"), ("uimage2DMSArray", "uimage2DMSArray")]
+    {
         assert_eq!(ty(spelling).keyword().map(word_text), Some(keyword));
     }
     assert_eq!((ty("mat2x3").columns(), ty("mat2x3").rows()), (2, 3));
@@ -72,7 +83,9 @@ fn a_word_is_a_keyword_reserved_or_free_by_dialect() {
     ] {
         let [is_keyword, is_reserved] =
             [word(text).availability(), word(text).reserved()].map(|it| dialect(place).allows(it));
-        let found = [(is_keyword, "keyword"), (is_reserved, "reserved")].into_iter().find(|&(holds, _)| holds);
+        let found = [(is_keyword, "keyword"), (is_reserved, "reserved")]
+            .into_iter()
+            .find(|&(holds, _)| holds);
         assert_eq!(found.map_or("free", |(_, sort)| sort), expected, "{text} in {place}");
     }
 }
@@ -87,13 +100,22 @@ fn an_overload_exists_only_placeit_is_declared() {
             "vertex core 450 GL_EXT_shader_explicit_arithmetic_types_float16",
             "vertex core 450 GL_EXT_shader_16bit_storage",
         ),
-        ("dFdx float", "fragment es 100 GL_OES_standard_derivatives", "vertex es 100 GL_OES_standard_derivatives"),
+        (
+            "dFdx float",
+            "fragment es 100 GL_OES_standard_derivatives",
+            "vertex es 100 GL_OES_standard_derivatives",
+        ),
         ("texture sampler2D vec2 float", "fragment es 300", "vertex es 300"),
         ("texture2D sampler2D vec2", "vertex core 410", "vertex es 300"),
         ("texture2DLod sampler2D vec2 float", "vertex es 100", "fragment es 100"),
-        ("textureGather isampler2D vec2 int", "vertex es 310", "vertex core 330 GL_ARB_texture_gather"),
+        (
+            "textureGather isampler2D vec2 int",
+            "vertex es 310",
+            "vertex core 330 GL_ARB_texture_gather",
+        ),
     ] {
-        let exists = |place| overloads(call).any(|overload| dialect(place).allows(overload.availability()));
+        let exists =
+            |place| overloads(call).any(|overload| dialect(place).allows(overload.availability()));
         assert_eq!((exists(with), exists(without)), (true, false), "{call}");
     }
 }
@@ -103,11 +125,15 @@ fn one_signature_has_one_meaning() {
     let mut meanings = HashMap::new();
     for overload in Name::words().filter_map(Name::word).flat_map(Word::overloads) {
         let types: Vec<_> = overload.parameters().iter().map(|parameter| parameter.ty).collect();
-        assert_eq!(overload.function().resolve(&types).map(Overload::result), Some(overload.result()), "{overload:?}");
+        assert_eq!(
+            overload.function().resolve(&types).map(Overload::result),
+            Some(overload.result()),
+            "{overload:?}"
+        );
         let earlier = meanings.insert((overload.name(), types), overload);
         assert!(
-            earlier
-                .is_none_or(|it| it.function() == overload.function() && it.availability() != overload.availability()),
+            earlier.is_none_or(|it| it.function() == overload.function()
+                && it.availability() != overload.availability()),
             "{overload:?} is declared twice"
         );
     }
@@ -118,7 +144,10 @@ fn an_old_spelling_is_the_modern_function() {
     let old = overloads("texture2DLodEXT sampler2D vec2 float").next().unwrap();
     let modern = old.function().resolve(&[ty("sampler2D"), Type::VEC2, Type::FLOAT]).unwrap();
     assert_eq!((old.function(), word_text(modern.name())), (Builtin::TextureLod, "textureLod"));
-    assert_eq!([Builtin::Texture, Builtin::TextureLod].map(Builtin::effect), [Effect::Derivative, Effect::Pure]);
+    assert_eq!(
+        [Builtin::Texture, Builtin::TextureLod].map(Builtin::effect),
+        [Effect::Derivative, Effect::Pure]
+    );
 }
 
 #[test]
@@ -150,8 +179,14 @@ fn a_variable_follows_its_dialect() {
     ] {
         let mut shader = Shader::new(dialect(place));
         let id = shader.builtin(builtin);
-        let (it, type_name) = (&shader[id], shader.type_name(shader[id].ty));
-        let found = format!("{} {} {type_name} {}", it.storage.keyword(), it.precision.keyword(), &shader[it.name]);
+        let it = &shader[id];
+        let type_name = shader.type_name(shader[id].ty);
+        let found = format!(
+            "{} {} {type_name} {}",
+            it.storage.keyword(),
+            it.precision.keyword(),
+            &shader[it.name]
+        );
         assert_eq!((found.as_str(), shader.builtin(builtin)), (expected, id));
     }
 }
@@ -162,11 +197,17 @@ fn constants_come_from_the_limits_and_the_layout() {
     shader.limits[Limit::MaxDrawBuffers] = 3;
     shader.properties.input.set(LayoutKey::LocalSizeY, 8);
     shader.properties.input.set(LayoutKey::LocalSizeXId, 0);
-    let [limit, size] = [BuiltinVariable::MaxDrawBuffers, BuiltinVariable::WorkGroupSize].map(|it| shader.builtin(it));
-    let (Known::Constant(count), Known::Specialized(sizes)) = (shader[limit].known, shader[size].known) else {
+    let [limit, size] = [BuiltinVariable::MaxDrawBuffers, BuiltinVariable::WorkGroupSize]
+        .map(|it| shader.builtin(it));
+    let (Known::Constant(count), Known::Specialized(sizes)) =
+        (shader[limit].known, shader[size].known)
+    else {
         panic!("only the size is specialised")
     };
-    assert_eq!((shader[limit].storage, shader[limit].qualifiers), (Storage::Global, Qualifiers::CONST));
+    assert_eq!(
+        (shader[limit].storage, shader[limit].qualifiers),
+        (Storage::Global, Qualifiers::CONST)
+    );
     assert_eq!(shader.values(count, Type::INT), [Value::Int(3)]);
     assert_eq!(shader.values(sizes, Type::UVEC3), [1, 8, 1].map(Value::Uint));
 }
@@ -182,7 +223,10 @@ fn a_vertex_block_has_the_members_of_its_dialect() {
         let input = shader.builtin(BuiltinVariable::In);
         let (block, found) = shader.types.as_array(shader[input].ty).unwrap();
         let fields = shader.types.fields(block);
-        assert_eq!((found, fields.len(), fields[0].builtin), (length, members, Some(BuiltinVariable::Position)));
+        assert_eq!(
+            (found, fields.len(), fields[0].builtin),
+            (length, members, Some(BuiltinVariable::Position))
+        );
     }
 }
 
@@ -202,7 +246,8 @@ fn the_manual_quotes_declarations_that_are_built() {
         include_str!("../../../shaders/builtins/texture.glsl"),
         include_str!("../../../shaders/builtins/variables.glsl"),
     );
-    let examples: Vec<_> = include_str!("../../../docs/builtins.md").split("```glsl\n").skip(1).collect();
+    let examples: Vec<_> =
+        include_str!("../../../docs/builtins.md").split("```glsl\n").skip(1).collect();
     assert!(!examples.is_empty());
     for example in examples.into_iter().filter_map(|rest| rest.split("```").next()) {
         assert!(declarations.contains(example), "{example}");

@@ -1,12 +1,14 @@
 //! Built-in variables, which enter a shader's tables when they are first named.
 
-use super::tables::{FIELDS, Run, TEXT, VARIABLE_RUNS, VARIABLE_SPELLINGS, VARIABLES, WORDS, availability};
+use super::tables::{
+    FIELDS, Run, TEXT, VARIABLE_RUNS, VARIABLE_SPELLINGS, VARIABLES, WORDS, availability,
+};
 use super::{BuiltinVariable, word_text};
 use crate::diagnostic::Span;
 use crate::dialect::{Availability, Extension, Limit, Version};
 use crate::tree::{
-    Field, Known, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct, StructKind, Type, Value,
-    Variable, VariableId,
+    Field, Known, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct,
+    StructKind, Type, Value, Variable, VariableId,
 };
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,9 @@ impl BuiltinVariable {
     /// Its declarations, those of the modern spelling first.
     fn rows(self) -> impl Iterator<Item = (Name, &'static VariableRow)> + Clone {
         VARIABLE_SPELLINGS[VARIABLE_RUNS[self as usize].range()].iter().flat_map(|&word| {
-            VARIABLES[WORDS[usize::from(word)].variables.range()].iter().map(move |row| (Name(word.into()), row))
+            VARIABLES[WORDS[usize::from(word)].variables.range()]
+                .iter()
+                .map(move |row| (Name(word.into()), row))
         })
     }
 
@@ -99,8 +103,9 @@ impl Shader {
     }
 
     fn add_builtin(&mut self, builtin: BuiltinVariable) -> VariableId {
-        let declared =
-            |test: &dyn Fn(&Availability) -> bool| builtin.rows().find(|(_, row)| test(availability(row.availability)));
+        let declared = |test: &dyn Fn(&Availability) -> bool| {
+            builtin.rows().find(|(_, row)| test(availability(row.availability)))
+        };
         let (name, row) = declared(&|it| self.dialect.allows(it))
             .or_else(|| declared(&|it| it.suits_stage(self.stage())))
             .or_else(|| builtin.rows().next())
@@ -109,9 +114,15 @@ impl Shader {
         let limit = |limit: Limit| Value::Int(self.limits[limit].into());
         let (storage, known) = match row.source {
             Source::Interface(storage) => (storage, Known::Nothing),
-            Source::Number(number) => (Storage::Global, Known::Constant(self.add_values(&[Value::Int(number.into())]))),
-            Source::Limit(one) => (Storage::Global, Known::Constant(self.add_values(&[limit(one)]))),
-            Source::Limits(three) => (Storage::Global, Known::Constant(self.add_values(&three.map(limit)))),
+            Source::Number(number) => {
+                (Storage::Global, Known::Constant(self.add_values(&[Value::Int(number.into())])))
+            }
+            Source::Limit(one) => {
+                (Storage::Global, Known::Constant(self.add_values(&[limit(one)])))
+            }
+            Source::Limits(three) => {
+                (Storage::Global, Known::Constant(self.add_values(&three.map(limit))))
+            }
             Source::WorkGroupSize => (Storage::Global, self.work_group_size()),
         };
         let mut qualifiers = Qualifiers::empty();
@@ -139,41 +150,54 @@ impl Shader {
             Element::Struct(word) => self.struct_type(Name(word.into())),
         };
         let has_precision = self.dialect.version.is_es() && element.takes_precision();
-        let ty = self.length_of(shape.size).map_or(element, |length| self.types.array(element, length));
+        let ty =
+            self.length_of(shape.size).map_or(element, |length| self.types.array(element, length));
         (ty, if has_precision { shape.precision } else { Precision::None })
     }
 
     fn length_of(&self, size: Size) -> Option<Length> {
         let count = |limit: Limit| self.limits[limit].max(1).unsigned_abs();
-        let draws_once =
-            self.dialect.version == Version::es(100) && !self.dialect.extensions.contains(Extension::EXT_draw_buffers);
+        let draws_once = self.dialect.version == Version::es(100)
+            && !self.dialect.extensions.contains(Extension::EXT_draw_buffers);
         Some(match size {
             Size::Single => return None,
             Size::Unsized => Length::Unsized,
             Size::Fixed(length) => Length::Fixed(length.into()),
             Size::Limit(limit) => Length::Fixed(count(limit)),
-            Size::DrawBuffers => Length::Fixed(if draws_once { 1 } else { count(Limit::MaxDrawBuffers) }),
+            Size::DrawBuffers => {
+                Length::Fixed(if draws_once { 1 } else { count(Limit::MaxDrawBuffers) })
+            }
             Size::SampleWords => Length::Fixed(count(Limit::MaxSamples).div_ceil(32)),
         })
     }
 
-    /// A struct is defined once. A block belongs to one variable, so `gl_in` and `gl_out` each get their own.
+    /// A struct is defined once. A block belongs to one variable, so `gl_in` and `gl_out` each get
+    /// their own.
     fn struct_type(&mut self, name: Name) -> Type {
         let kind = if name == Name::PER_VERTEX { StructKind::Block } else { StructKind::Global };
-        let is_it =
-            |it: &Struct| it.name == name && it.namespace == Namespace::Builtin && it.kind == StructKind::Global;
+        let is_it = |it: &Struct| {
+            it.name == name && it.namespace == Namespace::Builtin && it.kind == StructKind::Global
+        };
         if let Some(id) = self.types.struct_ids().find(|&id| is_it(&self[id])) {
             return Type::of_struct(id);
         }
         let dialect = self.dialect;
-        let rows =
-            fields_of(name).filter(|row| row.builtin.is_none() || dialect.allows(availability(row.availability)));
+        let rows = fields_of(name)
+            .filter(|row| row.builtin.is_none() || dialect.allows(availability(row.availability)));
         let fields = rows.map(|row| {
             let (ty, precision) = self.instantiate(row.shape);
-            Field { builtin: row.builtin, ..Field::new(self.names.intern(&TEXT[row.text.range()]), ty, precision) }
+            Field {
+                builtin: row.builtin,
+                ..Field::new(self.names.intern(&TEXT[row.text.range()]), ty, precision)
+            }
         });
-        let definition =
-            Struct { name, namespace: Namespace::Builtin, kind, fields: fields.collect(), span: Span::NONE };
+        let definition = Struct {
+            name,
+            namespace: Namespace::Builtin,
+            kind,
+            fields: fields.collect(),
+            span: Span::NONE,
+        };
         Type::of_struct(self.types.add_struct(definition))
     }
 }

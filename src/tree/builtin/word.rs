@@ -35,7 +35,8 @@ impl Word {
         self.meaning
     }
 
-    /// Where it has its [`meaning`](Self::meaning). Elsewhere it is an identifier, unless it is reserved.
+    /// Where it has its [`meaning`](Self::meaning). Elsewhere it is an identifier, unless it is
+    /// reserved.
     #[inline]
     pub fn availability(&self) -> &'static Availability {
         availability(self.availability)
@@ -47,7 +48,8 @@ impl Word {
         availability(self.reserved)
     }
 
-    /// Every overload with this spelling: those of `float` first, then `int`, `uint`, `bool` and the rarer types.
+    /// Every overload with this spelling: those of `float` first, then `int`, `uint`, `bool` and
+    /// the rarer types.
     #[inline]
     pub fn overloads(&self) -> impl ExactSizeIterator<Item = Overload> + Clone + use<> {
         (self.overloads.0..self.overloads.1).map(Overload)
@@ -55,8 +57,12 @@ impl Word {
 
     /// Each declaration of a variable with this spelling.
     #[inline]
-    pub fn variables(&self) -> impl Iterator<Item = (BuiltinVariable, &'static Availability)> + Clone + use<> {
-        VARIABLES[self.variables.range()].iter().map(|row| (row.variable, availability(row.availability)))
+    pub fn variables(
+        &self,
+    ) -> impl Iterator<Item = (BuiltinVariable, &'static Availability)> + Clone + use<> {
+        VARIABLES[self.variables.range()]
+            .iter()
+            .map(|row| (row.variable, availability(row.availability)))
     }
 }
 
@@ -119,7 +125,8 @@ impl std::fmt::Debug for Type {
 }
 
 impl Type {
-    /// The text of its [`keyword`](Self::keyword), such as `vec3`. Every type in a reflection has one.
+    /// The text of its [`keyword`](Self::keyword), such as `vec3`. Every type in a reflection has
+    /// one.
     pub fn spelling(self) -> Option<&'static str> {
         self.keyword().map(word_text)
     }

@@ -16,16 +16,20 @@ impl Evaluation<'_> {
 
     pub(super) fn field(&mut self, types: &Types, base: Operand, field: usize) -> Option<()> {
         let ty = types.fields(base.ty).get(field).filter(|_| base.ty.is_struct())?.ty;
-        let [start, size] = [types.components_before(base.ty, field), types.components(ty)].map(usize::try_from);
+        let [start, size] =
+            [types.components_before(base.ty, field), types.components(ty)].map(usize::try_from);
         self.copy(base.values.get(start.ok()?..)?.get(..size.ok()?)?)
     }
 
     pub(super) fn construct(&mut self) -> Option<()> {
-        let (result, operands) = (self.result, self.operands);
+        let result = self.result;
+        let operands = self.operands;
         if result.is_array() || result.is_struct() {
             return operands.iter().try_for_each(|operand| self.copy(operand.values));
         }
-        let identity = |column: u32, row: u32, diagonal: Value| if column == row { diagonal } else { Value::Int(0) };
+        let identity = |column: u32, row: u32, diagonal: Value| {
+            if column == row { diagonal } else { Value::Int(0) }
+        };
         match operands {
             _ if !operands.iter().all(|operand| operand.ty.is_numeric()) => None,
             [one] if one.ty.is_scalar() && result.is_matrix() => {
@@ -33,9 +37,15 @@ impl Evaluation<'_> {
             }
             [one] if one.ty.is_matrix() && result.is_matrix() => self.matrix(|column, row| {
                 let is_inside = column < one.ty.columns() && row < one.ty.rows();
-                if is_inside { one.cell(column, row) } else { Some(identity(column, row, Value::Int(1))) }
+                if is_inside {
+                    one.cell(column, row)
+                } else {
+                    Some(identity(column, row, Value::Int(1)))
+                }
             }),
-            [one] if one.ty.is_scalar() => (0..result.components()).try_for_each(|_| self.converted(one.at(0)?)),
+            [one] if one.ty.is_scalar() => {
+                (0..result.components()).try_for_each(|_| self.converted(one.at(0)?))
+            }
             _ => {
                 let mut values = operands.iter().flat_map(|operand| operand.values);
                 (0..result.components()).try_for_each(|_| self.converted(*values.next()?))
@@ -48,7 +58,10 @@ impl Evaluation<'_> {
         let scalar = self.result.scalar()?;
         let converted = convert(value, scalar);
         if let (Value::Float(x), true) = (value, scalar.is_integer()) {
-            self.undefined_if(x < 0.0 && scalar.is_unsigned(), "converting a negative number to an unsigned type");
+            self.undefined_if(
+                x < 0.0 && scalar.is_unsigned(),
+                "converting a negative number to an unsigned type",
+            );
             let is_lost = x.is_nan() || integer(converted) != x as i128;
             self.undefined_if(is_lost, "converting a number that the integer type cannot hold");
         }

@@ -30,7 +30,10 @@ impl Packing {
             Self::Bits(scalar) => encode(value, scalar),
             Self::Normalized(scalar) => {
                 let (least, one) = self.range();
-                encode(Value::Float((float(value).clamp(least, 1.0) * one).round_ties_even()), scalar)
+                encode(
+                    Value::Float((float(value).clamp(least, 1.0) * one).round_ties_even()),
+                    scalar,
+                )
             }
         }
     }
@@ -49,7 +52,8 @@ impl Packing {
 impl Evaluation<'_> {
     /// Reads the operand's bits as the result's type. The first component is in the lowest bits.
     pub(super) fn reinterpret(&mut self) -> Option<()> {
-        let (from, to) = (self.operands.first()?.ty.scalar()?, self.result.scalar()?);
+        let from = self.operands.first()?.ty.scalar()?;
+        let to = self.result.scalar()?;
         if from.bits() < to.bits() {
             self.pack(Packing::Bits(from))
         } else if from.bits() > to.bits() {
@@ -67,7 +71,9 @@ impl Evaluation<'_> {
 
     pub(super) fn pack(&mut self, packing: Packing) -> Option<()> {
         let parts = self.operands.first()?.values.iter().rev();
-        let word = parts.fold(0, |word: u64, &part| word.unbounded_shl(packing.scalar().bits()) | packing.pack(part));
+        let word = parts.fold(0, |word: u64, &part| {
+            word.unbounded_shl(packing.scalar().bits()) | packing.pack(part)
+        });
         let value = self.decoded(word, self.result.scalar()?);
         self.push(value)
     }
@@ -75,7 +81,9 @@ impl Evaluation<'_> {
     pub(super) fn unpack(&mut self, packing: Packing) -> Option<()> {
         let packed = self.operands.first()?;
         let word = encode(packed.at(0)?, packed.ty.scalar()?);
-        self.matrix(|_, row| Some(packing.unpack(word.unbounded_shr(row * packing.scalar().bits()))))
+        self.matrix(|_, row| {
+            Some(packing.unpack(word.unbounded_shr(row * packing.scalar().bits())))
+        })
     }
 
     pub(super) fn integer_function(&mut self, function: Builtin) -> Option<()> {
@@ -83,9 +91,15 @@ impl Evaluation<'_> {
         let unsigned = |x: i128| x as u64 & u64::MAX >> (u64::BITS - width);
         match function {
             Builtin::BitCount => self.integers(|_, [x]| unsigned(x).count_ones().into()),
-            Builtin::FindLSB => self.integers(|_, [x]| if x == 0 { -1 } else { x.trailing_zeros().into() }),
-            Builtin::FindMSB => self.integers(|_, [x]| x.max(!x).checked_ilog2().map_or(-1, i128::from)),
-            Builtin::BitfieldReverse => self.integers(|_, [x]| (unsigned(x).reverse_bits() >> (64 - width)).into()),
+            Builtin::FindLSB => {
+                self.integers(|_, [x]| if x == 0 { -1 } else { x.trailing_zeros().into() })
+            }
+            Builtin::FindMSB => {
+                self.integers(|_, [x]| x.max(!x).checked_ilog2().map_or(-1, i128::from))
+            }
+            Builtin::BitfieldReverse => {
+                self.integers(|_, [x]| (unsigned(x).reverse_bits() >> (64 - width)).into())
+            }
             Builtin::BitfieldExtract => {
                 let is_signed = self.result.scalar()?.is_signed();
                 self.integers(|this, [x, offset, bits]| {
@@ -118,7 +132,10 @@ impl Evaluation<'_> {
     /// The offset of a field, and the mask of its bits from there.
     fn bit_field(&mut self, offset: i128, bits: i128, width: u32) -> (i128, i128) {
         let width = i128::from(width);
-        self.undefined_if(offset < 0 || bits < 0 || offset + bits > width, "a bit field out of range");
+        self.undefined_if(
+            offset < 0 || bits < 0 || offset + bits > width,
+            "a bit field out of range",
+        );
         (offset & (width - 1), (1 << bits.clamp(0, width)) - 1)
     }
 }

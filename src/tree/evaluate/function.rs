@@ -1,4 +1,5 @@
-//! Which rule each built-in function follows, and the rules that go component by component (GLSL 4.60, 8.1 to 8.3).
+//! Which rule each built-in function follows, and the rules that go component by component (GLSL
+//! 4.60, 8.1 to 8.3).
 
 use std::cmp::Ordering::Less;
 
@@ -12,26 +13,31 @@ impl Evaluation<'_> {
     pub(super) fn call(&mut self, function: Builtin) -> Option<()> {
         use Builtin::*;
         match function {
-            Radians | Degrees | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
-                self.trigonometric(function)
+            Radians | Degrees | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh | Tanh
+            | Asinh | Acosh | Atanh => self.trigonometric(function),
+            Pow | Exp | Log | Exp2 | Log2 | Sqrt | Inversesqrt | Frexp | Ldexp => {
+                self.exponential(function)
             }
-            Pow | Exp | Log | Exp2 | Log2 | Sqrt | Inversesqrt | Frexp | Ldexp => self.exponential(function),
-            Abs | Sign | Floor | Trunc | Round | RoundEven | Ceil | Fract | Mod | Modf => self.rounding(function),
+            Abs | Sign | Floor | Trunc | Round | RoundEven | Ceil | Fract | Mod | Modf => {
+                self.rounding(function)
+            }
             Min | Max | Clamp | Mix | Step | Smoothstep => self.blending(function),
             Isnan => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_nan()))),
             Isinf => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_infinite()))),
             Fma => self.floats(|_, [a, b, c]| a.mul_add(b, c)),
             MatrixCompMult => self.floats(|_, [x, y]| x * y),
-            Length | Distance | Dot | Cross | Normalize | Faceforward | Reflect | Refract => self.geometric(function),
+            Length | Distance | Dot | Cross | Normalize | Faceforward | Reflect | Refract => {
+                self.geometric(function)
+            }
             OuterProduct | Transpose | Determinant | Inverse => self.matrix_function(function),
-            LessThan | LessThanEqual | GreaterThan | GreaterThanEqual | Equal | NotEqual | Any | All | Not => {
-                self.relational(function)
+            LessThan | LessThanEqual | GreaterThan | GreaterThanEqual | Equal | NotEqual | Any
+            | All | Not => self.relational(function),
+            BitCount | FindLSB | FindMSB | BitfieldReverse | BitfieldExtract | BitfieldInsert
+            | UaddCarry | UsubBorrow | UmulExtended | ImulExtended => {
+                self.integer_function(function)
             }
-            BitCount | FindLSB | FindMSB | BitfieldReverse | BitfieldExtract | BitfieldInsert | UaddCarry
-            | UsubBorrow | UmulExtended | ImulExtended => self.integer_function(function),
-            DFdx | DFdy | Fwidth | DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse | FwidthCoarse => {
-                self.floats(|_, [_]| 0.0)
-            }
+            DFdx | DFdy | Fwidth | DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse
+            | FwidthCoarse => self.floats(|_, [_]| 0.0),
             _ => self.packing(function),
         }
     }
@@ -49,14 +55,14 @@ impl Evaluation<'_> {
             UnpackUnorm4x8 => self.unpack(Normalized(Scalar::Uint8)),
             UnpackSnorm4x8 => self.unpack(Normalized(Scalar::Int8)),
             UnpackHalf2x16 => self.unpack(Bits(Scalar::Float16)),
-            FloatBitsToInt | FloatBitsToUint | IntBitsToFloat | UintBitsToFloat | DoubleBitsToInt64
-            | DoubleBitsToUint64 | Int64BitsToDouble | Uint64BitsToDouble | Float16BitsToInt16
-            | Float16BitsToUint16 | Int16BitsToFloat16 | Uint16BitsToFloat16 | PackDouble2x32 | UnpackDouble2x32
-            | PackFloat2x16 | UnpackFloat2x16 | PackInt2x32 | PackUint2x32 | UnpackInt2x32 | UnpackUint2x32
-            | PackInt2x16 | PackUint2x16 | UnpackInt2x16 | UnpackUint2x16 | PackInt4x16 | PackUint4x16
-            | UnpackInt4x16 | UnpackUint4x16 | Pack16 | Pack32 | Pack64 | Unpack8 | Unpack16 | Unpack32 => {
-                self.reinterpret()
-            }
+            FloatBitsToInt | FloatBitsToUint | IntBitsToFloat | UintBitsToFloat
+            | DoubleBitsToInt64 | DoubleBitsToUint64 | Int64BitsToDouble | Uint64BitsToDouble
+            | Float16BitsToInt16 | Float16BitsToUint16 | Int16BitsToFloat16
+            | Uint16BitsToFloat16 | PackDouble2x32 | UnpackDouble2x32 | PackFloat2x16
+            | UnpackFloat2x16 | PackInt2x32 | PackUint2x32 | UnpackInt2x32 | UnpackUint2x32
+            | PackInt2x16 | PackUint2x16 | UnpackInt2x16 | UnpackUint2x16 | PackInt4x16
+            | PackUint4x16 | UnpackInt4x16 | UnpackUint4x16 | Pack16 | Pack32 | Pack64
+            | Unpack8 | Unpack16 | Unpack32 => self.reinterpret(),
             _ => None,
         }
     }
@@ -67,7 +73,12 @@ impl Evaluation<'_> {
     }
 
     /// A function of one number that is not defined where `is_outside`.
-    fn partial(&mut self, function: fn(f64) -> f64, is_outside: fn(f64) -> bool, reason: &'static str) -> Option<()> {
+    fn partial(
+        &mut self,
+        function: fn(f64) -> f64,
+        is_outside: fn(f64) -> bool,
+        reason: &'static str,
+    ) -> Option<()> {
         self.floats(|this, [x]| {
             this.undefined_if(is_outside(x), reason);
             function(x)
@@ -81,8 +92,12 @@ impl Evaluation<'_> {
             Builtin::Sin => self.total(f64::sin),
             Builtin::Cos => self.total(f64::cos),
             Builtin::Tan => self.total(f64::tan),
-            Builtin::Asin => self.partial(f64::asin, |x| x.abs() > 1.0, "`asin` of a number outside -1 to 1"),
-            Builtin::Acos => self.partial(f64::acos, |x| x.abs() > 1.0, "`acos` of a number outside -1 to 1"),
+            Builtin::Asin => {
+                self.partial(f64::asin, |x| x.abs() > 1.0, "`asin` of a number outside -1 to 1")
+            }
+            Builtin::Acos => {
+                self.partial(f64::acos, |x| x.abs() > 1.0, "`acos` of a number outside -1 to 1")
+            }
             Builtin::Atan if self.operands.len() == 1 => self.total(f64::atan),
             Builtin::Atan => self.floats(|this, [y, x]| {
                 this.undefined_if(x == 0.0 && y == 0.0, "`atan` of two zeros");
@@ -93,7 +108,11 @@ impl Evaluation<'_> {
             Builtin::Tanh => self.total(f64::tanh),
             Builtin::Asinh => self.total(f64::asinh),
             Builtin::Acosh => self.partial(f64::acosh, |x| x < 1.0, "`acosh` of a number below 1"),
-            Builtin::Atanh => self.partial(f64::atanh, |x| x.abs() >= 1.0, "`atanh` of a number not between -1 and 1"),
+            Builtin::Atanh => self.partial(
+                f64::atanh,
+                |x| x.abs() >= 1.0,
+                "`atanh` of a number not between -1 and 1",
+            ),
             _ => None,
         }
     }
@@ -110,12 +129,20 @@ impl Evaluation<'_> {
             Builtin::Exp2 => self.total(f64::exp2),
             Builtin::Log => self.partial(f64::ln, |x| x <= 0.0, LOGARITHM),
             Builtin::Log2 => self.partial(f64::log2, |x| x <= 0.0, LOGARITHM),
-            Builtin::Sqrt => self.partial(f64::sqrt, |x| x < 0.0, "the square root of a negative number"),
-            Builtin::Inversesqrt => {
-                self.partial(|x| x.sqrt().recip(), |x| x <= 0.0, "`inversesqrt` of a number that is not positive")
+            Builtin::Sqrt => {
+                self.partial(f64::sqrt, |x| x < 0.0, "the square root of a negative number")
             }
+            Builtin::Inversesqrt => self.partial(
+                |x| x.sqrt().recip(),
+                |x| x <= 0.0,
+                "`inversesqrt` of a number that is not positive",
+            ),
             Builtin::Frexp => {
-                self.partial(|x| scale(x, -exponent(x)), |x| !x.is_finite(), "`frexp` of an infinity or a NaN")?;
+                self.partial(
+                    |x| scale(x, -exponent(x)),
+                    |x| !x.is_finite(),
+                    "`frexp` of an infinity or a NaN",
+                )?;
                 self.result = self.result.with_scalar(Scalar::Int);
                 self.each(|_, [x]| Some(Value::Int(exponent(number::float(x)).into())))
             }
@@ -123,7 +150,10 @@ impl Evaluation<'_> {
                 let scalar = self.result.scalar()?;
                 self.floats(|this, [x, exponent]| {
                     let scaled = number::round(scale(x, exponent as i32), scalar);
-                    this.undefined_if(x.is_finite() && !scaled.is_finite(), "`ldexp` beyond the type's range");
+                    this.undefined_if(
+                        x.is_finite() && !scaled.is_finite(),
+                        "`ldexp` beyond the type's range",
+                    );
                     scaled
                 })
             }
@@ -143,7 +173,8 @@ impl Evaluation<'_> {
             // `round` may take a half either way, and GPUs have one instruction for both.
             Builtin::Round | Builtin::RoundEven => self.total(f64::round_ties_even),
             Builtin::Fract => self.total(|x| x - x.floor()),
-            // Each step is rounded, or `mod(1.0, 0.1)` would be a whole period away from what a GPU makes of it.
+            // Each step is rounded, or `mod(1.0, 0.1)` would be a whole period away from what a GPU
+            // makes of it.
             Builtin::Mod => self.floats(|this, [x, y]| {
                 this.undefined_if(y == 0.0, DIVISION_BY_ZERO);
                 x - number::round(y * number::round(x / y, scalar).floor(), scalar)
@@ -167,9 +198,8 @@ impl Evaluation<'_> {
                 this.undefined_if(is_less(high, low), "`clamp` with its minimum above its maximum");
                 Some(min(max(x, low), high))
             }),
-            Builtin::Mix if self.operands.last()?.ty.is_bool() => {
-                self.each(|_, [x, y, selects]| Some(if selects == Value::Bool(true) { y } else { x }))
-            }
+            Builtin::Mix if self.operands.last()?.ty.is_bool() => self
+                .each(|_, [x, y, selects]| Some(if selects == Value::Bool(true) { y } else { x })),
             Builtin::Mix => self.floats(|_, [x, y, a]| x * (1.0 - a) + y * a),
             Builtin::Step => self.floats(|_, [edge, x]| if x < edge { 0.0 } else { 1.0 }),
             Builtin::Smoothstep => self.floats(|this, [low, high, x]| {

@@ -1,7 +1,7 @@
 //! What each operator and built-in function computes. Whatever runs GLSL on the host asks here.
 //!
-//! Integers wrap to their type's width. A floating-point result is worked out in double precision and then rounded
-//! to its type, which is at least as exact as the specification asks of a GPU.
+//! Integers wrap to their type's width. A floating-point result is worked out in double precision
+//! and then rounded to its type, which is at least as exact as the specification asks of a GPU.
 
 mod aggregate;
 mod algebra;
@@ -45,8 +45,9 @@ pub enum Outcome {
 
 /// Appends to `out` the components of what `op` makes of `operands`, which is of type `result`.
 ///
-/// A built-in function's `out` parameters need no operands. Their values follow those of the result.
-/// For an `op` that needs more than its operands' values, nothing is appended and the answer is `None`.
+/// A built-in function's `out` parameters need no operands. Their values follow those of the
+/// result. For an `op` that needs more than its operands' values, nothing is appended and the
+/// answer is `None`.
 ///
 /// ```
 /// use chamfer::tree::evaluate::{Operand, Outcome, operation};
@@ -58,7 +59,13 @@ pub enum Outcome {
 /// let outcome = operation(&Types::default(), Op::Binary(BinaryOp::Divide), Type::IVEC2, &[left, right], &mut out);
 /// assert_eq!((outcome, out), (Some(Outcome::Defined), vec![Value::Int(3), Value::Int(-3)]));
 /// ```
-pub fn operation(types: &Types, op: Op, result: Type, operands: &[Operand], out: &mut Vec<Value>) -> Option<Outcome> {
+pub fn operation(
+    types: &Types,
+    op: Op,
+    result: Type,
+    operands: &[Operand],
+    out: &mut Vec<Value>,
+) -> Option<Outcome> {
     let start = out.len();
     let mut evaluation = Evaluation { result, operands, out, outcome: Outcome::Defined };
     let outcome = evaluation.run(types, op).map(|()| evaluation.outcome);
@@ -82,7 +89,11 @@ impl Evaluation<'_> {
             (Op::Unary(op), [_]) => self.unary(op),
             (Op::Binary(op), &[left, right]) => self.binary(op, left, right),
             (Op::Ternary, [condition, then, otherwise]) => {
-                self.copy(if condition.at(0)? == Value::Bool(true) { then.values } else { otherwise.values })
+                self.copy(if condition.at(0)? == Value::Bool(true) {
+                    then.values
+                } else {
+                    otherwise.values
+                })
             }
             (Op::Comma, [.., last]) => self.copy(last.values),
             (Op::Swizzle(swizzle), [base]) => {
@@ -120,7 +131,10 @@ impl Evaluation<'_> {
 
     /// Makes each component of the result from the same components of the first `N` operands.
     #[inline]
-    fn each<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [Value; N]) -> Option<Value>) -> Option<()> {
+    fn each<const N: usize>(
+        &mut self,
+        mut compute: impl FnMut(&mut Self, [Value; N]) -> Option<Value>,
+    ) -> Option<()> {
         let operands = self.operands.first_chunk::<N>()?;
         (0..self.result.components() as usize).try_for_each(|index| {
             let mut arguments = [Value::Bool(false); N];
@@ -134,14 +148,23 @@ impl Evaluation<'_> {
 
     /// [`each`](Self::each) for floating-point numbers.
     #[inline]
-    fn floats<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [f64; N]) -> f64) -> Option<()> {
+    fn floats<const N: usize>(
+        &mut self,
+        mut compute: impl FnMut(&mut Self, [f64; N]) -> f64,
+    ) -> Option<()> {
         self.each(|this, values| Some(Value::Float(compute(this, values.map(number::float)))))
     }
 
-    /// [`each`](Self::each) for integers, in a type that holds both the signed and the unsigned ones.
+    /// [`each`](Self::each) for integers, in a type that holds both the signed and the unsigned
+    /// ones.
     #[inline]
-    fn integers<const N: usize>(&mut self, mut compute: impl FnMut(&mut Self, [i128; N]) -> i128) -> Option<()> {
-        self.each(|this, values| Some(Value::Uint(compute(this, values.map(number::integer)) as u64)))
+    fn integers<const N: usize>(
+        &mut self,
+        mut compute: impl FnMut(&mut Self, [i128; N]) -> i128,
+    ) -> Option<()> {
+        self.each(|this, values| {
+            Some(Value::Uint(compute(this, values.map(number::integer)) as u64))
+        })
     }
 
     /// The width of the first operand's components.

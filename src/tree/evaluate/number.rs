@@ -13,8 +13,8 @@ const HALF_NAN: u64 = 0x7e00;
 
 /// What the constructor of `scalar` makes of `value` (GLSL 4.60, 5.4.1).
 ///
-/// An integer keeps its low bits. A floating-point number that an integer type cannot hold saturates, except that
-/// a negative one becomes unsigned by way of the signed type.
+/// An integer keeps its low bits. A floating-point number that an integer type cannot hold
+/// saturates, except that a negative one becomes unsigned by way of the signed type.
 #[inline]
 pub fn convert(value: Value, scalar: Scalar) -> Value {
     let spare = u64::BITS - scalar.bits();
@@ -80,7 +80,9 @@ pub(super) fn round(x: f64, scalar: Scalar) -> f64 {
 
 /// `x` times two to the `exponent`, in steps that cannot overflow before the product does.
 pub(super) fn scale(x: f64, exponent: i32) -> f64 {
-    let power = |exponent: i32| f64::from_bits(((exponent + f64::MAX_EXP - 1) as u64) << (f64::MANTISSA_DIGITS - 1));
+    let power = |exponent: i32| {
+        f64::from_bits(((exponent + f64::MAX_EXP - 1) as u64) << (f64::MANTISSA_DIGITS - 1))
+    };
     let exponent = exponent.clamp(-3000, 3000);
     x * power(exponent / 3) * power(exponent / 3) * power(exponent - exponent / 3 * 2)
 }
@@ -104,7 +106,9 @@ fn half_exponent(x: f64) -> i32 {
 pub(crate) fn encode(value: Value, scalar: Scalar) -> u64 {
     match (convert(value, scalar), scalar) {
         (Value::Float(x), Scalar::Float) => (x as f32).to_bits().into(),
-        (Value::Float(x), Scalar::Float16) => encode_half(x.abs()) | if x.is_sign_negative() { HALF_SIGN } else { 0 },
+        (Value::Float(x), Scalar::Float16) => {
+            encode_half(x.abs()) | if x.is_sign_negative() { HALF_SIGN } else { 0 }
+        }
         (value, _) => value.bits() & u64::MAX >> (u64::BITS - scalar.bits()),
     }
 }
@@ -120,7 +124,8 @@ pub(crate) fn decode(bits: u64, scalar: Scalar) -> Value {
     }
 }
 
-/// The leading bit of a normal number's significand carries into the exponent, so subnormal ones need no case.
+/// The leading bit of a normal number's significand carries into the exponent, so subnormal ones
+/// need no case.
 fn encode_half(magnitude: f64) -> u64 {
     if !magnitude.is_finite() {
         return if magnitude.is_nan() { HALF_NAN } else { HALF_INFINITY };
@@ -135,5 +140,8 @@ fn decode_half(bits: u64) -> f64 {
         return if bits == HALF_INFINITY { f64::INFINITY } else { f64::NAN };
     }
     let steps = (bits >> HALF_FRACTION_BITS).saturating_sub(1);
-    scale((bits - (steps << HALF_FRACTION_BITS)) as f64, steps as i32 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS)
+    scale(
+        (bits - (steps << HALF_FRACTION_BITS)) as f64,
+        steps as i32 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS,
+    )
 }

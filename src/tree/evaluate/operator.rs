@@ -16,23 +16,30 @@ impl Evaluation<'_> {
             UnaryOp::Negate => self.integers(|_, [x]| -x),
             UnaryOp::Not => self.integers(|_, [x]| x ^ 1),
             UnaryOp::BitNot => self.integers(|_, [x]| !x),
-            UnaryOp::PreIncrement | UnaryOp::PreDecrement | UnaryOp::PostIncrement | UnaryOp::PostDecrement => None,
+            UnaryOp::PreIncrement
+            | UnaryOp::PreDecrement
+            | UnaryOp::PostIncrement
+            | UnaryOp::PostDecrement => None,
         }
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Operand, right: Operand) -> Option<()> {
-        let is_product = |matrix: Operand, other: Operand| matrix.ty.is_matrix() && !other.ty.is_scalar();
+        let is_product =
+            |matrix: Operand, other: Operand| matrix.ty.is_matrix() && !other.ty.is_scalar();
         match op {
             BinaryOp::Equal => self.push(Value::Bool(left.values == right.values)),
             BinaryOp::NotEqual => self.push(Value::Bool(left.values != right.values)),
             _ if op.is_ordering() => self.comparison(op),
-            BinaryOp::Multiply if is_product(left, right) || is_product(right, left) => self.product(left, right),
+            BinaryOp::Multiply if is_product(left, right) || is_product(right, left) => {
+                self.product(left, right)
+            }
             _ if self.result.is_float() => self.float_arithmetic(op),
             _ => self.integer_arithmetic(op),
         }
     }
 
-    /// Compares component by component. A NaN is unequal to everything, and neither less nor greater.
+    /// Compares component by component. A NaN is unequal to everything, and neither less nor
+    /// greater.
     pub(super) fn comparison(&mut self, op: BinaryOp) -> Option<()> {
         let holds = match op {
             BinaryOp::Less => Ordering::is_lt,
@@ -43,7 +50,9 @@ impl Evaluation<'_> {
             BinaryOp::NotEqual => Ordering::is_ne,
             _ => return None,
         };
-        self.each(|_, [x, y]| Some(Value::Bool(compare(x, y).map_or(op == BinaryOp::NotEqual, holds))))
+        self.each(|_, [x, y]| {
+            Some(Value::Bool(compare(x, y).map_or(op == BinaryOp::NotEqual, holds)))
+        })
     }
 
     fn float_arithmetic(&mut self, op: BinaryOp) -> Option<()> {

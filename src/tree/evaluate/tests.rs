@@ -5,8 +5,8 @@ use super::number::{decode, encode, exponent, float, scale};
 use super::*;
 use crate::diagnostic::Span;
 use crate::tree::{
-    BinaryOp, Builtin, Direction, Field, Meaning, Name, Names, Namespace, Precision, Scalar, Struct, StructKind,
-    Swizzle, UnaryOp, typing,
+    BinaryOp, Builtin, Direction, Field, Meaning, Name, Names, Namespace, Precision, Scalar,
+    Struct, StructKind, Swizzle, UnaryOp, typing,
 };
 
 type Constant = (Type, Vec<Value>);
@@ -23,8 +23,14 @@ fn constant(text: &str) -> Constant {
     (ty, list.split(',').map(|text| convert(number(text), ty.scalar().unwrap())).collect())
 }
 
-fn run(types: &Types, op: Op, result: Type, operands: &[Constant]) -> Option<(Outcome, Vec<Value>)> {
-    let operands: Vec<_> = operands.iter().map(|(ty, values)| Operand { ty: *ty, values }).collect();
+fn run(
+    types: &Types,
+    op: Op,
+    result: Type,
+    operands: &[Constant],
+) -> Option<(Outcome, Vec<Value>)> {
+    let operands: Vec<_> =
+        operands.iter().map(|(ty, values)| Operand { ty: *ty, values }).collect();
     let mut out = Vec::new();
     let outcome = operation(types, op, result, &operands, &mut out);
     assert!(outcome.is_some() || out.is_empty());
@@ -33,7 +39,19 @@ fn run(types: &Types, op: Op, result: Type, operands: &[Constant]) -> Option<(Ou
 
 fn operator(name: &str, arguments: &[Type]) -> Option<Op> {
     use BinaryOp::*;
-    let binary = [Multiply, Divide, Remainder, Add, Subtract, ShiftLeft, ShiftRight, Less, GreaterEqual, Equal, Xor];
+    let binary = [
+        Multiply,
+        Divide,
+        Remainder,
+        Add,
+        Subtract,
+        ShiftLeft,
+        ShiftRight,
+        Less,
+        GreaterEqual,
+        Equal,
+        Xor,
+    ];
     let unary = [UnaryOp::Negate, UnaryOp::Not, UnaryOp::BitNot];
     match (name, arguments.len()) {
         ("new", _) => Some(Op::Construct),
@@ -45,18 +63,24 @@ fn operator(name: &str, arguments: &[Type]) -> Option<Op> {
     }
 }
 
-/// Each line is `operation operand... -> result output...`, with `~>` where the result is undefined.
+/// Each line is `operation operand... -> result output...`, with `~>` where the result is
+/// undefined.
 fn check(cases: &str) {
     for case in cases.trim().lines() {
         let (call, expected) = case.split_once(" -> ").or(case.split_once(" ~> ")).unwrap();
         let (name, operands) = call.trim().split_once(' ').unwrap();
-        let [operands, expected] = [operands, expected].map(|it| it.split(' ').map(constant).collect::<Vec<_>>());
+        let [operands, expected] =
+            [operands, expected].map(|it| it.split(' ').map(constant).collect::<Vec<_>>());
         let arguments: Vec<_> = operands.iter().map(|&(ty, _)| ty).collect();
-        let (op, result) = operator(name, &arguments).map(|op| (op, expected[0].0)).unwrap_or_else(|| {
-            let mut overloads = Names::default().find(name).and_then(Name::word).unwrap().overloads();
-            let overload = overloads.find(|&overload| inputs(overload).eq(arguments.iter().copied())).unwrap();
-            (Op::Builtin(overload), overload.result())
-        });
+        let (op, result) =
+            operator(name, &arguments).map(|op| (op, expected[0].0)).unwrap_or_else(|| {
+                let mut overloads =
+                    Names::default().find(name).and_then(Name::word).unwrap().overloads();
+                let overload = overloads
+                    .find(|&overload| inputs(overload).eq(arguments.iter().copied()))
+                    .unwrap();
+                (Op::Builtin(overload), overload.result())
+            });
         let (outcome, values) = run(&Types::default(), op, result, &operands).unwrap();
         let expected: Vec<_> = expected.into_iter().flat_map(|(_, values)| values).collect();
         assert_eq!(format!("{values:?}"), format!("{expected:?}"), "{case}");
@@ -124,12 +148,19 @@ fn constructors_and_selections() {
 fn fields_and_arrays() {
     let mut types = Types::default();
     let array = Type::short_array(Type::INT, 2);
-    let fields = [Type::VEC2, array, Type::BOOL].map(|ty| Field::new(Name::TEMPORARY, ty, Precision::None)).into();
-    let (name, namespace, kind, span) = (Name::EMPTY, Namespace::User, StructKind::Global, Span::NONE);
+    let fields = [Type::VEC2, array, Type::BOOL]
+        .map(|ty| Field::new(Name::TEMPORARY, ty, Precision::None))
+        .into();
+    let name = Name::EMPTY;
+    let namespace = Namespace::User;
+    let kind = StructKind::Global;
+    let span = Span::NONE;
     let ty = Type::of_struct(types.add_struct(Struct { name, namespace, kind, fields, span }));
-    let make = |op, result, operands: &[Constant]| (result, run(&types, op, result, operands).unwrap().1);
+    let make =
+        |op, result, operands: &[Constant]| (result, run(&types, op, result, operands).unwrap().1);
     let pair = make(Op::Construct, array, &[constant("int(3)"), constant("int(4)")]);
-    let whole = make(Op::Construct, ty, &[constant("vec2(1,2)"), pair.clone(), constant("bool(1)")]);
+    let whole =
+        make(Op::Construct, ty, &[constant("vec2(1,2)"), pair.clone(), constant("bool(1)")]);
     assert_eq!(make(Op::Field(1), array, &[whole]), pair);
     assert_eq!(make(Op::Length, Type::INT, &[pair]), constant("int(2)"));
 }
@@ -233,7 +264,12 @@ fn fits(value: Value, ty: Type) -> bool {
 }
 
 fn seeded() -> Config {
-    Config { cases: 16, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 16,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 proptest! {
@@ -254,7 +290,8 @@ proptest! {
 
     #[test]
     fn every_typed_operator_gives_a_value_of_its_type(bits: [u64; 31]) {
-        let (types, mut bits) = (Types::default(), bits.into_iter().cycle());
+        let types = Types::default();
+        let mut bits = bits.into_iter().cycle();
         let shapes = [(1, 1), (1, 2), (1, 3), (2, 2), (2, 3), (3, 2)];
         for scalar in Scalar::ALL {
             let all = shapes.map(|(columns, rows)| Type::matrix(scalar, columns, rows));
@@ -288,7 +325,8 @@ proptest! {
 
     #[test]
     fn an_inverse_undoes_its_matrix(cells in prop::array::uniform16(-1.0..1.0), size in 2..=4_u32) {
-        let (types, ty) = (Types::default(), Type::matrix(Scalar::Double, size, size));
+        let types = Types::default();
+        let ty = Type::matrix(Scalar::Double, size, size);
         let identity = |index: usize| f64::from(index.is_multiple_of(size as usize + 1));
         // A dominant diagonal keeps it far from singular.
         let cell = |index: usize| Value::Float(cells[index] + 5.0 * identity(index));

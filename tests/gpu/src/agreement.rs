@@ -22,8 +22,9 @@ pub struct Disagreement {
     pub complaint: String,
 }
 
-/// Translates the program of `seed` to every target, each in a way of its own. Vulkan and wgpu draw theirs, and OpenGL
-/// in turn the ESSL and the GLSL. A driver's error is a panic that is caught, so the panic hook sees it.
+/// Translates the program of `seed` to every target, each in a way of its own. Vulkan and wgpu draw
+/// theirs, and OpenGL in turn the ESSL and the GLSL. A driver's error is a panic that is caught, so
+/// the panic hook sees it.
 pub fn disagreements(seed: u64) -> Vec<Disagreement> {
     let program = Program::new(seed);
     let wanted = program.colors().ok().flatten().expect("the generator has run it");
@@ -42,11 +43,14 @@ impl Disagreement {
     pub fn shrunk(mut self) -> Self {
         let kind = self.complaint.split(['\n', '[', '`']).next().unwrap_or_default().to_owned();
         let draws = kind.starts_with("the driver");
-        (self.program, self.recipe) = self.program.shrunk(&self.recipe, |program, recipe, wanted| {
-            judge(program, recipe, wanted, draws).is_err_and(|complaint| complaint.starts_with(&kind))
-        });
+        (self.program, self.recipe) =
+            self.program.shrunk(&self.recipe, |program, recipe, wanted| {
+                judge(program, recipe, wanted, draws)
+                    .is_err_and(|complaint| complaint.starts_with(&kind))
+            });
         let wanted = self.program.colors().ok().flatten().expect("shrinking has run it");
-        self.complaint = judge(&self.program, &self.recipe, &wanted, draws).err().unwrap_or(self.complaint);
+        self.complaint =
+            judge(&self.program, &self.recipe, &wanted, draws).err().unwrap_or(self.complaint);
         self
     }
 }
@@ -59,18 +63,25 @@ impl fmt::Display for Disagreement {
 
 fn attempt<T>(kind: &str, work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         format!("{kind}: {}", message.unwrap_or_default())
     })
 }
 
 fn judge(program: &Program, recipe: &Recipe, wanted: &Quad, draws: bool) -> Result<(), String> {
     attempt("chamfer panics", || recipe.check(program, wanted))??;
-    let found = if draws { attempt("the driver fails", || translated(program, recipe))? } else { None };
+    let found =
+        if draws { attempt("the driver fails", || translated(program, recipe))? } else { None };
     let Some(found) = found.filter(|found| found != wanted) else { return Ok(()) };
-    let is_right_alone = |pixel: usize| translated(&program.at_pixel(pixel), recipe) == Some([wanted[pixel]; 4]);
+    let is_right_alone =
+        |pixel: usize| translated(&program.at_pixel(pixel), recipe) == Some([wanted[pixel]; 4]);
     // The first two are the driver's faults: a program computes each pixel by itself.
-    let kind = if recipe.target.is_glsl() && attempt("", || untranslated(program)).as_ref() != Ok(wanted) {
+    let kind = if recipe.target.is_glsl()
+        && attempt("", || untranslated(program)).as_ref() != Ok(wanted)
+    {
         "the driver draws even the source otherwise"
     } else if attempt("", || (0..4).all(is_right_alone)) == Ok(true) {
         "the driver draws otherwise only where neighbours diverge"
@@ -81,7 +92,10 @@ fn judge(program: &Program, recipe: &Recipe, wanted: &Quad, draws: bool) -> Resu
 }
 
 fn with_sources<T>(program: &Program, work: impl FnOnce(&[Source<'_>]) -> T) -> T {
-    work(&[Source::new(Stage::Vertex, &program.vertex_shader()), Source::new(Stage::Fragment, &program.text)])
+    work(&[
+        Source::new(Stage::Vertex, &program.vertex_shader()),
+        Source::new(Stage::Fragment, &program.text),
+    ])
 }
 
 /// What the target's driver draws, if it has one that can be trusted with `program`.
@@ -123,12 +137,16 @@ fn on_webgpu(program: &webgpu::Program) -> Quad {
 }
 
 fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {
-    std::array::from_fn(|at| Some(pixel(at % 2, at / 2)).filter(|color| *color != Image::BACKGROUND))
+    std::array::from_fn(|at| {
+        Some(pixel(at % 2, at / 2)).filter(|color| *color != Image::BACKGROUND)
+    })
 }
 
 fn scene(reflection: &Reflection) -> Scene {
     let mut scene = Scene { vertices: 3, ..Scene::default() };
-    scene.attributes.insert("position".into(), COVERING.as_flattened().iter().map(|&it| it.into()).collect());
+    scene
+        .attributes
+        .insert("position".into(), COVERING.as_flattened().iter().map(|&it| it.into()).collect());
     scene.uniforms.extend(reflection.uniforms.iter().map(|it| (it.name.clone(), values(it))));
     for block in &reflection.uniform_blocks {
         let mut bytes = vec![0; block.size as usize];
@@ -140,9 +158,13 @@ fn scene(reflection: &Reflection) -> Scene {
 
 fn values(uniform: &Uniform) -> Vec<f64> {
     let elements = (0..uniform.array_size).flat_map(|element| {
-        let name = uniform.name.strip_suffix("[0]").map_or(uniform.name.clone(), |array| format!("{array}[{element}]"));
+        let name = uniform
+            .name
+            .strip_suffix("[0]")
+            .map_or(uniform.name.clone(), |array| format!("{array}[{element}]"));
         let components = 0..uniform.ty.components() as usize;
-        components.map(move |component| uniform_value(&name, component, uniform.ty.scalar().unwrap()))
+        components
+            .map(move |component| uniform_value(&name, component, uniform.ty.scalar().unwrap()))
     });
     elements.collect()
 }

@@ -28,7 +28,8 @@ pub enum Orientation {
 pub struct Reference {
     /// How many components each target gets.
     widths: Vec<usize>,
-    /// Each scene that covers something, with its pictures. A component that rounding decides is NaN.
+    /// Each scene that covers something, with its pictures. A component that rounding decides is
+    /// NaN.
     pub drawn: Vec<(Scene, Vec<Image>)>,
 }
 
@@ -44,12 +45,14 @@ impl Reference {
             widths.resize(widths.len().max(first + output.array_size as usize), 0);
             widths[first..][..output.array_size as usize].fill(output.ty.rows() as usize);
         }
-        let is_desktop = sources[0]
-            .text
-            .lines()
-            .any(|line| line.starts_with("#version") && !line.contains("100") && !line.contains("es"));
-        let mut program =
-            opengl::Program::link(if is_desktop { Driver::Gl } else { Driver::Gles }, sources, reflection);
+        let is_desktop = sources[0].text.lines().any(|line| {
+            line.starts_with("#version") && !line.contains("100") && !line.contains("es")
+        });
+        let mut program = opengl::Program::link(
+            if is_desktop { Driver::Gl } else { Driver::Gles },
+            sources,
+            reflection,
+        );
         let drawn = (0..ATTEMPTS).map(|seed| {
             let scene = Scene::random(&program.reflection, seed);
             let draw = Draw {
@@ -61,11 +64,16 @@ impl Reference {
             let mut images = program.scene(&scene).draw(draw);
             for factor in NUDGES {
                 let nudged = program.scene(&scene.nudged(factor)).draw(draw);
-                images.iter_mut().zip(&nudged).for_each(|(image, nudged)| forget_unsteady(image, nudged));
+                images
+                    .iter_mut()
+                    .zip(&nudged)
+                    .for_each(|(image, nudged)| forget_unsteady(image, nudged));
             }
             (scene, images)
         });
-        let drawn = drawn.filter(|(_, images)| images[0].pixels.iter().any(|pixel| is_covered(&pixel[..widths[0]])));
+        let drawn = drawn.filter(|(_, images)| {
+            images[0].pixels.iter().any(|pixel| is_covered(&pixel[..widths[0]]))
+        });
         Self { drawn: drawn.take(SCENES).collect(), widths }
     }
 
@@ -74,20 +82,31 @@ impl Reference {
     /// # Errors
     /// If more than 2% of the covered pixels differ. Some may, since edges and steps move.
     #[track_caller]
-    pub fn compare(&self, options: &Options, sources: &[Source<'_>], orientation: Orientation) -> Result<(), String> {
+    pub fn compare(
+        &self,
+        options: &Options,
+        sources: &[Source<'_>],
+        orientation: Orientation,
+    ) -> Result<(), String> {
         let flip = || vec![0.0, 1.0, 0.0];
         let area = ("cf_renderArea", vec![SIZE.into(); 2]);
         let (pass, uniforms) = match orientation {
             Orientation::Default => (None, vec![area]),
-            Orientation::Flipped => (Some("flip-and-rotate-position"), vec![("cf_positionFlip", flip())]),
-            Orientation::Upright => (Some("flip-and-rotate-fragment"), vec![("cf_fragmentFlip", flip()), area]),
+            Orientation::Flipped => {
+                (Some("flip-and-rotate-position"), vec![("cf_positionFlip", flip())])
+            }
+            Orientation::Upright => {
+                (Some("flip-and-rotate-fragment"), vec![("cf_fragmentFlip", flip()), area])
+            }
         };
         let mut options = options.clone();
         options.enable.extend(pass.map(String::from));
         let program = webgpu::Program::translate(&options, sources);
         for (scene, wanted) in &self.drawn {
             let mut scene = scene.clone();
-            scene.uniforms.extend(uniforms.iter().map(|(name, values)| (name.to_string(), values.clone())));
+            scene
+                .uniforms
+                .extend(uniforms.iter().map(|(name, values)| (name.to_string(), values.clone())));
             let found = program.draw(&scene, self.widths.len() as u32, SIZE);
             wanted
                 .iter()
@@ -108,19 +127,26 @@ fn is_close(wanted: f32, found: f32) -> bool {
     !wanted.is_finite() || (wanted - found).abs() <= TOLERANCE * wanted.abs().max(1.0)
 }
 
-/// Noise from `fract(sin(x) * 43758.5)`, and the last byte of a packed depth, differ between any two compilers.
+/// Noise from `fract(sin(x) * 43758.5)`, and the last byte of a packed depth, differ between any
+/// two compilers.
 fn forget_unsteady(image: &mut Image, nudged: &Image) {
     let components = image.pixels.as_flattened_mut().iter_mut().zip(nudged.pixels.as_flattened());
-    components.filter(|(own, other)| !is_close(**own, **other)).for_each(|(own, _)| *own = f32::NAN);
+    components
+        .filter(|(own, other)| !is_close(**own, **other))
+        .for_each(|(own, _)| *own = f32::NAN);
 }
 
 /// Compares the first `width` components of each pixel.
 fn agree(wanted: &Image, found: &Image, width: usize) -> Result<(), String> {
     let pairs = wanted.pixels.iter().zip(&found.pixels).map(|(a, b)| (&a[..width], &b[..width]));
     let covered = pairs.clone().filter(|(a, _)| is_covered(a)).count();
-    let wrong = Vec::from_iter(pairs.filter(|(a, b)| !a.iter().zip(*b).all(|(&a, &b)| is_close(a, b))));
+    let wrong =
+        Vec::from_iter(pairs.filter(|(a, b)| !a.iter().zip(*b).all(|(&a, &b)| is_close(a, b))));
     match wrong.get(covered / 50) {
-        Some((a, b)) => Err(format!("{} pixels differ, of {covered} covered: one is {b:?}, not {a:?}", wrong.len())),
+        Some((a, b)) => Err(format!(
+            "{} pixels differ, of {covered} covered: one is {b:?}, not {a:?}",
+            wrong.len()
+        )),
         None => Ok(()),
     }
 }

@@ -1,4 +1,5 @@
-//! Harnesses that run chamfer's output on real drivers. A missing driver is a panic, as is any error of one.
+//! Harnesses that run chamfer's output on real drivers. A missing driver is a panic, as is any
+//! error of one.
 //!
 //! The tests are in `tests/drawn`, and `tests/run` in the repository runs them.
 
@@ -34,7 +35,11 @@ impl Image {
     /// The colour that all pixels have.
     #[track_caller]
     pub fn color(&self) -> [f32; 4] {
-        assert!(self.pixels.iter().all(|pixel| *pixel == self.pixels[0]), "the pixels differ: {:?}", self.pixels);
+        assert!(
+            self.pixels.iter().all(|pixel| *pixel == self.pixels[0]),
+            "the pixels differ: {:?}",
+            self.pixels
+        );
         self.pixels[0]
     }
 }

@@ -7,9 +7,11 @@ use chamfer::tree::{Dimension, Image, Scalar, Type};
 use fastrand::Rng;
 
 /// The positions of a triangle that covers the target.
-pub(crate) const COVERING: [[f32; 4]; 3] = [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
+pub(crate) const COVERING: [[f32; 4]; 3] =
+    [[-1.0, -1.0, 0.0, 1.0], [3.0, -1.0, 0.0, 1.0], [-1.0, 3.0, 0.0, 1.0]];
 
-/// What a program draws from. Matrices go by columns, and the elements of an array follow each other.
+/// What a program draws from. Matrices go by columns, and the elements of an array follow each
+/// other.
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// How many vertices there are, three for each triangle.
@@ -24,7 +26,8 @@ pub struct Scene {
     pub textures: BTreeMap<String, Vec<Texture>>,
 }
 
-/// A texture that repeats. A depth is the red of a texel, and a lookup passes if its reference is no greater.
+/// A texture that repeats. A depth is the red of a texel, and a lookup passes if its reference is
+/// no greater.
 #[derive(Clone, Debug)]
 pub struct Texture {
     /// Its width, its height, and its depth or layers. A cube has six layers.
@@ -36,12 +39,18 @@ pub struct Texture {
 }
 
 impl Texture {
-    /// The texels of `level` as a texture for `image` stores them: four words each, or a depth of 16 bits.
+    /// The texels of `level` as a texture for `image` stores them: four words each, or a depth of
+    /// 16 bits.
     pub(crate) fn bytes(&self, image: Image, level: usize) -> Vec<u8> {
         let texels = &self.levels[level];
         match image.shadow {
-            true => texels.iter().flat_map(|texel| ((texel[0] * 65535.0) as u16).to_ne_bytes()).collect(),
-            false => texels.as_flattened().iter().flat_map(|&it| word(image.texel, it.into())).collect(),
+            true => texels
+                .iter()
+                .flat_map(|texel| ((texel[0] * 65535.0) as u16).to_ne_bytes())
+                .collect(),
+            false => {
+                texels.as_flattened().iter().flat_map(|&it| word(image.texel, it.into())).collect()
+            }
         }
     }
 
@@ -54,27 +63,40 @@ impl Texture {
 
 /// `value` as a `scalar` of 32 bits.
 pub(crate) fn word(scalar: Scalar, value: f64) -> [u8; 4] {
-    if scalar == Scalar::Float { (value as f32).to_ne_bytes() } else { (value as i64 as u32).to_ne_bytes() }
+    if scalar == Scalar::Float {
+        (value as f32).to_ne_bytes()
+    } else {
+        (value as i64 as u32).to_ne_bytes()
+    }
 }
 
 impl Scene {
     /// Pseudo-random values for all that `reflection` lists.
     ///
-    /// Matrices stay near the identity and the fourth components near one, which keeps most geometry in view.
+    /// Matrices stay near the identity and the fourth components near one, which keeps most
+    /// geometry in view.
     pub fn random(reflection: &Reflection, seed: u64) -> Self {
-        let (rng, mut scene) = (&mut Rng::with_seed(seed), Self { vertices: 48, ..Self::default() });
+        let rng = &mut Rng::with_seed(seed);
+        let mut scene = Self { vertices: 48, ..Self::default() };
         for it in &reflection.attributes {
-            scene.attributes.insert(it.name.clone(), values(rng, it.ty, it.array_size * scene.vertices, -1.0));
+            scene
+                .attributes
+                .insert(it.name.clone(), values(rng, it.ty, it.array_size * scene.vertices, -1.0));
         }
         for it in &reflection.uniforms {
             if let Some(image) = it.ty.image() {
-                scene.textures.insert(it.name.clone(), (0..it.array_size).map(|_| texture(rng, image)).collect());
+                scene.textures.insert(
+                    it.name.clone(),
+                    (0..it.array_size).map(|_| texture(rng, image)).collect(),
+                );
             } else if !it.ty.is_opaque() {
                 scene.uniforms.insert(it.name.clone(), values(rng, it.ty, it.array_size, 0.05));
             }
         }
         for it in &reflection.uniform_blocks {
-            scene.blocks.insert(it.name.clone(), (0..it.array_size).map(|_| block(rng, it)).collect());
+            scene
+                .blocks
+                .insert(it.name.clone(), (0..it.array_size).map(|_| block(rng, it)).collect());
         }
         scene
     }
@@ -90,12 +112,16 @@ impl Scene {
         reflection.default_block.is_some().then_some(bytes)
     }
 
-    /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or in turn divided.
+    /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or
+    /// in turn divided.
     pub(crate) fn nudged(&self, factor: f64) -> Self {
         let mut scene = self.clone();
         let values = scene.attributes.values_mut().chain(scene.uniforms.values_mut()).flatten();
         let factors = [factor, factor.recip(), 1.0].into_iter().cycle();
-        values.filter(|value| value.fract() != 0.0).zip(factors).for_each(|(value, factor)| *value *= factor);
+        values
+            .filter(|value| value.fract() != 0.0)
+            .zip(factors)
+            .for_each(|(value, factor)| *value *= factor);
         scene
     }
 }
@@ -114,7 +140,10 @@ fn values(rng: &mut Rng, ty: Type, count: u32, lowest: f64) -> Vec<f64> {
 
 fn block(rng: &mut Rng, block: &Block) -> Vec<u8> {
     let mut bytes = vec![0; block.size as usize];
-    block.members.iter().for_each(|it| it.write(&values(rng, it.ty, it.array_size, 0.05), &mut bytes));
+    block
+        .members
+        .iter()
+        .for_each(|it| it.write(&values(rng, it.ty, it.array_size, 0.05), &mut bytes));
     bytes
 }
 
@@ -125,8 +154,13 @@ fn texture(rng: &mut Rng, image: Image) -> Texture {
         _ => 1 + 3 * u32::from(image.arrayed),
     };
     let height = if image.dimension == Dimension::D1 { 1 } else { 4 };
-    let mut texture = Texture { size: [4, height, layers], levels: Vec::new(), is_filtered: image.texel.is_float() };
-    // WebGPU compares only with the first level outside uniform control flow, and has no other for one dimension.
+    let mut texture = Texture {
+        size: [4, height, layers],
+        levels: Vec::new(),
+        is_filtered: image.texel.is_float(),
+    };
+    // WebGPU compares only with the first level outside uniform control flow, and has no other for
+    // one dimension.
     let is_flat = image.shadow || matches!(image.dimension, Dimension::D1 | Dimension::Rect);
     for level in 0..if is_flat { 1 } else { 3 } {
         let mut component = || if image.texel.is_float() { rng.f32() } else { rng.u8(..4).into() };

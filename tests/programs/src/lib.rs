@@ -1,7 +1,8 @@
 //! Seeded fragment shaders, and options that must not change what they compute.
 //!
-//! A [`Program`] is valid and free of undefined behaviour, and all its arithmetic is exact: whatever runs it must give the
-//! same bits. It is rich in side effects, aliasing, odd control flow and awkward names.
+//! A [`Program`] is valid and free of undefined behaviour, and all its arithmetic is exact:
+//! whatever runs it must give the same bits. It is rich in side effects, aliasing, odd control flow
+//! and awkward names.
 
 mod generator;
 mod interpret;
@@ -20,8 +21,8 @@ pub use recipe::Recipe;
 pub struct Program {
     /// Its source.
     pub text: String,
-    /// Whether it counts on every operand being evaluated from left to right. chamfer does so, but GLSL promises it only
-    /// in part, and Mesa's compiler does not.
+    /// Whether it counts on every operand being evaluated from left to right. chamfer does so, but
+    /// GLSL promises it only in part, and Mesa's compiler does not.
     pub is_left_to_right: bool,
     level: Level,
 }
@@ -29,11 +30,13 @@ pub struct Program {
 fn start(seed: u64) -> (Rng, Level) {
     use Level::*;
     let mut rng = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    let level = [Basic, Arrays, Arrays, Arrays, Unsigned, Unsigned, BitFields, Conversions][rng.usize(..8)];
+    let level =
+        [Basic, Arrays, Arrays, Arrays, Unsigned, Unsigned, BitFields, Conversions][rng.usize(..8)];
     (rng, level)
 }
 
-/// A shader like a [`Program`]'s, but with indices that may be out of range and variables that may be read unwritten.
+/// A shader like a [`Program`]'s, but with indices that may be out of range and variables that may
+/// be read unwritten.
 pub fn careless(seed: u64) -> String {
     let (rng, level) = start(seed);
     Generator::new(rng, level, Trust::Blind).shader()
@@ -49,7 +52,11 @@ impl Program {
         let is_left_to_right = rng.u8(..8) == 0;
         let trust = if is_left_to_right { Trust::LeftToRight } else { Trust::Little };
         loop {
-            let program = Self { text: Generator::new(rng.fork(), level, trust).shader(), is_left_to_right, level };
+            let program = Self {
+                text: Generator::new(rng.fork(), level, trust).shader(),
+                is_left_to_right,
+                level,
+            };
             match program.colors() {
                 Ok(Some(_)) => return program,
                 Ok(None) => {}
@@ -70,7 +77,9 @@ impl Program {
     /// If it is refused.
     pub fn parse(&self) -> Result<chamfer::tree::Shader, String> {
         let mut translator = Translator::new(self.options()).map_err(|error| error.to_string())?;
-        translator.parse(Source::new(Stage::Fragment, &self.text)).map_err(|report| report.to_string())
+        translator
+            .parse(Source::new(Stage::Fragment, &self.text))
+            .map_err(|report| report.to_string())
     }
 
     /// What the interpreter draws, unless a number on the way is too large or too fine to be exact.
@@ -81,7 +90,8 @@ impl Program {
         interpret::exactly(&self.parse()?)
     }
 
-    /// Itself, with all pixels computing what the one at `position` of a [`Quad`] does. No compiler can know which that is.
+    /// Itself, with all pixels computing what the one at `position` of a [`Quad`] does. No compiler
+    /// can know which that is.
     #[must_use]
     pub fn at_pixel(&self, position: usize) -> Self {
         let place = format!("gl_FragCoord.w * vec2({}, {})", position % 2 + 2, position / 2 + 2);

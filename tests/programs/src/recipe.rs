@@ -113,9 +113,12 @@ pub struct Recipe {
 impl Recipe {
     /// The one that `seed` gives for `program`.
     pub fn new(program: &Program, target: Target, seed: u64) -> Self {
-        let rng = &mut Rng::with_seed(!(seed * 8 + target as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let rng =
+            &mut Rng::with_seed(!(seed * 8 + target as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         let mut steps = Vec::new();
-        let mut add = |rng: &mut Rng, chance: f32, step: Step| steps.extend((rng.f32() < chance).then_some(step));
+        let mut add = |rng: &mut Rng, chance: f32, step: Step| {
+            steps.extend((rng.f32() < chance).then_some(step))
+        };
         if let Some(&version) = rng.choice(versions(program.level, target)) {
             add(rng, 0.7, Step::Version(version));
         }
@@ -125,7 +128,8 @@ impl Recipe {
         add(rng, if target == Target::Spirv { 0.15 } else { 0.0 }, Step::DebugInfo);
         let &(os, driver) = rng.choice(DRIVERS).expect("there are some");
         add(rng, 0.15, Step::Driver(os, driver));
-        let [passes, omissions, rules] = [0.6, 0.3, 0.3].map(|most| if rng.bool() { most * rng.f32() } else { 0.0 });
+        let [passes, omissions, rules] =
+            [0.6, 0.3, 0.3].map(|most| if rng.bool() { most * rng.f32() } else { 0.0 });
         PASSES.iter().for_each(|pass| add(rng, passes, Step::Enable(pass)));
         OPTIMIZATIONS.iter().for_each(|pass| add(rng, omissions, Step::Disable(pass)));
         RULES.iter().for_each(|rule| add(rng, rules, Step::Rule(rule)));
@@ -133,7 +137,8 @@ impl Recipe {
         Self { target, steps }
     }
 
-    /// The options for `program`. Each rule is a set of its own, so that it meets what the earlier ones have made.
+    /// The options for `program`. Each rule is a set of its own, so that it meets what the earlier
+    /// ones have made.
     pub fn options(&self, program: &Program) -> Options {
         let mut options = Options { target: self.target, ..program.options() };
         for &step in &self.steps {
@@ -145,7 +150,9 @@ impl Recipe {
                 Step::DebugInfo => options.spirv.debug_info = DebugInfo::Full,
                 Step::Enable(pass) => options.enable.push(pass.into()),
                 Step::Disable(pass) => options.disable.push(pass.into()),
-                Step::Rule(rule) => options.rules.push(Rules::parse("rule", rule).expect("the rule is well formed")),
+                Step::Rule(rule) => {
+                    options.rules.push(Rules::parse("rule", rule).expect("the rule is well formed"))
+                }
                 Step::Driver(os, strings) => {
                     drop(Profiles::built_in().apply(Driver { strings, os: Some(os) }, &mut options))
                 }
@@ -154,26 +161,34 @@ impl Recipe {
         options
     }
 
-    /// Translates `program`, with the verifier on. GLSL and ESSL must parse again, and the interpreter must draw `wanted`
-    /// from them.
+    /// Translates `program`, with the verifier on. GLSL and ESSL must parse again, and the
+    /// interpreter must draw `wanted` from them.
     ///
     /// # Errors
     /// What went wrong.
     pub fn check(&self, program: &Program, wanted: &Quad) -> Result<(), String> {
         let options = self.options(program);
         // The interpreter knows a uniform by its type, and not by its bytes.
-        let is_transposed =
-            options.enable.iter().any(|it| it == "row-to-column-major") && program.text.contains("row_major");
+        let is_transposed = options.enable.iter().any(|it| it == "row-to-column-major")
+            && program.text.contains("row_major");
         let mut translator = Translator::new(options).map_err(|error| error.to_string())?;
         let translation = translator.translate(&[Source::new(Stage::Fragment, &program.text)]);
-        let translation = translation.map_err(|report| format!("the translation fails: {report}"))?;
-        let Some(text) = translation.text(Stage::Fragment).filter(|_| self.target.is_glsl()) else { return Ok(()) };
+        let translation =
+            translation.map_err(|report| format!("the translation fails: {report}"))?;
+        let Some(text) = translation.text(Stage::Fragment).filter(|_| self.target.is_glsl()) else {
+            return Ok(());
+        };
         let spec = Some(if self.target == Target::Essl { Spec::Gles } else { Spec::Gl });
-        let mut reader = Translator::new(Options { spec, ..Options::default() }).map_err(|error| error.to_string())?;
+        let mut reader = Translator::new(Options { spec, ..Options::default() })
+            .map_err(|error| error.to_string())?;
         let output = reader.parse(Source::new(Stage::Fragment, text));
-        match interpret(&output.map_err(|report| format!("the output is refused: {report}\n{text}"))?) {
+        match interpret(
+            &output.map_err(|report| format!("the output is refused: {report}\n{text}"))?,
+        ) {
             Ok(found) if found == *wanted || is_transposed => Ok(()),
-            found => Err(format!("the output is interpreted otherwise: {found:?}, not {wanted:?}\n{text}")),
+            found => Err(format!(
+                "the output is interpreted otherwise: {found:?}, not {wanted:?}\n{text}"
+            )),
         }
     }
 }
@@ -204,7 +219,9 @@ impl fmt::Display for Recipe {
             Step::Enable(pass) => write!(formatter, " --enable {pass}"),
             Step::Disable(pass) => write!(formatter, " --disable {pass}"),
             Step::Rule(rule) => write!(formatter, " --rules <(echo '{rule}')"),
-            Step::Driver(os, strings) => write!(formatter, " --os {} --driver '{strings}'", os.name()),
+            Step::Driver(os, strings) => {
+                write!(formatter, " --os {} --driver '{strings}'", os.name())
+            }
         })
     }
 }

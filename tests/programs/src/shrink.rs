@@ -1,14 +1,23 @@
-//! Makes a failing case small. It cuts the text blindly, and keeps a cut if the program is still valid and still fails.
+//! Makes a failing case small. It cuts the text blindly, and keeps a cut if the program is still
+//! valid and still fails.
 
 use crate::{Program, Quad, Recipe};
 
 impl Program {
-    /// A smaller program and recipe of which `fails` still holds. It also gets what that program must draw.
-    pub fn shrunk(&self, recipe: &Recipe, fails: impl Fn(&Self, &Recipe, &Quad) -> bool) -> (Self, Recipe) {
+    /// A smaller program and recipe of which `fails` still holds. It also gets what that program
+    /// must draw.
+    pub fn shrunk(
+        &self,
+        recipe: &Recipe,
+        fails: impl Fn(&Self, &Recipe, &Quad) -> bool,
+    ) -> (Self, Recipe) {
         let fails = |program: &Self, recipe: &Recipe| {
-            program.colors().is_ok_and(|wanted| wanted.is_some_and(|wanted| fails(program, recipe, &wanted)))
+            program
+                .colors()
+                .is_ok_and(|wanted| wanted.is_some_and(|wanted| fails(program, recipe, &wanted)))
         };
-        let (mut program, mut recipe) = (self.clone(), recipe.clone());
+        let mut program = self.clone();
+        let mut recipe = recipe.clone();
         loop {
             let length = program.text.len();
             for position in (0..recipe.steps.len()).rev() {
@@ -21,8 +30,11 @@ impl Program {
             for cuts in [statement_cuts, expression_cuts] {
                 let mut at = 0;
                 while at < program.text.len() {
-                    let mut smaller = cuts(&program.text, at).into_iter().map(|text| Self { text, ..program });
-                    match smaller.find(|it| it.text.len() < program.text.len() && fails(it, &recipe)) {
+                    let mut smaller =
+                        cuts(&program.text, at).into_iter().map(|text| Self { text, ..program });
+                    match smaller
+                        .find(|it| it.text.len() < program.text.len() && fails(it, &recipe))
+                    {
                         Some(smaller) => program = smaller,
                         None => at += 1,
                     }
@@ -49,11 +61,14 @@ fn end_of_brackets(text: &str, [open, close]: [char; 2]) -> Option<usize> {
 /// `text` without the statement on the line that starts `at`, or with just that statement's body.
 fn statement_cuts(text: &str, at: usize) -> Vec<String> {
     let (before, rest) = text.split_at(at);
-    let Some((line, after)) = rest.split_once('\n').filter(|_| before.ends_with('\n')) else { return Vec::new() };
+    let Some((line, after)) = rest.split_once('\n').filter(|_| before.ends_with('\n')) else {
+        return Vec::new();
+    };
     let Some(end) = end_of_brackets(rest, ['{', '}']).filter(|_| line.ends_with('{')) else {
         return vec![[before, after].concat()];
     };
-    let (body, after) = (rest[line.len() + 1..end - 1].trim_end_matches(' '), rest[end..].split_once('\n'));
+    let body = rest[line.len() + 1..end - 1].trim_end_matches(' ');
+    let after = rest[end..].split_once('\n');
     ["", body].map(|kept| [before, kept, after.map_or("", |(_, after)| after)].concat()).into()
 }
 
@@ -75,9 +90,12 @@ fn expression_cuts(text: &str, at: usize) -> Vec<String> {
         depth += i32::from(matches!(it, '(' | '[')) - i32::from(matches!(it, ')' | ']'));
         depth == 0 && matches!(it, ' ' | ',')
     });
-    let literals = ["1", "1.0", "1u", "true", "false", "[0]", "(true)", "(false)"].map(String::from);
+    let literals =
+        ["1", "1.0", "1u", "true", "false", "[0]", "(true)", "(false)"].map(String::from);
     let splat = format!("{}(1)", &rest[..name]);
-    let replacements =
-        literals.into_iter().chain([splat]).chain(operands.filter(|it| !it.is_empty()).map(String::from));
+    let replacements = literals
+        .into_iter()
+        .chain([splat])
+        .chain(operands.filter(|it| !it.is_empty()).map(String::from));
     replacements.map(|replacement| [before, &replacement, &rest[end..]].concat()).collect()
 }

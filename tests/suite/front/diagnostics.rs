@@ -3,7 +3,9 @@ use chamfer::{Api, Options, Report, Source, Spec, Stage, Target, Translator};
 use super::dialect;
 
 fn report(text: &str) -> chamfer::Report {
-    dialect(Spec::Gles, Stage::Fragment, "#version 300 es\nprecision mediump float;\n").check(text).unwrap_err()
+    dialect(Spec::Gles, Stage::Fragment, "#version 300 es\nprecision mediump float;\n")
+        .check(text)
+        .unwrap_err()
 }
 
 #[test]
@@ -93,14 +95,18 @@ fn line_directives_are_honoured() {
 
 #[test]
 fn a_report_is_short_and_holds_no_control_character() {
-    let shown = report(&format!("int a = 1; /* \u{1b}[2J {0} */ int b = c; /* \u{1b}[2J {0} */", "é".repeat(100_000)))
-        .to_string();
+    let shown = report(&format!(
+        "int a = 1; /* \u{1b}[2J {0} */ int b = c; /* \u{1b}[2J {0} */",
+        "é".repeat(100_000)
+    ))
+    .to_string();
     assert!(shown.len() < 2000 && !shown.contains('\u{1b}'), "{shown}");
 }
 
 /// The warnings of a translation, or its errors.
 fn translate(options: Options, text: &str) -> Result<String, String> {
-    let translation = Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text).named("a")]);
+    let translation =
+        Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text).named("a")]);
     translation.map(|it| it.warnings.to_string()).map_err(|report: Report| report.to_string())
 }
 
@@ -130,9 +136,13 @@ fn a_check_only_warns_of_a_missing_main() {
 
 #[test]
 fn true_in_a_preprocessor_condition_gets_a_warning() {
-    let text = |condition| format!("#version 450\n#define A false\n#if {condition}\n#endif\nvoid main() {{}}");
+    let text = |condition| {
+        format!("#version 450\n#define A false\n#if {condition}\n#endif\nvoid main() {{}}")
+    };
     let glsl = || Options { target: Target::Glsl, ..Options::default() };
-    assert!(translate(glsl(), &text("A == true")).unwrap().contains("`true` and `false` are both 0"));
+    assert!(
+        translate(glsl(), &text("A == true")).unwrap().contains("`true` and `false` are both 0")
+    );
     for harmless in ["A", "0 && true", "defined(true)"] {
         assert_eq!(translate(glsl(), &text(harmless)).unwrap(), "");
     }

@@ -26,7 +26,10 @@ fn assert_stopped(text: &str, options: Options, limit: Limit) {
 fn translate_with(text: String, options: Options) -> Result<(), String> {
     let work = move || {
         let mut translator = Translator::new(options).unwrap();
-        translator.translate(&[Source::new(Stage::Vertex, &text)]).map(|_| ()).map_err(|report| report.to_string())
+        translator
+            .translate(&[Source::new(Stage::Vertex, &text)])
+            .map(|_| ())
+            .map_err(|report| report.to_string())
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(work).unwrap().join().unwrap()
 }
@@ -61,7 +64,11 @@ fn nestings(depth: usize) -> Vec<String> {
             ")".repeat(depth),
             "void main() { gl_Position = vec4(0); }"
         ),
-        format!("#define F(x) x\nvoid main() {{ gl_Position = vec4({}1{}); }}", "F(".repeat(depth), ")".repeat(depth)),
+        format!(
+            "#define F(x) x\nvoid main() {{ gl_Position = vec4({}1{}); }}",
+            "F(".repeat(depth),
+            ")".repeat(depth)
+        ),
     ]
 }
 
@@ -70,12 +77,17 @@ fn the_deepest_legal_code_translates() {
     for text in nestings(250) {
         for &target in Target::ALL {
             let result = translate(text.clone(), target);
-            let is_excused =
-                |error: &String| target.is_naga() && error.contains("control flow that is nested so deeply");
+            let is_excused = |error: &String| {
+                target.is_naga() && error.contains("control flow that is nested so deeply")
+            };
             assert!(result.as_ref().err().is_none_or(is_excused), "{result:?}");
         }
-        let thorough =
-            Options { optimize: true, harden: true, check_meaning: !text.contains("while"), ..Options::default() };
+        let thorough = Options {
+            optimize: true,
+            harden: true,
+            check_meaning: !text.contains("while"),
+            ..Options::default()
+        };
         translate_with(text, thorough).unwrap();
     }
 }
@@ -97,20 +109,26 @@ fn long_flat_code_translates() {
     let sum = format!("x = u{};", " + u * x".repeat(10_000));
     let list = format!("x = (u{});", ", x += u".repeat(10_000));
     let conjunction = format!("if (u > 0.0{}) x = 1.0;", " && x++ < u".repeat(10_000));
-    let chain = (0..2000).map(|arm| format!("if (n == {arm}) x = {arm}.0; else ")).collect::<String>() + "x = 0.5;";
+    let chain =
+        (0..2000).map(|arm| format!("if (n == {arm}) x = {arm}.0; else ")).collect::<String>()
+            + "x = 0.5;";
     for body in [sum, list, conjunction, chain] {
         // The naga targets share all but their last step.
         for &target in Target::ALL.iter().take(4) {
-            let options = Options { target, optimize: target == Target::Glsl, ..Options::default() };
+            let options =
+                Options { target, optimize: target == Target::Glsl, ..Options::default() };
             translate_with(in_main(body.clone()), options).unwrap();
         }
     }
 }
 
-/// Structs that hold each other in arrays of 30 dimensions, and a shader that copies and compares the last.
+/// Structs that hold each other in arrays of 30 dimensions, and a shader that copies and compares
+/// the last.
 fn nested_types(structs: usize) -> String {
     let dimensions = "[1]".repeat(30);
-    let types = String::from_iter((1..=structs).map(|at| format!("struct S{at} {{ S{} a{dimensions}; }};", at - 1)));
+    let types = String::from_iter(
+        (1..=structs).map(|at| format!("struct S{at} {{ S{} a{dimensions}; }};", at - 1)),
+    );
     format!(
         "#version 450\nstruct S0 {{ mat2 m; }}; {types} layout(std140, row_major) uniform B {{ S{structs} u; }};
         void main() {{ S{structs} copy = u; gl_Position = vec4(copy == u); }}"
@@ -120,7 +138,8 @@ fn nested_types(structs: usize) -> String {
 #[test]
 fn structs_and_arrays_count_together() {
     for &target in Target::ALL {
-        let options = Options { target, enable: vec!["row-to-column-major".into()], ..Options::default() };
+        let options =
+            Options { target, enable: vec!["row-to-column-major".into()], ..Options::default() };
         translate_with(nested_types(4), options.clone()).unwrap();
         assert_stopped(&nested_types(63), options, Limit::MaxTypeNesting);
     }
@@ -129,7 +148,10 @@ fn structs_and_arrays_count_together() {
 #[test]
 fn the_output_is_bounded() {
     let name = "n".repeat(1000);
-    let text = in_main(format!("{{ float {name} = x++; {name}++; if (u > x) {name}++; x = sin({name}); }}").repeat(20));
+    let text = in_main(
+        format!("{{ float {name} = x++; {name}++; if (u > x) {name}++; x = sin({name}); }}")
+            .repeat(20),
+    );
     for &target in Target::ALL {
         let options = |bytes| {
             let mut options = limited(target, Limit::MaxOutputBytes, bytes);
@@ -143,7 +165,10 @@ fn the_output_is_bounded() {
 
 #[test]
 fn a_comment_earns_no_room_for_generated_code() {
-    let text = in_main(format!("/*{}*/ float list[2000]; list[n] = u; x = list[i + 1];", " ".repeat(100_000)));
+    let text = in_main(format!(
+        "/*{}*/ float list[2000]; list[n] = u; x = list[i + 1];",
+        " ".repeat(100_000)
+    ));
     let enable = vec!["zero-locals".into(), "unrolled-init".into()];
     assert_stopped(
         &text,
@@ -160,8 +185,10 @@ fn a_file_that_is_included_again_and_again_is_generated_code() {
             Ok(Included { name: name.into(), text: "x++;".repeat(100) })
         }
     }
-    let options =
-        Options { includer: Some(Arc::new(Statements)), ..limited(Target::Essl, Limit::MaxGeneratedNodes, 1000) };
+    let options = Options {
+        includer: Some(Arc::new(Statements)),
+        ..limited(Target::Essl, Limit::MaxGeneratedNodes, 1000)
+    };
     let distinct = String::from_iter((0..50).map(|at| format!("\n#include \"{at}\"\n")));
     translate_with(in_main(distinct), options.clone()).unwrap();
     assert_stopped(&in_main("\n#include \"a\"\n".repeat(50)), options, Limit::MaxGeneratedNodes);
@@ -171,40 +198,58 @@ fn a_file_that_is_included_again_and_again_is_generated_code() {
 #[cfg(feature = "naga")]
 fn naga_gets_no_more_than_it_can_take() {
     let table = format!("const float t[200] = float[](1.0{});", ", 2.0".repeat(199));
-    let copies = String::from_iter((0..100).map(|at| format!("const float t{at}[200] = t; x += t{at}[n];")));
+    let copies =
+        String::from_iter((0..100).map(|at| format!("const float t{at}[200] = t; x += t{at}[n];")));
     let options = limited(Target::Wgsl, Limit::MaxGeneratedNodes, 1000);
     assert_stopped(&in_main(table + &copies), options, Limit::MaxGeneratedNodes);
 
-    let refusal = |text: &str| translate(format!("#version 330\nuniform int n; {text}"), Target::Wgsl).unwrap_err();
+    let refusal = |text: &str| {
+        translate(format!("#version 330\nuniform int n; {text}"), Target::Wgsl).unwrap_err()
+    };
     assert!(refusal("out float a[2000000000]; void main() { a[n] = 1.0; }").contains("so many"));
     assert!(refusal("out float a[513]; void main() { a[n] = 1.0; }").contains("so many"));
-    assert!(refusal("void main() { float a[2000000000]; gl_Position.x = a[n]; }").contains("too large"));
+    assert!(
+        refusal("void main() { float a[2000000000]; gl_Position.x = a[n]; }").contains("too large")
+    );
 }
 
 #[test]
 fn a_huge_array_of_colours_is_not_copied() {
     let text = "#version 330\nlayout(location = 2000000000) out vec4 a[2000000000]; void main() { a[1].x++; }";
-    let options = Options { target_version: Some(100), ..limited(Target::Essl, Limit::MaxGeneratedNodes, 1000) };
-    let report = Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]).unwrap_err();
+    let options = Options {
+        target_version: Some(100),
+        ..limited(Target::Essl, Limit::MaxGeneratedNodes, 1000)
+    };
+    let report = Translator::new(options)
+        .unwrap()
+        .translate(&[Source::new(Stage::Fragment, text)])
+        .unwrap_err();
     assert!(report.to_string().contains("too much code"), "{report}");
 }
 
 #[test]
 fn what_multiplies_is_stopped() {
-    let doubling =
-        |first: &str, line: fn(usize) -> String| (1..=40).map(line).fold(first.to_owned(), |text, line| text + &line);
+    let doubling = |first: &str, line: fn(usize) -> String| {
+        (1..=40).map(line).fold(first.to_owned(), |text, line| text + &line)
+    };
     let macros = doubling("#define A0\n", |n| format!("#define A{n} A{0} A{0}\n", n - 1)) + "A40";
     let arguments = doubling("#define F(x) x x\n", |_| "F(".into()) + ";" + &")".repeat(40);
     let constants = doubling("struct S0 { int a; }; const S0 c0 = S0(1);", |n| {
         format!("struct S{n} {{ S{0} a, b; }}; const S{n} c{n} = S{n}(c{0}, c{0});", n - 1)
     });
-    for (text, limit) in
-        [(macros, "MaxMacroTokens"), (arguments, "MaxMacroTokens"), (constants, "MaxConstantComponents")]
-    {
+    for (text, limit) in [
+        (macros, "MaxMacroTokens"),
+        (arguments, "MaxMacroTokens"),
+        (constants, "MaxConstantComponents"),
+    ] {
         let error = translate(text, Target::Essl).unwrap_err();
         assert!(error.contains(limit), "{error}");
     }
-    assert!(translate("int a = true;".repeat(10_000), Target::Essl).unwrap_err().contains("too many errors"));
+    assert!(
+        translate("int a = true;".repeat(10_000), Target::Essl)
+            .unwrap_err()
+            .contains("too many errors")
+    );
 }
 
 const VALID: &str = "#version 310 es

@@ -5,21 +5,31 @@ use super::dialect;
 
 #[test]
 fn constants_fold_and_keep_their_names() {
-    dialect(Gles, Vertex, "#version 300 es\nconst float k = 2.0; struct S { int a[2]; bool b; };\n")
-        .reads(">float x = k; x = k * max(1.0, 3.0);", "float x = k; x = 6.0;")
-        .reads(">int a[S(int[](1, 3), true).a[1]]; int n = a.length();", "int a[3]; int n = 3;")
-        .reads(">int i = 0xffffffff, j = 017; uint u = 3u - 4u;", "int i = -1; int j = 15; uint u = 4294967295u;")
-        .refuses(">int a[(1, 2)];", "constant integer")
-        .refuses(">float x; const float y = true ? 1.0 : x;", "constant expression")
-        .refuses(">(true ? k : k) = 1.0;", "cannot be assigned to")
-        .refuses(">int i = 0x100000000;", "does not fit");
+    dialect(
+        Gles,
+        Vertex,
+        "#version 300 es\nconst float k = 2.0; struct S { int a[2]; bool b; };\n",
+    )
+    .reads(">float x = k; x = k * max(1.0, 3.0);", "float x = k; x = 6.0;")
+    .reads(">int a[S(int[](1, 3), true).a[1]]; int n = a.length();", "int a[3]; int n = 3;")
+    .reads(
+        ">int i = 0xffffffff, j = 017; uint u = 3u - 4u;",
+        "int i = -1; int j = 15; uint u = 4294967295u;",
+    )
+    .refuses(">int a[(1, 2)];", "constant integer")
+    .refuses(">float x; const float y = true ? 1.0 : x;", "constant expression")
+    .refuses(">(true ? k : k) = 1.0;", "cannot be assigned to")
+    .refuses(">int i = 0x100000000;", "does not fit");
 }
 
 #[test]
 fn only_plain_forms_reach_the_tree() {
     dialect(Gles, Vertex, "#version 300 es\n")
         .reads(">int, a, b[2]; int;", "int a; int b[2];")
-        .reads(">for (int i = 0, j = 1; i < j;) i++;", "{ int i = 0; int j = 1; for (; i < j;) { i++; } }")
+        .reads(
+            ">for (int i = 0, j = 1; i < j;) i++;",
+            "{ int i = 0; int j = 1; for (; i < j;) { i++; } }",
+        )
         .reads(">while (bool b = false) {}", "{ bool b; while (b = false) { } }");
 }
 
@@ -43,19 +53,23 @@ fn scopes_follow_the_version() {
 
 #[test]
 fn operands_are_checked() {
-    dialect(Gles, Vertex, "#version 300 es\nuniform vec3 u; uniform sampler2D s[2]; in vec4 a; int i;\n")
-        .refuses(">u.x = 1.0;", "a uniform")
-        .refuses(">a++;", "an input")
-        .refuses(">vec2 v; v.xx = v;", "repeats")
-        .refuses(">u.w;", "not a swizzle")
-        .refuses(">u.xg;", "not a swizzle")
-        .refuses(">u[3];", "out of range")
-        .refuses(">texture(s[i], u.xy);", "computed index")
-        .refuses(">textureOffset(s[0], u.xy, ivec2(8));", "from -8 to 7")
-        .refuses(">mat2x3(1.0) * mat2x3(1.0);", "cannot multiply")
-        .refuses(">vec2(1.0, 2.0, 3.0);", "too many")
-        .refuses(">modf(1.0, u.x);", "a uniform")
-        .refuses(">dFdx(1.0);", "in a vertex shader");
+    dialect(
+        Gles,
+        Vertex,
+        "#version 300 es\nuniform vec3 u; uniform sampler2D s[2]; in vec4 a; int i;\n",
+    )
+    .refuses(">u.x = 1.0;", "a uniform")
+    .refuses(">a++;", "an input")
+    .refuses(">vec2 v; v.xx = v;", "repeats")
+    .refuses(">u.w;", "not a swizzle")
+    .refuses(">u.xg;", "not a swizzle")
+    .refuses(">u[3];", "out of range")
+    .refuses(">texture(s[i], u.xy);", "computed index")
+    .refuses(">textureOffset(s[0], u.xy, ivec2(8));", "from -8 to 7")
+    .refuses(">mat2x3(1.0) * mat2x3(1.0);", "cannot multiply")
+    .refuses(">vec2(1.0, 2.0, 3.0);", "too many")
+    .refuses(">modf(1.0, u.x);", "a uniform")
+    .refuses(">dFdx(1.0);", "in a vertex shader");
 }
 
 #[test]
@@ -103,7 +117,10 @@ fn conversions_are_spelled_out_and_ranked() {
         .reads(">mat2 m = {{1, 2}, {3, 4},};", "mat2 m = mat2(1.0, 2.0, 3.0, 4.0);")
         .takes(">g(x);")
         .refuses(">i = x;", "must be `int`")
-        .refuses("void h(float a, int b); void h(int a, float b); void main() { h(1, 1); }", "equally fit");
+        .refuses(
+            "void h(float a, int b); void h(int a, float b); void main() { h(1, 1); }",
+            "equally fit",
+        );
     dialect(Gl, Vertex, "#version 330\n").refuses(">uint u = 1;", "write `uint(1)`");
 }
 
@@ -128,7 +145,10 @@ fn arrays_get_their_size_later() {
 fn built_ins_are_redeclared_only_as_allowed() {
     dialect(Gl, Vertex, "#version 410\n")
         .takes("out gl_PerVertex { invariant vec4 gl_Position; float gl_ClipDistance[2]; };")
-        .refuses("out gl_PerVertex { vec4 gl_Position; }; void main() { gl_PointSize = 1.0; }", "left out")
+        .refuses(
+            "out gl_PerVertex { vec4 gl_Position; }; void main() { gl_PointSize = 1.0; }",
+            "left out",
+        )
         .refuses("in int gl_VertexID;", "built in")
         .refuses("int gl_Mine;", "reserved");
 }
@@ -144,5 +164,6 @@ fn vulkan_has_its_own_constructs() {
         .refuses("in float f;", "needs a `location`");
     dialect(None, Fragment, "#version 450\n")
         .takes("layout(set = 0, binding = 0) uniform sampler s; float texture2D_, sampler;");
-    dialect(Gl, Fragment, "#version 450\n").refuses("layout(set = 0) uniform sampler2D s;", "only in Vulkan");
+    dialect(Gl, Fragment, "#version 450\n")
+        .refuses("layout(set = 0) uniform sampler2D s;", "only in Vulkan");
 }

@@ -15,8 +15,8 @@ use chamfer::tree::Shader;
 use chamfer::tree_util::{find_main, to_glsl};
 use chamfer::{Options, Report, Source, Spec, Stage, Translator};
 
-/// A kind of shader to try texts in. A text without `main` gets an empty one, unless it starts with `>`: then it is
-/// the body of `main`.
+/// A kind of shader to try texts in. A text without `main` gets an empty one, unless it starts with
+/// `>`: then it is the body of `main`.
 #[derive(Clone)]
 struct Dialect {
     options: Options,
@@ -25,7 +25,11 @@ struct Dialect {
 }
 
 fn dialect(spec: impl Into<Option<Spec>>, stage: Stage, prelude: &'static str) -> Dialect {
-    Dialect { options: Options { spec: spec.into(), verify: true, ..Options::default() }, stage, prelude }
+    Dialect {
+        options: Options { spec: spec.into(), verify: true, ..Options::default() },
+        stage,
+        prelude,
+    }
 }
 
 impl Dialect {
@@ -38,12 +42,19 @@ impl Dialect {
     }
 
     fn check(&self, text: &str) -> Result<Report, Report> {
-        Translator::new(self.options.clone()).unwrap().check(&[Source::new(self.stage, &self.text(text)).named("a")])
+        Translator::new(self.options.clone()).unwrap().check(&[Source::new(
+            self.stage,
+            &self.text(text),
+        )
+        .named("a")])
     }
 
     #[track_caller]
     fn parse(&self, text: &str) -> Shader {
-        Translator::new(self.options.clone()).unwrap().parse(Source::new(self.stage, &self.text(text))).unwrap()
+        Translator::new(self.options.clone())
+            .unwrap()
+            .parse(Source::new(self.stage, &self.text(text)))
+            .unwrap()
     }
 
     #[track_caller]

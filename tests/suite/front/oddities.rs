@@ -6,11 +6,13 @@ fn to(target: Target) -> Options {
     Options { target, verify: true, ..Options::default() }
 }
 
-/// Asserts that `text` translates, and that GLSL output is taken again. Returns the output, if it is text.
+/// Asserts that `text` translates, and that GLSL output is taken again. Returns the output, if it
+/// is text.
 #[track_caller]
 fn translates(options: Options, stage: Stage, text: &str) -> String {
     let is_glsl = options.target.is_glsl();
-    let translation = Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap();
+    let translation =
+        Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap();
     let output = translation.text(stage).unwrap_or_default().to_owned();
     if is_glsl {
         Translator::new(Options::default()).unwrap().check(&[Source::new(stage, &output)]).unwrap();
@@ -20,25 +22,41 @@ fn translates(options: Options, stage: Stage, text: &str) -> String {
 
 #[track_caller]
 fn refuses(options: Options, stage: Stage, text: &str, reason: &str) {
-    let report = Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).unwrap_err().to_string();
+    let report = Translator::new(options)
+        .unwrap()
+        .translate(&[Source::new(stage, text)])
+        .unwrap_err()
+        .to_string();
     assert!(report.contains(reason), "{report}");
 }
 
 #[test]
 fn an_error_on_line_zero_is_shown() {
-    refuses(to(Target::Essl), Stage::Vertex, "#version 300 es\n#line 0\nint i = true;", "int i = true;");
+    refuses(
+        to(Target::Essl),
+        Stage::Vertex,
+        "#version 300 es\n#line 0\nint i = true;",
+        "int i = true;",
+    );
 }
 
 #[test]
 fn a_colour_that_is_never_assigned_gives_way() {
-    let declared =
-        "#version 330 compatibility\nlayout(location = 0) out vec4 o; void main() { gl_FragColor = vec4(1); }";
+    let declared = "#version 330 compatibility\nlayout(location = 0) out vec4 o; void main() { gl_FragColor = vec4(1); }";
     let read = "#version 120\nvoid main() { gl_FragColor = gl_FragData[0]; }";
     for text in [declared, read] {
-        let output = translates(Options { target_version: Some(300), ..to(Target::Essl) }, Stage::Fragment, text);
-        assert!(output.matches("out ").count() == 1 && output.contains("out vec4 cf_FragColor"), "{output}");
+        let output = translates(
+            Options { target_version: Some(300), ..to(Target::Essl) },
+            Stage::Fragment,
+            text,
+        );
+        assert!(
+            output.matches("out ").count() == 1 && output.contains("out vec4 cf_FragColor"),
+            "{output}"
+        );
     }
-    let output = translates(Options { harden: true, ..to(Target::Glsl) }, Stage::Fragment, declared);
+    let output =
+        translates(Options { harden: true, ..to(Target::Glsl) }, Stage::Fragment, declared);
     assert!(!output.contains("out vec4 o"), "{output}");
     let fetched = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require
         inout lowp vec4 o; void main() { gl_FragColor = o; }";
@@ -65,11 +83,15 @@ fn only_opengl_takes_a_shader_without_main() {
 
 #[test]
 fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
-    let text =
-        "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; void main() { gl_Position.x = a[2]++; }";
+    let text = "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; void main() { gl_Position.x = a[2]++; }";
     translates(to(Target::Spirv), Stage::Vertex, text);
     for text in [text, &text.replace("a[2]", "a[N + 1]")] {
-        refuses(to(Target::Glsl), Stage::Vertex, text, "out of range unless constants are specialised");
+        refuses(
+            to(Target::Glsl),
+            Stage::Vertex,
+            text,
+            "out of range unless constants are specialised",
+        );
     }
 }
 
@@ -79,14 +101,18 @@ fn what_naga_lacks_is_named() {
     let size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
         void main() { gl_Position.x = gl_SubgroupSize; }";
     refuses(to(Target::Wgsl), Stage::Vertex, size, "`gl_SubgroupSize` in vertex shaders");
-    let second = "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
+    let second =
+        "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
     refuses(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
 }
 
 #[test]
 fn an_offset_in_a_shared_block_gets_a_warning() {
     let text = "#version 450\nuniform B { layout(offset = 16) float f; }; void main() {}";
-    let warnings = Translator::new(to(Target::Glsl)).unwrap().check(&[Source::new(Stage::Vertex, text)]).unwrap();
+    let warnings = Translator::new(to(Target::Glsl))
+        .unwrap()
+        .check(&[Source::new(Stage::Vertex, text)])
+        .unwrap();
     assert!(warnings.to_string().contains("need a `std140`"), "{warnings}");
 }
 
@@ -117,7 +143,8 @@ fn essl_has_no_colours_or_varyings_in_arrays_of_arrays() {
     let text = "#version 450\nout vec4 colors[2][2]; void main() { colors[1][1] = vec4(1); }";
     translates(to(Target::Glsl), Stage::Fragment, text);
     refuses(to(Target::Essl), Stage::Fragment, text, "nests structs or arrays");
-    let fetched = text.replace("out ", "#extension GL_EXT_shader_framebuffer_fetch : require\ninout ");
+    let fetched =
+        text.replace("out ", "#extension GL_EXT_shader_framebuffer_fetch : require\ninout ");
     refuses(to(Target::Essl), Stage::Fragment, &fetched, "nests structs or arrays");
     let block = "#version 450\nout B { int a[2][3]; }; void main() { a[1][1] = 1; }";
     refuses(to(Target::Essl), Stage::Vertex, block, "nests structs or arrays");

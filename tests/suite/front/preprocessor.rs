@@ -16,13 +16,19 @@ fn gl() -> Dialect {
 fn macros_expand_and_are_scanned_again() {
     es().reads("#define A 2\n#define F(x) (x * A)\nvoid main() { int i = F(F(A)); }", "int i = 8;")
         .reads("#define F(x) x\n#define G F\nvoid main() { int i = G\n(3); }", "int i = 3;")
-        .reads("#define F(x) x\nvoid main() { int F = 1; int i = F + 1; }", "int F = 1; int i = F + 1;")
+        .reads(
+            "#define F(x) x\nvoid main() { int F = 1; int i = F + 1; }",
+            "int F = 1; int i = F + 1;",
+        )
         .reads("#define F() 4\n#define E(a) a 5\nvoid main() { int i = F() + E(); }", "int i = 9;");
 }
 
 #[test]
 fn a_macro_does_not_expand_inside_itself() {
-    es().reads("int a;\n#define a (a + 1)\n#define F(x) x\nvoid main() { int i = F(a); }", "int i = a + 1;");
+    es().reads(
+        "int a;\n#define a (a + 1)\n#define F(x) x\nvoid main() { int i = F(a); }",
+        "int i = a + 1;",
+    );
 }
 
 #[test]
@@ -72,7 +78,8 @@ fn line_numbers_follow_the_version() {
 
 #[test]
 fn a_line_in_a_body_is_that_of_the_closing_parenthesis() {
-    let text = "#define L __LINE__\n#define F(a) L * 10 + a\nvoid main() { int i = F(__LINE__\n\n); }";
+    let text =
+        "#define L __LINE__\n#define F(a) L * 10 + a\nvoid main() { int i = F(__LINE__\n\n); }";
     es().reads(text, "int i = 64;");
 }
 
@@ -99,7 +106,8 @@ fn versions_and_extensions_are_checked() {
 #[test]
 fn options_define_macros() {
     let mut dialect = es();
-    dialect.options.defines = vec![("N".into(), "0x10".into()), ("TWICE(x)".into(), "(2 * x)".into())];
+    dialect.options.defines =
+        vec![("N".into(), "0x10".into()), ("TWICE(x)".into(), "(2 * x)".into())];
     dialect.reads(">int i = TWICE(N);", "int i = 32;");
 }
 
@@ -124,7 +132,10 @@ fn includes_nest_once_and_never_in_a_cycle() {
         ("open", "#if 1"),
     ])));
     dialect
-        .reads("#include \"once\"\n#include \"guarded\"\nvoid main() { int i = one + G; }", "int i = 3;")
+        .reads(
+            "#include \"once\"\n#include \"guarded\"\nvoid main() { int i = one + G; }",
+            "int i = 3;",
+        )
         .refuses("#include \"cycle\"", "in a cycle")
         .refuses("#include \"absent\"", "no such file")
         .refuses("#include \"open\"\n#endif", "no `#endif`")

@@ -6,14 +6,16 @@ use chamfer::{Limit, Limits, Options, Source, Spec, Stage, Translator};
 /// part of each message in order, with `|` between them.
 #[track_caller]
 fn reports(spec: Spec, text: &str) {
-    let mut translator = Translator::new(Options { spec: Some(spec), ..Options::default() }).unwrap();
+    let mut translator =
+        Translator::new(Options { spec: Some(spec), ..Options::default() }).unwrap();
     let log = translator.check(&[Source::new(Stage::Fragment, text)]).unwrap_err().info_log();
     let mut errors = log.lines().filter(|line| line.starts_with("ERROR"));
     for (line, number) in text.lines().zip(1..) {
         let Some((_, expected)) = line.split_once("// ") else { continue };
         for part in expected.split(" | ") {
             let error = errors.next().unwrap_or_default();
-            let is_right = error.starts_with(&format!("ERROR: 0:{number}:")) && error.contains(part);
+            let is_right =
+                error.starts_with(&format!("ERROR: 0:{number}:")) && error.contains(part);
             assert!(is_right, "line {number} should say {part}:\n{log}");
         }
     }
@@ -123,7 +125,8 @@ fn the_errors_of_one_statement_are_capped() {
     limits[Limit::MaxDiagnostics] = 5;
     let sum: String = (0..1000).map(|number| format!(" + a{number}")).collect();
     let text = format!("void main() {{ float x = 0.0{sum}; }}");
-    let mut translator = Translator::new(Options { limits: Some(limits), ..Options::default() }).unwrap();
+    let mut translator =
+        Translator::new(Options { limits: Some(limits), ..Options::default() }).unwrap();
     let report = translator.check(&[Source::new(Stage::Fragment, &text)]).unwrap_err();
     assert_eq!(report.info_log().matches("ERROR").count(), 5);
 }

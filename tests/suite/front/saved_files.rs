@@ -8,8 +8,10 @@ const CLEAN: &str = "#version 300 es\n#define SCALE(x) \\\n  (x * 2.0)\nin vec4 
 
 fn translated(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
-    let translation =
-        Translator::new(Options::default()).unwrap().translate(&[Source::new(Stage::Vertex, &text)]).unwrap();
+    let translation = Translator::new(Options::default())
+        .unwrap()
+        .translate(&[Source::new(Stage::Vertex, &text)])
+        .unwrap();
     translation.text(Stage::Vertex).unwrap().to_owned()
 }
 
@@ -32,7 +34,12 @@ fn each_variant_translates_alike() {
         in_comment(b"\x89\xc2\x94\x5c"),
     ];
     for variant in variants {
-        assert_eq!(translated(&variant), translated(CLEAN.as_bytes()), "{}", variant.escape_ascii());
+        assert_eq!(
+            translated(&variant),
+            translated(CLEAN.as_bytes()),
+            "{}",
+            variant.escape_ascii()
+        );
     }
 }
 
@@ -49,6 +56,7 @@ fn utf_16_is_named_as_the_cause() {
     let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
     let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
     for bytes in [&little, &big, &little[2..]] {
-        dialect(None, Stage::Vertex, "").refuses(&format!("{}main", String::from_utf8_lossy(bytes)), "UTF-16");
+        dialect(None, Stage::Vertex, "")
+            .refuses(&format!("{}main", String::from_utf8_lossy(bytes)), "UTF-16");
     }
 }

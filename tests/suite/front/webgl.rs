@@ -57,7 +57,8 @@ fn webgl_2_forbids_more() {
 
 #[test]
 fn only_the_extensions_of_the_page_exist() {
-    let mut page = dialect(WebGl1, Stage::Fragment, "#extension GL_OES_standard_derivatives : enable\n");
+    let mut page =
+        dialect(WebGl1, Stage::Fragment, "#extension GL_OES_standard_derivatives : enable\n");
     page.refuses(">dFdx(1.0);", "not available");
     page.options.extensions.insert(Extension::OES_standard_derivatives);
     page.takes(">dFdx(1.0);").refuses(">gl_FragData[1] = vec4(0);", "out of range");

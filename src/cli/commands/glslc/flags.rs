@@ -1,4 +1,5 @@
-//! glslc's flags. They follow a C compiler's grammar, in which `-MD` is one flag and `-DM` is `-D M`.
+//! glslc's flags. They follow a C compiler's grammar, in which `-MD` is one flag and `-DM` is
+//! `-D M`.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -82,12 +83,14 @@ pub struct Flags {
 }
 
 pub fn stage(name: &str) -> Option<Stage> {
-    Stage::from_suffix(name).or(Stage::ALL.into_iter().find(|stage| stage.name().replace('-', "") == name))
+    Stage::from_suffix(name)
+        .or(Stage::ALL.into_iter().find(|stage| stage.name().replace('-', "") == name))
 }
 
 impl Flags {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self> {
-        let (mut flags, mut arguments) = (Self::default(), arguments.into_iter());
+        let mut flags = Self::default();
+        let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
             match argument.to_str().filter(|it| it.starts_with('-') && *it != "-") {
                 Some(flag) => flags.add(flag, &mut arguments)?,
@@ -99,11 +102,14 @@ impl Flags {
 
     /// Whether the flags fit each other and the number of files.
     pub fn check(&self) -> Result {
-        let has_one_output = self.goal == Goal::Linked || self.output.is_some() || self.depfile.is_some();
+        let has_one_output =
+            self.goal == Goal::Linked || self.output.is_some() || self.depfile.is_some();
         let writes_rule = self.goal == Goal::Rule || self.has_depfile;
         match self.files.len() {
             0 => Err(Failure::call("there are no input files")),
-            2.. if has_one_output => Err(Failure::call("several files need `-c`, and take neither `-o` nor `-MF`")),
+            2.. if has_one_output => {
+                Err(Failure::call("several files need `-c`, and take neither `-o` nor `-MF`"))
+            }
             _ if !writes_rule && (self.depfile.is_some() || self.rule_target.is_some()) => {
                 Err(Failure::call("`-MF` and `-MT` need `-M` or `-MD`"))
             }
@@ -113,9 +119,15 @@ impl Flags {
 
     /// The same in chamfer's own options.
     pub fn words(&self) -> Vec<OsString> {
-        let environment = self.environment_of_version.or(self.environment.as_deref()).unwrap_or("vulkan1.0");
+        let environment =
+            self.environment_of_version.or(self.environment.as_deref()).unwrap_or("vulkan1.0");
         let fixed = ["--target=spirv", "--api=vulkan", "--target-env", environment];
-        fixed.into_iter().chain(self.optimizes.then_some("-O")).map(OsString::from).chain(self.words.clone()).collect()
+        fixed
+            .into_iter()
+            .chain(self.optimizes.then_some("-O"))
+            .map(OsString::from)
+            .chain(self.words.clone())
+            .collect()
     }
 
     fn add(&mut self, flag: &str, rest: &mut impl Iterator<Item = OsString>) -> Result {
@@ -132,12 +144,19 @@ impl Flags {
             "-MD" => self.has_depfile = true,
             "-fauto-bind-uniforms" | "-fauto-map-locations" => {}
             _ => {
-                let Some(name) = ["-o", "-I", "-D", "-MF", "-MT"].into_iter().find(|it| flag.starts_with(it)) else {
+                let Some(name) =
+                    ["-o", "-I", "-D", "-MF", "-MT"].into_iter().find(|it| flag.starts_with(it))
+                else {
                     return self.add_setting(flag);
                 };
-                let value =
-                    Some(&flag[name.len()..]).filter(|it| !it.is_empty()).map(OsString::from).or_else(|| rest.next());
-                self.add_value(name, value.ok_or_else(|| Failure::call(format!("`{name}` needs a value")))?);
+                let value = Some(&flag[name.len()..])
+                    .filter(|it| !it.is_empty())
+                    .map(OsString::from)
+                    .or_else(|| rest.next());
+                self.add_value(
+                    name,
+                    value.ok_or_else(|| Failure::call(format!("`{name}` needs a value")))?,
+                );
             }
         }
         Ok(())
@@ -159,14 +178,21 @@ impl Flags {
 
     /// A flag with an `=`.
     fn add_setting(&mut self, flag: &str) -> Result {
-        let refused = || Failure::call(format!("chamfer does not take glslc's `{flag}`; `--help` lists what it takes"));
+        let refused = || {
+            Failure::call(format!(
+                "chamfer does not take glslc's `{flag}`; `--help` lists what it takes"
+            ))
+        };
         match flag.split_once('=').ok_or_else(refused)? {
             ("-std", version) => self.words.extend(["--source-version".into(), version.into()]),
             ("-fshader-stage", name) => self.stage = Some(stage(name).ok_or_else(refused)?),
             ("--target-env", "vulkan") => self.environment = None,
-            ("--target-env", name) if name.starts_with("vulkan") => self.environment = Some(name.into()),
+            ("--target-env", name) if name.starts_with("vulkan") => {
+                self.environment = Some(name.into())
+            }
             ("--target-spv", name) => {
-                self.environment_of_version = Some(VERSIONS.iter().find(|it| it.0 == name).ok_or_else(refused)?.1);
+                self.environment_of_version =
+                    Some(VERSIONS.iter().find(|it| it.0 == name).ok_or_else(refused)?.1);
             }
             ("-mfmt", "bin") => self.format = Format::Binary,
             ("-mfmt", "num") => self.format = Format::Numbers,

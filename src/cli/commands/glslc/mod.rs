@@ -26,7 +26,11 @@ pub fn run(arguments: Vec<OsString>, guard: Guard) -> Result {
     if has_failed { Err(Failure::Refused(Report::default())) } else { Ok(()) }
 }
 
-fn compile_all(arguments: Vec<OsString>, mut guard: Guard, show: &mut impl FnMut(Failure)) -> Result {
+fn compile_all(
+    arguments: Vec<OsString>,
+    mut guard: Guard,
+    show: &mut impl FnMut(Failure),
+) -> Result {
     let flags = Flags::parse(arguments)?;
     match flags.goal {
         Goal::Help => return files::print(flags::HELP),
@@ -62,21 +66,31 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn compile(&mut self, path: &Path, stage: Option<Stage>) -> Result<Vec<u8>> {
-        let (flags, mut input) = (self.flags, Input::read(path, Stage::Vertex)?);
-        let stage = if stage.is_some() { stage } else { self.stated_stage(&input)?.or(stage_of(path)) };
+        let flags = self.flags;
+        let mut input = Input::read(path, Stage::Vertex)?;
+        let stage =
+            if stage.is_some() { stage } else { self.stated_stage(&input)?.or(stage_of(path)) };
         input.stage = stage.unwrap_or(input.stage);
         let (bytes, warnings) = if flags.goal >= Goal::Preprocessed {
-            self.translator.preprocess(input.source()).map(|(text, warnings)| (text.into_bytes(), warnings))?
+            self.translator
+                .preprocess(input.source())
+                .map(|(text, warnings)| (text.into_bytes(), warnings))?
         } else if stage.is_some() {
             let translation = self.translator.translate(&[input.source()])?;
             (format(&translation.outputs[0].code, flags.format), translation.warnings)
         } else {
-            let advice = "name it like `a.vert`, or give `-fshader-stage=` or a `#pragma shader_stage`";
-            return Err(Failure::call(format!("cannot tell the stage of {}: {advice}", path.display())));
+            let advice =
+                "name it like `a.vert`, or give `-fshader-stage=` or a `#pragma shader_stage`";
+            return Err(Failure::call(format!(
+                "cannot tell the stage of {}: {advice}",
+                path.display()
+            )));
         };
         if !flags.hides_warnings && !warnings.is_empty() {
             if flags.fails_on_warning {
-                return Err(warnings.and(Diagnostic::error(Span::NONE, "`-Werror` takes no warning").into()).into());
+                return Err(warnings
+                    .and(Diagnostic::error(Span::NONE, "`-Werror` takes no warning").into())
+                    .into());
             }
             Reporting::LINES.show(&warnings);
         }
@@ -89,23 +103,36 @@ impl Compiler<'_> {
             return Ok(None);
         }
         let (text, _) = self.translator.preprocess(input.source())?;
-        let directives = text.lines().filter(|line| line.starts_with('#')).map(|line| line.replace([' ', '\t'], ""));
-        let names =
-            directives.filter_map(|it| Some(it.strip_prefix("#pragmashader_stage(")?.split(')').next()?.to_owned()));
+        let directives = text
+            .lines()
+            .filter(|line| line.starts_with('#'))
+            .map(|line| line.replace([' ', '\t'], ""));
+        let names = directives.filter_map(|it| {
+            Some(it.strip_prefix("#pragmashader_stage(")?.split(')').next()?.to_owned())
+        });
         let mut stages = Vec::from_iter(names.map(|name| flags::stage(&name)));
         stages.dedup();
         match stages[..] {
             [] => Ok(None),
             [Some(stage)] => Ok(Some(stage)),
-            _ => Err(Failure::call(format!("{}: `#pragma shader_stage` must name one stage", input.path.display()))),
+            _ => Err(Failure::call(format!(
+                "{}: `#pragma shader_stage` must name one stage",
+                input.path.display()
+            ))),
         }
     }
 }
 
 /// The files to write for `source`, which has given `bytes`. `read` is all that it depends on.
-fn outputs(flags: &Flags, source: &Path, read: &[PathBuf], bytes: Vec<u8>) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+fn outputs(
+    flags: &Flags,
+    source: &Path,
+    read: &[PathBuf],
+    bytes: Vec<u8>,
+) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let module = if flags.goal == Goal::Linked { "a.spv".into() } else { module_name(source) };
-    let default = if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
+    let default =
+        if flags.goal >= Goal::Preprocessed { STANDARD_STREAM.as_ref() } else { module.as_path() };
     let output = flags.output.as_deref().unwrap_or(default).to_owned();
     let target = if flags.goal >= Goal::Preprocessed { &module } else { &output };
     let rule = || {
@@ -124,8 +151,12 @@ fn outputs(flags: &Flags, source: &Path, read: &[PathBuf], bytes: Vec<u8>) -> Re
 
 /// `a.vert` gives `a.vert.spv` and `a.glsl` gives `a.spv`, both in the current folder.
 fn module_name(source: &Path) -> PathBuf {
-    let name = if stage_of_extension(source).is_some() { source.file_name() } else { source.file_stem() };
-    files::with_suffix(name.filter(|&name| name != STANDARD_STREAM).unwrap_or("a".as_ref()).as_ref(), "spv")
+    let name =
+        if stage_of_extension(source).is_some() { source.file_name() } else { source.file_stem() };
+    files::with_suffix(
+        name.filter(|&name| name != STANDARD_STREAM).unwrap_or("a".as_ref()).as_ref(),
+        "spv",
+    )
 }
 
 fn format(code: &Code, format: Format) -> Vec<u8> {
@@ -134,7 +165,8 @@ fn format(code: &Code, format: Format) -> Vec<u8> {
         Format::Numbers => ("", ""),
         Format::Initializer => ("{", "}"),
     };
-    let line = |words: &[u32]| Vec::from_iter(words.iter().map(|word| format!("{word:#010x}"))).join(",");
+    let line =
+        |words: &[u32]| Vec::from_iter(words.iter().map(|word| format!("{word:#010x}"))).join(",");
     let lines = Vec::from_iter(code.as_words().unwrap_or_default().chunks(4).map(line));
     format!("{open}{}{close}\n", lines.join(",\n")).into_bytes()
 }

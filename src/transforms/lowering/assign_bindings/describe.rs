@@ -31,8 +31,10 @@ pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &m
     {
         (block.group, block.binding) = slot(layout).0.zip(slot(layout).1).unwrap_or_default();
     }
-    let uniform_blocks = reflection.uniform_blocks.iter_mut().map(|block| (Class::UniformBlock, block));
-    for (class, block) in uniform_blocks.chain(reflection.storage_blocks.iter_mut().map(|it| (Class::StorageBlock, it)))
+    let uniform_blocks =
+        reflection.uniform_blocks.iter_mut().map(|block| (Class::UniformBlock, block));
+    for (class, block) in uniform_blocks
+        .chain(reflection.storage_blocks.iter_mut().map(|it| (Class::StorageBlock, it)))
     {
         if let Some((_, layout)) = find(class, &block.name, block.group, block.binding) {
             (block.group, block.binding) = slot(layout);
@@ -40,15 +42,21 @@ pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &m
         }
     }
     for counter in &mut reflection.atomic_counters {
-        if let Some((_, layout)) = find(Class::StorageBlock, &buffer_name(counter.binding.unwrap_or(0)), None, None) {
+        if let Some((_, layout)) =
+            find(Class::StorageBlock, &buffer_name(counter.binding.unwrap_or(0)), None, None)
+        {
             (counter.group, counter.binding) = slot(layout);
         }
     }
-    let usages = if reflection.samplers.is_empty() { Vec::new() } else { usages(shaders, resources) };
+    let usages =
+        if reflection.samplers.is_empty() { Vec::new() } else { usages(shaders, resources) };
     // The leaves of one array come in its order, from the one whose indices are all 0.
     let mut next_elements = vec![0; resources.list.len()];
     for leaf in reflection.samplers.iter_mut().chain(&mut reflection.images) {
-        let Some((position, layout)) = find(Class::Opaque, &leaf.name, leaf.group, leaf.binding) else { continue };
+        let Some((position, layout)) = find(Class::Opaque, &leaf.name, leaf.group, leaf.binding)
+        else {
+            continue;
+        };
         let is_first = leaf.name.split('[').skip(1).all(|index| index.starts_with("0]"));
         let first = if is_first { 0 } else { next_elements[position] };
         next_elements[position] = first + leaf.array_size;
@@ -60,10 +68,12 @@ pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &m
 fn describe_leaf(leaf: &mut Resource, layout: &Layout, first: u32, usage: Usage) {
     let is_split = layout.has(LayoutKey::ElementBinding);
     let (own, within) = if is_split { (first, 0) } else { (0, first) };
-    (leaf.group, leaf.binding, leaf.first_element) = (layout.get(LayoutKey::Set), layout.element_binding(own), within);
+    (leaf.group, leaf.binding, leaf.first_element) =
+        (layout.get(LayoutKey::Set), layout.element_binding(own), within);
     leaf.element_bindings = element_bindings(layout, first, leaf.array_size);
     let sampler = layout.get(LayoutKey::SamplerSet).zip(layout.get(LayoutKey::SamplerBinding));
-    leaf.sampler = sampler.map(|(group, binding)| Slot { group, binding: binding.saturating_add(own) });
+    leaf.sampler =
+        sampler.map(|(group, binding)| Slot { group, binding: binding.saturating_add(own) });
     leaf.filtered &= usage.is_sampled;
     if usage.is_compared && leaf.sample_type == Some(SampleType::Float) {
         leaf.sample_type = Some(SampleType::Depth);
@@ -83,7 +93,8 @@ fn without_indices(name: &str) -> String {
 /// The usage of each resource. Passing one to a function of the user's counts as sampling it.
 fn usages(shaders: &[Shader], resources: &Resources) -> Vec<Usage> {
     use Builtin::*;
-    let mut positions: Vec<Vec<Option<usize>>> = shaders.iter().map(|it| vec![None; it.variable_ids().len()]).collect();
+    let mut positions: Vec<Vec<Option<usize>>> =
+        shaders.iter().map(|it| vec![None; it.variable_ids().len()]).collect();
     for (position, resource) in resources.list.iter().enumerate() {
         for &(at, id) in &resource.declarations {
             let is_image = shaders[at].types.innermost(shaders[at][id].ty).image().is_some();
@@ -96,12 +107,19 @@ fn usages(shaders: &[Shader], resources: &Resources) -> Vec<Usage> {
             let found = positions[id.index()].zip(shader.parent(whole_selection(shader, node)));
             let Some((position, mut user)) = found else { continue };
             if shader.op(user) == Op::Construct {
-                usages[position].is_compared |= shader.ty(user).image().is_some_and(|image| image.shadow);
+                usages[position].is_compared |=
+                    shader.ty(user).image().is_some_and(|image| image.shadow);
                 user = shader.parent(user).unwrap_or(user);
             }
             usages[position].is_sampled |= !matches!(
                 shader.called_builtin(user),
-                Some(TexelFetch | TexelFetchOffset | TextureSize | TextureQueryLevels | TextureSamples)
+                Some(
+                    TexelFetch
+                        | TexelFetchOffset
+                        | TextureSize
+                        | TextureQueryLevels
+                        | TextureSamples
+                )
             );
         }
     }

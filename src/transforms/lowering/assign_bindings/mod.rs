@@ -1,8 +1,8 @@
 //! Gives each resource a group and a binding, the same in every stage, and reflects them.
 //!
-//! The user's choice comes first, then what the shader states, and the rest take the lowest bindings that are free.
-//! OpenGL counts textures, images and each kind of buffer apart, so two may state one binding. The later then keeps
-//! its number in the next group.
+//! The user's choice comes first, then what the shader states, and the rest take the lowest
+//! bindings that are free. OpenGL counts textures, images and each kind of buffer apart, so two may
+//! state one binding. The later then keeps its number in the next group.
 
 mod describe;
 
@@ -17,21 +17,24 @@ use crate::tree::{LayoutKey, Shader};
 
 /// The groups that every device has.
 const GROUPS: u32 = 4;
-/// How far the sampler is from a texture whose binding is fixed. A fixed distance, and not the lowest free binding,
-/// keeps it clear of the bindings of a stage that is translated apart.
+/// How far the sampler is from a texture whose binding is fixed. A fixed distance, and not the
+/// lowest free binding, keeps it clear of the bindings of a stage that is translated apart.
 const SAMPLER_DISTANCE: u32 = 100;
 
-/// The binding of a default block that holds only the size of the render target. It is far from the lowest free
-/// ones, so that a shader which comes to need it moves no other binding and meets none of another stage.
+/// The binding of a default block that holds only the size of the render target. It is far from the
+/// lowest free ones, so that a shader which comes to need it moves no other binding and meets none
+/// of another stage.
 const RENDER_AREA_BINDING: u32 = 99;
 
 /// The user's say in where resources are bound.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Bindings {
-    /// The group of each resource that neither states one nor has a choice. Vulkan's GLSL always states one.
+    /// The group of each resource that neither states one nor has a choice. Vulkan's GLSL always
+    /// states one.
     pub group: u32,
-    /// Choices by name: that of a block, of an opaque uniform without its indices (`lights.shadow`), or
-    /// [`DEFAULT_BLOCK`](Self::DEFAULT_BLOCK). A name that a program does not have is ignored.
+    /// Choices by name: that of a block, of an opaque uniform without its indices
+    /// (`lights.shadow`), or [`DEFAULT_BLOCK`](Self::DEFAULT_BLOCK). A name that a program does not
+    /// have is ignored.
     pub chosen: BTreeMap<String, ChosenBinding>,
 }
 
@@ -61,7 +64,8 @@ pub enum Descriptors {
     },
 }
 
-/// Binds the resources of a program, which has no loose uniforms left. `reflection` is that of the program.
+/// Binds the resources of a program, which has no loose uniforms left. `reflection` is that of the
+/// program.
 ///
 /// # Errors
 /// If a choice collides with another, or with a binding that Vulkan's GLSL states.
@@ -72,10 +76,14 @@ pub fn assign_bindings(
     reflection: &mut Reflection,
 ) -> Result<(), Report> {
     let is_bound = |shader: &Shader| {
-        let mut resources = shader.globals().map(|(id, _)| &shader[id]).filter(|it| is_resource(shader, it));
+        let mut resources =
+            shader.globals().map(|(id, _)| &shader[id]).filter(|it| is_resource(shader, it));
         shader.dialect.api == Api::Vulkan && resources.all(|it| it.layout.has(LayoutKey::Binding))
     };
-    if descriptors == Descriptors::Combined && bindings.chosen.is_empty() && shaders.iter().all(is_bound) {
+    if descriptors == Descriptors::Combined
+        && bindings.chosen.is_empty()
+        && shaders.iter().all(is_bound)
+    {
         return Ok(());
     }
     let mut resources = Resources::collect(shaders, bindings, descriptors);
@@ -98,7 +106,10 @@ pub fn assign_bindings(
 
 fn collision(shaders: &[Shader], resource: &Resource, Slot { group, binding }: Slot) -> Report {
     let (at, id) = resource.declarations[0];
-    let message = format!("`{}` cannot have binding {binding} of group {group}, which is taken", resource.name);
+    let message = format!(
+        "`{}` cannot have binding {binding} of group {group}, which is taken",
+        resource.name
+    );
     shaders[at].report(Diagnostic::error(shaders[at][id].span, message))
 }
 
@@ -154,7 +165,8 @@ impl Groups {
 
     /// Gives `resource` the bindings that it still lacks, its own from `lowest` on.
     fn fill_in(&mut self, resource: &mut Resource, lowest: u32) {
-        let (count, is_fixed) = (resource.count, resource.slot.is_some());
+        let count = resource.count;
+        let is_fixed = resource.slot.is_some();
         let Slot { group, binding } = *resource.slot.get_or_insert_with(|| {
             let binding = self.group(resource.group).take(lowest, count);
             resource.later_elements = Some(binding.saturating_add(1));

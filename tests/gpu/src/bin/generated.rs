@@ -21,7 +21,10 @@ fn main() -> ExitCode {
         // A crash in a driver ends the process, and leaves its seed on the screen.
         eprint!("seed {seed}\r");
         let reports = match std::panic::catch_unwind(|| disagreements(seed)) {
-            Ok(found) => found.into_iter().map(|it| if shrinks { it.shrunk() } else { it }.to_string()).collect(),
+            Ok(found) => found
+                .into_iter()
+                .map(|it| if shrinks { it.shrunk() } else { it }.to_string())
+                .collect(),
             Err(panic) => Vec::from_iter(panic.downcast::<String>().map(|it| *it)),
         };
         reports.iter().for_each(|report| println!("=== seed {seed}: {report}\n"));

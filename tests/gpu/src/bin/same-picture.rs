@@ -1,8 +1,10 @@
-//! Draws each program of some files on OpenGL as it is and on wgpu translated, and compares the pictures.
+//! Draws each program of some files on OpenGL as it is and on wgpu translated, and compares the
+//! pictures.
 //!
-//! `cargo run --package chamfer-gpu -- FILE.jsonl...`. Each line of a file is an object with an `id`, a `vertex` and a
-//! `fragment` source, a `spec` and `extensions`. Set `GALLIUM_OVERRIDE_CPU_CAPS=sse4.1`, or Mesa's OpenGL computes
-//! `mediump` in 16 bits, which no two spellings of a shader agree on.
+//! `cargo run --package chamfer-gpu -- FILE.jsonl...`. Each line of a file is an object with an
+//! `id`, a `vertex` and a `fragment` source, a `spec` and `extensions`. Set
+//! `GALLIUM_OVERRIDE_CPU_CAPS=sse4.1`, or Mesa's OpenGL computes `mediump` in 16 bits, which no two
+//! spellings of a shader agree on.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -21,7 +23,8 @@ fn main() -> std::io::Result<ExitCode> {
     for path in std::env::args().skip(1) {
         for line in std::fs::read_to_string(path)?.lines() {
             let record: Value = serde_json::from_str(line)?;
-            let (verdict, detail) = judge(&record).map_or_else(|fault| fault, |()| (SAME, String::new()));
+            let (verdict, detail) =
+                judge(&record).map_or_else(|fault| fault, |()| (SAME, String::new()));
             if verdict != SAME {
                 println!("{}: {verdict} {detail}", record["id"]);
             }
@@ -29,12 +32,16 @@ fn main() -> std::io::Result<ExitCode> {
         }
     }
     tally.iter().for_each(|(verdict, count)| println!("{count:6} {verdict}"));
-    let is_right = tally.contains_key(SAME) && !tally.contains_key(DIFFERENT) && !tally.contains_key(FAILED);
+    let is_right =
+        tally.contains_key(SAME) && !tally.contains_key(DIFFERENT) && !tally.contains_key(FAILED);
     Ok(if is_right { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The harnesses panic at a driver's error, and that goes to standard error.
-fn attempt<T>(verdict: &'static str, work: impl FnOnce() -> T) -> Result<T, (&'static str, String)> {
+fn attempt<T>(
+    verdict: &'static str,
+    work: impl FnOnce() -> T,
+) -> Result<T, (&'static str, String)> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| (verdict, String::new()))
 }
 
@@ -46,11 +53,17 @@ fn judge(record: &Value) -> Result<(), (&'static str, String)> {
         target: Target::Wgsl,
         ..Options::default()
     };
-    let sources = [Stage::Vertex, Stage::Fragment].map(|it| Source::new(it, record[it.name()].as_str().unwrap_or("")));
+    let sources = [Stage::Vertex, Stage::Fragment]
+        .map(|it| Source::new(it, record[it.name()].as_str().unwrap_or("")));
     let mut translator = Translator::new(options.clone()).unwrap();
     translator.translate(&sources).map_err(|report| ("not translated", report.info_log()))?;
-    let reference = attempt("OpenGL fails on the original", || Reference::draw(&options, &sources))?;
+    let reference =
+        attempt("OpenGL fails on the original", || Reference::draw(&options, &sources))?;
     let compared = attempt(FAILED, || reference.compare(&options, &sources, Orientation::Flipped))?;
     compared.map_err(|detail| (DIFFERENT, detail))?;
-    if reference.drawn.is_empty() { Err(("the original draws no steady pixel", String::new())) } else { Ok(()) }
+    if reference.drawn.is_empty() {
+        Err(("the original draws no steady pixel", String::new()))
+    } else {
+        Ok(())
+    }
 }

@@ -35,24 +35,40 @@ impl Context {
             Driver::Gl => (egl::OPENGL_API, egl::OPENGL_BIT, [4, 5]),
         };
         // SAFETY: this platform has no native display to point at.
-        let display =
-            unsafe { EGL.get_platform_display(PLATFORM_SURFACELESS_MESA, egl::DEFAULT_DISPLAY, &[egl::ATTRIB_NONE]) };
+        let display = unsafe {
+            EGL.get_platform_display(
+                PLATFORM_SURFACELESS_MESA,
+                egl::DEFAULT_DISPLAY,
+                &[egl::ATTRIB_NONE],
+            )
+        };
         let display = display.expect("Mesa's EGL is installed");
         EGL.initialize(display).and_then(|_| EGL.bind_api(api)).expect("EGL starts");
-        let wanted = [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, renderable, egl::NONE];
-        let config = EGL.choose_first_config(display, &wanted).ok().flatten().expect("EGL has a configuration");
-        let version = [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor, egl::NONE];
-        let context = EGL.create_context(display, config, None, &version).expect("the driver has this version");
+        let wanted =
+            [egl::SURFACE_TYPE, egl::PBUFFER_BIT, egl::RENDERABLE_TYPE, renderable, egl::NONE];
+        let config = EGL
+            .choose_first_config(display, &wanted)
+            .ok()
+            .flatten()
+            .expect("EGL has a configuration");
+        let version =
+            [egl::CONTEXT_MAJOR_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor, egl::NONE];
+        let context = EGL
+            .create_context(display, config, None, &version)
+            .expect("the driver has this version");
         EGL.make_current(display, None, None, Some(context)).expect("a context needs no surface");
-        let load = |name: &str| EGL.get_proc_address(name).map_or(std::ptr::null(), |function| function as *const _);
+        let load = |name: &str| {
+            EGL.get_proc_address(name).map_or(std::ptr::null(), |function| function as *const _)
+        };
         // SAFETY: the context is current, and the addresses are its functions.
         Self { display, context, api, gl: unsafe { glow::Context::from_loader_function(load) } }
     }
 
     /// Makes the context current, so that a test can hold several.
     pub fn current(&self) -> &glow::Context {
-        let bound =
-            EGL.bind_api(self.api).and_then(|()| EGL.make_current(self.display, None, None, Some(self.context)));
+        let bound = EGL
+            .bind_api(self.api)
+            .and_then(|()| EGL.make_current(self.display, None, None, Some(self.context)));
         bound.expect("the context is alive");
         &self.gl
     }

@@ -1,4 +1,5 @@
-//! Uniforms, blocks and attributes. A name must be in the reflection, but the driver may have dropped it.
+//! Uniforms, blocks and attributes. A name must be in the reflection, but the driver may have
+//! dropped it.
 
 use chamfer::interface::Port;
 use chamfer::tree::{Scalar, Type};
@@ -18,13 +19,17 @@ impl Program {
         let found = self.reflection.uniforms.iter().find_map(|it| {
             let rest = name.strip_prefix(it.name.strip_suffix("[0]").unwrap_or(&it.name))?;
             let output_name = it.output_name.strip_suffix("[0]").unwrap_or(&it.output_name);
-            (rest.is_empty() || rest.starts_with('[')).then(|| (it.ty, format!("{output_name}{rest}")))
+            (rest.is_empty() || rest.starts_with('['))
+                .then(|| (it.ty, format!("{output_name}{rest}")))
         });
-        let Some((ty, output_name)) = found else { panic!("the reflection has no uniform `{name}`") };
+        let Some((ty, output_name)) = found else {
+            panic!("the reflection has no uniform `{name}`")
+        };
         (ty, unsafe { self.context.current().get_uniform_location(self.program, &output_name) })
     }
 
-    /// Sets a uniform, or an array of them, converting `values` to its type. Matrices go by columns.
+    /// Sets a uniform, or an array of them, converting `values` to its type. Matrices go by
+    /// columns.
     #[track_caller]
     pub fn uniform(&mut self, name: &str, values: &[f64]) -> &mut Self {
         let (ty, location) = self.find_uniform(name);
@@ -32,7 +37,8 @@ impl Program {
             !values.is_empty() && values.len().is_multiple_of(ty.components() as usize),
             "`{name}` takes other values"
         );
-        let (gl, at) = (self.context.current(), location.as_ref());
+        let gl = self.context.current();
+        let at = location.as_ref();
         macro_rules! cast {
             ($to:ty) => {
                 &Vec::from_iter(values.iter().map(|&value| value as $to))
@@ -79,19 +85,31 @@ impl Program {
     /// Fills a uniform block.
     #[track_caller]
     pub fn block(&mut self, name: &str, contents: &[u8]) -> &mut Self {
-        let block = self.reflection.uniform_blocks.iter().find(|it| it.name == name).expect("the block is reflected");
+        let block = self
+            .reflection
+            .uniform_blocks
+            .iter()
+            .find(|it| it.name == name)
+            .expect("the block is reflected");
         self.bind_block(&block.output_name.clone(), contents)
     }
 
     /// Fills the storage blocks at `binding`.
     pub fn storage(&mut self, binding: u32, contents: &[u8]) -> &mut Self {
         let buffer = self.buffer(glow::SHADER_STORAGE_BUFFER, contents);
-        unsafe { self.context.current().bind_buffer_base(glow::SHADER_STORAGE_BUFFER, binding, Some(buffer)) };
+        unsafe {
+            self.context.current().bind_buffer_base(
+                glow::SHADER_STORAGE_BUFFER,
+                binding,
+                Some(buffer),
+            )
+        };
         self
     }
 
     fn bind_block(&mut self, output_name: &str, contents: &[u8]) -> &mut Self {
-        let (gl, buffer) = (self.context.current(), self.buffer(glow::UNIFORM_BUFFER, contents));
+        let gl = self.context.current();
+        let buffer = self.buffer(glow::UNIFORM_BUFFER, contents);
         self.bindings += 1;
         unsafe {
             if let Some(index) = gl.get_uniform_block_index(self.program, output_name) {
@@ -111,33 +129,63 @@ impl Program {
         }
         for (name, textures) in &scene.textures {
             for (element, texture) in textures.iter().enumerate() {
-                let element = name.strip_suffix("[0]").map_or(name.clone(), |array| format!("{array}[{element}]"));
+                let element = name
+                    .strip_suffix("[0]")
+                    .map_or(name.clone(), |array| format!("{array}[{element}]"));
                 self.bind_texture(&element, texture);
             }
         }
         for block in self.reflection.uniform_blocks.clone() {
             for (element, contents) in scene.blocks[&block.name].iter().enumerate() {
-                let index = if block.array_size > 1 { format!("[{element}]") } else { String::new() };
+                let index =
+                    if block.array_size > 1 { format!("[{element}]") } else { String::new() };
                 self.bind_block(&(block.output_name.clone() + &index), contents);
             }
         }
-        self.reflection.attributes.iter().for_each(|it| self.bind_attribute(it, &scene.attributes[&it.name]));
+        self.reflection
+            .attributes
+            .iter()
+            .for_each(|it| self.bind_attribute(it, &scene.attributes[&it.name]));
         self
     }
 
     fn bind_attribute(&self, attribute: &Port, values: &[f64]) {
-        let (gl, ty, scalar) = (self.context.current(), attribute.ty, attribute.ty.scalar().unwrap());
-        let Some(first) = (unsafe { gl.get_attrib_location(self.program, &attribute.output_name) }) else { return };
-        self.buffer(glow::ARRAY_BUFFER, &Vec::from_iter(values.iter().flat_map(|&value| word(scalar, value))));
-        let (rows, columns) = (ty.rows() as i32, ty.columns() * attribute.array_size);
+        let gl = self.context.current();
+        let ty = attribute.ty;
+        let scalar = attribute.ty.scalar().unwrap();
+        let Some(first) = (unsafe { gl.get_attrib_location(self.program, &attribute.output_name) })
+        else {
+            return;
+        };
+        self.buffer(
+            glow::ARRAY_BUFFER,
+            &Vec::from_iter(values.iter().flat_map(|&value| word(scalar, value))),
+        );
+        let rows = ty.rows() as i32;
+        let columns = ty.columns() * attribute.array_size;
         for (location, offset) in (first..first + columns).zip((0..).step_by(4 * rows as usize)) {
             let stride = 4 * rows * columns as i32;
             unsafe {
                 gl.enable_vertex_attrib_array(location);
                 match scalar {
-                    Scalar::Int => gl.vertex_attrib_pointer_i32(location, rows, glow::INT, stride, offset),
-                    Scalar::Uint => gl.vertex_attrib_pointer_i32(location, rows, glow::UNSIGNED_INT, stride, offset),
-                    _ => gl.vertex_attrib_pointer_f32(location, rows, glow::FLOAT, false, stride, offset),
+                    Scalar::Int => {
+                        gl.vertex_attrib_pointer_i32(location, rows, glow::INT, stride, offset)
+                    }
+                    Scalar::Uint => gl.vertex_attrib_pointer_i32(
+                        location,
+                        rows,
+                        glow::UNSIGNED_INT,
+                        stride,
+                        offset,
+                    ),
+                    _ => gl.vertex_attrib_pointer_f32(
+                        location,
+                        rows,
+                        glow::FLOAT,
+                        false,
+                        stride,
+                        offset,
+                    ),
                 }
             }
         }
@@ -145,9 +193,18 @@ impl Program {
 
     /// Gives a floating-point attribute a value for each vertex, or for each `divisor` instances.
     #[track_caller]
-    pub fn attribute<const N: usize>(&mut self, name: &str, values: &[[f32; N]], divisor: u32) -> &mut Self {
-        let attribute =
-            self.reflection.attributes.iter().find(|it| it.name == name).expect("the attribute is reflected");
+    pub fn attribute<const N: usize>(
+        &mut self,
+        name: &str,
+        values: &[[f32; N]],
+        divisor: u32,
+    ) -> &mut Self {
+        let attribute = self
+            .reflection
+            .attributes
+            .iter()
+            .find(|it| it.name == name)
+            .expect("the attribute is reflected");
         self.buffer(glow::ARRAY_BUFFER, &bytes(values));
         let gl = self.context.current();
         unsafe {

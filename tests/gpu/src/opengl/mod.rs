@@ -3,7 +3,8 @@
 //! Inputs go by their names in the source, through the reflection:
 //! `Program::translate(&options, &sources).uniform("tint", &[1.0, 0.0, 0.0]).color()`.
 //!
-//! Every `unsafe` block here calls OpenGL on a current context, with slices as long as the call reads or writes.
+//! Every `unsafe` block here calls OpenGL on a current context, with slices as long as the call
+//! reads or writes.
 
 mod context;
 mod draw;
@@ -55,11 +56,15 @@ impl Program {
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
         let mut translator = Translator::new(Options { verify: true, ..options.clone() }).unwrap();
         let translation = translator.translate(sources).unwrap();
-        let stages = translation.outputs.iter().map(|it| Source::new(it.stage, it.code.as_str().expect("it is text")));
+        let stages = translation
+            .outputs
+            .iter()
+            .map(|it| Source::new(it.stage, it.code.as_str().expect("it is text")));
         Self::link(Driver::of(options.target), &Vec::from_iter(stages), translation.reflection)
     }
 
-    /// Links `stages` as they are. An attribute called `position` gets a triangle that covers the target.
+    /// Links `stages` as they are. An attribute called `position` gets a triangle that covers the
+    /// target.
     #[track_caller]
     pub fn link(driver: Driver, stages: &[Source<'_>], reflection: Reflection) -> Self {
         let context = Context::new(driver);
@@ -70,12 +75,20 @@ impl Program {
                 let shader = gl.create_shader(shader_type(*stage)).unwrap();
                 gl.shader_source(shader, text);
                 gl.compile_shader(shader);
-                assert!(gl.get_shader_compile_status(shader), "{}\n{text}", gl.get_shader_info_log(shader));
+                assert!(
+                    gl.get_shader_compile_status(shader),
+                    "{}\n{text}",
+                    gl.get_shader_info_log(shader)
+                );
                 gl.attach_shader(program, shader);
             }
             gl.link_program(program);
             let texts = Vec::from_iter(stages.iter().map(|it| it.text)).join("\n");
-            assert!(gl.get_program_link_status(program), "{}\n{texts}", gl.get_program_info_log(program));
+            assert!(
+                gl.get_program_link_status(program),
+                "{}\n{texts}",
+                gl.get_program_info_log(program)
+            );
             gl.use_program(Some(program));
             gl.bind_vertex_array(Some(gl.create_vertex_array().unwrap()));
             program
@@ -107,8 +120,14 @@ impl Program {
     pub fn block_size(&self, output_name: &str) -> u32 {
         let gl = self.context.current();
         unsafe {
-            let index = gl.get_uniform_block_index(self.program, output_name).expect("the driver has the block");
-            gl.get_active_uniform_block_parameter_i32(self.program, index, glow::UNIFORM_BLOCK_DATA_SIZE) as u32
+            let index = gl
+                .get_uniform_block_index(self.program, output_name)
+                .expect("the driver has the block");
+            gl.get_active_uniform_block_parameter_i32(
+                self.program,
+                index,
+                glow::UNIFORM_BLOCK_DATA_SIZE,
+            ) as u32
         }
     }
 }

@@ -13,7 +13,10 @@ impl Program {
     pub fn texture(&mut self, name: &str, size: [i32; 3], texels: &[[f32; 4]]) -> &mut Self {
         assert_eq!(texels.len(), size.iter().product::<i32>() as usize);
         let size = size.map(i32::unsigned_abs);
-        self.bind_texture(name, &Texture { size, levels: vec![texels.to_vec()], is_filtered: false })
+        self.bind_texture(
+            name,
+            &Texture { size, levels: vec![texels.to_vec()], is_filtered: false },
+        )
     }
 
     #[track_caller]
@@ -39,7 +42,10 @@ impl Program {
             (glow::TEXTURE_MAG_FILTER, magnify),
             (glow::TEXTURE_MIN_FILTER, minify),
             (glow::TEXTURE_MAX_LEVEL, texture.levels.len() as u32 - 1),
-            (glow::TEXTURE_COMPARE_MODE, if image.shadow { glow::COMPARE_REF_TO_TEXTURE } else { glow::NONE }),
+            (
+                glow::TEXTURE_COMPARE_MODE,
+                if image.shadow { glow::COMPARE_REF_TO_TEXTURE } else { glow::NONE },
+            ),
         ];
         let gl = self.context.current();
         self.bindings += 1;
@@ -49,7 +55,9 @@ impl Program {
             }
             gl.active_texture(glow::TEXTURE0 + self.bindings);
             gl.bind_texture(target, Some(gl.create_texture().unwrap()));
-            parameters.into_iter().for_each(|(key, value)| gl.tex_parameter_i32(target, key, value as i32));
+            parameters
+                .into_iter()
+                .for_each(|(key, value)| gl.tex_parameter_i32(target, key, value as i32));
         }
         (0..texture.levels.len()).for_each(|level| upload(gl, target, image, texture, level));
         self.uniform(name, &[self.bindings.into()])
@@ -63,13 +71,29 @@ fn upload(gl: &glow::Context, target: u32, image: Image, texture: &Texture, leve
         Scalar::Uint => (glow::RGBA32UI, glow::RGBA_INTEGER, glow::UNSIGNED_INT),
         _ => (glow::RGBA32F, glow::RGBA, glow::FLOAT),
     };
-    let ([width, height, layers], bytes) =
-        (texture.level_size(image, level).map(|it| it as i32), texture.bytes(image, level));
-    let (level, stored, data) = (level as i32, stored as i32, |bytes| glow::PixelUnpackData::Slice(Some(bytes)));
+    let [width, height, layers] = texture.level_size(image, level).map(|it| it as i32);
+    let bytes = texture.bytes(image, level);
+    let level = level as i32;
+    let stored = stored as i32;
+    let data = |bytes| glow::PixelUnpackData::Slice(Some(bytes));
     if image.arrayed || image.dimension == Dimension::D3 {
-        return unsafe { gl.tex_image_3d(target, level, stored, width, height, layers, 0, format, ty, data(&bytes)) };
+        return unsafe {
+            gl.tex_image_3d(
+                target,
+                level,
+                stored,
+                width,
+                height,
+                layers,
+                0,
+                format,
+                ty,
+                data(&bytes),
+            )
+        };
     }
-    let first = if target == glow::TEXTURE_CUBE_MAP { glow::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
+    let first =
+        if target == glow::TEXTURE_CUBE_MAP { glow::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
     for (face, texels) in (first..).zip(bytes.chunks(bytes.len() / layers as usize)) {
         unsafe { gl.tex_image_2d(face, level, stored, width, height, 0, format, ty, data(texels)) };
     }

@@ -1,7 +1,8 @@
 //! Runs SPIR-V on Mesa's Vulkan driver for the CPU. `spirv-val` checks each module first.
 //!
-//! The host side is written as an engine's is, by sets and bindings, and looks at the reflection only for a `Scene`.
-//! Only code is destroyed: the other objects are small, and go with the process.
+//! The host side is written as an engine's is, by sets and bindings, and looks at the reflection
+//! only for a `Scene`. Only code is destroyed: the other objects are small, and go with the
+//! process.
 
 mod device;
 mod draw;
@@ -20,7 +21,8 @@ use device::GPU;
 use resources::Bound;
 pub use resources::{Resource, SIDE, Texels};
 
-/// Translates `sources` together to SPIR-V, with the verifier on, and has `spirv-val` check each module.
+/// Translates `sources` together to SPIR-V, with the verifier on, and has `spirv-val` check each
+/// module.
 #[track_caller]
 pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, Vec<u32>)> {
     Program::translate(options, sources).modules
@@ -30,19 +32,28 @@ pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, V
 fn validated(options: &Options, sources: &[Source<'_>]) -> (Vec<(Stage, Vec<u32>)>, Reflection) {
     let options = Options { target: Target::Spirv, verify: true, ..options.clone() };
     let environment = options.spirv.environment;
-    let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
+    let translation =
+        Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
     let mut modules = Vec::new();
     for output in &translation.outputs {
         let words = output.code.as_words().expect("it is SPIR-V");
-        let lowest = if words[1] == 0x1_0000 { Environment::Vulkan1_0 } else { Environment::Vulkan1_1 };
+        let lowest =
+            if words[1] == 0x1_0000 { Environment::Vulkan1_0 } else { Environment::Vulkan1_1 };
         let name = environment.unwrap_or(lowest).name();
         let mut command = Command::new("spirv-val");
-        command.args(["--target-env", name, "--scalar-block-layout", "-"]).stdin(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .args(["--target-env", name, "--scalar-block-layout", "-"])
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped());
         let mut validator = command.spawn().expect("spirv-val is installed");
         validator.stdin.take().unwrap().write_all(&output.code.to_bytes()).unwrap();
         let verdict = validator.wait_with_output().unwrap();
         let complaint = String::from_utf8_lossy(&verdict.stderr);
-        assert!(verdict.status.success(), "the {} shader is not valid for {name}: {complaint}", output.stage);
+        assert!(
+            verdict.status.success(),
+            "the {} shader is not valid for {name}: {complaint}",
+            output.stage
+        );
         modules.push((output.stage, words.to_vec()));
     }
     (modules, translation.reflection)
@@ -65,7 +76,13 @@ impl Program {
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
         let (modules, reflection) = validated(options, sources);
-        Self { modules, reflection, bindings: Vec::new(), pushed: Vec::new(), constants: Vec::new() }
+        Self {
+            modules,
+            reflection,
+            bindings: Vec::new(),
+            pushed: Vec::new(),
+            constants: Vec::new(),
+        }
     }
 
     /// Puts `elements` at the next binding.
@@ -75,14 +92,18 @@ impl Program {
         self
     }
 
-    /// Binds the loose uniforms and then each uniform block of `scene`, which is chamfer's default order.
+    /// Binds the loose uniforms and then each uniform block of `scene`, which is chamfer's default
+    /// order.
     #[must_use]
     pub fn scene(self, scene: &Scene) -> Self {
-        let blocks = self.reflection.uniform_blocks.iter().map(|block| scene.blocks[&block.name].concat());
+        let blocks =
+            self.reflection.uniform_blocks.iter().map(|block| scene.blocks[&block.name].concat());
         Vec::from_iter(scene.default_block(&self.reflection).into_iter().chain(blocks)).iter().fold(
             self,
             |this, bytes| {
-                let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)));
+                let words = Vec::from_iter(
+                    bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)),
+                );
                 this.bind(&[Resource::Uniforms(&words)])
             },
         )
@@ -117,11 +138,13 @@ impl Program {
     /// Runs `groups` work groups.
     #[must_use]
     pub fn dispatch(self, groups: u32) -> Self {
-        let (device, point) = (&GPU.device, vk::PipelineBindPoint::COMPUTE);
+        let device = &GPU.device;
+        let point = vk::PipelineBindPoint::COMPUTE;
         let (layout, set) = self.layout();
         let pipeline = self.with_stages(|stages| {
             let info = vk::ComputePipelineCreateInfo::default().stage(stages[0]).layout(layout);
-            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }.unwrap()[0]
+            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+                .unwrap()[0]
         });
         GPU.submit(|commands| unsafe {
             self.record_bindings(commands, point, pipeline, layout, set);
@@ -130,7 +153,10 @@ impl Program {
         self
     }
 
-    fn with_stages<T>(&self, build: impl FnOnce(&[vk::PipelineShaderStageCreateInfo<'_>]) -> T) -> T {
+    fn with_stages<T>(
+        &self,
+        build: impl FnOnce(&[vk::PipelineShaderStageCreateInfo<'_>]) -> T,
+    ) -> T {
         let entry = |(&(constant_id, _), at): (&(u32, u32), u32)| vk::SpecializationMapEntry {
             constant_id,
             offset: 4 * at,
@@ -151,15 +177,23 @@ impl Program {
                 .specialization_info(&constants)
         }));
         let built = build(&stages);
-        stages.iter().for_each(|stage| unsafe { GPU.device.destroy_shader_module(stage.module, None) });
+        stages
+            .iter()
+            .for_each(|stage| unsafe { GPU.device.destroy_shader_module(stage.module, None) });
         built
     }
 
     fn layout(&self) -> (vk::PipelineLayout, vk::DescriptorSet) {
         let (set_layout, set) = resources::descriptor_set(&self.bindings);
-        let (sets, ranges) =
-            ([set_layout], [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::ALL, offset: 0, size: 128 }]);
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets).push_constant_ranges(&ranges);
+        let sets = [set_layout];
+        let ranges = [vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::ALL,
+            offset: 0,
+            size: 128,
+        }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(&sets)
+            .push_constant_ranges(&ranges);
         (unsafe { GPU.device.create_pipeline_layout(&info, None) }.unwrap(), set)
     }
 

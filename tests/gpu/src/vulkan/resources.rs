@@ -46,12 +46,21 @@ pub(super) struct Bound {
 impl Bound {
     pub fn new(resource: &Resource<'_>) -> Self {
         use vk::DescriptorType as Kind;
-        let bits = |texels: Texels| Vec::from_iter(texels.as_flattened().iter().map(|it| it.to_bits()));
+        let bits =
+            |texels: Texels| Vec::from_iter(texels.as_flattened().iter().map(|it| it.to_bits()));
         let (kind, words, bound) = match *resource {
-            Resource::Uniforms(words) => (Kind::UNIFORM_BUFFER, words.to_vec(), Self::buffer(words.len())),
-            Resource::Storage(words) => (Kind::STORAGE_BUFFER, words.to_vec(), Self::buffer(words.len())),
-            Resource::TexelBuffer(texels) => (Kind::UNIFORM_TEXEL_BUFFER, bits(texels), Self::buffer(4 * texels.len())),
-            Resource::Combined(texels) => (Kind::COMBINED_IMAGE_SAMPLER, bits(texels), Self::image()),
+            Resource::Uniforms(words) => {
+                (Kind::UNIFORM_BUFFER, words.to_vec(), Self::buffer(words.len()))
+            }
+            Resource::Storage(words) => {
+                (Kind::STORAGE_BUFFER, words.to_vec(), Self::buffer(words.len()))
+            }
+            Resource::TexelBuffer(texels) => {
+                (Kind::UNIFORM_TEXEL_BUFFER, bits(texels), Self::buffer(4 * texels.len()))
+            }
+            Resource::Combined(texels) => {
+                (Kind::COMBINED_IMAGE_SAMPLER, bits(texels), Self::image())
+            }
             Resource::Texture(texels) => (Kind::SAMPLED_IMAGE, bits(texels), Self::image()),
             Resource::Sampler => (Kind::SAMPLER, Vec::new(), Self::image()),
             Resource::Image(texels) => (Kind::STORAGE_IMAGE, bits(texels), Self::image()),
@@ -64,17 +73,22 @@ impl Bound {
 
     fn buffer(words: usize) -> Self {
         use vk::BufferUsageFlags as Usage;
-        let (device, range) = (&GPU.device, 4 * words as u64);
+        let device = &GPU.device;
+        let range = 4 * words as u64;
         let usage = Usage::UNIFORM_BUFFER
             | Usage::STORAGE_BUFFER
             | Usage::VERTEX_BUFFER
             | Usage::UNIFORM_TEXEL_BUFFER
             | Usage::SHADER_DEVICE_ADDRESS;
-        let buffer =
-            unsafe { device.create_buffer(&vk::BufferCreateInfo::default().size(range).usage(usage), None) }.unwrap();
-        let (memory, start) = GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }.size);
+        let buffer = unsafe {
+            device.create_buffer(&vk::BufferCreateInfo::default().size(range).usage(usage), None)
+        }
+        .unwrap();
+        let (memory, start) =
+            GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }.size);
         unsafe { device.bind_buffer_memory(buffer, memory, 0) }.unwrap();
-        let view = vk::BufferViewCreateInfo::default().buffer(buffer).format(FORMAT).range(vk::WHOLE_SIZE);
+        let view =
+            vk::BufferViewCreateInfo::default().buffer(buffer).format(FORMAT).range(vk::WHOLE_SIZE);
         Self {
             buffer: vk::DescriptorBufferInfo { buffer, offset: 0, range },
             texel_view: unsafe { device.create_buffer_view(&view, None) }.unwrap(),
@@ -85,7 +99,9 @@ impl Bound {
 
     fn image() -> Self {
         use vk::ImageUsageFlags as Usage;
-        let (device, aspect_mask, image_layout) = (&GPU.device, vk::ImageAspectFlags::COLOR, vk::ImageLayout::GENERAL);
+        let device = &GPU.device;
+        let aspect_mask = vk::ImageAspectFlags::COLOR;
+        let image_layout = vk::ImageLayout::GENERAL;
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(FORMAT)
@@ -94,25 +110,48 @@ impl Bound {
             .array_layers(1)
             .samples(vk::SampleCountFlags::TYPE_1)
             .tiling(vk::ImageTiling::LINEAR)
-            .usage(Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::INPUT_ATTACHMENT);
+            .usage(
+                Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::INPUT_ATTACHMENT,
+            );
         let image = unsafe { device.create_image(&info, None) }.unwrap();
-        let (memory, start) = GPU.allocate(unsafe { device.get_image_memory_requirements(image) }.size);
+        let (memory, start) =
+            GPU.allocate(unsafe { device.get_image_memory_requirements(image) }.size);
         unsafe { device.bind_image_memory(image, memory, 0) }.unwrap();
-        let all = vk::ImageSubresourceRange { aspect_mask, level_count: 1, layer_count: 1, ..Default::default() };
-        let ready = vk::ImageMemoryBarrier::default().image(image).new_layout(image_layout).subresource_range(all);
+        let all = vk::ImageSubresourceRange {
+            aspect_mask,
+            level_count: 1,
+            layer_count: 1,
+            ..Default::default()
+        };
+        let ready = vk::ImageMemoryBarrier::default()
+            .image(image)
+            .new_layout(image_layout)
+            .subresource_range(all);
         GPU.submit(|commands| unsafe {
             let stages = vk::PipelineStageFlags::ALL_COMMANDS;
-            device.cmd_pipeline_barrier(commands, stages, stages, vk::DependencyFlags::empty(), &[], &[], &[ready]);
+            device.cmd_pipeline_barrier(
+                commands,
+                stages,
+                stages,
+                vk::DependencyFlags::empty(),
+                &[],
+                &[],
+                &[ready],
+            );
         });
 
-        let view = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
+        let view =
+            vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
         let image_view =
-            unsafe { device.create_image_view(&view.format(FORMAT).subresource_range(all), None) }.unwrap();
-        let sampler = unsafe { device.create_sampler(&vk::SamplerCreateInfo::default(), None) }.unwrap();
+            unsafe { device.create_image_view(&view.format(FORMAT).subresource_range(all), None) }
+                .unwrap();
+        let sampler =
+            unsafe { device.create_sampler(&vk::SamplerCreateInfo::default(), None) }.unwrap();
         let first = vk::ImageSubresource { aspect_mask, ..Default::default() };
         let pitch = unsafe { device.get_image_subresource_layout(image, first) }.row_pitch as usize;
-        let rows =
-            (0..SIDE).map(|row| std::ptr::slice_from_raw_parts_mut(start.wrapping_byte_add(row * pitch), 4 * SIDE));
+        let rows = (0..SIDE).map(|row| {
+            std::ptr::slice_from_raw_parts_mut(start.wrapping_byte_add(row * pitch), 4 * SIDE)
+        });
         Self {
             image: vk::DescriptorImageInfo { sampler, image_view, image_layout },
             rows: rows.collect(),
@@ -126,13 +165,17 @@ impl Bound {
 
     pub fn address(&self) -> u64 {
         unsafe {
-            GPU.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.buffer.buffer))
+            GPU.device.get_buffer_device_address(
+                &vk::BufferDeviceAddressInfo::default().buffer(self.buffer.buffer),
+            )
         }
     }
 }
 
 /// A set that has `bindings`, with its layout.
-pub(super) fn descriptor_set(bindings: &[Vec<Bound>]) -> (vk::DescriptorSetLayout, vk::DescriptorSet) {
+pub(super) fn descriptor_set(
+    bindings: &[Vec<Bound>],
+) -> (vk::DescriptorSetLayout, vk::DescriptorSet) {
     let device = &GPU.device;
     let entries = Vec::from_iter(bindings.iter().zip(0..).map(|(elements, binding)| {
         let is_attachment = elements[0].kind == vk::DescriptorType::INPUT_ATTACHMENT;
@@ -140,7 +183,11 @@ pub(super) fn descriptor_set(bindings: &[Vec<Bound>]) -> (vk::DescriptorSetLayou
             .binding(binding)
             .descriptor_type(elements[0].kind)
             .descriptor_count(elements.len() as u32)
-            .stage_flags(if is_attachment { vk::ShaderStageFlags::FRAGMENT } else { vk::ShaderStageFlags::ALL })
+            .stage_flags(if is_attachment {
+                vk::ShaderStageFlags::FRAGMENT
+            } else {
+                vk::ShaderStageFlags::ALL
+            })
     }));
     let size = |it: &vk::DescriptorSetLayoutBinding<'_>| vk::DescriptorPoolSize {
         ty: it.descriptor_type,
@@ -150,18 +197,30 @@ pub(super) fn descriptor_set(bindings: &[Vec<Bound>]) -> (vk::DescriptorSetLayou
     let (layout, set) = unsafe {
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
         let layouts = [device.create_descriptor_set_layout(&info, None).unwrap()];
-        let pool = device
-            .create_descriptor_pool(&vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes), None);
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.unwrap()).set_layouts(&layouts);
+        let pool = device.create_descriptor_pool(
+            &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+            None,
+        );
+        let info = vk::DescriptorSetAllocateInfo::default()
+            .descriptor_pool(pool.unwrap())
+            .set_layouts(&layouts);
         (layouts[0], device.allocate_descriptor_sets(&info).unwrap()[0])
     };
     for (elements, binding) in bindings.iter().zip(0..) {
         for (bound, element) in elements.iter().zip(0..) {
             // The kind says which of the three counts.
-            let (buffers, images, views) = ([bound.buffer], [bound.image], [bound.texel_view]);
-            let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(binding).dst_array_element(element);
-            let write =
-                write.descriptor_type(bound.kind).buffer_info(&buffers).image_info(&images).texel_buffer_view(&views);
+            let buffers = [bound.buffer];
+            let images = [bound.image];
+            let views = [bound.texel_view];
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(binding)
+                .dst_array_element(element);
+            let write = write
+                .descriptor_type(bound.kind)
+                .buffer_info(&buffers)
+                .image_info(&images)
+                .texel_buffer_view(&views);
             unsafe { device.update_descriptor_sets(&[write], &[]) };
         }
     }

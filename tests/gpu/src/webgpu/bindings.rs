@@ -37,22 +37,28 @@ impl Bound {
     pub fn new(reflection: &Reflection, scene: &Scene) -> Self {
         let mut entries = Entries::default();
         entries.add_default_block(reflection, scene);
-        reflection.uniform_blocks.iter().for_each(|it| entries.add_block(it, BufferBindingType::Uniform, scene));
+        reflection
+            .uniform_blocks
+            .iter()
+            .for_each(|it| entries.add_block(it, BufferBindingType::Uniform, scene));
         for block in &reflection.storage_blocks {
             let read_only = block.qualifiers.contains(Qualifiers::READONLY);
             entries.add_block(block, BufferBindingType::Storage { read_only }, scene);
         }
         for it in &reflection.atomic_counters {
-            let (slot, ty) = (slots(it.group, it.binding, &[])[0], BufferBindingType::Storage { read_only: false });
+            let slot = slots(it.group, it.binding, &[])[0];
+            let ty = BufferBindingType::Storage { read_only: false };
             entries.add_buffer(&it.name, slot, visibility(it.stages), ty, &[0; COUNTER_BYTES]);
         }
         reflection.samplers.iter().for_each(|it| entries.add_textures(it, scene));
         let count = entries.by_slot.keys().last().map_or(0, |(group, _)| group + 1);
-        let (layouts, groups): (Vec<_>, Vec<_>) = (0..count).map(|group| entries.group(group)).unzip();
+        let (layouts, groups): (Vec<_>, Vec<_>) =
+            (0..count).map(|group| entries.group(group)).unzip();
         let bind_group_layouts = &Vec::from_iter(layouts.iter().map(Some));
-        let layout = gpu()
-            .0
-            .create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() });
+        let layout = gpu().0.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts,
+            ..Default::default()
+        });
         Self { layout, groups, storage: entries.storage }
     }
 }
@@ -74,11 +80,20 @@ fn slots(group: Option<u32>, binding: Option<u32>, elements: &[u32]) -> Vec<Slot
 
 impl Entries {
     fn add_default_block(&mut self, reflection: &Reflection, scene: &Scene) {
-        let Some((block, bytes)) = reflection.default_block.as_ref().zip(scene.default_block(reflection)) else {
+        let Some((block, bytes)) =
+            reflection.default_block.as_ref().zip(scene.default_block(reflection))
+        else {
             return;
         };
-        let (slot, stages) = (Slot { group: block.group, binding: block.binding }, ShaderStages::VERTEX_FRAGMENT);
-        self.add_buffer("", slot, stages | ShaderStages::COMPUTE, BufferBindingType::Uniform, &bytes);
+        let slot = Slot { group: block.group, binding: block.binding };
+        let stages = ShaderStages::VERTEX_FRAGMENT;
+        self.add_buffer(
+            "",
+            slot,
+            stages | ShaderStages::COMPUTE,
+            BufferBindingType::Uniform,
+            &bytes,
+        );
     }
 
     fn add_block(&mut self, block: &Block, ty: BufferBindingType, scene: &Scene) {
@@ -89,10 +104,23 @@ impl Entries {
     }
 
     /// Counters share buffers, so `slot` may have one already.
-    fn add_buffer(&mut self, name: &str, slot: Slot, stages: ShaderStages, ty: BufferBindingType, contents: &[u8]) {
+    fn add_buffer(
+        &mut self,
+        name: &str,
+        slot: Slot,
+        stages: ShaderStages,
+        ty: BufferBindingType,
+        contents: &[u8],
+    ) {
         let (_, _, object) = self.by_slot.entry((slot.group, slot.binding)).or_insert_with(|| {
-            let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
-            let buffer = gpu().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage });
+            let usage = wgpu::BufferUsages::UNIFORM
+                | wgpu::BufferUsages::STORAGE
+                | wgpu::BufferUsages::COPY_SRC;
+            let buffer = gpu().0.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+                label: None,
+                contents,
+                usage,
+            });
             (
                 stages,
                 BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
@@ -106,10 +134,14 @@ impl Entries {
 
     fn add_textures(&mut self, resource: &Resource, scene: &Scene) {
         let mut add = |slot: Slot, (ty, object)| {
-            let earlier = self.by_slot.insert((slot.group, slot.binding), (visibility(resource.stages), ty, object));
+            let earlier = self
+                .by_slot
+                .insert((slot.group, slot.binding), (visibility(resource.stages), ty, object));
             assert!(earlier.is_none(), "`{}` meets another resource at {slot:?}", resource.name);
         };
-        for (element, slot) in (0..).zip(slots(resource.group, resource.binding, &resource.element_bindings)) {
+        for (element, slot) in
+            (0..).zip(slots(resource.group, resource.binding, &resource.element_bindings))
+        {
             let Some(image) = resource.ty.image() else {
                 add(slot, sampler(true, resource.ty == Type::SAMPLER_SHADOW));
                 continue;
@@ -138,10 +170,15 @@ impl Entries {
                 )
             })
             .unzip();
-        let layout =
-            gpu().0.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &described });
-        let group =
-            gpu().0.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &bound });
+        let layout = gpu().0.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+            label: None,
+            entries: &described,
+        });
+        let group = gpu().0.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &bound,
+        });
         (layout, group)
     }
 }
@@ -162,13 +199,18 @@ fn sampler(is_filtered: bool, compares: bool) -> (BindingType, Object) {
         compare: compares.then_some(wgpu::CompareFunction::LessEqual),
         ..Default::default()
     });
-    (BindingType::Sampler(if compares { SamplerBindingType::Comparison } else { ty }), Object::Sampler(sampler))
+    (
+        BindingType::Sampler(if compares { SamplerBindingType::Comparison } else { ty }),
+        Object::Sampler(sampler),
+    )
 }
 
 fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, Object) {
     use wgpu::TextureFormat::*;
     let (format, sample_type) = match resource.sample_type.expect("a texture has a sample type") {
-        SampleType::Float => (Rgba32Float, TextureSampleType::Float { filterable: resource.filtered }),
+        SampleType::Float => {
+            (Rgba32Float, TextureSampleType::Float { filterable: resource.filtered })
+        }
         SampleType::Depth => (Depth16Unorm, TextureSampleType::Depth),
         SampleType::Sint => (Rgba32Sint, TextureSampleType::Sint),
         SampleType::Uint => (Rgba32Uint, TextureSampleType::Uint),
@@ -194,9 +236,15 @@ fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, 
     };
     let image = Image { shadow: format == Depth16Unorm, ..image };
     let bytes = Vec::from_iter((0..given.levels.len()).flat_map(|level| given.bytes(image, level)));
-    let texture =
-        gpu().0.create_texture_with_data(&gpu().1, &descriptor, wgpu::util::TextureDataOrder::MipMajor, &bytes);
-    let view =
-        texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(view_dimension), ..Default::default() });
+    let texture = gpu().0.create_texture_with_data(
+        &gpu().1,
+        &descriptor,
+        wgpu::util::TextureDataOrder::MipMajor,
+        &bytes,
+    );
+    let view = texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(view_dimension),
+        ..Default::default()
+    });
     (BindingType::Texture { sample_type, view_dimension, multisampled: false }, Object::View(view))
 }

@@ -13,9 +13,11 @@ use crate::{Image, Scene};
 const FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 
 impl Program {
-    /// Draws `scene` into `targets` targets of floats, which are `size` wide and high. That is a multiple of 16.
+    /// Draws `scene` into `targets` targets of floats, which are `size` wide and high. That is a
+    /// multiple of 16.
     ///
-    /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other winding.
+    /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other
+    /// winding.
     pub fn draw(&self, scene: &Scene, targets: u32, size: u32) -> Vec<Image> {
         let (device, queue) = &gpu();
         let is_flipped = scene.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0);
@@ -24,19 +26,35 @@ impl Program {
         let stride = vertices.len() as u64 / u64::from(scene.vertices);
         let pipeline = self.pipeline(&bound, &attributes, stride, targets, is_flipped);
         // OpenGL takes flat varyings from the last vertex of a triangle, and WebGPU from the first.
-        let has_flat = self.reflection.varyings.iter().any(|it| it.qualifiers.contains(Qualifiers::FLAT));
-        let indices = (0..scene.vertices).map(|at| if has_flat { at / 3 * 3 + (at + 2) % 3 } else { at });
-        let indices = buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
+        let has_flat =
+            self.reflection.varyings.iter().any(|it| it.qualifiers.contains(Qualifiers::FLAT));
+        let indices =
+            (0..scene.vertices).map(|at| if has_flat { at / 3 * 3 + (at + 2) % 3 } else { at });
+        let indices =
+            buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
         let textures = Vec::from_iter((0..targets).map(|_| texture(size, FORMAT)));
-        let views = Vec::from_iter(textures.iter().map(|texture| texture.create_view(&Default::default())));
+        let views =
+            Vec::from_iter(textures.iter().map(|texture| texture.create_view(&Default::default())));
         let [r, g, b, a] = Image::BACKGROUND.map(f64::from);
-        let ops =
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
-        let attachment =
-            |view| Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops });
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+            store: wgpu::StoreOp::Store,
+        };
+        let attachment = |view| {
+            Some(wgpu::RenderPassColorAttachment {
+                view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })
+        };
         let color_attachments = &Vec::from_iter(views.iter().map(attachment));
         let depth = texture(size, TextureFormat::Depth32Float).create_view(&Default::default());
-        let depth = wgpu::RenderPassDepthStencilAttachment { view: &depth, depth_ops: None, stencil_ops: None };
+        let depth = wgpu::RenderPassDepthStencilAttachment {
+            view: &depth,
+            depth_ops: None,
+            stencil_ops: None,
+        };
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments,
@@ -55,22 +73,29 @@ impl Program {
         textures.iter().map(|texture| read(texture, is_flipped)).collect()
     }
 
-    /// The attributes of one interleaved buffer, and its bytes. Each column of a matrix is an attribute.
+    /// The attributes of one interleaved buffer, and its bytes. Each column of a matrix is an
+    /// attribute.
     fn vertices(&self, scene: &Scene) -> (Vec<wgpu::VertexAttribute>, Vec<u8>) {
         use VertexFormat::*;
-        let (mut attributes, mut bytes) = (Vec::new(), Vec::new());
+        let mut attributes = Vec::new();
+        let mut bytes = Vec::new();
         for vertex in 0..scene.vertices as usize {
             for it in &self.reflection.attributes {
-                let (scalar, rows, columns) =
-                    (it.ty.scalar().unwrap(), it.ty.rows() as usize, it.ty.columns() * it.array_size);
+                let scalar = it.ty.scalar().unwrap();
+                let rows = it.ty.rows() as usize;
+                let columns = it.ty.columns() * it.array_size;
                 let formats = match scalar {
                     Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
                     Scalar::Uint => [Uint32, Uint32x2, Uint32x3, Uint32x4],
                     _ => [Float32, Float32x2, Float32x3, Float32x4],
                 };
-                let own =
-                    scene.attributes[&it.name].chunks(rows).skip(vertex * columns as usize).take(columns as usize);
-                for (shader_location, column) in (it.location.expect("it has a location")..).zip(own) {
+                let own = scene.attributes[&it.name]
+                    .chunks(rows)
+                    .skip(vertex * columns as usize)
+                    .take(columns as usize);
+                for (shader_location, column) in
+                    (it.location.expect("it has a location")..).zip(own)
+                {
                     let attribute = wgpu::VertexAttribute {
                         format: formats[rows - 1],
                         offset: bytes.len() as u64,
@@ -92,7 +117,11 @@ impl Program {
         targets: u32,
         is_flipped: bool,
     ) -> wgpu::RenderPipeline {
-        let vertices = wgpu::VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes };
+        let vertices = wgpu::VertexBufferLayout {
+            array_stride,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes,
+        };
         let front_face = if is_flipped { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         gpu().0.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
@@ -144,8 +173,10 @@ fn texture(size: u32, format: TextureFormat) -> wgpu::Texture {
 }
 
 fn read(texture: &wgpu::Texture, is_flipped: bool) -> Image {
-    let (width, row) = (texture.width() as usize, texture.width() * size_of::<[f32; 4]>() as u32);
-    let copy = buffer(&vec![0; width * row as usize], BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
+    let width = texture.width() as usize;
+    let row = texture.width() * size_of::<[f32; 4]>() as u32;
+    let copy =
+        buffer(&vec![0; width * row as usize], BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
     let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
     let mut encoder = gpu().0.create_command_encoder(&Default::default());
     encoder.copy_texture_to_buffer(

@@ -1,4 +1,5 @@
-//! Runs WGSL on wgpu, with Mesa's Vulkan driver for the CPU. Pipelines are built from the reflection alone.
+//! Runs WGSL on wgpu, with Mesa's Vulkan driver for the CPU. Pipelines are built from the
+//! reflection alone.
 
 mod bindings;
 mod draw;
@@ -27,11 +28,14 @@ fn gpu() -> (wgpu::Device, wgpu::Queue) {
     GPU.lock().unwrap().get_or_insert_with(watched).clone()
 }
 
-/// It has WebGPU's default limits, but for several targets of floats and as many textures as OpenGL's devices have.
+/// It has WebGPU's default limits, but for several targets of floats and as many textures as
+/// OpenGL's devices have.
 fn open() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let software = wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
-    let adapter = pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
+    let software =
+        wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
+    let adapter =
+        pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
     let descriptor = wgpu::DeviceDescriptor {
         required_features: wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::CLIP_DISTANCES,
         required_limits: wgpu::Limits {
@@ -57,15 +61,22 @@ impl Program {
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
         let options = Options { target: Target::Wgsl, verify: true, ..options.clone() };
-        let translation = Translator::new(options).unwrap().translate(sources).unwrap_or_else(|it| panic!("{it}"));
+        let translation = Translator::new(options)
+            .unwrap()
+            .translate(sources)
+            .unwrap_or_else(|it| panic!("{it}"));
         let modules = translation.outputs.iter().map(|output| {
             let source = wgpu::ShaderSource::Wgsl(output.code.as_str().expect("it is text").into());
-            (output.stage, gpu().0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }))
+            (
+                output.stage,
+                gpu().0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
+            )
         });
         Self { modules: modules.collect(), reflection: translation.reflection }
     }
 
-    /// Runs `groups` work groups. Returns the words of each storage block, and of the buffer of each atomic counter.
+    /// Runs `groups` work groups. Returns the words of each storage block, and of the buffer of
+    /// each atomic counter.
     pub fn dispatch(&self, scene: &Scene, groups: u32) -> BTreeMap<String, Vec<u32>> {
         let (device, queue) = &gpu();
         let bound = Bound::new(&self.reflection, scene);
@@ -90,9 +101,14 @@ impl Program {
 
 /// The words of `buffer`, once all that has been submitted is done.
 fn download(buffer: &wgpu::Buffer) -> Vec<u32> {
-    let ((device, queue), (sender, receiver)) = (&gpu(), std::sync::mpsc::channel());
+    let (device, queue) = &gpu();
+    let (sender, receiver) = std::sync::mpsc::channel();
     wgpu::util::DownloadBuffer::read_buffer(device, queue, &buffer.slice(..), move |bytes| {
-        sender.send(bytes.unwrap().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()).unwrap();
+        sender
+            .send(
+                bytes.unwrap().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect(),
+            )
+            .unwrap();
     });
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     receiver.recv().unwrap()

@@ -23,7 +23,10 @@ fn draws(body: &str, wanted: [f32; 4]) {
     );
     let block = Vec::from_iter([1.0_f32, 2.0, 3.0, 4.0].into_iter().flat_map(f32::to_ne_bytes));
     for options in opengl_targets(None) {
-        assert_eq!(fragment_program(&options, &fragment).uniform("n", &[1.0]).block("B", &block).color(), wanted);
+        assert_eq!(
+            fragment_program(&options, &fragment).uniform("n", &[1.0]).block("B", &block).color(),
+            wanted
+        );
     }
 }
 
@@ -37,7 +40,10 @@ fn a_continue_leaves_two_switches() {
 
 #[test]
 fn an_index_goes_through_the_swizzle_of_a_member() {
-    draws("int k = 3; c = vec4(v.wzyx[0], v.wzyx[n], v.wzyx.yx[1], v.wzyx[k]);", [4.0, 3.0, 4.0, 1.0]);
+    draws(
+        "int k = 3; c = vec4(v.wzyx[0], v.wzyx[n], v.wzyx.yx[1], v.wzyx[k]);",
+        [4.0, 3.0, 4.0, 1.0],
+    );
     draws("vec3 copy = v.wzy; c.x = copy[0];", [4.0, 0.0, 0.0, 0.0]);
     draws("vec4 copy = v; c.x = copy.xyw[2];", [4.0, 0.0, 0.0, 0.0]);
 }
@@ -49,7 +55,10 @@ fn a_wide_matrix_has_a_short_diagonal() {
 
 #[test]
 fn a_result_goes_to_the_element_that_was_passed() {
-    draws("vec2 a[2] = vec2[](v.xy, v.zw); set(a[g & n].y); c = vec4(a[0], a[1]);", [1.0, 5.0, 3.0, 4.0]);
+    draws(
+        "vec2 a[2] = vec2[](v.xy, v.zw); set(a[g & n].y); c = vec4(a[0], a[1]);",
+        [1.0, 5.0, 3.0, 4.0],
+    );
 }
 
 #[test]

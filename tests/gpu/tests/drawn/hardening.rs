@@ -23,9 +23,15 @@ fn an_index_is_clamped_to_its_array_vector_or_matrix() {
     for options in opengl_targets(Some(Spec::WebGl2)) {
         let mut program = fragment_program(&options, &fragment);
         program.uniform("values", &[1.0, 2.0, 3.0]).uniform("after", &[99.0]);
-        let (first, last) = ([1.0, 10.0, 5.0, 1.0], [3.0, 30.0, 8.0, -1.0]);
-        for (index, color) in [(i32::MIN, first), (-1, first), (1, [2.0, 20.0, 8.0, 0.0]), (3, last), (i32::MAX, last)]
-        {
+        let first = [1.0, 10.0, 5.0, 1.0];
+        let last = [3.0, 30.0, 8.0, -1.0];
+        for (index, color) in [
+            (i32::MIN, first),
+            (-1, first),
+            (1, [2.0, 20.0, 8.0, 0.0]),
+            (3, last),
+            (i32::MAX, last),
+        ] {
             assert_eq!(program.uniform("i", &[index.into()]).color(), color, "at index {index}");
         }
     }
@@ -63,8 +69,12 @@ fn outputs_that_are_not_written_are_zero() {
     for options in opengl_targets(Some(Spec::WebGl2)) {
         let mut program = program(&options, &vertex, &fragment);
         for (writes, expected) in [(1.0, [3.0, 4.0, 0.0]), (0.0, [0.0; 3])] {
-            let images = program.uniform("writes", &[writes]).draw(Draw { targets: 3, ..Draw::default() });
-            assert_eq!(Vec::from_iter(images.iter().map(Image::color)), expected.map(|value| [value; 4]));
+            let images =
+                program.uniform("writes", &[writes]).draw(Draw { targets: 3, ..Draw::default() });
+            assert_eq!(
+                Vec::from_iter(images.iter().map(Image::color)),
+                expected.map(|value| [value; 4])
+            );
         }
     }
 }
@@ -75,6 +85,9 @@ fn a_position_that_is_partly_written_starts_at_zero() {
     for options in opengl_targets(Some(Spec::WebGl1)) {
         let program = program(&options, vertex, "void main() { gl_FragColor = vec4(1); }");
         let image = &program.draw(Draw { mode: POINTS, vertices: 1, ..Draw::default() })[0];
-        assert_eq!([image.at(1, 1), image.at(2, 2), image.at(3, 3)], [[1.0; 4], [1.0; 4], Image::BACKGROUND]);
+        assert_eq!(
+            [image.at(1, 1), image.at(2, 2), image.at(3, 3)],
+            [[1.0; 4], [1.0; 4], Image::BACKGROUND]
+        );
     }
 }

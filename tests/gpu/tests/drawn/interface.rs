@@ -14,8 +14,11 @@ fn blocks_agree(program: &Program, members: usize) {
     for block in blocks {
         assert_eq!(block.size, program.block_size(&block.output_name), "{}", block.name);
         for it in &block.members {
-            let (array_stride, matrix_stride, row_major) = (it.array_stride, it.matrix_stride, it.row_major);
-            let ours = Placement { offset: it.offset.unwrap(), array_stride, matrix_stride, row_major };
+            let array_stride = it.array_stride;
+            let matrix_stride = it.matrix_stride;
+            let row_major = it.row_major;
+            let ours =
+                Placement { offset: it.offset.unwrap(), array_stride, matrix_stride, row_major };
             assert_eq!(ours, program.placement(&it.output_name), "{}", it.name);
         }
     }
@@ -47,7 +50,10 @@ fn doubles_and_explicit_offsets_are_the_drivers() {
         };
         out vec4 color;
         void main() { color = vec4(a); }";
-    blocks_agree(&fragment_program(&Options { target: Target::Glsl, ..Options::default() }, fragment), 8);
+    blocks_agree(
+        &fragment_program(&Options { target: Target::Glsl, ..Options::default() }, fragment),
+        8,
+    );
 }
 
 #[test]
@@ -66,16 +72,21 @@ fn a_host_reaches_every_input_by_its_reflected_name() {
         let mut program = program(&options, vertex, fragment);
         let block = &program.reflection.uniform_blocks[0];
         let mut contents = vec![0; block.size as usize];
-        contents[block.members[1].offset.unwrap() as usize..][..4].copy_from_slice(&7f32.to_ne_bytes());
+        contents[block.members[1].offset.unwrap() as usize..][..4]
+            .copy_from_slice(&7f32.to_ne_bytes());
         program.block("Scene", &contents).attribute("level", &[[8.0], [9.0]], 1);
         program
             .texture("layers[1].image", [2, 1, 1], &[[0.0; 4], [5.0; 4]])
             .uniform("layers[1].weights[1]", &[0.0, 6.0]);
-        assert_eq!(program.draw(Draw { instances: 2, ..Draw::default() })[0].color(), [5.0, 6.0, 7.0, 9.0]);
+        assert_eq!(
+            program.draw(Draw { instances: 2, ..Draw::default() })[0].color(),
+            [5.0, 6.0, 7.0, 9.0]
+        );
     }
 }
 
-/// Browsers compile one stage at a time. The names here are words in later versions, and the structs come in two orders.
+/// Browsers compile one stage at a time. The names here are words in later versions, and the
+/// structs come in two orders.
 #[test]
 fn stages_that_are_translated_apart_link() {
     let vertex = "struct Other { float x; }; struct Light { vec2 smooth; }; uniform Other other; uniform Light light;
@@ -86,12 +97,23 @@ fn stages_that_are_translated_apart_link() {
         uniform struct { float uint; } nameless; invariant varying vec2 centroid;
         void main() { gl_FragColor = vec4(floor(centroid + 0.5), light.smooth * nameless.uint); }";
     for spec in [Spec::WebGl1, Spec::Gles] {
-        for (target, number) in [(Target::Essl, 100), (Target::Essl, 300), (Target::Glsl, 120), (Target::Glsl, 450)] {
-            let options = Options { spec: Some(spec), target, target_version: Some(number), ..Options::default() };
-            let [first, second] = [Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, fragment)]
-                .map(|source| Translator::new(options.clone()).unwrap().translate(&[source]).unwrap());
-            let stages =
-                [&first, &second].map(|it| Source::new(it.outputs[0].stage, it.outputs[0].code.as_str().unwrap()));
+        for (target, number) in
+            [(Target::Essl, 100), (Target::Essl, 300), (Target::Glsl, 120), (Target::Glsl, 450)]
+        {
+            let options = Options {
+                spec: Some(spec),
+                target,
+                target_version: Some(number),
+                ..Options::default()
+            };
+            let [first, second] =
+                [Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, fragment)].map(
+                    |source| {
+                        Translator::new(options.clone()).unwrap().translate(&[source]).unwrap()
+                    },
+                );
+            let stages = [&first, &second]
+                .map(|it| Source::new(it.outputs[0].stage, it.outputs[0].code.as_str().unwrap()));
             let reflection = Reflection::clone(&first.reflection);
             let mut program = Program::link(Driver::of(target), &stages, reflection);
             program.uniform("light.smooth", &[1.0, 2.0]).uniform("nameless.uint", &[3.0]);

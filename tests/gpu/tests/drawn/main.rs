@@ -25,15 +25,24 @@ fn opengl_targets(spec: Option<Spec>) -> [Options; 2] {
 
 /// A vertex shader that covers the target, in the version of `fragment`.
 fn covering(fragment: &str) -> String {
-    match fragment.lines().next().filter(|line| line.starts_with("#version") && *line != "#version 100") {
-        Some(version) => format!("{version}\nin vec4 position; void main() {{ gl_Position = position; }}"),
+    match fragment
+        .lines()
+        .next()
+        .filter(|line| line.starts_with("#version") && *line != "#version 100")
+    {
+        Some(version) => {
+            format!("{version}\nin vec4 position; void main() {{ gl_Position = position; }}")
+        }
         None => "attribute vec4 position; void main() { gl_Position = position; }".into(),
     }
 }
 
 #[track_caller]
 fn program(options: &Options, vertex: &str, fragment: &str) -> Program {
-    Program::translate(options, &[Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, fragment)])
+    Program::translate(
+        options,
+        &[Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, fragment)],
+    )
 }
 
 /// `fragment` on every pixel.

@@ -24,7 +24,10 @@ fn an_index_that_goes_out_of_range_is_still_clamped() {
         }";
     for options in all_options() {
         let mut program = fragment_program(&options, fragment);
-        program.uniform("values", &[1.0, 10.0, 100.0]).uniform("after", &[99.0]).uniform("n", &[-5.0]);
+        program
+            .uniform("values", &[1.0, 10.0, 100.0])
+            .uniform("after", &[99.0])
+            .uniform("n", &[-5.0]);
         assert_eq!(program.color(), [111.0, 212.0, 1.0, 100.0]);
     }
 }
@@ -46,7 +49,10 @@ fn what_is_written_on_some_paths_is_still_zero_on_the_others() {
         }";
     for options in all_options() {
         assert_eq!(
-            fragment_program(&options, fragment).uniform("dirt", &[5.0]).uniform("rounds", &[2.0]).color(),
+            fragment_program(&options, fragment)
+                .uniform("dirt", &[5.0])
+                .uniform("rounds", &[2.0])
+                .color(),
             [5.0; 4]
         );
     }

@@ -1,10 +1,12 @@
-//! A shader that is written for an older version computes what the driver computes from the newer one.
+//! A shader that is written for an older version computes what the driver computes from the newer
+//! one.
 
 use chamfer::{Options, Target};
 
 use crate::fragment_program;
 
-/// Asserts that `color` comes out the same in `target`'s `version` as in GLSL 4.50, for each `x` of `inputs`.
+/// Asserts that `color` comes out the same in `target`'s `version` as in GLSL 4.50, for each `x` of
+/// `inputs`.
 #[track_caller]
 fn assert_same(target: Target, version: u16, code: &str, inputs: &[[f64; 4]]) {
     let fragment = format!("#version 450\nuniform vec4 x; out vec4 color;\n{code}");
@@ -15,10 +17,15 @@ fn assert_same(target: Target, version: u16, code: &str, inputs: &[[f64; 4]]) {
         )
     });
     for input in inputs {
-        let [wanted, found] = [&mut own, &mut older].map(|program| program.uniform("x", input).color());
-        let is_close =
-            |(a, b): (&f32, &f32)| a == b || a.is_nan() && b.is_nan() || (a - b).abs() <= 1e-4 * a.abs().max(1e-3);
-        assert!(wanted.iter().zip(&found).all(is_close), "{code} of {input:?} is {found:?}, not {wanted:?}");
+        let [wanted, found] =
+            [&mut own, &mut older].map(|program| program.uniform("x", input).color());
+        let is_close = |(a, b): (&f32, &f32)| {
+            a == b || a.is_nan() && b.is_nan() || (a - b).abs() <= 1e-4 * a.abs().max(1e-3)
+        };
+        assert!(
+            wanted.iter().zip(&found).all(is_close),
+            "{code} of {input:?} is {found:?}, not {wanted:?}"
+        );
     }
 }
 
@@ -48,7 +55,12 @@ fn functions_of_floats_in_essl_100() {
         "fma(x, x.yzwx, x)",
         "isinf(x * 2e38)",
     ];
-    assert_same_values(Target::Essl, 100, &expressions, &[[0.5, 1.5, -2.5, -0.3], [3.7, -3.7, 0.25, 2.0]]);
+    assert_same_values(
+        Target::Essl,
+        100,
+        &expressions,
+        &[[0.5, 1.5, -2.5, -0.3], [3.7, -3.7, 0.25, 2.0]],
+    );
 }
 
 #[test]
@@ -59,7 +71,12 @@ fn functions_of_matrices_in_essl_100() {
             matN r = inverse(m) * determinant(m) + transpose(m) + outerProduct(m[0], m[1]);
             color = mat4(r) * vec4(1, 3, 7, 17);
         }";
-        assert_same(Target::Essl, 100, &code.replace("matN", &format!("mat{size}")), &[[1.0, 2.0, -3.0, 0.5]]);
+        assert_same(
+            Target::Essl,
+            100,
+            &code.replace("matN", &format!("mat{size}")),
+            &[[1.0, 2.0, -3.0, 0.5]],
+        );
     }
 }
 
@@ -76,13 +93,20 @@ fn integer_operators_in_essl_100() {
         "i | i.yzwx",
         "i ^= i.yzwx",
     ];
-    assert_same_values(Target::Essl, 100, &expressions, &[[13.0, 6.0, -21.0, -100.0], [0.0, -1.0, 255.0, 90.0]]);
+    assert_same_values(
+        Target::Essl,
+        100,
+        &expressions,
+        &[[13.0, 6.0, -21.0, -100.0], [0.0, -1.0, 255.0, 90.0]],
+    );
 }
 
 #[test]
 fn packing_and_bit_fields_in_glsl_330() {
     let bytes = |word: &str| format!("uvec4({word}) >> uvec4(0, 8, 16, 24) & 255u");
-    let packed = ["packUnorm2x16(x.xy)", "packSnorm2x16(x.zw)", "packUnorm4x8(x)", "packSnorm4x8(x)"].map(bytes);
+    let packed =
+        ["packUnorm2x16(x.xy)", "packSnorm2x16(x.zw)", "packUnorm4x8(x)", "packSnorm4x8(x)"]
+            .map(bytes);
     let halves = ["packHalf2x16(x.xy)", "packHalf2x16(x.zw)"].map(bytes);
     let expressions = Vec::from_iter(packed.iter().chain(&halves).map(String::as_str));
     assert_same_values(
@@ -104,7 +128,11 @@ fn packing_and_bit_fields_in_glsl_330() {
         Target::Glsl,
         330,
         &expressions,
-        &[[0.0, -1.0, 4660.0, 1024.0], [31744.0, -2147450880.0, 77.0, -9.0], [15360.0, 5.0, 1.0, 2.0]],
+        &[
+            [0.0, -1.0, 4660.0, 1024.0],
+            [31744.0, -2147450880.0, 77.0, -9.0],
+            [15360.0, 5.0, 1.0, 2.0],
+        ],
     );
 }
 
@@ -131,5 +159,10 @@ fn control_flow_and_arrays_in_essl_100() {
             for (int i = 0, j = 2; i < 3; i++, j--) { if (i == int(x.w)) continue; color.y += log.entries[j] * weights[i]; }
             for (int i = 2; i >= int(x.w); i--) color[k % 2 + 1] += (k > 4 ? log : empty).entries[i];
         }";
-    assert_same(Target::Essl, 100, code, &[[0.0, 1.0, 7.0, 1.0], [3.0, 2.0, 0.0, 0.0], [2.0, 5.0, 6.0, 2.0]]);
+    assert_same(
+        Target::Essl,
+        100,
+        code,
+        &[[0.0, 1.0, 7.0, 1.0], [3.0, 2.0, 0.0, 0.0], [2.0, 5.0, 6.0, 2.0]],
+    );
 }

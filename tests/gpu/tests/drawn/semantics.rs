@@ -6,8 +6,7 @@ use chamfer::dialect::Spec;
 use crate::{WHITE, fragment_program, opengl_targets};
 
 /// The uniforms keep the driver and chamfer from folding a case away.
-const UNIFORMS: &str =
-    "precision highp float; precision highp int; uniform float one; uniform int n; uniform bool yes;";
+const UNIFORMS: &str = "precision highp float; precision highp int; uniform float one; uniform int n; uniform bool yes;";
 
 #[track_caller]
 fn holds(spec: Option<Spec>, version: u16, test: &str) {

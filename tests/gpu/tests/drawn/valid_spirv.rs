@@ -6,7 +6,8 @@ use std::fmt::Write;
 use chamfer::back::spirv::{self, DebugInfo, Environment};
 use chamfer::dialect::{Dialect, Extensions, Version};
 use chamfer::tree::{
-    Builtin, BuiltinParameter, Dimension, Direction, ImageKind, Overload, Requirement, Scalar, Shader,
+    Builtin, BuiltinParameter, Dimension, Direction, ImageKind, Overload, Requirement, Scalar,
+    Shader,
 };
 use chamfer::{Api, Extension, Options, Source, Spec, Stage, Translator};
 use chamfer_gpu::vulkan::valid_modules;
@@ -36,7 +37,9 @@ fn is_vulkan(stage: Stage, source: &str) -> bool {
 /// Vulkan's GLSL 4.60 with every extension that it has, and the start of a shader in it.
 fn everything(stage: Stage) -> (Shader, String) {
     let plain = Dialect { api: Api::Vulkan, ..Dialect::new(stage, Version::gl(460)) };
-    let enabling = |it: Extension| format!("#version 460\n#extension {} : require\nvoid main() {{}}", it.name());
+    let enabling = |it: Extension| {
+        format!("#version 460\n#extension {} : require\nvoid main() {{}}", it.name())
+    };
     // The lookups of `GL_EXT_texture_array` have the names of Vulkan's types.
     let offered = Vec::from_iter(
         Extension::ALL
@@ -58,12 +61,21 @@ fn everything(stage: Stage) -> (Shader, String) {
 
 /// An argument for `parameter`. The declaration of what it names is added to `globals`, once.
 fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<String>) -> String {
-    let (ty, at) = (shader.type_name(parameter.ty).to_string(), globals.len());
+    let ty = shader.type_name(parameter.ty).to_string();
+    let at = globals.len();
     let (name, qualifiers) = match (parameter.requirement, parameter.ty.image()) {
-        (Requirement::TexelOffset | Requirement::Component | Requirement::Constant, _) => return format!("{ty}(1)"),
-        (Requirement::GatherOffsets, _) => return "ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into(),
-        (Requirement::Memory, _) => (format!("b_{ty}"), format!("layout(binding = {at}) buffer B{at} {{")),
-        (Requirement::Interpolant, _) => (format!("i_{ty}"), format!("layout(location = {}) in", parameter.ty.rows())),
+        (Requirement::TexelOffset | Requirement::Component | Requirement::Constant, _) => {
+            return format!("{ty}(1)");
+        }
+        (Requirement::GatherOffsets, _) => {
+            return "ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into();
+        }
+        (Requirement::Memory, _) => {
+            (format!("b_{ty}"), format!("layout(binding = {at}) buffer B{at} {{"))
+        }
+        (Requirement::Interpolant, _) => {
+            (format!("i_{ty}"), format!("layout(location = {}) in", parameter.ty.rows()))
+        }
         (_, Some(image)) => {
             let more = match (image.kind, image.texel) {
                 (ImageKind::Storage, Scalar::Float) => ", r32f",
@@ -74,10 +86,16 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
             };
             (format!("u_{ty}"), format!("layout(binding = {at}{more}) uniform"))
         }
-        _ => (format!("{}_{ty}", if parameter.direction == Direction::In { "g" } else { "o" }), String::new()),
+        _ => (
+            format!("{}_{ty}", if parameter.direction == Direction::In { "g" } else { "o" }),
+            String::new(),
+        ),
     };
     if !globals.iter().any(|it| it.contains(&format!(" {name};"))) {
-        globals.push(format!("{qualifiers} {ty} {name};{}", if qualifiers.ends_with('{') { "};" } else { "" }));
+        globals.push(format!(
+            "{qualifiers} {ty} {name};{}",
+            if qualifiers.ends_with('{') { "};" } else { "" }
+        ));
     }
     name
 }
@@ -85,12 +103,17 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
 #[test]
 fn every_overload_of_every_built_in_function() {
     for stage in [Stage::Fragment, Stage::Compute, Stage::Geometry, Stage::TessControl] {
-        let ((shader, start), mut globals, mut calls) = (everything(stage), Vec::new(), String::new());
+        let (shader, start) = everything(stage);
+        let mut globals = Vec::new();
+        let mut calls = String::new();
         let is_missing = |it: &BuiltinParameter| {
-            it.ty.image().is_some_and(|it| matches!(it.dimension, Dimension::Rect | Dimension::External))
+            it.ty
+                .image()
+                .is_some_and(|it| matches!(it.dimension, Dimension::Rect | Dimension::External))
         };
         let is_there = |it: &Overload| {
-            let is_new = stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
+            let is_new =
+                stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
             shader.dialect.allows(it.availability())
                 && is_new
                 && !it.function().name().starts_with("shadow")
@@ -98,14 +121,18 @@ fn every_overload_of_every_built_in_function() {
                 && !it.parameters().iter().any(is_missing)
         };
         for overload in Builtin::ALL.iter().flat_map(|it| it.overloads()).filter(is_there) {
-            let arguments = Vec::from_iter(overload.parameters().iter().map(|it| argument(&shader, it, &mut globals)));
+            let arguments = Vec::from_iter(
+                overload.parameters().iter().map(|it| argument(&shader, it, &mut globals)),
+            );
             writeln!(calls, "{}({});", &shader[overload.name()], arguments.join(", ")).unwrap();
         }
         assert!(!calls.is_empty());
         let source = format!("{start}{}\nvoid main() {{\n{calls}}}", globals.join("\n"));
         for environment in [Environment::Vulkan1_2, Environment::Vulkan1_3] {
-            let options =
-                Options { disable: vec!["prune-no-ops".into()], ..options(Some(environment), DebugInfo::Names) };
+            let options = Options {
+                disable: vec!["prune-no-ops".into()],
+                ..options(Some(environment), DebugInfo::Names)
+            };
             valid_modules(&options, &[Source::new(stage, &source)]);
         }
     }
@@ -115,13 +142,15 @@ fn every_overload_of_every_built_in_function() {
 fn every_built_in_variable() {
     let words = include_str!("../../../../shaders/builtins/variables.glsl")
         .split(|it: char| !it.is_alphanumeric() && it != '_');
-    let names = BTreeSet::from_iter(words.filter(|word| word.starts_with("gl_") && *word != "gl_PerVertex"));
+    let names = BTreeSet::from_iter(
+        words.filter(|word| word.starts_with("gl_") && *word != "gl_PerVertex"),
+    );
     for stage in Stage::ALL {
         let (_, start) = everything(stage);
         let shader = |uses: &str| format!("{start}float sum; void main() {{\n{uses}}}");
-        let uses = names
-            .iter()
-            .flat_map(|name| ["", "[0]", "[0].gl_PointSize"].map(|part| format!("sum += float({name}{part});\n")));
+        let uses = names.iter().flat_map(|name| {
+            ["", "[0]", "[0].gl_PointSize"].map(|part| format!("sum += float({name}{part});\n"))
+        });
         let uses = String::from_iter(uses.filter(|it| is_vulkan(stage, &shader(it))));
         assert!(uses.lines().count() > 10);
         is_valid(stage, &shader(&uses));
@@ -135,7 +164,8 @@ fn the_examples_in_every_environment() {
         (Stage::Fragment, include_str!("../../../../shaders/examples/vulkan/tonemap.frag")),
         (Stage::Fragment, include_str!("../../../../shaders/examples/webgl2/mesh.frag")),
     ];
-    for ((stage, text), &environment) in examples.into_iter().flat_map(|it| std::iter::repeat(it).zip(Environment::ALL))
+    for ((stage, text), &environment) in
+        examples.into_iter().flat_map(|it| std::iter::repeat(it).zip(Environment::ALL))
     {
         valid_modules(&options(Some(environment), DebugInfo::Full), &[Source::new(stage, text)]);
     }
@@ -247,7 +277,10 @@ cases! {
 
 #[test]
 fn a_source_longer_than_an_instruction() {
-    is_valid(Stage::Compute, &format!("#version 450\n// {}\nvoid main() {{}}", "\u{20AC}".repeat(100_000)));
+    is_valid(
+        Stage::Compute,
+        &format!("#version 450\n// {}\nvoid main() {{}}", "\u{20AC}".repeat(100_000)),
+    );
 }
 
 #[test]

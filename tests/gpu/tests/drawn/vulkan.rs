@@ -6,15 +6,20 @@ use chamfer_gpu::Image;
 use chamfer_gpu::vulkan::Resource::{self, *};
 use chamfer_gpu::vulkan::{Program, Texels};
 
-const TEXELS: Texels = [[1., 2., 3., 4.], [5., 6., 7., 8.], [9., 10., 11., 12.], [13., 14., 15., 16.]];
+const TEXELS: Texels =
+    [[1., 2., 3., 4.], [5., 6., 7., 8.], [9., 10., 11., 12.], [13., 14., 15., 16.]];
 const COVERING: &str = "#version 450
     void main() { gl_Position = vec4(gl_VertexIndex / 2 * 4 - 1, gl_VertexIndex % 2 * 4 - 1, 0, 1); }";
 
-/// The lowest version, the highest with a variable for each local, and every workaround on what is between.
+/// The lowest version, the highest with a variable for each local, and every workaround on what is
+/// between.
 fn variants() -> [Options; 3] {
-    let with =
-        |environment, debug_info| Options { spirv: spirv::Options { environment, debug_info }, ..Options::default() };
-    let enable = ["guard-switch", "branch-for-select", "match-varying-precision"].map(String::from).into();
+    let with = |environment, debug_info| Options {
+        spirv: spirv::Options { environment, debug_info },
+        ..Options::default()
+    };
+    let enable =
+        ["guard-switch", "branch-for-select", "match-varying-precision"].map(String::from).into();
     [
         Options::default(),
         with(Some(Environment::Vulkan1_3), DebugInfo::Full),
@@ -22,10 +27,18 @@ fn variants() -> [Options; 3] {
     ]
 }
 
-/// Runs one group of a shader that `put`s what it finds, after `setup` has bound what follows binding 0.
+/// Runs one group of a shader that `put`s what it finds, after `setup` has bound what follows
+/// binding 0.
 #[track_caller]
-fn computes(extensions: &[&str], source: &str, setup: impl Fn(Program) -> Program, expected: &[i32]) -> Vec<Program> {
-    let extensions = String::from_iter(extensions.iter().map(|name| format!("#extension GL_{name} : require\n")));
+fn computes(
+    extensions: &[&str],
+    source: &str,
+    setup: impl Fn(Program) -> Program,
+    expected: &[i32],
+) -> Vec<Program> {
+    let extensions = String::from_iter(
+        extensions.iter().map(|name| format!("#extension GL_{name} : require\n")),
+    );
     let source = format!(
         "#version 450\n{extensions}
         layout(binding = 0) buffer Found {{ int count; int one; int found[]; }};
@@ -42,7 +55,12 @@ fn computes(extensions: &[&str], source: &str, setup: impl Fn(Program) -> Progra
         let program = Program::translate(&options, &[Source::new(Stage::Compute, &source)]);
         let program = setup(program.bind(&[Storage(&initial)])).dispatch(1);
         let words = Vec::from_iter(program.words(0).into_iter().map(u32::cast_signed));
-        assert_eq!((words[0] as usize, &words[2..]), (expected.len(), expected), "with {:?}", options.spirv);
+        assert_eq!(
+            (words[0] as usize, &words[2..]),
+            (expected.len(), expected),
+            "with {:?}",
+            options.spirv
+        );
         programs.push(program);
     }
     programs
@@ -58,7 +76,9 @@ fn finds(source: &str, expected: &[i32]) {
 fn draws(stages: &[(Stage, &str)], bindings: &[Resource<'_>], expected: Texels) {
     let sources = Vec::from_iter(stages.iter().map(|&(stage, text)| Source::new(stage, text)));
     for options in variants() {
-        let program = bindings.iter().fold(Program::translate(&options, &sources), |program, &it| program.bind(&[it]));
+        let program = bindings
+            .iter()
+            .fold(Program::translate(&options, &sources), |program, &it| program.bind(&[it]));
         assert_eq!(program.draw().pixels, expected, "with {:?}", options.spirv);
     }
 }
@@ -128,8 +148,10 @@ fn a_value_is_not_reused_after_it_may_have_changed() {
 
 #[test]
 fn a_long_chain_takes_only_its_first_true_arm() {
-    let arms =
-        String::from_iter((0..200).map(|at| format!("if (test(n, {at})) {{ put({at}); if (n == 150) break; }} else ")));
+    let arms = String::from_iter(
+        (0..200)
+            .map(|at| format!("if (test(n, {at})) {{ put({at}); if (n == 150) break; }} else ")),
+    );
     let source = format!(
         "int tests; bool test(int n, int at) {{ tests++; return n <= at; }}
         void main() {{ for (int n = 250 * one; n > 0; n -= 50) {{ {arms} put(-1); }} put(tests); }}"
@@ -155,7 +177,8 @@ fn one_struct_is_copied_between_layouts() {
         layout(binding = 1, row_major) uniform Padded { S padded; };
         layout(binding = 2) buffer Tight { S tight; };
         void main() { S s = padded; tight = s; put(tight == padded); tight.b = !s.b; put(tight != s); }";
-    let setup = |program: Program| program.bind(&[Uniforms(&floats(1..=20))]).bind(&[Storage(&[0; 8])]);
+    let setup =
+        |program: Program| program.bind(&[Uniforms(&floats(1..=20))]).bind(&[Storage(&[0; 8])]);
     for program in computes(&[], source, setup, &[1, 1]) {
         assert_eq!(program.words(2), floats([0, 5, 9, 0, 13, 17, 14, 18]));
     }
@@ -166,7 +189,8 @@ fn long_arrays_are_copied_and_compared() {
     let source = "layout(binding = 1) uniform Padded { float padded[40]; };
         layout(binding = 2) buffer Tight { float tight[40]; float rest[]; };
         void main() { tight = padded; put(tight == padded); tight[39] = 0; put(tight == padded); put(rest.length()); }";
-    let setup = |program: Program| program.bind(&[Uniforms(&floats(0..160))]).bind(&[Storage(&[0; 43])]);
+    let setup =
+        |program: Program| program.bind(&[Uniforms(&floats(0..160))]).bind(&[Storage(&[0; 43])]);
     for program in computes(&[], source, setup, &[1, 0, 3]) {
         assert_eq!(program.words(2)[..39], floats((0..39).map(|at| 4 * at)));
     }
@@ -195,7 +219,9 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
             put(list.length()); put(ROOT); put(each.length()); put(each[each.length() - 1]);
         }";
     computes(&[], source, |program| program, &[1, 3, 1, 0]);
-    let setup = |it: Program| it.specialize(0, 5).specialize(1, 1).specialize(2, 16f32.to_bits()).specialize(9, 6);
+    let setup = |it: Program| {
+        it.specialize(0, 5).specialize(1, 1).specialize(2, 16f32.to_bits()).specialize(9, 6)
+    };
     computes(&[], source, setup, &[11, 9, 6, 5]);
 }
 
@@ -249,8 +275,11 @@ fn references_are_followed_and_cast() {
             first.next = Node(uvec2(first) + uvec2(16, 0));
             for (Node node = first; ; node = node.next) { put(node.value++); if (node.is_last) break; }
         }";
-    let setup = |program: Program| program.bind(&[Storage(&[0, 0, 3, 0, 0, 0, 8, 1])]).push_address(1);
-    for program in computes(&["EXT_buffer_reference", "EXT_buffer_reference_uvec2"], source, setup, &[3, 8]) {
+    let setup =
+        |program: Program| program.bind(&[Storage(&[0, 0, 3, 0, 0, 0, 8, 1])]).push_address(1);
+    for program in
+        computes(&["EXT_buffer_reference", "EXT_buffer_reference_uvec2"], source, setup, &[3, 8])
+    {
         assert_eq!([program.words(1)[2], program.words(1)[6]], [4, 9]);
     }
 }
@@ -290,7 +319,12 @@ fn subgroups_share_values() {
             vec4 all = vec4(subgroupAdd(own), subgroupExclusiveMul(own), subgroupBroadcast(own, 1), subgroupBallot(own > 2).x);
             if (own == 4) put(all);
         }";
-    computes(&["KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot"], source, |it| it, &[10, 6, 2, 12]);
+    computes(
+        &["KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot"],
+        source,
+        |it| it,
+        &[10, 6, 2, 12],
+    );
 }
 
 #[test]
@@ -350,7 +384,9 @@ fn values_pass_through_all_five_stages() {
     let fragment = "#version 450
         layout(location = 2) flat in vec4 all; layout(location = 0) out vec4 color;
         void main() { color = all; }";
-    let stages = Vec::from_iter(Stage::ALL.into_iter().zip([COVERING, control, evaluation, geometry, fragment]));
+    let stages = Vec::from_iter(
+        Stage::ALL.into_iter().zip([COVERING, control, evaluation, geometry, fragment]),
+    );
     draws(&stages, &[], [[3.0, 4.0, 5.0, 6.0]; 4]);
 }
 

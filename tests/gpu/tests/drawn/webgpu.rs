@@ -7,7 +7,8 @@ use chamfer_gpu::webgpu::Program;
 use chamfer_gpu::{Orientation, Reference, Scene};
 
 const ESSL: &str = "#version 320 es\nprecision highp float; precision highp int;";
-const VERTEX: &str = "in vec3 corner; out vec3 p; void main() { p = corner; gl_Position = vec4(corner, 1); }";
+const VERTEX: &str =
+    "in vec3 corner; out vec3 p; void main() { p = corner; gl_Position = vec4(corner, 1); }";
 
 fn opengl() -> Options {
     Options { api: Some(Api::OpenGl), ..Options::default() }
@@ -22,7 +23,8 @@ fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) 
     for (orientation, harden) in
         [(Orientation::Default, false), (Orientation::Flipped, false), (Orientation::Upright, true)]
     {
-        let compared = reference.compare(&Options { harden, ..options.clone() }, &sources, orientation);
+        let compared =
+            reference.compare(&Options { harden, ..options.clone() }, &sources, orientation);
         compared.unwrap_or_else(|fault| panic!("{orientation:?}: {fault}"));
     }
 }
@@ -30,7 +32,9 @@ fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) 
 /// `color` is an expression of `declarations` and of the point `p`.
 #[track_caller]
 fn same_color(prelude: &str, declarations: &str, color: &str) {
-    let fragment = format!("{declarations}\nin vec3 p; out vec4 color; void main() {{ color = vec4({color}); }}");
+    let fragment = format!(
+        "{declarations}\nin vec3 p; out vec4 color; void main() {{ color = vec4({color}); }}"
+    );
     same_program(&opengl(), prelude, VERTEX, &fragment);
 }
 
@@ -67,8 +71,16 @@ fn a_compound_assignment_reads_its_target_last() {
 
 #[test]
 fn y_runs_up_the_picture() {
-    same_color(ESSL, "", "gl_FragCoord.xy, normalize(cross(dFdx(p), dFdy(p))).z, dFdy(gl_FragCoord.y)");
-    same_color("#version 330", "layout(pixel_center_integer) in vec4 gl_FragCoord;", "gl_FragCoord.xy, 0, 1");
+    same_color(
+        ESSL,
+        "",
+        "gl_FragCoord.xy, normalize(cross(dFdx(p), dFdy(p))).z, dFdy(gl_FragCoord.y)",
+    );
+    same_color(
+        "#version 330",
+        "layout(pixel_center_integer) in vec4 gl_FragCoord;",
+        "gl_FragCoord.xy, 0, 1",
+    );
 }
 
 #[test]
@@ -84,7 +96,8 @@ fn texture_rectangle() {
 
 #[test]
 fn samplers_in_structs_arrays_and_parameters() {
-    let declarations = "struct Layer { sampler2D maps[2]; float weight; }; uniform Layer layers[2]; uniform int n;
+    let declarations =
+        "struct Layer { sampler2D maps[2]; float weight; }; uniform Layer layers[2]; uniform int n;
         uniform sampler2D grid[2][2];
         vec4 pick(sampler2D maps[2], vec2 at) { return textureLod(maps[n % 2], at, 0.0); }
         vec4 blend(Layer layer, vec2 at) { return pick(layer.maps, at) * layer.weight; }";
@@ -95,7 +108,8 @@ fn samplers_in_structs_arrays_and_parameters() {
     );
 }
 
-const AWKWARD: &str = "float first; mat2 small; float floats[3]; bool flag; vec3 triple; bvec2 flags; vec2 pairs[2];
+const AWKWARD: &str =
+    "float first; mat2 small; float floats[3]; bool flag; vec3 triple; bvec2 flags; vec2 pairs[2];
     mat3x2 wide[2]; Inner inner[2]; int n;";
 const INNER: &str = "struct Inner { bool on; mat2 m; float f[2]; };
     float weigh(Inner it) { return it.on ? it.m[1].x : it.f[1]; }";
@@ -105,13 +119,18 @@ const OF_AWKWARD: &str = "small * p.xy + wide[n / 2] * p + pairs[1] * floats[n %
 #[test]
 fn blocks_with_awkward_members() {
     for order in ["column_major", "row_major"] {
-        same_color(ESSL, &format!("{INNER} layout(std140, {order}) uniform Awkward {{ {AWKWARD} }};"), OF_AWKWARD);
+        same_color(
+            ESSL,
+            &format!("{INNER} layout(std140, {order}) uniform Awkward {{ {AWKWARD} }};"),
+            OF_AWKWARD,
+        );
     }
 }
 
 #[test]
 fn loose_uniforms_with_awkward_types() {
-    let uniforms = String::from_iter(AWKWARD.split_inclusive(';').map(|member| format!("uniform {member}")));
+    let uniforms =
+        String::from_iter(AWKWARD.split_inclusive(';').map(|member| format!("uniform {member}")));
     same_color(ESSL, &format!("{INNER} {uniforms}"), OF_AWKWARD);
 }
 
@@ -123,7 +142,8 @@ fn stages_share_uniforms_at_chosen_bindings() {
     let fragment = "uniform vec3 tint; uniform float both; layout(std140) uniform Parts { vec4 v; } parts[2];
         uniform sampler2D map; in vec2 p; out vec4 color;
         void main() { color = vec4(tint, both) * textureLod(map, p, 0.0) + parts[0].v - parts[1].v; }";
-    let [map, sampler, uniforms] = [(1, 4), (3, 0), (0, 9)].map(|(group, binding)| Slot { group, binding });
+    let [map, sampler, uniforms] =
+        [(1, 4), (3, 0), (0, 9)].map(|(group, binding)| Slot { group, binding });
     let chosen = [
         ("map".into(), ChosenBinding { slot: map, sampler: Some(sampler) }),
         (Bindings::DEFAULT_BLOCK.into(), ChosenBinding { slot: uniforms, sampler: None }),
@@ -146,15 +166,17 @@ fn several_render_targets() {
 
 #[test]
 fn opengls_conventions() {
-    let color =
-        "gl_FragCoord.xy / 32.0, gl_FragCoord.z * gl_DepthRange.diff, gl_FrontFacing ? dFdy(p.z) : dFdx(p.z) + 2.0";
+    let color = "gl_FragCoord.xy / 32.0, gl_FragCoord.z * gl_DepthRange.diff, gl_FrontFacing ? dFdy(p.z) : dFdx(p.z) + 2.0";
     same_color(ESSL, "", color);
 }
 
 #[test]
 fn more_varyings_than_locations() {
-    let varyings =
-        |way| format!("{way} float many[20]; {way} mat3 basis; flat {way} ivec2 ids; flat {way} float last;");
+    let varyings = |way| {
+        format!(
+            "{way} float many[20]; {way} mat3 basis; flat {way} ivec2 ids; flat {way} float last;"
+        )
+    };
     let vertex = format!(
         "{} in vec3 corner;
         void main() {{
@@ -195,12 +217,21 @@ fn compute_with_atomics_and_shared_memory() {
     );
     let mut scene = Scene::default();
     scene.uniforms.insert("scale".into(), vec![3.0]);
-    scene.blocks.insert("Data".into(), vec![[0, 0].into_iter().chain(0..16_u32).flat_map(u32::to_ne_bytes).collect()]);
+    scene.blocks.insert(
+        "Data".into(),
+        vec![[0, 0].into_iter().chain(0..16_u32).flat_map(u32::to_ne_bytes).collect()],
+    );
     for harden in [false, true] {
-        let program = Program::translate(&Options { harden, ..opengl() }, &[Source::new(Stage::Compute, &compute)]);
+        let program = Program::translate(
+            &Options { harden, ..opengl() },
+            &[Source::new(Stage::Compute, &compute)],
+        );
         assert_eq!(program.reflection.work_group_size, Some([8, 1, 1]));
         let buffers = program.dispatch(&scene, 2);
-        assert_eq!(buffers["Data"], [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]);
+        assert_eq!(
+            buffers["Data"],
+            [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]
+        );
         assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
     }
 }

@@ -27,10 +27,14 @@ impl Generator {
             let made = match this.rng.u8(..20) {
                 0..3 => this.call(Some(ty)),
                 3..6 => this.assignment(ty).map(|text| format!("({text})")),
-                6..9 if !this.is_constant => this.form(ORDERED, ty).map(|form| this.fill(form, ty, None)),
+                6..9 if !this.is_constant => {
+                    this.form(ORDERED, ty).map(|form| this.fill(form, ty, None))
+                }
                 9 | 10 => this.selection(ty),
                 11 => Some(this.constructor(ty)),
-                _ => this.form(UNORDERED, ty).map(|form| this.fill(form, ty, Some(Effects::default()))),
+                _ => this
+                    .form(UNORDERED, ty)
+                    .map(|form| this.fill(form, ty, Some(Effects::default()))),
             };
             made.unwrap_or_else(|| this.leaf(ty))
         })
@@ -72,7 +76,8 @@ impl Generator {
         match (variable.filter(|_| !self.one_in(6)), ty) {
             // Conditions differ between the pixels.
             (None, &BOOL) if !self.is_constant && self.scopes.len() > 1 && !self.one_in(4) => {
-                let (axis, number) = (self.pick(&["x", "y"]), self.leaf(&Type::Vector(Scalar::Float, 1)));
+                let axis = self.pick(&["x", "y"]);
+                let number = self.leaf(&Type::Vector(Scalar::Float, 1));
                 format!("(pixel.{axis} {} {number})", self.pick(&["<", ">=", "!="]))
             }
             (Some(variable), _) => {
@@ -106,7 +111,8 @@ impl Generator {
             Type::Matrix(columns, rows) => self.pieces(Scalar::Float, columns * rows),
         };
         let mut earlier = Effects::default();
-        let arguments = parts.iter().map(|part| self.operand(&mut earlier, |this| this.value(part)));
+        let arguments =
+            parts.iter().map(|part| self.operand(&mut earlier, |this| this.value(part)));
         format!("{}({})", ty.name(), Vec::from_iter(arguments).join(", "))
     }
 
@@ -114,7 +120,8 @@ impl Generator {
     fn pieces(&mut self, scalar: Scalar, mut count: usize) -> Vec<Type> {
         let mut pieces = Vec::new();
         while count > 0 {
-            let size = self.rng.usize(1..=4).min(count.max(2) - usize::from(pieces.is_empty())).min(count);
+            let size =
+                self.rng.usize(1..=4).min(count.max(2) - usize::from(pieces.is_empty())).min(count);
             pieces.push(Type::Vector(if self.one_in(8) { Scalar::Bool } else { scalar }, size));
             count -= size;
         }
@@ -133,7 +140,8 @@ impl Generator {
         let whole = (0..8).map(|_| self.value_type()).find(|whole| whole != ty && whole.holds(ty));
         if *ty == INT && self.level >= Level::Arrays && whole.is_none() {
             // Whether the operand is evaluated differs between versions, so it has no effect.
-            let array = self.variable(|this, it| this.may_read(it) && matches!(it.ty, Type::Array(..)))?;
+            let array =
+                self.variable(|this, it| this.may_read(it) && matches!(it.ty, Type::Array(..)))?;
             return Some(format!("{}.length()", array.name));
         }
         let whole = whole?;
@@ -144,21 +152,37 @@ impl Generator {
     /// Goes from `text`, which has the type `whole` and these effects, to a `part` of it.
     fn select(&mut self, text: String, whole: &Type, part: &Type, mut effects: Effects) -> String {
         let (text, next) = match (whole, part) {
-            _ if whole == part && (!matches!(part, Type::Vector(_, 2..)) || !self.one_in(5)) => return text,
+            _ if whole == part && (!matches!(part, Type::Vector(_, 2..)) || !self.one_in(5)) => {
+                return text;
+            }
             (Type::Struct(_, members), _) => {
-                let (name, member) =
-                    self.rng.choice(Vec::from_iter(members.iter().filter(|it| it.1.holds(part)))).unwrap();
+                let (name, member) = self
+                    .rng
+                    .choice(Vec::from_iter(members.iter().filter(|it| it.1.holds(part))))
+                    .unwrap();
                 (format!("{text}.{name}"), member.clone())
             }
-            (&Type::Vector(scalar, size), &Type::Vector(_, wanted)) if wanted > 1 || !self.one_in(3) => {
+            (&Type::Vector(scalar, size), &Type::Vector(_, wanted))
+                if wanted > 1 || !self.one_in(3) =>
+            {
                 let mut letters = self.pick(&["xyzw", "rgba", "stpq"]).as_bytes()[..size].to_vec();
                 self.rng.shuffle(&mut letters);
-                letters.truncate(if self.one_in(4) { self.rng.usize(wanted..=size) } else { wanted });
-                (format!("{text}.{}", String::from_utf8_lossy(&letters)), Type::Vector(scalar, letters.len()))
+                letters.truncate(if self.one_in(4) {
+                    self.rng.usize(wanted..=size)
+                } else {
+                    wanted
+                });
+                (
+                    format!("{text}.{}", String::from_utf8_lossy(&letters)),
+                    Type::Vector(scalar, letters.len()),
+                )
             }
             _ => {
                 let (element, length) = whole.element().expect("it holds the part");
-                (format!("{text}[{}]", self.operand(&mut effects, |this| this.index(length))), element)
+                (
+                    format!("{text}[{}]", self.operand(&mut effects, |this| this.index(length))),
+                    element,
+                )
             }
         };
         self.select(text, &next, part, effects)
@@ -166,15 +190,23 @@ impl Generator {
 
     /// An integer from 0 to below `length`.
     fn index(&mut self, length: usize) -> String {
-        let counter = self.variable(|this, it| this.may_read(it) && it.bound.is_some_and(|bound| bound <= length));
+        let counter = self.variable(|this, it| {
+            this.may_read(it) && it.bound.is_some_and(|bound| bound <= length)
+        });
         let has_bits = self.level >= Level::Arrays;
         match (self.rng.u8(..8), counter) {
             (0..4, Some(counter)) => counter.name,
             _ if self.depth > DEPTH || self.fuel <= 0 => self.rng.usize(..length).to_string(),
-            (..3, _) if self.trust == Trust::Blind && !self.is_constant => format!("{} + n.x", self.value(&INT)),
+            (..3, _) if self.trust == Trust::Blind && !self.is_constant => {
+                format!("{} + n.x", self.value(&INT))
+            }
             (0, _) if length > 1 => format!("int({})", self.value(&BOOL)),
-            (1, _) if has_bits && !self.is_hidden("clamp") => format!("clamp({}, 0, {})", self.value(&INT), length - 1),
-            (2 | 3, _) if has_bits => format!("{} & {}", self.value(&INT), (1 << length.ilog2()) - 1),
+            (1, _) if has_bits && !self.is_hidden("clamp") => {
+                format!("clamp({}, 0, {})", self.value(&INT), length - 1)
+            }
+            (2 | 3, _) if has_bits => {
+                format!("{} & {}", self.value(&INT), (1 << length.ilog2()) - 1)
+            }
             (2 | 3, _) => format!("{} ? {} : 0", self.value(&BOOL), length - 1),
             (4, _) if self.level >= Level::Unsigned => {
                 format!("{} % {length}u", self.value(&Type::Vector(Scalar::Uint, 1)))
@@ -183,9 +215,11 @@ impl Generator {
         }
     }
 
-    /// An l-value in none of the variables `taken`, and its variable. The store is not yet among the effects.
+    /// An l-value in none of the variables `taken`, and its variable. The store is not yet among
+    /// the effects.
     fn place(&mut self, ty: &Type, taken: u128) -> Option<(String, u128)> {
-        let variable = self.variable(|this, it| this.may_write(it) && it.bit & taken == 0 && it.ty.holds(ty))?;
+        let variable =
+            self.variable(|this, it| this.may_write(it) && it.bit & taken == 0 && it.ty.holds(ty))?;
         let read = Effects::reading(variable.bit);
         Some((self.deeper(|this| this.select(variable.name, &variable.ty, ty, read)), variable.bit))
     }
@@ -194,7 +228,9 @@ impl Generator {
         let (place, indices) = self.beside(Effects::default(), |this| this.place(ty, 0));
         let (place, variable) = place?;
         let text = match self.form(UPDATES, ty).filter(|_| self.rng.bool()) {
-            Some(form) => self.fill(form, ty, Some(indices.and(Effects::reading(variable)))).replace('@', &place),
+            Some(form) => self
+                .fill(form, ty, Some(indices.and(Effects::reading(variable))))
+                .replace('@', &place),
             None => format!("{place} = {}", self.beside(indices, |this| this.value(ty)).0),
         };
         self.effects = self.effects.and(Effects::writing(variable));
@@ -204,11 +240,14 @@ impl Generator {
     /// A call that gives `result`, or any call.
     fn call(&mut self, result: Option<&Type>) -> Option<String> {
         let fits = |it: &&Function| {
-            let gives = result.is_none_or(|wanted| it.result.as_ref().is_some_and(|own| own.holds(wanted)));
-            let is_allowed = !self.is_constant && !self.unordered.races(it.effects) && !self.is_hidden(&it.name);
+            let gives =
+                result.is_none_or(|wanted| it.result.as_ref().is_some_and(|own| own.holds(wanted)));
+            let is_allowed =
+                !self.is_constant && !self.unordered.races(it.effects) && !self.is_hidden(&it.name);
             gives && is_allowed && it.size <= 2 * self.fuel
         };
-        let function = self.rng.choice(Vec::from_iter(self.functions.iter().filter(fits).cloned()))?;
+        let function =
+            self.rng.choice(Vec::from_iter(self.functions.iter().filter(fits).cloned()))?;
         let (text, effects) = self.beside(Effects::default(), |this| this.call_of(&function));
         match (result, &function.result) {
             (Some(wanted), Some(own)) => Some(self.select(text?, own, wanted, effects)),
@@ -216,9 +255,12 @@ impl Generator {
         }
     }
 
-    /// Arguments go from left to right, but they are copied back in any order: so no two of those share a variable.
+    /// Arguments go from left to right, but they are copied back in any order: so no two of those
+    /// share a variable.
     pub(super) fn call_of(&mut self, function: &Function) -> Option<String> {
-        let (mut arguments, mut written, mut earlier) = (Vec::new(), 0, Effects::default());
+        let mut arguments = Vec::new();
+        let mut written = 0;
+        let mut earlier = Effects::default();
         for (ty, _, is_copied_out) in &function.parameters {
             arguments.push(self.operand(&mut earlier, |this| {
                 if !is_copied_out {
@@ -237,23 +279,30 @@ impl Generator {
 
     fn form(&mut self, forms: &[Form], ty: &Type) -> Option<&'static str> {
         let letter = match ty {
-            Type::Vector(scalar, size) => b"fiubFIUB"[*scalar as usize + 4 * usize::from(*size > 1)] as char,
+            Type::Vector(scalar, size) => {
+                b"fiubFIUB"[*scalar as usize + 4 * usize::from(*size > 1)] as char
+            }
             Type::Matrix(..) => 'M',
             _ => '*',
         };
         let fits = |&&(types, level, text): &&Form| {
-            let is_hidden =
-                text.split(|it: char| !it.is_alphabetic()).any(|word| word.len() > 1 && self.is_hidden(word));
+            let is_hidden = text
+                .split(|it: char| !it.is_alphabetic())
+                .any(|word| word.len() > 1 && self.is_hidden(word));
             let is_folded = !text.contains("{&") || !self.is_constant;
             types.contains([letter, '*']) && level <= self.level && is_folded && !is_hidden
         };
         self.rng.choice(Vec::from_iter(forms.iter().filter(fits))).map(|form| form.2)
     }
 
-    /// Fills the holes of `form`. They are evaluated in order, or else in no order with each other and with `unordered`.
+    /// Fills the holes of `form`. They are evaluated in order, or else in no order with each other
+    /// and with `unordered`.
     pub(super) fn fill(&mut self, form: &str, ty: &Type, mut unordered: Option<Effects>) -> String {
         let rows = if let Type::Vector(_, rows) | Type::Matrix(_, rows) = *ty { rows } else { 1 };
-        let (number, size, inner, any) = (self.number(), self.rng.usize(2..=4), self.side(rows), self.value_type());
+        let number = self.number();
+        let size = self.rng.usize(2..=4);
+        let inner = self.side(rows);
+        let any = self.value_type();
         let choices = Choices { number, size, inner, any };
         let mut pieces = form.split(['{', '}']);
         let mut text = pieces.next().unwrap_or_default().replace("$T", &ty.name());
@@ -276,13 +325,15 @@ impl Generator {
         text
     }
 
-    /// So many ways to write all of a variable of the innermost scope, which may be read from then on.
+    /// So many ways to write all of a variable of the innermost scope, which may be read from then
+    /// on.
     pub(super) fn initialize(&mut self, position: usize, ways: usize) -> Vec<String> {
         let variable = self.scopes.last().unwrap().variables[position].clone();
         let texts = (0..ways).map(|_| match &variable.ty {
             _ if self.trust == Trust::Blind && self.one_in(3) => String::new(),
             Type::Array(element, length) if self.level < Level::Arrays || self.one_in(3) => {
-                let stores = (0..*length).map(|at| format!("{}[{at}] = {};", variable.name, self.value(element)));
+                let stores = (0..*length)
+                    .map(|at| format!("{}[{at}] = {};", variable.name, self.value(element)));
                 Vec::from_iter(stores).join("\n")
             }
             ty => format!("{} = {};", variable.name, self.value(ty)),

@@ -1,7 +1,8 @@
-//! The operators, constructors and built-in functions that programs use. Each is defined, and exact, for all small operands.
+//! The operators, constructors and built-in functions that programs use. Each is defined, and
+//! exact, for all small operands.
 //!
-//! A form lists the types that it has: `f`, `i`, `u` and `b` are scalars, their capitals vectors, `M` is a matrix, and `*`
-//! any type. In its text `$T` is that type, and each hole is a value:
+//! A form lists the types that it has: `f`, `i`, `u` and `b` are scalars, their capitals vectors,
+//! `M` is a matrix, and `*` any type. In its text `$T` is that type, and each hole is a value:
 //!
 //! | Hole | Type |
 //! |---|---|

@@ -1,7 +1,8 @@
 //! Writes a fragment shader that is well typed and has no undefined behaviour.
 //!
-//! Indices are in range, variables are written before they are read, loops end, and operands whose order is open do not
-//! touch what the others write. Only the size of its numbers is left to chance.
+//! Indices are in range, variables are written before they are read, loops end, and operands whose
+//! order is open do not touch what the others write. Only the size of its numbers is left to
+//! chance.
 
 mod expression;
 mod forms;
@@ -20,7 +21,8 @@ use self::types::{Scalar, Type};
 pub enum Level {
     /// ESSL 1.00.
     Basic,
-    /// What ESSL 3.00 adds and chamfer can write as 1.00: arrays as values, `switch`, operators on bits.
+    /// What ESSL 3.00 adds and chamfer can write as 1.00: arrays as values, `switch`, operators on
+    /// bits.
     Arrays,
     /// The rest of ESSL 3.00: `uint`, integers that wrap, matrices that are not square, blocks.
     Unsigned,
@@ -91,11 +93,16 @@ impl Generator {
     pub fn shader(mut self) -> String {
         let color = if self.level == Level::Basic { "gl_FragColor" } else { "color" };
         let version = ["100", "300 es", "300 es", "310 es", "450"][self.level as usize];
-        let mut parts = vec![format!("#version {version}\nprecision highp float; precision highp int;")];
-        parts.extend((self.level > Level::Basic).then(|| "layout(location = 0) out vec4 color;".into()));
+        let mut parts =
+            vec![format!("#version {version}\nprecision highp float; precision highp int;")];
+        parts.extend(
+            (self.level > Level::Basic).then(|| "layout(location = 0) out vec4 color;".into()),
+        );
         parts.push("vec2 pixel;".into());
         // The colour fits `mediump`, which `gl_FragColor` is.
-        parts.push(format!("void see(vec4 v) {{ vec4 old = {color}; {color} = mod(old.yzwx * 3.0 + v, 128.0); }}"));
+        parts.push(format!(
+            "void see(vec4 v) {{ vec4 old = {color}; {color} = mod(old.yzwx * 3.0 + v, 128.0); }}"
+        ));
         self.declare(color, &types::BOOL, Access::Unwritten);
         self.globals(&mut parts);
         self.declare("pixel", &Type::Vector(Scalar::Float, 2), Access::ReadOnly);
@@ -129,7 +136,8 @@ impl Generator {
             self.declare(name, &ty, Access::ReadOnly);
         }
         if self.level >= Level::Unsigned && self.one_in(3) {
-            let (order, members) = (self.pick(&["row_major", "column_major"]), uniforms.split_off(1).join("; "));
+            let order = self.pick(&["row_major", "column_major"]);
+            let members = uniforms.split_off(1).join("; ");
             parts.push(format!("layout(std140, {order}) uniform Block {{ {members}; }};"));
         }
         parts.extend(uniforms.iter().map(|declarator| format!("uniform {declarator};")));
@@ -144,16 +152,20 @@ impl Generator {
         let result = (!self.one_in(4)).then(|| self.value_type());
         let parameters = Vec::from_iter((0..self.rng.usize(..=3)).map(|_| self.parameter()));
         let name = self.name_besides(false, |this, name| {
-            let is_alike =
-                |other: &Function| other.parameters.iter().map(|it| &it.0).eq(parameters.iter().map(|it| &it.0));
-            this.is_hidden(name) || this.functions.iter().any(|other| other.name == name && is_alike(other))
+            let is_alike = |other: &Function| {
+                other.parameters.iter().map(|it| &it.0).eq(parameters.iter().map(|it| &it.0))
+            };
+            this.is_hidden(name)
+                || this.functions.iter().any(|other| other.name == name && is_alike(other))
         });
-        let (fuel, globals) =
-            (self.pick(&[2, 10, 20, 30]), self.scopes[0].variables.iter().map(|it| it.bit).sum::<u128>());
+        let fuel = self.pick(&[2, 10, 20, 30]);
+        let globals = self.scopes[0].variables.iter().map(|it| it.bit).sum::<u128>();
         (self.fuel, self.effects, self.targets.result) = (fuel, Effects::default(), result.clone());
         let (list, body) = self.scoped(|this| this.function_body(&parameters));
-        let header = format!("{} {name}({list})", result.as_ref().map_or("void".into(), Type::name));
-        let effects = Effects { reads: self.effects.reads & globals, writes: self.effects.writes & globals };
+        let header =
+            format!("{} {name}({list})", result.as_ref().map_or("void".into(), Type::name));
+        let effects =
+            Effects { reads: self.effects.reads & globals, writes: self.effects.writes & globals };
         self.functions.push(Function { name, result, parameters, effects, size: fuel - self.fuel });
         (header, body)
     }
@@ -162,7 +174,9 @@ impl Generator {
     fn parameter(&mut self) -> (Type, bool, bool) {
         let (is_copied_in, is_copied_out) =
             self.pick(&[(true, false), (true, false), (true, true), (true, true), (false, true)]);
-        let global = self.variable(|_, it| it.access == Access::Free).filter(|_| is_copied_out && !self.one_in(4));
+        let global = self
+            .variable(|_, it| it.access == Access::Free)
+            .filter(|_| is_copied_out && !self.one_in(4));
         (
             if let Some(global) = global { self.part_of(&global.ty) } else { self.value_type() },
             is_copied_in,
@@ -176,7 +190,11 @@ impl Generator {
             let (qualifier, access) = match (is_copied_in, is_copied_out) {
                 (true, true) => ("inout ", Access::Free),
                 (false, _) => ("out ", Access::Unwritten),
-                _ => self.pick(&[("", Access::Free), ("in ", Access::Free), ("const ", Access::ReadOnly)]),
+                _ => self.pick(&[
+                    ("", Access::Free),
+                    ("in ", Access::Free),
+                    ("const ", Access::ReadOnly),
+                ]),
             };
             let name = self.new_name();
             self.declare(&name, ty, access);
@@ -204,7 +222,9 @@ impl Generator {
             lines.push(self.statements(2));
         }
         let mut seen = Vec::new();
-        while let Some(variable) = self.variable(|_, it| it.access == Access::Free && !seen.contains(&it.bit)) {
+        while let Some(variable) =
+            self.variable(|_, it| it.access == Access::Free && !seen.contains(&it.bit))
+        {
             seen.push(variable.bit);
             lines.extend((!self.one_in(5)).then(|| self.observe(&variable.name, &variable.ty)));
         }

@@ -7,11 +7,13 @@ use super::{Generator, Trust};
 const PLAIN: &[&str] = &["a", "b", "c", "i", "t", "x"];
 /// The words of other languages, and names like those that the writers make.
 const AWKWARD: &[&str] = &[
-    "let", "var", "fn", "loop", "array", "select", "f32", "kernel", "device", "float4", "lerp", "register", "metal",
-    "a_1", "a1", "t_", "_ua", "_e1", "_", "cf_t", "cf_x", "cf_1", "main_", "main_1", "local", "param", "Self",
+    "let", "var", "fn", "loop", "array", "select", "f32", "kernel", "device", "float4", "lerp",
+    "register", "metal", "a_1", "a1", "t_", "_ua", "_e1", "_", "cf_t", "cf_x", "cf_1", "main_",
+    "main_1", "local", "param", "Self",
 ];
 /// Built-in functions, which the passes may want to call all the same.
-const BUILTINS: &[&str] = &["clamp", "min", "max", "abs", "sign", "floor", "mod", "all", "dot", "mix"];
+const BUILTINS: &[&str] =
+    &["clamp", "min", "max", "abs", "sign", "floor", "mod", "all", "dot", "mix"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -88,9 +90,15 @@ impl Generator {
     }
 
     /// One of the variables that nothing hides and that are `wanted`.
-    pub(super) fn variable(&mut self, wanted: impl Fn(&Self, &Variable) -> bool) -> Option<Variable> {
-        let is_first = |&(at, it): &(usize, &Variable)| !self.variables().take(at).any(|inner| inner.name == it.name);
-        let found = self.variables().enumerate().filter(|(_, it)| wanted(self, it)).filter(is_first);
+    pub(super) fn variable(
+        &mut self,
+        wanted: impl Fn(&Self, &Variable) -> bool,
+    ) -> Option<Variable> {
+        let is_first = |&(at, it): &(usize, &Variable)| {
+            !self.variables().take(at).any(|inner| inner.name == it.name)
+        };
+        let found =
+            self.variables().enumerate().filter(|(_, it)| wanted(self, it)).filter(is_first);
         self.rng.choice(Vec::from_iter(found.map(|(_, it)| it.clone())))
     }
 
@@ -103,12 +111,25 @@ impl Generator {
     }
 
     pub(super) fn may_write(&self, variable: &Variable) -> bool {
-        variable.access == Access::Free && !self.is_constant && !self.unordered.races(Effects::writing(variable.bit))
+        variable.access == Access::Free
+            && !self.is_constant
+            && !self.unordered.races(Effects::writing(variable.bit))
     }
 
     /// A name that is not `taken`.
-    pub(super) fn name_besides(&mut self, may_be_builtin: bool, taken: impl Fn(&Self, &str) -> bool) -> String {
-        let names = self.pick(&[PLAIN, PLAIN, PLAIN, AWKWARD, AWKWARD, if may_be_builtin { BUILTINS } else { PLAIN }]);
+    pub(super) fn name_besides(
+        &mut self,
+        may_be_builtin: bool,
+        taken: impl Fn(&Self, &str) -> bool,
+    ) -> String {
+        let names = self.pick(&[
+            PLAIN,
+            PLAIN,
+            PLAIN,
+            AWKWARD,
+            AWKWARD,
+            if may_be_builtin { BUILTINS } else { PLAIN },
+        ]);
         let mut name = String::from(self.pick(names));
         while taken(self, &name) {
             name.push('q');
@@ -119,7 +140,9 @@ impl Generator {
     /// A name that the innermost scope lacks.
     pub(super) fn new_name(&mut self) -> String {
         let is_local = self.scopes.len() > 1;
-        self.name_besides(is_local, |this, name| this.scopes.last().unwrap().variables.iter().any(|it| it.name == name))
+        self.name_besides(is_local, |this, name| {
+            this.scopes.last().unwrap().variables.iter().any(|it| it.name == name)
+        })
     }
 
     pub(super) fn declare(&mut self, name: &str, ty: &Type, access: Access) {
@@ -136,8 +159,13 @@ impl Generator {
     }
 
     /// Does `work`, which may run before or after `other`. Returns its effects too.
-    pub(super) fn beside<T>(&mut self, other: Effects, work: impl FnOnce(&mut Self) -> T) -> (T, Effects) {
-        let (unordered, earlier) = (self.unordered, std::mem::take(&mut self.effects));
+    pub(super) fn beside<T>(
+        &mut self,
+        other: Effects,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Effects) {
+        let unordered = self.unordered;
+        let earlier = std::mem::take(&mut self.effects);
         if self.trust == Trust::Little {
             self.unordered = unordered.and(other);
         }

@@ -7,7 +7,8 @@ use super::{Generator, Level};
 /// How deep statements nest, counting the globals' scope.
 const DEPTH: usize = 6;
 
-/// Loops of no more than `$n` rounds. `$k` counts, from 0 in those that say that the body sees it below `$n`.
+/// Loops of no more than `$n` rounds. `$k` counts, from 0 in those that say that the body sees it
+/// below `$n`.
 const LOOPS: &[(bool, &str)] = &[
     (true, "for (int $k = 0; $k < $n; $k++) <\n#\n>"),
     (true, "for (int $k = $n - 1; $k >= 0; --$k) <\n#\n>"),
@@ -55,7 +56,12 @@ impl Generator {
             11..15 => self.declaration(),
             15..17 => self.observation(),
             17 => {
-                let form = self.pick(&["{b} && {b};", "{b} || ({e}, {b});", "{e}, {e};", "if ({b}) {e}; else {e};"]);
+                let form = self.pick(&[
+                    "{b} && {b};",
+                    "{b} || ({e}, {b});",
+                    "{e}, {e};",
+                    "if ({b}) {e}; else {e};",
+                ]);
                 self.fill(form, &BOOL, None)
             }
             _ => self.effect() + ";",
@@ -87,19 +93,25 @@ impl Generator {
     }
 
     fn if_statement(&mut self) -> String {
-        let arms = (0..self.pick(&[1, 1, 1, 2, 3])).map(|_| format!("if ({}) {}", self.value(&BOOL), self.block()));
+        let arms = (0..self.pick(&[1, 1, 1, 2, 3]))
+            .map(|_| format!("if ({}) {}", self.value(&BOOL), self.block()));
         let mut arms = Vec::from_iter(arms);
         arms.extend(self.rng.bool().then(|| self.block()));
         arms.join("\nelse ")
     }
 
     fn loop_statement(&mut self) -> String {
-        let ((is_index, form), rounds, outer) = (self.pick(LOOPS), self.rng.usize(2..=3), self.targets.clone());
+        let (is_index, form) = self.pick(LOOPS);
+        let rounds = self.rng.usize(2..=3);
+        let outer = self.targets.clone();
         self.targets.loops += 1;
         let text = self.scoped(|this| {
             let counter = this.new_name();
             this.declare(&counter, &INT, Access::ReadOnly);
-            let frame = this.fill(form, &BOOL, None).replace("$k", &counter).replace("$n", &rounds.to_string());
+            let frame = this
+                .fill(form, &BOOL, None)
+                .replace("$k", &counter)
+                .replace("$n", &rounds.to_string());
             this.scopes.last_mut().unwrap().variables[0].bound = is_index.then_some(rounds);
             // The body shares the scope of a header that declares the counter.
             let body = if form.starts_with("for") { this.body() } else { this.scoped(Self::body) };
@@ -112,13 +124,16 @@ impl Generator {
 
     fn switch(&mut self) -> String {
         let is_unsigned = self.level >= Level::Unsigned && self.one_in(4);
-        let (form, suffix) = if is_unsigned { ("{u} % 4u", "u") } else { (self.pick(&["{i} & 3", "{i}"]), "") };
+        let (form, suffix) =
+            if is_unsigned { ("{u} % 4u", "u") } else { (self.pick(&["{i} & 3", "{i}"]), "") };
         let mut lines = vec![format!("switch ({}) {{", self.fill(form, &INT, None))];
-        let mut labels =
-            Vec::from_iter((0..4).map(|value| format!("case {value}{suffix}:")).chain(["default:".into()]));
+        let mut labels = Vec::from_iter(
+            (0..4).map(|value| format!("case {value}{suffix}:")).chain(["default:".into()]),
+        );
         self.rng.shuffle(&mut labels);
         labels.truncate(self.rng.usize(1..=4));
-        let (outer, count) = (std::mem::replace(&mut self.targets.in_switch, true), labels.len());
+        let outer = std::mem::replace(&mut self.targets.in_switch, true);
+        let count = labels.len();
         self.scoped(|this| {
             for (position, label) in labels.into_iter().enumerate() {
                 lines.push(label);
@@ -153,10 +168,13 @@ impl Generator {
         if !is_global && !has_struct && self.one_in(10) {
             return format!("{}\n{}", self.struct_definition("Local"), self.declaration());
         }
-        let (ty, name) = (self.value_type(), self.new_name());
+        let ty = self.value_type();
+        let name = self.new_name();
         let (access, initializer) = match self.rng.u8(..10) {
             0 => (Access::Constant, self.constant(&ty)),
-            _ if is_global && self.level >= Level::Conversions && self.rng.bool() => (Access::Free, self.value(&ty)),
+            _ if is_global && self.level >= Level::Conversions && self.rng.bool() => {
+                (Access::Free, self.value(&ty))
+            }
             _ if is_global => (Access::Free, self.constant(&ty)),
             1..4 => return self.bare_declaration(&name),
             _ => (Access::Free, self.value(&ty)),
@@ -169,19 +187,22 @@ impl Generator {
     /// A local without an initialiser, and the statements that write it.
     fn bare_declaration(&mut self, name: &str) -> String {
         let ty = if self.one_in(3) { self.array() } else { self.value_type() };
-        let (declarator, position) = (self.declarator(&ty, name), self.scopes.last().unwrap().variables.len());
+        let declarator = self.declarator(&ty, name);
+        let position = self.scopes.last().unwrap().variables.len();
         self.declare(name, &ty, Access::Unwritten);
         if !self.one_in(3) {
             return format!("{declarator};\n{}", self.initialize(position, 1).concat());
         }
-        let (condition, ways) = (self.value(&BOOL), self.initialize(position, 2));
+        let condition = self.value(&BOOL);
+        let ways = self.initialize(position, 2);
         format!("{declarator};\nif ({condition}) {{\n{}\n}}\nelse {{\n{}\n}}", ways[0], ways[1])
     }
 
     pub(super) fn struct_definition(&mut self, name: &str) -> String {
         let (mut members, mut text): (Vec<(String, Type)>, _) = Default::default();
         for _ in 0..self.rng.usize(1..=3) {
-            let name = self.name_besides(true, |_, name| members.iter().any(|(other, _)| other == name));
+            let name =
+                self.name_besides(true, |_, name| members.iter().any(|(other, _)| other == name));
             let ty = self.value_type();
             text = format!("{text}{}; ", self.declarator(&ty, &name));
             members.push((name, ty));
@@ -195,7 +216,8 @@ impl Generator {
         variable.map_or(";".into(), |it| self.observe(&it.name, &it.ty))
     }
 
-    /// Mixes `value` into the colour, which is the first global: all of it, or some of an aggregate.
+    /// Mixes `value` into the colour, which is the first global: all of it, or some of an
+    /// aggregate.
     pub(super) fn observe(&mut self, value: &str, ty: &Type) -> String {
         let (inner, next) = match ty {
             &Type::Vector(scalar, size) => {
@@ -209,12 +231,15 @@ impl Generator {
                 return format!("see(vec4({value}{}));", ["", ", 0, 0", ", 0", ""][size - 1]);
             }
             Type::Struct(_, members) => {
-                let parts = members.iter().map(|(name, member)| self.observe(&format!("{value}.{name}"), member));
+                let parts = members
+                    .iter()
+                    .map(|(name, member)| self.observe(&format!("{value}.{name}"), member));
                 return Vec::from_iter(parts).join("\n");
             }
             _ => ty.element().expect("it is a matrix or an array"),
         };
         let first = if matches!(inner, Type::Vector(..)) { 0 } else { self.rng.usize(..next) };
-        Vec::from_iter((first..next).map(|at| self.observe(&format!("{value}[{at}]"), &inner))).join("\n")
+        Vec::from_iter((first..next).map(|at| self.observe(&format!("{value}[{at}]"), &inner)))
+            .join("\n")
     }
 }

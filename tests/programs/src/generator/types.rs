@@ -29,7 +29,9 @@ impl Type {
     pub fn split_name(&self) -> (String, String) {
         let name = match self {
             Self::Vector(scalar, 1) => ["float", "int", "uint", "bool"][*scalar as usize].into(),
-            Self::Vector(scalar, size) => format!("{}vec{size}", ["", "i", "u", "b"][*scalar as usize]),
+            Self::Vector(scalar, size) => {
+                format!("{}vec{size}", ["", "i", "u", "b"][*scalar as usize])
+            }
             Self::Matrix(columns, rows) if columns == rows => format!("mat{rows}"),
             Self::Matrix(columns, rows) => format!("mat{columns}x{rows}"),
             Self::Struct(name, _) => name.clone(),
@@ -69,7 +71,9 @@ impl Type {
     /// Whether indices, members and swizzles that repeat nothing lead from it to `part`.
     pub fn holds(&self, part: &Self) -> bool {
         match (self, part) {
-            (Self::Vector(own, size), Self::Vector(other, wanted)) => own == other && size >= wanted,
+            (Self::Vector(own, size), Self::Vector(other, wanted)) => {
+                own == other && size >= wanted
+            }
             _ if self == part => true,
             (Self::Struct(_, members), _) => members.iter().any(|(_, member)| member.holds(part)),
             _ => self.element().is_some_and(|(element, _)| element.holds(part)),
@@ -80,7 +84,8 @@ impl Type {
 impl Generator {
     pub(super) fn number(&mut self) -> Scalar {
         let count = if self.level >= Level::Unsigned { 5 } else { 4 };
-        [Scalar::Float, Scalar::Float, Scalar::Int, Scalar::Int, Scalar::Uint][self.rng.usize(..count)]
+        [Scalar::Float, Scalar::Float, Scalar::Int, Scalar::Int, Scalar::Uint]
+            [self.rng.usize(..count)]
     }
 
     pub(super) fn vector(&mut self) -> Type {
@@ -102,7 +107,8 @@ impl Generator {
             }
             1 | 2 if self.level >= Level::Arrays => self.array(),
             3 | 4 => {
-                let structs = Vec::from_iter(self.scopes.iter().flat_map(|scope| &scope.structs).cloned());
+                let structs =
+                    Vec::from_iter(self.scopes.iter().flat_map(|scope| &scope.structs).cloned());
                 self.rng.choice(structs).unwrap_or(INT)
             }
             _ => self.vector(),
@@ -136,7 +142,8 @@ impl Generator {
     /// `ty name`, with the brackets on either side, and perhaps a precision.
     pub(super) fn declarator(&mut self, ty: &Type, name: &str) -> String {
         let (element, brackets) = ty.split_name();
-        let may_lower = self.has_mediump && matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int));
+        let may_lower =
+            self.has_mediump && matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int));
         let precision = if may_lower && self.one_in(3) { "mediump " } else { "" };
         match self.level >= Level::Arrays && self.one_in(3) {
             true => format!("{precision}{element}{brackets} {name}"),
