@@ -124,6 +124,13 @@ impl Parser<'_> {
     pub(super) fn recover(&mut self, error: Diagnostic) {
         self.report(error);
         self.primary = None;
+        // The instance name of a block whose members were all rejected.
+        if self.buffers.scopes.is_global()
+            && self.at(TokenKind::Identifier)
+            && matches!(self.peek().kind, TokenKind::Semicolon | TokenKind::OpenBracket)
+        {
+            self.buffers.scopes.poison(self.token.name());
+        }
         self.skip_until(|this| this.at(TokenKind::Semicolon) || this.at(TokenKind::OpenBrace));
         if self.accept(TokenKind::OpenBrace) {
             self.skip_until(|_| false);
@@ -163,6 +170,10 @@ impl Parser<'_> {
         loop {
             let (name, _) = self.identifier()?;
             self.buffers.scopes.poison(name);
+            // After a misspelled qualifier, that was the type, and this is the name.
+            if self.at(TokenKind::Identifier) {
+                continue;
+            }
             if self.at(TokenKind::OpenParenthesis) && self.buffers.scopes.is_global() {
                 return self.reject_function(already_reported(), self.shader.variable_ids().len());
             }

@@ -89,9 +89,12 @@ fn tokens(
             Op::Call(callee) => Token::Node(Op::Call(merged[callee.index()]), ty, precision, shape),
             op => Token::Node(op, ty, precision, shape),
         });
-        tokens.extend(
-            shader.constant(node).into_iter().flatten().map(|value| Token::Component(value.bits())),
-        );
+        // A named constant is told by its name, so a table is not listed again at each use.
+        if let Op::Constant(values) = shader.op(node) {
+            tokens.extend(
+                shader.values(values, ty).iter().map(|value| Token::Component(value.bits())),
+            );
+        }
     }
     tokens
 }

@@ -69,14 +69,16 @@ fn a_rejected_declaration_hides_nothing_and_causes_nothing() {
         uniform Foo one, two;                                 // `Foo`
         struct Light { vec3 direction; flaot power; };        // `flaot`
         struct Pair { Foo both; };
-        uniform Light light;
+        unifrom Light light;
+        uniform Light lamp;
+        uniform Block { Foo only; } block;
         vec5 first(vec3 p) { return p * a; }                  // `vec5` | `a`
         float second(float t, Ray r) { return r.o * t + b; }  // `Ray` | `b`
         float third(float x) { return vec2(x); }              // returned value
         float third(float x) { return x + c; }                // already defined | `c`
         void main() {
             vec5 v = d, w;                                    // `d`
-            color = vec4(tint * light.power + two.x + w, first(tint)) + second(1.0, one);
+            color = vec4(tint * light.power * lamp.power + block.only + two.x + w, first(tint)) + second(1.0, one);
         }",
     );
 }
