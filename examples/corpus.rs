@@ -1,5 +1,5 @@
-//! Runs records of a shader corpus, one JSON object a line, through the checks, the interpreter and
-//! the analyses.
+//! Runs records of a shader corpus, one JSON object a line, through the checks, the interpreter
+//! and the analyses.
 //!
 //! `cargo run --release --example corpus -- verdicts|white|sound|proofs FILE.jsonl...`
 //!

@@ -124,8 +124,7 @@ impl<'a> Linter<'a> {
         Ok(())
     }
 
-    /// Looks for a stage that has the pattern's built-ins, and a version, where the condition may
-    /// hold.
+    /// Looks for a stage with the pattern's built-ins, and a version, where the condition may hold.
     fn check_dialects(&mut self, rule: &Rule) -> Result<()> {
         let pattern = &rule.pattern.term;
         let stages: Vec<Stage> = Stage::ALL

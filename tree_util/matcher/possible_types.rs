@@ -1,5 +1,4 @@
-//! The types that the parts of a pattern can have. A pattern with a part that has none never
-//! matches.
+//! The types that the parts of a pattern can have. If a part has none, the pattern never matches.
 
 use hashbrown::HashSet;
 
@@ -17,8 +16,7 @@ type Possible = Option<Vec<Type>>;
 pub(super) struct Inference {
     /// Holds the samples.
     scratch: Shader,
-    /// An expression of each type that has a keyword, one array and one struct, which stand for
-    /// all.
+    /// An expression of each type that has a keyword. One array and one struct stand for all.
     samples: Vec<NodeId>,
 }
 

@@ -189,8 +189,7 @@ impl Parser<'_> {
     }
 
     /// Reads the rest of a function whose signature was rejected with `error`, for the errors in
-    /// its body. The parameters that have been read are among the variables from `first_variable`
-    /// on.
+    /// its body. The parameters read so far are among the variables from `first_variable` on.
     #[cold]
     #[inline(never)]
     pub(super) fn reject_function(

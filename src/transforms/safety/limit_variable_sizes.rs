@@ -48,8 +48,7 @@ pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
-/// The expressions that make an array or struct of their own. An initialiser counts as its
-/// variable.
+/// The expressions that make a new array or struct. An initialiser counts as its variable.
 fn temporaries(shader: &Shader) -> Vec<NodeId> {
     let is_temporary = |&node: &NodeId| {
         let ty = shader.ty(node);
