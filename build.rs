@@ -18,7 +18,7 @@ use std::{env, fs};
 use build::declarations::Language;
 
 /// Families are used after their definition, and words that come first are found fastest.
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
     "words",
     "families",
     "math",
@@ -28,6 +28,7 @@ const FILES: [&str; 9] = [
     "invocation",
     "limits",
     "compatibility",
+    "gpu_shader4",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -26,6 +26,10 @@ void EndPrimitive();
 @in gl=400 ARB_gpu_shader5 Geometry
 void EmitStreamVertex(Constant int stream);
 void EndStreamPrimitive(Constant int stream);
+// No code may move across the reading of a clock.
+@in ARB_shader_clock
+highp uvec2 clock2x32ARB();
+uint64_t clockARB();
 @in EXT_debug_printf
 void debugPrintfEXT(string format, ...);
 

@@ -73,24 +73,25 @@ genSingle tanh(genSingle x);
 genSingle asinh(genSingle x);
 genSingle acosh(genSingle x);
 genSingle atanh(genSingle x);
+genReal trunc(genReal x);
+genReal roundEven(genReal x);
+genReal mix(genReal x, genReal y, genBType a);
+genBType isnan(genReal x);
+genBType isinf(genReal x);
+@in es=300 gl=130 EXT_gpu_shader4
 genSigned abs(genSigned x);
 genSigned sign(genSigned x);
-genReal trunc(genReal x);
 genReal round(genReal x);
-genReal roundEven(genReal x);
 genInteger min(genInteger x, genInteger y);
 integerVec min(integerVec x, integer y);
 genInteger max(genInteger x, genInteger y);
 integerVec max(integerVec x, integer y);
 genInteger clamp(genInteger x, genInteger minVal, genInteger maxVal);
 integerVec clamp(integerVec x, integer minVal, integer maxVal);
-genReal mix(genReal x, genReal y, genBType a);
-genBType isnan(genReal x);
-genBType isinf(genReal x);
 @for laterVec | uvec | i64vec | u64vec | i16vec | u16vec | i8vec | u8vec
 bvec comparison(laterVec x, laterVec y);
 
-@in es=310 gl=450 EXT_shader_integer_mix
+@in es=310 gl=450 EXT_shader_integer_mix ARB_ES3_1_compatibility
 genBits mix(genBits x, genBits y, genBType a);
 @in es=320 gl=400 EXT_gpu_shader5 OES_gpu_shader5 ARB_gpu_shader5
 genReal fma(genReal a, genReal b, genReal c);
@@ -118,7 +119,7 @@ mediump vec4 unpackSnorm4x8(uint p);
 double packDouble2x32(uvec2 v);
 uvec2 unpackDouble2x32(double v);
 
-@in es=310 gl=400 ARB_gpu_shader5
+@in es=310 gl=400 ARB_gpu_shader5 MESA_shader_integer_functions
 highp genReal ldexp(genReal x, genIType exp);
 leading1 gen32 bitfieldExtract(gen32 value, int offset, int bits);
 leading2 gen32 bitfieldInsert(gen32 base, gen32 insert, int offset, int bits);
@@ -175,11 +176,28 @@ u16vec4 unpackUint4x16(uint64_t v);
 highp whole packer(parts v);
 highp parts unpacker(whole v);
 
+// `shaders/retarget/vendor.glsl` defines these for every target.
+@in AMD_shader_trinary_minmax
+@for genWord | genFType | genIType | genUType
+genWord min3(genWord x, genWord y, genWord z);
+genWord max3(genWord x, genWord y, genWord z);
+genWord mid3(genWord x, genWord y, genWord z);
+@in INTEL_shader_integer_functions2
+genUType countLeadingZeros(genUType value);
+genUType countTrailingZeros(genUType value);
+gen32 multiply32x16(gen32 x, gen32 y);
+@for genWide genMagnitude | genIType genUType | genUType genUType | genI64Type genU64Type | genU64Type genU64Type
+genMagnitude absoluteDifference(genWide x, genWide y);
+genWide addSaturate(genWide x, genWide y);
+genWide subtractSaturate(genWide x, genWide y);
+genWide average(genWide x, genWide y);
+genWide averageRounded(genWide x, genWide y);
+
 // A call with an `out` argument is never a constant expression.
 @effect Pure
 @in es=300 gl=130
 leading1 genReal modf(genReal x, out genReal i);
-@in es=310 gl=400 ARB_gpu_shader5
+@in es=310 gl=400 ARB_gpu_shader5 MESA_shader_integer_functions
 highp genReal frexp(genReal x, out genIType exp);
 highp genUType uaddCarry(genUType x, genUType y, out genUType carry);
 highp genUType usubBorrow(genUType x, genUType y, out genUType borrow);

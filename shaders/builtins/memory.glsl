@@ -22,14 +22,21 @@ uint atomicCounterCompSwapARB(atomic_uint c, uint compare, uint data) = atomicCo
 @in es=310 gl=430 ARB_shader_storage_buffer_object ARB_compute_shader
 highp int32 operation(Memory int32 mem, int32 data);
 highp int32 atomicCompSwap(Memory int32 mem, int32 compare, int32 data);
-@in EXT_shader_atomic_int64
+@in EXT_shader_atomic_int64 NV_shader_atomic_int64
 @for int64 | int64_t | uint64_t
 int64 operation(Memory int64 mem, int64 data);
 int64 atomicCompSwap(Memory int64 mem, int64 compare, int64 data);
 @in EXT_shader_atomic_float
-@for Number | float | double
-highp Number atomicAdd(Memory Number mem, Number data);
-highp Number atomicExchange(Memory Number mem, Number data);
+double atomicAdd(Memory double mem, double data);
+double atomicExchange(Memory double mem, double data);
+@in EXT_shader_atomic_float NV_shader_atomic_float
+highp float atomicAdd(Memory float mem, float data);
+@in EXT_shader_atomic_float NV_shader_atomic_float INTEL_shader_atomic_float_minmax
+highp float atomicExchange(Memory float mem, float data);
+@in INTEL_shader_atomic_float_minmax
+float atomicMin(Memory float mem, float data);
+float atomicMax(Memory float mem, float data);
+float atomicCompSwap(Memory float mem, float compare, float data);
 
 @for Image FloatImage IntImage UintImage Point Size
     | gimage2D image2D iimage2D uimage2D ivec2 ivec2
@@ -67,10 +74,10 @@ highp Number operation(ImageAtomic AtomicImage image, Point P, Number data);
 highp Number operation(ImageAtomic AtomicImageMS image, PointMS P, int sample, Number data);
 highp Number imageAtomicCompSwap(ImageAtomic AtomicImage image, Point P, Number compare, Number data);
 highp Number imageAtomicCompSwap(ImageAtomic AtomicImageMS image, PointMS P, int sample, Number compare, Number data);
-@in es=320 gl=450 OES_shader_image_atomic EXT_shader_atomic_float
+@in es=320 gl=450 OES_shader_image_atomic EXT_shader_atomic_float NV_shader_atomic_float ARB_ES3_1_compatibility
 highp float imageAtomicExchange(ImageAtomic FloatImage image, Point P, float data);
 highp float imageAtomicExchange(ImageAtomic FloatImageMS image, PointMS P, int sample, float data);
-@in EXT_shader_atomic_float
+@in EXT_shader_atomic_float NV_shader_atomic_float
 highp float imageAtomicAdd(ImageAtomic FloatImage image, Point P, float data);
 highp float imageAtomicAdd(ImageAtomic FloatImageMS image, PointMS P, int sample, float data);
 

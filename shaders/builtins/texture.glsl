@@ -81,10 +81,11 @@ gvec4 texelFetch(Sampler s, Point P, int lod);
 gvec4 texelFetchOffset(Sampler s, Point P, int lod, TexelOffset Offset offset);
 gvec4 texelFetch(gsampler2DRect s, ivec2 P);
 gvec4 texelFetchOffset(gsampler2DRect s, ivec2 P, TexelOffset ivec2 offset);
-gvec4 texelFetch(gsamplerBuffer s, int P);
 gvec4 texelFetch(gtextureBuffer t, int P);
 gvec4 texelFetch(gsampler2DMS s, ivec2 P, int sample);
 gvec4 texelFetch(gsampler2DMSArray s, ivec3 P, int sample);
+@in es=300 gl=140
+gvec4 texelFetch(gsamplerBuffer s, int P);
 @in EXT_samplerless_texture_functions
 gvec4 texelFetch(Texture t, Point P, int lod);
 gvec4 texelFetchOffset(Texture t, Point P, int lod, TexelOffset Offset offset);
@@ -111,10 +112,10 @@ vec2 textureQueryLod(Sampler s, Point P);
 vec2 textureQueryLOD(Sampler s, Point P) = textureQueryLod;
 @effect Pure
 @in es=300 gl=130
-@for Sampler Size
-    | gsampler2DMS ivec2 | gsampler2DMSArray ivec3 | gsamplerBuffer int
-    | gsampler2DRect ivec2 | sampler2DRectShadow ivec2
+@for Sampler Size | gsampler2DMS ivec2 | gsampler2DMSArray ivec3 | gsampler2DRect ivec2 | sampler2DRectShadow ivec2
 highp Size textureSize(Sampler s);
+@in es=300 gl=140
+highp int textureSize(gsamplerBuffer s);
 @in gl=450 ARB_shader_texture_image_samples
 int textureSamples(gsampler2DMS s);
 int textureSamples(gsampler2DMSArray s);
@@ -151,6 +152,8 @@ vec4 textureGatherOffset(Shadow s, Point P, float refZ, GatherOffset ivec2 offse
 @in es=320 gl=400 EXT_gpu_shader5 OES_gpu_shader5 ARB_gpu_shader5
 gvec4 textureGatherOffsets(Sampler s, Point P, GatherOffsets ivec2 offsets[4] [, Component int comp]);
 vec4 textureGatherOffsets(Shadow s, Point P, float refZ, GatherOffsets ivec2 offsets[4]);
+@in AMD_texture_texture4
+vec4 texture4(sampler2D s, vec2 P) = textureGather;
 
 @in OES_EGL_image_external_essl3
 vec4 texture(samplerExternalOES s, vec2 P [, float bias]);

@@ -32,9 +32,9 @@ member gl_PerVertex float gl_ClipDistance[];
 member gl_PerVertex float gl_CullDistance[];
 
 // Vertex shaders.
-@in es=300 gl=130 Vertex OpenGl
+@in es=300 gl=130 EXT_gpu_shader4 Vertex OpenGl
 in int gl_VertexID;
-@in es=300 gl=140 ARB_draw_instanced Vertex OpenGl
+@in es=300 gl=140 ARB_draw_instanced EXT_gpu_shader4 Vertex OpenGl
 in int gl_InstanceID;
 @in ARB_draw_instanced Vertex OpenGl
 in int gl_InstanceIDARB = gl_InstanceID;
@@ -73,7 +73,7 @@ out mediump vec4 gl_SecondaryFragDataEXT[gl_MaxDualSourceDrawBuffers];
 in mediump vec4 gl_LastFragData[DrawBuffers];
 @in ARM_shader_framebuffer_fetch Fragment
 in mediump vec4 gl_LastFragColorARM;
-@in es=310 gl=450 Fragment
+@in es=310 gl=450 ARB_ES3_1_compatibility Fragment
 in bool gl_HelperInvocation;
 @in es=320 gl=400 OES_sample_variables ARB_sample_shading Fragment
 in lowp int gl_SampleID;
@@ -83,7 +83,7 @@ out int gl_SampleMask[SampleWords];
 in int gl_SampleMaskIn[SampleWords];
 @in es=320 gl=400 OES_sample_variables ARB_sample_shading OpenGl
 uniform lowp int gl_NumSamples;
-@in es=320 gl=150 EXT_geometry_shader OES_geometry_shader Fragment
+@in es=320 gl=150 EXT_geometry_shader OES_geometry_shader EXT_gpu_shader4 Fragment
 in int gl_PrimitiveID;
 @in es=320 gl=430 EXT_geometry_shader OES_geometry_shader ARB_fragment_layer_viewport Fragment
 in int gl_Layer;
@@ -91,6 +91,8 @@ in int gl_Layer;
 in int gl_ViewportIndex;
 @in ARB_shader_stencil_export Fragment
 out int gl_FragStencilRefARB;
+@in AMD_shader_stencil_export Fragment
+out int gl_FragStencilRefAMD = gl_FragStencilRefARB;
 @in EXT_fragment_shader_barycentric Fragment
 in vec3 gl_BaryCoordEXT;
 in vec3 gl_BaryCoordNoPerspEXT;
@@ -132,6 +134,10 @@ in int gl_InvocationID;
 out int gl_ViewportIndex;
 @in ARB_shader_viewport_layer_array Vertex TessEvaluation
 out int gl_Layer;
+out int gl_ViewportIndex;
+@in AMD_vertex_shader_layer Vertex
+out int gl_Layer;
+@in AMD_vertex_shader_viewport_index Vertex
 out int gl_ViewportIndex;
 
 // Compute shaders.

@@ -9,18 +9,25 @@ keyword attribute varying;
 keyword invariant;
 @in es=100 gl=130
 keyword lowp mediump highp precision;
-@in es=300 gl=120
+@in es=300 gl=120 EXT_gpu_shader4
 keyword centroid;
+@in es=300 gl=120
 type mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4;
 @in es=300 gl=130
-keyword flat smooth switch case default;
-type uint uvec2 uvec3 uvec4 samplerCubeShadow isampler2D isampler3D isamplerCube isampler2DArray
+keyword smooth switch case default;
+type uint;
+@in EXT_gpu_shader4
+keyword unsigned;
+@in es=300 gl=130 EXT_gpu_shader4
+keyword flat;
+type uvec2 uvec3 uvec4 samplerCubeShadow isampler2D isampler3D isamplerCube isampler2DArray
     usampler2D usampler3D usamplerCube usampler2DArray;
-@in gl=130 NV_shader_noperspective_interpolation
+@in gl=130 NV_shader_noperspective_interpolation EXT_gpu_shader4
 keyword noperspective;
 @in es=300 gl=140 ARB_explicit_attrib_location ARB_explicit_uniform_location ARB_uniform_buffer_object
     ARB_fragment_coord_conventions ARB_separate_shader_objects ARB_shading_language_420pack ARB_conservative_depth
     ARB_shader_image_load_store ARB_shader_atomic_counters EXT_shader_framebuffer_fetch_non_coherent
+    AMD_conservative_depth
 keyword layout;
 @in es=310 gl=430 ARB_shader_storage_buffer_object
 keyword buffer;
@@ -48,19 +55,19 @@ keyword demote;
 type sampler3D;
 @in es=300 gl=110 EXT_shadow_samplers
 type sampler2DShadow;
-@in es=300 gl=130 EXT_texture_array
+@in es=300 gl=130 EXT_texture_array EXT_gpu_shader4
 type sampler2DArray sampler2DArrayShadow;
 @in gl=110
 type sampler1D sampler1DShadow;
-@in gl=130 EXT_texture_array
+@in gl=130 EXT_texture_array EXT_gpu_shader4
 type sampler1DArray sampler1DArrayShadow;
-@in gl=130
+@in gl=130 EXT_gpu_shader4
 type isampler1D usampler1D isampler1DArray usampler1DArray;
-@in gl=140 ARB_texture_rectangle
+@in gl=140 ARB_texture_rectangle EXT_gpu_shader4
 type sampler2DRect sampler2DRectShadow;
-@in gl=140
+@in gl=140 EXT_gpu_shader4
 type isampler2DRect usampler2DRect;
-@in es=320 gl=140 EXT_texture_buffer OES_texture_buffer
+@in es=320 gl=140 EXT_texture_buffer OES_texture_buffer EXT_gpu_shader4
 type gsamplerBuffer;
 @in es=310 gl=150 ARB_texture_multisample
 type gsampler2DMS;

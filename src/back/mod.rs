@@ -3,4 +3,5 @@
 pub mod glsl;
 #[cfg(feature = "naga")]
 pub mod naga;
+mod narrow;
 pub mod spirv;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Availability, Spec};
+use super::{Availability, Spec, Version};
 
 const NO: u16 = Availability::NO_VERSION;
 const ESSL_100: Availability = since(100, NO).until(300, NO);
@@ -35,7 +35,7 @@ macro_rules! extensions {
                 }
             }
 
-            /// The versions that it can be enabled in.
+            /// The versions that its specification applies to.
             pub const fn availability(self) -> &'static Availability {
                 match self { $(Self::$name => &const { $availability }),* }
             }
@@ -76,7 +76,7 @@ extensions! {
     EXT_shader_integer_mix: since(300, 130);
     EXT_texture_shadow_lod: since(300, 130);
     ANDROID_extension_pack_es31a: since(310, NO);
-    KHR_blend_equation_advanced: since(300, NO);
+    KHR_blend_equation_advanced: since(300, 150);
     OES_shader_image_atomic: since(310, NO);
     OES_texture_storage_multisample_2d_array: since(310, NO);
     EXT_geometry_shader: since(310, NO);
@@ -98,6 +98,7 @@ extensions! {
     EXT_texture_cube_map_array: since(310, NO);
     OES_texture_cube_map_array: since(310, NO);
     EXT_shader_implicit_conversions: since(310, NO);
+    ARB_ES3_1_compatibility: since(NO, 440);
     ARB_arrays_of_arrays: since(NO, 120);
     ARB_compute_shader: since(NO, 140);
     ARB_conservative_depth: since(NO, 110);
@@ -121,10 +122,12 @@ extensions! {
     ARB_shader_atomic_counter_ops: since(NO, 140);
     ARB_shader_ballot: since(NO, 400);
     ARB_shader_bit_encoding: since(NO, 130);
+    ARB_shader_clock: since(NO, 400);
     ARB_shader_draw_parameters: since(NO, 140);
     ARB_shader_group_vote: since(NO, 140);
     ARB_shader_image_load_store: since(NO, 130);
     ARB_shader_image_size: since(NO, 130);
+    ARB_shader_precision: since(NO, 400);
     ARB_shader_stencil_export: since(NO, 140);
     ARB_shader_storage_buffer_object: since(NO, 140);
     ARB_shader_subroutine: since(NO, 150);
@@ -147,6 +150,18 @@ extensions! {
     ARB_vertex_attrib_64bit: since(NO, 150);
     ARB_viewport_array: since(NO, 150);
     EXT_texture_array: since(NO, 110);
+    EXT_gpu_shader4: since(NO, 110);
+    AMD_conservative_depth: since(NO, 110);
+    AMD_shader_stencil_export: since(NO, 120);
+    AMD_shader_trinary_minmax: since(NO, 110);
+    AMD_texture_texture4: since(NO, 110);
+    AMD_vertex_shader_layer: since(NO, 130);
+    AMD_vertex_shader_viewport_index: since(NO, 110);
+    INTEL_shader_atomic_float_minmax: since(NO, 140);
+    INTEL_shader_integer_functions2: since(NO, 130);
+    MESA_shader_integer_functions: since(NO, 130);
+    NV_shader_atomic_float: since(NO, 130);
+    NV_shader_atomic_int64: since(NO, 140);
     GOOGLE_include_directive: since(100, 110);
     GOOGLE_cpp_style_line_directive: since(100, 110);
     EXT_control_flow_attributes: since(100, 110);
@@ -168,6 +183,10 @@ extensions! {
     EXT_shader_explicit_arithmetic_types_float16: since(310, 450);
     EXT_shader_explicit_arithmetic_types_float32: since(310, 450);
     EXT_shader_explicit_arithmetic_types_float64: since(310, 450);
+    EXT_shader_subgroup_extended_types_int8: since(310, 140);
+    EXT_shader_subgroup_extended_types_int16: since(310, 140);
+    EXT_shader_subgroup_extended_types_int64: since(310, 140);
+    EXT_shader_subgroup_extended_types_float16: since(310, 140);
     EXT_shader_8bit_storage: since(310, 450);
     EXT_shader_16bit_storage: since(310, 450);
     EXT_shader_atomic_int64: since(310, 450);
@@ -187,7 +206,68 @@ extensions! {
     EXT_fragment_shading_rate: since(310, 450);
 }
 
+/// When GLSL or ESSL output may enable an extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum OutputUse {
+    /// Whenever the output needs it.
+    Freely,
+    /// Only if the source enables it, since many compilers lack it or have only a part of it.
+    IfSourceDoes,
+    /// Never: only Vulkan has it, or chamfer defines its functions itself.
+    Never,
+}
+
 impl Extension {
+    /// Whether drivers let a shader of `version` enable it. They offer the ARB's extensions in
+    /// every version of desktop GLSL, and not only in those that the specification names.
+    pub(crate) fn is_offered_by_drivers(self, version: Version) -> bool {
+        self.availability().is_core_in(version)
+            || !version.is_es() && self.name().starts_with("GL_ARB_")
+    }
+
+    pub(crate) const fn output_use(self, version: Version) -> OutputUse {
+        use Extension::*;
+        match self {
+            // No compiler has these in ESSL.
+            EXT_shader_explicit_arithmetic_types_int64
+            | EXT_shader_atomic_int64
+            | EXT_shader_atomic_float
+                if version.is_es() =>
+            {
+                OutputUse::Never
+            }
+            ARB_ES3_1_compatibility
+            | ARB_arrays_of_arrays
+            | ARB_compute_shader
+            | ARB_shader_clock
+            | ARB_shader_storage_buffer_object
+            | ARB_uniform_buffer_object
+            | EXT_gpu_shader4
+            | AMD_conservative_depth
+            | AMD_shader_stencil_export
+            | AMD_texture_texture4
+            | AMD_vertex_shader_layer
+            | AMD_vertex_shader_viewport_index
+            | INTEL_shader_atomic_float_minmax
+            | MESA_shader_integer_functions
+            | NV_shader_atomic_float
+            | NV_shader_atomic_int64 => OutputUse::IfSourceDoes,
+            EXT_buffer_reference
+            | EXT_debug_printf
+            | EXT_descriptor_heap
+            | EXT_device_group
+            | EXT_fragment_shading_rate
+            | EXT_multiview
+            | EXT_nonuniform_qualifier
+            | EXT_samplerless_texture_functions
+            | EXT_scalar_block_layout
+            | EXT_shader_explicit_arithmetic_types_float64
+            | AMD_shader_trinary_minmax
+            | INTEL_shader_integer_functions2 => OutputUse::Never,
+            _ => OutputUse::Freely,
+        }
+    }
+
     /// The extensions that enabling this one enables too.
     pub const fn implies(self) -> &'static [Self] {
         use Extension::*;

@@ -45,13 +45,14 @@ features! {
     FloatSuffix "the suffix `f`": since(300, 120);
     Attributes "a `[[...]]` attribute": since(NO, NO).or(&[EXT_control_flow_attributes]);
 
-    Unsigned "`uint`": since(300, 130);
-    IntegerOperators "an integer operator such as `%`, `&` or `<<`": since(300, 130);
+    Unsigned "`uint`": since(300, 130).or(&[EXT_gpu_shader4]);
+    IntegerOperators "an integer operator such as `%`, `&` or `<<`": since(300, 130).or(&[EXT_gpu_shader4]);
     ImplicitConversions "an implicit conversion": since(NO, 120).or(&[EXT_shader_implicit_conversions]);
     SignedToUnsigned "an implicit conversion from `int` to `uint`":
-        since(NO, 400).or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5]);
+        since(NO, 400).or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5, MESA_shader_integer_functions]);
     RankedOverloads "choosing among overloads that need conversions":
-        since(NO, 400).or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5, ARB_gpu_shader_fp64]);
+        since(NO, 400)
+            .or(&[EXT_shader_implicit_conversions, ARB_gpu_shader5, ARB_gpu_shader_fp64, MESA_shader_integer_functions]);
     ConvertedReturn "an implicit conversion in `return`":
         since(NO, 420).or(&[EXT_shader_implicit_conversions, ARB_shading_language_420pack]);
     MatrixFromMatrix "constructing a matrix from a matrix": since(100, 120);
@@ -63,6 +64,8 @@ features! {
     ArrayValues "an array as a value": since(300, 120);
     ArraysOfArrays "an array of arrays": since(310, 430).or(&[ARB_arrays_of_arrays]);
     ImplicitArraySize "an array without a size or an initialiser": since(NO, 110);
+    ImplicitArrayLength "`.length()` of an array without a size":
+        since(NO, 430).or(&[ARB_shader_storage_buffer_object]);
     InitializerLists "an initialiser list": since(NO, 420).or(&[ARB_shading_language_420pack]);
     ComputedConst "a `const` local with a computed initialiser": since(NO, 420).or(&[ARB_shading_language_420pack]);
     ComputedGlobals "a global with a computed initialiser":
@@ -76,9 +79,12 @@ features! {
     LoopSamplerIndex "a sampler array indexed by a loop": since(100, 110).until(300, 130);
 
     InOut "`in` and `out` on a global": since(300, 130);
+    EarlyInOut "`in` and `out` on a global":
+        since(300, 130).or(&[ARB_explicit_attrib_location, ARB_separate_shader_objects, EXT_gpu_shader4]);
+    IntegerInterface "an integer input or output": since(300, 130).or(&[EXT_gpu_shader4]);
     FramebufferFetch "`inout` on a global":
         since(NO, NO).or(&[EXT_shader_framebuffer_fetch, EXT_shader_framebuffer_fetch_non_coherent]);
-    AnyQualifierOrder "this order of qualifiers": since(310, 420).or(&[ARB_shading_language_420pack]);
+    AnyQualifierOrder "this order of qualifiers": since(310, 420).or(&[ARB_shading_language_420pack, EXT_gpu_shader4]);
     InvariantInputs "`invariant` on an input": since(100, 120).until(300, NO);
     AttributeArrays "an array as a vertex input": since(NO, 150);
     StructVaryings "a struct as an input or output": since(300, 150);

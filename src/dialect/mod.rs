@@ -11,6 +11,7 @@ mod limits;
 use std::fmt;
 
 pub use availability::Availability;
+pub(crate) use extension::OutputUse;
 pub use extension::{Extension, Extensions};
 pub use feature::Feature;
 pub use limits::{Limit, Limits};

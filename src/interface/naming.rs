@@ -12,7 +12,7 @@
 
 use std::fmt::Write;
 
-use crate::dialect::{Api, Availability, Profile, Version};
+use crate::dialect::{Api, Availability, Extension, OutputUse, Profile, Version};
 use crate::tree::{
     Builtin, FunctionId, Meaning, Name, Names, Namespace, Shader, StructId, StructKind, VariableId,
     Word,
@@ -167,16 +167,19 @@ impl Naming {
     }
 }
 
-/// Desktop drivers keep what the core profile has removed, and any stage may enable any extension.
+/// Desktop drivers keep what the core profile has removed, and the writer may enable an extension
+/// for any stage. One that it enables only where the source does is left out: that source already
+/// avoids the extension's words.
 fn exists_in(version: Version, availability: &Availability) -> bool {
     let version = if version.is_es() {
         version
     } else {
         Version { profile: Profile::Compatibility, ..version }
     };
+    let is_used_freely = |extension: Extension| extension.output_use(version) == OutputUse::Freely;
     availability.api != Some(Api::Vulkan)
         && (availability.is_core_in(version)
-            || availability.extensions_for(version).next().is_some())
+            || availability.extensions_for(version).any(is_used_freely))
 }
 
 fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {

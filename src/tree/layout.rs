@@ -19,8 +19,9 @@ const IMAGES: Availability = since(310, 420).or(&[ARB_shader_image_load_store]);
 const DESKTOP_IMAGES: Availability = since(NO, 420).or(&[ARB_shader_image_load_store]);
 const INTERLOCK: Availability =
     since(NO, NO).or(&[ARB_fragment_shader_interlock]).in_stages(&[Fragment]);
-const DEPTH: Availability =
-    since(NO, 420).or(&[EXT_conservative_depth, ARB_conservative_depth]).in_stages(&[Fragment]);
+const DEPTH: Availability = since(NO, 420)
+    .or(&[EXT_conservative_depth, ARB_conservative_depth, AMD_conservative_depth])
+    .in_stages(&[Fragment]);
 const BLEND: Availability =
     since(320, NO).or(&[KHR_blend_equation_advanced]).in_stages(&[Fragment]);
 

@@ -106,6 +106,11 @@ fn varyings_match_by_location() {
     );
     pair(ES320, "layout(location = 1) out vec2 a;", "in vec2 a;", "has no location");
     pair(GL450, "layout(location = 0) out vec4 a;", "layout(location = 0) in vec3 b;", "is `vec3`");
+    let outputs =
+        "layout(location = 0) out A { vec4 v; } a; layout(location = 1) out B { vec4 v; } b;";
+    let swapped =
+        "layout(location = 1) in A { vec4 v; } a; layout(location = 0) in B { vec4 v; } b;";
+    pair(GL450, outputs, swapped, "");
     pair(VULKAN, "layout(location = 0) out vec4 a;", "layout(location = 0) in vec3 b; | b;", "");
     pair(
         VULKAN,

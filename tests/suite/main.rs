@@ -7,6 +7,7 @@ mod command;
 mod conventions;
 mod edits;
 mod emulation;
+mod extensions;
 mod files;
 mod front;
 mod glslc;

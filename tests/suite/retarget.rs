@@ -282,3 +282,87 @@ fn a_call_without_a_result_stays_one_where_its_sampler_is_chosen() {
         Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]).unwrap();
     assert_eq!(translation.text(Stage::Fragment).unwrap().matches("g(s[1]);").count(), 2);
 }
+
+#[test]
+fn copies_of_a_function_for_other_textures_get_other_names() {
+    let source = "#version 450
+        layout(binding = 0) uniform sampler s; layout(binding = 1) uniform texture2D a; layout(binding = 2) uniform texture2D b;
+        layout(location = 0) out vec4 o;
+        vec4 fetch(texture2D t) { return texture(sampler2D(t, s), vec2(0)); }
+        void main() { o = fetch(a) - fetch(b); }";
+    assert_has(
+        &written(&from_vulkan(), Stage::Fragment, source),
+        &["o = cf_fetch() - cf_fetch_1();"],
+    );
+}
+
+#[test]
+fn members_are_sorted_by_their_offsets() {
+    let source = "#version 450
+        layout(binding = 0) buffer B { layout(offset = 8) int a; float b; layout(offset = 0) vec2 c; };
+        void main() { b = c.y + float(a); }";
+    let parts = [
+        "(offset = 0) vec2 c;",
+        "(offset = 8) int a;",
+        "(offset = 12) float b;",
+        "b = c.y + float(a);",
+    ];
+    assert_has(&written(&from_vulkan(), Stage::Vertex, source), &parts);
+}
+
+#[test]
+fn an_array_of_descriptors_without_a_size_is_rejected_at_its_index() {
+    let source = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require
+        layout(binding = 0, r32f) uniform image2D pool[]; layout(location = 0) in int n;
+        void main() { gl_Position = imageLoad(pool[n], ivec2(0)); }";
+    let report = translate(&from_vulkan(), &[(Stage::Vertex, source)]).unwrap_err();
+    assert_has(
+        &report,
+        &["whose size only the host knows cannot be written in GLSL 4.50", "pool[n]"],
+    );
+}
+
+#[test]
+fn a_block_keeps_its_location_only_where_it_must_or_can() {
+    let vertex =
+        "#version 450\nlayout(location = 1) out A { vec4 v; }; void main() { v = vec4(1); }";
+    let fragment =
+        "#version 450\nlayout(location = 1) in A { vec4 v; }; out vec4 o; void main() { o = v; }";
+    let fragment_in_410 = |fragment: &str| {
+        let stages = [(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
+        translate(&writing(Version::gl(410)), &stages).unwrap().outputs[1]
+            .code
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    assert_has(&fragment_in_410(fragment), &["#version 410\n\nin A {"]);
+    let renamed = fragment.replace("in A", "in B");
+    assert_has(
+        &fragment_in_410(&renamed),
+        &["GL_ARB_enhanced_layouts", "layout(location = 1) in B {"],
+    );
+    let by_default = Options { target_version: None, ..writing(Version::gl(410)) };
+    let essl = vertex.replace("450", "320 es");
+    assert_has(
+        &written(&by_default, Stage::Vertex, &essl),
+        &["#version 440", "layout(location = 1) out A {"],
+    );
+}
+
+#[test]
+fn a_swizzle_moves_out_of_an_interpolation() {
+    let source = "#version 450\nin vec4 v; out float o; void main() { o = interpolateAtSample(v.zyx.x, 1); }";
+    assert_has(
+        &written(&writing(Version::es(320)), Stage::Fragment, source),
+        &["interpolateAtSample(v, 1).zyx.x"],
+    );
+}
+
+#[test]
+fn essl_stores_no_depth_after_early_tests() {
+    let source =
+        "#version 450\nlayout(early_fragment_tests) in; void main() { gl_FragDepth = 0.5; }";
+    let text = written(&writing(Version::es(310)), Stage::Fragment, source);
+    assert!(text.contains("early_fragment_tests") && !text.contains("gl_FragDepth"), "{text}");
+}

@@ -388,3 +388,76 @@ fn the_manuals_examples_are_what_is_written() {
         assert_eq!(written(&writing(version), Stage::Fragment, pair[0]), pair[1]);
     }
 }
+
+#[test]
+fn narrow_types_enable_what_is_done_with_them() {
+    let with = |extension: &str, code: &str| {
+        let source = format!(
+            "#version 450\n#extension GL_EXT_shader_{extension} : require
+            #extension GL_KHR_shader_subgroup_arithmetic : require
+            layout(std430) buffer B {{ f16vec2 h; vec2 f; }}; void main() {{ {code}; }}"
+        );
+        written(&writing(Version::gl(450)), Stage::Vertex, &source)
+    };
+    assert!(!with("16bit_storage", "h = f16vec2(f)").contains("arithmetic_types"));
+    assert_has(
+        &with("16bit_storage", "h = f16vec2(vec2(3, 4))"),
+        &["explicit_arithmetic_types_float16"],
+    );
+    assert_has(
+        &with("explicit_arithmetic_types", "h = subgroupAdd(h)"),
+        &["subgroup_extended_types_float16"],
+    );
+}
+
+#[test]
+fn the_members_of_gl_per_vertex_are_captured_where_the_block_says() {
+    let source = "#version 450
+        layout(xfb_buffer = 3, xfb_offset = 16) out gl_PerVertex { vec4 gl_Position; float gl_PointSize; };
+        void main() {}";
+    let parts = [
+        "layout(xfb_buffer = 3) out gl_PerVertex {",
+        "xfb_offset = 16) vec4 gl_Position;",
+        "xfb_offset = 32) float gl_PointSize;",
+    ];
+    assert_has(&written(&writing(Version::gl(450)), Stage::Vertex, source), &parts);
+}
+
+#[test]
+fn the_output_has_only_the_forms_that_drivers_agree_on() {
+    let in_330 = |stage, source: &str| {
+        written(&writing(Version::gl(330)), stage, &format!("#version 330\n{source}"))
+    };
+    let query = "#extension GL_ARB_texture_query_lod : require
+        uniform sampler2D s; out vec2 o; void main() { o = textureQueryLod(s, vec2(0)); }";
+    assert_has(&in_330(Stage::Fragment, query), &["textureQueryLOD("]);
+    let blocks = "#extension GL_ARB_shader_storage_buffer_object : require\n#extension GL_ARB_gpu_shader5 : require
+        buffer B { vec4 v; } b[2]; in int i; void main() { gl_Position = b[i].v; }";
+    assert_has(&in_330(Stage::Vertex, blocks), &["GL_ARB_gpu_shader5"]);
+    assert!(
+        !in_330(Stage::Vertex, "out float gl_ClipDistance[8]; void main() {}")
+            .contains("gl_ClipDistance")
+    );
+    let color = "#version 150\n#extension GL_ARB_separate_shader_objects : require
+        void main() { gl_FragColor = vec4(1); }";
+    assert_has(
+        &written(&writing(Version::gl(150)), Stage::Fragment, color),
+        &["\nout vec4 cf_FragColor;"],
+    );
+}
+
+#[test]
+fn essl_rejects_what_no_compiler_of_it_has() {
+    for (code, what) in [
+        (
+            "#extension GL_EXT_shader_explicit_arithmetic_types : require\nuniform int64_t n;",
+            "`int64_t`",
+        ),
+        ("uniform B { vec4 v; } b[2][2];", "an array of arrays of blocks"),
+    ] {
+        let source = format!("#version 450\n{code} void main() {{}}");
+        let report =
+            translate(&writing(Version::es(320)), &[(Stage::Vertex, &source)]).unwrap_err();
+        assert_has(&report, &[what, "cannot be written in ESSL 3.20"]);
+    }
+}

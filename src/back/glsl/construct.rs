@@ -35,8 +35,14 @@ pub(super) fn trusted_availability(overload: Overload) -> &'static Availability 
     match overload.availability() {
         // glslang has it from GLSL 1.50 on, not 1.40.
         _ if overload.function() == Builtin::Inverse => &const { Availability::since(300, 150) },
-        // Below GLSL 1.30 it wants `ARB_shader_texture_lod` for `texture2DLod` and its like, even
-        // in a vertex shader.
+        // With the extension, Mesa knows only its first spelling, `textureQueryLOD`.
+        Availability { extensions: [Extension::ARB_texture_query_lod], .. }
+            if is_spelled_as_in_core(overload) =>
+        {
+            &Availability::NEVER
+        }
+        // Below GLSL 1.30 glslang wants `ARB_shader_texture_lod` for `texture2DLod` and its like,
+        // even in a vertex shader.
         Availability { gl: Range { end: 130, .. }, es, extensions, .. } => {
             match (es.is_empty(), extensions) {
                 (false, _) => &VERTEX_LOD,
@@ -45,6 +51,22 @@ pub(super) fn trusted_availability(overload: Overload) -> &'static Availability 
             }
         }
         availability => availability,
+    }
+}
+
+fn is_spelled_as_in_core(overload: Overload) -> bool {
+    overload.function().overloads().next().is_some_and(|modern| modern.name() == overload.name())
+}
+
+/// Where `feature` exists in compilers.
+#[inline]
+fn trusted_feature(feature: Feature) -> &'static Availability {
+    match feature {
+        // Mesa does not count `ARB_separate_shader_objects`.
+        Feature::InterfaceLocations => {
+            &const { Availability::since(300, 330).or(&[Extension::ARB_explicit_attrib_location]) }
+        }
+        _ => feature.availability(),
     }
 }
 
@@ -69,7 +91,7 @@ impl Construct {
             }
         };
         match self {
-            Self::Feature(feature) => visit(Name::EMPTY, feature.availability()),
+            Self::Feature(feature) => visit(Name::EMPTY, trusted_feature(feature)),
             Self::Word(name) => {
                 name.word().into_iter().for_each(|word| visit(name, word.availability()))
             }

@@ -1,7 +1,7 @@
 //! Types, variables, structs and blocks.
 
 use super::Printer;
-use crate::dialect::{Feature, Stage};
+use crate::dialect::{Extension, Feature, Stage};
 use crate::tree::{
     Known, Layout, LayoutGroup, Length, Precision, Qualifiers, Scalar, Storage, StructId, Type,
     TypeKind, Variable, VariableId,
@@ -41,6 +41,9 @@ impl Printer<'_> {
         }
         self.keyword(match variable.storage {
             Storage::In if !self.has_in_out && self.shader.stage() == Stage::Vertex => "attribute",
+            Storage::Out if !self.has_in_out && self.shader.stage() == Stage::Fragment => {
+                "varying out"
+            }
             Storage::In | Storage::Out if !self.has_in_out => "varying",
             storage => storage.keyword(),
         });
@@ -131,6 +134,12 @@ impl Printer<'_> {
     }
 
     fn element_name(&mut self, ty: Type) {
+        if ty == Type::UINT
+            && self.spellings.extensions.contains(Extension::EXT_gpu_shader4)
+            && !self.has(Feature::Unsigned)
+        {
+            return self.put("unsigned int");
+        }
         if let Some(keyword) = ty.keyword() {
             return self.word(keyword);
         }

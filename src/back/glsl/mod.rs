@@ -15,6 +15,7 @@ mod declaration;
 mod expression;
 mod preamble;
 pub(crate) mod print;
+mod sized;
 mod statement;
 mod survey;
 mod symbols;
@@ -27,7 +28,7 @@ pub use target::Target;
 pub use target::lowest_version;
 
 use crate::diagnostic::Result;
-use crate::dialect::{Dialect, Feature, Limit, Version};
+use crate::dialect::{Feature, Limit, Version};
 use crate::interface::Naming;
 use crate::tree::{FunctionId, Name, Precision, Shader};
 use symbols::{Spelling, Symbols};
@@ -71,7 +72,7 @@ impl Writer {
         Printer {
             shader,
             version,
-            has_in_out: Dialect::new(shader.stage(), version).has(Feature::InOut),
+            has_in_out: self.spellings.has_in_out(version),
             precisions: version.is_es().then(|| preamble::default_precisions(shader)),
             symbols: &mut self.symbols,
             spellings: &self.spellings,

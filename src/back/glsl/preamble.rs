@@ -3,8 +3,8 @@
 use super::{Precisions, Printer};
 use crate::dialect::{Feature, Limit, Stage, Version};
 use crate::tree::{
-    BuiltinVariable, Layout, Precision, Qualifiers, Shader, StaticUse, Storage, Variable,
-    VariableId,
+    BuiltinVariable, Layout, LayoutKey, Precision, Qualifiers, Shader, StaticUse, Storage,
+    Variable, VariableId,
 };
 
 /// The built-in arrays that have no size until a shader gives them one.
@@ -40,8 +40,27 @@ fn predeclared_int_precision(shader: &Shader) -> Precision {
 pub(super) fn keeps_per_vertex(shader: &Shader, version: Version) -> bool {
     shader.stage() != Stage::Vertex
         || shader.dialect.version == version
+        || shader.builtins().any(|(_, id)| is_listed(shader, id) && !shader[id].layout.is_empty())
         || Feature::VaryingLocations.availability().is_core_in(version)
             && Feature::VaryingBlocks.availability().is_core_in(version)
+}
+
+/// Whether a redeclaration of `gl_PerVertex` lists `variable`.
+fn is_listed(shader: &Shader, variable: VariableId) -> bool {
+    shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX)
+}
+
+/// What the members of `gl_PerVertex` must share with their block (GLSL 4.60, 4.4.2).
+fn per_vertex_layout(shader: &Shader) -> Layout {
+    let mut layout = Layout::default();
+    for (_, id) in shader.builtins().filter(|&(_, id)| is_listed(shader, id)) {
+        let shared = shader[id]
+            .layout
+            .iter()
+            .filter(|(key, _)| matches!(key, LayoutKey::XfbBuffer | LayoutKey::Stream));
+        shared.for_each(|(key, value)| layout.set(key, value));
+    }
+    layout
 }
 
 impl<'a> Printer<'a> {
@@ -105,15 +124,15 @@ impl<'a> Printer<'a> {
     /// Says what the tree knows of built-in variables and the target does not.
     pub(super) fn redeclare_builtins(&mut self) {
         let shader = self.shader;
-        let is_listed = |id: VariableId| shader[id].static_use.contains(StaticUse::IN_PER_VERTEX);
-        let has_block = shader.builtins().any(|(_, id)| is_listed(id))
+        let has_block = shader.builtins().any(|(_, id)| is_listed(shader, id))
             && keeps_per_vertex(shader, self.version);
         let is_member = |(builtin, id): (BuiltinVariable, VariableId)| {
             has_block
-                && (is_listed(id)
+                && (is_listed(shader, id)
                     || PER_VERTEX.contains(&builtin) && shader[id].storage == Storage::Out)
         };
         if has_block {
+            self.layout(&per_vertex_layout(shader));
             self.put("out gl_PerVertex {\n");
             shader
                 .builtins()

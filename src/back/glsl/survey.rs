@@ -4,7 +4,7 @@
 //! only when it does.
 
 use super::preamble::keeps_per_vertex;
-use super::{Construct, Target};
+use super::{Construct, Target, sized};
 use crate::diagnostic::Span;
 use crate::dialect::Extension::*;
 use crate::dialect::{Availability, Feature, Stage};
@@ -25,9 +25,12 @@ const SEQUENCE: Construct = other("a statement inside an expression", &Availabil
 const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
 const INDEX_PAST_DEFAULT: Construct =
     other("an index that is out of range unless constants are specialised", &Availability::NEVER);
-const INTEGER_INTERFACE: Construct =
-    other("an integer input or output", Feature::InOut.availability());
-const FRAGMENT_OUTPUT: Construct = other("this fragment output", Feature::InOut.availability());
+const UNBOUNDED_RESOURCES: Construct =
+    other("an array of resources whose size only the host knows", &Availability::NEVER);
+const BLOCK_LOCATION: Construct =
+    other("`location` on a block", Feature::MemberLocations.availability());
+const FRAGMENT_OUTPUT: Construct =
+    other("this fragment output", Feature::EarlyInOut.availability());
 const DRAW_BUFFERS: Construct =
     other("a second draw buffer", &Availability::since(300, 110).or(&[EXT_draw_buffers]));
 const UNMATCHED_INVARIANT: Construct =
@@ -46,8 +49,14 @@ const ARRAY_OUTPUT: Construct =
     other("an array as an `out` parameter", &Availability::since(100, 120));
 const FIXED_FUNCTION_STRUCT: Construct =
     other("a struct of fixed-function state", &Availability::since(NO, 110).until(NO, 140));
-const NESTED_VARYING: Construct =
-    other("an input or output that nests structs or arrays", &Availability::since(NO, 150));
+const NESTED_VARYING: Construct = other(
+    "an input or output that nests structs or arrays",
+    &Availability::since(NO, 150).or(&[ARB_arrays_of_arrays]),
+);
+const NESTED_BLOCK_ARRAY: Construct = other(
+    "an array of arrays of blocks",
+    &Availability::since(NO, 430).or(&[ARB_arrays_of_arrays]),
+);
 const READ_WRITE_IMAGE: Construct = other(
     "an image of this format that is neither `readonly` nor `writeonly`",
     &Availability::since(NO, 420).or(&[ARB_shader_image_load_store]),
@@ -70,6 +79,7 @@ pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Co
         node: Shader::ROOT,
         span: Span::NONE,
         seen_structs: Vec::new(),
+        has_narrow_type: false,
     };
     survey.whole_shader();
     survey.builtin_variables();
@@ -85,6 +95,9 @@ pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Co
     });
     survey.expressions();
     survey.operators();
+    if survey.has_narrow_type {
+        sized::arithmetic(shader).for_each(|construct| (survey.report)(construct, Span::NONE));
+    }
 }
 
 struct Survey<'a> {
@@ -95,6 +108,8 @@ struct Survey<'a> {
     node: NodeId,
     span: Span,
     seen_structs: Vec<bool>,
+    /// Whether a type of 8 or 16 bits has been seen.
+    has_narrow_type: bool,
 }
 
 impl Survey<'_> {
@@ -167,7 +182,13 @@ impl Survey<'_> {
         for (builtin, id) in shader.builtins().filter(|&(_, id)| shader[id].known == Known::Nothing)
         {
             let variable = &shader[id];
-            let is_redeclared = variable.static_use.contains(StaticUse::REDECLARED);
+            // The size of distances that nothing uses says nothing, and may be past the driver's
+            // limits.
+            let is_only_sized =
+                matches!(builtin, BuiltinVariable::ClipDistance | BuiltinVariable::CullDistance)
+                    && !variable.static_use.contains(StaticUse::IN_PER_VERTEX);
+            let is_redeclared =
+                variable.static_use.contains(StaticUse::REDECLARED) && !is_only_sized;
             let is_block = shader.types.block(variable.ty).is_some();
             let added = variable.qualifiers & (Qualifiers::INVARIANT | Qualifiers::PRECISE);
             let is_core = |word: &Word| word.variables().any(|(_, it)| self.target.has_in_core(it));
@@ -191,6 +212,11 @@ impl Survey<'_> {
             let is_per_vertex = is_block || variable.static_use.contains(StaticUse::IN_PER_VERTEX);
             if is_redeclared && is_per_vertex && keeps_per_vertex(shader, self.target.version) {
                 self.need(PER_VERTEX);
+                let members = shader.types.fields(shader.types.innermost(variable.ty));
+                members
+                    .iter()
+                    .filter_map(|member| member.builtin)
+                    .for_each(|it| self.need(Construct::Member(it)));
             }
         }
         if has_members {
@@ -210,7 +236,10 @@ impl Survey<'_> {
         for builtin in shader.builtins_ever_called() {
             self.each(builtin, |this, node| match shader.op(node) {
                 Op::Builtin(overload) if !this.target.has_as_spelled(overload) => {
-                    this.report(Construct::Function(overload))
+                    this.report(Construct::Function(overload));
+                    if let Some(construct) = sized::subgroup_operand(overload) {
+                        this.report(construct);
+                    }
                 }
                 _ => {}
             });
@@ -285,10 +314,14 @@ impl Survey<'_> {
         if variable.builtin == Some(BuiltinVariable::FragData) && value != Some(0) {
             self.need(DRAW_BUFFERS);
         } else if value.is_some() {
+        } else if is_unbounded_resource_array(shader, base, variable) {
+            self.need(UNBOUNDED_RESOURCES);
         } else if element.image().is_some_and(|image| image.kind == ImageKind::Combined) {
             let is_by_loop = self.target.has_in_core(Feature::LoopSamplerIndex.availability());
             self.feature_if(!is_by_loop, Feature::DynamicSamplerIndex);
-        } else if variable.storage == Storage::Uniform && shader.types.block(element).is_some() {
+        } else if matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+            && shader.types.block(element).is_some()
+        {
             self.need(DYNAMIC_BLOCK_INDEX);
         }
     }
@@ -337,6 +370,12 @@ impl Survey<'_> {
             Storage::Buffer => self.keyword("buffer"),
             Storage::Shared => self.need(Construct::Feature(Feature::Compute)),
         }
+        let types = &self.shader.types;
+        if types.block(variable.ty).is_some()
+            && types.dimensions(per_vertex_type(self.shader, variable)).count() > 1
+        {
+            self.need(NESTED_BLOCK_ARRAY);
+        }
         self.layout(&variable.layout);
         if variable.layout.has(LayoutKey::Location) {
             self.need(Construct::Feature(variable.storage.location_feature(self.shader.stage())));
@@ -354,6 +393,9 @@ impl Survey<'_> {
 
     fn uniform(&mut self, variable: &Variable) {
         let types = &self.shader.types;
+        if types.dimensions(variable.ty).skip(1).any(|length| length == Length::Unsized) {
+            self.need(UNBOUNDED_RESOURCES);
+        }
         if types.block(variable.ty).is_some() {
             self.need(if variable.name == Name::EMPTY {
                 Construct::Feature(Feature::UniformBlocks)
@@ -398,6 +440,9 @@ impl Survey<'_> {
             (Stage::Fragment, Storage::Out) => self.need(FRAGMENT_OUTPUT),
             (stage, _) if types.block(variable.ty).is_some() => {
                 self.need(Construct::Feature(Feature::VaryingBlocks));
+                if variable.layout.has(LayoutKey::Location) {
+                    self.need(BLOCK_LOCATION);
+                }
                 let mut members = types.fields(types.innermost(variable.ty)).iter();
                 if matches!(stage, Stage::Vertex | Stage::Fragment)
                     && members.any(|it| types.dimensions(it.ty).count() > 1)
@@ -425,7 +470,7 @@ impl Survey<'_> {
             }
         }
         if holds.contains(Holds::INTEGER) {
-            self.need(INTEGER_INTERFACE);
+            self.need(Construct::Feature(Feature::IntegerInterface));
         }
     }
 
@@ -485,9 +530,21 @@ impl Survey<'_> {
             }
             TypeKind::Reference(_) => self.report(REFERENCE),
             TypeKind::Subroutine(_) => self.keyword("subroutine"),
-            _ => self.need(Construct::Word(ty.keyword().unwrap_or(Name::EMPTY))),
+            _ if ty == Type::UINT => self.need(Construct::Feature(Feature::Unsigned)),
+            _ => {
+                self.has_narrow_type |= ty.scalar().is_some_and(|scalar| scalar.bits() < 32);
+                self.need(Construct::Word(ty.keyword().unwrap_or(Name::EMPTY)));
+            }
         }
     }
+}
+
+/// Whether `array`, which is `variable` or a part of it, is an array of descriptors without a size.
+fn is_unbounded_resource_array(shader: &Shader, array: NodeId, variable: &Variable) -> bool {
+    let ty = shader.ty(array);
+    let is_resource = matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+        && (shader.types.innermost(ty).is_opaque() || shader.types.block(ty).is_some());
+    is_resource && shader.types.dimensions(ty).next() == Some(Length::Unsized)
 }
 
 fn first_operand(shader: &Shader, node: NodeId) -> Type {

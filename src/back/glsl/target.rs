@@ -6,7 +6,9 @@ use super::Construct;
 use super::construct::trusted_availability;
 use super::survey::survey;
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Api, Availability, Extension, Extensions, Feature, Profile, Stage, Version};
+use crate::dialect::{
+    Api, Availability, Extension, Extensions, Feature, OutputUse, Profile, Stage, Version,
+};
 use crate::tree::{BuiltinVariable, LayoutKey, Name, Overload, Shader};
 
 /// How a target comes by a construct, the best way first.
@@ -17,31 +19,6 @@ enum Supply {
     Compatibility,
 }
 
-/// Extensions that glslang takes only in part, which are used only if the source does.
-const UNEVEN: [Extension; 4] = [
-    Extension::ARB_arrays_of_arrays,
-    Extension::ARB_compute_shader,
-    Extension::ARB_shader_storage_buffer_object,
-    Extension::ARB_uniform_buffer_object,
-];
-
-fn is_in_opengl(extension: &Extension) -> bool {
-    use Extension::*;
-    !matches!(
-        extension,
-        EXT_buffer_reference
-            | EXT_debug_printf
-            | EXT_descriptor_heap
-            | EXT_device_group
-            | EXT_fragment_shading_rate
-            | EXT_multiview
-            | EXT_nonuniform_qualifier
-            | EXT_samplerless_texture_functions
-            | EXT_scalar_block_layout
-            | EXT_shader_explicit_arithmetic_types_float64
-    )
-}
-
 /// The OpenGL version that one shader is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Target {
@@ -50,12 +27,22 @@ pub struct Target {
     stage: Stage,
     /// What the source has enabled.
     enabled: Extensions,
+    /// Whether the version is the source's, or a later one of its language.
+    is_source_or_later: bool,
 }
 
 impl Target {
     /// `version` as a target for `shader`.
     pub fn new(shader: &Shader, version: Version) -> Self {
-        Self { version, stage: shader.stage(), enabled: shader.dialect.extensions }
+        let source = shader.dialect.version;
+        let is_source_or_later =
+            version.is_es() == source.is_es() && version.number >= source.number;
+        Self {
+            version,
+            stage: shader.stage(),
+            enabled: shader.dialect.extensions,
+            is_source_or_later,
+        }
     }
 
     /// Whether the version has something without an extension.
@@ -105,13 +92,34 @@ impl Target {
         let has_profiles = self.version.at_least(Availability::NO_VERSION, 150);
         let is_removed = has_profiles
             && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
-        let extensions = availability.extensions_for(self.version).filter(is_in_opengl);
-        let extensions = extensions
-            .filter(|it| !UNEVEN.contains(it) || self.enabled.contains(*it))
+        let extensions = self
+            .usable_extensions(availability)
+            .filter(|&it| self.can_enable(it))
             .map(Supply::Extension);
         extensions
             .chain(is_removed.then_some(Supply::Compatibility))
             .min_by_key(|&supply| self.cost(supply))
+    }
+
+    /// The extensions with `availability` that the output may rely on, in the versions that have
+    /// them.
+    fn usable_extensions(&self, availability: &Availability) -> impl Iterator<Item = Extension> {
+        availability.extensions.iter().copied().filter(|&extension| {
+            match extension.output_use(self.version) {
+                OutputUse::Freely => true,
+                OutputUse::IfSourceDoes => self.enabled.contains(extension),
+                OutputUse::Never => false,
+            }
+        })
+    }
+
+    /// Below the versions of its specification, an extension serves only a source that has relied
+    /// on it there.
+    fn can_enable(&self, extension: Extension) -> bool {
+        if self.is_source_or_later && self.enabled.contains(extension) {
+            return extension.is_offered_by_drivers(self.version);
+        }
+        extension.availability().is_core_in(self.version)
     }
 
     fn cost(&self, supply: Supply) -> u8 {
@@ -133,7 +141,7 @@ impl Target {
             it.first_version(self.version).map_or(Availability::NO_VERSION, |it| it.number)
         };
         construct.for_each_spelling(self.stage, |_, availability| {
-            let extensions = availability.extensions.iter().copied().filter(is_in_opengl);
+            let extensions = self.usable_extensions(availability);
             core = core.min(first(availability));
             extended = extensions.map(|it| first(it.availability())).fold(extended, u16::min);
         });
@@ -256,6 +264,14 @@ impl Spellings {
         });
         let first = refused.into_iter().min_by_key(|(_, span)| span.start);
         first.map_or(Ok(()), |(construct, span)| Err(target.refuse(shader, construct, span)))
+    }
+
+    /// Whether inputs and outputs are spelled `in` and `out`. A `location` cannot stand on the
+    /// older keywords.
+    pub fn has_in_out(&self, version: Version) -> bool {
+        Feature::InOut.availability().is_core_in(version)
+            || self.extensions.contains(Extension::ARB_explicit_attrib_location)
+            || self.extensions.contains(Extension::ARB_separate_shader_objects)
     }
 
     #[inline]

@@ -82,6 +82,11 @@ impl Builder<'_> {
         let has_subgroup_barrier = self.shader.stage() == Stage::Compute
             && self.options.language.capabilities().contains(Capabilities::SUBGROUP_BARRIER);
         match (function, atomic_function(function), memory_barrier(function)) {
+            (Builtin::AtomicMin | Builtin::AtomicMax | Builtin::AtomicCompSwap, ..)
+                if ty == Type::FLOAT =>
+            {
+                return Some(self.refuse_value(&format!("`{}` of a `float`", function.name()), ty));
+            }
             (Builtin::AtomicCompSwap, ..) => {
                 return Some(self.compare_and_swap(self.shader.operands(call)));
             }

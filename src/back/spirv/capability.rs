@@ -32,6 +32,8 @@ fn extension(capability: Capability) -> Option<Extension> {
             ("SPV_EXT_fragment_shader_interlock", None)
         }
         AtomicFloat32AddEXT | AtomicFloat64AddEXT => ("SPV_EXT_shader_atomic_float_add", None),
+        AtomicFloat32MinMaxEXT => ("SPV_EXT_shader_atomic_float_min_max", None),
+        ShaderClockKHR => ("SPV_KHR_shader_clock", None),
         UntypedPointersKHR => ("SPV_KHR_untyped_pointers", None),
         DescriptorHeapEXT => ("SPV_EXT_descriptor_heap", None),
         _ => return None,

@@ -28,6 +28,7 @@ enum Way {
     Command(Opcode, Capability),
     Subgroup(Opcode, Capability, Option<GroupOperation>),
     Reduction(&'static [Opcode], GroupOperation),
+    Clock,
 }
 
 fn way(function: Builtin) -> Option<Way> {
@@ -57,8 +58,8 @@ fn way(function: Builtin) -> Option<Way> {
     };
     Some(match function {
         AtomicAdd | ImageAtomicAdd => Atomic(&[O::AtomicFAddEXT, O::AtomicIAdd]),
-        AtomicMin | ImageAtomicMin => Atomic(&[O::AtomicSMin, O::AtomicSMin, O::AtomicUMin]),
-        AtomicMax | ImageAtomicMax => Atomic(&[O::AtomicSMax, O::AtomicSMax, O::AtomicUMax]),
+        AtomicMin | ImageAtomicMin => Atomic(&[O::AtomicFMinEXT, O::AtomicSMin, O::AtomicUMin]),
+        AtomicMax | ImageAtomicMax => Atomic(&[O::AtomicFMaxEXT, O::AtomicSMax, O::AtomicUMax]),
         AtomicAnd | ImageAtomicAnd => Atomic(&[O::AtomicAnd]),
         AtomicOr | ImageAtomicOr => Atomic(&[O::AtomicOr]),
         AtomicXor | ImageAtomicXor => Atomic(&[O::AtomicXor]),
@@ -76,6 +77,8 @@ fn way(function: Builtin) -> Option<Way> {
         SubgroupMemoryBarrierBuffer => Fence(Scope::Subgroup, Semantics::UNIFORM_MEMORY),
         SubgroupMemoryBarrierImage => Fence(Scope::Subgroup, Semantics::IMAGE_MEMORY),
         SubgroupMemoryBarrierShared => Fence(Scope::Subgroup, Semantics::WORKGROUP_MEMORY),
+
+        ClockARB | Clock2x32ARB => Clock,
 
         // The execution mode declares the capability of an interlock.
         BeginInvocationInterlockARB => Command(O::BeginInvocationInterlockEXT, Capability::Shader),
@@ -163,6 +166,11 @@ impl Emitter<'_> {
                     call,
                 ));
             }
+            Way::Clock => {
+                self.module.require(Capability::ShaderClockKHR);
+                let scope = self.uint(Scope::Subgroup as u32);
+                return Some(self.emit(Opcode::ReadClockKHR, call.result, &[scope]));
+            }
             // Waiting is what makes the outputs of the other invocations visible.
             Way::Barrier(Scope::Workgroup, _) if self.shader.stage() == Stage::TessControl => {
                 let operands =
@@ -225,6 +233,15 @@ impl Emitter<'_> {
                 self.module.require(Capability::AtomicFloat32AddEXT)
             }
             (Opcode::AtomicFAddEXT, _) => self.module.require(Capability::AtomicFloat64AddEXT),
+            (Opcode::AtomicFMinEXT | Opcode::AtomicFMaxEXT, _) => {
+                self.module.require(Capability::AtomicFloat32MinMaxEXT)
+            }
+            (Opcode::AtomicCompareExchange, Some(Scalar::Float)) => {
+                return self.refuse(
+                    self.shader.span(call.node),
+                    "Vulkan has no `atomicCompSwap` of a `float`",
+                );
+            }
             (_, Some(Scalar::Int64 | Scalar::Uint64)) => {
                 self.module.require(Capability::Int64Atomics)
             }

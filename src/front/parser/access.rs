@@ -369,7 +369,8 @@ impl Parser<'_> {
                 Ok(self.constant(Type::INT, Value::Int(length.into()), span))
             }
             Length::Unsized if !self.is_runtime_sized(base) => {
-                Err(Diagnostic::error(span, "this array has no size yet"))
+                self.check_implicit_length(base, span)?;
+                Ok(self.shader.add_node(Op::Length, Type::INT, span, &[base]))
             }
             _ => Ok(self.shader.add_node(Op::Length, Type::INT, span, &[base])),
         }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Extension, Limit, Stage};
+use crate::dialect::{Extension, Feature, Limit, Stage};
 use crate::tree::{
     BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse,
     Storage, StructId, Type, VariableId,
@@ -92,6 +92,20 @@ impl Parser<'_> {
         }
         self.sizes.needed.insert(holder, None);
         Ok(())
+    }
+
+    /// Checks `.length()` of an array that has no size yet. Drivers that have buffer blocks give
+    /// the size that its indices come to in the end.
+    pub(super) fn check_implicit_length(&mut self, array: NodeId, span: Span) -> Result<()> {
+        let error = Diagnostic::error(span, "this array has no size yet");
+        let is_sized_by_indices = self.shader.symbol(array).is_some_and(|variable| {
+            matches!(self.shader[variable].storage, Storage::Local | Storage::Global)
+        });
+        if is_sized_by_indices && self.has(Feature::ImplicitArrayLength) {
+            self.preprocessor.forgive(error)
+        } else {
+            Err(error)
+        }
     }
 
     /// Holds a built-in array to its limit.

@@ -264,6 +264,9 @@ impl Parser<'_> {
         match number.scalar {
             Scalar::Int => Ok(()),
             Scalar::Float => self.tolerate(Feature::FloatSuffix, span),
+            Scalar::Uint => self.require_available(Feature::Unsigned.availability(), span, |_| {
+                "a literal of type `uint`".into()
+            }),
             scalar => {
                 let word = Type::of(scalar)
                     .keyword()

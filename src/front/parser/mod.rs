@@ -140,6 +140,9 @@ impl<'a> Parser<'a> {
         let name = self.token.name();
         let Some(word) = name.word() else { return TokenKind::Identifier };
         let kind = match word.meaning() {
+            Meaning::Keyword(Keyword::Unsigned) if self.dialect().allows(word.availability()) => {
+                return self.unsigned_int();
+            }
             Meaning::Keyword(keyword) if self.allows(word.availability()) => {
                 TokenKind::Keyword(keyword)
             }

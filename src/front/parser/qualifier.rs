@@ -3,7 +3,7 @@
 use super::scope::Symbol;
 use super::{Parser, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Feature, Limit, Stage};
+use crate::dialect::{Extension, Feature, Limit, Stage};
 use crate::front::token::TokenKind;
 use crate::tree::{FunctionId, Keyword, Layout, Precision, Qualifiers, TypeKind};
 
@@ -119,6 +119,12 @@ impl Parser<'_> {
                             "`in` and `out` together are spelled `inout`",
                         ))?;
                         false
+                    }
+                    // That is how `GL_EXT_gpu_shader4` spells a fragment output.
+                    (Some(Keyword::Varying), Keyword::Out) => {
+                        let dialect = self.dialect();
+                        dialect.stage != Stage::Fragment
+                            || !dialect.extensions.contains(Extension::EXT_gpu_shader4)
                     }
                     (earlier, _) => earlier.is_some(),
                 },

@@ -261,6 +261,7 @@ impl Parser<'_> {
             instance.span,
             "`gl_PerVertex` must be declared once, before its members are used",
         )?;
+        let mut next_offset = instance.layout.get(LayoutKey::XfbOffset);
         for field in self.shader[id].fields.clone() {
             let variable = self.builtin_variable(field.name, field.span)?;
             if !self.shader[variable].builtin.is_some_and(is_per_vertex_member) {
@@ -278,8 +279,17 @@ impl Parser<'_> {
                     ..Variable::internal(field.name, field.ty, field.precision, Storage::Out)
                 },
             )?;
+            let size = u32::try_from(self.shader.types.components(field.ty).saturating_mul(4))
+                .unwrap_or(u32::MAX);
             let entry = &mut self.shader[variable];
             entry.layout.merge(&instance.layout);
+            // A block's `xfb_offset` is that of its first member, and the others follow (GLSL 4.60,
+            // 4.4.2.1).
+            if let Some(next) = next_offset {
+                let offset = field.layout.get(LayoutKey::XfbOffset).unwrap_or(next);
+                entry.layout.set(LayoutKey::XfbOffset, offset);
+                next_offset = Some(offset.saturating_add(size));
+            }
             entry.layout.merge(&field.layout);
             entry.qualifiers |= field.qualifiers;
             entry.static_use |= StaticUse::REDECLARED | StaticUse::IN_PER_VERTEX;

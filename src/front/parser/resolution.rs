@@ -130,7 +130,11 @@ impl Parser<'_> {
                 .all(|((to, _), from)| self.has_conversion(from, to))
         };
         match (&self.best(candidates.iter().copied(), mark)[..], foreign) {
-            (&[callee], _) if !is_exact || is_legal(callee) => Ok(callee),
+            (&[callee], _)
+                if !is_exact || matches!(callee, Callee::User(_)) || is_legal(callee) =>
+            {
+                Ok(callee)
+            }
             (&[] | &[_], Some(overload)) => {
                 self.admit_builtin(overload, at).map(|()| Callee::Builtin(overload))
             }

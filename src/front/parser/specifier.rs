@@ -34,6 +34,20 @@ impl Parser<'_> {
         }
     }
 
+    /// Makes one token, `uint`, of the current token `unsigned` and the `int` after it.
+    #[cold]
+    pub(super) fn unsigned_int(&mut self) -> TokenKind {
+        let next = self.peek();
+        if next.kind == TokenKind::Identifier && Some(next.name()) == Type::INT.keyword() {
+            self.preprocessor.next(self.shader);
+            self.token.span = self.token.span.to(next.span);
+        } else {
+            self.report(Diagnostic::error(self.token.span, "`unsigned` must be followed by `int`"));
+        }
+        self.token.value = Type::UINT.keyword().unwrap_or(Name::EMPTY).0;
+        TokenKind::Type
+    }
+
     /// A type that defines no struct.
     #[inline]
     pub(super) fn type_specifier(&mut self) -> Result<Type> {
@@ -282,7 +296,9 @@ impl Parser<'_> {
             let precision = this.precision(&written, &specified)?;
             loop {
                 let (name, span) = this.identifier()?;
-                let ty = this.dimensions(specified.ty)?;
+                let ty = this
+                    .dimensions(specified.ty)
+                    .inspect_err(|_| this.buffers.scopes.poison(name))?;
                 forbid(ty == Type::VOID, span, "a member cannot be `void`")?;
                 let field = Field {
                     qualifiers: written.flags,

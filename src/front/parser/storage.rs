@@ -42,8 +42,8 @@ impl Parser<'_> {
             (Keyword::Inout, Stage::Fragment) => {
                 self.require(Feature::FramebufferFetch, span).map(|()| Storage::InOut)?
             }
-            (Keyword::In, _) => self.require(Feature::InOut, span).map(|()| Storage::In)?,
-            (Keyword::Out, _) => self.require(Feature::InOut, span).map(|()| Storage::Out)?,
+            (Keyword::In, _) => self.require(Feature::EarlyInOut, span).map(|()| Storage::In)?,
+            (Keyword::Out, _) => self.require(Feature::EarlyInOut, span).map(|()| Storage::Out)?,
             _ => {
                 return Err(self.name_error(
                     keyword.name(),
@@ -102,11 +102,8 @@ impl Parser<'_> {
         )?;
         match storage {
             Storage::In | Storage::Out | Storage::InOut => {
-                let is_old = matches!(written.storage, Some(Keyword::Attribute | Keyword::Varying))
-                    && !self.at_least(300, 130);
                 forbid(
-                    (is_old || written.storage == Some(Keyword::Attribute))
-                        && !innermost.is_float(),
+                    !innermost.is_float() && !self.has(Feature::IntegerInterface),
                     span,
                     "an attribute or varying must be a `float`, vector or matrix",
                 )?;

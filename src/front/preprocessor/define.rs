@@ -95,7 +95,8 @@ impl Preprocessor<'_> {
             }
             "GL_core_profile" => !version.is_es() && version.number >= 150,
             "GL_compatibility_profile" => version.profile == Profile::Compatibility,
-            name => Extension::from_name(name).is_some_and(|extension| self.offers(extension)),
+            name => Extension::from_name(name)
+                .is_some_and(|it| self.offers(it) || self.dialect.extensions.contains(it)),
         };
         is_defined.then_some(1)
     }

@@ -135,7 +135,14 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Whether `#extension` can enable `extension`.
+    /// Whether `#extension` can enable `extension`. Unless a specification binds, it can wherever
+    /// drivers allow it.
+    fn can_enable(&self, extension: Extension) -> bool {
+        self.offers(extension)
+            || !self.is_strict() && extension.is_offered_by_drivers(self.dialect.version)
+    }
+
+    /// Whether the dialect has `extension`, and so defines its macro.
     pub fn offers(&self, extension: Extension) -> bool {
         match self.dialect.spec {
             Some(spec @ (Spec::WebGl1 | Spec::WebGl2))
@@ -170,7 +177,7 @@ impl Preprocessor<'_> {
         }
         self.check_extension_place(name.span, behaviour)?;
         let joined_lines = self.dialect.has(Feature::LineContinuation);
-        match Extension::from_name(text).filter(|&extension| self.offers(extension)) {
+        match Extension::from_name(text).filter(|&extension| self.can_enable(extension)) {
             Some(extension) => self.set_extension(extension, behaviour),
             None if text == "all" => {
                 let offered: Extensions =

@@ -4,7 +4,7 @@ use super::Linker;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::{Api, Stage};
 use crate::interface::findings::Findings;
-use crate::tree::{LayoutGroup, LayoutKey, Shader, find_main};
+use crate::tree::{LayoutGroup, LayoutKey, Shader, find_main, missing_main};
 
 /// Returns whether the shaders are alike enough to compare their interfaces.
 pub(super) fn check(linker: &mut Linker<'_>) -> bool {
@@ -78,9 +78,7 @@ fn check_declarations(findings: &mut Findings<'_>) {
     let input = &shader.properties.input;
     let output = &shader.properties.output;
     if find_main(shader).is_none() {
-        findings.error(|| {
-            Diagnostic::error(start(shader), format!("the {stage} shader has no `main`"))
-        });
+        findings.error(|| missing_main(shader).or_at(start(shader)));
     }
     let mut require = |is_declared: bool, what: &str, example: &str| {
         if !is_declared {

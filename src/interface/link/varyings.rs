@@ -34,7 +34,12 @@ fn output_finder<'a>(
     move |input| {
         let named = by_name.get(&input.key()).copied();
         let placed = place(input).and_then(|place| by_place.get(&place)).copied();
-        if input.is_block() { named.or(placed) } else { placed.or(named) }
+        // OpenGL ES matches blocks by name alone. Desktop drivers let their locations decide.
+        if input.is_block() && input.shader.dialect.version.is_es() {
+            named.or(placed)
+        } else {
+            placed.or(named)
+        }
     }
 }
 

@@ -27,6 +27,12 @@ fn for_version(
 pub(super) fn before_version() -> Vec<Pass> {
     let summary = "rewrites sets, push constants, separate samplers and subpass inputs for OpenGL";
     vec![
+        Pass::new(
+            Phase::BackEnd,
+            "define-vendor-functions",
+            "defines min3, addSaturate and their like",
+            |shader, _| define_vendor_functions(shader),
+        ),
         Pass::on_program(Phase::BackEnd, "vulkan-to-opengl", summary, |shaders, _| {
             vulkan_to_opengl(shaders)
         })

@@ -18,10 +18,11 @@ use crate::tree_util::{
     sequence,
 };
 
-const LIBRARY: [&str; 3] = [
+const LIBRARY: [&str; 4] = [
     include_str!("../../../shaders/retarget/common.glsl"),
     include_str!("../../../shaders/retarget/matrix.glsl"),
     include_str!("../../../shaders/retarget/bits.glsl"),
+    include_str!("../../../shaders/retarget/vendor.glsl"),
 ];
 
 /// Replaces each use of what `version` lacks and the library has.
@@ -94,7 +95,7 @@ fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool
         };
         nodes.extend(shader.find_including_detached(builtin).filter(is_missing));
     }
-    if !target.has_in_core(Feature::IntegerOperators.availability()) {
+    if !target.has(Construct::Feature(Feature::IntegerOperators)) {
         nodes.extend(integer_operations(shader));
     }
     if !target.has_in_core(Feature::MatrixFromMatrix.availability()) {
@@ -133,7 +134,7 @@ fn stand_in(
     };
     // The error belongs at the user's call, and not inside a function that needs `uint` or
     // `floatBitsToUint`.
-    let is_too_old = !target.version.at_least(300, 130)
+    let is_too_old = !target.has(Construct::Feature(Feature::Unsigned))
         && types.iter().chain([&result]).any(|ty| ty.scalar() == Some(Scalar::Uint))
         || name.contains("Half") && !target.version.at_least(300, 330);
     if is_too_old || op == Op::Construct && result.columns() != result.rows() {

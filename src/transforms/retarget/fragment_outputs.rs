@@ -1,14 +1,15 @@
-//! The part of `retarget-dialect` that deals with a fragment shader's colours.
+//! The part of `retarget-dialect` that deals with a fragment shader's outputs.
 
 use super::lacks_old_builtins;
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
 use crate::tree::BuiltinVariable::{
-    FragColor, FragData, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT,
+    FragColor, FragData, FragDepth, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT,
 };
 use crate::tree::{
-    LayoutKey, Length, Op, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable, VariableId,
+    LayoutKey, Length, Op, Qualifiers, Scalar, Shader, StaticUse, Storage, Subtree, Type, Variable,
+    VariableId,
 };
 use crate::tree_util::{
     colors_in_use, declare_global, divert_to_global, drop_globals, element, expression, is_read,
@@ -19,13 +20,36 @@ pub(super) fn retarget(shader: &mut Shader, version: Version) -> Result<()> {
     let is_modern = |version| Feature::InOut.availability().is_core_in(version);
     if lacks_old_builtins(version) {
         declare_outputs(shader, version)?;
-    } else if !is_modern(version) && shader.dialect.version != version {
+    } else if !has_declared_outputs(shader, version) {
         use_builtin_outputs(shader)?;
     }
     if version.is_es() && is_modern(version) && !shader.dialect.version.is_es() {
         locate_outputs(shader);
+        divert_ignored_depth(shader)?;
     }
     Ok(())
+}
+
+/// After early tests a store to `gl_FragDepth` has no effect, and in ESSL it is an error.
+fn divert_ignored_depth(shader: &mut Shader) -> Result<()> {
+    let Some(depth) = shader.find_builtin(FragDepth) else { return Ok(()) };
+    if shader.properties.input.has(LayoutKey::EarlyFragmentTests) {
+        shader[depth].static_use = StaticUse::empty();
+        shader[depth].qualifiers = Qualifiers::empty();
+        divert_to_global(shader, depth)?;
+    }
+    Ok(())
+}
+
+/// A source that goes down to before GLSL 1.30 keeps them only by the extension that has integer
+/// outputs too.
+fn has_declared_outputs(shader: &Shader, version: Version) -> bool {
+    let feature = if shader.dialect.version == version {
+        Feature::EarlyInOut
+    } else {
+        Feature::IntegerInterface
+    };
+    Target::new(shader, version).has(Construct::Feature(feature))
 }
 
 fn outputs(shader: &Shader) -> Vec<VariableId> {
@@ -112,10 +136,9 @@ fn locate_outputs(shader: &mut Shader) {
 /// refuse them.
 fn use_builtin_outputs(shader: &mut Shader) -> Result<()> {
     let outputs = outputs(shader);
-    if !outputs
-        .iter()
-        .all(|&id| shader.types.innermost(shader[id].ty).scalar() == Some(Scalar::Float))
-    {
+    let is_float =
+        |&id: &VariableId| shader.types.innermost(shader[id].ty).scalar() == Some(Scalar::Float);
+    if outputs.is_empty() || !outputs.iter().all(is_float) {
         return Ok(());
     }
     locate_outputs(shader);

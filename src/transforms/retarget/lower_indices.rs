@@ -80,7 +80,9 @@ fn is_restricted(shader: &Shader, base: NodeId, target: &Target) -> bool {
         Some(Storage::Out | Storage::InOut)
             if shader.stage() == Stage::Fragment && version.is_es() && version.number >= 300 =>
         {
-            shader.ty(base).is_array()
+            // glslang holds the components of a vector to the rule for arrays.
+            let is_indexable = shader.ty(base).is_vector() && shader.dialect.version.is_es();
+            !is_indexable
                 && shader.symbol(base).is_some_and(|variable| shader[variable].builtin.is_none())
         }
         Some(Storage::Uniform) if shader.stage() == Stage::Vertex => false,

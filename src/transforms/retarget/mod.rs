@@ -3,9 +3,11 @@
 //! The writer picks spellings by itself. These do all that changes the tree, and leave what they
 //! cannot lower for the writer to refuse.
 
+mod define_vendor_functions;
 mod drop_qualifiers;
 mod fill_missing_builtins;
 mod fragment_outputs;
+mod interpolants;
 mod lower_arrays;
 mod lower_indices;
 mod lower_loops;
@@ -13,6 +15,7 @@ mod lower_switch;
 mod retarget_dialect;
 mod spread_invariant_all;
 
+pub use define_vendor_functions::define_vendor_functions;
 pub use drop_qualifiers::drop_qualifiers;
 pub use fill_missing_builtins::fill_missing_builtins;
 pub(super) use fill_missing_builtins::use_library;

@@ -5,13 +5,14 @@
 //! - `shadow2D(s, p)` becomes `vec4(vec3(texture(s, p)), 1.0)`, and `texture(s, p)` becomes
 //!   `shadow2D(s, p).x`
 //! - `gl_BoundingBox`, which is only a hint, becomes a plain variable in desktop GLSL
+//! - a swizzle moves out of `interpolateAtSample` and its like, before GLSL 4.40
 //! - varyings gain what the version's linker demands: `flat` on integers, and a store if they have
 //!   none
 
-use super::{fragment_outputs, lacks_old_builtins};
+use super::{fragment_outputs, interpolants, lacks_old_builtins};
 use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
-use crate::dialect::{Stage, Version};
+use crate::dialect::{Availability, Stage, Version};
 use crate::interface::refuse_aliased_attributes;
 use crate::tree::{
     Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId,
@@ -22,13 +23,19 @@ use crate::tree_util::{
 };
 
 /// The old shadow lookups, which give a `vec4`, each with the lookup that gives a `float`.
-const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
+const SHADOW_LOOKUPS: [(Builtin, Builtin); 12] = [
     (Builtin::Shadow2D, Builtin::Texture),
     (Builtin::Shadow2DProj, Builtin::TextureProj),
     (Builtin::Shadow2DLod, Builtin::TextureLod),
     (Builtin::Shadow2DProjLod, Builtin::TextureProjLod),
     (Builtin::Shadow2DGradARB, Builtin::TextureGrad),
     (Builtin::Shadow2DProjGradARB, Builtin::TextureProjGrad),
+    (Builtin::Shadow2DOffset, Builtin::TextureOffset),
+    (Builtin::Shadow2DProjOffset, Builtin::TextureProjOffset),
+    (Builtin::Shadow2DLodOffset, Builtin::TextureLodOffset),
+    (Builtin::Shadow2DProjLodOffset, Builtin::TextureProjLodOffset),
+    (Builtin::Shadow2DGradOffset, Builtin::TextureGradOffset),
+    (Builtin::Shadow2DProjGradOffset, Builtin::TextureProjGradOffset),
 ];
 
 /// Gives `shader` the built-ins of `version`.
@@ -39,6 +46,9 @@ const SHADOW_LOOKUPS: [(Builtin, Builtin); 6] = [
 pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.stage() == Stage::Fragment {
         fragment_outputs::retarget(shader, version)?;
+        if !version.at_least(Availability::NO_VERSION, 440) {
+            interpolants::swizzle_afterwards(shader)?;
+        }
     } else if version.is_es() && !shader.dialect.version.is_es() {
         refuse_aliased_attributes(shader)?;
     }

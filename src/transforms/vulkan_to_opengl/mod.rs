@@ -5,9 +5,11 @@
 //! - `gl_VertexIndex` becomes `gl_VertexID`, and `gl_InstanceIndex` becomes `gl_InstanceID` plus a
 //!   uniform that reflection lists as `gl_BaseInstance`
 //! - separate textures, samplers and subpass inputs become combined samplers
+//! - the members of a block are sorted by their offsets
 //! - sets go away, and bindings are renumbered where they would then meet
 
 mod bindings;
+mod member_order;
 mod samplers;
 
 use crate::diagnostic::{Report, Result};
@@ -57,6 +59,7 @@ fn rewrite(shader: &mut Shader) -> Result<samplers::SamplerPlaces> {
             push_constants_to_uniform(shader, id);
         }
     }
+    member_order::sort_by_offset(shader)?;
     if let Some(index) = shader.find_builtin(BuiltinVariable::VertexIndex) {
         let id = shader.builtin(BuiltinVariable::VertexID);
         replace_variable(shader, index, id)?;

@@ -36,7 +36,13 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
         return Ok(SamplerPlaces::new());
     }
+    let function_count = shader.function_ids().len();
     specialise_opaque_calls(shader, Descriptors::Split { longest: u32::MAX })?;
+    // Copies may have the same parameters, so they cannot be overloads. Internal functions get
+    // names of their own.
+    for copy in shader.function_ids().skip(function_count) {
+        shader[copy].namespace = Namespace::Internal;
+    }
     for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
         let [texture, sampler] = shader.operands(node);
         if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {

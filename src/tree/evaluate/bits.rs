@@ -129,6 +129,30 @@ impl Evaluation<'_> {
         }
     }
 
+    /// The functions of `GL_INTEL_shader_integer_functions2`.
+    pub(super) fn vendor_integer_function(&mut self, function: Builtin) -> Option<()> {
+        let width = self.width()?;
+        let is_signed = self.result.scalar()?.is_signed();
+        let least: i128 = if is_signed { -1 << (width - 1) } else { 0 };
+        let greatest = least + (1 << width) - 1;
+        match function {
+            Builtin::CountLeadingZeros => self.integers(|_, [x]| (x as u32).leading_zeros().into()),
+            Builtin::CountTrailingZeros => {
+                self.integers(|_, [x]| (x as u32).trailing_zeros().into())
+            }
+            Builtin::AbsoluteDifference => self.integers(|_, [x, y]| (x - y).abs()),
+            Builtin::AddSaturate => self.integers(|_, [x, y]| (x + y).clamp(least, greatest)),
+            Builtin::SubtractSaturate => self.integers(|_, [x, y]| (x - y).clamp(least, greatest)),
+            Builtin::Average => self.integers(|_, [x, y]| (x + y) >> 1),
+            Builtin::AverageRounded => self.integers(|_, [x, y]| (x + y + 1) >> 1),
+            Builtin::Multiply32x16 if is_signed => {
+                self.integers(|_, [x, y]| x * i128::from(y as i16))
+            }
+            Builtin::Multiply32x16 => self.integers(|_, [x, y]| x * i128::from(y as u16)),
+            _ => None,
+        }
+    }
+
     /// The offset of a field, and the mask of its bits from there.
     fn bit_field(&mut self, offset: i128, bits: i128, width: u32) -> (i128, i128) {
         let width = i128::from(width);

@@ -21,7 +21,13 @@ impl Evaluation<'_> {
             Abs | Sign | Floor | Trunc | Round | RoundEven | Ceil | Fract | Mod | Modf => {
                 self.rounding(function)
             }
-            Min | Max | Clamp | Mix | Step | Smoothstep => self.blending(function),
+            Min | Max | Min3 | Max3 | Mid3 | Clamp | Mix | Step | Smoothstep => {
+                self.blending(function)
+            }
+            CountLeadingZeros | CountTrailingZeros | AbsoluteDifference | AddSaturate
+            | SubtractSaturate | Average | AverageRounded | Multiply32x16 => {
+                self.vendor_integer_function(function)
+            }
             Isnan => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_nan()))),
             Isinf => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_infinite()))),
             Fma => self.floats(|_, [a, b, c]| a.mul_add(b, c)),
@@ -194,6 +200,9 @@ impl Evaluation<'_> {
         match function {
             Builtin::Min => self.each(|_, [x, y]| Some(min(x, y))),
             Builtin::Max => self.each(|_, [x, y]| Some(max(x, y))),
+            Builtin::Min3 => self.each(|_, [x, y, z]| Some(min(min(x, y), z))),
+            Builtin::Max3 => self.each(|_, [x, y, z]| Some(max(max(x, y), z))),
+            Builtin::Mid3 => self.each(|_, [x, y, z]| Some(max(min(x, y), min(max(x, y), z)))),
             Builtin::Clamp => self.each(|this, [x, low, high]| {
                 this.undefined_if(is_less(high, low), "`clamp` with its minimum above its maximum");
                 Some(min(max(x, low), high))

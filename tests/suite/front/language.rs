@@ -167,3 +167,23 @@ fn vulkan_has_its_own_constructs() {
     dialect(Gl, Fragment, "#version 450\n")
         .refuses("layout(set = 0) uniform sampler2D s;", "only in Vulkan");
 }
+
+#[test]
+fn an_attribute_may_be_an_integer_from_glsl_130_on() {
+    dialect(Gl, Vertex, "#version 130\n").takes("attribute ivec2 a;");
+    dialect(Gl, Vertex, "#version 120\n").refuses("attribute ivec2 a;", "must be a `float`");
+}
+
+#[test]
+fn the_length_of_an_array_that_its_indices_size_is_forgiven() {
+    let code = ">float a[]; int n = a.length(); a[4] = 1.0;";
+    dialect(None, Vertex, "#version 430\n").takes(code);
+    dialect(None, Vertex, "#version 330\n").refuses(code, "no size yet");
+    dialect(Gl, Vertex, "#version 430\n").refuses(code, "no size yet");
+}
+
+#[test]
+fn a_member_whose_size_is_rejected_causes_no_further_error() {
+    dialect(Gl, Vertex, "#version 330\n")
+        .refuses("uniform P { float a[N]; }; void main() { a[0]; }", "`N`");
+}

@@ -1,0 +1,66 @@
+//! What numbers of 8, 16 and 64 bits need besides the extension that has their types.
+
+use super::Construct;
+use crate::back::narrow::{HeldScalars, contains};
+use crate::dialect::Availability;
+use crate::dialect::Extension::*;
+use crate::tree::{Overload, Scalar, Shader};
+
+/// A construct that only `extension` supplies.
+macro_rules! only_with {
+    ($description:literal, $extension:ident) => {
+        Construct::Other($description, &const { Availability::NEVER.or(&[$extension]) })
+    };
+}
+
+/// What `shader` needs in order to compute with the types that a storage extension also has.
+pub(super) fn arithmetic(shader: &Shader) -> impl Iterator<Item = Construct> {
+    let bytes =
+        only_with!("arithmetic of 8-bit integers", EXT_shader_explicit_arithmetic_types_int8);
+    let shorts =
+        only_with!("arithmetic of 16-bit integers", EXT_shader_explicit_arithmetic_types_int16);
+    let halves =
+        only_with!("arithmetic of `float16_t`", EXT_shader_explicit_arithmetic_types_float16);
+    let computed = HeldScalars::new(shader).computed();
+    let needs = [
+        (Scalar::Int8, bytes),
+        (Scalar::Uint8, bytes),
+        (Scalar::Int16, shorts),
+        (Scalar::Uint16, shorts),
+        (Scalar::Float16, halves),
+    ];
+    needs
+        .into_iter()
+        .filter(move |&(scalar, _)| contains(computed, scalar))
+        .map(|(_, construct)| construct)
+}
+
+/// What `overload` needs if it is a subgroup function of such a type.
+pub(super) fn subgroup_operand(overload: Overload) -> Option<Construct> {
+    let construct = match overload.parameters().first()?.ty.scalar()? {
+        Scalar::Int8 | Scalar::Uint8 => {
+            only_with!(
+                "a subgroup function of 8-bit integers",
+                EXT_shader_subgroup_extended_types_int8
+            )
+        }
+        Scalar::Int16 | Scalar::Uint16 => {
+            only_with!(
+                "a subgroup function of 16-bit integers",
+                EXT_shader_subgroup_extended_types_int16
+            )
+        }
+        Scalar::Int64 | Scalar::Uint64 => {
+            only_with!(
+                "a subgroup function of 64-bit integers",
+                EXT_shader_subgroup_extended_types_int64
+            )
+        }
+        Scalar::Float16 => only_with!(
+            "a subgroup function of `float16_t`",
+            EXT_shader_subgroup_extended_types_float16
+        ),
+        _ => return None,
+    };
+    overload.function().name().starts_with("subgroup").then_some(construct)
+}

@@ -1,0 +1,37 @@
+//! The part of `retarget-dialect` for the versions in which only a whole input or element can be
+//! interpolated.
+//!
+//! `interpolateAtSample(v.xy, s)` becomes `interpolateAtSample(v, s).xy`.
+
+use crate::diagnostic::Result;
+use crate::tree::{Builtin, NodeId, Op, Shader};
+use crate::tree_util::call_builtin;
+
+pub(super) fn swizzle_afterwards(shader: &mut Shader) -> Result<()> {
+    for function in
+        [Builtin::InterpolateAtCentroid, Builtin::InterpolateAtSample, Builtin::InterpolateAtOffset]
+    {
+        for call in shader.find(function) {
+            move_swizzles(shader, function, call)?;
+        }
+    }
+    Ok(())
+}
+
+fn move_swizzles(shader: &mut Shader, function: Builtin, call: NodeId) -> Result<()> {
+    let mut swizzles = Vec::new();
+    let mut interpolant = shader.children(call)[0];
+    while let op @ Op::Swizzle(_) = shader.op(interpolant) {
+        swizzles.push(op);
+        interpolant = shader.children(interpolant)[0];
+    }
+    if swizzles.is_empty() {
+        return Ok(());
+    }
+    shader.wrap(call, |shader, _| {
+        let mut arguments = shader.take_children(call);
+        arguments[0] = shader.take(interpolant);
+        let whole = call_builtin(shader, function, arguments)?;
+        swizzles.into_iter().rev().try_fold(whole, |base, swizzle| shader.build(swizzle, [base]))
+    })
+}
