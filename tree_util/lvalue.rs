@@ -2,7 +2,8 @@
 
 use super::int;
 use crate::diagnostic::Result;
-use crate::tree::{Direction, NodeId, Op, Scalar, Shader, Type, Value};
+use crate::dialect::Stage;
+use crate::tree::{Direction, Length, NodeId, Op, Scalar, Shader, Subtree, Swizzle, Type, Value};
 
 /// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the
 /// `a[i].x`.
@@ -85,16 +86,25 @@ pub fn merge_swizzles(shader: &mut Shader, selection: NodeId) -> Result<()> {
             match shader.integer(index.id()) {
                 Some(position) => Ok(int(shader, inner.get(position as u32).into())),
                 None => {
-                    let components: Vec<Value> =
-                        inner.iter().map(|it| Value::Int(it.into())).collect();
-                    let table =
-                        shader.literal(Type::vector(Scalar::Int, inner.size()), &components);
+                    let table = component_table(shader, inner);
                     shader.build(Op::Index, [table, index])
                 }
             }
         })?;
     }
     Ok(())
+}
+
+/// The components that `swizzle` selects, as a constant that can be indexed.
+fn component_table(shader: &mut Shader, swizzle: Swizzle) -> Subtree {
+    let components: Vec<Value> = swizzle.iter().map(|it| Value::Int(it.into())).collect();
+    // Mesa stores to the wrong component of a control shader's output if the table is a vector.
+    let ty = if shader.stage() == Stage::TessControl {
+        shader.types.array(Type::INT, Length::Fixed(swizzle.size()))
+    } else {
+        Type::vector(Scalar::Int, swizzle.size())
+    };
+    shader.literal(ty, &components)
 }
 
 /// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value

@@ -225,6 +225,22 @@ impl Extension {
             || !version.is_es() && self.name().starts_with("GL_ARB_")
     }
 
+    /// Whether no OpenGL driver has it.
+    pub(crate) const fn is_only_in_vulkan(self) -> bool {
+        use Extension::*;
+        matches!(
+            self,
+            EXT_buffer_reference
+                | EXT_debug_printf
+                | EXT_descriptor_heap
+                | EXT_device_group
+                | EXT_multiview
+                | EXT_nonuniform_qualifier
+                | EXT_samplerless_texture_functions
+                | EXT_scalar_block_layout
+        )
+    }
+
     pub(crate) const fn output_use(self, version: Version) -> OutputUse {
         use Extension::*;
         match self {
@@ -252,18 +268,11 @@ impl Extension {
             | MESA_shader_integer_functions
             | NV_shader_atomic_float
             | NV_shader_atomic_int64 => OutputUse::IfSourceDoes,
-            EXT_buffer_reference
-            | EXT_debug_printf
-            | EXT_descriptor_heap
-            | EXT_device_group
-            | EXT_fragment_shading_rate
-            | EXT_multiview
-            | EXT_nonuniform_qualifier
-            | EXT_samplerless_texture_functions
-            | EXT_scalar_block_layout
+            EXT_fragment_shading_rate
             | EXT_shader_explicit_arithmetic_types_float64
             | AMD_shader_trinary_minmax
             | INTEL_shader_integer_functions2 => OutputUse::Never,
+            _ if self.is_only_in_vulkan() => OutputUse::Never,
             _ => OutputUse::Freely,
         }
     }

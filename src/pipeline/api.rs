@@ -7,15 +7,6 @@ use crate::interface::{Layouts, Packing, Rules, element_count};
 use crate::transforms::emulation::sees_window_axes;
 use crate::tree::{BuiltinVariable, Holds, LayoutKey, Name, Shader, Storage, Variable, VariableId};
 
-/// No OpenGL driver has these.
-const VULKAN_EXTENSIONS: [Extension; 5] = [
-    Extension::EXT_buffer_reference,
-    Extension::EXT_debug_printf,
-    Extension::EXT_multiview,
-    Extension::EXT_nonuniform_qualifier,
-    Extension::EXT_samplerless_texture_functions,
-];
-
 fn is_stated(options: &Options) -> bool {
     options.spec.is_some() || options.api.is_some()
 }
@@ -52,9 +43,7 @@ fn uses_only_in(api: Api, shader: &Shader, options: &Options) -> bool {
         Api::OpenGl => {
             !dialect.version.at_least(310, 140) || dialect.version.profile == Profile::Compatibility
         }
-        Api::Vulkan => {
-            VULKAN_EXTENSIONS.iter().any(|&extension| dialect.extensions.contains(extension))
-        }
+        Api::Vulkan => dialect.extensions.iter().any(Extension::is_only_in_vulkan),
     };
     let is_own_builtin =
         |builtin: BuiltinVariable| builtin.spellings().all(|(_, it)| it.api == Some(api));

@@ -461,3 +461,12 @@ fn essl_rejects_what_no_compiler_of_it_has() {
         assert_has(&report, &[what, "cannot be written in ESSL 3.20"]);
     }
 }
+
+#[test]
+fn a_control_shader_looks_a_swizzled_component_up_in_an_array() {
+    let source = "#version 400
+        layout(vertices = 3) out; patch out ivec4 v;
+        void main() { v.wxy[gl_InvocationID] = 1; gl_out[gl_InvocationID].gl_Position = vec4(0); }";
+    let text = written(&writing(Version::gl(400)), Stage::TessControl, source);
+    assert_has(&text, &["v[int[3](3, 0, 1)[gl_Inv"]);
+}
