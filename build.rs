@@ -1,6 +1,6 @@
 //! Turns the declarations in `shaders/builtins` into the tables of `src/tree/builtin`.
 //!
-//! `docs/builtins.md` describes their format.
+//! `docs/contributing/builtins.md` describes their format.
 
 mod build {
     pub mod declarations;

@@ -37,7 +37,7 @@ def strings(path: Path) -> list[str]:
 
 
 def texts_with(pattern: str) -> list[str]:
-    blocks = [it for page in sorted(ROOT.glob("docs/*.md")) for it in re.findall(r"(?s)```\w+\n(.*?)```", page.read_text())]
+    blocks = [it for page in sorted(ROOT.glob("docs/**/*.md")) for it in re.findall(r"(?s)```\w+\n(.*?)```", page.read_text())]
     return [text for text in blocks + [it for path in TESTS for it in strings(path)] if re.search(pattern, text)]
 
 
@@ -94,7 +94,7 @@ def profiles() -> Iterator[Files]:
 
 
 def manifests() -> Iterator[Files]:
-    options = re.findall(r"`--([a-z-]+)", (ROOT / "docs/command.md").read_text())
+    options = re.findall(r"`--([a-z-]+)", (ROOT / "docs/translating/command.md").read_text())
     values = ["true", "1", '"a.rules"', '["a.profiles"]', '"a.limits"', '{ a = "1:2" }', '["1=2", 3.0]', '"310es"']
     others = [("frag", ""), ("rules", "$x => $x;"), ("profiles", "format 1"), ("limits", "MaxNesting 4")]
     lines = [f"{option} = {value}" for option in options for value in values]

@@ -1,5 +1,5 @@
 //! What a browser needs behind `compileShader`, in the shape of ANGLE's validator.
-//! `docs/browser.md` maps each call.
+//! `docs/hosting/browser.md` maps each call.
 //!
 //! ```
 //! use chamfer::browser::{Output, Validator};
@@ -25,7 +25,7 @@ use crate::{
 };
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/browser.md")]
+#[doc = include_str!("../docs/hosting/browser.md")]
 struct Manual;
 
 /// The language that the driver takes.

@@ -172,7 +172,7 @@ const void *chamfer_result_code(const struct ChamferResult *result, uint32_t sta
 // The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a format that is none.
 const char *chamfer_result_log(const struct ChamferResult *result, uint32_t format);
 
-// The whole interface as JSON, which `docs/reflection.md` describes. After a failure it is NULL.
+// The whole interface as JSON (see `docs/hosting/reflection.md`), or NULL after a failure.
 const char *chamfer_result_reflection(const struct ChamferResult *result);
 
 // The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size` gets the number of

@@ -120,7 +120,7 @@ pub extern "C" fn chamfer_result_log(result: &ChamferResult, format: u32) -> *co
         .unwrap_or(c"".as_ptr())
 }
 
-/// The whole interface as JSON, which `docs/reflection.md` describes. After a failure it is NULL.
+/// The whole interface as JSON (see `docs/hosting/reflection.md`), or NULL after a failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn chamfer_result_reflection(result: &ChamferResult) -> *const c_char {
     let Some(reflection) = &result.reflection else { return null() };

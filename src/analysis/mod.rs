@@ -41,5 +41,5 @@ pub use show::Shown;
 pub use uniformity::Uniformity;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/analysis.md")]
+#[doc = include_str!("../../docs/rewriting/analysis.md")]
 struct Manual;

@@ -8,7 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 macro_rules! limits {
     ($($name:ident = $value:expr $(, webgl $webgl:expr)?;)*) => {
         /// One limit. Those that a shader can read are named as their constant is, less the `gl_`.
-        /// `docs/limits.md` says what the others bound.
+        /// `docs/hosting/limits.md` says what the others bound.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, reason = "the specification's names")]
         pub enum Limit { $($name),* }

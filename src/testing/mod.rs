@@ -171,5 +171,5 @@ impl<'a> TransformTest<'a> {
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/writing-a-transform.md")]
+#[doc = include_str!("../../docs/rewriting/writing-a-transform.md")]
 struct Manual;

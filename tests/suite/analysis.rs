@@ -367,7 +367,10 @@ fn the_command_shows_facts_and_checks_meaning() {
         ("b.vert", unwritten),
         ("swap.rules", "$a.xyxy => $a.yxyx;"),
     ]);
-    let pages = [include_str!("../../docs/analysis.md"), include_str!("../../docs/optimising.md")];
+    let pages = [
+        include_str!("../../docs/rewriting/analysis.md"),
+        include_str!("../../docs/translating/optimising.md"),
+    ];
     let lines = pages
         .iter()
         .flat_map(|page| page.lines())

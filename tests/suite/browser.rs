@@ -82,7 +82,7 @@ fn only_webgl_is_taken() {
 fn the_manual_names_only_passes_that_exist() {
     let translator = chamfer::Translator::new(Options::default()).unwrap();
     let (_, options) =
-        include_str!("../../docs/browser.md").split_once("## Compile options").unwrap();
+        include_str!("../../docs/hosting/browser.md").split_once("## Compile options").unwrap();
     let names =
         Vec::from_iter(options.split('`').skip(1).step_by(2).filter(|name| name.contains('-')));
     assert!(names.len() > 30);

@@ -254,7 +254,7 @@ fn a_path_starts_at_the_file_that_names_it_and_is_an_input() {
 
 #[test]
 fn the_manuals_manifest_builds() {
-    let manifest = include_str!("../../docs/building.md")
+    let manifest = include_str!("../../docs/translating/building.md")
         .split("```toml\n")
         .nth(1)
         .unwrap()

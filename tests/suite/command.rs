@@ -240,11 +240,11 @@ fn every_example_translates() {
 fn the_manuals_examples_run() {
     let folder = Folder::with(&[]);
     let pages = [
-        include_str!("../../docs/building.md"),
-        include_str!("../../docs/command.md"),
-        include_str!("../../docs/reflection.md"),
-        include_str!("../../docs/spirv.md"),
-        include_str!("../../docs/vulkan-like-targets.md"),
+        include_str!("../../docs/translating/building.md"),
+        include_str!("../../docs/translating/command.md"),
+        include_str!("../../docs/hosting/reflection.md"),
+        include_str!("../../docs/translating/spirv.md"),
+        include_str!("../../docs/hosting/bindings.md"),
     ];
     let lines = Vec::from_iter(
         pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("$ chamfer ")),

@@ -1,4 +1,4 @@
-//! Imports point one way, as `docs/architecture.md` draws it.
+//! Imports point one way, as `docs/contributing/architecture.md` draws it.
 
 use std::path::{Path, PathBuf};
 

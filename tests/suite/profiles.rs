@@ -438,7 +438,7 @@ mod command {
     /// The manual's file, with the rule file beside it.
     #[test]
     fn a_fix_ships_as_files() {
-        let manual = include_str!("../../docs/drivers.md");
+        let manual = include_str!("../../docs/translating/drivers.md");
         let profile = manual
             .split("```text\n")
             .find(|it| it.starts_with("format"))

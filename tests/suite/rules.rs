@@ -316,8 +316,10 @@ fn a_broken_file_is_refused_at_the_place() {
 /// Each `// BEFORE gives AFTER` under the rules of its block.
 #[test]
 fn the_manuals_examples_hold() {
-    let pages =
-        [include_str!("../../docs/rules.md"), include_str!("../../docs/writing-a-transform.md")];
+    let pages = [
+        include_str!("../../docs/rewriting/rules.md"),
+        include_str!("../../docs/rewriting/writing-a-transform.md"),
+    ];
     for block in pages.iter().flat_map(|page| page.split("```rules\n").skip(1)) {
         let text = block.split("```").next().unwrap();
         let rules = Rules::parse("manual", text).unwrap();

@@ -572,7 +572,7 @@ fn pack_functions_are_our_own_under_other_names() {
 /// not marked otherwise.
 #[test]
 fn the_manual_names_each_pass_rightly() {
-    let manual = include_str!("../../docs/passes.md");
+    let manual = include_str!("../../docs/rewriting/passes.md");
     let translator = Translator::new(Options::default()).unwrap();
     let passes_in = |text: &'static str| {
         let names = text.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());

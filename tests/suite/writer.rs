@@ -375,7 +375,7 @@ fn a_long_chain_of_calls_is_ordered_without_recursion() {
 /// The manual's `glsl` blocks come in pairs: a fragment shader, and what is written for it.
 #[test]
 fn the_manuals_examples_are_what_is_written() {
-    let blocks = include_str!("../../docs/glsl-output.md").split("```glsl\n").skip(1);
+    let blocks = include_str!("../../docs/translating/glsl-output.md").split("```glsl\n").skip(1);
     let blocks = Vec::from_iter(blocks.filter_map(|it| it.split("```").next()));
     assert!(blocks.len() >= 4);
     for pair in blocks.chunks(2) {

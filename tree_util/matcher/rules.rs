@@ -18,7 +18,7 @@ use crate::tree_util::drop_functions;
 
 /// Rewrite rules such as `pow($x, 2.0) => $x * $x;`, with the functions that they call.
 ///
-/// `docs/rules.md` describes the language. In a pass of your own, write
+/// `docs/rewriting/rules.md` describes the language. In a pass of your own, write
 /// [`rewrite!`](crate::rewrite). A clone shares the rules.
 #[derive(Clone, Debug)]
 pub struct Rules(Arc<Compiled>);

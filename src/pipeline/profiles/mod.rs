@@ -1,8 +1,8 @@
 //! Driver profiles: a table from what a driver says of itself to the passes and rules that it
 //! needs.
 //!
-//! The built-in table is `drivers.profiles`, in the format of a user's file. `docs/drivers.md`
-//! describes that.
+//! The built-in table is `drivers.profiles`, in the format of a user's file.
+//! `docs/translating/drivers.md` describes that.
 
 mod parse;
 mod strings;

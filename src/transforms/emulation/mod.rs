@@ -1,8 +1,8 @@
 //! Passes that give a shader a feature which the driver lacks. Most add a uniform that the host
 //! fills.
 //!
-//! Such a uniform means "no adjustment" while it is zero. Reflection lists it, and `docs/passes.md`
-//! says what it holds.
+//! Such a uniform means "no adjustment" while it is zero. Reflection lists it, and
+//! `docs/rewriting/passes.md` says what it holds.
 
 mod broadcast_frag_color;
 mod capture_position;

@@ -1,5 +1,5 @@
-//! Passes that avoid the bugs of drivers. Each opens with the bug. `docs/drivers.md` says which
-//! driver gets which.
+//! Passes that avoid the bugs of drivers. Each opens with the bug. `docs/translating/drivers.md`
+//! says which driver gets which.
 //!
 //! Two more workarounds need no pass: [`Zeroing::Unrolled`](crate::tree_util::Zeroing) is
 //! `unrolled-init`, and the writer gives the structs of every shader unique names.

@@ -247,7 +247,7 @@ fn the_manual_quotes_declarations_that_are_built() {
         include_str!("../../../shaders/builtins/variables.glsl"),
     );
     let examples: Vec<_> =
-        include_str!("../../../docs/builtins.md").split("```glsl\n").skip(1).collect();
+        include_str!("../../../docs/contributing/builtins.md").split("```glsl\n").skip(1).collect();
     assert!(!examples.is_empty());
     for example in examples.into_iter().filter_map(|rest| rest.split("```").next()) {
         assert!(declarations.contains(example), "{example}");
