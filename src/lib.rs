@@ -22,6 +22,7 @@ pub mod dialect;
 mod front;
 pub mod interface;
 pub mod pipeline;
+mod target;
 pub mod testing;
 pub mod transforms;
 pub mod tree;

@@ -3,5 +3,4 @@
 pub mod glsl;
 #[cfg(feature = "naga")]
 pub mod naga;
-mod narrow;
 pub mod spirv;

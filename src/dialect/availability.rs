@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Api, Extension, Profile, Stage, Version};
+use super::{Api, Extension, Profile, Stage, StageSet, Version};
 
 /// The versions, extensions, stages and API that have something.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,8 +14,8 @@ pub struct Availability {
     pub gl: Range<u16>,
     /// Extensions of which any one supplies it.
     pub extensions: &'static [Extension],
-    /// A bit for each [`Stage`] that has it.
-    pub stages: u8,
+    /// The stages that have it.
+    pub stages: StageSet,
     /// The only API that has it, if it is not in both.
     pub api: Option<Api>,
 }
@@ -34,7 +34,7 @@ impl Availability {
             es: es..Self::NO_VERSION,
             gl: gl..Self::NO_VERSION,
             extensions: &[],
-            stages: u8::MAX,
+            stages: StageSet::ALL,
             api: None,
         }
     }
@@ -53,13 +53,8 @@ impl Availability {
 
     /// Only in `stages`.
     #[must_use]
-    pub const fn in_stages(mut self, mut stages: &[Stage]) -> Self {
-        self.stages = 0;
-        while let [first, rest @ ..] = stages {
-            self.stages |= 1 << *first as u8;
-            stages = rest;
-        }
-        self
+    pub const fn in_stages(self, stages: &[Stage]) -> Self {
+        Self { stages: StageSet::of(stages), ..self }
     }
 
     /// Only for `api`.
@@ -71,7 +66,7 @@ impl Availability {
     /// Whether `stage` has it in some version.
     #[inline]
     pub fn suits_stage(&self, stage: Stage) -> bool {
-        self.stages & (1 << stage as u8) != 0
+        self.stages.contains(stage)
     }
 
     /// Whether `stage` and `api` have it in some version.

@@ -7,6 +7,8 @@ mod availability;
 mod extension;
 mod feature;
 mod limits;
+mod named;
+mod stage;
 
 use std::fmt;
 
@@ -15,64 +17,8 @@ pub(crate) use extension::OutputUse;
 pub use extension::{Extension, Extensions};
 pub use feature::Feature;
 pub use limits::{Limit, Limits};
-
-/// A stage of the pipeline, in the order in which data flows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[expect(missing_docs, reason = "the specification's names")]
-pub enum Stage {
-    Vertex,
-    TessControl,
-    TessEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
-
-impl Stage {
-    /// Every stage, in order.
-    pub const ALL: [Self; 6] = [
-        Self::Vertex,
-        Self::TessControl,
-        Self::TessEvaluation,
-        Self::Geometry,
-        Self::Fragment,
-        Self::Compute,
-    ];
-
-    /// What messages and reflection call it.
-    pub const fn name(self) -> &'static str {
-        ["vertex", "tess-control", "tess-eval", "geometry", "fragment", "compute"][self as usize]
-    }
-
-    /// The stage of a file that ends in `.suffix`, such as `vert`.
-    pub fn from_suffix(suffix: &str) -> Option<Self> {
-        match suffix {
-            "vert" | "vs" => Some(Self::Vertex),
-            "tesc" => Some(Self::TessControl),
-            "tese" => Some(Self::TessEvaluation),
-            "geom" => Some(Self::Geometry),
-            "frag" | "fs" => Some(Self::Fragment),
-            "comp" => Some(Self::Compute),
-            _ => None,
-        }
-    }
-
-    /// The versions that have this stage.
-    pub const fn availability(self) -> &'static Availability {
-        match self {
-            Self::Vertex | Self::Fragment => &Availability::ALWAYS,
-            Self::TessControl | Self::TessEvaluation => Feature::Tessellation.availability(),
-            Self::Geometry => Feature::Geometry.availability(),
-            Self::Compute => Feature::Compute.availability(),
-        }
-    }
-}
-
-impl fmt::Display for Stage {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.name())
-    }
-}
+pub(crate) use named::named_enum;
+pub use stage::{Pipeline, Stage, StageSet};
 
 /// What `#version` says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -137,35 +83,25 @@ impl fmt::Display for Version {
     }
 }
 
-/// Rules to hold a shader to exactly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Spec {
-    /// ESSL 1.00 with WebGL 1's restrictions.
-    WebGl1,
-    /// ESSL 1.00 and 3.00 with WebGL 2's restrictions.
-    WebGl2,
-    /// ESSL 1.00 to 3.20.
-    Gles,
-    /// GLSL 1.10 to 4.60, and the ESSL that OpenGL takes.
-    Gl,
-    /// `GL_KHR_vulkan_glsl`.
-    Vulkan,
+named_enum! {
+    /// A specification to hold a shader to exactly.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum Spec {
+        /// ESSL 1.00 with WebGL 1's restrictions.
+        WebGl1 => "webgl1",
+        /// ESSL 1.00 and 3.00 with WebGL 2's restrictions.
+        WebGl2 => "webgl2",
+        /// ESSL 1.00 to 3.20.
+        Gles => "gles",
+        /// GLSL 1.10 to 4.60, and the ESSL that OpenGL accepts.
+        Gl => "gl",
+        /// `GL_KHR_vulkan_glsl`.
+        Vulkan => "vulkan",
+    }
 }
 
 impl Spec {
-    /// Every set of rules.
-    pub const ALL: [Self; 5] = [Self::WebGl1, Self::WebGl2, Self::Gles, Self::Gl, Self::Vulkan];
-
-    /// What `--spec` calls it.
-    pub const fn name(self) -> &'static str {
-        ["webgl1", "webgl2", "gles", "gl", "vulkan"][self as usize]
-    }
-
-    /// The rules that `--spec` calls `name`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|spec| spec.name() == name)
-    }
-
     /// Whether this is a version of WebGL.
     #[inline]
     pub const fn is_webgl(self) -> bool {

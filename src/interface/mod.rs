@@ -14,7 +14,7 @@ pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{
     Block, DefaultBlock, FieldLayout, HostDuties, Members, MetalSlot, MetalTable, Port,
-    ProvokingVertex, Reflection, Resource, SampleType, Slot, SpecializationConstant, Stages,
-    StructLayout, SubroutineChoice, SubroutineUniform, Uniform,
+    ProvokingVertex, Reflection, Resource, SampleType, Slot, SpecializationConstant, StructLayout,
+    SubroutineChoice, SubroutineUniform, Uniform,
 };
 pub(crate) use {layout::check, link::link, naming::Scope, reflect::reflect};

@@ -16,13 +16,14 @@ mod passes;
 mod profiles;
 mod translator;
 
+pub use crate::target::Target;
 pub use crate::transforms::lowering::{Bindings, ChosenBinding};
 pub use guarantee::Guarantee;
 pub use insertion::Insertion;
 #[cfg(feature = "naga")]
 pub use naga::NagaTranslation;
 pub use observer::{Observer, Step, Work};
-pub use options::{Options, Target};
+pub use options::Options;
 pub use output::{Code, Output, Translation};
 pub use pass::{Context, Pass, Phase};
 #[cfg(feature = "cli")]

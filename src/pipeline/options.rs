@@ -7,95 +7,19 @@ use super::{Insertion, Observer};
 use crate::back::spirv;
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
+use crate::target::Target;
 use crate::tree_util::Rules;
 
-/// The language to write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Target {
-    /// GLSL ES.
-    #[default]
-    Essl,
-    /// Desktop GLSL.
-    Glsl,
-    /// SPIR-V, for Vulkan.
-    Spirv,
-    /// WGSL, for WebGPU.
-    #[cfg(feature = "naga")]
-    Wgsl,
-    /// HLSL, for Direct3D 12.
-    #[cfg(feature = "naga")]
-    Hlsl,
-    /// The Metal Shading Language.
-    #[cfg(feature = "naga")]
-    Msl,
-}
-
 impl Target {
-    /// Every target.
-    pub const ALL: &[Self] = &[
-        Self::Essl,
-        Self::Glsl,
-        Self::Spirv,
-        #[cfg(feature = "naga")]
-        Self::Wgsl,
-        #[cfg(feature = "naga")]
-        Self::Hlsl,
-        #[cfg(feature = "naga")]
-        Self::Msl,
-    ];
-
-    /// Its name on the command line.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Essl => "essl",
-            Self::Glsl => "glsl",
-            Self::Spirv => "spirv",
-            #[cfg(feature = "naga")]
-            Self::Wgsl => "wgsl",
-            #[cfg(feature = "naga")]
-            Self::Hlsl => "hlsl",
-            #[cfg(feature = "naga")]
-            Self::Msl => "msl",
-        }
-    }
-
-    /// The extension of its files.
-    pub const fn extension(self) -> &'static str {
-        match self {
-            Self::Spirv => "spv",
-            #[cfg(feature = "naga")]
-            Self::Msl => "metal",
-            _ => self.name(),
-        }
-    }
-
-    /// The target that is called `name`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|target| target.name() == name)
-    }
-
-    /// Whether `minify` knows its tokens.
     pub(super) const fn is_squeezable(self) -> bool {
-        match self {
-            #[cfg(feature = "naga")]
-            Self::Wgsl => true,
-            _ => self.is_glsl(),
-        }
+        self.capabilities().can_be_minified
     }
 
-    /// Whether it is GLSL or ESSL, for OpenGL.
-    pub const fn is_glsl(self) -> bool {
-        matches!(self, Self::Essl | Self::Glsl)
-    }
-
-    /// The API whose conventions it has.
     pub(super) const fn conventions(self) -> Api {
-        if self.is_glsl() { Api::OpenGl } else { Api::Vulkan }
+        self.capabilities().conventions
     }
 
-    /// Whether it is WGSL, HLSL or MSL, which naga writes.
-    pub const fn is_naga(self) -> bool {
+    pub(super) const fn is_naga(self) -> bool {
         !self.is_glsl() && !matches!(self, Self::Spirv)
     }
 }

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 /// Each part, with those that it may import directly. It may import what they may, too.
-const LAYERS: [(&str, &[&str]); 13] = [
+const LAYERS: [(&str, &[&str]); 14] = [
     ("diagnostic", &[]),
     ("dialect", &["diagnostic"]),
     ("tree", &["dialect"]),
     ("front", &["tree"]),
     ("interface", &["tree"]),
-    ("back", &["interface"]),
+    ("target", &["interface"]),
+    ("back", &["target"]),
     ("tree_util", &["front", "back"]),
     ("analysis", &["tree_util"]),
     ("transforms", &["analysis"]),

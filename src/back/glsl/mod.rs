@@ -10,29 +10,20 @@
 //! and no name hides another.
 
 mod constant;
-mod construct;
 mod declaration;
 mod expression;
 mod preamble;
 pub(crate) mod print;
-mod sized;
 mod statement;
-mod survey;
 mod symbols;
-mod target;
 mod unit;
-
-pub use construct::Construct;
-pub use survey::integer_operations;
-pub use target::Target;
-pub use target::lowest_version;
 
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Limit, Version};
 use crate::interface::Naming;
+use crate::target::glsl::Spellings;
 use crate::tree::{FunctionId, Name, Precision, Shader};
 use symbols::{Spelling, Symbols};
-use target::Spellings;
 use unit::Definitions;
 
 /// Writes shaders as text. It keeps its buffers from one to the next.

@@ -1,7 +1,8 @@
 //! What comes before a shader's own declarations.
 
 use super::{Precisions, Printer};
-use crate::dialect::{Feature, Limit, Stage, Version};
+use crate::dialect::{Limit, Stage};
+use crate::target::glsl::{is_listed, keeps_per_vertex};
 use crate::tree::{
     BuiltinVariable, Layout, LayoutKey, Precision, Qualifiers, Shader, StaticUse, Storage,
     Variable, VariableId,
@@ -33,21 +34,6 @@ pub(super) fn default_precisions(shader: &Shader) -> Precisions {
 
 fn predeclared_int_precision(shader: &Shader) -> Precision {
     if shader.stage() == Stage::Fragment { Precision::Medium } else { Precision::High }
-}
-
-/// Whether a redeclaration of `gl_PerVertex` is written as one. Without blocks, its members are
-/// redeclared one by one.
-pub(super) fn keeps_per_vertex(shader: &Shader, version: Version) -> bool {
-    shader.stage() != Stage::Vertex
-        || shader.dialect.version == version
-        || shader.builtins().any(|(_, id)| is_listed(shader, id) && !shader[id].layout.is_empty())
-        || Feature::VaryingLocations.availability().is_core_in(version)
-            && Feature::VaryingBlocks.availability().is_core_in(version)
-}
-
-/// Whether a redeclaration of `gl_PerVertex` lists `variable`.
-fn is_listed(shader: &Shader, variable: VariableId) -> bool {
-    shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX)
 }
 
 /// What the members of `gl_PerVertex` must share with their block (GLSL 4.60, 4.4.2).

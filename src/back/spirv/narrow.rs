@@ -6,7 +6,7 @@
 use spirv::Capability::{self, *};
 
 use super::Emitter;
-use crate::back::narrow::{HeldScalars, Scalars, contains};
+use crate::target::narrow::{HeldScalars, Scalars, contains};
 use crate::tree::{LayoutKey, Scalar, Storage, StructKind};
 
 /// Each narrow type, with what it takes to compute with it.

@@ -4,8 +4,9 @@ use serde::de::Error as _;
 use serde::ser::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Reflection, Stages};
+use super::Reflection;
 use crate::dialect::Stage;
+use crate::dialect::StageSet;
 use crate::tree::{LayoutKey, Meaning, Names, Precision, Qualifiers, Type};
 
 impl Reflection {
@@ -37,7 +38,7 @@ macro_rules! spelled {
 }
 
 spelled! {
-    Stage: |stage| Some(stage.name()), |text| Stage::ALL.into_iter().find(|stage| stage.name() == text);
+    Stage: |stage| Some(stage.name()), Stage::from_name;
     LayoutKey: |key| Some(key.name()), LayoutKey::from_name;
     Precision: |precision| Some(precision.keyword()), |text| {
         [Precision::None, Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == text)
@@ -55,13 +56,13 @@ fn read_type(text: &str) -> Option<Type> {
     }
 }
 
-impl Serialize for Stages {
+impl Serialize for StageSet {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Vec::from_iter(self.iter()).serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Stages {
+impl<'de> Deserialize<'de> for StageSet {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut stages = Self::default();
         Vec::deserialize(deserializer)?.into_iter().for_each(|stage| stages.insert(stage));

@@ -14,7 +14,7 @@ pub use collect::reflect;
 pub use members::{FieldLayout, Members, StructLayout};
 
 use super::Packing;
-use crate::dialect::Stage;
+use crate::dialect::{Stage, StageSet};
 use crate::tree::evaluate::encode;
 use crate::tree::{Image, LayoutKey, Precision, Qualifiers, Scalar, Type, Value};
 
@@ -121,7 +121,7 @@ records! {
         /// part of.
         pub static_use: bool,
         /// The stages that declare it.
-        pub stages: Stages,
+        pub stages: StageSet,
         /// Its `location`.
         pub location: Option<u32>,
         /// Where it lies in its buffer, if it is in one.
@@ -153,7 +153,7 @@ records! {
         /// Whether a stage names it, or a member of it, in an expression.
         pub static_use: bool,
         /// The stages that declare it.
-        pub stages: Stages,
+        pub stages: StageSet,
         /// Its descriptor set or bind group.
         pub group: Option<u32>,
         /// Its binding.
@@ -208,7 +208,7 @@ records! {
         /// Keywords such as `writeonly`.
         pub qualifiers: Qualifiers,
         /// The stages that declare it.
-        pub stages: Stages,
+        pub stages: StageSet,
         /// Its descriptor set or bind group.
         pub group: Option<u32>,
         /// Its binding.
@@ -433,7 +433,7 @@ impl Uniform {
             array_size,
             precision,
             static_use: false,
-            stages: Stages::default(),
+            stages: StageSet::default(),
             location: None,
             offset: None,
             array_stride: 0,
@@ -465,38 +465,5 @@ impl Uniform {
                 }
             }
         }
-    }
-}
-
-/// A set of stages.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Stages(u8);
-
-impl std::fmt::Debug for Stages {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_set().entries(self.iter()).finish()
-    }
-}
-
-impl Stages {
-    /// Whether `stage` is in the set.
-    pub fn contains(self, stage: Stage) -> bool {
-        self.0 & (1 << stage as u8) != 0
-    }
-
-    /// Adds `stage`.
-    pub fn insert(&mut self, stage: Stage) {
-        self.0 |= 1 << stage as u8;
-    }
-
-    /// The members, in order.
-    pub fn iter(self) -> impl Iterator<Item = Stage> {
-        Stage::ALL.into_iter().filter(move |&stage| self.contains(stage))
-    }
-}
-
-impl From<Stage> for Stages {
-    fn from(stage: Stage) -> Self {
-        Self(1 << stage as u8)
     }
 }

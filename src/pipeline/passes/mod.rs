@@ -14,8 +14,8 @@ pub(super) mod spirv;
 mod workarounds;
 
 use super::{Guarantee, Options, Pass, Phase, Target};
-use crate::back::glsl::lowest_version;
 use crate::dialect::Version;
+use crate::target::glsl::lowest_version;
 
 pub(super) fn all() -> Vec<Pass> {
     let groups = [

@@ -8,10 +8,10 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Feature, Stage, Version};
 use crate::interface::{Naming, Reflection, connected_varyings, interface_name, path_stem};
+use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{LayoutKey, Namespace, Qualifiers, Shader, Storage, Type, Variable, VariableId};
 
 /// Drops them from each stage of a program, and reports new names in `reflection`.
@@ -37,7 +37,7 @@ pub fn drop_qualifiers(
         // A stage between two others has inputs and outputs of one location, so a name says which
         // stage writes it. A lone fragment shader is taken to follow a vertex shader.
         let position = index + usize::from(count == 1 && shader.stage() != Stage::Vertex);
-        let target = Target::new(shader, version);
+        let target = GlslTarget::new(shader, version);
         let interface: Vec<VariableId> =
             shader.globals().map(|(id, _)| id).filter(|&id| is_qualified(&shader[id])).collect();
         let mut renamed = HashMap::new();
@@ -81,7 +81,7 @@ fn is_qualified(variable: &Variable) -> bool {
     !variable.layout.is_empty() || variable.qualifiers.contains(Qualifiers::INVARIANT)
 }
 
-fn drop_for_host(shader: &mut Shader, id: VariableId, target: &Target) {
+fn drop_for_host(shader: &mut Shader, id: VariableId, target: &GlslTarget) {
     let storage = shader[id].storage;
     let stage = shader.stage();
     let location = Construct::Feature(storage.location_feature(stage));
@@ -146,7 +146,7 @@ fn blocks_met_only_by_location(shaders: &[Shader]) -> HashSet<(usize, VariableId
 
 /// Either all members of a block without a location have one, or none has. So one that is partly
 /// located keeps its own.
-fn drop_block_location(shader: &mut Shader, id: VariableId, target: &Target) {
+fn drop_block_location(shader: &mut Shader, id: VariableId, target: &GlslTarget) {
     let members = shader.types.fields(shader.types.innermost(shader[id].ty));
     let has_located_member = members.iter().any(|member| member.layout.has(LayoutKey::Location));
     let has_locations = [Feature::VaryingLocations, Feature::MemberLocations]

@@ -7,9 +7,9 @@ use std::fmt::Write;
 
 use hashbrown::HashMap;
 
-use crate::back::glsl::{Construct, Target, integer_operations};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
+use crate::target::glsl::{Construct, GlslTarget, integer_operations};
 use crate::tree::{
     BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type,
 };
@@ -36,7 +36,7 @@ pub(in crate::transforms) fn use_library(
     version: Version,
     is_faulty: impl Fn(Builtin) -> bool,
 ) -> Result<()> {
-    let target = Target::new(shader, version);
+    let target = GlslTarget::new(shader, version);
     let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
     // The bodies of the stand-ins may need others.
     let mut first_new = 0;
@@ -81,7 +81,11 @@ fn evaluate_ahead(
 }
 
 /// The nodes that were ever made for something that is faulty, or that `target` lacks.
-fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool) -> Vec<NodeId> {
+fn missing(
+    shader: &Shader,
+    target: &GlslTarget,
+    is_faulty: impl Fn(Builtin) -> bool,
+) -> Vec<NodeId> {
     // Lookups, which are most of the calls, have only other spellings.
     let is_lacking = |overload: Overload| {
         !target.has_as_spelled(overload)
@@ -112,7 +116,7 @@ fn missing(shader: &Shader, target: &Target, is_faulty: impl Fn(Builtin) -> bool
 /// A function that does `op` with arguments of `types`, if the library has one.
 fn stand_in(
     shader: &mut Shader,
-    target: &Target,
+    target: &GlslTarget,
     op: Op,
     result: Type,
     types: &[Type],

@@ -1,9 +1,9 @@
 //! The part of `retarget-dialect` that deals with a fragment shader's outputs.
 
 use super::lacks_old_builtins;
-use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
+use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::BuiltinVariable::{
     FragColor, FragData, FragDepth, LastFragData, SecondaryFragColorEXT, SecondaryFragDataEXT,
 };
@@ -49,7 +49,7 @@ fn has_declared_outputs(shader: &Shader, version: Version) -> bool {
     } else {
         Feature::IntegerInterface
     };
-    Target::new(shader, version).has(Construct::Feature(feature))
+    GlslTarget::new(shader, version).has(Construct::Feature(feature))
 }
 
 fn outputs(shader: &Shader) -> Vec<VariableId> {
@@ -66,7 +66,7 @@ fn length(shader: &Shader, output: VariableId) -> u32 {
 fn declare_outputs(shader: &mut Shader, version: Version) -> Result<()> {
     let is_dual = shader.uses(SecondaryFragColorEXT) || shader.uses(SecondaryFragDataEXT);
     let has_locations =
-        Target::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
+        GlslTarget::new(shader, version).has(Construct::Feature(Feature::InterfaceLocations));
     for (builtin, source) in
         [(FragColor, 0), (FragData, 0), (SecondaryFragColorEXT, 1), (SecondaryFragDataEXT, 1)]
     {

@@ -7,9 +7,9 @@
 //! `for (int i = 0; i < 2; ++i) if (i == k) t = a[i];`
 
 use super::goes_down_to_appendix_a;
-use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Stage, Version};
+use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{Holds, ImageKind, Kind, NodeId, Op, Shader, Storage, Type, counted_loop};
 use crate::tree_util::{Choice, choose_elements, whole_selection};
 
@@ -21,7 +21,7 @@ pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
     if shader.dialect.version == version || !shader.may_contain(Kind::Index) {
         return Ok(());
     }
-    let target = Target::new(shader, version);
+    let target = GlslTarget::new(shader, version);
     let by_loop = target.has_in_core(Feature::LoopSamplerIndex.availability());
     choose_elements(shader, if by_loop { Choice::Loop } else { Choice::Switch }, |shader| {
         let loop_indices = if by_loop { loop_indices(shader) } else { Vec::new() };
@@ -59,7 +59,7 @@ fn loop_indices(shader: &Shader) -> Vec<bool> {
 }
 
 /// Whether the target takes no freely computed index into `base`.
-fn is_restricted(shader: &Shader, base: NodeId, target: &Target) -> bool {
+fn is_restricted(shader: &Shader, base: NodeId, target: &GlslTarget) -> bool {
     let types = &shader.types;
     let version = target.version;
     if types.length(shader.ty(base)).is_none() {

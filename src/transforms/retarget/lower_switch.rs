@@ -12,9 +12,9 @@
 //!
 //! If a `break` is not at the end of its case, all this goes into a loop that runs once.
 
-use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::Version;
+use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{
     BinaryOp, Jump, Keyword, Kind, Known, NodeId, Op, Qualifiers, Shader, Subtree, Value,
     VariableId,
@@ -36,7 +36,7 @@ struct Case {
 /// Lowers every `switch`, unless `version` has them.
 pub fn lower_switch(shader: &mut Shader, version: Version) -> Result<()> {
     if !shader.may_contain(Kind::Switch)
-        || Target::new(shader, version).has(Construct::Word(Keyword::Switch.name()))
+        || GlslTarget::new(shader, version).has(Construct::Word(Keyword::Switch.name()))
     {
         return Ok(());
     }

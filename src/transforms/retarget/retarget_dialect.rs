@@ -10,10 +10,10 @@
 //!   none
 
 use super::{fragment_outputs, interpolants, lacks_old_builtins};
-use crate::back::glsl::{Construct, Target};
 use crate::diagnostic::Result;
 use crate::dialect::{Availability, Stage, Version};
 use crate::interface::refuse_aliased_attributes;
+use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{
     Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId,
 };
@@ -91,7 +91,7 @@ fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
 }
 
 fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
-    let target = Target::new(shader, version);
+    let target = GlslTarget::new(shader, version);
     for (old, new) in SHADOW_LOOKUPS {
         for call in shader.find_where(new, |call| shader.ty(call) == Type::FLOAT) {
             let types: Vec<Type> =

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use chamfer::dialect::Stage;
-use chamfer::interface::{Block, Reflection, Resource, SampleType, Slot, Stages};
+use chamfer::dialect::StageSet;
+use chamfer::interface::{Block, Reflection, Resource, SampleType, Slot};
 use chamfer::tree::{Dimension, Image, Qualifiers, Type};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
@@ -63,7 +64,7 @@ impl Bound {
     }
 }
 
-fn visibility(stages: Stages) -> ShaderStages {
+fn visibility(stages: StageSet) -> ShaderStages {
     let flag = |stage| match stage {
         Stage::Vertex => ShaderStages::VERTEX,
         Stage::Fragment => ShaderStages::FRAGMENT,

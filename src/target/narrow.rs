@@ -6,14 +6,14 @@
 use crate::tree::{NodeId, Op, Scalar, Shader, Type, TypeKind};
 
 /// A set of scalar types.
-pub(super) type Scalars = u16;
+pub(crate) type Scalars = u16;
 
-pub(super) fn contains(scalars: Scalars, scalar: Scalar) -> bool {
+pub(crate) fn contains(scalars: Scalars, scalar: Scalar) -> bool {
     scalars & 1 << scalar as u16 != 0
 }
 
 /// The scalar types that the types of one shader hold.
-pub(super) struct HeldScalars<'a> {
+pub(crate) struct HeldScalars<'a> {
     shader: &'a Shader,
     by_struct: Vec<Scalars>,
 }

@@ -1,9 +1,9 @@
 //! What numbers of 8, 16 and 64 bits need besides the extension that has their types.
 
 use super::Construct;
-use crate::back::narrow::{HeldScalars, contains};
 use crate::dialect::Availability;
 use crate::dialect::Extension::*;
+use crate::target::narrow::{HeldScalars, contains};
 use crate::tree::{Overload, Scalar, Shader};
 
 /// A construct that only `extension` supplies.

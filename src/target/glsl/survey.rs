@@ -3,16 +3,15 @@
 //! It looks only at the kinds of node that can need something, and asks whether one is attached
 //! only when it does.
 
-use super::preamble::keeps_per_vertex;
-use super::{Construct, Target, sized};
+use super::{Construct, GlslTarget, sized};
 use crate::diagnostic::Span;
 use crate::dialect::Extension::*;
-use crate::dialect::{Availability, Feature, Stage};
+use crate::dialect::{Availability, Feature, Stage, Version};
 use crate::interface::per_vertex_type;
 use crate::tree::{
     BinaryOp, BuiltinVariable, Direction, FunctionId, Holds, ImageKind, Jump, Key, Kind, Known,
     Layout, LayoutKey, Length, Name, Namespace, NodeId, Op, Qualifiers, Scalar, Shader, StaticUse,
-    Storage, Subroutine, Type, TypeKind, UnaryOp, Variable, Word,
+    Storage, Subroutine, Type, TypeKind, UnaryOp, Variable, VariableId, Word,
 };
 
 const NO: u16 = Availability::NO_VERSION;
@@ -71,7 +70,11 @@ const FORMATLESS_IMAGE: Construct = other(
 /// Calls `report` with each construct of `shader` that the core of `target` lacks or spells
 /// otherwise, and with the built-in variables that may need a redeclaration. One construct may be
 /// reported many times, and in no order.
-pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Construct, Span)) {
+pub(super) fn survey(
+    shader: &Shader,
+    target: &GlslTarget,
+    report: &mut dyn FnMut(Construct, Span),
+) {
     let mut survey = Survey {
         shader,
         target,
@@ -102,7 +105,7 @@ pub(super) fn survey(shader: &Shader, target: &Target, report: &mut dyn FnMut(Co
 
 struct Survey<'a> {
     shader: &'a Shader,
-    target: &'a Target,
+    target: &'a GlslTarget,
     report: &'a mut dyn FnMut(Construct, Span),
     /// The node at hand, and a better place than its own if there is one.
     node: NodeId,
@@ -565,4 +568,19 @@ pub fn integer_operations(shader: &Shader) -> impl Iterator<Item = NodeId> {
         .filter(|&key| shader.may_contain(key))
         .flat_map(|key| shader.find_including_detached(key));
     plain.chain(shader.find_including_detached(Kind::Assign).filter(is_integer_only))
+}
+
+/// Whether a redeclaration of `gl_PerVertex` is written as one. Without blocks, its members are
+/// redeclared one by one.
+pub fn keeps_per_vertex(shader: &Shader, version: Version) -> bool {
+    shader.stage() != Stage::Vertex
+        || shader.dialect.version == version
+        || shader.builtins().any(|(_, id)| is_listed(shader, id) && !shader[id].layout.is_empty())
+        || Feature::VaryingLocations.availability().is_core_in(version)
+            && Feature::VaryingBlocks.availability().is_core_in(version)
+}
+
+/// Whether a redeclaration of `gl_PerVertex` lists `variable`.
+pub fn is_listed(shader: &Shader, variable: VariableId) -> bool {
+    shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX)
 }

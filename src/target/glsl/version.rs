@@ -21,7 +21,7 @@ enum Supply {
 
 /// The OpenGL version that one shader is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Target {
+pub struct GlslTarget {
     /// The version.
     pub version: Version,
     stage: Stage,
@@ -31,7 +31,7 @@ pub struct Target {
     is_source_or_later: bool,
 }
 
-impl Target {
+impl GlslTarget {
     /// `version` as a target for `shader`.
     pub fn new(shader: &Shader, version: Version) -> Self {
         let source = shader.dialect.version;
@@ -196,7 +196,7 @@ pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: 
             .availability()
             .first_version(oldest)
             .filter(|_| shader.dialect.has(Feature::InOut));
-        let target = Target::new(shader, modern.unwrap_or(oldest));
+        let target = GlslTarget::new(shader, modern.unwrap_or(oldest));
         let mut number = target.version.number;
         let mut seen = Vec::new();
         survey(shader, &target, &mut |construct, _| {
@@ -224,10 +224,10 @@ pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: 
 
 /// How one shader spells what is not plainly in its target, and what it must switch on for that.
 #[derive(Debug, Default)]
-pub(super) struct Spellings {
+pub struct Spellings {
     chosen: Vec<(Construct, Name)>,
     /// The choices for earlier shaders. A lookup has over a hundred overloads to choose from.
-    known: HashMap<(Target, Overload), Option<(Name, Supply)>>,
+    known: HashMap<(GlslTarget, Overload), Option<(Name, Supply)>>,
     pub extensions: Extensions,
     pub needs_compatibility: bool,
 }
@@ -242,7 +242,7 @@ impl Spellings {
         }
         (self.extensions, self.needs_compatibility) =
             (Extensions::NONE, version.profile == Profile::Compatibility);
-        let target = Target::new(shader, version);
+        let target = GlslTarget::new(shader, version);
         let mut refused = Vec::new();
         survey(shader, &target, &mut |construct, span| {
             if self.find(construct).is_some() {
