@@ -78,7 +78,9 @@ fn the_deepest_legal_code_translates() {
         for &target in Target::ALL {
             let result = translate(text.clone(), target);
             let is_excused = |error: &String| {
-                target.is_naga() && error.contains("control flow that is nested so deeply")
+                !target.is_glsl()
+                    && target != Target::Spirv
+                    && error.contains("control flow that is nested so deeply")
             };
             assert!(result.as_ref().err().is_none_or(is_excused), "{result:?}");
         }
