@@ -40,6 +40,8 @@ pub use pipeline::{Code, Options, Output, Target, Translation, Translator};
 /// The pages whose Rust examples belong to no one module.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/getting-started.md")]
+#[doc = include_str!("../docs/translating/building.md")]
 #[doc = include_str!("../docs/translating/languages.md")]
 #[doc = include_str!("../docs/hosting/limits.md")]
 struct Manual;

@@ -367,19 +367,7 @@ fn the_command_shows_facts_and_checks_meaning() {
         ("b.vert", unwritten),
         ("swap.rules", "$a.xyxy => $a.yxyx;"),
     ]);
-    let pages = [
-        include_str!("../../docs/rewriting/analysis.md"),
-        include_str!("../../docs/translating/optimising.md"),
-    ];
-    let lines = pages
-        .iter()
-        .flat_map(|page| page.lines())
-        .filter_map(|line| line.strip_prefix("$ chamfer "));
-    assert!(
-        lines
-            .map(|line| folder.succeeds(line))
-            .any(|output| output.contains("Successors:\n^0 -> []"))
-    );
+
     assert!(folder.succeeds("dump tree b.vert --analysis initialization").contains("// unwritten"));
     assert!(folder.pipe("check b.vert", "").stderr.contains("warning: `p` is read before"));
     assert!(folder.succeeds("translate a.frag --target essl --rules swap.rules").contains("yxyx"));

@@ -235,24 +235,6 @@ fn every_example_translates() {
     }
 }
 
-/// Each `$ chamfer` line of the manual, on its files.
-#[test]
-fn the_manuals_examples_run() {
-    let folder = Folder::with(&[]);
-    let pages = [
-        include_str!("../../docs/translating/building.md"),
-        include_str!("../../docs/translating/command.md"),
-        include_str!("../../docs/hosting/reflection.md"),
-        include_str!("../../docs/translating/spirv.md"),
-        include_str!("../../docs/hosting/bindings.md"),
-    ];
-    let lines = Vec::from_iter(
-        pages.iter().flat_map(|page| page.lines()).filter_map(|it| it.strip_prefix("$ chamfer ")),
-    );
-    assert!(lines.len() > 4);
-    lines.iter().for_each(|line| _ = folder.succeeds(line));
-}
-
 #[test]
 fn completions_know_the_options_of_subcommands() {
     assert!(Folder::with(&[]).succeeds("completions bash").contains("--target-version"));

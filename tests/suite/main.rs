@@ -15,6 +15,7 @@ mod interpreter;
 mod layers;
 mod linking;
 mod lowering;
+mod manual;
 mod matcher;
 mod memory;
 #[cfg(feature = "naga")]

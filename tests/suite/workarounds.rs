@@ -582,9 +582,9 @@ fn the_manual_names_each_pass_rightly() {
     };
     assert!(passes_in(manual).count() > 50);
     let keeping = manual
-        .split("These keep the meaning")
+        .split("that preserve behaviour")
         .nth(1)
-        .and_then(|rest| rest.split("These change").next());
+        .and_then(|rest| rest.split("that change behaviour").next());
     passes_in(keeping.unwrap())
         .for_each(|pass| assert_eq!(pass.change_of_meaning, None, "{}", pass.name));
 }

@@ -372,23 +372,6 @@ fn a_long_chain_of_calls_is_ordered_without_recursion() {
     );
 }
 
-/// The manual's `glsl` blocks come in pairs: a fragment shader, and what is written for it.
-#[test]
-fn the_manuals_examples_are_what_is_written() {
-    let blocks = include_str!("../../docs/translating/glsl-output.md").split("```glsl\n").skip(1);
-    let blocks = Vec::from_iter(blocks.filter_map(|it| it.split("```").next()));
-    assert!(blocks.len() >= 4);
-    for pair in blocks.chunks(2) {
-        let number = pair[1]["#version ".len()..][..3].parse().unwrap();
-        let version = if Version::ES_NUMBERS.contains(&number) {
-            Version::es(number)
-        } else {
-            Version::gl(number)
-        };
-        assert_eq!(written(&writing(version), Stage::Fragment, pair[0]), pair[1]);
-    }
-}
-
 #[test]
 fn narrow_types_enable_what_is_done_with_them() {
     let with = |extension: &str, code: &str| {

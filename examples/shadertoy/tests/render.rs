@@ -56,3 +56,24 @@ fn the_readmes_picture_is_what_the_shader_draws() {
         "{differing} components differ"
     );
 }
+
+#[test]
+fn getting_started_draws_orange_rings() {
+    let page = include_str!("../../../docs/getting-started.md");
+    let (_, from_shader) = page.split_once("```glsl\n").unwrap();
+    let (shader, _) = from_shader.split_once("```").unwrap();
+    let (_, from_command) = page.split_once("cargo run -p shadertoy -- ").unwrap();
+    let arguments = from_command.lines().next().unwrap().split(' ');
+
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(folder.join("rings.glsl"), shader).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_shadertoy"));
+    assert!(command.args(arguments).current_dir(folder).status().unwrap().success());
+
+    // The picture is 800 by 450, so the bright rings are 70.7 pixels apart.
+    let picture = image::open(folder.join("rings.png")).unwrap().into_rgb8();
+    for (x, expected) in [(400, [255, 153, 51]), (435, [0, 0, 0]), (470, [255, 153, 51])] {
+        let drawn = picture[(x, 225)].0;
+        assert!(drawn.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2), "{x}: {drawn:?}");
+    }
+}

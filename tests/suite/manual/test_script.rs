@@ -1,0 +1,57 @@
+//! `tests/run`, on machines that lack what it needs.
+
+use std::process::Command;
+
+use super::repository;
+
+/// What a copy of the script prints. Its `PATH` has only the basic tools, and `stubs`, which are
+/// names of programs and their shell code.
+fn complaint(stubs: &[(&str, &str)]) -> String {
+    let folder = tempfile::tempdir().unwrap();
+    let setup = r#"
+        mkdir bin tests && cp "$0" tests/run
+        for tool in dirname sed sort; do ln -s "$(command -v $tool)" bin; done
+        while [ $# != 0 ]; do printf '#!/bin/sh\n%s\n' "$2" >bin/$1; chmod +x bin/$1; shift 2; done
+        PATH=$PWD/bin tests/run"#;
+    let mut command = Command::new("sh");
+    command.args(["-ec", setup]).arg(repository().join("tests/run")).current_dir(folder.path());
+    for (name, code) in stubs {
+        command.args([name, code]);
+    }
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert_eq!(output.stdout, b"");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn everything_that_cannot_be_installed_is_in_one_message() {
+    let message = complaint(&[]);
+    for part in ["cargo is missing", "no apt-get", "ninja-build", "spirv-val is missing"] {
+        assert!(message.contains(part), "{message}");
+    }
+}
+
+#[test]
+fn nothing_is_installed_if_something_cannot_be() {
+    let message = complaint(&[
+        ("id", "echo 0"),
+        ("cargo", "echo built"),
+        ("apt-get", "echo installed"),
+        ("spirv-val", "echo SPIRV-Tools v2023.1 unknown hash"),
+    ]);
+    assert!(message.contains("spirv-val is too old (2023.1)"), "{message}");
+    assert!(!message.contains("Packages"), "{message}");
+}
+
+#[test]
+fn a_user_without_sudo_gets_the_command_for_root() {
+    let message = complaint(&[
+        ("id", "echo 1000"),
+        ("sudo", "exit 1"),
+        ("apt-get", "echo installed"),
+        ("spirv-val", "echo SPIRV-Tools 2026.10"),
+    ]);
+    assert!(message.contains("Run this as root: apt-get install gcc"), "{message}");
+    assert!(!message.contains("spirv-val"), "{message}");
+}
