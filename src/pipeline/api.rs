@@ -5,7 +5,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::{Api, Extension, Profile, Stage};
 use crate::interface::{Layouts, Packing, Rules, element_count};
 use crate::transforms::emulation::sees_window_axes;
-use crate::tree::{BuiltinVariable, Holds, LayoutKey, Name, Shader, Storage, Variable, VariableId};
+use crate::tree::{
+    BuiltinVariable, Holds, LayoutKey, Name, Shader, Storage, StructId, Variable, VariableId,
+};
 
 fn is_stated(options: &Options) -> bool {
     options.spec.is_some() || options.api.is_some()
@@ -18,7 +20,9 @@ fn has_late_version(shader: &Shader) -> bool {
 
 /// Whether the front end starts to read `shader` as Vulkan's for want of an option.
 pub(super) fn is_vulkan_by_default(shader: &Shader, options: &Options) -> bool {
-    !is_stated(options) && !options.target.is_glsl() && has_late_version(shader)
+    !is_stated(options)
+        && options.capabilities().conventions == Api::Vulkan
+        && has_late_version(shader)
 }
 
 /// The API of all stages, if they were read as different ones and what they use settles it.
@@ -68,8 +72,7 @@ pub(super) fn warn_of_guess(shaders: &mut [Shader], options: &Options) {
     if is_stated(options) || inferred(shaders, options).is_some() {
         return;
     }
-    let last_vertex_stage =
-        shaders.iter().map(Shader::stage).filter(|&stage| stage < Stage::Fragment).max();
+    let last_vertex_stage = shaders.iter().map(Shader::stage).rfind(|it| it.is_pre_rasterization());
     for shader in shaders {
         let is_last = Some(shader.stage()) == last_vertex_stage;
         if let Some((span, what)) = find_dependence(shader, options, is_last) {
@@ -88,13 +91,17 @@ fn find_dependence(
     options: &Options,
     is_last_vertex_stage: bool,
 ) -> Option<(Span, &'static str)> {
-    if is_last_vertex_stage && !options.target.is_glsl() && shader.uses(BuiltinVariable::Position) {
+    let target = options.capabilities();
+    if is_last_vertex_stage
+        && target.conventions == Api::Vulkan
+        && shader.uses(BuiltinVariable::Position)
+    {
         return Some((Span::NONE, "the range of depth"));
     }
     if shader.stage() == Stage::TessEvaluation {
         return Some((Span::NONE, "the winding of tessellated triangles"));
     }
-    if options.target.is_naga() && sees_window_axes(shader) {
+    if target.has_top_row_first && sees_window_axes(shader) {
         return Some((Span::NONE, "the direction of y"));
     }
     let mut globals = shader.globals().map(|(id, _)| id);
@@ -111,34 +118,47 @@ fn has_open_layout(shader: &Shader, id: VariableId, options: &Options) -> bool {
     let is_buffer = matches!(variable.storage, Storage::Uniform | Storage::Buffer);
     let Some(block) = shader.types.block(variable.ty).filter(|_| is_buffer) else { return false };
     if shader.dialect.api == Api::OpenGl && options.target.is_glsl() {
-        return ![LayoutKey::Std140, LayoutKey::Std430]
-            .into_iter()
-            .any(|key| variable.layout.has(key));
+        return !variable.layout.has(LayoutKey::Std140) && !variable.layout.has(LayoutKey::Std430);
     }
     if variable.storage != Storage::Buffer || !shader.properties.has_default_packing {
         return false;
     }
     let mut layouts = Layouts::new(&shader.types);
-    let [loose, tight] = [Packing::Std140, Packing::Std430].map(|packing| {
-        let members = layouts.members(block, Rules::new(packing));
-        let last = shader[block]
-            .fields
-            .last()
-            .filter(|it| shader.types.holds(it.ty).contains(Holds::UNSIZED));
-        let element = last.and_then(|field| shader.types.as_array(field.ty));
-        let stride = element.map(|(element, _)| layouts.array_stride(element, Rules::new(packing)));
-        (Vec::from_iter(members.iter().map(|member| (member.offset, member.extent.size))), stride)
-    });
+    let loose = footprint(shader, &mut layouts, block, Packing::Std140);
+    let tight = footprint(shader, &mut layouts, block, Packing::Std430);
     loose != tight
+}
+
+/// The offset and size of each member of `block`, and the stride of an unsized last one.
+fn footprint(
+    shader: &Shader,
+    layouts: &mut Layouts<'_>,
+    block: StructId,
+    packing: Packing,
+) -> Vec<u32> {
+    let rules = Rules::new(packing);
+    let mut numbers = Vec::new();
+    for member in layouts.members(block, rules).iter() {
+        numbers.extend([member.offset, member.extent.size]);
+    }
+    if let Some(last) = shader[block].fields.last()
+        && shader.types.holds(last.ty).contains(Holds::UNSIZED)
+        && let Some((element, _)) = shader.types.as_array(last.ty)
+    {
+        numbers.push(layouts.array_stride(element, rules));
+    }
+    numbers
 }
 
 /// OpenGL gives each element of an array a binding, and Vulkan the whole array.
 fn find_overlapping_binding(shader: &Shader) -> Option<VariableId> {
-    let bound = shader
-        .globals()
-        .filter_map(|(id, _)| Some((shader[id].layout.get(LayoutKey::Binding)?, id)));
-    let mut bound: Vec<(u32, VariableId)> = bound.collect();
-    bound.sort_unstable();
+    let mut bound = Vec::new();
+    for (id, _) in shader.globals() {
+        if let Some(binding) = shader[id].layout.get(LayoutKey::Binding) {
+            bound.push((binding, id));
+        }
+    }
+    tiny_sort::unstable::sort(&mut bound);
     let mut end = 0;
     for (binding, id) in bound {
         if binding < end {

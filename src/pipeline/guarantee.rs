@@ -1,20 +1,27 @@
-//! What passes need of each other, and the check that their order gives it.
+//! Facts that passes need of each other: the check that their order gives them, and that they hold.
 
-use super::Pass;
+use super::{Context, Pass};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{Kind, NodeId, Shader};
 
 /// A fact about the shaders that one pass [brings about](Pass::guarantees) and another [relies
 /// on](Pass::needs).
 ///
-/// It stands until a pass says that it [breaks](Pass::breaks) it. Two are the same if their words
+/// It holds until a pass says that it [breaks](Pass::breaks) it. Two are the same if their words
 /// are.
 #[derive(Clone, Copy, Debug)]
 pub struct Guarantee {
     /// The fact, such as "no expression holds statements".
     pub words: &'static str,
-    find_breach: Option<fn(&Shader) -> Option<NodeId>>,
+    checker: Option<Checker>,
     holds_at_first: bool,
+}
+
+/// Finds a node that goes against a guarantee.
+#[derive(Clone, Copy, Debug)]
+enum Checker {
+    Tree(fn(&Shader) -> Option<NodeId>),
+    InContext(fn(&Shader, &Context<'_>) -> Option<NodeId>),
 }
 
 impl PartialEq for Guarantee {
@@ -27,20 +34,28 @@ impl Guarantee {
     /// No [`Op::Sequence`](crate::tree::Op::Sequence) is left.
     pub const NO_SEQUENCES: Self = Self::new("no expression holds statements")
         .checked_by(|shader| shader.find(Kind::Sequence).pop());
-    /// [`Context::reflection`](super::Context::reflection) describes the interface.
-    pub const REFLECTED: Self = Self::new("the interface is collected");
-    /// [`Context::version`](super::Context::version) is known.
-    pub const VERSION_CHOSEN: Self = Self::new("the version to write is chosen");
+
+    /// [`Context::reflection`] describes the interface.
+    pub const REFLECTED: Self = Self::new("the interface is collected")
+        .checked_in_context(super::passes::find_unreflected_uniform);
+
+    /// [`Context::version`] is known.
+    pub const VERSION_CHOSEN: Self = Self::new("the version to write is chosen")
+        .checked_in_context(|_, context| context.version().is_none().then_some(Shader::ROOT));
 
     /// The fact that `words` state.
     pub const fn new(words: &'static str) -> Self {
-        Self { words, find_breach: None, holds_at_first: false }
+        Self { words, checker: None, holds_at_first: false }
     }
 
     /// Lets the verifier check it after each pass: `find_breach` gives a node that goes against it.
     #[must_use]
     pub const fn checked_by(self, find_breach: fn(&Shader) -> Option<NodeId>) -> Self {
-        Self { find_breach: Some(find_breach), ..self }
+        Self { checker: Some(Checker::Tree(find_breach)), ..self }
+    }
+
+    const fn checked_in_context(self, find: fn(&Shader, &Context<'_>) -> Option<NodeId>) -> Self {
+        Self { checker: Some(Checker::InContext(find)), ..self }
     }
 
     /// Makes it a fact of freshly parsed shaders, so that a pass which needs it must precede those
@@ -50,62 +65,94 @@ impl Guarantee {
         Self { holds_at_first: true, ..self }
     }
 
-    fn check(self, shader: &Shader, giver: &Pass) -> Result<()> {
-        let Some(node) = self.find_breach.and_then(|find| find(shader)) else { return Ok(()) };
-        Err(Diagnostic::error(
-            shader.span(node),
-            format!("`{}` guarantees that {}", giver.name, self.words),
-        ))
+    fn find_breach(self, shader: &Shader, context: &Context<'_>) -> Option<NodeId> {
+        match self.checker? {
+            Checker::Tree(find) => find(shader),
+            Checker::InContext(find) => find(shader, context),
+        }
     }
 }
 
-/// The last of `passes` that gives or breaks `guarantee`, and whether it gives it.
-fn last_word(passes: &[Pass], guarantee: Guarantee) -> Option<(&Pass, bool)> {
-    let mut words = passes.iter().map(|pass| (pass, pass.guarantees.contains(&guarantee)));
-    words.rfind(|(pass, gives)| *gives || pass.breaks.contains(&guarantee))
+/// One thing that a pass says about a guarantee.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Term {
+    Needs(Guarantee),
+    Guarantees(Guarantee),
+    Breaks(Guarantee),
 }
 
-/// Checks `shader` against all that stands after the passes `done`.
-pub(super) fn check_guarantees(done: &[Pass], shader: &Shader) -> Result<()> {
-    for &guarantee in done.iter().flat_map(|pass| &pass.guarantees) {
-        if let Some((giver, true)) = last_word(done, guarantee) {
-            guarantee.check(shader, giver)?;
+impl Pass {
+    fn gives(&self, guarantee: Guarantee) -> bool {
+        self.contract.contains(&Term::Guarantees(guarantee))
+    }
+
+    fn gives_or_breaks(&self, guarantee: Guarantee) -> bool {
+        self.gives(guarantee) || self.contract.contains(&Term::Breaks(guarantee))
+    }
+}
+
+/// Checks `shader` against each guarantee that holds after the passes `done`.
+pub(super) fn check_guarantees(done: &[Pass], shader: &Shader, context: &Context) -> Result<()> {
+    for (position, pass) in done.iter().enumerate() {
+        for &term in pass.contract.iter() {
+            let Term::Guarantees(guarantee) = term else { continue };
+            let is_outdated = done[position + 1..].iter().any(|it| it.gives_or_breaks(guarantee));
+            if is_outdated || !pass.suits_target(context.options) {
+                continue;
+            }
+            if let Some(node) = guarantee.find_breach(shader, context) {
+                let message = format!("`{}` guarantees that {}", pass.name, guarantee.words);
+                return Err(Diagnostic::error(shader.span(node), message));
+            }
         }
     }
     Ok(())
 }
 
-/// Checks that the `enabled` ones of `all` passes come phase by phase, and that each gets what it
-/// needs.
-pub(super) fn check_order(enabled: &[Pass], all: &[Pass]) -> Result<()> {
-    let error = |message: String| Err(Diagnostic::error(Span::NONE, message));
-    if let Some([early, late]) = enabled.windows(2).find(|pair| pair[0].phase > pair[1].phase) {
-        let first = early.name;
-        let second = late.name;
-        return error(format!(
-            "`{first}` ({}) cannot run before `{second}` ({})",
-            early.phase, late.phase
-        ));
-    }
+/// Checks that each of the `enabled` ones of `all` passes gets what it needs.
+pub(super) fn check_needs(enabled: &[Pass], all: &[Pass]) -> Result<()> {
     for (position, pass) in enabled.iter().enumerate() {
-        for &need in &pass.needs {
-            let giver = |passes: &[Pass]| {
-                passes.iter().find(|it| it.guarantees.contains(&need)).map(|it| it.name)
-            };
-            let fault = match (
-                last_word(&enabled[..position], need),
-                giver(&enabled[position..]),
-                giver(all),
-            ) {
-                (Some((_, true)), ..) => continue,
-                (Some((breaker, false)), ..) => format!("`{}` breaks that before it", breaker.name),
-                _ if need.holds_at_first => continue,
-                (None, Some(later), _) => format!("it runs before `{later}`, which sees to that"),
-                (None, None, Some(off)) => format!("`{off}`, which sees to that, is off"),
-                (None, None, None) => "no pass sees to that".into(),
-            };
-            return error(format!("`{}` needs that {}, but {fault}", pass.name, need.words));
+        let (earlier, later) = enabled.split_at(position);
+        for &term in pass.contract.iter() {
+            let Term::Needs(need) = term else { continue };
+            if let Some(reason) = why_missing(need, earlier, later, all) {
+                let message = format!("`{}` needs that {}, but {reason}", pass.name, need.words);
+                return Err(Diagnostic::error(Span::NONE, message));
+            }
         }
     }
     Ok(())
+}
+
+/// Why `need` does not hold between the passes `earlier` and `later`, if it does not.
+fn why_missing(need: Guarantee, earlier: &[Pass], later: &[Pass], all: &[Pass]) -> Option<String> {
+    if let Some(last) = earlier.iter().rfind(|pass| pass.gives_or_breaks(need)) {
+        return (!last.gives(need)).then(|| format!("`{}` breaks that before it", last.name));
+    }
+    if need.holds_at_first {
+        return None;
+    }
+    if let Some(giver) = later.iter().find(|pass| pass.gives(need)) {
+        return Some(format!("it runs before `{}`, which sees to that", giver.name));
+    }
+    Some(match all.iter().find(|pass| pass.gives(need)) {
+        Some(giver) => format!("`{}`, which sees to that, is off", giver.name),
+        None => "no pass sees to that".into(),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_guarantee_has_a_checker() {
+        for pass in crate::pipeline::passes::all() {
+            for term in pass.contract.iter() {
+                if let Term::Guarantees(guarantee) = term {
+                    assert!(guarantee.checker.is_some(), "{}", guarantee.words);
+                }
+            }
+        }
+    }
 }

@@ -10,12 +10,15 @@ use crate::tree_util::Rules;
 /// Checks what `pass` has made of `before`.
 pub(super) fn check_pass(pass: &Pass, before: &Shader, after: &mut Shader) -> Result<()> {
     let author = format!("the pass `{}`", pass.name);
-    let gap = match pass.change_of_meaning {
-        Some(how) => (!is_unchanged(before, after))
-            .then(|| format!("{author} is not checked, since it {how}")),
-        None => check(&author, before, after)?,
-    };
-    warn(after, gap);
+    match pass.change_of_meaning {
+        Some(_) if is_unchanged(before, after) => {}
+        Some(how) => warn(after, &format!("{author} is not checked, since it {how}")),
+        None => {
+            if let Some(gap) = compare(&author, before, after)? {
+                warn(after, &gap);
+            }
+        }
+    }
     Ok(())
 }
 
@@ -27,34 +30,32 @@ pub(super) fn check_rules(shader: &mut Shader, sets: &[Rules]) -> Result<()> {
         for (place, apply) in rules.each() {
             let mut after = before.clone();
             apply(&mut after)?;
-            warn(shader, check(&format!("the rule at {place}"), &before, &after)?);
+            if let Some(gap) = compare(&format!("the rule at {place}"), &before, &after)? {
+                warn(shader, &gap);
+            }
         }
         rules.apply(&mut before)?;
     }
     Ok(())
 }
 
-/// Says why nothing could be compared, if so.
-fn check(author: &str, before: &Shader, after: &Shader) -> Result<Option<String>> {
-    Ok(
-        match check_meaning(before, after)
-            .map_err(|error| error.with_note(format!("{author} did this")))?
-        {
-            Verdict::Kept => None,
-            Verdict::MovesInterface => {
-                Some(format!("{author} is not checked, since it exchanges inputs or outputs"))
-            }
-            Verdict::DoesNotRun(halt) => {
-                Some(format!("some changes are not checked, since {halt}"))
-            }
-        },
-    )
+/// Fails if `after` computes something else than `before`. If they cannot be compared, says why.
+fn compare(author: &str, before: &Shader, after: &Shader) -> Result<Option<String>> {
+    let blame = |error: Diagnostic| error.with_note(format!("{author} did this"));
+    let verdict = check_meaning(before, after).map_err(blame)?;
+    Ok(match verdict {
+        Verdict::Kept => None,
+        Verdict::MovesInterface => {
+            Some(format!("{author} is not checked, since it exchanges inputs or outputs"))
+        }
+        Verdict::DoesNotRun(halt) => Some(format!("some changes are not checked, since {halt}")),
+    })
 }
 
-fn warn(shader: &mut Shader, gap: Option<String>) {
-    let warning = gap.map(|gap| {
-        Diagnostic::warning(Span::NONE, format!("in the {} shader, {gap}", shader.stage()))
-    });
-    let warning = warning.filter(|warning| !shader.warnings.contains(warning));
-    shader.warnings.extend(warning);
+fn warn(shader: &mut Shader, gap: &str) {
+    let message = format!("in the {} shader, {gap}", shader.stage());
+    let warning = Diagnostic::warning(Span::NONE, message);
+    if !shader.warnings.contains(&warning) {
+        shader.warnings.push(warning);
+    }
 }

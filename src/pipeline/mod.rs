@@ -2,9 +2,10 @@
 //! runs them.
 
 mod api;
+mod body;
+mod context;
 mod edits;
 mod guarantee;
-mod insertion;
 mod meaning;
 #[cfg(feature = "naga")]
 mod naga;
@@ -14,18 +15,23 @@ mod output;
 mod pass;
 mod passes;
 mod profiles;
+mod program;
+mod reader;
+mod schedule;
 mod translator;
+mod writers;
 
 pub use crate::target::Target;
 pub use crate::transforms::lowering::{Bindings, ChosenBinding};
+use body::Switch;
+pub use context::Context;
 pub use guarantee::Guarantee;
-pub use insertion::Insertion;
 #[cfg(feature = "naga")]
 pub use naga::NagaTranslation;
 pub use observer::{Observer, Step, Work};
 pub use options::Options;
 pub use output::{Code, Output, Translation};
-pub use pass::{Context, Pass, Phase};
+pub use pass::{Insertion, Pass, Phase};
 #[cfg(feature = "cli")]
 pub(crate) use profiles::parse_vendor_id;
 pub use profiles::{Device, Driver, Fix, Os, Profiles};

@@ -1,9 +1,12 @@
 //! The last step for the targets that go through naga.
 
-use super::pass::each_shader;
-use super::{Code, Options, Output, Pass, Target};
+use super::body::each_shader;
+use super::program::{self, Finished};
+use super::schedule::Schedule;
+use super::writers::TargetWriter;
+use super::{Code, Options, Output, Switch, Target};
 use crate::back::naga::{self as back, Language, Module, Writer};
-use crate::diagnostic::Report;
+use crate::diagnostic::{Diagnostic, Report, Span};
 use crate::dialect::Stage;
 use crate::interface::{Naming, Reflection};
 use crate::transforms::naga::spell_out_operations;
@@ -17,22 +20,35 @@ pub struct NagaTranslation {
     pub modules: Vec<(Stage, Module)>,
     /// What the host needs in order to feed them.
     pub reflection: Reflection,
-    /// What was taken with a warning.
+    /// What was accepted with a warning.
     pub warnings: Report,
 }
 
-pub(super) fn writer(options: &Options, enabled: &[Pass]) -> Writer {
+pub(super) fn writer(options: &Options, schedule: &Schedule) -> Writer {
     let language = match options.target {
         Target::Hlsl => Language::Hlsl,
         Target::Msl => Language::Msl,
         _ => Language::Wgsl,
     };
-    Writer::new(
-        language,
-        options.is_hardened(),
-        enabled.iter().any(|pass| pass.name == "ensure-loop-progress"),
-        options.verify,
-    )
+    let bounds_loops = schedule.is_set(Switch::EnsureLoopProgress);
+    Writer::new(language, options.is_hardened(), bounds_loops, options.verify)
+}
+
+pub(super) fn translate(
+    shaders: &mut [Shader],
+    options: &Options,
+    schedule: &Schedule,
+    writer: &mut TargetWriter,
+) -> Result<NagaTranslation, Report> {
+    let TargetWriter::Naga(writer) = writer else {
+        let message = "a naga module needs WGSL, HLSL or MSL as the target";
+        return Err(Diagnostic::error(Span::NONE, message).into());
+    };
+    let Finished { written: modules, reflection, warnings } =
+        program::finish(shaders, options, schedule, |shaders, naming, reflection| {
+            validated_modules(writer, shaders, naming, reflection)
+        })?;
+    Ok(NagaTranslation { modules, reflection, warnings })
 }
 
 fn build(
@@ -45,7 +61,7 @@ fn build(
     let is_alone = shaders.len() == 1;
     let default_block_size = reflection.default_block.as_ref().map_or(0, |block| block.size);
     let mut modules = Vec::with_capacity(shaders.len());
-    each_shader(shaders, |shader| {
+    each_shader(shaders, &mut |shader| {
         let keeps_unused_inputs =
             is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
         let options = back::Options { language, naming, keeps_unused_inputs, default_block_size };
@@ -57,14 +73,14 @@ fn build(
     Ok(modules)
 }
 
-pub(super) fn modules(
+fn validated_modules(
     writer: &mut Writer,
     shaders: &mut [Shader],
     naming: Naming,
     reflection: &Reflection,
 ) -> Result<Vec<(Stage, Module)>, Report> {
     // wgpu may give a module to any writer.
-    each_shader(shaders, |shader| spell_out_operations(shader, false))?;
+    each_shader(shaders, &mut |shader| spell_out_operations(shader, false))?;
     let modules = build(writer, shaders, naming, reflection)?;
     for (shader, (_, module)) in shaders.iter().zip(&modules) {
         writer.validate(module).map_err(|error| shader.report(error))?;
@@ -83,16 +99,15 @@ pub(super) fn write(
         // C++ reserves `main`.
         reflection.entry_points.values_mut().for_each(|name| name.to_mut().push('_'));
     }
-    let outputs = shaders.iter().zip(&modules).enumerate().map(
-        |(position, (shader, &(stage, ref module)))| {
-            let next = modules.get(position + 1).map(|(_, next)| next);
-            match writer.write(module, shader, next, &mut reflection.metal_slots) {
-                Ok(text) => Ok(Output { stage, code: Code::Text(text) }),
-                Err(error) => Err(shader.report(error)),
-            }
-        },
-    );
-    let outputs = outputs.collect();
-    modules.into_iter().for_each(|(_, module)| writer.spare.reclaim(module));
-    outputs
+    let mut outputs = Vec::with_capacity(modules.len());
+    for (position, (shader, (stage, module))) in shaders.iter().zip(&modules).enumerate() {
+        let next = modules.get(position + 1).map(|(_, next)| next);
+        let written = writer.write(module, shader, next, &mut reflection.metal_slots);
+        let text = written.map_err(|error| shader.report(error))?;
+        outputs.push(Output { stage: *stage, code: Code::Text(text) });
+    }
+    for (_, module) in modules {
+        writer.spare.reclaim(module);
+    }
+    Ok(outputs)
 }

@@ -63,12 +63,15 @@ pub(super) fn observed<T>(
 ) -> Result<T, Report> {
     let Some(observer) = observer else { return work(shaders) };
     let mut outcome = None;
-    observer.observe(
-        step,
-        shaders,
-        Box::new(|shaders| work(shaders).map(|value| outcome = Some(value))),
-    )?;
-    outcome.ok_or_else(|| {
-        Diagnostic::error(Span::NONE, format!("the observer has left out `{}`", step.name())).into()
-    })
+    let keep_outcome = |shaders: &mut [Shader]| {
+        outcome = Some(work(shaders)?);
+        Ok(())
+    };
+    observer.observe(step, shaders, Box::new(keep_outcome))?;
+    outcome.ok_or_else(|| skipped_step(step))
+}
+
+#[cold]
+fn skipped_step(step: Step<'_>) -> Report {
+    Diagnostic::error(Span::NONE, format!("the observer has left out `{}`", step.name())).into()
 }

@@ -2,37 +2,23 @@
 
 use std::sync::Arc;
 
-use super::Bindings;
-use super::{Insertion, Observer};
+use super::{Bindings, Insertion, Observer};
 use crate::back::spirv;
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
-use crate::target::Target;
+use crate::target::{Capabilities, Target};
 use crate::tree_util::Rules;
-
-impl Target {
-    pub(super) const fn is_squeezable(self) -> bool {
-        self.capabilities().can_be_minified
-    }
-
-    pub(super) const fn conventions(self) -> Api {
-        self.capabilities().conventions
-    }
-
-    pub(super) const fn is_naga(self) -> bool {
-        !self.is_glsl() && !matches!(self, Self::Spirv)
-    }
-}
 
 /// How to translate. Start from `Options::default()`: later releases add fields.
 #[derive(Clone, Default)]
 pub struct Options {
     /// Holds the source to exactly these rules. WebGL implies [`harden`](Self::harden) and prefixed
-    /// names. Without it, what desktop drivers forgive is taken with a warning.
+    /// names. Without it, what desktop drivers forgive is accepted with a warning.
     pub spec: Option<Spec>,
     /// Whose GLSL the source is, when there is no `spec`. By default, Vulkan's for GLSL 4.50, ESSL
     /// 3.10 and later going to a target that is not GLSL, and otherwise OpenGL's with Vulkan's
-    /// constructs taken too.
+    /// constructs accepted too.
     pub api: Option<Api>,
     /// Reads every source as this version, whatever its `#version` says.
     pub source_version: Option<Version>,
@@ -99,6 +85,39 @@ impl Options {
         self.harden || self.is_webgl()
     }
 
+    pub(super) fn capabilities(&self) -> &'static Capabilities {
+        self.target.capabilities()
+    }
+
+    pub(super) fn writes_glsl(&self) -> bool {
+        self.target.is_glsl()
+    }
+
+    /// Whether the user has named `pass` in `enable`, so that it is not just on by default.
+    pub(super) fn enables(&self, pass: &str) -> bool {
+        self.enable.iter().any(|name| name == pass)
+    }
+
+    pub(super) fn disables(&self, pass: &str) -> bool {
+        self.disable.iter().any(|name| name == pass)
+    }
+
+    pub(super) fn requested_version(&self) -> Option<Version> {
+        let number = self.target_version?;
+        Some(if self.target == Target::Essl { Version::es(number) } else { Version::gl(number) })
+    }
+
+    pub(super) fn check_target_version(&self) -> Result<()> {
+        let Some(version) = self.requested_version() else { return Ok(()) };
+        if !self.writes_glsl() {
+            return Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version"));
+        }
+        if !version.exists() {
+            return Err(Diagnostic::error(Span::NONE, format!("there is no {version}")));
+        }
+        Ok(())
+    }
+
     pub(super) fn for_front_end(&self) -> front::Options {
         let mut limits = self.limits.clone().unwrap_or_else(|| Limits::for_spec(self.spec));
         if self.spec == Some(Spec::WebGl1) && !self.extensions.contains(Extension::EXT_draw_buffers)
@@ -109,7 +128,7 @@ impl Options {
             spec: self.spec,
             api: self.api,
             version: self.source_version,
-            prefers_vulkan: !self.target.is_glsl(),
+            prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
             extensions: self.extensions,
             defines: self.defines.clone(),
             fixed_constants: self.fixed_constants.clone(),

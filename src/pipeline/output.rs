@@ -38,7 +38,8 @@ impl Code {
         match self {
             Self::Text(text) => text.as_bytes().into(),
             Self::Words(words) => {
-                Vec::from_iter(words.iter().map(|word| word.to_le_bytes())).into_flattened().into()
+                let bytes: Vec<[u8; 4]> = words.iter().map(|word| word.to_le_bytes()).collect();
+                bytes.into_flattened().into()
             }
         }
     }
@@ -61,7 +62,7 @@ pub struct Translation {
     pub outputs: Vec<Output>,
     /// What the host needs in order to feed them.
     pub reflection: Reflection,
-    /// What was taken with a warning.
+    /// What was accepted with a warning.
     pub warnings: Report,
 }
 

@@ -1,16 +1,14 @@
 //! A pass: a transform with a name, a place in the order, and the rule for when it is on.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use super::edits::review_pass;
-use super::meaning::check_pass;
-use super::{Guarantee, Options};
+use super::body::{Body, ContextFn, ProgramFn, ShaderFn, VersionFn, each_shader};
+use super::guarantee::Term;
+use super::{Context, Guarantee, Options, Switch};
 use crate::diagnostic::{Report, Result};
-use crate::dialect::{Api, Version};
-use crate::interface::{Naming, Reflection};
 use crate::tree::Shader;
-use crate::tree_util::check_names;
 
 /// The four parts of the pipeline, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,45 +26,22 @@ pub enum Phase {
 
 impl fmt::Display for Phase {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .write_str(["front end", "each shader", "whole program", "back end"][*self as usize])
+        formatter.write_str(match self {
+            Self::FrontEnd => "front end",
+            Self::Shader => "each shader",
+            Self::Program => "whole program",
+            Self::BackEnd => "back end",
+        })
     }
 }
 
-/// What a pass can know and say besides its shader.
-#[non_exhaustive]
-pub struct Context<'a> {
-    /// The options of the translation.
-    pub options: &'a Options,
-    /// How names are written. Its `target` is the version to write, from the pass `choose-version`
-    /// on.
-    pub naming: Naming,
-    /// The interface, from the pass `reflect` on. Later passes amend it.
-    pub reflection: &'a mut Reflection,
-    /// Whose GLSL the source is. The passes for GLSL output make every shader OpenGL's.
-    pub(super) source_api: Api,
-    pub(super) enabled: &'a [Pass],
-}
-
-impl Context<'_> {
-    /// Whether the pass called `name` is on.
-    pub fn is_on(&self, name: &str) -> bool {
-        self.enabled.iter().any(|pass| pass.name == name)
-    }
-
-    /// The version of GLSL or ESSL that is written, once it is chosen.
-    pub fn version(&self) -> Option<Version> {
-        self.naming.target
-    }
-}
-
-type ShaderFunction = dyn Fn(&mut Shader, &mut Context<'_>) -> Result<()> + Send + Sync;
-type ProgramFunction = dyn Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync;
-
+/// A pass of your own, and its place by the name of another. That one need not be on.
 #[derive(Clone)]
-enum Work {
-    EachShader(Arc<ShaderFunction>),
-    Program(Arc<ProgramFunction>),
+pub enum Insertion {
+    /// Just before it.
+    Before(&'static str, Pass),
+    /// Just after it.
+    After(&'static str, Pass),
 }
 
 /// One step of the pipeline.
@@ -80,13 +55,12 @@ pub struct Pass {
     pub phase: Phase,
     /// How it changes what a shader computes, if it does so on purpose.
     pub change_of_meaning: Option<&'static str>,
-    pub(super) needs: Vec<Guarantee>,
-    pub(super) guarantees: Vec<Guarantee>,
-    pub(super) breaks: Vec<Guarantee>,
+    /// What it needs, guarantees and breaks.
+    pub(super) contract: Cow<'static, [Term]>,
     pub(super) is_on_by_default: fn(&Options) -> bool,
-    /// Whether it is the user's, so that its result is always checked.
-    pub(super) is_inserted: bool,
-    work: Work,
+    /// Whether OpenGL could not run its result, or not through the reflected names.
+    pub(super) is_lowering: bool,
+    pub(super) body: Body,
 }
 
 impl Pass {
@@ -98,7 +72,9 @@ impl Pass {
         summary: &'static str,
         run: impl Fn(&mut Shader, &mut Context<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self::with_work(phase, name, summary, Work::EachShader(Arc::new(run)))
+        Self::on_program(phase, name, summary, move |shaders, context| {
+            each_shader(shaders, &mut |shader| run(shader, context))
+        })
     }
 
     /// A pass that sees all stages at once, in their order.
@@ -108,95 +84,126 @@ impl Pass {
         summary: &'static str,
         run: impl Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync + 'static,
     ) -> Self {
-        Self::with_work(phase, name, summary, Work::Program(Arc::new(run)))
-    }
-
-    fn with_work(phase: Phase, name: &'static str, summary: &'static str, work: Work) -> Self {
-        let [needs, guarantees, breaks] = Default::default();
-        Self {
-            name,
-            summary,
-            phase,
-            change_of_meaning: None,
-            needs,
-            guarantees,
-            breaks,
-            is_on_by_default: |_| true,
-            is_inserted: false,
-            work,
-        }
+        Self { phase, ..Self::with_body(name, summary, Body::Custom(Arc::new(run))) }
     }
 
     /// Makes it on by default only for some options.
     #[must_use]
-    pub fn when(self, is_on_by_default: fn(&Options) -> bool) -> Self {
-        Self { is_on_by_default, ..self }
+    pub const fn when(mut self, is_on_by_default: fn(&Options) -> bool) -> Self {
+        self.is_on_by_default = is_on_by_default;
+        self
     }
 
-    /// Says that it works only where `guarantee` stands. An order that does not give it that is an
+    /// Says that it works only where `guarantee` holds. An order that does not give it that is an
     /// error.
     #[must_use]
-    pub fn needs(mut self, guarantee: Guarantee) -> Self {
-        self.needs.push(guarantee);
-        self
+    pub fn needs(self, guarantee: Guarantee) -> Self {
+        self.with_term(Term::Needs(guarantee))
     }
 
-    /// Says that `guarantee` stands after it. Later passes must keep it, or say that they break it.
+    /// Says that `guarantee` holds after it. Later passes must keep it, or say that they break it.
     #[must_use]
-    pub fn guarantees(mut self, guarantee: Guarantee) -> Self {
-        self.guarantees.push(guarantee);
-        self
+    pub fn guarantees(self, guarantee: Guarantee) -> Self {
+        self.with_term(Term::Guarantees(guarantee))
     }
 
-    /// Says that `guarantee` may not stand after it.
+    /// Says that `guarantee` may not hold after it.
     #[must_use]
-    pub fn breaks(mut self, guarantee: Guarantee) -> Self {
-        self.breaks.push(guarantee);
-        self
+    pub fn breaks(self, guarantee: Guarantee) -> Self {
+        self.with_term(Term::Breaks(guarantee))
     }
 
     /// Says that it changes what a shader computes on purpose, and how: "clamps the depth".
     #[must_use]
-    pub fn changes_meaning(self, how: &'static str) -> Self {
-        Self { change_of_meaning: Some(how), ..self }
+    pub const fn changes_meaning(mut self, how: &'static str) -> Self {
+        self.change_of_meaning = Some(how);
+        self
     }
 
-    #[inline]
-    pub(super) fn run(
-        &self,
-        shaders: &mut [Shader],
-        context: &mut Context<'_>,
-    ) -> Result<(), Report> {
-        if !context.options.check_meaning {
-            return self.work(shaders, context);
-        }
-        let mut originals = Vec::from(&*shaders).into_iter();
-        self.work(shaders, context)?;
-        each_shader(shaders, |shader| {
-            originals.next().map_or(Ok(()), |original| check_pass(self, &original, shader))
-        })
+    fn with_term(mut self, term: Term) -> Self {
+        self.contract.to_mut().push(term);
+        self
     }
 
-    #[inline]
-    fn work(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
-        let had_valid_names =
-            self.is_inserted && shaders.iter().all(|shader| check_names(shader).is_ok());
-        match &self.work {
-            Work::EachShader(run) => each_shader(shaders, |shader| run(shader, context))?,
-            Work::Program(run) => run(shaders, context)?,
-        }
-        if self.is_inserted {
-            each_shader(shaders, |shader| review_pass(self.name, shader, had_valid_names))?;
-        }
-        Ok(())
+    pub(super) fn is_on(&self, options: &Options) -> bool {
+        !options.disables(self.name)
+            && (options.enables(self.name) || (self.is_on_by_default)(options))
+    }
+
+    /// Whether it does anything for the target of `options`, if it is on.
+    pub(super) fn suits_target(&self, options: &Options) -> bool {
+        !self.is_lowering || options.capabilities().has_bind_groups
     }
 }
 
-/// Runs `work` on each shader, up to the first error.
-#[inline]
-pub(super) fn each_shader(
-    shaders: &mut [Shader],
-    mut work: impl FnMut(&mut Shader) -> Result<()>,
-) -> Result<(), Report> {
-    shaders.iter_mut().try_for_each(|shader| work(shader).map_err(|error| shader.report(error)))
+/// The rows of chamfer's own tables. They are constants, and get their phase from their table.
+impl Pass {
+    const fn with_body(name: &'static str, summary: &'static str, body: Body) -> Self {
+        Self {
+            name,
+            summary,
+            phase: Phase::BackEnd,
+            change_of_meaning: None,
+            contract: Cow::Borrowed(&[]),
+            is_on_by_default: |_| true,
+            is_lowering: false,
+            body,
+        }
+    }
+
+    pub(super) const fn plain(name: &'static str, summary: &'static str, run: ShaderFn) -> Self {
+        Self::with_body(name, summary, Body::EachShader(run))
+    }
+
+    pub(super) const fn each(name: &'static str, summary: &'static str, run: ContextFn) -> Self {
+        Self::with_body(name, summary, Body::EachShaderInContext(run))
+    }
+
+    pub(super) const fn program(name: &'static str, summary: &'static str, run: ProgramFn) -> Self {
+        Self::with_body(name, summary, Body::Program(run))
+    }
+
+    /// A pass for GLSL and ESSL, which looks for itself whether the version needs it.
+    pub(super) const fn for_version(
+        name: &'static str,
+        summary: &'static str,
+        run: VersionFn,
+    ) -> Self {
+        Self::with_body(name, summary, Body::ForVersion(run))
+            .when(Options::writes_glsl)
+            .contract(&[Term::Needs(Guarantee::VERSION_CHOSEN)])
+    }
+
+    /// A pass that adjusts each vertex as the last stage before rasterisation finishes it.
+    pub(super) const fn for_vertices(
+        name: &'static str,
+        summary: &'static str,
+        run: ShaderFn,
+    ) -> Self {
+        Self::with_body(name, summary, Body::LastVertexStage(run))
+            .off()
+            .changes_meaning("adjusts each finished vertex")
+    }
+
+    /// Gives `switch` a name, by which options and profiles set it as they do a pass.
+    pub(super) const fn switch(name: &'static str, summary: &'static str, switch: Switch) -> Self {
+        Self::with_body(name, summary, Body::Switch(switch)).off()
+    }
+
+    /// Leaves it off until an option or a driver's profile turns it on.
+    pub(super) const fn off(self) -> Self {
+        self.when(|_| false)
+    }
+
+    /// Marks it as a part of the lowering, which is on for the targets with bind groups.
+    pub(super) const fn lowering(mut self) -> Self {
+        self.is_lowering = true;
+        self.when(|options| options.capabilities().has_bind_groups)
+    }
+
+    pub(super) const fn contract(mut self, terms: &'static [Term]) -> Self {
+        // An assignment would drop the old value, which a `const fn` cannot do.
+        std::mem::forget(std::mem::replace(&mut self.contract, Cow::Borrowed(terms)));
+        self
+    }
 }

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
-use chamfer::pipeline::{Guarantee, Insertion, Observer, Pass, Phase, Step, Work};
+use chamfer::pipeline::{
+    Driver, Guarantee, Insertion, Observer, Pass, Phase, Profiles, Step, Work,
+};
 use chamfer::testing::TransformTest;
 use chamfer::transforms::normalize::add_missing_return;
-use chamfer::tree::{Builtin, Shader};
-use chamfer::tree_util::rewrite;
+use chamfer::tree::{Builtin, Precision, Shader, Storage, Type, Variable};
+use chamfer::tree_util::{declare_global, rewrite};
 use chamfer::{Options, Report, Source, Stage, Translator};
 
 fn idle(name: &'static str) -> Pass {
@@ -251,4 +253,30 @@ fn preprocessing_keeps_what_a_compiler_needs() {
     let (text, _) =
         translator.preprocess(chamfer::Source::new(chamfer::Stage::Vertex, text)).unwrap();
     assert_eq!(text, "#version 300 es\n\n\n#pragma debug(on)\n\nint a = - - 2 + +1;\n");
+}
+
+#[test]
+fn the_verifier_finds_a_uniform_that_is_added_after_reflection() {
+    let pass = Pass::new(Phase::BackEnd, "late", "", |shader, _| {
+        let name = shader.names.intern("scale");
+        let uniform = Variable::internal(name, Type::FLOAT, Precision::High, Storage::Uniform);
+        declare_global(shader, uniform, None).map(drop)
+    });
+    let with = |insertion| translate(Options { insertions: vec![insertion], ..Options::default() });
+    assert!(with(Insertion::Before("reflect", pass.clone())).is_ok());
+    assert_refused(
+        with(Insertion::After("reflect", pass)),
+        "`reflect` guarantees that the interface is collected",
+    );
+}
+
+#[test]
+fn stored_options_and_profiles_may_name_the_retired_pass() {
+    let mut profiles = Profiles::default();
+    let text = "format 1\nfix struct names clash\nenable unique-struct-names\n";
+    profiles.add("old.profiles", text, |_| unreachable!()).unwrap();
+    let mut options = Options::default();
+    profiles.apply(Driver::default(), &mut options);
+    assert_eq!(options.enable, ["unique-struct-names"]);
+    assert_eq!(translate(options), translate(Options::default()));
 }

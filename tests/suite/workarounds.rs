@@ -223,7 +223,7 @@ fn unrolled_init_zeroes_without_loops() {
 fn local_structs_have_unique_names_and_global_ones_keep_theirs() {
     let source = "struct S { float a; }; uniform S u;
         void main() { struct S { vec4 b; }; S s = S(vec4(u.a)); gl_Position = s.b; }";
-    let text = essl(&["unique-struct-names"], Stage::Vertex, source);
+    let text = essl(&[], Stage::Vertex, source);
     ["uniform S u;", "struct S_1 {", "S_1 s"]
         .into_iter()
         .for_each(|part| assert_holds(&text, part));

@@ -1,226 +1,223 @@
-//! When the passes for SPIR-V, WGSL, HLSL and MSL run.
+//! The passes that lower OpenGL's interface for the targets with bind groups.
 
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::Result;
 use crate::dialect::Api;
-use crate::pipeline::pass::each_shader;
-use crate::pipeline::{Context, Guarantee, Options, Pass, Phase};
+use crate::pipeline::guarantee::Term::{Guarantees, Needs};
+use crate::pipeline::{Context, Guarantee, Options, Pass};
 use crate::transforms::emulation::draw_id_uniforms;
 use crate::transforms::lowering::*;
-use crate::tree::Shader;
+use crate::tree::{Holds, ImageKind, NodeId, Op, Shader, Storage, Type};
 
-const OPAQUES_ARE_ARGUMENTS: Guarantee = Guarantee::new("every opaque value is an argument");
-const NO_OPAQUE_MEMBERS: Guarantee = Guarantee::new("no struct holds an opaque value");
-const SPECIALISED: Guarantee =
-    Guarantee::new("no parameter is an image, a counter or an array of opaque values");
-const FLATTENED: Guarantee = Guarantee::new("every array of resources has one dimension");
-
+const OTHER_BUILTINS: &str = "uses other variables for built-ins";
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
-fn is_like_vulkan(options: &Options) -> bool {
-    !options.target.is_glsl()
-}
+pub(super) const BUILTINS: &[Pass] = &[
+    Pass::each("vertex-index-builtins", "replaces gl_VertexID and gl_InstanceID", vertex_indices)
+        .lowering()
+        .changes_meaning(OTHER_BUILTINS),
+    Pass::plain(
+        "replace-opengl-builtins",
+        "replaces gl_FragColor, gl_NumSamples and their like",
+        replace_opengl_builtins,
+    )
+    .lowering()
+    .changes_meaning(OTHER_BUILTINS),
+    Pass::program(
+        "declare-fixed-function",
+        "makes gl_Vertex and its like ordinary variables",
+        |shaders, _| declare_fixed_function(shaders),
+    )
+    .lowering()
+    .changes_meaning(OTHER_BUILTINS),
+    Pass::plain(
+        "guard-layer-and-mask",
+        "lets the host switch off gl_Layer and gl_SampleMask",
+        guard_layer_and_mask,
+    )
+    .lowering()
+    .changes_meaning(OTHER_BUILTINS),
+];
 
-fn is_naga(options: &Options) -> bool {
-    options.target.is_naga()
+/// What changes the inputs, outputs and uniforms that the host sees.
+pub(super) const INTERFACE: &[Pass] = &[
+    Pass::program(
+        "drop-inactive-interface",
+        "removes unused uniforms, blocks and varyings",
+        |shaders, context| {
+            drop_inactive_interface(shaders, &context.options.feedback_varyings);
+            Ok(())
+        },
+    )
+    .lowering()
+    .changes_meaning("drops the outputs that the next stage does not read"),
+    Pass::program("pack-varyings", "packs varyings that would pass 16 locations", |shaders, _| {
+        pack_varyings(shaders)
+    })
+    .lowering()
+    .when(|options| options.capabilities().has_few_varyings)
+    .changes_meaning("passes varyings in other variables"),
+    Pass::program("assign-locations", "numbers the inputs and outputs", |shaders, _| {
+        assign_locations(shaders);
+        Ok(())
+    })
+    .lowering(),
+    Pass::program("match-interpolation", "gives outputs their inputs' qualifiers", |shaders, _| {
+        match_interpolation(shaders);
+        Ok(())
+    })
+    .lowering()
+    .when(|options| options.capabilities().needs_equal_interpolation),
+    Pass::program("mark-read-only-buffers", "marks what WebGPU binds read-only", |shaders, _| {
+        mark_read_only_buffers(shaders);
+        Ok(())
+    })
+    .lowering()
+    .when(|options| options.capabilities().binds_read_only_buffers),
+    Pass::plain(
+        "fetch-to-input-attachment",
+        "reads the framebuffer through input attachments",
+        fetch_to_input_attachment,
+    )
+    .lowering()
+    .changes_meaning("reads attachments for the framebuffer"),
+    Pass::plain(
+        "reject-opengl-only",
+        "rejects subroutines, and built-ins that Vulkan lacks",
+        |shader| reject_opengl_only(shader),
+    )
+    .lowering(),
+];
+
+/// What reshapes opaque uniforms, which the host goes on knowing as the source has them.
+pub(super) const OPAQUE_VALUES: &[Pass] = &[
+    Pass::plain("drop-idle-opaques", "drops opaque values that are not arguments", |shader| {
+        // Vulkan's GLSL allows no other use.
+        if shader.dialect.api == Api::OpenGl { drop_idle_opaques(shader) } else { Ok(()) }
+    })
+    .lowering()
+    .contract(&[Guarantees(OPAQUES_ARE_ARGUMENTS)]),
+    Pass::plain(
+        "extract-struct-samplers",
+        "takes samplers out of structs",
+        extract_struct_samplers,
+    )
+    .lowering()
+    .contract(&[Needs(OPAQUES_ARE_ARGUMENTS), Guarantees(NO_OPAQUE_MEMBERS)])
+    .changes_meaning(OTHER_UNIFORMS),
+    Pass::each(
+        "specialise-opaque-calls",
+        "copies functions for the uniforms that they take",
+        |shader, context| specialise_opaque_calls(shader, descriptors(context.options)),
+    )
+    .lowering()
+    .contract(&[Needs(NO_OPAQUE_MEMBERS), Guarantees(SPECIALISED)]),
+    Pass::plain(
+        "flatten-opaque-arrays",
+        "gives arrays of resources one dimension",
+        flatten_opaque_arrays,
+    )
+    .lowering()
+    .contract(&[Needs(SPECIALISED), Guarantees(FLATTENED)])
+    .changes_meaning(OTHER_UNIFORMS),
+    Pass::plain("counters-to-buffer", "turns atomic counters into buffers", counters_to_buffer)
+        .lowering()
+        .contract(&[Needs(FLATTENED)])
+        .changes_meaning(OTHER_UNIFORMS),
+];
+
+pub(super) const RESOURCES: &[Pass] = &[
+    Pass::plain("rectangles-as-2d", "makes rectangle and external textures 2D", rectangles_as_2d)
+        .lowering()
+        .contract(&[Needs(NO_OPAQUE_MEMBERS)])
+        .changes_meaning(OTHER_UNIFORMS),
+    Pass::each("r32f-as-uint", "stores r32f images as r32ui", |shader, context| {
+        r32f_as_uint(shader, context.reflection)
+    })
+    .lowering()
+    .off()
+    .contract(&[Needs(SPECIALISED)])
+    .changes_meaning(OTHER_UNIFORMS),
+    Pass::program("gather-uniforms", "moves loose uniforms into one block", |shaders, context| {
+        gather_uniforms(shaders, context.reflection)
+    })
+    .lowering()
+    .contract(&[Needs(Guarantee::REFLECTED), Needs(NO_OPAQUE_MEMBERS)])
+    .changes_meaning(OTHER_UNIFORMS),
+    Pass::program("assign-bindings", "gives each resource a binding", |shaders, context| {
+        let options = context.options;
+        assign_bindings(shaders, &options.bindings, descriptors(options), context.reflection)
+    })
+    .lowering()
+    .contract(&[Needs(Guarantee::REFLECTED), Needs(FLATTENED)]),
+];
+
+fn vertex_indices(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
+    if !context.options.capabilities().has_draw_parameters {
+        draw_id_uniforms(shader)?;
+    }
+    vertex_index_builtins(shader)
 }
 
 fn descriptors(options: &Options) -> Descriptors {
-    match options.target {
-        // Metal has 16 slots for samplers. Elsewhere, only a device with binding arrays can have
-        // more than 64.
-        #[cfg(feature = "naga")]
-        crate::Target::Msl => Descriptors::Split { longest: 16 },
-        _ if is_naga(options) => Descriptors::Split { longest: 64 },
-        _ => Descriptors::Combined,
+    match options.capabilities().longest_split_array {
+        Some(longest) => Descriptors::Split { longest },
+        None => Descriptors::Combined,
     }
 }
 
-/// A pass whose result OpenGL could not run, or not through the reflected names.
-fn on_program(
-    name: &'static str,
-    summary: &'static str,
-    run: impl Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + Send + Sync + 'static,
-) -> Pass {
-    let pass =
-        Pass::on_program(Phase::BackEnd, name, summary, move |shaders, context| match shaders {
-            [first, ..] if context.options.target.is_glsl() => {
-                first.warnings.push(Diagnostic::warning(
-                    Span::NONE,
-                    format!("`{name}` does nothing for GLSL and ESSL"),
-                ));
-                Ok(())
+const OPAQUES_ARE_ARGUMENTS: Guarantee =
+    Guarantee::new("every opaque value is an argument").checked_by(find_discarded_opaque);
+const NO_OPAQUE_MEMBERS: Guarantee =
+    Guarantee::new("no struct holds an opaque value").checked_by(find_opaque_member);
+const SPECIALISED: Guarantee =
+    Guarantee::new("no parameter is an image, a counter or an array of opaque values")
+        .checked_by(find_unpassable_parameter);
+const FLATTENED: Guarantee =
+    Guarantee::new("every array of resources has one dimension").checked_by(find_nested_resources);
+
+fn holds_opaque(shader: &Shader, ty: Type) -> bool {
+    shader.types.holds(ty).contains(Holds::OPAQUE)
+}
+
+fn find_discarded_opaque(shader: &Shader) -> Option<NodeId> {
+    if shader.dialect.api != Api::OpenGl {
+        return None;
+    }
+    shader.descendants(Shader::ROOT).find(|&node| {
+        let user = shader.parent(node).map(|parent| shader.op(parent));
+        holds_opaque(shader, shader.ty(node))
+            && matches!(user, Some(Op::Block | Op::Loop(_) | Op::Comma | Op::Ternary))
+    })
+}
+
+fn find_opaque_member(shader: &Shader) -> Option<NodeId> {
+    shader.descendants(Shader::ROOT).find(|&node| {
+        let ty = shader.ty(node);
+        holds_opaque(shader, ty) && shader.types.innermost(ty).is_struct()
+    })
+}
+
+fn find_unpassable_parameter(shader: &Shader) -> Option<NodeId> {
+    for (function, definition) in shader.definitions() {
+        for &parameter in &shader[function].parameters {
+            let ty = shader[parameter].ty;
+            let is_image = ty.image().is_some_and(|image| image.kind == ImageKind::Storage);
+            if is_image || ty == Type::ATOMIC_UINT || ty.is_array() && holds_opaque(shader, ty) {
+                return Some(definition);
             }
-            _ => run(shaders, context),
-        });
-    pass.when(is_like_vulkan)
+        }
+    }
+    None
 }
 
-fn on_each(
-    name: &'static str,
-    summary: &'static str,
-    run: fn(&mut Shader, &mut Context<'_>) -> Result<()>,
-) -> Pass {
-    on_program(name, summary, move |shaders, context| {
-        each_shader(shaders, |shader| run(shader, context))
-    })
-}
-
-fn infallible(name: &'static str, summary: &'static str, run: fn(&mut [Shader])) -> Pass {
-    on_program(name, summary, move |shaders, _| {
-        run(shaders);
-        Ok(())
-    })
-}
-
-/// What changes the inputs, outputs and uniforms that the host sees.
-pub(super) fn before_reflection() -> Vec<Pass> {
-    builtins().into_iter().chain(interface()).collect()
-}
-
-fn builtins() -> [Pass; 4] {
-    [
-        on_each(
-            "vertex-index-builtins",
-            "replaces gl_VertexID and gl_InstanceID",
-            |shader, context| {
-                if is_naga(context.options) {
-                    draw_id_uniforms(shader)?;
-                }
-                vertex_index_builtins(shader)
-            },
-        ),
-        on_each(
-            "replace-opengl-builtins",
-            "replaces gl_FragColor, gl_NumSamples and their like",
-            |shader, _| replace_opengl_builtins(shader),
-        ),
-        on_program(
-            "declare-fixed-function",
-            "makes gl_Vertex and its like ordinary variables",
-            |shaders, _| declare_fixed_function(shaders),
-        ),
-        on_each(
-            "guard-layer-and-mask",
-            "lets the host switch off gl_Layer and gl_SampleMask",
-            |shader, _| guard_layer_and_mask(shader),
-        ),
-    ]
-    .map(|pass| pass.changes_meaning("uses other variables for built-ins"))
-}
-
-fn interface() -> [Pass; 7] {
-    [
-        on_program(
-            "drop-inactive-interface",
-            "removes unused uniforms, blocks and varyings",
-            |shaders, context| {
-                drop_inactive_interface(shaders, &context.options.feedback_varyings);
-                Ok(())
-            },
-        )
-        .changes_meaning("drops the outputs that the next stage does not read"),
-        on_program("pack-varyings", "packs varyings that would pass 16 locations", |shaders, _| {
-            pack_varyings(shaders)
-        })
-        .when(is_naga)
-        .changes_meaning("passes varyings in other variables"),
-        infallible("assign-locations", "numbers the inputs and outputs", assign_locations),
-        infallible(
-            "match-interpolation",
-            "gives outputs the interpolation of their inputs",
-            match_interpolation,
-        )
-        .when(is_naga),
-        infallible(
-            "mark-read-only-buffers",
-            "marks what WebGPU must bind read-only",
-            mark_read_only_buffers,
-        )
-        .when(is_naga),
-        on_each(
-            "fetch-to-input-attachment",
-            "reads the framebuffer through input attachments",
-            |shader, _| fetch_to_input_attachment(shader),
-        )
-        .changes_meaning("reads attachments for the framebuffer"),
-        on_each(
-            "reject-opengl-only",
-            "refuses subroutines, and built-ins that Vulkan lacks",
-            |shader, _| reject_opengl_only(shader),
-        ),
-    ]
-}
-
-/// What reshapes uniforms, which the host goes on knowing as the source has them.
-pub(super) fn after_reflection() -> Vec<Pass> {
-    opaques().into_iter().chain(resources()).collect()
-}
-
-fn opaques() -> [Pass; 5] {
-    [
-        on_each("drop-idle-opaques", "drops opaque values that are not arguments", |shader, _| {
-            if shader.dialect.api == Api::OpenGl { drop_idle_opaques(shader) } else { Ok(()) }
-        })
-        .guarantees(OPAQUES_ARE_ARGUMENTS),
-        on_each("extract-struct-samplers", "takes samplers out of structs", |shader, _| {
-            extract_struct_samplers(shader)
-        })
-        .needs(OPAQUES_ARE_ARGUMENTS)
-        .guarantees(NO_OPAQUE_MEMBERS)
-        .changes_meaning(OTHER_UNIFORMS),
-        on_each(
-            "specialise-opaque-calls",
-            "copies functions for the uniforms that they take",
-            |shader, context| specialise_opaque_calls(shader, descriptors(context.options)),
-        )
-        .needs(NO_OPAQUE_MEMBERS)
-        .guarantees(SPECIALISED),
-        on_each("flatten-opaque-arrays", "gives arrays of resources one dimension", |shader, _| {
-            flatten_opaque_arrays(shader)
-        })
-        .needs(SPECIALISED)
-        .guarantees(FLATTENED)
-        .changes_meaning(OTHER_UNIFORMS),
-        on_each("counters-to-buffer", "turns atomic counters into storage buffers", |shader, _| {
-            counters_to_buffer(shader)
-        })
-        .needs(FLATTENED)
-        .changes_meaning(OTHER_UNIFORMS),
-    ]
-}
-
-fn resources() -> [Pass; 4] {
-    [
-        on_each("rectangles-as-2d", "makes rectangle and external textures 2D", |shader, _| {
-            rectangles_as_2d(shader)
-        })
-        .needs(NO_OPAQUE_MEMBERS)
-        .changes_meaning(OTHER_UNIFORMS),
-        on_each("r32f-as-uint", "stores r32f images as r32ui", |shader, context| {
-            r32f_as_uint(shader, context.reflection)
-        })
-        .when(|_| false)
-        .needs(SPECIALISED)
-        .changes_meaning(OTHER_UNIFORMS),
-        on_program("gather-uniforms", "moves loose uniforms into one block", |shaders, context| {
-            gather_uniforms(shaders, context.reflection)
-        })
-        .needs(Guarantee::REFLECTED)
-        .needs(NO_OPAQUE_MEMBERS)
-        .changes_meaning(OTHER_UNIFORMS),
-        on_program(
-            "assign-bindings",
-            "gives each resource a group and a binding",
-            |shaders, context| {
-                assign_bindings(
-                    shaders,
-                    &context.options.bindings,
-                    descriptors(context.options),
-                    context.reflection,
-                )
-            },
-        )
-        .needs(Guarantee::REFLECTED)
-        .needs(FLATTENED),
-    ]
+fn find_nested_resources(shader: &Shader) -> Option<NodeId> {
+    for (id, declaration) in shader.globals() {
+        let ty = shader[id].ty;
+        let is_resource = matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
+            && (holds_opaque(shader, ty) || shader.types.block(ty).is_some());
+        if is_resource && shader.types.dimensions(ty).count() > 1 {
+            return Some(declaration);
+        }
+    }
+    None
 }

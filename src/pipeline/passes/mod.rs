@@ -1,72 +1,61 @@
-//! chamfer's own passes, in their order.
+//! chamfer's own passes: a table for each group, and the groups in their order.
+//!
+//! [`order`] says which parts of that order matter, and why.
 
-mod analysis;
+mod checks;
 mod emulation;
 mod lowering;
 #[cfg(feature = "naga")]
 mod naga;
 mod normalize;
 mod optimize;
+mod order;
 mod reflection;
 mod retarget;
 mod safety;
-pub(super) mod spirv;
 mod workarounds;
 
-use super::{Guarantee, Options, Pass, Phase, Target};
-use crate::dialect::Version;
-use crate::target::glsl::lowest_version;
+pub(super) use order::check_order;
+pub(super) use reflection::find_unreflected_uniform;
+
+use super::{Pass, Phase};
+
+/// A name that stored profiles and manifests may hold, though it is no pass: the writers give every
+/// local struct a unique name.
+pub(super) const RETIRED: &str = "unique-struct-names";
+
+const GROUPS: &[(Phase, &[Pass])] = &[
+    (Phase::FrontEnd, checks::CHECKS),
+    (Phase::Shader, normalize::EARLY),
+    (Phase::Shader, emulation::FEATURES),
+    (Phase::Shader, optimize::OPTIMIZATIONS),
+    (Phase::Shader, safety::SAFETY),
+    (Phase::Shader, workarounds::DECLARATIONS),
+    (Phase::Program, emulation::VERTEX_OUTPUTS),
+    (Phase::BackEnd, emulation::CONVENTIONS),
+    (Phase::BackEnd, retarget::VERSION_AND_INTERFACE),
+    (Phase::BackEnd, workarounds::OUTPUT_LOCATIONS),
+    (Phase::BackEnd, lowering::BUILTINS),
+    (Phase::BackEnd, lowering::INTERFACE),
+    (Phase::BackEnd, reflection::NAMES_AND_REFLECTION),
+    (Phase::BackEnd, retarget::CODE),
+    (Phase::BackEnd, workarounds::EXPRESSIONS),
+    (Phase::BackEnd, lowering::OPAQUE_VALUES),
+    (Phase::BackEnd, lowering::RESOURCES),
+    #[cfg(feature = "naga")]
+    (Phase::BackEnd, naga::FOR_NAGA),
+    (Phase::BackEnd, workarounds::VULKAN),
+    (Phase::BackEnd, normalize::FLATTEN),
+    (Phase::BackEnd, workarounds::STATEMENTS),
+    (Phase::BackEnd, normalize::NAMES),
+];
 
 pub(super) fn all() -> Vec<Pass> {
-    let groups = [
-        safety::checks(),
-        workarounds::checks(),
-        analysis::checks(),
-        normalize::on_program(),
-        normalize::early(),
-        emulation::passes(),
-        optimize::passes(),
-        safety::passes(),
-        workarounds::on_each_shader(),
-        workarounds::on_program(),
-        emulation::vertex_outputs(),
-        emulation::conventions(),
-        retarget::before_version(),
-        vec![choose_version()],
-        retarget::before_reflection(),
-        workarounds::before_reflection(),
-        lowering::before_reflection(),
-        safety::names(),
-        vec![reflection::pass()],
-        retarget::after_reflection(),
-        workarounds::after_reflection(),
-        lowering::after_reflection(),
-        #[cfg(feature = "naga")]
-        naga::passes(),
-        spirv::passes(),
-        normalize::late(),
-        workarounds::last(),
-        normalize::last(),
-        optimize::names(),
-    ];
-    groups.into_iter().flatten().collect()
-}
-
-fn choose_version() -> Pass {
-    Pass::on_program(
-        Phase::BackEnd,
-        "choose-version",
-        "picks the one version of GLSL or ESSL for all stages",
-        |shaders, context| {
-            let is_es = context.options.target == Target::Essl;
-            context.naming.target = Some(match context.options.target_version {
-                Some(number) if is_es => Version::es(number),
-                Some(number) => Version::gl(number),
-                None => lowest_version(&*shaders, is_es),
-            });
-            Ok(())
-        },
-    )
-    .when(|options: &Options| options.target.is_glsl())
-    .guarantees(Guarantee::VERSION_CHOSEN)
+    let mut passes = Vec::with_capacity(GROUPS.iter().map(|(_, group)| group.len()).sum());
+    for &(phase, group) in GROUPS {
+        for pass in group {
+            passes.push(Pass { phase, ..pass.clone() });
+        }
+    }
+    passes
 }

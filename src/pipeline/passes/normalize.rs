@@ -1,120 +1,73 @@
-//! When the normalising passes run.
+//! The passes that bring a shader into the form that other passes and the writers expect.
 
-use crate::pipeline::{Guarantee, Pass, Phase, Target};
+use crate::diagnostic::Result;
+use crate::pipeline::guarantee::Term::Guarantees;
+use crate::pipeline::{Context, Guarantee, Options, Pass};
 use crate::transforms::normalize::*;
+use crate::transforms::optimize::shorten_names;
+use crate::tree::Shader;
 use crate::tree_util::record_static_use;
 
-pub(super) fn on_program() -> Vec<Pass> {
-    vec![
-        Pass::on_program(
-            Phase::FrontEnd,
-            "match-uniform-sizes",
-            "gives a uniform array without a size one for all stages",
-            |shaders, _| match_uniform_sizes(shaders),
-        )
-        .when(|options| !options.is_webgl()),
-        Pass::on_program(
-            Phase::Shader,
-            "match-uniform-precisions",
-            "gives a uniform the highest precision that a stage gives it",
-            |shaders, _| match_uniform_precisions(shaders),
-        )
-        .when(|options| options.target == Target::Essl),
-    ]
-}
-
-pub(super) fn early() -> Vec<Pass> {
-    vec![
-        Pass::new(
-            Phase::Shader,
-            "demote-idle-colors",
-            "leaves one kind of colour output",
-            |shader, _| demote_idle_colors(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "demote-unread-inout",
-            "makes outputs of inout colours that are overwritten",
-            |shader, _| {
-                demote_unread_inout(shader);
-                Ok(())
-            },
-        ),
-        Pass::new(
-            Phase::Shader,
-            "defer-global-init",
-            "moves computed initialisers of globals into main",
-            |shader, _| defer_global_init(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "drop-unused",
-            "removes functions and variables that nothing uses",
-            |shader, _| drop_unused(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "prune-no-ops",
-            "drops statements that do nothing or are never reached",
-            |shader, _| prune_no_ops(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "copy-disturbed-arguments",
-            "copies an inout argument before a later one writes it",
-            |shader, _| copy_disturbed_arguments(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "apply-rules",
-            "applies the user's rewrite rules",
-            |shader, context| {
-                context.options.rules.iter().try_for_each(|rules| rules.apply(shader))?;
-                record_static_use(shader);
-                Ok(())
-            },
-        )
+pub(super) const EARLY: &[Pass] = &[
+    Pass::program(
+        "match-uniform-precisions",
+        "gives a uniform the highest precision that a stage gives it",
+        |shaders, _| match_uniform_precisions(shaders),
+    )
+    .when(|options| options.capabilities().has_precision),
+    Pass::plain("demote-idle-colors", "leaves one kind of colour output", demote_idle_colors),
+    Pass::plain("demote-unread-inout", "makes outputs of overwritten inout colours", |shader| {
+        demote_unread_inout(shader);
+        Ok(())
+    }),
+    Pass::plain("defer-global-init", "moves computed initialisers into main", defer_global_init),
+    Pass::plain("drop-unused", "removes unused functions and variables", drop_unused),
+    Pass::plain("prune-no-ops", "removes empty and unreachable statements", prune_no_ops),
+    Pass::plain(
+        "copy-disturbed-arguments",
+        "copies an inout argument before a later one writes it",
+        copy_disturbed_arguments,
+    ),
+    Pass::each("apply-rules", "applies the user's rewrite rules", apply_rules)
         .when(|options| !options.rules.is_empty()),
-        Pass::new(
-            Phase::Shader,
-            "fold-array-length",
-            "folds .length() of an operand with side effects",
-            |shader, _| fold_array_length(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "add-missing-return",
-            "returns zero where a function would run off its end",
-            |shader, _| add_missing_return(shader),
-        ),
-        Pass::new(
-            Phase::Shader,
-            "keep-constant-precision",
-            "names folded constants that decide a precision",
-            |shader, _| keep_constant_precision(shader),
-        )
-        .when(|options| options.target == Target::Essl),
-    ]
-}
+    Pass::plain(
+        "fold-array-length",
+        "folds .length() of an operand with side effects",
+        fold_array_length,
+    ),
+    Pass::plain(
+        "add-missing-return",
+        "returns zero where a function would run off its end",
+        add_missing_return,
+    ),
+    Pass::plain(
+        "keep-constant-precision",
+        "names folded constants that decide a precision",
+        keep_constant_precision,
+    )
+    .when(|options| options.capabilities().has_precision),
+];
 
-pub(super) fn late() -> Vec<Pass> {
-    vec![
-        Pass::new(
-            Phase::BackEnd,
-            "flatten-sequences",
-            "moves statements out of expressions",
-            |shader, _| flatten_sequences(shader),
-        )
-        .when(|options| options.target.is_glsl())
-        .guarantees(Guarantee::NO_SEQUENCES),
-    ]
-}
+pub(super) const FLATTEN: &[Pass] =
+    &[Pass::plain("flatten-sequences", "moves statements out of expressions", flatten_sequences)
+        .when(Options::writes_glsl)
+        .contract(&[Guarantees(Guarantee::NO_SEQUENCES)])];
 
-/// Any earlier pass may call a built-in function.
-pub(super) fn last() -> Vec<Pass> {
-    let summary = "calls a built-in that a uniform hides through an earlier function";
-    let pass = Pass::new(Phase::BackEnd, "reach-hidden-builtins", summary, |shader, context| {
-        reach_hidden_builtins(shader, &context.naming)
-    });
-    vec![pass.when(|options| options.target.is_glsl())]
+pub(super) const NAMES: &[Pass] = &[
+    Pass::each(
+        "reach-hidden-builtins",
+        "calls a built-in that a uniform hides through an earlier function",
+        |shader, context| reach_hidden_builtins(shader, &context.naming),
+    )
+    .when(Options::writes_glsl),
+    Pass::plain("shorten-names", "renames what is not part of the interface", shorten_names)
+        .when(|options| options.minify),
+];
+
+fn apply_rules(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
+    for rules in &context.options.rules {
+        rules.apply(shader)?;
+    }
+    record_static_use(shader);
+    Ok(())
 }

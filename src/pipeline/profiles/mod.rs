@@ -34,7 +34,13 @@ impl Os {
 
     /// Its name in a profile and on the command line.
     pub const fn name(self) -> &'static str {
-        ["windows", "macos", "ios", "linux", "android"][self as usize]
+        match self {
+            Self::Windows => "windows",
+            Self::MacOs => "macos",
+            Self::Ios => "ios",
+            Self::Linux => "linux",
+            Self::Android => "android",
+        }
     }
 
     /// The system that is called `name`.
@@ -43,23 +49,7 @@ impl Os {
     }
 }
 
-impl Target {
-    /// What a profile calls the API that takes this target.
-    const fn api(self) -> &'static str {
-        match self {
-            Self::Essl | Self::Glsl => "opengl",
-            Self::Spirv => "vulkan",
-            #[cfg(feature = "naga")]
-            Self::Wgsl => "webgpu",
-            #[cfg(feature = "naga")]
-            Self::Hlsl => "direct3d",
-            #[cfg(feature = "naga")]
-            Self::Msl => "metal",
-        }
-    }
-}
-
-/// Those of [`Target::api`]. A profile may name one that this build cannot write for.
+/// The APIs that a profile may name, whether or not this build can write for them.
 const APIS: [&str; 5] = ["opengl", "vulkan", "webgpu", "direct3d", "metal"];
 
 /// The driver that will get the output.
@@ -85,7 +75,8 @@ impl<'a> Driver<'a> {
 /// use chamfer::pipeline::{Driver, Os, Profiles};
 ///
 /// let mut options = Options::default();
-/// let device = Driver { strings: "P106-100 535.54", os: Some(Os::Linux) }.with_vendor_id(0x10de);
+/// let driver = Driver { strings: "P106-100 535.54", os: Some(Os::Linux) };
+/// let device = driver.with_vendor_id(0x10de);
 /// Profiles::built_in().apply(device, &mut options);
 /// assert!(options.enable.iter().any(|pass| pass == "atan2-by-quadrant"));
 /// ```
@@ -130,7 +121,8 @@ pub struct Fix {
 /// use chamfer::pipeline::{Driver, Os, Profiles};
 ///
 /// let mut options = Options::default();
-/// let driver = Driver { strings: "ARM Mali-G71 OpenGL ES 3.2 v1.r12p0-04rel0", os: Some(Os::Android) };
+/// let strings = "ARM Mali-G71 OpenGL ES 3.2 v1.r12p0-04rel0";
+/// let driver = Driver { strings, os: Some(Os::Android) };
 /// Profiles::built_in().apply(driver, &mut options);
 /// assert!(options.enable.iter().any(|pass| pass == "widen-mediump-int"));
 /// ```
@@ -265,7 +257,9 @@ impl Profiles {
                 Action::Enable(_) => options.enable.push(name.clone()),
                 Action::Rules(_, rules) => options.rules.push(rules.clone()),
                 Action::Disable(_) => {
-                    options.disable.extend((!options.enable.contains(&name)).then_some(name));
+                    if !options.enables(&name) {
+                        options.disable.push(name);
+                    }
                     continue;
                 }
             }
@@ -277,7 +271,7 @@ impl Profiles {
     /// The actions of the fixes whose conditions hold, in order, each with its reason.
     fn actions(&self, device: Device<'_>, target: Target) -> Vec<(&str, &Action)> {
         let mut here = Situation {
-            api: target.api(),
+            api: target.capabilities().api_name,
             os: device.driver.os,
             vendor_id: device.vendor_id,
             strings: Strings::new(device.driver.strings),
@@ -293,12 +287,14 @@ impl Profiles {
                 here.names.insert(name);
             }
         }
-        let fixes = self.entries.iter().filter_map(|entry| match &entry.subject {
-            Subject::Fix(reason) if holds(entry, &here) => {
-                Some(entry.actions.iter().map(move |it| (reason.as_str(), it)))
+        let mut actions = Vec::new();
+        for entry in &self.entries {
+            if let Subject::Fix(reason) = &entry.subject
+                && holds(entry, &here)
+            {
+                actions.extend(entry.actions.iter().map(|action| (reason.as_str(), action)));
             }
-            _ => None,
-        });
-        fixes.flatten().collect()
+        }
+        actions
     }
 }

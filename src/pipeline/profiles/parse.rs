@@ -1,8 +1,9 @@
 //! Reads a profile file. Each line is a keyword, and then values with commas between.
 
-use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
+
+use hashbrown::HashSet;
 
 use super::strings::parse_number;
 use super::{APIS, Action, Condition, Entry, Os, Profiles, Range, Subject, parse_vendor_id};
@@ -35,48 +36,47 @@ pub(super) fn entries(
     mut read: impl FnMut(&str) -> io::Result<String>,
 ) -> Result<Vec<Entry>, Report> {
     let file = &sources.files()[0];
-    let passes = passes::all().iter().map(|pass| pass.name).collect();
-    let names = earlier.iter().filter_map(|it| {
-        if let Subject::Driver(name) = &it.subject { Some(&**name) } else { None }
-    });
-    let mut parser = Parser {
-        file,
-        entries: Vec::new(),
-        drivers: names.collect(),
-        passes,
-        rule_files: Vec::new(),
-    };
-    let at = |error| Report::new(sources, [error]);
-    parser.file().map_err(at)?;
+    let mut parser = Parser::new(file, earlier);
+    let report = |error| Report::new(sources, [error]);
+    parser.file().map_err(report)?;
     for (entry, written) in std::mem::take(&mut parser.rule_files) {
         let path = Path::new(&*file.name).with_file_name(written).to_string_lossy().into_owned();
-        let text = read(&path)
-            .map_err(|why| at(parser.error(written, format!("cannot read {path}: {why}"))))?;
+        let unreadable = |why| report(parser.error(written, format!("cannot read {path}: {why}")));
+        let text = read(&path).map_err(unreadable)?;
         let rules = Rules::parse(&path, &text)?;
         parser.entries[entry].actions.push(Action::Rules(path, rules));
     }
-    match parser
-        .entries
-        .iter()
-        .find(|it| matches!(it.subject, Subject::Fix(_)) && it.actions.is_empty())
-    {
-        Some(idle) => {
-            Err(at(Diagnostic::error(idle.span, "this fix has no `enable`, `disable` or `rules`")))
+    for entry in &parser.entries {
+        if matches!(entry.subject, Subject::Fix(_)) && entry.actions.is_empty() {
+            let message = "this fix has no `enable`, `disable` or `rules`";
+            return Err(report(Diagnostic::error(entry.span, message)));
         }
-        None => Ok(parser.entries),
     }
+    Ok(parser.entries)
 }
 
 struct Parser<'a> {
     file: &'a SourceFile,
     entries: Vec<Entry>,
-    drivers: BTreeSet<&'a str>,
+    drivers: HashSet<&'a str>,
     passes: Vec<&'static str>,
     /// Each with the position of its entry.
     rule_files: Vec<(usize, &'a str)>,
 }
 
 impl<'a> Parser<'a> {
+    fn new(file: &'a SourceFile, earlier: &'a [Entry]) -> Self {
+        let mut passes: Vec<&str> = passes::all().iter().map(|pass| pass.name).collect();
+        passes.push(passes::RETIRED);
+        let mut drivers = HashSet::new();
+        for entry in earlier {
+            if let Subject::Driver(name) = &entry.subject {
+                drivers.insert(name.as_str());
+            }
+        }
+        Self { file, entries: Vec::new(), drivers, passes, rule_files: Vec::new() }
+    }
+
     fn file(&mut self) -> Result<()> {
         let text: &'a str = &self.file.text;
         let lines = text.lines().map(str::trim);
@@ -97,15 +97,14 @@ impl<'a> Parser<'a> {
     }
 
     fn format(&self, line: &str) -> Result<()> {
-        match line.strip_prefix("format ").map(str::trim) {
-            Some(number) if number.parse() == Ok(Profiles::FORMAT) => Ok(()),
-            Some(number) => {
-                Err(self
-                    .error(number, format!("this release reads only format {}", Profiles::FORMAT)))
-            }
-            None => Err(self
-                .error(line, format!("a profile file starts with `format {}`", Profiles::FORMAT))),
+        let format = Profiles::FORMAT;
+        let Some(number) = line.strip_prefix("format ").map(str::trim) else {
+            return Err(self.error(line, format!("a profile file starts with `format {format}`")));
+        };
+        if number.parse() != Ok(format) {
+            return Err(self.error(number, format!("this release reads only format {format}")));
         }
+        Ok(())
     }
 
     /// The one of `names` that is `word`.
@@ -124,16 +123,19 @@ impl<'a> Parser<'a> {
     fn line(&mut self, line: &'a str) -> Result<()> {
         let (keyword, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
         self.choose("keyword", keyword, KEYWORDS)?;
-        let (rest, values) = (rest.trim(), Vec::from_iter(rest.split(',').map(str::trim)));
+        let rest = rest.trim();
+        let values: Vec<&str> = rest.split(',').map(str::trim).collect();
         if values.contains(&"") {
             return Err(self.error(line, format!("`{keyword}` lacks a value")));
         }
         let subject = match keyword {
-            "driver" => Subject::Driver(rest.into()),
+            "driver" => {
+                self.drivers.insert(rest);
+                Subject::Driver(rest.into())
+            }
             "fix" => Subject::Fix(rest.into()),
             _ => return self.detail(keyword, &values),
         };
-        self.drivers.extend((keyword == "driver").then_some(rest));
         self.entries.push(Entry {
             subject,
             conditions: Vec::new(),
@@ -174,11 +176,7 @@ impl<'a> Parser<'a> {
     fn condition(&self, keyword: &str, values: &[&str]) -> Result<Condition> {
         let ranges = |values: &[&str]| each(values, |value| self.range(value));
         let words = || values.iter().map(|&word| word.to_owned()).collect();
-        let drivers = || {
-            each(values, |name| {
-                self.choose("driver", name, self.drivers.iter().copied()).map(String::from)
-            })
-        };
+        let drivers = || each(values, |name| self.driver(name));
         let system = |name: &str| {
             self.choose("system", name, Os::ALL.iter().map(|os| os.name())).map(Os::from_name)
         };
@@ -201,6 +199,16 @@ impl<'a> Parser<'a> {
                     .error(values[0], "expected a word and a range, such as `Adreno, 500..700`"));
             }
         })
+    }
+
+    fn driver(&self, name: &str) -> Result<String> {
+        if !self.drivers.contains(name) {
+            // The suggestion must not depend on the order of the hash set.
+            let mut known: Vec<&str> = self.drivers.iter().copied().collect();
+            tiny_sort::unstable::sort(&mut known);
+            self.choose("driver", name, known)?;
+        }
+        Ok(name.to_owned())
     }
 
     fn range(&self, text: &str) -> Result<Range> {

@@ -13,7 +13,6 @@ mod shorten_names;
 mod simplify_expressions;
 mod split_structs;
 mod split_variables;
-mod squeeze;
 
 pub use drop_dead_branches::drop_dead_branches;
 pub use drop_dead_stores::drop_dead_stores;
@@ -27,7 +26,6 @@ pub use shorten_names::shorten_names;
 pub use simplify_expressions::simplify_expressions;
 pub use split_structs::split_structs;
 pub use split_variables::split_variables;
-pub(crate) use squeeze::squeeze;
 
 use crate::tree::{Direction, Known, Qualifiers, Storage, Variable};
 

@@ -1,7 +1,7 @@
-//! Takes the spaces, comments and idle zeros out of a writer's text.
+//! Takes the spaces, comments and needless zeros out of a writer's text.
 
 /// `text` on as few bytes as keep its tokens. Directives keep their own lines.
-pub(crate) fn squeeze(text: &str) -> String {
+pub(crate) fn minify(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for line in text.lines().map(str::trim) {
         if line.starts_with('#') {

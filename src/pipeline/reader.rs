@@ -1,0 +1,100 @@
+//! Parses the stages of a program as the GLSL of one API.
+
+use super::{Options, api};
+use crate::diagnostic::{Report, Result, Severity};
+use crate::dialect::Api;
+use crate::front::{self, Frontend, Source};
+use crate::interface;
+use crate::tree::Shader;
+
+pub(super) struct Reader {
+    pub options: front::Options,
+    front_end: Frontend,
+}
+
+impl Reader {
+    pub fn new(options: &Options) -> Self {
+        Self { options: options.for_front_end(), front_end: Frontend::default() }
+    }
+
+    /// Parses each of `sources` into one of `shaders`, and reports the errors of all.
+    pub fn read_program(
+        &mut self,
+        sources: &[Source<'_>],
+        shaders: &mut [Shader],
+        options: &Options,
+    ) -> Result<(), Report> {
+        let mut all_errors = Report::default();
+        for (&source, shader) in sources.iter().zip(&mut *shaders) {
+            if let Err(errors) = self.read(source, shader, options) {
+                all_errors.append(errors);
+            }
+        }
+        if !all_errors.is_empty() {
+            return Err(all_errors);
+        }
+        let Some(api) = api::inferred(shaders, options) else { return Ok(()) };
+        for (&source, shader) in sources.iter().zip(shaders) {
+            if shader.dialect.api != api
+                && let Ok(reread) = self.read_as(api, source)
+            {
+                *shader = reread;
+            }
+        }
+        Ok(())
+    }
+
+    /// Parses one stage. What is Vulkan's GLSL only by default is read as OpenGL's if that gives
+    /// fewer errors.
+    pub fn read(
+        &mut self,
+        source: Source<'_>,
+        shader: &mut Shader,
+        options: &Options,
+    ) -> Result<(), Report> {
+        let Err(errors) = parse_and_check(&mut self.front_end, source, &self.options, shader)
+        else {
+            return Ok(());
+        };
+        if !api::is_vulkan_by_default(shader, options) {
+            return Err(errors);
+        }
+        match self.read_as(Api::OpenGl, source) {
+            Ok(reread) => {
+                *shader = reread;
+                Ok(())
+            }
+            Err(others) if error_count(&others) < error_count(&errors) => Err(others),
+            Err(_) => Err(errors),
+        }
+    }
+
+    #[cold]
+    fn read_as(&mut self, api: Api, source: Source<'_>) -> Result<Shader, Report> {
+        let options = front::Options { api: Some(api), ..self.options.clone() };
+        let mut shader = Shader::default();
+        parse_and_check(&mut self.front_end, source, &options, &mut shader)?;
+        Ok(shader)
+    }
+}
+
+fn error_count(report: &Report) -> usize {
+    report.iter().filter(|(diagnostic, _)| diagnostic.severity() == Severity::Error).count()
+}
+
+/// Runs the front end, and checks the rules of one shader that need layouts.
+fn parse_and_check(
+    front_end: &mut Frontend,
+    source: Source<'_>,
+    options: &front::Options,
+    shader: &mut Shader,
+) -> Result<(), Report> {
+    front_end.parse(source, options, shader)?;
+    let findings = interface::check(shader);
+    let is_rejected = findings.iter().any(|finding| finding.severity() == Severity::Error);
+    shader.warnings.extend(findings);
+    if is_rejected {
+        return Err(Report::new(&shader.sources, shader.warnings.drain(..)));
+    }
+    Ok(())
+}

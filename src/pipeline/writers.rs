@@ -1,0 +1,97 @@
+//! Hands finished shaders to the target's writer.
+
+use super::body::each_shader;
+use super::schedule::Schedule;
+use super::{Code, Options, Output, Switch};
+use crate::back::minify::minify;
+use crate::back::{glsl, spirv};
+use crate::diagnostic::{Report, Result};
+use crate::interface::{Naming, Reflection};
+use crate::target::Writer;
+use crate::tree::Shader;
+
+/// The writer of one target. It keeps its memory from one program to the next.
+pub(super) enum TargetWriter {
+    Glsl(Box<glsl::Writer>),
+    Spirv(Box<spirv::Writer>),
+    #[cfg(feature = "naga")]
+    Naga(Box<crate::back::naga::Writer>),
+}
+
+impl TargetWriter {
+    pub fn new(options: &Options, schedule: &Schedule) -> Self {
+        match options.capabilities().writer {
+            Writer::Glsl => Self::Glsl(Box::default()),
+            Writer::Spirv => {
+                let workarounds = spirv::Workarounds {
+                    stay_on_1_3: schedule.is_set(Switch::StayOnSpirv13),
+                    branch_for_select: schedule.is_set(Switch::BranchForSelect),
+                    guard_switch: schedule.is_set(Switch::GuardSwitch),
+                };
+                Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds)))
+            }
+            #[cfg(feature = "naga")]
+            Writer::Naga => Self::Naga(Box::new(super::naga::writer(options, schedule))),
+        }
+    }
+
+    #[cfg_attr(
+        not(feature = "naga"),
+        expect(unused_variables, reason = "only naga's writers amend the reflection")
+    )]
+    pub fn write(
+        &mut self,
+        shaders: &mut [Shader],
+        naming: Naming,
+        reflection: &mut Reflection,
+    ) -> Result<Vec<Output>, Report> {
+        match self {
+            Self::Glsl(writer) => write_glsl(writer, shaders, &naming),
+            Self::Spirv(writer) => write_spirv(writer, shaders, &naming),
+            #[cfg(feature = "naga")]
+            Self::Naga(writer) => super::naga::write(writer, shaders, naming, reflection),
+        }
+    }
+}
+
+fn write_glsl(
+    writer: &mut glsl::Writer,
+    shaders: &mut [Shader],
+    naming: &Naming,
+) -> Result<Vec<Output>, Report> {
+    let mut outputs = Vec::with_capacity(shaders.len());
+    each_shader(shaders, &mut |shader| {
+        let version = naming.target.unwrap_or(shader.dialect.version);
+        let mut text = String::new();
+        writer.write(shader, version, naming, &mut text)?;
+        outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
+        Ok(())
+    })?;
+    Ok(outputs)
+}
+
+fn write_spirv(
+    writer: &mut spirv::Writer,
+    shaders: &mut [Shader],
+    naming: &Naming,
+) -> Result<Vec<Output>, Report> {
+    let mut outputs = Vec::with_capacity(shaders.len());
+    each_shader(shaders, &mut |shader| {
+        let words = writer.write(shader, naming)?;
+        outputs.push(Output { stage: shader.stage(), code: Code::Words(words) });
+        Ok(())
+    })?;
+    spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
+        Code::Words(words) => Some(words),
+        Code::Text(_) => None,
+    }));
+    Ok(outputs)
+}
+
+pub(super) fn minify_text(outputs: &mut [Output]) {
+    for output in outputs {
+        if let Code::Text(text) = &mut output.code {
+            *text = minify(text);
+        }
+    }
+}
