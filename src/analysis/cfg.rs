@@ -7,6 +7,7 @@ use crate::tree_util::to_glsl;
 
 /// Code that runs from its start to its end.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct BasicBlock {
     /// Its plain statements and jumps, and last perhaps the condition or selector that it branches
     /// on.
@@ -32,15 +33,15 @@ impl ControlFlowGraph {
         let mut builder = Builder {
             shader,
             blocks: Vec::new(),
-            place: Place::After(Vec::new()),
+            cursor: Cursor::After(Vec::new()),
             jumps: Jumps::default(),
         };
         builder.current();
         builder.statement(body);
         let leaving = std::mem::take(&mut builder.jumps.leaving);
-        builder.arrive(leaving);
+        builder.merge_from(leaving);
         let last = builder.blocks.len() - 1;
-        let is_exit = matches!(&builder.place, Place::After(ends) if *ends == [last]);
+        let is_exit = matches!(&builder.cursor, Cursor::After(ends) if *ends == [last]);
         if !is_exit || !builder.blocks[last].successors.is_empty() {
             builder.current();
         }
@@ -71,10 +72,15 @@ impl ControlFlowGraph {
             escaped(name)
         );
         for (number, block) in self.blocks.iter().enumerate() {
-            let lines: String =
-                block.statements.iter().map(|&it| to_glsl(shader, it) + "\n").collect();
-            let _ = writeln!(dot, "    {number} [label=\"^{number}\\l{}\"];", escaped(&lines));
-            block.successors.iter().for_each(|next| _ = writeln!(dot, "    {number} -> {next};"));
+            let mut label = String::new();
+            for &statement in &block.statements {
+                label += &to_glsl(shader, statement);
+                label.push('\n');
+            }
+            let _ = writeln!(dot, "    {number} [label=\"^{number}\\l{}\"];", escaped(&label));
+            for successor in &block.successors {
+                let _ = writeln!(dot, "    {number} -> {successor};");
+            }
         }
         dot + "}\n"
     }
@@ -82,21 +88,25 @@ impl ControlFlowGraph {
 
 impl fmt::Display for ControlFlowGraph {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut list = |title: &str, arrow: &str, edges: fn(&BasicBlock) -> &[usize]| {
-            writeln!(formatter, "{title}:")?;
-            self.blocks.iter().enumerate().try_for_each(|(number, block)| {
-                let others: Vec<String> =
-                    edges(block).iter().map(|other| format!("^{other}")).collect();
-                writeln!(formatter, "^{number} {arrow} [{}]", others.join(", "))
-            })
-        };
-        list("Successors", "->", |block| &block.successors)?;
-        list("Predecessors", "<-", |block| &block.predecessors)
+        writeln!(formatter, "Successors:")?;
+        for (number, block) in self.blocks.iter().enumerate() {
+            writeln!(formatter, "^{number} -> [{}]", block_list(&block.successors))?;
+        }
+        writeln!(formatter, "Predecessors:")?;
+        for (number, block) in self.blocks.iter().enumerate() {
+            writeln!(formatter, "^{number} <- [{}]", block_list(&block.predecessors))?;
+        }
+        Ok(())
     }
 }
 
+fn block_list(blocks: &[usize]) -> String {
+    let names: Vec<String> = blocks.iter().map(|block| format!("^{block}")).collect();
+    names.join(", ")
+}
+
 /// Where the next statement goes.
-enum Place {
+enum Cursor {
     In(usize),
     /// In a new block, which these lead to.
     After(Vec<usize>),
@@ -113,50 +123,53 @@ struct Jumps {
 struct Builder<'a> {
     shader: &'a Shader,
     blocks: Vec<BasicBlock>,
-    place: Place,
+    cursor: Cursor,
     jumps: Jumps,
 }
 
 impl Builder<'_> {
+    /// The block that the next statement goes in. It is made if need be.
     fn current(&mut self) -> usize {
-        if let Place::In(block) = self.place {
+        if let Cursor::In(block) = self.cursor {
             return block;
         }
         let ends = self.end();
         let block = self.blocks.len();
         self.blocks.push(BasicBlock::default());
         self.connect(ends, block);
-        self.place = Place::In(block);
+        self.cursor = Cursor::In(block);
         block
     }
 
     fn connect(&mut self, mut ends: Vec<usize>, block: usize) {
-        ends.sort_unstable();
+        tiny_sort::unstable::sort(&mut ends);
         ends.dedup();
-        ends.iter().for_each(|&end| self.blocks[end].successors.push(block));
+        for &end in &ends {
+            self.blocks[end].successors.push(block);
+        }
         self.blocks[block].predecessors.extend(ends);
     }
 
-    /// The blocks that control now leaves. Nothing leads on from here.
+    /// Ends the current path, and returns the blocks that it ends in.
     fn end(&mut self) -> Vec<usize> {
-        match std::mem::replace(&mut self.place, Place::After(Vec::new())) {
-            Place::In(block) => vec![block],
-            Place::After(ends) => ends,
+        match std::mem::replace(&mut self.cursor, Cursor::After(Vec::new())) {
+            Cursor::In(block) => vec![block],
+            Cursor::After(ends) => ends,
         }
     }
 
     /// Makes `others` lead here too.
-    fn arrive(&mut self, others: Vec<usize>) {
+    fn merge_from(&mut self, others: Vec<usize>) {
         if !others.is_empty() {
             let mut ends = self.end();
             ends.extend(others);
-            self.place = Place::After(ends);
+            self.cursor = Cursor::After(ends);
         }
     }
 
-    /// Starts a block whatever leads here, and returns its number.
+    /// Starts a new block, and returns its number.
     fn start(&mut self) -> usize {
-        self.place = Place::After(self.end());
+        self.cursor = Cursor::After(self.end());
         self.current()
     }
 
@@ -166,13 +179,17 @@ impl Builder<'_> {
         self.blocks[block].statements.push(node);
     }
 
+    fn statements(&mut self, statements: &[NodeId]) {
+        for &statement in statements {
+            self.statement(statement);
+        }
+    }
+
     fn statement(&mut self, node: NodeId) {
         match (self.shader.op(node), self.shader.children(node)) {
             (Op::Empty, _) => {}
-            (Op::Block, statements) => {
-                statements.iter().for_each(|&statement| self.statement(statement))
-            }
-            (Op::If, parts) => self.choice(parts),
+            (Op::Block, statements) => self.statements(statements),
+            (Op::If, parts) => self.if_chain(parts),
             (Op::Switch, &[selector, body]) => self.switch(selector, body),
             (Op::Loop(kind), _) => self.repeat(kind, node),
             (op, _) if op.leaves() => {
@@ -191,41 +208,47 @@ impl Builder<'_> {
     /// Adds the blocks that the expression `node` needs before its own.
     fn operands(&mut self, node: NodeId) {
         match (self.shader.op(node), self.shader.children(node)) {
-            (Op::Ternary, parts) => self.choice(parts),
+            (Op::Ternary, parts) => self.if_chain(parts),
             (Op::Binary(op), _) if op.short_circuits() => {
                 let otherwise = self.branch(node);
-                self.arrive(otherwise);
+                self.merge_from(otherwise);
             }
-            (Op::Sequence, parts) => parts.iter().for_each(|&part| self.statement(part)),
-            (_, operands) => operands.iter().for_each(|&operand| self.operands(operand)),
+            (Op::Sequence, parts) => self.statements(parts),
+            (_, operands) => {
+                for &operand in operands {
+                    self.operands(operand);
+                }
+            }
         }
     }
 
-    /// Goes on where `condition` holds, and returns the blocks that are left where it does not.
+    /// Continues where `condition` holds, and returns the blocks that control leaves where it fails.
     fn branch(&mut self, condition: NodeId) -> Vec<usize> {
         match (self.shader.op(condition), self.shader.children(condition)) {
             (Op::Empty, _) => Vec::new(),
             (Op::Binary(BinaryOp::And), &[left, right]) => {
-                [self.branch(left), self.branch(right)].concat()
+                let mut failed = self.branch(left);
+                failed.extend(self.branch(right));
+                failed
             }
             (Op::Binary(BinaryOp::Or), &[left, right]) => {
                 let undecided = self.branch(left);
                 let decided = self.end();
-                self.arrive(undecided);
+                self.merge_from(undecided);
                 let otherwise = self.branch(right);
-                self.arrive(decided);
+                self.merge_from(decided);
                 otherwise
             }
             _ => {
                 self.add(condition);
                 let ends = self.end();
-                self.arrive(ends.clone());
+                self.merge_from(ends.clone());
                 ends
             }
         }
     }
 
-    fn choice(&mut self, parts: &[NodeId]) {
+    fn if_chain(&mut self, parts: &[NodeId]) {
         let mut done = Vec::new();
         for arm in parts.chunks(2) {
             let otherwise =
@@ -233,9 +256,9 @@ impl Builder<'_> {
             self.current();
             self.statement(arm[arm.len() - 1]);
             done.extend(self.end());
-            self.arrive(otherwise);
+            self.merge_from(otherwise);
         }
-        self.arrive(done);
+        self.merge_from(done);
     }
 
     fn switch(&mut self, selector: NodeId, body: NodeId) {
@@ -245,39 +268,40 @@ impl Builder<'_> {
         let statements = self.shader.children(body);
         for &statement in statements {
             if self.shader.op(statement).is_label() {
-                self.arrive(selecting.clone())
+                self.merge_from(selecting.clone())
             } else {
                 self.statement(statement)
             }
         }
         if !statements.iter().any(|&statement| self.shader.op(statement) == Op::Default) {
-            self.arrive(selecting);
+            self.merge_from(selecting);
         }
         let breaking = std::mem::replace(&mut self.jumps.breaking, outer);
-        self.arrive(breaking);
+        self.merge_from(breaking);
     }
 
     fn repeat(&mut self, kind: LoopKind, node: NodeId) {
         let [start, condition, step, body] = self.shader.operands(node);
-        let [before, after] = if kind == LoopKind::DoWhile {
-            [NodeId::NONE, condition]
-        } else {
-            [condition, NodeId::NONE]
-        };
+        let tests_last = kind == LoopKind::DoWhile;
         self.statement(start);
-        let outer =
-            (std::mem::take(&mut self.jumps.breaking), std::mem::take(&mut self.jumps.continuing));
+        let outer_breaking = std::mem::take(&mut self.jumps.breaking);
+        let outer_continuing = std::mem::take(&mut self.jumps.continuing);
         let head = self.start();
-        let mut exits = self.branch(before);
+        let mut exits = Vec::new();
+        if !tests_last {
+            exits = self.branch(condition);
+        }
         self.current();
         self.statement(body);
-        let continuing = std::mem::replace(&mut self.jumps.continuing, outer.1);
-        self.arrive(continuing);
+        let continuing = std::mem::replace(&mut self.jumps.continuing, outer_continuing);
+        self.merge_from(continuing);
         self.statement(step);
-        exits.extend(self.branch(after));
+        if tests_last {
+            exits = self.branch(condition);
+        }
         let ends = self.end();
         self.connect(ends, head);
-        exits.extend(std::mem::replace(&mut self.jumps.breaking, outer.0));
-        self.arrive(exits);
+        exits.extend(std::mem::replace(&mut self.jumps.breaking, outer_breaking));
+        self.merge_from(exits);
     }
 }

@@ -3,7 +3,7 @@
 use super::lattice::Flat;
 use super::{Analysis, Operation};
 use crate::tree::evaluate::{self, Operand, Outcome};
-use crate::tree::{Effect, Op, Qualifiers, Shader, Value};
+use crate::tree::{Effect, Op, Qualifiers, Shader, StructId, Value};
 
 /// A value that equals another only bit for bit, so that -0 is not 0 and NaN is itself.
 #[derive(Clone, Copy, Debug)]
@@ -30,17 +30,26 @@ impl<'a> Constants<'a> {
     /// The rules for `shader`. If it has anything `precise` or `invariant`, floating-point
     /// arithmetic is left to the GPU.
     pub fn new(shader: &'a Shader) -> Self {
-        let fields = shader
-            .types
-            .struct_ids()
-            .flat_map(|id| &shader[id].fields)
-            .map(|field| field.qualifiers);
-        let mut qualifiers = (shader.variable_ids().map(|id| shader[id].qualifiers))
-            .chain(shader.function_ids().map(|id| shader[id].qualifiers))
-            .chain(fields);
-        let is_strict =
-            qualifiers.any(|it| it.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT));
-        Self { shader, may_round: !is_strict && !shader.properties.invariant_all }
+        Self { shader, may_round: !has_strict_arithmetic(shader) }
+    }
+}
+
+fn has_strict_arithmetic(shader: &Shader) -> bool {
+    let is_strict =
+        |qualifiers: Qualifiers| qualifiers.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT);
+    let has_strict_field =
+        |id: StructId| shader[id].fields.iter().any(|it| is_strict(it.qualifiers));
+    shader.properties.invariant_all
+        || shader.variable_ids().any(|id| is_strict(shader[id].qualifiers))
+        || shader.function_ids().any(|id| is_strict(shader[id].qualifiers))
+        || shader.types.struct_ids().any(has_strict_field)
+}
+
+/// Whether all GPUs agree on `value`. They differ on subnormal numbers, infinities and NaN.
+fn is_portable(value: Value) -> bool {
+    match value {
+        Value::Float(number) => number == 0.0 || (number as f32).is_normal(),
+        _ => true,
     }
 }
 
@@ -53,8 +62,8 @@ pub(super) fn evaluated(
     let mut operands = [Operand { ty: operation.ty, values: &[] }; 4];
     let operands = operands.get_mut(..operation.operands.len())?;
     for (operand, &ty) in operands.iter_mut().zip(operation.operands) {
-        *operand =
-            Operand { ty, values: values.split_off(..shader.types.components(ty) as usize)? };
+        let size = shader.types.components(ty) as usize;
+        *operand = Operand { ty, values: values.split_off(..size)? };
     }
     let mut result = Vec::new();
     let outcome =
@@ -69,7 +78,6 @@ impl Analysis for Constants<'_> {
         Flat::One(Exact(value))
     }
 
-    #[inline]
     fn compute(
         &self,
         operation: &Operation<'_>,
@@ -79,19 +87,22 @@ impl Analysis for Constants<'_> {
         if operation.op == Op::Construct && operation.operands == [operation.ty] {
             return result.copy_from_slice(operands);
         }
-        let is_impure = matches!(operation.op, Op::Builtin(overload) if overload.function().effect() != Effect::Pure);
-        let rounds = operation.ty.is_float() && operation.op != Op::Construct;
-        if operands.iter().any(|fact| fact.one().is_none())
-            || is_impure
-            || rounds && !self.may_round
+        if let Op::Builtin(overload) = operation.op
+            && overload.function().effect() != Effect::Pure
         {
+            return;
+        }
+        let rounds = operation.ty.is_float() && operation.op != Op::Construct;
+        if rounds && !self.may_round || operands.iter().any(|fact| fact.one().is_none()) {
             return;
         }
         let values: Vec<Value> = operands.iter().filter_map(|&fact| self.value(fact)).collect();
         if let Some((values, Outcome::Defined)) = evaluated(self.shader, operation, &values) {
-            let is_ordinary = |value: Value| !matches!(value, Value::Float(it) if it != 0.0 && !(it as f32).is_normal());
-            let known = result.iter_mut().zip(values).filter(|&(_, value)| is_ordinary(value));
-            known.for_each(|(fact, value)| *fact = self.constant(value));
+            for (fact, &value) in result.iter_mut().zip(&values) {
+                if is_portable(value) {
+                    *fact = self.constant(value);
+                }
+            }
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::lattice::{BoundedLattice, Lattice, Set};
+use super::lattice::Set;
 use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, VariableId};
 use crate::tree_util::{Writers, is_read, is_written, writers};
 
 /// What a call may do besides giving its result and its `out` arguments.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Footprint {
     /// The variables outside functions that it may read.
     pub reads: Set<VariableId>,
@@ -38,16 +39,33 @@ impl Footprint {
 
     /// Whether a call changes nothing but its `out` arguments.
     pub fn is_pure(&self) -> bool {
-        self.writes == Set::bottom() && !self.has_other_effects
+        matches!(&self.writes, Set::Of(variables) if variables.is_empty())
+            && !self.has_other_effects
+    }
+
+    fn add_variables(set: &mut Set<VariableId>, other: &Set<VariableId>) {
+        match other {
+            Set::Of(variables) => {
+                for &variable in variables {
+                    Self::add_variable(set, variable);
+                }
+            }
+            Set::All => *set = Set::All,
+        }
+    }
+
+    fn add_variable(set: &mut Set<VariableId>, variable: VariableId) {
+        if let Set::Of(variables) = set {
+            variables.insert(variable);
+            if variables.len() > Self::MOST_LISTED {
+                *set = Set::All;
+            }
+        }
     }
 
     fn add(&mut self, other: &Self) {
-        for (set, other) in [(&mut self.reads, &other.reads), (&mut self.writes, &other.writes)] {
-            *set = match set.join(other) {
-                Set::Of(listed) if listed.len() > Self::MOST_LISTED => Set::All,
-                joined => joined,
-            };
-        }
+        Self::add_variables(&mut self.reads, &other.reads);
+        Self::add_variables(&mut self.writes, &other.writes);
         self.has_other_effects |= other.has_other_effects;
         self.reads_shared_memory |= other.reads_shared_memory;
     }
@@ -110,17 +128,15 @@ impl Effects {
 
     fn summarize(&self, shader: &Shader, body: NodeId) -> Footprint {
         let mut own = Footprint::NOTHING;
-        let mut reads = Vec::new();
-        let mut writes = Vec::new();
         let mut callees = Vec::new();
         for node in shader.descendants(body) {
             match shader.op(node) {
-                Op::Symbol(id) if is_outer(shader, id) => {
+                Op::Symbol(id) if is_global_variable(shader, id) => {
                     if is_read(shader, node) {
-                        reads.push(id);
+                        Footprint::add_variable(&mut own.reads, id);
                     }
                     if is_written(shader, node) {
-                        writes.push(id);
+                        Footprint::add_variable(&mut own.writes, id);
                     }
                 }
                 Op::Call(callee) | Op::CallSubroutine(callee) => {
@@ -133,22 +149,21 @@ impl Effects {
             own.has_other_effects |= has_other_effect(shader, node);
             own.reads_shared_memory |= reads_shared_memory(shader, node);
         }
-        let mut footprint = Footprint::NOTHING;
-        footprint.add(&Footprint {
-            reads: Set::from_iter(reads),
-            writes: Set::from_iter(writes),
-            ..own
-        });
         callees.sort_unstable();
         callees.dedup();
-        callees.into_iter().for_each(|callee| footprint.add(self.of(callee)));
-        footprint
+        for callee in callees {
+            own.add(self.of(callee));
+        }
+        own
     }
 }
 
 fn has_other_effect(shader: &Shader, node: NodeId) -> bool {
     let has_effect = match shader.op(node) {
-        Op::Jump(jump) => matches!(jump, Jump::Discard | Jump::Demote),
+        Op::Jump(jump) => match jump {
+            Jump::Break | Jump::Continue => false,
+            Jump::Discard | Jump::Demote => true,
+        },
         Op::Builtin(overload) => overload.function().effect() == Effect::SideEffect,
         Op::Field(_) => writers(shader, node) >= Writers::Aliases && is_written(shader, node),
         _ => false,
@@ -164,6 +179,6 @@ fn is_in_loop(shader: &Shader, node: NodeId) -> bool {
     shader.ancestors(node).any(|ancestor| matches!(shader.op(ancestor), Op::Loop(_)))
 }
 
-fn is_outer(shader: &Shader, id: VariableId) -> bool {
+fn is_global_variable(shader: &Shader, id: VariableId) -> bool {
     !shader[id].storage.is_in_function() && shader[id].known == Known::Nothing
 }

@@ -1,8 +1,10 @@
 //! Running an analysis, and the side table that comes of it.
 
+use hashbrown::HashMap;
+
 use super::Analysis;
-use super::interpreter::{Host, Interpreter, Plan, Stop};
-use super::lattice::{Lattice, Map};
+use super::interpreter::{Host, Interpreter, Plan, Step};
+use super::lattice::Lattice;
 use crate::tree::{FunctionId, Kind, NodeId, Op, Shader, Storage, VariableId};
 use crate::tree_util::find_main;
 
@@ -22,12 +24,50 @@ impl Entry {
 /// What an [`Analysis`] has found. Each fact holds every time that its node is evaluated.
 #[derive(Clone, Debug)]
 pub struct Facts<F> {
-    /// For each node, its place in `entries`. The first of those has no facts.
-    places: Vec<u32>,
-    entries: Vec<Entry>,
+    index: Index,
     facts: Vec<F>,
-    ends: Map<VariableId, Entry>,
+}
+
+/// Says where in [`Facts::facts`] the facts of each node and variable are.
+#[derive(Clone, Debug)]
+struct Index {
+    /// For each node, its position in `entries`. The first entry has no facts.
+    positions: Vec<u32>,
+    entries: Vec<Entry>,
+    ends: HashMap<VariableId, Entry>,
     follows_calls: bool,
+}
+
+impl Index {
+    fn new(shader: &Shader, follows_calls: bool) -> Self {
+        let mut entries = Vec::with_capacity(16);
+        entries.push(Entry::NONE);
+        Self {
+            positions: vec![0; shader.node_count()],
+            entries,
+            ends: HashMap::new(),
+            follows_calls,
+        }
+    }
+
+    fn entry(&self, node: NodeId) -> Entry {
+        let position = self.positions.get(node.index()).copied().unwrap_or(0);
+        self.entries[position as usize]
+    }
+
+    #[inline]
+    fn entry_mut(&mut self, node: NodeId) -> &mut Entry {
+        let position = &mut self.positions[node.index()];
+        if *position == 0 {
+            *position = self.entries.len() as u32;
+            self.entries.push(Entry { node, ..Entry::NONE });
+        }
+        &mut self.entries[*position as usize]
+    }
+
+    fn end_mut(&mut self, variable: VariableId) -> &mut Entry {
+        self.ends.entry(variable).or_insert(Entry::NONE)
+    }
 }
 
 impl<F> Facts<F> {
@@ -36,50 +76,50 @@ impl<F> Facts<F> {
     /// There are none for code that is never reached, for what is only written, or for the `a` of
     /// `a.b[i]`.
     pub fn of(&self, node: NodeId) -> Option<&[F]> {
-        self.slice(self.entry(node))
+        self.slice(self.index.entry(node))
     }
 
     /// Each node that has facts, with them.
     pub fn iter(&self) -> impl Iterator<Item = (NodeId, &[F])> {
-        self.entries.iter().filter_map(|&entry| Some((entry.node, self.slice(entry)?)))
+        self.index.entries.iter().filter_map(|&entry| Some((entry.node, self.slice(entry)?)))
     }
 
     /// The facts of an `out` parameter as its function ends, or of an output as `main` does. `None`
     /// if not known.
     pub fn at_end(&self, variable: VariableId) -> Option<&[F]> {
-        self.slice(*self.ends.get(&variable)?)
+        self.slice(*self.index.ends.get(&variable)?)
     }
 
     /// Whether reaching `node` may depend on a condition that [diverges](Analysis::diverges).
     pub fn is_divergent(&self, node: NodeId) -> bool {
-        self.entry(node).is_divergent
+        self.index.entry(node).is_divergent
     }
 
-    /// Whether calls were followed from `main`. If not, each function was taken alone, with unknown
-    /// arguments.
+    /// Whether calls were followed from `main`. If not, each function was analysed alone, with
+    /// unknown arguments.
     pub fn follows_calls(&self) -> bool {
-        self.follows_calls
-    }
-
-    fn entry(&self, node: NodeId) -> Entry {
-        self.entries[self.places.get(node.index()).map_or(0, |&place| place as usize)]
+        self.index.follows_calls
     }
 
     fn slice(&self, entry: Entry) -> Option<&[F]> {
-        (entry.start < entry.end).then(|| &self.facts[entry.start as usize..entry.end as usize])
+        if entry.start == entry.end {
+            return None;
+        }
+        Some(&self.facts[entry.start as usize..entry.end as usize])
     }
 }
 
+/// Joins `facts` into those of `entry`.
 #[inline]
 fn record<F: Lattice>(all: &mut Vec<F>, entry: &mut Entry, facts: &[F]) {
     if entry.start == entry.end {
-        (entry.start, entry.end) = (all.len() as u32, (all.len() + facts.len()) as u32);
+        entry.start = all.len() as u32;
         all.extend_from_slice(facts);
+        entry.end = all.len() as u32;
     } else {
-        all[entry.start as usize..]
-            .iter_mut()
-            .zip(facts)
-            .for_each(|(old, new)| *old = old.join(new));
+        for (old, new) in all[entry.start as usize..].iter_mut().zip(facts) {
+            *old = old.join(new);
+        }
     }
 }
 
@@ -88,35 +128,37 @@ impl<F: Lattice> Host<F> for Facts<F> {
 
     #[inline]
     fn observe(&mut self, node: NodeId, facts: &[F], is_divergent: bool) {
-        let place = &mut self.places[node.index()];
-        if *place == 0 {
-            *place = self.entries.len() as u32;
-            self.entries.push(Entry { node, ..Entry::NONE });
-        }
-        let entry = &mut self.entries[*place as usize];
+        let entry = self.index.entry_mut(node);
         entry.is_divergent |= is_divergent;
         record(&mut self.facts, entry, facts);
     }
 
     fn observe_end(&mut self, variable: VariableId, facts: &[F]) {
-        record(&mut self.facts, self.ends.entry(variable).or_insert(Entry::NONE), facts);
+        record(&mut self.facts, self.index.end_mut(variable), facts);
     }
 }
 
 /// Runs `analysis` over `shader`, in time that is linear in its size.
 ///
 /// It follows each call from `main`. Where that would take too long, or there is no `main`, it
-/// takes each function alone. If even that would, as with very deeply nested loops, there is no
+/// analyses each function alone. If even that would, as with very deeply nested loops, there is no
 /// answer.
 pub fn analyze<A: Analysis>(shader: &Shader, analysis: &A) -> Option<Facts<A::Fact>> {
-    let attempt = |follows_calls| {
-        solve(shader, analysis, &Plan::for_analysis(shader, shader.variable_ids(), follows_calls))
-    };
-    can_follow_calls(shader).then(|| attempt(true)).flatten().or_else(|| attempt(false))
+    if can_follow_calls(shader)
+        && let Some(facts) = solve(shader, analysis, &whole_plan(shader, true))
+    {
+        return Some(facts);
+    }
+    solve(shader, analysis, &whole_plan(shader, false))
 }
 
-/// [`analyze`] for a pass that asks only about `variables` and `nodes`. It skips the code that has
-/// no bearing on them. The plan tells which of the variables were kept.
+fn whole_plan(shader: &Shader, follows_calls: bool) -> Plan {
+    let variables: Vec<VariableId> = shader.variable_ids().collect();
+    Plan::for_analysis(shader, &variables, follows_calls)
+}
+
+/// [`analyze`] for a pass that asks only about `variables` and `nodes`. It skips the code that does
+/// not affect them. The plan says which of the variables were tracked.
 pub(super) fn analyze_only<A: Analysis>(
     shader: &Shader,
     analysis: &A,
@@ -124,54 +166,67 @@ pub(super) fn analyze_only<A: Analysis>(
     nodes: &[NodeId],
 ) -> Option<(Facts<A::Fact>, Plan)> {
     let attempt = |follows_calls| {
-        let mut plan = Plan::for_analysis(shader, variables.iter().copied(), follows_calls);
+        let mut plan = Plan::for_analysis(shader, variables, follows_calls);
         plan.focus(shader, nodes);
         Some((solve(shader, analysis, &plan)?, plan))
     };
-    let has_global =
-        variables.iter().any(|&it| matches!(shader[it].storage, Storage::Global | Storage::Out));
-    (has_global && can_follow_calls(shader))
-        .then(|| attempt(true))
-        .flatten()
-        .or_else(|| attempt(false))
+    if has_global(shader, variables)
+        && can_follow_calls(shader)
+        && let Some(answer) = attempt(true)
+    {
+        return Some(answer);
+    }
+    attempt(false)
 }
 
-/// A function without a body may be another shader's, and change any global.
+fn has_global(shader: &Shader, variables: &[VariableId]) -> bool {
+    variables.iter().any(|&id| matches!(shader[id].storage, Storage::Global | Storage::Out))
+}
+
+/// A function without a body may be another shader's, and may change any global.
 fn can_follow_calls(shader: &Shader) -> bool {
-    let is_bare = |function: FunctionId| shader[function].definition.is_none();
-    let calls_bare = |node| matches!(shader.op(node), Op::Call(callee) if is_bare(callee));
-    !shader.may_contain(Kind::CallSubroutine)
-        && (!shader.function_ids().any(is_bare)
-            || shader.find_where(Kind::Call, calls_bare).is_empty())
-        && find_main(shader).is_some()
+    if shader.may_contain(Kind::CallSubroutine) {
+        return false;
+    }
+    let lacks_body = |function: FunctionId| shader[function].definition.is_none();
+    let calls_prototype = |node| matches!(shader.op(node), Op::Call(callee) if lacks_body(callee));
+    if shader.function_ids().any(lacks_body)
+        && !shader.find_where(Kind::Call, calls_prototype).is_empty()
+    {
+        return false;
+    }
+    find_main(shader).is_some()
 }
 
 fn solve<A: Analysis>(shader: &Shader, analysis: &A, plan: &Plan) -> Option<Facts<A::Fact>> {
-    const STEPS_FOR_ANY: usize = 1 << 18;
+    const BASE_STEPS: usize = 1 << 18;
     const STEPS_PER_NODE: usize = 64;
-    let mut entries = Vec::with_capacity(16);
-    entries.push(Entry::NONE);
-    let places = vec![0; shader.node_count()];
-    let follows_calls = plan.follows_calls;
-    let facts =
-        Facts { places, entries, facts: Vec::with_capacity(32), ends: Map::new(), follows_calls };
-    let mut interpreter = Interpreter::new(
-        shader,
-        plan,
-        analysis,
-        facts,
-        STEPS_FOR_ANY + STEPS_PER_NODE * shader.node_count(),
-    );
-    let mut run = || -> Result<(), Stop> {
-        interpreter.start()?;
-        interpreter.declare_globals()?;
-        match find_main(shader).filter(|_| follows_calls) {
-            Some((main, _)) => interpreter.function(main).map(|()| interpreter.finish()),
-            None => {
-                let mut functions = shader.definitions().filter(|&(_, body)| plan.matters(body));
-                functions.try_for_each(|(function, _)| interpreter.function_alone(function))
-            }
+    let step_limit = BASE_STEPS + STEPS_PER_NODE * shader.node_count();
+    let index = Index::new(shader, plan.follows_calls);
+    let facts = Facts { index, facts: Vec::with_capacity(32) };
+    let mut interpreter = Interpreter::new(shader, plan, analysis, facts, step_limit);
+    interpret(shader, plan, &mut interpreter).ok()?;
+    Some(interpreter.host)
+}
+
+fn interpret<A: Analysis>(
+    shader: &Shader,
+    plan: &Plan,
+    interpreter: &mut Interpreter<'_, A, Facts<A::Fact>>,
+) -> Step {
+    interpreter.start()?;
+    interpreter.declare_globals()?;
+    if plan.follows_calls
+        && let Some((main, _)) = find_main(shader)
+    {
+        interpreter.function(main)?;
+        interpreter.finish();
+        return Ok(());
+    }
+    for (function, body) in shader.definitions() {
+        if plan.matters(body) {
+            interpreter.function_alone(function)?;
         }
-    };
-    run().ok().map(|()| interpreter.host)
+    }
+    Ok(())
 }

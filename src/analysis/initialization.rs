@@ -1,9 +1,10 @@
 //! Definite initialisation.
 
 use super::Analysis;
+use super::boolean::BooleanAnalysis;
 use super::facts::analyze_only;
 use super::lattice::Flat;
-use super::stores::{drop_plainly_written, is_handed_on};
+use super::stores::{drop_plainly_written, is_read_at_exit};
 use crate::tree::{Shader, Type, Value, Variable, VariableId};
 
 /// Finds whether each component that is read from a variable has been written: surely, surely not,
@@ -37,7 +38,7 @@ impl Analysis for Initialization {
     }
 }
 
-/// Leaves of `variables` those that may be read before they are written. An output is read as
+/// Keeps only those of `variables` that may be read before they are written. An output is read as
 /// `main` ends, and an `out` parameter as its function does.
 pub fn retain_read_unwritten(shader: &Shader, variables: &mut Vec<VariableId>) {
     if !variables.is_empty() {
@@ -46,14 +47,24 @@ pub fn retain_read_unwritten(shader: &Shader, variables: &mut Vec<VariableId>) {
     if variables.is_empty() {
         return;
     }
-    let Some((facts, plan)) = analyze_only(shader, &Initialization, variables, &[]) else { return };
-    let is_written = |facts: &[Flat<bool>]| facts.iter().all(|&fact| fact == WRITTEN);
-    let doubtful = facts.iter().filter(|(_, facts)| !is_written(facts));
-    let mut exposed = Vec::from_iter(doubtful.filter_map(|(node, _)| shader.root_variable(node)));
-    exposed.sort_unstable();
+    let analysis = BooleanAnalysis::Initialization;
+    let Some((facts, plan)) = analyze_only(shader, &analysis, variables, &[]) else { return };
+    let mut read_unwritten = Vec::new();
+    for (node, components) in facts.iter() {
+        if !is_written(components)
+            && let Some(variable) = shader.root_variable(node)
+        {
+            read_unwritten.push(variable);
+        }
+    }
+    read_unwritten.sort_unstable();
     variables.retain(|&variable| {
-        !plan.keeps(variable)
-            || exposed.binary_search(&variable).is_ok()
-            || is_handed_on(&shader[variable]) && !facts.at_end(variable).is_some_and(is_written)
+        !plan.tracks(variable)
+            || read_unwritten.binary_search(&variable).is_ok()
+            || is_read_at_exit(&shader[variable]) && !facts.at_end(variable).is_some_and(is_written)
     });
+}
+
+fn is_written(components: &[Flat<bool>]) -> bool {
+    components.iter().all(|&fact| fact == WRITTEN)
 }

@@ -1,76 +1,89 @@
 //! Warnings that follow from the analyses.
 
-use hashbrown::HashSet;
-
+use super::boolean::BooleanAnalysis;
 use super::lattice::{BoundedLattice, Flat, Interval, Lattice};
 use super::ranges::least_range;
-use super::{Initialization, Precisions, Uniformity, analyze};
+use super::{Precisions, analyze};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Stage;
 use crate::tree::{Builtin, Effect, Length, NodeId, Op, Precision, Scalar, Shader};
 
-/// Warnings of what is legal, but surely not what the author meant, in the order of the source.
+/// Warnings about what is legal, but surely not what the author meant, in the order of the source.
 pub fn lint(shader: &Shader) -> Vec<Diagnostic> {
     let precisions = Precisions::new(shader);
-    let mut warnings = unwritten_reads(shader);
-    warnings.extend(divergent_derivatives(shader));
+    let mut warnings = Vec::new();
+    warn_of_unwritten_reads(shader, &mut warnings);
+    warn_of_divergent_derivatives(shader, &mut warnings);
     for node in shader.descendants(Shader::ROOT) {
         warnings.extend(index_out_of_range(shader, &precisions, node));
         warnings.extend(negative_operand(shader, &precisions, node));
         warnings.extend(beyond_precision(shader, &precisions, node));
     }
-    warnings.sort_by_key(|warning| warning.span().start);
+    tiny_sort::stable::sort_by_key(&mut warnings, |warning| warning.span().start);
     warnings
 }
 
-fn unwritten_reads(shader: &Shader) -> Vec<Diagnostic> {
-    let Some(facts) = analyze(shader, &Initialization) else { return Vec::new() };
-    let mut reported = HashSet::new();
-    let warning = |node: NodeId| {
-        // To copy a value that is partly filled is common, and harmless.
-        let is_unwritten = facts.of(node)?.iter().all(|&fact| fact == Flat::One(false));
-        let variable =
-            shader.root_variable(node).filter(|&it| is_unwritten && reported.insert(it))?;
-        let message = format!(
-            "`{}` is read before anything is written to it",
-            &shader[shader[variable].name]
-        );
-        Some(Diagnostic::warning(shader.span(node), message))
-    };
-    shader.descendants(Shader::ROOT).filter_map(warning).collect()
+/// Warns once for each variable.
+fn warn_of_unwritten_reads(shader: &Shader, warnings: &mut Vec<Diagnostic>) {
+    let Some(facts) = analyze(shader, &BooleanAnalysis::Initialization) else { return };
+    let mut is_reported = vec![false; shader.variable_ids().len()];
+    for node in shader.descendants(Shader::ROOT) {
+        // Copying a value that is partly written is common, and harmless.
+        if let Some(components) = facts.of(node)
+            && components.iter().all(|&fact| fact == Flat::One(false))
+            && let Some(variable) = shader.root_variable(node)
+            && !is_reported[variable.index()]
+        {
+            is_reported[variable.index()] = true;
+            let name = &shader[shader[variable].name];
+            let message = format!("`{name}` is read before anything is written to it");
+            warnings.push(Diagnostic::warning(shader.span(node), message));
+        }
+    }
 }
 
-fn divergent_derivatives(shader: &Shader) -> Vec<Diagnostic> {
-    let takes_derivative = |node: NodeId| {
-        shader.called_builtin(node).is_some_and(|function| {
-            let is_lookup =
-                shader.children(node).first().is_some_and(|&it| shader.ty(it).is_opaque());
-            function.effect() == Effect::Derivative && (is_lookup || function.is_constant())
-        })
-    };
-    let calls: Vec<NodeId> =
-        shader.descendants(Shader::ROOT).filter(|&node| takes_derivative(node)).collect();
-    let facts = (shader.stage() == Stage::Fragment && !calls.is_empty())
-        .then(|| analyze(shader, &Uniformity));
-    let Some(facts) = facts.flatten().filter(|facts| facts.follows_calls()) else {
-        return Vec::new();
-    };
-    let warning = |call: NodeId| {
-        let Op::Builtin(overload) = shader.op(call) else { return None };
-        let message = format!(
-            "`{}` needs derivatives, but control flow may not be uniform here",
-            &shader[overload.name()]
-        );
-        Some(
-            Diagnostic::warning(shader.span(call), message)
-                .with_note("compute it before the branch"),
-        )
-    };
-    calls.into_iter().filter(|&call| facts.is_divergent(call)).filter_map(warning).collect()
+fn warn_of_divergent_derivatives(shader: &Shader, warnings: &mut Vec<Diagnostic>) {
+    if shader.stage() != Stage::Fragment {
+        return;
+    }
+    let mut calls = Vec::new();
+    for node in shader.descendants(Shader::ROOT) {
+        if needs_derivatives(shader, node) {
+            calls.push(node);
+        }
+    }
+    if calls.is_empty() {
+        return;
+    }
+    let Some(facts) = analyze(shader, &BooleanAnalysis::Uniformity) else { return };
+    // A function that is analysed alone counts as divergent throughout.
+    if !facts.follows_calls() {
+        return;
+    }
+    for call in calls {
+        if let Op::Builtin(overload) = shader.op(call)
+            && facts.is_divergent(call)
+        {
+            let name = &shader[overload.name()];
+            let message =
+                format!("`{name}` needs derivatives, but control flow may not be uniform here");
+            let warning = Diagnostic::warning(shader.span(call), message);
+            warnings.push(warning.with_note("compute it before the branch"));
+        }
+    }
 }
 
-fn is_outside(range: &Interval, allowed: Interval) -> bool {
-    *range != Interval::bottom() && range.meet(&allowed) == Interval::bottom()
+fn needs_derivatives(shader: &Shader, node: NodeId) -> bool {
+    let Some(function) = shader.called_builtin(node) else { return false };
+    let first = shader.children(node).first();
+    let is_lookup = first.is_some_and(|&sampler| shader.ty(sampler).is_opaque());
+    function.effect() == Effect::Derivative && (is_lookup || function.is_constant())
+}
+
+/// Whether some component of `node` is never within `allowed`.
+fn is_outside(precisions: &Precisions<'_>, node: NodeId, allowed: Interval) -> bool {
+    let empty = Interval::bottom();
+    precisions.ranges(node).iter().any(|range| *range != empty && range.meet(&allowed) == empty)
 }
 
 fn index_out_of_range(
@@ -80,14 +93,11 @@ fn index_out_of_range(
 ) -> Option<Diagnostic> {
     let (Op::Index, &[base, index]) = (shader.op(node), shader.children(node)) else { return None };
     let (_, Length::Fixed(length)) = shader.types.element(shader.ty(base))? else { return None };
-    is_outside(precisions.ranges(index).first()?, Interval::new(0.0, f64::from(length) - 1.0)).then(
-        || {
-            Diagnostic::warning(
-                shader.span(index),
-                format!("this index is never within 0 to {}", length - 1),
-            )
-        },
-    )
+    if !is_outside(precisions, index, Interval::new(0.0, f64::from(length) - 1.0)) {
+        return None;
+    }
+    let message = format!("this index is never within 0 to {}", length - 1);
+    Some(Diagnostic::warning(shader.span(index), message))
 }
 
 fn negative_operand(
@@ -95,19 +105,15 @@ fn negative_operand(
     precisions: &Precisions<'_>,
     node: NodeId,
 ) -> Option<Diagnostic> {
-    let function =
-        shader.called_builtin(node).filter(|it| matches!(it, Builtin::Pow | Builtin::Sqrt))?;
+    let function @ (Builtin::Pow | Builtin::Sqrt) = shader.called_builtin(node)? else {
+        return None;
+    };
     let [operand] = shader.operands(node);
-    precisions
-        .ranges(operand)
-        .iter()
-        .any(|range| is_outside(range, Interval::new(0.0, f64::INFINITY)))
-        .then(|| {
-            Diagnostic::warning(
-                shader.span(operand),
-                format!("this is always negative, so `{}` of it is undefined", function.name()),
-            )
-        })
+    if !is_outside(precisions, operand, Interval::new(0.0, f64::INFINITY)) {
+        return None;
+    }
+    let message = format!("this is always negative, so `{}` of it is undefined", function.name());
+    Some(Diagnostic::warning(shader.span(operand), message))
 }
 
 /// Only the innermost such value is reported.
@@ -116,22 +122,22 @@ fn beyond_precision(
     precisions: &Precisions<'_>,
     node: NodeId,
 ) -> Option<Diagnostic> {
+    const LARGEST_HALF: f64 = 65504.0;
     let is_beyond = |node: NodeId| {
-        let Some(scalar) = shader.ty(node).scalar() else { return false };
-        // The specification promises less, but no GPU has less than a half.
-        let allowed = if scalar == Scalar::Float {
-            Interval::new(-65504.0, 65504.0)
-        } else {
-            least_range(shader, scalar, Precision::Medium)
+        let allowed = match shader.ty(node).scalar() {
+            // The specification promises less, but every GPU has at least a half.
+            Some(Scalar::Float) => Interval::new(-LARGEST_HALF, LARGEST_HALF),
+            Some(scalar) => least_range(shader, scalar, Precision::Medium),
+            None => return false,
         };
-        precisions.ranges(node).iter().any(|range| is_outside(range, allowed))
+        is_outside(precisions, node, allowed)
     };
-    let is_culprit = is_beyond(node)
+    let is_innermost = is_beyond(node)
         && shader.symbol(node).is_none()
-        && !shader.children(node).iter().any(|&operand| is_beyond(operand))
-        && precisions.has(node).is_some_and(|it| it < Precision::High);
-    is_culprit.then(|| {
-        Diagnostic::warning(shader.span(node), "this value is beyond the range of `mediump`")
-            .with_note("use `highp`")
-    })
+        && !shader.children(node).iter().any(|&operand| is_beyond(operand));
+    if !is_innermost || precisions.has(node)? >= Precision::High {
+        return None;
+    }
+    let message = "this value is beyond the range of `mediump`";
+    Some(Diagnostic::warning(shader.span(node), message).with_note("use `highp`"))
 }

@@ -1,5 +1,6 @@
 //! The precision that each value has, and the one that it needs.
 
+use super::interpreter::precision_of_operands;
 use super::lattice::{Interval, Lattice};
 use super::ranges::least_range;
 use super::{Facts, Ranges, analyze};
@@ -19,27 +20,30 @@ impl<'a> Precisions<'a> {
     }
 
     /// The precision that the number `node` is computed at: that of its operands, or else of what
-    /// takes it, or else the default (ESSL 3.00, 4.5.2). Desktop GLSL's default is `highp`.
+    /// consumes it, or else the default (ESSL 3.00, 4.5.2). Desktop GLSL's default is `highp`.
     pub fn has(&self, node: NodeId) -> Option<Precision> {
         let shader = self.shader;
-        let ty = Some(shader.ty(node)).filter(|ty| ty.is_numeric() && ty.takes_precision())?;
+        let ty = shader.ty(node);
+        if !ty.is_numeric() || !ty.takes_precision() {
+            return None;
+        }
         let mut precision = shader.precision(node);
         let mut operand = node;
-        while let Some(user) = shader.parent(operand).filter(|_| precision == Precision::None) {
+        while precision == Precision::None
+            && let Some(user) = shader.parent(operand)
+        {
             precision = match shader.op(user) {
                 Op::Declaration(variable) => shader[variable].precision,
                 Op::Call(callee) => {
-                    shader[shader[callee].parameters[shader.position(operand)]].precision
+                    let parameter = shader[callee].parameters[shader.position(operand)];
+                    shader[parameter].precision
                 }
-                Op::Return => shader
-                    .enclosing_function(user)
-                    .map_or(Precision::None, |it| shader[it].precision),
-                Op::Binary(_) if shader.ty(user).is_bool() => shader
-                    .children(user)
-                    .iter()
-                    .map(|&it| shader.precision(it))
-                    .max()
-                    .unwrap_or_default(),
+                Op::Return => match shader.enclosing_function(user) {
+                    Some(function) => shader[function].precision,
+                    None => Precision::None,
+                },
+                Op::Binary(_) if shader.ty(user).is_bool() => precision_of_operands(shader, user),
+                // An index gets nothing from the array.
                 Op::Index if shader.position(operand) == 1 => break,
                 _ => shader.precision(user),
             };
@@ -48,24 +52,28 @@ impl<'a> Precisions<'a> {
             }
             operand = user;
         }
-        let default = if ty.is_float() {
-            shader.properties.float_precision
-        } else {
-            shader.properties.int_precision
-        };
+        let properties = &shader.properties;
+        let default =
+            if ty.is_float() { properties.float_precision } else { properties.int_precision };
         Some(precision.or(default).or(Precision::High))
     }
 
     /// The least precision whose range holds every value of the number `node`. How many digits
     /// matter is not known here.
     pub fn needs(&self, node: NodeId) -> Option<Precision> {
-        let scalar =
-            self.shader.ty(node).scalar().filter(|_| self.shader.ty(node).takes_precision())?;
+        let ty = self.shader.ty(node);
+        if !ty.takes_precision() {
+            return None;
+        }
+        let scalar = ty.scalar()?;
         let ranges = self.ranges.as_ref()?.of(node)?;
-        let holds = |&it: &Precision| {
-            ranges.iter().all(|range| range.is_subseteq(&least_range(self.shader, scalar, it)))
-        };
-        Some([Precision::Low, Precision::Medium].into_iter().find(holds).unwrap_or(Precision::High))
+        for precision in [Precision::Low, Precision::Medium] {
+            let allowed = least_range(self.shader, scalar, precision);
+            if ranges.iter().all(|range| range.is_subseteq(&allowed)) {
+                return Some(precision);
+            }
+        }
+        Some(Precision::High)
     }
 
     pub(super) fn ranges(&self, node: NodeId) -> &[Interval] {

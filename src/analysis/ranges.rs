@@ -1,16 +1,11 @@
 //! Value ranges.
 
 use super::constants::evaluated;
-use super::facts::analyze_only;
 use super::interpreter::negated;
 use super::lattice::{BoundedLattice, Interval, Lattice};
 use super::{Analysis, Operation};
 use crate::tree::evaluate::{convert, float};
-use crate::tree::{
-    BinaryOp, Builtin, Kind, Length, NodeId, Op, Precision, Scalar, Shader, Storage, Type, UnaryOp,
-    Value, VariableId, counted_loop,
-};
-use crate::tree_util::is_written;
+use crate::tree::{BinaryOp, Builtin, Op, Precision, Scalar, Shader, Type, UnaryOp, Value};
 
 /// Finds bounds for each number. `false` is 0 and `true` is 1.
 ///
@@ -28,13 +23,18 @@ impl<'a> Ranges<'a> {
     pub const fn new(shader: &'a Shader) -> Self {
         Self { shader, follows_floats: true }
     }
+
+    /// Rules that know nothing of floating-point numbers, and are quicker for it.
+    pub(super) const fn of_integers(shader: &'a Shader) -> Self {
+        Self { shader, follows_floats: false }
+    }
 }
 
 /// The numbers that every GPU holds in a `scalar` of `precision` (ESSL 1.00, 4.5.2, and ESSL 3.00,
 /// 4.5.1).
 pub(super) fn least_range(shader: &Shader, scalar: Scalar, precision: Precision) -> Interval {
     let version = shader.dialect.version;
-    let is_first = version.is_es() && version.number == 100;
+    let is_essl_100 = version.is_es() && version.number == 100;
     // In ESSL, an operation that has no precision of its own may get any from its user.
     let precision = precision.or(if version.is_es() { Precision::Low } else { Precision::High });
     let around_zero = |most: f64| Interval::new(-most, most);
@@ -42,8 +42,8 @@ pub(super) fn least_range(shader: &Shader, scalar: Scalar, precision: Precision)
         (Scalar::Float, Precision::Low) => around_zero(2.0),
         (Scalar::Float, Precision::Medium) => around_zero(16384.0),
         (Scalar::Int, Precision::Low) => around_zero(255.0),
-        (Scalar::Int, Precision::Medium) => around_zero(if is_first { 1023.0 } else { 32767.0 }),
-        (Scalar::Int, _) if is_first => around_zero(65535.0),
+        (Scalar::Int, Precision::Medium) => around_zero(if is_essl_100 { 1023.0 } else { 32767.0 }),
+        (Scalar::Int, _) if is_essl_100 => around_zero(65535.0),
         (Scalar::Uint, Precision::Low) => Interval::new(0.0, 511.0),
         (Scalar::Uint, Precision::Medium) => Interval::new(0.0, 65535.0),
         _ => whole_range(scalar),
@@ -67,18 +67,21 @@ impl Ranges<'_> {
         // A double holds any result that an integer could, and does not wrap.
         let ty = if operation.ty.is_float() { operation.ty } else { Type::DOUBLE };
         let operation = Operation { ty, operands: &[ty; 3][..operands.len()], ..*operation };
-        (0..1 << operands.len()).fold(Interval::bottom(), |range, corner: usize| {
-            let bound = |at: usize| {
-                operands
-                    .get(at)
-                    .map_or(0.0, |it| if corner >> at & 1 == 0 { it.low() } else { it.high() })
+        let mut range = Interval::bottom();
+        // Each bit of `corner` chooses the low or the high bound of one operand.
+        for corner in 0..1_u32 << operands.len() {
+            let mut bounds = [Value::Float(0.0); 3];
+            for (position, operand) in operands.iter().enumerate() {
+                let is_high = corner >> position & 1 == 1;
+                bounds[position] =
+                    Value::Float(if is_high { operand.high() } else { operand.low() });
+            }
+            let Some((values, _)) = evaluated(self.shader, &operation, &bounds) else {
+                return Interval::top();
             };
-            let result =
-                evaluated(self.shader, &operation, &[0, 1, 2].map(|at| Value::Float(bound(at))));
-            range.join(
-                &result.map_or(Interval::top(), |(values, _)| Interval::point(float(values[0]))),
-            )
-        })
+            range = range.join(&Interval::point(float(values[0])));
+        }
+        range
     }
 
     fn binary(
@@ -87,7 +90,7 @@ impl Ranges<'_> {
         op: BinaryOp,
         [left, right]: [Interval; 2],
     ) -> Interval {
-        let is_natural = |it: Interval| it.low() >= 0.0;
+        let is_natural = |range: Interval| range.low() >= 0.0;
         match op {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
                 self.at_corners(operation, &[left, right])
@@ -103,10 +106,12 @@ impl Ranges<'_> {
             BinaryOp::Remainder if is_natural(left) && right.low() >= 1.0 => {
                 Interval::new(0.0, left.high().min(right.high() - 1.0))
             }
-            BinaryOp::BitAnd => [left, right]
-                .into_iter()
-                .filter(|&it| is_natural(it))
-                .fold(Interval::top(), |range, mask| range.meet(&Interval::new(0.0, mask.high()))),
+            BinaryOp::BitAnd => {
+                let within = |mask: Interval| {
+                    if is_natural(mask) { Interval::new(0.0, mask.high()) } else { Interval::top() }
+                };
+                within(left).meet(&within(right))
+            }
             // A shift by fewer bits than the narrowest integer has is always defined.
             BinaryOp::ShiftRight
                 if is_natural(left) && right.is_subseteq(&Interval::new(0.0, 7.0)) =>
@@ -115,7 +120,8 @@ impl Ranges<'_> {
             }
             _ if op.is_ordering() || op.is_equality() => {
                 let can_be = |op: BinaryOp| satisfying(op, left, right) != Interval::bottom();
-                Interval::new(f64::from(!can_be(negated(op))), f64::from(can_be(op)))
+                let is_always_true = !can_be(negated(op));
+                Interval::new(f64::from(is_always_true), f64::from(can_be(op)))
             }
             _ => Interval::top(),
         }
@@ -136,11 +142,12 @@ impl Ranges<'_> {
             (Clamp, [_, low, high]) if low.high() <= high.low() => {
                 self.at_corners(operation, operands)
             }
-            (Sqrt, [x]) => self.at_corners(
-                operation,
-                &[x.meet(&Interval::new(0.0, f64::INFINITY))
-                    .join(&Interval::point(x.high().max(0.0)))],
-            ),
+            (Sqrt, [x]) => {
+                let defined = x.meet(&Interval::new(0.0, f64::INFINITY));
+                // If `x` is always negative, this gives zero rather than an empty range.
+                let operand = defined.join(&Interval::point(x.high().max(0.0)));
+                self.at_corners(operation, &[operand])
+            }
             (Abs, [x]) => Interval::new(x.low().max(-x.high()).max(0.0), x.high().max(-x.low())),
             (Sin | Cos | Tanh, _) => Interval::new(-1.0, 1.0),
             (Fract | Smoothstep, _) => Interval::new(0.0, 1.0),
@@ -150,26 +157,32 @@ impl Ranges<'_> {
     }
 }
 
-/// The integers of `left` that stand in `comparison` to some integer of `right`.
+/// The integers of `left` for which `comparison` with some integer of `right` holds.
 fn satisfying(comparison: BinaryOp, left: Interval, right: Interval) -> Interval {
-    let is_only = |bound: f64| f64::from(right == Interval::point(bound));
-    left.meet(&match comparison {
+    let allowed = match comparison {
         BinaryOp::Less => Interval::new(f64::NEG_INFINITY, right.high() - 1.0),
         BinaryOp::LessEqual => Interval::new(f64::NEG_INFINITY, right.high()),
         BinaryOp::Greater => Interval::new(right.low() + 1.0, f64::INFINITY),
         BinaryOp::GreaterEqual => Interval::new(right.low(), f64::INFINITY),
         BinaryOp::Equal => right,
-        _ => Interval::new(left.low() + is_only(left.low()), left.high() - is_only(left.high())),
-    })
+        // `!=` can only cut off a bound, and only if `right` is exactly that bound.
+        _ => {
+            let cut = |bound: f64| if right == Interval::point(bound) { 1.0 } else { 0.0 };
+            Interval::new(left.low() + cut(left.low()), left.high() - cut(left.high()))
+        }
+    };
+    left.meet(&allowed)
 }
 
 impl Analysis for Ranges<'_> {
     type Fact = Interval;
 
     fn follows(&self, ty: Type) -> bool {
-        ty.scalar().is_none_or(|scalar| {
-            if scalar.is_float() { self.follows_floats } else { scalar.bits() <= 32 }
-        })
+        match ty.scalar() {
+            Some(scalar) if scalar.is_float() => self.follows_floats,
+            Some(scalar) => scalar.bits() <= 32,
+            None => true,
+        }
     }
 
     fn constant(&self, value: Value) -> Interval {
@@ -177,21 +190,25 @@ impl Analysis for Ranges<'_> {
     }
 
     fn compute(&self, operation: &Operation<'_>, operands: &[Interval], result: &mut [Interval]) {
-        let is_plain = |ty: &Type| ty.is_scalar() && self.follows(*ty);
-        let ([result], Some(scalar)) = (result, operation.ty.scalar()) else { return };
-        if matches!(operation.op, Op::Builtin(it) if matches!(it.function(), Builtin::Length | Builtin::Distance))
+        let [result] = result else { return };
+        let Some(scalar) = operation.ty.scalar() else { return };
+        if let Op::Builtin(overload) = operation.op
+            && matches!(overload.function(), Builtin::Length | Builtin::Distance)
         {
             *result = Interval::new(0.0, f64::INFINITY);
             return;
-        } else if !operation.operands.iter().all(is_plain) {
+        }
+        if !operation.operands.iter().all(|&ty| ty.is_scalar() && self.follows(ty)) {
             return;
         }
-        // An operand is taken at the operation's precision.
-        let mut taken = [Interval::top(); 4];
-        for ((taken, &operand), ty) in taken.iter_mut().zip(operands).zip(operation.operands) {
-            *taken = self.narrow(operand, ty.scalar().unwrap_or(scalar), operation.precision);
+        // An operand is read at the operation's precision.
+        let mut narrowed = [Interval::top(); 4];
+        let count = operands.len().min(narrowed.len());
+        for position in 0..count {
+            let scalar = operation.operands[position].scalar().unwrap_or(scalar);
+            narrowed[position] = self.narrow(operands[position], scalar, operation.precision);
         }
-        let range = match (operation.op, &taken[..operands.len().min(4)]) {
+        let range = match (operation.op, &narrowed[..count]) {
             (Op::Binary(op), &[left, right]) => self.binary(operation, op, [left, right]),
             (Op::Builtin(overload), operands) => {
                 self.builtin(operation, overload.function(), operands)
@@ -201,9 +218,8 @@ impl Analysis for Ranges<'_> {
             }
             (Op::Unary(UnaryOp::Not), &[x]) => Interval::new(1.0 - x.high(), 1.0 - x.low()),
             (Op::Construct, &[x]) if scalar.is_float() => {
-                let [low, high] =
-                    [x.low(), x.high()].map(|bound| float(convert(Value::Float(bound), scalar)));
-                Interval::new(low, high)
+                let rounded = |bound: f64| float(convert(Value::Float(bound), scalar));
+                Interval::new(rounded(x.low()), rounded(x.high()))
             }
             (Op::Construct, &[x]) if !operation.operands[0].is_float() => x,
             _ => Interval::top(),
@@ -235,89 +251,4 @@ impl Analysis for Ranges<'_> {
             && left.join(&right).is_subseteq(&least_range(self.shader, scalar, precision));
         if is_exact { satisfying(comparison, left, right) } else { left }
     }
-}
-
-/// Leaves of `indexings`, which are [`Op::Index`] nodes, those that may be out of range.
-pub fn retain_unproved_indices(shader: &Shader, indexings: &mut Vec<NodeId>) {
-    if !indexings.is_empty() {
-        drop_plainly_counted(shader, indexings);
-    }
-    if indexings.is_empty() {
-        return;
-    }
-    let indices: Vec<NodeId> = indexings.iter().map(|&node| shader.children(node)[1]).collect();
-    let ranges = Ranges { shader, follows_floats: false };
-    let Some((facts, _)) = analyze_only(shader, &ranges, &counters(shader), &indices) else {
-        return;
-    };
-    indexings.retain(|&node| {
-        let [base, index] = shader.operands(node);
-        match (shader.types.element(shader.ty(base)), facts.of(index)) {
-            (Some((_, Length::Fixed(length))), Some([range])) => {
-                !range.is_subseteq(&Interval::new(0.0, f64::from(length) - 1.0))
-            }
-            _ => true,
-        }
-    });
-}
-
-/// Spares most shaders the analysis: drops each `a[i]` in a `for (int i = 0; i < 4; ++i)` that
-/// stays within `a`.
-fn drop_plainly_counted(shader: &Shader, indexings: &mut Vec<NodeId>) {
-    let mut writes = vec![0_u8; shader.variable_ids().len()];
-    for node in shader
-        .find_including_detached(Kind::Symbol)
-        .filter(|&it| shader.ty(it) == Type::INT && is_written(shader, it))
-    {
-        shader
-            .symbol(node)
-            .into_iter()
-            .for_each(|id| writes[id.index()] = writes[id.index()].saturating_add(1));
-    }
-    let counts = |index: NodeId| {
-        let variable = shader.symbol(index).filter(|it| writes[it.index()] == 1)?;
-        let loops = shader.ancestors(index).filter(|&it| matches!(shader.op(it), Op::Loop(_)));
-        let counted = loops
-            .filter_map(|it| counted_loop(shader, shader.operands(it)).ok())
-            .find(|it| it.index == variable)?;
-        let first = shader.integer(counted.first)?;
-        let bound = shader.integer(counted.bound)?;
-        let is_plain = (counted.comparison, counted.direction, counted.step)
-            == (BinaryOp::Less, BinaryOp::Add, None);
-        let is_exact =
-            bound as f64 <= least_range(shader, Scalar::Int, shader[variable].precision).high();
-        (is_plain && is_exact && (0..=bound).contains(&first)).then_some(bound)
-    };
-    indexings.retain(|&node| {
-        let [base, index] = shader.operands(node);
-        let length = shader.types.element(shader.ty(base)).map(|(_, length)| length);
-        !matches!((length, counts(index)), (Some(Length::Fixed(length)), Some(bound)) if bound <= length.into())
-    });
-}
-
-/// The integers that a proof may rest on. Drivers disagree on the order within an expression, so
-/// those that are written in the midst of one are left out.
-fn counters(shader: &Shader) -> Vec<VariableId> {
-    let is_counter = |id: VariableId| {
-        matches!(shader[id].ty, Type::INT | Type::UINT)
-            && !matches!(shader[id].storage, Storage::Global | Storage::Out)
-    };
-    let is_statement = |node: NodeId| {
-        shader.parent(node).is_some_and(|it| matches!(shader.op(it), Op::Loop(_) | Op::Block))
-    };
-    let is_written_within = |node: NodeId| {
-        shader.symbol(node).is_some_and(is_counter)
-            && is_written(shader, node)
-            && !shader.parent(node).is_some_and(is_statement)
-    };
-    let mut unsteady: Vec<VariableId> = shader
-        .find_including_detached(Kind::Symbol)
-        .filter(|&it| is_written_within(it))
-        .filter_map(|it| shader.symbol(it))
-        .collect();
-    unsteady.sort_unstable();
-    shader
-        .variable_ids()
-        .filter(|&id| is_counter(id) && unsteady.binary_search(&id).is_err())
-        .collect()
 }

@@ -3,11 +3,12 @@
 use super::lattice::BoundedLattice;
 use crate::tree::{BinaryOp, Op, Precision, Scalar, Type, Value, Variable};
 
-/// One operator, constructor or built-in function at work.
+/// One use of an operator, a constructor or a built-in function.
 ///
 /// One that goes component by component is shown once for each, with scalar types. So are the
 /// conversions that a constructor makes. `x += y` and `x++` are shown as `+`.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Operation<'a> {
     /// What it does.
     pub op: Op,
@@ -28,8 +29,8 @@ pub trait Analysis {
     /// What is known of one component.
     type Fact: BoundedLattice + Copy;
 
-    /// Whether operations that give a `ty` can come to more than top. If not, they need not be
-    /// shown.
+    /// Whether anything can be known of an operation whose result is a `ty`. If not,
+    /// [`compute`](Self::compute) is not called for it.
     fn follows(&self, ty: Type) -> bool {
         true
     }

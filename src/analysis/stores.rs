@@ -4,149 +4,183 @@
 use crate::dialect::Stage;
 use crate::tree::{Direction, Kind, NodeId, Op, Shader, Storage, Variable, VariableId};
 
-/// So many stores of a variable, and returns of a function, are looked at. That keeps the time
+/// How many stores of a variable, and returns of a function, are examined. That keeps the time
 /// linear.
-const MOST: usize = 8;
+const MOST_EXAMINED: usize = 8;
+
+/// The index that ends a list of stores.
+const END: u32 = u32::MAX;
 
 /// A statement after which a whole variable has been written.
 #[derive(Clone, Copy)]
 struct Store {
     block: NodeId,
     position: usize,
-    /// The place of the variable's next store.
-    next: usize,
+    /// The index of the variable's next store.
+    next: u32,
 }
 
+/// A linked list of stores for each variable.
 struct Stores<'a> {
     shader: &'a Shader,
-    /// For each variable that is asked about, the place of its first store. A place past the end is
-    /// none.
+    /// The index of each variable's first store. `None` if the variable is not a candidate.
     firsts: Vec<Option<u32>>,
     all: Vec<Store>,
 }
 
 /// Whether others read `variable` when its function ends.
-pub(super) fn is_handed_on(variable: &Variable) -> bool {
+pub(super) fn is_read_at_exit(variable: &Variable) -> bool {
     matches!(variable.storage, Storage::Out | Storage::Parameter(Direction::Out))
 }
 
 /// Drops from `variables` those whose every read follows a store to the whole, in the same block or
-/// one around it.
+/// in an enclosing one.
 pub(super) fn drop_plainly_written(shader: &Shader, variables: &mut Vec<VariableId>) {
-    let mut stores = Stores {
-        shader,
-        firsts: vec![None; shader.variable_ids().len()],
-        all: Vec::with_capacity(MOST),
-    };
-    // Other stages share their outputs, or lose them with each vertex.
-    let keeps_outputs = matches!(shader.stage(), Stage::Vertex | Stage::Fragment);
-    for variable in variables
-        .iter()
-        .filter(|&&variable| keeps_outputs || shader[variable].storage != Storage::Out)
-    {
-        stores.firsts[variable.index()] = Some(u32::MAX);
-    }
+    let mut stores = Stores::new(shader, variables);
     let mut reads = Vec::new();
     for node in shader.find_including_detached(Kind::Symbol) {
-        let Some(variable) = shader.symbol(node).filter(|it| stores.firsts[it.index()].is_some())
-        else {
-            continue;
-        };
-        match shader
-            .parent(node)
-            .filter(|&user| shader.op(user) == Op::Assign(None) && shader.position(node) == 0)
+        if let Some(variable) = shader.symbol(node)
+            && stores.is_candidate(variable)
         {
-            Some(assignment) => stores.add(variable, assignment),
-            None => reads.push((variable, node)),
+            match assignment_to(shader, node) {
+                Some(assignment) => stores.add(variable, assignment),
+                None => reads.push((variable, node)),
+            }
         }
     }
-    for (variable, node) in reads {
-        if stores.firsts[variable.index()].is_some()
-            && !stores.precede(variable, node)
-            && shader.is_attached(node)
+    for (variable, read) in reads {
+        if stores.is_candidate(variable)
+            && !stores.precede(variable, read)
+            && shader.is_attached(read)
         {
             stores.firsts[variable.index()] = None;
         }
     }
-    let mut returns = Vec::new();
-    if variables.iter().any(|&variable| is_handed_on(&shader[variable])) {
-        let with_body = |node| Some((shader.body(shader.enclosing_function(node)?)?, node));
-        returns.extend(shader.find_including_detached(Kind::Return).filter_map(with_body));
-        returns.sort_unstable();
-    }
+    let needs_returns = variables.iter().any(|&variable| is_read_at_exit(&shader[variable]));
+    let returns = if needs_returns { returns_by_body(shader) } else { Vec::new() };
     variables.retain(|&variable| {
-        stores.firsts[variable.index()].is_none()
-            || is_handed_on(&shader[variable]) && !stores.precede_each_exit(variable, &returns)
+        !stores.is_candidate(variable)
+            || is_read_at_exit(&shader[variable]) && !stores.precede_each_exit(variable, &returns)
     });
 }
 
-impl Stores<'_> {
+/// The plain assignment whose whole target is `node`.
+#[inline]
+fn assignment_to(shader: &Shader, node: NodeId) -> Option<NodeId> {
+    let user = shader.parent(node)?;
+    let is_target = shader.op(user) == Op::Assign(None) && shader.position(node) == 0;
+    is_target.then_some(user)
+}
+
+/// Each function body with each of its `return`s, sorted by body.
+fn returns_by_body(shader: &Shader) -> Vec<(NodeId, NodeId)> {
+    let mut returns = Vec::new();
+    for node in shader.find_including_detached(Kind::Return) {
+        if let Some(function) = shader.enclosing_function(node)
+            && let Some(body) = shader.body(function)
+        {
+            returns.push((body, node));
+        }
+    }
+    tiny_sort::unstable::sort(&mut returns);
+    returns
+}
+
+impl<'a> Stores<'a> {
+    fn new(shader: &'a Shader, variables: &[VariableId]) -> Self {
+        let mut firsts = vec![None; shader.variable_ids().len()];
+        // Other stages share their outputs, or lose them with each vertex.
+        let keeps_outputs = matches!(shader.stage(), Stage::Vertex | Stage::Fragment);
+        for &variable in variables {
+            if keeps_outputs || shader[variable].storage != Storage::Out {
+                firsts[variable.index()] = Some(END);
+            }
+        }
+        Self { shader, firsts, all: Vec::with_capacity(MOST_EXAMINED) }
+    }
+
+    #[inline]
+    fn is_candidate(&self, variable: VariableId) -> bool {
+        self.firsts[variable.index()].is_some()
+    }
+
+    /// The stores of `variable`. In parsed code, they come in the order of the source.
     #[inline]
     fn of(&self, variable: VariableId) -> impl Iterator<Item = &Store> {
-        self.all_of(variable).take(MOST)
+        let first = self.firsts[variable.index()].unwrap_or(END);
+        std::iter::successors(self.all.get(first as usize), |store| {
+            self.all.get(store.next as usize)
+        })
     }
 
-    /// In parsed code, they come in the order of the source.
-    #[inline]
-    fn all_of(&self, variable: VariableId) -> impl Iterator<Item = &Store> {
-        let first = self.firsts[variable.index()].and_then(|first| self.all.get(first as usize));
-        std::iter::successors(first, |store| self.all.get(store.next))
-    }
-
-    /// Notes that `statement` writes `variable`, and so do the blocks around it, and an `if` whose
+    /// Records that `statement` writes `variable`. So do the blocks around it, and an `if` whose
     /// arms all do.
     fn add(&mut self, variable: VariableId, mut statement: NodeId) {
         let shader = self.shader;
-        while let Some(block) = shader.parent(statement).filter(|&it| shader.op(it) == Op::Block)
+        while let Some(block) = shader.parent(statement)
+            && shader.op(block) == Op::Block
+            && let Some(owner) = shader.parent(block)
             // A label may lead past a statement.
-            && let Some(holder) = shader.parent(block).filter(|&it| shader.op(it) != Op::Switch)
+            && shader.op(owner) != Op::Switch
         {
-            let next = self.firsts[variable.index()]
-                .replace(self.all.len() as u32)
-                .unwrap_or(u32::MAX) as usize;
+            let index = self.all.len() as u32;
+            let next = self.firsts[variable.index()].replace(index).unwrap_or(END);
             self.all.push(Store { block, position: shader.position(statement), next });
-            let arms = shader.children(holder);
-            let mut stores = self.all_of(variable);
-            let writes = |arm: &[NodeId]| {
-                stores.by_ref().take(MOST).any(|store| store.block == arm[arm.len() - 1])
-            };
-            statement = match shader.op(holder) {
+            statement = match shader.op(owner) {
                 Op::Block => block,
-                Op::If if arms.len() % 2 == 1 && arms.chunks(2).all(writes) => holder,
+                Op::If if self.cover_all_arms(variable, shader.children(owner)) => owner,
                 _ => break,
             };
         }
     }
 
+    /// Whether an `if` with these `parts` has an `else`, and writes `variable` in every arm.
+    fn cover_all_arms(&self, variable: VariableId, parts: &[NodeId]) -> bool {
+        let has_else = parts.len() % 2 == 1;
+        let mut stores = self.of(variable);
+        has_else
+            && parts.chunks(2).all(|arm| {
+                let block = arm[arm.len() - 1];
+                stores.by_ref().take(MOST_EXAMINED).any(|store| store.block == block)
+            })
+    }
+
+    /// Whether a store of `variable` comes before `node`, in a block that contains it.
     fn precede(&self, variable: VariableId, mut node: NodeId) -> bool {
-        while let Some(parent) = self.shader.parent(node) {
-            let is_before = |store: &Store| {
-                store.block == parent && store.position < self.shader.position(node)
-            };
-            if self.shader.op(parent) == Op::Block && self.of(variable).any(is_before) {
-                return true;
+        let shader = self.shader;
+        while let Some(parent) = shader.parent(node) {
+            if shader.op(parent) == Op::Block {
+                for store in self.of(variable).take(MOST_EXAMINED) {
+                    if store.block == parent && store.position < shader.position(node) {
+                        return true;
+                    }
+                }
             }
             node = parent;
         }
         false
     }
 
-    /// Whether `variable` is written as `main`, or the function whose parameter it is, ends.
-    /// `returns` are by body.
+    /// Whether `variable` is written when `main`, or the function whose parameter it is, ends.
     fn precede_each_exit(&self, variable: VariableId, returns: &[(NodeId, NodeId)]) -> bool {
         let shader = self.shader;
-        let is_body = |&block: &NodeId| match shader.parent(block).map(|holder| shader.op(holder)) {
-            Some(Op::Function(function)) => {
-                shader[variable].storage != Storage::Out || shader[function].is_main()
-            }
-            _ => false,
+        let is_in_body = |store: &&Store| {
+            let Some(owner) = shader.parent(store.block) else { return false };
+            let Op::Function(function) = shader.op(owner) else { return false };
+            shader[variable].storage != Storage::Out || shader[function].is_main()
         };
-        let Some(body) = self.of(variable).map(|store| store.block).find(is_body) else {
+        let Some(store) = self.of(variable).take(MOST_EXAMINED).find(is_in_body) else {
             return false;
         };
-        let own = returns[returns.partition_point(|it| it.0 < body)..]
-            .iter()
-            .take_while(|it| it.0 == body);
-        own.enumerate().all(|(count, &(_, node))| count < MOST && self.precede(variable, node))
+        let first = returns.partition_point(|&(body, _)| body < store.block);
+        for (count, &(body, exit)) in returns[first..].iter().enumerate() {
+            if body != store.block {
+                break;
+            }
+            if count == MOST_EXAMINED || !self.precede(variable, exit) {
+                return false;
+            }
+        }
+        true
     }
 }

@@ -24,10 +24,7 @@ impl Analysis for Uniformity {
     }
 
     fn input(&self, variable: &Variable) -> Self::Fact {
-        use BuiltinVariable::*;
-        let is_common =
-            matches!(variable.builtin, Some(WorkGroupID | NumWorkGroups | DrawID | FrontFacing));
-        if variable.storage != Storage::In || is_common { Self::UNIFORM } else { Flat::Top }
+        if is_uniform_input(variable) { Self::UNIFORM } else { Flat::Top }
     }
 
     fn compute(
@@ -36,20 +33,37 @@ impl Analysis for Uniformity {
         operands: &[Self::Fact],
         result: &mut [Self::Fact],
     ) {
-        let follows_operands = match operation.op {
-            Op::Builtin(overload) => match overload.function().effect() {
-                Effect::Pure => true,
-                Effect::Derivative => operation.operands.first().is_some_and(|ty| ty.is_opaque()),
-                Effect::ReadsMemory | Effect::SideEffect => false,
-            },
-            _ => true,
-        };
-        if follows_operands {
-            result.fill(operands.iter().fold(Self::UNIFORM, |all, operand| all.join(operand)));
-        }
+        propagate_uniformity(Self::UNIFORM, operation, operands, result);
     }
 
     fn diverges(&self, fact: Self::Fact) -> bool {
         fact == Flat::Top
+    }
+}
+
+pub(super) fn is_uniform_input(variable: &Variable) -> bool {
+    use BuiltinVariable::*;
+    variable.storage != Storage::In
+        || matches!(variable.builtin, Some(WorkGroupID | NumWorkGroups | DrawID | FrontFacing))
+}
+
+/// Makes `result` as uniform as `operands` are, if `operation` depends on nothing else.
+pub(super) fn propagate_uniformity<F: Lattice + Copy>(
+    uniform: F,
+    operation: &Operation<'_>,
+    operands: &[F],
+    result: &mut [F],
+) {
+    let depends_only_on_operands = match operation.op {
+        Op::Builtin(overload) => match overload.function().effect() {
+            Effect::Pure => true,
+            // A lookup at uniform coordinates gives the same texel everywhere.
+            Effect::Derivative => operation.operands.first().is_some_and(|ty| ty.is_opaque()),
+            Effect::ReadsMemory | Effect::SideEffect => false,
+        },
+        _ => true,
+    };
+    if depends_only_on_operands {
+        result.fill(operands.iter().fold(uniform, |all, operand| all.join(operand)));
     }
 }

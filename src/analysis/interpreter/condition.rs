@@ -1,11 +1,12 @@
-//! Conditions: where an expression parts the paths, and what each way learns from it.
+//! Conditions: where an expression splits the paths, and what each path learns from it.
 
-use std::mem::replace;
+use std::mem::{replace, swap, take};
 
-use super::{Host, Interpreter, State, Step};
+use super::operation::precision_of_operands;
+use super::{Host, Interpreter, Plan, State, Step};
 use crate::analysis::Analysis;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
-use crate::tree::{BinaryOp, NodeId, Op, Scalar, Type, UnaryOp, Value};
+use crate::tree::{BinaryOp, NodeId, Op, Precision, Scalar, Shader, Type, UnaryOp, Value};
 use crate::tree_util::has_side_effects;
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
@@ -16,10 +17,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let result = self.stack.len();
         self.push(A::Fact::bottom(), size)?;
         let mut other = self.branch(condition)?;
-        for arm in [then, otherwise] {
+        for &arm in &[then, otherwise] {
             self.evaluate(arm)?;
             self.yield_to(result, size);
-            std::mem::swap(&mut self.state, &mut other);
+            swap(&mut self.state, &mut other);
         }
         self.rejoin(other, fork);
         Ok(())
@@ -28,119 +29,149 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     pub(super) fn short_circuit(&mut self, node: NodeId) -> Step {
         let fork = self.fork();
         let otherwise = self.branch(node)?;
-        self.stack.push(self.verdict(&otherwise));
+        self.stack.push(self.condition_value(&otherwise));
         self.rejoin(otherwise, fork);
         Ok(())
     }
 
-    /// The value of a condition that has led here if it holds, and to `otherwise` if not.
-    fn verdict(&self, otherwise: &State<A::Fact>) -> A::Fact {
-        let of = |state: &State<A::Fact>, value: bool| match (state.is_live(), state.is_divergent) {
-            (false, _) => A::Fact::bottom(),
-            (true, false) => self.rules.constant(Value::Bool(value)),
-            (true, true) => A::Fact::top(),
+    /// The value of a condition that leads to the current state if it holds, and to `otherwise` if
+    /// it does not.
+    fn condition_value(&self, otherwise: &State<A::Fact>) -> A::Fact {
+        let on_path = |state: &State<A::Fact>, value: bool| {
+            if !state.is_live() {
+                A::Fact::bottom()
+            } else if state.is_divergent {
+                A::Fact::top()
+            } else {
+                self.rules.constant(Value::Bool(value))
+            }
         };
-        of(&self.state, true).join(&of(otherwise, false))
+        on_path(&self.state, true).join(&on_path(otherwise, false))
     }
 
-    /// Goes on where `condition` holds, and returns the state where it does not.
+    /// Continues where `condition` holds, and returns the state where it does not.
     pub(super) fn branch(&mut self, condition: NodeId) -> Step<State<A::Fact>> {
         if !self.state.is_live() || condition == NodeId::NONE {
             return Ok(State::default());
         }
         let op = self.shader.op(condition);
-        let operands = self.shader.children(condition);
-        let was_divergent = self.state.is_divergent;
         if !matches!(op, Op::Binary(BinaryOp::And | BinaryOp::Or) | Op::Unary(UnaryOp::Not)) {
             return self.test(condition);
         }
-        self.descend()?;
+        let is_and = matches!(op, Op::Binary(BinaryOp::And));
+        let operands = self.shader.children(condition);
+        let was_divergent = self.state.is_divergent;
+        self.budget.descend()?;
         let mut otherwise = self.branch(operands[0])?;
-        if op != Op::Binary(BinaryOp::And) {
-            std::mem::swap(&mut self.state, &mut otherwise);
+        // `!a` and `a || b` both continue where `a` fails.
+        if !is_and {
+            swap(&mut self.state, &mut otherwise);
         }
-        if let Some(&right) = operands.get(1) {
+        if let &[_, right] = operands {
             let failed = self.branch(right)?;
-            if op == Op::Binary(BinaryOp::And) {
-                otherwise.join(failed, &mut self.steps);
+            if is_and {
+                otherwise.join(failed, &mut self.budget.steps);
             } else {
-                self.state.join(replace(&mut otherwise, failed), &mut self.steps);
+                let left_holds = replace(&mut otherwise, failed);
+                self.state.join(left_holds, &mut self.budget.steps);
             }
         }
-        self.depth -= 1;
-        let verdict = self.verdict(&otherwise);
-        self.host.observe(condition, &[verdict], was_divergent);
+        self.budget.ascend();
+        let value = self.condition_value(&otherwise);
+        self.host.observe(condition, &[value], was_divergent);
         Ok(otherwise)
     }
 
+    /// [`branch`](Self::branch) for a condition that is not `&&`, `||` or `!`.
     fn test(&mut self, condition: NodeId) -> Step<State<A::Fact>> {
-        let shader = self.shader;
         let mark = self.stack.len();
-        let comparison = match (shader.op(condition), shader.children(condition)) {
-            (Op::Binary(op), &[left, _]) if !H::IS_RUN && self.rules.follows(Type::BOOL) => {
-                Some(op).filter(|_| shader.ty(left).is_scalar() && shader.ty(left).is_integer())
-            }
-            _ => None,
-        };
-        if comparison.is_some() {
+        let refines = !H::IS_RUN
+            && self.rules.follows(Type::BOOL)
+            && compares_integers(self.shader, condition);
+        if refines {
+            // This leaves both operands on the stack, below the result.
             self.operator(condition)?;
-            self.settle(condition, mark + 2);
+            self.narrow_and_observe(condition, mark + 2);
         } else {
             self.evaluate(condition)?;
         }
         let fact = self.stack[self.stack.len() - 1];
-        let mut otherwise =
-            match shader.boolean(condition).map(Value::Bool).or_else(|| self.rules.value(fact)) {
-                Some(value) if value.bits() == 0 => std::mem::take(&mut self.state),
-                Some(_) => State::default(),
-                None => {
-                    self.state.is_divergent |= self.rules.diverges(fact);
-                    self.state.clone()
+        let holds = match self.rules.value(fact) {
+            Some(value) => Some(self.shader.boolean(condition).unwrap_or(value.bits() != 0)),
+            None => self.shader.boolean(condition),
+        };
+        let mut otherwise = match holds {
+            Some(true) => State::default(),
+            Some(false) => take(&mut self.state),
+            None => {
+                self.state.is_divergent |= self.rules.diverges(fact);
+                self.state.clone()
+            }
+        };
+        if refines {
+            for position in 0..2 {
+                if let Some(compared) = Compared::new(self.shader, self.plan, condition, position) {
+                    let facts = [self.stack[mark + position], self.stack[mark + 1 - position]];
+                    compared.assume(self.rules, facts, &mut self.state);
+                    compared.negated().assume(self.rules, facts, &mut otherwise);
                 }
-            };
-        if let Some(comparison) = comparison {
-            self.refine(
-                condition,
-                comparison,
-                [self.stack[mark], self.stack[mark + 1]],
-                &mut otherwise,
-            );
+            }
         }
         self.stack.truncate(mark);
         Ok(otherwise)
     }
+}
 
-    /// Tells each way what a comparison of integers says of the variables that it compares.
-    fn refine(
-        &mut self,
-        condition: NodeId,
-        comparison: BinaryOp,
-        facts: [A::Fact; 2],
-        otherwise: &mut State<A::Fact>,
-    ) {
-        let shader = self.shader;
-        let precision = self.precision_of_operands(condition);
-        let [left, right] = shader.operands(condition);
-        let sides =
-            [(left, comparison, facts), (right, mirrored(comparison), [facts[1], facts[0]])];
-        for (operand, comparison, facts) in sides {
-            let Some((cell, _)) = shader.symbol(operand).and_then(|it| self.plan.slot(shader, it))
-            else {
-                continue;
-            };
-            let scalar = shader.ty(operand).scalar().unwrap_or(Scalar::Int);
-            if operand == left && has_side_effects(shader, right) {
-                continue;
-            }
-            for (state, comparison) in
-                [(&mut self.state, comparison), (&mut *otherwise, negated(comparison))]
-            {
-                match self.rules.assume(comparison, facts, scalar, precision) {
-                    fact if fact == facts[0] => {}
-                    fact if fact == A::Fact::bottom() => *state = State::default(),
-                    fact => state.set(cell, fact),
-                }
-            }
+fn compares_integers(shader: &Shader, condition: NodeId) -> bool {
+    match (shader.op(condition), shader.children(condition)) {
+        (Op::Binary(_), &[left, _]) => shader.ty(left).is_scalar() && shader.ty(left).is_integer(),
+        _ => false,
+    }
+}
+
+/// An integer variable in a comparison, which is turned so that the variable is on the left.
+#[derive(Clone, Copy)]
+struct Compared {
+    cell: usize,
+    comparison: BinaryOp,
+    scalar: Scalar,
+    precision: Precision,
+}
+
+impl Compared {
+    /// The operand of `condition` at `position`, if the comparison says anything of a variable.
+    fn new(shader: &Shader, plan: &Plan, condition: NodeId, position: usize) -> Option<Self> {
+        let Op::Binary(comparison) = shader.op(condition) else { return None };
+        let operands = shader.children(condition);
+        let operand = operands[position];
+        let cell = plan.cells(shader, shader.symbol(operand)?)?.start;
+        let is_left = position == 0;
+        // The right operand may change the variable after it has been read.
+        if is_left && has_side_effects(shader, operands[1]) {
+            return None;
+        }
+        Some(Self {
+            cell,
+            comparison: if is_left { comparison } else { mirrored(comparison) },
+            scalar: shader.ty(operand).scalar().unwrap_or(Scalar::Int),
+            precision: precision_of_operands(shader, condition),
+        })
+    }
+
+    fn negated(self) -> Self {
+        Self { comparison: negated(self.comparison), ..self }
+    }
+
+    /// Tells `state` that the comparison holds. `facts` are the variable's and the other operand's.
+    fn assume<A: Analysis>(self, rules: &A, facts: [A::Fact; 2], state: &mut State<A::Fact>) {
+        let refined = rules.assume(self.comparison, facts, self.scalar, self.precision);
+        if refined == facts[0] {
+            return;
+        }
+        if refined == A::Fact::bottom() {
+            *state = State::default();
+        } else {
+            state.set(self.cell, refined);
         }
     }
 }

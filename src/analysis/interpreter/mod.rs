@@ -1,19 +1,25 @@
 //! The one interpreter. It walks the tree with a fact for each component of each value.
 //!
-//! Where the facts decide a branch it takes that way, and elsewhere both, and joins. So on known
-//! values it runs the shader, and on a lattice it is the dataflow analysis. The steps that it may
-//! take and the depth that it may reach are limited, since calls and nested loops can multiply
-//! both.
+//! Where the facts decide a branch, it takes that path. Elsewhere it takes both, and joins them. So
+//! on known values it runs the shader, and on a lattice it is the dataflow analysis.
+//!
+//! [`Interpreter`] is compiled once for each analysis. So whatever does not depend on the type of
+//! the facts belongs in [`budget`], [`operation`], [`plan`] or [`region`], which are compiled once.
 
+mod budget;
 mod call;
 mod condition;
 mod expression;
-mod place;
+mod memory;
+mod operation;
 mod plan;
+mod region;
 mod state;
 mod statement;
 
+use budget::Budget;
 pub(super) use condition::negated;
+pub(super) use operation::precision_of_operands;
 pub(super) use plan::{Plan, RUNTIME_LENGTH, size_of};
 pub(super) use state::State;
 
@@ -89,8 +95,8 @@ pub(super) trait Host<F> {
     ) {
     }
 
-    /// Does the work of a call of a built-in function that needs more than its operands. Says
-    /// whether it did.
+    /// Evaluates a call of a built-in function that needs more than its operands. Returns whether
+    /// `call` is such a call.
     fn call(
         &mut self,
         call: NodeId,
@@ -121,9 +127,9 @@ pub(super) struct Interpreter<'a, A: Analysis, H> {
     rules: &'a A,
     pub host: H,
     pub state: State<A::Fact>,
-    /// The components of the values under way.
+    /// The components of the values that are being computed.
     stack: Vec<A::Fact>,
-    /// The types of the operands of one operation.
+    /// A buffer for the types of the operands of one operation.
     types: Vec<Type>,
     broken: Jumped<A::Fact>,
     continued: Jumped<A::Fact>,
@@ -132,15 +138,10 @@ pub(super) struct Interpreter<'a, A: Analysis, H> {
     result: usize,
     /// Whether some path has reached `discard` or `demote`.
     pub discards: bool,
-    pub steps: usize,
-    step_limit: usize,
-    depth: usize,
+    pub budget: Budget,
 }
 
 impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
-    /// Leaves room for the frames of a debug build in a stack of 2 MiB.
-    const DEEPEST: usize = 800;
-
     pub fn new(
         shader: &'a Shader,
         plan: &'a Plan,
@@ -161,82 +162,85 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
             returned: Jumped::default(),
             result: 0,
             discards: false,
-            steps: 0,
-            step_limit,
-            depth: 0,
+            budget: Budget::new(step_limit),
         }
     }
 
-    /// Gives the inputs and outputs that have a place in memory their first values.
+    /// Gives the inputs and outputs that have cells their first values.
     pub fn start(&mut self) -> Step {
-        if self.plan.heap_size > 0 {
-            self.state
-                .adopt(&State::filled(self.plan.size, self.rules.unwritten()), self.plan.heap_size);
+        let plan = self.plan;
+        // The constant keeps this code out of the analyses, which have no heap.
+        if const { H::IS_RUN } && plan.heap_size > 0 {
+            self.state.adopt(&State::filled(plan.size, self.rules.unwritten()), plan.heap_size);
         }
-        for &variable in &self.plan.interface {
-            let (start, size) =
-                self.plan.slot(self.shader, variable).expect("the plan lists only what it places");
-            self.spend(size)?;
-            for component in 0..size {
+        for &variable in &plan.interface {
+            let region = self.variable(variable);
+            self.budget.spend(region.size)?;
+            for component in 0..region.size {
                 let fact = match self.shader[variable].storage {
                     Storage::Out | Storage::Shared => self.rules.unwritten(),
                     _ => self.input(variable, component),
                 };
-                self.state.set(start + component, fact);
+                self.state.set(region.start + component, fact);
             }
         }
         Ok(())
     }
 
-    /// Initialises the globals.
+    /// Initialises the private globals.
     pub fn declare_globals(&mut self) -> Step {
         let shader = self.shader;
-        let mut globals =
-            shader.globals().filter(|&(variable, _)| shader[variable].storage == Storage::Global);
-        globals.try_for_each(|(_, declaration)| self.execute(declaration))
+        for (variable, declaration) in shader.globals() {
+            if shader[variable].storage == Storage::Global {
+                self.execute(declaration)?;
+            }
+        }
+        Ok(())
     }
 
     /// Shows the host each output as it is now.
     pub fn finish(&mut self) {
-        self.plan.interface.iter().for_each(|&variable| self.observe_end(variable));
-    }
-
-    fn observe_end(&mut self, variable: VariableId) {
-        if let Some((start, size)) =
-            self.plan.slot(self.shader, variable).filter(|_| self.state.is_live())
-        {
-            let mark = self.stack.len();
-            self.stack.extend((start..start + size).map(|cell| self.state.get(cell)));
-            self.host.observe_end(variable, &self.stack[mark..]);
-            self.stack.truncate(mark);
+        for &variable in &self.plan.interface {
+            self.observe_end(variable);
         }
     }
 
+    fn observe_end(&mut self, variable: VariableId) {
+        let Some(cells) = self.plan.cells(self.shader, variable) else { return };
+        if !self.state.is_live() {
+            return;
+        }
+        let mark = self.stack.len();
+        for cell in cells {
+            self.stack.push(self.state.get(cell));
+        }
+        self.host.observe_end(variable, &self.stack[mark..]);
+        self.stack.truncate(mark);
+    }
+
     fn input(&mut self, variable: VariableId, component: usize) -> A::Fact {
-        self.host
-            .input(variable, component)
-            .unwrap_or_else(|| self.rules.input(&self.shader[variable]))
+        match self.host.input(variable, component) {
+            Some(fact) => fact,
+            None => self.rules.input(&self.shader[variable]),
+        }
     }
 
+    /// The one integer that `fact` allows.
     #[inline]
-    fn spend(&mut self, steps: usize) -> Step {
-        self.steps = self.steps.saturating_add(steps);
-        if self.steps > self.step_limit { Err(Stop::Halt(Halt::OutOfSteps)) } else { Ok(()) }
+    fn integer(&self, fact: A::Fact) -> Option<i64> {
+        self.rules.value(fact)?.integer()
     }
 
-    /// Goes one level down. The caller comes back up, unless all has stopped.
-    #[inline]
-    fn descend(&mut self) -> Step {
-        self.depth += 1;
-        if self.depth > Self::DEEPEST { Err(Stop::Halt(Halt::TooDeep)) } else { self.spend(1) }
-    }
-
-    /// Pushes `count` times `fact`.
-    #[inline]
+    /// Pushes `count` copies of `fact`.
     fn push(&mut self, fact: A::Fact, count: usize) -> Step {
-        self.spend(count)?;
+        self.budget.spend(count)?;
         self.stack.resize(self.stack.len() + count, fact);
         Ok(())
+    }
+
+    #[inline]
+    fn push_unknown(&mut self, count: usize) -> Step {
+        self.push(A::Fact::top(), count)
     }
 
     #[inline]
@@ -244,20 +248,26 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
         size_of(&self.shader.types, self.shader.ty(node))
     }
 
-    /// Drops what lies on the stack between `mark` and its top `count` facts.
+    /// Moves the top `count` facts of the stack down to `mark`, and drops what lay between.
     #[inline]
-    fn keep(&mut self, mark: usize, count: usize) {
-        self.stack.drain(mark..self.stack.len() - count);
+    fn keep_top(&mut self, mark: usize, count: usize) {
+        let top = self.stack.len() - count;
+        if top != mark {
+            self.stack.copy_within(top.., mark);
+            self.stack.truncate(mark + count);
+        }
     }
 
-    /// Moves the value on top of the stack, which one of several paths gave, into the join of all
-    /// at `target`.
+    /// Pops the value that one of several paths has computed, and joins it into the value at
+    /// `target` on the stack.
     fn yield_to(&mut self, target: usize, count: usize) {
         let value = self.stack.len() - count;
-        for offset in (0..count).filter(|_| self.state.is_live()) {
-            let fact =
-                if self.state.is_divergent { A::Fact::top() } else { self.stack[value + offset] };
-            self.stack[target + offset] = self.stack[target + offset].join(&fact);
+        if self.state.is_live() {
+            let is_divergent = self.state.is_divergent;
+            for offset in 0..count {
+                let fact = if is_divergent { A::Fact::top() } else { self.stack[value + offset] };
+                self.stack[target + offset] = self.stack[target + offset].join(&fact);
+            }
         }
         self.stack.truncate(value);
     }

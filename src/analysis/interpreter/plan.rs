@@ -1,9 +1,11 @@
-//! Which variables the interpreter keeps facts about, and which code it needs to look at for that.
+//! Which variables the interpreter tracks, and which code it must visit for that.
+
+use std::ops::Range;
 
 use crate::dialect::Stage;
 use crate::tree::{
-    CallGraph, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind, Type,
-    TypeKind, Types, Variable, VariableId,
+    CallGraph, FunctionId, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind,
+    Type, TypeKind, Types, Variable, VariableId,
 };
 
 /// The elements that a run gives an array whose size only the host knows.
@@ -25,31 +27,36 @@ fn size_of_aggregate(types: &Types, ty: Type) -> usize {
         TypeKind::Array(element, length) if is_open => {
             size_of(types, element).saturating_mul(length.get().unwrap_or(RUNTIME_LENGTH) as usize)
         }
-        TypeKind::Struct(id) if is_open => types[id]
-            .fields
-            .iter()
-            .map(|field| size_of(types, field.ty))
-            .fold(0, usize::saturating_add),
+        TypeKind::Struct(id) if is_open => {
+            let mut size: usize = 0;
+            for field in &types[id].fields {
+                size = size.saturating_add(size_of(types, field.ty));
+            }
+            size
+        }
         _ => types.components(ty).try_into().unwrap_or(usize::MAX),
     }
 }
 
+/// The layout of the interpreter's memory, in which each scalar component has one cell.
 pub(in crate::analysis) struct Plan {
-    /// For each variable, one more than its first cell, or zero if nothing is kept.
+    /// For each variable, one more than its first cell, or zero if it is not tracked.
     slots: Vec<u32>,
-    /// The cells of all.
+    /// The number of cells.
     pub size: usize,
-    /// The first so many cells are the bytes that buffer references point into. Addresses wrap
-    /// around.
+    /// The number of cells, at the start, that are the bytes behind buffer references. Addresses
+    /// wrap around.
     pub heap_size: usize,
-    /// The cells below this are the same for all invocations of a run.
+    /// The cells below this are shared by all invocations of a run.
     pub shared_end: usize,
     /// The inputs and outputs that have cells.
     pub interface: Vec<VariableId>,
-    /// Whether a call runs its callee. If not, each function is taken alone, and no global that can
-    /// change is kept.
+    /// Whether this is for a run, and not for an analysis.
+    pub is_run: bool,
+    /// Whether a call runs its callee. If not, each function is analysed alone, and no global that
+    /// can change is tracked.
     pub follows_calls: bool,
-    /// For each node, whether it can matter. Without entries, all can.
+    /// For each node, whether it can matter. If this is empty, every node can.
     marks: Vec<bool>,
 }
 
@@ -60,51 +67,57 @@ impl Plan {
     const MOST_CELLS: usize = 1 << 28;
 
     fn empty(shader: &Shader, follows_calls: bool) -> Self {
-        let slots = vec![0; shader.variable_ids().len()];
         Self {
-            slots,
+            slots: vec![0; shader.variable_ids().len()],
             size: 0,
             heap_size: 0,
             shared_end: 0,
             interface: Vec::new(),
+            is_run: false,
             follows_calls,
             marks: Vec::new(),
         }
     }
 
-    /// Keeps all that a shader can write.
+    /// Tracks everything that a shader can write.
     pub fn for_run(shader: &Shader) -> Self {
         let mut plan = Self::empty(shader, true);
+        plan.is_run = true;
         if shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..))) {
             plan.heap_size = Self::HEAP_SIZE;
             plan.size = plan.heap_size;
         }
-        let globals = || shader.globals().map(|(id, _)| id);
-        for id in
-            globals().filter(|&id| matches!(shader[id].storage, Storage::Shared | Storage::Buffer))
-        {
-            plan.place(shader, id, Self::LARGEST_RUN);
+        for (id, _) in shader.globals() {
+            if matches!(shader[id].storage, Storage::Shared | Storage::Buffer) {
+                plan.allocate(shader, id, Self::LARGEST_RUN);
+            }
         }
         plan.shared_end = plan.size;
-        let outputs = globals().chain(shader.builtins().map(|(_, id)| id));
-        let outputs =
-            outputs.filter(|&id| matches!(shader[id].storage, Storage::Out | Storage::InOut));
-        for id in outputs.chain(shader.variable_ids().filter(|&id| is_private(&shader[id]))) {
-            plan.place(shader, id, Self::LARGEST_RUN);
+        let mut allocate_output = |id: VariableId| {
+            if matches!(shader[id].storage, Storage::Out | Storage::InOut) {
+                plan.allocate(shader, id, Self::LARGEST_RUN);
+            }
+        };
+        for (id, _) in shader.globals() {
+            allocate_output(id);
+        }
+        for (_, id) in shader.builtins() {
+            allocate_output(id);
+        }
+        for id in shader.variable_ids() {
+            if is_private(&shader[id]) {
+                plan.allocate(shader, id, Self::LARGEST_RUN);
+            }
         }
         plan
     }
 
-    /// Keeps those of `variables` that are small, and that nothing but this invocation can change.
-    pub fn for_analysis(
-        shader: &Shader,
-        variables: impl Iterator<Item = VariableId>,
-        follows_calls: bool,
-    ) -> Self {
+    /// Tracks those of `variables` that are small, and that only this invocation can change.
+    pub fn for_analysis(shader: &Shader, variables: &[VariableId], follows_calls: bool) -> Self {
         let mut plan = Self::empty(shader, follows_calls);
-        for id in variables {
+        for &id in variables {
             let variable = &shader[id];
-            let is_kept = match variable.storage {
+            let is_tracked = match variable.storage {
                 Storage::Local | Storage::Parameter(_) => is_private(variable),
                 Storage::Global => follows_calls && is_private(variable),
                 // A patch's invocations share their outputs, and emitting a vertex leaves them
@@ -112,24 +125,23 @@ impl Plan {
                 Storage::Out => {
                     follows_calls && !matches!(shader.stage(), Stage::TessControl | Stage::Geometry)
                 }
-                // A condition may tell more of these.
+                // These never change, but a condition may narrow their range.
                 Storage::In | Storage::Uniform => {
                     variable.ty.is_scalar() && variable.ty.is_integer()
                 }
                 Storage::InOut | Storage::Buffer | Storage::Shared => false,
             };
-            if is_kept
-                && !shader.types.holds(variable.ty).intersects(Holds::UNSIZED | Holds::SPECIALIZED)
-            {
-                plan.place(shader, id, Self::LARGEST_ANALYZED);
+            let open_size = Holds::UNSIZED | Holds::SPECIALIZED;
+            if is_tracked && !shader.types.holds(variable.ty).intersects(open_size) {
+                plan.allocate(shader, id, Self::LARGEST_ANALYZED);
             }
         }
         plan
     }
 
-    fn place(&mut self, shader: &Shader, id: VariableId, largest: usize) {
+    fn allocate(&mut self, shader: &Shader, id: VariableId, largest: usize) {
         let size = size_of(&shader.types, shader[id].ty);
-        if size <= largest && self.size < Self::MOST_CELLS && !self.keeps(id) {
+        if size <= largest && self.size < Self::MOST_CELLS && !self.tracks(id) {
             self.slots[id.index()] = self.size as u32 + 1;
             self.size += size;
             if !is_private(&shader[id]) {
@@ -138,68 +150,79 @@ impl Plan {
         }
     }
 
-    /// Leaves out the code that neither holds one of `wanted` nor has a bearing on a variable that
-    /// is kept.
+    /// Skips the code that neither contains one of `wanted` nor affects a tracked variable.
     pub fn focus(&mut self, shader: &Shader, wanted: &[NodeId]) {
         self.marks = vec![false; shader.node_count()];
-        wanted.iter().for_each(|&node| self.mark(shader, node));
+        for &node in wanted {
+            self.mark(shader, node);
+        }
         for kind in [Kind::Symbol, Kind::Declaration] {
             for node in shader.find_including_detached(kind) {
-                if matches!(shader.op(node), Op::Symbol(id) | Op::Declaration(id) if self.keeps(id))
+                if let Op::Symbol(id) | Op::Declaration(id) = shader.op(node)
+                    && self.tracks(id)
                 {
                     self.mark(shader, node);
                 }
             }
         }
-        if self.follows_calls
-            && shader
-                .find_including_detached(Kind::Call)
-                .any(|call| self.calls_what_matters(shader, call))
-        {
-            let graph = CallGraph::new(shader);
-            let in_order = graph
-                .callees_first()
-                .unwrap_or_default()
-                .into_iter()
-                .flat_map(|it| graph.callees(it));
-            for call in
-                in_order.map(|(_, call)| call).chain(shader.find_including_detached(Kind::Call))
-            {
-                if self.calls_what_matters(shader, call) {
+        if self.follows_calls {
+            self.mark_calls(shader);
+        }
+        self.mark_jumps(shader);
+    }
+
+    /// Marks the calls of the functions that matter.
+    fn mark_calls(&mut self, shader: &Shader) {
+        if !shader.find_including_detached(Kind::Call).any(|call| self.is_followed(shader, call)) {
+            return;
+        }
+        // Marking a call makes its caller matter, so callees go first.
+        let graph = CallGraph::new(shader);
+        for function in graph.callees_first().unwrap_or_default() {
+            for (_, call) in graph.callees(function) {
+                if self.is_followed(shader, call) {
                     self.mark(shader, call);
                 }
             }
         }
-        for key in [
-            Kind::Return.into(),
-            Jump::Break.into(),
-            Jump::Continue.into(),
-            Key::from(Jump::Discard),
-        ] {
+        for call in shader.find_including_detached(Kind::Call) {
+            if self.is_followed(shader, call) {
+                self.mark(shader, call);
+            }
+        }
+    }
+
+    /// Marks the jumps of the functions that matter.
+    fn mark_jumps(&mut self, shader: &Shader) {
+        let keys: [Key; 4] =
+            [Kind::Return.into(), Jump::Break.into(), Jump::Continue.into(), Jump::Discard.into()];
+        for key in keys {
             for jump in shader.find_including_detached(key) {
-                if shader
-                    .ancestors(jump)
-                    .find(|&it| self.matters(it))
-                    .is_some_and(|it| it != Shader::ROOT)
-                {
+                let marked = shader.ancestors(jump).find(|&ancestor| self.matters(ancestor));
+                if marked.is_some_and(|ancestor| ancestor != Shader::ROOT) {
                     self.mark(shader, jump);
                 }
             }
         }
     }
 
-    fn calls_what_matters(&self, shader: &Shader, call: NodeId) -> bool {
-        matches!(shader.op(call), Op::Call(callee) if shader.body(callee).is_some_and(|body| self.matters(body)))
+    /// Marks `node` and its ancestors.
+    #[inline]
+    fn mark(&mut self, shader: &Shader, mut node: NodeId) {
+        while !self.marks[node.index()] {
+            self.marks[node.index()] = true;
+            let Some(parent) = shader.parent(node) else { break };
+            node = parent;
+        }
     }
 
-    #[inline]
-    fn mark(&mut self, shader: &Shader, node: NodeId) {
-        let mut next = Some(node);
-        while let Some(node) =
-            next.filter(|node| !std::mem::replace(&mut self.marks[node.index()], true))
-        {
-            next = shader.parent(node);
-        }
+    fn is_followed(&self, shader: &Shader, call: NodeId) -> bool {
+        matches!(shader.op(call), Op::Call(callee) if self.follows(shader, callee))
+    }
+
+    /// Whether a call of `callee` runs its body.
+    pub fn follows(&self, shader: &Shader, callee: FunctionId) -> bool {
+        self.follows_calls && shader.body(callee).is_some_and(|body| self.matters(body))
     }
 
     #[inline]
@@ -208,15 +231,15 @@ impl Plan {
     }
 
     #[inline]
-    pub fn keeps(&self, variable: VariableId) -> bool {
+    pub fn tracks(&self, variable: VariableId) -> bool {
         self.slots[variable.index()] != 0
     }
 
-    /// The first cell of `variable`, and how many it has.
+    /// The cells of `variable`, if it is tracked.
     #[inline]
-    pub fn slot(&self, shader: &Shader, variable: VariableId) -> Option<(usize, usize)> {
-        let start = self.slots[variable.index()].checked_sub(1)?;
-        Some((start as usize, size_of(&shader.types, shader[variable].ty)))
+    pub fn cells(&self, shader: &Shader, variable: VariableId) -> Option<Range<usize>> {
+        let start = self.slots[variable.index()].checked_sub(1)? as usize;
+        Some(start..start + size_of(&shader.types, shader[variable].ty))
     }
 }
 

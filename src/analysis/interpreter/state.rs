@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::analysis::lattice::{BoundedLattice, Lattice};
+use crate::analysis::lattice::BoundedLattice;
 
 const BITS: u32 = 4;
 const WIDTH: usize = 1 << BITS;
@@ -33,18 +33,32 @@ impl<F> Default for State<F> {
     }
 }
 
+/// How the facts of two paths are combined.
+#[derive(Clone, Copy)]
+enum Merge {
+    Join,
+    Widen,
+}
+
+/// Which child of a page at `level` leads to `cell`.
+#[inline]
+const fn child_towards(cell: usize, level: u32) -> usize {
+    (cell >> (BITS * level)) % WIDTH
+}
+
 impl<F: BoundedLattice + Copy> State<F> {
     /// `size` cells that hold `fact`.
     pub fn filled(size: usize, fact: F) -> Self {
         let mut root = Rc::new(Page::Cells([fact; WIDTH]));
         let mut height = 0;
         while WIDTH << (BITS * height) < size {
-            (root, height) =
-                (Rc::new(Page::Pages(std::array::from_fn(|_| Rc::clone(&root)))), height + 1);
+            root = Rc::new(Page::Pages(std::array::from_fn(|_| Rc::clone(&root))));
+            height += 1;
         }
         Self { root: Some(root), height, is_divergent: false }
     }
 
+    /// Whether some path reaches this state.
     #[inline]
     pub fn is_live(&self) -> bool {
         self.root.is_some()
@@ -52,78 +66,73 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     #[inline]
     pub fn get(&self, cell: usize) -> F {
-        let (Some(mut page), mut level) = (self.root.as_deref(), self.height) else {
-            return F::bottom();
-        };
+        let Some(mut page) = self.root.as_deref() else { return F::bottom() };
+        let mut level = self.height;
         loop {
             match page {
                 Page::Cells(cells) => return cells[cell % WIDTH],
-                Page::Pages(pages) => {
-                    (page, level) = (&pages[(cell >> (BITS * level)) % WIDTH], level - 1)
-                }
+                Page::Pages(pages) => page = &pages[child_towards(cell, level)],
             }
+            level -= 1;
         }
     }
 
-    #[inline]
     pub fn set(&mut self, cell: usize, fact: F) {
-        let is_new = self.get(cell) != fact;
-        let (Some(mut page), mut level) = (self.root.as_mut().filter(|_| is_new), self.height)
-        else {
+        // A page that stays the same stays shared.
+        if self.get(cell) == fact {
             return;
-        };
+        }
+        let Some(mut page) = self.root.as_mut() else { return };
+        let mut level = self.height;
         loop {
             match Rc::make_mut(page) {
-                Page::Cells(cells) => return cells[cell % WIDTH] = fact,
-                Page::Pages(pages) => {
-                    (page, level) = (&mut pages[(cell >> (BITS * level)) % WIDTH], level - 1)
+                Page::Cells(cells) => {
+                    cells[cell % WIDTH] = fact;
+                    return;
                 }
+                Page::Pages(pages) => page = &mut pages[child_towards(cell, level)],
             }
+            level -= 1;
         }
     }
 
     /// Adds the paths of `other`, and counts the work in `steps`.
     #[inline]
     pub fn join(&mut self, other: Self, steps: &mut usize) {
-        if other.is_live() {
-            self.merge(other, Lattice::join, steps);
-        }
+        self.merge(other, Merge::Join, steps);
     }
 
-    /// [`join`](Self::join) at the head of a loop. Says whether anything changed.
+    /// [`join`](Self::join) at the head of a loop. Returns whether anything changed.
     pub fn widen(&mut self, other: Self, steps: &mut usize) -> bool {
-        other.is_live() && self.merge(other, Lattice::widen, steps)
+        self.merge(other, Merge::Widen, steps)
     }
 
-    fn merge(
-        &mut self,
-        other: Self,
-        combine: impl Fn(&F, &F) -> F + Copy,
-        steps: &mut usize,
-    ) -> bool {
-        let (Some(root), Some(others)) = (&mut self.root, &other.root) else {
+    fn merge(&mut self, other: Self, how: Merge, steps: &mut usize) -> bool {
+        let Some(other_root) = &other.root else { return false };
+        let Some(root) = &mut self.root else {
             *self = other;
             return true;
         };
-        let was_divergent = self.is_divergent;
+        let becomes_divergent = other.is_divergent && !self.is_divergent;
         self.is_divergent |= other.is_divergent;
-        merged(root, others, combine, steps).map(|new| *root = new).is_some()
-            || self.is_divergent != was_divergent
+        let Some(new_root) = merged(root, other_root, how, steps) else { return becomes_divergent };
+        *root = new_root;
+        true
     }
 
-    /// Takes the cells below `end` from `other`.
+    /// Copies the cells below `end` from `other`.
     pub fn adopt(&mut self, other: &Self, end: usize) {
-        if let (Some(root), Some(others)) = (&mut self.root, &other.root) {
-            adopt(root, others, self.height, end);
+        if let (Some(root), Some(other_root)) = (&mut self.root, &other.root) {
+            adopt(root, other_root, self.height, end);
         }
     }
 }
 
 /// What `page` becomes, if it changes.
-fn merged<F: Copy + PartialEq>(
+fn merged<F: BoundedLattice + Copy>(
     page: &Rc<Page<F>>,
     other: &Rc<Page<F>>,
-    combine: impl Fn(&F, &F) -> F + Copy,
+    how: Merge,
     steps: &mut usize,
 ) -> Option<Rc<Page<F>>> {
     if Rc::ptr_eq(page, other) {
@@ -132,33 +141,46 @@ fn merged<F: Copy + PartialEq>(
     *steps += WIDTH / 4;
     match (&**page, &**other) {
         (Page::Cells(cells), Page::Cells(others)) => {
-            let new: [F; WIDTH] = std::array::from_fn(|at| combine(&cells[at], &others[at]));
-            (new != *cells)
-                .then(|| if new == *others { Rc::clone(other) } else { Rc::new(Page::Cells(new)) })
+            let mut new = *cells;
+            for index in 0..WIDTH {
+                new[index] = match how {
+                    Merge::Join => cells[index].join(&others[index]),
+                    Merge::Widen => cells[index].widen(&others[index]),
+                };
+            }
+            if new == *cells {
+                None
+            } else if new == *others {
+                Some(Rc::clone(other))
+            } else {
+                Some(Rc::new(Page::Cells(new)))
+            }
         }
         (Page::Pages(pages), Page::Pages(others)) => {
             let mut new = None;
-            for at in 0..WIDTH {
-                if let Some(changed) = merged(&pages[at], &others[at], combine, steps) {
-                    new.get_or_insert_with(|| pages.clone())[at] = changed;
+            for index in 0..WIDTH {
+                if let Some(changed) = merged(&pages[index], &others[index], how, steps) {
+                    new.get_or_insert_with(|| pages.clone())[index] = changed;
                 }
             }
-            new.map(|pages| Rc::new(Page::Pages(pages)))
+            Some(Rc::new(Page::Pages(new?)))
         }
         _ => unreachable!("the states of one plan have one height"),
     }
 }
 
 fn adopt<F: Copy>(page: &mut Rc<Page<F>>, other: &Rc<Page<F>>, level: u32, end: usize) {
-    let each = 1 << (BITS * level);
-    if end >= WIDTH * each {
-        return *page = Rc::clone(other);
+    let cells_per_child = 1 << (BITS * level);
+    if end >= WIDTH * cells_per_child {
+        *page = Rc::clone(other);
+        return;
     }
     match (Rc::make_mut(page), &**other) {
         (Page::Cells(cells), Page::Cells(others)) => cells[..end].copy_from_slice(&others[..end]),
         (Page::Pages(pages), Page::Pages(others)) => {
-            (0..end.div_ceil(each))
-                .for_each(|at| adopt(&mut pages[at], &others[at], level - 1, end - at * each));
+            for index in 0..end.div_ceil(cells_per_child) {
+                adopt(&mut pages[index], &others[index], level - 1, end - index * cells_per_child);
+            }
         }
         _ => unreachable!("the states of one plan have one height"),
     }

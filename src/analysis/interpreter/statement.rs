@@ -1,12 +1,12 @@
-//! Statements: where paths part and join.
+//! Statements: where paths split and join.
 
 use std::mem::{replace, take};
 
 use super::{Host, Interpreter, State, Step};
 use crate::analysis::Analysis;
-use crate::tree::{Jump, LoopKind, NodeId, Op, VariableId};
+use crate::tree::{Jump, LoopKind, NodeId, Op, Shader, VariableId};
 
-/// How things stood where paths parted.
+/// How divergent control was where paths split.
 #[derive(Clone, Copy)]
 pub(super) struct Fork {
     was_divergent: bool,
@@ -21,11 +21,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Fork { was_divergent: self.state.is_divergent, divergent_jumps }
     }
 
-    /// Joins the last of the paths that parted at `fork`. Unless some have left, control is as
-    /// uniform as it was.
-    #[inline]
+    /// Joins the last of the paths that split at `fork`. Unless some have jumped away, control is
+    /// as uniform as it was there.
     pub(super) fn rejoin(&mut self, other: State<A::Fact>, fork: Fork) {
-        self.state.join(other, &mut self.steps);
+        self.state.join(other, &mut self.budget.steps);
         if self.fork().divergent_jumps == fork.divergent_jumps {
             self.state.is_divergent = fork.was_divergent;
         }
@@ -36,42 +35,41 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         if node != NodeId::NONE && self.plan.matters(node) && self.state.is_live() {
             self.statement(node)
         } else {
-            self.spend(1)
+            self.budget.spend(1)
         }
     }
 
-    fn statement(&mut self, node: NodeId) -> Step {
-        let mark = self.stack.len();
-        self.descend()?;
-        match self.shader.op(node) {
-            Op::Block => self.block(node),
-            Op::Declaration(variable) => self.declare(variable, node),
-            Op::If => self.choice(node),
-            Op::Switch => self.switch(node),
-            Op::Loop(kind) => self.repeat(kind, node),
-            Op::Return | Op::Jump(_) => self.jump(node),
-            _ => self.evaluate(node),
-        }?;
-        self.depth -= 1;
-        self.stack.truncate(mark);
-        Ok(())
-    }
-
-    fn block(&mut self, block: NodeId) -> Step {
-        for &statement in self.shader.children(block) {
+    pub(super) fn execute_all(&mut self, statements: &[NodeId]) -> Step {
+        for &statement in statements {
             self.execute(statement)?;
         }
         Ok(())
     }
 
-    fn declare(&mut self, variable: VariableId, declaration: NodeId) -> Step {
+    fn statement(&mut self, node: NodeId) -> Step {
         let mark = self.stack.len();
-        match self.shader.children(declaration) {
-            &[value] => self
-                .evaluate(value)
-                .and_then(|()| self.store(&self.variable(variable), mark, self.size(value))),
-            _ => self.fill(variable, self.rules.unwritten()),
-        }
+        self.budget.descend()?;
+        match self.shader.op(node) {
+            Op::Block => self.execute_all(self.shader.children(node)),
+            Op::Declaration(variable) => self.declare(variable, node),
+            Op::If => self.if_chain(node),
+            Op::Switch => self.switch(node),
+            Op::Loop(kind) => self.repeat(kind, node),
+            Op::Return | Op::Jump(_) => self.jump(node),
+            _ => self.evaluate(node),
+        }?;
+        self.budget.ascend();
+        self.stack.truncate(mark);
+        Ok(())
+    }
+
+    fn declare(&mut self, variable: VariableId, declaration: NodeId) -> Step {
+        let &[value] = self.shader.children(declaration) else {
+            return self.fill(variable, self.rules.unwritten());
+        };
+        let mark = self.stack.len();
+        self.evaluate(value)?;
+        self.store(&self.variable(variable), mark, self.size(value))
     }
 
     fn jump(&mut self, node: NodeId) -> Step {
@@ -80,31 +78,36 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             self.yield_to(self.result, self.size(value));
         }
         let jumped = match self.shader.op(node) {
-            Op::Jump(Jump::Break) => &mut self.broken,
-            Op::Jump(Jump::Continue) => &mut self.continued,
-            // What is discarded runs on as a helper, so control does not diverge.
-            Op::Jump(jump) => {
-                self.discards = true;
-                if jump == Jump::Discard {
+            Op::Jump(jump) => match jump {
+                Jump::Break => &mut self.broken,
+                Jump::Continue => &mut self.continued,
+                // A discarded fragment runs on as a helper, so control does not diverge.
+                Jump::Discard => {
+                    self.discards = true;
                     self.state = State::default();
+                    return Ok(());
                 }
-                return Ok(());
-            }
+                Jump::Demote => {
+                    self.discards = true;
+                    return Ok(());
+                }
+            },
             _ => &mut self.returned,
         };
         jumped.divergent += u32::from(self.state.is_divergent);
-        jumped.state.join(take(&mut self.state), &mut self.steps);
+        jumped.state.join(take(&mut self.state), &mut self.budget.steps);
         Ok(())
     }
 
-    fn choice(&mut self, node: NodeId) -> Step {
+    fn if_chain(&mut self, node: NodeId) -> Step {
         let fork = self.fork();
         let mut done = State::default();
         for arm in self.shader.children(node).chunks(2) {
-            let otherwise =
-                if let [condition, _] = *arm { self.branch(condition)? } else { State::default() };
+            // The final `else` has no condition.
+            let condition = if arm.len() == 2 { arm[0] } else { NodeId::NONE };
+            let otherwise = self.branch(condition)?;
             self.execute(arm[arm.len() - 1])?;
-            done.join(replace(&mut self.state, otherwise), &mut self.steps);
+            done.join(replace(&mut self.state, otherwise), &mut self.budget.steps);
         }
         self.rejoin(done, fork);
         Ok(())
@@ -114,9 +117,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let shader = self.shader;
         let fork = self.fork();
         let [selector, body] = shader.operands(node);
-        let fact = self.scalar(selector)?;
         let statements = shader.children(body);
-        let known = self.rules.value(fact).and_then(|value| value.integer());
+        let fact = self.scalar(selector)?;
+        let known = self.integer(fact);
         self.state.is_divergent |= known.is_none() && self.rules.diverges(fact);
         // A label may lead past a declaration.
         for &statement in statements {
@@ -124,69 +127,81 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 self.fill(variable, self.rules.unwritten())?;
             }
         }
-        let is_match = |it: NodeId| {
-            shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == known
-        };
-        let mut takes_default = !statements.iter().any(|&statement| is_match(statement));
+        let mut may_miss = !has_case(shader, statements, known);
         let mut entry = take(&mut self.state);
         let outer = take(&mut self.broken);
         for &statement in statements {
             let is_entered = match shader.op(statement) {
-                Op::Case => known.is_none() || is_match(statement),
-                Op::Default => take(&mut takes_default),
-                _ => self.execute(statement).map(|()| false)?,
+                Op::Case => known.is_none() || is_case(shader, statement, known),
+                Op::Default => take(&mut may_miss),
+                _ => {
+                    self.execute(statement)?;
+                    false
+                }
             };
             if is_entered {
-                self.state.join(
-                    if known.is_some() { take(&mut entry) } else { entry.clone() },
-                    &mut self.steps,
-                );
+                let entering = if known.is_some() { take(&mut entry) } else { entry.clone() };
+                self.state.join(entering, &mut self.budget.steps);
             }
         }
-        if takes_default {
-            self.state.join(entry, &mut self.steps);
+        if may_miss {
+            self.state.join(entry, &mut self.budget.steps);
         }
         let broken = replace(&mut self.broken, outer);
         self.rejoin(broken.state, fork);
-        self.spend(statements.len())
+        self.budget.spend(statements.len())
     }
 
     fn repeat(&mut self, kind: LoopKind, node: NodeId) -> Step {
-        self.execute(self.shader.children(node)[0])?;
+        let [start, condition, step, body] = self.shader.operands(node);
+        let tests_last = matches!(kind, LoopKind::DoWhile);
+        self.execute(start)?;
         let fork = self.fork();
         let outer = take(&mut self.broken);
         let mut head = State::default();
         while self.state.is_live() {
-            // A run just goes round, unless it is in doubt whether it should.
+            // An analysis iterates to a fixed point. So does a run whose condition is undefined.
             if !H::IS_RUN || self.state.is_divergent {
-                if !head.widen(take(&mut self.state), &mut self.steps) {
+                if !head.widen(take(&mut self.state), &mut self.budget.steps) {
                     break;
                 }
                 self.state = head.clone();
             }
-            self.round(kind, node)?;
+            if !tests_last {
+                self.leave_unless(condition)?;
+            }
+            self.loop_body(body)?;
+            if tests_last {
+                self.leave_unless(condition)?;
+            } else {
+                self.execute(step)?;
+            }
         }
         let broken = replace(&mut self.broken, outer);
         self.rejoin(broken.state, fork);
         Ok(())
     }
 
-    fn round(&mut self, kind: LoopKind, node: NodeId) -> Step {
-        let [_, condition, step, body] = self.shader.operands(node);
-        if kind != LoopKind::DoWhile {
-            self.leave_unless(condition)?;
-        }
+    fn loop_body(&mut self, body: NodeId) -> Step {
         let fork = self.fork();
         let outer = take(&mut self.continued);
         self.execute(body)?;
         let continued = replace(&mut self.continued, outer);
         self.rejoin(continued.state, fork);
-        if kind == LoopKind::DoWhile { self.leave_unless(condition) } else { self.execute(step) }
+        Ok(())
     }
 
     fn leave_unless(&mut self, condition: NodeId) -> Step {
         let otherwise = self.branch(condition)?;
-        self.broken.state.join(otherwise, &mut self.steps);
+        self.broken.state.join(otherwise, &mut self.budget.steps);
         Ok(())
     }
+}
+
+fn is_case(shader: &Shader, statement: NodeId, value: Option<i64>) -> bool {
+    shader.op(statement) == Op::Case && shader.integer(shader.children(statement)[0]) == value
+}
+
+fn has_case(shader: &Shader, statements: &[NodeId], value: Option<i64>) -> bool {
+    statements.iter().any(|&statement| is_case(shader, statement, value))
 }

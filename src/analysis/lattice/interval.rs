@@ -11,9 +11,9 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// Where a growing bound rests: at the ends of the integers of each precision, so that a
+    /// Where widening stops a growing bound: at the largest integer of each precision, so that a
     /// counter still fits its own.
-    const RESTS: [f64; 6] = [0.0, 255.0, 1023.0, 32767.0, 65535.0, i32::MAX as f64];
+    const THRESHOLDS: [f64; 6] = [0.0, 255.0, 1023.0, 32767.0, 65535.0, i32::MAX as f64];
 
     /// From `low` to `high`. If they are out of order it is empty, and if either is NaN it is
     /// everything.
@@ -45,8 +45,8 @@ impl Interval {
         self.low <= number && number <= self.high
     }
 
-    fn rest_at_or_above(bound: f64) -> f64 {
-        Self::RESTS.into_iter().find(|&rest| rest >= bound).unwrap_or(f64::INFINITY)
+    fn next_threshold(bound: f64) -> f64 {
+        Self::THRESHOLDS.into_iter().find(|&threshold| threshold >= bound).unwrap_or(f64::INFINITY)
     }
 }
 
@@ -64,14 +64,15 @@ impl Lattice for Interval {
         if *self == Self::bottom() {
             return *next;
         }
-        Self {
-            low: if next.low < self.low {
-                0.0 - Self::rest_at_or_above(-next.low)
-            } else {
-                self.low
-            },
-            high: if next.high > self.high { Self::rest_at_or_above(next.high) } else { self.high },
+        let mut widened = *self;
+        if next.low < self.low {
+            // Negation would make a bound of -0.
+            widened.low = 0.0 - Self::next_threshold(-next.low);
         }
+        if next.high > self.high {
+            widened.high = Self::next_threshold(next.high);
+        }
+        widened
     }
 }
 

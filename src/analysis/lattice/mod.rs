@@ -21,8 +21,8 @@ pub trait Lattice: Clone + PartialEq {
         self.join(other) == *other
     }
 
-    /// An element above both, such that widening again and again soon changes nothing. A low
-    /// lattice needs no other than [`join`](Self::join).
+    /// An element above both, such that widening again and again soon changes nothing. For a
+    /// lattice of small height, [`join`](Self::join) will do.
     #[must_use]
     fn widen(&self, next: &Self) -> Self {
         self.join(next)

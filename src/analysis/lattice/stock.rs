@@ -161,10 +161,11 @@ fn union<K: Clone + Ord, V: Clone>(
 ) -> Map<K, V> {
     let mut union = these.clone();
     for (key, that) in those {
-        union.insert(
-            key.clone(),
-            these.get(key).map_or_else(|| that.clone(), |this| combine(this, that)),
-        );
+        let value = match these.get(key) {
+            Some(this) => combine(this, that),
+            None => that.clone(),
+        };
+        union.insert(key.clone(), value);
     }
     union
 }

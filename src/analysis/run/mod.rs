@@ -192,7 +192,7 @@ impl Runner<'_> {
             interpreter.declare_globals()?;
             interpreter.function(self.main)
         });
-        self.steps_left = self.steps_left.saturating_sub(interpreter.steps + 1);
+        self.steps_left = self.steps_left.saturating_sub(interpreter.budget.steps + 1);
         match ran {
             Err(Stop::Halt(halt)) => Err(halt),
             Err(Stop::Waiting) => Ok(None),

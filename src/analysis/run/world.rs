@@ -224,14 +224,11 @@ impl<'a, 'w> Lane<'a, 'w> {
         self.events += 1;
         if matches!(function, Builtin::EmitVertex | Builtin::EmitStreamVertex) {
             let World { shader, plan, .. } = *self.world;
-            for (&variable, (start, size)) in
-                plan.interface.iter().filter_map(|it| Some((it, plan.slot(shader, *it)?)))
-            {
-                self.report(
-                    &format!("{name} "),
-                    variable,
-                    &Vec::from_iter((start..start + size).map(|it| state.get(it))),
-                );
+            let prefix = format!("{name} ");
+            for &variable in &plan.interface {
+                let Some(cells) = plan.cells(shader, variable) else { continue };
+                let facts: Vec<Fact> = cells.map(|cell| state.get(cell)).collect();
+                self.report(&prefix, variable, &facts);
             }
         }
         self.invocation.outputs.insert(name, contents(operands));

@@ -15,10 +15,13 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn field(&mut self, types: &Types, base: Operand, field: usize) -> Option<()> {
-        let ty = types.fields(base.ty).get(field).filter(|_| base.ty.is_struct())?.ty;
-        let [start, size] =
-            [types.components_before(base.ty, field), types.components(ty)].map(usize::try_from);
-        self.copy(base.values.get(start.ok()?..)?.get(..size.ok()?)?)
+        if !base.ty.is_struct() {
+            return None;
+        }
+        let ty = types.fields(base.ty).get(field)?.ty;
+        let start = usize::try_from(types.components_before(base.ty, field)).ok()?;
+        let size = usize::try_from(types.components(ty)).ok()?;
+        self.copy(base.values.get(start..)?.get(..size)?)
     }
 
     pub(super) fn construct(&mut self) -> Option<()> {
@@ -33,9 +36,9 @@ impl Evaluation<'_> {
         match operands {
             _ if !operands.iter().all(|operand| operand.ty.is_numeric()) => None,
             [one] if one.ty.is_scalar() && result.is_matrix() => {
-                self.matrix(|column, row| Some(identity(column, row, one.at(0)?)))
+                self.matrix(&|column, row| Some(identity(column, row, one.at(0)?)))
             }
-            [one] if one.ty.is_matrix() && result.is_matrix() => self.matrix(|column, row| {
+            [one] if one.ty.is_matrix() && result.is_matrix() => self.matrix(&|column, row| {
                 let is_inside = column < one.ty.columns() && row < one.ty.rows();
                 if is_inside {
                     one.cell(column, row)
@@ -57,7 +60,9 @@ impl Evaluation<'_> {
     fn converted(&mut self, value: Value) -> Option<()> {
         let scalar = self.result.scalar()?;
         let converted = convert(value, scalar);
-        if let (Value::Float(x), true) = (value, scalar.is_integer()) {
+        if let Value::Float(x) = value
+            && scalar.is_integer()
+        {
             self.undefined_if(
                 x < 0.0 && scalar.is_unsigned(),
                 "converting a negative number to an unsigned type",

@@ -21,8 +21,9 @@ impl Packing {
 
     /// The least fraction, and what 1 is stored as.
     fn range(self) -> (f64, f64) {
-        let is_signed = u32::from(self.scalar().is_signed());
-        (0.0 - f64::from(is_signed), ((1_u64 << (self.scalar().bits() - is_signed)) - 1) as f64)
+        let bits = self.scalar().bits();
+        let greatest = |bits: u32| ((1_u64 << bits) - 1) as f64;
+        if self.scalar().is_signed() { (-1.0, greatest(bits - 1)) } else { (0.0, greatest(bits)) }
     }
 
     fn pack(self, value: Value) -> u64 {
@@ -30,10 +31,8 @@ impl Packing {
             Self::Bits(scalar) => encode(value, scalar),
             Self::Normalized(scalar) => {
                 let (least, one) = self.range();
-                encode(
-                    Value::Float((float(value).clamp(least, 1.0) * one).round_ties_even()),
-                    scalar,
-                )
+                let scaled = float(value).clamp(least, 1.0) * one;
+                encode(Value::Float(scaled.round_ties_even()), scalar)
             }
         }
     }
@@ -59,7 +58,7 @@ impl Evaluation<'_> {
         } else if from.bits() > to.bits() {
             self.unpack(Packing::Bits(to))
         } else {
-            self.each(|this, [x]| Some(this.decoded(encode(x, from), to)))
+            self.each(&|this, [x]| this.decoded(encode(x, from), to))
         }
     }
 
@@ -70,10 +69,10 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn pack(&mut self, packing: Packing) -> Option<()> {
-        let parts = self.operands.first()?.values.iter().rev();
-        let word = parts.fold(0, |word: u64, &part| {
-            word.unbounded_shl(packing.scalar().bits()) | packing.pack(part)
-        });
+        let mut word: u64 = 0;
+        for &part in self.operands.first()?.values.iter().rev() {
+            word = word.unbounded_shl(packing.scalar().bits()) | packing.pack(part);
+        }
         let value = self.decoded(word, self.result.scalar()?);
         self.push(value)
     }
@@ -81,7 +80,7 @@ impl Evaluation<'_> {
     pub(super) fn unpack(&mut self, packing: Packing) -> Option<()> {
         let packed = self.operands.first()?;
         let word = encode(packed.at(0)?, packed.ty.scalar()?);
-        self.matrix(|_, row| {
+        self.matrix(&|_, row| {
             Some(packing.unpack(word.unbounded_shr(row * packing.scalar().bits())))
         })
     }
@@ -90,40 +89,40 @@ impl Evaluation<'_> {
         let width = self.width()?;
         let unsigned = |x: i128| x as u64 & u64::MAX >> (u64::BITS - width);
         match function {
-            Builtin::BitCount => self.integers(|_, [x]| unsigned(x).count_ones().into()),
+            Builtin::BitCount => self.integers(&|_, [x]| unsigned(x).count_ones().into()),
             Builtin::FindLSB => {
-                self.integers(|_, [x]| if x == 0 { -1 } else { x.trailing_zeros().into() })
+                self.integers(&|_, [x]| if x == 0 { -1 } else { x.trailing_zeros().into() })
             }
             Builtin::FindMSB => {
-                self.integers(|_, [x]| x.max(!x).checked_ilog2().map_or(-1, i128::from))
+                self.integers(&|_, [x]| x.max(!x).checked_ilog2().map_or(-1, i128::from))
             }
             Builtin::BitfieldReverse => {
-                self.integers(|_, [x]| (unsigned(x).reverse_bits() >> (64 - width)).into())
+                self.integers(&|_, [x]| (unsigned(x).reverse_bits() >> (64 - width)).into())
             }
             Builtin::BitfieldExtract => {
                 let is_signed = self.result.scalar()?.is_signed();
-                self.integers(|this, [x, offset, bits]| {
+                self.integers(&|this, [x, offset, bits]| {
                     let (offset, mask) = this.bit_field(offset, bits, width);
                     let field = x >> offset & mask;
                     if is_signed && field > mask / 2 { field | !mask } else { field }
                 })
             }
-            Builtin::BitfieldInsert => self.integers(|this, [base, insert, offset, bits]| {
+            Builtin::BitfieldInsert => self.integers(&|this, [base, insert, offset, bits]| {
                 let (offset, mask) = this.bit_field(offset, bits, width);
                 base & !(mask << offset) | (insert & mask) << offset
             }),
             Builtin::UaddCarry => {
-                self.integers(|_, [x, y]| x + y)?;
-                self.integers(|_, [x, y]| (x + y) >> width)
+                self.integers(&|_, [x, y]| x + y)?;
+                self.integers(&|_, [x, y]| (x + y) >> width)
             }
             Builtin::UsubBorrow => {
-                self.integers(|_, [x, y]| x - y)?;
-                self.integers(|_, [x, y]| (x < y).into())
+                self.integers(&|_, [x, y]| x - y)?;
+                self.integers(&|_, [x, y]| (x < y).into())
             }
             Builtin::UmulExtended | Builtin::ImulExtended => {
                 self.result = self.operands.first()?.ty;
-                self.integers(|_, [x, y]| x.wrapping_mul(y) >> width)?;
-                self.integers(|_, [x, y]| x.wrapping_mul(y))
+                self.integers(&|_, [x, y]| x.wrapping_mul(y) >> width)?;
+                self.integers(&|_, [x, y]| x.wrapping_mul(y))
             }
             _ => None,
         }
@@ -136,19 +135,19 @@ impl Evaluation<'_> {
         let least: i128 = if is_signed { -1 << (width - 1) } else { 0 };
         let greatest = least + (1 << width) - 1;
         match function {
-            Builtin::CountLeadingZeros => self.integers(|_, [x]| (x as u32).leading_zeros().into()),
+            Builtin::CountLeadingZeros => self.integers(&|_, [x]| (x as u32).leading_zeros().into()),
             Builtin::CountTrailingZeros => {
-                self.integers(|_, [x]| (x as u32).trailing_zeros().into())
+                self.integers(&|_, [x]| (x as u32).trailing_zeros().into())
             }
-            Builtin::AbsoluteDifference => self.integers(|_, [x, y]| (x - y).abs()),
-            Builtin::AddSaturate => self.integers(|_, [x, y]| (x + y).clamp(least, greatest)),
-            Builtin::SubtractSaturate => self.integers(|_, [x, y]| (x - y).clamp(least, greatest)),
-            Builtin::Average => self.integers(|_, [x, y]| (x + y) >> 1),
-            Builtin::AverageRounded => self.integers(|_, [x, y]| (x + y + 1) >> 1),
+            Builtin::AbsoluteDifference => self.integers(&|_, [x, y]| (x - y).abs()),
+            Builtin::AddSaturate => self.integers(&|_, [x, y]| (x + y).clamp(least, greatest)),
+            Builtin::SubtractSaturate => self.integers(&|_, [x, y]| (x - y).clamp(least, greatest)),
+            Builtin::Average => self.integers(&|_, [x, y]| (x + y) >> 1),
+            Builtin::AverageRounded => self.integers(&|_, [x, y]| (x + y + 1) >> 1),
             Builtin::Multiply32x16 if is_signed => {
-                self.integers(|_, [x, y]| x * i128::from(y as i16))
+                self.integers(&|_, [x, y]| x * i128::from(y as i16))
             }
-            Builtin::Multiply32x16 => self.integers(|_, [x, y]| x * i128::from(y as u16)),
+            Builtin::Multiply32x16 => self.integers(&|_, [x, y]| x * i128::from(y as u16)),
             _ => None,
         }
     }

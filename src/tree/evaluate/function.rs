@@ -28,10 +28,10 @@ impl Evaluation<'_> {
             | SubtractSaturate | Average | AverageRounded | Multiply32x16 => {
                 self.vendor_integer_function(function)
             }
-            Isnan => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_nan()))),
-            Isinf => self.each(|_, [x]| Some(Value::Bool(number::float(x).is_infinite()))),
-            Fma => self.floats(|_, [a, b, c]| a.mul_add(b, c)),
-            MatrixCompMult => self.floats(|_, [x, y]| x * y),
+            Isnan => self.each(&|_, [x]| Value::Bool(number::float(x).is_nan())),
+            Isinf => self.each(&|_, [x]| Value::Bool(number::float(x).is_infinite())),
+            Fma => self.floats(&|_, [a, b, c]| a.mul_add(b, c)),
+            MatrixCompMult => self.floats(&|_, [x, y]| x * y),
             Length | Distance | Dot | Cross | Normalize | Faceforward | Reflect | Refract => {
                 self.geometric(function)
             }
@@ -43,7 +43,7 @@ impl Evaluation<'_> {
                 self.integer_function(function)
             }
             DFdx | DFdy | Fwidth | DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse
-            | FwidthCoarse => self.floats(|_, [_]| 0.0),
+            | FwidthCoarse => self.floats(&|_, [_]| 0.0),
             _ => self.packing(function),
         }
     }
@@ -75,7 +75,7 @@ impl Evaluation<'_> {
 
     /// A function of one number that is defined for all.
     fn total(&mut self, function: fn(f64) -> f64) -> Option<()> {
-        self.floats(|_, [x]| function(x))
+        self.floats(&|_, [x]| function(x))
     }
 
     /// A function of one number that is not defined where `is_outside`.
@@ -85,7 +85,7 @@ impl Evaluation<'_> {
         is_outside: fn(f64) -> bool,
         reason: &'static str,
     ) -> Option<()> {
-        self.floats(|this, [x]| {
+        self.floats(&|this, [x]| {
             this.undefined_if(is_outside(x), reason);
             function(x)
         })
@@ -105,7 +105,7 @@ impl Evaluation<'_> {
                 self.partial(f64::acos, |x| x.abs() > 1.0, "`acos` of a number outside -1 to 1")
             }
             Builtin::Atan if self.operands.len() == 1 => self.total(f64::atan),
-            Builtin::Atan => self.floats(|this, [y, x]| {
+            Builtin::Atan => self.floats(&|this, [y, x]| {
                 this.undefined_if(x == 0.0 && y == 0.0, "`atan` of two zeros");
                 y.atan2(x)
             }),
@@ -126,7 +126,7 @@ impl Evaluation<'_> {
     fn exponential(&mut self, function: Builtin) -> Option<()> {
         const LOGARITHM: &str = "the logarithm of a number that is not positive";
         match function {
-            Builtin::Pow => self.floats(|this, [x, y]| {
+            Builtin::Pow => self.floats(&|this, [x, y]| {
                 this.undefined_if(x < 0.0, "a power of a negative number");
                 this.undefined_if(x == 0.0 && y <= 0.0, "a power of zero that is not positive");
                 x.powf(y)
@@ -150,11 +150,11 @@ impl Evaluation<'_> {
                     "`frexp` of an infinity or a NaN",
                 )?;
                 self.result = self.result.with_scalar(Scalar::Int);
-                self.each(|_, [x]| Some(Value::Int(exponent(number::float(x)).into())))
+                self.each(&|_, [x]| Value::Int(exponent(number::float(x)).into()))
             }
             Builtin::Ldexp => {
                 let scalar = self.result.scalar()?;
-                self.floats(|this, [x, exponent]| {
+                self.floats(&|this, [x, exponent]| {
                     let scaled = number::round(scale(x, exponent as i32), scalar);
                     this.undefined_if(
                         x.is_finite() && !scaled.is_finite(),
@@ -171,22 +171,25 @@ impl Evaluation<'_> {
         let scalar = self.result.scalar()?;
         match function {
             Builtin::Abs if scalar.is_float() => self.total(f64::abs),
-            Builtin::Abs => self.integers(|_, [x]| x.abs()),
+            Builtin::Abs => self.integers(&|_, [x]| x.abs()),
             Builtin::Sign => self.total(|x| f64::from(i8::from(x > 0.0) - i8::from(x < 0.0))),
             Builtin::Floor => self.total(f64::floor),
             Builtin::Ceil => self.total(f64::ceil),
             Builtin::Trunc => self.total(f64::trunc),
-            // `round` may take a half either way, and GPUs have one instruction for both.
+            // `round` may round a half either way, and GPUs have one instruction for both.
             Builtin::Round | Builtin::RoundEven => self.total(f64::round_ties_even),
             Builtin::Fract => self.total(|x| x - x.floor()),
             // Each step is rounded, or `mod(1.0, 0.1)` would be a whole period away from what a GPU
             // makes of it.
-            Builtin::Mod => self.floats(|this, [x, y]| {
+            Builtin::Mod => self.floats(&|this, [x, y]| {
                 this.undefined_if(y == 0.0, DIVISION_BY_ZERO);
                 x - number::round(y * number::round(x / y, scalar).floor(), scalar)
             }),
             Builtin::Modf => {
-                self.total(|x| if x.is_infinite() { 0.0 } else { x.fract() }.copysign(x))?;
+                self.total(|x| {
+                    let fraction = if x.is_infinite() { 0.0 } else { x.fract() };
+                    fraction.copysign(x)
+                })?;
                 self.total(f64::trunc)
             }
             _ => None,
@@ -198,20 +201,21 @@ impl Evaluation<'_> {
         let min = |x: Value, y: Value| if is_less(y, x) { y } else { x };
         let max = |x: Value, y: Value| if is_less(x, y) { y } else { x };
         match function {
-            Builtin::Min => self.each(|_, [x, y]| Some(min(x, y))),
-            Builtin::Max => self.each(|_, [x, y]| Some(max(x, y))),
-            Builtin::Min3 => self.each(|_, [x, y, z]| Some(min(min(x, y), z))),
-            Builtin::Max3 => self.each(|_, [x, y, z]| Some(max(max(x, y), z))),
-            Builtin::Mid3 => self.each(|_, [x, y, z]| Some(max(min(x, y), min(max(x, y), z)))),
-            Builtin::Clamp => self.each(|this, [x, low, high]| {
+            Builtin::Min => self.each(&|_, [x, y]| min(x, y)),
+            Builtin::Max => self.each(&|_, [x, y]| max(x, y)),
+            Builtin::Min3 => self.each(&|_, [x, y, z]| min(min(x, y), z)),
+            Builtin::Max3 => self.each(&|_, [x, y, z]| max(max(x, y), z)),
+            Builtin::Mid3 => self.each(&|_, [x, y, z]| max(min(x, y), min(max(x, y), z))),
+            Builtin::Clamp => self.each(&|this, [x, low, high]| {
                 this.undefined_if(is_less(high, low), "`clamp` with its minimum above its maximum");
-                Some(min(max(x, low), high))
+                min(max(x, low), high)
             }),
-            Builtin::Mix if self.operands.last()?.ty.is_bool() => self
-                .each(|_, [x, y, selects]| Some(if selects == Value::Bool(true) { y } else { x })),
-            Builtin::Mix => self.floats(|_, [x, y, a]| x * (1.0 - a) + y * a),
-            Builtin::Step => self.floats(|_, [edge, x]| if x < edge { 0.0 } else { 1.0 }),
-            Builtin::Smoothstep => self.floats(|this, [low, high, x]| {
+            Builtin::Mix if self.operands.last()?.ty.is_bool() => {
+                self.each(&|_, [x, y, selects]| if selects == Value::Bool(true) { y } else { x })
+            }
+            Builtin::Mix => self.floats(&|_, [x, y, a]| x * (1.0 - a) + y * a),
+            Builtin::Step => self.floats(&|_, [edge, x]| if x < edge { 0.0 } else { 1.0 }),
+            Builtin::Smoothstep => self.floats(&|this, [low, high, x]| {
                 this.undefined_if(low >= high, "`smoothstep` with its edges out of order");
                 let t = (x - low) / (high - low);
                 let t = if t > 0.0 { t.min(1.0) } else { 0.0 };

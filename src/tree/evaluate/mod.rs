@@ -17,7 +17,7 @@ pub(crate) use number::{decode, encode};
 
 use super::{Op, Type, Types, Value};
 
-/// A value that an operation takes.
+/// An operand of an operation.
 #[derive(Clone, Copy, Debug)]
 pub struct Operand<'a> {
     /// Its type.
@@ -56,8 +56,10 @@ pub enum Outcome {
 /// let left = Operand { ty: Type::IVEC2, values: &[Value::Int(7), Value::Int(-7)] };
 /// let right = Operand { ty: Type::INT, values: &[Value::Int(2)] };
 /// let mut out = Vec::new();
-/// let outcome = operation(&Types::default(), Op::Binary(BinaryOp::Divide), Type::IVEC2, &[left, right], &mut out);
-/// assert_eq!((outcome, out), (Some(Outcome::Defined), vec![Value::Int(3), Value::Int(-3)]));
+/// let divide = Op::Binary(BinaryOp::Divide);
+/// let outcome = operation(&Types::default(), divide, Type::IVEC2, &[left, right], &mut out);
+/// assert_eq!(outcome, Some(Outcome::Defined));
+/// assert_eq!(out, [Value::Int(3), Value::Int(-3)]);
 /// ```
 pub fn operation(
     types: &Types,
@@ -75,7 +77,7 @@ pub fn operation(
     outcome
 }
 
-/// One operation under way. A step answers `None` if the operands are not what the operation takes.
+/// One operation in progress. A step returns `None` if the operands do not suit the operation.
 struct Evaluation<'a> {
     result: Type,
     operands: &'a [Operand<'a>],
@@ -89,19 +91,22 @@ impl Evaluation<'_> {
             (Op::Unary(op), [_]) => self.unary(op),
             (Op::Binary(op), &[left, right]) => self.binary(op, left, right),
             (Op::Ternary, [condition, then, otherwise]) => {
-                self.copy(if condition.at(0)? == Value::Bool(true) {
-                    then.values
-                } else {
-                    otherwise.values
-                })
+                let chosen = if condition.at(0)? == Value::Bool(true) { then } else { otherwise };
+                self.copy(chosen.values)
             }
             (Op::Comma, [.., last]) => self.copy(last.values),
             (Op::Swizzle(swizzle), [base]) => {
-                swizzle.iter().try_for_each(|component| self.copy(&[base.at(component.into())?]))
+                for component in swizzle.iter() {
+                    self.out.push(base.at(component.into())?);
+                }
+                Some(())
             }
             (Op::Index, &[base, index]) => self.index(types, base, index.at(0)?.integer()?),
             (Op::Field(field), &[base]) => self.field(types, base, field as usize),
-            (Op::Length, [base]) => self.push(Value::Int(types.element(base.ty)?.1.get()?.into())),
+            (Op::Length, [base]) => {
+                let (_, length) = types.element(base.ty)?;
+                self.push(Value::Int(length.get()?.into()))
+            }
             (Op::Construct, _) => self.construct(),
             (Op::Builtin(overload), _) => self.call(overload.function()),
             _ => None,
@@ -130,41 +135,39 @@ impl Evaluation<'_> {
     }
 
     /// Makes each component of the result from the same components of the first `N` operands.
-    #[inline]
+    ///
+    /// `compute` is a `dyn` so that some sixty operations share a few copies of this loop.
     fn each<const N: usize>(
         &mut self,
-        mut compute: impl FnMut(&mut Self, [Value; N]) -> Option<Value>,
+        compute: &dyn Fn(&mut Self, [Value; N]) -> Value,
     ) -> Option<()> {
         let operands = self.operands.first_chunk::<N>()?;
-        (0..self.result.components() as usize).try_for_each(|index| {
+        for index in 0..self.result.components() as usize {
             let mut arguments = [Value::Bool(false); N];
-            for (argument, operand) in arguments.iter_mut().zip(operands) {
-                *argument = operand.at(index)?;
+            for position in 0..N {
+                arguments[position] = operands[position].at(index)?;
             }
-            let value = compute(self, arguments)?;
-            self.push(value)
-        })
+            let value = compute(self, arguments);
+            self.push(value)?;
+        }
+        Some(())
     }
 
     /// [`each`](Self::each) for floating-point numbers.
-    #[inline]
     fn floats<const N: usize>(
         &mut self,
-        mut compute: impl FnMut(&mut Self, [f64; N]) -> f64,
+        compute: &dyn Fn(&mut Self, [f64; N]) -> f64,
     ) -> Option<()> {
-        self.each(|this, values| Some(Value::Float(compute(this, values.map(number::float)))))
+        self.each(&|this, values| Value::Float(compute(this, values.map(number::float))))
     }
 
     /// [`each`](Self::each) for integers, in a type that holds both the signed and the unsigned
     /// ones.
-    #[inline]
     fn integers<const N: usize>(
         &mut self,
-        mut compute: impl FnMut(&mut Self, [i128; N]) -> i128,
+        compute: &dyn Fn(&mut Self, [i128; N]) -> i128,
     ) -> Option<()> {
-        self.each(|this, values| {
-            Some(Value::Uint(compute(this, values.map(number::integer)) as u64))
-        })
+        self.each(&|this, values| Value::Uint(compute(this, values.map(number::integer)) as u64))
     }
 
     /// The width of the first operand's components.

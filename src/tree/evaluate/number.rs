@@ -20,8 +20,10 @@ pub fn convert(value: Value, scalar: Scalar) -> Value {
     let spare = u64::BITS - scalar.bits();
     let whole = || match value {
         Value::Float(float) => {
-            let max = if scalar.is_signed() { i64::MAX as u64 } else { u64::MAX } >> spare;
-            (float as i128).clamp((i64::MIN >> spare).into(), max.into()) as u64
+            let widest_max = if scalar.is_signed() { i64::MAX as u64 } else { u64::MAX };
+            let min = i128::from(i64::MIN >> spare);
+            let max = i128::from(widest_max >> spare);
+            (float as i128).clamp(min, max) as u64
         }
         _ => value.bits(),
     };
@@ -140,8 +142,6 @@ fn decode_half(bits: u64) -> f64 {
         return if bits == HALF_INFINITY { f64::INFINITY } else { f64::NAN };
     }
     let steps = (bits >> HALF_FRACTION_BITS).saturating_sub(1);
-    scale(
-        (bits - (steps << HALF_FRACTION_BITS)) as f64,
-        steps as i32 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS,
-    )
+    let significand = bits - (steps << HALF_FRACTION_BITS);
+    scale(significand as f64, steps as i32 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS)
 }

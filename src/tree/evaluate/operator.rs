@@ -12,10 +12,10 @@ impl Evaluation<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp) -> Option<()> {
         match op {
             UnaryOp::Plus | UnaryOp::Nonuniform => self.copy(self.operands.first()?.values),
-            UnaryOp::Negate if self.result.is_float() => self.floats(|_, [x]| -x),
-            UnaryOp::Negate => self.integers(|_, [x]| -x),
-            UnaryOp::Not => self.integers(|_, [x]| x ^ 1),
-            UnaryOp::BitNot => self.integers(|_, [x]| !x),
+            UnaryOp::Negate if self.result.is_float() => self.floats(&|_, [x]| -x),
+            UnaryOp::Negate => self.integers(&|_, [x]| -x),
+            UnaryOp::Not => self.integers(&|_, [x]| x ^ 1),
+            UnaryOp::BitNot => self.integers(&|_, [x]| !x),
             UnaryOp::PreIncrement
             | UnaryOp::PreDecrement
             | UnaryOp::PostIncrement
@@ -50,17 +50,18 @@ impl Evaluation<'_> {
             BinaryOp::NotEqual => Ordering::is_ne,
             _ => return None,
         };
-        self.each(|_, [x, y]| {
-            Some(Value::Bool(compare(x, y).map_or(op == BinaryOp::NotEqual, holds)))
+        self.each(&|_, [x, y]| match compare(x, y) {
+            Some(ordering) => Value::Bool(holds(ordering)),
+            None => Value::Bool(op == BinaryOp::NotEqual),
         })
     }
 
     fn float_arithmetic(&mut self, op: BinaryOp) -> Option<()> {
         match op {
-            BinaryOp::Add => self.floats(|_, [x, y]| x + y),
-            BinaryOp::Subtract => self.floats(|_, [x, y]| x - y),
-            BinaryOp::Multiply => self.floats(|_, [x, y]| x * y),
-            BinaryOp::Divide => self.floats(|this, [x, y]| {
+            BinaryOp::Add => self.floats(&|_, [x, y]| x + y),
+            BinaryOp::Subtract => self.floats(&|_, [x, y]| x - y),
+            BinaryOp::Multiply => self.floats(&|_, [x, y]| x * y),
+            BinaryOp::Divide => self.floats(&|this, [x, y]| {
                 this.undefined_if(y == 0.0, DIVISION_BY_ZERO);
                 x / y
             }),
@@ -71,27 +72,27 @@ impl Evaluation<'_> {
     fn integer_arithmetic(&mut self, op: BinaryOp) -> Option<()> {
         let width = i128::from(self.width()?);
         match op {
-            BinaryOp::Add => self.integers(|_, [x, y]| x + y),
-            BinaryOp::Subtract => self.integers(|_, [x, y]| x - y),
-            BinaryOp::Multiply => self.integers(|_, [x, y]| x.wrapping_mul(y)),
+            BinaryOp::Add => self.integers(&|_, [x, y]| x + y),
+            BinaryOp::Subtract => self.integers(&|_, [x, y]| x - y),
+            BinaryOp::Multiply => self.integers(&|_, [x, y]| x.wrapping_mul(y)),
             // Division by zero sets every bit, as Direct3D requires of a GPU.
-            BinaryOp::Divide => self.integers(|this, [x, y]| {
+            BinaryOp::Divide => self.integers(&|this, [x, y]| {
                 this.undefined_if(y == 0, DIVISION_BY_ZERO);
                 x.checked_div(y).unwrap_or(-1)
             }),
-            BinaryOp::Remainder => self.integers(|this, [x, y]| {
+            BinaryOp::Remainder => self.integers(&|this, [x, y]| {
                 this.undefined_if(y == 0, DIVISION_BY_ZERO);
                 this.undefined_if(x < 0 || y < 0, "a negative operand of `%`");
                 x.checked_rem(y).unwrap_or(-1)
             }),
-            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.integers(|this, [x, count]| {
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight => self.integers(&|this, [x, count]| {
                 this.undefined_if(!(0..width).contains(&count), "a shift out of range");
                 let count = count & (width - 1);
                 if op == BinaryOp::ShiftLeft { x << count } else { x >> count }
             }),
-            BinaryOp::BitAnd | BinaryOp::And => self.integers(|_, [x, y]| x & y),
-            BinaryOp::BitXor | BinaryOp::Xor => self.integers(|_, [x, y]| x ^ y),
-            BinaryOp::BitOr | BinaryOp::Or => self.integers(|_, [x, y]| x | y),
+            BinaryOp::BitAnd | BinaryOp::And => self.integers(&|_, [x, y]| x & y),
+            BinaryOp::BitXor | BinaryOp::Xor => self.integers(&|_, [x, y]| x ^ y),
+            BinaryOp::BitOr | BinaryOp::Or => self.integers(&|_, [x, y]| x | y),
             _ => None,
         }
     }
