@@ -30,13 +30,18 @@ pub fn array_length(shader: &mut Shader, length: Length) -> Result<Subtree> {
         Length::Fixed(length) => Ok(int(shader, length as i32)),
         Length::Specialized(size, _) => {
             let size = super::deep_copy(shader, size);
-            if shader.ty(size.id()) == Type::INT {
-                Ok(size)
-            } else {
-                shader.construct(Type::INT, [size])
-            }
+            to_int(shader, size)
         }
         Length::Unsized => Err(Diagnostic::error(Span::NONE, "this array has no size")),
+    }
+}
+
+/// `value`, converted to an `int` if it is not one.
+pub(super) fn to_int(shader: &mut Shader, value: Subtree) -> Result<Subtree> {
+    if shader.ty(value.id()) == Type::INT {
+        Ok(value)
+    } else {
+        shader.construct(Type::INT, [value])
     }
 }
 
@@ -89,12 +94,16 @@ pub fn block(
 ///
 /// # Errors
 /// If `value` is no expression.
-pub fn sequence(shader: &mut Shader, statements: Vec<Subtree>, value: Subtree) -> Result<Subtree> {
+pub fn sequence(
+    shader: &mut Shader,
+    mut statements: Vec<Subtree>,
+    value: Subtree,
+) -> Result<Subtree> {
     if statements.is_empty() {
-        Ok(value)
-    } else {
-        shader.build(Op::Sequence, statements.into_iter().chain([value]))
+        return Ok(value);
     }
+    statements.push(value);
+    shader.build(Op::Sequence, statements)
 }
 
 /// An expression of the type `void` that does nothing, to end a [`sequence`] that stands for a call
@@ -113,7 +122,7 @@ pub fn builtin_variable(shader: &mut Shader, builtin: BuiltinVariable) -> Subtre
     shader.name(variable)
 }
 
-/// A call of the overload of `function` that takes exactly `arguments`.
+/// A call of the overload of `function` whose parameters have the types of `arguments`.
 ///
 /// # Errors
 /// If there is none.
@@ -122,15 +131,20 @@ pub fn call_builtin(
     function: Builtin,
     arguments: impl IntoIterator<Item = Subtree>,
 ) -> Result<Subtree> {
-    let arguments: Vec<Subtree> = arguments.into_iter().collect();
+    call_overload(shader, function, arguments.into_iter().collect())
+}
+
+fn call_overload(
+    shader: &mut Shader,
+    function: Builtin,
+    arguments: Vec<Subtree>,
+) -> Result<Subtree> {
     let types: Vec<Type> = arguments.iter().map(|argument| shader.ty(argument.id())).collect();
-    match function.resolve(&types) {
-        Some(overload) => shader.build(Op::Builtin(overload), arguments),
-        None => Err(Diagnostic::error(
-            Span::NONE,
-            format!("`{}` does not take ({})", function.name(), shader.type_list(types)),
-        )),
-    }
+    let Some(overload) = function.resolve(&types) else {
+        let message = format!("`{}` does not take ({})", function.name(), shader.type_list(types));
+        return Err(Diagnostic::error(Span::NONE, message));
+    };
+    shader.build(Op::Builtin(overload), arguments)
 }
 
 /// Adds `variable` to the table, and makes its declaration. Where it needs a precision and has
@@ -170,18 +184,16 @@ pub fn declare_global(
 pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<VariableId> {
     let uniform =
         Variable::internal(shader.names.intern(name), ty, Precision::None, Storage::Uniform);
-    let is_it = |it: &Variable| {
-        (it.name, it.namespace, it.storage) == (uniform.name, uniform.namespace, uniform.storage)
+    let existing = super::globals_of(shader, Storage::Uniform)
+        .find(|&id| shader[id].name == uniform.name && shader[id].namespace == uniform.namespace);
+    let Some(id) = existing else {
+        return declare_global(shader, Variable { static_use: StaticUse::NAMED, ..uniform }, None);
     };
-    let existing = shader.globals().map(|(id, _)| id).find(|&id| is_it(&shader[id]));
-    match existing {
-        Some(id) if shader[id].ty == ty => Ok(id),
-        Some(_) => Err(Diagnostic::error(
-            Span::NONE,
-            format!("the internal uniform `{name}` has another type"),
-        )),
-        None => declare_global(shader, Variable { static_use: StaticUse::NAMED, ..uniform }, None),
+    if shader[id].ty != ty {
+        let message = format!("the internal uniform `{name}` has another type");
+        return Err(Diagnostic::error(Span::NONE, message));
     }
+    Ok(id)
 }
 
 /// Adds `function` to the table, and its definition to the tree.

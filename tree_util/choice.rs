@@ -1,14 +1,16 @@
 //! Replacing a computed index with a choice among the constant ones.
 
+use super::build::to_int;
 use super::{
     assign, block, counting_loop, declare_local, deep_copy, has_side_effects, int, is_place,
     nothing, pin_indices, pin_operand, sequence, statement, temporary, whole_selection,
 };
 use crate::diagnostic::Result;
-use crate::tree::{Jump, NodeId, Op, Shader, Subtree, Type, VariableId, typing};
+use crate::tree::{Jump, NodeId, Op, Shader, Subtree, VariableId, typing};
 
 /// How [`choose_elements`] goes through the indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Choice {
     /// `switch (k) { case 0: t = a[0]; break; default: t = a[1]; }`
     Switch,
@@ -33,18 +35,23 @@ pub fn choose_elements(
         if nodes.is_empty() {
             return Ok(());
         }
-        for node in nodes {
-            if shader.is_attached(node) {
-                let site = site(shader, node);
-                let is_operand =
-                    shader.parent(site).is_some_and(|user| shader.op(user).is_expression());
-                shader.wrap(site, |shader, _| choice(shader, node, site, how, is_operand))?;
-            }
-        }
+        choose_each(shader, how, nodes)?;
     }
 }
 
-/// The smallest expression around `node` that has a value which a variable can hold, or has none.
+fn choose_each(shader: &mut Shader, how: Choice, nodes: Vec<NodeId>) -> Result<()> {
+    for node in nodes {
+        if shader.is_attached(node) {
+            let site = site(shader, node);
+            let is_operand =
+                shader.parent(site).is_some_and(|user| shader.op(user).is_expression());
+            shader.wrap(site, |shader, _| choice(shader, node, site, how, is_operand))?;
+        }
+    }
+    Ok(())
+}
+
+/// The smallest expression around `node` whose value a variable can hold, or that has no value.
 fn site(shader: &Shader, node: NodeId) -> NodeId {
     let whole = whole_selection(shader, node);
     let is_measured = shader.parent(whole).is_some_and(|user| shader.op(user) == Op::Length);
@@ -54,12 +61,14 @@ fn site(shader: &Shader, node: NodeId) -> NodeId {
     {
         return whole;
     }
-    // A sampler's constructor is passed on in its turn.
-    let user = shader.ancestors(whole).find(|&it| !shader.ty(it).is_opaque());
-    user.filter(|&it| shader.op(it).is_expression()).unwrap_or(whole)
+    // The constructor of a combined sampler is opaque too, so the search goes past it.
+    match shader.ancestors(whole).find(|&ancestor| !shader.ty(ancestor).is_opaque()) {
+        Some(user) if shader.op(user).is_expression() => user,
+        _ => whole,
+    }
 }
 
-/// What stands for `site`, with each possible index in `node`.
+/// The replacement of `site`, which has a copy of it for each possible index in `node`.
 fn choice(
     shader: &mut Shader,
     node: NodeId,
@@ -67,7 +76,8 @@ fn choice(
     how: Choice,
     is_operand: bool,
 ) -> Result<Subtree> {
-    let count = shader.types.length(shader.ty(shader.children(node)[0])).unwrap_or(1);
+    let [array] = shader.operands(node);
+    let count = shader.types.length(shader.ty(array)).unwrap_or(1);
     let mut statements = Vec::new();
     // A loop names the expression once, and the indices of outer loops have to stay in it.
     if how == Choice::Switch
@@ -76,48 +86,50 @@ fn choice(
         pin_operands(shader, site, &mut statements)?;
     }
     let index = shader.take(shader.children(node)[1]);
-    let index = if shader.ty(index.id()) == Type::INT {
-        index
-    } else {
-        shader.construct(Type::INT, [index])?
-    };
+    let index = to_int(shader, index)?;
     let (selector, declaration) = temporary(shader, index)?;
     statements.push(declaration);
-    let typed = (shader.ty(site), shader.precision(site));
-    let has_result = typing::is_plain_data(&shader.types, typed.0);
-    let result =
-        has_result.then(|| declare_local(shader, typed, None, &mut statements)).transpose()?;
+
+    let ty = shader.ty(site);
+    let result = if typing::is_plain_data(&shader.types, ty) {
+        Some(declare_local(shader, (ty, shader.precision(site)), None, &mut statements)?)
+    } else {
+        None
+    };
     let mut with_index = |shader: &mut Shader, index: Subtree| {
         shader.check_growth("choosing among this array's elements would take too much code")?;
         shader.set_child(node, 1, index);
         let copy = deep_copy(shader, site);
-        let Some(result) = result.map(|result| shader.name(result)) else { return Ok(copy) };
-        assign(shader, result, copy)
+        let Some(result) = result else { return Ok(copy) };
+        let target = shader.name(result);
+        assign(shader, target, copy)
     };
-    let build = if how == Choice::Loop { as_loop } else { as_switch };
-    statements.push(build(shader, selector, count, &mut with_index)?);
-    // A comma or a `?:` around a call without a result has the type `void`, and must keep it.
-    let value = if result.is_none() && is_operand {
-        nothing(shader)?
-    } else {
-        shader.name(result.unwrap_or(selector))
+    statements.push(match how {
+        Choice::Loop => as_loop(shader, selector, count, &mut with_index)?,
+        Choice::Switch => as_switch(shader, selector, count, &mut with_index)?,
+    });
+    let value = match result {
+        Some(result) => shader.name(result),
+        // A comma or a `?:` around a call without a result has the type `void`, and must keep it.
+        None if is_operand => nothing(shader)?,
+        None => shader.name(selector),
     };
     sequence(shader, statements, value)
 }
 
-/// Evaluates all that `site` computes from, in order, so that copies of it are small and do nothing
-/// twice.
+/// Evaluates the operands of `site` in order, so that copies of it are small and do nothing twice.
 fn pin_operands(shader: &mut Shader, site: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
     if shader.op(site).is_selection() {
         return pin_indices(shader, site, statements);
     }
-    shader
-        .children(site)
-        .to_vec()
-        .into_iter()
-        .try_for_each(|operand| pin_operand(shader, operand, statements))
+    let operands = shader.children(site).to_vec();
+    for operand in operands {
+        pin_operand(shader, operand, statements)?;
+    }
+    Ok(())
 }
 
+/// Makes the statement that accesses the array with the given index.
 type WithIndex<'a> = dyn FnMut(&mut Shader, Subtree) -> Result<Subtree> + 'a;
 
 fn as_loop(
@@ -150,7 +162,8 @@ fn as_switch(
         } else {
             shader.build(Op::Case, [label])?
         });
-        cases.extend([with_index(shader, index)?, shader.build(Op::Jump(Jump::Break), [])?]);
+        cases.push(with_index(shader, index)?);
+        cases.push(shader.build(Op::Jump(Jump::Break), [])?);
     }
     let operands = [shader.name(selector), block(shader, cases)?];
     shader.build(Op::Switch, operands)

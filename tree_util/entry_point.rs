@@ -16,9 +16,13 @@ pub fn run_at_start_of_main(
     shader: &mut Shader,
     statements: impl IntoIterator<Item = Subtree>,
 ) -> Result<()> {
-    let mut statements = statements.into_iter().peekable();
-    if statements.peek().is_some() {
-        shader.splice(require_main(shader)?.1, 0..0, statements);
+    prepend_to_main(shader, statements.into_iter().collect())
+}
+
+fn prepend_to_main(shader: &mut Shader, statements: Vec<Subtree>) -> Result<()> {
+    if !statements.is_empty() {
+        let (_, body) = require_main(shader)?;
+        shader.splice(body, 0..0, statements);
     }
     Ok(())
 }
@@ -34,22 +38,31 @@ pub fn run_at_end_of_main(
     shader: &mut Shader,
     statements: impl IntoIterator<Item = Subtree>,
 ) -> Result<()> {
-    let mut statements = statements.into_iter().peekable();
-    if statements.peek().is_none() {
+    append_to_main(shader, statements.into_iter().collect())
+}
+
+fn append_to_main(shader: &mut Shader, mut statements: Vec<Subtree>) -> Result<()> {
+    if statements.is_empty() {
         return Ok(());
     }
     let (main, body) = require_main(shader)?;
-    if !shader
-        .descendants(body)
-        .any(|node| matches!(shader.op(node), Op::Return | Op::Jump(Jump::Discard)))
-    {
+    let leaves_main = |node| match shader.op(node) {
+        Op::Return => true,
+        Op::Jump(jump) => match jump {
+            Jump::Discard => true,
+            Jump::Break | Jump::Continue | Jump::Demote => false,
+        },
+        _ => false,
+    };
+    if !shader.descendants(body).any(leaves_main) {
         let end = shader.children(body).len();
         shader.splice(body, end..end, statements);
         return Ok(());
     }
     let new_main = Function { definition: None, ..shader[main].clone() };
     shader[main].namespace = Namespace::Internal;
-    let call = shader.build(Op::Call(main), [])?;
-    let body = block(shader, [call].into_iter().chain(statements))?;
-    define_function(shader, new_main, body).map(|_| ())
+    statements.insert(0, shader.build(Op::Call(main), [])?);
+    let body = block(shader, statements)?;
+    define_function(shader, new_main, body)?;
+    Ok(())
 }

@@ -13,22 +13,21 @@ pub fn globals_of(shader: &Shader, storage: Storage) -> impl Iterator<Item = Var
     shader.globals().map(|(id, _)| id).filter(move |&id| shader[id].storage == storage)
 }
 
-/// Takes out the declarations outside functions of the variables that `goes` likes.
-#[inline]
-pub fn drop_globals(shader: &mut Shader, goes: impl Fn(&Shader, VariableId) -> bool) {
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Declaration(id) if goes(shader, id)),
+/// Removes the declarations of the global variables for which `is_dropped` is true.
+pub fn drop_globals(shader: &mut Shader, is_dropped: impl Fn(&Shader, VariableId) -> bool) {
+    drop_from_root(
+        shader,
+        &|shader, op| matches!(op, Op::Declaration(id) if is_dropped(shader, id)),
     );
 }
 
-/// Takes out the definitions of the functions that `goes` likes.
-#[inline]
-pub fn drop_functions(shader: &mut Shader, goes: impl Fn(FunctionId) -> bool) {
-    shader.retain_children(
-        Shader::ROOT,
-        |shader, node| !matches!(shader.op(node), Op::Function(id) if goes(id)),
-    );
+/// Removes the definitions of the functions for which `is_dropped` is true.
+pub fn drop_functions(shader: &mut Shader, is_dropped: impl Fn(FunctionId) -> bool) {
+    drop_from_root(shader, &|_, op| matches!(op, Op::Function(id) if is_dropped(id)));
+}
+
+fn drop_from_root(shader: &mut Shader, is_dropped: &dyn Fn(&Shader, Op) -> bool) {
+    shader.retain_children(Shader::ROOT, |shader, node| !is_dropped(shader, shader.op(node)));
 }
 
 /// Makes an input or output a plain global.
@@ -37,8 +36,8 @@ pub fn make_private(shader: &mut Shader, id: VariableId) {
         shader.types.edit_struct(block, |definition| {
             definition.kind = StructKind::Global;
             for field in &mut definition.fields {
-                (field.qualifiers, field.layout) =
-                    (field.qualifiers & Qualifiers::PRECISE, Layout::default());
+                field.qualifiers &= Qualifiers::PRECISE;
+                field.layout = Layout::default();
             }
         });
         if shader[id].name == Name::EMPTY {
@@ -46,7 +45,8 @@ pub fn make_private(shader: &mut Shader, id: VariableId) {
         }
     }
     let variable = &mut shader[id];
-    (variable.storage, variable.layout) = (Storage::Global, Layout::default());
+    variable.storage = Storage::Global;
+    variable.layout = Layout::default();
     variable.qualifiers &= Qualifiers::PRECISE;
 }
 
@@ -54,19 +54,18 @@ pub fn make_private(shader: &mut Shader, id: VariableId) {
 /// place in the interface.
 pub fn stand_in_for(shader: &mut Shader, variable: VariableId) -> Result<VariableId> {
     let Variable { name, ty, precision, qualifiers, .. } = shader[variable];
-    let private = Variable::internal(name, ty, precision, Storage::Global);
-    let public = std::mem::replace(
-        &mut shader[variable],
-        Variable { qualifiers: qualifiers & Qualifiers::PRECISE, ..private },
-    );
+    let mut private = Variable::internal(name, ty, precision, Storage::Global);
+    private.qualifiers = qualifiers & Qualifiers::PRECISE;
+    let public = std::mem::replace(&mut shader[variable], private);
     declare_global(shader, public, None)
 }
 
-/// Makes every use of the built-in `variable` one of a new private global like it, and returns
-/// that.
+/// Replaces every use of the built-in `variable` with a new private global of the same type, and
+/// returns that global.
 pub fn divert_to_global(shader: &mut Shader, variable: VariableId) -> Result<VariableId> {
     let Variable { name, ty, precision, .. } = shader[variable];
     let global =
         declare_global(shader, Variable::internal(name, ty, precision, Storage::Global), None)?;
-    replace_variable(shader, variable, global).map(|()| global)
+    replace_variable(shader, variable, global)?;
+    Ok(global)
 }

@@ -1,14 +1,14 @@
-//! Changes the type of samplers or images, and rebuilds the calls that take them.
+//! Changes the type of samplers or images, and rebuilds the calls that use them.
 
 use super::{call_builtin, expression, int, uses_where};
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Image, NodeId, Op, Shader, Subtree, Type, Variable, VariableId};
 
-/// Applies `change` to the type of each variable that `is_wanted` likes. Returns those variables,
-/// sorted.
+/// Applies `change` to the type of each variable for which `is_wanted` is true. Returns those
+/// variables, sorted.
 ///
-/// `rebuild` makes what stands for each call of a built-in function on one, given the old type and
-/// the new arguments.
+/// `rebuild` makes the replacement of each call of a built-in function on one, given the old type
+/// and the new arguments.
 ///
 /// # Errors
 /// Those of `rebuild`.
@@ -31,12 +31,13 @@ pub fn retype_images(
         shader[id].ty = shader.types.with_innermost(shader[id].ty, new);
     }
     for (node, _) in uses_where(shader, |id| changed.binary_search(&id).is_ok()) {
-        let is_part = |&it: &NodeId| matches!(shader.op(it), Op::Index | Op::Construct);
+        let is_part = |&ancestor: &NodeId| matches!(shader.op(ancestor), Op::Index | Op::Construct);
         let operand = shader.ancestors(node).take_while(is_part).last().unwrap_or(node);
         let old = shader.ty(operand).image();
         let call = shader.parent(operand);
         shader.wrap(operand, |shader, operand| with_new_type(shader, operand, change))?;
-        if let Some((call, old)) = call.zip(old)
+        if let Some(call) = call
+            && let Some(old) = old
             && let Some(function) = shader.called_builtin(call)
         {
             let arguments = shader.take_children(call);
@@ -59,9 +60,9 @@ fn with_new_type(
     }
     let [base, other] = shader.take_operands(operand.id());
     let operands = [with_new_type(shader, base, change)?, other];
-    match ty.image().filter(|_| op == Op::Construct) {
-        Some(image) => shader.construct(Type::of_image(change(image)), operands),
-        None => shader.build(op, operands),
+    match (op, ty.image()) {
+        (Op::Construct, Some(image)) => shader.construct(Type::of_image(change(image)), operands),
+        _ => shader.build(op, operands),
     }
 }
 
@@ -76,6 +77,9 @@ pub fn fetch_own_texel(
     mut arguments: Vec<Subtree>,
 ) -> Result<Subtree> {
     arguments.insert(1, expression!(shader, "ivec2(gl_FragCoord.xy)")?);
-    arguments.extend((!input.multisampled).then(|| int(shader, 0)));
+    // A multisampled load has its sample already, where the others need a level.
+    if !input.multisampled {
+        arguments.push(int(shader, 0));
+    }
     call_builtin(shader, Builtin::TexelFetch, arguments)
 }

@@ -9,12 +9,9 @@ use crate::tree::{Name, Precision, Shader, Storage, Subtree, Type, Variable, Var
 /// # Errors
 /// If `value` is no expression.
 pub fn temporary(shader: &mut Shader, value: Subtree) -> Result<(VariableId, Subtree)> {
-    let variable = Variable::internal(
-        Name::TEMPORARY,
-        shader.ty(value.id()),
-        shader.precision(value.id()),
-        Storage::Local,
-    );
+    let ty = shader.ty(value.id());
+    let precision = shader.precision(value.id());
+    let variable = Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local);
     declare(shader, variable, Some(value))
 }
 
@@ -28,8 +25,8 @@ pub fn declare_local(
     value: Option<Subtree>,
     statements: &mut Vec<Subtree>,
 ) -> Result<VariableId> {
-    let (local, declaration) =
-        declare(shader, Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local), value)?;
+    let variable = Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local);
+    let (local, declaration) = declare(shader, variable, value)?;
     statements.push(declaration);
     Ok(local)
 }
@@ -40,7 +37,7 @@ pub fn declare_flag(shader: &mut Shader, statements: &mut Vec<Subtree>) -> Resul
     declare_local(shader, (Type::BOOL, Precision::None), Some(no), statements)
 }
 
-/// A loop from 0 up to `count` in the form that ESSL 1.00 takes. `body` gets its index.
+/// A loop from 0 up to `count` in the form that ESSL 1.00 accepts. `body` gets its index.
 ///
 /// # Errors
 /// Those of `body`, or if `count` is no `int`.
@@ -51,13 +48,18 @@ pub fn counting_loop(
 ) -> Result<Subtree> {
     let first = int(shader, 0);
     let (i, start) = temporary(shader, first)?;
-    let each = statement!(
-        shader,
-        "for (; $i < $count; ++$i) { $body; }",
-        i,
-        count,
-        body = body(shader, i)?
-    )?;
-    shader.set_child(each.id(), 0, start);
-    Ok(each)
+    let body = body(shader, i)?;
+    finish_loop(shader, i, start, count, body)
+}
+
+fn finish_loop(
+    shader: &mut Shader,
+    i: VariableId,
+    start: Subtree,
+    count: Subtree,
+    body: Vec<Subtree>,
+) -> Result<Subtree> {
+    let for_loop = statement!(shader, "for (; $i < $count; ++$i) { $body; }", i, count, body)?;
+    shader.set_child(for_loop.id(), 0, start);
+    Ok(for_loop)
 }

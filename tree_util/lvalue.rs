@@ -9,8 +9,9 @@ use crate::tree::{Direction, Length, NodeId, Op, Scalar, Shader, Subtree, Swizzl
 /// `a[i].x`.
 #[inline]
 pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
-    while let Some(parent) =
-        shader.parent(node).filter(|&it| shader.op(it).is_selection() && shader.position(node) == 0)
+    while let Some(parent) = shader.parent(node)
+        && shader.op(parent).is_selection()
+        && shader.position(node) == 0
     {
         node = parent;
     }
@@ -24,16 +25,26 @@ pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
 pub fn access(shader: &Shader, node: NodeId) -> Direction {
     let whole = whole_selection(shader, node);
     // Writing through a reference only reads the reference.
-    let mut bases = shader
-        .selections(whole)
-        .skip(1)
-        .take_while(|&part| Some(part) != shader.children(node).first().copied());
-    if whole != node && bases.any(|part| shader.ty(part).is_reference()) {
+    if whole != node && passes_through_reference(shader, whole, node) {
         return Direction::In;
     }
-    shader
-        .parent(whole)
-        .map_or(Direction::In, |user| shader.direction(user, shader.position(whole)))
+    match shader.parent(whole) {
+        Some(user) => shader.direction(user, shader.position(whole)),
+        None => Direction::In,
+    }
+}
+
+/// Whether `whole` selects from a buffer reference on its way down to `base`, which may be that
+/// reference.
+fn passes_through_reference(shader: &Shader, whole: NodeId, base: NodeId) -> bool {
+    let mut part = whole;
+    while part != base {
+        part = shader.children(part)[0];
+        if shader.ty(part).is_reference() {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether some part of `node` is assigned to where it stands.
@@ -42,7 +53,7 @@ pub fn is_written(shader: &Shader, node: NodeId) -> bool {
     access(shader, node) != Direction::In
 }
 
-/// Whether the value of some part of `node` is taken where it stands.
+/// Whether the value of some part of `node` is used where it stands.
 #[inline]
 pub fn is_read(shader: &Shader, node: NodeId) -> bool {
     access(shader, node) != Direction::Out
@@ -107,15 +118,15 @@ fn component_table(shader: &mut Shader, swizzle: Swizzle) -> Subtree {
     shader.literal(ty, &components)
 }
 
-/// Whether what takes `node`, or a part of it, needs the place itself, so that no copy of its value
-/// will do.
+/// Whether the user of `node`, or of a part of it, needs the l-value itself, so that no copy of its
+/// value will do.
 pub fn is_place(shader: &Shader, node: NodeId) -> bool {
     let whole = whole_selection(shader, node);
     let is_by_reference = |user: NodeId| match shader.op(user) {
-        Op::Builtin(overload) => overload
-            .parameters()
-            .get(shader.position(whole))
-            .is_some_and(|it| it.requirement.is_by_reference()),
+        Op::Builtin(overload) => {
+            let parameter = overload.parameters().get(shader.position(whole));
+            parameter.is_some_and(|parameter| parameter.requirement.is_by_reference())
+        }
         _ => false,
     };
     is_written(shader, node) || shader.parent(whole).is_some_and(is_by_reference)

@@ -1,6 +1,9 @@
 //! Tools for writing transforms. chamfer's own passes use these and
 //! [`Shader`](crate::tree::Shader), and nothing else.
 //!
+//! A function that builds or changes nodes returns an error if the tree is ill formed, or if the
+//! change would make it so. Its `# Errors` section lists only the other causes.
+//!
 //! | To | Use |
 //! |---|---|
 //! | replace one construct by another | [`rewrite!`], [`Rules`] |

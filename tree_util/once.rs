@@ -13,8 +13,8 @@ use crate::tree::{
 /// Whether `node` is made of constants and the indices of counted loops, as ESSL 1.00 asks of most
 /// indices.
 pub(super) fn is_constant_index(shader: &Shader, node: NodeId) -> bool {
-    shader.is_computed_from(node, |it| {
-        it.known != Known::Nothing || it.static_use.contains(StaticUse::LOOP_INDEX)
+    shader.is_computed_from(node, |variable| {
+        variable.known != Known::Nothing || variable.static_use.contains(StaticUse::LOOP_INDEX)
     })
 }
 
@@ -31,13 +31,15 @@ pub(super) fn is_fixed(shader: &Shader, node: NodeId) -> bool {
         && shader.descendants(node).nth(LONGEST).is_none()
 }
 
-/// Whether a variable can hold a value of `ty`, and take it by assignment.
+/// Whether a variable can hold a value of `ty`, and be assigned one.
 pub(super) fn can_be_copied(shader: &Shader, ty: Type) -> bool {
-    ty.is_numeric()
-        || typing::is_plain_data(&shader.types, ty)
-            && shader.types.block(ty).is_none()
-            && (!shader.types.holds(ty).contains(Holds::ARRAY)
-                || shader.dialect.has(Feature::ArrayValues))
+    if ty.is_numeric() {
+        return true;
+    }
+    let has_array = shader.types.holds(ty).contains(Holds::ARRAY);
+    typing::is_plain_data(&shader.types, ty)
+        && shader.types.block(ty).is_none()
+        && (!has_array || shader.dialect.has(Feature::ArrayValues))
 }
 
 /// Whether the order of `effect`, which has side effects, and `other` may matter.
@@ -69,12 +71,12 @@ pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
     has_side_effects(shader, other) || shader.descendants(other).any(may_change)
 }
 
-/// Evaluates `value` at the end of `statements`, and returns a cheap expression that keeps standing
-/// for the result.
+/// Evaluates `value` at the end of `statements`, and returns a cheap expression that has the
+/// result whenever it is evaluated later.
 ///
-/// That is a temporary, or `value` itself if nothing can change it. Of what no variable can hold,
-/// such as a sampler, only the indices are evaluated. Put `statements` before the uses, perhaps
-/// with [`sequence`].
+/// That is a temporary, or `value` itself if nothing can change it. If no variable can hold the
+/// value, as with a sampler, only its indices are evaluated. Put `statements` before the uses,
+/// perhaps with [`sequence`].
 ///
 /// # Errors
 /// If `value` is no expression.
@@ -84,23 +86,31 @@ pub fn evaluate_once(
     statements: &mut Vec<Subtree>,
 ) -> Result<Subtree> {
     let node = value.id();
-    let ty = shader.ty(value.id());
+    let ty = shader.ty(node);
     if is_fixed(shader, node) {
-        Ok(value)
-    } else if shader.op(node) == Op::Unary(UnaryOp::Nonuniform) {
-        // The mark must stay on the value that is used.
-        shader
-            .wrap(shader.children(node)[0], |shader, inner| {
-                evaluate_once(shader, inner, statements)
-            })
-            .map(|()| value)
-    } else if !can_be_copied(shader, ty) && (ty.is_opaque() || shader.root_variable(node).is_some())
-    {
-        pin_indices(shader, node, statements).map(|()| value)
-    } else {
-        declare_local(shader, (ty, shader.precision(node)), Some(value), statements)
-            .map(|local| shader.name(local))
+        return Ok(value);
     }
+    if shader.op(node) == Op::Unary(UnaryOp::Nonuniform) {
+        // `nonuniformEXT` must stay on the value that is used.
+        let [inner] = shader.operands(node);
+        evaluate_in_place(shader, inner, statements)?;
+        return Ok(value);
+    }
+    if !can_be_copied(shader, ty) && (ty.is_opaque() || shader.root_variable(node).is_some()) {
+        pin_indices(shader, node, statements)?;
+        return Ok(value);
+    }
+    let local = declare_local(shader, (ty, shader.precision(node)), Some(value), statements)?;
+    Ok(shader.name(local))
+}
+
+/// [`evaluate_once`] for a node that is in the tree.
+fn evaluate_in_place(
+    shader: &mut Shader,
+    node: NodeId,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
+    shader.wrap(node, |shader, value| evaluate_once(shader, value, statements))
 }
 
 /// Evaluates the indices of the l-value `target` at the end of `statements`, so that it keeps
@@ -115,13 +125,13 @@ pub fn pin_indices(
     let is_referenced = computed.first().is_some_and(|&first| shader.ty(first).is_reference());
     match shader.selections(target).last() {
         Some(root) if is_referenced || shader.symbol(root).is_some() => {}
-        // What is selected from is a value.
+        // The selection starts from a temporary value.
         Some(root) if root != target => computed.insert(0, root),
-        // It makes a sampler of its operands.
+        // `target` constructs a combined sampler.
         _ => computed = shader.children(target).to_vec(),
     }
     for node in computed {
-        shader.wrap(node, |shader, value| evaluate_once(shader, value, statements))?;
+        evaluate_in_place(shader, node, statements)?;
     }
     Ok(())
 }
@@ -138,7 +148,7 @@ pub fn pin_operand(
     {
         pin_indices(shader, operand, statements)
     } else {
-        shader.wrap(operand, |shader, value| evaluate_once(shader, value, statements))
+        evaluate_in_place(shader, operand, statements)
     }
 }
 

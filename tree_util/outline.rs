@@ -1,4 +1,4 @@
-//! Turning operations into calls of generated functions, which are legal anywhere and take each
+//! Turning operations into calls of generated functions, which are legal anywhere and evaluate each
 //! operand once.
 
 use hashbrown::HashMap;
@@ -10,8 +10,11 @@ use crate::tree::{
     Variable, VariableId,
 };
 
-/// An operation, with the types of its result and its operands.
+/// An operation, with the type of its result and then those of its operands.
 type Signature = (Op, Vec<(Type, Precision)>);
+
+/// Makes a function's value from the type to return and the parameters.
+type Build<'a> = dyn Fn(&mut Shader, Type, &[VariableId]) -> Result<Subtree> + 'a;
 
 /// Those nodes of [`Shader::find_where`] that are no constant expression, so that a call or
 /// statements can replace them.
@@ -24,8 +27,8 @@ pub fn find_computed(
     shader.find_where(key, |node| is_wanted(node) && !shader.is_constant_expression(node))
 }
 
-/// Makes each of `nodes` a call with the same operands, of a function called `name`. Like nodes
-/// share one.
+/// Makes each of `nodes` a call with the same operands, of a function called `name`. Nodes with
+/// the same operation and types share a function.
 ///
 /// `build` gets the type to return and the parameters, and makes the value.
 ///
@@ -37,29 +40,26 @@ pub fn outline(
     name: &str,
     build: impl Fn(&mut Shader, Type, &[VariableId]) -> Result<Subtree>,
 ) -> Result<()> {
+    outline_each(shader, nodes, name, &build)
+}
+
+fn outline_each(
+    shader: &mut Shader,
+    nodes: Vec<NodeId>,
+    name: &str,
+    build: &Build<'_>,
+) -> Result<()> {
     let mut functions: HashMap<Signature, FunctionId> = HashMap::new();
     for node in nodes {
-        let own = shader.precision(node);
-        let typed = |&part: &NodeId| {
-            let ty = shader.ty(part);
-            let highest = shader.highest_precision(shader.ty(part));
-            (
-                ty,
-                if highest == Precision::None {
-                    highest
-                } else {
-                    shader.precision(part).or(own).or(highest)
-                },
-            )
-        };
-        let signature =
-            (shader.op(node), [node].iter().chain(shader.children(node)).map(typed).collect());
+        let signature = signature(shader, node);
         let function = match functions.get(&signature) {
             Some(&function) => function,
             None => {
-                let function = define(shader, name, &signature.1, &build)
-                    .map_err(|it| it.or_at(shader.span(node)))?;
-                *functions.entry(signature).or_insert(function)
+                let (_, types) = &signature;
+                let function = define(shader, name, types, build)
+                    .map_err(|error| error.or_at(shader.span(node)))?;
+                functions.insert(signature, function);
+                function
             }
         };
         let operands = shader.take_children(node);
@@ -69,22 +69,37 @@ pub fn outline(
     Ok(())
 }
 
+/// An operand without a precision gets that of `node`, or else the highest.
+fn signature(shader: &Shader, node: NodeId) -> Signature {
+    let type_of = |part: NodeId| {
+        let ty = shader.ty(part);
+        let precision = match shader.highest_precision(ty) {
+            Precision::None => Precision::None,
+            highest => shader.precision(part).or(shader.precision(node)).or(highest),
+        };
+        (ty, precision)
+    };
+    let mut types = vec![type_of(node)];
+    for &operand in shader.children(node) {
+        types.push(type_of(operand));
+    }
+    (shader.op(node), types)
+}
+
 fn define(
     shader: &mut Shader,
     name: &str,
     types: &[(Type, Precision)],
-    build: impl Fn(&mut Shader, Type, &[VariableId]) -> Result<Subtree>,
+    build: &Build<'_>,
 ) -> Result<FunctionId> {
+    const LETTERS: &str = "abcdefghijklmnopqrstuvwxyz";
     let (result, precision) = types[0];
     let mut parameters = Vec::new();
-    for (&(ty, precision), letter) in types[1..].iter().zip(('a'..='z').cycle()) {
-        let name = shader.names.intern(letter.encode_utf8(&mut [0; 4]));
-        parameters.push(shader.add_variable(Variable::internal(
-            name,
-            ty,
-            precision,
-            Storage::Parameter(Direction::In),
-        )));
+    for (position, &(ty, precision)) in types[1..].iter().enumerate() {
+        let letter = position % LETTERS.len();
+        let name = shader.names.intern(&LETTERS[letter..=letter]);
+        let parameter = Variable::internal(name, ty, precision, Storage::Parameter(Direction::In));
+        parameters.push(shader.add_variable(parameter));
     }
     let value = build(shader, result, &parameters)?;
     let leave = shader.build(Op::Return, [value])?;
@@ -111,8 +126,10 @@ pub fn outline_by_component(
     outline(shader, nodes, name, |shader, ty, parameters| {
         let mut results = Vec::new();
         for position in 0..ty.rows() {
-            let part = |&it: &VariableId| component(shader, it, position).map(Hole::from);
-            let parts: Vec<Hole> = parameters.iter().map(part).collect::<Result<_>>()?;
+            let mut parts = Vec::new();
+            for &parameter in parameters {
+                parts.push(Hole::from(component(shader, parameter, position)?));
+            }
             results.push(parse_expression(shader, text, holes.iter().copied().zip(parts))?);
         }
         if ty.is_scalar() { Ok(results.remove(0)) } else { shader.construct(ty, results) }

@@ -45,27 +45,45 @@ pub fn split_constant(
     constant: NodeId,
     types: impl IntoIterator<Item = Type>,
 ) -> Vec<Subtree> {
-    let values = shader.constant(constant).unwrap_or_default().to_vec();
-    let mut rest = values.as_slice();
-    let literal = |ty| {
-        shader
-            .literal(ty, rest.split_off(..shader.types.components(ty) as usize).unwrap_or_default())
-    };
-    types.into_iter().map(literal).collect()
+    split_values(shader, constant, &mut types.into_iter())
 }
 
-/// How many of an array of colours its `uses` reach. The limit that sized it may be more than a
-/// device has, so a computed index counts for no more than every desktop has. `None` if there is no
-/// use, or it is no array.
+fn split_values(
+    shader: &mut Shader,
+    constant: NodeId,
+    types: &mut dyn Iterator<Item = Type>,
+) -> Vec<Subtree> {
+    let values = shader.constant(constant).unwrap_or_default().to_vec();
+    let mut rest = values.as_slice();
+    let mut literals = Vec::new();
+    for ty in types {
+        let own = rest.split_off(..shader.types.components(ty) as usize).unwrap_or_default();
+        literals.push(shader.literal(ty, own));
+    }
+    literals
+}
+
+/// How many elements of an array of colours its `uses` reach. `None` if there is no use, or if it
+/// is not an array.
+///
+/// The limit that sized the array may be more than a device has. So a computed index counts for no
+/// more than every desktop GPU has.
 pub fn colors_in_use(shader: &Shader, uses: &[NodeId]) -> Option<u32> {
     const ON_EVERY_DESKTOP: u32 = 8;
     let declared = shader.types.array_length(shader.ty(*uses.first()?))?;
-    let needed =
-        |&node: &NodeId| match shader.parent(node).map(|it| (shader.op(it), shader.children(it))) {
-            Some((Op::Index, &[_, index])) => {
-                shader.integer(index).map_or(declared.min(ON_EVERY_DESKTOP), |it| it as u32 + 1)
+    let mut most = 0;
+    for &node in uses {
+        let reached = match shader.parent(node) {
+            Some(user) if shader.op(user) == Op::Index => {
+                let [_, index] = shader.operands(user);
+                match shader.integer(index) {
+                    Some(position) => position as u32 + 1,
+                    None => declared.min(ON_EVERY_DESKTOP),
+                }
             }
             _ => declared,
         };
-    uses.iter().map(needed).max()
+        most = most.max(reached);
+    }
+    Some(most)
 }

@@ -40,18 +40,18 @@ pub(crate) fn record_static_use(shader: &mut Shader) {
 /// Whether `node` is written by the step of the loop that declares `index`.
 fn is_loop_step(shader: &Shader, node: NodeId, index: VariableId) -> bool {
     let Some(step) = shader.parent(node) else { return false };
-    shader.parent(step).is_some_and(|owner| match (shader.op(owner), shader.children(owner)) {
-        (Op::Loop(_), &[start, _, own_step, _]) => {
-            own_step == step && shader.declared(start) == Some(index)
-        }
-        _ => false,
-    })
+    let Some(owner) = shader.parent(step) else { return false };
+    let (Op::Loop(_), &[start, _, own_step, _]) = (shader.op(owner), shader.children(owner)) else {
+        return false;
+    };
+    own_step == step && shader.declared(start) == Some(index)
 }
 
 /// Checks that the user's names are identifiers, and that those which no writer may change are
 /// unique.
 pub(crate) fn check_names(shader: &Shader) -> Result<()> {
-    for id in shader.find(Kind::Declaration).into_iter().filter_map(|node| shader.declared(node)) {
+    for node in shader.find(Kind::Declaration) {
+        let Some(id) = shader.declared(node) else { continue };
         let variable = &shader[id];
         let may_be_empty =
             shader.types.block(variable.ty).is_some() || variable.storage.is_in_function();
@@ -84,12 +84,15 @@ fn check_functions(shader: &Shader) -> Result<()> {
     for (id, _) in shader.definitions() {
         let function = &shader[id];
         check_identifier(shader, function.name, function.namespace, function.span)?;
-        let parameters = || function.parameters.iter().map(|&parameter| &shader[parameter]);
-        for parameter in parameters().filter(|parameter| parameter.name != Name::EMPTY) {
-            check_identifier(shader, parameter.name, parameter.namespace, parameter.span)?;
+        let mut types = Vec::new();
+        for &id in function.parameters.iter() {
+            let parameter = &shader[id];
+            if parameter.name != Name::EMPTY {
+                check_identifier(shader, parameter.name, parameter.namespace, parameter.span)?;
+            }
+            types.push(parameter.ty);
         }
-        let signature = (function.name, parameters().map(|parameter| parameter.ty).collect());
-        if function.namespace == Namespace::User && !signatures.insert(signature) {
+        if function.namespace == Namespace::User && !signatures.insert((function.name, types)) {
             return Err(declared_twice(shader, function.name, function.span));
         }
     }
@@ -117,23 +120,31 @@ fn check_structs(shader: &Shader) -> Result<()> {
 fn check_interface(shader: &Shader) -> Result<()> {
     let mut names = HashSet::new();
     names.insert((Name::MAIN, Namespace::User, None));
-    for (id, _) in shader.globals().filter(|&(id, _)| shader[id].storage.is_interface()) {
+    for (id, _) in shader.globals() {
         let variable = &shader[id];
-        let mut declared = vec![(variable.name, variable.namespace, None)];
-        if let Some(block) = shader.types.block(variable.ty) {
-            let namespace = shader[block].namespace;
-            if variable.name == Name::EMPTY {
-                declared = shader[block]
-                    .fields
-                    .iter()
-                    .map(|field| (field.name, namespace, None))
-                    .collect();
+        if !variable.storage.is_interface() {
+            continue;
+        }
+        let mut declare = |name, namespace, block_storage| {
+            if names.insert((name, namespace, block_storage)) {
+                Ok(())
+            } else {
+                Err(declared_twice(shader, name, variable.span))
             }
-            declared.push((interface_name(shader, variable), namespace, Some(variable.storage)));
+        };
+        let Some(block) = shader.types.block(variable.ty) else {
+            declare(variable.name, variable.namespace, None)?;
+            continue;
+        };
+        let namespace = shader[block].namespace;
+        if variable.name == Name::EMPTY {
+            for field in &shader[block].fields {
+                declare(field.name, namespace, None)?;
+            }
+        } else {
+            declare(variable.name, variable.namespace, None)?;
         }
-        if let Some((name, ..)) = declared.into_iter().find(|&entry| !names.insert(entry)) {
-            return Err(declared_twice(shader, name, variable.span));
-        }
+        declare(interface_name(shader, variable), namespace, Some(variable.storage))?;
     }
     Ok(())
 }

@@ -1,7 +1,5 @@
 //! Code from GLSL text with holes.
 
-use std::fmt::Write;
-
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::{Form, Hole, parse_snippet};
 use crate::tree::{FunctionId, Op, Shader, Subtree};
@@ -40,9 +38,15 @@ pub fn parse_statement<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Subtree> {
-    match <[Subtree; 1]>::try_from(parse_statements(shader, text, holes)?) {
-        Ok([statement]) => Ok(statement),
-        Err(statements) => shader.build(Op::Block, statements),
+    let statements = parse_statements(shader, text, holes)?;
+    into_one_statement(shader, statements)
+}
+
+fn into_one_statement(shader: &mut Shader, mut statements: Vec<Subtree>) -> Result<Subtree> {
+    if statements.len() == 1 {
+        Ok(statements.remove(0))
+    } else {
+        shader.build(Op::Block, statements)
     }
 }
 
@@ -55,25 +59,30 @@ pub fn parse_function<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<FunctionId> {
-    let holes: Vec<(&str, Hole)> = holes.into_iter().collect();
-    let mut key = String::from(text);
-    let _ = write!(key, "{holes:?}");
-    if let Some(&function) =
-        shader.helpers.get(&key).filter(|&&function| shader.body(function).is_some())
+    find_or_define_function(shader, text, holes.into_iter().collect())
+}
+
+fn find_or_define_function(
+    shader: &mut Shader,
+    text: &str,
+    holes: Vec<(&str, Hole)>,
+) -> Result<FunctionId> {
+    let key = format!("{text}{holes:?}");
+    // A pass may have removed the function since it was defined.
+    if let Some(&function) = shader.helpers.get(&key)
+        && shader.body(function).is_some()
     {
         return Ok(function);
     }
-    let before = shader.children(Shader::ROOT).len();
+    let first_new = shader.children(Shader::ROOT).len();
     parse_snippet(shader, Form::Globals, text, holes)?;
-    match shader.children(Shader::ROOT)[before..].last().map(|&last| shader.op(last)) {
-        Some(Op::Function(function)) => {
-            shader.helpers.insert(key, function);
-            Ok(function)
-        }
-        _ => {
-            Err(Diagnostic::error(Span::NONE, "the snippet must end with a function's definition"))
-        }
-    }
+    let last = shader.children(Shader::ROOT)[first_new..].last();
+    let Some(Op::Function(function)) = last.map(|&node| shader.op(node)) else {
+        let message = "the snippet must end with a function's definition";
+        return Err(Diagnostic::error(Span::NONE, message));
+    };
+    shader.helpers.insert(key, function);
+    Ok(function)
 }
 
 #[doc(hidden)]
@@ -114,8 +123,8 @@ macro_rules! statements {
     ($($arguments:tt)*) => { $crate::snippet!(parse_statements, $($arguments)*) };
 }
 
-/// An internal function from GLSL: `function!(shader, "$T twice($T x) { return x + x; }", T = (ty,
-/// precision))?`.
+/// An internal function from GLSL:
+/// `function!(shader, "$T twice($T x) { return x + x; }", T = (ty, precision))?`.
 ///
 /// The same text and holes give the same function again. Functions and globals before the last are
 /// added with it. Call it from a snippet as `$f(...)`. See [`expression!`].

@@ -9,18 +9,28 @@ pub fn uses_of(shader: &Shader, variable: VariableId) -> Vec<NodeId> {
     uses_where(shader, |used| used == variable).into_iter().map(|(node, _)| node).collect()
 }
 
-/// Each use of a variable that `is_wanted` likes, with the variable, found in one pass over the
-/// tree.
-#[inline]
+/// Each use of a variable for which `is_wanted` is true, with the variable. It makes one pass over
+/// the tree.
 pub fn uses_where(
     shader: &Shader,
     is_wanted: impl Fn(VariableId) -> bool,
 ) -> Vec<(NodeId, VariableId)> {
-    let all = shader
-        .find_including_detached(Kind::Symbol)
-        .filter_map(|node| Some((node, shader.symbol(node)?)));
-    let mut uses: Vec<_> =
-        all.filter(|&(node, variable)| is_wanted(variable) && shader.is_attached(node)).collect();
+    let mut uses = Vec::new();
+    for node in shader.find_including_detached(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node)
+            && is_wanted(variable)
+        {
+            uses.push((node, variable));
+        }
+    }
+    attached_in_order(shader, uses)
+}
+
+fn attached_in_order(
+    shader: &Shader,
+    mut uses: Vec<(NodeId, VariableId)>,
+) -> Vec<(NodeId, VariableId)> {
+    uses.retain(|&(node, _)| shader.is_attached(node));
     uses.sort_unstable();
     uses.dedup();
     uses
@@ -34,42 +44,59 @@ pub fn find_symbol_node(shader: &Shader, name: &str) -> Option<NodeId> {
         .find(|&node| shader.symbol(node).is_some_and(|variable| shader[variable].name == name))
 }
 
-/// Makes the declaration and every use of `old` be of `new`. If its type or precision differs, what
-/// uses it follows.
+/// Replaces `old` with `new` in its declaration and in every use. If their types or precisions
+/// differ, those of the expressions that use it are updated.
 ///
 /// # Errors
 /// If some use does not accept the new type.
 pub fn replace_variable(shader: &mut Shader, old: VariableId, new: VariableId) -> Result<()> {
     for function in shader.function_ids() {
-        shader[function]
-            .parameters
-            .iter_mut()
-            .filter(|parameter| **parameter == old)
-            .for_each(|parameter| *parameter = new);
-    }
-    let declarations =
-        shader.find_where(Kind::Declaration, |node| shader.op(node) == Op::Declaration(old));
-    let uses = uses_of(shader, old).into_iter().map(|node| (node, Op::Symbol(new)));
-    shader.set_ops(uses.chain(declarations.into_iter().map(|node| (node, Op::Declaration(new)))))
-}
-
-/// For each variable, whether `is_candidate` likes it and no node of the tree names it.
-#[inline]
-pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
-    let mut is_unnamed: Vec<bool> = shader.variable_ids().map(is_candidate).collect();
-    for node in shader.find_including_detached(Kind::Symbol) {
-        if let Some(variable) = shader.symbol(node).filter(|variable| is_unnamed[variable.index()])
-        {
-            is_unnamed[variable.index()] = !shader.is_attached(node);
+        for parameter in shader[function].parameters.iter_mut() {
+            if *parameter == old {
+                *parameter = new;
+            }
         }
     }
+    let mut changes = Vec::new();
+    for node in uses_of(shader, old) {
+        changes.push((node, Op::Symbol(new)));
+    }
+    for node in shader.find_where(Kind::Declaration, |node| shader.op(node) == Op::Declaration(old))
+    {
+        changes.push((node, Op::Declaration(new)));
+    }
+    shader.set_ops(changes)
+}
+
+/// For each variable, whether `is_candidate` is true and no node of the tree names it.
+pub fn unnamed_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
+    let mut is_unnamed = vec![false; shader.variable_ids().len()];
+    for id in shader.variable_ids() {
+        is_unnamed[id.index()] = is_candidate(id);
+    }
+    clear_named(shader, &mut is_unnamed);
     is_unnamed
 }
 
-/// For each variable, whether `is_candidate` likes it and some node of the tree writes it.
+fn clear_named(shader: &Shader, is_unnamed: &mut [bool]) {
+    for node in shader.find_including_detached(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node)
+            && is_unnamed[variable.index()]
+            && shader.is_attached(node)
+        {
+            is_unnamed[variable.index()] = false;
+        }
+    }
+}
+
+/// For each variable, whether `is_candidate` is true and some node of the tree writes it.
 pub fn written_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
+    written_among(shader, &uses_where(shader, is_candidate))
+}
+
+fn written_among(shader: &Shader, uses: &[(NodeId, VariableId)]) -> Vec<bool> {
     let mut written = vec![false; shader.variable_ids().len()];
-    for (node, variable) in uses_where(shader, is_candidate) {
+    for &(node, variable) in uses {
         written[variable.index()] |= is_written(shader, node);
     }
     written
@@ -79,13 +106,24 @@ pub fn written_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> b
 ///
 /// # Errors
 /// Those of `build`.
-#[inline]
 pub fn replace_builtin(
     shader: &mut Shader,
     builtin: BuiltinVariable,
     mut build: impl FnMut(&mut Shader) -> Result<Subtree>,
 ) -> Result<()> {
-    let uses =
-        shader.find_builtin(builtin).map_or(Vec::new(), |variable| uses_of(shader, variable));
-    uses.into_iter().try_for_each(|node| shader.wrap(node, |shader, _| build(shader)))
+    match shader.find_builtin(builtin) {
+        Some(variable) => replace_uses(shader, variable, &mut build),
+        None => Ok(()),
+    }
+}
+
+fn replace_uses(
+    shader: &mut Shader,
+    variable: VariableId,
+    build: &mut dyn FnMut(&mut Shader) -> Result<Subtree>,
+) -> Result<()> {
+    for node in uses_of(shader, variable) {
+        shader.wrap(node, |shader, _| build(shader))?;
+    }
+    Ok(())
 }

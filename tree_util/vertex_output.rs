@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::dialect::Stage;
 use crate::tree::{Builtin, NodeId, Op, Shader, Subtree, VariableId};
 
-/// Runs `statements`, which change `output`, on each vertex that the shader hands on to be drawn.
+/// Runs `statements`, which change `output`, on each vertex that the shader emits for drawing.
 ///
 /// That is as `main` ends, or in a geometry shader at each `EmitVertex`. The shader itself never
 /// sees the change.
@@ -28,13 +28,8 @@ pub fn adjust_vertex_output(
         shader.find_any(&[Builtin::EmitVertex.into(), Builtin::EmitStreamVertex.into()]);
     calls.retain(is_drawn);
     let text = "void emitVertex() { $T own = $output; $statements; EmitVertex(); $output = own; }";
-    let emit = function!(
-        shader,
-        text,
-        T = (shader[output].ty, shader[output].precision),
-        output,
-        statements
-    )?;
+    let ty = (shader[output].ty, shader[output].precision);
+    let emit = function!(shader, text, T = ty, output, statements)?;
     for call in calls {
         let adjusted = shader.build(Op::Call(emit), [])?;
         shader.replace(call, adjusted);

@@ -12,37 +12,40 @@ use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, Type
 /// If `ty` has no constants, or is too large.
 pub fn zero(shader: &mut Shader, ty: Type) -> Result<Subtree> {
     let count = shader.types.components(ty).try_into().unwrap_or(usize::MAX);
-    shader.limits.check(
-        count,
-        Limit::MaxConstantComponents,
-        Span::NONE,
-        "the zero of this type is too large",
-    )?;
+    let too_large = "the zero of this type is too large";
+    shader.limits.check(count, Limit::MaxConstantComponents, Span::NONE, too_large)?;
     let mut values = Vec::with_capacity(count);
-    match push_zeros(shader, ty, &mut values) {
-        Some(()) => Ok(shader.literal(ty, &values)),
-        None => {
-            Err(Diagnostic::error(Span::NONE, format!("`{}` has no zero", shader.type_name(ty))))
-        }
+    if push_zeros(shader, ty, &mut values).is_none() {
+        let message = format!("`{}` has no zero", shader.type_name(ty));
+        return Err(Diagnostic::error(Span::NONE, message));
     }
+    Ok(shader.literal(ty, &values))
 }
 
+/// Returns `None` if `ty` has no constants.
 fn push_zeros(shader: &Shader, ty: Type, values: &mut Vec<Value>) -> Option<()> {
     match shader.types.kind(ty) {
         TypeKind::Array(element, Length::Fixed(length)) => {
-            (0..length).try_for_each(|_| push_zeros(shader, element, values))
+            for _ in 0..length {
+                push_zeros(shader, element, values)?;
+            }
         }
         TypeKind::Struct(id) => {
-            shader[id].fields.iter().try_for_each(|field| push_zeros(shader, field.ty, values))
+            for field in &shader[id].fields {
+                push_zeros(shader, field.ty, values)?;
+            }
         }
-        _ => ty.scalar().map(|scalar| {
-            values.extend(std::iter::repeat_n(Value::zero(scalar), ty.components() as usize))
-        }),
+        _ => {
+            let zero = Value::zero(ty.scalar()?);
+            values.resize(values.len() + ty.components() as usize, zero);
+        }
     }
+    Some(())
 }
 
 /// How [`store_zero`] treats arrays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Zeroing {
     /// With a loop, unless they are short.
     Loops,
@@ -54,13 +57,15 @@ impl Zeroing {
     /// Whether one small constant is the way to zero a `ty`. ESSL 1.00 has none for arrays.
     pub fn takes_constant(shader: &Shader, ty: Type) -> bool {
         const MOST_COMPONENTS: u64 = 64;
-        let is_plain = |ty: Type| ty.is_numeric() || Self::takes_constant(shader, ty);
-        ty.is_numeric()
-            || ty.is_struct()
-                && shader.types.block(ty).is_none()
-                && shader.types.components(ty) <= MOST_COMPONENTS
-                && !shader.types.holds(ty).contains(Holds::ARRAY)
-                && shader.types.fields(ty).iter().all(|field| is_plain(field.ty))
+        if ty.is_numeric() {
+            return true;
+        }
+        let types = &shader.types;
+        ty.is_struct()
+            && types.block(ty).is_none()
+            && types.components(ty) <= MOST_COMPONENTS
+            && !types.holds(ty).contains(Holds::ARRAY)
+            && types.fields(ty).iter().all(|field| Self::takes_constant(shader, field.ty))
     }
 }
 
@@ -90,12 +95,14 @@ pub fn store_zero(
         }
         TypeKind::Array(_, length @ (Length::Fixed(_) | Length::Specialized(..))) => {
             let length = array_length(shader, length)?;
-            statements.push(counting_loop(shader, length, |shader, i| {
+            let for_loop = counting_loop(shader, length, |shader, i| {
                 let position = shader.name(i);
                 let mut body = Vec::new();
                 let element = shader.build(Op::Index, [target, position])?;
-                store_zero(shader, element, how, &mut body).map(|()| body)
-            })?);
+                store_zero(shader, element, how, &mut body)?;
+                Ok(body)
+            })?;
+            statements.push(for_loop);
         }
         TypeKind::Struct(_) => zero_parts(shader, target.id(), how, statements)?,
         TypeKind::Reference(_) => {
@@ -114,8 +121,9 @@ fn zero_parts(
     how: Zeroing,
     statements: &mut Vec<Subtree>,
 ) -> Result<()> {
-    (0..shader.types.part_count(shader.ty(whole)) as usize).try_for_each(|position| {
+    for position in 0..shader.types.part_count(shader.ty(whole)) as usize {
         let part = part(shader, whole, position)?;
-        store_zero(shader, part, how, statements)
-    })
+        store_zero(shader, part, how, statements)?;
+    }
+    Ok(())
 }

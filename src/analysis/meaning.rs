@@ -1,16 +1,14 @@
 //! Checking that a rewrite kept a shader's meaning, by running it before and after.
 
-use std::collections::BTreeSet;
-
 use super::run::{Content, Environment, Halt, Invocation, Leeway, Named, Seeded, run};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::{Kind, Op, Shader, Storage, Value, VariableId};
+use crate::tree::{Kind, NodeId, Op, Shader, Storage, Value, VariableId};
 
 /// Two numbers are the same if they differ by no more than this, times the larger of 1 and the
 /// first.
 const TOLERANCE: f64 = 1.0 / 1024.0;
 const SEEDS: u64 = 8;
-/// The runs with other rounding that a difference must stand out from.
+/// A difference counts only if this many runs with other rounding agree with the exact run.
 const ROUNDINGS: u64 = 8;
 const STEP_LIMIT: usize = 1 << 21;
 
@@ -20,8 +18,8 @@ const STEP_LIMIT: usize = 1 << 21;
 pub enum Verdict {
     /// The two are the same, or gave the same on each set of inputs that both ran on.
     Kept,
-    /// Nothing was compared: the rewrite trades inputs or outputs for new ones, and only its author
-    /// knows which stands for which.
+    /// Nothing was compared: the rewrite replaces inputs or outputs with new ones, and only its
+    /// author knows how they correspond.
     MovesInterface,
     /// Nothing was compared: there were no inputs on which both ran to their end.
     DoesNotRun(Halt),
@@ -31,25 +29,33 @@ pub enum Verdict {
 ///
 /// Floating-point numbers may differ by one part in 1,024, or below 1 by 1/1,024. It is no
 /// difference if the result was undefined or NaN before, or if it changes as much when the last
-/// bits of its intermediate results do. Inputs on which `before` takes too long are passed over.
+/// bits of its intermediate results do. Inputs on which `before` takes too long are skipped.
 ///
 /// # Errors
 /// The first difference, with the inputs and both results.
 pub fn check_meaning(before: &Shader, after: &Shader) -> Result<Verdict> {
     if is_unchanged(before, after) {
         return Ok(Verdict::Kept);
-    } else if moves_interface(before, after) {
+    }
+    if replaces_variables(before, after, Side::Inputs)
+        || replaces_variables(before, after, Side::Outputs)
+    {
         return Ok(Verdict::MovesInterface);
     }
-    let verdicts: Vec<Verdict> =
-        (0..SEEDS).map(|seed| compare(before, after, Seeded(seed))).collect::<Result<_>>()?;
-    Ok(if verdicts.contains(&Verdict::Kept) { Verdict::Kept } else { verdicts[0] })
+    let mut verdict = compare(before, after, Seeded(0))?;
+    for seed in 1..SEEDS {
+        if compare(before, after, Seeded(seed))? == Verdict::Kept {
+            verdict = Verdict::Kept;
+        }
+    }
+    Ok(verdict)
 }
 
 fn compare(before: &Shader, after: &Shader, seeded: Seeded) -> Result<Verdict> {
     let run = |shader, leeway, step_limit| {
         let mut environment = Environment::new(&seeded, &seeded);
-        (environment.leeway, environment.step_limit) = (leeway, step_limit);
+        environment.leeway = leeway;
+        environment.step_limit = step_limit;
         run(shader, &environment)
     };
     let old = match run(before, Leeway::None, STEP_LIMIT) {
@@ -59,97 +65,146 @@ fn compare(before: &Shader, after: &Shader, seeded: Seeded) -> Result<Verdict> {
     let new = match run(after, Leeway::Infinities, 16 * STEP_LIMIT) {
         Ok(new) => new,
         Err(Halt::TooDeep) => return Ok(Verdict::DoesNotRun(Halt::TooDeep)),
-        Err(halt) => return Err(changed(format!("now {halt}"), &old[0].inputs)),
+        Err(halt) => return Err(meaning_changed(&format!("now {halt}"), &old[0].inputs)),
     };
-    let mut differences: Vec<Difference<'_>> = differences(&old, &new).collect();
+    let mut differences = Vec::new();
+    for (invocation, (old, new)) in old.iter().zip(&new).enumerate() {
+        for subject in differences_between(old, new) {
+            differences.push(Difference { invocation, subject });
+        }
+    }
     for rounding in 0..ROUNDINGS {
         if differences.is_empty() {
             break;
         }
         let Ok(other) = run(before, Leeway::Rounding(rounding), 2 * STEP_LIMIT) else { continue };
-        differences.retain(|it| it.is_steady(&old[it.invocation], &other[it.invocation]));
+        differences.retain(|&Difference { invocation, subject }| {
+            subject.is_stable(&old[invocation], &other[invocation])
+        });
     }
-    let Some(difference) = differences.first() else { return Ok(Verdict::Kept) };
-    let [old, new] = [&old, &new].map(|all| &all[difference.invocation]);
-    Err(changed(difference.describe(old, new), &old.inputs))
+    let Some(&Difference { invocation, subject }) = differences.first() else {
+        return Ok(Verdict::Kept);
+    };
+    let description = subject.describe(&old[invocation], &new[invocation]);
+    Err(meaning_changed(&description, &old[invocation].inputs))
 }
 
-/// Whether `after`, which was made of a clone of `before`, still has its code.
+/// Whether `after`, which was made from a clone of `before`, still has the same code.
 pub(crate) fn is_unchanged(before: &Shader, after: &Shader) -> bool {
-    let shape =
-        |shader: &Shader, node| (shader.op(node), shader.ty(node), shader.children(node).len());
-    let has_same_symbol = |node| match before.op(node) {
-        Op::Symbol(id) | Op::Declaration(id) => before[id] == after[id],
+    let mut new_nodes = after.descendants(Shader::ROOT);
+    for node in before.descendants(Shader::ROOT) {
+        if new_nodes.next() != Some(node) || !is_same_node(before, after, node) {
+            return false;
+        }
+    }
+    new_nodes.next().is_none()
+}
+
+fn is_same_node(before: &Shader, after: &Shader, node: NodeId) -> bool {
+    let has_same_shape = before.op(node) == after.op(node)
+        && before.ty(node) == after.ty(node)
+        && before.children(node).len() == after.children(node).len();
+    if !has_same_shape || before.constant(node) != after.constant(node) {
+        return false;
+    }
+    let is_same_variable = |&id: &VariableId| before[id] == after[id];
+    match before.op(node) {
+        Op::Symbol(id) | Op::Declaration(id) => is_same_variable(&id),
         Op::Function(id) => {
-            before[id] == after[id]
-                && before[id].parameters.iter().all(|&it| before[it] == after[it])
+            before[id] == after[id] && before[id].parameters.iter().all(is_same_variable)
         }
         _ => true,
-    };
-    let [old, new] = [before, after].map(|shader| {
-        shader.descendants(Shader::ROOT).map(move |node| (node, shape(shader, node)))
-    });
-    let has_same_value = |node| before.constant(node) == after.constant(node);
-    old.eq(new)
-        && before
-            .descendants(Shader::ROOT)
-            .all(|node| has_same_symbol(node) && has_same_value(node))
+    }
 }
 
-fn moves_interface(before: &Shader, after: &Shader) -> bool {
-    let named = |shader: &Shader, is_output: bool| {
-        let variables =
-            shader.find(Kind::Symbol).into_iter().filter_map(|node| shader.symbol(node));
-        let is_wanted =
-            |storage: Storage| storage.is_interface() && (storage == Storage::Out) == is_output;
-        BTreeSet::from_iter(variables.filter(|&id| is_wanted(shader[id].storage)))
-    };
+/// One half of a shader's interface.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    /// With uniforms and buffers.
+    Inputs,
+    Outputs,
+}
+
+/// Whether `after` has both lost and gained a variable on `side`.
+fn replaces_variables(before: &Shader, after: &Shader, side: Side) -> bool {
+    let old = used_variables(before, side);
+    let new = used_variables(after, side);
     let is_same = |id: VariableId| {
         id.index() < before.variable_ids().len()
-            && (before[id].name, before[id].ty) == (after[id].name, after[id].ty)
+            && before[id].name == after[id].name
+            && before[id].ty == after[id].ty
     };
-    [false, true].into_iter().any(|is_output| {
-        let [old, new] = [before, after].map(|shader| named(shader, is_output));
-        let is_added = |id: VariableId| !is_same(id) && (after[id].builtin.is_none() || !is_output);
-        old.iter().any(|&id| !new.contains(&id) || !is_same(id))
-            && new.iter().any(|&id| is_added(id))
-    })
+    let is_lost = |&id: &VariableId| new.binary_search(&id).is_err() || !is_same(id);
+    // Writing one more built-in output, such as `gl_PointSize`, leaves the others comparable.
+    let is_gained =
+        |&id: &VariableId| !is_same(id) && (side == Side::Inputs || after[id].builtin.is_none());
+    old.iter().any(is_lost) && new.iter().any(is_gained)
 }
 
+/// The variables of `side` that the code names, sorted.
+fn used_variables(shader: &Shader, side: Side) -> Vec<VariableId> {
+    let mut variables = Vec::new();
+    for node in shader.find(Kind::Symbol) {
+        let Some(id) = shader.symbol(node) else { continue };
+        let storage = shader[id].storage;
+        let own_side = if storage == Storage::Out { Side::Outputs } else { Side::Inputs };
+        if storage.is_interface() && own_side == side {
+            variables.push(id);
+        }
+    }
+    variables.sort_unstable();
+    variables
+}
+
+#[derive(Clone, Copy)]
 struct Difference<'a> {
     invocation: usize,
-    /// The output and its component, or `None` for whether it is discarded.
-    place: Option<(&'a str, usize)>,
+    subject: Subject<'a>,
 }
 
-fn differences<'a>(
-    old: &'a [Invocation],
-    new: &'a [Invocation],
-) -> impl Iterator<Item = Difference<'a>> {
-    old.iter().zip(new).enumerate().flat_map(|(invocation, (old, new))| {
-        let discards = old.is_discarded.is_some() && old.is_discarded != new.is_discarded;
-        let events = |it: &'a Invocation| it.outputs.keys().filter(|name| name.starts_with('#'));
-        let is_in_doubt =
-            events(old).any(|name| old.outputs[name].first() == Some(&Content::Undefined));
-        let lone = events(old).chain(events(new)).filter(move |&name| {
-            !is_in_doubt && old.outputs.contains_key(name) != new.outputs.contains_key(name)
-        });
-        let outputs = old
-            .outputs
-            .iter()
-            .filter(move |(name, _)| !is_in_doubt || !name.starts_with('#'))
-            .flat_map(|(name, was)| {
-                let pairs = was.iter().zip(new.outputs.get(name).into_iter().flatten()).enumerate();
-                pairs
-                    .filter(|&(_, (&was, &is))| !is_close(was, is, TOLERANCE))
-                    .map(|(component, _)| (name.as_str(), component))
-            });
-        let places = discards
-            .then_some(None)
-            .into_iter()
-            .chain(outputs.chain(lone.map(|name| (name.as_str(), 0))).map(Some));
-        places.map(move |place| Difference { invocation, place })
-    })
+/// A result on which two invocations may differ.
+#[derive(Clone, Copy)]
+enum Subject<'a> {
+    Discard,
+    Output { name: &'a str, component: usize },
+}
+
+/// Whether the output called `name` is an image store, an emitted vertex or the like.
+fn is_event(name: &str) -> bool {
+    name.starts_with('#')
+}
+
+fn differences_between<'a>(old: &'a Invocation, new: &'a Invocation) -> Vec<Subject<'a>> {
+    let mut subjects = Vec::new();
+    if old.is_discarded.is_some() && old.is_discarded != new.is_discarded {
+        subjects.push(Subject::Discard);
+    }
+    // If an event may or may not have happened, the events cannot be matched up.
+    let has_undefined_event = old
+        .outputs
+        .iter()
+        .any(|(name, contents)| is_event(name) && contents.first() == Some(&Content::Undefined));
+    for (name, old_contents) in &old.outputs {
+        if has_undefined_event && is_event(name) {
+            continue;
+        }
+        let Some(new_contents) = new.outputs.get(name) else { continue };
+        for (component, (&was, &is)) in old_contents.iter().zip(new_contents).enumerate() {
+            if !is_close(was, is, TOLERANCE) {
+                subjects.push(Subject::Output { name, component });
+            }
+        }
+    }
+    if !has_undefined_event {
+        for (one, other) in [(old, new), (new, old)] {
+            for name in one.outputs.keys() {
+                if is_event(name) && !other.outputs.contains_key(name) {
+                    subjects.push(Subject::Output { name, component: 0 });
+                }
+            }
+        }
+    }
+    subjects
 }
 
 fn is_close(was: Content, is: Content, tolerance: f64) -> bool {
@@ -163,49 +218,58 @@ fn is_close(was: Content, is: Content, tolerance: f64) -> bool {
     }
 }
 
-impl Difference<'_> {
-    /// Whether the same shader gives much the same here when it rounds otherwise.
-    fn is_steady(&self, exact: &Invocation, other: &Invocation) -> bool {
-        let Some((name, component)) = self.place else {
-            return exact.is_discarded == other.is_discarded;
+impl Subject<'_> {
+    /// Whether the same shader gives much the same result here when it rounds differently.
+    fn is_stable(self, exact: &Invocation, rounded: &Invocation) -> bool {
+        let Self::Output { name, component } = self else {
+            return exact.is_discarded == rounded.is_discarded;
         };
-        match [exact, other]
-            .map(|it| it.outputs.get(name).map(|contents| contents.get(component).copied()))
-        {
-            [Some(Some(was)), Some(Some(is))] => is_close(was, is, TOLERANCE / 4.0),
-            [was, is] => was == is,
+        match (exact.outputs.get(name), rounded.outputs.get(name)) {
+            (Some(exact), Some(rounded)) => match (exact.get(component), rounded.get(component)) {
+                (Some(&was), Some(&is)) => is_close(was, is, TOLERANCE / 4.0),
+                (was, is) => was == is,
+            },
+            (exact, rounded) => exact.is_none() && rounded.is_none(),
         }
     }
 
-    fn describe(&self, old: &Invocation, new: &Invocation) -> String {
-        let Some((name, _)) = self.place else {
-            let word = |it: &Invocation| {
-                it.is_discarded
-                    .map_or("perhaps discarded", |it| if it { "discarded" } else { "kept" })
-            };
-            return format!("the fragment was {}, and is now {}", word(old), word(new));
-        };
-        let [was, is] = [old, new]
-            .map(|it| it.outputs.get(name).map_or("absent".into(), |contents| shown(contents)));
-        format!("`{name}` was {was}, and is now {is}")
+    fn describe(self, old: &Invocation, new: &Invocation) -> String {
+        match self {
+            Self::Discard => {
+                let fate = |invocation: &Invocation| match invocation.is_discarded {
+                    Some(true) => "discarded",
+                    Some(false) => "kept",
+                    None => "perhaps discarded",
+                };
+                format!("the fragment was {}, and is now {}", fate(old), fate(new))
+            }
+            Self::Output { name, .. } => {
+                let value = |invocation: &Invocation| match invocation.outputs.get(name) {
+                    Some(contents) => show(contents),
+                    None => "absent".into(),
+                };
+                format!("`{name}` was {}, and is now {}", value(old), value(new))
+            }
+        }
     }
 }
 
-fn shown(contents: &[Content]) -> String {
-    let list = Vec::from_iter(contents.iter().map(Content::to_string)).join(", ");
+fn show(contents: &[Content]) -> String {
+    let components: Vec<String> = contents.iter().map(Content::to_string).collect();
+    let list = components.join(", ");
     if contents.len() == 1 { list } else { format!("({list})") }
 }
 
-fn changed(how: String, inputs: &Named) -> Diagnostic {
+fn meaning_changed(how: &str, inputs: &Named) -> Diagnostic {
     const MOST_SHOWN: usize = 32;
-    let listed = inputs
-        .iter()
-        .take(MOST_SHOWN)
-        .map(|(name, contents)| format!("{name} = {}", shown(contents).replace("undefined", "_")));
-    let more = (inputs.len() > MOST_SHOWN)
-        .then(|| format!("and {} more inputs", inputs.len() - MOST_SHOWN));
-    listed.chain(more).fold(
-        Diagnostic::error(Span::NONE, format!("the shader's meaning changed: {how}")),
-        Diagnostic::with_note,
-    )
+    let mut error = Diagnostic::error(Span::NONE, format!("the shader's meaning changed: {how}"));
+    for (name, contents) in inputs.iter().take(MOST_SHOWN) {
+        // A component of an input is undefined if the shader never read it.
+        let value = show(contents).replace("undefined", "_");
+        error = error.with_note(format!("{name} = {value}"));
+    }
+    if inputs.len() > MOST_SHOWN {
+        error = error.with_note(format!("and {} more inputs", inputs.len() - MOST_SHOWN));
+    }
+    error
 }

@@ -1,5 +1,6 @@
 //! Errors and warnings, and the source text that they point into.
 
+mod excerpt;
 mod report;
 mod saved;
 mod source;
@@ -16,22 +17,27 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Whether a diagnostic stops the translation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Severity {
-    /// The shader is taken.
+    /// The shader is accepted.
     Warning,
-    /// The shader is refused.
+    /// The shader is rejected.
     Error,
 }
 
 impl Severity {
     /// What messages call it.
     pub const fn name(self) -> &'static str {
-        ["warning", "error"][self as usize]
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
     }
 }
 
 /// A place in the source, with a few words on it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Label {
     /// The place.
     pub span: Span,
@@ -57,18 +63,20 @@ impl Diagnostic {
     /// An error at `span`, which may be [`Span::NONE`].
     #[cold]
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts {
-            severity: Severity::Error,
-            message: message.into(),
-            labels: vec![Label { span, text: String::new() }],
-            notes: Vec::new(),
-        }))
+        Self::new(Severity::Error, span, message.into())
     }
 
     /// A warning at `span`.
     #[cold]
     pub fn warning(span: Span, message: impl Into<String>) -> Self {
-        Self::error(span, message).with_severity(Severity::Warning)
+        Self::new(Severity::Warning, span, message.into())
+    }
+
+    /// Diagnostics are made in hundreds of places, so this code is kept out of line.
+    #[inline(never)]
+    fn new(severity: Severity, span: Span, message: String) -> Self {
+        let labels = vec![Label { span, text: String::new() }];
+        Self(Box::new(Parts { severity, message, labels, notes: Vec::new() }))
     }
 
     /// The same words as an error or as a warning.
@@ -78,21 +86,34 @@ impl Diagnostic {
         self
     }
 
-    /// Points at one more place, or puts words on the primary one.
+    /// Points at one more place, or adds text to the primary label.
+    #[cold]
     #[must_use]
-    pub fn with_label(mut self, span: Span, text: impl Into<String>) -> Self {
-        let text = text.into();
-        match &mut self.0.labels[0] {
-            primary if primary.span == span && primary.text.is_empty() => primary.text = text,
-            _ => self.0.labels.push(Label { span, text }),
+    pub fn with_label(self, span: Span, text: impl Into<String>) -> Self {
+        self.add_label(span, text.into())
+    }
+
+    #[inline(never)]
+    fn add_label(mut self, span: Span, text: String) -> Self {
+        let primary = &mut self.0.labels[0];
+        if primary.span == span && primary.text.is_empty() {
+            primary.text = text;
+        } else {
+            self.0.labels.push(Label { span, text });
         }
         self
     }
 
     /// Adds a line of advice.
+    #[cold]
     #[must_use]
-    pub fn with_note(mut self, note: impl Into<String>) -> Self {
-        self.0.notes.push(note.into());
+    pub fn with_note(self, note: impl Into<String>) -> Self {
+        self.add_note(note.into())
+    }
+
+    #[inline(never)]
+    fn add_note(mut self, note: String) -> Self {
+        self.0.notes.push(note);
         self
     }
 
@@ -151,17 +172,31 @@ pub(crate) fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<String> {
+    suggest(name, &mut candidates.into_iter())
+}
+
+fn suggest(name: &str, candidates: &mut dyn Iterator<Item = &str>) -> Option<String> {
     const LONGEST_COMPARED: usize = 64;
+    if name.len() > LONGEST_COMPARED {
+        return None;
+    }
     let tolerance = (name.len() / 3).clamp(1, 3);
-    let (_, best) = candidates
-        .into_iter()
-        .filter(|other| *other != name && name.len() <= LONGEST_COMPARED)
-        .filter(|other| other.len().abs_diff(name.len()) <= tolerance)
-        .map(|other| match other.eq_ignore_ascii_case(name) {
-            true => (0, other),
-            false => (strsim::osa_distance(name, other), other),
-        })
-        .filter(|&(distance, _)| distance <= tolerance && distance < name.len())
-        .min()?;
-    Some(format!("did you mean `{best}`?"))
+    let mut best = None;
+    for candidate in candidates {
+        if candidate == name || candidate.len().abs_diff(name.len()) > tolerance {
+            continue;
+        }
+        let distance = if candidate.eq_ignore_ascii_case(name) {
+            0
+        } else {
+            strsim::osa_distance(name, candidate)
+        };
+        // A tie goes to the candidate that sorts first.
+        let rank = (distance, candidate);
+        if distance <= tolerance && distance < name.len() && best.is_none_or(|best| rank < best) {
+            best = Some(rank);
+        }
+    }
+    let (_, candidate) = best?;
+    Some(format!("did you mean `{candidate}`?"))
 }

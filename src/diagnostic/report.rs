@@ -1,14 +1,12 @@
 //! Diagnostics together with their sources, ready to be shown.
 
 use std::fmt::{self, Write};
-use std::ops::Range;
 use std::sync::Arc;
 
-use codespan_reporting::diagnostic as shown;
-use codespan_reporting::files::{Error as FilesError, Files};
 use codespan_reporting::term::{self, termcolor};
 
-use super::{Diagnostic, Location, Severity, Sources, Span, line_starts};
+use super::excerpt::Excerpts;
+use super::{Diagnostic, Location, Severity, Sources, Span};
 
 /// The errors and warnings of a run. `Display` shows each with its source lines.
 #[derive(Clone, Default)]
@@ -34,17 +32,20 @@ impl Report {
     /// Adds `note` to each diagnostic.
     #[cfg(feature = "cli")]
     pub(crate) fn with_note(self, note: &str) -> Self {
-        Self {
-            entries: self
-                .entries
-                .into_iter()
-                .map(|(it, sources)| (it.with_note(note), sources))
-                .collect(),
+        let mut entries = Vec::new();
+        for (diagnostic, sources) in self.entries {
+            entries.push((diagnostic.with_note(note), sources));
         }
+        Self { entries }
     }
 
     /// Adds diagnostics that point into `sources`.
     pub fn add(&mut self, sources: &Sources, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        self.add_all(sources, &mut diagnostics.into_iter());
+    }
+
+    fn add_all(&mut self, sources: &Sources, diagnostics: &mut dyn Iterator<Item = Diagnostic>) {
+        // Most translations have no diagnostic, and so copy no sources.
         let mut shared: Option<Arc<Sources>> = None;
         for diagnostic in diagnostics {
             let sources = shared.get_or_insert_with(|| Arc::new(sources.clone()));
@@ -69,7 +70,7 @@ impl Report {
         self.entries.is_empty()
     }
 
-    /// Whether the shaders were refused.
+    /// Whether the shaders were rejected.
     pub fn has_errors(&self) -> bool {
         self.entries.iter().any(|(diagnostic, _)| diagnostic.severity() == Severity::Error)
     }
@@ -100,11 +101,10 @@ impl Report {
             let place = location.map_or(String::new(), |at| {
                 format!("{}:{}:{}: ", printable(at.file), at.line, at.column)
             });
-            let notes = diagnostic.notes().iter().map(|note| ("note", note.as_str()));
-            for (kind, text) in
-                [(diagnostic.severity().name(), diagnostic.message())].into_iter().chain(notes)
-            {
-                let _ = writeln!(lines, "{place}{kind}: {}", printable(text));
+            let severity = diagnostic.severity().name();
+            let _ = writeln!(lines, "{place}{severity}: {}", printable(diagnostic.message()));
+            for note in diagnostic.notes() {
+                let _ = writeln!(lines, "{place}note: {}", printable(note));
             }
         }
         lines
@@ -117,7 +117,7 @@ impl Report {
 
     fn render(&self, mut buffer: termcolor::Buffer) -> String {
         for (diagnostic, sources) in &self.entries {
-            let mut excerpts = Excerpts(Vec::new());
+            let mut excerpts = Excerpts::default();
             let shown = excerpts.convert(diagnostic, sources);
             term::emit_to_write_style(&mut buffer, &term::Config::default(), &excerpts, &shown)
                 .expect("labels lie within their excerpts");
@@ -147,129 +147,14 @@ impl fmt::Debug for Report {
 
 impl std::error::Error for Report {}
 
-/// `text` without the characters that steer a terminal or turn a line around. Stand-ins are as
-/// long, so offsets hold.
+/// `text` without control characters and those that change the direction of writing. Each
+/// replacement has the same length in bytes, so offsets stay valid.
 pub(crate) fn printable(text: &str) -> String {
-    let stand_in = |character| match character {
+    let replacement = |character| match character {
         '\0'..='\x08' | '\n'..='\x1f' | '\x7f' => ' ',
         '\u{80}'..='\u{9f}' => '·',
         '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ => character,
     };
-    text.chars().map(stand_in).collect()
-}
-
-/// The part of one line around a label. Showing excerpts bounds the output however long the lines
-/// are.
-struct Excerpt {
-    file: String,
-    line: i64,
-    /// Columns cut off at the left.
-    skipped: usize,
-    start: u32,
-    text: String,
-}
-
-struct Excerpts(Vec<Excerpt>);
-
-impl Excerpts {
-    const CONTEXT: u32 = 160;
-
-    fn convert(&mut self, diagnostic: &Diagnostic, sources: &Sources) -> shown::Diagnostic<usize> {
-        let mut labels: Vec<(Span, &str)> =
-            diagnostic.labels().iter().map(|l| (l.span, l.text.as_str())).collect();
-        if let Some((_, defined)) = sources.expansion_at(diagnostic.span()) {
-            labels.push((defined, "expanded from this macro"));
-        }
-        let labels = labels.into_iter().enumerate().filter_map(|(index, (span, text))| {
-            let style =
-                if index == 0 { shown::LabelStyle::Primary } else { shown::LabelStyle::Secondary };
-            let (excerpt, range) = self.cover(span, sources)?;
-            Some(shown::Label::new(style, excerpt, range).with_message(printable(text)))
-        });
-        let mut notes = Vec::from_iter(diagnostic.notes().iter().map(|note| printable(note)));
-        let mut inner = diagnostic.span();
-        while let Some(index) = sources.file_index(inner.start) {
-            inner = sources.files()[index].included_at;
-            notes.extend(
-                sources
-                    .locate(inner)
-                    .map(|at| format!("included from {}:{}", printable(at.file), at.line)),
-            );
-        }
-        let severity = match diagnostic.severity() {
-            Severity::Error => shown::Severity::Error,
-            Severity::Warning => shown::Severity::Warning,
-        };
-        shown::Diagnostic::new(severity)
-            .with_message(printable(diagnostic.message()))
-            .with_labels(labels.collect())
-            .with_notes(notes)
-    }
-
-    /// The excerpt that holds the start of `span`, and the span's part of it.
-    fn cover(&mut self, span: Span, sources: &Sources) -> Option<(usize, Range<usize>)> {
-        let file = &sources.files()[sources.file_index(span.start)?];
-        let range = file.range(span);
-        let start = file.start + range.start as u32;
-        let end = file.start + range.end as u32;
-        let holds = |excerpt: &Excerpt| {
-            (excerpt.start..=excerpt.start + excerpt.text.len() as u32).contains(&start)
-        };
-        if !self.0.iter().any(holds) {
-            let near = file.range(Span {
-                start: start.saturating_sub(Self::CONTEXT),
-                end: start + Self::CONTEXT,
-            });
-            let from = near.start
-                + line_starts(file.text[near.start..range.start].as_bytes()).last().unwrap_or(0);
-            let text = file.text[from..near.end].split(['\n', '\r']).next()?;
-            let start = file.start + from as u32;
-            let at = sources.locate(Span { start, end: start })?;
-            let file = printable(at.file);
-            let text = printable(text);
-            self.0.push(Excerpt { file, line: at.line, skipped: at.column - 1, start, text });
-        }
-        let index = self.0.iter().position(holds)?;
-        let excerpt = &self.0[index];
-        Some((
-            index,
-            (start - excerpt.start) as usize
-                ..((end - excerpt.start) as usize).min(excerpt.text.len()),
-        ))
-    }
-}
-
-impl<'a> Files<'a> for Excerpts {
-    type FileId = usize;
-    type Name = &'a str;
-    type Source = &'a str;
-
-    fn name(&'a self, id: usize) -> Result<&'a str, FilesError> {
-        Ok(&self.0[id].file)
-    }
-
-    fn source(&'a self, id: usize) -> Result<&'a str, FilesError> {
-        Ok(&self.0[id].text)
-    }
-
-    fn line_index(&'a self, _: usize, _: usize) -> Result<usize, FilesError> {
-        Ok(0)
-    }
-
-    fn line_number(&'a self, id: usize, _: usize) -> Result<usize, FilesError> {
-        // `#line` allows 0, of which the renderer would take the logarithm.
-        Ok(self.0[id].line.max(1) as usize)
-    }
-
-    fn column_number(&'a self, id: usize, _: usize, byte: usize) -> Result<usize, FilesError> {
-        let excerpt = &self.0[id];
-        Ok(excerpt.skipped
-            + excerpt.text.char_indices().take_while(|&(at, _)| at < byte).count()
-            + 1)
-    }
-
-    fn line_range(&'a self, id: usize, _: usize) -> Result<Range<usize>, FilesError> {
-        Ok(0..self.0[id].text.len())
-    }
+    text.chars().map(replacement).collect()
 }

@@ -4,7 +4,7 @@ use super::{Diagnostic, Report, Result, Span};
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Refuses a `text` that has been read as UTF-8 but was UTF-16. It starts at the offset `start`.
+/// Rejects a `text` that has been read as UTF-8 but was UTF-16. It starts at the offset `start`.
 pub(crate) fn refuse_utf_16(text: &str, start: u32) -> Result<()> {
     match text.trim_start_matches(char::REPLACEMENT_CHARACTER).as_bytes() {
         [1..=255, 0, 1..=255, ..] | [0, 1..=255, 0, ..] => {
@@ -15,10 +15,10 @@ pub(crate) fn refuse_utf_16(text: &str, start: u32) -> Result<()> {
     }
 }
 
-/// The file called `name` without a byte order mark or a C string's end, and with LF for each line
+/// The file called `name` without a byte order mark or a trailing NUL, and with LF for each line
 /// break.
 ///
-/// This is for files of settings. A shader is never copied, and its specification has a say.
+/// This is for files of settings. Shaders are not copied, and follow their specification's rules.
 pub(crate) fn plain_text(name: &str, text: &str) -> Result<String, Report> {
     refuse_utf_16(text, Span::of(0..0).start).map_err(|error| Report::about(name, text, error))?;
     Ok(text

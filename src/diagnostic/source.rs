@@ -15,12 +15,12 @@ impl Span {
     /// No place. Offsets start at 1.
     pub const NONE: Self = Self { start: 0, end: 0 };
 
-    /// The bytes `range` of a text alone.
+    /// The bytes `range` of a text that is the only file of its sources.
     pub(crate) fn of(range: std::ops::Range<usize>) -> Self {
         Self { start: range.start as u32 + 1, end: range.end as u32 + 1 }
     }
 
-    /// Where a span of a text alone lies once that text starts at the offset `start`.
+    /// Where a span of such a text lies once the text is moved to the offset `start`.
     pub(crate) fn rebased(self, start: u32) -> Self {
         if self == Self::NONE {
             self
@@ -39,6 +39,7 @@ impl Span {
 
 /// One file of [`Sources`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SourceFile {
     /// What diagnostics call it.
     pub name: Arc<str>,
@@ -52,6 +53,7 @@ pub struct SourceFile {
 
 /// A place as the user counts it, after `#line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Location<'a> {
     /// The file's name, or the one that `#line` gave.
     pub file: &'a str,
@@ -79,8 +81,14 @@ pub struct Sources {
     files: Vec<SourceFile>,
     /// Sorted by `start`.
     marks: Vec<LineMark>,
-    /// Where a macro was used, and where it was defined.
-    expansions: Vec<(Span, Span)>,
+    expansions: Vec<Expansion>,
+}
+
+/// One use of a macro.
+#[derive(Clone, Copy, Debug)]
+struct Expansion {
+    used: Span,
+    defined: Span,
 }
 
 /// The offset after each line break in `text`. CR, LF and CRLF each count once.
@@ -92,7 +100,7 @@ pub(crate) fn line_starts(text: &[u8]) -> impl Iterator<Item = usize> {
 
 impl Sources {
     /// Adds a file after the others.
-    pub fn add(&mut self, name: Arc<str>, text: Arc<str>, included_at: Span) -> &SourceFile {
+    pub(crate) fn add(&mut self, name: Arc<str>, text: Arc<str>, included_at: Span) -> &SourceFile {
         let start = self.end() + 1;
         self.files.push(SourceFile { name, text, start, included_at });
         &self.files[self.files.len() - 1]
@@ -113,14 +121,14 @@ impl Sources {
         self.expansions.clear();
     }
 
-    pub(super) fn file_index(&self, offset: u32) -> Option<usize> {
-        self.files.partition_point(|file| file.start <= offset).checked_sub(1)
+    pub(super) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+        let started = self.files.partition_point(|file| file.start <= offset);
+        self.files[..started].last()
     }
 
     /// The text under `span`, cut at the end of the file where it starts.
     pub fn text(&self, span: Span) -> &str {
-        let Some(index) = self.file_index(span.start) else { return "" };
-        let file = &self.files[index];
+        let Some(file) = self.file_at(span.start) else { return "" };
         &file.text[file.range(span)]
     }
 
@@ -139,10 +147,11 @@ impl Sources {
         self.marks.insert(index, LineMark { start, shift, string, name });
     }
 
+    /// The `#line` that is in force at `offset`.
     fn mark(&self, offset: u32) -> Option<&LineMark> {
-        let file = &self.files[self.file_index(offset)?];
-        let index = self.marks.partition_point(|mark| mark.start <= offset).checked_sub(1)?;
-        Some(&self.marks[index]).filter(|mark| mark.start >= file.start)
+        let file = self.file_at(offset)?;
+        let started = self.marks.partition_point(|mark| mark.start <= offset);
+        self.marks[..started].last().filter(|mark| mark.start >= file.start)
     }
 
     /// The source string number at `offset`, and what `#line` adds to the line number there.
@@ -152,28 +161,35 @@ impl Sources {
 
     #[inline]
     pub(crate) fn record_expansion(&mut self, used: Span, defined: Span) {
-        self.expansions.push((used, defined));
+        self.expansions.push(Expansion { used, defined });
     }
 
-    /// The use and the definition of a macro that supplied the first or the last token of `span`.
-    pub(super) fn expansion_at(&self, span: Span) -> Option<(Span, Span)> {
-        self.expansions
-            .iter()
-            .copied()
-            .find(|(used, _)| used.start == span.start || used.end == span.end)
+    /// The definition of a macro that supplied the first or the last token of `span`.
+    pub(super) fn macro_definition(&self, span: Span) -> Option<Span> {
+        for &Expansion { used, defined } in &self.expansions {
+            if used.start == span.start || used.end == span.end {
+                return Some(defined);
+            }
+        }
+        None
     }
 
     /// Where `span` starts. This reads the file up to there.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
-        let file = &self.files[self.file_index(span.start)?];
+        let file = self.file_at(span.start)?;
         let before = &file.text[..file.range(span).start];
-        let (breaks, line_start) =
-            line_starts(before.as_bytes()).fold((0, 0), |(count, _), start| (count + 1, start));
+        let mut line = 1;
+        let mut line_start = 0;
+        for start in line_starts(before.as_bytes()) {
+            line += 1;
+            line_start = start;
+        }
         let (string, shift) = self.numbering(span.start);
+        let given_name = self.mark(span.start).and_then(|mark| mark.name.as_deref());
         Some(Location {
-            file: self.mark(span.start).and_then(|mark| mark.name.as_deref()).unwrap_or(&file.name),
+            file: given_name.unwrap_or(&file.name),
             string,
-            line: breaks + 1 + shift,
+            line: line + shift,
             column: before[line_start..].chars().count() + 1,
         })
     }
@@ -183,8 +199,14 @@ impl SourceFile {
     /// The whole characters of this file that `span` touches.
     pub(super) fn range(&self, span: Span) -> std::ops::Range<usize> {
         let local = |offset: u32| (offset.saturating_sub(self.start) as usize).min(self.text.len());
-        let is_boundary = |at: &usize| self.text.is_char_boundary(*at);
-        let start = (0..=local(span.start)).rfind(is_boundary).unwrap_or(0);
-        start..(local(span.end).max(start)..).find(is_boundary).unwrap_or(start)
+        let mut start = local(span.start);
+        while !self.text.is_char_boundary(start) {
+            start -= 1;
+        }
+        let mut end = local(span.end).max(start);
+        while !self.text.is_char_boundary(end) {
+            end += 1;
+        }
+        start..end
     }
 }

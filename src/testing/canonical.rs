@@ -10,29 +10,35 @@ pub(super) fn canonical_text(shader: &Shader) -> String {
     let mut order = Order::default();
     order.functions.extend(find_main(shader).map(|(main, _)| main));
     order.follow_calls(shader, 0);
-    shader.globals().for_each(|(_, declaration)| order.meet_all(shader, declaration));
+    for (_, declaration) in shader.globals() {
+        order.meet_all(shader, declaration);
+    }
     for (function, _) in shader.definitions() {
         let first = order.functions.len();
         add(&mut order.functions, function);
         order.follow_calls(shader, first);
     }
     let shader = order.rename(shader.clone());
-    let mut globals: Vec<String> =
-        shader.globals().map(|(_, declaration)| to_glsl(&shader, declaration)).collect();
-    globals.sort();
-    let structs = order
-        .structs
-        .iter()
-        .filter(|&&id| is_plain(&shader, id))
-        .map(|&id| struct_text(&shader, id));
-    let functions = order
-        .functions
-        .iter()
-        .rev()
-        .filter_map(|&id| Some(to_glsl(&shader, shader[id].definition?)));
-    structs.chain(globals).chain(functions).map(|part| part + "\n").collect()
+    let mut parts = Vec::new();
+    for &id in &order.structs {
+        if is_plain(&shader, id) {
+            parts.push(struct_text(&shader, id));
+        }
+    }
+    let first_global = parts.len();
+    for (_, declaration) in shader.globals() {
+        parts.push(to_glsl(&shader, declaration));
+    }
+    tiny_sort::unstable::sort(&mut parts[first_global..]);
+    for &id in order.functions.iter().rev() {
+        if let Some(definition) = shader[id].definition {
+            parts.push(to_glsl(&shader, definition));
+        }
+    }
+    parts.join("\n") + "\n"
 }
 
+/// The things that a shader names, in the order in which they are first met.
 #[derive(Default)]
 struct Order {
     functions: Vec<FunctionId>,
@@ -40,22 +46,26 @@ struct Order {
     structs: Vec<StructId>,
 }
 
+/// Appends `item` unless it is there already, and returns whether it was new.
 fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
     let is_new = !list.contains(&item);
-    list.extend(is_new.then_some(item));
+    if is_new {
+        list.push(item);
+    }
     is_new
 }
 
 impl Order {
-    /// Goes through the functions from position `next` on, which grow by those that they call.
+    /// Visits the functions from position `next` on. Their callees are appended, and so visited too.
     fn follow_calls(&mut self, shader: &Shader, mut next: usize) {
         while let Some(&function) = self.functions.get(next) {
             self.meet_type(shader, shader[function].result);
-            shader[function]
-                .parameters
-                .iter()
-                .for_each(|&parameter| self.meet_variable(shader, parameter));
-            shader.body(function).into_iter().for_each(|body| self.meet_all(shader, body));
+            for &parameter in shader[function].parameters.iter() {
+                self.meet_variable(shader, parameter);
+            }
+            if let Some(body) = shader.body(function) {
+                self.meet_all(shader, body);
+            }
             next += 1;
         }
     }
@@ -84,7 +94,9 @@ impl Order {
         if let Some(id) = shader.types.innermost(ty).struct_id()
             && add(&mut self.structs, id)
         {
-            shader[id].fields.iter().for_each(|field| self.meet_type(shader, field.ty));
+            for field in &shader[id].fields {
+                self.meet_type(shader, field.ty);
+            }
         }
     }
 
@@ -116,8 +128,10 @@ fn is_plain(shader: &Shader, id: StructId) -> bool {
 }
 
 fn struct_text(shader: &Shader, id: StructId) -> String {
-    let fields = shader[id].fields.iter();
-    let fields = fields
-        .map(|it| format!(" {:?} {} {};", it.precision, shader.type_name(it.ty), &shader[it.name]));
-    format!("struct {} {{{} }};", &shader[shader[id].name], String::from_iter(fields))
+    let mut text = format!("struct {} {{", &shader[shader[id].name]);
+    for field in &shader[id].fields {
+        let ty = shader.type_name(field.ty);
+        text += &format!(" {:?} {ty} {};", field.precision, &shader[field.name]);
+    }
+    text + " };"
 }

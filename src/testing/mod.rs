@@ -11,8 +11,8 @@
 
 mod canonical;
 
-use crate::analysis::check_meaning;
-use crate::diagnostic::{Report, Result};
+use crate::analysis::{Verdict, check_meaning};
+use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::tree::{Shader, verify};
 use crate::tree_util::{record_static_use, to_glsl};
 use crate::{Options, Source, Stage, Translator};
@@ -20,18 +20,31 @@ use canonical::canonical_text;
 
 type Transform<'a> = dyn Fn(&mut Shader) -> Result<()> + 'a;
 
+/// What a test requires of [`check_meaning`].
+#[derive(Clone, Copy, PartialEq)]
+enum Meaning {
+    /// It must run, and find no difference.
+    Checked,
+    /// It must find no difference, if it can run.
+    CheckedIfPossible,
+    /// It is not run.
+    Changed,
+}
+
 /// A transform, and the kind of shader to try it on.
 ///
 /// Texts are compared as trees, so these do not matter: spacing, braces, parentheses, the spelling
 /// of constants, the order of globals and functions, and all names outside the interface.
-/// Precisions do. A text without `main` is taken as the body of `main`. Sequences are flattened
-/// first. The verifier runs, and so does [`check_meaning`] where it can.
+/// Precisions do. A text without `main` is the body of `main`. Sequences are flattened first.
+///
+/// The verifier runs, and so does [`check_meaning`]. If that cannot compare the two shaders, the
+/// test fails, unless it calls [`allow_unchecked_meaning`](Self::allow_unchecked_meaning).
 pub struct TransformTest<'a> {
     stage: Stage,
     transform: Box<Transform<'a>>,
     prelude: &'a str,
     options: Options,
-    keeps_meaning: bool,
+    meaning: Meaning,
     runs_pipeline: bool,
 }
 
@@ -43,7 +56,7 @@ impl<'a> TransformTest<'a> {
             transform: Box::new(transform),
             prelude: "",
             options: Options::default(),
-            keeps_meaning: true,
+            meaning: Meaning::Checked,
             runs_pipeline: false,
         }
     }
@@ -54,7 +67,7 @@ impl<'a> TransformTest<'a> {
         Self { prelude, ..self }
     }
 
-    /// Parses the texts from before under `options`. Those from after are held to no specification.
+    /// Parses the input texts under `options`. The expected texts are held to no specification.
     #[must_use]
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
@@ -63,12 +76,19 @@ impl<'a> TransformTest<'a> {
     /// Says that the transform changes what a shader computes on purpose.
     #[must_use]
     pub fn changes_meaning(self) -> Self {
-        Self { keeps_meaning: false, ..self }
+        Self { meaning: Meaning::Changed, ..self }
     }
 
-    /// Translates both texts under the [`options`](Self::options) before they are compared, the one
-    /// from before after the transform. That shows whether chamfer's own passes and the writer
-    /// treat the edit as they would its text.
+    /// Accepts texts whose meaning cannot be checked, because the shader does not run to its end,
+    /// or because the transform replaces inputs or outputs. The other texts are still checked.
+    #[must_use]
+    pub fn allow_unchecked_meaning(self) -> Self {
+        Self { meaning: Meaning::CheckedIfPossible, ..self }
+    }
+
+    /// Translates the transformed shader and the expected one under the [`options`](Self::options),
+    /// and compares the results. That shows whether chamfer's own passes and the writer treat the
+    /// edit as they would treat its text.
     #[must_use]
     pub fn whole_pipeline(self) -> Self {
         Self { runs_pipeline: true, ..self }
@@ -98,12 +118,12 @@ impl<'a> TransformTest<'a> {
         self.compare(original.clone(), original)
     }
 
-    /// Asserts that the transform refuses `text`, with a report that holds `words`.
+    /// Asserts that the transform rejects `text`, with a report that contains `words`.
     ///
     /// # Panics
     /// If it does not.
     #[track_caller]
-    pub fn refuses(&self, text: &str, words: &str) -> &Self {
+    pub fn rejects(&self, text: &str, words: &str) -> &Self {
         let mut shader = self.parse(text, self.options.clone());
         let Err(error) = (self.transform)(&mut shader) else {
             panic!("the transform gave no error, but this:\n{}", to_glsl(&shader, Shader::ROOT));
@@ -115,16 +135,15 @@ impl<'a> TransformTest<'a> {
 
     #[track_caller]
     fn parse(&self, text: &str, options: Options) -> Shader {
-        let text = match text.contains("main(") || self.prelude.contains("main(") {
-            true => format!("{}\n{text}\n", self.prelude),
-            false => format!("{}\nvoid main() {{\n{text}\n}}\n", self.prelude),
+        let prelude = self.prelude;
+        let text = if text.contains("main(") || prelude.contains("main(") {
+            format!("{prelude}\n{text}\n")
+        } else {
+            format!("{prelude}\nvoid main() {{\n{text}\n}}\n")
         };
-        let parsed = Translator::new(options).map_err(Report::from);
-        match parsed
-            .and_then(|mut translator| translator.parse(Source::new(self.stage, text.trim_start())))
-        {
+        match translator(options).parse(Source::new(self.stage, text.trim_start())) {
             Ok(shader) => shader,
-            Err(report) => panic!("a text of the test is refused:\n{report}"),
+            Err(report) => panic!("a text of the test is rejected:\n{report}"),
         }
     }
 
@@ -133,8 +152,8 @@ impl<'a> TransformTest<'a> {
         if let Err(error) = self.apply(&mut shader) {
             panic!("{}\n{}", shader.report(error), to_glsl(&shader, Shader::ROOT));
         }
-        let [actual, expected] =
-            [shader, expected].map(|shader| canonical_text(&self.finish(shader)));
+        let actual = self.final_text(shader);
+        let expected = self.final_text(expected);
         let same_lines = actual.lines().zip(expected.lines()).take_while(|(a, b)| a == b).count();
         assert!(
             actual == expected,
@@ -145,17 +164,14 @@ impl<'a> TransformTest<'a> {
     }
 
     #[track_caller]
-    fn finish(&self, mut shader: Shader) -> Shader {
+    fn final_text(&self, mut shader: Shader) -> String {
         if self.runs_pipeline {
-            let translator = Translator::new(Options { verify: true, ..self.options.clone() })
-                .map_err(Report::from);
-            let translated = translator
-                .and_then(|mut it| it.translate_parsed(std::slice::from_mut(&mut shader)));
-            if let Err(report) = translated {
+            let mut translator = translator(Options { verify: true, ..self.options.clone() });
+            if let Err(report) = translator.translate_parsed(std::slice::from_mut(&mut shader)) {
                 panic!("the pipeline rejects a shader of the test:\n{report}");
             }
         }
-        shader
+        canonical_text(&shader)
     }
 
     fn apply(&self, shader: &mut Shader) -> Result<()> {
@@ -165,7 +181,31 @@ impl<'a> TransformTest<'a> {
         record_static_use(shader);
         crate::transforms::normalize::flatten_sequences(shader)?;
         verify(shader)?;
-        if self.keeps_meaning { check_meaning(&original, shader).map(|_| ()) } else { Ok(()) }
+        self.check_meaning(&original, shader)
+    }
+
+    fn check_meaning(&self, before: &Shader, after: &Shader) -> Result<()> {
+        if self.meaning == Meaning::Changed {
+            return Ok(());
+        }
+        let reason = match check_meaning(before, after)? {
+            Verdict::Kept => return Ok(()),
+            _ if self.meaning == Meaning::CheckedIfPossible => return Ok(()),
+            Verdict::MovesInterface => "the transform replaces inputs or outputs".to_owned(),
+            Verdict::DoesNotRun(halt) => halt.to_string(),
+        };
+        let message = format!("the shader's meaning was not checked, since {reason}");
+        Err(Diagnostic::error(Span::NONE, message)
+            .with_note("if that is expected, call `allow_unchecked_meaning` on the test")
+            .with_note("if the transform changes the meaning on purpose, call `changes_meaning`"))
+    }
+}
+
+#[track_caller]
+fn translator(options: Options) -> Translator {
+    match Translator::new(options) {
+        Ok(translator) => translator,
+        Err(error) => panic!("the options of the test are rejected:\n{}", Report::from(error)),
     }
 }
 

@@ -47,21 +47,22 @@ fn every_way_to_branch_is_an_edge() {
         ("do o++; while (o.x < u);", "[[1], [1, 2], []]"),
     ] {
         let graph = graph(&fragment(text));
-        assert_eq!(
-            format!("{:?}", Vec::from_iter(graph.blocks().iter().map(|it| &it.successors))),
-            successors,
-            "{text}"
-        );
+        let found: Vec<_> = graph.blocks().iter().map(|block| &block.successors).collect();
+        assert_eq!(format!("{found:?}"), successors, "{text}");
     }
 }
 
 fn obeys_laws<L: Lattice + Debug>([a, b, c]: &[L; 3]) {
-    assert_eq!((a.join(b), a.meet(b)), (b.join(a), b.meet(a)));
-    assert_eq!((a.join(b).join(c), a.meet(b).meet(c)), (a.join(&b.join(c)), a.meet(&b.meet(c))));
-    assert_eq!(
-        [a.join(a), a.meet(a), a.join(&a.meet(b)), a.meet(&a.join(b))],
-        [a, a, a, a].map(L::clone)
-    );
+    // Commutative, associative and idempotent.
+    assert_eq!(a.join(b), b.join(a));
+    assert_eq!(a.meet(b), b.meet(a));
+    assert_eq!(a.join(b).join(c), a.join(&b.join(c)));
+    assert_eq!(a.meet(b).meet(c), a.meet(&b.meet(c)));
+    assert_eq!(a.join(a), *a);
+    assert_eq!(a.meet(a), *a);
+    // Each absorbs the other.
+    assert_eq!(a.join(&a.meet(b)), *a);
+    assert_eq!(a.meet(&a.join(b)), *a);
     assert_eq!(a.is_subseteq(b), a.meet(b) == *a);
     assert!(a.join(b).is_subseteq(&a.widen(b)));
 }
@@ -85,14 +86,27 @@ fn interval() -> impl Strategy<Value = Interval> + Clone {
     (bound.clone(), bound).prop_map(|(low, high)| Interval::new(low, high))
 }
 
+fn set() -> impl Strategy<Value = Set<u8>> + Clone {
+    let listed = prop::collection::btree_set(0..5_u8, 0..4).prop_map(Set::Of);
+    prop_oneof![1 => Just(Set::All), 4 => listed]
+}
+
+fn seeded() -> ProptestConfig {
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn the_stock_lattices_obey_the_laws(
         flats in prop::array::uniform3(flat()),
         intervals in prop::array::uniform3(interval()),
-        sets in prop::array::uniform3(prop_oneof![1 => Just(Set::All), 4 => prop::collection::btree_set(0..5_u8, 0..4).prop_map(Set::Of)]),
+        sets in prop::array::uniform3(set()),
         products in prop::array::uniform3((flat(), interval())),
         maps in prop::array::uniform3(prop::collection::btree_map(0..4_u8, interval(), 0..4)),
     ) {
@@ -256,7 +270,8 @@ fn what_is_surely_written_first_is_not_zeroed() {
         "vec4 p; p.xy = v.xy; o = p.xyxy;",
         "if (n > 0) discard; o.rgb = v.rgb; o.a = 1.0;",
         "float x; do x = u; while (x < 0.0); o = vec4(x);",
-        "float g; void f(out vec4 x) { x = vec4(g); } void start() { g = u; } void main() { start(); f(o); }",
+        "float g; void f(out vec4 x) { x = vec4(g); } void start() { g = u; }
+        void main() { start(); f(o); }",
     ] {
         assert!(!is_zeroed(Stage::Fragment, text), "{text}");
     }
@@ -309,10 +324,8 @@ fn likely_mistakes_get_warnings() {
             "",
         ),
     ] {
-        assert_eq!(
-            Vec::from_iter(lint(&fragment(text)).iter().map(ToString::to_string)).join("\n"),
-            warnings
-        );
+        let found: Vec<String> = lint(&fragment(text)).iter().map(ToString::to_string).collect();
+        assert_eq!(found.join("\n"), warnings);
     }
 }
 
@@ -346,7 +359,8 @@ fn hostile_shapes_take_neither_long_nor_much_stack() {
         ),
     ] {
         let text = format!(
-            "#version 450\nlayout(binding = 0) uniform U {{ float u; int n; vec4 v; }}; layout(location = 0) out float o;
+            "#version 450\nlayout(binding = 0) uniform U {{ float u; int n; vec4 v; }};
+            layout(location = 0) out float o;
             float g; float f0(float x) {{ return x; }} {functions} void main() {{ {body} o = g; }}"
         );
         let enable = ["clamp-indices", "zero-locals", "zero-outputs"].map(String::from).into();

@@ -66,11 +66,14 @@ fn gives(text: &str, color: &str) {
 #[test]
 fn statements_and_calls_run_in_order() {
     gives(
-        "int s = 0; for (int i = 0; i < 9; i++) { if (i == n) continue; if (i > 4) break; s += i; } o = vec4(s);",
+        "int s = 0;
+        for (int i = 0; i < 9; i++) { if (i == n) continue; if (i > 4) break; s += i; }
+        o = vec4(s);",
         "8.0 8.0 8.0 8.0",
     );
     gives(
-        "o = vec4(0); switch (n) { case 1: o.x = 1.; default: o.y = 1.; case 2: o.z = 1.; case 3: o.w = 1.; }",
+        "o = vec4(0);
+        switch (n) { case 1: o.x = 1.; default: o.y = 1.; case 2: o.z = 1.; case 3: o.w = 1.; }",
         "0.0 0.0 1.0 1.0",
     );
     gives(
@@ -113,11 +116,18 @@ fn a_quad_has_derivatives_and_textures() {
 
 #[test]
 fn a_work_group_shares_memory_across_barriers() {
-    let text = "#version 310 es\nlayout(local_size_x = 4) in; shared uint s[4]; buffer B { uint count; uint all[]; };
+    let text = "#version 310 es\nlayout(local_size_x = 4) in;
+        shared uint s[4];
+        buffer B { uint count; uint all[]; };
         void main() {
             uint i = gl_LocalInvocationIndex;
             s[i] = i;
-            for (int round = 0; round < 2; round++) { barrier(); uint next = s[(i + 1u) % 4u]; barrier(); s[i] += next; }
+            for (int round = 0; round < 2; round++) {
+                barrier();
+                uint next = s[(i + 1u) % 4u];
+                barrier();
+                s[i] += next;
+            }
             all[i] = s[i];
             atomicAdd(count, 10u);
         }";
@@ -256,11 +266,9 @@ const FAULTS: [(Transform, Transform, &str); 5] = [
         optimize::inline_functions,
         |shader| {
             let copy_out = shader.find(Kind::Assign).into_iter().max().unwrap();
-            shader.splice(
-                shader.parent(copy_out).unwrap(),
-                shader.position(copy_out)..shader.position(copy_out) + 1,
-                [],
-            );
+            let block = shader.parent(copy_out).unwrap();
+            let position = shader.position(copy_out);
+            shader.splice(block, position..position + 1, []);
             Ok(())
         },
         "void grow(inout vec4 x) { x *= u; } void main() { o = v; grow(o); }",
@@ -296,7 +304,13 @@ fn a_fault_in_a_pass_is_caught() {
 fn a_converted_out_argument_is_placed_before_the_call() {
     let text = "#version 120
         void reset(inout int k, out int n, out float last) { n = 9; k = 0; last = 5.0; }
-        void main() { vec4 v = vec4(0.0); int k = 1; reset(k, v[k], v.z); reset(k, v.w, v.w); gl_Position = v; }";
+        void main() {
+            vec4 v = vec4(0.0);
+            int k = 1;
+            reset(k, v[k], v.z);
+            reset(k, v.w, v.w);
+            gl_Position = v;
+        }";
     assert_eq!(
         shown(&invocations(&parse(Stage::Vertex, text)).unwrap()[0], "gl_Position"),
         "0.0 9.0 5.0 5.0"

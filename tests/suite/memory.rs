@@ -52,9 +52,15 @@ fn a_loop_that_waits_for_another_invocation_stays() {
     for condition in ["ready == 0", "turn == 0", "token == 0", "flag.is_set == 0"] {
         test.keeps(&format!("while ({condition}) {{}} o = 1;"));
     }
-    test.keeps("bool is_ready() { return ready != 0; } void main() { while (!is_ready()) {} o = 1; }")
-        .keeps("void wait() { int seen = 0; while (seen == 0) seen = ready; } void main() { wait(); o = 1; }")
-        .turns("for (int i = 0; i < plain; i++) {} o = 1;", "o = 1;");
+    test.keeps(
+        "bool is_ready() { return ready != 0; }
+        void main() { while (!is_ready()) {} o = 1; }",
+    )
+    .keeps(
+        "void wait() { int seen = 0; while (seen == 0) seen = ready; }
+        void main() { wait(); o = 1; }",
+    )
+    .turns("for (int i = 0; i < plain; i++) {} o = 1;", "o = 1;");
 }
 
 #[test]
@@ -73,7 +79,8 @@ fn an_out_argument_keeps_the_reference_that_it_had() {
 #[test]
 fn the_interpreter_runs_references() {
     let shader = compute(
-        "r.x = 0x0403; Cell(uint64_t(r) + 4).y = 9; Bytes(uvec2(r)).bytes[0] = uint8_t(7); o = r.x + s.x + s.y;",
+        "r.x = 0x0403; Cell(uint64_t(r) + 4).y = 9;
+        Bytes(uvec2(r)).bytes[0] = uint8_t(7); o = r.x + s.x + s.y;",
     );
     let inputs = |input: &Input<'_>| match input.name {
         "r" => Some(Value::Uint(32)),

@@ -1,45 +1,60 @@
-//! Holds what each analysis says of a shader against what happens when it runs.
+//! Compares what each analysis says about a shader with what happens when it runs.
 
 use std::collections::HashMap;
 
-use chamfer::analysis::lattice::{Flat, Interval};
+use chamfer::analysis::lattice::{Empty, Flat, Interval};
 use chamfer::analysis::run::{Content, Environment, Invocation, Seeded, run};
 use chamfer::analysis::*;
 use chamfer::tree::evaluate::convert;
 use chamfer::tree::{Kind, NodeId, Op, Scalar, Shader, Value};
 use chamfer::tree_util::to_glsl;
 
-/// The number of values that were looked at, or the first that goes against an analysis.
+/// The value of each expression that one invocation evaluated, in order.
+type Trace = [(NodeId, Vec<Content>)];
+
+/// The number of values that were examined, or the first that contradicts an analysis.
 pub fn check(shader: &Shader) -> Result<usize, String> {
     let mut runs = Vec::new();
     for seeded in (0..4).map(Seeded) {
         let mut environment = Environment::new(&seeded, &seeded);
-        (environment.traces, environment.step_limit) = (true, 1 << 19);
-        runs.extend(run(shader, &environment));
+        environment.traces = true;
+        environment.step_limit = 1 << 19;
+        if let Ok(group) = run(shader, &environment) {
+            runs.push(group);
+        }
     }
-    let traces = || runs.iter().flatten().map(|invocation| &invocation.trace[..]);
-    hold(shader, &Constants::new(shader), traces(), |fact, content| match (fact, content) {
+    let traces: Vec<&Trace> = runs.iter().flatten().map(|it| it.trace.as_slice()).collect();
+
+    check_facts(shader, &Constants::new(shader), &traces, |fact, content| match (fact, content) {
         (Flat::One(exact), Content::Known(value)) => exact == Exact(value),
-        (fact, _) => fact == Flat::Top || fact != Flat::Bottom && content == Content::Undefined,
+        (Flat::One(_), content) => content == Content::Undefined,
+        (Flat::Top, _) => true,
+        (Flat::Bottom, _) => false,
     })?;
-    // The bounds of floating-point numbers say nothing of what comes of a NaN.
-    let is_nan = |it: &Content| matches!(it, Content::Known(Value::Float(it)) if it.is_nan());
-    let before_nan = traces()
-        .filter_map(|trace| trace.split(|(_, contents)| contents.iter().any(is_nan)).next());
-    hold(shader, &Ranges::new(shader), before_nan, |range: Interval, content| {
-        number(content).is_none_or(|it| range.contains(it))
+    // The bounds of floating-point numbers say nothing about what is computed from a NaN.
+    let without_nan: Vec<&Trace> = traces.iter().map(|trace| before_nan(trace)).collect();
+    check_facts(shader, &Ranges::new(shader), &without_nan, |range: Interval, content| {
+        number(content).is_none_or(|number| range.contains(number))
     })?;
-    hold(shader, &Initialization, traces(), |fact, content| match fact {
+    check_facts(shader, &Initialization, &traces, |fact, content| match fact {
         Flat::One(is_written) => {
             content == Content::Undefined || is_written == (content != Content::Unwritten)
         }
         _ => fact == Flat::Top,
     })?;
     if let Some(facts) = analyze(shader, &Uniformity) {
-        runs.iter().try_for_each(|group| check_uniformity(shader, &facts, group))?;
+        for group in &runs {
+            check_uniformity(shader, &facts, group)?;
+        }
     }
-    check_proofs(shader, &runs)?;
-    Ok(traces().map(<[_]>::len).sum())
+    check_proofs(shader, &traces)?;
+    Ok(traces.iter().map(|trace| trace.len()).sum())
+}
+
+fn before_nan(trace: &Trace) -> &Trace {
+    let is_nan = |&content: &Content| number(content).is_some_and(f64::is_nan);
+    let first_nan = trace.iter().position(|(_, contents)| contents.iter().any(is_nan));
+    &trace[..first_nan.unwrap_or(trace.len())]
 }
 
 fn number(content: Content) -> Option<f64> {
@@ -47,59 +62,58 @@ fn number(content: Content) -> Option<f64> {
     if let Value::Float(number) = convert(value, Scalar::Double) { Some(number) } else { None }
 }
 
-fn hold<'a, A: Analysis<Fact: std::fmt::Debug>>(
+fn check_facts<A: Analysis<Fact: std::fmt::Debug>>(
     shader: &Shader,
     analysis: &A,
-    traces: impl Iterator<Item = &'a [(NodeId, Vec<Content>)]>,
+    traces: &[&Trace],
     allows: impl Fn(A::Fact, Content) -> bool,
 ) -> Result<(), String> {
     let Some(facts) = analyze(shader, analysis) else { return Ok(()) };
-    for (node, contents) in traces.flatten().filter(|(_, contents)| !contents.is_empty()) {
-        let said = facts.of(*node);
-        if !said.is_some_and(|said| {
-            said.iter().zip(contents).all(|(&fact, &content)| allows(fact, content))
-        }) {
+    for (node, contents) in traces.iter().copied().flatten() {
+        let claimed = facts.of(*node);
+        let is_allowed = claimed.is_some_and(|claimed| {
+            claimed.iter().zip(contents).all(|(&fact, &content)| allows(fact, content))
+        });
+        if !is_allowed && !contents.is_empty() {
+            let code = to_glsl(shader, *node);
             let name = std::any::type_name::<A>();
-            return Err(format!(
-                "`{}` is {contents:?}, but {name} says {said:?}",
-                to_glsl(shader, *node)
-            ));
+            return Err(format!("`{code}` is {contents:?}, but {name} says {claimed:?}"));
         }
     }
     Ok(())
 }
 
-/// Where control is uniform, all invocations evaluate a node equally often, and a uniform one to
-/// the same values.
+/// Where control is uniform, all invocations evaluate a node equally often, and a uniform node has
+/// the same values in all.
 fn check_uniformity(
     shader: &Shader,
-    facts: &Facts<Flat<lattice::Empty>>,
+    facts: &Facts<Flat<Empty>>,
     group: &[Invocation],
 ) -> Result<(), String> {
-    let mut first: HashMap<(NodeId, usize), &[Content]> = HashMap::new();
+    // What the first invocation got for each node, each time that it evaluated it.
+    let mut first_values: HashMap<(NodeId, usize), &[Content]> = HashMap::new();
     let mut first_counts = None;
-    let is_defined = |it: &&Invocation| {
-        it.trace
-            .iter()
-            .all(|(_, contents)| contents.iter().all(|it| matches!(it, Content::Known(_))))
-    };
-    for invocation in group.iter().filter(|it| it.is_discarded == Some(false)).filter(is_defined) {
+    for invocation in group {
+        if invocation.is_discarded != Some(false) || !is_defined(&invocation.trace) {
+            continue;
+        }
         let mut counts: HashMap<NodeId, usize> = HashMap::new();
-        for (node, contents) in
-            invocation.trace.iter().filter(|(node, _)| !facts.is_divergent(*node))
-        {
-            let other = *first
-                .entry((*node, *counts.entry(*node).and_modify(|it| *it += 1).or_default()))
-                .or_insert(contents);
-            let mut components =
-                facts.of(*node).unwrap_or_default().iter().zip(contents.iter().zip(other));
-            if components.any(|(&fact, (a, b))| {
-                fact == Uniformity::UNIFORM && a.to_string() != b.to_string()
-            }) {
-                return Err(format!(
-                    "`{}` is said to be uniform, but is {contents:?} and {other:?}",
-                    to_glsl(shader, *node)
-                ));
+        for (node, contents) in &invocation.trace {
+            if facts.is_divergent(*node) {
+                continue;
+            }
+            let count = counts.entry(*node).or_default();
+            *count += 1;
+            let first = *first_values.entry((*node, *count)).or_insert(contents);
+            let claimed = facts.of(*node).unwrap_or_default();
+            for (&fact, (own, other)) in claimed.iter().zip(contents.iter().zip(first)) {
+                // As text, a NaN equals itself.
+                if fact == Uniformity::UNIFORM && own.to_string() != other.to_string() {
+                    let code = to_glsl(shader, *node);
+                    return Err(format!(
+                        "`{code}` is said to be uniform, but is {contents:?} and {first:?}"
+                    ));
+                }
             }
         }
         if *first_counts.get_or_insert_with(|| counts.clone()) != counts {
@@ -109,31 +123,40 @@ fn check_uniformity(
     Ok(())
 }
 
-/// No index that goes unclamped is out of range, and no variable that goes without its zero is read
-/// unwritten.
-fn check_proofs(shader: &Shader, runs: &[Vec<Invocation>]) -> Result<(), String> {
-    let mut unproved = shader.find(Kind::Index);
+fn is_defined(trace: &Trace) -> bool {
+    let mut contents = trace.iter().flat_map(|(_, contents)| contents);
+    contents.all(|content| matches!(content, Content::Known(_)))
+}
+
+/// No index that is left unclamped is out of range, and no variable that is left unzeroed is read
+/// before it is written.
+fn check_proofs(shader: &Shader, traces: &[&Trace]) -> Result<(), String> {
+    let mut clamped = shader.find(Kind::Index);
     let mut zeroed = Vec::from_iter(shader.variable_ids());
-    retain_unproved_indices(shader, &mut unproved);
+    retain_unproved_indices(shader, &mut clamped);
     retain_read_unwritten(shader, &mut zeroed);
-    for (node, contents) in runs.iter().flatten().flat_map(|invocation| &invocation.trace) {
-        let user = shader
-            .parent(*node)
-            .filter(|&it| shader.op(it) == Op::Index && shader.position(*node) == 1);
-        let length = user
-            .filter(|it| unproved.binary_search(it).is_err())
-            .and_then(|it| shader.types.element(shader.ty(shader.children(it)[0]))?.1.get());
-        let is_outside = length
-            .zip(contents.first().copied().and_then(number))
-            .is_some_and(|(length, it)| !(0.0..length.into()).contains(&it));
-        let is_exposed = contents.contains(&Content::Unwritten)
-            && shader.root_variable(*node).is_some_and(|it| zeroed.binary_search(&it).is_err());
-        if is_outside || is_exposed {
-            return Err(format!(
-                "`{}` is {contents:?}, which a proof rules out",
-                to_glsl(shader, *node)
-            ));
+    for (node, contents) in traces.iter().copied().flatten() {
+        let is_out_of_range = unclamped_length(shader, *node, &clamped).is_some_and(|length| {
+            number(contents[0]).is_some_and(|index| !(0.0..length.into()).contains(&index))
+        });
+        let is_read_unwritten = contents.contains(&Content::Unwritten)
+            && shader.root_variable(*node).is_some_and(|id| zeroed.binary_search(&id).is_err());
+        if is_out_of_range || is_read_unwritten {
+            let code = to_glsl(shader, *node);
+            return Err(format!("`{code}` is {contents:?}, which a proof rules out"));
         }
     }
     Ok(())
+}
+
+/// The length of what `index` indexes, if it is an index that is not among those `clamped`.
+fn unclamped_length(shader: &Shader, index: NodeId, clamped: &[NodeId]) -> Option<u32> {
+    let user = shader.parent(index)?;
+    let is_index = shader.op(user) == Op::Index && shader.position(index) == 1;
+    if !is_index || clamped.binary_search(&user).is_ok() {
+        return None;
+    }
+    let [base] = shader.operands(user);
+    let (_, length) = shader.types.element(shader.ty(base))?;
+    length.get()
 }

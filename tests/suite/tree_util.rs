@@ -108,7 +108,8 @@ fn queued_wrappers_and_insertions_combine() {
     });
     edit.turns(
         "if (b) x = sin(y); return;",
-        "if (b) { gl_PointSize = 1.0; x = -abs(sin(y)); gl_PointSize = 2.0; } gl_PointSize = 3.0; gl_PointSize = 4.0;",
+        "if (b) { gl_PointSize = 1.0; x = -abs(sin(y)); gl_PointSize = 2.0; }
+        gl_PointSize = 3.0; gl_PointSize = 4.0;",
     );
 }
 
@@ -118,7 +119,7 @@ fn statements_go_only_around_statements() {
         shader.called_builtin(node).inspect(|_| edits.remove(node));
         Ok(())
     });
-    edit.refuses("x = sin(y);", "statements can only go around a statement");
+    edit.rejects("x = sin(y);", "statements can only go around a statement");
 }
 
 /// Drops each `return`, and doubles what is negated.
@@ -144,7 +145,7 @@ fn a_transformer_wraps_and_removes() {
     let double = test(|shader| transform_children(&mut Doubler, shader, Shader::ROOT));
     double.turns("x = -sin(-y); return; y++;", "x = -sin(-y * 2.0) * 2.0; y++;");
     double
-        .refuses("bvec2 c;\ni = 1 + -(c.x ? i : 0) / 2; b = !b; ivec2 k = -ivec2(i);", "vertex:5:");
+        .rejects("bvec2 c;\ni = 1 + -(c.x ? i : 0) / 2; b = !b; ivec2 k = -ivec2(i);", "vertex:5:");
 }
 
 #[test]
@@ -159,7 +160,11 @@ fn access_sees_through_selections_and_parameters() {
     use Direction::*;
     let shader = parse(
         "vec2 v[2]; void f(float a, out float b, inout float c) {}
-        void main() { v[0].x = v[1].x; v[0]++; v[0] += 1.0; f(v[0].x, v[0].x, v[0].x); modf(1.0, v[int(v[0].x)].y); }",
+        void main() {
+            v[0].x = v[1].x; v[0]++; v[0] += 1.0;
+            f(v[0].x, v[0].x, v[0].x);
+            modf(1.0, v[int(v[0].x)].y);
+        }",
     );
     let uses = uses_of(&shader, variable(&shader, "v"));
     let found = Vec::from_iter(uses.iter().map(|&node| access(&shader, node)));
@@ -183,7 +188,7 @@ fn replacing_a_variable_retypes_what_uses_it() {
         "void f(float w) { v *= w; } void main() {}",
         "void f(vec3 w) { v *= w; } void main() {}",
     );
-    widen.refuses("float w; x = w;", "does not take (float, vec3)");
+    widen.rejects("float w; x = w;", "does not take (float, vec3)");
 }
 
 #[test]
@@ -342,4 +347,39 @@ fn the_verifier_catches_what_a_pass_gets_wrong() {
         shader[x].storage = Storage::Uniform;
     };
     assert!(broken(into_uniform).contains("storage"));
+}
+
+const ENDLESS: &str = "while (true) x = sin(y);";
+
+fn sine_to_cosine() -> TransformTest<'static> {
+    test(|shader| rewrite!(shader, "sin($x) => cos($x);").map(|_| ()))
+}
+
+#[test]
+#[should_panic(expected = "not checked, since the shader takes too many steps")]
+fn a_test_fails_if_its_shader_does_not_run() {
+    sine_to_cosine().turns(ENDLESS, "while (true) x = cos(y);");
+}
+
+#[test]
+#[should_panic(expected = "not checked, since the transform replaces inputs or outputs")]
+fn a_test_fails_if_its_interface_is_replaced() {
+    let rename = |shader: &mut Shader| {
+        let input = variable(shader, "p");
+        shader[input].name = shader.names.intern("q");
+        Ok(())
+    };
+    TransformTest::new(Stage::Vertex, rename).turns(
+        "attribute vec4 p; void main() { gl_Position = p; }",
+        "attribute vec4 q; void main() { gl_Position = q; }",
+    );
+}
+
+#[test]
+#[should_panic(expected = "the shader's meaning changed")]
+fn allowing_unchecked_meaning_still_checks_what_it_can() {
+    sine_to_cosine()
+        .allow_unchecked_meaning()
+        .turns(ENDLESS, "while (true) x = cos(y);")
+        .turns("y = 1.0; gl_PointSize = sin(y);", "y = 1.0; gl_PointSize = cos(y);");
 }

@@ -22,6 +22,15 @@ pub(super) fn value_of(fact: Fact) -> Option<Value> {
     fact.one().flatten().map(|exact| exact.0)
 }
 
+/// The values of `facts`, if all are known.
+pub(super) fn values_of(facts: &[Fact]) -> Option<Vec<Value>> {
+    let mut values = Vec::with_capacity(facts.len());
+    for &fact in facts {
+        values.push(value_of(fact)?);
+    }
+    Some(values)
+}
+
 pub(super) fn contents(facts: &[Fact]) -> Vec<Content> {
     let content = |fact: &Fact| match fact {
         Flat::One(Some(exact)) => Content::Known(exact.0),
@@ -37,7 +46,7 @@ pub(in crate::analysis) enum Leeway {
     None,
     /// `1.0 / 0.0` and `log(0.0)` are infinite, not undefined.
     Infinities,
-    /// Each inexact result is off in its last bits, as this seed has it.
+    /// Each inexact result is off in its last bits, by an amount that depends on this seed.
     Rounding(u64),
 }
 
@@ -56,9 +65,10 @@ impl<'a> Arithmetic<'a> {
         const LARGEST_ERROR: f64 = 4.0 * f32::EPSILON as f64;
         match (self.leeway, value) {
             (Leeway::Rounding(seed), Value::Float(exact)) if exact.fract() != 0.0 => {
-                let draw = mix(seed, self.roundings.replace(self.roundings.get() + 1)) as i64
-                    as f64
-                    / i64::MAX as f64;
+                let count = self.roundings.get();
+                self.roundings.set(count + 1);
+                // A number between -1 and 1.
+                let draw = mix(seed, count) as i64 as f64 / i64::MAX as f64;
                 convert(Value::Float(exact * (1.0 + draw * LARGEST_ERROR)), scalar)
             }
             _ => value,
@@ -82,23 +92,24 @@ impl Analysis for Arithmetic<'_> {
     }
 
     fn compute(&self, operation: &Operation<'_>, operands: &[Fact], result: &mut [Fact]) {
-        let is_mix =
-            matches!(operation.op, Op::Builtin(overload) if overload.function() == Builtin::Mix);
-        if let (true, &[x, y, selector]) = (is_mix, operands)
-            && let Some(Value::Bool(selects)) = value_of(selector)
+        // A `mix` that selects does not depend on its other operand, which may be undefined.
+        if let Op::Builtin(overload) = operation.op
+            && overload.function() == Builtin::Mix
+            && let &[x, y, selector] = operands
+            && let Some(Value::Bool(selects_y)) = value_of(selector)
         {
-            return result.fill(if selects { y } else { x });
-        }
-        let Some(values) = operands.iter().map(|&fact| value_of(fact)).collect::<Option<Vec<_>>>()
-        else {
+            result.fill(if selects_y { y } else { x });
             return;
-        };
+        }
+        let Some(values) = values_of(operands) else { return };
         let Some((values, outcome)) = evaluated(self.shader, operation, &values) else { return };
-        let scalar = operation.ty.scalar().filter(|_| operation.op != Op::Construct);
-        for (fact, value) in result.iter_mut().zip(values) {
-            let is_infinite = matches!(value, Value::Float(it) if it.is_infinite());
+        for (fact, &value) in result.iter_mut().zip(&values) {
+            let is_infinite = matches!(value, Value::Float(number) if number.is_infinite());
             if outcome == Outcome::Defined || is_infinite && self.leeway == Leeway::Infinities {
-                *fact = known(scalar.map_or(value, |scalar| self.rounded(value, scalar)));
+                *fact = known(match operation.ty.scalar() {
+                    Some(scalar) if operation.op != Op::Construct => self.rounded(value, scalar),
+                    _ => value,
+                });
             }
         }
     }

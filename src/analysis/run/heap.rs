@@ -1,9 +1,10 @@
 //! The memory behind buffer references. Each byte is a cell, so references of any type and offset
 //! may overlap.
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use super::arithmetic::{Fact, contents, known, value_of};
+use super::leaves::field_holding;
 use super::{Content, Input, Inputs, Named};
 use crate::analysis::interpreter::{Plan, Reference, State, size_of};
 use crate::analysis::lattice::Flat;
@@ -16,8 +17,8 @@ pub(super) struct Heap<'a> {
     plan: &'a Plan,
     inputs: &'a dyn Inputs,
     layouts: Layouts<'a>,
-    /// What has been stored at each address.
-    stores: BTreeMap<usize, Scalar>,
+    /// The type of what has been stored at each address.
+    stores: HashMap<usize, Scalar>,
     /// Whether something has been stored at an undefined address.
     is_lost: bool,
 }
@@ -29,7 +30,7 @@ impl<'a> Heap<'a> {
             plan,
             inputs,
             layouts: Layouts::new(&shader.types),
-            stores: BTreeMap::new(),
+            stores: HashMap::new(),
             is_lost: false,
         }
     }
@@ -50,16 +51,12 @@ impl<'a> Heap<'a> {
                     ty = element;
                 }
                 TypeKind::Struct(id) => {
-                    let fields = &self.shader[id].fields;
-                    let mut position = 0;
-                    while component >= size_of(types, fields.get(position)?.ty) {
-                        component -= size_of(types, fields[position].ty);
-                        position += 1;
-                    }
+                    let position;
+                    (position, component) = field_holding(types, id, component)?;
                     let member = self.layouts.members(id, rules)[position];
                     offset += u64::from(member.offset);
                     rules = member.rules;
-                    ty = fields[position].ty;
+                    ty = types[id].fields[position].ty;
                 }
                 _ => break,
             }
@@ -67,14 +64,12 @@ impl<'a> Heap<'a> {
         let scalar = ty.scalar().unwrap_or(Scalar::Uint64);
         let column = component as u32 / ty.rows();
         let row = component as u32 % ty.rows();
-        let (line, place) =
+        let (major, minor) =
             if ty.is_matrix() && rules.row_major { (row, column) } else { (column, row) };
-        let line_stride = if ty.is_matrix() { rules.matrix_stride(ty) } else { 0 };
-        offset += u64::from(line * line_stride + place * scalar.bits() / 8);
-        Some((
-            (reference.address.wrapping_add(offset) % self.plan.heap_size as u64) as usize,
-            scalar,
-        ))
+        let major_stride = if ty.is_matrix() { rules.matrix_stride(ty) } else { 0 };
+        offset += u64::from(major * major_stride + minor * scalar.bits() / 8);
+        let address = reference.address.wrapping_add(offset) % self.plan.heap_size as u64;
+        Some((address as usize, scalar))
     }
 
     fn cells(&self, address: usize, scalar: Scalar) -> impl Iterator<Item = usize> + Clone + use<> {
@@ -125,19 +120,20 @@ impl<'a> Heap<'a> {
         fact: Fact,
         state: &mut State<Fact>,
     ) {
-        let Some((address, scalar)) =
-            reference.and_then(|reference| self.locate(reference, component))
-        else {
+        let location = reference.and_then(|reference| self.locate(reference, component));
+        let Some((address, scalar)) = location else {
             self.is_lost = true;
-            return state.adopt(&State::filled(self.plan.size, Flat::Top), self.plan.heap_size);
+            state.adopt(&State::filled(self.plan.size, Flat::Top), self.plan.heap_size);
+            return;
         };
         self.stores.insert(address, scalar);
         let bytes = value_of(fact).map(|value| encode(value, scalar).to_le_bytes());
         for (position, cell) in self.cells(address, scalar).enumerate() {
-            state.set(
-                cell,
-                bytes.map_or(Flat::Top, |bytes| known(Value::Uint(bytes[position].into()))),
-            );
+            let byte = match bytes {
+                Some(bytes) => known(Value::Uint(bytes[position].into())),
+                None => Flat::Top,
+            };
+            state.set(cell, byte);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::analysis::interpreter::size_of;
-use crate::tree::{Name, Shader, Storage, Type, TypeKind, VariableId};
+use crate::tree::{Name, Shader, Storage, StructId, Type, TypeKind, Types, VariableId};
 
 /// The leaf of a variable that holds some component.
 pub(super) struct Leaf {
@@ -30,20 +30,37 @@ pub(super) fn leaf(shader: &Shader, id: VariableId, mut component: usize) -> Lea
             TypeKind::Array(element, _) => {
                 let size = size_of(types, element).max(1);
                 let _ = write!(name, "[{}]", component / size);
-                (ty, component) = (element, component % size);
+                ty = element;
+                component %= size;
             }
             TypeKind::Struct(id) => {
-                let holds = |size: usize| {
-                    component.checked_sub(size).map(|rest| component = rest).is_none()
-                };
-                let position =
-                    shader[id].fields.iter().map(|field| size_of(types, field.ty)).position(holds);
-                let field =
-                    &shader[id].fields[position.expect("the component is within the variable")];
-                name.extend([if name.is_empty() { "" } else { "." }, &shader[field.name]]);
+                let position;
+                (position, component) =
+                    field_holding(types, id, component).expect("it is within the variable");
+                let field = &shader[id].fields[position];
+                if !name.is_empty() {
+                    name.push('.');
+                }
+                name.push_str(&shader[field.name]);
                 ty = field.ty;
             }
             _ => return Leaf { name, ty, component },
         }
     }
+}
+
+/// The position of the field that holds `component` of a struct, and which of its own that is.
+pub(super) fn field_holding(
+    types: &Types,
+    id: StructId,
+    mut component: usize,
+) -> Option<(usize, usize)> {
+    for (position, field) in types[id].fields.iter().enumerate() {
+        let size = size_of(types, field.ty);
+        if component < size {
+            return Some((position, component));
+        }
+        component -= size;
+    }
+    None
 }

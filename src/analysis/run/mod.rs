@@ -5,7 +5,10 @@
 //! use chamfer::tree::Value;
 //! use chamfer::{Options, Source, Stage, Translator};
 //!
-//! let text = "void main() { gl_Position = vec4(1.0); for (int i = 0; i < 3; i++) gl_Position *= 2.0; }";
+//! let text = "void main() {
+//!     gl_Position = vec4(1.0);
+//!     for (int i = 0; i < 3; i++) gl_Position *= 2.0;
+//! }";
 //! let shader = Translator::new(Options::default())?.parse(Source::new(Stage::Vertex, text))?;
 //! let invocations = run(&shader, &Environment::new(&Seeded(0), &Seeded(0)))?;
 //! assert_eq!(invocations[0].outputs["gl_Position"], [Content::Known(Value::Float(8.0)); 4]);
@@ -14,6 +17,7 @@
 
 mod arithmetic;
 mod heap;
+mod lane;
 mod leaves;
 mod seeded;
 mod texture;
@@ -27,7 +31,8 @@ pub use seeded::Seeded;
 pub use texture::{Lookup, Textures};
 
 use self::arithmetic::Arithmetic;
-use self::world::{Lane, World};
+use self::lane::Lane;
+use self::world::World;
 pub use super::interpreter::Halt;
 use super::interpreter::{Interpreter, Plan, Stop};
 use crate::dialect::Stage;
@@ -37,9 +42,9 @@ use crate::tree_util::find_main;
 /// One component of a value in a run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
-    /// This.
+    /// A defined value.
     Known(Value),
-    /// That of a variable which nothing has written.
+    /// It belongs to a variable that nothing has written.
     Unwritten,
     /// GLSL leaves it undefined, or it depends on something that is.
     Undefined,
@@ -55,8 +60,9 @@ impl fmt::Display for Content {
     }
 }
 
-/// One component of what a shader takes from outside.
+/// One component of an input, a uniform or a buffer.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Input<'a> {
     /// The input, uniform or buffer that it is part of.
     pub variable: &'a Variable,
@@ -106,6 +112,7 @@ pub type Named = BTreeMap<String, Vec<Content>>;
 
 /// What one invocation did.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Invocation {
     /// The inputs that it read.
     pub inputs: Named,
@@ -115,7 +122,7 @@ pub struct Invocation {
     pub outputs: Named,
     /// Whether it was discarded, unless that depends on something undefined.
     pub is_discarded: Option<bool>,
-    /// The value of each expression in turn, but for code that an undefined condition leads to.
+    /// The value of each expression in turn, except in code that an undefined condition leads to.
     pub trace: Vec<(NodeId, Vec<Content>)>,
 }
 
@@ -168,17 +175,23 @@ impl Runner<'_> {
     /// Each phase takes every invocation one barrier further.
     fn group(&mut self, count: usize) -> Result<Vec<Invocation>, Halt> {
         self.world.start_group();
-        let mut done: BTreeMap<usize, Invocation> = BTreeMap::new();
-        while done.len() < count {
+        // An entry is added at an invocation's first turn, since `count` is not to be trusted.
+        let mut results: Vec<Option<Invocation>> = Vec::new();
+        let mut unfinished = count;
+        while unfinished > 0 {
             for number in 0..count {
-                if !done.contains_key(&number) {
-                    done.extend(
-                        self.invocation(number, number + 1 == count)?.map(|it| (number, it)),
-                    );
+                if number == results.len() {
+                    results.push(None);
+                }
+                if results[number].is_none()
+                    && let Some(invocation) = self.invocation(number, number + 1 == count)?
+                {
+                    results[number] = Some(invocation);
+                    unfinished -= 1;
                 }
             }
         }
-        Ok(done.into_values().collect())
+        Ok(results.into_iter().flatten().collect())
     }
 
     /// `None` if it waits at a barrier.

@@ -34,12 +34,12 @@ impl Inputs for Seeded {
         if input.variable.namespace == Namespace::Internal && storage == Storage::Uniform {
             return None;
         }
+        let is_varying = matches!(storage, Storage::In | Storage::InOut);
+        // The one Boolean input that matters is `gl_FrontFacing`, and a primitive faces one way.
         let invocation =
-            if matches!(storage, Storage::In | Storage::InOut) { input.invocation } else { 0 };
-        // A primitive faces one way.
-        let invocation = if input.scalar == Scalar::Bool { 0 } else { invocation };
-        let draw =
-            fraction(mix(mix(hash(self.0, input.name), input.component as u64), invocation as u64));
+            if is_varying && input.scalar != Scalar::Bool { input.invocation } else { 0 };
+        let component = mix(hash(self.0, input.name), input.component as u64);
+        let draw = fraction(mix(component, invocation as u64));
         let within = |ranges: [(f64, f64); 4]| {
             let (low, high) = ranges[(self.0 % 4) as usize];
             low + draw * (high - low)
@@ -61,15 +61,20 @@ impl Textures for Seeded {
     fn read(&self, lookup: &Lookup<'_>) -> [f64; 4] {
         let texture = hash(self.0, lookup.name);
         let scale = if lookup.is_in_texels { 0.25 } else { 4.0 };
-        [0, 1, 2, 3].map(|channel| {
+        let mut texel = [0.0; 4];
+        for (channel, value) in (0..).zip(&mut texel) {
+            // Each channel is a plane wave, with a frequency of its own along each axis.
             let draw = |axis: u64| fraction(mix(mix(texture, channel), axis));
-            let terms = lookup.point.iter().zip(1..).chain(lookup.rest.iter().zip(8..));
-            let phase =
-                terms.map(|(coordinate, axis)| coordinate * scale * draw(axis)).sum::<f64>()
-                    + 6.0 * draw(0);
-            let level = 0.5 + 0.5 * phase.sin();
-            if lookup.image.texel == Scalar::Float { level } else { level * 4.0 }
-        })
+            let mut phase = 0.0;
+            for (coordinates, first_axis) in [(&lookup.point, 1), (&lookup.rest, 8)] {
+                for (axis, coordinate) in (first_axis..).zip(coordinates) {
+                    phase += coordinate * scale * draw(axis);
+                }
+            }
+            let level = 0.5 + 0.5 * (phase + 6.0 * draw(0)).sin();
+            *value = if lookup.image.texel == Scalar::Float { level } else { level * 4.0 };
+        }
+        texel
     }
 
     fn size(&self, _: &str) -> [u32; 3] {

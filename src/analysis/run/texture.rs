@@ -5,6 +5,7 @@ use crate::tree::{Builtin, Direction, Image, NodeId, Op, Requirement, Shader, Va
 
 /// One read of a texture or an image.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Lookup<'a> {
     /// The uniform, as the host names it.
     pub name: &'a str,
@@ -63,21 +64,14 @@ pub(super) fn read(
         rest: Vec::new(),
     };
     for (position, parameter) in parameters.iter().enumerate() {
-        let given = values
-            .split_off(..shader.types.components(parameter.ty) as usize)?
-            .iter()
-            .map(|&it| float(it));
+        let argument = values.split_off(..shader.types.components(parameter.ty) as usize)?;
+        let given: Vec<f64> = argument.iter().map(|&value| float(value)).collect();
         match parameter.requirement {
-            _ if position == 0 => lookup.point = projected(function, given.collect()),
+            _ if position == 0 => lookup.point = projected(function, given),
             Requirement::TexelOffset | Requirement::GatherOffset => {
-                let offsets = given
-                    .zip(size)
-                    .map(|(offset, size)| if is_in_texels { offset } else { offset / size });
-                lookup
-                    .point
-                    .iter_mut()
-                    .zip(offsets)
-                    .for_each(|(coordinate, offset)| *coordinate += offset);
+                for ((coordinate, offset), size) in lookup.point.iter_mut().zip(given).zip(size) {
+                    *coordinate += if is_in_texels { offset } else { offset / size };
+                }
             }
             _ if parameter.ty.is_scalar() => lookup.rest.extend(given),
             _ => {}
@@ -89,7 +83,9 @@ pub(super) fn read(
 fn projected(function: Builtin, mut point: Vec<f64>) -> Vec<f64> {
     if function.name().contains("Proj") {
         let divisor = point.pop().unwrap_or(1.0);
-        point.iter_mut().for_each(|coordinate| *coordinate /= divisor);
+        for coordinate in &mut point {
+            *coordinate /= divisor;
+        }
     }
     point
 }

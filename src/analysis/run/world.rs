@@ -1,44 +1,33 @@
-//! What lies outside one invocation: inputs, textures, shared memory and its neighbours.
+//! What the invocations of a run share: inputs, textures, memory and the operands of derivatives.
 
 use hashbrown::HashMap;
 
-use super::arithmetic::{Fact, contents, known, value_of};
+use super::Environment;
+use super::arithmetic::Fact;
 use super::heap::Heap;
-use super::leaves::{Leaf, leaf};
-use super::seeded::hash;
-use super::texture;
-use super::{Content, Environment, Input, Invocation};
-use crate::analysis::Operation;
-use crate::analysis::constants::evaluated;
-use crate::analysis::interpreter::{Host, Plan, Reference, State, Step, Stop};
-use crate::analysis::lattice::Flat;
-use crate::dialect::Stage;
-use crate::tree::evaluate::{convert, float};
-use crate::tree::{
-    BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader,
-    Storage, Type, Value, VariableId,
-};
+use crate::analysis::interpreter::{Plan, State};
+use crate::tree::{NodeId, Shader, Value, VariableId};
 
-/// The operand that each invocation of a quad gave a derivative, by the call and how often that had
-/// run before.
+/// The operand that each invocation of a quad gave to a derivative. The key is the call, and how
+/// often it had run before.
 type Exchange = HashMap<(NodeId, u32), [Vec<Fact>; 4]>;
 
 pub(super) struct World<'a> {
-    shader: &'a Shader,
-    plan: &'a Plan,
+    pub shader: &'a Shader,
+    pub plan: &'a Plan,
     pub environment: Environment<'a>,
-    group_size: [usize; 3],
-    /// The initialisers of uniforms.
-    defaults: HashMap<VariableId, &'a [Value]>,
-    /// A texture's value is the hash of its name.
-    textures: HashMap<u64, String>,
-    heap: Heap<'a>,
-    exchange: Exchange,
-    last_exchange: Exchange,
+    pub group_size: [usize; 3],
+    /// The initialiser of each uniform, by its index. It is empty if there is none.
+    defaults: Vec<&'a [Value]>,
+    /// The name of each texture. A texture's value is the hash of its name.
+    pub textures: HashMap<u64, String>,
+    pub heap: Heap<'a>,
+    pub exchange: Exchange,
+    pub last_exchange: Exchange,
     /// Shared memory and buffers, as the last invocation to run left them.
-    memory: State<Fact>,
+    pub memory: State<Fact>,
     /// The same, as each invocation found them after each of its barriers.
-    phases: HashMap<(usize, usize), State<Fact>>,
+    pub phases: HashMap<(usize, usize), State<Fact>>,
 }
 
 impl<'a> World<'a> {
@@ -48,15 +37,18 @@ impl<'a> World<'a> {
         environment: Environment<'a>,
         group_size: [usize; 3],
     ) -> Self {
-        let default = |(id, declaration)| {
-            Some((id, shader.constant(*shader.children(declaration).first()?)?))
-        };
+        let mut defaults = vec![&[][..]; shader.variable_ids().len()];
+        for (id, declaration) in shader.globals() {
+            if let &[initializer] = shader.children(declaration) {
+                defaults[id.index()] = shader.constant(initializer).unwrap_or_default();
+            }
+        }
         Self {
             shader,
             plan,
             environment,
             group_size,
-            defaults: shader.globals().filter_map(default).collect(),
+            defaults,
             textures: HashMap::new(),
             heap: Heap::new(shader, plan, environment.inputs),
             exchange: Exchange::new(),
@@ -66,302 +58,20 @@ impl<'a> World<'a> {
         }
     }
 
+    /// A component of the initialiser of `uniform`.
+    pub fn default_value(&self, uniform: VariableId, component: usize) -> Option<Value> {
+        self.defaults[uniform.index()].get(component).copied()
+    }
+
     pub fn start_group(&mut self) {
         self.memory = State::default();
         self.phases.clear();
     }
 
-    /// Whether the round that has ended has learnt anything new of derivatives.
+    /// Ends a round, and returns whether it has learnt anything new about derivatives.
     pub fn next_round(&mut self) -> bool {
         let is_new = self.exchange != self.last_exchange;
         self.last_exchange = std::mem::take(&mut self.exchange);
         is_new
-    }
-}
-
-/// One invocation under way.
-pub(super) struct Lane<'a, 'w> {
-    world: &'w mut World<'a>,
-    number: usize,
-    is_last: bool,
-    invocation: Invocation,
-    inputs: HashMap<(VariableId, usize), Fact>,
-    derivatives: HashMap<NodeId, u32>,
-    /// The barriers passed, and whether it has not come this far before.
-    phase: usize,
-    is_phase_new: bool,
-    events: usize,
-}
-
-impl<'a, 'w> Lane<'a, 'w> {
-    pub fn new(world: &'w mut World<'a>, number: usize, is_last: bool) -> Self {
-        let (invocation, inputs, derivatives) = Default::default();
-        Self {
-            world,
-            number,
-            is_last,
-            invocation,
-            inputs,
-            derivatives,
-            phase: 0,
-            is_phase_new: false,
-            events: 0,
-        }
-    }
-
-    pub fn enter_phase(&mut self, state: &mut State<Fact>) {
-        let World { phases, memory, plan, .. } = &mut *self.world;
-        self.is_phase_new = !phases.contains_key(&(self.number, self.phase));
-        state.adopt(
-            phases.entry((self.number, self.phase)).or_insert_with(|| memory.clone()),
-            plan.shared_end,
-        );
-    }
-
-    pub fn finish(mut self, state: &State<Fact>, discards: bool) -> Invocation {
-        if state.is_live() {
-            self.world.memory = state.clone();
-        }
-        if self.is_last && state.is_live() {
-            self.world.heap.report(state, &mut self.invocation.outputs);
-        }
-        let is_discarded = if state.is_live() && discards { None } else { Some(discards) };
-        Invocation { is_discarded, ..self.invocation }
-    }
-
-    fn report(&mut self, prefix: &str, variable: VariableId, mut facts: &[Fact]) {
-        let size = facts.len();
-        while !facts.is_empty() {
-            let Leaf { name, ty, .. } = leaf(self.world.shader, variable, size - facts.len());
-            let values = facts.split_off(..ty.components() as usize).unwrap_or_default();
-            self.invocation.outputs.insert(format!("{prefix}{name}"), contents(values));
-        }
-    }
-
-    /// What tells the invocations of the first work group apart.
-    fn identity(&self, builtin: BuiltinVariable, axis: usize) -> Option<usize> {
-        use BuiltinVariable::*;
-        let size = self.world.group_size;
-        match builtin {
-            LocalInvocationID | GlobalInvocationID => {
-                Some(self.number / size[..axis].iter().product::<usize>() % size[axis])
-            }
-            LocalInvocationIndex => Some(self.number),
-            WorkGroupID | HelperInvocation => Some(0),
-            NumWorkGroups => Some(1),
-            _ => None,
-        }
-    }
-
-    fn fetch(&mut self, id: VariableId, offset: usize) -> Fact {
-        let variable = &self.world.shader[id];
-        let Leaf { name, ty, component } = leaf(self.world.shader, id, offset);
-        let Some(scalar) = ty.scalar().or(ty.is_reference().then_some(Scalar::Uint64)) else {
-            let texture = hash(0, &name);
-            self.world.textures.insert(texture, name);
-            return known(Value::Uint(texture));
-        };
-        let input = Input { variable, name: &name, component, scalar, invocation: self.number };
-        let value = (variable
-            .builtin
-            .and_then(|it| self.identity(it, component))
-            .map(|it| Value::Uint(it as u64)))
-        .or_else(|| self.world.environment.inputs.value(&input))
-        .or_else(|| self.world.defaults.get(&id)?.get(offset).copied());
-        let value = convert(value.unwrap_or(Value::Int(0)), scalar);
-        let listed = self
-            .invocation
-            .inputs
-            .entry(name)
-            .or_insert_with(|| vec![Content::Undefined; ty.components() as usize]);
-        listed[component] = Content::Known(value);
-        known(value)
-    }
-
-    fn derivative(
-        &mut self,
-        call: NodeId,
-        function: Builtin,
-        operands: &[Fact],
-        result: &mut [Fact],
-    ) {
-        use Builtin::*;
-        let count = self.derivatives.entry(call).or_default();
-        let key = (call, std::mem::replace(count, *count + 1));
-        self.world.exchange.entry(key).or_default()[self.number % 4] = operands.to_vec();
-        let Some(quad) = self.world.last_exchange.get(&key) else { return };
-        let origin = if matches!(function, DFdxCoarse | DFdyCoarse | FwidthCoarse) {
-            0
-        } else {
-            self.number % 4
-        };
-        let scalar = self.world.shader.ty(call).scalar().unwrap_or(Scalar::Float);
-        for (component, fact) in result.iter_mut().enumerate() {
-            let at = |lane: usize| Some(float(value_of(*quad[lane].get(component)?)?));
-            let along = |axis: usize| Some(at(origin | axis)? - at(origin & !axis)?);
-            let derivative = match function {
-                DFdx | DFdxFine | DFdxCoarse => along(1),
-                DFdy | DFdyFine | DFdyCoarse => along(2),
-                _ => along(1).zip(along(2)).map(|(x, y)| x.abs() + y.abs()),
-            };
-            *fact = derivative.map_or(Flat::Top, |it| known(convert(Value::Float(it), scalar)));
-        }
-    }
-
-    fn barrier(&mut self, state: &mut State<Fact>) -> Step {
-        if self.is_phase_new {
-            self.world.memory = state.clone();
-            return Err(Stop::Waiting);
-        }
-        self.phase += 1;
-        self.enter_phase(state);
-        Ok(())
-    }
-
-    /// Lists an image store, an emitted vertex or the like among the outputs.
-    fn event(&mut self, function: Builtin, operands: &[Fact], state: &State<Fact>) {
-        let name = format!("#{} {}", self.events, function.name());
-        self.events += 1;
-        if matches!(function, Builtin::EmitVertex | Builtin::EmitStreamVertex) {
-            let World { shader, plan, .. } = *self.world;
-            let prefix = format!("{name} ");
-            for &variable in &plan.interface {
-                let Some(cells) = plan.cells(shader, variable) else { continue };
-                let facts: Vec<Fact> = cells.map(|cell| state.get(cell)).collect();
-                self.report(&prefix, variable, &facts);
-            }
-        }
-        self.invocation.outputs.insert(name, contents(operands));
-    }
-
-    fn read_texture(&self, call: NodeId, operands: &[Fact], result: &mut [Fact]) -> Option<()> {
-        let values: Vec<Value> =
-            operands.iter().map(|&fact| value_of(fact)).collect::<Option<_>>()?;
-        let shader = self.world.shader;
-        let name = self.world.textures.get(&values[0].bits())?;
-        let texel =
-            texture::read(shader, call, self.world.environment.textures, name, &values[1..])?;
-        let scalar = shader.ty(call).scalar()?;
-        result
-            .iter_mut()
-            .zip(texel)
-            .for_each(|(fact, it)| *fact = known(convert(Value::Float(it), scalar)));
-        Some(())
-    }
-}
-
-/// What an atomic function leaves in memory.
-fn atomic(shader: &Shader, function: Builtin, ty: Type, operands: &[Fact]) -> Option<Value> {
-    let values: Vec<Value> = operands.iter().map(|&fact| value_of(fact)).collect::<Option<_>>()?;
-    let op = match function {
-        Builtin::AtomicAdd => Op::Binary(BinaryOp::Add),
-        Builtin::AtomicAnd => Op::Binary(BinaryOp::BitAnd),
-        Builtin::AtomicOr => Op::Binary(BinaryOp::BitOr),
-        Builtin::AtomicXor => Op::Binary(BinaryOp::BitXor),
-        Builtin::AtomicMin => Op::Builtin(Builtin::Min.resolve(&[ty, ty])?),
-        Builtin::AtomicMax => Op::Builtin(Builtin::Max.resolve(&[ty, ty])?),
-        Builtin::AtomicCompSwap => {
-            return Some(if values[0] == values[1] { values[2] } else { values[0] });
-        }
-        _ => return Some(values[1]),
-    };
-    Some(
-        evaluated(
-            shader,
-            &Operation { op, ty, precision: Precision::High, operands: &[ty, ty] },
-            &values,
-        )?
-        .0[0],
-    )
-}
-
-impl Host<Fact> for Lane<'_, '_> {
-    const IS_RUN: bool = true;
-
-    fn observe(&mut self, node: NodeId, facts: &[Fact], is_divergent: bool) {
-        if self.world.environment.traces && !is_divergent {
-            self.invocation.trace.push((node, contents(facts)));
-        }
-    }
-
-    fn observe_end(&mut self, variable: VariableId, facts: &[Fact]) {
-        match self.world.shader[variable].storage {
-            Storage::Out | Storage::InOut => self.report("", variable, facts),
-            Storage::Buffer if self.is_last => self.report("", variable, facts),
-            _ => {}
-        }
-    }
-
-    fn input(&mut self, variable: VariableId, component: usize) -> Option<Fact> {
-        // Only the first invocation to run needs the first contents of a buffer.
-        if self.world.shader[variable].storage == Storage::Buffer
-            && self.world.memory.is_live()
-            && self.number > 0
-        {
-            return None;
-        }
-        let fact = self
-            .inputs
-            .get(&(variable, component))
-            .copied()
-            .unwrap_or_else(|| self.fetch(variable, component));
-        self.inputs.insert((variable, component), fact);
-        Some(fact)
-    }
-
-    fn load_referenced(
-        &mut self,
-        reference: Reference,
-        component: usize,
-        state: &State<Fact>,
-    ) -> Option<Fact> {
-        self.world.heap.load(reference, component, state)
-    }
-
-    fn store_referenced(
-        &mut self,
-        reference: Option<Reference>,
-        component: usize,
-        fact: Fact,
-        state: &mut State<Fact>,
-    ) {
-        self.world.heap.store(reference, component, fact, state);
-    }
-
-    fn call(
-        &mut self,
-        call: NodeId,
-        operands: &[Fact],
-        result: &mut [Fact],
-        state: &mut State<Fact>,
-    ) -> Step<bool> {
-        let shader = self.world.shader;
-        let Op::Builtin(overload) = shader.op(call) else { return Ok(false) };
-        let function = overload.function();
-        let first = overload.parameters().first();
-        match (function.effect(), first.map_or(Requirement::None, |it| it.requirement)) {
-            (_, Requirement::Interpolant) => result.copy_from_slice(&operands[..result.len()]),
-            (_, Requirement::Memory) => {
-                let stored = atomic(shader, function, overload.result(), operands);
-                result.copy_from_slice(&[operands[0], stored.map_or(Flat::Top, known)]);
-            }
-            _ if function == Builtin::Barrier && shader.stage() == Stage::Compute => {
-                self.barrier(state)?
-            }
-            // Running in turn, the invocations see each other's writes at once.
-            (Effect::SideEffect, _) if function.name().to_lowercase().contains("barrier") => {}
-            (Effect::SideEffect, _) if state.is_divergent => {
-                self.event(function, &[Flat::Top], state)
-            }
-            (Effect::SideEffect, _) => self.event(function, operands, state),
-            _ if first.is_some_and(|it| it.ty.is_opaque()) => {
-                _ = self.read_texture(call, operands, result)
-            }
-            (Effect::Derivative, _) if function.is_constant() && !state.is_divergent => {
-                self.derivative(call, function, operands, result)
-            }
-            (effect, _) => return Ok(effect != Effect::Pure),
-        }
-        Ok(true)
     }
 }

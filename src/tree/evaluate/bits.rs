@@ -135,7 +135,9 @@ impl Evaluation<'_> {
         let least: i128 = if is_signed { -1 << (width - 1) } else { 0 };
         let greatest = least + (1 << width) - 1;
         match function {
-            Builtin::CountLeadingZeros => self.integers(&|_, [x]| (x as u32).leading_zeros().into()),
+            Builtin::CountLeadingZeros => {
+                self.integers(&|_, [x]| (x as u32).leading_zeros().into())
+            }
             Builtin::CountTrailingZeros => {
                 self.integers(&|_, [x]| (x as u32).trailing_zeros().into())
             }

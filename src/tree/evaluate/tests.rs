@@ -278,7 +278,8 @@ proptest! {
     #[test]
     fn every_constant_function_gives_a_value_of_its_type(bits: [u64; 31]) {
         let mut bits = bits.into_iter().cycle();
-        for overload in Builtin::ALL.iter().filter(|it| it.is_constant()).flat_map(|it| it.overloads()) {
+        let functions = Builtin::ALL.iter().filter(|function| function.is_constant());
+        for overload in functions.flat_map(|function| function.overloads()) {
             let operands: Vec<_> = inputs(overload).map(|ty| sample(ty, &mut bits)).collect();
             let result = overload.result();
             let answer = run(&Types::default(), Op::Builtin(overload), result, &operands);
@@ -296,9 +297,11 @@ proptest! {
         for scalar in Scalar::ALL {
             let all = shapes.map(|(columns, rows)| Type::matrix(scalar, columns, rows));
             let all = &all[..if scalar.is_float() { 6 } else { 3 }];
-            for (&left, &right) in all.iter().flat_map(|left| all.iter().map(move |right| (left, right))) {
+            let pairs = all.iter().flat_map(|left| all.iter().map(move |right| (left, right)));
+            for (&left, &right) in pairs {
                 for symbol in ["*", "/", "%", "+", "-", "<<", ">>", "<", "==", "^^"] {
-                    let Some(Op::Binary(op)) = operator(symbol, &[left, right]) else { unreachable!() };
+                    let op = operator(symbol, &[left, right]);
+                    let Some(Op::Binary(op)) = op else { unreachable!() };
                     let Some(result) = typing::binary(&types, op, left, right) else { continue };
                     let operands = [sample(left, &mut bits), sample(right, &mut bits)];
                     let (_, values) = run(&types, Op::Binary(op), result, &operands).unwrap();
@@ -310,21 +313,31 @@ proptest! {
     }
 
     #[test]
-    fn wrong_operands_leave_no_partial_result(bits: [u64; 31], shapes: [(u8, u8); 5], count in 0..5_usize) {
+    fn wrong_operands_leave_no_partial_result(
+        bits: [u64; 31],
+        shapes: [(u8, u8); 5],
+        count in 0..5_usize,
+    ) {
         let mut bits = bits.into_iter().cycle();
         let [result, types @ ..] = shapes.map(|(scalar, shape)| {
-            Type::matrix(Scalar::ALL[usize::from(scalar % 12)], u32::from(shape & 3) + 1, u32::from(shape >> 6) + 1)
+            let columns = u32::from(shape & 3) + 1;
+            let rows = u32::from(shape >> 6) + 1;
+            Type::matrix(Scalar::ALL[usize::from(scalar % 12)], columns, rows)
         });
         let operands: Vec<_> = types[..count].iter().map(|&ty| sample(ty, &mut bits)).collect();
-        let calls = Builtin::ALL.iter().map(|function| Op::Builtin(function.overloads().next().unwrap()));
-        for op in calls.chain([Op::Construct, Op::Index, Op::Field(0), Op::Binary(BinaryOp::Multiply)]) {
+        let calls = Builtin::ALL.iter().map(|it| Op::Builtin(it.overloads().next().unwrap()));
+        let others = [Op::Construct, Op::Index, Op::Field(0), Op::Binary(BinaryOp::Multiply)];
+        for op in calls.chain(others) {
             // `run` asserts it.
             run(&Types::default(), op, result, &operands);
         }
     }
 
     #[test]
-    fn an_inverse_undoes_its_matrix(cells in prop::array::uniform16(-1.0..1.0), size in 2..=4_u32) {
+    fn an_inverse_undoes_its_matrix(
+        cells in prop::array::uniform16(-1.0..1.0),
+        size in 2..=4_u32,
+    ) {
         let types = Types::default();
         let ty = Type::matrix(Scalar::Double, size, size);
         let identity = |index: usize| f64::from(index.is_multiple_of(size as usize + 1));
@@ -333,12 +346,17 @@ proptest! {
         let matrix = (ty, (0..ty.components() as usize).map(cell).collect());
         let inverse = Op::Builtin(Builtin::Inverse.resolve(&[ty]).unwrap());
         let (_, inverse) = run(&types, inverse, ty, std::slice::from_ref(&matrix)).unwrap();
-        let (_, product) = run(&types, Op::Binary(BinaryOp::Multiply), ty, &[matrix, (ty, inverse)]).unwrap();
-        prop_assert!(product.iter().enumerate().all(|(index, &it)| (float(it) - identity(index)).abs() < 1e-12));
+        let multiply = Op::Binary(BinaryOp::Multiply);
+        let (_, product) = run(&types, multiply, ty, &[matrix, (ty, inverse)]).unwrap();
+        for (index, &cell) in product.iter().enumerate() {
+            prop_assert!((float(cell) - identity(index)).abs() < 1e-12);
+        }
     }
 
     #[test]
-    fn a_significand_and_its_exponent_make_the_number(x in prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL) {
+    fn a_significand_and_its_exponent_make_the_number(
+        x in prop::num::f64::NORMAL | prop::num::f64::SUBNORMAL,
+    ) {
         let significand = scale(x, -exponent(x));
         prop_assert!((0.5..1.0).contains(&significand.abs()));
         prop_assert_eq!(scale(significand, exponent(x)), x);
