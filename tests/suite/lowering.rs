@@ -445,8 +445,8 @@ fn fixed_function_variables_become_ordinary_ones() {
 fn what_only_opengl_has_is_refused() {
     transform(Vertex, |shader| reject_opengl_only(shader))
         .prelude("#version 460 compatibility")
-        .refuses("gl_Position = gl_ModelViewMatrix[0];", "only OpenGL has `gl_ModelViewMatrix`")
-        .refuses(
+        .rejects("gl_Position = gl_ModelViewMatrix[0];", "only OpenGL has `gl_ModelViewMatrix`")
+        .rejects(
             "subroutine void T(); subroutine(T) void f() {} subroutine uniform T u; void main() { u(); }",
             "subroutines",
         );

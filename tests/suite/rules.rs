@@ -244,18 +244,18 @@ fn a_wrong_replacement_points_at_the_rule_and_at_the_shader() {
         "fragment:7:5",
         "the replacement is `vec3`, but what it replaces is `float`",
     ] {
-        rules("\nlength($v) => abs($v);").refuses("x = length(v);", place);
+        rules("\nlength($v) => abs($v);").rejects("x = length(v);", place);
     }
-    rules("sin($x) => $x * 2;").refuses("x = sin(y);", "`*` does not take (float, int)");
-    rules("sin($x) => $x = 1.0;").refuses("x = sin(u);", "cannot be assigned");
+    rules("sin($x) => $x * 2;").rejects("x = sin(y);", "`*` does not take (float, int)");
+    rules("sin($x) => $x = 1.0;").rejects("x = sin(u);", "cannot be assigned");
     rules("sin($x) => float(gl_VertexID);")
-        .refuses("x = sin(u);", "a fragment shader cannot use `gl_VertexID`");
-    rules("pow($x, $k) if $k => $x;").refuses("x = pow(u, 2.0);", "a condition must be `bool`");
-    rules("discard; => break;").refuses("discard;", "`break` is in a loop");
+        .rejects("x = sin(u);", "a fragment shader cannot use `gl_VertexID`");
+    rules("pow($x, $k) if $k => $x;").rejects("x = pow(u, 2.0);", "a condition must be `bool`");
+    rules("discard; => break;").rejects("discard;", "`break` is in a loop");
     rules("$T f($T x) {\n return x.z; }\nsin($x) => f($x);")
-        .refuses("x = sin(u);", "test.rules:2:11");
+        .rejects("x = sin(u);", "test.rules:2:11");
     rules("texture($s, $p) => textureOffset($s, $p, ivec2($p));")
-        .refuses("o = texture(s, v.xy);", "must be a constant");
+        .rejects("o = texture(s, v.xy);", "must be a constant");
 }
 
 #[test]

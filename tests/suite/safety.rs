@@ -146,7 +146,7 @@ fn a_loop_that_nothing_leaves_is_refused() {
         "do { for (;;) break; } while (true);",
         "while (true) switch (u) { case 0: break; }",
     ] {
-        test.refuses(endless, "this loop never ends");
+        test.rejects(endless, "this loop never ends");
     }
     test.keeps("bool on = true; while (on) on = false; for (;;) if (u > 0) break; for (;;) for (;;) return;");
 }
@@ -155,8 +155,8 @@ fn a_loop_that_nothing_leaves_is_refused() {
 fn huge_variables_are_refused() {
     TransformTest::new(Stage::Vertex, limit_variable_sizes)
         .keeps("vec4 a[4096];")
-        .refuses("vec4 a[4097];", "this variable is too large")
-        .refuses(
+        .rejects("vec4 a[4097];", "this variable is too large")
+        .rejects(
             &String::from_iter((0..257).map(|n| format!("vec4 a{n}[4096];"))),
             "too large together",
         );

@@ -301,8 +301,8 @@ fn declarations_are_capped_whether_they_are_used_or_not() {
     TransformTest::new(Stage::Vertex, cap_declarations)
         .prelude("#version 300 es\n")
         .keeps("out vec4 v[256]; uniform B { int i; } b[16]; void main() {}")
-        .refuses("out vec4 v[256]; out float w; void main() {}", "at most 1024 components")
-        .refuses(
+        .rejects("out vec4 v[256]; out float w; void main() {}", "at most 1024 components")
+        .rejects(
             "uniform A { int i; } a[9]; uniform B { int i; } b[8]; void main() {}",
             "MaxUniformBlocks",
         );
@@ -423,7 +423,7 @@ fn loops_over_samplers_are_unrolled_within_bounds() {
             if (!t) for (int i = 4; i == 4; i++) { if (i > 3) { t = true; break; } c += texture2D(s[3], p); } }",
         )
         .keeps("for (int i = 0; i < 2; i++) c += texture2D(s[0], p) * w[i];")
-        .refuses("for (int i = 0; i < 1; i += 0) c += texture2D(s[i], p);", "too much code");
+        .rejects("for (int i = 0; i < 1; i += 0) c += texture2D(s[i], p);", "too much code");
 }
 
 #[test]
