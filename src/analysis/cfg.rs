@@ -222,7 +222,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Continues where `condition` holds, and returns the blocks that control leaves where it fails.
+    /// Continues where `condition` holds, and returns the blocks in which it may fail.
     fn branch(&mut self, condition: NodeId) -> Vec<usize> {
         match (self.shader.op(condition), self.shader.children(condition)) {
             (Op::Empty, _) => Vec::new(),

@@ -56,7 +56,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
 }
 
 impl Order {
-    /// Visits the functions from position `next` on. Their callees are appended, and so visited too.
+    /// Visits the functions from position `next` on. Their callees join the list.
     fn follow_calls(&mut self, shader: &Shader, mut next: usize) {
         while let Some(&function) = self.functions.get(next) {
             self.meet_type(shader, shader[function].result);

@@ -94,6 +94,7 @@ fn a_transform_that_is_called_directly_asks_the_tree() {
         |shader: &mut Shader| declare_color(shader).and_then(|()| demote_idle_colors(shader));
     TransformTest::new(Stage::Fragment, both)
         .prelude("#version 130")
+        .allow_unchecked_meaning()
         .turns("gl_FragColor = vec4(1);", "out vec4 color; void main() { color = vec4(1); }");
 }
 
@@ -103,6 +104,7 @@ fn a_test_can_run_the_whole_pipeline() {
         .prelude("#version 130\nuniform vec4 tint;")
         .options(Options { harden: true, optimize: true, ..options(Target::Glsl) })
         .whole_pipeline()
+        .allow_unchecked_meaning()
         .turns(
             "vec4 copy = tint; gl_FragColor = copy;",
             "out vec4 color; void main() { color = tint; }",

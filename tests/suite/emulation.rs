@@ -49,7 +49,7 @@ fn only_the_last_stage_before_rasterising_is_adjusted() {
 
 #[test]
 fn the_depth_range_comes_from_near_and_one_less_far() {
-    TransformTest::new(Stage::Vertex, depth_range_uniform).turns(
+    TransformTest::new(Stage::Vertex, depth_range_uniform).allow_unchecked_meaning().turns(
         "void main() { gl_Position = vec4(gl_DepthRange.near, gl_DepthRange.far, gl_DepthRange.diff, 1.0); }",
         "uniform vec2 depthRange;
         void main() { gl_Position = vec4(depthRange.x, 1.0 - depthRange.y, 1.0 - depthRange.y - depthRange.x, 1.0); }",

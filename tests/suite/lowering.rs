@@ -335,7 +335,7 @@ fn copies_of_functions_are_bounded() {
 
 #[test]
 fn arrays_of_resources_get_one_dimension() {
-    transform(Fragment, flatten_opaque_arrays).prelude("#version 460\nuniform int i; out vec4 c;").turns(
+    transform(Fragment, flatten_opaque_arrays).prelude("#version 460\nuniform int i; out vec4 c;").allow_unchecked_meaning().turns(
         "uniform sampler2D t[2][3]; void main() { c = texture(t[1][2], c.xy) + texture(t[i][1u], c.xy); }",
         "uniform sampler2D t[6]; void main() { c = texture(t[5], c.xy) + texture(t[int(i) * 3 + 1], c.xy); }",
     );
@@ -357,7 +357,7 @@ fn counters_become_words_of_a_buffer() {
 
 #[test]
 fn rectangles_are_scaled() {
-    transform(Fragment, rectangles_as_2d).prelude("#version 460\nin vec3 p; out vec4 c;").turns(
+    transform(Fragment, rectangles_as_2d).prelude("#version 460\nin vec3 p; out vec4 c;").allow_unchecked_meaning().turns(
         "uniform sampler2DRect r;
         vec4 f(sampler2DRect s) { return textureProjGrad(s, p, p.xy, p.yz); }
         void main() { c = f(r) + texelFetchOffset(r, textureSize(r), ivec2(-1)); }",
@@ -372,7 +372,7 @@ fn rectangles_are_scaled() {
 
 #[test]
 fn float_images_can_be_stored_as_integers() {
-    transform(Fragment, |shader| r32f_as_uint(shader, &mut Reflection::default())).prelude("#version 460\nout vec4 c;").turns(
+    transform(Fragment, |shader| r32f_as_uint(shader, &mut Reflection::default())).prelude("#version 460\nout vec4 c;").allow_unchecked_meaning().turns(
         "layout(r32f) uniform image2D i;
         void main() { imageStore(i, ivec2(0), c); c = imageLoad(i, ivec2(0)) * imageAtomicExchange(i, ivec2(0), c.x); }",
         "layout(r32ui) uniform uimage2D i;

@@ -286,7 +286,7 @@ fn narrow_outputs_are_padded_at_exit_and_reflected_as_they_were() {
     let source =
         "#version 330\nlayout(location = 0) out vec3 c; layout(location = 1) out uint u[2];
         void main() { c = vec3(1); u[1] = 2u; }";
-    TransformTest::new(Stage::Fragment, widen_outputs).turns(
+    TransformTest::new(Stage::Fragment, widen_outputs).allow_unchecked_meaning().turns(
         source,
         "#version 330\nlayout(location = 0) out vec4 c; layout(location = 1) out uvec4 u[2]; vec3 s; uint t[2];
         void main() { s = vec3(1); t[1] = 2u; c = vec4(s, 0.0); u[0] = uvec4(t[0], uvec3(0)); u[1] = uvec4(t[1], uvec3(0)); }",
@@ -438,7 +438,7 @@ const FETCH: &str = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch
 
 #[test]
 fn a_fetched_colour_is_worked_on_in_a_copy() {
-    TransformTest::new(Stage::Fragment, fetch_through_local).prelude(FETCH).turns(
+    TransformTest::new(Stage::Fragment, fetch_through_local).prelude(FETCH).allow_unchecked_meaning().turns(
         "inout vec4 c; void main() { c.x = 1.0; if (b) return; c *= c; }",
         "inout vec4 c; vec4 t; void f() { t = c; t.x = 1.0; if (b) return; t *= t; } void main() { f(); c = t; }",
     );

@@ -23,7 +23,7 @@ impl Budget {
         if self.steps > self.step_limit { Err(Stop::Halt(Halt::OutOfSteps)) } else { Ok(()) }
     }
 
-    /// Enters a nested node. Unless the interpreter stops, the caller must [`ascend`](Self::ascend).
+    /// Enters a nested node. Unless it stops, the caller must [`ascend`](Self::ascend).
     #[inline]
     pub fn descend(&mut self) -> Step {
         self.depth += 1;

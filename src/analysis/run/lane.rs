@@ -1,4 +1,4 @@
-//! One invocation of a run: its inputs and outputs, and the built-in functions that reach beyond it.
+//! One invocation of a run: its inputs, its outputs, and the built-ins that reach beyond it.
 
 use hashbrown::HashMap;
 
