@@ -58,6 +58,7 @@ static void starts_with_initial_values(void) {
 }
 
 int main(void) {
+    assert(CHAMFER_STAGE_VERTEX == 0 && CHAMFER_STAGE_FRAGMENT == 4 && CHAMFER_STAGE_COMPUTE == 5);
     const char *options[] = {"--target=glsl", "-DAT=0.25", "--targte=glsl"};
     ChamferResult *failure;
     assert(*chamfer_version() && !chamfer_translator_new(options, 3, NULL, NULL, NULL));

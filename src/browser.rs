@@ -5,13 +5,14 @@
 //! use chamfer::browser::{Output, Validator};
 //! use chamfer::{Options, Spec, Stage};
 //!
-//! let mut validator = Validator::new(Spec::WebGl1, Stage::Vertex, Output::Glsl(330), Options::default())?;
+//! let resources = Options::default();
+//! let mut validator = Validator::new(Spec::WebGl1, Stage::Vertex, Output::Glsl(330), resources)?;
 //! let shader = validator.compile(&["uniform vec4 at;", "void main() { gl_Position = at; }"])?;
 //! assert!(shader.object_code.starts_with("#version 330"));
 //! assert_eq!(shader.uniform_name_map()["at"], "_uat");
 //!
-//! let refusal = validator.compile(&["void main() { nothing; }"]).unwrap_err();
-//! assert!(refusal.info_log().starts_with("ERROR: 0:1: "));
+//! let errors = validator.compile(&["void main() { nothing; }"]).unwrap_err();
+//! assert!(errors.info_log().starts_with("ERROR: 0:1: "));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -28,7 +29,7 @@ use crate::{
 #[doc = include_str!("../docs/hosting/browser.md")]
 struct Manual;
 
-/// The language that the driver takes.
+/// The language that the driver accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Output {
     /// ESSL, of the source's version.
@@ -45,7 +46,7 @@ pub struct Validator {
     translator: Translator,
 }
 
-/// A shader that a [`Validator`] has taken.
+/// A shader that a [`Validator`] has accepted.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Compiled {
@@ -62,10 +63,10 @@ impl Validator {
     ///
     /// `resources` gives the device's limits, the extensions that the page has enabled, a hash for
     /// names, the driver and any passes. Since the driver links, each shader is held to the uniform
-    /// limits alone. No `#include` is taken.
+    /// limits alone. `#include` is rejected.
     ///
     /// # Errors
-    /// If WebGL lacks `spec` or `stage`, or [`Translator::new`] refuses the rest.
+    /// If WebGL lacks `spec` or `stage`, or [`Translator::new`] rejects the rest.
     pub fn new(spec: Spec, stage: Stage, output: Output, mut resources: Options) -> Result<Self> {
         if !spec.is_webgl() || !matches!(stage, Stage::Vertex | Stage::Fragment) {
             return Err(Diagnostic::error(
@@ -87,10 +88,12 @@ impl Validator {
     /// Translates the shader that `strings` make together.
     ///
     /// # Errors
-    /// If it is refused. [`Report::info_log`] is the text for the page.
+    /// If it is rejected. [`Report::info_log`] is the text for the page.
     pub fn compile(&mut self, strings: &[&str]) -> Result<Compiled, Report> {
-        let text =
-            if let [only] = strings { Cow::Borrowed(*only) } else { strings.concat().into() };
+        let text = match strings {
+            [only] => Cow::Borrowed(*only),
+            _ => Cow::Owned(strings.concat()),
+        };
         let Translation { mut outputs, reflection, warnings } =
             self.translator.translate(&[Source::new(self.stage, &text)])?;
         let Code::Text(object_code) = outputs.swap_remove(0).code else {
@@ -104,16 +107,20 @@ impl Compiled {
     /// The driver's name for each uniform outside blocks: as it is declared (`lights`), and leaf by
     /// leaf (`lights[0].color`).
     pub fn uniform_name_map(&self) -> HashMap<&str, &str> {
-        let leaves =
-            self.reflection.uniforms.iter().map(|it| [it.name.as_str(), it.output_name.as_str()]);
-        let roots = leaves.clone().map(|names| names.map(path_stem));
-        roots.chain(leaves).map(Into::into).collect()
+        let uniforms = &self.reflection.uniforms;
+        let mut names = HashMap::new();
+        for leaf in uniforms {
+            names.insert(path_stem(&leaf.name), path_stem(&leaf.output_name));
+        }
+        for leaf in uniforms {
+            names.insert(leaf.name.as_str(), leaf.output_name.as_str());
+        }
+        names
     }
 
-    /// The vectors that the varyings which it statically uses take on a driver that does not pack
-    /// them.
+    /// How many vectors the statically used varyings occupy on a driver that does not pack them.
     pub fn unpacked_varying_vectors(&self) -> usize {
-        let used = self.reflection.varyings.iter().filter(|it| it.static_use);
-        used.map(|it| it.ty.columns() as usize * it.array_size as usize).sum()
+        let used = self.reflection.varyings.iter().filter(|varying| varying.static_use);
+        used.map(|varying| varying.ty.columns() as usize * varying.array_size as usize).sum()
     }
 }

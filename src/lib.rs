@@ -15,13 +15,17 @@
 pub mod analysis;
 pub mod back;
 pub mod browser;
+#[cfg(feature = "build")]
+mod build;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod diagnostic;
 pub mod dialect;
+pub mod files;
 mod front;
 pub mod interface;
 pub mod pipeline;
+pub mod settings;
 mod target;
 pub mod testing;
 pub mod transforms;
@@ -29,10 +33,11 @@ pub mod tree;
 #[path = "../tree_util/mod.rs"]
 pub mod tree_util;
 
-#[cfg(feature = "cli")]
-pub use cli::BuildScript;
+#[cfg(feature = "build")]
+pub use build::BuildScript;
 pub use diagnostic::{Diagnostic, Report};
 pub use dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Stage};
+pub use files::FileIncluder;
 pub use front::{Included, Includer, Source};
 pub use interface::Reflection;
 pub use pipeline::{Code, Options, Output, Target, Translation, Translator};

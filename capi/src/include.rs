@@ -35,7 +35,9 @@ pub unsafe extern "C" fn chamfer_include_found(
     length: usize,
 ) {
     // SAFETY: the caller's promise.
-    let (name, bytes) = unsafe { (string(name).unwrap_or_default(), slice(text.cast(), length)) };
+    let name = unsafe { string(name) }.unwrap_or_default();
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { slice(text.cast(), length) };
     reply.0 = Some(Included { name: name.into(), text: self::text(bytes).into() });
 }
 

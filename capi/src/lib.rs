@@ -1,33 +1,25 @@
 //! chamfer's C interface. `include/chamfer.h` is made from these files, so their comments speak of
 //! C.
 
+mod failure;
 mod include;
 mod result;
+mod stage;
 mod variables;
 
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use chamfer::cli::Failure;
-use chamfer::diagnostic::{Diagnostic, Span};
-use chamfer::{Options, Source, Stage, Translator};
+use chamfer::files::FileSystem;
+use chamfer::settings::{self, Settings};
+use chamfer::{Options, Report, Source, Stage, Translator};
 
+use failure::{Failure, catch_panic};
 use include::{Callback, ChamferIncluder};
-use result::{ChamferResult, ChamferStatus};
-
-/// A stage of the pipeline.
-#[repr(C)]
-#[expect(missing_docs, reason = "the specification's names")]
-pub enum ChamferStage {
-    Vertex,
-    TessControl,
-    TessEvaluation,
-    Geometry,
-    Fragment,
-    Compute,
-}
+use result::ChamferResult;
+use stage::{STAGES, stage_of};
 
 /// The text of one stage.
 #[repr(C)]
@@ -46,9 +38,9 @@ pub struct ChamferSource {
 /// parallel.
 pub struct ChamferTranslator {
     options: Options,
-    /// As many as threads have ever used at once. One that panics does not come back.
+    /// The translators that no thread is using. One that panics is not put back.
     #[expect(clippy::vec_box, reason = "each call moves one out and in")]
-    idle: Mutex<Vec<Box<Translator>>>,
+    pool: Mutex<Vec<Box<Translator>>>,
 }
 
 /// chamfer's version, such as "0.1.0".
@@ -75,21 +67,24 @@ pub unsafe extern "C" fn chamfer_translator_new(
     context: *mut c_void,
     failure: *mut *mut ChamferResult,
 ) -> *mut ChamferTranslator {
-    let made = guard(|| {
+    let made = catch_panic(|| {
+        let mut words = Vec::new();
         // SAFETY: the caller's promise.
-        let words = unsafe {
-            slice(options, count).iter().map(|&word| string(word).unwrap_or_default().into_owned())
-        };
-        let mut options = chamfer::cli::translator(words)?.options().clone();
-        if let Some(function) = includer {
-            options.includer = Some(Arc::new(Callback { function, context }));
+        for &word in unsafe { slice(options, count) } {
+            // SAFETY: the caller's promise.
+            words.push(unsafe { string(word) }.unwrap_or_default().into_owned());
         }
-        Ok(Box::into_raw(Box::new(ChamferTranslator { options, idle: Mutex::default() })))
+        ChamferTranslator::new(words, includer.map(|function| Callback { function, context }))
     });
-    let translator = made.as_ref().map_or(std::ptr::null_mut(), |&it| it);
+    let mut translator = null_mut();
+    let mut result = None;
+    match made.flatten() {
+        Ok(made) => translator = Box::into_raw(Box::new(made)),
+        Err(why) => result = Some(why.into_result()),
+    }
     if !failure.is_null() {
         // SAFETY: it points to a pointer.
-        unsafe { failure.write(made.err().map_or(std::ptr::null_mut(), Box::into_raw)) };
+        unsafe { failure.write(result.map_or(null_mut(), Box::into_raw)) };
     }
     translator
 }
@@ -115,16 +110,12 @@ pub unsafe extern "C" fn chamfer_translate(
     count: usize,
 ) -> Box<ChamferResult> {
     // SAFETY: the caller's promise.
-    unsafe {
-        translator.run(slice(sources, count), |translator, sources| {
-            let translation = translator.translate(sources)?;
-            Ok(ChamferResult::done(
-                translation.outputs,
-                translation.reflection,
-                translation.warnings,
-            ))
-        })
-    }
+    unsafe { translator.run(slice(sources, count), translate) }
+}
+
+fn translate(translator: &mut Translator, sources: &[Source<'_>]) -> Outcome {
+    let translation = translator.translate(sources)?;
+    Ok(ChamferResult::done(translation.outputs, translation.reflection, translation.warnings))
 }
 
 /// Checks one shader, or links the stages of a program, and writes no code. The result is never
@@ -139,94 +130,95 @@ pub unsafe extern "C" fn chamfer_link(
     count: usize,
 ) -> Box<ChamferResult> {
     // SAFETY: the caller's promise.
-    unsafe {
-        translator.run(slice(sources, count), |translator, sources| {
-            let (reflection, warnings) = translator.reflect(sources)?;
-            Ok(ChamferResult::done(Vec::new(), reflection, warnings))
-        })
-    }
+    unsafe { translator.run(slice(sources, count), link) }
 }
 
+fn link(translator: &mut Translator, sources: &[Source<'_>]) -> Outcome {
+    let (reflection, warnings) = translator.reflect(sources)?;
+    Ok(ChamferResult::done(Vec::new(), reflection, warnings))
+}
+
+type Outcome = Result<Box<ChamferResult>, Report>;
+type Work = fn(&mut Translator, &[Source<'_>]) -> Outcome;
+
 impl ChamferTranslator {
+    fn new(words: Vec<String>, callback: Option<Callback>) -> Result<Self, Failure> {
+        let mut resolved = Settings::from_words(words)?.resolve(&mut FileSystem)?;
+        if let Some(callback) = callback {
+            resolved.options.includer = Some(Arc::new(callback));
+        }
+        let first = Box::new(resolved.translator()?);
+        Ok(Self { options: first.options().clone(), pool: Mutex::new(vec![first]) })
+    }
+
     /// # Safety
     /// The pointers in `sources` are as [`ChamferSource`] says.
-    unsafe fn run(
+    unsafe fn run(&self, sources: &[ChamferSource], work: Work) -> Box<ChamferResult> {
+        // SAFETY: the caller's promise.
+        let result = catch_panic(|| unsafe { self.try_run(sources, work) });
+        result.flatten().unwrap_or_else(Failure::into_result)
+    }
+
+    /// # Safety
+    /// As for [`Self::run`].
+    unsafe fn try_run(
         &self,
         sources: &[ChamferSource],
-        work: impl FnOnce(&mut Translator, &[Source<'_>]) -> Result<Box<ChamferResult>, Failure>,
-    ) -> Box<ChamferResult> {
-        let done = guard(|| {
-            if !(1..=Stage::ALL.len()).contains(&sources.len()) {
-                return Err(Failure::call("a program has from one to six stages"));
-            }
-            let mut texts: [_; Stage::ALL.len()] = Default::default();
-            let mut parsed = [Source::new(Stage::Vertex, ""); Stage::ALL.len()];
-            for ((source, texts), parsed) in sources.iter().zip(&mut texts).zip(&mut parsed) {
-                let unknown = || Failure::call(format!("there is no stage {}", source.stage));
-                let stage = *Stage::ALL.get(source.stage as usize).ok_or_else(unknown)?;
-                // SAFETY: the caller's promise.
-                *texts = unsafe {
-                    (text(slice(source.text.cast(), source.length)), string(source.name))
-                };
-                *parsed = Source {
-                    stage,
-                    text: &texts.0,
-                    name: texts.1.as_deref().unwrap_or(stage.name()),
-                };
-            }
-            let idle = self.idle().pop();
-            let new = || {
-                Translator::new(self.options.clone())
-                    .map(Box::new)
-                    .map_err(|it| Failure::Call(it.into()))
+        work: Work,
+    ) -> Result<Box<ChamferResult>, Failure> {
+        const MOST: usize = STAGES.len();
+        if !(1..=MOST).contains(&sources.len()) {
+            return Err(Failure::wrong_call(format!("a program has from 1 to {MOST} stages")));
+        }
+        // These are arrays so that a call allocates nothing of its own.
+        let mut decoded: [DecodedSource<'_>; MOST] = Default::default();
+        let mut converted = [Source::new(Stage::Vertex, ""); MOST];
+        for ((source, decoded), converted) in sources.iter().zip(&mut decoded).zip(&mut converted) {
+            let Some(stage) = stage_of(source.stage) else {
+                return Err(Failure::wrong_call(format!("there is no stage {}", source.stage)));
             };
-            let mut translator = idle.map_or_else(new, Ok)?;
-            let result = work(&mut translator, &parsed[..sources.len()]);
-            self.idle().push(translator);
-            result
-        });
-        done.unwrap_or_else(|failure| failure)
+            // SAFETY: the caller's promise.
+            decoded.text = text(unsafe { slice(source.text.cast(), source.length) });
+            // SAFETY: the caller's promise.
+            decoded.name = unsafe { string(source.name) }.unwrap_or(stage.name().into());
+            *converted = Source::new(stage, &decoded.text).named(&decoded.name);
+        }
+        let mut translator = self.take_translator()?;
+        let outcome = work(&mut translator, &converted[..sources.len()]);
+        self.pool().push(translator);
+        Ok(outcome?)
+    }
+
+    fn take_translator(&self) -> Result<Box<Translator>, settings::Error> {
+        let pooled = self.pool().pop();
+        match pooled {
+            Some(translator) => Ok(translator),
+            None => Ok(Box::new(Translator::new(self.options.clone())?)),
+        }
     }
 
     #[expect(clippy::vec_box, reason = "as for the field")]
-    fn idle(&self) -> MutexGuard<'_, Vec<Box<Translator>>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    fn pool(&self) -> MutexGuard<'_, Vec<Box<Translator>>> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Runs `work`, and makes a result of its failure or its panic.
-fn guard<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Box<ChamferResult>> {
-    match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(Ok(value)) => Ok(value),
-        Ok(Err(Failure::Refused(report))) => {
-            Err(ChamferResult::failed(ChamferStatus::Refused, report))
-        }
-        Ok(Err(Failure::Call(report))) => {
-            Err(ChamferResult::failed(ChamferStatus::WrongCall, report))
-        }
-        Err(panic) => {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            let message = format!("chamfer has a fault: {}", message.unwrap_or("it panicked"));
-            Err(ChamferResult::failed(
-                ChamferStatus::Fault,
-                Diagnostic::error(Span::NONE, message).into(),
-            ))
-        }
-    }
+/// The strings of a [`ChamferSource`], as UTF-8.
+#[derive(Default)]
+struct DecodedSource<'a> {
+    text: Cow<'a, str>,
+    name: Cow<'a, str>,
 }
 
 /// # Safety
-/// `start` is NULL, or `count` values lie there for `'a`.
+/// `start` is NULL, or `count` values are there for `'a`.
 unsafe fn slice<'a, T>(start: *const T, count: usize) -> &'a [T] {
     // SAFETY: the caller's promise.
     if start.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(start, count) } }
 }
 
 /// # Safety
-/// `start` is NULL, or a string with a NUL lies there for `'a`.
+/// `start` is NULL, or a string with a NUL is there for `'a`.
 unsafe fn string<'a>(start: *const c_char) -> Option<Cow<'a, str>> {
     // SAFETY: the caller's promise.
     (!start.is_null()).then(|| text(unsafe { CStr::from_ptr(start) }.to_bytes()))
@@ -240,20 +232,6 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_becomes_a_result() {
-        let result = guard::<()>(|| panic!("on purpose")).unwrap_err();
-        assert!(matches!(result::chamfer_result_status(&result), ChamferStatus::Fault));
-        // SAFETY: the result is alive.
-        assert!(
-            unsafe { string(result::chamfer_result_log(&result, 0)) }
-                .unwrap()
-                .contains("on purpose")
-        );
-    }
-
     #[test]
     fn the_header_is_up_to_date() {
         let config = cbindgen::Config::from_file("cbindgen.toml").unwrap();

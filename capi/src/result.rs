@@ -7,7 +7,8 @@ use std::sync::OnceLock;
 
 use chamfer::{Code, Output, Reflection, Report};
 
-use crate::guard;
+use crate::failure::catch_panic;
+use crate::stage::stage_of;
 use crate::variables::Variables;
 
 /// How a call ended.
@@ -16,7 +17,7 @@ use crate::variables::Variables;
 pub enum ChamferStatus {
     /// It is done, perhaps with warnings.
     Ok,
-    /// The shaders were refused.
+    /// The shaders were rejected.
     Refused,
     /// An option or an argument is wrong.
     WrongCall,
@@ -26,7 +27,6 @@ pub enum ChamferStatus {
 
 /// How a log shows diagnostics.
 #[repr(C)]
-#[expect(dead_code, reason = "C passes their numbers")]
 pub enum ChamferLog {
     /// With their lines of source.
     Rich,
@@ -43,7 +43,9 @@ pub struct ChamferResult {
     /// Each text ends in a NUL.
     outputs: Vec<Output>,
     report: Report,
-    logs: [OnceLock<CString>; 3],
+    rich_log: OnceLock<CString>,
+    lines_log: OnceLock<CString>,
+    info_log: OnceLock<CString>,
     pub(crate) reflection: Option<Reflection>,
     json: OnceLock<CString>,
     default_block: OnceLock<Vec<u8>>,
@@ -61,15 +63,32 @@ impl ChamferResult {
                 text.push('\0');
             }
         }
-        let mut result = Self::failed(ChamferStatus::Ok, warnings);
-        (result.outputs, result.reflection) = (outputs, Some(reflection));
+        let mut result = Self::new(ChamferStatus::Ok, warnings);
+        result.outputs = outputs;
+        result.reflection = Some(reflection);
         result
     }
 
-    pub(crate) fn failed(status: ChamferStatus, report: Report) -> Box<Self> {
-        let (outputs, logs, reflection, json, default_block, variables) = Default::default();
-        Box::new(Self { status, outputs, report, logs, reflection, json, default_block, variables })
+    /// A result with nothing but a log.
+    pub(crate) fn new(status: ChamferStatus, report: Report) -> Box<Self> {
+        Box::new(Self {
+            status,
+            outputs: Vec::new(),
+            report,
+            rich_log: OnceLock::new(),
+            lines_log: OnceLock::new(),
+            info_log: OnceLock::new(),
+            reflection: None,
+            json: OnceLock::new(),
+            default_block: OnceLock::new(),
+            variables: OnceLock::new(),
+        })
     }
+}
+
+/// The text in `cache`, which `make` gives the first time. There is none if that panics.
+fn cached(cache: &OnceLock<CString>, make: &dyn Fn() -> String) -> Option<*const c_char> {
+    catch_panic(|| cache.get_or_init(|| terminated(&make())).as_ptr()).ok()
 }
 
 pub(crate) fn terminated(text: &str) -> CString {
@@ -92,11 +111,9 @@ pub extern "C" fn chamfer_result_code(
     stage: u32,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> *const c_void {
-    let code = result
-        .outputs
-        .iter()
-        .find(|output| output.stage as u32 == stage)
-        .map(|output| &output.code);
+    let stage = stage_of(stage);
+    let output = result.outputs.iter().find(|output| Some(output.stage) == stage);
+    let code = output.map(|output| &output.code);
     let (start, bytes) = match (code.and_then(Code::as_str), code.and_then(Code::as_words)) {
         (Some(text), _) => (text.as_ptr().cast(), text.len() - 1),
         (_, Some(words)) => (words.as_ptr().cast(), size_of_val(words)),
@@ -108,24 +125,27 @@ pub extern "C" fn chamfer_result_code(
     start
 }
 
-/// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a
-/// format that is none.
+/// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for an
+/// unknown format.
 #[unsafe(no_mangle)]
 pub extern "C" fn chamfer_result_log(result: &ChamferResult, format: u32) -> *const c_char {
-    let formats: [fn(&Report) -> String; 3] = [Report::to_string, Report::lines, Report::info_log];
-    let Some((log, show)) = result.logs.iter().zip(formats).nth(format as usize) else {
-        return null();
+    const RICH: u32 = ChamferLog::Rich as u32;
+    const LINES: u32 = ChamferLog::Lines as u32;
+    const INFO: u32 = ChamferLog::Info as u32;
+    let log = match format {
+        RICH => cached(&result.rich_log, &|| result.report.to_string()),
+        LINES => cached(&result.lines_log, &|| result.report.lines()),
+        INFO => cached(&result.info_log, &|| result.report.info_log()),
+        _ => return null(),
     };
-    guard(|| Ok(log.get_or_init(|| terminated(&show(&result.report))).as_ptr()))
-        .unwrap_or(c"".as_ptr())
+    log.unwrap_or(c"".as_ptr())
 }
 
 /// The whole interface as JSON (see `docs/hosting/reflection.md`), or NULL after a failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn chamfer_result_reflection(result: &ChamferResult) -> *const c_char {
     let Some(reflection) = &result.reflection else { return null() };
-    guard(|| Ok(result.json.get_or_init(|| terminated(&reflection.to_json())).as_ptr()))
-        .unwrap_or(null())
+    cached(&result.json, &|| reflection.to_json()).unwrap_or(null())
 }
 
 /// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size`
@@ -137,7 +157,7 @@ pub extern "C" fn chamfer_result_default_block(
 ) -> *const c_void {
     let make =
         || result.reflection.as_ref().map(Reflection::default_block_bytes).unwrap_or_default();
-    let bytes = result.default_block.get_or_init(make);
+    let bytes = catch_panic(|| result.default_block.get_or_init(make).as_slice()).unwrap_or(&[]);
     size.write(bytes.len());
     bytes.as_ptr().cast()
 }

@@ -9,12 +9,11 @@ use chamfer::interface::{Block, Port, Resource, Uniform};
 use chamfer::pipeline::Bindings;
 use chamfer::tree::Type;
 
-use crate::guard;
+use crate::failure::catch_panic;
 use crate::result::{ChamferResult, terminated};
 
 /// A list of the interface.
 #[repr(C)]
-#[expect(dead_code, reason = "C passes their numbers")]
 pub enum ChamferKind {
     /// The inputs of the vertex shader.
     Attribute,
@@ -53,120 +52,137 @@ pub struct ChamferVariable {
     pub binding: i64,
     /// The binding of its sampler, where the target splits combined samplers.
     pub sampler_binding: i64,
-    /// Where it lies in `gl_uniforms`.
+    /// Its byte offset in `gl_uniforms`.
     pub offset: i64,
     /// A block's bytes.
     pub size: i64,
 }
 
-/// By [`ChamferKind`].
+const KIND_COUNT: usize = ChamferKind::StorageBlock as usize + 1;
+const ABSENT: i64 = -1;
+
+#[derive(Default)]
 pub(crate) struct Variables {
-    lists: [Vec<ChamferVariable>; 7],
-    _strings: Vec<CString>,
+    /// By [`ChamferKind`].
+    lists: [Vec<ChamferVariable>; KIND_COUNT],
+    /// What the pointers in the lists point to.
+    strings: Vec<CString>,
 }
 
-struct Lister(Vec<CString>);
-
-fn number(value: Option<u32>) -> i64 {
-    value.map_or(-1, i64::from)
-}
-
-impl Lister {
-    fn keep(&mut self, text: &str) -> *const c_char {
-        self.0.push(terminated(text));
-        self.0[self.0.len() - 1].as_ptr()
+impl Variables {
+    fn of(reflection: &Reflection) -> Self {
+        let mut variables = Self::default();
+        for port in &reflection.attributes {
+            variables.add_port(ChamferKind::Attribute, port);
+        }
+        for port in &reflection.outputs {
+            variables.add_port(ChamferKind::Output, port);
+        }
+        variables.add_uniforms(reflection);
+        if let Some(block) = &reflection.default_block {
+            let entry = variables.add(ChamferKind::UniformBlock, Bindings::DEFAULT_BLOCK, "", None);
+            entry.group = block.group.into();
+            entry.binding = block.binding.into();
+            entry.size = block.size.into();
+        }
+        for block in &reflection.uniform_blocks {
+            variables.add_block(ChamferKind::UniformBlock, block);
+        }
+        for block in &reflection.storage_blocks {
+            variables.add_block(ChamferKind::StorageBlock, block);
+        }
+        variables
     }
 
-    fn entry(
+    /// Adds the uniforms outside blocks, the opaque ones included.
+    fn add_uniforms(&mut self, reflection: &Reflection) {
+        // Only the list of uniforms knows what a sampler or an image is called in the output.
+        let mut output_names = HashMap::new();
+        for uniform in &reflection.uniforms {
+            if uniform.ty.is_opaque() {
+                output_names.insert(uniform.name.as_str(), uniform.output_name.as_str());
+            } else {
+                self.add_uniform(uniform);
+            }
+        }
+        let output_name = |name: &str| output_names.get(name).copied().unwrap_or_default();
+        for sampler in &reflection.samplers {
+            self.add_resource(ChamferKind::Sampler, sampler, output_name(&sampler.name));
+        }
+        for image in &reflection.images {
+            self.add_resource(ChamferKind::Image, image, output_name(&image.name));
+        }
+    }
+
+    fn add_port(&mut self, kind: ChamferKind, port: &Port) {
+        let entry = self.add(kind, &port.name, &port.output_name, Some(port.ty));
+        entry.array_size = port.array_size;
+        entry.location = number(port.location);
+    }
+
+    fn add_uniform(&mut self, uniform: &Uniform) {
+        let entry =
+            self.add(ChamferKind::Uniform, &uniform.name, &uniform.output_name, Some(uniform.ty));
+        entry.array_size = uniform.array_size;
+        entry.location = number(uniform.location);
+        entry.offset = number(uniform.offset);
+    }
+
+    fn add_resource(&mut self, kind: ChamferKind, resource: &Resource, output_name: &str) {
+        let entry = self.add(kind, &resource.name, output_name, Some(resource.ty));
+        entry.array_size = resource.array_size;
+        entry.group = number(resource.group);
+        entry.binding = number(resource.binding);
+        entry.sampler_binding = number(resource.sampler.map(|slot| slot.binding));
+    }
+
+    fn add_block(&mut self, kind: ChamferKind, block: &Block) {
+        let entry = self.add(kind, &block.name, &block.output_name, None);
+        entry.array_size = block.array_size;
+        entry.group = number(block.group);
+        entry.binding = number(block.binding);
+        entry.size = block.size.into();
+    }
+
+    /// Adds an entry, and returns it for the caller to fill in its numbers.
+    fn add(
         &mut self,
+        kind: ChamferKind,
         name: &str,
         output_name: &str,
         ty: Option<Type>,
-        array_size: u32,
-    ) -> ChamferVariable {
-        let type_name = ty.and_then(Type::spelling).unwrap_or_default();
-        let [name, output_name, type_name] =
-            [name, output_name, type_name].map(|text| self.keep(text));
-        let [location, group, binding, sampler_binding, offset, size] = [-1; 6];
-        ChamferVariable {
-            name,
-            output_name,
-            type_name,
-            array_size,
-            location,
-            group,
-            binding,
-            sampler_binding,
-            offset,
-            size,
-        }
+    ) -> &mut ChamferVariable {
+        let entry = ChamferVariable {
+            name: self.keep(name),
+            output_name: self.keep(output_name),
+            type_name: self.keep(ty.and_then(Type::spelling).unwrap_or_default()),
+            array_size: 1,
+            location: ABSENT,
+            group: ABSENT,
+            binding: ABSENT,
+            sampler_binding: ABSENT,
+            offset: ABSENT,
+            size: ABSENT,
+        };
+        let list = &mut self.lists[kind as usize];
+        list.push(entry);
+        list.last_mut().expect("one has just been added")
     }
 
-    fn port(&mut self, it: &Port) -> ChamferVariable {
-        ChamferVariable {
-            location: number(it.location),
-            ..self.entry(&it.name, &it.output_name, Some(it.ty), it.array_size)
-        }
+    fn keep(&mut self, text: &str) -> *const c_char {
+        self.strings.push(terminated(text));
+        self.strings[self.strings.len() - 1].as_ptr()
     }
+}
 
-    fn uniform(&mut self, it: &Uniform) -> ChamferVariable {
-        let entry = self.entry(&it.name, &it.output_name, Some(it.ty), it.array_size);
-        ChamferVariable { location: number(it.location), offset: number(it.offset), ..entry }
-    }
+fn number(value: Option<u32>) -> i64 {
+    value.map_or(ABSENT, i64::from)
+}
 
-    fn resource(&mut self, it: &Resource, output_name: &str) -> ChamferVariable {
-        let [group, binding, sampler_binding] =
-            [it.group, it.binding, it.sampler.map(|slot| slot.binding)].map(number);
-        ChamferVariable {
-            group,
-            binding,
-            sampler_binding,
-            ..self.entry(&it.name, output_name, Some(it.ty), it.array_size)
-        }
-    }
-
-    fn block(&mut self, it: &Block) -> ChamferVariable {
-        let [group, binding, size] = [it.group, it.binding, Some(it.size)].map(number);
-        ChamferVariable {
-            group,
-            binding,
-            size,
-            ..self.entry(&it.name, &it.output_name, None, it.array_size)
-        }
-    }
-
-    fn list(mut self, reflection: &Reflection) -> Variables {
-        let default_block = reflection.default_block.as_ref().map(|it| {
-            let [group, binding, size] = [it.group, it.binding, it.size].map(i64::from);
-            ChamferVariable {
-                group,
-                binding,
-                size,
-                ..self.entry(Bindings::DEFAULT_BLOCK, "", None, 1)
-            }
-        });
-        let names: HashMap<&str, &str> =
-            reflection.uniforms.iter().map(|it| (&*it.name, &*it.output_name)).collect();
-        let output_name = |it: &Resource| names.get(&*it.name).copied().unwrap_or_default();
-        let lists = [
-            reflection.attributes.iter().map(|it| self.port(it)).collect(),
-            reflection.outputs.iter().map(|it| self.port(it)).collect(),
-            reflection
-                .uniforms
-                .iter()
-                .filter(|it| !it.ty.is_opaque())
-                .map(|it| self.uniform(it))
-                .collect(),
-            reflection.samplers.iter().map(|it| self.resource(it, output_name(it))).collect(),
-            reflection.images.iter().map(|it| self.resource(it, output_name(it))).collect(),
-            default_block
-                .into_iter()
-                .chain(reflection.uniform_blocks.iter().map(|it| self.block(it)))
-                .collect(),
-            reflection.storage_blocks.iter().map(|it| self.block(it)).collect(),
-        ];
-        Variables { lists, _strings: self.0 }
-    }
+fn list_of(result: &ChamferResult, kind: u32) -> &[ChamferVariable] {
+    let Some(reflection) = &result.reflection else { return &[] };
+    let variables = result.variables.get_or_init(|| Variables::of(reflection));
+    variables.lists.get(kind as usize).map_or(&[], Vec::as_slice)
 }
 
 /// The entries of a `ChamferKind`. `count` gets how many there are, which after a failure is 0.
@@ -176,17 +192,7 @@ pub extern "C" fn chamfer_result_variables(
     kind: u32,
     count: &mut MaybeUninit<usize>,
 ) -> *const ChamferVariable {
-    let list = |reflection| {
-        result
-            .variables
-            .get_or_init(|| Lister(Vec::new()).list(reflection))
-            .lists
-            .get(kind as usize)
-    };
-    let list = guard(|| Ok(result.reflection.as_ref().and_then(list)))
-        .ok()
-        .flatten()
-        .map_or(&[][..], Vec::as_slice);
+    let list = catch_panic(|| list_of(result, kind)).unwrap_or(&[]);
     count.write(list.len());
     list.as_ptr()
 }

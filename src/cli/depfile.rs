@@ -1,35 +1,45 @@
 //! The rule that tells Make or Ninja which files an output was made from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Failure, Result};
+use crate::files::failure::{Failure, Result};
 
-/// `paths` as words of a makefile.
-pub fn words(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String> {
-    Ok(paths.into_iter().map(|path| word(path.as_ref())).collect::<Result<Vec<_>>>()?.join(" "))
+/// `targets` are [`word`]s already. An input that does not exist is left out, since Make would want
+/// a rule for it.
+pub fn rule(targets: &str, inputs: &[PathBuf]) -> Result<String> {
+    let mut words = Vec::new();
+    for path in inputs {
+        if path.exists() {
+            words.push(word(path)?);
+        }
+    }
+    Ok(format!("{targets}: {}\n", words.join(" ")))
 }
 
-/// `targets` are [`words`] already. A path with nothing at it is left out, since Make would want a
-/// rule for it.
-pub fn rule(targets: &str, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String> {
-    Ok(format!("{targets}: {}\n", words(inputs.into_iter().filter(|path| path.as_ref().exists()))?))
-}
-
-fn word(path: &Path) -> Result<String> {
-    let refused =
-        || Failure::call(format!("Make would misread {path:?} in a depfile: rename the file"));
-    let text = path.to_str().filter(|text| !is_syntax(text)).ok_or_else(refused)?;
+/// `path` as a word of a makefile.
+pub fn word(path: &Path) -> Result<String> {
+    let Some(text) = path.to_str().filter(|text| !is_syntax(text)) else {
+        let message = format!("Make would misread {path:?} in a depfile: rename the file");
+        return Err(Failure::call(message));
+    };
     let word = text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$");
     Ok(if cfg!(windows) { word } else { word.replace(':', "\\:") })
 }
 
-/// Whether Make would take a part of `path` for a line, a recipe or an assignment. It shares no
-/// escape for these with Ninja. `jobs/os=linux` is let through: it is common, and can set no
-/// variable that has a meaning.
+/// Whether Make would read a part of `path` as a new line, a recipe or an assignment. It shares no
+/// escape for these with Ninja.
 fn is_syntax(path: &str) -> bool {
-    let is_harmless =
-        |variable: &str| variable.contains('/') && variable.ends_with(char::is_alphanumeric);
-    path.contains(|it: char| {
-        it.is_control() || matches!(it, ';' | '|') || it == '\\' && !cfg!(windows)
-    }) || path.split_once('=').is_some_and(|(variable, _)| !is_harmless(variable))
+    let is_special = |character: char| match character {
+        ';' | '|' => true,
+        '\\' => !cfg!(windows),
+        _ => character.is_control(),
+    };
+    path.contains(is_special) || is_assignment(path)
+}
+
+/// `jobs/os=linux` does not count: it is common, and can set no variable that has a meaning.
+fn is_assignment(path: &str) -> bool {
+    let Some((variable, _)) = path.split_once('=') else { return false };
+    let is_harmless = variable.contains('/') && variable.ends_with(char::is_alphanumeric);
+    !is_harmless
 }

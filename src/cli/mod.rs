@@ -1,19 +1,11 @@
-//! The command, and the ways in that share its options. This is the only part of chamfer that
-//! touches files.
-//!
-//! There is a file for each subcommand in `commands`, and one for each group of options in
-//! `options`.
+//! The `chamfer` command. There is a file for each subcommand in `commands`.
 
-mod build;
 mod commands;
 mod depfile;
-mod failure;
-mod files;
-mod include;
+mod inputs;
 mod options;
-mod trace;
+mod reporting;
 mod watch;
-mod writing;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -21,15 +13,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-pub use build::BuildScript;
 #[cfg(fuzzing)]
-pub use build::plan;
-pub use failure::Failure;
-use failure::Result;
-use options::{Reporting, Spelled};
-use writing::Guard;
-
-use crate::Translator;
+pub use crate::build::plan;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::files::failure::{Failure, Result};
+use crate::files::reading::read_plain_text;
+use crate::files::writing::Guard;
+use reporting::Reporting;
 
 /// Checks GLSL and translates it.
 #[derive(Parser)]
@@ -45,63 +35,68 @@ struct Arguments {
     reporting: Reporting,
 }
 
-/// A translator for options in the words of the command, such as `--target=spirv`. It reads
-/// includes from files.
-///
-/// # Errors
-/// If a word is no option, or names a file that cannot be read.
-pub fn translator(
-    words: impl IntoIterator<Item = impl Into<OsString> + Clone>,
-) -> Result<Translator> {
-    Spelled::parse(words)?.settings.translator()
-}
-
 /// Runs the command on the arguments of this process.
 pub fn run() -> ExitCode {
-    let mut words = std::env::args_os();
-    let program = words.next().unwrap_or_default();
-    let is_glslc =
-        Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("glslc"));
     let mut reporting = Reporting::LINES;
-    let mut guard = Guard::default();
-    let result = expand_response_files(words, &mut guard).and_then(|words| {
-        if is_glslc {
-            return commands::glslc::run(words, guard);
-        }
-        let arguments = parse(program, &words)?;
-        reporting = arguments.reporting;
-        arguments.command.run(&reporting, guard)
-    });
-    let Err(failure) = result else { return ExitCode::SUCCESS };
+    let Err(failure) = parse_and_run(&mut reporting) else { return ExitCode::SUCCESS };
     reporting.show(failure.report());
-    ExitCode::from(if matches!(failure, Failure::Refused(_)) { 1 } else { 2 })
+    match failure {
+        Failure::Rejected(_) => ExitCode::from(1),
+        Failure::Call(_) => ExitCode::from(2),
+    }
 }
 
-/// clap shows help and faults itself. But it would pass on the control characters of a file's name
+/// Sets `reporting` as soon as the arguments say how to report a failure.
+fn parse_and_run(reporting: &mut Reporting) -> Result {
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let mut guard = Guard::default();
+    let words = expand_response_files(words, &mut guard)?;
+    if Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("glslc")) {
+        return commands::glslc::run(words, guard);
+    }
+    let arguments = parse(program, words)?;
+    *reporting = arguments.reporting;
+    arguments.command.run(reporting, guard)
+}
+
+/// clap shows help and errors itself, but it would pass the control characters of a file's name on
 /// to the terminal.
-fn parse(program: OsString, words: &[OsString]) -> Result<Arguments> {
-    Arguments::try_parse_from([&program].into_iter().chain(words)).map_err(|error| {
-        let is_plain = !words.iter().any(|word| word.to_string_lossy().contains(char::is_control));
-        if is_plain { error.exit() } else { Failure::of_words(&error) }
-    })
+fn parse(program: OsString, mut words: Vec<OsString>) -> Result<Arguments> {
+    let has_controls = words.iter().any(|word| word.to_string_lossy().contains(char::is_control));
+    words.insert(0, program);
+    match Arguments::try_parse_from(words) {
+        Ok(arguments) => Ok(arguments),
+        Err(error) if has_controls => Err(Failure::Call(to_diagnostic(&error).into())),
+        Err(error) => error.exit(),
+    }
+}
+
+/// clap's message and its tips, without the usage.
+fn to_diagnostic(error: &clap::Error) -> Diagnostic {
+    let text = error.to_string();
+    let message = text.split("\nUsage:").next().unwrap_or_default().trim_start_matches("error: ");
+    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let mut diagnostic = Diagnostic::error(Span::NONE, lines.next().unwrap_or_default());
+    for tip in lines {
+        diagnostic = diagnostic.with_note(tip);
+    }
+    diagnostic
 }
 
 /// `words`, with those in `FILE` for each `@FILE`. They are quoted as in a POSIX shell, and are not
 /// expanded again.
-fn expand_response_files(
-    words: impl Iterator<Item = OsString>,
-    guard: &mut Guard,
-) -> Result<Vec<OsString>> {
+fn expand_response_files(words: std::env::ArgsOs, guard: &mut Guard) -> Result<Vec<OsString>> {
     let mut expanded = Vec::new();
     for word in words {
-        let Some(path) = word.to_str().and_then(|it| it.strip_prefix('@')) else {
+        let Some(path) = word.to_str().and_then(|word| word.strip_prefix('@')) else {
             expanded.push(word);
             continue;
         };
-        guard.protect([path]);
-        let inside = shlex::split(&files::read_settings(path.as_ref())?);
-        let inside =
-            inside.ok_or_else(|| Failure::call(format!("a quote in {path} is never closed")))?;
+        guard.protect(path.as_ref());
+        let Some(inside) = shlex::split(&read_plain_text(path.as_ref())?) else {
+            return Err(Failure::call(format!("a quote in {path} is never closed")));
+        };
         expanded.extend(inside.into_iter().map(OsString::from));
     }
     Ok(expanded)

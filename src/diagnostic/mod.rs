@@ -6,7 +6,6 @@ mod saved;
 mod source;
 
 pub use report::Report;
-#[cfg(feature = "cli")]
 pub(crate) use report::printable;
 pub(crate) use saved::{BYTE_ORDER_MARK, plain_text, refuse_utf_16};
 pub(crate) use source::line_starts;

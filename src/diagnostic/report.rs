@@ -30,7 +30,7 @@ impl Report {
     }
 
     /// Adds `note` to each diagnostic.
-    #[cfg(feature = "cli")]
+    #[cfg(feature = "build")]
     pub(crate) fn with_note(self, note: &str) -> Self {
         let mut entries = Vec::new();
         for (diagnostic, sources) in self.entries {

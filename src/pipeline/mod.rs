@@ -32,7 +32,6 @@ pub use observer::{Observer, Step, Work};
 pub use options::Options;
 pub use output::{Code, Output, Translation};
 pub use pass::{Insertion, Pass, Phase};
-#[cfg(feature = "cli")]
 pub(crate) use profiles::parse_vendor_id;
 pub use profiles::{Device, Driver, Fix, Os, Profiles};
 pub use translator::Translator;

@@ -70,7 +70,7 @@ fn resources_bind() {
 }
 
 #[test]
-fn only_webgl_is_taken() {
+fn only_webgl_is_accepted() {
     assert!(Validator::new(Spec::Gl, Stage::Vertex, Output::Essl, Options::default()).is_err());
     assert!(
         Validator::new(Spec::WebGl2, Stage::Compute, Output::Essl, Options::default()).is_err()
@@ -86,7 +86,7 @@ fn the_manual_names_only_passes_that_exist() {
     let names =
         Vec::from_iter(options.split('`').skip(1).step_by(2).filter(|name| name.contains('-')));
     assert!(names.len() > 30);
-    names.iter().for_each(|name| {
-        assert!(translator.passes().any(|(pass, _)| pass.name == *name), "{name}")
-    });
+    for name in names {
+        assert!(translator.passes().any(|(pass, _)| pass.name == name), "{name}");
+    }
 }

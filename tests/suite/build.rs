@@ -127,7 +127,7 @@ fn a_bad_shader_stops_no_other_and_keeps_its_last_output() {
     folder.write("src/lib/fog.h", "#define DENSITY nothing");
     assert_eq!(counts(&folder, BUILD), [0, 6, 6]);
     let errors = folder.pipe(&format!("{BUILD} --diagnostics json"), "").stderr;
-    let error: Value = serde_json::from_str(&errors).expect("the one fault is told once");
+    let error: Value = serde_json::from_str(&errors).expect("the one fault is reported once");
     assert!(
         error["file"] == "src/lit.frag"
             && error["job"] == "`lit` for `desktop` with FOG=1 LIGHTS=1",
@@ -254,13 +254,9 @@ fn a_path_starts_at_the_file_that_names_it_and_is_an_input() {
 
 #[test]
 fn the_manuals_manifest_builds() {
-    let manifest = include_str!("../../docs/translating/building.md")
-        .split("```toml\n")
-        .nth(1)
-        .unwrap()
-        .split("```")
-        .next()
-        .unwrap();
+    let (_, rest) =
+        include_str!("../../docs/translating/building.md").split_once("```toml\n").unwrap();
+    let (manifest, _) = rest.split_once("```").unwrap();
     let stages = [
         include_str!("../../shaders/examples/webgl2/mesh.vert"),
         include_str!("../../shaders/examples/webgl2/mesh.frag"),

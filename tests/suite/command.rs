@@ -4,7 +4,8 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-const VERTEX: &str = "attribute vec4 position; varying vec2 at; void main() { at = position.xy; gl_Position = position; }";
+const VERTEX: &str = "attribute vec4 position; varying vec2 at;
+    void main() { at = position.xy; gl_Position = position; }";
 const FRAGMENT: &str =
     "precision mediump float; varying vec2 at; void main() { gl_FragColor = at.xyxy; }";
 
@@ -20,10 +21,11 @@ impl Folder {
     /// A folder with `a.vert`, `a.frag` and `files`.
     pub fn with(files: &[(&str, &str)]) -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        [("a.vert", VERTEX), ("a.frag", FRAGMENT)]
-            .iter()
-            .chain(files)
-            .for_each(|(name, text)| folder.write(name, text));
+        folder.write("a.vert", VERTEX);
+        folder.write("a.frag", FRAGMENT);
+        for (name, text) in files {
+            folder.write(name, text);
+        }
         folder
     }
 
@@ -70,9 +72,11 @@ impl Folder {
             .unwrap();
         child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { status: output.status.code().expect("no signal ends it"), stdout, stderr }
+        Run {
+            status: output.status.code().expect("no signal ends it"),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
     }
 
     /// The standard output of a run that succeeds.
@@ -202,21 +206,12 @@ fn the_tree_and_the_passes_are_listed() {
     assert!(folder.succeeds("dump tree a.vert").starts_with("vertex shader, ESSL 1.00\n"));
     let state = |line| {
         let listing = folder.succeeds(line);
-        listing
-            .lines()
-            .find_map(|it| {
-                Some(it.strip_prefix("clamp-indices ")?.split_whitespace().next()?.to_owned())
-            })
-            .unwrap()
+        let row = listing.lines().find_map(|row| row.strip_prefix("clamp-indices ")).unwrap();
+        row.split_whitespace().next().unwrap().to_owned()
     };
-    assert_eq!(
-        [
-            state("passes"),
-            state("passes --harden"),
-            state("passes --harden --disable clamp-indices")
-        ],
-        ["off", "on", "off"]
-    );
+    assert_eq!(state("passes"), "off");
+    assert_eq!(state("passes --harden"), "on");
+    assert_eq!(state("passes --harden --disable clamp-indices"), "off");
 }
 
 #[test]
@@ -225,8 +220,8 @@ fn every_example_translates() {
     let examples = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders/examples");
     for spec in examples.read_dir().unwrap().map(Result::unwrap) {
         for example in spec.path().read_dir().unwrap().map(Result::unwrap) {
-            let [spec, name] =
-                [&spec, &example].map(|entry| entry.file_name().into_string().unwrap());
+            let spec = spec.file_name().into_string().unwrap();
+            let name = example.file_name().into_string().unwrap();
             folder.write(&name, std::fs::read(example.path()).unwrap());
             let verb =
                 if spec == "vulkan" { "reflect" } else { "translate --target glsl --verify" };

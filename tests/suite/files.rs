@@ -17,7 +17,8 @@ const FILES: [(&str, &str); 7] = [
     ("rules", "// note\npow($x, 2.0) => $x * $x;\n"),
     (
         "b.vert",
-        "#version 450\n// note\n#include \"part.h\"\nvoid main() { gl_Position.x = pow(x, 2.0) + SUM; }\n",
+        "#version 450\n// note\n#include \"part.h\"\n\
+         void main() { gl_Position.x = pow(x, 2.0) + SUM; }\n",
     ),
     ("part.h", "in float x; // note\n#define SUM \\\n  (ONE + gl_MaxVertexAttribs)\n"),
 ];
@@ -35,18 +36,18 @@ fn every_kind_of_file_may_be_saved_in_any_way() {
     ];
     let built = |variant: fn(&str) -> Vec<u8>| {
         let folder = Folder::with(&[]);
-        FILES.iter().for_each(|(name, text)| folder.write(name, variant(text)));
+        for (name, text) in FILES {
+            folder.write(name, variant(text));
+        }
         folder.succeeds("build . @words");
-        Vec::from_iter(
-            folder
-                .list("out/objects")
-                .iter()
-                .map(|name| folder.read(&format!("out/objects/{name}"))),
-        )
+        let names = folder.list("out/objects");
+        Vec::from_iter(names.iter().map(|name| folder.read(&format!("out/objects/{name}"))))
     };
     let clean = built(|text| text.into());
     assert!(clean.iter().any(|text| text.contains("x * x + 10.0")), "{clean:?}");
-    variants.into_iter().for_each(|variant| assert_eq!(built(variant), clean));
+    for variant in variants {
+        assert_eq!(built(variant), clean);
+    }
 }
 
 #[test]

@@ -11,19 +11,21 @@ fn project() -> Folder {
 }
 
 fn words(folder: &Folder, name: &str) -> Vec<u32> {
-    std::fs::read(folder.path(name))
-        .unwrap()
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&word| u32::from_le_bytes(word))
-        .collect()
+    let bytes = std::fs::read(folder.path(name)).unwrap();
+    let (words, _) = bytes.as_chunks();
+    words.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
 
 #[test]
 fn outputs_have_glslcs_names() {
     let folder = project();
-    folder.write("src/c.glsl", "#version 450\n#if 0\n#pragma shader_stage(vertex)\n#endif\n#pragma shader_stage(compute)\nlayout(local_size_x = 1) in; void main() {}");
+    let with_pragma = "#version 450
+        #if 0
+        #pragma shader_stage(vertex)
+        #endif
+        #pragma shader_stage(compute)
+        layout(local_size_x = 1) in; void main() {}";
+    folder.write("src/c.glsl", with_pragma);
     folder.write("src/d.vert.glsl", SHADER);
     folder.succeeds("glslc -DNOTHING -Ilib src/b.vert");
     folder.succeeds(
@@ -32,11 +34,9 @@ fn outputs_have_glslcs_names() {
     folder.succeeds(
         "glslc -DNOTHING -Ilib src/b.vert -oe -O -Os -O0 -fauto-bind-uniforms -fauto-map-locations",
     );
-    assert!(
-        ["b.vert.spv", "d.vert.spv", "e"]
-            .iter()
-            .all(|name| words(&folder, name) == words(&folder, "a.spv"))
-    );
+    for name in ["b.vert.spv", "d.vert.spv", "e"] {
+        assert!(words(&folder, name) == words(&folder, "a.spv"), "{name}");
+    }
     assert_eq!(words(&folder, "c.spv")[0], 0x0723_0203);
 }
 
@@ -49,14 +49,9 @@ fn a_copy_that_is_named_glslc_is_glslc() {
     #[cfg(not(unix))]
     std::fs::copy(env!("CARGO_BIN_EXE_chamfer"), &copy).unwrap();
     folder.write("words", "-DNOTHING -Ilib -c src/b.vert -O -g");
-    assert!(
-        std::process::Command::new(copy)
-            .arg("@words")
-            .current_dir(folder.path(""))
-            .status()
-            .unwrap()
-            .success()
-    );
+    let mut glslc = std::process::Command::new(copy);
+    glslc.arg("@words").current_dir(folder.path(""));
+    assert!(glslc.status().unwrap().success());
     assert!(folder.path("b.vert.spv").exists());
 }
 
@@ -90,7 +85,7 @@ fn rules_for_make() {
 }
 
 #[test]
-fn warnings_and_refusals() {
+fn warnings_and_errors() {
     let folder = Folder::with(&[
         ("w.vert", "#version 450\n#extension GL_EXT_nothing : enable\nvoid main() {}"),
         ("x.txt", "#version 450"),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// Each part, with those that it may import directly. It may import what they may, too.
-const LAYERS: [(&str, &[&str]); 14] = [
+const LAYERS: &[(&str, &[&str])] = &[
     ("diagnostic", &[]),
     ("dialect", &["diagnostic"]),
     ("tree", &["dialect"]),
@@ -17,7 +17,10 @@ const LAYERS: [(&str, &[&str]); 14] = [
     ("pipeline", &["transforms"]),
     ("testing", &["pipeline"]),
     ("browser", &["pipeline"]),
-    ("cli", &["pipeline"]),
+    ("settings", &["pipeline"]),
+    ("files", &["settings"]),
+    ("build", &["files"]),
+    ("cli", &["build"]),
 ];
 
 /// The groups of passes that others may run, lowest first.

@@ -30,6 +30,7 @@ mod reflection;
 mod retarget;
 mod rules;
 mod safety;
+mod settings;
 mod soundness;
 mod spirv;
 mod stems;

@@ -17,7 +17,9 @@ fn a_build_removes_only_its_own_objects() {
         "out/.lock",
         "out/notes",
     ];
-    foreign.iter().for_each(|name| folder.write(name, MINE));
+    for name in foreign {
+        folder.write(name, MINE);
+    }
     folder.succeeds(BUILD);
     let before = folder.list("out/objects");
     let own = before.iter().find(|name| name.ends_with(".json")).unwrap();
@@ -53,17 +55,17 @@ fn a_build_replaces_only_its_own_files() {
 #[test]
 fn an_output_that_the_index_has_forgotten_stays_chamfers_until_it_is_edited() {
     let folder = Folder::with(&[("src/b.vert", PLAIN)]);
-    let [glsl, spirv] =
-        ["glsl", "spirv"].map(|target| format!("build src --out-dir out --target {target}"));
-    folder.succeeds(&glsl);
-    folder.succeeds(&spirv);
+    let glsl = "build src --out-dir out --target glsl";
+    let spirv = "build src --out-dir out --target spirv";
+    folder.succeeds(glsl);
+    folder.succeeds(spirv);
     folder.write("src/b.vert", "#version 450\nvoid main() { gl_PointSize = 2.0; }");
-    folder.succeeds(&glsl);
+    folder.succeeds(glsl);
     std::fs::remove_file(folder.path("out/index.jsonl")).unwrap();
     folder.write("src/b.vert", PLAIN);
-    folder.succeeds(&glsl);
+    folder.succeeds(glsl);
     folder.write("out/b.vert.spv", MINE);
-    folder.fails(&spirv, 2, IN_THE_WAY);
+    folder.fails(spirv, 2, IN_THE_WAY);
     assert_eq!(folder.read("out/b.vert.spv"), MINE);
 }
 
@@ -108,6 +110,7 @@ const INPUTS: [(&str, &str); 8] = [
 fn no_output_replaces_an_input() {
     let folder = Folder::with(&INPUTS);
     let options = "@words --target spirv --limits limits --rules rules --profiles profiles";
+    // Each has its status of failure, and how many of the inputs it reads.
     let commands = [
         (format!("build src --out-dir out {options} --depfile"), 2, 8),
         (format!("translate src/b.vert {options} -o"), 2, 7),
@@ -239,9 +242,8 @@ mod unix {
             run(&format!("\"$0\" translate a.vert --target glsl -o {case} log"));
             assert_eq!(folder.read("log"), format!("before\n{text}"), "{case}");
         }
-        run(
-            "{ echo before; \"$0\" translate a.vert --target glsl -o /dev/stdout; echo after; } > log",
-        );
+        let translate = "\"$0\" translate a.vert --target glsl -o /dev/stdout";
+        run(&format!("{{ echo before; {translate}; echo after; }} > log"));
         assert_eq!(folder.read("log"), format!("before\n{text}after\n"));
     }
 

@@ -33,7 +33,8 @@ fn locations_and_uniforms_agree_and_each_file_lists_its_own() {
     assert_eq!(counts(&folder, BUILD), [2, 0, 0]);
     assert_one_program(&folder, &["a.vert", "a.frag"]);
     let read = |name| serde_json::from_str::<Value>(&folder.read(name)).unwrap();
-    let [vertex, fragment] = ["out/a.vert.json", "out/a.frag.json"].map(read);
+    let vertex = read("out/a.vert.json");
+    let fragment = read("out/a.frag.json");
     let location = |reflection: &Value| {
         let varyings = reflection["varyings"].as_array().unwrap();
         varyings.iter().find(|it| it["name"] == "uv").unwrap()["location"].as_u64().unwrap()
@@ -80,7 +81,8 @@ fn a_failed_link_fails_just_those_files() {
 
 #[test]
 fn vulkan_files_stay_alone() {
-    let vertex = "#version 450\n#include \"v.h\"\nlayout(location = 0) out vec2 uv; void main() { uv = vec2(gl_VertexIndex); }";
+    let vertex = "#version 450\n#include \"v.h\"
+        layout(location = 0) out vec2 uv; void main() { uv = vec2(gl_VertexIndex); }";
     let fragment =
         "#version 450\nlayout(location = 3) in vec3 other; layout(location = 0) out vec3 c;
         layout(push_constant) uniform P { float f; }; void main() { c = other * f; }";

@@ -1,14 +1,18 @@
 //! `chamfer build`.
 
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::build::{Dependencies, News, Request, Totals};
-use crate::cli::options::{Reporting, Spelled};
+use crate::Report;
+use crate::build::{Dependencies, JobDiagnostics, Request, Totals};
+use crate::cli::depfile;
+use crate::cli::options::SharedOptions;
+use crate::cli::reporting::{Reporting, show_text};
 use crate::cli::watch::Watcher;
-use crate::cli::{Failure, Guard, Result, depfile, files};
+use crate::files::failure::{Failure, Result};
+use crate::files::writing::{Guard, OutputFile};
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -31,7 +35,7 @@ pub struct Build {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    options: Spelled,
+    options: SharedOptions,
 }
 
 impl Build {
@@ -39,18 +43,19 @@ impl Build {
         let request = Request {
             folder: &self.folder,
             out: &self.out_dir,
-            words: &Vec::from_iter(self.options.given().iter().map(|it| it.word())),
+            settings: &self.options.settings,
             reflects: self.reflect,
-            jobs: self.jobs,
+            threads: self.jobs,
             guard,
         };
+        if !self.watch {
+            return self.build(&request, reporting, &mut Dependencies::default());
+        }
         let mut watcher = Watcher::new();
         loop {
             let mut dependencies = Dependencies::default();
-            match self.build(&request, reporting, &mut dependencies) {
-                result if !self.watch => return result,
-                Err(failure) => reporting.show(failure.report()),
-                Ok(()) => {}
+            if let Err(failure) = self.build(&request, reporting, &mut dependencies) {
+                reporting.show(failure.report());
             }
             watcher.wait(&dependencies, || request.finds_more_than(&dependencies));
         }
@@ -62,44 +67,50 @@ impl Build {
         reporting: &Reporting,
         dependencies: &mut Dependencies,
     ) -> Result {
-        let bar = if reporting.is_for_people() {
-            ProgressBar::no_length()
-        } else {
-            ProgressBar::hidden()
-        };
-        bar.set_style(
-            ProgressStyle::with_template("{wide_bar} {pos}/{len}")
-                .expect("the template is well formed"),
-        );
-        let totals = request.run(dependencies, &mut |total, news| {
-            if !bar.is_hidden() {
-                bar.set_length(total);
-                bar.inc(1);
-            }
-            if let Some(News { report, job, .. }) = news {
-                bar.suspend(|| reporting.show_for(&report, job.as_deref()));
-            }
-        });
-        bar.finish_and_clear();
-        let Totals { built, unchanged, refused, broken } = totals?;
+        let Totals { built, unchanged, rejected, broken } =
+            run_with_progress(request, reporting, dependencies)?;
         if reporting.is_for_people() {
-            files::show(&format!(
-                "{built} built, {unchanged} unchanged, {} failed\n",
-                refused + broken
-            ));
+            let failed = rejected + broken;
+            show_text(&format!("{built} built, {unchanged} unchanged, {failed} failed\n"));
+        }
+        if broken > 0 {
+            return Err(Failure::call("not every file could be read or written"));
+        }
+        if rejected > 0 {
+            // The diagnostics have been shown already.
+            return Err(Failure::Rejected(Report::default()));
         }
         match &self.depfile {
-            _ if broken > 0 => Err(Failure::call("not every file could be read or written")),
-            _ if refused > 0 => Err(Failure::Refused(Default::default())),
-            Some(path) => {
-                let rule =
-                    depfile::rule(&depfile::words([request.index()])?, dependencies.paths())?;
-                request.check_is_no_output(path)?;
-                let mut guard = request.guard.clone();
-                guard.protect(&dependencies.files);
-                guard.write_all(&[(path.clone(), rule)])
-            }
+            Some(path) => write_depfile(path, request, dependencies),
             None => Ok(()),
         }
     }
+}
+
+fn run_with_progress(
+    request: &Request<'_>,
+    reporting: &Reporting,
+    dependencies: &mut Dependencies,
+) -> Result<Totals> {
+    let bar =
+        if reporting.is_for_people() { ProgressBar::no_length() } else { ProgressBar::hidden() };
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}");
+    bar.set_style(style.expect("the template is well formed"));
+    let totals = request.run(dependencies, &mut |job_count, diagnostics| {
+        if !bar.is_hidden() {
+            bar.set_length(job_count);
+            bar.inc(1);
+        }
+        if let Some(JobDiagnostics { report, job, .. }) = diagnostics {
+            bar.suspend(|| reporting.show_for(&report, job.as_deref()));
+        }
+    });
+    bar.finish_and_clear();
+    totals
+}
+
+fn write_depfile(path: &Path, request: &Request<'_>, dependencies: &Dependencies) -> Result {
+    let rule = depfile::rule(&depfile::word(&request.index())?, &dependencies.paths())?;
+    request.check_is_no_output(path)?;
+    request.guard_for(dependencies).write_all(&[OutputFile::text(path.into(), rule)])
 }

@@ -1,21 +1,24 @@
 //! `chamfer check`.
 
-use crate::Options;
-use crate::cli::Result;
-use crate::cli::options::{Inputs, OptionFiles, Reporting, Settings, sources};
+use crate::cli::inputs::Inputs;
+use crate::cli::options::SharedOptions;
+use crate::cli::reporting::Reporting;
+use crate::files::failure::Result;
+use crate::files::reading::sources;
 
 #[derive(clap::Args)]
 pub struct Check {
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
-    settings: Settings,
+    options: SharedOptions,
 }
 
 impl Check {
     pub fn run(self, reporting: &Reporting) -> Result {
-        let (options, _) = self.settings.options(&mut OptionFiles::default())?;
-        let mut translator = self.settings.translator_for(Options { lint: true, ..options })?;
+        let mut resolved = self.options.resolve()?;
+        resolved.options.lint = true;
+        let mut translator = resolved.translator()?;
         let inputs = self.inputs.read()?;
         reporting.show(&translator.check(&sources(&inputs))?);
         Ok(())

@@ -2,7 +2,9 @@
 
 use clap::CommandFactory;
 
-use crate::cli::{Arguments, Result, files};
+use crate::cli::Arguments;
+use crate::files::failure::Result;
+use crate::files::writing::print;
 
 #[derive(clap::Args)]
 pub struct Completions {
@@ -14,6 +16,6 @@ impl Completions {
     pub fn run(self) -> Result {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "chamfer", &mut script);
-        files::print(script)
+        print(&script)
     }
 }

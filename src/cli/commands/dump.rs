@@ -1,9 +1,14 @@
 //! `chamfer dump`.
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::analysis::{ControlFlowGraph, Shown};
-use crate::cli::options::{Inputs, Reporting, Settings, one_of};
-use crate::cli::{Failure, Result, files};
+use crate::cli::inputs::Inputs;
+use crate::cli::options::SharedOptions;
+use crate::cli::reporting::Reporting;
 use crate::diagnostic::{Report, printable};
+use crate::files::failure::{Failure, Result};
+use crate::files::writing::print;
 use crate::tree::Shader;
 
 #[derive(clap::Args)]
@@ -13,13 +18,13 @@ pub struct Dump {
     #[command(flatten)]
     inputs: Inputs,
     /// Show what this analysis finds, beside the nodes of the tree
-    #[arg(long, value_name = "NAME", value_parser = one_of(Shown::ALL))]
+    #[arg(long, value_name = "NAME", value_parser = analysis_parser())]
     analysis: Option<Shown>,
     /// Write the control-flow graph for Graphviz, with the statements in each block
     #[arg(long)]
     dot: bool,
     #[command(flatten)]
-    settings: Settings,
+    options: SharedOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -39,27 +44,40 @@ impl Dump {
             }
             _ => {}
         }
-        let mut translator = self.settings.translator()?;
+        let mut translator = self.options.resolve()?.translator()?;
         for input in self.inputs.read()? {
             let shader = translator.parse(input.source())?;
             reporting.show(&Report::new(&shader.sources, shader.warnings.clone()));
-            let text = match self.view {
-                View::Tree => {
-                    self.analysis.map_or_else(|| shader.dump(), |analysis| analysis.dump(&shader))
-                }
-                View::Cfg => self.graphs(&shader),
+            let text = match (self.view, self.analysis) {
+                (View::Tree, None) => shader.dump(),
+                (View::Tree, Some(analysis)) => analysis.dump(&shader),
+                (View::Cfg, _) => self.graphs(&shader),
             };
-            files::print(Vec::from_iter(text.split('\n').map(printable)).join("\n"))?;
+            let lines: Vec<String> = text.split('\n').map(printable).collect();
+            print(lines.join("\n").as_bytes())?;
         }
         Ok(())
     }
 
     fn graphs(&self, shader: &Shader) -> String {
-        let graphs = shader.definitions().map(|(function, body)| {
+        let mut graphs = Vec::new();
+        for (function, body) in shader.definitions() {
             let name = &shader[shader[function].name];
             let graph = ControlFlowGraph::new(shader, body);
-            if self.dot { graph.to_dot(shader, name) } else { format!("function {name}\n{graph}") }
-        });
-        Vec::from_iter(graphs).join("\n")
+            if self.dot {
+                graphs.push(graph.to_dot(shader, name));
+            } else {
+                graphs.push(format!("function {name}\n{graph}"));
+            }
+        }
+        graphs.join("\n")
     }
+}
+
+fn analysis_parser() -> impl TypedValueParser<Value = Shown> {
+    PossibleValuesParser::new(Shown::ALL.iter().map(|&(name, _)| name)).map(|given| {
+        let found = Shown::ALL.into_iter().find(|(name, _)| *name == given);
+        let (_, analysis) = found.expect("clap has checked the name");
+        analysis
+    })
 }

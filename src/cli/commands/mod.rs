@@ -11,7 +11,9 @@ mod translate;
 
 use std::ffi::OsString;
 
-use super::{Guard, Reporting, Result};
+use super::reporting::Reporting;
+use crate::files::failure::Result;
+use crate::files::writing::Guard;
 
 // Only the options of the subcommand that runs are built, which shortens the start.
 #[derive(clap::Subcommand)]
@@ -29,7 +31,7 @@ pub enum Command {
     Dump(dump::Dump),
     /// List the passes in the order in which they run
     Passes(passes::Passes),
-    /// Take glslc's command line, as a copy of this program that is named `glslc` does
+    /// Accept glslc's command line, as a copy of this program that is named `glslc` does
     #[command(disable_help_flag = true)]
     Glslc {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -40,7 +42,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// `guard` knows the files that the words came from.
+    /// `guard` knows the response files that the arguments came from.
     pub fn run(self, reporting: &Reporting, guard: Guard) -> Result {
         match self {
             Self::Translate(command) => command.run(reporting, guard),

@@ -1,13 +1,18 @@
 //! `chamfer translate`.
 
-use std::borrow::Cow;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use crate::cli::files::{self, REFLECTION, STANDARD_STREAM};
-use crate::cli::options::{Input, Inputs, OptionFiles, Reporting, Settings, sources};
-use crate::cli::{Failure, Guard, Result, depfile};
-use crate::{Target, Translation};
+use crate::cli::depfile;
+use crate::cli::inputs::Inputs;
+use crate::cli::options::SharedOptions;
+use crate::cli::reporting::Reporting;
+use crate::files::STANDARD_STREAM;
+use crate::files::failure::{Failure, Result};
+use crate::files::reading::{Input, sources};
+use crate::files::recording::OptionFiles;
+use crate::files::writing::{Guard, OutputFile, REFLECTION, print, with_suffix};
+use crate::{Code, Target, Translation};
 
 #[derive(clap::Args)]
 #[command(mut_arg("target", |target| target.required(true)))]
@@ -24,58 +29,77 @@ pub struct Translate {
     #[arg(long, value_name = "FILE", requires = "destination")]
     depfile: Option<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    options: SharedOptions,
 }
 
 impl Translate {
     pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let mut option_files = OptionFiles::default();
-        let (mut translator, folders) = self.settings.recording_translator(&mut option_files)?;
+        let (mut translator, includer) = option_files.translator(&self.options.settings)?;
         let inputs = self.inputs.read()?;
         if inputs.len() > 1 && self.out_dir.is_none() {
             return Err(Failure::call("several stages need `--out-dir`"));
         }
         let translation = translator.translate(&sources(&inputs))?;
         reporting.show(&translation.warnings);
+
         let code = &translation.outputs[0].code;
-        let mut outputs = match (self.out_dir, self.output) {
-            (Some(folder), _) => {
-                std::fs::create_dir_all(&folder)
-                    .map_err(|error| Failure::cannot("create", &folder, &error))?;
-                program_files(&folder, &inputs, translator.options().target, &translation)
-            }
-            (None, Some(path)) => vec![(path, code.to_bytes())],
-            (None, None) if code.as_str().is_none() && std::io::stdout().is_terminal() => {
-                return Err(Failure::call("the output is not text: give `-o FILE`"));
-            }
-            (None, None) => return files::print(code.to_bytes()),
+        let mut outputs = if let Some(folder) = &self.out_dir {
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Failure::cannot("create", folder, &error))?;
+            program_files(folder, &inputs, translator.options().target, &translation)
+        } else if let Some(path) = self.output {
+            vec![OutputFile { path, bytes: code.to_bytes() }]
+        } else {
+            return print_code(code);
         };
-        let sources = inputs.iter().map(|input| input.path.clone());
-        let read = Vec::from_iter(sources.chain(folders.take_tried()).chain(option_files.paths()));
-        guard.protect(&read);
+
+        let mut dependencies: Vec<PathBuf> = inputs.into_iter().map(|input| input.path).collect();
+        dependencies.extend(includer.take_tried());
+        dependencies.extend(option_files.texts.into_keys());
+        for path in &dependencies {
+            guard.protect(path);
+        }
         if let Some(path) = self.depfile {
-            let targets = depfile::words(outputs.iter().map(|(path, _)| path))?;
-            outputs.push((path, depfile::rule(&targets, read)?.into_bytes().into()));
+            let rule = rule_for(&outputs, &dependencies)?;
+            outputs.push(OutputFile::text(path, rule));
         }
         guard.write_all(&outputs)
     }
 }
 
+fn print_code(code: &Code) -> Result {
+    if code.as_str().is_none() && std::io::stdout().is_terminal() {
+        return Err(Failure::call("the output is not text: give `-o FILE`"));
+    }
+    print(&code.to_bytes())
+}
+
+/// A file for each stage, which is named after its input, and one for the reflection.
 fn program_files<'a>(
     folder: &Path,
     inputs: &[Input],
     target: Target,
     translation: &'a Translation,
-) -> Vec<(PathBuf, Cow<'a, [u8]>)> {
-    let stages = translation.outputs.iter().map(|output| {
-        let input = inputs
-            .iter()
-            .find(|input| input.stage == output.stage)
-            .expect("each output has an input");
-        let name = input.path.file_name().filter(|&name| name != STANDARD_STREAM);
-        let path = folder.join(name.unwrap_or(output.stage.name().as_ref()));
-        (files::with_suffix(&path, target.extension()), output.code.to_bytes())
-    });
-    let reflection = translation.reflection.to_json() + "\n";
-    stages.chain([(folder.join(REFLECTION), reflection.into_bytes().into())]).collect()
+) -> Vec<OutputFile<'a>> {
+    let mut files = Vec::new();
+    for output in &translation.outputs {
+        let input = inputs.iter().find(|input| input.stage == output.stage);
+        let name = match input.and_then(|input| input.path.file_name()) {
+            Some(name) if name != STANDARD_STREAM => name,
+            _ => output.stage.name().as_ref(),
+        };
+        let path = with_suffix(&folder.join(name), target.extension());
+        files.push(OutputFile { path, bytes: output.code.to_bytes() });
+    }
+    files.push(OutputFile::text(folder.join(REFLECTION), translation.reflection.to_json() + "\n"));
+    files
+}
+
+fn rule_for(outputs: &[OutputFile<'_>], dependencies: &[PathBuf]) -> Result<String> {
+    let mut targets = Vec::new();
+    for output in outputs {
+        targets.push(depfile::word(&output.path)?);
+    }
+    depfile::rule(&targets.join(" "), dependencies)
 }

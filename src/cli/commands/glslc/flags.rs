@@ -5,12 +5,13 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::Stage;
-use crate::cli::{Failure, Result};
+use crate::files::failure::{Failure, Result};
+use crate::settings::Settings;
 
 pub const HELP: &str = "\
 Usage: glslc [options] file...
 
-chamfer, taking glslc's command line. An input file of - is standard input.
+chamfer, with glslc's command line. An input file of - is standard input.
 
   -c                      Write NAME.spv for each file
   -o FILE                 Write here; - is standard output
@@ -31,16 +32,8 @@ chamfer, taking glslc's command line. An input file of - is standard input.
   -fauto-map-locations    Give a location to each input and output that states none
 ";
 
-/// Each version of SPIR-V, and the environment with the latest version that is not above it.
-const VERSIONS: [(&str, &str); 7] = [
-    ("spv1.0", "vulkan1.0"),
-    ("spv1.1", "vulkan1.0"),
-    ("spv1.2", "vulkan1.0"),
-    ("spv1.3", "vulkan1.1"),
-    ("spv1.4", "vulkan1.1spv1.4"),
-    ("spv1.5", "vulkan1.2"),
-    ("spv1.6", "vulkan1.3"),
-];
+/// The flags whose value is joined to them, or is the next argument.
+const FLAGS_WITH_VALUE: [&str; 5] = ["-o", "-I", "-D", "-MF", "-MT"];
 
 /// What is written. Of several, the last here wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +48,12 @@ pub enum Goal {
     Help,
 }
 
+impl Goal {
+    pub fn only_preprocesses(self) -> bool {
+        matches!(self, Self::Preprocessed | Self::Rule)
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Format {
     #[default]
@@ -63,9 +62,15 @@ pub enum Format {
     Initializer,
 }
 
+pub struct InputFile {
+    pub path: PathBuf,
+    /// What the last `-fshader-stage` before it says.
+    pub stage: Option<Stage>,
+}
+
 #[derive(Default)]
 pub struct Flags {
-    pub files: Vec<(PathBuf, Option<Stage>)>,
+    pub files: Vec<InputFile>,
     pub goal: Goal,
     pub output: Option<PathBuf>,
     pub format: Format,
@@ -76,15 +81,31 @@ pub struct Flags {
     pub depfile: Option<PathBuf>,
     pub rule_target: Option<String>,
     optimizes: bool,
+    /// From `--target-env`.
     environment: Option<String>,
+    /// From `--target-spv`, which overrides that.
     environment_of_version: Option<&'static str>,
     stage: Option<Stage>,
+    /// The flags so far that have a counterpart among chamfer's options, in chamfer's words.
     words: Vec<OsString>,
 }
 
+/// A stage as glslc names it: `vert`, `vertex` or `tesscontrol`.
 pub fn stage(name: &str) -> Option<Stage> {
-    Stage::from_suffix(name)
-        .or(Stage::ALL.into_iter().find(|stage| stage.name().replace('-', "") == name))
+    let by_name = || Stage::ALL.iter().copied().find(|it| it.name().replace('-', "") == name);
+    Stage::from_suffix(name).or_else(by_name)
+}
+
+/// The environment with the latest version of SPIR-V that is not above `version`.
+fn environment_of(version: &str) -> Option<&'static str> {
+    match version {
+        "spv1.0" | "spv1.1" | "spv1.2" => Some("vulkan1.0"),
+        "spv1.3" => Some("vulkan1.1"),
+        "spv1.4" => Some("vulkan1.1spv1.4"),
+        "spv1.5" => Some("vulkan1.2"),
+        "spv1.6" => Some("vulkan1.3"),
+        _ => None,
+    }
 }
 
 impl Flags {
@@ -92,42 +113,45 @@ impl Flags {
         let mut flags = Self::default();
         let mut arguments = arguments.into_iter();
         while let Some(argument) = arguments.next() {
-            match argument.to_str().filter(|it| it.starts_with('-') && *it != "-") {
-                Some(flag) => flags.add(flag, &mut arguments)?,
-                None => flags.files.push((argument.into(), flags.stage)),
+            match argument.to_str() {
+                Some(flag) if flag.starts_with('-') && flag != "-" => {
+                    flags.add(flag, &mut arguments)?;
+                }
+                _ => flags.files.push(InputFile { path: argument.into(), stage: flags.stage }),
             }
         }
         Ok(flags)
     }
 
-    /// Whether the flags fit each other and the number of files.
+    /// Checks that the flags fit each other and the number of files.
     pub fn check(&self) -> Result {
+        if self.files.is_empty() {
+            return Err(Failure::call("there are no input files"));
+        }
         let has_one_output =
             self.goal == Goal::Linked || self.output.is_some() || self.depfile.is_some();
-        let writes_rule = self.goal == Goal::Rule || self.has_depfile;
-        match self.files.len() {
-            0 => Err(Failure::call("there are no input files")),
-            2.. if has_one_output => {
-                Err(Failure::call("several files need `-c`, and take neither `-o` nor `-MF`"))
-            }
-            _ if !writes_rule && (self.depfile.is_some() || self.rule_target.is_some()) => {
-                Err(Failure::call("`-MF` and `-MT` need `-M` or `-MD`"))
-            }
-            _ => Ok(()),
+        if has_one_output && self.files.len() > 1 {
+            return Err(Failure::call("several files need `-c`, and allow neither `-o` nor `-MF`"));
         }
+        let writes_rule = self.goal == Goal::Rule || self.has_depfile;
+        if !writes_rule && (self.depfile.is_some() || self.rule_target.is_some()) {
+            return Err(Failure::call("`-MF` and `-MT` need `-M` or `-MD`"));
+        }
+        Ok(())
     }
 
-    /// The same in chamfer's own options.
-    pub fn words(&self) -> Vec<OsString> {
+    /// The same as chamfer's own options.
+    pub fn settings(&self) -> Result<Settings> {
         let environment =
             self.environment_of_version.or(self.environment.as_deref()).unwrap_or("vulkan1.0");
-        let fixed = ["--target=spirv", "--api=vulkan", "--target-env", environment];
-        fixed
-            .into_iter()
-            .chain(self.optimizes.then_some("-O"))
-            .map(OsString::from)
-            .chain(self.words.clone())
-            .collect()
+        let mut words = self.words.clone();
+        words.push("--target=spirv".into());
+        words.push("--api=vulkan".into());
+        words.push(format!("--target-env={environment}").into());
+        if self.optimizes {
+            words.push("-O".into());
+        }
+        Ok(Settings::from_words(&words)?)
     }
 
     fn add(&mut self, flag: &str, rest: &mut impl Iterator<Item = OsString>) -> Result {
@@ -137,27 +161,17 @@ impl Flags {
             "-M" => self.goal = self.goal.max(Goal::Rule),
             "--version" => self.goal = self.goal.max(Goal::Version),
             "-h" | "--help" => self.goal = Goal::Help,
-            "-O" | "-Os" | "-O0" => self.optimizes = flag != "-O0",
+            "-O" | "-Os" => self.optimizes = true,
+            "-O0" => self.optimizes = false,
             "-g" => self.words.push(flag.into()),
             "-w" => self.hides_warnings = true,
             "-Werror" => self.fails_on_warning = true,
             "-MD" => self.has_depfile = true,
             "-fauto-bind-uniforms" | "-fauto-map-locations" => {}
-            _ => {
-                let Some(name) =
-                    ["-o", "-I", "-D", "-MF", "-MT"].into_iter().find(|it| flag.starts_with(it))
-                else {
-                    return self.add_setting(flag);
-                };
-                let value = Some(&flag[name.len()..])
-                    .filter(|it| !it.is_empty())
-                    .map(OsString::from)
-                    .or_else(|| rest.next());
-                self.add_value(
-                    name,
-                    value.ok_or_else(|| Failure::call(format!("`{name}` needs a value")))?,
-                );
-            }
+            _ => match FLAGS_WITH_VALUE.iter().find(|&name| flag.starts_with(name)) {
+                Some(name) => self.add_value(name, value_of(name, flag, rest)?),
+                None => self.add_assignment(flag)?,
+            },
         }
         Ok(())
     }
@@ -168,37 +182,46 @@ impl Flags {
             "-MF" => self.depfile = Some(value.into()),
             "-MT" => self.rule_target = Some(value.display().to_string()),
             _ => {
+                // glslc defines a macro without a value as nothing, where chamfer defines it as 1.
                 if name == "-D" && !value.as_encoded_bytes().contains(&b'=') {
                     value.push("=");
                 }
-                self.words.extend([name.into(), value]);
+                self.words.push(name.into());
+                self.words.push(value);
             }
         }
     }
 
     /// A flag with an `=`.
-    fn add_setting(&mut self, flag: &str) -> Result {
-        let refused = || {
-            Failure::call(format!(
-                "chamfer does not take glslc's `{flag}`; `--help` lists what it takes"
-            ))
+    fn add_assignment(&mut self, flag: &str) -> Result {
+        let unsupported = || {
+            let advice = "`--help` lists what it accepts";
+            Failure::call(format!("chamfer does not accept glslc's `{flag}`; {advice}"))
         };
-        match flag.split_once('=').ok_or_else(refused)? {
-            ("-std", version) => self.words.extend(["--source-version".into(), version.into()]),
-            ("-fshader-stage", name) => self.stage = Some(stage(name).ok_or_else(refused)?),
+        match flag.split_once('=').ok_or_else(unsupported)? {
+            ("-std", version) => self.words.push(format!("--source-version={version}").into()),
+            ("-fshader-stage", name) => self.stage = Some(stage(name).ok_or_else(unsupported)?),
             ("--target-env", "vulkan") => self.environment = None,
             ("--target-env", name) if name.starts_with("vulkan") => {
-                self.environment = Some(name.into())
+                self.environment = Some(name.into());
             }
-            ("--target-spv", name) => {
+            ("--target-spv", version) => {
                 self.environment_of_version =
-                    Some(VERSIONS.iter().find(|it| it.0 == name).ok_or_else(refused)?.1);
+                    Some(environment_of(version).ok_or_else(unsupported)?);
             }
             ("-mfmt", "bin") => self.format = Format::Binary,
             ("-mfmt", "num") => self.format = Format::Numbers,
             ("-mfmt", "c") => self.format = Format::Initializer,
-            _ => return Err(refused()),
+            _ => return Err(unsupported()),
         }
         Ok(())
+    }
+}
+
+/// What follows `name` in `flag`, or else the next argument.
+fn value_of(name: &str, flag: &str, rest: &mut impl Iterator<Item = OsString>) -> Result<OsString> {
+    match &flag[name.len()..] {
+        "" => rest.next().ok_or_else(|| Failure::call(format!("`{name}` needs a value"))),
+        joined => Ok(joined.into()),
     }
 }

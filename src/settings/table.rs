@@ -1,0 +1,341 @@
+//! Every option. A new one needs a row here and nothing else.
+
+use super::resolve::read;
+use super::{Definition, Kind, syntax};
+use crate::Target;
+use crate::back::spirv::{DebugInfo, Environment};
+use crate::dialect::{Api, Spec};
+use crate::pipeline::{Os, Profiles, parse_vendor_id};
+use crate::tree_util::Rules;
+
+const LANGUAGE: Definition = under("Language");
+const PREPROCESSOR: Definition = under("Preprocessor");
+const TARGET: Definition = under("Target");
+const BINDINGS: Definition = under("Bindings, for SPIR-V, WGSL, HLSL and MSL");
+const PASSES: Definition = under("Passes");
+const OPTIMIZING: Definition = under("Optimising");
+const DRIVER: Definition = under("Driver");
+
+/// What a row under `heading` has unless it says otherwise.
+const fn under(heading: &'static str) -> Definition {
+    Definition {
+        long: None,
+        short: None,
+        heading,
+        help: "",
+        value_name: "",
+        needs_target: false,
+        kind: Kind::Flag(|_| {}),
+    }
+}
+
+/// Options are applied in this order, so a row may read what an earlier one has set. A build also
+/// hashes them in this order: moving a row makes every output folder that uses it stale.
+pub(crate) static OPTIONS: &[Definition] = &[
+    Definition {
+        long: Some("spec"),
+        value_name: "SPEC",
+        help: "Hold the source to exactly these rules. Without it, what desktop drivers forgive \
+               is a warning",
+        kind: Kind::Choice(
+            || Spec::ALL.iter().map(|spec| spec.name()).collect(),
+            |draft, name| draft.options.spec = Spec::ALL.into_iter().find(|it| it.name() == name),
+        ),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("api"),
+        value_name: "API",
+        help: "Whose GLSL the source is, when there is no `--spec`",
+        kind: Kind::Choice(
+            || vec!["opengl", "vulkan"],
+            |draft, name| {
+                draft.options.api = Some(if name == "vulkan" { Api::Vulkan } else { Api::OpenGl });
+            },
+        ),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("source-version"),
+        value_name: "VERSION",
+        help: "Read the source as this version, whatever it says: `450`, `310es`, \
+               `150compatibility`",
+        kind: Kind::Value(|draft, text| {
+            draft.options.source_version = Some(syntax::version(text)?);
+            Ok(())
+        }),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("extension"),
+        value_name: "GL_X",
+        help: "An extension that the WebGL page has enabled",
+        kind: Kind::List(|draft, name| {
+            draft.options.extensions.insert(syntax::extension(name)?);
+            Ok(())
+        }),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("limits"),
+        value_name: "FILE",
+        help: "A file of limits, one a line: `MaxDrawBuffers 4`",
+        kind: Kind::Path(|draft, path, files| {
+            let (name, text) = read(path, files)?;
+            Ok(syntax::apply_limits_file(&name, &text, draft.limits())?)
+        }),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("limit"),
+        value_name: "NAME=VALUE",
+        help: "Set one limit, such as `MaxDrawBuffers=4`",
+        kind: Kind::Pairs(|draft, text| {
+            let (limit, value) = syntax::limit(text)?;
+            draft.limits()[limit] = value;
+            Ok(())
+        }),
+        ..LANGUAGE
+    },
+    Definition {
+        long: Some("define"),
+        short: Some('D'),
+        value_name: "NAME[=VALUE]",
+        help: "Define a macro, as 1 if there is no value",
+        kind: Kind::Pairs(|draft, text| {
+            let (name, value) = text.split_once('=').unwrap_or((text, "1"));
+            draft.options.defines.push((name.into(), value.into()));
+            Ok(())
+        }),
+        ..PREPROCESSOR
+    },
+    Definition {
+        long: Some("include"),
+        short: Some('I'),
+        value_name: "DIR",
+        help: "Look for includes in this folder too",
+        kind: Kind::Paths(|draft, folder, _| {
+            draft.include_folders.push(folder.into());
+            Ok(())
+        }),
+        ..PREPROCESSOR
+    },
+    Definition {
+        long: Some("target"),
+        value_name: "TARGET",
+        help: "The language to write",
+        kind: Kind::Choice(
+            || Target::ALL.iter().map(|target| target.name()).collect(),
+            |draft, name| draft.options.target = Target::from_name(name).unwrap_or_default(),
+        ),
+        ..TARGET
+    },
+    Definition {
+        long: Some("target-version"),
+        value_name: "N",
+        help: "The GLSL or ESSL version to write, such as 330 [default: the input's own, or the \
+               lowest that can express it]",
+        needs_target: true,
+        kind: Kind::Value(|draft, text| {
+            draft.options.target_version = Some(syntax::integer(text)?);
+            Ok(())
+        }),
+        ..TARGET
+    },
+    Definition {
+        long: Some("target-env"),
+        value_name: "ENV",
+        help: "The Vulkan that SPIR-V is for [default: the lowest that can express the shader]",
+        needs_target: true,
+        kind: Kind::Choice(
+            || Environment::ALL.iter().map(|environment| environment.name()).collect(),
+            |draft, name| {
+                let environment = Environment::ALL.iter().find(|it| it.name() == name);
+                draft.options.spirv.environment = environment.copied();
+            },
+        ),
+        ..TARGET
+    },
+    Definition {
+        short: Some('g'),
+        help: "Put the source and its lines into SPIR-V",
+        needs_target: true,
+        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Lines),
+        ..TARGET
+    },
+    Definition {
+        long: Some("debug-info"),
+        help: "Put the source, types, scopes and variables into SPIR-V, as \
+               NonSemantic.Shader.DebugInfo.100",
+        needs_target: true,
+        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Full),
+        ..TARGET
+    },
+    Definition {
+        long: Some("bind"),
+        value_name: "NAME=GROUP:BINDING",
+        help: "Bind a block, an opaque uniform or `gl_uniforms` here. A second pair is for a \
+               texture's sampler: `map=1:0,1:1`",
+        kind: Kind::Pairs(|draft, text| {
+            let (name, chosen) = syntax::binding(text)?;
+            draft.options.bindings.chosen.insert(name, chosen);
+            Ok(())
+        }),
+        ..BINDINGS
+    },
+    Definition {
+        long: Some("group"),
+        value_name: "N",
+        help: "The group of the resources that have no other [default: 0]",
+        kind: Kind::Value(|draft, text| {
+            draft.options.bindings.group = syntax::integer(text)?;
+            Ok(())
+        }),
+        ..BINDINGS
+    },
+    Definition {
+        long: Some("harden"),
+        help: "Apply the safety passes and limits for untrusted shaders. WebGL implies it",
+        kind: Kind::Flag(|draft| draft.options.harden = true),
+        ..PASSES
+    },
+    Definition {
+        long: Some("enable"),
+        value_name: "PASS",
+        help: "Turn a pass on. `chamfer passes` lists them",
+        kind: Kind::CommaList(|draft, pass| push(&mut draft.options.enable, pass)),
+        ..PASSES
+    },
+    Definition {
+        long: Some("disable"),
+        value_name: "PASS",
+        help: "Turn a pass off",
+        kind: Kind::CommaList(|draft, pass| push(&mut draft.options.disable, pass)),
+        ..PASSES
+    },
+    Definition {
+        long: Some("verify"),
+        help: "Run the verifier after every pass",
+        kind: Kind::Flag(|draft| draft.options.verify = true),
+        ..PASSES
+    },
+    Definition {
+        long: Some("check-meaning"),
+        help: "Run the shader on the CPU before and after every pass, and fail if a result changes",
+        kind: Kind::Flag(|draft| draft.options.check_meaning = true),
+        ..PASSES
+    },
+    Definition {
+        long: Some("optimize"),
+        short: Some('O'),
+        help: "Optimise",
+        kind: Kind::Flag(|draft| draft.options.optimize = true),
+        ..OPTIMIZING
+    },
+    Definition {
+        long: Some("minify"),
+        help: "Shorten the text: short names outside the interface, and no spaces",
+        kind: Kind::Flag(|draft| draft.options.minify = true),
+        ..OPTIMIZING
+    },
+    Definition {
+        long: Some("uniform"),
+        value_name: "NAME=VALUES",
+        help: "Fix a uniform to a value, such as `light.color=1,0.5,0`",
+        kind: Kind::Pairs(|draft, text| {
+            draft.options.fixed_uniforms.push(syntax::fixed_uniform(text)?);
+            Ok(())
+        }),
+        ..OPTIMIZING
+    },
+    Definition {
+        long: Some("specialize"),
+        value_name: "ID=VALUE",
+        help: "Fix the specialisation constant with this `constant_id` to a value",
+        kind: Kind::Pairs(|draft, text| {
+            draft.options.fixed_constants.push(syntax::fixed_constant(text)?);
+            Ok(())
+        }),
+        ..OPTIMIZING
+    },
+    Definition {
+        long: Some("feedback-varying"),
+        value_name: "NAME",
+        help: "Keep a varying that transform feedback captures, although the next stage does not \
+               read it",
+        kind: Kind::CommaList(|draft, name| push(&mut draft.options.feedback_varyings, name)),
+        ..OPTIMIZING
+    },
+    Definition {
+        long: Some("rules"),
+        value_name: "FILE",
+        help: "Apply the rewrite rules in this file, such as `pow($x, 2.0) => $x * $x;`",
+        kind: Kind::Paths(|draft, path, files| {
+            let (name, text) = read(path, files)?;
+            draft.options.rules.push(Rules::parse(&name, &text)?);
+            Ok(())
+        }),
+        ..PASSES
+    },
+    Definition {
+        long: Some("print-after"),
+        value_name: "PASS",
+        help: "Show what a pass changes, as a diff. `all` shows every pass",
+        kind: Kind::CommaList(|draft, pass| push(&mut draft.print_after, pass)),
+        ..PASSES
+    },
+    Definition {
+        long: Some("timings"),
+        help: "Show the time of each phase and pass",
+        kind: Kind::Flag(|draft| draft.shows_timings = true),
+        ..PASSES
+    },
+    Definition {
+        long: Some("driver"),
+        value_name: "TEXT",
+        help: "Turn on the workarounds for a driver, given its vendor, renderer and version \
+               strings joined by spaces",
+        kind: Kind::Value(|draft, text| {
+            draft.driver().strings = text.into();
+            Ok(())
+        }),
+        ..DRIVER
+    },
+    Definition {
+        long: Some("vendor-id"),
+        value_name: "ID",
+        help: "Turn on the workarounds for the device with this PCI vendor id, such as `0x10de`",
+        kind: Kind::Value(|draft, text| {
+            draft.driver().vendor_id = Some(parse_vendor_id(text)?);
+            Ok(())
+        }),
+        ..DRIVER
+    },
+    Definition {
+        long: Some("os"),
+        value_name: "NAME",
+        help: "The system that the driver runs on",
+        kind: Kind::Choice(
+            || Os::ALL.iter().map(|os| os.name()).collect(),
+            |draft, name| draft.driver().os = Os::from_name(name),
+        ),
+        ..DRIVER
+    },
+    Definition {
+        long: Some("profiles"),
+        value_name: "FILE",
+        help: "A file of more drivers and their fixes",
+        kind: Kind::Paths(|draft, path, files| {
+            let (name, text) = read(path, files)?;
+            let profiles = draft.driver().profiles.get_or_insert_with(Profiles::built_in);
+            Ok(profiles.add(&name, &text, |rules: &str| files.read(rules.as_ref()))?)
+        }),
+        ..DRIVER
+    },
+];
+
+/// Applies an option whose values are names. The translator checks those.
+fn push(names: &mut Vec<String>, name: &str) -> Result<(), String> {
+    names.push(name.into());
+    Ok(())
+}
