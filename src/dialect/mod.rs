@@ -17,7 +17,7 @@ pub(crate) use extension::OutputUse;
 pub use extension::{Extension, Extensions};
 pub use feature::Feature;
 pub use limits::{Limit, Limits};
-pub(crate) use named::named_enum;
+pub(crate) use named::{listed_enum, named_enum};
 pub use stage::{Pipeline, Stage, StageSet};
 
 /// What `#version` says.

@@ -7,8 +7,8 @@
 //! | `step`, as a uniform that hides the built-in in the source too | `step` | `_ustep` | `webgl_7b21...` |
 //! | a pass's `color` | `cf_color` | `cf_color` | `cf_color` |
 //!
-//! No two names of a shader meet: a user's name that looks like one of these results is prefixed in
-//! its turn.
+//! No two names of a shader collide: a user's name that looks like one of these results gets a
+//! prefix too.
 
 use std::fmt::Write;
 
@@ -23,7 +23,7 @@ const BLOCK: &str = "_b";
 const INTERNAL: &str = "cf_";
 const HASHED: &str = "webgl_";
 
-/// The rules for output names. A name depends on nothing else, so stages that are translated apart
+/// The rules for output names. A name depends on nothing else, so separately translated stages
 /// still link.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Naming {
@@ -51,7 +51,7 @@ pub(crate) enum Scope {
 }
 
 impl Naming {
-    /// The longest name that every GLSL compiler takes.
+    /// The longest name that every GLSL compiler accepts.
     pub(crate) const LONGEST: usize = 1024;
 
     /// Appends the name of a variable outside functions. A block instance without a name has none.
@@ -136,15 +136,14 @@ impl Naming {
         // What a reserved name turns into is reserved too. Scopes nest, so it is reserved in all of
         // them.
         let bare = if text.starts_with(USER) { text.trim_start_matches(USER) } else { text };
-        let (word, scope) = match bare.len() == text.len() {
-            true => (word, scope),
-            false => (names.find(bare).and_then(Name::word), Scope::Global),
-        };
-        let scope = if scope == Scope::Interface && word.is_some_and(|it| self.may_hide(it)) {
-            Scope::Inner
+        let (word, mut scope) = if bare.len() == text.len() {
+            (word, scope)
         } else {
-            scope
+            (names.find(bare).and_then(Name::word), Scope::Global)
         };
+        if scope == Scope::Interface && word.is_some_and(|word| self.may_hide(word)) {
+            scope = Scope::Inner;
+        }
         bare.starts_with(INTERNAL)
             || self.target.is_some_and(|target| reserves(target, bare, word, scope))
     }
@@ -167,34 +166,30 @@ impl Naming {
     }
 }
 
-/// Desktop drivers keep what the core profile has removed, and the writer may enable an extension
-/// for any stage. One that it enables only where the source does is left out: that source already
-/// avoids the extension's words.
+/// Desktop drivers keep the words that the core profile has removed.
+fn with_removed_words(version: Version) -> Version {
+    if version.is_es() { version } else { Version { profile: Profile::Compatibility, ..version } }
+}
+
+/// The writer may enable an extension for any stage, so the words of extensions count. One that it
+/// enables only where the source does is left out: that source already avoids its words.
 fn exists_in(version: Version, availability: &Availability) -> bool {
-    let version = if version.is_es() {
-        version
-    } else {
-        Version { profile: Profile::Compatibility, ..version }
-    };
+    if availability.api == Some(Api::Vulkan) {
+        return false;
+    }
+    let version = with_removed_words(version);
     let is_used_freely = |extension: Extension| extension.output_use(version) == OutputUse::Freely;
-    availability.api != Some(Api::Vulkan)
-        && (availability.is_core_in(version)
-            || availability.extensions_for(version).any(is_used_freely))
+    availability.is_core_in(version) || availability.extensions_for(version).any(is_used_freely)
+}
+
+/// glslang rejects these names in every version.
+fn is_reserved_by_glslang(text: &str) -> bool {
+    matches!(text, "active" | "case" | "common" | "filter" | "partition" | "shared")
+        || matches!(text, "devicecoherent" | "nonprivate")
 }
 
 fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> bool {
-    // glslang refuses these in every version, and the names of most types too.
-    if matches!(
-        text,
-        "active"
-            | "case"
-            | "common"
-            | "filter"
-            | "partition"
-            | "shared"
-            | "devicecoherent"
-            | "nonprivate"
-    ) {
+    if is_reserved_by_glslang(text) {
         return true;
     }
     let Some(word) = word else {
@@ -202,14 +197,16 @@ fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> b
         return text.starts_with("GL_")
             || is_for_webgl && text.strip_prefix('_').unwrap_or(text).starts_with(HASHED);
     };
-    let target =
-        if target.is_es() { target } else { Version { profile: Profile::Compatibility, ..target } };
-    let exists = |availability: &Availability| exists_in(target, availability);
-    word.reserved().is_core_in(target)
-        || matches!(word.meaning(), Meaning::Type(_))
-            && word.availability().api != Some(Api::Vulkan)
-        || word.meaning() != Meaning::Plain && exists(word.availability())
-        || scope != Scope::Inner && word.overloads().any(|overload| exists(overload.availability()))
+    let is_keyword_or_type = match word.meaning() {
+        Meaning::Plain => false,
+        // glslang rejects the names of most types in every version.
+        Meaning::Type(_) => word.availability().api != Some(Api::Vulkan),
+        _ => exists_in(target, word.availability()),
+    };
+    let is_function = || word.overloads().any(|it| exists_in(target, it.availability()));
+    is_keyword_or_type
+        || word.reserved().is_core_in(with_removed_words(target))
+        || scope != Scope::Inner && is_function()
 }
 
 /// ESSL 1.00 reserves such names (3.7), and no prefix cures that.

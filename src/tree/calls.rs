@@ -14,9 +14,17 @@ pub fn find_main(shader: &Shader) -> Option<(FunctionId, NodeId)> {
 /// The calls of a shader, as they were when this was made.
 #[derive(Clone, Debug)]
 pub struct CallGraph {
-    /// The caller, the callee and the call, sorted. A global's initialiser has no caller.
-    calls: Vec<(Option<FunctionId>, FunctionId, NodeId)>,
-    functions: usize,
+    /// Sorted, so that the calls of one caller stand together.
+    calls: Vec<Call>,
+    function_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Call {
+    /// A global's initialiser has no caller.
+    caller: Option<FunctionId>,
+    callee: FunctionId,
+    node: NodeId,
 }
 
 impl CallGraph {
@@ -24,83 +32,65 @@ impl CallGraph {
     /// host may select.
     pub fn new(shader: &Shader) -> Self {
         let mut calls = Vec::new();
-        for call in shader
-            .find_including_detached(Kind::Call)
-            .chain(shader.find_including_detached(Kind::CallSubroutine))
-        {
-            let Some(item) =
-                shader.ancestors(call).find(|&it| shader.parent(it) == Some(Shader::ROOT))
-            else {
-                continue;
-            };
-            let caller =
-                if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
-            match shader.op(call) {
-                Op::Call(callee) => calls.push((caller, callee, call)),
-                op => calls.extend(shader.function_ids().filter_map(|choice| {
-                    match &shader[choice].subroutine {
-                        Subroutine::Choice(types, _)
-                            if types.iter().any(|&it| op == Op::CallSubroutine(it)) =>
-                        {
-                            Some((caller, choice, call))
-                        }
-                        _ => None,
-                    }
-                })),
+        for kind in [Kind::Call, Kind::CallSubroutine] {
+            for node in shader.find_including_detached(kind) {
+                add_calls(shader, node, &mut calls);
             }
         }
         calls.sort_unstable();
         calls.dedup();
-        Self { calls, functions: shader.function_ids().len() }
+        Self { calls, function_count: shader.function_ids().len() }
     }
 
     fn range_of(&self, caller: Option<FunctionId>) -> Range<usize> {
-        let start = self.calls.partition_point(|call| call.0 < caller);
-        start..start + self.calls[start..].partition_point(|call| call.0 == caller)
+        let start = self.calls.partition_point(|call| call.caller < caller);
+        let count = self.calls[start..].partition_point(|call| call.caller == caller);
+        start..start + count
     }
 
-    fn calls_of(&self, caller: Option<FunctionId>) -> &[(Option<FunctionId>, FunctionId, NodeId)] {
+    fn calls_of(&self, caller: Option<FunctionId>) -> &[Call] {
         &self.calls[self.range_of(caller)]
     }
 
     /// Each call in `caller`, with its callee.
     pub fn callees(&self, caller: FunctionId) -> impl Iterator<Item = (FunctionId, NodeId)> {
-        self.calls_of(Some(caller)).iter().map(|&(_, callee, call)| (callee, call))
+        self.calls_of(Some(caller)).iter().map(|call| (call.callee, call.node))
     }
 
     /// For each function, whether it is one of `roots`, or they or a global's initialiser may come
     /// to call it.
     pub fn reachable(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
-        let mut reached = vec![false; self.functions];
-        let mut pending: Vec<FunctionId> =
-            roots.into_iter().chain(self.calls_of(None).iter().map(|call| call.1)).collect();
+        self.reachable_from(Vec::from_iter(roots))
+    }
+
+    fn reachable_from(&self, mut pending: Vec<FunctionId>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.function_count];
+        pending.extend(self.calls_of(None).iter().map(|call| call.callee));
         while let Some(function) = pending.pop() {
-            if !std::mem::replace(&mut reached[function.index()], true) {
-                pending.extend(self.callees(function).map(|(callee, _)| callee));
+            if !is_reached[function.index()] {
+                is_reached[function.index()] = true;
+                pending.extend(self.calls_of(Some(function)).iter().map(|call| call.callee));
             }
         }
-        reached
+        is_reached
     }
 
     /// Every function, each after all that it calls.
     ///
     /// # Errors
-    /// A cycle: each function in it with its call of the next. A shader that the front end took has
-    /// none.
+    /// A cycle: each function in it with its call of the next. A shader that the front end has
+    /// accepted has none.
     pub fn callees_first(&self) -> Result<Vec<FunctionId>, Vec<(FunctionId, NodeId)>> {
         let mut walk = CalleesFirst::default();
-        let mut order = Vec::with_capacity(self.functions);
-        walk.reset(self.functions);
-        for root in (0..self.functions as u32).map(FunctionId) {
-            walk.visit(
-                root,
-                |caller| self.range_of(Some(caller)),
-                |call| self.calls[call].1,
-                |done| order.push(done),
-            )
-            .map_err(|cycle| {
-                Vec::from_iter(cycle.iter().map(|(it, calls)| (*it, self.calls[calls.start].2)))
-            })?;
+        walk.reset(self.function_count);
+        let mut order = Vec::with_capacity(self.function_count);
+        let calls_of = |caller| self.range_of(Some(caller));
+        let callee = |call: usize| self.calls[call].callee;
+        for root in (0..self.function_count as u32).map(FunctionId) {
+            if let Err(cycle) = walk.visit(root, calls_of, callee, |done| order.push(done)) {
+                let steps = cycle.iter().map(|(open, calls)| (*open, self.calls[calls.start].node));
+                return Err(steps.collect());
+            }
         }
         Ok(order)
     }
@@ -108,28 +98,43 @@ impl CallGraph {
     /// The number of functions in the longest chain of calls, given
     /// [`callees_first`](Self::callees_first).
     pub(crate) fn depth(&self, order: &[FunctionId]) -> usize {
-        let mut depths = vec![0; self.functions];
+        let mut depths = vec![0; self.function_count];
         for &function in order {
-            depths[function.index()] = 1 + self
-                .callees(function)
-                .map(|(callee, _)| depths[callee.index()])
-                .max()
-                .unwrap_or(0);
+            let deepest = self.callees(function).map(|(callee, _)| depths[callee.index()]).max();
+            depths[function.index()] = 1 + deepest.unwrap_or(0);
         }
         depths.into_iter().max().unwrap_or(0)
     }
 
     /// Checks that each function that is called has a body.
     pub(crate) fn require_definitions(&self, shader: &Shader) -> Result<()> {
-        let Some(&(_, callee, call)) = self.calls.iter().find(|call| shader.body(call.1).is_none())
-        else {
+        let Some(call) = self.calls.iter().find(|call| shader.body(call.callee).is_none()) else {
             return Ok(());
         };
-        let error = Diagnostic::error(
-            shader.span(call),
-            format!("`{}` is called, but never defined", &shader[shader[callee].name]),
-        );
-        Err(error.with_label(shader[callee].span, "declared here"))
+        let callee = &shader[call.callee];
+        let message = format!("`{}` is called, but never defined", &shader[callee.name]);
+        let error = Diagnostic::error(shader.span(call.node), message);
+        Err(error.with_label(callee.span, "declared here"))
+    }
+}
+
+/// Adds what `node` may call, if it is in the tree.
+fn add_calls(shader: &Shader, node: NodeId, calls: &mut Vec<Call>) {
+    let is_item = |&ancestor: &NodeId| shader.parent(ancestor) == Some(Shader::ROOT);
+    let Some(item) = shader.ancestors(node).find(is_item) else { return };
+    let caller = if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
+    match shader.op(node) {
+        Op::Call(callee) => calls.push(Call { caller, callee, node }),
+        Op::CallSubroutine(prototype) => {
+            for callee in shader.function_ids() {
+                if let Subroutine::Choice(types, _) = &shader[callee].subroutine
+                    && types.contains(&prototype)
+                {
+                    calls.push(Call { caller, callee, node });
+                }
+            }
+        }
+        _ => {}
     }
 }
 
@@ -158,9 +163,11 @@ impl CalleesFirst {
         self.states.resize(functions, State::New);
     }
 
-    /// Hands `meet` what `root` comes to call and then `root`, but for those that it has met
-    /// before. The error is a cycle, in which the first of each function's calls is that of the
-    /// next.
+    /// Calls `meet` with each function that `root` may come to call, and then with `root`. It
+    /// leaves out those that an earlier visit has met.
+    ///
+    /// # Errors
+    /// A cycle: its functions, each with a range of calls whose first is that of the next function.
     #[inline]
     pub fn visit(
         &mut self,
@@ -185,7 +192,8 @@ impl CalleesFirst {
                 State::Done => calls.start += 1,
                 State::New => path.push((next, calls_of(next))),
                 State::Open => {
-                    return Err(&path[path.iter().take_while(|(open, _)| *open != next).count()..]);
+                    let start = path.iter().take_while(|(open, _)| *open != next).count();
+                    return Err(&path[start..]);
                 }
             }
         }

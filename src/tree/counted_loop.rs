@@ -1,6 +1,10 @@
-//! The one form of loop that every ESSL 1.00 compiler takes (Appendix A, section 4).
+//! The one form of loop that every ESSL 1.00 compiler accepts (Appendix A, section 4).
 
 use super::{BinaryOp, NodeId, Op, Shader, Type, VariableId};
+
+const START: &str = "a loop must start by declaring one `int` or `float` with a constant value";
+const CONDITION: &str = "a loop's condition must compare its index with a constant";
+const STEP: &str = "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant";
 
 /// The parts of `for (int i = first; i < bound; i += step)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,40 +33,30 @@ pub fn counted_loop(
     [start, condition, step]: [NodeId; 3],
 ) -> Result<CountedLoop, (NodeId, &'static str)> {
     let is_constant = |node: NodeId| shader.constant(node).is_some();
-    let (index, first) = match (shader.op(start), shader.children(start)) {
-        (Op::Declaration(index), &[first])
-            if matches!(shader[index].ty, Type::INT | Type::FLOAT) && is_constant(first) =>
-        {
-            (index, first)
-        }
-        _ => {
-            return Err((
-                start,
-                "a loop must start by declaring one `int` or `float` with a constant value",
-            ));
-        }
+    let (Op::Declaration(index), &[first]) = (shader.op(start), shader.children(start)) else {
+        return Err((start, START));
     };
+    if !matches!(shader[index].ty, Type::INT | Type::FLOAT) || !is_constant(first) {
+        return Err((start, START));
+    }
+
     let is_index = |node: NodeId| shader.symbol(node) == Some(index);
-    let (comparison, bound) = match (shader.op(condition), shader.children(condition)) {
-        (Op::Binary(op), &[left, bound])
-            if (op.is_ordering() || op.is_equality()) && is_index(left) && is_constant(bound) =>
-        {
-            (op, bound)
+    let Op::Binary(comparison) = shader.op(condition) else { return Err((condition, CONDITION)) };
+    let [compared, bound] = shader.operands(condition);
+    let compares = comparison.is_ordering() || comparison.is_equality();
+    if !compares || !is_index(compared) || !is_constant(bound) {
+        return Err((condition, CONDITION));
+    }
+
+    let (direction, amount) = match (shader.op(step), shader.children(step)) {
+        (Op::Unary(op), &[operand]) if is_index(operand) => (op.step(), None),
+        (Op::Assign(op), &[target, amount]) if is_index(target) && is_constant(amount) => {
+            (op, Some(amount))
         }
-        _ => return Err((condition, "a loop's condition must compare its index with a constant")),
+        _ => (None, None),
     };
-    let stepped = match (shader.op(step), shader.children(step)) {
-        (Op::Unary(op), &[operand]) if is_index(operand) => {
-            op.step().map(|direction| (direction, None))
-        }
-        (Op::Assign(Some(op @ (BinaryOp::Add | BinaryOp::Subtract))), &[target, amount])
-            if is_index(target) && is_constant(amount) =>
-        {
-            Some((op, Some(amount)))
-        }
-        _ => None,
+    let Some(direction @ (BinaryOp::Add | BinaryOp::Subtract)) = direction else {
+        return Err((step, STEP));
     };
-    let (direction, step) = stepped
-        .ok_or((step, "a loop must step its index by `++`, `--`, or `+=` or `-=` a constant"))?;
-    Ok(CountedLoop { index, first, comparison, bound, direction, step })
+    Ok(CountedLoop { index, first, comparison, bound, direction, step: amount })
 }

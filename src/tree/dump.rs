@@ -3,7 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::{
-    LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, Type, TypeKind, Value, VariableId,
+    LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, StructId, Type, TypeKind, Value,
+    VariableId,
 };
 
 impl Shader {
@@ -31,10 +32,14 @@ impl Shader {
     /// The names of `types`, with commas between. A long list is cut short.
     pub fn type_list(&self, types: impl IntoIterator<Item = Type>) -> String {
         const SHOWN: usize = 16;
-        let names = types.into_iter().take(SHOWN + 1).enumerate();
-        let names: Vec<String> = names
-            .map(|(at, ty)| if at < SHOWN { self.type_name(ty) } else { "...".into() })
-            .collect();
+        let mut names = Vec::new();
+        for ty in types {
+            if names.len() == SHOWN {
+                names.push("...".to_owned());
+                break;
+            }
+            names.push(self.type_name(ty));
+        }
         names.join(", ")
     }
 
@@ -47,16 +52,7 @@ impl Shader {
     pub fn dump_with(&self, annotate: impl Fn(NodeId) -> Option<String>) -> String {
         let mut text = format!("{} shader, {}\n", self.stage(), self.dialect.version);
         for id in self.types.struct_ids() {
-            let fields = self[id].fields.iter();
-            let fields = fields.map(|it| {
-                format!(" {}: {};", &self[it.name], typed(self, it.precision.keyword(), it.ty))
-            });
-            let _ = writeln!(
-                text,
-                "struct {} {{{} }}",
-                &self[self[id].name],
-                fields.collect::<String>()
-            );
+            text += &struct_line(self, id);
         }
         let mut pending: Vec<(NodeId, usize)> =
             self.children(Self::ROOT).iter().rev().map(|&it| (it, 0)).collect();
@@ -67,6 +63,15 @@ impl Shader {
         }
         text
     }
+}
+
+fn struct_line(shader: &Shader, id: StructId) -> String {
+    let mut line = format!("struct {} {{", &shader[shader[id].name]);
+    for field in &shader[id].fields {
+        let ty = typed(shader, field.precision.keyword(), field.ty);
+        line += &format!(" {}: {ty};", &shader[field.name]);
+    }
+    line + " }\n"
 }
 
 fn typed(shader: &Shader, precision: &str, ty: Type) -> String {
@@ -123,21 +128,19 @@ fn symbol(shader: &Shader, name: Name, namespace: Namespace, id: usize) -> Strin
 
 fn declaration(shader: &Shader, id: VariableId) -> String {
     let variable = &shader[id];
-    let layout = variable.layout.iter().map(|(key, number)| match key.group() {
-        LayoutGroup::Number => format!("{}={number}", key.name()),
-        _ => key.name().to_owned(),
-    });
-    let keywords = variable
-        .qualifiers
-        .keywords()
-        .chain([variable.storage.keyword(), variable.precision.keyword()]);
-    let words: Vec<String> =
-        layout.chain(keywords.filter(|it| !it.is_empty()).map(str::to_owned)).collect();
-    format!(
-        "{}: {}",
-        describe(shader, Op::Symbol(id)),
-        typed(shader, &words.join(" "), variable.ty)
-    )
+    let mut words = Vec::new();
+    for (key, number) in variable.layout.iter() {
+        words.push(match key.group() {
+            LayoutGroup::Number => format!("{}={number}", key.name()),
+            _ => key.name().to_owned(),
+        });
+    }
+    words.extend(variable.qualifiers.keywords().map(str::to_owned));
+    words.push(variable.storage.keyword().to_owned());
+    words.push(variable.precision.keyword().to_owned());
+    words.retain(|word| !word.is_empty());
+    let ty = typed(shader, &words.join(" "), variable.ty);
+    format!("{}: {ty}", describe(shader, Op::Symbol(id)))
 }
 
 /// A few words for what `op` does.
@@ -154,10 +157,9 @@ pub(super) fn describe(shader: &Shader, op: Op) -> String {
         Op::Binary(op) => op.symbol().into(),
         Op::Assign(op) => format!("{}=", op.map_or("", |op| op.symbol())),
         Op::Swizzle(swizzle) => {
-            format!(
-                ".{}",
-                swizzle.iter().map(|it| char::from(b"xyzw"[it as usize])).collect::<String>()
-            )
+            let letters: String =
+                swizzle.iter().map(|it| ['x', 'y', 'z', 'w'][it as usize]).collect();
+            format!(".{letters}")
         }
         Op::Call(id) | Op::CallSubroutine(id) => format!("call {}", function(id)),
         Op::Function(id) => format!("function {}", function(id)),

@@ -1,16 +1,18 @@
 //! The ways to change the tree. Each keeps parents and positions right.
 
-use std::collections::BTreeSet;
+use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use super::node::Node;
-use super::{Builtin, NodeId, Op, Precision, Shader, Type, VariableId, typing};
+use super::{Builtin, NodeId, Op, Precision, Shader, Type, typing};
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
 
 /// A node that has no parent, with all below it.
 ///
-/// Attaching consumes it, so a node cannot get two parents. A second use needs
-/// [`deep_copy`](crate::tree_util::deep_copy).
+/// Attaching consumes it, so a second use needs [`deep_copy`](crate::tree_util::deep_copy). Taking
+/// one node twice does give two of these, and then [`verify`](super::verify) finds that the node
+/// has two parents.
 #[derive(Debug, PartialEq, Eq)]
 #[must_use = "a subtree does nothing until it is attached"]
 pub struct Subtree(pub(crate) NodeId);
@@ -39,6 +41,24 @@ impl IntoIterator for Subtree {
     fn into_iter(self) -> Self::IntoIter {
         std::iter::once(self)
     }
+}
+
+/// Keeps what is generic over the list of children small, since each kind of list gets a copy.
+fn ids(subtrees: impl IntoIterator<Item = Subtree>) -> Vec<NodeId> {
+    let subtrees = subtrees.into_iter();
+    let mut ids = Vec::with_capacity(subtrees.size_hint().0);
+    for subtree in subtrees {
+        ids.push(subtree.0);
+    }
+    ids
+}
+
+/// The place that a node has been taken from.
+struct Gap {
+    node: NodeId,
+    parent: NodeId,
+    position: usize,
+    span: Span,
 }
 
 impl Shader {
@@ -98,7 +118,8 @@ impl Shader {
     fn adopt(&mut self, parent: NodeId, position: usize, child: NodeId) {
         if child != NodeId::NONE {
             let child = &mut self.nodes[child.index()];
-            (child.parent, child.position) = (parent, position as u32);
+            child.parent = parent;
+            child.position = position as u32;
         }
     }
 
@@ -111,7 +132,7 @@ impl Shader {
         op: Op,
         children: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_typed(op, None, children)
+        self.build_typed(op, None, &ids(children))
     }
 
     /// The constructor of `ty`.
@@ -123,18 +144,12 @@ impl Shader {
         ty: Type,
         arguments: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_typed(Op::Construct, Some(ty), arguments)
+        self.build_typed(Op::Construct, Some(ty), &ids(arguments))
     }
 
-    fn build_typed(
-        &mut self,
-        op: Op,
-        ty: Option<Type>,
-        children: impl IntoIterator<Item = Subtree>,
-    ) -> Result<Subtree> {
-        let children: Vec<NodeId> = children.into_iter().map(|child| child.0).collect();
-        let ty = typing::result_type(self, op, ty, &children)?;
-        let node = self.add_node(op, ty, Span::NONE, &children);
+    fn build_typed(&mut self, op: Op, ty: Option<Type>, children: &[NodeId]) -> Result<Subtree> {
+        let ty = typing::result_type(self, op, ty, children)?;
+        let node = self.add_node(op, ty, Span::NONE, children);
         if let Op::Function(function) = op {
             self[function].definition = Some(node);
         }
@@ -191,13 +206,22 @@ impl Shader {
         node: NodeId,
         build: impl FnOnce(&mut Self, Subtree) -> Result<Subtree>,
     ) -> Result<()> {
+        let gap = self.open_gap(node);
+        let built = build(self, Subtree(node));
+        self.fill_gap(&gap, built)
+    }
+
+    fn open_gap(&mut self, node: NodeId) -> Gap {
         let parent = self.parent(node).expect("the node has a parent");
-        let position = self.position(node);
-        let span = self.span(node);
-        let taken = self.take(node);
-        let new = build(self, taken).map_err(|error| error.or_at(span))?;
-        self.inherit_span(new.0, node);
-        self.set_child(parent, position, new);
+        let gap = Gap { node, parent, position: self.position(node), span: self.span(node) };
+        self.set_child(parent, gap.position, Subtree::NONE);
+        gap
+    }
+
+    fn fill_gap(&mut self, gap: &Gap, built: Result<Subtree>) -> Result<()> {
+        let new = built.map_err(|error| error.or_at(gap.span))?;
+        self.inherit_span(new.0, gap.node);
+        self.set_child(gap.parent, gap.position, new);
         Ok(())
     }
 
@@ -229,14 +253,25 @@ impl Shader {
     pub fn splice(
         &mut self,
         parent: NodeId,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
         new: impl IntoIterator<Item = Subtree>,
+    ) -> Vec<Subtree> {
+        self.splice_ids(parent, range, ids(new))
+    }
+
+    fn splice_ids(
+        &mut self,
+        parent: NodeId,
+        range: Range<usize>,
+        new: Vec<NodeId>,
     ) -> Vec<Subtree> {
         let children = self.children(parent);
         let removed: Vec<Subtree> = children[range.clone()].iter().copied().map(Subtree).collect();
-        let tail: Vec<NodeId> =
-            new.into_iter().map(|it| it.0).chain(children[range.end..].iter().copied()).collect();
-        removed.iter().for_each(|child| self.adopt(NodeId::NONE, 0, child.0));
+        let mut tail = new;
+        tail.extend_from_slice(&children[range.end..]);
+        for child in &removed {
+            self.adopt(NodeId::NONE, 0, child.0);
+        }
         self.resize_children(parent, range.start + tail.len());
         let first = self.node(parent).first as usize;
         for (position, child) in (range.start..).zip(tail) {
@@ -246,8 +281,12 @@ impl Shader {
         removed
     }
 
-    /// Drops the children of `parent` that `keep` refuses.
+    /// Drops the children of `parent` that `keep` rejects.
     pub fn retain_children(&mut self, parent: NodeId, mut keep: impl FnMut(&Self, NodeId) -> bool) {
+        self.retain(parent, &mut keep);
+    }
+
+    fn retain(&mut self, parent: NodeId, keep: &mut dyn FnMut(&Self, NodeId) -> bool) {
         let first = self.node(parent).first as usize;
         let mut kept = 0;
         for position in 0..self.children(parent).len() {
@@ -267,8 +306,10 @@ impl Shader {
         let node = &mut self.nodes[parent.index()];
         let first = node.first as usize;
         let old = node.count as usize;
-        if count > if node.has_room { old.next_power_of_two() } else { old } {
-            (node.first, node.has_room) = (self.links.len() as u32, true);
+        let capacity = if node.has_room { old.next_power_of_two() } else { old };
+        if count > capacity {
+            node.first = self.links.len() as u32;
+            node.has_room = true;
             self.links.extend_from_within(first..first + old);
             self.links.resize(node.first as usize + count.next_power_of_two(), NodeId::NONE);
         }
@@ -281,22 +322,29 @@ impl Shader {
     /// # Errors
     /// If some node no longer accepts its children.
     pub fn set_ops(&mut self, changes: impl IntoIterator<Item = (NodeId, Op)>) -> Result<()> {
-        let mut changed = Vec::new();
+        let mut stale = Vec::new();
         for (node, op) in changes {
-            if op.key() != self.node(node).key {
-                self.rekeyed.entry(op.key()).or_default().push(node);
-            }
-            if let Op::Builtin(overload) = op {
-                self.note_call(overload.function());
-            }
-            let is_alike = |id: VariableId| {
-                (self[id].ty, self[id].precision) == (self.ty(node), self.precision(node))
-            };
-            changed.extend((!matches!(op, Op::Symbol(id) if is_alike(id))).then_some(node));
-            let entry = &mut self.nodes[node.index()];
-            (entry.op, entry.key) = (op, op.key());
+            self.set_op(node, op, &mut stale);
         }
-        self.retype(changed)
+        self.retype_all(&stale)
+    }
+
+    /// Changes what `node` does, and adds it to `stale` if its type or precision may change.
+    fn set_op(&mut self, node: NodeId, op: Op, stale: &mut Vec<NodeId>) {
+        if op.key() != self.node(node).key {
+            self.rekeyed.entry(op.key()).or_default().push(node);
+        }
+        if let Op::Builtin(overload) = op {
+            self.note_call(overload.function());
+        }
+        let keeps_type = matches!(op, Op::Symbol(id)
+            if self[id].ty == self.ty(node) && self[id].precision == self.precision(node));
+        if !keeps_type {
+            stale.push(node);
+        }
+        let entry = &mut self.nodes[node.index()];
+        entry.op = op;
+        entry.key = op.key();
     }
 
     /// Computes the types and precisions of `nodes` anew, and of their ancestors for as long as
@@ -305,26 +353,43 @@ impl Shader {
     /// # Errors
     /// If some node no longer accepts its children.
     pub fn retype(&mut self, nodes: impl IntoIterator<Item = NodeId>) -> Result<()> {
-        // The deepest go first, so that a node is looked at only when all its operands are up to
-        // date.
-        let mut pending: BTreeSet<(usize, NodeId)> =
-            nodes.into_iter().map(|it| (self.ancestors(it).count(), it)).collect();
-        while let Some((depth, node)) = pending.pop_last() {
-            let op = self.op(node);
-            let children = self.children(node);
-            if matches!(op, Op::Constant(_) | Op::Block | Op::Unit) {
-                continue;
+        self.retype_all(&Vec::from_iter(nodes))
+    }
+
+    fn retype_all(&mut self, nodes: &[NodeId]) -> Result<()> {
+        // The deepest go first, so that all operands of a node are up to date when its turn comes.
+        let mut pending = BinaryHeap::with_capacity(nodes.len());
+        for &node in nodes {
+            pending.push((self.ancestors(node).count(), node));
+        }
+        let mut previous = None;
+        while let Some((depth, node)) = pending.pop() {
+            let is_repeated = previous.replace(node) == Some(node);
+            if !is_repeated
+                && self.retype_one(node)?
+                && let Some(parent) = self.parent(node)
+            {
+                pending.push((depth - 1, parent));
             }
-            let ty = typing::result_type(self, op, Some(self.ty(node)), children)
-                .map_err(|it| it.or_at(self.span(node)))?;
-            let new = (ty, typing::precision(self, op, ty, children));
-            if new != (self.ty(node), self.precision(node)) {
-                pending.extend(self.parent(node).map(|parent| (depth - 1, parent)));
-            }
-            let entry = &mut self.nodes[node.index()];
-            (entry.ty, entry.precision) = new;
         }
         Ok(())
+    }
+
+    /// Returns whether the type or the precision of `node` has changed.
+    fn retype_one(&mut self, node: NodeId) -> Result<bool> {
+        let op = self.op(node);
+        if matches!(op, Op::Constant(_) | Op::Block | Op::Unit) {
+            return Ok(false);
+        }
+        let children = self.children(node);
+        let ty = typing::result_type(self, op, Some(self.ty(node)), children)
+            .map_err(|error| error.or_at(self.span(node)))?;
+        let precision = typing::precision(self, op, ty, children);
+        let entry = &mut self.nodes[node.index()];
+        let has_changed = ty != entry.ty || precision != entry.precision;
+        entry.ty = ty;
+        entry.precision = precision;
+        Ok(has_changed)
     }
 
     /// Checks that passes have not made the tree larger than [`Limit::MaxGeneratedNodes`] and the

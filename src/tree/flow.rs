@@ -17,24 +17,24 @@ impl Shader {
         statements: &'a [NodeId],
     ) -> impl Iterator<Item = Section<'a>> {
         let is_label = |&statement: &NodeId| self.op(statement).is_label();
-        statements.chunk_by(move |earlier, later| is_label(earlier) || !is_label(later)).map(
-            move |run| {
-                let (labels, statements) = run.split_at(run.partition_point(is_label));
-                Section { labels, statements }
-            },
-        )
+        let runs = statements.chunk_by(move |earlier, later| is_label(earlier) || !is_label(later));
+        runs.map(move |run| {
+            let (labels, statements) = run.split_at(run.partition_point(is_label));
+            Section { labels, statements }
+        })
     }
 
-    /// Whether each way through the blocks and `if`s of `statement` has a last statement that
-    /// `is_it` likes.
-    pub fn always_ends_in(&self, statement: NodeId, is_it: impl Fn(Op) -> bool + Copy) -> bool {
+    /// Whether every path through the blocks and `if`s of `statement` ends in a statement that
+    /// `is_end` accepts.
+    pub fn always_ends_in(&self, statement: NodeId, is_end: impl Fn(Op) -> bool + Copy) -> bool {
         match (self.op(statement), self.children(statement)) {
-            (Op::Block, &[.., last]) => self.always_ends_in(last, is_it),
+            (Op::Block, &[.., last]) => self.always_ends_in(last, is_end),
             (Op::If, parts) => {
-                parts.len() % 2 == 1
-                    && parts.chunks(2).all(|arm| self.always_ends_in(arm[arm.len() - 1], is_it))
+                let has_else = parts.len() % 2 == 1;
+                let mut blocks = parts.chunks(2).map(|arm| arm[arm.len() - 1]);
+                has_else && blocks.all(|block| self.always_ends_in(block, is_end))
             }
-            (op, _) => is_it(op),
+            (op, _) => is_end(op),
         }
     }
 }

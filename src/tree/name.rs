@@ -63,7 +63,8 @@ impl Names {
         self.table.clear();
         self.generation += 1;
         if self.generation == u32::MAX {
-            (self.recent, self.generation) = (Vec::new(), 0);
+            self.recent.clear();
+            self.generation = 0;
         }
     }
 
@@ -74,7 +75,6 @@ impl Names {
     }
 
     /// The name that is spelled `text`.
-    #[inline]
     pub fn intern(&mut self, text: &str) -> Name {
         find_word(text.as_bytes()).unwrap_or_else(|| self.intern_own(text, 0..text.len(), true))
     }
@@ -83,16 +83,16 @@ impl Names {
     fn intern_own(&mut self, source: &str, range: Range<usize>, may_have_underscore: bool) -> Name {
         let text = &source.as_bytes()[range.clone()];
         let hash = self.hasher.hash_one(text);
-        self.find_own(text, hash).unwrap_or_else(|| {
-            let name = Name(self.count() as u32);
-            let start = self.text.len() as u32;
-            append_range(&mut self.text, source, range);
-            self.own.push(Own { start, end: self.text.len() as u32, may_have_underscore });
-            self.table.insert_unique(hash, name, |&name| {
-                self.hasher.hash_one(own_bytes(&self.text, &self.own, name))
-            });
-            name
-        })
+        if let Some(name) = self.find_own(text, hash) {
+            return name;
+        }
+        let name = Name(self.count() as u32);
+        let start = self.text.len() as u32;
+        append_range(&mut self.text, source, range);
+        self.own.push(Own { start, end: self.text.len() as u32, may_have_underscore });
+        let rehash = |&name: &Name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name));
+        self.table.insert_unique(hash, name, rehash);
+        name
     }
 
     /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed`
@@ -119,18 +119,10 @@ impl Names {
 
     #[inline(never)]
     fn remember(&mut self, slot: usize, packed: Packed, source: &str, range: Range<usize>) -> Name {
-        const EACH: u64 = u64::MAX / 255;
-        // The text is ASCII, so adding sets the top bit of just the bytes that differ from an
-        // underscore.
-        let others = packed
-            .iter()
-            .fold(u64::MAX, |all, word| all & ((word ^ (EACH * u64::from(b'_'))) + EACH * 0x7f));
-        // Only what is no word expires, so a name of an earlier shader needs no search among the
-        // words.
-        let is_known = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
-        let word = if is_known { None } else { find_word(&source.as_bytes()[range.clone()]) };
-        let name =
-            word.unwrap_or_else(|| self.intern_own(source, range, !others & (EACH * 0x80) != 0));
+        // The language's words never expire. So an expired name is not one, and needs no search.
+        let has_expired = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
+        let word = if has_expired { None } else { find_word(&source.as_bytes()[range.clone()]) };
+        let name = word.unwrap_or_else(|| self.intern_own(source, range, has_underscore(packed)));
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());
@@ -161,17 +153,26 @@ impl Names {
     /// Appends the spelling of `name` to `out`.
     #[inline]
     pub(crate) fn append(&self, name: Name, out: &mut String) {
-        let (text, range) = self.place(name);
+        let (text, range) = self.spelling(name);
         append_range(out, text, range);
     }
 
     #[inline(always)]
-    fn place(&self, name: Name) -> (&str, Range<usize>) {
+    fn spelling(&self, name: Name) -> (&str, Range<usize>) {
         match name.index().checked_sub(WORD_COUNT) {
             Some(own) => (&self.text, self.own[own].range()),
             None => word_place(name),
         }
     }
+}
+
+#[inline]
+fn has_underscore(text: Packed) -> bool {
+    const EACH_BYTE: u64 = u64::MAX / 255;
+    const TOP_BITS: u64 = EACH_BYTE * 0x80;
+    // The text is ASCII, so the sum sets the top bit of just the bytes that are no underscore.
+    let mark_others = |word: u64| (word ^ (EACH_BYTE * u64::from(b'_'))) + EACH_BYTE * 0x7f;
+    mark_others(text[0]) & mark_others(text[1]) & mark_others(text[2]) & TOP_BITS != TOP_BITS
 }
 
 #[inline]
@@ -201,7 +202,7 @@ impl std::ops::Index<Name> for Names {
 
     #[inline(always)]
     fn index(&self, name: Name) -> &str {
-        let (text, range) = self.place(name);
+        let (text, range) = self.spelling(name);
         &text[range]
     }
 }

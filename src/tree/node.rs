@@ -73,17 +73,17 @@ impl Shader {
         self.node(node).precision
     }
 
-    /// The source of `node`, or for one that a pass made, of what it stands in or for.
+    /// The source of `node`. One that a pass made has that of the node that it replaced, or of the
+    /// nearest ancestor that has one.
     #[inline]
     pub fn span(&self, node: NodeId) -> Span {
-        match self.node(node).span {
-            Span::NONE => self
-                .ancestors(node)
-                .map(|it| self.node(it).span)
-                .find(|&it| it != Span::NONE)
-                .unwrap_or_default(),
-            span => span,
-        }
+        let own = self.node(node).span;
+        if own == Span::NONE { self.inherited_span(node) } else { own }
+    }
+
+    fn inherited_span(&self, node: NodeId) -> Span {
+        let mut spans = self.ancestors(node).map(|ancestor| self.node(ancestor).span);
+        spans.find(|&span| span != Span::NONE).unwrap_or_default()
     }
 
     /// The children of `node`, as [`Op`] lists them.
@@ -140,17 +140,13 @@ impl Shader {
     #[inline]
     pub fn highest_precision(&self, ty: Type) -> Precision {
         let version = self.dialect.version;
-        let is_fragment = self.stage() == Stage::Fragment;
-        match version.is_es() && self.types.innermost(ty).takes_precision() {
-            true if is_fragment
-                && version.number == 100
-                && self.limits[Limit::FragmentPrecisionHigh] == 0 =>
-            {
-                Precision::Medium
-            }
-            true => Precision::High,
-            false => Precision::None,
+        if !version.is_es() || !self.types.innermost(ty).takes_precision() {
+            return Precision::None;
         }
+        let lacks_highp = self.stage() == Stage::Fragment
+            && version.number == 100
+            && self.limits[Limit::FragmentPrecisionHigh] == 0;
+        if lacks_highp { Precision::Medium } else { Precision::High }
     }
 
     /// Whether `node` hangs from the root.
@@ -173,82 +169,6 @@ impl Shader {
     #[inline]
     pub fn node_ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
-    }
-
-    /// Whether a node with this key was ever made. This is a flag test, and `false` is certain.
-    #[inline]
-    pub fn may_contain(&self, key: impl Into<Key>) -> bool {
-        let key = key.into();
-        self.latest[key.index()] != NodeId::NONE
-            || !self.rekeyed.is_empty() && self.rekeyed.contains_key(&key)
-    }
-
-    /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come
-    /// before their users.
-    #[inline]
-    pub fn find(&self, key: impl Into<Key>) -> Vec<NodeId> {
-        self.find_where(key, |_| true)
-    }
-
-    /// Those nodes of [`find`](Self::find) that `is_wanted` likes.
-    #[inline]
-    pub fn find_where(
-        &self,
-        key: impl Into<Key>,
-        is_wanted: impl Fn(NodeId) -> bool,
-    ) -> Vec<NodeId> {
-        let mut found = Vec::new();
-        self.find_including_detached(key)
-            .filter(|&id| self.is_attached(id) && is_wanted(id))
-            .for_each(|id| found.push(id));
-        found.reverse();
-        if !self.rekeyed.is_empty() {
-            found.sort_unstable();
-            found.dedup();
-        }
-        found
-    }
-
-    /// The nodes of the tree that have any of `keys`, oldest first.
-    pub fn find_any(&self, keys: &[Key]) -> Vec<NodeId> {
-        let mut found = Vec::new();
-        for &key in keys {
-            found.extend(self.find_including_detached(key).filter(|&id| self.is_attached(id)));
-        }
-        found.reverse();
-        found.sort();
-        found.dedup();
-        found
-    }
-
-    /// The nodes that have this key, in no order, with those that are gone from the tree and may
-    /// lack their children. It is quicker than [`find`](Self::find) where a test of the node alone
-    /// rules most out.
-    #[inline]
-    pub fn find_including_detached(&self, key: impl Into<Key>) -> impl Iterator<Item = NodeId> {
-        let key = key.into();
-        let mut next = self.latest[key.index()];
-        let mut rekeyed = if self.rekeyed.is_empty() {
-            None
-        } else {
-            self.rekeyed.get(&key).map(|nodes| nodes.iter())
-        };
-        std::iter::from_fn(move || {
-            loop {
-                let node = match next.present() {
-                    Some(node) => std::mem::replace(&mut next, self.node(node).earlier),
-                    None => *rekeyed.as_mut()?.next()?,
-                };
-                if self.node(node).key == key {
-                    return Some(node);
-                }
-            }
-        })
-    }
-
-    /// The built-in functions that the shader [may contain](Self::may_contain) a call of.
-    pub fn builtins_ever_called(&self) -> impl Iterator<Item = Builtin> {
-        self.called.iter().copied()
     }
 
     /// The components of a constant expression: a constant, the name of one, or a table within one.
@@ -323,37 +243,29 @@ impl Shader {
 
     /// Whether `node` can be assigned to.
     pub fn is_lvalue(&self, node: NodeId) -> bool {
+        let repeats = |part| matches!(self.op(part), Op::Swizzle(swizzle) if swizzle.repeats());
+        if self.selections(node).any(repeats) {
+            return false;
+        }
         let is_referenced = self.selections(node).skip(1).any(|part| self.ty(part).is_reference());
-        let repeats = self
-            .selections(node)
-            .any(|part| matches!(self.op(part), Op::Swizzle(swizzle) if swizzle.repeats()));
-        !repeats
-            && (is_referenced
-                || self.root_variable(node).is_some_and(|variable| !self[variable].is_read_only()))
+        is_referenced || self.root_variable(node).is_some_and(|root| !self[root].is_read_only())
     }
 
     /// Whether a compiler can fold `node`. It may be unfolded if it names a specialisation
     /// constant, or a pass built it.
-    #[inline]
     pub fn is_constant_expression(&self, node: NodeId) -> bool {
         self.is_computed_from(node, |variable| variable.known != Known::Nothing)
     }
 
-    /// Whether `node` would be a constant expression if the variables that `is_given` likes were
+    /// Whether `node` would be a constant expression if the variables that `is_given` accepts were
     /// constants.
-    #[inline]
     pub fn is_computed_from(&self, node: NodeId, is_given: impl Fn(&Variable) -> bool) -> bool {
         self.descendants(node).all(|part| match self.op(part) {
             Op::Symbol(variable) => is_given(&self[variable]),
             Op::Builtin(overload) => overload.function().is_constant(),
             Op::Unary(op) => op.step().is_none(),
-            op => {
-                op.is_selection()
-                    || matches!(
-                        op,
-                        Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length
-                    )
-            }
+            Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length => true,
+            op => op.is_selection(),
         })
     }
 

@@ -2,8 +2,8 @@
 
 use crate::dialect::{Feature, Stage};
 
-/// A precision qualifier. The order is that of the rule that an operation takes its operands'
-/// highest.
+/// A precision qualifier. They are ordered, since an operation has the highest precision of its
+/// operands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Precision {
     /// Literals, `bool`s and structs have none, nor has desktop code that states none.
@@ -20,7 +20,12 @@ pub enum Precision {
 impl Precision {
     /// The keyword, or for `None` nothing.
     pub const fn keyword(self) -> &'static str {
-        ["", "lowp", "mediump", "highp"][self as usize]
+        match self {
+            Self::None => "",
+            Self::Low => "lowp",
+            Self::Medium => "mediump",
+            Self::High => "highp",
+        }
     }
 
     /// `self`, or where there is none, `other`.
@@ -44,6 +49,7 @@ pub enum Direction {
 
 /// Where a variable lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Storage {
     /// In a function's body.
     Local,
@@ -69,7 +75,10 @@ impl Storage {
     /// Whether the host or another stage can see the variable.
     #[inline]
     pub const fn is_interface(self) -> bool {
-        matches!(self, Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer)
+        match self {
+            Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer => true,
+            Self::Local | Self::Parameter(_) | Self::Global | Self::Shared => false,
+        }
     }
 
     /// Whether it is a local or a parameter.
@@ -84,7 +93,7 @@ impl Storage {
         if let Self::Parameter(direction) = self { direction } else { Direction::In }
     }
 
-    /// What it takes to give a `location` to such a variable in `stage`.
+    /// The feature that allows a `location` on such a variable in `stage`.
     pub const fn location_feature(self, stage: Stage) -> Feature {
         match (self, stage) {
             (Self::Uniform, _) => Feature::UniformLocations,
@@ -95,7 +104,7 @@ impl Storage {
         }
     }
 
-    /// The keyword that declares it from ESSL 3.00 and GLSL 1.30 on, if it takes one.
+    /// The keyword that declares it from ESSL 3.00 and GLSL 1.30 on, if it has one.
     pub const fn keyword(self) -> &'static str {
         match self {
             Self::Local | Self::Global | Self::Parameter(Direction::In) => "",
@@ -109,52 +118,52 @@ impl Storage {
     }
 }
 
-bitflags::bitflags! {
-    /// The qualifiers that are a single keyword, in the order in which every version takes them.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Qualifiers: u16 {
-        /// `precise`.
-        const PRECISE = 1;
-        /// `invariant`.
-        const INVARIANT = 1 << 1;
-        /// `smooth`.
-        const SMOOTH = 1 << 2;
-        /// `flat`.
-        const FLAT = 1 << 3;
-        /// `noperspective`.
-        const NOPERSPECTIVE = 1 << 4;
-        /// `pervertexEXT`.
-        const PER_VERTEX = 1 << 5;
-        /// `centroid`.
-        const CENTROID = 1 << 6;
-        /// `sample`.
-        const SAMPLE = 1 << 7;
-        /// `patch`.
-        const PATCH = 1 << 8;
-        /// `coherent`.
-        const COHERENT = 1 << 9;
-        /// `volatile`.
-        const VOLATILE = 1 << 10;
-        /// `restrict`.
-        const RESTRICT = 1 << 11;
-        /// `readonly`.
-        const READONLY = 1 << 12;
-        /// `writeonly`.
-        const WRITEONLY = 1 << 13;
-        /// `nonuniformEXT`.
-        const NONUNIFORM = 1 << 14;
-        /// `const`.
-        const CONST = 1 << 15;
-    }
+/// Declares [`Qualifiers`] with a bit for each keyword, in the order given.
+macro_rules! qualifiers {
+    ($($flag:ident => $keyword:literal,)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "the flags' names")]
+        enum Bit {
+            $($flag,)*
+        }
+
+        const KEYWORDS: &[&str] = &[$($keyword),*];
+
+        bitflags::bitflags! {
+            /// The qualifiers that are a single keyword, in the order that every version accepts.
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+            pub struct Qualifiers: u32 {
+                $(#[doc = concat!("`", $keyword, "`.")] const $flag = 1 << Bit::$flag as u32;)*
+            }
+        }
+    };
+}
+
+qualifiers! {
+    PRECISE => "precise",
+    INVARIANT => "invariant",
+    SMOOTH => "smooth",
+    FLAT => "flat",
+    NOPERSPECTIVE => "noperspective",
+    PER_VERTEX => "pervertexEXT",
+    CENTROID => "centroid",
+    SAMPLE => "sample",
+    PATCH => "patch",
+    COHERENT => "coherent",
+    VOLATILE => "volatile",
+    RESTRICT => "restrict",
+    READONLY => "readonly",
+    WRITEONLY => "writeonly",
+    NONUNIFORM => "nonuniformEXT",
+    CONST => "const",
 }
 
 impl Qualifiers {
     /// How a varying is interpolated. At most one is set.
     pub const INTERPOLATION: Self =
         Self::SMOOTH.union(Self::FLAT).union(Self::NOPERSPECTIVE).union(Self::PER_VERTEX);
-    /// Where a varying is taken. At most one is set.
+    /// Where a varying is sampled. At most one is set.
     pub const AUXILIARY: Self = Self::CENTROID.union(Self::SAMPLE).union(Self::PATCH);
-    /// How an image or a buffer is reached.
+    /// How an image or a buffer is accessed.
     pub const MEMORY: Self = Self::COHERENT
         .union(Self::VOLATILE)
         .union(Self::RESTRICT)
@@ -163,24 +172,6 @@ impl Qualifiers {
 
     /// The keyword of each qualifier that is set.
     pub fn keywords(self) -> impl Iterator<Item = &'static str> {
-        const KEYWORDS: [&str; 16] = [
-            "precise",
-            "invariant",
-            "smooth",
-            "flat",
-            "noperspective",
-            "pervertexEXT",
-            "centroid",
-            "sample",
-            "patch",
-            "coherent",
-            "volatile",
-            "restrict",
-            "readonly",
-            "writeonly",
-            "nonuniformEXT",
-            "const",
-        ];
         self.iter().map(|flag| KEYWORDS[flag.bits().trailing_zeros() as usize])
     }
 }

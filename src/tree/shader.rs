@@ -77,8 +77,8 @@ pub struct Shader {
     values: Vec<Value>,
     /// The functions that snippets have made, by their text and holes, so that each is made once.
     pub(crate) helpers: HashMap<String, FunctionId>,
-    /// The nodes that the parser has made, but no more than the source has bytes. What passes may
-    /// add goes by it.
+    /// The nodes that the parser has made, but no more than the source has bytes. It scales
+    /// what passes may add.
     pub(crate) source_size: usize,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
@@ -89,6 +89,15 @@ pub struct Shader {
     pub(super) called: Vec<Builtin>,
     /// The nodes that got their key later.
     pub(super) rekeyed: HashMap<Key, Vec<NodeId>>,
+}
+
+/// The lengths of a shader's tables at some time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TableSizes {
+    nodes: usize,
+    variables: usize,
+    functions: usize,
+    structs: usize,
 }
 
 impl Default for Shader {
@@ -143,9 +152,10 @@ impl Shader {
         self.nodes.clear();
         self.links.clear();
         self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);
-        self.called
-            .drain(..)
-            .for_each(|builtin| self.latest[Key::from(builtin).index()] = NodeId::NONE);
+        // There are hundreds of built-in functions, and a shader calls few.
+        for builtin in self.called.drain(..) {
+            self.latest[Key::from(builtin).index()] = NodeId::NONE;
+        }
         self.rekeyed.clear();
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);
@@ -167,7 +177,9 @@ impl Shader {
     #[inline]
     pub fn add_variable(&mut self, variable: Variable) -> VariableId {
         let id = VariableId(self.variables.len() as u32);
-        self.builtins.extend(variable.builtin.map(|builtin| (builtin, id)));
+        if let Some(builtin) = variable.builtin {
+            self.builtins.push((builtin, id));
+        }
         self.variables.push(variable);
         id
     }
@@ -235,7 +247,6 @@ impl Shader {
     }
 
     /// Whether the tree names `builtin`.
-    #[inline]
     pub fn uses(&self, builtin: BuiltinVariable) -> bool {
         let Some(variable) = self.find_builtin(builtin) else { return false };
         self.find_including_detached(Kind::Symbol)
@@ -257,21 +268,27 @@ impl Shader {
     }
 
     /// How much the shader holds now.
-    pub(crate) fn extent(&self) -> [usize; 4] {
-        [
-            self.nodes.len(),
-            self.variables.len(),
-            self.functions.len(),
-            self.types.struct_ids().len(),
-        ]
+    pub(crate) fn extent(&self) -> TableSizes {
+        TableSizes {
+            nodes: self.nodes.len(),
+            variables: self.variables.len(),
+            functions: self.functions.len(),
+            structs: self.types.struct_ids().len(),
+        }
     }
 
-    /// Takes the spans from all that has been added since `extent`.
-    pub(crate) fn forget_spans(&mut self, [nodes, variables, functions, structs]: [usize; 4]) {
-        self.nodes[nodes..].iter_mut().for_each(|node| node.span = Span::NONE);
-        self.variables[variables..].iter_mut().for_each(|variable| variable.span = Span::NONE);
-        self.functions[functions..].iter_mut().for_each(|function| function.span = Span::NONE);
-        for id in self.types.struct_ids().skip(structs) {
+    /// Clears the spans of all that has been added since [`extent`](Self::extent) gave `before`.
+    pub(crate) fn forget_spans(&mut self, before: TableSizes) {
+        for node in &mut self.nodes[before.nodes..] {
+            node.span = Span::NONE;
+        }
+        for variable in &mut self.variables[before.variables..] {
+            variable.span = Span::NONE;
+        }
+        for function in &mut self.functions[before.functions..] {
+            function.span = Span::NONE;
+        }
+        for id in self.types.struct_ids().skip(before.structs) {
             self.types.edit_struct(id, |definition| definition.span = Span::NONE);
         }
     }
@@ -280,7 +297,6 @@ impl Shader {
     ///
     /// # Panics
     /// If `ty` has another number of components.
-    #[inline]
     pub fn literal(&mut self, ty: Type, values: &[Value]) -> Subtree {
         self.folded(ty, values, Precision::None)
     }
@@ -289,7 +305,6 @@ impl Shader {
     ///
     /// # Panics
     /// If `ty` has another number of components.
-    #[inline]
     pub fn folded(&mut self, ty: Type, values: &[Value], precision: Precision) -> Subtree {
         assert_eq!(values.len() as u64, self.types.components(ty));
         let id = self.add_values(values);
@@ -297,7 +312,6 @@ impl Shader {
     }
 
     /// A use of `variable`.
-    #[inline]
     pub fn name(&mut self, variable: VariableId) -> Subtree {
         Subtree(self.add_node(Op::Symbol(variable), self[variable].ty, Span::NONE, &[]))
     }

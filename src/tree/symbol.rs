@@ -31,7 +31,7 @@ pub enum Namespace {
 bitflags::bitflags! {
     /// What the source does with a variable, in live code or dead, for linking and reflection.
     ///
-    /// An edit leaves this behind, so a pass asks the tree. The pipeline brings it up to date after
+    /// An edit makes this stale, so a pass asks the tree. The pipeline brings it up to date after
     /// the user's edits.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct StaticUse: u8 {
@@ -47,10 +47,10 @@ bitflags::bitflags! {
         /// does.
         const MEASURED = 1 << 4;
         /// It is an array that is declared without a size, and has the least that its indices need.
-        const SIZED_BY_INDICES = 1 << 6;
+        const SIZED_BY_INDICES = 1 << 5;
         /// In ESSL 1.00, it is the index of a [counted loop](super::counted_loop) whose body never
         /// writes it.
-        const LOOP_INDEX = 1 << 7;
+        const LOOP_INDEX = 1 << 6;
     }
 }
 
@@ -114,15 +114,16 @@ impl Variable {
 
     /// Whether, in `stage`, its outermost dimension runs over the vertices of a primitive.
     pub fn is_per_vertex(&self, stage: Stage) -> bool {
-        let by_stage = match (self.storage, stage) {
-            (Storage::In, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry) => true,
-            (Storage::Out, Stage::TessControl) => true,
-            _ => self.qualifiers.contains(Qualifiers::PER_VERTEX),
+        let is_arrayed_by_stage = match stage {
+            Stage::TessControl => matches!(self.storage, Storage::In | Storage::Out),
+            Stage::TessEvaluation | Stage::Geometry => self.storage == Storage::In,
+            Stage::Vertex | Stage::Fragment | Stage::Compute => false,
         };
-        let is_other_builtin = self
-            .builtin
-            .is_some_and(|it| !matches!(it, BuiltinVariable::In | BuiltinVariable::Out));
-        by_stage && !is_other_builtin && !self.qualifiers.contains(Qualifiers::PATCH)
+        let is_arrayed = is_arrayed_by_stage || self.qualifiers.contains(Qualifiers::PER_VERTEX);
+        // Of the built-ins, only the blocks `gl_in` and `gl_out` are.
+        let can_be =
+            matches!(self.builtin, None | Some(BuiltinVariable::In | BuiltinVariable::Out));
+        is_arrayed && can_be && !self.qualifiers.contains(Qualifiers::PATCH)
     }
 
     /// Whether no statement may assign to it.

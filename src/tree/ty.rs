@@ -1,31 +1,29 @@
-//! A type in one word. Everything but structs and large arrays is spelled by the word itself, so it
-//! is static.
+//! A type in 32 bits. Only structs and large arrays need a table, so other types can be constants.
 
-/// The type of one component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[expect(missing_docs, reason = "the specification's names")]
-pub enum Scalar {
-    Bool,
-    Int,
-    Uint,
-    Float,
-    Double,
-    Int8,
-    Uint8,
-    Int16,
-    Uint16,
-    Int64,
-    Uint64,
-    Float16,
+use crate::dialect::listed_enum;
+
+listed_enum! {
+    /// The type of one component.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    #[expect(missing_docs, reason = "the specification's names")]
+    #[non_exhaustive]
+    pub enum Scalar {
+        Bool,
+        Int,
+        Uint,
+        Float,
+        Double,
+        Int8,
+        Uint8,
+        Int16,
+        Uint16,
+        Int64,
+        Uint64,
+        Float16,
+    }
 }
 
 impl Scalar {
-    /// Every scalar type.
-    pub const ALL: [Self; 12] = {
-        use Scalar::*;
-        [Bool, Int, Uint, Float, Double, Int8, Uint8, Int16, Uint16, Int64, Uint64, Float16]
-    };
-
     /// Whether it is a floating-point type.
     #[inline]
     pub const fn is_float(self) -> bool {
@@ -62,30 +60,35 @@ impl Scalar {
     }
 }
 
-/// How a shader reaches an [`Image`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ImageKind {
-    /// `sampler2D`: a texture with its sampler.
-    Combined,
-    /// `texture2D`.
-    Texture,
-    /// `image2D`.
-    Storage,
-    /// `subpassInput`.
-    Subpass,
+listed_enum! {
+    /// How a shader accesses an [`Image`].
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub enum ImageKind {
+        /// `sampler2D`: a texture with its sampler.
+        Combined,
+        /// `texture2D`.
+        Texture,
+        /// `image2D`.
+        Storage,
+        /// `subpassInput`.
+        Subpass,
+    }
 }
 
-/// The shape of an [`Image`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the specification's names")]
-pub enum Dimension {
-    D1,
-    D2,
-    D3,
-    Cube,
-    Rect,
-    Buffer,
-    External,
+listed_enum! {
+    /// The shape of an [`Image`].
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[expect(missing_docs, reason = "the specification's names")]
+    #[non_exhaustive]
+    pub enum Dimension {
+        D1,
+        D2,
+        D3,
+        Cube,
+        Rect,
+        Buffer,
+        External,
+    }
 }
 
 /// A combined sampler, texture, image or subpass input type.
@@ -111,6 +114,9 @@ pub struct Image {
 /// The top four bits are a tag, and the rest is the tag's own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) u32);
+
+// Each must fit into its bits of a type.
+const _: () = assert!(Scalar::COUNT <= 16 && ImageKind::COUNT <= 4 && Dimension::COUNT <= 8);
 
 /// What the top bits of a [`Type`] say.
 pub(super) mod tag {
@@ -209,15 +215,14 @@ impl Type {
     /// The parts of an image type.
     #[inline]
     pub const fn image(self) -> Option<Image> {
-        use {Dimension::*, ImageKind::*};
         if self.tag() != tag::IMAGE {
             return None;
         }
         let bits = self.payload() as usize;
         Some(Image {
-            kind: [Combined, Texture, Storage, Subpass][bits >> 6 & 3],
+            kind: ImageKind::ALL[bits >> 6 & 3],
             texel: Scalar::ALL[bits >> 8],
-            dimension: [D1, D2, D3, Cube, Rect, Buffer, External][bits >> 3 & 7],
+            dimension: Dimension::ALL[bits >> 3 & 7],
             arrayed: bits & 1 != 0,
             multisampled: bits & 2 != 0,
             shadow: bits & 4 != 0,

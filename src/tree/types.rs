@@ -9,6 +9,7 @@ use super::{
 };
 use crate::diagnostic::Span;
 
+/// A struct with more fields than this gets tables, so that nothing searches it field by field.
 const WIDEST_SEARCHED: usize = 32;
 
 id! {
@@ -41,6 +42,7 @@ impl Length {
 
 /// A [`Type`] taken apart, for `match`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum TypeKind {
     /// A scalar, vector or matrix.
     Numeric,
@@ -83,14 +85,12 @@ pub struct Field {
 impl Field {
     /// A member with no qualifiers.
     pub fn new(name: Name, ty: Type, precision: Precision) -> Self {
-        let qualifiers = Qualifiers::empty();
-        let layout = Layout::default();
         Self {
             name,
             ty,
             precision,
-            qualifiers,
-            layout,
+            qualifiers: Qualifiers::empty(),
+            layout: Layout::default(),
             builtin: None,
             is_selected: false,
             span: Span::NONE,
@@ -130,7 +130,7 @@ pub struct Struct {
 bitflags::bitflags! {
     /// What a type is or holds at any depth.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Holds: u8 {
+    pub struct Holds: u16 {
         /// An array.
         const ARRAY = 1;
         /// An array without a size.
@@ -215,7 +215,8 @@ impl Types {
                 Length::Fixed(payload >> Type::NUMERIC_BITS),
             ),
             tag::ARRAY => {
-                TypeKind::Array(self.arrays[payload as usize].0, self.arrays[payload as usize].1)
+                let (element, length, _) = self.arrays[payload as usize];
+                TypeKind::Array(element, length)
             }
             tag::STRUCT => TypeKind::Struct(StructId(payload)),
             tag::REFERENCE => TypeKind::Reference(StructId(payload)),
@@ -302,16 +303,16 @@ impl Types {
         self.length(ty).unwrap_or_else(|| self.fields(ty).len() as u32)
     }
 
-    /// The type of the member, element, column or component at `position`. What has none gives
-    /// itself.
+    /// The type of the member, element, column or component at `position`. A type without
+    /// parts gives itself.
     #[inline]
     pub fn part_type(&self, ty: Type, position: u32) -> Type {
         let field = || self.fields(ty).get(position as usize).map_or(ty, |field| field.ty);
         self.element(ty).map_or_else(field, |(element, _)| element)
     }
 
-    /// The first struct that has more than `deepest` levels of structs and arrays. Whatever goes
-    /// over a type recurses.
+    /// The first struct that has more than `deepest` levels of structs and arrays. There is a limit
+    /// because code that walks a type is recursive.
     pub(crate) fn find_deep_struct(&self, deepest: usize) -> Option<StructId> {
         self.struct_ids().find(|&id| self.depth(Type::of_struct(id)) as usize > deepest)
     }
@@ -327,15 +328,17 @@ impl Types {
 
     fn index_fields(&mut self, id: StructId) {
         let fields = &self.structs[id.index()].0.fields;
-        if fields.len() > WIDEST_SEARCHED {
-            self.positions.extend(
-                fields.iter().zip(0..).map(|(field, position)| ((id, field.name), position)),
-            );
-            let starts = fields.iter().scan(0_u64, |end, field| {
-                Some(std::mem::replace(end, end.saturating_add(self.components(field.ty))))
-            });
-            self.starts.insert(id, starts.collect());
+        if fields.len() <= WIDEST_SEARCHED {
+            return;
         }
+        let mut starts = Vec::with_capacity(fields.len());
+        let mut components = 0_u64;
+        for (position, field) in fields.iter().enumerate() {
+            self.positions.insert((id, field.name), position as u32);
+            starts.push(components);
+            components = components.saturating_add(self.components(field.ty));
+        }
+        self.starts.insert(id, starts);
     }
 
     /// The position of the member of `ty` that is called `name`.
@@ -343,10 +346,8 @@ impl Types {
     pub fn find_field(&self, ty: Type, name: Name) -> Option<u32> {
         let fields = self.fields(ty);
         if fields.len() <= WIDEST_SEARCHED {
-            return fields
-                .iter()
-                .position(|field| field.name == name)
-                .map(|position| position as u32);
+            let position = fields.iter().position(|field| field.name == name)?;
+            return Some(position as u32);
         }
         let position = *self.positions.get(&(ty.struct_id()?, name))?;
         (fields.get(position as usize)?.name == name).then_some(position)
@@ -356,6 +357,10 @@ impl Types {
     /// [`components`](Self::components), so where those change, add a new struct.
     pub fn edit_struct(&mut self, id: StructId, edit: impl FnOnce(&mut Struct)) {
         edit(&mut self.structs[id.index()].0);
+        self.refresh_struct(id);
+    }
+
+    fn refresh_struct(&mut self, id: StructId) {
         self.structs[id.index()].1 = self.summarize_fields(&self[id].fields);
         self.index_fields(id);
     }
@@ -408,13 +413,13 @@ impl Types {
     /// The components of the struct `ty` that come before its field at `index`.
     pub(crate) fn components_before(&self, ty: Type, index: usize) -> u64 {
         let fields = self.fields(ty);
-        match ty.struct_id().filter(|_| fields.len() > WIDEST_SEARCHED) {
-            Some(id) => self.starts[&id][index],
-            None => fields[..index]
-                .iter()
-                .map(|field| self.components(field.ty))
-                .fold(0, u64::saturating_add),
+        if let Some(id) = ty.struct_id()
+            && fields.len() > WIDEST_SEARCHED
+        {
+            return self.starts[&id][index];
         }
+        let sizes = fields[..index].iter().map(|field| self.components(field.ty));
+        sizes.fold(0, u64::saturating_add)
     }
 
     /// How many structs deep `ty` is.
@@ -427,7 +432,6 @@ impl Types {
         self.summary(ty).depth
     }
 
-    #[inline]
     fn summary(&self, ty: Type) -> Summary {
         match ty.tag() {
             tag::ARRAY => self.arrays[ty.payload() as usize].2,
@@ -461,14 +465,15 @@ impl Types {
     }
 
     fn summarize_fields(&self, fields: &[Field]) -> Summary {
-        fields.iter().map(|field| self.summary(field.ty)).fold(Summary::default(), |sum, field| {
-            Summary {
-                holds: sum.holds | field.holds,
-                components: sum.components.saturating_add(field.components),
-                nesting: sum.nesting.max(field.nesting + 1),
-                depth: sum.depth.max(field.depth + 1),
-            }
-        })
+        let mut whole = Summary::default();
+        for field in fields {
+            let part = self.summary(field.ty);
+            whole.holds |= part.holds;
+            whole.components = whole.components.saturating_add(part.components);
+            whole.nesting = whole.nesting.max(part.nesting + 1);
+            whole.depth = whole.depth.max(part.depth + 1);
+        }
+        whole
     }
 }
 

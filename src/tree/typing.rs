@@ -4,8 +4,8 @@
 //! the front end's job.
 
 use super::{
-    BinaryOp, FunctionId, Holds, Image, ImageKind, NodeId, Op, Precision, PrecisionRule, Scalar,
-    Shader, Type, TypeKind, Types, UnaryOp,
+    BinaryOp, FunctionId, Holds, Image, ImageKind, LoopKind, NodeId, Op, Precision, PrecisionRule,
+    Scalar, Shader, Type, TypeKind, Types, UnaryOp,
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 
@@ -25,8 +25,8 @@ pub(crate) fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
 #[inline]
 pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
     if op.is_equality() {
-        return (left == right && is_plain_data(types, left) && !left.is_reference())
-            .then_some(Type::BOOL);
+        let is_comparable = left == right && is_plain_data(types, left) && !left.is_reference();
+        return is_comparable.then_some(Type::BOOL);
     }
     let scalar = left.scalar()?;
     let other = right.scalar()?;
@@ -74,9 +74,12 @@ pub(crate) fn assignment(
 /// Whether values of `ty` can be copied and compared.
 #[inline]
 pub fn is_plain_data(types: &Types, ty: Type) -> bool {
-    ty.is_numeric()
-        || !matches!(types.kind(types.innermost(ty)), TypeKind::Special | TypeKind::Subroutine(_))
-            && !types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED)
+    if ty.is_numeric() {
+        return true;
+    }
+    let kind = types.kind(types.innermost(ty));
+    !matches!(kind, TypeKind::Special | TypeKind::Subroutine(_))
+        && !types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED)
 }
 
 /// Why `arguments` do not construct `ty`.
@@ -172,8 +175,10 @@ fn expression_type(
 ) -> Option<Type> {
     let types = &shader.types;
     let ty = |node: NodeId| shader.ty(node);
-    let operands =
-        if op == Op::Sequence { &children[children.len().saturating_sub(1)..] } else { children };
+    let operands = match (op, children) {
+        (Op::Sequence, [.., value]) => std::slice::from_ref(value),
+        _ => children,
+    };
     if !operands.iter().all(|&operand| shader.op(operand).is_expression()) {
         return None;
     }
@@ -243,15 +248,7 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
         }
         (Op::Case, &[label]) => shader.integer(label).is_some(),
         (Op::Loop(kind), &[start, condition, step, block]) => {
-            let is_start =
-                |node: NodeId| is_expression(node) || matches!(shader.op(node), Op::Declaration(_));
-            let header = match kind {
-                super::LoopKind::For => {
-                    start.present().is_none_or(is_start) && step.present().is_none_or(is_expression)
-                }
-                _ => start == NodeId::NONE && step == NodeId::NONE && condition != NodeId::NONE,
-            };
-            header && condition.present().is_none_or(is_condition) && is_block(block)
+            is_loop_header(shader, kind, start, condition, step) && is_block(block)
         }
         (Op::Return, &[value]) => is_expression(value),
         (Op::Function(_), &[block]) => is_block(block),
@@ -260,6 +257,23 @@ fn is_well_formed_statement(shader: &Shader, op: Op, children: &[NodeId]) -> boo
         }
         _ => false,
     }
+}
+
+fn is_loop_header(
+    shader: &Shader,
+    kind: LoopKind,
+    start: NodeId,
+    condition: NodeId,
+    step: NodeId,
+) -> bool {
+    let has_condition = shader.ty(condition) == Type::BOOL;
+    if kind != LoopKind::For {
+        return has_condition && start == NodeId::NONE && step == NodeId::NONE;
+    }
+    let is_optional_expression = |node| node == NodeId::NONE || shader.op(node).is_expression();
+    (is_optional_expression(start) || shader.declared(start).is_some())
+        && (has_condition || condition == NodeId::NONE)
+        && is_optional_expression(step)
 }
 
 /// The precision of a node of type `ty` that does `op` with `children` (ESSL 3.00, 4.5.2).

@@ -1,4 +1,4 @@
-//! Checks the rules that every pass must leave standing.
+//! Checks the rules that every pass must keep.
 
 use super::{
     CallGraph, Direction, FunctionId, Jump, Known, Namespace, NodeId, Op, Precision, Qualifiers,
@@ -12,53 +12,38 @@ use crate::dialect::Stage;
 /// # Errors
 /// The first rule that is broken, at the node that breaks it.
 pub fn verify(shader: &Shader) -> Result<()> {
-    let variables = shader.variable_ids().len();
+    let variable_count = shader.variable_ids().len();
     let mut verifier = Verifier {
         shader,
         is_seen: vec![false; shader.node_count()],
-        is_declared: vec![false; variables],
-        in_scope: vec![false; variables],
+        is_declared: vec![false; variable_count],
+        is_in_scope: vec![false; variable_count],
         scope: Vec::new(),
-        place: Place::default(),
+        enclosure: Enclosure::default(),
     };
-    verifier.check_children(Shader::ROOT)?;
-    // Passes declare their globals last, and writers place them.
-    for (id, _) in
-        shader.globals().filter(|&(_, declaration)| shader.children(declaration).is_empty())
-    {
-        verifier.in_scope[id.index()] = true;
-    }
-    verifier.require(
-        typing::result_type(shader, Op::Unit, None, shader.children(Shader::ROOT)).is_ok(),
-        Shader::ROOT,
-        "the root holds only declarations and functions",
-    )?;
-    // A function may use a global that is declared after it.
-    shader.globals().try_for_each(|(_, declaration)| verifier.node(declaration))?;
-    shader
-        .children(Shader::ROOT)
-        .iter()
-        .filter(|&&it| matches!(shader.op(it), Op::Function(_)))
-        .try_for_each(|&it| verifier.node(it))?;
-    let cycle = CallGraph::new(shader).callees_first().err();
-    cycle.map_or(Ok(()), |cycle| verifier.require(false, cycle[0].1, "no function is recursive"))
+    verifier.check_root()
 }
 
+/// What stands around the current node.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Enclosure {
     function: Option<FunctionId>,
     can_break: bool,
     can_continue: bool,
-    in_sequence: bool,
+    is_sequence: bool,
 }
 
 struct Verifier<'a> {
     shader: &'a Shader,
+    /// By node.
     is_seen: Vec<bool>,
+    /// By variable.
     is_declared: Vec<bool>,
-    in_scope: Vec<bool>,
+    /// By variable.
+    is_in_scope: Vec<bool>,
+    /// The variables that are in scope, innermost last.
     scope: Vec<VariableId>,
-    place: Place,
+    enclosure: Enclosure,
 }
 
 impl Verifier<'_> {
@@ -67,65 +52,98 @@ impl Verifier<'_> {
             return Ok(());
         }
         let what = super::dump::describe(self.shader, self.shader.op(node));
-        Err(Diagnostic::error(
-            self.shader.span(node),
-            format!("`{what}` breaks the rule that {rule}"),
-        ))
+        let message = format!("`{what}` breaks the rule that {rule}");
+        Err(Diagnostic::error(self.shader.span(node), message))
     }
 
-    fn check_children(&mut self, node: NodeId) -> Result<()> {
-        for (position, &child) in
-            self.shader.children(node).iter().enumerate().filter(|(_, it)| **it != NodeId::NONE)
-        {
+    fn check_root(&mut self) -> Result<()> {
+        let shader = self.shader;
+        let items = shader.children(Shader::ROOT);
+        self.check_links(Shader::ROOT)?;
+        let is_unit = typing::result_type(shader, Op::Unit, None, items).is_ok();
+        self.require(is_unit, Shader::ROOT, "the root holds only declarations and functions")?;
+
+        // Passes declare their globals last, and writers place them.
+        for (id, declaration) in shader.globals() {
+            self.is_in_scope[id.index()] = shader.children(declaration).is_empty();
+        }
+        // A function may use a global that is declared after it.
+        for (_, declaration) in shader.globals() {
+            self.check(declaration)?;
+        }
+        for &item in items {
+            if matches!(shader.op(item), Op::Function(_)) {
+                self.check(item)?;
+            }
+        }
+        if let Err(cycle) = CallGraph::new(shader).callees_first() {
+            let (_, call) = cycle[0];
+            self.require(false, call, "no function is recursive")?;
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, node: NodeId) -> Result<()> {
+        let shader = self.shader;
+        let outer_enclosure = self.enclosure;
+        let outer_scope = self.scope.len();
+        self.check_links(node)?;
+        self.enter(node)?;
+        for &child in shader.children(node) {
+            self.check(child)?;
+        }
+        self.enclosure = outer_enclosure;
+        if matches!(shader.op(node), Op::Block | Op::Loop(_) | Op::Sequence | Op::Function(_)) {
+            for variable in self.scope.drain(outer_scope..) {
+                self.is_in_scope[variable.index()] = false;
+            }
+        }
+        self.check_type(node)?;
+        self.check_operands(node)?;
+        match shader.op(node) {
+            Op::Symbol(id) => self.check_symbol(node, id),
+            Op::Declaration(id) => self.check_declaration(node, id),
+            Op::Call(callee) => self.check_call(node, callee),
+            Op::Return => self.check_return(node),
+            Op::Jump(jump) => self.check_jump(node, jump),
+            _ => Ok(()),
+        }
+    }
+
+    fn check_links(&mut self, node: NodeId) -> Result<()> {
+        let shader = self.shader;
+        for (position, &child) in shader.children(node).iter().enumerate() {
+            if child == NodeId::NONE {
+                continue;
+            }
             let is_new = !std::mem::replace(&mut self.is_seen[child.index()], true);
             let is_linked =
-                self.shader.parent(child) == Some(node) && self.shader.position(child) == position;
+                shader.parent(child) == Some(node) && shader.position(child) == position;
             self.require(is_new && is_linked, child, "a node has one parent")?;
         }
         Ok(())
     }
 
-    fn node(&mut self, node: NodeId) -> Result<()> {
-        let shader = self.shader;
-        let outer_place = self.place;
-        let outer_scope = self.scope.len();
-        self.check_children(node)?;
-        self.enter(node)?;
-        for &child in shader.children(node) {
-            self.node(child)?;
-        }
-        self.place = outer_place;
-        if matches!(shader.op(node), Op::Block | Op::Loop(_) | Op::Sequence | Op::Function(_)) {
-            self.scope
-                .drain(outer_scope..)
-                .for_each(|variable| self.in_scope[variable.index()] = false);
-        }
-        self.check_type(node)?;
-        self.leave(node)
-    }
-
     fn enter(&mut self, node: NodeId) -> Result<()> {
-        match self.shader.op(node) {
+        let shader = self.shader;
+        match shader.op(node) {
             Op::Function(function) => {
-                self.require(
-                    self.shader[function].definition == Some(node),
-                    node,
-                    "a function has one definition",
-                )?;
-                self.place.function = Some(function);
-                for &parameter in &self.shader[function].parameters {
-                    self.declare(
-                        parameter,
-                        node,
-                        matches!(self.shader[parameter].storage, Storage::Parameter(_)),
-                    )?;
+                let is_definition = shader[function].definition == Some(node);
+                self.require(is_definition, node, "a function has one definition")?;
+                self.enclosure.function = Some(function);
+                for &parameter in &shader[function].parameters {
+                    let suits_storage = matches!(shader[parameter].storage, Storage::Parameter(_));
+                    self.declare(parameter, node, suits_storage)?;
                 }
             }
-            Op::Loop(_) => (self.place.can_break, self.place.can_continue) = (true, true),
-            Op::Switch => self.place.can_break = true,
+            Op::Loop(_) => {
+                self.enclosure.can_break = true;
+                self.enclosure.can_continue = true;
+            }
+            Op::Switch => self.enclosure.can_break = true,
             Op::Sequence => {
-                self.place =
-                    Place { function: self.place.function, in_sequence: true, ..Place::default() }
+                let function = self.enclosure.function;
+                self.enclosure = Enclosure { function, is_sequence: true, ..Enclosure::default() };
             }
             _ => {}
         }
@@ -134,134 +152,107 @@ impl Verifier<'_> {
 
     fn declare(&mut self, id: VariableId, node: NodeId, suits_storage: bool) -> Result<()> {
         let shader = self.shader;
-        let variable = &self.shader[id];
+        let variable = &shader[id];
         let is_new = !std::mem::replace(&mut self.is_declared[id.index()], true);
-        self.require(
-            is_new && variable.namespace != Namespace::Builtin,
-            node,
-            "a variable is declared once, and a built-in never",
-        )?;
-        self.require(
-            suits_storage,
-            node,
-            "a variable's storage suits the place of its declaration",
-        )?;
-        let needs_precision =
-            shader.dialect.version.is_es() && shader.types.innermost(variable.ty).takes_precision();
-        self.require(
-            !needs_precision || variable.precision != Precision::None,
-            node,
-            "in ESSL a variable has a precision",
-        )?;
-        self.in_scope[id.index()] = true;
+        let is_declarable = is_new && variable.namespace != Namespace::Builtin;
+        self.require(is_declarable, node, "a variable is declared once, and a built-in never")?;
+        let rule = "a variable's storage suits the place of its declaration";
+        self.require(suits_storage, node, rule)?;
+        if shader.dialect.version.is_es() && shader.types.innermost(variable.ty).takes_precision() {
+            let has_precision = variable.precision != Precision::None;
+            self.require(has_precision, node, "in ESSL a variable has a precision")?;
+        }
+        self.is_in_scope[id.index()] = true;
         self.scope.push(id);
         Ok(())
     }
 
     fn check_type(&self, node: NodeId) -> Result<()> {
         let shader = self.shader;
-        let op = self.shader.op(node);
-        let ty = self.shader.ty(node);
+        let op = shader.op(node);
+        let ty = shader.ty(node);
         let computed = typing::result_type(shader, op, Some(ty), shader.children(node))
-            .map_err(|it| it.or_at(shader.span(node)))?;
+            .map_err(|error| error.or_at(shader.span(node)))?;
         self.require(computed == ty, node, "a node's type follows from its operands")?;
-        self.require(
-            op == Op::Empty || shader.may_contain(op.key()),
-            node,
-            "the shader's flags cover every node",
-        )?;
-        let has_precision = shader.precision(node) != Precision::None;
-        self.require(
-            !has_precision || shader.types.innermost(ty).takes_precision(),
-            node,
-            "only numbers and opaque types have a precision",
-        )?;
-        for (position, &child) in shader.children(node).iter().enumerate() {
-            let is_written = shader.direction(node, position) != Direction::In;
-            self.require(
-                !is_written || shader.is_lvalue(child),
-                node,
-                "only an l-value is written",
-            )?;
-            let parent_is_switch =
-                || shader.parent(node).is_some_and(|it| shader.op(it) == Op::Switch);
-            self.require(
-                !shader.op(child).is_label() || op == Op::Block && parent_is_switch(),
-                child,
-                "a label stands in a `switch`",
-            )?;
+        let can_be_found = op == Op::Empty || shader.may_contain(op.key());
+        self.require(can_be_found, node, "the shader's flags cover every node")?;
+        if shader.precision(node) != Precision::None {
+            let takes_precision = shader.types.innermost(ty).takes_precision();
+            self.require(takes_precision, node, "only numbers and opaque types have a precision")?;
         }
         Ok(())
     }
 
-    fn leave(&mut self, node: NodeId) -> Result<()> {
+    fn check_operands(&self, node: NodeId) -> Result<()> {
         let shader = self.shader;
-        let place = self.place;
-        match (shader.op(node), shader.children(node)) {
-            (Op::Symbol(id), _) => {
-                self.require(
-                    self.in_scope[id.index()] || shader[id].builtin.is_some(),
-                    node,
-                    "a variable is used in its scope",
-                )?;
-                self.require(
-                    shader.precision(node) == shader[id].precision,
-                    node,
-                    "a name has its variable's precision",
-                )
+        for (position, &child) in shader.children(node).iter().enumerate() {
+            if shader.direction(node, position) != Direction::In {
+                self.require(shader.is_lvalue(child), node, "only an l-value is written")?;
             }
-            (Op::Declaration(id), value) => {
-                let variable = &shader[id];
-                let is_global = shader.parent(node) == Some(Shader::ROOT);
-                let is_constant = variable.qualifiers.contains(Qualifiers::CONST);
-                self.require(
-                    if is_constant { !value.is_empty() } else { variable.known == Known::Nothing },
-                    node,
-                    "just what is `const` has a known value",
-                )?;
-                if let (Known::Constant(known), &[initializer]) = (variable.known, value) {
-                    let is_known =
-                        |given| Value::are_identical(given, shader.values(known, variable.ty));
-                    let is_current = shader.constant(initializer).is_none_or(is_known);
-                    self.require(
-                        is_current,
-                        node,
-                        "a constant keeps the value that its uses were folded with",
-                    )?;
-                }
-                self.declare(
-                    id,
-                    node,
-                    is_global != (variable.storage == Storage::Local)
-                        && !matches!(variable.storage, Storage::Parameter(_)),
-                )
+            if shader.op(child).is_label() {
+                let parent = shader.parent(node).map(|parent| shader.op(parent));
+                let is_switch_body = shader.op(node) == Op::Block && parent == Some(Op::Switch);
+                self.require(is_switch_body, child, "a label stands in a `switch`")?;
             }
-            (Op::Call(callee), _) => self.require(
-                shader[callee].definition.is_none() || shader.body(callee).is_some(),
-                node,
-                "a function that is called stays in the tree",
-            ),
-            (Op::Return, value) => {
-                let given = value.first().map_or(Type::VOID, |&value| shader.ty(value));
-                let fits = place.function.is_some_and(|function| shader[function].result == given);
-                self.require(
-                    fits && !place.in_sequence,
-                    node,
-                    "`return` gives the function's type, and leaves no sequence",
-                )
-            }
-            (Op::Jump(Jump::Break), _) => {
-                self.require(place.can_break, node, "`break` is in a loop or `switch`")
-            }
-            (Op::Jump(Jump::Continue), _) => {
-                self.require(place.can_continue, node, "`continue` is in a loop")
-            }
-            (Op::Jump(_), _) => self.require(
-                shader.stage() == Stage::Fragment,
-                node,
-                "only a fragment shader discards",
-            ),
-            _ => Ok(()),
         }
+        Ok(())
+    }
+
+    fn check_symbol(&self, node: NodeId, id: VariableId) -> Result<()> {
+        let variable = &self.shader[id];
+        let is_visible = self.is_in_scope[id.index()] || variable.builtin.is_some();
+        self.require(is_visible, node, "a variable is used in its scope")?;
+        let has_its_precision = self.shader.precision(node) == variable.precision;
+        self.require(has_its_precision, node, "a name has its variable's precision")
+    }
+
+    fn check_declaration(&mut self, node: NodeId, id: VariableId) -> Result<()> {
+        let shader = self.shader;
+        let variable = &shader[id];
+        let initializer = shader.children(node).first();
+        let suits_const = if variable.qualifiers.contains(Qualifiers::CONST) {
+            initializer.is_some()
+        } else {
+            variable.known == Known::Nothing
+        };
+        self.require(suits_const, node, "just what is `const` has a known value")?;
+        if let Known::Constant(known) = variable.known
+            && let Some(given) = initializer.and_then(|&value| shader.constant(value))
+        {
+            let is_current = Value::are_identical(given, shader.values(known, variable.ty));
+            let rule = "a constant keeps the value that its uses were folded with";
+            self.require(is_current, node, rule)?;
+        }
+        let suits_storage = if shader.parent(node) == Some(Shader::ROOT) {
+            !variable.storage.is_in_function()
+        } else {
+            variable.storage == Storage::Local
+        };
+        self.declare(id, node, suits_storage)
+    }
+
+    fn check_call(&self, node: NodeId, callee: FunctionId) -> Result<()> {
+        let is_prototype = self.shader[callee].definition.is_none();
+        let is_callable = is_prototype || self.shader.body(callee).is_some();
+        self.require(is_callable, node, "a function that is called stays in the tree")
+    }
+
+    fn check_return(&self, node: NodeId) -> Result<()> {
+        let shader = self.shader;
+        let given = shader.children(node).first().map_or(Type::VOID, |&value| shader.ty(value));
+        let fits = self.enclosure.function.is_some_and(|function| shader[function].result == given);
+        let rule = "`return` gives the function's type, and leaves no sequence";
+        self.require(fits && !self.enclosure.is_sequence, node, rule)
+    }
+
+    fn check_jump(&self, node: NodeId, jump: Jump) -> Result<()> {
+        let (is_allowed, rule) = match jump {
+            Jump::Break => (self.enclosure.can_break, "`break` is in a loop or `switch`"),
+            Jump::Continue => (self.enclosure.can_continue, "`continue` is in a loop"),
+            Jump::Discard | Jump::Demote => {
+                (self.shader.stage() == Stage::Fragment, "only a fragment shader discards")
+            }
+        };
+        self.require(is_allowed, node, rule)
     }
 }

@@ -6,29 +6,61 @@ impl Shader {
     /// `node` and all below it, each parent before its children.
     #[inline]
     pub fn descendants(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        self.descendants_with_depth(node).map(|(node, _)| node)
+        Walk::new(self, node)
     }
 
     /// The number of nodes on the longest way down from `node`.
     pub fn height(&self, node: NodeId) -> usize {
-        self.descendants_with_depth(node).map(|(_, depth)| depth).max().unwrap_or(0)
+        let mut walk = Walk::new(self, node);
+        let mut height = 0;
+        while walk.upcoming.is_some() {
+            height = height.max(walk.depth);
+            walk.next();
+        }
+        height
+    }
+}
+
+struct Walk<'a> {
+    shader: &'a Shader,
+    top: NodeId,
+    upcoming: Option<NodeId>,
+    /// The depth of `upcoming`, where `top` has 1.
+    depth: usize,
+}
+
+impl<'a> Walk<'a> {
+    #[inline]
+    fn new(shader: &'a Shader, top: NodeId) -> Self {
+        Self { shader, top, upcoming: Some(top), depth: 1 }
     }
 
-    #[inline]
-    fn descendants_with_depth(&self, top: NodeId) -> impl Iterator<Item = (NodeId, usize)> {
-        std::iter::successors(Some((top, 1)), move |&(mut node, mut depth)| {
-            let mut skipped = 0;
-            loop {
-                if let Some(child) =
-                    self.children(node)[skipped..].iter().find_map(|child| child.present())
-                {
-                    return Some((child, depth + 1));
-                }
-                if node == top {
-                    return None;
-                }
-                (skipped, node, depth) = (self.position(node) + 1, self.parent(node)?, depth - 1);
+    /// The first child of `node`, or else the next sibling of the nearest node that has one.
+    fn successor(&mut self, mut node: NodeId) -> Option<NodeId> {
+        let mut visited_children = 0;
+        loop {
+            let unvisited = &self.shader.children(node)[visited_children..];
+            if let Some(child) = unvisited.iter().find_map(|child| child.present()) {
+                self.depth += 1;
+                return Some(child);
             }
-        })
+            if node == self.top {
+                return None;
+            }
+            visited_children = self.shader.position(node) + 1;
+            node = self.shader.parent(node)?;
+            self.depth -= 1;
+        }
+    }
+}
+
+impl Iterator for Walk<'_> {
+    type Item = NodeId;
+
+    #[inline]
+    fn next(&mut self) -> Option<NodeId> {
+        let node = self.upcoming?;
+        self.upcoming = self.successor(node);
+        Some(node)
     }
 }

@@ -20,8 +20,8 @@ pub(super) fn describe_members<'a>(
     let variable = &shader[variable];
     let mut describer = Describer { shader, leaves, structs: Vec::new(), indices: HashMap::new() };
     let mut fields = Vec::with_capacity(shader[block].fields.len());
-    for (position, member) in describer.leaves.layouts.members(block, rules).into_iter().enumerate()
-    {
+    let members = describer.leaves.layouts.members(block, rules);
+    for (position, member) in members.into_iter().enumerate() {
         match variable.name {
             Name::EMPTY => describer.leaves.start_empty(),
             _ => describer.leaves.start_block(block),
@@ -55,27 +55,20 @@ impl Describer<'_, '_> {
         let (name, output_name) = self.leaves.in_member(owner, position, Leaves::take_entry)?;
         let mut dimensions = Vec::new();
         while let Some((element, length)) = self.shader.types.as_array(ty) {
-            dimensions.push([
-                length.get().unwrap_or(0),
-                self.leaves.layouts.array_stride(element, member.rules),
-            ]);
+            let stride = self.leaves.layouts.array_stride(element, member.rules);
+            dimensions.push([length.get().unwrap_or(0), stride]);
             ty = element;
         }
         let struct_id = ty.struct_id().filter(|_| ty.is_struct());
         let own_array = dimensions.pop_if(|_| struct_id.is_none());
         let [array_size, array_stride] = own_array.unwrap_or([1, 0]);
+        let listed_type = if ty.is_struct() { Type::VOID } else { ty };
         let mut uniform = Uniform {
             offset: Some(member.offset),
             array_stride,
             matrix_stride: if ty.is_matrix() { member.rules.matrix_stride(ty) } else { 0 },
             row_major: ty.is_matrix() && member.rules.row_major,
-            ..Uniform::new(
-                name,
-                output_name,
-                if ty.is_struct() { Type::VOID } else { ty },
-                array_size,
-                precision,
-            )
+            ..Uniform::new(name, output_name, listed_type, array_size, precision)
         };
         if is_top_level && !dimensions.is_empty() {
             uniform.top_level_array = Some(dimensions.remove(0));

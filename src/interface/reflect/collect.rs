@@ -6,18 +6,19 @@ use hashbrown::HashMap;
 
 use super::block::describe_members;
 use super::leaves::{Leaf, Leaves, Part};
+use super::ports::add_ports;
 use super::{
-    Block, Port, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice,
-    SubroutineUniform, Uniform, reflected_type,
+    Block, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice,
+    SubroutineUniform, Uniform,
 };
 use crate::diagnostic::{Report, Result};
-use crate::dialect::{Api, Limit, Stage};
-use crate::interface::declaration::{interface_name, is_member_used, is_used};
+use crate::dialect::{Api, Limit, Stage, StageSet};
+use crate::interface::declaration::{interface_name, is_used};
 use crate::interface::layout::element_count;
-use crate::interface::{Layouts, Naming, Rules, per_vertex_type};
+use crate::interface::{Naming, Rules};
 use crate::tree::{
-    Dimension, FunctionId, Image, ImageKind, Layout, LayoutKey, Namespace, Properties, Qualifiers,
-    Shader, Storage, StructId, Subroutine, Type, TypeKind, Variable, VariableId,
+    Dimension, FunctionId, Image, ImageKind, LayoutKey, Namespace, Properties, Qualifiers, Shader,
+    Storage, StructId, Subroutine, Type, TypeKind, Variable, VariableId,
 };
 
 /// The interface of `shaders`, which are one shader or the linked stages of a program, with names
@@ -28,19 +29,15 @@ use crate::tree::{
 pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report> {
     let mut reflection = Reflection::default();
     let mut shared = (shaders.len() > 1).then(HashMap::new);
-    let mut room =
-        shaders.first().map_or(0, |shader| shader.limits.count(Limit::MaxInterfaceEntries));
+    let mut room = shaders.first().map_or(0, |it| it.limits.count(Limit::MaxInterfaceEntries));
     for shader in shaders {
-        reflection.uniforms.reserve(
-            shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform).count(),
-        );
+        let uniforms = shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform);
+        reflection.uniforms.reserve(uniforms.count());
         let leaves = Leaves::new(shader, naming, room);
         let mut collector =
             Collector { shader, leaves, reflection: &mut reflection, shared: shared.as_mut() };
         for (id, _) in shader.globals() {
-            collector
-                .add(id)
-                .map_err(|error| Report::new(&shader.sources, [error.or_at(shader[id].span)]))?;
+            collector.add(id).map_err(|error| shader.report(error.or_at(shader[id].span)))?;
         }
         room = collector.leaves.room;
         reflection.entry_points.insert(shader.stage(), "main".into());
@@ -49,7 +46,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
         }
     }
     let constants = &mut reflection.specialization_constants;
-    constants.sort_by(|a, b| (a.id, &a.name).cmp(&(b.id, &b.name)));
+    tiny_sort::stable::sort_by(constants, |a, b| (a.id, &a.name).cmp(&(b.id, &b.name)));
     constants.dedup();
     Ok(reflection)
 }
@@ -57,23 +54,49 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
 fn add_work_group(reflection: &mut Reflection, properties: &Properties) {
     reflection.work_group_size = Some(properties.work_group_size());
     for (id, axis) in properties.work_group_ids().into_iter().zip(['x', 'y', 'z']) {
-        let constant = |id| SpecializationConstant {
-            name: format!("gl_WorkGroupSize.{axis}"),
-            ty: Type::UINT,
-            id,
-        };
-        reflection.specialization_constants.extend(id.map(constant));
+        if let Some(id) = id {
+            let name = format!("gl_WorkGroupSize.{axis}");
+            let constant = SpecializationConstant { name, ty: Type::UINT, id };
+            reflection.specialization_constants.push(constant);
+        }
     }
 }
 
-/// What makes declarations in two stages one: the name, whether it is a block's, and in Vulkan the
-/// set and binding.
-type Identity<'a> = (&'a str, Namespace, Storage, bool, [Option<u32>; 3]);
+/// What makes uniforms or blocks of two stages the same one.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity<'a> {
+    name: &'a str,
+    namespace: Namespace,
+    storage: Storage,
+    is_block: bool,
+    is_push_constant: bool,
+    /// These two count only in Vulkan.
+    set: Option<u32>,
+    binding: Option<u32>,
+}
 
-/// The entries that a declaration has made. A block has one, in `main`.
+impl<'a> Identity<'a> {
+    fn of(shader: &'a Shader, variable: &Variable) -> Self {
+        let is_vulkan = shader.dialect.api == Api::Vulkan;
+        let in_vulkan = |key| if is_vulkan { variable.layout.get(key) } else { None };
+        Self {
+            name: &shader[interface_name(shader, variable)],
+            namespace: variable.namespace,
+            storage: variable.storage,
+            is_block: shader.types.block(variable.ty).is_some(),
+            is_push_constant: variable.layout.has(LayoutKey::PushConstant),
+            set: in_vulkan(LayoutKey::Set),
+            binding: in_vulkan(LayoutKey::Binding),
+        }
+    }
+}
+
+/// The entries that a declaration has made.
 #[derive(Clone)]
 struct Entries {
+    /// In `uniforms`, or for a block in its own list.
     main: Range<usize>,
+    /// In each of [`Reflection::resource_lists`].
     resources: [Range<usize>; 3],
 }
 
@@ -86,8 +109,18 @@ struct Collector<'a, 'b> {
 }
 
 impl Reflection {
-    fn resources(&mut self) -> [&mut Vec<Resource>; 3] {
+    fn resource_lists(&mut self) -> [&mut Vec<Resource>; 3] {
         [&mut self.samplers, &mut self.images, &mut self.atomic_counters]
+    }
+
+    fn resources_like(&mut self, ty: Type) -> &mut Vec<Resource> {
+        if ty == Type::ATOMIC_UINT {
+            &mut self.atomic_counters
+        } else if is_image(ty) {
+            &mut self.images
+        } else {
+            &mut self.samplers
+        }
     }
 
     fn blocks_like(&mut self, variable: &Variable) -> &mut Vec<Block> {
@@ -99,93 +132,35 @@ impl Reflection {
     }
 }
 
-impl<'a> Collector<'a, '_> {
+impl Collector<'_, '_> {
     fn add(&mut self, id: VariableId) -> Result<()> {
         let types = &self.shader.types;
         let variable = &self.shader[id];
-        match (variable.storage, types.block(variable.ty)) {
-            _ if variable.namespace == Namespace::Builtin => Ok(()),
-            (Storage::In | Storage::Out | Storage::InOut, block) => self.add_ports(id, block),
-            (Storage::Uniform | Storage::Buffer, Some(block)) => self.add_block(id, block),
-            (Storage::Uniform, None) => match types.kind(types.innermost(variable.ty)) {
-                TypeKind::Subroutine(prototype) => self.add_subroutine_uniform(id, prototype),
-                _ => self.add_uniform(id),
-            },
-            _ => {
-                let constant = variable.layout.get(LayoutKey::ConstantId);
-                let constant = constant.map(|id| SpecializationConstant {
-                    name: self.shader[variable.name].into(),
-                    ty: variable.ty,
-                    id,
-                });
-                self.reflection.specialization_constants.extend(constant);
+        if variable.namespace == Namespace::Builtin {
+            return Ok(());
+        }
+        match variable.storage {
+            Storage::In | Storage::Out | Storage::InOut => {
+                add_ports(self.shader, id, &mut self.leaves, self.reflection)
+            }
+            Storage::Uniform | Storage::Buffer => {
+                if let Some(block) = types.block(variable.ty) {
+                    return self.add_block(id, block);
+                }
+                match types.kind(types.innermost(variable.ty)) {
+                    TypeKind::Subroutine(prototype) => self.add_subroutine_uniform(id, prototype),
+                    _ => self.add_uniform(id),
+                }
+            }
+            Storage::Global | Storage::Shared | Storage::Local | Storage::Parameter(_) => {
+                if let Some(id) = variable.layout.get(LayoutKey::ConstantId) {
+                    let name = self.shader[variable.name].into();
+                    let constant = SpecializationConstant { name, ty: variable.ty, id };
+                    self.reflection.specialization_constants.push(constant);
+                }
                 Ok(())
             }
         }
-    }
-
-    fn add_ports(&mut self, id: VariableId, block: Option<StructId>) -> Result<()> {
-        let shader = self.shader;
-        let variable = &self.shader[id];
-        let stage = shader.stage();
-        let is_output = variable.storage != Storage::In;
-        let list = match (stage, is_output) {
-            (Stage::Vertex, false) => &mut self.reflection.attributes,
-            (Stage::Fragment, true) => &mut self.reflection.outputs,
-            _ => &mut self.reflection.varyings,
-        };
-        let mut next = None;
-        let mut add = |leaves: &mut Leaves<'_>, part, layout: &Layout, qualifiers, static_use| {
-            next = layout
-                .get(LayoutKey::Location)
-                .or(next)
-                .or(variable.layout.get(LayoutKey::Location));
-            leaves.visit(part, &mut |Leaf { name, output_name, part, array_size }| {
-                list.push(Port {
-                    name,
-                    output_name,
-                    ty: reflected_type(part.ty),
-                    array_size,
-                    precision: part.precision,
-                    qualifiers,
-                    static_use,
-                    stage,
-                    is_output,
-                    location: next,
-                    component: layout.get(LayoutKey::Component).unwrap_or(0),
-                    index: layout.get(LayoutKey::Index).unwrap_or(0),
-                });
-                let taken =
-                    || Layouts::new(&shader.types).locations(part.ty).saturating_mul(array_size);
-                next = next.map(|location: u32| location.saturating_add(taken()));
-            })
-        };
-        let Some(block) = block else {
-            self.leaves.start(id);
-            let part =
-                Part { ty: per_vertex_type(shader, variable), precision: variable.precision };
-            return add(
-                &mut self.leaves,
-                part,
-                &variable.layout,
-                variable.qualifiers,
-                is_used(variable),
-            );
-        };
-        self.leaves.start_block(block);
-        self.leaves.in_each_element(per_vertex_type(shader, variable), &mut |leaves| {
-            for (index, field) in
-                shader[block].fields.iter().enumerate().filter(|(_, field)| field.builtin.is_none())
-            {
-                let part = Part { ty: field.ty, precision: field.precision };
-                let qualifiers = variable.qualifiers | field.qualifiers;
-                let is_used = is_member_used(variable, field);
-                leaves.in_member(block, index, |it| {
-                    add(it, part, &field.layout, qualifiers, is_used)
-                })?;
-            }
-            Ok(())
-        })
     }
 
     fn add_subroutine_uniform(&mut self, id: VariableId, prototype: FunctionId) -> Result<()> {
@@ -221,29 +196,14 @@ impl<'a> Collector<'a, '_> {
         Ok(())
     }
 
-    fn identity(&self, variable: &Variable) -> Identity<'a> {
-        let shader = self.shader;
-        let place = [LayoutKey::PushConstant, LayoutKey::Set, LayoutKey::Binding]
-            .map(|key| variable.layout.get(key));
-        let place = if shader.dialect.api == Api::Vulkan { place } else { [place[0], None, None] };
-        let is_block = shader.types.block(variable.ty).is_some();
-        (
-            &shader[interface_name(shader, variable)],
-            variable.namespace,
-            variable.storage,
-            is_block,
-            place,
-        )
-    }
-
+    /// The entries that an earlier stage has made for `variable`.
     fn earlier(&self, variable: &Variable) -> Option<Entries> {
-        self.shared.as_ref()?.get(&self.identity(variable)).cloned()
+        self.shared.as_ref()?.get(&Identity::of(self.shader, variable)).cloned()
     }
 
     fn remember(&mut self, variable: &Variable, entries: Entries) {
-        let identity = self.shared.is_some().then(|| self.identity(variable));
-        if let Some((shared, identity)) = self.shared.as_mut().zip(identity) {
-            shared.insert(identity, entries);
+        if let Some(shared) = &mut self.shared {
+            shared.insert(Identity::of(self.shader, variable), entries);
         }
     }
 
@@ -260,54 +220,28 @@ impl<'a> Collector<'a, '_> {
 
     /// Makes the entries of a loose uniform, with what its type says.
     fn list_uniform(&mut self, id: VariableId) -> Result<Entries> {
-        let variable = &self.shader[id];
+        let shader = self.shader;
+        let variable = &shader[id];
         let reflection = &mut *self.reflection;
         let first = reflection.uniforms.len();
-        let firsts = reflection.resources().map(|list| list.len());
+        let mut resources = reflection.resource_lists().map(|list| list.len()..list.len());
         self.leaves.start(id);
         self.leaves.visit(
             Part { ty: variable.ty, precision: variable.precision },
             &mut |leaf| {
-                let ty = leaf.part.ty;
+                let Part { ty, precision } = leaf.part;
                 if ty.is_opaque() {
-                    let is_image = ty.image().is_some_and(|it| {
-                        matches!(it.kind, ImageKind::Storage | ImageKind::Subpass)
-                    });
-                    reflection.resources()
-                        [if ty == Type::ATOMIC_UINT { 2 } else { is_image.into() }]
-                    .push(Resource {
-                        name: leaf.name.clone(),
-                        ty,
-                        array_size: leaf.array_size,
-                        qualifiers: variable.qualifiers & Qualifiers::MEMORY,
-                        stages: Default::default(),
-                        group: group(self.shader, variable),
-                        binding: None,
-                        first_element: 0,
-                        element_bindings: Vec::new(),
-                        sampler: None,
-                        sample_type: ty.image().map(SampleType::of),
-                        filtered: !is_image && ty.image().is_some_and(can_be_filtered),
-                        format: variable.layout.format(),
-                        input_attachment_index: variable
-                            .layout
-                            .get(LayoutKey::InputAttachmentIndex),
-                    });
+                    reflection.resources_like(ty).push(resource(shader, variable, &leaf));
                 }
-                reflection.uniforms.push(Uniform::new(
-                    leaf.name,
-                    leaf.output_name,
-                    ty,
-                    leaf.array_size,
-                    leaf.part.precision,
-                ));
+                let uniform =
+                    Uniform::new(leaf.name, leaf.output_name, ty, leaf.array_size, precision);
+                reflection.uniforms.push(uniform);
             },
         )?;
-        let ends = reflection.resources().map(|list| list.len());
-        Ok(Entries {
-            main: first..reflection.uniforms.len(),
-            resources: [0, 1, 2].map(|at| firsts[at]..ends[at]),
-        })
+        for (range, list) in resources.iter_mut().zip(reflection.resource_lists()) {
+            range.end = list.len();
+        }
+        Ok(Entries { main: first..reflection.uniforms.len(), resources })
     }
 
     /// Adds what this stage's declaration says. Another stage may leave out a location or a
@@ -315,30 +249,28 @@ impl<'a> Collector<'a, '_> {
     fn qualify_uniform(&mut self, variable: &Variable, entries: &Entries) {
         let stage = self.shader.stage();
         let layout = &variable.layout;
-        let mut before = 0u32;
+        let mut earlier_elements = 0u32;
         for uniform in &mut self.reflection.uniforms[entries.main.clone()] {
             uniform.stages.insert(stage);
             uniform.static_use |= is_used(variable);
-            uniform.location = layout
-                .get(LayoutKey::Location)
-                .map(|it| it.saturating_add(before))
-                .or(uniform.location);
+            if let Some(first) = layout.get(LayoutKey::Location) {
+                uniform.location = Some(first.saturating_add(earlier_elements));
+            }
             if uniform.ty == Type::ATOMIC_UINT {
-                uniform.offset = layout
-                    .get(LayoutKey::Offset)
-                    .map(|it| it.saturating_add(before.saturating_mul(4)));
+                let bytes = earlier_elements.saturating_mul(4);
+                uniform.offset = layout.get(LayoutKey::Offset).map(|it| it.saturating_add(bytes));
                 uniform.array_stride = if variable.ty.is_array() { 4 } else { 0 };
             }
-            before = before.saturating_add(uniform.array_size);
+            earlier_elements = earlier_elements.saturating_add(uniform.array_size);
         }
-        let takes_units = self.shader.dialect.api == Api::OpenGl;
-        for (list, range) in self.reflection.resources().into_iter().zip(entries.resources.clone())
-        {
+        // In OpenGL each element has a texture or image unit of its own.
+        let binds_elements = self.shader.dialect.api == Api::OpenGl;
+        for (list, range) in self.reflection.resource_lists().into_iter().zip(&entries.resources) {
             let mut next = layout.get(LayoutKey::Binding);
-            for resource in &mut list[range] {
+            for resource in &mut list[range.clone()] {
                 resource.stages.insert(stage);
                 resource.binding = next.or(resource.binding);
-                if takes_units && resource.ty != Type::ATOMIC_UINT {
+                if binds_elements && resource.ty != Type::ATOMIC_UINT {
                     next = next.map(|binding| binding.saturating_add(resource.array_size));
                 }
             }
@@ -346,43 +278,44 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn add_block(&mut self, id: VariableId, block: StructId) -> Result<()> {
-        let shader = self.shader;
         let variable = &self.shader[id];
-        let earlier = self.earlier(variable).map(|entries| entries.main.start);
-        // Vulkan's stages may each see a buffer in their own way.
-        let at = match earlier {
-            Some(at) if shader.dialect.api == Api::OpenGl && !is_used(variable) => at,
-            _ => {
-                let listed = self.list_block(id, block)?;
-                let list = self.reflection.blocks_like(variable);
-                let is_alike = |at: usize| list[at].members.has_layout_of(&listed.members);
-                if let Some(at) =
-                    earlier.filter(|&at| shader.dialect.api == Api::OpenGl || is_alike(at))
-                {
-                    for (old, new) in
-                        list[at].members.fields_mut().iter_mut().zip(listed.members.fields())
-                    {
-                        old.uniform.static_use |= new.uniform.static_use;
-                    }
-                    at
-                } else {
-                    list.push(listed);
-                    list.len() - 1
-                }
-            }
-        };
-        let listed = &mut self.reflection.blocks_like(variable)[at];
-        listed.stages.insert(shader.stage());
+        let position = self.find_or_list_block(id, block)?;
+        let listed = &mut self.reflection.blocks_like(variable)[position];
+        listed.stages.insert(self.shader.stage());
         listed.static_use |= is_used(variable);
         listed.qualifiers &= variable.qualifiers;
         listed.binding = variable.layout.get(LayoutKey::Binding).or(listed.binding);
-        listed
-            .members
-            .fields_mut()
-            .iter_mut()
-            .for_each(|field| field.uniform.stages = listed.stages);
-        self.remember(variable, Entries { main: at..at + 1, resources: Default::default() });
+        for field in listed.members.fields_mut() {
+            field.uniform.stages = listed.stages;
+        }
+        let entries = Entries { main: position..position + 1, resources: Default::default() };
+        self.remember(variable, entries);
         Ok(())
+    }
+
+    /// The position of the block's entry, which has the members that this stage uses marked.
+    fn find_or_list_block(&mut self, id: VariableId, block: StructId) -> Result<usize> {
+        let variable = &self.shader[id];
+        let is_opengl = self.shader.dialect.api == Api::OpenGl;
+        let earlier = self.earlier(variable).map(|entries| entries.main.start);
+        if let Some(position) = earlier
+            && is_opengl
+            && !is_used(variable)
+        {
+            return Ok(position);
+        }
+        let own = self.list_block(id, block)?;
+        let list = self.reflection.blocks_like(variable);
+        // Vulkan's stages may each see a buffer in their own way.
+        let is_same = |&at: &usize| is_opengl || list[at].members.has_layout_of(&own.members);
+        let Some(position) = earlier.filter(is_same) else {
+            list.push(own);
+            return Ok(list.len() - 1);
+        };
+        for (old, new) in list[position].members.fields_mut().iter_mut().zip(own.members.fields()) {
+            old.uniform.static_use |= new.uniform.static_use;
+        }
+        Ok(position)
     }
 
     fn list_block(&mut self, id: VariableId, block: StructId) -> Result<Block> {
@@ -400,7 +333,7 @@ impl<'a> Collector<'a, '_> {
             array_size: if is_unsized { 0 } else { element_count(&shader.types, variable.ty) },
             qualifiers: variable.qualifiers & Qualifiers::MEMORY,
             static_use: false,
-            stages: Default::default(),
+            stages: StageSet::NONE,
             group: group(shader, variable),
             binding: None,
             element_bindings: Vec::new(),
@@ -409,6 +342,31 @@ impl<'a> Collector<'a, '_> {
             members,
         })
     }
+}
+
+/// The entry for an opaque `leaf` of `variable`, in no stage and with no binding yet.
+fn resource(shader: &Shader, variable: &Variable, leaf: &Leaf) -> Resource {
+    let ty = leaf.part.ty;
+    Resource {
+        name: leaf.name.clone(),
+        ty,
+        array_size: leaf.array_size,
+        qualifiers: variable.qualifiers & Qualifiers::MEMORY,
+        stages: StageSet::NONE,
+        group: group(shader, variable),
+        binding: None,
+        first_element: 0,
+        element_bindings: Vec::new(),
+        sampler: None,
+        sample_type: ty.image().map(SampleType::of),
+        filtered: !is_image(ty) && ty.image().is_some_and(can_be_filtered),
+        format: variable.layout.format(),
+        input_attachment_index: variable.layout.get(LayoutKey::InputAttachmentIndex),
+    }
+}
+
+fn is_image(ty: Type) -> bool {
+    ty.image().is_some_and(|image| matches!(image.kind, ImageKind::Storage | ImageKind::Subpass))
 }
 
 fn can_be_filtered(texture: Image) -> bool {

@@ -68,8 +68,8 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    /// What a pass declared is known by its output name, from `start` on, unless it stands for a
-    /// built-in.
+    /// Adds `name` to the source's name. What a pass has declared has no name in the source, and gets
+    /// the end of the output name, from `start` on, unless it stands for a built-in.
     fn push_name(&mut self, name: Name, namespace: Namespace, start: usize) {
         let text = &self.shader[name];
         let is_hint = namespace == Namespace::Internal && !text.starts_with("gl_");
@@ -84,25 +84,37 @@ impl<'a> Leaves<'a> {
         inside: impl FnOnce(&mut Self) -> T,
     ) -> T {
         self.nested(|this| {
-            if !this.name.is_empty() {
-                this.name.push('.');
-                this.output_name.push('.');
-            }
-            let start = this.output_name.len();
-            this.naming.field(this.shader, id, index, &mut this.output_name);
-            this.push_name(this.shader[id].fields[index].name, this.shader[id].namespace, start);
+            this.push_member(id, index);
             inside(this)
         })
     }
 
+    fn push_member(&mut self, id: StructId, index: usize) {
+        if !self.name.is_empty() {
+            self.name.push('.');
+            self.output_name.push('.');
+        }
+        let start = self.output_name.len();
+        self.naming.field(self.shader, id, index, &mut self.output_name);
+        self.push_name(self.shader[id].fields[index].name, self.shader[id].namespace, start);
+    }
+
     /// Runs `inside` with `[index]` added to the names.
-    pub fn in_element<T>(&mut self, index: u32, inside: impl FnOnce(&mut Self) -> T) -> T {
+    fn in_element<T>(&mut self, index: u32, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.nested(|this| {
-            for text in [&mut this.name, &mut this.output_name] {
-                text.extend(["[", itoa::Buffer::new().format(index), "]"]);
-            }
+            this.push_index(index);
             inside(this)
         })
+    }
+
+    fn push_index(&mut self, index: u32) {
+        let mut digits = itoa::Buffer::new();
+        let digits = digits.format(index);
+        for text in [&mut self.name, &mut self.output_name] {
+            text.push('[');
+            text.push_str(digits);
+            text.push(']');
+        }
     }
 
     /// Runs `inside` on each innermost element of `ty`, with its indices added to the names.
@@ -112,16 +124,19 @@ impl<'a> Leaves<'a> {
         inside: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let Some((element, length)) = self.shader.types.as_array(ty) else { return inside(self) };
-        (0..length.get().unwrap_or(1))
-            .try_for_each(|index| self.in_element(index, |it| it.in_each_element(element, inside)))
+        for index in 0..length.get().unwrap_or(1) {
+            self.in_element(index, |this| this.in_each_element(element, inside))?;
+        }
+        Ok(())
     }
 
     #[inline]
     fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let lengths = (self.name.len(), self.output_name.len());
+        let name_length = self.name.len();
+        let output_length = self.output_name.len();
         let result = inside(self);
-        self.name.truncate(lengths.0);
-        self.output_name.truncate(lengths.1);
+        self.name.truncate(name_length);
+        self.output_name.truncate(output_length);
         result
     }
 

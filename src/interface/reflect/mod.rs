@@ -6,6 +6,7 @@ mod collect;
 mod json;
 mod leaves;
 mod members;
+mod ports;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -403,12 +404,22 @@ impl Reflection {
 
     /// The output name of each input, output, uniform, block and member, by its name in the source.
     pub fn name_map(&self) -> BTreeMap<&str, &str> {
-        let ports = self.attributes.iter().chain(&self.varyings).chain(&self.outputs);
-        let uniforms = self.uniforms.iter().chain(self.blocks().flat_map(|block| &block.members));
-        (self.blocks().map(|it| (&*it.name, &*it.output_name)))
-            .chain(ports.map(|it| (&*it.name, &*it.output_name)))
-            .chain(uniforms.map(|it| (&*it.name, &*it.output_name)))
-            .collect()
+        let mut names = BTreeMap::new();
+        for block in self.blocks() {
+            names.insert(&*block.name, &*block.output_name);
+        }
+        for port in self.attributes.iter().chain(&self.varyings).chain(&self.outputs) {
+            names.insert(&*port.name, &*port.output_name);
+        }
+        for uniform in &self.uniforms {
+            names.insert(&*uniform.name, &*uniform.output_name);
+        }
+        for block in self.blocks() {
+            for member in &block.members {
+                names.insert(&*member.name, &*member.output_name);
+            }
+        }
+        names
     }
 }
 
@@ -459,9 +470,8 @@ impl Uniform {
                 let (line, place) = if self.row_major { (row, column) } else { (column, row) };
                 let offset = start + line * self.matrix_stride as usize + place * width;
                 if let Some(bytes) = buffer.get_mut(offset..offset + width) {
-                    bytes.copy_from_slice(
-                        &encode(Value::Float(component), scalar).to_le_bytes()[..width],
-                    );
+                    let bits = encode(Value::Float(component), scalar);
+                    bytes.copy_from_slice(&bits.to_le_bytes()[..width]);
                 }
             }
         }

@@ -172,7 +172,7 @@ const ORDERS: &[Order] = &[
     Order {
         first: &["lower-switch"],
         then: &["lower-loops"],
-        reason: "a lowered `switch` may be a loop",
+        reason: "a `switch` with an early `break` becomes a loop",
     },
     Order {
         first: &["expand-integer-pow"],
@@ -194,7 +194,6 @@ const ORDERS: &[Order] = &[
             "apply-rules",
             "fold-array-length",
             "inline-functions",
-            "clamp-indices",
             "fill-missing-builtins",
             "lower-indices",
             "lower-arrays",
@@ -207,9 +206,9 @@ const ORDERS: &[Order] = &[
         reason: "it puts statements inside expressions, which GLSL cannot write",
     },
     Order {
-        first: &["flatten-sequences", "one-body-switch-to-loop"],
+        first: &["one-body-switch-to-loop"],
         then: &["do-while-to-while"],
-        reason: "no pass may make a `do` loop afterwards",
+        reason: "it makes a `do` loop",
     },
     Order {
         first: &["flatten-sequences", "do-while-to-while"],

@@ -1,0 +1,90 @@
+//! Lists the inputs and outputs of a stage.
+
+use super::leaves::{Leaf, Leaves, Part};
+use super::{Port, Reflection, reflected_type};
+use crate::diagnostic::Result;
+use crate::dialect::Stage;
+use crate::interface::declaration::{is_member_used, is_used};
+use crate::interface::{Layouts, per_vertex_type};
+use crate::tree::{Layout, LayoutKey, Qualifiers, Shader, Storage, Variable, VariableId};
+
+/// Adds an entry for each leaf of the input or output `id`.
+pub(super) fn add_ports(
+    shader: &Shader,
+    id: VariableId,
+    leaves: &mut Leaves<'_>,
+    reflection: &mut Reflection,
+) -> Result<()> {
+    let variable = &shader[id];
+    let is_output = variable.storage != Storage::In;
+    let list = match shader.stage() {
+        Stage::Vertex if !is_output => &mut reflection.attributes,
+        Stage::Fragment if is_output => &mut reflection.outputs,
+        _ => &mut reflection.varyings,
+    };
+    let next_location = variable.layout.get(LayoutKey::Location);
+    let mut ports = Ports { shader, variable, list, next_location };
+    let ty = per_vertex_type(shader, variable);
+    let Some(block) = shader.types.block(ty) else {
+        leaves.start(id);
+        let part = Part { ty, precision: variable.precision };
+        return ports.add(leaves, part, &variable.layout, variable.qualifiers, is_used(variable));
+    };
+    leaves.start_block(block);
+    leaves.in_each_element(ty, &mut |leaves| {
+        for (index, field) in shader[block].fields.iter().enumerate() {
+            if field.builtin.is_some() {
+                continue;
+            }
+            let part = Part { ty: field.ty, precision: field.precision };
+            let qualifiers = variable.qualifiers | field.qualifiers;
+            let is_used = is_member_used(variable, field);
+            leaves.in_member(block, index, |leaves| {
+                ports.add(leaves, part, &field.layout, qualifiers, is_used)
+            })?;
+        }
+        Ok(())
+    })
+}
+
+/// Lists the leaves of one variable, at consecutive locations.
+struct Ports<'a> {
+    shader: &'a Shader,
+    variable: &'a Variable,
+    list: &'a mut Vec<Port>,
+    next_location: Option<u32>,
+}
+
+impl Ports<'_> {
+    /// Adds the leaves of `part`, which is the variable or a member of it.
+    fn add(
+        &mut self,
+        leaves: &mut Leaves<'_>,
+        part: Part,
+        layout: &Layout,
+        qualifiers: Qualifiers,
+        static_use: bool,
+    ) -> Result<()> {
+        self.next_location = layout.get(LayoutKey::Location).or(self.next_location);
+        leaves.visit(part, &mut |Leaf { name, output_name, part, array_size }| {
+            self.list.push(Port {
+                name,
+                output_name,
+                ty: reflected_type(part.ty),
+                array_size,
+                precision: part.precision,
+                qualifiers,
+                static_use,
+                stage: self.shader.stage(),
+                is_output: self.variable.storage != Storage::In,
+                location: self.next_location,
+                component: layout.get(LayoutKey::Component).unwrap_or(0),
+                index: layout.get(LayoutKey::Index).unwrap_or(0),
+            });
+            if let Some(location) = &mut self.next_location {
+                let per_element = Layouts::new(&self.shader.types).locations(part.ty);
+                *location = location.saturating_add(per_element.saturating_mul(array_size));
+            }
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Selecting components of a vector.
+
+/// One to four components of a vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Swizzle {
+    size: u8,
+    /// Two bits a component, the first lowest.
+    packed: u8,
+}
+
+impl Swizzle {
+    /// Selects `components`: one to four numbers below 4.
+    #[inline]
+    pub fn new(components: &[u8]) -> Self {
+        assert!((1..=4).contains(&components.len()));
+        assert!(components.iter().all(|&component| component < 4));
+        let packed = components.iter().rev().fold(0, |packed, component| packed << 2 | component);
+        Self { size: components.len() as u8, packed }
+    }
+
+    /// The swizzle that is spelled `letters`, such as `xy` or `bgra`.
+    #[inline]
+    pub fn from_letters(letters: &[u8]) -> Option<Self> {
+        let first = letters.first()?;
+        let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(first))?;
+        let mut components = [0; 4];
+        for (component, letter) in components.get_mut(..letters.len())?.iter_mut().zip(letters) {
+            *component = set.iter().position(|other| other == letter)? as u8;
+        }
+        Some(Self::new(&components[..letters.len()]))
+    }
+
+    /// How many components it selects.
+    #[inline]
+    pub const fn size(self) -> u32 {
+        self.size as u32
+    }
+
+    /// The component at `position`.
+    #[inline]
+    pub const fn get(self, position: u32) -> u8 {
+        self.packed >> (2 * position) & 3
+    }
+
+    /// The components in order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = u8> + Clone {
+        (0..self.size()).map(move |position| self.get(position))
+    }
+
+    /// The one swizzle that selects what this does from the result of `earlier`.
+    #[inline]
+    #[must_use]
+    pub fn after(self, earlier: Option<Self>) -> Self {
+        let Some(earlier) = earlier else { return self };
+        let components = [0, 1, 2, 3].map(|position| earlier.get(self.get(position).into()));
+        Self::new(&components[..self.size.into()])
+    }
+
+    /// Whether it names a component twice, and so cannot be assigned to.
+    pub fn repeats(self) -> bool {
+        let selected = self.iter().fold(0_u8, |mask, component| mask | 1 << component);
+        selected.count_ones() != self.size()
+    }
+}
