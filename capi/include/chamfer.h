@@ -14,7 +14,7 @@
 typedef enum ChamferStatus {
   // It is done, perhaps with warnings.
   CHAMFER_STATUS_OK,
-  // The shaders were refused.
+  // The shaders were rejected.
   CHAMFER_STATUS_REFUSED,
   // An option or an argument is wrong.
   CHAMFER_STATUS_WRONG_CALL,
@@ -24,12 +24,12 @@ typedef enum ChamferStatus {
 
 // A stage of the pipeline.
 typedef enum ChamferStage {
-  CHAMFER_STAGE_VERTEX,
-  CHAMFER_STAGE_TESS_CONTROL,
-  CHAMFER_STAGE_TESS_EVALUATION,
-  CHAMFER_STAGE_GEOMETRY,
-  CHAMFER_STAGE_FRAGMENT,
-  CHAMFER_STAGE_COMPUTE,
+  CHAMFER_STAGE_VERTEX = 0,
+  CHAMFER_STAGE_TESS_CONTROL = 1,
+  CHAMFER_STAGE_TESS_EVALUATION = 2,
+  CHAMFER_STAGE_GEOMETRY = 3,
+  CHAMFER_STAGE_FRAGMENT = 4,
+  CHAMFER_STAGE_COMPUTE = 5,
 } ChamferStage;
 
 // A list of the interface.
@@ -44,7 +44,8 @@ typedef enum ChamferKind {
   CHAMFER_KIND_SAMPLER,
   // Images and subpass inputs.
   CHAMFER_KIND_IMAGE,
-  // Uniform blocks. For a target without loose uniforms, the first is `gl_uniforms`, which holds them.
+  // Uniform blocks. For a target without loose uniforms, the first is `gl_uniforms`, which holds
+  // them.
   CHAMFER_KIND_UNIFORM_BLOCK,
   // Storage blocks.
   CHAMFER_KIND_STORAGE_BLOCK,
@@ -63,14 +64,17 @@ typedef enum ChamferLog {
 // Where an includer puts the file that it finds.
 typedef struct ChamferInclude ChamferInclude;
 
-// The code, the log and the reflection of one call. Every pointer into it is good until it is freed.
+// The code, the log and the reflection of one call. Every pointer into it is good until it is
+// freed.
 typedef struct ChamferResult ChamferResult;
 
-// A set of options, with the memory that translations reuse. Threads that share one run in parallel.
+// A set of options, with the memory that translations reuse. Threads that share one run in
+// parallel.
 typedef struct ChamferTranslator ChamferTranslator;
 
-// Looks for `#include "name"`, or without `is_quoted` for `#include <name>`, in the file that is called `from`.
-// If there is such a file, it calls `chamfer_include_found` on `reply` before it returns. It must not throw.
+// Looks for `#include "name"`, or without `is_quoted` for `#include <name>`, in the file that is
+// called `from`. If there is such a file, it calls `chamfer_include_found` on `reply` before it
+// returns. It must not throw.
 typedef void (*ChamferIncluder)(void *context,
                                 const char *name,
                                 bool is_quoted,
@@ -107,7 +111,7 @@ typedef struct ChamferVariable {
   int64_t binding;
   // The binding of its sampler, where the target splits combined samplers.
   int64_t sampler_binding;
-  // Where it lies in `gl_uniforms`.
+  // Its byte offset in `gl_uniforms`.
   int64_t offset;
   // A block's bytes.
   int64_t size;
@@ -120,13 +124,16 @@ extern "C" {
 // chamfer's version, such as "0.1.0".
 const char *chamfer_version(void);
 
-// Makes a translator for `count` options in the words of the command: "--target=spirv", "-DLIGHTS=4", "--spec=webgl2".
+// Makes a translator for `count` options in the words of the command: "--target=spirv",
+// "-DLIGHTS=4", "--spec=webgl2".
 //
-// If `includer` is NULL, includes are read from files. Otherwise it finds them, and is given `context`.
-// If an option is wrong, the translator is NULL, and `*failure` is a result that says why, unless `failure` is NULL.
+// If `includer` is NULL, includes are read from files. Otherwise it finds them, and is given
+// `context`. If an option is wrong, the translator is NULL, and `*failure` is a result that says
+// why, unless `failure` is NULL.
 //
 // # Safety
-// `options` holds `count` strings. `includer` may be called with `context` on any thread that translates.
+// `options` holds `count` strings. `includer` may be called with `context` on any thread that
+// translates.
 struct ChamferTranslator *chamfer_translator_new(const char *const *options,
                                                  size_t count,
                                                  ChamferIncluder includer,
@@ -139,7 +146,8 @@ struct ChamferTranslator *chamfer_translator_new(const char *const *options,
 // No thread uses it any more.
 void chamfer_translator_free(struct ChamferTranslator *translator);
 
-// Translates one shader, or links and translates the `count` stages of a program. The result is never NULL.
+// Translates one shader, or links and translates the `count` stages of a program. The result is
+// never NULL.
 //
 // # Safety
 // `sources` holds `count` sources, each as `ChamferSource` says.
@@ -147,7 +155,8 @@ struct ChamferResult *chamfer_translate(const struct ChamferTranslator *translat
                                         const struct ChamferSource *sources,
                                         size_t count);
 
-// Checks one shader, or links the stages of a program, and writes no code. The result is never NULL.
+// Checks one shader, or links the stages of a program, and writes no code. The result is never
+// NULL.
 //
 // # Safety
 // As for `chamfer_translate`.
@@ -155,7 +164,8 @@ struct ChamferResult *chamfer_link(const struct ChamferTranslator *translator,
                                    const struct ChamferSource *sources,
                                    size_t count);
 
-// Copies a file's text, and its name. `#pragma once` goes by the name, so one file should always get one.
+// Copies a file's text, and its name. `#pragma once` goes by the name, so one file should always
+// get one.
 //
 // # Safety
 // `text` holds `length` bytes, and `name` is a string.
@@ -164,19 +174,21 @@ void chamfer_include_found(struct ChamferInclude *reply, const char *name, const
 // How the call ended.
 enum ChamferStatus chamfer_result_status(const struct ChamferResult *result);
 
-// The code of a `ChamferStage`, or NULL if there is none. Unless `size` is NULL, it gets the number of bytes.
+// The code of a `ChamferStage`, or NULL if there is none. Unless `size` is NULL, it gets the
+// number of bytes.
 //
 // SPIR-V is aligned for `uint32_t`. A text has a NUL after it, which `size` does not count.
 const void *chamfer_result_code(const struct ChamferResult *result, uint32_t stage, size_t *size);
 
-// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for a format that is none.
+// The errors and warnings, as a `ChamferLog` says. Without any it is empty. It is NULL for an
+// unknown format.
 const char *chamfer_result_log(const struct ChamferResult *result, uint32_t format);
 
 // The whole interface as JSON (see `docs/hosting/reflection.md`), or NULL after a failure.
 const char *chamfer_result_reflection(const struct ChamferResult *result);
 
-// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size` gets the number of
-// bytes, which is 0 if there is no such buffer.
+// The first contents of the buffer `gl_uniforms`, with the initial values of the uniforms. `size`
+// gets the number of bytes, which is 0 if there is no such buffer.
 const void *chamfer_result_default_block(const struct ChamferResult *result, size_t *size);
 
 // Frees a result, or does nothing for NULL.
