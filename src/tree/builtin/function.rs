@@ -11,8 +11,9 @@ use crate::tree::{Direction, Name, Precision, Type};
 
 /// What a call depends on or does, besides its arguments, its result and its `out` parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Effect {
-    /// Nothing that changes while the shader runs.
+    /// It depends on nothing that changes while the shader runs.
     Pure,
     /// It reads what the shader can change.
     ReadsMemory,
@@ -25,14 +26,15 @@ pub enum Effect {
 /// The precision of a call's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PrecisionRule {
-    /// Always this.
+    /// The result always has this precision.
     Fixed(Precision),
-    /// The highest of so many arguments from the first.
+    /// The result has the highest precision among this many leading arguments.
     Leading(u8),
 }
 
-/// What an argument must be, besides of its type.
+/// What an argument must be, besides having the right type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Requirement {
     /// Nothing more.
     None,
@@ -54,12 +56,12 @@ pub enum Requirement {
     ImageRead,
     /// An image that is not `readonly`.
     ImageWrite,
-    /// An image that is neither, in a format of one 32-bit component.
+    /// An image that is neither `readonly` nor `writeonly`, with one 32-bit component a texel.
     ImageAtomic,
 }
 
 impl Requirement {
-    /// Whether the function takes the place itself, so that no copy of its value will do.
+    /// Whether the function needs the l-value itself, so that a copy of its value will not do.
     pub const fn is_by_reference(self) -> bool {
         matches!(self, Self::Memory | Self::Interpolant)
     }
@@ -76,13 +78,15 @@ pub struct BuiltinParameter {
     pub requirement: Requirement,
 }
 
+/// What all overloads of a function share.
 pub(super) struct FunctionRow {
-    /// The modern one is first.
+    /// Its words in `FUNCTION_SPELLINGS`, the modern one first.
     pub spellings: Run,
     pub effect: Effect,
     pub is_constant: bool,
 }
 
+/// One declaration of a built-in function.
 pub(super) struct OverloadRow {
     pub function: Builtin,
     pub word: u16,
@@ -110,7 +114,7 @@ impl Builtin {
         spelled.filter(move |overload| overload.function() == self)
     }
 
-    /// The first overload that takes exactly `arguments`, whatever the dialect.
+    /// The first overload that accepts exactly `arguments`, whatever the dialect.
     pub fn resolve(self, arguments: &[Type]) -> Option<Overload> {
         self.overloads().find(|overload| overload.takes(arguments.iter().copied()))
     }
@@ -128,8 +132,8 @@ impl Builtin {
     }
 }
 
-/// One signature of a built-in function, in one spelling. The same may exist again with another
-/// availability.
+/// One signature of a built-in function, in one spelling. The same signature may be declared
+/// again with another availability.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Overload(pub(super) u16);
 
@@ -139,7 +143,7 @@ impl Overload {
         &OVERLOADS[usize::from(self.0)]
     }
 
-    /// What it does.
+    /// The function that it is an overload of.
     #[inline]
     pub fn function(self) -> Builtin {
         self.row().function
@@ -175,11 +179,15 @@ impl Overload {
         self.function() == Builtin::DebugPrintfEXT
     }
 
-    /// Whether it takes `arguments` without a conversion.
+    /// Whether it accepts `arguments` without a conversion.
     #[inline(always)]
     pub fn takes(self, mut arguments: impl Iterator<Item = Type>) -> bool {
-        self.parameters().iter().all(|parameter| arguments.next() == Some(parameter.ty))
-            && arguments.all(|extra| self.is_variadic() && (extra.is_scalar() || extra.is_vector()))
+        for parameter in self.parameters() {
+            if arguments.next() != Some(parameter.ty) {
+                return false;
+            }
+        }
+        arguments.all(|extra| self.is_variadic() && (extra.is_scalar() || extra.is_vector()))
     }
 
     /// The precision of its result.

@@ -9,6 +9,7 @@ use super::{BuiltinParameter, Effect, Meaning, PrecisionRule, Requirement, Word}
 use crate::dialect::{Api, Availability, Extension, Limit, Stage};
 use crate::tree::{Dimension, Direction, Image, ImageKind, Name, Precision, Scalar, Storage, Type};
 
+/// Keeps the generated rows short.
 const NO: u16 = Availability::NO_VERSION;
 
 /// The start and the end of some rows of a table. Unlike a slice, it needs no relocation.

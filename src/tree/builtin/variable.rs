@@ -5,12 +5,13 @@ use super::tables::{
 };
 use super::{BuiltinVariable, word_text};
 use crate::diagnostic::Span;
-use crate::dialect::{Availability, Extension, Limit, Version};
+use crate::dialect::{Availability, Dialect, Extension, Limit, Version};
 use crate::tree::{
     Field, Known, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct,
     StructKind, Type, Value, Variable, VariableId,
 };
 
+/// The type of a variable, or that of its elements if it is an array.
 #[derive(Clone, Copy)]
 pub(super) enum Element {
     Plain(Type),
@@ -18,9 +19,10 @@ pub(super) enum Element {
     Struct(u16),
 }
 
+/// The length of an array, which may depend on the device's limits.
 #[derive(Clone, Copy)]
 pub(super) enum Size {
-    /// It is no array.
+    /// It is not an array.
     Single,
     Unsized,
     Fixed(u8),
@@ -31,11 +33,12 @@ pub(super) enum Size {
     SampleWords,
 }
 
+/// A type as a declaration states it, before the dialect and the limits are known.
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
     pub element: Element,
     pub size: Size,
-    /// In ESSL.
+    /// It applies only in ESSL.
     pub precision: Precision,
 }
 
@@ -49,6 +52,7 @@ pub(super) enum Source {
     WorkGroupSize,
 }
 
+/// One declaration of a built-in variable.
 pub(super) struct VariableRow {
     pub variable: BuiltinVariable,
     pub availability: u16,
@@ -57,6 +61,7 @@ pub(super) struct VariableRow {
     pub shape: Shape,
 }
 
+/// One member of a built-in struct or block.
 pub(super) struct FieldRow {
     /// The word that names its struct.
     pub owner: u16,
@@ -67,18 +72,40 @@ pub(super) struct FieldRow {
 }
 
 impl BuiltinVariable {
+    /// The words that spell it, the modern one first.
+    fn words(self) -> &'static [u16] {
+        &VARIABLE_SPELLINGS[VARIABLE_RUNS[self as usize].range()]
+    }
+
     /// Its declarations, those of the modern spelling first.
     fn rows(self) -> impl Iterator<Item = (Name, &'static VariableRow)> + Clone {
-        VARIABLE_SPELLINGS[VARIABLE_RUNS[self as usize].range()].iter().flat_map(|&word| {
-            VARIABLES[WORDS[usize::from(word)].variables.range()]
-                .iter()
-                .map(move |row| (Name(word.into()), row))
+        self.words().iter().flat_map(|&word| {
+            let rows = &VARIABLES[WORDS[usize::from(word)].variables.range()];
+            rows.iter().map(move |row| (Name(word.into()), row))
         })
+    }
+
+    /// The first declaration that `dialect` has. Failing that, the first for its stage, or else the
+    /// first of all.
+    fn best_row(self, dialect: &Dialect) -> (Name, &'static VariableRow) {
+        let mut first = None;
+        let mut first_for_stage = None;
+        for (name, row) in self.rows() {
+            let availability = availability(row.availability);
+            if dialect.allows(availability) {
+                return (name, row);
+            }
+            if availability.suits_stage(dialect.stage) {
+                first_for_stage.get_or_insert((name, row));
+            }
+            first.get_or_insert((name, row));
+        }
+        first_for_stage.or(first).expect("each variant comes from a declaration")
     }
 
     /// Its modern spelling.
     pub fn name(self) -> &'static str {
-        word_text(Name(VARIABLE_SPELLINGS[VARIABLE_RUNS[self as usize].range().start].into()))
+        word_text(Name(self.words()[0].into()))
     }
 
     /// The spelling and the availability of each of its declarations, the modern spelling first.
@@ -98,32 +125,21 @@ impl Shader {
 
     /// The built-in struct called `name`, such as `gl_DepthRangeParameters`, if the dialect has it.
     pub fn builtin_struct(&mut self, name: Name) -> Option<Type> {
-        let first = fields_of(name).next().filter(|_| name != Name::PER_VERTEX)?;
-        self.dialect.allows(availability(first.availability)).then(|| self.struct_type(name))
+        if name == Name::PER_VERTEX {
+            return None;
+        }
+        let first_field = fields_of(name).next()?;
+        let is_available = self.dialect.allows(availability(first_field.availability));
+        is_available.then(|| self.struct_type(name))
     }
 
     fn add_builtin(&mut self, builtin: BuiltinVariable) -> VariableId {
-        let declared = |test: &dyn Fn(&Availability) -> bool| {
-            builtin.rows().find(|(_, row)| test(availability(row.availability)))
-        };
-        let (name, row) = declared(&|it| self.dialect.allows(it))
-            .or_else(|| declared(&|it| it.suits_stage(self.stage())))
-            .or_else(|| builtin.rows().next())
-            .expect("each variant comes from a declaration");
+        let (name, row) = builtin.best_row(&self.dialect);
         let (ty, precision) = self.instantiate(row.shape);
-        let limit = |limit: Limit| Value::Int(self.limits[limit].into());
-        let (storage, known) = match row.source {
-            Source::Interface(storage) => (storage, Known::Nothing),
-            Source::Number(number) => {
-                (Storage::Global, Known::Constant(self.add_values(&[Value::Int(number.into())])))
-            }
-            Source::Limit(one) => {
-                (Storage::Global, Known::Constant(self.add_values(&[limit(one)])))
-            }
-            Source::Limits(three) => {
-                (Storage::Global, Known::Constant(self.add_values(&three.map(limit))))
-            }
-            Source::WorkGroupSize => (Storage::Global, self.work_group_size()),
+        let known = self.builtin_value(row.source);
+        let storage = match row.source {
+            Source::Interface(storage) => storage,
+            _ => Storage::Global,
         };
         let mut qualifiers = Qualifiers::empty();
         qualifiers.set(Qualifiers::CONST, known != Known::Nothing);
@@ -137,9 +153,21 @@ impl Shader {
         })
     }
 
+    fn builtin_value(&mut self, source: Source) -> Known {
+        let of_limit = |limit: Limit| Value::Int(self.limits[limit].into());
+        let values: &[Value] = match source {
+            Source::Interface(_) => return Known::Nothing,
+            Source::WorkGroupSize => return self.work_group_size(),
+            Source::Number(number) => &[Value::Int(number.into())],
+            Source::Limit(limit) => &[of_limit(limit)],
+            Source::Limits([x, y, z]) => &[of_limit(x), of_limit(y), of_limit(z)],
+        };
+        Known::Constant(self.add_values(values))
+    }
+
     fn work_group_size(&mut self) -> Known {
         let size = self.properties.work_group_size().map(|size| Value::Uint(size.into()));
-        let is_specialized = self.properties.work_group_ids() != [None; 3];
+        let is_specialized = self.properties.work_group_ids().iter().any(Option::is_some);
         let values = self.add_values(&size);
         if is_specialized { Known::Specialized(values) } else { Known::Constant(values) }
     }
@@ -149,56 +177,60 @@ impl Shader {
             Element::Plain(ty) => ty,
             Element::Struct(word) => self.struct_type(Name(word.into())),
         };
+        let ty = match self.length_of(shape.size) {
+            Some(length) => self.types.array(element, length),
+            None => element,
+        };
         let has_precision = self.dialect.version.is_es() && element.takes_precision();
-        let ty =
-            self.length_of(shape.size).map_or(element, |length| self.types.array(element, length));
-        (ty, if has_precision { shape.precision } else { Precision::None })
+        let precision = if has_precision { shape.precision } else { Precision::None };
+        (ty, precision)
     }
 
     fn length_of(&self, size: Size) -> Option<Length> {
         let count = |limit: Limit| self.limits[limit].max(1).unsigned_abs();
-        let draws_once = self.dialect.version == Version::es(100)
+        let has_one_draw_buffer = self.dialect.version == Version::es(100)
             && !self.dialect.extensions.contains(Extension::EXT_draw_buffers);
         Some(match size {
             Size::Single => return None,
             Size::Unsized => Length::Unsized,
             Size::Fixed(length) => Length::Fixed(length.into()),
             Size::Limit(limit) => Length::Fixed(count(limit)),
-            Size::DrawBuffers => {
-                Length::Fixed(if draws_once { 1 } else { count(Limit::MaxDrawBuffers) })
-            }
-            Size::SampleWords => Length::Fixed(count(Limit::MaxSamples).div_ceil(32)),
+            Size::DrawBuffers if has_one_draw_buffer => Length::Fixed(1),
+            Size::DrawBuffers => Length::Fixed(count(Limit::MaxDrawBuffers)),
+            Size::SampleWords => Length::Fixed(count(Limit::MaxSamples).div_ceil(u32::BITS)),
         })
     }
 
     /// A struct is defined once. A block belongs to one variable, so `gl_in` and `gl_out` each get
     /// their own.
     fn struct_type(&mut self, name: Name) -> Type {
-        let kind = if name == Name::PER_VERTEX { StructKind::Block } else { StructKind::Global };
-        let is_it = |it: &Struct| {
-            it.name == name && it.namespace == Namespace::Builtin && it.kind == StructKind::Global
-        };
-        if let Some(id) = self.types.struct_ids().find(|&id| is_it(&self[id])) {
-            return Type::of_struct(id);
-        }
-        let dialect = self.dialect;
-        let rows = fields_of(name)
-            .filter(|row| row.builtin.is_none() || dialect.allows(availability(row.availability)));
-        let fields = rows.map(|row| {
-            let (ty, precision) = self.instantiate(row.shape);
-            Field {
-                builtin: row.builtin,
-                ..Field::new(self.names.intern(&TEXT[row.text.range()]), ty, precision)
+        let namespace = Namespace::Builtin;
+        for id in self.types.struct_ids() {
+            let other = &self[id];
+            if other.name == name
+                && other.namespace == namespace
+                && other.kind == StructKind::Global
+            {
+                return Type::of_struct(id);
             }
-        });
-        let definition = Struct {
-            name,
-            namespace: Namespace::Builtin,
-            kind,
-            fields: fields.collect(),
-            span: Span::NONE,
-        };
+        }
+        let kind = if name == Name::PER_VERTEX { StructKind::Block } else { StructKind::Global };
+        let fields = self.struct_fields(name);
+        let definition = Struct { name, namespace, kind, fields, span: Span::NONE };
         Type::of_struct(self.types.add_struct(definition))
+    }
+
+    /// A member that is a built-in variable itself is there only if the dialect has that.
+    fn struct_fields(&mut self, owner: Name) -> Vec<Field> {
+        let mut fields = Vec::new();
+        for row in fields_of(owner) {
+            if row.builtin.is_none() || self.dialect.allows(availability(row.availability)) {
+                let (ty, precision) = self.instantiate(row.shape);
+                let name = self.names.intern(&TEXT[row.text.range()]);
+                fields.push(Field { builtin: row.builtin, ..Field::new(name, ty, precision) });
+            }
+        }
+        fields
     }
 }
 

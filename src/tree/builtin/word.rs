@@ -22,6 +22,7 @@ pub enum Meaning {
 pub struct Word {
     pub(super) text: Run,
     pub(super) meaning: Meaning,
+    /// This and `reserved` are indices of availabilities.
     pub(super) availability: u16,
     pub(super) reserved: u16,
     pub(super) overloads: Run,
@@ -52,7 +53,8 @@ impl Word {
     /// the rarer types.
     #[inline]
     pub fn overloads(&self) -> impl ExactSizeIterator<Item = Overload> + Clone + use<> {
-        (self.overloads.0..self.overloads.1).map(Overload)
+        let Run(start, end) = self.overloads;
+        (start..end).map(Overload)
     }
 
     /// Each declaration of a variable with this spelling.
@@ -60,12 +62,12 @@ impl Word {
     pub fn variables(
         &self,
     ) -> impl Iterator<Item = (BuiltinVariable, &'static Availability)> + Clone + use<> {
-        VARIABLES[self.variables.range()]
-            .iter()
-            .map(|row| (row.variable, availability(row.availability)))
+        let rows = &VARIABLES[self.variables.range()];
+        rows.iter().map(|row| (row.variable, availability(row.availability)))
     }
 }
 
+/// The name of the word that is spelled `text`. The table is probed linearly.
 #[inline]
 pub(in crate::tree) fn find_word(text: &[u8]) -> Option<Name> {
     if text.is_empty() {
@@ -85,13 +87,14 @@ pub(in crate::tree) fn find_word(text: &[u8]) -> Option<Name> {
     }
 }
 
+/// The text of all words, and the range in it that spells `name`.
 #[inline]
 pub(in crate::tree) fn word_place(name: Name) -> (&'static str, std::ops::Range<usize>) {
     (TEXT, WORDS[name.index()].text.range())
 }
 
 pub(super) fn word_text(name: Name) -> &'static str {
-    &TEXT[word_place(name).1]
+    &TEXT[WORDS[name.index()].text.range()]
 }
 
 impl Name {
@@ -131,7 +134,7 @@ impl Type {
         self.keyword().map(word_text)
     }
 
-    /// The keyword that spells it, if one does. Of several it is the oldest: `mat2`, not `mat2x2`.
+    /// The keyword that spells it, if one does. If several do, the oldest: `mat2`, not `mat2x2`.
     #[inline]
     pub const fn keyword(self) -> Option<Name> {
         type_keyword(self)
