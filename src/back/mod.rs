@@ -1,7 +1,9 @@
 //! The writers. Each reads the tree and never changes it.
 
-pub mod glsl;
+mod addressed;
+pub(crate) mod glsl;
 pub(crate) mod minify;
 #[cfg(feature = "naga")]
-pub mod naga;
+pub(crate) mod naga;
+mod speculation;
 pub mod spirv;

@@ -72,19 +72,14 @@ fn write_glsl(
 
 fn write_spirv(
     writer: &mut spirv::Writer,
-    shaders: &mut [Shader],
+    shaders: &[Shader],
     naming: &Naming,
 ) -> Result<Vec<Output>, Report> {
+    let modules = writer.write(shaders, naming)?;
     let mut outputs = Vec::with_capacity(shaders.len());
-    each_shader(shaders, &mut |shader| {
-        let words = writer.write(shader, naming)?;
+    for (shader, words) in shaders.iter().zip(modules) {
         outputs.push(Output { stage: shader.stage(), code: Code::Words(words) });
-        Ok(())
-    })?;
-    spirv::agree_on_version(outputs.iter_mut().filter_map(|output| match &mut output.code {
-        Code::Words(words) => Some(words),
-        Code::Text(_) => None,
-    }));
+    }
     Ok(outputs)
 }
 

@@ -1,85 +1,119 @@
 //! Which types of 8 and 16 bits a shader computes with.
 //!
 //! A device may be able to store them without computing with them, so the writers ask for the two
-//! apart.
+//! separately.
+
+use std::ops::BitOrAssign;
 
 use crate::tree::{NodeId, Op, Scalar, Shader, Type, TypeKind};
 
 /// A set of scalar types.
-pub(crate) type Scalars = u16;
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ScalarSet(u16);
 
-pub(crate) fn contains(scalars: Scalars, scalar: Scalar) -> bool {
-    scalars & 1 << scalar as u16 != 0
+const _: () = assert!(Scalar::ALL.len() <= u16::BITS as usize);
+
+impl ScalarSet {
+    fn of(scalar: Scalar) -> Self {
+        Self(1 << scalar as u16)
+    }
+
+    pub fn contains(self, scalar: Scalar) -> bool {
+        self.0 & Self::of(scalar).0 != 0
+    }
+}
+
+impl BitOrAssign for ScalarSet {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
 }
 
 /// The scalar types that the types of one shader hold.
 pub(crate) struct HeldScalars<'a> {
     shader: &'a Shader,
-    by_struct: Vec<Scalars>,
+    by_struct: Vec<ScalarSet>,
 }
 
 impl<'a> HeldScalars<'a> {
     pub fn new(shader: &'a Shader) -> Self {
         let mut held = Self { shader, by_struct: Vec::new() };
         for id in shader.types.struct_ids() {
-            let scalars = shader[id].fields.iter().fold(0, |all, field| all | held.of(field.ty));
+            let mut scalars = ScalarSet::default();
+            for field in &shader[id].fields {
+                scalars |= held.of(field.ty);
+            }
             held.by_struct.push(scalars);
         }
         held
     }
 
-    pub fn of(&self, ty: Type) -> Scalars {
+    pub fn of(&self, ty: Type) -> ScalarSet {
         let innermost = self.shader.types.innermost(ty);
-        match self.shader.types.kind(innermost) {
-            TypeKind::Struct(id) => self.by_struct.get(id.index()).copied().unwrap_or(0),
-            _ => innermost.scalar().map_or(0, |scalar| 1 << scalar as u16),
-        }
+        let scalars = match self.shader.types.kind(innermost) {
+            TypeKind::Struct(id) => self.by_struct.get(id.index()).copied(),
+            _ => innermost.scalar().map(ScalarSet::of),
+        };
+        scalars.unwrap_or_default()
     }
 
     /// The scalar types with which the shader does more than load, convert and store.
-    pub fn computed(&self) -> Scalars {
+    pub fn computed(&self) -> ScalarSet {
         let shader = self.shader;
-        shader.descendants(Shader::ROOT).fold(0, |all, node| match shader.op(node) {
-            Op::Declaration(variable) if !shader[variable].storage.is_interface() => {
-                all | self.of(shader[variable].ty)
+        let mut computed = ScalarSet::default();
+        for node in shader.descendants(Shader::ROOT) {
+            match shader.op(node) {
+                Op::Declaration(variable) if !shader[variable].storage.is_interface() => {
+                    computed |= self.of(shader[variable].ty);
+                }
+                Op::Function(function) => {
+                    computed |= self.of(shader[function].result);
+                    for &parameter in &shader[function].parameters {
+                        computed |= self.of(shader[parameter].ty);
+                    }
+                }
+                _ if is_only_moved(shader, node) => {}
+                _ => computed |= self.of(shader.ty(node)),
             }
-            Op::Function(function) => {
-                let parameters =
-                    shader[function].parameters.iter().map(|&parameter| shader[parameter].ty);
-                parameters.fold(all | self.of(shader[function].result), |all, ty| all | self.of(ty))
-            }
-            _ if is_only_moved(shader, node) => all,
-            _ => all | self.of(shader.ty(node)),
-        })
+        }
+        computed
     }
 }
 
 /// Whether the value of `node` only comes from, and only goes to, the interface or a change of
 /// width.
 fn is_only_moved(shader: &Shader, node: NodeId) -> bool {
-    let is_resize = |node: NodeId| match (shader.op(node), shader.children(node)) {
-        (Op::Construct, &[from]) => {
-            let from = shader.ty(from);
-            let to = shader.ty(node);
-            let sort = |ty: Type| {
-                (
-                    ty.rows(),
-                    ty.columns(),
-                    ty.scalar().map(|it| (it.is_float(), it.is_signed(), it.is_unsigned())),
-                )
-            };
-            sort(from) == sort(to) && !to.is_matrix()
-        }
+    let Some(parent) = shader.parent(node) else { return true };
+    let is_in_memory = match shader.op(node) {
+        Op::Index | Op::Field(_) => true,
+        Op::Symbol(variable) => shader[variable].storage.is_interface(),
         _ => false,
     };
-    let Some(parent) = shader.parent(node) else { return true };
-    let is_part = |node: NodeId| matches!(shader.op(node), Op::Index | Op::Field(_));
-    let is_base =
-        (is_part(parent) || shader.op(parent) == Op::Length) && shader.position(node) == 0;
-    let is_stored =
-        is_part(node) || shader.symbol(node).is_some_and(|it| shader[it].storage.is_interface());
-    let is_simple = shader.ty(node).is_scalar() || shader.ty(node).is_vector();
-    let comes = is_stored || is_resize(node) || shader.op(node) == Op::Assign(None);
-    let goes = is_resize(parent) || matches!(shader.op(parent), Op::Assign(None) | Op::Block);
-    is_stored && is_base || is_simple && comes && goes
+    let is_selected_from = matches!(shader.op(parent), Op::Index | Op::Field(_) | Op::Length)
+        && shader.position(node) == 0;
+    if is_in_memory && is_selected_from {
+        return true;
+    }
+
+    let ty = shader.ty(node);
+    let source_moves = is_in_memory || moves(shader, node);
+    let user_moves = moves(shader, parent) || shader.op(parent) == Op::Block;
+    (ty.is_scalar() || ty.is_vector()) && source_moves && user_moves
+}
+
+/// Whether `node` is a plain assignment, or a conversion that changes nothing but the width.
+fn moves(shader: &Shader, node: NodeId) -> bool {
+    match (shader.op(node), shader.children(node)) {
+        (Op::Assign(None), _) => true,
+        (Op::Construct, &[argument]) => differ_only_in_width(shader.ty(argument), shader.ty(node)),
+        _ => false,
+    }
+}
+
+fn differ_only_in_width(from: Type, to: Type) -> bool {
+    let family = |scalar: Scalar| (scalar.is_float(), scalar.is_signed(), scalar.is_unsigned());
+    !from.is_matrix()
+        && !to.is_matrix()
+        && from.rows() == to.rows()
+        && from.scalar().map(family) == to.scalar().map(family)
 }

@@ -35,6 +35,7 @@ macro_rules! id {
 mod builtin;
 pub(crate) mod calls;
 mod constant_part;
+mod constructor;
 pub(crate) mod copy;
 mod counted_loop;
 mod dump;
@@ -62,13 +63,14 @@ mod value;
 mod verify;
 mod walk;
 
-pub(crate) use builtin::Lookup;
 pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule,
     Requirement, Word,
 };
+pub(crate) use builtin::{DepthReference, LookupKind, TextureLookup};
 pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
+pub(crate) use constructor::{ComponentSource, ConstructorKind};
 pub(crate) use copy::{deep_copy, deep_copy_all};
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;

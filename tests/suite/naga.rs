@@ -1,6 +1,5 @@
 //! WGSL, HLSL, MSL and naga modules. The drawn tests are in `tests/gpu`.
 
-use chamfer::back::naga::{naga, to_module};
 use chamfer::interface::MetalTable;
 use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};
 
@@ -461,14 +460,4 @@ fn the_deepest_types_are_written_and_deeper_are_refused() {
     };
     nested(32).into_iter().for_each(|code| assert!(code.unwrap().contains("S31")));
     nested(34).into_iter().for_each(|code| assert!(code.unwrap_err().contains("MaxTypeNesting")));
-}
-
-#[test]
-fn a_tree_that_the_passes_have_lowered_becomes_a_module() {
-    let mut translator = Translator::new(for_target(Target::Wgsl)).unwrap();
-    let text = format!("{VERSION}{FRAGMENT} void main() {{ color = v; }}");
-    let mut shaders = [translator.parse(Source::new(Stage::Fragment, &text)).unwrap()];
-    translator.translate_parsed(&mut shaders).unwrap();
-    let (module, warnings) = to_module(&shaders[0], &Default::default()).unwrap();
-    assert_eq!((module.entry_points[0].stage, warnings.len()), (naga::ShaderStage::Fragment, 0));
 }

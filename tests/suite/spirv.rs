@@ -192,6 +192,11 @@ fn the_version_is_the_lowest_that_serves_the_whole_program() {
     };
     assert_eq!(versions(Options::default(), "").unwrap(), [0x100; 2]);
     assert_eq!(versions(Options::default(), "subgroupBarrier();").unwrap(), [0x103; 2]);
+    assert_eq!(
+        versions(Options::default(), "uint n = gl_SubgroupSize; if (n > 9u) discard;").unwrap(),
+        [0x103; 2]
+    );
+    assert_eq!(versions(Options::default(), "{ return; } subgroupBarrier();").unwrap(), [0x100; 2]);
     assert_eq!(versions(environment(Environment::Vulkan1_2), "").unwrap(), [0x105; 2]);
     assert_eq!(versions(enabling("stay-on-spirv-1.3"), "").unwrap(), [0x103; 2]);
     assert!(

@@ -291,12 +291,12 @@ impl<'a> Builder<'a> {
     ///
     /// It makes an error of overflow, a zero divisor and the like there, even in code that never
     /// runs.
-    pub fn hide(&mut self, value: Typed) -> Typed {
-        if self.is_constant(value) { self.hide_as(value, None) } else { value }
+    pub fn prevent_const_eval(&mut self, value: Typed) -> Typed {
+        if self.is_constant(value) { self.prevent_const_eval_as(value, None) } else { value }
     }
 
     /// The constant `value`, read from a variable that is called `name`.
-    pub fn hide_as(&mut self, value: Typed, name: Option<String>) -> Typed {
+    pub fn prevent_const_eval_as(&mut self, value: Typed, name: Option<String>) -> Typed {
         let pointer = self.local(name, value.ty, Some(value.handle));
         self.add_pinned(Expression::Load { pointer }, value.ty)
     }
@@ -362,7 +362,7 @@ impl<'a> Builder<'a> {
     /// An operator that naga has for these operands, with a result of type `ty`.
     pub fn binary(&mut self, op: BinaryOperator, mut left: Typed, right: Typed, ty: Type) -> Typed {
         if self.is_constant(right) {
-            left = self.hide(left);
+            left = self.prevent_const_eval(left);
         }
         self.add(
             Expression::Binary { op, left: left.handle, right: right.handle },
@@ -374,7 +374,7 @@ impl<'a> Builder<'a> {
     pub fn math(&mut self, fun: MathFunction, arguments: &[Typed], ty: Type) -> Typed {
         let mut facts = self.combine(arguments.iter().map(|argument| argument.handle));
         let arg = if std::mem::take(&mut facts.is_constant) {
-            self.hide(arguments[0])
+            self.prevent_const_eval(arguments[0])
         } else {
             arguments[0]
         }
@@ -469,7 +469,7 @@ impl<'a> Builder<'a> {
         if value.ty.scalar() == Some(scalar) {
             return value;
         }
-        let value = self.hide(value);
+        let value = self.prevent_const_eval(value);
         let target = self.scalar(scalar);
         self.add(
             Expression::As { expr: value.handle, target },
@@ -479,7 +479,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn bitcast(&mut self, value: Typed, ty: Type) -> Typed {
-        let value = self.hide(value);
+        let value = self.prevent_const_eval(value);
         let bitcast = Expression::Bitcast { expr: value.handle, ty: self.ty(ty) };
         self.add(bitcast, ty, &[value])
     }

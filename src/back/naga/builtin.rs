@@ -133,7 +133,7 @@ impl Builder<'_> {
             one.iter().zip(other).all(|(&a, &b)| is_harmless(magnitude(a), magnitude(b)))
         };
         if self.is_constant(arguments[position + 1]) && !constants.is_some_and(all_harmless) {
-            arguments[position] = self.hide(arguments[position]);
+            arguments[position] = self.prevent_const_eval(arguments[position]);
         }
     }
 

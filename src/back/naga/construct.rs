@@ -1,7 +1,7 @@
 //! Constructors: GLSL 4.60, 5.4. naga's `Compose` neither converts, nor drops, nor fills in.
 
 use super::builder::{Builder, Typed};
-use crate::tree::{NodeId, Scalar, Swizzle, Type};
+use crate::tree::{ConstructorKind, NodeId, Scalar, Swizzle, Type};
 
 impl Builder<'_> {
     pub(super) fn construct(&mut self, ty: Type, arguments: &[NodeId]) -> Typed {
@@ -23,23 +23,22 @@ impl Builder<'_> {
     }
 
     fn construct_from(&mut self, ty: Type, scalar: Scalar, values: &[Typed]) -> Typed {
-        match *values {
-            [only] if only.ty == ty => only,
-            [only] if only.ty.is_scalar() && !ty.is_matrix() => self.splat(only, ty.rows()),
-            [only] if only.ty.is_scalar() => {
-                let zero = self.zero(only.ty);
+        let first = values[0];
+        match ConstructorKind::of(ty, first.ty, values.len()) {
+            _ if values.len() == 1 && first.ty == ty => first,
+            ConstructorKind::Splat => self.splat(first, ty.rows()),
+            ConstructorKind::Diagonal => {
+                let zero = self.zero(first.ty);
                 self.compose_each(ty, ty.columns(), |this, column| {
                     this.compose_each(ty.column(), ty.rows(), |_, row| {
-                        if row == column { only } else { zero }
+                        if row == column { first } else { zero }
                     })
                 })
             }
-            [only] if only.ty.is_matrix() && ty.is_matrix() => {
-                self.compose_each(ty, ty.columns(), |this, column| {
-                    this.resized_column(only, column, ty.column(), scalar)
-                })
-            }
-            _ => {
+            ConstructorKind::ResizeMatrix => self.compose_each(ty, ty.columns(), |this, column| {
+                this.resized_column(first, column, ty.column(), scalar)
+            }),
+            ConstructorKind::Concatenate => {
                 let mut components = Components { values, scalar, column: None, used: 0 };
                 if ty.is_matrix() {
                     self.compose_each(ty, ty.columns(), |this, _| {

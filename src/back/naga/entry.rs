@@ -30,12 +30,12 @@ pub(super) struct Port {
     /// In GLSL.
     ty: Type,
     qualifiers: Qualifiers,
-    seat: Seat,
+    io_binding: IoBinding,
     span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Seat {
+enum IoBinding {
     /// With naga's type for it.
     Builtin(BuiltIn, Type),
     /// `index` is that of dual-source blending.
@@ -46,20 +46,25 @@ enum Seat {
 
 impl Port {
     /// The type in which it crosses.
-    fn carrier(&self) -> Type {
-        match self.seat {
-            Seat::Builtin(_, ty) => ty,
-            Seat::Location { .. } => self.ty,
-            Seat::Component { .. } => self.ty.resized(4),
+    fn abi_type(&self) -> Type {
+        match self.io_binding {
+            IoBinding::Builtin(_, ty) => ty,
+            IoBinding::Location { .. } => self.ty,
+            IoBinding::Component { .. } => self.ty.resized(4),
         }
     }
 
     fn shares_location(&self, other: &Self) -> bool {
-        matches!((self.seat, other.seat), (Seat::Component { location, .. }, Seat::Component { location: it, .. }) if it == location)
+        match (self.io_binding, other.io_binding) {
+            (IoBinding::Component { location: own, .. }, IoBinding::Component { location, .. }) => {
+                location == own
+            }
+            _ => false,
+        }
     }
 }
 
-fn builtin(variable: BuiltinVariable, ty: Type, is_invariant: bool) -> Option<Seat> {
+fn builtin(variable: BuiltinVariable, ty: Type, is_invariant: bool) -> Option<IoBinding> {
     use BuiltinVariable as Glsl;
     let builtin = match variable {
         Glsl::Position => BuiltIn::Position { invariant: is_invariant },
@@ -75,7 +80,7 @@ fn builtin(variable: BuiltinVariable, ty: Type, is_invariant: bool) -> Option<Se
         Glsl::PrimitiveID => BuiltIn::PrimitiveIndex,
         Glsl::SampleID => BuiltIn::SampleIndex,
         Glsl::SampleMask | Glsl::SampleMaskIn => {
-            return Some(Seat::Builtin(BuiltIn::SampleMask, Type::UINT));
+            return Some(IoBinding::Builtin(BuiltIn::SampleMask, Type::UINT));
         }
         Glsl::BaryCoordEXT => BuiltIn::Barycentric { perspective: true },
         Glsl::BaryCoordNoPerspEXT => BuiltIn::Barycentric { perspective: false },
@@ -90,7 +95,7 @@ fn builtin(variable: BuiltinVariable, ty: Type, is_invariant: bool) -> Option<Se
         Glsl::SubgroupID => BuiltIn::SubgroupId,
         _ => return None,
     };
-    Some(Seat::Builtin(builtin, if ty == Type::INT { Type::UINT } else { ty }))
+    Some(IoBinding::Builtin(builtin, if ty == Type::INT { Type::UINT } else { ty }))
 }
 
 impl Builder<'_> {
@@ -156,7 +161,7 @@ impl Builder<'_> {
                 name: (variable.name, variable.namespace),
                 ty: variable.ty,
                 qualifiers: variable.qualifiers,
-                seat: Seat::Location { location: 0, index: None },
+                io_binding: IoBinding::Location { location: 0, index: None },
                 span: variable.span,
             };
             match variable.builtin {
@@ -165,7 +170,7 @@ impl Builder<'_> {
             }
             *end = ports.len();
         }
-        settle(&mut ports);
+        merge_shared_locations(&mut ports);
         (ports, ends)
     }
 
@@ -183,9 +188,9 @@ impl Builder<'_> {
             _ => false,
         };
         let is_point = matches!(which, BuiltinVariable::PointSize | BuiltinVariable::PointCoord);
-        let seat = builtin(which, port.ty, is_invariant)
+        let io_binding = builtin(which, port.ty, is_invariant)
             .filter(|_| !is_missing && (!is_point || self.is_for(Language::Msl)));
-        if seat.is_none() {
+        if io_binding.is_none() {
             let uses = shader.find_where(Kind::Symbol, |node| shader.symbol(node) == Some(id));
             let first_use = uses.first().map_or(Span::NONE, |&it| shader.span(it));
             self.at(first_use, |this| match is_point {
@@ -195,7 +200,7 @@ impl Builder<'_> {
                 false => this.refuse(&format!("`{}` in {} shaders", which.name(), shader.stage())),
             });
         }
-        seat.map(|seat| Port { seat, ..port })
+        io_binding.map(|io_binding| Port { io_binding, ..port })
     }
 
     /// Adds the scalars and vectors of `whole`, at the location of `layout` or else from `next` on.
@@ -210,12 +215,12 @@ impl Builder<'_> {
         let ty = whole.ty;
         *next = layout.get(LayoutKey::Location).or(*next);
         let index = layout.get(LayoutKey::Index).filter(|&index| index > 0);
-        let seat = match (layout.get(LayoutKey::Component), index) {
-            (Some(component), _) => Seat::Component { location: 0, component },
-            (None, Some(_)) => Seat::Location { location: 0, index },
-            (None, None) => whole.seat,
+        let io_binding = match (layout.get(LayoutKey::Component), index) {
+            (Some(component), _) => IoBinding::Component { location: 0, component },
+            (None, Some(_)) => IoBinding::Location { location: 0, index },
+            (None, None) => whole.io_binding,
         };
-        let whole = Port { seat, ..whole };
+        let whole = Port { io_binding, ..whole };
         let none = Layout::default();
         if ports.len() >= MOST_PORTS || ty.scalar().is_some_and(|it| it.bits() > 32) {
             self.at(whole.span, |this| {
@@ -246,12 +251,14 @@ impl Builder<'_> {
                 }
             }
         } else if let Some(location) = *next {
-            let seat = match seat {
-                Seat::Component { component, .. } => Seat::Component { location, component },
-                Seat::Location { index, .. } => Seat::Location { location, index },
-                Seat::Builtin(..) => seat,
+            let io_binding = match io_binding {
+                IoBinding::Component { component, .. } => {
+                    IoBinding::Component { location, component }
+                }
+                IoBinding::Location { index, .. } => IoBinding::Location { location, index },
+                IoBinding::Builtin(..) => io_binding,
             };
-            ports.push(Port { seat, ..whole });
+            ports.push(Port { io_binding, ..whole });
             *next = Some(location.saturating_add(1));
         } else {
             self.at(whole.span, |this| this.refuse("inputs or outputs without a location"));
@@ -259,10 +266,10 @@ impl Builder<'_> {
     }
 
     fn binding(&self, port: &Port, storage: Storage) -> Binding {
-        let (location, blend_src) = match port.seat {
-            Seat::Builtin(builtin, _) => return Binding::BuiltIn(builtin),
-            Seat::Location { location, index } => (location, index),
-            Seat::Component { location, .. } => (location, None),
+        let (location, blend_src) = match port.io_binding {
+            IoBinding::Builtin(builtin, _) => return Binding::BuiltIn(builtin),
+            IoBinding::Location { location, index } => (location, index),
+            IoBinding::Component { location, .. } => (location, None),
         };
         let has = |qualifier: Qualifiers| port.qualifiers.contains(qualifier);
         let is_varying = (self.shader.stage() == Stage::Vertex) == (storage == Storage::Out);
@@ -314,7 +321,7 @@ impl Builder<'_> {
         let Some(&port) = ports
             .as_slice()
             .first()
-            .filter(|port| port.ty == ty || matches!(port.seat, Seat::Builtin(..)))
+            .filter(|port| port.ty == ty || matches!(port.io_binding, IoBinding::Builtin(..)))
         else {
             return self.compose_each(ty, self.shader.types.part_count(ty), |this, index| {
                 this.assemble(this.shader.types.part_type(ty, index), ports, shared)
@@ -328,11 +335,11 @@ impl Builder<'_> {
         let argument = known.unwrap_or_else(|| {
             let name = self.name(port.name.0, port.name.1);
             let binding = Some(self.binding(&port, Storage::In));
-            let carrier = self.at(port.span, |this| this.ty(port.carrier()));
-            self.add_argument(FunctionArgument { name, ty: carrier, binding }, port.carrier())
+            let abi_type = self.at(port.span, |this| this.ty(port.abi_type()));
+            self.add_argument(FunctionArgument { name, ty: abi_type, binding }, port.abi_type())
         });
-        match port.seat {
-            Seat::Component { component, .. } => {
+        match port.io_binding {
+            IoBinding::Component { component, .. } => {
                 shared.push((port, argument));
                 let components = [0, 1, 2, 3].map(|it| (component + it).min(3) as u8);
                 self.swizzle(argument, Swizzle::new(&components[..ty.rows() as usize]))
@@ -361,20 +368,22 @@ impl Builder<'_> {
             .collect();
         let has_position = ports
             .iter()
-            .any(|port| matches!(port.seat, Seat::Builtin(BuiltIn::Position { .. }, _)));
+            .any(|port| matches!(port.io_binding, IoBinding::Builtin(BuiltIn::Position { .. }, _)));
         if self.shader.stage() == Stage::Vertex && !has_position {
             let name = (Name::EMPTY, Namespace::Builtin);
-            let seat = Seat::Builtin(BuiltIn::Position { invariant: false }, Type::VEC4);
+            let io_binding = IoBinding::Builtin(BuiltIn::Position { invariant: false }, Type::VEC4);
             ports.push(Port {
                 name,
                 ty: Type::VEC4,
                 qualifiers: Qualifiers::empty(),
-                seat,
+                io_binding,
                 span: Span::NONE,
             });
         }
         let has_source = |source| {
-            ports.iter().find(|it| it.seat == Seat::Location { location: 0, index: Some(source) })
+            ports.iter().find(|it| {
+                it.io_binding == IoBinding::Location { location: 0, index: Some(source) }
+            })
         };
         if let (None, Some(second)) = (has_source(0), has_source(1)) {
             self.at(second.span, |this| this.refuse("second colour without a first"));
@@ -385,7 +394,7 @@ impl Builder<'_> {
             let binding = Some(self.binding(port, Storage::Out));
             members.push(naga::StructMember {
                 name,
-                ty: self.at(port.span, |this| this.ty(port.carrier())),
+                ty: self.at(port.span, |this| this.ty(port.abi_type())),
                 binding,
                 offset: 0,
             });
@@ -442,22 +451,24 @@ impl Builder<'_> {
         }
     }
 
-    /// The value of `port` as its carrier, together with those of the ports that share its
+    /// The value of `port` in its ABI type, together with those of the ports that share its
     /// location.
     fn carried(&mut self, port: &Port, value: Typed, ports: &[Port], values: &[Typed]) -> Typed {
-        match port.seat {
-            Seat::Builtin(BuiltIn::SampleMask, _) => {
+        match port.io_binding {
+            IoBinding::Builtin(BuiltIn::SampleMask, _) => {
                 let word = self.part(value, 0);
                 self.convert(word, Scalar::Uint)
             }
-            Seat::Component { .. } => self.compose_each(port.carrier(), 4, |this, lane| {
-                let owner = ports.iter().zip(values).find_map(|(other, &value)| match other.seat {
-                    Seat::Component { component, .. } if other.shares_location(port) => lane
-                        .checked_sub(component)
-                        .filter(|&index| index < other.ty.rows())
-                        .map(|index| (value, index)),
-                    _ => None,
-                });
+            IoBinding::Component { .. } => self.compose_each(port.abi_type(), 4, |this, lane| {
+                let owner =
+                    ports.iter().zip(values).find_map(|(other, &value)| match other.io_binding {
+                        IoBinding::Component { component, .. } if other.shares_location(port) => {
+                            lane.checked_sub(component)
+                                .filter(|&index| index < other.ty.rows())
+                                .map(|index| (value, index))
+                        }
+                        _ => None,
+                    });
                 match owner {
                     Some((value, index)) => this.part(value, index),
                     None => this.zero(port.ty.resized(1)),
@@ -470,27 +481,27 @@ impl Builder<'_> {
 
 /// A port beside one that has a `component` is a component too, and one beside a second colour is
 /// the first.
-fn settle(ports: &mut [Port]) {
+fn merge_shared_locations(ports: &mut [Port]) {
     for position in 0..ports.len() {
-        let (location, seat) = match ports[position].seat {
-            Seat::Component { location, .. } => {
-                (location, Seat::Component { location, component: 0 })
+        let (location, io_binding) = match ports[position].io_binding {
+            IoBinding::Component { location, .. } => {
+                (location, IoBinding::Component { location, component: 0 })
             }
-            Seat::Location { location, index: Some(1) } => {
-                (location, Seat::Location { location, index: Some(0) })
+            IoBinding::Location { location, index: Some(1) } => {
+                (location, IoBinding::Location { location, index: Some(0) })
             }
             _ => continue,
         };
         ports
             .iter_mut()
-            .filter(|it| it.seat == Seat::Location { location, index: None })
-            .for_each(|it| it.seat = seat);
+            .filter(|it| it.io_binding == IoBinding::Location { location, index: None })
+            .for_each(|it| it.io_binding = io_binding);
     }
 }
 
 /// Whether no earlier port shares its location with the one at `position`.
 fn is_leading(ports: &[Port], position: usize) -> bool {
-    !matches!(ports[position].seat, Seat::Component { .. })
+    !matches!(ports[position].io_binding, IoBinding::Component { .. })
         || !ports[..position].iter().any(|it| it.shares_location(&ports[position]))
 }
 

@@ -8,35 +8,20 @@ use super::builder::{Builder, Typed};
 use super::resource::Opaque;
 use super::texture::axes;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, Dimension, Image, Lookup as Parts, NodeId, Scalar, Type, Value};
+use crate::tree::{
+    DepthReference, Dimension, Image, LookupKind, NodeId, Overload, Scalar, TextureLookup, Type,
+    Value,
+};
 
 const COMPONENTS: [SwizzleComponent; 4] =
     [SwizzleComponent::X, SwizzleComponent::Y, SwizzleComponent::Z, SwizzleComponent::W];
 
-/// How a function picks its texels.
-#[derive(Clone, Copy, PartialEq)]
-enum Choice {
-    Implicit,
-    Lod,
-    Gradient,
-    Gather,
-}
-
-/// The choice of a lookup function, whether it is projective, and whether it takes an offset.
-fn classify(function: Builtin) -> Option<(Choice, bool, bool)> {
-    let name = function
-        .lookup()
-        .filter(|it| !it.intersects(Parts::FETCH | Parts::CLAMP | Parts::SPARSE))?;
-    let choices = [
-        (Parts::LOD, Choice::Lod),
-        (Parts::GRAD, Choice::Gradient),
-        (Parts::GATHER, Choice::Gather),
-    ];
-    let choice = choices
-        .into_iter()
-        .find(|&(part, _)| name.contains(part))
-        .map_or(Choice::Implicit, |it| it.1);
-    Some((choice, name.contains(Parts::PROJ), name.intersects(Parts::OFFSET | Parts::OFFSETS)))
+/// Whether naga's IR has such a lookup with a sampler.
+fn is_supported(call: &TextureLookup<NodeId>) -> bool {
+    call.kind != LookupKind::Fetch
+        && !call.is_legacy_shadow
+        && call.min_lod.is_none()
+        && call.sparse_texel.is_none()
 }
 
 /// The operands of an `ImageSample`.
@@ -52,33 +37,26 @@ struct Lookup {
 }
 
 impl Builder<'_> {
-    pub(super) fn lookup(
-        &mut self,
-        function: Builtin,
-        opaque: Opaque,
-        image: Image,
-        arguments: &[NodeId],
-        ty: Type,
-    ) -> Typed {
-        let Some((choice, is_projective, has_offset)) = classify(function) else {
-            return self.refuse_function(function, ty);
+    pub(super) fn lookup(&mut self, overload: Overload, opaque: Opaque, node: NodeId) -> Typed {
+        let ty = self.shader.ty(node);
+        let call = TextureLookup::new(overload, self.shader.children(node));
+        let Some(call) = call.filter(is_supported) else {
+            return self.refuse_function(overload.function(), ty);
         };
-        let mut lookup = self.locate(opaque, image, arguments[0], is_projective);
-        let mut rest = &arguments[1..];
-        if image.shadow && lookup.reference.is_none() {
-            lookup.reference =
-                rest.split_off_first().map(|&reference| self.value(reference).handle);
+        let image = call.image;
+        let mut lookup = self.locate(opaque, &call);
+        if let Some(DepthReference::Argument(reference)) = call.reference {
+            lookup.reference = Some(self.value(reference).handle);
         }
-        let (levels, rest) = rest.split_at([0, 1, 2, 0][choice as usize]);
-        let (offset, last) = rest.split_at(has_offset.into());
-        if choice == Choice::Gather {
-            let component = last.first().and_then(|&it| self.shader.integer(it)).unwrap_or(0);
+        if call.kind == LookupKind::Gather {
+            let component = call.component.and_then(|it| self.shader.integer(it)).unwrap_or(0);
             lookup.gather = Some(COMPONENTS[component as usize & 3]);
         } else {
-            lookup.level = self.level(image, levels, last.first().copied());
+            let levels = call.gradients.as_ref().map_or(call.lod.as_slice(), |both| both);
+            lookup.level = self.level(image, levels, call.bias);
         }
-        match offset.first().map(|&offset| (offset, self.shader.constant(offset))) {
-            Some((_, Some(offsets))) if function == Builtin::TextureGatherOffsets => {
+        match call.offset.or(call.offsets).map(|offset| (offset, self.shader.constant(offset))) {
+            Some((_, Some(offsets))) if call.offsets.is_some() => {
                 return self.compose_each(ty, 4, |this, index| {
                     let shifted = this.with_offset(lookup, &offsets[2 * index as usize..][..2]);
                     this.first_gathered(shifted, ty)
@@ -92,23 +70,18 @@ impl Builder<'_> {
             Some(_) => self.refuse("offsets that are not constant"),
             None => {}
         }
-        if image.texel != Scalar::Float && choice != Choice::Gather {
+        if image.texel != Scalar::Float && call.kind != LookupKind::Gather {
             return self.nearest_integers(lookup, image, ty);
         }
         self.sample(lookup, ty)
     }
 
-    /// Takes `point` apart into the coordinate, the layer and the reference.
-    fn locate(
-        &mut self,
-        opaque: Opaque,
-        image: Image,
-        point: NodeId,
-        is_projective: bool,
-    ) -> Lookup {
-        let mut point = self.value(point);
+    /// Takes the coordinates apart into the position, the layer and the reference.
+    fn locate(&mut self, opaque: Opaque, call: &TextureLookup<NodeId>) -> Lookup {
+        let image = call.image;
+        let mut point = self.value(call.coordinates);
         let axes = axes(image);
-        if is_projective {
+        if call.is_projective {
             let divisor = self.part(point, point.ty.rows() - 1);
             point = self.by_component(BinaryOperator::Divide, point, divisor, point.ty);
         }
@@ -118,9 +91,10 @@ impl Builder<'_> {
             let nearest = self.math(MathFunction::Round, &[layer], Type::FLOAT);
             self.convert(nearest, Scalar::Int).handle
         });
-        let position = (axes + u32::from(image.arrayed)).max(2);
-        let reference =
-            (image.shadow && position < point.ty.rows()).then(|| self.part(point, position).handle);
+        let reference = match call.reference {
+            Some(DepthReference::Component(index)) => Some(self.part(point, index).handle),
+            Some(DepthReference::Argument(_)) | None => None,
+        };
         let coordinate = self.in_plane(coordinate, 0.5);
         Lookup {
             opaque,

@@ -1,7 +1,7 @@
 //! From the tree to a [`naga::Module`], and through naga's writers to WGSL, HLSL and MSL.
 //!
 //! [`Translator::translate_to_naga`](crate::Translator::translate_to_naga) runs the passes that
-//! this needs, and then [`to_module`]. What is left for here is what naga's IR spells differently:
+//! this needs, and then [`build`]. What is left for here is what naga's IR spells differently:
 //! the order of evaluation, copies for `out` arguments, fall-through, mixed shapes, memory layout,
 //! and inputs and outputs as an entry point's own.
 #![cfg_attr(doctest, doc = include_str!("../../../docs/translating/wgsl-hlsl-msl.md"))]
@@ -29,9 +29,8 @@ mod variable;
 
 use std::fmt;
 
+pub(crate) use naga::Module;
 use naga::valid::Capabilities;
-#[doc(no_inline)]
-pub use naga::{self, Module};
 pub(crate) use {spare::Spare, text::Writer};
 
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -44,7 +43,7 @@ const DEEPEST_TYPE: usize = 128;
 
 /// The language that a module is meant to be written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Language {
+pub(crate) enum Language {
     /// WGSL. Such a module also suits wgpu on any platform.
     #[default]
     Wgsl,
@@ -73,7 +72,7 @@ impl fmt::Display for Language {
 
 /// How to make a module.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub(crate) struct Options {
     /// What it may use.
     pub language: Language,
     /// How names are written. naga's writers go on to avoid their own keywords.
@@ -93,10 +92,6 @@ pub struct Options {
 ///
 /// # Errors
 /// The first construct that naga's IR or the language cannot express.
-pub fn to_module(shader: &Shader, options: &Options) -> Result<(Module, Vec<Diagnostic>)> {
-    build(shader, options, &mut Spare::default())
-}
-
 pub(crate) fn build(
     shader: &Shader,
     options: &Options,

@@ -25,7 +25,7 @@ impl Builder<'_> {
             UnaryOp::Negate => UnaryOperator::Negate,
             _ => return operand,
         };
-        let operand = self.hide(operand);
+        let operand = self.prevent_const_eval(operand);
         self.add(Expression::Unary { op, expr: operand.handle }, operand.ty, &[operand])
     }
 
@@ -41,7 +41,7 @@ impl Builder<'_> {
         if values.is_some_and(|values| values.iter().copied().all(is_harmless)) {
             value
         } else {
-            self.hide(value)
+            self.prevent_const_eval(value)
         }
     }
 

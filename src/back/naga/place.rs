@@ -116,7 +116,7 @@ impl Builder<'_> {
         if !matches!(index.ty, Type::INT | Type::UINT) {
             index = self.convert(index, Scalar::Int);
         }
-        Index::Computed(self.hide(index).handle)
+        Index::Computed(self.prevent_const_eval(index).handle)
     }
 
     fn select_part(&mut self, base: Reference, index: Index) -> Reference {

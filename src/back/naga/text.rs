@@ -62,7 +62,7 @@ impl Writer {
 
     /// The last net: what naga refuses is told at the source that it came from.
     pub fn validate(&mut self, module: &Module) -> Result<()> {
-        with_room(module, || self.analyze(module, false).map(drop))
+        with_large_stack(module, || self.analyze(module, false).map(drop))
     }
 
     fn analyze(&mut self, module: &Module, may_be_quick: bool) -> Result<ModuleInfo> {
@@ -96,7 +96,7 @@ impl Writer {
         next: Option<&Module>,
         slots: &mut Vec<MetalSlot>,
     ) -> Result<String> {
-        with_room(module, || {
+        with_large_stack(module, || {
             let info = self.analyze(module, true)?;
             let mut out = Bounded::new(shader.limits.count(Limit::MaxOutputBytes));
             let written = match self.language {
@@ -247,7 +247,7 @@ impl fmt::Write for Bounded {
 
 /// Runs `work`, on a stack of its own if `module` has deep blocks or may have deep types. naga
 /// recurses over both, and without optimisation takes 45 KiB a level.
-fn with_room<T>(module: &Module, work: impl FnOnce() -> T) -> T {
+fn with_large_stack<T>(module: &Module, work: impl FnOnce() -> T) -> T {
     const LEVELS: u32 = 12;
     const TYPES: usize = 40;
     const STACK_BYTES: usize = 16 << 20;

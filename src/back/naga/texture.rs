@@ -24,6 +24,7 @@ impl Builder<'_> {
     pub(super) fn texture_function(&mut self, function: Builtin, call: NodeId) -> Option<Typed> {
         let shader = self.shader;
         let ty = self.shader.ty(call);
+        let Op::Builtin(overload) = shader.op(call) else { return None };
         let (&first, rest) = shader.children(call).split_first()?;
         let is_known =
             |it: &Image| it.kind != ImageKind::Subpass && it.dimension != Dimension::Rect;
@@ -53,7 +54,7 @@ impl Builder<'_> {
             _ if image.kind == ImageKind::Storage => {
                 return self.write_image(function, texture, image, call);
             }
-            _ => self.lookup(function, opaque, image, rest, ty),
+            _ => self.lookup(overload, opaque, call),
         })
     }
 

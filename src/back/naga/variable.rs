@@ -106,7 +106,7 @@ impl Builder<'_> {
         if variable.namespace == Namespace::User && !variable.storage.is_interface() {
             match self.variable_name(id) {
                 // naga gives no name to a literal.
-                name if self.is_constant(value) => value = self.hide_as(value, name),
+                name if self.is_constant(value) => value = self.prevent_const_eval_as(value, name),
                 Some(name) => self.give_name(value, name),
                 None => {}
             }

@@ -1,117 +1,119 @@
-//! Loading from a place, and storing to one.
+//! Loading from an l-value, and storing to one.
 
 use spirv::{MemoryAccess, Op as Opcode};
 
+use super::lvalue::Lvalue;
 use super::module::Id;
-use super::place::Place;
-use super::types::Form;
+use super::types::Representation;
 use super::{Emitter, Typed};
 use crate::tree::{Scalar, Swizzle};
 
 impl Emitter<'_> {
-    pub(super) fn load(&mut self, place: &Place) -> Id {
-        let is_laid_out = matches!(place.form, Form::Memory(_));
-        if is_laid_out && (place.ty.is_array() || place.ty.is_struct()) {
-            return self.load_aggregate(place);
+    /// The value of `source`, in the plain representation.
+    pub(super) fn load(&mut self, source: &Lvalue) -> Id {
+        let ty = source.ty;
+        let is_in_buffer = matches!(source.representation, Representation::Buffer(_));
+        if is_in_buffer && (ty.is_array() || ty.is_struct()) {
+            return self.load_aggregate(source);
         }
-        let mut id = match place.whole_local() {
-            Some(local) => self.load_local(local, place.pointer),
-            None => self.load_as_is(place),
+        let mut id = match source.whole_local() {
+            Some(local) => self.load_local(local, source.pointer),
+            None => self.load_raw(source),
         };
-        if is_laid_out && place.ty.is_bool() {
-            id = self.convert(Typed { id, ty: place.ty.with_scalar(Scalar::Uint) }, Scalar::Bool);
+        if is_in_buffer && ty.is_bool() {
+            id = self.convert(Typed { id, ty: ty.with_scalar(Scalar::Uint) }, Scalar::Bool);
         }
-        place.swizzle.map_or(id, |swizzle| self.swizzle(Typed { id, ty: place.ty }, swizzle))
-    }
-
-    /// All that the pointer points to, in its own form.
-    pub(super) fn load_as_is(&mut self, place: &Place) -> Id {
-        let ty = self.type_in(place.ty, place.form);
-        match place.alignment {
-            0 => self.module.value(Opcode::Load, ty, &[place.pointer]),
-            alignment => self.module.value(
-                Opcode::Load,
-                ty,
-                &[place.pointer, MemoryAccess::ALIGNED.bits(), alignment],
-            ),
+        match source.swizzle {
+            Some(swizzle) => self.swizzle(Typed { id, ty }, swizzle),
+            None => id,
         }
     }
 
-    pub(super) fn store(&mut self, place: &Place, value: Id) {
-        match (place.swizzle, place.form) {
-            (Some(swizzle), _) => self.store_components(place, swizzle, value),
-            (_, Form::Memory(_)) if place.ty.is_array() || place.ty.is_struct() => {
-                self.store_aggregate(place, value)
-            }
-            (_, Form::Memory(_)) if place.ty.is_bool() => {
-                let value = self.convert(Typed { id: value, ty: place.ty }, Scalar::Uint);
-                self.store_as_is(place, value);
-            }
-            _ => match place.whole_local() {
-                Some(local) => self.store_local(local, place.pointer, value),
-                None => self.store_as_is(place, value),
-            },
+    /// All that the pointer points to, in the representation that it has there.
+    pub(super) fn load_raw(&mut self, source: &Lvalue) -> Id {
+        let ty = self.type_in(source.ty, source.representation);
+        let operands: &[u32] = match source.alignment {
+            Some(alignment) => &[source.pointer, MemoryAccess::ALIGNED.bits(), alignment],
+            None => &[source.pointer],
+        };
+        self.module.value(Opcode::Load, ty, operands)
+    }
+
+    /// Stores `value`, which is in the plain representation.
+    pub(super) fn store(&mut self, target: &Lvalue, value: Id) {
+        let ty = target.ty;
+        let is_in_buffer = matches!(target.representation, Representation::Buffer(_));
+        if let Some(swizzle) = target.swizzle {
+            self.store_swizzled(target, swizzle, value);
+        } else if is_in_buffer && (ty.is_array() || ty.is_struct()) {
+            self.store_aggregate(target, value);
+        } else if is_in_buffer && ty.is_bool() {
+            let value = self.convert(Typed { id: value, ty }, Scalar::Uint);
+            self.store_raw(target, value);
+        } else if let Some(local) = target.whole_local() {
+            self.store_local(local, target.pointer, value);
+        } else {
+            self.store_raw(target, value);
         }
     }
 
-    /// Notes that `place` has been written through its pointer.
-    #[inline]
-    pub(super) fn disturb(&mut self, place: &Place) {
-        if let Some((local, _)) = place.local {
+    /// Stores `value`, which is in the representation of `target`.
+    pub(super) fn store_raw(&mut self, target: &Lvalue, value: Id) {
+        self.invalidate(target);
+        let operands: &[u32] = match target.alignment {
+            Some(alignment) => &[target.pointer, value, MemoryAccess::ALIGNED.bits(), alignment],
+            None => &[target.pointer, value],
+        };
+        self.module.body.push(Opcode::Store, operands);
+    }
+
+    /// Notes that `target` has been written through its pointer.
+    pub(super) fn invalidate(&mut self, target: &Lvalue) {
+        if let Some(local) = target.local {
             self.tables.forward.keep_memory(local);
             self.tables.forward.forget(local);
         }
     }
 
-    pub(super) fn store_as_is(&mut self, place: &Place, value: Id) {
-        self.disturb(place);
-        match place.alignment {
-            0 => self.module.body.push(Opcode::Store, [place.pointer, value]),
-            alignment => {
-                self.module.body.push(
-                    Opcode::Store,
-                    [place.pointer, value, MemoryAccess::ALIGNED.bits(), alignment],
-                );
+    fn store_swizzled(&mut self, target: &Lvalue, swizzle: Swizzle, value: Id) {
+        let vector = target.without_swizzle();
+        if swizzle.size() == vector.ty.rows() {
+            let reordered = if is_identity(swizzle) {
+                value
+            } else {
+                self.replace_components(Typed { id: value, ty: vector.ty }, swizzle, value)
+            };
+            self.store(&vector, reordered);
+        } else if vector.is_private() {
+            let old = Typed { id: self.load(&vector), ty: vector.ty };
+            let merged = self.replace_components(old, swizzle, value);
+            self.store(&vector, merged);
+        } else {
+            // Another invocation may be writing the other components.
+            for position in 0..swizzle.size() {
+                let index = self.int(swizzle.get(position).into());
+                let part = self.extract(value, vector.ty.resized(1), position);
+                let component = self.element_of(&vector, index);
+                self.store(&component, part);
             }
         }
     }
 
-    fn store_components(&mut self, place: &Place, swizzle: Swizzle, value: Id) {
-        let rows = place.ty.rows();
-        let is_whole = swizzle.size() == place.ty.rows();
-        let whole = Place { swizzle: None, ..*place };
-        if is_whole && swizzle.iter().eq(0..rows as u8) {
-            return self.store(&whole, value);
+    /// `old`, with the components that `swizzle` selects taken from `new`.
+    fn replace_components(&mut self, old: Typed, swizzle: Swizzle, new: Id) -> Id {
+        if swizzle.size() == 1 {
+            let component = swizzle.get(0).into();
+            return self.emit(Opcode::CompositeInsert, old.ty, &[new, old.id, component]);
         }
-        if is_whole || place.is_private() {
-            let old = if is_whole { value } else { self.load(&whole) };
-            let source = |row: u32| {
-                swizzle
-                    .iter()
-                    .position(|it| u32::from(it) == row)
-                    .map_or(row, |at| rows + at as u32)
-            };
-            let [x, y, z, w] = [0, 1, 2, 3].map(source);
-            let merged = match swizzle.size() {
-                1 => self.emit(
-                    Opcode::CompositeInsert,
-                    place.ty,
-                    &[value, old, swizzle.get(0).into()],
-                ),
-                _ => self.emit(
-                    Opcode::VectorShuffle,
-                    place.ty,
-                    &[old, value, x, y, z, w][..2 + rows as usize],
-                ),
-            };
-            return self.store(&whole, merged);
+        let mut sources = [0, 1, 2, 3];
+        for position in 0..swizzle.size() {
+            sources[usize::from(swizzle.get(position))] = old.ty.rows() + position;
         }
-        // Another invocation may be writing the other components.
-        for (component, position) in swizzle.iter().zip(0..) {
-            let index = self.int(component.into());
-            let part = self.extract(value, place.ty.resized(1), position);
-            let target = self.element_of(place, index);
-            self.store(&target, part);
-        }
+        self.shuffle(old.ty, old.id, new, sources)
     }
+}
+
+/// Whether `swizzle` selects the leading components in order.
+pub(super) fn is_identity(swizzle: Swizzle) -> bool {
+    (0..swizzle.size()).all(|position| u32::from(swizzle.get(position)) == position)
 }

@@ -5,36 +5,39 @@
 
 use spirv::{Op as Opcode, StorageClass};
 
-use super::module::{Id, Version};
-use super::operator::opcode;
-use super::place::Place;
+use super::lvalue::Lvalue;
+use super::module::{Id, NO_ID};
+use super::operator::binary_opcode;
+use super::version::Version;
 use super::{Emitter, Typed};
 use crate::tree::{BinaryOp, Holds, Length, Scalar, Type};
 
-const MOST_UNROLLED: u32 = 16;
+const MAX_UNROLLED: u32 = 16;
 
 /// How to go over the parts of a value.
-enum Parts {
-    /// One by one.
+enum Iteration {
+    /// One by one, for this many parts.
     Unrolled(u32),
-    /// In a loop, up to this id.
-    Counted(Id),
+    /// In a loop, for as many parts as this `uint` says.
+    Loop(Id),
 }
 
 impl Emitter<'_> {
-    fn parts(&mut self, ty: Type) -> Parts {
+    fn iteration(&mut self, ty: Type) -> Iteration {
+        if self.has_failed() {
+            return Iteration::Unrolled(0);
+        }
         match self.shader.types.element(ty) {
-            _ if self.has_failed() => Parts::Unrolled(0),
-            None => Parts::Unrolled(self.shader.types.fields(ty).len() as u32),
-            Some((_, Length::Fixed(length @ ..=MOST_UNROLLED))) => Parts::Unrolled(length),
-            Some((_, length)) => Parts::Counted(match self.array_length(length) {
-                Some(length) => self.convert(length, Scalar::Uint),
-                None => self.refuse(self.span, "an array without a size cannot be copied"),
+            None => Iteration::Unrolled(self.shader.types.fields(ty).len() as u32),
+            Some((_, Length::Fixed(count))) if count <= MAX_UNROLLED => Iteration::Unrolled(count),
+            Some((_, length)) => Iteration::Loop(match self.array_length(length) {
+                Some(count) => self.convert(count, Scalar::Uint),
+                None => self.reject(self.span, "an array without a size cannot be copied"),
             }),
         }
     }
 
-    fn part_of(&mut self, whole: &Place, index: u32) -> Place {
+    fn part_of(&mut self, whole: &Lvalue, index: u32) -> Lvalue {
         if whole.ty.is_struct() {
             return self.member_of(whole, index);
         }
@@ -42,19 +45,16 @@ impl Emitter<'_> {
         self.element_of(whole, index)
     }
 
-    /// Whether one instruction turns a value in the form of `place` into a plain one, and back.
-    fn copies_logically(&self, place: &Place) -> bool {
-        self.module.version >= Version::V1_4
-            && place.class != StorageClass::PhysicalStorageBuffer
-            && !self
-                .shader
-                .types
-                .holds(place.ty)
-                .intersects(Holds::BOOL | Holds::UNSIZED | Holds::SPECIALIZED)
+    /// Whether `OpCopyLogical` converts between the representation of `lvalue` and the plain one.
+    fn can_copy_logically(&self, lvalue: &Lvalue) -> bool {
+        let obstacles = Holds::BOOL | Holds::UNSIZED | Holds::SPECIALIZED;
+        self.module.version() >= Version::V1_4
+            && lvalue.class != StorageClass::PhysicalStorageBuffer
+            && !self.shader.types.holds(lvalue.ty).intersects(obstacles)
     }
 
-    fn copy_elements(&mut self, source: &Place, target: &Place, count: Id) {
-        self.count_up(count, |this, index| {
+    fn copy_in_loop(&mut self, source: &Lvalue, target: &Lvalue, count: Id) {
+        self.counted_loop(count, &mut |this, index| {
             let source = this.element_of(source, index);
             let target = this.element_of(target, index);
             let value = this.load(&source);
@@ -63,101 +63,108 @@ impl Emitter<'_> {
     }
 
     /// The plain value of a struct or array in a buffer.
-    pub(super) fn load_aggregate(&mut self, place: &Place) -> Id {
-        if self.copies_logically(place) {
-            let value = self.load_as_is(place);
-            return self.emit(Opcode::CopyLogical, place.ty, &[value]);
+    pub(super) fn load_aggregate(&mut self, source: &Lvalue) -> Id {
+        if self.can_copy_logically(source) {
+            let value = self.load_raw(source);
+            return self.emit(Opcode::CopyLogical, source.ty, &[value]);
         }
-        match self.parts(place.ty) {
-            Parts::Unrolled(count) => {
-                let start = self.tables.stack.len();
+        match self.iteration(source.ty) {
+            Iteration::Unrolled(count) => {
+                let start = self.stack_top();
                 for index in 0..count {
-                    let part = self.part_of(place, index);
+                    let part = self.part_of(source, index);
                     let value = self.load(&part);
                     self.push(value);
                 }
-                self.composite(place.ty, start)
+                self.composite(source.ty, start)
             }
-            Parts::Counted(count) => {
-                let copy = self.temporary(place.ty);
-                self.copy_elements(place, &copy, count);
+            Iteration::Loop(count) => {
+                let copy = self.temporary(source.ty);
+                self.copy_in_loop(source, &copy, count);
                 self.load(&copy)
             }
         }
     }
 
-    pub(super) fn store_aggregate(&mut self, place: &Place, value: Id) {
-        if self.copies_logically(place) {
-            let ty = self.type_in(place.ty, place.form);
+    /// Stores a plain value to a struct or array in a buffer.
+    pub(super) fn store_aggregate(&mut self, target: &Lvalue, value: Id) {
+        if self.can_copy_logically(target) {
+            let ty = self.type_in(target.ty, target.representation);
             let value = self.module.value(Opcode::CopyLogical, ty, &[value]);
-            return self.store_as_is(place, value);
+            self.store_raw(target, value);
+            return;
         }
-        match self.parts(place.ty) {
-            Parts::Unrolled(count) => {
+        match self.iteration(target.ty) {
+            Iteration::Unrolled(count) => {
                 for index in 0..count {
-                    let target = self.part_of(place, index);
-                    let part = self.extract(value, target.ty, index);
-                    self.store(&target, part);
+                    let part = self.part_of(target, index);
+                    let value = self.extract(value, part.ty, index);
+                    self.store(&part, value);
                 }
             }
-            Parts::Counted(count) => {
-                let source = self.spill(value, place.ty);
-                self.copy_elements(&source, place, count);
+            Iteration::Loop(count) => {
+                let source = self.spill(value, target.ty);
+                self.copy_in_loop(&source, target, count);
             }
         }
     }
 
-    /// `left == right` or `left != right`, of any type.
-    pub(super) fn compare(&mut self, op: BinaryOp, left: Typed, right: Id) -> Id {
-        let ty = left.ty;
-        let (across, join) = if op == BinaryOp::Equal {
-            (Opcode::All, Opcode::LogicalAnd)
-        } else {
-            (Opcode::Any, Opcode::LogicalOr)
-        };
-        if ty.is_scalar() || ty.is_vector() {
-            let each = self.emit(opcode(op, ty), Type::BOOL.resized(ty.rows()), &[left.id, right]);
-            return if ty.is_scalar() { each } else { self.emit(across, Type::BOOL, &[each]) };
+    /// `left == right` or `left != right`, where both are of any one type `ty`.
+    pub(super) fn compare(&mut self, op: BinaryOp, ty: Type, left: Id, right: Id) -> Id {
+        if ty.is_scalar() {
+            return self.emit(binary_opcode(op, ty), Type::BOOL, &[left, right]);
+        }
+        if ty.is_vector() {
+            let answer_type = Type::BOOL.resized(ty.rows());
+            let answers = self.emit(binary_opcode(op, ty), answer_type, &[left, right]);
+            let reduction = if op == BinaryOp::Equal { Opcode::All } else { Opcode::Any };
+            return self.emit(reduction, Type::BOOL, &[answers]);
         }
         if ty.is_reference() {
-            let [left, right] =
-                [left.id, right].map(|id| self.cast_address(Typed { id, ty }, Type::UVEC2));
-            return self.compare(op, Typed { id: left, ty: Type::UVEC2 }, right);
+            let left = self.cast_address(Typed { id: left, ty }, Type::UVEC2);
+            let right = self.cast_address(Typed { id: right, ty }, Type::UVEC2);
+            return self.compare(op, Type::UVEC2, left, right);
         }
-        let count = match self.parts(ty) {
-            Parts::Unrolled(count) => count,
-            Parts::Counted(count) => return self.compare_in_loop(op, join, left, right, count),
-        };
-        let answers = (0..count).fold(None, |so_far, index| {
-            let ty = self.shader.types.part_type(ty, index);
-            let [left, right] = [left.id, right].map(|whole| self.extract(whole, ty, index));
-            let answer = self.compare(op, Typed { id: left, ty }, right);
-            Some(so_far.map_or(answer, |so_far| self.emit(join, Type::BOOL, &[so_far, answer])))
-        });
-        answers.unwrap_or(0)
+        match self.iteration(ty) {
+            Iteration::Unrolled(count) => self.compare_unrolled(op, ty, left, right, count),
+            Iteration::Loop(count) => self.compare_in_loop(op, ty, left, right, count),
+        }
     }
 
-    fn compare_in_loop(
-        &mut self,
-        op: BinaryOp,
-        join: Opcode,
-        left: Typed,
-        right: Id,
-        count: Id,
-    ) -> Id {
-        let arrays = [left.id, right].map(|array| self.spill(array, left.ty));
+    fn compare_unrolled(&mut self, op: BinaryOp, ty: Type, left: Id, right: Id, count: u32) -> Id {
+        let mut result = NO_ID;
+        for index in 0..count {
+            let part_type = self.shader.types.part_type(ty, index);
+            let left = self.extract(left, part_type, index);
+            let right = self.extract(right, part_type, index);
+            let answer = self.compare(op, part_type, left, right);
+            result = if index == 0 { answer } else { self.join_answers(op, result, answer) };
+        }
+        result
+    }
+
+    fn compare_in_loop(&mut self, op: BinaryOp, ty: Type, left: Id, right: Id, count: Id) -> Id {
+        let left_array = self.spill(left, ty);
+        let right_array = self.spill(right, ty);
         let result = self.temporary(Type::BOOL);
-        let neutral = self.number(Type::BOOL, (op == BinaryOp::Equal).into());
-        self.store(&result, neutral);
-        self.count_up(count, |this, index| {
-            let [left, right] = arrays.map(|array| {
-                let element = this.element_of(&array, index);
-                Typed { id: this.load(&element), ty: element.ty }
-            });
-            let answers = [this.compare(op, left, right.id), this.load(&result)];
-            let joined = this.emit(join, Type::BOOL, &answers);
+        let if_no_elements = self.boolean(op == BinaryOp::Equal);
+        self.store(&result, if_no_elements);
+        self.counted_loop(count, &mut |this, index| {
+            let left_element = this.element_of(&left_array, index);
+            let left = this.load(&left_element);
+            let right_element = this.element_of(&right_array, index);
+            let right = this.load(&right_element);
+            let answer = this.compare(op, left_element.ty, left, right);
+            let so_far = this.load(&result);
+            let joined = this.join_answers(op, answer, so_far);
             this.store(&result, joined);
         });
         self.load(&result)
+    }
+
+    /// Two values are equal if all their parts are, and unequal if any part is.
+    fn join_answers(&mut self, op: BinaryOp, first: Id, second: Id) -> Id {
+        let opcode = if op == BinaryOp::Equal { Opcode::LogicalAnd } else { Opcode::LogicalOr };
+        self.emit(opcode, Type::BOOL, &[first, second])
     }
 }

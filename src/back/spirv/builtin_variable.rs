@@ -3,270 +3,338 @@
 use spirv::{BuiltIn, Capability, Decoration, Op as Opcode, StorageClass};
 
 use super::Emitter;
-use super::module::{Id, Part, Version};
-use super::types::Form;
-use super::variable::Binding;
+use super::module::{Decorated, Id, NO_ID};
+use super::types::Representation;
+use super::variable::Definition;
+use super::version::Version;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Jump, LayoutKey, Scalar, StaticUse, Storage, Type, Value, VariableId,
+    BuiltinVariable, Jump, LayoutKey, Scalar, Shader, StaticUse, Storage, Type, Value, VariableId,
 };
 
-/// The members of `gl_PerVertex`, with the version of desktop GLSL from which each is there even if
-/// it is not used.
-const PER_VERTEX: [(BuiltinVariable, Type, Option<u16>); 4] = [
-    (BuiltinVariable::Position, Type::VEC4, None),
-    (BuiltinVariable::PointSize, Type::FLOAT, None),
-    (BuiltinVariable::ClipDistance, Type::short_array(Type::FLOAT, 1), Some(130)),
-    (BuiltinVariable::CullDistance, Type::short_array(Type::FLOAT, 1), Some(450)),
+/// The output block `gl_PerVertex`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PerVertexBlock {
+    pub pointer: Id,
+    pub ty: Id,
+}
+
+/// The members that `gl_PerVertex` can have, in order.
+const PER_VERTEX: [BuiltinVariable; 4] = [
+    BuiltinVariable::Position,
+    BuiltinVariable::PointSize,
+    BuiltinVariable::ClipDistance,
+    BuiltinVariable::CullDistance,
 ];
 
-/// What SPIR-V calls `builtin`, and the capability that using it in `stage` takes.
-fn row(builtin: BuiltinVariable, stage: Stage) -> Option<(BuiltIn, Option<Capability>)> {
-    use {BuiltinVariable as Glsl, Capability::*};
-    let picks_early = matches!(stage, Stage::Vertex | Stage::TessEvaluation);
+/// The type of `member` in the output `gl_PerVertex`, if that has it. The block has what the shader
+/// names and, unless the shader redeclares it, all else that the language puts there.
+fn per_vertex_member_type(shader: &Shader, member: BuiltinVariable) -> Option<Type> {
+    if let Some(variable) = shader.find_builtin(member) {
+        return Some(shader[variable].ty);
+    }
+    let is_redeclared = shader
+        .builtins()
+        .any(|(_, variable)| shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX));
+    let is_desktop_from = |number| shader.dialect.version.at_least(u16::MAX, number);
+    let distances = Type::short_array(Type::FLOAT, 1);
+    match member {
+        _ if is_redeclared => None,
+        BuiltinVariable::Position => Some(Type::VEC4),
+        BuiltinVariable::PointSize => Some(Type::FLOAT),
+        BuiltinVariable::ClipDistance if is_desktop_from(130) => Some(distances),
+        BuiltinVariable::CullDistance if is_desktop_from(450) => Some(distances),
+        _ => None,
+    }
+}
+
+/// What SPIR-V calls `builtin`, if Vulkan has it.
+fn spirv_builtin(builtin: BuiltinVariable) -> Option<BuiltIn> {
+    use BuiltinVariable::*;
     Some(match builtin {
-        Glsl::Position => (BuiltIn::Position, None),
-        Glsl::PointSize if stage == Stage::Vertex => (BuiltIn::PointSize, None),
-        Glsl::PointSize if stage == Stage::Geometry => {
-            (BuiltIn::PointSize, Some(GeometryPointSize))
-        }
-        Glsl::PointSize => (BuiltIn::PointSize, Some(TessellationPointSize)),
-        Glsl::ClipDistance => (BuiltIn::ClipDistance, Some(ClipDistance)),
-        Glsl::CullDistance => (BuiltIn::CullDistance, Some(CullDistance)),
-        Glsl::VertexIndex => (BuiltIn::VertexIndex, None),
-        Glsl::InstanceIndex => (BuiltIn::InstanceIndex, None),
-        Glsl::DrawID => (BuiltIn::DrawIndex, Some(DrawParameters)),
-        Glsl::BaseVertex => (BuiltIn::BaseVertex, Some(DrawParameters)),
-        Glsl::BaseInstance => (BuiltIn::BaseInstance, Some(DrawParameters)),
-        Glsl::FragCoord => (BuiltIn::FragCoord, None),
-        Glsl::FragDepth => (BuiltIn::FragDepth, None),
-        Glsl::FrontFacing => (BuiltIn::FrontFacing, None),
-        Glsl::PointCoord => (BuiltIn::PointCoord, None),
-        Glsl::HelperInvocation => (BuiltIn::HelperInvocation, None),
-        Glsl::SampleID => (BuiltIn::SampleId, Some(SampleRateShading)),
-        Glsl::SamplePosition => (BuiltIn::SamplePosition, Some(SampleRateShading)),
-        Glsl::SampleMask | Glsl::SampleMaskIn => (BuiltIn::SampleMask, None),
-        Glsl::PrimitiveID | Glsl::PrimitiveIDIn => {
-            (BuiltIn::PrimitiveId, (stage == Stage::Fragment).then_some(Geometry))
-        }
-        Glsl::Layer if picks_early => (BuiltIn::Layer, Some(ShaderViewportIndexLayerEXT)),
-        Glsl::Layer => (BuiltIn::Layer, Some(Geometry)),
-        Glsl::ViewportIndex if picks_early => {
-            (BuiltIn::ViewportIndex, Some(ShaderViewportIndexLayerEXT))
-        }
-        Glsl::ViewportIndex => (BuiltIn::ViewportIndex, Some(MultiViewport)),
-        Glsl::FragStencilRefARB => (BuiltIn::FragStencilRefEXT, Some(StencilExportEXT)),
-        Glsl::BaryCoordEXT => (BuiltIn::BaryCoordKHR, Some(FragmentBarycentricKHR)),
-        Glsl::BaryCoordNoPerspEXT => (BuiltIn::BaryCoordNoPerspKHR, Some(FragmentBarycentricKHR)),
-        Glsl::ShadingRateEXT => (BuiltIn::ShadingRateKHR, Some(FragmentShadingRateKHR)),
-        Glsl::PrimitiveShadingRateEXT => {
-            (BuiltIn::PrimitiveShadingRateKHR, Some(FragmentShadingRateKHR))
-        }
-        Glsl::PatchVerticesIn => (BuiltIn::PatchVertices, None),
-        Glsl::InvocationID => (BuiltIn::InvocationId, None),
-        Glsl::TessLevelOuter => (BuiltIn::TessLevelOuter, None),
-        Glsl::TessLevelInner => (BuiltIn::TessLevelInner, None),
-        Glsl::TessCoord => (BuiltIn::TessCoord, None),
-        Glsl::NumWorkGroups => (BuiltIn::NumWorkgroups, None),
-        Glsl::WorkGroupID => (BuiltIn::WorkgroupId, None),
-        Glsl::LocalInvocationID => (BuiltIn::LocalInvocationId, None),
-        Glsl::GlobalInvocationID => (BuiltIn::GlobalInvocationId, None),
-        Glsl::LocalInvocationIndex => (BuiltIn::LocalInvocationIndex, None),
-        Glsl::ViewIndex => (BuiltIn::ViewIndex, Some(MultiView)),
-        Glsl::DeviceIndex => (BuiltIn::DeviceIndex, Some(DeviceGroup)),
-        Glsl::SubgroupSize => (BuiltIn::SubgroupSize, Some(GroupNonUniform)),
-        Glsl::SubgroupInvocationID => (BuiltIn::SubgroupLocalInvocationId, Some(GroupNonUniform)),
-        Glsl::NumSubgroups => (BuiltIn::NumSubgroups, Some(GroupNonUniform)),
-        Glsl::SubgroupID => (BuiltIn::SubgroupId, Some(GroupNonUniform)),
-        Glsl::SubgroupEqMask | Glsl::SubGroupEqMaskARB => {
-            (BuiltIn::SubgroupEqMask, Some(GroupNonUniformBallot))
-        }
-        Glsl::SubgroupGeMask | Glsl::SubGroupGeMaskARB => {
-            (BuiltIn::SubgroupGeMask, Some(GroupNonUniformBallot))
-        }
-        Glsl::SubgroupGtMask | Glsl::SubGroupGtMaskARB => {
-            (BuiltIn::SubgroupGtMask, Some(GroupNonUniformBallot))
-        }
-        Glsl::SubgroupLeMask | Glsl::SubGroupLeMaskARB => {
-            (BuiltIn::SubgroupLeMask, Some(GroupNonUniformBallot))
-        }
-        Glsl::SubgroupLtMask | Glsl::SubGroupLtMaskARB => {
-            (BuiltIn::SubgroupLtMask, Some(GroupNonUniformBallot))
-        }
+        Position => BuiltIn::Position,
+        PointSize => BuiltIn::PointSize,
+        ClipDistance => BuiltIn::ClipDistance,
+        CullDistance => BuiltIn::CullDistance,
+        VertexIndex => BuiltIn::VertexIndex,
+        InstanceIndex => BuiltIn::InstanceIndex,
+        DrawID => BuiltIn::DrawIndex,
+        BaseVertex => BuiltIn::BaseVertex,
+        BaseInstance => BuiltIn::BaseInstance,
+        FragCoord => BuiltIn::FragCoord,
+        FragDepth => BuiltIn::FragDepth,
+        FrontFacing => BuiltIn::FrontFacing,
+        PointCoord => BuiltIn::PointCoord,
+        HelperInvocation => BuiltIn::HelperInvocation,
+        SampleID => BuiltIn::SampleId,
+        SamplePosition => BuiltIn::SamplePosition,
+        SampleMask | SampleMaskIn => BuiltIn::SampleMask,
+        PrimitiveID | PrimitiveIDIn => BuiltIn::PrimitiveId,
+        Layer => BuiltIn::Layer,
+        ViewportIndex => BuiltIn::ViewportIndex,
+        FragStencilRefARB => BuiltIn::FragStencilRefEXT,
+        BaryCoordEXT => BuiltIn::BaryCoordKHR,
+        BaryCoordNoPerspEXT => BuiltIn::BaryCoordNoPerspKHR,
+        ShadingRateEXT => BuiltIn::ShadingRateKHR,
+        PrimitiveShadingRateEXT => BuiltIn::PrimitiveShadingRateKHR,
+        PatchVerticesIn => BuiltIn::PatchVertices,
+        InvocationID => BuiltIn::InvocationId,
+        TessLevelOuter => BuiltIn::TessLevelOuter,
+        TessLevelInner => BuiltIn::TessLevelInner,
+        TessCoord => BuiltIn::TessCoord,
+        NumWorkGroups => BuiltIn::NumWorkgroups,
+        WorkGroupID => BuiltIn::WorkgroupId,
+        LocalInvocationID => BuiltIn::LocalInvocationId,
+        GlobalInvocationID => BuiltIn::GlobalInvocationId,
+        LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
+        ViewIndex => BuiltIn::ViewIndex,
+        DeviceIndex => BuiltIn::DeviceIndex,
+        SubgroupSize => BuiltIn::SubgroupSize,
+        SubgroupInvocationID => BuiltIn::SubgroupLocalInvocationId,
+        NumSubgroups => BuiltIn::NumSubgroups,
+        SubgroupID => BuiltIn::SubgroupId,
+        SubgroupEqMask | SubGroupEqMaskARB => BuiltIn::SubgroupEqMask,
+        SubgroupGeMask | SubGroupGeMaskARB => BuiltIn::SubgroupGeMask,
+        SubgroupGtMask | SubGroupGtMaskARB => BuiltIn::SubgroupGtMask,
+        SubgroupLeMask | SubGroupLeMaskARB => BuiltIn::SubgroupLeMask,
+        SubgroupLtMask | SubGroupLtMaskARB => BuiltIn::SubgroupLtMask,
         _ => return None,
     })
 }
 
+/// The capability that using `builtin` in `stage` needs, apart from those of subgroups.
+fn capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
+    use BuiltIn::*;
+    Some(match builtin {
+        PointSize => return point_size_capability(stage),
+        ClipDistance => Capability::ClipDistance,
+        CullDistance => Capability::CullDistance,
+        DrawIndex | BaseVertex | BaseInstance => Capability::DrawParameters,
+        SampleId | SamplePosition => Capability::SampleRateShading,
+        PrimitiveId if stage == Stage::Fragment => Capability::Geometry,
+        Layer | ViewportIndex if precedes_geometry(stage) => {
+            Capability::ShaderViewportIndexLayerEXT
+        }
+        Layer => Capability::Geometry,
+        ViewportIndex => Capability::MultiViewport,
+        FragStencilRefEXT => Capability::StencilExportEXT,
+        BaryCoordKHR | BaryCoordNoPerspKHR => Capability::FragmentBarycentricKHR,
+        ShadingRateKHR | PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
+        ViewIndex => Capability::MultiView,
+        DeviceIndex => Capability::DeviceGroup,
+        _ => return None,
+    })
+}
+
+fn point_size_capability(stage: Stage) -> Option<Capability> {
+    match stage {
+        Stage::TessControl | Stage::TessEvaluation => Some(Capability::TessellationPointSize),
+        Stage::Geometry => Some(Capability::GeometryPointSize),
+        Stage::Vertex | Stage::Fragment | Stage::Compute => None,
+    }
+}
+
+/// Such a stage can select a layer or a viewport only through an extension.
+fn precedes_geometry(stage: Stage) -> bool {
+    stage.is_pre_rasterization() && stage != Stage::Geometry
+}
+
+fn subgroup_capability(builtin: BuiltIn) -> Option<Capability> {
+    use BuiltIn::*;
+    match builtin {
+        SubgroupSize | SubgroupLocalInvocationId | NumSubgroups | SubgroupId => {
+            Some(Capability::GroupNonUniform)
+        }
+        _ if is_subgroup_mask(builtin) => Some(Capability::GroupNonUniformBallot),
+        _ => None,
+    }
+}
+
+fn is_subgroup_mask(builtin: BuiltIn) -> bool {
+    use BuiltIn::*;
+    matches!(
+        builtin,
+        SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask
+    )
+}
+
+/// Whether `builtin` needs subgroups, and so SPIR-V 1.3.
+pub(super) fn is_subgroup_variable(builtin: BuiltinVariable) -> bool {
+    spirv_builtin(builtin).and_then(subgroup_capability).is_some()
+}
+
 impl Emitter<'_> {
+    /// Writes `variable`, which is `builtin`, at its first use.
     pub(super) fn builtin_variable(
         &mut self,
         builtin: BuiltinVariable,
         variable: VariableId,
         user: Span,
-    ) -> Binding {
-        let entry = &self.shader[variable];
-        match builtin {
-            BuiltinVariable::WorkGroupSize => return Binding::Constant(self.work_group_size()),
-            BuiltinVariable::In | BuiltinVariable::Out => {
-                let (id, class) = self.port_variable(variable);
-                return Binding::Memory(id, class, Form::Plain);
-            }
-            _ => {}
+    ) -> Definition {
+        let storage = self.shader[variable].storage;
+        if builtin == BuiltinVariable::WorkGroupSize {
+            return Definition::Constant(self.work_group_size());
         }
-        let Some(decoration) = self.use_builtin(builtin, user) else { return Binding::Value(0) };
-        if entry.storage == Storage::Out && PER_VERTEX.iter().any(|member| member.0 == builtin) {
-            return self.vertex_member(variable);
+        // The members of `gl_in` and `gl_out` are the built-ins, and not the arrays themselves.
+        if matches!(builtin, BuiltinVariable::In | BuiltinVariable::Out) {
+            let (pointer, class) = self.io_variable(variable);
+            return Definition::plain_memory(pointer, class);
         }
-        if entry.ty == Type::UVEC4 || entry.ty == Type::of(Scalar::Uint64) {
-            let id = self.subgroup_mask(decoration, variable);
-            return if entry.ty.is_scalar() {
-                Binding::Mask(id)
-            } else {
-                Binding::Memory(id, StorageClass::Input, Form::Plain)
-            };
+        let Some(name) = self.require_builtin(builtin, user) else {
+            return Definition::Value(NO_ID);
+        };
+        if storage == Storage::Out && PER_VERTEX.contains(&builtin) {
+            return self.per_vertex_member(builtin);
         }
-        let (id, class) = self.port_variable(variable);
-        self.decorate_lone_builtin(id, decoration, variable);
-        Binding::Memory(id, class, Form::Plain)
+        if is_subgroup_mask(name) {
+            return self.subgroup_mask(name, variable);
+        }
+        let (pointer, class) = self.io_variable(variable);
+        self.decorate_builtin_variable(pointer, name, variable);
+        Definition::plain_memory(pointer, class)
     }
 
-    /// Declares what it takes to use `builtin`.
-    pub(super) fn use_builtin(&mut self, builtin: BuiltinVariable, user: Span) -> Option<BuiltIn> {
-        let Some((decoration, capability)) = row(builtin, self.shader.stage()) else {
-            self.refuse(user, format!("Vulkan has no `{}`", builtin.name()));
+    /// Declares the capabilities for using `builtin`, and returns what SPIR-V calls it.
+    pub(super) fn require_builtin(
+        &mut self,
+        builtin: BuiltinVariable,
+        user: Span,
+    ) -> Option<BuiltIn> {
+        let Some(name) = spirv_builtin(builtin) else {
+            self.reject_missing(user, builtin.name());
             return None;
         };
-        match capability {
-            Some(it @ (Capability::GroupNonUniform | Capability::GroupNonUniformBallot)) => {
-                self.use_subgroups(it, user)
-            }
-            Some(capability) => self.module.require(capability),
-            None => {}
+        if let Some(capability) = capability(name, self.shader.stage()) {
+            self.module.require(capability);
+        } else if let Some(capability) = subgroup_capability(name) {
+            self.require_subgroups(capability, user);
         }
-        Some(decoration)
+        Some(name)
     }
 
-    pub(super) fn decorate_builtin(&mut self, part: Part, builtin: BuiltinVariable) {
-        match row(builtin, self.shader.stage()) {
-            Some((decoration, _)) => {
-                self.module.decorate_part(part, Decoration::BuiltIn, &[decoration as u32])
-            }
-            None => {
-                _ = self.refuse(
-                    Span::NONE,
-                    format!("Vulkan's `gl_PerVertex` has no `{}`", builtin.name()),
-                )
-            }
+    pub(super) fn decorate_builtin_member(&mut self, member: Decorated, builtin: BuiltinVariable) {
+        if let Some(name) = spirv_builtin(builtin) {
+            self.module.decorate_target(member, Decoration::BuiltIn, &[name as u32]);
+        } else {
+            let message = format!("Vulkan's `gl_PerVertex` has no `{}`", builtin.name());
+            self.reject(Span::NONE, &message);
         }
     }
 
-    fn decorate_lone_builtin(&mut self, id: Id, decoration: BuiltIn, variable: VariableId) {
+    fn decorate_builtin_variable(&mut self, pointer: Id, builtin: BuiltIn, variable: VariableId) {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        self.tables.builtins.push((decoration, id));
-        self.module.decorate(id, Decoration::BuiltIn, &[decoration as u32]);
-        let is_integer = shader.types.innermost(entry.ty).is_integer();
-        if is_integer && entry.storage == Storage::In && shader.stage() == Stage::Fragment {
-            self.module.decorate(id, Decoration::Flat, &[]);
+        let entry = &shader[variable];
+        self.register_builtin(pointer, builtin);
+        let is_fragment_input = entry.storage == Storage::In && shader.stage() == Stage::Fragment;
+        if is_fragment_input && shader.types.innermost(entry.ty).is_integer() {
+            self.module.decorate(pointer, Decoration::Flat, &[]);
         }
-        let may_change = shader.may_contain(Jump::Demote) && self.module.version >= Version::V1_6;
-        if decoration == BuiltIn::HelperInvocation && may_change {
-            self.module.decorate(id, Decoration::Volatile, &[]);
+        // From SPIR-V 1.6 on, `demote` changes this input.
+        if builtin == BuiltIn::HelperInvocation
+            && shader.may_contain(Jump::Demote)
+            && self.module.version() >= Version::V1_6
+        {
+            self.module.decorate(pointer, Decoration::Volatile, &[]);
         }
         if entry.layout.has(LayoutKey::PixelCenterInteger) {
-            self.refuse(Span::NONE, "Vulkan has no `pixel_center_integer`");
+            self.reject_missing(Span::NONE, "pixel_center_integer");
         }
     }
 
-    /// The variable that has been written for `builtin`.
+    /// Decorates `id` as `builtin`, and lets [`find_builtin`](Self::find_builtin) find it.
+    pub(super) fn register_builtin(&mut self, id: Id, builtin: BuiltIn) {
+        self.module.decorate(id, Decoration::BuiltIn, &[builtin as u32]);
+        self.tables.builtins.push((builtin, id));
+    }
+
+    /// What has been written for `builtin`.
     pub(super) fn find_builtin(&self, builtin: BuiltIn) -> Option<Id> {
-        self.tables.builtins.iter().find(|(other, _)| *other == builtin).map(|&(_, id)| id)
+        let &(_, id) = self.tables.builtins.iter().find(|&&(other, _)| other == builtin)?;
+        Some(id)
     }
 
-    /// Two extensions have each mask, as a `uvec4` and as a `uint64_t`, and a module may have it
-    /// only once.
-    fn subgroup_mask(&mut self, decoration: BuiltIn, variable: VariableId) -> Id {
-        self.find_builtin(decoration).unwrap_or_else(|| {
-            let pointer = self.pointer_type(StorageClass::Input, Type::UVEC4, Form::Plain);
-            let id = self.module.variable(pointer, StorageClass::Input, None);
-            self.name_variable(id, variable);
-            self.decorate_lone_builtin(id, decoration, variable);
-            id
-        })
-    }
-
-    /// The members of the output `gl_PerVertex`: as the shader declares it, or else as the language
-    /// does.
-    fn vertex_members(
-        &self,
-    ) -> impl Iterator<Item = (BuiltinVariable, Type, Option<VariableId>)> + use<> {
-        let shader = self.shader;
-        let version = self.shader.dialect.version;
-        let is_listed =
-            |variable: VariableId| shader[variable].static_use.contains(StaticUse::IN_PER_VERTEX);
-        let is_redeclared = shader.builtins().any(|(_, variable)| is_listed(variable));
-        let members = PER_VERTEX.map(|(builtin, ty, since)| match shader.find_builtin(builtin) {
-            Some(variable) => Some((builtin, shader[variable].ty, Some(variable))),
-            None if !is_redeclared && since.is_none_or(|it| version.at_least(u16::MAX, it)) => {
-                Some((builtin, ty, None))
-            }
-            None => None,
+    /// One extension has each mask as a `uvec4`, and another as a `uint64_t`. Both share one
+    /// variable, because a module may have each built-in only once.
+    fn subgroup_mask(&mut self, builtin: BuiltIn, variable: VariableId) -> Definition {
+        let class = StorageClass::Input;
+        let pointer = self.find_builtin(builtin).unwrap_or_else(|| {
+            let pointer_type = self.pointer_type(class, Type::UVEC4, Representation::Plain);
+            let pointer = self.module.global_variable(pointer_type, class, None);
+            self.name_variable(pointer, variable);
+            self.decorate_builtin_variable(pointer, builtin, variable);
+            pointer
         });
-        members.into_iter().flatten()
-    }
-
-    fn vertex_member(&mut self, variable: VariableId) -> Binding {
-        let (block, ty) = self.tables.vertex_block.unwrap_or_else(|| self.vertex_block());
-        let position = self.vertex_members().position(|member| member.2 == Some(variable));
-        Binding::VertexMember { block, ty, index: position.unwrap_or(0) as u32 }
-    }
-
-    fn vertex_block(&mut self) -> (Id, Id) {
-        let shader = self.shader;
-        let start = self.tables.stack.len();
-        for (_, ty, _) in self.vertex_members() {
-            let ty = self.ty(ty);
-            self.push(ty);
+        if self.shader[variable].ty.is_scalar() {
+            Definition::WideMask(pointer)
+        } else {
+            Definition::plain_memory(pointer, class)
         }
-        let block =
-            self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
-        self.module.name(block, "gl_PerVertex");
-        self.module.decorate(block, Decoration::Block, &[]);
-        let pointer = self.module.pointer(StorageClass::Output, block);
-        let id = self.module.variable(pointer, StorageClass::Output, None);
-        self.module.name(id, "");
+    }
 
-        for ((builtin, _, variable), index) in self.vertex_members().zip(0..) {
-            self.module.names.push_text(Opcode::MemberName, &[block, index], builtin.name(), &[]);
-            self.decorate_builtin((block, Some(index)), builtin);
-            if let Some(variable) = variable {
-                self.decorate_qualifiers(
-                    (block, Some(index)),
-                    self.port_qualifiers(&shader[variable]),
-                );
+    fn per_vertex_member(&mut self, builtin: BuiltinVariable) -> Definition {
+        let block = self.tables.per_vertex.unwrap_or_else(|| self.per_vertex_block());
+        self.tables.per_vertex = Some(block);
+        let mut index = 0;
+        for &earlier in PER_VERTEX.iter().take_while(|&&member| member != builtin) {
+            if per_vertex_member_type(self.shader, earlier).is_some() {
+                index += 1;
             }
         }
-        *self.tables.vertex_block.insert((id, block))
+        Definition::PerVertexMember { block, index }
     }
 
-    /// The size of a work group, of which the host can set some part.
+    fn per_vertex_block(&mut self) -> PerVertexBlock {
+        let shader = self.shader;
+        let start = self.stack_top();
+        for member in PER_VERTEX {
+            if let Some(ty) = per_vertex_member_type(shader, member) {
+                let ty = self.ty(ty);
+                self.push(ty);
+            }
+        }
+        let ty = self.struct_from_stack(start);
+        self.module.name(ty, "gl_PerVertex");
+        self.module.decorate(ty, Decoration::Block, &[]);
+        let pointer_type = self.module.pointer_type(StorageClass::Output, ty);
+        let pointer = self.module.global_variable(pointer_type, StorageClass::Output, None);
+        self.module.name(pointer, "");
+
+        let mut index = 0;
+        for member in PER_VERTEX {
+            if per_vertex_member_type(shader, member).is_none() {
+                continue;
+            }
+            let target = Decorated::Member(ty, index);
+            self.module.name_member(ty, index, member.name());
+            self.decorate_builtin_member(target, member);
+            if let Some(variable) = shader.find_builtin(member) {
+                self.decorate_qualifiers(target, self.io_qualifiers(&shader[variable]));
+            }
+            index += 1;
+        }
+        PerVertexBlock { pointer, ty }
+    }
+
+    /// `gl_WorkGroupSize`, for when the host can specialise some part of it.
     pub(super) fn work_group_size(&mut self) -> Id {
         if let Some(id) = self.find_builtin(BuiltIn::WorkgroupSize) {
             return id;
         }
         let sizes = self.shader.properties.work_group_size();
-        let keys = self.shader.properties.work_group_ids();
-        let parts = [0, 1, 2].map(|axis| match (sizes[axis], keys[axis]) {
-            (size, Some(key)) => {
-                self.specialization_constant(Value::Uint(size.into()), Scalar::Uint, key)
-            }
-            (size, None) => self.uint(size),
-        });
+        let spec_ids = self.shader.properties.work_group_ids();
+        let mut parts = [NO_ID; 3];
+        for (axis, &size) in sizes.iter().enumerate() {
+            parts[axis] = match spec_ids[axis] {
+                Some(spec_id) => {
+                    self.specialization_constant(Value::Uint(size.into()), Scalar::Uint, spec_id)
+                }
+                None => self.uint(size),
+            };
+        }
         let ty = self.ty(Type::UVEC3);
         let id = self.module.global(Opcode::SpecConstantComposite, ty, &parts);
-        self.module.decorate(id, Decoration::BuiltIn, &[BuiltIn::WorkgroupSize as u32]);
-        self.tables.builtins.push((BuiltIn::WorkgroupSize, id));
+        self.register_builtin(id, BuiltIn::WorkgroupSize);
         id
     }
 }

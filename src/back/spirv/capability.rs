@@ -2,57 +2,75 @@
 
 use spirv::Capability::{self, *};
 
-use super::module::Version::{self, *};
+use super::version::Version::{self, *};
 
-/// An extension, and the version that has it in its core.
-type Extension = (&'static str, Option<Version>);
+struct Extension {
+    name: &'static str,
+    /// The version from which it is part of the core.
+    core_since: Option<Version>,
+}
+
+const fn promoted(name: &'static str, version: Version) -> Extension {
+    Extension { name, core_since: Some(version) }
+}
+
+const fn unpromoted(name: &'static str) -> Extension {
+    Extension { name, core_since: None }
+}
 
 fn extension(capability: Capability) -> Option<Extension> {
     Some(match capability {
-        DrawParameters => ("SPV_KHR_shader_draw_parameters", Some(V1_3)),
-        MultiView => ("SPV_KHR_multiview", Some(V1_3)),
-        DeviceGroup => ("SPV_KHR_device_group", Some(V1_3)),
+        DrawParameters => promoted("SPV_KHR_shader_draw_parameters", V1_3),
+        MultiView => promoted("SPV_KHR_multiview", V1_3),
+        DeviceGroup => promoted("SPV_KHR_device_group", V1_3),
         StorageBuffer16BitAccess
         | UniformAndStorageBuffer16BitAccess
         | StoragePushConstant16
-        | StorageInputOutput16 => ("SPV_KHR_16bit_storage", Some(V1_3)),
+        | StorageInputOutput16 => promoted("SPV_KHR_16bit_storage", V1_3),
         StorageBuffer8BitAccess | UniformAndStorageBuffer8BitAccess | StoragePushConstant8 => {
-            ("SPV_KHR_8bit_storage", Some(V1_5))
+            promoted("SPV_KHR_8bit_storage", V1_5)
         }
-        // Whatever is indexed non-uniformly also needs the first.
-        ShaderNonUniform | RuntimeDescriptorArray => ("SPV_EXT_descriptor_indexing", Some(V1_5)),
-        PhysicalStorageBufferAddresses => ("SPV_KHR_physical_storage_buffer", Some(V1_5)),
-        DemoteToHelperInvocation => ("SPV_EXT_demote_to_helper_invocation", Some(V1_6)),
-        ShaderViewportIndexLayerEXT => ("SPV_EXT_shader_viewport_index_layer", None),
-        StencilExportEXT => ("SPV_EXT_shader_stencil_export", None),
-        SampleMaskPostDepthCoverage => ("SPV_KHR_post_depth_coverage", None),
-        FragmentBarycentricKHR => ("SPV_KHR_fragment_shader_barycentric", None),
-        FragmentShadingRateKHR => ("SPV_KHR_fragment_shading_rate", None),
+        // The capabilities for non-uniform indexing always come with `ShaderNonUniform`.
+        ShaderNonUniform | RuntimeDescriptorArray => promoted("SPV_EXT_descriptor_indexing", V1_5),
+        PhysicalStorageBufferAddresses => promoted("SPV_KHR_physical_storage_buffer", V1_5),
+        DemoteToHelperInvocation => promoted("SPV_EXT_demote_to_helper_invocation", V1_6),
+        ShaderViewportIndexLayerEXT => unpromoted("SPV_EXT_shader_viewport_index_layer"),
+        StencilExportEXT => unpromoted("SPV_EXT_shader_stencil_export"),
+        SampleMaskPostDepthCoverage => unpromoted("SPV_KHR_post_depth_coverage"),
+        FragmentBarycentricKHR => unpromoted("SPV_KHR_fragment_shader_barycentric"),
+        FragmentShadingRateKHR => unpromoted("SPV_KHR_fragment_shading_rate"),
         FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
-            ("SPV_EXT_fragment_shader_interlock", None)
+            unpromoted("SPV_EXT_fragment_shader_interlock")
         }
-        AtomicFloat32AddEXT | AtomicFloat64AddEXT => ("SPV_EXT_shader_atomic_float_add", None),
-        AtomicFloat32MinMaxEXT => ("SPV_EXT_shader_atomic_float_min_max", None),
-        ShaderClockKHR => ("SPV_KHR_shader_clock", None),
-        UntypedPointersKHR => ("SPV_KHR_untyped_pointers", None),
-        DescriptorHeapEXT => ("SPV_EXT_descriptor_heap", None),
+        AtomicFloat32AddEXT | AtomicFloat64AddEXT => unpromoted("SPV_EXT_shader_atomic_float_add"),
+        AtomicFloat32MinMaxEXT => unpromoted("SPV_EXT_shader_atomic_float_min_max"),
+        ShaderClockKHR => unpromoted("SPV_KHR_shader_clock"),
+        UntypedPointersKHR => unpromoted("SPV_KHR_untyped_pointers"),
+        DescriptorHeapEXT => unpromoted("SPV_EXT_descriptor_heap"),
         _ => return None,
     })
 }
 
-/// The extensions that a module of `version` must declare, each once.
+/// The extensions that a module of `version` must declare, sorted and each once.
 pub(super) fn extensions(
     capabilities: &[Capability],
-    is_non_semantic: bool,
+    has_non_semantic_info: bool,
     version: Version,
 ) -> Vec<&'static str> {
-    let non_semantic = is_non_semantic.then_some(("SPV_KHR_non_semantic_info", Some(V1_6)));
-    let needed =
-        capabilities.iter().filter_map(|&capability| extension(capability)).chain(non_semantic);
-    let mut names = Vec::from_iter(
-        needed.filter(|(_, core)| core.is_none_or(|core| version < core)).map(|it| it.0),
-    );
-    names.sort_unstable();
-    names.dedup();
+    let mut names = Vec::new();
+    let mut declare = |extension: Extension| {
+        let is_core = extension.core_since.is_some_and(|since| version >= since);
+        if !is_core && let Err(position) = names.binary_search(&extension.name) {
+            names.insert(position, extension.name);
+        }
+    };
+    for &capability in capabilities {
+        if let Some(extension) = extension(capability) {
+            declare(extension);
+        }
+    }
+    if has_non_semantic_info {
+        declare(promoted("SPV_KHR_non_semantic_info", V1_6));
+    }
     names
 }

@@ -3,229 +3,251 @@
 use spirv::Op as Opcode;
 
 use super::module::Id;
-use super::operator::opcode;
+use super::operator::binary_opcode;
 use super::{Emitter, Typed};
-use crate::tree::{BinaryOp, NodeId, Scalar, Swizzle, Type, Value, evaluate};
+use crate::tree::{BinaryOp, ConstructorKind, NodeId, Scalar, Type, Value, evaluate};
 
 impl Emitter<'_> {
     pub(super) fn construct(&mut self, node: NodeId) -> Id {
         let shader = self.shader;
-        let start = self.tables.stack.len();
         let ty = shader.ty(node);
-        let arguments = shader.children(node);
         if ty.is_opaque() {
-            return self.refuse(
-                shader.span(node),
-                "a combined sampler can be made only in the call that samples it",
-            );
+            let message = "a combined sampler can be made only in the call that samples it";
+            return self.reject(shader.span(node), message);
         }
-        for &argument in arguments {
-            let value = self.value(argument);
-            self.push(value);
+        let arguments = shader.children(node);
+        let start = self.push_values(arguments);
+        self.begin_operation(node);
+        if ty.is_array() || ty.is_struct() {
+            return self.composite(ty, start);
         }
-        self.mark_as(node);
+
         let first = Typed { id: self.tables.stack[start], ty: shader.ty(arguments[0]) };
         let id = match ty.scalar() {
-            _ if ty.is_array() || ty.is_struct() => return self.composite(ty, start),
             Some(scalar) if !first.ty.is_reference() => {
-                self.construct_numeric(ty, scalar, arguments, start)
+                match ConstructorKind::of(ty, first.ty, arguments.len()) {
+                    ConstructorKind::Splat => {
+                        let value = self.converted(first, scalar);
+                        self.splat(value, ty.rows())
+                    }
+                    ConstructorKind::Diagonal => self.diagonal(first, ty, scalar),
+                    ConstructorKind::ResizeMatrix => self.resize_matrix(first, ty, scalar),
+                    ConstructorKind::Concatenate => self.concatenate(arguments, start, ty, scalar),
+                }
             }
             _ => self.cast_address(first, ty),
         };
-        self.tables.stack.truncate(start);
+        self.pop_from(start);
         id
     }
 
+    /// Converts between buffer references, `uint64_t` and `uvec2`.
     pub(super) fn cast_address(&mut self, address: Typed, ty: Type) -> Id {
-        let opcode = match (address.ty.is_scalar(), ty.is_scalar()) {
-            _ if address.ty == ty => return address.id,
-            (true, _) => Opcode::ConvertUToPtr,
-            (_, true) => Opcode::ConvertPtrToU,
-            _ => Opcode::Bitcast,
+        if address.ty == ty {
+            return address.id;
+        }
+        let opcode = if address.ty.is_scalar() {
+            Opcode::ConvertUToPtr
+        } else if ty.is_scalar() {
+            Opcode::ConvertPtrToU
+        } else {
+            Opcode::Bitcast
         };
         self.emit(opcode, ty, &[address.id])
     }
 
     /// The values of `arguments` are on the stack from `start` on.
-    fn construct_numeric(
-        &mut self,
-        ty: Type,
-        scalar: Scalar,
-        arguments: &[NodeId],
-        start: usize,
-    ) -> Id {
-        let first = Typed { id: self.tables.stack[start], ty: self.shader.ty(arguments[0]) };
-        if arguments.len() == 1 && first.ty.is_scalar() {
-            let value = Typed { id: self.convert(first, scalar), ty: ty.resized(1) };
-            return if ty.is_matrix() {
-                self.diagonal(value, ty)
+    fn concatenate(&mut self, arguments: &[NodeId], start: usize, ty: Type, scalar: Scalar) -> Id {
+        let shader = self.shader;
+        // SPIR-V accepts vectors as the columns of a matrix. It also accepts them as the parts of a
+        // vector, except in a constant.
+        let is_column = |&argument: &NodeId| shader.ty(argument).with_scalar(scalar) == ty.column();
+        let keeps_vectors =
+            arguments.iter().all(is_column) || !ty.is_matrix() && !self.is_specializing;
+
+        let parts = self.stack_top();
+        let mut missing = ty.components();
+        for (position, &argument) in arguments.iter().enumerate() {
+            let value = Typed { id: self.tables.stack[start + position], ty: shader.ty(argument) };
+            let count = missing.min(value.ty.components());
+            if value.ty.is_scalar() || value.ty.is_vector() && keeps_vectors {
+                let used = self.leading_components(value, count);
+                let part = self.convert(used, scalar);
+                self.push(part);
             } else {
-                self.widen(value, ty.rows())
-            };
+                self.push_scalars(value, count, scalar);
+            }
+            missing -= count;
         }
-        if first.ty.is_matrix() && ty.is_matrix() {
-            return self.resize_matrix(first, ty, scalar);
-        }
-        // SPIR-V takes vectors as the parts of a vector, except in a constant, and as the columns
-        // of a matrix.
-        let has_columns = arguments
-            .iter()
-            .all(|&argument| self.shader.ty(argument).with_scalar(scalar) == ty.column());
-        let takes_vectors = has_columns || !ty.is_matrix() && !self.is_specializing;
-        let parts = self.tables.stack.len();
-        let mut wanted = ty.components();
-        for (&argument, position) in arguments.iter().zip(start..) {
-            let argument = Typed { id: self.tables.stack[position], ty: self.shader.ty(argument) };
-            let count = wanted.min(argument.ty.components());
-            self.push_components(argument, count, scalar, takes_vectors);
-            wanted -= count;
-        }
+
         if let &[whole] = &self.tables.stack[parts..] {
-            return whole;
+            whole
+        } else if ty.is_matrix() && !keeps_vectors {
+            self.matrix_of_scalars(ty, parts)
+        } else {
+            self.composite(ty, parts)
         }
-        if takes_vectors || !ty.is_matrix() {
-            return self.composite(ty, parts);
-        }
-        let columns = self.tables.stack.len();
-        let rows = ty.rows() as usize;
-        for first in (parts..columns).step_by(rows) {
-            let start = self.tables.stack.len();
-            self.tables.stack.extend_from_within(first..first + rows);
-            let column = self.composite(ty.column(), start);
-            self.push(column);
-        }
-        self.composite(ty, columns)
     }
 
-    /// Pushes the first `count` components of `value`, converted to `scalar`.
-    fn push_components(&mut self, value: Typed, count: u32, scalar: Scalar, takes_vectors: bool) {
-        if value.ty.is_scalar() || value.ty.is_vector() && takes_vectors {
-            let leading = self.leading(value, count);
-            let converted = self.convert(leading, scalar);
-            return self.push(converted);
-        }
+    /// Pushes the first `count` components of a vector or matrix, each converted to `scalar`.
+    fn push_scalars(&mut self, value: Typed, count: u32, scalar: Scalar) {
         let ty = value.ty.resized(1);
         let rows = value.ty.rows();
         for index in 0..count {
-            let id = match value.ty.is_matrix() {
-                true => {
-                    self.emit(Opcode::CompositeExtract, ty, &[value.id, index / rows, index % rows])
-                }
-                false => self.extract(value.id, ty, index),
+            let id = if value.ty.is_matrix() {
+                self.emit(Opcode::CompositeExtract, ty, &[value.id, index / rows, index % rows])
+            } else {
+                self.extract(value.id, ty, index)
             };
             let converted = self.convert(Typed { id, ty }, scalar);
             self.push(converted);
         }
     }
 
+    /// Makes a matrix from the scalars on the stack from `start` on, and drops them.
+    fn matrix_of_scalars(&mut self, ty: Type, start: usize) -> Id {
+        let rows = ty.rows() as usize;
+        let columns = self.stack_top();
+        for first in (start..columns).step_by(rows) {
+            let components = self.stack_top();
+            self.tables.stack.extend_from_within(first..first + rows);
+            let column = self.composite(ty.column(), components);
+            self.push(column);
+        }
+        let matrix = self.composite(ty, columns);
+        self.pop_from(start);
+        matrix
+    }
+
     /// The first `count` components of a scalar or vector.
-    pub(super) fn leading(&mut self, value: Typed, count: u32) -> Typed {
+    pub(super) fn leading_components(&mut self, value: Typed, count: u32) -> Typed {
         if count >= value.ty.rows() {
             return value;
         }
-        Typed {
-            id: self.swizzle(value, Swizzle::new(&[0, 1, 2, 3][..count as usize])),
-            ty: value.ty.resized(count),
-        }
+        let ty = value.ty.resized(count);
+        let id = if count == 1 {
+            self.extract(value.id, ty, 0)
+        } else {
+            self.shuffle(ty, value.id, value.id, [0, 1, 2, 3])
+        };
+        Typed { id, ty }
     }
 
-    fn diagonal(&mut self, value: Typed, ty: Type) -> Id {
+    fn diagonal(&mut self, value: Typed, ty: Type, scalar: Scalar) -> Id {
+        let value = self.converted(value, scalar);
         let zero = self.number(value.ty, 0);
-        let columns = self.tables.stack.len();
+        let start = self.stack_top();
         for column in 0..ty.columns() {
-            let start = self.tables.stack.len();
-            (0..ty.rows()).for_each(|row| self.push(if row == column { value.id } else { zero }));
-            let column = self.composite(ty.column(), start);
-            self.push(column);
+            for row in 0..ty.rows() {
+                self.push(if row == column { value.id } else { zero });
+            }
         }
-        self.composite(ty, columns)
+        self.matrix_of_scalars(ty, start)
     }
 
-    /// What `matrix` lacks comes from the identity.
     fn resize_matrix(&mut self, matrix: Typed, ty: Type, scalar: Scalar) -> Id {
         if matrix.ty == ty {
             return matrix.id;
         }
-        let start = self.tables.stack.len();
-        let rows = matrix.ty.rows();
+        let start = self.stack_top();
         for column in 0..ty.columns() {
-            let identity = |this: &mut Self| {
-                let values =
-                    [0, 1, 2, 3].map(|row| evaluate::convert(Value::Bool(row == column), scalar));
-                this.constant(ty.column(), &values[..ty.rows() as usize])
-            };
             let id = if column < matrix.ty.columns() {
-                let given = Typed {
-                    id: self.extract(matrix.id, matrix.ty.column(), column),
-                    ty: matrix.ty.column(),
-                };
-                let kept = self.leading(given, ty.rows());
-                let kept = self.convert(kept, scalar);
-                if rows < ty.rows() {
-                    let [x, y, z, w] =
-                        [0, 1, 2, 3].map(|row| if row < rows { row } else { rows + row });
-                    let operands = [kept, identity(self), x, y, z, w];
-                    self.emit(
-                        Opcode::VectorShuffle,
-                        ty.column(),
-                        &operands[..2 + ty.rows() as usize],
-                    )
-                } else {
-                    kept
-                }
+                self.resize_column(matrix, column, ty.column(), scalar)
             } else {
-                identity(self)
+                self.identity_column(column, ty.column(), scalar)
             };
             self.push(id);
         }
         self.composite(ty, start)
     }
 
+    /// A column of `matrix` as a vector of type `ty`. The identity matrix gives the missing rows.
+    fn resize_column(&mut self, matrix: Typed, column: u32, ty: Type, scalar: Scalar) -> Id {
+        let given_type = matrix.ty.column();
+        let given = Typed { id: self.extract(matrix.id, given_type, column), ty: given_type };
+        let kept = self.leading_components(given, ty.rows());
+        let kept = self.convert(kept, scalar);
+        let given_rows = given_type.rows();
+        if given_rows >= ty.rows() {
+            return kept;
+        }
+        let identity = self.identity_column(column, ty, scalar);
+        let source = |row| if row < given_rows { row } else { given_rows + row };
+        self.shuffle(ty, kept, identity, [source(0), source(1), source(2), source(3)])
+    }
+
+    fn identity_column(&mut self, column: u32, ty: Type, scalar: Scalar) -> Id {
+        let mut values = [evaluate::convert(Value::Int(0), scalar); 4];
+        values[column as usize] = evaluate::convert(Value::Int(1), scalar);
+        self.constant(ty, &values[..ty.rows() as usize])
+    }
+
+    /// [`convert`](Self::convert), with the new type.
+    pub(super) fn converted(&mut self, value: Typed, to: Scalar) -> Typed {
+        Typed { id: self.convert(value, to), ty: value.ty.with_scalar(to) }
+    }
+
     /// A scalar or vector with its components converted to `to`.
-    #[inline]
     pub(super) fn convert(&mut self, value: Typed, to: Scalar) -> Id {
         match value.ty.scalar() {
-            Some(from) if from != to => self.convert_other(value, from, to),
+            Some(from) if from != to => self.convert_between(value, from, to),
             _ => value.id,
         }
     }
 
-    fn convert_other(&mut self, value: Typed, from: Scalar, to: Scalar) -> Id {
+    fn convert_between(&mut self, value: Typed, from: Scalar, to: Scalar) -> Id {
         let ty = value.ty.with_scalar(to);
+        if from == Scalar::Bool {
+            let one = self.number(ty, 1);
+            let zero = self.number(ty, 0);
+            return self.compute(Opcode::Select, ty, &[value.id, one, zero]);
+        }
+        if to == Scalar::Bool {
+            let zero = self.number(value.ty, 0);
+            return self.emit(binary_opcode(BinaryOp::NotEqual, value.ty), ty, &[value.id, zero]);
+        }
         let opcode = match (from.is_float(), to.is_float()) {
-            _ if from == Scalar::Bool => {
-                let operands = [value.id, self.number(ty, 1), self.number(ty, 0)];
-                return self.compute(Opcode::Select, ty, &operands);
-            }
-            _ if to == Scalar::Bool => {
-                let operands = [value.id, self.number(value.ty, 0)];
-                return self.emit(opcode(BinaryOp::NotEqual, value.ty), ty, &operands);
-            }
             (true, true) => Opcode::FConvert,
             (true, false) if to.is_signed() => Opcode::ConvertFToS,
             (true, false) => Opcode::ConvertFToU,
             (false, true) if from.is_signed() => Opcode::ConvertSToF,
             (false, true) => Opcode::ConvertUToF,
-            // There is no `OpBitcast` of specialisation constants.
-            _ if from.bits() == to.bits() && self.is_specializing => {
-                let operands = [value.id, self.number(ty, 0)];
-                return self.emit(Opcode::IAdd, ty, &operands);
-            }
-            // It must keep all bits, so it is never relaxed.
-            _ if from.bits() == to.bits() => return self.emit(Opcode::Bitcast, ty, &[value.id]),
-            _ if from.is_signed() => Opcode::SConvert,
-            _ if to.is_unsigned() => Opcode::UConvert,
-            // `OpUConvert` gives only unsigned types.
-            _ => {
-                let unsigned = Scalar::ALL
-                    .into_iter()
-                    .find(|it| it.is_unsigned() && it.bits() == to.bits())
-                    .unwrap_or(to);
-                let resized =
-                    Typed { id: self.convert(value, unsigned), ty: ty.with_scalar(unsigned) };
-                return self.convert(resized, to);
-            }
+            (false, false) => return self.convert_integer(value, from, to),
         };
         self.compute(opcode, ty, &[value.id])
+    }
+
+    fn convert_integer(&mut self, value: Typed, from: Scalar, to: Scalar) -> Id {
+        let ty = value.ty.with_scalar(to);
+        if from.bits() == to.bits() {
+            self.change_signedness(value.id, ty)
+        } else if from.is_signed() {
+            self.compute(Opcode::SConvert, ty, &[value.id])
+        } else if to.is_unsigned() {
+            self.compute(Opcode::UConvert, ty, &[value.id])
+        } else {
+            // The result of `OpUConvert` must be unsigned.
+            let resized = self.convert(value, unsigned_of_width(to.bits()));
+            self.change_signedness(resized, ty)
+        }
+    }
+
+    /// This must keep all bits, so it is never relaxed.
+    fn change_signedness(&mut self, value: Id, ty: Type) -> Id {
+        if !self.is_specializing {
+            return self.emit(Opcode::Bitcast, ty, &[value]);
+        }
+        // There is no `OpBitcast` of specialisation constants.
+        let zero = self.number(ty, 0);
+        self.emit(Opcode::IAdd, ty, &[value, zero])
+    }
+}
+
+fn unsigned_of_width(bits: u32) -> Scalar {
+    match bits {
+        8 => Scalar::Uint8,
+        16 => Scalar::Uint16,
+        32 => Scalar::Uint,
+        _ => Scalar::Uint64,
     }
 }

@@ -1,4 +1,4 @@
-//! What debuggers are told: the source and its lines, and on request
+//! Debug information: the source and its lines, and on request the scopes and variables of
 //! `NonSemantic.Shader.DebugInfo.100`.
 //!
 //! Lines are those of the text in the module, so `#line` does not change them.
@@ -7,154 +7,185 @@ use hashbrown::HashMap;
 use spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op as Opcode, SourceLanguage};
 
 use super::module::{Id, Import, Section};
-use super::variable::variable_name;
+use super::variable::spell_variable;
 use super::{DebugInfo, Emitter};
 use crate::diagnostic::{Span, line_starts};
 use crate::interface::Naming;
-use crate::tree::{
-    FunctionId, Length, NodeId, Op, Scalar, Storage, StructId, Type, TypeKind, VariableId,
-};
+use crate::tree::{FunctionId, NodeId, Op, Type, VariableId};
 
-/// Numbers of `NonSemantic.Shader.DebugInfo.100`, which the `spirv` crate does not have.
-const VERSION: u32 = 100;
+// Numbers of `NonSemantic.Shader.DebugInfo.100`, which the `spirv` crate does not have.
+const DEBUG_INFO_VERSION: u32 = 100;
 const DWARF_VERSION: u32 = 4;
-const IS_PUBLIC: u32 = 3;
-const IS_LOCAL: u32 = 4;
-const IS_DEFINITION: u32 = 8;
-const STRUCTURE: u32 = 1;
-/// For [`pick`](super::operator::pick).
-const ENCODINGS: [u32; 4] = [3, 4, 6, 2];
+pub(super) const FLAG_IS_PUBLIC: u32 = 3;
+const FLAG_IS_LOCAL: u32 = 4;
+const FLAG_IS_DEFINITION: u32 = 8;
 
+/// The state of writing [`DebugInfo::Lines`] or [`DebugInfo::Full`].
 #[derive(Default)]
 pub(super) struct Debugger {
-    /// Where each line starts, with its file and its number. A file is its `OpString`, or its
-    /// `DebugSource`.
-    lines: Vec<(u32, Id, u32)>,
-    /// The block, the scope, the file and the line that the last instruction is in.
-    position: [u32; 4],
-    /// The compilation unit, or 0 if there are only lines.
-    unit: Id,
-    scope: Id,
-    no_expression: Id,
-    types: HashMap<Type, Id>,
+    /// Each line of the source, with the offset at which it starts.
+    lines: Vec<(u32, Line)>,
+    /// What the last line instruction said.
+    last_position: Position,
+    /// For [`DebugInfo::Full`].
+    scopes: Option<Scopes>,
+    pub types: HashMap<Type, Id>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Line {
+    /// The `OpString` of the file's name, or its `DebugSource`.
+    file: Id,
+    number: u32,
+}
+
+/// Where an instruction is. A line instruction holds only until the end of its block.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Position {
+    block: Id,
+    scope: Option<Id>,
+    line: Line,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scopes {
+    /// The `DebugCompilationUnit`.
+    pub unit: Id,
+    current: Id,
+    empty_expression: Id,
 }
 
 impl Debugger {
-    /// The file and the line of `span`. What no source has stands at the start.
-    fn find(&self, span: Span) -> (Id, u32) {
-        let line = self.lines.partition_point(|line| line.0 <= span.start).saturating_sub(1);
-        self.lines.get(line).map_or((0, 0), |&(_, file, number)| (file, number))
+    /// The line that `span` starts in. What is in no source gets the first.
+    fn line(&self, span: Span) -> Line {
+        let count = self.lines.partition_point(|&(start, _)| start <= span.start);
+        self.lines.get(count.saturating_sub(1)).map(|&(_, line)| line).unwrap_or_default()
     }
 }
 
-/// `text` in pieces that fit an instruction, at least one. A string ends at a zero, so that becomes
-/// a space.
-fn pieces(text: &str) -> Vec<String> {
-    let mut pieces = Vec::new();
-    let mut rest = text;
-    while pieces.is_empty() || !rest.is_empty() {
-        let fitting =
-            (0..=rest.len().min(Section::LONGEST_TEXT)).rfind(|&end| rest.is_char_boundary(end));
-        let (piece, later) = rest.split_at(fitting.unwrap_or(0));
-        pieces.push(piece.replace('\0', " "));
-        rest = later;
+/// Takes as much from the start of `text` as fits one instruction. A zero would end the string, so
+/// it becomes a space.
+fn take_piece(text: &mut &str) -> String {
+    let mut end = text.len().min(Section::MAX_TEXT_BYTES);
+    while !text.is_char_boundary(end) {
+        end -= 1;
     }
-    pieces
+    let (piece, rest) = text.split_at(end);
+    *text = rest;
+    piece.replace('\0', " ")
 }
 
 impl Emitter<'_> {
-    /// Says which language the source is in, and for a debugger what it is.
+    /// States the source's language and, for a debugger, its text.
     pub(super) fn source(&mut self) {
-        let version = self.shader.dialect.version;
         let level = self.options.debug_info;
-        let language =
-            if version.is_es() { SourceLanguage::ESSL } else { SourceLanguage::GLSL } as u32;
+        let files = self.shader.sources.files();
         if level != DebugInfo::Lines {
-            self.module.sources.push(Opcode::Source, [language, version.number.into()]);
+            let operands = [self.source_language(), self.shader.dialect.version.number.into()];
+            self.module.sources.push(Opcode::Source, &operands);
         }
-        if level == DebugInfo::Names || self.shader.sources.files().is_empty() {
+        if level == DebugInfo::Names || files.is_empty() {
             return;
         }
+
         let mut debugger = Box::<Debugger>::default();
-        for file in self.shader.sources.files() {
-            let mut id = self.module.string(&pieces(&file.name)[0]);
-            for (position, piece) in pieces(&file.text).iter().enumerate() {
-                match (level, position) {
-                    (DebugInfo::Lines, 0) => {
-                        self.module.sources.push_text(
-                            Opcode::Source,
-                            &[language, version.number.into(), id],
-                            piece,
-                            &[],
-                        );
-                    }
-                    (DebugInfo::Lines, _) => {
-                        self.module.sources.push_text(Opcode::SourceContinued, &[], piece, &[])
-                    }
-                    _ => {
-                        let text = self.module.string(piece);
-                        match position {
-                            0 => id = self.describe(Debug::DebugSource, &[id, text]),
-                            _ => _ = self.describe(Debug::DebugSourceContinued, &[text]),
-                        }
-                    }
-                }
+        for source in files {
+            let name = self.module.string(&take_piece(&mut &source.name[..]));
+            let file = if level == DebugInfo::Lines {
+                self.core_source(name, &source.text);
+                name
+            } else {
+                self.debug_source(name, &source.text)
+            };
+            debugger.lines.push((source.start, Line { file, number: 1 }));
+            for (start, number) in line_starts(source.text.as_bytes()).zip(2..) {
+                debugger.lines.push((source.start + start as u32, Line { file, number }));
             }
-            let starts = std::iter::once(0).chain(line_starts(file.text.as_bytes()));
-            debugger.lines.extend(
-                starts.zip(1..).map(|(start, number)| (file.start + start as u32, id, number)),
-            );
         }
         if level == DebugInfo::Full {
-            let [version, dwarf, language] =
-                [VERSION, DWARF_VERSION, language].map(|number| self.uint(number));
-            debugger.unit = self.describe(
-                Debug::DebugCompilationUnit,
-                &[version, dwarf, debugger.lines[0].1, language],
-            );
-            debugger.no_expression = self.describe(Debug::DebugExpression, &[]);
+            let (_, first_line) = debugger.lines[0];
+            debugger.scopes = Some(self.compilation_unit(first_line.file));
         }
         self.debugger = Some(debugger);
     }
 
-    /// A debug instruction outside functions.
-    fn describe(&mut self, instruction: Debug, operands: &[Id]) -> Id {
-        let head = [
-            self.ty(Type::VOID),
-            self.module.id(),
-            self.module.import(Import::DebugInfo),
-            instruction as u32,
-        ];
-        self.module.globals.push_list(Opcode::ExtInst, head, operands);
-        head[1]
+    fn source_language(&self) -> u32 {
+        let is_es = self.shader.dialect.version.is_es();
+        let language = if is_es { SourceLanguage::ESSL } else { SourceLanguage::GLSL };
+        language as u32
     }
 
-    /// A debug instruction in the open block.
+    /// Embeds `text` with `OpSource`.
+    fn core_source(&mut self, name: Id, mut text: &str) {
+        let head = [self.source_language(), self.shader.dialect.version.number.into(), name];
+        let sources = &mut self.module.sources;
+        sources.push_text(Opcode::Source, &head, &take_piece(&mut text), &[]);
+        while !text.is_empty() {
+            sources.push_text(Opcode::SourceContinued, &[], &take_piece(&mut text), &[]);
+        }
+    }
+
+    /// Embeds `text` with `DebugSource`, and returns that.
+    fn debug_source(&mut self, name: Id, mut text: &str) -> Id {
+        let first_piece = self.module.string(&take_piece(&mut text));
+        let source = self.describe(Debug::DebugSource, &[name, first_piece]);
+        while !text.is_empty() {
+            let piece = self.module.string(&take_piece(&mut text));
+            self.describe(Debug::DebugSourceContinued, &[piece]);
+        }
+        source
+    }
+
+    fn compilation_unit(&mut self, file: Id) -> Scopes {
+        let version = self.uint(DEBUG_INFO_VERSION);
+        let dwarf = self.uint(DWARF_VERSION);
+        let language = self.uint(self.source_language());
+        let unit = self.describe(Debug::DebugCompilationUnit, &[version, dwarf, file, language]);
+        let empty_expression = self.describe(Debug::DebugExpression, &[]);
+        Scopes { unit, current: unit, empty_expression }
+    }
+
+    /// Writes a debug instruction outside functions.
+    pub(super) fn describe(&mut self, instruction: Debug, operands: &[Id]) -> Id {
+        let void = self.ty(Type::VOID);
+        let id = self.module.new_id();
+        let set = self.module.import(Import::DebugInfo);
+        let head = [void, id, set, instruction as u32];
+        self.module.globals.push_joined(Opcode::ExtInst, &head, operands);
+        id
+    }
+
+    /// Writes a debug instruction in the current block.
     fn annotate(&mut self, instruction: Debug, operands: &[Id]) {
         let void = self.ty(Type::VOID);
         self.module.extended(Import::DebugInfo, instruction as u32, void, operands);
     }
 
-    /// The compilation unit and the open scope, if such are written.
+    /// There are scopes only with [`DebugInfo::Full`].
     #[inline]
-    fn scopes(&self) -> Option<(Id, Id)> {
-        self.debugger.as_ref().filter(|it| it.unit != 0).map(|it| (it.unit, it.scope))
+    pub(super) fn scopes(&self) -> Option<Scopes> {
+        self.debugger.as_ref()?.scopes
     }
 
     fn enter_scope(&mut self, scope: Id) {
-        self.debugger.iter_mut().for_each(|debugger| debugger.scope = scope);
+        if let Some(debugger) = &mut self.debugger
+            && let Some(scopes) = &mut debugger.scopes
+        {
+            scopes.current = scope;
+        }
     }
 
     /// The operands `Source`, `Line` and `Column`.
-    fn position(&mut self, span: Span) -> [Id; 3] {
-        let (file, line) = self.debugger.as_ref().map_or((0, 0), |debugger| debugger.find(span));
-        [file, self.uint(line), self.uint(0)]
+    pub(super) fn source_operands(&mut self, span: Span) -> [Id; 3] {
+        let line = self.debugger.as_ref().map(|debugger| debugger.line(span)).unwrap_or_default();
+        [line.file, self.uint(line.number), self.uint(0)]
     }
 
-    fn debug_name(&mut self, write: impl FnOnce(&Naming, &mut String)) -> Id {
-        let mut name = String::new();
-        write(self.naming, &mut name);
-        self.module.string(&name)
+    /// An `OpString` of the name that `spell` writes.
+    pub(super) fn debug_name(&mut self, spell: &dyn Fn(&Naming, &mut String)) -> Id {
+        self.tables.name.clear();
+        spell(self.naming, &mut self.tables.name);
+        self.module.string(&self.tables.name)
     }
 
     /// Says that the instructions from here on come from `node`.
@@ -167,55 +198,65 @@ impl Emitter<'_> {
     }
 
     fn write_position(&mut self, span: Span) {
-        let Some(debugger) = self.debugger.as_mut().filter(|_| self.flow.is_open()) else { return };
-        let (file, line) = debugger.find(span);
-        let position = [self.flow.block, debugger.scope, file, line];
-        let earlier = std::mem::replace(&mut debugger.position, position);
-        if debugger.unit == 0 && earlier != position {
-            self.module.body.push(Opcode::Line, [file, line, 0]);
-        } else if earlier != position {
-            if earlier[..2] != position[..2] {
-                self.annotate(Debug::DebugScope, &position[1..2]);
-            }
-            let [file, line, column] = self.position(span);
-            self.annotate(Debug::DebugLine, &[file, line, line, column, column]);
+        let Some(debugger) = &mut self.debugger else { return };
+        let last = debugger.last_position;
+        let position = Position {
+            block: self.flow.block,
+            scope: debugger.scopes.map(|scopes| scopes.current),
+            line: debugger.line(span),
+        };
+        if !self.flow.is_reachable() || position == last {
+            return;
         }
+        debugger.last_position = position;
+
+        let Some(scope) = position.scope else {
+            self.module.body.push(Opcode::Line, &[position.line.file, position.line.number, 0]);
+            return;
+        };
+        if position.block != last.block || position.scope != last.scope {
+            self.annotate(Debug::DebugScope, &[scope]);
+        }
+        let [file, line, column] = self.source_operands(span);
+        self.annotate(Debug::DebugLine, &[file, line, line, column, column]);
     }
 
     /// Writes a statement that may declare variables of its own.
     #[inline]
     pub(super) fn scoped(&mut self, node: NodeId, write: impl FnOnce(&mut Self)) {
-        let outer = self.scopes().map(|(_, outer)| self.open_scope(node, outer));
+        let outer = self.scopes();
+        if let Some(outer) = outer {
+            self.open_scope(node, outer.current);
+        }
         write(self);
-        outer.inspect(|&outer| self.enter_scope(outer));
+        if let Some(outer) = outer {
+            self.enter_scope(outer.current);
+        }
     }
 
-    fn open_scope(&mut self, node: NodeId, outer: Id) -> Id {
-        let [file, line, column] = self.position(self.shader.span(node));
-        let scope = self.describe(Debug::DebugLexicalBlock, &[file, line, column, outer]);
+    fn open_scope(&mut self, node: NodeId, parent: Id) {
+        let [file, line, column] = self.source_operands(self.shader.span(node));
+        let scope = self.describe(Debug::DebugLexicalBlock, &[file, line, column, parent]);
         self.enter_scope(scope);
-        outer
     }
 
     pub(super) fn debug_function(&mut self, id: Id, function: FunctionId) {
-        let Some((unit, _)) = self.scopes() else { return };
+        let Some(Scopes { unit, .. }) = self.scopes() else { return };
         let shader = self.shader;
-        let entry = &self.shader[function];
-        let flags = self.uint(IS_PUBLIC);
-        let types =
-            std::iter::once(entry.result).chain(entry.parameters.iter().map(|&it| shader[it].ty));
-        let signature =
-            Vec::from_iter(std::iter::once(flags).chain(types.map(|ty| self.debug_type(ty))));
+        let entry = &shader[function];
+        let flags = self.uint(FLAG_IS_PUBLIC);
+        let mut signature = vec![flags, self.debug_type(entry.result)];
+        for &parameter in &entry.parameters {
+            signature.push(self.debug_type(shader[parameter].ty));
+        }
         let ty = self.describe(Debug::DebugTypeFunction, &signature);
-        let name = self.debug_name(|naming, out| naming.function(shader, function, out));
-        let [file, line, column] = self.position(entry.span);
-        let scope = self.describe(
-            Debug::DebugFunction,
-            &[name, ty, file, line, column, unit, name, flags, line],
-        );
+        let name = self.debug_name(&|naming, out| naming.function(shader, function, out));
+        let [file, line, column] = self.source_operands(entry.span);
+        let operands = [name, ty, file, line, column, unit, name, flags, line];
+        let scope = self.describe(Debug::DebugFunction, &operands);
         if entry.is_main() {
-            let [compiler, arguments] =
-                [env!("CARGO_PKG_NAME"), ""].map(|text| self.module.string(text));
+            let compiler = self.module.string(env!("CARGO_PKG_NAME"));
+            let arguments = self.module.string("");
             self.describe(Debug::DebugEntryPoint, &[scope, unit, compiler, arguments]);
         }
         self.enter_scope(scope);
@@ -223,115 +264,40 @@ impl Emitter<'_> {
         self.annotate(Debug::DebugFunctionDefinition, &[scope, id]);
     }
 
-    /// The operands that locals and globals both start with.
-    fn debug_variable(&mut self, variable: VariableId, scope: Id) -> Vec<Id> {
+    /// The operands `Name` and `Type` of a variable.
+    fn name_and_type(&mut self, variable: VariableId) -> [Id; 2] {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        let name = self.debug_name(|naming, out| variable_name(naming, shader, variable, out));
-        let ty = self.debug_type(entry.ty);
-        let [file, line, column] = self.position(entry.span);
-        vec![name, ty, file, line, column, scope]
+        let name = self.debug_name(&|naming, out| spell_variable(naming, shader, variable, out));
+        [name, self.debug_type(shader[variable].ty)]
     }
 
-    pub(super) fn debug_global(&mut self, id: Id, variable: VariableId) {
-        let Some((unit, _)) = self.scopes() else { return };
-        let mut operands = self.debug_variable(variable, unit);
-        operands.extend([operands[0], id, self.uint(IS_DEFINITION)]);
+    pub(super) fn debug_global(&mut self, pointer: Id, variable: VariableId) {
+        let Some(Scopes { unit, .. }) = self.scopes() else { return };
+        let [name, ty] = self.name_and_type(variable);
+        let [file, line, column] = self.source_operands(self.shader[variable].span);
+        let flags = self.uint(FLAG_IS_DEFINITION);
+        let operands = [name, ty, file, line, column, unit, name, pointer, flags];
         self.describe(Debug::DebugGlobalVariable, &operands);
     }
 
     pub(super) fn debug_local(&mut self, pointer: Id, variable: VariableId) {
-        let Some((_, scope)) = self.scopes().filter(|_| self.flow.is_open()) else { return };
+        let Some(scopes) = self.scopes() else { return };
+        if !self.flow.is_reachable() {
+            return;
+        }
         let shader = self.shader;
-        let mut operands = self.debug_variable(variable, scope);
-        operands.push(self.uint(IS_LOCAL));
-        if matches!(shader[variable].storage, Storage::Parameter(_)) {
-            let position = self
-                .flow
-                .function
-                .and_then(|it| shader[it].parameters.iter().position(|&it| it == variable));
-            operands.extend(position.map(|position| self.uint(position as u32 + 1)));
+        let [name, ty] = self.name_and_type(variable);
+        let [file, line, column] = self.source_operands(shader[variable].span);
+        let flags = self.uint(FLAG_IS_LOCAL);
+        let mut operands = vec![name, ty, file, line, column, scopes.current, flags];
+        if let Some(function) = self.flow.function
+            && let Some(position) =
+                shader[function].parameters.iter().position(|&it| it == variable)
+        {
+            let argument_number = position as u32 + 1;
+            operands.push(self.uint(argument_number));
         }
         let local = self.describe(Debug::DebugLocalVariable, &operands);
-        let expression = self.debugger.as_ref().map_or(0, |debugger| debugger.no_expression);
-        self.annotate(Debug::DebugDeclare, &[local, pointer, expression]);
-    }
-
-    fn debug_type(&mut self, ty: Type) -> Id {
-        if let Some(&id) = self.debugger.as_ref().and_then(|debugger| debugger.types.get(&ty)) {
-            return id;
-        }
-        let id = match self.shader.types.kind(ty) {
-            _ if ty == Type::VOID => self.ty(ty),
-            TypeKind::Array(element, length) => {
-                let length = self.array_length(if length == Length::Unsized {
-                    Length::Fixed(0)
-                } else {
-                    length
-                });
-                let operands = [self.debug_type(element), length.map_or(0, |length| length.id)];
-                self.describe(Debug::DebugTypeArray, &operands)
-            }
-            TypeKind::Struct(id) => self.debug_struct(id),
-            _ => self.debug_leaf(ty),
-        };
-        self.debugger.iter_mut().for_each(|debugger| _ = debugger.types.insert(ty, id));
-        id
-    }
-
-    fn debug_leaf(&mut self, ty: Type) -> Id {
-        if ty.is_matrix() {
-            let operands =
-                [self.debug_type(ty.column()), self.uint(ty.columns()), self.number(Type::BOOL, 1)];
-            return self.describe(Debug::DebugTypeMatrix, &operands);
-        }
-        if ty.is_vector() {
-            let operands = [self.debug_type(ty.resized(1)), self.uint(ty.rows())];
-            return self.describe(Debug::DebugTypeVector, &operands);
-        }
-        let name = self.module.string(&self.shader.type_name(ty).to_string());
-        // A reference shows as its address, which also keeps a type that refers to itself finite.
-        let Some(scalar) = ty.scalar().or(ty.is_reference().then_some(Scalar::Uint64)) else {
-            let size = self.describe(Debug::DebugInfoNone, &[]);
-            return self.debug_composite(name, Span::NONE, size, &[]);
-        };
-        let encoding = super::operator::pick(&ENCODINGS, Type::of(scalar));
-        let [size, encoding, flags] = [scalar.bits(), encoding, 0].map(|number| self.uint(number));
-        self.describe(Debug::DebugTypeBasic, &[name, size, encoding, flags])
-    }
-
-    /// Debuggers take offsets and sizes from the decorations, so these are 0.
-    fn debug_struct(&mut self, id: StructId) -> Id {
-        let shader = self.shader;
-        let zero = self.uint(0);
-        let flags = self.uint(IS_PUBLIC);
-        let members = Vec::from_iter(shader[id].fields.iter().enumerate().map(|(index, field)| {
-            let name = self.debug_name(|naming, out| naming.field(shader, id, index, out));
-            let ty = self.debug_type(field.ty);
-            let [file, line, column] = self.position(field.span);
-            self.describe(
-                Debug::DebugTypeMember,
-                &[name, ty, file, line, column, zero, zero, flags],
-            )
-        }));
-        let name = self.debug_name(|naming, out| naming.struct_or_block(shader, id, out));
-        self.debug_composite(name, shader[id].span, zero, &members)
-    }
-
-    fn debug_composite(&mut self, name: Id, span: Span, size: Id, members: &[Id]) -> Id {
-        let [file, line, column] = self.position(span);
-        let unit = self.scopes().map_or(0, |(unit, _)| unit);
-        let head = [
-            name,
-            self.uint(STRUCTURE),
-            file,
-            line,
-            column,
-            unit,
-            name,
-            size,
-            self.uint(IS_PUBLIC),
-        ];
-        self.describe(Debug::DebugTypeComposite, &[&head, members].concat())
+        self.annotate(Debug::DebugDeclare, &[local, pointer, scopes.empty_expression]);
     }
 }

@@ -6,12 +6,23 @@ use super::Emitter;
 use super::module::Id;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, BuiltinVariable, LayoutGroup, LayoutKey, Storage};
+use crate::tree::{Builtin, BuiltinVariable, Layout, LayoutGroup, LayoutKey, Shader, Storage};
 
-/// The mode that `key` sets in `layout(...) in;` or `layout(...) out;`, with its capability.
-fn mode(key: LayoutKey, storage: Storage) -> Option<(Mode, Option<Capability>)> {
-    use {Capability::*, LayoutKey::*};
-    let mode = match key {
+fn execution_model(stage: Stage) -> (ExecutionModel, Capability) {
+    match stage {
+        Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
+        Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
+        Stage::TessEvaluation => (ExecutionModel::TessellationEvaluation, Capability::Tessellation),
+        Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
+        Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
+        Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+    }
+}
+
+/// The mode that `key` sets in `layout(...) in;` or `layout(...) out;`.
+fn execution_mode(key: LayoutKey, storage: Storage) -> Option<Mode> {
+    use LayoutKey::*;
+    Some(match key {
         Points if storage == Storage::In => Mode::InputPoints,
         Points => Mode::OutputPoints,
         Lines => Mode::InputLines,
@@ -34,131 +45,122 @@ fn mode(key: LayoutKey, storage: Storage) -> Option<(Mode, Option<Capability>)> 
         DepthGreater => Mode::DepthGreater,
         DepthLess => Mode::DepthLess,
         DepthUnchanged => Mode::DepthUnchanged,
-        PostDepthCoverage => {
-            return Some((Mode::PostDepthCoverage, Some(SampleMaskPostDepthCoverage)));
-        }
-        PixelInterlockOrdered => {
-            return Some((Mode::PixelInterlockOrderedEXT, Some(FragmentShaderPixelInterlockEXT)));
-        }
-        PixelInterlockUnordered => {
-            return Some((Mode::PixelInterlockUnorderedEXT, Some(FragmentShaderPixelInterlockEXT)));
-        }
-        SampleInterlockOrdered => {
-            return Some((Mode::SampleInterlockOrderedEXT, Some(FragmentShaderSampleInterlockEXT)));
-        }
-        SampleInterlockUnordered => {
-            return Some((
-                Mode::SampleInterlockUnorderedEXT,
-                Some(FragmentShaderSampleInterlockEXT),
-            ));
-        }
+        PostDepthCoverage => Mode::PostDepthCoverage,
+        PixelInterlockOrdered => Mode::PixelInterlockOrderedEXT,
+        PixelInterlockUnordered => Mode::PixelInterlockUnorderedEXT,
+        SampleInterlockOrdered => Mode::SampleInterlockOrderedEXT,
+        SampleInterlockUnordered => Mode::SampleInterlockUnorderedEXT,
         _ => return None,
-    };
-    Some((mode, None))
+    })
+}
+
+fn capability(mode: Mode) -> Option<Capability> {
+    match mode {
+        Mode::PostDepthCoverage => Some(Capability::SampleMaskPostDepthCoverage),
+        Mode::PixelInterlockOrderedEXT | Mode::PixelInterlockUnorderedEXT => {
+            Some(Capability::FragmentShaderPixelInterlockEXT)
+        }
+        Mode::SampleInterlockOrderedEXT | Mode::SampleInterlockUnorderedEXT => {
+            Some(Capability::FragmentShaderSampleInterlockEXT)
+        }
+        _ => None,
+    }
+}
+
+/// A layout that Vulkan needs and `shader` lacks. The front end cannot ask for these, because
+/// OpenGL lets another shader of the same stage state them.
+fn missing_layout(shader: &Shader) -> Option<&'static str> {
+    let input = &shader.properties.input;
+    let output = &shader.properties.output;
+    let has_primitive = |layout: &Layout| layout.choice(LayoutGroup::Primitive).is_some();
+    match shader.stage() {
+        Stage::TessControl if !output.has(LayoutKey::Vertices) => {
+            Some("`layout(vertices = ...) out;`")
+        }
+        Stage::TessEvaluation | Stage::Geometry if !has_primitive(input) => {
+            Some("a `layout(...) in;` with its primitive")
+        }
+        Stage::Geometry if !has_primitive(output) || !output.has(LayoutKey::MaxVertices) => {
+            Some("a `layout(...) out;` with its primitive and `max_vertices`")
+        }
+        Stage::TessControl | Stage::TessEvaluation | Stage::Geometry => None,
+        Stage::Vertex | Stage::Fragment | Stage::Compute => None,
+    }
 }
 
 impl Emitter<'_> {
     pub(super) fn entry_point(&mut self, main: Id) {
+        let shader = self.shader;
         self.span = Span::NONE;
-        let (model, capability) = match self.shader.stage() {
-            Stage::Vertex => (ExecutionModel::Vertex, Capability::Shader),
-            Stage::TessControl => (ExecutionModel::TessellationControl, Capability::Tessellation),
-            Stage::TessEvaluation => {
-                (ExecutionModel::TessellationEvaluation, Capability::Tessellation)
-            }
-            Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
-            Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
-            Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
-        };
+        let (model, capability) = execution_model(shader.stage());
         self.module.require(capability);
-        self.module.entry_point.push_text(
-            Opcode::EntryPoint,
-            &[model as u32, main],
-            "main",
-            &self.module.interface,
-        );
-        let properties = &self.shader.properties;
-        for (layout, storage) in
-            [(&properties.input, Storage::In), (&properties.output, Storage::Out)]
-        {
-            layout.iter().for_each(|(key, number)| self.layout_mode(main, key, storage, number));
+        let head = [model as u32, main];
+        let interface = &self.module.interface;
+        self.module.entry_point.push_text(Opcode::EntryPoint, &head, "main", interface);
+
+        self.layout_modes(main, &shader.properties.input, Storage::In);
+        self.layout_modes(main, &shader.properties.output, Storage::Out);
+        if let Some(missing) = missing_layout(shader) {
+            self.reject(Span::NONE, &format!("a {} shader needs {missing}", shader.stage()));
         }
-        self.require_layouts();
-        self.default_modes(main);
+        self.implied_modes(main);
         if self.module.has(Capability::TransformFeedback) {
             self.mode(main, Mode::Xfb, &[]);
         }
     }
 
     fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
-        self.module.entry_point.push_list(Opcode::ExecutionMode, [main, mode as u32], operands);
-    }
-
-    fn layout_mode(&mut self, main: Id, key: LayoutKey, storage: Storage, number: u32) {
-        if let Some((mode, capability)) = mode(key, storage) {
-            // OpenGL takes `max_vertices = 0`, and Vulkan does not.
-            self.mode(
-                main,
-                mode,
-                (key.group() == LayoutGroup::Number).then_some(number.max(1)).as_slice(),
-            );
-            capability.inspect(|&capability| self.module.require(capability));
+        self.module.entry_point.push_joined(Opcode::ExecutionMode, &[main, mode as u32], operands);
+        if let Some(capability) = capability(mode) {
+            self.module.require(capability);
         }
     }
 
-    /// OpenGL lets another shader of the same stage state these, so the front end cannot ask for
-    /// them.
-    fn require_layouts(&mut self) {
-        let input = &self.shader.properties.input;
-        let output = &self.shader.properties.output;
-        let missing = match self.shader.stage() {
-            Stage::TessControl if !output.has(LayoutKey::Vertices) => {
-                "`layout(vertices = ...) out;`"
+    fn layout_modes(&mut self, main: Id, layout: &Layout, storage: Storage) {
+        for (key, number) in layout.iter() {
+            let Some(mode) = execution_mode(key, storage) else { continue };
+            if key.group() == LayoutGroup::Number {
+                // OpenGL accepts `max_vertices = 0`, and Vulkan does not.
+                self.mode(main, mode, &[number.max(1)]);
+            } else {
+                self.mode(main, mode, &[]);
             }
-            Stage::TessEvaluation | Stage::Geometry
-                if input.choice(LayoutGroup::Primitive).is_none() =>
-            {
-                "a `layout(...) in;` with its primitive"
-            }
-            Stage::Geometry
-                if output.choice(LayoutGroup::Primitive).is_none()
-                    || !output.has(LayoutKey::MaxVertices) =>
-            {
-                "a `layout(...) out;` with its primitive and `max_vertices`"
-            }
-            _ => return,
-        };
-        self.refuse(Span::NONE, format!("a {} shader needs {missing}", self.shader.stage()));
+        }
     }
 
-    /// The modes that GLSL implies.
-    fn default_modes(&mut self, main: Id) {
-        use LayoutKey::*;
-        let input = &self.shader.properties.input;
+    /// Writes the modes that GLSL implies, and SPIR-V must state.
+    fn implied_modes(&mut self, main: Id) {
+        let properties = &self.shader.properties;
+        let input = &properties.input;
         match self.shader.stage() {
-            Stage::Geometry if !input.has(Invocations) => self.mode(main, Mode::Invocations, &[1]),
+            Stage::Vertex | Stage::TessControl => {}
             Stage::TessEvaluation => {
-                for default in [EqualSpacing, Ccw]
-                    .into_iter()
-                    .filter(|key| input.choice(key.group()).is_none())
-                {
-                    self.layout_mode(main, default, Storage::In, 0);
+                if input.choice(LayoutKey::EqualSpacing.group()).is_none() {
+                    self.mode(main, Mode::SpacingEqual, &[]);
+                }
+                if input.choice(LayoutKey::Ccw.group()).is_none() {
+                    self.mode(main, Mode::VertexOrderCcw, &[]);
+                }
+            }
+            Stage::Geometry => {
+                if !input.has(LayoutKey::Invocations) {
+                    self.mode(main, Mode::Invocations, &[1]);
                 }
             }
             Stage::Fragment => self.fragment_modes(main),
             Stage::Compute => {
-                self.mode(main, Mode::LocalSize, &self.shader.properties.work_group_size());
-                if self.shader.properties.work_group_ids() != [None; 3] {
+                self.mode(main, Mode::LocalSize, &properties.work_group_size());
+                // This constant overrides the mode, so it is needed even if nothing reads it.
+                if properties.work_group_ids().iter().any(Option::is_some) {
                     self.work_group_size();
                 }
             }
-            _ => {}
         }
     }
 
     fn fragment_modes(&mut self, main: Id) {
         let shader = self.shader;
-        let input = &self.shader.properties.input;
+        let input = &shader.properties.input;
         self.mode(main, Mode::OriginUpperLeft, &[]);
         if input.has(LayoutKey::PostDepthCoverage) && !input.has(LayoutKey::EarlyFragmentTests) {
             self.mode(main, Mode::EarlyFragmentTests, &[]);
@@ -166,20 +168,16 @@ impl Emitter<'_> {
         if shader.may_contain(Builtin::BeginInvocationInterlockARB)
             && input.choice(LayoutGroup::Interlock).is_none()
         {
-            self.layout_mode(main, LayoutKey::PixelInterlockOrdered, Storage::In, 0);
+            self.mode(main, Mode::PixelInterlockOrderedEXT, &[]);
         }
         if self.find_builtin(BuiltIn::FragStencilRefEXT).is_some() {
             self.mode(main, Mode::StencilRefReplacingEXT, &[]);
         }
-        if let Some(depth) = self
-            .find_builtin(BuiltIn::FragDepth)
-            .and(shader.find_builtin(BuiltinVariable::FragDepth))
+        if self.find_builtin(BuiltIn::FragDepth).is_some()
+            && let Some(depth) = shader.find_builtin(BuiltinVariable::FragDepth)
         {
             self.mode(main, Mode::DepthReplacing, &[]);
-            shader[depth]
-                .layout
-                .iter()
-                .for_each(|(key, _)| self.layout_mode(main, key, Storage::Out, 0));
+            self.layout_modes(main, &shader[depth].layout, Storage::Out);
         }
     }
 }

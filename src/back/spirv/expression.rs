@@ -3,39 +3,63 @@
 
 use spirv::{Op as Opcode, StorageClass};
 
-use super::module::{Id, Version};
-use super::variable::Binding;
+use super::access::is_identity;
+use super::forward::SlotId;
+use super::module::{Id, NO_ID};
+use super::variable::Definition;
+use super::version::Version;
 use super::{Emitter, Typed};
+use crate::back::speculation::can_speculate;
 use crate::tree::{
-    BinaryOp, Length, NodeId, Op, Scalar, Swizzle, Type, UnaryOp, VariableId, Writers,
-    has_side_effects, writers,
+    BinaryOp, NodeId, Op, Scalar, Swizzle, Type, UnaryOp, VariableId, Writers, has_side_effects,
+    writers,
 };
 
-/// The most nodes that are evaluated in vain to save a branch.
-const MOST_SPECULATED: usize = 12;
+/// The most nodes that are evaluated needlessly to save a branch.
+const MAX_SPECULATED_NODES: usize = 12;
+
+/// One way into an `OpPhi`.
+struct Incoming {
+    value: Id,
+    block: Id,
+}
 
 impl Emitter<'_> {
     pub(super) fn value(&mut self, node: NodeId) -> Id {
-        match self.shader.op(node) {
-            Op::Constant(values) => self
-                .constant(self.shader.ty(node), self.shader.values(values, self.shader.ty(node))),
+        let shader = self.shader;
+        match shader.op(node) {
+            Op::Constant(values) => {
+                let ty = shader.ty(node);
+                self.constant(ty, shader.values(values, ty))
+            }
             Op::Symbol(variable) => self.read(variable, node),
             Op::Swizzle(_) | Op::Index | Op::Field(_) => self.selection(node),
             Op::Unary(op) => self.unary(node, op),
-            Op::Binary(op) if op.short_circuits() => self.logical(node, op),
             Op::Binary(op) => self.binary(node, op),
             Op::Assign(op) => self.assignment(node, op),
             Op::Ternary => self.ternary(node),
             Op::Length => self.length(node),
             Op::Call(function) => self.call(node, function),
-            Op::Builtin(overload) => self.builtin(node, overload),
+            Op::Builtin(overload) => self.builtin_call(node, overload),
             Op::Construct => self.construct(node),
             Op::Comma | Op::Sequence => {
                 let last = self.all_but_last(node);
                 self.value(last)
             }
             Op::Text(text) => self.format_string(text),
-            _ => self.refuse(self.shader.span(node), "Vulkan has no subroutines"),
+            Op::CallSubroutine(_) => self.reject(shader.span(node), "Vulkan has no subroutines"),
+            Op::Empty
+            | Op::Block
+            | Op::Declaration(_)
+            | Op::If
+            | Op::Switch
+            | Op::Case
+            | Op::Default
+            | Op::Loop(_)
+            | Op::Return
+            | Op::Jump(_)
+            | Op::Function(_)
+            | Op::Unit => self.reject(shader.span(node), "expected an expression"),
         }
     }
 
@@ -44,69 +68,85 @@ impl Emitter<'_> {
         Typed { id: self.value(node), ty: self.shader.ty(node) }
     }
 
-    /// Writes the leading children of a comma or a sequence, and gives the last.
+    /// Evaluates `nodes` onto the stack. Returns where they start.
+    pub(super) fn push_values(&mut self, nodes: &[NodeId]) -> usize {
+        let start = self.stack_top();
+        for &node in nodes {
+            let value = self.value(node);
+            self.push(value);
+        }
+        start
+    }
+
+    /// Writes the leading children of a comma or a sequence, and returns the last.
     pub(super) fn all_but_last(&mut self, node: NodeId) -> NodeId {
         let (&last, leading) = self.shader.children(node).split_last().expect("it has a value");
-        leading.iter().for_each(|&part| self.statement(part));
+        self.statements(leading);
         last
     }
 
     fn read(&mut self, variable: VariableId, node: NodeId) -> Id {
-        match self.binding(variable, node) {
-            Binding::Constant(id) | Binding::Value(id) => id,
-            Binding::Mask(pointer) => {
+        match self.definition(variable, node) {
+            Definition::Constant(id) | Definition::Value(id) => id,
+            Definition::WideMask(pointer) => {
                 let mask = self.emit(Opcode::Load, Type::UVEC4, &[pointer]);
                 self.mask_to_64_bits(mask)
             }
-            Binding::Memory(pointer, StorageClass::Function, _) => {
+            Definition::Memory { pointer, class: StorageClass::Function, .. } => {
                 self.load_local(variable, pointer)
             }
-            // `demote` changes the one input that is left out.
-            Binding::Memory(_, StorageClass::Input, _)
+            // One input does have a writer: `demote` sets `gl_HelperInvocation`.
+            Definition::Memory { class: StorageClass::Input, .. }
                 if writers(self.shader, node) == Writers::Nobody =>
             {
-                self.load_once(variable.index(), node)
+                self.load_once(variable.into(), node)
             }
             _ => self.load_node(node),
         }
     }
 
     fn load_node(&mut self, node: NodeId) -> Id {
-        let place = self.place(node);
-        self.load(&place)
+        let lvalue = self.lvalue(node);
+        self.load(&lvalue)
     }
 
-    fn load_once(&mut self, slot: usize, node: NodeId) -> Id {
-        self.tables.forward.constant(slot).unwrap_or_else(|| {
-            let value = self.load_node(node);
-            self.tables.forward.learn(slot, value)
-        })
+    fn load_once(&mut self, slot: SlotId, node: NodeId) -> Id {
+        if let Some(value) = self.tables.forward.read_only_value(slot) {
+            return value;
+        }
+        let value = self.load_node(node);
+        self.tables.forward.remember(slot, value);
+        value
     }
 
     fn selection(&mut self, node: NodeId) -> Id {
         let shader = self.shader;
-        let [base] = self.shader.operands(node);
-        if let Some(slot) = self.tables.forward.member(shader, node) {
+        if let Some(slot) = self.tables.forward.member_slot(shader, node) {
             return self.load_once(slot, node);
         }
-        if self.is_in_memory(node) {
+        if self.is_read_through_pointer(node) {
             return self.load_node(node);
         }
+        let [base] = shader.operands(node);
         let base = self.typed(base);
         let ty = shader.ty(node);
         match shader.op(node) {
             Op::Swizzle(swizzle) => self.swizzle(base, swizzle),
             Op::Field(index) => self.extract(base.id, ty, index),
-            _ => self.element(base, shader.children(node)[1], ty),
+            _ => {
+                let [_, index] = shader.operands(node);
+                self.element(base, index, ty)
+            }
         }
     }
 
     fn element(&mut self, base: Typed, index: NodeId, ty: Type) -> Id {
-        let length = self.shader.types.length(base.ty);
         // A pass can leave a constant index out of range. The value is then undefined, but the
-        // module must be valid.
-        let constant = self.shader.integer(index).and_then(|index| u32::try_from(index).ok());
-        if let Some(index) = constant.filter(|&index| Some(index) < length) {
+        // module must be valid, so such an index is treated as a computed one.
+        if let Some(index) = self.shader.integer(index)
+            && let Ok(index) = u32::try_from(index)
+            && self.shader.types.length(base.ty).is_some_and(|length| index < length)
+        {
             return self.extract(base.id, ty, index);
         }
         let index = self.value(index);
@@ -118,116 +158,127 @@ impl Emitter<'_> {
         self.load(&element)
     }
 
-    #[inline]
+    /// The part at `index` of `composite`. The part's type is `ty`.
     pub(super) fn extract(&mut self, composite: Id, ty: Type, index: u32) -> Id {
         self.emit(Opcode::CompositeExtract, ty, &[composite, index])
     }
 
     pub(super) fn swizzle(&mut self, vector: Typed, swizzle: Swizzle) -> Id {
-        let size = swizzle.size();
         let ty = vector.ty.resized(swizzle.size());
-        let [x, y, z, w] = [0, 1, 2, 3].map(|position| swizzle.get(position).into());
-        if size == 1 {
-            self.extract(vector.id, ty, x)
-        } else if ty == vector.ty && swizzle.iter().eq(0..size as u8) {
+        let component = |position| u32::from(swizzle.get(position));
+        if swizzle.size() == 1 {
+            self.extract(vector.id, ty, component(0))
+        } else if ty == vector.ty && is_identity(swizzle) {
             vector.id
         } else {
-            self.emit(
-                Opcode::VectorShuffle,
-                ty,
-                &[vector.id, vector.id, x, y, z, w][..2 + size as usize],
-            )
+            let components = [component(0), component(1), component(2), component(3)];
+            self.shuffle(ty, vector.id, vector.id, components)
         }
+    }
+
+    /// A vector of type `ty`, with as many of `components` as it has room for. They count through
+    /// `first`, and then on through `second`.
+    pub(super) fn shuffle(&mut self, ty: Type, first: Id, second: Id, components: [u32; 4]) -> Id {
+        let [x, y, z, w] = components;
+        let operands = [first, second, x, y, z, w];
+        self.emit(Opcode::VectorShuffle, ty, &operands[..2 + ty.rows() as usize])
     }
 
     fn unary(&mut self, node: NodeId, op: UnaryOp) -> Id {
         let ty = self.shader.ty(node);
         let [operand] = self.shader.operands(node);
-        if let Some(step) = op.step() {
-            return self.step(node, step, op.is_postfix());
-        }
-        let operand = self.typed(operand);
         let opcode = match op {
             UnaryOp::Negate if ty.is_float() => Opcode::FNegate,
             UnaryOp::Negate => Opcode::SNegate,
             UnaryOp::Not => Opcode::LogicalNot,
             UnaryOp::BitNot => Opcode::Not,
+            UnaryOp::Plus => return self.value(operand),
+            UnaryOp::PreIncrement | UnaryOp::PostIncrement => {
+                return self.step(node, BinaryOp::Add, op.is_postfix());
+            }
+            UnaryOp::PreDecrement | UnaryOp::PostDecrement => {
+                return self.step(node, BinaryOp::Subtract, op.is_postfix());
+            }
             UnaryOp::Nonuniform => {
-                let copy = self.emit(Opcode::CopyObject, ty, &[operand.id]);
+                let value = self.value(operand);
+                let copy = self.emit(Opcode::CopyObject, ty, &[value]);
                 self.decorate_nonuniform(copy);
                 return copy;
             }
-            _ => return operand.id,
         };
-        self.mark_as(node);
-        self.componentwise(opcode, ty, [operand])
+        let operand = self.typed(operand);
+        self.begin_operation(node);
+        self.componentwise(opcode, ty, operand, None)
     }
 
+    /// `++` or `--`.
     fn step(&mut self, node: NodeId, op: BinaryOp, is_postfix: bool) -> Id {
         let ty = self.shader.ty(node);
-        let place = self.place(self.shader.children(node)[0]);
-        let before = Typed { id: self.load(&place), ty };
-        let one = self.number(ty.resized(1), 1);
-        self.mark_as(node);
-        let after = self.operate(op, ty, before, Typed { id: one, ty: ty.resized(1) });
-        self.store(&place, after);
+        let [operand] = self.shader.operands(node);
+        let target = self.lvalue(operand);
+        let before = Typed { id: self.load(&target), ty };
+        let one = Typed { id: self.number(ty.resized(1), 1), ty: ty.resized(1) };
+        self.begin_operation(node);
+        let after = self.apply_operator(op, ty, before, one);
+        self.store(&target, after);
         if is_postfix { before.id } else { after }
     }
 
     fn binary(&mut self, node: NodeId, op: BinaryOp) -> Id {
         let [left, right] = self.shader.operands(node);
         let left = self.typed(left);
+        if op.short_circuits() {
+            return self.short_circuit(op, left.id, right);
+        }
         let right = self.typed(right);
-        self.mark_as(node);
-        self.operate(op, self.shader.ty(node), left, right)
+        self.begin_operation(node);
+        self.apply_operator(op, self.shader.ty(node), left, right)
     }
 
     fn assignment(&mut self, node: NodeId, op: Option<BinaryOp>) -> Id {
-        let [target, value] = self.shader.operands(node);
-        let place = self.place(target);
-        let mut value = self.typed(value);
-        if let Some(op) = op {
-            let before = Typed { id: self.load(&place), ty: self.shader.ty(target) };
-            self.mark_as(node);
-            value.id = self.operate(op, before.ty, before, value);
-        }
-        self.store(&place, value.id);
-        value.id
-    }
-
-    fn logical(&mut self, node: NodeId, op: BinaryOp) -> Id {
         let [left, right] = self.shader.operands(node);
-        let left = self.value(left);
-        self.short_circuit(left, op == BinaryOp::And, right)
+        let target = self.lvalue(left);
+        let right = self.typed(right);
+        let value = match op {
+            None => right.id,
+            Some(op) => {
+                let before = Typed { id: self.load(&target), ty: self.shader.ty(left) };
+                self.begin_operation(node);
+                self.apply_operator(op, before.ty, before, right)
+            }
+        };
+        self.store(&target, value);
+        value
     }
 
     /// `left && right`, or `left || right`.
-    pub(super) fn short_circuit(&mut self, left: Id, is_and: bool, right: NodeId) -> Id {
-        if self.is_specializing || self.is_harmless(right) {
+    pub(super) fn short_circuit(&mut self, op: BinaryOp, left: Id, right: NodeId) -> Id {
+        let is_and = op == BinaryOp::And;
+        if self.is_specializing || self.can_speculate(right) {
+            let opcode = if is_and { Opcode::LogicalAnd } else { Opcode::LogicalOr };
             let right = self.value(right);
-            return self.emit(
-                if is_and { Opcode::LogicalAnd } else { Opcode::LogicalOr },
-                Type::BOOL,
-                &[left, right],
-            );
+            return self.emit(opcode, Type::BOOL, &[left, right]);
         }
-        let before = self.flow.block;
-        let more = self.module.id();
-        let merge = self.module.id();
-        let (then, otherwise) = if is_and { (more, merge) } else { (merge, more) };
-        self.fork(left, then, otherwise, merge);
-        let [right, after] = self.arm(more, right, merge);
-        self.begin(merge);
-        self.emit(Opcode::Phi, Type::BOOL, &[left, before, right, after])
+        let left_block = self.flow.block;
+        let right_block = self.module.new_id();
+        let merge = self.module.new_id();
+        if is_and {
+            self.branch_if(left, right_block, merge, merge);
+        } else {
+            self.branch_if(left, merge, right_block, merge);
+        }
+        let right = self.arm(right_block, right, merge);
+        self.begin_block(merge);
+        self.emit(Opcode::Phi, Type::BOOL, &[left, left_block, right.value, right.block])
     }
 
-    /// Evaluates `node` from the block `label` on. Gives its value, and the block that leads to
-    /// `merge`.
-    fn arm(&mut self, label: Id, node: NodeId, merge: Id) -> [Id; 2] {
-        self.begin(label);
-        let incoming = [self.conditionally(|this| this.value(node)), self.flow.block];
+    /// Evaluates `node` from the new block `label` on, and then branches to `merge`.
+    fn arm(&mut self, label: Id, node: NodeId, merge: Id) -> Incoming {
+        self.begin_block(label);
+        let value = self.conditionally(|this| this.value(node));
+        let block = self.flow.block;
         self.branch(merge);
-        incoming
+        Incoming { value, block }
     }
 
     fn ternary(&mut self, node: NodeId) -> Id {
@@ -235,85 +286,87 @@ impl Emitter<'_> {
         let [condition, then, otherwise] = self.shader.operands(node);
         let condition = self.typed(condition);
         if self.is_specializing
-            || self.can_select(ty) && self.is_harmless(then) && self.is_harmless(otherwise)
+            || self.can_select(ty) && self.can_speculate(then) && self.can_speculate(otherwise)
         {
-            let arms = [self.value(then), self.value(otherwise)];
-            let condition = if self.module.version >= Version::V1_4 {
-                condition.id
-            } else {
-                self.widen(condition, ty.rows())
-            };
-            self.mark_as(node);
-            return self.compute(Opcode::Select, ty, &[condition, arms[0], arms[1]]);
+            return self.ternary_as_select(node, condition);
         }
-        let [first, second, merge] = [(); 3].map(|()| self.module.id());
-        self.fork(condition.id, first, second, merge);
-        let incoming = [self.arm(first, then, merge), self.arm(second, otherwise, merge)];
-        self.begin(merge);
-        self.mark_as(node);
-        if ty == Type::VOID { 0 } else { self.compute(Opcode::Phi, ty, incoming.as_flattened()) }
+        let then_block = self.module.new_id();
+        let else_block = self.module.new_id();
+        let merge = self.module.new_id();
+        self.branch_if(condition.id, then_block, else_block, merge);
+        let then = self.arm(then_block, then, merge);
+        let otherwise = self.arm(else_block, otherwise, merge);
+        self.begin_block(merge);
+        self.begin_operation(node);
+        if ty == Type::VOID {
+            return NO_ID;
+        }
+        self.compute(Opcode::Phi, ty, &[then.value, then.block, otherwise.value, otherwise.block])
+    }
+
+    fn ternary_as_select(&mut self, node: NodeId, condition: Typed) -> Id {
+        let ty = self.shader.ty(node);
+        let [_, then, otherwise] = self.shader.operands(node);
+        let then = self.value(then);
+        let otherwise = self.value(otherwise);
+        // Before SPIR-V 1.4, each component needs a condition of its own.
+        let condition = if self.module.version() >= Version::V1_4 {
+            condition.id
+        } else {
+            self.splat(condition, ty.rows())
+        };
+        self.begin_operation(node);
+        self.compute(Opcode::Select, ty, &[condition, then, otherwise])
     }
 
     fn can_select(&self, ty: Type) -> bool {
         (ty.is_scalar() || ty.is_vector()) && !self.workarounds.branch_for_select
     }
 
-    /// Whether `node` is short, takes no branch, and can do no harm where GLSL would not evaluate
-    /// it.
-    pub(super) fn is_harmless(&self, node: NodeId) -> bool {
+    /// Whether `expression` is short, is written without a branch, and can do no harm where GLSL
+    /// would not evaluate it.
+    pub(super) fn can_speculate(&self, expression: NodeId) -> bool {
         let shader = self.shader;
-        let is_harmless = |part: NodeId| match (shader.op(part), shader.children(part)) {
-            (Op::Constant(_) | Op::Swizzle(_), _) => true,
-            (Op::Symbol(_) | Op::Field(_), _) => writers(shader, part) < Writers::Aliases,
-            (Op::Index, &[base, index]) => {
-                shader.constant(index).is_some()
-                    && shader.types.block(shader.ty(base)).is_none()
-                    && matches!(shader.types.element(shader.ty(base)), Some((_, Length::Fixed(_))))
-            }
-            (Op::Unary(op), _) => op.step().is_none(),
-            (Op::Binary(BinaryOp::Divide | BinaryOp::Remainder), _) => shader.ty(part).is_float(),
+        let is_cheap = |node: NodeId| match (shader.op(node), shader.children(node)) {
+            // Comparing arrays can take a loop.
             (Op::Binary(_), &[left, _]) => shader.ty(left).is_numeric(),
-            (Op::Ternary, _) => self.can_select(shader.ty(part)),
-            (Op::Construct, _) => shader.ty(part).is_numeric(),
-            _ => false,
+            (Op::Ternary, _) => self.can_select(shader.ty(node)),
+            (Op::Construct, _) => shader.ty(node).is_numeric(),
+            (Op::Builtin(_), _) => false,
+            _ => true,
         };
-        shader
-            .descendants(node)
-            .enumerate()
-            .all(|(count, part)| count < MOST_SPECULATED && is_harmless(part))
+        can_speculate(shader, expression, MAX_SPECULATED_NODES, is_cheap)
     }
 
     fn length(&mut self, node: NodeId) -> Id {
         let shader = self.shader;
-        let [array] = self.shader.operands(node);
-        let length = shader
-            .types
-            .element(shader.ty(array))
-            .and_then(|(_, length)| self.array_length(length));
-        let length = match (length, shader.op(array)) {
-            (Some(length), _) => {
-                if has_side_effects(shader, array) {
-                    _ = if self.is_in_memory(array) {
-                        self.place(array).pointer
-                    } else {
-                        self.value(array)
-                    };
-                }
-                length
-            }
-            (None, Op::Field(member)) => {
-                let block = self.block_place(shader.children(array)[0]);
-                Typed {
-                    id: self.emit(Opcode::ArrayLength, Type::UINT, &[block.pointer, member]),
-                    ty: Type::UINT,
-                }
-            }
-            (None, _) => {
-                return self
-                    .refuse(shader.span(node), "only the host knows the length of this array");
-            }
+        let [array] = shader.operands(node);
+        let length = if let Some((_, length)) = shader.types.element(shader.ty(array))
+            && let Some(length) = self.array_length(length)
+        {
+            self.evaluate_for_effects(array);
+            length
+        } else if let Op::Field(member) = shader.op(array) {
+            let [block] = shader.operands(array);
+            let block = self.block_lvalue(block);
+            let id = self.emit(Opcode::ArrayLength, Type::UINT, &[block.pointer, member]);
+            Typed { id, ty: Type::UINT }
+        } else {
+            return self.reject(shader.span(node), "only the host knows the length of this array");
         };
-        self.mark_as(node);
+        self.begin_operation(node);
         self.convert(length, Scalar::Int)
+    }
+
+    /// Keeps the side effects of `array`, and avoids loading it.
+    fn evaluate_for_effects(&mut self, array: NodeId) {
+        if !has_side_effects(self.shader, array) {
+            return;
+        }
+        if self.is_read_through_pointer(array) {
+            self.lvalue(array);
+        } else {
+            self.value(array);
+        }
     }
 }

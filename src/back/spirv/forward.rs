@@ -1,104 +1,127 @@
-//! Values that are at hand, so that they are not loaded again, and the locals that then need no
-//! memory.
+//! Forwards a value that has been loaded or stored to later reads, and drops the memory of locals
+//! that are then never loaded.
 //!
-//! A slot is a local, an input or a member of a uniform block. What it is known to hold is
-//! forgotten where the block that learnt it stops dominating, and for a local also inside a loop,
-//! which may come round after a store.
+//! Values are kept for locals, inputs and the members of uniform blocks. One is forgotten where the
+//! block that produced it stops dominating. That of a local does not hold in a nested loop either,
+//! because an earlier iteration may have stored another.
 
 use std::ops::Range;
 
 use spirv::{Op as Opcode, StorageClass};
 
 use super::module::Id;
-use super::types::Form;
-use super::{DebugInfo, Emitter, refill};
+use super::types::Representation;
+use super::{Emitter, refill};
 use crate::tree::{NodeId, Op, Shader, VariableId};
+
+/// Names a variable or a member of a uniform block.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SlotId(u32);
+
+impl From<VariableId> for SlotId {
+    fn from(variable: VariableId) -> Self {
+        Self(variable.index() as u32)
+    }
+}
+
+/// A point in the writing of a function: how many values had been remembered by then.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Checkpoint(u32);
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Slot {
-    /// What it holds, or 0.
-    value: Id,
-    /// Where `learnt` has it.
-    time: u32,
-    /// For a uniform block, the slot of its first member. Otherwise 0.
-    members: u32,
-    /// For a local, whether its memory is known to be only ever stored to as a whole.
-    is_idle: bool,
+    value: Option<Id>,
+    /// When `value` was remembered.
+    since: Checkpoint,
+    /// For a uniform block, the slot of its first member. Those of the others follow it.
+    first_member: Option<SlotId>,
+    /// Whether it is a local whose pointer is used only to store the whole variable.
+    is_only_stored: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    /// By variable, and then the members.
+    /// One for each variable, and then those of the members.
     slots: Vec<Slot>,
-    learnt: Vec<u32>,
-    /// The length of `learnt` as the innermost loop began.
-    loop_start: u32,
-    /// The locals of the open function, whose variables are written as it ends.
+    /// The slots whose values have been remembered, in that order.
+    history: Vec<SlotId>,
+    /// Where the innermost loop began.
+    loop_start: Checkpoint,
+    /// The locals of the current function, with their pointers. They are declared as it ends.
     locals: Vec<(VariableId, Id)>,
-    /// Where the body has a store to a local that may turn out to be idle.
+    /// The words in the body of each store to a whole local.
     stores: Vec<(VariableId, Range<usize>)>,
 }
 
 impl Table {
     pub fn reset(&mut self, shader: &Shader) {
         refill(&mut self.slots, shader.variable_ids().len(), Slot::default());
-        self.learnt.clear();
+        self.history.clear();
     }
 
     pub fn add_members(&mut self, block: VariableId, count: usize) {
-        self.slots[block.index()].members = self.slots.len() as u32;
-        self.slots.resize(self.slots.len() + count, Slot::default());
+        let first = self.slots.len();
+        self.slots[block.index()].first_member = Some(SlotId(first as u32));
+        self.slots.resize(first + count, Slot::default());
     }
 
-    pub fn add_local(&mut self, local: VariableId, pointer: Id, debug_info: DebugInfo) {
-        self.slots[local.index()].is_idle = debug_info == DebugInfo::Names;
+    pub fn add_local(&mut self, local: VariableId, pointer: Id) {
+        self.slots[local.index()].is_only_stored = true;
         self.locals.push((local, pointer));
     }
 
     /// The slot of `node`, if it is a member of a uniform block.
     #[inline]
-    pub fn member(&self, shader: &Shader, node: NodeId) -> Option<usize> {
+    pub fn member_slot(&self, shader: &Shader, node: NodeId) -> Option<SlotId> {
         let Op::Field(index) = shader.op(node) else { return None };
-        let first = self.slots[shader.symbol(shader.children(node)[0])?.index()].members;
-        (first != 0).then_some((first + index) as usize)
+        let [base] = shader.operands(node);
+        let SlotId(first) = self.slots[shader.symbol(base)?.index()].first_member?;
+        Some(SlotId(first + index))
     }
 
-    /// What a slot holds that nothing can write.
+    /// The known value of an input or a uniform, which nothing can write.
     #[inline]
-    pub fn constant(&self, slot: usize) -> Option<Id> {
-        Some(self.slots[slot].value).filter(|&value| value != 0)
+    pub fn read_only_value(&self, slot: SlotId) -> Option<Id> {
+        self.slots[slot.0 as usize].value
     }
 
+    /// The known value of `local`.
     #[inline]
-    pub fn local(&self, local: VariableId) -> Option<Id> {
-        self.constant(local.index()).filter(|_| self.slots[local.index()].time >= self.loop_start)
+    pub fn local_value(&self, local: VariableId) -> Option<Id> {
+        let slot = &self.slots[local.index()];
+        if slot.since >= self.loop_start { slot.value } else { None }
     }
 
-    #[inline]
-    pub fn learn(&mut self, slot: usize, value: Id) -> Id {
-        self.slots[slot] = Slot { value, time: self.learnt.len() as u32, ..self.slots[slot] };
-        self.learnt.push(slot as u32);
-        value
+    pub fn remember(&mut self, id: SlotId, value: Id) {
+        let now = self.checkpoint();
+        let slot = &mut self.slots[id.0 as usize];
+        slot.value = Some(value);
+        slot.since = now;
+        self.history.push(id);
     }
 
     pub fn forget(&mut self, local: VariableId) {
-        self.slots[local.index()].value = 0;
+        self.slots[local.index()].value = None;
     }
 
-    /// Notes that something other than a whole store reaches the memory of `local`.
+    /// Notes that something other than a store of the whole variable uses the memory of `local`.
     #[inline]
     pub fn keep_memory(&mut self, local: VariableId) {
-        self.slots[local.index()].is_idle = false;
+        self.slots[local.index()].is_only_stored = false;
     }
 
     #[inline]
-    pub fn time(&self) -> usize {
-        self.learnt.len()
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.history.len() as u32)
     }
 
-    /// Forgets each slot that has been loaded or stored to since `time`.
-    pub fn rewind(&mut self, time: usize) {
-        self.learnt.drain(time..).for_each(|slot| self.slots[slot as usize].value = 0);
+    /// Forgets the value of each slot that has been loaded or stored to since `checkpoint`.
+    pub fn forget_since(&mut self, checkpoint: Checkpoint) {
+        let start = checkpoint.0 as usize;
+        for id in &self.history[start..] {
+            self.slots[id.0 as usize].value = None;
+        }
+        self.history.truncate(start);
     }
 }
 
@@ -106,53 +129,56 @@ impl Emitter<'_> {
     /// Writes code that need not run.
     #[inline]
     pub(super) fn conditionally<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let time = self.tables.forward.time();
+        let before = self.tables.forward.checkpoint();
         let result = write(self);
-        self.tables.forward.rewind(time);
+        self.tables.forward.forget_since(before);
         result
     }
 
     /// Writes code that may run again.
     pub(super) fn repeatedly(&mut self, write: impl FnOnce(&mut Self)) {
-        let time = self.tables.forward.time() as u32;
-        let outer = std::mem::replace(&mut self.tables.forward.loop_start, time);
+        let outer_start = self.tables.forward.loop_start;
+        self.tables.forward.loop_start = self.tables.forward.checkpoint();
         self.conditionally(write);
-        self.tables.forward.loop_start = outer;
+        self.tables.forward.loop_start = outer_start;
     }
 
     pub(super) fn load_local(&mut self, local: VariableId, pointer: Id) -> Id {
-        self.tables.forward.local(local).unwrap_or_else(|| {
-            let value = self.emit(Opcode::Load, self.shader[local].ty, &[pointer]);
-            self.tables.forward.keep_memory(local);
-            self.tables.forward.learn(local.index(), value)
-        })
+        if let Some(value) = self.tables.forward.local_value(local) {
+            return value;
+        }
+        let value = self.emit(Opcode::Load, self.shader[local].ty, &[pointer]);
+        self.tables.forward.keep_memory(local);
+        self.tables.forward.remember(local.into(), value);
+        value
     }
 
     pub(super) fn store_local(&mut self, local: VariableId, pointer: Id, value: Id) {
         let start = self.module.body.len();
-        self.module.body.push(Opcode::Store, [pointer, value]);
+        self.module.body.push(Opcode::Store, &[pointer, value]);
         self.tables.forward.stores.push((local, start..self.module.body.len()));
-        self.tables.forward.learn(local.index(), value);
+        self.tables.forward.remember(local.into(), value);
     }
 
-    /// Declares the locals of the open function, and moves its body after them. Idle ones are left
-    /// out of both.
+    /// Declares the locals of the current function, and moves its body after them. A local that
+    /// is never loaded is left out, along with its stores.
     pub(super) fn finish_function(&mut self) {
+        self.tables.forward.forget_since(Checkpoint::default());
         for position in 0..self.tables.forward.locals.len() {
-            let (local, id) = self.tables.forward.locals[position];
-            if !self.tables.forward.slots[local.index()].is_idle {
-                let pointer =
-                    self.pointer_type(StorageClass::Function, self.shader[local].ty, Form::Plain);
-                self.module.local(pointer, id);
-                self.describe_pointer(id, local);
+            let (local, pointer) = self.tables.forward.locals[position];
+            if !self.tables.forward.slots[local.index()].is_only_stored {
+                let ty = self.shader[local].ty;
+                let ty = self.pointer_type(StorageClass::Function, ty, Representation::Plain);
+                self.module.local_variable(ty, pointer);
+                self.describe_pointer(pointer, local);
             }
         }
+
         let Table { slots, locals, stores, .. } = &mut self.tables.forward;
-        let idle = stores
-            .drain(..)
-            .filter(|(local, _)| slots[local.index()].is_idle)
-            .map(|(_, words)| words);
-        self.module.functions.append_without(&mut self.module.body, idle);
+        let dead_stores = stores.iter().filter(|(local, _)| slots[local.index()].is_only_stored);
+        let gaps = dead_stores.map(|(_, words)| words.clone());
+        self.module.functions.append_without(&mut self.module.body, gaps);
+        stores.clear();
         locals.clear();
     }
 }

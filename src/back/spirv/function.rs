@@ -6,226 +6,265 @@
 
 use spirv::{Decoration, FunctionControl, Op as Opcode, StorageClass};
 
-use super::module::Id;
-use super::place::Place;
-use super::types::Form;
-use super::variable::Binding;
+use super::lvalue::Lvalue;
+use super::module::{Decorated, Id, NO_ID};
+use super::statement::Flow;
+use super::types::Representation;
+use super::variable::Definition;
 use super::{Emitter, refill};
 use crate::tree::{
-    Direction, Function, FunctionId, Holds, NodeId, Shader, Storage, Type, VariableId,
-    has_side_effects,
+    Direction, Function, FunctionId, Holds, NodeId, Shader, Type, VariableId, has_side_effects,
 };
 
-const MOST_PARAMETERS: usize = 255;
+const MAX_PARAMETERS: usize = 255;
+
+/// Looking for aliases takes quadratic time, so a call with more arguments copies them all.
+const MAX_ARGUMENTS_CHECKED_FOR_ALIASES: usize = 32;
 
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    /// By function, for those that are called.
+    /// By function. One that has not been called has [`NO_ID`].
     ids: Vec<Id>,
-    /// Those that are called, but not yet written.
+    /// The functions that are called, but not yet written.
     pending: Vec<FunctionId>,
 }
 
 impl Table {
     pub fn reset(&mut self, shader: &Shader) {
-        refill(&mut self.ids, shader.function_ids().len(), 0);
+        refill(&mut self.ids, shader.function_ids().len(), NO_ID);
         self.pending.clear();
     }
 }
 
+/// An `out` or `inout` argument of the call that is being written.
+struct OutArgument {
+    target: Lvalue,
+    /// What the callee writes, unless it writes `target` itself.
+    temporary: Option<Lvalue>,
+}
+
 impl Emitter<'_> {
-    /// Writes `main` and all that it reaches, and gives the id of `main`.
-    pub(super) fn functions(&mut self, main: FunctionId) -> Id {
+    /// Writes `main` and all that it calls. Returns the id of `main`.
+    pub(super) fn reachable_functions(&mut self, main: FunctionId) -> Id {
         let main = self.function_id(main);
-        while let Some(function) =
-            self.tables.functions.pending.pop().filter(|_| !self.has_failed())
+        while let Some(function) = self.tables.functions.pending.pop()
+            && !self.has_failed()
         {
             self.function(function);
         }
         main
     }
 
+    /// The id of `function`, which will be written if it has not been yet.
     fn function_id(&mut self, function: FunctionId) -> Id {
         let Table { ids, pending } = &mut self.tables.functions;
-        if ids[function.index()] == 0 {
-            ids[function.index()] = self.module.id();
+        let id = &mut ids[function.index()];
+        if *id == NO_ID {
+            *id = self.module.new_id();
             pending.push(function);
         }
-        ids[function.index()]
+        *id
     }
 
     fn function(&mut self, function: FunctionId) {
         let shader = self.shader;
+        let entry = &shader[function];
         let id = self.function_id(function);
-        let (entry, Some(body)) = (&shader[function], shader.body(function)) else { return };
+        let Some(body) = shader.body(function) else { return };
         self.span = entry.span;
         self.signature(entry, id);
         self.name(id, |naming, out| naming.function(shader, function, out));
-        self.decorate_precision((id, None), entry.precision);
+        self.decorate_precision(Decorated::Whole(id), entry.precision);
 
-        let label = self.module.id();
-        self.module.functions.push(Opcode::Label, [label]);
-        self.flow.enter_function(function, label);
+        let label = self.module.new_id();
+        self.module.functions.push(Opcode::Label, &[label]);
+        self.flow = Flow::at_start_of(function, label);
         self.debug_function(id, function);
         for &parameter in &entry.parameters {
-            match self.tables.bindings[parameter.index()] {
-                Binding::Value(value) => self.start_variable(parameter, Some(value), false),
-                Binding::Memory(pointer, ..) => self.debug_local(pointer, parameter),
+            match self.tables.definitions[parameter.index()] {
+                Definition::Value(value) => self.initialize_local(parameter, Some(value)),
+                Definition::Memory { pointer, .. } => self.debug_local(pointer, parameter),
                 _ => {}
             }
         }
         if entry.is_main() {
             self.initialize_globals();
         }
-        self.statements(body);
-        if self.flow.is_open() {
-            let undefined =
-                (entry.result != Type::VOID).then(|| self.emit(Opcode::Undef, entry.result, &[]));
-            self.leave(undefined);
+
+        self.statements(shader.children(body));
+        if self.flow.is_reachable() {
+            self.implicit_return(entry.result);
         }
-        self.module.body.push(Opcode::FunctionEnd, []);
-        self.tables.forward.rewind(0);
+        self.module.body.push(Opcode::FunctionEnd, &[]);
         self.finish_function();
         self.check_limits();
-        self.module.local_variables = 0;
+        self.module.local_variable_count = 0;
+    }
+
+    fn implicit_return(&mut self, result: Type) {
+        if result == Type::VOID {
+            self.terminate(Opcode::Return, &[]);
+        } else {
+            let undefined = self.emit(Opcode::Undef, result, &[]);
+            self.terminate(Opcode::ReturnValue, &[undefined]);
+        }
     }
 
     /// Writes `OpFunction` and the parameters.
-    fn signature(&mut self, entry: &Function, id: Id) {
-        let shader = self.shader;
-        let start = self.tables.stack.len();
-        if entry.parameters.len() > MOST_PARAMETERS {
-            self.refuse(
-                entry.span,
-                format!("in SPIR-V, a function has at most {MOST_PARAMETERS} parameters"),
-            );
+    fn signature(&mut self, function: &Function, id: Id) {
+        if function.parameters.len() > MAX_PARAMETERS {
+            let message = format!("in SPIR-V, a function has at most {MAX_PARAMETERS} parameters");
+            self.reject(function.span, &message);
         }
-        let result = self.ty(entry.result);
-        self.push(result);
-        for &parameter in &entry.parameters {
-            let ty = match self.passing(parameter) {
-                Some(class) => self.pointer_type(class, shader[parameter].ty, Form::Plain),
-                None => self.ty(shader[parameter].ty),
+        let start = self.stack_top();
+        let result_type = self.ty(function.result);
+        self.push(result_type);
+        let parameter_types = self.stack_top();
+        for &parameter in &function.parameters {
+            let ty = self.shader[parameter].ty;
+            let ty = match self.pointer_class(parameter) {
+                Some(class) => self.pointer_type(class, ty, Representation::Plain),
+                None => self.ty(ty),
             };
             self.push(ty);
         }
         let ty = self.module.shared_type(Opcode::TypeFunction, &self.tables.stack[start..]);
-        self.module
-            .functions
-            .push(Opcode::Function, [result, id, FunctionControl::NONE.bits(), ty]);
-        for (&parameter, position) in entry.parameters.iter().zip(start + 1..) {
-            let id = self.module.id();
-            self.module
-                .functions
-                .push(Opcode::FunctionParameter, [self.tables.stack[position], id]);
-            if let Some(class) = self.passing(parameter) {
-                self.describe_pointer(id, parameter);
-                self.bind(parameter, Binding::Memory(id, class, Form::Plain));
-                continue;
-            }
-            self.decorate_precision((id, None), shader[parameter].precision);
-            if shader.types.innermost(shader[parameter].ty).is_reference() {
-                self.module.decorate(id, Decoration::Aliased, &[]);
-            }
-            self.bind(parameter, Binding::Value(id));
+        let control = FunctionControl::NONE.bits();
+        self.module.functions.push(Opcode::Function, &[result_type, id, control, ty]);
+        for (position, &parameter) in function.parameters.iter().enumerate() {
+            self.parameter(parameter, self.tables.stack[parameter_types + position]);
         }
-        self.tables.stack.truncate(start);
+        self.pop_from(start);
     }
 
-    /// What `parameter` points into, unless it is a value.
-    fn passing(&self, parameter: VariableId) -> Option<StorageClass> {
+    fn parameter(&mut self, parameter: VariableId, ty: Id) {
+        let id = self.module.new_id();
+        self.module.functions.push(Opcode::FunctionParameter, &[ty, id]);
+        if let Some(class) = self.pointer_class(parameter) {
+            self.describe_pointer(id, parameter);
+            self.define(parameter, Definition::plain_memory(id, class));
+            return;
+        }
+        let entry = &self.shader[parameter];
+        self.decorate_precision(Decorated::Whole(id), entry.precision);
+        if self.shader.types.innermost(entry.ty).is_reference() {
+            self.module.decorate(id, Decoration::Aliased, &[]);
+        }
+        self.define(parameter, Definition::Value(id));
+    }
+
+    /// The storage class that `parameter` points into, unless it is passed by value.
+    fn pointer_class(&self, parameter: VariableId) -> Option<StorageClass> {
         let entry = &self.shader[parameter];
         if self.shader.types.holds(entry.ty).contains(Holds::OPAQUE) {
-            return Some(StorageClass::UniformConstant);
+            Some(StorageClass::UniformConstant)
+        } else if entry.storage.direction() != Direction::In {
+            Some(StorageClass::Function)
+        } else {
+            None
         }
-        (entry.storage != Storage::Parameter(Direction::In)).then_some(StorageClass::Function)
     }
 
     pub(super) fn call(&mut self, node: NodeId, function: FunctionId) -> Id {
         let shader = self.shader;
-        let start = self.tables.stack.len();
         if shader.body(function).is_none() {
             let name = &shader[shader[function].name];
-            return self
-                .refuse(shader.span(node), format!("`{name}` is called, but never defined"));
+            let message = format!("`{name}` is called, but never defined");
+            return self.reject(shader.span(node), &message);
         }
+        let start = self.stack_top();
         let callee = self.function_id(function);
-        let mut copies = Vec::new();
         self.push(callee);
-        for (&argument, &parameter) in
-            shader.children(node).iter().zip(&shader[function].parameters)
-        {
-            let id = match self.passing(parameter) {
+
+        let mut out_arguments = Vec::new();
+        let parameters = &shader[function].parameters;
+        for (&argument, &parameter) in shader.children(node).iter().zip(parameters) {
+            let operand = match self.pointer_class(parameter) {
                 None => self.value(argument),
                 Some(StorageClass::Function) => {
-                    self.written_argument(node, argument, parameter, &mut copies)
+                    let out = self.out_argument(node, argument, parameter);
+                    let pointer = out.temporary.unwrap_or(out.target).pointer;
+                    out_arguments.push(out);
+                    pointer
                 }
                 Some(_) => self.opaque_argument(argument),
             };
-            self.push(id);
+            self.push(operand);
         }
 
         let ty = self.ty(shader.ty(node));
         let result = self.emit_stack(Opcode::FunctionCall, ty, start);
-        for (temporary, target) in &copies {
+        for OutArgument { target, temporary } in &out_arguments {
             match temporary {
                 Some(temporary) => {
                     let value = self.load(temporary);
                     self.store(target, value);
                 }
-                None => self.disturb(target),
+                None => self.invalidate(target),
             }
         }
         result
     }
 
     fn opaque_argument(&mut self, argument: NodeId) -> Id {
-        let place = self.place(argument);
-        if place.form != Form::Plain || self.is_in_heap(argument) {
-            let message = "in SPIR-V, a function cannot take an image with a format, or a part of a descriptor heap";
-            return self.refuse(self.shader.span(argument), message);
+        let lvalue = self.lvalue(argument);
+        if lvalue.representation != Representation::Plain || self.is_in_heap(argument) {
+            return self.reject(
+                self.shader.span(argument),
+                "in SPIR-V, a function cannot take an image with a format, or a part of a \
+                 descriptor heap",
+            );
         }
-        place.pointer
+        lvalue.pointer
     }
 
-    /// The pointer to pass. `copies` gets the target, with the temporary if one stands in for it.
-    fn written_argument(
+    fn out_argument(
         &mut self,
         call: NodeId,
         argument: NodeId,
         parameter: VariableId,
-        copies: &mut Vec<(Option<Place>, Place)>,
-    ) -> Id {
-        let entry = &self.shader[parameter];
-        let target = self.place(argument);
-        if target.class == StorageClass::Function && self.is_alone(call, argument, parameter) {
-            copies.push((None, target));
-            return target.pointer;
+    ) -> OutArgument {
+        let target = self.lvalue(argument);
+        if target.class == StorageClass::Function
+            && can_pass_directly(self.shader, call, argument, parameter)
+        {
+            return OutArgument { target, temporary: None };
         }
+        let entry = &self.shader[parameter];
         let temporary = self.temporary(entry.ty);
-        self.decorate_precision((temporary.pointer, None), entry.precision);
-        if entry.storage == Storage::Parameter(Direction::InOut) {
+        self.decorate_precision(Decorated::Whole(temporary.pointer), entry.precision);
+        if entry.storage.direction() == Direction::InOut {
             let value = self.load(&target);
             self.store(&temporary, value);
         }
-        copies.push((Some(temporary), target));
-        temporary.pointer
+        OutArgument { target, temporary: Some(temporary) }
     }
+}
 
-    /// Whether `argument` is a whole variable that no other argument of `call` can write.
-    fn is_alone(&self, call: NodeId, argument: NodeId, parameter: VariableId) -> bool {
-        // Each argument is held against all others.
-        const MOST_ARGUMENTS: usize = 32;
-        let shader = self.shader;
-        let Some(variable) = shader.symbol(argument) else { return false };
-        let may_write = |(position, &other): (usize, &NodeId)| {
-            let is_written = shader.direction(call, position) != Direction::In;
-            other != argument
-                && (is_written && shader.root_variable(other) == Some(variable)
-                    || has_side_effects(shader, other))
-        };
-        shader.children(call).len() <= MOST_ARGUMENTS
-            && shader[variable].precision == shader[parameter].precision
-            && !shader.children(call).iter().enumerate().any(may_write)
+/// Whether `argument` is a whole variable with the precision of `parameter`, which no other
+/// argument of `call` can write.
+fn can_pass_directly(
+    shader: &Shader,
+    call: NodeId,
+    argument: NodeId,
+    parameter: VariableId,
+) -> bool {
+    let Some(variable) = shader.symbol(argument) else { return false };
+    let arguments = shader.children(call);
+    if arguments.len() > MAX_ARGUMENTS_CHECKED_FOR_ALIASES
+        || shader[variable].precision != shader[parameter].precision
+    {
+        return false;
     }
+    for (position, &other) in arguments.iter().enumerate() {
+        if other == argument {
+            continue;
+        }
+        let is_written = shader.direction(call, position) != Direction::In;
+        let is_alias = is_written && shader.root_variable(other) == Some(variable);
+        if is_alias || has_side_effects(shader, other) {
+            return false;
+        }
+    }
+    true
 }

@@ -3,155 +3,218 @@
 use spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Opcode};
 
 use super::builtin::Call;
-use super::module::{Id, Version};
-use super::types::Form;
+use super::module::{Id, NO_ID};
+use super::types::Representation;
+use super::version::Version;
 use super::{Emitter, Typed};
 use crate::diagnostic::Span;
+use crate::dialect;
 use crate::tree::{Builtin, Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Type, UnaryOp};
+
+// The values of the operand `Sampled` of `OpTypeImage`.
+const USED_WITH_SAMPLER: u32 = 1;
+const USED_WITHOUT_SAMPLER: u32 = 2;
 
 /// An image or sampler that has been loaded.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Handle {
     pub id: Id,
-    pub ty: Type,
-    form: Form,
-    /// The type that the image in it was declared with, which says "shadow" only if it was declared
-    /// combined.
-    declared: Type,
+    ty: Type,
+    representation: Representation,
+    /// The type that its image was declared with. For `sampler2DShadow(t, s)`, that of `t`.
+    declared_type: Type,
     is_nonuniform: bool,
 }
 
 impl Handle {
     pub const NONE: Self = Self {
-        id: 0,
+        id: NO_ID,
         ty: Type::VOID,
-        form: Form::Plain,
-        declared: Type::VOID,
+        representation: Representation::Plain,
+        declared_type: Type::VOID,
         is_nonuniform: false,
     };
+
+    fn has_format(&self) -> bool {
+        self.representation != Representation::Plain
+    }
 }
 
-/// What SPIR-V calls a format, and whether every device has it.
-#[rustfmt::skip]
-fn format(key: LayoutKey) -> (ImageFormat, bool) {
-    use {ImageFormat as Format, LayoutKey::*};
-    let format = match key {
-        Rgba32f => Format::Rgba32f, Rgba16f => Format::Rgba16f, Rg32f => Format::Rg32f, Rg16f => Format::Rg16f,
-        R32f => Format::R32f, R16f => Format::R16f, R11fG11fB10f => Format::R11fG11fB10f, Rgb10A2 => Format::Rgb10A2,
-        Rgba16 => Format::Rgba16, Rgba8 => Format::Rgba8, Rg16 => Format::Rg16, Rg8 => Format::Rg8,
-        R16 => Format::R16, R8 => Format::R8,
-        Rgba16Snorm => Format::Rgba16Snorm, Rgba8Snorm => Format::Rgba8Snorm, Rg16Snorm => Format::Rg16Snorm,
-        Rg8Snorm => Format::Rg8Snorm, R16Snorm => Format::R16Snorm, R8Snorm => Format::R8Snorm,
-        Rgba32i => Format::Rgba32i, Rgba16i => Format::Rgba16i, Rgba8i => Format::Rgba8i,
-        Rg32i => Format::Rg32i, Rg16i => Format::Rg16i, Rg8i => Format::Rg8i,
-        R32i => Format::R32i, R16i => Format::R16i, R8i => Format::R8i,
-        Rgba32ui => Format::Rgba32ui, Rgba16ui => Format::Rgba16ui, Rgba8ui => Format::Rgba8ui,
-        Rg32ui => Format::Rg32ui, Rg16ui => Format::Rg16ui, Rg8ui => Format::Rg8ui,
-        R32ui => Format::R32ui, R16ui => Format::R16ui, R8ui => Format::R8ui, Rgb10A2ui => Format::Rgb10a2ui,
-        _ => Format::Unknown,
+fn image_format(key: LayoutKey) -> ImageFormat {
+    match key {
+        LayoutKey::Rgba32f => ImageFormat::Rgba32f,
+        LayoutKey::Rgba16f => ImageFormat::Rgba16f,
+        LayoutKey::Rg32f => ImageFormat::Rg32f,
+        LayoutKey::Rg16f => ImageFormat::Rg16f,
+        LayoutKey::R32f => ImageFormat::R32f,
+        LayoutKey::R16f => ImageFormat::R16f,
+        LayoutKey::R11fG11fB10f => ImageFormat::R11fG11fB10f,
+        LayoutKey::Rgb10A2 => ImageFormat::Rgb10A2,
+        LayoutKey::Rgba16 => ImageFormat::Rgba16,
+        LayoutKey::Rgba8 => ImageFormat::Rgba8,
+        LayoutKey::Rg16 => ImageFormat::Rg16,
+        LayoutKey::Rg8 => ImageFormat::Rg8,
+        LayoutKey::R16 => ImageFormat::R16,
+        LayoutKey::R8 => ImageFormat::R8,
+        LayoutKey::Rgba16Snorm => ImageFormat::Rgba16Snorm,
+        LayoutKey::Rgba8Snorm => ImageFormat::Rgba8Snorm,
+        LayoutKey::Rg16Snorm => ImageFormat::Rg16Snorm,
+        LayoutKey::Rg8Snorm => ImageFormat::Rg8Snorm,
+        LayoutKey::R16Snorm => ImageFormat::R16Snorm,
+        LayoutKey::R8Snorm => ImageFormat::R8Snorm,
+        LayoutKey::Rgba32i => ImageFormat::Rgba32i,
+        LayoutKey::Rgba16i => ImageFormat::Rgba16i,
+        LayoutKey::Rgba8i => ImageFormat::Rgba8i,
+        LayoutKey::Rg32i => ImageFormat::Rg32i,
+        LayoutKey::Rg16i => ImageFormat::Rg16i,
+        LayoutKey::Rg8i => ImageFormat::Rg8i,
+        LayoutKey::R32i => ImageFormat::R32i,
+        LayoutKey::R16i => ImageFormat::R16i,
+        LayoutKey::R8i => ImageFormat::R8i,
+        LayoutKey::Rgba32ui => ImageFormat::Rgba32ui,
+        LayoutKey::Rgba16ui => ImageFormat::Rgba16ui,
+        LayoutKey::Rgba8ui => ImageFormat::Rgba8ui,
+        LayoutKey::Rg32ui => ImageFormat::Rg32ui,
+        LayoutKey::Rg16ui => ImageFormat::Rg16ui,
+        LayoutKey::Rg8ui => ImageFormat::Rg8ui,
+        LayoutKey::R32ui => ImageFormat::R32ui,
+        LayoutKey::R16ui => ImageFormat::R16ui,
+        LayoutKey::R8ui => ImageFormat::R8ui,
+        LayoutKey::Rgb10A2ui => ImageFormat::Rgb10a2ui,
+        _ => ImageFormat::Unknown,
+    }
+}
+
+/// Whether every device has the format. Vulkan's basic formats are those of ESSL 3.10.
+fn is_basic_format(key: LayoutKey) -> bool {
+    key.availability().is_core_in(dialect::Version::es(310))
+}
+
+/// Vulkan lacks some dimensions.
+fn dimension(image: Image) -> Option<Dim> {
+    Some(match image.dimension {
+        _ if image.kind == ImageKind::Subpass => Dim::DimSubpassData,
+        Dimension::D1 => Dim::Dim1D,
+        Dimension::D2 => Dim::Dim2D,
+        Dimension::D3 => Dim::Dim3D,
+        Dimension::Cube => Dim::DimCube,
+        Dimension::Buffer => Dim::DimBuffer,
+        Dimension::Rect | Dimension::External => return None,
+    })
+}
+
+fn dimension_capability(image: Image) -> Option<Capability> {
+    use Capability::*;
+    let (if_sampled, if_storage) = match image.dimension {
+        _ if image.kind == ImageKind::Subpass => return Some(InputAttachment),
+        Dimension::D1 => (Sampled1D, Image1D),
+        Dimension::Cube if image.arrayed => (SampledCubeArray, ImageCubeArray),
+        Dimension::Buffer => (SampledBuffer, ImageBuffer),
+        _ => return None,
     };
-    // Vulkan's basic formats are those of ESSL.
-    (format, key.availability().is_core_in(crate::dialect::Version::es(310)))
+    Some(if image.kind == ImageKind::Storage { if_storage } else { if_sampled })
 }
 
 impl Emitter<'_> {
     /// From SPIR-V 1.6 on, a texel buffer cannot be combined with a sampler.
     pub(super) fn has_sampler(&self, image: Image) -> bool {
         image.kind == ImageKind::Combined
-            && (image.dimension != Dimension::Buffer || self.module.version < Version::V1_6)
+            && (image.dimension != Dimension::Buffer || self.module.version() < Version::V1_6)
+    }
+
+    fn is_sampled_image(&self, ty: Type) -> bool {
+        ty.image().is_some_and(|image| self.has_sampler(image))
     }
 
     /// The type of an image, without the sampler that it may be combined with.
-    pub(super) fn image_type(&mut self, image: Image, form: Form) -> Id {
-        use Capability::*;
-        let is_storage = image.kind == ImageKind::Storage;
-        let (dimension, capabilities) = match image.dimension {
-            _ if image.kind == ImageKind::Subpass => {
-                (Dim::DimSubpassData, Some([InputAttachment; 2]))
-            }
-            Dimension::D1 => (Dim::Dim1D, Some([Sampled1D, Image1D])),
-            Dimension::D2 => (Dim::Dim2D, None),
-            Dimension::D3 => (Dim::Dim3D, None),
-            Dimension::Cube => {
-                (Dim::DimCube, image.arrayed.then_some([SampledCubeArray, ImageCubeArray]))
-            }
-            Dimension::Buffer => (Dim::DimBuffer, Some([SampledBuffer, ImageBuffer])),
-            Dimension::Rect | Dimension::External => {
-                return self
-                    .refuse(Span::NONE, "Vulkan has no rectangle textures and no external ones");
-            }
+    pub(super) fn image_type(&mut self, image: Image, representation: Representation) -> Id {
+        let Some(dimension) = dimension(image) else {
+            let message = "Vulkan has no rectangle textures and no external ones";
+            return self.reject(Span::NONE, message);
         };
-        let (format, is_basic) =
-            if let Form::Format(key) = form { format(key) } else { (ImageFormat::Unknown, true) };
-        let needed = [
-            capabilities.map(|either| either[usize::from(is_storage)]),
-            (is_storage && image.multisampled).then_some(StorageImageMultisample),
-            (is_storage && image.multisampled && image.arrayed).then_some(ImageMSArray),
-            (!is_basic).then_some(StorageImageExtendedFormats),
+        if let Some(capability) = dimension_capability(image) {
+            self.module.require(capability);
+        }
+        if image.kind == ImageKind::Storage && image.multisampled {
+            self.module.require(Capability::StorageImageMultisample);
+            if image.arrayed {
+                self.module.require(Capability::ImageMSArray);
+            }
+        }
+        let mut format = ImageFormat::Unknown;
+        if let Representation::Formatted(key) = representation {
+            format = image_format(key);
+            if !is_basic_format(key) {
+                self.module.require(Capability::StorageImageExtendedFormats);
+            }
+        }
+        let usage = match image.kind {
+            ImageKind::Storage | ImageKind::Subpass => USED_WITHOUT_SAMPLER,
+            _ => USED_WITH_SAMPLER,
+        };
+        let operands = [
+            self.ty(Type::of(image.texel)),
+            dimension as u32,
+            image.shadow.into(),
+            image.arrayed.into(),
+            image.multisampled.into(),
+            usage,
+            format as u32,
         ];
-        needed.into_iter().flatten().for_each(|capability| self.module.require(capability));
-        let texel = self.ty(Type::of(image.texel));
-        let sampled = if is_storage || image.kind == ImageKind::Subpass { 2 } else { 1 };
-        let [depth, arrayed, multisampled] =
-            [image.shadow, image.arrayed, image.multisampled].map(u32::from);
-        let operands =
-            [texel, dimension as u32, depth, arrayed, multisampled, sampled, format as u32];
         self.module.shared_type(Opcode::TypeImage, &operands)
     }
 
-    /// Loads an opaque argument of a built-in function.
+    /// Loads an opaque argument of a built-in function. It `is_nonuniform` if it stands inside
+    /// `nonuniformEXT(...)`.
     pub(super) fn handle(&mut self, node: NodeId, is_nonuniform: bool) -> Handle {
         let shader = self.shader;
-        let ty = self.shader.ty(node);
-        let handle = match (shader.op(node), shader.children(node)) {
-            (Op::Unary(UnaryOp::Nonuniform), &[operand]) => return self.handle(operand, true),
+        match (shader.op(node), shader.children(node)) {
+            (Op::Unary(UnaryOp::Nonuniform), &[operand]) => self.handle(operand, true),
             (Op::Comma | Op::Sequence, _) => {
                 let last = self.all_but_last(node);
-                return self.handle(last, is_nonuniform);
+                self.handle(last, is_nonuniform)
             }
             (Op::Construct, &[texture, sampler]) => {
                 let texture = self.handle(texture, is_nonuniform);
                 let sampler = self.handle(sampler, is_nonuniform);
-                if !ty.image().is_some_and(|image| self.has_sampler(image)) {
-                    return texture;
-                }
-                let image = self.ty(texture.ty);
-                let combined = self.module.shared_type(Opcode::TypeSampledImage, &[image]);
-                let id =
-                    self.module.value(Opcode::SampledImage, combined, &[texture.id, sampler.id]);
-                Handle {
-                    id,
-                    ty,
-                    is_nonuniform: texture.is_nonuniform || sampler.is_nonuniform,
-                    ..texture
-                }
+                self.combine(shader.ty(node), texture, sampler)
             }
-            _ => {
-                let place = self.place(node);
-                let is_nonuniform =
-                    place.is_nonuniform || is_nonuniform && self.index_nonuniformly(node);
-                Handle {
-                    id: self.load_as_is(&place),
-                    ty,
-                    form: place.form,
-                    declared: ty,
-                    is_nonuniform,
-                }
-            }
-        };
-        if handle.is_nonuniform {
-            self.decorate_nonuniform(handle.id);
+            _ => self.load_handle(node, is_nonuniform),
         }
-        handle
     }
 
-    /// The image of `handle`, without its sampler.
-    pub(super) fn bare_image(&mut self, handle: &Handle) -> Id {
-        let is_combined = handle.ty.image().is_some_and(|image| self.has_sampler(image));
-        let Some(declared) = handle.declared.image().filter(|_| is_combined) else {
-            return handle.id;
+    fn load_handle(&mut self, node: NodeId, is_nonuniform: bool) -> Handle {
+        let ty = self.shader.ty(node);
+        let source = self.lvalue(node);
+        let is_nonuniform =
+            source.is_nonuniform || is_nonuniform && self.require_nonuniform_indexing(node);
+        let id = self.load_raw(&source);
+        if is_nonuniform {
+            self.decorate_nonuniform(id);
+        }
+        Handle { id, ty, representation: source.representation, declared_type: ty, is_nonuniform }
+    }
+
+    fn combine(&mut self, ty: Type, texture: Handle, sampler: Handle) -> Handle {
+        if !self.is_sampled_image(ty) {
+            return texture;
+        }
+        let image_type = self.ty(texture.ty);
+        let combined_type = self.module.shared_type(Opcode::TypeSampledImage, &[image_type]);
+        let id = self.module.value(Opcode::SampledImage, combined_type, &[texture.id, sampler.id]);
+        let is_nonuniform = texture.is_nonuniform || sampler.is_nonuniform;
+        if is_nonuniform {
+            self.decorate_nonuniform(id);
+        }
+        Handle { id, ty, is_nonuniform, ..texture }
+    }
+
+    pub(super) fn image_without_sampler(&mut self, handle: &Handle) -> Id {
+        let image = match handle.declared_type.image() {
+            Some(image) if self.is_sampled_image(handle.ty) => image,
+            _ => return handle.id,
         };
-        let ty = self.image_type(declared, handle.form);
+        let ty = self.image_type(image, handle.representation);
         let id = self.module.value(Opcode::Image, ty, &[handle.id]);
         if handle.is_nonuniform {
             self.decorate_nonuniform(id);
@@ -159,6 +222,7 @@ impl Emitter<'_> {
         id
     }
 
+    /// Writes `call` if it queries, reads or writes an image.
     pub(super) fn image_function(&mut self, call: &Call) -> Option<Id> {
         use Builtin::*;
         Some(match call.function {
@@ -169,18 +233,18 @@ impl Emitter<'_> {
             TextureQueryLevels => self.query(Opcode::ImageQueryLevels, call),
             TextureSamples | ImageSamples => self.query(Opcode::ImageQuerySamples, call),
             TextureQueryLod => self.query(Opcode::ImageQueryLod, call),
-            ImageLoad | SparseImageLoadARB | SubpassLoad => self.read_image(call),
-            ImageStore => self.write_image(call),
+            ImageLoad | SparseImageLoadARB => self.image_load(call),
+            SubpassLoad => self.subpass_load(call),
+            ImageStore => self.image_store(call),
             _ => return None,
         })
     }
 
     fn query(&mut self, opcode: Opcode, call: &Call) -> Id {
         self.module.require(Capability::ImageQuery);
-        let image = if opcode == Opcode::ImageQueryLod {
-            call.handle.id
-        } else {
-            self.bare_image(&call.handle)
+        let image = match opcode {
+            Opcode::ImageQueryLod => call.handle.id,
+            _ => self.image_without_sampler(&call.handle),
         };
         match call.values() {
             [argument] => self.emit(opcode, call.result, &[image, argument.id]),
@@ -188,63 +252,68 @@ impl Emitter<'_> {
         }
     }
 
-    fn push_sample(&mut self, sample: &[Typed]) {
-        if let [sample] = sample {
-            self.tables.stack.extend([ImageOperands::SAMPLE.bits(), sample.id]);
+    /// Pushes `operands`, followed by the `sample` if there is one. Returns where they start.
+    fn push_with_sample(&mut self, operands: &[Id], sample: Option<&Typed>) -> usize {
+        let start = self.stack_top();
+        self.tables.stack.extend_from_slice(operands);
+        if let Some(sample) = sample {
+            self.tables.stack.extend_from_slice(&[ImageOperands::SAMPLE.bits(), sample.id]);
+        }
+        start
+    }
+
+    fn image_load(&mut self, call: &Call) -> Id {
+        let [coordinates, sample @ ..] = call.values() else { return NO_ID };
+        if !call.handle.has_format() {
+            self.module.require(Capability::StorageImageReadWithoutFormat);
+        }
+        let start = self.push_with_sample(&[call.handle.id, coordinates.id], sample.first());
+        if call.function == Builtin::SparseImageLoadARB {
+            self.read_sparse_texel(Opcode::ImageSparseRead, call, start)
+        } else {
+            self.read_texel(Opcode::ImageRead, call.result, start)
         }
     }
 
-    fn read_image(&mut self, call: &Call) -> Id {
-        let (point, sample) = match call.values() {
-            [point, sample @ ..] if call.function != Builtin::SubpassLoad => {
-                if call.handle.form == Form::Plain {
-                    self.module.require(Capability::StorageImageReadWithoutFormat);
-                }
-                (point.id, sample)
-            }
-            sample => (self.number(Type::IVEC2, 0), sample),
-        };
-        let start = self.tables.stack.len();
-        self.tables.stack.extend([call.handle.id, point]);
-        self.push_sample(sample);
-        match call.function {
-            Builtin::SparseImageLoadARB => self.sparse_texel(Opcode::ImageSparseRead, call, start),
-            _ => self.texel(Opcode::ImageRead, call.result, start),
-        }
+    fn subpass_load(&mut self, call: &Call) -> Id {
+        // The coordinates are relative to the fragment.
+        let coordinates = self.number(Type::IVEC2, 0);
+        let start = self.push_with_sample(&[call.handle.id, coordinates], call.values().first());
+        self.read_texel(Opcode::ImageRead, call.result, start)
     }
 
-    fn write_image(&mut self, call: &Call) -> Id {
-        let (start, [point, sample @ .., texel]) = (self.tables.stack.len(), call.values()) else {
-            return 0;
-        };
-        if call.handle.form == Form::Plain {
+    fn image_store(&mut self, call: &Call) -> Id {
+        let [coordinates, sample @ .., texel] = call.values() else { return NO_ID };
+        if !call.handle.has_format() {
             self.module.require(Capability::StorageImageWriteWithoutFormat);
         }
-        self.tables.stack.extend([call.handle.id, point.id, texel.id]);
-        self.push_sample(sample);
-        self.with_stack(start, |module, operands| {
-            module.body.push_list(Opcode::ImageWrite, [], operands)
-        });
-        0
+        let operands = [call.handle.id, coordinates.id, texel.id];
+        let start = self.push_with_sample(&operands, sample.first());
+        self.module.body.push(Opcode::ImageWrite, &self.tables.stack[start..]);
+        self.pop_from(start);
+        NO_ID
     }
 
-    /// An instruction that gives a texel, with its operands on the stack from `start` on.
-    pub(super) fn texel(&mut self, opcode: Opcode, ty: Type, start: usize) -> Id {
-        let id = self.ty(ty);
-        let texel = self.emit_stack(opcode, id, start);
-        self.apply_marks(texel, opcode, ty);
+    /// Writes an instruction that reads a texel, with the operands on the stack from `start` on.
+    pub(super) fn read_texel(&mut self, opcode: Opcode, ty: Type, start: usize) -> Id {
+        let type_id = self.ty(ty);
+        let texel = self.emit_stack(opcode, type_id, start);
+        self.decorate_result(texel, opcode, ty);
         texel
     }
 
-    /// The same for a sparse one: the texel goes to the `out` argument, and the result is the code
-    /// of residency.
-    pub(super) fn sparse_texel(&mut self, opcode: Opcode, call: &Call, start: usize) -> Id {
+    /// Like [`read_texel`](Self::read_texel), but stores the texel to the `out` argument, and
+    /// returns the residency code.
+    pub(super) fn read_sparse_texel(&mut self, opcode: Opcode, call: &Call, start: usize) -> Id {
         self.module.require(Capability::SparseResidency);
-        let target = call.place(0);
-        let ty = target.swizzle.map_or(target.ty, |swizzle| target.ty.resized(swizzle.size()));
-        let pair = self.pair_type([Type::INT, ty]);
-        let pair = self.emit_stack(opcode, pair, start);
-        let texel = self.extract(pair, ty, 1);
+        let target = call.lvalue();
+        let texel_type = match target.swizzle {
+            Some(swizzle) => target.ty.resized(swizzle.size()),
+            None => target.ty,
+        };
+        let pair_type = self.pair_type(Type::INT, texel_type);
+        let pair = self.emit_stack(opcode, pair_type, start);
+        let texel = self.extract(pair, texel_type, 1);
         self.store(target, texel);
         self.extract(pair, Type::INT, 0)
     }

@@ -3,209 +3,200 @@
 use spirv::{Capability, Decoration, StorageClass};
 
 use super::Emitter;
-use super::module::{Id, Part};
-use super::types::Form;
-use super::variable::Binding;
+use super::module::{Decorated, Id};
+use super::types::Representation;
+use super::variable::Definition;
 use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
-    ImageKind, Layout, LayoutKey, Length, Qualifiers, Storage, StructId, Variable, VariableId,
+    ImageKind, Layout, LayoutKey, Length, Qualifiers, Shader, Storage, StructId, Variable,
+    VariableId,
 };
 
+/// If so, the variable itself must have no location.
+fn members_have_locations(shader: &Shader, variable: &Variable) -> bool {
+    let Some(block) = shader.types.block(variable.ty) else { return false };
+    shader[block].fields.iter().any(|field| field.layout.has(LayoutKey::Location))
+}
+
+/// OpenGL lets two names reach the same memory, unless they are `restrict`. Vulkan assumes that
+/// they do not.
+fn may_alias(shader: &Shader, resource: &Variable) -> bool {
+    let image = shader.types.innermost(resource.ty).image();
+    let is_storage_image = image.is_some_and(|image| image.kind == ImageKind::Storage);
+    (is_storage_image || resource.storage == Storage::Buffer)
+        && shader.dialect.api == Api::OpenGl
+        && !resource.qualifiers.contains(Qualifiers::RESTRICT)
+}
+
 impl Emitter<'_> {
-    pub(super) fn interface_variable(&mut self, variable: VariableId) {
-        match self.shader[variable].storage {
-            Storage::In | Storage::Out => self.port(variable),
-            Storage::InOut => {
-                _ = self.refuse(
-                    self.span,
-                    "a Vulkan shader cannot read the framebuffer through an output",
-                )
+    /// Writes an input or output that is not built in.
+    pub(super) fn user_io_variable(&mut self, variable: VariableId) {
+        let entry = &self.shader[variable];
+        let (pointer, class) = self.io_variable(variable);
+        self.define(variable, Definition::plain_memory(pointer, class));
+        if !members_have_locations(self.shader, entry) {
+            if let Some(location) = entry.layout.get(LayoutKey::Location) {
+                self.module.decorate(pointer, Decoration::Location, &[location]);
+            } else {
+                self.reject(entry.span, "in Vulkan, an input or output needs a `location`");
             }
-            _ if self.shader[variable].layout.has(LayoutKey::DescriptorHeap) => {
-                self.heap_array(variable)
-            }
-            _ => self.resource(variable),
         }
+        self.decorate_io_layout(Decorated::Whole(pointer), &entry.layout);
     }
 
-    /// The variable for an input or output, without a location.
-    pub(super) fn port_variable(&mut self, variable: VariableId) -> (Id, StorageClass) {
+    /// Writes the variable for an input or output, without a location.
+    pub(super) fn io_variable(&mut self, variable: VariableId) -> (Id, StorageClass) {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        let class =
-            if entry.storage == Storage::In { StorageClass::Input } else { StorageClass::Output };
+        let entry = &shader[variable];
         if shader.types.dimensions(entry.ty).any(|length| length == Length::Unsized) {
-            self.refuse(
+            self.reject(
                 entry.span,
                 "this array needs a size, or a `layout` that says how many vertices there are",
             );
         }
         if let Some(block) = shader.types.block(entry.ty) {
-            self.define_block(block, Form::Plain, entry);
+            self.define_block(block, Representation::Plain, entry);
         }
-        let id = self.global_variable(variable, class, Form::Plain, None);
-        self.decorate_qualifiers((id, None), self.port_qualifiers(entry));
-        (id, class)
+        let class =
+            if entry.storage == Storage::In { StorageClass::Input } else { StorageClass::Output };
+        let pointer = self.global_variable(variable, class, Representation::Plain, None);
+        self.decorate_qualifiers(Decorated::Whole(pointer), self.io_qualifiers(entry));
+        (pointer, class)
     }
 
-    pub(super) fn port_qualifiers(&self, port: &Variable) -> Qualifiers {
-        let is_invariant = self.shader.properties.invariant_all && port.storage == Storage::Out;
-        port.qualifiers | if is_invariant { Qualifiers::INVARIANT } else { Qualifiers::empty() }
-    }
-
-    fn port(&mut self, variable: VariableId) {
-        let entry = &self.shader[variable];
-        let (id, class) = self.port_variable(variable);
-        self.bind(variable, Binding::Memory(id, class, Form::Plain));
-        if !self.members_have_locations(entry) {
-            match entry.layout.get(LayoutKey::Location) {
-                Some(location) => self.module.decorate(id, Decoration::Location, &[location]),
-                None => {
-                    _ = self.refuse(entry.span, "in Vulkan, an input or output needs a `location`")
-                }
-            }
+    /// The qualifiers of an input or output, with what `#pragma STDGL invariant(all)` adds.
+    pub(super) fn io_qualifiers(&self, variable: &Variable) -> Qualifiers {
+        if self.shader.properties.invariant_all && variable.storage == Storage::Out {
+            variable.qualifiers | Qualifiers::INVARIANT
+        } else {
+            variable.qualifiers
         }
-        self.decorate_port((id, None), &entry.layout);
     }
 
-    /// Then the variable may have none.
-    fn members_have_locations(&self, port: &Variable) -> bool {
-        let block = self.shader.types.block(port.ty);
-        block.is_some_and(|block| {
-            self.shader[block].fields.iter().any(|field| field.layout.has(LayoutKey::Location))
-        })
-    }
-
-    fn decorate_port(&mut self, part: Part, layout: &Layout) {
+    fn decorate_io_layout(&mut self, target: Decorated, layout: &Layout) {
         for (key, number) in layout.iter() {
-            match key {
-                LayoutKey::Component => {
-                    self.module.decorate_part(part, Decoration::Component, &[number])
-                }
-                LayoutKey::Index => self.module.decorate_part(part, Decoration::Index, &[number]),
-                LayoutKey::Stream if number > 0 && part.1.is_none() => {
+            let decoration = match (key, target) {
+                (LayoutKey::Component, _) => Decoration::Component,
+                (LayoutKey::Index, _) => Decoration::Index,
+                (LayoutKey::Stream, Decorated::Whole(_)) if number > 0 => {
                     self.module.require(Capability::GeometryStreams);
-                    self.module.decorate_part(part, Decoration::Stream, &[number]);
+                    Decoration::Stream
                 }
-                _ => {}
-            }
+                _ => continue,
+            };
+            self.module.decorate_target(target, decoration, &[number]);
         }
     }
 
-    /// The class and the form of a buffer, an image or a sampler. A block's type is written.
-    pub(super) fn resource_type(&mut self, variable: VariableId) -> (StorageClass, Form) {
+    /// Writes a buffer, an image, a sampler, or an array of one of those.
+    pub(super) fn resource(&mut self, variable: VariableId) {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        let Some(block) = shader.types.block(entry.ty) else {
-            let innermost = shader.types.innermost(entry.ty);
-            if innermost.is_numeric() || innermost.is_struct() {
-                self.refuse(
-                    entry.span,
-                    "in Vulkan, a uniform that is not opaque must be in a block",
-                );
-            }
-            return (
-                StorageClass::UniformConstant,
-                entry.layout.format().map_or(Form::Plain, Form::Format),
-            );
-        };
-        let form = Form::Memory(Rules::of_block(shader, variable));
-        self.define_block(block, form, entry);
-        match entry.storage {
-            _ if entry.layout.has(LayoutKey::PushConstant) => (StorageClass::PushConstant, form),
-            Storage::Buffer if !self.is_buffer_block(entry) => (StorageClass::StorageBuffer, form),
-            _ => (StorageClass::Uniform, form),
+        let entry = &shader[variable];
+        if entry.layout.has(LayoutKey::DescriptorHeap) {
+            self.heap_view(variable);
+            return;
         }
-    }
-
-    /// Whether it is a storage buffer in the form that SPIR-V had before 1.3.
-    fn is_buffer_block(&self, variable: &Variable) -> bool {
-        variable.storage == Storage::Buffer
-            && !self.has_buffer_class
-            && !variable.layout.has(LayoutKey::DescriptorHeap)
-    }
-
-    fn resource(&mut self, variable: VariableId) {
-        let shader = self.shader;
-        let entry = &self.shader[variable];
-        match shader.types.as_array(entry.ty) {
-            Some((element, _)) if element.is_array() => {
-                self.refuse(
-                    entry.span,
-                    "Vulkan has no arrays of arrays of buffers, images or samplers",
-                );
+        if let Some((element, length)) = shader.types.as_array(entry.ty) {
+            if element.is_array() {
+                let message = "Vulkan has no arrays of arrays of buffers, images or samplers";
+                self.reject(entry.span, message);
+            } else if length == Length::Unsized {
+                self.module.require(Capability::RuntimeDescriptorArray);
             }
-            Some((_, Length::Unsized)) => self.module.require(Capability::RuntimeDescriptorArray),
-            _ => {}
         }
-        let (class, form) = self.resource_type(variable);
-        let id = self.global_variable(variable, class, form, None);
-        self.bind(variable, Binding::Memory(id, class, form));
+        let (class, representation) = self.resource_type(variable);
+        let pointer = self.global_variable(variable, class, representation, None);
+        self.define(variable, Definition::Memory { pointer, class, representation });
         if entry.storage == Storage::Uniform {
             self.tables.forward.add_members(variable, shader.types.fields(entry.ty).len());
         }
-        if class != StorageClass::PushConstant {
-            self.module.decorate(
-                id,
-                Decoration::DescriptorSet,
-                &[entry.layout.get(LayoutKey::Set).unwrap_or(0)],
-            );
-            self.module.decorate(
-                id,
-                Decoration::Binding,
-                &[entry.layout.get(LayoutKey::Binding).unwrap_or(0)],
-            );
-        }
-        if let Some(index) = entry.layout.get(LayoutKey::InputAttachmentIndex) {
-            self.module.decorate(id, Decoration::InputAttachmentIndex, &[index]);
-        }
-        self.decorate_qualifiers((id, None), entry.qualifiers & Qualifiers::MEMORY);
+        self.decorate_resource(pointer, entry, class);
+    }
 
-        // OpenGL lets two names reach the same memory unless they say otherwise. Vulkan assumes the
-        // opposite.
-        let is_image = shader
-            .types
-            .innermost(entry.ty)
-            .image()
-            .is_some_and(|it| it.kind == ImageKind::Storage);
-        let may_alias =
-            shader.dialect.api == Api::OpenGl && !entry.qualifiers.contains(Qualifiers::RESTRICT);
-        if may_alias && (is_image || entry.storage == Storage::Buffer) {
-            self.module.decorate(id, Decoration::Aliased, &[]);
+    fn decorate_resource(&mut self, pointer: Id, resource: &Variable, class: StorageClass) {
+        let layout = &resource.layout;
+        if class != StorageClass::PushConstant {
+            let set = layout.get(LayoutKey::Set).unwrap_or(0);
+            let binding = layout.get(LayoutKey::Binding).unwrap_or(0);
+            self.module.decorate(pointer, Decoration::DescriptorSet, &[set]);
+            self.module.decorate(pointer, Decoration::Binding, &[binding]);
+        }
+        if let Some(index) = layout.get(LayoutKey::InputAttachmentIndex) {
+            self.module.decorate(pointer, Decoration::InputAttachmentIndex, &[index]);
+        }
+        let memory_qualifiers = resource.qualifiers & Qualifiers::MEMORY;
+        self.decorate_qualifiers(Decorated::Whole(pointer), memory_qualifiers);
+        if may_alias(self.shader, resource) {
+            self.module.decorate(pointer, Decoration::Aliased, &[]);
         }
     }
 
-    /// Decorates `block`, the type of the block `id` whose variable is `owner`.
-    pub(super) fn decorate_block(&mut self, block: Id, id: StructId, owner: &Variable) {
+    /// The storage class and the representation of a resource. If it is a block, this also writes
+    /// its type.
+    pub(super) fn resource_type(&mut self, variable: VariableId) -> (StorageClass, Representation) {
+        let shader = self.shader;
+        let entry = &shader[variable];
+        let Some(block) = shader.types.block(entry.ty) else {
+            return (StorageClass::UniformConstant, self.opaque_representation(entry));
+        };
+        let representation = Representation::Buffer(Rules::of_block(shader, variable));
+        self.define_block(block, representation, entry);
+        let class = if entry.layout.has(LayoutKey::PushConstant) {
+            StorageClass::PushConstant
+        } else if entry.storage == Storage::Buffer && !self.is_buffer_block(entry) {
+            StorageClass::StorageBuffer
+        } else {
+            StorageClass::Uniform
+        };
+        (class, representation)
+    }
+
+    fn opaque_representation(&mut self, uniform: &Variable) -> Representation {
+        let innermost = self.shader.types.innermost(uniform.ty);
+        if innermost.is_numeric() || innermost.is_struct() {
+            let message = "in Vulkan, a uniform that is not opaque must be in a block";
+            self.reject(uniform.span, message);
+        }
+        uniform.layout.format().map_or(Representation::Plain, Representation::Formatted)
+    }
+
+    /// Whether `variable` is a storage buffer in the form that SPIR-V had before 1.3.
+    fn is_buffer_block(&self, variable: &Variable) -> bool {
+        variable.storage == Storage::Buffer
+            && !self.has_storage_buffer_class
+            && !variable.layout.has(LayoutKey::DescriptorHeap)
+    }
+
+    /// Decorates `ty`, the type of `block`, whose variable is `owner`.
+    pub(super) fn decorate_block(&mut self, ty: Id, block: StructId, owner: &Variable) {
         let shader = self.shader;
         let kind =
             if self.is_buffer_block(owner) { Decoration::BufferBlock } else { Decoration::Block };
-        self.module.decorate(block, kind, &[]);
-        for (field, index) in shader[id].fields.iter().zip(0..) {
-            let part = (block, Some(index));
-            self.decorate_qualifiers(
-                part,
-                field.qualifiers | owner.qualifiers & Qualifiers::MEMORY,
-            );
-            self.decorate_port(part, &field.layout);
-            field.builtin.inspect(|&builtin| self.decorate_builtin(part, builtin));
+        self.module.decorate(ty, kind, &[]);
+        let inherited = owner.qualifiers & Qualifiers::MEMORY;
+        for (index, field) in shader[block].fields.iter().enumerate() {
+            let member = Decorated::Member(ty, index as u32);
+            self.decorate_qualifiers(member, field.qualifiers | inherited);
+            self.decorate_io_layout(member, &field.layout);
+            if let Some(builtin) = field.builtin {
+                self.decorate_builtin_member(member, builtin);
+            }
         }
-        if self.members_have_locations(owner) {
-            let placed = self.layouts.place(shader, owner);
-            if placed.len() != shader[id].fields.len() {
-                self.refuse(
-                    owner.span,
-                    "in Vulkan, the members of an array of blocks cannot have a `location`",
-                );
-            }
-            for (placed, index) in placed.iter().zip(0..) {
-                self.module.decorate_part(
-                    (block, Some(index)),
-                    Decoration::Location,
-                    &[placed.location],
-                );
-            }
+        if members_have_locations(shader, owner) {
+            self.decorate_member_locations(ty, block, owner);
+        }
+    }
+
+    fn decorate_member_locations(&mut self, ty: Id, block: StructId, owner: &Variable) {
+        let placements = self.layouts.place(self.shader, owner);
+        if placements.len() != self.shader[block].fields.len() {
+            let message = "in Vulkan, the members of an array of blocks cannot have a `location`";
+            self.reject(owner.span, message);
+        }
+        for (index, placement) in placements.iter().enumerate() {
+            let member = Decorated::Member(ty, index as u32);
+            self.module.decorate_target(member, Decoration::Location, &[placement.location]);
         }
     }
 }

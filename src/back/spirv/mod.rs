@@ -4,9 +4,10 @@
 //! decorations and names. Behind it, only what `main` reaches is written, and a local that is never
 //! written again is a plain value.
 //!
-//! What OpenGL has and Vulkan lacks is the work of earlier passes, and what is left of it is an
-//! error. The first error is kept and writing goes on with the id 0, so that no step needs a
-//! `Result`.
+//! Earlier passes lower what OpenGL has and Vulkan lacks. Whatever is left of that is an error. The
+//! first error is kept and writing goes on with a null id, so that no step needs a `Result`.
+
+// Sections are those of the SPIR-V specification, unless a comment names GLSL.
 
 mod access;
 mod aggregate;
@@ -16,6 +17,7 @@ mod capability;
 mod constant;
 mod construct;
 mod debug;
+mod debug_types;
 mod entry_point;
 mod expression;
 mod feedback;
@@ -24,30 +26,35 @@ mod function;
 mod heap;
 mod image;
 mod interface;
+mod lvalue;
+mod math;
 mod module;
 mod narrow;
 mod operator;
 mod options;
-mod place;
+mod precise;
 mod print;
 mod statement;
-mod survey;
+mod subgroup;
 mod synchronization;
 mod texture;
 mod types;
 mod variable;
+mod version;
 
 pub(crate) use options::Workarounds;
 pub use options::{DebugInfo, Environment, Options};
 
-use spirv::{Decoration, Op as Opcode};
+use spirv::{Capability, Decoration, Op as Opcode};
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use super::addressed::AddressedVariables;
+use crate::diagnostic::{Diagnostic, Report, Span};
 use crate::interface::{Layouts, Naming};
 use crate::tree::{Shader, Type, find_main};
-use module::{Id, Module, Version};
+use module::{Id, Module, NO_ID};
+use version::{Version, Versions};
 
-/// Writes shaders as SPIR-V modules. It keeps its buffers from one to the next.
+/// Writes programs as SPIR-V modules. It keeps its buffers from one to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Writer {
     options: Options,
@@ -62,60 +69,68 @@ impl Writer {
         Self { options, workarounds, ..Self::default() }
     }
 
-    /// The words of a module whose entry point is the `main` of `shader`.
+    /// The words of one module for each stage of a program, in order. All have the same version.
     ///
     /// # Errors
-    /// If Vulkan, or the chosen environment, cannot express some construct.
-    pub fn write(&mut self, shader: &Shader, naming: &Naming) -> Result<Vec<u32>> {
-        let version = self.options.version(self.workarounds);
-        self.module.reset(version);
+    /// The first construct that Vulkan, or the chosen environment, cannot express.
+    pub fn write(&mut self, program: &[Shader], naming: &Naming) -> Result<Vec<Vec<u32>>, Report> {
+        let versions = Versions::choose(program, self.options.environment, self.workarounds);
+        let mut modules = Vec::with_capacity(program.len());
+        for shader in program {
+            self.emit(shader, naming, versions).map_err(|error| shader.report(error))?;
+            modules.push(self.module.assemble(versions.needed_by(shader)));
+        }
+        Ok(modules)
+    }
+
+    fn emit(
+        &mut self,
+        shader: &Shader,
+        naming: &Naming,
+        versions: Versions,
+    ) -> Result<(), Diagnostic> {
+        self.module.reset(versions.program());
         self.tables.reset(shader);
         let mut emitter = Emitter {
             shader,
             naming,
             options: self.options,
             workarounds: self.workarounds,
-            has_buffer_class: version >= Version::V1_3,
+            has_storage_buffer_class: versions.has_storage_buffer_class(),
             layouts: Layouts::new(&shader.types),
             module: &mut self.module,
             tables: &mut self.tables,
             flow: statement::Flow::default(),
-            marks: operator::Marks::default(),
+            result_decorations: operator::ResultDecorations::default(),
             debugger: None,
             is_specializing: false,
             span: Span::NONE,
             error: None,
         };
         emitter.unit();
-        emitter.error.map_or_else(|| Ok(self.module.assemble()), Err)
+        emitter.error.map_or(Ok(()), Err)
     }
 }
 
-/// Gives the modules of one program, which were written with the same options, the highest of their
-/// versions.
-pub(crate) fn agree_on_version<'a>(modules: impl Iterator<Item = &'a mut Vec<u32>>) {
-    let versions = Vec::from_iter(modules.map(|words| &mut words[1]));
-    let highest = versions.iter().map(|version| **version).max().unwrap_or_default();
-    versions.into_iter().for_each(|version| *version = highest);
-}
-
-/// What has been written for the parts of one shader.
+/// What is known of the parts of one shader, and what has been written for them.
 #[derive(Debug, Default)]
 struct Tables {
     types: types::Table,
     functions: function::Table,
-    survey: survey::Survey,
     forward: forward::Table,
+    addressed: AddressedVariables,
+    precise: precise::PreciseNodes,
     /// By variable.
-    bindings: Vec<variable::Binding>,
-    /// The variables of the built-ins so far.
+    definitions: Vec<variable::Definition>,
+    /// The built-in variables that have been written.
     builtins: Vec<(spirv::BuiltIn, Id)>,
-    /// The variable and the type of the output `gl_PerVertex`.
-    vertex_block: Option<(Id, Id)>,
-    /// The variable that holds each constant which is indexed at run time.
+    per_vertex: Option<builtin_variable::PerVertexBlock>,
+    /// For each constant that is indexed at run time, the variable that holds it.
     lookup_tables: hashbrown::HashMap<Id, Id>,
-    /// The operands of the instructions that are under way, innermost last.
+    /// The operands of the unfinished instructions, innermost last. One stack for all of them saves
+    /// an allocation each.
     stack: Vec<Id>,
+    /// A buffer for the name that is being spelled.
     name: String,
 }
 
@@ -123,11 +138,12 @@ impl Tables {
     fn reset(&mut self, shader: &Shader) {
         self.types.reset();
         self.functions.reset(shader);
-        self.survey.take(shader);
         self.forward.reset(shader);
-        refill(&mut self.bindings, shader.variable_ids().len(), variable::Binding::Unset);
+        self.addressed.survey(shader);
+        self.precise.survey(shader);
+        refill(&mut self.definitions, shader.variable_ids().len(), variable::Definition::Missing);
         self.builtins.clear();
-        self.vertex_block = None;
+        self.per_vertex = None;
         self.lookup_tables.clear();
         self.stack.clear();
     }
@@ -151,18 +167,17 @@ struct Emitter<'a> {
     naming: &'a Naming,
     options: Options,
     workarounds: Workarounds,
-    /// Whether storage buffers have their own class, as from SPIR-V 1.3 on. Raising the version
-    /// later leaves this.
-    has_buffer_class: bool,
+    /// See [`Versions::has_storage_buffer_class`].
+    has_storage_buffer_class: bool,
     layouts: Layouts<'a>,
     module: &'a mut Module,
     tables: &'a mut Tables,
     flow: statement::Flow,
-    marks: operator::Marks,
+    result_decorations: operator::ResultDecorations,
     debugger: Option<Box<debug::Debugger>>,
     /// Whether instructions become operations on specialisation constants.
     is_specializing: bool,
-    /// The statement or declaration under way.
+    /// The current statement or declaration, for an error that has no span of its own.
     span: Span,
     error: Option<Diagnostic>,
 }
@@ -171,7 +186,7 @@ impl Emitter<'_> {
     fn unit(&mut self) {
         let shader = self.shader;
         let Some((main, _)) = find_main(shader) else {
-            self.refuse(Span::NONE, "a SPIR-V module needs a function `main`");
+            self.reject(Span::NONE, "a SPIR-V module needs a function `main`");
             return;
         };
         self.check_type_nesting();
@@ -183,73 +198,75 @@ impl Emitter<'_> {
             self.global(variable, declaration);
             self.check_limits();
         }
-        let main = self.functions(main);
+        let main = self.reachable_functions(main);
         self.decorate_captures();
         self.entry_point(main);
-        self.narrow_capabilities();
+        self.require_narrow_capabilities();
         self.check_limits();
     }
 
-    /// Keeps the first error, and gives an id to go on with.
+    /// Keeps `error` if it is the first, and returns an id to go on with.
     #[cold]
     fn fail(&mut self, error: Diagnostic) -> Id {
-        self.error.get_or_insert(error.or_at(self.span));
-        0
+        if self.error.is_none() {
+            self.error = Some(error.or_at(self.span));
+        }
+        NO_ID
     }
 
     #[cold]
-    fn refuse(&mut self, span: Span, message: impl Into<String>) -> Id {
+    fn reject(&mut self, span: Span, message: &str) -> Id {
         self.fail(Diagnostic::error(span, message))
     }
 
-    #[inline]
+    #[cold]
+    fn reject_with_note(&mut self, span: Span, message: &str, note: &str) -> Id {
+        self.fail(Diagnostic::error(span, message).with_note(note))
+    }
+
+    /// Rejects a type, a variable or a function that Vulkan lacks.
+    #[cold]
+    fn reject_missing(&mut self, span: Span, name: &str) -> Id {
+        self.reject(span, &format!("Vulkan has no `{name}`"))
+    }
+
     fn check_limits(&mut self) {
         if let Some(limit) = self.module.exceeded_limit() {
-            self.refuse(Span::NONE, format!("this is too large for SPIR-V, {limit}"));
+            self.reject(Span::NONE, &format!("this is too large for SPIR-V, where {limit}"));
         } else if let Err(error) = self.shader.limits.check_output(self.module.growing_bytes()) {
             self.fail(error);
         }
     }
 
-    /// Whatever can write more than its source is long asks this as it goes.
-    #[inline]
+    /// Any step whose output can be far larger than its source checks this as it goes.
     fn has_failed(&mut self) -> bool {
         self.check_limits();
         self.error.is_some()
     }
 
-    /// Raises the module to SPIR-V 1.3, unless the user has chosen less. Nothing that is written
-    /// for 1.0 has gone there.
-    fn require_vulkan_1_1(&mut self, span: Span, what: &str) {
-        if self.options.environment == Some(Environment::Vulkan1_0) {
-            let error = Diagnostic::error(span, format!("Vulkan 1.0 has no {what}"));
-            self.fail(error.with_note("give `--target-env vulkan1.1` or later"));
+    /// Rejects `feature` if the user has chosen Vulkan 1.0. [`Versions::choose`] must foresee each
+    /// call of this.
+    fn require_vulkan_1_1(&mut self, span: Span, feature: &str) {
+        if self.module.version() < Version::V1_3 {
+            let message = format!("Vulkan 1.0 has no {feature}");
+            self.reject_with_note(span, &message, "give `--target-env vulkan1.1` or later");
         }
-        self.module.version = self.module.version.max(Version::V1_3);
     }
 
-    /// An instruction whose result is a value of `ty`.
-    #[inline]
+    /// Writes an instruction whose result is a value of `ty`.
     fn emit(&mut self, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {
         let ty = self.ty(ty);
         if self.is_specializing {
-            return self.module.specialized(opcode, ty, operands);
+            self.module.spec_constant_op(opcode, ty, operands)
+        } else {
+            self.module.value(opcode, ty, operands)
         }
-        self.module.value(opcode, ty, operands)
     }
 
-    /// Lends `work` the operands on the stack from `start` on, and takes them off.
+    /// Where the operands that are pushed next start on the stack.
     #[inline]
-    fn with_stack<T>(&mut self, start: usize, work: impl FnOnce(&mut Module, &[Id]) -> T) -> T {
-        let result = work(self.module, &self.tables.stack[start..]);
-        self.tables.stack.truncate(start);
-        result
-    }
-
-    /// An instruction whose operands are on the stack from `start` on.
-    #[inline]
-    fn emit_stack(&mut self, opcode: Opcode, ty: Id, start: usize) -> Id {
-        self.with_stack(start, |module, operands| module.value(opcode, ty, operands))
+    fn stack_top(&self) -> usize {
+        self.tables.stack.len()
     }
 
     #[inline]
@@ -257,8 +274,21 @@ impl Emitter<'_> {
         self.tables.stack.push(operand);
     }
 
+    /// Drops the operands from `start` on.
+    #[inline]
+    fn pop_from(&mut self, start: usize) {
+        self.tables.stack.truncate(start);
+    }
+
+    /// Writes an instruction with the operands from `start` on, and drops them.
+    fn emit_stack(&mut self, opcode: Opcode, ty: Id, start: usize) -> Id {
+        let id = self.module.value(opcode, ty, &self.tables.stack[start..]);
+        self.pop_from(start);
+        id
+    }
+
     fn decorate_nonuniform(&mut self, id: Id) {
-        self.module.require(spirv::Capability::ShaderNonUniform);
+        self.module.require(Capability::ShaderNonUniform);
         self.module.decorate(id, Decoration::NonUniform, &[]);
     }
 }

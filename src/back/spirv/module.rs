@@ -1,4 +1,4 @@
-//! The words of a module, in the sections of SPIR-V 2.4. Nothing here knows the tree.
+//! The words of a module, in the sections of its logical layout (2.4). Nothing here knows the tree.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -7,24 +7,19 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 use spirv::{AddressingModel, Capability, Decoration, MemoryModel, Op as Opcode, StorageClass};
 
 use super::capability;
+use super::version::Version;
 
-/// A result id. 0 is none.
+/// A result id.
 pub(super) type Id = u32;
 
-/// The universal limits (2.17) that a shader within the front end's own can pass.
-const MOST_WORDS: usize = 0xFFFF;
-const HIGHEST_BOUND: Id = 0x3F_FFFF;
+/// Stands for something that is not written yet, has no result, or has failed.
+pub(super) const NO_ID: Id = 0;
 
-/// A version of SPIR-V, as the header has it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Version {
-    #[default]
-    V1_0 = 0x1_0000,
-    V1_3 = 0x1_0300,
-    V1_4 = 0x1_0400,
-    V1_5 = 0x1_0500,
-    V1_6 = 0x1_0600,
-}
+// The universal limits (2.17) that a shader can exceed within the front end's own limits.
+const MAX_INSTRUCTION_WORDS: usize = 65_535;
+const MAX_ID_BOUND: Id = 4_194_303;
+const MAX_GLOBAL_VARIABLES: usize = 65_535;
+const MAX_LOCAL_VARIABLES: usize = 524_287;
 
 /// A set of extended instructions.
 #[derive(Clone, Copy, Debug)]
@@ -34,48 +29,81 @@ pub(super) enum Import {
     DebugInfo,
 }
 
-const IMPORTS: [&str; 3] =
-    ["GLSL.std.450", "NonSemantic.DebugPrintf", "NonSemantic.Shader.DebugInfo.100"];
+impl Import {
+    const ALL: [Self; 3] = [Self::Glsl, Self::DebugPrintf, Self::DebugInfo];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Glsl => "GLSL.std.450",
+            Self::DebugPrintf => "NonSemantic.DebugPrintf",
+            Self::DebugInfo => "NonSemantic.Shader.DebugInfo.100",
+        }
+    }
+}
+
+/// What a decoration is on.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Decorated {
+    Whole(Id),
+    /// A struct type, and the index of one of its members.
+    Member(Id, u32),
+}
 
 /// A run of instructions.
 #[derive(Debug, Default)]
 pub(super) struct Section {
     words: Vec<u32>,
-    /// The words of the longest instruction.
+    /// The word count of the longest instruction.
     longest: usize,
 }
 
 impl Section {
     /// The most bytes of text that fit an instruction with up to six other operands.
-    pub const LONGEST_TEXT: usize = (MOST_WORDS - 8) * 4;
+    pub const MAX_TEXT_BYTES: usize = (MAX_INSTRUCTION_WORDS - 8) * 4;
 
-    #[inline(always)]
-    fn begin(&mut self, opcode: Opcode, operands: usize) {
-        self.longest = self.longest.max(operands + 1);
-        self.words.reserve(operands + 1);
-        self.words.push(((operands + 1) as u32) << 16 | opcode as u32);
+    pub fn push(&mut self, opcode: Opcode, operands: &[u32]) {
+        self.push_inline(opcode, &[], operands);
     }
 
-    #[inline]
-    pub fn push<const N: usize>(&mut self, opcode: Opcode, operands: [u32; N]) {
-        self.push_list(opcode, operands, &[]);
+    /// Adds an instruction whose operands are `head` followed by `tail`.
+    pub fn push_joined(&mut self, opcode: Opcode, head: &[u32], tail: &[u32]) {
+        self.push_inline(opcode, head, tail);
     }
 
-    #[inline(always)]
-    pub fn push_list<const N: usize>(&mut self, opcode: Opcode, head: [u32; N], tail: &[u32]) {
-        self.begin(opcode, N + tail.len());
-        self.words.extend(head);
-        // Most tails are too short to be worth a call of `memcpy`.
-        tail.iter().for_each(|&word| self.words.push(word));
-    }
-
+    /// Adds an instruction that has a literal string between its other operands.
     pub fn push_text(&mut self, opcode: Opcode, head: &[u32], text: &str, tail: &[u32]) {
-        self.begin(opcode, head.len() + text.len() / 4 + 1 + tail.len());
-        head.iter().for_each(|&word| self.words.push(word));
-        let (whole, rest) = text.as_bytes().as_chunks();
-        self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-        self.words.push(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
-        tail.iter().for_each(|&word| self.words.push(word));
+        let (whole_words, last_bytes) = text.as_bytes().as_chunks();
+        self.begin(opcode, head.len() + whole_words.len() + 1 + tail.len());
+        self.push_words(head);
+        self.words.extend(whole_words.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        // The last word always has room for the terminating zero.
+        let last_word = last_bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
+        self.words.push(last_word);
+        self.push_words(tail);
+    }
+
+    /// [`push_joined`](Self::push_joined) for the hottest callers, whose `head` has a fixed length.
+    #[inline(always)]
+    fn push_inline(&mut self, opcode: Opcode, head: &[u32], tail: &[u32]) {
+        self.begin(opcode, head.len() + tail.len());
+        self.words.extend_from_slice(head);
+        self.push_words(tail);
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, opcode: Opcode, operand_count: usize) {
+        let word_count = operand_count + 1;
+        self.longest = self.longest.max(word_count);
+        self.words.reserve(word_count);
+        self.words.push((word_count as u32) << 16 | opcode as u32);
+    }
+
+    /// Most lists of operands are too short to be worth a call of `memcpy`.
+    #[inline(always)]
+    fn push_words(&mut self, words: &[u32]) {
+        for &word in words {
+            self.words.push(word);
+        }
     }
 
     #[inline]
@@ -83,13 +111,14 @@ impl Section {
         self.words.len()
     }
 
-    /// Moves `other` here, but for the words in `gaps`, which ascend.
+    /// Moves the words of `other` here, except those in `gaps`, which must ascend.
     pub fn append_without(&mut self, other: &mut Self, gaps: impl Iterator<Item = Range<usize>>) {
-        let rest = gaps.fold(0, |start, gap| {
+        let mut start = 0;
+        for gap in gaps {
             self.words.extend_from_slice(&other.words[start..gap.start]);
-            gap.end
-        });
-        self.words.extend_from_slice(&other.words[rest..]);
+            start = gap.end;
+        }
+        self.words.extend_from_slice(&other.words[start..]);
         other.words.clear();
     }
 
@@ -99,98 +128,111 @@ impl Section {
     }
 }
 
-/// A module under way.
+/// A module that is being written.
 #[derive(Debug, Default)]
 pub(super) struct Module {
-    pub version: Version,
+    version: Version,
+    /// The next free id.
     bound: Id,
-    global_variables: usize,
-    /// Those of the open function.
-    pub local_variables: usize,
+    global_variable_count: usize,
+    /// The number of variables in the current function.
+    pub local_variable_count: usize,
     capabilities: Vec<Capability>,
-    imports: [Id; IMPORTS.len()],
+    /// By [`Import`].
+    imports: [Id; Import::ALL.len()],
     /// The variables that the entry point lists.
     pub interface: Vec<Id>,
+
+    /// Capabilities, extensions, imports and the memory model.
     preamble: Section,
     /// The entry point and its execution modes.
     pub entry_point: Section,
     /// Strings and source text.
     pub sources: Section,
-    pub names: Section,
+    names: Section,
     pub decorations: Section,
     /// Types, constants and variables outside functions.
     pub globals: Section,
-    /// The finished functions, and the open one up to its last variable.
+    /// The finished functions, and the current one up to its last variable.
     pub functions: Section,
-    /// The rest of the open function.
+    /// The rest of the current function.
     pub body: Section,
-    /// Where each instruction starts in `globals` that is to be there only once.
-    unique: HashTable<u32>,
+
+    /// The offset in `globals` of each type and constant that must be there only once.
+    interned: HashTable<u32>,
     hasher: DefaultHashBuilder,
-    /// By id, as far as there are any: whether it is a constant that nothing specialises.
+    /// By id: whether it is a constant that cannot be specialised. Ids past the end are not.
     is_constant: Vec<bool>,
 }
 
 impl Module {
     pub fn reset(&mut self, version: Version) {
-        (self.version, self.bound, self.imports) = (version, 1, [0; IMPORTS.len()]);
-        (self.global_variables, self.local_variables) = (0, 0);
+        self.version = version;
+        self.bound = 1;
+        self.global_variable_count = 0;
+        self.local_variable_count = 0;
         self.capabilities.clear();
         self.capabilities.push(Capability::Shader);
+        self.imports.fill(NO_ID);
         self.interface.clear();
-        self.unique.clear();
+        self.interned.clear();
         self.is_constant.clear();
-        self.sections().into_iter().for_each(Section::clear);
+        for section in self.sections() {
+            section.clear();
+        }
     }
 
     fn sections(&mut self) -> [&mut Section; 8] {
-        let Self {
-            preamble,
-            entry_point,
-            sources,
-            names,
-            decorations,
-            globals,
-            functions,
-            body,
-            ..
-        } = self;
-        [preamble, entry_point, sources, names, decorations, globals, functions, body]
+        [
+            &mut self.preamble,
+            &mut self.entry_point,
+            &mut self.sources,
+            &mut self.names,
+            &mut self.decorations,
+            &mut self.globals,
+            &mut self.functions,
+            &mut self.body,
+        ]
     }
 
     #[inline]
-    pub fn id(&mut self) -> Id {
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    #[inline]
+    pub fn new_id(&mut self) -> Id {
         self.bound += 1;
         self.bound - 1
     }
 
+    /// What [`new_id`](Self::new_id) will return next.
     pub fn next_id(&self) -> Id {
         self.bound
     }
 
+    /// A sentence that states a limit of SPIR-V which the module exceeds.
     #[inline]
     pub fn exceeded_limit(&self) -> Option<&'static str> {
-        if self.bound > HIGHEST_BOUND {
-            return Some("where a module has at most 4,194,303 ids");
-        } else if self.global_variables > 65_535 || self.local_variables > 524_287 {
-            return Some(
-                "where a module has at most 65,535 global variables, and a function 524,287 locals",
-            );
-        }
         let sections = [&self.entry_point, &self.sources, &self.names, &self.globals, &self.body];
-        sections
-            .iter()
-            .any(|it| it.longest > MOST_WORDS)
-            .then_some("where an instruction has at most 65,535 words")
+        if self.bound > MAX_ID_BOUND {
+            Some("a module has at most 4,194,303 ids")
+        } else if self.global_variable_count > MAX_GLOBAL_VARIABLES
+            || self.local_variable_count > MAX_LOCAL_VARIABLES
+        {
+            Some("a module has at most 65,535 global variables, and a function 524,287 locals")
+        } else if sections.iter().any(|section| section.longest > MAX_INSTRUCTION_WORDS) {
+            Some("an instruction has at most 65,535 words")
+        } else {
+            None
+        }
     }
 
     /// The size of the sections that can be far larger than the source.
     #[inline]
     pub fn growing_bytes(&self) -> usize {
-        4 * [&self.names, &self.globals, &self.functions, &self.body]
-            .iter()
-            .map(|it| it.words.len())
-            .sum::<usize>()
+        let words = self.names.len() + self.globals.len() + self.functions.len() + self.body.len();
+        words * size_of::<u32>()
     }
 
     pub fn has(&self, capability: Capability) -> bool {
@@ -203,89 +245,95 @@ impl Module {
         }
     }
 
-    #[inline]
     pub fn import(&mut self, import: Import) -> Id {
-        if self.imports[import as usize] == 0 {
-            self.imports[import as usize] = self.id();
+        if self.imports[import as usize] == NO_ID {
+            self.imports[import as usize] = self.new_id();
         }
         self.imports[import as usize]
     }
 
-    /// An instruction of the open function that has a result.
+    /// Adds an instruction that has a result to the current function.
     pub fn value(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.body.push_list(opcode, [ty, id], operands);
+        let id = self.new_id();
+        self.body.push_inline(opcode, &[ty, id], operands);
         id
     }
 
-    /// An extended instruction of the open function.
+    /// Adds an extended instruction to the current function.
     pub fn extended(&mut self, import: Import, instruction: u32, ty: Id, operands: &[u32]) -> Id {
-        let head = [ty, self.id(), self.import(import), instruction];
-        self.body.push_list(Opcode::ExtInst, head, operands);
-        head[1]
+        let id = self.new_id();
+        let set = self.import(import);
+        self.body.push_inline(Opcode::ExtInst, &[ty, id, set, instruction], operands);
+        id
     }
 
-    /// An instruction outside functions that has a result of the type `ty`.
+    /// Adds an instruction that has a result outside functions.
     pub fn global(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.globals.push_list(opcode, [ty, id], operands);
+        let id = self.new_id();
+        self.globals.push_inline(opcode, &[ty, id], operands);
         id
     }
 
-    /// What `opcode` makes of specialisation constants.
+    /// Adds the specialisation constant that `opcode` computes from `operands`.
     #[cold]
-    pub fn specialized(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.globals.push_list(Opcode::SpecConstantOp, [ty, id, opcode as u32], operands);
+    pub fn spec_constant_op(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
+        let id = self.new_id();
+        self.globals.push_joined(Opcode::SpecConstantOp, &[ty, id, opcode as u32], operands);
         id
     }
 
-    /// A variable of the open function.
-    #[inline]
-    pub fn local(&mut self, pointer: Id, id: Id) {
-        self.local_variables += 1;
-        self.functions.push(Opcode::Variable, [pointer, id, StorageClass::Function as u32]);
+    /// Declares `id` as a variable of the current function.
+    pub fn local_variable(&mut self, pointer_type: Id, id: Id) {
+        self.local_variable_count += 1;
+        self.functions.push(Opcode::Variable, &[pointer_type, id, StorageClass::Function as u32]);
     }
 
-    /// A variable outside functions.
-    pub fn variable(&mut self, pointer: Id, class: StorageClass, initializer: Option<Id>) -> Id {
-        let id = self.id();
-        self.global_variables += 1;
-        self.globals.push_list(
-            Opcode::Variable,
-            [pointer, id, class as u32],
-            initializer.as_slice(),
-        );
-        if matches!(class, StorageClass::Input | StorageClass::Output)
-            || self.version >= Version::V1_4
-        {
-            self.interface.push(id);
+    pub fn global_variable(
+        &mut self,
+        pointer_type: Id,
+        class: StorageClass,
+        initializer: Option<Id>,
+    ) -> Id {
+        let id = self.new_id();
+        self.global_variable_count += 1;
+        let head = [pointer_type, id, class as u32];
+        self.globals.push_joined(Opcode::Variable, &head, initializer.as_slice());
+        self.add_to_interface(id, class);
+        id
+    }
+
+    /// Before SPIR-V 1.4, an entry point lists only its inputs and outputs.
+    pub fn add_to_interface(&mut self, variable: Id, class: StorageClass) {
+        let is_input_or_output = matches!(class, StorageClass::Input | StorageClass::Output);
+        if is_input_or_output || self.version >= Version::V1_4 {
+            self.interface.push(variable);
         }
-        id
     }
 
-    /// A type that is like no other, and so can be decorated.
+    /// Adds a type that is distinct from all others, and so can be decorated.
     pub fn new_type(&mut self, opcode: Opcode, operands: &[u32]) -> Id {
-        let id = self.id();
-        self.globals.push_list(opcode, [id], operands);
+        let id = self.new_id();
+        self.globals.push_inline(opcode, &[id], operands);
         id
     }
 
     /// The one type with these operands.
     pub fn shared_type(&mut self, opcode: Opcode, operands: &[u32]) -> Id {
-        self.intern(opcode, None, operands)
+        self.intern(opcode, NO_ID, operands)
     }
 
     #[inline]
-    pub fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
+    pub fn pointer_type(&mut self, class: StorageClass, pointee: Id) -> Id {
         self.shared_type(Opcode::TypePointer, &[class as u32, pointee])
     }
 
     /// The one constant with this type and these operands.
     pub fn constant(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
-        let id = self.intern(opcode, Some(ty), operands);
+        /// Growing by several entries saves a resize for most constants.
+        const SPARE_ENTRIES: usize = 64;
+        let id = self.intern(opcode, ty, operands);
         if self.is_constant.len() <= id as usize {
-            self.is_constant.resize(id as usize + 64, false);
+            self.is_constant.resize(id as usize + SPARE_ENTRIES, false);
         }
         self.is_constant[id as usize] = true;
         id
@@ -297,33 +345,34 @@ impl Module {
     }
 
     #[inline(always)]
-    fn intern(&mut self, opcode: Opcode, ty: Option<Id>, operands: &[u32]) -> Id {
-        let hash = hash(&self.hasher, opcode as u32, ty, operands);
+    fn intern(&mut self, opcode: Opcode, ty: Id, operands: &[u32]) -> Id {
+        let key = InternKey { opcode: opcode as u32, ty, operands };
+        let hash = key.hash(&self.hasher);
         let words = &self.globals.words;
-        let is_it = |&start: &u32| {
-            let (other, other_ty, _, others) = parts(words, start);
-            (other, other_ty) == (opcode as u32, ty) && others.iter().eq(operands)
-        };
-        if let Some(&start) = self.unique.find(hash, is_it) {
-            return parts(words, start).2;
+        match self.interned.find(hash, |&offset| InternKey::read(words, offset).0.matches(key)) {
+            Some(&offset) => InternKey::read(words, offset).1,
+            None => self.add_interned(opcode, ty, operands, hash),
         }
-        let start = words.len() as u32;
-        let id = match ty {
-            Some(ty) => self.global(opcode, ty, operands),
-            None => self.new_type(opcode, operands),
+    }
+
+    fn add_interned(&mut self, opcode: Opcode, ty: Id, operands: &[u32], hash: u64) -> Id {
+        let offset = self.globals.len() as u32;
+        let id = if is_constant_opcode(opcode as u32) {
+            self.global(opcode, ty, operands)
+        } else {
+            self.new_type(opcode, operands)
         };
-        // An overlong instruction does not know its own length, and the module is lost anyway.
-        if self.globals.longest <= MOST_WORDS {
-            self.unique.insert_unique(hash, start, |&start| {
-                let (opcode, ty, _, operands) = parts(&self.globals.words, start);
-                self::hash(&self.hasher, opcode, ty, operands)
-            });
+        // An overlong instruction cannot be read back, and the module is rejected anyway.
+        if self.globals.longest <= MAX_INSTRUCTION_WORDS {
+            let words = &self.globals.words;
+            let rehash = |&offset: &u32| InternKey::read(words, offset).0.hash(&self.hasher);
+            self.interned.insert_unique(hash, offset, rehash);
         }
         id
     }
 
     pub fn string(&mut self, text: &str) -> Id {
-        let id = self.id();
+        let id = self.new_id();
         self.sources.push_text(Opcode::String, &[id], text, &[]);
         id
     }
@@ -332,79 +381,109 @@ impl Module {
         self.names.push_text(Opcode::Name, &[id], name, &[]);
     }
 
-    #[inline]
-    pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
-        self.decorate_part((id, None), decoration, operands);
+    pub fn name_member(&mut self, struct_type: Id, index: u32, name: &str) {
+        self.names.push_text(Opcode::MemberName, &[struct_type, index], name, &[]);
     }
 
-    /// Decorates an id, or a member of it.
-    pub fn decorate_part(&mut self, (id, member): Part, decoration: Decoration, operands: &[u32]) {
-        match member {
-            Some(member) => self.decorations.push_list(
-                Opcode::MemberDecorate,
-                [id, member, decoration as u32],
-                operands,
-            ),
-            None => self.decorations.push_list(Opcode::Decorate, [id, decoration as u32], operands),
+    pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
+        self.decorations.push_inline(Opcode::Decorate, &[id, decoration as u32], operands);
+    }
+
+    pub fn decorate_target(&mut self, target: Decorated, decoration: Decoration, operands: &[u32]) {
+        match target {
+            Decorated::Whole(id) => self.decorate(id, decoration, operands),
+            Decorated::Member(id, index) => {
+                let head = [id, index, decoration as u32];
+                self.decorations.push_inline(Opcode::MemberDecorate, &head, operands);
+            }
         }
     }
 
-    /// The whole module.
-    pub fn assemble(&mut self) -> Vec<u32> {
-        self.write_preamble();
-        // No generator is registered, and the schema is reserved.
-        let header = [spirv::MAGIC_NUMBER, self.version as u32, 0, self.bound, 0];
+    /// The whole module. It declares the extensions that are not part of the version `core`.
+    pub fn assemble(&mut self, core: Version) -> Vec<u32> {
+        const UNREGISTERED_GENERATOR: u32 = 0;
+        const SCHEMA: u32 = 0;
+        self.write_preamble(core);
+        let version = self.version as u32;
+        let header = [spirv::MAGIC_NUMBER, version, UNREGISTERED_GENERATOR, self.bound, SCHEMA];
         let sections = self.sections();
-        let mut words = Vec::with_capacity(
-            header.len() + sections.iter().map(|it| it.words.len()).sum::<usize>(),
-        );
-        words.extend(header);
-        sections.iter().for_each(|section| words.extend_from_slice(&section.words));
+        let length: usize = sections.iter().map(|section| section.len()).sum();
+        let mut words = Vec::with_capacity(header.len() + length);
+        words.extend_from_slice(&header);
+        for section in &sections {
+            words.extend_from_slice(&section.words);
+        }
         words
     }
 
-    fn write_preamble(&mut self) {
-        self.capabilities
-            .iter()
-            .for_each(|&capability| self.preamble.push(Opcode::Capability, [capability as u32]));
-        let is_non_semantic =
-            self.imports[Import::DebugPrintf as usize..].iter().any(|&id| id != 0);
-        for extension in capability::extensions(&self.capabilities, is_non_semantic, self.version) {
+    fn write_preamble(&mut self, core: Version) {
+        for &capability in &self.capabilities {
+            self.preamble.push(Opcode::Capability, &[capability as u32]);
+        }
+        let is_imported = |import: Import| self.imports[import as usize] != NO_ID;
+        let is_non_semantic = is_imported(Import::DebugPrintf) || is_imported(Import::DebugInfo);
+        for extension in capability::extensions(&self.capabilities, is_non_semantic, core) {
             self.preamble.push_text(Opcode::Extension, &[], extension, &[]);
         }
-        for (id, name) in self.imports.into_iter().zip(IMPORTS).filter(|&(id, _)| id != 0) {
-            self.preamble.push_text(Opcode::ExtInstImport, &[id], name, &[]);
+        for import in Import::ALL {
+            let id = self.imports[import as usize];
+            if id != NO_ID {
+                self.preamble.push_text(Opcode::ExtInstImport, &[id], import.name(), &[]);
+            }
         }
-        let addressing = match self.has(Capability::PhysicalStorageBufferAddresses) {
-            true => AddressingModel::PhysicalStorageBuffer64,
-            false => AddressingModel::Logical,
+        let addressing = if self.has(Capability::PhysicalStorageBufferAddresses) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
         };
-        self.preamble.push(Opcode::MemoryModel, [addressing as u32, MemoryModel::GLSL450 as u32]);
+        self.preamble.push(Opcode::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
     }
 }
 
-/// What a decoration is on: an id, and perhaps the position of a member.
-pub(super) type Part = (Id, Option<u32>);
+/// The instruction of a type or a constant, without its result id.
+#[derive(Clone, Copy)]
+struct InternKey<'a> {
+    opcode: u32,
+    /// The type of a constant. For a type, [`NO_ID`].
+    ty: Id,
+    operands: &'a [u32],
+}
 
-/// The opcode, the result type, the result and the operands of the type or constant at `start`.
-#[inline(always)]
-fn parts(words: &[u32], start: u32) -> (u32, Option<Id>, Id, &[u32]) {
-    let opcode = words[start as usize] & 0xFFFF;
-    let length = words[start as usize] >> 16;
-    let words = &words[start as usize..][..length as usize];
-    let is_constant = (Opcode::ConstantTrue as u32..=Opcode::ConstantNull as u32).contains(&opcode);
-    if is_constant {
-        (opcode, Some(words[1]), words[2], &words[3..])
-    } else {
-        (opcode, None, words[1], &words[2..])
+impl<'a> InternKey<'a> {
+    /// The instruction at `offset` in `words`, and its result id.
+    #[inline(always)]
+    fn read(words: &'a [u32], offset: u32) -> (Self, Id) {
+        let words = &words[offset as usize..];
+        let opcode = words[0] & 0xFFFF;
+        let word_count = (words[0] >> 16) as usize;
+        let words = &words[..word_count];
+        if is_constant_opcode(opcode) {
+            (Self { opcode, ty: words[1], operands: &words[3..] }, words[2])
+        } else {
+            (Self { opcode, ty: NO_ID, operands: &words[2..] }, words[1])
+        }
+    }
+
+    /// The operands are too few to be worth the `memcmp` that `==` would call.
+    #[inline(always)]
+    fn matches(self, other: Self) -> bool {
+        self.opcode == other.opcode
+            && self.ty == other.ty
+            && self.operands.iter().eq(other.operands)
+    }
+
+    /// Numbers hash faster than a slice, and most keys have only one or two operands.
+    #[inline(always)]
+    fn hash(self, hasher: &DefaultHashBuilder) -> u64 {
+        match *self.operands {
+            [first] => hasher.hash_one((self.opcode, self.ty, first)),
+            [first, second] => hasher.hash_one((self.opcode, self.ty, first, second)),
+            _ => hasher.hash_one((self.opcode, self.ty, self.operands)),
+        }
     }
 }
 
-#[inline(always)]
-fn hash(hasher: &DefaultHashBuilder, opcode: u32, ty: Option<Id>, operands: &[u32]) -> u64 {
-    match *operands {
-        [first] => hasher.hash_one((opcode, ty.unwrap_or(0), first)),
-        [first, second] => hasher.hash_one((opcode, ty.unwrap_or(0), first, second)),
-        _ => hasher.hash_one((opcode, ty.unwrap_or(0), operands)),
-    }
+#[inline]
+fn is_constant_opcode(opcode: u32) -> bool {
+    (Opcode::ConstantTrue as u32..=Opcode::ConstantNull as u32).contains(&opcode)
 }

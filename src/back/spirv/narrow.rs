@@ -1,16 +1,16 @@
 //! The capabilities for types of 8 and 16 bits.
 //!
-//! A device may be able to store them without computing with them, so a shader that only loads,
-//! converts and stores must not ask for more.
+//! A device may be able to store them without computing with them. So a shader that only loads,
+//! converts and stores them must not ask for more.
 
 use spirv::Capability::{self, *};
 
 use super::Emitter;
-use crate::target::narrow::{HeldScalars, Scalars, contains};
-use crate::tree::{LayoutKey, Scalar, Storage, StructKind};
+use crate::target::narrow::{HeldScalars, ScalarSet};
+use crate::tree::{LayoutKey, Scalar, Storage, StructKind, Variable};
 
-/// Each narrow type, with what it takes to compute with it.
-const NARROW: [(Scalar, Capability); 5] = [
+/// Each narrow type, with the capability to compute with it.
+const NARROW_TYPES: &[(Scalar, Capability)] = &[
     (Scalar::Int8, Int8),
     (Scalar::Uint8, Int8),
     (Scalar::Int16, Int16),
@@ -18,60 +18,85 @@ const NARROW: [(Scalar, Capability); 5] = [
     (Scalar::Float16, Float16),
 ];
 
+/// The capabilities to keep narrow types in one kind of memory.
+#[derive(Clone, Copy)]
+struct StorageCapabilities {
+    bits_8: Capability,
+    bits_16: Capability,
+}
+
+const STORAGE_BUFFER: StorageCapabilities =
+    StorageCapabilities { bits_8: StorageBuffer8BitAccess, bits_16: StorageBuffer16BitAccess };
+/// The extension for 8 bits knows a `BufferBlock` only as a uniform buffer.
+const BUFFER_BLOCK: StorageCapabilities =
+    StorageCapabilities { bits_8: UniformAndStorageBuffer8BitAccess, ..STORAGE_BUFFER };
+const UNIFORM_BUFFER: StorageCapabilities = StorageCapabilities {
+    bits_8: UniformAndStorageBuffer8BitAccess,
+    bits_16: UniformAndStorageBuffer16BitAccess,
+};
+const PUSH_CONSTANT: StorageCapabilities =
+    StorageCapabilities { bits_8: StoragePushConstant8, bits_16: StoragePushConstant16 };
+const INPUT_OR_OUTPUT: StorageCapabilities =
+    StorageCapabilities { bits_8: Int8, bits_16: StorageInputOutput16 };
+
 impl Emitter<'_> {
-    pub(super) fn narrow_capabilities(&mut self) {
-        if !NARROW.iter().any(|&(scalar, _)| self.tables.types.has(scalar)) {
+    pub(super) fn require_narrow_capabilities(&mut self) {
+        if !NARROW_TYPES.iter().any(|&(scalar, _)| self.tables.types.has(scalar)) {
             return;
         }
-        let shader = self.shader;
-        let held = HeldScalars::new(shader);
-        let mut stored = 0;
-        for id in shader
-            .types
-            .struct_ids()
-            .filter(|&id| matches!(shader[id].kind, StructKind::Referent(..)))
-        {
-            for field in &shader[id].fields {
-                stored |= self.store_narrow(
-                    held.of(field.ty),
-                    StorageBuffer8BitAccess,
-                    StorageBuffer16BitAccess,
-                );
-            }
-        }
-        for entry in shader
-            .globals()
-            .map(|(variable, _)| &shader[variable])
-            .filter(|it| it.storage.is_interface())
-        {
-            let (bytes, halves) = match entry.storage {
-                _ if entry.layout.has(LayoutKey::PushConstant) => {
-                    (StoragePushConstant8, StoragePushConstant16)
-                }
-                Storage::Uniform => {
-                    (UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess)
-                }
-                Storage::Buffer if !self.has_buffer_class => {
-                    (UniformAndStorageBuffer8BitAccess, StorageBuffer16BitAccess)
-                }
-                Storage::Buffer => (StorageBuffer8BitAccess, StorageBuffer16BitAccess),
-                _ => (Int8, StorageInputOutput16),
-            };
-            stored |= self.store_narrow(held.of(entry.ty), bytes, halves);
-        }
-        let computed = held.computed() | !stored;
-        for (scalar, capability) in NARROW {
-            if self.tables.types.has(scalar) && contains(computed, scalar) {
+        let held = HeldScalars::new(self.shader);
+        let stored = self.require_storage_capabilities(&held);
+        let computed = held.computed();
+        for &(scalar, capability) in NARROW_TYPES {
+            let is_only_stored = stored.contains(scalar) && !computed.contains(scalar);
+            if self.tables.types.has(scalar) && !is_only_stored {
                 self.module.require(capability);
             }
         }
     }
 
-    /// Declares what it takes to keep `scalars` somewhere, and gives them back.
-    fn store_narrow(&mut self, scalars: Scalars, bytes: Capability, halves: Capability) -> Scalars {
-        for (scalar, _) in NARROW.into_iter().filter(|&(scalar, _)| contains(scalars, scalar)) {
-            self.module.require(if scalar.bits() == 8 { bytes } else { halves });
+    /// Returns the scalar types that are in the interface, or behind a buffer reference.
+    fn require_storage_capabilities(&mut self, held: &HeldScalars) -> ScalarSet {
+        let shader = self.shader;
+        let mut stored = ScalarSet::default();
+        for id in shader.types.struct_ids() {
+            if matches!(shader[id].kind, StructKind::Referent(..)) {
+                for field in &shader[id].fields {
+                    let scalars = held.of(field.ty);
+                    self.require_storage(scalars, STORAGE_BUFFER);
+                    stored |= scalars;
+                }
+            }
         }
-        scalars
+        for (variable, _) in shader.globals() {
+            if let Some(capabilities) = self.storage_capabilities(&shader[variable]) {
+                let scalars = held.of(shader[variable].ty);
+                self.require_storage(scalars, capabilities);
+                stored |= scalars;
+            }
+        }
+        stored
+    }
+
+    fn storage_capabilities(&self, variable: &Variable) -> Option<StorageCapabilities> {
+        Some(match variable.storage {
+            Storage::Uniform if variable.layout.has(LayoutKey::PushConstant) => PUSH_CONSTANT,
+            Storage::Uniform => UNIFORM_BUFFER,
+            Storage::Buffer if self.has_storage_buffer_class => STORAGE_BUFFER,
+            Storage::Buffer => BUFFER_BLOCK,
+            Storage::In | Storage::Out | Storage::InOut => INPUT_OR_OUTPUT,
+            Storage::Local | Storage::Parameter(_) | Storage::Global | Storage::Shared => {
+                return None;
+            }
+        })
+    }
+
+    fn require_storage(&mut self, scalars: ScalarSet, capabilities: StorageCapabilities) {
+        let StorageCapabilities { bits_8, bits_16 } = capabilities;
+        for &(scalar, _) in NARROW_TYPES {
+            if scalars.contains(scalar) {
+                self.module.require(if scalar.bits() == 8 { bits_8 } else { bits_16 });
+            }
+        }
     }
 }

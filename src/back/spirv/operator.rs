@@ -8,68 +8,80 @@ use super::{Emitter, Typed};
 use crate::dialect::Api;
 use crate::tree::{BinaryOp, NodeId, Op, Precision, PrecisionRule, Type};
 
-/// How the instructions of the operation under way are decorated.
+/// How the instructions of the current operation are decorated.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Marks {
-    is_relaxed: bool,
-    is_precise: bool,
+pub(super) struct ResultDecorations {
+    relaxed_precision: bool,
+    no_contraction: bool,
 }
 
-/// The one of `[floating-point, signed, unsigned, bool]` that suits `ty`. The last that is given
-/// stands for the rest.
+/// The alternative that suits the components of `ty`.
 #[inline]
-pub(super) fn pick<T: Copy>(choices: &[T], ty: Type) -> T {
-    let position = match ty.scalar() {
-        Some(scalar) if scalar.is_float() => 0,
-        Some(scalar) if scalar.is_signed() => 1,
-        Some(scalar) if scalar.is_unsigned() => 2,
-        _ => 3,
-    };
-    choices[position.min(choices.len() - 1)]
+pub(super) fn by_scalar<T>(ty: Type, float: T, signed: T, unsigned: T) -> T {
+    match ty.scalar() {
+        Some(scalar) if scalar.is_float() => float,
+        Some(scalar) if scalar.is_signed() => signed,
+        _ => unsigned,
+    }
 }
 
-/// The instruction that does `op` to each component of `ty`.
-pub(super) fn opcode(op: BinaryOp, ty: Type) -> Opcode {
+/// The instruction that applies `op` to each component of `ty`.
+pub(super) fn binary_opcode(op: BinaryOp, ty: Type) -> Opcode {
     use Opcode::*;
-    let choices: &[Opcode] = match op {
-        BinaryOp::Add => &[FAdd, IAdd],
-        BinaryOp::Subtract => &[FSub, ISub],
-        BinaryOp::Multiply => &[FMul, IMul],
-        BinaryOp::Divide => &[FDiv, SDiv, UDiv],
-        BinaryOp::Remainder => &[FMod, SRem, UMod],
-        BinaryOp::ShiftLeft => &[ShiftLeftLogical],
-        BinaryOp::ShiftRight => &[ShiftRightArithmetic, ShiftRightArithmetic, ShiftRightLogical],
-        BinaryOp::Less => &[FOrdLessThan, SLessThan, ULessThan],
-        BinaryOp::Greater => &[FOrdGreaterThan, SGreaterThan, UGreaterThan],
-        BinaryOp::LessEqual => &[FOrdLessThanEqual, SLessThanEqual, ULessThanEqual],
-        BinaryOp::GreaterEqual => &[FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual],
-        BinaryOp::Equal => &[FOrdEqual, IEqual, IEqual, LogicalEqual],
-        BinaryOp::NotEqual => &[FUnordNotEqual, INotEqual, INotEqual, LogicalNotEqual],
-        BinaryOp::BitAnd => &[BitwiseAnd],
-        BinaryOp::BitXor => &[BitwiseXor],
-        BinaryOp::BitOr => &[BitwiseOr],
-        BinaryOp::And => &[LogicalAnd],
-        BinaryOp::Xor => &[LogicalNotEqual],
-        BinaryOp::Or => &[LogicalOr],
-    };
-    pick(choices, ty)
+    let choose = |float, signed, unsigned| by_scalar(ty, float, signed, unsigned);
+    match op {
+        BinaryOp::Add => choose(FAdd, IAdd, IAdd),
+        BinaryOp::Subtract => choose(FSub, ISub, ISub),
+        BinaryOp::Multiply => choose(FMul, IMul, IMul),
+        BinaryOp::Divide => choose(FDiv, SDiv, UDiv),
+        BinaryOp::Remainder => choose(FMod, SRem, UMod),
+        BinaryOp::ShiftLeft => ShiftLeftLogical,
+        BinaryOp::ShiftRight if is_unsigned(ty) => ShiftRightLogical,
+        BinaryOp::ShiftRight => ShiftRightArithmetic,
+        BinaryOp::Less => choose(FOrdLessThan, SLessThan, ULessThan),
+        BinaryOp::Greater => choose(FOrdGreaterThan, SGreaterThan, UGreaterThan),
+        BinaryOp::LessEqual => choose(FOrdLessThanEqual, SLessThanEqual, ULessThanEqual),
+        BinaryOp::GreaterEqual => {
+            choose(FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual)
+        }
+        BinaryOp::Equal if ty.is_bool() => LogicalEqual,
+        BinaryOp::Equal => choose(FOrdEqual, IEqual, IEqual),
+        BinaryOp::NotEqual if ty.is_bool() => LogicalNotEqual,
+        BinaryOp::NotEqual => choose(FUnordNotEqual, INotEqual, INotEqual),
+        BinaryOp::BitAnd => BitwiseAnd,
+        BinaryOp::BitXor => BitwiseXor,
+        BinaryOp::BitOr => BitwiseOr,
+        BinaryOp::And => LogicalAnd,
+        BinaryOp::Xor => LogicalNotEqual,
+        BinaryOp::Or => LogicalOr,
+    }
+}
+
+pub(super) fn is_unsigned(ty: Type) -> bool {
+    ty.scalar().is_some_and(|scalar| scalar.is_unsigned())
+}
+
+/// Whether a driver might fuse or reorder the instruction, unless it has `NoContraction`.
+fn can_contract(opcode: Opcode) -> bool {
+    let arithmetic = Opcode::FNegate as u32..=Opcode::Dot as u32;
+    arithmetic.contains(&(opcode as u32)) || opcode == Opcode::ExtInst
 }
 
 impl Emitter<'_> {
-    /// Makes what is [computed](Self::compute) next a part of `node`, whose operands have been
-    /// evaluated.
-    #[inline]
-    pub(super) fn mark_as(&mut self, node: NodeId) {
-        // Only in ESSL has every variable a precision, so only there does an operation's follow
-        // from its operands'.
-        let is_relaxed = is_relaxed(self.shader.precision(node))
+    /// Says that what is [computed](Self::compute) next belongs to `node`, and gets its
+    /// decorations. The operands of `node` must have been evaluated.
+    pub(super) fn begin_operation(&mut self, node: NodeId) {
+        // Only in ESSL does every variable have a precision, so only there does that of an
+        // operation follow from its operands.
+        let relaxed_precision = is_relaxed(self.shader.precision(node))
             && self.shader.dialect.version.is_es()
             && self.has_relaxed_operands(node);
-        self.marks = Marks { is_relaxed, is_precise: self.tables.survey.is_precise(node) };
+        let no_contraction = self.tables.precise.contains(node);
+        self.result_decorations = ResultDecorations { relaxed_precision, no_contraction };
     }
 
-    /// A relaxed instruction may cut its operands short, which the precision of a result alone does
-    /// not allow.
+    /// A relaxed instruction may truncate its operands. A low precision of the result alone does
+    /// not allow that.
     fn has_relaxed_operands(&self, node: NodeId) -> bool {
         match (self.shader.op(node), self.shader.children(node)) {
             (Op::Builtin(overload), _) => matches!(overload.precision(), PrecisionRule::Leading(_)),
@@ -78,104 +90,137 @@ impl Emitter<'_> {
         }
     }
 
-    #[inline]
+    /// Like [`emit`](Self::emit), with the decorations of the current operation.
     pub(super) fn compute(&mut self, opcode: Opcode, ty: Type, operands: &[Id]) -> Id {
         let id = self.emit(opcode, ty, operands);
-        self.apply_marks(id, opcode, ty);
+        self.decorate_result(id, opcode, ty);
         id
     }
 
     #[inline]
-    pub(super) fn apply_marks(&mut self, id: Id, opcode: Opcode, ty: Type) {
-        if self.marks.is_relaxed && ty.takes_precision() && !self.is_specializing {
+    pub(super) fn decorate_result(&mut self, id: Id, opcode: Opcode, ty: Type) {
+        let ResultDecorations { relaxed_precision, no_contraction } = self.result_decorations;
+        if relaxed_precision && ty.takes_precision() && !self.is_specializing {
             self.module.decorate(id, Decoration::RelaxedPrecision, &[]);
         }
-        let arithmetic = Opcode::FNegate as u32..=Opcode::Dot as u32;
-        if self.marks.is_precise
-            && ty.is_float()
-            && (arithmetic.contains(&(opcode as u32)) || opcode == Opcode::ExtInst)
-        {
+        if no_contraction && ty.is_float() && can_contract(opcode) {
             self.module.decorate(id, Decoration::NoContraction, &[]);
         }
     }
 
     /// `left op right`, which is of type `ty`. Both have been evaluated, so nothing short-circuits.
-    pub(super) fn operate(&mut self, op: BinaryOp, ty: Type, left: Typed, right: Typed) -> Id {
+    pub(super) fn apply_operator(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        left: Typed,
+        right: Typed,
+    ) -> Id {
         if op.is_equality() {
-            return self.compare(op, left, right.id);
+            return self.compare(op, left.ty, left.id, right.id);
         }
         if op == BinaryOp::Multiply && ty.is_float() {
-            let (left, right) = if left.ty.is_scalar() { (right, left) } else { (left, right) };
-            let opcode = match (left.ty.is_matrix(), right.ty.is_matrix()) {
-                (true, true) => Opcode::MatrixTimesMatrix,
-                (true, false) if right.ty.is_scalar() => Opcode::MatrixTimesScalar,
-                (true, false) => Opcode::MatrixTimesVector,
-                (false, true) => Opcode::VectorTimesMatrix,
-                (false, false) if left.ty != right.ty => Opcode::VectorTimesScalar,
-                (false, false) => Opcode::FMul,
+            // SPIR-V has the scalar on the right.
+            return if left.ty.is_scalar() {
+                self.multiply_floats(ty, right, left)
+            } else {
+                self.multiply_floats(ty, left, right)
             };
-            return self.compute(opcode, ty, &[left.id, right.id]);
         }
-        let opcode = match opcode(op, left.ty) {
-            // With a negative operand `%` is undefined, but Vulkan's shaders have only ever met
-            // this instruction.
+        let opcode = match binary_opcode(op, left.ty) {
+            // `%` is undefined for a negative operand, but shaders for Vulkan have only ever been
+            // compiled to `OpSMod`, and may rely on it.
             Opcode::SRem if self.shader.dialect.api == Api::Vulkan => Opcode::SMod,
             opcode => opcode,
         };
-        self.componentwise(opcode, ty, [left, right])
+        self.componentwise(opcode, ty, left, Some(right))
     }
 
-    /// Does `opcode` to each component. A scalar operand stands for all, and a matrix goes column
-    /// by column.
-    pub(super) fn componentwise<const N: usize>(
+    fn multiply_floats(&mut self, ty: Type, left: Typed, right: Typed) -> Id {
+        let opcode = match (left.ty.is_matrix(), right.ty.is_matrix()) {
+            (true, true) => Opcode::MatrixTimesMatrix,
+            (true, false) if right.ty.is_scalar() => Opcode::MatrixTimesScalar,
+            (true, false) => Opcode::MatrixTimesVector,
+            (false, true) => Opcode::VectorTimesMatrix,
+            (false, false) if left.ty != right.ty => Opcode::VectorTimesScalar,
+            (false, false) => Opcode::FMul,
+        };
+        self.compute(opcode, ty, &[left.id, right.id])
+    }
+
+    /// Applies `opcode` to each component of one or two operands. A scalar operand stands for all
+    /// components, and a matrix goes column by column.
+    pub(super) fn componentwise(
         &mut self,
         opcode: Opcode,
         ty: Type,
-        operands: [Typed; N],
+        mut first: Typed,
+        mut second: Option<Typed>,
     ) -> Id {
-        let widened = operands.map(|operand| self.widen(operand, ty.rows()));
-        if !ty.is_matrix() {
-            return self.compute(opcode, ty, &widened);
+        first.id = self.splat(first, ty.rows());
+        if let Some(second) = &mut second {
+            second.id = self.splat(*second, ty.rows());
         }
-        let start = self.tables.stack.len();
+        if !ty.is_matrix() {
+            return self.compute_one_or_two(opcode, ty, first.id, second.map(|second| second.id));
+        }
+        let start = self.stack_top();
         for column in 0..ty.columns() {
-            let parts: [Id; N] =
-                std::array::from_fn(|position| match operands[position].ty.is_matrix() {
-                    true => self.extract(widened[position], ty.column(), column),
-                    false => widened[position],
-                });
-            let column = self.compute(opcode, ty.column(), &parts);
-            self.push(column);
+            let first = self.column_or_whole(first, column);
+            let second = second.map(|second| self.column_or_whole(second, column));
+            let result = self.compute_one_or_two(opcode, ty.column(), first, second);
+            self.push(result);
         }
         self.composite(ty, start)
     }
 
-    /// A scalar as a vector of `size`. Anything else stays as it is.
-    #[inline]
-    pub(super) fn widen(&mut self, value: Typed, size: u32) -> Id {
+    fn compute_one_or_two(
+        &mut self,
+        opcode: Opcode,
+        ty: Type,
+        first: Id,
+        second: Option<Id>,
+    ) -> Id {
+        match second {
+            Some(second) => self.compute(opcode, ty, &[first, second]),
+            None => self.compute(opcode, ty, &[first]),
+        }
+    }
+
+    fn column_or_whole(&mut self, value: Typed, column: u32) -> Id {
+        if value.ty.is_matrix() {
+            self.extract(value.id, value.ty.column(), column)
+        } else {
+            value.id
+        }
+    }
+
+    /// Makes a vector of `size` from a scalar. Any other value stays as it is.
+    pub(super) fn splat(&mut self, value: Typed, size: u32) -> Id {
         if size == 1 || !value.ty.is_scalar() {
             return value.id;
         }
-        let start = self.tables.stack.len();
-        (0..size).for_each(|_| self.push(value.id));
+        let start = self.stack_top();
+        for _ in 0..size {
+            self.push(value.id);
+        }
         self.composite(value.ty.resized(size), start)
     }
 
-    /// The value of `ty` whose parts are on the stack from `start` on.
+    /// Makes a value of `ty` from the parts on the stack from `start` on, and drops them.
     pub(super) fn composite(&mut self, ty: Type, start: usize) -> Id {
-        let id = self.ty(ty);
+        let type_id = self.ty(ty);
         let parts = &self.tables.stack[start..];
-        let is_split = !ty.is_vector() || parts.len() == ty.rows() as usize;
-        if is_split && parts.iter().all(|&part| self.module.is_constant(part)) {
-            self.with_stack(start, |module, parts| {
-                module.constant(Opcode::ConstantComposite, id, parts)
-            })
+        // A constant vector cannot be made of smaller vectors.
+        let has_vector_parts = ty.is_vector() && parts.len() != ty.rows() as usize;
+        let id = if !has_vector_parts && parts.iter().all(|&part| self.module.is_constant(part)) {
+            self.module.constant(Opcode::ConstantComposite, type_id, parts)
         } else if self.is_specializing {
-            self.with_stack(start, |module, parts| {
-                module.global(Opcode::SpecConstantComposite, id, parts)
-            })
+            self.module.global(Opcode::SpecConstantComposite, type_id, parts)
         } else {
-            self.emit_stack(Opcode::CompositeConstruct, id, start)
-        }
+            self.module.value(Opcode::CompositeConstruct, type_id, parts)
+        };
+        self.pop_from(start);
+        id
     }
 }

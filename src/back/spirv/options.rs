@@ -1,6 +1,6 @@
 //! What a user can ask of the SPIR-V writer.
 
-use super::module::Version;
+use super::version::Version;
 
 /// The Vulkan that a module is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,18 +33,30 @@ impl Environment {
 
     /// What `--target-env` calls it, here and in `spirv-val`.
     pub const fn name(self) -> &'static str {
-        ["vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4"]
-            [self as usize]
+        match self {
+            Self::Vulkan1_0 => "vulkan1.0",
+            Self::Vulkan1_1 => "vulkan1.1",
+            Self::Vulkan1_1Spirv1_4 => "vulkan1.1spv1.4",
+            Self::Vulkan1_2 => "vulkan1.2",
+            Self::Vulkan1_3 => "vulkan1.3",
+            Self::Vulkan1_4 => "vulkan1.4",
+        }
     }
 
-    const fn version(self) -> Version {
-        [Version::V1_0, Version::V1_3, Version::V1_4, Version::V1_5, Version::V1_6, Version::V1_6]
-            [self as usize]
+    pub(super) const fn version(self) -> Version {
+        match self {
+            Self::Vulkan1_0 => Version::V1_0,
+            Self::Vulkan1_1 => Version::V1_3,
+            Self::Vulkan1_1Spirv1_4 => Version::V1_4,
+            Self::Vulkan1_2 => Version::V1_5,
+            Self::Vulkan1_3 | Self::Vulkan1_4 => Version::V1_6,
+        }
     }
 }
 
-/// How much a module tells a debugger. Each level includes those before it.
+/// How much debug information a module has. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum DebugInfo {
     /// The names of variables, members and functions, which reflection tools read.
     #[default]
@@ -59,26 +71,19 @@ pub enum DebugInfo {
 /// How to write SPIR-V.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Options {
-    /// By default, the lowest that can express the shader.
+    /// By default, the lowest that can express every stage of the program.
     pub environment: Option<Environment>,
-    /// What debuggers are told.
+    /// How much debug information is written.
     pub debug_info: DebugInfo,
 }
 
-/// What some drivers need. In a pipeline, the pass of the same name turns each on.
+/// What some drivers need. The user turns each on by its name, like a pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Workarounds {
-    /// `stay-on-spirv-1.3`: no later version, whatever the environment takes.
+    /// `stay-on-spirv-1.3`: no later version, whatever the environment allows.
     pub stay_on_1_3: bool,
     /// `branch-for-select`: `?:` is always written as branches.
     pub branch_for_select: bool,
     /// `guard-switch`: each `switch` is written inside an `if (true)`.
     pub guard_switch: bool,
-}
-
-impl Options {
-    pub(super) fn version(&self, workarounds: Workarounds) -> Version {
-        let version = self.environment.map_or(Version::V1_0, Environment::version);
-        if workarounds.stay_on_1_3 { version.min(Version::V1_3) } else { version }
-    }
 }

@@ -6,24 +6,21 @@ use crate::diagnostic::Span;
 use crate::tree::{Name, NodeId, Type};
 
 impl Emitter<'_> {
-    pub(super) fn print(&mut self, node: NodeId) -> Id {
-        let start = self.tables.stack.len();
-        for &argument in self.shader.children(node) {
-            let value = self.value(argument);
-            self.push(value);
-        }
+    pub(super) fn debug_printf(&mut self, node: NodeId) -> Id {
+        let start = self.push_values(self.shader.children(node));
         let void = self.ty(Type::VOID);
         let instruction = spirv::NonsemanticDebugprintfOp::DebugPrintf as u32;
-        self.with_stack(start, |module, arguments| {
-            module.extended(Import::DebugPrintf, instruction, void, arguments)
-        })
+        let arguments = &self.tables.stack[start..];
+        let id = self.module.extended(Import::DebugPrintf, instruction, void, arguments);
+        self.pop_from(start);
+        id
     }
 
-    /// A string literal, with C's escapes obeyed.
+    /// A string literal, with C's escape sequences replaced.
     pub(super) fn format_string(&mut self, literal: Name) -> Id {
         match unescape(&self.shader[literal]) {
             Some(text) => self.module.string(&text),
-            None => self.refuse(
+            None => self.reject(
                 Span::NONE,
                 "a string in SPIR-V can have only the escapes of ASCII characters, and no zero",
             ),
@@ -35,19 +32,41 @@ fn unescape(literal: &str) -> Option<String> {
     let mut text = String::new();
     let mut rest = literal;
     while let Some((before, escape)) = rest.split_once('\\') {
-        let (digits, radix, most) =
-            escape.strip_prefix('x').map_or((escape, 8, 3), |digits| (digits, 16, 2));
-        let count = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        let character;
-        (character, rest) = match u8::from_str_radix(&digits[..count], radix) {
-            Ok(code) => (char::from(code), &digits[count..]),
-            Err(_) => {
-                let position = "abtnvfr\"'?\\".find(escape.chars().next()?)?;
-                (char::from(b"\x07\x08\t\n\x0B\x0C\r\"'?\\"[position]), &escape[1..])
-            }
-        };
-        text.extend([before, character.is_ascii().then_some(character)?.encode_utf8(&mut [0; 4])]);
+        let (byte, after) = numeric_escape(escape).or_else(|| named_escape(escape))?;
+        if !byte.is_ascii() {
+            return None;
+        }
+        text.push_str(before);
+        text.push(char::from(byte));
+        rest = after;
     }
     text.push_str(rest);
-    (!text.contains('\0')).then_some(text)
+    if text.contains('\0') { None } else { Some(text) }
+}
+
+/// Reads `x41` or `101` from the start of `text`. Returns the byte and the rest.
+fn numeric_escape(text: &str) -> Option<(u8, &str)> {
+    let (digits, radix, max_digits) = match text.strip_prefix('x') {
+        Some(digits) => (digits, 16, 2),
+        None => (text, 8, 3),
+    };
+    let count = digits.chars().take(max_digits).take_while(|digit| digit.is_digit(radix)).count();
+    let (number, rest) = digits.split_at(count);
+    Some((u8::from_str_radix(number, radix).ok()?, rest))
+}
+
+/// Reads an escape such as `n` from the start of `text`. Returns the byte and the rest.
+fn named_escape(text: &str) -> Option<(u8, &str)> {
+    let byte = match text.bytes().next()? {
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b't' => b'\t',
+        b'n' => b'\n',
+        b'v' => 0x0B,
+        b'f' => 0x0C,
+        b'r' => b'\r',
+        itself @ (b'"' | b'\'' | b'?' | b'\\') => itself,
+        _ => return None,
+    };
+    Some((byte, &text[1..]))
 }

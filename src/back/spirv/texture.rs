@@ -6,148 +6,140 @@ use super::builtin::Call;
 use super::module::Id;
 use super::{Emitter, Typed};
 use crate::dialect::Stage;
-use crate::tree::{Dimension, Image, Lookup, Swizzle, Type};
+use crate::tree::{DepthReference, Dimension, LookupKind, Swizzle, TextureLookup, Type};
 
-/// The instruction of a lookup, and its sparse form.
-fn opcodes(lookup: Lookup, is_shadow: bool, is_explicit: bool) -> [Opcode; 2] {
+fn opcode(lookup: &TextureLookup<Id>) -> Opcode {
     use Opcode::*;
-    match (lookup.contains(Lookup::PROJ), is_shadow, is_explicit) {
-        _ if lookup.contains(Lookup::FETCH) => [ImageFetch, ImageSparseFetch],
-        (_, false, _) if lookup.contains(Lookup::GATHER) => [ImageGather, ImageSparseGather],
-        (_, true, _) if lookup.contains(Lookup::GATHER) => [ImageDrefGather, ImageSparseDrefGather],
-        (false, false, false) => [ImageSampleImplicitLod, ImageSparseSampleImplicitLod],
-        (false, false, true) => [ImageSampleExplicitLod, ImageSparseSampleExplicitLod],
-        (false, true, false) => [ImageSampleDrefImplicitLod, ImageSparseSampleDrefImplicitLod],
-        (false, true, true) => [ImageSampleDrefExplicitLod, ImageSparseSampleDrefExplicitLod],
-        (true, false, false) => [ImageSampleProjImplicitLod; 2],
-        (true, false, true) => [ImageSampleProjExplicitLod; 2],
-        (true, true, false) => [ImageSampleProjDrefImplicitLod; 2],
-        (true, true, true) => [ImageSampleProjDrefExplicitLod; 2],
-    }
-}
-
-/// The arguments of a lookup after its point, by their meaning.
-#[derive(Default)]
-struct Arguments {
-    reference: Option<Id>,
-    lod: Option<Id>,
-    sample: Option<Id>,
-    gradients: [Option<Id>; 2],
-    offset: Option<Id>,
-    offsets: Option<Id>,
-    lowest_lod: Option<Id>,
-    component: Option<Id>,
-    bias: Option<Id>,
-}
-
-impl Arguments {
-    fn sort(lookup: Lookup, image: Image, values: &[Typed]) -> Self {
-        let mut values = values.iter().map(|value| value.id);
-        let mut take = |is_there: bool| if is_there { values.next() } else { None };
-        let [is_fetch, is_gather] =
-            [Lookup::FETCH, Lookup::GATHER].map(|flag| lookup.contains(flag));
-        Self {
-            reference: take(
-                image.shadow && (is_gather || image.dimension == Dimension::Cube && image.arrayed),
-            ),
-            lod: take(lookup.contains(Lookup::LOD) || is_fetch && !image.multisampled),
-            sample: take(image.multisampled),
-            gradients: [(); 2].map(|()| take(lookup.contains(Lookup::GRAD))),
-            offset: take(lookup.contains(Lookup::OFFSET)),
-            offsets: take(lookup.contains(Lookup::OFFSETS)),
-            lowest_lod: take(lookup.contains(Lookup::CLAMP)),
-            component: take(is_gather),
-            bias: take(true),
+    let compares = lookup.reference.is_some();
+    let by_level = |implicit, explicit| if lookup.has_explicit_lod() { explicit } else { implicit };
+    match lookup.kind {
+        LookupKind::Fetch => ImageFetch,
+        LookupKind::Gather if compares => ImageDrefGather,
+        LookupKind::Gather => ImageGather,
+        LookupKind::Sample if lookup.is_projective && compares => {
+            by_level(ImageSampleProjDrefImplicitLod, ImageSampleProjDrefExplicitLod)
         }
+        LookupKind::Sample if lookup.is_projective => {
+            by_level(ImageSampleProjImplicitLod, ImageSampleProjExplicitLod)
+        }
+        LookupKind::Sample if compares => {
+            by_level(ImageSampleDrefImplicitLod, ImageSampleDrefExplicitLod)
+        }
+        LookupKind::Sample => by_level(ImageSampleImplicitLod, ImageSampleExplicitLod),
     }
+}
 
-    fn is_explicit(&self) -> bool {
-        self.lod.or(self.gradients[0]).is_some()
+/// No sparse lookup is projective.
+fn sparse_opcode(lookup: &TextureLookup<Id>) -> Opcode {
+    use Opcode::*;
+    let compares = lookup.reference.is_some();
+    let by_level = |implicit, explicit| if lookup.has_explicit_lod() { explicit } else { implicit };
+    match lookup.kind {
+        LookupKind::Fetch => ImageSparseFetch,
+        LookupKind::Gather if compares => ImageSparseDrefGather,
+        LookupKind::Gather => ImageSparseGather,
+        LookupKind::Sample if compares => {
+            by_level(ImageSparseSampleDrefImplicitLod, ImageSparseSampleDrefExplicitLod)
+        }
+        LookupKind::Sample => by_level(ImageSparseSampleImplicitLod, ImageSparseSampleExplicitLod),
     }
 }
 
 impl Emitter<'_> {
-    pub(super) fn texture_function(&mut self, call: &Call) -> Option<Id> {
-        let lookup = call.function.lookup()?;
-        let image = call.handle.ty.image()?;
-        let (&point, rest) = call.values().split_first()?;
-        let mut arguments = Arguments::sort(lookup, image, rest);
-        let is_filtered = !lookup.intersects(Lookup::FETCH | Lookup::GATHER);
-        if is_filtered && !arguments.is_explicit() && self.shader.stage() != Stage::Fragment {
-            // Without derivatives, the level starts from 0.
-            let stated = arguments.lowest_lod.take().or(arguments.bias.take());
-            arguments.lod = Some(stated.unwrap_or_else(|| self.number(Type::FLOAT, 0)));
+    /// Writes `call` if it is a texture lookup.
+    pub(super) fn texture_lookup(&mut self, call: &Call) -> Option<Id> {
+        let mut lookup = TextureLookup::new(call.overload, call.ids_by_position())?;
+        if lookup.is_legacy_shadow {
+            return None;
         }
-        let handle = if lookup.contains(Lookup::FETCH) {
-            self.bare_image(&call.handle)
-        } else {
-            call.handle.id
-        };
-        let coordinates =
-            if lookup.contains(Lookup::PROJ) { self.projective(point, image) } else { point.id };
-        let third = if image.shadow {
-            let position = if lookup.contains(Lookup::PROJ) { 2 } else { point.ty.rows() - 1 };
-            Some(
-                arguments
-                    .reference
-                    .unwrap_or_else(|| self.extract(point.id, Type::FLOAT, position)),
-            )
-        } else {
-            lookup
-                .contains(Lookup::GATHER)
-                .then(|| arguments.component.unwrap_or_else(|| self.int(0)))
-        };
+        let has_derivatives = self.shader.stage() == Stage::Fragment;
+        if lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives {
+            // The implicit level is then 0, so a minimum or a bias is the level itself.
+            let min_lod = lookup.min_lod.take();
+            let bias = lookup.bias.take();
+            lookup.lod = Some(min_lod.or(bias).unwrap_or_else(|| self.number(Type::FLOAT, 0)));
+        }
 
-        let start = self.tables.stack.len();
-        self.tables.stack.extend([handle, coordinates]);
-        self.tables.stack.extend(third);
-        self.push_image_operands(lookup, &arguments);
-        let [opcode, sparse] = opcodes(lookup, image.shadow, arguments.is_explicit());
-        Some(if lookup.contains(Lookup::SPARSE) {
-            self.sparse_texel(sparse, call, start)
+        let start = self.stack_top();
+        self.push_fixed_operands(&lookup, call);
+        self.push_image_operands(&lookup);
+        Some(if lookup.sparse_texel.is_some() {
+            self.read_sparse_texel(sparse_opcode(&lookup), call, start)
         } else {
-            self.texel(opcode, call.result, start)
+            self.read_texel(opcode(&lookup), call.result, start)
         })
     }
 
-    /// GLSL has the divisor last, and SPIR-V right after the coordinates.
-    fn projective(&mut self, point: Typed, image: Image) -> Id {
-        match (image.dimension, point.ty.rows()) {
-            (Dimension::D1, 4) => self.swizzle(point, Swizzle::new(&[0, 3])),
-            (Dimension::D2, 4) => self.swizzle(point, Swizzle::new(&[0, 1, 3])),
-            _ => point.id,
+    /// Pushes the image, the coordinates, and any depth reference or gathered component.
+    fn push_fixed_operands(&mut self, lookup: &TextureLookup<Id>, call: &Call) {
+        let image = match lookup.kind {
+            LookupKind::Fetch => self.image_without_sampler(&call.handle),
+            LookupKind::Sample | LookupKind::Gather => call.handle.id,
+        };
+        self.push(image);
+
+        let coordinates = if lookup.is_projective {
+            self.projective_coordinates(call.values()[0], lookup.image.dimension)
+        } else {
+            lookup.coordinates
+        };
+        self.push(coordinates);
+
+        let last = match lookup.reference {
+            Some(DepthReference::Argument(reference)) => reference,
+            Some(DepthReference::Component(index)) => {
+                self.extract(lookup.coordinates, Type::FLOAT, index)
+            }
+            None if lookup.kind == LookupKind::Gather => {
+                lookup.component.unwrap_or_else(|| self.int(0))
+            }
+            None => return,
+        };
+        self.push(last);
+    }
+
+    /// GLSL has the divisor last, and SPIR-V has it right after the position.
+    fn projective_coordinates(&mut self, coordinates: Typed, dimension: Dimension) -> Id {
+        match (dimension, coordinates.ty.rows()) {
+            (Dimension::D1, 4) => self.swizzle(coordinates, Swizzle::new(&[0, 3])),
+            (Dimension::D2, 4) => self.swizzle(coordinates, Swizzle::new(&[0, 1, 3])),
+            _ => coordinates.id,
         }
     }
 
-    fn push_image_operands(&mut self, lookup: Lookup, arguments: &Arguments) {
-        let is_computed = lookup.contains(Lookup::GATHER)
-            && arguments.offset.is_some_and(|it| !self.module.is_constant(it));
-        if is_computed || arguments.offsets.is_some() {
+    /// Pushes the mask of optional operands, and then those operands (3.14).
+    fn push_image_operands(&mut self, lookup: &TextureLookup<Id>) {
+        let has_computed_offset = lookup.kind == LookupKind::Gather
+            && lookup.offset.is_some_and(|offset| !self.module.is_constant(offset));
+        if has_computed_offset || lookup.offsets.is_some() {
             self.module.require(Capability::ImageGatherExtended);
         }
-        if arguments.lowest_lod.is_some() {
+        if lookup.min_lod.is_some() {
             self.module.require(Capability::MinLod);
         }
-        let operands = [
-            (ImageOperands::BIAS, arguments.bias),
-            (ImageOperands::LOD, arguments.lod),
-            (ImageOperands::GRAD, arguments.gradients[0]),
-            (ImageOperands::GRAD, arguments.gradients[1]),
-            (
-                if is_computed { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET },
-                arguments.offset,
-            ),
-            (ImageOperands::CONST_OFFSETS, arguments.offsets),
-            (ImageOperands::SAMPLE, arguments.sample),
-            (ImageOperands::MIN_LOD, arguments.lowest_lod),
+        let offset_flag =
+            if has_computed_offset { ImageOperands::OFFSET } else { ImageOperands::CONST_OFFSET };
+        let in_order_of_bits = [
+            (ImageOperands::BIAS, lookup.bias),
+            (ImageOperands::LOD, lookup.lod),
+            (ImageOperands::GRAD, lookup.gradients.map(|[x, _]| x)),
+            (ImageOperands::GRAD, lookup.gradients.map(|[_, y]| y)),
+            (offset_flag, lookup.offset),
+            (ImageOperands::CONST_OFFSETS, lookup.offsets),
+            (ImageOperands::SAMPLE, lookup.sample),
+            (ImageOperands::MIN_LOD, lookup.min_lod),
         ];
-        let mask = operands
-            .iter()
-            .filter(|(_, id)| id.is_some())
-            .fold(0, |mask, (flag, _)| mask | flag.bits());
-        if mask != 0 {
-            self.push(mask);
-            self.tables.stack.extend(operands.iter().filter_map(|&(_, id)| id));
+
+        let mask_position = self.stack_top();
+        self.push(ImageOperands::NONE.bits());
+        for &(flag, operand) in &in_order_of_bits {
+            if let Some(operand) = operand {
+                self.tables.stack[mask_position] |= flag.bits();
+                self.push(operand);
+            }
+        }
+        if self.tables.stack[mask_position] == ImageOperands::NONE.bits() {
+            self.pop_from(mask_position);
         }
     }
 }

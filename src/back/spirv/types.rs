@@ -1,179 +1,209 @@
-//! Types. One GLSL type may be several here, since SPIR-V makes layouts and image formats part of a
-//! type.
+//! Types. One GLSL type may become several, since SPIR-V makes memory layouts and image formats
+//! part of a type.
 
 use hashbrown::HashMap;
 use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
 
-use super::module::{Id, Part};
+use super::module::{Decorated, Id, NO_ID};
 use super::{Emitter, refill};
 use crate::diagnostic::Span;
 use crate::interface::{Member, Rules};
 use crate::tree::{
-    Layout, LayoutKey, Length, Qualifiers, Scalar, StructId, StructKind, Type, TypeKind, Variable,
+    Layout, LayoutKey, Length, Qualifiers, Scalar, Shader, StructId, StructKind, Type, TypeKind,
+    Variable,
 };
 
-/// How deep SPIR-V lets types nest (2.17).
-const DEEPEST: usize = 255;
-const MOST_MEMBERS: usize = 16_383;
+// Universal limits (2.17).
+const MAX_NESTING: usize = 255;
+const MAX_MEMBERS: usize = 16_383;
 
-/// What tells the SPIR-V types of one GLSL type apart.
+/// A numeric type has one to four rows, and one to four columns.
+const SHAPES_PER_SCALAR: usize = 16;
+
+/// What tells apart the SPIR-V types of one GLSL type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Form {
-    /// As values and private variables are.
+pub(super) enum Representation {
+    /// That of values, and of variables outside buffers.
     Plain,
-    /// In a buffer, where a `bool` is a `uint`.
-    Memory(Rules),
-    /// Storage images of this format.
-    Format(LayoutKey),
+    /// Laid out in a buffer, where a `bool` is a `uint`.
+    Buffer(Rules),
+    /// That of storage images with this format.
+    Formatted(LayoutKey),
 }
 
-/// The id of each type so far.
+impl Representation {
+    /// That of the block which a buffer reference points to.
+    pub fn of_referent(shader: &Shader, referent: StructId) -> Self {
+        Rules::of_referent(shader, referent).map_or(Self::Plain, Self::Buffer)
+    }
+
+    /// That of a member which has `layout`.
+    #[inline]
+    pub fn for_member(self, layout: &Layout) -> Self {
+        match self {
+            Self::Buffer(rules) => Self::Buffer(rules.for_member(layout)),
+            Self::Plain | Self::Formatted(_) => self,
+        }
+    }
+}
+
+/// The types that have been written.
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    /// By `numeric_index`.
+    /// By [`numeric_index`].
     numeric: Vec<Id>,
-    others: HashMap<(Type, Form), Id>,
-    /// The members of each struct in a buffer.
+    others: HashMap<(Type, Representation), Id>,
+    /// The members of each struct that a buffer reference may reach.
     members: HashMap<(StructId, Rules), Vec<Member>>,
-    /// The references that are declared, but not yet defined. They wait so that no chain of them is
-    /// recursed on.
-    references: Vec<(StructId, Id)>,
-    is_nested: bool,
+    /// The references that have only a forward declaration so far. They wait for the outermost
+    /// definition to end, so that a long chain of them causes no deep recursion.
+    pending_references: Vec<(StructId, Id)>,
+    /// How many definitions have begun and not ended.
+    open_definitions: usize,
 }
 
 impl Table {
     pub fn reset(&mut self) {
-        refill(&mut self.numeric, Scalar::ALL.len() * 16, 0);
+        refill(&mut self.numeric, Scalar::ALL.len() * SHAPES_PER_SCALAR, NO_ID);
         self.others.clear();
         self.members.clear();
     }
 
     pub fn has(&self, scalar: Scalar) -> bool {
-        self.numeric[numeric_index(Type::of(scalar), scalar)] != 0
+        self.numeric[numeric_index(Type::of(scalar), scalar)] != NO_ID
     }
 
-    /// Where the member at `index` lies in a struct that has been written for `rules`.
-    pub fn offset(&self, id: StructId, rules: Rules, index: u32) -> u32 {
+    /// The offset of the member at `index`, in a struct that has been written for `rules`.
+    pub fn member_offset(&self, id: StructId, rules: Rules, index: u32) -> u32 {
         self.members.get(&(id, rules)).map_or(0, |members| members[index as usize].offset)
     }
 }
 
 #[inline]
 fn numeric_index(ty: Type, scalar: Scalar) -> usize {
-    scalar as usize * 16 + ((ty.columns() - 1) * 4 + ty.rows() - 1) as usize
+    let shape = (ty.columns() - 1) * 4 + (ty.rows() - 1);
+    scalar as usize * SHAPES_PER_SCALAR + shape as usize
 }
 
 impl Emitter<'_> {
     /// The type of values of `ty`.
-    #[inline]
     pub(super) fn ty(&mut self, ty: Type) -> Id {
-        match ty.scalar() {
-            Some(scalar) => match self.tables.types.numeric[numeric_index(ty, scalar)] {
-                0 => self.numeric_type(ty, scalar),
-                id => id,
-            },
-            None => self.other_type(ty, Form::Plain),
+        let Some(scalar) = ty.scalar() else { return self.other_type(ty, Representation::Plain) };
+        match self.tables.types.numeric[numeric_index(ty, scalar)] {
+            NO_ID => self.define_numeric(ty, scalar),
+            id => id,
         }
     }
 
-    #[inline]
-    pub(super) fn type_in(&mut self, ty: Type, form: Form) -> Id {
-        match form {
-            Form::Memory(_) if ty.is_bool() => self.ty(ty.with_scalar(Scalar::Uint)),
-            _ if ty.is_numeric() || ty.is_reference() => self.ty(ty),
-            _ => self.other_type(ty, form),
+    pub(super) fn type_in(&mut self, ty: Type, representation: Representation) -> Id {
+        if ty.is_bool() && matches!(representation, Representation::Buffer(_)) {
+            self.ty(ty.with_scalar(Scalar::Uint))
+        } else if ty.is_numeric() || ty.is_reference() {
+            self.ty(ty)
+        } else {
+            self.other_type(ty, representation)
         }
     }
 
-    #[inline]
-    pub(super) fn pointer_type(&mut self, class: StorageClass, ty: Type, form: Form) -> Id {
-        let pointee = self.type_in(ty, form);
-        self.module.pointer(class, pointee)
+    pub(super) fn pointer_type(
+        &mut self,
+        class: StorageClass,
+        ty: Type,
+        representation: Representation,
+    ) -> Id {
+        let pointee = self.type_in(ty, representation);
+        self.module.pointer_type(class, pointee)
     }
 
-    fn numeric_type(&mut self, ty: Type, scalar: Scalar) -> Id {
-        let (opcode, operands): (_, &[u32]) = match scalar {
-            _ if ty.is_matrix() => (Opcode::TypeMatrix, &[self.ty(ty.column()), ty.columns()]),
-            _ if ty.is_vector() => (Opcode::TypeVector, &[self.ty(ty.resized(1)), ty.rows()]),
-            Scalar::Bool => (Opcode::TypeBool, &[]),
-            _ if scalar.is_float() => (Opcode::TypeFloat, &[scalar.bits()]),
-            _ => (Opcode::TypeInt, &[scalar.bits(), scalar.is_signed().into()]),
+    fn define_numeric(&mut self, ty: Type, scalar: Scalar) -> Id {
+        let id = if ty.is_matrix() {
+            let column = self.ty(ty.column());
+            self.module.new_type(Opcode::TypeMatrix, &[column, ty.columns()])
+        } else if ty.is_vector() {
+            let component = self.ty(ty.resized(1));
+            self.module.new_type(Opcode::TypeVector, &[component, ty.rows()])
+        } else if scalar == Scalar::Bool {
+            self.module.new_type(Opcode::TypeBool, &[])
+        } else if scalar.is_float() {
+            self.module.new_type(Opcode::TypeFloat, &[scalar.bits()])
+        } else {
+            self.module.new_type(Opcode::TypeInt, &[scalar.bits(), scalar.is_signed().into()])
         };
         if scalar.bits() == 64 {
-            self.module.require(if scalar.is_float() {
-                Capability::Float64
-            } else {
-                Capability::Int64
-            });
+            let capability =
+                if scalar.is_float() { Capability::Float64 } else { Capability::Int64 };
+            self.module.require(capability);
         }
-        let id = self.module.new_type(opcode, operands);
         self.tables.types.numeric[numeric_index(ty, scalar)] = id;
         id
     }
 
-    fn other_type(&mut self, ty: Type, form: Form) -> Id {
-        match self.tables.types.others.get(&(ty, form)) {
-            Some(&id) => id,
-            None => self.define(ty, form, |this| this.new_type(ty, form)),
+    fn other_type(&mut self, ty: Type, representation: Representation) -> Id {
+        if let Some(&id) = self.tables.types.others.get(&(ty, representation)) {
+            return id;
         }
-    }
-
-    /// Writes the type of the block `id`, whose only variable is `owner`.
-    pub(super) fn define_block(&mut self, id: StructId, form: Form, owner: &Variable) -> Id {
-        self.define(Type::of_struct(id), form, |this| {
-            let block = this.struct_type(id, form);
-            this.decorate_block(block, id, owner);
-            block
-        })
-    }
-
-    fn define(&mut self, ty: Type, form: Form, write: impl FnOnce(&mut Self) -> Id) -> Id {
-        let is_nested = std::mem::replace(&mut self.tables.types.is_nested, true);
-        let id = write(self);
-        self.tables.types.others.insert((ty, form), id);
-        while !is_nested && let Some((referent, pointer)) = self.tables.types.references.pop() {
-            self.define_reference(referent, pointer);
-        }
-        self.tables.types.is_nested = is_nested;
+        self.begin_definition();
+        let id = self.write_type(ty, representation);
+        self.end_definition(ty, representation, id);
         id
     }
 
-    fn new_type(&mut self, ty: Type, form: Form) -> Id {
+    /// Writes the type of `block`, whose only variable is `owner`.
+    pub(super) fn define_block(
+        &mut self,
+        block: StructId,
+        representation: Representation,
+        owner: &Variable,
+    ) {
+        self.begin_definition();
+        let id = self.struct_type(block, representation);
+        self.decorate_block(id, block, owner);
+        self.end_definition(Type::of_struct(block), representation, id);
+    }
+
+    fn begin_definition(&mut self) {
+        self.tables.types.open_definitions += 1;
+    }
+
+    fn end_definition(&mut self, ty: Type, representation: Representation, id: Id) {
+        self.tables.types.others.insert((ty, representation), id);
+        if self.tables.types.open_definitions == 1 {
+            while let Some((referent, pointer)) = self.tables.types.pending_references.pop() {
+                self.define_reference(referent, pointer);
+            }
+        }
+        self.tables.types.open_definitions -= 1;
+    }
+
+    fn write_type(&mut self, ty: Type, representation: Representation) -> Id {
         match self.shader.types.kind(ty) {
-            TypeKind::Array(element, length) => self.array_type(element, length, form),
-            TypeKind::Struct(id) => self.struct_type(id, form),
+            TypeKind::Array(element, length) => self.array_type(element, length, representation),
+            TypeKind::Struct(id) => self.struct_type(id, representation),
             TypeKind::Image(image) if self.has_sampler(image) => {
-                let image = self.image_type(image, form);
+                let image = self.image_type(image, representation);
                 self.module.shared_type(Opcode::TypeSampledImage, &[image])
             }
-            TypeKind::Image(image) => self.image_type(image, form),
-            TypeKind::Reference(referent) => {
-                let pointer = self.module.id();
-                self.module.require(Capability::PhysicalStorageBufferAddresses);
-                let class = StorageClass::PhysicalStorageBuffer as u32;
-                self.module.globals.push(Opcode::TypeForwardPointer, [pointer, class]);
-                self.tables.types.references.push((referent, pointer));
-                pointer
-            }
+            TypeKind::Image(image) => self.image_type(image, representation),
+            TypeKind::Reference(referent) => self.declare_reference(referent),
+            TypeKind::Subroutine(_) => self.reject(Span::NONE, "Vulkan has no subroutines"),
             _ if ty == Type::VOID => self.module.new_type(Opcode::TypeVoid, &[]),
             _ if ty == Type::SAMPLER || ty == Type::SAMPLER_SHADOW => {
                 self.module.shared_type(Opcode::TypeSampler, &[])
             }
-            TypeKind::Subroutine(_) => self.refuse(Span::NONE, "Vulkan has no subroutines"),
-            _ => self.refuse(Span::NONE, format!("Vulkan has no `{}`", self.shader.type_name(ty))),
+            _ => self.reject_missing(Span::NONE, &self.shader.type_name(ty).to_string()),
         }
     }
 
-    fn array_type(&mut self, element: Type, length: Length, form: Form) -> Id {
-        let element_type = self.type_in(element, form);
+    fn array_type(&mut self, element: Type, length: Length, representation: Representation) -> Id {
+        let element_type = self.type_in(element, representation);
         let (opcode, operands): (_, &[Id]) = match self.array_length(length) {
             Some(length) => (Opcode::TypeArray, &[element_type, length.id]),
             None => (Opcode::TypeRuntimeArray, &[element_type]),
         };
-        match form {
-            Form::Memory(rules)
-                if element.is_reference() || self.shader.types.block(element).is_none() =>
-            {
+        // An array of blocks is an array of descriptors, which has no stride.
+        let holds_blocks = !element.is_reference() && self.shader.types.block(element).is_some();
+        match representation {
+            Representation::Buffer(rules) if !holds_blocks => {
                 let id = self.module.new_type(opcode, operands);
                 let stride = self.layouts.array_stride(element, rules);
                 self.module.decorate(id, Decoration::ArrayStride, &[stride]);
@@ -183,98 +213,103 @@ impl Emitter<'_> {
         }
     }
 
-    fn struct_type(&mut self, id: StructId, form: Form) -> Id {
+    fn struct_type(&mut self, id: StructId, representation: Representation) -> Id {
         let shader = self.shader;
-        let start = self.tables.stack.len();
-        if let Some(excess) = shader[id].fields.get(MOST_MEMBERS) {
-            self.refuse(
+        let fields = &shader[id].fields;
+        if let Some(excess) = fields.get(MAX_MEMBERS) {
+            self.reject(
                 excess.span,
                 "in SPIR-V, a struct or the block of loose uniforms has at most 16,383 members",
             );
         }
-        for field in &shader[id].fields {
+        let start = self.stack_top();
+        for field in fields {
             if shader.types.innermost(field.ty).is_opaque() {
-                self.refuse(field.span, "Vulkan has no samplers or images in structs");
+                self.reject(field.span, "Vulkan has no samplers or images in structs");
             }
-            let member = self.type_in(field.ty, form.for_member(&field.layout));
+            let member = self.type_in(field.ty, representation.for_member(&field.layout));
             self.push(member);
         }
-        let ty =
-            self.with_stack(start, |module, members| module.new_type(Opcode::TypeStruct, members));
-        self.name(ty, |naming, out| naming.struct_or_block(shader, id, out));
-        for (field, index) in shader[id].fields.iter().zip(0..) {
+        let struct_type = self.struct_from_stack(start);
+
+        self.name(struct_type, |naming, out| naming.struct_or_block(shader, id, out));
+        for (index, field) in fields.iter().enumerate() {
             self.tables.name.clear();
-            self.naming.field(shader, id, index as usize, &mut self.tables.name);
-            self.module.names.push_text(Opcode::MemberName, &[ty, index], &self.tables.name, &[]);
-            self.decorate_precision((ty, Some(index)), field.precision);
+            self.naming.field(shader, id, index, &mut self.tables.name);
+            self.module.name_member(struct_type, index as u32, &self.tables.name);
+            self.decorate_precision(Decorated::Member(struct_type, index as u32), field.precision);
         }
-        if let Form::Memory(rules) = form {
-            let members = self.layouts.members(id, rules);
-            for ((field, member), index) in shader[id].fields.iter().zip(&members).zip(0..) {
-                self.decorate_layout((ty, Some(index)), shader.types.innermost(field.ty), member);
-            }
-            if members.last().is_some_and(|last| last.end() == u32::MAX) {
-                self.refuse(
-                    shader[id].span,
-                    "this is too large for SPIR-V, where an offset has 32 bits",
-                );
-            }
-            if self.module.has(Capability::PhysicalStorageBufferAddresses) {
-                self.tables.types.members.insert((id, rules), members);
-            }
+        if let Representation::Buffer(rules) = representation {
+            self.decorate_layout(struct_type, id, rules);
         }
-        ty
+        struct_type
     }
 
-    fn decorate_layout(&mut self, part: Part, innermost: Type, member: &Member) {
-        self.module.decorate_part(part, Decoration::Offset, &[member.offset]);
-        if innermost.is_matrix() {
-            let order =
-                if member.rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
-            self.module.decorate_part(part, order, &[]);
-            self.module.decorate_part(
-                part,
-                Decoration::MatrixStride,
-                &[member.rules.matrix_stride(innermost)],
-            );
+    /// Writes a struct of the member types from `start` on, and drops them from the stack.
+    pub(super) fn struct_from_stack(&mut self, start: usize) -> Id {
+        let id = self.module.new_type(Opcode::TypeStruct, &self.tables.stack[start..]);
+        self.pop_from(start);
+        id
+    }
+
+    fn decorate_layout(&mut self, struct_type: Id, id: StructId, rules: Rules) {
+        let shader = self.shader;
+        let members = self.layouts.members(id, rules);
+        for (index, member) in members.iter().enumerate() {
+            let target = Decorated::Member(struct_type, index as u32);
+            self.module.decorate_target(target, Decoration::Offset, &[member.offset]);
+            let innermost = shader.types.innermost(shader[id].fields[index].ty);
+            if innermost.is_matrix() {
+                self.decorate_matrix_layout(target, innermost, member.rules);
+            }
         }
+        // Offsets saturate.
+        if members.last().is_some_and(|last| last.end() == u32::MAX) {
+            let message = "this is too large for SPIR-V, where an offset has 32 bits";
+            self.reject(shader[id].span, message);
+        }
+        if self.module.has(Capability::PhysicalStorageBufferAddresses) {
+            self.tables.types.members.insert((id, rules), members);
+        }
+    }
+
+    fn decorate_matrix_layout(&mut self, target: Decorated, matrix: Type, rules: Rules) {
+        let order = if rules.row_major { Decoration::RowMajor } else { Decoration::ColMajor };
+        let stride = rules.matrix_stride(matrix);
+        self.module.decorate_target(target, order, &[]);
+        self.module.decorate_target(target, Decoration::MatrixStride, &[stride]);
+    }
+
+    fn declare_reference(&mut self, referent: StructId) -> Id {
+        let pointer = self.module.new_id();
+        let class = StorageClass::PhysicalStorageBuffer as u32;
+        self.module.require(Capability::PhysicalStorageBufferAddresses);
+        self.module.globals.push(Opcode::TypeForwardPointer, &[pointer, class]);
+        self.tables.types.pending_references.push((referent, pointer));
+        pointer
     }
 
     fn define_reference(&mut self, referent: StructId, pointer: Id) {
         let shader = self.shader;
-        let form = Rules::of_referent(shader, referent).map_or(Form::Plain, Form::Memory);
-        let block = self.other_type(Type::of_struct(referent), form);
+        let representation = Representation::of_referent(shader, referent);
+        let block = self.other_type(Type::of_struct(referent), representation);
         self.module.decorate(block, Decoration::Block, &[]);
-        if let StructKind::Referent(shared, _) = shader[referent].kind {
-            for (field, index) in shader[referent].fields.iter().zip(0..) {
-                self.decorate_qualifiers(
-                    (block, Some(index)),
-                    (field.qualifiers | shared) & Qualifiers::MEMORY,
-                );
+        if let StructKind::Referent(block_qualifiers, _) = shader[referent].kind {
+            for (index, field) in shader[referent].fields.iter().enumerate() {
+                let qualifiers = (field.qualifiers | block_qualifiers) & Qualifiers::MEMORY;
+                self.decorate_qualifiers(Decorated::Member(block, index as u32), qualifiers);
             }
         }
-        self.module.globals.push(
-            Opcode::TypePointer,
-            [pointer, StorageClass::PhysicalStorageBuffer as u32, block],
-        );
+        let class = StorageClass::PhysicalStorageBuffer as u32;
+        self.module.globals.push(Opcode::TypePointer, &[pointer, class, block]);
     }
 
-    /// Whatever goes over a type recurses, so this comes first.
+    /// Every step that goes over a type recurses, so this must come before them.
     pub(super) fn check_type_nesting(&mut self) {
         let types = &self.shader.types;
-        if let Some(id) = types.find_deep_struct(DEEPEST) {
-            self.refuse(
-                types[id].span,
-                format!("SPIR-V nests structs and arrays at most {DEEPEST} deep"),
-            );
+        if let Some(id) = types.find_deep_struct(MAX_NESTING) {
+            let message = format!("SPIR-V nests structs and arrays at most {MAX_NESTING} deep");
+            self.reject(types[id].span, &message);
         }
-    }
-}
-
-impl Form {
-    /// The form of a member that has the layout `own`.
-    #[inline]
-    pub fn for_member(self, own: &Layout) -> Self {
-        if let Self::Memory(rules) = self { Self::Memory(rules.for_member(own)) } else { self }
     }
 }

@@ -1,138 +1,193 @@
 //! What stands for each variable, and the variables that neither the host nor another stage sees.
 
-use spirv::{Decoration, Op as Opcode, StorageClass};
+use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
 
-use super::module::{Id, Part};
-use super::place::Place;
-use super::types::Form;
+use super::builtin_variable::PerVertexBlock;
+use super::heap::HeapView;
+use super::lvalue::Lvalue;
+use super::module::{Decorated, Id};
+use super::types::Representation;
 use super::{DebugInfo, Emitter};
 use crate::dialect::Api;
 use crate::interface::{Naming, Scope};
 use crate::tree::{
-    Kind, Known, LayoutKey, NodeId, Op, Precision, Qualifiers, Shader, Storage, Type, VariableId,
+    Kind, Known, LayoutKey, NodeId, Precision, Qualifiers, Shader, Storage, Type, VariableId,
 };
 
+/// What stands for a variable in the module.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Binding {
+pub(super) enum Definition {
     /// Nothing has been written for it yet.
-    Unset,
+    Missing,
     /// A constant or a specialisation constant.
     Constant(Id),
-    /// It never changes, so it is the value that it started with.
+    /// The value that it starts with, since it never changes.
     Value(Id),
-    /// A pointer to it.
-    Memory(Id, StorageClass, Form),
+    Memory {
+        pointer: Id,
+        class: StorageClass,
+        representation: Representation,
+    },
     /// A member of the output `gl_PerVertex`.
-    VertexMember { block: Id, ty: Id, index: u32 },
-    /// A pointer to a subgroup mask, which the shader sees as 64 bits.
-    Mask(Id),
-    /// A descriptor heap, the type of the array that it is seen as, and what the elements point to.
-    Heap { heap: Id, array: Id, class: StorageClass, form: Form },
+    PerVertexMember {
+        block: PerVertexBlock,
+        index: u32,
+    },
+    /// A pointer to a subgroup mask, a `uvec4` that the shader sees as a `uint64_t`.
+    WideMask(Id),
+    Heap(HeapView),
 }
+
+impl Definition {
+    /// Memory in the plain representation.
+    pub fn plain_memory(pointer: Id, class: StorageClass) -> Self {
+        Self::Memory { pointer, class, representation: Representation::Plain }
+    }
+}
+
+/// A variable gets a decoration if it has any of the qualifiers beside it.
+const QUALIFIER_DECORATIONS: &[(Qualifiers, Decoration)] = &[
+    (Qualifiers::INVARIANT, Decoration::Invariant),
+    (Qualifiers::FLAT, Decoration::Flat),
+    (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective),
+    (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
+    (Qualifiers::CENTROID, Decoration::Centroid),
+    (Qualifiers::SAMPLE, Decoration::Sample),
+    (Qualifiers::PATCH, Decoration::Patch),
+    (Qualifiers::COHERENT.union(Qualifiers::VOLATILE), Decoration::Coherent),
+    (Qualifiers::VOLATILE, Decoration::Volatile),
+    (Qualifiers::RESTRICT, Decoration::Restrict),
+    (Qualifiers::READONLY, Decoration::NonWritable),
+    (Qualifiers::WRITEONLY, Decoration::NonReadable),
+];
 
 impl Emitter<'_> {
     #[inline]
-    pub(super) fn bind(&mut self, variable: VariableId, binding: Binding) {
-        self.tables.bindings[variable.index()] = binding;
+    pub(super) fn define(&mut self, variable: VariableId, definition: Definition) {
+        self.tables.definitions[variable.index()] = definition;
     }
 
     /// What stands for `variable`. Built-ins and plain constants are written at their first use.
     #[inline]
-    pub(super) fn binding(&mut self, variable: VariableId, user: NodeId) -> Binding {
-        if matches!(self.tables.bindings[variable.index()], Binding::Unset) {
-            let binding = self.first_use(variable, user);
-            self.bind(variable, binding);
+    pub(super) fn definition(&mut self, variable: VariableId, user: NodeId) -> Definition {
+        if !self.is_defined(variable) {
+            self.define_at_first_use(variable, user);
         }
-        self.tables.bindings[variable.index()]
+        self.tables.definitions[variable.index()]
     }
 
-    fn first_use(&mut self, variable: VariableId, user: NodeId) -> Binding {
+    #[inline]
+    fn is_defined(&self, variable: VariableId) -> bool {
+        !matches!(self.tables.definitions[variable.index()], Definition::Missing)
+    }
+
+    fn define_at_first_use(&mut self, variable: VariableId, user: NodeId) {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        match (entry.known, entry.builtin) {
-            (Known::Constant(values), _) => {
-                Binding::Constant(self.constant(entry.ty, shader.values(values, entry.ty)))
-            }
-            (_, Some(builtin)) => self.builtin_variable(builtin, variable, shader.span(user)),
-            _ => Binding::Value(
-                self.refuse(shader.span(user), "this is used outside the scope of its declaration"),
-            ),
-        }
+        let entry = &shader[variable];
+        let definition = if let Known::Constant(values) = entry.known {
+            Definition::Constant(self.constant(entry.ty, shader.values(values, entry.ty)))
+        } else if let Some(builtin) = entry.builtin {
+            self.builtin_variable(builtin, variable, shader.span(user))
+        } else {
+            let message = "this is used outside the scope of its declaration";
+            Definition::Value(self.reject(shader.span(user), message))
+        };
+        self.define(variable, definition);
     }
 
+    /// Writes a declaration outside functions.
     pub(super) fn global(&mut self, variable: VariableId, declaration: NodeId) {
-        let shader = self.shader;
         let entry = &self.shader[variable];
         self.span = entry.span;
-        if entry.storage.is_interface() {
-            return self.interface_variable(variable);
-        }
-        if !self.declare_constant(variable, declaration) {
-            let class = if entry.storage == Storage::Shared {
-                StorageClass::Workgroup
-            } else {
-                StorageClass::Private
-            };
-            let constant =
-                shader.children(declaration).first().and_then(|&value| shader.constant(value));
-            let initializer = constant.map(|values| self.constant(entry.ty, values));
-            let id = self.global_variable(variable, class, Form::Plain, initializer);
-            self.bind(variable, Binding::Memory(id, class, Form::Plain));
+        match entry.storage {
+            Storage::In | Storage::Out => self.user_io_variable(variable),
+            Storage::InOut => {
+                let message = "a Vulkan shader cannot read the framebuffer through an output";
+                self.reject(entry.span, message);
+            }
+            Storage::Uniform | Storage::Buffer => self.resource(variable),
+            Storage::Shared => self.plain_global(variable, declaration, StorageClass::Workgroup),
+            Storage::Global | Storage::Local | Storage::Parameter(_) => {
+                self.plain_global(variable, declaration, StorageClass::Private);
+            }
         }
     }
 
-    /// Stores what is left of the globals' initialisers, such as floating-point operations on
-    /// specialisation constants.
+    fn plain_global(&mut self, variable: VariableId, declaration: NodeId, class: StorageClass) {
+        let shader = self.shader;
+        if self.try_declare_constant(variable, declaration) {
+            return;
+        }
+        let values = initializer(shader, declaration).and_then(|value| shader.constant(value));
+        let constant = values.map(|values| self.constant(shader[variable].ty, values));
+        let pointer = self.global_variable(variable, class, Representation::Plain, constant);
+        self.define(variable, Definition::plain_memory(pointer, class));
+    }
+
+    /// Stores the initialisers of globals that are no constants, such as floating-point operations
+    /// on specialisation constants.
     pub(super) fn initialize_globals(&mut self) {
         let shader = self.shader;
         for (variable, declaration) in shader.globals() {
-            if let &[value] = shader.children(declaration)
-                && let Binding::Memory(id, StorageClass::Private, _) =
-                    self.tables.bindings[variable.index()]
+            if let Some(value) = initializer(shader, declaration)
+                && let Definition::Memory { pointer, class: StorageClass::Private, .. } =
+                    self.tables.definitions[variable.index()]
                 && shader.constant(value).is_none()
             {
                 self.span = shader[variable].span;
                 let value = self.value(value);
-                self.module.body.push(Opcode::Store, [id, value]);
+                self.module.body.push(Opcode::Store, &[pointer, value]);
             }
         }
     }
 
-    /// Deals with `variable`, and says so, if SPIR-V has it as a constant.
-    fn declare_constant(&mut self, variable: VariableId, declaration: NodeId) -> bool {
+    /// Returns whether `variable` is a constant in SPIR-V, and so needs no other declaration.
+    fn try_declare_constant(&mut self, variable: VariableId, declaration: NodeId) -> bool {
         let shader = self.shader;
-        let entry = &self.shader[variable];
-        let Known::Specialized(default) = entry.known else { return entry.known != Known::Nothing };
-        let id = match (entry.layout.get(LayoutKey::ConstantId), entry.ty.scalar()) {
-            (Some(key), Some(scalar)) => {
-                let id =
-                    self.specialization_constant(shader.values(default, entry.ty)[0], scalar, key);
-                self.name_variable(id, variable);
-                Some(id)
-            }
-            _ => shader.children(declaration).first().and_then(|&value| self.specialized(value)),
+        let entry = &shader[variable];
+        let default = match entry.known {
+            Known::Nothing => return false,
+            Known::Constant(_) => return true,
+            Known::Specialized(default) => default,
         };
-        id.inspect(|&id| self.bind(variable, Binding::Constant(id))).is_some()
+        let id = if let Some(spec_id) = entry.layout.get(LayoutKey::ConstantId)
+            && let Some(scalar) = entry.ty.scalar()
+        {
+            let default = shader.values(default, entry.ty)[0];
+            let id = self.specialization_constant(default, scalar, spec_id);
+            self.name_variable(id, variable);
+            id
+        } else if let Some(value) = initializer(shader, declaration)
+            && let Some(id) = self.try_specialize(value)
+        {
+            id
+        } else {
+            return false;
+        };
+        self.define(variable, Definition::Constant(id));
+        true
     }
 
-    /// The size of an array goes on naming the local constants of its function when a pass has put
-    /// a copy in its place.
+    /// Declares the local constants that a pass has removed. When a pass replaces a function with a
+    /// copy, the sizes of its arrays still name the constants of the original.
     #[cold]
-    pub(super) fn declare_dropped_constants(&mut self) {
+    pub(super) fn declare_detached_constants(&mut self) {
         if self.has_failed() {
             return;
         }
         let shader = self.shader;
-        let dropped = shader
-            .find_including_detached(Kind::Declaration)
-            .filter(|&node| !shader.is_attached(node));
-        for declaration in Vec::from_iter(dropped).into_iter().rev() {
-            let is_unset = |&id: &VariableId| {
-                shader[id].storage == Storage::Local
-                    && matches!(self.tables.bindings[id.index()], Binding::Unset)
-            };
-            if let Some(variable) = shader.declared(declaration).filter(is_unset) {
-                self.declare_constant(variable, declaration);
+        let mut newest_first = Vec::new();
+        for declaration in shader.find_including_detached(Kind::Declaration) {
+            if !shader.is_attached(declaration) {
+                newest_first.push(declaration);
+            }
+        }
+        while let Some(declaration) = newest_first.pop() {
+            if let Some(variable) = shader.declared(declaration)
+                && shader[variable].storage == Storage::Local
+                && !self.is_defined(variable)
+            {
+                self.try_declare_constant(variable, declaration);
             }
         }
     }
@@ -141,85 +196,82 @@ impl Emitter<'_> {
         &mut self,
         variable: VariableId,
         class: StorageClass,
-        form: Form,
+        representation: Representation,
         initializer: Option<Id>,
     ) -> Id {
-        let pointer = self.pointer_type(class, self.shader[variable].ty, form);
-        let id = self.module.variable(pointer, class, initializer);
-        self.describe_pointer(id, variable);
-        self.debug_global(id, variable);
-        id
+        let pointer_type = self.pointer_type(class, self.shader[variable].ty, representation);
+        let pointer = self.module.global_variable(pointer_type, class, initializer);
+        self.describe_pointer(pointer, variable);
+        self.debug_global(pointer, variable);
+        pointer
     }
 
-    /// A declaration in a function. One that control never reaches may still be used after a later
-    /// `case`.
+    /// Writes a declaration in a function. Even if control never reaches it, the variable may be
+    /// used after a later `case`.
     pub(super) fn local(&mut self, variable: VariableId, declaration: NodeId) {
-        let shader = self.shader;
-        if self.declare_constant(variable, declaration) {
+        if self.try_declare_constant(variable, declaration) {
             return;
         }
-        let value = shader
-            .children(declaration)
-            .first()
-            .filter(|_| self.flow.is_open())
-            .map(|&it| self.value(it));
-        let may_be_skipped =
-            shader.ancestors(declaration).nth(1).map(|it| shader.op(it)) == Some(Op::Switch);
-        self.start_variable(variable, value, may_be_skipped);
+        let value = match initializer(self.shader, declaration) {
+            Some(value) if self.flow.is_reachable() => Some(self.value(value)),
+            _ => None,
+        };
+        self.initialize_local(variable, value);
     }
 
     /// Gives a local or a parameter its first value, and memory if it needs that.
-    pub(super) fn start_variable(
-        &mut self,
-        variable: VariableId,
-        value: Option<Id>,
-        needs_memory: bool,
-    ) {
-        let needs_memory = needs_memory
-            || self.tables.survey.needs_memory(variable)
-            || self.options.debug_info > DebugInfo::Names;
-        if let Some(value) = value.filter(|_| !needs_memory) {
-            return self.bind(variable, Binding::Value(value));
+    pub(super) fn initialize_local(&mut self, variable: VariableId, value: Option<Id>) {
+        let is_debugged = self.options.debug_info > DebugInfo::Names;
+        let needs_memory = is_debugged || self.tables.addressed.contains(variable);
+        if !needs_memory && let Some(value) = value {
+            self.define(variable, Definition::Value(value));
+            return;
         }
-        let id = self.module.id();
-        self.tables.forward.add_local(variable, id, self.options.debug_info);
-        self.debug_local(id, variable);
-        self.bind(variable, Binding::Memory(id, StorageClass::Function, Form::Plain));
-        value.inspect(|&value| self.store_local(variable, id, value));
+        let pointer = self.module.new_id();
+        self.tables.forward.add_local(variable, pointer);
+        if is_debugged {
+            self.tables.forward.keep_memory(variable);
+            self.debug_local(pointer, variable);
+        }
+        self.define(variable, Definition::plain_memory(pointer, StorageClass::Function));
+        if let Some(value) = value {
+            self.store_local(variable, pointer, value);
+        }
     }
 
-    pub(super) fn temporary(&mut self, ty: Type) -> Place {
-        let pointer = self.pointer_type(StorageClass::Function, ty, Form::Plain);
-        let id = self.module.id();
-        self.module.local(pointer, id);
-
-        self.decorate_references(id, ty);
-        Place::new(id, ty, StorageClass::Function, Form::Plain)
+    pub(super) fn temporary(&mut self, ty: Type) -> Lvalue {
+        let pointer_type = self.pointer_type(StorageClass::Function, ty, Representation::Plain);
+        let pointer = self.module.new_id();
+        self.module.local_variable(pointer_type, pointer);
+        self.decorate_if_references(pointer, ty);
+        Lvalue::plain(pointer, ty, StorageClass::Function)
     }
 
-    /// A place that holds `value`, to index it at run time.
-    pub(super) fn spill(&mut self, value: Id, ty: Type) -> Place {
+    /// Puts `value` in memory, where it can be indexed at run time.
+    pub(super) fn spill(&mut self, value: Id, ty: Type) -> Lvalue {
         if !self.module.is_constant(value) {
-            let place = self.temporary(ty);
-            self.store(&place, value);
-            return place;
+            let temporary = self.temporary(ty);
+            self.store(&temporary, value);
+            return temporary;
         }
-        let pointer = self.pointer_type(StorageClass::Private, ty, Form::Plain);
+        let class = StorageClass::Private;
+        let pointer_type = self.pointer_type(class, ty, Representation::Plain);
         let table = self.tables.lookup_tables.entry(value);
-        let id = *table
-            .or_insert_with(|| self.module.variable(pointer, StorageClass::Private, Some(value)));
-        Place::new(id, ty, StorageClass::Private, Form::Plain)
+        let pointer =
+            table.or_insert_with(|| self.module.global_variable(pointer_type, class, Some(value)));
+        Lvalue::plain(*pointer, ty, class)
     }
 
     /// Names and decorates the pointer to `variable`.
-    pub(super) fn describe_pointer(&mut self, id: Id, variable: VariableId) {
+    pub(super) fn describe_pointer(&mut self, pointer: Id, variable: VariableId) {
         let entry = &self.shader[variable];
-        self.name_variable(id, variable);
-        self.decorate_precision((id, None), entry.precision);
-        self.decorate_references(id, entry.ty);
+        self.name_variable(pointer, variable);
+        self.decorate_precision(Decorated::Whole(pointer), entry.precision);
+        self.decorate_if_references(pointer, entry.ty);
     }
 
-    fn decorate_references(&mut self, pointer: Id, pointee: Type) {
+    /// A variable that holds buffer references must say whether they may alias (2.18.2).
+    fn decorate_if_references(&mut self, pointer: Id, pointee: Type) {
         if self.shader.types.innermost(pointee).is_reference() {
             self.module.decorate(pointer, Decoration::AliasedPointer, &[]);
         }
@@ -227,58 +279,48 @@ impl Emitter<'_> {
 
     pub(super) fn name_variable(&mut self, id: Id, variable: VariableId) {
         let shader = self.shader;
-        self.name(id, |naming, out| variable_name(naming, shader, variable, out));
+        self.name(id, |naming, out| spell_variable(naming, shader, variable, out));
     }
 
+    /// Gives `id` the name that `spell` writes.
     #[inline]
-    pub(super) fn name(&mut self, id: Id, write: impl FnOnce(&Naming, &mut String)) {
+    pub(super) fn name(&mut self, id: Id, spell: impl FnOnce(&Naming, &mut String)) {
         self.tables.name.clear();
-        write(self.naming, &mut self.tables.name);
+        spell(self.naming, &mut self.tables.name);
         self.module.name(id, &self.tables.name);
     }
 
-    /// In desktop GLSL for OpenGL, precision qualifiers mean nothing.
-    #[inline]
-    pub(super) fn decorate_precision(&mut self, part: Part, precision: Precision) {
+    pub(super) fn decorate_precision(&mut self, target: Decorated, precision: Precision) {
+        // In desktop GLSL for OpenGL, precision qualifiers mean nothing.
         let dialect = &self.shader.dialect;
         if is_relaxed(precision) && (dialect.version.is_es() || dialect.api == Api::Vulkan) {
-            self.module.decorate_part(part, Decoration::RelaxedPrecision, &[]);
+            self.module.decorate_target(target, Decoration::RelaxedPrecision, &[]);
         }
     }
 
-    #[inline]
-    pub(super) fn decorate_qualifiers(&mut self, part: Part, qualifiers: Qualifiers) {
-        if !qualifiers.is_empty() {
-            self.decorate_each_qualifier(part, qualifiers);
+    pub(super) fn decorate_qualifiers(&mut self, target: Decorated, qualifiers: Qualifiers) {
+        if qualifiers.is_empty() {
+            return;
         }
-    }
-
-    fn decorate_each_qualifier(&mut self, part: Part, qualifiers: Qualifiers) {
-        use spirv::Capability::{FragmentBarycentricKHR, SampleRateShading};
-        let rows = [
-            (Qualifiers::INVARIANT, Decoration::Invariant, None),
-            (Qualifiers::FLAT, Decoration::Flat, None),
-            (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective, None),
-            (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR, Some(FragmentBarycentricKHR)),
-            (Qualifiers::CENTROID, Decoration::Centroid, None),
-            (Qualifiers::SAMPLE, Decoration::Sample, Some(SampleRateShading)),
-            (Qualifiers::PATCH, Decoration::Patch, None),
-            (Qualifiers::COHERENT | Qualifiers::VOLATILE, Decoration::Coherent, None),
-            (Qualifiers::VOLATILE, Decoration::Volatile, None),
-            (Qualifiers::RESTRICT, Decoration::Restrict, None),
-            (Qualifiers::READONLY, Decoration::NonWritable, None),
-            (Qualifiers::WRITEONLY, Decoration::NonReadable, None),
-        ];
-        for (_, decoration, capability) in
-            rows.into_iter().filter(|row| qualifiers.intersects(row.0))
-        {
-            self.module.decorate_part(part, decoration, &[]);
-            capability.inspect(|&capability| self.module.require(capability));
+        for &(causes, decoration) in QUALIFIER_DECORATIONS {
+            if qualifiers.intersects(causes) {
+                self.module.decorate_target(target, decoration, &[]);
+            }
+        }
+        if qualifiers.contains(Qualifiers::PER_VERTEX) {
+            self.module.require(Capability::FragmentBarycentricKHR);
+        }
+        if qualifiers.contains(Qualifiers::SAMPLE) {
+            self.module.require(Capability::SampleRateShading);
         }
     }
 }
 
-pub(super) fn variable_name(
+fn initializer(shader: &Shader, declaration: NodeId) -> Option<NodeId> {
+    shader.children(declaration).first().copied()
+}
+
+pub(super) fn spell_variable(
     naming: &Naming,
     shader: &Shader,
     variable: VariableId,

@@ -3,7 +3,7 @@
 use super::Construct;
 use crate::dialect::Availability;
 use crate::dialect::Extension::*;
-use crate::target::narrow::{HeldScalars, contains};
+use crate::target::narrow::HeldScalars;
 use crate::tree::{Overload, Scalar, Shader};
 
 /// A construct that only `extension` supplies.
@@ -31,7 +31,7 @@ pub(super) fn arithmetic(shader: &Shader) -> impl Iterator<Item = Construct> {
     ];
     needs
         .into_iter()
-        .filter(move |&(scalar, _)| contains(computed, scalar))
+        .filter(move |&(scalar, _)| computed.contains(scalar))
         .map(|(_, construct)| construct)
 }
 

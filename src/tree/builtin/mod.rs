@@ -13,7 +13,7 @@ mod variable;
 mod word;
 
 pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
-pub(crate) use lookup::Lookup;
+pub(crate) use lookup::{DepthReference, LookupKind, TextureLookup};
 pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
 use word::word_text;

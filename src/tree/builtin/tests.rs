@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use super::*;
 use crate::dialect::{Api, Dialect, Extension, Limit, Profile, Stage, Version};
 use crate::tree::{
-    Known, LayoutKey, Length, Name, Precision, Qualifiers, Shader, Storage, Type, Value,
+    Direction, Known, LayoutKey, Length, Name, Precision, Qualifiers, Shader, Storage, Type, Value,
 };
 
 /// Reads `fragment es 300 Vulkan GL_EXT_multiview`, of which all after the number is optional.
@@ -81,17 +81,19 @@ fn a_word_is_a_keyword_reserved_or_free_by_dialect() {
         ("texture2D", "vertex core 450", "free"),
         ("texture2D", "vertex core 450 Vulkan", "keyword"),
     ] {
-        let [is_keyword, is_reserved] =
-            [word(text).availability(), word(text).reserved()].map(|it| dialect(place).allows(it));
-        let found = [(is_keyword, "keyword"), (is_reserved, "reserved")]
-            .into_iter()
-            .find(|&(holds, _)| holds);
-        assert_eq!(found.map_or("free", |(_, sort)| sort), expected, "{text} in {place}");
+        let found = if dialect(place).allows(word(text).availability()) {
+            "keyword"
+        } else if dialect(place).allows(word(text).reserved()) {
+            "reserved"
+        } else {
+            "free"
+        };
+        assert_eq!(found, expected, "{text} in {place}");
     }
 }
 
 #[test]
-fn an_overload_exists_only_placeit_is_declared() {
+fn an_overload_exists_only_where_it_is_declared() {
     for (call, with, without) in [
         ("abs ivec2", "vertex es 300", "vertex es 100"),
         ("abs dvec2", "vertex core 400", "vertex core 330"),
@@ -164,6 +166,48 @@ fn a_result_has_the_precision_of_the_specification() {
 }
 
 #[test]
+fn each_argument_of_a_lookup_has_one_role_that_suits_its_type() {
+    let mut lookups = 0;
+    for overload in Name::words().filter_map(Name::word).flat_map(Word::overloads) {
+        let Some(lookup) = TextureLookup::new(overload, overload.parameters()) else { continue };
+        lookups += 1;
+        let mut roles = 2; // The sampler and the coordinates.
+        let mut check = |argument: Option<BuiltinParameter>,
+                         suits: &dyn Fn(BuiltinParameter) -> bool| {
+            if let Some(argument) = argument {
+                assert!(suits(argument), "{overload:?}: {argument:?}");
+                roles += 1;
+            }
+        };
+        let is_float = |it: BuiltinParameter| it.ty == Type::FLOAT && it.direction == Direction::In;
+        match lookup.reference {
+            Some(DepthReference::Argument(reference)) => check(Some(reference), &is_float),
+            Some(DepthReference::Component(index)) => {
+                let after = if lookup.is_projective { 2 } else { 1 };
+                assert_eq!(index + after, lookup.coordinates.ty.rows(), "{overload:?}");
+            }
+            None => assert!(!lookup.image.shadow, "{overload:?}"),
+        }
+        let lod_type = if lookup.kind == LookupKind::Fetch { Type::INT } else { Type::FLOAT };
+        check(lookup.lod, &|it| it.ty == lod_type && it.requirement == Requirement::None);
+        check(lookup.sample, &|it| it.ty == Type::INT);
+        for gradient in lookup.gradients.into_iter().flatten() {
+            check(Some(gradient), &|it| it.ty.is_float());
+        }
+        check(lookup.offset, &|it| {
+            matches!(it.requirement, Requirement::TexelOffset | Requirement::GatherOffset)
+        });
+        check(lookup.offsets, &|it| it.requirement == Requirement::GatherOffsets);
+        check(lookup.min_lod, &is_float);
+        check(lookup.sparse_texel, &|it| it.direction == Direction::Out);
+        check(lookup.component, &|it| it.requirement == Requirement::Component);
+        check(lookup.bias, &is_float);
+        assert_eq!(roles, overload.parameters().len(), "{overload:?}");
+    }
+    assert!(lookups > 500, "{lookups}");
+}
+
+#[test]
 fn a_variable_follows_its_dialect() {
     use BuiltinVariable::*;
     for (builtin, place, expected) in [
@@ -231,7 +275,7 @@ fn a_vertex_block_has_the_members_of_its_dialect() {
 }
 
 #[test]
-fn a_built_in_struct_is_defined_once_and_only_placeit_exists() {
+fn a_built_in_struct_is_defined_once_and_only_where_it_exists() {
     let mut shader = Shader::new(dialect("vertex es 100"));
     let range = shader.builtin(BuiltinVariable::DepthRange);
     let structs = ["gl_DepthRangeParameters", "gl_FogParameters", "gl_PerVertex", "main"];
