@@ -1,7 +1,7 @@
 //! Textures and images, which the caller supplies.
 
 use crate::tree::evaluate::float;
-use crate::tree::{Builtin, Direction, Image, NodeId, Op, Requirement, Shader, Value};
+use crate::tree::{Builtin, Direction, Image, NodeId, Op, Shader, TextureLookup, Value};
 
 /// One read of a texture or an image.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,29 +63,31 @@ pub(super) fn read(
         is_in_texels,
         rest: Vec::new(),
     };
-    for (position, parameter) in parameters.iter().enumerate() {
+    // An image load is no lookup, and has neither a projection nor an offset.
+    let positions: Vec<usize> = (0..overload.parameters().len()).collect();
+    let arguments = TextureLookup::new(overload, &positions);
+    let is_projective = arguments.is_some_and(|arguments| arguments.is_projective);
+    let offset_position = arguments.and_then(|arguments| arguments.offset);
+    for (parameter, position) in parameters.iter().zip(1..) {
         let argument = values.split_off(..shader.types.components(parameter.ty) as usize)?;
         let given: Vec<f64> = argument.iter().map(|&value| float(value)).collect();
-        match parameter.requirement {
-            _ if position == 0 => lookup.point = projected(function, given),
-            Requirement::TexelOffset | Requirement::GatherOffset => {
-                for ((coordinate, offset), size) in lookup.point.iter_mut().zip(given).zip(size) {
-                    *coordinate += if is_in_texels { offset } else { offset / size };
-                }
+        if position == 1 {
+            lookup.point = if is_projective { projected(given) } else { given };
+        } else if Some(position) == offset_position {
+            for ((coordinate, offset), size) in lookup.point.iter_mut().zip(given).zip(size) {
+                *coordinate += if is_in_texels { offset } else { offset / size };
             }
-            _ if parameter.ty.is_scalar() => lookup.rest.extend(given),
-            _ => {}
+        } else if parameter.ty.is_scalar() {
+            lookup.rest.extend(given);
         }
     }
     Some(textures.read(&lookup))
 }
 
-fn projected(function: Builtin, mut point: Vec<f64>) -> Vec<f64> {
-    if function.name().contains("Proj") {
-        let divisor = point.pop().unwrap_or(1.0);
-        for coordinate in &mut point {
-            *coordinate /= divisor;
-        }
+fn projected(mut point: Vec<f64>) -> Vec<f64> {
+    let divisor = point.pop().unwrap_or(1.0);
+    for coordinate in &mut point {
+        *coordinate /= divisor;
     }
     point
 }

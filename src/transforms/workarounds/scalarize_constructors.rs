@@ -4,7 +4,7 @@
 //! `vec4(m)` becomes a function that returns `vec4(m[0].x, m[0].y, m[1].x, m[1].y)`.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, NodeId, Shader, Subtree, Type, Value, VariableId};
+use crate::tree::{ComponentSource, Kind, NodeId, Shader, Subtree, Type, Value, VariableId};
 use crate::tree_util::{component, find_computed, outline};
 
 /// Spells out the components of each such constructor.
@@ -32,21 +32,13 @@ pub fn scalarize_constructors(shader: &mut Shader) -> Result<()> {
 /// What the constructor of `ty` puts at `position` (GLSL 4.60, 5.4.2). The new constructor converts
 /// it.
 fn part(shader: &mut Shader, ty: Type, arguments: &[VariableId], position: u32) -> Result<Subtree> {
-    let column = position / ty.rows();
-    let row = position % ty.rows();
-    let first = shader[arguments[0]].ty;
-    let source = match *arguments {
-        [scalar] if first.is_scalar() => (column == row).then_some((scalar, 0)),
-        [matrix] if ty.is_matrix() && first.is_matrix() => (column < first.columns()
-            && row < first.rows())
-        .then_some((matrix, column * first.rows() + row)),
-        _ => arguments
-            .iter()
-            .flat_map(|&it| (0..shader[it].ty.components()).map(move |at| (it, at)))
-            .nth(position as usize),
+    let types = arguments.iter().map(|&argument| shader[argument].ty);
+    let number = match ComponentSource::of(ty, position, types).expect("the tree is well typed") {
+        ComponentSource::Argument { position, component: index } => {
+            return component(shader, arguments[position], index);
+        }
+        ComponentSource::Zero => 0.0,
+        ComponentSource::One => 1.0,
     };
-    match source {
-        Some((argument, position)) => component(shader, argument, position),
-        None => Ok(shader.literal(ty.resized(1), &[Value::Float((column == row).into())])),
-    }
+    Ok(shader.literal(ty.resized(1), &[Value::Float(number)]))
 }

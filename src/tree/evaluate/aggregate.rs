@@ -2,7 +2,7 @@
 
 use super::number::{convert, integer};
 use super::{Evaluation, Operand};
-use crate::tree::{Types, Value};
+use crate::tree::{ComponentSource, Types, Value};
 
 impl Evaluation<'_> {
     /// An index out of range is clamped.
@@ -30,30 +30,21 @@ impl Evaluation<'_> {
         if result.is_array() || result.is_struct() {
             return operands.iter().try_for_each(|operand| self.copy(operand.values));
         }
-        let identity = |column: u32, row: u32, diagonal: Value| {
-            if column == row { diagonal } else { Value::Int(0) }
-        };
-        match operands {
-            _ if !operands.iter().all(|operand| operand.ty.is_numeric()) => None,
-            [one] if one.ty.is_scalar() && result.is_matrix() => {
-                self.matrix(&|column, row| Some(identity(column, row, one.at(0)?)))
-            }
-            [one] if one.ty.is_matrix() && result.is_matrix() => self.matrix(&|column, row| {
-                let is_inside = column < one.ty.columns() && row < one.ty.rows();
-                if is_inside {
-                    one.cell(column, row)
-                } else {
-                    Some(identity(column, row, Value::Int(1)))
-                }
-            }),
-            [one] if one.ty.is_scalar() => {
-                (0..result.components()).try_for_each(|_| self.converted(one.at(0)?))
-            }
-            _ => {
-                let mut values = operands.iter().flat_map(|operand| operand.values);
-                (0..result.components()).try_for_each(|_| self.converted(*values.next()?))
-            }
+        if !operands.iter().all(|operand| operand.ty.is_numeric()) {
+            return None;
         }
+        for index in 0..result.components() {
+            let types = operands.iter().map(|operand| operand.ty);
+            let value = match ComponentSource::of(result, index, types)? {
+                ComponentSource::Argument { position, component } => {
+                    *operands[position].values.get(component as usize)?
+                }
+                ComponentSource::Zero => Value::Int(0),
+                ComponentSource::One => Value::Int(1),
+            };
+            self.converted(value)?;
+        }
+        Some(())
     }
 
     #[inline]
