@@ -1,6 +1,6 @@
 //! Changes that are queued while the tree is read, and applied together.
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{NodeId, Op, Shader, Subtree};
@@ -28,7 +28,7 @@ struct Surroundings {
 #[must_use = "edits do nothing until `update_tree`"]
 pub struct Edits {
     changes: Vec<(NodeId, Change)>,
-    statements: BTreeMap<NodeId, Surroundings>,
+    statements: HashMap<NodeId, Surroundings>,
 }
 
 impl Edits {
@@ -73,17 +73,22 @@ impl Edits {
 
 /// Whether `node` is one of a list of statements, so that others can go around it.
 fn is_listed(shader: &Shader, node: NodeId) -> bool {
-    shader.parent(node).is_some_and(|parent| match shader.op(parent) {
+    let Some(parent) = shader.parent(node) else { return false };
+    match shader.op(parent) {
         Op::Block | Op::Unit => true,
+        // The last child of a sequence is its value.
         Op::Sequence => shader.position(node) + 1 < shader.children(parent).len(),
         _ => false,
-    })
+    }
 }
 
 /// The innermost statement that is or holds `node`, and that stands in a block, a sequence or the
 /// root.
-pub fn enclosing_statement(shader: &Shader, node: NodeId) -> Option<NodeId> {
-    [node].into_iter().chain(shader.ancestors(node)).find(|&it| is_listed(shader, it))
+pub fn enclosing_statement(shader: &Shader, mut node: NodeId) -> Option<NodeId> {
+    while !is_listed(shader, node) {
+        node = shader.parent(node)?;
+    }
+    Some(node)
 }
 
 /// Applies `edits`, in time that is linear in the blocks that they touch. A change to a node that
@@ -99,8 +104,11 @@ pub fn update_tree(shader: &mut Shader, edits: Edits) -> Result<()> {
         let waiting = changes.len() + statements.len();
         update_lists(shader, &mut statements)?;
         for (node, change) in std::mem::take(&mut changes) {
+            if shader.parent(node).is_none() {
+                changes.push((node, change));
+                continue;
+            }
             match change {
-                _ if shader.parent(node).is_none() => changes.push((node, change)),
                 Change::Replace(new) => shader.replace(node, new),
                 Change::Wrap(build) => shader.wrap(node, build)?,
             }
@@ -111,35 +119,41 @@ pub fn update_tree(shader: &mut Shader, edits: Edits) -> Result<()> {
     }
 }
 
-fn update_lists(
-    shader: &mut Shader,
-    statements: &mut BTreeMap<NodeId, Surroundings>,
-) -> Result<()> {
-    if let Some(&node) =
-        statements.keys().find(|&&node| shader.parent(node).is_some() && !is_listed(shader, node))
-    {
-        return Err(Diagnostic::error(
-            shader.span(node),
-            "statements can only go around a statement of a block",
-        ));
-    }
-    let mut lists: Vec<NodeId> =
-        statements.keys().filter_map(|&statement| shader.parent(statement)).collect();
-    lists.sort_unstable();
-    lists.dedup();
-    for list in lists {
-        let mut new = Vec::new();
+/// Applies and removes the entries of `statements` whose statement has a parent.
+fn update_lists(shader: &mut Shader, statements: &mut HashMap<NodeId, Surroundings>) -> Result<()> {
+    for list in lists_to_update(shader, statements)? {
+        let mut updated = Vec::new();
         for statement in shader.take_children(list) {
-            let around = statements.remove(&statement.id()).unwrap_or_default();
-            new.extend(
-                around
-                    .before
-                    .into_iter()
-                    .chain((!around.is_removed).then_some(statement))
-                    .chain(around.after),
-            );
+            let mut around = statements.remove(&statement.id()).unwrap_or_default();
+            updated.append(&mut around.before);
+            if !around.is_removed {
+                updated.push(statement);
+            }
+            updated.append(&mut around.after);
         }
-        shader.splice(list, 0..0, new);
+        shader.splice(list, 0..0, updated);
     }
     Ok(())
+}
+
+/// The blocks and sequences that hold one of `statements`, each once.
+fn lists_to_update(
+    shader: &Shader,
+    statements: &HashMap<NodeId, Surroundings>,
+) -> Result<Vec<NodeId>> {
+    // Sorted, so that which error is reported does not depend on the hash.
+    let mut nodes: Vec<NodeId> = statements.keys().copied().collect();
+    nodes.sort_unstable();
+    let mut lists = Vec::new();
+    for statement in nodes {
+        let Some(list) = shader.parent(statement) else { continue };
+        if !is_listed(shader, statement) {
+            let message = "statements can only go around a statement of a block";
+            return Err(Diagnostic::error(shader.span(statement), message));
+        }
+        lists.push(list);
+    }
+    lists.sort_unstable();
+    lists.dedup();
+    Ok(lists)
 }

@@ -1,8 +1,16 @@
 //! Walking the tree in the order of evaluation.
+//!
+//! | To | Implement | As in the pass |
+//! |---|---|---|
+//! | read | [`Visitor`] | `merge_functions`, `drop_dead_stores` |
+//! | replace nodes | [`Transformer`] | `split_variables` |
+//! | act before and after a node's children | [`Traverser`] | `forward_values` |
+//!
+//! A pass that wants only the nodes of one kind needs no walk: [`Shader::find`] is quicker.
 
-use super::Edits;
+use super::{Edits, update_tree};
 use crate::diagnostic::Result;
-use crate::tree::{NodeId, Op, Shader, Subtree};
+use crate::tree::{NodeId, Op, Precision, Shader, Subtree, Type};
 
 /// Reads the tree recursively. An implementation does its work, and calls [`visit_children`] where
 /// it wants to go on.
@@ -14,8 +22,10 @@ pub trait Visitor {
 /// Shows `visitor` each child of `node`.
 #[inline]
 pub fn visit_children(visitor: &mut (impl Visitor + ?Sized), shader: &Shader, node: NodeId) {
-    for child in shader.children(node).iter().filter_map(|child| child.present()) {
-        visitor.visit(shader, child);
+    for &child in shader.children(node) {
+        if child != NodeId::NONE {
+            visitor.visit(shader, child);
+        }
     }
 }
 
@@ -28,10 +38,14 @@ pub enum Descend {
     No,
 }
 
-/// Hooks for [`traverse`]. They may build nodes and take children, and queue their changes in
-/// `edits`.
+/// Hooks that run before and after the children of each node. Start them with
+/// [`apply`](Self::apply).
 ///
-/// The shader knows each node's [`parent`](Shader::parent) and [`ancestors`](Shader::ancestors).
+/// A hook may build nodes, take children, and change at once what the walk has passed or will skip.
+/// It queues any other change in `edits`.
+///
+/// The walk carries no context, since any node can be asked for it: see [`Shader::ancestors`],
+/// [`is_written`](super::is_written) and [`is_read`](super::is_read).
 #[expect(unused_variables, reason = "the names document the hooks")]
 pub trait Traverser {
     /// Before the children of `node`.
@@ -49,9 +63,18 @@ pub trait Traverser {
     fn leave(&mut self, shader: &mut Shader, node: NodeId, edits: &mut Edits) -> Result<()> {
         Ok(())
     }
+
+    /// Walks `node` and all below it, and then applies the queued edits.
+    ///
+    /// # Errors
+    /// Those of [`traverse`] and [`update_tree`].
+    fn apply(&mut self, shader: &mut Shader, node: NodeId) -> Result<()> {
+        let edits = traverse(shader, node, self)?;
+        update_tree(shader, edits)
+    }
 }
 
-/// Walks `node` and all below it. Pass the result to [`update_tree`](super::update_tree).
+/// Walks `node` and all below it, and returns the queued edits for [`update_tree`].
 ///
 /// # Errors
 /// The first error of a hook, which gets the span of its node if it has none.
@@ -61,7 +84,8 @@ pub fn traverse(
     traverser: &mut (impl Traverser + ?Sized),
 ) -> Result<Edits> {
     let mut edits = Edits::default();
-    walk(shader, node, traverser, &mut edits).map(|()| edits)
+    walk(shader, node, traverser, &mut edits)?;
+    Ok(edits)
 }
 
 fn walk(
@@ -70,29 +94,22 @@ fn walk(
     traverser: &mut (impl Traverser + ?Sized),
     edits: &mut Edits,
 ) -> Result<()> {
-    if traverser.enter(shader, node, edits).map_err(|error| error.or_at(shader.span(node)))?
-        == Descend::No
-    {
+    let entered = traverser.enter(shader, node, edits);
+    if entered.map_err(|error| error.or_at(shader.span(node)))? == Descend::No {
         return Ok(());
     }
-    each_child(shader, node, |shader, _, child| walk(shader, child, traverser, edits))?;
+    // The count is taken first, so children that a hook adds, such as functions, are not walked.
+    for position in 0..shader.children(node).len() {
+        if let Some(child) = child_at(shader, node, position) {
+            walk(shader, child, traverser, edits)?;
+        }
+    }
     traverser.leave(shader, node, edits).map_err(|error| error.or_at(shader.span(node)))
 }
 
-/// Hands `work` each child of `node` with its position. Children that it adds, such as helper
-/// functions, are left out.
-#[inline]
-fn each_child(
-    shader: &mut Shader,
-    node: NodeId,
-    mut work: impl FnMut(&mut Shader, usize, NodeId) -> Result<()>,
-) -> Result<()> {
-    for position in 0..shader.children(node).len() {
-        if let Some(child) = shader.children(node).get(position).and_then(|child| child.present()) {
-            work(shader, position, child)?;
-        }
-    }
-    Ok(())
+/// The child of `node` at `position`, unless it is absent or a hook has taken it.
+fn child_at(shader: &Shader, node: NodeId, position: usize) -> Option<NodeId> {
+    shader.children(node).get(position)?.present()
 }
 
 /// Rewrites the tree recursively: each method returns what is to stand in the place of its node, or
@@ -121,7 +138,8 @@ fn each_child(
 ///     }
 /// }
 ///
-/// TransformTest::new(chamfer::Stage::Vertex, |shader| transform_children(&mut SafeRoots, shader, Shader::ROOT))
+/// let transform = |shader: &mut Shader| transform_children(&mut SafeRoots, shader, Shader::ROOT);
+/// TransformTest::new(chamfer::Stage::Vertex, transform)
 ///     .prelude("float x;")
 ///     .turns("x = sqrt(sqrt(x));", "x = sqrt(abs(sqrt(abs(x))));");
 /// ```
@@ -149,32 +167,40 @@ pub trait Transformer {
 ///
 /// # Errors
 /// The first error of a method, which gets the span of its node if it has none, or if `node`
-/// refuses its new children.
+/// rejects its new children.
 pub fn transform_children(
     transformer: &mut (impl Transformer + ?Sized),
     shader: &mut Shader,
     node: NodeId,
 ) -> Result<()> {
-    let mut is_changed = false;
-    each_child(shader, node, |shader, position, child| {
-        let new = match shader.op(child).is_expression() {
-            true => transformer.expression(shader, child),
-            false => transformer.statement(shader, child),
+    let mut has_new_types = false;
+    for position in 0..shader.children(node).len() {
+        let Some(child) = child_at(shader, node, position) else { continue };
+        let old_type = (shader.ty(child), shader.precision(child));
+        let replacement = if shader.op(child).is_expression() {
+            transformer.expression(shader, child)
+        } else {
+            transformer.statement(shader, child)
         };
-        if let Some(new) =
-            new.map_err(|error| error.or_at(shader.span(child)).or_at(shader.span(node)))?
-        {
+        let replacement = replacement
+            .map_err(|error| error.or_at(shader.span(child)).or_at(shader.span(node)))?;
+        if let Some(new) = replacement {
+            // The method may have retyped `child`, and with it `node`, before it replaced it.
+            has_new_types |= !is_expression_of(shader, child, old_type)
+                || !is_expression_of(shader, new.id(), old_type);
             shader.inherit_span(new.id(), child);
             shader.set_child(node, position, new);
-            is_changed = true;
         }
-        Ok(())
-    })?;
-    if !is_changed {
+    }
+    if !has_new_types {
         return Ok(());
     }
     if matches!(shader.op(node), Op::Block | Op::Unit | Op::Sequence) {
         shader.retain_children(node, |_, child| child != NodeId::NONE);
     }
     shader.retype([node])
+}
+
+fn is_expression_of(shader: &Shader, node: NodeId, (ty, precision): (Type, Precision)) -> bool {
+    shader.op(node).is_expression() && shader.ty(node) == ty && shader.precision(node) == precision
 }

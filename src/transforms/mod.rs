@@ -1,7 +1,11 @@
-//! The passes: a module and one entry function each. The pipeline says when each is on.
+//! The passes. Each has a module and one entry function, and the pipeline decides when it runs.
 //!
 //! A pass may run one of a group that is earlier in this list: [`normalize`], [`retarget`],
-//! [`lowering`], the rest. What else they share is in [`tree_util`](crate::tree_util).
+//! [`lowering`], the rest. Whatever else they share is in [`tree_util`](crate::tree_util).
+//!
+//! # Errors
+//! Every pass that returns a `Result` returns an error if the tree is ill formed, which only a
+//! faulty edit can cause. The `# Errors` section of a pass lists just its other reasons to fail.
 
 pub mod emulation;
 pub mod lowering;

@@ -19,7 +19,7 @@ fn depth_is_converted_after_every_way_out() {
         .turns(
             "void main() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }",
             "void inner() { gl_Position = p; if (p.x > 0.0) return; gl_Position.x = 0.0; }
-        void main() { inner(); gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; }",
+            void main() { inner(); gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; }",
         );
 }
 
@@ -28,9 +28,11 @@ const POINTS: &str = "#version 400\nlayout(points) in; layout(points, max_vertic
 #[test]
 fn a_geometry_shader_converts_each_drawn_vertex_and_keeps_its_own_value() {
     TransformTest::new(Stage::Geometry, depth_to_zero_one).changes_meaning().prelude(POINTS).turns(
-        "void main() { gl_Position = vec4(1); EmitVertex(); EmitStreamVertex(0); EmitStreamVertex(1); }",
+        "void main() { gl_Position = vec4(1); EmitVertex(); EmitStreamVertex(0); \
+         EmitStreamVertex(1); }",
         "void emit() {
-            vec4 own = gl_Position; gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; EmitVertex(); gl_Position = own;
+            vec4 own = gl_Position; gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5; \
+                EmitVertex(); gl_Position = own;
         }
         void main() { gl_Position = vec4(1); emit(); emit(); EmitStreamVertex(1); }",
     );
@@ -50,9 +52,11 @@ fn only_the_last_stage_before_rasterising_is_adjusted() {
 #[test]
 fn the_depth_range_comes_from_near_and_one_less_far() {
     TransformTest::new(Stage::Vertex, depth_range_uniform).allow_unchecked_meaning().turns(
-        "void main() { gl_Position = vec4(gl_DepthRange.near, gl_DepthRange.far, gl_DepthRange.diff, 1.0); }",
+        "void main() { gl_Position = vec4(gl_DepthRange.near, gl_DepthRange.far, \
+         gl_DepthRange.diff, 1.0); }",
         "uniform vec2 depthRange;
-        void main() { gl_Position = vec4(depthRange.x, 1.0 - depthRange.y, 1.0 - depthRange.y - depthRange.x, 1.0); }",
+        void main() { gl_Position = vec4(depthRange.x, 1.0 - depthRange.y, 1.0 - depthRange.y - \
+            depthRange.x, 1.0); }",
     );
     let whole =
         "void main() { gl_DepthRangeParameters all = gl_DepthRange; gl_Position = vec4(all.far); }";
@@ -71,7 +75,8 @@ fn the_position_is_swapped_and_then_flipped() {
         "void main() { gl_Position = p; }",
         "uniform vec3 positionFlip; void main() {
             gl_Position = p;
-            gl_Position.xy = (positionFlip.z != 0.0 ? gl_Position.yx : gl_Position.xy) * (1.0 - 2.0 * positionFlip.xy);
+            gl_Position.xy = (positionFlip.z != 0.0 ? gl_Position.yx : gl_Position.xy) * (1.0 - \
+                2.0 * positionFlip.xy);
         }",
     );
 }
@@ -104,21 +109,25 @@ fn transform_feedback_gets_the_position_from_before_any_adjustment() {
 fn the_clip_origin_flips_y() {
     TransformTest::new(Stage::Vertex, clip_origin_uniform).prelude("attribute vec4 p;").turns(
         "void main() { gl_Position = p; }",
-        "uniform float clipOrigin; void main() { gl_Position = p; gl_Position.y *= 1.0 - 2.0 * clipOrigin; }",
+        "uniform float clipOrigin; \
+         void main() { gl_Position = p; gl_Position.y *= 1.0 - 2.0 * clipOrigin; }",
     );
 }
 
 #[test]
 fn a_coordinate_is_mapped_back_once() {
-    TransformTest::new(Stage::Fragment, flip_and_rotate_fragment).prelude("#version 150\nout vec4 c;").turns(
-        "void main() { c = gl_FragCoord * gl_FragCoord.y; }",
-        "vec4 seen; uniform vec3 fragmentFlip; uniform vec2 renderArea; void main() {
-            seen = gl_FragCoord;
-            seen.xy = (fragmentFlip.z != 0.0 ? gl_FragCoord.yx : gl_FragCoord.xy) * (1.0 - 2.0 * fragmentFlip.xy)
-                + renderArea * fragmentFlip.xy;
-            c = seen * seen.y;
-        }",
-    );
+    TransformTest::new(Stage::Fragment, flip_and_rotate_fragment)
+        .prelude("#version 150\nout vec4 c;")
+        .turns(
+            "void main() { c = gl_FragCoord * gl_FragCoord.y; }",
+            "vec4 seen; uniform vec3 fragmentFlip; uniform vec2 renderArea; void main() {
+                seen = gl_FragCoord;
+                seen.xy = (fragmentFlip.z != 0.0 ? gl_FragCoord.yx : gl_FragCoord.xy) * (1.0 - 2.0 \
+                    * fragmentFlip.xy)
+                    + renderArea * fragmentFlip.xy;
+                c = seen * seen.y;
+            }",
+        );
 }
 
 #[test]
@@ -128,11 +137,11 @@ fn nested_derivatives_are_turned_and_their_operand_runs_once() {
         .turns(
             "void main() { c = dFdx(dFdy(c++)); }",
             "uniform vec3 fragmentFlip;
-        float y(float p) { float own = dFdy(p), other = dFdx(p);
-            return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[1]); }
-        float x(float p) { float own = dFdx(p), other = dFdy(p);
-            return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[0]); }
-        void main() { c = x(y(c++)); }",
+            float y(float p) { float own = dFdy(p), other = dFdx(p);
+                return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[1]); }
+            float x(float p) { float own = dFdx(p), other = dFdy(p);
+                return (fragmentFlip.z != 0.0 ? other : own) * float(1.0 - 2.0 * fragmentFlip[0]); }
+            void main() { c = x(y(c++)); }",
         );
 }
 
@@ -143,10 +152,10 @@ fn clip_distances_are_masked_after_the_shader_has_read_them() {
         .turns(
             "void main() { gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1]; }",
             "uniform int disabledClipDistances; void main() {
-            gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1];
-            if ((disabledClipDistances & 1) != 0) gl_ClipDistance[0] = 0.0;
-            if ((disabledClipDistances & 2) != 0) gl_ClipDistance[1] = 0.0;
-        }",
+                gl_ClipDistance[1] = d; gl_ClipDistance[0] = gl_ClipDistance[1];
+                if ((disabledClipDistances & 1) != 0) gl_ClipDistance[0] = 0.0;
+                if ((disabledClipDistances & 2) != 0) gl_ClipDistance[1] = 0.0;
+            }",
         );
 }
 
@@ -154,7 +163,8 @@ fn clip_distances_are_masked_after_the_shader_has_read_them() {
 fn views_become_instances_and_reach_the_fragment_shader_flat() {
     let head = "#version 300 es\n#extension GL_OVR_multiview2 : require\n";
     let vertex = format!(
-        "{head}layout(num_views = 2) in; void main() {{ gl_Position = vec4(gl_ViewID_OVR, gl_InstanceID, 0, 1); }}"
+        "{head}layout(num_views = 2) in; \
+         void main() {{ gl_Position = vec4(gl_ViewID_OVR, gl_InstanceID, 0, 1); }}"
     );
     let fragment = format!("{head}out highp uint c; void main() {{ c = gl_ViewID_OVR; }}");
     let program = translate(
@@ -195,6 +205,7 @@ fn the_colour_is_broadcast_only_with_the_extension() {
     test().keeps("gl_FragColor = vec4(1.0);");
     test().prelude("#extension GL_EXT_draw_buffers : require\n").turns(
         "gl_FragColor = vec4(1.0);",
-        "gl_FragData[0] = vec4(1.0); gl_FragData[1] = gl_FragData[0]; gl_FragData[2] = gl_FragData[0];",
+        "gl_FragData[0] = vec4(1.0); gl_FragData[1] = gl_FragData[0]; \
+         gl_FragData[2] = gl_FragData[0];",
     );
 }

@@ -123,7 +123,8 @@ fn locations_go_around_stated_ones_and_varyings_by_name() {
         out vec2 z; out mat2 a; layout(location = 2) out float fixed_; out float unread;
         void main() { z = p.xy; a = mat2(m); fixed_ = unread = f; }";
     let fragment = "in mat2 a; in vec2 z; layout(location = 2) in float other; in vec4 unwritten;
-        out vec4 second[2]; layout(location = 0) out vec4 first; void main() { first = vec4(a * z, other, 1); }";
+        out vec4 second[2]; layout(location = 0) out vec4 first; \
+            void main() { first = vec4(a * z, other, 1); }";
     let reflection = reflect(for_opengl(Target::Spirv), &[(Vertex, vertex), (Fragment, fragment)]);
     assert_eq!(locations(&reflection, Vertex), "m=2 p=1 f=0 z=3 a=0 fixed_=2");
     assert_eq!(locations(&reflection, Fragment), "a=0 z=3 other=2 second[0]=1 first=0");
@@ -143,10 +144,12 @@ fn stages_that_are_translated_apart_agree() {
     assert_eq!(locations(&fragment, Fragment), "fog=3 uv=4 basis=0");
 }
 
-const RESOURCES: &str =
-    "uniform float k; uniform Free { vec4 a; } free[2]; layout(binding = 0) uniform Stated { vec4 b; };
-    layout(binding = 0) uniform sampler2D map; struct S { sampler2D t[2]; }; uniform S s[2]; out vec4 color;
-    void main() { color = k * free[1].a * b * texture(map, vec2(0)) * texture(s[1].t[1], vec2(0)); }";
+const RESOURCES: &str = "uniform float k; uniform Free { vec4 a; } free[2]; \
+    layout(binding = 0) uniform Stated { vec4 b; };
+    layout(binding = 0) uniform sampler2D map; struct S { sampler2D t[2]; }; uniform S s[2]; \
+        out vec4 color;
+    void main() { color = k * free[1].a * b * texture(map, vec2(0)) * texture(s[1].t[1], vec2(0)); \
+        }";
 
 #[test]
 fn stated_bindings_are_kept_and_never_met() {
@@ -180,9 +183,10 @@ fn users_choose_bindings() {
 
 #[test]
 fn vulkans_interface_is_untouched() {
-    let fragment =
-        "layout(set = 2, binding = 5) uniform sampler2D unused[3]; layout(binding = 1) uniform U { vec4 v; };
-        layout(location = 4) in vec2 idle; layout(location = 0) out vec4 color; void main() { color = v; }";
+    let fragment = "layout(set = 2, binding = 5) uniform sampler2D unused[3]; \
+        layout(binding = 1) uniform U { vec4 v; };
+        layout(location = 4) in vec2 idle; layout(location = 0) out vec4 color; \
+            void main() { color = v; }";
     let reflection =
         reflect(Options { api: None, ..for_opengl(Target::Spirv) }, &[(Fragment, fragment)]);
     assert_eq!(bindings(&reflection), "U=0:1 unused[0]=2:5");
@@ -197,13 +201,15 @@ mod split {
     fn each_element_and_each_sampler_gets_a_binding() {
         assert_eq!(
             bindings(&reflect(for_opengl(Target::Wgsl), &[(Fragment, RESOURCES)])),
-            "default=0:1 Free=0:2[2, 3] Stated=0:0 map=1:0+1:100 s[0].t[0]=0:4[4, 5]+0:8 s[1].t[0]=0:6[6, 7]+0:10"
+            "default=0:1 Free=0:2[2, 3] Stated=0:0 map=1:0+1:100 s[0].t[0]=0:4[4, 5]+0:8 \
+             s[1].t[0]=0:6[6, 7]+0:10"
         );
     }
 
     #[test]
     fn vulkans_arrays_grow_around_their_neighbours() {
-        let fragment = "layout(binding = 1) uniform sampler2D maps[3]; layout(binding = 2) uniform sampler2D next;
+        let fragment = "layout(binding = 1) uniform sampler2D maps[3]; \
+            layout(binding = 2) uniform sampler2D next;
             layout(binding = 102) uniform U { vec4 v; };";
         assert_eq!(
             bindings(&reflect(
@@ -216,12 +222,16 @@ mod split {
 
     #[test]
     fn textures_say_how_they_are_sampled() {
-        let fragment = "layout(binding = 0) uniform sampler2D sampled; layout(binding = 1) uniform sampler2D fetched;
-            layout(binding = 2) uniform usampler2D whole; layout(binding = 3) uniform texture2D compared;
-            layout(binding = 4) uniform samplerShadow comparing; layout(location = 0) out vec4 color;
+        let fragment = "layout(binding = 0) uniform sampler2D sampled; \
+            layout(binding = 1) uniform sampler2D fetched;
+            layout(binding = 2) uniform usampler2D whole; \
+                layout(binding = 3) uniform texture2D compared;
+            layout(binding = 4) uniform samplerShadow comparing; \
+                layout(location = 0) out vec4 color;
             vec4 fetch(sampler2D map) { return texelFetch(map, textureSize(map, 0) - 1, 0); }
             void main() {
-                color = texture(sampled, vec2(0)) + fetch(fetched) + vec4(texelFetch(whole, ivec2(0), 0));
+                color = texture(sampled, vec2(0)) + fetch(fetched) + vec4(texelFetch(whole, \
+                    ivec2(0), 0));
                 color *= texture(sampler2DShadow(compared, comparing), vec3(0));
             }";
         let reflection =
@@ -256,7 +266,8 @@ mod split {
     #[test]
     fn a_vertex_shaders_buffers_are_read_only_in_every_stage() {
         let vertex = "buffer Both { vec4 both; }; void main() { gl_Position = both; }";
-        let fragment = "buffer Both { vec4 both; }; buffer Own { vec4 own; }; buffer Stated { readonly vec4 stated; };
+        let fragment = "buffer Both { vec4 both; }; buffer Own { vec4 own; }; \
+            buffer Stated { readonly vec4 stated; };
             out vec4 c; void main() { c = both + own + stated; }";
         let reflection =
             reflect(for_opengl(Target::Wgsl), &[(Vertex, vertex), (Fragment, fragment)]);
@@ -278,7 +289,8 @@ mod split {
 
 #[test]
 fn samplers_leave_structs_and_each_index_runs_once() {
-    let fragment = "struct Inner { sampler2D a; sampler2D b; }; struct S { Inner inner; float k; }; uniform S s[2];
+    let fragment = "struct Inner { sampler2D a; sampler2D b; }; \
+        struct S { Inner inner; float k; }; uniform S s[2];
         out vec4 color;
         vec4 look(S given) { given.k += 1.0; return texture(given.inner.b, vec2(given.k)); }
         void main() { int i = 0; color = look(s[i++]); s[i--].inner; }";
@@ -293,7 +305,10 @@ fn samplers_leave_structs_and_each_index_runs_once() {
 #[test]
 fn functions_are_copied_for_their_images() {
     transform(Compute, |shader| specialise_opaque_calls(shader, Descriptors::Combined))
-        .prelude("#version 460\nlayout(local_size_x = 1) in; layout(r32i) uniform iimage2D a, b[2]; uniform int n;")
+        .prelude(
+            "#version 460\nlayout(local_size_x = 1) in; layout(r32i) uniform iimage2D a, b[2]; \
+             uniform int n;",
+        )
         .turns(
             "void put(writeonly iimage2D image, int x) { imageStore(image, ivec2(0), ivec4(x)); }
             void twice(int x, writeonly iimage2D image) { put(image, x); put(image, x); }
@@ -304,7 +319,10 @@ fn functions_are_copied_for_their_images() {
             void twice(int x, int i) { put_b(i, x); put_b(i, x); }
             void main() { put_a(1); twice(2, n); put_a(3); put_b1(4); }",
         )
-        .keeps("uniform sampler2D map; vec4 f(sampler2D s) { return texture(s, vec2(0)); } void main() { f(map); }");
+        .keeps(
+            "uniform sampler2D map; vec4 f(sampler2D s) { return texture(s, vec2(0)); } \
+             void main() { f(map); }",
+        );
 }
 
 #[test]
@@ -335,18 +353,25 @@ fn copies_of_functions_are_bounded() {
 
 #[test]
 fn arrays_of_resources_get_one_dimension() {
-    transform(Fragment, flatten_opaque_arrays).prelude("#version 460\nuniform int i; out vec4 c;").allow_unchecked_meaning().turns(
-        "uniform sampler2D t[2][3]; void main() { c = texture(t[1][2], c.xy) + texture(t[i][1u], c.xy); }",
-        "uniform sampler2D t[6]; void main() { c = texture(t[5], c.xy) + texture(t[int(i) * 3 + 1], c.xy); }",
-    );
+    transform(Fragment, flatten_opaque_arrays)
+        .prelude("#version 460\nuniform int i; out vec4 c;")
+        .allow_unchecked_meaning()
+        .turns(
+            "uniform sampler2D t[2][3]; \
+             void main() { c = texture(t[1][2], c.xy) + texture(t[i][1u], c.xy); }",
+            "uniform sampler2D t[6]; \
+             void main() { c = texture(t[5], c.xy) + texture(t[int(i) * 3 + 1], c.xy); }",
+        );
 }
 
 #[test]
 fn counters_become_words_of_a_buffer() {
-    let compute = "layout(local_size_x = 1) in; layout(binding = 2, offset = 8) uniform atomic_uint many[2][2];
+    let compute = "layout(local_size_x = 1) in; \
+        layout(binding = 2, offset = 8) uniform atomic_uint many[2][2];
         layout(binding = 2) buffer Results { uint r; };
         uint down(atomic_uint c) { return atomicCounterDecrement(c); }
-        void main() { r = down(many[1][0]) + atomicCounterSubtract(many[0][1], r); memoryBarrierAtomicCounter(); }";
+        void main() { r = down(many[1][0]) + atomicCounterSubtract(many[0][1], r); \
+            memoryBarrierAtomicCounter(); }";
     let (reflection, text) = try_lower(for_opengl(Target::Spirv), &[(Compute, compute)]).unwrap();
     assert_eq!(bindings(&reflection), "Results=0:2 many[0][0]=1:2 many[1][0]=1:2");
     assert_has(
@@ -357,31 +382,39 @@ fn counters_become_words_of_a_buffer() {
 
 #[test]
 fn rectangles_are_scaled() {
-    transform(Fragment, rectangles_as_2d).prelude("#version 460\nin vec3 p; out vec4 c;").allow_unchecked_meaning().turns(
-        "uniform sampler2DRect r;
-        vec4 f(sampler2DRect s) { return textureProjGrad(s, p, p.xy, p.yz); }
-        void main() { c = f(r) + texelFetchOffset(r, textureSize(r), ivec2(-1)); }",
-        "uniform sampler2D r;
-        vec4 f(sampler2D s) {
-            return textureProjGrad(
-                s, p / vec3(textureSize(s, 0), 1.0), p.xy / vec2(textureSize(s, 0)), p.yz / vec2(textureSize(s, 0)));
-        }
-        void main() { c = f(r) + texelFetchOffset(r, textureSize(r, 0), 0, ivec2(-1)); }",
-    );
+    transform(Fragment, rectangles_as_2d)
+        .prelude("#version 460\nin vec3 p; out vec4 c;")
+        .allow_unchecked_meaning()
+        .turns(
+            "uniform sampler2DRect r;
+            vec4 f(sampler2DRect s) { return textureProjGrad(s, p, p.xy, p.yz); }
+            void main() { c = f(r) + texelFetchOffset(r, textureSize(r), ivec2(-1)); }",
+            "uniform sampler2D r;
+            vec4 f(sampler2D s) {
+                return textureProjGrad(
+                    s, p / vec3(textureSize(s, 0), 1.0), p.xy / vec2(textureSize(s, 0)), p.yz / \
+                        vec2(textureSize(s, 0)));
+            }
+            void main() { c = f(r) + texelFetchOffset(r, textureSize(r, 0), 0, ivec2(-1)); }",
+        );
 }
 
 #[test]
 fn float_images_can_be_stored_as_integers() {
-    transform(Fragment, |shader| r32f_as_uint(shader, &mut Reflection::default())).prelude("#version 460\nout vec4 c;").allow_unchecked_meaning().turns(
-        "layout(r32f) uniform image2D i;
-        void main() { imageStore(i, ivec2(0), c); c = imageLoad(i, ivec2(0)) * imageAtomicExchange(i, ivec2(0), c.x); }",
-        "layout(r32ui) uniform uimage2D i;
-        void main() {
-            imageStore(i, ivec2(0), floatBitsToUint(c));
-            c = vec4(uintBitsToFloat(imageLoad(i, ivec2(0)).x), 0.0, 0.0, 1.0)
-                * uintBitsToFloat(imageAtomicExchange(i, ivec2(0), floatBitsToUint(c.x)));
-        }",
-    );
+    transform(Fragment, |shader| r32f_as_uint(shader, &mut Reflection::default()))
+        .prelude("#version 460\nout vec4 c;")
+        .allow_unchecked_meaning()
+        .turns(
+            "layout(r32f) uniform image2D i;
+            void main() { imageStore(i, ivec2(0), c); \
+                c = imageLoad(i, ivec2(0)) * imageAtomicExchange(i, ivec2(0), c.x); }",
+            "layout(r32ui) uniform uimage2D i;
+            void main() {
+                imageStore(i, ivec2(0), floatBitsToUint(c));
+                c = vec4(uintBitsToFloat(imageLoad(i, ivec2(0)).x), 0.0, 0.0, 1.0)
+                    * uintBitsToFloat(imageAtomicExchange(i, ivec2(0), floatBitsToUint(c.x)));
+            }",
+        );
 }
 
 #[test]
@@ -408,7 +441,8 @@ fn builtins_take_vulkans_form() {
         &fragment,
         &["NumSamples, 1)", "gl_FragCoord - vec4(0.5, 0.5, 0.0, 0.0)", "gl_SampleMask[0] = -1"],
     );
-    let geometry = "layout(points) in; layout(points, max_vertices = 1) out; void main() { gl_Layer = 3; EmitVertex(); }";
+    let geometry = "layout(points) in; layout(points, max_vertices = 1) out; \
+        void main() { gl_Layer = 3; EmitVertex(); }";
     assert_has(&lower(Geometry, geometry), &["not_layered", "gl_Layer = 0"]);
 }
 
@@ -426,7 +460,8 @@ fn fixed_function_variables_become_ordinary_ones() {
     let reflection = &translation.reflection;
     assert_eq!(
         locations(reflection, Vertex),
-        "gl_MultiTexCoord0=0 gl_Color=1 gl_Vertex=2 gl_TexCoord[0]=2 gl_FrontColor=1 gl_FogFragCoord=0"
+        "gl_MultiTexCoord0=0 gl_Color=1 gl_Vertex=2 gl_TexCoord[0]=2 gl_FrontColor=1 \
+         gl_FogFragCoord=0"
     );
     assert_eq!(
         locations(reflection, Fragment),
@@ -442,38 +477,62 @@ fn fixed_function_variables_become_ordinary_ones() {
 }
 
 #[test]
-fn what_only_opengl_has_is_refused() {
+fn what_only_opengl_has_is_rejected() {
     transform(Vertex, |shader| reject_opengl_only(shader))
         .prelude("#version 460 compatibility")
         .rejects("gl_Position = gl_ModelViewMatrix[0];", "only OpenGL has `gl_ModelViewMatrix`")
         .rejects(
-            "subroutine void T(); subroutine(T) void f() {} subroutine uniform T u; void main() { u(); }",
+            "subroutine void T(); subroutine(T) void f() {} subroutine uniform T u; \
+             void main() { u(); }",
             "subroutines",
         );
 }
 
+/// The group and binding of each element and sampler, for arrays of samplers that each have a
+/// length and may state a binding.
+fn sampler_slots(target: Target, declared: &[(Option<u32>, u32)]) -> Vec<(u32, u32)> {
+    let mut text = String::from("out vec4 c;");
+    let mut sum = String::new();
+    for (number, (binding, length)) in declared.iter().enumerate() {
+        if let Some(binding) = binding {
+            text += &format!("layout(binding = {binding})");
+        }
+        text += &format!(" uniform sampler2D t{number}[{length}];");
+        sum += &format!("c += texture(t{number}[0], c.xy);");
+    }
+    text += &format!(" void main() {{ {sum} }}");
+    let mut slots = Vec::new();
+    for array in reflect(for_opengl(target), &[(Fragment, &text)]).samplers {
+        let group = array.group.unwrap();
+        slots.push((group, array.binding.unwrap()));
+        for &binding in array.element_bindings.iter().skip(1) {
+            slots.push((group, binding));
+        }
+        if let Some(first) = array.sampler {
+            slots.extend((0..array.array_size).map(|index| (first.group, first.binding + index)));
+        }
+    }
+    slots
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 40, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+        cases: 40,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
     })]
 
     #[test]
-    fn no_two_resources_share_a_binding(declared in prop::collection::vec((prop::option::of(0..6_u32), 1..4_u32), 1..8)) {
-        let mut text = String::from("out vec4 c;");
-        let mut sum = String::new();
-        for (at, (binding, length)) in declared.iter().enumerate() {
-            let layout = binding.map_or(String::new(), |binding| format!("layout(binding = {binding})"));
-            text += &format!("{layout} uniform sampler2D t{at}[{length}];");
-            sum += &format!("c += texture(t{at}[0], c.xy);");
-        }
-        for &target in Target::ALL.iter().filter(|target| matches!(target.name(), "spirv" | "wgsl")) {
-            let mut slots = Vec::new();
-            for it in reflect(for_opengl(target), &[(Fragment, &format!("{text} void main() {{ {sum} }}"))]).samplers {
-                let elements = it.binding.into_iter().chain(it.element_bindings.into_iter().skip(1));
-                slots.extend(elements.map(|binding| (it.group.unwrap(), binding)));
-                slots.extend(it.sampler.iter().flat_map(|first| (0..it.array_size).map(|at| (first.group, first.binding + at))));
+    fn no_two_resources_share_a_binding(
+        declared in prop::collection::vec((prop::option::of(0..6_u32), 1..4_u32), 1..8)
+    ) {
+        for &target in Target::ALL {
+            if matches!(target.name(), "spirv" | "wgsl") {
+                let slots = sampler_slots(target, &declared);
+                let distinct = std::collections::BTreeSet::from_iter(&slots);
+                prop_assert_eq!(distinct.len(), slots.len(), "{:?}", slots);
             }
-            prop_assert_eq!(std::collections::BTreeSet::from_iter(&slots).len(), slots.len());
         }
     }
 }
@@ -484,7 +543,8 @@ fn a_specialised_function_keeps_its_constants_and_the_marks_of_its_indices() {
         layout(constant_id = 0) const int N = 2; layout(binding = 0) uniform sampler2D t[2][2];
         layout(location = 0) flat in int n; layout(location = 0) out vec4 o;
         nonuniformEXT int pick() { return n; }
-        vec4 f(sampler2D s[2]) { const int M = N + 1; float x[M]; x[n] = 1.0; return texture(s[1], vec2(x[0])); }
+        vec4 f(sampler2D s[2]) { const int M = N + 1; float x[M]; x[n] = 1.0;
+            return texture(s[1], vec2(x[0])); }
         void main() { o = f(t[pick()]); }";
     let options = Options { target: Target::Spirv, verify: true, ..Options::default() };
     assert_has(&try_lower(options, &[(Fragment, text)]).unwrap().1, &["t[nonuniformEXT("]);

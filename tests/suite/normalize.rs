@@ -1,11 +1,11 @@
 //! The normalising passes, each with the traps that it must mind.
 
-use chamfer::Stage;
 use chamfer::diagnostic::Result;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::normalize::*;
-use chamfer::tree::{Builtin, Shader};
+use chamfer::tree::{Builtin, Precision, Shader};
 use chamfer::tree_util::{sequence, statements};
+use chamfer::{Options, Source, Stage, Translator};
 
 fn test(pass: fn(&mut Shader) -> Result<()>, prelude: &'static str) -> TransformTest<'static> {
     TransformTest::new(Stage::Vertex, pass).prelude(prelude)
@@ -13,23 +13,32 @@ fn test(pass: fn(&mut Shader) -> Result<()>, prelude: &'static str) -> Transform
 
 #[test]
 fn computed_globals_are_set_in_their_order_as_main_starts() {
-    test(defer_global_init, "#version 420\nuniform float k; uniform float given = 1.0; float f() { return k; }")
-        .turns(
-            "float a = f(), fixed_ = 2.0; void main() { gl_PointSize = a; } const float c = 1.0; float b = a * k;",
-            "float a, fixed_ = 2.0; const float c = 1.0; float b; void main() { a = f(); b = a * k; gl_PointSize = a; }",
-        )
-        .keeps("float a = k; // A library has no main().");
+    test(
+        defer_global_init,
+        "#version 420\nuniform float k; uniform float given = 1.0; float f() { return k; }",
+    )
+    .turns(
+        "float a = f(), fixed_ = 2.0; void main() { gl_PointSize = a; } const float c = 1.0; \
+         float b = a * k;",
+        "float a, fixed_ = 2.0; const float c = 1.0; float b; \
+         void main() { a = f(); b = a * k; gl_PointSize = a; }",
+    )
+    .keeps("float a = k; // A library has no main().");
 }
 
 #[test]
 fn what_main_cannot_reach_is_dropped() {
     test(drop_unused, "#version 330\nuniform float idle; out float unwritten;")
         .turns(
-            "float g; float inner() { return g; } void outer() { inner(); } void main() { int n = 1; }",
+            "float g; float inner() { return g; } void outer() { inner(); } \
+             void main() { int n = 1; }",
             "void main() {}",
         )
         .keeps("int n; int count() { return n++; } void main() { int unread = count(); }")
-        .keeps("struct S { float x; } make() { return S(1.0); } void main() { gl_PointSize = make().x; }")
+        .keeps(
+            "struct S { float x; } make() { return S(1.0); } \
+             void main() { gl_PointSize = make().x; }",
+        )
         .keeps("float f() { return 1.0; } float g = f(); void main() { gl_PointSize = g; }")
         .keeps("void library() {} // There is no main().");
 }
@@ -54,10 +63,14 @@ fn statements_that_do_nothing_are_pruned() {
 fn a_folded_length_keeps_its_operands_effects() {
     test(
         fold_array_length,
-        "#version 310 es\nint n; int[3] g() { n++; return int[3](n, n, n); } buffer B { int t[]; };",
+        "#version 310 es\nint n; int[3] g() { n++; return int[3](n, n, n); } \
+         buffer B { int t[]; };",
     )
     .turns("n = g().length();", "g(); n = 3;")
-    .turns("while (n < g().length()) n++;", "for (;;) { int t = n; g(); if (!(t < 3)) break; { n++; } }")
+    .turns(
+        "while (n < g().length()) n++;",
+        "for (;;) { int t = n; g(); if (!(t < 3)) break; { n++; } }",
+    )
     .keeps("n = t.length();");
 }
 
@@ -70,7 +83,8 @@ fn a_function_that_may_run_off_its_end_returns_zero() {
         )
         .turns(
             "int[2] f() { while (c) return int[](1, 2); } void main() {}",
-            "int[2] f() { while (c) return int[](1, 2); int t[2]; t[0] = 0; t[1] = 0; return t; } void main() {}",
+            "int[2] f() { while (c) return int[](1, 2); int t[2]; t[0] = 0; t[1] = 0; return t; } \
+             void main() {}",
         )
         .keeps("int f() { if (c) return 1; else { return 2; } } void main() {}");
 }
@@ -127,12 +141,14 @@ fn flattening_lets_continue_reach_the_step_and_the_test() {
         .turns(
             "for (int k = abs(i); k < 4; k += abs(j)) continue;",
             "gl_PointSize++; int k = i; bool later = false;
-            for (;;) { if (later) { gl_PointSize++; k += j; } later = true; if (!(k < 4)) break; { continue; } }",
+            for (;;) { if (later) { gl_PointSize++; k += j; } later = true; if (!(k < 4)) break; \
+                { continue; } }",
         )
         .turns(
             "do continue; while (abs(i) > 0);",
             "bool later = false;
-            for (;;) { if (later) { gl_PointSize++; if (!(i > 0)) break; } later = true; { continue; } }",
+            for (;;) { if (later) { gl_PointSize++; if (!(i > 0)) break; } later = true; \
+                { continue; } }",
         );
 }
 
@@ -158,4 +174,27 @@ fn an_array_that_only_gives_its_length_is_dropped() {
         .prelude("#version 300 es\nuniform int n;")
         .turns("float a[3]; gl_PointSize = float(a.length());", "gl_PointSize = 3.0;")
         .keeps("float a[3]; a[n] = 1.0; gl_PointSize = a[a.length() - 1];");
+}
+
+#[test]
+fn a_precision_spreads_through_a_struct_that_two_uniforms_share() {
+    let translator = &mut Translator::new(Options::default()).unwrap();
+    let mut parse = |stage, precision: &str, uniforms: &str| {
+        let text = format!(
+            "#version 320 es\nstruct S {{ {precision} float x; }}; uniform S {uniforms};
+            void main() {{}}"
+        );
+        translator.parse(Source::new(stage, &text)).unwrap()
+    };
+    // The fragment shader shares no uniform with the stage that asks for `highp`.
+    let mut shaders = [
+        parse(Stage::Vertex, "mediump", "a, b"),
+        parse(Stage::Geometry, "highp", "a"),
+        parse(Stage::Fragment, "mediump", "b"),
+    ];
+    match_uniform_precisions(&mut shaders).unwrap();
+    for shader in &shaders {
+        let (uniform, _) = shader.globals().next().unwrap();
+        assert_eq!(shader.types.fields(shader[uniform].ty)[0].precision, Precision::High);
+    }
 }

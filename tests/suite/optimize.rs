@@ -15,13 +15,20 @@ fn test(transform: fn(&mut Shader) -> chamfer::diagnostic::Result<()>) -> Transf
 #[test]
 fn constants_are_propagated() {
     test(propagate_constants)
-        .turns("float k = 2.0; if (k > 1.0) o = v * (k * k);", "float k = 2.0; if (true) o = v * 4.0;")
         .turns(
-            "float f(float x, int k) { return x * float(k); } void main() { o.x = f(u, 3) + f(2.0, 3); }",
+            "float k = 2.0; if (k > 1.0) o = v * (k * k);",
+            "float k = 2.0; if (true) o = v * 4.0;",
+        )
+        .turns(
+            "float f(float x, int k) { return x * float(k); } \
+             void main() { o.x = f(u, 3) + f(2.0, 3); }",
             "float f(float x, int k) { return x * 3.0; } void main() { o.x = f(u, 3) + 6.0; }",
         )
         .keeps("int f() { o = v; return 1; } void main() { o.x = float(f()); }")
-        .keeps("int i = 7, zero = 0; float low = -1.0; o = vec4(v[i], n / zero, sqrt(low), clamp(u, 2.0, low));")
+        .keeps(
+            "int i = 7, zero = 0; float low = -1.0; \
+             o = vec4(v[i], n / zero, sqrt(low), clamp(u, 2.0, low));",
+        )
         .keeps("for (int i = 0; i < 1; i++) { o = v; break; }");
     let invariant = "invariant gl_Position; void main() { float k = 0.1; gl_Position.x = sin(k); }";
     assert!(
@@ -45,7 +52,8 @@ fn dead_branches_are_dropped() {
             "o = v; if (n > 0) return;",
         )
         .turns(
-            "switch (1) { case 0: discard; case 1: o = v; default: o.x = u; break; case 2: return; }",
+            "switch (1) { case 0: discard; case 1: o = v; default: o.x = u; break; \
+             case 2: return; }",
             "o = v; o.x = u;",
         )
         .keeps("switch (1) { case 1: if (n > 0) break; o = v; }")
@@ -56,7 +64,8 @@ fn dead_branches_are_dropped() {
 fn dead_stores_are_dropped() {
     test(drop_dead_stores)
         .turns(
-            "float a = u, b = 0.0; for (int i = 0; i < n; i++) { if (b > a) break; b += a; } o.x = a;",
+            "float a = u, b = 0.0; \
+             for (int i = 0; i < n; i++) { if (b > a) break; b += a; } o.x = a;",
             "float a = u; o.x = a;",
         )
         .turns("float g; float f() { return sin(u); } void main() { g = f(); o = v; }", "o = v;")
@@ -69,26 +78,36 @@ fn dead_stores_are_dropped() {
 fn functions_are_merged_and_inlined() {
     test(merge_functions)
         .turns(
-            "float f(float a) { return a * u; } float g(float b) { return b * u; } void main() { o.x = f(v.x) + g(v.y); }",
+            "float f(float a) { return a * u; } float g(float b) { return b * u; } \
+             void main() { o.x = f(v.x) + g(v.y); }",
             "float f(float a) { return a * u; } void main() { o.x = f(v.x) + f(v.y); }",
         )
-        .keeps("float f(float a) { return a * u; } float g(mediump float b) { return b * u; } void main() { o.x = f(v.x) + g(v.y); }");
+        .keeps(
+            "float f(float a) { return a * u; } float g(mediump float b) { return b * u; } \
+             void main() { o.x = f(v.x) + g(v.y); }",
+        );
     test(inline_functions)
         .turns(
-            "float f(float x) { if (x > u) return x; x *= x; return x; } void main() { o.x = f(v.x); }",
+            "float f(float x) { if (x > u) return x; x *= x; return x; } \
+             void main() { o.x = f(v.x); }",
             "float x = v.x; float t; { if (x > u) t = x; else { x *= x; t = x; } } o.x = t;",
         )
         .turns(
-            "void f(sampler2D s, inout vec4 c, out float w) { c = texture(s, c.xy); w = u; } void main() { vec4 c = v; f(image, c, o.x); }",
+            "void f(sampler2D s, inout vec4 c, out float w) { c = texture(s, c.xy); w = u; } \
+             void main() { vec4 c = v; f(image, c, o.x); }",
             "vec4 c = v; { float w; { c = texture(image, c.xy); w = u; } o.x = w; }",
         )
-        .keeps("float f() { for (int i = 0; i < n; i++) if (v[i] > u) return v[i]; return u; } void main() { o.x = f(); }");
+        .keeps(
+            "float f() { for (int i = 0; i < n; i++) if (v[i] > u) return v[i]; return u; } \
+             void main() { o.x = f(); }",
+        );
 }
 
 #[test]
 fn locals_are_split_and_forwarded() {
     test(split_structs).turns(
-        "struct S { float a; vec2 b; }; void main() { S s = S(u, v.xy); s.a++; o.xyz = vec3(s.a, s.b); }",
+        "struct S { float a; vec2 b; }; \
+         void main() { S s = S(u, v.xy); s.a++; o.xyz = vec3(s.a, s.b); }",
         "float a = u; vec2 b = v.xy; a++; o.xyz = vec3(a, b);",
     );
     test(split_variables).turns(
@@ -107,7 +126,7 @@ fn locals_are_split_and_forwarded() {
 }
 
 #[test]
-fn idle_operations_are_removed() {
+fn redundant_operations_are_removed() {
     test(simplify_expressions)
         .turns("o.xy = vec3(v.x, v.yz).zyx.zy * 1.0;", "o.xy = v.xy;")
         .turns(
@@ -133,7 +152,8 @@ fn optimized() -> Options {
 fn unread_varyings_go_with_their_code() {
     let vertex = "attribute vec4 p; uniform float k; varying float read, unread, captured;
         void main() { read = p.x; unread = sin(k); captured = cos(k); gl_Position = p; }";
-    let fragment = "precision mediump float; varying float read, unread, captured; void main() { float x = unread; gl_FragColor = vec4(read); }";
+    let fragment = "precision mediump float; varying float read, unread, captured; \
+        void main() { float x = unread; gl_FragColor = vec4(read); }";
     let program = [(Stage::Vertex, vertex), (Stage::Fragment, fragment)];
     let translation =
         translate(Options { feedback_varyings: vec!["captured".into()], ..optimized() }, &program)
@@ -153,8 +173,10 @@ fn unread_varyings_go_with_their_code() {
 
 #[test]
 fn uniforms_are_fixed() {
-    let text = "struct L { vec2 c; bool on; }; uniform L lights[2]; uniform float w[2]; attribute vec4 p;
-        void main() { gl_Position = p * w[int(p.x)]; if (lights[1].on) gl_Position.xy = lights[1].c + lights[0].c; }";
+    let text = "struct L { vec2 c; bool on; }; uniform L lights[2]; uniform float w[2]; \
+        attribute vec4 p;
+        void main() { gl_Position = p * w[int(p.x)]; \
+            if (lights[1].on) gl_Position.xy = lights[1].c + lights[0].c; }";
     let fix = |values: &[(&str, &[f64])]| {
         let fixed_uniforms =
             values.iter().map(|&(name, values)| (name.into(), values.into())).collect();
@@ -177,8 +199,10 @@ fn uniforms_are_fixed() {
 #[test]
 fn specialization_constants_are_fixed() {
     let text =
-        "#version 450\nlayout(local_size_x_id = 1) in; layout(constant_id = 2) const int N = 1; const int M = N * 2;
-        layout(binding = 0) buffer B { uint all[M]; }; void main() { all[N] = gl_WorkGroupSize.x; }";
+        "#version 450\nlayout(local_size_x_id = 1) in; layout(constant_id = 2) const int N = 1; \
+         const int M = N * 2;
+        layout(binding = 0) buffer B { uint all[M]; }; \
+            void main() { all[N] = gl_WorkGroupSize.x; }";
     let fix = |fixed_constants| {
         translate(
             Options { fixed_constants, target: Target::Glsl, ..optimized() },
@@ -203,7 +227,8 @@ fn minified_text_keeps_its_tokens_and_its_interface() {
     let translation =
         translate(Options { minify: true, ..Options::default() }, &[(Stage::Vertex, text)])
             .unwrap();
-    let expected = "#version 100\nattribute vec4 a;float b(float c){return c- -c*.5;}void main(){float c=b(a.x);gl_Position=a*2.+c++ + ++c;}\n";
+    let expected = "#version 100\nattribute vec4 a;float b(float c){return c- -c*.5;}void \
+        main(){float c=b(a.x);gl_Position=a*2.+c++ + ++c;}\n";
     assert_eq!(translation.text(Stage::Vertex).unwrap(), expected);
 }
 

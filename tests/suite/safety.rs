@@ -15,7 +15,8 @@ fn locals_and_plain_globals_start_as_zero() {
         )
         .turns(
             "float a[2], b[9]; o = a[1] + b[1];",
-            "float a[2]; a[0] = 0.0; a[1] = 0.0; float b[9]; for (int i = 0; i < 9; ++i) b[i] = 0.0; o = a[1] + b[1];",
+            "float a[2]; a[0] = 0.0; a[1] = 0.0; float b[9]; \
+             for (int i = 0; i < 9; ++i) b[i] = 0.0; o = a[1] + b[1];",
         )
         .turns(
             "struct { float a[1]; } g; void main() { o = g.a[0]; }",
@@ -90,7 +91,10 @@ fn outputs_start_as_zero() {
         .prelude("#version 300 es\nlayout(location = 0) out lowp float o[4];")
         .turns("", "o[0] = 0.0; o[1] = 0.0; o[2] = 0.0; o[3] = 0.0;");
     test(Stage::Fragment)
-        .prelude("#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\ninout lowp vec4 o;")
+        .prelude(
+            "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\ninout lowp \
+             vec4 o;",
+        )
         .keeps("o.x = 1.0;");
     test(Stage::TessControl)
         .prelude("#version 400\nlayout(vertices = 3) out; out float o[]; patch out float shared_;")
@@ -125,19 +129,24 @@ fn a_barrier_follows_the_zeroing_of_shared_memory() {
 fn computed_indices_are_clamped_through_a_float_that_holds_them() {
     TransformTest::new(Stage::Vertex, clamp_indices)
         .prelude(
-            "#version 310 es\nuniform int i; uniform lowp int low; float x, a[8]; mat2x3 m; buffer B { float t[]; };",
+            "#version 310 es\nuniform int i; uniform lowp int low; float x, a[8]; mat2x3 m; \
+             buffer B { float t[]; };",
         )
         .turns("x = a[i];", "x = a[int(clamp(float(i), 0.0, 7.0))];")
-        .turns("m[i][i] = x;", "m[int(clamp(float(i), 0.0, 1.0))][int(clamp(float(i), 0.0, 2.0))] = x;")
+        .turns(
+            "m[i][i] = x;",
+            "m[int(clamp(float(i), 0.0, 1.0))][int(clamp(float(i), 0.0, 2.0))] = x;",
+        )
         .turns(
             "x = a[low];",
-            "const highp int z = 0; void main() { x = a[int(clamp(float(int(low) + z), 0.0, 7.0))]; }",
+            "const highp int z = 0; \
+             void main() { x = a[int(clamp(float(int(low) + z), 0.0, 7.0))]; }",
         )
         .keeps("x = a[7] + t[i];");
 }
 
 #[test]
-fn a_loop_that_nothing_leaves_is_refused() {
+fn a_loop_that_nothing_leaves_is_rejected() {
     let test = TransformTest::new(Stage::Vertex, reject_endless_loops)
         .prelude("#version 300 es\nuniform int u;");
     for endless in [
@@ -148,11 +157,14 @@ fn a_loop_that_nothing_leaves_is_refused() {
     ] {
         test.rejects(endless, "this loop never ends");
     }
-    test.keeps("bool on = true; while (on) on = false; for (;;) if (u > 0) break; for (;;) for (;;) return;");
+    test.keeps(
+        "bool on = true; while (on) on = false; for (;;) if (u > 0) break; \
+         for (;;) for (;;) return;",
+    );
 }
 
 #[test]
-fn huge_variables_are_refused() {
+fn huge_variables_are_rejected() {
     TransformTest::new(Stage::Vertex, limit_variable_sizes)
         .keeps("vec4 a[4096];")
         .rejects("vec4 a[4097];", "this variable is too large")
@@ -163,7 +175,8 @@ fn huge_variables_are_refused() {
 }
 
 fn translated(options: Options) -> String {
-    let text = "#version 300 es\nuniform B { vec4 p; }; struct S { vec4 f; }; void main() { gl_Position = S(p).f; }";
+    let text = "#version 300 es\nuniform B { vec4 p; }; struct S { vec4 f; }; \
+        void main() { gl_Position = S(p).f; }";
     let translation =
         Translator::new(options).unwrap().translate(&[Source::new(Stage::Vertex, text)]).unwrap();
     translation.text(Stage::Vertex).unwrap().into()
@@ -189,7 +202,7 @@ fn hardened(stage: Stage, text: &str) -> Result<String, chamfer::Report> {
 }
 
 #[test]
-fn a_large_array_is_refused_only_if_it_needs_memory() {
+fn a_large_array_is_rejected_only_if_it_needs_memory() {
     let shader = |value: &str| {
         format!(
             "#version 300 es\nvoid main() {{ float big[99999]; gl_PointSize = float({value}); }}"

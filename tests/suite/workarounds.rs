@@ -82,7 +82,8 @@ fn loop_and_true_is_never_folded_and_spares_the_loops_of_essl_100() {
 
 #[test]
 fn a_fetch_offset_is_added_to_all_but_the_layer() {
-    let prelude = "#version 150\nuniform sampler2D s; uniform sampler2DArray l; uniform sampler1DArray k; uniform sampler2DRect r;
+    let prelude = "#version 150\nuniform sampler2D s; uniform sampler2DArray l; \
+        uniform sampler1DArray k; uniform sampler2DRect r;
         ivec3 p; vec4 c;";
     TransformTest::new(Stage::Fragment, pre_add_fetch_offset)
         .prelude(prelude)
@@ -114,7 +115,8 @@ fn logic_becomes_ternaries_that_stay_shallow() {
 fn atan2_goes_by_quadrant_and_by_component() {
     let angle = |y: &str, x: &str| {
         format!(
-            "{x} > 0.0 ? atan({y} / {x}) : {x} < 0.0 ? atan({y} / {x}) + ({y} >= 0.0 ? 3.14159265 : -3.14159265)
+            "{x} > 0.0 ? atan({y} / {x}) : {x} \
+             < 0.0 ? atan({y} / {x}) + ({y} >= 0.0 ? 3.14159265 : -3.14159265)
             : sign({y}) * 1.57079633"
         )
     };
@@ -129,7 +131,8 @@ fn atan2_goes_by_quadrant_and_by_component() {
         .turns(
             "v.xy = atan(v.xy, w.xy);",
             &format!(
-                "vec2 f(vec2 s, vec2 t) {{ return vec2({}, {}); }} void main() {{ v.xy = f(v.xy, w.xy); }}",
+                "vec2 f(vec2 s, vec2 t) {{ return vec2({}, {}); }} \
+                 void main() {{ v.xy = f(v.xy, w.xy); }}",
                 angle("s.x", "t.x"),
                 angle("s.y", "t.y")
             ),
@@ -152,7 +155,8 @@ fn a_chained_store_to_a_swizzle_is_split() {
 fn depth_and_point_size_are_clamped_at_exit_if_they_are_used() {
     test(clamp_frag_depth).keeps("x = y;").turns(
         "void main() { gl_FragDepth = x; if (a) return; x = y; }",
-        "void f() { gl_FragDepth = x; if (a) return; x = y; } void main() { f(); gl_FragDepth = clamp(gl_FragDepth, 0.0, 1.0); }",
+        "void f() { gl_FragDepth = x; if (a) return; x = y; } \
+         void main() { f(); gl_FragDepth = clamp(gl_FragDepth, 0.0, 1.0); }",
     );
     on(Stage::Vertex, clamp_point_size).keeps("x = y;").turns(
         "gl_PointSize = x;",
@@ -179,17 +183,20 @@ fn constructors_with_matrices_list_their_components() {
 fn computed_structs_are_made_by_a_function() {
     test(wrap_struct_constructors).turns(
         "void main() { struct S { float f; }; const S k = S(1.0); x = (a ? k : S(y++)).f; }",
-        "struct S { float f; }; S make(float s) { return S(s); } void main() { const S k = S(1.0); x = (a ? k : make(y++)).f; }",
+        "struct S { float f; }; S make(float s) { return S(s); } \
+         void main() { const S k = S(1.0); x = (a ? k : make(y++)).f; }",
     );
 }
 
 #[test]
 fn unused_blocks_are_named_member_by_member_after_pruning() {
     let source = "#version 300 es
-        layout(std140) uniform A { vec4 one; float two[2]; } many[2]; layout(shared) uniform B { int three; };
+        layout(std140) uniform A { vec4 one; float two[2]; } many[2]; \
+            layout(shared) uniform B { int three; };
         layout(packed) uniform C { int four; }; uniform D { vec4 five; };
         void main() { gl_Position = five; }";
-    let mentions = "{\n    many[0].one;\n    many[0].two;\n    many[1].one;\n    many[1].two;\n    three;\n    gl_Position";
+    let mentions = "{\n    many[0].one;\n    many[0].two;\n    many[1].one;\n    many[1].two;\n    \
+        three;\n    gl_Position";
     assert_holds(&essl(&["touch-unused-blocks"], Stage::Vertex, source), mentions);
 }
 
@@ -249,19 +256,21 @@ fn the_vertex_id_gains_the_base_vertex_that_emulation_fills() {
 
 #[test]
 fn cube_gradients_are_projected_and_the_direction_is_kept() {
-    let prelude = "#version 400\nuniform samplerCubeShadow cube; uniform sampler3D volume; vec4 p; vec3 d, e; float c;";
+    let prelude = "#version 400\nuniform samplerCubeShadow cube; uniform sampler3D volume; vec4 p; \
+        vec3 d, e; float c;";
     TransformTest::new(Stage::Fragment, project_cube_gradients)
         .prelude(prelude)
         .keeps("p = textureGrad(volume, d, d, e);")
         .turns(
             "c = textureGrad(cube, p++, d, e);",
             "vec3 f(vec3 P, vec3 D) {
-            vec3 size = abs(P); bool isX = size.x >= max(size.y, size.z); bool isY = size.y >= size.z;
-            P = isX ? P.yzx : isY ? P.xzy : P; D = isX ? D.yzx : isY ? D.xzy : D;
-            vec2 g = D.xy - P.xy / P.z * D.z;
-            return isX ? g.xxy : g.xyx;
-        }
-        void main() { vec4 t = p++; c = textureGrad(cube, t, f(t.xyz, d), f(t.xyz, e)); }",
+                vec3 size = abs(P); bool isX = size.x >= max(size.y, size.z); \
+                    bool isY = size.y >= size.z;
+                P = isX ? P.yzx : isY ? P.xzy : P; D = isX ? D.yzx : isY ? D.xzy : D;
+                vec2 g = D.xy - P.xy / P.z * D.z;
+                return isX ? g.xxy : g.xyx;
+            }
+            void main() { vec4 t = p++; c = textureGrad(cube, t, f(t.xyz, d), f(t.xyz, e)); }",
         );
 }
 
@@ -269,7 +278,8 @@ fn cube_gradients_are_projected_and_the_direction_is_kept() {
 fn pack_takes_a_highp_copy() {
     test(highp_pack_argument).keeps("i = int(packUnorm4x8(q));").turns(
         "void main() { mediump vec4 low = q; i = int(packUnorm4x8(low)); }",
-        "uint f(highp vec4 s) { return packUnorm4x8(s); } void main() { mediump vec4 low = q; i = int(f(low)); }",
+        "uint f(highp vec4 s) { return packUnorm4x8(s); } \
+         void main() { mediump vec4 low = q; i = int(f(low)); }",
     );
 }
 
@@ -288,8 +298,10 @@ fn narrow_outputs_are_padded_at_exit_and_reflected_as_they_were() {
         void main() { c = vec3(1); u[1] = 2u; }";
     TransformTest::new(Stage::Fragment, widen_outputs).allow_unchecked_meaning().turns(
         source,
-        "#version 330\nlayout(location = 0) out vec4 c; layout(location = 1) out uvec4 u[2]; vec3 s; uint t[2];
-        void main() { s = vec3(1); t[1] = 2u; c = vec4(s, 0.0); u[0] = uvec4(t[0], uvec3(0)); u[1] = uvec4(t[1], uvec3(0)); }",
+        "#version 330\nlayout(location = 0) out vec4 c; layout(location = 1) out uvec4 u[2]; \
+         vec3 s; uint t[2];
+        void main() { s = vec3(1); t[1] = 2u; c = vec4(s, 0.0); u[0] = uvec4(t[0], uvec3(0)); \
+            u[1] = uvec4(t[1], uvec3(0)); }",
     );
     let outputs =
         |passes| translate(Target::Glsl, passes, &[(Stage::Fragment, source)]).reflection.outputs;
@@ -312,7 +324,8 @@ fn declarations_are_capped_whether_they_are_used_or_not() {
 fn row_major_matrices_are_transposed_at_each_access() {
     let text = |layout: &str, ty: &str, body: &str| {
         format!(
-            "#version 430\nlayout(std430) buffer B {{ {layout} {ty} m; }}; vec3 v; int i; mat2x3 own; void main() {{ {body} }}"
+            "#version 430\nlayout(std430) buffer B {{ {layout} {ty} m; }}; vec3 v; int i; \
+             mat2x3 own; void main() {{ {body} }}"
         )
     };
     let turns = |before: &str, after: &str| {
@@ -327,8 +340,10 @@ fn row_major_matrices_are_transposed_at_each_access() {
         "own = m *= 2.0;",
         "mat2x3 t = transpose(m); mat2x3 r = t *= 2.0; m = transpose(t); own = r;",
     );
-    TransformTest::new(Stage::Vertex, row_to_column_major)
-        .keeps("#version 430\nlayout(shared, row_major) uniform B { mat2 m; }; void main() { gl_Position = vec4(m); }");
+    TransformTest::new(Stage::Vertex, row_to_column_major).keeps(
+        "#version 430\nlayout(shared, row_major) uniform B { mat2 m; }; \
+         void main() { gl_Position = vec4(m); }",
+    );
 }
 
 #[test]
@@ -362,7 +377,8 @@ fn a_version_without_bit_operators_keeps_its_negations() {
 fn isnan_compares_with_zero() {
     test(isnan_by_compare).turns(
         "a = isnan(x++);",
-        "bool f(float s) { return s != s || !(s > 0.0) && !(s < 0.0) && s != 0.0; } void main() { a = f(x++); }",
+        "bool f(float s) { return s != s || !(s > 0.0) && !(s < 0.0) && s != 0.0; } \
+         void main() { a = f(x++); }",
     );
 }
 
@@ -370,7 +386,8 @@ fn isnan_compares_with_zero() {
 fn continue_reaches_the_test_of_a_former_do_loop() {
     test(do_while_to_while).turns(
         "do { if (a) continue; i++; } while (i < j);",
-        "{ bool t = false; while (true) { if (t) { if (!(i < j)) break; } t = true; { if (a) continue; i++; } } }",
+        "{ bool t = false; \
+         while (true) { if (t) { if (!(i < j)) break; } t = true; { if (a) continue; i++; } } }",
     );
 }
 
@@ -412,15 +429,18 @@ fn loops_over_samplers_are_unrolled_within_bounds() {
         .options(Options { limits: Some(limits), ..Options::default() })
         .prelude(prelude)
         .turns(
-            "for (int i = 0; i < 2; i++) for (int j = 1; j >= 0; j--) c += texture2D(s[i * 2 + j], p);",
+            "for (int i = 0; i < 2; i++) for (int j = 1; j >= 0; j--) c += texture2D(s[i * 2 + j], \
+             p);",
             "{ { c += texture2D(s[1], p); c += texture2D(s[0], p); }
             { c += texture2D(s[3], p); c += texture2D(s[2], p); } }",
         )
         .turns(
             "for (int i = 3; i < 5; i++) { if (i > 3) break; c += texture2D(s[i], p); }",
             "{ bool t = false;
-            if (!t) for (int i = 3; i == 3; i++) { if (i > 3) { t = true; break; } c += texture2D(s[3], p); }
-            if (!t) for (int i = 4; i == 4; i++) { if (i > 3) { t = true; break; } c += texture2D(s[3], p); } }",
+            if (!t) for (int i = 3; i == 3; \
+                i++) { if (i > 3) { t = true; break; } c += texture2D(s[3], p); }
+            if (!t) for (int i = 4; i == 4; \
+                i++) { if (i > 3) { t = true; break; } c += texture2D(s[3], p); } }",
         )
         .keeps("for (int i = 0; i < 2; i++) c += texture2D(s[0], p) * w[i];")
         .rejects("for (int i = 0; i < 1; i += 0) c += texture2D(s[i], p);", "too much code");
@@ -434,14 +454,19 @@ fn matrices_are_compared_in_temporaries_and_only_if_reached() {
     );
 }
 
-const FETCH: &str = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require\nprecision highp float; bool b;";
+const FETCH: &str = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : \
+    require\nprecision highp float; bool b;";
 
 #[test]
 fn a_fetched_colour_is_worked_on_in_a_copy() {
-    TransformTest::new(Stage::Fragment, fetch_through_local).prelude(FETCH).allow_unchecked_meaning().turns(
-        "inout vec4 c; void main() { c.x = 1.0; if (b) return; c *= c; }",
-        "inout vec4 c; vec4 t; void f() { t = c; t.x = 1.0; if (b) return; t *= t; } void main() { f(); c = t; }",
-    );
+    TransformTest::new(Stage::Fragment, fetch_through_local)
+        .prelude(FETCH)
+        .allow_unchecked_meaning()
+        .turns(
+            "inout vec4 c; void main() { c.x = 1.0; if (b) return; c *= c; }",
+            "inout vec4 c; vec4 t; void f() { t = c; t.x = 1.0; if (b) return; t *= t; } \
+             void main() { f(); c = t; }",
+        );
 }
 
 #[test]
@@ -492,15 +517,18 @@ fn and_of_vectors_goes_by_component() {
 }
 
 const STRUCTS: &str = "#version 300 es\nprecision highp float;
-    struct S { float a; mediump vec2 b; }; struct Outer { S s; bool c; }; uniform S u[2]; float x; int i;";
+    struct S { float a; mediump vec2 b; }; struct Outer { S s; bool c; }; uniform S u[2]; \
+        float x; int i;";
 
 #[test]
 fn struct_variables_parameters_and_results_become_their_leaves() {
     TransformTest::new(Stage::Fragment, explode_structs)
         .prelude(STRUCTS)
         .turns(
-            "S f(inout S s) { s.a++; return s; } void main() { Outer o = Outer(u[i++], true); x = f(o.s).a; }",
-            "void f(inout float a, inout mediump vec2 b, out float ra, out mediump vec2 rb) { a++; { ra = a; rb = b; return; } }
+            "S f(inout S s) { s.a++; return s; } \
+             void main() { Outer o = Outer(u[i++], true); x = f(o.s).a; }",
+            "void f(inout float a, inout mediump vec2 b, out float ra, out mediump vec2 rb) { a++; \
+             { ra = a; rb = b; return; } }
             void main() {
                 int t = i++; float a = u[t].a; mediump vec2 b = u[t].b; bool c = true;
                 float ra; mediump vec2 rb; f(a, b, ra, rb); x = ra;
@@ -521,16 +549,20 @@ fn struct_variables_parameters_and_results_become_their_leaves() {
 /// themselves.
 #[test]
 fn exploded_structs_keep_the_order_of_their_effects() {
-    let globals = "struct Pair { float a, b; }; struct Box { Pair pair; int list[2]; Pair more[2]; };
+    let globals = "struct Pair { float a, b; }; \
+        struct Box { Pair pair; int list[2]; Pair more[2]; };
         const Pair FIRST = Pair(1.0, 2.0); Pair global = FIRST;
-        Pair bump(inout Pair pair) { pair.a += 1.0; if (pair.a > 2.0) return global = Pair(pair.b, global.a); return pair; }
+        Pair bump(inout Pair pair) { pair.a += 1.0; \
+            if (pair.a > 2.0) return global = Pair(pair.b, global.a); return pair; }
         float mixed(Pair x, float y, Pair z) { return x.a + 10.0 * y + 100.0 * z.a; }
         float mixed(float x, float y, float z, float w, float v) { return -x; }
-        void fill(out Box box, float x) { box = Box(Pair(x, 3.0), int[](1, 0), Pair[](global, FIRST)); }";
+        void fill(out Box box, float x) { \
+            box = Box(Pair(x, 3.0), int[](1, 0), Pair[](global, FIRST)); }";
     let main = "Pair s = Pair(p.x, p.y), all[2]; Box box; fill(box, p.y); int k = 0;
         s = Pair(s.b, s.a); all[k++] = s; all[k] = i > 7 ? bump(s) : (k--, box.more[k]);
         c.x = mixed(s, bump(s).b, bump(all[k++ % 2])) + mixed(p.x, 0.0, 0.0, 0.0, 0.0);
-        for (Pair t = box.pair; t != FIRST && t.a < 3.0; t = Pair(t.a + 1.0, t.b)) c.y = t.a + float(k);
+        for (Pair t = box.pair; t != FIRST && t.a < 3.0; \
+            t = Pair(t.a + 1.0, t.b)) c.y = t.a + float(k);
         box.pair = box.more[box.list[i % 2]]; Box other = box; other.list[0] = i % 2;
         c.z = float(other == box) + 2.0 * float(s == bump(s)) + 4.0 * box.pair.b;
         c.w = (global = all[1] = bump(global)).b + all[0].a + all[1].a;";
@@ -547,21 +579,29 @@ fn exploded_structs_keep_the_order_of_their_effects() {
 #[test]
 fn a_switch_with_one_body_becomes_a_loop_that_passes_continue_on() {
     test(one_body_switch_to_loop)
-        .turns("switch (i++) { case 1: default: if (a) break; x = y; }", "{ i++; do { if (a) break; x = y; } while (false); }")
+        .turns(
+            "switch (i++) { case 1: default: if (a) break; x = y; }",
+            "{ i++; do { if (a) break; x = y; } while (false); }",
+        )
         .turns(
             "while (a) { switch (i) { default: if (b) continue; } x = y; }",
-            "while (a) { { bool t = false; do { if (b) { t = true; break; } } while (false); if (t) continue; } x = y; }",
+            "while (a) { { bool t = false; do { if (b) { t = true; break; } } while (false); \
+             if (t) continue; } x = y; }",
         )
         .keeps("switch (i) { case 1: x = y; } switch (i) { default: x = y; case 1: y = x; }");
 }
 
 #[test]
 fn pack_functions_are_our_own_under_other_names() {
-    TransformTest::new(Stage::Fragment, |shader| own_pack_helpers(shader, Version::es(310))).prelude(PRELUDE).turns(
-        "v.xy = unpackUnorm2x16(uint(i));",
-        "vec2 f(uint p) { return vec2(p & 0xffffu, p >> 16) / 65535.0; } void main() { v.xy = f(uint(i)); }",
-    );
-    let source = "#version 300 es\nin vec2 v; void main() { gl_Position.xy = unpackHalf2x16(packHalf2x16(v)); }";
+    TransformTest::new(Stage::Fragment, |shader| own_pack_helpers(shader, Version::es(310)))
+        .prelude(PRELUDE)
+        .turns(
+            "v.xy = unpackUnorm2x16(uint(i));",
+            "vec2 f(uint p) { return vec2(p & 0xffffu, p >> 16) / 65535.0; } \
+             void main() { v.xy = f(uint(i)); }",
+        );
+    let source = "#version 300 es\nin vec2 v; \
+        void main() { gl_Position.xy = unpackHalf2x16(packHalf2x16(v)); }";
     assert_holds(
         &essl(&["own-pack-helpers"], Stage::Vertex, source),
         "cf_unpackHalf2x16(cf_packHalf2x16(v))",

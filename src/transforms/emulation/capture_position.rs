@@ -7,7 +7,7 @@
 use crate::diagnostic::Result;
 use crate::interface::is_captured;
 use crate::tree::{
-    BuiltinVariable, Layout, LayoutKey, Namespace, Shader, StaticUse, Storage, Subtree, Variable,
+    BuiltinVariable, LayoutKey, Namespace, Shader, StaticUse, Storage, Subtree, Variable,
 };
 use crate::tree_util::{adjust_vertex_output, declare_global, statements};
 
@@ -18,23 +18,16 @@ use crate::tree_util::{adjust_vertex_output, declare_global, statements};
 pub fn capture_position(shader: &mut Shader) -> Result<()> {
     let Some(position) = shader.find_builtin(BuiltinVariable::Position) else { return Ok(()) };
     let Variable { name, ty, precision, .. } = shader[position];
-    if shader
-        .globals()
-        .any(|(it, _)| (shader[it].name, shader[it].namespace) == (name, Namespace::Internal))
-    {
+    let is_copy = |it: &Variable| it.name == name && it.namespace == Namespace::Internal;
+    if shader.globals().any(|(id, _)| is_copy(&shader[id])) {
         return Ok(());
     }
-    let layout = if is_captured(shader, &shader[position], &[]) {
-        shader[position].layout.clone()
-    } else {
-        Layout::default()
-    };
+    let mut copy = Variable::internal(name, ty, precision, Storage::Out);
+    copy.static_use = StaticUse::NAMED;
+    if is_captured(shader, &shader[position], &[]) {
+        copy.layout = shader[position].layout.clone();
+    }
     shader[position].layout.remove(LayoutKey::XfbOffset);
-    let copy = Variable {
-        layout,
-        static_use: StaticUse::NAMED,
-        ..Variable::internal(name, ty, precision, Storage::Out)
-    };
     let copy = declare_global(shader, copy, None)?;
     let store = statements!(shader, "$copy = gl_Position;", copy)?;
     adjust_vertex_output(shader, position, store)
@@ -43,7 +36,7 @@ pub fn capture_position(shader: &mut Shader) -> Result<()> {
 /// Runs what `build` makes on each finished vertex, if the shader has a position.
 pub(super) fn adjust_position(
     shader: &mut Shader,
-    build: impl FnOnce(&mut Shader) -> Result<Vec<Subtree>>,
+    build: fn(&mut Shader) -> Result<Vec<Subtree>>,
 ) -> Result<()> {
     let Some(position) = shader.find_builtin(BuiltinVariable::Position) else { return Ok(()) };
     if is_captured(shader, &shader[position], &[]) {

@@ -4,7 +4,7 @@
 //! At exit, `if ((disabledClipDistances & 1) != 0) gl_ClipDistance[0] = 0.0;` and so on.
 
 use crate::diagnostic::Result;
-use crate::tree::{BuiltinVariable, Shader, Subtree, Type};
+use crate::tree::{BuiltinVariable, Shader, Type};
 use crate::tree_util::{adjust_vertex_output, declare_uniform, statement};
 
 /// Masks the distances. `shader` must be the last stage before rasterising.
@@ -19,7 +19,9 @@ pub fn clip_distance_mask(shader: &mut Shader) -> Result<()> {
     let mask = declare_uniform(shader, "disabledClipDistances", Type::INT)?;
     let count = shader.types.components(shader[distances].ty).min(i32::BITS.into()) as i32;
     let text = "if (($mask & 1 << $i) != 0) gl_ClipDistance[$i] = 0.0;";
-    let stores: Vec<Subtree> =
-        (0..count).map(|i| statement!(shader, text, mask, i)).collect::<Result<_>>()?;
+    let mut stores = Vec::new();
+    for i in 0..count {
+        stores.push(statement!(shader, text, mask, i)?);
+    }
     adjust_vertex_output(shader, distances, stores)
 }

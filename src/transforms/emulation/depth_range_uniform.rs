@@ -7,6 +7,7 @@ use crate::diagnostic::Result;
 use crate::tree::{BuiltinVariable, Op, Shader, Type};
 use crate::tree_util::{declare_uniform, expression, uses_of};
 
+/// `near`, `far` and `diff`.
 const FIELDS: [&str; 3] = ["$range.x", "1.0 - $range.y", "1.0 - $range.y - $range.x"];
 
 /// Replaces each use.
@@ -18,15 +19,19 @@ pub fn depth_range_uniform(shader: &mut Shader) -> Result<()> {
     }
     let range = declare_uniform(shader, "depthRange", Type::VEC2)?;
     for node in uses {
-        let mut field = |position: usize| expression!(shader, FIELDS[position], range);
-        let fields = [field(0)?, field(1)?, field(2)?];
-        let (old, new) = match shader.parent(node).map(|user| (user, shader.op(user))) {
-            Some((user, Op::Field(position))) => {
-                (user, Vec::from(fields).swap_remove(position as usize))
-            }
-            _ => (node, shader.construct(shader.ty(node), fields)?),
-        };
-        shader.replace(old, new);
+        if let Some(user) = shader.parent(node)
+            && let Op::Field(position) = shader.op(user)
+        {
+            let field = expression!(shader, FIELDS[position as usize], range)?;
+            shader.replace(user, field);
+            continue;
+        }
+        let mut fields = Vec::new();
+        for text in FIELDS {
+            fields.push(expression!(shader, text, range)?);
+        }
+        let whole = shader.construct(shader.ty(node), fields)?;
+        shader.replace(node, whole);
     }
     Ok(())
 }

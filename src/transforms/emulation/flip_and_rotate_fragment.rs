@@ -29,32 +29,23 @@ const DERIVATIVES: [[Builtin; 2]; 3] = [
 /// # Errors
 /// If the shader reads a coordinate and has no `main`.
 pub fn flip_and_rotate_fragment(shader: &mut Shader) -> Result<()> {
+    use BuiltinVariable::{FragCoord, PointCoord, SamplePosition};
     if shader.stage() != Stage::Fragment {
         return Ok(());
     }
-    for builtin in
-        [BuiltinVariable::FragCoord, BuiltinVariable::SamplePosition, BuiltinVariable::PointCoord]
-    {
+    for builtin in [FragCoord, SamplePosition, PointCoord] {
         if shader.uses(builtin) {
             map_back(shader, builtin)?;
         }
     }
-    let derivatives = DERIVATIVES.map(|pair| shader.find_any(&pair.map(Into::into)));
-    let offsets = shader.find(Builtin::InterpolateAtOffset);
-    if offsets.is_empty() && derivatives.iter().all(Vec::is_empty) {
-        return Ok(());
+    // The helpers call derivatives too, but only of the pair that has been dealt with.
+    for [x, y] in DERIVATIVES {
+        for call in shader.find_any(&[x.into(), y.into()]) {
+            turn_derivative(shader, call, [x, y])?;
+        }
     }
-    let u = fragment_flip(shader)?;
-    for (calls, pair) in derivatives.into_iter().zip(DERIVATIVES) {
-        calls.into_iter().try_for_each(|call| turn_derivative(shader, call, pair, u))?;
-    }
-    for call in offsets {
-        let text =
-            "vec2 turnOffset(vec2 o) { o *= 1.0 - 2.0 * $u.xy; return $u.z != 0.0 ? o.yx : o; }";
-        let turn = function!(shader, text, u)?;
-        shader.wrap(shader.children(call)[1], |shader, offset| {
-            shader.build(Op::Call(turn), [offset])
-        })?;
+    for call in shader.find(Builtin::InterpolateAtOffset) {
+        turn_offset(shader, call)?;
     }
     Ok(())
 }
@@ -63,53 +54,54 @@ fn fragment_flip(shader: &mut Shader) -> Result<VariableId> {
     declare_uniform(shader, "fragmentFlip", Type::VEC3)
 }
 
+/// Makes the shader see `builtin` as it would be without the flip.
 fn map_back(shader: &mut Shader, builtin: BuiltinVariable) -> Result<()> {
     let given = shader.builtin(builtin);
     let seen = divert_to_global(shader, given)?;
-    let (u, size) = match builtin {
-        BuiltinVariable::PointCoord => {
-            (declare_uniform(shader, "pointCoordFlip", Type::VEC3)?, float(shader, 1.0))
-        }
-        BuiltinVariable::SamplePosition => (fragment_flip(shader)?, float(shader, 1.0)),
-        _ => {
-            let text = if shader[given].layout.has(LayoutKey::PixelCenterInteger) {
-                "$area - 1.0"
-            } else {
-                "$area"
-            };
-            (
-                fragment_flip(shader)?,
-                expression!(
-                    shader,
-                    text,
-                    area = declare_uniform(shader, RENDER_AREA, Type::VEC2)?
-                )?,
-            )
-        }
+    let flip = if builtin == BuiltinVariable::PointCoord {
+        declare_uniform(shader, "pointCoordFlip", Type::VEC3)?
+    } else {
+        fragment_flip(shader)?
     };
-    let text = "$seen = $given; $seen.xy = ($u.z != 0.0 ? $given.yx : $given.xy) * (1.0 - 2.0 * $u.xy) + $size * $u.xy;";
-    let stores = statements!(shader, text, seen, given, u, size)?;
+    let size = if builtin == BuiltinVariable::FragCoord {
+        let area = declare_uniform(shader, RENDER_AREA, Type::VEC2)?;
+        let has_integer_centers = shader[given].layout.has(LayoutKey::PixelCenterInteger);
+        expression!(shader, if has_integer_centers { "$area - 1.0" } else { "$area" }, area)?
+    } else {
+        float(shader, 1.0)
+    };
+    let text = "$seen = $given;
+        $seen.xy = ($flip.z != 0.0 ? $given.yx : $given.xy) * (1.0 - 2.0 * $flip.xy)
+            + $size * $flip.xy;";
+    let stores = statements!(shader, text, seen, given, flip, size)?;
     run_at_start_of_main(shader, stores)
 }
 
-fn turn_derivative(
-    shader: &mut Shader,
-    call: NodeId,
-    [x, y]: [Builtin; 2],
-    u: VariableId,
-) -> Result<()> {
-    let (axis, own, other) =
-        if shader.called_builtin(call) == Some(x) { (0, x, y) } else { (1, y, x) };
-    let own = own.name();
-    let other = other.name();
+fn turn_derivative(shader: &mut Shader, call: NodeId, [x, y]: [Builtin; 2]) -> Result<()> {
+    let flip = fragment_flip(shader)?;
+    let is_along_x = shader.called_builtin(call) == Some(x);
+    let axis = if is_along_x { 0 } else { 1 };
+    let own = if is_along_x { x.name() } else { y.name() };
+    let other = if is_along_x { y.name() } else { x.name() };
     let text = format!(
         "$T {own}Turned($T p) {{
             $T own = {own}(p), other = {other}(p);
-            return ($u.z != 0.0 ? other : own) * $Scalar(1.0 - 2.0 * $u[$axis]);
+            return ($flip.z != 0.0 ? other : own) * $Scalar(1.0 - 2.0 * $flip[$axis]);
         }}"
     );
     let ty = shader.ty(call);
-    let precision = shader.precision(call);
-    let turned = function!(shader, &text, T = (ty, precision), Scalar = ty.resized(1), u, axis)?;
+    let typed = (ty, shader.precision(call));
+    let turned = function!(shader, &text, T = typed, Scalar = ty.resized(1), flip, axis)?;
     shader.set_ops([(call, Op::Call(turned))])
+}
+
+fn turn_offset(shader: &mut Shader, call: NodeId) -> Result<()> {
+    let flip = fragment_flip(shader)?;
+    let text = "vec2 turnOffset(vec2 o) {
+        o *= 1.0 - 2.0 * $flip.xy;
+        return $flip.z != 0.0 ? o.yx : o;
+    }";
+    let turn = function!(shader, text, flip)?;
+    let [_, offset] = shader.operands(call);
+    shader.wrap(offset, |shader, offset| shader.build(Op::Call(turn), [offset]))
 }

@@ -21,36 +21,31 @@ use crate::tree_util::{
 /// # Errors
 /// If a stage between the vertex and the fragment shader reads the view.
 pub fn multiview_by_instancing(shader: &mut Shader) -> Result<()> {
-    let is_enabled = |extension| shader.dialect.extensions.contains(extension);
-    let view = shader.find_builtin(BuiltinVariable::ViewIDOVR);
-    match (shader.stage(), view) {
-        (Stage::Vertex, _)
-            if is_enabled(Extension::OVR_multiview) || is_enabled(Extension::OVR_multiview2) =>
-        {
-            split_instance(shader)
-        }
-        (Stage::Fragment, Some(_)) => view_varying(shader, Storage::In).map(|_| ()),
-        _ => match view.and_then(|view| uses_of(shader, view).pop()) {
-            Some(node) => Err(Diagnostic::error(
-                shader.span(node),
-                "instancing cannot give this stage its view",
-            )),
-            None => Ok(()),
-        },
+    let is_enabled = shader.dialect.extensions.contains(Extension::OVR_multiview)
+        || shader.dialect.extensions.contains(Extension::OVR_multiview2);
+    if shader.stage() == Stage::Vertex && is_enabled {
+        return split_instance(shader);
     }
+    let Some(view) = shader.find_builtin(BuiltinVariable::ViewIDOVR) else { return Ok(()) };
+    if shader.stage() == Stage::Fragment {
+        view_varying(shader, Storage::In)?;
+    } else if let Some(node) = uses_of(shader, view).pop() {
+        let message = "instancing cannot give this stage its view";
+        return Err(Diagnostic::error(shader.span(node), message));
+    }
+    Ok(())
 }
 
+/// Declares the varying that stands for `gl_ViewID_OVR`.
 fn view_varying(shader: &mut Shader, storage: Storage) -> Result<VariableId> {
-    let view =
-        Variable::internal(shader.names.intern("view"), Type::UINT, Precision::None, storage);
-    let view = declare_global(
-        shader,
-        Variable { qualifiers: Qualifiers::FLAT, static_use: StaticUse::NAMED, ..view },
-        None,
-    )?;
-    shader
-        .find_builtin(BuiltinVariable::ViewIDOVR)
-        .map_or(Ok(()), |builtin| replace_variable(shader, builtin, view))?;
+    let name = shader.names.intern("view");
+    let mut view = Variable::internal(name, Type::UINT, Precision::None, storage);
+    view.qualifiers = Qualifiers::FLAT;
+    view.static_use = StaticUse::NAMED;
+    let view = declare_global(shader, view, None)?;
+    if let Some(builtin) = shader.find_builtin(BuiltinVariable::ViewIDOVR) {
+        replace_variable(shader, builtin, view)?;
+    }
     Ok(view)
 }
 

@@ -32,10 +32,11 @@ pub(crate) fn is_render_area(shader: &Shader, uniform: VariableId) -> bool {
 
 /// Whether `shader` can tell which way y runs.
 pub(crate) fn sees_window_axes(shader: &Shader) -> bool {
-    let mut functions = DERIVATIVES.into_iter().chain([Builtin::InterpolateAtOffset]);
+    let calls = |function: Builtin| !shader.find(function).is_empty();
     !uses_of_window_y(shader).is_empty()
         || shader.uses(BuiltinVariable::SamplePosition)
-        || functions.any(|function| !shader.find(function).is_empty())
+        || DERIVATIVES.into_iter().any(calls)
+        || calls(Builtin::InterpolateAtOffset)
 }
 
 /// Adjusts all that the shader can learn of the direction of y.
@@ -75,16 +76,18 @@ fn uses_of_window_y(shader: &Shader) -> Vec<NodeId> {
         return Vec::new();
     };
     let mut uses = uses_of(shader, coordinate);
-    uses.retain(|&node| {
-        match shader.parent(node).map(|user| (shader.op(user), shader.children(user))) {
-            Some((Op::Swizzle(swizzle), _)) => swizzle.iter().any(|component| component == 1),
-            Some((Op::Index, &[_, index])) => {
-                shader.integer(index).is_none_or(|component| component == 1)
-            }
-            _ => true,
-        }
-    });
+    uses.retain(|&node| may_read_y(shader, node));
     uses
+}
+
+fn may_read_y(shader: &Shader, vector: NodeId) -> bool {
+    const Y: u8 = 1;
+    let Some(user) = shader.parent(vector) else { return true };
+    match (shader.op(user), shader.children(user)) {
+        (Op::Swizzle(swizzle), _) => swizzle.iter().any(|component| component == Y),
+        (Op::Index, &[_, index]) => shader.integer(index).is_none_or(|it| it == i64::from(Y)),
+        _ => true,
+    }
 }
 
 fn flip_frag_coord(shader: &mut Shader) -> Result<()> {

@@ -3,8 +3,6 @@
 //! With `layout(binding = 2, offset = 4) uniform atomic_uint c;`, `atomicCounterIncrement(c)`
 //! becomes `atomicAdd(gl_counters2.words[1], 1u)`.
 
-use std::collections::BTreeMap;
-
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
     Builtin, Field, LayoutKey, Length, Namespace, NodeId, Precision, Shader, Storage, Struct,
@@ -44,33 +42,44 @@ pub fn counters_to_buffer(shader: &mut Shader) -> Result<()> {
     for barrier in shader.find(Builtin::MemoryBarrierAtomicCounter) {
         shader.wrap(barrier, |shader, _| call_builtin(shader, Builtin::MemoryBarrierBuffer, []))?;
     }
-    let is_counter = |shader: &Shader, id: VariableId| {
-        shader.types.innermost(shader[id].ty) == Type::ATOMIC_UINT
-    };
-    let binding =
-        |shader: &Shader, id: VariableId| shader[id].layout.get(LayoutKey::Binding).unwrap_or(0);
-    let counters = shader.globals().filter(|&(id, _)| is_counter(shader, id));
-    let bindings: BTreeMap<u32, Span> =
-        counters.map(|(id, _)| (binding(shader, id), shader[id].span)).collect();
+    let bindings = counter_bindings(shader);
     if bindings.is_empty() {
         return Ok(());
     }
-    let buffers = bindings
-        .into_iter()
-        .map(|(binding, span)| Ok((binding, declare_buffer(shader, binding, span)?)));
-    let buffers: BTreeMap<u32, VariableId> = buffers.collect::<Result<_>>()?;
-    for (node, counter) in
-        uses_where(shader, |id| shader[id].storage == Storage::Uniform && is_counter(shader, id))
-    {
-        lower_use(
-            shader,
-            whole_selection(shader, node),
-            counter,
-            buffers[&binding(shader, counter)],
-        )?;
+    let mut buffers = Vec::new();
+    for &(binding, span) in &bindings {
+        buffers.push(declare_buffer(shader, binding, span)?);
+    }
+    let uses =
+        uses_where(shader, |id| shader[id].storage == Storage::Uniform && is_counter(shader, id));
+    for (node, counter) in uses {
+        let binding = binding_of(&shader[counter]);
+        let buffer = buffers[bindings.partition_point(|&(other, _)| other < binding)];
+        lower_use(shader, whole_selection(shader, node), counter, buffer)?;
     }
     drop_globals(shader, is_counter);
     Ok(())
+}
+
+fn is_counter(shader: &Shader, id: VariableId) -> bool {
+    shader.types.innermost(shader[id].ty) == Type::ATOMIC_UINT
+}
+
+fn binding_of(counter: &Variable) -> u32 {
+    counter.layout.get(LayoutKey::Binding).unwrap_or(0)
+}
+
+/// Each binding that has counters, in order, with the span of the last of them.
+fn counter_bindings(shader: &Shader) -> Vec<(u32, Span)> {
+    let mut bindings = Vec::new();
+    for (id, _) in shader.globals().rev() {
+        if is_counter(shader, id) {
+            bindings.push((binding_of(&shader[id]), shader[id].span));
+        }
+    }
+    tiny_sort::stable::sort_by_key(&mut bindings, |&(binding, _)| binding);
+    bindings.dedup_by_key(|&mut (binding, _)| binding);
+    bindings
 }
 
 fn declare_buffer(shader: &mut Shader, binding: u32, span: Span) -> Result<VariableId> {
@@ -89,36 +98,33 @@ fn declare_buffer(shader: &mut Shader, binding: u32, span: Span) -> Result<Varia
     declare_global(shader, buffer, None)
 }
 
+/// Replaces the call of a built-in function that has `operand`, which is `counter` or one of its
+/// elements.
 fn lower_use(
     shader: &mut Shader,
     operand: NodeId,
     counter: VariableId,
     buffer: VariableId,
 ) -> Result<()> {
-    let operation =
-        |call| OPERATIONS.iter().find(|(it, _)| shader.called_builtin(call) == Some(*it));
-    let Some((call, (_, text))) =
-        shader.parent(operand).and_then(|call| Some((call, operation(call)?)))
-    else {
-        return Err(Diagnostic::error(
-            shader.span(operand),
-            "this target cannot pass an atomic counter on",
-        ));
+    let call = shader.parent(operand).unwrap_or(NodeId::NONE);
+    let called = shader.called_builtin(call);
+    let Some((_, text)) = OPERATIONS.iter().find(|&&(builtin, _)| called == Some(builtin)) else {
+        let message = "this target cannot pass an atomic counter on";
+        return Err(Diagnostic::error(shader.span(operand), message));
     };
     let first = (shader[counter].layout.get(LayoutKey::Offset).unwrap_or(0) / 4) as i32;
     let word = match indices(shader, operand).pop() {
-        Some(index) => expression!(
-            shader,
-            "$buffer.words[$first + int($i)]",
-            buffer,
-            first,
-            i = shader.take(index)
-        )?,
+        Some(index) => {
+            let index = shader.take(index);
+            expression!(shader, "$buffer.words[$first + int($index)]", buffer, first, index)?
+        }
         None => expression!(shader, "$buffer.words[$first]", buffer, first)?,
     };
-    let operands =
-        [word].into_iter().chain(shader.take_children(call).into_iter().skip(1)).map(Hole::from);
-    shader.wrap(call, |shader, _| {
-        parse_expression(shader, text, ["word", "x", "y"].into_iter().zip(operands))
-    })
+    let mut arguments = shader.take_children(call);
+    arguments[0] = word;
+    let mut holes = Vec::new();
+    for (name, argument) in ["word", "x", "y"].into_iter().zip(arguments) {
+        holes.push((name, Hole::from(argument)));
+    }
+    shader.wrap(call, |shader, _| parse_expression(shader, text, holes))
 }

@@ -8,9 +8,12 @@
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::{Api, Stage, Version};
 use crate::tree::BuiltinVariable::{self, *};
-use crate::tree::{Builtin, Op, Shader, StaticUse, Storage, Type, Variable, VariableId};
+use crate::tree::{
+    Builtin, Op, Qualifiers, Shader, StaticUse, Storage, Type, Variable, VariableId,
+};
 use crate::tree_util::{
-    adjust_vertex_output, builtin_variable, declare_global, expression, statements, uses_where,
+    adjust_vertex_output, builtin_variable, declare_global, expression, statements, uses_of,
+    uses_where,
 };
 
 /// Each output with the fragment shader's input that it feeds.
@@ -33,42 +36,46 @@ const IGNORED: [(BuiltinVariable, &str); 3] = [
 /// # Errors
 /// If a stage that writes a colour has no `main`.
 pub fn declare_fixed_function(shaders: &mut [Shader]) -> Result<(), Report> {
-    if !shaders.iter().any(|shader| {
-        shader.may_contain(Builtin::Ftransform) || in_use(shader, &[]).next().is_some()
-    }) {
+    let uses_any = |shader: &Shader| {
+        shader.may_contain(Builtin::Ftransform) || !in_use(shader, &[]).is_empty()
+    };
+    if !shaders.iter().any(uses_any) {
         return Ok(());
     }
-    let last = shaders.len() - 1;
     let mut outputs = Vec::new();
     if let [.., producer, fragment] = shaders
         && fragment.stage() == Stage::Fragment
     {
         outputs = match_varyings(producer, fragment);
     }
+    let producer = shaders.len().checked_sub(2);
     for (position, shader) in shaders.iter_mut().enumerate() {
-        let needed = if position + 1 == last { &outputs[..] } else { &[] };
+        let needed = if Some(position) == producer { &outputs[..] } else { &[] };
         declare_all(shader, needed).map_err(|error| shader.report(error))?;
     }
     Ok(())
 }
 
-/// The built-ins that only the compatibility profile keeps, and that the shader uses or that are
-/// `needed`.
-fn in_use(
-    shader: &Shader,
-    needed: &[BuiltinVariable],
-) -> impl Iterator<Item = (BuiltinVariable, VariableId)> {
-    let is_fixed_function = |builtin: BuiltinVariable| {
-        builtin
-            .spellings()
-            .all(|(_, it)| it.api == Some(Api::OpenGl) && it.is_core_in(Version::gl(110)))
-            && !matches!(builtin, FragColor | FragData | DepthRange)
-    };
-    shader.builtins().filter(move |&(builtin, id)| {
-        shader[id].storage.is_interface()
+/// Whether only the compatibility profile keeps `builtin`, and no other pass replaces it.
+fn is_fixed_function(builtin: BuiltinVariable) -> bool {
+    let is_legacy = builtin.spellings().all(|(_, availability)| {
+        availability.api == Some(Api::OpenGl) && availability.is_core_in(Version::gl(110))
+    });
+    is_legacy && !matches!(builtin, FragColor | FragData | DepthRange)
+}
+
+/// The fixed-function variables that the shader uses, or that are `needed`.
+fn in_use(shader: &Shader, needed: &[BuiltinVariable]) -> Vec<(BuiltinVariable, VariableId)> {
+    let mut found = Vec::new();
+    for (builtin, id) in shader.builtins() {
+        if shader[id].storage.is_interface()
             && is_fixed_function(builtin)
             && (shader.uses(builtin) || needed.contains(&builtin))
-    })
+        {
+            found.push((builtin, id));
+        }
+    }
+    found
 }
 
 /// Gives each input an output, and both one type: each stage sizes `gl_TexCoord` by its own
@@ -76,15 +83,17 @@ fn in_use(
 fn match_varyings(producer: &mut Shader, fragment: &mut Shader) -> Vec<BuiltinVariable> {
     let mut outputs = Vec::new();
     for (output, input) in VARYINGS {
-        let Some(input) = fragment.find_builtin(input).filter(|_| fragment.uses(input)) else {
+        if !fragment.uses(input) {
             continue;
-        };
+        }
         outputs.push(output);
+        let input = fragment.builtin(input);
         let output = producer.builtin(output);
         let length = |shader: &Shader, id: VariableId| shader.types.array_length(shader[id].ty);
         if let Some(length) = length(producer, output).max(length(fragment, input)) {
-            (producer[output].ty, fragment[input].ty) =
-                [Type::short_array(Type::VEC4, length); 2].into();
+            let ty = Type::short_array(Type::VEC4, length);
+            producer[output].ty = ty;
+            fragment[input].ty = ty;
         }
     }
     outputs
@@ -92,42 +101,48 @@ fn match_varyings(producer: &mut Shader, fragment: &mut Shader) -> Vec<BuiltinVa
 
 fn declare_all(shader: &mut Shader, needed: &[BuiltinVariable]) -> Result<()> {
     for call in shader.find(Builtin::Ftransform) {
-        let [matrix, vertex] =
-            [ModelViewProjectionMatrix, Vertex].map(|it| builtin_variable(shader, it));
+        let matrix = builtin_variable(shader, ModelViewProjectionMatrix);
+        let vertex = builtin_variable(shader, Vertex);
         shader.wrap(call, |shader, _| expression!(shader, "$matrix * $vertex", matrix, vertex))?;
     }
     let mut declared = vec![None; shader.variable_ids().len()];
-    for (builtin, old) in Vec::from_iter(in_use(shader, needed)) {
+    for (builtin, old) in in_use(shader, needed) {
         declared[old.index()] = Some(declare(shader, builtin, old)?);
     }
-    let new = |old: VariableId| declared.get(old.index()).copied().flatten();
-    let uses = uses_where(shader, |id| new(id).is_some());
-    shader.set_ops(uses.into_iter().filter_map(|(node, old)| Some((node, Op::Symbol(new(old)?)))))
+    declared.resize(shader.variable_ids().len(), None);
+    let mut changes = Vec::new();
+    for (node, old) in uses_where(shader, |id| declared[id.index()].is_some()) {
+        if let Some(new) = declared[old.index()] {
+            changes.push((node, Op::Symbol(new)));
+        }
+    }
+    shader.set_ops(changes)
 }
 
+/// Declares the variable that stands for `builtin`, whose own is `old`.
 fn declare(shader: &mut Shader, builtin: BuiltinVariable, old: VariableId) -> Result<VariableId> {
-    let Variable { mut name, ty, precision, mut storage, qualifiers, span, .. } = shader[old];
-    if let Some((output, _)) =
-        VARYINGS.iter().find(|it| it.1 == builtin && shader.stage() == Stage::Fragment)
-    {
-        name = shader.names.intern(output.name());
-    }
-    if let Some((_, state)) = IGNORED.iter().find(|it| it.0 == builtin) {
-        let message =
-            format!("`{}` has no effect, since this target has no {state}", builtin.name());
-        let first =
-            uses_where(shader, |id| id == old).first().map_or(span, |&(node, _)| shader.span(node));
-        shader.warnings.push(Diagnostic::warning(first, message));
-        storage = Storage::Global;
-    }
+    let Variable { name, ty, precision, storage, qualifiers, span, .. } = shader[old];
     let static_use = std::mem::take(&mut shader[old].static_use) | StaticUse::NAMED;
-    let qualifiers = if storage == Storage::Global { Default::default() } else { qualifiers };
-    let new = Variable {
+    let mut new = Variable {
         qualifiers,
         static_use,
         span,
         ..Variable::internal(name, ty, precision, storage)
     };
+    // An input links by the name of the output that feeds it.
+    if shader.stage() == Stage::Fragment
+        && let Some((output, _)) = VARYINGS.iter().find(|&&(_, input)| input == builtin)
+    {
+        new.name = shader.names.intern(output.name());
+    }
+    if let Some((_, state)) = IGNORED.iter().find(|&&(ignored, _)| ignored == builtin) {
+        let message =
+            format!("`{}` has no effect, since this target has no {state}", builtin.name());
+        let first_use = uses_of(shader, old).first().map_or(span, |&node| shader.span(node));
+        shader.warnings.push(Diagnostic::warning(first_use, message));
+        new.storage = Storage::Global;
+        new.qualifiers = Qualifiers::empty();
+    }
     let new = declare_global(shader, new, None)?;
     if matches!(builtin, FrontColor | FrontSecondaryColor) {
         let clamp = statements!(shader, "$new = clamp($new, 0.0, 1.0);", new)?;

@@ -9,20 +9,41 @@ use std::ops::Range;
 use crate::diagnostic::Result;
 use crate::dialect::Limit;
 use crate::tree::{
-    Field, Holds, Layout, Length, NodeId, Op, Precision, Shader, Struct, Subtree, Type, Variable,
-    VariableId,
+    Field, FunctionId, Holds, Layout, Length, NodeId, Op, Precision, Shader, Struct, Subtree, Type,
+    Variable, VariableId,
 };
 use crate::tree_util::{
     Edits, assign, declare_local, deep_copy, indices, sequence, update_tree, uses_where,
 };
 
-/// What becomes of a type that is, or is an array of, a struct with something opaque inside.
-#[derive(Clone, Default)]
+/// What becomes of a *mixed* type: a struct with something opaque inside, or an array of such.
 struct Split {
     /// The struct without what is opaque, if anything is left.
     rest: Option<Type>,
-    /// For each field, its position in `rest`, and which of the struct's opaque members lie in it.
-    fields: Vec<(u32, Range<usize>)>,
+    fields: Vec<SplitField>,
+}
+
+struct SplitField {
+    /// Its position in [`Split::rest`].
+    position: u32,
+    /// Which of the struct's opaque members lie in it.
+    members: Range<usize>,
+}
+
+/// A member of a variable, at any depth.
+struct Member {
+    /// Its path without indices, such as `s.map`.
+    name: String,
+    ty: Type,
+    precision: Precision,
+    /// The lengths of the arrays that it lies in, outermost first.
+    dimensions: Vec<Length>,
+}
+
+/// A variable, and the [`Op::Field`]s and [`Op::Index`]es that select from it.
+struct Path<'a> {
+    variable: VariableId,
+    steps: &'a [Op],
 }
 
 struct Extractor {
@@ -52,26 +73,11 @@ pub fn extract_struct_samplers(shader: &mut Shader) -> Result<()> {
         let split = extractor.split_struct(shader, shader[id].clone());
         extractor.splits.push(split);
     }
-    let mut edits = Edits::default();
-    for (id, declaration) in
-        Vec::from_iter(shader.globals().filter(|&(id, _)| is_mixed(shader, shader[id].ty)))
-    {
-        let variables = extractor.split_variable(shader, id)?.into_iter();
-        let declarations: Result<Vec<_>> =
-            variables.map(|it| shader.build(Op::Declaration(it), [])).collect();
-        edits.replace_statement(declaration, declarations?);
+    let edits = extractor.split_globals(shader)?;
+    extractor.split_parameters(shader)?;
+    for (node, variable) in uses {
+        extractor.rewrite(shader, node, variable)?;
     }
-    for (function, _) in Vec::from_iter(shader.definitions()) {
-        for id in std::mem::take(&mut shader[function].parameters) {
-            let new = if is_mixed(shader, shader[id].ty) {
-                extractor.split_variable(shader, id)?
-            } else {
-                vec![id]
-            };
-            shader[function].parameters.extend(new);
-        }
-    }
-    uses.into_iter().try_for_each(|(node, variable)| extractor.rewrite(shader, node, variable))?;
     update_tree(shader, edits)
 }
 
@@ -81,7 +87,10 @@ fn is_mixed(shader: &Shader, ty: Type) -> bool {
 
 impl Extractor {
     fn split_of(&self, shader: &Shader, ty: Type) -> Option<&Split> {
-        let id = shader.types.innermost(ty).struct_id().filter(|_| is_mixed(shader, ty))?;
+        if !is_mixed(shader, ty) {
+            return None;
+        }
+        let id = shader.types.innermost(ty).struct_id()?;
         Some(&self.splits[id.index()])
     }
 
@@ -96,7 +105,7 @@ impl Extractor {
     /// How many opaque members `ty` has, where an array counts once.
     fn members(&self, shader: &Shader, ty: Type) -> usize {
         match self.split_of(shader, ty) {
-            Some(split) => split.fields.last().map_or(0, |(_, members)| members.end),
+            Some(split) => split.fields.last().map_or(0, |field| field.members.end),
             None => shader.types.innermost(ty).is_opaque().into(),
         }
     }
@@ -104,17 +113,54 @@ impl Extractor {
     fn split_struct(&self, shader: &mut Shader, definition: Struct) -> Split {
         let mut kept = Vec::new();
         let mut fields = Vec::new();
-        let mut next = 0_usize;
+        let mut count = 0_usize;
         for field in definition.fields {
-            let end = next.saturating_add(self.members(shader, field.ty));
-            fields.push((kept.len() as u32, std::mem::replace(&mut next, end)..end));
-            kept.extend(self.rest(shader, field.ty).map(|ty| Field { ty, ..field }));
+            let end = count.saturating_add(self.members(shader, field.ty));
+            fields.push(SplitField { position: kept.len() as u32, members: count..end });
+            count = end;
+            if let Some(ty) = self.rest(shader, field.ty) {
+                kept.push(Field { ty, ..field });
+            }
         }
-        let is_needed = next > 0 && !kept.is_empty();
-        let rest = is_needed.then(|| {
-            Type::of_struct(shader.types.add_struct(Struct { fields: kept, ..definition }))
-        });
+        let mut rest = None;
+        if count > 0 && !kept.is_empty() {
+            let id = shader.types.add_struct(Struct { fields: kept, ..definition });
+            rest = Some(Type::of_struct(id));
+        }
         Split { rest, fields }
+    }
+
+    /// Returns the edits that replace their declarations.
+    fn split_globals(&mut self, shader: &mut Shader) -> Result<Edits> {
+        let mut edits = Edits::default();
+        let globals: Vec<(VariableId, NodeId)> = shader.globals().collect();
+        for (id, declaration) in globals {
+            if !is_mixed(shader, shader[id].ty) {
+                continue;
+            }
+            let mut declarations = Vec::new();
+            for variable in self.split_variable(shader, id)? {
+                declarations.push(shader.build(Op::Declaration(variable), [])?);
+            }
+            edits.replace_statement(declaration, declarations);
+        }
+        Ok(edits)
+    }
+
+    fn split_parameters(&mut self, shader: &mut Shader) -> Result<()> {
+        let definitions: Vec<(FunctionId, NodeId)> = shader.definitions().collect();
+        for (function, _) in definitions {
+            let mut parameters = Vec::new();
+            for id in shader[function].parameters.clone() {
+                if is_mixed(shader, shader[id].ty) {
+                    parameters.extend(self.split_variable(shader, id)?);
+                } else {
+                    parameters.push(id);
+                }
+            }
+            shader[function].parameters = parameters;
+        }
+        Ok(())
     }
 
     /// The variables that stand for `id`: itself if anything is left of it, and then its opaque
@@ -122,42 +168,9 @@ impl Extractor {
     fn split_variable(&mut self, shader: &mut Shader, id: VariableId) -> Result<Vec<VariableId>> {
         let whole = shader[id].clone();
         self.count = self.count.saturating_add(self.members(shader, whole.ty));
-        shader.limits.check(
-            self.count,
-            Limit::MaxInterfaceEntries,
-            whole.span,
-            "structs hold too many samplers",
-        )?;
-        let mut parts = Vec::new();
-        let mut pending =
-            vec![(shader[whole.name].to_owned(), whole.ty, whole.precision, Vec::<Length>::new())];
-        while let Some((name, ty, precision, mut dimensions)) = pending.pop() {
-            dimensions.extend(shader.types.dimensions(ty));
-            let innermost = shader.types.innermost(ty);
-            let inside = shader
-                .types
-                .fields(innermost)
-                .iter()
-                .rev()
-                .filter(|it| self.members(shader, it.ty) > 0);
-            pending.extend(inside.map(|it| {
-                (format!("{name}.{}", &shader[it.name]), it.ty, it.precision, dimensions.clone())
-            }));
-            if innermost.is_opaque() {
-                let ty = dimensions
-                    .iter()
-                    .rfold(innermost, |ty, &length| shader.types.array(ty, length));
-                let name = shader.names.intern(&name);
-                let layout = Layout::default();
-                parts.push(shader.add_variable(Variable {
-                    name,
-                    ty,
-                    precision,
-                    layout,
-                    ..whole.clone()
-                }));
-            }
-        }
+        let message = "structs hold too many samplers";
+        shader.limits.check(self.count, Limit::MaxInterfaceEntries, whole.span, message)?;
+        let mut parts = self.add_opaque_members(shader, &whole);
         self.parts[id.index()].clone_from(&parts);
         if let Some(rest) = self.rest(shader, whole.ty) {
             shader[id].ty = rest;
@@ -166,79 +179,126 @@ impl Extractor {
         Ok(parts)
     }
 
-    /// Rewrites one use, up to the first selection that is no such struct any more.
+    /// Adds a variable for each opaque member of `whole`, depth first.
+    fn add_opaque_members(&self, shader: &mut Shader, whole: &Variable) -> Vec<VariableId> {
+        let mut variables = Vec::new();
+        let mut pending = vec![Member {
+            name: shader[whole.name].to_owned(),
+            ty: whole.ty,
+            precision: whole.precision,
+            dimensions: Vec::new(),
+        }];
+        while let Some(mut member) = pending.pop() {
+            member.dimensions.extend(shader.types.dimensions(member.ty));
+            let innermost = shader.types.innermost(member.ty);
+            if innermost.is_opaque() {
+                let mut ty = innermost;
+                for &length in member.dimensions.iter().rev() {
+                    ty = shader.types.array(ty, length);
+                }
+                let name = shader.names.intern(&member.name);
+                let precision = member.precision;
+                let layout = Layout::default();
+                let variable = Variable { name, ty, precision, layout, ..whole.clone() };
+                variables.push(shader.add_variable(variable));
+            }
+            for field in shader.types.fields(innermost).iter().rev() {
+                if self.members(shader, field.ty) > 0 {
+                    pending.push(Member {
+                        name: format!("{}.{}", member.name, &shader[field.name]),
+                        ty: field.ty,
+                        precision: field.precision,
+                        dimensions: member.dimensions.clone(),
+                    });
+                }
+            }
+        }
+        variables
+    }
+
+    /// Rewrites one use, up to the first selection that is no longer mixed.
     fn rewrite(&self, shader: &mut Shader, symbol: NodeId, variable: VariableId) -> Result<()> {
         let mut top = symbol;
-        let mut first = 0;
-        let mut steps = Vec::new();
-        while let Some((split, parent)) =
-            self.split_of(shader, shader.ty(top)).zip(shader.parent(top))
+        let mut first_member = 0;
+        let mut steps_in_rest = Vec::new();
+        // An opaque member has become an array, so only the indices apply to it.
+        let mut steps_in_member = Vec::new();
+        while let Some(split) = self.split_of(shader, shader.ty(top))
+            && let Some(parent) = shader.parent(top)
         {
             match shader.op(parent) {
                 Op::Field(position) => {
-                    let (position, members) = &split.fields[position as usize];
-                    first += members.start;
-                    steps.push(Op::Field(*position));
+                    let field = &split.fields[position as usize];
+                    first_member += field.members.start;
+                    steps_in_rest.push(Op::Field(field.position));
                 }
-                Op::Index => steps.push(Op::Index),
+                Op::Index => {
+                    steps_in_rest.push(Op::Index);
+                    steps_in_member.push(Op::Index);
+                }
                 _ => break,
             }
             top = parent;
         }
         let ty = shader.ty(top);
-        let parts = &self.parts[variable.index()][first..][..self.members(shader, ty)];
-        let only_indices = vec![Op::Index; steps.iter().filter(|&&step| step == Op::Index).count()];
-        let rest = self.rest(shader, ty).map(|_| (variable, &steps));
-        let paths =
-            Vec::from_iter(rest.into_iter().chain(parts.iter().map(|&part| (part, &only_indices))));
+        let mut paths = Vec::new();
+        if self.rest(shader, ty).is_some() {
+            paths.push(Path { variable, steps: &steps_in_rest });
+        }
+        for &member in &self.parts[variable.index()][first_member..][..self.members(shader, ty)] {
+            paths.push(Path { variable: member, steps: &steps_in_member });
+        }
         replace_selection(shader, top, &paths)
     }
 }
 
-/// Puts selections in the place of `old`, each a variable and the steps from it, with the indices
-/// of `old`. If there are several, they are the arguments of a call.
-fn replace_selection(
-    shader: &mut Shader,
-    old: NodeId,
-    paths: &[(VariableId, &Vec<Op>)],
-) -> Result<()> {
+/// Replaces `old` with `paths`, which get its indices. If there are several, they are the arguments
+/// of a call.
+fn replace_selection(shader: &mut Shader, old: NodeId, paths: &[Path<'_>]) -> Result<()> {
     let Some(user) = shader.parent(old) else { return Ok(()) };
     // The first selection computes each index and stores it for the others.
     let mut computed = Vec::new();
     let mut stored = Vec::new();
     let mut declarations = Vec::new();
     for index in indices(shader, old) {
-        let mut index = shader.take(index);
-        if paths.len() > 1 && shader.constant(index.id()).is_some() {
-            stored.push(deep_copy(shader, index.id()));
-        } else if paths.len() > 1 {
-            let local = declare_local(
-                shader,
-                (shader.ty(index.id()), Precision::None),
-                None,
-                &mut declarations,
-            )?;
+        let value = shader.take(index);
+        if paths.len() == 1 {
+            computed.push(value);
+        } else if shader.constant(index).is_some() {
+            stored.push(deep_copy(shader, index));
+            computed.push(value);
+        } else {
+            let typed = (shader.ty(index), Precision::None);
+            let local = declare_local(shader, typed, None, &mut declarations)?;
             stored.push(shader.name(local));
             let target = shader.name(local);
-            index = assign(shader, target, index)?;
+            computed.push(assign(shader, target, value)?);
         }
-        computed.push(index);
     }
-    let mut selections = Vec::new();
-    for &(variable, steps) in paths {
-        let mut indices = std::mem::take(&mut computed).into_iter();
-        let whole = shader.name(variable);
-        selections.push(steps.iter().try_fold(whole, |base, &step| {
-            let index = if step == Op::Index { indices.next() } else { None };
-            shader.build(step, [base].into_iter().chain(index))
-        })?);
-        computed = stored.iter().map(|index: &Subtree| deep_copy(shader, index.id())).collect();
+    let first = select(shader, &paths[0], computed)?;
+    let mut others = Vec::new();
+    for path in &paths[1..] {
+        let copies = stored.iter().map(|index| deep_copy(shader, index.id())).collect();
+        others.push(select(shader, path, copies)?);
     }
     let after = shader.position(old) + 1;
-    shader.replace(old, selections.remove(0));
-    if !selections.is_empty() {
-        shader.splice(user, after..after, selections);
+    shader.replace(old, first);
+    if !others.is_empty() {
+        shader.splice(user, after..after, others);
         shader.wrap(user, |shader, call| sequence(shader, declarations, call))?;
     }
     shader.check_growth("structs with samplers are passed too often")
+}
+
+fn select(shader: &mut Shader, path: &Path<'_>, indices: Vec<Subtree>) -> Result<Subtree> {
+    let mut indices = indices.into_iter();
+    let mut selection = shader.name(path.variable);
+    for &step in path.steps {
+        let mut operands = vec![selection];
+        if step == Op::Index {
+            operands.extend(indices.next());
+        }
+        selection = shader.build(step, operands)?;
+    }
+    Ok(selection)
 }

@@ -4,7 +4,7 @@
 //! `color = subpassLoad(cf_attachment0);`. `gl_LastFragData` and `gl_LastFragColorARM` become plain
 //! variables that are loaded in the same way.
 
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
@@ -25,9 +25,31 @@ pub fn fetch_to_input_attachment(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Fragment {
         return Ok(());
     }
-    // Each variable, with how many of its elements to load.
-    let mut fetched: Vec<(VariableId, u32)> = Vec::new();
-    for output in Vec::from_iter(globals_of(shader, Storage::InOut)) {
+    let mut attachments = HashMap::new();
+    let mut loads = Vec::new();
+    for (variable, count) in make_plain(shader)? {
+        let first = shader[variable].layout.get(LayoutKey::Location).unwrap_or(0);
+        for position in 0..count {
+            let location = first.saturating_add(position);
+            let color = element(shader, variable, position)?;
+            let ty = shader.ty(color.id());
+            if !attachments.contains_key(&location) {
+                attachments.insert(location, declare_attachment(shader, location, ty)?);
+            }
+            let attachment = shader.name(attachments[&location]);
+            let texel = call_builtin(shader, Builtin::SubpassLoad, attachment)?;
+            loads.push(expression!(shader, "$color = $T($texel)", color, T = ty, texel)?);
+        }
+    }
+    run_at_start_of_main(shader, loads)
+}
+
+/// Turns the variables that read the framebuffer into plain ones. Returns each, with how many of
+/// its elements to load.
+fn make_plain(shader: &mut Shader) -> Result<Vec<(VariableId, u32)>> {
+    let mut fetched = Vec::new();
+    let outputs: Vec<VariableId> = globals_of(shader, Storage::InOut).collect();
+    for output in outputs {
         shader[output].storage = Storage::Out;
         shader[output].layout.remove(LayoutKey::Noncoherent);
         fetched.push((output, shader.types.array_length(shader[output].ty).unwrap_or(1)));
@@ -40,26 +62,7 @@ pub fn fetch_to_input_attachment(shader: &mut Shader) -> Result<()> {
             fetched.push((divert_to_global(shader, old)?, count));
         }
     }
-    let mut attachments = BTreeMap::new();
-    let mut loads = Vec::new();
-    for (variable, count) in fetched {
-        for position in 0..count {
-            let location = shader[variable]
-                .layout
-                .get(LayoutKey::Location)
-                .unwrap_or(0)
-                .saturating_add(position);
-            let color = element(shader, variable, position)?;
-            let ty = shader.ty(color.id());
-            let known = attachments.get(&location).copied();
-            let attachment = known.map_or_else(|| declare_attachment(shader, location, ty), Ok)?;
-            attachments.insert(location, attachment);
-            let attachment = shader.name(attachment);
-            let texel = call_builtin(shader, Builtin::SubpassLoad, attachment)?;
-            loads.push(expression!(shader, "$color = $T($texel)", color, T = ty, texel)?);
-        }
-    }
-    run_at_start_of_main(shader, loads)
+    Ok(fetched)
 }
 
 fn declare_attachment(shader: &mut Shader, location: u32, color: Type) -> Result<VariableId> {

@@ -3,10 +3,8 @@
 //!
 //! `t[i][j]` becomes `t[i * 3 + j]`.
 
-use hashbrown::HashMap;
-
 use crate::diagnostic::{Diagnostic, Result};
-use crate::tree::{Length, NodeId, Op, Shader, Storage, Subtree, UnaryOp, VariableId};
+use crate::tree::{Length, NodeId, Op, Shader, Storage, Subtree, UnaryOp, Variable, VariableId};
 use crate::tree_util::{expression, int, uses_where};
 
 /// Flattens each. Functions have been specialised, so every use selects one element.
@@ -15,44 +13,52 @@ use crate::tree_util::{expression, int, uses_where};
 /// If a specialisation constant sizes such an array, or it has more elements than an `int` can
 /// count.
 pub fn flatten_opaque_arrays(shader: &mut Shader) -> Result<()> {
-    let is_nested = |id: VariableId| {
-        let types = &shader.types;
-        let ty = shader[id].ty;
-        types.dimensions(ty).nth(1).is_some()
-            && matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
-            && (types.innermost(ty).is_opaque() || types.block(ty).is_some())
-    };
     let arrays: Vec<VariableId> =
-        shader.globals().map(|(id, _)| id).filter(|&id| is_nested(id)).collect();
+        shader.globals().map(|(id, _)| id).filter(|&id| is_nested(shader, &shader[id])).collect();
     if arrays.is_empty() {
         return Ok(());
     }
-    let lengths: HashMap<VariableId, Vec<i32>> =
-        arrays.into_iter().map(|id| Ok((id, flatten_type(shader, id)?))).collect::<Result<_>>()?;
-    for (mut node, id) in uses_where(shader, |id| lengths.contains_key(&id)) {
-        let mut flat = None;
-        let mut is_marked = false;
-        for &length in &lengths[&id] {
-            node =
-                shader.parent(node).filter(|&it| shader.op(it) == Op::Index).ok_or_else(|| {
-                    Diagnostic::error(
-                        shader.span(node),
-                        "for this target, an array of arrays of resources must be indexed",
-                    )
-                })?;
-            let index = shader.children(node)[1];
-            is_marked |= shader.is_nonuniform(index);
-            flat = Some(combine(shader, flat, length, index)?);
-        }
-        let flat = if is_marked {
-            Some(shader.build(Op::Unary(UnaryOp::Nonuniform), flat)?)
-        } else {
-            flat
-        };
-        let array = shader.name(id);
-        shader.wrap(node, |shader, _| shader.build(Op::Index, [array].into_iter().chain(flat)))?;
+    let mut lengths = vec![Vec::new(); shader.variable_ids().len()];
+    for id in arrays {
+        lengths[id.index()] = flatten_type(shader, id)?;
+    }
+    for (node, id) in uses_where(shader, |id| !lengths[id.index()].is_empty()) {
+        flatten_use(shader, node, id, &lengths[id.index()])?;
     }
     Ok(())
+}
+
+fn is_nested(shader: &Shader, variable: &Variable) -> bool {
+    let types = &shader.types;
+    types.dimensions(variable.ty).nth(1).is_some()
+        && matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+        && (types.innermost(variable.ty).is_opaque() || types.block(variable.ty).is_some())
+}
+
+/// Joins the indices that are applied to `node`, a use of `array`, which had these `lengths`.
+fn flatten_use(
+    shader: &mut Shader,
+    mut node: NodeId,
+    array: VariableId,
+    lengths: &[i32],
+) -> Result<()> {
+    let mut flat = Subtree::NONE;
+    let mut is_nonuniform = false;
+    for &length in lengths {
+        let Some(user) = shader.parent(node).filter(|&user| shader.op(user) == Op::Index) else {
+            let message = "for this target, an array of arrays of resources must be indexed";
+            return Err(Diagnostic::error(shader.span(node), message));
+        };
+        let [_, index] = shader.operands(user);
+        is_nonuniform |= shader.is_nonuniform(index);
+        flat = combine(shader, flat.present(), length, index)?;
+        node = user;
+    }
+    if is_nonuniform {
+        flat = shader.build(Op::Unary(UnaryOp::Nonuniform), [flat])?;
+    }
+    let array = shader.name(array);
+    shader.wrap(node, |shader, _| shader.build(Op::Index, [array, flat]))
 }
 
 /// Changes the type of `id`, and returns the lengths that it had.
@@ -63,15 +69,15 @@ fn flatten_type(shader: &mut Shader, id: VariableId) -> Result<Vec<i32>> {
     for length in shader.types.dimensions(ty) {
         let count = match length {
             Length::Fixed(count) => i32::try_from(count).ok(),
-            Length::Unsized => lengths.is_empty().then_some(1),
-            Length::Specialized(..) => None,
+            // No index is multiplied by the outermost length.
+            Length::Unsized if lengths.is_empty() => Some(1),
+            Length::Unsized | Length::Specialized(..) => None,
         };
-        total = count.and_then(|count| total.checked_mul(count)).ok_or_else(|| {
-            Diagnostic::error(
-                shader[id].span,
-                "this array of arrays of resources cannot be given one dimension",
-            )
-        })?;
+        let Some(product) = count.and_then(|count| total.checked_mul(count)) else {
+            let message = "this array of arrays of resources cannot be given one dimension";
+            return Err(Diagnostic::error(shader[id].span, message));
+        };
+        total = product;
         lengths.extend(count);
     }
     let is_unsized = shader.types.dimensions(ty).next() == Some(Length::Unsized);

@@ -21,7 +21,7 @@ const LARGEST_BLOCK: u32 = 1 << 31;
 
 /// Where a uniform lies.
 #[derive(Clone, Copy)]
-struct Place {
+struct Placement {
     offset: u32,
     size: u32,
     /// Which of the reflected leaves that are not opaque is its first.
@@ -37,22 +37,37 @@ pub fn gather_uniforms(shaders: &mut [Shader], reflection: &mut Reflection) -> R
     if shaders.iter().all(|shader| loose_uniforms(shader).next().is_none()) {
         return Ok(());
     }
-    let leaves = reflection.uniforms.iter_mut().filter(|leaf| !leaf.ty.is_opaque()).collect();
-    let mut block = Block { leaves, next_leaf: 0, end: 0, places: HashMap::new() };
-    let members =
-        shaders.iter().map(|shader| block.add_stage(shader).map_err(|error| shader.report(error)));
-    let members: Vec<_> = members.collect::<Result<_, _>>()?;
-    let size = block.end.next_multiple_of(16);
-    drop(block);
+    let (members, size) = lay_out(shaders, &mut reflection.uniforms)?;
     reflection.host.initial_values =
         reflection.uniforms.iter().any(|uniform| !uniform.initial_value.is_empty());
     reflection.default_block = Some(DefaultBlock { group: 0, binding: 0, size });
-    for (shader, members) in
-        shaders.iter_mut().zip(members).filter(|(_, members)| !members.is_empty())
-    {
-        declare_block(shader, members).map_err(|error| shader.report(error))?;
+    for (shader, members) in shaders.iter_mut().zip(members) {
+        if !members.is_empty() {
+            declare_block(shader, members).map_err(|error| shader.report(error))?;
+        }
     }
     Ok(())
+}
+
+/// A loose uniform of one stage, as a member of the block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Member {
+    offset: u32,
+    id: VariableId,
+}
+
+/// Returns the members of each stage and the size of the block, and puts the layout in `reflected`.
+fn lay_out(
+    shaders: &[Shader],
+    reflected: &mut [Uniform],
+) -> Result<(Vec<Vec<Member>>, u32), Report> {
+    let leaves = reflected.iter_mut().filter(|leaf| !leaf.ty.is_opaque()).collect();
+    let mut block = Block { leaves, next_leaf: 0, end: 0, placements: HashMap::new() };
+    let mut members = Vec::new();
+    for shader in shaders {
+        members.push(block.add_stage(shader).map_err(|error| shader.report(error))?);
+    }
+    Ok((members, block.end.next_multiple_of(16)))
 }
 
 fn loose_uniforms(shader: &Shader) -> impl Iterator<Item = (VariableId, NodeId)> {
@@ -70,45 +85,58 @@ struct Block<'a> {
     leaves: Vec<&'a mut Uniform>,
     next_leaf: usize,
     end: u32,
-    places: HashMap<(&'a str, Namespace), Place>,
+    placements: HashMap<(&'a str, Namespace), Placement>,
 }
 
 impl<'a> Block<'a> {
-    /// Places the uniforms of `shader` that no earlier stage has. Returns all of them, each after
-    /// its offset.
-    fn add_stage(&mut self, shader: &'a Shader) -> Result<Vec<(u32, VariableId)>> {
+    /// Places the uniforms of `shader` that no earlier stage has, and returns all of them.
+    fn add_stage(&mut self, shader: &'a Shader) -> Result<Vec<Member>> {
         let mut layouts = Layouts::new(&shader.types);
         let mut members = Vec::new();
         for (id, declaration) in loose_uniforms(shader) {
-            let Variable { name, namespace, ty, span, .. } = shader[id];
-            let refuse = |why: &str| {
-                Diagnostic::error(span, format!("the uniform `{}` {why}", &shader[name]))
-            };
-            let extent = layouts.extent(ty, STD140);
-            let offset = self.end.next_multiple_of(extent.align);
-            let next = Place { offset, size: extent.size, first_leaf: self.next_leaf };
-            let place = *self.places.entry((&shader[name], namespace)).or_insert(next);
-            if place.first_leaf == self.next_leaf {
-                let end = offset.checked_add(place.size).filter(|&end| end <= LARGEST_BLOCK);
-                self.end =
-                    end.ok_or_else(|| refuse("makes the buffer of uniforms larger than 2 GiB"))?;
-                self.describe(shader, &mut layouts, ty, offset)
-                    .ok_or_else(|| refuse("has not been reflected"))?;
-            } else if place.size != extent.size {
-                return Err(refuse("has another size in an earlier stage")
-                    .with_note("state the size of the array"));
-            }
-            if let Some(values) =
-                shader.children(declaration).first().and_then(|&value| shader.constant(value))
+            let placement = self.place(shader, &mut layouts, id)?;
+            if let &[value] = shader.children(declaration)
+                && let Some(values) = shader.constant(value)
             {
-                self.initialize(place.first_leaf, values);
+                self.initialize(placement.first_leaf, values);
             }
-            members.push((place.offset, id));
+            members.push(Member { offset: placement.offset, id });
         }
         Ok(members)
     }
 
-    /// Tells the next leaves that they are the parts of a `ty` at `offset`.
+    /// Where an earlier stage has put the uniform `id`, or else a new place at the end.
+    fn place(
+        &mut self,
+        shader: &'a Shader,
+        layouts: &mut Layouts<'_>,
+        id: VariableId,
+    ) -> Result<Placement> {
+        let Variable { name, namespace, ty, span, .. } = shader[id];
+        let name = &shader[name];
+        let reject = |why: &str| Diagnostic::error(span, format!("the uniform `{name}` {why}"));
+        let extent = layouts.extent(ty, STD140);
+        if let Some(&earlier) = self.placements.get(&(name, namespace)) {
+            if earlier.size != extent.size {
+                let error = reject("has another size in an earlier stage");
+                return Err(error.with_note("state the size of the array"));
+            }
+            return Ok(earlier);
+        }
+        let offset = self.end.next_multiple_of(extent.align);
+        let placement = Placement { offset, size: extent.size, first_leaf: self.next_leaf };
+        self.placements.insert((name, namespace), placement);
+        self.end = offset.saturating_add(extent.size);
+        if self.end > LARGEST_BLOCK {
+            return Err(reject("makes the buffer of uniforms larger than 2 GiB"));
+        }
+        self.describe(shader, layouts, ty, offset)
+            .ok_or_else(|| reject("has not been reflected"))?;
+        Ok(placement)
+    }
+
+    /// Tells the next leaves that they are the parts of a `ty` at `offset`. Returns `None` if there
+    /// are too few.
     fn describe(
         &mut self,
         shader: &Shader,
@@ -118,76 +146,80 @@ impl<'a> Block<'a> {
     ) -> Option<()> {
         let array = shader.types.as_array(ty);
         let stride = array.map_or(0, |(element, _)| layouts.array_stride(element, STD140));
-        match (array, ty.struct_id()) {
-            (Some((element, length)), _) if element.is_array() || element.is_struct() => (0
-                ..length.get()?)
-                .try_for_each(|at| self.describe(shader, layouts, element, offset + at * stride)),
-            (None, Some(id)) if ty.is_struct() => {
-                let mut members = shader[id].fields.iter().zip(layouts.members(id, STD140));
-                members.try_for_each(|(field, member)| {
-                    self.describe(shader, layouts, field.ty, offset + member.offset)
-                })
+        if let Some((element, length)) = array
+            && (element.is_array() || element.is_struct())
+        {
+            for index in 0..length.get()? {
+                self.describe(shader, layouts, element, offset + index * stride)?;
             }
-            _ => {
-                let leaf = self.leaves.get_mut(self.next_leaf)?;
-                self.next_leaf += 1;
-                (leaf.offset, leaf.array_stride) = (Some(offset), stride);
-                leaf.matrix_stride =
-                    if leaf.ty.is_matrix() { STD140.matrix_stride(leaf.ty) } else { 0 };
-                Some(())
+        } else if ty.is_struct() {
+            let id = ty.struct_id()?;
+            for (field, member) in shader[id].fields.iter().zip(layouts.members(id, STD140)) {
+                self.describe(shader, layouts, field.ty, offset + member.offset)?;
             }
+        } else {
+            let leaf = self.leaves.get_mut(self.next_leaf)?;
+            self.next_leaf += 1;
+            leaf.offset = Some(offset);
+            leaf.array_stride = stride;
+            leaf.matrix_stride =
+                if leaf.ty.is_matrix() { STD140.matrix_stride(leaf.ty) } else { 0 };
         }
+        Some(())
     }
 
     /// Deals `values` out to the leaves from `first` on.
-    fn initialize(&mut self, first: usize, values: &[Value]) {
-        let mut numbers = values.iter().copied().map(float);
+    fn initialize(&mut self, first: usize, mut values: &[Value]) {
         for leaf in &mut self.leaves[first..] {
-            if numbers.len() == 0 {
+            if values.is_empty() {
                 break;
             }
-            leaf.initial_value = numbers
-                .by_ref()
-                .take(leaf.ty.components() as usize * leaf.array_size as usize)
-                .collect();
+            let count = leaf.ty.components() as usize * leaf.array_size as usize;
+            let (own, rest) = values.split_at(count.min(values.len()));
+            leaf.initial_value = own.iter().map(|&value| float(value)).collect();
+            values = rest;
         }
     }
 }
 
-fn declare_block(shader: &mut Shader, mut members: Vec<(u32, VariableId)>) -> Result<()> {
-    members.sort_unstable();
+/// Declares the block, and makes each use of one of its `members` a selection from it.
+fn declare_block(shader: &mut Shader, mut members: Vec<Member>) -> Result<()> {
+    tiny_sort::stable::sort(&mut members);
     let mut positions = vec![None; shader.variable_ids().len()];
-    let fields = members.iter().enumerate().map(|(position, &(offset, id))| {
-        positions[id.index()] = Some(position);
-        let Variable { name, ty, precision, span, .. } = shader[id];
-        let mut field = Field { span, ..Field::new(name, ty, precision) };
-        field.layout.set(LayoutKey::Offset, offset);
-        field
-    });
-    let fields = fields.collect();
-    // The members keep the names that they had.
-    let name = shader.names.intern("Uniforms");
-    let namespace = Namespace::User;
-    let block = shader.types.add_struct(Struct {
-        name,
-        namespace,
-        kind: StructKind::Block,
-        fields,
-        span: Span::NONE,
-    });
+    for (position, member) in members.iter().enumerate() {
+        positions[member.id.index()] = Some(position);
+    }
+    let ty = block_type(shader, &members);
     let name = shader.names.intern(Bindings::DEFAULT_BLOCK);
-    let mut instance =
-        Variable::internal(name, Type::of_struct(block), Precision::None, Storage::Uniform);
+    let mut instance = Variable::internal(name, ty, Precision::None, Storage::Uniform);
     instance.layout.set(LayoutKey::Std140, 0);
     let uses = uses_where(shader, |id| positions[id.index()].is_some());
     drop_globals(shader, |_, id| positions[id.index()].is_some());
     let instance = declare_global(shader, instance, None)?;
-    for (node, position) in
-        uses.into_iter().filter_map(|(node, id)| Some((node, positions[id.index()]?)))
-    {
+    for (node, id) in uses {
+        let Some(position) = positions[id.index()] else { continue };
         let whole = shader.name(instance);
         let member = field(shader, whole, position)?;
         shader.replace(node, member);
     }
     Ok(())
+}
+
+fn block_type(shader: &mut Shader, members: &[Member]) -> Type {
+    let mut fields = Vec::with_capacity(members.len());
+    for member in members {
+        let Variable { name, ty, precision, span, .. } = shader[member.id];
+        let mut field = Field { span, ..Field::new(name, ty, precision) };
+        field.layout.set(LayoutKey::Offset, member.offset);
+        fields.push(field);
+    }
+    let block = Struct {
+        name: shader.names.intern("Uniforms"),
+        // The members keep the names that they had.
+        namespace: Namespace::User,
+        kind: StructKind::Block,
+        fields,
+        span: Span::NONE,
+    };
+    Type::of_struct(shader.types.add_struct(block))
 }

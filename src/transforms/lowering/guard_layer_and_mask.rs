@@ -14,17 +14,28 @@ use crate::tree_util::{adjust_vertex_output, declare_uniform, statements};
 /// # Errors
 /// If it has no `main`.
 pub fn guard_layer_and_mask(shader: &mut Shader) -> Result<()> {
-    let (builtin, switch, text) = match shader.stage() {
-        Stage::Fragment => {
-            (BuiltinVariable::SampleMask, "single_sampled", "if ($is_off) $output[0] = -1;")
-        }
-        _ => (BuiltinVariable::Layer, "not_layered", "if ($is_off) $output = 0;"),
-    };
-    let output = shader
-        .find_builtin(builtin)
-        .filter(|&id| shader[id].storage == Storage::Out && shader.uses(builtin));
-    let Some(output) = output.filter(|_| shader.dialect.api == Api::OpenGl) else { return Ok(()) };
-    let is_off = declare_uniform(shader, switch, Type::BOOL)?;
+    if shader.dialect.api != Api::OpenGl {
+        return Ok(());
+    }
+    if shader.stage() == Stage::Fragment {
+        guard(
+            shader,
+            BuiltinVariable::SampleMask,
+            "single_sampled",
+            "if ($is_off) $output[0] = -1;",
+        )
+    } else {
+        guard(shader, BuiltinVariable::Layer, "not_layered", "if ($is_off) $output = 0;")
+    }
+}
+
+/// If the shader has the output `builtin`, ends it with `text`, which tests `uniform`.
+fn guard(shader: &mut Shader, builtin: BuiltinVariable, uniform: &str, text: &str) -> Result<()> {
+    let Some(output) = shader.find_builtin(builtin) else { return Ok(()) };
+    if shader[output].storage != Storage::Out || !shader.uses(builtin) {
+        return Ok(());
+    }
+    let is_off = declare_uniform(shader, uniform, Type::BOOL)?;
     let guard = statements!(shader, text, is_off, output)?;
     adjust_vertex_output(shader, output, guard)
 }

@@ -1,51 +1,44 @@
 //! Marks a storage block `readonly` where WebGPU needs to know that it is.
 //!
+//! In a vertex shader, `buffer B { vec4 p[]; };` becomes `readonly buffer B { vec4 p[]; };`
+//!
 //! A binding is read-only for all stages or for none, and a vertex shader can bind no other. So a
 //! block is marked if all its members are, or if a vertex shader has it and no stage writes it.
 
 use super::resources::Resources;
 use super::{Bindings, Descriptors};
 use crate::dialect::Stage;
-use crate::tree::{Qualifiers, Shader, Storage, VariableId};
-use crate::tree_util::{globals_of, is_written, uses_where};
+use crate::transforms::normalize::StageVariable;
+use crate::tree::{Qualifiers, Shader, Storage, Variable};
+use crate::tree_util::{globals_of, written_variables};
 
 /// Marks the blocks of a program, alike in each stage.
 pub fn mark_read_only_buffers(shaders: &mut [Shader]) {
     if shaders.iter().all(|shader| globals_of(shader, Storage::Buffer).next().is_none()) {
         return;
     }
-    let written: Vec<Vec<bool>> = shaders.iter().map(written_buffers).collect();
+    let mut written = Vec::new();
+    for shader in &*shaders {
+        written.push(written_variables(shader, |id| shader[id].storage == Storage::Buffer));
+    }
     for resource in Resources::collect(shaders, &Bindings::default(), Descriptors::Combined).list {
-        let all = || {
-            resource
-                .declarations
-                .iter()
-                .map(|&(at, id)| (&shaders[at], id, written[at][id.index()]))
+        let is_unwritten = |block: &StageVariable| {
+            block.get(shaders).storage == Storage::Buffer && !written[block.stage][block.id.index()]
         };
-        let is_unwritten = all()
-            .all(|(shader, id, is_written)| shader[id].storage == Storage::Buffer && !is_written);
-        if is_unwritten
-            && all().any(|(shader, id, _)| shader.stage() == Stage::Vertex || says_so(shader, id))
-        {
-            resource
-                .declarations
-                .iter()
-                .for_each(|&(at, id)| shaders[at][id].qualifiers |= Qualifiers::READONLY);
+        let needs_mark = |block: &StageVariable| {
+            let shader = block.shader(shaders);
+            shader.stage() == Stage::Vertex || is_declared_read_only(shader, block.get(shaders))
+        };
+        let blocks = resource.declarations;
+        if blocks.iter().all(is_unwritten) && blocks.iter().any(needs_mark) {
+            for block in blocks {
+                block.get_mut(shaders).qualifiers |= Qualifiers::READONLY;
+            }
         }
     }
 }
 
-/// For each variable, whether it is a buffer that the shader writes.
-fn written_buffers(shader: &Shader) -> Vec<bool> {
-    let mut written = vec![false; shader.variable_ids().len()];
-    for (node, id) in uses_where(shader, |id| shader[id].storage == Storage::Buffer) {
-        written[id.index()] |= is_written(shader, node);
-    }
-    written
-}
-
-fn says_so(shader: &Shader, block: VariableId) -> bool {
-    let mut members = shader.types.fields(shader.types.innermost(shader[block].ty)).iter();
-    members
-        .all(|field| (field.qualifiers | shader[block].qualifiers).contains(Qualifiers::READONLY))
+fn is_declared_read_only(shader: &Shader, block: &Variable) -> bool {
+    let members = shader.types.fields(shader.types.innermost(block.ty));
+    members.iter().all(|field| (field.qualifiers | block.qualifiers).contains(Qualifiers::READONLY))
 }

@@ -1,5 +1,7 @@
 //! Gives each output the interpolation of the fragment input at its location.
 //!
+//! With `flat in vec4 v;` in the fragment shader, `out vec4 v;` becomes `flat out vec4 v;`
+//!
 //! In GLSL the fragment shader decides alone, but WebGPU and Direct3D want both stages to say the
 //! same.
 
@@ -7,7 +9,7 @@ use hashbrown::HashMap;
 
 use crate::dialect::Stage;
 use crate::interface::Layouts;
-use crate::tree::{Qualifiers, Shader, Storage};
+use crate::tree::{Qualifiers, Shader, Storage, VariableId};
 use crate::tree_util::globals_of;
 
 const SAMPLING: Qualifiers =
@@ -20,24 +22,34 @@ pub fn match_interpolation(shaders: &mut [Shader]) {
     if fragment.stage() != Stage::Fragment {
         return;
     }
+    let mut wanted = HashMap::new();
     let mut layouts = Layouts::new(&fragment.types);
-    let inputs =
-        globals_of(fragment, Storage::In).flat_map(|id| layouts.place(fragment, &fragment[id]));
-    let wanted: HashMap<_, _> =
-        inputs.map(|it| ((it.location, it.component), it.qualifiers & SAMPLING)).collect();
-    for id in Vec::from_iter(globals_of(producer, Storage::Out)) {
-        let placed = Layouts::new(&producer.types).place(producer, &producer[id]);
-        let sampling = placed.iter().map(|it| {
-            wanted.get(&(it.location, it.component)).map_or(it.qualifiers & SAMPLING, |&it| it)
-        });
-        producer[id].qualifiers -= SAMPLING;
-        match producer.types.block(producer[id].ty).filter(|_| !producer[id].ty.is_array()) {
-            Some(block) => producer.types.edit_struct(block, |block| {
-                for (field, sampling) in block.fields.iter_mut().zip(sampling) {
-                    field.qualifiers = (field.qualifiers - SAMPLING) | sampling;
-                }
-            }),
-            None => producer[id].qualifiers.extend(sampling),
+    for id in globals_of(fragment, Storage::In) {
+        for input in layouts.place(fragment, &fragment[id]) {
+            wanted.insert((input.location, input.component), input.qualifiers);
         }
+    }
+    let outputs: Vec<VariableId> = globals_of(producer, Storage::Out).collect();
+    for id in outputs {
+        let mut sampling = Vec::new();
+        for output in Layouts::new(&producer.types).place(producer, &producer[id]) {
+            let input = wanted.get(&(output.location, output.component));
+            sampling.push(*input.unwrap_or(&output.qualifiers) & SAMPLING);
+        }
+        set_sampling(producer, id, sampling);
+    }
+}
+
+/// `sampling` has an entry for each member if `output` is a single block, and otherwise one.
+fn set_sampling(shader: &mut Shader, output: VariableId, sampling: Vec<Qualifiers>) {
+    shader[output].qualifiers -= SAMPLING;
+    let ty = shader[output].ty;
+    match shader.types.block(ty) {
+        Some(block) if !ty.is_array() => shader.types.edit_struct(block, |block| {
+            for (field, sampling) in block.fields.iter_mut().zip(sampling) {
+                field.qualifiers = (field.qualifiers - SAMPLING) | sampling;
+            }
+        }),
+        _ => shader[output].qualifiers.extend(sampling),
     }
 }

@@ -24,7 +24,6 @@ mod rectangles_as_2d;
 mod reject_opengl_only;
 mod replace_opengl_builtins;
 mod resources;
-
 mod specialise_opaque_calls;
 mod vertex_index_builtins;
 
@@ -34,7 +33,6 @@ pub use counters_to_buffer::counters_to_buffer;
 pub use declare_fixed_function::declare_fixed_function;
 pub use drop_idle_opaques::drop_idle_opaques;
 pub use drop_inactive_interface::drop_inactive_interface;
-
 pub use extract_struct_samplers::extract_struct_samplers;
 pub use fetch_to_input_attachment::fetch_to_input_attachment;
 pub use flatten_opaque_arrays::flatten_opaque_arrays;
@@ -47,6 +45,5 @@ pub use r32f_as_uint::r32f_as_uint;
 pub use rectangles_as_2d::rectangles_as_2d;
 pub use reject_opengl_only::reject_opengl_only;
 pub use replace_opengl_builtins::replace_opengl_builtins;
-
 pub use specialise_opaque_calls::specialise_opaque_calls;
 pub use vertex_index_builtins::vertex_index_builtins;

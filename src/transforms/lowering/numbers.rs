@@ -19,29 +19,30 @@ impl Numbers {
 
     /// The end of a run that is in the way of `count` numbers from `first`.
     fn obstacle(&self, first: u32, count: u32) -> Option<u32> {
-        self.last_run_before(first.saturating_add(count))
-            .map(|(_, end)| end)
-            .filter(|&end| end > first)
+        let (_, end) = self.last_run_before(first.saturating_add(count))?;
+        (end > first).then_some(end)
     }
 
     pub fn are_free(&self, first: u32, count: u32) -> bool {
         self.obstacle(first, count).is_none()
     }
 
-    /// Takes `count` numbers from `first`, whether they are free or not.
+    /// Marks `count` numbers from `first` as taken, whether they are free or not.
     pub fn reserve(&mut self, mut first: u32, count: u32) {
         let mut end = first.saturating_add(count);
-        while let Some(run) =
-            self.last_run_before(end.saturating_add(1)).filter(|run| run.1 >= first)
+        // The new run swallows those that it overlaps or touches.
+        while let Some((run_start, run_end)) = self.last_run_before(end.saturating_add(1))
+            && run_end >= first
         {
-            self.runs.remove(&run.0);
-            (first, end) = (first.min(run.0), end.max(run.1));
+            self.runs.remove(&run_start);
+            first = first.min(run_start);
+            end = end.max(run_end);
         }
         self.runs.insert(first, end);
     }
 
-    /// Takes `count` free numbers in a row, none below `lowest`, and returns the first.
-    pub fn take(&mut self, lowest: u32, count: u32) -> u32 {
+    /// Reserves `count` free numbers in a row, none below `lowest`, and returns the first.
+    pub fn allocate(&mut self, lowest: u32, count: u32) -> u32 {
         let mut first = if count > 1 { lowest.max(self.searched) } else { lowest };
         while let Some(end) = self.obstacle(first, count) {
             first = end;

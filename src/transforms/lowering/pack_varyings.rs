@@ -4,9 +4,10 @@
 //! `packed.x = a.x; packed.y = a.y; packed.z = b;`. The fragment shader unpacks them as it starts.
 //! Only components that are interpolated alike share a vector.
 
-use super::assign_locations::{Port, is_placed, locations, ports};
+use super::assign_locations::{Port, has_location, ports};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::Stage;
+use crate::transforms::normalize::StageVariable;
 use crate::tree::{
     Builtin, BuiltinVariable, Precision, Qualifiers, Scalar, Shader, StaticUse, Storage, Subtree,
     Type, Variable, VariableId,
@@ -31,103 +32,142 @@ pub fn pack_varyings(shaders: &mut [Shader]) -> Result<(), Report> {
         _ => return Ok(()),
     };
     let mut ports = ports(shaders, boundary);
-    let taken = ports.iter().fold(0, |sum: u32, port| sum.saturating_add(locations(shaders, port)));
-    if taken <= WEBGPU_LOCATIONS - shaders.get(1).map_or(0, builtins_that_count) {
+    if fit_unpacked(shaders, &ports) {
         return Ok(());
     }
-    let pinned: Vec<Vec<VariableId>> = shaders.iter().map(interpolants).collect();
-    let can_move = |(at, id): (usize, VariableId)| {
-        !is_placed(&shaders[at], id) && pinned[at].binary_search(&id).is_err()
-    };
-    ports.retain(|port| port.ends().count() == shaders.len() && port.ends().all(can_move));
-    let components =
-        ports.iter().map(|&Port((at, id), _)| shaders[at].types.components(shaders[at][id].ty));
-    if components.fold(0, u64::saturating_add) > MOST_COMPONENTS {
+    retain_packable(shaders, &mut ports);
+    let mut components = 0_u64;
+    for port in &ports {
+        let count = port.main.shader(shaders).types.components(port.main.get(shaders).ty);
+        components = components.saturating_add(count);
+    }
+    if components > MOST_COMPONENTS {
         return Ok(());
     }
     // The last stage decides how each component is interpolated.
     let mut sampling = Vec::new();
-    for (at, shader) in shaders.iter_mut().enumerate().rev() {
-        let varyings = ports.iter().flat_map(Port::ends).filter(|end| end.0 == at).map(|end| end.1);
-        pack(shader, varyings, &mut sampling).map_err(|error| shader.report(error))?;
+    for (stage, shader) in shaders.iter_mut().enumerate().rev() {
+        let mut varyings = Vec::new();
+        for port in &ports {
+            varyings.extend(port.ends().find(|end| end.stage == stage).map(|end| end.id));
+        }
+        pack(shader, &varyings, &mut sampling).map_err(|error| shader.report(error))?;
     }
     Ok(())
 }
 
-/// WebGPU takes a location away for each of these.
-fn builtins_that_count(fragment: &Shader) -> u32 {
+fn fit_unpacked(shaders: &[Shader], ports: &[Port]) -> bool {
+    let mut locations = shaders.get(1).map_or(0, builtin_locations);
+    for port in ports {
+        locations = locations.saturating_add(port.location_count(shaders));
+    }
+    locations <= WEBGPU_LOCATIONS
+}
+
+/// Keeps the varyings that every stage declares, that state no location, and that are not
+/// interpolated by a built-in function.
+fn retain_packable(shaders: &[Shader], ports: &mut Vec<Port>) {
+    let pinned: Vec<Vec<VariableId>> = shaders.iter().map(interpolants).collect();
+    let can_move = |end: StageVariable| {
+        !has_location(end.shader(shaders), end.id)
+            && pinned[end.stage].binary_search(&end.id).is_err()
+    };
+    ports.retain(|port| port.ends().count() == shaders.len() && port.ends().all(can_move));
+}
+
+/// WebGPU counts a location for each of these built-ins.
+fn builtin_locations(fragment: &Shader) -> u32 {
     use BuiltinVariable::{FrontFacing, PrimitiveID, SampleID, SampleMaskIn};
-    [FrontFacing, SampleID, SampleMaskIn, PrimitiveID]
-        .map(|it| u32::from(fragment.find_builtin(it).is_some()))
-        .iter()
-        .sum()
+    let counted = [FrontFacing, SampleID, SampleMaskIn, PrimitiveID];
+    counted.iter().filter(|&&builtin| fragment.find_builtin(builtin).is_some()).count() as u32
 }
 
 /// The inputs that must stay inputs, sorted.
 fn interpolants(shader: &Shader) -> Vec<VariableId> {
     use Builtin::{InterpolateAtCentroid, InterpolateAtOffset, InterpolateAtSample};
-    let calls = shader.find_any(
-        &[InterpolateAtCentroid, InterpolateAtOffset, InterpolateAtSample].map(Into::into),
-    );
-    let mut inputs = Vec::from_iter(
-        calls.iter().filter_map(|&call| shader.root_variable(shader.children(call)[0])),
-    );
+    let mut inputs = Vec::new();
+    for function in [InterpolateAtCentroid, InterpolateAtOffset, InterpolateAtSample] {
+        for call in shader.find(function) {
+            inputs.extend(shader.root_variable(shader.children(call)[0]));
+        }
+    }
     inputs.sort_unstable();
     inputs
+}
+
+/// One scalar of a varying.
+struct Component {
+    value: Subtree,
+    /// How it is interpolated.
+    sampling: Qualifiers,
+}
+
+/// A varying of four components that is being filled.
+struct PackedVector {
+    id: VariableId,
+    used: u8,
 }
 
 /// `sampling` has an entry for each component, which the first call fills.
 fn pack(
     shader: &mut Shader,
-    varyings: impl Iterator<Item = VariableId>,
+    varyings: &[VariableId],
     sampling: &mut Vec<Qualifiers>,
 ) -> Result<()> {
     let mut components = Vec::new();
-    for id in varyings {
+    for &id in varyings {
         let whole = shader.name(id);
         take_apart(shader, whole, shader[id].qualifiers, &mut components)?;
         make_private(shader, id);
     }
     if sampling.is_empty() {
-        sampling.extend(components.iter().map(|(_, qualifiers)| *qualifiers));
+        sampling.extend(components.iter().map(|component| component.sampling));
     }
     let is_output = shader.stage() == Stage::Vertex;
-    // Each vector so far, with how many of its components are taken.
-    let mut vectors: Vec<(VariableId, u8)> = Vec::new();
+    let mut vectors = Vec::new();
     let mut copies = Vec::new();
-    for ((own, _), &qualifiers) in components.into_iter().zip(&*sampling) {
-        let open = vectors
-            .iter()
-            .position(|&(id, taken)| shader[id].qualifiers == qualifiers && taken < 4);
-        let open = open.unwrap_or(vectors.len());
-        if open == vectors.len() {
-            vectors.push((declare_vector(shader, open, qualifiers, is_output)?, 0));
-        }
-        let (vector, taken) = &mut vectors[open];
-        let vector = shader.name(*vector);
-        let packed = swizzle(shader, vector, &[*taken])?;
-        *taken += 1;
-        let ty = shader.ty(own.id());
-        let text = match (is_output, ty == Type::FLOAT && qualifiers == Qualifiers::FLAT) {
-            (true, true) => "$packed = floatBitsToUint($own)",
-            (true, false) => "$packed = $Packed($own)",
-            (false, true) => "$own = uintBitsToFloat($packed)",
-            (false, false) => "$own = $Own($packed)",
-        };
-        copies.push(expression!(
-            shader,
-            text,
-            Packed = shader.ty(packed.id()),
-            Own = ty,
-            packed,
-            own
-        )?);
+    for (component, &qualifiers) in components.into_iter().zip(&*sampling) {
+        let packed = next_free(shader, &mut vectors, qualifiers, is_output)?;
+        copies.push(copy(shader, component.value, packed, is_output)?);
     }
     if is_output {
         run_at_end_of_main(shader, copies)
     } else {
         run_at_start_of_main(shader, copies)
     }
+}
+
+/// Takes an unused component of a vector that has these `qualifiers`, if need be of a new one.
+fn next_free(
+    shader: &mut Shader,
+    vectors: &mut Vec<PackedVector>,
+    qualifiers: Qualifiers,
+    is_output: bool,
+) -> Result<Subtree> {
+    let has_room = |it: &PackedVector| shader[it.id].qualifiers == qualifiers && it.used < 4;
+    let position = vectors.iter().position(has_room).unwrap_or(vectors.len());
+    if position == vectors.len() {
+        let id = declare_vector(shader, position, qualifiers, is_output)?;
+        vectors.push(PackedVector { id, used: 0 });
+    }
+    let PackedVector { id, used } = vectors[position];
+    vectors[position].used += 1;
+    let vector = shader.name(id);
+    swizzle(shader, vector, &[used])
+}
+
+/// The assignment between a varying's `own` scalar and its `packed` one.
+fn copy(shader: &mut Shader, own: Subtree, packed: Subtree, is_output: bool) -> Result<Subtree> {
+    let own_type = shader.ty(own.id());
+    let packed_type = shader.ty(packed.id());
+    let travels_as_bits = own_type == Type::FLOAT && packed_type == Type::UINT;
+    let text = match (is_output, travels_as_bits) {
+        (true, true) => "$packed = floatBitsToUint($own)",
+        (true, false) => "$packed = $Packed($own)",
+        (false, true) => "$own = uintBitsToFloat($packed)",
+        (false, false) => "$own = $Own($packed)",
+    };
+    expression!(shader, text, Packed = packed_type, Own = own_type, packed, own)
 }
 
 fn declare_vector(
@@ -138,46 +178,44 @@ fn declare_vector(
 ) -> Result<VariableId> {
     let name = shader.names.intern(&format!("packed{number}"));
     let ty = if qualifiers == Qualifiers::FLAT { Type::UVEC4 } else { Type::VEC4 };
-    let vector = Variable::internal(
-        name,
-        ty,
-        Precision::None,
-        if is_output { Storage::Out } else { Storage::In },
-    );
+    let storage = if is_output { Storage::Out } else { Storage::In };
+    let vector = Variable::internal(name, ty, Precision::None, storage);
     declare_global(shader, Variable { qualifiers, static_use: StaticUse::NAMED, ..vector }, None)
 }
 
-/// Lists each scalar of `whole`, with how it is interpolated.
+/// Lists each scalar of `whole`, which has these `qualifiers`.
 fn take_apart(
     shader: &mut Shader,
     whole: Subtree,
     qualifiers: Qualifiers,
-    components: &mut Vec<(Subtree, Qualifiers)>,
+    components: &mut Vec<Component>,
 ) -> Result<()> {
     let ty = shader.ty(whole.id());
     if ty.is_scalar() {
-        if ty.scalar().map(Scalar::bits) != Some(32) {
-            let message = format!(
-                "there are too many varyings, and a `{}` cannot be packed",
-                shader.type_name(ty)
-            );
-            let variable = shader.root_variable(whole.id()).map(|id| shader[id].span);
-            return Err(Diagnostic::error(variable.unwrap_or_default(), message));
-        }
-        let is_flat = ty != Type::FLOAT || qualifiers.contains(Qualifiers::FLAT);
-        let smooth =
-            qualifiers & (Qualifiers::NOPERSPECTIVE | Qualifiers::CENTROID | Qualifiers::SAMPLE);
-        components.push((whole, if is_flat { Qualifiers::FLAT } else { smooth }));
+        components.push(scalar_component(shader, whole, qualifiers)?);
         return Ok(());
     }
     for position in 0..shader.types.part_count(ty) as usize {
-        let own = shader
-            .types
-            .fields(ty)
-            .get(position)
-            .map_or(Qualifiers::empty(), |field| field.qualifiers);
+        let field = shader.types.fields(ty).get(position);
+        let own = field.map_or(Qualifiers::empty(), |field| field.qualifiers);
         let part = part(shader, whole.id(), position)?;
         take_apart(shader, part, qualifiers | own, components)?;
     }
     Ok(())
+}
+
+fn scalar_component(shader: &Shader, value: Subtree, qualifiers: Qualifiers) -> Result<Component> {
+    let ty = shader.ty(value.id());
+    if ty.scalar().map(Scalar::bits) != Some(32) {
+        let name = shader.type_name(ty);
+        let message = format!("there are too many varyings, and a `{name}` cannot be packed");
+        let span = shader.root_variable(value.id()).map(|id| shader[id].span);
+        return Err(Diagnostic::error(span.unwrap_or_default(), message));
+    }
+    let sampling = if ty != Type::FLOAT || qualifiers.contains(Qualifiers::FLAT) {
+        Qualifiers::FLAT
+    } else {
+        qualifiers & (Qualifiers::NOPERSPECTIVE | Qualifiers::CENTROID | Qualifiers::SAMPLE)
+    };
+    Ok(Component { value, sampling })
 }

@@ -1,7 +1,8 @@
 //! Stores `r32f` images as `r32ui`, for devices that cannot exchange floats atomically.
 //!
-//! `imageAtomicExchange(i, p, x)` becomes `uintBitsToFloat(imageAtomicExchange(i, p,
-//! floatBitsToUint(x)))`. The host binds a view of the new format, which reflection reports.
+//! `imageAtomicExchange(i, p, x)` becomes
+//! `uintBitsToFloat(imageAtomicExchange(i, p, floatBitsToUint(x)))`. The host binds a view of the
+//! new format, which reflection reports.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Reflection, SampleType};
@@ -18,35 +19,39 @@ pub fn r32f_as_uint(shader: &mut Shader, reflection: &mut Reflection) -> Result<
     for id in retype_images(shader, is_wanted, as_uint, access)? {
         shader[id].layout.set(LayoutKey::R32ui, 0);
     }
-    for image in reflection.images.iter_mut().filter(|image| image.format == Some(LayoutKey::R32f))
-    {
-        (image.format, image.sample_type) = (Some(LayoutKey::R32ui), Some(SampleType::Uint));
+    for image in &mut reflection.images {
+        if image.format != Some(LayoutKey::R32f) {
+            continue;
+        }
+        image.format = Some(LayoutKey::R32ui);
+        image.sample_type = Some(SampleType::Uint);
         image.ty = image.ty.image().map_or(image.ty, |old| Type::of_image(as_uint(old)));
     }
     Ok(())
 }
 
+/// The call of `function` on an image that has become `r32ui`.
 fn access(
     shader: &mut Shader,
     function: Builtin,
     _: Image,
     mut arguments: Vec<Subtree>,
 ) -> Result<Subtree> {
-    let (writes, result) = match function {
-        Builtin::ImageSize | Builtin::ImageSamples => (false, "$call"),
-        Builtin::ImageLoad => (false, "vec4(uintBitsToFloat($call.x), 0.0, 0.0, 1.0)"),
-        Builtin::ImageStore => (true, "$call"),
-        Builtin::ImageAtomicExchange => (true, "uintBitsToFloat($call)"),
+    let text = match function {
+        Builtin::ImageSize | Builtin::ImageSamples | Builtin::ImageStore => "$call",
+        Builtin::ImageLoad => "vec4(uintBitsToFloat($call.x), 0.0, 0.0, 1.0)",
+        Builtin::ImageAtomicExchange => "uintBitsToFloat($call)",
         _ => {
-            let message = format!(
-                "`{}` does not work on an `r32f` image that is stored as `r32ui`",
-                function.name()
-            );
+            let name = function.name();
+            let message =
+                format!("`{name}` does not work on an `r32f` image that is stored as `r32ui`");
             return Err(Diagnostic::error(Span::NONE, message));
         }
     };
-    if let Some(data) = arguments.pop_if(|_| writes) {
+    if matches!(function, Builtin::ImageStore | Builtin::ImageAtomicExchange)
+        && let Some(data) = arguments.pop()
+    {
         arguments.push(call_builtin(shader, Builtin::FloatBitsToUint, data)?);
     }
-    expression!(shader, result, call = call_builtin(shader, function, arguments)?)
+    expression!(shader, text, call = call_builtin(shader, function, arguments)?)
 }

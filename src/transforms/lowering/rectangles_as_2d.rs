@@ -16,10 +16,12 @@ use crate::tree_util::{
 pub fn rectangles_as_2d(shader: &mut Shader) -> Result<()> {
     let is_wanted =
         |_: &_, image: Image| matches!(image.dimension, Dimension::Rect | Dimension::External);
-    retype_images(shader, is_wanted, |image| Image { dimension: Dimension::D2, ..image }, lookup)
-        .map(|_| ())
+    let as_2d = |image| Image { dimension: Dimension::D2, ..image };
+    retype_images(shader, is_wanted, as_2d, lookup)?;
+    Ok(())
 }
 
+/// The call of `function` on a 2D texture that was an `old` one.
 fn lookup(
     shader: &mut Shader,
     function: Builtin,
@@ -32,25 +34,35 @@ fn lookup(
     let mut statements = Vec::new();
     match function {
         _ if old.dimension == Dimension::External || old.kind == ImageKind::Storage => {}
+        // A 2D texture has levels, so these need one.
         TextureSize => arguments.push(int(shader, 0)),
         TexelFetch | TexelFetchOffset | SparseTexelFetchARB | SparseTexelFetchOffsetARB => {
             arguments.insert(2, int(shader, 0));
         }
-        _ => {
-            let texture = arguments[0].id();
-            pin_indices(shader, texture, &mut statements)?;
-            for (position, argument) in arguments.iter_mut().enumerate() {
-                let text = match shader.ty(argument.id()) {
-                    Type::VEC2 => "$p / vec2(textureSize($texture, 0))",
-                    Type::VEC3 if position == 1 => "$p / vec3(textureSize($texture, 0), 1.0)",
-                    Type::VEC4 if position == 1 => "$p / vec4(textureSize($texture, 0), 1.0, 1.0)",
-                    _ => continue,
-                };
-                let p = std::mem::replace(argument, Subtree::NONE);
-                *argument = expression!(shader, text, p, texture = deep_copy(shader, texture))?;
-            }
-        }
+        _ => normalize_coordinates(shader, &mut arguments, &mut statements)?,
     }
     let call = call_builtin(shader, function, arguments)?;
     sequence(shader, statements, call)
+}
+
+/// Divides the coordinate and the gradients among `arguments` by the size of the texture.
+fn normalize_coordinates(
+    shader: &mut Shader,
+    arguments: &mut [Subtree],
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
+    let texture = arguments[0].id();
+    pin_indices(shader, texture, statements)?;
+    for (position, argument) in arguments.iter_mut().enumerate() {
+        let is_coordinate = position == 1;
+        let text = match shader.ty(argument.id()) {
+            Type::VEC2 => "$p / vec2(textureSize($texture, 0))",
+            Type::VEC3 if is_coordinate => "$p / vec3(textureSize($texture, 0), 1.0)",
+            Type::VEC4 if is_coordinate => "$p / vec4(textureSize($texture, 0), 1.0, 1.0)",
+            _ => continue,
+        };
+        let p = std::mem::replace(argument, Subtree::NONE);
+        *argument = expression!(shader, text, p, texture = deep_copy(shader, texture))?;
+    }
+    Ok(())
 }

@@ -5,11 +5,12 @@ use hashbrown::HashMap;
 use super::{Bindings, ChosenBinding, Descriptors};
 use crate::dialect::Api;
 use crate::interface::{Naming, Slot, interface_name};
+use crate::transforms::normalize::StageVariable;
 use crate::tree::{
     Dimension, ImageKind, LayoutKey, Namespace, Shader, Storage, Variable, VariableId,
 };
 
-/// Names are apart for each of these.
+/// Each of these has a namespace of its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Class {
     Opaque,
@@ -28,8 +29,7 @@ pub(super) enum Identity {
 pub(super) struct Resource {
     pub identity: Identity,
     pub name: String,
-    /// Each with the position of its stage.
-    pub declarations: Vec<(usize, VariableId)>,
+    pub declarations: Vec<StageVariable>,
     /// How many bindings its elements take, without their samplers.
     pub count: u32,
     pub has_sampler: bool,
@@ -64,30 +64,34 @@ pub(super) fn is_resource(shader: &Shader, variable: &Variable) -> bool {
 impl Resources {
     pub fn collect(shaders: &[Shader], bindings: &Bindings, descriptors: Descriptors) -> Self {
         let mut declarations = Vec::new();
-        for (at, shader) in shaders.iter().enumerate() {
-            let resources = shader.globals().filter(|&(id, _)| is_resource(shader, &shader[id]));
-            declarations.extend(resources.map(|(id, _)| (reflected_name(shader, id), at, id)));
+        let mut others = Vec::new();
+        for (stage, shader) in shaders.iter().enumerate() {
+            for (id, _) in shader.globals() {
+                if !is_resource(shader, &shader[id]) {
+                    continue;
+                }
+                let name = reflected_name(shader, id);
+                let list =
+                    if name == Bindings::DEFAULT_BLOCK { &mut declarations } else { &mut others };
+                list.push((name, StageVariable::new(stage, id)));
+            }
         }
-        declarations.sort_by_key(|(name, ..)| name != Bindings::DEFAULT_BLOCK);
+        declarations.append(&mut others);
         let mut resources = Self::default();
-        for (name, at, id) in declarations {
-            let shader = &shaders[at];
-            let variable = &shaders[at][id];
+        for (name, declaration) in declarations {
+            let shader = declaration.shader(shaders);
+            let variable = declaration.get(shaders);
             let chosen = bindings.chosen.get(&name).copied();
             let resource = resources.find_or_add(shader, variable, name, bindings.group);
-            resource.declarations.push((at, id));
+            resource.declarations.push(declaration);
             resource.chosen = resource.chosen.or(chosen);
             resource.stated = resource.stated.or(variable.layout.get(LayoutKey::Binding));
             if let Descriptors::Split { longest } = descriptors {
-                let length = shader.types.array_length(variable.ty);
-                resource.count =
-                    resource.count.max(length.filter(|&it| it <= longest).unwrap_or(1));
-                resource.has_sampler |=
-                    shader.types.innermost(variable.ty).image().is_some_and(|image| {
-                        image.kind == ImageKind::Combined
-                            && !image.multisampled
-                            && image.dimension != Dimension::Buffer
-                    });
+                let length = shader.types.array_length(variable.ty).unwrap_or(1);
+                if length <= longest {
+                    resource.count = resource.count.max(length);
+                }
+                resource.has_sampler |= needs_sampler(shader, variable);
             }
         }
         resources
@@ -106,13 +110,11 @@ impl Resources {
             (Storage::Buffer, _) => Class::StorageBlock,
             _ => Class::UniformBlock,
         };
-        let identity = match variable
-            .layout
-            .get(LayoutKey::Binding)
-            .filter(|_| shader.dialect.api == Api::Vulkan)
-        {
-            Some(binding) => Identity::Bound(Slot { group: set.unwrap_or(0), binding }),
-            None => Identity::Named(class, name.clone()),
+        let identity = match variable.layout.get(LayoutKey::Binding) {
+            Some(binding) if shader.dialect.api == Api::Vulkan => {
+                Identity::Bound(Slot { group: set.unwrap_or(0), binding })
+            }
+            _ => Identity::Named(class, name.clone()),
         };
         let position = *self.positions.entry(identity.clone()).or_insert(self.list.len());
         if position == self.list.len() {
@@ -134,6 +136,12 @@ impl Resources {
     }
 }
 
+/// Whether `variable` is a combined sampler of a kind that can be sampled, and not only fetched.
+fn needs_sampler(shader: &Shader, variable: &Variable) -> bool {
+    let Some(image) = shader.types.innermost(variable.ty).image() else { return false };
+    image.kind == ImageKind::Combined && !image.multisampled && image.dimension != Dimension::Buffer
+}
+
 /// The name that reflection has for a resource, without indices.
 fn reflected_name(shader: &Shader, id: VariableId) -> String {
     let variable = &shader[id];
@@ -153,16 +161,20 @@ fn reflected_name(shader: &Shader, id: VariableId) -> String {
 impl Resource {
     /// Writes its bindings into each declaration.
     pub fn qualify(&self, shaders: &mut [Shader]) {
-        let entries = [
-            (LayoutKey::Set, self.slot.map(|it| it.group)),
-            (LayoutKey::Binding, self.slot.map(|it| it.binding)),
-            (LayoutKey::ElementBinding, self.later_elements.filter(|_| self.count > 1)),
-            (LayoutKey::SamplerSet, self.sampler.map(|it| it.group)),
-            (LayoutKey::SamplerBinding, self.sampler.map(|it| it.binding)),
-        ];
-        for &(at, id) in &self.declarations {
-            for (key, value) in entries.into_iter().filter_map(|(key, value)| Some((key, value?))) {
-                shaders[at][id].layout.set(key, value);
+        for declaration in &self.declarations {
+            let layout = &mut declaration.get_mut(shaders).layout;
+            if let Some(slot) = self.slot {
+                layout.set(LayoutKey::Set, slot.group);
+                layout.set(LayoutKey::Binding, slot.binding);
+            }
+            if let Some(binding) = self.later_elements
+                && self.count > 1
+            {
+                layout.set(LayoutKey::ElementBinding, binding);
+            }
+            if let Some(sampler) = self.sampler {
+                layout.set(LayoutKey::SamplerSet, sampler.group);
+                layout.set(LayoutKey::SamplerBinding, sampler.binding);
             }
         }
     }

@@ -15,11 +15,12 @@ use crate::tree_util::{builtin_variable, declare_uniform, expression, replace_bu
 /// Replaces those of the two that the shader uses.
 pub fn vertex_index_builtins(shader: &mut Shader) -> Result<()> {
     replace_builtin(shader, VertexID, |shader| Ok(builtin_variable(shader, VertexIndex)))?;
-    let mut uniform = None;
+    if !shader.uses(InstanceID) {
+        return Ok(());
+    }
+    let base = declare_uniform(shader, BaseInstance.name(), Type::INT)?;
     replace_builtin(shader, InstanceID, |shader| {
-        let base =
-            uniform.map_or_else(|| declare_uniform(shader, BaseInstance.name(), Type::INT), Ok)?;
-        uniform = Some(base);
-        expression!(shader, "$index - $base", index = builtin_variable(shader, InstanceIndex), base)
+        let index = builtin_variable(shader, InstanceIndex);
+        expression!(shader, "$index - $base", index, base)
     })
 }

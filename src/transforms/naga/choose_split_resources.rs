@@ -1,7 +1,7 @@
 //! Replaces a computed index into an array of resources whose elements are bound one by one.
 //!
-//! `texture(s[i], p)` becomes `switch (i) { case 0: t = texture(s[0], p); break; default: t =
-//! texture(s[1], p); }`.
+//! `texture(s[i], p)` becomes
+//! `switch (i) { case 0: t = texture(s[0], p); break; default: t = texture(s[1], p); }`.
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, LayoutKey, NodeId, Shader, VariableId};

@@ -3,7 +3,6 @@
 //! `subpassLoad(a)` becomes `texelFetch(a, ivec2(gl_FragCoord.xy), 0)`.
 
 use crate::diagnostic::Result;
-
 use crate::tree::{Builtin, Dimension, Image, ImageKind, Shader};
 use crate::tree_util::{fetch_own_texel, retype_images};
 
@@ -15,6 +14,6 @@ pub fn fetch_subpass_inputs(shader: &mut Shader) -> Result<()> {
     let as_texture = |image| Image { kind: ImageKind::Texture, dimension: Dimension::D2, ..image };
     let fetch =
         |shader: &mut Shader, _, input, arguments| fetch_own_texel(shader, input, arguments);
-    retype_images(shader, |_, image| image.kind == ImageKind::Subpass, as_texture, fetch)
-        .map(|_| ())
+    retype_images(shader, |_, image| image.kind == ImageKind::Subpass, as_texture, fetch)?;
+    Ok(())
 }

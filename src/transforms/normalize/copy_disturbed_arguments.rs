@@ -1,12 +1,12 @@
-//! Spells out the copies of an `inout` argument that a later argument may write.
-//!
-//! Such an argument gives its value before the later ones run (ESSL 3.00, 6.1.1). Mesa takes it
-//! after them, and so would any pass that moves their effects before the call.
+//! Copies an `inout` argument in and out explicitly if a later argument may write it.
 //!
 //! `f(a, a++)` becomes `int t = a; f(t, a++); a = t;`
 //!
-//! The indices of an argument that is copied out go ahead too if the call may change them, since
-//! Mesa computes some again.
+//! Such an argument is read before the later ones run (ESSL 3.00, 6.1.1). Mesa reads it after them,
+//! and so would any pass that moves their effects before the call.
+//!
+//! The indices of an argument that is copied out are evaluated ahead too if the call may change
+//! them, since Mesa computes some again.
 
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
@@ -16,8 +16,8 @@ use crate::tree_util::{
     surround, temporary,
 };
 
-/// Past so many questions about one call, it is cheaper to copy than to ask.
-const MOST_TRIED: usize = 64;
+/// A call that would need more checks than this is copied unchecked, which keeps the time linear.
+const MOST_CHECKS: usize = 64;
 
 /// Rewrites each such call.
 pub fn copy_disturbed_arguments(shader: &mut Shader) -> Result<()> {
@@ -34,40 +34,47 @@ pub fn copy_disturbed_arguments(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
+/// The position of the last `inout` argument that a later argument may write.
 fn last_disturbed(shader: &Shader, call: NodeId) -> Option<usize> {
     let arguments = shader.children(call);
-    let first =
-        (0..arguments.len()).position(|at| shader.direction(call, at) == Direction::InOut)?;
-    let effects = Vec::from_iter(
-        (first + 1..arguments.len()).filter(|&at| has_side_effects(shader, arguments[at])),
-    );
-    let is_crowded = effects.len() * arguments.len() > MOST_TRIED;
-    let is_disturbed = |at: usize| {
-        is_crowded
-            || effects
-                .iter()
-                .any(|&later| later > at && may_disturb(shader, arguments[later], arguments[at]))
+    let first_inout =
+        (0..arguments.len()).find(|&it| shader.direction(call, it) == Direction::InOut)?;
+    let mut effects = Vec::new();
+    for (position, &argument) in arguments.iter().enumerate().skip(first_inout + 1) {
+        if has_side_effects(shader, argument) {
+            effects.push(position);
+        }
+    }
+    let last_effect = *effects.last()?;
+    let is_too_costly = effects.len() * arguments.len() > MOST_CHECKS;
+    let is_disturbed = |position: usize| {
+        let disturbs = |&later: &usize| {
+            later > position && may_disturb(shader, arguments[later], arguments[position])
+        };
+        is_too_costly || effects.iter().any(disturbs)
     };
-    (first..*effects.last()?).rfind(|&at| is_copied(shader, call, at) && is_disturbed(at))
+    (first_inout..last_effect).rfind(|&it| is_copied(shader, call, it) && is_disturbed(it))
 }
 
-/// The last argument that is copied out and has a computed index, if the call may change the index
-/// of any such.
+/// The position of the last argument that is copied out and has a computed index, if the call may
+/// change the index of any such argument.
 fn last_moved(shader: &Shader, call: NodeId) -> Option<usize> {
-    let computed = |(at, &argument): (usize, &NodeId)| {
-        let all = if shader.direction(call, at) == Direction::In {
-            Vec::new()
-        } else {
-            indices(shader, argument)
-        };
-        all.into_iter()
-            .filter(|&index| shader.constant(index).is_none())
-            .map(move |index| (at, index))
-    };
-    let computed = Vec::from_iter(shader.children(call).iter().enumerate().flat_map(computed));
-    let is_moved = computed.len() > MOST_TRIED
-        || computed.iter().any(|&(_, index)| may_disturb(shader, call, index));
-    computed.last().filter(|_| is_moved).map(|&(at, _)| at)
+    let mut computed = Vec::new();
+    let mut last = None;
+    for (position, &argument) in shader.children(call).iter().enumerate() {
+        if shader.direction(call, position) == Direction::In {
+            continue;
+        }
+        for index in indices(shader, argument) {
+            if shader.constant(index).is_none() {
+                computed.push(index);
+                last = Some(position);
+            }
+        }
+    }
+    let may_move = computed.len() > MOST_CHECKS
+        || computed.iter().any(|&index| may_disturb(shader, call, index));
+    if may_move { last } else { None }
 }
 
 fn is_copied(shader: &Shader, call: NodeId, position: usize) -> bool {
@@ -91,10 +98,11 @@ fn with_copies(shader: &mut Shader, call: Subtree, last: usize) -> Result<Subtre
         if is_copied(shader, node, position) {
             let value = deep_copy(shader, argument);
             let (copy, declaration) = temporary(shader, value)?;
-            let [passed, value] = [copy; 2].map(|copy| shader.name(copy));
+            let passed = shader.name(copy);
+            let result = shader.name(copy);
             let target = shader.swap(argument, passed);
             statements.push(declaration);
-            copies_out.push(assign(shader, target, value)?);
+            copies_out.push(assign(shader, target, result)?);
         }
     }
     surround(shader, statements, call, copies_out)

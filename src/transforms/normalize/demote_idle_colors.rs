@@ -7,7 +7,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::BuiltinVariable::{FragColor, FragData};
-use crate::tree::{Shader, Storage, VariableId};
+use crate::tree::{Shader, Storage};
 use crate::tree_util::{divert_to_global, globals_of, make_private, written_variables};
 
 /// Where there are several kinds, makes a plain global of each colour that is never assigned.
@@ -15,9 +15,12 @@ use crate::tree_util::{divert_to_global, globals_of, make_private, written_varia
 /// # Errors
 /// If several kinds are assigned.
 pub fn demote_idle_colors(shader: &mut Shader) -> Result<()> {
-    let named = [FragColor, FragData].into_iter().filter(|&builtin| shader.uses(builtin));
-    let mut colors: Vec<VariableId> =
-        named.filter_map(|builtin| shader.find_builtin(builtin)).collect();
+    let mut colors = Vec::new();
+    for builtin in [FragColor, FragData] {
+        if shader.uses(builtin) {
+            colors.push(shader.builtin(builtin));
+        }
+    }
     if colors.is_empty() {
         return Ok(());
     }
@@ -26,19 +29,24 @@ pub fn demote_idle_colors(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     let is_written = written_variables(shader, |id| shader[id].storage == Storage::Out);
-    let (assigned, unused): (Vec<_>, Vec<_>) =
-        colors.into_iter().partition(|color| is_written[color.index()]);
-    if let [first, second, ..] = assigned[..]
+    // The built-ins come first, so two kinds are assigned only if the first colour is one.
+    let mut assigned = colors.iter().filter(|color| is_written[color.index()]);
+    if let Some(&first) = assigned.next()
         && let Some(builtin) = shader[first].builtin
+        && let Some(&second) = assigned.next()
     {
         let other = &shader[shader[second].name];
         let message = format!("`{}` and `{other}` cannot both be assigned", builtin.name());
         return Err(Diagnostic::error(shader[second].span, message));
     }
-    for color in unused {
-        match shader[color].builtin {
-            Some(_) => _ = divert_to_global(shader, color)?,
-            None => make_private(shader, color),
+    for color in colors {
+        if is_written[color.index()] {
+            continue;
+        }
+        if shader[color].builtin.is_some() {
+            divert_to_global(shader, color)?;
+        } else {
+            make_private(shader, color);
         }
     }
     Ok(())

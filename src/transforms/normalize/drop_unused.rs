@@ -1,7 +1,9 @@
 //! Removes the functions that `main` never reaches, and the variables that nothing names.
 //!
-//! Engines send whole libraries with each shader, so everything later has less to do. Interface
-//! variables stay.
+//! `float f() { ... } void main() { float unused; o = v; }` becomes `void main() { o = v; }`
+//!
+//! Engines send whole libraries with each shader, so this leaves every later pass less to do.
+//! Interface variables stay.
 
 use crate::diagnostic::Result;
 use crate::tree::{
@@ -13,25 +15,26 @@ use crate::tree_util::{drop_functions, find_main, has_side_effects, unnamed_vari
 /// Drops what is unused. A shader without `main` is a library, and keeps everything.
 pub fn drop_unused(shader: &mut Shader) -> Result<()> {
     let Some((main, _)) = find_main(shader) else { return Ok(()) };
-    let before = shader.children(Shader::ROOT).len();
+    let count_before = shader.children(Shader::ROOT).len();
     if shader.function_ids().len() > 1 {
-        let choices =
+        // The host may select any subroutine.
+        let subroutines =
             shader.function_ids().filter(|&function| shader[function].subroutine != Subroutine::No);
-        let reached = CallGraph::new(shader).reachable(choices.chain([main]));
+        let reached = CallGraph::new(shader).reachable(subroutines.chain([main]));
         drop_functions(shader, |function| !reached[function.index()]);
     }
-    // The source tells of most variables that they are named, which spares most shaders the search.
-    let has_lost_functions = shader.children(Shader::ROOT).len() < before;
+    let has_lost_functions = shader.children(Shader::ROOT).len() < count_before;
+    // The parser has noted which variables are named, which spares most shaders the search.
     drop_unnamed(shader, |variable| {
-        variable.static_use & (StaticUse::NAMED | StaticUse::MEASURED) != StaticUse::NAMED
-            || has_lost_functions && variable.storage == Storage::Global
+        let may_be_unnamed = !variable.static_use.contains(StaticUse::NAMED)
+            || variable.static_use.contains(StaticUse::MEASURED);
+        may_be_unnamed || (has_lost_functions && variable.storage == Storage::Global)
     });
     Ok(())
 }
 
-/// Takes out the declarations of the private variables that `is_suspect` likes and that nothing
+/// Removes the declarations of the private variables that `is_suspect` accepts and that nothing
 /// names.
-#[inline]
 pub(in crate::transforms) fn drop_unnamed(
     shader: &mut Shader,
     is_suspect: impl Fn(&Variable) -> bool,
@@ -41,19 +44,27 @@ pub(in crate::transforms) fn drop_unnamed(
             && matches!(shader[id].storage, Storage::Local | Storage::Global)
             && !matches!(shader[id].known, Known::Specialized(_))
     };
-    if !shader.variable_ids().any(is_candidate) {
-        return;
+    if shader.variable_ids().any(is_candidate) {
+        let is_unnamed = unnamed_variables(shader, is_candidate);
+        drop_declarations(shader, &is_unnamed);
     }
-    let is_unnamed = unnamed_variables(shader, is_candidate);
+}
+
+/// Keeps those whose initialiser has side effects, and those that start a loop.
+fn drop_declarations(shader: &mut Shader, is_unnamed: &[bool]) {
     let is_unused = |shader: &Shader, node: NodeId| {
-        matches!(shader.op(node), Op::Declaration(id) if is_unnamed[id.index()])
+        shader.declared(node).is_some_and(|id| is_unnamed[id.index()])
             && !has_side_effects(shader, node)
     };
-    let unused =
-        shader.find_including_detached(Kind::Declaration).filter(|&node| is_unused(shader, node));
-    let holders = unused.filter_map(|node| shader.parent(node));
-    let mut lists: Vec<NodeId> =
-        holders.filter(|&list| matches!(shader.op(list), Op::Block | Op::Unit)).collect();
+    let mut lists = Vec::new();
+    for declaration in shader.find_including_detached(Kind::Declaration) {
+        if is_unused(shader, declaration)
+            && let Some(list) = shader.parent(declaration)
+            && matches!(shader.op(list), Op::Block | Op::Unit)
+        {
+            lists.push(list);
+        }
+    }
     lists.sort_unstable();
     lists.dedup();
     for list in lists {

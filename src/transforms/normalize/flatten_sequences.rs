@@ -25,22 +25,37 @@ pub fn flatten_sequences(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     defer_global_init(shader)?;
-    let mut holds_sequence = vec![false; shader.node_count()];
-    for sequence in shader.find(Kind::Sequence) {
-        for node in [sequence].into_iter().chain(shader.ancestors(sequence)) {
-            if std::mem::replace(&mut holds_sequence[node.index()], true) {
-                break;
-            }
-        }
-    }
+    let holds_sequence = mark_holders(shader);
     let bodies: Vec<NodeId> = shader.definitions().map(|(_, body)| body).collect();
     let mut flattener = Flattener { shader, holds_sequence };
-    bodies.into_iter().try_for_each(|body| flattener.block(body))
+    for body in bodies {
+        flattener.block(body)?;
+    }
+    Ok(())
 }
 
+/// For each node, whether it is or holds a sequence.
+fn mark_holders(shader: &Shader) -> Vec<bool> {
+    let mut holds_sequence = vec![false; shader.node_count()];
+    for sequence in shader.find(Kind::Sequence) {
+        let mut next = Some(sequence);
+        while let Some(node) = next
+            && !holds_sequence[node.index()]
+        {
+            holds_sequence[node.index()] = true;
+            next = shader.parent(node);
+        }
+    }
+    holds_sequence
+}
+
+/// Each method appends the statements that it makes to `out`.
+///
+/// This is no [`Transformer`](crate::tree_util::Transformer), because where a node's statements go
+/// depends on which operand it is.
 struct Flattener<'a> {
     shader: &'a mut Shader,
-    /// By node. Those made since are flat.
+    /// Indexed by node. The nodes that this pass makes lie past its end, and are flat.
     holds_sequence: Vec<bool>,
 }
 
@@ -69,16 +84,21 @@ impl Flattener<'_> {
             Op::Loop(kind) => return self.loop_statement(kind, node, out),
             Op::Switch => {
                 self.operand(node, 0, out)?;
-                self.block(self.shader.children(node)[1])?;
+                let [_, body] = self.shader.operands(node);
+                self.block(body)?;
             }
             Op::Declaration(_) | Op::Return => self.operand(node, 0, out)?,
-            _ => {
-                let rest = self.expression(statement, out)?;
-                out.extend(rest.present().filter(|rest| has_side_effects(self.shader, rest.id())));
-                return Ok(());
-            }
+            _ => return self.expression_statement(statement, out),
         }
         out.push(statement);
+        Ok(())
+    }
+
+    fn expression_statement(&mut self, expression: Subtree, out: &mut Vec<Subtree>) -> Result<()> {
+        let rest = self.expression(expression, out)?;
+        if rest != Subtree::NONE && has_side_effects(self.shader, rest.id()) {
+            out.push(rest);
+        }
         Ok(())
     }
 
@@ -90,8 +110,8 @@ impl Flattener<'_> {
         Ok(())
     }
 
-    /// Appends to `out` what must run first, and returns the rest. Of a `void` expression nothing
-    /// may be left.
+    /// Appends to `out` what must run first, and returns the rest. That may be [`Subtree::NONE`] if
+    /// the expression is `void`.
     fn expression(&mut self, expression: Subtree, out: &mut Vec<Subtree>) -> Result<Subtree> {
         let node = expression.id();
         match (self.shader.op(node), self.shader.children(node)) {
@@ -105,17 +125,23 @@ impl Flattener<'_> {
             {
                 self.ternary(node, out)
             }
-            _ => self.operands(node, out).map(|()| expression),
+            _ => {
+                self.operands(node, out)?;
+                Ok(expression)
+            }
         }
     }
 
     fn sequence(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<Subtree> {
         let mut statements = self.shader.take_children(node);
         let value = statements.pop().unwrap_or(Subtree::NONE);
-        statements.into_iter().try_for_each(|statement| self.statement(statement, out))?;
+        for statement in statements {
+            self.statement(statement, out)?;
+        }
         self.expression(value, out)
     }
 
+    /// Flattens the operands of `node`, and saves those that later side effects could change.
     fn operands(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
         let operands = self.shader.children(node).to_vec();
         let last = operands.iter().rposition(|&operand| !self.is_flat(operand)).unwrap_or(0);
@@ -136,10 +162,10 @@ impl Flattener<'_> {
         let operand = shader.children(node)[position];
         let is_uncopyable =
             shader.ty(operand).is_array() && !shader.dialect.has(Feature::ArrayValues);
-        let is_place = shader.direction(node, position) != Direction::In
+        let needs_lvalue = shader.direction(node, position) != Direction::In
             || shader.op(node) == Op::Index
             || is_uncopyable;
-        if is_place && shader.root_variable(operand).is_some() {
+        if needs_lvalue && shader.root_variable(operand).is_some() {
             return pin_indices(shader, operand, out);
         }
         shader.wrap(operand, |shader, value| evaluate_once(shader, value, out))
@@ -182,24 +208,44 @@ impl Flattener<'_> {
         let [condition, then, otherwise] = self.shader.take_operands(node);
         let condition = self.expression(condition, out)?;
         let ty = self.shader.ty(node);
-        let typed = (ty, self.shader.precision(node));
-        let result =
-            (ty != Type::VOID).then(|| declare_local(self.shader, typed, None, out)).transpose()?;
+        let precision = self.shader.precision(node);
+        let mut result = None;
+        if ty != Type::VOID {
+            result = Some(declare_local(self.shader, (ty, precision), None, out)?);
+        }
         let then = self.arm(result, then)?;
         let otherwise = self.arm(result, otherwise)?;
-        out.push(statement!(
-            self.shader,
-            "if ($condition) { $then; } else { $otherwise; }",
-            condition,
-            then,
-            otherwise
-        )?);
+        let text = "if ($condition) { $then; } else { $otherwise; }";
+        out.push(statement!(self.shader, text, condition, then, otherwise)?);
         Ok(result.map_or(Subtree::NONE, |result| self.shader.name(result)))
     }
 
-    /// A later condition that needs statements starts a new `if`, guarded by a flag, so that a long
-    /// chain stays flat.
+    /// An `else if` whose condition needs statements starts a new `if`. A flag, and not nesting,
+    /// says that no earlier arm has run, so that a long chain stays flat.
     fn if_statement(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
+        let mut chains = self.split_chain(node)?;
+        if chains.len() == 1 {
+            return self.chain(chains.remove(0), None, out);
+        }
+        let goes_on = declare_flag(self.shader, out)?;
+        let last = chains.len() - 1;
+        for (position, chain) in chains.into_iter().enumerate() {
+            let flag = if position < last { Some(goes_on) } else { None };
+            if position == 0 {
+                self.chain(chain, flag, out)?;
+                continue;
+            }
+            let mut statements = Vec::new();
+            self.chain(chain, flag, &mut statements)?;
+            let text = "if ($goes_on) { $goes_on = false; $statements; }";
+            out.push(statement!(self.shader, text, goes_on, statements)?);
+        }
+        Ok(())
+    }
+
+    /// Flattens the bodies of the `if` at `node`, and cuts its children before each condition that
+    /// holds a sequence.
+    fn split_chain(&mut self, node: NodeId) -> Result<Vec<Vec<Subtree>>> {
         let mut chains: Vec<Vec<Subtree>> = Vec::new();
         let count = self.shader.children(node).len();
         for (position, part) in self.shader.take_children(node).into_iter().enumerate() {
@@ -212,26 +258,22 @@ impl Flattener<'_> {
                 _ => chains.push(vec![part]),
             }
         }
-        let is_open = (chains.len() > 1).then(|| declare_flag(self.shader, out)).transpose()?;
-        let last = chains.len() - 1;
-        for (position, mut chain) in chains.into_iter().enumerate() {
-            let mut statements = Vec::new();
-            chain[0] =
-                self.expression(std::mem::replace(&mut chain[0], Subtree::NONE), &mut statements)?;
-            if let Some(is_open) = is_open.filter(|_| position < last) {
-                chain.push(statement!(self.shader, "{ $is_open = true; }", is_open)?);
-            }
-            statements.push(self.shader.build(Op::If, chain)?);
-            match is_open.filter(|_| position > 0) {
-                Some(is_open) => out.push(statement!(
-                    self.shader,
-                    "if ($is_open) { $is_open = false; $statements; }",
-                    is_open,
-                    statements
-                )?),
-                None => out.extend(statements),
-            }
+        Ok(chains)
+    }
+
+    /// Makes an `if` of `parts`, of which only the first holds a sequence. If there is a flag, an
+    /// `else` sets it.
+    fn chain(
+        &mut self,
+        mut parts: Vec<Subtree>,
+        flag: Option<VariableId>,
+        out: &mut Vec<Subtree>,
+    ) -> Result<()> {
+        parts[0] = self.expression(take(&mut parts[0]), out)?;
+        if let Some(flag) = flag {
+            parts.push(statement!(self.shader, "{ $flag = true; }", flag)?);
         }
+        out.push(self.shader.build(Op::If, parts)?);
         Ok(())
     }
 
@@ -241,34 +283,55 @@ impl Flattener<'_> {
         node: NodeId,
         out: &mut Vec<Subtree>,
     ) -> Result<()> {
-        let [mut start, mut condition, mut step, body] = self.shader.take_operands(node);
+        let [mut start, mut condition, mut step, mut body] = self.shader.take_operands(node);
         self.block(body.id())?;
         if !self.is_flat(start.id()) {
-            self.statement(std::mem::replace(&mut start, Subtree::NONE), out)?;
+            self.statement(take(&mut start), out)?;
         }
-        // What runs at the top of the body: from the second round on, and in every round.
-        let mut later = Vec::new();
-        let mut always = Vec::new();
+        // Both of these run at the top of the body.
+        let mut between_iterations = Vec::new();
+        let mut every_iteration = Vec::new();
         if !self.is_flat(step.id()) {
-            self.statement(std::mem::replace(&mut step, Subtree::NONE), &mut later)?;
+            self.statement(take(&mut step), &mut between_iterations)?;
         }
-        if condition != Subtree::NONE && (!self.is_flat(condition.id()) || !later.is_empty()) {
-            let test = if kind == LoopKind::DoWhile { &mut later } else { &mut always };
-            let value = self.expression(std::mem::replace(&mut condition, Subtree::NONE), test)?;
+        // If the step has moved, the condition must follow it.
+        let must_move = !self.is_flat(condition.id()) || !between_iterations.is_empty();
+        if condition != Subtree::NONE && must_move {
+            let test = if kind == LoopKind::DoWhile {
+                &mut between_iterations
+            } else {
+                &mut every_iteration
+            };
+            let value = self.expression(take(&mut condition), test)?;
             test.push(statement!(self.shader, "if (!$value) break;", value)?);
             kind = LoopKind::For;
         }
-        if !later.is_empty() {
-            let is_later = declare_flag(self.shader, out)?;
-            let guarded = statement!(self.shader, "if ($is_later) { $later; }", is_later, later)?;
-            always.splice(0..0, [guarded, expression!(self.shader, "$is_later = true", is_later)?]);
+        let mut statements = self.skip_first_iteration(between_iterations, out)?;
+        statements.append(&mut every_iteration);
+        if !statements.is_empty() {
+            statements.push(body);
+            body = block(self.shader, statements)?;
         }
-        let body = if always.is_empty() {
-            body
-        } else {
-            block(self.shader, always.into_iter().chain([body]))?
-        };
         out.push(self.shader.build(Op::Loop(kind), [start, condition, step, body])?);
         Ok(())
     }
+
+    /// Guards `statements` with a flag, which is declared in `out`, so that a loop's first
+    /// iteration skips them.
+    fn skip_first_iteration(
+        &mut self,
+        statements: Vec<Subtree>,
+        out: &mut Vec<Subtree>,
+    ) -> Result<Vec<Subtree>> {
+        if statements.is_empty() {
+            return Ok(statements);
+        }
+        let again = declare_flag(self.shader, out)?;
+        let guarded = statement!(self.shader, "if ($again) { $statements; }", again, statements)?;
+        Ok(vec![guarded, expression!(self.shader, "$again = true", again)?])
+    }
+}
+
+fn take(subtree: &mut Subtree) -> Subtree {
+    std::mem::replace(subtree, Subtree::NONE)
 }

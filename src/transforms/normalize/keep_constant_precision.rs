@@ -6,35 +6,23 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{
-    Kind, Known, Name, NodeId, Op, Precision, Qualifiers, Shader, Storage, Variable,
+    Kind, Known, Name, NodeId, Op, Precision, Qualifiers, Shader, Storage, Subtree, Variable,
 };
 use crate::tree_util::declare;
 
 /// Declares the constants whose precision would be lost.
 pub fn keep_constant_precision(shader: &mut Shader) -> Result<()> {
-    let mut declarations = Vec::new();
-    let has_precision =
-        |&node: &NodeId| shader.precision(node) != Precision::None && shader.is_attached(node);
-    let constants: Vec<NodeId> =
-        shader.find_including_detached(Kind::Constant).filter(has_precision).collect();
-    for node in constants.into_iter().rev() {
-        if !decides_precision(shader, node) {
-            continue;
+    let mut constants = Vec::new();
+    for node in shader.find_including_detached(Kind::Constant) {
+        if shader.precision(node) != Precision::None && shader.is_attached(node) {
+            constants.push(node);
         }
-        let Op::Constant(value) = shader.op(node) else { continue };
-        let constant = Variable::internal(
-            Name::TEMPORARY,
-            shader.ty(node),
-            shader.precision(node),
-            Storage::Global,
-        );
-        let constant =
-            Variable { qualifiers: Qualifiers::CONST, known: Known::Constant(value), ..constant };
-        shader.wrap(node, |shader, value| {
-            let (constant, declaration) = declare(shader, constant, Some(value))?;
-            declarations.push(declaration);
-            Ok(shader.name(constant))
-        })?;
+    }
+    let mut declarations = Vec::new();
+    for node in constants.into_iter().rev() {
+        if decides_precision(shader, node) {
+            shader.wrap(node, |shader, value| name_constant(shader, value, &mut declarations))?;
+        }
     }
     if !declarations.is_empty() {
         shader.splice(Shader::ROOT, 0..0, declarations);
@@ -42,6 +30,31 @@ pub fn keep_constant_precision(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
+fn name_constant(
+    shader: &mut Shader,
+    value: Subtree,
+    declarations: &mut Vec<Subtree>,
+) -> Result<Subtree> {
+    let variable = global_constant(shader, value.id(), shader.precision(value.id()));
+    let (constant, declaration) = declare(shader, variable, Some(value))?;
+    declarations.push(declaration);
+    Ok(shader.name(constant))
+}
+
+/// A new `const` global that has the value of the constant expression `value`.
+pub(in crate::transforms) fn global_constant(
+    shader: &Shader,
+    value: NodeId,
+    precision: Precision,
+) -> Variable {
+    Variable {
+        qualifiers: Qualifiers::CONST,
+        known: shader.constant_id(value).map_or(Known::Nothing, Known::Constant),
+        ..Variable::internal(Name::TEMPORARY, shader.ty(value), precision, Storage::Global)
+    }
+}
+
+/// Whether the user of `constant` takes its precision from it, and from no operand that has a name.
 fn decides_precision(shader: &Shader, constant: NodeId) -> bool {
     let Some(user) = shader.parent(constant) else {
         return false;

@@ -1,5 +1,5 @@
-//! Calls a built-in function that a uniform or a varying hides through a function that is declared
-//! before that.
+//! Reaches a built-in function that a uniform or a varying of the same name hides. The call goes
+//! through a wrapper, which is defined before that variable.
 //!
 //! With `uniform float step;`, `step(a, b)` becomes `cf_step(a, b)`.
 
@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::Naming;
 use crate::tree::{
     Builtin, Function, FunctionId, Name, NodeId, Op, Precision, Requirement, Shader, Storage,
-    Subtree, Type, Variable,
+    Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{block, deep_copy, define_function};
 
@@ -30,30 +30,58 @@ pub fn reach_hidden_builtins(shader: &mut Shader, naming: &Naming) -> Result<()>
 fn hidden_builtins(shader: &Shader, naming: &Naming) -> Vec<Builtin> {
     let mut hidden = Vec::new();
     let mut add = |name: Name| {
-        if let Some(word) = name.word().filter(|word| naming.may_hide(word)) {
+        if let Some(word) = name.word()
+            && naming.may_hide(word)
+        {
             hidden.extend(word.overloads().map(|overload| overload.function()));
         }
     };
-    for (id, _) in shader.globals().filter(|&(id, _)| shader[id].storage.is_interface()) {
-        match shader[id].name {
-            Name::EMPTY => {
-                shader.types.fields(shader[id].ty).iter().for_each(|field| add(field.name))
-            }
-            name => add(name),
+    for (id, _) in shader.globals() {
+        let variable = &shader[id];
+        if !variable.storage.is_interface() {
+            continue;
+        }
+        if variable.name != Name::EMPTY {
+            add(variable.name);
+            continue;
+        }
+        // The members of a block without an instance name are in the global scope.
+        for field in shader.types.fields(variable.ty) {
+            add(field.name);
         }
     }
-    hidden.sort_unstable_by_key(|&builtin| builtin as usize);
+    tiny_sort::unstable::sort_by_key(&mut hidden, |&builtin| builtin as usize);
     hidden.dedup();
     hidden
 }
 
-/// A function that makes `call`, and the arguments to give it. Those that must be constants stay
-/// inside.
+/// A function that makes `call`, and the arguments to pass to it.
 fn wrapper(
     shader: &mut Shader,
     call: NodeId,
     builtin: Builtin,
 ) -> Result<(FunctionId, Vec<Subtree>)> {
+    let (parameters, arguments) = extract_arguments(shader, call, builtin)?;
+    let result = shader.ty(call);
+    let precision = shader.precision_for(call);
+    let mut statement = deep_copy(shader, call);
+    if result != Type::VOID {
+        statement = shader.build(Op::Return, [statement])?;
+    }
+    let body = block(shader, [statement])?;
+    let name = shader.names.intern(builtin.name());
+    let mut function = Function::internal(name, result, precision, parameters);
+    function.precedes_globals = true;
+    Ok((define_function(shader, function, body)?, arguments))
+}
+
+/// Swaps each argument of `call` for a new parameter, and returns both. An argument that must be a
+/// constant stays, as a literal.
+fn extract_arguments(
+    shader: &mut Shader,
+    call: NodeId,
+    builtin: Builtin,
+) -> Result<(Vec<VariableId>, Vec<Subtree>)> {
     let Op::Builtin(overload) = shader.op(call) else {
         unreachable!("it was found as a call of a built-in")
     };
@@ -62,10 +90,8 @@ fn wrapper(
     for (position, expected) in overload.parameters().iter().enumerate() {
         let operand = shader.children(call)[position];
         if expected.requirement.is_by_reference() {
-            let message = format!(
-                "`{}` is needed here, but a variable of that name hides it",
-                builtin.name()
-            );
+            let name = builtin.name();
+            let message = format!("`{name}` is needed here, but a variable of that name hides it");
             return Err(Diagnostic::error(shader.span(operand), message));
         }
         if expected.requirement != Requirement::None
@@ -75,27 +101,17 @@ fn wrapper(
             shader.replace(operand, literal);
             continue;
         }
-        let precision =
-            shader.precision(operand).or(shader.precision(call)).or(shader.precision_for(operand));
-        let precision = if expected.ty.takes_precision() { precision } else { Precision::None };
+        let precision = if expected.ty.takes_precision() {
+            shader.precision(operand).or(shader.precision(call)).or(shader.precision_for(operand))
+        } else {
+            Precision::None
+        };
         let storage = Storage::Parameter(expected.direction);
-        let parameter = shader.add_variable(Variable::internal(
-            Name::TEMPORARY,
-            expected.ty,
-            precision,
-            storage,
-        ));
+        let parameter = Variable::internal(Name::TEMPORARY, expected.ty, precision, storage);
+        let parameter = shader.add_variable(parameter);
         let name = shader.name(parameter);
         parameters.push(parameter);
         arguments.push(shader.swap(operand, name));
     }
-    let result = shader.ty(call);
-    let precision = shader.precision_for(call);
-    let inner = deep_copy(shader, call);
-    let statement = if result == Type::VOID { inner } else { shader.build(Op::Return, [inner])? };
-    let body = block(shader, [statement])?;
-    let function =
-        Function::internal(shader.names.intern(builtin.name()), result, precision, parameters);
-    let function = define_function(shader, Function { precedes_globals: true, ..function }, body)?;
-    Ok((function, arguments))
+    Ok((parameters, arguments))
 }

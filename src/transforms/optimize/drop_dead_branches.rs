@@ -1,39 +1,39 @@
-//! Keeps only the way that a constant condition takes, and opens the blocks that are left.
+//! Keeps only the branch that a constant condition selects, and merges nested blocks.
 //!
 //! `if (false) a(); else { b(); } x = true ? y : z;` becomes `b(); x = y;`
 
 use crate::diagnostic::Result;
 use crate::transforms::normalize::prune_no_ops;
-use crate::tree::{BinaryOp, Jump, Key, Kind, LoopKind, NodeId, Op, Shader, Subtree};
+use crate::tree::{BinaryOp, Jump, Kind, LoopKind, NodeId, Op, Shader, Subtree};
 use crate::tree_util::block;
 
 /// Decides each `if`, `?:`, `&&`, `||`, `switch` and loop that has a constant condition.
 pub fn drop_dead_branches(shader: &mut Shader) -> Result<()> {
-    let kinds = [Kind::If, Kind::Ternary, Kind::Switch, Kind::Loop].map(Key::from);
-    for node in
-        shader.find_any(&[&kinds[..], &[BinaryOp::And.into(), BinaryOp::Or.into()]].concat())
-    {
-        let taken = match shader.op(node) {
-            Op::If => choice(shader, node)?,
-            Op::Switch => switch(shader, node)?,
-            Op::Loop(kind)
-                if kind != LoopKind::DoWhile
-                    && shader.boolean(shader.children(node)[1]) == Some(false) =>
-            {
-                let [start] = shader.take_operands(node);
-                Some(block(shader, start.present())?)
-            }
-            _ => operand_taken(shader, node).map(|operand| shader.take(operand)),
+    let branching = [
+        Kind::If.into(),
+        Kind::Ternary.into(),
+        Kind::Switch.into(),
+        Kind::Loop.into(),
+        BinaryOp::And.into(),
+        BinaryOp::Or.into(),
+    ];
+    for node in shader.find_any(&branching) {
+        let replacement = match shader.op(node) {
+            Op::If => decide_if(shader, node)?,
+            Op::Switch => decide_switch(shader, node)?,
+            Op::Loop(kind) => decide_loop(shader, node, kind)?,
+            _ => selected_operand(shader, node).map(|operand| shader.take(operand)),
         };
-        if let Some(taken) = taken {
-            shader.replace(node, taken);
+        if let Some(replacement) = replacement {
+            shader.replace(node, replacement);
         }
     }
-    open_blocks(shader);
+    merge_nested_blocks(shader);
     prune_no_ops(shader)
 }
 
-fn operand_taken(shader: &Shader, node: NodeId) -> Option<NodeId> {
+/// The operand that has the value of a `?:`, `&&` or `||`, if a constant says which.
+fn selected_operand(shader: &Shader, node: NodeId) -> Option<NodeId> {
     match (shader.op(node), shader.children(node)) {
         (Op::Ternary, &[condition, then, otherwise]) => {
             let arm = if shader.boolean(condition)? { then } else { otherwise };
@@ -41,31 +41,40 @@ fn operand_taken(shader: &Shader, node: NodeId) -> Option<NodeId> {
             (shader.precision(arm) == shader.precision(node)).then_some(arm)
         }
         (Op::Binary(op), &[left, right]) => {
-            let neutral = Some(op == BinaryOp::And);
+            // `true` changes nothing in `&&`, and `false` nothing in `||`.
+            let neutral = op == BinaryOp::And;
             match shader.boolean(left) {
-                None => (shader.boolean(right) == neutral).then_some(left),
-                known => Some(if known == neutral { right } else { left }),
+                Some(value) if value == neutral => Some(right),
+                Some(_) => Some(left),
+                None if shader.boolean(right) == Some(neutral) => Some(left),
+                None => None,
             }
         }
         _ => None,
     }
 }
 
-fn choice(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
+/// Drops the arms that never run. If no condition is left, returns the block that replaces `node`.
+fn decide_if(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
     let mut parts = shader.take_children(node).into_iter();
     let mut kept = Vec::new();
-    while let Some(first) = parts.next() {
-        match (shader.boolean(first.id()), parts.next()) {
-            (Some(false), _) => {}
-            (Some(true), Some(body)) => {
+    while let Some(condition) = parts.next() {
+        let Some(body) = parts.next() else {
+            // What stands alone at the end is the `else`.
+            kept.push(condition);
+            break;
+        };
+        match shader.boolean(condition.id()) {
+            Some(false) => {}
+            Some(true) => {
                 kept.push(body);
                 break;
             }
-            (_, body) => kept.extend([first].into_iter().chain(body)),
+            None => kept.extend([condition, body]),
         }
     }
-    if kept.len() % 2 == 1 && shader.children(kept[kept.len() - 1].id()).is_empty() {
-        kept.pop();
+    if kept.len() % 2 == 1 {
+        kept.pop_if(|otherwise| shader.children(otherwise.id()).is_empty());
     }
     if kept.len() < 2 {
         return block(shader, kept).map(Some);
@@ -74,57 +83,73 @@ fn choice(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
     Ok(None)
 }
 
-/// The statements that a constant selector leads to, if they can stand without the `switch`.
-fn switch(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
-    let [selector, body] = shader.operands(node);
-    let (Some(value), statements) = (shader.integer(selector), shader.children(body)) else {
-        return Ok(None);
-    };
-    let is_match = |&it: &NodeId| {
-        shader.op(it) == Op::Case && shader.integer(shader.children(it)[0]) == Some(value)
-    };
-    let entry = statements
-        .iter()
-        .position(is_match)
-        .or_else(|| statements.iter().position(|&it| shader.op(it) == Op::Default));
-    let (skipped, rest) = statements.split_at(entry.unwrap_or(statements.len()));
-    let is_break = |it: NodeId| shader.op(it) == Op::Jump(Jump::Break);
-    let run = Vec::from_iter(
-        rest.iter()
-            .copied()
-            .take_while(|&it| !is_break(it))
-            .filter(|&it| !shader.op(it).is_label()),
-    );
-    if skipped.iter().any(|&it| matches!(shader.op(it), Op::Declaration(_)))
-        || run.iter().any(|&it| shader.descendants(it).any(is_break))
-    {
+/// The start of a loop whose body never runs.
+fn decide_loop(shader: &mut Shader, node: NodeId, kind: LoopKind) -> Result<Option<Subtree>> {
+    let [_, condition] = shader.operands(node);
+    if kind == LoopKind::DoWhile || shader.boolean(condition) != Some(false) {
         return Ok(None);
     }
-    let run = Vec::from_iter(run.into_iter().map(|statement| shader.take(statement)));
-    block(shader, run).map(Some)
+    let [start] = shader.take_operands(node);
+    block(shader, start.present()).map(Some)
 }
 
-/// Names are the writer's business, so a block within a block means nothing.
-fn open_blocks(shader: &mut Shader) {
-    let is_inner = |node: NodeId| {
-        shader.op(node) == Op::Block
-            && shader.parent(node).is_some_and(|it| shader.op(it) == Op::Block)
-    };
-    let is_outer = |node: NodeId| {
-        !is_inner(node)
-            && shader.parent(node).is_some_and(|it| shader.op(it) != Op::Switch)
-            && shader.children(node).iter().any(|&it| is_inner(it))
-    };
-    for outer in shader.find_where(Kind::Block, is_outer) {
-        let mut pending = shader.take_children(outer);
-        let mut statements = Vec::new();
-        pending.reverse();
-        while let Some(statement) = pending.pop() {
-            match shader.op(statement.id()) {
-                Op::Block => pending.extend(shader.take_children(statement.id()).into_iter().rev()),
-                _ => statements.push(statement),
-            }
+/// The statements that a constant selector leads to, if they can stand without the `switch`.
+fn decide_switch(shader: &mut Shader, node: NodeId) -> Result<Option<Subtree>> {
+    let [selector, body] = shader.operands(node);
+    let Some(value) = shader.integer(selector) else { return Ok(None) };
+    let statements = shader.children(body);
+    let (skipped, rest) = statements.split_at(entry_position(shader, statements, value));
+    if skipped.iter().any(|&statement| shader.declared(statement).is_some()) {
+        return Ok(None);
+    }
+    let is_break = |node: NodeId| shader.op(node) == Op::Jump(Jump::Break);
+    let mut executed = Vec::new();
+    for &statement in rest {
+        if is_break(statement) {
+            break;
         }
+        if shader.descendants(statement).any(is_break) {
+            return Ok(None);
+        }
+        if !shader.op(statement).is_label() {
+            executed.push(statement);
+        }
+    }
+    let executed: Vec<Subtree> = executed.into_iter().map(|it| shader.take(it)).collect();
+    block(shader, executed).map(Some)
+}
+
+/// Where among its `statements` a `switch` on `value` goes. That is the end if no label matches.
+fn entry_position(shader: &Shader, statements: &[NodeId], value: i64) -> usize {
+    let is_case = |&label: &NodeId| {
+        shader.op(label) == Op::Case && shader.integer(shader.children(label)[0]) == Some(value)
+    };
+    let case = statements.iter().position(is_case);
+    let default = statements.iter().position(|&label| shader.op(label) == Op::Default);
+    case.or(default).unwrap_or(statements.len())
+}
+
+/// The writer makes names unique, so a block within a block means nothing.
+fn merge_nested_blocks(shader: &mut Shader) {
+    let is_block = |node: NodeId| shader.op(node) == Op::Block;
+    let is_outermost = |node: NodeId| {
+        shader.parent(node).is_some_and(|it| !matches!(shader.op(it), Op::Block | Op::Switch))
+            && shader.children(node).iter().any(|&child| is_block(child))
+    };
+    for outer in shader.find_where(Kind::Block, is_outermost) {
+        let mut statements = Vec::new();
+        take_statements(shader, outer, &mut statements);
         shader.splice(outer, 0..0, statements);
+    }
+}
+
+/// Moves the statements of `list`, and of the blocks among them, to `statements`.
+fn take_statements(shader: &mut Shader, list: NodeId, statements: &mut Vec<Subtree>) {
+    for statement in shader.take_children(list) {
+        if shader.op(statement.id()) == Op::Block {
+            take_statements(shader, statement.id(), statements);
+        } else {
+            statements.push(statement);
+        }
     }
 }

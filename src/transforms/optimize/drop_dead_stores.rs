@@ -5,31 +5,19 @@
 use crate::analysis::Effects;
 use crate::diagnostic::Result;
 use crate::transforms::normalize::{drop_unused, prune_no_ops};
-use crate::tree::{Direction, Jump, Known, NodeId, Op, Shader, Storage, VariableId};
-use crate::tree_util::{find_main, is_written, jump_target};
+use crate::tree::{Direction, Jump, Known, NodeId, Op, Shader, Storage, Variable, VariableId};
+use crate::tree_util::{Visitor, find_main, is_written, jump_target, visit_children};
 
 /// Drops dead stores, the branches and loops that hold nothing else, and the functions that only
 /// they called.
 pub fn drop_dead_stores(shader: &mut Shader) -> Result<()> {
     drop_unused(shader)?;
-    let mut liveness = Liveness {
-        shader,
-        effects: Effects::new(shader),
-        has_main: find_main(shader).is_some(),
-        is_specialized: shader
-            .variable_ids()
-            .any(|id| matches!(shader[id].known, Known::Specialized(_))),
-        is_live: vec![false; shader.node_count()],
-        is_needed: vec![false; shader.variable_ids().len()],
-        stores: Vec::new(),
-        jumps: Vec::new(),
-        blocks: Vec::new(),
-        pending: Vec::new(),
-    };
-    liveness.solve();
-    let Liveness { is_live, blocks, .. } = liveness;
-    for block in blocks.into_iter().filter(|block| is_live[block.index()]) {
-        shader.retain_children(block, |_, statement| is_live[statement.index()]);
+    let dependencies = Dependencies::of(shader);
+    let is_live = live_statements(shader, &dependencies);
+    for block in dependencies.blocks {
+        if is_live[block.index()] {
+            shader.retain_children(block, |_, statement| is_live[statement.index()]);
+        }
     }
     shader.retain_children(Shader::ROOT, |shader, node| {
         is_live[node.index()] || matches!(shader.op(node), Op::Function(_))
@@ -38,129 +26,165 @@ pub fn drop_dead_stores(shader: &mut Shader) -> Result<()> {
     drop_unused(shader)
 }
 
-struct Liveness<'a> {
-    shader: &'a Shader,
+/// What each statement of a shader is needed for.
+struct Dependencies {
     effects: Effects,
     has_main: bool,
     /// Whether it has specialisation constants. Then the size of an array may name any constant.
     is_specialized: bool,
-    is_live: Vec<bool>,
-    is_needed: Vec<bool>,
-    /// The statements that declare or write each private variable.
+    /// The statements that are live whatever else is.
+    roots: Vec<NodeId>,
+    /// Each private variable with a statement that declares or writes it, sorted.
     stores: Vec<(VariableId, NodeId)>,
-    /// Each loop or `switch`, with a jump that it is the target of.
+    /// Each loop or `switch` with a statement that jumps out of it or continues it, sorted.
     jumps: Vec<(NodeId, NodeId)>,
     blocks: Vec<NodeId>,
-    /// Statements that are found to be live.
-    pending: Vec<NodeId>,
 }
 
-/// The nodes of `statement` that are not in one of its blocks.
-fn own_nodes(shader: &Shader, statement: NodeId) -> impl Iterator<Item = NodeId> {
-    let parts =
-        shader.children(statement).iter().filter(move |_| shader.op(statement) != Op::Block);
-    let is_compound = !shader.op(statement).is_expression();
-    let parts = parts.filter(move |&&part| {
-        part != NodeId::NONE && !(is_compound && shader.op(part) == Op::Block)
-    });
-    [statement].into_iter().chain(parts.flat_map(|&part| shader.descendants(part)))
+impl Visitor for Dependencies {
+    fn visit(&mut self, shader: &Shader, statement: NodeId) {
+        if shader.op(statement) == Op::Block {
+            self.blocks.push(statement);
+            return visit_children(self, shader, statement);
+        }
+        for_own_nodes(shader, statement, |node| self.classify(shader, statement, node));
+        for &child in shader.children(statement) {
+            if is_body(shader, statement, child) {
+                self.visit(shader, child);
+            }
+        }
+    }
 }
 
-/// What `pairs`, which are sorted, list under `key`.
-fn listed<K: Copy + Ord>(pairs: &[(K, NodeId)], key: K) -> impl Iterator<Item = NodeId> {
-    pairs[pairs.partition_point(|pair| pair.0 < key)..]
-        .iter()
-        .take_while(move |pair| pair.0 == key)
-        .map(|pair| pair.1)
-}
-
-impl Liveness<'_> {
-    fn solve(&mut self) {
-        let shader = self.shader;
+impl Dependencies {
+    fn of(shader: &Shader) -> Self {
+        let is_specialized = |id: VariableId| matches!(shader[id].known, Known::Specialized(_));
+        let mut this = Self {
+            effects: Effects::new(shader),
+            has_main: find_main(shader).is_some(),
+            is_specialized: shader.variable_ids().any(is_specialized),
+            roots: Vec::new(),
+            stores: Vec::new(),
+            jumps: Vec::new(),
+            blocks: Vec::new(),
+        };
         for (id, declaration) in shader.globals() {
-            if self.is_private(id) {
-                self.classify(declaration)
+            if this.is_private(&shader[id]) {
+                this.visit(shader, declaration);
             } else {
-                self.pending.push(declaration)
+                this.roots.push(declaration);
             }
         }
-        let mut statements: Vec<NodeId> = shader.definitions().map(|(_, body)| body).collect();
-        self.pending.extend(&statements);
-        while let Some(statement) = statements.pop() {
-            match shader.op(statement) {
-                Op::Block => {
-                    self.blocks.push(statement);
-                    statements.extend(shader.children(statement));
-                }
-                op if op.is_expression() => self.classify(statement),
-                _ => {
-                    statements.extend(
-                        shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block),
-                    );
-                    self.classify(statement);
-                }
-            }
+        for (_, body) in shader.definitions() {
+            this.roots.push(body);
+            this.visit(shader, body);
         }
-        self.stores.sort_unstable();
-        self.jumps.sort_unstable();
-        while let Some(statement) = self.pending.pop() {
-            if !std::mem::replace(&mut self.is_live[statement.index()], true) {
-                self.revive(statement);
+        tiny_sort::stable::sort(&mut this.stores);
+        tiny_sort::stable::sort(&mut this.jumps);
+        this
+    }
+
+    /// Notes what `node` makes its `statement` needed for.
+    fn classify(&mut self, shader: &Shader, statement: NodeId, node: NodeId) {
+        if self.effects.reaches_out(shader, node) {
+            return self.roots.push(statement);
+        }
+        match shader.op(node) {
+            Op::Declaration(id) if self.is_specialized && shader[id].known != Known::Nothing => {
+                self.roots.push(statement);
             }
+            Op::Declaration(id) => self.stores.push((id, statement)),
+            Op::Symbol(id) if is_written(shader, node) => {
+                if self.is_private(&shader[id]) {
+                    self.stores.push((id, statement));
+                } else {
+                    self.roots.push(statement);
+                }
+            }
+            Op::Jump(Jump::Break | Jump::Continue) => {
+                if let Some(target) = jump_target(shader, node) {
+                    self.jumps.push((target, statement));
+                }
+            }
+            Op::Return => self.roots.push(statement),
+            _ => {}
         }
     }
 
-    /// Finds what `statement` is needed for.
-    fn classify(&mut self, statement: NodeId) {
-        let shader = self.shader;
-        for node in own_nodes(shader, statement) {
-            match shader.op(node) {
-                _ if self.effects.reaches_out(shader, node) => self.pending.push(statement),
-                Op::Declaration(id)
-                    if shader[id].known == Known::Nothing || !self.is_specialized =>
-                {
-                    self.stores.push((id, statement))
-                }
-                Op::Symbol(_) if !is_written(shader, node) => {}
-                Op::Symbol(id) if self.is_private(id) => self.stores.push((id, statement)),
-                Op::Jump(Jump::Break | Jump::Continue) => {
-                    self.jumps.extend(jump_target(shader, node).map(|target| (target, statement)))
-                }
-                Op::Symbol(_) | Op::Declaration(_) | Op::Return => self.pending.push(statement),
-                _ => {}
-            }
-        }
-    }
-
-    fn is_private(&self, id: VariableId) -> bool {
-        match self.shader[id].storage {
+    /// Whether only this shader's own statements can read `variable`. Whoever links with a library
+    /// can read its globals.
+    fn is_private(&self, variable: &Variable) -> bool {
+        match variable.storage {
             Storage::Local | Storage::Parameter(Direction::In) => true,
-            storage => storage == Storage::Global && self.has_main,
+            Storage::Global => self.has_main,
+            _ => false,
         }
     }
+}
 
-    /// Finds what `statement` needs.
-    fn revive(&mut self, statement: NodeId) {
-        let shader = self.shader;
-        for id in own_nodes(shader, statement).filter_map(|node| shader.symbol(node)) {
-            if !std::mem::replace(&mut self.is_needed[id.index()], true) {
-                self.pending.extend(listed(&self.stores, id));
+/// For each node, whether it is a statement that some root depends on.
+fn live_statements(shader: &Shader, dependencies: &Dependencies) -> Vec<bool> {
+    let mut is_live = vec![false; shader.node_count()];
+    let mut is_needed = vec![false; shader.variable_ids().len()];
+    let mut pending = dependencies.roots.clone();
+    while let Some(statement) = pending.pop() {
+        if std::mem::replace(&mut is_live[statement.index()], true) {
+            continue;
+        }
+        for_own_nodes(shader, statement, |node| {
+            if let Some(id) = shader.symbol(node)
+                && !std::mem::replace(&mut is_needed[id.index()], true)
+            {
+                push_listed(&dependencies.stores, id, &mut pending);
             }
-        }
+        });
         if matches!(shader.op(statement), Op::If | Op::Switch | Op::Loop(_)) {
-            let blocks =
-                shader.children(statement).iter().filter(|&&it| shader.op(it) == Op::Block);
-            let labels = blocks
-                .clone()
-                .flat_map(|&it| shader.children(it))
-                .filter(|&&it| shader.op(it).is_label());
-            self.pending
-                .extend(blocks.chain(labels).copied().chain(listed(&self.jumps, statement)));
+            push_bodies_and_labels(shader, statement, &mut pending);
+            push_listed(&dependencies.jumps, statement, &mut pending);
         }
-        self.pending.extend(
-            shader
-                .parent(statement)
-                .filter(|&it| !matches!(shader.op(it), Op::Function(_) | Op::Unit)),
-        );
+        if let Some(parent) = shader.parent(statement)
+            && !matches!(shader.op(parent), Op::Function(_) | Op::Unit)
+        {
+            pending.push(parent);
+        }
+    }
+    is_live
+}
+
+/// Whether `child` is one of the blocks that `statement` controls.
+fn is_body(shader: &Shader, statement: NodeId, child: NodeId) -> bool {
+    !shader.op(statement).is_expression() && shader.op(child) == Op::Block
+}
+
+/// Calls `work` with `statement` and each node below it, apart from the statements that it holds.
+fn for_own_nodes(shader: &Shader, statement: NodeId, mut work: impl FnMut(NodeId)) {
+    if shader.op(statement) == Op::Block {
+        return;
+    }
+    work(statement);
+    for &child in shader.children(statement) {
+        if child != NodeId::NONE && !is_body(shader, statement, child) {
+            shader.descendants(child).for_each(&mut work);
+        }
+    }
+}
+
+fn push_bodies_and_labels(shader: &Shader, statement: NodeId, pending: &mut Vec<NodeId>) {
+    for &child in shader.children(statement) {
+        if is_body(shader, statement, child) {
+            pending.push(child);
+            pending.extend(shader.children(child).iter().filter(|&&it| shader.op(it).is_label()));
+        }
+    }
+}
+
+/// Pushes the statements that the sorted `pairs` list under `key`.
+fn push_listed<K: Copy + Ord>(pairs: &[(K, NodeId)], key: K, pending: &mut Vec<NodeId>) {
+    let first = pairs.partition_point(|&(other, _)| other < key);
+    for &(other, statement) in &pairs[first..] {
+        if other != key {
+            break;
+        }
+        pending.push(statement);
     }
 }

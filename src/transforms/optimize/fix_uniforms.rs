@@ -27,59 +27,68 @@ pub fn fix_uniforms(shaders: &mut [Shader], values: &[(String, Vec<f64>)]) -> Re
             }
         }
         if !is_found {
-            return Err(Diagnostic::error(
-                Span::NONE,
-                format!("there is no uniform `{name}` to fix"),
-            )
-            .into());
+            let message = format!("there is no uniform `{name}` to fix");
+            return Err(Diagnostic::error(Span::NONE, message).into());
         }
     }
     Ok(())
 }
 
-struct Part {
+/// A uniform, or a member or element of one.
+struct UniformPart {
     variable: VariableId,
-    /// The member or element that each selection takes.
+    /// The position of the member or element at each level.
     path: Vec<i64>,
     ty: Type,
     precision: Precision,
 }
 
-fn resolve(shader: &Shader, name: &str) -> Option<Part> {
-    let steps = name.split(['.', '[']);
-    let types = &shader.types;
-    let first = shader.names.find(steps.clone().next()?)?;
+impl UniformPart {
+    /// The element that a `step` such as `2]` selects, or the member that `step` names.
+    fn select(mut self, shader: &Shader, step: &str) -> Option<Self> {
+        if let Some(index) = step.strip_suffix(']') {
+            let (element, length) = shader.types.as_array(self.ty)?;
+            let index = index.parse::<u32>().ok()?;
+            if index >= length.get()? {
+                return None;
+            }
+            self.path.push(index.into());
+            self.ty = element;
+        } else {
+            let position = shader.types.find_field(self.ty, shader.names.find(step)?)?;
+            let field = &shader.types.fields(self.ty)[position as usize];
+            self.path.push(position.into());
+            self.ty = field.ty;
+            self.precision = field.precision;
+        }
+        Some(self)
+    }
+}
+
+fn resolve(shader: &Shader, name: &str) -> Option<UniformPart> {
+    let steps: Vec<&str> = name.split(['.', '[']).collect();
+    let first = shader.names.find(steps[0])?;
     globals_of(shader, Storage::Uniform).find_map(|variable| {
         let Variable { name, ty, precision, .. } = shader[variable];
-        let is_named =
-            name == first || types.block(ty).is_some_and(|block| shader[block].name == first);
-        // The members of a block without an instance name go by their own.
-        let mut steps =
-            (is_named || name == Name::EMPTY).then(|| steps.clone().skip(is_named.into()))?;
-        steps.try_fold(Part { variable, path: Vec::new(), ty, precision }, |mut part, step| {
-            if let Some(index) = step.strip_suffix(']') {
-                let (element, length) = types.as_array(part.ty)?;
-                let index = index.parse::<u32>().ok()?;
-                part.path.push((index < length.get()?).then_some(index)?.into());
-                part.ty = element;
-            } else {
-                let position = types.find_field(part.ty, shader.names.find(step)?)?;
-                let field = &types.fields(part.ty)[position as usize];
-                part.path.push(position.into());
-                (part.ty, part.precision) = (field.ty, field.precision);
-            }
-            Some(part)
-        })
+        let block_name = shader.types.block(ty).map(|block| shader[block].name);
+        let selections = if name == first || block_name == Some(first) {
+            &steps[1..]
+        } else if name == Name::EMPTY {
+            // The members of a block without an instance name go by their own names.
+            &steps[..]
+        } else {
+            return None;
+        };
+        let mut part = UniformPart { variable, path: Vec::new(), ty, precision };
+        for step in selections {
+            part = part.select(shader, step)?;
+        }
+        Some(part)
     })
 }
 
-fn fix(shader: &mut Shader, name: &str, part: &Part, components: &[f64]) -> Result<()> {
-    let scalar = shader.types.innermost(part.ty).scalar();
-    let values: Option<Vec<Value>> =
-        components.iter().map(|&number| Value::exactly(number, scalar?)).collect();
-    let Some(values) =
-        values.filter(|values| values.len() as u64 == shader.types.components(part.ty))
-    else {
+fn fix(shader: &mut Shader, name: &str, part: &UniformPart, components: &[f64]) -> Result<()> {
+    let Some(values) = to_values(shader, part.ty, components) else {
         let message = format!("the value for `{name}` is no `{}`", shader.type_name(part.ty));
         return Err(Diagnostic::error(shader[part.variable].span, message));
     };
@@ -93,48 +102,54 @@ fn fix(shader: &mut Shader, name: &str, part: &Part, components: &[f64]) -> Resu
     Ok(())
 }
 
-fn declare_fixed(shader: &mut Shader, part: &Part, values: &[Value]) -> Result<VariableId> {
-    let element = shader
-        .types
-        .as_array(part.ty)
-        .filter(|_| !shader.dialect.has(Feature::ArrayValues))
-        .map(|(it, _)| it);
-    let value = element.is_none().then(|| shader.literal(part.ty, values));
-    let (fixed, declaration) = declare(
-        shader,
-        Variable::internal(Name::TEMPORARY, part.ty, part.precision, Storage::Global),
-        value,
-    )?;
-    shader.splice(Shader::ROOT, 0..0, [declaration]);
-    let Some(element) = element else { return Ok(fixed) };
-    let store = |(position, values): (i32, &[Value])| {
-        let value = shader.literal(element, values);
-        expression!(shader, "$fixed[$position] = $value", fixed, position, value)
-    };
-    let stores: Vec<_> = (0..)
-        .zip(values.chunks(element.components() as usize))
-        .map(store)
-        .collect::<Result<_>>()?;
-    run_at_start_of_main(shader, stores).map(|()| fixed)
+/// `components` as those of a `ty`, if they fit it exactly.
+fn to_values(shader: &Shader, ty: Type, components: &[f64]) -> Option<Vec<Value>> {
+    if components.len() as u64 != shader.types.components(ty) {
+        return None;
+    }
+    let scalar = shader.types.innermost(ty).scalar();
+    let mut values = Vec::new();
+    for &number in components {
+        values.push(Value::exactly(number, scalar?)?);
+    }
+    Some(values)
 }
 
-/// The selection from `node` that takes `path`, unless it takes another part.
+/// Declares the global that stands for `part`.
+fn declare_fixed(shader: &mut Shader, part: &UniformPart, values: &[Value]) -> Result<VariableId> {
+    let variable = Variable::internal(Name::TEMPORARY, part.ty, part.precision, Storage::Global);
+    let has_initializer = !part.ty.is_array() || shader.dialect.has(Feature::ArrayValues);
+    let initializer = has_initializer.then(|| shader.literal(part.ty, values));
+    let (fixed, declaration) = declare(shader, variable, initializer)?;
+    shader.splice(Shader::ROOT, 0..0, [declaration]);
+    if !has_initializer && let Some((element, _)) = shader.types.as_array(part.ty) {
+        let mut stores = Vec::new();
+        for (position, values) in values.chunks(element.components() as usize).enumerate() {
+            let position = position as i32;
+            let value = shader.literal(element, values);
+            stores.push(expression!(shader, "$fixed[$position] = $value", fixed, position, value)?);
+        }
+        run_at_start_of_main(shader, stores)?;
+    }
+    Ok(fixed)
+}
+
+/// The expression that selects `path` from `node`, or `None` if another part is selected there.
 fn follow(shader: &Shader, mut node: NodeId, path: &[i64], name: &str) -> Result<Option<NodeId>> {
     for &step in path {
         let user = shader.parent(node).unwrap_or(NodeId::NONE);
-        let taken = match shader.op(user) {
+        let selected = match shader.op(user) {
             Op::Length => return Ok(None),
             Op::Field(position) => Some(position.into()),
             Op::Index => shader.integer(shader.children(user)[1]),
             _ => None,
         };
-        let whole = || {
-            Diagnostic::error(
-                shader.span(node),
-                format!("`{name}` cannot be fixed, since this may read it with its neighbours"),
-            )
+        let Some(selected) = selected else {
+            let message =
+                format!("`{name}` cannot be fixed, since this may read it with its neighbours");
+            return Err(Diagnostic::error(shader.span(node), message));
         };
-        if taken.ok_or_else(whole)? != step {
+        if selected != step {
             return Ok(None);
         }
         node = user;

@@ -1,4 +1,7 @@
-//! Makes the calls of functions that differ only in names go to the first of them.
+//! Keeps one of several functions that differ only in names.
+//!
+//! With `float f(float a) { return a * a; }` and `float g(float b) { return b * b; }`, `g(x)`
+//! becomes `f(x)`.
 
 use hashbrown::HashMap;
 
@@ -6,95 +9,111 @@ use crate::diagnostic::Result;
 use crate::transforms::normalize::drop_unused;
 use crate::tree::{
     CallGraph, FunctionId, Kind, Namespace, NodeId, Op, Precision, Qualifiers, Shader, Storage,
-    Subroutine, Type, VariableId,
+    Subroutine, Type, Variable, VariableId,
 };
-
-/// One step of a function, without names.
-#[derive(PartialEq, Eq, Hash)]
-enum Token {
-    /// With the number of its children, and which of them it is itself.
-    Node(Op, Type, Precision, [usize; 2]),
-    Constant(Type, Precision, usize),
-    Component(u64),
-    Declared(Type, Precision, Storage, Qualifiers, Namespace, [usize; 2]),
-    /// By the order of declaration.
-    Local(usize, usize),
-}
+use crate::tree_util::{Visitor, visit_children};
 
 /// Merges identical functions.
 pub fn merge_functions(shader: &mut Shader) -> Result<()> {
+    // Two functions besides `main` are needed.
     if shader.definitions().nth(2).is_none() {
         return Ok(());
     }
-    let mut first = HashMap::new();
-    let mut merged = Vec::from_iter(shader.function_ids());
-    for function in CallGraph::new(shader).callees_first().unwrap_or_default() {
-        let entry = &shader[function];
-        if let Some(body) =
-            shader.body(function).filter(|_| !entry.is_main() && entry.subroutine == Subroutine::No)
+    let merged = representatives(shader);
+    let mut changes = Vec::new();
+    for call in shader.find(Kind::Call) {
+        if let Op::Call(callee) = shader.op(call)
+            && merged[callee.index()] != callee
         {
-            let key = (
-                entry.result,
-                entry.precision,
-                entry.qualifiers,
-                tokens(shader, function, body, &merged),
-            );
-            merged[function.index()] = *first.entry(key).or_insert(function);
+            changes.push((call, Op::Call(merged[callee.index()])));
         }
     }
-    let redirected = |call: NodeId| match shader.op(call) {
-        Op::Call(callee) if merged[callee.index()] != callee => {
-            Some((call, Op::Call(merged[callee.index()])))
-        }
-        _ => None,
-    };
-    let changes = Vec::from_iter(shader.find(Kind::Call).into_iter().filter_map(redirected));
     if changes.is_empty() {
-        Ok(())
-    } else {
-        shader.set_ops(changes).and_then(|()| drop_unused(shader))
+        return Ok(());
+    }
+    shader.set_ops(changes)?;
+    drop_unused(shader)
+}
+
+/// For each function, the first that is identical to it.
+fn representatives(shader: &Shader) -> Vec<FunctionId> {
+    let mut first_with = HashMap::new();
+    let mut merged: Vec<FunctionId> = shader.function_ids().collect();
+    // Callees come first, so that functions which call identical functions are identical too.
+    for id in CallGraph::new(shader).callees_first().unwrap_or_default() {
+        let function = &shader[id];
+        let Some(body) = shader.body(id) else { continue };
+        if function.is_main() || function.subroutine != Subroutine::No {
+            continue;
+        }
+        let mut tokenizer =
+            Tokenizer { merged: &merged, locals: HashMap::new(), tokens: Vec::new() };
+        for &parameter in &function.parameters {
+            tokenizer.declare(shader, parameter);
+        }
+        tokenizer.visit(shader, body);
+        let key = (function.result, function.precision, function.qualifiers, tokenizer.tokens);
+        merged[id.index()] = *first_with.entry(key).or_insert(id);
+    }
+    merged
+}
+
+/// A piece of a function, without names.
+#[derive(PartialEq, Eq, Hash)]
+enum Token {
+    /// What starts each node. Both numbers are needed, since the parts of a loop may be absent.
+    Shape {
+        position: u32,
+        children: u32,
+    },
+    Operation(Op, Type, Precision),
+    Constant(Type, Precision),
+    /// The bits of one component of a constant.
+    Component(u64),
+    Declaration(Type, Precision, Storage, Qualifiers, Namespace),
+    /// A use of a parameter or a local, by the order of declaration.
+    Local(usize),
+}
+
+struct Tokenizer<'a> {
+    merged: &'a [FunctionId],
+    locals: HashMap<VariableId, usize>,
+    tokens: Vec<Token>,
+}
+
+impl Tokenizer<'_> {
+    fn declare(&mut self, shader: &Shader, id: VariableId) {
+        let Variable { ty, precision, storage, qualifiers, namespace, .. } = shader[id];
+        self.locals.insert(id, self.locals.len());
+        self.tokens.push(Token::Declaration(ty, precision, storage, qualifiers, namespace));
     }
 }
 
-fn tokens(
-    shader: &Shader,
-    function: FunctionId,
-    body: NodeId,
-    merged: &[FunctionId],
-) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    let mut locals = HashMap::new();
-    let declared = |locals: &mut HashMap<VariableId, usize>, id: VariableId, shape| {
-        let variable = &shader[id];
-        locals.insert(id, locals.len());
-        Token::Declared(
-            variable.ty,
-            variable.precision,
-            variable.storage,
-            variable.qualifiers,
-            variable.namespace,
-            shape,
-        )
-    };
-    tokens.extend(shader[function].parameters.iter().map(|&id| declared(&mut locals, id, [0; 2])));
-    for node in shader.descendants(body) {
+impl Visitor for Tokenizer<'_> {
+    fn visit(&mut self, shader: &Shader, node: NodeId) {
         let ty = shader.ty(node);
         let precision = shader.precision(node);
-        let position = shader.position(node);
-        let shape = [shader.children(node).len(), position];
-        tokens.push(match shader.op(node) {
-            Op::Declaration(id) => declared(&mut locals, id, shape),
-            Op::Symbol(id) if locals.contains_key(&id) => Token::Local(locals[&id], position),
-            Op::Constant(_) => Token::Constant(ty, precision, position),
-            Op::Call(callee) => Token::Node(Op::Call(merged[callee.index()]), ty, precision, shape),
-            op => Token::Node(op, ty, precision, shape),
-        });
-        // A named constant is told by its name, so a table is not listed again at each use.
-        if let Op::Constant(values) = shader.op(node) {
-            tokens.extend(
-                shader.values(values, ty).iter().map(|value| Token::Component(value.bits())),
-            );
+        let position = shader.position(node) as u32;
+        let children = shader.children(node).len() as u32;
+        self.tokens.push(Token::Shape { position, children });
+        match shader.op(node) {
+            Op::Declaration(id) => self.declare(shader, id),
+            Op::Symbol(id) if self.locals.contains_key(&id) => {
+                self.tokens.push(Token::Local(self.locals[&id]));
+            }
+            // A named constant is a symbol, so a table is not listed again at each use.
+            Op::Constant(values) => {
+                self.tokens.push(Token::Constant(ty, precision));
+                for value in shader.values(values, ty) {
+                    self.tokens.push(Token::Component(value.bits()));
+                }
+            }
+            Op::Call(callee) => {
+                let call = Op::Call(self.merged[callee.index()]);
+                self.tokens.push(Token::Operation(call, ty, precision));
+            }
+            op => self.tokens.push(Token::Operation(op, ty, precision)),
         }
+        visit_children(self, shader, node);
     }
-    tokens
 }

@@ -16,9 +16,8 @@ pub fn simplify_expressions(shader: &mut Shader) -> Result<()> {
             Op::Construct | Op::Swizzle(_) | Op::Unary(_) | Op::Binary(_) | Op::Field(_)
         )
     };
-    for node in
-        Vec::from_iter(shader.descendants(Shader::ROOT).filter(is_candidate)).into_iter().rev()
-    {
+    let candidates: Vec<NodeId> = shader.descendants(Shader::ROOT).filter(is_candidate).collect();
+    for node in candidates.into_iter().rev() {
         match shader.op(node) {
             Op::Construct if shader.ty(node).is_vector() => merge_arguments(shader, node)?,
             Op::Swizzle(_) => merge_swizzles(shader, node)?,
@@ -36,16 +35,6 @@ pub fn simplify_expressions(shader: &mut Shader) -> Result<()> {
 fn equivalent(shader: &Shader, node: NodeId) -> Option<NodeId> {
     let op = shader.op(node);
     let ty = shader.ty(node);
-    let is_all = |operand: NodeId, number: i64| {
-        let wanted = ty.scalar().map(|scalar| convert(Value::Int(number), scalar).bits());
-        !shader.ty(operand).is_matrix()
-            && shader
-                .constant(operand)
-                .is_some_and(|all| all.iter().all(|it| Some(it.bits()) == wanted))
-    };
-    let is_product = |matrix: NodeId, other: NodeId| {
-        shader.ty(matrix).is_matrix() && !shader.ty(other).is_scalar()
-    };
     let found = match (op, shader.children(node)) {
         (Op::Construct, &[inner]) if ty.is_numeric() && is_round_trip(shader, inner, ty) => {
             shader.children(inner)[0]
@@ -67,20 +56,43 @@ fn equivalent(shader: &Shader, node: NodeId) -> Option<NodeId> {
         {
             shader.children(base)[position as usize]
         }
-        (Op::Binary(op), &[left, right]) => match op {
-            _ if is_product(left, right) || is_product(right, left) => return None,
-            BinaryOp::Multiply | BinaryOp::Divide if is_all(right, 1) => left,
-            BinaryOp::Multiply if is_all(left, 1) => right,
-            BinaryOp::Subtract if is_all(right, 0) => left,
-            BinaryOp::Add if ty.is_integer() && is_all(right, 0) => left,
-            BinaryOp::Add if ty.is_integer() && is_all(left, 0) => right,
-            _ => return None,
-        },
+        (Op::Binary(op), &[left, right]) => beside_identity(shader, op, ty, left, right)?,
         _ => return None,
     };
     // A constant that is still an operand would make its user undefined.
     let is_same = shader.ty(found) == ty && shader.precision(found) == shader.precision(node);
     (is_same && shader.constant(found).is_none()).then_some(found)
+}
+
+/// The operand of `left op right`, which is a `ty`, that the other one leaves as it is.
+fn beside_identity(
+    shader: &Shader,
+    op: BinaryOp,
+    ty: Type,
+    left: NodeId,
+    right: NodeId,
+) -> Option<NodeId> {
+    let mixes_components = |matrix: NodeId, other: NodeId| {
+        shader.ty(matrix).is_matrix() && !shader.ty(other).is_scalar()
+    };
+    if mixes_components(left, right) || mixes_components(right, left) {
+        return None;
+    }
+    let scalar = ty.scalar()?;
+    let is_all = |operand: NodeId, number: i64| {
+        let Some(values) = shader.constant(operand) else { return false };
+        let bits = convert(Value::Int(number), scalar).bits();
+        !shader.ty(operand).is_matrix() && values.iter().all(|value| value.bits() == bits)
+    };
+    match op {
+        BinaryOp::Multiply | BinaryOp::Divide if is_all(right, 1) => Some(left),
+        BinaryOp::Multiply if is_all(left, 1) => Some(right),
+        BinaryOp::Subtract if is_all(right, 0) => Some(left),
+        // For floats, `-0.0 + 0.0` would lose its sign.
+        BinaryOp::Add if ty.is_integer() && is_all(right, 0) => Some(left),
+        BinaryOp::Add if ty.is_integer() && is_all(left, 0) => Some(right),
+        _ => None,
+    }
 }
 
 /// Whether `inner` converts a `ty` to a type that loses nothing of it.
@@ -102,42 +114,45 @@ fn is_round_trip(shader: &Shader, inner: NodeId, ty: Type) -> bool {
 
 /// The argument of the constructor `vector` that `swizzle` selects all of.
 fn argument_picked(shader: &Shader, vector: NodeId, swizzle: Swizzle) -> Option<NodeId> {
-    let mut end = 0;
-    let is_picked = |argument: &NodeId| {
-        let start = end;
-        end = start + shader.ty(*argument).components() as u8;
-        swizzle.iter().eq(start..end)
-    };
-    shader
-        .children(vector)
-        .iter()
-        .copied()
-        .find(is_picked)
-        .filter(|_| !has_side_effects(shader, vector))
+    let mut start = 0;
+    for &argument in shader.children(vector) {
+        let end = start + shader.ty(argument).components() as u8;
+        if swizzle.iter().eq(start..end) {
+            return if has_side_effects(shader, vector) { None } else { Some(argument) };
+        }
+        start = end;
+    }
+    None
 }
 
 /// Joins neighbouring swizzles of one vector among the arguments of a constructor.
 fn merge_arguments(shader: &mut Shader, node: NodeId) -> Result<()> {
-    let merged = |shader: &Shader, first: NodeId, second: NodeId| match (
-        shader.op(first),
-        shader.op(second),
-    ) {
-        (Op::Swizzle(a), Op::Swizzle(b)) if a.size() + b.size() <= 4 => {
-            let [[vector], [other]] = [first, second].map(|it| shader.operands(it));
-            (are_equal(shader, vector, other) && !has_side_effects(shader, vector))
-                .then(|| (vector, Vec::from_iter(a.iter().chain(b.iter()))))
-        }
-        _ => None,
-    };
     for position in (1..shader.children(node).len()).rev() {
-        if let Some((vector, components)) =
-            merged(shader, shader.children(node)[position - 1], shader.children(node)[position])
-        {
-            let is_whole = components.iter().copied().eq(0..shader.ty(vector).rows() as u8);
-            let vector = shader.take(vector);
-            let both = if is_whole { vector } else { swizzle(shader, vector, &components)? };
-            shader.splice(node, position - 1..position + 1, [both]);
-        }
+        let first = shader.children(node)[position - 1];
+        let second = shader.children(node)[position];
+        let Some((vector, components)) = joined_swizzles(shader, first, second) else { continue };
+        let is_whole = components.iter().copied().eq(0..shader.ty(vector).rows() as u8);
+        let vector = shader.take(vector);
+        let both = if is_whole { vector } else { swizzle(shader, vector, &components)? };
+        shader.splice(node, position - 1..position + 1, [both]);
     }
     Ok(())
+}
+
+/// The vector that `first` and `second` both swizzle, and their components, if one swizzle can
+/// select them all.
+fn joined_swizzles(shader: &Shader, first: NodeId, second: NodeId) -> Option<(NodeId, Vec<u8>)> {
+    let Op::Swizzle(head) = shader.op(first) else { return None };
+    let Op::Swizzle(tail) = shader.op(second) else { return None };
+    let [vector] = shader.operands(first);
+    let [other] = shader.operands(second);
+    if head.size() + tail.size() > 4
+        || !are_equal(shader, vector, other)
+        || has_side_effects(shader, vector)
+    {
+        return None;
+    }
+    let mut components: Vec<u8> = head.iter().collect();
+    components.extend(tail.iter());
+    Some((vector, components))
 }

@@ -11,6 +11,8 @@ use crate::tree_util::{
 };
 
 const MOST_COMPONENTS: u64 = 128;
+/// An initialiser such as `a.b[i]` is repeated for each member, so it must be short.
+const HIGHEST_REPEATED: usize = 4;
 
 /// Splits the structs that are only written member by member. Where one is read whole, it is put
 /// together again.
@@ -19,21 +21,12 @@ pub fn split_structs(shader: &mut Shader) -> Result<()> {
     if declarations.is_empty() {
         return Ok(());
     }
-    let is_member = |shader: &Shader, node: NodeId| {
-        shader.parent(node).filter(|&it| matches!(shader.op(it), Op::Field(_)))
-    };
-    let uses =
-        |shader: &Shader| shader.find_where(Kind::Symbol, |node| shader.ty(node).is_struct());
-    let mut stays = vec![false; shader.variable_ids().len()];
-    let whole_writes = uses(shader)
-        .into_iter()
-        .filter(|&node| is_member(shader, node).is_none() && is_written(shader, node));
-    whole_writes.filter_map(|node| shader.symbol(node)).for_each(|id| stays[id.index()] = true);
-    let mut members = vec![Vec::new(); stays.len()];
+    let is_written_whole = written_whole(shader);
+    let mut members = vec![Vec::new(); is_written_whole.len()];
     let mut edits = Edits::default();
     for declaration in declarations {
-        if let Op::Declaration(id) = shader.op(declaration)
-            && !stays[id.index()]
+        if let Some(id) = shader.declared(declaration)
+            && !is_written_whole[id.index()]
         {
             let (variables, declarations) = split(shader, id, declaration)?;
             members[id.index()] = variables;
@@ -41,20 +34,51 @@ pub fn split_structs(shader: &mut Shader) -> Result<()> {
         }
     }
     update_tree(shader, edits)?;
-    for node in uses(shader) {
-        let Some(members) =
-            shader.symbol(node).and_then(|id| members.get(id.index())).filter(|it| !it.is_empty())
-        else {
-            continue;
-        };
-        let (old, new) = match is_member(shader, node).map(|user| (user, shader.op(user))) {
-            Some((user, Op::Field(position))) => (user, shader.name(members[position as usize])),
-            _ => {
-                let parts = Vec::from_iter(members.iter().map(|&member| shader.name(member)));
-                (node, shader.construct(shader.ty(node), parts)?)
-            }
-        };
-        shader.replace(old, new);
+    for node in struct_uses(shader) {
+        if let Some(id) = shader.symbol(node)
+            && let Some(members) = members.get(id.index())
+            && !members.is_empty()
+        {
+            replace_use(shader, node, members)?;
+        }
+    }
+    Ok(())
+}
+
+fn struct_uses(shader: &Shader) -> Vec<NodeId> {
+    shader.find_where(Kind::Symbol, |node| shader.ty(node).is_struct())
+}
+
+/// The expression that selects a member of `node`, and the position of that member.
+fn selected_member(shader: &Shader, node: NodeId) -> Option<(NodeId, usize)> {
+    let user = shader.parent(node)?;
+    let Op::Field(position) = shader.op(user) else { return None };
+    Some((user, position as usize))
+}
+
+/// For each variable, whether it is a struct that is written as a whole.
+fn written_whole(shader: &Shader) -> Vec<bool> {
+    let mut is_written_whole = vec![false; shader.variable_ids().len()];
+    for node in struct_uses(shader) {
+        if let Some(id) = shader.symbol(node)
+            && selected_member(shader, node).is_none()
+            && is_written(shader, node)
+        {
+            is_written_whole[id.index()] = true;
+        }
+    }
+    is_written_whole
+}
+
+/// Replaces `node`, a use of the struct that has become `members`.
+fn replace_use(shader: &mut Shader, node: NodeId, members: &[VariableId]) -> Result<()> {
+    if let Some((selection, position)) = selected_member(shader, node) {
+        let member = shader.name(members[position]);
+        shader.replace(selection, member);
+    } else {
+        let parts: Vec<Subtree> = members.iter().map(|&member| shader.name(member)).collect();
+        let whole = shader.construct(shader.ty(node), parts)?;
+        shader.replace(node, whole);
     }
     Ok(())
 }
@@ -65,9 +89,9 @@ fn is_candidate(shader: &Shader, declaration: NodeId) -> bool {
     let can_take_apart = |&value: &NodeId| {
         shader.op(value) == Op::Construct
             || shader.constant(value).is_some()
-            || shader.root_variable(value).is_some()
+            || (shader.root_variable(value).is_some()
                 && !has_side_effects(shader, value)
-                && shader.height(value) <= 4
+                && shader.height(value) <= HIGHEST_REPEATED)
     };
     ty.is_struct()
         && is_plain_local(&shader[id])
@@ -83,24 +107,36 @@ fn split(
     whole: VariableId,
     declaration: NodeId,
 ) -> Result<(Vec<VariableId>, Vec<Subtree>)> {
-    let fields = shader.types.fields(shader[whole].ty).to_vec();
-    let values = match shader.children(declaration).first().copied() {
-        None => Vec::new(),
-        Some(value) if shader.constant(value).is_some() => {
-            split_constant(shader, value, fields.iter().map(|it| it.ty))
-        }
-        Some(value) if shader.op(value) == Op::Construct => shader.take_children(value),
-        Some(value) => (0..fields.len())
-            .map(|position| part(shader, value, position))
-            .collect::<Result<_>>()?,
+    let Variable { ty, namespace, span, .. } = shader[whole];
+    let fields = shader.types.fields(ty).to_vec();
+    let mut values = match *shader.children(declaration) {
+        [value] => split_value(shader, value, &fields)?.into_iter(),
+        _ => Vec::new().into_iter(),
     };
-    let mut values = values.into_iter();
-    let member = |member: Field| {
+    let mut variables = Vec::new();
+    let mut declarations = Vec::new();
+    for field in fields {
+        let member = Variable::internal(field.name, field.ty, field.precision, Storage::Local);
         // It stays the user's, so that it is zeroed if need be.
-        let variable = Variable::internal(member.name, member.ty, member.precision, Storage::Local);
-        let variable =
-            Variable { namespace: shader[whole].namespace, span: shader[whole].span, ..variable };
-        declare(shader, variable, values.next())
-    };
-    fields.into_iter().map(member).collect()
+        let member = Variable { namespace, span, ..member };
+        let (variable, declaration) = declare(shader, member, values.next())?;
+        variables.push(variable);
+        declarations.push(declaration);
+    }
+    Ok((variables, declarations))
+}
+
+/// The value of each of the `fields` of `value`.
+fn split_value(shader: &mut Shader, value: NodeId, fields: &[Field]) -> Result<Vec<Subtree>> {
+    if shader.constant(value).is_some() {
+        return Ok(split_constant(shader, value, fields.iter().map(|field| field.ty)));
+    }
+    if shader.op(value) == Op::Construct {
+        return Ok(shader.take_children(value));
+    }
+    let mut parts = Vec::new();
+    for position in 0..fields.len() {
+        parts.push(part(shader, value, position)?);
+    }
+    Ok(parts)
 }

@@ -27,6 +27,8 @@ pub fn require_main(shader: &Shader) -> Result<()> {
 /// # Errors
 /// If it has such a function, and no `main`.
 pub fn reject_misspelled_main(shader: &Shader) -> Result<()> {
-    require_main(shader)
-        .or_else(|error| if misspelled_main(shader).is_some() { Err(error) } else { Ok(()) })
+    if find_main(shader).is_none() && misspelled_main(shader).is_some() {
+        return Err(missing_main(shader));
+    }
+    Ok(())
 }

@@ -7,11 +7,14 @@
 use crate::analysis::retain_unproved_indices;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
+use crate::transforms::normalize::global_constant;
 use crate::tree::{
-    Builtin, Kind, Known, Length, Name, NodeId, Op, Precision, Qualifiers, Shader, Storage,
-    Subtree, Type, UnaryOp, Value, Variable, VariableId,
+    Builtin, Kind, Length, NodeId, Op, Precision, Shader, Storage, Subtree, Type, UnaryOp,
+    VariableId,
 };
-use crate::tree_util::{array_length, call_builtin, declare_global, expression, float};
+use crate::tree_util::{
+    array_length, call_builtin, declare_global, expression, float, int, is_written,
+};
 
 /// Clamps every index that is not proved to be in range.
 pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
@@ -21,9 +24,12 @@ pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
     for node in indexings {
         let [base, mut index] = shader.operands(node);
         let Some((_, length)) = shader.types.element(shader.ty(base)) else { continue };
-        // The mark must stay on the value that indexes.
-        let mark = (shader.op(index) == Op::Unary(UnaryOp::Nonuniform)).then_some(index);
-        index = mark.map_or(index, |mark| shader.children(mark)[0]);
+        // `nonuniformEXT` must stay on the value that indexes.
+        let mut mark = None;
+        if shader.op(index) == Op::Unary(UnaryOp::Nonuniform) {
+            mark = Some(index);
+            index = shader.children(index)[0];
+        }
         shader.wrap(index, |shader, index| clamped(shader, index, length, &mut precise_zero))?;
         shader.retype(mark)?;
     }
@@ -32,20 +38,23 @@ pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
 
 fn needs_clamp(shader: &Shader, node: NodeId) -> bool {
     let [base, index] = shader.operands(node);
-    let is_own_vertex = |variable: VariableId| {
-        shader.stage() == Stage::TessControl
-            && shader[variable].storage == Storage::Out
-            && crate::tree_util::is_written(shader, node)
-    };
-    shader.constant(index).is_none()
-        && shader
-            .types
-            .element(shader.ty(base))
-            .is_some_and(|(_, length)| length != Length::Unsized)
-        && !shader.symbol(base).is_some_and(|variable| {
-            shader[variable].is_per_vertex(shader.stage()) && is_own_vertex(variable)
-        })
+    if shader.constant(index).is_some() {
+        return false;
+    }
+    let Some((_, length)) = shader.types.element(shader.ty(base)) else { return false };
+    length != Length::Unsized
+        && !writes_own_vertex(shader, node)
         && shader.enclosing_function(node).is_some()
+}
+
+/// Whether `node` is a store to a per-vertex output, whose index must be exactly `gl_InvocationID`.
+fn writes_own_vertex(shader: &Shader, node: NodeId) -> bool {
+    let [base] = shader.operands(node);
+    let Some(id) = shader.symbol(base) else { return false };
+    shader.stage() == Stage::TessControl
+        && shader[id].storage == Storage::Out
+        && shader[id].is_per_vertex(shader.stage())
+        && is_written(shader, node)
 }
 
 /// The longest array whose every index a `float` of `precision` holds exactly.
@@ -66,12 +75,8 @@ fn clamped(
     let count = match length {
         Length::Fixed(count) if count <= exact_range(Precision::High) => count,
         _ => {
-            return expression!(
-                shader,
-                "clamp(int($index), 0, $length - 1)",
-                index,
-                length = array_length(shader, length)?
-            );
+            let length = array_length(shader, length)?;
+            return expression!(shader, "clamp(int($index), 0, $length - 1)", index, length);
         }
     };
     // The conversion has the precision of its operand, and only an operand of a higher one can
@@ -92,10 +97,9 @@ fn clamped(
     shader.construct(Type::INT, [inside])
 }
 
+/// Declares an `int` constant of 0 with the highest precision.
 fn declare_precise_zero(shader: &mut Shader) -> Result<VariableId> {
-    let value = shader.add_values(&[Value::Int(0)]);
-    let zero = Variable::internal(Name::TEMPORARY, Type::INT, Precision::None, Storage::Global);
-    let zero = Variable { qualifiers: Qualifiers::CONST, known: Known::Constant(value), ..zero };
-    let initializer = crate::tree_util::int(shader, 0);
-    declare_global(shader, zero, Some(initializer))
+    let value = int(shader, 0);
+    let zero = global_constant(shader, value.id(), Precision::None);
+    declare_global(shader, zero, Some(value))
 }

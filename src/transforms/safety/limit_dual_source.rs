@@ -1,5 +1,7 @@
 //! Holds every colour output to `MaxDualSourceDrawBuffers` once any is a second source of blending
 //! (`GL_EXT_blend_func_extended`).
+//!
+//! With a limit of 1, `gl_FragData` becomes a `vec4[1]`, and `gl_FragData[1]` is rejected.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Limit, Stage};
@@ -52,6 +54,7 @@ fn shorten(shader: &mut Shader, colors: VariableId, limit: u32) -> Result<()> {
         let Some(user) = shader.parent(node) else { continue };
         let highest = match (shader.op(user), shader.children(user)) {
             (Op::Index, &[_, index]) => shader.integer(index).unwrap_or(0),
+            // Any other use is of the whole array.
             _ => limit.into(),
         };
         if highest >= limit.into() {

@@ -1,11 +1,12 @@
-//! Rejects variables and temporaries so large that they would exhaust a driver.
+//! Rejects variables and temporaries so large that they would exhaust a driver, such as
+//! `float a[1000000000];`.
 
 use crate::diagnostic::{Result, Span};
 use crate::dialect::{Limit, Limits};
 use crate::interface::{Layouts, Packing, Rules};
 use crate::transforms::normalize::drop_unnamed;
 use crate::tree::{
-    Kind, Namespace, NodeId, Shader, StaticUse, Storage, Type, Variable, VariableId,
+    Function, Kind, Namespace, NodeId, Shader, StaticUse, Storage, Type, Variable, VariableId,
 };
 
 /// Holds each variable and temporary, and the private ones together, to their limits.
@@ -27,20 +28,13 @@ pub fn limit_variable_sizes(shader: &mut Shader) -> Result<()> {
     for id in shader.types.struct_ids() {
         if let Some(rules) = Rules::of_referent(shader, id) {
             let bytes = meter.layouts.block_size(id, rules) as usize;
-            shader.limits.check(
-                bytes,
-                Limit::MaxVariableBytes,
-                shader[id].span,
-                "this block is too large",
-            )?;
+            let message = "this block is too large";
+            shader.limits.check(bytes, Limit::MaxVariableBytes, shader[id].span, message)?;
         }
     }
     for (function, _) in shader.definitions() {
-        meter.check_private(
-            shader[function].result,
-            shader[function].span,
-            "this function's result is too large",
-        )?;
+        let Function { result, span, .. } = shader[function];
+        meter.check_private(result, span, "this function's result is too large")?;
     }
     for node in temporaries(shader) {
         meter.check_private(shader.ty(node), shader.span(node), "this value is too large")?;
@@ -57,11 +51,10 @@ fn temporaries(shader: &Shader) -> Vec<NodeId> {
             && shader.parent(node).is_some_and(|parent| shader.declared(parent).is_none())
     };
     let kinds = [Kind::Constant, Kind::Construct, Kind::Call, Kind::CallSubroutine, Kind::Ternary];
-    let mut nodes: Vec<NodeId> = kinds
-        .into_iter()
-        .flat_map(|kind| shader.find_including_detached(kind))
-        .filter(is_temporary)
-        .collect();
+    let mut nodes = Vec::new();
+    for kind in kinds {
+        nodes.extend(shader.find_including_detached(kind).filter(is_temporary));
+    }
     nodes.sort_unstable();
     nodes
 }
@@ -111,17 +104,20 @@ impl Meter<'_> {
     }
 }
 
-/// Does early what `drop-unused` would do to such arrays, so that none that is spared can reach a
-/// driver. Returns those that went, sorted.
+/// Drops the arrays that only a folded `.length()` names, and returns them sorted. They are not
+/// checked, so they must not reach a driver even if `drop-unused` is off.
 fn drop_measured(shader: &mut Shader) -> Vec<VariableId> {
     let is_measured = |variable: &Variable| variable.static_use.contains(StaticUse::MEASURED);
     if shader.dialect.is_webgl() || !shader.variable_ids().any(|id| is_measured(&shader[id])) {
         return Vec::new();
     }
     drop_unnamed(shader, is_measured);
-    let gone =
-        shader.find_including_detached(Kind::Declaration).filter(|&node| !shader.is_attached(node));
-    let mut dropped = Vec::from_iter(gone.filter_map(|node| shader.declared(node)));
+    let mut dropped = Vec::new();
+    for declaration in shader.find_including_detached(Kind::Declaration) {
+        if !shader.is_attached(declaration) {
+            dropped.extend(shader.declared(declaration));
+        }
+    }
     dropped.sort_unstable();
     dropped
 }

@@ -1,12 +1,12 @@
-//! Refuses a loop that plainly never ends: its condition is always true, and no `break` or `return`
-//! leaves it.
+//! Rejects a loop that plainly never ends, such as `while (true) x++;`. Its condition is always
+//! true, and no `break` or `return` leaves it.
 //!
 //! A `discard` does not count, since a GPU may keep a discarded invocation running as a helper.
 //! Browsers make an exception for `do` loops, and so does this.
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
-use crate::tree::{Jump, Kind, LoopKind, NodeId, Op, Shader, StaticUse, Storage};
+use crate::tree::{Jump, Kind, Known, LoopKind, NodeId, Op, Shader, StaticUse, Storage};
 use crate::tree_util::jump_target;
 
 /// Checks every loop.
@@ -40,20 +40,16 @@ fn endless(shader: &Shader, loop_node: NodeId, body: NodeId) -> Diagnostic {
     let span = shader.span(loop_node);
     let discard = shader.descendants(body).find(|&node| shader.op(node) == Op::Jump(Jump::Discard));
     if let Some(discard) = discard {
-        return Diagnostic::error(
-            span,
-            "only `discard` leaves this loop, and a GPU may go on running it after that",
-        )
-        .with_label(shader.span(discard), "this does not count as a way out")
-        .with_note("leave the loop with `break`, and discard after it");
+        let message = "only `discard` leaves this loop, and a GPU may go on running it after that";
+        return Diagnostic::error(span, message)
+            .with_label(shader.span(discard), "this does not count as a way out")
+            .with_note("leave the loop with `break`, and discard after it");
     }
     // A function that it calls may discard.
     let calls = shader.descendants(body).any(|node| matches!(shader.op(node), Op::Call(_)));
     if calls && shader.stage() == Stage::Fragment {
-        return Diagnostic::error(
-            span,
-            "this loop's condition is always true, and no `break` or `return` leaves it",
-        );
+        let message = "this loop's condition is always true, and no `break` or `return` leaves it";
+        return Diagnostic::error(span, message);
     }
     Diagnostic::error(span, "this loop never ends")
 }
@@ -62,15 +58,14 @@ fn endless(shader: &Shader, loop_node: NodeId, body: NodeId) -> Diagnostic {
 fn always_true_variables(shader: &Shader) -> Vec<bool> {
     let mut always_true = vec![false; shader.variable_ids().len()];
     for declaration in shader.find(Kind::Declaration) {
-        if let (Op::Declaration(id), &[value]) =
-            (shader.op(declaration), shader.children(declaration))
-        {
-            let is_fixed = shader[id].storage != Storage::Uniform
-                && !shader[id].static_use.contains(StaticUse::WRITTEN);
-            always_true[id.index()] = is_fixed
-                && shader.boolean(value) == Some(true)
-                && !matches!(shader[id].known, crate::tree::Known::Specialized(_));
-        }
+        let Some(id) = shader.declared(declaration) else { continue };
+        let &[value] = shader.children(declaration) else { continue };
+        let variable = &shader[id];
+        let is_set_by_host =
+            variable.storage == Storage::Uniform || matches!(variable.known, Known::Specialized(_));
+        always_true[id.index()] = shader.boolean(value) == Some(true)
+            && !is_set_by_host
+            && !variable.static_use.contains(StaticUse::WRITTEN);
     }
     always_true
 }

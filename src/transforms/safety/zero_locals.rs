@@ -1,12 +1,14 @@
 //! Gives zero to each local and plain global that has no initialiser, and to each `out` parameter,
 //! unless it is surely written before it is read.
 //!
-//! `vec2 v; float a[9];` becomes `vec2 v = vec2(0.0); float a[9]; for (int t = 0; t < 9; ++t) a[t]
-//! = 0.0;`
+//! - `vec2 v;` becomes `vec2 v = vec2(0.0);`
+//! - `float a[9];` becomes `float a[9]; for (int t = 0; t < 9; ++t) a[t] = 0.0;`
 
 use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;
-use crate::tree::{Direction, Kind, Namespace, NodeId, Op, Shader, Storage, Subtree, VariableId};
+use crate::tree::{
+    Direction, Kind, Namespace, NodeId, Op, Shader, Storage, Subtree, Variable, VariableId,
+};
 use crate::tree_util::{
     Edits, Zeroing, block, find_main, run_at_start_of_main, store_zero, update_tree, zero,
 };
@@ -16,38 +18,22 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
-    let bare = |node: NodeId| {
-        let Op::Declaration(id) = shader.op(node) else { return None };
-        let is_wanted = matches!(shader[id].storage, Storage::Local | Storage::Global)
-            && shader.children(node).is_empty()
-            && shader[id].namespace == Namespace::User;
-        (is_wanted && shader.is_attached(node)).then_some((id, node))
-    };
-    let mut declarations =
-        Vec::from_iter(shader.find_including_detached(Kind::Declaration).filter_map(bare));
-    declarations.sort_unstable();
-    declarations.dedup();
-    let parameters =
-        shader.definitions().flat_map(|(function, _)| shader[function].parameters.iter().copied());
-    let is_output = |&id: &VariableId| {
-        shader[id].storage == Storage::Parameter(Direction::Out)
-            && shader[id].namespace == Namespace::User
-    };
-    let mut needy =
-        Vec::from_iter(declarations.iter().map(|&(id, _)| id).chain(parameters.filter(is_output)));
-    retain_read_unwritten(shader, &mut needy);
-    if needy.is_empty() {
+    let declarations = uninitialized_declarations(shader);
+    let mut unwritten: Vec<VariableId> = declarations.iter().map(|&(id, _)| id).collect();
+    push_out_parameters(shader, &mut unwritten);
+    retain_read_unwritten(shader, &mut unwritten);
+    if unwritten.is_empty() {
         return Ok(());
     }
-    needy.sort_unstable();
+    unwritten.sort_unstable();
     let mut edits = Edits::default();
     let mut at_start = Vec::new();
-    for (variable, declaration) in
-        declarations.into_iter().filter(|(id, _)| needy.binary_search(id).is_ok())
-    {
-        let ty = shader[variable].ty;
-        let storage = shader[variable].storage;
-        let declaration = move_where_it_runs(shader, declaration)?;
+    for (variable, declaration) in declarations {
+        if unwritten.binary_search(&variable).is_err() {
+            continue;
+        }
+        let Variable { ty, storage, .. } = shader[variable];
+        move_where_it_runs(shader, declaration)?;
         if Zeroing::takes_constant(shader, ty) {
             let zero = zero(shader, ty)?;
             shader.push_child(declaration, zero);
@@ -58,8 +44,38 @@ pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
         }
     }
     update_tree(shader, edits)?;
-    zero_out_parameters(shader, &needy, how)?;
+    zero_out_parameters(shader, &unwritten, how)?;
     run_at_start_of_main(shader, at_start)
+}
+
+/// The user's locals and plain globals that have no initialiser, sorted.
+fn uninitialized_declarations(shader: &Shader) -> Vec<(VariableId, NodeId)> {
+    let mut declarations = Vec::new();
+    for node in shader.find_including_detached(Kind::Declaration) {
+        if let Some(id) = shader.declared(node)
+            && matches!(shader[id].storage, Storage::Local | Storage::Global)
+            && shader.children(node).is_empty()
+            && shader[id].namespace == Namespace::User
+            && shader.is_attached(node)
+        {
+            declarations.push((id, node));
+        }
+    }
+    tiny_sort::stable::sort(&mut declarations);
+    declarations.dedup();
+    declarations
+}
+
+fn push_out_parameters(shader: &Shader, variables: &mut Vec<VariableId>) {
+    for (function, _) in shader.definitions() {
+        for &id in &shader[function].parameters {
+            if shader[id].storage == Storage::Parameter(Direction::Out)
+                && shader[id].namespace == Namespace::User
+            {
+                variables.push(id);
+            }
+        }
+    }
 }
 
 fn stores(shader: &mut Shader, variable: VariableId, how: Zeroing) -> Result<Vec<Subtree>> {
@@ -70,31 +86,30 @@ fn stores(shader: &mut Shader, variable: VariableId, how: Zeroing) -> Result<Vec
     Ok(stores)
 }
 
-/// A loop's header has no room for stores, and a `switch` may jump over them. There the declaration
-/// goes in front.
-fn move_where_it_runs(shader: &mut Shader, declaration: NodeId) -> Result<NodeId> {
-    let holder =
-        shader.ancestors(declaration).take(2).enumerate().find(|&(level, it)| {
-            match shader.op(it) {
-                Op::Loop(_) => level == 0,
-                op => op == Op::Switch,
-            }
-        });
-    if let Some((_, holder)) = holder {
-        let gap = if shader.op(holder) == Op::Switch { block(shader, [])? } else { Subtree::NONE };
-        let moved = shader.swap(declaration, gap);
-        shader.wrap(holder, |shader, holder| block(shader, [moved, holder]))?;
-    }
-    Ok(declaration)
+/// A loop's header has no room for stores, and a `switch` may jump over them. So a declaration in
+/// either moves in front of it.
+fn move_where_it_runs(shader: &mut Shader, declaration: NodeId) -> Result<()> {
+    let Some(parent) = shader.parent(declaration) else { return Ok(()) };
+    let (statement, gap) = if matches!(shader.op(parent), Op::Loop(_)) {
+        (parent, Subtree::NONE)
+    } else if let Some(grandparent) = shader.parent(parent)
+        && shader.op(grandparent) == Op::Switch
+    {
+        (grandparent, block(shader, [])?)
+    } else {
+        return Ok(());
+    };
+    let moved = shader.swap(declaration, gap);
+    shader.wrap(statement, |shader, statement| block(shader, [moved, statement]))
 }
 
-fn zero_out_parameters(shader: &mut Shader, needy: &[VariableId], how: Zeroing) -> Result<()> {
+/// Zeroes the parameters among `unwritten`, which is sorted, as their functions start.
+fn zero_out_parameters(shader: &mut Shader, unwritten: &[VariableId], how: Zeroing) -> Result<()> {
     for function in shader.function_ids() {
+        let Some(body) = shader.body(function) else { continue };
         for position in (0..shader[function].parameters.len()).rev() {
             let parameter = shader[function].parameters[position];
-            if let Some(body) =
-                shader.body(function).filter(|_| needy.binary_search(&parameter).is_ok())
-            {
+            if unwritten.binary_search(&parameter).is_ok() {
                 let stores = stores(shader, parameter, how)?;
                 shader.splice(body, 0..0, stores);
             }

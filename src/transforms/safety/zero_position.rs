@@ -1,5 +1,6 @@
-//! Starts a vertex shader with `gl_Position = vec4(0.0);`. Some drivers link none that never writes
-//! it.
+//! Some drivers link no vertex shader that never writes its position.
+//!
+//! `main` starts with `gl_Position = vec4(0.0);`
 
 use crate::analysis::retain_read_unwritten;
 use crate::diagnostic::Result;

@@ -1,5 +1,8 @@
 //! Clears a compute shader's `shared` variables as it starts. One invocation does it, and the
 //! others wait.
+//!
+//! With `shared int n;`, `main` starts with
+//! `if (gl_LocalInvocationIndex == 0u) n = 0; memoryBarrierShared(); barrier();`
 
 use crate::diagnostic::Result;
 use crate::tree::{Shader, Storage, VariableId};
@@ -21,10 +24,7 @@ pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
         let target = shader.name(variable);
         store_zero(shader, target, how, &mut stores)?;
     }
-    let clear = statements!(
-        shader,
-        "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();",
-        stores
-    )?;
+    let text = "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();";
+    let clear = statements!(shader, text, stores)?;
     run_at_start_of_main(shader, clear)
 }

@@ -12,13 +12,8 @@ const ANGLE: &str = "$x > 0.0 ? atan($y / $x)
 
 /// Replaces each `atan` of two arguments.
 pub fn atan2_by_quadrant(shader: &mut Shader) -> Result<()> {
-    let has_two =
-        |call| shader.children(call).len() == 2 && shader.ty(call).scalar() == Some(Scalar::Float);
-    outline_by_component(
-        shader,
-        find_computed(shader, Builtin::Atan, has_two),
-        "atan2",
-        &["y", "x"],
-        ANGLE,
-    )
+    let calls = find_computed(shader, Builtin::Atan, |call| {
+        shader.children(call).len() == 2 && shader.ty(call).scalar() == Some(Scalar::Float)
+    });
+    outline_by_component(shader, calls, "atan2", &["y", "x"], ANGLE)
 }

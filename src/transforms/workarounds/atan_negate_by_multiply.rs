@@ -1,4 +1,4 @@
-//! Intel's drivers take a negated second argument of `atan` for an integer.
+//! Intel's drivers mistake a negated second argument of `atan` for an integer.
 //!
 //! `atan(y, -x)` becomes `atan(y, -1.0 * x)`.
 

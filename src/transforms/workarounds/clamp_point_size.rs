@@ -16,8 +16,8 @@ pub fn clamp_point_size(shader: &mut Shader) -> Result<()> {
     if !shader.uses(BuiltinVariable::PointSize) {
         return Ok(());
     }
-    let [min, max] =
-        [Limit::MinPointSize, Limit::MaxPointSize].map(|limit| shader.limits[limit] as f32);
+    let min = shader.limits[Limit::MinPointSize] as f32;
+    let max = shader.limits[Limit::MaxPointSize] as f32;
     let size = shader.builtin(BuiltinVariable::PointSize);
     let clamp = statements!(shader, "$size = clamp($size, $min, $max);", size, min, max)?;
     adjust_vertex_output(shader, size, clamp)

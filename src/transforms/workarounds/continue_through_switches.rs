@@ -3,26 +3,36 @@
 //! `switch (j) { case 0: continue; }`, in a `switch`, becomes
 //! `switch (j) { case 0: t = true; break; } if (t) continue;`
 
+use std::cmp::Reverse;
+
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Shader};
 use crate::tree_util::{block, defer_continues};
 
 /// Leaves each inner `switch` by a `break` first.
 pub fn continue_through_switches(shader: &mut Shader) -> Result<()> {
-    let is_nested = |switch: NodeId| {
-        let mut around = shader.ancestors(switch).map(|it| shader.op(it));
-        around.find(|op| matches!(op, Op::Switch | Op::Loop(_))) == Some(Op::Switch)
-    };
-    let mut switches = shader.find_where(Kind::Switch, is_nested);
-    // An inner one leaves a `continue` for the next to deal with.
-    switches.sort_by_cached_key(|&switch| std::cmp::Reverse(shader.ancestors(switch).count()));
-    for switch in switches {
-        let body = shader.children(switch)[1];
+    let mut switches = Vec::new();
+    for switch in shader.find(Kind::Switch) {
+        if is_directly_in_switch(shader, switch) {
+            switches.push((Reverse(shader.ancestors(switch).count()), switch));
+        }
+    }
+    // The deepest go first, since each leaves a `continue` for the next to deal with.
+    tiny_sort::unstable::sort(&mut switches);
+    for (_, switch) in switches {
+        let [_, body] = shader.operands(switch);
         let mut statements = Vec::new();
         let Some(afterwards) = defer_continues(shader, body, &mut statements)? else { continue };
         shader.wrap(switch, |shader, switch| {
-            block(shader, statements.into_iter().chain([switch, afterwards]))
+            statements.extend([switch, afterwards]);
+            block(shader, statements)
         })?;
     }
     Ok(())
+}
+
+/// Whether `node` is in a `switch`, with no loop between them.
+fn is_directly_in_switch(shader: &Shader, node: NodeId) -> bool {
+    let mut around = shader.ancestors(node).map(|ancestor| shader.op(ancestor));
+    around.find(|op| matches!(op, Op::Switch | Op::Loop(_))) == Some(Op::Switch)
 }

@@ -8,13 +8,12 @@ use crate::tree_util::{deep_copy, evaluate_once, float, sequence};
 
 /// Expands the exponents from 2 to 8, and from -2 to -5.
 pub fn expand_integer_pow(shader: &mut Shader) -> Result<()> {
-    for call in
-        shader.find_where(Builtin::Pow, |call| shader.ty(call).scalar() == Some(Scalar::Float))
-    {
+    let is_float = |call| shader.ty(call).scalar() == Some(Scalar::Float);
+    for call in shader.find_where(Builtin::Pow, is_float) {
         let Some(exponent) = small_exponent(shader, shader.children(call)[1]) else { continue };
         let [base] = shader.take_operands(call);
-        let mut first = Vec::new();
-        let mut product = evaluate_once(shader, base, &mut first)?;
+        let mut statements = Vec::new();
+        let mut product = evaluate_once(shader, base, &mut statements)?;
         let base = product.id();
         for _ in 1..exponent.abs() {
             let factor = deep_copy(shader, base);
@@ -24,7 +23,7 @@ pub fn expand_integer_pow(shader: &mut Shader) -> Result<()> {
             let one = float(shader, 1.0);
             product = shader.build(Op::Binary(BinaryOp::Divide), [one, product])?;
         }
-        let product = sequence(shader, first, product)?;
+        let product = sequence(shader, statements, product)?;
         shader.replace(call, product);
     }
     Ok(())
@@ -32,7 +31,8 @@ pub fn expand_integer_pow(shader: &mut Shader) -> Result<()> {
 
 fn small_exponent(shader: &Shader, exponent: NodeId) -> Option<i32> {
     let components = shader.constant(exponent)?;
-    (-5..=-2)
-        .chain(2..=8)
-        .find(|&whole: &i32| components.iter().all(|&it| it == Value::Float(whole.into())))
+    let Value::Float(value) = components[0] else { return None };
+    let whole = value as i32;
+    let is_uniform = components.iter().all(|&component| component == Value::Float(whole.into()));
+    (is_uniform && matches!(whole, -5..=-2 | 2..=8)).then_some(whole)
 }

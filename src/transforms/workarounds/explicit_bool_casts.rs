@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::tree::{Kind, Shader, Subtree};
 use crate::tree_util::{expression, find_computed, zero};
 
-/// Compares each number that a constructor of `bool`s takes with zero.
+/// Compares each numeric argument of a constructor of `bool`s with zero.
 pub fn explicit_bool_casts(shader: &mut Shader) -> Result<()> {
     for node in find_computed(shader, Kind::Construct, |node| shader.ty(node).is_bool()) {
         for argument in shader.children(node).to_vec() {
@@ -20,14 +20,11 @@ pub fn explicit_bool_casts(shader: &mut Shader) -> Result<()> {
 }
 
 fn compared(shader: &mut Shader, mut x: Subtree) -> Result<Subtree> {
+    // A `bvec` uses at most the first four components of a matrix.
     if shader.ty(x.id()).is_matrix() {
         x = shader.construct(shader.ty(x.id()).resized(4), [x])?;
     }
     let ty = shader.ty(x.id());
-    expression!(
-        shader,
-        if ty.is_scalar() { "$x != $zero" } else { "notEqual($x, $zero)" },
-        x,
-        zero = zero(shader, ty)?
-    )
+    let text = if ty.is_scalar() { "$x != $zero" } else { "notEqual($x, $zero)" };
+    expression!(shader, text, x, zero = zero(shader, ty)?)
 }

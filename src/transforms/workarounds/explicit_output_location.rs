@@ -3,16 +3,18 @@
 //! `out vec4 c;` becomes `layout(location = 0) out vec4 c;`
 
 use crate::dialect::Stage;
-use crate::tree::{LayoutKey, Shader, Storage};
+use crate::tree::{LayoutKey, Shader, Storage, VariableId};
+use crate::tree_util::globals_of;
 
 /// States the location of a fragment shader's only output. Where there are several, the host may be
 /// placing them.
 pub fn explicit_output_location(shader: &mut Shader) {
-    let outputs = shader
-        .globals()
-        .filter(|&(it, _)| matches!(shader[it].storage, Storage::Out | Storage::InOut));
-    if shader.stage() == Stage::Fragment
-        && let [(output, _)] = Vec::from_iter(outputs)[..]
+    if shader.stage() != Stage::Fragment {
+        return;
+    }
+    let mut outputs: Vec<VariableId> = globals_of(shader, Storage::Out).collect();
+    outputs.extend(globals_of(shader, Storage::InOut));
+    if let [output] = outputs[..]
         && !shader[output].layout.has(LayoutKey::Location)
     {
         shader[output].layout.set(LayoutKey::Location, 0);

@@ -10,11 +10,6 @@ use crate::tree_util::{find_computed, outline_by_component};
 /// Replaces each `isnan`.
 pub fn isnan_by_compare(shader: &mut Shader) -> Result<()> {
     let calls = find_computed(shader, Builtin::Isnan, |_| true);
-    outline_by_component(
-        shader,
-        calls,
-        "isnan",
-        &["x"],
-        "$x != $x || !($x > 0.0) && !($x < 0.0) && $x != 0.0",
-    )
+    let text = "$x != $x || !($x > 0.0) && !($x < 0.0) && $x != 0.0";
+    outline_by_component(shader, calls, "isnan", &["x"], text)
 }

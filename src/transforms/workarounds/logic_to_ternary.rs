@@ -9,34 +9,46 @@ use crate::tree_util::{boolean, find_computed};
 /// Replaces each chain of `&&` or of `||`.
 pub fn logic_to_ternary(shader: &mut Shader) -> Result<()> {
     for op in [BinaryOp::And, BinaryOp::Or] {
-        let is_link = |shader: &Shader, node: NodeId| shader.op(node) == Op::Binary(op);
-        let is_top = |node| {
-            shader.position(node) > 0 || !shader.parent(node).is_some_and(|it| is_link(shader, it))
-        };
-        for top in find_computed(shader, op, is_top) {
-            let mut first = top;
-            let mut operands = Vec::new();
-            while is_link(shader, first) {
-                operands.push(shader.take(shader.children(first)[1]));
-                first = shader.children(first)[0];
-            }
-            operands.push(shader.take(first));
-            operands.reverse();
-            let choice = choice(shader, op, operands)?;
-            shader.replace(top, choice);
+        for top in find_computed(shader, op, |node| !is_inside_chain(shader, node, op)) {
+            let operands = take_chain(shader, top, op);
+            let ternary = to_ternary(shader, op, operands)?;
+            shader.replace(top, ternary);
         }
     }
     Ok(())
 }
 
-/// Halves the chain, since a driver's parser takes only so many levels of parentheses.
-fn choice(shader: &mut Shader, op: BinaryOp, mut operands: Vec<Subtree>) -> Result<Subtree> {
+/// Whether `node` is the left operand of an `op`, as `a && b` is in `a && b && c`.
+fn is_inside_chain(shader: &Shader, node: NodeId, op: BinaryOp) -> bool {
+    shader.position(node) == 0
+        && shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Binary(op))
+}
+
+/// Takes the operands of a chain of `op`, from left to right.
+fn take_chain(shader: &mut Shader, mut node: NodeId, op: BinaryOp) -> Vec<Subtree> {
+    let mut operands = Vec::new();
+    while shader.op(node) == Op::Binary(op) {
+        let [left, right] = shader.operands(node);
+        operands.push(shader.take(right));
+        node = left;
+    }
+    operands.push(shader.take(node));
+    operands.reverse();
+    operands
+}
+
+/// Halves the chain, since a driver's parser accepts only so many levels of parentheses.
+fn to_ternary(shader: &mut Shader, op: BinaryOp, mut operands: Vec<Subtree>) -> Result<Subtree> {
     if operands.len() == 1 {
         return Ok(operands.remove(0));
     }
     let later = operands.split_off(operands.len() / 2);
-    let a = choice(shader, op, operands)?;
-    let b = choice(shader, op, later)?;
-    let known = boolean(shader, op == BinaryOp::Or);
-    shader.build(Op::Ternary, if op == BinaryOp::And { [a, b, known] } else { [a, known, b] })
+    let left = to_ternary(shader, op, operands)?;
+    let right = to_ternary(shader, op, later)?;
+    let children = if op == BinaryOp::And {
+        [left, right, boolean(shader, false)]
+    } else {
+        [left, boolean(shader, true), right]
+    };
+    shader.build(Op::Ternary, children)
 }

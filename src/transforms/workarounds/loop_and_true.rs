@@ -8,8 +8,8 @@ use crate::tree_util::boolean;
 
 /// Extends each condition.
 pub fn loop_and_true(shader: &mut Shader) -> Result<()> {
-    for node in shader.find_where(Kind::Loop, |node| shader.op(node) != Op::Loop(LoopKind::DoWhile))
-    {
+    let tests_first = |node| shader.op(node) != Op::Loop(LoopKind::DoWhile);
+    for node in shader.find_where(Kind::Loop, tests_first) {
         if let Some(condition) = shader.children(node)[1].present() {
             let yes = boolean(shader, true);
             shader.wrap(condition, |shader, condition| {

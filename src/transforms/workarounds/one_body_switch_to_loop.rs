@@ -10,26 +10,29 @@ use crate::tree_util::{block, defer_continues, has_side_effects, statement};
 
 /// Rewrites each such `switch`. One without `default` has a second, empty body, and stays.
 pub fn one_body_switch_to_loop(shader: &mut Shader) -> Result<()> {
-    for switch in
-        shader.find_where(Kind::Switch, |switch| has_one_body(shader, shader.children(switch)[1]))
-    {
+    for switch in shader.find_where(Kind::Switch, |switch| has_one_body(shader, switch)) {
         let [selector, body] = shader.take_operands(switch);
-        let mut statements =
-            Vec::from_iter(has_side_effects(shader, selector.id()).then_some(selector));
+        let mut statements = Vec::new();
+        if has_side_effects(shader, selector.id()) {
+            statements.push(selector);
+        }
         shader.retain_children(body.id(), |shader, statement| !shader.op(statement).is_label());
         let afterwards = defer_continues(shader, body.id(), &mut statements)?;
-        statements.push(statement!(
-            shader,
-            "do { $body; } while (false);",
-            body = shader.take_children(body.id())
-        )?);
-        let new = block(shader, statements.into_iter().chain(afterwards))?;
+        let body = shader.take_children(body.id());
+        statements.push(statement!(shader, "do { $body; } while (false);", body)?);
+        statements.extend(afterwards);
+        let new = block(shader, statements)?;
         shader.replace(switch, new);
     }
     Ok(())
 }
 
-fn has_one_body(shader: &Shader, body: NodeId) -> bool {
-    let ops = || shader.children(body).iter().map(|&statement| shader.op(statement));
-    ops().any(|op| op == Op::Default) && !ops().skip_while(|op| op.is_label()).any(Op::is_label)
+/// Whether all labels of `switch` stand at its start, and `default` is among them.
+fn has_one_body(shader: &Shader, switch: NodeId) -> bool {
+    let [_, body] = shader.operands(switch);
+    let statements = shader.children(body);
+    let is_label = |&statement: &NodeId| shader.op(statement).is_label();
+    let (labels, rest) =
+        statements.split_at(statements.iter().take_while(|it| is_label(it)).count());
+    labels.iter().any(|&label| shader.op(label) == Op::Default) && !rest.iter().any(is_label)
 }

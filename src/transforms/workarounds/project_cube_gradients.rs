@@ -1,4 +1,4 @@
-//! Apple's GPUs take the gradients of a cube lookup as if they already lay on the cube's face.
+//! Apple's GPUs treat the gradients of a cube lookup as if they already lay on the cube's face.
 //!
 //! `textureGrad(s, P, dx, dy)` becomes `textureGrad(s, P, project(P, dx), project(P, dy))`.
 

@@ -14,7 +14,7 @@ use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
     Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type,
-    TypeKind, VariableId,
+    VariableId,
 };
 use crate::tree_util::{
     array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy,
@@ -27,32 +27,41 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn row_to_column_major(shader: &mut Shader) -> Result<()> {
-    let blocks = shader
-        .globals()
-        .filter_map(|(variable, _)| Some((variable, shader.types.block(shader[variable].ty)?)));
     let mut transposed = HashMap::new();
     let mut changed = HashSet::new();
-    for (variable, block) in Vec::from_iter(blocks) {
-        changed.extend(
-            transpose_members(shader, variable, block, &mut transposed)
-                .into_iter()
-                .map(|it| (block, it)),
-        );
+    let globals: Vec<VariableId> = shader.globals().map(|(id, _)| id).collect();
+    for variable in globals {
+        let Some(block) = shader.types.block(shader[variable].ty) else { continue };
+        for position in transpose_members(shader, variable, block, &mut transposed) {
+            changed.insert((block, position));
+        }
     }
     if changed.is_empty() {
         return Ok(());
     }
-    let is_changed =
-        |node: NodeId| match (shader.op(node), shader.ty(shader.children(node)[0]).struct_id()) {
-            (Op::Field(position), Some(block)) => changed.contains(&(block, position as usize)),
-            _ => false,
-        };
+    let members = shader.find_where(Kind::Field, |node| {
+        let Op::Field(position) = shader.op(node) else { return false };
+        let [base] = shader.operands(node);
+        shader.ty(base).struct_id().is_some_and(|id| changed.contains(&(id, position as usize)))
+    });
     // Those inside indices go first, since indices get copied.
-    shader
-        .find_where(Kind::Field, is_changed)
-        .into_iter()
-        .rev()
-        .try_for_each(|member| rewrite_access(shader, member))
+    for member in members.into_iter().rev() {
+        rewrite_access(shader, member)?;
+    }
+    Ok(())
+}
+
+/// Whether the layout of the block `variable` is specified, and not the driver's choice.
+fn has_standard_layout(shader: &Shader, variable: VariableId) -> bool {
+    match shader[variable].layout.choice(LayoutGroup::Packing) {
+        Some(LayoutKey::Shared | LayoutKey::Packed) => false,
+        Some(_) => true,
+        None => shader.dialect.api == Api::Vulkan,
+    }
+}
+
+fn holds_matrix(shader: &Shader, ty: Type) -> bool {
+    shader.types.holds(ty).contains(Holds::MATRIX)
 }
 
 /// Returns the positions of the members that were `row_major`.
@@ -62,14 +71,16 @@ fn transpose_members(
     block: StructId,
     known: &mut HashMap<Type, Type>,
 ) -> Vec<usize> {
+    if !has_standard_layout(shader, variable) {
+        return Vec::new();
+    }
     let rules = Rules::of_block(shader, variable);
-    let packing = shader[variable].layout.choice(LayoutGroup::Packing);
-    let is_laid_out = packing.map_or(shader.dialect.api == Api::Vulkan, |it| {
-        !matches!(it, LayoutKey::Shared | LayoutKey::Packed)
-    });
-    let is_by_rows =
-        |&it: &usize| is_laid_out && rules.for_member(&shader[block].fields[it].layout).row_major;
-    let positions: Vec<usize> = (0..shader[block].fields.len()).filter(is_by_rows).collect();
+    let mut positions = Vec::new();
+    for (position, field) in shader[block].fields.iter().enumerate() {
+        if rules.for_member(&field.layout).row_major {
+            positions.push(position);
+        }
+    }
     if positions.is_empty() {
         return positions;
     }
@@ -83,24 +94,25 @@ fn transpose_members(
     positions
 }
 
+/// `ty` with each matrix transposed. `known` has the answers so far, so that each struct is copied
+/// once.
 fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type>) -> Type {
     let inner = shader.types.innermost(ty);
-    let new = match (inner.scalar(), inner.struct_id()) {
-        _ if !shader.types.holds(inner).contains(Holds::MATRIX) => inner,
-        _ if known.contains_key(&inner) => known[&inner],
-        (Some(scalar), _) => Type::matrix(scalar, inner.rows(), inner.columns()),
-        (None, id) => {
-            let mut definition =
-                shader[id.expect("what holds a matrix is one or a struct")].clone();
-            definition
-                .fields
-                .iter_mut()
-                .for_each(|field| field.ty = transposed_type(shader, field.ty, known));
-            // The struct may be in use as it was too, and its name takes part in linking.
-            definition.name =
-                shader.names.intern(&format!("{}Transposed", &shader[definition.name]));
-            Type::of_struct(shader.types.add_struct(definition))
+    let new = if !holds_matrix(shader, inner) {
+        inner
+    } else if let Some(&new) = known.get(&inner) {
+        new
+    } else if let Some(scalar) = inner.scalar() {
+        Type::matrix(scalar, inner.rows(), inner.columns())
+    } else {
+        let id = inner.struct_id().expect("what holds a matrix is one or a struct");
+        let mut definition = shader[id].clone();
+        for field in &mut definition.fields {
+            field.ty = transposed_type(shader, field.ty, known);
         }
+        // The struct may be in use as it was too, and its name takes part in linking.
+        definition.name = shader.names.intern(&format!("{}Transposed", &shader[definition.name]));
+        Type::of_struct(shader.types.add_struct(definition))
     };
     known.insert(inner, new);
     shader.types.with_innermost(ty, new)
@@ -108,69 +120,69 @@ fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type
 
 /// Rewrites the access that starts at the block's member `member`.
 fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
-    let holds_matrix =
-        |shader: &Shader, node: NodeId| shader.types.holds(shader.ty(node)).contains(Holds::MATRIX);
     let whole = whole_selection(shader, member);
     // Then one selection at most stands on a column, and says which of its components are meant.
     merge_swizzles(shader, whole)?;
-    // The outermost selection that has changed its type, or the first that has not.
-    let parts: Vec<NodeId> =
-        shader.selections(whole).take_while(|&part| part != member).chain([member]).collect();
-    let is_end = |&part: &NodeId| shader.ty(part).is_matrix() || !holds_matrix(shader, part);
-    let stored = parts.into_iter().rfind(is_end).unwrap_or(whole);
+    let stored = stored_value(shader, member, whole);
     let ty = shader.ty(stored);
     let user = shader.parent(whole).unwrap_or(whole);
-    if !holds_matrix(shader, stored) || ty.is_array() && shader.op(user) == Op::Length {
-        shader.retype([member])
-    } else if is_written(shader, whole) {
-        rewrite_store(shader, member, stored, user)
-    } else {
-        shader.wrap(stored, |shader, value| {
-            let mut pins = Vec::new();
-            shader.retype([member])?;
-            if !ty.is_matrix() {
-                pin_indices(shader, stored, &mut pins)?;
-            }
-            let value = converted(shader, value, ty)?;
-            sequence(shader, pins, value)
-        })
+    let is_only_measured = ty.is_array() && shader.op(user) == Op::Length;
+    if !holds_matrix(shader, ty) || is_only_measured {
+        return shader.retype([member]);
     }
+    if is_written(shader, whole) {
+        return rewrite_store(shader, member, stored, user);
+    }
+    shader.wrap(stored, |shader, value| {
+        let mut pins = Vec::new();
+        shader.retype([member])?;
+        if !ty.is_matrix() {
+            pin_indices(shader, stored, &mut pins)?;
+        }
+        let value = converted(shader, value, ty)?;
+        sequence(shader, pins, value)
+    })
+}
+
+/// The first selection on the way from `member` to `whole` that is a matrix or holds none, or else
+/// `whole`. That is the value which is converted.
+fn stored_value(shader: &Shader, member: NodeId, whole: NodeId) -> NodeId {
+    let mut node = member;
+    while node != whole && !shader.ty(node).is_matrix() && holds_matrix(shader, shader.ty(node)) {
+        node = shader.parent(node).expect("`whole` is above it");
+    }
+    node
 }
 
 /// `value` with each matrix transposed, which makes it a `ty`. Unless it is a matrix, it has no
 /// side effects.
 fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
     shader.check_growth("transposing this would take too much code")?;
-    match shader.types.kind(ty) {
-        _ if ty.is_matrix() => call_builtin(shader, Builtin::Transpose, [value]),
-        _ if !shader.types.holds(ty).contains(Holds::MATRIX) => Ok(value),
-        TypeKind::Array(element, length) => {
-            let mut statements = Vec::new();
-            let copy =
-                declare_local(shader, (ty, shader.precision(value.id())), None, &mut statements)?;
-            let length = array_length(shader, length)?;
-            statements.push(counting_loop(shader, length, |shader, i| {
-                let part = expression!(shader, "$value[$i]", value, i)?;
-                statements!(
-                    shader,
-                    "$copy[$i] = $part;",
-                    copy,
-                    i,
-                    part = converted(shader, part, element)?
-                )
-            })?);
-            let copy = shader.name(copy);
-            sequence(shader, statements, copy)
-        }
-        _ => {
-            let mut parts = Vec::new();
-            for position in 0..shader.types.fields(ty).len() {
-                let member = part(shader, value.id(), position)?;
-                parts.push(converted(shader, member, shader.types.fields(ty)[position].ty)?);
-            }
-            shader.construct(ty, parts)
-        }
+    if ty.is_matrix() {
+        return call_builtin(shader, Builtin::Transpose, [value]);
     }
+    if !holds_matrix(shader, ty) {
+        return Ok(value);
+    }
+    if let Some((element, length)) = shader.types.as_array(ty) {
+        let precision = shader.precision(value.id());
+        let mut statements = Vec::new();
+        let copy = declare_local(shader, (ty, precision), None, &mut statements)?;
+        let length = array_length(shader, length)?;
+        statements.push(counting_loop(shader, length, |shader, i| {
+            let old = expression!(shader, "$value[$i]", value, i)?;
+            let new = converted(shader, old, element)?;
+            statements!(shader, "$copy[$i] = $new;", copy, i, new)
+        })?);
+        let copy = shader.name(copy);
+        return sequence(shader, statements, copy);
+    }
+    let mut members = Vec::new();
+    for position in 0..shader.types.fields(ty).len() {
+        let member = part(shader, value.id(), position)?;
+        members.push(converted(shader, member, shader.types.fields(ty)[position].ty)?);
+    }
+    shader.construct(ty, members)
 }
 
 /// Lets `user`, which writes all or a part of `stored`, work on a temporary, and stores that
@@ -178,95 +190,98 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
 fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: NodeId) -> Result<()> {
     let whole = whole_selection(shader, stored);
     let ty = shader.ty(stored);
-    let mut statements = Vec::new();
+    let mut before = Vec::new();
     // The operands before it keep their turn.
     for position in 0..=shader.position(whole) {
-        pin_operand(shader, shader.children(user)[position], &mut statements)?;
+        pin_operand(shader, shader.children(user)[position], &mut before)?;
     }
     let is_loaded = is_read(shader, whole);
-    let mut stores = Vec::new();
-    let mut place =
-        Place { member, stored, ty, is_loaded, before: &mut statements, after: &mut stores };
-    match shader.parent(stored).filter(|_| stored != whole) {
-        Some(column) => place.column(shader, column)?,
-        None => shader.wrap(stored, |shader, _| place.whole(shader))?,
+    let mut store = Store { member, stored, ty, is_loaded, before, after: Vec::new() };
+    if stored == whole {
+        shader.wrap(stored, |shader, _| store.replace_whole(shader))?;
+    } else {
+        let column = shader.parent(stored).expect("`whole` is above it");
+        store.replace_column(shader, column)?;
     }
-    shader.wrap(user, |shader, user| surround(shader, statements, user, stores))
+    shader.wrap(user, |shader, user| surround(shader, store.before, user, store.after))
 }
 
-/// A selection without side effects that is written, and the statements that go around its user.
-struct Place<'a> {
+/// A write to a transposed value, and the statements that go around it.
+struct Store {
     member: NodeId,
+    /// The transposed value, a selection without side effects.
     stored: NodeId,
-    /// As the source has it.
+    /// Its type in the source.
     ty: Type,
+    /// Whether the old value is read too.
     is_loaded: bool,
-    before: &'a mut Vec<Subtree>,
-    after: &'a mut Vec<Subtree>,
+    before: Vec<Subtree>,
+    after: Vec<Subtree>,
 }
 
-impl Place<'_> {
-    fn copy(&mut self, shader: &mut Shader, old: Subtree) -> Result<VariableId> {
+impl Store {
+    /// Declares the temporary that is written instead. It starts as `old` if that is read.
+    fn declare_copy(&mut self, shader: &mut Shader, old: Subtree) -> Result<VariableId> {
         let typed = (shader.ty(old.id()), shader.precision(self.stored));
-        declare_local(shader, typed, self.is_loaded.then_some(old), self.before)
+        declare_local(shader, typed, self.is_loaded.then_some(old), &mut self.before)
     }
 
-    /// What stands in for all of it, once it has been taken out.
-    fn whole(&mut self, shader: &mut Shader) -> Result<Subtree> {
+    /// What stands in for the whole value, which has been taken out of the tree.
+    fn replace_whole(&mut self, shader: &mut Shader) -> Result<Subtree> {
         shader.retype([self.member])?;
-        let [old, target] = [(); 2].map(|()| deep_copy(shader, self.stored));
+        let old = deep_copy(shader, self.stored);
+        let target = deep_copy(shader, self.stored);
         let old = converted(shader, old, self.ty)?;
-        let own = self.copy(shader, old)?;
-        let new = shader.name(own);
+        let copy = self.declare_copy(shader, old)?;
+        let new = shader.name(copy);
         let new = converted(shader, new, shader.ty(self.stored))?;
         self.after.push(assign(shader, target, new)?);
-        Ok(shader.name(own))
+        Ok(shader.name(copy))
     }
 
     /// Replaces `column`, which indexes the matrix, or the component that is selected from it.
-    fn column(&mut self, shader: &mut Shader, column: NodeId) -> Result<()> {
+    fn replace_column(&mut self, shader: &mut Shader, column: NodeId) -> Result<()> {
         let selector = shader
             .parent(column)
-            .filter(|&it| shader.op(it).is_selection() && shader.position(column) == 0);
-        let [_matrix, at] = shader.take_operands(column);
+            .filter(|&parent| shader.op(parent).is_selection() && shader.position(column) == 0);
+        let [_, index] = shader.operands(column);
+        let _ = shader.take_operands::<2>(column);
         shader.retype([self.member])?;
-        let stored = self.stored;
-        let cell = |shader: &mut Shader, row: Subtree| {
-            expression!(
-                shader,
-                "$matrix[$row][$at]",
-                matrix = deep_copy(shader, stored),
-                row,
-                at = deep_copy(shader, at.id())
-            )
-        };
-        let rows: Vec<u8> = match selector.map(|it| shader.op(it)) {
+        let rows: Vec<u8> = match selector.map(|selector| shader.op(selector)) {
             Some(Op::Swizzle(swizzle)) => swizzle.iter().collect(),
             _ => (0..self.ty.rows() as u8).collect(),
         };
         // One component is still an l-value, which an atomic function needs.
-        if let Some(component) = selector.filter(|&it| shader.ty(it).is_scalar()) {
-            let row = match *shader.children(component) {
+        if let Some(selector) = selector
+            && shader.ty(selector).is_scalar()
+        {
+            let row = match *shader.children(selector) {
                 [_, row] => shader.take(row),
                 _ => int(shader, rows[0].into()),
             };
-            return cell(shader, row).map(|cell| shader.replace(component, cell));
+            let cell = self.cell(shader, index, row)?;
+            shader.replace(selector, cell);
+            return Ok(());
         }
-        let old = expression!(
-            shader,
-            "transpose($matrix)[$at]",
-            matrix = deep_copy(shader, stored),
-            at = deep_copy(shader, at.id())
-        )?;
-        let own = self.copy(shader, old)?;
+        let matrix = deep_copy(shader, self.stored);
+        let at = deep_copy(shader, index);
+        let old = expression!(shader, "transpose($matrix)[$at]", matrix, at)?;
+        let copy = self.declare_copy(shader, old)?;
         for row in rows {
             let position = int(shader, row.into());
-            let new = component(shader, own, row.into())?;
-            let target = cell(shader, position)?;
+            let new = component(shader, copy, row.into())?;
+            let target = self.cell(shader, index, position)?;
             self.after.push(assign(shader, target, new)?);
         }
-        let own = shader.name(own);
-        shader.replace(column, own);
+        let copy = shader.name(copy);
+        shader.replace(column, copy);
         Ok(())
+    }
+
+    /// Where the component that the source calls `matrix[column][row]` is now.
+    fn cell(&self, shader: &mut Shader, column: NodeId, row: Subtree) -> Result<Subtree> {
+        let matrix = deep_copy(shader, self.stored);
+        let column = deep_copy(shader, column);
+        expression!(shader, "$matrix[$row][$column]", matrix, row, column)
     }
 }

@@ -9,24 +9,25 @@ use crate::tree_util::{component, find_computed, outline};
 
 /// Spells out the components of each such constructor.
 pub fn scalarize_constructors(shader: &mut Shader) -> Result<()> {
-    let is_affected = |node: NodeId| match (shader.ty(node), shader.children(node)) {
-        (ty, arguments) if ty.is_matrix() => {
-            arguments.len() != ty.components() as usize
-                || !arguments.iter().all(|&it| shader.ty(it).is_scalar())
+    let constructors = find_computed(shader, Kind::Construct, |node| is_affected(shader, node));
+    outline(shader, constructors, "construct", |shader, ty, arguments| {
+        let mut parts = Vec::new();
+        for position in 0..ty.components() {
+            parts.push(part(shader, ty, arguments, position)?);
         }
-        (ty, arguments) => ty.is_numeric() && arguments.iter().any(|&it| shader.ty(it).is_matrix()),
-    };
-    outline(
-        shader,
-        find_computed(shader, Kind::Construct, is_affected),
-        "construct",
-        |shader, ty, arguments| {
-            let parts: Vec<Subtree> = (0..ty.components())
-                .map(|at| part(shader, ty, arguments, at))
-                .collect::<Result<_>>()?;
-            shader.construct(ty, parts)
-        },
-    )
+        shader.construct(ty, parts)
+    })
+}
+
+fn is_affected(shader: &Shader, constructor: NodeId) -> bool {
+    let ty = shader.ty(constructor);
+    let arguments = shader.children(constructor);
+    if ty.is_matrix() {
+        arguments.len() != ty.components() as usize
+            || !arguments.iter().all(|&argument| shader.ty(argument).is_scalar())
+    } else {
+        ty.is_numeric() && arguments.iter().any(|&argument| shader.ty(argument).is_matrix())
+    }
 }
 
 /// What the constructor of `ty` puts at `position` (GLSL 4.60, 5.4.2). The new constructor converts

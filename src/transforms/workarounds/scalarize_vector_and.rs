@@ -16,13 +16,8 @@ pub fn scalarize_vector_and(shader: &mut Shader) -> Result<()> {
         let mut pins = Vec::new();
         pin_indices(shader, shader.children(node)[0], &mut pins)?;
         let [target, mask] = shader.take_operands(node);
-        let store = expression!(
-            shader,
-            "$target = $old & $mask",
-            old = deep_copy(shader, target.id()),
-            target,
-            mask
-        )?;
+        let old = deep_copy(shader, target.id());
+        let store = expression!(shader, "$target = $old & $mask", old, target, mask)?;
         let store = sequence(shader, pins, store)?;
         shader.replace(node, store);
     }

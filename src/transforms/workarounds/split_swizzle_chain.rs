@@ -8,33 +8,38 @@ use crate::tree_util::{deep_copy, enclosing_statement, evaluate_once, pin_indice
 
 /// Splits each such statement.
 pub fn split_swizzle_chain(shader: &mut Shader) -> Result<()> {
-    let is_chain = |node: NodeId| {
-        let [target, value] = shader.operands(node).map(|operand| shader.op(operand));
-        matches!(
-            (shader.op(node), target, value),
-            (Op::Assign(None), Op::Swizzle(_), Op::Assign(_))
-        )
-    };
-    // Splitting the outer makes a statement of the inner.
-    for node in shader.find_where(Kind::Assign, is_chain).into_iter().rev() {
+    let chains = shader.find_where(Kind::Assign, |node| is_chain(shader, node));
+    // The outer goes first, since splitting it makes a statement of the inner.
+    for node in chains.into_iter().rev() {
         if enclosing_statement(shader, node) == Some(node) {
-            let [target, inner] = shader.operands(node);
-            let mut first = Vec::new();
-            let [middle] = shader.operands(inner);
-            pin_indices(shader, target, &mut first)?;
-            pin_indices(shader, middle, &mut first)?;
-            // Memory may be `writeonly`, or another invocation's by now.
-            if shader
-                .root_variable(middle)
-                .is_some_and(|it| !matches!(shader[it].storage, Storage::Buffer | Storage::Shared))
-            {
-                let stored = deep_copy(shader, middle);
-                first.push(shader.swap(inner, stored));
-            } else {
-                shader.wrap(inner, |shader, inner| evaluate_once(shader, inner, &mut first))?;
-            }
-            shader.wrap(node, |shader, last| sequence(shader, first, last))?;
+            split(shader, node)?;
         }
     }
     Ok(())
+}
+
+fn is_chain(shader: &Shader, node: NodeId) -> bool {
+    let [target, value] = shader.operands(node);
+    shader.op(node) == Op::Assign(None)
+        && matches!(shader.op(target), Op::Swizzle(_))
+        && matches!(shader.op(value), Op::Assign(_))
+}
+
+fn split(shader: &mut Shader, outer: NodeId) -> Result<()> {
+    let [outer_target, inner] = shader.operands(outer);
+    let [inner_target] = shader.operands(inner);
+    let mut statements = Vec::new();
+    pin_indices(shader, outer_target, &mut statements)?;
+    pin_indices(shader, inner_target, &mut statements)?;
+    // Memory may be `writeonly`, or another invocation may have changed it by now.
+    let can_read_back = shader
+        .root_variable(inner_target)
+        .is_some_and(|id| !matches!(shader[id].storage, Storage::Buffer | Storage::Shared));
+    if can_read_back {
+        let stored = deep_copy(shader, inner_target);
+        statements.push(shader.swap(inner, stored));
+    } else {
+        shader.wrap(inner, |shader, inner| evaluate_once(shader, inner, &mut statements))?;
+    }
+    shader.wrap(outer, |shader, outer| sequence(shader, statements, outer))
 }

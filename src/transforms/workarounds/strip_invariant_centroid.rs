@@ -4,7 +4,6 @@
 //! `invariant centroid out vec4 v;` becomes `out vec4 v;`. All stages of a program need this, or
 //! none.
 
-use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, Qualifiers, Shader, Storage};
 
 /// Drops both from the varyings of ESSL 3.00 and later. `gl_Position` stays invariant, since no
@@ -19,12 +18,14 @@ pub fn strip_invariant_centroid(shader: &mut Shader) {
     for variable in shader.variable_ids() {
         let storage = shader[variable].storage;
         let is_varying =
-            storage == Storage::In || storage == Storage::Out && stage != Stage::Fragment;
+            storage == Storage::In || (storage == Storage::Out && stage.is_pre_rasterization());
         if is_varying && shader[variable].builtin.is_none() {
             shader[variable].qualifiers -= stripped;
             if let Some(block) = shader.types.block(shader[variable].ty) {
                 shader.types.edit_struct(block, |block| {
-                    block.fields.iter_mut().for_each(|it| it.qualifiers -= stripped)
+                    for field in &mut block.fields {
+                        field.qualifiers -= stripped;
+                    }
                 });
             }
         }

@@ -6,29 +6,28 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{LayoutKey, Shader, Storage, Subtree, VariableId};
-use crate::tree_util::{find_main, part, run_at_start_of_main, unnamed_variables};
+use crate::tree_util::{find_main, globals_of, part, run_at_start_of_main, unnamed_variables};
 
 /// Names the members of each such block.
 ///
 /// # Errors
 /// If that takes too much code.
 pub fn touch_unused_blocks(shader: &mut Shader) -> Result<()> {
-    let stays_active = |&it: &VariableId| {
-        let block = &shader[it];
-        block.storage == Storage::Uniform
-            && shader.types.block(block.ty).is_some()
-            && !block.layout.has(LayoutKey::Packed)
+    let must_stay_active = |id: VariableId| {
+        shader.types.block(shader[id].ty).is_some() && !shader[id].layout.has(LayoutKey::Packed)
     };
-    let blocks: Vec<VariableId> =
-        shader.globals().map(|(variable, _)| variable).filter(stays_active).collect();
+    let mut blocks: Vec<VariableId> = globals_of(shader, Storage::Uniform).collect();
+    blocks.retain(|&id| must_stay_active(id));
     if blocks.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }
-    let is_unnamed = unnamed_variables(shader, |id| stays_active(&id));
+    let is_unnamed = unnamed_variables(shader, must_stay_active);
     let mut mentions = Vec::new();
-    for block in blocks.into_iter().filter(|block| is_unnamed[block.index()]) {
-        let instance = shader.name(block);
-        mention(shader, &instance, &mut mentions)?;
+    for block in blocks {
+        if is_unnamed[block.index()] {
+            let instance = shader.name(block);
+            mention(shader, &instance, &mut mentions)?;
+        }
     }
     run_at_start_of_main(shader, mentions)
 }

@@ -12,7 +12,10 @@ use crate::tree_util::{Shape, merge_swizzles, swizzle};
 pub fn unswizzle_dynamic_index(shader: &mut Shader) -> Result<()> {
     let mut nodes = Shape::DYNAMIC_SWIZZLE_INDEX.find(shader);
     nodes.retain(|&node| !shader.is_constant_expression(node));
-    nodes.into_iter().try_for_each(|node| merge_swizzles(shader, node))
+    for node in nodes {
+        merge_swizzles(shader, node)?;
+    }
+    Ok(())
 }
 
 /// In a shader that may reorder the components of a block's member, takes the swizzles from under
@@ -22,15 +25,9 @@ pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
     let has_block = shader.types.struct_ids().any(|id| shader[id].kind == StructKind::Block);
     let is_into_vector =
         |node: NodeId| shader.children(node).first().is_some_and(|&it| shader.ty(it).is_vector());
-    let reorders_member = |node: NodeId| {
-        matches!(shader.op(node), Op::Swizzle(it) if it.size() > 1 && !it.iter().eq(0..it.size() as u8))
-            && shader.is_attached(node)
-            && (shader.selections(node).any(|part| shader.types.block(shader.ty(part)).is_some())
-                || shader.parent(node).is_some_and(|user| shader.op(user) == Op::Index))
-    };
     if !has_block
         || !shader.find_including_detached(Kind::Index).any(is_into_vector)
-        || !shader.find_including_detached(Kind::Swizzle).any(reorders_member)
+        || !shader.find_including_detached(Kind::Swizzle).any(|it| may_reorder_member(shader, it))
     {
         return Ok(());
     }
@@ -43,4 +40,15 @@ pub fn unswizzle_block_index(shader: &mut Shader) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Whether `node` is a swizzle that reorders components, and is of a block's member or is indexed.
+fn may_reorder_member(shader: &Shader, node: NodeId) -> bool {
+    let Op::Swizzle(swizzle) = shader.op(node) else { return false };
+    let is_in_order = swizzle.size() == 1 || swizzle.iter().eq(0..swizzle.size() as u8);
+    if is_in_order || !shader.is_attached(node) {
+        return false;
+    }
+    shader.selections(node).any(|part| shader.types.block(shader.ty(part)).is_some())
+        || shader.parent(node).is_some_and(|user| shader.op(user) == Op::Index)
 }

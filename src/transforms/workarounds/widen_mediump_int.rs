@@ -12,10 +12,6 @@ pub fn widen_mediump_int(shader: &mut Shader) -> Result<()> {
     if !shader.dialect.version.is_es() || shader.limits[Limit::FragmentPrecisionHigh] == 0 {
         return Ok(());
     }
-    let is_narrow = |shader: &Shader, ty: Type, precision: Precision| {
-        matches!(precision, Precision::Low | Precision::Medium)
-            && shader.types.innermost(ty).is_integer()
-    };
     shader.properties.int_precision = Precision::High;
     for id in shader.variable_ids() {
         if is_narrow(shader, shader[id].ty, shader[id].precision) && shader[id].builtin.is_none() {
@@ -28,22 +24,20 @@ pub fn widen_mediump_int(shader: &mut Shader) -> Result<()> {
         }
     }
     for id in shader.types.struct_ids() {
-        let narrow: Vec<bool> =
-            shader[id].fields.iter().map(|it| is_narrow(shader, it.ty, it.precision)).collect();
-        shader.types.edit_struct(id, |definition| {
-            definition
-                .fields
-                .iter_mut()
-                .zip(narrow)
-                .filter(|it| it.1)
-                .for_each(|(it, _)| it.precision = Precision::High);
-        });
+        let mut fields = shader[id].fields.clone();
+        for field in &mut fields {
+            if is_narrow(shader, field.ty, field.precision) {
+                field.precision = Precision::High;
+            }
+        }
+        shader.types.edit_struct(id, |definition| definition.fields = fields);
     }
-    let nodes = [Kind::Symbol, Kind::Field, Kind::Call]
-        .into_iter()
-        .flat_map(|kind| shader.find_including_detached(kind));
-    let stale = nodes.filter(|&it| {
-        is_narrow(shader, shader.ty(it), shader.precision(it)) && shader.is_attached(it)
-    });
-    shader.retype(Vec::from_iter(stale))
+    let mut stale = shader.find_any(&[Kind::Symbol.into(), Kind::Field.into(), Kind::Call.into()]);
+    stale.retain(|&node| is_narrow(shader, shader.ty(node), shader.precision(node)));
+    shader.retype(stale)
+}
+
+fn is_narrow(shader: &Shader, ty: Type, precision: Precision) -> bool {
+    matches!(precision, Precision::Low | Precision::Medium)
+        && shader.types.innermost(ty).is_integer()
 }

@@ -5,7 +5,7 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
-use crate::tree::{LayoutKey, Shader, Storage, VariableId};
+use crate::tree::{LayoutKey, Shader, Storage, Subtree, VariableId};
 use crate::tree_util::{expression, globals_of, run_at_end_of_main, stand_in_for, zero};
 
 /// Widens each narrow fragment output. Outputs that share a location by `component` have no room,
@@ -14,29 +14,34 @@ use crate::tree_util::{expression, globals_of, run_at_end_of_main, stand_in_for,
 /// # Errors
 /// If the shader has no `main`.
 pub fn widen_outputs(shader: &mut Shader) -> Result<()> {
-    let outputs = || globals_of(shader, Storage::Out);
-    if shader.stage() != Stage::Fragment
-        || outputs().any(|it| shader[it].layout.has(LayoutKey::Component))
-    {
+    if shader.stage() != Stage::Fragment {
         return Ok(());
     }
-    let narrow: Vec<VariableId> =
-        outputs().filter(|&it| shader.types.innermost(shader[it].ty).rows() < 4).collect();
+    let outputs: Vec<VariableId> = globals_of(shader, Storage::Out).collect();
+    if outputs.iter().any(|&output| shader[output].layout.has(LayoutKey::Component)) {
+        return Ok(());
+    }
     let mut stores = Vec::new();
-    for own in narrow {
-        let ty = shader[own].ty;
-        let wide = stand_in_for(shader, own)?;
-        let element = shader.types.innermost(ty);
-        shader[wide].ty = shader.types.with_innermost(ty, element.resized(4));
-        let text = if ty.is_array() {
-            "$wide[$i] = $T($own[$i], $rest)"
-        } else {
-            "$wide = $T($own, $rest)"
-        };
-        for i in 0..(shader.types.components(ty) / u64::from(element.rows())) as i32 {
-            let rest = zero(shader, element.resized(4 - element.rows()))?;
-            stores.push(expression!(shader, text, wide, own, i, rest, T = element.resized(4))?);
+    for output in outputs {
+        if shader.types.innermost(shader[output].ty).rows() < 4 {
+            widen(shader, output, &mut stores)?;
         }
     }
     run_at_end_of_main(shader, stores)
+}
+
+/// Makes `own` private, and appends the `stores` that copy it to a new output of four components.
+fn widen(shader: &mut Shader, own: VariableId, stores: &mut Vec<Subtree>) -> Result<()> {
+    let ty = shader[own].ty;
+    let element = shader.types.innermost(ty);
+    let wide = stand_in_for(shader, own)?;
+    shader[wide].ty = shader.types.with_innermost(ty, element.resized(4));
+    let text =
+        if ty.is_array() { "$wide[$i] = $T($own[$i], $rest)" } else { "$wide = $T($own, $rest)" };
+    let count = shader.types.components(ty) / u64::from(element.rows());
+    for i in 0..count as i32 {
+        let rest = zero(shader, element.resized(4 - element.rows()))?;
+        stores.push(expression!(shader, text, wide, own, i, rest, T = element.resized(4))?);
+    }
+    Ok(())
 }

@@ -6,9 +6,8 @@
 //!   `const float t[2] = float[2](1.0, 2.0);` and `S(t)`. So does a struct inside a struct.
 
 use crate::diagnostic::Result;
-use crate::tree::{
-    Kind, Known, Name, NodeId, Precision, Qualifiers, Shader, Storage, Subtree, Type, Variable,
-};
+use crate::transforms::normalize::global_constant;
+use crate::tree::{Kind, NodeId, Precision, Shader, Storage, Subtree, Type};
 use crate::tree_util::{declare, find_computed, outline, split_constant};
 
 /// Wraps each constructor of a struct that is no constant expression, and names the arrays and
@@ -58,10 +57,9 @@ fn unfold(
     }
     let part_types: Vec<Type> =
         (0..shader.types.part_count(ty)).map(|at| shader.types.part_type(ty, at)).collect();
+    let parts = split_constant(shader, constant.id(), part_types);
     let mut arguments = Vec::new();
-    for (position, part) in
-        split_constant(shader, constant.id(), part_types).into_iter().enumerate()
-    {
+    for (position, part) in parts.into_iter().enumerate() {
         let argument = match shader.types.fields(ty).get(position) {
             Some(field) if !field.ty.is_numeric() => {
                 named(shader, part, field.precision, declarations)?
@@ -79,11 +77,7 @@ fn named(
     precision: Precision,
     declarations: &mut Vec<Subtree>,
 ) -> Result<Subtree> {
-    let variable = Variable {
-        qualifiers: Qualifiers::CONST,
-        known: shader.constant_id(constant.id()).map_or(Known::Nothing, Known::Constant),
-        ..Variable::internal(Name::TEMPORARY, shader.ty(constant.id()), precision, Storage::Global)
-    };
+    let variable = global_constant(shader, constant.id(), precision);
     let value = unfold(shader, constant, declarations)?;
     let (variable, declaration) = declare(shader, variable, Some(value))?;
     declarations.push(declaration);

@@ -4,7 +4,6 @@ use super::Bindings;
 use crate::interface::{Reflection, Resource, SampleType, Slot};
 use crate::transforms::lowering::counters_to_buffer::buffer_name;
 use crate::transforms::lowering::resources::{Class, Identity, Resources};
-
 use crate::tree::{Builtin, Layout, LayoutKey, Op, Shader};
 use crate::tree_util::{uses_where, whole_selection};
 
@@ -16,60 +15,92 @@ struct Usage {
 }
 
 pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &mut Reflection) {
-    let find = |class: Class, name: &str, group: Option<u32>, binding: Option<u32>| {
+    let bound = BoundResources { shaders, resources };
+    bound.describe_buffers(reflection);
+    bound.describe_textures(reflection);
+}
+
+/// The resources of a program, whose declarations state their bindings by now.
+struct BoundResources<'a> {
+    shaders: &'a [Shader],
+    resources: &'a Resources,
+}
+
+impl BoundResources<'_> {
+    /// The position and the layout of the resource that reflection has listed in this way.
+    fn find(
+        &self,
+        class: Class,
+        name: &str,
+        group: Option<u32>,
+        binding: Option<u32>,
+    ) -> Option<(usize, &Layout)> {
         let identity = match group.zip(binding) {
             Some((group, binding)) => Identity::Bound(Slot { group, binding }),
             None => Identity::Named(class, without_indices(name)),
         };
-        let position = *resources.positions.get(&identity)?;
-        let (at, id) = resources.list[position].declarations[0];
-        Some((position, &shaders[at][id].layout))
-    };
-    let slot = |layout: &Layout| (layout.get(LayoutKey::Set), layout.get(LayoutKey::Binding));
-    if let Some(block) = &mut reflection.default_block
-        && let Some((_, layout)) = find(Class::UniformBlock, Bindings::DEFAULT_BLOCK, None, None)
-    {
-        (block.group, block.binding) = slot(layout).0.zip(slot(layout).1).unwrap_or_default();
+        let position = *self.resources.positions.get(&identity)?;
+        let declaration = self.resources.list[position].declarations[0];
+        Some((position, &declaration.get(self.shaders).layout))
     }
-    let uniform_blocks =
-        reflection.uniform_blocks.iter_mut().map(|block| (Class::UniformBlock, block));
-    for (class, block) in uniform_blocks
-        .chain(reflection.storage_blocks.iter_mut().map(|it| (Class::StorageBlock, it)))
-    {
-        if let Some((_, layout)) = find(class, &block.name, block.group, block.binding) {
-            (block.group, block.binding) = slot(layout);
-            block.element_bindings = element_bindings(layout, 0, block.array_size);
-        }
-    }
-    for counter in &mut reflection.atomic_counters {
-        if let Some((_, layout)) =
-            find(Class::StorageBlock, &buffer_name(counter.binding.unwrap_or(0)), None, None)
+
+    fn describe_buffers(&self, reflection: &mut Reflection) {
+        if let Some(block) = &mut reflection.default_block
+            && let Some((_, layout)) =
+                self.find(Class::UniformBlock, Bindings::DEFAULT_BLOCK, None, None)
         {
-            (counter.group, counter.binding) = slot(layout);
+            block.group = layout.get(LayoutKey::Set).unwrap_or(0);
+            block.binding = layout.get(LayoutKey::Binding).unwrap_or(0);
+        }
+        let lists = [
+            (Class::UniformBlock, &mut reflection.uniform_blocks),
+            (Class::StorageBlock, &mut reflection.storage_blocks),
+        ];
+        for (class, blocks) in lists {
+            for block in blocks {
+                if let Some((_, layout)) = self.find(class, &block.name, block.group, block.binding)
+                {
+                    block.group = layout.get(LayoutKey::Set);
+                    block.binding = layout.get(LayoutKey::Binding);
+                    block.element_bindings = element_bindings(layout, 0, block.array_size);
+                }
+            }
+        }
+        for counter in &mut reflection.atomic_counters {
+            let name = buffer_name(counter.binding.unwrap_or(0));
+            if let Some((_, layout)) = self.find(Class::StorageBlock, &name, None, None) {
+                counter.group = layout.get(LayoutKey::Set);
+                counter.binding = layout.get(LayoutKey::Binding);
+            }
         }
     }
-    let usages =
-        if reflection.samplers.is_empty() { Vec::new() } else { usages(shaders, resources) };
-    // The leaves of one array come in its order, from the one whose indices are all 0.
-    let mut next_elements = vec![0; resources.list.len()];
-    for leaf in reflection.samplers.iter_mut().chain(&mut reflection.images) {
-        let Some((position, layout)) = find(Class::Opaque, &leaf.name, leaf.group, leaf.binding)
-        else {
-            continue;
-        };
-        let is_first = leaf.name.split('[').skip(1).all(|index| index.starts_with("0]"));
-        let first = if is_first { 0 } else { next_elements[position] };
-        next_elements[position] = first + leaf.array_size;
-        describe_leaf(leaf, layout, first, usages.get(position).copied().unwrap_or_default());
+
+    fn describe_textures(&self, reflection: &mut Reflection) {
+        let mut usages = Vec::new();
+        if !reflection.samplers.is_empty() {
+            usages = find_usages(self.shaders, self.resources);
+        }
+        // The leaves of one array come in its order, from the one whose indices are all 0.
+        let mut next_elements = vec![0; self.resources.list.len()];
+        for leaf in reflection.samplers.iter_mut().chain(&mut reflection.images) {
+            let found = self.find(Class::Opaque, &leaf.name, leaf.group, leaf.binding);
+            let Some((position, layout)) = found else { continue };
+            let is_first = leaf.name.split('[').skip(1).all(|index| index.starts_with("0]"));
+            let first = if is_first { 0 } else { next_elements[position] };
+            next_elements[position] = first + leaf.array_size;
+            describe_leaf(leaf, layout, first, usages.get(position).copied().unwrap_or_default());
+        }
     }
 }
 
 /// `first` is where the leaf starts in the array that has `layout`.
 fn describe_leaf(leaf: &mut Resource, layout: &Layout, first: u32, usage: Usage) {
     let is_split = layout.has(LayoutKey::ElementBinding);
-    let (own, within) = if is_split { (first, 0) } else { (0, first) };
-    (leaf.group, leaf.binding, leaf.first_element) =
-        (layout.get(LayoutKey::Set), layout.element_binding(own), within);
+    // The leaf starts either at a binding of its own, or inside the binding of the whole array.
+    let own = if is_split { first } else { 0 };
+    leaf.first_element = first - own;
+    leaf.group = layout.get(LayoutKey::Set);
+    leaf.binding = layout.element_binding(own);
     leaf.element_bindings = element_bindings(layout, first, leaf.array_size);
     let sampler = layout.get(LayoutKey::SamplerSet).zip(layout.get(LayoutKey::SamplerBinding));
     leaf.sampler =
@@ -80,8 +111,11 @@ fn describe_leaf(leaf: &mut Resource, layout: &Layout, first: u32, usage: Usage)
     }
 }
 
+/// The binding of each of `count` elements from `first`, if the array is split.
 fn element_bindings(layout: &Layout, first: u32, count: u32) -> Vec<u32> {
-    let count = if layout.has(LayoutKey::ElementBinding) && count > 1 { count } else { 0 };
+    if !layout.has(LayoutKey::ElementBinding) || count <= 1 {
+        return Vec::new();
+    }
     (first..first + count).filter_map(|element| layout.element_binding(element)).collect()
 }
 
@@ -91,37 +125,44 @@ fn without_indices(name: &str) -> String {
 }
 
 /// The usage of each resource. Passing one to a function of the user's counts as sampling it.
-fn usages(shaders: &[Shader], resources: &Resources) -> Vec<Usage> {
-    use Builtin::*;
-    let mut positions: Vec<Vec<Option<usize>>> =
-        shaders.iter().map(|it| vec![None; it.variable_ids().len()]).collect();
-    for (position, resource) in resources.list.iter().enumerate() {
-        for &(at, id) in &resource.declarations {
-            let is_image = shaders[at].types.innermost(shaders[at][id].ty).image().is_some();
-            positions[at][id.index()] = is_image.then_some(position);
-        }
-    }
+fn find_usages(shaders: &[Shader], resources: &Resources) -> Vec<Usage> {
     let mut usages = vec![Usage::default(); resources.list.len()];
-    for (shader, positions) in shaders.iter().zip(positions) {
+    for (stage, shader) in shaders.iter().enumerate() {
+        let positions = texture_positions(shader, stage, resources);
         for (node, id) in uses_where(shader, |id| positions[id.index()].is_some()) {
-            let found = positions[id.index()].zip(shader.parent(whole_selection(shader, node)));
-            let Some((position, mut user)) = found else { continue };
+            let Some(position) = positions[id.index()] else { continue };
+            let Some(mut user) = shader.parent(whole_selection(shader, node)) else { continue };
+            let usage = &mut usages[position];
+            // A constructor combines a texture with a sampler.
             if shader.op(user) == Op::Construct {
-                usages[position].is_compared |=
-                    shader.ty(user).image().is_some_and(|image| image.shadow);
+                usage.is_compared |= shader.ty(user).image().is_some_and(|image| image.shadow);
                 user = shader.parent(user).unwrap_or(user);
             }
-            usages[position].is_sampled |= !matches!(
-                shader.called_builtin(user),
-                Some(
-                    TexelFetch
-                        | TexelFetchOffset
-                        | TextureSize
-                        | TextureQueryLevels
-                        | TextureSamples
-                )
-            );
+            usage.is_sampled |= !shader.called_builtin(user).is_some_and(needs_no_sampler);
         }
     }
     usages
+}
+
+/// For each variable of `shader`, the position of its resource if that is a texture or an image.
+fn texture_positions(shader: &Shader, stage: usize, resources: &Resources) -> Vec<Option<usize>> {
+    let mut positions = vec![None; shader.variable_ids().len()];
+    for (position, resource) in resources.list.iter().enumerate() {
+        for declaration in &resource.declarations {
+            if declaration.stage == stage
+                && shader.types.innermost(shader[declaration.id].ty).image().is_some()
+            {
+                positions[declaration.id.index()] = Some(position);
+            }
+        }
+    }
+    positions
+}
+
+fn needs_no_sampler(function: Builtin) -> bool {
+    use Builtin::{TexelFetch, TexelFetchOffset, TextureQueryLevels, TextureSamples, TextureSize};
+    matches!(
+        function,
+        TexelFetch | TexelFetchOffset | TextureSize | TextureQueryLevels | TextureSamples
+    )
 }

@@ -1,5 +1,7 @@
 //! Gives each resource a group and a binding, the same in every stage, and reflects them.
 //!
+//! `uniform sampler2D image;` becomes `layout(set = 0, binding = 0) uniform sampler2D image;`
+//!
 //! The user's choice comes first, then what the shader states, and the rest take the lowest
 //! bindings that are free. OpenGL counts textures, images and each kind of buffer apart, so two may
 //! state one binding. The later then keeps its number in the next group.
@@ -8,12 +10,14 @@ mod describe;
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
+
 use super::numbers::Numbers;
 use super::resources::{Identity, Resource, Resources, is_resource};
-use crate::diagnostic::{Diagnostic, Report};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::Api;
 use crate::interface::{Reflection, Slot};
-use crate::tree::{LayoutKey, Shader};
+use crate::tree::{LayoutKey, Shader, Variable};
 
 /// The groups that every device has.
 const GROUPS: u32 = 4;
@@ -75,46 +79,55 @@ pub fn assign_bindings(
     descriptors: Descriptors,
     reflection: &mut Reflection,
 ) -> Result<(), Report> {
-    let is_bound = |shader: &Shader| {
-        let mut resources =
-            shader.globals().map(|(id, _)| &shader[id]).filter(|it| is_resource(shader, it));
-        shader.dialect.api == Api::Vulkan && resources.all(|it| it.layout.has(LayoutKey::Binding))
-    };
     if descriptors == Descriptors::Combined
         && bindings.chosen.is_empty()
-        && shaders.iter().all(is_bound)
+        && shaders.iter().all(states_all_bindings)
     {
         return Ok(());
     }
     let mut resources = Resources::collect(shaders, bindings, descriptors);
     let mut groups = Groups::default();
-    resources.list.iter_mut().for_each(|resource| groups.keep_vulkan_binding(resource));
+    for resource in &mut resources.list {
+        groups.keep_vulkan_binding(resource);
+    }
     for resource in &mut resources.list {
         groups.follow_choice(resource).map_err(|slot| collision(shaders, resource, slot))?;
     }
-    resources.list.iter_mut().for_each(|resource| groups.keep_opengl_binding(resource));
-    // The default block comes first.
-    let has_only_render_area = reflection.host.render_area
-        && reflection.uniforms.iter().filter(|uniform| !uniform.ty.is_opaque()).count() == 1;
-    let (late, others) = resources.list.split_at_mut(usize::from(has_only_render_area));
-    others.iter_mut().for_each(|resource| groups.fill_in(resource, 0));
-    late.iter_mut().for_each(|resource| groups.fill_in(resource, RENDER_AREA_BINDING));
-    resources.list.iter().for_each(|resource| resource.qualify(shaders));
+    for resource in &mut resources.list {
+        groups.keep_opengl_binding(resource);
+    }
+    groups.fill_in_all(&mut resources.list, has_only_render_area(reflection));
+    for resource in &resources.list {
+        resource.qualify(shaders);
+    }
     describe::describe(shaders, &resources, reflection);
     Ok(())
 }
 
+/// Whether `shader` is for Vulkan, and each of its resources has a binding.
+fn states_all_bindings(shader: &Shader) -> bool {
+    let is_bound = |it: &Variable| !is_resource(shader, it) || it.layout.has(LayoutKey::Binding);
+    shader.dialect.api == Api::Vulkan && shader.globals().all(|(id, _)| is_bound(&shader[id]))
+}
+
+/// Whether the default block holds nothing but the size of the render target.
+fn has_only_render_area(reflection: &Reflection) -> bool {
+    reflection.host.render_area
+        && reflection.uniforms.iter().filter(|uniform| !uniform.ty.is_opaque()).count() == 1
+}
+
 fn collision(shaders: &[Shader], resource: &Resource, Slot { group, binding }: Slot) -> Report {
-    let (at, id) = resource.declarations[0];
+    let declaration = resource.declarations[0];
     let message = format!(
         "`{}` cannot have binding {binding} of group {group}, which is taken",
         resource.name
     );
-    shaders[at].report(Diagnostic::error(shaders[at][id].span, message))
+    declaration.shader(shaders).report(Diagnostic::error(declaration.get(shaders).span, message))
 }
 
+/// The bindings that are taken in each group. A method that fails returns the slot that is taken.
 #[derive(Default)]
-struct Groups(BTreeMap<u32, Numbers>);
+struct Groups(HashMap<u32, Numbers>);
 
 impl Groups {
     fn group(&mut self, group: u32) -> &mut Numbers {
@@ -140,25 +153,47 @@ impl Groups {
 
     /// An array has one binding there, so the next may well be another resource's.
     fn keep_vulkan_binding(&mut self, resource: &mut Resource) {
-        if let (Identity::Bound(slot), None) = (&resource.identity, resource.chosen) {
+        if let Identity::Bound(slot) = resource.identity
+            && resource.chosen.is_none()
+        {
             self.group(slot.group).reserve(slot.binding, 1);
-            resource.slot = Some(*slot);
+            resource.slot = Some(slot);
         }
     }
 
     fn follow_choice(&mut self, resource: &mut Resource) -> Result<(), Slot> {
         let Some(chosen) = resource.chosen else { return Ok(()) };
         self.claim_elements(resource, chosen.slot)?;
-        let sampler = chosen.sampler.filter(|_| resource.has_sampler);
-        resource.sampler = sampler.map(|slot| self.claim(slot, resource.count)).transpose()?;
+        if let Some(slot) = chosen.sampler
+            && resource.has_sampler
+        {
+            resource.sampler = Some(self.claim(slot, resource.count)?);
+        }
         Ok(())
     }
 
     fn keep_opengl_binding(&mut self, resource: &mut Resource) {
-        let Some(binding) = resource.stated.filter(|_| resource.slot.is_none()) else { return };
+        if resource.slot.is_some() {
+            return;
+        }
+        let Some(binding) = resource.stated else { return };
         for group in resource.group..GROUPS.max(resource.group.saturating_add(1)) {
             if self.claim_elements(resource, Slot { group, binding }).is_ok() {
                 return;
+            }
+        }
+    }
+
+    fn fill_in_all(&mut self, resources: &mut [Resource], has_only_render_area: bool) {
+        match resources {
+            [default_block, others @ ..] if has_only_render_area => {
+                self.fill_in_all(others, false);
+                self.fill_in(default_block, RENDER_AREA_BINDING);
+            }
+            _ => {
+                for resource in resources {
+                    self.fill_in(resource, 0);
+                }
             }
         }
     }
@@ -168,21 +203,23 @@ impl Groups {
         let count = resource.count;
         let is_fixed = resource.slot.is_some();
         let Slot { group, binding } = *resource.slot.get_or_insert_with(|| {
-            let binding = self.group(resource.group).take(lowest, count);
+            let binding = self.group(resource.group).allocate(lowest, count);
             resource.later_elements = Some(binding.saturating_add(1));
             Slot { group: resource.group, binding }
         });
         let numbers = self.group(group);
         if count > 1 && resource.later_elements.is_none() {
-            resource.later_elements = Some(numbers.take(2 * SAMPLER_DISTANCE, count - 1));
+            resource.later_elements = Some(numbers.allocate(2 * SAMPLER_DISTANCE, count - 1));
         }
         if resource.has_sampler && resource.sampler.is_none() {
-            let lowest = match (is_fixed, count) {
-                (false, _) => 0,
-                (true, 1) => binding.saturating_add(SAMPLER_DISTANCE),
-                (true, _) => 2 * SAMPLER_DISTANCE,
+            let lowest = if !is_fixed {
+                0
+            } else if count == 1 {
+                binding.saturating_add(SAMPLER_DISTANCE)
+            } else {
+                2 * SAMPLER_DISTANCE
             };
-            resource.sampler = Some(Slot { group, binding: numbers.take(lowest, count) });
+            resource.sampler = Some(Slot { group, binding: numbers.allocate(lowest, count) });
         }
     }
 }
