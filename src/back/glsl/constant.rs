@@ -1,40 +1,54 @@
 //! Constants, spelled so that they read back to the same bits.
 
 use super::Printer;
-use super::expression::Level;
-use crate::tree::{Scalar, Type, TypeKind, Value};
+use super::expression::Precedence;
+use crate::tree::{Scalar, Type, Value};
 
 impl Printer<'_> {
     /// Writes the constant of `ty` whose components are `values`.
-    pub(super) fn constant(&mut self, ty: Type, values: &[Value], level: Level) {
-        let types = &self.shader.types;
-        // Literals of the 8 and 16-bit types exist only with some of the extensions that have the
-        // types.
-        if let Some(scalar) = ty.scalar().filter(|scalar| ty.is_scalar() && scalar.bits() >= 32) {
-            let start = self.out.len();
-            self.literal(scalar, values[0]);
-            if level == Level::POSTFIX && self.out.as_bytes()[start] == b'-' {
-                self.out.insert(start, '(');
-                self.put(")");
+    pub(super) fn constant(&mut self, ty: Type, values: &[Value], context: Precedence) {
+        match ty.scalar() {
+            // Not every extension that has the 8 and 16-bit types has literals for them.
+            Some(scalar) if ty.is_scalar() && scalar.bits() >= 32 => {
+                self.scalar_constant(scalar, values[0], context);
             }
-            return;
+            Some(scalar) => self.numeric_constructor(ty, scalar, values),
+            None => self.aggregate_constructor(ty, values),
         }
+    }
+
+    fn scalar_constant(&mut self, scalar: Scalar, value: Value, context: Precedence) {
+        let start = self.out.len();
+        self.literal(scalar, value);
+        if context == Precedence::POSTFIX && self.out.as_bytes()[start] == b'-' {
+            self.out.insert(start, '(');
+            self.put(")");
+        }
+    }
+
+    fn numeric_constructor(&mut self, ty: Type, scalar: Scalar, values: &[Value]) {
+        let arguments = if is_made_of_one_scalar(ty, values) { &values[..1] } else { values };
         self.type_name(ty);
         self.put("(");
+        self.list(arguments, |this, &value| this.literal(scalar, value));
+        self.put(")");
+    }
+
+    /// Writes a constant array or struct.
+    fn aggregate_constructor(&mut self, ty: Type, values: &[Value]) {
+        let types = &self.shader.types;
         let mut rest = values;
-        let part = |this: &mut Self, ty: Type| {
-            let values = rest.split_off(..types.components(ty) as usize).unwrap_or_default();
-            this.constant(ty, values, Level::ASSIGNMENT);
+        let mut write_part = |this: &mut Self, part: Type| {
+            let count = types.components(part) as usize;
+            let values = rest.split_off(..count).unwrap_or_default();
+            this.constant(part, values, Precedence::ASSIGNMENT);
         };
-        match (ty.scalar(), types.kind(ty)) {
-            (Some(scalar), _) => {
-                let count = if is_made_of_one_scalar(ty, values) { 1 } else { values.len() };
-                self.list(&values[..count], |this, &value| this.literal(scalar, value));
-            }
-            (_, TypeKind::Array(element, length)) => {
-                self.list((0..length.get().unwrap_or(0)).map(|_| element), part)
-            }
-            _ => self.list(types.fields(ty).iter().map(|field| field.ty), part),
+        self.type_name(ty);
+        self.put("(");
+        if let Some((element, length)) = types.as_array(ty) {
+            self.list(0..length.get().unwrap_or(0), |this, _| write_part(this, element));
+        } else {
+            self.list(types.fields(ty), |this, field| write_part(this, field.ty));
         }
         self.put(")");
     }
@@ -58,7 +72,7 @@ impl Printer<'_> {
                 self.put(ryu::Buffer::new().format_finite(value));
                 self.put("lf");
             }
-            (Value::Float(value), _) if value.to_bits() == f64::from(value as u8).to_bits() => {
+            (Value::Float(value), _) if is_small_whole_number(value) => {
                 self.number(value as u8);
                 self.put(".0");
             }
@@ -66,30 +80,42 @@ impl Printer<'_> {
         }
     }
 
-    /// GLSL has no literal for these. Older versions leave the quotient unspecified, but have no
-    /// other way to say it.
+    /// GLSL has no literal for infinity or NaN. Older versions leave the result of a division by
+    /// zero unspecified, but have no other way to write them.
     #[cold]
     fn not_finite(&mut self, value: f64, scalar: Scalar) {
         let (bits, quotient) = match value {
-            f64::INFINITY => ("0x7f800000u", "(1.0 / 0.0)"),
-            f64::NEG_INFINITY => ("0xff800000u", "(-1.0 / 0.0)"),
-            _ => ("0x7fc00000u", "(0.0 / 0.0)"),
+            f64::INFINITY => ("uintBitsToFloat(0x7f800000u)", "(1.0 / 0.0)"),
+            f64::NEG_INFINITY => ("uintBitsToFloat(0xff800000u)", "(-1.0 / 0.0)"),
+            _ => ("uintBitsToFloat(0x7fc00000u)", "(0.0 / 0.0)"),
         };
-        let (open, close) = if scalar == Scalar::Double { ("double(", ")") } else { ("", "") };
-        match self.version.at_least(300, 330) {
-            true => self.out.extend([open, "uintBitsToFloat(", bits, ")", close]),
-            false => self.out.extend([open, quotient, close]),
+        let float = if self.version.at_least(300, 330) { bits } else { quotient };
+        if scalar == Scalar::Double {
+            self.put_all(&["double(", float, ")"]);
+        } else {
+            self.put(float);
         }
     }
 }
 
+/// Such numbers are common, and quicker to write as integers. Comparing bits excludes `-0.0`.
+fn is_small_whole_number(value: f64) -> bool {
+    value.to_bits() == f64::from(value as u8).to_bits()
+}
+
 /// Whether the constructor of `ty` makes all of `values` from the first.
 fn is_made_of_one_scalar(ty: Type, values: &[Value]) -> bool {
-    let rows = ty.rows() as usize;
-    let made = |index: usize| {
-        if ty.is_matrix() && index / rows != index % rows { 0 } else { values[0].bits() }
-    };
     // Mesa folds `mat4x2(1.0)` with a 1 in its last column.
-    ty.columns() < ty.rows() + 2
-        && values.iter().enumerate().all(|(index, value)| value.bits() == made(index))
+    if ty.columns() >= ty.rows() + 2 {
+        return false;
+    }
+    let rows = ty.rows() as usize;
+    for (index, value) in values.iter().enumerate() {
+        let is_off_diagonal = ty.is_matrix() && index / rows != index % rows;
+        let expected = if is_off_diagonal { 0 } else { values[0].bits() };
+        if value.bits() != expected {
+            return false;
+        }
+    }
+    true
 }

@@ -2,6 +2,7 @@
 
 use super::Printer;
 use crate::dialect::{Extension, Feature, Stage};
+use crate::interface::is_subroutine;
 use crate::tree::{
     Known, Layout, LayoutGroup, Length, Precision, Qualifiers, Scalar, Storage, StructId, Type,
     TypeKind, Variable, VariableId,
@@ -12,19 +13,17 @@ impl Printer<'_> {
     pub(super) fn declaration(&mut self, id: VariableId) {
         let shader = self.shader;
         let variable = &self.shader[id];
-        if matches!(variable.storage, Storage::Local | Storage::Parameter(_)) && self.has_room() {
+        if variable.storage.is_in_function() && self.is_within_limit() {
             self.symbols.name_local(shader, id);
         }
         if variable.storage != Storage::Local || !variable.qualifiers.is_empty() {
             self.qualifiers(variable);
         }
-        match shader.types.block(variable.ty) {
-            Some(block) => self.members(block),
-            None => self.specifier(variable.precision, variable.ty),
-        }
-        if !self.symbols.variable(id).is_empty() {
+        self.block_or_specifier(variable);
+        let name = self.symbols.variable(id);
+        if !name.is_empty() {
             self.put(" ");
-            self.symbol(self.symbols.variable(id));
+            self.symbol(name);
         }
         self.declared_dimensions(variable);
     }
@@ -32,39 +31,40 @@ impl Printer<'_> {
     /// Writes all that comes before a variable's precision.
     pub(super) fn qualifiers(&mut self, variable: &Variable) {
         self.layout(&variable.layout);
-        self.written_qualifiers(variable).keywords().for_each(|keyword| self.keyword(keyword));
-        let types = &self.shader.types;
-        if !variable.ty.is_numeric()
-            && matches!(types.kind(types.innermost(variable.ty)), TypeKind::Subroutine(_))
-        {
+        self.keywords(self.written_qualifiers(variable));
+        if !variable.ty.is_numeric() && is_subroutine(&self.shader.types, variable) {
             self.put("subroutine ");
         }
-        self.keyword(match variable.storage {
-            Storage::In if !self.has_in_out && self.shader.stage() == Stage::Vertex => "attribute",
-            Storage::Out if !self.has_in_out && self.shader.stage() == Stage::Fragment => {
-                "varying out"
-            }
-            Storage::In | Storage::Out if !self.has_in_out => "varying",
-            storage => storage.keyword(),
-        });
+        self.keyword(self.storage_keyword(variable.storage));
     }
 
-    /// The qualifiers of `variable`, less those that change nothing and that the target may refuse.
+    fn storage_keyword(&self, storage: Storage) -> &'static str {
+        if self.has_in_out {
+            return storage.keyword();
+        }
+        match (storage, self.shader.stage()) {
+            (Storage::In, Stage::Vertex) => "attribute",
+            (Storage::Out, Stage::Fragment) => "varying out",
+            (Storage::In | Storage::Out, _) => "varying",
+            _ => storage.keyword(),
+        }
+    }
+
+    /// The qualifiers of `variable`, less those that change nothing and that the target may reject.
     pub(super) fn written_qualifiers(&self, variable: &Variable) -> Qualifiers {
         let mut qualifiers = variable.qualifiers;
-        // It is the default but for the fixed-function colours, and some linkers take it for a
-        // difference.
+        // `smooth` is the default, except for the fixed-function colours. Some linkers report a
+        // mismatch if only one stage states it.
         if !self.has_in_out || variable.builtin.is_none() {
             qualifiers -= Qualifiers::SMOOTH;
         }
-        // An input only repeats it for the linker, in the versions whose linker compares.
+        // An input repeats `invariant` only for the linker, and newer linkers do not compare it.
         if variable.storage == Storage::In && self.version.at_least(300, 420) {
             qualifiers -= Qualifiers::INVARIANT;
         }
-        let is_computed = variable.known == Known::Nothing
-            && matches!(variable.storage, Storage::Local | Storage::Global);
-        if is_computed && (variable.storage == Storage::Global || !self.has(Feature::ComputedConst))
-        {
+        let needs_constant_initializer = variable.storage == Storage::Global
+            || variable.storage == Storage::Local && !self.has_in_core(Feature::ComputedConst);
+        if needs_constant_initializer && variable.known == Known::Nothing {
             qualifiers -= Qualifiers::CONST;
         }
         qualifiers
@@ -85,6 +85,14 @@ impl Printer<'_> {
         self.put(") ");
     }
 
+    #[inline]
+    pub(super) fn block_or_specifier(&mut self, variable: &Variable) {
+        match self.shader.types.block(variable.ty) {
+            Some(block) => self.members(block),
+            None => self.specifier(variable.precision, variable.ty),
+        }
+    }
+
     /// Writes the name of a struct or block, and its members in braces.
     pub(super) fn members(&mut self, id: StructId) {
         self.symbol(self.symbols.structure(id));
@@ -92,7 +100,7 @@ impl Printer<'_> {
         for (index, field) in self.shader[id].fields.iter().enumerate() {
             self.put("    ");
             self.layout(&field.layout);
-            field.qualifiers.keywords().for_each(|keyword| self.keyword(keyword));
+            self.keywords(field.qualifiers);
             self.specifier(field.precision, field.ty);
             self.put(" ");
             self.symbol(self.symbols.field(id, index));
@@ -110,11 +118,13 @@ impl Printer<'_> {
         self.element_name(ty);
     }
 
-    /// Writes `precision`, unless it goes without saying for `ty`.
-    #[inline]
+    /// Writes `precision`, unless it is the default for `ty`.
     pub(super) fn precision(&mut self, precision: Precision, ty: Type) {
+        let Some(defaults) = self.precisions else { return };
         let ty = self.shader.types.innermost(ty);
-        let Some(defaults) = self.precisions.filter(|_| ty.takes_precision()) else { return };
+        if !ty.takes_precision() {
+            return;
+        }
         let default = match ty.scalar() {
             Some(Scalar::Float) => defaults.float,
             Some(_) => defaults.int,
@@ -136,7 +146,7 @@ impl Printer<'_> {
     fn element_name(&mut self, ty: Type) {
         if ty == Type::UINT
             && self.spellings.extensions.contains(Extension::EXT_gpu_shader4)
-            && !self.has(Feature::Unsigned)
+            && !self.has_in_core(Feature::Unsigned)
         {
             return self.put("unsigned int");
         }
@@ -154,7 +164,6 @@ impl Printer<'_> {
     }
 
     /// Writes the dimensions after a variable's name.
-    #[inline]
     pub(super) fn declared_dimensions(&mut self, variable: &Variable) {
         let Some((element, _)) = self.shader.types.as_array(variable.ty) else { return };
         let is_tessellation =
@@ -163,8 +172,7 @@ impl Printer<'_> {
             && variable.storage == Storage::In
             && !variable.qualifiers.contains(Qualifiers::PATCH)
         {
-            // The only other legal size is the driver's `gl_MaxPatchVertices`, which need not be
-            // ours.
+            // The only legal size is the driver's `gl_MaxPatchVertices`, which we do not know.
             self.put("[]");
             self.dimensions(element);
         } else {

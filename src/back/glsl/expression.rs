@@ -5,9 +5,9 @@ use crate::tree::{BinaryOp, Known, Name, Namespace, NodeId, Op, UnaryOp, Variabl
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Level(u8);
+pub(super) struct Precedence(u8);
 
-impl Level {
+impl Precedence {
     pub const COMMA: Self = Self(0);
     pub const ASSIGNMENT: Self = Self(1);
     const TERNARY: Self = Self(2);
@@ -24,66 +24,76 @@ impl Level {
 }
 
 impl Printer<'_> {
-    /// Writes `node` where the grammar wants an expression of at least `level`.
+    /// Writes `node` in a place that needs at least the precedence `context`.
     #[inline]
-    pub(super) fn expression(&mut self, node: NodeId, level: Level) {
-        match self.shader.symbol(node).map(|variable| self.symbols.variable(variable)) {
-            Some(spelling) if !spelling.is_empty() => self.symbol(spelling),
-            _ => self.operation(node, level),
+    pub(super) fn expression(&mut self, node: NodeId, context: Precedence) {
+        if let Some(variable) = self.shader.symbol(node) {
+            let name = self.symbols.variable(variable);
+            if !name.is_empty() {
+                return self.symbol(name);
+            }
         }
+        self.operation(node, context);
     }
 
-    fn builtin_variable(&mut self, id: VariableId, level: Level) {
+    fn builtin_variable(&mut self, id: VariableId, context: Precedence) {
         let variable = &self.shader[id];
         match variable.known {
             // The tree was folded under our limits, and the driver's may differ.
             Known::Constant(value) | Known::Specialized(value) => {
-                self.constant(variable.ty, self.shader.values(value, variable.ty), level);
+                self.constant(variable.ty, self.shader.values(value, variable.ty), context);
             }
             Known::Nothing => self.put(self.builtin_name(id)),
         }
     }
 
-    /// Runs `write`, which makes an expression of level `own`, with parentheses if `wanted` binds
-    /// tighter.
+    /// Runs `write`, which writes an operation of precedence `own`, and adds parentheses if
+    /// `context` binds more tightly.
     #[inline(always)]
-    fn grouped(&mut self, own: Level, wanted: Level, write: impl FnOnce(&mut Self)) {
-        if own < wanted {
+    fn grouped(&mut self, own: Precedence, context: Precedence, write: impl FnOnce(&mut Self)) {
+        if own < context {
             self.put("(");
         }
         write(self);
-        if own < wanted {
+        if own < context {
             self.put(")");
         }
     }
 
-    fn operation(&mut self, node: NodeId, level: Level) {
+    /// Writes the common operations. The rest are in another function, to keep this one small.
+    fn operation(&mut self, node: NodeId, context: Precedence) {
         let shader = self.shader;
         match (shader.op(node), shader.children(node)) {
             (Op::Constant(id), _) => {
-                self.constant(shader.ty(node), shader.values(id, shader.ty(node)), level)
+                let ty = shader.ty(node);
+                self.constant(ty, shader.values(id, ty), context);
             }
-            (Op::Binary(op), &[left, right]) => self.grouped(Level::binary(op), level, |this| {
-                this.expression(left, Level::binary(op));
-                this.operator(op.symbol(), " ");
-                this.expression(right, Level::binary(op).tighter());
-            }),
-            (Op::Assign(op), &[target, value]) => self.grouped(Level::ASSIGNMENT, level, |this| {
-                this.expression(target, Level::PREFIX);
-                this.operator(op.map_or("", BinaryOp::symbol), "= ");
-                this.expression(value, Level::ASSIGNMENT);
-            }),
-            (Op::Swizzle(swizzle), &[base]) => {
-                self.expression(base, Level::POSTFIX);
-                self.put(".");
-                swizzle.iter().for_each(|component| {
-                    self.out.push(char::from(b"xyzw"[usize::from(component)]))
+            (Op::Binary(op), &[left, right]) => {
+                let own = Precedence::binary(op);
+                self.grouped(own, context, |this| {
+                    this.expression(left, own);
+                    this.operator(op.symbol(), " ");
+                    this.expression(right, own.tighter());
                 });
             }
+            (Op::Assign(op), &[target, value]) => {
+                self.grouped(Precedence::ASSIGNMENT, context, |this| {
+                    this.expression(target, Precedence::PREFIX);
+                    this.operator(op.map_or("", BinaryOp::symbol), "= ");
+                    this.expression(value, Precedence::ASSIGNMENT);
+                });
+            }
+            (Op::Swizzle(swizzle), &[base]) => {
+                self.expression(base, Precedence::POSTFIX);
+                self.put(".");
+                for component in swizzle.iter() {
+                    self.out.push(char::from(b"xyzw"[usize::from(component)]));
+                }
+            }
             (Op::Index, &[base, index]) => {
-                self.expression(base, Level::POSTFIX);
+                self.expression(base, Precedence::POSTFIX);
                 self.put("[");
-                self.expression(index, Level::ASSIGNMENT);
+                self.expression(index, Precedence::ASSIGNMENT);
                 self.put("]");
             }
             (Op::Field(index), &[base]) => self.field(base, index),
@@ -100,15 +110,15 @@ impl Printer<'_> {
                 self.symbol(self.symbols.function(function));
                 self.arguments(arguments);
             }
-            (op, children) => self.rare_operation(op, children, level),
+            (op, children) => self.rare_operation(op, children, context),
         }
     }
 
     #[inline(never)]
-    fn rare_operation(&mut self, op: Op, children: &[NodeId], level: Level) {
+    fn rare_operation(&mut self, op: Op, children: &[NodeId], context: Precedence) {
         match (op, children) {
             (Op::Symbol(id), _) if self.shader[id].namespace == Namespace::Builtin => {
-                self.builtin_variable(id, level)
+                self.builtin_variable(id, context)
             }
             (Op::Symbol(_), _) => {}
             (Op::Unary(UnaryOp::Nonuniform), operands) => {
@@ -116,35 +126,36 @@ impl Printer<'_> {
                 self.arguments(operands);
             }
             (Op::Unary(op), &[operand]) if op.is_postfix() => {
-                self.expression(operand, Level::POSTFIX);
+                self.expression(operand, Precedence::POSTFIX);
                 self.put_short(op.symbol());
             }
-            (Op::Unary(op), &[operand]) => self.grouped(Level::PREFIX, level, |this| {
+            (Op::Unary(op), &[operand]) => self.grouped(Precedence::PREFIX, context, |this| {
                 this.put_short(op.symbol());
                 // Two signs in a row would read as `--`.
-                this.expression(operand, Level::POSTFIX);
+                this.expression(operand, Precedence::POSTFIX);
             }),
             (Op::Ternary, &[condition, then, otherwise]) => {
-                self.grouped(Level::TERNARY, level, |this| {
-                    this.expression(condition, Level::TERNARY.tighter());
+                let own = Precedence::TERNARY;
+                self.grouped(own, context, |this| {
+                    this.expression(condition, own.tighter());
                     this.put(" ? ");
-                    this.expression(then, Level::TERNARY.tighter());
+                    this.expression(then, own.tighter());
                     this.put(" : ");
-                    this.expression(otherwise, Level::TERNARY);
-                })
+                    this.expression(otherwise, own);
+                });
             }
-            (Op::Comma, operands) => self.grouped(Level::COMMA, level, |this| {
-                this.list(operands, |this, &operand| this.expression(operand, Level::ASSIGNMENT));
-            }),
+            (Op::Comma, operands) => {
+                self.grouped(Precedence::COMMA, context, |this| this.expression_list(operands));
+            }
             (Op::Length, &[base]) => {
-                self.expression(base, Level::POSTFIX);
+                self.expression(base, Precedence::POSTFIX);
                 self.put(".length()");
             }
             (Op::CallSubroutine(_), [callee, arguments @ ..]) => {
-                self.expression(*callee, Level::POSTFIX);
+                self.expression(*callee, Precedence::POSTFIX);
                 self.arguments(arguments);
             }
-            (Op::Text(text), _) => self.out.extend(["\"", &self.shader[text], "\""]),
+            (Op::Text(text), _) => self.put_all(&["\"", &self.shader[text], "\""]),
             (Op::Sequence, [statements @ .., value]) => self.sequence(statements, *value),
             // A gap that a pass has yet to fill.
             _ => self.put("?"),
@@ -160,11 +171,11 @@ impl Printer<'_> {
 
     fn field(&mut self, base: NodeId, index: u32) {
         let shader = self.shader;
-        let is_global = |id: VariableId| {
+        let is_anonymous_block = |id: VariableId| {
             shader[id].name == Name::EMPTY && shader.types.block(shader[id].ty).is_some()
         };
-        if !shader.symbol(base).is_some_and(is_global) {
-            self.expression(base, Level::POSTFIX);
+        if !shader.symbol(base).is_some_and(is_anonymous_block) {
+            self.expression(base, Precedence::POSTFIX);
             self.put(".");
         }
         if let Some(id) = shader.ty(base).struct_id() {
@@ -172,20 +183,27 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     fn arguments(&mut self, arguments: &[NodeId]) {
         self.put("(");
-        self.list(arguments, |this, &argument| this.expression(argument, Level::ASSIGNMENT));
+        self.expression_list(arguments);
         self.put(")");
     }
 
+    #[inline]
+    fn expression_list(&mut self, nodes: &[NodeId]) {
+        self.list(nodes, |this, &node| this.expression(node, Precedence::ASSIGNMENT));
+    }
+
+    /// Writes `({ statements; value })` on one line. It is not GLSL, and appears only in dumps.
     fn sequence(&mut self, statements: &[NodeId], value: NodeId) {
         let start = self.out.len();
-        statements.iter().for_each(|&statement| self.statement(statement));
-        let statements = self.out.split_off(start);
+        self.statements(statements);
+        let text = self.out.split_off(start);
         self.put("({ ");
-        statements.lines().for_each(|line| self.keyword(line.trim_start()));
-        self.expression(value, Level::COMMA);
+        for line in text.lines() {
+            self.keyword(line.trim_start());
+        }
+        self.expression(value, Precedence::COMMA);
         self.put(" })");
     }
 }

@@ -1,9 +1,9 @@
 //! Writes a tree as GLSL or ESSL, of any version.
 //!
-//! The tree does not say how the source spelled things, so the writer takes the spelling that the
-//! target has: `varying` or `out`, `texture2D` or `texture`. Where only an extension has one, it
-//! enables that. What takes more than a spelling is the work of the passes in
-//! `transforms::retarget`, and what is still beyond the target after them is an error.
+//! The tree does not record how the source spelled things, so the writer picks the spelling that
+//! the target has: `varying` or `out`, `texture2D` or `texture`. If only an extension has one, the
+//! writer enables that extension. Anything that needs more than a new spelling is rewritten by the
+//! passes in `transforms::retarget`. What the target still cannot express is an error.
 //!
 //! The output has one shape, whatever the source had, because drivers get the other shapes wrong:
 //! structs are defined first and alone, globals precede functions, a function precedes its callers,
@@ -12,6 +12,7 @@
 mod constant;
 mod declaration;
 mod expression;
+mod hashes;
 mod preamble;
 pub(crate) mod print;
 mod statement;
@@ -22,7 +23,7 @@ use crate::diagnostic::Result;
 use crate::dialect::{Feature, Limit, Version};
 use crate::interface::Naming;
 use crate::target::glsl::Spellings;
-use crate::tree::{FunctionId, Name, Precision, Shader};
+use crate::tree::{FunctionId, Name, Precision, Qualifiers, Shader};
 use symbols::{Spelling, Symbols};
 use unit::Definitions;
 
@@ -40,7 +41,7 @@ impl Writer {
     /// Appends `shader` to `out`, in `version`.
     ///
     /// # Errors
-    /// If `version` cannot express some construct. Then `out` is as it was.
+    /// If `version` cannot express some construct.
     pub fn write(
         &mut self,
         shader: &Shader,
@@ -48,7 +49,7 @@ impl Writer {
         naming: &Naming,
         out: &mut String,
     ) -> Result<()> {
-        self.spellings.settle(shader, version)?;
+        self.spellings.choose_all(shader, version)?;
         let naming = Naming { target: Some(version), ..*naming };
         self.symbols.name_globals(shader, Some(naming));
         let mut definitions = std::mem::take(&mut self.definitions);
@@ -76,10 +77,10 @@ impl Writer {
 
 /// The default precisions of ESSL output, which declarations need not repeat.
 #[derive(Clone, Copy, Debug)]
-struct Precisions {
+struct DefaultPrecisions {
     float: Precision,
     int: Precision,
-    /// What stands in where the tree has none.
+    /// The precision to write where the tree has none.
     highest: Precision,
 }
 
@@ -87,14 +88,16 @@ struct Precisions {
 struct Printer<'a> {
     shader: &'a Shader,
     version: Version,
+    /// Whether the target says `in` and `out`, rather than `attribute` and `varying`.
     has_in_out: bool,
-    /// Desktop GLSL has none.
-    precisions: Option<Precisions>,
+    /// `None` in desktop GLSL.
+    precisions: Option<DefaultPrecisions>,
     symbols: &'a mut Symbols,
     spellings: &'a Spellings,
     /// The callee of each call so far.
     calls: &'a mut Vec<FunctionId>,
     out: &'a mut String,
+    /// The level of indentation.
     depth: usize,
 }
 
@@ -106,15 +109,17 @@ impl Printer<'_> {
 
     #[inline]
     fn symbol(&mut self, spelling: Spelling) {
-        if self.has_room() {
+        if self.is_within_limit() {
             self.symbols.append(spelling, self.out);
         }
     }
 
-    /// Only names can make the text far larger than the tree. So text that will be refused goes on
-    /// without them.
+    /// Whether the text is still within the limit on its size.
+    ///
+    /// Only names can make the text far larger than the tree. So once the text is too large, and
+    /// will be rejected, the writer leaves them out.
     #[inline]
-    fn has_room(&self) -> bool {
+    fn is_within_limit(&self) -> bool {
         self.out.len() <= self.shader.limits.count(Limit::MaxOutputBytes)
     }
 
@@ -126,14 +131,32 @@ impl Printer<'_> {
     /// Writes a few bytes of ASCII, for which a call of `memcpy` would be too slow.
     #[inline]
     fn put_short(&mut self, text: &str) {
-        text.bytes().for_each(|byte| self.out.push(char::from(byte & 0x7f)));
+        for byte in text.bytes() {
+            self.out.push(char::from(byte & 0x7f));
+        }
     }
 
+    fn put_all(&mut self, parts: &[&str]) {
+        for part in parts {
+            self.put(part);
+        }
+    }
+
+    /// Writes `keyword` and a space, unless it is empty.
     #[inline]
     fn keyword(&mut self, keyword: &str) {
         if !keyword.is_empty() {
             self.put(keyword);
             self.put(" ");
+        }
+    }
+
+    fn keywords(&mut self, qualifiers: Qualifiers) {
+        if qualifiers.is_empty() {
+            return;
+        }
+        for keyword in qualifiers.keywords() {
+            self.keyword(keyword);
         }
     }
 
@@ -144,8 +167,8 @@ impl Printer<'_> {
     #[inline]
     fn indent(&mut self) {
         // Deeper code is indented no further, so that the output grows in step with the input.
-        const DEEPEST: usize = 24;
-        for _ in 0..self.depth.min(DEEPEST) {
+        const MAX_DEPTH: usize = 24;
+        for _ in 0..self.depth.min(MAX_DEPTH) {
             self.put("    ");
         }
     }
@@ -161,7 +184,7 @@ impl Printer<'_> {
         }
     }
 
-    fn has(&self, feature: Feature) -> bool {
+    fn has_in_core(&self, feature: Feature) -> bool {
         feature.availability().is_core_in(self.version)
     }
 }

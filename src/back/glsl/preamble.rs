@@ -1,8 +1,8 @@
 //! What comes before a shader's own declarations.
 
-use super::{Precisions, Printer};
+use super::{DefaultPrecisions, Printer};
 use crate::dialect::{Limit, Stage};
-use crate::target::glsl::{is_listed, keeps_per_vertex};
+use crate::target::glsl::{is_in_redeclared_per_vertex, keeps_per_vertex};
 use crate::tree::{
     BuiltinVariable, Layout, LayoutKey, Precision, Qualifiers, Shader, StaticUse, Storage,
     Variable, VariableId,
@@ -21,15 +21,15 @@ const PER_VERTEX: [BuiltinVariable; 4] = [
     BuiltinVariable::CullDistance,
 ];
 
-pub(super) fn default_precisions(shader: &Shader) -> Precisions {
+pub(super) fn default_precisions(shader: &Shader) -> DefaultPrecisions {
     let is_fragment = shader.stage() == Stage::Fragment;
     let lacks_high = is_fragment && shader.limits[Limit::FragmentPrecisionHigh] == 0;
     let highest = if lacks_high { Precision::Medium } else { Precision::High };
     if !shader.dialect.version.is_es() {
-        return Precisions { float: highest, int: highest, highest };
+        return DefaultPrecisions { float: highest, int: highest, highest };
     }
     let int = shader.properties.int_precision.or(predeclared_int_precision(shader));
-    Precisions { float: shader.properties.float_precision.or(highest), int, highest }
+    DefaultPrecisions { float: shader.properties.float_precision.or(highest), int, highest }
 }
 
 fn predeclared_int_precision(shader: &Shader) -> Precision {
@@ -39,12 +39,15 @@ fn predeclared_int_precision(shader: &Shader) -> Precision {
 /// What the members of `gl_PerVertex` must share with their block (GLSL 4.60, 4.4.2).
 fn per_vertex_layout(shader: &Shader) -> Layout {
     let mut layout = Layout::default();
-    for (_, id) in shader.builtins().filter(|&(_, id)| is_listed(shader, id)) {
-        let shared = shader[id]
-            .layout
-            .iter()
-            .filter(|(key, _)| matches!(key, LayoutKey::XfbBuffer | LayoutKey::Stream));
-        shared.for_each(|(key, value)| layout.set(key, value));
+    for (_, id) in shader.builtins() {
+        if !is_in_redeclared_per_vertex(shader, id) {
+            continue;
+        }
+        for (key, value) in shader[id].layout.iter() {
+            if matches!(key, LayoutKey::XfbBuffer | LayoutKey::Stream) {
+                layout.set(key, value);
+            }
+        }
     }
     layout
 }
@@ -52,42 +55,55 @@ fn per_vertex_layout(shader: &Shader) -> Layout {
 impl<'a> Printer<'a> {
     /// Writes the directives, the default precisions and the layouts of the whole shader.
     pub(super) fn preamble(&mut self) {
-        let shader = self.shader;
         let properties = &self.shader.properties;
-        self.put("#version ");
-        self.number(self.version.number);
-        self.put(match self.version {
-            version if version.is_es() && version.number > 100 => " es\n",
-            version if version.number >= 150 && self.spellings.needs_compatibility => {
-                " compatibility\n"
-            }
-            _ => "\n",
-        });
+        self.version_directive();
         for extension in self.spellings.extensions.iter() {
-            self.out.extend(["#extension ", extension.name(), " : enable\n"]);
+            self.put_all(&["#extension ", extension.name(), " : enable\n"]);
         }
-        if properties.invariant_all {
-            self.put("#pragma STDGL invariant(all)\n");
-        }
-        // What else a pragma says may mean anything to some driver, so an untrusted page does not
-        // get to say it.
-        for pragma in
-            properties.pragmas.iter().filter(|it| !shader.dialect.is_webgl() && is_inert(it))
-        {
-            self.out.extend(["#pragma ", pragma, "\n"]);
-        }
-        if let Some(Precisions { float, int, .. }) = self.precisions {
-            if float != Precision::High || shader.stage() == Stage::Fragment {
-                self.out.extend(["precision ", float.keyword(), " float;\n"]);
-            }
-            if int != predeclared_int_precision(shader) {
-                self.out.extend(["precision ", int.keyword(), " int;\n"]);
-            }
-        }
+        self.pragmas();
+        self.precision_statements();
         self.default_layout(&properties.input, "in;\n");
         self.default_layout(&properties.output, "out;\n");
         for &(buffer, stride) in &properties.feedback_strides {
             self.put(&format!("layout(xfb_buffer = {buffer}, xfb_stride = {stride}) out;\n"));
+        }
+    }
+
+    fn version_directive(&mut self) {
+        let version = self.version;
+        self.put("#version ");
+        self.number(version.number);
+        if version.is_es() && version.number > 100 {
+            self.put(" es");
+        } else if version.number >= 150 && self.spellings.needs_compatibility {
+            self.put(" compatibility");
+        }
+        self.put("\n");
+    }
+
+    fn pragmas(&mut self) {
+        let shader = self.shader;
+        if shader.properties.invariant_all {
+            self.put("#pragma STDGL invariant(all)\n");
+        }
+        // Any other pragma may mean anything to some driver, so an untrusted page cannot pass one.
+        if shader.dialect.is_webgl() {
+            return;
+        }
+        for pragma in &shader.properties.pragmas {
+            if is_inert(pragma) {
+                self.put_all(&["#pragma ", pragma, "\n"]);
+            }
+        }
+    }
+
+    fn precision_statements(&mut self) {
+        let Some(DefaultPrecisions { float, int, .. }) = self.precisions else { return };
+        if float != Precision::High || self.shader.stage() == Stage::Fragment {
+            self.put_all(&["precision ", float.keyword(), " float;\n"]);
+        }
+        if int != predeclared_int_precision(self.shader) {
+            self.put_all(&["precision ", int.keyword(), " int;\n"]);
         }
     }
 
@@ -98,85 +114,81 @@ impl<'a> Printer<'a> {
         }
     }
 
-    #[inline]
     pub(super) fn builtin_name(&self, id: VariableId) -> &'a str {
         let variable = &self.shader[id];
-        &self.shader[variable
-            .builtin
-            .and_then(|builtin| self.spellings.variable(builtin))
-            .unwrap_or(variable.name)]
+        let chosen = variable.builtin.and_then(|builtin| self.spellings.variable(builtin));
+        &self.shader[chosen.unwrap_or(variable.name)]
     }
 
-    /// Says what the tree knows of built-in variables and the target does not.
+    /// Redeclares the built-in variables to which the tree adds a size, a layout or a qualifier.
     pub(super) fn redeclare_builtins(&mut self) {
         let shader = self.shader;
-        let has_block = shader.builtins().any(|(_, id)| is_listed(shader, id))
+        let has_block = shader.builtins().any(|(_, id)| is_in_redeclared_per_vertex(shader, id))
             && keeps_per_vertex(shader, self.version);
-        let is_member = |(builtin, id): (BuiltinVariable, VariableId)| {
-            has_block
-                && (is_listed(shader, id)
-                    || PER_VERTEX.contains(&builtin) && shader[id].storage == Storage::Out)
-        };
         if has_block {
-            self.layout(&per_vertex_layout(shader));
-            self.put("out gl_PerVertex {\n");
-            shader
-                .builtins()
-                .filter(|&it| is_member(it))
-                .for_each(|(_, id)| self.per_vertex_member(id));
-            self.put("};\n");
+            self.per_vertex_block();
         }
-        for (builtin, id) in shader.builtins().filter(|&it| !is_member(it)) {
-            // The others are in no node any more, and the target may lack them.
-            if self.spellings.variable(builtin).is_some() {
+        for (builtin, id) in shader.builtins() {
+            let is_in_block = has_block && belongs_to_per_vertex(shader, builtin, id);
+            // One without a spelling is no longer in any node, and the target may lack it.
+            if !is_in_block && self.spellings.variable(builtin).is_some() {
                 self.redeclare(builtin, id);
             }
         }
     }
 
-    fn per_vertex_member(&mut self, id: VariableId) {
-        let variable = &self.shader[id];
-        self.put("    ");
-        self.layout(&variable.layout);
-        variable.qualifiers.keywords().for_each(|keyword| self.keyword(keyword));
-        self.specifier(variable.precision, variable.ty);
-        self.builtin_declarator(id);
+    fn per_vertex_block(&mut self) {
+        let shader = self.shader;
+        self.layout(&per_vertex_layout(shader));
+        self.put("out gl_PerVertex {\n");
+        for (builtin, id) in shader.builtins() {
+            if belongs_to_per_vertex(shader, builtin, id) {
+                let member = &shader[id];
+                self.put("    ");
+                self.layout(&member.layout);
+                self.keywords(member.qualifiers);
+                self.specifier(member.precision, member.ty);
+                self.builtin_declarator(id);
+            }
+        }
+        self.put("};\n");
     }
 
     fn redeclare(&mut self, builtin: BuiltinVariable, id: VariableId) {
-        const ADDED_LATER: Qualifiers = Qualifiers::INVARIANT.union(Qualifiers::PRECISE);
-        let shader = self.shader;
+        /// These get statements of their own, such as `invariant gl_Position;`.
+        const STATED_APART: Qualifiers = Qualifiers::INVARIANT.union(Qualifiers::PRECISE);
         let variable = &self.shader[id];
-        let is_sized = || shader.types.dimensions(variable.ty).all(|length| length.get().is_some());
-        let is_redeclared = variable.static_use
-            & (StaticUse::REDECLARED | StaticUse::IN_PER_VERTEX)
-            == StaticUse::REDECLARED;
-        // ESSL has no redeclaration that says nothing new.
-        let is_idle = self.version.is_es()
+        if self.needs_full_redeclaration(builtin, variable) {
+            let mut written = variable.clone();
+            written.qualifiers -= STATED_APART;
+            // `gl_LastFragData` is redeclared for its precision, without a storage qualifier.
+            if builtin == BuiltinVariable::LastFragData {
+                written.storage = Storage::Global;
+            }
+            self.qualifiers(&written);
+            self.block_or_specifier(variable);
+            self.builtin_declarator(id);
+        }
+        for keyword in (self.written_qualifiers(variable) & STATED_APART).keywords() {
+            self.put_all(&[keyword, " ", self.builtin_name(id), ";\n"]);
+        }
+    }
+
+    fn needs_full_redeclaration(&self, builtin: BuiltinVariable, variable: &Variable) -> bool {
+        let shader = self.shader;
+        if IMPLICITLY_SIZED.contains(&builtin)
+            && shader.types.dimensions(variable.ty).all(|length| length.get().is_some())
+        {
+            return true;
+        }
+        let is_redeclared_alone = variable.static_use.contains(StaticUse::REDECLARED)
+            && !variable.static_use.contains(StaticUse::IN_PER_VERTEX);
+        // ESSL rejects a redeclaration that adds nothing.
+        let is_redundant = self.version.is_es()
             && variable.layout.is_empty()
             && !variable.ty.is_array()
             && self.version != shader.dialect.version;
-        if is_redeclared && !is_idle || IMPLICITLY_SIZED.contains(&builtin) && is_sized() {
-            // `gl_LastFragData` is redeclared for its precision, and takes no storage qualifier.
-            let storage = if builtin == BuiltinVariable::LastFragData {
-                Storage::Global
-            } else {
-                variable.storage
-            };
-            self.qualifiers(&Variable {
-                storage,
-                qualifiers: variable.qualifiers - ADDED_LATER,
-                ..variable.clone()
-            });
-            match shader.types.block(variable.ty) {
-                Some(block) => self.members(block),
-                None => self.specifier(variable.precision, variable.ty),
-            }
-            self.builtin_declarator(id);
-        }
-        for keyword in (self.written_qualifiers(variable) & ADDED_LATER).keywords() {
-            self.out.extend([keyword, " ", self.builtin_name(id), ";\n"]);
-        }
+        is_redeclared_alone && !is_redundant
     }
 
     fn builtin_declarator(&mut self, id: VariableId) {
@@ -185,6 +197,12 @@ impl<'a> Printer<'a> {
         self.declared_dimensions(&self.shader[id]);
         self.put(";\n");
     }
+}
+
+/// Whether the `gl_PerVertex` block that is written must list this built-in.
+fn belongs_to_per_vertex(shader: &Shader, builtin: BuiltinVariable, id: VariableId) -> bool {
+    is_in_redeclared_per_vertex(shader, id)
+        || PER_VERTEX.contains(&builtin) && shader[id].storage == Storage::Out
 }
 
 /// Whether `pragma` stays on its own line, whatever reads it.

@@ -1,7 +1,7 @@
-//! A part of a tree as text, whatever a target could take.
+//! A part of a tree as text, whether or not a target would accept it.
 
 use super::Writer;
-use super::expression::Level;
+use super::expression::Precedence;
 use crate::tree::{NodeId, Shader};
 
 /// Any node as GLSL, with the names and the spellings of the source. For tests and messages.
@@ -12,9 +12,10 @@ pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     let mut writer = Writer::default();
     writer.symbols.name_globals(shader, None);
     let mut printer = writer.printer(shader, shader.dialect.version);
-    match shader.op(node).is_expression() {
-        true => printer.expression(node, Level::COMMA),
-        false => printer.statement(node),
+    if shader.op(node).is_expression() {
+        printer.expression(node, Precedence::COMMA);
+    } else {
+        printer.statement(node);
     }
     writer.text.trim_end().to_owned()
 }

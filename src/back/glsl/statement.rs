@@ -1,36 +1,42 @@
 //! Statements and functions.
 
 use super::Printer;
-use super::expression::Level;
+use super::expression::Precedence;
 use crate::tree::{FunctionId, LoopKind, NodeId, Op, Storage, Subroutine};
 
 impl Printer<'_> {
+    pub(super) fn statements(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            self.statement(node);
+        }
+    }
+
     /// Writes `node` on lines of its own.
     pub(super) fn statement(&mut self, node: NodeId) {
         let op = self.shader.op(node);
         let children = self.shader.children(node);
         if op == Op::Unit {
-            return children.iter().for_each(|&child| self.statement(child));
+            return self.statements(children);
         }
         let depth = self.depth;
-        self.depth -= usize::from(op.is_label() && depth > 0);
+        if op.is_label() {
+            self.depth = depth.saturating_sub(1);
+        }
         self.indent();
         self.depth = depth;
         match (op, children) {
             (Op::Block, _) => self.block(node),
             (Op::If, arms) => self.if_statement(arms),
-            (Op::Loop(kind), &[start, condition, step, body]) => {
-                self.loop_statement(kind, [start, condition, step], body)
-            }
+            (Op::Loop(kind), _) => self.loop_statement(kind, node),
             (Op::Switch, &[selector, body]) => {
                 self.clause("switch (", selector, ") ");
-                self.braces(body, true);
+                self.switch_body(body);
             }
             (Op::Case, &[label]) => self.clause("case ", label, ":"),
             (Op::Default, _) => self.put("default:"),
             (Op::Return, &[value]) => self.clause("return ", value, ";"),
             (Op::Return, _) => self.put("return;"),
-            (Op::Jump(jump), _) => self.out.extend([jump.keyword(), ";"]),
+            (Op::Jump(jump), _) => self.put_all(&[jump.keyword(), ";"]),
             (Op::Function(function), &[body]) => self.function(function, Some(body)),
             _ => {
                 self.simple_statement(node);
@@ -41,7 +47,6 @@ impl Printer<'_> {
     }
 
     /// What may start a `for`: a declaration, an expression or nothing.
-    #[inline]
     fn simple_statement(&mut self, node: NodeId) {
         match self.shader.op(node) {
             Op::Empty => {}
@@ -49,55 +54,60 @@ impl Printer<'_> {
                 self.declaration(variable);
                 if let &[value] = self.shader.children(node) {
                     self.put(" = ");
-                    self.expression(value, Level::ASSIGNMENT);
+                    self.expression(value, Precedence::ASSIGNMENT);
                 }
             }
-            _ => self.expression(node, Level::COMMA),
+            _ => self.expression(node, Precedence::COMMA),
         }
     }
 
-    #[inline]
     fn clause(&mut self, before: &str, expression: NodeId, after: &str) {
         self.put(before);
-        self.expression(expression, Level::COMMA);
+        self.expression(expression, Precedence::COMMA);
         self.put(after);
     }
 
-    #[inline]
     fn block(&mut self, block: NodeId) {
-        self.braces(block, false);
+        self.braces(1, |this| this.statements(this.shader.children(block)));
     }
 
-    fn braces(&mut self, block: NodeId, is_switch: bool) {
-        let indentation = 1 + usize::from(is_switch);
-        let statements = self.shader.children(block);
+    /// The statements are indented twice, and the labels once.
+    fn switch_body(&mut self, block: NodeId) {
+        self.braces(2, |this| {
+            this.statements(this.shader.children(block));
+            // A last label needs code after it, and some compilers count no block or declaration.
+            if !this.ends_with_jump(block) {
+                this.indent();
+                this.put("break;\n");
+            }
+        });
+    }
+
+    fn braces(&mut self, indentation: usize, write: impl FnOnce(&mut Self)) {
         let scope = self.symbols.enter_scope();
         self.put("{\n");
         self.depth += indentation;
-        for &statement in statements {
-            self.statement(statement);
-        }
-        // A last label needs code after it, and to some compilers a block or a declaration is none.
-        if is_switch && !self.ends_with_jump(block) {
-            self.indent();
-            self.put("break;\n");
-        }
+        write(self);
         self.depth -= indentation;
         self.indent();
         self.put("}");
         self.symbols.leave_scope(scope);
     }
 
-    /// Whether the last statement of `block` is a jump. An empty block counts, since no label is in
-    /// it.
+    /// Whether the last statement of `block`, or of the block that it ends with, is a jump. An
+    /// empty `block` counts too, since it has no label.
     fn ends_with_jump(&self, block: NodeId) -> bool {
         let shader = self.shader;
-        let last = |&node: &NodeId| {
-            shader.children(node).last().copied().filter(|_| shader.op(node) == Op::Block)
-        };
-        std::iter::successors(last(&block), last).last().is_none_or(|node| shader.op(node).leaves())
+        let mut last = block;
+        while shader.op(last) == Op::Block
+            && let Some(&inner) = shader.children(last).last()
+        {
+            last = inner;
+        }
+        last == block || shader.op(last).leaves()
     }
 
+    /// `arms` holds a condition and a block for each `if`, then perhaps the block of `else`.
     fn if_statement(&mut self, arms: &[NodeId]) {
         for (position, arm) in arms.chunks(2).enumerate() {
             if position > 0 {
@@ -110,12 +120,8 @@ impl Printer<'_> {
         }
     }
 
-    fn loop_statement(
-        &mut self,
-        kind: LoopKind,
-        [start, condition, step]: [NodeId; 3],
-        body: NodeId,
-    ) {
+    fn loop_statement(&mut self, kind: LoopKind, node: NodeId) {
+        let [start, condition, step, body] = self.shader.operands(node);
         let scope = self.symbols.enter_scope();
         match kind {
             LoopKind::For => {
@@ -141,7 +147,7 @@ impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: Option<NodeId>) {
         let function = &self.shader[id];
         self.subroutine_qualifier(&function.subroutine);
-        function.qualifiers.keywords().for_each(|keyword| self.keyword(keyword));
+        self.keywords(function.qualifiers);
         self.precision(function.precision, function.result);
         self.type_name(function.result);
         self.put(" ");
@@ -152,8 +158,12 @@ impl Printer<'_> {
             debug_assert!(matches!(this.shader[parameter].storage, Storage::Parameter(_)));
             this.declaration(parameter);
         });
-        self.put(if body.is_some() { ") " } else { ");" });
-        body.into_iter().for_each(|body| self.block(body));
+        if let Some(body) = body {
+            self.put(") ");
+            self.block(body);
+        } else {
+            self.put(");");
+        }
         self.symbols.leave_scope(scope);
     }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use super::hashes::check_collisions;
+use crate::diagnostic::Result;
 use crate::interface::{Naming, Scope};
 use crate::tree::{
     Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind,
@@ -11,12 +12,15 @@ use crate::tree::{
 
 /// Where a name lies in [`Symbols::text`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Spelling(u32, u32);
+pub(super) struct Spelling {
+    start: u32,
+    end: u32,
+}
 
 impl Spelling {
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.0 == self.1
+        self.start == self.end
     }
 }
 
@@ -26,6 +30,23 @@ struct StructEntry {
     first_field: usize,
     is_used: bool,
 }
+
+/// Which symbols in scope have some name. Users' names and internal ones never clash.
+#[derive(Clone, Copy, Debug, Default)]
+struct InScope {
+    user: bool,
+    internal: bool,
+}
+
+impl InScope {
+    #[inline]
+    fn flag(&mut self, namespace: Namespace) -> &mut bool {
+        if namespace == Namespace::Internal { &mut self.internal } else { &mut self.user }
+    }
+}
+
+/// The longest stem of a generated name, which leaves room for a prefix and a suffix.
+const LONGEST_STEM: usize = Naming::LONGEST / 4;
 
 /// Gives each symbol a name that hides no other.
 #[derive(Debug, Default)]
@@ -37,8 +58,8 @@ pub(super) struct Symbols {
     functions: Vec<Spelling>,
     structs: Vec<StructEntry>,
     fields: Vec<Spelling>,
-    /// For each name, whether a user's symbol in scope has it, and whether an internal one has.
-    in_scope: Vec<[bool; 2]>,
+    /// Indexed by name.
+    in_scope: Vec<InScope>,
     /// What the open scopes have set in `in_scope`.
     entered: Vec<(Name, Namespace)>,
     last_suffix: u32,
@@ -47,32 +68,48 @@ pub(super) struct Symbols {
 impl Symbols {
     /// Starts on a shader, and names all that is written outside functions.
     pub fn name_globals(&mut self, shader: &Shader, naming: Option<Naming>) {
-        (self.naming, self.last_suffix) = (naming, 0);
+        self.reset(shader, naming);
+        if naming.is_none() {
+            self.keep_variable_names(shader);
+        }
+        // What another stage or the host knows by name must keep it, so it comes first.
+        for (id, _) in shader.globals() {
+            if shader[id].storage.is_interface() {
+                self.name_interface(shader, id);
+            }
+        }
+        self.name_functions(shader, Namespace::User);
+        // A struct that a pass has made replaces the older one of its name.
+        for id in shader.types.struct_ids().rev() {
+            self.name_struct(shader, id);
+        }
+        self.name_functions(shader, Namespace::Internal);
+        for (id, _) in shader.globals() {
+            let &Variable { name, namespace, storage, .. } = &shader[id];
+            if !storage.is_interface() {
+                self.variables[id.index()] = self.claim_global(shader, name, namespace);
+            }
+        }
+    }
+
+    fn reset(&mut self, shader: &Shader, naming: Option<Naming>) {
+        self.naming = naming;
+        self.last_suffix = 0;
         self.text.clear();
         self.leave_scope(0);
         self.fields.clear();
-        reset(&mut self.variables, shader.variable_ids().len());
-        reset(&mut self.functions, shader.function_ids().len());
-        reset(&mut self.structs, shader.types.struct_ids().len());
-        self.in_scope.resize(shader.names.count(), [false; 2]);
-        if naming.is_none() {
-            for id in shader.variable_ids().filter(|&id| shader[id].namespace != Namespace::Builtin)
-            {
-                self.variables[id.index()] =
-                    self.spell(shader, shader[id].name, shader[id].namespace, Scope::Inner);
+        refill(&mut self.variables, shader.variable_ids().len());
+        refill(&mut self.functions, shader.function_ids().len());
+        refill(&mut self.structs, shader.types.struct_ids().len());
+        self.in_scope.resize(shader.names.count(), InScope::default());
+    }
+
+    fn keep_variable_names(&mut self, shader: &Shader) {
+        for id in shader.variable_ids() {
+            let &Variable { name, namespace, .. } = &shader[id];
+            if namespace != Namespace::Builtin {
+                self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Inner);
             }
-        }
-        // What another stage or the host knows by name must keep it, so it comes first.
-        let is_interface = |id: &VariableId| shader[*id].storage.is_interface();
-        let globals = || shader.globals().map(|(id, _)| id);
-        globals().filter(is_interface).for_each(|id| self.name_interface(shader, id));
-        self.name_functions(shader, Namespace::User);
-        // A struct that a pass has made replaces the older one of its name.
-        shader.types.struct_ids().rev().for_each(|id| self.name_struct(shader, id));
-        self.name_functions(shader, Namespace::Internal);
-        for id in globals().filter(|id| !is_interface(id)) {
-            self.variables[id.index()] =
-                self.claim(shader, shader[id].name, shader[id].namespace, Scope::Global);
         }
     }
 
@@ -82,48 +119,71 @@ impl Symbols {
         self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Interface);
         let Some(inner) = shader.types.innermost(ty).struct_id() else { return };
         if name == Name::EMPTY {
-            shader[inner]
-                .fields
-                .iter()
-                .for_each(|field| _ = self.enter(field.name, shader[inner].namespace));
+            // The members of a block without an instance name are global names.
+            for field in &shader[inner].fields {
+                self.enter(field.name, shader[inner].namespace);
+            }
         } else if shader[inner].name == Name::EMPTY && self.structure(inner).is_empty() {
-            // A struct's name takes part in linking, so it is made from what the stages share.
+            // Linkers compare the names of structs, so this one is made from what the stages share.
             let mut variable = String::new();
             self.append(self.variable(id), &mut variable);
-            variable.truncate(Self::LONGEST_STEM);
-            self.structs[inner.index()].name =
-                self.spell_text(shader, &format!("typeof{variable}"), Namespace::Internal);
+            variable.truncate(LONGEST_STEM);
+            let text = format!("typeof{variable}");
+            self.structs[inner.index()].name = self.spell_text(shader, &text, Namespace::Internal);
         }
     }
 
     fn name_functions(&mut self, shader: &Shader, namespace: Namespace) {
-        let functions = || shader.function_ids().filter(|&id| shader[id].namespace == namespace);
-        for id in functions() {
-            let name = shader[id].name;
-            self.functions[id.index()] = match namespace {
-                Namespace::Internal => self.claim(shader, name, namespace, Scope::Global),
-                _ if shader[id].is_main() => {
-                    self.spell(shader, name, Namespace::Builtin, Scope::Global)
-                }
-                // Only GLSL 1.10 lets a function have the name of a variable.
-                _ if self.naming.is_some() && self.in_scope[name.index()][0] => {
-                    self.with_suffix(shader, &shader[name], namespace)
-                }
-                _ => self.spell(shader, name, namespace, Scope::Global),
-            };
+        for id in shader.function_ids() {
+            if shader[id].namespace == namespace {
+                self.functions[id.index()] = self.function_name(shader, id);
+            }
         }
-        // Not sooner, since overloads share their name.
-        functions().for_each(|id| _ = self.enter(shader[id].name, namespace));
+        // The names come into scope only now, since overloads share theirs.
+        for id in shader.function_ids() {
+            if shader[id].namespace == namespace {
+                self.enter(shader[id].name, namespace);
+            }
+        }
+    }
+
+    fn function_name(&mut self, shader: &Shader, id: FunctionId) -> Spelling {
+        let name = shader[id].name;
+        let namespace = shader[id].namespace;
+        if namespace == Namespace::Internal {
+            self.claim_global(shader, name, namespace)
+        } else if shader[id].is_main() {
+            self.spell(shader, name, Namespace::Builtin, Scope::Global)
+        } else if self.naming.is_some() && self.in_scope[name.index()].user {
+            // Only GLSL 1.10 lets a function have the name of a variable.
+            self.with_suffix(shader, &shader[name], namespace)
+        } else {
+            self.spell(shader, name, namespace, Scope::Global)
+        }
     }
 
     fn name_struct(&mut self, shader: &Shader, id: StructId) {
         let definition = &shader[id];
-        let name = definition.name;
-        let namespace = definition.namespace;
+        if self.structure(id).is_empty() {
+            self.structs[id.index()].name = self.struct_name(shader, id);
+        }
+        self.structs[id.index()].first_field = self.fields.len();
         let is_block = definition.kind == StructKind::Block;
-        let spelling = match definition.kind {
-            _ if !self.structure(id).is_empty() => self.structs[id.index()].name,
-            _ if name == Name::EMPTY => self.with_suffix(shader, "struct", Namespace::Internal),
+        let scope = if is_block { Scope::Interface } else { Scope::Inner };
+        for field in &definition.fields {
+            let spelling = self.spell(shader, field.name, definition.namespace, scope);
+            self.fields.push(spelling);
+        }
+    }
+
+    fn struct_name(&mut self, shader: &Shader, id: StructId) -> Spelling {
+        let name = shader[id].name;
+        let namespace = shader[id].namespace;
+        if name == Name::EMPTY {
+            return self.with_suffix(shader, "struct", Namespace::Internal);
+        }
+        match shader[id].kind {
+            // It is defined outside its function, where its name may be taken.
             StructKind::Local if self.naming.is_some() => {
                 self.with_suffix(shader, &shader[name], namespace)
             }
@@ -131,53 +191,39 @@ impl Symbols {
                 self.enter(name, namespace);
                 self.spell(shader, name, namespace, Scope::Block)
             }
-            _ => self.claim(shader, name, namespace, Scope::Global),
-        };
-        self.structs[id.index()] =
-            StructEntry { name: spelling, first_field: self.fields.len(), is_used: false };
-        for field in &definition.fields {
-            let spelling = self.spell(
-                shader,
-                field.name,
-                namespace,
-                if is_block { Scope::Interface } else { Scope::Inner },
-            );
-            self.fields.push(spelling);
+            _ => self.claim_global(shader, name, namespace),
         }
     }
 
     /// Names a local or a parameter, until its scope is left.
-    #[inline]
     pub fn name_local(&mut self, shader: &Shader, id: VariableId) {
-        let &Variable { name, namespace, storage, .. } = &shader[id];
         if self.naming.is_none() {
             return;
         }
+        let &Variable { name, namespace, storage, .. } = &shader[id];
         self.variables[id.index()] = if name == Name::EMPTY {
-            self.with_suffix(
-                shader,
-                if storage == Storage::Local { "local" } else { "unused" },
-                Namespace::Internal,
-            )
-        } else if self.hides_a_call(shader, name) || self.enter(name, namespace) {
+            let stem = if storage == Storage::Local { "local" } else { "unused" };
+            self.with_suffix(shader, stem, Namespace::Internal)
+        } else if self.hides_called_builtin(shader, name) || self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {
             self.spell(shader, name, namespace, Scope::Inner)
         };
     }
 
-    #[inline]
-    fn hides_a_call(&self, shader: &Shader, name: Name) -> bool {
+    /// Whether a local called `name` would hide a built-in function that the output may call.
+    fn hides_called_builtin(&self, shader: &Shader, name: Name) -> bool {
         let Some(overload) = name.word().and_then(|word| word.overloads().next()) else {
             return false;
         };
+        let function = overload.function();
+        // The writer itself calls `uintBitsToFloat`, to spell infinity.
+        let may_be_called = shader.may_contain(function) || function == Builtin::UintBitsToFloat;
         let is_renamed = self.naming.is_some_and(|naming| naming.prefix || naming.hash.is_some());
-        // The writer itself calls the second, to spell infinity.
-        !is_renamed
-            && (shader.may_contain(overload.function())
-                || overload.function() == Builtin::UintBitsToFloat)
+        may_be_called && !is_renamed
     }
 
+    /// Returns what to pass to [`leave_scope`](Self::leave_scope).
     #[inline]
     pub fn enter_scope(&self) -> usize {
         self.entered.len()
@@ -186,49 +232,36 @@ impl Symbols {
     #[inline]
     pub fn leave_scope(&mut self, scope: usize) {
         for (name, namespace) in self.entered.drain(scope..) {
-            self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)] = false;
+            *self.in_scope[name.index()].flag(namespace) = false;
         }
     }
 
-    /// Puts a name in scope, and says whether it was there already.
+    /// Puts a name in scope. Returns whether it was there already.
     #[inline]
     fn enter(&mut self, name: Name, namespace: Namespace) -> bool {
-        let was_there = std::mem::replace(
-            &mut self.in_scope[name.index()][usize::from(namespace == Namespace::Internal)],
-            true,
-        );
+        let was_there = std::mem::replace(self.in_scope[name.index()].flag(namespace), true);
         if !was_there {
             self.entered.push((name, namespace));
         }
         was_there
     }
 
-    /// `name` if it is free, or else one like it.
-    fn claim(
-        &mut self,
-        shader: &Shader,
-        name: Name,
-        namespace: Namespace,
-        scope: Scope,
-    ) -> Spelling {
+    /// `name` if it is free, or else `name` with a suffix.
+    fn claim_global(&mut self, shader: &Shader, name: Name, namespace: Namespace) -> Spelling {
         if self.naming.is_some() && namespace != Namespace::Builtin && self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {
-            self.spell(shader, name, namespace, scope)
+            self.spell(shader, name, namespace, Scope::Global)
         }
     }
 
-    /// Leaves room for a prefix and a suffix.
-    const LONGEST_STEM: usize = Naming::LONGEST / 4;
-
     /// A name that nothing else has: no two share a suffix, and none is a name of the shader's.
     fn with_suffix(&mut self, shader: &Shader, stem: &str, namespace: Namespace) -> Spelling {
-        let mut text: String =
-            stem.trim_end_matches('_').chars().take(Self::LONGEST_STEM).collect();
-        let stem = text.len();
+        let mut text: String = stem.trim_end_matches('_').chars().take(LONGEST_STEM).collect();
+        let stem_length = text.len();
         loop {
             self.last_suffix += 1;
-            text.truncate(stem);
+            text.truncate(stem_length);
             let _ = write!(text, "_{}", self.last_suffix);
             if shader.names.find(&text).is_none() {
                 return self.spell_text(shader, &text, namespace);
@@ -236,7 +269,6 @@ impl Symbols {
         }
     }
 
-    #[inline]
     fn spell(
         &mut self,
         shader: &Shader,
@@ -254,59 +286,30 @@ impl Symbols {
 
     fn spell_text(&mut self, shader: &Shader, text: &str, namespace: Namespace) -> Spelling {
         let start = self.text.len() as u32;
-        self.naming.unwrap_or_default().append_text(
-            &shader.names,
-            text,
-            None,
-            namespace,
-            Scope::Inner,
-            &mut self.text,
-        );
+        let naming = self.naming.unwrap_or_default();
+        naming.append_text(&shader.names, text, None, namespace, Scope::Inner, &mut self.text);
         self.end_spelling(start)
     }
 
+    /// Adds padding, so that [`append_range`] can copy a fixed number of bytes.
     #[inline]
     fn end_spelling(&mut self, start: u32) -> Spelling {
         const PADDING: &str = "                                ";
-        let spelling = Spelling(start, self.text.len() as u32);
+        let spelling = Spelling { start, end: self.text.len() as u32 };
         self.text.push_str(&PADDING[..COPIED_AT_ONCE]);
         spelling
     }
 
-    /// Fails if the embedder's hash function has given two names one result.
+    /// Fails if the host's hash function has given two names one result.
     pub fn check_hashes(&self, shader: &Shader) -> Result<()> {
-        let Some(hash) = self.naming.and_then(|naming| naming.hash) else { return Ok(()) };
-        let variables = shader
-            .variable_ids()
-            .map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
-        let functions = shader
-            .function_ids()
-            .map(|id| (shader[id].name, shader[id].namespace, shader[id].span));
-        let structs = shader.types.struct_ids().map(|id| &shader[id]).flat_map(|it| {
-            it.fields.iter().map(|field| (field.name, it.namespace, field.span)).chain([(
-                it.name,
-                it.namespace,
-                it.span,
-            )])
-        });
-        let mut hashed: Vec<(u64, Name, Span)> = (variables.chain(functions).chain(structs))
-            .filter(|&(name, namespace, _)| {
-                namespace == Namespace::User && ![Name::EMPTY, Name::MAIN].contains(&name)
-            })
-            .map(|(name, _, span)| (hash(&shader[name]), name, span))
-            .collect();
-        hashed.sort_by_key(|&(hash, name, _)| (hash, name));
-        match hashed.windows(2).find(|pair| pair[0].0 == pair[1].0 && pair[0].1 != pair[1].1) {
-            Some(&[(_, first, _), (_, second, span)]) => Err(Diagnostic::error(
-                span,
-                format!("`{}` and `{}` have the same hash", &shader[first], &shader[second]),
-            )),
-            _ => Ok(()),
+        match self.naming.and_then(|naming| naming.hash) {
+            Some(hash) => check_collisions(shader, &hash),
+            None => Ok(()),
         }
     }
 
     #[inline]
-    pub fn append(&self, Spelling(start, end): Spelling, out: &mut String) {
+    pub fn append(&self, Spelling { start, end }: Spelling, out: &mut String) {
         append_range(out, &self.text, start as usize..end as usize);
     }
 
@@ -342,7 +345,7 @@ impl Symbols {
     }
 }
 
-fn reset<T: Clone + Default>(table: &mut Vec<T>, size: usize) {
+fn refill<T: Clone + Default>(table: &mut Vec<T>, size: usize) {
     table.clear();
     table.resize(size, T::default());
 }

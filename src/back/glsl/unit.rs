@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use super::Printer;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::tree::{CalleesFirst, FunctionId, Namespace, Subroutine};
+use crate::tree::{CalleesFirst, FunctionId, Namespace, NodeId, Subroutine};
 
-/// Where each function's text and calls lie.
+/// The text and the calls of each function.
 #[derive(Debug, Default)]
 pub(super) struct Definitions {
     /// By function. One without a body has no text.
@@ -19,110 +19,139 @@ pub(super) struct Definitions {
 
 #[derive(Clone, Debug, Default)]
 struct Definition {
+    /// In [`Printer::out`].
     text: Range<usize>,
+    /// In [`Printer::calls`].
     calls: Range<usize>,
 }
 
 impl Printer<'_> {
+    /// Appends the whole shader to `out`.
     pub(super) fn unit(&mut self, definitions: &mut Definitions, out: &mut String) -> Result<()> {
-        let shader = self.shader;
-        self.symbols.check_hashes(shader)?;
-        let globals = self.section(|this| {
-            this.redeclare_builtins();
-            for (function, body) in
-                shader.definitions().filter(|&(id, _)| shader[id].precedes_globals)
-            {
-                this.function(function, Some(body));
-                this.put("\n");
-            }
-            // Without `main`, an initialiser stays computed, and may name what a pass has declared
-            // after it.
-            let mut computed = Vec::new();
-            for global @ (_, declaration) in shader.globals() {
-                if shader.is_computed(global) {
-                    computed.push(declaration)
-                } else {
-                    this.statement(declaration)
-                }
-            }
-            computed.into_iter().for_each(|declaration| this.statement(declaration));
-        });
+        self.symbols.check_hashes(self.shader)?;
+        let globals = self.section(Self::globals);
         let early_calls = self.calls.len();
-        definitions.entries.clear();
-        definitions.entries.resize(shader.function_ids().len(), Definition::default());
-        for (function, body) in shader.definitions().filter(|&(id, _)| !shader[id].precedes_globals)
-        {
-            let first_call = self.calls.len();
-            let text = self.section(|this| {
-                this.function(function, Some(body));
-                this.put("\n");
-            });
-            definitions.entries[function.index()] =
-                Definition { text, calls: first_call..self.calls.len() };
-        }
+        self.functions(&mut definitions.entries);
         let prototypes = self.section(|this| this.prototypes(early_calls));
         let structs = self.section(Self::structs);
-        let start = self.out.len();
+        let preamble_start = self.out.len();
         self.preamble();
-        shader.limits.check_output(self.out.len())?;
+        let preamble = preamble_start..self.out.len();
+        self.shader.limits.check_output(self.out.len())?;
 
         out.reserve(self.out.len());
-        for part in [start..self.out.len(), structs, prototypes, globals] {
+        for part in [preamble, structs, prototypes, globals] {
             out.push_str(&self.out[part]);
         }
-        let Definitions { entries, order } = definitions;
-        order.reset(entries.len());
-        for (function, _) in shader.definitions() {
-            let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
-            let place = |function: FunctionId| {
-                out.push_str(&self.out[entries[function.index()].text.clone()])
-            };
-            order
-                .visit(function, calls_of, |call| self.calls[call], place)
-                .map_err(|_| Diagnostic::error(shader[function].span, "GLSL has no recursion"))?;
-        }
-        Ok(())
+        self.copy_functions(definitions, out)
     }
 
-    /// Writes a part of the shader after an empty line, if there is anything in it.
+    /// Writes a part of the shader after an empty line. The range is empty if the part is.
     fn section(&mut self, write: impl FnOnce(&mut Self)) -> Range<usize> {
         let start = self.out.len();
         self.put("\n");
         write(self);
-        start..if self.out.len() > start + 1 { self.out.len() } else { start }
+        let is_empty = self.out.len() == start + 1;
+        if is_empty { start..start } else { start..self.out.len() }
     }
 
-    /// Declares subroutine types, what the first `early_calls` calls need, and what another shader
-    /// defines.
-    fn prototypes(&mut self, early_calls: usize) {
+    /// Writes the global variables, and the functions that must come before them.
+    fn globals(&mut self) {
         let shader = self.shader;
-        let calls = self.calls.iter().enumerate();
-        let calls = calls
-            .filter(|&(position, &callee)| position < early_calls || shader.body(callee).is_none());
-        let types = shader.function_ids().filter(|&id| shader[id].subroutine == Subroutine::Type);
-        let mut functions: Vec<FunctionId> =
-            types.chain(calls.map(|(_, &callee)| callee)).collect();
-        functions.sort_unstable();
-        functions.dedup();
-        for function in functions {
-            self.function(function, None);
-            self.put("\n");
-        }
-    }
-
-    fn structs(&mut self) {
-        let types = &self.shader.types;
-        for id in types.struct_ids().rev() {
-            if self.symbols.is_used(id) {
-                let inner = types[id]
-                    .fields
-                    .iter()
-                    .filter_map(|field| types.innermost(field.ty).struct_id());
-                inner.for_each(|inner| _ = self.symbols.use_struct(inner));
+        self.redeclare_builtins();
+        for (function, body) in shader.definitions() {
+            if shader[function].precedes_globals {
+                self.function_line(function, Some(body));
             }
         }
-        for id in types.struct_ids().filter(|&id| types[id].namespace != Namespace::Builtin) {
-            if self.symbols.is_used(id) {
+        // In a shader without `main`, a computed initialiser stays where it is. It may name what a
+        // pass has declared after it, so it comes last.
+        let mut computed = Vec::new();
+        for (variable, declaration) in shader.globals() {
+            if shader.is_computed((variable, declaration)) {
+                computed.push(declaration);
+            } else {
+                self.statement(declaration);
+            }
+        }
+        self.statements(&computed);
+    }
+
+    fn functions(&mut self, entries: &mut Vec<Definition>) {
+        let shader = self.shader;
+        entries.clear();
+        entries.resize(shader.function_ids().len(), Definition::default());
+        for (function, body) in shader.definitions() {
+            if shader[function].precedes_globals {
+                continue;
+            }
+            let first_call = self.calls.len();
+            let text = self.section(|this| this.function_line(function, Some(body)));
+            entries[function.index()] = Definition { text, calls: first_call..self.calls.len() };
+        }
+    }
+
+    fn function_line(&mut self, function: FunctionId, body: Option<NodeId>) {
+        self.function(function, body);
+        self.put("\n");
+    }
+
+    /// Appends the text of each function to `out`, after that of its callees.
+    fn copy_functions(&self, definitions: &mut Definitions, out: &mut String) -> Result<()> {
+        let shader = self.shader;
+        let Definitions { entries, order } = definitions;
+        order.reset(entries.len());
+        for (function, _) in shader.definitions() {
+            let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
+            let callee_of = |call: usize| self.calls[call];
+            let copy = |function: FunctionId| {
+                out.push_str(&self.out[entries[function.index()].text.clone()]);
+            };
+            if order.visit(function, calls_of, callee_of, copy).is_err() {
+                return Err(Diagnostic::error(shader[function].span, "GLSL has no recursion"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Declares subroutine types, the callees of the first `early_calls` calls, and the functions
+    /// that another shader defines.
+    fn prototypes(&mut self, early_calls: usize) {
+        let shader = self.shader;
+        let mut functions = Vec::new();
+        for function in shader.function_ids() {
+            if shader[function].subroutine == Subroutine::Type {
+                functions.push(function);
+            }
+        }
+        for (position, &callee) in self.calls.iter().enumerate() {
+            if position < early_calls || shader.body(callee).is_none() {
+                functions.push(callee);
+            }
+        }
+        tiny_sort::unstable::sort(&mut functions);
+        functions.dedup();
+        for function in functions {
+            self.function_line(function, None);
+        }
+    }
+
+    /// Defines the structs that the text has named, and those inside them.
+    fn structs(&mut self) {
+        let types = &self.shader.types;
+        // A struct is newer than those inside it, so one pass from the newest finds them all.
+        for id in types.struct_ids().rev() {
+            if !self.symbols.is_used(id) {
+                continue;
+            }
+            for field in &types[id].fields {
+                if let Some(inner) = types.innermost(field.ty).struct_id() {
+                    self.symbols.use_struct(inner);
+                }
+            }
+        }
+        for id in types.struct_ids() {
+            if self.symbols.is_used(id) && types[id].namespace != Namespace::Builtin {
                 self.put("struct ");
                 self.members(id);
                 self.put(";\n");

@@ -1,10 +1,10 @@
-//! The locations that inputs, outputs and uniforms take (GLSL 4.60, 4.4.1 to 4.4.3).
+//! The locations that inputs, outputs and uniforms occupy (GLSL 4.60, 4.4.1 to 4.4.3).
 
 use super::{Layouts, element_count};
 use crate::diagnostic::Span;
 use crate::dialect::{Limit, Stage};
 use crate::tree::{
-    ImageKind, LayoutKey, Name, Qualifiers, Scalar, Shader, Storage, Type, Variable,
+    ImageKind, LayoutKey, Name, Qualifiers, Scalar, Shader, Storage, StructId, Type, Variable,
 };
 
 /// Something that a type has a number of.
@@ -47,12 +47,10 @@ pub(super) fn column_components(ty: Type) -> u32 {
 /// The type of an input or output for one vertex: without the outer array of a stage that sees
 /// several.
 pub fn per_vertex_type(shader: &Shader, variable: &Variable) -> Type {
-    let is_arrayed = variable.is_per_vertex(shader.stage());
-    shader
-        .types
-        .as_array(variable.ty)
-        .filter(|_| is_arrayed)
-        .map_or(variable.ty, |(element, _)| element)
+    match shader.types.as_array(variable.ty) {
+        Some((element, _)) if variable.is_per_vertex(shader.stage()) => element,
+        _ => variable.ty,
+    }
 }
 
 /// The limit on the locations of an input or output, and how many locations that makes.
@@ -78,7 +76,7 @@ pub fn location_limit(shader: &Shader, variable: &Variable) -> (Limit, u32) {
     (limit, shader.limits.count(limit) as u32 / per_location)
 }
 
-/// An input or output, or a member of a block of them, that has a location.
+/// An input or output that has a location, or such a member of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Placed {
     /// Its name.
@@ -97,17 +95,18 @@ pub struct Placed {
 
 /// One component of one location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Slot {
+pub struct ComponentSlot {
     pub location: u32,
     pub component: u32,
 }
 
 impl Layouts<'_> {
-    /// How many locations an input or output of type `ty` takes. A `dvec3` or `dvec4` takes two.
+    /// How many locations an input or output of type `ty` needs. A `dvec3` or `dvec4` needs two.
     pub fn locations(&mut self, ty: Type) -> u32 {
         self.count(ty, Unit::Location)
     }
 
+    /// How many of `unit` there are in `ty`.
     #[inline]
     pub(in crate::interface) fn count(&mut self, ty: Type, unit: Unit) -> u32 {
         if ty.is_array() || ty.is_struct() {
@@ -118,57 +117,62 @@ impl Layouts<'_> {
     }
 
     fn count_aggregate(&mut self, ty: Type, unit: Unit) -> u32 {
-        let types = self.types;
-        let innermost = types.innermost(ty);
-        let each = match innermost.struct_id().filter(|_| innermost.is_struct()) {
-            None => unit.in_leaf(innermost),
-            Some(id) => self.counts.get(&(id, unit)).copied().unwrap_or_else(|| {
-                let sum = types[id]
-                    .fields
-                    .iter()
-                    .fold(0u32, |sum, it| sum.saturating_add(self.count(it.ty, unit)));
-                self.counts.insert((id, unit), sum);
-                sum
-            }),
+        let element = self.types.innermost(ty);
+        let each = match element.struct_id() {
+            Some(id) if element.is_struct() => self.count_struct(id, unit),
+            _ => unit.in_leaf(element),
         };
-        each.saturating_mul(element_count(types, ty))
+        each.saturating_mul(element_count(self.types, ty))
     }
 
-    /// An input or output if it has a location, or each member of a block that has one, stated or
-    /// by its place. An array of blocks is one whole.
+    fn count_struct(&mut self, id: StructId, unit: Unit) -> u32 {
+        if let Some(&count) = self.counts.get(&(id, unit)) {
+            return count;
+        }
+        let mut count = 0_u32;
+        for field in &self.types[id].fields {
+            count = count.saturating_add(self.count(field.ty, unit));
+        }
+        self.counts.insert((id, unit), count);
+        count
+    }
+
+    /// The parts of an input or output that have a location.
+    ///
+    /// A block's parts are its members, each of which states a location or follows one that has
+    /// one. Anything else is one part, an array of blocks too.
     pub fn place(&mut self, shader: &Shader, variable: &Variable) -> Vec<Placed> {
         let ty = per_vertex_type(shader, variable);
+        if let Some(block) = shader.types.block(ty)
+            && !ty.is_array()
+        {
+            return self.place_members(variable, block);
+        }
+        let Some(location) = variable.layout.get(LayoutKey::Location) else { return Vec::new() };
+        let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
+        let Variable { name, qualifiers, span, .. } = *variable;
+        vec![Placed { name, ty, location, component, qualifiers, span }]
+    }
+
+    fn place_members(&mut self, variable: &Variable, block: StructId) -> Vec<Placed> {
+        let mut members = Vec::new();
         let mut next = variable.layout.get(LayoutKey::Location);
-        let Some(block) = shader.types.block(ty).filter(|_| !ty.is_array()) else {
-            let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
-            let Variable { name, qualifiers, span, .. } = *variable;
-            return Vec::from_iter(next.map(|location| Placed {
-                name,
-                ty,
+        for field in &self.types[block].fields {
+            if field.builtin.is_some() {
+                continue;
+            }
+            let Some(location) = field.layout.get(LayoutKey::Location).or(next) else { continue };
+            next = Some(location.saturating_add(self.locations(field.ty)));
+            members.push(Placed {
+                name: field.name,
+                ty: field.ty,
                 location,
-                component,
-                qualifiers,
-                span,
-            }));
-        };
-        let members =
-            shader[block].fields.iter().filter(|field| field.builtin.is_none()).filter_map(
-                |field| {
-                    let location = field.layout.get(LayoutKey::Location).or(next)?;
-                    next = Some(location.saturating_add(self.locations(field.ty)));
-                    let component = field.layout.get(LayoutKey::Component).unwrap_or(0);
-                    let qualifiers = field.qualifiers | variable.qualifiers;
-                    Some(Placed {
-                        name: field.name,
-                        ty: field.ty,
-                        location,
-                        component,
-                        qualifiers,
-                        span: field.span,
-                    })
-                },
-            );
-        members.collect()
+                component: field.layout.get(LayoutKey::Component).unwrap_or(0),
+                qualifiers: field.qualifiers | variable.qualifiers,
+                span: field.span,
+            });
+        }
+        members
     }
 
     /// The location after the last one of `placed`.
@@ -177,23 +181,33 @@ impl Layouts<'_> {
     }
 
     /// Each component that `placed` fills. The caller has bounded its [`end`](Self::end).
-    pub(in crate::interface) fn slots(&self, placed: &Placed) -> Vec<(Slot, Option<Scalar>)> {
+    pub(in crate::interface) fn slots(
+        &self,
+        placed: &Placed,
+    ) -> Vec<(ComponentSlot, Option<Scalar>)> {
         let mut slots = Vec::new();
         let mut location = placed.location;
         let mut pending = vec![placed.ty];
         while let Some(ty) = pending.pop() {
             if ty.is_array() {
                 let count = element_count(self.types, ty) as usize;
-                pending.extend(std::iter::repeat_n(self.types.innermost(ty), count));
+                pending.resize(pending.len() + count, self.types.innermost(ty));
             } else if ty.is_struct() {
-                pending.extend(self.types.fields(ty).iter().rev().map(|field| field.ty));
+                for field in self.types.fields(ty).iter().rev() {
+                    pending.push(field.ty);
+                }
             } else {
+                let first = placed.component % 4;
+                let count = column_components(ty);
                 for _ in 0..ty.columns() {
-                    let components = (0..column_components(ty)).map(|at| placed.component % 4 + at);
-                    slots.extend(components.map(|at| {
-                        (Slot { location: location + at / 4, component: at % 4 }, ty.scalar())
-                    }));
-                    location += column_components(ty).div_ceil(4);
+                    for position in first..first + count {
+                        let slot = ComponentSlot {
+                            location: location + position / 4,
+                            component: position % 4,
+                        };
+                        slots.push((slot, ty.scalar()));
+                    }
+                    location += count.div_ceil(4);
                 }
             }
         }

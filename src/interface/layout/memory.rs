@@ -30,7 +30,7 @@ pub struct Rules {
     pub packing: Packing,
     /// Whether matrices are stored by rows.
     pub row_major: bool,
-    /// A block's `align`, which stands for that of each member. Otherwise 1.
+    /// A block's `align`, which applies to each member that states none. Otherwise 1.
     pub member_align: u32,
 }
 
@@ -55,11 +55,12 @@ impl Rules {
     }
 
     fn stated(layout: &Layout, default: Packing) -> Self {
-        let packing = layout.choice(LayoutGroup::Packing).map_or(default, |key| match key {
-            LayoutKey::Std430 => Packing::Std430,
-            LayoutKey::Scalar => Packing::Scalar,
-            _ => Packing::Std140,
-        });
+        let packing = match layout.choice(LayoutGroup::Packing) {
+            Some(LayoutKey::Std430) => Packing::Std430,
+            Some(LayoutKey::Scalar) => Packing::Scalar,
+            Some(_) => Packing::Std140,
+            None => default,
+        };
         Self {
             packing,
             row_major: layout.has(LayoutKey::RowMajor),
@@ -70,22 +71,30 @@ impl Rules {
     /// The rules of a member that has the layout `own`.
     #[must_use]
     pub fn for_member(self, own: &Layout) -> Self {
-        let row_major = own
-            .choice(LayoutGroup::MatrixOrder)
-            .map_or(self.row_major, |key| key == LayoutKey::RowMajor);
+        let row_major = match own.choice(LayoutGroup::MatrixOrder) {
+            Some(order) => order == LayoutKey::RowMajor,
+            None => self.row_major,
+        };
         Self { packing: self.packing, row_major, member_align: 1 }
     }
 
     /// The bytes from one column of `matrix` to the next, or from one row if it is stored by rows.
     pub fn matrix_stride(self, matrix: Type) -> u32 {
-        self.stride(self.vector(matrix.resized(if self.row_major {
-            matrix.columns()
-        } else {
-            matrix.rows()
-        })))
+        let (vector, _) = self.matrix_as_array(matrix);
+        self.stride(self.vector(vector))
     }
 
-    /// Anything that is not numeric is a 64-bit address or handle.
+    /// The element and the length of the array that `matrix` is stored as.
+    fn matrix_as_array(self, matrix: Type) -> (Type, u32) {
+        if self.row_major {
+            (matrix.resized(matrix.columns()), matrix.rows())
+        } else {
+            (matrix.resized(matrix.rows()), matrix.columns())
+        }
+    }
+
+    /// The extent of a scalar or vector. Anything else that has no parts is a 64-bit address or
+    /// handle.
     fn vector(self, ty: Type) -> Extent {
         let width = ty.scalar().map_or(8, |scalar| scalar.bits() / 8);
         let aligned_as =
@@ -101,27 +110,27 @@ impl Rules {
         round_up(element.size, self.aggregate_align(element.align))
     }
 
-    /// Scalar layout has no padding after the last element or member.
-    fn pad(self, end: u32, align: u32) -> Extent {
+    /// The extent of an array or struct whose parts stop at `end` and are aligned to `align`.
+    fn aggregate(self, end: u32, align: u32) -> Extent {
         let align = self.aggregate_align(align);
-        Extent {
-            size: if self.packing == Packing::Scalar { end } else { round_up(end, align) },
-            align,
-        }
+        // Scalar layout has no padding after the last element or member.
+        let size = if self.packing == Packing::Scalar { end } else { round_up(end, align) };
+        Extent { size, align }
     }
 
-    fn repeat(self, element: Extent, count: u32) -> Extent {
-        let end = count.checked_sub(1).map_or(0, |last| {
-            self.stride(element).saturating_mul(last).saturating_add(element.size)
-        });
-        self.pad(end, element.align)
+    fn array(self, element: Extent, length: u32) -> Extent {
+        let end = match length.checked_sub(1) {
+            Some(last) => self.stride(element).saturating_mul(last).saturating_add(element.size),
+            None => 0,
+        };
+        self.aggregate(end, element.align)
     }
 }
 
-/// The room that a value takes.
+/// The size and alignment of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
-    /// In bytes. An array without a size takes none.
+    /// In bytes. It is 0 for an array without a size.
     pub size: u32,
     /// Its base alignment.
     pub align: u32,
@@ -132,7 +141,7 @@ pub struct Extent {
 pub struct Member {
     /// From the start of the struct.
     pub offset: u32,
-    /// The room that it takes.
+    /// Its size and alignment.
     pub extent: Extent,
     /// The rules for what is inside it.
     pub rules: Rules,
@@ -152,21 +161,20 @@ pub(super) fn round_up(value: u32, multiple: u32) -> u32 {
 impl Layouts<'_> {
     /// The size and alignment of `ty`.
     pub fn extent(&mut self, ty: Type, rules: Rules) -> Extent {
-        let innermost = self.types.innermost(ty);
-        let element = match innermost.struct_id().filter(|_| innermost.is_struct()) {
-            Some(id) => self.struct_extent(id, rules),
-            None if innermost.is_matrix() => {
-                let columns = innermost.columns();
-                let rows = innermost.rows();
-                let (count, size) = if rules.row_major { (rows, columns) } else { (columns, rows) };
-                rules.repeat(rules.vector(innermost.resized(size)), count)
+        let element = self.types.innermost(ty);
+        let mut extent = match element.struct_id() {
+            Some(id) if element.is_struct() => self.struct_extent(id, rules),
+            _ if element.is_matrix() => {
+                let (vector, count) = rules.matrix_as_array(element);
+                rules.array(rules.vector(vector), count)
             }
-            None => rules.vector(innermost),
+            _ => rules.vector(element),
         };
         // The order of the dimensions makes no difference to the size.
-        self.types
-            .dimensions(ty)
-            .fold(element, |extent, length| rules.repeat(extent, length.get().unwrap_or(0)))
+        for length in self.types.dimensions(ty) {
+            extent = rules.array(extent, length.get().unwrap_or(0));
+        }
+        extent
     }
 
     /// The bytes from one `element` of an array to the next.
@@ -177,38 +185,43 @@ impl Layouts<'_> {
     /// Each member of a struct or block, with its own `offset`, `align` and matrix order (GLSL
     /// 4.60, 4.4.5).
     pub fn members(&mut self, id: StructId, rules: Rules) -> Vec<Member> {
+        let fields = &self.types[id].fields;
+        let mut members = Vec::with_capacity(fields.len());
         let mut next = 0;
-        let fields = self.types[id].fields.iter();
-        let members = fields.map(|field| {
-            let inner = rules.for_member(&field.layout);
-            let extent = self.extent(field.ty, inner);
-            let align =
-                extent.align.max(field.layout.get(LayoutKey::Align).unwrap_or(rules.member_align));
-            let offset = round_up(field.layout.get(LayoutKey::Offset).unwrap_or(next), align);
-            let member = Member { offset, extent, rules: inner };
+        for field in fields {
+            let member_rules = rules.for_member(&field.layout);
+            let extent = self.extent(field.ty, member_rules);
+            let stated_align = field.layout.get(LayoutKey::Align).unwrap_or(rules.member_align);
+            let least_offset = field.layout.get(LayoutKey::Offset).unwrap_or(next);
+            let offset = round_up(least_offset, extent.align.max(stated_align));
+            let member = Member { offset, extent, rules: member_rules };
             next = member.end();
-            member
-        });
-        members.collect()
+            members.push(member);
+        }
+        members
     }
 
-    /// The least size of the buffer behind a block: up to its last byte, and in std140 on to a
-    /// multiple of 16.
+    /// The least size of the buffer behind a block. It reaches to the last byte, and in std140 on
+    /// to a multiple of 16.
     pub fn block_size(&mut self, id: StructId, rules: Rules) -> u32 {
-        round_up(
-            self.members(id, rules).iter().map(Member::end).max().unwrap_or(0),
-            rules.aggregate_align(1),
-        )
+        let mut end = 0;
+        for member in self.members(id, rules) {
+            end = end.max(member.end());
+        }
+        round_up(end, rules.aggregate_align(1))
     }
 
     fn struct_extent(&mut self, id: StructId, rules: Rules) -> Extent {
         if let Some(&extent) = self.extents.get(&(id, rules)) {
             return extent;
         }
-        let members = self.members(id, rules);
-        let end = members.iter().map(Member::end).max().unwrap_or(0);
-        let extent =
-            rules.pad(end, members.iter().map(|member| member.extent.align).max().unwrap_or(1));
+        let mut end = 0;
+        let mut align = 1;
+        for member in self.members(id, rules) {
+            end = end.max(member.end());
+            align = align.max(member.extent.align);
+        }
+        let extent = rules.aggregate(end, align);
         self.extents.insert((id, rules), extent);
         extent
     }

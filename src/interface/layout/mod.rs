@@ -1,5 +1,6 @@
-//! Where things lie: offsets in memory, and locations between stages.
+//! Offsets in memory, and locations between stages.
 
+mod aliasing;
 mod check;
 mod claims;
 mod feedback;
@@ -8,12 +9,12 @@ mod memory;
 
 use hashbrown::HashMap;
 
+pub(crate) use aliasing::refuse_aliased_attributes;
+pub(super) use aliasing::{Occupant, check_aliasing};
 pub use check::check;
-pub(super) use check::check_aliasing;
-pub(crate) use check::refuse_aliased_attributes;
 pub(super) use claims::{Claim, counter_claim, location_claim, overlaps};
+pub(super) use locations::{ComponentSlot, Unit, location_limit};
 pub use locations::{Placed, per_vertex_type};
-pub(super) use locations::{Slot, Unit, location_limit};
 pub use memory::{Extent, Member, Packing, Rules};
 
 use crate::tree::{StructId, Type, Types};
@@ -31,14 +32,12 @@ pub struct Layouts<'a> {
 
 impl<'a> Layouts<'a> {
     /// Allocates nothing until a struct is measured.
-    #[inline]
     pub fn new(types: &'a Types) -> Self {
         Self { types, extents: HashMap::new(), counts: HashMap::new() }
     }
 }
 
-/// How many of its innermost type `ty` has. An array without a size has one element.
-#[inline]
+/// The number of elements in all dimensions of `ty`. A dimension without a size counts as 1.
 pub fn element_count(types: &Types, ty: Type) -> u32 {
     types.dimensions(ty).fold(1, |count, length| count.saturating_mul(length.get().unwrap_or(1)))
 }

@@ -11,82 +11,123 @@ use crate::interface::findings::Findings;
 use crate::interface::layout::{
     Layouts, Rules, Unit, check_aliasing, element_count, location_limit, per_vertex_type,
 };
-use crate::tree::{Shader, Storage};
+use crate::tree::{Shader, Storage, StructId, Type, VariableId};
 
-/// What is counted in loose uniforms, its name, and its limit in the whole program.
-const RESOURCES: [(Unit, &str, Option<Limit>); 4] = [
-    (Unit::Component, "uniform components", None),
-    (Unit::Sampler, "samplers", Some(MaxCombinedTextureImageUnits)),
-    (Unit::Image, "images", Some(MaxCombinedImageUniforms)),
-    (Unit::Counter, "atomic counters", Some(MaxCombinedAtomicCounters)),
-];
+/// How much of each resource some uniforms outside blocks use.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    components: u32,
+    samplers: u32,
+    images: u32,
+    counters: u32,
+}
 
-/// By stage, the limit of each of [`RESOURCES`].
-const STAGE_LIMITS: [[Limit; 4]; 6] = [
-    [
-        MaxVertexUniformComponents,
-        MaxVertexTextureImageUnits,
-        MaxVertexImageUniforms,
-        MaxVertexAtomicCounters,
-    ],
-    [
-        MaxTessControlUniformComponents,
-        MaxTessControlTextureImageUnits,
-        MaxTessControlImageUniforms,
-        MaxTessControlAtomicCounters,
-    ],
-    [
-        MaxTessEvaluationUniformComponents,
-        MaxTessEvaluationTextureImageUnits,
-        MaxTessEvaluationImageUniforms,
-        MaxTessEvaluationAtomicCounters,
-    ],
-    [
-        MaxGeometryUniformComponents,
-        MaxGeometryTextureImageUnits,
-        MaxGeometryImageUniforms,
-        MaxGeometryAtomicCounters,
-    ],
-    [
-        MaxFragmentUniformComponents,
-        MaxTextureImageUnits,
-        MaxFragmentImageUniforms,
-        MaxFragmentAtomicCounters,
-    ],
-    [
-        MaxComputeUniformComponents,
-        MaxComputeTextureImageUnits,
-        MaxComputeImageUniforms,
-        MaxComputeAtomicCounters,
-    ],
-];
+impl Usage {
+    fn add(&mut self, layouts: &mut Layouts<'_>, ty: Type) {
+        self.components = self.components.saturating_add(layouts.count(ty, Unit::Component));
+        self.samplers = self.samplers.saturating_add(layouts.count(ty, Unit::Sampler));
+        self.images = self.images.saturating_add(layouts.count(ty, Unit::Image));
+        self.counters = self.counters.saturating_add(layouts.count(ty, Unit::Counter));
+    }
+}
 
-/// Vulkan's limits are those of a pipeline layout, which the host makes.
-pub(super) fn check(linker: &mut Linker<'_>) {
-    let mut totals = [0u32; RESOURCES.len()];
-    for findings in linker.findings.iter_mut().filter(|it| it.shader.dialect.api == Api::OpenGl) {
+/// The limits on the [`Usage`] of one stage.
+struct StageLimits {
+    components: Limit,
+    samplers: Limit,
+    images: Limit,
+    counters: Limit,
+}
+
+const fn stage_limits(stage: Stage) -> StageLimits {
+    match stage {
+        Stage::Vertex => StageLimits {
+            components: MaxVertexUniformComponents,
+            samplers: MaxVertexTextureImageUnits,
+            images: MaxVertexImageUniforms,
+            counters: MaxVertexAtomicCounters,
+        },
+        Stage::TessControl => StageLimits {
+            components: MaxTessControlUniformComponents,
+            samplers: MaxTessControlTextureImageUnits,
+            images: MaxTessControlImageUniforms,
+            counters: MaxTessControlAtomicCounters,
+        },
+        Stage::TessEvaluation => StageLimits {
+            components: MaxTessEvaluationUniformComponents,
+            samplers: MaxTessEvaluationTextureImageUnits,
+            images: MaxTessEvaluationImageUniforms,
+            counters: MaxTessEvaluationAtomicCounters,
+        },
+        Stage::Geometry => StageLimits {
+            components: MaxGeometryUniformComponents,
+            samplers: MaxGeometryTextureImageUnits,
+            images: MaxGeometryImageUniforms,
+            counters: MaxGeometryAtomicCounters,
+        },
+        Stage::Fragment => StageLimits {
+            components: MaxFragmentUniformComponents,
+            samplers: MaxTextureImageUnits,
+            images: MaxFragmentImageUniforms,
+            counters: MaxFragmentAtomicCounters,
+        },
+        Stage::Compute => StageLimits {
+            components: MaxComputeUniformComponents,
+            samplers: MaxComputeTextureImageUnits,
+            images: MaxComputeImageUniforms,
+            counters: MaxComputeAtomicCounters,
+        },
+    }
+}
+
+/// A resource that has a limit in the whole program too.
+struct SharedResource {
+    name: &'static str,
+    combined_limit: Limit,
+    /// How many the stages so far use.
+    total: u32,
+}
+
+impl SharedResource {
+    const fn new(name: &'static str, combined_limit: Limit) -> Self {
+        Self { name, combined_limit, total: 0 }
+    }
+
+    /// Adds the `count` of one stage. The combined limit is reported in the stage that passes it.
+    fn add_stage(&mut self, findings: &mut Findings<'_>, count: u32, stage_limit: Limit) {
         let shader = findings.shader;
-        let mut layouts = Layouts::new(&shader.types);
-        let counts = check_uniforms(findings, &mut layouts);
-        for (index, (_, what, combined)) in RESOURCES.into_iter().enumerate() {
-            let before = totals[index];
-            let limit = STAGE_LIMITS[shader.stage() as usize][index];
-            totals[index] = before.saturating_add(counts[index]);
-            if index == 0 && shader.dialect.is_webgl() {
-                check_uniform_packing(shader)
-                    .err()
-                    .into_iter()
-                    .for_each(|error| findings.error(|| error));
-            } else if counts[index] as usize > shader.limits.count(limit) {
-                findings.forgivable(|| too_many(shader, counts[index], what, limit));
-            } else if let Some(limit) = combined
-                && (before as usize..totals[index] as usize).contains(&shader.limits.count(limit))
-            {
-                let message = format!("the program's stages use too many {what} together");
-                findings.forgivable(|| shader.limits.exceeded(limit, start(shader), &message));
-            }
+        let available = shader.limits.count(self.combined_limit);
+        let did_fit = self.total as usize <= available;
+        self.total = self.total.saturating_add(count);
+        if count as usize > shader.limits.count(stage_limit) {
+            findings.forgivable(&|| too_many(shader, count, self.name, stage_limit));
+        } else if did_fit && self.total as usize > available {
+            let message = format!("the program's stages use too many {} together", self.name);
+            findings.forgivable(&|| {
+                shader.limits.exceeded(self.combined_limit, start(shader), &message)
+            });
         }
-        check_ports(findings, &mut layouts);
+    }
+}
+
+pub(super) fn check(linker: &mut Linker<'_>) {
+    let mut samplers = SharedResource::new("samplers", MaxCombinedTextureImageUnits);
+    let mut images = SharedResource::new("images", MaxCombinedImageUniforms);
+    let mut counters = SharedResource::new("atomic counters", MaxCombinedAtomicCounters);
+    for findings in &mut linker.findings {
+        let shader = findings.shader;
+        // Vulkan's limits are those of a pipeline layout, which the host makes.
+        if shader.dialect.api == Api::Vulkan {
+            continue;
+        }
+        let mut layouts = Layouts::new(&shader.types);
+        let usage = check_uniforms(findings, &mut layouts);
+        let limits = stage_limits(shader.stage());
+        check_uniform_components(findings, usage.components, limits.components);
+        samplers.add_stage(findings, usage.samplers, limits.samplers);
+        images.add_stage(findings, usage.images, limits.images);
+        counters.add_stage(findings, usage.counters, limits.counters);
+        check_inputs(findings, &mut layouts);
     }
 }
 
@@ -95,65 +136,87 @@ fn too_many(shader: &Shader, count: u32, what: &str, limit: Limit) -> Diagnostic
     shader.limits.exceeded(limit, start(shader), &message)
 }
 
-/// Checks the uniform blocks, and counts each of [`RESOURCES`] in the other uniforms.
-fn check_uniforms(
-    findings: &mut Findings<'_>,
-    layouts: &mut Layouts<'_>,
-) -> [u32; RESOURCES.len()] {
+/// Checks the uniform blocks, and returns what the other uniforms use.
+fn check_uniforms(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) -> Usage {
     let shader = findings.shader;
-    let mut counts = [0u32; RESOURCES.len()];
-    let mut blocks = 0u32;
-    for (id, _) in shader
-        .globals()
-        .filter(|&(id, _)| shader[id].storage == Storage::Uniform && is_used(&shader[id]))
-    {
+    let mut usage = Usage::default();
+    let mut blocks = 0_u32;
+    for (id, _) in shader.globals() {
         let variable = &shader[id];
-        let Some(block) = shader.types.block(variable.ty) else {
-            for (count, (unit, ..)) in counts.iter_mut().zip(RESOURCES) {
-                *count = count.saturating_add(layouts.count(variable.ty, unit));
-            }
+        if variable.storage != Storage::Uniform || !is_used(variable) {
             continue;
-        };
-        blocks = blocks.saturating_add(element_count(&shader.types, variable.ty));
-        let size = layouts.block_size(block, Rules::of_block(shader, id));
-        if size as usize > shader.limits.count(MaxUniformBlockSize) {
-            findings.forgivable(|| {
-                let name = &shader[interface_name(shader, variable)];
-                let message = format!("the block `{name}` takes {size} bytes, which is too many");
-                shader.limits.exceeded(MaxUniformBlockSize, variable.span, &message)
-            });
+        }
+        if let Some(block) = shader.types.block(variable.ty) {
+            blocks = blocks.saturating_add(element_count(&shader.types, variable.ty));
+            check_block_size(findings, layouts, id, block);
+        } else {
+            usage.add(layouts, variable.ty);
         }
     }
     if blocks as usize > shader.limits.count(MaxUniformBlocks) {
-        findings.forgivable(|| too_many(shader, blocks, "uniform blocks", MaxUniformBlocks));
+        findings.forgivable(&|| too_many(shader, blocks, "uniform blocks", MaxUniformBlocks));
     }
-    counts
+    usage
 }
 
-/// Attributes and colours take whole locations. A driver may pack varyings as tightly as it can,
-/// except in WebGL.
-fn check_ports(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+fn check_block_size(
+    findings: &mut Findings<'_>,
+    layouts: &mut Layouts<'_>,
+    id: VariableId,
+    block: StructId,
+) {
     let shader = findings.shader;
-    let stage = shader.stage();
+    let size = layouts.block_size(block, Rules::of_block(shader, id));
+    if size as usize > shader.limits.count(MaxUniformBlockSize) {
+        findings.forgivable(&|| {
+            let name = &shader[interface_name(shader, &shader[id])];
+            let message = format!("the block `{name}` takes {size} bytes, which is too many");
+            shader.limits.exceeded(MaxUniformBlockSize, shader[id].span, &message)
+        });
+    }
+}
+
+fn check_uniform_components(findings: &mut Findings<'_>, count: u32, limit: Limit) {
+    let shader = findings.shader;
+    if shader.dialect.is_webgl() {
+        if let Err(error) = check_uniform_packing(shader) {
+            findings.error(&|| error.clone());
+        }
+    } else if count as usize > shader.limits.count(limit) {
+        findings.forgivable(&|| too_many(shader, count, "uniform components", limit));
+    }
+}
+
+/// Attributes occupy whole locations. A driver may pack varyings as tightly as it can, except in
+/// WebGL.
+fn check_inputs(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+    let shader = findings.shader;
     let is_webgl = shader.dialect.is_webgl();
-    let inputs =
-        || shader.globals().map(|(id, _)| &shader[id]).filter(|it| it.storage == Storage::In);
-    let Some(first) = inputs().next() else { return };
-    let (limit, locations) = location_limit(shader, first);
-    let (unit, what, available) = match stage {
-        Stage::Fragment if is_webgl => return check_varying_packing(findings),
-        Stage::Vertex => (Unit::Location, "attribute locations", locations),
-        _ => (Unit::Component, "input components", locations.saturating_mul(4)),
+    let is_vertex = shader.stage() == Stage::Vertex;
+    let is_input = |id: VariableId| shader[id].storage == Storage::In;
+    let Some((first, _)) = shader.globals().find(|&(id, _)| is_input(id)) else { return };
+    if is_webgl && shader.stage() == Stage::Fragment {
+        return check_varying_packing(findings);
+    }
+    let (limit, locations) = location_limit(shader, &shader[first]);
+    let (unit, what, available) = if is_vertex {
+        (Unit::Location, "attribute locations", locations)
+    } else {
+        (Unit::Component, "input components", locations.saturating_mul(4))
     };
     // ESSL 3.00, 12.46: every declared attribute counts.
-    let counts_all = stage == Stage::Vertex && is_webgl && shader.dialect.version.number >= 300;
-    let counted = inputs().filter(|it| counts_all || is_used(it));
-    let count = counted
-        .fold(0u32, |sum, it| sum.saturating_add(layouts.count(per_vertex_type(shader, it), unit)));
-    if count > available {
-        findings.forgivable(|| too_many(shader, count, what, limit));
+    let counts_unused = is_vertex && is_webgl && shader.dialect.version.number >= 300;
+    let mut count = 0_u32;
+    for (id, _) in shader.globals() {
+        if is_input(id) && (counts_unused || is_used(&shader[id])) {
+            let ty = per_vertex_type(shader, &shader[id]);
+            count = count.saturating_add(layouts.count(ty, unit));
+        }
     }
-    if counts_all {
+    if count > available {
+        findings.forgivable(&|| too_many(shader, count, what, limit));
+    }
+    if counts_unused {
         check_aliasing(findings, layouts, &[Storage::In]);
     }
 }

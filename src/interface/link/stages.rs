@@ -2,68 +2,88 @@
 
 use super::Linker;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::dialect::{Api, Stage};
+use crate::dialect::{Api, Dialect, Pipeline, Stage, StageSet};
 use crate::interface::findings::Findings;
 use crate::tree::{LayoutGroup, LayoutKey, Shader, find_main, missing_main};
 
 /// Returns whether the shaders are alike enough to compare their interfaces.
 pub(super) fn check(linker: &mut Linker<'_>) -> bool {
-    let shaders = linker.shaders;
-    let has = |stage| shaders.iter().any(|shader| shader.stage() == stage);
+    let Some(first) = linker.shaders.first() else { return false };
+    let mut stages = StageSet::NONE;
+    for shader in linker.shaders {
+        stages.insert(shader.stage());
+    }
     let mut are_comparable = true;
     for findings in &mut linker.findings {
-        let shader = findings.shader;
-        let first = &shaders[0].dialect;
-        let dialect = &shader.dialect;
         check_declarations(findings);
-        if dialect.stage == Stage::Compute && shaders.len() > 1 {
-            findings.error(|| {
-                Diagnostic::error(
-                    start(shader),
-                    "a compute shader cannot be linked with other stages",
-                )
-            });
-            are_comparable = false;
-        }
-        if dialect.version != first.version
-            && dialect.api == Api::OpenGl
-            && (dialect.version.is_es() || first.version.is_es())
-        {
-            let stage = dialect.stage;
-            let version = dialect.version;
-            let message = format!(
-                "the {stage} shader is in {version}, but the {} shader in {}",
-                first.stage, first.version
-            );
-            findings.forgivable(|| {
-                Diagnostic::error(start(shader), message)
-                    .with_note("ESSL links only with the same version")
-            });
-            are_comparable &= dialect.spec.is_none();
-        }
-        let partner = match dialect.stage {
-            Stage::TessControl if has(Stage::Geometry) || has(Stage::Fragment) => {
-                Stage::TessEvaluation
-            }
-            Stage::TessEvaluation
-                if has(Stage::Vertex)
-                    && (dialect.version.is_es() || dialect.api == Api::Vulkan) =>
-            {
-                Stage::TessControl
-            }
-            _ => continue,
-        };
-        if !has(partner) {
-            findings.error(|| {
-                Diagnostic::error(
-                    start(shader),
-                    format!("the {} shader needs a {partner} shader", dialect.stage),
-                )
-            });
-            are_comparable = false;
-        }
+        are_comparable &= check_pipeline(findings, stages);
+        are_comparable &= check_version(findings, &first.dialect);
+        are_comparable &= check_partner(findings, stages);
     }
-    are_comparable && !shaders.is_empty()
+    are_comparable
+}
+
+/// Returns whether this shader may be in one program with `stages`.
+fn check_pipeline(findings: &mut Findings<'_>, stages: StageSet) -> bool {
+    let shader = findings.shader;
+    let stage = shader.stage();
+    let must_be_alone = match stage.pipeline() {
+        Pipeline::Raster => false,
+        Pipeline::Compute => true,
+    };
+    if must_be_alone && stages != StageSet::from(stage) {
+        let message = format!("a {stage} shader cannot be linked with other stages");
+        findings.error(&|| Diagnostic::error(start(shader), &message));
+        return false;
+    }
+    true
+}
+
+/// Returns whether this shader's version may be linked with that of the `first` stage.
+fn check_version(findings: &mut Findings<'_>, first: &Dialect) -> bool {
+    let shader = findings.shader;
+    let Dialect { stage, version, api, spec, .. } = shader.dialect;
+    let must_be_equal = api == Api::OpenGl && (version.is_es() || first.version.is_es());
+    if version == first.version || !must_be_equal {
+        return true;
+    }
+    findings.forgivable(&|| {
+        let message = format!(
+            "the {stage} shader is in {version}, but the {} shader in {}",
+            first.stage, first.version
+        );
+        Diagnostic::error(start(shader), message).with_note("ESSL links only with the same version")
+    });
+    spec.is_none()
+}
+
+/// Returns whether `stages` has the one that this shader cannot do without.
+fn check_partner(findings: &mut Findings<'_>, stages: StageSet) -> bool {
+    let shader = findings.shader;
+    let Some(partner) = required_partner(&shader.dialect, stages) else { return true };
+    if stages.contains(partner) {
+        return true;
+    }
+    let message = format!("the {} shader needs a {partner} shader", shader.stage());
+    findings.error(&|| Diagnostic::error(start(shader), &message));
+    false
+}
+
+/// The stage that a program of `stages` needs beside that of `dialect`. A separable program may
+/// start or end at any stage, so only a gap in the middle counts.
+fn required_partner(dialect: &Dialect, stages: StageSet) -> Option<Stage> {
+    match dialect.stage {
+        Stage::TessControl => {
+            let has_later = stages.contains(Stage::Geometry) || stages.contains(Stage::Fragment);
+            has_later.then_some(Stage::TessEvaluation)
+        }
+        Stage::TessEvaluation => {
+            // Only desktop OpenGL has default tessellation levels.
+            let needs_control = dialect.version.is_es() || dialect.api == Api::Vulkan;
+            (needs_control && stages.contains(Stage::Vertex)).then_some(Stage::TessControl)
+        }
+        Stage::Vertex | Stage::Geometry | Stage::Fragment | Stage::Compute => None,
+    }
 }
 
 /// Where an error about a shader as a whole points.
@@ -78,37 +98,31 @@ fn check_declarations(findings: &mut Findings<'_>) {
     let input = &shader.properties.input;
     let output = &shader.properties.output;
     if find_main(shader).is_none() {
-        findings.error(|| missing_main(shader).or_at(start(shader)));
+        findings.error(&|| missing_main(shader).or_at(start(shader)));
     }
     let mut require = |is_declared: bool, what: &str, example: &str| {
         if !is_declared {
-            let message = format!("the {stage} shader does not declare {what}");
-            findings.error(|| {
-                Diagnostic::error(start(shader), message)
-                    .with_note(format!("add a line such as `{example}`"))
+            findings.error(&|| {
+                let message = format!("the {stage} shader does not declare {what}");
+                let advice = format!("add a line such as `{example}`");
+                Diagnostic::error(start(shader), message).with_note(advice)
             });
         }
     };
     let has_input_primitive = input.choice(LayoutGroup::Primitive).is_some();
     match stage {
         Stage::TessControl => {
-            require(output.has(LayoutKey::Vertices), "its patch size", "layout(vertices = 3) out;")
+            require(output.has(LayoutKey::Vertices), "its patch size", "layout(vertices = 3) out;");
         }
         Stage::TessEvaluation => {
-            require(has_input_primitive, "its primitive", "layout(triangles) in;")
+            require(has_input_primitive, "its primitive", "layout(triangles) in;");
         }
         Stage::Geometry => {
+            let has_output_primitive = output.choice(LayoutGroup::Primitive).is_some();
+            let has_maximum = output.has(LayoutKey::MaxVertices);
             require(has_input_primitive, "its input primitive", "layout(triangles) in;");
-            require(
-                output.choice(LayoutGroup::Primitive).is_some(),
-                "its output primitive",
-                "layout(triangle_strip) out;",
-            );
-            require(
-                output.has(LayoutKey::MaxVertices),
-                "how many vertices it emits",
-                "layout(max_vertices = 3) out;",
-            );
+            require(has_output_primitive, "its output primitive", "layout(triangle_strip) out;");
+            require(has_maximum, "how many vertices it emits", "layout(max_vertices = 3) out;");
         }
         Stage::Vertex | Stage::Fragment | Stage::Compute => {}
     }

@@ -2,249 +2,195 @@
 
 use hashbrown::HashMap;
 
-use super::compare::{Comparer, Difference, Strictness, block_members};
-use super::{Declared, Linker, Site};
+use super::compare::{Comparer, Difference, Strictness};
+use super::{Declared, LinkName, Linker, Pair, components};
 use crate::diagnostic::{Diagnostic, Severity, did_you_mean};
-use crate::dialect::{Api, Stage, Version};
-use crate::interface::layout::{Layouts, Placed, location_limit, per_vertex_type};
-use crate::tree::{
-    BuiltinVariable, LayoutKey, NodeId, Qualifiers, Shader, StaticUse, Storage, VariableId,
-};
+use crate::dialect::Api;
+use crate::interface::layout::{ComponentSlot, per_vertex_type};
+use crate::tree::{LayoutKey, Qualifiers, Shader, Storage, VariableId};
 
-/// Each input of the stage after `producer` that is fed by an output of `producer`, after that
-/// output.
+/// The varyings that connect `shaders[producer]` to the next stage, each as `[output, input]`.
 pub fn connected_varyings(shaders: &[Shader], producer: usize) -> Vec<[VariableId; 2]> {
-    let linker = Linker { shaders, findings: Vec::new() };
-    let output_for = output_finder(&linker, producer);
-    linker
-        .declared(producer + 1, Storage::In)
-        .filter_map(|input| Some([output_for(input)?.id, input.id]))
-        .collect()
+    let outputs = Outputs::new(shaders, producer);
+    let mut connected = Vec::new();
+    for input in Declared::all(shaders, producer + 1, Storage::In) {
+        if let Some(output) = outputs.feeding(input) {
+            connected.push([output.id, input.id]);
+        }
+    }
+    connected
 }
 
-/// What finds the output of `producer` that feeds an input.
-fn output_finder<'a>(
-    linker: &Linker<'a>,
-    producer: usize,
-) -> impl Fn(Declared<'a>) -> Option<Declared<'a>> + use<'a> {
-    let outputs = || linker.declared(producer, Storage::Out);
-    let by_name: HashMap<_, _> = outputs().map(|output| (output.key(), output)).collect();
-    let by_place: HashMap<_, _> =
-        outputs().filter_map(|output| Some((place(output)?, output))).collect();
-    move |input| {
-        let named = by_name.get(&input.key()).copied();
-        let placed = place(input).and_then(|place| by_place.get(&place)).copied();
-        // OpenGL ES matches blocks by name alone. Desktop drivers let their locations decide.
-        if input.is_block() && input.shader.dialect.version.is_es() {
-            named.or(placed)
-        } else {
-            placed.or(named)
+/// The outputs of one stage.
+struct Outputs<'a> {
+    by_name: HashMap<LinkName<'a>, Declared<'a>>,
+    by_location: HashMap<ComponentSlot, Declared<'a>>,
+}
+
+impl<'a> Outputs<'a> {
+    fn new(shaders: &'a [Shader], producer: usize) -> Self {
+        let mut outputs = Self { by_name: HashMap::new(), by_location: HashMap::new() };
+        for output in Declared::all(shaders, producer, Storage::Out) {
+            outputs.by_name.insert(output.link_name(), output);
+            if let Some(slot) = first_slot(output) {
+                outputs.by_location.insert(slot, output);
+            }
         }
+        outputs
+    }
+
+    /// The output that feeds `input`.
+    fn feeding(&self, input: Declared<'a>) -> Option<Declared<'a>> {
+        let named = self.by_name.get(&input.link_name());
+        let located = first_slot(input).and_then(|slot| self.by_location.get(&slot));
+        // OpenGL ES matches blocks by name alone. Desktop drivers let their locations decide.
+        let prefers_name = input.is_block() && input.shader.dialect.version.is_es();
+        let output = if prefers_name { named.or(located) } else { located.or(named) };
+        output.copied()
     }
 }
 
+/// Where `varying` starts, if it states a location.
+fn first_slot(varying: Declared<'_>) -> Option<ComponentSlot> {
+    let layout = &varying.variable.layout;
+    let location = layout.get(LayoutKey::Location)?;
+    let component = layout.get(LayoutKey::Component).unwrap_or(0);
+    Some(ComponentSlot { location, component })
+}
+
+fn has_any_location(varying: Declared<'_>) -> bool {
+    varying.variable.layout.has(LayoutKey::Location)
+        || varying.members().iter().any(|member| member.layout.has(LayoutKey::Location))
+}
+
 pub(super) fn check(linker: &mut Linker<'_>, producer: usize, consumer: usize) {
-    let output_for = output_finder(linker, producer);
-    let is_vulkan = linker.shaders[consumer].dialect.api == Api::Vulkan;
+    let shaders = linker.shaders;
+    let outputs = Outputs::new(shaders, producer);
+    let is_vulkan = shaders[consumer].dialect.api == Api::Vulkan;
     let mut comparer = Comparer::default();
-    let mut placed_inputs = Vec::new();
-    for input in linker.declared(consumer, Storage::In) {
-        if is_vulkan
-            && (place(input).is_some()
-                || block_members([input; 2]).any(|(it, _)| it.layout.has(LayoutKey::Location)))
-        {
-            placed_inputs.push(input);
-        } else if let Some(output) = output_for(input) {
-            check_pair(linker, &mut comparer, [input, output]);
+    let mut matched_by_component = Vec::new();
+    for input in Declared::all(shaders, consumer, Storage::In) {
+        if is_vulkan && has_any_location(input) {
+            matched_by_component.push(input);
+        } else if let Some(output) = outputs.feeding(input) {
+            check_pair(linker, &mut comparer, &Pair { here: input, there: output });
         } else if input.is_used() {
             report_missing(linker, producer, input);
         }
     }
-    if !placed_inputs.is_empty() {
-        check_components(linker, producer, &placed_inputs);
+    if !matched_by_component.is_empty() {
+        components::check(linker, producer, &matched_by_component);
     }
-    check_builtins(linker, producer, consumer);
-}
-
-fn place(declared: Declared<'_>) -> Option<(u32, u32)> {
-    let layout = &declared.variable.layout;
-    Some((layout.get(LayoutKey::Location)?, layout.get(LayoutKey::Component).unwrap_or(0)))
 }
 
 fn report_missing(linker: &mut Linker<'_>, producer: usize, input: Declared<'_>) {
-    let stage = linker.shaders[producer].stage();
-    let outputs = linker.declared(producer, Storage::Out);
-    linker.findings[input.at].error(|| {
+    let shaders = linker.shaders;
+    linker.findings[input.position].error(&|| {
+        let writer = shaders[producer].stage();
         let reader = input.shader.stage();
         let name = input.name();
         let message = format!(
-            "the {reader} shader reads `{name}`, which is not an output of the {stage} shader"
+            "the {reader} shader reads `{name}`, which is not an output of the {writer} shader"
         );
         let error = Diagnostic::error(input.variable.span, message);
-        did_you_mean(name, outputs.map(Declared::name))
-            .into_iter()
-            .fold(error, Diagnostic::with_note)
+        let outputs = Declared::all(shaders, producer, Storage::Out);
+        match did_you_mean(name, outputs.map(Declared::name)) {
+            Some(suggestion) => error.with_note(suggestion),
+            None => error,
+        }
     });
 }
 
 /// `pair` is an input and its output.
-fn check_pair(linker: &mut Linker<'_>, comparer: &mut Comparer, pair: [Declared<'_>; 2]) {
-    let version = pair[0].shader.dialect.version;
-    let types = pair.map(|it| per_vertex_type(it.shader, it.variable));
-    let [here, there] = pair.map(|it| it.variable.qualifiers);
-    let in_qualifiers = |mask: Qualifiers, what: &str| {
-        differing(mask, [here, there], what).or_else(|| {
-            block_members(pair).find_map(|(a, b)| {
-                let difference =
-                    differing(mask, [here | a.qualifiers, there | b.qualifiers], what)?;
-                Some(difference.inside(&pair[0].shader[a.name]))
-            })
-        })
-    };
-    let strictness = Strictness { precisions: false, struct_names: version.is_es() };
-    let fatal = in_qualifiers(Qualifiers::PATCH, "`patch`")
-        .or_else(|| comparer.compare(pair, types, strictness))
-        .or_else(|| Difference::of_numbers(PLACE, pair.map(|it| &it.variable.layout)))
-        .or_else(|| {
-            block_members(pair)
-                .find_map(|(a, b)| Difference::of_numbers(PLACE, [&a.layout, &b.layout]))
-        });
-    if let Some(difference) = fatal {
-        return linker.differ(Severity::Error, "varying", pair, difference);
-    }
-    let is_before = |gl: u16| version.is_es() || version.number < gl;
-    let forgivable = (is_before(440).then(|| {
-        in_qualifiers(Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE, "interpolation qualifier")
-    }))
-    .flatten()
-    .or_else(|| differing_invariance(pair))
-    .or_else(|| {
-        let places = pair.map(|it| {
-            place(it).map_or(String::new(), |(location, _)| format!("location = {location}"))
-        });
-        let is_one_sided = places[0].is_empty() != places[1].is_empty() && !pair[0].is_block();
-        is_one_sided.then(|| Difference::of_qualifiers([&places[0], &places[1]], "location"))
-    });
-    if let Some(difference) = forgivable {
-        linker.differ(linker.strictness(), "varying", pair, difference);
+fn check_pair(linker: &mut Linker<'_>, comparer: &mut Comparer, pair: &Pair<'_>) {
+    if let Some(difference) = fatal_difference(comparer, pair) {
+        linker.report_difference(Severity::Error, "varying", pair, &difference);
+    } else if let Some(difference) = forgivable_difference(pair) {
+        linker.report_difference(linker.forgivable_severity(), "varying", pair, &difference);
     }
 }
 
-const PLACE: &[LayoutKey] = &[LayoutKey::Location, LayoutKey::Component];
+fn fatal_difference(comparer: &mut Comparer, pair: &Pair<'_>) -> Option<Difference> {
+    let Pair { here, there } = *pair;
+    let input_type = per_vertex_type(here.shader, here.variable);
+    let output_type = per_vertex_type(there.shader, there.variable);
+    let is_es = here.shader.dialect.version.is_es();
+    let strictness = Strictness { precisions: false, struct_names: is_es };
+    differing_qualifiers(pair, Qualifiers::PATCH, "`patch`")
+        .or_else(|| comparer.compare_as(pair, input_type, output_type, strictness))
+        .or_else(|| differing_locations(pair))
+}
 
-#[inline]
-fn differing(mask: Qualifiers, qualifiers: [Qualifiers; 2], what: &str) -> Option<Difference> {
-    let masked = qualifiers.map(|it| it & mask);
-    (masked[0] != masked[1]).then(|| {
-        Difference::of_qualifiers(masked.map(|it| it.keywords().next().unwrap_or("")), what)
-    })
+fn forgivable_difference(pair: &Pair<'_>) -> Option<Difference> {
+    differing_interpolation(pair)
+        .or_else(|| differing_invariance(pair))
+        .or_else(|| location_on_one_side(pair))
+}
+
+fn differing_locations(pair: &Pair<'_>) -> Option<Difference> {
+    const KEYS: &[LayoutKey] = &[LayoutKey::Location, LayoutKey::Component];
+    Difference::of_numbers(KEYS, &pair.here.variable.layout, &pair.there.variable.layout).or_else(
+        || pair.members().find_map(|(a, b)| Difference::of_numbers(KEYS, &a.layout, &b.layout)),
+    )
+}
+
+fn location_on_one_side(pair: &Pair<'_>) -> Option<Difference> {
+    let here = pair.here.variable.layout.get(LayoutKey::Location);
+    let there = pair.there.variable.layout.get(LayoutKey::Location);
+    if here.is_some() == there.is_some() || pair.here.is_block() {
+        return None;
+    }
+    let words = |location: Option<u32>| match location {
+        Some(location) => format!("location = {location}"),
+        None => String::new(),
+    };
+    Some(Difference::of_words(&words(here), &words(there), "location"))
+}
+
+/// From GLSL 4.40 on, only the input's interpolation counts.
+fn differing_interpolation(pair: &Pair<'_>) -> Option<Difference> {
+    let version = pair.here.shader.dialect.version;
+    if !version.is_es() && version.number >= 440 {
+        return None;
+    }
+    let compared = Qualifiers::FLAT | Qualifiers::NOPERSPECTIVE;
+    differing_qualifiers(pair, compared, "interpolation qualifier")
 }
 
 /// ESSL 1.00, 4.6.4, and GLSL before 4.20. Later, only the output needs to be invariant.
-fn differing_invariance(pair: [Declared<'_>; 2]) -> Option<Difference> {
-    let version = pair[0].shader.dialect.version;
-    // The pragma is about outputs alone.
-    let is_all = |it: &Declared<'_>| {
-        it.shader.properties.invariant_all && it.variable.storage == Storage::Out
-    };
-    if version.at_least(300, 420) || (!version.is_es() && pair.iter().any(is_all)) {
+fn differing_invariance(pair: &Pair<'_>) -> Option<Difference> {
+    let version = pair.here.shader.dialect.version;
+    // The pragma applies to outputs alone.
+    let has_pragma = pair.there.shader.properties.invariant_all;
+    if version.at_least(300, 420) || has_pragma && !version.is_es() {
         return None;
     }
-    let qualifiers =
-        pair.map(|it| if is_all(&it) { Qualifiers::INVARIANT } else { it.variable.qualifiers });
-    differing(Qualifiers::INVARIANT, qualifiers, "`invariant`")
+    let input = pair.here.variable.qualifiers;
+    let output = if has_pragma { Qualifiers::INVARIANT } else { pair.there.variable.qualifiers };
+    differing_keyword(input & Qualifiers::INVARIANT, output & Qualifiers::INVARIANT, "`invariant`")
 }
 
-/// Vulkan matches each component by its location alone, and lets an output be wider than the input.
-fn check_components(linker: &mut Linker<'_>, producer: usize, inputs: &[Declared<'_>]) {
-    let components = |layouts: &mut Layouts<'_>, it: Declared<'_>| {
-        let (_, available) = location_limit(it.shader, it.variable);
-        let mut placed = layouts.place(it.shader, it.variable);
-        placed.retain(|placed| layouts.end(placed) <= available);
-        Vec::from_iter(placed.into_iter().map(|placed| (placed, layouts.slots(&placed))))
-    };
-    let writer = &linker.shaders[producer];
-    let mut layouts = Layouts::new(&writer.types);
-    let mut written = HashMap::new();
-    for (placed, slots) in
-        linker.declared(producer, Storage::Out).flat_map(|it| components(&mut layouts, it))
-    {
-        written.extend(slots.into_iter().map(|(slot, scalar)| (slot, (placed, scalar))));
+/// Compares the qualifiers in `mask`, on the variables and on each member of a block.
+fn differing_qualifiers(pair: &Pair<'_>, mask: Qualifiers, what: &str) -> Option<Difference> {
+    let here = pair.here.variable.qualifiers;
+    let there = pair.there.variable.qualifiers;
+    if let Some(difference) = differing_keyword(here & mask, there & mask, what) {
+        return Some(difference);
     }
-    let reader = inputs[0].shader;
-    let mut layouts = Layouts::new(&reader.types);
-    for &input in inputs.iter().filter(|input| input.is_used()) {
-        for (placed, slots) in components(&mut layouts, input) {
-            let fits = |&&(slot, scalar): &&(_, _)| {
-                let is_patch = |it: &Placed| it.qualifiers.contains(Qualifiers::PATCH);
-                written.get(&slot).is_some_and(|(output, of)| {
-                    *of == scalar && is_patch(output) == is_patch(&placed)
-                })
-            };
-            let Some(&(slot, _)) = slots.iter().find(|it| !fits(it)) else { continue };
-            let output = written.get(&slot).or(written.get(&slots[0].0)).map(|(output, _)| output);
-            let there =
-                Site { at: producer, span: output.map(|output| output.span).unwrap_or_default() };
-            linker.conflict(Severity::Error, Site { at: input.at, span: placed.span }, there, || {
-                let found = output.map_or("nothing".into(), |output| format!("`{}`", writer.type_name(output.ty)));
-                let name = &reader[placed.name];
-                let ty = reader.type_name(placed.ty);
-                let location = slot.location;
-                format!(
-                    "`{name}` reads `{ty}` at location {location}, where the {} shader writes {found}",
-                    writer.stage()
-                )
-            });
+    for (member, other) in pair.members() {
+        let here = here | member.qualifiers;
+        let there = there | other.qualifiers;
+        if let Some(difference) = differing_keyword(here & mask, there & mask, what) {
+            return Some(difference.inside(&pair.here.shader[member.name]));
         }
     }
+    None
 }
 
-fn check_builtins(linker: &mut Linker<'_>, producer: usize, consumer: usize) {
-    use BuiltinVariable::{ClipDistance, CullDistance, FragCoord, PointCoord, PointSize, Position};
-    let shaders = linker.shaders;
-    if shaders[consumer].stage() != Stage::Fragment || !shaders[consumer].dialect.version.is_es() {
-        return;
+fn differing_keyword(here: Qualifiers, there: Qualifiers, what: &str) -> Option<Difference> {
+    if here == there {
+        return None;
     }
-    let find = |at: usize, builtin| {
-        let shader: &Shader = &shaders[at];
-        shader.find_builtin(builtin).map(|id| Declared {
-            at,
-            shader,
-            id,
-            declaration: NodeId::NONE,
-            variable: &shader[id],
-        })
-    };
-    // ESSL 1.00, 4.6.4.
-    let is_invariant = |it: &Declared<'_>| it.variable.qualifiers.contains(Qualifiers::INVARIANT);
-    if shaders[consumer].dialect.version == Version::es(100)
-        && !shaders[producer].properties.invariant_all
-    {
-        for (input, output, source) in
-            [(FragCoord, Position, "gl_Position"), (PointCoord, PointSize, "gl_PointSize")]
-        {
-            let Some(input) = find(consumer, input).filter(is_invariant) else { continue };
-            if find(producer, output).filter(is_invariant).is_none() {
-                let message = format!(
-                    "`{}` is `invariant`, but the vertex shader's `{source}` is not",
-                    input.name()
-                );
-                linker.findings[consumer]
-                    .forgivable(|| Diagnostic::error(input.variable.span, message));
-            }
-        }
-    }
-    // GL_EXT_clip_cull_distance.
-    for builtin in [ClipDistance, CullDistance] {
-        let sized = |at| {
-            find(at, builtin).filter(|it| it.variable.static_use.contains(StaticUse::REDECLARED))
-        };
-        let Some(pair) = sized(consumer).zip(sized(producer)).map(<[_; 2]>::from) else { continue };
-        let strictness = Strictness { precisions: false, struct_names: false };
-        if let Some(difference) =
-            Comparer::default().compare(pair, pair.map(|it| it.variable.ty), strictness)
-        {
-            linker.differ(Severity::Error, "varying", pair, difference);
-        }
-    }
+    let keyword = |qualifiers: Qualifiers| qualifiers.keywords().next().unwrap_or("");
+    Some(Difference::of_words(keyword(here), keyword(there), what))
 }

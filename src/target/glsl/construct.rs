@@ -1,9 +1,7 @@
 //! The parts of a shader that only some versions have, and the ways to spell each.
 
-use std::ops::Range;
-
 use crate::dialect::{Api, Availability, Extension, Feature, Stage};
-use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader};
+use crate::tree::{Builtin, BuiltinVariable, LayoutKey, Name, Overload, Shader, Type};
 
 /// Something that a shader may need of its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,37 +18,38 @@ pub enum Construct {
     Member(BuiltinVariable),
     /// A layout qualifier.
     Layout(LayoutKey),
-    /// What only a writer has to ask about, with what a message calls it.
+    /// Anything else, with its description for messages.
     Other(&'static str, &'static Availability),
 }
 
-/// Where `overload` exists in compilers, which for a few is less than in the specification.
+/// Where `overload` exists in compilers. For a few, that is less than the specification says.
 #[inline]
 pub(super) fn trusted_availability(overload: Overload) -> &'static Availability {
+    // glslang has it from GLSL 1.50 on, not 1.40.
+    if overload.function() == Builtin::Inverse {
+        return &const { Availability::since(300, 150) };
+    }
+    let specified = overload.availability();
+    // With the extension, Mesa knows only its first spelling, `textureQueryLOD`.
+    if matches!(specified.extensions, [Extension::ARB_texture_query_lod])
+        && is_spelled_as_in_core(overload)
+    {
+        return &Availability::NEVER;
+    }
+    if specified.gl.end == 130 { trusted_vertex_lod(specified) } else { specified }
+}
+
+/// Below GLSL 1.30, glslang needs `ARB_shader_texture_lod` for `texture2DLod` and its like, even in
+/// a vertex shader. So only what `specified` says of ESSL holds.
+fn trusted_vertex_lod(specified: &Availability) -> &'static Availability {
     const NO: u16 = Availability::NO_VERSION;
-    const VERTEX_LOD: Availability =
-        Availability::since(100, NO).until(300, NO).in_stages(&[Stage::Vertex]);
-    const VERTEX_LOD_3D: Availability =
-        Availability::NEVER.or(&[Extension::OES_texture_3D]).in_stages(&[Stage::Vertex]);
-    match overload.availability() {
-        // glslang has it from GLSL 1.50 on, not 1.40.
-        _ if overload.function() == Builtin::Inverse => &const { Availability::since(300, 150) },
-        // With the extension, Mesa knows only its first spelling, `textureQueryLOD`.
-        Availability { extensions: [Extension::ARB_texture_query_lod], .. }
-            if is_spelled_as_in_core(overload) =>
-        {
-            &Availability::NEVER
-        }
-        // Below GLSL 1.30 glslang wants `ARB_shader_texture_lod` for `texture2DLod` and its like,
-        // even in a vertex shader.
-        Availability { gl: Range { end: 130, .. }, es, extensions, .. } => {
-            match (es.is_empty(), extensions) {
-                (false, _) => &VERTEX_LOD,
-                (true, []) => &Availability::NEVER,
-                (true, _) => &VERTEX_LOD_3D,
-            }
-        }
-        availability => availability,
+    const VERTEX: &[Stage] = &[Stage::Vertex];
+    if !specified.es.is_empty() {
+        &const { Availability::since(100, NO).until(300, NO).in_stages(VERTEX) }
+    } else if specified.extensions.is_empty() {
+        &Availability::NEVER
+    } else {
+        &const { Availability::NEVER.or(&[Extension::OES_texture_3D]).in_stages(VERTEX) }
     }
 }
 
@@ -59,7 +58,6 @@ fn is_spelled_as_in_core(overload: Overload) -> bool {
 }
 
 /// Where `feature` exists in compilers.
-#[inline]
 fn trusted_feature(feature: Feature) -> &'static Availability {
     match feature {
         // Mesa does not count `ARB_separate_shader_objects`.
@@ -71,41 +69,42 @@ fn trusted_feature(feature: Feature) -> &'static Availability {
 }
 
 impl Construct {
-    /// Calls `visit` with each way for OpenGL's `stage` to have it, and for a built-in with the
-    /// name that it then has. The modern spelling comes first.
-    #[inline]
+    /// Calls `visit` with each spelling that `stage` has in OpenGL, the modern one first. The name
+    /// is empty unless this is a word or a built-in.
     pub(super) fn for_each_spelling(
         self,
-        stage: Stage,
+        mut stage: Stage,
         mut visit: impl FnMut(Name, &'static Availability),
     ) {
         // A control shader has the members of the next stage's outputs, but not those outputs.
-        let stage = if let (Self::Member(_), Stage::TessControl) = (self, stage) {
-            Stage::TessEvaluation
-        } else {
-            stage
-        };
-        let mut visit = |name, availability: &'static Availability| {
+        if matches!(self, Self::Member(_)) && stage == Stage::TessControl {
+            stage = Stage::TessEvaluation;
+        }
+        let mut offer = |name, availability: &'static Availability| {
             if availability.suits(stage, Api::OpenGl) {
                 visit(name, availability);
             }
         };
         match self {
-            Self::Feature(feature) => visit(Name::EMPTY, trusted_feature(feature)),
+            Self::Feature(feature) => offer(Name::EMPTY, trusted_feature(feature)),
             Self::Word(name) => {
-                name.word().into_iter().for_each(|word| visit(name, word.availability()))
+                if let Some(word) = name.word() {
+                    offer(name, word.availability());
+                }
             }
-            Self::Layout(key) => visit(Name::EMPTY, key.availability()),
-            Self::Other(_, availability) => visit(Name::EMPTY, availability),
+            Self::Layout(key) => offer(Name::EMPTY, key.availability()),
+            Self::Other(_, availability) => offer(Name::EMPTY, availability),
             Self::Variable(builtin) | Self::Member(builtin) => {
-                builtin.spellings().for_each(|(name, it)| visit(name, it))
+                for (name, availability) in builtin.spellings() {
+                    offer(name, availability);
+                }
             }
-            Self::Function(own) => {
-                let alike = own
-                    .function()
-                    .overloads()
-                    .filter(|it| it.takes(own.parameters().iter().map(|it| it.ty)));
-                alike.for_each(|it| visit(it.name(), trusted_availability(it)));
+            Self::Function(called) => {
+                for overload in called.function().overloads() {
+                    if overload.takes(parameter_types(called)) {
+                        offer(overload.name(), trusted_availability(overload));
+                    }
+                }
             }
         }
     }
@@ -115,16 +114,17 @@ impl Construct {
         match self {
             Self::Feature(feature) => feature.description().to_owned(),
             Self::Word(name) => format!("`{}`", &shader[name]),
-            Self::Function(it) => {
-                format!(
-                    "`{}({})`",
-                    &shader[it.name()],
-                    shader.type_list(it.parameters().iter().map(|it| it.ty))
-                )
+            Self::Function(overload) => {
+                let parameters = shader.type_list(parameter_types(overload));
+                format!("`{}({parameters})`", &shader[overload.name()])
             }
             Self::Variable(builtin) | Self::Member(builtin) => format!("`{}`", builtin.name()),
             Self::Layout(key) => format!("`layout({})`", key.name()),
             Self::Other(description, _) => description.to_owned(),
         }
     }
+}
+
+fn parameter_types(overload: Overload) -> impl Iterator<Item = Type> {
+    overload.parameters().iter().map(|parameter| parameter.ty)
 }

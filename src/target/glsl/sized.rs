@@ -1,6 +1,7 @@
 //! What numbers of 8, 16 and 64 bits need besides the extension that has their types.
 
 use super::Construct;
+use crate::diagnostic::Span;
 use crate::dialect::Availability;
 use crate::dialect::Extension::*;
 use crate::target::narrow::HeldScalars;
@@ -13,26 +14,27 @@ macro_rules! only_with {
     };
 }
 
-/// What `shader` needs in order to compute with the types that a storage extension also has.
-pub(super) fn arithmetic(shader: &Shader) -> impl Iterator<Item = Construct> {
-    let bytes =
+/// Reports what `shader` needs in order to compute with the types that a storage extension only
+/// lets it load and store.
+pub(super) fn report_arithmetic(shader: &Shader, report: &mut dyn FnMut(Construct, Span)) {
+    const INT8: Construct =
         only_with!("arithmetic of 8-bit integers", EXT_shader_explicit_arithmetic_types_int8);
-    let shorts =
+    const INT16: Construct =
         only_with!("arithmetic of 16-bit integers", EXT_shader_explicit_arithmetic_types_int16);
-    let halves =
+    const FLOAT16: Construct =
         only_with!("arithmetic of `float16_t`", EXT_shader_explicit_arithmetic_types_float16);
     let computed = HeldScalars::new(shader).computed();
-    let needs = [
-        (Scalar::Int8, bytes),
-        (Scalar::Uint8, bytes),
-        (Scalar::Int16, shorts),
-        (Scalar::Uint16, shorts),
-        (Scalar::Float16, halves),
-    ];
-    needs
-        .into_iter()
-        .filter(move |&(scalar, _)| computed.contains(scalar))
-        .map(|(_, construct)| construct)
+    for (scalar, construct) in [
+        (Scalar::Int8, INT8),
+        (Scalar::Uint8, INT8),
+        (Scalar::Int16, INT16),
+        (Scalar::Uint16, INT16),
+        (Scalar::Float16, FLOAT16),
+    ] {
+        if computed.contains(scalar) {
+            report(construct, Span::NONE);
+        }
+    }
 }
 
 /// What `overload` needs if it is a subgroup function of such a type.

@@ -1,22 +1,28 @@
 //! What a version can express, and which version a program needs.
 
-use hashbrown::HashMap;
-
 use super::Construct;
 use super::construct::trusted_availability;
 use super::survey::survey;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::{
     Api, Availability, Extension, Extensions, Feature, OutputUse, Profile, Stage, Version,
 };
 use crate::tree::{BuiltinVariable, LayoutKey, Name, Overload, Shader};
 
-/// How a target comes by a construct, the best way first.
+/// Where a target gets a construct from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Supply {
+pub(super) enum Supply {
     Core,
     Extension(Extension),
     Compatibility,
+}
+
+/// One way to write a construct.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    /// The spelling, if the construct is a word or a built-in.
+    pub name: Name,
+    pub supply: Supply,
 }
 
 /// The OpenGL version that one shader is written in.
@@ -51,23 +57,28 @@ impl GlslTarget {
         availability.is_core_in(self.version) && availability.suits(self.stage, Api::OpenGl)
     }
 
-    /// Whether `overload` is in the core, and is not an old spelling of what the target has a new
-    /// one for.
+    /// Whether `overload` is in the core, and the target has no newer spelling for it.
     #[inline]
     pub fn has_as_spelled(&self, overload: Overload) -> bool {
         let availability = trusted_availability(overload);
-        self.has_in_core(availability)
-            && (availability.gl.end == Availability::NO_VERSION || !self.version.at_least(300, 130))
+        let is_old_spelling = availability.gl.end != Availability::NO_VERSION;
+        self.has_in_core(availability) && !(is_old_spelling && self.version.at_least(300, 130))
     }
 
-    /// Whether `construct` needs no other profile, and no extension but those that the source
-    /// relies on anyway.
+    /// Whether `construct` needs no other profile, and no extension that the source does not
+    /// enable.
     pub fn has(&self, construct: Construct) -> bool {
-        match self.choose(construct) {
-            Some((_, Supply::Core)) => true,
-            Some((_, Supply::Extension(extension))) => self.enabled.contains(extension),
-            Some((_, Supply::Compatibility)) | None => false,
+        let Some(choice) = self.choose(construct) else { return false };
+        match choice.supply {
+            Supply::Core => true,
+            Supply::Extension(extension) => self.enabled.contains(extension),
+            Supply::Compatibility => false,
         }
+    }
+
+    /// [`has`](Self::has), for a feature.
+    pub fn has_feature(&self, feature: Feature) -> bool {
+        self.has(Construct::Feature(feature))
     }
 
     /// Whether there is any way to write `construct`.
@@ -75,46 +86,52 @@ impl GlslTarget {
         self.choose(construct).is_some()
     }
 
-    /// The best spelling of `construct`.
-    fn choose(&self, construct: Construct) -> Option<(Name, Supply)> {
-        let mut best: Option<(Name, Supply)> = None;
+    /// The cheapest way to write `construct`. Of equals, the modern spelling wins.
+    pub(super) fn choose(&self, construct: Construct) -> Option<Choice> {
+        let mut best: Option<Choice> = None;
         construct.for_each_spelling(self.stage, |name, availability| {
-            let found = self.supply(availability).map(|supply| (name, supply));
-            best = best.into_iter().chain(found).min_by_key(|&(_, supply)| self.cost(supply));
+            if let Some(supply) = self.cheapest_supply(availability)
+                && best.is_none_or(|best| self.cost(supply) < self.cost(best.supply))
+            {
+                best = Some(Choice { name, supply });
+            }
         });
         best
     }
 
-    fn supply(&self, availability: &Availability) -> Option<Supply> {
+    fn cheapest_supply(&self, availability: &Availability) -> Option<Supply> {
         if availability.is_core_in(self.version) {
             return Some(Supply::Core);
         }
         let has_profiles = self.version.at_least(Availability::NO_VERSION, 150);
-        let is_removed = has_profiles
-            && availability.is_core_in(Version { profile: Profile::Compatibility, ..self.version });
-        let extensions = self
-            .usable_extensions(availability)
-            .filter(|&it| self.can_enable(it))
-            .map(Supply::Extension);
-        extensions
-            .chain(is_removed.then_some(Supply::Compatibility))
-            .min_by_key(|&supply| self.cost(supply))
-    }
-
-    /// The extensions with `availability` that the output may rely on, in the versions that have
-    /// them.
-    fn usable_extensions(&self, availability: &Availability) -> impl Iterator<Item = Extension> {
-        availability.extensions.iter().copied().filter(|&extension| {
-            match extension.output_use(self.version) {
-                OutputUse::Freely => true,
-                OutputUse::IfSourceDoes => self.enabled.contains(extension),
-                OutputUse::Never => false,
+        let compatibility = Version { profile: Profile::Compatibility, ..self.version };
+        let mut best = None;
+        if has_profiles && availability.is_core_in(compatibility) {
+            best = Some(Supply::Compatibility);
+        }
+        for &extension in availability.extensions {
+            let supply = Supply::Extension(extension);
+            if self.may_rely_on(extension)
+                && self.can_enable(extension)
+                && best.is_none_or(|best| self.cost(supply) < self.cost(best))
+            {
+                best = Some(supply);
             }
-        })
+        }
+        best
     }
 
-    /// Below the versions of its specification, an extension serves only a source that has relied
-    /// on it there.
+    /// Whether the output may rely on `extension`, in the versions that have it.
+    fn may_rely_on(&self, extension: Extension) -> bool {
+        match extension.output_use(self.version) {
+            OutputUse::Freely => true,
+            OutputUse::IfSourceDoes => self.enabled.contains(extension),
+            OutputUse::Never => false,
+        }
+    }
+
+    /// Whether this version has `extension`. Below the versions that its specification names, it
+    /// counts only if the source has relied on it there.
     fn can_enable(&self, extension: Extension) -> bool {
         if self.is_source_or_later && self.enabled.contains(extension) {
             return extension.is_offered_by_drivers(self.version);
@@ -127,165 +144,115 @@ impl GlslTarget {
             Supply::Core => 0,
             // It is WebGL's name, which no driver knows.
             Supply::Extension(Extension::ANGLE_clip_cull_distance) => 3,
-            Supply::Extension(extension) => 2 - u8::from(self.enabled.contains(extension)),
+            Supply::Extension(extension) if self.enabled.contains(extension) => 1,
+            Supply::Extension(_) => 2,
             Supply::Compatibility => 4,
         }
     }
 
-    /// The lowest version of this language that has `construct`: in its core if any has, or else by
-    /// an extension.
+    /// The lowest version of this language that has `construct` in its core. If none has, the
+    /// lowest that has it through an extension.
     fn first_version(&self, construct: Construct) -> Option<Version> {
-        let mut core = Availability::NO_VERSION;
-        let mut extended = Availability::NO_VERSION;
-        let first = |it: &Availability| {
-            it.first_version(self.version).map_or(Availability::NO_VERSION, |it| it.number)
+        const NO: u16 = Availability::NO_VERSION;
+        let first_number = |availability: &Availability| {
+            availability.first_version(self.version).map_or(NO, |first| first.number)
         };
+        let mut in_core = NO;
+        let mut by_extension = NO;
         construct.for_each_spelling(self.stage, |_, availability| {
-            let extensions = self.usable_extensions(availability);
-            core = core.min(first(availability));
-            extended = extensions.map(|it| first(it.availability())).fold(extended, u16::min);
+            in_core = in_core.min(first_number(availability));
+            for &extension in availability.extensions {
+                if self.may_rely_on(extension) {
+                    by_extension = by_extension.min(first_number(extension.availability()));
+                }
+            }
         });
-        let number =
-            [core, extended].into_iter().find(|&number| number != Availability::NO_VERSION)?;
-        Some(Version { number, ..self.version })
+        let number = if in_core == NO { by_extension } else { in_core };
+        (number != NO).then_some(Version { number, ..self.version })
     }
 
     /// The error for a construct that cannot be written.
     #[cold]
-    fn refuse(&self, shader: &Shader, construct: Construct, span: Span) -> Diagnostic {
-        let (language, other) = if self.version.is_es() {
-            ("ESSL", Version::gl(110))
-        } else {
-            ("GLSL", Version::es(100))
-        };
-        let advice = match (
-            self.first_version(construct),
-            Self { version: other, ..*self }.first_version(construct),
-        ) {
-            (Some(first), _) if first.number > self.version.number => {
+    pub(super) fn unsupported(
+        &self,
+        shader: &Shader,
+        construct: Construct,
+        span: Span,
+    ) -> Diagnostic {
+        let description = construct.describe(shader);
+        let message = format!("{description} cannot be written in {}", self.version);
+        Diagnostic::error(span, message).with_note(self.advice(construct))
+    }
+
+    /// Says which version has `construct`, which this one lacks.
+    fn advice(&self, construct: Construct) -> String {
+        let is_es = self.version.is_es();
+        if let Some(first) = self.first_version(construct) {
+            return if first.number > self.version.number {
                 format!("the lowest version that has it is {first}")
-            }
-            (Some(_), _) if self.version.is_es() => {
+            } else if is_es {
                 format!("it was removed before {}", self.version)
-            }
-            (Some(_), _) => format!("the lowest later version that has it is {}", Version::gl(150)),
-            (None, Some(first)) => {
-                format!("no version of {language} has it: the lowest version that does is {first}")
-            }
-            (None, None) => "no version of OpenGL has it: write SPIR-V instead".to_owned(),
+            } else {
+                // That is the first version with a compatibility profile.
+                format!("the lowest later version that has it is {}", Version::gl(150))
+            };
+        }
+        let other_language = Self { version: oldest_version(!is_es), ..*self };
+        let Some(first) = other_language.first_version(construct) else {
+            return "no version of OpenGL has it: write SPIR-V instead".to_owned();
         };
-        let message =
-            format!("{} cannot be written in {}", construct.describe(shader), self.version);
-        Diagnostic::error(span, message).with_note(advice)
+        let language = if is_es { "ESSL" } else { "GLSL" };
+        format!("no version of {language} has it: the lowest version that does is {first}")
     }
 }
 
-/// The version to write the stages of a program in, in ESSL if `is_es` or else in GLSL.
+const fn oldest_version(is_es: bool) -> Version {
+    if is_es { Version::es(100) } else { Version::gl(110) }
+}
+
+/// The version to write the stages of a program in: one of ESSL if `is_es`, or else one of GLSL.
 ///
 /// It is the source's own if that is in the same language, and otherwise the lowest that has all
 /// that the source uses.
 pub fn lowest_version<'a>(shaders: impl IntoIterator<Item = &'a Shader>, is_es: bool) -> Version {
-    let oldest = if is_es { Version::es(100) } else { Version::gl(110) };
-    let of_one = |shader: &Shader| {
-        if shader.dialect.version.is_es() == is_es {
-            return shader.dialect.version;
+    let rank = |version: Version| (version.number, version.profile == Profile::Compatibility);
+    let mut highest = oldest_version(is_es);
+    for shader in shaders {
+        let version = lowest_version_of_stage(shader, is_es);
+        if rank(version) >= rank(highest) {
+            highest = version;
         }
-        // Stages of one generation stay in one, even if they are translated apart and one of them
-        // is trivial.
-        let modern = Feature::InOut
-            .availability()
-            .first_version(oldest)
-            .filter(|_| shader.dialect.has(Feature::InOut));
-        let target = GlslTarget::new(shader, modern.unwrap_or(oldest));
-        let mut number = target.version.number;
-        let mut seen = Vec::new();
-        survey(shader, &target, &mut |construct, _| {
-            // Desktop GLSL has a second colour only as a declared output.
-            let construct = match construct {
-                Construct::Variable(
-                    BuiltinVariable::SecondaryFragColorEXT | BuiltinVariable::SecondaryFragDataEXT,
-                ) => Construct::Layout(LayoutKey::Index),
-                _ => construct,
-            };
-            if !seen.contains(&construct) {
-                seen.push(construct);
-                number = target
-                    .first_version(construct)
-                    .map_or(number, |first| first.number.max(number));
-            }
-        });
-        Version { number, ..oldest }
-    };
-    let versions = shaders.into_iter().map(of_one);
-    versions
-        .max_by_key(|version| (version.number, version.profile == Profile::Compatibility))
-        .unwrap_or(oldest)
+    }
+    highest
 }
 
-/// How one shader spells what is not plainly in its target, and what it must switch on for that.
-#[derive(Debug, Default)]
-pub struct Spellings {
-    chosen: Vec<(Construct, Name)>,
-    /// The choices for earlier shaders. A lookup has over a hundred overloads to choose from.
-    known: HashMap<(GlslTarget, Overload), Option<(Name, Supply)>>,
-    pub extensions: Extensions,
-    pub needs_compatibility: bool,
-}
-
-impl Spellings {
-    /// Chooses for all that `shader` holds.
-    pub fn settle(&mut self, shader: &Shader, version: Version) -> Result<()> {
-        const MOST_KNOWN: usize = 1024;
-        self.chosen.clear();
-        if self.known.len() > MOST_KNOWN {
-            self.known.clear();
+fn lowest_version_of_stage(shader: &Shader, is_es: bool) -> Version {
+    if shader.dialect.version.is_es() == is_es {
+        return shader.dialect.version;
+    }
+    let mut lowest = oldest_version(is_es);
+    // A source with `in` and `out` keeps them however little it uses, so that it still links with
+    // stages that are translated separately.
+    if shader.dialect.has(Feature::InOut)
+        && let Some(modern) = Feature::InOut.availability().first_version(lowest)
+    {
+        lowest = modern;
+    }
+    let target = GlslTarget::new(shader, lowest);
+    let mut seen = Vec::new();
+    survey(shader, &target, &mut |mut construct, _| {
+        use BuiltinVariable::{SecondaryFragColorEXT, SecondaryFragDataEXT};
+        // Desktop GLSL has a second colour only as a declared output.
+        if matches!(construct, Construct::Variable(SecondaryFragColorEXT | SecondaryFragDataEXT)) {
+            construct = Construct::Layout(LayoutKey::Index);
         }
-        (self.extensions, self.needs_compatibility) =
-            (Extensions::NONE, version.profile == Profile::Compatibility);
-        let target = GlslTarget::new(shader, version);
-        let mut refused = Vec::new();
-        survey(shader, &target, &mut |construct, span| {
-            if self.find(construct).is_some() {
-                return;
-            }
-            let choice = match construct {
-                Construct::Function(it) => {
-                    *self.known.entry((target, it)).or_insert_with(|| target.choose(construct))
-                }
-                _ => target.choose(construct),
-            };
-            let Some((name, supply)) = choice else { return refused.push((construct, span)) };
-            self.chosen.push((construct, name));
-            match supply {
-                Supply::Core => {}
-                Supply::Extension(extension) => self.extensions.insert(extension),
-                Supply::Compatibility => self.needs_compatibility = true,
-            }
-        });
-        let first = refused.into_iter().min_by_key(|(_, span)| span.start);
-        first.map_or(Ok(()), |(construct, span)| Err(target.refuse(shader, construct, span)))
-    }
-
-    /// Whether inputs and outputs are spelled `in` and `out`. A `location` cannot stand on the
-    /// older keywords.
-    pub fn has_in_out(&self, version: Version) -> bool {
-        Feature::InOut.availability().is_core_in(version)
-            || self.extensions.contains(Extension::ARB_explicit_attrib_location)
-            || self.extensions.contains(Extension::ARB_separate_shader_objects)
-    }
-
-    #[inline]
-    fn find(&self, construct: Construct) -> Option<Name> {
-        self.chosen.iter().find(|(other, _)| *other == construct).map(|&(_, name)| name)
-    }
-
-    #[inline]
-    pub fn function(&self, overload: Overload) -> Name {
-        self.find(Construct::Function(overload)).unwrap_or_else(|| overload.name())
-    }
-
-    #[inline]
-    pub fn variable(&self, builtin: BuiltinVariable) -> Option<Name> {
-        self.find(Construct::Variable(builtin))
-    }
+        if seen.contains(&construct) {
+            return;
+        }
+        seen.push(construct);
+        if let Some(first) = target.first_version(construct) {
+            lowest.number = lowest.number.max(first.number);
+        }
+    });
+    lowest
 }
