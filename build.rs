@@ -5,6 +5,7 @@
 mod build {
     pub mod declarations;
     pub mod families;
+    pub mod syntax;
     pub mod tables;
     pub mod types;
 }
@@ -17,7 +18,8 @@ use std::{env, fs};
 
 use build::declarations::Language;
 
-/// Families are used after their definition, and words that come first are found fastest.
+/// The order matters: a family must be defined before it is used, and the words that come first are
+/// the quickest to look up.
 const FILES: [&str; 10] = [
     "words",
     "families",
@@ -36,11 +38,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut language = Language::new();
     for file in FILES {
         let path = format!("shaders/builtins/{file}.glsl");
-        language.read(&fs::read_to_string(&path)?).map_err(|fault| format!("{path}:{fault}"))?;
+        let source = fs::read_to_string(&path)?;
+        language.read(&source).map_err(|error| format!("{path}:{error}"))?;
     }
-    fs::write(
-        Path::new(&env::var("OUT_DIR")?).join("builtins.rs"),
-        build::tables::write(&language),
-    )?;
+    let output = Path::new(&env::var("OUT_DIR")?).join("builtins.rs");
+    fs::write(output, build::tables::write(&language))?;
     Ok(())
 }

@@ -4,6 +4,9 @@
 use std::collections::HashMap;
 
 use super::families::Families;
+use super::syntax::{
+    Availability, Parameter, precision, precision_rule, split_alias, split_length, tokenize,
+};
 use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
@@ -19,18 +22,6 @@ pub const NAMED_WORDS: [(&str, &str); 9] = [
     ("PER_VERTEX", "gl_PerVertex"),
     ("TEMPORARY", "t"),
 ];
-const STAGES: [&str; 6] =
-    ["Vertex", "TessControl", "TessEvaluation", "Geometry", "Fragment", "Compute"];
-
-/// What an `@in` says. The default is nowhere.
-#[derive(Clone, Default, PartialEq)]
-pub struct Availability {
-    pub es: Option<String>,
-    pub gl: Option<String>,
-    pub extensions: Vec<String>,
-    pub stages: Vec<String>,
-    pub api: Option<String>,
-}
 
 #[derive(Default)]
 pub enum Meaning {
@@ -50,16 +41,18 @@ pub struct Word {
     pub variables: Vec<Variable>,
 }
 
-pub struct Function {
-    pub name: String,
-    pub effect: String,
+/// What an `@effect` says.
+#[derive(Clone, Default)]
+pub struct Effect {
+    /// Its variant of the library's `Effect`.
+    pub variant: String,
+    /// Whether a call may be part of a constant expression.
     pub is_constant: bool,
 }
 
-pub struct Parameter {
-    pub ty: Type,
-    pub direction: &'static str,
-    pub requirement: String,
+pub struct Function {
+    pub name: String,
+    pub effect: Effect,
 }
 
 pub struct Overload {
@@ -69,6 +62,7 @@ pub struct Overload {
     pub parameters: Vec<Parameter>,
     /// The Rust expression for its `PrecisionRule`.
     pub precision: String,
+    /// That of its rarest type. Overloads are sorted by it, so common calls resolve soonest.
     pub rarity: usize,
 }
 
@@ -100,7 +94,7 @@ pub struct Language {
     families: Families,
     /// The `@in` and the `@effect` in force.
     availability: Availability,
-    effect: (String, bool),
+    effect: Effect,
 }
 
 impl Language {
@@ -112,7 +106,7 @@ impl Language {
         language
     }
 
-    /// Adds what one file declares. A fault starts with its line's number.
+    /// Adds what one file declares. An error starts with the number of its line.
     pub fn read(&mut self, source: &str) -> Result<(), String> {
         let mut lines = source.lines().zip(1..).peekable();
         while let Some((line, number)) = lines.next() {
@@ -120,7 +114,7 @@ impl Language {
             while let Some((continuation, _)) = lines.next_if(|(line, _)| line.starts_with(' ')) {
                 tokens.extend(tokenize(continuation));
             }
-            self.statement(&tokens).map_err(|fault| format!("{number}: {fault}"))?;
+            self.statement(&tokens).map_err(|error| format!("{number}: {error}"))?;
         }
         Ok(())
     }
@@ -136,17 +130,17 @@ impl Language {
     fn statement(&mut self, tokens: &[&str]) -> Result<(), String> {
         match *tokens {
             [] => {}
-            ["@in", ref terms @ ..] => self.availability = availability(terms),
-            ["@effect", effect] => self.effect = (effect.to_owned(), false),
-            ["@effect", effect, "constant"] => self.effect = (effect.to_owned(), true),
+            ["@in", ref terms @ ..] => self.availability = Availability::parse(terms),
+            ["@effect", variant, ref flags @ ..] if matches!(flags, [] | ["constant"]) => {
+                let is_constant = !flags.is_empty();
+                self.effect = Effect { variant: variant.to_owned(), is_constant };
+            }
             ["@for", ref table @ ..] => self.families.define(table)?,
-            [sort @ ("keyword" | "type" | "reserved"), ref texts @ .., ";"] => {
-                for text in texts
-                    .iter()
-                    .flat_map(|&text| self.families.expand(vec![text.to_owned()]))
-                    .collect::<Vec<_>>()
-                {
-                    self.declare_word(sort, &text[0])?;
+            [sort @ ("keyword" | "type" | "reserved"), ref generics @ .., ";"] => {
+                for &generic in generics {
+                    for plain in self.families.expand(&[generic]) {
+                        self.declare_word(sort, &plain[0])?;
+                    }
                 }
             }
             ["struct", name, "{", ref fields @ .., ";", "}", ";"] => {
@@ -156,18 +150,16 @@ impl Language {
             }
             ["member", block, ref field @ .., ";"] => self.declare_field(block, field)?,
             [ref declaration @ .., ";"] if declaration.contains(&"(") => {
-                for tokens in self
-                    .families
-                    .expand(declaration.iter().map(|&token| token.to_owned()).collect())
-                {
-                    self.declare_overload(&tokens.iter().map(String::as_str).collect::<Vec<_>>())?;
+                for plain in self.families.expand(declaration) {
+                    let tokens: Vec<&str> = plain.iter().map(String::as_str).collect();
+                    self.declare_overload(&tokens)?;
                 }
             }
             [ref declaration @ .., ";"] => {
                 let variable = self.variable(declaration)?;
                 self.word(&variable.name.clone()).variables.push(variable);
             }
-            _ => return Err("this is no declaration".to_owned()),
+            _ => return Err("this is not a declaration".to_owned()),
         }
         Ok(())
     }
@@ -222,35 +214,32 @@ impl Language {
         let (tokens, alias) = split_alias(tokens);
         let parts: Vec<_> = tokens.split(|&token| token == "(" || token == ")").collect();
         let [&[ref rule @ .., result, name], list, []] = parts[..] else {
-            return Err("this is no prototype".to_owned());
+            return Err("this is not a prototype".to_owned());
         };
-        let parameters =
-            list.split(|&token| token == ",").filter(|tokens| !matches!(tokens, [] | ["..."]));
-        let parameters = parameters.map(parameter).collect::<Result<Vec<_>, _>>()?;
         let result = Type::parse(result)?;
-        let rarity = parameters
-            .iter()
-            .map(|it| it.ty.rarity)
-            .chain([result.rarity])
-            .flatten()
-            .max()
-            .unwrap_or(0);
+        let mut rarity = result.rarity.unwrap_or(0);
+        let mut parameters = Vec::new();
+        for tokens in list.split(|&token| token == ",") {
+            if !matches!(tokens, [] | ["..."]) {
+                let parameter = Parameter::parse(tokens)?;
+                rarity = rarity.max(parameter.ty.rarity.unwrap_or(0));
+                parameters.push(parameter);
+            }
+        }
         let mut availability = self.availability_with(rarity);
+        // A bias needs derivatives.
         if list.contains(&"bias") {
             availability.stages = vec!["Fragment".to_owned()];
         }
         let function = alias.unwrap_or(name).to_owned();
         if !self.functions.iter().any(|known| known.name == function) {
-            let (effect, is_constant) = self.effect.clone();
-            self.functions.push(Function { name: function.clone(), effect, is_constant });
+            self.functions.push(Function { name: function.clone(), effect: self.effect.clone() });
         }
         let precision = precision_rule(rule, &parameters)?;
+        let overload = Overload { function, availability, result, parameters, precision, rarity };
         let overloads = &mut self.word(name).overloads;
-        let place = overloads.partition_point(|other| other.rarity <= rarity);
-        overloads.insert(
-            place,
-            Overload { function, availability, result, parameters, precision, rarity },
-        );
+        let position = overloads.partition_point(|other| other.rarity <= rarity);
+        overloads.insert(position, overload);
         Ok(())
     }
 
@@ -267,78 +256,4 @@ impl Language {
             _ => section,
         }
     }
-}
-
-fn tokenize(line: &str) -> Vec<&str> {
-    let is_punctuation = |character: char| "()[]{},;|".contains(character);
-    let code = line.split("//").next().unwrap_or_default();
-    let pieces = code.split_whitespace().flat_map(|chunk| chunk.split_inclusive(is_punctuation));
-    let pairs = pieces.map(|piece| piece.split_at(piece.trim_end_matches(is_punctuation).len()));
-    pairs.flat_map(<[&str; 2]>::from).filter(|token| !token.is_empty()).collect()
-}
-
-fn availability(terms: &[&str]) -> Availability {
-    let mut availability = Availability::default();
-    for &term in terms {
-        match term.split_once('=') {
-            Some(("es", versions)) => availability.es = Some(versions.to_owned()),
-            Some(("gl", versions)) => availability.gl = Some(versions.to_owned()),
-            _ if STAGES.contains(&term) => availability.stages.push(term.to_owned()),
-            _ if ["OpenGl", "Vulkan"].contains(&term) => availability.api = Some(term.to_owned()),
-            _ => availability.extensions.push(term.to_owned()),
-        }
-    }
-    availability
-}
-
-fn split_alias<'a, 'b>(tokens: &'a [&'b str]) -> (&'a [&'b str], Option<&'b str>) {
-    match tokens {
-        [rest @ .., "=", alias] => (rest, Some(alias)),
-        _ => (tokens, None),
-    }
-}
-
-fn split_length<'a, 'b>(tokens: &'a [&'b str]) -> (&'a [&'b str], Option<&'b str>) {
-    match tokens {
-        [rest @ .., "[", "]"] => (rest, Some("")),
-        [rest @ .., "[", length, "]"] => (rest, Some(length)),
-        _ => (tokens, None),
-    }
-}
-
-fn precision(keyword: &str) -> Option<&'static str> {
-    match keyword {
-        "lowp" => Some("Low"),
-        "mediump" => Some("Medium"),
-        "highp" => Some("High"),
-        _ => None,
-    }
-}
-
-fn precision_rule(rule: &[&str], parameters: &[Parameter]) -> Result<String, String> {
-    let leading = |count: &dyn std::fmt::Display| format!("Leading({count})");
-    match rule {
-        [] if parameters.first().is_some_and(|first| first.ty.rarity.is_none()) => {
-            Some(leading(&1))
-        }
-        [] => Some(leading(&parameters.len())),
-        [rule] => precision(rule)
-            .map(|fixed| format!("Fixed(Precision::{fixed})"))
-            .or_else(|| Some(leading(&rule.strip_prefix("leading")?))),
-        _ => None,
-    }
-    .ok_or_else(|| format!("`{}` is no rule of precision", rule.join(" ")))
-}
-
-fn parameter(tokens: &[&str]) -> Result<Parameter, String> {
-    let (tokens, length) = split_length(tokens);
-    let (direction, requirement, ty) = match *tokens {
-        [ty, _] => ("In", "None", ty),
-        ["out", ty, _] => ("Out", "None", ty),
-        [requirement @ "Memory", ty, _] => ("InOut", requirement, ty),
-        [requirement, ty, _] => ("In", requirement, ty),
-        _ => return Err(format!("`{}` is no parameter", tokens.join(" "))),
-    };
-    let ty = length.into_iter().fold(Type::parse(ty)?, Type::array);
-    Ok(Parameter { ty, direction, requirement: requirement.to_owned() })
 }

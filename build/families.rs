@@ -1,5 +1,7 @@
 //! Expands a generic declaration into plain ones.
 
+type Tokens = Vec<String>;
+
 /// The families of one `@for`, which vary together: a name for each column, and a row for each
 /// choice.
 struct Table {
@@ -16,12 +18,11 @@ const TEXEL_GENERIC: [&str; 5] = ["vec4", "sampler", "texture", "image", "subpas
 pub struct Families(Vec<Table>);
 
 impl Families {
-    /// Takes `name name... | member member... | member member...`.
+    /// Reads `name name... | member member... | member member...`.
     pub fn define(&mut self, tokens: &[&str]) -> Result<(), String> {
-        let mut rows = tokens
-            .split(|&token| token == "|")
-            .map(|row| row.iter().map(|&it| it.to_owned()).collect());
-        let table = Table { names: rows.next().unwrap_or_default(), rows: rows.collect() };
+        let mut rows = tokens.split(|&token| token == "|").map(to_owned);
+        let names = rows.next().unwrap_or_default();
+        let table = Table { names, rows: rows.collect() };
         if table.rows.iter().any(|row| row.len() != table.names.len()) {
             return Err("each row needs one member for each family".to_owned());
         }
@@ -29,59 +30,71 @@ impl Families {
         Ok(())
     }
 
-    /// What `tokens` stands for: each choice of members, without and with the part in `[, ...]`.
-    pub fn expand(&self, tokens: Vec<String>) -> Vec<Vec<String>> {
+    /// The declarations that `tokens` stands for: one for each choice of members, without and with
+    /// the optional part in `[, ...]`.
+    pub fn expand(&self, tokens: &[&str]) -> Vec<Tokens> {
+        let mut plain = Vec::new();
+        self.expand_into(to_owned(tokens), &mut plain);
+        plain
+    }
+
+    fn expand_into(&self, tokens: Tokens, plain: &mut Vec<Tokens>) {
         let choices = self
             .choose_members(&tokens)
             .or_else(|| choose_texel(&tokens))
             .or_else(|| choose_option(&tokens));
-        match choices {
-            Some(choices) => choices.into_iter().flat_map(|choice| self.expand(choice)).collect(),
-            None => vec![tokens],
+        let Some(choices) = choices else { return plain.push(tokens) };
+        for choice in choices {
+            self.expand_into(choice, plain);
         }
     }
 
     /// A member may be a family of an earlier table, so the latest table goes first.
-    fn choose_members(&self, tokens: &[String]) -> Option<Vec<Vec<String>>> {
-        let table =
-            self.0.iter().rfind(|table| table.names.iter().any(|name| tokens.contains(name)))?;
-        let member = |row: &[String], token: &String| {
-            table
-                .names
-                .iter()
-                .position(|name| name == token)
-                .map_or(token, |column| &row[column])
-                .clone()
-        };
-        Some(
-            table
-                .rows
-                .iter()
-                .map(|row| tokens.iter().map(|token| member(row, token)).collect())
-                .collect(),
-        )
+    fn choose_members(&self, tokens: &[String]) -> Option<Vec<Tokens>> {
+        let is_used = |table: &&Table| table.names.iter().any(|name| tokens.contains(name));
+        let table = self.0.iter().rfind(is_used)?;
+        let mut choices = Vec::new();
+        for row in &table.rows {
+            let mut choice = tokens.to_vec();
+            for token in &mut choice {
+                if let Some(column) = table.names.iter().position(|name| name == token) {
+                    token.clone_from(&row[column]);
+                }
+            }
+            choices.push(choice);
+        }
+        Some(choices)
     }
 }
 
-fn choose_texel(tokens: &[String]) -> Option<Vec<Vec<String>>> {
-    fn stem(token: &str) -> Option<&str> {
-        token
-            .strip_prefix('g')
-            .filter(|stem| TEXEL_GENERIC.iter().any(|generic| stem.starts_with(generic)))
-    }
-    tokens.iter().find_map(|token| stem(token))?;
-    let member = |prefix: &str, token: &String| {
-        stem(token).map_or(token.clone(), |stem| format!("{prefix}{stem}"))
-    };
-    Some(
-        TEXEL_PREFIXES
-            .iter()
-            .map(|prefix| tokens.iter().map(|token| member(prefix, token)).collect())
-            .collect(),
-    )
+fn to_owned(tokens: &[&str]) -> Tokens {
+    tokens.iter().map(|&token| token.to_owned()).collect()
 }
 
-fn choose_option(tokens: &[String]) -> Option<Vec<Vec<String>>> {
+/// `token` less its `g`, if it is a generic type such as `gvec4`.
+fn texel_stem(token: &str) -> Option<&str> {
+    let stem = token.strip_prefix('g')?;
+    TEXEL_GENERIC.iter().any(|generic| stem.starts_with(generic)).then_some(stem)
+}
+
+fn choose_texel(tokens: &[String]) -> Option<Vec<Tokens>> {
+    if tokens.iter().all(|token| texel_stem(token).is_none()) {
+        return None;
+    }
+    let mut choices = Vec::new();
+    for prefix in TEXEL_PREFIXES {
+        let mut choice = tokens.to_vec();
+        for token in &mut choice {
+            if let Some(stem) = texel_stem(token) {
+                *token = format!("{prefix}{stem}");
+            }
+        }
+        choices.push(choice);
+    }
+    Some(choices)
+}
+
+fn choose_option(tokens: &[String]) -> Option<Vec<Tokens>> {
     let open = tokens.windows(2).position(|pair| pair == ["[", ","])?;
     let close = tokens.iter().rposition(|token| token == "]")?;
     let before = &tokens[..open];

@@ -1,9 +1,10 @@
-//! Writes the tables as Rust. Rows refer to each other by index, so that a process starts without
-//! relocating them.
+//! Writes the tables as Rust. Rows refer to each other by index and not by pointer, so that the
+//! loader need not relocate them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::declarations::{Availability, Language, Meaning, NAMED_WORDS, Overload, Variable, Word};
+use super::declarations::{Function, Language, Meaning, NAMED_WORDS, Overload, Variable, Word};
+use super::syntax::Availability;
 use super::types::Type;
 use crate::hash::{SLOT_COUNT, first_slot};
 
@@ -26,6 +27,7 @@ impl Pool {
 struct Tables<'a> {
     language: &'a Language,
     code: String,
+    /// The spellings of all words and fields, end to end.
     text: String,
     types: Pool,
     availabilities: Pool,
@@ -34,42 +36,41 @@ struct Tables<'a> {
 
 /// The source of `src/tree/builtin/tables.rs`'s body.
 pub fn write(language: &Language) -> String {
-    let (types, availabilities, parameters) = Default::default();
     let mut tables = Tables {
         language,
         code: String::new(),
         text: String::new(),
-        types,
-        availabilities,
-        parameters,
+        types: Pool::default(),
+        availabilities: Pool::default(),
+        parameters: Pool::default(),
     };
     tables.words();
     tables.slots();
     tables.keywords();
+    tables.type_keywords();
     tables.functions();
     tables.variables();
     tables.finish()
 }
 
 impl Tables<'_> {
-    fn table(&mut self, name: &str, ty: &str, rows: impl IntoIterator<Item = String>) {
-        let rows: Vec<_> = rows.into_iter().collect();
-        self.code += &format!(
-            "pub(super) static {name}: [{ty}; {}] = [\n{}\n];\n",
-            rows.len(),
-            rows.join(",\n")
-        );
+    fn table(&mut self, name: &str, ty: &str, rows: &[String]) {
+        let length = rows.len();
+        let rows = rows.join(",\n");
+        self.code += &format!("pub(super) static {name}: [{ty}; {length}] = [\n{rows}\n];\n");
     }
 
     fn enumeration(&mut self, name: &str, documentation: &str, spellings: &[&str]) {
-        let variants: String =
-            spellings.iter().map(|text| format!("/// `{text}`\n{},\n", variant(text))).collect();
-        self.code += &format!(
-            "/// {documentation}\n#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\n\
-             pub enum {name} {{\n{variants}}}\n"
-        );
+        self.code += &format!("/// {documentation}\n");
+        self.code += "#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]\n";
+        self.code += &format!("pub enum {name} {{\n");
+        for text in spellings {
+            self.code += &format!("/// `{text}`\n{},\n", variant(text));
+        }
+        self.code += "}\n";
     }
 
+    /// The index of the word `text`.
     fn name(&self, text: &str) -> usize {
         *self.language.word_indices.get(text).unwrap_or_else(|| panic!("`{text}` is not declared"))
     }
@@ -85,19 +86,16 @@ impl Tables<'_> {
 
     fn availability(&mut self, availability: &Availability) -> usize {
         let Availability { es, gl, extensions, stages, api } = availability;
-        let [(es, es_end), (gl, gl_end)] = [es, gl].map(|versions| {
-            let versions = versions.as_deref().unwrap_or("NO");
-            versions.split_once("..").unwrap_or((versions, "NO"))
-        });
-        let list = |ty: &str, items: &[String]| {
-            items.iter().map(|item| format!("{ty}::{item},")).collect::<String>()
-        };
+        let (es, es_end) = version_range(es.as_deref());
+        let (gl, gl_end) = version_range(gl.as_deref());
         let mut row = format!("Availability::since({es}, {gl}).until({es_end}, {gl_end})");
-        row += &format!(".or(&[{}])", list("Extension", extensions));
-        row.extend(
-            (!stages.is_empty()).then(|| format!(".in_stages(&[{}])", list("Stage", stages))),
-        );
-        row.extend(api.iter().map(|api| format!(".only(Api::{api})")));
+        row += &format!(".or(&[{}])", variant_list("Extension", extensions));
+        if !stages.is_empty() {
+            row += &format!(".in_stages(&[{}])", variant_list("Stage", stages));
+        }
+        if let Some(api) = api {
+            row += &format!(".only(Api::{api})");
+        }
         self.availabilities.add(vec![row])
     }
 
@@ -112,21 +110,25 @@ impl Tables<'_> {
                 Meaning::Type(ty) => format!("Type({})", self.ty(ty)),
             };
             words.push(format!(
-                "Word {{ text: {}, meaning: Meaning::{meaning}, availability: {}, reserved: {}, overloads: {}, \
-                 variables: {} }}",
+                "Word {{ text: {}, meaning: Meaning::{meaning}, availability: {}, \
+                 reserved: {}, overloads: {}, variables: {} }}",
                 self.text(&word.text),
                 self.availability(&word.availability),
                 self.availability(&word.reserved),
                 run(overloads.len(), word.overloads.len()),
                 run(variables.len(), word.variables.len()),
             ));
-            overloads.extend(word.overloads.iter().map(|overload| self.overload(index, overload)));
-            variables.extend(word.variables.iter().map(|variable| self.variable(variable)));
+            for overload in &word.overloads {
+                overloads.push(self.overload(index, overload));
+            }
+            for variable in &word.variables {
+                variables.push(self.variable(variable));
+            }
         }
         self.code += &format!("pub(in crate::tree) const WORD_COUNT: usize = {};\n", words.len());
-        self.table("WORDS", "Word", words);
-        self.table("OVERLOADS", "OverloadRow", overloads);
-        self.table("VARIABLES", "VariableRow", variables);
+        self.table("WORDS", "Word", &words);
+        self.table("OVERLOADS", "OverloadRow", &overloads);
+        self.table("VARIABLES", "VariableRow", &variables);
         for (index, (constant, text)) in NAMED_WORDS.iter().enumerate() {
             self.code += &format!(
                 "impl Name {{\n/// `\"{text}\"`\npub const {constant}: Self = Self({index});\n}}\n"
@@ -134,6 +136,7 @@ impl Tables<'_> {
         }
     }
 
+    /// The hash table that finds a word by its text.
     fn slots(&mut self) {
         let mut slots = [0; SLOT_COUNT];
         for (index, word) in self.language.words.iter().enumerate().skip(1) {
@@ -143,31 +146,34 @@ impl Tables<'_> {
             }
             slots[slot] = index;
         }
-        self.table("SLOTS", "u16", slots.iter().map(usize::to_string));
+        let rows: Vec<String> = slots.iter().map(usize::to_string).collect();
+        self.table("SLOTS", "u16", &rows);
     }
 
     fn keywords(&mut self) {
-        let words = self.language.words.iter();
-        let is_keyword = |word: &&Word| matches!(word.meaning, Meaning::Keyword);
-        let keywords: Vec<_> =
-            words.clone().filter(is_keyword).map(|word| word.text.as_str()).collect();
-        self.enumeration("Keyword", "A keyword that is not a type.", &keywords);
-        self.table(
-            "KEYWORDS",
-            "u16",
-            keywords.iter().map(|text| self.name(text).to_string()).collect::<Vec<_>>(),
-        );
-        // A type's first spelling is its canonical one.
-        let mut types: Vec<(String, usize)> = Vec::new();
-        for (index, word) in words.enumerate() {
-            let Meaning::Type(ty) = &word.meaning else { continue };
-            let ty = self.ty(ty);
-            if types.iter().all(|(other, _)| *other != ty) {
-                types.push((ty, index));
+        let mut keywords = Vec::new();
+        let mut rows = Vec::new();
+        for (index, word) in self.language.words.iter().enumerate() {
+            if matches!(word.meaning, Meaning::Keyword) {
+                keywords.push(word.text.as_str());
+                rows.push(index.to_string());
             }
         }
-        let arms: String =
-            types.iter().map(|(ty, index)| format!("{ty} => Some(Name({index})),\n")).collect();
+        self.enumeration("Keyword", "A keyword that is not a type.", &keywords);
+        self.table("KEYWORDS", "u16", &rows);
+    }
+
+    /// Writes the function from a type to its first spelling, which is its canonical one.
+    fn type_keywords(&mut self) {
+        let mut seen = HashSet::new();
+        let mut arms = String::new();
+        for (index, word) in self.language.words.iter().enumerate() {
+            let Meaning::Type(ty) = &word.meaning else { continue };
+            let constant = self.ty(ty);
+            if seen.insert(constant.clone()) {
+                arms += &format!("{constant} => Some(Name({index})),\n");
+            }
+        }
         self.code += &format!(
             "#[inline]\npub(super) const fn type_keyword(ty: Type) -> Option<Name> {{ \
              match ty {{\n{arms}_ => None }} }}\n"
@@ -175,19 +181,19 @@ impl Tables<'_> {
     }
 
     fn overload(&mut self, word: usize, overload: &Overload) -> String {
-        let parameters = overload.parameters.iter().map(|parameter| {
-            let ty = self.ty(&parameter.ty);
-            let direction = parameter.direction;
-            let requirement = &parameter.requirement;
-            format!(
-                "BuiltinParameter {{ ty: {ty}, direction: Direction::{direction}, \
-                 requirement: Requirement::{requirement} }}"
-            )
-        });
-        let parameters = parameters.collect();
+        let mut parameters = Vec::new();
+        for parameter in &overload.parameters {
+            parameters.push(format!(
+                "BuiltinParameter {{ ty: {}, direction: Direction::{}, \
+                 requirement: Requirement::{} }}",
+                self.ty(&parameter.ty),
+                parameter.direction,
+                parameter.requirement,
+            ));
+        }
         format!(
-            "OverloadRow {{ function: Builtin::{}, word: {word}, availability: {}, result: {}, parameters: {}, \
-             precision: PrecisionRule::{} }}",
+            "OverloadRow {{ function: Builtin::{}, word: {word}, availability: {}, result: {}, \
+             parameters: {}, precision: PrecisionRule::{} }}",
             variant(&overload.function),
             self.availability(&overload.availability),
             self.ty(&overload.result),
@@ -199,39 +205,41 @@ impl Tables<'_> {
     fn functions(&mut self) {
         let functions = &self.language.functions;
         let names: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
-        self.enumeration(
-            "Builtin",
-            "What a built-in function does, whatever its spelling and its types.",
-            &names,
-        );
+        let documentation = "What a built-in function does, whatever its spelling and its types.";
+        self.enumeration("Builtin", documentation, &names);
         let all: String = names.iter().map(|name| format!("Self::{},", variant(name))).collect();
         self.code += &format!(
             "impl Builtin {{\n/// Every function.\npub const ALL: &[Self] = &[{all}];\n}}\n"
         );
         let mut spellings = Vec::new();
-        let rows = functions.iter().map(|function| {
-            let means_it = |word: &Word| word.overloads.iter().any(|overload| overload.function == function.name);
-            let spellings = self.spellings(&function.name, means_it, &mut spellings);
-            let effect = &function.effect;
-            let is_constant = function.is_constant;
-            format!("FunctionRow {{ spellings: {spellings}, effect: Effect::{effect}, is_constant: {is_constant} }}")
-        });
-        self.table("FUNCTIONS", "FunctionRow", rows.collect::<Vec<_>>());
-        self.table("FUNCTION_SPELLINGS", "u16", spellings);
+        let mut rows = Vec::new();
+        for Function { name, effect } in functions {
+            let is_alias = |word: &Word| word.overloads.iter().any(|it| it.function == *name);
+            rows.push(format!(
+                "FunctionRow {{ spellings: {}, effect: Effect::{}, is_constant: {} }}",
+                self.spellings(name, is_alias, &mut spellings),
+                effect.variant,
+                effect.is_constant,
+            ));
+        }
+        self.table("FUNCTIONS", "FunctionRow", &rows);
+        self.table("FUNCTION_SPELLINGS", "u16", &spellings);
     }
 
-    /// Appends the word `modern`, then the other words that mean the same, and returns their run.
+    /// Appends the word `modern` and then its aliases, and returns their run.
     fn spellings(
         &self,
         modern: &str,
-        means_it: impl Fn(&Word) -> bool,
+        is_alias: impl Fn(&Word) -> bool,
         spellings: &mut Vec<String>,
     ) -> String {
         let start = spellings.len();
-        let aliases =
-            self.language.words.iter().filter(|word| word.text != modern && means_it(word));
-        let texts = [modern].into_iter().chain(aliases.map(|word| word.text.as_str()));
-        spellings.extend(texts.map(|text| self.name(text).to_string()));
+        spellings.push(self.name(modern).to_string());
+        for (index, word) in self.language.words.iter().enumerate() {
+            if word.text != modern && is_alias(word) {
+                spellings.push(index.to_string());
+            }
+        }
         run(start, spellings.len() - start)
     }
 
@@ -265,8 +273,8 @@ impl Tables<'_> {
             (storage, ..) => format!("Interface(Storage::{})", variant(storage)),
         };
         format!(
-            "VariableRow {{ variable: BuiltinVariable::{builtin}, availability: {}, source: Source::{source}, \
-             is_patch: {}, shape: {} }}",
+            "VariableRow {{ variable: BuiltinVariable::{builtin}, availability: {}, \
+             source: Source::{source}, is_patch: {}, shape: {} }}",
             self.availability(&variable.availability),
             variable.is_patch,
             self.shape(variable),
@@ -274,58 +282,68 @@ impl Tables<'_> {
     }
 
     fn variables(&mut self) {
-        let is_modern =
-            |word: &&Word| word.variables.iter().any(|variable| variable.canonical == word.text);
-        let names: Vec<_> =
-            self.language.words.iter().filter(is_modern).map(|word| word.text.as_str()).collect();
-        self.enumeration(
-            "BuiltinVariable",
-            "A built-in variable or constant, whatever its spelling.",
-            &names,
-        );
+        let mut names = Vec::new();
+        for word in &self.language.words {
+            if word.variables.iter().any(|variable| variable.canonical == word.text) {
+                names.push(word.text.as_str());
+            }
+        }
+        let documentation = "A built-in variable or constant, whatever its spelling.";
+        self.enumeration("BuiltinVariable", documentation, &names);
         let mut spellings = Vec::new();
-        let runs = names.iter().map(|&name| {
-            self.spellings(
-                name,
-                |word| word.variables.iter().any(|it| it.canonical == name),
-                &mut spellings,
-            )
-        });
-        self.table("VARIABLE_RUNS", "Run", runs.collect::<Vec<_>>());
-        self.table("VARIABLE_SPELLINGS", "u16", spellings);
+        let mut runs = Vec::new();
+        for &name in &names {
+            let is_alias = |word: &Word| word.variables.iter().any(|it| it.canonical == name);
+            runs.push(self.spellings(name, is_alias, &mut spellings));
+        }
+        self.table("VARIABLE_RUNS", "Run", &runs);
+        self.table("VARIABLE_SPELLINGS", "u16", &spellings);
+        self.fields(&names);
+    }
+
+    /// A field that has the name of one of `variables` stands for it, as in `gl_PerVertex`.
+    fn fields(&mut self, variables: &[&str]) {
         let mut rows = Vec::new();
         for (owner, fields) in &self.language.structs {
             for field in fields {
-                let is_builtin = names.contains(&field.name.as_str());
+                let builtin = if variables.contains(&field.name.as_str()) {
+                    format!("Some(BuiltinVariable::{})", variant(&field.name))
+                } else {
+                    "None".to_owned()
+                };
                 rows.push(format!(
-                    "FieldRow {{ owner: {}, text: {}, availability: {}, builtin: {}, shape: {} }}",
+                    "FieldRow {{ owner: {}, text: {}, availability: {}, builtin: {builtin}, \
+                     shape: {} }}",
                     self.name(owner),
                     self.text(&field.name),
                     self.availability(&field.availability),
-                    if is_builtin {
-                        format!("Some(BuiltinVariable::{})", variant(&field.name))
-                    } else {
-                        "None".to_owned()
-                    },
                     self.shape(field),
                 ));
             }
         }
-        self.table("FIELDS", "FieldRow", rows);
+        self.table("FIELDS", "FieldRow", &rows);
     }
 
     fn finish(mut self) -> String {
-        self.table("AVAILABILITIES", "Availability", self.availabilities.rows.clone());
-        self.table("PARAMETERS", "BuiltinParameter", self.parameters.rows.clone());
-        let types = self
-            .types
-            .rows
-            .iter()
-            .enumerate()
-            .map(|(index, ty)| format!("const TYPE_{index}: Type = {ty};\n"));
-        self.code.extend(types);
+        let availabilities = std::mem::take(&mut self.availabilities);
+        let parameters = std::mem::take(&mut self.parameters);
+        self.table("AVAILABILITIES", "Availability", &availabilities.rows);
+        self.table("PARAMETERS", "BuiltinParameter", &parameters.rows);
+        for (index, ty) in self.types.rows.iter().enumerate() {
+            self.code += &format!("const TYPE_{index}: Type = {ty};\n");
+        }
         self.code + &format!("pub(super) static TEXT: &str = {:?};\n", self.text)
     }
+}
+
+/// The first version and the one that removes something, from `300` or `100..300`.
+fn version_range(versions: Option<&str>) -> (&str, &str) {
+    let versions = versions.unwrap_or("NO");
+    versions.split_once("..").unwrap_or((versions, "NO"))
+}
+
+fn variant_list(enumeration: &str, variants: &[String]) -> String {
+    variants.iter().map(|variant| format!("{enumeration}::{variant},")).collect()
 }
 
 fn run(start: usize, length: usize) -> String {

@@ -1,26 +1,41 @@
 //! Reads a type from its keyword.
 
-/// Each scalar type's variant, keyword and prefix of `vec` and `mat`, the commonest first.
-const SCALARS: [(&str, &str, &str); 16] = [
-    ("Float", "float", ""),
-    ("Int", "int", "i"),
-    ("Uint", "uint", "u"),
-    ("Bool", "bool", "b"),
-    ("Double", "double", "d"),
-    ("Float16", "float16_t", "f16"),
-    ("Int64", "int64_t", "i64"),
-    ("Uint64", "uint64_t", "u64"),
-    ("Int16", "int16_t", "i16"),
-    ("Uint16", "uint16_t", "u16"),
-    ("Int8", "int8_t", "i8"),
-    ("Uint8", "uint8_t", "u8"),
-    ("Float", "float32_t", "f32"),
-    ("Double", "float64_t", "f64"),
-    ("Int", "int32_t", "i32"),
-    ("Uint", "uint32_t", "u32"),
+struct Scalar {
+    /// Its variant of the library's `Scalar`.
+    variant: &'static str,
+    keyword: &'static str,
+    /// What comes before `vec`, `mat` or `sampler`.
+    prefix: &'static str,
+}
+
+const fn scalar(variant: &'static str, keyword: &'static str, prefix: &'static str) -> Scalar {
+    Scalar { variant, keyword, prefix }
+}
+
+/// The commonest come first.
+const SCALARS: [Scalar; 16] = [
+    scalar("Float", "float", ""),
+    scalar("Int", "int", "i"),
+    scalar("Uint", "uint", "u"),
+    scalar("Bool", "bool", "b"),
+    scalar("Double", "double", "d"),
+    scalar("Float16", "float16_t", "f16"),
+    scalar("Int64", "int64_t", "i64"),
+    scalar("Uint64", "uint64_t", "u64"),
+    scalar("Int16", "int16_t", "i16"),
+    scalar("Uint16", "uint16_t", "u16"),
+    scalar("Int8", "int8_t", "i8"),
+    scalar("Uint8", "uint8_t", "u8"),
+    scalar("Float", "float32_t", "f32"),
+    scalar("Double", "float64_t", "f64"),
+    scalar("Int", "int32_t", "i32"),
+    scalar("Uint", "uint32_t", "u32"),
 ];
 /// How many of [`SCALARS`] need no extension in any modern version.
 const BASIC_SCALARS: usize = 4;
+/// How many of [`SCALARS`] an image can have as its texels.
+const TEXEL_SCALARS: usize = 3;
+/// Keywords, with their constants of `Type`.
 const SPECIAL: [(&str, &str); 5] = [
     ("void", "VOID"),
     ("atomic_uint", "ATOMIC_UINT"),
@@ -50,18 +65,19 @@ const DIMENSIONS: [(&str, &str); 8] = [
 pub struct Type {
     /// The Rust expression for it.
     pub expression: String,
-    /// The place of its components' type in [`SCALARS`], if it is numeric.
+    /// The position of its components' type in [`SCALARS`], if it is numeric.
     pub rarity: Option<usize>,
 }
 
 impl Type {
     pub fn parse(keyword: &str) -> Result<Self, String> {
-        let opaque = || {
-            special(keyword)
-                .or_else(|| image(keyword))
-                .map(|expression| Self { expression, rarity: None })
-        };
-        numeric(keyword).or_else(opaque).ok_or_else(|| format!("`{keyword}` is no type"))
+        if let Some(ty) = numeric(keyword) {
+            return Ok(ty);
+        }
+        match special(keyword).or_else(|| image(keyword)) {
+            Some(expression) => Ok(Self { expression, rarity: None }),
+            None => Err(format!("`{keyword}` is not a type")),
+        }
     }
 
     pub fn array(self, length: &str) -> Self {
@@ -71,20 +87,25 @@ impl Type {
 
 /// The keyword of the scalar type of this rarity, if it is `double` or a sized type.
 pub fn rare_scalar(rarity: usize) -> Option<&'static str> {
-    (rarity >= BASIC_SCALARS).then_some(SCALARS[rarity].1)
+    (rarity >= BASIC_SCALARS).then_some(SCALARS[rarity].keyword)
 }
 
 fn numeric(keyword: &str) -> Option<Type> {
-    SCALARS.iter().enumerate().find_map(|(rarity, &(variant, scalar, prefix))| {
-        let (columns, rows) =
-            if keyword == scalar { ("1", "1") } else { shape(keyword.strip_prefix(prefix)?)? };
-        Some(Type {
-            expression: format!("Type::matrix(Scalar::{variant}, {columns}, {rows})"),
-            rarity: Some(rarity),
-        })
-    })
+    for (rarity, scalar) in SCALARS.iter().enumerate() {
+        let size = if keyword == scalar.keyword {
+            Some(("1", "1"))
+        } else {
+            keyword.strip_prefix(scalar.prefix).and_then(shape)
+        };
+        if let Some((columns, rows)) = size {
+            let expression = format!("Type::matrix(Scalar::{}, {columns}, {rows})", scalar.variant);
+            return Some(Type { expression, rarity: Some(rarity) });
+        }
+    }
+    None
 }
 
+/// The columns and rows of a keyword such as `vec3` or `mat2x4`.
 fn shape(keyword: &str) -> Option<(&str, &str)> {
     match keyword.split_at_checked(3)? {
         ("vec", rows) => Some(("1", rows)),
@@ -94,22 +115,39 @@ fn shape(keyword: &str) -> Option<(&str, &str)> {
 }
 
 fn special(keyword: &str) -> Option<String> {
-    SPECIAL
-        .iter()
-        .find(|(text, _)| *text == keyword)
-        .map(|(_, constant)| format!("Type::{constant}"))
+    let (_, constant) = SPECIAL.iter().find(|(text, _)| *text == keyword)?;
+    Some(format!("Type::{constant}"))
 }
 
 fn image(keyword: &str) -> Option<String> {
-    let (texel, kind, mut rest) = SCALARS[..3].iter().find_map(|&(texel, _, prefix)| {
-        let rest = keyword.strip_prefix(prefix)?;
-        IMAGE_KINDS.iter().find_map(|&(text, kind)| Some((texel, kind, rest.strip_prefix(text)?)))
-    })?;
-    let [shadow, arrayed, multisampled] = ["Shadow", "Array", "MS"]
-        .map(|suffix| rest.strip_suffix(suffix).map(|shorter| rest = shorter).is_some());
+    let (texel, kind, mut rest) = split_image(keyword)?;
+    let shadow = remove_suffix(&mut rest, "Shadow");
+    let arrayed = remove_suffix(&mut rest, "Array");
+    let multisampled = remove_suffix(&mut rest, "MS");
     let (_, dimension) = DIMENSIONS.iter().find(|(text, _)| *text == rest)?;
     Some(format!(
-        "Type::of_image(Image {{ kind: ImageKind::{kind}, texel: Scalar::{texel}, dimension: Dimension::{dimension}, \
-         arrayed: {arrayed}, multisampled: {multisampled}, shadow: {shadow} }})"
+        "Type::of_image(Image {{ kind: ImageKind::{kind}, texel: Scalar::{texel}, \
+         dimension: Dimension::{dimension}, arrayed: {arrayed}, multisampled: {multisampled}, \
+         shadow: {shadow} }})"
     ))
+}
+
+/// Splits `isampler2DArray` into `Int`, `Combined` and `2DArray`.
+fn split_image(keyword: &str) -> Option<(&'static str, &'static str, &str)> {
+    for texel in &SCALARS[..TEXEL_SCALARS] {
+        let Some(unprefixed) = keyword.strip_prefix(texel.prefix) else { continue };
+        for (text, kind) in IMAGE_KINDS {
+            if let Some(rest) = unprefixed.strip_prefix(text) {
+                return Some((texel.variant, kind, rest));
+            }
+        }
+    }
+    None
+}
+
+/// Returns whether `text` had `suffix`.
+fn remove_suffix(text: &mut &str, suffix: &str) -> bool {
+    let Some(shorter) = text.strip_suffix(suffix) else { return false };
+    *text = shorter;
+    true
 }

@@ -11,11 +11,13 @@ const fn since(es: u16, gl: u16) -> Availability {
     Availability::since(es, gl)
 }
 
+/// Each row has a name, the versions that it applies to, and the versions of WebGL that offer it.
 macro_rules! extensions {
     ($($name:ident: $availability:expr $(, in [$($webgl:ident),*])?;)*) => {
         /// An extension, named as in `#extension` less the `GL_`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, non_camel_case_types, reason = "the registry's names")]
+        #[non_exhaustive]
         pub enum Extension { $($name),* }
 
         impl Extension {
@@ -241,6 +243,7 @@ impl Extension {
         )
     }
 
+    /// When output in `version` may enable it.
     pub(crate) const fn output_use(self, version: Version) -> OutputUse {
         use Extension::*;
         match self {
@@ -326,13 +329,15 @@ impl fmt::Display for Extension {
     }
 }
 
+const WORD_COUNT: usize = Extension::ALL.len().div_ceil(64);
+
 /// A set of extensions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Extensions([u64; Extension::ALL.len().div_ceil(64)]);
+pub struct Extensions([u64; WORD_COUNT]);
 
 impl Extensions {
     /// The empty set.
-    pub const NONE: Self = Self([0; Extension::ALL.len().div_ceil(64)]);
+    pub const NONE: Self = Self([0; WORD_COUNT]);
 
     /// Whether `extension` is in the set.
     #[inline]
@@ -345,13 +350,14 @@ impl Extensions {
         self.0[extension as usize / 64] |= 1 << (extension as usize % 64);
     }
 
-    /// Takes `extension` out.
+    /// Removes `extension`.
     pub const fn remove(&mut self, extension: Extension) {
         self.0[extension as usize / 64] &= !(1 << (extension as usize % 64));
     }
 
     /// The members, in the order of the table.
     pub fn iter(self) -> impl Iterator<Item = Extension> {
+        // Most shaders enable none, and should not pay for a search.
         let candidates = if self == Self::NONE { &[] } else { Extension::ALL };
         candidates.iter().copied().filter(move |&extension| self.contains(extension))
     }
@@ -360,7 +366,9 @@ impl Extensions {
 impl FromIterator<Extension> for Extensions {
     fn from_iter<I: IntoIterator<Item = Extension>>(extensions: I) -> Self {
         let mut set = Self::NONE;
-        extensions.into_iter().for_each(|extension| set.insert(extension));
+        for extension in extensions {
+            set.insert(extension);
+        }
         set
     }
 }

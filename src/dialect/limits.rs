@@ -5,12 +5,23 @@ use std::ops::{Index, IndexMut};
 use super::Spec;
 use crate::diagnostic::{Diagnostic, Result, Span};
 
+macro_rules! webgl_default {
+    ($native:expr) => {
+        $native
+    };
+    ($native:expr, $webgl:expr) => {
+        $webgl
+    };
+}
+
+/// Each row has a name, its default, and its default in WebGL if that differs.
 macro_rules! limits {
     ($($name:ident = $value:expr $(, webgl $webgl:expr)?;)*) => {
         /// One limit. Those that a shader can read are named as their constant is, less the `gl_`.
         /// `docs/hosting/limits.md` says what the others bound.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, reason = "the specification's names")]
+        #[non_exhaustive]
         pub enum Limit { $($name),* }
 
         impl Limit {
@@ -25,12 +36,13 @@ macro_rules! limits {
 
         impl Limits {
             const NATIVE: Self = Self([$($value),*]);
-            const WEBGL: Self = Self([$([$($webgl,)? $value][0]),*]);
+            const WEBGL: Self = Self([$(webgl_default!($value $(, $webgl)?)),*]);
         }
     };
 }
 
 limits! {
+    // The device's limits.
     MaxVertexAttribs = 64, webgl 16;
     MaxVertexUniformVectors = 4096;
     MaxFragmentUniformVectors = 4096;
@@ -129,6 +141,7 @@ limits! {
     MaxTransformFeedbackInterleavedComponents = 64;
     FragmentPrecisionHigh = 1;
 
+    // chamfer's own, which bound its time and memory.
     MaxSourceBytes = 64 << 20;
     MaxTokenLength = 1024;
     MaxIncludeDepth = 64;
@@ -181,14 +194,11 @@ impl Limits {
         if amount <= self.count(limit) { Ok(()) } else { Err(self.exceeded(limit, span, message)) }
     }
 
-    /// The error for passing `limit`.
+    /// The error for exceeding `limit`.
     #[cold]
     pub fn exceeded(&self, limit: Limit, span: Span, message: &str) -> Diagnostic {
-        Diagnostic::error(span, message).with_note(format!(
-            "the limit `{}` is {}",
-            limit.name(),
-            self[limit]
-        ))
+        let note = format!("the limit `{}` is {}", limit.name(), self[limit]);
+        Diagnostic::error(span, message).with_note(note)
     }
 
     /// Checks that a writer may make `bytes`.

@@ -1,5 +1,5 @@
-//! Defines the functions of numbers that only a vendor's extension has, so that every driver and
-//! target runs them.
+//! Defines the arithmetic functions that only a vendor's extension has, so that they run on every
+//! driver and target.
 //!
 //! `min3(a, b, c)` becomes `cf_min3(a, b, c)`.
 

@@ -3,8 +3,6 @@
 //!
 //! `inverse(m)` becomes `cf_inverse(m)`, and in ESSL 1.00 `i % 3` becomes `cf_remainder(i, 3)`.
 
-use std::fmt::Write;
-
 use hashbrown::HashMap;
 
 use crate::diagnostic::Result;
@@ -14,8 +12,7 @@ use crate::tree::{
     BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type,
 };
 use crate::tree_util::{
-    Hole, evaluate_once, from_library, function, has_side_effects, parse_function, pin_indices,
-    sequence,
+    evaluate_once, from_library, function, has_side_effects, pin_indices, sequence,
 };
 
 const LIBRARY: [&str; 4] = [
@@ -30,18 +27,41 @@ pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()
     use_library(shader, version, |_| false)
 }
 
-/// The same, and also for the functions that `version` has but that `is_faulty` names.
+/// An operation on particular types.
+#[derive(PartialEq, Eq, Hash)]
+struct Signature {
+    op: Op,
+    result: Type,
+    operands: Vec<Type>,
+}
+
+impl Signature {
+    fn of(shader: &Shader, node: NodeId) -> Self {
+        let mut operands = Vec::new();
+        for &operand in shader.children(node) {
+            operands.push(shader.ty(operand));
+        }
+        Self { op: shader.op(node), result: shader.ty(node), operands }
+    }
+
+    fn involves(&self, scalar: Scalar) -> bool {
+        let has_scalar = |ty: &Type| ty.scalar() == Some(scalar);
+        has_scalar(&self.result) || self.operands.iter().any(has_scalar)
+    }
+}
+
+/// Replaces each use of what the library has, if `version` lacks it or `is_faulty` holds for it.
 pub(in crate::transforms) fn use_library(
     shader: &mut Shader,
     version: Version,
-    is_faulty: impl Fn(Builtin) -> bool,
+    is_faulty: fn(Builtin) -> bool,
 ) -> Result<()> {
     let target = GlslTarget::new(shader, version);
-    let mut stand_ins: HashMap<(Op, Type, Vec<Type>), Option<FunctionId>> = HashMap::new();
-    // The bodies of the stand-ins may need others.
+    let mut replacements: HashMap<Signature, Option<FunctionId>> = HashMap::new();
+    // The bodies of the replacements may need others, so each round looks at the new nodes.
     let mut first_new = 0;
     loop {
-        let mut nodes = missing(shader, &target, &is_faulty);
+        let mut nodes = missing(shader, &target, is_faulty);
         nodes.retain(|&node| node.index() >= first_new && shader.is_attached(node));
         if nodes.is_empty() {
             return Ok(());
@@ -49,85 +69,103 @@ pub(in crate::transforms) fn use_library(
         nodes.sort_unstable();
         first_new = shader.node_count();
         for node in nodes {
-            let types: Vec<Type> =
-                shader.children(node).iter().map(|&operand| shader.ty(operand)).collect();
-            let key = (shader.op(node), shader.ty(node), types);
-            let found = match stand_ins.get(&key) {
+            let signature = Signature::of(shader, node);
+            let found = match replacements.get(&signature) {
                 Some(&known) => known,
-                None => stand_in(shader, &target, key.0, key.1, &key.2)?,
+                None => replacement(shader, &target, &signature)?,
             };
-            stand_ins.insert(key, found);
-            if let (Op::Assign(_), &[target, value]) = (shader.op(node), shader.children(node))
-                && has_side_effects(shader, value)
-            {
-                evaluate_ahead(shader, node, target, value)?;
+            replacements.insert(signature, found);
+            if let Op::Assign(_) = shader.op(node) {
+                evaluate_value_first(shader, node)?;
             }
-            shader.set_ops(found.map(|function| (node, Op::Call(function))))?;
+            if let Some(function) = found {
+                shader.set_ops([(node, Op::Call(function))])?;
+            }
         }
     }
 }
 
 /// `x <<= f()` reads `x` last, but a call would copy it in first.
-fn evaluate_ahead(
-    shader: &mut Shader,
-    assignment: NodeId,
-    target: NodeId,
-    value: NodeId,
-) -> Result<()> {
+fn evaluate_value_first(shader: &mut Shader, assignment: NodeId) -> Result<()> {
+    let [target, value] = shader.operands(assignment);
+    if !has_side_effects(shader, value) {
+        return Ok(());
+    }
     let mut statements = Vec::new();
     pin_indices(shader, target, &mut statements)?;
     shader.wrap(value, |shader, value| evaluate_once(shader, value, &mut statements))?;
     shader.wrap(assignment, |shader, assignment| sequence(shader, statements, assignment))
 }
 
-/// The nodes that were ever made for something that is faulty, or that `target` lacks.
-fn missing(
-    shader: &Shader,
-    target: &GlslTarget,
-    is_faulty: impl Fn(Builtin) -> bool,
-) -> Vec<NodeId> {
-    // Lookups, which are most of the calls, have only other spellings.
-    let is_lacking = |overload: Overload| {
-        !target.has_as_spelled(overload)
-            && overload.parameters().first().is_some_and(|it| it.ty.is_numeric())
-            && !target.has(Construct::Function(overload))
-    };
+/// The nodes for something that is faulty, or that `target` lacks. Some may be detached.
+fn missing(shader: &Shader, target: &GlslTarget, is_faulty: fn(Builtin) -> bool) -> Vec<NodeId> {
     let mut nodes = Vec::new();
     for builtin in shader.builtins_ever_called() {
-        let is_missing = |&node: &NodeId| {
-            is_faulty(builtin) || matches!(shader.op(node), Op::Builtin(it) if is_lacking(it))
-        };
-        nodes.extend(shader.find_including_detached(builtin).filter(is_missing));
+        let is_faulty = is_faulty(builtin);
+        for node in shader.find_including_detached(builtin) {
+            if is_faulty || matches!(shader.op(node), Op::Builtin(called) if lacks(target, called))
+            {
+                nodes.push(node);
+            }
+        }
     }
-    if !target.has(Construct::Feature(Feature::IntegerOperators)) {
-        nodes.extend(integer_operations(shader));
+    if !target.has_feature(Feature::IntegerOperators) {
+        nodes.append(&mut integer_operations(shader));
     }
     if !target.has_in_core(Feature::MatrixFromMatrix.availability()) {
-        let is_matrix = |&node: &NodeId| shader.ty(node).is_matrix();
-        nodes.extend(
-            shader
-                .find_including_detached(Kind::Construct)
-                .filter(|node| is_matrix(node) && shader.children(*node).iter().any(is_matrix)),
-        );
+        let is_matrix = |node: &NodeId| shader.ty(*node).is_matrix();
+        for node in shader.find_including_detached(Kind::Construct) {
+            if is_matrix(&node) && shader.children(node).iter().any(is_matrix) {
+                nodes.push(node);
+            }
+        }
     }
     nodes
 }
 
-/// A function that does `op` with arguments of `types`, if the library has one.
-fn stand_in(
+/// Whether `target` has no spelling of `overload`. Texture lookups are skipped: they are most of
+/// the calls, and the library has none.
+fn lacks(target: &GlslTarget, overload: Overload) -> bool {
+    !target.has_as_spelled(overload)
+        && overload.parameters().first().is_some_and(|first| first.ty.is_numeric())
+        && !target.has(Construct::Function(overload))
+}
+
+/// A function that computes `signature`, if the library has one.
+fn replacement(
     shader: &mut Shader,
     target: &GlslTarget,
-    op: Op,
-    result: Type,
-    types: &[Type],
+    signature: &Signature,
 ) -> Result<Option<FunctionId>> {
-    let name = match op {
+    let operands = &signature.operands;
+    if let Op::Assign(Some(op)) = signature.op {
+        let text = format!("$T assign(inout $T x, $U y) {{ return x = x {} y; }}", op.symbol());
+        return function!(shader, &text, T = operands[0], U = operands[1]).map(Some);
+    }
+    let Some(name) = library_name(signature) else { return Ok(None) };
+    // The error belongs at the user's call, and not inside a function that needs `uint` or
+    // `floatBitsToUint`.
+    let lacks_uint = signature.involves(Scalar::Uint) && !target.has_feature(Feature::Unsigned);
+    let lacks_bit_casts = name.contains("Half") && !target.version.at_least(300, 330);
+    if lacks_uint || lacks_bit_casts {
+        return Ok(None);
+    }
+    match from_library(shader, &LIBRARY, name, operands)? {
+        Some(function) => Ok(Some(function)),
+        None if signature.result.is_vector() => by_component(shader, name, signature),
+        None => Ok(None),
+    }
+}
+
+fn library_name(signature: &Signature) -> Option<&'static str> {
+    Some(match signature.op {
         Op::Builtin(overload) => overload.function().name(),
-        Op::Assign(Some(op)) => {
-            let text = format!("$T assign(inout $T x, $U y) {{ return x = x {} y; }}", op.symbol());
-            return function!(shader, &text, T = types[0], U = types[1]).map(Some);
-        }
-        Op::Construct => ["toMat2", "toMat3", "toMat4"][result.columns() as usize - 2],
+        Op::Construct => match (signature.result.columns(), signature.result.rows()) {
+            (2, 2) => "toMat2",
+            (3, 3) => "toMat3",
+            (4, 4) => "toMat4",
+            _ => return None,
+        },
         Op::Binary(BinaryOp::Remainder) => "remainder",
         Op::Binary(BinaryOp::ShiftLeft) => "shiftLeft",
         Op::Binary(BinaryOp::ShiftRight) => "shiftRight",
@@ -135,51 +173,40 @@ fn stand_in(
         Op::Binary(BinaryOp::BitOr) => "bitOr",
         Op::Binary(BinaryOp::BitXor) => "bitXor",
         _ => "complement",
-    };
-    // The error belongs at the user's call, and not inside a function that needs `uint` or
-    // `floatBitsToUint`.
-    let is_too_old = !target.has(Construct::Feature(Feature::Unsigned))
-        && types.iter().chain([&result]).any(|ty| ty.scalar() == Some(Scalar::Uint))
-        || name.contains("Half") && !target.version.at_least(300, 330);
-    if is_too_old || op == Op::Construct && result.columns() != result.rows() {
-        return Ok(None);
-    }
-    match from_library(shader, &LIBRARY, name, types)? {
-        Some(function) => Ok(Some(function)),
-        None => by_component(shader, name, result, types),
-    }
+    })
 }
 
-/// A function of vectors, made from the library's function of scalars.
+/// A function of vectors, made from the library's function of scalars, such as
+/// `ivec2 each(ivec2 x, int y) { return ivec2(scalar(x.x, y), scalar(x.y, y)); }`.
 fn by_component(
     shader: &mut Shader,
     name: &str,
-    result: Type,
-    types: &[Type],
+    signature: &Signature,
 ) -> Result<Option<FunctionId>> {
-    let scalars: Vec<Type> = types.iter().map(|ty| ty.resized(1)).collect();
-    let Some(scalar) =
-        (if result.is_vector() { from_library(shader, &LIBRARY, name, &scalars)? } else { None })
-    else {
-        return Ok(None);
-    };
-    let list = |item: &dyn Fn(usize, Type) -> String| {
-        types.iter().enumerate().map(|(at, &ty)| item(at, ty)).collect::<Vec<_>>().join(", ")
-    };
-    let parameters = list(&|at, ty| format!("{} {}", shader.type_name(ty), ["x", "y", "z"][at]));
-    let mut text = format!("$T each({parameters}) {{ return $T(");
-    for component in 0..result.rows() {
-        let arguments = list(&|at, ty| {
-            ["x", "y", "z"][at].to_owned()
-                + if ty.is_vector() { [".x", ".y", ".z", ".w"][component as usize] } else { "" }
-        });
-        let _ = write!(text, "{}$scalar({arguments})", if component > 0 { ", " } else { "" });
+    const PARAMETERS: [&str; 3] = ["x", "y", "z"];
+    const COMPONENTS: [&str; 4] = [".x", ".y", ".z", ".w"];
+    let Signature { result, ref operands, .. } = *signature;
+    let mut scalars = Vec::new();
+    for ty in operands {
+        scalars.push(ty.resized(1));
     }
-    let function = parse_function(
-        shader,
-        &(text + "); }"),
-        [("T", Hole::from(result)), ("scalar", Hole::from(scalar))],
-    )?;
+    let Some(scalar) = from_library(shader, &LIBRARY, name, &scalars)? else { return Ok(None) };
+
+    let mut parameters = Vec::new();
+    for (&ty, parameter) in operands.iter().zip(PARAMETERS) {
+        parameters.push(format!("{} {parameter}", shader.type_name(ty)));
+    }
+    let mut calls = Vec::new();
+    for &component in &COMPONENTS[..result.rows() as usize] {
+        let mut arguments = Vec::new();
+        for (ty, parameter) in operands.iter().zip(PARAMETERS) {
+            let selection = if ty.is_vector() { component } else { "" };
+            arguments.push(format!("{parameter}{selection}"));
+        }
+        calls.push(format!("$scalar({})", arguments.join(", ")));
+    }
+    let text = format!("$T each({}) {{ return $T({}); }}", parameters.join(", "), calls.join(", "));
+    let function = function!(shader, &text, T = result, scalar)?;
     shader[function].name = shader[scalar].name;
     Ok(Some(function))
 }

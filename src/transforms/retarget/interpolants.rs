@@ -7,10 +7,11 @@ use crate::diagnostic::Result;
 use crate::tree::{Builtin, NodeId, Op, Shader};
 use crate::tree_util::call_builtin;
 
+const FUNCTIONS: [Builtin; 3] =
+    [Builtin::InterpolateAtCentroid, Builtin::InterpolateAtSample, Builtin::InterpolateAtOffset];
+
 pub(super) fn swizzle_afterwards(shader: &mut Shader) -> Result<()> {
-    for function in
-        [Builtin::InterpolateAtCentroid, Builtin::InterpolateAtSample, Builtin::InterpolateAtOffset]
-    {
+    for function in FUNCTIONS {
         for call in shader.find(function) {
             move_swizzles(shader, function, call)?;
         }
@@ -31,7 +32,10 @@ fn move_swizzles(shader: &mut Shader, function: Builtin, call: NodeId) -> Result
     shader.wrap(call, |shader, _| {
         let mut arguments = shader.take_children(call);
         arguments[0] = shader.take(interpolant);
-        let whole = call_builtin(shader, function, arguments)?;
-        swizzles.into_iter().rev().try_fold(whole, |base, swizzle| shader.build(swizzle, [base]))
+        let mut result = call_builtin(shader, function, arguments)?;
+        while let Some(swizzle) = swizzles.pop() {
+            result = shader.build(swizzle, [result])?;
+        }
+        Ok(result)
     })
 }

@@ -12,6 +12,8 @@
 //!
 //! If a `break` is not at the end of its case, all this goes into a loop that runs once.
 
+use std::cmp::Reverse;
+
 use crate::diagnostic::Result;
 use crate::dialect::Version;
 use crate::target::glsl::{Construct, GlslTarget};
@@ -40,57 +42,66 @@ pub fn lower_switch(shader: &mut Shader, version: Version) -> Result<()> {
     {
         return Ok(());
     }
-    let mut switches = shader.find(Kind::Switch);
-    // An inner one may leave a `continue` for the outer to deal with.
-    switches.sort_by_cached_key(|&switch| std::cmp::Reverse(shader.ancestors(switch).count()));
-    switches
-        .into_iter()
-        .try_for_each(|switch| shader.wrap(switch, |shader, _| lowered(shader, switch)))
+    // The innermost go first, since one may leave a `continue` for the outer one to deal with.
+    let mut switches = Vec::new();
+    for switch in shader.find(Kind::Switch) {
+        let depth = shader.ancestors(switch).count();
+        switches.push((Reverse(depth), switch));
+    }
+    tiny_sort::unstable::sort(&mut switches);
+    for (_, switch) in switches {
+        shader.wrap(switch, |shader, _| lowered(shader, switch))?;
+    }
+    Ok(())
 }
 
 fn lowered(shader: &mut Shader, switch: NodeId) -> Result<Subtree> {
     let [selector, body] = shader.take_operands(switch);
     let (selector, declaration) = temporary(shader, selector)?;
-    let mut outside = vec![declaration];
-    let cases = split(shader, body.id(), &mut outside)?;
-    let tests = tests(shader, selector, cases, &mut outside)?;
-    let body = block(shader, tests)?;
-    if own_jumps(shader, body.id(), Jump::Break).is_empty() {
-        let tests = shader.take_children(body.id());
-        return block(shader, outside.into_iter().chain(tests));
+    let mut statements = vec![declaration];
+    let cases = split_into_cases(shader, body.id(), &mut statements)?;
+    let ifs = if_for_each_case(shader, selector, cases, &mut statements)?;
+    let body = block(shader, ifs)?.id();
+    if own_jumps(shader, body, Jump::Break).is_empty() {
+        statements.append(&mut shader.take_children(body));
+        return block(shader, statements);
     }
-    let afterwards = defer_continues(shader, body.id(), &mut outside)?;
-    let tests = shader.take_children(body.id());
-    outside.push(statement!(shader, "for (int once = 0; once < 1; once++) { $tests; }", tests)?);
-    block(shader, outside.into_iter().chain(afterwards))
+    let afterwards = defer_continues(shader, body, &mut statements)?;
+    let ifs = shader.take_children(body);
+    statements.push(statement!(shader, "for (int once = 0; once < 1; once++) { $ifs; }", ifs)?);
+    statements.extend(afterwards);
+    block(shader, statements)
 }
 
 /// Takes the cases out of `body`. Their declarations go `outside`, since later cases see them too.
-fn split(shader: &mut Shader, body: NodeId, outside: &mut Vec<Subtree>) -> Result<Vec<Case>> {
+fn split_into_cases(
+    shader: &mut Shader,
+    body: NodeId,
+    outside: &mut Vec<Subtree>,
+) -> Result<Vec<Case>> {
     let mut cases = Vec::<Case>::new();
-    let mut after_label = false;
+    let mut follows_label = false;
     for statement in shader.take_children(body) {
         let node = statement.id();
-        let op = shader.op(statement.id());
-        if cases.is_empty() || op.is_label() && !after_label {
+        let op = shader.op(node);
+        if cases.is_empty() || op.is_label() && !follows_label {
             cases.push(Case::default());
         }
-        after_label = op.is_label();
-        let last = cases.len() - 1;
-        let case = &mut cases[last];
+        follows_label = op.is_label();
+        let case = cases.last_mut().expect("the first statement starts a case");
         match op {
             Op::Case => {
-                case.values.extend(shader.constant(shader.children(node)[0]).unwrap_or_default())
+                let [label] = shader.operands(node);
+                case.values.extend_from_slice(shader.constant(label).unwrap_or_default());
             }
             Op::Default => case.is_default = true,
             Op::Declaration(variable) => {
-                if let Some(value) = (shader[variable].known == Known::Nothing)
-                    .then(|| shader.take_children(node).pop())
-                    .flatten()
+                if shader[variable].known == Known::Nothing
+                    && let Some(initializer) = shader.take_children(node).pop()
                 {
                     shader[variable].qualifiers -= Qualifiers::CONST;
                     let target = shader.name(variable);
-                    case.statements.push(assign(shader, target, value)?);
+                    case.statements.push(assign(shader, target, initializer)?);
                 }
                 outside.push(statement);
             }
@@ -120,65 +131,62 @@ fn drop_final_break(shader: &mut Shader, mut block: NodeId) -> bool {
     false
 }
 
-/// An `if` for each case.
-fn tests(
+fn if_for_each_case(
     shader: &mut Shader,
     selector: VariableId,
     cases: Vec<Case>,
     outside: &mut Vec<Subtree>,
 ) -> Result<Vec<Subtree>> {
-    let all: Vec<Value> = cases
-        .iter()
-        .filter(|case| !case.is_default)
-        .flat_map(|case| case.values.iter().copied())
-        .collect();
-    let count = cases.len();
-    let falls = cases
-        .iter()
-        .rev()
-        .skip(1)
-        .any(|case| case.falls_through)
-        .then(|| declare_flag(shader, outside))
-        .transpose()?;
-    let mut tests = Vec::new();
+    let mut other_values = Vec::new();
+    for case in &cases {
+        if !case.is_default {
+            other_values.extend_from_slice(&case.values);
+        }
+    }
+    let last = cases.len().saturating_sub(1);
+    let needs_flag = cases[..last].iter().any(|case| case.falls_through);
+    let flag = if needs_flag { Some(declare_flag(shader, outside)?) } else { None };
+
+    let mut ifs = Vec::new();
     let mut previous_falls = false;
-    for (position, Case { values, is_default, mut statements, falls_through }) in
-        cases.into_iter().enumerate()
-    {
-        let mut condition = is_any_of(shader, selector, if is_default { &all } else { &values })?;
-        if is_default {
-            condition = expression!(shader, "!$condition", condition)?;
+    for (position, case) in cases.into_iter().enumerate() {
+        let Case { values, is_default, mut statements, falls_through } = case;
+        let mut condition = if is_default {
+            let is_other = is_any_of(shader, selector, &other_values)?;
+            expression!(shader, "!$is_other", is_other)?
+        } else {
+            is_any_of(shader, selector, &values)?
+        };
+        if let Some(falls) = flag {
+            if previous_falls {
+                condition = expression!(shader, "$falls || $condition", falls, condition)?;
+            }
+            if position < last && (previous_falls || falls_through) {
+                let update = expression!(shader, "$falls = $falls_through", falls, falls_through)?;
+                statements.insert(0, update);
+            }
         }
-        if let Some(falls) = falls.filter(|_| previous_falls) {
-            condition = expression!(shader, "$falls || $condition", falls, condition)?;
-        }
-        if let Some(falls) =
-            falls.filter(|_| position + 1 < count && (previous_falls || falls_through))
-        {
-            statements
-                .insert(0, expression!(shader, "$falls = $falls_through", falls, falls_through)?);
-        }
-        tests.push(statement!(shader, "if ($condition) { $statements; }", condition, statements)?);
+        ifs.push(statement!(shader, "if ($condition) { $statements; }", condition, statements)?);
         previous_falls = falls_through;
     }
-    Ok(tests)
+    Ok(ifs)
 }
 
-/// Whether `selector` is one of `values`, as a balanced tree, so that many labels do not make a
+/// Whether `selector` is one of `values`. The tree is balanced, so that many labels do not make a
 /// deep one.
 fn is_any_of(shader: &mut Shader, selector: VariableId, values: &[Value]) -> Result<Subtree> {
-    let (op, operands) = match values {
-        [] => return Ok(boolean(shader, false)),
+    match values {
+        [] => Ok(boolean(shader, false)),
         [_] => {
-            (BinaryOp::Equal, [shader.name(selector), shader.literal(shader[selector].ty, values)])
+            let variable = shader.name(selector);
+            let label = shader.literal(shader[selector].ty, values);
+            shader.build(Op::Binary(BinaryOp::Equal), [variable, label])
         }
         _ => {
-            let (first, second) = values.split_at(values.len().div_ceil(2));
-            (
-                BinaryOp::Or,
-                [is_any_of(shader, selector, first)?, is_any_of(shader, selector, second)?],
-            )
+            let (first_half, second_half) = values.split_at(values.len().div_ceil(2));
+            let left = is_any_of(shader, selector, first_half)?;
+            let right = is_any_of(shader, selector, second_half)?;
+            shader.build(Op::Binary(BinaryOp::Or), [left, right])
         }
-    };
-    shader.build(Op::Binary(op), operands)
+    }
 }

@@ -1,7 +1,7 @@
 //! Passes that rewrite what the version of GLSL or ESSL that is written does not have.
 //!
-//! The writer picks spellings by itself. These do all that changes the tree, and leave what they
-//! cannot lower for the writer to refuse.
+//! The writer picks spellings by itself. These passes do everything that changes the tree. What
+//! they cannot lower, they leave for the writer to reject.
 
 mod define_vendor_functions;
 mod drop_qualifiers;
@@ -29,14 +29,14 @@ pub use spread_invariant_all::spread_invariant_all;
 use crate::dialect::{Profile, Version};
 use crate::tree::Shader;
 
-/// Whether the output is held to ESSL 1.00's Appendix A, as WebGL 1 demands. A source in ESSL 1.00
-/// stays as free as it is.
+/// Whether the output must keep to ESSL 1.00's Appendix A, as WebGL 1 demands. A source that is
+/// already in ESSL 1.00 is not restricted any further.
 fn goes_down_to_appendix_a(shader: &Shader, version: Version) -> bool {
     version == Version::es(100) && shader.dialect.version != version
 }
 
-/// Whether drivers may lack `gl_FragColor` and `shadow2D` in `version`. macOS does, as soon as they
-/// are deprecated.
+/// Whether drivers may lack `gl_FragColor` and `shadow2D` in `version`. macOS drops them as
+/// soon as they are deprecated.
 fn lacks_old_builtins(version: Version) -> bool {
     version.at_least(300, 140) && version.profile != Profile::Compatibility
 }

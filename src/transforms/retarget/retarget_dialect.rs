@@ -15,7 +15,7 @@ use crate::dialect::{Availability, Stage, Version};
 use crate::interface::refuse_aliased_attributes;
 use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{
-    Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type, VariableId,
+    Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type,
 };
 use crate::tree_util::{
     Zeroing, call_builtin, divert_to_global, expression, find_main, globals_of,
@@ -57,20 +57,20 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
     } else if !version.at_least(300, 130) {
         to_old_shadow_lookups(shader, version)?;
     }
-    if shader.stage() == Stage::Vertex
-        && !shader.dialect.version.is_es()
-        && shader.dialect.version != version
-    {
-        flatten_integer_outputs(shader);
+    if shader.stage() == Stage::Vertex && shader.dialect.version != version {
+        if !shader.dialect.version.is_es() {
+            make_integer_outputs_flat(shader);
+        }
+        if !version.at_least(100, 130) {
+            write_all_varyings(shader)?;
+        }
     }
-    if shader.stage() == Stage::Vertex
-        && !version.at_least(100, 130)
-        && shader.dialect.version != version
+    if !version.is_es()
+        && let Some(bounding_box) = shader.find_builtin(BuiltinVariable::BoundingBox)
     {
-        write_all_varyings(shader)?;
+        divert_to_global(shader, bounding_box)?;
     }
-    let hint = shader.find_builtin(BuiltinVariable::BoundingBox).filter(|_| !version.is_es());
-    hint.map_or(Ok(()), |hint| divert_to_global(shader, hint).map(|_| ()))
+    Ok(())
 }
 
 fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
@@ -78,12 +78,9 @@ fn to_new_shadow_lookups(shader: &mut Shader) -> Result<()> {
         for call in shader.find(old) {
             shader.wrap(call, |shader, _| {
                 let arguments = shader.take_children(call);
+                let result = call_builtin(shader, new, arguments)?;
                 // The default depth texture mode is luminance.
-                expression!(
-                    shader,
-                    "vec4(vec3($result), 1.0)",
-                    result = call_builtin(shader, new, arguments)?
-                )
+                expression!(shader, "vec4(vec3($result), 1.0)", result)
             })?;
         }
     }
@@ -94,20 +91,19 @@ fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
     let target = GlslTarget::new(shader, version);
     for (old, new) in SHADOW_LOOKUPS {
         for call in shader.find_where(new, |call| shader.ty(call) == Type::FLOAT) {
-            let types: Vec<Type> =
-                shader.children(call).iter().map(|&argument| shader.ty(argument)).collect();
-            if let Some(overload) =
-                old.resolve(&types).filter(|&it| target.can_have(Construct::Function(it)))
-            {
-                shader.wrap(call, |shader, _| {
-                    let arguments = shader.take_children(call);
-                    expression!(
-                        shader,
-                        "$result.x",
-                        result = shader.build(Op::Builtin(overload), arguments)?
-                    )
-                })?;
+            let mut types = Vec::new();
+            for &argument in shader.children(call) {
+                types.push(shader.ty(argument));
             }
+            let Some(overload) = old.resolve(&types) else { continue };
+            if !target.can_have(Construct::Function(overload)) {
+                continue;
+            }
+            shader.wrap(call, |shader, _| {
+                let arguments = shader.take_children(call);
+                let result = shader.build(Op::Builtin(overload), arguments)?;
+                expression!(shader, "$result.x", result)
+            })?;
         }
     }
     Ok(())
@@ -115,19 +111,22 @@ fn to_old_shadow_lookups(shader: &mut Shader, version: Version) -> Result<()> {
 
 /// Up to GLSL 1.20 it is a link error to read a varying that is declared but not written.
 fn write_all_varyings(shader: &mut Shader) -> Result<()> {
-    let is_unwritten = |&id: &VariableId| !shader[id].static_use.contains(StaticUse::WRITTEN);
-    let unwritten = Vec::from_iter(globals_of(shader, Storage::Out).filter(is_unwritten));
     let mut stores = Vec::new();
-    for varying in unwritten {
-        let target = shader.name(varying);
-        store_zero(shader, target, Zeroing::Loops, &mut stores)?;
+    for varying in Vec::from_iter(globals_of(shader, Storage::Out)) {
+        if !shader[varying].static_use.contains(StaticUse::WRITTEN) {
+            let target = shader.name(varying);
+            store_zero(shader, target, Zeroing::Loops, &mut stores)?;
+        }
     }
-    if find_main(shader).is_some() { run_at_start_of_main(shader, stores) } else { Ok(()) }
+    if find_main(shader).is_some() {
+        run_at_start_of_main(shader, stores)?;
+    }
+    Ok(())
 }
 
-/// From GLSL 1.50 on, only the fragment shader has to call an integer varying `flat`. ESSL wants
-/// both to.
-fn flatten_integer_outputs(shader: &mut Shader) {
+/// From GLSL 1.50 on, only the fragment shader has to declare an integer varying `flat`. ESSL needs
+/// both stages to.
+fn make_integer_outputs_flat(shader: &mut Shader) {
     for id in shader.variable_ids() {
         let variable = &shader[id];
         let is_varying = variable.storage == Storage::Out && variable.builtin.is_none();
@@ -135,8 +134,8 @@ fn flatten_integer_outputs(shader: &mut Shader) {
             && shader.types.holds(variable.ty).contains(Holds::INTEGER)
             && shader.types.block(variable.ty).is_none()
         {
-            shader[id].qualifiers =
-                (variable.qualifiers - Qualifiers::INTERPOLATION) | Qualifiers::FLAT;
+            shader[id].qualifiers -= Qualifiers::INTERPOLATION;
+            shader[id].qualifiers |= Qualifiers::FLAT;
         }
     }
 }

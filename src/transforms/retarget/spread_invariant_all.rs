@@ -9,20 +9,18 @@ use crate::tree::{Qualifiers, Shader, Storage};
 /// Spreads the pragma, if it is there and `version` cannot be trusted with it.
 pub fn spread_invariant_all(shader: &mut Shader, version: Version) {
     let is_fragment = shader.stage() == Stage::Fragment;
-    let is_compared = shader.dialect.version == Version::es(100);
-    if !shader.properties.invariant_all
-        || !(is_compared || is_fragment && version.at_least(300, 130))
-    {
+    let is_essl_100 = shader.dialect.version == Version::es(100);
+    let is_pragma_illegal = is_fragment && version.at_least(300, 130);
+    if !shader.properties.invariant_all || !(is_essl_100 || is_pragma_illegal) {
         return;
     }
     shader.properties.invariant_all = false;
+    // ESSL 1.00's fragment shader must repeat what the vertex shader says of a varying.
+    let applies_to_inputs = is_fragment && is_essl_100;
     for id in shader.variable_ids() {
         let variable = &mut shader[id];
-        let is_varying_input = is_fragment
-            && is_compared
-            && variable.storage == Storage::In
-            && variable.builtin.is_none();
-        if variable.storage == Storage::Out || is_varying_input {
+        let is_declared_input = variable.storage == Storage::In && variable.builtin.is_none();
+        if variable.storage == Storage::Out || applies_to_inputs && is_declared_input {
             variable.qualifiers |= Qualifiers::INVARIANT;
         }
     }

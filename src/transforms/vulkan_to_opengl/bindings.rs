@@ -1,121 +1,164 @@
-//! Vulkan tells resources apart by set and binding, and OpenGL by name and by a binding for each
-//! kind of resource.
-
-use std::collections::BTreeMap;
+//! Gives resources the bindings and names that OpenGL needs.
+//!
+//! Vulkan tells resources apart by set and binding. OpenGL tells them apart by name, and numbers
+//! each kind of resource separately.
 
 use hashbrown::HashMap;
 
-use super::samplers::SamplerPlaces;
+use super::samplers::SamplerBindings;
 use crate::diagnostic::Diagnostic;
 use crate::interface::{element_count, interface_name};
 use crate::tree::{ImageKind, LayoutKey, Name, Namespace, Shader, Storage, Variable, VariableId};
 
-/// A set and a binding.
-pub(super) type Place = (u32, u32);
-
-pub(super) fn place_of(variable: &Variable) -> Option<Place> {
-    let set = variable.layout.get(LayoutKey::Set);
-    let binding = variable.layout.get(LayoutKey::Binding);
-    set.or(binding).map(|_| (set.unwrap_or(0), binding.unwrap_or(0)))
+/// Where Vulkan binds a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct DescriptorBinding {
+    set: u32,
+    binding: u32,
 }
 
-/// What OpenGL numbers apart.
+impl DescriptorBinding {
+    /// `None` if `variable` states neither number.
+    pub fn of(variable: &Variable) -> Option<Self> {
+        let set = variable.layout.get(LayoutKey::Set);
+        let binding = variable.layout.get(LayoutKey::Binding);
+        if set.is_none() && binding.is_none() {
+            return None;
+        }
+        Some(Self { set: set.unwrap_or(0), binding: binding.unwrap_or(0) })
+    }
+}
+
+/// The kinds of resource that OpenGL numbers separately.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum ResourceKind {
     UniformBlock,
     StorageBlock,
     Sampler,
     Image,
 }
 
-/// What makes declarations in two stages one: the kind, the place, and for a combined pair that of
-/// its sampler.
-type Resource = (Kind, Place, Option<Place>);
-
-fn kind_of(shader: &Shader, variable: &Variable) -> Option<Kind> {
-    match (variable.storage, shader.types.innermost(variable.ty).image()) {
-        (Storage::Buffer, _) => Some(Kind::StorageBlock),
-        (_, Some(image)) => {
-            Some(if image.kind == ImageKind::Storage { Kind::Image } else { Kind::Sampler })
+impl ResourceKind {
+    fn of(shader: &Shader, variable: &Variable) -> Option<Self> {
+        if variable.storage == Storage::Buffer {
+            return Some(Self::StorageBlock);
         }
-        _ => shader.types.block(variable.ty).map(|_| Kind::UniformBlock),
+        match shader.types.innermost(variable.ty).image() {
+            Some(image) if image.kind == ImageKind::Storage => Some(Self::Image),
+            Some(_) => Some(Self::Sampler),
+            None => shader.types.block(variable.ty).map(|_| Self::UniformBlock),
+        }
     }
 }
 
-/// Gives each resource of the program a binding of its kind: in set 0 its own if that is free, or
-/// else the next one. An array takes one for each element.
-pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerPlaces]) {
-    let mut resources: BTreeMap<Resource, Vec<(usize, VariableId)>> = BTreeMap::new();
+/// What makes the declarations of several stages one resource.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Resource {
+    kind: ResourceKind,
+    descriptor: DescriptorBinding,
+    /// For a texture that was combined with a sampler, the sampler's binding.
+    sampler: Option<DescriptorBinding>,
+}
+
+struct Declaration {
+    resource: Resource,
+    /// The index of its shader.
+    stage: usize,
+    id: VariableId,
+    /// How many bindings it needs in OpenGL: one for each element of an array.
+    count: u32,
+}
+
+/// Gives each resource of the program a binding among those of its kind. A resource of set 0 keeps
+/// its own if that is free. Any other gets the next free one.
+pub(super) fn renumber(shaders: &mut [Shader], samplers: &[SamplerBindings]) {
+    let mut declarations = declarations(shaders, samplers);
+    tiny_sort::unstable::sort_by_key(&mut declarations, |declaration| declaration.resource);
+    for of_one_kind in declarations.chunk_by(|a, b| a.resource.kind == b.resource.kind) {
+        let mut next = 0;
+        for of_one_resource in of_one_kind.chunk_by(|a, b| a.resource == b.resource) {
+            let DescriptorBinding { set, binding } = of_one_resource[0].resource.descriptor;
+            let first = if set == 0 { binding.max(next) } else { next };
+            for &Declaration { stage, id, count, .. } in of_one_resource {
+                let layout = &mut shaders[stage][id].layout;
+                layout.remove(LayoutKey::Set);
+                layout.set(LayoutKey::Binding, first);
+                next = next.max(first.saturating_add(count));
+            }
+        }
+    }
+}
+
+fn declarations(shaders: &[Shader], samplers: &[SamplerBindings]) -> Vec<Declaration> {
+    let mut declarations = Vec::new();
     for (stage, shader) in shaders.iter().enumerate() {
         for (id, _) in shader.globals() {
-            if let Some((kind, place)) = kind_of(shader, &shader[id]).zip(place_of(&shader[id])) {
-                resources
-                    .entry((kind, place, samplers[stage].get(&id).copied()))
-                    .or_default()
-                    .push((stage, id));
-            }
+            let variable = &shader[id];
+            let Some(kind) = ResourceKind::of(shader, variable) else { continue };
+            let Some(descriptor) = DescriptorBinding::of(variable) else { continue };
+            let sampler = samplers[stage].get(&id).copied();
+            let resource = Resource { kind, descriptor, sampler };
+            let count = element_count(&shader.types, variable.ty);
+            declarations.push(Declaration { resource, stage, id, count });
         }
     }
-    let mut next = [0; 4];
-    for ((kind, (set, binding), _), declarations) in resources {
-        let count = |&(stage, id): &(usize, VariableId)| {
-            element_count(&shaders[stage].types, shaders[stage][id].ty)
-        };
-        let first = next[kind as usize].max(if set == 0 { binding } else { 0 });
-        next[kind as usize] =
-            first.saturating_add(declarations.iter().map(count).max().unwrap_or(1));
-        for (stage, id) in declarations {
-            shaders[stage][id].layout.remove(LayoutKey::Set);
-            shaders[stage][id].layout.set(LayoutKey::Binding, first);
-        }
-    }
+    declarations
 }
 
-/// Renames a resource that has the name of an earlier stage's, and is not declared alike.
+/// Renames each resource that has the name of an earlier stage's, but is declared differently.
 pub(super) fn separate_names(shaders: &mut [Shader]) {
-    let mut declared: HashMap<String, String> = HashMap::new();
+    let mut signatures: HashMap<String, String> = HashMap::new();
     for shader in shaders {
-        let is_resource =
-            |id: &VariableId| matches!(shader[*id].storage, Storage::Uniform | Storage::Buffer);
-        for id in shader.globals().map(|(id, _)| id).filter(is_resource).collect::<Vec<_>>() {
-            let block = shader.types.block(shader[id].ty);
-            let old = shader[interface_name(shader, &shader[id])].to_owned();
-            let signature = signature(shader, id);
-            if *declared.entry(old.clone()).or_insert_with(|| signature.clone()) == signature {
+        let mut clashing = Vec::new();
+        for (id, _) in shader.globals() {
+            if !matches!(shader[id].storage, Storage::Uniform | Storage::Buffer) {
                 continue;
             }
-            let new =
-                unused_name(shader, format!("{old}_{}", shader.stage().name().replace('-', "_")));
-            match block {
-                Some(block) => shader.types.edit_struct(block, |block| block.name = new),
-                None => shader[id].name = new,
+            let name = shader[interface_name(shader, &shader[id])].to_owned();
+            let signature = signature(shader, id);
+            if *signatures.entry(name).or_insert_with(|| signature.clone()) != signature {
+                clashing.push(id);
             }
-            // Without an instance name, its members would still meet the other block's.
-            if shader[id].name == Name::EMPTY {
-                (shader[id].name, shader[id].namespace) = (new, Namespace::Internal);
-            }
-            let message = format!(
-                "`{old}` becomes `{}`, since another stage means something else by it",
-                &shader[new]
-            );
-            shader.warnings.push(Diagnostic::warning(shader[id].span, message));
+        }
+        for id in clashing {
+            rename_after_stage(shader, id);
         }
     }
 }
 
-/// What OpenGL's linker compares.
-fn signature(shader: &Shader, id: VariableId) -> String {
-    let variable = &shader[id];
-    let fields = shader.types.fields(shader.types.innermost(variable.ty)).iter();
-    let fields: Vec<_> =
-        fields.map(|it| (&shader[it.name], shader.type_name(it.ty), &it.layout)).collect();
-    format!(
-        "{:?}",
-        (shader.type_name(variable.ty), variable.name == Name::EMPTY, place_of(variable), fields)
-    )
+fn rename_after_stage(shader: &mut Shader, id: VariableId) {
+    let old = shader[interface_name(shader, &shader[id])].to_owned();
+    let stage = shader.stage().name().replace('-', "_");
+    let new = unused_name(shader, format!("{old}_{stage}"));
+    match shader.types.block(shader[id].ty) {
+        Some(block) => shader.types.edit_struct(block, |block| block.name = new),
+        None => shader[id].name = new,
+    }
+    // Without an instance name, its members would still clash with the other block's.
+    if shader[id].name == Name::EMPTY {
+        shader[id].name = new;
+        shader[id].namespace = Namespace::Internal;
+    }
+    let new = &shader[new];
+    let message =
+        format!("`{old}` becomes `{new}`, since another stage means something else by it");
+    shader.warnings.push(Diagnostic::warning(shader[id].span, message));
 }
 
-/// `name`, or if the shader has that, one like it.
+/// All that OpenGL's linker compares, as text.
+fn signature(shader: &Shader, id: VariableId) -> String {
+    let variable = &shader[id];
+    let ty = shader.type_name(variable.ty);
+    let has_instance_name = variable.name != Name::EMPTY;
+    let mut text = format!("{ty} {has_instance_name} {:?}", DescriptorBinding::of(variable));
+    for field in shader.types.fields(shader.types.innermost(variable.ty)) {
+        let ty = shader.type_name(field.ty);
+        text += &format!("; {ty} {} {:?}", &shader[field.name], field.layout);
+    }
+    text
+}
+
+/// `name`, or a longer one if the shader already has that.
 pub(super) fn unused_name(shader: &mut Shader, mut name: String) -> Name {
     while shader.names.find(&name).is_some() {
         name.push('1');

@@ -5,37 +5,72 @@
 
 use hashbrown::HashMap;
 
-use super::bindings::{Place, place_of, unused_name};
+use super::bindings::{DescriptorBinding, unused_name};
 use crate::diagnostic::Result;
 use crate::transforms::lowering::{Descriptors, specialise_opaque_calls};
 use crate::tree::{
-    Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Length, Namespace, NodeId, Op, Shader,
-    Storage, Subtree, Type, Variable, VariableId,
+    Builtin, Dimension, Image, ImageKind, Kind, LayoutKey, Namespace, NodeId, Op, Shader, Storage,
+    Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
     call_builtin, declare_global, drop_globals, fetch_own_texel, indices, unnamed_variables,
     whole_selection,
 };
 
-/// For each combined uniform that was made with a sampler, where that was bound.
-pub(super) type SamplerPlaces = HashMap<VariableId, Place>;
+/// For each combined uniform that was made with a sampler, where that sampler was bound.
+pub(super) type SamplerBindings = HashMap<VariableId, DescriptorBinding>;
 
-/// The combined uniform for a texture, a sampler if it has one, and a type.
-type Pairs = HashMap<(VariableId, Option<VariableId>, Type), VariableId>;
-
-pub(super) fn is_separate(shader: &Shader, variable: VariableId) -> bool {
-    let ty = shader.types.innermost(shader[variable].ty);
-    matches!(ty, Type::SAMPLER | Type::SAMPLER_SHADOW)
-        || ty
-            .image()
-            .is_some_and(|image| matches!(image.kind, ImageKind::Texture | ImageKind::Subpass))
+/// What one combined uniform stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Pair {
+    texture: VariableId,
+    /// `None` for a lookup that needs none, such as `texelFetch`.
+    sampler: Option<VariableId>,
+    /// The combined type, without array dimensions.
+    ty: Type,
 }
 
-pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
-    let mut pairs = Pairs::new();
-    if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
-        return Ok(SamplerPlaces::new());
+type CombinedUniforms = HashMap<Pair, VariableId>;
+
+/// Whether `variable` is a texture, a sampler or a subpass input, which OpenGL does not have.
+pub(super) fn is_separate(shader: &Shader, variable: VariableId) -> bool {
+    let ty = shader.types.innermost(shader[variable].ty);
+    match ty.image() {
+        Some(image) => matches!(image.kind, ImageKind::Texture | ImageKind::Subpass),
+        None => matches!(ty, Type::SAMPLER | Type::SAMPLER_SHADOW),
     }
+}
+
+pub(super) fn combine(shader: &mut Shader) -> Result<SamplerBindings> {
+    let mut bindings = SamplerBindings::new();
+    if !shader.globals().any(|(id, _)| is_separate(shader, id)) {
+        return Ok(bindings);
+    }
+    remove_opaque_parameters(shader)?;
+    let mut uniforms = CombinedUniforms::new();
+    for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
+        replace_constructor(shader, &mut uniforms, node)?;
+    }
+    let is_separate_use = |node| shader.symbol(node).is_some_and(|id| is_separate(shader, id));
+    for node in shader.find_where(Kind::Symbol, is_separate_use) {
+        fetch_without_sampler(shader, &mut uniforms, whole_selection(shader, node))?;
+    }
+    // What is still named goes to a function that nothing defines, and the writer will reject it.
+    let is_unnamed = unnamed_variables(shader, |id| is_separate(shader, id));
+    drop_globals(shader, |_, id| is_unnamed[id.index()]);
+
+    for (pair, uniform) in uniforms {
+        if let Some(sampler) = pair.sampler
+            && let Some(binding) = DescriptorBinding::of(&shader[sampler])
+        {
+            bindings.insert(uniform, binding);
+        }
+    }
+    Ok(bindings)
+}
+
+/// Copies each function for the uniforms that are passed to it, so that every use names one.
+fn remove_opaque_parameters(shader: &mut Shader) -> Result<()> {
     let function_count = shader.function_ids().len();
     specialise_opaque_calls(shader, Descriptors::Split { longest: u32::MAX })?;
     // Copies may have the same parameters, so they cannot be overloads. Internal functions get
@@ -43,48 +78,45 @@ pub(super) fn combine(shader: &mut Shader) -> Result<SamplerPlaces> {
     for copy in shader.function_ids().skip(function_count) {
         shader[copy].namespace = Namespace::Internal;
     }
-    for node in shader.find_where(Kind::Construct, |node| shader.ty(node).is_opaque()) {
-        let [texture, sampler] = shader.operands(node);
-        if uniform_of(shader, texture).and(uniform_of(shader, sampler)).is_some() {
-            shader.wrap(node, |shader, _| {
-                combined(shader, &mut pairs, shader.ty(node), texture, Some(sampler))
-            })?;
-        }
-    }
-    let is_separate_use =
-        |shader: &Shader, node| shader.symbol(node).is_some_and(|id| is_separate(shader, id));
-    for node in shader.find_where(Kind::Symbol, |node| is_separate_use(shader, node)) {
-        fetch_without_sampler(shader, &mut pairs, whole_selection(shader, node))?;
-    }
-    // What is still named goes to a function that nothing defines, and the writer will refuse it.
-    let is_unnamed = unnamed_variables(shader, |id| is_separate(shader, id));
-    drop_globals(shader, |_, id| is_unnamed[id.index()]);
-    Ok(pairs
-        .into_iter()
-        .filter_map(|((_, sampler, _), id)| Some((id, place_of(&shader[sampler?])?)))
-        .collect())
+    Ok(())
 }
 
-/// The uniform that `node` is, or is an element of.
-fn uniform_of(shader: &Shader, node: NodeId) -> Option<VariableId> {
-    shader
-        .root_variable(node)
-        .filter(|&id| shader[id].storage == Storage::Uniform && is_separate(shader, id))
+/// Whether `node` is a separate uniform, or an element of one.
+fn is_separate_uniform(shader: &Shader, node: NodeId) -> bool {
+    let Some(id) = shader.root_variable(node) else { return false };
+    shader[id].storage == Storage::Uniform && is_separate(shader, id)
+}
+
+fn replace_constructor(
+    shader: &mut Shader,
+    uniforms: &mut CombinedUniforms,
+    node: NodeId,
+) -> Result<()> {
+    let [texture, sampler] = shader.operands(node);
+    if !is_separate_uniform(shader, texture) || !is_separate_uniform(shader, sampler) {
+        return Ok(());
+    }
+    let ty = shader.ty(node);
+    shader.wrap(node, |shader, _| combined(shader, uniforms, ty, texture, Some(sampler)))
 }
 
 /// Rewrites the built-in call that `texture` is the first argument of, if there is one.
-fn fetch_without_sampler(shader: &mut Shader, pairs: &mut Pairs, texture: NodeId) -> Result<()> {
-    let call = shader.parent(texture).and_then(|call| Some((call, shader.called_builtin(call)?)));
-    let (Some((call, function)), Some(image), Some(_)) =
-        (call, shader.ty(texture).image(), uniform_of(shader, texture))
-    else {
+fn fetch_without_sampler(
+    shader: &mut Shader,
+    uniforms: &mut CombinedUniforms,
+    texture: NodeId,
+) -> Result<()> {
+    let Some(call) = shader.parent(texture) else { return Ok(()) };
+    let Some(function) = shader.called_builtin(call) else { return Ok(()) };
+    let Some(image) = shader.ty(texture).image() else { return Ok(()) };
+    if !is_separate_uniform(shader, texture) {
         return Ok(());
-    };
+    }
     let dimension = if image.kind == ImageKind::Subpass { Dimension::D2 } else { image.dimension };
     let ty = Type::of_image(Image { kind: ImageKind::Combined, dimension, ..image });
     shader.wrap(call, |shader, _| {
         let mut arguments = shader.take_children(call);
-        arguments[0] = combined(shader, pairs, ty, texture, None)?;
+        arguments[0] = combined(shader, uniforms, ty, texture, None)?;
         match function {
             Builtin::SubpassLoad => fetch_own_texel(shader, image, arguments),
             _ => call_builtin(shader, function, arguments),
@@ -96,41 +128,51 @@ fn fetch_without_sampler(shader: &mut Shader, pairs: &mut Pairs, texture: NodeId
 /// of both.
 fn combined(
     shader: &mut Shader,
-    pairs: &mut Pairs,
+    uniforms: &mut CombinedUniforms,
     ty: Type,
     texture: NodeId,
     sampler: Option<NodeId>,
 ) -> Result<Subtree> {
     let root = |node: NodeId| shader.root_variable(node).expect("the caller has found the uniform");
-    let key = (root(texture), sampler.map(root), ty);
-    let uniform = match pairs.get(&key) {
+    let pair = Pair { texture: root(texture), sampler: sampler.map(root), ty };
+    let uniform = match uniforms.get(&pair) {
         Some(&uniform) => uniform,
-        None => declare_pair(shader, key)?,
+        None => declare_pair(shader, pair)?,
     };
-    pairs.insert(key, uniform);
-    let indices =
-        Vec::from_iter([texture].into_iter().chain(sampler).flat_map(|it| indices(shader, it)));
-    indices.into_iter().try_fold(shader.name(uniform), |array, index| {
+    uniforms.insert(pair, uniform);
+
+    let mut all_indices = indices(shader, texture);
+    if let Some(sampler) = sampler {
+        all_indices.append(&mut indices(shader, sampler));
+    }
+    let mut element = shader.name(uniform);
+    for index in all_indices {
         let index = shader.take(index);
-        shader.build(Op::Index, [array, index])
-    })
+        element = shader.build(Op::Index, [element, index])?;
+    }
+    Ok(element)
 }
 
-fn declare_pair(
-    shader: &mut Shader,
-    (texture, sampler, ty): (VariableId, Option<VariableId>, Type),
-) -> Result<VariableId> {
-    let lengths: Vec<Length> = [texture]
-        .into_iter()
-        .chain(sampler)
-        .flat_map(|id| shader.types.dimensions(shader[id].ty))
-        .collect();
-    let ty = lengths.into_iter().rfold(ty, |element, length| shader.types.array(element, length));
-    let mut uniform = Variable { ty, ..shader[texture].clone() };
+/// Declares a uniform with the array dimensions of the texture, then those of the sampler.
+fn declare_pair(shader: &mut Shader, pair: Pair) -> Result<VariableId> {
+    let mut uniform = Variable { ty: pair.ty, ..shader[pair.texture].clone() };
     uniform.layout.remove(LayoutKey::InputAttachmentIndex);
-    if let Some(sampler) = sampler {
+    if let Some(sampler) = pair.sampler {
+        uniform.ty = with_dimensions_of(shader, sampler, uniform.ty);
         let name = format!("{}_{}", &shader[uniform.name], &shader[shader[sampler].name]);
-        (uniform.name, uniform.namespace) = (unused_name(shader, name), Namespace::User);
+        uniform.name = unused_name(shader, name);
+        uniform.namespace = Namespace::User;
     }
+    uniform.ty = with_dimensions_of(shader, pair.texture, uniform.ty);
     declare_global(shader, uniform, None)
+}
+
+/// An array of `element` that has the dimensions of `variable`.
+fn with_dimensions_of(shader: &mut Shader, variable: VariableId, element: Type) -> Type {
+    let mut lengths = Vec::from_iter(shader.types.dimensions(shader[variable].ty));
+    let mut ty = element;
+    while let Some(length) = lengths.pop() {
+        ty = shader.types.array(ty, length);
+    }
+    ty
 }

@@ -19,7 +19,7 @@ impl Survey<'_> {
         self.each(Kind::Length, Self::length);
         self.each(UnaryOp::Nonuniform, |this, _| this.need_keyword(UnaryOp::Nonuniform.symbol()));
         self.each(Kind::Switch, |this, _| this.need_keyword("switch"));
-        for jump in JUMPS {
+        for jump in Jump::ALL {
             if !is_in_every_version(jump) {
                 self.each(jump, Self::jump);
             }
@@ -142,8 +142,6 @@ impl Survey<'_> {
         }
     }
 }
-
-const JUMPS: [Jump; 4] = [Jump::Break, Jump::Continue, Jump::Discard, Jump::Demote];
 
 const fn is_in_every_version(jump: Jump) -> bool {
     match jump {
