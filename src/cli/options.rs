@@ -74,7 +74,7 @@ fn argument(option: &'static Definition) -> Arg {
     let parser: ValueParser = match option.kind {
         Kind::Flag(_) => return argument.action(ArgAction::SetTrue),
         Kind::Choice(names, _) => PossibleValuesParser::new(names()).into(),
-        Kind::Path(_) | Kind::Paths(_) => clap::value_parser!(PathBuf).into(),
+        Kind::Path(_) | Kind::Paths(_) => clap::value_parser!(PathBuf),
         Kind::Value(apply) | Kind::List(apply) | Kind::CommaList(apply) | Kind::Pairs(apply) => {
             ValueParser::new(move |text: &str| apply(&mut Default::default(), text))
         }

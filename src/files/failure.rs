@@ -39,6 +39,7 @@ impl Failure {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub fn report(&self) -> &Report {
         let (Self::Rejected(report) | Self::Call(report)) = self;
         report
