@@ -40,12 +40,13 @@ const IN_WORD: [bool; 256] = {
 /// The flags of a word, from its first eight bytes in little-endian order.
 #[inline(always)]
 fn prefix_flags(first: u64) -> Flags {
-    let is_reserved = first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0")
-        || first as u16 == u16::from_le_bytes(*b"__");
+    let starts_with_gl = first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0");
+    let starts_with_underscores = first as u16 == u16::from_le_bytes(*b"__");
+    let is_reserved = starts_with_gl || starts_with_underscores;
     if is_reserved { Flags::FOR_PREPROCESSOR } else { Flags::empty() }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lexer {
     pub text: Arc<str>,
     /// The offset that spans give the first byte.
@@ -65,6 +66,12 @@ impl Lexer {
     #[inline]
     pub fn offset(&self) -> u32 {
         self.base + self.position as u32
+    }
+
+    /// [`next`](Self::next) is large, so callers that are not hot share this one copy of it.
+    #[inline(never)]
+    pub fn next_out_of_line(&mut self, names: &mut Names) -> Token {
+        self.next(names)
     }
 
     #[inline(always)]
@@ -87,10 +94,8 @@ impl Lexer {
                     (flags, value) = self.long_word(start, names);
                     break (TokenKind::Identifier, word_end(bytes, start));
                 };
-                (flags, value) = (
-                    prefix_flags(packed[0]),
-                    names.intern_packed(packed, &self.text, start..end).0,
-                );
+                flags = prefix_flags(packed[0]);
+                value = names.intern_packed(packed, &self.text, start..end).0;
                 break (TokenKind::Identifier, end);
             }
             if let Some(kind) = ALONE[usize::from(byte)] {
@@ -99,7 +104,8 @@ impl Lexer {
             match (byte, byte_at(start + 1)) {
                 (b'\n' | b'\r', _) if self.in_directive => break (TokenKind::Newline, start),
                 (b'\n' | b'\r', _) => {
-                    (start, starts_line) = (indentation_end(bytes, start + 1), true)
+                    start = indentation_end(bytes, start + 1);
+                    starts_line = true;
                 }
                 (b' ' | b'\t' | 0x0b | 0x0c, _) => start = indentation_end(bytes, start + 1),
                 (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => {
@@ -134,14 +140,11 @@ impl Lexer {
         };
         flags.set(Flags::AFTER_SPACE, start != before);
         self.position = end;
-        Token {
-            kind,
-            flags,
-            value,
-            span: Span { start: self.base + start as u32, end: self.base + end as u32 },
-        }
+        let span = Span { start: self.base + start as u32, end: self.base + end as u32 };
+        Token { kind, flags, value, span }
     }
 
+    /// The flags and the value of the word at `start`.
     #[inline(never)]
     fn long_word(&self, start: usize, names: &mut Names) -> (Flags, u32) {
         let word = &self.text[start..word_end(self.text.as_bytes(), start)];
@@ -149,6 +152,7 @@ impl Lexer {
         (prefix_flags(first), names.intern(word).0)
     }
 
+    /// The kind, the end and the value of the token at `start`.
     #[cold]
     fn rare_token(&self, start: usize, names: &mut Names) -> (TokenKind, usize, u32) {
         let bytes = self.text.as_bytes();
@@ -267,8 +271,11 @@ fn ending(text: u64) -> Option<(u64, usize)> {
         | within(ascii, b'0', b'9')
         | within(ascii, b'_', b'_');
     let others = (!is_word | text) & (EACH * 0x80);
-    (others != 0)
-        .then(|| (text & ((others ^ (others - 1)) >> 8), others.trailing_zeros() as usize / 8))
+    if others == 0 {
+        return None;
+    }
+    let before_first_other = (others ^ (others - 1)) >> 8;
+    Some((text & before_first_other, others.trailing_zeros() as usize / 8))
 }
 
 /// The end and the text of the word at `start`, found eight bytes at a time. `None` if it is long,
@@ -276,8 +283,9 @@ fn ending(text: u64) -> Option<(u64, usize)> {
 #[inline(always)]
 fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
     let &[first, second, third] = bytes[start..].as_chunks().0.first_chunk()?;
-    let [first, second, third] =
-        [u64::from_le_bytes(first), u64::from_le_bytes(second), u64::from_le_bytes(third)];
+    let first = u64::from_le_bytes(first);
+    let second = u64::from_le_bytes(second);
+    let third = u64::from_le_bytes(third);
     if let Some((last, length)) = ending(first) {
         Some((start + length, [last, 0, 0]))
     } else if let Some((last, length)) = ending(second) {
@@ -308,9 +316,8 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
 #[inline]
 fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
     if bytes[start + 1] == b'/' {
-        return Some(
-            memchr2(b'\n', b'\r', &bytes[start..]).map_or(bytes.len(), |length| start + length),
-        );
+        let length = memchr2(b'\n', b'\r', &bytes[start..]);
+        return Some(length.map_or(bytes.len(), |length| start + length));
     }
     let mut at = start + 3;
     loop {
@@ -333,6 +340,7 @@ fn text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
+/// The operator that starts with these bytes, and its length.
 #[inline(always)]
 fn operator(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
     use BinaryOp::*;

@@ -1,8 +1,8 @@
 //! Collects the diagnostics of one parse.
 
-use crate::diagnostic::{Diagnostic, Severity, Span};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span};
 
-/// All errors in one use of a macro have one place. They are dropped, but each still costs time.
+/// All errors in one use of a macro have one span. They are dropped, but each still costs time.
 const MOST_REPEATS: usize = 1000;
 
 #[derive(Debug, Default)]
@@ -11,7 +11,7 @@ pub(super) struct Log {
     /// How many errors there have been, with those that were dropped.
     pub errors: usize,
     kept_errors: usize,
-    /// How many errors were dropped because the one before has the same place.
+    /// How many errors were dropped because the one before has the same span.
     repeats: usize,
     /// The most errors, and the most warnings, that are kept.
     limit: usize,
@@ -22,6 +22,30 @@ pub(super) struct Log {
 /// An error that only follows from one that has been reported. The log drops it.
 pub(super) fn already_reported() -> Diagnostic {
     Diagnostic::error(Span::NONE, "")
+}
+
+/// Fails with `message` at `span` if `is_wrong`.
+#[inline(always)]
+pub(super) fn forbid(is_wrong: bool, span: Span, message: &str) -> Result<()> {
+    if is_wrong { Err(error(span, message)) } else { Ok(()) }
+}
+
+/// This is never inlined, so that each of the many checks costs only a test and a call.
+#[cold]
+#[inline(never)]
+pub(crate) fn error(span: Span, message: &str) -> Diagnostic {
+    Diagnostic::error(span, message)
+}
+
+/// `diagnostic` with each piece of `advice` as a note.
+pub(crate) fn with_advice(
+    mut diagnostic: Diagnostic,
+    advice: impl IntoIterator<Item = String>,
+) -> Diagnostic {
+    for note in advice {
+        diagnostic = diagnostic.with_note(note);
+    }
+    diagnostic
 }
 
 impl Log {

@@ -1,26 +1,36 @@
 //! The front end: one pass from bytes to a typed tree, for every dialect.
 //!
-//! The parser pulls tokens through the preprocessor, and checks and folds as it builds. It knows no
-//! target.
+//! The [`parser`] pulls tokens through the [`preprocessor`] and reads syntax. It hands each
+//! construct to the checker ([`check`]), which applies the rules of the language, folds constants
+//! and builds the nodes. [`snippet`] runs the two on GLSL with holes. None of them knows a target.
 
+mod check;
+mod context;
 mod lexer;
 mod log;
 pub(crate) mod number;
 mod parser;
 mod preprocessor;
+mod snippet;
 mod splice;
 mod token;
 
+use std::mem::take;
 use std::sync::Arc;
 
 use crate::diagnostic::Report;
 use crate::dialect::{Api, Extensions, Limits, Spec, Stage, Version};
 use crate::tree::Shader;
+use check::Checker;
+use context::Context;
+use parser::Parser;
+use preprocessor::{Preprocessor, TokenStream, default_dialect};
+use token::WordKinds;
 
 pub(crate) use lexer::Lexer;
-pub use parser::snippet::Hole;
-pub(crate) use parser::snippet::{Form, parse_function_among, parse_snippet};
 pub use preprocessor::{Included, Includer};
+pub use snippet::Hole;
+pub(crate) use snippet::{Form, parse_function_among, parse_snippet};
 pub(crate) use token::{Token, TokenKind};
 
 /// The text of one stage.
@@ -66,18 +76,22 @@ pub(crate) struct Options {
 /// The front end's memory, which outlives one shader.
 #[derive(Debug, Default)]
 pub(crate) struct Frontend {
-    preprocessor: preprocessor::Buffers,
-    parser: parser::Buffers,
+    stream: TokenStream,
+    words: WordKinds,
+    checker: check::Buffers,
 }
 
 impl Frontend {
     /// The text of `source` after the preprocessor, and the warnings.
     pub fn preprocess(source: Source<'_>, options: &Options) -> Result<(String, Report), Report> {
-        let shader = &mut Shader::default();
-        let mut preprocessor =
-            preprocessor::Preprocessor::new(options, source, shader, Default::default());
-        let text = preprocessor.transcribe(shader);
-        let report = Report::new(&shader.sources, preprocessor.log.diagnostics);
+        let mut shader = Shader::default();
+        let dialect = default_dialect(options, source.stage);
+        let mut context = Context::new(options, dialect, WordKinds::default());
+        let mut stream = TokenStream::default();
+        let mut preprocessor = Preprocessor::new(&mut stream, &mut context, &mut shader);
+        preprocessor.start(source);
+        let text = preprocessor.transcribe();
+        let report = Report::new(&shader.sources, context.log.diagnostics);
         if report.has_errors() { Err(report) } else { Ok((text, report)) }
     }
 
@@ -90,17 +104,18 @@ impl Frontend {
     ) -> Result<(), Report> {
         shader.clear();
         shader.limits.clone_from(&options.limits);
-        let preprocessor = preprocessor::Preprocessor::new(
-            options,
-            source,
-            shader,
-            std::mem::take(&mut self.preprocessor),
-        );
-        let mut parser =
-            parser::Parser::new(shader, preprocessor, std::mem::take(&mut self.parser));
+        let dialect = default_dialect(options, source.stage);
+        let mut context = Context::new(options, dialect, take(&mut self.words));
+        Preprocessor::new(&mut self.stream, &mut context, shader).start(source);
+
+        let checker = Checker::new(shader, context, take(&mut self.checker));
+        let mut parser = Parser::new(checker, take(&mut self.stream));
         parser.translation_unit();
-        let log = parser.preprocessor.log;
-        (self.preprocessor, self.parser) = (parser.preprocessor.buffers, parser.buffers);
+
+        self.stream = parser.stream;
+        let (Context { log, words, .. }, buffers) = parser.checker.into_parts();
+        self.checker = buffers;
+        self.words = words;
         if log.errors > 0 {
             return Err(Report::new(&shader.sources, log.diagnostics));
         }

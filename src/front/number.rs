@@ -1,5 +1,6 @@
 //! The value of a number's text.
 
+use crate::diagnostic::{Diagnostic, Span};
 use crate::tree::{Scalar, Value, evaluate};
 
 pub(crate) struct Number {
@@ -14,6 +15,11 @@ pub(crate) struct Number {
 #[inline]
 pub(crate) fn parse(text: &str) -> Option<Number> {
     plain_decimal(text.as_bytes()).or_else(|| parse_any(text))
+}
+
+#[cold]
+pub(crate) fn not_a_number(text: &str, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{text}` is not a number"))
 }
 
 /// Most numbers: up to seven digits, perhaps with a point. Both operands of the division are exact,
@@ -48,8 +54,8 @@ fn parse_any(text: &str) -> Option<Number> {
         [b'0', ..] => (text, 8),
         _ => (text, 10),
     };
-    let (digits, suffix) =
-        digits.split_at(digits.bytes().take_while(|&it| char::from(it).is_digit(radix)).count());
+    let length = digits.bytes().take_while(|&byte| char::from(byte).is_digit(radix)).count();
+    let (digits, suffix) = digits.split_at(length);
     let scalar = match suffix {
         _ if digits.is_empty() => return None,
         "" => Scalar::Int,
@@ -63,24 +69,22 @@ fn parse_any(text: &str) -> Option<Number> {
     // A literal gives a bit pattern, so a signed one may use the sign bit (ESSL 3.00, 4.1.3).
     let all_ones = u64::MAX >> (64 - scalar.bits());
     let bits = u64::from_str_radix(digits, radix).ok().filter(|&bits| bits <= all_ones);
-    let value = evaluate::convert(
-        Value::Uint(bits.unwrap_or(all_ones >> u32::from(scalar.is_signed()))),
-        scalar,
-    );
+    let largest = if scalar.is_signed() { all_ones >> 1 } else { all_ones };
+    let value = evaluate::convert(Value::Uint(bits.unwrap_or(largest)), scalar);
     Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: bits.is_none() })
 }
 
 #[inline]
 fn float(text: &str) -> Option<Number> {
-    let (digits, suffix) =
-        text.split_at(text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())? + 1);
+    let last_digit = text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())?;
+    let (digits, suffix) = text.split_at(last_digit + 1);
     let (scalar, value) = match suffix {
         "" | "f" | "F" => (Scalar::Float, Value::Float(digits.parse::<f32>().ok()?.into())),
         "lf" | "LF" => (Scalar::Double, Value::Float(digits.parse().ok()?)),
-        "hf" | "HF" => (
-            Scalar::Float16,
-            evaluate::convert(Value::Float(digits.parse().ok()?), Scalar::Float16),
-        ),
+        "hf" | "HF" => {
+            let exact = Value::Float(digits.parse().ok()?);
+            (Scalar::Float16, evaluate::convert(exact, Scalar::Float16))
+        }
         _ => return None,
     };
     Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: false })

@@ -51,11 +51,8 @@ pub(super) fn join_lines(
     let mut copied = 0;
     let mut first = None;
     for (at, next_line) in backslashes(bytes) {
-        let line = || &bytes[memrchr2(b'\n', b'\r', &bytes[..at]).map_or(0, |it| it + 1)..at];
         let is_trail_byte = !is_strict && trail_bytes.next_if_eq(&at).is_some();
-        if is_trail_byte
-            || rule == Continuation::OutsideComments && memmem::find(line(), b"//").is_some()
-        {
+        if is_trail_byte || rule == Continuation::OutsideComments && ends_in_comment(&bytes[..at]) {
             continue;
         }
         append(&mut joined, text, copied..at);
@@ -67,11 +64,19 @@ pub(super) fn join_lines(
     Some((joined, first))
 }
 
+/// Whether the last line of `text` has a `//`.
+fn ends_in_comment(text: &[u8]) -> bool {
+    let line_start = memrchr2(b'\n', b'\r', text).map_or(0, |line_break| line_break + 1);
+    memmem::find(&text[line_start..], b"//").is_some()
+}
+
+/// Appends `text[range]`, and at its first white space the spaces that `joined` is short of.
 fn append(joined: &mut String, text: &str, range: std::ops::Range<usize>) {
     let missing = range.start - joined.len();
     let piece = &text[range];
     let is_blank = |c: char| c.is_ascii_whitespace();
-    match if joined.ends_with(is_blank) { Some(0) } else { piece.find(is_blank) } {
+    let first_blank = if joined.ends_with(is_blank) { Some(0) } else { piece.find(is_blank) };
+    match first_blank {
         Some(blank) => {
             joined.push_str(&piece[..blank]);
             joined.extend(std::iter::repeat_n(' ', missing));

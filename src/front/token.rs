@@ -1,6 +1,7 @@
 //! Tokens.
 
 use crate::diagnostic::Span;
+use crate::dialect::{Dialect, Stage};
 use crate::tree::{BinaryOp, Keyword, Name, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +97,15 @@ impl Token {
 }
 
 impl TokenKind {
+    /// What it does between two operands, if its precedence is at least `lowest`.
+    #[inline]
+    pub fn binary_operator(self, lowest: u8) -> Option<BinaryOp> {
+        match self {
+            Self::Operator(op) if op.precedence() >= lowest => Some(op),
+            _ => None,
+        }
+    }
+
     /// What it does before an operand.
     #[inline]
     pub const fn prefix_operator(self) -> Option<UnaryOp> {
@@ -134,5 +144,44 @@ impl TokenKind {
             Self::Paste => "##",
             _ => "",
         })
+    }
+}
+
+/// For each word of the language, the kind of token that the parser has found it to be.
+#[derive(Debug, Default)]
+pub(super) struct WordKinds {
+    kinds: Vec<Option<TokenKind>>,
+    /// The dialect that `kinds` holds for.
+    dialect: Option<Dialect>,
+}
+
+impl WordKinds {
+    pub fn allocate(&mut self) {
+        if self.kinds.is_empty() {
+            self.kinds = vec![None; Name::words().count()];
+        }
+    }
+
+    /// The parser's kind for `token`. `None` for a word of the language that it has not met yet.
+    #[inline(always)]
+    pub fn kind_of(&self, token: Token) -> Option<TokenKind> {
+        match self.kinds.get(token.name().index()) {
+            Some(&known) if token.kind == TokenKind::Identifier => known,
+            _ => Some(token.kind),
+        }
+    }
+
+    /// `word` must have this `kind` in every stage, since a translator alternates between stages.
+    pub fn remember(&mut self, word: Name, kind: TokenKind) {
+        self.kinds[word.index()] = Some(kind);
+    }
+
+    /// Forgets the kinds if they were found in another dialect.
+    pub fn set_dialect(&mut self, dialect: Dialect) {
+        let without_stage = Some(Dialect { stage: Stage::Vertex, ..dialect });
+        if self.dialect != without_stage {
+            self.dialect = without_stage;
+            self.kinds.fill(None);
+        }
     }
 }

@@ -1,12 +1,13 @@
-//! The grammar of expressions.
+//! Expressions. Operators are read by precedence climbing.
 
 use super::Parser;
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Feature, Limit};
-use crate::front::log::already_reported;
+use crate::diagnostic::{Result, Span};
+use crate::dialect::Extension;
+use crate::front::check::{Identifier, Symbol};
+use crate::front::log::{already_reported, forbid};
 use crate::front::number;
 use crate::front::token::TokenKind;
-use crate::tree::{Keyword, Name, NodeId, Op, Scalar, Storage, Type, UnaryOp, Value, Variable};
+use crate::tree::{ImageKind, Keyword, Name, NodeId, Type, TypeKind, UnaryOp, Value};
 
 /// A chain of more operators than this is cut into partial results, so that the tree stays shallow.
 const LONGEST_CHAIN: usize = 100;
@@ -18,36 +19,34 @@ impl Parser<'_> {
         &mut self,
         read: impl FnOnce(&mut Self) -> Result<NodeId>,
     ) -> Result<NodeId> {
-        let first = self.primary.map_or(self.shader.node_count(), |_| 0);
+        let first_node = if self.primary.is_some() { 0 } else { self.checker.shader.node_count() };
         let node = read(self)?;
-        if self.is_invalid(node) {
-            return Err(already_reported());
-        }
-        let room = self.shader.limits.count(Limit::MaxNesting).saturating_sub(self.depth);
-        if self.shader.node_count() - first > room && self.shader.height(node) > room {
-            return Err(self.too_deep(self.shader.span(node)));
-        }
-        Ok(node)
+        self.checker.check_outermost(node, first_node, self.depth)
     }
 
     pub(super) fn full_expression(&mut self) -> Result<NodeId> {
         self.outermost(Self::expression)
     }
 
+    /// What the grammar calls so: an outermost expression with no assignment or comma at its top.
+    pub(super) fn constant_expression(&mut self) -> Result<NodeId> {
+        self.outermost(|this| this.nested(Self::conditional))
+    }
+
     #[inline]
-    pub(super) fn expression(&mut self) -> Result<NodeId> {
+    fn expression(&mut self) -> Result<NodeId> {
         let first = self.assignment()?;
         if self.at(TokenKind::Comma) { self.comma_operands(first) } else { Ok(first) }
     }
 
     fn comma_operands(&mut self, first: NodeId) -> Result<NodeId> {
-        let mark = self.buffers.stack.len();
-        self.buffers.stack.push(first);
+        let mark = self.checker.mark();
+        self.checker.push(first);
         while self.accept(TokenKind::Comma) {
             let operand = self.assignment()?;
-            self.buffers.stack.push(operand);
+            self.checker.push(operand);
         }
-        self.comma(mark, self.since(self.shader.span(first)))
+        self.checker.comma(self.since_node(first), mark)
     }
 
     pub(super) fn assignment(&mut self) -> Result<NodeId> {
@@ -56,12 +55,12 @@ impl Parser<'_> {
         self.advance();
         let at = self.previous;
         let value = self.nested(Self::assignment)?;
-        let assignment = self.assign(op, at, target, value);
+        let assignment = self.checker.assign(op, at, target, value);
         Ok(self.or_invalid(assignment, [target, value]))
     }
 
     #[inline(always)]
-    pub(super) fn conditional(&mut self) -> Result<NodeId> {
+    fn conditional(&mut self) -> Result<NodeId> {
         let mut condition = self.unary()?;
         if matches!(self.token.kind, TokenKind::Operator(_)) {
             condition = self.operator_chain(condition, 1)?;
@@ -78,59 +77,38 @@ impl Parser<'_> {
         let then = self.expression()?;
         self.expect(TokenKind::Colon)?;
         let otherwise = self.assignment()?;
-        let choice = self.ternary(condition, then, otherwise);
+        let choice = self.checker.ternary(condition, then, otherwise);
         Ok(self.or_invalid(choice, [condition, then, otherwise]))
     }
 
-    /// Applies to `left` the operators that follow, as long as their precedence is at least
-    /// `lowest`.
+    /// Applies to `left` the operators that follow, while their precedence is at least `lowest`.
     fn operator_chain(&mut self, mut left: NodeId, lowest: u8) -> Result<NodeId> {
-        let mark = self.buffers.stack.len();
+        let mark = self.checker.mark();
         let mut length = 0;
-        while let TokenKind::Operator(op) = self.token.kind
-            && op.precedence() >= lowest
-        {
+        while let Some(op) = self.token.kind.binary_operator(lowest) {
             self.advance();
             let at = self.previous;
             let mut right = self.unary()?;
-            if matches!(self.token.kind, TokenKind::Operator(next) if next.precedence() > op.precedence())
-            {
-                right = self.nested(|this| this.operator_chain(right, op.precedence() + 1))?;
+            let tighter = op.precedence() + 1;
+            if self.token.kind.binary_operator(tighter).is_some() {
+                right = self.nested(|this| this.operator_chain(right, tighter))?;
             }
             length += 1;
-            if length > LONGEST_CHAIN
-                && !self.preprocessor.options.harden
-                && self.known_value(left).is_none()
-            {
-                (left, length) = (self.save_partial_result(left), 0);
+            if length > LONGEST_CHAIN && self.checker.can_cut_chain(left) {
+                left = self.checker.save_partial_result(left);
+                length = 0;
             }
-            let operation = self.binary(op, at, left, right);
+            let operation = self.checker.binary(op, at, left, right);
             left = self.or_invalid(operation, [left, right]);
         }
-        if self.buffers.stack.len() > mark {
-            self.buffers.stack.push(left);
-            left = self.collect(Op::Sequence, self.shader.ty(left), self.shader.span(left), mark);
+        if self.checker.mark() > mark {
+            left = self.checker.after_partial_results(left, mark);
         }
         Ok(left)
     }
 
-    #[cold]
-    fn save_partial_result(&mut self, value: NodeId) -> NodeId {
-        let ty = self.shader.ty(value);
-        let span = self.shader.span(value);
-        let partial = Variable::internal(
-            Name::TEMPORARY,
-            ty,
-            self.shader.precision_for(value),
-            Storage::Local,
-        );
-        let partial = self.shader.add_variable(partial);
-        let declaration =
-            self.shader.add_node(Op::Declaration(partial), Type::VOID, span, &[value]);
-        self.buffers.stack.push(declaration);
-        self.shader.add_node(Op::Symbol(partial), ty, span, &[])
-    }
-
+    /// An operand with its prefix and postfix operators. What is rare is kept out of line, so that
+    /// the frame stays small.
     fn unary(&mut self) -> Result<NodeId> {
         let mut node = match self.primary.take() {
             Some(primary) => primary,
@@ -138,7 +116,7 @@ impl Parser<'_> {
                 TokenKind::Identifier => self.named()?,
                 TokenKind::Number => self.number()?,
                 TokenKind::Type => self.type_call()?,
-                _ => match self.token.kind.prefix_operator() {
+                kind => match kind.prefix_operator() {
                     Some(op) => return self.prefixed(op),
                     None => self.rare_primary()?,
                 },
@@ -148,9 +126,9 @@ impl Parser<'_> {
             node = match self.token.kind {
                 TokenKind::Dot => self.selection(node)?,
                 TokenKind::OpenBracket => self.subscript(node)?,
-                TokenKind::Increment => self.postfixed(UnaryOp::PostIncrement, node)?,
-                TokenKind::Decrement => self.postfixed(UnaryOp::PostDecrement, node)?,
-                _ if self.shader.ty(node).is_numeric() => return Ok(node),
+                TokenKind::Increment => self.postfixed(UnaryOp::PostIncrement, node),
+                TokenKind::Decrement => self.postfixed(UnaryOp::PostDecrement, node),
+                _ if self.checker.shader.ty(node).is_numeric() => return Ok(node),
                 _ => return self.rare_operand(node),
             };
         }
@@ -161,38 +139,45 @@ impl Parser<'_> {
         self.advance();
         let at = self.previous;
         let operand = self.nested(Self::unary)?;
-        let operation = self.unary_operation(op, at, operand);
-        Ok(self.or_invalid(operation, [operand]))
+        Ok(self.apply_unary(op, at, operand))
     }
 
-    fn postfixed(&mut self, op: UnaryOp, operand: NodeId) -> Result<NodeId> {
+    fn postfixed(&mut self, op: UnaryOp, operand: NodeId) -> NodeId {
         self.advance();
-        let operation = self.unary_operation(op, self.previous, operand);
-        Ok(self.or_invalid(operation, [operand]))
+        self.apply_unary(op, self.previous, operand)
+    }
+
+    fn apply_unary(&mut self, op: UnaryOp, at: Span, operand: NodeId) -> NodeId {
+        let operation = self.checker.unary_operation(op, at, operand);
+        self.or_invalid(operation, [operand])
     }
 
     /// Ends an operand that is no scalar, vector or matrix.
     #[inline(never)]
     fn rare_operand(&mut self, node: NodeId) -> Result<NodeId> {
-        let ty = self.shader.ty(node);
-        let span = self.shader.span(node);
         if self.at(TokenKind::OpenParenthesis)
-            && let crate::tree::TypeKind::Subroutine(prototype) = self.shader.types.kind(ty)
+            && let Some(call) = self.call_of_value(node)?
         {
-            self.primary = Some(self.subroutine_call(prototype, node)?);
+            self.primary = Some(call);
             return self.nested(Self::unary);
         }
-        if self.at(TokenKind::OpenParenthesis) && self.is_invalid(node) {
+        let checked = self.checker.check_whole_operand(node).map(|()| node);
+        Ok(self.or_invalid(checked, []))
+    }
+
+    /// Reads the arguments after `callee`, if that is a subroutine uniform or invalid.
+    fn call_of_value(&mut self, callee: NodeId) -> Result<Option<NodeId>> {
+        let shader = &*self.checker.shader;
+        if let TypeKind::Subroutine(prototype) = shader.types.kind(shader.ty(callee)) {
             let mark = self.arguments()?;
-            self.primary = Some(self.invalid_call(already_reported(), mark));
-            return self.nested(Self::unary);
+            let span = self.since_node(callee);
+            return self.checker.subroutine_call(prototype, callee, span, mark).map(Some);
         }
-        if self.shader.types.block(ty).is_some() && !self.is_snippet() {
-            let error =
-                Diagnostic::error(span, "a block is not a value: select one of its members");
-            return Ok(self.invalid(error, &[]));
+        if self.checker.is_invalid(callee) {
+            let mark = self.arguments()?;
+            return Ok(Some(self.or_invalid_call(Err(already_reported()), mark)));
         }
-        Ok(node)
+        Ok(None)
     }
 
     #[inline(never)]
@@ -202,24 +187,19 @@ impl Parser<'_> {
             TokenKind::OpenParenthesis => self.parenthesized(),
             TokenKind::Keyword(keyword @ (Keyword::True | Keyword::False)) => {
                 self.advance();
-                Ok(self.constant(Type::BOOL, Value::Bool(keyword == Keyword::True), token.span))
+                let value = Value::Bool(keyword == Keyword::True);
+                Ok(self.checker.constant(Type::BOOL, value, token.span))
             }
             TokenKind::Keyword(Keyword::NonuniformEXT) => {
                 self.advance();
                 let operand = self.parenthesized()?;
-                let operation = self.unary_operation(UnaryOp::Nonuniform, token.span, operand);
-                Ok(self.or_invalid(operation, [operand]))
+                Ok(self.apply_unary(UnaryOp::Nonuniform, token.span, operand))
             }
-            TokenKind::Text
-                if self
-                    .dialect()
-                    .extensions
-                    .contains(crate::dialect::Extension::EXT_debug_printf) =>
-            {
+            TokenKind::Text if self.checker.is_enabled(Extension::EXT_debug_printf) => {
                 self.advance();
-                Ok(self.shader.add_node(Op::Text(token.name()), Type::TEXT, token.span, &[]))
+                Ok(self.checker.text(token.name(), token.span))
             }
-            TokenKind::Hole if self.is_snippet() => self.hole_expression(),
+            TokenKind::Hole if self.checker.is_snippet() => self.hole_expression(),
             _ => Err(self.expected("an expression")),
         }
     }
@@ -229,62 +209,138 @@ impl Parser<'_> {
         self.expect(TokenKind::OpenParenthesis)?;
         let inner = self.nested(Self::expression)?;
         self.expect(TokenKind::CloseParenthesis)?;
-        self.shader.set_span(inner, self.since(start));
+        self.checker.shader.set_span(inner, self.since(start));
         Ok(inner)
-    }
-
-    #[inline]
-    pub(super) fn constant(&mut self, ty: Type, value: Value, span: Span) -> NodeId {
-        let id = self.shader.add_values(&[value]);
-        self.shader.add_node(Op::Constant(id), ty, span, &[])
     }
 
     #[inline(never)]
     fn number(&mut self) -> Result<NodeId> {
         let span = self.token.span;
-        let text = self.preprocessor.number_text(self.token, &self.shader.names);
-        self.preprocessor.check_length(text.len(), span)?;
-        let number = number::parse(text)
-            .ok_or_else(|| Diagnostic::error(span, format!("`{text}` is not a number")))?;
-        if number.overflows || number.has_suffix {
-            let checked = self.check_rare_number(&number, span);
-            self.report_failure(checked);
+        let text = self.stream.number_text(self.token, &self.checker.shader.names);
+        self.checker.context.check_length(text.len(), span)?;
+        let Some(number) = number::parse(text) else {
+            return Err(number::not_a_number(text, span));
+        };
+        self.checker.check_number(&number, span);
+        self.advance();
+        Ok(self.checker.constant(Type::of(number.scalar), number.value, span))
+    }
+
+    /// An expression that starts with an identifier.
+    fn named(&mut self) -> Result<NodeId> {
+        let identifier = self.word();
+        let mut symbol = self.checker.scopes.find(identifier.name);
+        if let Some(Symbol::Type(_)) = symbol {
+            return self.type_call();
         }
         self.advance();
-        Ok(self.constant(Type::of(number.scalar), number.value, span))
+        let is_called = self.at(TokenKind::OpenParenthesis);
+        if self.checker.keeps_functions_apart() {
+            symbol = self.checker.scopes.find_apart(identifier.name, is_called);
+        }
+        match symbol {
+            Some(Symbol::Variable(variable)) if !is_called => {
+                Ok(self.checker.use_variable(variable, identifier.span))
+            }
+            _ => self.other_named(symbol, identifier, is_called),
+        }
     }
 
-    #[cold]
-    fn check_rare_number(&mut self, number: &number::Number, span: Span) -> Result<()> {
-        if number.overflows {
-            let message = format!("this integer does not fit in {} bits", number.scalar.bits());
-            super::forbid(self.at_least(300, 130), span, &message)?;
-            self.report(Diagnostic::warning(span, message));
+    #[inline(never)]
+    fn other_named(
+        &mut self,
+        symbol: Option<Symbol>,
+        identifier: Identifier,
+        is_called: bool,
+    ) -> Result<NodeId> {
+        if is_called && matches!(symbol, None | Some(Symbol::Function)) {
+            return self.call(identifier, symbol.is_some());
         }
-        match number.scalar {
-            Scalar::Int => Ok(()),
-            Scalar::Float => self.tolerate(Feature::FloatSuffix, span),
-            Scalar::Uint => self.require_available(Feature::Unsigned.availability(), span, |_| {
-                "a literal of type `uint`".into()
-            }),
-            scalar => {
-                let word = Type::of(scalar)
-                    .keyword()
-                    .and_then(Name::word)
-                    .expect("each scalar type has a keyword");
-                self.require_available(word.availability(), span, |this| {
-                    format!("a literal of type {}", this.quoted_type(Type::of(scalar)))
-                })
+        let value = self.checker.use_name(symbol, identifier, is_called);
+        Ok(self.or_invalid(value, []))
+    }
+
+    #[inline(never)]
+    fn subscript(&mut self, base: NodeId) -> Result<NodeId> {
+        self.advance();
+        let index = self.nested(Self::expression)?;
+        self.expect(TokenKind::CloseBracket)?;
+        let mut member = None;
+        if self.at(TokenKind::Dot) && self.checker.index_depends_on_member(base) {
+            member = Some(self.peek().name());
+        }
+        let element = self.checker.element(base, index, member, self.since_node(base));
+        Ok(self.or_invalid(element, [base, index]))
+    }
+
+    /// What follows a `.`.
+    #[inline(never)]
+    fn selection(&mut self, base: NodeId) -> Result<NodeId> {
+        self.advance();
+        let selector = self.identifier()?;
+        let selected = if selector.name == Name::LENGTH && self.accept(TokenKind::OpenParenthesis) {
+            self.expect(TokenKind::CloseParenthesis)?;
+            self.checker.length(base, self.since_node(base))
+        } else {
+            self.checker.selection(base, selector)
+        };
+        Ok(self.or_invalid(selected, [base]))
+    }
+
+    /// Reads `(arguments)` onto the checker's stack, and returns the mark where they start.
+    pub(super) fn arguments(&mut self) -> Result<usize> {
+        let mark = self.checker.mark();
+        self.expect(TokenKind::OpenParenthesis)?;
+        if !self.at_empty_list() {
+            loop {
+                let argument = self.nested(Self::assignment)?;
+                self.checker.push(argument);
+                if !self.accept(TokenKind::Comma) {
+                    break;
+                }
             }
         }
+        self.expect(TokenKind::CloseParenthesis)?;
+        Ok(mark)
     }
 
-    /// Reads a constant integer expression.
-    pub(super) fn constant_integer(&mut self, what: &str) -> Result<(i64, NodeId)> {
-        let node = self.outermost(|this| this.nested(Self::conditional))?;
-        let message = || {
-            Diagnostic::error(self.shader.span(node), format!("{what} must be a constant integer"))
-        };
-        Ok((self.shader.integer(node).ok_or_else(message)?, node))
+    /// Whether a `)` is next, after skipping the `void` of `(void)`.
+    #[inline]
+    pub(super) fn at_empty_list(&mut self) -> bool {
+        let is_void = self.at(TokenKind::Type) && self.type_keyword() == Type::VOID;
+        if is_void && self.next_is(TokenKind::CloseParenthesis) {
+            self.advance();
+        }
+        self.at(TokenKind::CloseParenthesis)
+    }
+
+    /// A call, from its `(` on. `is_declared` if the source has a function of this name.
+    fn call(&mut self, function: Identifier, is_declared: bool) -> Result<NodeId> {
+        let mark = self.arguments()?;
+        let call = self.checker.call(function, is_declared, self.since(function.span), mark);
+        Ok(self.or_invalid_call(call, mark))
+    }
+
+    /// A constructor, from its type on.
+    pub(super) fn type_call(&mut self) -> Result<NodeId> {
+        let word = self.word();
+        // In Vulkan's GLSL, `texture2D` is a type. In a snippet it may be either, and only the
+        // function is ever called.
+        if self.at(TokenKind::Type)
+            && self.type_keyword().image().is_some_and(|image| image.kind == ImageKind::Texture)
+        {
+            self.advance();
+            return self.call(word, false);
+        }
+        let specifier = self.type_specifier()?;
+        forbid(specifier.defines_struct, specifier.span, "a struct cannot be defined here")?;
+        self.constructor(specifier.ty, word.span)
+    }
+
+    /// A constructor, from its `(` on.
+    pub(super) fn constructor(&mut self, ty: Type, start: Span) -> Result<NodeId> {
+        let mark = self.arguments()?;
+        let value = self.checker.construct(ty, self.since(start), mark);
+        Ok(self.or_invalid_call(value, mark))
     }
 }

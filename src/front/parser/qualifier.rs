@@ -1,176 +1,94 @@
-//! Reading the qualifiers before a type.
+//! The qualifiers before a type.
 
-use super::scope::Symbol;
-use super::{Parser, forbid};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Extension, Feature, Limit, Stage};
+use super::Parser;
+use crate::diagnostic::Result;
+use crate::dialect::Feature;
+use crate::front::check::{QualifierKind, WrittenQualifiers};
 use crate::front::token::TokenKind;
-use crate::tree::{FunctionId, Keyword, Layout, Precision, Qualifiers, TypeKind};
-
-/// Qualifiers as they were written.
-#[derive(Default)]
-pub(super) struct Written {
-    /// [`Span::NONE`] if there are none.
-    pub span: Span,
-    /// `in`, `uniform`, `varying` and their like.
-    pub storage: Option<Keyword>,
-    pub flags: Qualifiers,
-    pub precision: Precision,
-    pub layout: Layout,
-    pub has_layout: bool,
-    /// The list after `subroutine`, empty if it has none.
-    pub subroutine: Option<Vec<FunctionId>>,
-}
-
-impl Written {
-    /// Whether there is nothing but a precision and some of `allowed`.
-    #[inline]
-    pub fn has_only(&self, allowed: Qualifiers) -> bool {
-        self.storage.is_none()
-            && allowed.contains(self.flags)
-            && !self.has_layout
-            && self.subroutine.is_none()
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Part {
-    Flag(Qualifiers),
-    Storage,
-    Precision(Precision),
-    Layout,
-    Subroutine,
-}
-
-/// What a keyword is as a qualifier, and its place in the order that old versions demand.
-#[inline]
-fn part(keyword: Keyword) -> Option<(Part, u8)> {
-    use Keyword::*;
-    Some(match keyword {
-        Precise => (Part::Flag(Qualifiers::PRECISE), 0),
-        Invariant => (Part::Flag(Qualifiers::INVARIANT), 1),
-        Smooth => (Part::Flag(Qualifiers::SMOOTH), 2),
-        Flat => (Part::Flag(Qualifiers::FLAT), 2),
-        Noperspective => (Part::Flag(Qualifiers::NOPERSPECTIVE), 2),
-        PervertexEXT => (Part::Flag(Qualifiers::PER_VERTEX), 2),
-        Layout => (Part::Layout, 2),
-        Subroutine => (Part::Subroutine, 2),
-        Centroid => (Part::Flag(Qualifiers::CENTROID), 3),
-        Sample => (Part::Flag(Qualifiers::SAMPLE), 3),
-        Patch => (Part::Flag(Qualifiers::PATCH), 3),
-        Const => (Part::Flag(Qualifiers::CONST), 3),
-        Attribute | Varying | Uniform | Buffer | Shared | In | Out | Inout => (Part::Storage, 4),
-        Coherent => (Part::Flag(Qualifiers::COHERENT), 4),
-        Volatile => (Part::Flag(Qualifiers::VOLATILE), 4),
-        Restrict => (Part::Flag(Qualifiers::RESTRICT), 4),
-        Readonly => (Part::Flag(Qualifiers::READONLY), 4),
-        Writeonly => (Part::Flag(Qualifiers::WRITEONLY), 4),
-        NonuniformEXT => (Part::Flag(Qualifiers::NONUNIFORM), 4),
-        Lowp => (Part::Precision(crate::tree::Precision::Low), 5),
-        Mediump => (Part::Precision(crate::tree::Precision::Medium), 5),
-        Highp => (Part::Precision(crate::tree::Precision::High), 5),
-        _ => return None,
-    })
-}
+use crate::tree::{FunctionId, Keyword, Layout, LayoutGroup};
 
 impl Parser<'_> {
     #[inline]
     pub(super) fn at_qualifier(&self) -> bool {
-        matches!(self.token.kind, TokenKind::Keyword(keyword) if part(keyword).is_some())
+        let TokenKind::Keyword(keyword) = self.token.kind else { return false };
+        QualifierKind::of(keyword).is_some()
     }
 
     #[inline]
-    pub(super) fn qualifiers(&mut self) -> Result<Written> {
-        let mut written = Written::default();
+    pub(super) fn qualifiers(&mut self) -> Result<WrittenQualifiers> {
+        let mut written = WrittenQualifiers::default();
         if self.at_qualifier() {
             self.read_qualifiers(&mut written)?;
         }
         Ok(written)
     }
 
-    fn read_qualifiers(&mut self, written: &mut Written) -> Result<()> {
+    fn read_qualifiers(&mut self, written: &mut WrittenQualifiers) -> Result<()> {
         let start = self.token.span;
-        let mut reached = 0;
         while let TokenKind::Keyword(keyword) = self.token.kind
-            && let Some((part, place)) = part(keyword)
+            && let Some(kind) = QualifierKind::of(keyword)
         {
             let span = self.token.span;
             self.advance();
-            if place < reached {
-                self.tolerate(Feature::AnyQualifierOrder, span)?;
-            }
-            // The grammars disagree on whether `layout` follows `invariant` and `flat`.
-            reached = if matches!(part, Part::Layout) { reached } else { place };
-            let repeats = match part {
-                Part::Flag(flag) => {
-                    let rivals = [Qualifiers::INTERPOLATION, Qualifiers::AUXILIARY]
-                        .into_iter()
-                        .find(|it| it.contains(flag));
-                    let repeats =
-                        written.flags.intersects(rivals.unwrap_or(flag - Qualifiers::MEMORY));
-                    written.flags |= flag;
-                    repeats
+            self.checker.check_qualifier_order(written, kind, span)?;
+            match kind {
+                QualifierKind::Flag(flag) => written.add_flag(flag, span)?,
+                QualifierKind::Storage => self.checker.add_storage(written, keyword, span)?,
+                QualifierKind::Precision(precision) => {
+                    self.checker.add_precision(written, precision, span)?
                 }
-                Part::Storage => match (written.storage.replace(keyword), keyword) {
-                    (Some(Keyword::In), Keyword::Out) | (Some(Keyword::Out), Keyword::In) => {
-                        written.storage = Some(Keyword::Inout);
-                        self.preprocessor.forgive(Diagnostic::error(
-                            span,
-                            "`in` and `out` together are spelled `inout`",
-                        ))?;
-                        false
-                    }
-                    // That is how `GL_EXT_gpu_shader4` spells a fragment output.
-                    (Some(Keyword::Varying), Keyword::Out) => {
-                        let dialect = self.dialect();
-                        dialect.stage != Stage::Fragment
-                            || !dialect.extensions.contains(Extension::EXT_gpu_shader4)
-                    }
-                    (earlier, _) => earlier.is_some(),
-                },
-                Part::Precision(precision) => {
-                    self.check_high_precision(precision, span)?;
-                    std::mem::replace(&mut written.precision, precision) != Precision::None
-                }
-                Part::Layout => {
+                QualifierKind::Layout => {
                     self.layout(&mut written.layout)?;
-                    std::mem::replace(&mut written.has_layout, true)
-                        && !self.has(Feature::AnyQualifierOrder)
+                    self.checker.add_layout(written, span)?;
                 }
-                Part::Subroutine => written.subroutine.replace(self.subroutine_types()?).is_some(),
-            };
-            forbid(repeats, span, "the declaration already has a qualifier of this kind")?;
+                QualifierKind::Subroutine => {
+                    // Vulkan lacks subroutines as it lacks uniforms outside blocks.
+                    self.checker.require(Feature::LooseUniforms, span)?;
+                    written.add_subroutine(self.subroutine_types()?, span)?;
+                }
+            }
         }
-        written.span = self.since(start);
-        self.defaults.has_write_only |= written.flags.contains(Qualifiers::WRITEONLY);
+        self.checker.finish_qualifiers(written, self.since(start));
         Ok(())
     }
 
-    fn check_high_precision(&self, precision: Precision, span: Span) -> Result<()> {
-        let lacks_high =
-            self.shader.limits[Limit::FragmentPrecisionHigh] == 0 && !self.at_least(300, 0);
-        let is_wrong =
-            precision == Precision::High && lacks_high && self.dialect().stage == Stage::Fragment;
-        forbid(is_wrong, span, "this device has no `highp` in fragment shaders")
-    }
-
+    /// The `(...)` after `subroutine`, if there is one.
     fn subroutine_types(&mut self) -> Result<Vec<FunctionId>> {
-        self.require(Feature::LooseUniforms, self.previous)?;
         let mut types = Vec::new();
         if self.accept(TokenKind::OpenParenthesis) {
             while types.is_empty() || self.accept(TokenKind::Comma) {
-                let (name, span) = self.identifier()?;
-                let kind = match self.buffers.scopes.find(name) {
-                    Some(Symbol::Type(ty)) => self.shader.types.kind(ty),
-                    _ => TypeKind::Special,
-                };
-                let TypeKind::Subroutine(prototype) = kind else {
-                    return Err(Diagnostic::error(span, "this is not a subroutine type"));
-                };
-                types.push(prototype);
+                let name = self.identifier()?;
+                types.push(self.checker.subroutine_type(name)?);
             }
             self.expect(TokenKind::CloseParenthesis)?;
         }
         Ok(types)
+    }
+
+    /// The `(...)` after `layout`.
+    fn layout(&mut self, layout: &mut Layout) -> Result<()> {
+        self.expect(TokenKind::OpenParenthesis)?;
+        loop {
+            if !self.at(TokenKind::Identifier) && !self.at(TokenKind::Keyword(Keyword::Shared)) {
+                return Err(self.expected("a layout qualifier"));
+            }
+            let word = self.word();
+            let key = self.checker.layout_key(word)?;
+            self.advance();
+            let value = if key.group() == LayoutGroup::Number { self.layout_value()? } else { 0 };
+            self.checker.add_layout_key(layout, key, value, word.span)?;
+            if !self.accept(TokenKind::Comma) {
+                return self.expect(TokenKind::CloseParenthesis);
+            }
+        }
+    }
+
+    /// The `= value` after a layout qualifier.
+    fn layout_value(&mut self) -> Result<u32> {
+        self.expect(TokenKind::Assign(None))?;
+        let is_literal = self.at(TokenKind::Number)
+            && matches!(self.peek().kind, TokenKind::Comma | TokenKind::CloseParenthesis);
+        let value = self.constant_expression()?;
+        self.checker.layout_value(value, is_literal)
     }
 }

@@ -1,30 +1,20 @@
 //! How parsing goes on after an error, so that each independent error is reported and no other.
 //!
-//! - An expression that is rejected becomes a node of [`Type::INVALID`], and the rest of its
-//!   statement is still read. No operation accepts that type, and the errors that it causes are
-//!   dropped. So only a failed check ever looks for it.
+//! - An expression that is rejected becomes an invalid node, and the rest of its statement is still
+//!   read. The errors that such a node causes are dropped.
 //! - A variable whose type is sound is declared even if its initialiser or qualifiers are not.
 //! - Any other name whose declaration fails or is skipped is poisoned: its uses report nothing.
 //! - After a syntax error, tokens are skipped to the end of the statement or declarator.
 
 use super::Parser;
-use super::scope::Symbol;
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::front::check::Checkpoint;
 use crate::front::log::already_reported;
 use crate::front::token::TokenKind;
-use crate::tree::{Holds, Name, NodeId, Op, Qualifiers, Storage, Type, Variable, VariableId};
+use crate::tree::NodeId;
 
 impl Parser<'_> {
-    #[inline]
-    pub(super) fn is_invalid(&self, node: NodeId) -> bool {
-        self.shader.ty(node) == Type::INVALID
-    }
-
-    pub(super) fn any_invalid(&self, nodes: &[NodeId]) -> bool {
-        nodes.iter().any(|&node| self.is_invalid(node))
-    }
-
-    /// The node that was built on `operands`, or an invalid one if they were rejected.
+    /// The node that was built on `operands`, or an invalid one if it was rejected.
     #[inline(always)]
     pub(super) fn or_invalid<const N: usize>(
         &mut self,
@@ -33,33 +23,17 @@ impl Parser<'_> {
     ) -> NodeId {
         match built {
             Ok(node) => node,
-            Err(error) => self.invalid(error, &operands),
+            Err(error) => self.checker.invalid(error, &operands, self.previous),
         }
     }
 
-    /// The same for a call or constructor, whose arguments wait above `mark`.
+    /// The same for a call or constructor, whose arguments are above `mark`.
     #[inline(always)]
     pub(super) fn or_invalid_call(&mut self, built: Result<NodeId>, mark: usize) -> NodeId {
         match built {
             Ok(node) => node,
-            Err(error) => self.invalid_call(error, mark),
+            Err(error) => self.checker.invalid_call(error, mark, self.previous),
         }
-    }
-
-    /// Reports `error` unless it follows from one of `operands`, and makes an invalid expression.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn invalid(&mut self, error: Diagnostic, operands: &[NodeId]) -> NodeId {
-        let error = if self.any_invalid(operands) { already_reported() } else { error };
-        self.report(error);
-        self.shader.add_node(Op::Text(Name::EMPTY), Type::INVALID, self.previous, &[])
-    }
-
-    #[cold]
-    #[inline(never)]
-    pub(super) fn invalid_call(&mut self, error: Diagnostic, mark: usize) -> NodeId {
-        let arguments = self.buffers.stack.split_off(mark);
-        self.invalid(error, &arguments)
     }
 
     /// The error for a missing `kind`. A `;` that was plainly forgotten is reported here instead,
@@ -79,30 +53,47 @@ impl Parser<'_> {
         if !is_word || !self.starts_line() {
             return Err(error);
         }
-        self.report(error);
+        self.checker.report(error);
         Ok(())
     }
 
     fn starts_line(&self) -> bool {
         let gap = Span { start: self.previous.end, end: self.token.span.start };
-        !self.is_snippet() && gap.start < gap.end && self.shader.sources.text(gap).contains('\n')
+        let has_text = !self.checker.is_snippet() && gap.start < gap.end;
+        has_text && self.checker.shader.sources.text(gap).contains('\n')
     }
 
-    /// Skips to a token that `is_end` likes outside any braces, or to a `}` that closes what is
-    /// around. Poisons the names that the skipped tokens seem to declare.
+    /// Poisons the current token, if it is a name.
+    pub(super) fn poison_identifier(&mut self) {
+        if self.at(TokenKind::Identifier) {
+            self.checker.scopes.poison(self.token.name());
+        }
+    }
+
+    /// Skips to one of `ends` outside any braces, or to a `}` that closes what is around.
     #[cold]
-    pub(super) fn skip_until(&mut self, is_end: impl Fn(&Self) -> bool) {
+    pub(super) fn skip_to(&mut self, ends: &[TokenKind]) {
+        self.skip_until(&|this| ends.contains(&this.token.kind));
+    }
+
+    /// [`skip_to`](Self::skip_to) an `end`, or a `separator` inside at most `level` parentheses.
+    #[cold]
+    pub(super) fn skip_to_level(&mut self, end: TokenKind, separator: TokenKind, level: i32) {
+        self.skip_until(&|this| {
+            this.at(end) || this.at(separator) && this.open_parentheses <= level
+        });
+    }
+
+    /// Poisons the names that the skipped tokens seem to declare.
+    fn skip_until(&mut self, is_end: &dyn Fn(&Self) -> bool) {
         let mut braces = 0_usize;
         let mut follows_type = false;
-        while !self.at(TokenKind::End)
-            && (braces > 0 || !(is_end(self) || self.at(TokenKind::CloseBrace)))
-        {
+        while !self.at(TokenKind::End) {
             match self.token.kind {
+                _ if braces == 0 && (is_end(self) || self.at(TokenKind::CloseBrace)) => return,
                 TokenKind::OpenBrace => braces += 1,
                 TokenKind::CloseBrace => braces -= 1,
-                TokenKind::Identifier if follows_type => {
-                    self.buffers.scopes.poison(self.token.name())
-                }
+                _ if follows_type => self.poison_identifier(),
                 _ => {}
             }
             follows_type = matches!(self.token.kind, TokenKind::Type | TokenKind::Identifier);
@@ -113,48 +104,32 @@ impl Parser<'_> {
     /// Skips to the end of a declarator that started inside `level` parentheses.
     #[cold]
     pub(super) fn skip_declarator(&mut self, level: i32) {
-        self.skip_until(|this| {
-            this.at(TokenKind::Semicolon)
-                || this.at(TokenKind::Comma) && this.open_parentheses <= level
-        });
+        self.skip_to_level(TokenKind::Semicolon, TokenKind::Comma, level);
     }
 
     /// Reports `error`, and skips the rest of the statement or declaration that it is in.
     #[cold]
     pub(super) fn recover(&mut self, error: Diagnostic) {
-        self.report(error);
+        self.checker.report(error);
         self.primary = None;
-        // The instance name of a block whose members were all rejected.
-        if self.buffers.scopes.is_global()
+        // This may be the instance name of a block whose members were all rejected.
+        if self.checker.scopes.is_global()
             && self.at(TokenKind::Identifier)
             && matches!(self.peek().kind, TokenKind::Semicolon | TokenKind::OpenBracket)
         {
-            self.buffers.scopes.poison(self.token.name());
+            self.poison_identifier();
         }
-        self.skip_until(|this| this.at(TokenKind::Semicolon) || this.at(TokenKind::OpenBrace));
+        self.skip_to(&[TokenKind::Semicolon, TokenKind::OpenBrace]);
         if self.accept(TokenKind::OpenBrace) {
-            self.skip_until(|_| false);
+            self.skip_to(&[]);
             self.accept(TokenKind::CloseBrace);
-            // The instance name of a block or struct.
-            if self.at(TokenKind::Identifier) && self.peek().kind == TokenKind::Semicolon {
-                self.buffers.scopes.poison(self.token.name());
+            // This is the instance name of a block or struct.
+            if self.at(TokenKind::Identifier) && self.next_is(TokenKind::Semicolon) {
+                self.poison_identifier();
                 self.advance();
             }
         }
         self.accept(TokenKind::Semicolon);
-    }
-
-    /// Reports `error`, and declares `variable` all the same if its uses can be checked. Those of
-    /// a constant need its value, and those of an array its size.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn reject_variable(&mut self, variable: Variable, error: Diagnostic) -> Diagnostic {
-        self.report(error);
-        let is_unsized = self.shader.types.holds(variable.ty).contains(Holds::UNSIZED);
-        if !is_unsized && !variable.qualifiers.contains(Qualifiers::CONST) {
-            self.add_declared(variable);
-        }
-        already_reported()
     }
 
     /// Reads the rest of a declaration whose type was rejected with `error`, for the errors in its
@@ -162,24 +137,26 @@ impl Parser<'_> {
     #[cold]
     #[inline(never)]
     pub(super) fn reject_declaration(&mut self, error: Diagnostic) -> Result<()> {
-        if !self.at(TokenKind::Identifier) || self.peek().kind == TokenKind::OpenBrace {
+        if !self.at(TokenKind::Identifier) || self.next_is(TokenKind::OpenBrace) {
             return Err(error);
         }
-        self.report(error);
+        self.checker.report(error);
         let level = self.open_parentheses;
         loop {
-            let (name, _) = self.identifier()?;
-            self.buffers.scopes.poison(name);
+            let name = self.identifier()?.name;
+            self.checker.scopes.poison(name);
             // After a misspelled qualifier, that was the type, and this is the name.
             if self.at(TokenKind::Identifier) {
                 continue;
             }
-            if self.at(TokenKind::OpenParenthesis) && self.buffers.scopes.is_global() {
-                return self.reject_function(already_reported(), self.shader.variable_ids().len());
+            if self.at(TokenKind::OpenParenthesis) && self.checker.scopes.is_global() {
+                return self.reject_function(already_reported(), self.checker.checkpoint());
             }
-            if self.accept(TokenKind::Assign(None)) && !self.at(TokenKind::OpenBrace) {
-                let value = self.outermost(Self::assignment);
-                self.report_failure(value.map(drop));
+            if self.accept(TokenKind::Assign(None))
+                && !self.at(TokenKind::OpenBrace)
+                && let Err(error) = self.outermost(Self::assignment)
+            {
+                self.checker.report(error);
             }
             self.skip_declarator(level);
             if !self.accept(TokenKind::Comma) {
@@ -189,32 +166,21 @@ impl Parser<'_> {
     }
 
     /// Reads the rest of a function whose signature was rejected with `error`, for the errors in
-    /// its body. The parameters read so far are among the variables from `first_variable` on.
+    /// its body. The signature was read since `before`.
     #[cold]
     #[inline(never)]
-    pub(super) fn reject_function(
-        &mut self,
-        error: Diagnostic,
-        first_variable: usize,
-    ) -> Result<()> {
-        self.report(error);
+    pub(super) fn reject_function(&mut self, error: Diagnostic, before: Checkpoint) -> Result<()> {
+        self.checker.report(error);
         self.scoped(|this| {
-            for index in first_variable..this.shader.variable_ids().len() {
-                let id = VariableId(index as u32);
-                let Variable { name, span, storage, .. } = this.shader[id];
-                if matches!(storage, Storage::Parameter(_)) {
-                    this.buffers.scopes.bind(name, Symbol::Variable(id), span);
-                }
-            }
-            if this.at(TokenKind::Identifier) {
-                this.buffers.scopes.poison(this.token.name());
-            }
-            this.skip_until(|this| this.at(TokenKind::Semicolon) || this.at(TokenKind::OpenBrace));
-            if !this.at(TokenKind::OpenBrace) {
+            this.checker.bind_parameters_since(before);
+            this.poison_identifier();
+            this.skip_to(&[TokenKind::Semicolon, TokenKind::OpenBrace]);
+            if this.at(TokenKind::OpenBrace) {
+                this.nested(Self::scoped_block)?;
+            } else {
                 this.accept(TokenKind::Semicolon);
-                return Ok(());
             }
-            this.nested(|this| this.scoped(Self::block)).map(drop)
+            Ok(())
         })
     }
 }

@@ -1,35 +1,28 @@
-//! Statements. Each is pushed on the stack, as any number of nodes.
+//! Statements. Each is pushed on the checker's stack, as any number of nodes.
 
-use super::{Parser, forbid};
-use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Feature, Stage};
+use super::Parser;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Feature;
+use crate::front::check::{Construct, SwitchLabels};
+use crate::front::log::error;
 use crate::front::token::TokenKind;
 use crate::tree::{Jump, Keyword, NodeId, Op, Type};
 
-/// What surrounds the statement that is being read.
-#[derive(Default)]
-pub(super) struct Jumps {
-    pub loops: u32,
-    pub switches: u32,
-    /// The bodies of `if`s, loops and `switch`es.
-    pub branches: u32,
-    /// Whether the function has had a `return`.
-    pub has_returned: bool,
-}
-
 impl Parser<'_> {
+    /// Reads statements up to a `}`.
     #[inline]
-    pub(super) fn push_statement(&mut self, op: Op, start: Span, children: &[NodeId]) {
-        let node = self.shader.add_node(op, Type::VOID, self.since(start), children);
-        self.buffers.stack.push(node);
+    pub(super) fn statements(&mut self) {
+        while !self.at_end_of_braces() {
+            self.statement();
+        }
     }
 
     /// Reads a statement, and goes on after it whatever is wrong with it.
     #[inline]
-    pub(super) fn statement(&mut self) {
-        let mark = self.buffers.stack.len();
+    fn statement(&mut self) {
+        let mark = self.checker.mark();
         if let Err(error) = self.nested(Self::fallible_statement) {
-            self.buffers.stack.truncate(mark);
+            self.checker.discard(mark);
             self.recover(error);
         }
     }
@@ -37,8 +30,8 @@ impl Parser<'_> {
     fn fallible_statement(&mut self) -> Result<()> {
         match self.token.kind {
             TokenKind::OpenBrace => {
-                let block = self.scoped(Self::block)?;
-                self.buffers.stack.push(block);
+                let block = self.scoped_block()?;
+                self.checker.push(block);
                 Ok(())
             }
             TokenKind::Keyword(Keyword::If) => self.if_statement(),
@@ -51,15 +44,16 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::Continue) => self.jump(Jump::Continue),
             TokenKind::Keyword(Keyword::Discard) => self.jump(Jump::Discard),
             TokenKind::Keyword(Keyword::Demote) => self.jump(Jump::Demote),
-            TokenKind::Keyword(Keyword::Case | Keyword::Default) => Err(Diagnostic::error(
-                self.token.span,
-                "a label must stand directly in the body of a `switch`",
-            )),
+            TokenKind::Keyword(Keyword::Case | Keyword::Default) => {
+                let message = "a label must stand directly in the body of a `switch`";
+                Err(error(self.token.span, message))
+            }
             TokenKind::OpenBracket => {
-                self.attributes().and_then(|()| self.nested(Self::fallible_statement))
+                self.attributes()?;
+                self.nested(Self::fallible_statement)
             }
             TokenKind::Hole => {
-                if self.hole_statements() {
+                if self.accept_hole_statements() {
                     Ok(())
                 } else {
                     self.simple_statement()
@@ -71,21 +65,27 @@ impl Parser<'_> {
 
     /// A declaration, an expression or nothing, with its `;`.
     pub(super) fn simple_statement(&mut self) -> Result<()> {
-        if self.accept(TokenKind::Semicolon) || self.at_declaration() && self.declaration()? {
+        if self.accept(TokenKind::Semicolon) {
             return Ok(());
         }
+        if self.at_declaration() {
+            self.declaration()?;
+            if self.primary.is_none() {
+                return Ok(());
+            }
+        }
         let expression = self.full_expression()?;
-        self.buffers.stack.push(expression);
+        self.checker.push(expression);
         self.expect(TokenKind::Semicolon)
     }
 
     /// Skips `[[unroll]]` and its like, which are only hints.
     fn attributes(&mut self) -> Result<()> {
-        if self.peek().kind != TokenKind::OpenBracket {
+        if !self.next_is(TokenKind::OpenBracket) {
             return Err(self.expected("a statement"));
         }
-        self.require(Feature::Attributes, self.token.span)?;
-        self.skip_until(|this| this.at(TokenKind::CloseBracket) || this.at(TokenKind::Semicolon));
+        self.checker.require(Feature::Attributes, self.token.span)?;
+        self.skip_to(&[TokenKind::CloseBracket, TokenKind::Semicolon]);
         self.expect(TokenKind::CloseBracket)?;
         self.expect(TokenKind::CloseBracket)
     }
@@ -93,33 +93,34 @@ impl Parser<'_> {
     /// `{ ... }`, in the scope that is open.
     pub(super) fn block(&mut self) -> Result<NodeId> {
         let start = self.token.span;
-        let mark = self.buffers.stack.len();
+        let mark = self.checker.mark();
         self.expect(TokenKind::OpenBrace)?;
-        while !self.at(TokenKind::CloseBrace) && !self.at(TokenKind::End) {
-            self.statement();
-        }
+        self.statements();
         self.close_brace(start)?;
-        Ok(self.collect(Op::Block, Type::VOID, self.since(start), mark))
+        Ok(self.checker.collect(Op::Block, Type::VOID, self.since(start), mark))
     }
 
-    #[inline]
-    pub(super) fn close_brace(&mut self, open: Span) -> Result<()> {
-        self.expect(TokenKind::CloseBrace).map_err(|error| error.with_label(open, "to close this"))
+    pub(super) fn scoped_block(&mut self) -> Result<NodeId> {
+        self.scoped(Self::block)
     }
 
     /// The body of an `if` or a loop, as a block, in the scope that is open.
-    pub(super) fn body(&mut self) -> Result<NodeId> {
+    pub(super) fn body(&mut self, construct: Construct) -> Result<NodeId> {
         let start = self.token.span;
-        let mark = self.buffers.stack.len();
-        self.jumps.branches += 1;
+        let mark = self.checker.mark();
+        self.checker.enter_body(construct);
         let block = if self.at(TokenKind::OpenBrace) {
             self.block()
         } else {
             self.statement();
-            Ok(self.collect(Op::Block, Type::VOID, self.since(start), mark))
+            Ok(self.checker.collect(Op::Block, Type::VOID, self.since(start), mark))
         };
-        self.jumps.branches -= 1;
+        self.checker.leave_body(construct);
         block
+    }
+
+    pub(super) fn scoped_body(&mut self, construct: Construct) -> Result<NodeId> {
+        self.scoped(|this| this.body(construct))
     }
 
     /// `(header)`. After an error in the header, goes on from the `)` with `None`.
@@ -130,99 +131,128 @@ impl Parser<'_> {
     ) -> Result<Option<T>> {
         self.expect(TokenKind::OpenParenthesis)?;
         let level = self.open_parentheses;
-        let mark = self.buffers.stack.len();
-        match read(self)
-            .and_then(|header| self.expect(TokenKind::CloseParenthesis).map(|()| header))
-        {
-            Ok(header) => return Ok(Some(header)),
-            Err(error) => self.report(error),
-        }
-        self.buffers.stack.truncate(mark);
-        self.primary = None;
-        self.skip_until(|this| {
-            this.at(TokenKind::OpenBrace)
-                || this.at(TokenKind::CloseParenthesis) && this.open_parentheses <= level
-        });
-        self.accept(TokenKind::CloseParenthesis);
+        let mark = self.checker.mark();
+        let error = match read(self) {
+            Ok(header) if self.accept(TokenKind::CloseParenthesis) => return Ok(Some(header)),
+            Ok(_) => self.expected("`)`"),
+            Err(error) => error,
+        };
+        self.skip_header(error, level, mark);
         Ok(None)
     }
 
-    pub(super) fn condition(&mut self) -> Result<NodeId> {
-        self.full_expression().and_then(|condition| self.check_condition(condition))
+    #[cold]
+    fn skip_header(&mut self, error: Diagnostic, level: i32, mark: usize) {
+        self.checker.report(error);
+        self.checker.discard(mark);
+        self.primary = None;
+        self.skip_to_level(TokenKind::OpenBrace, TokenKind::CloseParenthesis, level);
+        self.accept(TokenKind::CloseParenthesis);
     }
 
+    pub(super) fn condition(&mut self) -> Result<NodeId> {
+        let condition = self.full_expression()?;
+        self.checker.check_condition(condition)
+    }
+
+    /// An `if` with all its `else if`s, which make one node.
     fn if_statement(&mut self) -> Result<()> {
         let start = self.token.span;
-        let mark = self.buffers.stack.len();
+        let mark = self.checker.mark();
         while self.accept_keyword(Keyword::If) {
             let condition = self.header(Self::condition)?.unwrap_or(NodeId::NONE);
-            let then = self.scoped(Self::body)?;
-            self.buffers.stack.extend([condition, then]);
+            let then = self.scoped_body(Construct::If)?;
+            self.checker.push(condition);
+            self.checker.push(then);
             if !self.accept_keyword(Keyword::Else) {
                 break;
             }
             if !self.at(TokenKind::Keyword(Keyword::If)) {
-                let otherwise = self.scoped(Self::body)?;
-                self.buffers.stack.push(otherwise);
+                let otherwise = self.scoped_body(Construct::If)?;
+                self.checker.push(otherwise);
                 break;
             }
         }
-        let node = self.collect(Op::If, Type::VOID, self.since(start), mark);
-        self.buffers.stack.push(node);
+        let node = self.checker.collect(Op::If, Type::VOID, self.since(start), mark);
+        self.checker.push(node);
         Ok(())
     }
 
     fn jump(&mut self, jump: Jump) -> Result<()> {
         let span = self.token.span;
-        match jump {
-            _ if self.is_snippet() => {}
-            Jump::Break => forbid(
-                self.jumps.loops + self.jumps.switches == 0,
-                span,
-                "`break` must be in a loop or a `switch`",
-            )?,
-            Jump::Continue => forbid(self.jumps.loops == 0, span, "`continue` must be in a loop")?,
-            _ => forbid(
-                self.dialect().stage != Stage::Fragment,
-                span,
-                "only a fragment shader can discard",
-            )?,
-        }
+        self.checker.check_jump(jump, span)?;
         self.advance();
-        self.push_statement(Op::Jump(jump), span, &[]);
+        self.checker.push_statement(Op::Jump(jump), span, &[]);
         self.expect(TokenKind::Semicolon)
     }
 
     fn return_statement(&mut self) -> Result<()> {
-        let span = self.token.span;
+        let start = self.token.span;
         self.advance();
-        self.jumps.has_returned = true;
-        let wanted = self.function.map(|function| self.shader[function].result);
-        if self.at(TokenKind::Semicolon) {
-            forbid(
-                wanted.is_some_and(|it| it != Type::VOID),
-                span,
-                "this function must return a value",
-            )?;
-            self.push_statement(Op::Return, span, &[]);
-        } else {
-            let mut value = self.full_expression()?;
-            if let Some(wanted) = wanted {
-                forbid(
-                    wanted == Type::VOID,
-                    self.shader.span(value),
-                    "a `void` function cannot return a value",
-                )?;
-                if self.shader.ty(value) != wanted
-                    && self.has(Feature::ImplicitConversions)
-                    && self.converts(self.shader.ty(value), wanted)
-                {
-                    self.tolerate(Feature::ConvertedReturn, self.shader.span(value))?;
-                }
-                value = self.convert_or_fail(value, wanted, "the returned value")?;
-            }
-            self.push_statement(Op::Return, span, &[value]);
-        }
+        self.checker.start_return();
+        let value =
+            if self.at(TokenKind::Semicolon) { None } else { Some(self.full_expression()?) };
+        self.checker.finish_return(value, self.since(start))?;
         self.expect(TokenKind::Semicolon)
+    }
+
+    fn switch_statement(&mut self) -> Result<()> {
+        let start = self.token.span;
+        self.advance();
+        let selector = self.header(|this| {
+            let selector = this.full_expression()?;
+            this.checker.check_selector(selector)
+        })?;
+        self.checker.enter_body(Construct::Switch);
+        let body = self.scoped(|this| this.switch_body(selector));
+        self.checker.leave_body(Construct::Switch);
+        let parts = [selector.unwrap_or(NodeId::NONE), body?];
+        self.checker.push_statement(Op::Switch, self.since(start), &parts);
+        Ok(())
+    }
+
+    fn at_label(&self) -> bool {
+        matches!(self.token.kind, TokenKind::Keyword(Keyword::Case | Keyword::Default))
+    }
+
+    fn switch_body(&mut self, selector: Option<NodeId>) -> Result<NodeId> {
+        let start = self.token.span;
+        let mark = self.checker.mark();
+        self.expect(TokenKind::OpenBrace)?;
+        // A hole may hold labels.
+        if !self.at_end_of_braces() && !self.at_label() && !self.at(TokenKind::Hole) {
+            let message = "nothing may come before the first label of a `switch`";
+            self.checker.report(error(self.token.span, message));
+        }
+        let mut labels = self.checker.start_switch(selector);
+        let mut last_label = None;
+        while !self.at_end_of_braces() {
+            if !self.at_label() {
+                last_label = None;
+                self.statement();
+                continue;
+            }
+            last_label = Some(self.token.span);
+            if let Err(error) = self.label(&mut labels) {
+                self.checker.report(error);
+                self.skip_to(&[TokenKind::Colon, TokenKind::Semicolon]);
+                self.accept(TokenKind::Colon);
+            }
+        }
+        if let Some(span) = last_label {
+            let fault = error(span, "the last label of a `switch` needs a statement");
+            self.checker.context.report_forgivable(fault);
+        }
+        self.close_brace(start)?;
+        Ok(self.checker.collect(Op::Block, Type::VOID, self.since(start), mark))
+    }
+
+    fn label(&mut self, labels: &mut SwitchLabels) -> Result<()> {
+        let start = self.token.span;
+        let is_default = self.at(TokenKind::Keyword(Keyword::Default));
+        self.advance();
+        let value = if is_default { None } else { Some(self.constant_expression()?) };
+        self.checker.label(labels, value, self.since(start))?;
+        self.expect(TokenKind::Colon)
     }
 }

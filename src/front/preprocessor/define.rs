@@ -5,29 +5,31 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::Preprocessor;
+use super::{LexedText, Preprocessor};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Feature, Limit, Profile, Stage};
 use crate::front::lexer::Lexer;
+use crate::front::log::error;
 use crate::front::token::{Flags, Token, TokenKind};
-use crate::tree::{Name, Shader};
+use crate::tree::Name;
 
 #[derive(Clone, Debug)]
 pub(super) struct Macro {
     name: Name,
     /// Its name in the definition.
     pub span: Span,
-    /// In [`Macros::tokens`]. `None` if it takes no parentheses.
+    /// In [`Macros::tokens`]. `None` if it has no parentheses.
     pub parameters: Option<Range<usize>>,
     /// In [`Macros::tokens`].
     pub body: Range<usize>,
+    /// Whether its body has a `##`.
     pub pastes: bool,
     pub is_expanding: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Macros {
-    /// By name: the place in `definitions` plus one, or 0.
+    /// By name: the index in `definitions` plus one, or 0.
     by_name: Vec<u32>,
     /// An undefined macro stays here, since it may still be expanding.
     pub definitions: Vec<Macro>,
@@ -38,7 +40,9 @@ pub(super) struct Macros {
 
 impl Macros {
     pub fn clear(&mut self) {
-        self.definitions.drain(..).for_each(|definition| self.by_name[definition.name.index()] = 0);
+        for definition in self.definitions.drain(..) {
+            self.by_name[definition.name.index()] = 0;
+        }
         self.tokens.clear();
         self.undefined.clear();
     }
@@ -46,6 +50,11 @@ impl Macros {
     #[inline]
     pub fn find(&self, name: Name) -> Option<usize> {
         (*self.by_name.get(name.index())? as usize).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn is_expanding(&self, name: Name) -> bool {
+        self.find(name).is_some_and(|index| self.definitions[index].is_expanding)
     }
 
     fn bind(&mut self, name: Name, entry: u32) {
@@ -61,236 +70,247 @@ impl Macros {
     }
 }
 
-impl Preprocessor<'_> {
-    pub(super) fn is_defined(&mut self, identifier: Token, shader: &Shader) -> bool {
-        self.buffers.macros.find(identifier.name()).is_some()
-            || self.predefined(identifier, shader).is_some()
+impl Preprocessor<'_, '_> {
+    pub(super) fn is_defined(&mut self, identifier: Token) -> bool {
+        self.stream.macros.find(identifier.name()).is_some()
+            || self.predefined(identifier).is_some()
     }
 
     /// The value of a predefined macro. They are worked out when named, so a shader pays for none
     /// that it ignores.
-    pub(super) fn predefined(&mut self, identifier: Token, shader: &Shader) -> Option<i64> {
+    pub(super) fn predefined(&mut self, identifier: Token) -> Option<i64> {
         if !identifier.flags.contains(Flags::FOR_PREPROCESSOR)
-            || self.buffers.macros.undefined.contains(&identifier.name())
+            || self.stream.macros.undefined.contains(&identifier.name())
         {
             return None;
         }
-        // In a macro's body, the place is where the call ends.
-        let version = self.dialect.version;
-        let at = identifier.span.end - 1;
-        let is_defined = match &shader[identifier.name()] {
+        let dialect = self.context.dialect;
+        let version = dialect.version;
+        // In a macro's body, this is where the call ends.
+        let offset = identifier.span.end - 1;
+        let is_defined = match &self.shader[identifier.name()] {
             "__LINE__" => {
-                return Some(self.physical_line(at, shader) + shader.sources.numbering(at).1);
+                let (_, shift) = self.shader.sources.numbering(offset);
+                return Some(self.physical_line(offset) + shift);
             }
-            "__FILE__" => return Some(shader.sources.numbering(at).0),
+            "__FILE__" => {
+                let (file, _) = self.shader.sources.numbering(offset);
+                return Some(file);
+            }
             "__VERSION__" => return Some(version.number.into()),
             "GL_ES" => version.is_es(),
-            "GL_FRAGMENT_PRECISION_HIGH" => {
-                let in_old_fragment = self.options.limits[Limit::FragmentPrecisionHigh] != 0
-                    && version.is_es()
-                    && (self.dialect.stage == Stage::Fragment
-                        || self.dialect.is_webgl()
-                        || version.number == 100);
-                version.at_least(300, 130) || in_old_fragment
-            }
+            "GL_FRAGMENT_PRECISION_HIGH" => self.has_high_fragment_precision(),
             "GL_core_profile" => !version.is_es() && version.number >= 150,
             "GL_compatibility_profile" => version.profile == Profile::Compatibility,
-            name => Extension::from_name(name)
-                .is_some_and(|it| self.offers(it) || self.dialect.extensions.contains(it)),
+            name => {
+                let extension = Extension::from_name(name)?;
+                self.offers(extension) || dialect.extensions.contains(extension)
+            }
         };
         is_defined.then_some(1)
     }
 
-    /// Defines what the options ask for.
-    pub(super) fn predefine(&mut self, shader: &mut Shader) -> Result<()> {
-        let vulkan = (self.dialect.api == Api::Vulkan).then_some(("VULKAN", "100"));
-        let defines =
-            self.options.defines.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        for (name, value) in vulkan.into_iter().chain(defines) {
-            // The text has no place in the sources, so its offsets must not be taken for any.
-            const NOWHERE: u32 = 1 << 31;
-            let definition = Lexer::new(
-                Arc::from(format!("{name} {value}").replace(['\n', '\r'], " ")),
-                NOWHERE,
-                0,
-            );
-            let source = std::mem::replace(&mut self.lexer, definition);
-            self.lexer.in_directive = true;
-            self.buffers.texts.push((NOWHERE, Arc::clone(&self.lexer.text)));
-            let first = self.buffers.macros.tokens.len();
-            let defined = self.define(shader);
-            for index in first..self.buffers.macros.tokens.len() {
-                let token = self.buffers.macros.tokens[index];
-                if token.kind == TokenKind::Number {
-                    let text = self.number_text(token, &shader.names).to_owned();
-                    self.buffers.macros.tokens[index] =
-                        super::expand::number_token(&text, token, shader);
-                }
-            }
-            self.buffers.texts.pop();
-            self.lexer = source;
-            defined.map_err(|error| {
-                Diagnostic::error(Span::NONE, format!("cannot define `{name}`: {error}"))
-            })?;
-            self.buffers
-                .macros
-                .definitions
-                .iter_mut()
-                .rev()
-                .take(1)
-                .for_each(|it| it.span = Span::NONE);
+    fn has_high_fragment_precision(&self) -> bool {
+        let dialect = self.context.dialect;
+        let version = dialect.version;
+        let is_on_device = self.context.options.limits[Limit::FragmentPrecisionHigh] != 0;
+        let is_visible =
+            dialect.stage == Stage::Fragment || dialect.is_webgl() || version.number == 100;
+        version.at_least(300, 130) || version.is_es() && is_on_device && is_visible
+    }
+
+    /// Defines what the API and the options ask for.
+    pub(super) fn predefine(&mut self) -> Result<()> {
+        if self.context.dialect.api == Api::Vulkan {
+            self.define_from_option("VULKAN", "100")?;
+        }
+        for (name, value) in &self.context.options.defines {
+            self.define_from_option(name, value)?;
         }
         Ok(())
     }
 
-    fn check_macro_name(&mut self, name: Token, shader: &Shader) -> Result<()> {
-        let text = &shader[name.name()];
-        if text.starts_with("GL_")
-            || name.name() == Name::DEFINED
-            || self.predefined(name, shader).is_some()
-        {
-            return Err(Diagnostic::error(
-                name.span,
-                format!("the macro name `{text}` is reserved"),
-            ));
+    fn define_from_option(&mut self, name: &str, value: &str) -> Result<()> {
+        // The text is none of the sources, so its offsets must not be mistaken for theirs.
+        const NOWHERE: u32 = 1 << 31;
+        let text: Arc<str> = format!("{name} {value}").replace(['\n', '\r'], " ").into();
+        let mut lexer = Lexer::new(Arc::clone(&text), NOWHERE, 0);
+        lexer.in_directive = true;
+        let source = std::mem::replace(&mut self.stream.lexer, lexer);
+        self.stream.texts.push(LexedText { base: NOWHERE, text });
+        let first = self.stream.macros.tokens.len();
+        let defined = self.define();
+        // The text is about to go, so numbers cannot point into it.
+        for index in first..self.stream.macros.tokens.len() {
+            let token = self.stream.macros.tokens[index];
+            if token.kind == TokenKind::Number {
+                let text = self.spelling(token).into_owned();
+                self.stream.macros.tokens[index] = self.number_token(&text, token);
+            }
         }
-        self.check_length(text.len(), name.span)
+        self.stream.texts.pop();
+        self.stream.lexer = source;
+        if let Err(error) = defined {
+            return Err(Diagnostic::error(Span::NONE, format!("cannot define `{name}`: {error}")));
+        }
+        if let Some(definition) = self.stream.macros.definitions.last_mut() {
+            definition.span = Span::NONE;
+        }
+        Ok(())
     }
 
-    /// Holds a token to the limit on its length.
-    #[inline]
-    pub fn check_length(&self, length: usize, span: Span) -> Result<()> {
-        self.options.limits.check(length, Limit::MaxTokenLength, span, "this token is too long")
+    fn check_macro_name(&mut self, name: Token) -> Result<()> {
+        let is_predefined = self.predefined(name).is_some();
+        let text = &self.shader[name.name()];
+        if is_predefined || text.starts_with("GL_") || name.name() == Name::DEFINED {
+            let message = format!("the macro name `{text}` is reserved");
+            return Err(Diagnostic::error(name.span, message));
+        }
+        self.context.check_length(text.len(), name.span)
     }
 
-    pub(super) fn define(&mut self, shader: &mut Shader) -> Result<()> {
-        let name = self.identifier("a macro's name", shader)?;
-        self.check_macro_name(name, shader)?;
-        let mut token = self.next_unexpanded(shader);
+    pub(super) fn define(&mut self) -> Result<()> {
+        let name = self.identifier("a macro's name")?;
+        self.check_macro_name(name)?;
+        let mut token = self.next_unexpanded();
         let mut parameters = None;
         let mut positions = None;
         if token.kind == TokenKind::OpenParenthesis && !token.flags.contains(Flags::AFTER_SPACE) {
-            let first = self.buffers.macros.tokens.len();
-            positions = Some(self.parameters(shader)?);
-            parameters = Some(first..self.buffers.macros.tokens.len());
-            token = self.next_unexpanded(shader);
+            let first = self.stream.macros.tokens.len();
+            positions = Some(self.parameters()?);
+            parameters = Some(first..self.stream.macros.tokens.len());
+            token = self.next_unexpanded();
         }
-        let first = self.buffers.macros.tokens.len();
-        let mut pastes = false;
-        token.flags.remove(Flags::AFTER_SPACE);
-        while !token.is_last() {
-            match (token.kind, &positions) {
-                (TokenKind::Identifier, Some(positions)) => {
-                    if let Some(&position) = positions.get(&token.name()) {
-                        (token.kind, token.value) = (TokenKind::Parameter, position);
-                    }
+        let first = self.stream.macros.tokens.len();
+        let pastes = self.macro_body(token, positions.as_ref())?;
+        let body = first..self.stream.macros.tokens.len();
+        if pastes {
+            for end in [body.start, body.end - 1] {
+                let token = self.stream.macros.tokens[end];
+                if token.kind == TokenKind::Paste {
+                    return Err(error(token.span, "`##` needs a token on each side"));
                 }
-                (TokenKind::Paste, _)
-                    if self.dialect.has(Feature::TokenPasting) || !self.is_strict() =>
-                {
-                    self.tolerate(Feature::TokenPasting, token.span)?;
-                    pastes = true;
-                }
-                (TokenKind::Hash, Some(_)) if !self.dialect.is_webgl() => {
-                    self.forgive(Diagnostic::error(
-                        token.span,
-                        "GLSL has no `#` operator, since it has no strings",
-                    ))?;
-                }
-                _ => {}
             }
-            self.check_length((token.span.end - token.span.start) as usize, token.span)?;
-            token.flags.insert(Flags::FROM_MACRO);
-            self.buffers.macros.tokens.push(token);
-            token = self.next_unexpanded(shader);
         }
-        let body = &self.buffers.macros.tokens[first..];
-        if let Some(end) = [body.first(), body.last()]
-            .into_iter()
-            .flatten()
-            .find(|it| pastes && it.kind == TokenKind::Paste)
-        {
-            return Err(Diagnostic::error(end.span, "`##` needs a token on each side"));
-        }
-        let definition = Macro {
+        self.add_macro(Macro {
             name: name.name(),
             span: name.span,
             parameters,
-            body: first..first + body.len(),
+            body,
             pastes,
             is_expanding: false,
-        };
-        self.add_macro(name, definition, shader)
+        })
     }
 
-    fn parameters(&mut self, shader: &mut Shader) -> Result<HashMap<Name, u32>> {
+    /// Stores the names up to the `)`, and returns the position of each.
+    fn parameters(&mut self) -> Result<HashMap<Name, u32>> {
         let mut positions = HashMap::new();
         loop {
-            let name = self.next_unexpanded(shader);
-            match name.kind {
-                TokenKind::CloseParenthesis if positions.is_empty() => return Ok(positions),
-                TokenKind::Identifier
-                    if positions.insert(name.name(), positions.len() as u32).is_some() =>
-                {
-                    return Err(Diagnostic::error(name.span, "two parameters have this name"));
-                }
-                TokenKind::Identifier => self.buffers.macros.tokens.push(name),
-                _ => return Err(self.expected("a parameter's name", name, &shader.names)),
+            let name = self.next_unexpanded();
+            if name.kind == TokenKind::CloseParenthesis && positions.is_empty() {
+                return Ok(positions);
             }
-            let next = self.next_unexpanded(shader);
+            if name.kind != TokenKind::Identifier {
+                return Err(self.expected("a parameter's name", name));
+            }
+            if positions.insert(name.name(), positions.len() as u32).is_some() {
+                return Err(error(name.span, "two parameters have this name"));
+            }
+            self.stream.macros.tokens.push(name);
+            let next = self.next_unexpanded();
             match next.kind {
                 TokenKind::CloseParenthesis => return Ok(positions),
                 TokenKind::Comma => {}
-                _ => return Err(self.expected("`,` or `)`", next, &shader.names)),
+                _ => return Err(self.expected("`,` or `)`", next)),
             }
         }
     }
 
-    fn add_macro(&mut self, name: Token, definition: Macro, shader: &Shader) -> Result<()> {
-        if let Some(earlier) =
-            self.buffers.macros.find(name.name()).map(|it| &self.buffers.macros.definitions[it])
-        {
-            let tokens = |range: Range<usize>| self.buffers.macros.tokens[range].iter();
-            let names = |it: &Macro| {
-                it.parameters
-                    .clone()
-                    .map(|range| tokens(range).map(|it| it.value).collect::<Vec<u32>>())
-            };
-            let spelled = |token: &Token| {
-                let position = (token.kind == TokenKind::Parameter).then_some(token.value);
-                (
-                    token.flags.contains(Flags::AFTER_SPACE),
-                    position,
-                    self.spelling(*token, &shader.names),
-                )
-            };
-            let same_body = tokens(earlier.body.clone())
-                .map(spelled)
-                .eq(tokens(definition.body.clone()).map(spelled));
-            if !same_body || names(earlier) != names(&definition) {
-                let message =
-                    format!("the macro `{}` is defined again, differently", &shader[name.name()]);
-                self.forgive(
-                    Diagnostic::error(name.span, message)
-                        .with_label(earlier.span, "first defined here"),
-                )?;
+    /// Stores the tokens from `token` to the end of the line, and says whether they paste.
+    fn macro_body(
+        &mut self,
+        mut token: Token,
+        parameters: Option<&HashMap<Name, u32>>,
+    ) -> Result<bool> {
+        let mut pastes = false;
+        token.flags.remove(Flags::AFTER_SPACE);
+        while !token.is_last() {
+            let context = &mut *self.context;
+            match token.kind {
+                TokenKind::Identifier => {
+                    if let Some(&position) = parameters.and_then(|all| all.get(&token.name())) {
+                        token.kind = TokenKind::Parameter;
+                        token.value = position;
+                    }
+                }
+                TokenKind::Paste
+                    if context.dialect.has(Feature::TokenPasting) || !context.is_strict() =>
+                {
+                    context.tolerate(Feature::TokenPasting, token.span)?;
+                    pastes = true;
+                }
+                TokenKind::Hash if parameters.is_some() && !context.dialect.is_webgl() => {
+                    let message = "GLSL has no `#` operator, since it has no strings";
+                    context.forgive(error(token.span, message))?;
+                }
+                _ => {}
+            }
+            context.check_length((token.span.end - token.span.start) as usize, token.span)?;
+            token.flags.insert(Flags::FROM_MACRO);
+            self.stream.macros.tokens.push(token);
+            token = self.next_unexpanded();
+        }
+        Ok(pastes)
+    }
+
+    fn add_macro(&mut self, definition: Macro) -> Result<()> {
+        let name = definition.name;
+        if let Some(index) = self.stream.macros.find(name) {
+            let earlier = &self.stream.macros.definitions[index];
+            if !self.are_same_macro(earlier, &definition) {
+                let name = &self.shader[name];
+                let message = format!("the macro `{name}` is defined again, differently");
+                let fault = Diagnostic::error(definition.span, message);
+                self.context.forgive(fault.with_label(earlier.span, "first defined here"))?;
             }
         }
-        let macros = &mut self.buffers.macros;
+        let macros = &mut self.stream.macros;
         macros.definitions.push(definition);
-        macros.bind(name.name(), macros.definitions.len() as u32);
+        macros.bind(name, macros.definitions.len() as u32);
         Ok(())
     }
 
-    pub(super) fn undefine(&mut self, shader: &mut Shader) -> Result<()> {
-        let name = self.identifier("a macro's name", shader)?;
-        if !self.dialect.version.is_es()
-            && matches!(name.name(), Name::LINE | Name::FILE | Name::VERSION)
-        {
-            self.buffers.macros.undefined.insert(name.name());
+    fn are_same_macro(&self, one: &Macro, other: &Macro) -> bool {
+        let tokens = &self.stream.macros.tokens;
+        let names = |range: &Range<usize>| tokens[range.clone()].iter().map(|token| token.name());
+        let has_same_parameters = match (&one.parameters, &other.parameters) {
+            (Some(one), Some(other)) => names(one).eq(names(other)),
+            (one, other) => one.is_none() && other.is_none(),
+        };
+        let mut pairs = one.body.clone().zip(other.body.clone());
+        has_same_parameters
+            && one.body.len() == other.body.len()
+            && pairs.all(|(one, other)| self.are_same_token(tokens[one], tokens[other]))
+    }
+
+    fn are_same_token(&self, one: Token, other: Token) -> bool {
+        if one.flags.contains(Flags::AFTER_SPACE) != other.flags.contains(Flags::AFTER_SPACE) {
+            return false;
         }
-        self.check_macro_name(name, shader)?;
-        self.buffers.macros.bind(name.name(), 0);
-        self.end_of_directive(shader)
+        if one.kind == TokenKind::Parameter || other.kind == TokenKind::Parameter {
+            return one.kind == other.kind && one.value == other.value;
+        }
+        self.spelling(one) == self.spelling(other)
+    }
+
+    pub(super) fn undefine(&mut self) -> Result<()> {
+        let name = self.identifier("a macro's name")?;
+        let is_removable = matches!(name.name(), Name::LINE | Name::FILE | Name::VERSION);
+        if is_removable && !self.context.dialect.version.is_es() {
+            self.stream.macros.undefined.insert(name.name());
+        }
+        self.check_macro_name(name)?;
+        self.stream.macros.bind(name.name(), 0);
+        self.end_of_directive()
     }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::Preprocessor;
+use super::{LexedText, Preprocessor};
 use crate::diagnostic::{BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, refuse_utf_16};
 use crate::dialect::{Feature, Limit};
 use crate::front::lexer::Lexer;
+use crate::front::log::error;
 use crate::front::splice::{Continuation, join_lines, trail_bytes};
 use crate::tree::Shader;
 
@@ -31,10 +32,18 @@ pub struct Included {
     pub text: String,
 }
 
-#[derive(Default)]
+/// A file that waits for an include to end.
+#[derive(Debug)]
+struct OuterFile {
+    lexer: Lexer,
+    /// How many `#if`s were open at the `#include`.
+    conditions: usize,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Includes {
-    /// The files that wait for an include to end, each with the number of `#if`s that were open.
-    outer: Vec<(Lexer, usize)>,
+    outer: Vec<OuterFile>,
+    /// The files that have had `#pragma once`.
     once: HashSet<Arc<str>>,
     seen: HashSet<Arc<str>>,
     /// The bytes of the files that had been seen before.
@@ -44,8 +53,15 @@ pub(super) struct Includes {
 impl Includes {
     /// How many of the open `#if`s belong to other files.
     pub fn outer_conditions(&self) -> usize {
-        self.outer.last().map_or(0, |&(_, conditions)| conditions)
+        self.outer.last().map_or(0, |file| file.conditions)
     }
+}
+
+/// The `"name"` or `<name>` of an `#include`.
+struct HeaderName {
+    name: String,
+    is_quoted: bool,
+    span: Span,
 }
 
 fn file_of<'a>(lexer: &Lexer, shader: &'a Shader) -> &'a SourceFile {
@@ -53,167 +69,186 @@ fn file_of<'a>(lexer: &Lexer, shader: &'a Shader) -> &'a SourceFile {
     &files[files.partition_point(|file| file.start < lexer.base)]
 }
 
-impl Preprocessor<'_> {
-    pub(super) fn current_file<'a>(&self, shader: &'a Shader) -> &'a SourceFile {
-        file_of(&self.lexer, shader)
+impl Preprocessor<'_, '_> {
+    fn current_file(&self) -> &SourceFile {
+        file_of(&self.stream.lexer, self.shader)
     }
 
-    pub(super) fn add_file(
-        &mut self,
-        name: &str,
-        text: &str,
-        at: Span,
-        shader: &mut Shader,
-    ) -> Result<SourceFile> {
-        // Each file is charged for more than its text, so that empty ones cannot multiply without
-        // end.
+    /// Adds a file to the shader's sources. `at` is the `#include` that asks for it.
+    pub(super) fn add_file(&mut self, name: &str, text: &str, at: Span) -> Result<SourceFile> {
+        // Each file counts for more than its text, so that empty ones cannot multiply without end.
         const FILE_COST: usize = 1024;
-        let size =
-            shader.sources.end() as usize + text.len() + FILE_COST * shader.sources.files().len();
-        self.options.limits.check(size, Limit::MaxSourceBytes, at, "the source is too large")?;
-        let file = shader.sources.add(name.into(), text.into(), at).clone();
+        let sources = &self.shader.sources;
+        let size = sources.end() as usize + text.len() + FILE_COST * sources.files().len();
+        self.check_limit(size, Limit::MaxSourceBytes, at, "the source is too large")?;
+        let file = self.shader.sources.add(name.into(), text.into(), at).clone();
         refuse_utf_16(text, file.start)?;
-        if self.dialect.is_webgl() && text.starts_with(BYTE_ORDER_MARK) {
-            let first = Span { start: file.start, end: file.start + 1 };
-            return Err(Diagnostic::error(first, "WebGL does not allow a byte order mark"));
+        if self.context.dialect.is_webgl() && text.starts_with(BYTE_ORDER_MARK) {
+            return Err(error(byte_of(&file, 0), "WebGL does not allow a byte order mark"));
         }
         Ok(file)
     }
 
-    /// A lexer for `file` with its lines joined, and the first joint.
+    /// A lexer for `file` with its lines joined by `rule`, and the first joint.
     pub(super) fn joined_lexer(
         &mut self,
         file: &SourceFile,
         rule: Option<Continuation>,
     ) -> (Lexer, Option<Span>) {
-        let (text, joint) =
-            match rule.and_then(|rule| join_lines(&file.text, rule, self.is_strict())) {
-                Some((text, at)) => (text.into(), Some(file.start + at as u32)),
-                None => (Arc::clone(&file.text), None),
-            };
-        self.buffers.texts.pop_if(|(base, _)| *base == file.start);
-        self.buffers.texts.push((file.start, Arc::clone(&text)));
+        let mut text = Arc::clone(&file.text);
+        let mut joint = None;
+        if let Some(rule) = rule
+            && let Some((joined, at)) = join_lines(&text, rule, self.context.is_strict())
+        {
+            text = joined.into();
+            joint = Some(byte_of(file, at));
+        }
+        self.stream.texts.pop_if(|earlier| earlier.base == file.start);
+        self.stream.texts.push(LexedText { base: file.start, text: Arc::clone(&text) });
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
-        (Lexer::new(text, file.start, start), joint.map(|start| Span { start, end: start + 1 }))
+        (Lexer::new(text, file.start, start), joint)
     }
 
     /// A lexer for `file` under the dialect's rule for line continuation.
-    pub(super) fn open(&mut self, file: &SourceFile) -> Result<Lexer> {
+    fn open(&mut self, file: &SourceFile) -> Result<Lexer> {
+        let dialect = self.context.dialect;
+        let is_strict = self.context.is_strict();
         // Browsers join lines in ESSL 1.00 too.
-        if self.dialect.has(Feature::LineContinuation) || self.dialect.is_webgl() {
+        if dialect.has(Feature::LineContinuation) || dialect.is_webgl() {
             let (lexer, joint) = self.joined_lexer(file, Some(Continuation::Everywhere));
-            if let Some(at) =
-                joint.filter(|_| self.is_strict()).and_then(|_| trail_bytes(&file.text).next())
-            {
-                let span = Span::of(at..at + 1).rebased(file.start);
-                let warning = Diagnostic::warning(
-                    span,
-                    "this byte is a backslash, and joins the next line to this one",
-                );
-                self.log.report(warning.with_note("if the file is in Shift-JIS, save it as UTF-8"));
+            if is_strict && joint.is_some() {
+                self.warn_of_trail_byte(file);
             }
             return Ok(lexer);
         }
-        let (lexer, joint) =
-            self.joined_lexer(file, (!self.is_strict()).then_some(Continuation::OutsideComments));
-        joint.map_or(Ok(()), |span| self.tolerate(Feature::LineContinuation, span))?;
+        let rule = if is_strict { None } else { Some(Continuation::OutsideComments) };
+        let (lexer, joint) = self.joined_lexer(file, rule);
+        if let Some(span) = joint {
+            self.context.tolerate(Feature::LineContinuation, span)?;
+        }
         Ok(lexer)
     }
 
+    fn warn_of_trail_byte(&mut self, file: &SourceFile) {
+        let Some(at) = trail_bytes(&file.text).next() else { return };
+        let message = "this byte is a backslash, and joins the next line to this one";
+        let warning = Diagnostic::warning(byte_of(file, at), message);
+        self.context.log.report(warning.with_note("if the file is in Shift-JIS, save it as UTF-8"));
+    }
+
     /// Reads the rest of the file by the rule for line continuation that holds now.
-    pub(super) fn reopen(&mut self, shader: &Shader) -> Result<()> {
-        let position = self.lexer.position;
-        let in_directive = self.lexer.in_directive;
-        if self.buffers.texts.last().is_some_and(|(base, _)| *base == self.lexer.base) {
-            self.lexer = self.open(self.current_file(shader))?;
-            // Joining moves nothing across white space, where a directive ends.
-            (self.lexer.position, self.lexer.in_directive) =
-                (position.min(self.lexer.text.len()), in_directive);
+    pub(super) fn reopen(&mut self) -> Result<()> {
+        let Lexer { base, position, in_directive, .. } = self.stream.lexer;
+        if self.stream.texts.last().is_none_or(|text| text.base != base) {
+            return Ok(());
         }
+        let mut lexer = self.open(&self.current_file().clone())?;
+        // Joining moves nothing across white space, where a directive ends.
+        lexer.position = position.min(lexer.text.len());
+        lexer.in_directive = in_directive;
+        self.stream.lexer = lexer;
         Ok(())
     }
 
-    /// Reads an `#include`, and returns the lexer of its file unless `#pragma once` leaves that
-    /// out.
-    pub(super) fn include(
-        &mut self,
-        directive: Span,
-        shader: &mut Shader,
-    ) -> Result<Option<Lexer>> {
-        // As in glslc, Vulkan's GLSL needs no extension for it.
-        if self.is_strict() && self.dialect.api == crate::dialect::Api::OpenGl {
-            self.lacks(Feature::Include, directive).map_or(Ok(()), Err)?;
+    /// Obeys an `#include`.
+    pub(super) fn include(&mut self, directive: Span) {
+        let included = match self.open_included(directive) {
+            Ok(included) => included,
+            // Without the file, most of what follows would be wrong too.
+            Err(error) => return self.context.log.stop(error),
+        };
+        let stream = &mut *self.stream;
+        stream.lexer.in_directive = false;
+        if let Some(included) = included {
+            let lexer = std::mem::replace(&mut stream.lexer, included);
+            stream.includes.outer.push(OuterFile { lexer, conditions: stream.conditions.len() });
         }
-        let (name, is_quoted, span) = self.include_name(directive, shader)?;
-        let includer = self.options.includer.as_ref();
-        let included = includer
-            .map_or(Err("no includer is set".into()), |it| {
-                it.include(&name, is_quoted, &self.current_file(shader).name)
-            })
-            .map_err(|why| Diagnostic::error(span, format!("cannot include `{name}`: {why}")))?;
-        if self.includes.once.contains(included.name.as_str()) {
+    }
+
+    /// The lexer of the file that an `#include` names, unless `#pragma once` leaves that out.
+    fn open_included(&mut self, directive: Span) -> Result<Option<Lexer>> {
+        self.check_glslc_feature(Feature::Include, directive)?;
+        let HeaderName { name, is_quoted, span } = self.header_name(directive)?;
+        let found = match &self.context.options.includer {
+            Some(includer) => includer.include(&name, is_quoted, &self.current_file().name),
+            None => Err("no includer is set".into()),
+        };
+        let included =
+            found.map_err(|why| error(span, &format!("cannot include `{name}`: {why}")))?;
+        if self.stream.includes.once.contains(included.name.as_str()) {
             return Ok(None);
         }
-        let open = self.includes.outer.iter().map(|(lexer, _)| lexer).chain([&self.lexer]);
         // A file may come again inside itself, since its include guard then ends the cycle.
-        if open.filter(|lexer| *file_of(lexer, shader).name == included.name).count() >= 2 {
+        if self.times_open(&included.name) >= 2 {
             let error = Diagnostic::error(span, format!("`{name}` includes itself in a cycle"));
             return Err(error.with_note("add `#pragma once` to it"));
         }
-        self.options.limits.check(
-            self.includes.outer.len() + 1,
-            Limit::MaxIncludeDepth,
-            span,
-            "includes nest too deeply",
-        )?;
-        let file = self.add_file(&included.name, &included.text, span, shader)?;
-        if !self.includes.seen.insert(Arc::clone(&file.name)) {
-            self.includes.repeated += file.text.len();
-            let beyond_source = shader
-                .node_count()
-                .saturating_sub(shader.sources.end() as usize - self.includes.repeated);
-            let message = "including files again and again makes too much code";
-            self.options.limits.check(beyond_source, Limit::MaxGeneratedNodes, span, message)?;
+        let depth = self.stream.includes.outer.len() + 1;
+        self.check_limit(depth, Limit::MaxIncludeDepth, span, "includes nest too deeply")?;
+        let file = self.add_file(&included.name, &included.text, span)?;
+        if !self.stream.includes.seen.insert(Arc::clone(&file.name)) {
+            self.count_repeated_file(&file, span)?;
         }
         self.open(&file).map(Some)
     }
 
-    fn include_name(
-        &mut self,
-        directive: Span,
-        shader: &mut Shader,
-    ) -> Result<(String, bool, Span)> {
-        let rest = &self.lexer.text[self.lexer.position..];
-        let start = rest.len() - rest.trim_start_matches([' ', '\t']).len();
-        let is_quoted = rest[start..].starts_with('"');
-        let name = rest[start..].strip_prefix(['"', '<']).and_then(|inside| {
-            let end = inside.find([if is_quoted { '"' } else { '>' }, '\n', '\r'])?;
-            (!inside[end..].starts_with(['\n', '\r'])).then(|| inside[..end].to_owned())
-        });
-        let name = name.ok_or_else(|| {
-            Diagnostic::error(directive, "expected `\"file\"` or `<file>` after `#include`")
-        })?;
-        let first = self.lexer.offset() + start as u32;
-        self.lexer.position += start + name.len() + 2;
-        let span = Span { start: first, end: self.lexer.offset() };
-        self.end_of_directive(shader)?;
-        Ok((name, is_quoted, span))
+    fn times_open(&self, name: &str) -> usize {
+        let is_it = |lexer: &Lexer| &*file_of(lexer, self.shader).name == name;
+        let outer = self.stream.includes.outer.iter().filter(|file| is_it(&file.lexer));
+        outer.count() + usize::from(is_it(&self.stream.lexer))
     }
 
-    pub(super) fn enter_file(&mut self, lexer: Lexer) {
-        let outer = std::mem::replace(&mut self.lexer, lexer);
-        self.includes.outer.push((outer, self.buffers.conditions.len()));
+    /// Keeps the tree in proportion to the text of the distinct files.
+    fn count_repeated_file(&mut self, file: &SourceFile, span: Span) -> Result<()> {
+        self.stream.includes.repeated += file.text.len();
+        let distinct = self.shader.sources.end() as usize - self.stream.includes.repeated;
+        let generated = self.shader.node_count().saturating_sub(distinct);
+        let message = "including files again and again makes too much code";
+        self.check_limit(generated, Limit::MaxGeneratedNodes, span, message)
     }
 
-    pub(super) fn include_once(&mut self, shader: &Shader) {
-        self.includes.once.insert(Arc::clone(&self.current_file(shader).name));
+    fn header_name(&mut self, directive: Span) -> Result<HeaderName> {
+        let lexer = &mut self.stream.lexer;
+        let rest = lexer.text[lexer.position..].trim_start_matches([' ', '\t']);
+        let Some((name, is_quoted)) = delimited_name(rest) else {
+            return Err(error(directive, "expected `\"file\"` or `<file>` after `#include`"));
+        };
+        let name = name.to_owned();
+        lexer.position = lexer.text.len() - rest.len();
+        let start = lexer.offset();
+        lexer.position += name.len() + 2;
+        let span = Span { start, end: lexer.offset() };
+        self.end_of_directive()?;
+        Ok(HeaderName { name, is_quoted, span })
+    }
+
+    pub(super) fn include_once(&mut self) {
+        let name = Arc::clone(&self.current_file().name);
+        self.stream.includes.once.insert(name);
     }
 
     /// Goes back to the including file. `false` at the end of the main one.
     pub(super) fn leave_file(&mut self) -> bool {
-        if let Some(open) = self.buffers.conditions.get(self.includes.outer_conditions()) {
-            self.log.stop(Diagnostic::error(open.span, "this conditional has no `#endif`"));
+        let stream = &mut *self.stream;
+        if let Some(open) = stream.conditions.get(stream.includes.outer_conditions()) {
+            self.context.log.stop(error(open.span, "this conditional has no `#endif`"));
         }
-        self.includes.outer.pop().map(|(lexer, _)| self.lexer = lexer).is_some()
+        let Some(outer) = stream.includes.outer.pop() else { return false };
+        stream.lexer = outer.lexer;
+        true
     }
+}
+
+fn byte_of(file: &SourceFile, position: usize) -> Span {
+    let start = file.start + position as u32;
+    Span { start, end: start + 1 }
+}
+
+/// The name in the `"name"` or `<name>` that `text` starts with, and whether it is the former.
+fn delimited_name(text: &str) -> Option<(&str, bool)> {
+    let is_quoted = text.starts_with('"');
+    let closing = if is_quoted { '"' } else { '>' };
+    let inside = text.strip_prefix(['"', '<'])?;
+    let (name, rest) = inside.split_at(inside.find([closing, '\n', '\r'])?);
+    rest.starts_with(closing).then_some((name, is_quoted))
 }

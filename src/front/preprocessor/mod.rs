@@ -1,9 +1,14 @@
 //! The preprocessor: the parser pulls tokens through it, and no preprocessed text ever exists.
+//!
+//! A [`TokenStream`] is the state between two tokens, and hands out those that need no work. For
+//! the others, a [`Preprocessor`] borrows it together with the dialect and the shader.
 
 mod condition;
 mod define;
 mod directive;
+mod evaluate;
 mod expand;
+mod extension;
 mod include;
 mod transcript;
 mod version;
@@ -11,19 +16,29 @@ mod version;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::context::Context;
 use super::lexer::{Lexer, number_end};
-use super::log::Log;
+use super::log::error;
 use super::token::{Flags, Token, TokenKind};
-use super::{Options, Source};
-use crate::diagnostic::{Diagnostic, Result, Severity, Span};
-use crate::dialect::{Availability, Dialect, Extensions, Feature, Limit, Stage};
-use crate::tree::{Name, Names, Shader};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Limit;
+use crate::tree::{Names, Shader};
 
 pub use include::{Included, Includer};
+pub(super) use version::default_dialect;
 
-/// The preprocessor's memory, which outlives one shader.
+/// A text that the lexer has read, with its lines joined.
+#[derive(Debug)]
+struct LexedText {
+    /// The offset that spans give its first byte.
+    base: u32,
+    text: Arc<str>,
+}
+
+/// Its memory outlives one shader.
 #[derive(Debug, Default)]
-pub(super) struct Buffers {
+pub(super) struct TokenStream {
+    lexer: Lexer,
     macros: define::Macros,
     /// Tokens that come before the lexer's next, last first.
     pending: Vec<Token>,
@@ -31,164 +46,84 @@ pub(super) struct Buffers {
     scratch: Vec<Token>,
     /// A stack of the ends of the arguments in `scratch`.
     bounds: Vec<usize>,
-    conditions: Vec<condition::Open>,
-    /// What the lexer has read, with lines joined, by offset. Numbers point into it.
-    texts: Vec<(u32, Arc<str>)>,
-    /// For each word of the language, what the parser has found it to be.
-    pub word_kinds: Vec<Option<TokenKind>>,
-    /// The dialect that `word_kinds` holds for.
-    word_dialect: Option<Dialect>,
-}
-
-pub(super) struct Preprocessor<'a> {
-    pub options: &'a Options,
-    pub log: Log,
-    /// The language that is being read. For a snippet it is not the shader's.
-    pub dialect: Dialect,
-    /// The extensions whose use gets a warning.
-    pub warned_extensions: Extensions,
-    /// Whether Vulkan's constructs are taken although the API is OpenGL.
-    pub takes_vulkan: bool,
-    /// Whether the parser has had a token.
-    pub has_code: bool,
-    pub buffers: Buffers,
-    lexer: Lexer,
+    conditions: Vec<condition::OpenConditional>,
+    /// In the order of their offsets. Numbers point into them.
+    texts: Vec<LexedText>,
     includes: include::Includes,
-    lines: directive::LineCounter,
+    /// For each file, how far its lines have been counted.
+    lines: Vec<directive::LineCount>,
     /// How many tokens macros have made.
     macro_tokens: usize,
     /// How many macro arguments are being expanded, one inside the other.
     argument_depth: usize,
     /// For a transcript, the `#extension`s and `#pragma`s since the last token.
     kept_directives: Option<Vec<Span>>,
+    /// Whether the parser has had a token.
+    pub has_code: bool,
 }
 
-impl<'a> Preprocessor<'a> {
+impl TokenStream {
     /// Reads `text` as it is, with no `#version` and no predefined macro.
-    pub fn bare(
-        options: &'a Options,
-        dialect: Dialect,
-        text: Arc<str>,
-        mut buffers: Buffers,
-    ) -> Self {
-        buffers.macros.clear();
-        buffers.pending.clear();
-        buffers.scratch.clear();
-        buffers.bounds.clear();
-        buffers.conditions.clear();
-        buffers.texts.clear();
-        if buffers.word_kinds.is_empty() {
-            buffers.word_kinds = vec![None; Name::words().count()];
-        }
-        buffers.texts.push((1, Arc::clone(&text)));
-        Self {
-            options,
-            log: Log::new(options.limits.count(Limit::MaxDiagnostics)),
-            dialect,
-            warned_extensions: Extensions::NONE,
-            takes_vulkan: false,
-            has_code: false,
-            buffers,
-            lexer: Lexer::new(text, 1, 0),
-            includes: include::Includes::default(),
-            lines: directive::LineCounter::default(),
-            macro_tokens: 0,
-            argument_depth: 0,
-            kept_directives: None,
-        }
+    pub fn bare(text: Arc<str>) -> Self {
+        let texts = vec![LexedText { base: 1, text: Arc::clone(&text) }];
+        Self { lexer: Lexer::new(text, 1, 0), texts, ..Self::default() }
     }
 
-    /// Starts on `source`, and reads its `#version` into the dialect of `shader`, which must be
-    /// empty.
-    pub fn new(
-        options: &'a Options,
-        source: Source<'_>,
-        shader: &mut Shader,
-        buffers: Buffers,
-    ) -> Self {
-        let dialect = version::default_dialect(options, source.stage);
-        let mut preprocessor = Self::bare(options, dialect, Arc::default(), buffers);
-        if let Err(error) = preprocessor.start(source, shader) {
-            preprocessor.log.stop(error);
-        }
-        preprocessor
-    }
-
-    /// Tells `shader` the extensions, and forgets what the words were if that was in another
-    /// dialect.
-    pub fn settle_dialect(&mut self, shader: &mut Shader) {
-        shader.dialect.extensions = self.dialect.extensions;
-        // A translator takes turns between stages, so words that depend on the stage are never
-        // kept.
-        let language = Some(Dialect { stage: Stage::Vertex, ..self.dialect });
-        if std::mem::replace(&mut self.buffers.word_dialect, language) != language {
-            self.buffers.word_kinds.fill(None);
-        }
+    fn clear(&mut self) {
+        self.lexer = Lexer::default();
+        self.macros.clear();
+        self.pending.clear();
+        self.scratch.clear();
+        self.bounds.clear();
+        self.conditions.clear();
+        self.texts.clear();
+        self.includes = include::Includes::default();
+        self.lines.clear();
+        self.macro_tokens = 0;
+        self.argument_depth = 0;
+        self.kept_directives = None;
+        self.has_code = false;
     }
 
     /// The next token, if it is one that the preprocessor leaves alone. Otherwise ask
-    /// [`next`](Self::next).
+    /// [`Preprocessor::next`].
     ///
     /// The two are apart so that this token stays in registers. Merged, it is stored in parts and
     /// loaded whole, which stalls the processor for a twelfth of a translation's time.
     #[inline(always)]
-    pub fn next_if_plain(&mut self, shader: &mut Shader) -> Option<Token> {
-        if !self.buffers.pending.is_empty() || self.log.is_stopped {
+    pub fn next_if_plain(&mut self, names: &mut Names) -> Option<Token> {
+        if !self.pending.is_empty() {
             return None;
         }
-        let token = self.lexer.next(&mut shader.names);
-        let needs_work = token.flags.contains(Flags::FOR_PREPROCESSOR)
-            || token.kind == TokenKind::Identifier
-                && self.buffers.macros.find(token.name()).is_some();
-        if needs_work {
-            self.buffers.pending.push(token);
+        let token = self.lexer.next(names);
+        if token.flags.contains(Flags::FOR_PREPROCESSOR)
+            || token.kind == TokenKind::Identifier && self.macros.find(token.name()).is_some()
+        {
+            self.pending.push(token);
+            return None;
         }
-        (!needs_work).then_some(token)
-    }
-
-    /// What [`next`](Self::next) will give.
-    pub fn peek(&mut self, shader: &mut Shader) -> Token {
-        let token = self.next(shader);
-        self.buffers.pending.push(Token { flags: token.flags | Flags::NEVER_EXPANDS, ..token });
-        token
-    }
-
-    /// The next token, with directives obeyed.
-    fn next_unexpanded(&mut self, shader: &mut Shader) -> Token {
-        while !self.log.is_stopped {
-            let token = match self.buffers.pending.pop() {
-                Some(token) => token,
-                None => self.lexer.next(&mut shader.names),
-            };
-            match token.kind {
-                TokenKind::EndOfMacro => self.buffers.macros.leave(token.value),
-                TokenKind::Directive => self.directive(token.span, shader),
-                TokenKind::OpenComment => {
-                    let start = Span { end: token.span.start + 2, ..token.span };
-                    self.log.stop(Diagnostic::error(start, "this comment is never closed"));
-                }
-                TokenKind::End if !self.lexer.in_directive && self.leave_file() => {}
-                _ => return token,
-            }
-        }
-        Token::new(TokenKind::End, 0, Span::NONE)
+        Some(token)
     }
 
     /// The text of a number.
     #[inline]
-    pub fn number_text<'b>(&'b self, token: Token, names: &'b Names) -> &'b str {
+    pub fn number_text<'a>(&'a self, token: Token, names: &'a Names) -> &'a str {
         if token.flags.contains(Flags::INTERNED) {
             return &names[token.name()];
         }
-        let texts = &self.buffers.texts;
-        let (base, text) = &texts[texts.partition_point(|(base, _)| *base <= token.value) - 1];
+        let index = self.texts.partition_point(|text| text.base <= token.value) - 1;
+        let LexedText { base, text } = &self.texts[index];
         let start = (token.value - base) as usize;
-        let length = (token.span.end - token.span.start) as usize;
-        let is_in_place = !token.flags.contains(Flags::FROM_MACRO);
-        &text[start..if is_in_place { start + length } else { number_end(text.as_bytes(), start) }]
+        // The span of a token from a macro is that of the macro's use.
+        let end = if token.flags.contains(Flags::FROM_MACRO) {
+            number_end(text.as_bytes(), start)
+        } else {
+            start + (token.span.end - token.span.start) as usize
+        };
+        &text[start..end]
     }
 
-    pub fn spelling<'b>(&'b self, token: Token, names: &'b Names) -> Cow<'b, str> {
+    fn spelling<'a>(&'a self, token: Token, names: &'a Names) -> Cow<'a, str> {
         match token.kind {
             TokenKind::Identifier | TokenKind::Keyword(_) | TokenKind::Type => {
                 names[token.name()].into()
@@ -206,71 +141,82 @@ impl<'a> Preprocessor<'a> {
     /// The error for finding `token` where `wanted` should stand.
     #[cold]
     pub fn expected(&self, wanted: &str, token: Token, names: &Names) -> Diagnostic {
-        let found = match token.kind {
-            TokenKind::End => "the end of the file".into(),
-            TokenKind::Newline => "the end of the line".into(),
+        const LONGEST_SHOWN: usize = 64;
+        let message = match token.kind {
+            TokenKind::End => format!("expected {wanted}, found the end of the file"),
+            TokenKind::Newline => format!("expected {wanted}, found the end of the line"),
             TokenKind::Invalid => {
                 let shown = char::from_u32(token.value).unwrap_or_default().escape_debug();
-                return Diagnostic::error(
-                    token.span,
-                    format!("the character `{shown}` is not allowed in GLSL"),
-                );
+                format!("the character `{shown}` is not allowed in GLSL")
             }
-            _ => format!("`{}`", self.spelling(token, names).chars().take(64).collect::<String>()),
+            _ => format!(
+                "expected {wanted}, found `{:.LONGEST_SHOWN$}`",
+                self.spelling(token, names)
+            ),
         };
-        Diagnostic::error(token.span, format!("expected {wanted}, found {found}"))
+        Diagnostic::error(token.span, message)
     }
+}
 
-    /// Whether the source is held to a specification.
+pub(super) struct Preprocessor<'a, 'options> {
+    stream: &'a mut TokenStream,
+    context: &'a mut Context<'options>,
+    shader: &'a mut Shader,
+}
+
+impl<'a, 'options> Preprocessor<'a, 'options> {
     #[inline]
-    pub fn is_strict(&self) -> bool {
-        self.dialect.spec.is_some()
+    pub fn new(
+        stream: &'a mut TokenStream,
+        context: &'a mut Context<'options>,
+        shader: &'a mut Shader,
+    ) -> Self {
+        Self { stream, context, shader }
     }
 
-    /// A fault that desktop drivers forgive: an error under a specification, and otherwise a
-    /// warning.
-    #[cold]
-    pub fn forgive(&mut self, fault: Diagnostic) -> Result<()> {
-        if self.is_strict() {
-            return Err(fault);
-        }
-        self.log.report(fault.with_severity(Severity::Warning));
-        Ok(())
+    /// What [`next`](Self::next) will give.
+    pub fn peek(&mut self) -> Token {
+        let token = self.next();
+        self.stream.pending.push(Token { flags: token.flags | Flags::NEVER_EXPANDS, ..token });
+        token
     }
 
-    /// The error for using `what` where `availability` does not hold.
-    #[cold]
-    pub fn unavailable(&self, what: &str, availability: &Availability, span: Span) -> Diagnostic {
-        let Dialect { stage, version, api, .. } = self.dialect;
-        if !availability.suits_stage(stage) {
-            return Diagnostic::error(span, format!("{what} is not available in a {stage} shader"));
-        }
-        if !availability.suits(stage, api) {
-            let (owner, option) = match api {
-                crate::dialect::Api::OpenGl => ("Vulkan", "vulkan"),
-                crate::dialect::Api::Vulkan => ("OpenGL", "opengl"),
+    /// The next token, with directives obeyed.
+    fn next_unexpanded(&mut self) -> Token {
+        while !self.context.log.is_stopped {
+            let token = match self.stream.pending.pop() {
+                Some(token) => token,
+                None => self.stream.lexer.next(&mut self.shader.names),
             };
-            let error = Diagnostic::error(span, format!("{what} exists only in {owner}'s GLSL"));
-            return if self.is_strict() {
-                error
-            } else {
-                error.with_note(format!("if this is such a shader, pass `--api {option}`"))
-            };
+            match token.kind {
+                TokenKind::EndOfMacro => self.stream.macros.leave(token.value),
+                TokenKind::Directive => self.directive(token.span),
+                TokenKind::OpenComment => self.context.log.stop(unclosed_comment(token)),
+                TokenKind::End if !self.stream.lexer.in_directive && self.leave_file() => {}
+                _ => return token,
+            }
         }
-        let error = Diagnostic::error(span, format!("{what} is not available in {version}"));
-        availability.advice(version).into_iter().fold(error, Diagnostic::with_note)
+        Token::new(TokenKind::End, 0, Span::NONE)
     }
 
-    /// The error for using `feature`, if the dialect lacks it.
-    #[inline]
-    pub fn lacks(&self, feature: Feature, span: Span) -> Option<Diagnostic> {
-        (!self.dialect.has(feature))
-            .then(|| self.unavailable(feature.description(), feature.availability(), span))
+    fn spelling(&self, token: Token) -> Cow<'_, str> {
+        self.stream.spelling(token, &self.shader.names)
     }
 
-    /// Takes `feature` with a warning where the dialect lacks it, unless a specification binds.
-    #[inline]
-    pub fn tolerate(&mut self, feature: Feature, span: Span) -> Result<()> {
-        self.lacks(feature, span).map_or(Ok(()), |fault| self.forgive(fault))
+    #[cold]
+    fn expected(&self, wanted: &str, token: Token) -> Diagnostic {
+        self.stream.expected(wanted, token, &self.shader.names)
     }
+
+    #[inline]
+    fn check_limit(&self, amount: usize, limit: Limit, span: Span, message: &str) -> Result<()> {
+        self.context.options.limits.check(amount, limit, span, message)
+    }
+}
+
+/// The error for a [`TokenKind::OpenComment`].
+#[cold]
+pub(crate) fn unclosed_comment(token: Token) -> Diagnostic {
+    let opening = Span { end: token.span.start + 2, ..token.span };
+    error(opening, "this comment is never closed")
 }

@@ -2,79 +2,97 @@
 
 use super::Preprocessor;
 use crate::diagnostic::Span;
-use crate::dialect::Profile;
-use crate::front::token::{Flags, TokenKind};
-use crate::tree::Shader;
+use crate::dialect::{Profile, Version};
+use crate::front::token::{Flags, Token, TokenKind};
+
+#[derive(Clone, Copy)]
+struct SourceLine {
+    /// The offset at which its file starts.
+    file: u32,
+    number: i64,
+}
 
 /// Text that keeps the line breaks of its source.
 struct Transcript {
     text: String,
-    /// The start of the file that the last token came from, and its line there.
-    at: (u32, i64),
-    /// Where the last token ended.
-    end: u32,
+    /// Where the last token or directive came from.
+    line: SourceLine,
+    /// Whether the text ends in a directive.
+    needs_break: bool,
+    /// The end of the last token, unless it came from a macro.
+    end: Option<u32>,
 }
 
 impl Transcript {
-    /// Goes to the line `at`, and says whether that is a new one.
-    fn move_to(&mut self, at: (u32, i64), wants_break: bool) -> bool {
-        const MOST_BREAKS: i64 = 8;
-        let breaks = if at.0 == self.at.0 {
-            (at.1 - self.at.1).clamp(wants_break.into(), MOST_BREAKS)
-        } else {
-            1
-        };
-        self.text.extend((0..breaks).map(|_| '\n'));
-        self.at = at;
-        breaks > 0
-    }
-}
-
-impl Preprocessor<'_> {
-    /// All tokens, among the directives that a compiler still needs: `#version`, `#extension` and
-    /// `#pragma`.
-    pub fn transcribe(&mut self, shader: &mut Shader) -> String {
-        let version = self.dialect.version;
+    fn new(version: Version) -> Self {
         let profile = match version.profile {
             Profile::Es if version.number > 100 => " es",
             Profile::Compatibility => " compatibility",
             Profile::Es | Profile::Core => "",
         };
-        let mut out = Transcript {
-            text: format!("#version {}{profile}", version.number),
-            at: (1, 1),
-            end: 0,
-        };
-        let mut ends_line = true;
-        let mut follows_macro = false;
-        self.kept_directives = Some(Vec::new());
+        let text = format!("#version {}{profile}", version.number);
+        Self { text, line: SourceLine { file: 1, number: 1 }, needs_break: true, end: None }
+    }
+
+    /// Goes to `line`, and says whether that took a line break.
+    fn move_to(&mut self, line: SourceLine) -> bool {
+        const MOST_BREAKS: i64 = 8;
+        let mut breaks = 1;
+        if line.file == self.line.file {
+            breaks = (line.number - self.line.number).clamp(self.needs_break.into(), MOST_BREAKS);
+        }
+        for _ in 0..breaks {
+            self.text.push('\n');
+        }
+        self.line = line;
+        breaks > 0
+    }
+
+    fn add_directive(&mut self, text: &str, line: SourceLine) {
+        self.needs_break = true;
+        self.move_to(line);
+        // A backslash that spaces kept from the line break must not come to continue the line.
+        let is_loose =
+            |character: char| character.is_whitespace() || matches!(character, '\\' | '\0');
+        self.text.push_str(text.trim_end_matches(is_loose));
+    }
+
+    fn add_token(&mut self, token: Token, text: &str, line: SourceLine) {
+        // A macro that expands to nothing leaves no flag, but it does leave a gap.
+        let is_from_macro = token.flags.contains(Flags::FROM_MACRO);
+        let is_apart = is_from_macro || self.end != Some(token.span.start);
+        if !self.move_to(line) && is_apart {
+            self.text.push(' ');
+        }
+        self.text.push_str(text);
+        self.needs_break = false;
+        self.end = if is_from_macro { None } else { Some(token.span.end) };
+    }
+}
+
+impl Preprocessor<'_, '_> {
+    /// All tokens, among the directives that a compiler still needs: `#version`, `#extension` and
+    /// `#pragma`.
+    pub fn transcribe(&mut self) -> String {
+        let mut transcript = Transcript::new(self.context.dialect.version);
         loop {
-            let token = self.next(shader);
-            for directive in self.kept_directives.replace(Vec::new()).unwrap_or_default() {
-                out.move_to(self.place(directive, shader), true);
-                // A backslash that spaces kept from the line break must not come to continue the
-                // line.
-                let is_loose = |it: char| it.is_whitespace() || matches!(it, '\\' | '\0');
-                out.text.push_str(shader.sources.text(directive).trim_end_matches(is_loose));
-                ends_line = true;
+            self.stream.kept_directives = Some(Vec::new());
+            let token = self.next();
+            for directive in self.stream.kept_directives.take().unwrap_or_default() {
+                let line = self.source_line(directive);
+                transcript.add_directive(self.shader.sources.text(directive), line);
             }
             if token.kind == TokenKind::End {
-                return out.text + "\n";
+                return transcript.text + "\n";
             }
-            // A macro that expands to nothing leaves no flag, but it does leave a gap.
-            let is_from_macro = token.flags.contains(Flags::FROM_MACRO);
-            let is_apart = is_from_macro || follows_macro || out.end != token.span.start;
-            if !out.move_to(self.place(token.span, shader), ends_line) && is_apart {
-                out.text.push(' ');
-            }
-            out.text.push_str(&self.spelling(token, &shader.names));
-            (ends_line, follows_macro, out.end) = (false, is_from_macro, token.span.end);
+            let line = self.source_line(token.span);
+            transcript.add_token(token, &self.spelling(token), line);
         }
     }
 
-    fn place(&mut self, span: Span, shader: &Shader) -> (u32, i64) {
-        let files = shader.sources.files();
-        let file = files[..files.partition_point(|file| file.start <= span.start)].last();
-        (file.map_or(0, |file| file.start), self.physical_line(span.start, shader))
+    fn source_line(&mut self, span: Span) -> SourceLine {
+        let file =
+            self.file_index(span.start).map_or(0, |index| self.shader.sources.files()[index].start);
+        SourceLine { file, number: self.physical_line(span.start) }
     }
 }

@@ -1,12 +1,12 @@
-//! Making a node, or the constant that it comes to.
+//! Constant folding: making a node, or the constant that it evaluates to.
 
 use hashbrown::HashMap;
 
-use super::Parser;
+use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::evaluate::{self, Operand, Outcome};
-use crate::tree::{ConstantId, Known, NodeId, Op, Type, typing};
+use crate::tree::{ConstantId, Known, NodeId, Op, Shader, Type, Value, typing};
 
 #[derive(Default)]
 pub(super) struct Folding {
@@ -17,7 +17,34 @@ pub(super) struct Folding {
     work: usize,
 }
 
-impl Parser<'_> {
+/// Evaluates `op` into `values`, where `value_of` gives the value of each of `operands`.
+#[inline]
+fn evaluate_nodes<'a>(
+    shader: &'a Shader,
+    op: Op,
+    ty: Type,
+    operands: &[NodeId],
+    value_of: impl Fn(NodeId) -> &'a [Value],
+    values: &mut Vec<Value>,
+) -> Option<Outcome> {
+    // Only constructors have more operands than fit here, so few operations allocate.
+    let unused = Operand { ty: Type::VOID, values: &[] };
+    let mut few = [unused; 4];
+    let mut many;
+    let evaluated = match few.get_mut(..operands.len()) {
+        Some(few) => few,
+        None => {
+            many = vec![unused; operands.len()];
+            &mut many[..]
+        }
+    };
+    for (operand, &node) in evaluated.iter_mut().zip(operands) {
+        *operand = Operand { ty: shader.ty(node), values: value_of(node) };
+    }
+    evaluate::operation(&shader.types, op, ty, evaluated, values)
+}
+
+impl Checker<'_> {
     /// The value of a constant expression, with specialisation constants at their defaults.
     #[inline(always)]
     pub(super) fn known_value(&self, node: NodeId) -> Option<ConstantId> {
@@ -73,10 +100,10 @@ impl Parser<'_> {
         span: Span,
         mark: usize,
     ) -> Result<NodeId> {
-        let mut stack = std::mem::take(&mut self.buffers.stack);
+        let mut stack = std::mem::take(&mut self.stack);
         let node = self.operation(op, ty, span, &stack[mark..]);
         stack.truncate(mark);
-        self.buffers.stack = stack;
+        self.stack = stack;
         node
     }
 
@@ -102,6 +129,7 @@ impl Parser<'_> {
         Some(node)
     }
 
+    /// Folds an operation whose operands all have known values.
     #[inline(never)]
     fn fold(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> Result<NodeId> {
         let largest = if matches!(op, Op::Binary(_)) { self.shader.ty(operands[0]) } else { ty };
@@ -109,48 +137,43 @@ impl Parser<'_> {
             if let Some(node) = self.share_table(op, ty, span, operands) {
                 return Ok(node);
             }
-            self.folding.work =
-                self.folding.work.saturating_add(self.shader.types.components(largest) as usize);
-            self.shader.limits.check(
-                self.folding.work,
-                Limit::MaxConstantComponents,
-                span,
-                "the shader's constants are too large",
-            )?;
+            self.count_folding_work(largest, span)?;
         }
-        let mut values = std::mem::take(&mut self.buffers.values);
-        values.clear();
-        let operand = |&node: &NodeId| {
-            let ty = self.shader.ty(node);
-            Operand {
-                ty,
-                values: self.known_value(node).map_or(&[], |id| self.shader.values(id, ty)),
-            }
-        };
-        let mut evaluate = |operands: &[Operand<'_>]| {
-            evaluate::operation(&self.shader.types, op, ty, operands, &mut values)
-        };
-        let outcome = match operands {
-            [a] => evaluate(&[a].map(operand)),
-            [a, b] => evaluate(&[a, b].map(operand)),
-            [a, b, c] => evaluate(&[a, b, c].map(operand)),
-            [a, b, c, d] => evaluate(&[a, b, c, d].map(operand)),
-            _ => evaluate(&operands.iter().map(operand).collect::<Vec<_>>()),
-        };
-        let id = self.shader.add_values(&values);
-        self.buffers.values = values;
-        let Some(outcome) = outcome else {
+        let Some((constant, outcome)) = self.evaluate(op, ty, operands) else {
             return Ok(self.shader.add_node(op, ty, span, operands));
         };
-        if operands.iter().any(|&operand| self.shader.constant(operand).is_none()) {
+        let is_specialized =
+            operands.iter().any(|&operand| self.shader.constant(operand).is_none());
+        if is_specialized {
             let node = self.shader.add_node(op, ty, span, operands);
-            self.folding.unfolded.insert(node, id);
+            self.folding.unfolded.insert(node, constant);
             return Ok(node);
         }
         if let Outcome::Undefined(reason) = outcome {
             self.report(Diagnostic::warning(span, format!("the result is undefined: {reason}")));
         }
         let precision = typing::precision(self.shader, op, ty, operands);
-        Ok(self.shader.add_node_with(Op::Constant(id), ty, precision, span, &[]))
+        Ok(self.shader.add_node_with(Op::Constant(constant), ty, precision, span, &[]))
+    }
+
+    fn count_folding_work(&mut self, ty: Type, span: Span) -> Result<()> {
+        let components = self.shader.types.components(ty) as usize;
+        self.folding.work = self.folding.work.saturating_add(components);
+        let message = "the shader's constants are too large";
+        self.shader.limits.check(self.folding.work, Limit::MaxConstantComponents, span, message)
+    }
+
+    #[inline]
+    fn evaluate(&mut self, op: Op, ty: Type, operands: &[NodeId]) -> Option<(ConstantId, Outcome)> {
+        let mut values = std::mem::take(&mut self.values);
+        values.clear();
+        let value_of = |node: NodeId| match self.known_value(node) {
+            Some(constant) => self.shader.values(constant, self.shader.ty(node)),
+            None => &[],
+        };
+        let outcome = evaluate_nodes(self.shader, op, ty, operands, value_of, &mut values);
+        let constant = self.shader.add_values(&values);
+        self.values = values;
+        Some((constant, outcome?))
     }
 }

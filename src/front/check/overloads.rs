@@ -6,11 +6,21 @@ use hashbrown::{DefaultHashBuilder, HashSet, HashTable};
 
 use crate::tree::{FunctionId, Name, Scalar, Shader, Type};
 
+#[derive(Debug)]
+struct Entry {
+    hash: u64,
+    function: FunctionId,
+}
+
+fn insert(table: &mut HashTable<Entry>, hash: u64, function: FunctionId) {
+    table.insert_unique(hash, Entry { hash, function }, |entry| entry.hash);
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Overloads {
-    by_signature: HashTable<(u64, FunctionId)>,
+    by_signature: HashTable<Entry>,
     /// By what no implicit conversion changes.
-    by_shape: HashTable<(u64, FunctionId)>,
+    by_shape: HashTable<Entry>,
     hasher: DefaultHashBuilder,
     with_prototype: HashSet<FunctionId>,
 }
@@ -37,7 +47,9 @@ impl Overloads {
     fn hash(&self, name: Name, types: impl Iterator<Item = Type>) -> u64 {
         let mut hasher = self.hasher.build_hasher();
         name.hash(&mut hasher);
-        types.for_each(|ty| ty.hash(&mut hasher));
+        for ty in types {
+            ty.hash(&mut hasher);
+        }
         hasher.finish()
     }
 
@@ -46,11 +58,11 @@ impl Overloads {
         let types = parameter_types(shader, function);
         let exact = self.hash(name, types.clone());
         let shaped = self.hash(name, types.map(shape));
-        self.by_signature.insert_unique(exact, (exact, function), |&(hash, _)| hash);
-        self.by_shape.insert_unique(shaped, (shaped, function), |&(hash, _)| hash);
+        insert(&mut self.by_signature, exact, function);
+        insert(&mut self.by_shape, shaped, function);
     }
 
-    /// The function of this name that takes exactly `types`.
+    /// The function of this name whose parameters have exactly `types`.
     #[inline]
     pub fn find(
         &self,
@@ -58,10 +70,11 @@ impl Overloads {
         name: Name,
         types: impl Iterator<Item = Type> + Clone,
     ) -> Option<FunctionId> {
-        let is_it = |&(_, it): &(u64, FunctionId)| {
-            shader[it].name == name && parameter_types(shader, it).eq(types.clone())
+        let is_wanted = |&Entry { function, .. }: &Entry| {
+            shader[function].name == name && parameter_types(shader, function).eq(types.clone())
         };
-        self.by_signature.find(self.hash(name, types.clone()), is_it).map(|&(_, function)| function)
+        let hash = self.hash(name, types.clone());
+        Some(self.by_signature.find(hash, is_wanted)?.function)
     }
 
     /// The functions of this name that conversions might fit to `types`, in the order of their
@@ -72,12 +85,12 @@ impl Overloads {
         name: Name,
         types: impl Iterator<Item = Type>,
     ) -> Vec<FunctionId> {
-        let found = self
-            .by_shape
-            .iter_hash(self.hash(name, types.map(shape)))
-            .map(|&(_, function)| function);
-        let mut similar: Vec<FunctionId> =
-            found.filter(|&function| shader[function].name == name).collect();
+        let mut similar = Vec::new();
+        for entry in self.by_shape.iter_hash(self.hash(name, types.map(shape))) {
+            if shader[entry.function].name == name {
+                similar.push(entry.function);
+            }
+        }
         similar.sort_unstable();
         similar.dedup();
         similar

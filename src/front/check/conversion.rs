@@ -1,6 +1,6 @@
 //! Implicit conversions, and which of two is better (GLSL 4.60, 4.1.10 and 6.1).
 
-use super::Parser;
+use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Extension, Feature};
 use crate::tree::{NodeId, Op, Scalar, Type};
@@ -30,46 +30,45 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
     }
     let source = from.scalar()?;
     let target = to.scalar()?;
-    let widens = target.bits() > source.bits();
-    match (source.is_integer(), target.is_integer()) {
-        _ if from.with_scalar(target) != to || source == Scalar::Bool || target == Scalar::Bool => {
-            None
-        }
-        (false, false) => widens.then_some(Rank::Promotion),
-        (true, true) if source.is_signed() == target.is_signed() => {
-            widens.then_some(Rank::Promotion)
-        }
-        (true, true) => (widens || source.is_signed() && target.bits() == source.bits())
-            .then_some(Rank::Integral),
-        (true, false) if target == Scalar::Double => Some(Rank::ToDouble),
-        (true, false) => (target.bits() >= source.bits()).then_some(Rank::ToFloat),
-        (false, true) => None,
+    if from.with_scalar(target) != to || source == Scalar::Bool || target == Scalar::Bool {
+        return None;
     }
+    let widens = target.bits() > source.bits();
+    let keeps_width = target.bits() == source.bits();
+    let keeps_sign = source.is_signed() == target.is_signed();
+    let (exists, rank) = match (source.is_integer(), target.is_integer()) {
+        (false, false) => (widens, Rank::Promotion),
+        (true, true) if keeps_sign => (widens, Rank::Promotion),
+        (true, true) => (widens || keeps_width && source.is_signed(), Rank::Integral),
+        (true, false) if target == Scalar::Double => (true, Rank::ToDouble),
+        (true, false) => (widens || keeps_width, Rank::ToFloat),
+        (false, true) => return None,
+    };
+    exists.then_some(rank)
 }
 
-impl Parser<'_> {
-    fn conversion_feature(from: Type, to: Type) -> Feature {
-        let is_to_unsigned =
-            from.scalar() == Some(Scalar::Int) && to.scalar() == Some(Scalar::Uint);
-        if is_to_unsigned { Feature::SignedToUnsigned } else { Feature::ImplicitConversions }
-    }
+/// Whether the components of `ty` have a width other than 32 bits.
+pub(super) fn has_explicit_width(ty: Type) -> bool {
+    ty.scalar().is_some_and(|scalar| scalar.bits() != 32)
+}
 
+impl Checker<'_> {
     /// Whether the dialect has this conversion.
     pub(super) fn has_conversion(&self, from: Type, to: Type) -> bool {
-        let is_sized = |ty: Type| ty.scalar().is_some_and(|scalar| scalar.bits() != 32);
-        let explicit_types =
-            self.dialect().extensions.contains(Extension::EXT_shader_explicit_arithmetic_types);
+        let feature = match (from.scalar(), to.scalar()) {
+            (Some(Scalar::Int), Some(Scalar::Uint)) => Feature::SignedToUnsigned,
+            _ => Feature::ImplicitConversions,
+        };
         from == to
-            || self.has(Self::conversion_feature(from, to))
-            || is_sized(from)
-            || is_sized(to)
-            || explicit_types
+            || self.has(feature)
+            || has_explicit_width(from)
+            || has_explicit_width(to)
+            || self.is_enabled(Extension::EXT_shader_explicit_arithmetic_types)
     }
 
     /// Whether `from` converts to `to`, by the dialect or by what drivers forgive.
     pub(super) fn converts(&self, from: Type, to: Type) -> bool {
-        rank(from, to).is_some()
-            && (self.has_conversion(from, to) || !self.preprocessor.is_strict())
+        rank(from, to).is_some() && (self.has_conversion(from, to) || !self.context.is_strict())
     }
 
     /// `node` as a `to`, if it converts. Otherwise `node` itself.
@@ -88,18 +87,17 @@ impl Parser<'_> {
             let version = self.dialect().version;
             let from = self.quoted_type(from);
             let to = self.quoted_type(to);
-            self.report(Diagnostic::warning(
-                span,
-                format!("{version} does not convert {from} to {to} implicitly"),
-            ));
+            let message = format!("{version} does not convert {from} to {to} implicitly");
+            self.report(Diagnostic::warning(span, message));
         }
         self.operation(Op::Construct, to, span, &[node])
     }
 
     /// `node` with components of the type that `other` has, if they convert.
     pub(super) fn convert_components(&mut self, node: NodeId, other: NodeId) -> Result<NodeId> {
-        match (self.shader.ty(node), self.shader.ty(other).scalar()) {
-            (ty, Some(scalar)) if ty.is_numeric() => self.convert(node, ty.with_scalar(scalar)),
+        let ty = self.shader.ty(node);
+        match self.shader.ty(other).scalar() {
+            Some(scalar) if ty.is_numeric() => self.convert(node, ty.with_scalar(scalar)),
             _ => Ok(node),
         }
     }
@@ -107,7 +105,8 @@ impl Parser<'_> {
     /// Both operands with one type of component, if one converts to the other's.
     pub(super) fn unify(&mut self, left: NodeId, right: NodeId) -> Result<(NodeId, NodeId)> {
         let right = self.convert_components(right, left)?;
-        Ok((self.convert_components(left, right)?, right))
+        let left = self.convert_components(left, right)?;
+        Ok((left, right))
     }
 
     /// `node` as a `to`. `role` says what it is, for the error.
@@ -121,10 +120,8 @@ impl Parser<'_> {
     pub(super) fn mismatch(&self, node: NodeId, wanted: Type, role: &str) -> Diagnostic {
         let found = self.quoted_type(self.shader.ty(node));
         let wanted_name = self.quoted_type(wanted);
-        let mut error = Diagnostic::error(
-            self.shader.span(node),
-            format!("{role} must be {wanted_name}, but this is {found}"),
-        );
+        let message = format!("{role} must be {wanted_name}, but this is {found}");
+        let mut error = Diagnostic::error(self.shader.span(node), message);
         if found == wanted_name {
             error = error.with_note("these are two different types of one name");
         }
@@ -139,10 +136,9 @@ impl Parser<'_> {
         other: Type,
     ) -> Diagnostic {
         let from = self.shader.ty(node);
-        let Some(to) =
-            other.scalar().filter(|_| from.is_numeric()).map(|scalar| from.with_scalar(scalar))
-        else {
-            return error;
+        let to = match other.scalar() {
+            Some(scalar) if from.is_numeric() => from.with_scalar(scalar),
+            _ => return error,
         };
         if from == to || rank(from, to).is_none() || self.converts(from, to) {
             return error;
@@ -153,20 +149,16 @@ impl Parser<'_> {
             format!("{} lacks this conversion", self.dialect().version)
         };
         let text = self.excerpt(self.shader.span(node));
-        error.with_note(match to {
-            Type::FLOAT if text.bytes().all(|byte| byte.is_ascii_digit()) => {
-                format!("{language}: write `{text}.0`")
-            }
-            _ => format!("{language}: write `{}({text})`", self.shader.type_name(to)),
-        })
+        if to == Type::FLOAT && text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return error.with_note(format!("{language}: write `{text}.0`"));
+        }
+        error.with_note(format!("{language}: write `{}({text})`", self.shader.type_name(to)))
     }
 
+    /// The source text at `span`, if it is short and plain enough to quote.
     fn excerpt(&self, span: Span) -> &str {
         let text = self.shader.sources.text(span);
-        if text.len() <= 40 && text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-            text
-        } else {
-            "..."
-        }
+        let is_printable = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+        if text.len() <= 40 && is_printable { text } else { "..." }
     }
 }

@@ -1,0 +1,266 @@
+//! Interface blocks.
+
+use super::layout::LayoutSite;
+use super::{Checker, Identifier, Symbol, TypeSpecifier, WrittenQualifiers, error, forbid};
+use crate::diagnostic::{Result, Span};
+use crate::dialect::{Api, Feature};
+use crate::tree::{
+    Field, Holds, Keyword, Layout, LayoutGroup, LayoutKey, Name, Op, Precision, Qualifiers,
+    Storage, Struct, StructId, StructKind, Type, Variable,
+};
+
+/// A block whose qualifiers and name have been checked.
+pub(in crate::front) struct Block<'a> {
+    written: &'a WrittenQualifiers,
+    name: Identifier,
+    storage: Storage,
+    /// Its own layout on top of the defaults.
+    layout: Layout,
+}
+
+impl Block<'_> {
+    /// Whether it is a `buffer_reference` block, which declares a type and no variable.
+    pub fn is_referent(&self) -> bool {
+        self.layout.has(LayoutKey::BufferReference)
+    }
+
+    /// Whether it redeclares `gl_PerVertex`.
+    pub(super) fn is_per_vertex(&self) -> bool {
+        self.name.name == Name::PER_VERTEX && !self.is_referent()
+    }
+
+    fn is_varying(&self) -> bool {
+        matches!(self.storage, Storage::In | Storage::Out)
+    }
+}
+
+impl Checker<'_> {
+    pub fn start_block<'a>(
+        &mut self,
+        written: &'a WrittenQualifiers,
+        name: Identifier,
+    ) -> Result<Block<'a>> {
+        let storage = self.storage_of(written)?;
+        let checked = self.check_block_qualifiers(written, storage, name);
+        self.report_failure(checked);
+        let layout = self.inherited_layout(&written.layout, storage, LayoutSite::Block);
+        let mut block = Block { written, name, storage, layout };
+        if block.is_referent() {
+            block.storage = Storage::Buffer;
+        } else if storage == Storage::Buffer {
+            let has_packing = |layout: &Layout| layout.choice(LayoutGroup::Packing).is_some();
+            let states_packing = has_packing(&written.layout) || has_packing(&self.layouts.buffer);
+            self.shader.properties.has_default_packing |= !states_packing;
+        }
+        Ok(block)
+    }
+
+    fn check_block_qualifiers(
+        &mut self,
+        written: &WrittenQualifiers,
+        storage: Storage,
+        name: Identifier,
+    ) -> Result<()> {
+        self.check_block_storage(written, storage, name)?;
+        let allowed = Qualifiers::MEMORY | Qualifiers::PATCH | Qualifiers::PER_VERTEX;
+        let is_plain = written.precision == Precision::None
+            && written.subroutine.is_none()
+            && allowed.contains(written.flags);
+        forbid(!is_plain, written.span, "this qualifier belongs on a block's members")?;
+        self.check_qualifiers(written.flags, storage, Type::VOID, written.span)?;
+        self.check_layout(written, storage, LayoutSite::Block)?;
+        if written.layout.has(LayoutKey::PushConstant) {
+            self.check_push_constants(written, name.span)?;
+        }
+        Ok(())
+    }
+
+    fn check_block_storage(
+        &mut self,
+        written: &WrittenQualifiers,
+        storage: Storage,
+        Identifier { name, span }: Identifier,
+    ) -> Result<()> {
+        let stage = self.stage();
+        let has_interface = match storage {
+            Storage::Uniform => return self.require(Feature::UniformBlocks, span),
+            Storage::Buffer => return Ok(()),
+            Storage::In => self.has_varying_inputs(),
+            Storage::Out => stage.is_pre_rasterization(),
+            Storage::Local
+            | Storage::Parameter(_)
+            | Storage::Global
+            | Storage::InOut
+            | Storage::Shared => self.has_inputs_and_outputs(),
+        };
+        forbid(!has_interface, span, "this stage cannot have such a block")?;
+        // `attribute` and `varying` have the same storage, but no blocks.
+        if matches!(written.storage, Some(Keyword::In | Keyword::Out)) {
+            return self.require(Feature::VaryingBlocks, span);
+        }
+        Err(self.name_error(name, span, "must be a `uniform`, `buffer`, `in` or `out` block"))
+    }
+
+    fn check_push_constants(&mut self, written: &WrittenQualifiers, span: Span) -> Result<()> {
+        let is_bound = written.layout.has(LayoutKey::Binding) || written.layout.has(LayoutKey::Set);
+        forbid(is_bound, written.span, "push constants have no set or binding")?;
+        if let Some(earlier) = self.layouts.push_constants.replace(span) {
+            let error = error(span, "a stage has only one push constant block");
+            return Err(error.with_label(earlier, "the first"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_block_member(
+        &mut self,
+        block: &Block<'_>,
+        written: &WrittenQualifiers,
+        specifier: &TypeSpecifier,
+        field: &Field,
+        is_last: bool,
+    ) -> Result<()> {
+        let storage = block.storage;
+        let message = "a struct cannot be defined inside a block";
+        forbid(specifier.defines_struct, specifier.span, message)?;
+        let has_other_storage =
+            written.storage.is_some() && written.storage != block.written.storage;
+        let message = "a member's storage must be that of its block";
+        forbid(has_other_storage || written.subroutine.is_some(), written.span, message)?;
+        let message = "a block cannot hold a sampler, image or atomic counter";
+        forbid(self.holds(field.ty, Holds::OPAQUE), field.span, message)?;
+
+        let innermost = self.shader.types.innermost(field.ty);
+        self.check_qualifiers(written.flags, storage, innermost, written.span)?;
+        self.check_layout(written, storage, LayoutSite::Member)?;
+        let may_be_unsized = storage == Storage::Buffer && is_last || block.is_per_vertex();
+        self.check_sizes(field.ty, may_be_unsized, field.span)?;
+        if block.is_varying() {
+            let flags = (written.flags | block.written.flags) - Qualifiers::PATCH;
+            self.check_stage_interface(field.ty, flags, storage, field.span)?;
+        }
+        Ok(())
+    }
+
+    /// Reports what is wrong with the locations and offsets of the members as a whole.
+    pub(super) fn check_block_members(&mut self, block: &Block<'_>, fields: &[Field]) {
+        let span = fields[0].span;
+        let has_location = block.written.layout.has(LayoutKey::Location);
+        let located = fields.iter().filter(|field| field.layout.has(LayoutKey::Location)).count();
+        if block.is_varying() && !block.is_per_vertex() {
+            self.report_failure(self.check_located(has_location || located > 0, span));
+        }
+        if !has_location && located > 0 && located < fields.len() {
+            let message =
+                "without a `location` on the block, all members need one or none may have one";
+            self.report(error(span, message));
+        }
+        if !block.is_referent() {
+            self.check_explicit_offsets(block, fields);
+        }
+    }
+
+    /// Only a layout that the specification fixes can be adjusted (GLSL 4.60, 4.4.5).
+    fn check_explicit_offsets(&mut self, block: &Block<'_>, fields: &[Field]) {
+        use LayoutKey::{Align, Offset, Scalar, Std140, Std430};
+        if block.layout.has(Std140) || block.layout.has(Std430) || block.layout.has(Scalar) {
+            return;
+        }
+        let is_adjusted = |layout: &Layout| layout.has(Offset) || layout.has(Align);
+        if is_adjusted(&block.layout) || fields.iter().any(|field| is_adjusted(&field.layout)) {
+            let message = "`offset` and `align` need a `std140` or `std430` block";
+            self.context.report_forgivable(error(block.name.span, message));
+        }
+    }
+
+    fn block_definition(&self, block: &Block<'_>, fields: Vec<Field>) -> Struct {
+        let kind = if block.is_referent() {
+            StructKind::Referent(block.written.flags, block.layout.clone())
+        } else {
+            StructKind::Block
+        };
+        let Identifier { name, span } = block.name;
+        Struct { name, namespace: self.namespace(), kind, fields, span }
+    }
+
+    pub fn add_block_type(&mut self, block: &Block<'_>, fields: Vec<Field>) -> StructId {
+        let definition = self.block_definition(block, fields);
+        self.shader.types.add_struct(definition)
+    }
+
+    /// Declares the variable of the block `id`, and pushes its declaration. `ty` has the dimensions
+    /// after the `instance` name, which is [`Name::EMPTY`] if there is none.
+    pub fn declare_block(
+        &mut self,
+        block: Block<'_>,
+        id: StructId,
+        instance: Identifier,
+        ty: Type,
+        span: Span,
+    ) -> Result<()> {
+        let is_builtin = block.is_per_vertex();
+        // A block is per patch as a whole, whether it or its members say so.
+        let patch = self.shader[id].fields[0].qualifiers & Qualifiers::PATCH;
+        let variable = Variable {
+            namespace: self.namespace(),
+            qualifiers: block.written.flags | patch,
+            layout: block.layout,
+            span: instance.span,
+            ..Variable::internal(instance.name, ty, Precision::None, block.storage)
+        };
+        if is_builtin {
+            return self.redeclare_per_vertex(variable, id);
+        }
+        let checked = self.check_block_array(&variable, block.name.span);
+        self.report_failure(checked);
+        self.declare_block_name(block.name, block.storage);
+        let variable = self.add_declared(variable);
+        if instance.name == Name::EMPTY {
+            for index in 0..self.shader[id].fields.len() {
+                let Field { name, span, .. } = self.shader[id].fields[index];
+                self.declare(name, Symbol::Member(variable, index as u32), span);
+            }
+        }
+        self.push_statement(Op::Declaration(variable), span, &[]);
+        self.size_per_vertex_array(variable)
+    }
+
+    fn check_block_array(&mut self, variable: &Variable, block_name: Span) -> Result<()> {
+        let is_per_vertex = variable.is_per_vertex(self.stage());
+        let may_be_unsized = is_per_vertex || self.dialect().api == Api::Vulkan;
+        let sizes = self.check_sizes(variable.ty, may_be_unsized, variable.span);
+        let mut dimensions = self.shader.types.dimensions(variable.ty).count();
+        if is_per_vertex {
+            dimensions = dimensions.saturating_sub(1);
+        }
+        let message = "in GLSL ES, a block cannot be an array of arrays";
+        forbid(self.is_es() && dimensions > 1, variable.span, message)?;
+        let is_push_constant = variable.layout.has(LayoutKey::PushConstant);
+        forbid(
+            is_push_constant && dimensions > 0,
+            block_name,
+            "push constants cannot be an array",
+        )?;
+        sizes
+    }
+
+    /// Declares the type of a `buffer_reference` block, unless that was done ahead. This comes
+    /// before its members, which may refer to it.
+    pub fn declare_referent(&mut self, block: &Block<'_>) -> StructId {
+        let Identifier { name, span } = block.name;
+        if let Some((Symbol::Type(ty), _)) = self.scopes.find_here(name)
+            && ty.is_reference()
+            && self.shader.types.fields(ty).is_empty()
+            && let Some(declared_ahead) = ty.struct_id()
+        {
+            return declared_ahead;
+        }
+        let id = self.add_block_type(block, Vec::new());
+        self.declare(name, Symbol::Type(Type::reference_to(id)), span);
+        id
+    }
+
+    pub fn define_referent(&mut self, block: &Block<'_>, id: StructId, fields: Vec<Field>) {
+        let definition = self.block_definition(block, fields);
+        self.shader.types.edit_struct(id, |referent| *referent = definition);
+    }
+}

@@ -1,0 +1,148 @@
+//! What may be written, and what may be read.
+
+use super::{Checker, error, forbid};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Stage;
+use crate::tree::{
+    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, Shader, StaticUse, Storage,
+    StructKind, VariableId,
+};
+
+impl Checker<'_> {
+    /// Checks that `node` can be assigned to, and records that it is.
+    pub(super) fn write_to(&mut self, node: NodeId) -> Result<()> {
+        let span = self.shader.span(node);
+        let mut part = node;
+        let variable = loop {
+            match self.shader.op(part) {
+                Op::Symbol(variable) => break variable,
+                Op::Swizzle(swizzle) => {
+                    let message = "a swizzle that repeats a component cannot be assigned to";
+                    forbid(swizzle.repeats(), span, message)?;
+                }
+                Op::Index => self.check_output_vertex(part)?,
+                Op::Field(_) => {
+                    let is_read_only =
+                        self.own_memory_qualifiers(part).contains(Qualifiers::READONLY);
+                    forbid(is_read_only, span, "this member is `readonly`")?;
+                    // What a reference points at can be written, even if the reference cannot.
+                    if self.shader.ty(self.shader.children(part)[0]).is_reference() {
+                        return Ok(());
+                    }
+                }
+                _ => return Err(error(span, "this cannot be assigned to")),
+            }
+            part = self.shader.children(part)[0];
+        };
+        if let Some(what) = self.why_read_only(variable) {
+            let error = Diagnostic::error(span, format!("cannot assign to {what}"));
+            return Err(error.with_label(self.shader[variable].span, "declared here"));
+        }
+        let is_opaque = self.holds(self.shader.ty(node), Holds::OPAQUE);
+        forbid(is_opaque, span, "a sampler, image or atomic counter cannot be assigned to")?;
+        if !self.is_snippet {
+            self.shader[variable].static_use |= StaticUse::WRITTEN;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn why_read_only(&self, id: VariableId) -> Option<&'static str> {
+        let variable = &self.shader[id];
+        if self.loop_indices.contains(&id) {
+            return Some("a loop's index in its body (ESSL 1.00, Appendix A)");
+        }
+        // This is valid GLSL, but some drivers crash on it.
+        let is_parameter = matches!(variable.storage, Storage::Parameter(_));
+        if is_parameter && self.context.options.harden && self.holds(variable.ty, Holds::OPAQUE) {
+            return Some("a parameter that holds a sampler or image, in an untrusted shader");
+        }
+        if !variable.is_read_only() {
+            return None;
+        }
+        Some(match variable.storage {
+            Storage::In => "an input",
+            Storage::Uniform => "a uniform",
+            _ if variable.qualifiers.contains(Qualifiers::CONST) => "a constant",
+            _ => "what is `readonly`",
+        })
+    }
+
+    /// A tessellation control invocation may write only its own vertex.
+    fn check_output_vertex(&self, element: NodeId) -> Result<()> {
+        if self.stage() != Stage::TessControl {
+            return Ok(());
+        }
+        let [base, index] = self.shader.operands(element);
+        let variable = |node: NodeId| self.shader.symbol(node).map(|id| &self.shader[id]);
+        let is_per_vertex = variable(base).is_some_and(|array| {
+            array.storage == Storage::Out && array.is_per_vertex(self.stage())
+        });
+        let is_own = variable(index)
+            .is_some_and(|index| index.builtin == Some(BuiltinVariable::InvocationID));
+        let message = "a per-vertex output is written only at `gl_InvocationID`";
+        forbid(is_per_vertex && !is_own, self.shader.span(index), message)
+    }
+
+    /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of
+    /// its `buffer_reference` block.
+    fn own_memory_qualifiers(&self, node: NodeId) -> Qualifiers {
+        let mut qualifiers = Qualifiers::empty();
+        match self.shader.op(node) {
+            Op::Symbol(variable) => qualifiers = self.shader[variable].qualifiers,
+            Op::Field(index) => {
+                let base = self.shader.children(node)[0];
+                if let Some(id) = self.shader.ty(base).struct_id() {
+                    qualifiers = self.shader[id].fields[index as usize].qualifiers;
+                    if let StructKind::Referent(of_block, _) = self.shader[id].kind {
+                        qualifiers |= of_block;
+                    }
+                }
+            }
+            _ => {}
+        }
+        qualifiers & Qualifiers::MEMORY
+    }
+
+    /// The memory qualifiers of what `node` names.
+    pub(super) fn memory_qualifiers(&self, node: NodeId) -> Qualifiers {
+        let mut qualifiers = Qualifiers::empty();
+        for part in self.shader.selections(node) {
+            qualifiers |= self.own_memory_qualifiers(part);
+        }
+        qualifiers
+    }
+
+    /// Reports each read of buffer memory that is `writeonly`. Only a finished tree says what is a
+    /// read.
+    pub(super) fn check_reads(&mut self) {
+        if !self.has_write_only {
+            return;
+        }
+        for field in self.shader.find(Kind::Field) {
+            let whole = whole_selection(self.shader, field);
+            if is_read(self.shader, whole)
+                && !self.shader.ty(whole).is_opaque()
+                && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
+            {
+                self.report(error(self.shader.span(whole), "cannot read what is `writeonly`"));
+            }
+        }
+    }
+}
+
+/// The outermost expression that only selects from `node`, as `a.b[i].x` does from `a.b`.
+fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
+    while let Some(parent) = shader.parent(node)
+        && shader.op(parent).is_selection()
+        && shader.position(node) == 0
+    {
+        node = parent;
+    }
+    node
+}
+
+fn is_read(shader: &Shader, node: NodeId) -> bool {
+    let Some(user) = shader.parent(node) else { return false };
+    shader.op(user) != Op::Length && shader.direction(user, shader.position(node)) != Direction::Out
+}
