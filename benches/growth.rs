@@ -28,7 +28,8 @@ const SHAPES: &[(&str, &str, &str)] = &[
     ("setters", "`vec4 g@; void f@(inout vec4 a) { g@ += a; a += g@; }`", "`f@(x);`"),
     (
         "prototypes",
-        "`vec4 f@(vec4 a);` vec4 g(vec4 a) { `a += f@(a);` return a; } `vec4 f@(vec4 a) { return a * a; }`",
+        "`vec4 f@(vec4 a);` vec4 g(vec4 a) { `a += f@(a);` return a; } \
+         `vec4 f@(vec4 a) { return a * a; }`",
         "x = g(x);",
     ),
     ("callers", "vec4 f(vec4 a) { if (a.x > p.x) return a; return a * p; }", "`x += f(x);`"),

@@ -29,12 +29,14 @@ vec2 scene(vec3 at) {
 
 float shadow(vec3 at) {
     float light = 1.0;
-    for (float along = 0.03; along < 4.0; along *= 1.12) light = min(light, 9.0 * scene(at + SUN * along).x / along);
+    for (float along = 0.03; along < 4.0; along *= 1.12)
+        light = min(light, 9.0 * scene(at + SUN * along).x / along);
     return smoothstep(0.0, 1.0, light);
 }
 
 vec3 shade(vec2 pixel) {
-    vec3 eye = vec3(0.1, 2.6, 5.6), ray = normalize(vec3((2.0 * pixel - iResolution.xy) / iResolution.y, -3.2));
+    vec3 eye = vec3(0.1, 2.6, 5.6);
+    vec3 ray = normalize(vec3((2.0 * pixel - iResolution.xy) / iResolution.y, -3.2));
     ray.yz *= turn(0.36);
     float along = 0.0;
     vec2 hit;
@@ -45,9 +47,12 @@ vec3 shade(vec2 pixel) {
     }
     vec3 at = eye + ray * along;
     vec2 e = vec2(1e-3, 0.0);
-    vec3 normal = normalize(vec3(scene(at + e.xyy).x, scene(at + e.yxy).x, scene(at + e.yyx).x) - scene(at).x);
+    vec3 nearby = vec3(scene(at + e.xyy).x, scene(at + e.yxy).x, scene(at + e.yyx).x);
+    vec3 normal = normalize(nearby - scene(at).x);
     vec3 stone = pow(textureLod(iChannel0, 0.22 * at.xz, 0.1 * along).rgb, vec3(2.2));
-    vec3 color = vec3[](stone, vec3(0.85, 0.25, 0.06), vec3(0.04, 0.35, 0.45), vec3(0.85, 0.6, 0.1))[int(hit.y)];
+    vec3[] palette =
+        vec3[](stone, vec3(0.85, 0.25, 0.06), vec3(0.04, 0.35, 0.45), vec3(0.85, 0.6, 0.1));
+    vec3 color = palette[int(hit.y)];
     float sun = max(dot(normal, SUN), 0.0) * shadow(at + 0.002 * normal);
     float open = 0.45 + 0.55 * clamp(scene(at + 0.35 * normal).x / 0.35, 0.0, 1.0);
     color *= vec3(1.0, 0.92, 0.8) * sun + vec3(0.22, 0.27, 0.36) * open * (0.75 + 0.25 * normal.y);

@@ -19,15 +19,18 @@ const TABLES: &[&str] = &[
     include_str!("../../shaders/builtins/invocation.glsl"),
     include_str!("../../shaders/builtins/compatibility.glsl"),
     include_str!("../../src/tree/layout.rs"),
-    "define undef ifdef ifndef elif endif error pragma extension version line include defined __LINE__ __FILE__",
+    "define undef ifdef ifndef elif endif error pragma extension version line include defined \
+     __LINE__ __FILE__",
     "0 1 2 3 4 16 31 32 255 65536 2147483647 2147483648 4294967295u 0u 1u 0x80000000 1e39 1e308lf",
     "100 300 310 320 110 120 130 140 150 330 400 420 430 450 460",
     "+ - * / % & | ^ < > = ! ~ , ? : ; ( ) [ ] { } . # $ \\ \"",
 ];
 
 /// What may stand in the place of the word `@`.
-const WRAPPERS: &str = "@[0] @[2] @[] @[2][3] @[65536] @[2147483647] @[@] @.x @.yx @.length() (@) -@ !@ @++ --@ (@,@) \
-    (@=@) (@+=@) @*@ @/@ @%@ @<<@ @==@ @&&@ @||@ (true?@:@) (@==@?@:@) float(@) int(@) uint(@) bool(@) vec4(@) mat2(@) @(@) @##@";
+const WRAPPERS: &str = "\
+    @[0] @[2] @[] @[2][3] @[65536] @[2147483647] @[@] @.x @.yx @.length() (@) -@ !@ @++ --@ \
+    (@,@) (@=@) (@+=@) @*@ @/@ @%@ @<<@ @==@ @&&@ @||@ (true?@:@) (@==@?@:@) float(@) int(@) \
+    uint(@) bool(@) vec4(@) mat2(@) @(@) @##@";
 
 static DICTIONARY: LazyLock<Vec<&str>> = LazyLock::new(|| {
     let mut seen = HashSet::new();

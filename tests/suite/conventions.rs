@@ -71,8 +71,10 @@ fn the_macro_vulkan_follows_the_other_stages() {
 
 #[test]
 fn a_guess_that_matters_gets_a_warning() {
-    let samplers = "layout(binding = 0) uniform sampler2D a[4]; layout(binding = 1) uniform sampler2D b;
-        layout(location = 0) out vec4 c; void main() { c = texture(a[1], vec2(0)) + texture(b, vec2(0)); }";
+    let samplers = "layout(binding = 0) uniform sampler2D a[4];
+        layout(binding = 1) uniform sampler2D b;
+        layout(location = 0) out vec4 c;
+        void main() { c = texture(a[1], vec2(0)) + texture(b, vec2(0)); }";
     let floats = "layout(binding = 0) buffer B { float x[]; }; void main() { x[1] = 1.0; }";
     for (target, version, stage, text, api, what) in [
         (Target::Spirv, "450", Stage::Vertex, POSITION, Api::Vulkan, "the range of depth"),
@@ -139,7 +141,8 @@ fn the_render_area_is_added_only_where_it_is_needed_and_moves_no_binding() {
 
 #[test]
 fn a_coordinate_that_counts_from_the_top_needs_the_render_area_in_spirv() {
-    let text = "layout(origin_upper_left) in vec4 gl_FragCoord; out vec4 c; void main() { c = gl_FragCoord; }";
+    let text = "layout(origin_upper_left) in vec4 gl_FragCoord; out vec4 c; \
+        void main() { c = gl_FragCoord; }";
     assert!(
         translate(to(Target::Spirv), "330", &[(Stage::Fragment, text)]).reflection.host.render_area
     );
@@ -157,7 +160,8 @@ fn vulkans_winding_is_swapped_for_opengl() {
 
 #[test]
 fn the_provoking_vertex_is_named_where_the_apis_differ() {
-    let text = "layout(location = 0) flat in int n; layout(location = 0) out vec4 c; void main() { c = vec4(n); }";
+    let text = "layout(location = 0) flat in int n; layout(location = 0) out vec4 c; \
+        void main() { c = vec4(n); }";
     for (api, target, expected) in [
         (Api::OpenGl, Target::Spirv, Some(ProvokingVertex::Last)),
         (Api::Vulkan, Target::Glsl, Some(ProvokingVertex::First)),
@@ -192,8 +196,8 @@ fn a_lost_broadcast_is_reflected_and_can_be_restored() {
 
 #[test]
 fn the_default_block_comes_with_its_initial_values() {
-    let text =
-        "uniform float a; uniform bool on = true; uniform mat2 m = mat2(1, 2, 3, 4); uniform int n[2] = int[](-1, 7);
+    let text = "uniform float a; uniform bool on = true; uniform mat2 m = mat2(1, 2, 3, 4);
+        uniform int n[2] = int[](-1, 7);
         out vec4 c; void main() { c = vec4(m[n[0]], a, on); }";
     let reflection = translate(to(Target::Spirv), "330", &[(Stage::Fragment, text)]).reflection;
     let bytes = reflection.default_block_bytes();
@@ -209,7 +213,8 @@ fn the_default_block_comes_with_its_initial_values() {
 
 #[test]
 fn a_uniform_that_hides_a_built_in_keeps_its_name() {
-    let text = "uniform float step; in float length; out vec4 c; void main() { c = vec4(step, length, 0, 1); }";
+    let text = "uniform float step; in float length; out vec4 c; \
+        void main() { c = vec4(step, length, 0, 1); }";
     let desktop = translate(to(Target::Glsl), "330", &[(Stage::Fragment, text)]);
     assert_eq!(
         (desktop.reflection.name_map()["step"], desktop.reflection.name_map()["length"]),

@@ -63,7 +63,8 @@ fn a_statement_pattern_matches_only_whole_statements() {
 #[test]
 fn each_shape_finds_its_construct_alone() {
     let shader = shader(
-        "x = pair()[0] + a[i]; b = b && f(); b = f() || b; v[i] = v[i]; m[i][0] = x; a[i] = x; v[0] = x;
+        "x = pair()[0] + a[i]; b = b && f(); b = f() || b; v[i] = v[i]; m[i][0] = x; a[i] = x;
+        v[0] = x;
         x = v.zyx[i] + v.zyx[0]; i = pair().length();",
     );
     let found = |shape: Shape| {
@@ -88,6 +89,7 @@ fn a_rewrite_takes_holes_from_rust() {
     };
     TransformTest::new(Stage::Vertex, transform).prelude("#version 300 es\nint i;").turns(
         "i = gl_VertexID;",
-        "uniform int base; int f(int x) { return x + x; } void main() { i = f(gl_VertexID) + -base * 3; }",
+        "uniform int base; int f(int x) { return x + x; } \
+         void main() { i = f(gl_VertexID) + -base * 3; }",
     );
 }

@@ -70,7 +70,8 @@ fn an_inout_argument_is_read_before_later_ones_write_it() {
     let globals =
         "int g = 1; int set() { return g = 5; } int add(inout int a, int b) { a += b; return g; }
         void put(inout int a, int b) { if (b > 9) return; a += b; }";
-    let main = "int r = add(g, set()) + add(g, 1); put(g, g++), put(g, n); gl_Position = vec4(g, r, 0, 0);";
+    let main = "int r = add(g, set()) + add(g, 1); put(g, g++), put(g, n); \
+        gl_Position = vec4(g, r, 0, 0);";
     for options in [essl_100(), Options { optimize: true, ..Options::default() }] {
         keeps_its_meaning(options, globals, main);
     }
@@ -78,13 +79,15 @@ fn an_inout_argument_is_read_before_later_ones_write_it() {
 
 #[test]
 fn a_searched_index_may_stand_in_a_call_without_a_result() {
-    let main = "float a[2] = float[](1.0, 2.0); a[0]++, bump(a[n & 1]); gl_Position = vec4(a[0], a[1], 0, 0);";
+    let main = "float a[2] = float[](1.0, 2.0); a[0]++, bump(a[n & 1]); \
+        gl_Position = vec4(a[0], a[1], 0, 0);";
     keeps_its_meaning(essl_100(), "void bump(inout float x) { x++; }", main);
 }
 
 #[test]
 fn an_exploded_global_keeps_a_constant_initialiser() {
-    let text = "#version 330\nstruct S { float a, b; }; const S first = S(1.0, 2.0); S s = first; out float c;
+    let text = "#version 330\nstruct S { float a, b; }; const S first = S(1.0, 2.0); S s = first;
+        out float c;
         void main() { s.a++; c = s.a + s.b; }";
     let options = Options { enable: vec!["explode-structs".into()], ..Options::default() };
     for &target in Target::ALL {
@@ -97,7 +100,8 @@ fn an_exploded_global_keeps_a_constant_initialiser() {
 
 #[test]
 fn a_function_that_always_discards_keeps_a_return() {
-    let text = "#version 330\nuniform int n; out int c; int f(int a) { c += a * n; if (true) discard; return a; }
+    let text = "#version 330\nuniform int n; out int c;
+        int f(int a) { c += a * n; if (true) discard; return a; }
         void main() { if (n > 0) f(n); if (n > 1) f(n + 1); }";
     let disable = vec!["inline-functions".into()];
     let mut translator =

@@ -39,7 +39,8 @@ fn placement(it: &Uniform) -> String {
 fn storage_block(layout: &str, members: &str) -> chamfer::interface::Block {
     let text = format!(
         "#version 450\n#extension GL_EXT_scalar_block_layout : require
-        #extension GL_EXT_shader_explicit_arithmetic_types : require\n#extension GL_EXT_buffer_reference : require
+        #extension GL_EXT_shader_explicit_arithmetic_types : require\n\
+        #extension GL_EXT_buffer_reference : require
         struct S {{ vec2 v; float f; }}; layout(buffer_reference) buffer R {{ int i; }};
         layout({layout}, binding = 0) buffer B {{ {members} }};"
     );
@@ -109,26 +110,37 @@ fn member() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn tighter_packings_never_put_a_member_later(types in prop::collection::vec(member(), 1..8)) {
-        let members = String::from_iter(types.iter().enumerate().map(|(index, ty)| format!("{ty} m{index};")));
+        let mut members = String::new();
+        for (index, ty) in types.iter().enumerate() {
+            members += &format!("{ty} m{index};");
+        }
         let blocks = ["scalar", "std430", "std140"].map(|packing| storage_block(packing, &members));
         for [tight, loose] in [[&blocks[0], &blocks[1]], [&blocks[1], &blocks[2]]] {
             prop_assert!(tight.members.is_sorted_by(|a, b| a.offset < b.offset));
             prop_assert!(tight.size <= loose.size);
-            prop_assert!(tight.members.iter().zip(&loose.members).all(|(a, b)| a.offset <= b.offset));
+            for (a, b) in tight.members.iter().zip(&loose.members) {
+                prop_assert!(a.offset <= b.offset);
+            }
         }
     }
 }
 
 fn webgl_program() -> Reflection {
     let shared = "#version 300 es\nprecision highp float;
-        struct Light { lowp sampler2D mask; vec3 colors[2]; }; uniform Light lights[2]; uniform Camera { mat4 view; } camera;";
+        struct Light { lowp sampler2D mask; vec3 colors[2]; }; uniform Light lights[2];
+        uniform Camera { mat4 view; } camera;";
     let vertex = format!("{shared} layout(location = 2) in mat2 turn; flat out int id;");
     let fragment = format!(
-        "{shared} flat in int id; out vec4 color; void paint() {{ color.rgb = lights[1].colors[0]; }}"
+        "{shared} flat in int id; out vec4 color; \
+         void paint() {{ color.rgb = lights[1].colors[0]; }}"
     );
     reflect(Spec::WebGl2, &[(Vertex, &vertex), (Fragment, &fragment)])
 }
@@ -179,7 +191,8 @@ fn json_spells_things_as_glsl_does_and_reads_back() {
 #[test]
 fn varyings_are_located_leaf_by_leaf() {
     let text = "#version 450\nlayout(lines) in; struct S { dvec4 a; float b[2]; };
-        layout(location = 3) in V { S s; vec2 next; layout(location = 0, component = 1) float moved; } v[];";
+        layout(location = 3) in V { S s; vec2 next;
+            layout(location = 0, component = 1) float moved; } v[];";
     let varyings = reflect(Spec::Gl, &[(Geometry, text)]).varyings;
     let places =
         Vec::from_iter(varyings.iter().map(|it| (&*it.name, it.location.unwrap(), it.component)));
@@ -188,7 +201,8 @@ fn varyings_are_located_leaf_by_leaf() {
 
 #[test]
 fn opengl_numbers_units_locations_and_counters() {
-    let vertex = "#version 450\nuniform sampler2D maps[2][3]; layout(binding = 1, offset = 8) uniform atomic_uint hits[2];";
+    let vertex = "#version 450\nuniform sampler2D maps[2][3]; \
+        layout(binding = 1, offset = 8) uniform atomic_uint hits[2];";
     let fragment = "#version 450\nlayout(binding = 4, location = 10) uniform sampler2D maps[2][3];";
     let reflection = reflect(Spec::Gl, &[(Vertex, vertex), (Fragment, fragment)]);
     assert_eq!(Vec::from_iter(reflection.samplers.iter().map(|it| it.binding)), [Some(4), Some(7)]);
@@ -204,8 +218,10 @@ fn opengl_numbers_units_locations_and_counters() {
 
 #[test]
 fn vulkan_has_sets_constants_and_work_groups() {
-    let text = "#version 450\nlayout(local_size_x = 8, local_size_z = 2, local_size_y_id = 9) in; layout(constant_id = 3) const int STEPS = 1;
-        layout(set = 1, binding = 2, r32f) writeonly uniform image2D result; layout(push_constant) uniform P { float a[2]; };";
+    let text = "#version 450\nlayout(local_size_x = 8, local_size_z = 2, local_size_y_id = 9) in;
+        layout(constant_id = 3) const int STEPS = 1;
+        layout(set = 1, binding = 2, r32f) writeonly uniform image2D result;
+        layout(push_constant) uniform P { float a[2]; };";
     let reflection = reflect(Spec::Vulkan, &[(Compute, text)]);
     let image = &reflection.images[0];
     assert_eq!(
@@ -272,7 +288,8 @@ fn each_element_of_an_array_of_output_blocks_is_listed() {
 
 #[test]
 fn subroutine_uniforms_list_their_choices() {
-    let text = "#version 450\nsubroutine void A(); subroutine void B(); layout(index = 1) subroutine(A) void a() {}
+    let text = "#version 450\nsubroutine void A(); subroutine void B();
+        layout(index = 1) subroutine(A) void a() {}
         subroutine(B) void b() {} layout(location = 2) subroutine uniform A pick[2];";
     let [pick] = &reflect(Spec::Gl, &[(Vertex, text)]).subroutine_uniforms[..] else {
         panic!("there is one")

@@ -63,7 +63,8 @@ fn a_double_counts_as_eight_bytes() {
 fn temporaries_count_as_variables_do() {
     let shader = |globals: &str, value: &str| {
         format!(
-            "#version 450\nstruct S {{ vec4 a[3000]; }}; uniform S u[2], v[2]; uniform int i; out vec4 c;
+            "#version 450\nstruct S {{ vec4 a[3000]; }}; uniform S u[2], v[2]; uniform int i;
+            out vec4 c;
             {globals} void main() {{ c = {value}[i].a[i]; }}"
         )
     };
@@ -84,7 +85,8 @@ fn temporaries_count_as_variables_do() {
 fn dual_source_blending_limits_every_declared_output() {
     let shader = |first: &str| {
         format!(
-            "#version 300 es\n#extension GL_EXT_blend_func_extended : require\nprecision highp float;
+            "#version 300 es\n#extension GL_EXT_blend_func_extended : require\n\
+            precision highp float;
             {first}; layout(location = 0, index = 1) out vec4 b; void main() {{}}"
         )
     };
@@ -101,7 +103,8 @@ fn dual_source_blending_limits_every_declared_output() {
 fn dual_source_blending_limits_gl_frag_data() {
     let shader = |body: &str| {
         format!(
-            "#extension GL_EXT_draw_buffers : require\n#extension GL_EXT_blend_func_extended : require
+            "#extension GL_EXT_draw_buffers : require\n\
+            #extension GL_EXT_blend_func_extended : require
             precision mediump float; void main() {{ {body} gl_SecondaryFragDataEXT[0] = vec4(1); }}"
         )
     };
@@ -126,7 +129,8 @@ fn dual_source_blending_limits_gl_frag_data() {
 fn a_parameter_that_holds_a_sampler_cannot_be_written() {
     let shader = |body: &str| {
         format!(
-            "{ES3} struct S {{ sampler2D t; vec2 v; }}; uniform S u, w[2]; void set(out float x) {{ x = 1.0; }}
+            "{ES3} struct S {{ sampler2D t; vec2 v; }}; uniform S u, w[2];
+            void set(out float x) {{ x = 1.0; }}
             void f(S s, S all[2]) {{ {body}; }} void main() {{ f(u, w); }}"
         )
     };
@@ -160,7 +164,9 @@ fn powervr_gets_no_array_or_struct_constant_as_a_constructor_argument() {
     let text = format!(
         "{ES3} struct S {{ mediump float a[2]; }}; struct R {{ S s; int n; }};
         const R K[1] = R[1](R(S(float[2](3.0, 4.0)), 5));
-        void main() {{ S s = S(float[2](1.0, 2.0)); s.a[i] += 1.0; c = vec4(s.a[0], K[i].s.a[i], 0, 0); }}"
+        void main() {{
+            S s = S(float[2](1.0, 2.0)); s.a[i] += 1.0; c = vec4(s.a[0], K[i].s.a[i], 0, 0);
+        }}"
     );
     let enable = vec!["wrap-struct-constructors".into()];
     let output = translate(

@@ -88,11 +88,13 @@ fn resources(dialect: &Dialect) -> BuiltInResources {
         };
     }
     copy! {
-        MaxVertexAttribs MaxVertexUniformVectors MaxFragmentUniformVectors MaxVaryingVectors MaxVertexOutputVectors
-        MaxFragmentInputVectors MaxVertexTextureImageUnits MaxTextureImageUnits MaxCombinedTextureImageUnits
-        MaxDrawBuffers MaxDualSourceDrawBuffers MinProgramTexelOffset MaxProgramTexelOffset FragmentPrecisionHigh;
-        OES_standard_derivatives EXT_frag_depth EXT_shader_texture_lod EXT_draw_buffers EXT_blend_func_extended
-        ANGLE_multi_draw OVR_multiview2 NV_shader_noperspective_interpolation OES_sample_variables
+        MaxVertexAttribs MaxVertexUniformVectors MaxFragmentUniformVectors MaxVaryingVectors
+        MaxVertexOutputVectors MaxFragmentInputVectors MaxVertexTextureImageUnits
+        MaxTextureImageUnits MaxCombinedTextureImageUnits MaxDrawBuffers MaxDualSourceDrawBuffers
+        MinProgramTexelOffset MaxProgramTexelOffset FragmentPrecisionHigh;
+        OES_standard_derivatives EXT_frag_depth EXT_shader_texture_lod EXT_draw_buffers
+        EXT_blend_func_extended ANGLE_multi_draw OVR_multiview2
+        NV_shader_noperspective_interpolation OES_sample_variables
         OES_shader_multisample_interpolation
     }
     resources.MaxViewsOVR = limits[Limit::MaxViews];

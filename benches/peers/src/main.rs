@@ -18,7 +18,8 @@ use shaders::{Case, Dialect};
 const USAGE: &str = "usage: peers angle|glslang|naga TARGET|check [--alone ROUNDS] [FILE.jsonl...]
 
   angle essl|glsl|check, glslang spirv|check, naga wgsl|spirv
-  --alone ROUNDS   run only chamfer, that many times over the shaders that it accepts: for a profiler";
+  --alone ROUNDS   run only chamfer, that many times over the shaders that it accepts:
+                   for a profiler";
 
 const ROUNDS: usize = 7;
 

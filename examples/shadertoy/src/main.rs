@@ -14,7 +14,9 @@ use clap::Parser;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const VERTEX: &str = "#version 300 es
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0); }";
+void main() {
+    gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
+}";
 
 const BEFORE: &str = "#version 300 es
 precision highp float;
@@ -31,7 +33,11 @@ out vec4 shadertoy_color;
 ";
 
 const AFTER: &str = "
-void main() { vec4 color = vec4(0.0); mainImage(color, gl_FragCoord.xy); shadertoy_color = vec4(color.rgb, 1.0); }";
+void main() {
+    vec4 color = vec4(0.0);
+    mainImage(color, gl_FragCoord.xy);
+    shadertoy_color = vec4(color.rgb, 1.0);
+}";
 
 /// Renders a Shadertoy-style shader to a PNG.
 #[derive(Parser)]

@@ -10,7 +10,8 @@ fn report(text: &str) -> chamfer::Report {
 
 #[test]
 fn an_error_shows_its_operands_and_what_to_do() {
-    insta::assert_snapshot!(report("uniform vec3 tint;\nvoid main() {\n    vec3 c = tint * 2;\n}"), @r"
+    let source = "uniform vec3 tint;\nvoid main() {\n    vec3 c = tint * 2;\n}";
+    insta::assert_snapshot!(report(source), @r"
     error: cannot multiply `vec3` by `int`
       ┌─ a:5:19
       │
@@ -25,7 +26,8 @@ fn an_error_shows_its_operands_and_what_to_do() {
 
 #[test]
 fn an_error_in_a_macro_shows_its_definition() {
-    insta::assert_snapshot!(report("#define HALF(x) (x / true)\nvoid main() {\n    float h = HALF(1.0);\n}"), @r"
+    let source = "#define HALF(x) (x / true)\nvoid main() {\n    float h = HALF(1.0);\n}";
+    insta::assert_snapshot!(report(source), @r"
     error: cannot divide `float` by `bool`
       ┌─ a:5:15
       │

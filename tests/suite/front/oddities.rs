@@ -42,7 +42,8 @@ fn an_error_on_line_zero_is_shown() {
 
 #[test]
 fn a_colour_that_is_never_assigned_gives_way() {
-    let declared = "#version 330 compatibility\nlayout(location = 0) out vec4 o; void main() { gl_FragColor = vec4(1); }";
+    let declared = "#version 330 compatibility\nlayout(location = 0) out vec4 o; \
+        void main() { gl_FragColor = vec4(1); }";
     let read = "#version 120\nvoid main() { gl_FragColor = gl_FragData[0]; }";
     for text in [declared, read] {
         let output = translates(
@@ -83,7 +84,8 @@ fn only_opengl_takes_a_shader_without_main() {
 
 #[test]
 fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
-    let text = "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; void main() { gl_Position.x = a[2]++; }";
+    let text = "#version 450\nlayout(constant_id = 0) const int N = 2; float a[N]; \
+        void main() { gl_Position.x = a[2]++; }";
     translates(to(Target::Spirv), Stage::Vertex, text);
     for text in [text, &text.replace("a[2]", "a[N + 1]")] {
         refuses(
@@ -118,8 +120,10 @@ fn an_offset_in_a_shared_block_gets_a_warning() {
 
 #[test]
 fn a_store_to_an_image_that_does_not_exist_has_no_meaning_to_keep() {
-    let text = "#version 460\nlayout(local_size_x = 1) in; layout(r32i) uniform iimage2D a, b[2]; uniform uint n;
-        void main() { imageStore(b[n + 2u], ivec2(0), ivec4(1)); imageStore(a, ivec2(0), ivec4(2)); }";
+    let text = "#version 460\nlayout(local_size_x = 1) in; layout(r32i) uniform iimage2D a, b[2]; \
+        uniform uint n;
+        void main() { imageStore(b[n + 2u], ivec2(0), ivec4(1)); \
+            imageStore(a, ivec2(0), ivec4(2)); }";
     let options = Options { target_version: Some(100), check_meaning: true, ..to(Target::Essl) };
     refuses(options, Stage::Compute, text, "cannot be written in ESSL 1.00");
 }

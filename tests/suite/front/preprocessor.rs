@@ -34,7 +34,8 @@ fn a_macro_does_not_expand_inside_itself() {
 #[test]
 fn pasting_joins_unexpanded_arguments() {
     gl().reads(
-        "#define A 1\n#define CAT(a, b) a##b\nvoid main() { int CAT(A, 2) = CAT(1, 2); int CAT(, x); }",
+        "#define A 1\n#define CAT(a, b) a##b\n\
+         void main() { int CAT(A, 2) = CAT(1, 2); int CAT(, x); }",
         "int A2 = 12; int x;",
     )
     .refuses("#define CAT(a, b) a##b\nint CAT(x, +);", "not one token");
@@ -43,7 +44,8 @@ fn pasting_joins_unexpanded_arguments() {
 
 #[test]
 fn conditions_pick_one_branch() {
-    let text = "void main() {\n#if 0\n#if 1 / 0\n#else junk\n#endif\n'$\n#elif defined(GL_ES) && (3 << 1) == 6\nint a;\n#elif 1 / 0\n#else\nint b;\n#endif\n}";
+    let text = "void main() {\n#if 0\n#if 1 / 0\n#else junk\n#endif\n'$\n\
+        #elif defined(GL_ES) && (3 << 1) == 6\nint a;\n#elif 1 / 0\n#else\nint b;\n#endif\n}";
     es().reads(text, "int a;")
         .takes("#if 0\n/*\n#endif\n*/ // /*\n /* */ #endif")
         .takes("#if defined(X) && X > 1\n#error no\n#endif")

@@ -4,7 +4,8 @@ use chamfer::{Options, Source, Spec, Stage, Translator};
 
 use super::dialect;
 
-const CLEAN: &str = "#version 300 es\n#define SCALE(x) \\\n  (x * 2.0)\nin vec4 p; // note\nvoid main() {\n  gl_Position = SCALE(p) + float(__LINE__);\n}\n";
+const CLEAN: &str = "#version 300 es\n#define SCALE(x) \\\n  (x * 2.0)\nin vec4 p; // note\n\
+    void main() {\n  gl_Position = SCALE(p) + float(__LINE__);\n}\n";
 
 fn translated(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);

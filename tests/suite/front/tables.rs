@@ -11,7 +11,8 @@ fn shader(declarations: &str, lookup: &str) -> String {
         declarations.replace("LIST", &format!("float[{LENGTH}]({})", numbers.join(", ")));
     let lookups = format!("o += {lookup};").repeat(40);
     format!(
-        "#version 430\nflat in int i; out float o; {declarations}\nvoid main() {{ o = 0.0; {lookups} }}"
+        "#version 430\nflat in int i; out float o; {declarations}\n\
+         void main() {{ o = 0.0; {lookups} }}"
     )
 }
 
@@ -70,7 +71,8 @@ fn uses_do_not_count_towards_the_limit() {
 fn a_part_of_a_table_is_still_a_constant() {
     let prelude = "#version 430
         struct S { int n; int w[2][2]; }; int x;
-        const S T[2] = S[2](S(1, int[2][2](int[2](2, 3), int[2](4, 5))), S(6, int[2][2](int[2](7, 8), int[2](9, 10))));";
+        const S T[2] = S[2](S(1, int[2][2](int[2](2, 3), int[2](4, 5))), \
+            S(6, int[2][2](int[2](7, 8), int[2](9, 10))));";
     super::dialect(None, Stage::Vertex, prelude)
         .reads(">x = T[1].w[1][0] + T[0].w[0][1];", "x = 12;")
         .reads(">x = T[1].w[0] == int[2](7, 8) ? 1 : 0;", "x = 1;")

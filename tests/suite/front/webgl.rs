@@ -28,7 +28,8 @@ fn names_and_sizes_are_limited() {
         .refuses("int a__b;", "two underscores")
         .refuses(&format!("int {};", "a".repeat(257)), "too long")
         .refuses(
-            "struct A { int a; }; struct B { A a; }; struct C { B a; }; struct D { C a; }; struct E { D a; };",
+            "struct A { int a; }; struct B { A a; }; struct C { B a; }; struct D { C a; }; \
+             struct E { D a; };",
             "nest too deeply",
         )
         .refuses("float a[100000];", "too large")

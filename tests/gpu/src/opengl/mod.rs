@@ -106,7 +106,10 @@ impl Program {
         let gl = self.context.current();
         let index = unsafe { gl.get_uniform_indices(self.program, &[output_name]) }[0];
         let index = index.unwrap_or_else(|| panic!("the driver has no `{output_name}`"));
-        let get = |name| unsafe { gl.get_active_uniforms_parameter(self.program, &[index], name) }[0] as u32;
+        let get = |name| {
+            let values = unsafe { gl.get_active_uniforms_parameter(self.program, &[index], name) };
+            values[0] as u32
+        };
         Placement {
             offset: get(glow::UNIFORM_OFFSET),
             array_stride: get(glow::UNIFORM_ARRAY_STRIDE),

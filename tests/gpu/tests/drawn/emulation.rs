@@ -26,7 +26,8 @@ fn each_view_draws_every_instance_into_its_layer() {
         void main() {{ gl_Position = position; instance = gl_InstanceID; }}"
     );
     let fragment = format!(
-        "{head}flat in int instance; out vec4 c; void main() {{ c = vec4(gl_ViewID_OVR, instance, 0, 1); }}"
+        "{head}flat in int instance; out vec4 c; \
+         void main() {{ c = vec4(gl_ViewID_OVR, instance, 0, 1); }}"
     );
     let options = Options {
         target: Target::Glsl,
@@ -47,7 +48,8 @@ fn each_view_draws_every_instance_into_its_layer() {
 #[test]
 fn the_draw_id_is_what_the_host_sets() {
     let vertex = "#extension GL_ANGLE_multi_draw : require
-        attribute vec4 position; varying float id; void main() { gl_Position = position; id = float(gl_DrawID); }";
+        attribute vec4 position; varying float id;
+        void main() { gl_Position = position; id = float(gl_DrawID); }";
     let fragment = "varying highp float id; void main() { gl_FragColor = vec4(floor(id + 0.5)); }";
     let mut program = program(&Options::default(), vertex, fragment);
     assert_eq!(
@@ -73,7 +75,8 @@ fn the_colour_reaches_every_draw_buffer() {
 
 #[test]
 fn the_near_plane_moves_to_the_middle_of_opengls_range() {
-    let vertex = "attribute vec4 position; void main() { gl_Position = vec4(position.xy, -0.5, 1.0) * 2.0; }";
+    let vertex = "attribute vec4 position; \
+        void main() { gl_Position = vec4(position.xy, -0.5, 1.0) * 2.0; }";
     let fragment = "void main() { gl_FragColor = vec4(gl_FragCoord.z); }";
     let depths = with_and_without(&["depth-to-zero-one"], vertex, fragment).map(|it| it.color()[0]);
     assert_eq!(depths, [0.5 + 0.25 / 2.0, 0.25]);
@@ -81,14 +84,16 @@ fn the_near_plane_moves_to_the_middle_of_opengls_range() {
 
 #[test]
 fn the_depth_range_is_opengls_default_until_the_host_sets_it() {
-    let fragment = "void main() { gl_FragColor = vec4(gl_DepthRange.near, gl_DepthRange.far, gl_DepthRange.diff, 1.0); }";
+    let fragment = "void main() { \
+        gl_FragColor = vec4(gl_DepthRange.near, gl_DepthRange.far, gl_DepthRange.diff, 1.0); }";
     let [mut with, without] =
         with_and_without(&["depth-range-uniform"], &covering(fragment), fragment);
     assert_eq!(with.color(), without.color());
     assert_eq!(with.uniform("cf_depthRange", &[0.25, 0.125]).color(), [0.25, 0.875, 0.625, 1.0]);
 }
 
-const SLOPE: &str = "#version 400\nin vec4 position; out vec2 at; void main() { gl_Position = position; at = position.xy; }";
+const SLOPE: &str = "#version 400\nin vec4 position; out vec2 at; \
+    void main() { gl_Position = position; at = position.xy; }";
 
 /// `image` with its axes swapped, and then flipped.
 fn turned(image: &Image, [flip_x, flip_y, swap]: [bool; 3]) -> Image {
@@ -126,7 +131,8 @@ fn the_picture_is_flipped_and_turned() {
 fn the_fragment_shader_cannot_tell_that_the_picture_is_turned() {
     let fragment = "#version 400\nin vec2 at; out vec4 c; void main() {
         float slope = at.x + 4.0 * at.y;
-        c = vec4(dot(gl_FragCoord.xy, vec2(1, 8)), dFdx(slope), dFdy(slope), interpolateAtOffset(at, vec2(0.25, -0.125)).x);
+        c = vec4(dot(gl_FragCoord.xy, vec2(1, 8)), dFdx(slope), dFdy(slope),
+            interpolateAtOffset(at, vec2(0.25, -0.125)).x);
     }";
     let [mut both, upright] = with_and_without(
         &["flip-and-rotate-position", "flip-and-rotate-fragment"],
@@ -164,7 +170,10 @@ fn a_points_coordinate_has_a_flip_of_its_own() {
 #[test]
 fn a_disabled_distance_clips_nothing() {
     let vertex = "#version 150\nin vec4 position;
-        void main() { gl_Position = position; gl_ClipDistance[0] = position.x; gl_ClipDistance[1] = position.y; }";
+        void main() {
+            gl_Position = position; gl_ClipDistance[0] = position.x;
+            gl_ClipDistance[1] = position.y;
+        }";
     let fragment = "#version 150\nout vec4 c; void main() { c = vec4(1); }";
     let [mut with, without] = with_and_without(&["clip-distance-mask"], vertex, fragment);
     let corners = |program: &Program| {

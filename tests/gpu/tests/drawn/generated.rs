@@ -63,7 +63,8 @@ fn a_result_goes_to_the_element_that_was_passed() {
 
 #[test]
 fn a_bit_field_of_a_constant_has_all_its_bits() {
-    let body = "uint a = bitfieldInsert(0x80000000u, 1u, 1, n), b = bitfieldExtract(0xdead0000u, 16, 4 * n);
+    let body = "uint a = bitfieldInsert(0x80000000u, 1u, 1, n),
+            b = bitfieldExtract(0xdead0000u, 16, 4 * n);
         c = vec4(a >> 16, a & 7u, b, 0);";
     draws(body, [32768.0, 2.0, 13.0, 0.0]);
 }

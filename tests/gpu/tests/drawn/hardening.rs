@@ -81,7 +81,8 @@ fn outputs_that_are_not_written_are_zero() {
 
 #[test]
 fn a_position_that_is_partly_written_starts_at_zero() {
-    let vertex = "uniform bool moves; void main() { gl_PointSize = 2.0; gl_Position.w = 1.0; if (moves) gl_Position.xy = vec2(0.5); }";
+    let vertex = "uniform bool moves; void main() { gl_PointSize = 2.0; gl_Position.w = 1.0; \
+        if (moves) gl_Position.xy = vec2(0.5); }";
     for options in opengl_targets(Some(Spec::WebGl1)) {
         let program = program(&options, vertex, "void main() { gl_FragColor = vec4(1); }");
         let image = &program.draw(Draw { mode: POINTS, vertices: 1, ..Draw::default() })[0];

@@ -31,10 +31,13 @@ fn std140_offsets_are_the_drivers() {
         struct Inner { bool flag; mat2x3 shape; };
         struct Outer { vec3 a; float b; Inner inner[2]; ivec2 tail; };
         layout(std140) uniform Named {
-            float first; vec3 triple; bool flag; float floats[3]; mat2 small; layout(row_major) mat2x4 wide[2];
+            float first; vec3 triple; bool flag; float floats[3]; mat2 small;
+            layout(row_major) mat2x4 wide[2];
             Outer outer; uint last;
         } named;
-        layout(std140, row_major) uniform Bare { vec2 pair; Inner by_rows; layout(column_major) mat4x2 by_columns; };
+        layout(std140, row_major) uniform Bare {
+            vec2 pair; Inner by_rows; layout(column_major) mat4x2 by_columns;
+        };
         out vec4 color;
         void main() { color = vec4(named.first, pair, 1); }";
     for options in opengl_targets(Some(Spec::WebGl2)) {
@@ -46,7 +49,8 @@ fn std140_offsets_are_the_drivers() {
 fn doubles_and_explicit_offsets_are_the_drivers() {
     let fragment = "#version 450
         layout(std140) uniform Wide {
-            float a; dvec3 b; double c[2]; dmat3 d; layout(offset = 256) vec2 e; layout(align = 64) float f; vec3 g[2][2];
+            float a; dvec3 b; double c[2]; dmat3 d; layout(offset = 256) vec2 e;
+            layout(align = 64) float f; vec3 g[2][2];
         };
         out vec4 color;
         void main() { color = vec4(a); }";
@@ -67,7 +71,10 @@ fn a_host_reaches_every_input_by_its_reflected_name() {
         uniform Layer layers[2];
         uniform Scene { float unused; float bias; } scene;
         flat in float passed; out vec4 color;
-        void main() { color = vec4(texture(layers[1].image, vec2(0.75)).g, layers[1].weights[1].y, scene.bias, passed); }";
+        void main() {
+            color = vec4(texture(layers[1].image, vec2(0.75)).g, layers[1].weights[1].y, scene.bias,
+                passed);
+        }";
     for options in opengl_targets(Some(Spec::WebGl2)) {
         let mut program = program(&options, vertex, fragment);
         let block = &program.reflection.uniform_blocks[0];
@@ -89,7 +96,8 @@ fn a_host_reaches_every_input_by_its_reflected_name() {
 /// structs come in two orders.
 #[test]
 fn stages_that_are_translated_apart_link() {
-    let vertex = "struct Other { float x; }; struct Light { vec2 smooth; }; uniform Other other; uniform Light light;
+    let vertex = "struct Other { float x; }; struct Light { vec2 smooth; }; uniform Other other;
+        uniform Light light;
         uniform struct { float uint; } nameless;
         attribute vec4 position; invariant varying vec2 centroid; varying float unread;
         void main() { centroid = light.smooth + other.x + nameless.uint; gl_Position = position; }";

@@ -12,8 +12,8 @@ fn all_options() -> impl Iterator<Item = Options> {
 
 #[test]
 fn an_index_that_goes_out_of_range_is_still_clamped() {
-    let fragment =
-        "#version 300 es\nprecision highp float; uniform float before, values[3], after; uniform int n; out vec4 color;
+    let fragment = "#version 300 es\nprecision highp float; uniform float before, values[3], after;
+        uniform int n; out vec4 color;
         float at(int i) { return values[i]; }
         void main() {
             color = vec4(0.0, 0.0, 0.0, before * after);
@@ -35,7 +35,8 @@ fn an_index_that_goes_out_of_range_is_still_clamped() {
 /// The second time round, a driver would find the first round's values still there.
 #[test]
 fn what_is_written_on_some_paths_is_still_zero_on_the_others() {
-    let fragment = "#version 300 es\nprecision highp float; uniform float dirt; uniform int rounds; out vec4 color;
+    let fragment = "#version 300 es\nprecision highp float; uniform float dirt; uniform int rounds;
+        out vec4 color;
         struct Pair { float a, b; };
         void give(out float x, bool gives) { if (gives) x = dirt; }
         void main() {

@@ -156,8 +156,11 @@ fn control_flow_and_arrays_in_essl_100() {
                 color.w = float(k);
             } while (++k < int(x.z));
             color.xyz = vec3(log == empty, 0, 0);
-            for (int i = 0, j = 2; i < 3; i++, j--) { if (i == int(x.w)) continue; color.y += log.entries[j] * weights[i]; }
-            for (int i = 2; i >= int(x.w); i--) color[k % 2 + 1] += (k > 4 ? log : empty).entries[i];
+            for (int i = 0, j = 2; i < 3; i++, j--) {
+                if (i == int(x.w)) continue; color.y += log.entries[j] * weights[i];
+            }
+            for (int i = 2; i >= int(x.w); i--)
+                color[k % 2 + 1] += (k > 4 ? log : empty).entries[i];
         }";
     assert_same(
         Target::Essl,

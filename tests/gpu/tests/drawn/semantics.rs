@@ -6,14 +6,16 @@ use chamfer::dialect::Spec;
 use crate::{WHITE, fragment_program, opengl_targets};
 
 /// The uniforms keep the driver and chamfer from folding a case away.
-const UNIFORMS: &str = "precision highp float; precision highp int; uniform float one; uniform int n; uniform bool yes;";
+const UNIFORMS: &str = "precision highp float; precision highp int; uniform float one; \
+    uniform int n; uniform bool yes;";
 
 #[track_caller]
 fn holds(spec: Option<Spec>, version: u16, test: &str) {
     let fragment = match version {
         100 => format!("{UNIFORMS}\n{test}\nvoid main() {{ gl_FragColor = vec4(test()); }}"),
         _ => format!(
-            "#version {version} es\n{UNIFORMS} out vec4 color;\n{test}\nvoid main() {{ color = vec4(test()); }}"
+            "#version {version} es\n{UNIFORMS} out vec4 color;\n{test}\n\
+             void main() {{ color = vec4(test()); }}"
         ),
     };
     let [essl, glsl] = opengl_targets(spec);
@@ -47,20 +49,31 @@ cases! {
     and_skips_right 300: "
         int calls = 0;
         bool touch() { calls++; return true; }
-        bool test() { bool a = !yes && touch(); bool b = yes || touch(); return !a && b && calls == 0; }"
+        bool test() {
+            bool a = !yes && touch(); bool b = yes || touch(); return !a && b && calls == 0;
+        }"
 
     ternary_one_arm 300: "
-        bool test() { int a = 0, b = 0; int r = yes ? ++a : ++b; return r == 1 && a == 1 && b == 0; }"
+        bool test() {
+            int a = 0, b = 0; int r = yes ? ++a : ++b; return r == 1 && a == 1 && b == 0;
+        }"
 
     break_inside_case_block 300: "
-        bool test() { int r = 0; switch (n) { case 1: { r = 5; break; } case 2: { r = 9; break; } } return r == 5; }"
+        bool test() {
+            int r = 0; switch (n) { case 1: { r = 5; break; } case 2: { r = 9; break; } }
+            return r == 5;
+        }"
 
     const_case_label 300: "
         const int FIRST = 3 - 2;
-        bool test() { switch (n) { case FIRST: return true; case FIRST + 1: return false; } return false; }"
+        bool test() {
+            switch (n) { case FIRST: return true; case FIRST + 1: return false; } return false;
+        }"
 
     mat2_from_vec4 100: "
-        bool test() { mat2 m = mat2(vec4(1.0, 2.0, 3.0, 4.0) * one); return m[1] == vec2(3.0, 4.0); }"
+        bool test() {
+            mat2 m = mat2(vec4(1.0, 2.0, 3.0, 4.0) * one); return m[1] == vec2(3.0, 4.0);
+        }"
 
     unsized_array_constructor 300: "
         bool test() { float[] w = float[](0.5, one, 4.0); return w.length() == 3 && w[n] == 1.0; }"
@@ -86,26 +99,35 @@ cases! {
 
     default_in_the_middle 300: "
         bool test() {
-            int r = 0; switch (n + 6) { case 0: r += 1; default: r += 2; case 3: r += 4; break; case 4: r += 8;
+            int r = 0; switch (n + 6) { case 0: r += 1; default: r += 2; case 3: r += 4; break;
+                case 4: r += 8;
             } return r == 6;
         }"
 
     continue_in_do_while 300: "
-        bool test() { int i = 0, s = 0; do { if (i == n) continue; s += i; } while (++i < 4); return s == 5; }"
+        bool test() {
+            int i = 0, s = 0; do { if (i == n) continue; s += i; } while (++i < 4); return s == 5;
+        }"
 
     mod_of_negative 100: "
-        bool test() { return abs(mod(-one, 4.0) - 3.0) < 0.001 && abs(mod(vec2(5.0 * one), -4.0).y + 3.0) < 0.001; }"
+        bool test() {
+            return abs(mod(-one, 4.0) - 3.0) < 0.001
+                && abs(mod(vec2(5.0 * one), -4.0).y + 3.0) < 0.001;
+        }"
 
     names_other_targets_reserve 100: "
         struct float4 { float fn; };
         float let(float var) { return var * 2.0; }
         bool test() {
-            float4 kernel = float4(one); float sample = let(kernel.fn), texture = 3.0, loop = texture;
+            float4 kernel = float4(one);
+            float sample = let(kernel.fn), texture = 3.0, loop = texture;
             return sample + loop == 5.0;
         }"
 
     local_in_loop_starts_again 300: "
-        bool test() { int s = 0; for (int i = 0; i < 2 + n; i++) { int t = 0; t += 2; s += t; } return s == 6; }"
+        bool test() {
+            int s = 0; for (int i = 0; i < 2 + n; i++) { int t = 0; t += 2; s += t; } return s == 6;
+        }"
 
     struct_equality 300: "
         struct In { mat2 m; bool b[2]; };

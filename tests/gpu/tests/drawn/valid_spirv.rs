@@ -191,7 +191,8 @@ cases! {
         layout(location = 0) flat in int i; layout(location = 0) out vec4 color;
         void main() {
             nonuniformEXT int j = i;
-            color = texelFetch(combined[j], ivec2(0), 0) + buffers[nonuniformEXT(i)].v[buffers[j].v.length() - 1];
+            color = texelFetch(combined[j], ivec2(0), 0)
+                + buffers[nonuniformEXT(i)].v[buffers[j].v.length() - 1];
             color += texture(nonuniformEXT(sampler2D(textures[i], samplers[i])), vec2(0));
             imageAtomicAdd(images[j], ivec2(0), 1);
         }"
@@ -203,7 +204,9 @@ cases! {
         layout(descriptor_heap) uniform U { int i; } uniforms[];
         layout(descriptor_heap) buffer B { vec4 v; } buffers[];
         layout(binding = 0) buffer Plain { int n; };
-        void main() { buffers[n].v = texture(sampler2D(textures[uniforms[1].i], samplers[2]), vec2(0)); }"
+        void main() {
+            buffers[n].v = texture(sampler2D(textures[uniforms[1].i], samplers[2]), vec2(0));
+        }"
 
     narrow_types_that_are_only_stored Vertex: "#version 450
         #extension GL_EXT_shader_16bit_storage : require
@@ -226,12 +229,18 @@ cases! {
         layout(points, invocations = 2) in; layout(points, max_vertices = 2) out;
         out gl_PerVertex { layout(xfb_offset = 16) vec4 gl_Position; };
         layout(location = 0, xfb_offset = 0) out vec3 a;
-        layout(location = 1, stream = 1, xfb_buffer = 1, xfb_offset = 4) out B { float b; dvec2 c; };
-        void main() { gl_Position = vec4(a = vec3(1), 1); EmitStreamVertex(0); b = 1; EmitStreamVertex(1); }"
+        layout(location = 1, stream = 1, xfb_buffer = 1, xfb_offset = 4) out B {
+            float b; dvec2 c;
+        };
+        void main() {
+            gl_Position = vec4(a = vec3(1), 1); EmitStreamVertex(0); b = 1; EmitStreamVertex(1);
+        }"
 
     locations_of_members_and_components Vertex: "#version 450
         layout(location = 0) in vec2 a; layout(location = 0, component = 2) in float b;
-        layout(location = 1) out Block { mat2 m; layout(location = 7) flat int i; centroid vec2 v; };
+        layout(location = 1) out Block {
+            mat2 m; layout(location = 7) flat int i; centroid vec2 v;
+        };
         invariant gl_Position;
         void main() { v = a * b; gl_Position = vec4(v, v); gl_ClipDistance[2] = b; }"
 
@@ -253,9 +262,15 @@ cases! {
     control_that_never_goes_on Fragment: "#version 450
         layout(location = 0) flat in int i; layout(location = 0) out int o;
         int f() { for (;;) { if (i > 0) return 1; else discard; } }
-        int g() { do { switch (i) { default: continue; case 1: case 2: return 2; case 3: break; } break; } while (f() > 0); return 0; }
+        int g() {
+            do { switch (i) { default: continue; case 1: case 2: return 2; case 3: break; }
+                break; } while (f() > 0); return 0;
+        }
         void h() { o++; }
-        void main() { i > 1 ? h() : h(); while (bool b = g() > i && f() > 0) { o = 1; return; } switch (i) { case 0: return; default: discard; } }"
+        void main() {
+            i > 1 ? h() : h(); while (bool b = g() > i && f() > 0) { o = 1; return; }
+            switch (i) { case 0: return; default: discard; }
+        }"
 
     constants_in_every_place Compute: "#version 450
         #extension GL_EXT_shader_explicit_arithmetic_types : require
@@ -292,8 +307,8 @@ fn an_index_may_be_known_to_be_negative() {
 
 #[test]
 fn an_array_of_a_specialised_length_is_copied_from_a_buffer() {
-    let source =
-        "#version 450\nlayout(constant_id = 0) const int N = 2; layout(binding = 0) buffer B { int a[N + 1]; };
+    let source = "#version 450\nlayout(constant_id = 0) const int N = 2;
+        layout(binding = 0) buffer B { int a[N + 1]; };
         void main() { a[0] = (a, a)[a[1]]; }";
     is_valid(Stage::Vertex, source);
 }

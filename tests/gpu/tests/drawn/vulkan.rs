@@ -9,7 +9,9 @@ use chamfer_gpu::vulkan::{Program, Texels};
 const TEXELS: Texels =
     [[1., 2., 3., 4.], [5., 6., 7., 8.], [9., 10., 11., 12.], [13., 14., 15., 16.]];
 const COVERING: &str = "#version 450
-    void main() { gl_Position = vec4(gl_VertexIndex / 2 * 4 - 1, gl_VertexIndex % 2 * 4 - 1, 0, 1); }";
+    void main() {
+        gl_Position = vec4(gl_VertexIndex / 2 * 4 - 1, gl_VertexIndex % 2 * 4 - 1, 0, 1);
+    }";
 
 /// The lowest version, the highest with a variable for each local, and every workaround on what is
 /// between.
@@ -109,7 +111,8 @@ fn operands_and_arguments_go_from_left_to_right() {
 #[test]
 fn a_vector_is_read_after_its_index() {
     finds(
-        "ivec2 v = ivec2(1, 2); int f() { v += 10; return one; } void main() { put(v[f()]); put(v.yx[f()]); }",
+        "ivec2 v = ivec2(1, 2); int f() { v += 10; return one; } \
+         void main() { put(v[f()]); put(v.yx[f()]); }",
         &[12, 21],
     );
 }
@@ -176,7 +179,9 @@ fn one_struct_is_copied_between_layouts() {
     let source = "struct S { bool b; float f[2]; mat2 m; };
         layout(binding = 1, row_major) uniform Padded { S padded; };
         layout(binding = 2) buffer Tight { S tight; };
-        void main() { S s = padded; tight = s; put(tight == padded); tight.b = !s.b; put(tight != s); }";
+        void main() {
+            S s = padded; tight = s; put(tight == padded); tight.b = !s.b; put(tight != s);
+        }";
     let setup =
         |program: Program| program.bind(&[Uniforms(&floats(1..=20))]).bind(&[Storage(&[0; 8])]);
     for program in computes(&[], source, setup, &[1, 1]) {
@@ -188,7 +193,10 @@ fn one_struct_is_copied_between_layouts() {
 fn long_arrays_are_copied_and_compared() {
     let source = "layout(binding = 1) uniform Padded { float padded[40]; };
         layout(binding = 2) buffer Tight { float tight[40]; float rest[]; };
-        void main() { tight = padded; put(tight == padded); tight[39] = 0; put(tight == padded); put(rest.length()); }";
+        void main() {
+            tight = padded; put(tight == padded); tight[39] = 0; put(tight == padded);
+            put(rest.length());
+        }";
     let setup =
         |program: Program| program.bind(&[Uniforms(&floats(0..160))]).bind(&[Storage(&[0; 43])]);
     for program in computes(&[], source, setup, &[1, 0, 3]) {
@@ -228,7 +236,9 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
 #[test]
 fn atomics_mind_signs_and_the_order_of_their_operands() {
     let source = "layout(binding = 1) buffer B { ivec2 i; uint u; };
-        void main() { put(atomicMin(i.y, -3)); atomicMin(u, ~0u); put(atomicCompSwap(i.x, 4, 9)); }";
+        void main() {
+            put(atomicMin(i.y, -3)); atomicMin(u, ~0u); put(atomicCompSwap(i.x, 4, 9));
+        }";
     for program in computes(&[], source, |program| program.bind(&[Storage(&[4, 5, 6])]), &[5, 4]) {
         assert_eq!(program.words(1), [9, (-3i32).cast_unsigned(), 6]);
     }
@@ -269,11 +279,15 @@ fn images_are_read_and_written() {
 #[test]
 fn references_are_followed_and_cast() {
     let source = "layout(buffer_reference) buffer Node;
-        layout(buffer_reference, buffer_reference_align = 8) buffer Node { Node next; int value; bool is_last; };
+        layout(buffer_reference, buffer_reference_align = 8) buffer Node {
+            Node next; int value; bool is_last;
+        };
         layout(push_constant) uniform P { Node first; };
         void main() {
             first.next = Node(uvec2(first) + uvec2(16, 0));
-            for (Node node = first; ; node = node.next) { put(node.value++); if (node.is_last) break; }
+            for (Node node = first; ; node = node.next) {
+                put(node.value++); if (node.is_last) break;
+            }
         }";
     let setup =
         |program: Program| program.bind(&[Storage(&[0, 0, 3, 0, 0, 0, 8, 1])]).push_address(1);
@@ -286,11 +300,15 @@ fn references_are_followed_and_cast() {
 
 #[test]
 fn small_and_wide_types_keep_their_signs() {
-    let source = "layout(binding = 1, scalar) buffer B { int8_t a; uint8_t b; int16_t c; f16vec2 h; };
+    let source = "layout(binding = 1, scalar) buffer B {
+            int8_t a; uint8_t b; int16_t c; f16vec2 h;
+        };
         void main() {
-            put(int(a)); put(int(b)); put(int(uint16_t(a))); put(int(c * int16_t(-2))); put(float(h.y + 0.5hf));
+            put(int(a)); put(int(b)); put(int(uint16_t(a))); put(int(c * int16_t(-2)));
+            put(float(h.y + 0.5hf));
             int64_t wide = int64_t(one) << 40;
-            put(int(findMSB(wide))); put(int(findMSB(-wide))); put(int(findLSB(wide))); put(int(findLSB(wide - wide)));
+            put(int(findMSB(wide))); put(int(findMSB(-wide))); put(int(findLSB(wide)));
+            put(int(findLSB(wide - wide)));
             put(int(bitCount(wide - 1))); put(int(double(wide) / 1e10lf));
         }";
     let setup = |program: Program| program.bind(&[Storage(&[0xFFFD_FEFF, 0x4300_0000])]);
@@ -316,7 +334,8 @@ fn subgroups_share_values() {
     let source = "layout(local_size_x = 4) in;
         void main() {
             int own = int(gl_SubgroupInvocationID) + one;
-            vec4 all = vec4(subgroupAdd(own), subgroupExclusiveMul(own), subgroupBroadcast(own, 1), subgroupBallot(own > 2).x);
+            vec4 all = vec4(subgroupAdd(own), subgroupExclusiveMul(own), subgroupBroadcast(own, 1),
+                subgroupBallot(own > 2).x);
             if (own == 4) put(all);
         }";
     computes(
@@ -333,7 +352,10 @@ fn input_attachments_are_read_at_the_pixel() {
         layout(binding = 0, input_attachment_index = 0) uniform subpassInput first;
         layout(binding = 1, input_attachment_index = 1) uniform subpassInput second;
         layout(location = 0) out vec4 color;
-        void main() { if (gl_FragCoord.xy == vec2(1.5)) discard; color = subpassLoad(first) * subpassLoad(second); }";
+        void main() {
+            if (gl_FragCoord.xy == vec2(1.5)) discard;
+            color = subpassLoad(first) * subpassLoad(second);
+        }";
     let mut expected = TEXELS.map(|texel| texel.map(|it| it * 2.0));
     expected[3] = Image::BACKGROUND;
     draws(
@@ -346,7 +368,9 @@ fn input_attachments_are_read_at_the_pixel() {
 #[test]
 fn a_framebuffer_fetch_reads_an_input_attachment() {
     let vertex = "#version 300 es
-        void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1); }";
+        void main() {
+            gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1);
+        }";
     let fragment = "#version 300 es
         #extension GL_EXT_shader_framebuffer_fetch : require
         inout highp vec4 color;
@@ -362,14 +386,16 @@ fn values_pass_through_all_five_stages() {
         layout(location = 0) patch out float seed;
         void main() {
             gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
-            gl_TessLevelOuter = float[](2, 2, 2, 2); gl_TessLevelInner[0] = 2; seed = gl_PatchVerticesIn;
+            gl_TessLevelOuter = float[](2, 2, 2, 2); gl_TessLevelInner[0] = 2;
+            seed = gl_PatchVerticesIn;
         }";
     let evaluation = "#version 450
         layout(triangles) in;
         layout(location = 0) patch in float seed;
         layout(location = 0) out Data { float a; vec2 b; } data;
         void main() {
-            gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position) * gl_TessCoord;
+            gl_Position = mat3x4(gl_in[0].gl_Position, gl_in[1].gl_Position, gl_in[2].gl_Position)
+                * gl_TessCoord;
             data.a = seed; data.b = vec2(4, 5);
         }";
     let geometry = "#version 450
@@ -378,7 +404,8 @@ fn values_pass_through_all_five_stages() {
         layout(location = 2) flat out vec4 all;
         void main() {
             for (int i = 0; i < gl_in.length(); i++) {
-                gl_Position = gl_in[i].gl_Position; all = vec4(data[i].a, data[i].b, 6); EmitVertex();
+                gl_Position = gl_in[i].gl_Position; all = vec4(data[i].a, data[i].b, 6);
+                EmitVertex();
             }
         }";
     let fragment = "#version 450
@@ -393,16 +420,21 @@ fn values_pass_through_all_five_stages() {
 #[test]
 fn tessellated_triangles_face_as_in_opengl() {
     let vertex = "#version 400
-        void main() { gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1); }";
+        void main() {
+            gl_Position = vec4(gl_VertexID / 2 * 4 - 1, gl_VertexID % 2 * 4 - 1, 0, 1);
+        }";
     let control = "#version 400
         layout(vertices = 3) out;
-        void main() { gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1); }";
+        void main() {
+            gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1);
+        }";
     let fragment = "#version 400\nout vec4 color; void main() { color = vec4(gl_FrontFacing); }";
     // The covering triangle is clockwise in OpenGL, which this host takes for the front.
     draws(&[(Stage::Vertex, vertex), (Stage::Fragment, fragment)], &[], [[1.0; 4]; 4]);
     for (winding, is_front) in [(", cw", 1.0), (", ccw", 0.0), ("", 0.0)] {
         let evaluation = format!(
-            "#version 400\nlayout(quads{winding}) in; void main() {{ gl_Position = vec4(gl_TessCoord.xy * 2 - 1, 0, 1); }}"
+            "#version 400\nlayout(quads{winding}) in; \
+             void main() {{ gl_Position = vec4(gl_TessCoord.xy * 2 - 1, 0, 1); }}"
         );
         let stages = [
             (Stage::Vertex, vertex),

@@ -48,17 +48,25 @@ macro_rules! lookups {
 }
 
 lookups! {
-    texture_2d "sampler2D": "texture(t, p.xy) + textureProj(t, vec3(p.xy, 2)) + textureLodOffset(t, p.yz, 0.5, ivec2(1, -1))"
-    texture_gradients "sampler2D": "textureGrad(t, p.xy, vec2(0.4, 0), vec2(0, 0.3)) + texture(t, p.xy * 0.01, 1.0)"
-    texture_fetch "sampler2D": "texelFetch(t, ivec2(p.x > 0.0, p.y > 0.0), 1) * vec4(textureSize(t, 0), textureSize(t, 1))"
-    texture_gather "sampler2D": "textureGather(t, p.xy, 2) + textureGatherOffset(t, p.yz, ivec2(1, 0))"
+    texture_2d "sampler2D":
+        "texture(t, p.xy) + textureProj(t, vec3(p.xy, 2)) \
+         + textureLodOffset(t, p.yz, 0.5, ivec2(1, -1))"
+    texture_gradients "sampler2D":
+        "textureGrad(t, p.xy, vec2(0.4, 0), vec2(0, 0.3)) + texture(t, p.xy * 0.01, 1.0)"
+    texture_fetch "sampler2D":
+        "texelFetch(t, ivec2(p.x > 0.0, p.y > 0.0), 1) \
+         * vec4(textureSize(t, 0), textureSize(t, 1))"
+    texture_gather "sampler2D":
+        "textureGather(t, p.xy, 2) + textureGatherOffset(t, p.yz, ivec2(1, 0))"
     texture_3d "sampler3D": "textureLod(t, p, 0.5) + texelFetch(t, ivec3(1, 2, 3), 0)"
-    texture_array "sampler2DArray": "textureLod(t, p * vec3(1, 1, 5), 0.0) * float(textureSize(t, 1).z)"
+    texture_array "sampler2DArray":
+        "textureLod(t, p * vec3(1, 1, 5), 0.0) * float(textureSize(t, 1).z)"
     texture_cube "samplerCube": "textureLod(t, p, 0.0)"
     texture_cube_array "samplerCubeArray": "textureLod(t, vec4(p, p.x + 0.5), 1.0)"
     texture_signed "isampler2D": "texelFetch(t, ivec2(2.0 + 1.9 * p.xy), 0)"
     texture_unsigned "usampler2DArray": "texelFetch(t, ivec3(2.0 + 1.9 * p), 0)"
-    shadow_2d "sampler2DShadow": "texture(t, vec3(p.xy, 0.5)), textureProj(t, vec4(p.yz, 0.7, 2)), textureSize(t, 0)"
+    shadow_2d "sampler2DShadow":
+        "texture(t, vec3(p.xy, 0.5)), textureProj(t, vec4(p.yz, 0.7, 2)), textureSize(t, 0)"
     shadow_array "sampler2DArrayShadow": "texture(t, vec4(p.xy, 2, abs(p.z)))"
     shadow_cube "samplerCubeShadow": "texture(t, vec4(p, 0.5))"
 }
@@ -137,11 +145,18 @@ fn loose_uniforms_with_awkward_types() {
 #[test]
 fn stages_share_uniforms_at_chosen_bindings() {
     let vertex =
-        "uniform mat4 view; uniform float both; uniform sampler2D map; in vec3 corner; in mat2 turn; out vec2 p;
-        void main() { p = turn * textureLod(map, corner.xy, 0.0).xy * both; gl_Position = view * vec4(corner, 1); }";
-    let fragment = "uniform vec3 tint; uniform float both; layout(std140) uniform Parts { vec4 v; } parts[2];
+        "uniform mat4 view; uniform float both; uniform sampler2D map; in vec3 corner; in mat2 turn;
+        out vec2 p;
+        void main() {
+            p = turn * textureLod(map, corner.xy, 0.0).xy * both;
+            gl_Position = view * vec4(corner, 1);
+        }";
+    let fragment = "uniform vec3 tint; uniform float both; layout(std140) uniform Parts { vec4 v; }
+        parts[2];
         uniform sampler2D map; in vec2 p; out vec4 color;
-        void main() { color = vec4(tint, both) * textureLod(map, p, 0.0) + parts[0].v - parts[1].v; }";
+        void main() {
+            color = vec4(tint, both) * textureLod(map, p, 0.0) + parts[0].v - parts[1].v;
+        }";
     let [map, sampler, uniforms] =
         [(1, 4), (3, 0), (0, 9)].map(|(group, binding)| Slot { group, binding });
     let chosen = [
@@ -158,15 +173,19 @@ fn stages_share_uniforms_at_chosen_bindings() {
 
 #[test]
 fn several_render_targets() {
-    let fragment = "in vec3 p; layout(location = 0) out vec4 first; layout(location = 1) out vec4 later[2];
+    let fragment = "in vec3 p; layout(location = 0) out vec4 first;
+        layout(location = 1) out vec4 later[2];
         layout(location = 3) out vec3 narrow;
-        void main() { first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); narrow = p.zyx; }";
+        void main() {
+            first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); narrow = p.zyx;
+        }";
     same_program(&opengl(), ESSL, VERTEX, fragment);
 }
 
 #[test]
 fn opengls_conventions() {
-    let color = "gl_FragCoord.xy / 32.0, gl_FragCoord.z * gl_DepthRange.diff, gl_FrontFacing ? dFdy(p.z) : dFdx(p.z) + 2.0";
+    let color = "gl_FragCoord.xy / 32.0, gl_FragCoord.z * gl_DepthRange.diff, \
+        gl_FrontFacing ? dFdy(p.z) : dFdx(p.z) + 2.0";
     same_color(ESSL, "", color);
 }
 
@@ -187,7 +206,8 @@ fn more_varyings_than_locations() {
         varyings("out")
     );
     let fragment = format!(
-        "{} out vec4 color; void main() {{ color = vec4(many[ids.x % 20], basis[2].y, last, ids.y); }}",
+        "{} out vec4 color; \
+         void main() {{ color = vec4(many[ids.x % 20], basis[2].y, last, ids.y); }}",
         varyings("in")
     );
     same_program(&opengl(), ESSL, &vertex, &fragment);

@@ -11,7 +11,10 @@ use crate::{fragment_program, opengl_targets};
 fn keeps_the_picture(passes: &str, globals: &str, main: &str, prepare: impl Fn(&mut Program)) {
     let fragment = format!(
         "#version 310 es\nprecision highp float; precision highp int; out vec4 c; {globals}
-        void main() {{ vec2 p = gl_FragCoord.xy - 2.0; int i = int(gl_FragCoord.x) + 4 * int(gl_FragCoord.y); {main} }}"
+        void main() {{
+            vec2 p = gl_FragCoord.xy - 2.0; int i = int(gl_FragCoord.x) + 4 * int(gl_FragCoord.y);
+            {main}
+        }}"
     );
     for plain in opengl_targets(None) {
         let changed =
@@ -78,7 +81,8 @@ fn transposed_matrices_are_read_from_the_same_bytes() {
     let globals = "struct S { float f; mat3x2 m[2]; };
         layout(std140, row_major) uniform B { mat2x3 m; layout(column_major) mat2 plain; S s[2]; };
         float last(S whole) { return whole.m[1][2].x + whole.f; }";
-    let main = "c = vec4(m[i % 2][i % 3], (m * p).z + plain[1].x, s[i % 2].m[i / 8][1].y, last(s[i % 2])); c.x += s[1].f;";
+    let main = "c = vec4(m[i % 2][i % 3], (m * p).z + plain[1].x, s[i % 2].m[i / 8][1].y, \
+        last(s[i % 2])); c.x += s[1].f;";
     keeps_the_picture("row-to-column-major", globals, main, |program| {
         _ = program.block("B", &counting(64))
     });
@@ -91,7 +95,8 @@ fn transposed_matrices_are_stored_to_the_same_bytes() {
         layout(std430, binding = 0) coherent buffer Raw { float raw[]; };
         void turn(float by, inout vec2 v) { v = v.yx * by; }";
     let main = "S own = s[i]; own.m[1] += p.xyx; s[i] = own; int k = 0;
-        s[i].m[k++][k] = 50.0; s[i].m[k].zx += p; s[i].list[0] *= mat2(1, 2, 3, 4); turn(float(++k), s[i].list[k - 1][1]);
+        s[i].m[k++][k] = 50.0; s[i].m[k].zx += p; s[i].list[0] *= mat2(1, 2, 3, 4);
+        turn(float(++k), s[i].list[k - 1][1]);
         s[i].m[0].x++; memoryBarrierBuffer(); c = vec4(0);
         for (int at = 0; at < 14; at++) c[at % 4] += raw[14 * i + at] * float(at + 1);";
     keeps_the_picture("row-to-column-major", globals, main, |program| {
@@ -102,7 +107,8 @@ fn transposed_matrices_are_stored_to_the_same_bytes() {
 #[test]
 fn our_pack_functions_give_the_same_bits() {
     let main = "vec4 v = vec4(p, p * 0.3); mediump vec4 low = vec4(i) / 16.0;
-        uvec4 bits = uvec4(packSnorm4x8(v), packUnorm4x8(low), packHalf2x16(p * 9.0), packUnorm2x16(v.zw));
+        uvec4 bits = uvec4(packSnorm4x8(v), packUnorm4x8(low), packHalf2x16(p * 9.0),
+            packUnorm2x16(v.zw));
         c = vec4((bits & 0xfffu) ^ (bits >> 20)) + unpackSnorm2x16(packSnorm2x16(v.zw)).xyxy;";
     keeps_the_picture(
         "own-pack-helpers highp-pack-argument scalarize-vector-and",
@@ -143,7 +149,10 @@ fn an_unrolled_loop_reads_each_sampler_and_still_jumps() {
 #[test]
 fn the_stand_ins_for_isnan_find_one() {
     let fragment = "#version 330\nuniform float one; out vec4 c;
-        void main() { vec3 v = normalize(vec3(one - 1.0)); c = vec4(isnan(v.xy), !isnan(one), !isnan(one - 1.0)); }";
+        void main() {
+            vec3 v = normalize(vec3(one - 1.0));
+            c = vec4(isnan(v.xy), !isnan(one), !isnan(one - 1.0));
+        }";
     let workaround = Options { enable: vec!["isnan-by-compare".into()], ..Options::default() };
     for options in [workaround, Options { target_version: Some(100), ..Options::default() }] {
         assert_eq!(fragment_program(&options, fragment).uniform("one", &[1.0]).color(), [1.0; 4]);
