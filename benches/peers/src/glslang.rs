@@ -30,6 +30,7 @@ fn compile(compiler: &Compiler, case: &Case, writes: bool) -> Option<()> {
         Stage::Geometry => ShaderStage::Geometry,
         Stage::Fragment => ShaderStage::Fragment,
         Stage::Compute => ShaderStage::Compute,
+        _ => return None,
     };
     let target = match writes || case.dialect.spec == Some(Spec::Vulkan) {
         true => Target::Vulkan {

@@ -143,5 +143,6 @@ fn shader_type(stage: Stage) -> u32 {
         Stage::Geometry => glow::GEOMETRY_SHADER,
         Stage::Fragment => glow::FRAGMENT_SHADER,
         Stage::Compute => glow::COMPUTE_SHADER,
+        _ => panic!("OpenGL has no {stage} shader"),
     }
 }

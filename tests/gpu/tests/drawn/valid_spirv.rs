@@ -54,7 +54,7 @@ fn everything(stage: Stage) -> (Shader, String) {
         Stage::TessEvaluation => "layout(quads) in;\n",
         Stage::Geometry => "layout(lines) in; layout(points, max_vertices = 1) out;\n",
         Stage::Compute => "layout(local_size_x = 2) in;\n",
-        Stage::Vertex | Stage::Fragment => "",
+        _ => "",
     };
     (Shader::new(Dialect { extensions: Extensions::from_iter(offered), ..plain }), start)
 }
