@@ -114,8 +114,12 @@ fn every_overload_of_every_built_in_function() {
         let is_there = |it: &Overload| {
             let is_new =
                 stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
+            // SPIR-V has no such instruction, so the writer rejects it.
+            let swaps_floats = it.function() == Builtin::AtomicCompSwap
+                && it.parameters()[0].ty.scalar() == Some(Scalar::Float);
             shader.dialect.allows(it.availability())
                 && is_new
+                && !swaps_floats
                 && !it.function().name().starts_with("shadow")
                 && !it.is_variadic()
                 && !it.parameters().iter().any(is_missing)
