@@ -212,6 +212,17 @@ fn float_atomics_are_written_or_rejected() {
         &error(&for_target(Target::Wgsl), Stage::Compute, &minimum),
         &["`atomicMin` of a `float`"],
     );
+    #[cfg(feature = "naga")]
+    {
+        let shared = minimum.replace(
+            "void main() { atomicMin(x,",
+            "shared float y; void main() { atomicExchange(y,",
+        );
+        assert_has(
+            &error(&for_target(Target::Msl), Stage::Compute, &shared),
+            &["of a `shared float`"],
+        );
+    }
 }
 
 #[test]
@@ -227,4 +238,19 @@ fn each_reading_of_the_clock_stays() {
     let instruction = 4 << 16 | spirv::Op::ReadClockKHR as u32;
     let words = module.outputs[0].code.as_words().unwrap();
     assert_eq!(words.iter().filter(|&&word| word == instruction).count(), 2);
+}
+
+#[test]
+fn a_sparse_lookup_with_a_converted_texel_keeps_its_offset_and_its_image() {
+    let source = "#version 450\n#extension GL_ARB_sparse_texture2 : require
+        uniform isampler2D s; layout(rgba32i) uniform iimage2D image; out vec4 o;
+        void main() {
+            const ivec2 offset = ivec2(1, 2);
+            sparseTextureOffsetARB(s, vec2(0), offset, o);
+            sparseImageLoadARB(image, ivec2(0), o);
+        }";
+    assert_has(
+        &written(&in_own_version(), Stage::Fragment, source),
+        &["ivec2(1, 2), cf_t", "= sparseImageLoadARB(image, "],
+    );
 }

@@ -186,12 +186,18 @@ impl Builder<'_> {
             }
         }
         callees.sort_unstable();
-        let mut holes = helper.holes.iter().zip(&types).filter_map(|(name, binding)| match *binding {
-            Binding::Type(ty, precision) => Some((name.as_str(), Hole::Type(ty, precision))),
-            _ => None,
-        });
-        let function =
-            parse_function_among(self.shader, &helper.text, helper.span.start, &mut holes, &callees)?;
+        let mut holes =
+            helper.holes.iter().zip(&types).filter_map(|(name, binding)| match *binding {
+                Binding::Type(ty, precision) => Some((name.as_str(), Hole::Type(ty, precision))),
+                _ => None,
+            });
+        let function = parse_function_among(
+            self.shader,
+            &helper.text,
+            helper.span.start,
+            &mut holes,
+            &callees,
+        )?;
         let shader = &*self.shader;
         if shader
             .descendants(shader.body(function).unwrap_or(NodeId::NONE))

@@ -8,7 +8,7 @@ use naga::{
 
 use super::builder::{Builder, Typed};
 use crate::dialect::Stage;
-use crate::tree::{Builtin, ImageKind, NodeId, Scalar, Type};
+use crate::tree::{Builtin, ImageKind, NodeId, Scalar, Storage, Type};
 
 pub(super) fn atomic_function(function: Builtin) -> Option<AtomicFunction> {
     Some(match function {
@@ -145,6 +145,13 @@ impl Builder<'_> {
     fn atomic(&mut self, fun: AtomicFunction, [target, value]: [NodeId; 2]) -> Typed {
         let place = self.place(target);
         self.require_atomics(place.ty);
+        let is_shared = self
+            .shader
+            .root_variable(target)
+            .is_some_and(|it| self.shader[it].storage == Storage::Shared);
+        if is_shared && place.ty == Type::FLOAT {
+            self.refuse("atomic functions of a `shared float`");
+        }
         let pointer = self.scalar_pointer(place);
         let value = self.value(value);
         let ty = self.ty(value.ty);

@@ -9,7 +9,8 @@ use super::Checker;
 use super::resolution::Callee;
 use crate::diagnostic::{Result, Span};
 use crate::tree::{
-    Function, Name, NodeId, Op, Qualifiers, Shader, Storage, Subtree, Type, Variable, VariableId,
+    Function, Known, Name, NodeId, Op, Qualifiers, Requirement, Shader, Storage, Subtree, Type,
+    Value, Variable, VariableId,
 };
 
 /// The parts of the adapter, as it is being built.
@@ -33,8 +34,14 @@ impl Checker<'_> {
     ) -> Result<NodeId> {
         let inner_mark = self.mark();
         let mut adapter = Adapter::default();
+        let mut outer_arguments = Vec::new();
         for position in 0..inner_mark - mark {
             let argument = self.stack[mark + position];
+            if let Some(fixed) = self.fixed_argument(callee, position, argument) {
+                self.stack.push(fixed);
+                continue;
+            }
+            outer_arguments.push(argument);
             let declared = self.internal_parameter(callee, position, argument);
             let passed = adapter.add_parameter(self.shader, declared, argument)?;
             self.stack.push(self.shader.name(passed).id());
@@ -62,7 +69,36 @@ impl Checker<'_> {
         let body = self.shader.build(Op::Block, adapter.before)?;
         let definition = self.shader.build(Op::Function(function), [body])?;
         self.shader.push_child(Shader::ROOT, definition);
-        Ok(self.collect(Op::Call(function), result, span, mark))
+        self.stack.truncate(mark);
+        Ok(self.shader.add_node(Op::Call(function), result, span, &outer_arguments))
+    }
+
+    /// What the adapter itself passes for an argument of a built-in that a parameter cannot stand
+    /// for. A texel offset must stay a constant, and an image must keep its format.
+    fn fixed_argument(
+        &mut self,
+        callee: Callee,
+        position: usize,
+        argument: NodeId,
+    ) -> Option<NodeId> {
+        let Callee::Builtin(overload) = callee else { return None };
+        if overload.parameters()[position].requirement == Requirement::None {
+            return None;
+        }
+        let shader = &mut *self.shader;
+        // The name of a local constant would be out of scope.
+        if let Some(values) = shader.constant(argument).map(<[Value]>::to_vec) {
+            return Some(shader.literal(shader.ty(argument), &values).id());
+        }
+        let is_global = |variable: &Variable| {
+            variable.storage == Storage::Uniform
+                || variable.storage == Storage::Global && variable.known != Known::Nothing
+        };
+        let is_same_everywhere = |node: NodeId| match shader.op(node) {
+            Op::Symbol(variable) => is_global(&shader[variable]),
+            op => matches!(op, Op::Constant(_) | Op::Construct | Op::Index | Op::Field(_)),
+        };
+        shader.descendants(argument).all(is_same_everywhere).then_some(argument)
     }
 
     /// An internal parameter like that of `callee` at `position`.

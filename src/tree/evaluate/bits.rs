@@ -1,7 +1,7 @@
 //! The functions that see a number's bits (GLSL 4.60, 8.3, 8.4 and 8.8).
 
 use super::Evaluation;
-use super::number::{decode, encode, float};
+use super::number::{decode, encode, float, round};
 use crate::tree::{Builtin, Scalar, Value};
 
 /// How a packed word holds a component.
@@ -31,7 +31,9 @@ impl Packing {
             Self::Bits(scalar) => encode(value, scalar),
             Self::Normalized(scalar) => {
                 let (least, one) = self.range();
-                let scaled = float(value).clamp(least, 1.0) * one;
+                // The specification's product is a `float`. In double precision, 0.9 would be
+                // packed one step lower.
+                let scaled = round(float(value).clamp(least, 1.0) * one, Scalar::Float);
                 encode(Value::Float(scaled.round_ties_even()), scalar)
             }
         }

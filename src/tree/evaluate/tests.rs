@@ -216,6 +216,7 @@ fn functions_of_bits() {
         "floatBitsToInt vec2(1,-2) -> ivec2(0x3f800000,0xc0000000)
         uintBitsToFloat uint(0x7f800000) -> float(inf)
         packUnorm4x8 vec4(0,1,2,0.2) -> uint(0x33ffff00)
+        packUnorm2x16 vec2(0.9,0) -> uint(58982)
         packSnorm2x16 vec2(-2,1) -> uint(0x7fff8001)
         unpackSnorm4x8 uint(0x7f008180) -> vec4(-1,-1,0,1)
         packHalf2x16 vec2(1,-65520) -> uint(0xfc003c00)

@@ -53,6 +53,6 @@ pub const READ_WRITE_IMAGE: Construct = other(
 pub const DYNAMIC_BLOCK_INDEX: Construct =
     other("an array of blocks with a computed index", Feature::DynamicSamplerIndex.availability());
 pub const FORMATLESS_IMAGE: Construct = other(
-    "reading an image that has no format",
+    "this image without a format",
     &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]),
 );
