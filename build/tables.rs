@@ -296,7 +296,7 @@ impl Tables<'_> {
             let is_alias = |word: &Word| word.variables.iter().any(|it| it.canonical == name);
             runs.push(self.spellings(name, is_alias, &mut spellings));
         }
-        self.table("VARIABLE_RUNS", "Run", &runs);
+        self.table("VARIABLE_RUNS", "RowRange", &runs);
         self.table("VARIABLE_SPELLINGS", "u16", &spellings);
         self.fields(&names);
     }
@@ -347,7 +347,7 @@ fn variant_list(enumeration: &str, variants: &[String]) -> String {
 }
 
 fn run(start: usize, length: usize) -> String {
-    format!("Run({start}, {})", start + length)
+    format!("RowRange({start}, {})", start + length)
 }
 
 /// `gl_ViewID_OVR` is `ViewIDOVR`, and `dFdx` is `DFdx`.

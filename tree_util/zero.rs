@@ -55,7 +55,7 @@ pub enum Zeroing {
 
 impl Zeroing {
     /// Whether one small constant is the way to zero a `ty`. ESSL 1.00 has none for arrays.
-    pub fn takes_constant(shader: &Shader, ty: Type) -> bool {
+    pub fn uses_constant(shader: &Shader, ty: Type) -> bool {
         const MOST_COMPONENTS: u64 = 64;
         if ty.is_numeric() {
             return true;
@@ -65,7 +65,7 @@ impl Zeroing {
             && types.block(ty).is_none()
             && types.components(ty) <= MOST_COMPONENTS
             && !types.holds(ty).contains(Holds::ARRAY)
-            && types.fields(ty).iter().all(|field| Self::takes_constant(shader, field.ty))
+            && types.fields(ty).iter().all(|field| Self::uses_constant(shader, field.ty))
     }
 }
 
@@ -84,7 +84,7 @@ pub fn store_zero(
     let ty = shader.ty(target.id());
     shader.check_growth("zeroing this would take too much code")?;
     match shader.types.kind(ty) {
-        _ if Zeroing::takes_constant(shader, ty) => {
+        _ if Zeroing::uses_constant(shader, ty) => {
             let zero = zero(shader, ty)?;
             statements.push(assign(shader, target, zero)?);
         }

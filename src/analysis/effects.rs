@@ -107,7 +107,7 @@ impl Effects {
     /// it names.
     ///
     /// A loop that reads shared memory does: it may be waiting for another invocation.
-    pub fn reaches_out(&self, shader: &Shader, node: NodeId) -> bool {
+    pub fn has_outside_effect(&self, shader: &Shader, node: NodeId) -> bool {
         match self.of_call(shader, node) {
             Some(callee) => {
                 !callee.is_pure() || callee.reads_shared_memory && is_in_loop(shader, node)
@@ -121,7 +121,7 @@ impl Effects {
     /// it calls.
     pub fn is_pure(&self, shader: &Shader, node: NodeId) -> bool {
         !shader.descendants(node).any(|part| {
-            self.reaches_out(shader, part)
+            self.has_outside_effect(shader, part)
                 || shader.symbol(part).is_some() && is_written(shader, part)
         })
     }

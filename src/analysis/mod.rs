@@ -40,7 +40,7 @@ pub use meaning::{Verdict, check_meaning};
 pub use precision::Precisions;
 pub use ranges::Ranges;
 pub use rules::{Analysis, Operation};
-pub use show::Shown;
+pub use show::StockAnalysis;
 pub use uniformity::Uniformity;
 
 #[cfg(doctest)]

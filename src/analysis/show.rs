@@ -8,7 +8,7 @@ use crate::tree::{Name, NodeId, Shader, VariableId};
 /// An analysis that [`dump`](Self::dump) can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Shown {
+pub enum StockAnalysis {
     /// [`Constants`].
     Constants,
     /// [`Initialization`](super::Initialization).
@@ -23,7 +23,7 @@ pub enum Shown {
     Effects,
 }
 
-impl Shown {
+impl StockAnalysis {
     /// Each, with its name on the command line.
     pub const ALL: [(&str, Self); 6] = [
         ("constants", Self::Constants),

@@ -7,7 +7,7 @@ mod source;
 
 pub use report::Report;
 pub(crate) use report::printable;
-pub(crate) use saved::{BYTE_ORDER_MARK, plain_text, refuse_utf_16};
+pub(crate) use saved::{BYTE_ORDER_MARK, plain_text, reject_utf_16};
 pub(crate) use source::line_starts;
 pub use source::{Location, SourceFile, Sources, Span};
 

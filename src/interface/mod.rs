@@ -8,8 +8,10 @@ mod naming;
 mod reflect;
 
 pub use declaration::{interface_name, is_captured, is_subroutine, path_stem};
-pub(crate) use layout::refuse_aliased_attributes;
-pub use layout::{Extent, Layouts, Member, Packing, Placed, Rules, element_count, per_vertex_type};
+pub(crate) use layout::reject_aliased_attributes;
+pub use layout::{
+    Extent, Layouts, LocatedPart, Member, Packing, Rules, element_count, per_vertex_type,
+};
 pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{

@@ -24,7 +24,7 @@ pub(super) enum Switch {
     EnsureLoopProgress,
     StayOnSpirv13,
     BranchForSelect,
-    GuardSwitch,
+    GuardSwitchStatements,
 }
 
 #[derive(Clone)]

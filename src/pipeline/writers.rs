@@ -26,7 +26,7 @@ impl TargetWriter {
                 let workarounds = spirv::Workarounds {
                     stay_on_1_3: schedule.is_set(Switch::StayOnSpirv13),
                     branch_for_select: schedule.is_set(Switch::BranchForSelect),
-                    guard_switch: schedule.is_set(Switch::GuardSwitch),
+                    guard_switch: schedule.is_set(Switch::GuardSwitchStatements),
                 };
                 Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds)))
             }

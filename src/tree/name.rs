@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
 
-use super::builtin::{WORD_COUNT, find_word, word_place};
+use super::builtin::{WORD_COUNT, find_word, word_range};
 
 id! {
     /// A name in [`Names`].
@@ -161,7 +161,7 @@ impl Names {
     fn spelling(&self, name: Name) -> (&str, Range<usize>) {
         match name.index().checked_sub(WORD_COUNT) {
             Some(own) => (&self.text, self.own[own].range()),
-            None => word_place(name),
+            None => word_range(name),
         }
     }
 }

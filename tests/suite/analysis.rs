@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use chamfer::analysis::lattice::*;
-use chamfer::analysis::{ControlFlowGraph, Shown, lint};
+use chamfer::analysis::{ControlFlowGraph, StockAnalysis, lint};
 use chamfer::transforms::safety::{clamp_indices, zero_locals, zero_outputs, zero_position};
 use chamfer::tree::{Builtin, Shader};
 use chamfer::tree_util::{Zeroing, find_main, to_glsl};
@@ -121,7 +121,7 @@ proptest! {
 
 /// Asserts that the last line of the dump which holds `node` ends in `fact`.
 #[track_caller]
-fn shows(analysis: Shown, text: &str, node: &str, fact: &str) {
+fn shows(analysis: StockAnalysis, text: &str, node: &str, fact: &str) {
     let dump = analysis.dump(&fragment(text));
     let line = dump.lines().rfind(|line| line.trim_start().starts_with(node)).unwrap_or_default();
     assert_eq!(line.split_once("// ").map_or("", |(_, fact)| fact), fact, "{text}\n{dump}");
@@ -130,36 +130,36 @@ fn shows(analysis: Shown, text: &str, node: &str, fact: &str) {
 #[test]
 fn constants_flow_through_branches_loops_and_calls() {
     shows(
-        Shown::Constants,
+        StockAnalysis::Constants,
         "float x = 2.0; if (n > 0) x = 1.0 + 1.0; vec2 p = vec2(x * x, u); o.xy = p;",
         "p#",
         "4.0, ?",
     );
     shows(
-        Shown::Constants,
+        StockAnalysis::Constants,
         "int x = 1; while (o.x < u) { if (x != 1) x = 2; o.x++; } o.x = float(x);",
         "x#",
         "1",
     );
     shows(
-        Shown::Constants,
+        StockAnalysis::Constants,
         "int f(int a) { return a + 1; } void main() { int x = f(1) * f(2); o.x = float(x); }",
         "x#",
         "6",
     );
-    shows(Shown::Constants, "float x = -1.0, y = sqrt(x); o.x = y;", "y#", "");
+    shows(StockAnalysis::Constants, "float x = -1.0, y = sqrt(x); o.x = y;", "y#", "");
 }
 
 #[test]
 fn initialization_is_by_component() {
     shows(
-        Shown::Initialization,
+        StockAnalysis::Initialization,
         "vec3 p; p.x = u; if (n > 0) p.y = u; o.xyz = p;",
         "p#",
         "written, perhaps written, unwritten",
     );
     shows(
-        Shown::Initialization,
+        StockAnalysis::Initialization,
         "float g; void f() { g = u; } void main() { f(); o.x = g; }",
         "g#",
         "written",
@@ -168,10 +168,10 @@ fn initialization_is_by_component() {
 
 #[test]
 fn ranges_follow_conditions_and_precisions() {
-    shows(Shown::Ranges, "for (int i = 1; i < 5; i++) o.x += float(i * 2);", "*", "[2, 8]");
-    shows(Shown::Ranges, "o.x = abs(sin(u) * 3.0) + 1.0;", "+", "[1, 4]");
+    shows(StockAnalysis::Ranges, "for (int i = 1; i < 5; i++) o.x += float(i * 2);", "*", "[2, 8]");
+    shows(StockAnalysis::Ranges, "o.x = abs(sin(u) * 3.0) + 1.0;", "+", "[1, 4]");
     shows(
-        Shown::Ranges,
+        StockAnalysis::Ranges,
         "lowp int i = n & 127; o.x = float(i * 4);",
         "*",
         "[-2147483648, 2147483647]",
@@ -180,16 +180,21 @@ fn ranges_follow_conditions_and_precisions() {
 
 #[test]
 fn uniformity_follows_data_and_control() {
-    shows(Shown::Uniformity, "float x = u; if (n > 0) x++; o.x = x;", "x#", "uniform");
-    shows(Shown::Uniformity, "float x = u; if (v.x > 0.0) x = 1.0; o.x = x;", "x#", "varying");
+    shows(StockAnalysis::Uniformity, "float x = u; if (n > 0) x++; o.x = x;", "x#", "uniform");
     shows(
-        Shown::Uniformity,
+        StockAnalysis::Uniformity,
+        "float x = u; if (v.x > 0.0) x = 1.0; o.x = x;",
+        "x#",
+        "varying",
+    );
+    shows(
+        StockAnalysis::Uniformity,
         "if (v.x > 0.0) return; o.x = u;",
         "u#",
         "uniform in non-uniform control flow",
     );
     shows(
-        Shown::Uniformity,
+        StockAnalysis::Uniformity,
         "for (int i = 0; i < 4; i++) if (v[i] > 0.0) break; o.x = u;",
         "u#",
         "uniform",
@@ -199,15 +204,15 @@ fn uniformity_follows_data_and_control() {
 #[test]
 fn precisions_and_effects_are_shown() {
     shows(
-        Shown::Precision,
+        StockAnalysis::Precision,
         "mediump float x = float(n > 0); o.x = x;",
         "construct",
         "has mediump, needs lowp",
     );
-    shows(Shown::Precision, "o.x = fract(u) * 100.0;", "*", "has highp, needs mediump");
+    shows(StockAnalysis::Precision, "o.x = fract(u) * 100.0;", "*", "has highp, needs mediump");
     let text =
         "float g; void f() { g = u; } void h() { f(); if (g > v.x) discard; } void main() { h(); }";
-    shows(Shown::Effects, text, "call h", "reads u, v, g; writes g; has other effects");
+    shows(StockAnalysis::Effects, text, "call h", "reads u, v, g; writes g; has other effects");
 }
 
 fn is_clamped(text: &str) -> bool {

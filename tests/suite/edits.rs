@@ -4,7 +4,7 @@
 use chamfer::diagnostic::Result;
 use chamfer::pipeline::{Insertion, Pass, Phase};
 use chamfer::testing::TransformTest;
-use chamfer::transforms::normalize::demote_idle_colors;
+use chamfer::transforms::normalize::demote_unused_colors;
 use chamfer::tree::{
     BuiltinVariable, Kind, LayoutKey, Namespace, Precision, Shader, Storage, Type, Variable,
     VariableId,
@@ -91,7 +91,7 @@ fn an_inserted_pass_may_replace_frag_color() {
 #[test]
 fn a_transform_that_is_called_directly_asks_the_tree() {
     let both =
-        |shader: &mut Shader| declare_color(shader).and_then(|()| demote_idle_colors(shader));
+        |shader: &mut Shader| declare_color(shader).and_then(|()| demote_unused_colors(shader));
     TransformTest::new(Stage::Fragment, both)
         .prelude("#version 130")
         .allow_unchecked_meaning()

@@ -461,3 +461,17 @@ fn the_deepest_types_are_written_and_deeper_are_refused() {
     nested(32).into_iter().for_each(|code| assert!(code.unwrap().contains("S31")));
     nested(34).into_iter().for_each(|code| assert!(code.unwrap_err().contains("MaxTypeNesting")));
 }
+
+#[test]
+fn a_global_may_start_as_a_constant_that_a_workaround_has_taken_apart() {
+    let text = format!(
+        "{FRAGMENT} struct Inner {{ float x; }}; struct Outer {{ Inner inner; }};
+        Outer g[2] = Outer[2](Outer(Inner(1.5)), Outer(Inner(2.5)));
+        void main() {{ g[0].inner.x += v.x; color = vec4(g[0].inner.x, g[1].inner.x, 0, 1); }}"
+    );
+    for target in TARGETS {
+        let enable = vec!["wrap-struct-constructors".into()];
+        let code = code(Options { enable, ..for_target(target) }, Stage::Fragment, &text);
+        assert!(code.contains("1.5") && code.contains("2.5"), "{code}");
+    }
+}

@@ -211,10 +211,9 @@ fn store(
     let own = shader.precision(value.id());
     let precision = if own == Precision::None { own } else { own.max(lowest) };
     let (initial, later) = match guard {
-        Some(_) => (
-            Zeroing::takes_constant(shader, ty).then(|| zero(shader, ty)).transpose()?,
-            Some(value),
-        ),
+        Some(_) => {
+            (Zeroing::uses_constant(shader, ty).then(|| zero(shader, ty)).transpose()?, Some(value))
+        }
         None => (Some(value), None),
     };
     let variable = declare_local(shader, (ty, precision), initial, statements)?;

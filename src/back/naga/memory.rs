@@ -216,7 +216,8 @@ impl Builder<'_> {
                     end = this.pad(&mut members, end, offset, memory.space);
                 }
                 let needs_row = memory.space == Space::Uniform && !field.ty.is_numeric();
-                if end.next_multiple_of(align) != offset || needs_row && offset % 16 != 0 {
+                if end.next_multiple_of(align) != offset || needs_row && !offset.is_multiple_of(16)
+                {
                     this.refuse(&format!(
                         "way to put a `{}` at offset {offset}",
                         this.shader.type_name(field.ty)

@@ -147,7 +147,7 @@ impl Builder<'_> {
             if !is_variable || has_init || !self.survey.usage(id).contains(Usage::NAMED) {
                 continue;
             }
-            if shader.constant(initializer).is_some() {
+            if shader.is_constant_expression(initializer) {
                 self.initialize(id, initializer);
             } else {
                 self.at(shader.span(initializer), |this| {

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::analysis::{ControlFlowGraph, Shown};
+use crate::analysis::{ControlFlowGraph, StockAnalysis};
 use crate::cli::inputs::Inputs;
 use crate::cli::options::SharedOptions;
 use crate::cli::reporting::Reporting;
@@ -19,7 +19,7 @@ pub struct Dump {
     inputs: Inputs,
     /// Show what this analysis finds, beside the nodes of the tree
     #[arg(long, value_name = "NAME", value_parser = analysis_parser())]
-    analysis: Option<Shown>,
+    analysis: Option<StockAnalysis>,
     /// Write the control-flow graph for Graphviz, with the statements in each block
     #[arg(long)]
     dot: bool,
@@ -74,9 +74,9 @@ impl Dump {
     }
 }
 
-fn analysis_parser() -> impl TypedValueParser<Value = Shown> {
-    PossibleValuesParser::new(Shown::ALL.iter().map(|&(name, _)| name)).map(|given| {
-        let found = Shown::ALL.into_iter().find(|(name, _)| *name == given);
+fn analysis_parser() -> impl TypedValueParser<Value = StockAnalysis> {
+    PossibleValuesParser::new(StockAnalysis::ALL.iter().map(|&(name, _)| name)).map(|given| {
+        let found = StockAnalysis::ALL.into_iter().find(|(name, _)| *name == given);
         let (_, analysis) = found.expect("clap has checked the name");
         analysis
     })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::{LexedText, Preprocessor};
-use crate::diagnostic::{BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, refuse_utf_16};
+use crate::diagnostic::{BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, reject_utf_16};
 use crate::dialect::{Feature, Limit};
 use crate::front::lexer::Lexer;
 use crate::front::log::error;
@@ -82,7 +82,7 @@ impl Preprocessor<'_, '_> {
         let size = sources.end() as usize + text.len() + FILE_COST * sources.files().len();
         self.check_limit(size, Limit::MaxSourceBytes, at, "the source is too large")?;
         let file = self.shader.sources.add(name.into(), text.into(), at).clone();
-        refuse_utf_16(text, file.start)?;
+        reject_utf_16(text, file.start)?;
         if self.context.dialect.is_webgl() && text.starts_with(BYTE_ORDER_MARK) {
             return Err(error(byte_of(&file, 0), "WebGL does not allow a byte order mark"));
         }

@@ -5,7 +5,7 @@
 use hashbrown::HashMap;
 
 use super::claims::Owner;
-use super::{Layouts, Placed, location_limit, per_vertex_type};
+use super::{Layouts, LocatedPart, location_limit, per_vertex_type};
 use crate::diagnostic::Result;
 use crate::dialect::{Api, Stage};
 use crate::interface::findings::Findings;
@@ -14,7 +14,7 @@ use crate::tree::{LayoutKey, Qualifiers, Scalar, Shader, Storage};
 /// What fills one component of a location.
 #[derive(Clone, Copy)]
 pub struct Occupant {
-    pub part: Placed,
+    pub part: LocatedPart,
     pub scalar: Option<Scalar>,
 }
 
@@ -39,7 +39,7 @@ pub(super) fn attributes_may_alias(shader: &Shader) -> bool {
 }
 
 /// Fails if two attributes have one location, for a target that does not allow that.
-pub fn refuse_aliased_attributes(shader: &Shader) -> Result<()> {
+pub fn reject_aliased_attributes(shader: &Shader) -> Result<()> {
     if !attributes_may_alias(shader) {
         return Ok(());
     }
@@ -69,7 +69,7 @@ pub fn check_aliasing(
         }
         let index = variable.layout.get(LayoutKey::Index).unwrap_or(0);
         let (_, available) = location_limit(shader, variable);
-        for part in layouts.place(shader, variable) {
+        for part in layouts.located_parts(shader, variable) {
             if layouts.end(&part) <= available {
                 occupy(findings, layouts, &mut occupancy, index, part);
             }
@@ -108,7 +108,7 @@ fn occupy(
     layouts: &Layouts<'_>,
     occupancy: &mut Occupancy,
     index: u32,
-    part: Placed,
+    part: LocatedPart,
 ) {
     let shader = findings.shader;
     for (slot, scalar) in layouts.slots(&part) {
@@ -116,7 +116,7 @@ fn occupy(
         let components = occupancy.entry((index, slot.location)).or_default();
         let overlap = |other: &Occupant| {
             let place = format!("location {}", slot.location);
-            Owner::of_placed(&part).overlaps(shader, Owner::of_placed(&other.part), &place)
+            Owner::of_part(&part).overlaps(shader, Owner::of_part(&other.part), &place)
         };
         if let Some(other) = &components[slot.component as usize] {
             return findings.error(&|| overlap(other));

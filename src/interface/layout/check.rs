@@ -3,7 +3,7 @@
 use super::aliasing::{attributes_may_alias, check_aliasing};
 use super::claims::{Claim, Owner, counter_claim, location_claim, report_overlaps};
 use super::locations::column_components;
-use super::{Layouts, Packing, Placed, Rules, element_count, feedback, location_limit};
+use super::{Layouts, LocatedPart, Packing, Rules, element_count, feedback, location_limit};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Api, Extension, Limit, Stage};
 use crate::interface::findings::Findings;
@@ -203,10 +203,10 @@ fn check_locations(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
             continue;
         }
         let (limit, available) = location_limit(shader, variable);
-        for part in layouts.place(shader, variable) {
+        for part in layouts.located_parts(shader, variable) {
             let end = layouts.end(&part);
             if end > available {
-                let owner = Owner::of_placed(&part);
+                let owner = Owner::of_part(&part);
                 findings.forgivable(&|| owner.out_of_range(shader, "location", end - 1, limit));
             }
             check_component(findings, &part);
@@ -218,13 +218,13 @@ fn check_locations(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
     check_aliasing(findings, layouts, &[Storage::Out, Storage::InOut]);
 }
 
-fn check_component(findings: &mut Findings<'_>, part: &Placed) {
+fn check_component(findings: &mut Findings<'_>, part: &LocatedPart) {
     let shader = findings.shader;
     let component = part.component;
     let element = shader.types.innermost(part.ty);
     let is_wide = element.scalar().is_some_and(|scalar| scalar.bits() == 64);
     if is_wide && !component.is_multiple_of(2) {
-        let owner = Owner::of_placed(part);
+        let owner = Owner::of_part(part);
         findings.error(&|| owner.misaligned(shader, LayoutKey::Component, component, 2));
     } else if component > 0 && component.saturating_add(column_components(element)) > 4 {
         findings.error(&|| {

@@ -1,6 +1,6 @@
 //! Ranges of bytes or locations that declarations claim, and where those overlap.
 
-use super::{Layouts, Placed, Unit};
+use super::{Layouts, LocatedPart, Unit};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Limit;
 use crate::interface::declaration::{interface_name, is_subroutine};
@@ -23,7 +23,7 @@ impl Owner {
         Self { name: field.name, span: field.span }
     }
 
-    pub fn of_placed(placed: &Placed) -> Self {
+    pub fn of_part(placed: &LocatedPart) -> Self {
         Self { name: placed.name, span: placed.span }
     }
 

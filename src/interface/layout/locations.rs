@@ -78,7 +78,7 @@ pub fn location_limit(shader: &Shader, variable: &Variable) -> (Limit, u32) {
 
 /// An input or output that has a location, or such a member of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Placed {
+pub struct LocatedPart {
     /// Its name.
     pub name: Name,
     /// Its type for one vertex.
@@ -141,20 +141,20 @@ impl Layouts<'_> {
     ///
     /// A block's parts are its members, each of which states a location or follows one that has
     /// one. Anything else is one part, an array of blocks too.
-    pub fn place(&mut self, shader: &Shader, variable: &Variable) -> Vec<Placed> {
+    pub fn located_parts(&mut self, shader: &Shader, variable: &Variable) -> Vec<LocatedPart> {
         let ty = per_vertex_type(shader, variable);
         if let Some(block) = shader.types.block(ty)
             && !ty.is_array()
         {
-            return self.place_members(variable, block);
+            return self.located_members(variable, block);
         }
         let Some(location) = variable.layout.get(LayoutKey::Location) else { return Vec::new() };
         let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
         let Variable { name, qualifiers, span, .. } = *variable;
-        vec![Placed { name, ty, location, component, qualifiers, span }]
+        vec![LocatedPart { name, ty, location, component, qualifiers, span }]
     }
 
-    fn place_members(&mut self, variable: &Variable, block: StructId) -> Vec<Placed> {
+    fn located_members(&mut self, variable: &Variable, block: StructId) -> Vec<LocatedPart> {
         let mut members = Vec::new();
         let mut next = variable.layout.get(LayoutKey::Location);
         for field in &self.types[block].fields {
@@ -163,7 +163,7 @@ impl Layouts<'_> {
             }
             let Some(location) = field.layout.get(LayoutKey::Location).or(next) else { continue };
             next = Some(location.saturating_add(self.locations(field.ty)));
-            members.push(Placed {
+            members.push(LocatedPart {
                 name: field.name,
                 ty: field.ty,
                 location,
@@ -176,14 +176,14 @@ impl Layouts<'_> {
     }
 
     /// The location after the last one of `placed`.
-    pub(in crate::interface) fn end(&mut self, placed: &Placed) -> u32 {
+    pub(in crate::interface) fn end(&mut self, placed: &LocatedPart) -> u32 {
         placed.location.saturating_add(self.locations(placed.ty))
     }
 
     /// Each component that `placed` fills. The caller has bounded its [`end`](Self::end).
     pub(in crate::interface) fn slots(
         &self,
-        placed: &Placed,
+        placed: &LocatedPart,
     ) -> Vec<(ComponentSlot, Option<Scalar>)> {
         let mut slots = Vec::new();
         let mut location = placed.location;

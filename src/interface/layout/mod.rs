@@ -9,12 +9,12 @@ mod memory;
 
 use hashbrown::HashMap;
 
-pub(crate) use aliasing::refuse_aliased_attributes;
+pub(crate) use aliasing::reject_aliased_attributes;
 pub(super) use aliasing::{Occupant, check_aliasing};
 pub use check::check;
 pub(super) use claims::{Claim, counter_claim, location_claim, overlaps};
 pub(super) use locations::{ComponentSlot, Unit, location_limit};
-pub use locations::{Placed, per_vertex_type};
+pub use locations::{LocatedPart, per_vertex_type};
 pub use memory::{Extent, Member, Packing, Rules};
 
 use crate::tree::{StructId, Type, Types};

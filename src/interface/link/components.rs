@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 
 use super::{Declared, Linker, Site};
 use crate::diagnostic::Severity;
-use crate::interface::layout::{ComponentSlot, Layouts, Occupant, Placed, location_limit};
+use crate::interface::layout::{ComponentSlot, Layouts, LocatedPart, Occupant, location_limit};
 use crate::tree::{Qualifiers, Storage};
 
 /// Checks that the shader at `producer` writes each component of `inputs`, which is not empty.
@@ -48,14 +48,14 @@ fn written_components(linker: &Linker<'_>, producer: usize) -> HashMap<Component
 
 /// The located parts of `varying`. Those past the device's limit have been reported already, and
 /// may be too large to list the components of.
-fn parts_in_range(layouts: &mut Layouts<'_>, varying: Declared<'_>) -> Vec<Placed> {
+fn parts_in_range(layouts: &mut Layouts<'_>, varying: Declared<'_>) -> Vec<LocatedPart> {
     let (_, available) = location_limit(varying.shader, varying.variable);
-    let mut parts = layouts.place(varying.shader, varying.variable);
+    let mut parts = layouts.located_parts(varying.shader, varying.variable);
     parts.retain(|part| layouts.end(part) <= available);
     parts
 }
 
-fn is_patch(part: &Placed) -> bool {
+fn is_patch(part: &LocatedPart) -> bool {
     part.qualifiers.contains(Qualifiers::PATCH)
 }
 
@@ -63,10 +63,10 @@ fn is_patch(part: &Placed) -> bool {
 fn report(
     linker: &mut Linker<'_>,
     input: Declared<'_>,
-    part: &Placed,
+    part: &LocatedPart,
     location: u32,
     producer: usize,
-    output: Option<&Placed>,
+    output: Option<&LocatedPart>,
 ) {
     let writer = &linker.shaders[producer];
     let here = Site { position: input.position, span: part.span };

@@ -4,7 +4,6 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 
 use super::Uniform;
-use crate::tree::Type;
 
 /// The members of a block.
 ///
@@ -86,7 +85,8 @@ impl Members {
     /// Whether both describe the same names in the same bytes.
     pub(super) fn has_layout_of(&self, other: &Self) -> bool {
         let are_alike = |ours: &[FieldLayout], theirs: &[FieldLayout]| {
-            ours.iter().map(FieldLayout::placement).eq(theirs.iter().map(FieldLayout::placement))
+            ours.len() == theirs.len()
+                && ours.iter().zip(theirs).all(|(a, b)| a.has_placement_of(b))
         };
         let mut structs = self.structs.iter().zip(&other.structs);
         are_alike(&self.fields, &other.fields)
@@ -96,29 +96,24 @@ impl Members {
     fn list_leaves(&self) -> Vec<Uniform> {
         let mut leaves = Vec::new();
         for field in &self.fields {
-            add_leaves(
-                field,
-                &field.outer_arrays,
-                field.uniform.clone(),
-                &self.structs,
-                &mut leaves,
-            );
+            let whole = field.uniform.clone();
+            add_leaves(field, &field.outer_arrays, whole, &self.structs, &mut leaves);
         }
         leaves
     }
 }
 
 impl FieldLayout {
-    fn placement(&self) -> (&str, Type, [u32; 2], bool, &[[u32; 2]], Option<usize>) {
-        let Uniform { ref name, ty, array_size, offset, row_major, .. } = self.uniform;
-        (
-            name,
-            ty,
-            [array_size, offset.unwrap_or(0)],
-            row_major,
-            &self.outer_arrays,
-            self.struct_index,
-        )
+    fn has_placement_of(&self, other: &Self) -> bool {
+        let ours = &self.uniform;
+        let theirs = &other.uniform;
+        ours.name == theirs.name
+            && ours.ty == theirs.ty
+            && ours.array_size == theirs.array_size
+            && ours.offset == theirs.offset
+            && ours.row_major == theirs.row_major
+            && self.outer_arrays == other.outer_arrays
+            && self.struct_index == other.struct_index
     }
 }
 

@@ -47,7 +47,7 @@ pub(super) const CHECKS: &[Pass] = &[
     Pass::plain(
         "cap-declarations",
         "rejects more than 1024 output components, or too many uniform blocks",
-        |shader| cap_declarations(shader),
+        cap_declarations,
     )
     .off(),
     Pass::plain("lint", "warns of likely mistakes", |shader| {

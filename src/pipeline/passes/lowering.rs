@@ -92,7 +92,7 @@ pub(super) const INTERFACE: &[Pass] = &[
 pub(super) const OPAQUE_VALUES: &[Pass] = &[
     Pass::plain("drop-idle-opaques", "drops opaque values that are not arguments", |shader| {
         // Vulkan's GLSL allows no other use.
-        if shader.dialect.api == Api::OpenGl { drop_idle_opaques(shader) } else { Ok(()) }
+        if shader.dialect.api == Api::OpenGl { drop_unused_opaques(shader) } else { Ok(()) }
     })
     .lowering()
     .contract(&[Guarantees(OPAQUES_ARE_ARGUMENTS)]),

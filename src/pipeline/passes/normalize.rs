@@ -15,7 +15,7 @@ pub(super) const EARLY: &[Pass] = &[
         |shaders, _| match_uniform_precisions(shaders),
     )
     .when(|options| options.capabilities().has_precision),
-    Pass::plain("demote-idle-colors", "leaves one kind of colour output", demote_idle_colors),
+    Pass::plain("demote-idle-colors", "leaves one kind of colour output", demote_unused_colors),
     Pass::plain("demote-unread-inout", "makes outputs of overwritten inout colours", |shader| {
         demote_unread_inout(shader);
         Ok(())

@@ -129,7 +129,7 @@ pub(super) const VULKAN: &[Pass] = &[
     Pass::switch(
         "guard-switch",
         "writes each switch inside an if (true) in SPIR-V",
-        Switch::GuardSwitch,
+        Switch::GuardSwitchStatements,
     ),
     Pass::program(
         "match-varying-precision",

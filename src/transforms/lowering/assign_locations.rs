@@ -132,7 +132,7 @@ fn reserve_stated(shaders: &[Shader], port: Port, numbers: &mut Numbers) -> Opti
     for end in port.ends() {
         let shader = end.shader(shaders);
         let mut layouts = Layouts::new(&shader.types);
-        for placed in layouts.place(shader, end.get(shaders)) {
+        for placed in layouts.located_parts(shader, end.get(shaders)) {
             numbers.reserve(placed.location, layouts.locations(placed.ty));
             first.get_or_insert((placed.location, placed.component));
         }

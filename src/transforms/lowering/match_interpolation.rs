@@ -25,14 +25,14 @@ pub fn match_interpolation(shaders: &mut [Shader]) {
     let mut wanted = HashMap::new();
     let mut layouts = Layouts::new(&fragment.types);
     for id in globals_of(fragment, Storage::In) {
-        for input in layouts.place(fragment, &fragment[id]) {
+        for input in layouts.located_parts(fragment, &fragment[id]) {
             wanted.insert((input.location, input.component), input.qualifiers);
         }
     }
     let outputs: Vec<VariableId> = globals_of(producer, Storage::Out).collect();
     for id in outputs {
         let mut sampling = Vec::new();
-        for output in Layouts::new(&producer.types).place(producer, &producer[id]) {
+        for output in Layouts::new(&producer.types).located_parts(producer, &producer[id]) {
             let input = wanted.get(&(output.location, output.component));
             sampling.push(*input.unwrap_or(&output.qualifiers) & SAMPLING);
         }

@@ -3,7 +3,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Api;
-use crate::interface::{is_subroutine, refuse_aliased_attributes};
+use crate::interface::{is_subroutine, reject_aliased_attributes};
 use crate::tree::{BuiltinVariable, Kind, NodeId, Op, Shader};
 use crate::tree_util::uses_where;
 
@@ -12,7 +12,7 @@ use crate::tree_util::uses_where;
 /// # Errors
 /// At the first such construct.
 pub fn reject_opengl_only(shader: &Shader) -> Result<()> {
-    refuse_aliased_attributes(shader)?;
+    reject_aliased_attributes(shader)?;
     for (id, _) in shader.globals() {
         if is_subroutine(&shader.types, &shader[id]) {
             let error = Diagnostic::error(shader[id].span, "only OpenGL has subroutines");

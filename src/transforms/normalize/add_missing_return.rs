@@ -29,7 +29,7 @@ pub fn add_missing_return(shader: &mut Shader) -> Result<()> {
 fn return_zero(shader: &mut Shader, function: FunctionId) -> Result<Vec<Subtree>> {
     let Function { result: ty, precision, .. } = shader[function];
     let mut statements = Vec::new();
-    let value = if Zeroing::takes_constant(shader, ty) {
+    let value = if Zeroing::uses_constant(shader, ty) {
         zero(shader, ty)?
     } else {
         let result = declare_local(shader, (ty, precision), None, &mut statements)?;

@@ -86,7 +86,7 @@ impl Dependencies {
 
     /// Notes what `node` makes its `statement` needed for.
     fn classify(&mut self, shader: &Shader, statement: NodeId, node: NodeId) {
-        if self.effects.reaches_out(shader, node) {
+        if self.effects.has_outside_effect(shader, node) {
             return self.roots.push(statement);
         }
         match shader.op(node) {

@@ -117,7 +117,7 @@ impl Forwarder {
                 Some(id) if is_written(shader, node) => {
                     self.variables[id.index()].last_write = self.now;
                 }
-                None if self.effects.reaches_out(shader, node) => self.note_effect(),
+                None if self.effects.has_outside_effect(shader, node) => self.note_effect(),
                 _ => {}
             }
         }

@@ -12,7 +12,7 @@
 use super::{fragment_outputs, interpolants, lacks_old_builtins};
 use crate::diagnostic::Result;
 use crate::dialect::{Availability, Stage, Version};
-use crate::interface::refuse_aliased_attributes;
+use crate::interface::reject_aliased_attributes;
 use crate::target::glsl::{Construct, GlslTarget};
 use crate::tree::{
     Builtin, BuiltinVariable, Holds, Op, Qualifiers, Shader, StaticUse, Storage, Type,
@@ -50,7 +50,7 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
             interpolants::swizzle_afterwards(shader)?;
         }
     } else if version.is_es() && !shader.dialect.version.is_es() {
-        refuse_aliased_attributes(shader)?;
+        reject_aliased_attributes(shader)?;
     }
     if lacks_old_builtins(version) || version.is_es() {
         to_new_shadow_lookups(shader)?;

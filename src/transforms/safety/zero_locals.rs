@@ -34,7 +34,7 @@ pub fn zero_locals(shader: &mut Shader, how: Zeroing) -> Result<()> {
         }
         let Variable { ty, storage, .. } = shader[variable];
         move_where_it_runs(shader, declaration)?;
-        if Zeroing::takes_constant(shader, ty) {
+        if Zeroing::uses_constant(shader, ty) {
             let zero = zero(shader, ty)?;
             shader.push_child(declaration, zero);
         } else if storage == Storage::Local {

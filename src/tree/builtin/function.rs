@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::tables::{
-    FUNCTION_SPELLINGS, FUNCTIONS, OVERLOADS, PARAMETERS, Run, WORDS, availability,
+    FUNCTION_SPELLINGS, FUNCTIONS, OVERLOADS, PARAMETERS, RowRange, WORDS, availability,
 };
 use super::{Builtin, word_text};
 use crate::dialect::Availability;
@@ -81,7 +81,7 @@ pub struct BuiltinParameter {
 /// What all overloads of a function share.
 pub(super) struct FunctionRow {
     /// Its words in `FUNCTION_SPELLINGS`, the modern one first.
-    pub spellings: Run,
+    pub spellings: RowRange,
     pub effect: Effect,
     pub is_constant: bool,
 }
@@ -92,7 +92,7 @@ pub(super) struct OverloadRow {
     pub word: u16,
     pub availability: u16,
     pub result: Type,
-    pub parameters: Run,
+    pub parameters: RowRange,
     pub precision: PrecisionRule,
 }
 

@@ -18,4 +18,4 @@ pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
 use word::word_text;
 pub use word::{Meaning, Word};
-pub(super) use word::{find_word, word_place};
+pub(super) use word::{find_word, word_range};

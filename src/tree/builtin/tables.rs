@@ -14,9 +14,9 @@ const NO: u16 = Availability::NO_VERSION;
 
 /// The start and the end of some rows of a table. Unlike a slice, it needs no relocation.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Run(pub u16, pub u16);
+pub(super) struct RowRange(pub u16, pub u16);
 
-impl Run {
+impl RowRange {
     #[inline]
     pub fn range(self) -> Range<usize> {
         self.0.into()..self.1.into()

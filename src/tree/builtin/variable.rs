@@ -1,7 +1,7 @@
 //! Built-in variables, which enter a shader's tables when they are first named.
 
 use super::tables::{
-    FIELDS, Run, TEXT, VARIABLE_RUNS, VARIABLE_SPELLINGS, VARIABLES, WORDS, availability,
+    FIELDS, RowRange, TEXT, VARIABLE_RUNS, VARIABLE_SPELLINGS, VARIABLES, WORDS, availability,
 };
 use super::{BuiltinVariable, word_text};
 use crate::diagnostic::Span;
@@ -65,7 +65,7 @@ pub(super) struct VariableRow {
 pub(super) struct FieldRow {
     /// The word that names its struct.
     pub owner: u16,
-    pub text: Run,
+    pub text: RowRange,
     pub availability: u16,
     pub builtin: Option<BuiltinVariable>,
     pub shape: Shape,

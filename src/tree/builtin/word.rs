@@ -1,7 +1,9 @@
 //! Keywords, reserved words and the names of built-ins.
 
 use super::hash::{SLOT_COUNT, first_slot};
-use super::tables::{KEYWORDS, Run, SLOTS, TEXT, VARIABLES, WORDS, availability, type_keyword};
+use super::tables::{
+    KEYWORDS, RowRange, SLOTS, TEXT, VARIABLES, WORDS, availability, type_keyword,
+};
 use super::{BuiltinVariable, Keyword, Overload, WORD_COUNT};
 use crate::dialect::Availability;
 use crate::tree::{Name, Type};
@@ -20,13 +22,13 @@ pub enum Meaning {
 /// A spelling that some version or extension of the language gives a meaning to, or reserves.
 #[derive(Debug)]
 pub struct Word {
-    pub(super) text: Run,
+    pub(super) text: RowRange,
     pub(super) meaning: Meaning,
     /// This and `reserved` are indices of availabilities.
     pub(super) availability: u16,
     pub(super) reserved: u16,
-    pub(super) overloads: Run,
-    pub(super) variables: Run,
+    pub(super) overloads: RowRange,
+    pub(super) variables: RowRange,
 }
 
 impl Word {
@@ -53,7 +55,7 @@ impl Word {
     /// the rarer types.
     #[inline]
     pub fn overloads(&self) -> impl ExactSizeIterator<Item = Overload> + Clone + use<> {
-        let Run(start, end) = self.overloads;
+        let RowRange(start, end) = self.overloads;
         (start..end).map(Overload)
     }
 
@@ -89,7 +91,7 @@ pub(in crate::tree) fn find_word(text: &[u8]) -> Option<Name> {
 
 /// The text of all words, and the range in it that spells `name`.
 #[inline]
-pub(in crate::tree) fn word_place(name: Name) -> (&'static str, std::ops::Range<usize>) {
+pub(in crate::tree) fn word_range(name: Name) -> (&'static str, std::ops::Range<usize>) {
     (TEXT, WORDS[name.index()].text.range())
 }
 

@@ -14,7 +14,7 @@ use crate::tree_util::{divert_to_global, globals_of, make_private, written_varia
 ///
 /// # Errors
 /// If several kinds are assigned.
-pub fn demote_idle_colors(shader: &mut Shader) -> Result<()> {
+pub fn demote_unused_colors(shader: &mut Shader) -> Result<()> {
     let mut colors = Vec::new();
     for builtin in [FragColor, FragData] {
         if shader.uses(builtin) {

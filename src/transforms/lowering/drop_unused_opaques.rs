@@ -10,7 +10,7 @@ use crate::tree_util::{indices, int, sequence, whole_selection};
 ///
 /// # Errors
 /// If one that is used is not a part of a variable, but the result of an operator.
-pub fn drop_idle_opaques(shader: &mut Shader) -> Result<()> {
+pub fn drop_unused_opaques(shader: &mut Shader) -> Result<()> {
     for node in shader.node_ids() {
         if shader.ty(node).is_numeric() || !is_opaque(shader, node) || !shader.is_attached(node) {
             continue;
