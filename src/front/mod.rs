@@ -27,11 +27,14 @@ use parser::Parser;
 use preprocessor::{Preprocessor, TokenStream, default_dialect};
 use token::WordKinds;
 
+pub(crate) use check::{constant_length, exact_builtin, fold_constants};
 pub(crate) use lexer::Lexer;
+pub(crate) use log::{error, with_advice};
+pub(crate) use preprocessor::unclosed_comment;
 pub use preprocessor::{Included, Includer};
 pub use snippet::Hole;
 pub(crate) use snippet::{Form, parse_function_among, parse_snippet};
-pub(crate) use token::{Token, TokenKind};
+pub(crate) use token::{Token, TokenKind, type_called};
 
 /// The text of one stage.
 #[derive(Clone, Copy, Debug)]

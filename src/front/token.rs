@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Span;
 use crate::dialect::{Dialect, Stage};
-use crate::tree::{BinaryOp, Keyword, Name, UnaryOp};
+use crate::tree::{BinaryOp, Keyword, Meaning, Name, Type, UnaryOp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -89,10 +89,28 @@ impl Token {
         Name(self.value)
     }
 
+    /// The type that it is the keyword of, in any dialect.
+    #[inline]
+    pub fn as_type(self) -> Option<Type> {
+        match self.kind {
+            TokenKind::Identifier | TokenKind::Type => type_called(self.name()),
+            _ => None,
+        }
+    }
+
     /// Whether nothing follows it in its directive or argument.
     #[inline]
     pub const fn is_last(self) -> bool {
         matches!(self.kind, TokenKind::Newline | TokenKind::End | TokenKind::EndOfArgument)
+    }
+}
+
+/// The type whose keyword `name` is, in any dialect.
+#[inline]
+pub(crate) fn type_called(name: Name) -> Option<Type> {
+    match name.word()?.meaning() {
+        Meaning::Type(ty) => Some(ty),
+        _ => None,
     }
 }
 

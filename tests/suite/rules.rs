@@ -112,7 +112,7 @@ fn a_repeated_hole_matches_equal_trees() {
 }
 
 #[test]
-fn holes_have_limits() {
+fn holes_have_constraints() {
     rules("abs($i: int) => $i * sign($i);")
         .turns("i = abs(j); x = abs(y);", "i = j * sign(j); x = abs(y);");
     rules("-$x: float|vec !const => 0.0 - $x;")
@@ -273,7 +273,7 @@ fn a_broken_file_is_refused_at_the_place() {
         ("sin($x) => helper($x);", "1:12", "neither built in nor defined"),
         ("sin(x) => x;", "1:5", "a hole is written `$x`"),
         ("abs($x: flaot) => $x;", "1:9", "did you mean `float`?"),
-        ("abs($x) => $x: int;", "1:14", "limited in the pattern"),
+        ("abs($x) => $x: int;", "1:14", "constrained in the pattern"),
         ("$x => $x + 1.0;", "1:1", "more than a hole or a constant"),
         ("sin($x) => $x * (1.0 + 1);", "1:18", "`+` does not take (float, int)"),
         ("sin($x) => 1.2.3;", "1:15", "expected `;`"),

@@ -1,42 +1,36 @@
 //! Reads expressions with holes. Their types are known only where they match.
 
+use super::constraint::{Class, Constraint, Fact, Test};
 use super::instance::Builder;
-use super::limit::{CLASSES, FACTS, Limit, Test, type_called};
-use super::reader::{Part, Reader};
-use super::term::{Form, Sort, Term, TypeTerm};
-use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
-use crate::front::{Token, TokenKind, number};
-use crate::tree::{BinaryOp, Name, Op, Swizzle, Type, UnaryOp, Value};
+use super::reader::{Reader, RulePart};
+use super::term::{SlotKind, Term, TermKind, TypeTerm};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::front::{Token, TokenKind, error, number, with_advice};
+use crate::tree::{BinaryOp, Builtin, Meaning, Op, Overload, Swizzle, Type, UnaryOp, Value, Word};
 
 impl Reader<'_> {
     /// The term from `start` to here. An operation on constants is folded, as it is in the trees
     /// that it will meet.
-    pub fn term(&mut self, form: Form, start: Span, operands: Vec<Term>) -> Result<Term> {
-        let is_operation = match form {
-            Form::Op(op) => op.is_expression(),
-            Form::Builtin(function, _) => function.is_constant(),
-            Form::Selection(_, swizzle) => swizzle.is_some(),
-            _ => matches!(form, Form::Construct(TypeTerm::Known(_))),
+    pub fn term(&mut self, kind: TermKind, start: Span, operands: Vec<Term>) -> Result<Term> {
+        let is_operation = match kind {
+            TermKind::Op(op) => op.is_expression(),
+            TermKind::Builtin(function, _) => function.is_constant(),
+            TermKind::Selection(_, Some(_)) | TermKind::Construct(TypeTerm::Known(_)) => true,
+            _ => false,
         };
-        let term = Term { form, operands, span: self.since(start) };
-        if !is_operation
-            || !term.operands.iter().all(|operand| matches!(operand.form, Form::Constant(..)))
-        {
-            return Ok(term);
+        let mut term = Term { kind, operands, span: self.since(start) };
+        if is_operation && term.has_only_constant_operands() {
+            let node = Builder::new(&mut self.scratch, &[]).build(&term)?;
+            if let Some(values) = self.scratch.constant(node) {
+                term.kind = TermKind::Constant(self.scratch.ty(node), values.into());
+                term.operands.clear();
+            }
         }
-        let node = Builder::new(&mut self.scratch, &[]).build(&term)?;
-        Ok(match self.scratch.constant(node) {
-            Some(values) => Term {
-                form: Form::Constant(self.scratch.ty(node), values.into()),
-                operands: Vec::new(),
-                ..term
-            },
-            None => term,
-        })
+        Ok(term)
     }
 
     /// Reads something that may hold its own kind.
-    pub fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Term>) -> Result<Term> {
+    pub fn nested(&mut self, read: fn(&mut Self) -> Result<Term>) -> Result<Term> {
         let depth = self.depth;
         self.deepen()?;
         let term = read(self)?;
@@ -44,10 +38,11 @@ impl Reader<'_> {
         Ok(term)
     }
 
+    /// Reads something between two marks, the second of which may be the `:` of `?:`.
     fn enclosed(
         &mut self,
         awaits_colon: bool,
-        read: impl FnOnce(&mut Self) -> Result<Term>,
+        read: fn(&mut Self) -> Result<Term>,
     ) -> Result<Term> {
         let outer = std::mem::replace(&mut self.awaits_colon, awaits_colon);
         let term = read(self)?;
@@ -56,155 +51,162 @@ impl Reader<'_> {
     }
 
     pub fn expression(&mut self) -> Result<Term> {
-        let start = self.peek(0).span;
-        let mut operands = vec![self.assignment()?];
+        let start = self.token().span;
+        let first = self.assignment()?;
+        if !self.at(TokenKind::Comma) {
+            return Ok(first);
+        }
+        let mut operands = vec![first];
         while self.accept(",") {
             operands.push(self.assignment()?);
         }
-        if operands.len() == 1 {
-            Ok(operands.remove(0))
-        } else {
-            self.term(Form::Op(Op::Comma), start, operands)
-        }
+        self.term(TermKind::Op(Op::Comma), start, operands)
     }
 
     pub fn assignment(&mut self) -> Result<Term> {
-        self.nested(|this| {
-            let start = this.peek(0).span;
-            let first = this.operators(1)?;
-            let (op, operands) = match this.peek(0).kind {
-                TokenKind::Assign(op) if !this.at_arrow() => {
-                    this.advance();
-                    (Op::Assign(op), vec![first, this.assignment()?])
-                }
-                TokenKind::Question => {
-                    this.advance();
-                    let then = this.enclosed(true, Self::expression)?;
-                    this.expect(":")?;
-                    (Op::Ternary, vec![first, then, this.assignment()?])
-                }
-                _ => return Ok(first),
-            };
-            this.term(Form::Op(op), start, operands)
-        })
+        self.nested(Self::assignment_or_conditional)
+    }
+
+    fn assignment_or_conditional(&mut self) -> Result<Term> {
+        let start = self.token().span;
+        let first = self.operators(1)?;
+        match self.token().kind {
+            TokenKind::Assign(op) if !self.at_arrow() => {
+                self.advance();
+                let value = self.assignment()?;
+                self.term(TermKind::Op(Op::Assign(op)), start, vec![first, value])
+            }
+            TokenKind::Question => {
+                self.advance();
+                let then = self.enclosed(true, Self::expression)?;
+                self.expect(":")?;
+                let otherwise = self.assignment()?;
+                self.term(TermKind::Op(Op::Ternary), start, vec![first, then, otherwise])
+            }
+            _ => Ok(first),
+        }
     }
 
     /// Operands joined by operators whose precedence is at least `lowest`.
     fn operators(&mut self, lowest: u8) -> Result<Term> {
-        let start = self.peek(0).span;
+        let start = self.token().span;
         let mut left = self.unary()?;
-        while let TokenKind::Operator(op) = self.peek(0).kind
-            && op.precedence() >= lowest
-        {
+        while let Some(op) = self.token().kind.binary_operator(lowest) {
             self.advance();
             self.deepen()?;
             let right = self.operators(op.precedence() + 1)?;
-            left = self.term(Form::Op(Op::Binary(op)), start, vec![left, right])?;
+            left = self.term(TermKind::Op(Op::Binary(op)), start, vec![left, right])?;
         }
         Ok(left)
     }
 
     fn unary(&mut self) -> Result<Term> {
-        let start = self.peek(0).span;
-        if let Some(op) = self.peek(0).kind.prefix_operator() {
+        let start = self.token().span;
+        if let Some(op) = self.token().kind.prefix_operator() {
             self.advance();
             let operand = self.nested(Self::unary)?;
-            return self.term(Form::Op(Op::Unary(op)), start, vec![operand]);
+            return self.term(TermKind::Op(Op::Unary(op)), start, vec![operand]);
         }
-        let mut operands = vec![self.primary()?];
-        while let Some(form) = self.postfix(&mut operands)? {
+        let mut term = self.primary()?;
+        loop {
+            let mut index = None;
+            let kind = if self.accept("++") {
+                TermKind::Op(Op::Unary(UnaryOp::PostIncrement))
+            } else if self.accept("--") {
+                TermKind::Op(Op::Unary(UnaryOp::PostDecrement))
+            } else if self.accept("[") {
+                index = Some(self.enclosed(false, Self::expression)?);
+                self.expect("]")?;
+                TermKind::Op(Op::Index)
+            } else if self.accept(".") {
+                self.selection()?
+            } else {
+                return Ok(term);
+            };
             self.deepen()?;
-            operands = vec![self.term(form, start, operands)?];
+            let mut operands = vec![term];
+            operands.extend(index);
+            term = self.term(kind, start, operands)?;
         }
-        Ok(operands.remove(0))
     }
 
-    fn postfix(&mut self, operands: &mut Vec<Term>) -> Result<Option<Form>> {
-        let op = if self.accept("++") {
-            Op::Unary(UnaryOp::PostIncrement)
-        } else if self.accept("--") {
-            Op::Unary(UnaryOp::PostDecrement)
-        } else if self.accept("[") {
-            operands.push(self.enclosed(false, Self::expression)?);
-            self.expect("]").map(|()| Op::Index)?
-        } else if !self.accept(".") {
-            return Ok(None);
-        } else if !self.at(TokenKind::Identifier) {
+    /// What follows a `.`.
+    fn selection(&mut self) -> Result<TermKind> {
+        if !self.at(TokenKind::Identifier) {
             return Err(self.expected("a swizzle or a member"));
-        } else {
-            let name = self.word();
-            let _ = self.advance();
-            if name != "length" || !self.accept("(") {
-                return Ok(Some(Form::Selection(
-                    name.into(),
-                    Swizzle::from_letters(name.as_bytes()),
-                )));
-            }
-            self.expect(")").map(|()| Op::Length)?
-        };
-        Ok(Some(Form::Op(op)))
+        }
+        let name = self.word();
+        self.advance();
+        if name == "length" && self.accept("(") {
+            self.expect(")")?;
+            return Ok(TermKind::Op(Op::Length));
+        }
+        Ok(TermKind::Selection(name.into(), Swizzle::from_letters(name.as_bytes())))
     }
 
     pub fn parenthesized(&mut self) -> Result<Term> {
         self.expect("(")?;
         let inner = self.enclosed(false, Self::expression)?;
-        self.expect(")").map(|()| inner)
+        self.expect(")")?;
+        Ok(inner)
     }
 
     fn primary(&mut self) -> Result<Term> {
-        let token = self.peek(0);
-        let word = self.word();
-        let form = match token.kind {
+        let token = self.token();
+        let is_called = self.peek(1).kind == TokenKind::OpenParenthesis;
+        let kind = match token.kind {
             TokenKind::OpenParenthesis => return self.parenthesized(),
-            TokenKind::Hole | TokenKind::Identifier
-                if self.peek(1).kind == TokenKind::OpenParenthesis =>
-            {
-                return self.call();
+            TokenKind::Hole | TokenKind::Identifier if is_called => return self.call(),
+            TokenKind::Hole => {
+                TermKind::Slot(self.hole(SlotKind::Expression)?, self.constraints()?)
             }
-            TokenKind::Hole => Form::Slot(self.hole(Sort::Expression)?, self.limits()?),
             TokenKind::Identifier => self.named()?,
-            TokenKind::Number => {
-                let number = number::parse(word).filter(|number| !number.overflows);
-                let number = number.ok_or_else(|| {
-                    Diagnostic::error(token.span, format!("`{word}` is not a number"))
-                })?;
-                self.advance();
-                Form::Constant(Type::of(number.scalar), vec![number.value])
-            }
+            TokenKind::Number => self.number()?,
             _ => return Err(self.expected("an expression")),
         };
-        self.term(form, token.span, Vec::new())
+        self.term(kind, token.span, Vec::new())
     }
 
-    fn named(&mut self) -> Result<Form> {
-        let word = self.word();
-        let token = self.advance();
-        let facts = if self.part == Part::Condition { FACTS } else { &[] };
-        let variables = |name: Name| name.word().into_iter().flat_map(|word| word.variables());
-        if let Ok(value) = word.parse() {
-            Ok(Form::Constant(Type::BOOL, vec![Value::Bool(value)]))
-        } else if let Some(slot) = self.find_slot(word) {
-            Ok(Form::Slot(slot, Vec::new()))
-        } else if let Some(fact) = facts.iter().position(|fact| fact.0 == word) {
-            Ok(Form::Fact(fact))
-        } else if let Some((variable, _)) = variables(token.name()).next() {
-            Ok(Form::Variable(variable))
-        } else {
-            let builtins = Name::words()
-                .filter(|&name| variables(name).next().is_some())
-                .map(|name| &self.scratch[name]);
-            let advice = did_you_mean(word, builtins.chain(facts.iter().map(|fact| fact.0)));
-            let advice = advice.unwrap_or_else(|| {
-                format!("a rule sees none of a shader's names; a hole is written `${word}`")
-            });
-            Err(Diagnostic::error(token.span, format!("`{word}` is not a built-in variable"))
-                .with_note(advice))
+    fn number(&mut self) -> Result<TermKind> {
+        let text = self.word();
+        let span = self.advance().span;
+        match number::parse(text) {
+            Some(number) if !number.overflows => {
+                Ok(TermKind::Constant(Type::of(number.scalar), vec![number.value]))
+            }
+            _ => Err(number::not_a_number(text, span)),
         }
     }
 
+    fn named(&mut self) -> Result<TermKind> {
+        let name = self.word();
+        let token = self.advance();
+        if let Ok(value) = name.parse() {
+            return Ok(TermKind::Constant(Type::BOOL, vec![Value::Bool(value)]));
+        }
+        if let Some(slot) = self.find_slot(name) {
+            return Ok(TermKind::Slot(slot, Vec::new()));
+        }
+        let facts = if self.part == RulePart::Condition { Fact::all() } else { Vec::new() };
+        if let Some(&fact) = facts.iter().find(|fact| fact.name() == name) {
+            return Ok(TermKind::Fact(fact));
+        }
+        if let Some(word) = token.name().word()
+            && let Some((variable, _)) = word.variables().next()
+        {
+            return Ok(TermKind::Variable(variable));
+        }
+        let facts: Vec<&str> = facts.iter().map(|fact| fact.name()).collect();
+        let advice = self.suggestion(name, |word| word.variables().next().is_some(), &facts);
+        let advice = advice.unwrap_or_else(|| {
+            format!("a rule sees none of a shader's names; a hole is written `${name}`")
+        });
+        Err(error(token.span, &format!("`{name}` is not a built-in variable")).with_note(advice))
+    }
+
     fn call(&mut self) -> Result<Term> {
-        let start = self.peek(0).span;
-        let form = self.callee()?;
+        let start = self.token().span;
+        let callee = self.callee()?;
         self.expect("(")?;
         let mut arguments = Vec::new();
         while !self.accept(")") {
@@ -213,110 +215,112 @@ impl Reader<'_> {
             }
             arguments.push(self.enclosed(false, Self::assignment)?);
         }
-        if let Form::Builtin(function, _) = form
-            && !function
-                .overloads()
-                .any(|it| it.is_variadic() || it.parameters().len() == arguments.len())
-        {
-            let message =
-                format!("`{}` never takes {} arguments", function.name(), arguments.len());
-            return Err(Diagnostic::error(
-                self.since(start),
-                message.replace(" 1 arguments", " 1 argument"),
-            ));
+        if let TermKind::Builtin(function, _) = callee {
+            check_argument_count(function, arguments.len(), self.since(start))?;
         }
-        self.term(form, start, arguments)
+        self.term(callee, start, arguments)
     }
 
-    fn callee(&mut self) -> Result<Form> {
+    fn callee(&mut self) -> Result<TermKind> {
         if self.at(TokenKind::Hole) {
-            return Ok(Form::Construct(TypeTerm::Slot(self.hole(Sort::Type)?)));
+            return Ok(TermKind::Construct(TypeTerm::Slot(self.hole(SlotKind::Type)?)));
         }
-        let word = self.word();
+        let name = self.word();
         let token = self.advance();
-        // `texture2D` is a function, and in Vulkan's GLSL also a type that has no constructor.
-        match (
-            token.name().word().and_then(|word| word.overloads().next()),
-            type_called(token.name()),
-        ) {
-            (Some(overload), _) => Ok(Form::Builtin(overload.function(), token.name())),
-            (None, Some(ty)) => Ok(Form::Construct(TypeTerm::Known(ty))),
-            (None, None) if self.part == Part::Replacement => Ok(Form::Helper(word.into())),
-            (None, None) => {
-                Err(self.unknown_function(word, token.span, "is not a built-in function", []))
-            }
+        // Functions come first, since in Vulkan's GLSL `texture2D` is also a type.
+        if let Some(overload) = token.name().word().and_then(|word| word.overloads().next()) {
+            return Ok(TermKind::Builtin(overload.function(), token.name()));
         }
+        if let Some(ty) = token.as_type() {
+            return Ok(TermKind::Construct(TypeTerm::Known(ty)));
+        }
+        if self.part == RulePart::Replacement {
+            return Ok(TermKind::Helper(name.into()));
+        }
+        Err(self.unknown_function(name, token.span, "is not a built-in function", &[]))
     }
 
-    pub fn unknown_function<'b>(
-        &'b self,
+    pub fn unknown_function(
+        &self,
         name: &str,
         span: Span,
-        fault: &str,
-        helpers: impl IntoIterator<Item = &'b str>,
+        predicate: &str,
+        helpers: &[&str],
     ) -> Diagnostic {
-        let builtins =
-            Name::words().filter(|name| name.word().is_some_and(|word| word.overloads().len() > 0));
-        let advice = did_you_mean(name, builtins.map(|name| &self.scratch[name]).chain(helpers));
-        advice
-            .into_iter()
-            .fold(Diagnostic::error(span, format!("`{name}` {fault}")), Diagnostic::with_note)
+        let advice = self.suggestion(name, |word| word.overloads().len() > 0, helpers);
+        with_advice(Diagnostic::error(span, format!("`{name}` {predicate}")), advice)
     }
 
     /// What may follow a hole: `: const int|uint`.
-    fn limits(&mut self) -> Result<Vec<Limit>> {
-        let mut limits = Vec::new();
+    fn constraints(&mut self) -> Result<Vec<Constraint>> {
         if self.awaits_colon || !self.at(TokenKind::Colon) {
-            return Ok(limits);
+            return Ok(Vec::new());
         }
         let colon = self.advance().span;
-        if self.part == Part::Replacement {
-            return Err(Diagnostic::error(
+        if self.part == RulePart::Replacement {
+            return Err(error(
                 colon,
-                "a hole is limited in the pattern, not in the replacement",
+                "a hole is constrained in the pattern, not in the replacement",
             ));
         }
-        let goes_on = |this: &Self| {
-            matches!(this.peek(0).kind, TokenKind::Not | TokenKind::Hole | TokenKind::Identifier)
-                && this.word() != "if"
-        };
-        while limits.is_empty() || goes_on(self) {
-            let is_negated = self.accept("!");
-            let mut choices = vec![self.test()?];
-            while self.at(TokenKind::Operator(BinaryOp::BitOr))
-                && self.plain_test(self.peek(1)).is_some()
-                && self.peek(2).kind != TokenKind::OpenParenthesis
-            {
-                self.advance();
-                choices.push(self.test()?);
-            }
-            limits.push(Limit { is_negated, choices });
+        let mut constraints = vec![self.constraint()?];
+        while self.at_constraint() {
+            constraints.push(self.constraint()?);
         }
-        Ok(limits)
+        Ok(constraints)
     }
 
+    fn at_constraint(&self) -> bool {
+        match self.token().kind {
+            TokenKind::Not | TokenKind::Hole => true,
+            TokenKind::Identifier => self.word() != "if",
+            _ => false,
+        }
+    }
+
+    fn constraint(&mut self) -> Result<Constraint> {
+        let is_negated = self.accept("!");
+        let mut choices = vec![self.test()?];
+        // Any other `|` is the operator, as in `$a: int | int($b)`.
+        while self.at(TokenKind::Operator(BinaryOp::BitOr))
+            && self.plain_test(self.peek(1)).is_some()
+            && self.peek(2).kind != TokenKind::OpenParenthesis
+        {
+            self.advance();
+            choices.push(self.test()?);
+        }
+        Ok(Constraint { is_negated, choices })
+    }
+
+    /// The test that `token` spells, unless that is a hole.
     fn plain_test(&self, token: Token) -> Option<Test> {
-        let class = || {
-            CLASSES.iter().position(|class| class.0 == self.spelling(token.span)).map(Test::Class)
-        };
-        (token.kind == TokenKind::Identifier)
-            .then(|| type_called(token.name()).map(Test::Type).or_else(class))?
+        match token.as_type() {
+            Some(ty) => Some(Test::Type(ty)),
+            None => Class::from_name(self.spelling(token.span)).map(Test::Class),
+        }
     }
 
     fn test(&mut self) -> Result<Test> {
         if self.at(TokenKind::Hole) {
-            return self.hole(Sort::Type).map(Test::TypeIn);
+            return Ok(Test::TypeIn(self.hole(SlotKind::Type)?));
         }
-        let Some(test) = self.plain_test(self.peek(0)) else {
-            let types = Name::words()
-                .filter(|&name| type_called(name).is_some())
-                .map(|name| &self.scratch[name]);
-            let advice =
-                did_you_mean(self.word(), types.chain(CLASSES.iter().map(|class| class.0)));
-            let error = self.expected("a type, a family of types, `const` or `pure`");
-            return Err(advice.into_iter().fold(error, Diagnostic::with_note));
-        };
-        self.advance();
-        Ok(test)
+        if let Some(test) = self.plain_test(self.token()) {
+            self.advance();
+            return Ok(test);
+        }
+        let is_type = |word: &Word| matches!(word.meaning(), Meaning::Type(_));
+        let classes: Vec<&str> = Class::ALL.iter().map(|class| class.name()).collect();
+        let error = self.expected("a type, a family of types, `const` or `pure`");
+        Err(with_advice(error, self.suggestion(self.word(), is_type, &classes)))
     }
+}
+
+fn check_argument_count(function: Builtin, count: usize, span: Span) -> Result<()> {
+    let accepts =
+        |overload: Overload| overload.is_variadic() || overload.parameters().len() == count;
+    if function.overloads().any(accepts) {
+        return Ok(());
+    }
+    let noun = if count == 1 { "argument" } else { "arguments" };
+    Err(Diagnostic::error(span, format!("`{}` never takes {count} {noun}", function.name())))
 }

@@ -1,19 +1,19 @@
-//! Functions that rules define. The front end parses one into a shader when a replacement first
-//! calls it.
+//! Functions that rules define. Only their signatures are read here: the front end parses one into
+//! a shader when a replacement first calls it.
 
 use super::instance::Builder;
-use super::limit::bind_type;
 use super::reader::Reader;
-use super::term::{Binding, Sort, TypeTerm};
+use super::term::{Binding, SlotKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::front::{Hole, TokenKind, number, parse_function_among};
-use crate::tree::{FunctionId, NodeId, Op, Type};
+use crate::front::{Hole, TokenKind, error, number, parse_function_among};
+use crate::tree::{FunctionId, NodeId, Op, Shader, Type};
+
+const MOST_HELPERS: usize = 256;
 
 #[derive(Debug)]
 pub(super) struct Helper {
     pub name: String,
-    /// Each parameter's type, and whether it is written.
-    pub parameters: Vec<(TypeTerm, bool)>,
+    pub parameters: Vec<Parameter>,
     /// The holes that its parameters have for types, without their `$`.
     holes: Vec<String>,
     /// The earlier helpers that it may call.
@@ -22,67 +22,92 @@ pub(super) struct Helper {
     span: Span,
 }
 
-/// A helper that a shader has got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Parameter {
+    ty: TypeTerm,
+    pub is_written: bool,
+}
+
+/// A helper that has been added to a shader.
 pub(super) struct Instance {
     helper: usize,
     types: Vec<Binding>,
     pub function: FunctionId,
 }
 
+impl Helper {
+    /// The types in its holes if it is called with `arguments`. `None` if they do not fit.
+    fn types_for(&self, shader: &Shader, arguments: &[NodeId]) -> Option<Vec<Binding>> {
+        if self.parameters.len() != arguments.len() {
+            return None;
+        }
+        let mut types = vec![Binding::Free; self.holes.len()];
+        for (parameter, &argument) in self.parameters.iter().zip(arguments) {
+            if !parameter.ty.bind(shader, argument, &mut types) {
+                return None;
+            }
+        }
+        Some(types)
+    }
+
+    /// The types in its holes, from the holes of the same names in `caller`, if that has them all.
+    fn types_from(&self, caller: &Self, callers_types: &[Binding]) -> Option<Vec<Binding>> {
+        let mut types = Vec::new();
+        for name in &self.holes {
+            let slot = caller.holes.iter().position(|other| other == name)?;
+            types.push(callers_types[slot]);
+        }
+        Some(types)
+    }
+}
+
 impl Reader<'_> {
-    /// Reads a function that follows `helpers`, and adds it to them.
-    pub fn helper(&mut self, helpers: &mut Vec<Helper>, tried: &mut Vec<Instance>) -> Result<()> {
-        const MOST: usize = 256;
-        let start = self.peek(0).span;
+    /// Reads a function that follows `helpers`, and adds it to them. Unless it is generic, it is
+    /// also parsed, to find its errors. `checked` has the helpers that have been.
+    pub fn helper(&mut self, helpers: &mut Vec<Helper>, checked: &mut Vec<Instance>) -> Result<()> {
+        let helper = self.read_helper(helpers)?;
+        let is_generic = !helper.holes.is_empty();
+        helpers.push(helper);
+        if !is_generic {
+            let mut builder = Builder::new(&mut self.scratch, helpers);
+            builder.instances = std::mem::take(checked);
+            builder.instantiate(helpers.len() - 1, Vec::new())?;
+            *checked = builder.instances;
+        }
+        Ok(())
+    }
+
+    fn read_helper(&mut self, earlier: &[Helper]) -> Result<Helper> {
+        let start = self.token().span;
         self.slots.clear();
         let (result, _) = self.type_term()?;
         let name = self.word();
         let token = self.advance();
         if token.name().word().is_some() {
-            return Err(Diagnostic::error(
-                token.span,
-                format!("`{name}` is a word of GLSL: give the function another name"),
-            ));
-        } else if helpers.len() == MOST {
-            return Err(Diagnostic::error(
-                token.span,
-                format!("a rule file holds at most {MOST} functions"),
-            ));
+            let message = format!("`{name}` is a word of GLSL: give the function another name");
+            return Err(Diagnostic::error(token.span, message));
         }
-        let parameters = self
-            .parameters()
-            .map_err(|error| error.with_note("a rule file holds rules and functions"))?;
-        if helpers.iter().any(|other| other.name == name && other.parameters == parameters) {
-            return Err(Diagnostic::error(
-                token.span,
-                format!("`{name}` is already defined with these parameters"),
-            ));
+        if earlier.len() == MOST_HELPERS {
+            let message = format!("a rule file holds at most {MOST_HELPERS} functions");
+            return Err(Diagnostic::error(token.span, message));
         }
-        if result.slot().is_some() && parameters.iter().all(|&(ty, _)| ty != result) {
-            return Err(Diagnostic::error(start, "no parameter has this type"));
+        let note = "a rule file holds rules and functions";
+        let parameters = self.parameters().map_err(|error| error.with_note(note))?;
+        if earlier.iter().any(|other| other.name == name && other.parameters == parameters) {
+            let message = format!("`{name}` is already defined with these parameters");
+            return Err(Diagnostic::error(token.span, message));
         }
-        let holes: Vec<String> = self.slots.iter().map(|slot| slot.0[1..].into()).collect();
-        let callees = self.skip_body(helpers)?;
+        if result.slot().is_some() && parameters.iter().all(|parameter| parameter.ty != result) {
+            return Err(error(start, "no parameter has this type"));
+        }
+        let holes = self.slots.iter().map(|slot| slot.name[1..].into()).collect();
+        let callees = self.skip_body(earlier)?;
         let span = self.since(start);
-        let is_generic = !holes.is_empty();
-        helpers.push(Helper {
-            name: name.into(),
-            parameters,
-            holes,
-            callees,
-            text: self.spelling(span).into(),
-            span,
-        });
-        if !is_generic {
-            let mut builder = Builder::new(&mut self.scratch, helpers);
-            builder.instances = std::mem::take(tried);
-            builder.define(helpers.len() - 1, Vec::new())?;
-            *tried = builder.instances;
-        }
-        Ok(())
+        let text = self.spelling(span).into();
+        Ok(Helper { name: name.into(), parameters, holes, callees, text, span })
     }
 
-    fn parameters(&mut self) -> Result<Vec<(TypeTerm, bool)>> {
+    fn parameters(&mut self) -> Result<Vec<Parameter>> {
         let mut parameters = Vec::new();
         self.expect("(")?;
         self.accept("void");
@@ -90,122 +115,118 @@ impl Reader<'_> {
             if !parameters.is_empty() {
                 self.expect(",")?;
             }
-            self.accept("const");
-            let is_written = !self.accept("in") && (self.accept("out") || self.accept("inout"));
-            let (mut ty, _) = self.type_term()?;
-            if self.at(TokenKind::Identifier) {
-                self.advance();
-            }
-            if self.accept("[") {
-                let length = number::parse(self.word())
-                    .and_then(|it| u16::try_from(it.value.integer()?).ok());
-                ty = match (ty, length) {
-                    (TypeTerm::Known(ty), Some(length)) if ty.is_numeric() => {
-                        TypeTerm::Known(Type::short_array(ty, length.into()))
-                    }
-                    _ => return Err(self.expected("the length of an array of numbers")),
-                };
-                self.advance();
-                self.expect("]")?;
-            }
-            parameters.push((ty, is_written));
+            parameters.push(self.parameter()?);
         }
         Ok(parameters)
     }
 
+    fn parameter(&mut self) -> Result<Parameter> {
+        self.accept("const");
+        let is_written = !self.accept("in") && (self.accept("out") || self.accept("inout"));
+        let (mut ty, _) = self.type_term()?;
+        if self.at(TokenKind::Identifier) {
+            self.advance();
+        }
+        if self.accept("[") {
+            let Some(array) = self.array_of(ty) else {
+                return Err(self.expected("the length of an array of numbers"));
+            };
+            ty = TypeTerm::Known(array);
+            self.advance();
+            self.expect("]")?;
+        }
+        Ok(Parameter { ty, is_written })
+    }
+
+    /// The array of `element` whose length is the current token, if that type is the same in every
+    /// shader.
+    fn array_of(&self, element: TypeTerm) -> Option<Type> {
+        let length = u16::try_from(number::parse(self.word())?.value.integer()?).ok()?;
+        match element {
+            TypeTerm::Known(ty) if ty.is_numeric() => Some(Type::short_array(ty, length.into())),
+            _ => None,
+        }
+    }
+
     /// Goes past a function's body, and returns which of `helpers` it names.
     fn skip_body(&mut self, helpers: &[Helper]) -> Result<Vec<usize>> {
-        let mut callees = vec![false; helpers.len()];
+        let mut is_named = vec![false; helpers.len()];
         let mut braces = 1;
         self.expect("{")?;
         while braces > 0 {
-            match self.peek(0).kind {
+            match self.token().kind {
                 TokenKind::End | TokenKind::OpenComment | TokenKind::Directive => {
                     return Err(self.expected("`}`"));
                 }
-                TokenKind::Hole
-                    if self
-                        .find_slot(self.word())
-                        .is_none_or(|slot| self.slots[slot].1 != Sort::Type) =>
-                {
-                    return Err(Diagnostic::error(self.peek(0).span, "no parameter has this type"));
+                TokenKind::Hole if !self.at_type_hole() => {
+                    return Err(error(self.token().span, "no parameter has this type"));
                 }
                 TokenKind::OpenBrace => braces += 1,
                 TokenKind::CloseBrace => braces -= 1,
                 TokenKind::Identifier if self.peek(1).kind == TokenKind::OpenParenthesis => {
-                    callees
-                        .iter_mut()
-                        .zip(helpers)
-                        .for_each(|(is_named, helper)| *is_named |= helper.name == self.word());
+                    for (index, helper) in helpers.iter().enumerate() {
+                        is_named[index] |= helper.name == self.word();
+                    }
                 }
                 _ => {}
             }
             self.advance();
         }
-        Ok((0..helpers.len()).filter(|&helper| callees[helper]).collect())
+        Ok((0..helpers.len()).filter(|&index| is_named[index]).collect())
+    }
+
+    fn at_type_hole(&self) -> bool {
+        self.find_slot(self.word()).is_some_and(|slot| self.slots[slot].kind == SlotKind::Type)
     }
 }
 
 impl Builder<'_> {
-    /// The first function called `name` that takes `arguments`.
+    /// The first function called `name` that accepts `arguments`.
     pub fn helper_for(&mut self, name: &str, arguments: &[NodeId]) -> Result<FunctionId> {
-        for (position, helper) in
-            self.helpers.iter().enumerate().filter(|(_, helper)| helper.name == name)
-        {
-            let mut types = vec![Binding::Free; helper.holes.len()];
-            let mut takes = |(&(ty, _), &argument): (&(TypeTerm, bool), &NodeId)| match ty {
-                TypeTerm::Known(ty) => self.shader.ty(argument) == ty,
-                TypeTerm::Slot(slot) => bind_type(&mut types[slot], self.shader, argument),
-            };
-            if helper.parameters.len() == arguments.len()
-                && helper.parameters.iter().zip(arguments).all(&mut takes)
+        for (index, helper) in self.helpers.iter().enumerate() {
+            if helper.name == name
+                && let Some(types) = helper.types_for(self.shader, arguments)
             {
-                return self.define(position, types);
+                return self.instantiate(index, types);
             }
         }
         Err(self.no_overload(name, arguments))
     }
 
-    /// The helper at `position` with `types` in its holes. A callee gets those of them whose names
-    /// it shares.
-    fn define(&mut self, position: usize, types: Vec<Binding>) -> Result<FunctionId> {
-        if let Some(instance) =
-            self.instances.iter().find(|it| it.helper == position && it.types == types)
-        {
-            return Ok(instance.function);
+    /// The function of the helper at `index`, with `types` in its holes.
+    fn instantiate(&mut self, index: usize, types: Vec<Binding>) -> Result<FunctionId> {
+        for instance in &self.instances {
+            if instance.helper == index && instance.types == types {
+                return Ok(instance.function);
+            }
         }
         let helpers = self.helpers;
+        let helper = &helpers[index];
         let mut callees = Vec::new();
-        let helper = &helpers[position];
         for &callee in &helper.callees {
-            let shared = |name: &String| {
-                helper.holes.iter().position(|own| own == name).map(|slot| types[slot])
-            };
-            if let Some(types) = helpers[callee].holes.iter().map(shared).collect() {
-                callees.push(self.define(callee, types)?);
+            if let Some(types) = helpers[callee].types_from(helper, &types) {
+                callees.push(self.instantiate(callee, types)?);
             }
         }
         callees.sort_unstable();
-        let mut holes =
-            helper.holes.iter().zip(&types).filter_map(|(name, binding)| match *binding {
-                Binding::Type(ty, precision) => Some((name.as_str(), Hole::Type(ty, precision))),
-                _ => None,
-            });
-        let function = parse_function_among(
-            self.shader,
-            &helper.text,
-            helper.span.start,
-            &mut holes,
-            &callees,
-        )?;
-        let shader = &*self.shader;
-        if shader
-            .descendants(shader.body(function).unwrap_or(NodeId::NONE))
-            .any(|node| shader.op(node) == Op::Call(function))
-        {
+        let mut holes = Vec::new();
+        for (name, binding) in helper.holes.iter().zip(&types) {
+            if let Binding::Type(ty, precision) = *binding {
+                holes.push((name.as_str(), Hole::Type(ty, precision)));
+            }
+        }
+        let holes = &mut holes.into_iter();
+        let function =
+            parse_function_among(self.shader, &helper.text, helper.span.start, holes, &callees)?;
+        if calls_itself(self.shader, function) {
             return Err(Diagnostic::error(helper.span, format!("`{}` calls itself", helper.name)));
         }
-        self.instances.push(Instance { helper: position, types, function });
+        self.instances.push(Instance { helper: index, types, function });
         Ok(function)
     }
+}
+
+fn calls_itself(shader: &Shader, function: FunctionId) -> bool {
+    let Some(body) = shader.body(function) else { return false };
+    shader.descendants(body).any(|node| shader.op(node) == Op::Call(function))
 }

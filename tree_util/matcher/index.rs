@@ -1,7 +1,7 @@
 //! Finds the few rules that may match a node, however many there are.
 
 use super::rule::Rule;
-use super::term::{Form, Term};
+use super::term::{Term, TermKind};
 use crate::tree::{Key, NodeId, Shader};
 
 /// What tells operands apart at a glance: the first component of a constant, or else the key.
@@ -17,7 +17,13 @@ struct Group {
     /// Those whose operands have no mark.
     open: Vec<usize>,
     /// By the position of one operand, the others with its mark, sorted.
-    marked: Vec<Vec<(Mark, usize)>>,
+    marked: Vec<Vec<MarkedRule>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct MarkedRule {
+    mark: Mark,
+    rule: usize,
 }
 
 #[derive(Debug)]
@@ -27,10 +33,10 @@ pub(super) struct RuleIndex {
 }
 
 fn mark_of_term(term: &Term) -> Option<Mark> {
-    match &term.form {
-        Form::Constant(_, values) => Some(Mark::Constant(values.first()?.bits())),
+    match &term.kind {
+        TermKind::Constant(_, values) => Some(Mark::Constant(values.first()?.bits())),
         // Some built-in variables are constants.
-        Form::Variable(_) => None,
+        TermKind::Variable(_) => None,
         _ => Some(Mark::Key(term.key()?.index())),
     }
 }
@@ -43,52 +49,58 @@ fn mark_of_node(shader: &Shader, node: NodeId) -> Mark {
     }
 }
 
+/// The mark that tells most about a match of `pattern`, and the position of its operand.
+fn best_mark(pattern: &Term) -> Option<(Mark, usize)> {
+    let mut best = None;
+    for (position, operand) in pattern.operands.iter().enumerate() {
+        if let Some(mark) = mark_of_term(operand)
+            && best.is_none_or(|(other, _)| mark < other)
+        {
+            best = Some((mark, position));
+        }
+    }
+    best
+}
+
 impl RuleIndex {
     pub fn new(rules: &[Rule]) -> Self {
-        let mut groups: Vec<Option<Box<Group>>> =
-            std::iter::repeat_with(|| None).take(Key::COUNT).collect();
-        for (number, rule) in rules.iter().enumerate() {
-            let marks = rule
-                .pattern
-                .term
-                .operands
-                .iter()
-                .enumerate()
-                .filter_map(|(position, it)| Some((mark_of_term(it)?, position)));
-            let mark = marks.min();
-            for key in &rule.pattern.top_keys {
+        let mut groups: Vec<Option<Box<Group>>> = Vec::new();
+        groups.resize_with(Key::COUNT, || None);
+        for (rule, Rule { pattern, .. }) in rules.iter().enumerate() {
+            for key in &pattern.top_keys {
                 let group = groups[key.index()].get_or_insert_default();
-                match mark {
-                    Some((mark, position)) => {
-                        group.marked.resize(group.marked.len().max(position + 1), Vec::new());
-                        group.marked[position].push((mark, number));
-                    }
-                    None => group.open.push(number),
+                let Some((mark, position)) = best_mark(&pattern.term) else {
+                    group.open.push(rule);
+                    continue;
+                };
+                if group.marked.len() <= position {
+                    group.marked.resize_with(position + 1, Vec::new);
                 }
+                group.marked[position].push(MarkedRule { mark, rule });
             }
         }
-        groups
-            .iter_mut()
-            .flatten()
-            .flat_map(|group| &mut group.marked)
-            .for_each(|marked| marked.sort_unstable());
+        for group in groups.iter_mut().flatten() {
+            for marked in &mut group.marked {
+                tiny_sort::unstable::sort(marked);
+            }
+        }
         Self { groups }
     }
 
     /// Puts in `rules` those that may match at `node`, in their order.
-    #[inline]
     pub fn candidates(&self, shader: &Shader, node: NodeId, rules: &mut Vec<usize>) {
         rules.clear();
         let Some(group) = &self.groups[shader.key(node).index()] else { return };
-        rules.extend(&group.open);
-        for (marked, &operand) in
-            group.marked.iter().zip(shader.children(node)).filter(|(marked, _)| !marked.is_empty())
-        {
+        rules.extend_from_slice(&group.open);
+        for (marked, &operand) in group.marked.iter().zip(shader.children(node)) {
+            if marked.is_empty() {
+                continue;
+            }
             let mark = mark_of_node(shader, operand);
-            let from = marked.partition_point(|entry| entry.0 < mark);
-            rules.extend(
-                marked[from..].iter().take_while(|entry| entry.0 == mark).map(|entry| entry.1),
-            );
+            let first = marked.partition_point(|entry| entry.mark < mark);
+            for entry in marked[first..].iter().take_while(|entry| entry.mark == mark) {
+                rules.push(entry.rule);
+            }
         }
         rules.sort_unstable();
     }

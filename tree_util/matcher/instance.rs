@@ -1,13 +1,13 @@
 //! Makes typed nodes of a term whose holes are filled. Errors point into the rule's text.
 
+use super::constraint::{Constraint, meets};
 use super::helper::{Helper, Instance};
-use super::limit::{FACTS, is_within};
-use super::term::{Binding, Form, Slot, Term, TypeTerm};
+use super::term::{Binding, Slot, Term, TermKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::evaluate::{self, Operand};
+use crate::front::{constant_length, error, exact_builtin, fold_constants};
 use crate::tree::{
-    Builtin, Direction, Length, Name, NodeId, Op, Overload, Precision, Shader, Storage, Type,
-    Value, Variable, deep_copy, has_side_effects, typing,
+    Builtin, BuiltinVariable, Direction, Name, NodeId, Op, Overload, Precision, Requirement,
+    Shader, Storage, Type, Value, Variable, VariableId, deep_copy, typing,
 };
 
 /// What naming a hole does.
@@ -16,7 +16,7 @@ enum Mode {
     /// The first time, it takes the code from where it is.
     Move,
     Copy,
-    /// It copies, but with limits it is the test of those.
+    /// It copies, but with constraints it is the test of those.
     Test,
 }
 
@@ -44,21 +44,28 @@ impl<'a> Builder<'a> {
 
     /// A node without a parent.
     pub fn build(&mut self, term: &Term) -> Result<NodeId> {
-        let node = match term.form {
-            Form::Slot(slot, ref limits) if self.mode == Mode::Test && !limits.is_empty() => {
-                let binding = self.bindings[slot];
-                let is_met = matches!(binding, Binding::Node(node) if is_within(limits, self.shader, node, &mut self.bindings));
-                Ok(self.shader.literal(Type::BOOL, &[Value::Bool(is_met)]).id())
+        let node = match term.kind {
+            TermKind::Slot(slot, ref constraints)
+                if self.mode == Mode::Test && !constraints.is_empty() =>
+            {
+                let value = Value::Bool(self.hole_meets(slot, constraints));
+                Ok(self.shader.literal(Type::BOOL, &[value]).id())
             }
-            Form::Slot(slot, _) => self.fill(slot),
-            Form::Constant(ty, ref values) => Ok(self.shader.literal(ty, values).id()),
-            Form::Fact(fact) => {
-                Ok(self.shader.literal(FACTS[fact].1, &[FACTS[fact].2(self.shader)]).id())
+            TermKind::Slot(slot, _) => self.fill(slot),
+            TermKind::Constant(ty, ref values) => Ok(self.shader.literal(ty, values).id()),
+            TermKind::Fact(fact) => {
+                let (ty, value) = fact.value(self.shader);
+                Ok(self.shader.literal(ty, &[value]).id())
             }
-            Form::Op(Op::Empty) => Ok(NodeId::NONE),
+            TermKind::Op(Op::Empty) => Ok(NodeId::NONE),
             _ => self.operation(term),
         };
         node.map_err(|error| error.or_at(term.span))
+    }
+
+    fn hole_meets(&mut self, slot: Slot, constraints: &[Constraint]) -> bool {
+        let Binding::Node(node) = self.bindings[slot] else { return false };
+        meets(constraints, self.shader, node, &mut self.bindings)
     }
 
     /// Builds a part of a pattern, and leaves the match as it is.
@@ -87,7 +94,7 @@ impl<'a> Builder<'a> {
             Binding::Node(node) | Binding::Model(node) => deep_copy(self.shader, node),
             Binding::Variable(variable) => self.shader.name(variable),
             Binding::Literal(ty, value) => self.shader.literal(ty, &[value]),
-            _ => return Err(Diagnostic::error(Span::NONE, "this hole holds no expression")),
+            _ => return Err(error(Span::NONE, "this hole holds no expression")),
         };
         Ok(subtree.id())
     }
@@ -97,65 +104,75 @@ impl<'a> Builder<'a> {
         for operand in &term.operands {
             let node = self.build(operand)?;
             // A hole may hold the absent start or step of a loop.
-            self.stack
-                .extend((node != NodeId::NONE || term.form != Form::Op(Op::Block)).then_some(node));
+            if node != NodeId::NONE || !term.is(Op::Block) {
+                self.stack.push(node);
+            }
         }
         let mut stack = std::mem::take(&mut self.stack);
-        let node = self
-            .resolve(&term.form, &stack[mark..])
-            .and_then(|(op, ty)| self.node(op, ty, &stack[mark..]));
+        let node = self.apply(&term.kind, &stack[mark..]);
         stack.truncate(mark);
         self.stack = stack;
         node
     }
 
-    /// What `form` does with `operands`, and the type that it states.
-    fn resolve(&mut self, form: &Form, operands: &[NodeId]) -> Result<(Op, Option<Type>)> {
-        let op = match *form {
-            Form::Op(op) => op,
-            Form::Variable(builtin)
-                if builtin.spellings().any(|(_, it)| it.suits_stage(self.shader.stage())) =>
-            {
-                Op::Symbol(self.shader.builtin(builtin))
-            }
-            Form::Variable(builtin) => return Err(self.wrong_stage(builtin.name())),
-            Form::Builtin(function, _) => Op::Builtin(self.overload(function, operands)?),
-            Form::Helper(ref name) => Op::Call(self.helper_for(name, operands)?),
-            Form::Construct(ty) => match ty.slot().map(|slot| self.bindings[slot]) {
+    /// The node that `kind` makes of `operands`.
+    fn apply(&mut self, kind: &TermKind, operands: &[NodeId]) -> Result<NodeId> {
+        let op = match *kind {
+            TermKind::Op(op) => op,
+            TermKind::Variable(builtin) => Op::Symbol(self.builtin_variable(builtin)?),
+            TermKind::Builtin(function, _) => Op::Builtin(self.overload(function, operands)?),
+            TermKind::Helper(ref name) => Op::Call(self.helper_for(name, operands)?),
+            TermKind::Construct(callee) => match callee.slot().map(|slot| self.bindings[slot]) {
                 Some(Binding::Function(function)) => Op::Call(function),
-                _ => return Ok((Op::Construct, Some(self.ty(ty)?.0))),
+                _ => {
+                    let (ty, _) = self.ty(callee)?;
+                    return self.node(Op::Construct, Some(ty), operands);
+                }
             },
-            Form::Selection(_, Some(swizzle)) if self.shader.ty(operands[0]).is_numeric() => {
+            TermKind::Selection(_, Some(swizzle)) if self.shader.ty(operands[0]).is_numeric() => {
                 Op::Swizzle(swizzle)
             }
-            Form::Selection(ref name, _) => {
-                let ty = self.shader.ty(operands[0]);
-                let field = self
-                    .shader
-                    .names
-                    .find(name)
-                    .and_then(|name| self.shader.types.find_field(ty, name));
-                let missing = || format!("`{}` has no member `{name}`", self.shader.type_name(ty));
-                Op::Field(field.ok_or_else(|| Diagnostic::error(Span::NONE, missing()))?)
+            TermKind::Selection(ref name, _) => Op::Field(self.field(operands[0], name)?),
+            TermKind::Local(slot, ty, precision) => {
+                Op::Declaration(self.local(slot, ty, precision)?)
             }
-            Form::Local(slot, ty, stated) => {
-                let (ty, precision) = self.ty(ty)?;
-                let precision = if ty.takes_precision() { stated.or(precision) } else { precision };
-                let precision = precision.or(self.shader.highest_precision(ty));
-                let local = self.shader.add_variable(Variable::internal(
-                    Name::TEMPORARY,
-                    ty,
-                    precision,
-                    Storage::Local,
-                ));
-                self.bindings[slot] = Binding::Variable(local);
-                Op::Declaration(local)
-            }
-            Form::Slot(..) | Form::Constant(..) | Form::Fact(_) => {
+            TermKind::Slot(..) | TermKind::Constant(..) | TermKind::Fact(_) => {
                 unreachable!("`build` makes these")
             }
         };
-        Ok((op, None))
+        self.node(op, None, operands)
+    }
+
+    fn builtin_variable(&mut self, builtin: BuiltinVariable) -> Result<VariableId> {
+        let stage = self.shader.stage();
+        if !builtin.spellings().any(|(_, availability)| availability.suits_stage(stage)) {
+            return Err(self.wrong_stage(builtin.name()));
+        }
+        Ok(self.shader.builtin(builtin))
+    }
+
+    fn field(&self, base: NodeId, name: &str) -> Result<u32> {
+        let ty = self.shader.ty(base);
+        if let Some(name) = self.shader.names.find(name)
+            && let Some(index) = self.shader.types.find_field(ty, name)
+        {
+            return Ok(index);
+        }
+        let message = format!("`{}` has no member `{name}`", self.shader.type_name(ty));
+        Err(Diagnostic::error(Span::NONE, message))
+    }
+
+    /// Makes the variable for the local in `slot`.
+    fn local(&mut self, slot: Slot, ty: TypeTerm, stated: Precision) -> Result<VariableId> {
+        let (ty, mut precision) = self.ty(ty)?;
+        if ty.takes_precision() {
+            precision = stated.or(precision);
+        }
+        precision = precision.or(self.shader.highest_precision(ty));
+        let local = Variable::internal(Name::TEMPORARY, ty, precision, Storage::Local);
+        let local = self.shader.add_variable(local);
+        self.bindings[slot] = Binding::Variable(local);
+        Ok(local)
     }
 
     fn ty(&self, ty: TypeTerm) -> Result<(Type, Precision)> {
@@ -163,7 +180,7 @@ impl<'a> Builder<'a> {
             TypeTerm::Known(ty) => Ok((ty, Precision::None)),
             TypeTerm::Slot(slot) => match self.bindings[slot] {
                 Binding::Type(ty, precision) => Ok((ty, precision)),
-                _ => Err(Diagnostic::error(Span::NONE, "this hole holds no type")),
+                _ => Err(error(Span::NONE, "this hole holds no type")),
             },
         }
     }
@@ -171,102 +188,83 @@ impl<'a> Builder<'a> {
     /// The overload in the shader's own dialect if there is one. Otherwise the target decides
     /// whether it can be written.
     fn overload(&self, function: Builtin, arguments: &[NodeId]) -> Result<Overload> {
-        let fitting = || {
-            function
-                .overloads()
-                .filter(|it| it.takes(arguments.iter().map(|&it| self.shader.ty(it))))
+        let shader = &*self.shader;
+        let find = |is_wanted: &dyn Fn(Overload) -> bool| {
+            exact_builtin(function.overloads(), shader, arguments, is_wanted)
         };
-        let own = fitting().find(|it| self.shader.dialect.allows(it.availability()));
-        own.or_else(|| fitting().find(|it| it.availability().suits_stage(self.shader.stage())))
-            .ok_or_else(|| {
-                if fitting().next().is_some() {
-                    self.wrong_stage(function.name())
-                } else {
-                    self.no_overload(function.name(), arguments)
-                }
-            })
+        if let Some(own) = find(&|overload| shader.dialect.allows(overload.availability())) {
+            return Ok(own);
+        }
+        if let Some(foreign) = find(&|overload| overload.availability().suits_stage(shader.stage()))
+        {
+            return Ok(foreign);
+        }
+        match find(&|_| true) {
+            Some(_) => Err(self.wrong_stage(function.name())),
+            None => Err(self.no_overload(function.name(), arguments)),
+        }
     }
 
     pub fn no_overload(&self, name: &str, arguments: &[NodeId]) -> Diagnostic {
-        let given =
-            self.shader.type_list(arguments.iter().map(|&argument| self.shader.ty(argument)));
+        let given = self.shader.type_list(arguments.iter().map(|&node| self.shader.ty(node)));
         Diagnostic::error(Span::NONE, format!("`{name}` does not take ({given})"))
     }
 
     fn wrong_stage(&self, name: &str) -> Diagnostic {
-        Diagnostic::error(
-            Span::NONE,
-            format!("a {} shader cannot use `{name}` like this", self.shader.stage()),
-        )
-        .with_note("a condition such as `if fragment` keeps a rule to one stage")
+        let message = format!("a {} shader cannot use `{name}` like this", self.shader.stage());
+        let note = "a condition such as `if fragment` keeps a rule to one stage";
+        Diagnostic::error(Span::NONE, message).with_note(note)
     }
 
+    /// `stated` is the type of a constructor.
     fn node(&mut self, op: Op, stated: Option<Type>, operands: &[NodeId]) -> Result<NodeId> {
         let shader = &mut *self.shader;
         let ty = typing::result_type(shader, op, stated, operands)?;
-        if let Some(folded) = fold(shader, op, ty, operands) {
-            return Ok(folded);
+        if op == Op::Length
+            && let Some(length) = constant_length(shader, operands[0])
+        {
+            let precision = typing::precision(shader, op, ty, operands);
+            return Ok(shader.folded(ty, &[length], precision).id());
+        }
+        if let Some((constant, _)) =
+            fold_constants(shader, op, ty, Span::NONE, operands, &mut Vec::new())
+        {
+            return Ok(constant);
         }
         let node = shader.add_node(op, ty, Span::NONE, operands);
-        match (0..operands.len()).find_map(|position| operand_fault(shader, node, position)) {
-            Some(fault) => Err(Diagnostic::error(Span::NONE, fault)),
-            None => Ok(node),
+        for position in 0..operands.len() {
+            if let Some(fault) = operand_fault(shader, node, position) {
+                return Err(error(Span::NONE, fault));
+            }
         }
+        Ok(node)
     }
 }
 
-/// What the types alone do not say of an operand.
-#[inline]
+/// What is wrong with an operand, beyond what its type says.
 fn operand_fault(shader: &Shader, node: NodeId, position: usize) -> Option<&'static str> {
-    use crate::tree::Requirement::*;
-    let operand = shader.children(node)[position];
+    use Requirement::{Component, Constant, GatherOffsets, TexelOffset};
+    let operands = shader.children(node);
+    let operand = operands[position];
+    if shader.direction(node, position) != Direction::In && !shader.is_lvalue(operand) {
+        return Some("this writes to what cannot be assigned");
+    }
     match shader.op(node) {
-        _ if shader.direction(node, position) != Direction::In && !shader.is_lvalue(operand) => {
-            Some("this writes to what cannot be assigned")
-        }
         Op::Builtin(overload) => {
-            let must_be_constant = matches!(
-                overload.parameters().get(position)?.requirement,
-                TexelOffset | GatherOffsets | Component | Constant
-            );
-            (must_be_constant && !shader.is_constant_expression(operand))
-                .then_some("an argument of this call must be a constant")
+            let requirement = overload.parameters().get(position)?.requirement;
+            if matches!(requirement, TexelOffset | GatherOffsets | Component | Constant)
+                && !shader.is_constant_expression(operand)
+            {
+                return Some("an argument of this call must be a constant");
+            }
         }
         Op::Index if position == 1 => {
-            let length = shader.types.element(shader.ty(shader.children(node)[0]))?.1.get()?;
-            (!(0..length.into()).contains(&shader.integer(operand)?))
-                .then_some("this index is out of range")
+            let (_, length) = shader.types.element(shader.ty(operands[0]))?;
+            if !(0..length.get()?.into()).contains(&shader.integer(operand)?) {
+                return Some("this index is out of range");
+            }
         }
-        _ => Option::None,
+        _ => {}
     }
-}
-
-/// The constant that `op` makes of `operands`, if it is a constant expression.
-fn fold(shader: &mut Shader, op: Op, ty: Type, operands: &[NodeId]) -> Option<NodeId> {
-    let mut values = Vec::new();
-    match (op, operands) {
-        (Op::Length, &[array]) if !has_side_effects(shader, array) => {
-            let Length::Fixed(length) = shader.types.element(shader.ty(array))?.1 else {
-                return None;
-            };
-            values.push(Value::Int(length.into()));
-        }
-        (Op::Builtin(overload), _) if !overload.function().is_constant() => return None,
-        (Op::Unary(op), _) if op.step().is_some() => return None,
-        _ if operands.iter().any(|&operand| shader.constant(operand).is_none()) => return None,
-        _ => {
-            let operand = |&node: &NodeId| Operand {
-                ty: shader.ty(node),
-                values: shader.constant(node).unwrap_or_default(),
-            };
-            evaluate::operation(
-                &shader.types,
-                op,
-                ty,
-                &Vec::from_iter(operands.iter().map(operand)),
-                &mut values,
-            )?;
-        }
-    }
-    Some(shader.folded(ty, &values, typing::precision(shader, op, ty, operands)).id())
+    None
 }

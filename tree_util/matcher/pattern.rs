@@ -3,13 +3,15 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use super::limit::{bind_type, is_within};
+use super::constraint::meets;
 use super::reader::Reader;
-use super::term::{Binding, Form, Slot, Sort, Term, TypeTerm};
-use crate::diagnostic::{Diagnostic, Report, Result};
-use crate::front::TokenKind;
+use super::term::{Binding, Slot, SlotKind, Term, TermKind};
+use crate::diagnostic::{Report, Result};
+use crate::front::{TokenKind, error, exact_builtin};
 use crate::tree::evaluate::{self, Operand};
-use crate::tree::{Key, Kind, Name, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects};
+use crate::tree::{
+    Builtin, Key, Kind, Name, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects,
+};
 use crate::tree_util::{are_equal, may_disturb};
 
 /// An expression or a statement with holes, such as `pow($x, $k: const)`. See
@@ -22,9 +24,16 @@ pub struct Pattern {
     pub(super) top_keys: Vec<Key>,
     /// Those that a shader must have for it to match.
     keys: Vec<Key>,
-    pub(super) slots: Vec<(String, Sort)>,
-    /// Each hole that stands twice, with each that is evaluated in between.
-    repeats: Vec<(Slot, Slot)>,
+    slot_names: Vec<String>,
+    slot_kinds: Vec<SlotKind>,
+    repeats: Vec<Repeat>,
+}
+
+/// A hole that stands twice, and one that is evaluated from the first time on, before the last.
+#[derive(Debug)]
+struct Repeat {
+    repeated: Slot,
+    between: Slot,
 }
 
 /// A node that a [`Pattern`] matches. `found["x"]` is the node in the hole `$x`.
@@ -42,9 +51,10 @@ impl Index<&str> for Match<'_> {
     /// # Panics
     /// If the pattern has no such hole for an expression or a statement.
     fn index(&self, hole: &str) -> &NodeId {
-        let mut slots = self.pattern.slots.iter().zip(&self.bindings);
-        match slots.find(|((name, _), _)| name.strip_prefix('$') == Some(hole)) {
-            Some((_, Binding::Node(node))) => node,
+        let names = &self.pattern.slot_names;
+        let slot = names.iter().position(|name| name.strip_prefix('$') == Some(hole));
+        match slot.map(|slot| &self.bindings[slot]) {
+            Some(Binding::Node(node)) => node,
             _ => panic!("the pattern has no hole `${hole}` for code"),
         }
     }
@@ -58,51 +68,58 @@ impl Pattern {
     pub fn parse(text: &str) -> Result<Self, Report> {
         let text = Arc::from(text);
         let mut reader = Reader::new(&text);
-        let read = Self::read(&mut reader).and_then(|pattern| match reader.at(TokenKind::End) {
-            true => Ok(pattern),
-            false => Err(reader.expected("the end of the pattern")),
-        });
-        read.map_err(|error| Report::about("pattern", &text, error))
+        let error = match Self::read(&mut reader) {
+            Ok(pattern) if reader.at(TokenKind::End) => return Ok(pattern),
+            Ok(_) => reader.expected("the end of the pattern"),
+            Err(error) => error,
+        };
+        Err(Report::about("pattern", &text, error))
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
         let (term, is_statement) = reader.pattern()?;
-        let is_given = |slot: Slot| reader.slots[slot].1 == Sort::Parameter;
-        let top_keys =
-            if term.slot().is_some_and(is_given) { vec![Kind::Symbol.into()] } else { term.keys() };
+        let slot_kinds = reader.slot_kinds();
+        let is_parameter = |slot: Slot| slot_kinds[slot] == SlotKind::Parameter;
+        let top_keys = if term.slot().is_some_and(is_parameter) {
+            vec![Kind::Symbol.into()]
+        } else {
+            term.keys()
+        };
         if top_keys.is_empty() {
-            return Err(Diagnostic::error(
-                term.span,
-                "a pattern must be more than a hole or a constant",
-            ));
+            return Err(error(term.span, "a pattern must be more than a hole or a constant"));
         }
-        let order: Vec<Slot> =
-            term.parts().filter_map(Term::slot).filter(|&slot| !is_given(slot)).collect();
-        let mut repeats = Vec::new();
-        for slot in 0..reader.slots.len() {
-            if let (Some(first), Some(last)) =
-                (order.iter().position(|&it| it == slot), order.iter().rposition(|&it| it == slot))
+        let mut keys = Vec::new();
+        let mut holes = Vec::new();
+        for part in term.parts() {
+            if let Some(key) = part.key() {
+                keys.push(key);
+            }
+            if let Some(slot) = part.slot()
+                && !is_parameter(slot)
             {
-                repeats.extend(order[first..last].iter().map(|&between| (slot, between)));
+                holes.push(slot);
             }
         }
-        repeats.sort_unstable();
-        repeats.dedup();
-        let keys = term.parts().filter_map(Term::key).collect();
-        let slots = reader.slots.iter().map(|&(name, sort)| (name.into(), sort)).collect();
-        Ok(Self { term, is_statement, top_keys, keys, slots, repeats })
+        let repeats = repeats(&holes, &slot_kinds);
+        let slot_names = reader.slots.iter().map(|slot| slot.name.into()).collect();
+        Ok(Self { term, is_statement, top_keys, keys, slot_names, slot_kinds, repeats })
     }
 
     /// Whether `shader` may hold a match. This only tests flags.
     #[inline]
     pub(super) fn may_match(&self, shader: &Shader) -> bool {
-        self.keys.iter().all(|&key| shader.may_contain(key))
-            && !matches!(self.term.form, Form::Variable(builtin) if shader.find_builtin(builtin).is_none())
+        if !self.keys.iter().all(|&key| shader.may_contain(key)) {
+            return false;
+        }
+        match self.term.kind {
+            TermKind::Variable(builtin) => shader.find_builtin(builtin).is_some(),
+            _ => true,
+        }
     }
 
     /// The match at `node`, if there is one.
     pub fn match_at(&self, shader: &Shader, node: NodeId) -> Option<Match<'_>> {
-        let mut bindings = vec![Binding::Free; self.slots.len()];
+        let mut bindings = vec![Binding::Free; self.slot_kinds.len()];
         self.bind(shader, node, &mut bindings).then_some(Match { node, pattern: self, bindings })
     }
 
@@ -111,27 +128,24 @@ impl Pattern {
     /// A [`Match`] names the nodes that are there now. If you replace nested ones, use
     /// [`Shader::wrap`] on the holes, or ask [`match_at`](Self::match_at) again.
     pub fn find(&self, shader: &Shader) -> Vec<Match<'_>> {
-        let candidates =
-            if self.may_match(shader) { shader.find_any(&self.top_keys) } else { Vec::new() };
-        candidates.into_iter().filter_map(|node| self.match_at(shader, node)).collect()
+        let mut matches = Vec::new();
+        if self.may_match(shader) {
+            for node in shader.find_any(&self.top_keys) {
+                if let Some(found) = self.match_at(shader, node) {
+                    matches.push(found);
+                }
+            }
+        }
+        matches
     }
 
     /// Whether it matches at `node`. If so, the `bindings` that were free are filled.
-    #[inline]
     pub(super) fn bind(&self, shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
-        let is_listed = || shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block);
-        (!self.is_statement || is_listed() || self.term.form == Form::Op(Op::Block))
-            && self.matches(&self.term, shader, node, bindings)
-            && self.repeats.iter().all(|&(slot, between)| {
-                match (bindings[slot], bindings[between]) {
-                    (Binding::Node(twice), Binding::Node(between))
-                        if self.slots[slot].1 == Sort::Expression =>
-                    {
-                        !has_side_effects(shader, between) || !may_disturb(shader, between, twice)
-                    }
-                    _ => true,
-                }
-            })
+        if self.is_statement && !self.term.is(Op::Block) && !is_in_block(shader, node) {
+            return false;
+        }
+        self.matches(&self.term, shader, node, bindings)
+            && self.repeats.iter().all(|repeat| repeat.keeps_value(shader, bindings))
     }
 
     fn matches(
@@ -141,60 +155,48 @@ impl Pattern {
         node: NodeId,
         bindings: &mut [Binding],
     ) -> bool {
-        let op = shader.op(node);
-        let children = shader.children(node);
-        let fits = match term.form {
-            Form::Op(wanted) => op == wanted,
-            Form::Slot(slot, ref limits) => {
+        let top_matches = match term.kind {
+            TermKind::Op(op) => shader.op(node) == op,
+            TermKind::Slot(slot, ref constraints) => {
                 return self.fills(slot, shader, node, bindings)
-                    && is_within(limits, shader, node, bindings);
+                    && meets(constraints, shader, node, bindings);
             }
-            Form::Constant(ty, ref values) => return is_constant(shader, node, ty, values),
-            Form::Variable(builtin) => {
-                shader.symbol(node).is_some_and(|it| shader[it].builtin == Some(builtin))
+            TermKind::Constant(ty, ref values) => return is_constant(shader, node, ty, values),
+            TermKind::Variable(builtin) => {
+                shader.symbol(node).is_some_and(|id| shader[id].builtin == Some(builtin))
             }
-            Form::Builtin(function, spelling) => {
-                // `texture2D` is `texture`, but only for the samplers that it takes.
-                let mut spelled = spelling.word().into_iter().flat_map(|word| word.overloads());
-                matches!(op, Op::Builtin(overload) if overload.function() == function
-                    && (overload.name() == spelling || &shader[spelling] == function.name() || spelled.any(|it| it.takes(children.iter().map(|&it| shader.ty(it))))))
-            }
-            Form::Construct(ty) => {
-                let has_type = match ty {
-                    TypeTerm::Known(ty) => shader.ty(node) == ty,
-                    TypeTerm::Slot(slot) => bind_type(&mut bindings[slot], shader, node),
-                };
+            TermKind::Builtin(function, spelling) => calls(shader, node, function, spelling),
+            TermKind::Construct(ty) => {
+                let has_type = ty.bind(shader, node, bindings);
                 if has_type && shader.constant(node).is_some() {
                     return constructs(shader, &term.operands, node);
                 }
-                has_type && op == Op::Construct
+                has_type && shader.op(node) == Op::Construct
             }
-            Form::Selection(ref name, swizzle) => selects(shader, node, name, swizzle),
-            Form::Helper(_) | Form::Local(..) | Form::Fact(_) => false,
+            TermKind::Selection(ref name, swizzle) => selects(shader, node, name, swizzle),
+            TermKind::Helper(_) | TermKind::Local(..) | TermKind::Fact(_) => false,
         };
-        fits && term.operands.len() == children.len()
-            && term
-                .operands
-                .iter()
-                .zip(children)
-                .all(|(term, &child)| self.matches(term, shader, child, bindings))
+        let children = shader.children(node);
+        if !top_matches || term.operands.len() != children.len() {
+            return false;
+        }
+        let mut pairs = term.operands.iter().zip(children);
+        pairs.all(|(operand, &child)| self.matches(operand, shader, child, bindings))
     }
 
+    /// Whether `node` can be what `slot` holds.
     #[inline]
     fn fills(&self, slot: Slot, shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
         match bindings[slot] {
             Binding::Free => {
                 bindings[slot] = Binding::Node(node);
-                // Moving a label or a declaration out of its block would tear it from what follows.
-                let is_tied = || {
-                    matches!(shader.op(node), Op::Case | Op::Default | Op::Declaration(_))
-                        && shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block)
-                };
-                if self.slots[slot].1 == Sort::Statement {
-                    !is_tied()
-                } else {
-                    shader.op(node).is_expression()
+                if self.slot_kinds[slot] != SlotKind::Statement {
+                    return shader.op(node).is_expression();
                 }
+                // Moving a label or a declaration out of its block would tear it from what follows.
+                let is_tied =
+                    matches!(shader.op(node), Op::Case | Op::Default | Op::Declaration(_));
+                !(is_tied && is_in_block(shader, node))
             }
             Binding::Node(other) | Binding::Model(other) => are_equal(shader, node, other),
             Binding::Variable(variable) => shader.symbol(node) == Some(variable),
@@ -208,14 +210,59 @@ impl Pattern {
         term: &Term,
         shader: &Shader,
         node: NodeId,
-        visit: &mut impl FnMut(&Term, NodeId),
+        visit: &mut dyn FnMut(&Term, NodeId),
     ) {
         visit(term, node);
-        term.operands
-            .iter()
-            .zip(shader.children(node))
-            .for_each(|(term, &child)| Self::zip(term, shader, child, visit));
+        for (operand, &child) in term.operands.iter().zip(shader.children(node)) {
+            Self::zip(operand, shader, child, visit);
+        }
     }
+}
+
+/// The repeats among `holes`, which are in the order of evaluation.
+fn repeats(holes: &[Slot], slot_kinds: &[SlotKind]) -> Vec<Repeat> {
+    let mut repeats = Vec::new();
+    for (repeated, &kind) in slot_kinds.iter().enumerate() {
+        let first = holes.iter().position(|&slot| slot == repeated);
+        let last = holes.iter().rposition(|&slot| slot == repeated);
+        if kind == SlotKind::Expression
+            && let Some((first, last)) = first.zip(last)
+        {
+            for between in 0..slot_kinds.len() {
+                if holes[first..last].contains(&between) {
+                    repeats.push(Repeat { repeated, between });
+                }
+            }
+        }
+    }
+    repeats
+}
+
+impl Repeat {
+    /// Whether the repeated hole has the same value each time.
+    fn keeps_value(&self, shader: &Shader, bindings: &[Binding]) -> bool {
+        let Binding::Node(repeated) = bindings[self.repeated] else { return true };
+        let Binding::Node(between) = bindings[self.between] else { return true };
+        !has_side_effects(shader, between) || !may_disturb(shader, between, repeated)
+    }
+}
+
+fn is_in_block(shader: &Shader, node: NodeId) -> bool {
+    shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block)
+}
+
+/// Whether `node` is a call of `function` that could be spelled `spelling`.
+fn calls(shader: &Shader, node: NodeId, function: Builtin, spelling: Name) -> bool {
+    let Op::Builtin(overload) = shader.op(node) else { return false };
+    if overload.function() != function {
+        return false;
+    }
+    if overload.name() == spelling || &shader[spelling] == function.name() {
+        return true;
+    }
+    // `texture2D` is `texture`, but only for the samplers that it accepts.
+    let Some(word) = spelling.word() else { return false };
+    exact_builtin(word.overloads(), shader, shader.children(node), |_| true).is_some()
 }
 
 /// Whether `node` is the member `name` of a struct or block, or `swizzle` of a vector.
@@ -244,14 +291,15 @@ fn is_constant(shader: &Shader, node: NodeId, ty: Type, values: &[Value]) -> boo
 /// `vec3(2.0)`.
 fn constructs(shader: &Shader, arguments: &[Term], constant: NodeId) -> bool {
     let ty = shader.ty(constant);
-    let mut values = Vec::new();
-    let operands = arguments.iter().map(|argument| match argument.form {
-        Form::Constant(ty, ref values) => Some(Operand { ty, values }),
-        _ => None,
-    });
-    let Some(operands) = operands.collect::<Option<Vec<_>>>().filter(|_| ty.is_numeric()) else {
+    if !ty.is_numeric() {
         return false;
-    };
+    }
+    let mut operands = Vec::new();
+    for argument in arguments {
+        let TermKind::Constant(ty, ref values) = argument.kind else { return false };
+        operands.push(Operand { ty, values });
+    }
+    let mut values = Vec::new();
     evaluate::operation(&shader.types, Op::Construct, ty, &operands, &mut values).is_some()
         && is_constant(shader, constant, ty, &values)
 }

@@ -1,10 +1,9 @@
 //! The types that the parts of a pattern can have. If a part has none, the pattern never matches.
 
-use hashbrown::HashSet;
-
-use super::limit::{Limit, is_within, type_called};
-use super::term::{Form, Term, TypeTerm};
+use super::constraint::{Constraint, meets};
+use super::term::{Term, TermKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::front::type_called;
 use crate::tree::{
     Builtin, Length, Name, Namespace, NodeId, Op, Overload, Precision, Shader, Struct, StructKind,
     Swizzle, Type, typing,
@@ -37,48 +36,56 @@ impl Inference {
         Self { scratch, samples }
     }
 
-    /// The types of `term`. `limits` has those of each hole, from all its uses.
+    /// The types of `term`. `constraints` has those of each hole, from all its uses.
     ///
     /// # Errors
     /// The reason, at the first part that can have no type.
-    pub fn infer(&mut self, term: &Term, limits: &[Vec<Limit>]) -> Result<Possible> {
-        let operands: Vec<Possible> =
-            term.operands.iter().map(|it| self.infer(it, limits)).collect::<Result<_>>()?;
-        let possible = match (&term.form, &operands[..]) {
-            (Form::Slot(slot, _), _) => self.within(&limits[*slot]),
-            (Form::Constant(ty, _), _) => Some(vec![*ty]),
-            (Form::Variable(builtin), _) => {
+    pub fn infer(&mut self, term: &Term, constraints: &[Vec<Constraint>]) -> Result<Possible> {
+        let mut operands = Vec::new();
+        for operand in &term.operands {
+            operands.push(self.infer(operand, constraints)?);
+        }
+        let possible = match (&term.kind, &operands[..]) {
+            (TermKind::Slot(slot, _), _) => self.types_that_meet(&constraints[*slot]),
+            (TermKind::Constant(ty, _), _) => Some(vec![*ty]),
+            (TermKind::Variable(builtin), _) => {
                 let variable = self.scratch.builtin(*builtin);
                 let ty = self.scratch[variable].ty;
                 ty.is_numeric().then(|| vec![ty])
             }
-            (Form::Builtin(function, _), _) => results(*function, &operands),
-            (Form::Construct(TypeTerm::Known(ty)), _) => Some(constructed(*ty, &operands)),
-            (Form::Selection(_, swizzle), [Some(bases)]) => selected(*swizzle, bases),
-            (Form::Op(op), _) => self.operation(*op, &operands),
+            (TermKind::Builtin(function, _), _) => results(*function, &operands),
+            (TermKind::Construct(TypeTerm::Known(ty)), _) => Some(constructed(*ty, &operands)),
+            (TermKind::Selection(_, swizzle), [Some(bases)]) => selected(*swizzle, bases),
+            (TermKind::Op(op), _) => self.operation(*op, &operands),
             _ => None,
         };
-        let Some(mut types) = possible else { return Ok(None) };
+        let Some(types) = possible else { return Ok(None) };
         if types.is_empty() {
             return Err(no_type(term));
         }
-        let mut seen = HashSet::new();
-        types.retain(|&ty| seen.insert(ty));
-        Ok(Some(types))
+        let mut distinct = Vec::new();
+        for ty in types {
+            if !distinct.contains(&ty) {
+                distinct.push(ty);
+            }
+        }
+        Ok(Some(distinct))
     }
 
-    fn within(&self, limits: &[Limit]) -> Possible {
-        let is_of_type = |limit: &&Limit| limit.choices.iter().all(|test| test.is_of_type());
-        let limits: Vec<Limit> = limits.iter().filter(is_of_type).cloned().collect();
+    fn types_that_meet(&self, constraints: &[Constraint]) -> Possible {
+        let mut on_types = constraints.to_vec();
+        on_types.retain(|constraint| constraint.choices.iter().all(|test| test.is_of_type()));
         // A negation also leaves the types that no sample stands for, such as buffer references.
-        if limits.iter().all(|limit| limit.is_negated) {
+        if on_types.iter().all(|constraint| constraint.is_negated) {
             return None;
         }
-        let passing = self
-            .samples
-            .iter()
-            .filter(|&&sample| is_within(&limits, &self.scratch, sample, &mut []));
-        Some(passing.map(|&sample| self.scratch.ty(sample)).collect())
+        let mut types = Vec::new();
+        for &sample in &self.samples {
+            if meets(&on_types, &self.scratch, sample, &mut []) {
+                types.push(self.scratch.ty(sample));
+            }
+        }
+        Some(types)
     }
 
     fn operation(&self, op: Op, operands: &[Possible]) -> Possible {
@@ -91,10 +98,10 @@ impl Inference {
                 Some(operand.iter().filter_map(|&ty| typing::unary(op, ty)).collect())
             }
             (Op::Binary(op), [left, right]) => {
-                self.pairs(left, right, |a, b| typing::binary(types, op, a, b))
+                self.pairs(left, right, &|a, b| typing::binary(types, op, a, b))
             }
             (Op::Assign(op), [left, right]) => {
-                self.pairs(left, right, |a, b| typing::assignment(types, op, a, b))
+                self.pairs(left, right, &|a, b| typing::assignment(types, op, a, b))
             }
             (Op::Ternary, [condition, ..]) | (Op::Loop(_), [_, condition, ..])
                 if lacks_bool(condition) =>
@@ -124,7 +131,7 @@ impl Inference {
         &self,
         left: &Possible,
         right: &Possible,
-        result: impl Fn(Type, Type) -> Option<Type>,
+        result: &dyn Fn(Type, Type) -> Option<Type>,
     ) -> Possible {
         if left.is_none() && right.is_none() {
             return None;
@@ -134,7 +141,11 @@ impl Inference {
         let rights = right.as_ref().unwrap_or(&all);
         let mut results = Vec::new();
         for &left in lefts {
-            results.extend(rights.iter().filter_map(|&right| result(left, right)));
+            for &right in rights {
+                if let Some(ty) = result(left, right) {
+                    results.push(ty);
+                }
+            }
         }
         Some(results)
     }
@@ -148,66 +159,81 @@ fn results(function: Builtin, arguments: &[Possible]) -> Possible {
         let stands_for = |&ty: &Type| ty == wanted || ty.is_array() && wanted.is_array();
         argument.as_ref().is_none_or(|types| types.iter().any(stands_for))
     };
-    let fits = |overload: &Overload| {
+    let mut results = Vec::new();
+    for overload in function.overloads() {
         let parameters = overload.parameters();
-        parameters.len() == arguments.len()
-            && parameters
-                .iter()
-                .zip(arguments)
-                .all(|(parameter, argument)| may_be(argument, parameter.ty))
-    };
-    Some(function.overloads().filter(fits).map(Overload::result).collect())
+        let mut pairs = parameters.iter().zip(arguments);
+        if parameters.len() == arguments.len()
+            && pairs.all(|(parameter, argument)| may_be(argument, parameter.ty))
+        {
+            results.push(overload.result());
+        }
+    }
+    Some(results)
+}
+
+/// The fewest and the most components that `argument` can have.
+fn component_range(argument: &Possible) -> (u32, u32) {
+    let Some(types) = argument else { return (1, Type::MAT4.components()) };
+    let counts = || types.iter().map(|ty| ty.components());
+    (counts().min().unwrap_or(1), counts().max().unwrap_or(1))
 }
 
 /// `ty`, unless the arguments always have too many components for it or too few (GLSL 4.60, 5.4.2).
 fn constructed(ty: Type, arguments: &[Possible]) -> Vec<Type> {
-    let sizes = |argument: &Possible| -> Vec<u32> {
-        match argument {
-            Some(types) => types.iter().map(|ty| ty.components()).collect(),
-            None => vec![1, Type::MAT4.components()],
+    if !ty.is_numeric() || arguments.len() < 2 {
+        return vec![ty];
+    }
+    let mut fewest_in_all = 0;
+    let mut most_in_all = 0;
+    for argument in arguments {
+        let is_superfluous = fewest_in_all >= ty.components();
+        if is_superfluous {
+            return Vec::new();
         }
-    };
-    let fewest = |argument: &Possible| sizes(argument).into_iter().min().unwrap_or(1);
-    let most = |argument: &Possible| sizes(argument).into_iter().max().unwrap_or(1);
-    let is_possible = match arguments {
-        [leading @ .., _] if ty.is_numeric() && !leading.is_empty() => {
-            let needs_last = leading.iter().map(fewest).sum::<u32>() < ty.components();
-            needs_last && arguments.iter().map(most).sum::<u32>() >= ty.components()
-        }
-        _ => true,
-    };
-    if is_possible { vec![ty] } else { Vec::new() }
+        let (fewest, most) = component_range(argument);
+        fewest_in_all += fewest;
+        most_in_all += most;
+    }
+    if most_in_all >= ty.components() { vec![ty] } else { Vec::new() }
 }
 
 /// The tree has no swizzle of a scalar: that is the scalar itself, or a constructor.
 fn selected(swizzle: Option<Swizzle>, bases: &[Type]) -> Possible {
-    if bases.iter().any(|base| base.is_struct()) {
-        return None;
+    let mut results = Vec::new();
+    for base in bases {
+        if base.is_struct() {
+            return None;
+        }
+        if let Some(swizzle) = swizzle
+            && base.is_vector()
+            && swizzle.iter().all(|component| u32::from(component) < base.rows())
+        {
+            results.push(base.resized(swizzle.size()));
+        }
     }
-    let of_vector = |base: &Type| {
-        let swizzle = swizzle
-            .filter(|it| base.is_vector() && it.iter().all(|at| u32::from(at) < base.rows()))?;
-        Some(base.resized(swizzle.size()))
-    };
-    Some(bases.iter().filter_map(of_vector).collect())
+    Some(results)
 }
 
 fn no_type(term: &Term) -> Diagnostic {
-    let reason = match &term.form {
-        Form::Slot(..) => "no type is within all the limits of this hole".into(),
-        Form::Builtin(function, _) => {
+    let reason = match &term.kind {
+        TermKind::Slot(..) => "no type meets all the constraints of this hole".into(),
+        TermKind::Builtin(function, _) => {
             format!("`{}` has no overload for such arguments", function.name())
         }
-        Form::Construct(_) => "these arguments never have the right number of components".into(),
-        Form::Selection(name, _) => format!("no such operand has a member or swizzle `.{name}`"),
+        TermKind::Construct(_) => {
+            "these arguments never have the right number of components".into()
+        }
+        TermKind::Selection(name, _) => {
+            format!("no such operand has a member or swizzle `.{name}`")
+        }
         _ => "this never has operands of such types".to_owned(),
     };
     let error = Diagnostic::error(term.span, reason);
-    let is_int_literal = |operand: &Term| matches!(operand.form, Form::Constant(Type::INT, _));
+    let is_int_literal = |operand: &Term| matches!(operand.kind, TermKind::Constant(Type::INT, _));
     if term.operands.iter().any(is_int_literal) {
-        return error.with_note(
-            "a pattern has no implicit conversions: a `float` is written `2.0`, not `2`",
-        );
+        let note = "a pattern has no implicit conversions: a `float` is written `2.0`, not `2`";
+        return error.with_note(note);
     }
     error
 }

@@ -2,36 +2,41 @@
 
 use std::sync::Arc;
 
-use super::term::{Slot, Sort};
+use super::term::{Slot, SlotKind, SlotSet};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
-use crate::front::{Lexer, Token, TokenKind};
-use crate::tree::{BinaryOp, Shader};
+use crate::front::{Lexer, Token, TokenKind, error, unclosed_comment, with_advice};
+use crate::tree::{BinaryOp, Name, Shader, Word};
 
 /// The three parts of a rule.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum RulePart {
     Pattern,
     Condition,
     Replacement,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct NamedSlot<'a> {
+    /// A hole's name has its `$`. A local that is out of scope has no name.
+    pub name: &'a str,
+    pub kind: SlotKind,
+}
+
 pub(super) struct Reader<'a> {
     pub text: &'a str,
-    /// Holds the names, and is where constants are folded and helper functions tried.
+    /// Holds the names, and is where constants are folded and helper functions checked.
     pub scratch: Shader,
     /// The last is the end.
     tokens: Vec<Token>,
     position: usize,
-    pub part: Part,
-    /// Holes with their `$`, and locals. A local that is out of scope has no name.
-    pub slots: Vec<(&'a str, Sort)>,
-    /// Whether a `:` belongs to a `?`, and so starts no limit.
+    pub part: RulePart,
+    pub slots: Vec<NamedSlot<'a>>,
+    /// Whether a `:` belongs to a `?`, and so starts no constraint.
     pub awaits_colon: bool,
     pub depth: usize,
 }
 
 impl<'a> Reader<'a> {
-    const MOST_SLOTS: usize = 64;
     const DEEPEST: usize = 48;
 
     pub fn new(text: &'a Arc<str>) -> Self {
@@ -39,22 +44,30 @@ impl<'a> Reader<'a> {
         let mut lexer = Lexer::new(Arc::clone(text), 1, 0);
         let mut tokens = Vec::<Token>::new();
         while tokens.last().is_none_or(|token| token.kind != TokenKind::End) {
-            tokens.push(lexer.next(&mut scratch.names));
+            tokens.push(lexer.next_out_of_line(&mut scratch.names));
         }
         Self {
             text,
             scratch,
             tokens,
             position: 0,
-            part: Part::Pattern,
+            part: RulePart::Pattern,
             slots: Vec::new(),
             awaits_colon: false,
             depth: 0,
         }
     }
 
+    pub fn token(&self) -> Token {
+        self.peek(0)
+    }
+
     pub fn peek(&self, ahead: usize) -> Token {
         self.tokens[(self.position + ahead).min(self.tokens.len() - 1)]
+    }
+
+    fn previous(&self) -> Span {
+        self.tokens[self.position.saturating_sub(1)].span
     }
 
     pub fn spelling(&self, span: Span) -> &'a str {
@@ -63,22 +76,23 @@ impl<'a> Reader<'a> {
 
     /// The text of the current token.
     pub fn word(&self) -> &'a str {
-        self.spelling(self.peek(0).span)
+        self.spelling(self.token().span)
     }
 
+    /// Consumes the current token, and returns it.
     pub fn advance(&mut self) -> Token {
-        let token = self.peek(0);
+        let token = self.token();
         self.position = (self.position + 1).min(self.tokens.len() - 1);
         token
     }
 
-    /// From `start` to the last token taken.
+    /// From `start` to the last token that was consumed.
     pub fn since(&self, start: Span) -> Span {
-        start.to(self.tokens[self.position.saturating_sub(1)].span)
+        start.to(self.previous())
     }
 
     pub fn at(&self, kind: TokenKind) -> bool {
-        self.peek(0).kind == kind
+        self.token().kind == kind
     }
 
     /// The lexer knows no `=>`, and gives its two characters.
@@ -89,7 +103,9 @@ impl<'a> Reader<'a> {
 
     pub fn accept(&mut self, spelling: &str) -> bool {
         let is_there = self.word() == spelling;
-        self.position += usize::from(is_there);
+        if is_there {
+            self.advance();
+        }
         is_there
     }
 
@@ -98,72 +114,80 @@ impl<'a> Reader<'a> {
     }
 
     pub fn expected(&self, wanted: &str) -> Diagnostic {
-        let Token { kind, span, .. } = self.peek(0);
-        match kind {
-            TokenKind::OpenComment => Diagnostic::error(
-                Span { end: span.start + 2, ..span },
-                "this comment is never closed",
-            ),
+        let token = self.token();
+        let span = match token.kind {
+            TokenKind::OpenComment => return unclosed_comment(token),
             TokenKind::End => {
-                let last = self.tokens[self.position.saturating_sub(1)].span;
-                Diagnostic::error(last, format!("expected {wanted} after this"))
+                return error(self.previous(), &format!("expected {wanted} after this"));
             }
-            _ if self.at_arrow() => Diagnostic::error(
-                span.to(self.peek(1).span),
-                format!("expected {wanted}, found `=>`"),
-            ),
-            _ => Diagnostic::error(span, format!("expected {wanted}, found `{}`", self.word())),
+            _ if self.at_arrow() => token.span.to(self.peek(1).span),
+            _ => token.span,
+        };
+        let found = if self.at_arrow() { "=>" } else { self.word() };
+        Diagnostic::error(span, format!("expected {wanted}, found `{found}`"))
+    }
+
+    /// A note with what `name` may have meant: a word of GLSL that `fits`, or one of `others`.
+    pub fn suggestion(
+        &self,
+        name: &str,
+        fits: fn(&Word) -> bool,
+        others: &[&str],
+    ) -> Option<String> {
+        let mut candidates = others.to_vec();
+        for word in Name::words() {
+            if word.word().is_some_and(fits) {
+                candidates.push(&self.scratch[word]);
+            }
         }
+        did_you_mean(name, candidates)
     }
 
     /// Goes one level down. Whoever calls this sets [`depth`](Self::depth) back.
     pub fn deepen(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > Self::DEEPEST {
-            Err(Diagnostic::error(self.peek(0).span, "this rule nests too deeply"))
-        } else {
-            Ok(())
+            return Err(error(self.token().span, "this rule nests too deeply"));
         }
+        Ok(())
     }
 
     pub fn find_slot(&self, name: &str) -> Option<Slot> {
-        self.slots.iter().rposition(|&(other, _)| other == name)
+        self.slots.iter().rposition(|slot| slot.name == name)
     }
 
-    pub fn add_slot(&mut self, token: Token, sort: Sort) -> Result<Slot> {
-        if self.slots.len() == Self::MOST_SLOTS {
-            return Err(Diagnostic::error(
-                token.span,
-                "this rule has too many holes and variables",
-            ));
+    pub fn slot_kinds(&self) -> Vec<SlotKind> {
+        self.slots.iter().map(|slot| slot.kind).collect()
+    }
+
+    pub fn add_slot(&mut self, token: Token, kind: SlotKind) -> Result<Slot> {
+        if self.slots.len() == SlotSet::CAPACITY {
+            return Err(error(token.span, "this rule has too many holes and variables"));
         }
-        self.slots.push((self.spelling(token.span), sort));
+        self.slots.push(NamedSlot { name: self.spelling(token.span), kind });
         Ok(self.slots.len() - 1)
     }
 
-    /// Takes a hole that stands for a `sort`. Only a pattern brings new ones.
-    pub fn hole(&mut self, sort: Sort) -> Result<Slot> {
+    /// Reads a hole that stands for a `wanted`. Only a pattern brings new ones.
+    pub fn hole(&mut self, wanted: SlotKind) -> Result<Slot> {
         let name = self.word();
         let token = self.advance();
         let Some(slot) = self.find_slot(name) else {
-            if self.part == Part::Pattern {
-                return self.add_slot(token, sort);
+            if self.part == RulePart::Pattern {
+                return self.add_slot(token, wanted);
             }
             let error = Diagnostic::error(token.span, format!("the pattern has no hole `{name}`"));
-            return Err(did_you_mean(name, self.slots.iter().map(|slot| slot.0))
-                .into_iter()
-                .fold(error, Diagnostic::with_note));
+            let names: Vec<&str> = self.slots.iter().map(|slot| slot.name).collect();
+            return Err(with_advice(error, did_you_mean(name, names)));
         };
-        match (self.slots[slot].1, sort) {
-            (Sort::Parameter, _) | (Sort::Expression, Sort::Statement) => Ok(slot),
-            (known, _) if known == sort => Ok(slot),
-            (Sort::Type, _) => {
-                Err(Diagnostic::error(token.span, format!("`{name}` stands for a type")))
-            }
-            (Sort::Statement, _) => {
-                Err(Diagnostic::error(token.span, format!("`{name}` stands for statements")))
-            }
-            _ => Err(Diagnostic::error(token.span, format!("`{name}` stands for an expression"))),
-        }
+        let meaning = match self.slots[slot].kind {
+            kind if kind == wanted => return Ok(slot),
+            SlotKind::Parameter => return Ok(slot),
+            SlotKind::Expression if wanted == SlotKind::Statement => return Ok(slot),
+            SlotKind::Expression | SlotKind::Local => "an expression",
+            SlotKind::Statement => "statements",
+            SlotKind::Type => "a type",
+        };
+        Err(Diagnostic::error(token.span, format!("`{name}` stands for {meaning}")))
     }
 }

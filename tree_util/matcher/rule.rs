@@ -1,13 +1,12 @@
 //! One rule: reading it, and replacing one match.
 
-use super::ahead::Slots;
 use super::flow::{self, Operand};
 use super::helper::Helper;
 use super::instance::Builder;
 use super::pattern::Pattern;
-use super::reader::{Part, Reader};
+use super::reader::{Reader, RulePart};
 use super::site::Site;
-use super::term::{Binding, Form, Sort, Term};
+use super::term::{Binding, Slot, SlotKind, SlotSet, Term, TermKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::{Jump, NodeId, Op, Precision, Shader, Subtree, Type};
@@ -22,7 +21,7 @@ pub(super) struct Rule {
     replacement: Term,
     pub span: Span,
     /// Those of the pattern, and the locals of the replacement.
-    pub sorts: Vec<Sort>,
+    pub slot_kinds: Vec<SlotKind>,
     operands: Vec<Operand>,
     /// Whether the replacement evaluates the holes exactly as the pattern does.
     is_in_order: bool,
@@ -36,37 +35,32 @@ impl Rule {
     /// Reads `pattern if condition => replacement;`. Call [`finish`](Self::finish) when all helpers
     /// are known.
     pub fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let start = reader.peek(0).span;
+        let start = reader.token().span;
         let pattern = Pattern::read(reader)?;
-        reader.part = Part::Condition;
-        let condition = reader.accept("if").then(|| reader.assignment()).transpose()?;
+        reader.part = RulePart::Condition;
+        let condition = if reader.accept("if") { Some(reader.assignment()?) } else { None };
         if !reader.at_arrow() {
             return Err(reader.expected("`=>`"));
         }
-        reader.part = Part::Replacement;
-        reader.expect("=").and_then(|()| reader.expect(">"))?;
-        let replacement = match pattern.is_statement {
-            true => reader.statement()?,
-            false => reader.expression().and_then(|term| reader.expect(";").map(|()| term))?,
-        };
-        reader.part = Part::Pattern;
-        let is_variable = |term: &Term| {
-            matches!(term.form, Form::Helper(_) | Form::Variable(_))
-                || matches!(term.form, Form::Builtin(function, _) if !function.is_constant())
-                || term.slot().is_some_and(|slot| reader.slots[slot].1 == Sort::Parameter)
-        };
-        let asks_each_match = condition
-            .iter()
-            .flat_map(Term::parts)
-            .any(|term| matches!(term.form, Form::Slot(..) | Form::Construct(_)));
-        let keeps_constants = !replacement.parts().any(is_variable);
-        let needs_verifying =
-            has_free_jump(&replacement) || !keeps_bodies(&pattern.term, &replacement);
+        reader.advance();
+        reader.advance();
+        reader.part = RulePart::Replacement;
+        let replacement =
+            if pattern.is_statement { reader.statement()? } else { reader.expression()? };
+        if !pattern.is_statement {
+            reader.expect(";")?;
+        }
+        reader.part = RulePart::Pattern;
+
+        let slot_kinds = reader.slot_kinds();
+        let may_name_hole =
+            |part: &Term| matches!(part.kind, TermKind::Slot(..) | TermKind::Construct(_));
         Ok(Self {
-            asks_each_match,
-            keeps_constants,
-            needs_verifying,
-            sorts: reader.slots.iter().map(|slot| slot.1).collect(),
+            asks_each_match: condition.as_ref().is_some_and(|term| term.any_part(&may_name_hole)),
+            keeps_constants: !replacement.any_part(&|part| may_vary(part, &slot_kinds)),
+            needs_verifying: has_free_jump(&replacement)
+                || !keeps_bodies(&pattern.term, &replacement),
+            slot_kinds,
             span: reader.since(start),
             operands: Vec::new(),
             is_in_order: false,
@@ -77,22 +71,19 @@ impl Rule {
     }
 
     pub fn finish(&mut self, reader: &Reader<'_>, helpers: &[Helper]) -> Result<()> {
-        let names = || helpers.iter().map(|helper| helper.name.as_str());
         for term in self.replacement.parts() {
-            if let Form::Helper(name) = &term.form
-                && names().all(|it| it != name)
+            if let TermKind::Helper(name) = &term.kind
+                && helpers.iter().all(|helper| helper.name != *name)
             {
-                return Err(reader.unknown_function(
-                    name,
-                    term.span,
-                    "is neither built in nor defined with the rules",
-                    names(),
-                ));
+                let names: Vec<&str> = helpers.iter().map(|helper| helper.name.as_str()).collect();
+                let predicate = "is neither built in nor defined with the rules";
+                return Err(reader.unknown_function(name, term.span, predicate, &names));
             }
         }
-        self.operands = flow::operands(&self.pattern.term, &self.replacement, &self.sorts, helpers);
+        self.operands =
+            flow::operands(&self.pattern.term, &self.replacement, &self.slot_kinds, helpers);
         self.is_in_order = self.operands.iter().all(Operand::is_plain)
-            && self.operands.is_sorted_by_key(|it| it.uses);
+            && self.operands.is_sorted_by_key(|operand| operand.uses);
         Ok(())
     }
 
@@ -103,58 +94,41 @@ impl Rule {
             return Ok(false);
         }
         let node = builder.test(condition)?;
-        match builder.shader.ty(node) {
-            Type::BOOL => Ok(builder.shader.boolean(node) == Some(true)),
-            ty => Err(Diagnostic::error(
-                condition.span,
-                format!(
-                    "a condition must be `bool`, but this is `{}`",
-                    builder.shader.type_name(ty)
-                ),
-            )),
+        let ty = builder.shader.ty(node);
+        if ty != Type::BOOL {
+            let found = builder.shader.type_name(ty);
+            let message = format!("a condition must be `bool`, but this is `{found}`");
+            return Err(Diagnostic::error(condition.span, message));
         }
+        Ok(builder.shader.boolean(node) == Some(true))
     }
 
     /// Replaces the match at `node`, unless that cannot be done faithfully. `builder` holds its
     /// types.
     pub fn replace(&self, builder: &mut Builder<'_>, node: NodeId, site: Site) -> Result<()> {
         let lowest = self.refill(builder, node);
-        let is_raised = |it: &&Operand| {
-            let Binding::Node(node) = builder.bindings[it.slot] else { return false };
-            !it.is_place
-                && it.uses.is_some()
-                && builder.shader.ty(node).is_numeric()
-                && builder.shader.precision(node) != Precision::None
-        };
-        let raised: Slots = if lowest == Precision::None {
-            0
+        let raised = if lowest == Precision::None {
+            SlotSet::default()
         } else {
-            self.operands.iter().filter(is_raised).fold(0, |slots, it| slots | 1 << it.slot)
+            self.operands_with_precision(builder)
         };
         let Some(chosen) = builder.choose_ahead(&self.operands, self.is_in_order, raised) else {
             return Ok(());
         };
-        if site == Site::Constant && (chosen != 0 || !self.keeps_constants) {
+        if site == Site::Constant && !(chosen.is_empty() && self.keeps_constants) {
             return Ok(());
         }
         let statements = builder.evaluate_ahead(&self.operands, chosen, lowest)?;
         let new = Subtree(builder.build(&self.replacement)?);
         let shader = &mut *builder.shader;
-        let new = match self.pattern.is_statement {
-            true if statements.is_empty()
-                && new != Subtree::NONE
-                && !matches!(shader.op(new.id()), Op::Declaration(_))
-                && shader.op(node) != Op::Block =>
-            {
-                new
-            }
-            true => block(shader, statements.into_iter().chain(new.present()))?,
-            false => self
-                .in_place_of(shader, node, new)
-                .and_then(|value| sequence(shader, statements, value))?,
+        let new = if self.pattern.is_statement {
+            statement_for(shader, node, statements, new)?
+        } else {
+            let value = self.value_for(shader, node, new)?;
+            sequence(shader, statements, value)?
         };
         let top = new.id();
-        let has_other_precision = shader.precision(new.id()) != shader.precision(node);
+        let has_other_precision = shader.precision(top) != shader.precision(node);
         shader.replace(node, new);
         if has_other_precision && !self.pattern.is_statement {
             shader.retype(shader.parent(top))?;
@@ -169,91 +143,147 @@ impl Rule {
         let mut kept = Precision::None;
         let mut dropped = Precision::None;
         Pattern::zip(&self.pattern.term, shader, node, &mut |term, node| {
-            let slot = term.slot().filter(|&slot| self.sorts[slot] != Sort::Parameter);
-            if let Some(slot) = slot.filter(|&slot| bindings[slot] == Binding::Free) {
-                bindings[slot] = Binding::Node(node);
-            }
-            if slot.is_some_and(|slot| {
-                self.operands.iter().any(|it| it.slot == slot && it.uses.is_some())
-            }) {
-                kept = kept.max(shader.precision(node));
-            } else if slot.is_some() || shader.constant(node).is_some() {
-                dropped = dropped.max(shader.precision(node));
+            let precision = shader.precision(node);
+            match term.slot() {
+                Some(slot) if self.slot_kinds[slot] != SlotKind::Parameter => {
+                    if bindings[slot] == Binding::Free {
+                        bindings[slot] = Binding::Node(node);
+                    }
+                    let highest = if self.keeps(slot) { &mut kept } else { &mut dropped };
+                    *highest = precision.max(*highest);
+                }
+                _ if shader.constant(node).is_some() => dropped = dropped.max(precision),
+                _ => {}
             }
         });
         if dropped > kept && dropped == shader.precision(node) { dropped } else { Precision::None }
     }
 
-    /// `new`, if it has the type of `old`. A constant takes its precision too.
-    fn in_place_of(&self, shader: &mut Shader, old: NodeId, new: Subtree) -> Result<Subtree> {
+    /// Whether the replacement names the operand in `slot`.
+    fn keeps(&self, slot: Slot) -> bool {
+        self.operands.iter().any(|operand| operand.slot == slot && operand.uses.is_some())
+    }
+
+    /// The operands whose precision counts towards that of the replacement.
+    fn operands_with_precision(&self, builder: &Builder<'_>) -> SlotSet {
+        let shader = &*builder.shader;
+        let mut slots = SlotSet::default();
+        for operand in &self.operands {
+            let Binding::Node(node) = builder.bindings[operand.slot] else { continue };
+            let is_read = operand.uses.is_some() && !operand.is_lvalue;
+            if is_read && shader.ty(node).is_numeric() && shader.precision(node) != Precision::None
+            {
+                slots.insert(operand.slot);
+            }
+        }
+        slots
+    }
+
+    /// `new`, if it has the type of `old`. A constant gets its precision too.
+    fn value_for(&self, shader: &mut Shader, old: NodeId, new: Subtree) -> Result<Subtree> {
         let wanted = shader.ty(old);
         let found = shader.ty(new.id());
         if wanted != found {
             let wanted = shader.type_name(wanted);
             let found = shader.type_name(found);
-            return Err(Diagnostic::error(
-                self.replacement.span,
-                format!("the replacement is `{found}`, but what it replaces is `{wanted}`"),
-            ));
+            let message =
+                format!("the replacement is `{found}`, but what it replaces is `{wanted}`");
+            return Err(Diagnostic::error(self.replacement.span, message));
         }
-        Ok(match shader.op(new.id()) {
-            op @ Op::Constant(_) => {
-                Subtree(shader.add_node_with(op, wanted, shader.precision(old), Span::NONE, &[]))
-            }
-            _ => new,
-        })
+        let op @ Op::Constant(_) = shader.op(new.id()) else { return Ok(new) };
+        Ok(Subtree(shader.add_node_with(op, wanted, shader.precision(old), Span::NONE, &[])))
     }
 
-    fn check_size(&self, shader: &Shader, top: NodeId, chosen: Slots) -> Result<()> {
-        // The parser's limit counts an `if` and its block as one level.
+    fn check_size(&self, shader: &Shader, top: NodeId, chosen: SlotSet) -> Result<()> {
         const SPARE_LEVELS: usize = 64;
         shader.check_growth("this rule makes too much code")?;
-        if chosen == 0 && !self.pattern.is_statement && !self.operands.iter().any(|it| it.sinks) {
+        let may_deepen = !chosen.is_empty()
+            || self.pattern.is_statement
+            || self.operands.iter().any(|operand| operand.sinks);
+        if !may_deepen {
             return Ok(());
         }
-        let levels =
-            (shader.ancestors(top).count() + shader.height(top)).saturating_sub(SPARE_LEVELS);
-        shader.limits.check(
-            levels / 2,
-            Limit::MaxNesting,
-            Span::NONE,
-            "this rule makes the code nest too deeply",
-        )
+        let levels = shader.ancestors(top).count() + shader.height(top);
+        // The parser's limit counts an `if` and its block as one level.
+        let nesting = levels.saturating_sub(SPARE_LEVELS) / 2;
+        let message = "this rule makes the code nest too deeply";
+        shader.limits.check(nesting, Limit::MaxNesting, Span::NONE, message)
     }
 }
 
+/// One statement to stand for `old`: `new` after `statements`, in a block if need be.
+fn statement_for(
+    shader: &mut Shader,
+    old: NodeId,
+    mut statements: Vec<Subtree>,
+    new: Subtree,
+) -> Result<Subtree> {
+    if new == Subtree::NONE {
+        return block(shader, statements);
+    }
+    let needs_scope = matches!(shader.op(new.id()), Op::Declaration(_));
+    if statements.is_empty() && !needs_scope && shader.op(old) != Op::Block {
+        return Ok(new);
+    }
+    statements.push(new);
+    block(shader, statements)
+}
+
+/// Whether the top of `term` may keep a replacement from being a constant expression.
+fn may_vary(term: &Term, slot_kinds: &[SlotKind]) -> bool {
+    match term.kind {
+        TermKind::Helper(_) | TermKind::Variable(_) => true,
+        TermKind::Builtin(function, _) => !function.is_constant(),
+        TermKind::Slot(slot, _) => slot_kinds[slot] == SlotKind::Parameter,
+        _ => false,
+    }
+}
+
+/// Whether a condition needs the value of a hole that holds no constant.
 fn has_unknown_value(term: &Term, builder: &Builder<'_>) -> bool {
-    match term.form {
-        Form::Slot(slot, ref limits) => {
-            limits.is_empty()
-                && matches!(builder.bindings[slot], Binding::Node(node) if builder.shader.constant(node).is_none())
-        }
+    match term.kind {
+        TermKind::Slot(slot, ref constraints) => match builder.bindings[slot] {
+            Binding::Node(node) => {
+                constraints.is_empty() && builder.shader.constant(node).is_none()
+            }
+            _ => false,
+        },
         // The length of an array is known even where its elements are not.
-        Form::Op(Op::Length) => false,
+        TermKind::Op(Op::Length) => false,
         _ => term.operands.iter().any(|operand| has_unknown_value(operand, builder)),
     }
 }
 
 /// Whether `term` holds a jump that depends on what is around it.
 fn has_free_jump(term: &Term) -> bool {
-    let is_far = |term: &Term| {
-        matches!(term.form, Form::Op(Op::Return | Op::Jump(Jump::Discard | Jump::Demote)))
-    };
-    match term.form {
-        Form::Op(Op::Loop(_)) => term.parts().any(is_far),
-        Form::Op(Op::Return | Op::Jump(_)) => true,
+    match term.kind {
+        TermKind::Op(Op::Loop(_)) => term.any_part(&is_free_in_loop),
+        TermKind::Op(Op::Return | Op::Jump(_)) => true,
         _ => term.operands.iter().any(has_free_jump),
+    }
+}
+
+/// Whether `term` is a jump that depends on more than a loop around it.
+fn is_free_in_loop(term: &Term) -> bool {
+    match term.kind {
+        TermKind::Op(Op::Jump(jump)) => match jump {
+            Jump::Break | Jump::Continue => false,
+            Jump::Discard | Jump::Demote => true,
+        },
+        _ => term.is(Op::Return),
     }
 }
 
 /// Whether each side has no loop or `switch`, or is one with the same start and body.
 fn keeps_bodies(pattern: &Term, replacement: &Term) -> bool {
-    let is_holder = |term: &&Term| matches!(term.form, Form::Op(Op::Loop(_) | Op::Switch));
+    let is_jump_target = |term: &Term| matches!(term.kind, TermKind::Op(Op::Loop(_) | Op::Switch));
+    if !pattern.any_part(&is_jump_target) && !replacement.any_part(&is_jump_target) {
+        return true;
+    }
     let is_kept =
         |position: usize| pattern.operands[position].is_like(&replacement.operands[position]);
-    pattern.parts().chain(replacement.parts()).all(|term| !is_holder(&term))
-        || is_holder(&pattern)
-            && pattern.form == replacement.form
-            && is_kept(0)
-            && is_kept(pattern.operands.len() - 1)
+    is_jump_target(pattern)
+        && pattern.kind == replacement.kind
+        && is_kept(0)
+        && is_kept(pattern.operands.len() - 1)
 }

@@ -1,5 +1,6 @@
 //! A set of rules, and the one walk that applies them.
 
+use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
 use super::helper::Helper;
@@ -7,11 +8,11 @@ use super::index::RuleIndex;
 use super::instance::Builder;
 use super::lint::lint;
 use super::pattern::Pattern;
-use super::reader::Reader;
+use super::reader::{NamedSlot, Reader};
 use super::rule::Rule;
 use super::site::{Site, site};
-use super::term::{Binding, Sort};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, plain_text};
+use super::term::{Binding, SlotKind, Term};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, line_starts, plain_text};
 use crate::front::{Hole, TokenKind};
 use crate::tree::{CallGraph, Key, Namespace, NodeId, Shader, verify};
 use crate::tree_util::drop_functions;
@@ -41,7 +42,7 @@ struct Found {
     site: Site,
     depth: usize,
     /// Where its bindings start among those of all.
-    bindings: usize,
+    first_binding: usize,
 }
 
 impl Rules {
@@ -64,24 +65,15 @@ impl Rules {
     pub fn with_parameters(name: &str, text: &str, parameters: &[&str]) -> Result<Self, Report> {
         const LONGEST: usize = 16 << 20;
         if text.len() > LONGEST {
-            return Err(Diagnostic::error(
-                Span::NONE,
-                format!("`{name}` is too long for a rule file"),
-            )
-            .into());
+            let message = format!("`{name}` is too long for a rule file");
+            return Err(Diagnostic::error(Span::NONE, message).into());
         }
         let text = Arc::from(plain_text(name, text)?);
         let (rules, helpers) = read(Reader::new(&text), parameters)
             .map_err(|error| Report::about(name, &text, error))?;
         let index = RuleIndex::new(&rules);
-        Ok(Self(Arc::new(Compiled {
-            name: name.into(),
-            text,
-            index,
-            rules,
-            helpers,
-            warnings: OnceLock::new(),
-        })))
+        let warnings = OnceLock::new();
+        Ok(Self(Arc::new(Compiled { name: name.into(), text, index, rules, helpers, warnings })))
     }
 
     /// A warning for each rule that can never match. A [`Translator`](crate::Translator) adds them
@@ -115,7 +107,6 @@ impl Rules {
     ///
     /// # Errors
     /// Those of `apply`.
-    #[inline]
     pub fn apply_with(&self, shader: &mut Shader, arguments: &[Hole]) -> Result<()> {
         if self.0.rules.iter().any(|rule| rule.pattern.may_match(shader)) {
             self.0.run(shader, arguments, None)
@@ -127,15 +118,14 @@ impl Rules {
     /// Each rule as `file:line`, with a function that applies it alone. That tells which of them is
     /// to blame for a fault.
     pub fn each(&self) -> impl Iterator<Item = (String, impl Fn(&mut Shader) -> Result<()>)> {
-        let mut breaks = crate::diagnostic::line_starts(self.0.text.as_bytes()).peekable();
+        let mut breaks = line_starts(self.0.text.as_bytes()).peekable();
         let mut line = 1;
         self.0.rules.iter().enumerate().map(move |(number, rule)| {
-            line +=
-                std::iter::from_fn(|| breaks.next_if(|&start| start < rule.span.start as usize))
-                    .count();
-            (format!("{}:{line}", self.0.name), move |shader: &mut Shader| {
-                self.0.run(shader, &[], Some(number))
-            })
+            while breaks.next_if(|&start| start < rule.span.start as usize).is_some() {
+                line += 1;
+            }
+            let apply = move |shader: &mut Shader| self.0.run(shader, &[], Some(number));
+            (format!("{}:{line}", self.0.name), apply)
         })
     }
 }
@@ -143,26 +133,29 @@ impl Rules {
 fn read<'a>(mut reader: Reader<'a>, parameters: &[&'a str]) -> Result<(Vec<Rule>, Vec<Helper>)> {
     let mut rules = Vec::new();
     let mut helpers = Vec::new();
-    let mut tried = Vec::new();
+    let mut checked = Vec::new();
     if reader.accept("format") {
         if !reader.accept(Rules::FORMAT) {
-            return Err(reader
-                .expected(&format!("`{}`", Rules::FORMAT))
-                .with_note("a later format needs a later chamfer"));
+            let error = reader.expected(&format!("`{}`", Rules::FORMAT));
+            return Err(error.with_note("a later format needs a later chamfer"));
         }
         reader.expect(";")?;
     }
     while !reader.at(TokenKind::End) {
         if ["const", "uniform", "struct", "precision"].contains(&reader.word()) {
             return Err(reader.expected("a rule or a function"));
-        } else if reader.at_declaration() {
-            reader.helper(&mut helpers, &mut tried)?;
+        }
+        if reader.at_declaration() {
+            reader.helper(&mut helpers, &mut checked)?;
         } else {
-            reader.slots = parameters.iter().map(|&name| (name, Sort::Parameter)).collect();
+            let kind = SlotKind::Parameter;
+            reader.slots = parameters.iter().map(|&name| NamedSlot { name, kind }).collect();
             rules.push(Rule::read(&mut reader)?);
         }
     }
-    rules.iter_mut().try_for_each(|rule| rule.finish(&reader, &helpers))?;
+    for rule in &mut rules {
+        rule.finish(&reader, &helpers)?;
+    }
     Ok((rules, helpers))
 }
 
@@ -172,32 +165,68 @@ impl Compiled {
         let mut builder = Builder::new(shader, &self.helpers);
         let (mut found, bindings) = self.find(&mut builder, arguments, only)?;
         if found.len() > 1 {
-            found.sort_unstable_by_key(|it| (it.depth, std::cmp::Reverse(it.node)));
+            tiny_sort::unstable::sort_by_key(&mut found, |it| (it.depth, Reverse(it.node)));
             found.dedup_by_key(|it| it.node);
             self.drop_overlaps(builder.shader, &mut found);
         }
-        for &Found { node, rule, site, bindings: first, .. } in found.iter().rev() {
-            let rule = &self.rules[rule];
-            let span = builder.shader.span(node);
-            builder.bindings.clear();
-            builder.bindings.extend(bindings[first..][..rule.sorts.len()].iter().map(|&binding| {
-                match binding {
-                    Binding::Node(_) => Binding::Free,
-                    other => other,
-                }
-            }));
-            rule.replace(&mut builder, node, site)
-                .map_err(|error| self.blame(builder.shader, rule, span, &error))?;
+        // The innermost come first, so that an outer match moves what has been replaced.
+        for found in found.iter().rev() {
+            self.replace(&mut builder, found, &bindings[found.first_binding..])?;
         }
         if builder.instances.len() > 1 {
             drop_uncalled(&mut builder);
         }
-        match found.iter().map(|it| &self.rules[it.rule]).find(|rule| rule.needs_verifying) {
-            Some(rule) => verify(shader).map_err(|error| {
-                self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE))
-            }),
-            None => Ok(()),
+        if let Some(risky) = found.iter().find(|it| self.rules[it.rule].needs_verifying)
+            && let Err(error) = verify(shader)
+        {
+            let rule = &self.rules[risky.rule];
+            return Err(self.blame(shader, rule, error.span(), &error.moved_to(Span::NONE)));
         }
+        Ok(())
+    }
+
+    fn replace(
+        &self,
+        builder: &mut Builder<'_>,
+        found: &Found,
+        bindings: &[Binding],
+    ) -> Result<()> {
+        let rule = &self.rules[found.rule];
+        let span = builder.shader.span(found.node);
+        builder.bindings.clear();
+        for &binding in &bindings[..rule.slot_kinds.len()] {
+            // The code in a hole may have been replaced since, so the rule looks for it again.
+            let is_code = matches!(binding, Binding::Node(_));
+            builder.bindings.push(if is_code { Binding::Free } else { binding });
+        }
+        let replaced = rule.replace(builder, found.node, found.site);
+        replaced.map_err(|error| self.blame(builder.shader, rule, span, &error))
+    }
+
+    /// For each rule, whether it may match in this shader, as far as that is known without looking.
+    fn live_rules(&self, builder: &mut Builder<'_>, only: Option<usize>) -> Result<Vec<bool>> {
+        let mut is_live = vec![false; self.rules.len()];
+        for (number, rule) in self.rules.iter().enumerate() {
+            if only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader) {
+                is_live[number] = rule.asks_each_match || self.holds(rule, builder, Span::NONE)?;
+            }
+        }
+        Ok(is_live)
+    }
+
+    /// The nodes that could be the top of a match of a live rule.
+    fn candidate_nodes(&self, shader: &Shader, is_live: &[bool]) -> Vec<NodeId> {
+        let mut keys = Vec::<Key>::new();
+        let mut nodes = Vec::new();
+        for (rule, &is_live) in self.rules.iter().zip(is_live) {
+            for &key in &rule.pattern.top_keys {
+                if is_live && !keys.contains(&key) {
+                    keys.push(key);
+                    nodes.extend(shader.find_including_detached(key));
+                }
+            }
+        }
+        nodes
     }
 
     /// The first rule that matches at each node, with the bindings of all.
@@ -207,39 +236,25 @@ impl Compiled {
         arguments: &[Hole],
         only: Option<usize>,
     ) -> Result<(Vec<Found>, Vec<Binding>)> {
-        let mut is_live = Vec::with_capacity(self.rules.len());
-        let mut keys = Vec::<Key>::new();
-        for (number, rule) in self.rules.iter().enumerate() {
-            let may_match =
-                only.is_none_or(|only| only == number) && rule.pattern.may_match(builder.shader);
-            is_live.push(
-                may_match && (rule.asks_each_match || self.holds(rule, builder, Span::NONE)?),
-            );
-            for &key in &rule.pattern.top_keys {
-                if is_live[number] && !keys.contains(&key) {
-                    keys.push(key);
-                }
-            }
-        }
+        let is_live = self.live_rules(builder, only)?;
         let mut found = Vec::new();
         let mut bindings = Vec::new();
         let mut candidates = Vec::new();
-        let nodes: Vec<NodeId> =
-            keys.into_iter().flat_map(|key| builder.shader.find_including_detached(key)).collect();
-        for node in nodes {
+        for node in self.candidate_nodes(builder.shader, &is_live) {
             self.index.candidates(builder.shader, node, &mut candidates);
             for &number in candidates.iter().filter(|&&number| is_live[number]) {
                 let rule = &self.rules[number];
                 builder.bindings.clear();
                 builder.bindings.extend(arguments.iter().map(Binding::from));
-                builder.bindings.resize(rule.sorts.len(), Binding::Free);
+                builder.bindings.resize(rule.slot_kinds.len(), Binding::Free);
                 if !rule.pattern.bind(builder.shader, node, &mut builder.bindings) {
                     continue;
                 }
                 let Some((site, depth)) = site(builder.shader, node) else { break };
                 if !rule.asks_each_match || self.holds(rule, builder, builder.shader.span(node))? {
-                    found.push(Found { node, rule: number, site, depth, bindings: bindings.len() });
-                    bindings.extend(&builder.bindings);
+                    let first_binding = bindings.len();
+                    found.push(Found { node, rule: number, site, depth, first_binding });
+                    bindings.extend_from_slice(&builder.bindings);
                     break;
                 }
             }
@@ -253,22 +268,20 @@ impl Compiled {
 
     /// Of two matches that share more than a hole, the outer stays. It comes first in `found`.
     fn drop_overlaps(&self, shader: &Shader, found: &mut Vec<Found>) {
-        let is_flat = |rule: &Rule| {
-            rule.pattern.term.operands.iter().all(|operand| operand.keys().is_empty())
-        };
-        if found.iter().all(|it| is_flat(&self.rules[it.rule])) {
+        let pattern_of = |found: &Found| &self.rules[found.rule].pattern.term;
+        let is_flat = |term: &Term| term.operands.iter().all(|operand| operand.keys().is_empty());
+        if found.iter().all(|found| is_flat(pattern_of(found))) {
             return;
         }
         let mut is_taken = vec![false; shader.node_count()];
-        found.retain(|it| {
-            let is_free = !is_taken[it.node.index()];
-            if is_free {
-                let pattern = &self.rules[it.rule].pattern.term;
-                Pattern::zip(pattern, shader, it.node, &mut |term, node| {
-                    is_taken[node.index()] |= term.slot().is_none()
-                });
+        found.retain(|found| {
+            if is_taken[found.node.index()] {
+                return false;
             }
-            is_free
+            Pattern::zip(pattern_of(found), shader, found.node, &mut |term, node| {
+                is_taken[node.index()] |= term.slot().is_none();
+            });
+            true
         });
     }
 
@@ -277,7 +290,7 @@ impl Compiled {
         shader.sources.add(Arc::clone(&self.name), Arc::clone(&self.text), Span::NONE).start
     }
 
-    /// `error`, which points into the rules, pointing at the place `matched` in `shader` too.
+    /// `error`, which points into the rules, pointing at the code `matched` in `shader` too.
     #[cold]
     fn blame(
         &self,

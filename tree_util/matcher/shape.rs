@@ -1,4 +1,4 @@
-//! Constructs that drivers and targets often cannot take, by name.
+//! Constructs that drivers and targets often cannot handle, by name.
 
 use crate::tree::{BinaryOp, Key, Kind, NodeId, Op, Shader, has_side_effects};
 use crate::tree_util::is_written;
@@ -51,18 +51,19 @@ impl Shape {
     pub fn find(self, shader: &Shader) -> Vec<NodeId> {
         use Kind::*;
         let mut keys: Vec<Key> = Vec::new();
-        for shape in self.iter() {
-            match shape {
-                Self::ARRAY_RESULT => keys.extend(
-                    [Call, CallSubroutine, Construct, Assign, Comma, Sequence, Ternary]
-                        .map(Key::from),
-                ),
-                Self::GUARDED_EFFECT => {
-                    keys.extend([Key::from(Ternary), BinaryOp::And.into(), BinaryOp::Or.into()])
-                }
-                Self::LENGTH_WITH_EFFECTS => keys.push(Length.into()),
-                _ => keys.push(Index.into()),
+        if self.contains(Self::ARRAY_RESULT) {
+            for kind in [Call, CallSubroutine, Construct, Assign, Comma, Sequence, Ternary] {
+                keys.push(kind.into());
             }
+        }
+        if self.contains(Self::GUARDED_EFFECT) {
+            keys.extend_from_slice(&[Ternary.into(), BinaryOp::And.into(), BinaryOp::Or.into()]);
+        }
+        if self.intersects(Self::DYNAMIC_COMPONENT_STORE | Self::DYNAMIC_SWIZZLE_INDEX) {
+            keys.push(Index.into());
+        }
+        if self.contains(Self::LENGTH_WITH_EFFECTS) {
+            keys.push(Length.into());
         }
         let mut nodes = shader.find_any(&keys);
         nodes.retain(|&node| self.matches(shader, node));

@@ -1,4 +1,4 @@
-//! What the place of an expression lets a rule put there.
+//! What the position of an expression lets a rule put there.
 
 use crate::tree::{NodeId, Op, Shader, StaticUse};
 use crate::tree_util::once::is_constant_index;
@@ -26,35 +26,32 @@ pub(super) fn site(shader: &Shader, node: NodeId) -> Option<(Site, usize)> {
     let mut depth = 0;
     let mut child = node;
     for parent in shader.ancestors(node) {
-        match shader.op(parent) {
-            Op::Loop(_)
-                if has_appendix_a
-                    && shader.op(child) != Op::Block
-                    && is_counted(shader, parent) =>
-            {
-                return None;
-            }
-            Op::Index
-                if has_appendix_a
-                    && shader.position(child) == 1
-                    && is_constant_index(shader, child) =>
-            {
-                site = Site::Constant
+        let parent_op = shader.op(parent);
+        let child_op = shader.op(child);
+        let is_loop_header = matches!(parent_op, Op::Loop(_)) && child_op != Op::Block;
+        if has_appendix_a && is_loop_header && is_counted(shader, parent) {
+            return None;
+        }
+        let must_be_constant = match parent_op {
+            Op::Index => {
+                has_appendix_a && shader.position(child) == 1 && is_constant_index(shader, child)
             }
             // Without a `main`, the statements of an initialiser have nowhere to go.
-            Op::Unit
-                if matches!(shader.op(child), Op::Declaration(_))
-                    && find_main(shader).is_none() =>
-            {
-                site = Site::Constant
-            }
-            _ => {}
+            Op::Unit => matches!(child_op, Op::Declaration(_)) && find_main(shader).is_none(),
+            _ => false,
+        };
+        if must_be_constant {
+            site = Site::Constant;
         }
-        (depth, child) = (depth + 1, parent);
+        depth += 1;
+        child = parent;
     }
     Some((site, depth))
 }
 
+/// Whether the loop `node` has the form of ESSL 1.00's Appendix A.
 fn is_counted(shader: &Shader, node: NodeId) -> bool {
-    matches!(shader.op(shader.children(node)[0]), Op::Declaration(index) if shader[index].static_use.contains(StaticUse::LOOP_INDEX))
+    let start = shader.children(node)[0];
+    let Op::Declaration(index) = shader.op(start) else { return false };
+    shader[index].static_use.contains(StaticUse::LOOP_INDEX)
 }

@@ -1,95 +1,122 @@
 //! Reads statements with holes.
 
-use super::limit::type_called;
-use super::reader::{Part, Reader};
-use super::term::{Form, Sort, Term, TypeTerm};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::front::TokenKind;
+use super::reader::{Reader, RulePart};
+use super::term::{SlotKind, Term, TermKind, TypeTerm};
+use crate::diagnostic::Result;
+use crate::front::{Token, TokenKind, error};
 use crate::tree::{Jump, LoopKind, Op, Precision};
-
-const JUMPS: [Jump; 4] = [Jump::Break, Jump::Continue, Jump::Discard, Jump::Demote];
 
 impl Reader<'_> {
     /// A pattern, and whether it is a statement. An expression with a `;` is one.
     pub fn pattern(&mut self) -> Result<(Term, bool)> {
-        let word = self.word();
-        if ["{", "if", "for", "while", "do", "switch", "return"].contains(&word)
-            || JUMPS.map(Jump::keyword).contains(&word)
-        {
+        if self.statement_op().is_some() {
             return Ok((self.statement()?, true));
         }
-        Ok((self.expression()?, self.accept(";")))
+        let expression = self.expression()?;
+        Ok((expression, self.accept(";")))
     }
 
-    pub fn statement(&mut self) -> Result<Term> {
-        self.nested(|this| {
-            let start = this.peek(0).span;
-            let slots = this.slots.len();
-            let Some((op, operands)) = this.compound()? else {
-                let simple = this.simple_statement()?;
-                this.expect(";")?;
-                return if simple.form == Form::Op(Op::Empty) {
-                    this.term(Form::Op(Op::Block), start, Vec::new())
-                } else {
-                    Ok(simple)
-                };
-            };
-            this.slots[slots..]
-                .iter_mut()
-                .filter(|slot| slot.1 == Sort::Local)
-                .for_each(|slot| slot.0 = "");
-            this.term(Form::Op(op), start, operands)
+    /// The statement that the current token starts, if that is a keyword or a brace.
+    fn statement_op(&self) -> Option<Op> {
+        Some(match self.word() {
+            "{" => Op::Block,
+            "if" => Op::If,
+            "switch" => Op::Switch,
+            "while" => Op::Loop(LoopKind::While),
+            "do" => Op::Loop(LoopKind::DoWhile),
+            "for" => Op::Loop(LoopKind::For),
+            "return" => Op::Return,
+            word => Op::Jump(*Jump::ALL.iter().find(|jump| jump.keyword() == word)?),
         })
     }
 
-    /// A statement that starts with a keyword or a brace.
-    fn compound(&mut self) -> Result<Option<(Op, Vec<Term>)>> {
-        let absent =
-            Term { form: Form::Op(Op::Empty), operands: Vec::new(), span: self.peek(0).span };
-        Ok(Some(if self.accept("{") {
-            let mut statements = Vec::new();
-            while !self.accept("}") {
-                statements.push(self.statement()?);
-            }
-            (Op::Block, statements)
-        } else if self.accept("if") {
-            (Op::If, self.arms()?)
-        } else if self.accept("switch") {
-            (Op::Switch, vec![self.parenthesized()?, self.body()?])
-        } else if self.accept("while") {
-            (
-                Op::Loop(LoopKind::While),
-                vec![absent.clone(), self.parenthesized()?, absent, self.body()?],
-            )
-        } else if self.accept("do") {
-            let body = self.body()?;
-            let condition = self.expect("while").and_then(|()| self.parenthesized())?;
-            self.expect(";")?;
-            (Op::Loop(LoopKind::DoWhile), vec![absent.clone(), condition, absent, body])
-        } else if self.accept("for") {
-            let start = self.expect("(").and_then(|()| self.simple_statement())?;
-            self.expect(";")?;
-            let condition = if self.at(TokenKind::Semicolon) { absent } else { self.expression()? };
-            let step = self.expect(";").and_then(|()| self.simple_statement())?;
-            self.expect(")")?;
-            (Op::Loop(LoopKind::For), vec![start, condition, step, self.body()?])
-        } else if self.accept("return") {
-            let value = (!self.at(TokenKind::Semicolon)).then(|| self.expression()).transpose()?;
-            self.expect(";").map(|()| (Op::Return, Vec::from_iter(value)))?
-        } else if let Some(jump) = JUMPS.into_iter().find(|jump| self.accept(jump.keyword())) {
-            self.expect(";").map(|()| (Op::Jump(jump), Vec::new()))?
-        } else {
-            return Ok(None);
-        }))
+    pub fn statement(&mut self) -> Result<Term> {
+        self.nested(Self::any_statement)
     }
 
+    fn any_statement(&mut self) -> Result<Term> {
+        let start = self.token().span;
+        if self.accept(";") {
+            return self.term(TermKind::Op(Op::Block), start, Vec::new());
+        }
+        let Some(op) = self.statement_op() else {
+            let simple = self.simple_statement()?;
+            self.expect(";")?;
+            return Ok(simple);
+        };
+        self.advance();
+        let outer_slots = self.slots.len();
+        let operands = self.statement_operands(op, Term::absent(start))?;
+        for slot in &mut self.slots[outer_slots..] {
+            if slot.kind == SlotKind::Local {
+                slot.name = "";
+            }
+        }
+        self.term(TermKind::Op(op), start, operands)
+    }
+
+    /// The rest of a statement after its first token. `absent` stands for a part that a loop lacks.
+    fn statement_operands(&mut self, op: Op, absent: Term) -> Result<Vec<Term>> {
+        match op {
+            Op::Block => {
+                let mut statements = Vec::new();
+                while !self.accept("}") {
+                    statements.push(self.statement()?);
+                }
+                Ok(statements)
+            }
+            Op::If => self.arms(),
+            Op::Switch => Ok(vec![self.parenthesized()?, self.body()?]),
+            Op::Loop(kind) => self.loop_parts(kind, absent),
+            Op::Return if !self.at(TokenKind::Semicolon) => {
+                let value = self.expression()?;
+                self.expect(";")?;
+                Ok(vec![value])
+            }
+            _ => {
+                self.expect(";")?;
+                Ok(Vec::new())
+            }
+        }
+    }
+
+    /// The start, the condition, the step and the body.
+    fn loop_parts(&mut self, kind: LoopKind, absent: Term) -> Result<Vec<Term>> {
+        match kind {
+            LoopKind::While => {
+                Ok(vec![absent.clone(), self.parenthesized()?, absent, self.body()?])
+            }
+            LoopKind::DoWhile => {
+                let body = self.body()?;
+                self.expect("while")?;
+                let condition = self.parenthesized()?;
+                self.expect(";")?;
+                Ok(vec![absent.clone(), condition, absent, body])
+            }
+            LoopKind::For => {
+                self.expect("(")?;
+                let start = self.simple_statement()?;
+                self.expect(";")?;
+                let condition =
+                    if self.at(TokenKind::Semicolon) { absent } else { self.expression()? };
+                self.expect(";")?;
+                let step = self.simple_statement()?;
+                self.expect(")")?;
+                Ok(vec![start, condition, step, self.body()?])
+            }
+        }
+    }
+
+    /// Each condition of an `if` and its `else if`s with its body, and then any last `else`.
     fn arms(&mut self) -> Result<Vec<Term>> {
         let mut parts = Vec::new();
         loop {
-            parts.extend([self.parenthesized()?, self.body()?]);
+            parts.push(self.parenthesized()?);
+            parts.push(self.body()?);
             if !self.accept("else") {
                 return Ok(parts);
-            } else if !self.accept("if") {
+            }
+            if !self.accept("if") {
                 parts.push(self.body()?);
                 return Ok(parts);
             }
@@ -99,27 +126,29 @@ impl Reader<'_> {
 
     /// A block, or a hole for a whole one.
     fn body(&mut self) -> Result<Term> {
-        let mut statement = self.statement()?;
-        if statement.form != Form::Op(Op::Block) {
-            statement =
-                Term { form: Form::Op(Op::Block), span: statement.span, operands: vec![statement] };
+        let mut block = self.statement()?;
+        if !block.is(Op::Block) {
+            block = Term { kind: TermKind::Op(Op::Block), span: block.span, operands: vec![block] };
         }
-        let is_hole =
-            |term: &Term| term.slot().is_some_and(|slot| self.slots[slot].1 == Sort::Statement);
-        let is_lone_hole = matches!(&statement.operands[..], [only] if is_hole(only));
-        Ok(if is_lone_hole { statement.operands.remove(0) } else { statement })
+        if let [only] = &block.operands[..]
+            && let Some(slot) = only.slot()
+            && self.slots[slot].kind == SlotKind::Statement
+        {
+            return Ok(block.operands.remove(0));
+        }
+        Ok(block)
     }
 
     /// A hole, a declaration, an expression or nothing.
     fn simple_statement(&mut self) -> Result<Term> {
-        let start = self.peek(0).span;
-        let ends =
-            |kind: TokenKind| matches!(kind, TokenKind::Semicolon | TokenKind::CloseParenthesis);
-        if ends(self.peek(0).kind) {
-            Ok(Term { form: Form::Op(Op::Empty), operands: Vec::new(), span: start })
-        } else if self.at(TokenKind::Hole) && ends(self.peek(1).kind) {
-            let slot = self.hole(Sort::Statement)?;
-            self.term(Form::Slot(slot, Vec::new()), start, Vec::new())
+        let start = self.token().span;
+        let is_end =
+            |token: Token| matches!(token.kind, TokenKind::Semicolon | TokenKind::CloseParenthesis);
+        if is_end(self.token()) {
+            Ok(Term::absent(start))
+        } else if self.at(TokenKind::Hole) && is_end(self.peek(1)) {
+            let slot = self.hole(SlotKind::Statement)?;
+            self.term(TermKind::Slot(slot, Vec::new()), start, Vec::new())
         } else if self.at_declaration() {
             self.local()
         } else {
@@ -129,9 +158,8 @@ impl Reader<'_> {
 
     /// The precision that the current token states.
     fn precision(&self) -> Option<Precision> {
-        [Precision::Low, Precision::Medium, Precision::High]
-            .into_iter()
-            .find(|it| it.keyword() == self.word())
+        let precisions = [Precision::Low, Precision::Medium, Precision::High];
+        precisions.into_iter().find(|precision| precision.keyword() == self.word())
     }
 
     /// Whether a type and a name are ahead.
@@ -139,33 +167,36 @@ impl Reader<'_> {
         let skipped = usize::from(self.precision().is_some());
         let ty = self.peek(skipped);
         let name = self.peek(skipped + 1);
-        (ty.kind == TokenKind::Hole
-            || ty.kind == TokenKind::Identifier && type_called(ty.name()).is_some())
-            && name.kind == TokenKind::Identifier
-            && self.spelling(name.span) != "if"
+        let is_type = ty.kind == TokenKind::Hole || ty.as_type().is_some();
+        is_type && name.kind == TokenKind::Identifier && self.spelling(name.span) != "if"
     }
 
     /// A type, with the precision before it.
     pub fn type_term(&mut self) -> Result<(TypeTerm, Precision)> {
-        let precision = self.precision().filter(|it| self.accept(it.keyword())).unwrap_or_default();
-        if self.at(TokenKind::Hole) {
-            return Ok((TypeTerm::Slot(self.hole(Sort::Type)?), precision));
+        let precision = self.precision().unwrap_or_default();
+        if precision != Precision::None {
+            self.advance();
         }
-        let ty = self.at(TokenKind::Identifier).then(|| type_called(self.peek(0).name())).flatten();
-        let ty = ty.ok_or_else(|| self.expected("a type"))?;
+        if self.at(TokenKind::Hole) {
+            return Ok((TypeTerm::Slot(self.hole(SlotKind::Type)?), precision));
+        }
+        let Some(ty) = self.token().as_type() else { return Err(self.expected("a type")) };
         self.advance();
         Ok((TypeTerm::Known(ty), precision))
     }
 
     fn local(&mut self) -> Result<Term> {
-        let start = self.peek(0).span;
-        if self.part == Part::Pattern {
-            return Err(Diagnostic::error(start, "a pattern cannot declare a variable"));
+        let start = self.token().span;
+        if self.part == RulePart::Pattern {
+            return Err(error(start, "a pattern cannot declare a variable"));
         }
         let (ty, precision) = self.type_term()?;
         let name = self.advance();
-        let value = self.accept("=").then(|| self.assignment()).transpose()?;
-        let slot = self.add_slot(name, Sort::Local)?;
-        self.term(Form::Local(slot, ty, precision), start, Vec::from_iter(value))
+        let mut initializer = Vec::new();
+        if self.accept("=") {
+            initializer.push(self.assignment()?);
+        }
+        let slot = self.add_slot(name, SlotKind::Local)?;
+        self.term(TermKind::Local(slot, ty, precision), start, initializer)
     }
 }

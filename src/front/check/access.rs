@@ -1,11 +1,13 @@
 //! What selects from a value: `[i]`, `.field`, `.xyz` and `.length()`.
 
-use super::{Checker, Identifier, Symbol, already_reported, error, forbid, with_advice};
+use super::{
+    Checker, Identifier, Symbol, already_reported, constant_length, error, forbid, with_advice,
+};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Extension, Feature, Spec, Stage};
 use crate::tree::{
     BuiltinVariable, Holds, ImageKind, Length, Name, NodeId, Op, StaticUse, Storage, Swizzle, Type,
-    Value, has_side_effects, typing,
+    typing,
 };
 
 pub(super) fn is_storage_image(ty: Type) -> bool {
@@ -195,13 +197,11 @@ impl Checker<'_> {
         };
         let feature = if ty.is_array() { Feature::ArrayValues } else { Feature::VectorLength };
         self.require(feature, span)?;
-        if let Length::Fixed(length) = length
-            && !has_side_effects(self.shader, base)
-        {
+        if let Some(value) = constant_length(self.shader, base) {
             if let Some(variable) = self.shader.root_variable(base) {
                 self.shader[variable].static_use |= StaticUse::MEASURED;
             }
-            return Ok(self.constant(Type::INT, Value::Int(length.into()), span));
+            return Ok(self.constant(Type::INT, value, span));
         }
         if length == Length::Unsized && !self.is_runtime_sized(base) {
             self.check_implicit_length(base, span)?;

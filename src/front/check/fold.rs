@@ -6,7 +6,9 @@ use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::evaluate::{self, Operand, Outcome};
-use crate::tree::{ConstantId, Known, NodeId, Op, Shader, Type, Value, typing};
+use crate::tree::{
+    ConstantId, Known, Length, NodeId, Op, Shader, Type, Value, has_side_effects, typing,
+};
 
 #[derive(Default)]
 pub(super) struct Folding {
@@ -17,14 +19,45 @@ pub(super) struct Folding {
     work: usize,
 }
 
-/// Evaluates `op` into `values`, where `value_of` gives the value of each of `operands`.
+/// The value of `.length()` of `array`, if that is a constant expression.
+pub(crate) fn constant_length(shader: &Shader, array: NodeId) -> Option<Value> {
+    match shader.types.element(shader.ty(array))? {
+        (_, Length::Fixed(length)) if !has_side_effects(shader, array) => {
+            Some(Value::Int(length.into()))
+        }
+        _ => None,
+    }
+}
+
+/// The constant that `op` makes of `operands`, if that is a constant expression and they are
+/// constants. `values` is scratch space.
+pub(crate) fn fold_constants(
+    shader: &mut Shader,
+    op: Op,
+    ty: Type,
+    span: Span,
+    operands: &[NodeId],
+    values: &mut Vec<Value>,
+) -> Option<(NodeId, Outcome)> {
+    match op {
+        Op::Builtin(overload) if !overload.function().is_constant() => return None,
+        Op::Unary(op) if op.step().is_some() => return None,
+        _ => {}
+    }
+    let outcome = evaluate_nodes(shader, op, ty, operands, |node| shader.constant(node), values)?;
+    let constant = shader.add_values(values);
+    let precision = typing::precision(shader, op, ty, operands);
+    Some((shader.add_node_with(Op::Constant(constant), ty, precision, span, &[]), outcome))
+}
+
+/// Evaluates `op` into `values`, if `value_of` knows the value of each of `operands`.
 #[inline]
 fn evaluate_nodes<'a>(
     shader: &'a Shader,
     op: Op,
     ty: Type,
     operands: &[NodeId],
-    value_of: impl Fn(NodeId) -> &'a [Value],
+    value_of: impl Fn(NodeId) -> Option<&'a [Value]>,
     values: &mut Vec<Value>,
 ) -> Option<Outcome> {
     // Only constructors have more operands than fit here, so few operations allocate.
@@ -39,8 +72,9 @@ fn evaluate_nodes<'a>(
         }
     };
     for (operand, &node) in evaluated.iter_mut().zip(operands) {
-        *operand = Operand { ty: shader.ty(node), values: value_of(node) };
+        *operand = Operand { ty: shader.ty(node), values: value_of(node)? };
     }
+    values.clear();
     evaluate::operation(&shader.types, op, ty, evaluated, values)
 }
 
@@ -139,21 +173,15 @@ impl Checker<'_> {
             }
             self.count_folding_work(largest, span)?;
         }
-        let Some((constant, outcome)) = self.evaluate(op, ty, operands) else {
-            return Ok(self.shader.add_node(op, ty, span, operands));
-        };
-        let is_specialized =
-            operands.iter().any(|&operand| self.shader.constant(operand).is_none());
-        if is_specialized {
-            let node = self.shader.add_node(op, ty, span, operands);
-            self.folding.unfolded.insert(node, constant);
-            return Ok(node);
+        match fold_constants(self.shader, op, ty, span, operands, &mut self.values) {
+            Some((constant, Outcome::Undefined(reason))) => {
+                let message = format!("the result is undefined: {reason}");
+                self.report(Diagnostic::warning(span, message));
+                Ok(constant)
+            }
+            Some((constant, _)) => Ok(constant),
+            None => Ok(self.unfolded(op, ty, span, operands)),
         }
-        if let Outcome::Undefined(reason) = outcome {
-            self.report(Diagnostic::warning(span, format!("the result is undefined: {reason}")));
-        }
-        let precision = typing::precision(self.shader, op, ty, operands);
-        Ok(self.shader.add_node_with(Op::Constant(constant), ty, precision, span, &[]))
     }
 
     fn count_folding_work(&mut self, ty: Type, span: Span) -> Result<()> {
@@ -163,17 +191,16 @@ impl Checker<'_> {
         self.shader.limits.check(self.folding.work, Limit::MaxConstantComponents, span, message)
     }
 
-    #[inline]
-    fn evaluate(&mut self, op: Op, ty: Type, operands: &[NodeId]) -> Option<(ConstantId, Outcome)> {
-        let mut values = std::mem::take(&mut self.values);
-        values.clear();
-        let value_of = |node: NodeId| match self.known_value(node) {
-            Some(constant) => self.shader.values(constant, self.shader.ty(node)),
-            None => &[],
-        };
-        let outcome = evaluate_nodes(self.shader, op, ty, operands, value_of, &mut values);
-        let constant = self.shader.add_values(&values);
-        self.values = values;
-        Some((constant, outcome?))
+    /// A node for an operation on specialisation constants. Its value at their defaults is noted.
+    #[cold]
+    fn unfolded(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> NodeId {
+        let node = self.shader.add_node(op, ty, span, operands);
+        let value_of =
+            |node| Some(self.shader.values(self.known_value(node)?, self.shader.ty(node)));
+        let mut values = Vec::new();
+        if evaluate_nodes(self.shader, op, ty, operands, value_of, &mut values).is_some() {
+            self.folding.unfolded.insert(node, self.shader.add_values(&values));
+        }
+        node
     }
 }

@@ -47,7 +47,9 @@ use crate::tree::{
 
 pub(super) use aggregate::{Aggregate, Members};
 pub(super) use block::Block;
+pub(crate) use fold::{constant_length, fold_constants};
 pub(super) use qualifier::{QualifierKind, WrittenQualifiers};
+pub(crate) use resolution::exact_builtin;
 pub(super) use scope::Symbol;
 pub(super) use statement::{Construct, SwitchLabels};
 

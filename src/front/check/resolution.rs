@@ -6,7 +6,7 @@ use super::conversion::{Rank, rank};
 use super::{Checker, Identifier, already_reported};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Feature;
-use crate::tree::{Direction, FunctionId, Name, Overload, Type, Word};
+use crate::tree::{Direction, FunctionId, Name, NodeId, Overload, Shader, Type, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Callee {
@@ -28,6 +28,19 @@ impl Candidate {
         pairs().any(|(own, theirs)| own.beats(*theirs))
             && !pairs().any(|(own, theirs)| theirs.beats(*own))
     }
+}
+
+/// The first of `overloads` that `is_wanted`, and whose parameters have exactly the types of
+/// `arguments`.
+#[inline]
+pub(crate) fn exact_builtin(
+    mut overloads: impl Iterator<Item = Overload>,
+    shader: &Shader,
+    arguments: &[NodeId],
+    is_wanted: impl Fn(Overload) -> bool,
+) -> Option<Overload> {
+    let types = arguments.iter().map(|&argument| shader.ty(argument));
+    overloads.find(|&overload| overload.takes(types.clone()) && is_wanted(overload))
 }
 
 fn is_builtin_function(name: Name) -> bool {
@@ -56,12 +69,10 @@ impl Checker<'_> {
         {
             return Some(Callee::User(function));
         }
-        for overload in self.word_with_builtins(name, is_declared)?.overloads() {
-            if overload.takes(self.argument_types(mark)) && self.allows(overload.availability()) {
-                return Some(Callee::Builtin(overload));
-            }
-        }
-        None
+        let overloads = self.word_with_builtins(name, is_declared)?.overloads();
+        let is_available = |overload: Overload| self.allows(overload.availability());
+        exact_builtin(overloads, self.shader, &self.stack[mark..], is_available)
+            .map(Callee::Builtin)
     }
 
     /// The function that a call means if it needs conversions, or a built-in of another dialect.

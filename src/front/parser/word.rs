@@ -5,7 +5,7 @@ use crate::diagnostic::Severity;
 use crate::dialect::Stage;
 use crate::front::check::Identifier;
 use crate::front::log::{error, with_advice};
-use crate::front::token::TokenKind;
+use crate::front::token::{TokenKind, type_called};
 use crate::tree::{Keyword, Meaning, Name, Type, Word};
 
 impl Parser<'_> {
@@ -92,9 +92,6 @@ impl Parser<'_> {
     /// The type that the current token, a [`TokenKind::Type`], spells.
     #[inline]
     pub(super) fn type_keyword(&self) -> Type {
-        match self.token.name().word().map(|word| word.meaning()) {
-            Some(Meaning::Type(ty)) => ty,
-            _ => Type::VOID,
-        }
+        type_called(self.token.name()).unwrap_or(Type::VOID)
     }
 }
