@@ -71,7 +71,8 @@ fn a_hole_is_evaluated_only_if_it_was_reached() {
         );
     rules("$c ? $a : $b => mix($b, $a, $c);").turns(
         "y = b ? f() : g();",
-        "bool k = b; float t = 0.0; if (k) t = f(); float e = 0.0; if (!k) e = g(); y = mix(e, t, k);",
+        "bool k = b; float t = 0.0; if (k) t = f(); float e = 0.0; if (!k) e = g(); \
+            y = mix(e, t, k);",
     );
     rules("$c ? $a : $b => !$c ? $b : $a;").turns("y = h() ? f() : g();", "y = !h() ? g() : f();");
     rules("$c ? $a : $a => $a;").turns("y = b ? sin(x) : sin(x);", "y = sin(x);");
@@ -170,7 +171,8 @@ fn a_dropped_constant_leaves_its_precision() {
 
 #[test]
 fn what_must_be_constant_stays_so() {
-    let vulkan = "#version 450\nlayout(constant_id = 0) const int n = 2; const int k = n + 1; float a[n + 2]; int i;";
+    let vulkan = "#version 450\nlayout(constant_id = 0) const int n = 2; const int k = n + 1; \
+        float a[n + 2]; int i;";
     rules("$a + $b => max($b, $b) + $a;")
         .prelude(vulkan)
         .turns("i = i + k; a[n + 1] = 0.0;", "i = max(k, k) + i; a[n + 1] = 0.0;");
@@ -192,7 +194,8 @@ fn essl_100_keeps_its_loops_and_indices() {
         .keeps("for (int i = 0; i < 2; i++) x = a[i + 1];");
     rules("texture($s, $p) => texture($s, $p) * texture($s, $p.yx);").prelude(ES1).turns(
         "for (int i = 0; i < 2; i++) x = texture2D(s[i + 1], vec2(f())).x;",
-        "for (int i = 0; i < 2; i++) { vec2 t = vec2(f()); x = (texture2D(s[i + 1], t) * texture2D(s[i + 1], t.yx)).x; }",
+        "for (int i = 0; i < 2; i++) { vec2 t = vec2(f()); \
+            x = (texture2D(s[i + 1], t) * texture2D(s[i + 1], t.yx)).x; }",
     );
 }
 
@@ -210,8 +213,15 @@ fn statements_are_matched_too() {
         "v.x = a[i++] = u; y = v.x = x = u;",
         "{ int t = i++; { a[t] = u; v.x = a[t]; } } y = v.x = x = u;",
     );
-    rules("do $body; while ($c); => { bool again = false; while (true) { if (again && !$c) break; again = true; $body; } }")
-        .turns("do x++; while (h());", "{ bool t = false; while (true) { if (t && !h()) break; t = true; { x++; } } }");
+    rules(
+        "do $body; while ($c); => { bool again = false; \
+        while (true) { if (again && !$c) break; again = true; $body; } }",
+    )
+    .turns(
+        "do x++; while (h());",
+        "{ bool t = false; while (true) { if (t && !h()) break; \
+            t = true; { x++; } } }",
+    );
     rules("discard; => { gl_FragDepth = 1.0; return; }")
         .turns("if (b) discard;", "if (b) { { gl_FragDepth = 1.0; return; } }");
 }
@@ -259,7 +269,7 @@ fn a_wrong_replacement_points_at_the_rule_and_at_the_shader() {
 }
 
 #[test]
-fn a_broken_file_is_refused_at_the_place() {
+fn a_broken_file_is_rejected_at_the_place() {
     let long = format!("{}$x => $x;", "$x + ".repeat(100));
     let deep = format!("{}$x", "-(".repeat(10_000));
     let cases = [
@@ -386,21 +396,32 @@ fn a_rule_that_explodes_is_stopped() {
 }
 
 proptest::proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn a_mangled_file_is_refused_or_gives_a_sound_tree(edits in vec((any::<Index>(), any::<Index>()), 1..3)) {
-        const FILE: &str = "$T twice ( $T x ) { return x + x ; } pow ( $x : float , $k ) if $k > 1.0 => twice ( $x ) * $k ; \
-            $a [ $i ] = $x => $a [ $i ] += $x ; $c ? $a : $b => ! $c ? $b : $a ; $v . x => $v [ 0 ] ; \
-            for ( $s ; $c ; $t ) $b ; => { $s ; while ( $c ) { $b ; $t ; } } if ( $c ) $a ; => { bool t = $c ; if ( t ) $a ; }";
+    fn a_mangled_file_is_rejected_or_gives_a_sound_tree(
+        edits in vec((any::<Index>(), any::<Index>()), 1..3),
+    ) {
+        const FILE: &str = "$T twice ( $T x ) { return x + x ; } \
+            pow ( $x : float , $k ) if $k > 1.0 => twice ( $x ) * $k ; \
+            $a [ $i ] = $x => $a [ $i ] += $x ; $c ? $a : $b => ! $c ? $b : $a ; \
+                $v . x => $v [ 0 ] ; \
+            for ( $s ; $c ; $t ) $b ; => { $s ; while ( $c ) { $b ; $t ; } } if ( $c ) $a ; \
+                => { bool t = $c ; if ( t ) $a ; }";
         let mut words = Vec::from_iter(FILE.split_whitespace());
         for (place, other) in edits {
             let word = *other.get(&words);
 *place.get_mut(&mut words) = word;
         }
-        let body = "vec2 v; for (int i = 0; i < 2; i++) if (b) v[i] = b ? pow(f(), 2.0) : v.x; for (; b; ) {}";
+        let body = "vec2 v; for (int i = 0; i < 2; i++) if (b) v[i] = b ? pow(f(), 2.0) : v.x; \
+            for (; b; ) {}";
         if let Err(report) = translated(&words.join(" "), body) {
-            prop_assert!(report.to_string().contains("test.rules:1:"), "{}\n{report}", words.join(" "));
+            let is_located = report.to_string().contains("test.rules:1:");
+            prop_assert!(is_located, "{}\n{report}", words.join(" "));
         }
     }
 }
@@ -408,7 +429,8 @@ proptest::proptest! {
 #[test]
 fn a_member_may_be_named_like_a_swizzle() {
     let prelude = "#version 300 es
-        precision highp float; struct S { float a, w1, xy; }; uniform S s; uniform B { float a; }; vec4 v; float x;";
+        precision highp float; struct S { float a, w1, xy; }; uniform S s; \
+            uniform B { float a; }; vec4 v; float x;";
     rules("$s.a => 7.0; $s.w1 => 8.0;")
         .prelude(prelude)
         .turns("x = s.a; x += s.w1; x *= v.w;", "x = 7.0; x += 8.0; x *= 7.0;")

@@ -13,7 +13,7 @@ use crate::tree::{
 /// What naming a hole does.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
-    /// The first time, it takes the code from where it is.
+    /// The first time, it moves the code from where it is.
     Move,
     Copy,
     /// It copies, but with constraints it is the test of those.

@@ -45,7 +45,7 @@ fn old_desktop_code_may_state_precisions() {
     let text = "precision highp float; uniform lowp vec4 c;";
     assert!(!dialect(None, Stage::Fragment, "#version 120\n").check(text).unwrap().is_empty());
     dialect(None, Stage::Fragment, "#version 110\n")
-        .takes("float precision = 1.0; float f = precision;");
+        .accepts("float precision = 1.0; float f = precision;");
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn each_fault_is_a_warning_and_comes_out_legal() {
     for &(prelude, text) in FAULTS {
         let loose = dialect(None, Stage::Fragment, prelude);
         let strict = dialect(Spec::Gles, Stage::Fragment, prelude);
-        assert!(strict.check(text).is_err(), "`{text}` was taken under the specification");
+        assert!(strict.check(text).is_err(), "`{text}` was accepted under the specification");
         let source = loose.text(text);
         let translation = Translator::new(loose.options)
             .unwrap()

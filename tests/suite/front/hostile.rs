@@ -36,7 +36,8 @@ fn translate_with(text: String, options: Options) -> Result<(), String> {
 
 fn in_main(body: String) -> String {
     format!(
-        "#version 300 es\nuniform float u; uniform int n; uniform int a[2];\nvoid main() {{ float x = u; int i = n; {body} gl_Position = vec4(x, i, 0, 1); }}"
+        "#version 300 es\nuniform float u; uniform int n; uniform int a[2];\n\
+            void main() {{ float x = u; int i = n; {body} gl_Position = vec4(x, i, 0, 1); }}"
     )
 }
 
@@ -95,7 +96,7 @@ fn the_deepest_legal_code_translates() {
 }
 
 #[test]
-fn deeper_code_is_refused_by_its_limit() {
+fn deeper_code_is_rejected_by_its_limit() {
     let structs = format!("{}int a;{}", "struct {".repeat(100_000), "} a;".repeat(100_000));
     let dimensions = format!("#version 310 es\nint a{};", "[1]".repeat(100_000));
     let list = format!("#version 420\nint a[1] = {};", "{".repeat(100_000));
@@ -132,7 +133,8 @@ fn nested_types(structs: usize) -> String {
         (1..=structs).map(|at| format!("struct S{at} {{ S{} a{dimensions}; }};", at - 1)),
     );
     format!(
-        "#version 450\nstruct S0 {{ mat2 m; }}; {types} layout(std140, row_major) uniform B {{ S{structs} u; }};
+        "#version 450\nstruct S0 {{ mat2 m; }}; {types} \
+            layout(std140, row_major) uniform B {{ S{structs} u; }};
         void main() {{ S{structs} copy = u; gl_Position = vec4(copy == u); }}"
     )
 }
@@ -217,7 +219,8 @@ fn naga_gets_no_more_than_it_can_take() {
 
 #[test]
 fn a_huge_array_of_colours_is_not_copied() {
-    let text = "#version 330\nlayout(location = 2000000000) out vec4 a[2000000000]; void main() { a[1].x++; }";
+    let text = "#version 330\nlayout(location = 2000000000) out vec4 a[2000000000]; \
+        void main() { a[1].x++; }";
     let options = Options {
         target_version: Some(100),
         ..limited(Target::Essl, Limit::MaxGeneratedNodes, 1000)
@@ -269,7 +272,7 @@ void main() {
 }";
 
 #[test]
-fn every_truncation_is_refused_or_taken_without_a_crash() {
+fn every_truncation_is_rejected_or_accepted_without_a_crash() {
     translate(VALID.into(), Target::Glsl).unwrap();
     let mut translator = Translator::new(Options::default()).unwrap();
     let inside_main = VALID.find("void main").unwrap() + 1;
@@ -280,28 +283,39 @@ fn every_truncation_is_refused_or_taken_without_a_crash() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
 
     #[test]
-    fn what_is_taken_after_an_edit_comes_out_as_glsl_that_is_taken(
+    fn what_is_accepted_after_an_edit_comes_out_as_glsl_that_is_accepted(
         from in 0..VALID.len(), length in 0..12_usize, to in 16..VALID.len(), cut in 0..6_usize,
     ) {
         let rest = VALID.get(to + cut..).unwrap_or("");
-        let text = format!("{}{}{rest}", &VALID[..to], &VALID[from..VALID.len().min(from + length)]);
-        let mut translator = Translator::new(Options { harden: true, verify: true, ..Options::default() }).unwrap();
+        let copied = &VALID[from..VALID.len().min(from + length)];
+        let text = format!("{}{copied}{rest}", &VALID[..to]);
+        let options = Options { harden: true, verify: true, ..Options::default() };
+        let mut translator = Translator::new(options).unwrap();
         match translator.translate(&[Source::new(Stage::Vertex, &text)]) {
             Ok(translation) => {
-                let again = translator.check(&[Source::new(Stage::Vertex, translation.text(Stage::Vertex).unwrap())]);
+                let output = translation.text(Stage::Vertex).unwrap();
+                let again = translator.check(&[Source::new(Stage::Vertex, output)]);
                 prop_assert!(again.is_ok(), "{text}\n{again:?}");
             }
-            Err(report) => prop_assert!(!report.to_string().contains("the verifier"), "{text}\n{report}"),
+            Err(report) => {
+                prop_assert!(!report.to_string().contains("the verifier"), "{text}\n{report}");
+            }
         }
     }
 
     #[test]
     fn random_bytes_get_an_error(bytes in proptest::collection::vec(any::<u8>(), 0..200)) {
         let text = format!("@{}", String::from_utf8_lossy(&bytes));
-        let report = Translator::new(Options::default()).unwrap().check(&[Source::new(Stage::Vertex, &text)]).unwrap_err();
+        let mut translator = Translator::new(Options::default()).unwrap();
+        let report = translator.check(&[Source::new(Stage::Vertex, &text)]).unwrap_err();
         prop_assert!(report.to_string().contains("error"));
     }
 }

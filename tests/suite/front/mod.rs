@@ -1,4 +1,4 @@
-//! The front end: what it takes, what it refuses and why, and what it makes of it.
+//! The front end: what it accepts, what it rejects and why, and what it makes of it.
 
 mod diagnostics;
 mod forgiven;
@@ -58,15 +58,15 @@ impl Dialect {
     }
 
     #[track_caller]
-    fn takes(&self, text: &str) -> &Self {
+    fn accepts(&self, text: &str) -> &Self {
         self.check(text).unwrap();
         self
     }
 
     /// Asserts that there is exactly one error, and that it says `reason`.
     #[track_caller]
-    fn refuses(&self, text: &str, reason: &str) -> &Self {
-        let report = self.check(text).err().unwrap_or_else(|| panic!("`{text}` was taken"));
+    fn rejects(&self, text: &str, reason: &str) -> &Self {
+        let report = self.check(text).err().unwrap_or_else(|| panic!("`{text}` was accepted"));
         assert!(report.to_string().contains(reason), "`{text}` should say `{reason}`:{report:?}");
         assert_eq!(report.info_log().matches("ERROR:").count(), 1, "{report:?}");
         self

@@ -21,7 +21,7 @@ fn translates(options: Options, stage: Stage, text: &str) -> String {
 }
 
 #[track_caller]
-fn refuses(options: Options, stage: Stage, text: &str, reason: &str) {
+fn rejects(options: Options, stage: Stage, text: &str, reason: &str) {
     let report = Translator::new(options)
         .unwrap()
         .translate(&[Source::new(stage, text)])
@@ -32,7 +32,7 @@ fn refuses(options: Options, stage: Stage, text: &str, reason: &str) {
 
 #[test]
 fn an_error_on_line_zero_is_shown() {
-    refuses(
+    rejects(
         to(Target::Essl),
         Stage::Vertex,
         "#version 300 es\n#line 0\nint i = true;",
@@ -61,7 +61,7 @@ fn a_colour_that_is_never_assigned_gives_way() {
     assert!(!output.contains("out vec4 o"), "{output}");
     let fetched = "#version 300 es\n#extension GL_EXT_shader_framebuffer_fetch : require
         inout lowp vec4 o; void main() { gl_FragColor = o; }";
-    refuses(to(Target::Essl), Stage::Fragment, fetched, "cannot be used together with `o`");
+    rejects(to(Target::Essl), Stage::Fragment, fetched, "cannot be used together with `o`");
 }
 
 #[test]
@@ -69,17 +69,17 @@ fn only_desktop_opengl_takes_aliased_attributes() {
     let text = "#version 330\nlayout(location = 0) in mat2 a; layout(location = 1) in vec2 b;
         void main() { gl_Position.xy = a * b; }";
     translates(to(Target::Glsl), Stage::Vertex, text);
-    refuses(to(Target::Essl), Stage::Vertex, text, "overlaps");
-    refuses(to(Target::Spirv), Stage::Vertex, text, "overlaps");
+    rejects(to(Target::Essl), Stage::Vertex, text, "overlaps");
+    rejects(to(Target::Spirv), Stage::Vertex, text, "overlaps");
     let webgl = Options { spec: Some(Spec::WebGl2), ..to(Target::Spirv) };
-    refuses(webgl, Stage::Vertex, &text.replace("330", "300 es"), "overlaps");
+    rejects(webgl, Stage::Vertex, &text.replace("330", "300 es"), "overlaps");
 }
 
 #[test]
 fn only_opengl_takes_a_shader_without_main() {
     let text = "#version 330\nuniform float u; float f = u;";
     translates(to(Target::Glsl), Stage::Vertex, text);
-    refuses(to(Target::Spirv), Stage::Vertex, text, "has no `main`");
+    rejects(to(Target::Spirv), Stage::Vertex, text, "has no `main`");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
         void main() { gl_Position.x = a[2]++; }";
     translates(to(Target::Spirv), Stage::Vertex, text);
     for text in [text, &text.replace("a[2]", "a[N + 1]")] {
-        refuses(
+        rejects(
             to(Target::Glsl),
             Stage::Vertex,
             text,
@@ -102,10 +102,10 @@ fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
 fn what_naga_lacks_is_named() {
     let size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
         void main() { gl_Position.x = gl_SubgroupSize; }";
-    refuses(to(Target::Wgsl), Stage::Vertex, size, "`gl_SubgroupSize` in vertex shaders");
+    rejects(to(Target::Wgsl), Stage::Vertex, size, "`gl_SubgroupSize` in vertex shaders");
     let second =
         "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
-    refuses(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
+    rejects(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn a_store_to_an_image_that_does_not_exist_has_no_meaning_to_keep() {
         void main() { imageStore(b[n + 2u], ivec2(0), ivec4(1)); \
             imageStore(a, ivec2(0), ivec4(2)); }";
     let options = Options { target_version: Some(100), check_meaning: true, ..to(Target::Essl) };
-    refuses(options, Stage::Compute, text, "cannot be written in ESSL 1.00");
+    rejects(options, Stage::Compute, text, "cannot be written in ESSL 1.00");
 }
 
 #[test]
@@ -146,10 +146,10 @@ fn a_function_gives_up_the_name_of_a_varying() {
 fn essl_has_no_colours_or_varyings_in_arrays_of_arrays() {
     let text = "#version 450\nout vec4 colors[2][2]; void main() { colors[1][1] = vec4(1); }";
     translates(to(Target::Glsl), Stage::Fragment, text);
-    refuses(to(Target::Essl), Stage::Fragment, text, "nests structs or arrays");
+    rejects(to(Target::Essl), Stage::Fragment, text, "nests structs or arrays");
     let fetched =
         text.replace("out ", "#extension GL_EXT_shader_framebuffer_fetch : require\ninout ");
-    refuses(to(Target::Essl), Stage::Fragment, &fetched, "nests structs or arrays");
+    rejects(to(Target::Essl), Stage::Fragment, &fetched, "nests structs or arrays");
     let block = "#version 450\nout B { int a[2][3]; }; void main() { a[1][1] = 1; }";
-    refuses(to(Target::Essl), Stage::Vertex, block, "nests structs or arrays");
+    rejects(to(Target::Essl), Stage::Vertex, block, "nests structs or arrays");
 }

@@ -38,8 +38,8 @@ fn pasting_joins_unexpanded_arguments() {
          void main() { int CAT(A, 2) = CAT(1, 2); int CAT(, x); }",
         "int A2 = 12; int x;",
     )
-    .refuses("#define CAT(a, b) a##b\nint CAT(x, +);", "not one token");
-    es().refuses("#define CAT(a, b) a##b\nint CAT(x, y);", "found `##`");
+    .rejects("#define CAT(a, b) a##b\nint CAT(x, +);", "not one token");
+    es().rejects("#define CAT(a, b) a##b\nint CAT(x, y);", "found `##`");
 }
 
 #[test]
@@ -47,27 +47,27 @@ fn conditions_pick_one_branch() {
     let text = "void main() {\n#if 0\n#if 1 / 0\n#else junk\n#endif\n'$\n\
         #elif defined(GL_ES) && (3 << 1) == 6\nint a;\n#elif 1 / 0\n#else\nint b;\n#endif\n}";
     es().reads(text, "int a;")
-        .takes("#if 0\n/*\n#endif\n*/ // /*\n /* */ #endif")
-        .takes("#if defined(X) && X > 1\n#error no\n#endif")
-        .refuses("#if X\n#endif", "`X` is not a macro")
-        .refuses("#if 1 / 0\n#endif", "division by zero")
-        .refuses("#if 1\n#else\n#else\n#endif", "follows an `#else`")
-        .refuses("#endif", "no `#if`")
-        .refuses("#ifdef A", "no `#endif`");
-    gl().takes("#if X\n#error no\n#endif");
+        .accepts("#if 0\n/*\n#endif\n*/ // /*\n /* */ #endif")
+        .accepts("#if defined(X) && X > 1\n#error no\n#endif")
+        .rejects("#if X\n#endif", "`X` is not a macro")
+        .rejects("#if 1 / 0\n#endif", "division by zero")
+        .rejects("#if 1\n#else\n#else\n#endif", "follows an `#else`")
+        .rejects("#endif", "no `#if`")
+        .rejects("#ifdef A", "no `#endif`");
+    gl().accepts("#if X\n#error no\n#endif");
 }
 
 #[test]
 fn definitions_are_checked() {
-    es().takes("#define A 1 + 2\n#define A 1  /* */ + 2")
-        .refuses("#define A 1 + 2\n#define A 1+2", "defined again")
-        .refuses("#define GL_X 1", "reserved")
-        .refuses("#undef __LINE__", "reserved")
-        .refuses("#define F(a, a) a", "two parameters")
-        .refuses("#define F(a) a\nint x = F(1, 2);", "takes 1 arguments, not 2")
-        .refuses("#define S(a) #a", "no `#` operator")
-        .refuses("#defin A", "did you mean `define`?");
-    gl().takes("#undef __VERSION__\n#ifdef __VERSION__\n#error no\n#endif");
+    es().accepts("#define A 1 + 2\n#define A 1  /* */ + 2")
+        .rejects("#define A 1 + 2\n#define A 1+2", "defined again")
+        .rejects("#define GL_X 1", "reserved")
+        .rejects("#undef __LINE__", "reserved")
+        .rejects("#define F(a, a) a", "two parameters")
+        .rejects("#define F(a) a\nint x = F(1, 2);", "takes 1 arguments, not 2")
+        .rejects("#define S(a) #a", "no `#` operator")
+        .rejects("#defin A", "did you mean `define`?");
+    gl().accepts("#undef __VERSION__\n#ifdef __VERSION__\n#error no\n#endif");
 }
 
 #[test]
@@ -94,15 +94,15 @@ fn lines_are_joined_even_inside_a_token() {
 #[test]
 fn versions_and_extensions_are_checked() {
     let bare = dialect(Spec::Gles, Stage::Vertex, "");
-    bare.refuses("#version 330", "OpenGL ES does not take GLSL 3.30")
-        .refuses("#version 300", "`es`")
-        .refuses("\n#version 300 es", "first line")
-        .refuses("int a;\n#version 100", "before everything")
-        .refuses("#extension GL_none : require", "not supported")
-        .refuses("#extension all : enable", "`warn` or `disable`")
-        .takes("#extension GL_none : enable");
+    bare.rejects("#version 330", "OpenGL ES does not take GLSL 3.30")
+        .rejects("#version 300", "`es`")
+        .rejects("\n#version 300 es", "first line")
+        .rejects("int a;\n#version 100", "before everything")
+        .rejects("#extension GL_none : require", "not supported")
+        .rejects("#extension all : enable", "`warn` or `disable`")
+        .accepts("#extension GL_none : enable");
     dialect(Spec::Vulkan, Stage::Vertex, "#version 460\n")
-        .refuses("#extension GL_EXT_ray_query : enable", "ray tracing");
+        .rejects("#extension GL_EXT_ray_query : enable", "ray tracing");
 }
 
 #[test]
@@ -138,10 +138,10 @@ fn includes_nest_once_and_never_in_a_cycle() {
             "#include \"once\"\n#include \"guarded\"\nvoid main() { int i = one + G; }",
             "int i = 3;",
         )
-        .refuses("#include \"cycle\"", "in a cycle")
-        .refuses("#include \"absent\"", "no such file")
-        .refuses("#include \"open\"\n#endif", "no `#endif`")
-        .refuses("#include \"outer\"", "included from outer:2\n  = included from a:2");
+        .rejects("#include \"cycle\"", "in a cycle")
+        .rejects("#include \"absent\"", "no such file")
+        .rejects("#include \"open\"\n#endif", "no `#endif`")
+        .rejects("#include \"outer\"", "included from outer:2\n  = included from a:2");
 }
 
 #[test]

@@ -78,7 +78,8 @@ fn a_rejected_declaration_hides_nothing_and_causes_nothing() {
         float third(float x) { return x + c; }                // already defined | `c`
         void main() {
             vec5 v = d, w;                                    // `d`
-            color = vec4(tint * light.power * lamp.power + block.only + two.x + w, first(tint)) + second(1.0, one);
+            color = vec4(tint * light.power * lamp.power + block.only + two.x + w, \
+                first(tint)) + second(1.0, one);
         }",
     );
 }

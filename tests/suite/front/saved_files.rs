@@ -58,6 +58,6 @@ fn utf_16_is_named_as_the_cause() {
     let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
     for bytes in [&little, &big, &little[2..]] {
         dialect(None, Stage::Vertex, "")
-            .refuses(&format!("{}main", String::from_utf8_lossy(bytes)), "UTF-16");
+            .rejects(&format!("{}main", String::from_utf8_lossy(bytes)), "UTF-16");
     }
 }

@@ -77,8 +77,8 @@ fn a_part_of_a_table_is_still_a_constant() {
         .reads(">x = T[1].w[1][0] + T[0].w[0][1];", "x = 12;")
         .reads(">x = T[1].w[0] == int[2](7, 8) ? 1 : 0;", "x = 1;")
         .reads(">x = T[1].w[1][x];", "x = T[1].w[1][x];")
-        .takes("const int row[2] = T[1].w[0]; float a[row[1]]; void main() { a[7] = 0.0; }")
-        .refuses(
+        .accepts("const int row[2] = T[1].w[0]; float a[row[1]]; void main() { a[7] = 0.0; }")
+        .rejects(
             "const int row[2] = T[1].w[0]; float a[row[1]]; void main() { a[8] = 0.0; }",
             "out of range",
         );
