@@ -2,7 +2,7 @@
 
 use super::build::to_int;
 use super::{
-    assign, block, counting_loop, declare_local, deep_copy, has_side_effects, int, is_place,
+    assign, block, counting_loop, declare_local, deep_copy, has_side_effects, int, needs_lvalue,
     nothing, pin_indices, pin_operand, sequence, statement, temporary, whole_selection,
 };
 use crate::diagnostic::Result;
@@ -56,7 +56,7 @@ fn site(shader: &Shader, node: NodeId) -> NodeId {
     let whole = whole_selection(shader, node);
     let is_measured = shader.parent(whole).is_some_and(|user| shader.op(user) == Op::Length);
     if typing::is_plain_data(&shader.types, shader.ty(whole))
-        && !is_place(shader, whole)
+        && !needs_lvalue(shader, whole)
         && !is_measured
     {
         return whole;

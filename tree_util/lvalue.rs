@@ -120,7 +120,7 @@ fn component_table(shader: &mut Shader, swizzle: Swizzle) -> Subtree {
 
 /// Whether the user of `node`, or of a part of it, needs the l-value itself, so that no copy of its
 /// value will do.
-pub fn is_place(shader: &Shader, node: NodeId) -> bool {
+pub fn needs_lvalue(shader: &Shader, node: NodeId) -> bool {
     let whole = whole_selection(shader, node);
     let is_by_reference = |user: NodeId| match shader.op(user) {
         Op::Builtin(overload) => {

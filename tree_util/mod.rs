@@ -68,7 +68,9 @@ pub use images::{fetch_own_texel, retype_images};
 pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
-pub use lvalue::{access, indices, is_place, is_read, is_written, merge_swizzles, whole_selection};
+pub use lvalue::{
+    access, indices, is_read, is_written, merge_swizzles, needs_lvalue, whole_selection,
+};
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};

@@ -1,7 +1,7 @@
 //! Making an expression safe to name twice, or to evaluate at another time.
 
 use super::{
-    Writers, declare_local, has_side_effects, indices, is_place, is_written, nothing, sequence,
+    Writers, declare_local, has_side_effects, indices, is_written, needs_lvalue, nothing, sequence,
     writers,
 };
 use crate::diagnostic::Result;
@@ -143,7 +143,7 @@ pub fn pin_operand(
     operand: NodeId,
     statements: &mut Vec<Subtree>,
 ) -> Result<()> {
-    if is_place(shader, operand)
+    if needs_lvalue(shader, operand)
         || shader.parent(operand).is_some_and(|user| shader.op(user) == Op::Length)
     {
         pin_indices(shader, operand, statements)

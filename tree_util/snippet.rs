@@ -1,7 +1,7 @@
 //! Code from GLSL text with holes.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::front::{Form, Hole, parse_snippet};
+use crate::front::{Hole, SnippetKind, parse_snippet};
 use crate::tree::{FunctionId, Op, Shader, Subtree};
 
 /// What [`expression!`](crate::expression) calls, for text or holes that are known only at run
@@ -14,7 +14,7 @@ pub fn parse_expression<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Subtree> {
-    Ok(parse_snippet(shader, Form::Expression, text, holes)?.remove(0))
+    Ok(parse_snippet(shader, SnippetKind::Expression, text, holes)?.remove(0))
 }
 
 /// What [`statements!`](crate::statements) calls.
@@ -26,7 +26,7 @@ pub fn parse_statements<'a>(
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Vec<Subtree>> {
-    parse_snippet(shader, Form::Statements, text, holes)
+    parse_snippet(shader, SnippetKind::Statements, text, holes)
 }
 
 /// What [`statement!`](crate::statement) calls.
@@ -75,7 +75,7 @@ fn find_or_define_function(
         return Ok(function);
     }
     let first_new = shader.children(Shader::ROOT).len();
-    parse_snippet(shader, Form::Globals, text, holes)?;
+    parse_snippet(shader, SnippetKind::Globals, text, holes)?;
     let last = shader.children(Shader::ROOT)[first_new..].last();
     let Some(Op::Function(function)) = last.map(|&node| shader.op(node)) else {
         let message = "the snippet must end with a function's definition";

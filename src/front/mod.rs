@@ -33,7 +33,7 @@ pub(crate) use log::{error, with_advice};
 pub(crate) use preprocessor::unclosed_comment;
 pub use preprocessor::{Included, Includer};
 pub use snippet::Hole;
-pub(crate) use snippet::{Form, parse_function_among, parse_snippet};
+pub(crate) use snippet::{SnippetKind, parse_function_among, parse_snippet};
 pub(crate) use token::{Token, TokenKind, type_called};
 
 /// The text of one stage.

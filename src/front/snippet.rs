@@ -60,7 +60,7 @@ pub(super) struct NamedHole {
 
 /// What a snippet is.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Form {
+pub(crate) enum SnippetKind {
     Expression,
     Statements,
     /// Functions and globals, which are added to the root.
@@ -70,7 +70,7 @@ pub(crate) enum Form {
 /// Parses `text` into `shader`. Returns the expression or the statements.
 pub(crate) fn parse_snippet<'a>(
     shader: &mut Shader,
-    kind: Form,
+    kind: SnippetKind,
     text: &str,
     holes: impl IntoIterator<Item = (&'a str, Hole)>,
 ) -> Result<Vec<Subtree>> {
@@ -82,7 +82,7 @@ type Holes<'a, 'b> = &'a mut dyn Iterator<Item = (&'b str, Hole)>;
 
 fn parse_quoting_errors(
     shader: &mut Shader,
-    kind: Form,
+    kind: SnippetKind,
     text: &str,
     holes: Holes<'_, '_>,
 ) -> Result<Vec<Subtree>> {
@@ -102,7 +102,7 @@ pub(crate) fn parse_function_among(
     others: &[FunctionId],
 ) -> Result<FunctionId> {
     let function = FunctionId(shader.function_ids().len() as u32);
-    match parse(shader, Form::Globals, text, holes, others) {
+    match parse(shader, SnippetKind::Globals, text, holes, others) {
         Ok(_) => Ok(function),
         Err(error) => Err(error.moved_to(error.span().rebased(start))),
     }
@@ -111,7 +111,7 @@ pub(crate) fn parse_function_among(
 /// Fails with the first error, which points into `text`.
 fn parse(
     shader: &mut Shader,
-    kind: Form,
+    kind: SnippetKind,
     text: &str,
     holes: Holes<'_, '_>,
     functions: &[FunctionId],

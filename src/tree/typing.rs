@@ -213,7 +213,7 @@ fn expression_type(
             call(prototype, arguments)
         }
         (Op::Builtin(overload), arguments) => {
-            overload.takes(arguments.iter().copied().map(ty)).then(|| overload.result())
+            overload.accepts(arguments.iter().copied().map(ty)).then(|| overload.result())
         }
         (Op::Construct, arguments) => {
             stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none())

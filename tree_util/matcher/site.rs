@@ -2,7 +2,7 @@
 
 use crate::tree::{NodeId, Op, Shader, StaticUse};
 use crate::tree_util::once::is_constant_index;
-use crate::tree_util::{find_main, is_place};
+use crate::tree_util::{find_main, needs_lvalue};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Site {
@@ -17,7 +17,7 @@ pub(super) enum Site {
 pub(super) fn site(shader: &Shader, node: NodeId) -> Option<(Site, usize)> {
     let is_expression = shader.op(node).is_expression();
     if !shader.is_attached(node)
-        || is_expression && (is_place(shader, node) || shader.is_constant_expression(node))
+        || is_expression && (needs_lvalue(shader, node) || shader.is_constant_expression(node))
     {
         return None;
     }

@@ -223,7 +223,7 @@ impl Checker<'_> {
         let Some(word) = function.name.word() else { return false };
         word.overloads().any(|overload| {
             self.dialect().allows(overload.availability())
-                && (!self.is_es_before(300) || overload.takes(self.types_of(function)))
+                && (!self.is_es_before(300) || overload.accepts(self.types_of(function)))
         })
     }
 

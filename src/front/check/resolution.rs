@@ -40,7 +40,7 @@ pub(crate) fn exact_builtin(
     is_wanted: impl Fn(Overload) -> bool,
 ) -> Option<Overload> {
     let types = arguments.iter().map(|&argument| shader.ty(argument));
-    overloads.find(|&overload| overload.takes(types.clone()) && is_wanted(overload))
+    overloads.find(|&overload| overload.accepts(types.clone()) && is_wanted(overload))
 }
 
 fn is_builtin_function(name: Name) -> bool {
@@ -105,7 +105,7 @@ impl Checker<'_> {
         // A built-in of another dialect that fits exactly comes before one of this dialect that
         // needs a conversion which is only forgiven.
         let mut foreign = self.nearest_foreign_builtin(foreign, mark);
-        let is_exact = foreign.is_some_and(|overload| overload.takes(self.argument_types(mark)));
+        let is_exact = foreign.is_some_and(|overload| overload.accepts(self.argument_types(mark)));
         if !is_exact && (is_declared || !candidates.is_empty()) {
             foreign = None;
         }

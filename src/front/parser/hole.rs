@@ -3,22 +3,22 @@
 use super::Parser;
 use crate::diagnostic::Result;
 use crate::front::check::Identifier;
-use crate::front::snippet::{Form, Hole, NamedHole};
+use crate::front::snippet::{Hole, NamedHole, SnippetKind};
 use crate::front::token::TokenKind;
 use crate::tree::{NodeId, Precision, Subtree, Type, deep_copy, deep_copy_all, has_side_effects};
 
 impl Parser<'_> {
     /// Reads a whole snippet. An expression or statements are left on the checker's stack.
-    pub fn snippet(&mut self, kind: Form, holes: Vec<NamedHole>) {
+    pub fn snippet(&mut self, kind: SnippetKind, holes: Vec<NamedHole>) {
         self.holes = holes;
         self.advance();
         match kind {
-            Form::Expression => match self.full_expression() {
+            SnippetKind::Expression => match self.full_expression() {
                 Ok(expression) => self.checker.push(expression),
                 Err(error) => self.checker.report(error),
             },
-            Form::Statements => self.scoped(Self::statements),
-            Form::Globals => self.globals(),
+            SnippetKind::Statements => self.scoped(Self::statements),
+            SnippetKind::Globals => self.globals(),
         }
         if !self.at(TokenKind::End) {
             self.checker.report(self.expected("the end of the snippet"));

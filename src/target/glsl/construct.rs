@@ -101,7 +101,7 @@ impl Construct {
             }
             Self::Function(called) => {
                 for overload in called.function().overloads() {
-                    if overload.takes(parameter_types(called)) {
+                    if overload.accepts(parameter_types(called)) {
                         offer(overload.name(), trusted_availability(overload));
                     }
                 }

@@ -116,7 +116,7 @@ impl Builtin {
 
     /// The first overload that accepts exactly `arguments`, whatever the dialect.
     pub fn resolve(self, arguments: &[Type]) -> Option<Overload> {
-        self.overloads().find(|overload| overload.takes(arguments.iter().copied()))
+        self.overloads().find(|overload| overload.accepts(arguments.iter().copied()))
     }
 
     /// What a call depends on or does.
@@ -181,7 +181,7 @@ impl Overload {
 
     /// Whether it accepts `arguments` without a conversion.
     #[inline(always)]
-    pub fn takes(self, mut arguments: impl Iterator<Item = Type>) -> bool {
+    pub fn accepts(self, mut arguments: impl Iterator<Item = Type>) -> bool {
         for parameter in self.parameters() {
             if arguments.next() != Some(parameter.ty) {
                 return false;

@@ -41,7 +41,7 @@ fn overloads(call: &str) -> impl Iterator<Item = Overload> {
     let mut parts = call.split(' ');
     word(parts.next().unwrap())
         .overloads()
-        .filter(move |overload| overload.takes(parts.clone().map(ty)))
+        .filter(move |overload| overload.accepts(parts.clone().map(ty)))
 }
 
 #[test]
