@@ -188,7 +188,8 @@ fn vendor_functions_are_defined_to_compute_the_same() {
 fn float_atomic(call: &str) -> String {
     format!(
         "#version 430\n#extension GL_INTEL_shader_atomic_float_minmax : require
-        layout(local_size_x = 1) in; layout(std430) buffer B {{ float x; }}; void main() {{ {call}; }}"
+        layout(local_size_x = 1) in; layout(std430) buffer B {{ float x; }}; void main() {{ \
+        {call}; }}"
     )
 }
 
@@ -228,7 +229,8 @@ fn float_atomics_are_written_or_rejected() {
 #[test]
 fn each_reading_of_the_clock_stays() {
     let source = "#version 430\n#extension GL_ARB_shader_clock : require
-        out uvec2 ticks; void main() { uvec2 start = clock2x32ARB(); ticks = clock2x32ARB() - start; }";
+        out uvec2 ticks; void main() { uvec2 start = clock2x32ARB(); \
+        ticks = clock2x32ARB() - start; }";
     let options = Options { optimize: true, ..in_own_version() };
     assert_has(
         &written(&options, Stage::Fragment, source),

@@ -383,7 +383,8 @@ fn offsets_and_bindings_are_sound() {
     alone(
         GL450,
         Vertex,
-        "layout(binding = 0) uniform atomic_uint a[2]; layout(binding = 0, offset = 4) uniform atomic_uint b;",
+        "layout(binding = 0) uniform atomic_uint a[2]; \
+            layout(binding = 0, offset = 4) uniform atomic_uint b;",
         "overlaps",
     );
     alone(

@@ -56,7 +56,8 @@ fn what_is_assigned_only_in_its_own_block_is_a_named_value() {
 #[test]
 fn arguments_are_copied_in_and_out() {
     fragment(
-        "void f(inout float a, out float b) { b = a; a = 1.0; } void main() { color = v; f(color.x, color.x); }",
+        "void f(inout float a, out float b) { b = a; a = 1.0; } void main() { color = v; \
+            f(color.x, color.x); }",
         &[
             "fn f(a: ptr<function, f32>, b: ptr<function, f32>)",
             "f((&local), (&local_1));",
@@ -69,7 +70,8 @@ fn arguments_are_copied_in_and_out() {
 #[test]
 fn an_operand_with_effects_runs_only_if_it_is_reached() {
     fragment(
-        "bool f() { color.x += 1.0; return true; } void main() { if (v.x > 0.0 && f() || v.y > 0.0) color.y = 1.0; }",
+        "bool f() { color.x += 1.0; return true; } void main() { \
+            if (v.x > 0.0 && f() || v.y > 0.0) color.y = 1.0; }",
         &["if _e", "= f();", "}", "|| (v.y > 0f)"],
     );
 }
@@ -77,7 +79,8 @@ fn an_operand_with_effects_runs_only_if_it_is_reached() {
 #[test]
 fn fall_through_copies_no_code() {
     fragment(
-        "void main() { switch (int(v.x)) { case 0: color.x = 1.0; default: color.y = 2.0; break; case 5: color.z = 3.0; } }",
+        "void main() { switch (int(v.x)) { case 0: color.x = 1.0; default: color.y = 2.0; break; \
+            case 5: color.z = 3.0; } }",
         &[
             "case 0: { local = 0u; } default: { local = 1u; } case 5: { local = 2u; }",
             "<= 0u) { color.x = 1f; }",
@@ -143,7 +146,8 @@ fn blocks_keep_their_bytes() {
     let block = |layout: &str, storage: &str| {
         block_layout(&format!(
             "struct S {{ float f; }}; layout({layout}, binding = 0) {storage} Block {{
-                bool on; float weights[3]; mat2 turn; layout(row_major) mat2x3 rows; S s[2]; vec3 last; }} b;
+                bool on; float weights[3]; mat2 turn; layout(row_major) mat2x3 rows; S s[2]; \
+                vec3 last; }} b;
             void main() {{ color = vec4(b.last, b.weights[int(v.x)]); }}"
         ))
     };
@@ -155,7 +159,8 @@ fn blocks_keep_their_bytes() {
 #[test]
 fn push_constants_have_no_arrays() {
     fragment(
-        "layout(push_constant) uniform P { layout(offset = 32) vec4 a[2]; } p; void main() { color = p.a[int(v.x)]; }",
+        "layout(push_constant) uniform P { layout(offset = 32) vec4 a[2]; } p; void main() { \
+            color = p.a[int(v.x)]; }",
         &[
             "element: vec4<f32>, element_1: vec4<f32>,",
             "padding: vec4<u32>, padding_1: vec4<u32>, a: Elements,",
@@ -166,8 +171,10 @@ fn push_constants_have_no_arrays() {
 #[test]
 fn only_the_targets_of_atomic_functions_are_atomic() {
     compute(
-        "struct S { uint hits; uint other; }; layout(binding = 0) buffer B { S s[]; }; shared ivec2 pair;
-        void main() { S copy = s[1]; s[0].other = atomicCompSwap(s[0].hits, 1u, copy.hits); atomicAdd(pair.y, 1); }",
+        "struct S { uint hits; uint other; }; layout(binding = 0) buffer B { S s[]; }; \
+            shared ivec2 pair;
+        void main() { S copy = s[1]; s[0].other = atomicCompSwap(s[0].hits, 1u, copy.hits); \
+        atomicAdd(pair.y, 1); }",
         &[
             "hits: atomic<u32>, other: u32,",
             "pair: array<atomic<i32>, 2>",
@@ -182,13 +189,16 @@ fn only_the_targets_of_atomic_functions_are_atomic() {
 fn aggregates_cross_between_stages_location_by_location() {
     writes(
         Stage::Vertex,
-        "layout(location = 1) in mat2 m; layout(location = 3) out Block { flat int i; vec2 a[2]; } o;
+        "layout(location = 1) in mat2 m; layout(location = 3) out Block { flat int i; vec2 a[2]; \
+            } o;
         layout(location = 0) out vec2 low; layout(location = 0, component = 3) out float high;
         void main() { o.i = gl_VertexIndex; o.a = vec2[](m[0], m[1]); low = m[0]; high = 1.0; }",
         &[
-            "@location(3) @interpolate(flat) i: i32, @location(4) a: vec2<f32>, @location(5) a_1: vec2<f32>,",
+            "@location(3) @interpolate(flat) i: i32, @location(4) a: vec2<f32>, \
+                @location(5) a_1: vec2<f32>,",
             "@location(0) low: vec4<f32>, @builtin(position)",
-            "@builtin(vertex_index) gl_VertexIndex: u32, @location(1) m: vec2<f32>, @location(2) m_1: vec2<f32>",
+            "@builtin(vertex_index) gl_VertexIndex: u32, @location(1) m: vec2<f32>, \
+                @location(2) m_1: vec2<f32>",
         ],
     );
 }
@@ -308,8 +318,10 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
 #[test]
 fn a_specialisation_constant_is_an_override_unless_it_sizes_an_array() {
     let text = format!(
-        "{FRAGMENT} layout(constant_id = 3) const float gain = 2.0; layout(constant_id = 4) const int n = 2;
-        const int twice = 2 * n; void main() {{ float a[twice]; a[int(v.x)] = gain; color = vec4(a[n]); }}"
+        "{FRAGMENT} layout(constant_id = 3) const float gain = 2.0; \
+            layout(constant_id = 4) const int n = 2;
+        const int twice = 2 * n; void main() {{ float a[twice]; a[int(v.x)] = gain; \
+        color = vec4(a[n]); }}"
     );
     let translation = translate(for_target(Target::Wgsl), Stage::Fragment, &text).unwrap();
     let wgsl = translation.text(Stage::Fragment).unwrap();
@@ -323,19 +335,40 @@ fn a_specialisation_constant_is_an_override_unless_it_sizes_an_array() {
 #[test]
 fn what_cannot_be_expressed_is_refused_at_the_construct() {
     for (target, text, place, message) in [
-        (Target::Wgsl, "void main() { color = interpolateAtCentroid(v); }", "interpolateAtCentroid(v)", "WGSL has no `interpolateAtCentroid`"),
-        (Target::Hlsl, "void main() { color = vec4(gl_Layer); }", "gl_Layer", "HLSL has no `gl_Layer` in fragment shaders"),
-        (Target::Msl, "void main() { color = vec4(double(v.x) / 3.0); }", "double(v.x)", "MSL has no type `double`"),
         (
             Target::Wgsl,
-            "layout(binding = 0) uniform sampler2DShadow s; void main() { color.x = textureLod(s, v.xyz, 1.0); }",
+            "void main() { color = interpolateAtCentroid(v); \
+            }",
+            "interpolateAtCentroid(v)",
+            "WGSL has no `interpolateAtCentroid`",
+        ),
+        (
+            Target::Hlsl,
+            "void main() { color = vec4(gl_Layer); \
+            }",
+            "gl_Layer",
+            "HLSL has no `gl_Layer` in fragment shaders",
+        ),
+        (
+            Target::Msl,
+            "void main() { color = vec4(double(v.x) / 3.0); \
+            }",
+            "double(v.x)",
+            "MSL has no type `double`",
+        ),
+        (
+            Target::Wgsl,
+            "layout(binding = 0) uniform sampler2DShadow s; void main() { \
+                color.x = textureLod(s, v.xyz, 1.0); }",
             "textureLod(s, v.xyz, 1.0)",
             "WGSL has no depth comparison with a bias, gradients or a level other than 0",
         ),
         (
             Target::Wgsl,
-            "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s; layout(binding = 2) uniform samplerShadow c;
-            void main() { color = texture(sampler2D(t, s), v.xy); color.x = texture(sampler2DShadow(t, c), v.xyz); }",
+            "layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s; \
+                layout(binding = 2) uniform samplerShadow c;
+            void main() { color = texture(sampler2D(t, s), v.xy); \
+            color.x = texture(sampler2DShadow(t, c), v.xyz); }",
             "texture(sampler2D(t, s), v.xy)",
             "WGSL has no way to read a texture both with and without depth comparison",
         ),
@@ -343,7 +376,8 @@ fn what_cannot_be_expressed_is_refused_at_the_construct() {
         let text = format!("{FRAGMENT} {text}");
         let report = translate(for_target(target), Stage::Fragment, &text).unwrap_err();
         let (error, _) = report.iter().next().unwrap();
-        let [start, end] = [error.span().start, error.span().end].map(|it| it as usize - 1 - VERSION.len());
+        let [start, end] =
+            [error.span().start, error.span().end].map(|it| it as usize - 1 - VERSION.len());
         assert_eq!((&text[start..end], error.message()), (place, message));
     }
 }
@@ -375,7 +409,8 @@ fn hardening_bounds_loops_and_indices() {
 #[test]
 fn metal_numbers_each_table_from_zero() {
     let text = format!(
-        "{FRAGMENT} layout(set = 2, binding = 7) uniform sampler2D map; layout(set = 1, binding = 5) uniform B {{ vec4 tint; }};
+        "{FRAGMENT} layout(set = 2, binding = 7) uniform sampler2D map; \
+            layout(set = 1, binding = 5) uniform B {{ vec4 tint; }};
         void main() {{ color = tint * texture(map, v.xy); }}"
     );
     let translation = translate(for_target(Target::Msl), Stage::Fragment, &text).unwrap();
@@ -455,7 +490,8 @@ fn the_deepest_types_are_written_and_deeper_are_refused() {
         let top = depth - 1;
         let path = ".s[0][0][0]".repeat(depth - 1);
         on_small_stack(format!(
-            "struct S0 {{ float f; }}; {structs} S{top} a, b; a{path}.f = v.x; b = a; color.x = b{path}.f;"
+            "struct S0 {{ float f; }}; {structs} S{top} a, b; a{path}.f = v.x; b = a; \
+                color.x = b{path}.f;"
         ))
     };
     nested(32).into_iter().for_each(|code| assert!(code.unwrap().contains("S31")));

@@ -153,8 +153,11 @@ mod command {
             ("a.rules", "$v.xyxy => vec4($v, $v);"),
             ("b.rules", "vec4($a, $a) => vec4($a, -$a);"),
         ]);
-        let run =
-            folder.pipe("translate a.frag --target essl --rules a.rules --rules b.rules --print-after apply-rules", "");
+        let run = folder.pipe(
+            "translate a.frag --target essl --rules a.rules --rules b.rules \
+                --print-after apply-rules",
+            "",
+        );
         assert!(run.stdout.contains("gl_FragColor = vec4(at, -at);"), "{}", run.stdout);
         assert!(
             run.stderr
@@ -247,7 +250,8 @@ fn the_test_helper_sees_a_precision() {
 
 #[test]
 fn preprocessing_keeps_what_a_compiler_needs() {
-    let text = "#version 300 es\n#define NEGATE(x) -x\n#define NOTHING\n#pragma debug(on)\n#if A\nint a = -NEGATE(A)+NOTHING+1;\n#endif";
+    let text = "#version 300 es\n#define NEGATE(x) -x\n#define NOTHING\n#pragma debug(on)\n#if \
+        A\nint a = -NEGATE(A)+NOTHING+1;\n#endif";
     let mut translator = chamfer::Translator::new(Default::default()).unwrap();
     translator.set_defines(vec![("A".into(), "2".into())]);
     let (text, _) =

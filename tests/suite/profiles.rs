@@ -34,7 +34,8 @@ const SWIZZLE: &str = "unswizzle-dynamic-index";
 const ANDROID: &str = "unswizzle-dynamic-index clamp-point-size";
 const MACOS: &str =
     "logic-to-ternary unswizzle-dynamic-index touch-unused-blocks strip-invariant-centroid";
-const NVIDIA: &str = "atan2-by-quadrant split-swizzle-chain clamp-frag-depth clamp-point-size scalarize-constructors";
+const NVIDIA: &str = "atan2-by-quadrant split-swizzle-chain clamp-frag-depth clamp-point-size \
+    scalarize-constructors";
 
 #[test]
 fn mesa() {
@@ -47,7 +48,8 @@ fn mesa() {
         "VMware, Inc. Gallium 0.4 on llvmpipe (LLVM 3.8, 256 bits) 3.0 Mesa 11.2.0",
         &["strip-invariant-centroid"],
     );
-    let zink = "Mesa zink Vulkan 1.4(Turnip Adreno (TM) 710 (MESA_TURNIP)) 4.6 (Compatibility Profile) Mesa 25.3.0-devel";
+    let zink = "Mesa zink Vulkan 1.4(Turnip Adreno (TM) 710 (MESA_TURNIP)) 4.6 (Compatibility \
+        Profile) Mesa 25.3.0-devel";
     opengl(Os::Linux, zink, &["highp-pack-argument explicit-output-location clip-distance-mask"]);
 }
 
@@ -68,15 +70,18 @@ fn nvidia() {
         "NVIDIA Corporation GeForce GTX 660/PCIe/SSE2 4.4.0 NVIDIA 331.113",
         &[NVIDIA, "pow-by-exp2"],
     );
-    let apple = "NVIDIA Corporation NVIDIA GeForce GT 650M OpenGL Engine 4.1 NVIDIA-10.32.0 355.11.10.10.40.102";
+    let apple = "NVIDIA Corporation NVIDIA GeForce GT 650M OpenGL Engine 4.1 NVIDIA-10.32.0 \
+        355.11.10.10.40.102";
     opengl(Os::MacOs, apple, &[NVIDIA, MACOS]);
 }
 
 #[test]
 fn amd() {
-    let mesa = "AMD AMD Radeon Graphics (radeonsi, renoir, ACO, DRM 3.64, 6.18.18-1-MANJARO) 4.6 (Core Profile) Mesa 25.2.8";
+    let mesa = "AMD AMD Radeon Graphics (radeonsi, renoir, ACO, DRM 3.64, \
+        6.18.18-1-MANJARO) 4.6 (Core Profile) Mesa 25.2.8";
     opengl(Os::Linux, mesa, &["strip-invariant-centroid touch-unused-blocks widen-outputs"]);
-    let windows = "ATI Technologies Inc. Radeon RX 580 Series 4.6.14761 Core Profile Context 21.5.2 27.20.21003.8013";
+    let windows = "ATI Technologies Inc. Radeon RX 580 Series 4.6.14761 Core Profile Context \
+        21.5.2 27.20.21003.8013";
     opengl(Os::Windows, windows, &[SWIZZLE, "strip-invariant-centroid"]);
     let apple = "ATI Technologies Inc. AMD Radeon R9 M370X OpenGL Engine 4.1 ATI-1.40.15";
     opengl(Os::MacOs, apple, &[MACOS, "vertex-id-plus-base ldexp-negate-by-multiply"]);
@@ -124,19 +129,22 @@ fn apple() {
 
 #[test]
 fn adreno() {
-    const ALL: &str = "unrolled-init not-by-compare fetch-through-local highp-pack-argument explicit-output-location clip-distance-mask";
+    const ALL: &str = "unrolled-init not-by-compare fetch-through-local highp-pack-argument \
+        explicit-output-location clip-distance-mask";
     let middle = [ANDROID, ALL, "explode-structs compare-matrices-via-temps"];
     let old =
         "Qualcomm Adreno (TM) 308 OpenGL ES 3.0 V@331.0 (GIT@e6de3b7, I22091d40c2) (Date:08/07/19)";
     opengl(Os::Android, old, &[ANDROID, ALL, "explode-structs zero-outputs own-pack-helpers"]);
-    let later = "Qualcomm Adreno (TM) 650 OpenGL ES 3.2 V@0502.0 (GIT@193b2ee, I593c16c433, 1633593732) (Date:10/07/21)";
+    let later = "Qualcomm Adreno (TM) 650 OpenGL ES 3.2 V@0502.0 (GIT@193b2ee, I593c16c433, \
+        1633593732) (Date:10/07/21)";
     opengl(Os::Android, later, &middle);
     opengl(
         Os::Android,
         &format!("{later} GL_AMD_compressed_ATC_texture GL_EXT_clip_control"),
         &middle,
     );
-    let clipping = "Qualcomm Adreno (TM) 618 OpenGL ES 3.2 V@415.0 (GIT@663be55, I724753c5e3) GL_EXT_clip_control";
+    let clipping = "Qualcomm Adreno (TM) 618 OpenGL ES 3.2 V@415.0 (GIT@663be55, \
+        I724753c5e3) GL_EXT_clip_control";
     opengl(Os::Android, clipping, &[&middle.join(" "), "clip-origin-uniform"]);
     opengl(Os::Android, "Qualcomm Adreno (TM) 740 OpenGL ES 3.2 V@0676.42", &[ANDROID, ALL]);
 }
@@ -381,14 +389,23 @@ fn a_fault_in_a_file_is_shown_at_its_place() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_damaged_file_is_read_or_refused_with_a_place(at in 0..OWN.len(), cut in 0..6_usize, filler in "[ ,.#\n\r0-9a-zé]{0,3}") {
+    fn a_damaged_file_is_read_or_rejected_with_a_place(
+        at in 0..OWN.len(),
+        cut in 0..6_usize,
+        filler in "[ ,.#\n\r0-9a-zé]{0,3}",
+    ) {
         let text = [&OWN[..at], &filler, &OWN[(at + cut).min(OWN.len())..]].concat();
         let mut profiles = Profiles::built_in();
+        let driver = Driver { strings: &text, os: None };
         match profiles.add("fixes/own.profiles", &text, read) {
-            Ok(()) => _ = profiles.apply(Driver { strings: &text, os: None }, &mut Options::default()),
+            Ok(()) => _ = profiles.apply(driver, &mut Options::default()),
             Err(report) => prop_assert!(report.to_string().contains("own.profiles:"), "{report}"),
         }
     }

@@ -95,12 +95,14 @@ fn outputs_become_built_in_colours() {
 
 #[test]
 fn shadow_lookups_change_their_result_type() {
-    let old = "#version 120\nuniform sampler2DShadow s; void main() { gl_FragColor = shadow2D(s, vec3(1)); }";
+    let old = "#version 120\nuniform sampler2DShadow s; void main() { \
+        gl_FragColor = shadow2D(s, vec3(1)); }";
     assert_has(
         &written(&writing(ES_300), Stage::Fragment, old),
         &["vec4(vec3(texture(s, vec3(1.0))), 1.0)"],
     );
-    let new = "#version 330\nuniform sampler2DShadow s; void main() { gl_FragDepth = texture(s, vec3(1)); }";
+    let new = "#version 330\nuniform sampler2DShadow s; void main() { \
+        gl_FragDepth = texture(s, vec3(1)); }";
     assert_has(
         &written(&writing(Version::gl(120)), Stage::Fragment, new),
         &["shadow2D(s, vec3(1.0)).x"],
@@ -145,7 +147,8 @@ fn varyings_that_lose_their_locations_still_meet() {
 
 #[test]
 fn a_dropped_binding_is_left_to_the_host() {
-    let source = "#version 420\nlayout(binding = 3) uniform sampler2D s; out vec4 c; void main() { c = texture(s, c.xy); }";
+    let source = "#version 420\nlayout(binding = 3) uniform sampler2D s; out vec4 c; \
+        void main() { c = texture(s, c.xy); }";
     let translation = translate(&writing(Version::gl(330)), &[(Stage::Fragment, source)]).unwrap();
     assert_has(translation.outputs[0].code.as_str().unwrap(), &["\nuniform sampler2D s;"]);
     assert_has(&translation.warnings.to_string(), &["`binding = 3`"]);
@@ -178,7 +181,8 @@ fn a_switch_becomes_ifs() {
         .turns(
             "while (r < 1.0) switch (n) { case 0: if (k > 0) break; continue; }",
             "while (r < 1.0) { { int t = n; bool again = false;
-               for (int once = 0; once < 1; once++) { if (t == 0) { if (k > 0) break; again = true; break; } }
+               for (int once = 0; once < 1; once++) { if (t == 0) { if (k > 0) break; \
+               again = true; break; } }
                if (again) continue; } }",
         );
 }
@@ -201,13 +205,15 @@ fn loops_take_the_form_of_appendix_a() {
 fn a_computed_index_becomes_a_search_in_webgl_1() {
     going_down(lower_indices).keeps("for (int i = 0; i < 2; i++) r += u[i + 1];").turns(
         "r = u[k];",
-        "int t = k; float found; for (int i = 0; i < 3; ++i) { if (i == t) { found = u[i]; } } r = found;",
+        "int t = k; float found; for (int i = 0; i < 3; ++i) { if (i == t) { found = u[i]; } } \
+            r = found;",
     );
 }
 
 #[test]
 fn a_sampler_that_a_loop_picks_is_picked_by_a_switch() {
-    let source = "uniform sampler2D s[2]; void main() { for (int i = 0; i < 2; i++) gl_FragColor += texture2D(s[i], vec2(0)); }";
+    let source = "uniform sampler2D s[2]; void main() { for (int i = 0; i < 2; \
+        i++) gl_FragColor += texture2D(s[i], vec2(0)); }";
     assert_has(
         &written(&writing(ES_300), Stage::Fragment, source),
         &["switch (", "case 0:", "texture(s[0], ", "default:", "texture(s[1], "],
@@ -222,9 +228,11 @@ fn arrays_are_stored_and_compared_by_element() {
         "float a[2]; a[0] = r; a[1] = 2.0; r = a[k];",
     );
     for_webgl_1(
-        "#version 330\nstruct S { float a[2]; }; const S one = S(float[](1, 1)); uniform S given; out vec4 c;
+        "#version 330\nstruct S { float a[2]; }; const S one = S(float[](1, 1)); uniform S given; \
+            out vec4 c;
         S pick(bool first) { return first ? one : given; }
-        void main() { S s = pick(true), t; c = vec4((t = s) == pick(false) || s.a != float[](2, s.a[0])); }",
+        void main() { S s = pick(true), t; c = vec4((t = s) == pick(false) || s.a != float[](2, \
+        s.a[0])); }",
     );
 }
 
@@ -234,9 +242,12 @@ fn from_vulkan() -> Options {
 
 #[test]
 fn vulkans_constants_and_indices_become_opengls() {
-    let source = "#version 450\nlayout(push_constant) uniform Push { layout(offset = 16) vec4 shift; } push;
-        layout(constant_id = 1) const int count = 2; layout(binding = 0) uniform U { vec4 points[count * 2]; };
-        void main() { gl_Position = points[gl_VertexIndex + gl_InstanceIndex * count] + push.shift; }";
+    let source = "#version 450\nlayout(push_constant) uniform Push { \
+        layout(offset = 16) vec4 shift; } push;
+        layout(constant_id = 1) const int count = 2; layout(binding = 0) uniform U { \
+        vec4 points[count * 2]; };
+        void main() { gl_Position = points[gl_VertexIndex + gl_InstanceIndex * count] + \
+        push.shift; }";
     let parts = [
         "struct Push {\n    vec4 shift;",
         "\nuniform Push push;\nconst int count = 2;",
@@ -248,13 +259,15 @@ fn vulkans_constants_and_indices_become_opengls() {
 
 #[test]
 fn separate_samplers_are_combined_and_bindings_do_not_meet() {
-    let source = "#version 450\nlayout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s[2];
+    let source = "#version 450\nlayout(binding = 0) uniform texture2D t; \
+        layout(binding = 1) uniform sampler s[2];
         layout(set = 1, binding = 0, input_attachment_index = 0) uniform subpassInput before;
         layout(location = 0) out vec4 c;
         vec4 look(texture2D image, sampler how) { return texture(sampler2D(image, how), vec2(0)); }
         void main() { c = look(t, s[1]) + subpassLoad(before); }";
     let parts = [
-        "layout(binding = 0) uniform sampler2D t_s[2];\nlayout(binding = 2) uniform sampler2D before;",
+        "layout(binding = 0) uniform sampler2D t_s[2];\nlayout(binding = 2) uniform sampler2D \
+            before;",
         "texture(t_s[1], vec2(0.0))",
         "texelFetch(before, ivec2(gl_FragCoord.xy), 0)",
     ];
@@ -263,8 +276,10 @@ fn separate_samplers_are_combined_and_bindings_do_not_meet() {
 
 #[test]
 fn two_blocks_of_one_name_are_told_apart() {
-    let vertex = "#version 450\nlayout(binding = 0) uniform U { vec4 a; } u; void main() { gl_Position = u.a; }";
-    let fragment = "#version 450\nlayout(binding = 1) uniform U { float b; } u; void main() { gl_FragDepth = u.b; }";
+    let vertex = "#version 450\nlayout(binding = 0) uniform U { vec4 a; } u; void main() { \
+        gl_Position = u.a; }";
+    let fragment = "#version 450\nlayout(binding = 1) uniform U { float b; } u; void main() { \
+        gl_FragDepth = u.b; }";
     let translation =
         translate(&from_vulkan(), &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)]).unwrap();
     let blocks =
@@ -286,7 +301,8 @@ fn a_call_without_a_result_stays_one_where_its_sampler_is_chosen() {
 #[test]
 fn copies_of_a_function_for_other_textures_get_other_names() {
     let source = "#version 450
-        layout(binding = 0) uniform sampler s; layout(binding = 1) uniform texture2D a; layout(binding = 2) uniform texture2D b;
+        layout(binding = 0) uniform sampler s; layout(binding = 1) uniform texture2D a; \
+        layout(binding = 2) uniform texture2D b;
         layout(location = 0) out vec4 o;
         vec4 fetch(texture2D t) { return texture(sampler2D(t, s), vec2(0)); }
         void main() { o = fetch(a) - fetch(b); }";
@@ -299,7 +315,8 @@ fn copies_of_a_function_for_other_textures_get_other_names() {
 #[test]
 fn members_are_sorted_by_their_offsets() {
     let source = "#version 450
-        layout(binding = 0) buffer B { layout(offset = 8) int a; float b; layout(offset = 0) vec2 c; };
+        layout(binding = 0) buffer B { layout(offset = 8) int a; float b; \
+        layout(offset = 0) vec2 c; };
         void main() { b = c.y + float(a); }";
     let parts = [
         "(offset = 0) vec2 c;",
@@ -352,7 +369,8 @@ fn a_block_keeps_its_location_only_where_it_must_or_can() {
 
 #[test]
 fn a_swizzle_moves_out_of_an_interpolation() {
-    let source = "#version 450\nin vec4 v; out float o; void main() { o = interpolateAtSample(v.zyx.x, 1); }";
+    let source = "#version 450\nin vec4 v; out float o; void main() { \
+        o = interpolateAtSample(v.zyx.x, 1); }";
     assert_has(
         &written(&writing(Version::es(320)), Stage::Fragment, source),
         &["interpolateAtSample(v, 1).zyx.x"],

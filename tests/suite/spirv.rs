@@ -96,7 +96,8 @@ fn fragment(source: &str) -> Module {
 /// `main` with `body`, an input `v` and an output `color`.
 fn main_with(body: &str) -> String {
     format!(
-        "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color; void main() {{ {body} }}"
+        "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color; void main() {{ \
+            {body} }}"
     )
 }
 
@@ -121,7 +122,8 @@ const SUBGROUPS: &str = "#version 450\n#extension GL_KHR_shader_subgroup_basic :
 #[test]
 fn the_interface_is_there_even_if_it_is_not_used() {
     let module = fragment(
-        "layout(set = 1, binding = 2, row_major) uniform Camera { vec3 eye; float near; mat2x3 m; } camera;
+        "layout(set = 1, binding = 2, row_major) uniform Camera { vec3 eye; float near; mat2x3 m; \
+            } camera;
         layout(binding = 3) readonly buffer Lights { float power[]; };
         layout(constant_id = 7) const int QUALITY = 2;
         layout(location = 4, component = 1) flat in int layer;
@@ -152,7 +154,8 @@ fn captured_outputs_get_their_implied_offsets_and_strides() {
 
 #[test]
 fn only_opengl_buffers_may_alias() {
-    let source = "layout(binding = 0) buffer A { int i; } a; layout(binding = 1) restrict buffer B { int i; } b;
+    let source = "layout(binding = 0) buffer A { int i; } a; \
+        layout(binding = 1) restrict buffer B { int i; } b;
         void main() { a.i = b.i; }";
     let opengl =
         fragment_with(Options { api: Some(chamfer::Api::OpenGl), ..Options::default() }, source);
@@ -217,7 +220,8 @@ fn precise_covers_what_flows_into_it_and_no_more() {
 #[test]
 fn an_operation_is_relaxed_only_if_its_operands_are() {
     let relaxed = |body: &str| {
-        let start = "#version 310 es\nlayout(location = 0) flat in highp int h; layout(location = 1) flat in mediump int m;";
+        let start = "#version 310 es\nlayout(location = 0) flat in highp int h; \
+            layout(location = 1) flat in mediump int m;";
         let source =
             format!("{start} layout(location = 0) out highp int o; void main() {{ o = {body}; }}");
         fragment(&source).decorated(Decoration::RelaxedPrecision) - 1
@@ -240,7 +244,8 @@ fn locals_have_memory_only_where_paths_meet_or_a_debugger_looks() {
 
 #[test]
 fn debuggers_get_the_source_and_its_lines() {
-    let source = "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner = 1;\n\n    o = inner;\n}";
+    let source = "#version 450\nlayout(location = 0) out float o;\nvoid main() {\n    float inner \
+        = 1;\n\n    o = inner;\n}";
     let mut options = Options::default();
     options.spirv.debug_info = DebugInfo::Lines;
     let module = fragment_with(options.clone(), source);
@@ -261,7 +266,8 @@ fn debuggers_get_the_source_and_its_lines() {
 fn a_format_has_its_escapes_obeyed() {
     let printing = |text: &str| {
         format!(
-            "#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); }}"
+            "#extension GL_EXT_debug_printf : require\nvoid main() {{ debugPrintfEXT(\"{text}\"); \
+                }}"
         )
     };
     assert_eq!(fragment(&printing(r"a\tb\x41\101\\")).texts(Op::String, 1), ["a\tbAA\\"]);
@@ -289,10 +295,12 @@ fn selections_and_switches_have_workarounds() {
 #[test]
 fn varyings_can_be_given_one_precision() {
     let vertex = "#version 300 es
-        struct S { mediump float a; mediump float b; }; out S s; out highp float high; out mediump float low;
+        struct S { mediump float a; mediump float b; }; out S s; out highp float high; \
+        out mediump float low;
         void main() { high = low = s.a = s.b = 1.0; }";
     let fragment = "#version 300 es
-        precision mediump float; struct S { highp float a; float b; }; in S s; in float high, low; out float o;
+        precision mediump float; struct S { highp float a; float b; }; in S s; \
+        in float high, low; out float o;
         void main() { o = high + low + s.a + s.b; }";
     let sources = [Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, fragment)];
     for module in translate(enabling("match-varying-precision"), &sources).unwrap() {
@@ -303,7 +311,8 @@ fn varyings_can_be_given_one_precision() {
 
 #[test]
 fn what_vulkan_lacks_is_refused_where_it_stands() {
-    let size = "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { int a[int(F)]; }; void main() {}";
+    let size = "layout(constant_id = 0) const float F = 2; layout(binding = 0) buffer B { \
+        int a[int(F)]; }; void main() {}";
     refuses(Options::default(), size, "cannot compute an array's size");
     refuses(Options::default(), "float f(); float g; void main() { g = f(); }", "never defined");
     refuses(Options::default(), "void other() {}", "`main`");

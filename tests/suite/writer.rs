@@ -48,7 +48,8 @@ fn structs_come_first_then_globals_then_callees() {
         out vec4 color;
         void main() {
             struct Pair { highp float a, b; } pair = Pair(late(1.), 2.);
-            for (int i = 0; i < 2; i++) if (i > 0) continue; else if (pair.a < 0.) break; else pair.b++;
+            for (int i = 0; i < 2; i++) if (i > 0) continue; else if (pair.a < 0.) break; \
+            else pair.b++;
             switch (int(pair.b)) { case 0: discard; default: color = vec4(pair.a); }
         }
         uniform lowp sampler2D image;
@@ -119,9 +120,11 @@ fn parentheses_stay_only_where_they_matter() {
 
 #[test]
 fn constants_take_their_shortest_form() {
-    let source = "#version 400\nstruct S { bvec2 b; double d[2]; }; uniform int i; out vec4 o; void main() {
+    let source = "#version 400\nstruct S { bvec2 b; double d[2]; }; uniform int i; out vec4 o; \
+        void main() {
         S s = S(bvec2(true, false), double[](0.1lf, -0.0lf));
-        o = vec4(3) * mat4(2) + mat2(1, 1, 1, 1)[i].x + 1e39 + float(s.d[i]) + float(gl_MaxDrawBuffers * i); }";
+        o = vec4(3) * mat4(2) + mat2(1, 1, 1, \
+        1)[i].x + 1e39 + float(s.d[i]) + float(gl_MaxDrawBuffers * i); }";
     let text = written(&writing(Version::gl(400)), Stage::Vertex, source);
     assert_has(
         &text,
@@ -138,22 +141,32 @@ fn constants_take_their_shortest_form() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: prop::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn a_float_reads_back_to_the_same_bits(bits in any::<u32>().prop_filter("a number", |&it| !f32::from_bits(it).is_nan())) {
-        let source = format!("#version 300 es\nvoid main() {{ gl_PointSize = uintBitsToFloat({bits}u); }}");
+    fn a_float_reads_back_to_the_same_bits(
+        bits in any::<u32>().prop_filter("a number", |&it| !f32::from_bits(it).is_nan()),
+    ) {
+        let source = format!("#version 300 es\nvoid main() {{ \
+            gl_PointSize = uintBitsToFloat({bits}u); }}");
         let text = written(&writing(ES_300), Stage::Vertex, &source);
-        let shader = Translator::new(Options::default()).unwrap().parse(Source::new(Stage::Vertex, &text)).unwrap();
+        let mut translator = Translator::new(Options::default()).unwrap();
+        let shader = translator.parse(Source::new(Stage::Vertex, &text)).unwrap();
         let [_, value] = shader.operands(shader.find(Kind::Assign)[0]);
-        prop_assert_eq!(shader.constant(value).unwrap()[0].bits(), Value::Float(f32::from_bits(bits).into()).bits());
+        let expected = Value::Float(f32::from_bits(bits).into());
+        prop_assert_eq!(shader.constant(value).unwrap()[0].bits(), expected.bits());
     }
 }
 
 #[test]
 fn no_name_hides_another() {
     let source = "uniform float x, x_1; float f(float x) { { float x = x + x_1; return x; } }
-        void main() { { float step = f(x), mix = step; gl_PointSize = mix; } gl_PointSize += step(x, 1.0); }";
+        void main() { { float step = f(x), mix = step; gl_PointSize = mix; } \
+        gl_PointSize += step(x, 1.0); }";
     let text = written(&writing(Version::es(100)), Stage::Vertex, source);
     assert_has(
         &text,
@@ -170,7 +183,8 @@ fn no_name_hides_another() {
 fn names_that_the_target_reserves_are_changed_and_reported() {
     let source = "uniform sampler2D texture; uniform float smooth, _usmooth, cf_own, plain;
         float inverse(float x) { return 1.0 / x; }
-        void main() { gl_Position = texture2D(texture, vec2(smooth, _usmooth)) * inverse(cf_own + plain); }";
+        void main() { gl_Position = texture2D(texture, vec2(smooth, \
+        _usmooth)) * inverse(cf_own + plain); }";
     let names = |version| {
         let uniforms =
             translate(&writing(version), &[(Stage::Vertex, source)]).unwrap().reflection.uniforms;
@@ -192,7 +206,8 @@ fn names_that_the_target_reserves_are_changed_and_reported() {
 
 #[test]
 fn prefixes_and_hashes_cover_blocks_and_fields() {
-    let source = "#version 300 es\nstruct S { vec4 v; }; uniform B { S s; }; void main() { gl_Position = s.v; }";
+    let source = "#version 300 es\nstruct S { vec4 v; }; uniform B { S s; }; void main() { \
+        gl_Position = s.v; }";
     let prefixed = Options { spec: Some(Spec::WebGl2), ..writing(ES_300) };
     assert_has(
         &written(&prefixed, Stage::Vertex, source),
@@ -214,7 +229,8 @@ fn prefixes_and_hashes_cover_blocks_and_fields() {
 fn a_nameless_struct_has_one_name_in_every_stage() {
     let uniform = "uniform struct { highp vec4 v; } light;";
     let vertex = format!(
-        "struct {{ int i; }} other; {uniform} void main() {{ gl_Position = light.v * float(other.i); }}"
+        "struct {{ int i; }} other; {uniform} void main() {{ \
+            gl_Position = light.v * float(other.i); }}"
     );
     let fragment = format!("{uniform} void main() {{ gl_FragColor = light.v; }}");
     for (stage, source) in [(Stage::Vertex, vertex), (Stage::Fragment, fragment)] {
@@ -254,8 +270,8 @@ fn fixed_function_state_asks_for_the_compatibility_profile() {
 
 #[test]
 fn built_ins_are_redeclared_from_what_the_tree_knows() {
-    let fragment =
-        "#version 420\nlayout(origin_upper_left) in vec4 gl_FragCoord; layout(depth_less) out float gl_FragDepth;
+    let fragment = "#version 420\nlayout(origin_upper_left) in vec4 gl_FragCoord; \
+            layout(depth_less) out float gl_FragDepth;
         layout(early_fragment_tests) in; void main() { gl_FragDepth = gl_FragCoord.z; }";
     let parts = [
         "layout(early_fragment_tests) in;",
@@ -396,7 +412,8 @@ fn narrow_types_enable_what_is_done_with_them() {
 #[test]
 fn the_members_of_gl_per_vertex_are_captured_where_the_block_says() {
     let source = "#version 450
-        layout(xfb_buffer = 3, xfb_offset = 16) out gl_PerVertex { vec4 gl_Position; float gl_PointSize; };
+        layout(xfb_buffer = 3, xfb_offset = 16) out gl_PerVertex { vec4 gl_Position; \
+        float gl_PointSize; };
         void main() {}";
     let parts = [
         "layout(xfb_buffer = 3) out gl_PerVertex {",
@@ -414,7 +431,8 @@ fn the_output_has_only_the_forms_that_drivers_agree_on() {
     let query = "#extension GL_ARB_texture_query_lod : require
         uniform sampler2D s; out vec2 o; void main() { o = textureQueryLod(s, vec2(0)); }";
     assert_has(&in_330(Stage::Fragment, query), &["textureQueryLOD("]);
-    let blocks = "#extension GL_ARB_shader_storage_buffer_object : require\n#extension GL_ARB_gpu_shader5 : require
+    let blocks = "#extension GL_ARB_shader_storage_buffer_object : require\n#extension \
+        GL_ARB_gpu_shader5 : require
         buffer B { vec4 v; } b[2]; in int i; void main() { gl_Position = b[i].v; }";
     assert_has(&in_330(Stage::Vertex, blocks), &["GL_ARB_gpu_shader5"]);
     assert!(

@@ -25,15 +25,18 @@ fn math_function(function: Builtin) -> Option<MathFunction> {
         };
     }
     table! {
-        Radians Degrees Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Pow Exp Log Exp2 Log2 Sqrt Abs Sign
-        Floor Ceil Fract Trunc Round Min Max Clamp Mix Step Fma Ldexp Length Distance Dot Cross Normalize Reflect
+        Radians Degrees Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh
+        Atanh Pow Exp Log Exp2 Log2 Sqrt Abs Sign
+        Floor Ceil Fract Trunc Round Min Max Clamp Mix Step Fma Ldexp
+        Length Distance Dot Cross Normalize Reflect
         Refract Transpose Determinant;
         Inversesqrt InverseSqrt, RoundEven Round, Smoothstep SmoothStep, Faceforward FaceForward,
         BitfieldReverse ReverseBits, BitfieldExtract ExtractBits, BitfieldInsert InsertBits,
         BitCount CountOneBits, FindLSB FirstTrailingBit, FindMSB FirstLeadingBit,
         PackUnorm2x16 Pack2x16unorm, PackSnorm2x16 Pack2x16snorm, PackHalf2x16 Pack2x16float,
         PackUnorm4x8 Pack4x8unorm, PackSnorm4x8 Pack4x8snorm,
-        UnpackUnorm2x16 Unpack2x16unorm, UnpackSnorm2x16 Unpack2x16snorm, UnpackHalf2x16 Unpack2x16float,
+        UnpackUnorm2x16 Unpack2x16unorm,
+        UnpackSnorm2x16 Unpack2x16snorm, UnpackHalf2x16 Unpack2x16float,
         UnpackUnorm4x8 Unpack4x8unorm, UnpackSnorm4x8 Unpack4x8snorm
     }
 }
@@ -70,12 +73,15 @@ fn is_bitcast(function: Builtin) -> bool {
     use Builtin::*;
     matches!(
         function,
-        FloatBitsToInt | FloatBitsToUint | IntBitsToFloat | UintBitsToFloat | PackDouble2x32 | UnpackDouble2x32
+        FloatBitsToInt | FloatBitsToUint | IntBitsToFloat
+            | UintBitsToFloat | PackDouble2x32 | UnpackDouble2x32
             | DoubleBitsToInt64 | DoubleBitsToUint64 | Int64BitsToDouble | Uint64BitsToDouble
             | Float16BitsToInt16 | Float16BitsToUint16 | Int16BitsToFloat16 | Uint16BitsToFloat16
-            | PackInt2x32 | PackUint2x32 | UnpackInt2x32 | UnpackUint2x32 | PackFloat2x16 | UnpackFloat2x16
+            | PackInt2x32 | PackUint2x32 | UnpackInt2x32
+            | UnpackUint2x32 | PackFloat2x16 | UnpackFloat2x16
             | PackInt2x16 | PackUint2x16 | PackInt4x16 | PackUint4x16
-            | UnpackInt2x16 | UnpackUint2x16 | UnpackInt4x16 | UnpackUint4x16 | Pack32 | Pack64 | Unpack16 | Unpack32
+            | UnpackInt2x16 | UnpackUint2x16 | UnpackInt4x16
+            | UnpackUint4x16 | Pack32 | Pack64 | Unpack16 | Unpack32
     )
 }
 

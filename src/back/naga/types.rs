@@ -249,14 +249,18 @@ fn storage_format(key: LayoutKey) -> Option<StorageFormat> {
         };
     }
     formats! {
-        Rgba32f Rgba32Float, Rgba16f Rgba16Float, Rg32f Rg32Float, Rg16f Rg16Float, R32f R32Float, R16f R16Float,
+        Rgba32f Rgba32Float, Rgba16f Rgba16Float, Rg32f Rg32Float,
+        Rg16f Rg16Float, R32f R32Float, R16f R16Float,
         R11fG11fB10f Rg11b10Ufloat, Rgb10A2 Rgb10a2Unorm, Rgb10A2ui Rgb10a2Uint,
-        Rgba16 Rgba16Unorm, Rgba8 Rgba8Unorm, Rg16 Rg16Unorm, Rg8 Rg8Unorm, R16 R16Unorm, R8 R8Unorm,
+        Rgba16 Rgba16Unorm, Rgba8 Rgba8Unorm, Rg16 Rg16Unorm,
+        Rg8 Rg8Unorm, R16 R16Unorm, R8 R8Unorm,
         Rgba16Snorm Rgba16Snorm, Rgba8Snorm Rgba8Snorm, Rg16Snorm Rg16Snorm, Rg8Snorm Rg8Snorm,
         R16Snorm R16Snorm, R8Snorm R8Snorm,
-        Rgba32i Rgba32Sint, Rgba16i Rgba16Sint, Rgba8i Rgba8Sint, Rg32i Rg32Sint, Rg16i Rg16Sint, Rg8i Rg8Sint,
+        Rgba32i Rgba32Sint, Rgba16i Rgba16Sint, Rgba8i Rgba8Sint,
+        Rg32i Rg32Sint, Rg16i Rg16Sint, Rg8i Rg8Sint,
         R32i R32Sint, R16i R16Sint, R8i R8Sint,
-        Rgba32ui Rgba32Uint, Rgba16ui Rgba16Uint, Rgba8ui Rgba8Uint, Rg32ui Rg32Uint, Rg16ui Rg16Uint, Rg8ui Rg8Uint,
+        Rgba32ui Rgba32Uint, Rgba16ui Rgba16Uint, Rgba8ui Rgba8Uint,
+        Rg32ui Rg32Uint, Rg16ui Rg16Uint, Rg8ui Rg8Uint,
         R32ui R32Uint, R16ui R16Uint, R8ui R8Uint
     }
 }

@@ -142,8 +142,13 @@ impl Builder<'_> {
             let is_variable =
                 shader[id].storage == Storage::Global && shader[id].known == Known::Nothing;
             let &[initializer] = shader.children(declaration) else { continue };
-            let has_init = matches!(self.slots[id.index()], Slot::Global(index)
-                if self.module.global_variables[self.globals[index as usize].handle].init.is_some());
+            let has_init = match self.slots[id.index()] {
+                Slot::Global(index) => {
+                    let handle = self.globals[index as usize].handle;
+                    self.module.global_variables[handle].init.is_some()
+                }
+                _ => false,
+            };
             if !is_variable || has_init || !self.survey.usage(id).contains(Usage::NAMED) {
                 continue;
             }

@@ -24,14 +24,17 @@ macro_rules! spelled {
         impl Serialize for $ty {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 let spell: fn(Self) -> Option<&'static str> = $spell;
-                serializer.serialize_str(spell(*self).ok_or_else(|| S::Error::custom("it has no keyword"))?)
+                let text = spell(*self).ok_or_else(|| S::Error::custom("it has no keyword"))?;
+                serializer.serialize_str(text)
             }
         }
 
         impl<'de> Deserialize<'de> for $ty {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let (read, text): (fn(&str) -> Option<Self>, _) = ($read, String::deserialize(deserializer)?);
-                read(&text).ok_or_else(|| D::Error::custom(format!("unknown {} `{text}`", stringify!($ty))))
+                let read: fn(&str) -> Option<Self> = $read;
+                let text = String::deserialize(deserializer)?;
+                let unknown = || D::Error::custom(format!("unknown {} `{text}`", stringify!($ty)));
+                read(&text).ok_or_else(unknown)
             }
         }
     )*};
@@ -41,7 +44,8 @@ spelled! {
     Stage: |stage| Some(stage.name()), Stage::from_name;
     LayoutKey: |key| Some(key.name()), LayoutKey::from_name;
     Precision: |precision| Some(precision.keyword()), |text| {
-        [Precision::None, Precision::Low, Precision::Medium, Precision::High].into_iter().find(|it| it.keyword() == text)
+        let all = [Precision::None, Precision::Low, Precision::Medium, Precision::High];
+        all.into_iter().find(|precision| precision.keyword() == text)
     };
     Type: |ty| if ty == Type::VOID { Some(STRUCT) } else { ty.spelling() }, read_type;
 }

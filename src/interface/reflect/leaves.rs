@@ -68,8 +68,8 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    /// Adds `name` to the source's name. What a pass has declared has no name in the source, and gets
-    /// the end of the output name, from `start` on, unless it stands for a built-in.
+    /// Adds `name` to the source's name. What a pass has declared has no name in the source, and
+    /// gets the end of the output name, from `start` on, unless it stands for a built-in.
     fn push_name(&mut self, name: Name, namespace: Namespace, start: usize) {
         let text = &self.shader[name];
         let is_hint = namespace == Namespace::Internal && !text.starts_with("gl_");
