@@ -511,3 +511,14 @@ fn a_global_may_start_as_a_constant_that_a_workaround_has_taken_apart() {
         assert!(code.contains("1.5") && code.contains("2.5"), "{code}");
     }
 }
+
+#[test]
+fn a_float_becomes_a_16_bit_integer_by_way_of_an_int() {
+    let text = format!(
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require
+        {FRAGMENT} void main() {{ color = vec4(i16vec2(v.xy), uint16_t(float16_t(v.z)), 1); }}"
+    );
+    for target in [Target::Hlsl, Target::Msl] {
+        assert!(code(for_target(target), Stage::Fragment, &text).contains("naga_f2i32"));
+    }
+}

@@ -469,6 +469,12 @@ impl<'a> Builder<'a> {
         if value.ty.scalar() == Some(scalar) {
             return value;
         }
+        // naga's HLSL and MSL writers panic on a conversion of a float to a narrow integer.
+        let is_narrow_integer = scalar.is_integer() && scalar.bits() < 32;
+        if is_narrow_integer && value.ty.is_float() && self.options.language != Language::Wgsl {
+            let wide = self.convert(value, Scalar::Int);
+            return self.convert(wide, scalar);
+        }
         let value = self.prevent_const_eval(value);
         let target = self.scalar(scalar);
         self.add(
