@@ -3,20 +3,9 @@
 use super::int;
 use crate::diagnostic::Result;
 use crate::dialect::Stage;
-use crate::tree::{Direction, Length, NodeId, Op, Scalar, Shader, Subtree, Swizzle, Type, Value};
-
-/// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the
-/// `a[i].x`.
-#[inline]
-pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
-    while let Some(parent) = shader.parent(node)
-        && shader.op(parent).is_selection()
-        && shader.position(node) == 0
-    {
-        node = parent;
-    }
-    node
-}
+use crate::tree::{
+    Direction, Length, NodeId, Op, Scalar, Shader, Subtree, Swizzle, Type, Value, whole_selection,
+};
 
 /// Whether some part of `node` is read, written or both, where it stands.
 ///

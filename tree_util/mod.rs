@@ -68,9 +68,7 @@ pub use images::{fetch_own_texel, retype_images};
 pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
-pub use lvalue::{
-    access, indices, is_read, is_written, merge_swizzles, needs_lvalue, whole_selection,
-};
+pub use lvalue::{access, indices, is_read, is_written, merge_swizzles, needs_lvalue};
 pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};
@@ -92,5 +90,6 @@ pub use crate::front::Hole;
 pub use crate::tree::calls::find_main;
 pub use crate::tree::copy::{deep_copy, deep_copy_all};
 pub use crate::tree::effects::{Writers, all_writers, has_side_effects, writers};
+pub use crate::tree::node::whole_selection;
 #[doc(inline)]
 pub use crate::{expression, function, pattern, rewrite, statement, statements};

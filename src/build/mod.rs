@@ -63,6 +63,8 @@ pub struct Dependencies {
     pub files: BTreeSet<PathBuf>,
     /// Those that were searched for shaders.
     pub folders: BTreeSet<PathBuf>,
+    /// How many shaders that search found.
+    shader_count: usize,
 }
 
 impl Dependencies {
@@ -113,8 +115,8 @@ impl Request<'_> {
         guard
     }
 
-    /// Whether a build would now find a folder or a shader that is not among the `known`.
-    pub fn finds_more_than(&self, known: &Dependencies) -> bool {
+    /// Whether a build would now find a new folder, or other shaders than the `known`.
+    pub fn finds_other_than(&self, known: &Dependencies) -> bool {
         // Only a build whose folder was missing has not even looked for a manifest.
         if known.files.is_empty() {
             return Root::new(self.folder).is_ok();
@@ -123,7 +125,7 @@ impl Request<'_> {
         let shaders = discovery::shaders(self.folder, self.out, &mut folders).unwrap_or_default();
         let has_new_shader =
             shaders.iter().any(|shader| !known.files.contains(&self.folder.join(&shader.path)));
-        has_new_shader || !folders.is_subset(&known.folders)
+        has_new_shader || shaders.len() < known.shader_count || !folders.is_subset(&known.folders)
     }
 
     /// Fails if writing to `path` would replace a file of this build, or an output of another.

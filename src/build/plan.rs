@@ -81,6 +81,7 @@ impl<'a> Planner<'a> {
         let Request { folder, out, .. } = *self.request;
         let targets = self.targets(None, &Table::new())?;
         let shaders = discovery::shaders(folder, out, &mut self.dependencies.folders)?;
+        self.dependencies.shader_count = shaders.len();
         self.depend_on(&shaders);
         if shaders.is_empty() {
             return Err(Failure::call(format!(

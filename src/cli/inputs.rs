@@ -44,8 +44,7 @@ impl Inputs {
 }
 
 fn parse_stage(name: &str) -> std::result::Result<Stage, String> {
-    let by_name = Stage::ALL.iter().copied().find(|stage| stage.name() == name);
-    Stage::from_suffix(name).or(by_name).ok_or_else(|| {
+    Stage::from_suffix(name).or(Stage::from_name(name)).ok_or_else(|| {
         let names: Vec<&str> = Stage::ALL.iter().map(|stage| stage.name()).collect();
         format!("the stages are {}, or their suffixes", names.join(", "))
     })

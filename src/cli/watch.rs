@@ -46,9 +46,9 @@ impl Watcher {
 
     /// Returns once something differs from what the last build may have read.
     ///
-    /// A folder's date also changes when the build itself writes there, so then `has_new_entries`
+    /// A folder's date also changes when the build itself writes there, so then `has_other_entries`
     /// decides.
-    pub fn wait(&mut self, dependencies: &Dependencies, has_new_entries: impl Fn() -> bool) {
+    pub fn wait(&mut self, dependencies: &Dependencies, has_other_entries: impl Fn() -> bool) {
         let files = stamps(&dependencies.files);
         let mut last_folders = Stamps::new();
         let mut has_changed =
@@ -61,7 +61,7 @@ impl Watcher {
             }
             let folders = stamps(&dependencies.folders);
             has_changed = stamps(&dependencies.files) != files
-                || (folders != last_folders && has_new_entries());
+                || (folders != last_folders && has_other_entries());
             last_folders = folders;
         }
         // An editor may save in several steps.

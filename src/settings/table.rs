@@ -39,7 +39,7 @@ pub(crate) static OPTIONS: &[Definition] = &[
                is a warning",
         kind: Kind::Choice(
             || Spec::ALL.iter().map(|spec| spec.name()).collect(),
-            |draft, name| draft.options.spec = Spec::ALL.into_iter().find(|it| it.name() == name),
+            |draft, name| draft.options.spec = Spec::from_name(name),
         ),
         ..LANGUAGE
     },

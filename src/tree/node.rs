@@ -302,3 +302,16 @@ impl Shader {
         }
     }
 }
+
+/// The outermost swizzle, index or field that selects from `node`: for the `a` of `a[i].x + 1`, the
+/// `a[i].x`.
+#[inline]
+pub fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
+    while let Some(parent) = shader.parent(node)
+        && shader.op(parent).is_selection()
+        && shader.position(node) == 0
+    {
+        node = parent;
+    }
+    node
+}

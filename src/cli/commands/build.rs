@@ -57,7 +57,7 @@ impl Build {
             if let Err(failure) = self.build(&request, reporting, &mut dependencies) {
                 reporting.show(failure.report());
             }
-            watcher.wait(&dependencies, || request.finds_more_than(&dependencies));
+            watcher.wait(&dependencies, || request.finds_other_than(&dependencies));
         }
     }
 

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
     BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, Shader, StaticUse, Storage,
-    StructKind, VariableId,
+    StructKind, VariableId, whole_selection,
 };
 
 impl Checker<'_> {
@@ -121,7 +121,7 @@ impl Checker<'_> {
         }
         for field in self.shader.find(Kind::Field) {
             let whole = whole_selection(self.shader, field);
-            if is_read(self.shader, whole)
+            if is_loaded(self.shader, whole)
                 && !self.shader.ty(whole).is_opaque()
                 && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
             {
@@ -131,18 +131,8 @@ impl Checker<'_> {
     }
 }
 
-/// The outermost expression that only selects from `node`, as `a.b[i].x` does from `a.b`.
-fn whole_selection(shader: &Shader, mut node: NodeId) -> NodeId {
-    while let Some(parent) = shader.parent(node)
-        && shader.op(parent).is_selection()
-        && shader.position(node) == 0
-    {
-        node = parent;
-    }
-    node
-}
-
-fn is_read(shader: &Shader, node: NodeId) -> bool {
+/// Whether the value of `node` is used. `.length()` does not use it.
+fn is_loaded(shader: &Shader, node: NodeId) -> bool {
     let Some(user) = shader.parent(node) else { return false };
     shader.op(user) != Op::Length && shader.direction(user, shader.position(node)) != Direction::Out
 }
