@@ -120,11 +120,7 @@ impl Plan {
             let is_tracked = match variable.storage {
                 Storage::Local | Storage::Parameter(_) => is_private(variable),
                 Storage::Global => follows_calls && is_private(variable),
-                // A patch's invocations share their outputs, and emitting a vertex leaves them
-                // undefined.
-                Storage::Out => {
-                    follows_calls && !matches!(shader.stage(), Stage::TessControl | Stage::Geometry)
-                }
+                Storage::Out => follows_calls && keeps_outputs(shader.stage()),
                 // These never change, but a condition may narrow their range.
                 Storage::In | Storage::Uniform => {
                     variable.ty.is_scalar() && variable.ty.is_integer()
@@ -194,9 +190,8 @@ impl Plan {
 
     /// Marks the jumps of the functions that matter.
     fn mark_jumps(&mut self, shader: &Shader) {
-        let keys: [Key; 4] =
-            [Kind::Return.into(), Jump::Break.into(), Jump::Continue.into(), Jump::Discard.into()];
-        for key in keys {
+        let leaving = Jump::ALL.into_iter().filter(|jump| jump.leaves()).map(Key::from);
+        for key in std::iter::once(Kind::Return.into()).chain(leaving) {
             for jump in shader.find_including_detached(key) {
                 let marked = shader.ancestors(jump).find(|&ancestor| self.matters(ancestor));
                 if marked.is_some_and(|ancestor| ancestor != Shader::ROOT) {
@@ -246,4 +241,13 @@ impl Plan {
 fn is_private(variable: &Variable) -> bool {
     matches!(variable.storage, Storage::Local | Storage::Parameter(_) | Storage::Global)
         && variable.known == Known::Nothing
+}
+
+/// Whether an output holds what this invocation last stored in it.
+fn keeps_outputs(stage: Stage) -> bool {
+    match stage {
+        Stage::Vertex | Stage::TessEvaluation | Stage::Fragment | Stage::Compute => true,
+        // A patch's invocations share their outputs, and emitting a vertex leaves them undefined.
+        Stage::TessControl | Stage::Geometry => false,
+    }
 }
