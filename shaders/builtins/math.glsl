@@ -209,3 +209,17 @@ float noise1(genFType x);
 vec2 noise2(genFType x);
 vec3 noise3(genFType x);
 vec4 noise4(genFType x);
+
+@effect Pure
+@in EXT_integer_dot_product
+@for Signed Unsigned SignedSum UnsignedSum
+    | ivec uvec int uint | i8vec u8vec int uint | i16vec u16vec int uint
+    | i64vec u64vec int64_t uint64_t
+@for A B Sum
+    | Unsigned Unsigned UnsignedSum | Signed Signed SignedSum
+    | Signed Unsigned SignedSum | Unsigned Signed SignedSum
+highp Sum dotEXT(A a, B b);
+highp Sum dotAccSatEXT(A a, B b, Sum c);
+@for A B Sum | uint uint uint | int int int | int uint int | uint int int
+highp Sum dotPacked4x8EXT(A a, B b);
+highp Sum dotPacked4x8AccSatEXT(A a, B b, Sum c);

@@ -167,6 +167,7 @@ extensions! {
     GOOGLE_include_directive: since(100, 110);
     GOOGLE_cpp_style_line_directive: since(100, 110);
     EXT_control_flow_attributes: since(100, 110);
+    EXT_control_flow_attributes2: since(100, 110);
     EXT_demote_to_helper_invocation: since(310, 140);
     KHR_vulkan_glsl: since(310, 140);
     KHR_shader_subgroup_basic: since(310, 140);
@@ -194,6 +195,7 @@ extensions! {
     EXT_shader_atomic_int64: since(310, 450);
     EXT_shader_atomic_float: since(310, 450);
     EXT_shader_image_load_formatted: since(NO, 130);
+    EXT_integer_dot_product: since(300, 450);
     EXT_scalar_block_layout: since(310, 140);
     EXT_buffer_reference: since(320, 450);
     EXT_buffer_reference2: since(320, 450);
@@ -236,6 +238,7 @@ impl Extension {
                 | EXT_debug_printf
                 | EXT_descriptor_heap
                 | EXT_device_group
+                | EXT_integer_dot_product
                 | EXT_multiview
                 | EXT_nonuniform_qualifier
                 | EXT_samplerless_texture_functions

@@ -49,7 +49,8 @@ features! {
     NamedLines "a file name in `#line`":
         since(NO, NO).or(&[GOOGLE_cpp_style_line_directive, ARB_shading_language_include]);
     FloatSuffix "the suffix `f`": since(300, 120);
-    Attributes "a `[[...]]` attribute": since(NO, NO).or(&[EXT_control_flow_attributes]);
+    Attributes "a `[[...]]` attribute": since(NO, NO)
+        .or(&[EXT_control_flow_attributes, EXT_control_flow_attributes2]);
 
     Unsigned "`uint`": since(300, 130).or(&[EXT_gpu_shader4]);
     IntegerOperators "an integer operator such as `%`, `&` or `<<`":

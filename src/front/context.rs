@@ -60,6 +60,25 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    /// A fault that glslang accepts in silence: an error under a specification, and otherwise a
+    /// [remark](Self::remark).
+    #[cold]
+    pub fn forgive_as_glslang(&mut self, fault: Diagnostic) -> Result<()> {
+        if self.is_strict() {
+            return Err(fault);
+        }
+        self.remark(fault);
+        Ok(())
+    }
+
+    /// Warns of something that glslang does not warn of, unless the options ask to be like it.
+    #[cold]
+    pub fn remark(&mut self, remark: Diagnostic) {
+        if !self.options.like_glslang {
+            self.log.report(remark.with_severity(Severity::Warning));
+        }
+    }
+
     /// Reports a fault that desktop drivers forgive, where reading can go on either way.
     #[cold]
     pub fn report_forgivable(&mut self, fault: Diagnostic) {

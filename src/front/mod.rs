@@ -65,6 +65,7 @@ impl<'a> Source<'a> {
 pub(crate) struct Options {
     pub spec: Option<Spec>,
     pub api: Option<Api>,
+    pub like_glslang: bool,
     pub version: Option<Version>,
     /// Whether late versions are Vulkan's when nothing else says.
     pub prefers_vulkan: bool,

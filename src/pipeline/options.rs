@@ -20,6 +20,9 @@ pub struct Options {
     /// 3.10 and later going to a target that is not GLSL, and otherwise OpenGL's with Vulkan's
     /// constructs accepted too.
     pub api: Option<Api>,
+    /// Warns only where glslang does, and defines its macros for the stage, such as
+    /// `GL_FRAGMENT_SHADER`. It is for a build that used glslang and fails on any warning.
+    pub like_glslang: bool,
     /// Reads every source as this version, whatever its `#version` says.
     pub source_version: Option<Version>,
     /// The extensions that a WebGL page has enabled. Outside WebGL, all are offered.
@@ -127,6 +130,7 @@ impl Options {
         front::Options {
             spec: self.spec,
             api: self.api,
+            like_glslang: self.like_glslang,
             version: self.source_version,
             prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
             extensions: self.extensions,

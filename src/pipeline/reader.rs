@@ -92,7 +92,10 @@ fn parse_and_check(
     front_end.parse(source, options, shader)?;
     let findings = interface::check(shader);
     let is_rejected = findings.iter().any(|finding| finding.severity() == Severity::Error);
-    shader.warnings.extend(findings);
+    // These warnings are of a device's limits, which glslang leaves to the driver.
+    if is_rejected || !options.like_glslang {
+        shader.warnings.extend(findings);
+    }
     if is_rejected {
         return Err(Report::new(&shader.sources, shader.warnings.drain(..)));
     }

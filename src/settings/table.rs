@@ -56,6 +56,12 @@ pub(crate) static OPTIONS: &[Definition] = &[
         ..LANGUAGE
     },
     Definition {
+        long: Some("like-glslang"),
+        help: "Warn only where glslang does, and define its macros such as `GL_FRAGMENT_SHADER`",
+        kind: Kind::Flag(|draft| draft.options.like_glslang = true),
+        ..LANGUAGE
+    },
+    Definition {
         long: Some("source-version"),
         value_name: "VERSION",
         help: "Read the source as this version, whatever it says: `450`, `310es`, \

@@ -5,7 +5,7 @@
 
 use std::ops::BitOrAssign;
 
-use crate::tree::{NodeId, Op, Scalar, Shader, Type, TypeKind};
+use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, Default)]
@@ -87,18 +87,36 @@ fn is_only_moved(shader: &Shader, node: NodeId) -> bool {
     let is_in_memory = match shader.op(node) {
         Op::Index | Op::Field(_) => true,
         Op::Symbol(variable) => shader[variable].storage.is_interface(),
-        _ => false,
+        _ => is_buffer_component(shader, node),
     };
-    let is_selected_from = matches!(shader.op(parent), Op::Index | Op::Field(_) | Op::Length)
-        && shader.position(node) == 0;
+    let selects = matches!(shader.op(parent), Op::Index | Op::Field(_) | Op::Length)
+        || is_buffer_component(shader, parent);
+    let is_selected_from = selects && shader.position(node) == 0;
     if is_in_memory && is_selected_from {
         return true;
     }
 
     let ty = shader.ty(node);
     let source_moves = is_in_memory || moves(shader, node);
-    let user_moves = moves(shader, parent) || shader.op(parent) == Op::Block;
+    let user_moves =
+        moves(shader, parent) || widens_scalars(shader, parent) || shader.op(parent) == Op::Block;
     (ty.is_scalar() || ty.is_vector()) && source_moves && user_moves
+}
+
+/// Whether `node` is one component of a vector in a storage buffer, which is accessed by itself.
+fn is_buffer_component(shader: &Shader, node: NodeId) -> bool {
+    matches!(shader.op(node), Op::Swizzle(swizzle) if swizzle.size() == 1)
+        && shader.root_variable(node).is_some_and(|id| shader[id].storage == Storage::Buffer)
+}
+
+/// Whether `node` makes a vector of 32-bit components from scalars of the same family.
+fn widens_scalars(shader: &Shader, node: NodeId) -> bool {
+    let ty = shader.ty(node);
+    let is_widened = |&argument: &NodeId| differ_only_in_width(shader.ty(argument), ty.resized(1));
+    shader.op(node) == Op::Construct
+        && ty.is_vector()
+        && ty.scalar().map(Scalar::bits) == Some(32)
+        && shader.children(node).iter().all(is_widened)
 }
 
 /// Whether `node` is a plain assignment, or a conversion that changes nothing but the width.

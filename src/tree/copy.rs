@@ -37,5 +37,7 @@ fn copy(
         op => op,
     };
     let original = *shader.node(node);
-    shader.add_node_with(op, original.ty, original.precision, original.span, &children)
+    let copy = shader.add_node_with(op, original.ty, original.precision, original.span, &children);
+    shader.inherit_hints(copy, node);
+    copy
 }

@@ -44,6 +44,7 @@ pub(crate) mod effects;
 pub mod evaluate;
 mod find;
 mod flow;
+mod hint;
 mod key;
 mod layout;
 mod layout_key;
@@ -76,6 +77,7 @@ pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
 pub(crate) use effects::{Writers, has_side_effects, writers};
 pub(crate) use flow::Section;
+pub(crate) use hint::{Hint, HintKind};
 pub(crate) use missing_main::{missing_main, misspelled_main};
 pub use verify::verify;
 

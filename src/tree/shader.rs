@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Key, Kind, Layout, LayoutKey, Name,
-    Names, NodeId, Op, Precision, Struct, StructId, Subtree, Type, Types, Value, Variable,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Hint, Key, Kind, Layout, LayoutKey,
+    Name, Names, NodeId, Op, Precision, Struct, StructId, Subtree, Type, Types, Value, Variable,
     VariableId,
 };
 use crate::diagnostic::{Diagnostic, Report, Sources, Span};
@@ -31,7 +31,7 @@ pub struct Properties {
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
-    /// An index that is out of range while the specialisation constants have their defaults.
+    /// An index or a size that is out of range while the specialisation constants have their defaults.
     pub(crate) index_past_default: Option<Span>,
     /// Whether a storage block states no packing, and so has that of the API.
     pub(crate) has_default_packing: bool,
@@ -80,6 +80,7 @@ pub struct Shader {
     /// The nodes that the parser has made, but no more than the source has bytes. It scales
     /// what passes may add.
     pub(crate) source_size: usize,
+    pub(super) hints: HashMap<NodeId, Vec<Hint>>,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
@@ -126,6 +127,7 @@ impl Shader {
             values: Vec::new(),
             helpers: HashMap::new(),
             source_size: 0,
+            hints: HashMap::new(),
             nodes: Vec::new(),
             links: Vec::new(),
             latest: [NodeId::NONE; Key::COUNT],
@@ -149,6 +151,7 @@ impl Shader {
         self.values.clear();
         self.helpers.clear();
         self.source_size = 0;
+        self.hints.clear();
         self.nodes.clear();
         self.links.clear();
         self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);

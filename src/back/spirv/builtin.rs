@@ -89,6 +89,7 @@ impl Emitter<'_> {
             .or_else(|| self.image_function(&call))
             .or_else(|| self.synchronization_function(&call))
             .or_else(|| self.subgroup_function(&call))
+            .or_else(|| self.integer_dot_product(&call))
             .unwrap_or_else(|| self.reject_missing(shader.span(node), function.name()))
     }
 

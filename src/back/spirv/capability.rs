@@ -34,6 +34,7 @@ fn extension(capability: Capability) -> Option<Extension> {
         ShaderNonUniform | RuntimeDescriptorArray => promoted("SPV_EXT_descriptor_indexing", V1_5),
         PhysicalStorageBufferAddresses => promoted("SPV_KHR_physical_storage_buffer", V1_5),
         DemoteToHelperInvocation => promoted("SPV_EXT_demote_to_helper_invocation", V1_6),
+        DotProduct => promoted("SPV_KHR_integer_dot_product", V1_6),
         ShaderViewportIndexLayerEXT => unpromoted("SPV_EXT_shader_viewport_index_layer"),
         StencilExportEXT => unpromoted("SPV_EXT_shader_stencil_export"),
         SampleMaskPostDepthCoverage => unpromoted("SPV_KHR_post_depth_coverage"),

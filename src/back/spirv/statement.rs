@@ -1,13 +1,14 @@
 //! Statements, as structured control flow (2.11).
 
-use spirv::{Capability, LoopControl, Op as Opcode, SelectionControl};
+use spirv::{Capability, Op as Opcode};
 
 use super::Emitter;
 use super::constant::Literal;
 use super::forward::Checkpoint;
+use super::hint::{loop_control, selection_control};
 use super::module::{Id, NO_ID};
 use super::version::Version;
-use crate::tree::{BinaryOp, FunctionId, Jump, LoopKind, NodeId, Op, Scalar, Section, Type};
+use crate::tree::{BinaryOp, FunctionId, Hint, Jump, LoopKind, NodeId, Op, Scalar, Section, Type};
 
 /// Each `else if` nests one level deeper, and SPIR-V allows 1,023 levels. A chain that would go
 /// deeper than this is written flat.
@@ -123,17 +124,18 @@ impl Emitter<'_> {
 
     /// Ends the current block as the header of a selection.
     pub(super) fn branch_if(&mut self, condition: Id, then: Id, otherwise: Id, merge: Id) {
-        self.selection_merge(merge);
+        self.selection_merge(merge, &[]);
         self.terminate(Opcode::BranchConditional, &[condition, then, otherwise]);
     }
 
-    fn selection_merge(&mut self, merge: Id) {
-        self.module.body.push(Opcode::SelectionMerge, &[merge, SelectionControl::NONE.bits()]);
+    fn selection_merge(&mut self, merge: Id, hints: &[Hint]) {
+        self.module.body.push(Opcode::SelectionMerge, &[merge, selection_control(hints).bits()]);
     }
 
-    fn loop_merge(&mut self, merge: Id, continue_target: Id) {
-        let control = LoopControl::NONE.bits();
-        self.module.body.push(Opcode::LoopMerge, &[merge, continue_target, control]);
+    fn loop_merge(&mut self, blocks: LoopBlocks, hints: &[Hint]) {
+        let (mask, numbers) = loop_control(hints, self.module.version());
+        let head = [blocks.merge, blocks.continue_target, mask.bits()];
+        self.module.body.push_joined(Opcode::LoopMerge, &head, &numbers);
     }
 
     fn begin_if(&mut self, condition: Id) -> OpenIf {
@@ -156,13 +158,13 @@ impl Emitter<'_> {
             self.flat_arms(arms, else_block);
         } else {
             self.flow.nested_arms += arms.len();
-            self.nested_arms(arms, else_block);
+            self.nested_arms(arms, else_block, self.shader.hints(node));
             self.flow.nested_arms -= arms.len();
         }
     }
 
     /// Writes each arm inside the `else` of the one before it.
-    fn nested_arms(&mut self, arms: &[[NodeId; 2]], else_block: Option<NodeId>) {
+    fn nested_arms(&mut self, arms: &[[NodeId; 2]], else_block: Option<NodeId>, hints: &[Hint]) {
         let merges = self.stack_top();
         // Only the first condition is always evaluated.
         let mut after_first_condition = self.tables.forward.checkpoint();
@@ -179,7 +181,8 @@ impl Emitter<'_> {
             let merge = self.module.new_id();
             let otherwise = if has_else { self.module.new_id() } else { merge };
             self.push(merge);
-            self.branch_if(condition, then, otherwise, merge);
+            self.selection_merge(merge, if position == 0 { hints } else { &[] });
+            self.terminate(Opcode::BranchConditional, &[condition, then, otherwise]);
             self.begin_block(then);
             self.conditionally(|this| this.statement(block));
             self.branch(merge);
@@ -270,7 +273,7 @@ impl Emitter<'_> {
             let message = format!("in SPIR-V, a `switch` has at most {MAX_CASE_LABELS} labels");
             self.reject(shader.span(node), &message);
         }
-        self.selection_merge(merge);
+        self.selection_merge(merge, shader.hints(node));
         self.module.body.push_joined(Opcode::Switch, &[selector, default], &cases);
         self.flow.block = NO_ID;
     }
@@ -285,9 +288,10 @@ impl Emitter<'_> {
         let blocks = self.new_loop_blocks();
 
         self.begin_block(blocks.header);
+        let hints = self.shader.hints(node);
         match test_before {
-            Some(condition) => self.loop_header_with_test(condition, blocks),
-            None => self.loop_merge(blocks.merge, blocks.continue_target),
+            Some(condition) => self.loop_header_with_test(condition, blocks, hints),
+            None => self.loop_merge(blocks, hints),
         }
 
         self.begin_block(blocks.body);
@@ -310,14 +314,14 @@ impl Emitter<'_> {
         self.begin_block(blocks.merge);
     }
 
-    fn loop_header_with_test(&mut self, condition: NodeId, blocks: LoopBlocks) {
+    fn loop_header_with_test(&mut self, condition: NodeId, blocks: LoopBlocks, hints: &[Hint]) {
         let goes_on;
         // What can be speculated has no branches, so it fits in the header itself.
         if self.can_speculate(condition) {
             goes_on = self.condition(condition);
-            self.loop_merge(blocks.merge, blocks.continue_target);
+            self.loop_merge(blocks, hints);
         } else {
-            self.loop_merge(blocks.merge, blocks.continue_target);
+            self.loop_merge(blocks, hints);
             let test = self.module.new_id();
             self.begin_block(test);
             goes_on = self.condition(condition);
@@ -343,7 +347,7 @@ impl Emitter<'_> {
         self.begin_block(blocks.header);
         let incoming = [zero, before, next_index, blocks.continue_target];
         let index = self.module.value(Opcode::Phi, uint, &incoming);
-        self.loop_merge(blocks.merge, blocks.continue_target);
+        self.loop_merge(blocks, &[]);
 
         self.begin_block(blocks.body);
         body(self, index);

@@ -9,7 +9,8 @@ use super::{
 use crate::diagnostic::{Result, Span};
 use crate::dialect::{Feature, Limit};
 use crate::tree::{
-    Field, Holds, Length, Name, NodeId, Precision, Qualifiers, Struct, StructKind, Type, typing,
+    Field, Holds, LayoutKey, Length, Name, NodeId, Precision, Qualifiers, Struct, StructKind, Type,
+    typing,
 };
 
 /// What a list of members belongs to.
@@ -38,11 +39,19 @@ impl Checker<'_> {
             }
             _ => None,
         };
-        let Some(value) = value else {
+        let Some(mut value) = value else {
             return Err(error(span, "an array's size must be a constant integer"));
         };
-        let fits = (1..=i32::MAX.into()).contains(&value);
-        forbid(!fits, span, "an array's size must be greater than zero, and fit an `int`")?;
+        if !(1..=i32::MAX.into()).contains(&value) {
+            let fault = error(span, "an array's size must be greater than zero, and fit an `int`");
+            if !self.is_derived_from_specialization(node) {
+                return Err(fault);
+            }
+            // The host may well set the constants so that it is.
+            self.context.forgive_as_glslang(fault)?;
+            self.shader.properties.index_past_default = Some(span);
+            value = 1;
+        }
         if self.shader.constant(node).is_some() {
             return Ok(Length::Fixed(value as u32));
         }
@@ -52,6 +61,14 @@ impl Checker<'_> {
             None => node,
         };
         Ok(Length::Specialized(first_use, value as u32))
+    }
+
+    /// Whether the constant expression `node` is computed from specialisation constants, and is
+    /// not just one that the host sets.
+    fn is_derived_from_specialization(&self, node: NodeId) -> bool {
+        let variable = self.shader.symbol(node);
+        self.shader.constant(node).is_none()
+            && variable.is_none_or(|id| !self.shader[id].layout.has(LayoutKey::ConstantId))
     }
 
     /// Checks a `[` directly after a type, as in `float[2] a`.

@@ -14,6 +14,8 @@ pub(in crate::front) struct Block<'a> {
     written: &'a WrittenQualifiers,
     name: Identifier,
     storage: Storage,
+    /// Those that were written, less those that mean nothing on it.
+    qualifiers: Qualifiers,
     /// Its own layout on top of the defaults.
     layout: Layout,
 }
@@ -44,7 +46,8 @@ impl Checker<'_> {
         let checked = self.check_block_qualifiers(written, storage, name);
         self.report_failure(checked);
         let layout = self.inherited_layout(&written.layout, storage, LayoutSite::Block);
-        let mut block = Block { written, name, storage, layout };
+        let qualifiers = written.flags - without_meaning(storage);
+        let mut block = Block { written, name, storage, qualifiers, layout };
         if block.is_referent() {
             block.storage = Storage::Buffer;
         } else if storage == Storage::Buffer {
@@ -62,17 +65,37 @@ impl Checker<'_> {
         name: Identifier,
     ) -> Result<()> {
         self.check_block_storage(written, storage, name)?;
+        const MISPLACED: &str = "this qualifier belongs on a block's members";
         let allowed = Qualifiers::MEMORY | Qualifiers::PATCH | Qualifiers::PER_VERTEX;
-        let is_plain = written.precision == Precision::None
-            && written.subroutine.is_none()
-            && allowed.contains(written.flags);
-        forbid(!is_plain, written.span, "this qualifier belongs on a block's members")?;
-        self.check_qualifiers(written.flags, storage, Type::VOID, written.span)?;
+        let is_plain =
+            written.subroutine.is_none() && allowed.contains(written.flags - Qualifiers::PRECISE);
+        forbid(!is_plain, written.span, MISPLACED)?;
+        // The members keep their own precisions, as in glslang.
+        if written.precision != Precision::None || written.flags.contains(Qualifiers::PRECISE) {
+            self.context.forgive_as_glslang(error(written.span, MISPLACED))?;
+        }
+        self.check_block_flags(written, storage, Type::VOID)?;
         self.check_layout(written, storage, LayoutSite::Block)?;
         if written.layout.has(LayoutKey::PushConstant) {
             self.check_push_constants(written, name.span)?;
         }
         Ok(())
+    }
+
+    /// Checks the qualifiers of a block of `storage`, or of its member of type `innermost`.
+    fn check_block_flags(
+        &mut self,
+        written: &WrittenQualifiers,
+        storage: Storage,
+        innermost: Type,
+    ) -> Result<()> {
+        let Err(fault) = self.check_qualifiers(written.flags, storage, innermost, written.span)
+        else {
+            return Ok(());
+        };
+        let meaningful = written.flags - without_meaning(storage);
+        self.check_qualifiers(meaningful, storage, innermost, written.span)?;
+        self.context.forgive_as_glslang(fault)
     }
 
     fn check_block_storage(
@@ -130,7 +153,7 @@ impl Checker<'_> {
         forbid(self.holds(field.ty, Holds::OPAQUE), field.span, message)?;
 
         let innermost = self.shader.types.innermost(field.ty);
-        self.check_qualifiers(written.flags, storage, innermost, written.span)?;
+        self.check_block_flags(written, storage, innermost)?;
         self.check_layout(written, storage, LayoutSite::Member)?;
         let may_be_unsized = storage == Storage::Buffer && is_last || block.is_per_vertex();
         self.check_sizes(field.ty, may_be_unsized, field.span)?;
@@ -172,9 +195,16 @@ impl Checker<'_> {
         }
     }
 
-    fn block_definition(&self, block: &Block<'_>, fields: Vec<Field>) -> Struct {
+    fn block_definition(&self, block: &Block<'_>, mut fields: Vec<Field>) -> Struct {
+        for field in &mut fields {
+            // On a buffer reference, they are about the memory behind it.
+            if !self.shader.types.innermost(field.ty).is_reference() {
+                field.qualifiers -= without_meaning(block.storage);
+            }
+            field.qualifiers |= block.qualifiers & Qualifiers::PRECISE;
+        }
         let kind = if block.is_referent() {
-            StructKind::Referent(block.written.flags, block.layout.clone())
+            StructKind::Referent(block.qualifiers, block.layout.clone())
         } else {
             StructKind::Block
         };
@@ -202,7 +232,7 @@ impl Checker<'_> {
         let patch = self.shader[id].fields[0].qualifiers & Qualifiers::PATCH;
         let variable = Variable {
             namespace: self.namespace(),
-            qualifiers: block.written.flags | patch,
+            qualifiers: (block.qualifiers - Qualifiers::PRECISE) | patch,
             layout: block.layout,
             span: instance.span,
             ..Variable::internal(instance.name, ty, Precision::None, block.storage)
@@ -263,4 +293,9 @@ impl Checker<'_> {
         let definition = self.block_definition(block, fields);
         self.shader.types.edit_struct(id, |referent| *referent = definition);
     }
+}
+
+/// The qualifiers that glslang accepts in a block of `storage`, where they mean nothing.
+fn without_meaning(storage: Storage) -> Qualifiers {
+    if storage == Storage::Uniform { Qualifiers::MEMORY } else { Qualifiers::empty() }
 }

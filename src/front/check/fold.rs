@@ -176,7 +176,7 @@ impl Checker<'_> {
         match fold_constants(self.shader, op, ty, span, operands, &mut self.values) {
             Some((constant, Outcome::Undefined(reason))) => {
                 let message = format!("the result is undefined: {reason}");
-                self.report(Diagnostic::warning(span, message));
+                self.context.remark(Diagnostic::warning(span, message));
                 Ok(constant)
             }
             Some((constant, _)) => Ok(constant),

@@ -42,7 +42,8 @@ impl Checker<'_> {
     pub fn layout_key(&mut self, Identifier { name, span }: Identifier) -> Result<LayoutKey> {
         let text = &self.shader[name];
         let mut key = LayoutKey::from_name(text);
-        if key.is_none() && !self.is_es() {
+        // ESSL tells upper case from lower here, but glslang does not.
+        if key.is_none() && (!self.is_es() || self.context.options.like_glslang) {
             key = LayoutKey::from_name(&text.to_ascii_lowercase());
         }
         let Some(key) = key else {

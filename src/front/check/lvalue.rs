@@ -4,7 +4,7 @@ use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, Shader, StaticUse, Storage,
+    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage,
     StructKind, VariableId, whole_selection,
 };
 
@@ -119,20 +119,52 @@ impl Checker<'_> {
         if !self.has_write_only {
             return;
         }
+        let mut updated = Vec::new();
         for field in self.shader.find(Kind::Field) {
             let whole = whole_selection(self.shader, field);
-            if is_loaded(self.shader, whole)
-                && !self.shader.ty(whole).is_opaque()
-                && self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
+            if self.shader.ty(whole).is_opaque()
+                || !self.memory_qualifiers(field).contains(Qualifiers::WRITEONLY)
             {
-                self.report(error(self.shader.span(whole), "cannot read what is `writeonly`"));
+                continue;
+            }
+            let Some(user) = self.shader.parent(whole) else { continue };
+            let fault = || error(self.shader.span(whole), "cannot read what is `writeonly`");
+            match self.shader.direction(user, self.shader.position(whole)) {
+                _ if self.shader.op(user) == Op::Length => {}
+                Direction::Out => {}
+                Direction::In => self.context.log.report(fault()),
+                // This is `+=`, an atomic function or an `inout` argument.
+                Direction::InOut => {
+                    let checked = self.context.forgive_as_glslang(fault());
+                    self.report_failure(checked);
+                    updated.push(field);
+                }
+            }
+        }
+        for field in updated {
+            self.make_readable(field);
+        }
+    }
+
+    /// Takes `writeonly` off all that `node` selects from, since a driver may rely on it.
+    fn make_readable(&mut self, node: NodeId) {
+        let parts: Vec<NodeId> = self.shader.selections(node).collect();
+        for part in parts {
+            match (self.shader.op(part), self.shader.children(part)) {
+                (Op::Symbol(variable), _) => {
+                    self.shader[variable].qualifiers -= Qualifiers::WRITEONLY;
+                }
+                (Op::Field(index), &[base]) => {
+                    let Some(id) = self.shader.ty(base).struct_id() else { continue };
+                    self.shader.types.edit_struct(id, |block| {
+                        block.fields[index as usize].qualifiers -= Qualifiers::WRITEONLY;
+                        if let StructKind::Referent(of_block, _) = &mut block.kind {
+                            *of_block -= Qualifiers::WRITEONLY;
+                        }
+                    });
+                }
+                _ => {}
             }
         }
     }
-}
-
-/// Whether the value of `node` is used. `.length()` does not use it.
-fn is_loaded(shader: &Shader, node: NodeId) -> bool {
-    let Some(user) = shader.parent(node) else { return false };
-    shader.op(user) != Op::Length && shader.direction(user, shader.position(node)) != Direction::Out
 }

@@ -10,6 +10,7 @@ mod access;
 mod adapter;
 mod aggregate;
 mod array_size;
+mod attribute;
 mod availability;
 mod block;
 mod builtin_call;

@@ -165,6 +165,7 @@ impl Checker<'_> {
                 Qualifiers::empty()
             }
             FragDepth if self.allows(LayoutKey::DepthAny.availability()) => Qualifiers::empty(),
+            FragStencilRefARB => Qualifiers::empty(),
             ClipDistance | CullDistance | TexCoord | LastFragData | SampleMask | SampleMaskIn => {
                 Qualifiers::INVARIANT
             }

@@ -2,6 +2,7 @@
 //!
 //! Parsing goes on after an error: see [`recovery`].
 
+mod attribute;
 mod declaration;
 mod expression;
 mod function;

@@ -2,7 +2,6 @@
 
 use super::Parser;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Feature;
 use crate::front::check::{Construct, SwitchLabels};
 use crate::front::log::error;
 use crate::front::token::TokenKind;
@@ -27,7 +26,7 @@ impl Parser<'_> {
         }
     }
 
-    fn fallible_statement(&mut self) -> Result<()> {
+    pub(super) fn fallible_statement(&mut self) -> Result<()> {
         match self.token.kind {
             TokenKind::OpenBrace => {
                 let block = self.scoped_block()?;
@@ -48,10 +47,7 @@ impl Parser<'_> {
                 let message = "a label must stand directly in the body of a `switch`";
                 Err(error(self.token.span, message))
             }
-            TokenKind::OpenBracket => {
-                self.attributes()?;
-                self.nested(Self::fallible_statement)
-            }
+            TokenKind::OpenBracket => self.statement_with_attributes(),
             TokenKind::Hole => {
                 if self.accept_hole_statements() {
                     Ok(())
@@ -77,17 +73,6 @@ impl Parser<'_> {
         let expression = self.full_expression()?;
         self.checker.push(expression);
         self.expect(TokenKind::Semicolon)
-    }
-
-    /// Skips `[[unroll]]` and its like, which are only hints.
-    fn attributes(&mut self) -> Result<()> {
-        if !self.next_is(TokenKind::OpenBracket) {
-            return Err(self.expected("a statement"));
-        }
-        self.checker.require(Feature::Attributes, self.token.span)?;
-        self.skip_to(&[TokenKind::CloseBracket, TokenKind::Semicolon]);
-        self.expect(TokenKind::CloseBracket)?;
-        self.expect(TokenKind::CloseBracket)
     }
 
     /// `{ ... }`, in the scope that is open.

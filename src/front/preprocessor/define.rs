@@ -102,6 +102,7 @@ impl Preprocessor<'_, '_> {
             "GL_FRAGMENT_PRECISION_HIGH" => self.has_high_fragment_precision(),
             "GL_core_profile" => !version.is_es() && version.number >= 150,
             "GL_compatibility_profile" => version.profile == Profile::Compatibility,
+            name if name == stage_macro(dialect.stage) => self.context.options.like_glslang,
             name => {
                 let extension = Extension::from_name(name)?;
                 self.offers(extension) || dialect.extensions.contains(extension)
@@ -312,5 +313,17 @@ impl Preprocessor<'_, '_> {
         self.check_macro_name(name)?;
         self.stream.macros.bind(name.name(), 0);
         self.end_of_directive()
+    }
+}
+
+/// The macro that glslang defines in `stage`.
+const fn stage_macro(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Vertex => "GL_VERTEX_SHADER",
+        Stage::TessControl => "GL_TESSELLATION_CONTROL_SHADER",
+        Stage::TessEvaluation => "GL_TESSELLATION_EVALUATION_SHADER",
+        Stage::Geometry => "GL_GEOMETRY_SHADER",
+        Stage::Fragment => "GL_FRAGMENT_SHADER",
+        Stage::Compute => "GL_COMPUTE_SHADER",
     }
 }

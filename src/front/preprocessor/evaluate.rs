@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::{Api, Limit, Spec};
+use crate::dialect::Limit;
 use crate::front::log::{error, forbid};
 use crate::front::number;
 use crate::front::token::{Flags, Token, TokenKind};
@@ -120,15 +120,11 @@ impl Evaluator<'_, '_> {
             context.forgive(fault.with_note(note))?;
             return Ok(0);
         }
-        // `false` needs no warning, since 0 is what its author meant. Builds that ask for Vulkan's
-        // GLSL get none at all: they replace glslang, which is silent, and often use `-Werror`.
-        let options = context.options;
-        let asks_for_vulkan =
-            options.api == Some(Api::Vulkan) || options.spec == Some(Spec::Vulkan);
-        if name == "true" && !asks_for_vulkan {
+        // `false` needs no warning, since 0 is what its author meant.
+        if name == "true" {
             let message = "`true` and `false` are both 0 in a preprocessor condition";
             let warning = Diagnostic::warning(token.span, message);
-            context.log.report(warning.with_note("they are not macros: use 1 and 0"));
+            context.remark(warning.with_note("they are not macros: use 1 and 0"));
         }
         Ok(0)
     }

@@ -86,7 +86,7 @@ impl Preprocessor<'_, '_> {
         if !is_only_a_warning {
             return Err(fault);
         }
-        self.context.log.report(fault.with_severity(Severity::Warning));
+        self.context.remark(fault);
         Ok(())
     }
 
@@ -103,14 +103,15 @@ impl Preprocessor<'_, '_> {
         if !self.context.dialect.is_webgl()
             && let Some((_, what)) = UNSUPPORTED.iter().find(|(part, _)| text.contains(part))
         {
-            let error = Diagnostic::error(name.span, format!("{what} (`{text}`) is not supported"));
+            let error = Diagnostic::error(name.span, format!("extension not supported: {text}"))
+                .with_note(format!("chamfer has no {what}"));
             self.context.log.stop(error.clone());
             return Err(error);
         }
         let severity =
             if behavior == Behavior::Require { Severity::Error } else { Severity::Warning };
-        let fault =
-            Diagnostic::error(name.span, format!("the extension `{text}` is not supported"));
+        // Build scripts search for these words, to learn what the compiler has.
+        let fault = Diagnostic::error(name.span, format!("extension not supported: {text}"));
         let advice = self.extension_advice(text);
         self.context.log.report(with_advice(fault.with_severity(severity), advice));
         Ok(())

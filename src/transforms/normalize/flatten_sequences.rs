@@ -225,18 +225,18 @@ impl Flattener<'_> {
     fn if_statement(&mut self, node: NodeId, out: &mut Vec<Subtree>) -> Result<()> {
         let mut chains = self.split_chain(node)?;
         if chains.len() == 1 {
-            return self.chain(chains.remove(0), None, out);
+            return self.chain(node, chains.remove(0), None, out);
         }
         let goes_on = declare_flag(self.shader, out)?;
         let last = chains.len() - 1;
         for (position, chain) in chains.into_iter().enumerate() {
             let flag = if position < last { Some(goes_on) } else { None };
             if position == 0 {
-                self.chain(chain, flag, out)?;
+                self.chain(node, chain, flag, out)?;
                 continue;
             }
             let mut statements = Vec::new();
-            self.chain(chain, flag, &mut statements)?;
+            self.chain(NodeId::NONE, chain, flag, &mut statements)?;
             let text = "if ($goes_on) { $goes_on = false; $statements; }";
             out.push(statement!(self.shader, text, goes_on, statements)?);
         }
@@ -262,9 +262,10 @@ impl Flattener<'_> {
     }
 
     /// Makes an `if` of `parts`, of which only the first holds a sequence. If there is a flag, an
-    /// `else` sets it.
+    /// `else` sets it. It gets the hints of `original`.
     fn chain(
         &mut self,
+        original: NodeId,
         mut parts: Vec<Subtree>,
         flag: Option<VariableId>,
         out: &mut Vec<Subtree>,
@@ -273,7 +274,9 @@ impl Flattener<'_> {
         if let Some(flag) = flag {
             parts.push(statement!(self.shader, "{ $flag = true; }", flag)?);
         }
-        out.push(self.shader.build(Op::If, parts)?);
+        let flat = self.shader.build(Op::If, parts)?;
+        self.shader.inherit_hints(flat.id(), original);
+        out.push(flat);
         Ok(())
     }
 
@@ -312,7 +315,9 @@ impl Flattener<'_> {
             statements.push(body);
             body = block(self.shader, statements)?;
         }
-        out.push(self.shader.build(Op::Loop(kind), [start, condition, step, body])?);
+        let flat = self.shader.build(Op::Loop(kind), [start, condition, step, body])?;
+        self.shader.inherit_hints(flat.id(), node);
+        out.push(flat);
         Ok(())
     }
 

@@ -147,6 +147,7 @@ impl Flags {
         let mut words = self.words.clone();
         words.push("--target=spirv".into());
         words.push("--api=vulkan".into());
+        words.push("--like-glslang".into());
         words.push(format!("--target-env={environment}").into());
         if self.optimizes {
             words.push("-O".into());

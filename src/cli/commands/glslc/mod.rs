@@ -12,7 +12,7 @@ use crate::cli::reporting::Reporting;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::STANDARD_STREAM;
 use crate::files::failure::{Failure, Result};
-use crate::files::reading::{Input, stage_of, stage_of_extension};
+use crate::files::reading::{Input, stage_of};
 use crate::files::recording::OptionFiles;
 use crate::files::writing::{Guard, OutputFile, print, with_suffix};
 use crate::{Code, Report, Stage, Translator};
@@ -94,7 +94,7 @@ fn compile(file: &InputFile, flags: &Flags, translator: &mut Translator) -> Resu
 }
 
 fn report_warnings(warnings: Report, flags: &Flags) -> Result {
-    if flags.hides_warnings || warnings.is_empty() {
+    if flags.hides_warnings || flags.goal == Goal::Rule || warnings.is_empty() {
         return Ok(());
     }
     if flags.fails_on_warning {
@@ -136,13 +136,18 @@ fn outputs(
     dependencies: &[PathBuf],
     bytes: Vec<u8>,
 ) -> Result<Vec<OutputFile<'static>>> {
-    let module = if flags.goal == Goal::Linked { "a.spv".into() } else { module_name(source) };
     let output = match &flags.output {
         Some(path) => path.clone(),
         None if flags.goal.only_preprocesses() => STANDARD_STREAM.into(),
-        None => module.clone(),
+        None if flags.goal == Goal::Linked => "a.spv".into(),
+        None => module_name(source),
     };
-    let target = if flags.goal.only_preprocesses() { &module } else { &output };
+    // Without `-o`, a rule is for the module that `-c` would write.
+    let named_after_source = module_name(source);
+    let target = match &flags.output {
+        Some(path) if !flags.goal.only_preprocesses() => path,
+        _ => &named_after_source,
+    };
     let rule = || match &flags.rule_target {
         Some(name) => depfile::rule(name, dependencies),
         None => depfile::rule(&depfile::word(target)?, dependencies),
@@ -162,8 +167,13 @@ fn outputs(
 
 /// `a.vert` gives `a.vert.spv` and `a.glsl` gives `a.spv`, both in the current folder.
 fn module_name(source: &Path) -> PathBuf {
-    let name =
-        if stage_of_extension(source).is_some() { source.file_name() } else { source.file_stem() };
+    // glslc knows only the usual suffix of each stage.
+    let is_stage = |suffix| Stage::ALL.iter().any(|stage| suffix == stage.suffixes()[0]);
+    let name = if source.extension().is_some_and(is_stage) {
+        source.file_name()
+    } else {
+        source.file_stem()
+    };
     match name {
         Some(name) if name != STANDARD_STREAM => with_suffix(name.as_ref(), "spv"),
         _ => "a.spv".into(),

@@ -12,8 +12,10 @@ const fn other(description: &'static str, availability: &'static Availability) -
 
 pub const SEQUENCE: Construct = other("a statement inside an expression", &Availability::NEVER);
 pub const REFERENCE: Construct = other("a buffer reference", &Availability::NEVER);
-pub const INDEX_PAST_DEFAULT: Construct =
-    other("an index that is out of range unless constants are specialised", &Availability::NEVER);
+pub const INDEX_PAST_DEFAULT: Construct = other(
+    "an index or a size that is out of range unless constants are specialised",
+    &Availability::NEVER,
+);
 pub const UNBOUNDED_RESOURCES: Construct =
     other("an array of resources whose size only the host knows", &Availability::NEVER);
 pub const BLOCK_LOCATION: Construct =
