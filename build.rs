@@ -5,6 +5,7 @@
 mod build {
     pub mod declarations;
     pub mod families;
+    pub mod spirv;
     pub mod syntax;
     pub mod tables;
     pub mod types;
@@ -20,7 +21,7 @@ use build::declarations::Language;
 
 /// The order matters: a family must be defined before it is used, and the words that come first are
 /// the quickest to look up.
-const FILES: [&str; 10] = [
+const FILES: [&str; 16] = [
     "words",
     "families",
     "math",
@@ -31,6 +32,12 @@ const FILES: [&str; 10] = [
     "limits",
     "compatibility",
     "gpu_shader4",
+    "memory_model",
+    "mesh",
+    "ray",
+    "small_floats",
+    "cooperative",
+    "extensions",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -3,7 +3,8 @@
 
 use std::collections::HashMap;
 
-use super::families::Families;
+use super::families::{Families, is_for_every_length};
+use super::spirv::{Namespace, spirv_form, split_spirv};
 use super::syntax::{
     Availability, Parameter, precision, precision_rule, split_alias, split_length, tokenize,
 };
@@ -11,7 +12,7 @@ use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
 /// slot.
-pub const NAMED_WORDS: [(&str, &str); 9] = [
+pub const NAMED_WORDS: [(&str, &str); 11] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
     ("LENGTH", "length"),
@@ -20,6 +21,8 @@ pub const NAMED_WORDS: [(&str, &str); 9] = [
     ("FILE", "__FILE__"),
     ("VERSION", "__VERSION__"),
     ("PER_VERTEX", "gl_PerVertex"),
+    ("MESH_PER_VERTEX", "gl_MeshPerVertexEXT"),
+    ("MESH_PER_PRIMITIVE", "gl_MeshPerPrimitiveEXT"),
     ("TEMPORARY", "t"),
 ];
 
@@ -64,6 +67,10 @@ pub struct Overload {
     pub precision: String,
     /// That of its rarest type. Overloads are sorted by it, so common calls resolve soonest.
     pub rarity: usize,
+    /// The Rust expression for its `SpirvForm`.
+    pub spirv: Option<String>,
+    pub is_variadic: bool,
+    pub takes_long_vectors: bool,
 }
 
 /// A variable, a constant, or a field of a struct.
@@ -74,14 +81,17 @@ pub struct Variable {
     pub availability: Availability,
     /// `in`, `out`, `uniform`, `const`, or for a field nothing.
     pub storage: String,
-    pub is_patch: bool,
+    /// The Rust expression for its `Qualifiers`.
+    pub qualifiers: &'static str,
     pub precision: &'static str,
     /// A type's keyword or a struct's name.
     pub ty: String,
     /// What stands between the brackets of an array.
     pub length: Option<String>,
     /// The number that a constant is equal to.
-    pub value: Option<u8>,
+    pub value: Option<i32>,
+    /// The Rust expression for its `SpirvForm`.
+    pub spirv: Option<String>,
 }
 
 /// All that the files declare.
@@ -92,8 +102,9 @@ pub struct Language {
     pub functions: Vec<Function>,
     pub structs: Vec<(String, Vec<Variable>)>,
     families: Families,
-    /// The `@in` and the `@effect` in force.
+    /// The `@in`, the `@capability` and the `@effect` in force.
     availability: Availability,
+    capabilities: Vec<String>,
     effect: Effect,
 }
 
@@ -130,7 +141,13 @@ impl Language {
     fn statement(&mut self, tokens: &[&str]) -> Result<(), String> {
         match *tokens {
             [] => {}
-            ["@in", ref terms @ ..] => self.availability = Availability::parse(terms),
+            ["@in", ref terms @ ..] => {
+                self.availability = Availability::parse(terms);
+                self.capabilities.clear();
+            }
+            ["@capability", ref names @ ..] => {
+                self.capabilities = names.iter().map(|&name| name.to_owned()).collect();
+            }
             ["@effect", variant, ref flags @ ..] if matches!(flags, [] | ["constant"]) => {
                 let is_constant = !flags.is_empty();
                 self.effect = Effect { variant: variant.to_owned(), is_constant };
@@ -150,9 +167,10 @@ impl Language {
             }
             ["member", block, ref field @ .., ";"] => self.declare_field(block, field)?,
             [ref declaration @ .., ";"] if declaration.contains(&"(") => {
-                for plain in self.families.expand(declaration) {
+                let all = self.families.expand(declaration);
+                for plain in &all {
                     let tokens: Vec<&str> = plain.iter().map(String::as_str).collect();
-                    self.declare_overload(&tokens)?;
+                    self.declare_overload(&tokens, is_for_every_length(plain, &all))?;
                 }
             }
             [ref declaration @ .., ";"] => {
@@ -190,6 +208,7 @@ impl Language {
     }
 
     fn variable(&self, tokens: &[&str]) -> Result<Variable, String> {
+        let (tokens, spirv) = split_spirv(tokens);
         let (tokens, alias) = split_alias(tokens);
         let (tokens, length) = split_length(tokens);
         let [ref qualifiers @ .., ty, name] = *tokens else {
@@ -203,14 +222,24 @@ impl Language {
             canonical: alias.filter(|_| value.is_none()).unwrap_or(name).to_owned(),
             availability: self.availability.clone(),
             storage: storage.copied().unwrap_or_default().to_owned(),
-            is_patch: qualifiers.contains(&"patch"),
+            qualifiers: match qualifiers.first() {
+                Some(&"patch") => "Qualifiers::PATCH",
+                Some(&"perprimitiveEXT") => "Qualifiers::PER_PRIMITIVE",
+                _ => "Qualifiers::empty()",
+            },
+            spirv: spirv_form(Namespace::BuiltIn, spirv, &self.capabilities)?,
             precision: qualifiers.iter().find_map(|it| precision(it)).unwrap_or("High"),
             ty: ty.to_owned(),
             length: length.map(str::to_owned),
         })
     }
 
-    fn declare_overload(&mut self, tokens: &[&str]) -> Result<(), String> {
+    fn declare_overload(
+        &mut self,
+        tokens: &[&str],
+        takes_long_vectors: bool,
+    ) -> Result<(), String> {
+        let (tokens, spirv) = split_spirv(tokens);
         let (tokens, alias) = split_alias(tokens);
         let parts: Vec<_> = tokens.split(|&token| token == "(" || token == ")").collect();
         let [&[ref rule @ .., result, name], list, []] = parts[..] else {
@@ -236,7 +265,17 @@ impl Language {
             self.functions.push(Function { name: function.clone(), effect: self.effect.clone() });
         }
         let precision = precision_rule(rule, &parameters)?;
-        let overload = Overload { function, availability, result, parameters, precision, rarity };
+        let overload = Overload {
+            function,
+            availability,
+            result,
+            parameters,
+            precision,
+            rarity,
+            spirv: spirv_form(Namespace::Opcode, spirv, &self.capabilities)?,
+            is_variadic: list.contains(&"..."),
+            takes_long_vectors,
+        };
         let overloads = &mut self.word(name).overloads;
         let position = overloads.partition_point(|other| other.rarity <= rarity);
         overloads.insert(position, overload);

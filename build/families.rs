@@ -11,7 +11,8 @@ struct Table {
 
 /// The prefixes that the `g` of `gvec4` and `gsampler2D` stands for.
 const TEXEL_PREFIXES: [&str; 3] = ["", "i", "u"];
-const TEXEL_GENERIC: [&str; 5] = ["vec4", "sampler", "texture", "image", "subpassInput"];
+const TEXEL_GENERIC: [&str; 6] =
+    ["vec4", "sampler", "texture", "image", "subpassInput", "attachment"];
 
 /// Every `@for` so far. A later one hides an earlier one's names.
 #[derive(Default)]
@@ -65,6 +66,15 @@ impl Families {
         }
         Some(choices)
     }
+}
+
+/// Whether `prototype` is for vectors of four components, and `all` has it for two and three too.
+pub fn is_for_every_length(prototype: &[String], all: &[Tokens]) -> bool {
+    let has_length = |length: &str| {
+        let resized: Tokens = prototype.iter().map(|token| token.replace("vec4", length)).collect();
+        resized != prototype && all.contains(&resized)
+    };
+    has_length("vec2") && has_length("vec3")
 }
 
 fn to_owned(tokens: &[&str]) -> Tokens {

@@ -63,7 +63,10 @@ impl Parameter {
         let (direction, requirement, ty) = match *tokens {
             [ty, _] => ("In", "None", ty),
             ["out", ty, _] => ("Out", "None", ty),
-            ["Memory", ty, _] => ("InOut", "Memory", ty),
+            [requirement @ ("Memory" | "Object"), ty, _] => ("InOut", requirement, ty),
+            ["in", requirement, ty, _] => ("In", requirement, ty),
+            ["out", requirement, ty, _] => ("Out", requirement, ty),
+            ["inout", ty, _] => ("InOut", "None", ty),
             [requirement, ty, _] => ("In", requirement, ty),
             _ => return Err(format!("`{}` is not a parameter", tokens.join(" "))),
         };

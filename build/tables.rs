@@ -32,6 +32,7 @@ struct Tables<'a> {
     types: Pool,
     availabilities: Pool,
     parameters: Pool,
+    spirv_forms: Pool,
 }
 
 /// The source of `src/tree/builtin/tables.rs`'s body.
@@ -43,6 +44,7 @@ pub fn write(language: &Language) -> String {
         types: Pool::default(),
         availabilities: Pool::default(),
         parameters: Pool::default(),
+        spirv_forms: Pool::default(),
     };
     tables.words();
     tables.slots();
@@ -97,6 +99,11 @@ impl Tables<'_> {
             row += &format!(".only(Api::{api})");
         }
         self.availabilities.add(vec![row])
+    }
+
+    /// The number of a `SpirvForm`, or 0 for none.
+    fn spirv(&mut self, form: Option<&String>) -> usize {
+        form.map_or(0, |form| self.spirv_forms.add(vec![form.clone()]) + 1)
     }
 
     fn words(&mut self) {
@@ -193,12 +200,16 @@ impl Tables<'_> {
         }
         format!(
             "OverloadRow {{ function: Builtin::{}, word: {word}, availability: {}, result: {}, \
-             parameters: {}, precision: PrecisionRule::{} }}",
+             parameters: {}, precision: PrecisionRule::{}, spirv: {}, is_variadic: {}, \
+             takes_long_vectors: {} }}",
             variant(&overload.function),
             self.availability(&overload.availability),
             self.ty(&overload.result),
             run(self.parameters.add(parameters), overload.parameters.len()),
             overload.precision,
+            self.spirv(overload.spirv.as_ref()),
+            overload.is_variadic,
+            overload.takes_long_vectors,
         )
     }
 
@@ -274,10 +285,11 @@ impl Tables<'_> {
         };
         format!(
             "VariableRow {{ variable: BuiltinVariable::{builtin}, availability: {}, \
-             source: Source::{source}, is_patch: {}, shape: {} }}",
+             source: Source::{source}, qualifiers: {}, shape: {}, spirv: {} }}",
             self.availability(&variable.availability),
-            variable.is_patch,
+            variable.qualifiers,
             self.shape(variable),
+            self.spirv(variable.spirv.as_ref()),
         )
     }
 
@@ -329,6 +341,13 @@ impl Tables<'_> {
         let parameters = std::mem::take(&mut self.parameters);
         self.table("AVAILABILITIES", "Availability", &availabilities.rows);
         self.table("PARAMETERS", "BuiltinParameter", &parameters.rows);
+        // A `match` needs no relocation, as a table of rows with slices would.
+        self.code +=
+            "pub(super) fn spirv_form(number: u16) -> Option<SpirvForm> { match number {\n";
+        for (index, form) in self.spirv_forms.rows.iter().enumerate() {
+            self.code += &format!("{} => Some({form}),\n", index + 1);
+        }
+        self.code += "_ => None } }\n";
         for (index, ty) in self.types.rows.iter().enumerate() {
             self.code += &format!("const TYPE_{index}: Type = {ty};\n");
         }

@@ -13,7 +13,7 @@ const fn scalar(variant: &'static str, keyword: &'static str, prefix: &'static s
 }
 
 /// The commonest come first.
-const SCALARS: [Scalar; 16] = [
+const SCALARS: [Scalar; 24] = [
     scalar("Float", "float", ""),
     scalar("Int", "int", "i"),
     scalar("Uint", "uint", "u"),
@@ -30,18 +30,36 @@ const SCALARS: [Scalar; 16] = [
     scalar("Double", "float64_t", "f64"),
     scalar("Int", "int32_t", "i32"),
     scalar("Uint", "uint32_t", "u32"),
+    scalar("BFloat16", "bfloat16_t", "bf16"),
+    scalar("FloatE5M2", "floate5m2_t", "fe5m2"),
+    scalar("FloatE4M3", "floate4m3_t", "fe4m3"),
+    scalar("FloatE3M2", "floate3m2_t", "fe3m2"),
+    scalar("FloatE2M3", "floate2m3_t", "fe2m3"),
+    scalar("FloatE2M1", "floate2m1_t", "fe2m1"),
+    scalar("FloatUE8M0", "floatue8m0_t", "fue8m0"),
+    scalar("FloatMxInt8", "floatmxint8_t", "fmxint8"),
 ];
 /// How many of [`SCALARS`] need no extension in any modern version.
 const BASIC_SCALARS: usize = 4;
-/// How many of [`SCALARS`] an image can have as its texels.
-const TEXEL_SCALARS: usize = 3;
-/// Keywords, with their constants of `Type`.
-const SPECIAL: [(&str, &str); 5] = [
+/// Words, with their constants of `Type`.
+const SPECIAL: [(&str, &str); 16] = [
     ("void", "VOID"),
     ("atomic_uint", "ATOMIC_UINT"),
     ("sampler", "SAMPLER"),
     ("samplerShadow", "SAMPLER_SHADOW"),
+    ("accelerationStructureEXT", "ACCELERATION_STRUCTURE"),
+    ("rayQueryEXT", "RAY_QUERY"),
+    ("hitObjectEXT", "HIT_OBJECT"),
+    ("attachmentEXT", "ATTACHMENT"),
+    ("iattachmentEXT", "IATTACHMENT"),
+    ("uattachmentEXT", "UATTACHMENT"),
+    // Only a declaration of a built-in function has the rest.
     ("string", "TEXT"),
+    ("function", "FUNCTION"),
+    ("array", "ANY_ARRAY"),
+    ("coopmat", "any(Template::CooperativeMatrix)"),
+    ("tensorLayoutNV", "any(Template::TensorLayout)"),
+    ("tensorViewNV", "any(Template::TensorView)"),
 ];
 const IMAGE_KINDS: [(&str, &str); 4] = [
     ("sampler", "Combined"),
@@ -98,7 +116,10 @@ fn numeric(keyword: &str) -> Option<Type> {
             keyword.strip_prefix(scalar.prefix).and_then(shape)
         };
         if let Some((columns, rows)) = size {
-            let expression = format!("Type::matrix(Scalar::{}, {columns}, {rows})", scalar.variant);
+            let expression = match rows {
+                "8" | "16" => format!("Type::declared_vector(Scalar::{}, {rows})", scalar.variant),
+                _ => format!("Type::matrix(Scalar::{}, {columns}, {rows})", scalar.variant),
+            };
             return Some(Type { expression, rarity: Some(rarity) });
         }
     }
@@ -134,7 +155,7 @@ fn image(keyword: &str) -> Option<String> {
 
 /// Splits `isampler2DArray` into `Int`, `Combined` and `2DArray`.
 fn split_image(keyword: &str) -> Option<(&'static str, &'static str, &str)> {
-    for texel in &SCALARS[..TEXEL_SCALARS] {
+    for texel in &SCALARS {
         let Some(unprefixed) = keyword.strip_prefix(texel.prefix) else { continue };
         for (text, kind) in IMAGE_KINDS {
             if let Some(rest) = unprefixed.strip_prefix(text) {

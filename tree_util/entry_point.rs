@@ -2,7 +2,7 @@
 
 use super::{block, define_function, find_main};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::{Function, FunctionId, Jump, Namespace, NodeId, Op, Shader, Subtree};
+use crate::tree::{Function, FunctionId, Namespace, NodeId, Op, Shader, Subtree};
 
 fn require_main(shader: &Shader) -> Result<(FunctionId, NodeId)> {
     find_main(shader).ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))
@@ -48,10 +48,7 @@ fn append_to_main(shader: &mut Shader, mut statements: Vec<Subtree>) -> Result<(
     let (main, body) = require_main(shader)?;
     let leaves_main = |node| match shader.op(node) {
         Op::Return => true,
-        Op::Jump(jump) => match jump {
-            Jump::Discard => true,
-            Jump::Break | Jump::Continue | Jump::Demote => false,
-        },
+        Op::Jump(jump) => jump.leaves() && jump.stage().is_some(),
         _ => false,
     };
     if !shader.descendants(body).any(leaves_main) {

@@ -49,7 +49,9 @@ pub fn may_disturb(shader: &Shader, effect: NodeId, other: NodeId) -> bool {
     let mut wider = Writers::OtherInvocations;
     for part in shader.descendants(effect) {
         match shader.op(part) {
-            Op::Call(_) | Op::CallSubroutine(_) | Op::Jump(_) => wider = Writers::Invocation,
+            Op::Call(_) | Op::CallSubroutine(_) | Op::Callback(_) | Op::Jump(_) => {
+                wider = Writers::Invocation
+            }
             Op::Builtin(overload) if overload.function().effect() == Effect::SideEffect => {
                 wider = Writers::Invocation
             }

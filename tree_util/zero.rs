@@ -3,7 +3,7 @@
 use super::{array_length, assign, counting_loop, part};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind, Value};
+use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind};
 
 /// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is
 /// far shorter.
@@ -15,32 +15,11 @@ pub fn zero(shader: &mut Shader, ty: Type) -> Result<Subtree> {
     let too_large = "the zero of this type is too large";
     shader.limits.check(count, Limit::MaxConstantComponents, Span::NONE, too_large)?;
     let mut values = Vec::with_capacity(count);
-    if push_zeros(shader, ty, &mut values).is_none() {
+    if shader.types.push_zeros(ty, &mut values).is_none() {
         let message = format!("`{}` has no zero", shader.type_name(ty));
         return Err(Diagnostic::error(Span::NONE, message));
     }
     Ok(shader.literal(ty, &values))
-}
-
-/// Returns `None` if `ty` has no constants.
-fn push_zeros(shader: &Shader, ty: Type, values: &mut Vec<Value>) -> Option<()> {
-    match shader.types.kind(ty) {
-        TypeKind::Array(element, Length::Fixed(length)) => {
-            for _ in 0..length {
-                push_zeros(shader, element, values)?;
-            }
-        }
-        TypeKind::Struct(id) => {
-            for field in &shader[id].fields {
-                push_zeros(shader, field.ty, values)?;
-            }
-        }
-        _ => {
-            let zero = Value::zero(ty.scalar()?);
-            values.resize(values.len() + ty.components() as usize, zero);
-        }
-    }
-    Some(())
 }
 
 /// How [`store_zero`] treats arrays.
@@ -108,6 +87,10 @@ pub fn store_zero(
         TypeKind::Reference(_) => {
             let null = zero(shader, Type::vector(Scalar::Uint, 2))?;
             let null = shader.construct(ty, [null])?;
+            statements.push(assign(shader, target, null)?);
+        }
+        TypeKind::Template(template) if template.has_components() => {
+            let null = shader.construct(ty, [])?;
             statements.push(assign(shader, target, null)?);
         }
         _ => {}

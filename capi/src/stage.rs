@@ -12,6 +12,14 @@ pub enum ChamferStage {
     Geometry = 3,
     Fragment = 4,
     Compute = 5,
+    Task = 6,
+    Mesh = 7,
+    RayGen = 8,
+    AnyHit = 9,
+    ClosestHit = 10,
+    Miss = 11,
+    Intersection = 12,
+    Callable = 13,
 }
 
 pub(crate) const STAGES: &[(ChamferStage, Stage)] = &[
@@ -21,6 +29,14 @@ pub(crate) const STAGES: &[(ChamferStage, Stage)] = &[
     (ChamferStage::Geometry, Stage::Geometry),
     (ChamferStage::Fragment, Stage::Fragment),
     (ChamferStage::Compute, Stage::Compute),
+    (ChamferStage::Task, Stage::Task),
+    (ChamferStage::Mesh, Stage::Mesh),
+    (ChamferStage::RayGen, Stage::RayGen),
+    (ChamferStage::AnyHit, Stage::AnyHit),
+    (ChamferStage::ClosestHit, Stage::ClosestHit),
+    (ChamferStage::Miss, Stage::Miss),
+    (ChamferStage::Intersection, Stage::Intersection),
+    (ChamferStage::Callable, Stage::Callable),
 ];
 
 /// The stage that C calls `number`. C may pass any number, so no function accepts the enum itself.

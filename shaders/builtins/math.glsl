@@ -97,10 +97,10 @@ genBits mix(genBits x, genBits y, genBType a);
 genReal fma(genReal a, genReal b, genReal c);
 
 @in es=300 gl=330 ARB_shader_bit_encoding ARB_gpu_shader5
-highp genIType floatBitsToInt(genFType value);
-highp genUType floatBitsToUint(genFType value);
-highp genFType intBitsToFloat(genIType value);
-highp genFType uintBitsToFloat(genUType value);
+highp genIType floatBitsToInt(genFType value) : Bitcast;
+highp genUType floatBitsToUint(genFType value) : Bitcast;
+highp genFType intBitsToFloat(genIType value) : Bitcast;
+highp genFType uintBitsToFloat(genUType value) : Bitcast;
 
 @in es=300 gl=400 ARB_shading_language_packing ARB_gpu_shader5
 highp uint packUnorm2x16(vec2 v);
@@ -129,14 +129,14 @@ lowp genIType findLSB(gen32 value);
 lowp genIType findMSB(gen32 value);
 
 @in ARB_gpu_shader_int64 EXT_shader_explicit_arithmetic_types_int64
-genI64Type doubleBitsToInt64(genDType value);
-genU64Type doubleBitsToUint64(genDType value);
-genDType int64BitsToDouble(genI64Type value);
-genDType uint64BitsToDouble(genU64Type value);
-int64_t packInt2x32(ivec2 v);
-uint64_t packUint2x32(uvec2 v);
-highp ivec2 unpackInt2x32(int64_t v);
-highp uvec2 unpackUint2x32(uint64_t v);
+genI64Type doubleBitsToInt64(genDType value) : Bitcast;
+genU64Type doubleBitsToUint64(genDType value) : Bitcast;
+genDType int64BitsToDouble(genI64Type value) : Bitcast;
+genDType uint64BitsToDouble(genU64Type value) : Bitcast;
+int64_t packInt2x32(ivec2 v) : Bitcast;
+uint64_t packUint2x32(uvec2 v) : Bitcast;
+highp ivec2 unpackInt2x32(int64_t v) : Bitcast;
+highp uvec2 unpackUint2x32(uint64_t v) : Bitcast;
 @in EXT_shader_explicit_arithmetic_types_int64
 @for gen64 | genI64Type | genU64Type
 genI64Type bitCount(gen64 value);
@@ -144,26 +144,26 @@ genI64Type findLSB(gen64 value);
 genI64Type findMSB(gen64 value);
 
 @in EXT_shader_explicit_arithmetic_types_float16
-highp uint packFloat2x16(f16vec2 v);
-f16vec2 unpackFloat2x16(uint v);
-genI16Type float16BitsToInt16(genF16Type value);
-genU16Type float16BitsToUint16(genF16Type value);
-genF16Type int16BitsToFloat16(genI16Type value);
-genF16Type uint16BitsToFloat16(genU16Type value);
-genI16Type halfBitsToInt16(genF16Type value) = float16BitsToInt16;
-genU16Type halfBitsToUint16(genF16Type value) = float16BitsToUint16;
-genF16Type int16BitsToHalf(genI16Type value) = int16BitsToFloat16;
-genF16Type uint16BitsToHalf(genU16Type value) = uint16BitsToFloat16;
+highp uint packFloat2x16(f16vec2 v) : Bitcast;
+f16vec2 unpackFloat2x16(uint v) : Bitcast;
+genI16Type float16BitsToInt16(genF16Type value) : Bitcast;
+genU16Type float16BitsToUint16(genF16Type value) : Bitcast;
+genF16Type int16BitsToFloat16(genI16Type value) : Bitcast;
+genF16Type uint16BitsToFloat16(genU16Type value) : Bitcast;
+genI16Type halfBitsToInt16(genF16Type value) = float16BitsToInt16 : Bitcast;
+genU16Type halfBitsToUint16(genF16Type value) = float16BitsToUint16 : Bitcast;
+genF16Type int16BitsToHalf(genI16Type value) = int16BitsToFloat16 : Bitcast;
+genF16Type uint16BitsToHalf(genU16Type value) = uint16BitsToFloat16 : Bitcast;
 
 @in EXT_shader_explicit_arithmetic_types_int16
-highp int packInt2x16(i16vec2 v);
-highp uint packUint2x16(u16vec2 v);
-int64_t packInt4x16(i16vec4 v);
-uint64_t packUint4x16(u16vec4 v);
-i16vec2 unpackInt2x16(int v);
-u16vec2 unpackUint2x16(uint v);
-i16vec4 unpackInt4x16(int64_t v);
-u16vec4 unpackUint4x16(uint64_t v);
+highp int packInt2x16(i16vec2 v) : Bitcast;
+highp uint packUint2x16(u16vec2 v) : Bitcast;
+int64_t packInt4x16(i16vec4 v) : Bitcast;
+uint64_t packUint4x16(u16vec4 v) : Bitcast;
+i16vec2 unpackInt2x16(int v) : Bitcast;
+u16vec2 unpackUint2x16(uint v) : Bitcast;
+i16vec4 unpackInt4x16(int64_t v) : Bitcast;
+u16vec4 unpackUint4x16(uint64_t v) : Bitcast;
 
 @in EXT_shader_explicit_arithmetic_types_int8 EXT_shader_explicit_arithmetic_types_int16
     EXT_shader_explicit_arithmetic_types_int32 EXT_shader_explicit_arithmetic_types_int64
@@ -173,8 +173,8 @@ u16vec4 unpackUint4x16(uint64_t v);
     | pack32 unpack16 int i16vec2 | pack32 unpack16 uint u16vec2
     | pack64 unpack16 int64_t i16vec4 | pack64 unpack16 uint64_t u16vec4
     | pack64 unpack32 int64_t ivec2 | pack64 unpack32 uint64_t uvec2
-highp whole packer(parts v);
-highp parts unpacker(whole v);
+highp whole packer(parts v) : Bitcast;
+highp parts unpacker(whole v) : Bitcast;
 
 // `shaders/retarget/vendor.glsl` defines these for every target.
 @in AMD_shader_trinary_minmax

@@ -93,7 +93,7 @@ gvec4 subpassLoad(gsubpassInput subpass);
 gvec4 subpassLoad(gsubpassInputMS subpass, int sample);
 
 @effect SideEffect
-@in es=310 gl=150 TessControl Compute
+@in es=310 gl=150 TessControl Compute Task Mesh
 void barrier();
 @in es=310 gl=420 ARB_shader_image_load_store ARB_compute_shader
 void memoryBarrier();
@@ -102,9 +102,9 @@ void memoryBarrierBuffer();
 void memoryBarrierImage();
 @in es=310 gl=430 ARB_compute_shader OpenGl
 void memoryBarrierAtomicCounter();
-@in es=310 gl=430 ARB_compute_shader Compute
+@in es=310 gl=430 ARB_compute_shader Compute Task Mesh
 void memoryBarrierShared();
 void groupMemoryBarrier();
 @in ARB_fragment_shader_interlock Fragment
-void beginInvocationInterlockARB();
-void endInvocationInterlockARB();
+void beginInvocationInterlockARB() : BeginInvocationInterlockEXT;
+void endInvocationInterlockARB() : EndInvocationInterlockEXT;

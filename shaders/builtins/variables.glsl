@@ -4,23 +4,27 @@
 
 // What a vertex carries.
 @in es=100 gl=110 Vertex TessEvaluation Geometry
-out vec4 gl_Position;
+out vec4 gl_Position : Position;
 @in es=300 gl=110 Vertex
-out float gl_PointSize;
+out float gl_PointSize : PointSize;
 @in es=100..300 Vertex
-out mediump float gl_PointSize;
+out mediump float gl_PointSize : PointSize;
 @in gl=150 EXT_tessellation_point_size OES_tessellation_point_size TessEvaluation
-out float gl_PointSize;
+out float gl_PointSize : PointSize;
 @in gl=150 EXT_geometry_point_size OES_geometry_point_size Geometry
-out float gl_PointSize;
+out float gl_PointSize : PointSize;
 @in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Vertex TessEvaluation Geometry
-out float gl_ClipDistance[];
+@capability ClipDistance
+out float gl_ClipDistance[] : ClipDistance;
 @in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Fragment
-in float gl_ClipDistance[];
+@capability ClipDistance
+in float gl_ClipDistance[] : ClipDistance;
 @in gl=450 ARB_cull_distance EXT_clip_cull_distance ANGLE_clip_cull_distance Vertex TessEvaluation Geometry
-out float gl_CullDistance[];
+@capability CullDistance
+out float gl_CullDistance[] : CullDistance;
 @in gl=450 ARB_cull_distance EXT_clip_cull_distance ANGLE_clip_cull_distance Fragment
-in float gl_CullDistance[];
+@capability CullDistance
+in float gl_CullDistance[] : CullDistance;
 
 @in es=100 gl=110
 member gl_PerVertex vec4 gl_Position;
@@ -36,36 +40,43 @@ member gl_PerVertex float gl_CullDistance[];
 in int gl_VertexID;
 @in es=300 gl=140 ARB_draw_instanced EXT_gpu_shader4 Vertex OpenGl
 in int gl_InstanceID;
+@in EXT_draw_instanced Vertex OpenGl
+in int gl_InstanceIDEXT = gl_InstanceID;
 @in ARB_draw_instanced Vertex OpenGl
 in int gl_InstanceIDARB = gl_InstanceID;
 @in es=310 gl=140 Vertex Vulkan
-in int gl_VertexIndex;
-in int gl_InstanceIndex;
-@in gl=460 ANGLE_multi_draw Vertex
-in int gl_DrawID;
+in int gl_VertexIndex : VertexIndex;
+in int gl_InstanceIndex : InstanceIndex;
+@in gl=460 ANGLE_multi_draw Vertex Task Mesh
+@capability DrawParameters
+in int gl_DrawID : DrawIndex;
 @in gl=460 ANGLE_base_vertex_base_instance_shader_builtin Vertex
-in int gl_BaseVertex;
-in int gl_BaseInstance;
+@capability DrawParameters
+in int gl_BaseVertex : BaseVertex;
+in int gl_BaseInstance : BaseInstance;
+@in ARB_shader_draw_parameters Vertex Task Mesh
+@capability DrawParameters
+in int gl_DrawIDARB = gl_DrawID : DrawIndex;
 @in ARB_shader_draw_parameters Vertex
-in int gl_DrawIDARB = gl_DrawID;
-in int gl_BaseVertexARB = gl_BaseVertex;
-in int gl_BaseInstanceARB = gl_BaseInstance;
+@capability DrawParameters
+in int gl_BaseVertexARB = gl_BaseVertex : BaseVertex;
+in int gl_BaseInstanceARB = gl_BaseInstance : BaseInstance;
 
 // Fragment shaders.
 @in es=300 gl=110 Fragment
-in vec4 gl_FragCoord;
-out float gl_FragDepth;
+in vec4 gl_FragCoord : FragCoord;
+out float gl_FragDepth : FragDepth;
 @in es=100..300 Fragment
-in mediump vec4 gl_FragCoord;
+in mediump vec4 gl_FragCoord : FragCoord;
 @in es=100 gl=110 Fragment
-in bool gl_FrontFacing;
+in bool gl_FrontFacing : FrontFacing;
 @in es=100 gl=120 Fragment
-in mediump vec2 gl_PointCoord;
+in mediump vec2 gl_PointCoord : PointCoord;
 @in es=100..300 gl=110..420 Fragment OpenGl
 out mediump vec4 gl_FragColor;
 out mediump vec4 gl_FragData[DrawBuffers];
 @in EXT_frag_depth Fragment
-out float gl_FragDepthEXT = gl_FragDepth;
+out float gl_FragDepthEXT = gl_FragDepth : FragDepth;
 @in EXT_blend_func_extended Fragment
 out mediump vec4 gl_SecondaryFragColorEXT;
 out mediump vec4 gl_SecondaryFragDataEXT[gl_MaxDualSourceDrawBuffers];
@@ -74,43 +85,50 @@ in mediump vec4 gl_LastFragData[DrawBuffers];
 @in ARM_shader_framebuffer_fetch Fragment
 in mediump vec4 gl_LastFragColorARM;
 @in es=310 gl=450 ARB_ES3_1_compatibility Fragment
-in bool gl_HelperInvocation;
+in bool gl_HelperInvocation : HelperInvocation;
 @in es=320 gl=400 OES_sample_variables ARB_sample_shading Fragment
-in lowp int gl_SampleID;
-in mediump vec2 gl_SamplePosition;
-out int gl_SampleMask[SampleWords];
+@capability SampleRateShading
+in lowp int gl_SampleID : SampleId;
+in mediump vec2 gl_SamplePosition : SamplePosition;
+@capability
+out int gl_SampleMask[SampleWords] : SampleMask;
 @in es=320 gl=400 OES_sample_variables ARB_gpu_shader5 Fragment
-in int gl_SampleMaskIn[SampleWords];
+in int gl_SampleMaskIn[SampleWords] : SampleMask;
 @in es=320 gl=400 OES_sample_variables ARB_sample_shading OpenGl
 uniform lowp int gl_NumSamples;
 @in es=320 gl=150 EXT_geometry_shader OES_geometry_shader EXT_gpu_shader4 Fragment
-in int gl_PrimitiveID;
+in int gl_PrimitiveID : PrimitiveId;
 @in es=320 gl=430 EXT_geometry_shader OES_geometry_shader ARB_fragment_layer_viewport Fragment
-in int gl_Layer;
+in int gl_Layer : Layer;
 @in gl=430 ARB_fragment_layer_viewport Fragment
-in int gl_ViewportIndex;
+in int gl_ViewportIndex : ViewportIndex;
 @in ARB_shader_stencil_export Fragment
-out int gl_FragStencilRefARB;
+@capability StencilExportEXT
+out int gl_FragStencilRefARB : FragStencilRefEXT;
 @in AMD_shader_stencil_export Fragment
-out int gl_FragStencilRefAMD = gl_FragStencilRefARB;
+@capability StencilExportEXT
+out int gl_FragStencilRefAMD = gl_FragStencilRefARB : FragStencilRefEXT;
 @in EXT_fragment_shader_barycentric Fragment
-in vec3 gl_BaryCoordEXT;
-in vec3 gl_BaryCoordNoPerspEXT;
+@capability FragmentBarycentricKHR
+in vec3 gl_BaryCoordEXT : BaryCoordKHR;
+in vec3 gl_BaryCoordNoPerspEXT : BaryCoordNoPerspKHR;
 @in EXT_fragment_shading_rate Fragment
-in int gl_ShadingRateEXT;
+@capability FragmentShadingRateKHR
+in int gl_ShadingRateEXT : ShadingRateKHR;
 @in EXT_fragment_shading_rate Vertex Geometry
-out int gl_PrimitiveShadingRateEXT;
+@capability FragmentShadingRateKHR
+out int gl_PrimitiveShadingRateEXT : PrimitiveShadingRateKHR;
 
 // Tessellation shaders.
 @in es=310 gl=150 TessControl TessEvaluation
 in gl_PerVertex gl_in[gl_MaxPatchVertices];
-in int gl_PatchVerticesIn;
-in int gl_PrimitiveID;
+in int gl_PatchVerticesIn : PatchVertices;
+in int gl_PrimitiveID : PrimitiveId;
 @in es=310 gl=150 TessControl
-in int gl_InvocationID;
+in int gl_InvocationID : InvocationId;
 out gl_PerVertex gl_out[];
-patch out float gl_TessLevelOuter[4];
-patch out float gl_TessLevelInner[2];
+patch out float gl_TessLevelOuter[4] : TessLevelOuter;
+patch out float gl_TessLevelInner[2] : TessLevelInner;
 @in es=320 TessControl
 patch out vec4 gl_BoundingBox[2];
 @in EXT_primitive_bounding_box TessControl
@@ -118,36 +136,36 @@ patch out vec4 gl_BoundingBoxEXT[2] = gl_BoundingBox;
 @in OES_primitive_bounding_box TessControl
 patch out vec4 gl_BoundingBoxOES[2] = gl_BoundingBox;
 @in es=310 gl=150 TessEvaluation
-in vec3 gl_TessCoord;
-patch in float gl_TessLevelOuter[4];
-patch in float gl_TessLevelInner[2];
+in vec3 gl_TessCoord : TessCoord;
+patch in float gl_TessLevelOuter[4] : TessLevelOuter;
+patch in float gl_TessLevelInner[2] : TessLevelInner;
 
 // Geometry shaders.
 @in es=310 gl=150 Geometry
 in gl_PerVertex gl_in[];
-in int gl_PrimitiveIDIn;
-out int gl_PrimitiveID;
-out int gl_Layer;
+in int gl_PrimitiveIDIn : PrimitiveId;
+out int gl_PrimitiveID : PrimitiveId;
+out int gl_Layer : Layer;
 @in es=310 gl=400 ARB_gpu_shader5 Geometry
-in int gl_InvocationID;
+in int gl_InvocationID : InvocationId;
 @in gl=410 ARB_viewport_array Geometry
-out int gl_ViewportIndex;
+out int gl_ViewportIndex : ViewportIndex;
 @in ARB_shader_viewport_layer_array Vertex TessEvaluation
-out int gl_Layer;
-out int gl_ViewportIndex;
+out int gl_Layer : Layer;
+out int gl_ViewportIndex : ViewportIndex;
 @in AMD_vertex_shader_layer Vertex
-out int gl_Layer;
+out int gl_Layer : Layer;
 @in AMD_vertex_shader_viewport_index Vertex
-out int gl_ViewportIndex;
+out int gl_ViewportIndex : ViewportIndex;
 
 // Compute shaders.
-@in es=310 gl=430 ARB_compute_shader Compute
-in uvec3 gl_NumWorkGroups;
+@in es=310 gl=430 ARB_compute_shader Compute Task Mesh
+in uvec3 gl_NumWorkGroups : NumWorkgroups;
 const uvec3 gl_WorkGroupSize;
-in uvec3 gl_WorkGroupID;
-in uvec3 gl_LocalInvocationID;
-in uvec3 gl_GlobalInvocationID;
-in uint gl_LocalInvocationIndex;
+in uvec3 gl_WorkGroupID : WorkgroupId;
+in uvec3 gl_LocalInvocationID : LocalInvocationId;
+in uvec3 gl_GlobalInvocationID : GlobalInvocationId;
+in uint gl_LocalInvocationIndex : LocalInvocationIndex;
 
 // Any stage.
 @in es=100 gl=110 OpenGl
@@ -155,31 +173,38 @@ struct gl_DepthRangeParameters { float near; float far; float diff; };
 uniform gl_DepthRangeParameters gl_DepthRange;
 @in OVR_multiview2 OVR_multiview Vertex TessControl TessEvaluation Geometry Fragment
 in uint gl_ViewID_OVR;
-@in EXT_multiview Vertex TessControl TessEvaluation Geometry Fragment
-in int gl_ViewIndex;
+@in EXT_multiview Vertex TessControl TessEvaluation Geometry Fragment Mesh
+@capability MultiView
+in int gl_ViewIndex : ViewIndex;
 @in EXT_device_group
-in int gl_DeviceIndex;
+@capability DeviceGroup
+in int gl_DeviceIndex : DeviceIndex;
 
 @in KHR_shader_subgroup_basic
-in mediump uint gl_SubgroupSize;
-in mediump uint gl_SubgroupInvocationID;
-@in KHR_shader_subgroup_basic Compute
-in uint gl_NumSubgroups;
-in uint gl_SubgroupID;
+@capability GroupNonUniform
+in mediump uint gl_SubgroupSize : SubgroupSize;
+in mediump uint gl_SubgroupInvocationID : SubgroupLocalInvocationId;
+@in KHR_shader_subgroup_basic Compute Task Mesh
+@capability GroupNonUniform
+in uint gl_NumSubgroups : NumSubgroups;
+in uint gl_SubgroupID : SubgroupId;
 @in KHR_shader_subgroup_ballot
-in uvec4 gl_SubgroupEqMask;
-in uvec4 gl_SubgroupGeMask;
-in uvec4 gl_SubgroupGtMask;
-in uvec4 gl_SubgroupLeMask;
-in uvec4 gl_SubgroupLtMask;
+@capability GroupNonUniformBallot
+in uvec4 gl_SubgroupEqMask : SubgroupEqMask;
+in uvec4 gl_SubgroupGeMask : SubgroupGeMask;
+in uvec4 gl_SubgroupGtMask : SubgroupGtMask;
+in uvec4 gl_SubgroupLeMask : SubgroupLeMask;
+in uvec4 gl_SubgroupLtMask : SubgroupLtMask;
 @in ARB_shader_ballot
-in uint gl_SubGroupSizeARB = gl_SubgroupSize;
-in uint gl_SubGroupInvocationARB = gl_SubgroupInvocationID;
-in uint64_t gl_SubGroupEqMaskARB;
-in uint64_t gl_SubGroupGeMaskARB;
-in uint64_t gl_SubGroupGtMaskARB;
-in uint64_t gl_SubGroupLeMaskARB;
-in uint64_t gl_SubGroupLtMaskARB;
+@capability GroupNonUniform
+in uint gl_SubGroupSizeARB = gl_SubgroupSize : SubgroupSize;
+in uint gl_SubGroupInvocationARB = gl_SubgroupInvocationID : SubgroupLocalInvocationId;
+@capability GroupNonUniformBallot
+in uint64_t gl_SubGroupEqMaskARB : SubgroupEqMask;
+in uint64_t gl_SubGroupGeMaskARB : SubgroupGeMask;
+in uint64_t gl_SubGroupGtMaskARB : SubgroupGtMask;
+in uint64_t gl_SubGroupLeMaskARB : SubgroupLeMask;
+in uint64_t gl_SubGroupLtMaskARB : SubgroupLtMask;
 
 // The bits of a shading rate.
 @in EXT_fragment_shading_rate

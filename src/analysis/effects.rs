@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::lattice::Set;
-use crate::tree::{CallGraph, Effect, FunctionId, Jump, Known, NodeId, Op, Shader, VariableId};
+use crate::tree::{CallGraph, Effect, FunctionId, Known, NodeId, Op, Shader, VariableId};
 use crate::tree_util::{Writers, is_read, is_written, writers};
 
 /// What a call may do besides giving its result and its `out` arguments.
@@ -98,7 +98,9 @@ impl Effects {
     /// What the callee of `call` may do. `None` if it is no call of the shader's own functions.
     pub fn of_call(&self, shader: &Shader, call: NodeId) -> Option<&Footprint> {
         match shader.op(call) {
-            Op::Call(callee) | Op::CallSubroutine(callee) => Some(self.of(callee)),
+            Op::Call(callee) | Op::CallSubroutine(callee) | Op::Callback(callee) => {
+                Some(self.of(callee))
+            }
             _ => None,
         }
     }
@@ -139,7 +141,7 @@ impl Effects {
                         Footprint::add_variable(&mut own.writes, id);
                     }
                 }
-                Op::Call(callee) | Op::CallSubroutine(callee) => {
+                Op::Call(callee) | Op::CallSubroutine(callee) | Op::Callback(callee) => {
                     callees.push(callee);
                     own.has_other_effects |=
                         self.of(callee).reads_shared_memory && is_in_loop(shader, node);
@@ -160,10 +162,7 @@ impl Effects {
 
 fn has_other_effect(shader: &Shader, node: NodeId) -> bool {
     let has_effect = match shader.op(node) {
-        Op::Jump(jump) => match jump {
-            Jump::Break | Jump::Continue => false,
-            Jump::Discard | Jump::Demote => true,
-        },
+        Op::Jump(jump) => jump.stage().is_some(),
         Op::Builtin(overload) => overload.function().effect() == Effect::SideEffect,
         Op::Field(_) => writers(shader, node) >= Writers::Aliases && is_written(shader, node),
         _ => false,

@@ -185,7 +185,7 @@ fn has_global(shader: &Shader, variables: &[VariableId]) -> bool {
 
 /// A function without a body may be another shader's, and may change any global.
 fn can_follow_calls(shader: &Shader) -> bool {
-    if shader.may_contain(Kind::CallSubroutine) {
+    if shader.may_contain(Kind::CallSubroutine) || shader.may_contain(Kind::Callback) {
         return false;
     }
     let lacks_body = |function: FunctionId| shader[function].definition.is_none();

@@ -114,7 +114,12 @@ impl Module {
             self.add_number(&uniform.name, "offset", uniform.offset);
             self.add_number(&uniform.name, "location", uniform.location);
         }
-        for resources in [&reflection.samplers, &reflection.images, &reflection.atomic_counters] {
+        for resources in [
+            &reflection.samplers,
+            &reflection.images,
+            &reflection.atomic_counters,
+            &reflection.acceleration_structures,
+        ] {
             for resource in resources {
                 self.add_resource(resource);
             }

@@ -67,10 +67,20 @@ pub fn reflection_of(stage: Stage, program: &Reflection) -> Reflection {
     if own.uniforms.iter().all(|uniform| uniform.offset.is_none()) {
         own.default_block = None;
     }
-    for blocks in [&mut own.uniform_blocks, &mut own.storage_blocks, &mut own.push_constants] {
+    for blocks in [
+        &mut own.uniform_blocks,
+        &mut own.storage_blocks,
+        &mut own.push_constants,
+        &mut own.shader_records,
+    ] {
         blocks.retain(|block| block.stages.contains(stage));
     }
-    for resources in [&mut own.samplers, &mut own.images, &mut own.atomic_counters] {
+    for resources in [
+        &mut own.samplers,
+        &mut own.images,
+        &mut own.atomic_counters,
+        &mut own.acceleration_structures,
+    ] {
         resources.retain(|resource| resource.stages.contains(stage));
     }
     own.subroutine_uniforms.retain(|uniform| uniform.stage == stage);

@@ -11,9 +11,18 @@ const fn since(es: u16, gl: u16) -> Availability {
     Availability::since(es, gl)
 }
 
-/// Each row has a name, the versions that it applies to, and the versions of WebGL that offer it.
+/// Who has an extension that OpenGL lacks.
+enum Reach {
+    /// Vulkan, and perhaps the other APIs in some form.
+    Vulkan,
+    /// Of the targets, only SPIR-V.
+    Spirv,
+}
+
+/// Each row has a name and the versions that it applies to. Then come the versions of WebGL that
+/// offer it, or its [`Reach`] if no OpenGL driver has it.
 macro_rules! extensions {
-    ($($name:ident: $availability:expr $(, in [$($webgl:ident),*])?;)*) => {
+    ($($name:ident: $availability:expr $(, in [$($webgl:ident),*])? $(, for $reach:ident)?;)*) => {
         /// An extension, named as in `#extension` less the `GL_`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[expect(missing_docs, non_camel_case_types, reason = "the registry's names")]
@@ -46,6 +55,10 @@ macro_rules! extensions {
             pub fn is_in_webgl(self, spec: Spec) -> bool {
                 let specs: &[Spec] = match self { $(Self::$name => &[$($(Spec::$webgl),*)?]),* };
                 specs.contains(&spec)
+            }
+
+            const fn reach(self) -> &'static [Reach] {
+                match self { $(Self::$name => &[$(Reach::$reach)?]),* }
             }
         }
     };
@@ -154,6 +167,8 @@ extensions! {
     EXT_texture_array: since(NO, 110);
     EXT_gpu_shader4: since(NO, 110);
     AMD_conservative_depth: since(NO, 110);
+    AMD_gpu_shader_half_float: since(NO, 450);
+    AMD_gpu_shader_int16: since(NO, 450);
     AMD_shader_stencil_export: since(NO, 120);
     AMD_shader_trinary_minmax: since(NO, 110);
     AMD_texture_texture4: since(NO, 110);
@@ -195,19 +210,70 @@ extensions! {
     EXT_shader_atomic_int64: since(310, 450);
     EXT_shader_atomic_float: since(310, 450);
     EXT_shader_image_load_formatted: since(NO, 130);
-    EXT_integer_dot_product: since(300, 450);
-    EXT_scalar_block_layout: since(310, 140);
-    EXT_buffer_reference: since(320, 450);
+    EXT_integer_dot_product: since(300, 450), for Vulkan;
+    EXT_scalar_block_layout: since(310, 140), for Vulkan;
+    EXT_buffer_reference: since(320, 450), for Vulkan;
     EXT_buffer_reference2: since(320, 450);
     EXT_buffer_reference_uvec2: since(320, 450);
-    EXT_debug_printf: since(310, 140);
-    EXT_descriptor_heap: since(320, 450);
-    EXT_device_group: since(310, 140);
-    EXT_multiview: since(310, 140);
-    EXT_nonuniform_qualifier: since(310, 450);
-    EXT_samplerless_texture_functions: since(310, 140);
+    EXT_debug_printf: since(310, 140), for Vulkan;
+    EXT_descriptor_heap: since(320, 450), for Vulkan;
+    EXT_device_group: since(310, 140), for Vulkan;
+    EXT_multiview: since(310, 140), for Vulkan;
+    EXT_nonuniform_qualifier: since(310, 450), for Vulkan;
+    EXT_samplerless_texture_functions: since(310, 140), for Vulkan;
     EXT_fragment_shader_barycentric: since(320, 450);
     EXT_fragment_shading_rate: since(310, 450);
+    EXT_draw_instanced: since(100, 110);
+    EXT_post_depth_coverage: since(310, 420);
+    EXT_shader_realtime_clock: since(310, 400);
+    EXT_mesh_shader: since(320, 450);
+    KHR_shader_subgroup_rotate: since(310, 140);
+    KHR_compute_shader_derivatives: since(320, 450), for Spirv;
+    NV_compute_shader_derivatives: since(320, 450);
+    KHR_memory_scope_semantics: since(310, 420), for Spirv;
+    KHR_cooperative_matrix: since(NO, 450), for Spirv;
+    EXT_cooperative_matrix_maintenance1: since(NO, 450), for Spirv;
+    NV_cooperative_matrix2: since(NO, 450), for Spirv;
+    NV_cooperative_matrix_decode_vector: since(NO, 450), for Spirv;
+    EXT_ray_tracing: since(NO, 460), for Spirv;
+    EXT_ray_query: since(NO, 460), for Spirv;
+    EXT_ray_flags_primitive_culling: since(NO, 460), for Spirv;
+    EXT_ray_cull_mask: since(NO, 460), for Spirv;
+    EXT_ray_tracing_position_fetch: since(NO, 460), for Spirv;
+    EXT_opacity_micromap: since(NO, 460), for Spirv;
+    EXT_opacity_micromap_ray_query_mode: since(NO, 460), for Spirv;
+    EXT_shader_invocation_reorder: since(NO, 460), for Spirv;
+    NV_ray_tracing_motion_blur: since(NO, 460), for Spirv;
+    EXT_bfloat16: since(310, 450), for Spirv;
+    EXT_float_e5m2: since(310, 450), for Spirv;
+    EXT_float_e4m3: since(310, 450), for Spirv;
+    EXT_float_e3m2: since(310, 450), for Spirv;
+    EXT_float_e2m3: since(310, 450), for Spirv;
+    EXT_float_e2m1: since(310, 450), for Spirv;
+    EXT_float_ue8m0: since(310, 450), for Spirv;
+    EXT_float_mxint8: since(310, 450), for Spirv;
+    EXT_long_vector: since(310, 450), for Spirv;
+    EXT_abort: since(310, 140), for Spirv;
+    EXT_expect_assume: since(310, 140), for Spirv;
+    EXT_fragment_invocation_density: since(310, 450), for Spirv;
+    EXT_function_control_attributes: since(310, 140), for Vulkan;
+    EXT_maximal_reconvergence: since(310, 140), for Spirv;
+    EXT_subgroup_uniform_control_flow: since(310, 140), for Spirv;
+    EXT_nontemporal_keyword: since(310, 420), for Spirv;
+    EXT_null_initializer: since(310, 140), for Vulkan;
+    EXT_optional_input_attachment_index: since(310, 140), for Spirv;
+    EXT_shader_64bit_indexing: since(310, 450), for Spirv;
+    EXT_shader_atomic_float2: since(310, 450), for Spirv;
+    EXT_shader_image_int64: since(310, 420), for Spirv;
+    EXT_shader_quad_control: since(310, 140), for Spirv;
+    EXT_shader_tile_image: since(310, 450), for Spirv;
+    EXT_shared_memory_block: since(310, 140), for Spirv;
+    EXT_spec_constant_composites: since(310, 140), for Vulkan;
+    EXT_spirv_intrinsics: since(310, 140), for Spirv;
+    EXT_split_barrier: since(310, 430), for Spirv;
+    EXT_terminate_invocation: since(310, 140), for Spirv;
+    EXT_texture_offset_non_const: since(300, 130), for Spirv;
+    EXT_uniform_buffer_unsized_array: since(310, 140), for Spirv;
 }
 
 /// When GLSL or ESSL output may enable an extension.
@@ -231,19 +297,12 @@ impl Extension {
 
     /// Whether no OpenGL driver has it.
     pub(crate) const fn is_only_in_vulkan(self) -> bool {
-        use Extension::*;
-        matches!(
-            self,
-            EXT_buffer_reference
-                | EXT_debug_printf
-                | EXT_descriptor_heap
-                | EXT_device_group
-                | EXT_integer_dot_product
-                | EXT_multiview
-                | EXT_nonuniform_qualifier
-                | EXT_samplerless_texture_functions
-                | EXT_scalar_block_layout
-        )
+        !self.reach().is_empty()
+    }
+
+    /// Whether no other target can express what it adds.
+    pub(crate) const fn is_only_in_spirv(self) -> bool {
+        matches!(self.reach(), [Reach::Spirv])
     }
 
     /// When output in `version` may enable it.
@@ -264,8 +323,11 @@ impl Extension {
             | ARB_shader_clock
             | ARB_shader_storage_buffer_object
             | ARB_uniform_buffer_object
+            | EXT_draw_instanced
             | EXT_gpu_shader4
             | AMD_conservative_depth
+            | AMD_gpu_shader_half_float
+            | AMD_gpu_shader_int16
             | AMD_shader_stencil_export
             | AMD_texture_texture4
             | AMD_vertex_shader_layer
@@ -311,7 +373,22 @@ impl Extension {
             | KHR_shader_subgroup_shuffle
             | KHR_shader_subgroup_shuffle_relative
             | KHR_shader_subgroup_clustered
+            | KHR_shader_subgroup_rotate
             | KHR_shader_subgroup_quad => &[KHR_shader_subgroup_basic],
+            EXT_shader_subgroup_extended_types_int8 => &[EXT_shader_explicit_arithmetic_types_int8],
+            EXT_shader_subgroup_extended_types_int16 | AMD_gpu_shader_int16 => {
+                &[EXT_shader_explicit_arithmetic_types_int16]
+            }
+            EXT_shader_subgroup_extended_types_int64 => {
+                &[EXT_shader_explicit_arithmetic_types_int64]
+            }
+            EXT_shader_subgroup_extended_types_float16 | AMD_gpu_shader_half_float => {
+                &[EXT_shader_explicit_arithmetic_types_float16]
+            }
+            NV_cooperative_matrix2 | EXT_cooperative_matrix_maintenance1 => {
+                &[KHR_cooperative_matrix]
+            }
+            NV_cooperative_matrix_decode_vector => &[NV_cooperative_matrix2],
             EXT_shader_explicit_arithmetic_types => &[
                 EXT_shader_explicit_arithmetic_types_int8,
                 EXT_shader_explicit_arithmetic_types_int16,

@@ -1,7 +1,7 @@
 //! The parts of the language that are neither a word nor a built-in.
 
 use super::Extension::*;
-use super::{Api, Availability};
+use super::{Api, Availability, Stage};
 
 const NO: u16 = Availability::NO_VERSION;
 
@@ -40,6 +40,8 @@ features! {
             ARB_tessellation_shader,
         ]);
     Compute "a compute shader": since(310, 430).or(&[ARB_compute_shader]);
+    Meshes "a task or mesh shader": since(NO, NO).or(&[EXT_mesh_shader]);
+    RayTracing "a ray tracing shader": since(NO, NO).or(&[EXT_ray_tracing]).only(Api::Vulkan);
     Vulkan "Vulkan's GLSL": since(310, 140).only(Api::Vulkan);
 
     LineContinuation "line continuation": since(300, 420).or(&[ARB_shading_language_420pack]);
@@ -51,6 +53,12 @@ features! {
     FloatSuffix "the suffix `f`": since(300, 120);
     Attributes "a `[[...]]` attribute": since(NO, NO)
         .or(&[EXT_control_flow_attributes, EXT_control_flow_attributes2]);
+    FunctionAttributes "a `[[...]]` attribute on a function": since(NO, NO).or(&[
+        EXT_function_control_attributes,
+        EXT_subgroup_uniform_control_flow,
+        EXT_maximal_reconvergence,
+    ]);
+    Strings "a string": since(NO, NO).or(&[EXT_debug_printf, EXT_abort, EXT_spirv_intrinsics]);
 
     Unsigned "`uint`": since(300, 130).or(&[EXT_gpu_shader4]);
     IntegerOperators "an integer operator such as `%`, `&` or `<<`":
@@ -85,6 +93,14 @@ features! {
     ImplicitArrayLength "`.length()` of an array without a size":
         since(NO, 430).or(&[ARB_shader_storage_buffer_object]);
     InitializerLists "an initialiser list": since(NO, 420).or(&[ARB_shading_language_420pack]);
+    NullInitializers "an empty initialiser list": since(NO, NO).or(&[EXT_null_initializer]);
+    ReferenceArithmetic "arithmetic on a buffer reference":
+        since(NO, NO).or(&[EXT_buffer_reference2]);
+    MatrixUseConversions "a conversion that changes the use of a cooperative matrix":
+        since(NO, NO).or(&[NV_cooperative_matrix2, EXT_cooperative_matrix_maintenance1]);
+    ComputeDerivatives "a derivative outside a fragment shader": since(NO, NO)
+        .or(&[KHR_compute_shader_derivatives, NV_compute_shader_derivatives])
+        .in_stages(&[Stage::Compute, Stage::Task, Stage::Mesh]);
     ComputedConst "a `const` local with a computed initialiser":
         since(NO, 420).or(&[ARB_shading_language_420pack]);
     ComputedGlobals "a global with a computed initialiser":
@@ -132,5 +148,6 @@ features! {
             OES_shader_io_blocks,
             ARB_separate_shader_objects,
         ]);
+    SharedBlocks "a `shared` block": since(NO, NO).or(&[EXT_shared_memory_block]);
     EmptyGlobals "a lone `;` outside a function": since(NO, 460);
 }

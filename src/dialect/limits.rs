@@ -100,6 +100,9 @@ limits! {
     MaxGeometryVaryingComponents = 64;
     MaxGeometryShaderInvocations = 32;
     MaxVertexStreams = 4;
+    MaxMeshOutputVertices = 256;
+    MaxMeshOutputPrimitives = 256;
+    MaxMeshOutputComponents = 128;
     MaxTessControlInputComponents = 128;
     MaxTessControlOutputComponents = 128;
     MaxTessControlTextureImageUnits = 32;

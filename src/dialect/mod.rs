@@ -18,6 +18,7 @@ pub use extension::{Extension, Extensions};
 pub use feature::Feature;
 pub use limits::{Limit, Limits};
 pub(crate) use named::{listed_enum, named_enum};
+pub(crate) use stage::ray_stages;
 pub use stage::{Pipeline, Stage, StageSet};
 
 /// What `#version` says.

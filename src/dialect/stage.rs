@@ -18,8 +18,29 @@ named_enum! {
         Geometry => "geometry",
         Fragment => "fragment",
         Compute => "compute",
+        Task => "task",
+        Mesh => "mesh",
+        RayGen => "ray-gen",
+        AnyHit => "any-hit",
+        ClosestHit => "closest-hit",
+        Miss => "miss",
+        Intersection => "intersection",
+        Callable => "callable",
     }
 }
+
+/// The pattern that matches the six stages of ray tracing.
+macro_rules! ray_stages {
+    () => {
+        $crate::dialect::Stage::RayGen
+            | $crate::dialect::Stage::AnyHit
+            | $crate::dialect::Stage::ClosestHit
+            | $crate::dialect::Stage::Miss
+            | $crate::dialect::Stage::Intersection
+            | $crate::dialect::Stage::Callable
+    };
+}
+pub(crate) use ray_stages;
 
 impl Stage {
     /// The suffixes of its files, the usual one first.
@@ -31,6 +52,14 @@ impl Stage {
             Self::Geometry => &["geom"],
             Self::Fragment => &["frag", "fs"],
             Self::Compute => &["comp"],
+            Self::Task => &["task"],
+            Self::Mesh => &["mesh"],
+            Self::RayGen => &["rgen"],
+            Self::AnyHit => &["rahit"],
+            Self::ClosestHit => &["rchit"],
+            Self::Miss => &["rmiss"],
+            Self::Intersection => &["rint"],
+            Self::Callable => &["rcall"],
         }
     }
 
@@ -46,6 +75,8 @@ impl Stage {
             Self::TessControl | Self::TessEvaluation => Feature::Tessellation.availability(),
             Self::Geometry => Feature::Geometry.availability(),
             Self::Compute => Feature::Compute.availability(),
+            Self::Task | Self::Mesh => Feature::Meshes.availability(),
+            ray_stages!() => Feature::RayTracing.availability(),
         }
     }
 
@@ -56,16 +87,29 @@ impl Stage {
             | Self::TessControl
             | Self::TessEvaluation
             | Self::Geometry
+            | Self::Task
+            | Self::Mesh
             | Self::Fragment => Pipeline::Raster,
             Self::Compute => Pipeline::Compute,
+            ray_stages!() => Pipeline::RayTracing,
         }
     }
 
-    /// Whether it works on vertices, before they are rasterised.
+    /// Whether it outputs vertices, before they are rasterised.
     pub const fn is_pre_rasterization(self) -> bool {
         match self {
             Self::Vertex | Self::TessControl | Self::TessEvaluation | Self::Geometry => true,
-            Self::Fragment | Self::Compute => false,
+            Self::Mesh => true,
+            Self::Fragment | Self::Compute | Self::Task | ray_stages!() => false,
+        }
+    }
+
+    /// Whether it runs in work groups, which have `shared` memory.
+    pub const fn has_work_groups(self) -> bool {
+        match self {
+            Self::Compute | Self::Task | Self::Mesh => true,
+            Self::Vertex | Self::TessControl | Self::TessEvaluation | Self::Geometry => false,
+            Self::Fragment | ray_stages!() => false,
         }
     }
 
@@ -87,10 +131,12 @@ impl fmt::Display for Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Pipeline {
-    /// Vertices go in, and fragments come out.
+    /// Vertices or meshes go in, and fragments come out.
     Raster,
     /// One compute shader.
     Compute,
+    /// Rays call shaders through a table, so each shader is translated alone.
+    RayTracing,
 }
 
 impl Pipeline {
@@ -98,7 +144,8 @@ impl Pipeline {
     pub const fn stages(self) -> &'static [Stage] {
         use Stage::*;
         match self {
-            Self::Raster => &[Vertex, TessControl, TessEvaluation, Geometry, Fragment],
+            Self::Raster => &[Vertex, TessControl, TessEvaluation, Geometry, Task, Mesh, Fragment],
+            Self::RayTracing => &[RayGen, Intersection, AnyHit, ClosestHit, Miss, Callable],
             Self::Compute => &[Compute],
         }
     }

@@ -66,6 +66,8 @@ pub(crate) struct Options {
     pub spec: Option<Spec>,
     pub api: Option<Api>,
     pub like_glslang: bool,
+    /// Whether the target is SPIR-V 1.5 or later, where a broadcast's invocation may be computed.
+    pub has_spirv_1_5: bool,
     pub version: Option<Version>,
     /// Whether late versions are Vulkan's when nothing else says.
     pub prefers_vulkan: bool,

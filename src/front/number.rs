@@ -76,6 +76,19 @@ fn parse_any(text: &str) -> Option<Number> {
 
 #[inline]
 fn float(text: &str) -> Option<Number> {
+    const SMALL: [(&str, Scalar); 5] = [
+        ("fe2m1", Scalar::FloatE2M1),
+        ("fe2m3", Scalar::FloatE2M3),
+        ("fe3m2", Scalar::FloatE3M2),
+        ("fue8m0", Scalar::FloatUE8M0),
+        ("fmxint8", Scalar::FloatMxInt8),
+    ];
+    for (suffix, scalar) in SMALL {
+        if let Some(digits) = text.strip_suffix(suffix) {
+            let value = evaluate::convert(Value::Float(digits.parse().ok()?), scalar);
+            return Some(Number { scalar, value, has_suffix: true, overflows: false });
+        }
+    }
     let last_digit = text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())?;
     let (digits, suffix) = text.split_at(last_digit + 1);
     let (scalar, value) = match suffix {

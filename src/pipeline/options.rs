@@ -131,6 +131,7 @@ impl Options {
             spec: self.spec,
             api: self.api,
             like_glslang: self.like_glslang,
+            has_spirv_1_5: self.spirv.environment.is_some_and(|it| it.has_spirv_1_5()),
             version: self.source_version,
             prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
             extensions: self.extensions,

@@ -5,13 +5,13 @@
 
 use std::ops::BitOrAssign;
 
-use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind};
+use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind, VariableId};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct ScalarSet(u16);
+pub(crate) struct ScalarSet(u32);
 
-const _: () = assert!(Scalar::ALL.len() <= u16::BITS as usize);
+const _: () = assert!(Scalar::ALL.len() <= u32::BITS as usize);
 
 impl ScalarSet {
     fn of(scalar: Scalar) -> Self {
@@ -52,7 +52,7 @@ impl<'a> HeldScalars<'a> {
         let innermost = self.shader.types.innermost(ty);
         let scalars = match self.shader.types.kind(innermost) {
             TypeKind::Struct(id) => self.by_struct.get(id.index()).copied(),
-            _ => innermost.scalar().map(ScalarSet::of),
+            _ => innermost.component().map(ScalarSet::of),
         };
         scalars.unwrap_or_default()
     }
@@ -63,7 +63,7 @@ impl<'a> HeldScalars<'a> {
         let mut computed = ScalarSet::default();
         for node in shader.descendants(Shader::ROOT) {
             match shader.op(node) {
-                Op::Declaration(variable) if !shader[variable].storage.is_interface() => {
+                Op::Declaration(variable) if !has_storage_access(shader, variable) => {
                     computed |= self.of(shader[variable].ty);
                 }
                 Op::Function(function) => {
@@ -80,18 +80,26 @@ impl<'a> HeldScalars<'a> {
     }
 }
 
+/// Whether a device can keep narrow types in `variable` without being able to compute with them.
+fn has_storage_access(shader: &Shader, variable: VariableId) -> bool {
+    let storage = shader[variable].storage;
+    storage.is_interface() && !matches!(storage, Storage::Extended(_))
+}
+
 /// Whether the value of `node` only comes from, and only goes to, the interface or a change of
 /// width.
 fn is_only_moved(shader: &Shader, node: NodeId) -> bool {
     let Some(parent) = shader.parent(node) else { return true };
     let is_in_memory = match shader.op(node) {
         Op::Index | Op::Field(_) => true,
-        Op::Symbol(variable) => shader[variable].storage.is_interface(),
+        Op::Symbol(variable) => has_storage_access(shader, variable),
         _ => is_buffer_component(shader, node),
     };
     let selects = matches!(shader.op(parent), Op::Index | Op::Field(_) | Op::Length)
         || is_buffer_component(shader, parent);
-    let is_selected_from = selects && shader.position(node) == 0;
+    // A cooperative matrix is loaded from an array, or stored to it.
+    let is_addressed = matches!(shader.op(parent), Op::Builtin(_)) && shader.ty(node).is_array();
+    let is_selected_from = selects && shader.position(node) == 0 || is_addressed;
     if is_in_memory && is_selected_from {
         return true;
     }

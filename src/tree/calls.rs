@@ -32,7 +32,7 @@ impl CallGraph {
     /// host may select.
     pub fn new(shader: &Shader) -> Self {
         let mut calls = Vec::new();
-        for kind in [Kind::Call, Kind::CallSubroutine] {
+        for kind in [Kind::Call, Kind::CallSubroutine, Kind::Callback] {
             for node in shader.find_including_detached(kind) {
                 add_calls(shader, node, &mut calls);
             }
@@ -108,7 +108,8 @@ impl CallGraph {
 
     /// Checks that each function that is called has a body.
     pub(crate) fn require_definitions(&self, shader: &Shader) -> Result<()> {
-        let Some(call) = self.calls.iter().find(|call| shader.body(call.callee).is_none()) else {
+        let is_missing = |callee| shader.body(callee).is_none() && !shader.is_instruction(callee);
+        let Some(call) = self.calls.iter().find(|call| is_missing(call.callee)) else {
             return Ok(());
         };
         let callee = &shader[call.callee];
@@ -124,7 +125,7 @@ fn add_calls(shader: &Shader, node: NodeId, calls: &mut Vec<Call>) {
     let Some(item) = shader.ancestors(node).find(is_item) else { return };
     let caller = if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
     match shader.op(node) {
-        Op::Call(callee) => calls.push(Call { caller, callee, node }),
+        Op::Call(callee) | Op::Callback(callee) => calls.push(Call { caller, callee, node }),
         Op::CallSubroutine(prototype) => {
             for callee in shader.function_ids() {
                 if let Subroutine::Choice(types, _) = &shader[callee].subroutine

@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::{
-    LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, StructId, Type, TypeKind, Value,
-    VariableId,
+    LayoutGroup, Length, Name, Namespace, NodeId, Op, Shader, StructId, Template, Type, TypeKind,
+    Value, VariableId,
 };
 
 impl Shader {
@@ -15,9 +15,24 @@ impl Shader {
             TypeKind::Struct(id) if self[id].name == Name::EMPTY => "struct",
             TypeKind::Struct(id) | TypeKind::Reference(id) => &self[self[id].name],
             TypeKind::Subroutine(prototype) => &self[self[prototype].name],
+            TypeKind::Template(template) => template.keyword(),
+            TypeKind::Intrinsic => "spirv_type",
             _ if innermost == Type::TEXT => "string",
-            _ => innermost.keyword().map_or("?", |keyword| &self[keyword]),
+            _ if innermost == Type::FUNCTION => "function",
+            _ if innermost == Type::ANY_ARRAY => "array",
+
+            _ => match (innermost.keyword(), innermost.any_template()) {
+                (Some(keyword), _) => &self[keyword],
+                (None, template) => template.map_or("?", Template::keyword),
+            },
         });
+        if innermost.template().is_some() {
+            let component = innermost.component().and_then(|scalar| Type::of(scalar).spelling());
+            let mut parameters = Vec::from_iter(component.map(str::to_owned));
+            let numbers = self.types.parameters(innermost).iter().filter_map(|it| it.get());
+            parameters.extend(numbers.map(|number| number.to_string()));
+            let _ = write!(text, "<{}>", parameters.join(", "));
+        }
         for length in self.types.dimensions(ty) {
             let _ = match length {
                 Length::Fixed(length) | Length::Specialized(_, length) => {
@@ -162,7 +177,7 @@ pub(super) fn describe(shader: &Shader, op: Op) -> String {
             format!(".{letters}")
         }
         Op::Call(id) | Op::CallSubroutine(id) => format!("call {}", function(id)),
-        Op::Function(id) => format!("function {}", function(id)),
+        Op::Function(id) | Op::Callback(id) => format!("function {}", function(id)),
         Op::Builtin(overload) => format!("call {}", overload.function().name()),
         Op::Jump(jump) => jump.keyword().into(),
         Op::Loop(kind) => format!("{kind:?}").to_lowercase(),

@@ -14,6 +14,7 @@ pub fn has_side_effects(shader: &Shader, node: NodeId) -> bool {
         Op::Assign(_)
         | Op::Call(_)
         | Op::CallSubroutine(_)
+        | Op::Callback(_)
         | Op::Return
         | Op::Jump(_)
         | Op::Loop(_) => true,
@@ -71,9 +72,14 @@ fn variable_writers(shader: &Shader, id: VariableId) -> Writers {
     let variable = &shader[id];
     match variable.storage {
         Storage::Buffer => memory_writers(variable.qualifiers),
-        Storage::Shared => Writers::OtherInvocations,
-        // The invocations of a patch share their outputs.
-        Storage::Out if shader.stage() == Stage::TessControl => Writers::OtherInvocations,
+        Storage::Shared | Storage::Extended(_) => Writers::OtherInvocations,
+        // The invocations of a patch or of a mesh share their outputs.
+        Storage::Out if matches!(shader.stage(), Stage::TessControl | Stage::Mesh) => {
+            Writers::OtherInvocations
+        }
+        Storage::In if variable.builtin.is_some_and(|it| it.is_volatile_in(shader.stage())) => {
+            Writers::OtherInvocations
+        }
         // `demote` sets it.
         Storage::In if variable.builtin == Some(BuiltinVariable::HelperInvocation) => {
             Writers::Invocation
@@ -94,7 +100,8 @@ fn member_writers(shader: &Shader, base: NodeId, position: u32) -> Writers {
     }
 }
 
-const VISIBLE_TO_OTHERS: Qualifiers = Qualifiers::VOLATILE.union(Qualifiers::COHERENT);
+const VISIBLE_TO_OTHERS: Qualifiers =
+    Qualifiers::VOLATILE.union(Qualifiers::COHERENCE).union(Qualifiers::NONPRIVATE);
 
 /// `readonly` promises nothing, since another name for the same memory may lack it.
 fn memory_writers(qualifiers: Qualifiers) -> Writers {

@@ -1,7 +1,7 @@
 //! What `[[unroll]]` and its kin ask of a loop, an `if` or a `switch`
-//! (`GL_EXT_control_flow_attributes`). No hint changes what a shader computes.
+//! (`GL_EXT_control_flow_attributes`), and `[[inline]]` and its kin of a function.
 
-use super::{NodeId, Shader};
+use super::{FunctionId, NodeId, Op, Shader};
 use crate::dialect::named_enum;
 
 named_enum! {
@@ -10,6 +10,11 @@ named_enum! {
     pub(crate) enum HintKind {
         Flatten => "flatten",
         DontFlatten => "dont_flatten",
+        Inline => "inline",
+        DontInline => "noinline",
+        SubgroupUniformControlFlow => "subgroup_uniform_control_flow",
+        MaximallyReconverges => "maximally_reconverges",
+        Shader64BitIndexing => "shader_64bit_indexing",
         Unroll => "unroll",
         DontUnroll => "dont_unroll",
         DependencyInfinite => "dependency_infinite",
@@ -23,9 +28,14 @@ named_enum! {
 }
 
 impl HintKind {
-    /// Whether it is for a loop, and not for an `if` or a `switch`.
-    pub fn is_for_loops(self) -> bool {
-        !matches!(self, Self::Flatten | Self::DontFlatten)
+    /// Whether it can stand on a node that does `op`.
+    pub fn applies_to(self, op: Op) -> bool {
+        match op {
+            Op::If | Op::Switch => self < Self::Inline,
+            Op::Function(_) => (Self::Inline..Self::Unroll).contains(&self),
+            Op::Loop(_) => self >= Self::Unroll,
+            _ => false,
+        }
     }
 
     /// Whether a number follows it in parentheses.
@@ -40,6 +50,7 @@ impl HintKind {
             || matches!(
                 (self.min(other), self.max(other)),
                 (Flatten, DontFlatten)
+                    | (Inline, DontInline)
                     | (Unroll, DontUnroll)
                     | (DependencyInfinite, DependencyLength)
                     | (DontUnroll, PeelCount | PartialCount)
@@ -63,6 +74,15 @@ impl Shader {
             return &[];
         }
         self.hints.get(&statement).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the definition of `function` has a hint of `kind`.
+    pub(crate) fn function_has_hint(&self, function: FunctionId, kind: HintKind) -> bool {
+        self[function].definition.is_some_and(|node| self.has_hint(node, kind))
+    }
+
+    pub(crate) fn has_hint(&self, node: NodeId, kind: HintKind) -> bool {
+        self.hints(node).iter().any(|hint| hint.kind == kind)
     }
 
     /// Adds `hint` to `statement`, in place of those that it contradicts.

@@ -3,13 +3,13 @@
 use super::Scalar;
 use crate::dialect::Extension::*;
 use crate::dialect::Stage::*;
-use crate::dialect::{Api, Availability};
+use crate::dialect::{Api, Availability, Extension, Stage};
 
 const NO: u16 = Availability::NO_VERSION;
 const ALWAYS: Availability = Availability::ALWAYS;
 const VULKAN: Availability = since(310, 140).only(Api::Vulkan);
 /// No source can state it. It says where the parts of a resource are bound, for a target that binds
-/// them one by one.
+/// them one by one, or which intrinsics stand on a declaration.
 const INTERNAL: Availability = since(NO, NO);
 const BLOCKS: Availability = since(300, 140).or(&[ARB_uniform_buffer_object]);
 const ENHANCED: Availability = since(NO, 440).or(&[ARB_enhanced_layouts]);
@@ -24,6 +24,17 @@ const DEPTH: Availability = since(NO, 420)
     .in_stages(&[Fragment]);
 const BLEND: Availability =
     since(320, NO).or(&[KHR_blend_equation_advanced]).in_stages(&[Fragment]);
+
+const WORK_GROUPS: Availability = since(310, 430).or(&[ARB_compute_shader]).in_stages(IN_GROUPS);
+const IN_GROUPS: &[Stage] = &[Compute, Task, Mesh];
+const PRIMITIVES: Availability = ALWAYS.in_stages(&[Geometry, Mesh]);
+const INT64_IMAGES: Availability = with(&[EXT_shader_image_int64]);
+const QUAD_CONTROL: Availability = with(&[EXT_shader_quad_control]);
+const TILE_IMAGES: Availability = with(&[EXT_shader_tile_image]).in_stages(&[Fragment]);
+
+const fn with(extensions: &'static [Extension]) -> Availability {
+    since(NO, NO).or(extensions)
+}
 
 const fn since(es: u16, gl: u16) -> Availability {
     Availability::since(es, gl)
@@ -52,6 +63,8 @@ pub enum LayoutGroup {
     Winding,
     /// The scope of a fragment interlock.
     Interlock,
+    /// Which invocations of a work group are neighbours in a derivative.
+    DerivativeGroup,
     /// Which way `gl_FragDepth` moves.
     Depth,
     /// An image's format, by the type of its texels.
@@ -110,12 +123,16 @@ layout_keys! {
     ElementBinding "element_binding" Number: INTERNAL;
     SamplerSet "sampler_set" Number: INTERNAL;
     SamplerBinding "sampler_binding" Number: INTERNAL;
+    Intrinsics "intrinsics" Number: INTERNAL;
     InputAttachmentIndex "input_attachment_index" Number: VULKAN;
     ConstantId "constant_id" Number: VULKAN;
     PushConstant "push_constant" Flag: VULKAN;
     BufferReference "buffer_reference" Flag: since(NO, NO).or(&[EXT_buffer_reference]);
     BufferReferenceAlign "buffer_reference_align" Number: since(NO, NO).or(&[EXT_buffer_reference]);
     DescriptorHeap "descriptor_heap" Flag: since(NO, NO).or(&[EXT_descriptor_heap]);
+    DescriptorStride "descriptor_stride" Number: with(&[EXT_descriptor_heap]);
+    ShaderRecord "shaderRecordEXT" Flag: with(&[EXT_ray_tracing]);
+    HitObjectShaderRecord "hitobjectshaderrecordext" Flag: with(&[EXT_shader_invocation_reorder]);
     Shared "shared" Packing: BLOCKS.only(Api::OpenGl);
     Packed "packed" Packing: BLOCKS.only(Api::OpenGl);
     Std140 "std140" Packing: BLOCKS;
@@ -124,27 +141,39 @@ layout_keys! {
     Scalar "scalar" Packing: since(NO, NO).or(&[EXT_scalar_block_layout]);
     RowMajor "row_major" MatrixOrder: BLOCKS;
     ColumnMajor "column_major" MatrixOrder: BLOCKS;
-    LocalSizeX "local_size_x" Number:
-        since(310, 430).or(&[ARB_compute_shader]).in_stages(&[Compute]);
-    LocalSizeY "local_size_y" Number:
-        since(310, 430).or(&[ARB_compute_shader]).in_stages(&[Compute]);
-    LocalSizeZ "local_size_z" Number:
-        since(310, 430).or(&[ARB_compute_shader]).in_stages(&[Compute]);
-    LocalSizeXId "local_size_x_id" Number: VULKAN.in_stages(&[Compute]);
-    LocalSizeYId "local_size_y_id" Number: VULKAN.in_stages(&[Compute]);
-    LocalSizeZId "local_size_z_id" Number: VULKAN.in_stages(&[Compute]);
+    LocalSizeX "local_size_x" Number: WORK_GROUPS;
+    LocalSizeY "local_size_y" Number: WORK_GROUPS;
+    LocalSizeZ "local_size_z" Number: WORK_GROUPS;
+    LocalSizeXId "local_size_x_id" Number: VULKAN.in_stages(IN_GROUPS);
+    LocalSizeYId "local_size_y_id" Number: VULKAN.in_stages(IN_GROUPS);
+    LocalSizeZId "local_size_z_id" Number: VULKAN.in_stages(IN_GROUPS);
+    DerivativeGroupQuads "derivative_group_quadsKHR" DerivativeGroup:
+        with(&[KHR_compute_shader_derivatives]).in_stages(IN_GROUPS);
+    DerivativeGroupLinear "derivative_group_linearKHR" DerivativeGroup:
+        with(&[KHR_compute_shader_derivatives]).in_stages(IN_GROUPS);
+    DerivativeGroupQuadsNV "derivative_group_quadsNV" DerivativeGroup:
+        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+    DerivativeGroupLinearNV "derivative_group_linearNV" DerivativeGroup:
+        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+    QuadDerivatives "quad_derivatives" Flag: QUAD_CONTROL;
+    FullQuads "full_quads" Flag: QUAD_CONTROL.in_stages(&[Fragment]);
+    PrimitiveCulling "primitive_culling" Flag: with(&[EXT_ray_flags_primitive_culling]);
+    NonCoherentColorRead "non_coherent_color_attachment_readEXT" Flag: TILE_IMAGES;
+    NonCoherentDepthRead "non_coherent_depth_attachment_readEXT" Flag: TILE_IMAGES;
+    NonCoherentStencilRead "non_coherent_stencil_attachment_readEXT" Flag: TILE_IMAGES;
     NumViews "num_views" Number:
         since(NO, NO).or(&[OVR_multiview2, OVR_multiview]).in_stages(&[Vertex]);
     Vertices "vertices" Number: ALWAYS.in_stages(&[TessControl]);
-    MaxVertices "max_vertices" Number: GEOMETRY;
+    MaxVertices "max_vertices" Number: PRIMITIVES;
+    MaxPrimitives "max_primitives" Number: ALWAYS.in_stages(&[Mesh]);
     Invocations "invocations" Number: since(310, 400).or(&[ARB_gpu_shader5]).in_stages(&[Geometry]);
-    Points "points" Primitive: GEOMETRY;
-    Lines "lines" Primitive: GEOMETRY;
+    Points "points" Primitive: PRIMITIVES;
+    Lines "lines" Primitive: PRIMITIVES;
     LinesAdjacency "lines_adjacency" Primitive: GEOMETRY;
     TrianglesAdjacency "triangles_adjacency" Primitive: GEOMETRY;
     LineStrip "line_strip" Primitive: GEOMETRY;
     TriangleStrip "triangle_strip" Primitive: GEOMETRY;
-    Triangles "triangles" Primitive: ALWAYS.in_stages(&[Geometry, TessEvaluation]);
+    Triangles "triangles" Primitive: ALWAYS.in_stages(&[Geometry, TessEvaluation, Mesh]);
     Quads "quads" Primitive: EVALUATION;
     Isolines "isolines" Primitive: EVALUATION;
     EqualSpacing "equal_spacing" Spacing: EVALUATION;
@@ -159,7 +188,7 @@ layout_keys! {
         since(NO, 150).or(&[ARB_fragment_coord_conventions]).in_stages(&[Fragment]);
     EarlyFragmentTests "early_fragment_tests" Flag: IMAGES.in_stages(&[Fragment]);
     PostDepthCoverage "post_depth_coverage" Flag:
-        since(NO, NO).or(&[ARB_post_depth_coverage]).in_stages(&[Fragment]);
+        with(&[ARB_post_depth_coverage, EXT_post_depth_coverage]).in_stages(&[Fragment]);
     PixelInterlockOrdered "pixel_interlock_ordered" Interlock: INTERLOCK;
     PixelInterlockUnordered "pixel_interlock_unordered" Interlock: INTERLOCK;
     SampleInterlockOrdered "sample_interlock_ordered" Interlock: INTERLOCK;
@@ -225,6 +254,8 @@ layout_keys! {
     Rg8ui "rg8ui" Format(Scalar::Uint): DESKTOP_IMAGES;
     R16ui "r16ui" Format(Scalar::Uint): DESKTOP_IMAGES;
     R8ui "r8ui" Format(Scalar::Uint): DESKTOP_IMAGES;
+    R64i "r64i" Format(Scalar::Int64): INT64_IMAGES;
+    R64ui "r64ui" Format(Scalar::Uint64): INT64_IMAGES;
 }
 
 impl LayoutKey {
@@ -235,6 +266,11 @@ impl LayoutKey {
             (LayoutGroup::Format(_), LayoutGroup::Format(_)) => true,
             (group, other) => group == other,
         }
+    }
+
+    /// Whether it is an image format with one component that atomic functions can work on.
+    pub const fn allows_atomics(self) -> bool {
+        matches!(self, Self::R32f | Self::R32i | Self::R32ui | Self::R64i | Self::R64ui)
     }
 
     /// The vertices of a geometry shader's input primitive.

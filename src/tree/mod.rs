@@ -45,6 +45,7 @@ pub mod evaluate;
 mod find;
 mod flow;
 mod hint;
+mod intrinsic;
 mod key;
 mod layout;
 mod layout_key;
@@ -57,6 +58,7 @@ mod qualifier;
 mod shader;
 mod swizzle;
 mod symbol;
+mod template;
 mod ty;
 mod types;
 pub mod typing;
@@ -68,7 +70,7 @@ pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule,
     Requirement, Word,
 };
-pub(crate) use builtin::{DepthReference, LookupKind, TextureLookup};
+pub(crate) use builtin::{DepthReference, LookupKind, SpirvForm, TextureLookup};
 pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
 pub(crate) use constructor::{ComponentSource, ConstructorKind};
@@ -78,6 +80,7 @@ pub use edit::Subtree;
 pub(crate) use effects::{Writers, has_side_effects, writers};
 pub(crate) use flow::Section;
 pub(crate) use hint::{Hint, HintKind};
+pub(crate) use intrinsic::{Intrinsic, IntrinsicKind, IntrinsicOperand};
 pub(crate) use missing_main::{missing_main, misspelled_main};
 pub use verify::verify;
 
@@ -90,12 +93,13 @@ pub use node::NodeId;
 pub(crate) use node::whole_selection;
 pub use op::{Jump, LoopKind, Op};
 pub use operator::{BinaryOp, UnaryOp};
-pub use qualifier::{Direction, Precision, Qualifiers, Storage};
+pub use qualifier::{Direction, ExtendedStorage, Precision, Qualifiers, Storage};
 pub use shader::{Properties, Shader};
 pub use swizzle::Swizzle;
 pub use symbol::{
     Function, FunctionId, Known, Namespace, StaticUse, Subroutine, Variable, VariableId,
 };
+pub use template::Template;
 pub use ty::{Dimension, Image, ImageKind, Scalar, Type};
 pub use types::{Field, Holds, Length, Struct, StructId, StructKind, TypeKind, Types};
 pub use value::{ConstantId, Value};

@@ -1,7 +1,7 @@
 //! What a node does, and which children it has.
 
 use super::{BinaryOp, ConstantId, FunctionId, Name, Overload, Swizzle, UnaryOp, VariableId};
-use crate::dialect::named_enum;
+use crate::dialect::{Stage, named_enum};
 
 /// What a node does. Each variant lists its children, which are evaluated in that order.
 ///
@@ -36,6 +36,8 @@ pub enum Op {
     Call(FunctionId),
     /// `[subroutine uniform, argument...]`, with the prototype of the subroutine type.
     CallSubroutine(FunctionId),
+    /// `[]`: a function as the argument of a built-in one, which calls it any number of times.
+    Callback(FunctionId),
     /// `[argument...]`: a built-in function.
     Builtin(Overload),
     /// `[argument...]`: the constructor of the node's type. Implicit conversions are spelled out as
@@ -98,6 +100,9 @@ named_enum! {
         Discard => "discard",
         /// Afterwards the invocation runs on as a helper:
         Demote => "demote",
+        TerminateInvocation => "terminateInvocation",
+        IgnoreIntersection => "ignoreIntersectionEXT",
+        TerminateRay => "terminateRayEXT",
     }
 }
 
@@ -107,7 +112,17 @@ impl Jump {
     pub const fn leaves(self) -> bool {
         match self {
             Self::Break | Self::Continue | Self::Discard => true,
+            Self::TerminateInvocation | Self::IgnoreIntersection | Self::TerminateRay => true,
             Self::Demote => false,
+        }
+    }
+
+    /// The only stage that has it. `break` and `continue` are in all.
+    pub const fn stage(self) -> Option<Stage> {
+        match self {
+            Self::Break | Self::Continue => None,
+            Self::Discard | Self::Demote | Self::TerminateInvocation => Some(Stage::Fragment),
+            Self::IgnoreIntersection | Self::TerminateRay => Some(Stage::AnyHit),
         }
     }
 }

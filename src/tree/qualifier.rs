@@ -1,6 +1,6 @@
 //! What a declaration says besides a type and a name.
 
-use crate::dialect::{Feature, Stage};
+use crate::dialect::{Feature, Stage, named_enum};
 
 /// A precision qualifier. They are ordered, since an operation has the highest precision of its
 /// operands.
@@ -69,6 +69,26 @@ pub enum Storage {
     Buffer,
     /// `shared`.
     Shared,
+    /// A storage class that an extension adds, such as that of a ray's payload.
+    Extended(ExtendedStorage),
+}
+
+named_enum! {
+    /// Memory that a shader shares with the shaders that it starts or is started by, or with the
+    /// framebuffer. It may change although no statement names it.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[non_exhaustive]
+    pub enum ExtendedStorage as keyword {
+        RayPayload => "rayPayloadEXT",
+        IncomingRayPayload => "rayPayloadInEXT",
+        HitAttribute => "hitAttributeEXT",
+        CallableData => "callableDataEXT",
+        IncomingCallableData => "callableDataInEXT",
+        HitObjectAttribute => "hitObjectAttributeEXT",
+        TaskPayload => "taskPayloadSharedEXT",
+        TileImage => "tileImageEXT",
+        Intrinsic => "spirv_storage_class",
+    }
 }
 
 impl Storage {
@@ -77,6 +97,7 @@ impl Storage {
     pub const fn is_interface(self) -> bool {
         match self {
             Self::In | Self::Out | Self::InOut | Self::Uniform | Self::Buffer => true,
+            Self::Extended(_) => true,
             Self::Local | Self::Parameter(_) | Self::Global | Self::Shared => false,
         }
     }
@@ -114,6 +135,7 @@ impl Storage {
             Self::Uniform => "uniform",
             Self::Buffer => "buffer",
             Self::Shared => "shared",
+            Self::Extended(storage) => storage.keyword(),
         }
     }
 }
@@ -155,6 +177,16 @@ qualifiers! {
     WRITEONLY => "writeonly",
     NONUNIFORM => "nonuniformEXT",
     CONST => "const",
+    PER_PRIMITIVE => "perprimitiveEXT",
+    DEVICE_COHERENT => "devicecoherent",
+    QUEUE_FAMILY_COHERENT => "queuefamilycoherent",
+    WORKGROUP_COHERENT => "workgroupcoherent",
+    SUBGROUP_COHERENT => "subgroupcoherent",
+    SHADER_CALL_COHERENT => "shadercallcoherent",
+    NONPRIVATE => "nonprivate",
+    NONTEMPORAL => "nontemporal",
+    BY_REFERENCE => "spirv_by_reference",
+    LITERAL => "spirv_literal",
 }
 
 impl Qualifiers {
@@ -163,8 +195,17 @@ impl Qualifiers {
         Self::SMOOTH.union(Self::FLAT).union(Self::NOPERSPECTIVE).union(Self::PER_VERTEX);
     /// Where a varying is sampled. At most one is set.
     pub const AUXILIARY: Self = Self::CENTROID.union(Self::SAMPLE).union(Self::PATCH);
+    /// Which invocations see an access without a barrier. At most one is set.
+    pub const COHERENCE: Self = Self::COHERENT
+        .union(Self::DEVICE_COHERENT)
+        .union(Self::QUEUE_FAMILY_COHERENT)
+        .union(Self::WORKGROUP_COHERENT)
+        .union(Self::SUBGROUP_COHERENT)
+        .union(Self::SHADER_CALL_COHERENT);
     /// How an image or a buffer is accessed.
-    pub const MEMORY: Self = Self::COHERENT
+    pub const MEMORY: Self = Self::COHERENCE
+        .union(Self::NONPRIVATE)
+        .union(Self::NONTEMPORAL)
         .union(Self::VOLATILE)
         .union(Self::RESTRICT)
         .union(Self::READONLY)

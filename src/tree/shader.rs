@@ -31,13 +31,18 @@ pub struct Properties {
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
-    /// An index or a size that is out of range while the specialisation constants have their defaults.
+    /// An index or a size that is out of range at the defaults of the specialisation constants.
     pub(crate) index_past_default: Option<Span>,
     /// Whether a storage block states no packing, and so has that of the API.
     pub(crate) has_default_packing: bool,
 }
 
 impl Properties {
+    /// Whether the source has `#pragma name`.
+    pub(crate) fn has_pragma(&self, name: &str) -> bool {
+        self.pragmas.iter().any(|pragma| pragma == name)
+    }
+
     /// The size of a compute shader's work group, if nothing is specialised.
     pub fn work_group_size(&self) -> [u32; 3] {
         [LayoutKey::LocalSizeX, LayoutKey::LocalSizeY, LayoutKey::LocalSizeZ]
@@ -81,6 +86,7 @@ pub struct Shader {
     /// what passes may add.
     pub(crate) source_size: usize,
     pub(super) hints: HashMap<NodeId, Vec<Hint>>,
+    pub(super) intrinsics: super::intrinsic::Intrinsics,
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
@@ -128,6 +134,7 @@ impl Shader {
             helpers: HashMap::new(),
             source_size: 0,
             hints: HashMap::new(),
+            intrinsics: Default::default(),
             nodes: Vec::new(),
             links: Vec::new(),
             latest: [NodeId::NONE; Key::COUNT],
@@ -152,6 +159,7 @@ impl Shader {
         self.helpers.clear();
         self.source_size = 0;
         self.hints.clear();
+        self.intrinsics.clear();
         self.nodes.clear();
         self.links.clear();
         self.latest[..Key::COUNT - Builtin::ALL.len()].fill(NodeId::NONE);

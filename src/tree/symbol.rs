@@ -1,10 +1,11 @@
 //! Variables and functions. Passes compare their ids; only a writer makes their names.
 
 use super::{
-    BuiltinVariable, ConstantId, Layout, Name, NodeId, Precision, Qualifiers, Storage, Type,
+    BuiltinVariable, ConstantId, Layout, LayoutKey, Name, NodeId, Precision, Qualifiers, Storage,
+    Type,
 };
 use crate::diagnostic::Span;
-use crate::dialect::Stage;
+use crate::dialect::{Stage, ray_stages};
 
 id! {
     /// A [`Variable`] of a shader: `shader[id]`.
@@ -112,18 +113,26 @@ impl Variable {
         }
     }
 
-    /// Whether, in `stage`, its outermost dimension runs over the vertices of a primitive.
+    /// Whether, in `stage`, its outermost dimension runs over the vertices of a primitive, or over
+    /// the vertices or primitives of a mesh.
     pub fn is_per_vertex(&self, stage: Stage) -> bool {
         let is_arrayed_by_stage = match stage {
             Stage::TessControl => matches!(self.storage, Storage::In | Storage::Out),
             Stage::TessEvaluation | Stage::Geometry => self.storage == Storage::In,
-            Stage::Vertex | Stage::Fragment | Stage::Compute => false,
+            Stage::Mesh => self.storage == Storage::Out,
+            Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => false,
         };
         let is_arrayed = is_arrayed_by_stage || self.qualifiers.contains(Qualifiers::PER_VERTEX);
-        // Of the built-ins, only the blocks `gl_in` and `gl_out` are.
-        let can_be =
-            matches!(self.builtin, None | Some(BuiltinVariable::In | BuiltinVariable::Out));
+        // Outside mesh shaders, the only such built-ins are the blocks `gl_in` and `gl_out`.
+        let can_be = stage == Stage::Mesh
+            || matches!(self.builtin, None | Some(BuiltinVariable::In | BuiltinVariable::Out));
         is_arrayed && can_be && !self.qualifiers.contains(Qualifiers::PATCH)
+    }
+
+    /// Whether it is a block that gets its contents from a command or from the shader binding
+    /// table, and so has no descriptor.
+    pub fn is_unbound_block(&self) -> bool {
+        self.layout.has(LayoutKey::PushConstant) || self.layout.has(LayoutKey::ShaderRecord)
     }
 
     /// Whether no statement may assign to it.

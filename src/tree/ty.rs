@@ -20,6 +20,14 @@ listed_enum! {
         Int64,
         Uint64,
         Float16,
+        BFloat16,
+        FloatE5M2,
+        FloatE4M3,
+        FloatE3M2,
+        FloatE2M3,
+        FloatE2M1,
+        FloatUE8M0,
+        FloatMxInt8,
     }
 }
 
@@ -27,7 +35,14 @@ impl Scalar {
     /// Whether it is a floating-point type.
     #[inline]
     pub const fn is_float(self) -> bool {
-        matches!(self, Self::Float | Self::Double | Self::Float16)
+        matches!(self, Self::Float | Self::Double | Self::Float16) || self.is_storage_float()
+    }
+
+    /// Whether it is one of the floating-point types for machine learning, which can be stored and
+    /// converted, and have no operators.
+    #[inline]
+    pub const fn is_storage_float(self) -> bool {
+        self as u8 >= Self::BFloat16 as u8
     }
 
     /// Whether it is a signed integer type.
@@ -52,8 +67,11 @@ impl Scalar {
     #[inline]
     pub const fn bits(self) -> u32 {
         match self {
+            Self::FloatE2M1 => 4,
+            Self::FloatE3M2 | Self::FloatE2M3 => 6,
+            Self::FloatE5M2 | Self::FloatE4M3 | Self::FloatUE8M0 | Self::FloatMxInt8 => 8,
             Self::Int8 | Self::Uint8 => 8,
-            Self::Int16 | Self::Uint16 | Self::Float16 => 16,
+            Self::Int16 | Self::Uint16 | Self::Float16 | Self::BFloat16 => 16,
             Self::Bool | Self::Int | Self::Uint | Self::Float => 32,
             Self::Double | Self::Int64 | Self::Uint64 => 64,
         }
@@ -96,7 +114,7 @@ listed_enum! {
 pub struct Image {
     /// Which of the four it is.
     pub kind: ImageKind,
-    /// `Float`, `Int` or `Uint`.
+    /// `Float`, `Int` or `Uint`, or for a storage image `Int64` or `Uint64` too.
     pub texel: Scalar,
     /// Its shape.
     pub dimension: Dimension,
@@ -116,7 +134,7 @@ pub struct Image {
 pub struct Type(pub(super) u32);
 
 // Each must fit into its bits of a type.
-const _: () = assert!(Scalar::COUNT <= 16 && ImageKind::COUNT <= 4 && Dimension::COUNT <= 8);
+const _: () = assert!(Scalar::COUNT <= 32 && ImageKind::COUNT <= 4 && Dimension::COUNT <= 8);
 
 /// What the top bits of a [`Type`] say.
 pub(super) mod tag {
@@ -129,6 +147,10 @@ pub(super) mod tag {
     pub const STRUCT: u32 = 5;
     pub const REFERENCE: u32 = 6;
     pub const SUBROUTINE: u32 = 7;
+    pub const TEMPLATE: u32 = 8;
+    pub const INTRINSIC: u32 = 9;
+    /// Stands for many types, in the declaration of a built-in function.
+    pub const ANY: u32 = 10;
 }
 
 #[expect(missing_docs, reason = "the specification's names")]
@@ -141,6 +163,14 @@ impl Type {
     pub const TEXT: Self = Self::tagged(tag::SPECIAL, 5);
     /// What the parser gives an expression that it has rejected. No finished tree has it.
     pub(crate) const INVALID: Self = Self::tagged(tag::SPECIAL, 6);
+    /// A function that is passed to a built-in one.
+    pub const FUNCTION: Self = Self::tagged(tag::SPECIAL, 7);
+    pub const RAY_QUERY: Self = Self::tagged(tag::SPECIAL, 8);
+    pub const HIT_OBJECT: Self = Self::tagged(tag::SPECIAL, 9);
+    pub const ACCELERATION_STRUCTURE: Self = Self::tagged(tag::SPECIAL, 10);
+    pub const ATTACHMENT: Self = Self::tagged(tag::SPECIAL, 11);
+    pub const IATTACHMENT: Self = Self::tagged(tag::SPECIAL, 12);
+    pub const UATTACHMENT: Self = Self::tagged(tag::SPECIAL, 13);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -161,8 +191,8 @@ impl Type {
 }
 
 impl Type {
-    pub(super) const NUMERIC_BITS: u32 = 8;
-    pub(super) const SHORT_ARRAY_LIMIT: u32 = 1 << 20;
+    pub(super) const NUMERIC_BITS: u32 = 9;
+    pub(super) const SHORT_ARRAY_LIMIT: u32 = 1 << 19;
 
     pub(super) const fn tagged(tag: u32, payload: u32) -> Self {
         Self(tag << 28 | payload)
@@ -196,7 +226,7 @@ impl Type {
         Self((scalar as u32) << 4 | (columns - 1) << 2 | (rows - 1))
     }
 
-    /// An array of fewer than 2²⁰ scalars, vectors or matrices.
+    /// An array of fewer than 2¹⁹ scalars, vectors or matrices.
     pub const fn short_array(element: Self, length: u32) -> Self {
         assert!(element.is_numeric() && length < Self::SHORT_ARRAY_LIMIT);
         Self::tagged(tag::SHORT_ARRAY, length << Self::NUMERIC_BITS | element.0)
@@ -313,24 +343,47 @@ impl Type {
         self.tag() == tag::REFERENCE
     }
 
-    /// Whether it is an image, a sampler or an atomic counter.
+    /// Whether it is an image, a sampler, an atomic counter or an acceleration structure.
     #[inline]
     pub const fn is_opaque(self) -> bool {
         self.tag() == tag::IMAGE
             || matches!(self, Self::ATOMIC_UINT | Self::SAMPLER | Self::SAMPLER_SHADOW)
+            || matches!(self, Self::ACCELERATION_STRUCTURE)
+            || self.attachment_texel().is_some()
+    }
+
+    /// The type of the texels of `attachmentEXT` and its kin.
+    #[inline]
+    pub const fn attachment_texel(self) -> Option<Scalar> {
+        match self {
+            Self::ATTACHMENT => Some(Scalar::Float),
+            Self::IATTACHMENT => Some(Scalar::Int),
+            Self::UATTACHMENT => Some(Scalar::Uint),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a ray query or a hit object. Those cannot be copied, so a function gets the
+    /// variable itself.
+    #[inline]
+    pub const fn is_object(self) -> bool {
+        matches!(self, Self::RAY_QUERY | Self::HIT_OBJECT)
     }
 
     /// Whether a precision qualifier applies to it.
     #[inline]
     pub const fn takes_precision(self) -> bool {
         matches!(self.scalar(), Some(Scalar::Int | Scalar::Uint | Scalar::Float))
-            || self.is_opaque()
+            || self.is_opaque() && !matches!(self, Self::ACCELERATION_STRUCTURE)
     }
 
-    /// A numeric type's shape with other components.
+    /// The shape of a numeric type, a long vector or a cooperative matrix, with other components.
     #[inline]
     #[must_use]
     pub const fn with_scalar(self, scalar: Scalar) -> Self {
+        if self.tag() == tag::TEMPLATE {
+            return self.with_template_component(scalar);
+        }
         Self::matrix(scalar, self.columns(), self.rows())
     }
 

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::ty::tag;
 use super::{
     BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers,
-    Type,
+    Template, Type,
 };
 use crate::diagnostic::Span;
 
@@ -17,7 +17,7 @@ id! {
     StructId
 }
 
-/// The length of an array.
+/// The length of an array, or a parameter of a [`Template`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Length {
     /// Known.
@@ -46,8 +46,8 @@ impl Length {
 pub enum TypeKind {
     /// A scalar, vector or matrix.
     Numeric,
-    /// `void`, `atomic_uint`, `sampler`, `samplerShadow` or text: compare with the constants of
-    /// [`Type`].
+    /// `void`, `atomic_uint`, `sampler`, `rayQueryEXT` and the other types without parts: compare
+    /// with the constants of [`Type`].
     Special,
     /// A combined sampler, texture, image or subpass input.
     Image(Image),
@@ -59,6 +59,10 @@ pub enum TypeKind {
     Reference(StructId),
     /// A subroutine type, by its prototype.
     Subroutine(FunctionId),
+    /// A type with [parameters](Types::parameters), such as a cooperative matrix.
+    Template(Template),
+    /// What `spirv_type(...)` declares.
+    Intrinsic,
 }
 
 /// A member of a struct or block.
@@ -135,7 +139,7 @@ bitflags::bitflags! {
         const ARRAY = 1;
         /// An array without a size.
         const UNSIZED = 1 << 1;
-        /// An image, sampler or atomic counter.
+        /// An image, sampler, atomic counter or acceleration structure.
         const OPAQUE = 1 << 2;
         /// A `bool`.
         const BOOL = 1 << 3;
@@ -145,8 +149,22 @@ bitflags::bitflags! {
         const DOUBLE = 1 << 5;
         /// A matrix.
         const MATRIX = 1 << 6;
-        /// An array that a specialisation constant sizes.
+        /// An array or vector that a specialisation constant sizes, or a type whose size only the
+        /// driver knows.
         const SPECIALIZED = 1 << 7;
+        /// A ray query or a hit object.
+        const OBJECT = 1 << 8;
+        /// A cooperative matrix, a tensor layout or view, or a `spirv_type`. None has a layout in
+        /// memory.
+        const ABSTRACT = 1 << 9;
+        /// A [storage-only floating-point type](super::Scalar::is_storage_float).
+        const STORAGE_FLOAT = 1 << 10;
+        /// A number of fewer than eight bits.
+        const SUB_BYTE = 1 << 11;
+        /// A vector that is not of two to four components.
+        const LONG_VECTOR = 1 << 12;
+        /// A buffer reference.
+        const REFERENCE = 1 << 13;
     }
 }
 
@@ -169,6 +187,7 @@ pub struct Types {
     positions: HashMap<(StructId, Name), u32>,
     /// For the same structs, the components before each field.
     starts: HashMap<StructId, Vec<u64>>,
+    pub(super) parameter_lists: super::template::ParameterLists,
 }
 
 impl Type {
@@ -202,6 +221,7 @@ impl Types {
         self.structs.clear();
         self.positions.clear();
         self.starts.clear();
+        self.parameter_lists.clear();
     }
 
     /// Takes `ty` apart.
@@ -221,6 +241,8 @@ impl Types {
             tag::STRUCT => TypeKind::Struct(StructId(payload)),
             tag::REFERENCE => TypeKind::Reference(StructId(payload)),
             tag::SUBROUTINE => TypeKind::Subroutine(FunctionId(payload)),
+            tag::TEMPLATE => ty.template().map_or(TypeKind::Special, TypeKind::Template),
+            tag::INTRINSIC => TypeKind::Intrinsic,
             _ => ty.image().map_or(TypeKind::Special, TypeKind::Image),
         }
     }
@@ -279,6 +301,8 @@ impl Types {
             Some((ty.column(), Length::Fixed(ty.columns())))
         } else if ty.is_vector() {
             Some((ty.resized(1), Length::Fixed(ty.rows())))
+        } else if ty.tag() == tag::TEMPLATE {
+            self.template_element(ty)
         } else {
             self.as_array(ty)
         }
@@ -440,14 +464,36 @@ impl Types {
                 .as_array(ty)
                 .map(|(of, length)| self.summarize_array(of, length))
                 .unwrap_or_default(),
+            tag::TEMPLATE | tag::INTRINSIC => self.summarize_template(ty),
             _ => {
                 let mut holds = Holds::empty();
+                if let Some(scalar) = ty.scalar().filter(|scalar| scalar.is_storage_float()) {
+                    holds = Holds::STORAGE_FLOAT;
+                    holds.set(Holds::SUB_BYTE, scalar.bits() < 8);
+                }
+                holds.set(Holds::OBJECT, ty.is_object());
+                holds.set(Holds::REFERENCE, ty.is_reference());
                 holds.set(Holds::OPAQUE, ty.is_opaque());
                 holds.set(Holds::BOOL, ty.is_bool());
                 holds.set(Holds::INTEGER, ty.is_integer());
                 holds.set(Holds::DOUBLE, ty.scalar() == Some(super::Scalar::Double));
                 holds.set(Holds::MATRIX, ty.is_matrix());
                 Summary { holds, components: ty.components().into(), nesting: 0, depth: 0 }
+            }
+        }
+    }
+
+    #[cold]
+    fn summarize_template(&self, ty: Type) -> Summary {
+        match self.template_element(ty) {
+            Some((element, length)) if ty.is_long_vector() => {
+                let as_array = self.summarize_array(element, length);
+                let holds = (as_array.holds - Holds::ARRAY) | Holds::LONG_VECTOR;
+                Summary { holds, depth: 0, ..as_array }
+            }
+            _ => {
+                let holds = Holds::ABSTRACT | Holds::SPECIALIZED;
+                Summary { holds, components: 1, ..Summary::default() }
             }
         }
     }

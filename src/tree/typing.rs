@@ -5,7 +5,7 @@
 
 use super::{
     BinaryOp, FunctionId, Holds, Image, ImageKind, LoopKind, NodeId, Op, Precision, PrecisionRule,
-    Scalar, Shader, Type, TypeKind, Types, UnaryOp,
+    Scalar, Shader, Template, Type, TypeKind, Types, UnaryOp,
 };
 use crate::diagnostic::{Diagnostic, Result, Span};
 
@@ -14,22 +14,33 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 pub(crate) fn unary(op: UnaryOp, operand: Type) -> Option<Type> {
     let accepted = match op {
         UnaryOp::Not => operand == Type::BOOL,
-        UnaryOp::BitNot => operand.is_integer(),
         UnaryOp::Nonuniform => operand != Type::VOID,
-        _ => operand.is_numeric() && !operand.is_bool(),
+        _ if operand.is_cooperative_matrix() => op == UnaryOp::Negate && has_operators(operand),
+        UnaryOp::BitNot => operand.stand_in().is_integer(),
+        _ => has_operators(operand),
     };
     accepted.then_some(operand)
+}
+
+/// Whether `ty` has arithmetic operators.
+#[inline]
+fn has_operators(ty: Type) -> bool {
+    ty.component().is_some_and(|scalar| scalar != Scalar::Bool && !scalar.is_storage_float())
 }
 
 /// The type of `left op right`.
 #[inline]
 pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
     if op.is_equality() {
-        let is_comparable = left == right && is_plain_data(types, left) && !left.is_reference();
+        let is_comparable = left == right
+            && is_plain_data(types, left)
+            && !left.is_reference()
+            && !types.holds(left).intersects(Holds::ABSTRACT | Holds::STORAGE_FLOAT);
         return is_comparable.then_some(Type::BOOL);
     }
-    let scalar = left.scalar()?;
-    let other = right.scalar()?;
+    let (Some(scalar), Some(other)) = (left.scalar(), right.scalar()) else {
+        return rare_binary(types, op, left, right);
+    };
     if op.is_shift() {
         let fits = scalar.is_integer()
             && other.is_integer()
@@ -39,7 +50,7 @@ pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Op
     if matches!(op, BinaryOp::And | BinaryOp::Xor | BinaryOp::Or) {
         return (left == Type::BOOL && right == Type::BOOL).then_some(Type::BOOL);
     }
-    if scalar != other || scalar == Scalar::Bool || op.is_integer_only() && !scalar.is_integer() {
+    if scalar != other || !has_operators(left) || op.is_integer_only() && !scalar.is_integer() {
         None
     } else if op.is_ordering() {
         (left.is_scalar() && right.is_scalar()).then_some(Type::BOOL)
@@ -54,6 +65,31 @@ pub(crate) fn binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Op
     } else {
         (left == right).then_some(left)
     }
+}
+
+/// [`binary`], where an operand is a buffer reference, a cooperative matrix or a long vector.
+#[cold]
+fn rare_binary(types: &Types, op: BinaryOp, left: Type, right: Type) -> Option<Type> {
+    use BinaryOp::{Add, Divide, Multiply, Subtract};
+    if left.is_reference() || right.is_reference() {
+        return match op {
+            Add | Subtract if is_integer_scalar(right) => Some(left),
+            Add if is_integer_scalar(left) => Some(right),
+            Subtract if left == right => Some(Type::of(Scalar::Int64)),
+            _ => None,
+        };
+    }
+    let (whole, other) = if left.is_scalar() { (right, left) } else { (left, right) };
+    if whole.is_cooperative_matrix() {
+        let scales = op == Multiply && other == whole.stand_in();
+        let is_elementwise = matches!(op, Add | Subtract | Multiply | Divide) && other == whole;
+        return (has_operators(whole) && (scales || is_elementwise)).then_some(whole);
+    }
+    let has_same_shape = other.component().is_some_and(|it| whole.with_scalar(it) == other);
+    if !whole.is_long_vector() || !other.is_scalar() && !has_same_shape {
+        return None;
+    }
+    Some(binary(types, op, left.stand_in(), right.stand_in())?.lengthened_like(whole))
 }
 
 /// The type of `target = value` or `target op= value`.
@@ -79,7 +115,7 @@ pub fn is_plain_data(types: &Types, ty: Type) -> bool {
     }
     let kind = types.kind(types.innermost(ty));
     !matches!(kind, TypeKind::Special | TypeKind::Subroutine(_))
-        && !types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED)
+        && !types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED | Holds::OBJECT)
 }
 
 /// Why `arguments` do not construct `ty`.
@@ -93,11 +129,26 @@ pub(crate) fn constructor_fault(
         |ty: Type| ty.is_reference() || ty == Type::UVEC2 || ty == Type::of(Scalar::Uint64);
     let is_cast = || arguments.len() == 1 && is_address(ty) && given().all(is_address);
     match shader.types.kind(ty) {
+        // Only the empty initialiser list gives this, which stands for zero.
+        _ if arguments.is_empty() && !ty.is_numeric() && is_plain_data(&shader.types, ty) => None,
         _ if arguments.is_empty() => Some("there are no arguments"),
         TypeKind::Numeric if given().all(Type::is_numeric) => {
             numeric_constructor_fault(ty, given())
         }
         TypeKind::Numeric | TypeKind::Reference(_) if is_cast() => None,
+        TypeKind::Numeric | TypeKind::Template(Template::Vector)
+            if given().all(|it| it.is_numeric() || it.is_long_vector()) =>
+        {
+            shader.types.long_constructor_fault(ty, given())
+        }
+        TypeKind::Template(Template::CooperativeMatrix) => match *arguments {
+            [argument] => shader.types.cooperative_constructor_fault(ty, shader.ty(argument)),
+            _ => Some("it takes one scalar or one cooperative matrix"),
+        },
+        _ if ty == Type::ACCELERATION_STRUCTURE => {
+            let fits = given().eq([Type::UVEC2]) || given().eq([Type::of(Scalar::Uint64)]);
+            (!fits).then_some("it takes an address, as a `uint64_t` or a `uvec2`")
+        }
         TypeKind::Numeric => Some("only scalars, vectors and matrices can supply components"),
         TypeKind::Image(image) if image.kind == ImageKind::Combined => {
             let texture =
@@ -212,8 +263,13 @@ fn expression_type(
         {
             call(prototype, arguments)
         }
+        (Op::Callback(_), []) => Some(Type::FUNCTION),
         (Op::Builtin(overload), arguments) => {
-            overload.accepts(arguments.iter().copied().map(ty)).then(|| overload.result())
+            let given = arguments.iter().copied().map(ty);
+            let result = overload.result_for(given.clone());
+            // The arguments of `createTensorLayoutNV` give its type by their values.
+            let result = stated.filter(|&ty| result.stands_for(ty)).unwrap_or(result);
+            overload.accepts_generically(given).then_some(result)
         }
         (Op::Construct, arguments) => {
             stated.filter(|&ty| constructor_fault(shader, ty, arguments).is_none())

@@ -1,7 +1,7 @@
 //! Constant values.
 
-use super::Scalar;
 use super::evaluate::{convert, float};
+use super::{Length, Scalar, Type, TypeKind, Types};
 
 id! {
     /// Where a constant's components start in its shader's pool. Its type says how many there are.
@@ -65,6 +65,25 @@ impl Value {
             Self::Int(value) => value as u64,
             Self::Uint(value) => value,
             Self::Float(value) => value.to_bits(),
+        }
+    }
+}
+
+impl Types {
+    /// Appends the components of the zero of `ty`. Returns `None` if that has no constants.
+    pub(crate) fn push_zeros(&self, ty: Type, values: &mut Vec<Value>) -> Option<()> {
+        match self.kind(ty) {
+            TypeKind::Array(element, Length::Fixed(length)) => {
+                (0..length).try_for_each(|_| self.push_zeros(element, values))
+            }
+            TypeKind::Struct(id) => {
+                self[id].fields.iter().try_for_each(|field| self.push_zeros(field.ty, values))
+            }
+            _ => {
+                let zero = Value::zero(ty.scalar()?);
+                values.resize(values.len() + ty.components() as usize, zero);
+                Some(())
+            }
         }
     }
 }

@@ -5,7 +5,6 @@ use super::{
     Shader, Storage, Type, Value, VariableId, typing,
 };
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Stage;
 
 /// Checks parents, types, scopes, l-values, precisions, jumps and flags of the whole tree.
 ///
@@ -103,7 +102,7 @@ impl Verifier<'_> {
         match shader.op(node) {
             Op::Symbol(id) => self.check_symbol(node, id),
             Op::Declaration(id) => self.check_declaration(node, id),
-            Op::Call(callee) => self.check_call(node, callee),
+            Op::Call(callee) | Op::Callback(callee) => self.check_call(node, callee),
             Op::Return => self.check_return(node),
             Op::Jump(jump) => self.check_jump(node, jump),
             _ => Ok(()),
@@ -187,7 +186,10 @@ impl Verifier<'_> {
         let shader = self.shader;
         for (position, &child) in shader.children(node).iter().enumerate() {
             if shader.direction(node, position) != Direction::In {
-                self.require(shader.is_lvalue(child), node, "only an l-value is written")?;
+                // An instruction may take a pointer to what is read-only.
+                let is_pointer = matches!(shader.op(node), Op::Call(f) if shader.is_instruction(f));
+                let is_writable = shader.is_lvalue(child) || is_pointer;
+                self.require(is_writable, node, "only an l-value is written")?;
             }
             if shader.op(child).is_label() {
                 let parent = shader.parent(node).map(|parent| shader.op(parent));
@@ -249,8 +251,9 @@ impl Verifier<'_> {
         let (is_allowed, rule) = match jump {
             Jump::Break => (self.enclosure.can_break, "`break` is in a loop or `switch`"),
             Jump::Continue => (self.enclosure.can_continue, "`continue` is in a loop"),
-            Jump::Discard | Jump::Demote => {
-                (self.shader.stage() == Stage::Fragment, "only a fragment shader discards")
+            _ => {
+                let is_in_stage = jump.stage() == Some(self.shader.stage());
+                (is_in_stage, "only a fragment shader discards, and only an any-hit one ends a hit")
             }
         };
         self.require(is_allowed, node, rule)

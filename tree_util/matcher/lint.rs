@@ -8,7 +8,7 @@ use super::term::{Slot, Term, TermKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Stage, Version};
 use crate::front::error;
-use crate::tree::{BinaryOp, Jump, Key, Known, Op, Shader};
+use crate::tree::{BinaryOp, Key, Known, Op, Shader};
 
 const MOST_WARNINGS: usize = 50;
 
@@ -226,10 +226,7 @@ fn suits(term: &Term, stage: Stage) -> bool {
         TermKind::Builtin(function, _) => {
             function.overloads().any(|it| it.availability().suits_stage(stage))
         }
-        TermKind::Op(Op::Jump(jump)) => match jump {
-            Jump::Break | Jump::Continue => true,
-            Jump::Discard | Jump::Demote => stage == Stage::Fragment,
-        },
+        TermKind::Op(Op::Jump(jump)) => jump.stage().is_none_or(|only| only == stage),
         _ => true,
     }
 }

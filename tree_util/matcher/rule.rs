@@ -9,7 +9,7 @@ use super::site::Site;
 use super::term::{Binding, Slot, SlotKind, SlotSet, Term, TermKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::tree::{Jump, NodeId, Op, Precision, Shader, Subtree, Type};
+use crate::tree::{NodeId, Op, Precision, Shader, Subtree, Type};
 use crate::tree_util::{block, sequence};
 
 #[derive(Debug)]
@@ -266,10 +266,7 @@ fn has_free_jump(term: &Term) -> bool {
 /// Whether `term` is a jump that depends on more than a loop around it.
 fn is_free_in_loop(term: &Term) -> bool {
     match term.kind {
-        TermKind::Op(Op::Jump(jump)) => match jump {
-            Jump::Break | Jump::Continue => false,
-            Jump::Discard | Jump::Demote => true,
-        },
+        TermKind::Op(Op::Jump(jump)) => jump.stage().is_some(),
         _ => term.is(Op::Return),
     }
 }

@@ -32,7 +32,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             Op::Ternary => self.ternary(node),
             Op::Comma | Op::Sequence => self.sequence(node),
             Op::Length => self.length(node),
-            Op::Call(_) | Op::CallSubroutine(_) | Op::Builtin(_) => self.call(node),
+            Op::Call(_) | Op::CallSubroutine(_) | Op::Callback(_) | Op::Builtin(_) => {
+                self.call(node)
+            }
             Op::Text(_) => self.push_unknown(1),
             _ => self.operator(node),
         }?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::dialect::Stage;
+use crate::dialect::{Stage, ray_stages};
 use crate::tree::{
     CallGraph, FunctionId, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind,
     Type, TypeKind, Types, Variable, VariableId,
@@ -125,10 +125,13 @@ impl Plan {
                 Storage::In | Storage::Uniform => {
                     variable.ty.is_scalar() && variable.ty.is_integer()
                 }
-                Storage::InOut | Storage::Buffer | Storage::Shared => false,
+                Storage::InOut | Storage::Buffer | Storage::Shared | Storage::Extended(_) => false,
             };
-            let open_size = Holds::UNSIZED | Holds::SPECIALIZED;
-            if is_tracked && !shader.types.holds(variable.ty).intersects(open_size) {
+            let untracked =
+                Holds::UNSIZED | Holds::SPECIALIZED | Holds::LONG_VECTOR | Holds::OBJECT;
+            let is_volatile = variable.builtin.is_some_and(|it| it.is_volatile_in(shader.stage()));
+            if is_tracked && !is_volatile && !shader.types.holds(variable.ty).intersects(untracked)
+            {
                 plan.allocate(shader, id, Self::LARGEST_ANALYZED);
             }
         }
@@ -247,7 +250,9 @@ fn is_private(variable: &Variable) -> bool {
 fn keeps_outputs(stage: Stage) -> bool {
     match stage {
         Stage::Vertex | Stage::TessEvaluation | Stage::Fragment | Stage::Compute => true,
-        // A patch's invocations share their outputs, and emitting a vertex leaves them undefined.
-        Stage::TessControl | Stage::Geometry => false,
+        Stage::Task | ray_stages!() => true,
+        // The invocations of a patch or a mesh share their outputs, and emitting a vertex leaves
+        // them undefined.
+        Stage::TessControl | Stage::Mesh | Stage::Geometry => false,
     }
 }

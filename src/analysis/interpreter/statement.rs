@@ -82,7 +82,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 Jump::Break => &mut self.broken,
                 Jump::Continue => &mut self.continued,
                 // A discarded fragment runs on as a helper, so control does not diverge.
-                Jump::Discard => {
+                Jump::Discard
+                | Jump::TerminateInvocation
+                | Jump::IgnoreIntersection
+                | Jump::TerminateRay => {
                     self.discards = true;
                     self.state = State::default();
                     return Ok(());

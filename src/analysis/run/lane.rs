@@ -11,7 +11,6 @@ use crate::analysis::Operation;
 use crate::analysis::constants::evaluated;
 use crate::analysis::interpreter::{Host, Reference, State, Step, Stop};
 use crate::analysis::lattice::Flat;
-use crate::dialect::Stage;
 use crate::tree::evaluate::{convert, float};
 use crate::tree::{
     BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader,
@@ -285,7 +284,7 @@ impl Host<Fact> for Lane<'_, '_> {
                 let stored = atomic(shader, function, overload.result(), operands);
                 result.copy_from_slice(&[operands[0], stored.map_or(Flat::Top, known)]);
             }
-            _ if function == Builtin::Barrier && shader.stage() == Stage::Compute => {
+            _ if function == Builtin::Barrier && shader.stage().has_work_groups() => {
                 self.barrier(state)?
             }
             // Running in turn, the invocations see each other's writes at once.

@@ -146,7 +146,9 @@ pub fn run(shader: &Shader, environment: &Environment<'_>) -> Result<Vec<Invocat
     };
     match shader.stage() {
         Stage::Fragment => runner.quad(),
-        Stage::Compute => runner.group(size.into_iter().fold(1, usize::saturating_mul)),
+        stage if stage.has_work_groups() => {
+            runner.group(size.into_iter().fold(1, usize::saturating_mul))
+        }
         _ => runner.group(1),
     }
 }

@@ -32,7 +32,7 @@ impl Builder<'_> {
             Scalar::Uint16 => (naga::Scalar::U16, Some(Capabilities::SHADER_INT16)),
             Scalar::Int64 => (naga::Scalar::I64, Some(Capabilities::SHADER_INT64)),
             Scalar::Uint64 => (naga::Scalar::U64, Some(Capabilities::SHADER_INT64)),
-            Scalar::Int8 | Scalar::Uint8 => (naga::Scalar::U32, None),
+            _ => (naga::Scalar::U32, None),
         };
         if !needed.is_some_and(|needed| self.options.language.capabilities().contains(needed)) {
             self.refuse(&format!("type `{}`", self.shader.type_name(Type::of(scalar))));

@@ -1,12 +1,12 @@
 //! Loading from an l-value, and storing to one.
 
-use spirv::{MemoryAccess, Op as Opcode};
+use spirv::Op as Opcode;
 
 use super::lvalue::Lvalue;
 use super::module::Id;
 use super::types::Representation;
 use super::{Emitter, Typed};
-use crate::tree::{Scalar, Swizzle};
+use crate::tree::{Direction, Scalar, Swizzle};
 
 impl Emitter<'_> {
     /// The value of `source`, in the plain representation.
@@ -20,7 +20,7 @@ impl Emitter<'_> {
             Some(local) => self.load_local(local, source.pointer),
             None => self.load_raw(source),
         };
-        if is_in_buffer && ty.is_bool() {
+        if is_in_buffer && ty.stand_in().is_bool() {
             id = self.convert(Typed { id, ty: ty.with_scalar(Scalar::Uint) }, Scalar::Bool);
         }
         match source.swizzle {
@@ -32,11 +32,10 @@ impl Emitter<'_> {
     /// All that the pointer points to, in the representation that it has there.
     pub(super) fn load_raw(&mut self, source: &Lvalue) -> Id {
         let ty = self.type_in(source.ty, source.representation);
-        let operands: &[u32] = match source.alignment {
-            Some(alignment) => &[source.pointer, MemoryAccess::ALIGNED.bits(), alignment],
-            None => &[source.pointer],
-        };
-        self.module.value(Opcode::Load, ty, operands)
+        let memory = self.memory_operands(source, Direction::In);
+        let id = self.module.new_id();
+        self.module.body.push_joined(Opcode::Load, &[ty, id, source.pointer], memory.words());
+        id
     }
 
     /// Stores `value`, which is in the plain representation.
@@ -47,7 +46,7 @@ impl Emitter<'_> {
             self.store_swizzled(target, swizzle, value);
         } else if is_in_buffer && (ty.is_array() || ty.is_struct()) {
             self.store_aggregate(target, value);
-        } else if is_in_buffer && ty.is_bool() {
+        } else if is_in_buffer && ty.stand_in().is_bool() {
             let value = self.convert(Typed { id: value, ty }, Scalar::Uint);
             self.store_raw(target, value);
         } else if let Some(local) = target.whole_local() {
@@ -60,11 +59,8 @@ impl Emitter<'_> {
     /// Stores `value`, which is in the representation of `target`.
     pub(super) fn store_raw(&mut self, target: &Lvalue, value: Id) {
         self.invalidate(target);
-        let operands: &[u32] = match target.alignment {
-            Some(alignment) => &[target.pointer, value, MemoryAccess::ALIGNED.bits(), alignment],
-            None => &[target.pointer, value],
-        };
-        self.module.body.push(Opcode::Store, operands);
+        let memory = self.memory_operands(target, Direction::Out);
+        self.module.body.push_joined(Opcode::Store, &[target.pointer, value], memory.words());
     }
 
     /// Notes that `target` has been written through its pointer.

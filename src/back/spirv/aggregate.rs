@@ -114,8 +114,8 @@ impl Emitter<'_> {
         if ty.is_scalar() {
             return self.emit(binary_opcode(op, ty), Type::BOOL, &[left, right]);
         }
-        if ty.is_vector() {
-            let answer_type = Type::BOOL.resized(ty.rows());
+        if ty.stand_in().is_vector() {
+            let answer_type = ty.with_scalar(Scalar::Bool);
             let answers = self.emit(binary_opcode(op, ty), answer_type, &[left, right]);
             let reduction = if op == BinaryOp::Equal { Opcode::All } else { Opcode::Any };
             return self.emit(reduction, Type::BOOL, &[answers]);

@@ -1,13 +1,17 @@
 //! Calls of built-in functions: evaluating their arguments, and finding the step that writes them.
 
+use spirv::Op as Opcode;
+
 use super::image::Handle;
 use super::lvalue::Lvalue;
 use super::module::{Id, NO_ID};
 use super::{Emitter, Typed};
-use crate::tree::{Builtin, BuiltinParameter, Direction, NodeId, Overload, Requirement, Type};
+use crate::tree::{
+    Builtin, BuiltinParameter, Direction, ExtendedStorage, NodeId, Overload, Requirement, Type,
+};
 
-/// `sparseTextureGradOffsetClampARB` has the most.
-const MAX_ARGUMENTS: usize = 7;
+/// `imageAtomicCompSwap` with a scope and semantics has the most.
+const MAX_ARGUMENTS: usize = 10;
 
 /// A call whose arguments have been evaluated.
 pub(super) struct Call {
@@ -67,8 +71,14 @@ impl Emitter<'_> {
     pub(super) fn builtin_call(&mut self, node: NodeId, overload: Overload) -> Id {
         let shader = self.shader;
         let function = overload.function();
-        if function == Builtin::DebugPrintfEXT {
-            return self.debug_printf(node);
+        if let Some(id) = self.call_with_own_operands(node, function) {
+            return id;
+        }
+        if let Some(form) = overload.spirv_form() {
+            self.require_declared(form, shader.span(node));
+            if let Some(opcode) = form.code {
+                return self.declared_instruction(node, overload, form, opcode);
+            }
         }
         let mut call = Call {
             overload,
@@ -93,6 +103,22 @@ impl Emitter<'_> {
             .unwrap_or_else(|| self.reject_missing(shader.span(node), function.name()))
     }
 
+    /// Writes the call `node`, if `function` does not simply evaluate its arguments in turn.
+    #[inline]
+    fn call_with_own_operands(&mut self, node: NodeId, function: Builtin) -> Option<Id> {
+        match function {
+            Builtin::AbortEXT => Some(self.abort(node)),
+            Builtin::EmitMeshTasksEXT => {
+                let start = self.push_values(self.shader.children(node));
+                let mut operands = self.tables.stack.split_off(start);
+                operands.extend(self.find_payload(&[ExtendedStorage::TaskPayload], None));
+                self.end_invocation(Opcode::EmitMeshTasksEXT as u32, &operands);
+                Some(NO_ID)
+            }
+            _ => self.cooperative_function(node, function),
+        }
+    }
+
     fn evaluate_arguments(&mut self, call: &mut Call) {
         let shader = self.shader;
         let arguments = shader.children(call.node);
@@ -105,7 +131,15 @@ impl Emitter<'_> {
                 call.handle = self.handle(argument, false);
             } else {
                 let id = match parameter.requirement {
-                    Requirement::None | Requirement::GatherOffset => self.value(argument),
+                    Requirement::None
+                    | Requirement::GatherOffset
+                    | Requirement::Exchanged
+                    | Requirement::Invocation => self.value(argument),
+                    Requirement::TexelOffset if !shader.is_constant_expression(argument) => {
+                        self.value(argument)
+                    }
+                    // Two masks become one constant.
+                    Requirement::StorageSemantics => NO_ID,
                     _ => self.require_constant(argument, "this argument"),
                 };
                 call.add_value(position, Typed { id, ty });

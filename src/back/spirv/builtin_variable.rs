@@ -10,7 +10,8 @@ use super::version::Version;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Jump, LayoutKey, Scalar, Shader, StaticUse, Storage, Type, Value, VariableId,
+    BuiltinVariable, Jump, LayoutKey, Scalar, Shader, StaticUse, Storage, Type, Value, Variable,
+    VariableId,
 };
 
 /// The output block `gl_PerVertex`.
@@ -50,105 +51,25 @@ fn per_vertex_member_type(shader: &Shader, member: BuiltinVariable) -> Option<Ty
 }
 
 /// What SPIR-V calls `builtin`, if Vulkan has it.
-fn spirv_builtin(builtin: BuiltinVariable) -> Option<BuiltIn> {
-    use BuiltinVariable::*;
-    Some(match builtin {
-        Position => BuiltIn::Position,
-        PointSize => BuiltIn::PointSize,
-        ClipDistance => BuiltIn::ClipDistance,
-        CullDistance => BuiltIn::CullDistance,
-        VertexIndex => BuiltIn::VertexIndex,
-        InstanceIndex => BuiltIn::InstanceIndex,
-        DrawID => BuiltIn::DrawIndex,
-        BaseVertex => BuiltIn::BaseVertex,
-        BaseInstance => BuiltIn::BaseInstance,
-        FragCoord => BuiltIn::FragCoord,
-        FragDepth => BuiltIn::FragDepth,
-        FrontFacing => BuiltIn::FrontFacing,
-        PointCoord => BuiltIn::PointCoord,
-        HelperInvocation => BuiltIn::HelperInvocation,
-        SampleID => BuiltIn::SampleId,
-        SamplePosition => BuiltIn::SamplePosition,
-        SampleMask | SampleMaskIn => BuiltIn::SampleMask,
-        PrimitiveID | PrimitiveIDIn => BuiltIn::PrimitiveId,
-        Layer => BuiltIn::Layer,
-        ViewportIndex => BuiltIn::ViewportIndex,
-        FragStencilRefARB => BuiltIn::FragStencilRefEXT,
-        BaryCoordEXT => BuiltIn::BaryCoordKHR,
-        BaryCoordNoPerspEXT => BuiltIn::BaryCoordNoPerspKHR,
-        ShadingRateEXT => BuiltIn::ShadingRateKHR,
-        PrimitiveShadingRateEXT => BuiltIn::PrimitiveShadingRateKHR,
-        PatchVerticesIn => BuiltIn::PatchVertices,
-        InvocationID => BuiltIn::InvocationId,
-        TessLevelOuter => BuiltIn::TessLevelOuter,
-        TessLevelInner => BuiltIn::TessLevelInner,
-        TessCoord => BuiltIn::TessCoord,
-        NumWorkGroups => BuiltIn::NumWorkgroups,
-        WorkGroupID => BuiltIn::WorkgroupId,
-        LocalInvocationID => BuiltIn::LocalInvocationId,
-        GlobalInvocationID => BuiltIn::GlobalInvocationId,
-        LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
-        ViewIndex => BuiltIn::ViewIndex,
-        DeviceIndex => BuiltIn::DeviceIndex,
-        SubgroupSize => BuiltIn::SubgroupSize,
-        SubgroupInvocationID => BuiltIn::SubgroupLocalInvocationId,
-        NumSubgroups => BuiltIn::NumSubgroups,
-        SubgroupID => BuiltIn::SubgroupId,
-        SubgroupEqMask | SubGroupEqMaskARB => BuiltIn::SubgroupEqMask,
-        SubgroupGeMask | SubGroupGeMaskARB => BuiltIn::SubgroupGeMask,
-        SubgroupGtMask | SubGroupGtMaskARB => BuiltIn::SubgroupGtMask,
-        SubgroupLeMask | SubGroupLeMaskARB => BuiltIn::SubgroupLeMask,
-        SubgroupLtMask | SubGroupLtMaskARB => BuiltIn::SubgroupLtMask,
-        _ => return None,
-    })
+fn spirv_builtin(shader: &Shader, builtin: BuiltinVariable) -> Option<BuiltIn> {
+    BuiltIn::from_u32(builtin.spirv_form(&shader.dialect)?.code?)
 }
 
-/// The capability that using `builtin` in `stage` needs, apart from those of subgroups.
-fn capability(builtin: BuiltIn, stage: Stage) -> Option<Capability> {
-    use BuiltIn::*;
-    Some(match builtin {
-        PointSize => return point_size_capability(stage),
-        ClipDistance => Capability::ClipDistance,
-        CullDistance => Capability::CullDistance,
-        DrawIndex | BaseVertex | BaseInstance => Capability::DrawParameters,
-        SampleId | SamplePosition => Capability::SampleRateShading,
-        PrimitiveId if stage == Stage::Fragment => Capability::Geometry,
-        Layer | ViewportIndex if precedes_geometry(stage) => {
+/// The capability that using `builtin` needs in `stage`, where its declaration cannot say.
+fn capability(builtin: BuiltIn, stage: Stage, version: Version) -> Option<Capability> {
+    use {BuiltIn::*, Stage::*};
+    Some(match (builtin, stage) {
+        (PointSize, TessControl | TessEvaluation) => Capability::TessellationPointSize,
+        (PointSize, Geometry) => Capability::GeometryPointSize,
+        (Layer | ViewportIndex, Vertex | TessEvaluation) if version < Version::V1_5 => {
             Capability::ShaderViewportIndexLayerEXT
         }
-        Layer => Capability::Geometry,
-        ViewportIndex => Capability::MultiViewport,
-        FragStencilRefEXT => Capability::StencilExportEXT,
-        BaryCoordKHR | BaryCoordNoPerspKHR => Capability::FragmentBarycentricKHR,
-        ShadingRateKHR | PrimitiveShadingRateKHR => Capability::FragmentShadingRateKHR,
-        ViewIndex => Capability::MultiView,
-        DeviceIndex => Capability::DeviceGroup,
+        (Layer, Vertex | TessEvaluation) => Capability::ShaderLayer,
+        (ViewportIndex, Vertex | TessEvaluation) => Capability::ShaderViewportIndex,
+        (PrimitiveId | Layer, Fragment) => Capability::Geometry,
+        (ViewportIndex, Geometry | Fragment) => Capability::MultiViewport,
         _ => return None,
     })
-}
-
-fn point_size_capability(stage: Stage) -> Option<Capability> {
-    match stage {
-        Stage::TessControl | Stage::TessEvaluation => Some(Capability::TessellationPointSize),
-        Stage::Geometry => Some(Capability::GeometryPointSize),
-        Stage::Vertex | Stage::Fragment | Stage::Compute => None,
-    }
-}
-
-/// Such a stage can select a layer or a viewport only through an extension.
-fn precedes_geometry(stage: Stage) -> bool {
-    stage.is_pre_rasterization() && stage != Stage::Geometry
-}
-
-fn subgroup_capability(builtin: BuiltIn) -> Option<Capability> {
-    use BuiltIn::*;
-    match builtin {
-        SubgroupSize | SubgroupLocalInvocationId | NumSubgroups | SubgroupId => {
-            Some(Capability::GroupNonUniform)
-        }
-        _ if is_subgroup_mask(builtin) => Some(Capability::GroupNonUniformBallot),
-        _ => None,
-    }
 }
 
 fn is_subgroup_mask(builtin: BuiltIn) -> bool {
@@ -157,11 +78,6 @@ fn is_subgroup_mask(builtin: BuiltIn) -> bool {
         builtin,
         SubgroupEqMask | SubgroupGeMask | SubgroupGtMask | SubgroupLeMask | SubgroupLtMask
     )
-}
-
-/// Whether `builtin` needs subgroups, and so SPIR-V 1.3.
-pub(super) fn is_subgroup_variable(builtin: BuiltinVariable) -> bool {
-    spirv_builtin(builtin).and_then(subgroup_capability).is_some()
 }
 
 impl Emitter<'_> {
@@ -176,8 +92,8 @@ impl Emitter<'_> {
         if builtin == BuiltinVariable::WorkGroupSize {
             return Definition::Constant(self.work_group_size());
         }
-        // The members of `gl_in` and `gl_out` are the built-ins, and not the arrays themselves.
-        if matches!(builtin, BuiltinVariable::In | BuiltinVariable::Out) {
+        // The members of `gl_in` and its like are the built-ins, and not the arrays themselves.
+        if self.shader.types.block(self.shader[variable].ty).is_some() {
             let (pointer, class) = self.io_variable(variable);
             return Definition::plain_memory(pointer, class);
         }
@@ -201,20 +117,25 @@ impl Emitter<'_> {
         builtin: BuiltinVariable,
         user: Span,
     ) -> Option<BuiltIn> {
-        let Some(name) = spirv_builtin(builtin) else {
+        let form = builtin.spirv_form(&self.shader.dialect);
+        let Some((form, name)) = form.and_then(|it| Some((it, BuiltIn::from_u32(it.code?)?)))
+        else {
             self.reject_missing(user, builtin.name());
             return None;
         };
-        if let Some(capability) = capability(name, self.shader.stage()) {
+        self.require_for_variable(form, user);
+        if let Some(capability) = capability(name, self.shader.stage(), self.module.version()) {
             self.module.require(capability);
-        } else if let Some(capability) = subgroup_capability(name) {
-            self.require_subgroups(capability, user);
         }
         Some(name)
     }
 
     pub(super) fn decorate_builtin_member(&mut self, member: Decorated, builtin: BuiltinVariable) {
-        if let Some(name) = spirv_builtin(builtin) {
+        if let Some(name) = spirv_builtin(self.shader, builtin) {
+            // The block declares it, used or not.
+            if name == BuiltIn::PrimitiveShadingRateKHR {
+                self.module.require(Capability::FragmentShadingRateKHR);
+            }
             self.module.decorate_target(member, Decoration::BuiltIn, &[name as u32]);
         } else {
             let message = format!("Vulkan's `gl_PerVertex` has no `{}`", builtin.name());
@@ -230,15 +151,22 @@ impl Emitter<'_> {
         if is_fragment_input && shader.types.innermost(entry.ty).is_integer() {
             self.module.decorate(pointer, Decoration::Flat, &[]);
         }
-        // From SPIR-V 1.6 on, `demote` changes this input.
-        if builtin == BuiltIn::HelperInvocation
-            && shader.may_contain(Jump::Demote)
-            && self.module.version() >= Version::V1_6
-        {
+        if self.is_volatile_input(entry) && !self.has_vulkan_model() {
             self.module.decorate(pointer, Decoration::Volatile, &[]);
         }
         if entry.layout.has(LayoutKey::PixelCenterInteger) {
             self.reject_missing(Span::NONE, "pixel_center_integer");
+        }
+    }
+
+    /// Whether `variable` is a built-in input that may change while the shader runs.
+    pub(super) fn is_volatile_input(&self, variable: &Variable) -> bool {
+        match variable.builtin {
+            // From SPIR-V 1.6 on, `demote` changes this input.
+            Some(BuiltinVariable::HelperInvocation) => {
+                self.shader.may_contain(Jump::Demote) && self.module.version() >= Version::V1_6
+            }
+            builtin => builtin.is_some_and(|it| it.is_volatile_in(self.shader.stage())),
         }
     }
 
@@ -334,7 +262,13 @@ impl Emitter<'_> {
         }
         let ty = self.ty(Type::UVEC3);
         let id = self.module.global(Opcode::SpecConstantComposite, ty, &parts);
-        self.register_builtin(id, BuiltIn::WorkgroupSize);
+        // SPIR-V 1.6 has an execution mode for this, in place of the built-in.
+        if self.module.version() >= Version::V1_6 {
+            self.tables.builtins.push((BuiltIn::WorkgroupSize, id));
+            self.tables.work_group_size = Some(parts);
+        } else {
+            self.register_builtin(id, BuiltIn::WorkgroupSize);
+        }
         id
     }
 }

@@ -8,8 +8,7 @@ use super::version::Version;
 use super::{Emitter, Typed};
 use crate::tree::evaluate::{convert, encode};
 use crate::tree::{
-    BinaryOp, BuiltinVariable, Holds, Length, NodeId, Op, Scalar, Type, UnaryOp, Value,
-    has_side_effects,
+    BinaryOp, Holds, Known, Length, NodeId, Op, Scalar, Type, UnaryOp, Value, has_side_effects,
 };
 
 /// A literal number (2.2.1).
@@ -45,8 +44,7 @@ impl Emitter<'_> {
             return self.scalar_constant(values[0], scalar);
         }
         if !ty.is_numeric() && values.iter().all(|value| value.bits() == 0) {
-            let ty = self.ty(ty);
-            return self.module.constant(Opcode::ConstantNull, ty, &[]);
+            return self.null(ty);
         }
         let types = &self.shader.types;
         let start = self.stack_top();
@@ -61,6 +59,12 @@ impl Emitter<'_> {
             }
         }
         self.composite(ty, start)
+    }
+
+    /// The constant of `ty` whose bits are all zero.
+    pub(super) fn null(&mut self, ty: Type) -> Id {
+        let ty = self.ty(ty);
+        self.module.constant(Opcode::ConstantNull, ty, &[])
     }
 
     /// Pushes the constant of `ty` that `values` start with, and returns the remaining values.
@@ -83,6 +87,10 @@ impl Emitter<'_> {
 
     /// A scalar or vector with `number` in each component.
     pub(super) fn number(&mut self, ty: Type, number: i64) -> Id {
+        if ty.is_long_vector() {
+            let component = self.number(ty.stand_in().resized(1), number);
+            return self.splat_long(component, ty);
+        }
         let value = convert(Value::Int(number), ty.scalar().unwrap_or(Scalar::Int));
         self.constant(ty, &[value; 4][..ty.rows() as usize])
     }
@@ -169,7 +177,8 @@ impl Emitter<'_> {
         let is_allowed = match (shader.op(node), operands) {
             (Op::Symbol(variable), _) => {
                 matches!(self.tables.definitions[variable.index()], Definition::Constant(_))
-                    || shader[variable].builtin == Some(BuiltinVariable::WorkGroupSize)
+                    || shader[variable].builtin.is_some()
+                        && shader[variable].known != Known::Nothing
             }
             (Op::Unary(UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::BitNot), _) => {
                 is_integer_or_bool(ty)
@@ -183,14 +192,15 @@ impl Emitter<'_> {
             (Op::Index, &[_, index]) => shader.constant(index).is_some(),
             // The array itself is not evaluated, so it need not be a constant.
             (Op::Length, &[array]) => {
-                let length = shader.types.dimensions(shader.ty(array)).next();
+                let length = shader.types.element(shader.ty(array)).map(|(_, length)| length);
                 return length != Some(Length::Unsized) && !has_side_effects(shader, node);
             }
             (Op::Construct, arguments) if ty.is_numeric() => {
                 arguments.iter().all(|&from| self.can_specialize_conversion(shader.ty(from), ty))
             }
             (Op::Construct, _) => {
-                !shader.types.holds(ty).contains(Holds::SPECIALIZED) && !ty.is_reference()
+                let is_computed = ty.is_reference() || ty.is_long_vector() || ty.is_opaque();
+                !shader.types.holds(ty).contains(Holds::SPECIALIZED) && !is_computed
             }
             _ => false,
         };
@@ -200,6 +210,9 @@ impl Emitter<'_> {
     fn can_specialize_conversion(&self, from: Type, to: Type) -> bool {
         let Some(from) = from.scalar() else { return false };
         let Some(to) = to.scalar() else { return false };
+        if from != to && (from.is_storage_float() || to.is_storage_float()) {
+            return from.is_float() && to.is_float();
+        }
         let needs_u_convert = from.is_unsigned() && to.is_integer() && from.bits() != to.bits();
         if needs_u_convert {
             return self.module.version() >= Version::V1_4;

@@ -12,10 +12,14 @@ impl Emitter<'_> {
         let shader = self.shader;
         let ty = shader.ty(node);
         if ty.is_opaque() {
-            let message = "a combined sampler can be made only in the call that samples it";
+            let message =
+                "SPIR-V can make this only in the call of a built-in function that uses it";
             return self.reject(shader.span(node), message);
         }
         let arguments = shader.children(node);
+        if arguments.is_empty() {
+            return self.null(ty);
+        }
         let start = self.push_values(arguments);
         self.begin_operation(node);
         if ty.is_array() || ty.is_struct() {
@@ -23,7 +27,12 @@ impl Emitter<'_> {
         }
 
         let first = Typed { id: self.tables.stack[start], ty: shader.ty(arguments[0]) };
+        let has_long = |this: &Self| {
+            ty.is_long_vector() || arguments.iter().any(|&it| this.shader.ty(it).is_long_vector())
+        };
         let id = match ty.scalar() {
+            None if ty.is_cooperative_matrix() => self.construct_matrix(ty, first),
+            _ if has_long(self) => self.construct_long(ty, arguments, start),
             Some(scalar) if !first.ty.is_reference() => {
                 match ConstructorKind::of(ty, first.ty, arguments.len()) {
                     ConstructorKind::Splat => {
@@ -89,12 +98,14 @@ impl Emitter<'_> {
         }
     }
 
-    /// Pushes the first `count` components of a vector or matrix, each converted to `scalar`.
-    fn push_scalars(&mut self, value: Typed, count: u32, scalar: Scalar) {
-        let ty = value.ty.resized(1);
+    /// Pushes the first `count` components of `value`, each converted to `scalar`.
+    pub(super) fn push_scalars(&mut self, value: Typed, count: u32, scalar: Scalar) {
+        let ty = value.ty.stand_in().resized(1);
         let rows = value.ty.rows();
         for index in 0..count {
-            let id = if value.ty.is_matrix() {
+            let id = if value.ty.is_scalar() {
+                value.id
+            } else if value.ty.is_matrix() {
                 self.emit(Opcode::CompositeExtract, ty, &[value.id, index / rows, index % rows])
             } else {
                 self.extract(value.id, ty, index)
@@ -105,7 +116,7 @@ impl Emitter<'_> {
     }
 
     /// Makes a matrix from the scalars on the stack from `start` on, and drops them.
-    fn matrix_of_scalars(&mut self, ty: Type, start: usize) -> Id {
+    pub(super) fn matrix_of_scalars(&mut self, ty: Type, start: usize) -> Id {
         let rows = ty.rows() as usize;
         let columns = self.stack_top();
         for first in (start..columns).step_by(rows) {
@@ -189,14 +200,26 @@ impl Emitter<'_> {
 
     /// A scalar or vector with its components converted to `to`.
     pub(super) fn convert(&mut self, value: Typed, to: Scalar) -> Id {
-        match value.ty.scalar() {
-            Some(from) if from != to => self.convert_between(value, from, to),
+        self.convert_to(value, value.ty.with_scalar(to))
+    }
+
+    /// `value` with its components converted to those of `ty`, which has as many.
+    #[inline]
+    pub(super) fn convert_to(&mut self, value: Typed, ty: Type) -> Id {
+        match (value.ty.component(), ty.component()) {
+            (Some(from), Some(to)) if from != to => self.convert_between(value, from, to, ty),
             _ => value.id,
         }
     }
 
-    fn convert_between(&mut self, value: Typed, from: Scalar, to: Scalar) -> Id {
-        let ty = value.ty.with_scalar(to);
+    fn convert_between(&mut self, value: Typed, from: Scalar, to: Scalar, ty: Type) -> Id {
+        // Such a type has no comparison, and no selection.
+        if from.is_storage_float() && to == Scalar::Bool
+            || from == Scalar::Bool && to.is_storage_float()
+        {
+            let wide = self.converted(value, Scalar::Float);
+            return self.convert_to(wide, ty);
+        }
         if from == Scalar::Bool {
             let one = self.number(ty, 1);
             let zero = self.number(ty, 0);
@@ -212,13 +235,12 @@ impl Emitter<'_> {
             (true, false) => Opcode::ConvertFToU,
             (false, true) if from.is_signed() => Opcode::ConvertSToF,
             (false, true) => Opcode::ConvertUToF,
-            (false, false) => return self.convert_integer(value, from, to),
+            (false, false) => return self.convert_integer(value, from, to, ty),
         };
         self.compute(opcode, ty, &[value.id])
     }
 
-    fn convert_integer(&mut self, value: Typed, from: Scalar, to: Scalar) -> Id {
-        let ty = value.ty.with_scalar(to);
+    fn convert_integer(&mut self, value: Typed, from: Scalar, to: Scalar, ty: Type) -> Id {
         if from.bits() == to.bits() {
             self.change_signedness(value.id, ty)
         } else if from.is_signed() {
@@ -227,7 +249,7 @@ impl Emitter<'_> {
             self.compute(Opcode::UConvert, ty, &[value.id])
         } else {
             // The result of `OpUConvert` must be unsigned.
-            let resized = self.convert(value, unsigned_of_width(to.bits()));
+            let resized = self.convert_to(value, ty.with_scalar(unsigned_of_width(to.bits())));
             self.change_signedness(resized, ty)
         }
     }

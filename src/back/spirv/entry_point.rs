@@ -3,10 +3,15 @@
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, Op as Opcode};
 
 use super::Emitter;
+use super::capability::newer;
 use super::module::Id;
+use super::variable::Definition;
+use super::version::is_late_stage;
 use crate::diagnostic::Span;
-use crate::dialect::Stage;
-use crate::tree::{Builtin, BuiltinVariable, Layout, LayoutGroup, LayoutKey, Shader, Storage};
+use crate::dialect::{Extension, Extensions, Stage, ray_stages};
+use crate::tree::{
+    Builtin, BuiltinVariable, HintKind, Known, Layout, LayoutGroup, LayoutKey, Shader, Storage,
+};
 
 fn execution_model(stage: Stage) -> (ExecutionModel, Capability) {
     match stage {
@@ -16,6 +21,14 @@ fn execution_model(stage: Stage) -> (ExecutionModel, Capability) {
         Stage::Geometry => (ExecutionModel::Geometry, Capability::Geometry),
         Stage::Fragment => (ExecutionModel::Fragment, Capability::Shader),
         Stage::Compute => (ExecutionModel::GLCompute, Capability::Shader),
+        Stage::Task => (ExecutionModel::TaskEXT, Capability::MeshShadingEXT),
+        Stage::Mesh => (ExecutionModel::MeshEXT, Capability::MeshShadingEXT),
+        Stage::RayGen => (ExecutionModel::RayGenerationKHR, Capability::RayTracingKHR),
+        Stage::AnyHit => (ExecutionModel::AnyHitKHR, Capability::RayTracingKHR),
+        Stage::ClosestHit => (ExecutionModel::ClosestHitKHR, Capability::RayTracingKHR),
+        Stage::Miss => (ExecutionModel::MissKHR, Capability::RayTracingKHR),
+        Stage::Intersection => (ExecutionModel::IntersectionKHR, Capability::RayTracingKHR),
+        Stage::Callable => (ExecutionModel::CallableKHR, Capability::RayTracingKHR),
     }
 }
 
@@ -25,6 +38,16 @@ fn execution_mode(key: LayoutKey, storage: Storage) -> Option<Mode> {
     Some(match key {
         Points if storage == Storage::In => Mode::InputPoints,
         Points => Mode::OutputPoints,
+        Lines if storage == Storage::Out => Mode::OutputLinesEXT,
+        Triangles if storage == Storage::Out => Mode::OutputTrianglesEXT,
+        MaxPrimitives => Mode::OutputPrimitivesEXT,
+        DerivativeGroupQuads | DerivativeGroupQuadsNV => Mode::DerivativeGroupQuadsKHR,
+        DerivativeGroupLinear | DerivativeGroupLinearNV => Mode::DerivativeGroupLinearKHR,
+        QuadDerivatives => Mode::QuadDerivativesKHR,
+        FullQuads => Mode::RequireFullQuadsKHR,
+        NonCoherentColorRead => Mode::NonCoherentColorAttachmentReadEXT,
+        NonCoherentDepthRead => Mode::NonCoherentDepthAttachmentReadEXT,
+        NonCoherentStencilRead => Mode::NonCoherentStencilAttachmentReadEXT,
         Lines => Mode::InputLines,
         LinesAdjacency => Mode::InputLinesAdjacency,
         Triangles => Mode::Triangles,
@@ -56,6 +79,15 @@ fn execution_mode(key: LayoutKey, storage: Storage) -> Option<Mode> {
 
 fn capability(mode: Mode) -> Option<Capability> {
     match mode {
+        Mode::DerivativeGroupQuadsKHR => Some(Capability::ComputeDerivativeGroupQuadsKHR),
+        Mode::DerivativeGroupLinearKHR => Some(Capability::ComputeDerivativeGroupLinearKHR),
+        Mode::QuadDerivativesKHR | Mode::RequireFullQuadsKHR => Some(Capability::QuadControlKHR),
+        Mode::NonCoherentColorAttachmentReadEXT => Some(Capability::TileImageColorReadAccessEXT),
+        Mode::NonCoherentDepthAttachmentReadEXT => Some(Capability::TileImageDepthReadAccessEXT),
+        Mode::NonCoherentStencilAttachmentReadEXT => {
+            Some(Capability::TileImageStencilReadAccessEXT)
+        }
+        Mode::Shader64BitIndexingEXT => Some(Capability::Shader64BitIndexingEXT),
         Mode::PostDepthCoverage => Some(Capability::SampleMaskPostDepthCoverage),
         Mode::PixelInterlockOrderedEXT | Mode::PixelInterlockUnorderedEXT => {
             Some(Capability::FragmentShaderPixelInterlockEXT)
@@ -83,8 +115,15 @@ fn missing_layout(shader: &Shader) -> Option<&'static str> {
         Stage::Geometry if !has_primitive(output) || !output.has(LayoutKey::MaxVertices) => {
             Some("a `layout(...) out;` with its primitive and `max_vertices`")
         }
-        Stage::TessControl | Stage::TessEvaluation | Stage::Geometry => None,
-        Stage::Vertex | Stage::Fragment | Stage::Compute => None,
+        Stage::Mesh
+            if !has_primitive(output)
+                || !output.has(LayoutKey::MaxVertices)
+                || !output.has(LayoutKey::MaxPrimitives) =>
+        {
+            Some("a `layout(...) out;` with its primitive, `max_vertices` and `max_primitives`")
+        }
+        Stage::TessControl | Stage::TessEvaluation | Stage::Geometry | Stage::Mesh => None,
+        Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => None,
     }
 }
 
@@ -94,6 +133,9 @@ impl Emitter<'_> {
         self.span = Span::NONE;
         let (model, capability) = execution_model(shader.stage());
         self.module.require(capability);
+        if is_late_stage(shader.stage()) {
+            self.require_spirv_1_4(Span::NONE, &format!("a {} shader", shader.stage()));
+        }
         let head = [model as u32, main];
         let interface = &self.module.interface;
         self.module.entry_point.push_text(Opcode::EntryPoint, &head, "main", interface);
@@ -104,9 +146,68 @@ impl Emitter<'_> {
             self.reject(Span::NONE, &format!("a {} shader needs {missing}", shader.stage()));
         }
         self.implied_modes(main);
+        if shader.dialect.extensions != Extensions::NONE {
+            self.extension_modes(main);
+        }
+        if shader.properties.has_pragma("use_variable_pointers") {
+            self.module.require(Capability::VariablePointers);
+        }
         if self.module.has(Capability::TransformFeedback) {
             self.mode(main, Mode::Xfb, &[]);
         }
+    }
+
+    /// Writes the modes and capabilities that only shaders with extensions can have.
+    fn extension_modes(&mut self, main: Id) {
+        let shader = self.shader;
+        let properties = &shader.properties;
+        self.intrinsic_modes(main);
+        let has_hint = |kind| shader.function_ids().any(|it| shader.function_has_hint(it, kind));
+        if has_hint(HintKind::SubgroupUniformControlFlow) {
+            self.module.require_extension("SPV_KHR_subgroup_uniform_control_flow");
+            self.mode(main, Mode::SubgroupUniformControlFlowKHR, &[]);
+        }
+        if has_hint(HintKind::MaximallyReconverges) {
+            self.module.require_extension("SPV_KHR_maximal_reconvergence");
+            self.mode(main, Mode::MaximallyReconvergesKHR, &[]);
+        }
+        if has_hint(HintKind::Shader64BitIndexing) || properties.has_pragma("shader_64bit_indexing")
+        {
+            self.mode(main, Mode::Shader64BitIndexingEXT, &[]);
+        }
+        if properties.output.has(LayoutKey::PrimitiveCulling) {
+            self.module.require(Capability::RayTraversalPrimitiveCullingKHR);
+        }
+        if let Some(group) = properties.input.choice(LayoutGroup::DerivativeGroup) {
+            self.module.require_extension(if group.name().ends_with("NV") {
+                "SPV_NV_compute_shader_derivatives"
+            } else {
+                "SPV_KHR_compute_shader_derivatives"
+            });
+        }
+        // A constant has been folded by now, but the host's device must know what it means.
+        for (builtin, variable) in shader.builtins() {
+            if shader[variable].known != Known::Nothing
+                && let Some(form) = builtin.spirv_form(&shader.dialect)
+            {
+                self.require_declared(form, shader[variable].span);
+            }
+        }
+        if shader.dialect.extensions.contains(Extension::EXT_opacity_micromap_ray_query_mode) {
+            self.opacity_micromap_mode(main);
+        }
+    }
+
+    fn opacity_micromap_mode(&mut self, main: Id) {
+        /// `OpacityMicromapIdKHR`, which the `spirv` crate does not have.
+        const MODE: u32 = 6031;
+        let variable = self.shader.find_builtin(BuiltinVariable::EnableOpacityMicromapEXT);
+        let is_enabled = match variable.map(|it| self.definition(it, Shader::ROOT)) {
+            Some(Definition::Constant(id)) => id,
+            _ => self.boolean(false),
+        };
+        self.module.require_number(newer::OPACITY_MICROMAP_MODE);
+        self.module.entry_point.push(Opcode::ExecutionModeId, &[main, MODE, is_enabled]);
     }
 
     fn mode(&mut self, main: Id, mode: Mode, operands: &[u32]) {
@@ -133,7 +234,7 @@ impl Emitter<'_> {
         let properties = &self.shader.properties;
         let input = &properties.input;
         match self.shader.stage() {
-            Stage::Vertex | Stage::TessControl => {}
+            Stage::Vertex | Stage::TessControl | ray_stages!() => {}
             Stage::TessEvaluation => {
                 if input.choice(LayoutKey::EqualSpacing.group()).is_none() {
                     self.mode(main, Mode::SpacingEqual, &[]);
@@ -148,11 +249,17 @@ impl Emitter<'_> {
                 }
             }
             Stage::Fragment => self.fragment_modes(main),
-            Stage::Compute => {
-                self.mode(main, Mode::LocalSize, &properties.work_group_size());
+            Stage::Compute | Stage::Task | Stage::Mesh => {
                 // This constant overrides the mode, so it is needed even if nothing reads it.
                 if properties.work_group_ids().iter().any(Option::is_some) {
                     self.work_group_size();
+                }
+                match self.tables.work_group_size {
+                    Some(sizes) => {
+                        let head = [main, Mode::LocalSizeId as u32];
+                        self.module.entry_point.push_joined(Opcode::ExecutionModeId, &head, &sizes);
+                    }
+                    None => self.mode(main, Mode::LocalSize, &properties.work_group_size()),
                 }
             }
         }

@@ -40,6 +40,7 @@ impl Emitter<'_> {
             Op::Ternary => self.ternary(node),
             Op::Length => self.length(node),
             Op::Call(function) => self.call(node, function),
+            Op::Callback(function) => self.callback(node, function),
             Op::Builtin(overload) => self.builtin_call(node, overload),
             Op::Construct => self.construct(node),
             Op::Comma | Op::Sequence => {
@@ -145,12 +146,12 @@ impl Emitter<'_> {
         // module must be valid, so such an index is treated as a computed one.
         if let Some(index) = self.shader.integer(index)
             && let Ok(index) = u32::try_from(index)
-            && self.shader.types.length(base.ty).is_some_and(|length| index < length)
+            && self.shader.types.length(base.ty).is_none_or(|length| index < length)
         {
             return self.extract(base.id, ty, index);
         }
         let index = self.value(index);
-        if base.ty.is_vector() {
+        if base.ty.stand_in().is_vector() {
             return self.emit(Opcode::VectorExtractDynamic, ty, &[base.id, index]);
         }
         let whole = self.spill(base.id, base.ty);
@@ -188,7 +189,7 @@ impl Emitter<'_> {
         let ty = self.shader.ty(node);
         let [operand] = self.shader.operands(node);
         let opcode = match op {
-            UnaryOp::Negate if ty.is_float() => Opcode::FNegate,
+            UnaryOp::Negate if ty.stand_in().is_float() => Opcode::FNegate,
             UnaryOp::Negate => Opcode::SNegate,
             UnaryOp::Not => Opcode::LogicalNot,
             UnaryOp::BitNot => Opcode::Not,
@@ -217,7 +218,8 @@ impl Emitter<'_> {
         let [operand] = self.shader.operands(node);
         let target = self.lvalue(operand);
         let before = Typed { id: self.load(&target), ty };
-        let one = Typed { id: self.number(ty.resized(1), 1), ty: ty.resized(1) };
+        let component = ty.stand_in().resized(1);
+        let one = Typed { id: self.number(component, 1), ty: component };
         self.begin_operation(node);
         let after = self.apply_operator(op, ty, before, one);
         self.store(&target, after);
@@ -346,6 +348,9 @@ impl Emitter<'_> {
         {
             self.evaluate_for_effects(array);
             length
+        } else if shader.ty(array).is_cooperative_matrix() {
+            self.evaluate_for_effects(array);
+            self.matrix_length(shader.ty(array))
         } else if let Op::Field(member) = shader.op(array) {
             let [block] = shader.operands(array);
             let block = self.block_lvalue(block);

@@ -2,7 +2,7 @@
 //!
 //! An `in` parameter is a value. An `out` or `inout` one points to memory that nothing else reaches
 //! during the call, because GLSL copies arguments and SPIR-V does not. An opaque one points to its
-//! uniform.
+//! uniform, and a ray query or hit object to its variable, which is always `Private`.
 
 use spirv::{Decoration, FunctionControl, Op as Opcode, StorageClass};
 
@@ -13,7 +13,7 @@ use super::types::Representation;
 use super::variable::Definition;
 use super::{Emitter, refill};
 use crate::tree::{
-    Direction, Function, FunctionId, Holds, NodeId, Shader, Type, VariableId, has_side_effects,
+    Direction, FunctionId, HintKind, Holds, NodeId, Shader, Type, VariableId, has_side_effects,
 };
 
 const MAX_PARAMETERS: usize = 255;
@@ -72,7 +72,7 @@ impl Emitter<'_> {
         let id = self.function_id(function);
         let Some(body) = shader.body(function) else { return };
         self.span = entry.span;
-        self.signature(entry, id);
+        self.signature(function, id);
         self.name(id, |naming, out| naming.function(shader, function, out));
         self.decorate_precision(Decorated::Whole(id), entry.precision);
 
@@ -111,7 +111,12 @@ impl Emitter<'_> {
     }
 
     /// Writes `OpFunction` and the parameters.
-    fn signature(&mut self, function: &Function, id: Id) {
+    fn signature(&mut self, function: FunctionId, id: Id) {
+        let mut control = FunctionControl::NONE;
+        let has_hint = |kind| self.shader.function_has_hint(function, kind);
+        control.set(FunctionControl::INLINE, has_hint(HintKind::Inline));
+        control.set(FunctionControl::DONT_INLINE, has_hint(HintKind::DontInline));
+        let function = &self.shader[function];
         if function.parameters.len() > MAX_PARAMETERS {
             let message = format!("in SPIR-V, a function has at most {MAX_PARAMETERS} parameters");
             self.reject(function.span, &message);
@@ -129,8 +134,7 @@ impl Emitter<'_> {
             self.push(ty);
         }
         let ty = self.module.shared_type(Opcode::TypeFunction, &self.tables.stack[start..]);
-        let control = FunctionControl::NONE.bits();
-        self.module.functions.push(Opcode::Function, &[result_type, id, control, ty]);
+        self.module.functions.push(Opcode::Function, &[result_type, id, control.bits(), ty]);
         for (position, &parameter) in function.parameters.iter().enumerate() {
             self.parameter(parameter, self.tables.stack[parameter_types + position]);
         }
@@ -156,8 +160,11 @@ impl Emitter<'_> {
     /// The storage class that `parameter` points into, unless it is passed by value.
     fn pointer_class(&self, parameter: VariableId) -> Option<StorageClass> {
         let entry = &self.shader[parameter];
-        if self.shader.types.holds(entry.ty).contains(Holds::OPAQUE) {
+        let holds = self.shader.types.holds(entry.ty);
+        if holds.contains(Holds::OPAQUE) {
             Some(StorageClass::UniformConstant)
+        } else if holds.contains(Holds::OBJECT) {
+            Some(StorageClass::Private)
         } else if entry.storage.direction() != Direction::In {
             Some(StorageClass::Function)
         } else {
@@ -165,15 +172,24 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn call(&mut self, node: NodeId, function: FunctionId) -> Id {
+    /// The id of `function`, which `node` calls or passes on.
+    pub(super) fn callee(&mut self, node: NodeId, function: FunctionId) -> Id {
         let shader = self.shader;
         if shader.body(function).is_none() {
             let name = &shader[shader[function].name];
             let message = format!("`{name}` is called, but never defined");
             return self.reject(shader.span(node), &message);
         }
+        self.function_id(function)
+    }
+
+    pub(super) fn call(&mut self, node: NodeId, function: FunctionId) -> Id {
+        let shader = self.shader;
+        if let Some(instruction) = shader.instruction(function) {
+            return self.intrinsic_call(node, function, instruction);
+        }
         let start = self.stack_top();
-        let callee = self.function_id(function);
+        let callee = self.callee(node, function);
         self.push(callee);
 
         let mut out_arguments = Vec::new();

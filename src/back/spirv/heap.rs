@@ -55,7 +55,8 @@ impl Emitter<'_> {
         } else {
             self.type_in(element, representation)
         };
-        let array_type = self.descriptor_array_type(descriptor);
+        let array_type =
+            self.descriptor_array_type(descriptor, entry.layout.get(LayoutKey::DescriptorStride));
         let heap = match element {
             Type::SAMPLER | Type::SAMPLER_SHADOW => {
                 self.heap(BuiltIn::SamplerHeapEXT, "sampler_heap")
@@ -66,10 +67,13 @@ impl Emitter<'_> {
         self.define(variable, Definition::Heap(view));
     }
 
-    /// The stride is the size of a descriptor, which only the driver knows.
-    fn descriptor_array_type(&mut self, descriptor: Id) -> Id {
+    /// By default the stride is the size of a descriptor, which only the driver knows.
+    fn descriptor_array_type(&mut self, descriptor: Id, stride: Option<u32>) -> Id {
         let uint = self.ty(Type::UINT);
-        let stride = self.module.global(Opcode::ConstantSizeOfEXT, uint, &[descriptor]);
+        let stride = match stride {
+            Some(stated) => self.uint(stated),
+            None => self.module.global(Opcode::ConstantSizeOfEXT, uint, &[descriptor]),
+        };
         let array = self.module.new_type(Opcode::TypeRuntimeArray, &[descriptor]);
         let decoration = Decoration::ArrayStrideIdEXT as u32;
         self.module.decorations.push(Opcode::DecorateId, &[array, decoration, stride]);

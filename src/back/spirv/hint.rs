@@ -20,7 +20,6 @@ pub(super) fn loop_control(hints: &[Hint], version: Version) -> (LoopControl, Ve
     // The kinds are in the order of their bits, which is that of the operands.
     for hint in hints {
         let (control, since) = match hint.kind {
-            HintKind::Flatten | HintKind::DontFlatten => continue,
             HintKind::Unroll => (LoopControl::UNROLL, Version::V1_0),
             HintKind::DontUnroll => (LoopControl::DONT_UNROLL, Version::V1_0),
             HintKind::DependencyInfinite => (LoopControl::DEPENDENCY_INFINITE, Version::V1_3),
@@ -30,6 +29,7 @@ pub(super) fn loop_control(hints: &[Hint], version: Version) -> (LoopControl, Ve
             HintKind::IterationMultiple => (LoopControl::ITERATION_MULTIPLE, Version::V1_4),
             HintKind::PeelCount => (LoopControl::PEEL_COUNT, Version::V1_4),
             HintKind::PartialCount => (LoopControl::PARTIAL_COUNT, Version::V1_4),
+            _ => continue,
         };
         if version >= since {
             mask |= control;

@@ -3,13 +3,18 @@
 use spirv::{Capability, Dim, ImageFormat, ImageOperands, Op as Opcode};
 
 use super::builtin::Call;
+use super::lvalue::Lvalue;
+use super::memory_model::OptionalOperands;
 use super::module::{Id, NO_ID};
 use super::types::Representation;
 use super::version::Version;
 use super::{Emitter, Typed};
 use crate::diagnostic::Span;
 use crate::dialect;
-use crate::tree::{Builtin, Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Type, UnaryOp};
+use crate::tree::{
+    Builtin, Dimension, Direction, Image, ImageKind, LayoutKey, NodeId, Op, Qualifiers, Scalar,
+    Type, UnaryOp,
+};
 
 // The values of the operand `Sampled` of `OpTypeImage`.
 const USED_WITH_SAMPLER: u32 = 1;
@@ -24,6 +29,7 @@ pub(super) struct Handle {
     /// The type that its image was declared with. For `sampler2DShadow(t, s)`, that of `t`.
     declared_type: Type,
     is_nonuniform: bool,
+    pub qualifiers: Qualifiers,
 }
 
 impl Handle {
@@ -33,6 +39,7 @@ impl Handle {
         representation: Representation::Plain,
         declared_type: Type::VOID,
         is_nonuniform: false,
+        qualifiers: Qualifiers::empty(),
     };
 
     fn has_format(&self) -> bool {
@@ -81,6 +88,8 @@ fn image_format(key: LayoutKey) -> ImageFormat {
         LayoutKey::R16ui => ImageFormat::R16ui,
         LayoutKey::R8ui => ImageFormat::R8ui,
         LayoutKey::Rgb10A2ui => ImageFormat::Rgb10a2ui,
+        LayoutKey::R64i => ImageFormat::R64i,
+        LayoutKey::R64ui => ImageFormat::R64ui,
         _ => ImageFormat::Unknown,
     }
 }
@@ -141,10 +150,14 @@ impl Emitter<'_> {
                 self.module.require(Capability::ImageMSArray);
             }
         }
+        let has_wide_texels = image.texel.bits() == 64;
+        if has_wide_texels {
+            self.module.require(Capability::Int64ImageEXT);
+        }
         let mut format = ImageFormat::Unknown;
         if let Representation::Formatted(key) = representation {
             format = image_format(key);
-            if !is_basic_format(key) {
+            if !is_basic_format(key) && !has_wide_texels {
                 self.module.require(Capability::StorageImageExtendedFormats);
             }
         }
@@ -164,6 +177,15 @@ impl Emitter<'_> {
         self.module.shared_type(Opcode::TypeImage, &operands)
     }
 
+    /// The type of `attachmentEXT`, or of its kin.
+    pub(super) fn attachment_type(&mut self, texel: Scalar) -> Id {
+        self.module.require(Capability::TileImageColorReadAccessEXT);
+        let (texel, dimension) = (self.ty(Type::of(texel)), Dim::DimTileImageDataEXT as u32);
+        let operands =
+            [texel, dimension, 0, 0, 0, USED_WITHOUT_SAMPLER, ImageFormat::Unknown as u32];
+        self.module.shared_type(Opcode::TypeImage, &operands)
+    }
+
     /// Loads an opaque argument of a built-in function. It `is_nonuniform` if it stands inside
     /// `nonuniformEXT(...)`.
     pub(super) fn handle(&mut self, node: NodeId, is_nonuniform: bool) -> Handle {
@@ -179,6 +201,11 @@ impl Emitter<'_> {
                 let sampler = self.handle(sampler, is_nonuniform);
                 self.combine(shader.ty(node), texture, sampler)
             }
+            (Op::Construct, &[address]) => {
+                let (ty, address) = (shader.ty(node), self.value(address));
+                let id = self.emit(Opcode::ConvertUToAccelerationStructureKHR, ty, &[address]);
+                Handle { id, ty, declared_type: ty, ..Handle::NONE }
+            }
             _ => self.load_handle(node, is_nonuniform),
         }
     }
@@ -188,11 +215,15 @@ impl Emitter<'_> {
         let source = self.lvalue(node);
         let is_nonuniform =
             source.is_nonuniform || is_nonuniform && self.require_nonuniform_indexing(node);
-        let id = self.load_raw(&source);
+        // The qualifiers are about the texels, and not about the descriptor.
+        let mut descriptor = source;
+        descriptor.qualifiers = Qualifiers::empty();
+        let id = self.load_raw(&descriptor);
         if is_nonuniform {
             self.decorate_nonuniform(id);
         }
-        Handle { id, ty, representation: source.representation, declared_type: ty, is_nonuniform }
+        let Lvalue { representation, qualifiers, .. } = source;
+        Handle { id, ty, representation, declared_type: ty, is_nonuniform, qualifiers }
     }
 
     fn combine(&mut self, ty: Type, texture: Handle, sampler: Handle) -> Handle {
@@ -252,13 +283,18 @@ impl Emitter<'_> {
         }
     }
 
-    /// Pushes `operands`, followed by the `sample` if there is one. Returns where they start.
-    fn push_with_sample(&mut self, operands: &[Id], sample: Option<&Typed>) -> usize {
+    /// Pushes `operands`, followed by the image operands of `call`. Returns where they start.
+    fn push_with_sample(&mut self, call: &Call, operands: &[Id], sample: Option<&Typed>) -> usize {
+        let mut optional = OptionalOperands::default();
+        if let Some(sample) = sample {
+            optional.add(ImageOperands::SAMPLE.bits(), sample.id);
+        }
+        let writes = call.function == Builtin::ImageStore;
+        let direction = if writes { Direction::Out } else { Direction::In };
+        self.add_texel_operands(&mut optional, call.handle.qualifiers, direction);
         let start = self.stack_top();
         self.tables.stack.extend_from_slice(operands);
-        if let Some(sample) = sample {
-            self.tables.stack.extend_from_slice(&[ImageOperands::SAMPLE.bits(), sample.id]);
-        }
+        self.tables.stack.extend_from_slice(optional.words());
         start
     }
 
@@ -267,7 +303,7 @@ impl Emitter<'_> {
         if !call.handle.has_format() {
             self.module.require(Capability::StorageImageReadWithoutFormat);
         }
-        let start = self.push_with_sample(&[call.handle.id, coordinates.id], sample.first());
+        let start = self.push_with_sample(call, &[call.handle.id, coordinates.id], sample.first());
         if call.function == Builtin::SparseImageLoadARB {
             self.read_sparse_texel(Opcode::ImageSparseRead, call, start)
         } else {
@@ -278,7 +314,8 @@ impl Emitter<'_> {
     fn subpass_load(&mut self, call: &Call) -> Id {
         // The coordinates are relative to the fragment.
         let coordinates = self.number(Type::IVEC2, 0);
-        let start = self.push_with_sample(&[call.handle.id, coordinates], call.values().first());
+        let start =
+            self.push_with_sample(call, &[call.handle.id, coordinates], call.values().first());
         self.read_texel(Opcode::ImageRead, call.result, start)
     }
 
@@ -288,7 +325,7 @@ impl Emitter<'_> {
             self.module.require(Capability::StorageImageWriteWithoutFormat);
         }
         let operands = [call.handle.id, coordinates.id, texel.id];
-        let start = self.push_with_sample(&operands, sample.first());
+        let start = self.push_with_sample(call, &operands, sample.first());
         self.module.body.push(Opcode::ImageWrite, &self.tables.stack[start..]);
         self.pop_from(start);
         NO_ID

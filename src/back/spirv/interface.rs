@@ -3,14 +3,16 @@
 use spirv::{Capability, Decoration, StorageClass};
 
 use super::Emitter;
+use super::intrinsic::is_placed_by_intrinsic;
 use super::module::{Decorated, Id};
 use super::types::Representation;
 use super::variable::Definition;
+use super::version::Version;
 use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
-    ImageKind, Layout, LayoutKey, Length, Qualifiers, Shader, Storage, StructId, Variable,
-    VariableId,
+    BuiltinVariable, ExtendedStorage, ImageKind, Layout, LayoutKey, Length, Qualifiers, Shader,
+    Storage, StructId, Variable, VariableId,
 };
 
 /// If so, the variable itself must have no location.
@@ -35,7 +37,9 @@ impl Emitter<'_> {
         let entry = &self.shader[variable];
         let (pointer, class) = self.io_variable(variable);
         self.define(variable, Definition::plain_memory(pointer, class));
-        if !members_have_locations(self.shader, entry) {
+        if !members_have_locations(self.shader, entry)
+            && !is_placed_by_intrinsic(self.shader, &entry.layout)
+        {
             if let Some(location) = entry.layout.get(LayoutKey::Location) {
                 self.module.decorate(pointer, Decoration::Location, &[location]);
             } else {
@@ -61,7 +65,12 @@ impl Emitter<'_> {
         let class =
             if entry.storage == Storage::In { StorageClass::Input } else { StorageClass::Output };
         let pointer = self.global_variable(variable, class, Representation::Plain, None);
-        self.decorate_qualifiers(Decorated::Whole(pointer), self.io_qualifiers(entry));
+        let mut qualifiers = self.io_qualifiers(entry);
+        if entry.builtin == Some(BuiltinVariable::MeshPrimitivesEXT) {
+            // Its members have it.
+            qualifiers -= Qualifiers::PER_PRIMITIVE;
+        }
+        self.decorate_qualifiers(Decorated::Whole(pointer), qualifiers);
         (pointer, class)
     }
 
@@ -89,6 +98,49 @@ impl Emitter<'_> {
         }
     }
 
+    /// Writes the payload of a ray or a task, or another variable whose storage an extension adds.
+    pub(super) fn payload(&mut self, variable: VariableId, storage: ExtendedStorage) {
+        let entry = &self.shader[variable];
+        let class = match storage {
+            ExtendedStorage::RayPayload => StorageClass::RayPayloadKHR,
+            ExtendedStorage::IncomingRayPayload => StorageClass::IncomingRayPayloadKHR,
+            ExtendedStorage::HitAttribute => StorageClass::HitAttributeKHR,
+            ExtendedStorage::CallableData => StorageClass::CallableDataKHR,
+            ExtendedStorage::IncomingCallableData => StorageClass::IncomingCallableDataKHR,
+            ExtendedStorage::HitObjectAttribute => {
+                self.module.require(Capability::ShaderInvocationReorderEXT);
+                StorageClass::HitObjectAttributeEXT
+            }
+            ExtendedStorage::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
+            ExtendedStorage::TileImage => StorageClass::TileImageEXT,
+            ExtendedStorage::Intrinsic => self.intrinsic_class(entry),
+        };
+        if let Some(block) = self.shader.types.block(entry.ty) {
+            self.define_block(block, Representation::Plain, entry);
+        }
+        let pointer = self.global_variable(variable, class, Representation::Plain, None);
+        self.define(variable, Definition::plain_memory(pointer, class));
+        // The location of a payload only lets a call name it.
+        if matches!(storage, ExtendedStorage::TileImage | ExtendedStorage::Intrinsic)
+            && let Some(location) = entry.layout.get(LayoutKey::Location)
+        {
+            self.module.decorate(pointer, Decoration::Location, &[location]);
+        }
+    }
+
+    /// Writes a `shared` block. All such blocks are views of the same memory.
+    pub(super) fn shared_block(&mut self, variable: VariableId) {
+        let shader = self.shader;
+        self.require_spirv_1_4(shader[variable].span, "a `shared` block");
+        self.module.require(Capability::WorkgroupMemoryExplicitLayoutKHR);
+        let (class, representation) = self.resource_type(variable);
+        let pointer = self.global_variable(variable, class, representation, None);
+        self.define(variable, Definition::Memory { pointer, class, representation });
+        if shader.globals().any(|(id, _)| id != variable && shader[id].storage == Storage::Shared) {
+            self.module.decorate(pointer, Decoration::Aliased, &[]);
+        }
+    }
+
     /// Writes a buffer, an image, a sampler, or an array of one of those.
     pub(super) fn resource(&mut self, variable: VariableId) {
         let shader = self.shader;
@@ -111,12 +163,12 @@ impl Emitter<'_> {
         if entry.storage == Storage::Uniform {
             self.tables.forward.add_members(variable, shader.types.fields(entry.ty).len());
         }
-        self.decorate_resource(pointer, entry, class);
+        self.decorate_resource(pointer, entry);
     }
 
-    fn decorate_resource(&mut self, pointer: Id, resource: &Variable, class: StorageClass) {
+    fn decorate_resource(&mut self, pointer: Id, resource: &Variable) {
         let layout = &resource.layout;
-        if class != StorageClass::PushConstant {
+        if !resource.is_unbound_block() {
             let set = layout.get(LayoutKey::Set).unwrap_or(0);
             let binding = layout.get(LayoutKey::Binding).unwrap_or(0);
             self.module.decorate(pointer, Decoration::DescriptorSet, &[set]);
@@ -144,7 +196,14 @@ impl Emitter<'_> {
         self.define_block(block, representation, entry);
         let class = if entry.layout.has(LayoutKey::PushConstant) {
             StorageClass::PushConstant
+        } else if entry.layout.has(LayoutKey::ShaderRecord) {
+            StorageClass::ShaderRecordBufferKHR
+        } else if entry.storage == Storage::Shared {
+            StorageClass::Workgroup
         } else if entry.storage == Storage::Buffer && !self.is_buffer_block(entry) {
+            if self.module.version() < Version::V1_3 {
+                self.module.require_extension("SPV_KHR_storage_buffer_storage_class");
+            }
             StorageClass::StorageBuffer
         } else {
             StorageClass::Uniform
@@ -174,11 +233,12 @@ impl Emitter<'_> {
         let kind =
             if self.is_buffer_block(owner) { Decoration::BufferBlock } else { Decoration::Block };
         self.module.decorate(ty, kind, &[]);
-        let inherited = owner.qualifiers & Qualifiers::MEMORY;
+        let inherited = owner.qualifiers & (Qualifiers::MEMORY | Qualifiers::PER_PRIMITIVE);
         for (index, field) in shader[block].fields.iter().enumerate() {
             let member = Decorated::Member(ty, index as u32);
             self.decorate_qualifiers(member, field.qualifiers | inherited);
             self.decorate_io_layout(member, &field.layout);
+            self.decorate_intrinsics(member, &field.layout);
             if let Some(builtin) = field.builtin {
                 self.decorate_builtin_member(member, builtin);
             }

@@ -2,13 +2,13 @@
 
 use spirv::{Capability, Op as Opcode, StorageClass};
 
-use super::Emitter;
 use super::module::Id;
 use super::types::Representation;
 use super::variable::Definition;
+use super::{Emitter, Typed};
 use crate::tree::{
-    Dimension, ImageKind, LayoutKey, NodeId, Op, Shader, Storage, StructKind, Swizzle, Type,
-    UnaryOp, Value, VariableId,
+    Dimension, ImageKind, LayoutKey, NodeId, Op, Qualifiers, Scalar, Shader, Storage, StructId,
+    StructKind, Swizzle, Type, UnaryOp, Value, VariableId,
 };
 
 /// The alignment of a buffer reference that has no `buffer_reference_align`.
@@ -26,6 +26,8 @@ pub(super) struct Lvalue {
     pub swizzle: Option<Swizzle>,
     /// Behind a buffer reference, what the address is a multiple of.
     pub alignment: Option<u32>,
+    /// The memory qualifiers of all that it is a part of.
+    pub qualifiers: Qualifiers,
     /// Whether it is in a resource that differs between invocations.
     pub is_nonuniform: bool,
     /// The local that it is in.
@@ -43,6 +45,7 @@ impl Lvalue {
             representation,
             swizzle: None,
             alignment: None,
+            qualifiers: Qualifiers::empty(),
             is_nonuniform: false,
             local: None,
             is_part: false,
@@ -68,6 +71,15 @@ impl Lvalue {
     pub fn without_swizzle(&self) -> Self {
         Self { swizzle: None, ..*self }
     }
+}
+
+/// What each address of `referent` is a multiple of.
+pub(super) fn reference_alignment(shader: &Shader, referent: StructId) -> u32 {
+    match &shader[referent].kind {
+        StructKind::Referent(_, layout) => layout.get(LayoutKey::BufferReferenceAlign),
+        _ => None,
+    }
+    .unwrap_or(DEFAULT_REFERENCE_ALIGNMENT)
 }
 
 /// The alignment of an aligned address to which a multiple of `offset` has been added.
@@ -165,9 +177,13 @@ impl Emitter<'_> {
             }
             (Op::Index, &[base, index]) => {
                 if shader.symbol(base).is_some() && self.is_in_heap(base) {
-                    return self.heap_element(base, index);
+                    let qualifiers = self.memory_qualifiers(base);
+                    return Lvalue { qualifiers, ..self.heap_element(base, index) };
                 }
                 let mut lvalue = self.push_access_chain(base);
+                if lvalue.class == StorageClass::UniformConstant {
+                    self.require_dynamic_indexing(node, index);
+                }
                 let index = self.index(index, lvalue.swizzle.take());
                 self.enter_element(&mut lvalue, index);
                 lvalue
@@ -192,7 +208,11 @@ impl Emitter<'_> {
         match variable.map(|variable| self.definition(variable, node)) {
             Some(Definition::Memory { pointer, class, representation }) => {
                 let local = if class == StorageClass::Function { variable } else { None };
-                Lvalue { local, ..Lvalue::new(pointer, ty, class, representation) }
+                // The qualifiers of a reference are about the memory behind it.
+                let is_plain = local.is_some() || ty.is_reference();
+                let qualifiers =
+                    if is_plain { Qualifiers::empty() } else { self.memory_qualifiers(node) };
+                Lvalue { local, qualifiers, ..Lvalue::new(pointer, ty, class, representation) }
             }
             Some(Definition::PerVertexMember { block, index }) => {
                 let index = self.int(index);
@@ -207,18 +227,57 @@ impl Emitter<'_> {
         }
     }
 
+    /// The memory qualifiers that the variable or member `node` has, stated or implied.
+    fn memory_qualifiers(&self, node: NodeId) -> Qualifiers {
+        let shader = self.shader;
+        let variable = match (shader.op(node), shader.children(node)) {
+            (Op::Symbol(variable), _) => &shader[variable],
+            (Op::Field(index), &[base]) => {
+                let member = &shader.types.fields(shader.ty(base))[index as usize];
+                return member.qualifiers & Qualifiers::MEMORY;
+            }
+            _ => return Qualifiers::empty(),
+        };
+        let stated = variable.qualifiers & Qualifiers::MEMORY;
+        match variable.storage {
+            _ if !self.has_vulkan_model() => stated,
+            Storage::Shared if !stated.intersects(Qualifiers::COHERENCE) => {
+                stated | Qualifiers::WORKGROUP_COHERENT
+            }
+            Storage::In if self.is_volatile_input(variable) => Qualifiers::VOLATILE,
+            _ => stated,
+        }
+    }
+
+    /// Other arrays of resources need no capability for a uniform index.
+    fn require_dynamic_indexing(&mut self, element: NodeId, index: NodeId) {
+        let shader = self.shader;
+        let capability = match shader.ty(element).image().map(|it| (it.kind, it.dimension)) {
+            Some((ImageKind::Subpass, _)) => Capability::InputAttachmentArrayDynamicIndexing,
+            Some((ImageKind::Storage, Dimension::Buffer)) => {
+                Capability::StorageTexelBufferArrayDynamicIndexing
+            }
+            Some((_, Dimension::Buffer)) => Capability::UniformTexelBufferArrayDynamicIndexing,
+            _ => return,
+        };
+        if !shader.is_constant_expression(index) && !shader.is_nonuniform(index) {
+            self.module.require(capability);
+        }
+    }
+
     fn dereference(&mut self, reference: NodeId) -> Lvalue {
         let shader = self.shader;
         let pointer = self.value(reference);
         let block = shader.ty(reference).struct_id().expect("a reference has a block");
-        let stated_alignment = match &shader[block].kind {
-            StructKind::Referent(_, layout) => layout.get(LayoutKey::BufferReferenceAlign),
-            _ => None,
-        };
+        let mut qualifiers = self.memory_qualifiers(reference);
+        if let StructKind::Referent(of_block, _) = shader[block].kind {
+            qualifiers |= of_block;
+        }
         let class = StorageClass::PhysicalStorageBuffer;
         let representation = Representation::of_referent(shader, block);
         Lvalue {
-            alignment: Some(stated_alignment.unwrap_or(DEFAULT_REFERENCE_ALIGNMENT)),
+            alignment: Some(reference_alignment(shader, block)),
+            qualifiers,
             ..Lvalue::new(pointer, Type::of_struct(block), class, representation)
         }
     }
@@ -230,6 +289,12 @@ impl Emitter<'_> {
         // an invalid index, so a copy hides it.
         if self.module.is_constant(index) && self.shader.constant(node).is_none() {
             index = self.emit(Opcode::CopyObject, self.shader.ty(node), &[index]);
+        }
+        if !self.shader.properties.pragmas.is_empty()
+            && self.shader.properties.has_pragma("promote_uint32_indices")
+            && self.shader.ty(node) == Type::UINT
+        {
+            index = self.convert(Typed { id: index, ty: Type::UINT }, Scalar::Uint64);
         }
         let Some(swizzle) = swizzle else { return index };
         let component = |position| Value::Int(swizzle.get(position).into());
@@ -251,6 +316,7 @@ impl Emitter<'_> {
             self.require_builtin(builtin, self.span);
         }
         lvalue.ty = field.ty;
+        lvalue.qualifiers |= field.qualifiers & Qualifiers::MEMORY;
         lvalue.representation = lvalue.representation.for_member(&field.layout);
         let index = self.int(index);
         self.push_index(lvalue, index);
@@ -261,7 +327,7 @@ impl Emitter<'_> {
         if let Some(alignment) = lvalue.alignment
             && let Representation::Buffer(rules) = lvalue.representation
         {
-            let stride = match lvalue.ty.scalar() {
+            let stride = match lvalue.ty.component() {
                 Some(scalar) => scalar.bits() / 8,
                 None => self.layouts.array_stride(element, rules),
             };

@@ -104,15 +104,7 @@ fn core_instruction(function: Builtin, ty: Type) -> Option<Opcode> {
         BitfieldInsert => Opcode::BitFieldInsert,
         BitfieldReverse => Opcode::BitReverse,
         BitCount => Opcode::BitCount,
-        HelperInvocationEXT => Opcode::IsHelperInvocationEXT,
         SparseTexelsResidentARB => Opcode::ImageSparseTexelsResident,
-        FloatBitsToInt | FloatBitsToUint | IntBitsToFloat | UintBitsToFloat | DoubleBitsToInt64
-        | DoubleBitsToUint64 | Int64BitsToDouble | Uint64BitsToDouble | Float16BitsToInt16
-        | Float16BitsToUint16 | Int16BitsToFloat16 | Uint16BitsToFloat16 | PackInt2x32
-        | PackUint2x32 | UnpackInt2x32 | UnpackUint2x32 | PackFloat2x16 | UnpackFloat2x16
-        | PackInt2x16 | PackUint2x16 | PackInt4x16 | PackUint4x16 | UnpackInt2x16
-        | UnpackUint2x16 | UnpackInt4x16 | UnpackUint4x16 | Pack16 | Pack32 | Pack64 | Unpack8
-        | Unpack16 | Unpack32 => Opcode::Bitcast,
         _ => return derivative_instruction(function),
     })
 }
@@ -138,7 +130,6 @@ fn capability(function: Builtin) -> Option<Capability> {
         DFdxFine | DFdyFine | FwidthFine | DFdxCoarse | DFdyCoarse | FwidthCoarse => {
             Some(Capability::DerivativeControl)
         }
-        HelperInvocationEXT => Some(Capability::DemoteToHelperInvocation),
         SparseTexelsResidentARB => Some(Capability::SparseResidency),
         _ => None,
     }
@@ -166,10 +157,10 @@ impl Emitter<'_> {
         let ty = call.result;
         Some(match (call.function, call.values()) {
             (Atan, [y, x]) => self.extended(Glsl::Atan2, ty, &[y.id, x.id]),
-            (Mix, [if_false, if_true, condition]) if condition.ty.is_bool() => {
+            (Mix, [if_false, if_true, condition]) if condition.ty.stand_in().is_bool() => {
                 self.compute(Opcode::Select, ty, &[condition.id, if_true.id, if_false.id])
             }
-            (BitCount | FindLSB | FindMSB, &[value]) if ty.scalar() == Some(Scalar::Int64) => {
+            (BitCount | FindLSB | FindMSB, &[value]) if ty.component() == Some(Scalar::Int64) => {
                 self.scan_64_bits(call.function, value, ty)
             }
             (Modf | Frexp | UaddCarry | UsubBorrow | UmulExtended | ImulExtended, _) => {
@@ -181,7 +172,7 @@ impl Emitter<'_> {
             // GLSL 4.40, 8.14, defines them to return 0.
             (Noise1 | Noise2 | Noise3 | Noise4, _) => self.number(ty, 0),
             (function, &[value])
-                if ty.scalar() == Some(Scalar::Float16)
+                if ty.component() == Some(Scalar::Float16)
                     && derivative_instruction(function).is_some() =>
             {
                 self.derivative_of_half(function, value)
@@ -197,7 +188,7 @@ impl Emitter<'_> {
         let operands = buffer.get_mut(..values.len())?;
         let needs_splats = mixes_scalars_and_vectors(function);
         for (operand, &value) in operands.iter_mut().zip(values) {
-            *operand = if needs_splats { self.splat(value, ty.rows()) } else { value.id };
+            *operand = if needs_splats { self.splat_like(value, ty) } else { value.id };
         }
 
         if let Some(instruction) = extended_instruction(function, first_type) {

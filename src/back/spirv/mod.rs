@@ -9,6 +9,7 @@
 
 // Sections are those of the SPIR-V specification, unless a comment names GLSL.
 
+mod abort;
 mod access;
 mod aggregate;
 mod builtin;
@@ -16,6 +17,7 @@ mod builtin_variable;
 mod capability;
 mod constant;
 mod construct;
+mod cooperative;
 mod debug;
 mod debug_types;
 mod dot_product;
@@ -27,9 +29,13 @@ mod function;
 mod heap;
 mod hint;
 mod image;
+mod instruction;
 mod interface;
+mod intrinsic;
+mod long_vector;
 mod lvalue;
 mod math;
+mod memory_model;
 mod module;
 mod narrow;
 mod operator;
@@ -92,13 +98,14 @@ impl Writer {
         versions: Versions,
     ) -> Result<(), Diagnostic> {
         self.module.reset(versions.program());
+        self.module.has_vulkan_model = memory_model::needs_vulkan_model(shader);
         self.tables.reset(shader);
         let mut emitter = Emitter {
             shader,
             naming,
             options: self.options,
             workarounds: self.workarounds,
-            has_storage_buffer_class: versions.has_storage_buffer_class(),
+            has_storage_buffer_class: versions.has_storage_buffer_class(shader),
             layouts: Layouts::new(&shader.types),
             module: &mut self.module,
             tables: &mut self.tables,
@@ -127,6 +134,8 @@ struct Tables {
     /// The built-in variables that have been written.
     builtins: Vec<(spirv::BuiltIn, Id)>,
     per_vertex: Option<builtin_variable::PerVertexBlock>,
+    /// The constants that `LocalSizeId` takes.
+    work_group_size: Option<[Id; 3]>,
     /// For each constant that is indexed at run time, the variable that holds it.
     lookup_tables: hashbrown::HashMap<Id, Id>,
     /// The operands of the unfinished instructions, innermost last. One stack for all of them saves
@@ -146,6 +155,7 @@ impl Tables {
         refill(&mut self.definitions, shader.variable_ids().len(), variable::Definition::Missing);
         self.builtins.clear();
         self.per_vertex = None;
+        self.work_group_size = None;
         self.lookup_tables.clear();
         self.stack.clear();
     }
@@ -252,6 +262,14 @@ impl Emitter<'_> {
         if self.module.version() < Version::V1_3 {
             let message = format!("Vulkan 1.0 has no {feature}");
             self.reject_with_note(span, &message, "give `--target-env vulkan1.1` or later");
+        }
+    }
+
+    /// The same for SPIR-V 1.4.
+    fn require_spirv_1_4(&mut self, span: Span, feature: &str) {
+        if self.module.version() < Version::V1_4 {
+            let message = format!("{feature} needs SPIR-V 1.4");
+            self.reject_with_note(span, &message, "give `--target-env vulkan1.2` or later");
         }
     }
 

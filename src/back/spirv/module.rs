@@ -1,5 +1,6 @@
 //! The words of a module, in the sections of its logical layout (2.4). Nothing here knows the tree.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::BuildHasher;
 use std::ops::Range;
 
@@ -21,21 +22,19 @@ const MAX_ID_BOUND: Id = 4_194_303;
 const MAX_GLOBAL_VARIABLES: usize = 65_535;
 const MAX_LOCAL_VARIABLES: usize = 524_287;
 
-/// A set of extended instructions.
+/// One of the sets of extended instructions that are in every module, or in every function.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Import {
     Glsl,
-    DebugPrintf,
     DebugInfo,
 }
 
 impl Import {
-    const ALL: [Self; 3] = [Self::Glsl, Self::DebugPrintf, Self::DebugInfo];
+    const ALL: [Self; 2] = [Self::Glsl, Self::DebugInfo];
 
     fn name(self) -> &'static str {
         match self {
             Self::Glsl => "GLSL.std.450",
-            Self::DebugPrintf => "NonSemantic.DebugPrintf",
             Self::DebugInfo => "NonSemantic.Shader.DebugInfo.100",
         }
     }
@@ -47,6 +46,14 @@ pub(super) enum Decorated {
     Whole(Id),
     /// A struct type, and the index of one of its members.
     Member(Id, u32),
+}
+
+/// Appends a literal string. The last word always has room for the terminating zero.
+#[inline]
+pub(super) fn push_string(words: &mut Vec<u32>, text: &str) {
+    let (whole_words, last_bytes) = text.as_bytes().as_chunks();
+    words.extend(whole_words.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+    words.push(last_bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
 }
 
 /// A run of instructions.
@@ -72,30 +79,33 @@ impl Section {
 
     /// Adds an instruction that has a literal string between its other operands.
     pub fn push_text(&mut self, opcode: Opcode, head: &[u32], text: &str, tail: &[u32]) {
-        let (whole_words, last_bytes) = text.as_bytes().as_chunks();
-        self.begin(opcode, head.len() + whole_words.len() + 1 + tail.len());
+        self.begin(opcode as u32, head.len() + text.len() / 4 + 1 + tail.len());
         self.push_words(head);
-        self.words.extend(whole_words.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-        // The last word always has room for the terminating zero.
-        let last_word = last_bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
-        self.words.push(last_word);
+        push_string(&mut self.words, text);
+        self.push_words(tail);
+    }
+
+    /// [`push_joined`](Self::push_joined) for an opcode that only has a number.
+    pub fn push_numbered(&mut self, opcode: u32, head: &[u32], tail: &[u32]) {
+        self.begin(opcode, head.len() + tail.len());
+        self.push_words(head);
         self.push_words(tail);
     }
 
     /// [`push_joined`](Self::push_joined) for the hottest callers, whose `head` has a fixed length.
     #[inline(always)]
     fn push_inline(&mut self, opcode: Opcode, head: &[u32], tail: &[u32]) {
-        self.begin(opcode, head.len() + tail.len());
+        self.begin(opcode as u32, head.len() + tail.len());
         self.words.extend_from_slice(head);
         self.push_words(tail);
     }
 
     #[inline(always)]
-    fn begin(&mut self, opcode: Opcode, operand_count: usize) {
+    fn begin(&mut self, opcode: u32, operand_count: usize) {
         let word_count = operand_count + 1;
         self.longest = self.longest.max(word_count);
         self.words.reserve(word_count);
-        self.words.push((word_count as u32) << 16 | opcode as u32);
+        self.words.push((word_count as u32) << 16 | opcode);
     }
 
     /// Most lists of operands are too short to be worth a call of `memcpy`.
@@ -137,7 +147,12 @@ pub(super) struct Module {
     global_variable_count: usize,
     /// The number of variables in the current function.
     pub local_variable_count: usize,
-    capabilities: Vec<Capability>,
+    pub has_vulkan_model: bool,
+    capabilities: Vec<u32>,
+    /// Those that no capability implies.
+    extensions: BTreeSet<String>,
+    /// The sets that [`Import`] does not have.
+    other_imports: BTreeMap<String, Id>,
     /// By [`Import`].
     imports: [Id; Import::ALL.len()],
     /// The variables that the entry point lists.
@@ -172,7 +187,9 @@ impl Module {
         self.global_variable_count = 0;
         self.local_variable_count = 0;
         self.capabilities.clear();
-        self.capabilities.push(Capability::Shader);
+        self.capabilities.push(Capability::Shader as u32);
+        self.extensions.clear();
+        self.other_imports.clear();
         self.imports.fill(NO_ID);
         self.interface.clear();
         self.interned.clear();
@@ -214,7 +231,8 @@ impl Module {
     /// A sentence that states a limit of SPIR-V which the module exceeds.
     #[inline]
     pub fn exceeded_limit(&self) -> Option<&'static str> {
-        let sections = [&self.entry_point, &self.sources, &self.names, &self.globals, &self.body];
+        let Self { entry_point, sources, names, decorations, globals, body, .. } = self;
+        let sections = [entry_point, sources, names, decorations, globals, body];
         if self.bound > MAX_ID_BOUND {
             Some("a module has at most 4,194,303 ids")
         } else if self.global_variable_count > MAX_GLOBAL_VARIABLES
@@ -236,13 +254,38 @@ impl Module {
     }
 
     pub fn has(&self, capability: Capability) -> bool {
-        self.capabilities.contains(&capability)
+        self.capabilities.contains(&(capability as u32))
     }
 
     pub fn require(&mut self, capability: Capability) {
-        if !self.has(capability) {
+        self.require_number(capability as u32);
+    }
+
+    pub fn require_number(&mut self, capability: u32) {
+        if !self.capabilities.contains(&capability) {
             self.capabilities.push(capability);
         }
+    }
+
+    pub fn require_extension(&mut self, name: &str) {
+        if !self.extensions.contains(name) {
+            self.extensions.insert(name.to_owned());
+        }
+    }
+
+    /// The set of extended instructions that is called `name`. A vendor's set has the name of its
+    /// extension.
+    pub fn import_named(&mut self, name: &str) -> Id {
+        if let Some(import) = Import::ALL.into_iter().find(|import| import.name() == name) {
+            return self.import(import);
+        }
+        if name.starts_with("SPV_") {
+            self.require_extension(name);
+        }
+        *self.other_imports.entry(name.to_owned()).or_insert_with(|| {
+            self.bound += 1;
+            self.bound - 1
+        })
     }
 
     pub fn import(&mut self, import: Import) -> Id {
@@ -417,26 +460,35 @@ impl Module {
     }
 
     fn write_preamble(&mut self, core: Version) {
-        for &capability in &self.capabilities {
-            self.preamble.push(Opcode::Capability, &[capability as u32]);
+        let mut memory = MemoryModel::GLSL450;
+        if self.has_vulkan_model {
+            memory = MemoryModel::Vulkan;
+            self.require(Capability::VulkanMemoryModel);
         }
-        let is_imported = |import: Import| self.imports[import as usize] != NO_ID;
-        let is_non_semantic = is_imported(Import::DebugPrintf) || is_imported(Import::DebugInfo);
-        for extension in capability::extensions(&self.capabilities, is_non_semantic, core) {
+        if self.has(Capability::AtomicFloat16AddEXT) {
+            self.require_extension("SPV_EXT_shader_atomic_float_add");
+        }
+        for &capability in &self.capabilities {
+            self.preamble.push(Opcode::Capability, &[capability]);
+        }
+        let common = Import::ALL.map(Import::name).into_iter().zip(self.imports);
+        let others = self.other_imports.iter().map(|(name, &id)| (name.as_str(), id));
+        let imports = common.filter(|&(_, id)| id != NO_ID).chain(others);
+        let is_non_semantic = imports.clone().any(|(name, _)| name.starts_with("NonSemantic."));
+        for extension in
+            capability::extensions(&self.capabilities, &self.extensions, is_non_semantic, core)
+        {
             self.preamble.push_text(Opcode::Extension, &[], extension, &[]);
         }
-        for import in Import::ALL {
-            let id = self.imports[import as usize];
-            if id != NO_ID {
-                self.preamble.push_text(Opcode::ExtInstImport, &[id], import.name(), &[]);
-            }
+        for (name, id) in imports {
+            self.preamble.push_text(Opcode::ExtInstImport, &[id], name, &[]);
         }
         let addressing = if self.has(Capability::PhysicalStorageBufferAddresses) {
             AddressingModel::PhysicalStorageBuffer64
         } else {
             AddressingModel::Logical
         };
-        self.preamble.push(Opcode::MemoryModel, &[addressing as u32, MemoryModel::GLSL450 as u32]);
+        self.preamble.push(Opcode::MemoryModel, &[addressing as u32, memory as u32]);
     }
 }
 

@@ -36,12 +36,16 @@ const UNIFORM_BUFFER: StorageCapabilities = StorageCapabilities {
 };
 const PUSH_CONSTANT: StorageCapabilities =
     StorageCapabilities { bits_8: StoragePushConstant8, bits_16: StoragePushConstant16 };
+const SHARED_BLOCK: StorageCapabilities = StorageCapabilities {
+    bits_8: WorkgroupMemoryExplicitLayout8BitAccessKHR,
+    bits_16: WorkgroupMemoryExplicitLayout16BitAccessKHR,
+};
 const INPUT_OR_OUTPUT: StorageCapabilities =
     StorageCapabilities { bits_8: Int8, bits_16: StorageInputOutput16 };
 
 impl Emitter<'_> {
     pub(super) fn require_narrow_capabilities(&mut self) {
-        if !NARROW_TYPES.iter().any(|&(scalar, _)| self.tables.types.has(scalar)) {
+        if !Scalar::ALL.iter().any(|&scalar| scalar.bits() < 32 && self.tables.types.has(scalar)) {
             return;
         }
         let held = HeldScalars::new(self.shader);
@@ -85,16 +89,16 @@ impl Emitter<'_> {
             Storage::Buffer if self.has_storage_buffer_class => STORAGE_BUFFER,
             Storage::Buffer => BUFFER_BLOCK,
             Storage::In | Storage::Out | Storage::InOut => INPUT_OR_OUTPUT,
-            Storage::Local | Storage::Parameter(_) | Storage::Global | Storage::Shared => {
-                return None;
-            }
+            Storage::Shared if self.shader.types.block(variable.ty).is_some() => SHARED_BLOCK,
+            Storage::Shared | Storage::Extended(_) => return None,
+            Storage::Local | Storage::Parameter(_) | Storage::Global => return None,
         })
     }
 
     fn require_storage(&mut self, scalars: ScalarSet, capabilities: StorageCapabilities) {
         let StorageCapabilities { bits_8, bits_16 } = capabilities;
-        for &(scalar, _) in NARROW_TYPES {
-            if scalars.contains(scalar) {
+        for scalar in Scalar::ALL {
+            if scalar.bits() < 32 && scalars.contains(scalar) {
                 self.module.require(if scalar.bits() == 8 { bits_8 } else { bits_16 });
             }
         }

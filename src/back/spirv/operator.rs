@@ -2,11 +2,13 @@
 
 use spirv::{Decoration, Op as Opcode};
 
+use super::lvalue::reference_alignment;
 use super::module::Id;
 use super::variable::is_relaxed;
 use super::{Emitter, Typed};
 use crate::dialect::Api;
-use crate::tree::{BinaryOp, NodeId, Op, Precision, PrecisionRule, Type};
+use crate::interface::Rules;
+use crate::tree::{BinaryOp, NodeId, Op, Precision, PrecisionRule, Scalar, Type};
 
 /// How the instructions of the current operation are decorated.
 #[derive(Clone, Copy, Debug, Default)]
@@ -18,7 +20,7 @@ pub(super) struct ResultDecorations {
 /// The alternative that suits the components of `ty`.
 #[inline]
 pub(super) fn by_scalar<T>(ty: Type, float: T, signed: T, unsigned: T) -> T {
-    match ty.scalar() {
+    match ty.component() {
         Some(scalar) if scalar.is_float() => float,
         Some(scalar) if scalar.is_signed() => signed,
         _ => unsigned,
@@ -44,9 +46,9 @@ pub(super) fn binary_opcode(op: BinaryOp, ty: Type) -> Opcode {
         BinaryOp::GreaterEqual => {
             choose(FOrdGreaterThanEqual, SGreaterThanEqual, UGreaterThanEqual)
         }
-        BinaryOp::Equal if ty.is_bool() => LogicalEqual,
+        BinaryOp::Equal if ty.stand_in().is_bool() => LogicalEqual,
         BinaryOp::Equal => choose(FOrdEqual, IEqual, IEqual),
-        BinaryOp::NotEqual if ty.is_bool() => LogicalNotEqual,
+        BinaryOp::NotEqual if ty.stand_in().is_bool() => LogicalNotEqual,
         BinaryOp::NotEqual => choose(FUnordNotEqual, INotEqual, INotEqual),
         BinaryOp::BitAnd => BitwiseAnd,
         BinaryOp::BitXor => BitwiseXor,
@@ -58,7 +60,7 @@ pub(super) fn binary_opcode(op: BinaryOp, ty: Type) -> Opcode {
 }
 
 pub(super) fn is_unsigned(ty: Type) -> bool {
-    ty.scalar().is_some_and(|scalar| scalar.is_unsigned())
+    ty.component().is_some_and(|scalar| scalar.is_unsigned())
 }
 
 /// Whether a driver might fuse or reorder the instruction, unless it has `NoContraction`.
@@ -103,7 +105,7 @@ impl Emitter<'_> {
         if relaxed_precision && ty.takes_precision() && !self.is_specializing {
             self.module.decorate(id, Decoration::RelaxedPrecision, &[]);
         }
-        if no_contraction && ty.is_float() && can_contract(opcode) {
+        if no_contraction && ty.stand_in().is_float() && can_contract(opcode) {
             self.module.decorate(id, Decoration::NoContraction, &[]);
         }
     }
@@ -119,7 +121,12 @@ impl Emitter<'_> {
         if op.is_equality() {
             return self.compare(op, left.ty, left.id, right.id);
         }
-        if op == BinaryOp::Multiply && ty.is_float() {
+        if !ty.is_numeric() || left.ty.is_reference() {
+            if let Some(id) = self.apply_rare_operator(op, ty, left, right) {
+                return id;
+            }
+        }
+        if op == BinaryOp::Multiply && ty.stand_in().is_float() {
             // SPIR-V has the scalar on the right.
             return if left.ty.is_scalar() {
                 self.multiply_floats(ty, right, left)
@@ -134,6 +141,40 @@ impl Emitter<'_> {
             opcode => opcode,
         };
         self.componentwise(opcode, ty, left, Some(right))
+    }
+
+    /// Writes what only cooperative matrices and buffer references have.
+    #[cold]
+    fn apply_rare_operator(
+        &mut self,
+        op: BinaryOp,
+        ty: Type,
+        mut left: Typed,
+        mut right: Typed,
+    ) -> Option<Id> {
+        if left.ty.is_scalar() {
+            (left, right) = (right, left);
+        }
+        if ty.is_cooperative_matrix() && right.ty.is_scalar() {
+            return Some(self.compute(Opcode::MatrixTimesScalar, ty, &[left.id, right.id]));
+        }
+        // A reference counts in blocks, each padded to its alignment.
+        let block = left.ty.struct_id()?;
+        let rules = Rules::of_referent(self.shader, block)?;
+        let end = self.layouts.members(block, rules).iter().map(|it| it.end()).max()?;
+        let size = u64::from(end).next_multiple_of(reference_alignment(self.shader, block).into());
+        let (signed, unsigned) = (Type::of(Scalar::Int64), Type::of(Scalar::Uint64));
+        let size = self.number(signed, size as i64);
+        let address = self.cast_address(left, unsigned);
+        if right.ty.is_reference() {
+            let other = self.cast_address(right, unsigned);
+            let distance = self.emit(Opcode::ISub, signed, &[address, other]);
+            return Some(self.emit(Opcode::SDiv, signed, &[distance, size]));
+        }
+        let count = self.convert(right, Scalar::Int64);
+        let distance = self.emit(Opcode::IMul, signed, &[count, size]);
+        let id = self.emit(binary_opcode(op, unsigned), unsigned, &[address, distance]);
+        Some(self.cast_address(Typed { id, ty: unsigned }, ty))
     }
 
     fn multiply_floats(&mut self, ty: Type, left: Typed, right: Typed) -> Id {
@@ -157,9 +198,9 @@ impl Emitter<'_> {
         mut first: Typed,
         mut second: Option<Typed>,
     ) -> Id {
-        first.id = self.splat(first, ty.rows());
+        first.id = self.splat_like(first, ty);
         if let Some(second) = &mut second {
-            second.id = self.splat(*second, ty.rows());
+            second.id = self.splat_like(*second, ty);
         }
         if !ty.is_matrix() {
             return self.compute_one_or_two(opcode, ty, first.id, second.map(|second| second.id));
@@ -192,6 +233,17 @@ impl Emitter<'_> {
             self.extract(value.id, value.ty.column(), column)
         } else {
             value.id
+        }
+    }
+
+    /// Makes a vector as long as `shape`, or as its columns, from a scalar.
+    #[inline]
+    pub(super) fn splat_like(&mut self, value: Typed, shape: Type) -> Id {
+        match value.ty.scalar() {
+            Some(scalar) if shape.is_long_vector() => {
+                self.splat_long(value.id, shape.with_scalar(scalar))
+            }
+            _ => self.splat(value, shape.rows()),
         }
     }
 

@@ -43,6 +43,10 @@ impl Environment {
         }
     }
 
+    pub(crate) fn has_spirv_1_5(self) -> bool {
+        self.version() >= Version::V1_5
+    }
+
     pub(super) const fn version(self) -> Version {
         match self {
             Self::Vulkan1_0 => Version::V1_0,

@@ -1,30 +1,24 @@
-//! `debugPrintfEXT`.
+//! The string literals of `debugPrintfEXT` and `abortEXT`.
 
 use super::Emitter;
-use super::module::{Id, Import};
+use super::module::{Id, NO_ID};
 use crate::diagnostic::Span;
-use crate::tree::{Name, NodeId, Type};
+use crate::tree::Name;
 
 impl Emitter<'_> {
-    pub(super) fn debug_printf(&mut self, node: NodeId) -> Id {
-        let start = self.push_values(self.shader.children(node));
-        let void = self.ty(Type::VOID);
-        let instruction = spirv::NonsemanticDebugprintfOp::DebugPrintf as u32;
-        let arguments = &self.tables.stack[start..];
-        let id = self.module.extended(Import::DebugPrintf, instruction, void, arguments);
-        self.pop_from(start);
-        id
+    pub(super) fn format_string(&mut self, literal: Name) -> Id {
+        self.unescaped(literal).map_or(NO_ID, |text| self.module.string(&text))
     }
 
-    /// A string literal, with C's escape sequences replaced.
-    pub(super) fn format_string(&mut self, literal: Name) -> Id {
-        match unescape(&self.shader[literal]) {
-            Some(text) => self.module.string(&text),
-            None => self.reject(
-                Span::NONE,
-                "a string in SPIR-V can have only the escapes of ASCII characters, and no zero",
-            ),
+    /// The text of `literal`, with C's escape sequences replaced.
+    pub(super) fn unescaped(&mut self, literal: Name) -> Option<String> {
+        let text = unescape(&self.shader[literal]);
+        if text.is_none() {
+            let message =
+                "a string in SPIR-V can have only the escapes of ASCII characters, and no zero";
+            self.reject(Span::NONE, message);
         }
+        text
     }
 }
 

@@ -96,6 +96,14 @@ impl Emitter<'_> {
                 self.terminate(Opcode::TerminateInvocation, &[]);
             }
             Jump::Discard => self.terminate(Opcode::Kill, &[]),
+            Jump::TerminateInvocation => {
+                if self.module.version() < Version::V1_6 {
+                    self.module.require_extension("SPV_KHR_terminate_invocation");
+                }
+                self.terminate(Opcode::TerminateInvocation, &[]);
+            }
+            Jump::IgnoreIntersection => self.terminate(Opcode::IgnoreIntersectionKHR, &[]),
+            Jump::TerminateRay => self.terminate(Opcode::TerminateRayKHR, &[]),
             Jump::Demote => {
                 self.module.require(Capability::DemoteToHelperInvocation);
                 self.module.body.push(Opcode::DemoteToHelperInvocation, &[]);
@@ -109,6 +117,14 @@ impl Emitter<'_> {
             self.module.body.push(opcode, operands);
             self.flow.block = NO_ID;
         }
+    }
+
+    /// Writes a call that never returns. The rest of its expression goes into a block of its own.
+    pub(super) fn end_invocation(&mut self, opcode: u32, operands: &[u32]) {
+        self.module.body.push_numbered(opcode, &[], operands);
+        self.flow.block = NO_ID;
+        let unreachable = self.module.new_id();
+        self.begin_block(unreachable);
     }
 
     pub(super) fn branch(&mut self, target: Id) {

@@ -1,4 +1,7 @@
-//! Subgroup operations. The ballots and votes of the older extensions are written as these too.
+//! Subgroup operations.
+//!
+//! The ballots and votes of the ARB's extensions have instructions of their own, which glslang uses
+//! and Vulkan 1.0 has. A shader for OpenGL gets those of Vulkan 1.1, which every device has.
 
 use spirv::{Capability, GroupOperation, Op as Opcode, Scope};
 
@@ -9,11 +12,58 @@ use super::synchronization::is_subgroup_barrier;
 use super::version::Version;
 use super::{Emitter, Typed};
 use crate::diagnostic::Span;
-use crate::tree::{Builtin, Scalar, Type};
+use crate::dialect::{Api, Extension};
+use crate::tree::{Builtin, BuiltinVariable, Scalar, Shader, SpirvForm, Type};
 
-/// Whether `function` needs subgroups, and so SPIR-V 1.3.
-pub(super) fn is_subgroup_function(function: Builtin) -> bool {
-    instruction(function, Type::FLOAT).is_some() || is_subgroup_barrier(function)
+/// Whether `capability` needs the subgroups of SPIR-V 1.3.
+pub(super) fn is_subgroup_capability(capability: Capability) -> bool {
+    use Capability::*;
+    (GroupNonUniform as u32..=GroupNonUniformQuad as u32).contains(&(capability as u32))
+        || matches!(capability, GroupNonUniformRotateKHR | GroupNonUniformPartitionedEXT)
+}
+
+fn has_subgroup_capability(form: Option<SpirvForm>) -> bool {
+    let capabilities = form.map_or(&[][..], |form| form.capabilities);
+    capabilities.iter().filter_map(|&it| Capability::from_u32(it)).any(is_subgroup_capability)
+}
+
+fn prefers_arb_instructions(shader: &Shader) -> bool {
+    shader.dialect.api == Api::Vulkan && has_only_arb_subgroups(shader)
+}
+
+fn has_only_arb_subgroups(shader: &Shader) -> bool {
+    let is_enabled = |extension| shader.dialect.extensions.contains(extension);
+    is_enabled(Extension::ARB_shader_ballot) && !is_enabled(Extension::KHR_shader_subgroup_basic)
+}
+
+/// Whether a call of `function` in `shader` needs SPIR-V 1.3.
+pub(super) fn needs_core_subgroups(shader: &Shader, function: Builtin) -> bool {
+    if arb_instruction(function).is_some() {
+        return shader.dialect.api != Api::Vulkan;
+    }
+    instruction(function, Type::FLOAT).is_some()
+        || is_subgroup_barrier(function)
+        || function.overloads().next().is_some_and(|it| has_subgroup_capability(it.spirv_form()))
+}
+
+/// Whether a use of `builtin` in `shader` needs SPIR-V 1.3.
+pub(super) fn variable_needs_core_subgroups(shader: &Shader, builtin: BuiltinVariable) -> bool {
+    has_subgroup_capability(builtin.spirv_form(&shader.dialect))
+        && !prefers_arb_instructions(shader)
+}
+
+/// The instruction that `function` has of its own, and the capability that it needs.
+fn arb_instruction(function: Builtin) -> Option<(Opcode, Capability)> {
+    use Capability::{SubgroupBallotKHR, SubgroupVoteKHR};
+    Some(match function {
+        Builtin::AllInvocations => (Opcode::SubgroupAllKHR, SubgroupVoteKHR),
+        Builtin::AnyInvocation => (Opcode::SubgroupAnyKHR, SubgroupVoteKHR),
+        Builtin::AllInvocationsEqual => (Opcode::SubgroupAllEqualKHR, SubgroupVoteKHR),
+        Builtin::BallotARB => (Opcode::SubgroupBallotKHR, SubgroupBallotKHR),
+        Builtin::ReadInvocationARB => (Opcode::SubgroupReadInvocationKHR, SubgroupBallotKHR),
+        Builtin::ReadFirstInvocationARB => (Opcode::SubgroupFirstInvocationKHR, SubgroupBallotKHR),
+        _ => return None,
+    })
 }
 
 /// The instruction for `function`, whose result is of type `ty`, and the capability that it needs.
@@ -128,16 +178,48 @@ impl Emitter<'_> {
         self.module.require(capability);
     }
 
+    fn writes_arb_instructions(&self) -> bool {
+        self.shader.dialect.api == Api::Vulkan || self.module.version() < Version::V1_3
+    }
+
+    /// Declares the capabilities of the built-in variable that has `form`.
+    pub(super) fn require_for_variable(&mut self, form: SpirvForm, user: Span) {
+        if has_only_arb_subgroups(self.shader)
+            && self.writes_arb_instructions()
+            && has_subgroup_capability(Some(form))
+        {
+            self.module.require(Capability::SubgroupBallotKHR);
+        } else {
+            self.require_declared(form, user);
+        }
+    }
+
     /// Writes `call` if it is a subgroup operation other than a barrier.
     pub(super) fn subgroup_function(&mut self, call: &Call) -> Option<Id> {
-        let (mut opcode, capability) = instruction(call.function, call.result)?;
+        let start = self.stack_top();
+        let opcode = match arb_instruction(call.function) {
+            Some((opcode, capability)) if self.writes_arb_instructions() => {
+                self.module.require(capability);
+                self.tables.stack.extend_from_slice(call.ids_by_position());
+                opcode
+            }
+            _ => self.push_subgroup_operands(call)?,
+        };
+        let returns_64_bits = call.function == Builtin::BallotARB;
+        let ty = self.ty(if returns_64_bits { Type::UVEC4 } else { call.result });
+        let id = self.emit_stack(opcode, ty, start);
+        Some(if returns_64_bits { self.mask_to_64_bits(id) } else { id })
+    }
+
+    /// Returns the instruction for `call`.
+    fn push_subgroup_operands(&mut self, call: &Call) -> Option<Opcode> {
+        let (mut opcode, capability) = instruction(call.function, call.result.stand_in())?;
         self.require_subgroups(capability, self.shader.span(call.node));
         if matches!(opcode, Opcode::GroupNonUniformBroadcast | Opcode::GroupNonUniformQuadBroadcast)
         {
             opcode = self.broadcast_opcode(opcode, call);
         }
 
-        let start = self.stack_top();
         let scope = self.uint(Scope::Subgroup as u32);
         self.push(scope);
         if let Some(operation) = group_operation(call.function) {
@@ -148,11 +230,7 @@ impl Emitter<'_> {
             let direction = self.uint(direction);
             self.push(direction);
         }
-
-        let returns_64_bits = call.function == Builtin::BallotARB;
-        let ty = self.ty(if returns_64_bits { Type::UVEC4 } else { call.result });
-        let id = self.emit_stack(opcode, ty, start);
-        Some(if returns_64_bits { self.mask_to_64_bits(id) } else { id })
+        Some(opcode)
     }
 
     /// Before SPIR-V 1.5, a broadcast accepts only a constant invocation. A shuffle accepts any.

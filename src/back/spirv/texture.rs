@@ -3,10 +3,14 @@
 use spirv::{Capability, ImageOperands, Op as Opcode};
 
 use super::builtin::Call;
+use super::memory_model::OptionalOperands;
 use super::module::Id;
 use super::{Emitter, Typed};
-use crate::dialect::Stage;
-use crate::tree::{DepthReference, Dimension, LookupKind, Swizzle, TextureLookup, Type};
+use crate::dialect::{Extension, Stage};
+use crate::tree::{
+    DepthReference, Dimension, Direction, LayoutGroup, LookupKind, Qualifiers, Swizzle,
+    TextureLookup, Type,
+};
 
 fn opcode(lookup: &TextureLookup<Id>) -> Opcode {
     use Opcode::*;
@@ -52,7 +56,8 @@ impl Emitter<'_> {
         if lookup.is_legacy_shadow {
             return None;
         }
-        let has_derivatives = self.shader.stage() == Stage::Fragment;
+        let has_derivatives = self.shader.stage() == Stage::Fragment
+            || self.shader.properties.input.choice(LayoutGroup::DerivativeGroup).is_some();
         if lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives {
             // The implicit level is then 0, so a minimum or a bias is the level itself.
             let min_lod = lookup.min_lod.take();
@@ -62,7 +67,7 @@ impl Emitter<'_> {
 
         let start = self.stack_top();
         self.push_fixed_operands(&lookup, call);
-        self.push_image_operands(&lookup);
+        self.push_image_operands(&lookup, call.handle.qualifiers);
         Some(if lookup.sparse_texel.is_some() {
             self.read_sparse_texel(sparse_opcode(&lookup), call, start)
         } else {
@@ -108,9 +113,11 @@ impl Emitter<'_> {
     }
 
     /// Pushes the mask of optional operands, and then those operands (3.14).
-    fn push_image_operands(&mut self, lookup: &TextureLookup<Id>) {
-        let has_computed_offset = lookup.kind == LookupKind::Gather
-            && lookup.offset.is_some_and(|offset| !self.module.is_constant(offset));
+    fn push_image_operands(&mut self, lookup: &TextureLookup<Id>, qualifiers: Qualifiers) {
+        let may_be_computed = lookup.kind == LookupKind::Gather
+            || self.shader.dialect.extensions.contains(Extension::EXT_texture_offset_non_const);
+        let has_computed_offset =
+            may_be_computed && lookup.offset.is_some_and(|offset| !self.module.is_constant(offset));
         if has_computed_offset || lookup.offsets.is_some() {
             self.module.require(Capability::ImageGatherExtended);
         }
@@ -131,7 +138,10 @@ impl Emitter<'_> {
         ];
 
         let mask_position = self.stack_top();
-        self.push(ImageOperands::NONE.bits());
+        // A sampler has no qualifier whose flag takes an operand.
+        let mut flags = OptionalOperands::default();
+        self.add_texel_operands(&mut flags, qualifiers, Direction::In);
+        self.push(flags.required_words()[0]);
         for &(flag, operand) in &in_order_of_bits {
             if let Some(operand) = operand {
                 self.tables.stack[mask_position] |= flag.bits();

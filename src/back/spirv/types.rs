@@ -2,11 +2,13 @@
 //! part of a type.
 
 use hashbrown::HashMap;
-use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
+use spirv::{Capability, Decoration, FPEncoding, Op as Opcode, StorageClass};
 
+use super::capability::newer;
 use super::module::{Decorated, Id, NO_ID};
 use super::{Emitter, refill};
 use crate::diagnostic::Span;
+use crate::dialect::Pipeline;
 use crate::interface::{Member, Rules};
 use crate::tree::{
     Layout, LayoutKey, Length, Qualifiers, Scalar, Shader, StructId, StructKind, Type, TypeKind,
@@ -85,6 +87,23 @@ fn numeric_index(ty: Type, scalar: Scalar) -> usize {
     scalar as usize * SHAPES_PER_SCALAR + shape as usize
 }
 
+/// The `FP Encoding` of a floating-point type that is not IEEE 754's, and its capability.
+fn float_encoding(scalar: Scalar) -> Option<(u32, u32)> {
+    let known = |encoding: FPEncoding, capability: Capability| (encoding as u32, capability as u32);
+    // The `spirv` crate does not have the other encodings.
+    Some(match scalar {
+        Scalar::BFloat16 => known(FPEncoding::BFloat16KHR, Capability::BFloat16TypeKHR),
+        Scalar::FloatE5M2 => known(FPEncoding::Float8E5M2EXT, Capability::Float8EXT),
+        Scalar::FloatE4M3 => known(FPEncoding::Float8E4M3EXT, Capability::Float8EXT),
+        Scalar::FloatE2M3 => (4223, newer::FLOAT_6),
+        Scalar::FloatE3M2 => (4224, newer::FLOAT_6),
+        Scalar::FloatE2M1 => (4225, newer::FLOAT_4),
+        Scalar::FloatUE8M0 => (4226, newer::FLOAT_8_UNSIGNED_E8M0),
+        Scalar::FloatMxInt8 => (4227, newer::MX_INT_8),
+        _ => return None,
+    })
+}
+
 impl Emitter<'_> {
     /// The type of values of `ty`.
     pub(super) fn ty(&mut self, ty: Type) -> Id {
@@ -96,9 +115,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn type_in(&mut self, ty: Type, representation: Representation) -> Id {
-        if ty.is_bool() && matches!(representation, Representation::Buffer(_)) {
+        if ty.stand_in().is_bool() && matches!(representation, Representation::Buffer(_)) {
             self.ty(ty.with_scalar(Scalar::Uint))
-        } else if ty.is_numeric() || ty.is_reference() {
+        } else if ty.is_numeric() || ty.is_reference() || ty.is_long_vector() {
             self.ty(ty)
         } else {
             self.other_type(ty, representation)
@@ -116,18 +135,25 @@ impl Emitter<'_> {
     }
 
     fn define_numeric(&mut self, ty: Type, scalar: Scalar) -> Id {
-        let id = if ty.is_matrix() {
-            let column = self.ty(ty.column());
-            self.module.new_type(Opcode::TypeMatrix, &[column, ty.columns()])
+        let (opcode, operands): (_, &[u32]) = if ty.is_matrix() {
+            (Opcode::TypeMatrix, &[self.ty(ty.column()), ty.columns()])
         } else if ty.is_vector() {
-            let component = self.ty(ty.resized(1));
-            self.module.new_type(Opcode::TypeVector, &[component, ty.rows()])
+            (Opcode::TypeVector, &[self.ty(ty.resized(1)), ty.rows()])
         } else if scalar == Scalar::Bool {
-            self.module.new_type(Opcode::TypeBool, &[])
+            (Opcode::TypeBool, &[])
+        } else if let Some((encoding, capability)) = float_encoding(scalar) {
+            self.module.require_number(capability);
+            (Opcode::TypeFloat, &[scalar.bits(), encoding])
         } else if scalar.is_float() {
-            self.module.new_type(Opcode::TypeFloat, &[scalar.bits()])
+            (Opcode::TypeFloat, &[scalar.bits()])
         } else {
-            self.module.new_type(Opcode::TypeInt, &[scalar.bits(), scalar.is_signed().into()])
+            (Opcode::TypeInt, &[scalar.bits(), scalar.is_signed().into()])
+        };
+        // A `spirv_type` may be the same type, which SPIR-V allows only once.
+        let id = if self.shader.first_intrinsic().is_some() {
+            self.module.shared_type(opcode, operands)
+        } else {
+            self.module.new_type(opcode, operands)
         };
         if scalar.bits() == 64 {
             let capability =
@@ -186,12 +212,32 @@ impl Emitter<'_> {
             TypeKind::Image(image) => self.image_type(image, representation),
             TypeKind::Reference(referent) => self.declare_reference(referent),
             TypeKind::Subroutine(_) => self.reject(Span::NONE, "Vulkan has no subroutines"),
+            TypeKind::Template(template) => self.template_type(ty, template),
             _ if ty == Type::VOID => self.module.new_type(Opcode::TypeVoid, &[]),
-            _ if ty == Type::SAMPLER || ty == Type::SAMPLER_SHADOW => {
-                self.module.shared_type(Opcode::TypeSampler, &[])
-            }
-            _ => self.reject_missing(Span::NONE, &self.shader.type_name(ty).to_string()),
+            _ => self.special_type(ty),
         }
+    }
+
+    fn special_type(&mut self, ty: Type) -> Id {
+        if let Some(definition) = self.shader.intrinsic_type(ty) {
+            return self.intrinsic_type(definition);
+        }
+        if let Some(texel) = ty.attachment_texel() {
+            return self.attachment_type(texel);
+        }
+        let traces_rays = self.shader.stage().pipeline() == Pipeline::RayTracing;
+        let (opcode, capability) = match ty {
+            Type::SAMPLER | Type::SAMPLER_SHADOW => (Opcode::TypeSampler, Capability::Shader),
+            Type::ACCELERATION_STRUCTURE => (
+                Opcode::TypeAccelerationStructureKHR,
+                if traces_rays { Capability::RayTracingKHR } else { Capability::RayQueryKHR },
+            ),
+            Type::RAY_QUERY => (Opcode::TypeRayQueryKHR, Capability::RayQueryKHR),
+            Type::HIT_OBJECT => (Opcode::TypeHitObjectEXT, Capability::ShaderInvocationReorderEXT),
+            _ => return self.reject_missing(Span::NONE, &self.shader.type_name(ty)),
+        };
+        self.module.require(capability);
+        self.module.shared_type(opcode, &[])
     }
 
     fn array_type(&mut self, element: Type, length: Length, representation: Representation) -> Id {

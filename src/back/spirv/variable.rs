@@ -39,6 +39,10 @@ pub(super) enum Definition {
 }
 
 impl Definition {
+    pub fn pointer(self) -> Option<Id> {
+        if let Self::Memory { pointer, .. } = self { Some(pointer) } else { None }
+    }
+
     /// Memory in the plain representation.
     pub fn plain_memory(pointer: Id, class: StorageClass) -> Self {
         Self::Memory { pointer, class, representation: Representation::Plain }
@@ -54,7 +58,8 @@ const QUALIFIER_DECORATIONS: &[(Qualifiers, Decoration)] = &[
     (Qualifiers::CENTROID, Decoration::Centroid),
     (Qualifiers::SAMPLE, Decoration::Sample),
     (Qualifiers::PATCH, Decoration::Patch),
-    (Qualifiers::COHERENT.union(Qualifiers::VOLATILE), Decoration::Coherent),
+    (Qualifiers::PER_PRIMITIVE, Decoration::PerPrimitiveEXT),
+    (Qualifiers::COHERENCE.union(Qualifiers::VOLATILE), Decoration::Coherent),
     (Qualifiers::VOLATILE, Decoration::Volatile),
     (Qualifiers::RESTRICT, Decoration::Restrict),
     (Qualifiers::READONLY, Decoration::NonWritable),
@@ -86,6 +91,9 @@ impl Emitter<'_> {
         let entry = &shader[variable];
         let definition = if let Known::Constant(values) = entry.known {
             Definition::Constant(self.constant(entry.ty, shader.values(values, entry.ty)))
+        } else if entry.layout.has(LayoutKey::ConstantId) && entry.builtin.is_some() {
+            self.try_declare_constant(variable, NodeId::NONE);
+            return;
         } else if let Some(builtin) = entry.builtin {
             self.builtin_variable(builtin, variable, shader.span(user))
         } else {
@@ -106,6 +114,10 @@ impl Emitter<'_> {
                 self.reject(entry.span, message);
             }
             Storage::Uniform | Storage::Buffer => self.resource(variable),
+            Storage::Extended(storage) => self.payload(variable, storage),
+            Storage::Shared if self.shader.types.block(entry.ty).is_some() => {
+                self.shared_block(variable);
+            }
             Storage::Shared => self.plain_global(variable, declaration, StorageClass::Workgroup),
             Storage::Global | Storage::Local | Storage::Parameter(_) => {
                 self.plain_global(variable, declaration, StorageClass::Private);
@@ -118,8 +130,11 @@ impl Emitter<'_> {
         if self.try_declare_constant(variable, declaration) {
             return;
         }
-        let values = initializer(shader, declaration).and_then(|value| shader.constant(value));
-        let constant = values.map(|values| self.constant(shader[variable].ty, values));
+        let ty = shader[variable].ty;
+        let constant = match initializer(shader, declaration) {
+            Some(_) if class == StorageClass::Workgroup => Some(self.null(ty)),
+            value => value.and_then(|it| shader.constant(it)).map(|it| self.constant(ty, it)),
+        };
         let pointer = self.global_variable(variable, class, Representation::Plain, constant);
         self.define(variable, Definition::plain_memory(pointer, class));
     }
@@ -202,6 +217,7 @@ impl Emitter<'_> {
         let pointer_type = self.pointer_type(class, self.shader[variable].ty, representation);
         let pointer = self.module.global_variable(pointer_type, class, initializer);
         self.describe_pointer(pointer, variable);
+        self.decorate_intrinsics(Decorated::Whole(pointer), &self.shader[variable].layout);
         self.debug_global(pointer, variable);
         pointer
     }
@@ -211,6 +227,10 @@ impl Emitter<'_> {
     pub(super) fn local(&mut self, variable: VariableId, declaration: NodeId) {
         if self.try_declare_constant(variable, declaration) {
             return;
+        }
+        let ty = self.shader[variable].ty;
+        if !ty.is_numeric() && self.shader.types.innermost(ty).is_object() {
+            return self.plain_global(variable, declaration, StorageClass::Private);
         }
         let value = match initializer(self.shader, declaration) {
             Some(value) if self.flow.is_reachable() => Some(self.value(value)),
@@ -298,9 +318,15 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn decorate_qualifiers(&mut self, target: Decorated, qualifiers: Qualifiers) {
+    pub(super) fn decorate_qualifiers(&mut self, target: Decorated, mut qualifiers: Qualifiers) {
         if qualifiers.is_empty() {
             return;
+        }
+        if self.has_vulkan_model() {
+            qualifiers -= Qualifiers::COHERENCE | Qualifiers::VOLATILE;
+        }
+        if qualifiers.contains(Qualifiers::PER_PRIMITIVE) {
+            self.module.require(Capability::MeshShadingEXT);
         }
         for &(causes, decoration) in QUALIFIER_DECORATIONS {
             if qualifiers.intersects(causes) {

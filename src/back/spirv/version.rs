@@ -1,9 +1,9 @@
 //! Choosing the version of SPIR-V, before anything is written.
 
-use super::builtin_variable::is_subgroup_variable;
-use super::subgroup::is_subgroup_function;
+use super::subgroup::{needs_core_subgroups, variable_needs_core_subgroups};
 use super::{Environment, Workarounds};
-use crate::tree::{LayoutKey, NodeId, Op, Shader, find_main};
+use crate::dialect::{Extension, Pipeline, Stage};
+use crate::tree::{LayoutKey, NodeId, Op, Shader, Storage, Template, find_main};
 
 /// A version of SPIR-V. The discriminant is its word in the header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,17 +61,42 @@ impl Versions {
     ///
     /// SPIR-V 1.3 has both forms. Unless the user asks for it the older form stays, so that using a
     /// subgroup does not change how the buffers are reflected.
-    pub fn has_storage_buffer_class(self) -> bool {
-        self.requested >= Version::V1_3 || self.program >= Version::V1_4
+    pub fn has_storage_buffer_class(self, shader: &Shader) -> bool {
+        self.requested >= Version::V1_3
+            || self.program >= Version::V1_4
+            || shader.types.has_any(Template::CooperativeMatrix)
+            || shader.properties.has_pragma("use_storage_buffer")
+            || shader.properties.has_pragma("use_variable_pointers")
     }
 }
 
 fn lowest_version(shader: &Shader) -> Version {
-    if has_descriptor_heap(shader) || uses_subgroups(shader) {
+    let is_enabled = |extension| shader.dialect.extensions.contains(extension);
+    let has_shared_block = || {
+        let mut variables = shader.globals().map(|(id, _)| &shader[id]);
+        variables.any(|it| it.storage == Storage::Shared && shader.types.block(it.ty).is_some())
+    };
+    if is_late_stage(shader.stage())
+        || is_enabled(Extension::EXT_ray_query)
+        || is_enabled(Extension::EXT_shared_memory_block) && has_shared_block()
+    {
+        Version::V1_4
+    } else if has_descriptor_heap(shader)
+        || uses_subgroups(shader)
+        || is_enabled(Extension::KHR_cooperative_matrix)
+        || is_enabled(Extension::EXT_long_vector)
+        || is_enabled(Extension::EXT_subgroup_uniform_control_flow)
+        || super::memory_model::needs_vulkan_model(shader)
+    {
         Version::V1_3
     } else {
         Version::V1_0
     }
+}
+
+/// Whether only SPIR-V 1.4 and later have `stage`.
+pub(super) fn is_late_stage(stage: Stage) -> bool {
+    stage.pipeline() == Pipeline::RayTracing || matches!(stage, Stage::Task | Stage::Mesh)
 }
 
 fn has_descriptor_heap(shader: &Shader) -> bool {
@@ -80,6 +105,8 @@ fn has_descriptor_heap(shader: &Shader) -> bool {
 
 fn uses_subgroups(shader: &Shader) -> bool {
     // These two lists are short, and spare nearly every shader the walk.
+    let is_subgroup_function = |function| needs_core_subgroups(shader, function);
+    let is_subgroup_variable = |builtin| variable_needs_core_subgroups(shader, builtin);
     let names_any = shader.builtins_ever_called().any(is_subgroup_function)
         || shader.builtins().any(|(builtin, _)| is_subgroup_variable(builtin));
     names_any
@@ -104,7 +131,7 @@ fn writes_any(shader: &Shader, is_wanted: impl Fn(Op) -> bool) -> bool {
         if is_wanted(op) {
             return true;
         }
-        if let Op::Call(callee) = op
+        if let Op::Call(callee) | Op::Callback(callee) = op
             && !is_called[callee.index()]
             && let Some(body) = shader.body(callee)
         {

@@ -6,8 +6,8 @@ use super::{
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Extension, Feature, Spec, Stage};
 use crate::tree::{
-    BuiltinVariable, Holds, ImageKind, Length, Name, NodeId, Op, StaticUse, Storage, Swizzle, Type,
-    typing,
+    BinaryOp, BuiltinVariable, Holds, ImageKind, Length, Name, NodeId, Op, StaticUse, Storage,
+    Swizzle, Type, typing,
 };
 
 pub(super) fn is_storage_image(ty: Type) -> bool {
@@ -35,6 +35,9 @@ impl Checker<'_> {
         let ty = self.shader.ty(base);
         let index_span = self.shader.span(index);
         let Some((element, length)) = self.shader.types.element(ty) else {
+            if ty.is_reference() {
+                return self.binary(BinaryOp::Add, span, base, index);
+            }
             return Err(self.type_error(ty, self.shader.span(base), "cannot be indexed"));
         };
         if !typing::is_integer_scalar(self.shader.ty(index)) {
@@ -45,10 +48,14 @@ impl Checker<'_> {
             None if self.is_snippet => {}
             None => self.check_computed_index(base, index, member)?,
         }
-        if self.is_past_default_length(index, length) {
+        if ty.is_array() && self.is_past_default_length(index, length) {
+            let fault = error(index_span, "this index is past the array's default size");
+            if self.shader.constant(index).is_some() {
+                self.context.forgive_as_glslang(fault)?;
+            }
             self.shader.properties.index_past_default = Some(index_span);
         }
-        if length == Length::Unsized {
+        if length == Length::Unsized && ty.is_array() {
             self.index_unsized(base, index)?;
         }
         if self.dialect().spec == Some(Spec::WebGl2) && self.shader.integer(index) != Some(0) {
@@ -203,7 +210,7 @@ impl Checker<'_> {
             }
             return Ok(self.constant(Type::INT, value, span));
         }
-        if length == Length::Unsized && !self.is_runtime_sized(base) {
+        if length == Length::Unsized && ty.is_array() && !self.is_runtime_sized(base) {
             self.check_implicit_length(base, span)?;
         }
         Ok(self.shader.add_node(Op::Length, Type::INT, span, &[base]))

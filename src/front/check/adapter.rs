@@ -9,8 +9,8 @@ use super::Checker;
 use super::resolution::Callee;
 use crate::diagnostic::{Result, Span};
 use crate::tree::{
-    Function, Known, Name, NodeId, Op, Qualifiers, Requirement, Shader, Storage, Subtree, Type,
-    Value, Variable, VariableId,
+    Direction, Function, Known, Name, NodeId, Op, Qualifiers, Requirement, Shader, Storage,
+    Subtree, Type, Value, Variable, VariableId,
 };
 
 /// The parts of the adapter, as it is being built.
@@ -35,6 +35,8 @@ impl Checker<'_> {
         let inner_mark = self.mark();
         let mut adapter = Adapter::default();
         let mut outer_arguments = Vec::new();
+        let declared_types: Vec<_> =
+            (0..inner_mark - mark).map(|position| self.parameter(callee, position, mark)).collect();
         for position in 0..inner_mark - mark {
             let argument = self.stack[mark + position];
             if let Some(fixed) = self.fixed_argument(callee, position, argument) {
@@ -42,7 +44,8 @@ impl Checker<'_> {
                 continue;
             }
             outer_arguments.push(argument);
-            let declared = self.internal_parameter(callee, position, argument);
+            let declared =
+                self.internal_parameter(callee, position, declared_types[position], argument);
             let passed = adapter.add_parameter(self.shader, declared, argument)?;
             self.stack.push(self.shader.name(passed).id());
         }
@@ -82,7 +85,7 @@ impl Checker<'_> {
         argument: NodeId,
     ) -> Option<NodeId> {
         let Callee::Builtin(overload) = callee else { return None };
-        if overload.parameters()[position].requirement == Requirement::None {
+        if overload.parameters().get(position)?.requirement == Requirement::None {
             return None;
         }
         let shader = &mut *self.shader;
@@ -102,8 +105,13 @@ impl Checker<'_> {
     }
 
     /// An internal parameter like that of `callee` at `position`.
-    fn internal_parameter(&self, callee: Callee, position: usize, argument: NodeId) -> Variable {
-        let (ty, direction) = self.parameter(callee, position);
+    fn internal_parameter(
+        &self,
+        callee: Callee,
+        position: usize,
+        (ty, direction): (Type, Direction),
+        argument: NodeId,
+    ) -> Variable {
         let qualifiers = match callee {
             Callee::User(function) => {
                 self.shader[self.shader[function].parameters[position]].qualifiers

@@ -55,12 +55,17 @@ impl Checker<'_> {
         if self.shader.constant(node).is_some() {
             return Ok(Length::Fixed(value as u32));
         }
+        Ok(self.specialized_length(node, value as u32))
+    }
+
+    /// The length that `node` gives, whose value is `default` unless the host specialises it.
+    pub(super) fn specialized_length(&mut self, node: NodeId, default: u32) -> Length {
         // One specialisation constant gives one type, however often it is named.
         let first_use = match self.shader.symbol(node) {
             Some(variable) => *self.sizes.specialized.entry(variable).or_insert(node),
             None => node,
         };
-        Ok(Length::Specialized(first_use, value as u32))
+        Length::Specialized(first_use, default)
     }
 
     /// Whether the constant expression `node` is computed from specialisation constants, and is
@@ -142,6 +147,8 @@ impl Checker<'_> {
         field: &Field,
     ) -> Result<()> {
         let is_qualified = !written.has_only(Qualifiers::empty());
+        let message = "a struct cannot hold a ray query or a hit object";
+        forbid(self.holds(field.ty, Holds::OBJECT), field.span, message)?;
         forbid(is_qualified, written.span, "a struct's member takes only a precision")?;
         if specifier.defines_struct {
             self.tolerate(Feature::EmbeddedStructs, specifier.span)?;

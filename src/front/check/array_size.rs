@@ -5,7 +5,8 @@ use hashbrown::HashMap;
 
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Result, Span};
-use crate::dialect::{Extension, Feature, Limit, Stage};
+use crate::dialect::{Extension, Feature, Limit, Stage, ray_stages};
+use crate::tree::BuiltinVariable::MeshVerticesEXT;
 use crate::tree::{
     BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse,
     Storage, StructId, Type, Variable, VariableId,
@@ -65,12 +66,19 @@ impl Checker<'_> {
         }
     }
 
-    /// Whether `array` is the last member of a buffer block.
+    /// Whether the last member of a block of `storage` can be an array that the host sizes.
+    pub(super) fn has_runtime_arrays(&self, storage: Storage) -> bool {
+        storage == Storage::Buffer
+            || storage == Storage::Uniform
+                && self.is_enabled(Extension::EXT_uniform_buffer_unsized_array)
+    }
+
+    /// Whether `array` is such a member.
     pub(super) fn is_runtime_sized(&self, array: NodeId) -> bool {
         let Some(ArrayOwner::Member(id, index)) = self.array_owner(array) else { return false };
         let base = self.shader.children(array)[0];
         let in_buffer = self.shader.ty(base).is_reference()
-            || self.root_storage(array) == Some(Storage::Buffer);
+            || self.root_storage(array).is_some_and(|storage| self.has_runtime_arrays(storage));
         in_buffer && index as usize + 1 == self.shader[id].fields.len()
     }
 
@@ -179,7 +187,7 @@ impl Checker<'_> {
             // A fragment shader sees the vertices of a triangle.
             return self.resize(variable, length.get().unwrap_or(3), span);
         }
-        let stated = self.stated_vertices(storage);
+        let stated = self.stated_vertices(&self.shader[variable]);
         let Some(size) = length.get() else {
             return stated.map_or(Ok(()), |size| self.resize(variable, size, span));
         };
@@ -189,16 +197,19 @@ impl Checker<'_> {
         } else {
             &mut sizes.input_vertices
         };
-        let wanted = stated.unwrap_or(*first.get_or_insert(size));
+        // The arrays of a mesh have two sizes, and each is checked once its layout is known.
+        let is_mesh = self.context.dialect.stage == Stage::Mesh;
+        let wanted = stated.unwrap_or(if is_mesh { size } else { *first.get_or_insert(size) });
         if size != wanted {
-            let predicate = format!("has {size} elements, but there are {wanted} vertices");
+            let predicate = format!("has {size} elements, but the stage's layout gives {wanted}");
             return Err(self.name_error(name, span, &predicate));
         }
         Ok(())
     }
 
-    /// How many vertices the stage's inputs or outputs have, if that is known by now.
-    fn stated_vertices(&self, storage: Storage) -> Option<u32> {
+    /// How many vertices or primitives an input or output has, if that is known by now.
+    fn stated_vertices(&self, variable: &Variable) -> Option<u32> {
+        let storage = variable.storage;
         let properties = &self.shader.properties;
         match self.stage() {
             Stage::Geometry => properties.input.choice(LayoutGroup::Primitive)?.input_vertices(),
@@ -208,7 +219,18 @@ impl Checker<'_> {
             Stage::TessControl | Stage::TessEvaluation => {
                 Some(self.shader.limits[Limit::MaxPatchVertices] as u32)
             }
-            Stage::Vertex | Stage::Fragment | Stage::Compute => None,
+            Stage::Mesh => {
+                let is_indices = variable.builtin.is_some_and(|it| it != MeshVerticesEXT);
+                let is_per_primitive =
+                    is_indices || variable.qualifiers.contains(Qualifiers::PER_PRIMITIVE);
+                let key = if is_per_primitive {
+                    LayoutKey::MaxPrimitives
+                } else {
+                    LayoutKey::MaxVertices
+                };
+                Some(properties.output.get(key)?.max(1))
+            }
+            Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => None,
         }
     }
 
@@ -244,7 +266,7 @@ impl Checker<'_> {
     fn finish_member_sizes(&mut self, variable: VariableId) {
         let Some(id) = self.shader.types.block(self.shader[variable].ty) else { return };
         let mut types: Vec<Type> = self.shader[id].fields.iter().map(|field| field.ty).collect();
-        if self.shader[variable].storage == Storage::Buffer {
+        if self.has_runtime_arrays(self.shader[variable].storage) {
             // The last member is sized at run time.
             types.pop();
         }
@@ -272,6 +294,10 @@ impl Checker<'_> {
                 self.is_es() && self.stage() == Stage::Geometry && variable.builtin.is_none();
             let message = "an input without a size needs a `layout(...) in;` with the primitive";
             return forbid(needs_primitive, span, message);
+        }
+        let message = "an array that transform feedback captures needs a size";
+        if variable.layout.has(LayoutKey::XfbOffset) && variable.builtin.is_none() {
+            self.context.forgive(error(span, message))?;
         }
         self.shader[id].static_use |= StaticUse::SIZED_BY_INDICES;
         match self.sizes.final_size(ArrayOwner::Variable(id)) {

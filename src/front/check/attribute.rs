@@ -1,8 +1,8 @@
-//! The attributes of statements, which become hints.
+//! The attributes of statements and functions, which become hints.
 
 use super::{Checker, Identifier, forbid};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span};
-use crate::tree::{Hint, HintKind, NodeId, Op};
+use crate::tree::{FunctionId, Hint, HintKind, NodeId, Op};
 
 impl Checker<'_> {
     /// What the attribute `name` asks for. One that means nothing gets a warning.
@@ -29,6 +29,14 @@ impl Checker<'_> {
         Ok(Some(Hint { kind, number: number as u32 }))
     }
 
+    /// Keeps the `hints` of a prototype or a definition until the body has been read.
+    #[inline]
+    pub fn add_function_hints(&mut self, function: FunctionId, hints: Vec<(Hint, Span)>) {
+        if !hints.is_empty() {
+            self.function_hints.entry(function).or_default().extend(hints);
+        }
+    }
+
     /// Gives `hints` to the statement that has been pushed above `mark`.
     pub fn add_hints(&mut self, hints: &[(Hint, Span)], mark: usize) {
         let mut statement = self.stack[mark..].last().copied().unwrap_or(NodeId::NONE);
@@ -40,15 +48,10 @@ impl Checker<'_> {
             statement = last;
         }
         for &(hint, span) in hints {
-            let applies = match self.shader.op(statement) {
-                Op::Loop(_) => hint.kind.is_for_loops(),
-                Op::If | Op::Switch => !hint.kind.is_for_loops(),
-                _ => false,
-            };
-            if applies {
+            if hint.kind.applies_to(self.shader.op(statement)) {
                 self.shader.add_hint(statement, hint);
             } else {
-                let message = format!("`{}` does not apply to this statement", hint.kind.name());
+                let message = format!("`{}` does not apply here", hint.kind.name());
                 self.report(Diagnostic::warning(span, message));
             }
         }

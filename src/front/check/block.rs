@@ -9,6 +9,9 @@ use crate::tree::{
     Storage, Struct, StructId, StructKind, Type, Variable,
 };
 
+/// A block has these as a whole, whether it or its members say so.
+const WHOLE_BLOCK: Qualifiers = Qualifiers::PATCH.union(Qualifiers::PER_PRIMITIVE);
+
 /// A block whose qualifiers and name have been checked.
 pub(in crate::front) struct Block<'a> {
     written: &'a WrittenQualifiers,
@@ -18,6 +21,8 @@ pub(in crate::front) struct Block<'a> {
     qualifiers: Qualifiers,
     /// Its own layout on top of the defaults.
     layout: Layout,
+    /// Whether its name is already that of a reference type.
+    is_instance_of_referent: bool,
 }
 
 impl Block<'_> {
@@ -26,9 +31,16 @@ impl Block<'_> {
         self.layout.has(LayoutKey::BufferReference)
     }
 
-    /// Whether it redeclares `gl_PerVertex`.
+    /// Makes an ordinary block of a `buffer_reference` block that has an instance name too.
+    pub fn make_instance(&mut self) {
+        self.layout.remove(LayoutKey::BufferReference);
+        self.layout.remove(LayoutKey::BufferReferenceAlign);
+        self.is_instance_of_referent = true;
+    }
+
+    /// Whether it redeclares `gl_PerVertex`, or one of a mesh shader's blocks.
     pub(super) fn is_per_vertex(&self) -> bool {
-        self.name.name == Name::PER_VERTEX && !self.is_referent()
+        self.name.name.is_builtin_block() && !self.is_referent()
     }
 
     fn is_varying(&self) -> bool {
@@ -47,7 +59,10 @@ impl Checker<'_> {
         self.report_failure(checked);
         let layout = self.inherited_layout(&written.layout, storage, LayoutSite::Block);
         let qualifiers = written.flags - without_meaning(storage);
-        let mut block = Block { written, name, storage, qualifiers, layout };
+        let mut block =
+            Block { written, name, storage, qualifiers, layout, is_instance_of_referent: false };
+        // It only says where the address of a reference comes from.
+        block.layout.remove(LayoutKey::HitObjectShaderRecord);
         if block.is_referent() {
             block.storage = Storage::Buffer;
         } else if storage == Storage::Buffer {
@@ -66,7 +81,7 @@ impl Checker<'_> {
     ) -> Result<()> {
         self.check_block_storage(written, storage, name)?;
         const MISPLACED: &str = "this qualifier belongs on a block's members";
-        let allowed = Qualifiers::MEMORY | Qualifiers::PATCH | Qualifiers::PER_VERTEX;
+        let allowed = Qualifiers::MEMORY | Qualifiers::PER_VERTEX | WHOLE_BLOCK;
         let is_plain =
             written.subroutine.is_none() && allowed.contains(written.flags - Qualifiers::PRECISE);
         forbid(!is_plain, written.span, MISPLACED)?;
@@ -78,6 +93,9 @@ impl Checker<'_> {
         self.check_layout(written, storage, LayoutSite::Block)?;
         if written.layout.has(LayoutKey::PushConstant) {
             self.check_push_constants(written, name.span)?;
+        }
+        if written.layout.has(LayoutKey::ShaderRecord) {
+            self.check_shader_record(written, name.span)?;
         }
         Ok(())
     }
@@ -108,13 +126,13 @@ impl Checker<'_> {
         let has_interface = match storage {
             Storage::Uniform => return self.require(Feature::UniformBlocks, span),
             Storage::Buffer => return Ok(()),
+            Storage::Shared => return self.require(Feature::SharedBlocks, span),
+            Storage::Extended(_) => return Ok(()),
             Storage::In => self.has_varying_inputs(),
             Storage::Out => stage.is_pre_rasterization(),
-            Storage::Local
-            | Storage::Parameter(_)
-            | Storage::Global
-            | Storage::InOut
-            | Storage::Shared => self.has_inputs_and_outputs(),
+            Storage::Local | Storage::Parameter(_) | Storage::Global | Storage::InOut => {
+                self.has_inputs_and_outputs()
+            }
         };
         forbid(!has_interface, span, "this stage cannot have such a block")?;
         // `attribute` and `varying` have the same storage, but no blocks.
@@ -129,6 +147,16 @@ impl Checker<'_> {
         forbid(is_bound, written.span, "push constants have no set or binding")?;
         if let Some(earlier) = self.layouts.push_constants.replace(span) {
             let error = error(span, "a stage has only one push constant block");
+            return Err(error.with_label(earlier, "the first"));
+        }
+        Ok(())
+    }
+
+    fn check_shader_record(&mut self, written: &WrittenQualifiers, span: Span) -> Result<()> {
+        let is_bound = written.layout.has(LayoutKey::Binding) || written.layout.has(LayoutKey::Set);
+        forbid(is_bound, written.span, "a shader record has no set or binding")?;
+        if let Some(earlier) = self.layouts.shader_record.replace(span) {
+            let error = error(span, "a shader has only one shader record");
             return Err(error.with_label(earlier, "the first"));
         }
         Ok(())
@@ -152,12 +180,14 @@ impl Checker<'_> {
         let message = "a block cannot hold a sampler, image or atomic counter";
         forbid(self.holds(field.ty, Holds::OPAQUE), field.span, message)?;
 
+        self.check_storable(field.ty, storage, field.span)?;
+
         let innermost = self.shader.types.innermost(field.ty);
         self.check_block_flags(written, storage, innermost)?;
         self.check_layout(written, storage, LayoutSite::Member)?;
-        let may_be_unsized = storage == Storage::Buffer && is_last || block.is_per_vertex();
+        let may_be_unsized = self.has_runtime_arrays(storage) && is_last || block.is_per_vertex();
         self.check_sizes(field.ty, may_be_unsized, field.span)?;
-        if block.is_varying() {
+        if block.is_varying() && block.name.name != Name::MESH_PER_PRIMITIVE {
             let flags = (written.flags | block.written.flags) - Qualifiers::PATCH;
             self.check_stage_interface(field.ty, flags, storage, field.span)?;
         }
@@ -228,8 +258,7 @@ impl Checker<'_> {
         span: Span,
     ) -> Result<()> {
         let is_builtin = block.is_per_vertex();
-        // A block is per patch as a whole, whether it or its members say so.
-        let patch = self.shader[id].fields[0].qualifiers & Qualifiers::PATCH;
+        let patch = self.shader[id].fields[0].qualifiers & WHOLE_BLOCK;
         let variable = Variable {
             namespace: self.namespace(),
             qualifiers: (block.qualifiers - Qualifiers::PRECISE) | patch,
@@ -242,7 +271,13 @@ impl Checker<'_> {
         }
         let checked = self.check_block_array(&variable, block.name.span);
         self.report_failure(checked);
-        self.declare_block_name(block.name, block.storage);
+        if let Storage::Extended(storage) = block.storage {
+            let checked = self.check_payload(&variable, storage);
+            self.report_failure(checked);
+        }
+        if !block.is_instance_of_referent {
+            self.declare_block_name(block.name, block.storage);
+        }
         let variable = self.add_declared(variable);
         if instance.name == Name::EMPTY {
             for index in 0..self.shader[id].fields.len() {
@@ -264,12 +299,8 @@ impl Checker<'_> {
         }
         let message = "in GLSL ES, a block cannot be an array of arrays";
         forbid(self.is_es() && dimensions > 1, variable.span, message)?;
-        let is_push_constant = variable.layout.has(LayoutKey::PushConstant);
-        forbid(
-            is_push_constant && dimensions > 0,
-            block_name,
-            "push constants cannot be an array",
-        )?;
+        let message = "push constants and shader records cannot be an array";
+        forbid(variable.is_unbound_block() && dimensions > 0, block_name, message)?;
         sizes
     }
 
@@ -297,5 +328,8 @@ impl Checker<'_> {
 
 /// The qualifiers that glslang accepts in a block of `storage`, where they mean nothing.
 fn without_meaning(storage: Storage) -> Qualifiers {
-    if storage == Storage::Uniform { Qualifiers::MEMORY } else { Qualifiers::empty() }
+    match storage {
+        Storage::Uniform => Qualifiers::MEMORY - Qualifiers::NONPRIVATE - Qualifiers::NONTEMPORAL,
+        _ => Qualifiers::empty(),
+    }
 }

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use super::access::is_storage_image;
 use super::{Checker, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Extensions, Feature, Limit, Stage};
+use crate::dialect::{Extension, Extensions, Feature, Limit, Stage};
 use crate::tree::{
-    Builtin, Direction, LayoutKey, NodeId, Op, Overload, Qualifiers, Requirement, Storage, Type,
+    Builtin, Direction, Effect, ExtendedStorage, LayoutKey, NodeId, Op, Overload, Qualifiers,
+    Requirement, Scalar, Storage, Type,
 };
 
 /// The overloads of the same function with the same parameter types, under any of its names.
@@ -55,7 +56,7 @@ impl Checker<'_> {
     /// Returns the type and the direction of the parameter.
     #[inline]
     pub(super) fn check_builtin_argument(
-        &self,
+        &mut self,
         overload: Overload,
         position: usize,
         argument: NodeId,
@@ -71,7 +72,7 @@ impl Checker<'_> {
     }
 
     fn check_requirement(
-        &self,
+        &mut self,
         overload: Overload,
         requirement: Requirement,
         argument: NodeId,
@@ -79,7 +80,13 @@ impl Checker<'_> {
         let between = |low: Limit, high: Limit| self.shader.limits[low]..=self.shader.limits[high];
         let may_be_computed = self.has(Feature::DynamicSamplerIndex);
         match requirement {
-            Requirement::None => Ok(()),
+            Requirement::None | Requirement::Object | Requirement::StorageSemantics => Ok(()),
+            Requirement::TexelOffset
+                if self.is_enabled(Extension::EXT_texture_offset_non_const)
+                    && self.known_value(argument).is_none() =>
+            {
+                Ok(())
+            }
             Requirement::TexelOffset => {
                 let range = between(Limit::MinProgramTexelOffset, Limit::MaxProgramTexelOffset);
                 self.check_constant(argument, "a texel offset", range)
@@ -100,12 +107,53 @@ impl Checker<'_> {
             Requirement::Constant => {
                 self.check_constant(argument, "this argument", i32::MIN..=i32::MAX)
             }
+            Requirement::Literal | Requirement::Committed => {
+                let is_plain = self.shader.constant(argument).is_some();
+                forbid(!is_plain, self.shader.span(argument), "this argument must be a constant")
+            }
+            Requirement::Payload | Requirement::CallableData | Requirement::HitAttributes => {
+                self.check_payload_location(requirement, argument)
+            }
+            Requirement::Exchanged => self.check_exchanged(argument),
+            Requirement::Invocation => self.check_invocation(argument),
+            Requirement::ClusterSize => {
+                self.check_constant(argument, "a cluster's size", 1..=i32::MAX)?;
+                let size = self.shader.integer(argument).unwrap_or(1);
+                let message = "a cluster's size must be a power of two";
+                forbid(size.count_ones() != 1, self.shader.span(argument), message)
+            }
             Requirement::Memory => self.check_atomic_memory(argument),
             Requirement::Interpolant => self.check_interpolant(argument),
             Requirement::ImageRead | Requirement::ImageWrite | Requirement::ImageAtomic => {
                 self.check_image_access(overload, requirement, argument)
             }
         }
+    }
+
+    fn check_exchanged(&mut self, value: NodeId) -> Result<()> {
+        use Extension::*;
+        let ty = self.shader.ty(value);
+        let extension = match ty.component() {
+            Some(Scalar::Int8 | Scalar::Uint8) => EXT_shader_subgroup_extended_types_int8,
+            Some(Scalar::Int16 | Scalar::Uint16) => EXT_shader_subgroup_extended_types_int16,
+            Some(Scalar::Int64 | Scalar::Uint64) => EXT_shader_subgroup_extended_types_int64,
+            Some(Scalar::Float16) => EXT_shader_subgroup_extended_types_float16,
+            _ => return Ok(()),
+        };
+        if self.is_enabled(extension) {
+            return Ok(());
+        }
+        let predicate = format!("in a subgroup needs `#extension {extension} : enable`");
+        self.context.forgive(self.type_error(ty, self.shader.span(value), &predicate))
+    }
+
+    /// Elsewhere, the SPIR-V writer makes a shuffle of a broadcast from a computed invocation.
+    fn check_invocation(&self, invocation: NodeId) -> Result<()> {
+        let options = self.context.options;
+        if options.has_spirv_1_5 || !self.context.is_strict() && !options.like_glslang {
+            return Ok(());
+        }
+        self.check_constant(invocation, "before SPIR-V 1.5, this `id`", i32::MIN..=i32::MAX)
     }
 
     fn check_constant(
@@ -133,11 +181,12 @@ impl Checker<'_> {
     }
 
     fn check_atomic_memory(&self, argument: NodeId) -> Result<()> {
-        let is_shared =
-            matches!(self.root_storage(argument), Some(Storage::Buffer | Storage::Shared));
+        let storage = self.root_storage(argument);
+        let is_shared = matches!(storage, Some(Storage::Buffer | Storage::Shared))
+            || storage == Some(Storage::Extended(ExtendedStorage::TaskPayload));
         let mut parts = self.shader.selections(argument);
         let is_referenced = parts.any(|part| self.shader.ty(part).is_reference());
-        let message = "an atomic function works only on `buffer` or `shared` memory";
+        let message = "this function works only on `buffer` or `shared` memory";
         forbid(!is_shared && !is_referenced, self.shader.span(argument), message)
     }
 
@@ -158,8 +207,9 @@ impl Checker<'_> {
     ) -> Result<()> {
         let span = self.shader.span(image);
         let qualifiers = self.memory_qualifiers(image);
-        let writes = access != Requirement::ImageRead;
-        let reads = access != Requirement::ImageWrite;
+        let function = overload.function();
+        let writes = access != Requirement::ImageRead && function != Builtin::ImageAtomicLoad;
+        let reads = access != Requirement::ImageWrite && function != Builtin::ImageAtomicStore;
         forbid(
             writes && qualifiers.contains(Qualifiers::READONLY),
             span,
@@ -174,13 +224,12 @@ impl Checker<'_> {
             return Ok(());
         }
         let root = self.shader.root_variable(image);
-        match root.and_then(|variable| self.shader[variable].layout.format()) {
-            None | Some(LayoutKey::R32i | LayoutKey::R32ui | LayoutKey::R32f) => Ok(()),
-            Some(_) => {
-                let predicate = "needs an image of format `r32i`, `r32ui` or `r32f`";
-                Err(self.name_error(overload.name(), span, predicate))
-            }
+        let format = root.and_then(|variable| self.shader[variable].layout.format());
+        if format.is_none_or(LayoutKey::allows_atomics) {
+            return Ok(());
         }
+        let predicate = "needs an image of format `r32i`, `r32ui` or `r32f`";
+        Err(self.name_error(overload.name(), span, predicate))
     }
 
     #[inline]
@@ -203,9 +252,16 @@ impl Checker<'_> {
                            outside control flow and before any `return`";
             forbid(!in_main || !self.flow.is_always_reached(), span, message)?;
         }
+        let mut result = overload.result_for(self.argument_types(mark));
         if function.is_constant() && self.has(Feature::ConstantCalls) {
-            return self.operation_on_stack(op, overload.result(), span, mark);
+            return self.operation_on_stack(op, result, span, mark);
         }
-        Ok(self.collect(op, overload.result(), span, mark))
+        if function.effect() == Effect::SideEffect {
+            self.check_semantics(overload, span, mark)?;
+        } else if let Some(template) = result.any_template() {
+            let arguments = self.stack[mark..].to_vec();
+            result = self.template_type(template, Type::BOOL, &arguments, span)?;
+        }
+        Ok(self.collect(op, result, span, mark))
     }
 }

@@ -22,11 +22,11 @@ impl Checker<'_> {
         span: Span,
         mark: usize,
     ) -> Result<NodeId> {
-        let callee = match self.exact_callee(function.name, is_declared, mark) {
-            Some(callee) => callee,
-            None => self.inexact_callee(function, is_declared, mark)?,
-        };
-        self.finish_call(callee, span, mark)
+        if let Some(callee) = self.exact_callee(function.name, is_declared, mark) {
+            return self.finish_call(callee, true, span, mark);
+        }
+        let callee = self.inexact_callee(function, is_declared, mark)?;
+        self.finish_call(callee, false, span, mark)
     }
 
     /// A call of `function` itself, whatever other overloads its name has. `at` is where it is
@@ -46,7 +46,7 @@ impl Checker<'_> {
             let function = Identifier { name: self.shader[function].name, span: at };
             return Err(self.no_overload(function, mark, "cannot be called with", &[callee]));
         }
-        self.finish_call(callee, span, mark)
+        self.finish_call(callee, false, span, mark)
     }
 
     /// A call through the subroutine uniform `uniform`, whose type is `prototype`.
@@ -69,9 +69,24 @@ impl Checker<'_> {
         Ok(self.collect(Op::CallSubroutine(prototype), self.shader.ty(call), span, mark))
     }
 
-    /// Converts and checks the arguments, and makes the call.
+    /// An instruction can take an input or a uniform by reference.
+    fn is_pointer_to_read_only(&self, callee: Callee, argument: NodeId) -> bool {
+        matches!(callee, Callee::User(function) if self.shader.is_instruction(function))
+            && self.shader.root_variable(argument).is_some_and(|root| {
+                self.shader[root].storage.is_interface() && self.shader[root].is_read_only()
+            })
+    }
+
+    /// Converts and checks the arguments, and makes the call. It `is_exact` if they have the
+    /// declared types of the parameters.
     #[inline]
-    fn finish_call(&mut self, callee: Callee, span: Span, mark: usize) -> Result<NodeId> {
+    fn finish_call(
+        &mut self,
+        callee: Callee,
+        is_exact: bool,
+        span: Span,
+        mark: usize,
+    ) -> Result<NodeId> {
         let mut converts_output = false;
         for position in 0..self.stack.len() - mark {
             let argument = self.stack[mark + position];
@@ -81,7 +96,8 @@ impl Checker<'_> {
                     self.check_builtin_argument(overload, position, argument)?
                 }
             };
-            if direction != Direction::In {
+            let wanted = if is_exact { wanted } else { self.parameter(callee, position, mark).0 };
+            if direction != Direction::In && !self.is_pointer_to_read_only(callee, argument) {
                 self.write_to(argument)?;
             }
             if direction == Direction::Out {
@@ -89,6 +105,9 @@ impl Checker<'_> {
             } else {
                 self.stack[mark + position] = self.convert(argument, wanted)?;
             }
+        }
+        if !is_exact && let Callee::Builtin(overload) = callee {
+            self.check_generic_call(overload, span, mark)?;
         }
         if converts_output {
             self.call_through_adapter(callee, span, mark)
@@ -114,9 +133,13 @@ impl Checker<'_> {
         argument: NodeId,
     ) -> Result<(Type, Direction)> {
         let parameter = &self.shader[self.shader[function].parameters[position]];
+        if parameter.qualifiers.contains(Qualifiers::LITERAL) {
+            let is_literal = parameter.ty.is_scalar() && self.shader.constant(argument).is_some();
+            forbid(!is_literal, self.shader.span(argument), "this must be a constant scalar")?;
+        }
         if parameter.ty.is_opaque() {
-            let dropped =
-                self.memory_qualifiers(argument) - parameter.qualifiers - Qualifiers::RESTRICT;
+            let harmless = Qualifiers::RESTRICT | Qualifiers::NONPRIVATE;
+            let dropped = self.memory_qualifiers(argument) - parameter.qualifiers - harmless;
             if let Some(keyword) = dropped.keywords().next() {
                 let message = format!("the parameter for this image must be `{keyword}` too");
                 return Err(Diagnostic::error(self.shader.span(argument), message));
@@ -127,7 +150,8 @@ impl Checker<'_> {
 
     fn user_call(&mut self, function: FunctionId, span: Span, mark: usize) -> Result<NodeId> {
         forbid(self.shader[function].is_main() && self.is_es(), span, "`main` cannot be called")?;
-        self.calls_ahead |= self.shader[function].definition.is_none();
+        self.calls_ahead |=
+            self.shader[function].definition.is_none() && !self.shader.is_instruction(function);
         Ok(self.collect(Op::Call(function), self.shader[function].result, span, mark))
     }
 }

@@ -1,6 +1,7 @@
 //! Constructors. The arguments of each are above a mark on the stack.
 
-use super::Checker;
+use super::conversion::has_explicit_conversion;
+use super::{Checker, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Feature;
 use crate::tree::{Length, NodeId, Op, Type, TypeKind, typing};
@@ -8,7 +9,11 @@ use crate::tree::{Length, NodeId, Op, Type, TypeKind, typing};
 impl Checker<'_> {
     /// The constructor of `ty`. The arguments supply the sizes that `ty` lacks.
     pub fn construct(&mut self, mut ty: Type, span: Span, mark: usize) -> Result<NodeId> {
-        if !ty.is_numeric() {
+        forbid(self.mark() == mark, span, "a constructor needs an argument")?;
+        if ty.component().is_some() {
+            self.check_explicit_conversions(ty, span, mark)?;
+        }
+        if ty.component().is_none() {
             ty = self.sized_by_arguments(ty, span, mark)?;
             self.convert_members(ty, mark)?;
         } else if ty.is_matrix() && self.argument_types(mark).any(Type::is_matrix) {
@@ -20,10 +25,33 @@ impl Checker<'_> {
                 format!("cannot construct {} from ({given}): {fault}", self.quoted_type(ty));
             return Err(Diagnostic::error(span, message));
         }
-        if ty.is_reference() || ty.is_opaque() {
+        if ty.is_reference() || ty.is_opaque() || ty.template().is_some() {
             return Ok(self.collect(Op::Construct, ty, span, mark));
         }
         self.operation_on_stack(Op::Construct, ty, span, mark)
+    }
+
+    /// Checks the conversions that only some of the rarer types have.
+    #[inline]
+    fn check_explicit_conversions(&mut self, ty: Type, span: Span, mark: usize) -> Result<()> {
+        for position in mark..self.stack.len() {
+            let argument = self.stack[position];
+            let given = self.shader.ty(argument);
+            if let (Some(from), Some(to)) = (given.component(), ty.component())
+                && !has_explicit_conversion(from, to)
+                && self.shader.constant(argument).is_none()
+            {
+                let predicate = format!("does not convert to {}", self.quoted_type(ty));
+                return Err(self.type_error(given, span, &predicate));
+            }
+            if ty.is_cooperative_matrix() && given.is_cooperative_matrix() {
+                let use_of = |ty| self.shader.types.parameters(ty).last();
+                if use_of(ty) != use_of(given) {
+                    self.require(Feature::MatrixUseConversions, span)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn sized_by_arguments(&mut self, ty: Type, span: Span, mark: usize) -> Result<Type> {

@@ -28,12 +28,21 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
     if from == to {
         return Some(Rank::Exact);
     }
-    let source = from.scalar()?;
-    let target = to.scalar()?;
+    let source = from.component().filter(|_| !from.is_cooperative_matrix())?;
+    let target = to.component()?;
     if from.with_scalar(target) != to || source == Scalar::Bool || target == Scalar::Bool {
         return None;
     }
     let widens = target.bits() > source.bits();
+    if source.is_storage_float() || target.is_storage_float() {
+        let exists = source.is_storage_float()
+            && source != Scalar::FloatUE8M0
+            && target.is_float()
+            && widens
+            && !is_microscaling(target)
+            && (target.bits() > 8 || source == Scalar::FloatE2M1);
+        return exists.then_some(Rank::Promotion);
+    }
     let keeps_width = target.bits() == source.bits();
     let keeps_sign = source.is_signed() == target.is_signed();
     let (exists, rank) = match (source.is_integer(), target.is_integer()) {
@@ -47,9 +56,21 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
     exists.then_some(rank)
 }
 
+/// Whether it is one of the types of `GL_EXT_ocp_microscaling_types`.
+fn is_microscaling(scalar: Scalar) -> bool {
+    use Scalar::*;
+    matches!(scalar, FloatE2M1 | FloatE2M3 | FloatE3M2 | FloatUE8M0 | FloatMxInt8)
+}
+
+/// Whether a constructor can make a `to` of a `from` that is no constant.
+#[inline]
+pub(super) fn has_explicit_conversion(from: Scalar, to: Scalar) -> bool {
+    from == to || !is_microscaling(to) && (to.is_float() || !is_microscaling(from))
+}
+
 /// Whether the components of `ty` have a width other than 32 bits.
 pub(super) fn has_explicit_width(ty: Type) -> bool {
-    ty.scalar().is_some_and(|scalar| scalar.bits() != 32)
+    ty.component().is_some_and(|scalar| scalar.bits() != 32)
 }
 
 impl Checker<'_> {
@@ -96,8 +117,8 @@ impl Checker<'_> {
     /// `node` with components of the type that `other` has, if they convert.
     pub(super) fn convert_components(&mut self, node: NodeId, other: NodeId) -> Result<NodeId> {
         let ty = self.shader.ty(node);
-        match self.shader.ty(other).scalar() {
-            Some(scalar) if ty.is_numeric() => self.convert(node, ty.with_scalar(scalar)),
+        match self.shader.ty(other).component() {
+            Some(scalar) if ty.component().is_some() => self.convert(node, ty.with_scalar(scalar)),
             _ => Ok(node),
         }
     }

@@ -145,7 +145,7 @@ impl Checker<'_> {
     /// If the options fix the value of a specialisation constant, makes it a plain constant and
     /// returns its new initialiser.
     #[cold]
-    fn specialize(&mut self, variable: &mut Variable) -> Result<Option<NodeId>> {
+    pub(super) fn specialize(&mut self, variable: &mut Variable) -> Result<Option<NodeId>> {
         let Some(id) = variable.layout.get(LayoutKey::ConstantId) else { return Ok(None) };
         let Some(scalar) = variable.ty.scalar() else { return Ok(None) };
         let Some(value) = self.fixed_constant(id, scalar, variable.span)? else { return Ok(None) };

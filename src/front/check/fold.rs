@@ -184,7 +184,7 @@ impl Checker<'_> {
         }
     }
 
-    fn count_folding_work(&mut self, ty: Type, span: Span) -> Result<()> {
+    pub(super) fn count_folding_work(&mut self, ty: Type, span: Span) -> Result<()> {
         let components = self.shader.types.components(ty) as usize;
         self.folding.work = self.folding.work.saturating_add(components);
         let message = "the shader's constants are too large";

@@ -5,7 +5,7 @@ use super::{
     Checker, Checkpoint, Identifier, Symbol, TypeSpecifier, WrittenQualifiers, error, forbid,
 };
 use crate::diagnostic::{Result, Span};
-use crate::dialect::{Feature, Limit};
+use crate::dialect::{Extension, Feature, Limit};
 use crate::tree::{
     Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, NodeId, Op, Qualifiers,
     Storage, Subroutine, Type, Variable, VariableId,
@@ -53,6 +53,8 @@ impl Checker<'_> {
         forbid(self.holds(ty, Holds::UNSIZED), span, "a returned array needs a size")?;
         let message = "a function cannot return a sampler, image or atomic counter";
         forbid(self.holds(ty, Holds::OPAQUE), span, message)?;
+        let message = "a function cannot return a ray query or a hit object";
+        forbid(self.holds(ty, Holds::OBJECT), span, message)?;
         self.check_value_type(ty, span)
     }
 
@@ -65,7 +67,8 @@ impl Checker<'_> {
         Identifier { name, span }: Identifier,
         ty: Type,
     ) -> Result<VariableId> {
-        let direction = if written.is_empty() {
+        let mut qualifiers = written.flags;
+        let mut direction = if written.is_empty() {
             Direction::In
         } else {
             self.check_parameter_qualifiers(written, ty)?
@@ -78,10 +81,16 @@ impl Checker<'_> {
             let writes_opaque = direction != Direction::In && self.holds(ty, Holds::OPAQUE);
             forbid(writes_opaque, span, "a sampler, image or atomic counter cannot be `out`")?;
         }
+        if !ty.is_numeric() && self.holds(ty, Holds::OBJECT)
+            || qualifiers.contains(Qualifiers::BY_REFERENCE)
+        {
+            direction = Direction::InOut;
+            qualifiers -= Qualifiers::CONST;
+        }
         let precision = self.precision(written, specifier)?;
         Ok(self.shader.add_variable(Variable {
             namespace: self.namespace(),
-            qualifiers: written.flags,
+            qualifiers,
             span,
             ..Variable::internal(name, ty, precision, Storage::Parameter(direction))
         }))
@@ -101,7 +110,7 @@ impl Checker<'_> {
                 return Err(self.name_error(other.name(), span, "does not apply to a parameter"));
             }
         };
-        let has_layout = written.has_layout || written.subroutine.is_some();
+        let has_layout = !written.layout.is_empty() || written.subroutine.is_some();
         forbid(has_layout, span, "a parameter takes no layout")?;
         let writes_const = direction != Direction::In && written.flags.contains(Qualifiers::CONST);
         forbid(writes_const, span, "an `out` parameter cannot be `const`")?;
@@ -221,10 +230,11 @@ impl Checker<'_> {
     /// ESSL 1.00 lets a built-in be overloaded but not redefined, and later versions allow neither.
     fn conflicts_with_builtin(&self, function: &Function) -> bool {
         let Some(word) = function.name.word() else { return false };
-        word.overloads().any(|overload| {
-            self.dialect().allows(overload.availability())
-                && (!self.is_es_before(300) || overload.accepts(self.types_of(function)))
-        })
+        !self.is_enabled(Extension::EXT_spirv_intrinsics)
+            && word.overloads().any(|overload| {
+                self.dialect().allows(overload.availability())
+                    && (!self.is_es_before(300) || overload.accepts(self.types_of(function)))
+            })
     }
 
     fn redeclare_function(
@@ -282,6 +292,11 @@ impl Checker<'_> {
     ) {
         self.push_statement(Op::Function(function), span, &[body]);
         self.shader[function].definition = self.stack.last().copied();
+        if !self.function_hints.is_empty()
+            && let Some(hints) = self.function_hints.remove(&function)
+        {
+            self.add_hints(&hints, self.mark() - 1);
+        }
         let Function { name, result, span, .. } = self.shader[function];
         if result != Type::VOID && !self.flow.has_returned && !self.has_errors_since(before) {
             self.context.report_forgivable(self.name_error(name, span, "never returns a value"));

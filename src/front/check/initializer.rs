@@ -3,7 +3,7 @@
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Result, Severity, Span};
 use crate::dialect::Feature;
-use crate::tree::{Known, Length, NodeId, Op, Qualifiers, Storage, Type, Variable, typing};
+use crate::tree::{Holds, Known, Length, NodeId, Op, Qualifiers, Storage, Type, Variable, typing};
 
 impl Checker<'_> {
     /// Checks and converts the initialiser of `variable`, which gets from it the sizes that it
@@ -29,7 +29,9 @@ impl Checker<'_> {
                 let message = "a uniform's initialiser must be a constant expression";
                 forbid(self.known_value(value).is_none(), span, message)?;
             }
-            Storage::Parameter(_)
+            Storage::Shared if self.null_initializer == Some(value) => {}
+            Storage::Extended(_)
+            | Storage::Parameter(_)
             | Storage::In
             | Storage::Out
             | Storage::InOut
@@ -51,10 +53,22 @@ impl Checker<'_> {
         variable.known = self.known(value);
         let may_be_computed =
             variable.storage == Storage::Local && self.has(Feature::ComputedConst);
-        if variable.known != Known::Nothing || may_be_computed {
+        if variable.known != Known::Nothing || may_be_computed || self.is_unfoldable_constant(value)
+        {
             return Ok(());
         }
         self.context.forgive(error(span, "a constant's initialiser must be a constant expression"))
+    }
+
+    /// Whether `value` is a constant expression of a type whose values the tree cannot hold.
+    fn is_unfoldable_constant(&self, value: NodeId) -> bool {
+        let rare = Holds::SPECIALIZED | Holds::LONG_VECTOR | Holds::REFERENCE;
+        let is_rare = |ty| self.shader.types.holds(ty).intersects(rare);
+        let is_given = |variable: &Variable| {
+            variable.storage == Storage::Global && variable.qualifiers.contains(Qualifiers::CONST)
+        };
+        self.shader.descendants(value).any(|node| is_rare(self.shader.ty(node)))
+            && self.shader.is_computed_from(value, is_given)
     }
 
     fn check_global_initializer(&mut self, value: NodeId) -> Result<()> {
@@ -83,6 +97,26 @@ impl Checker<'_> {
         })
     }
 
+    /// `{}`, which is a zero of `ty`.
+    pub fn null_initializer(&mut self, ty: Type, span: Span) -> Result<NodeId> {
+        self.require(Feature::NullInitializers, span)?;
+        let holds = self.shader.types.holds(ty);
+        if !typing::is_plain_data(&self.shader.types, ty) || holds.contains(Holds::REFERENCE) {
+            return Err(self.type_error(ty, span, "has no null value"));
+        }
+        let zero = if holds.intersects(Holds::SPECIALIZED | Holds::LONG_VECTOR) {
+            self.shader.add_node(Op::Construct, ty, span, &[])
+        } else {
+            self.count_folding_work(ty, span)?;
+            let mut values = Vec::new();
+            self.shader.types.push_zeros(ty, &mut values).expect("the type has constants");
+            let id = self.shader.add_values(&values);
+            self.shader.add_node(Op::Constant(id), ty, span, &[])
+        };
+        self.null_initializer = Some(zero);
+        Ok(zero)
+    }
+
     /// The type of the next item in a list for `ty`, whose earlier items are above `mark`.
     pub fn next_item_type(&self, ty: Type, span: Span, mark: usize) -> Result<Type> {
         let wanted = self.part_type(ty, self.mark() - mark);
@@ -99,6 +133,6 @@ impl Checker<'_> {
         let given = Length::Fixed((self.mark() - mark) as u32);
         let fits = self.shader.types.element(ty).is_some_and(|(_, length)| length == given);
         let message = "this list needs one item for each component or column";
-        forbid(ty.is_numeric() && !fits, span, message)
+        forbid((ty.is_numeric() || ty.template().is_some()) && !fits, span, message)
     }
 }

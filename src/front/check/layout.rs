@@ -5,6 +5,7 @@ use hashbrown::HashMap;
 use super::access::is_storage_image;
 use super::{Checker, Identifier, WrittenQualifiers, forbid, with_advice};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
+use crate::dialect::Pipeline::RayTracing;
 use crate::dialect::{Api, Extension, Feature, Limit, Stage};
 use crate::tree::{
     ImageKind, Layout, LayoutGroup, LayoutKey, NodeId, Precision, Scalar, Storage, Type,
@@ -25,6 +26,10 @@ pub(super) struct LayoutState {
     pub constant_ids: HashMap<u32, Span>,
     /// Where the push constant block is.
     pub push_constants: Option<Span>,
+    pub shader_record: Option<Span>,
+    pub payloads: super::payload::Payloads,
+    /// The defaults of `shared` blocks.
+    shared: Layout,
 }
 
 /// What a layout qualifier stands on.
@@ -44,7 +49,7 @@ impl Checker<'_> {
         let mut key = LayoutKey::from_name(text);
         // ESSL tells upper case from lower here, but glslang does not.
         if key.is_none() && (!self.is_es() || self.context.options.like_glslang) {
-            key = LayoutKey::from_name(&text.to_ascii_lowercase());
+            key = LayoutKey::ALL.iter().copied().find(|key| key.name().eq_ignore_ascii_case(text));
         }
         let Some(key) = key else {
             let error = Diagnostic::error(span, format!("there is no layout qualifier `{text}`"));
@@ -99,13 +104,15 @@ impl Checker<'_> {
             LocalSizeZ => (1, limit(Limit::MaxComputeWorkGroupSizeZ)),
             NumViews => (1, limit(Limit::MaxViews)),
             Vertices => (1, limit(Limit::MaxPatchVertices)),
+            MaxVertices if self.stage() == Stage::Mesh => (0, limit(Limit::MaxMeshOutputVertices)),
+            MaxPrimitives => (0, limit(Limit::MaxMeshOutputPrimitives)),
             MaxVertices => (0, limit(Limit::MaxGeometryOutputVertices)),
             Invocations => (1, limit(Limit::MaxGeometryShaderInvocations)),
             Stream => (0, limit(Limit::MaxVertexStreams).saturating_sub(1)),
             XfbBuffer => (0, limit(Limit::MaxTransformFeedbackBuffers).saturating_sub(1)),
             Index => (0, 1),
             Component => (0, 3),
-            Align | BufferReferenceAlign => {
+            Align | BufferReferenceAlign | DescriptorStride => {
                 let message = "an alignment must be a power of two";
                 return forbid(!value.is_power_of_two(), span, message);
             }
@@ -137,7 +144,7 @@ impl Checker<'_> {
                 self.require(feature, span)?;
             }
         }
-        let accepts_std430 = storage == Storage::Buffer
+        let accepts_std430 = matches!(storage, Storage::Buffer | Storage::Shared)
             || layout.has(PushConstant)
             || self.is_enabled(Extension::EXT_scalar_block_layout);
         forbid(layout.has(Std430) && !accepts_std430, span, "`std430` is only for buffer blocks")?;
@@ -161,6 +168,7 @@ impl Checker<'_> {
             match key {
                 _ if storage == Storage::Uniform => self.layouts.uniform.set(key, value),
                 _ if storage == Storage::Buffer => self.layouts.buffer.set(key, value),
+                _ if storage == Storage::Shared => self.layouts.shared.set(key, value),
                 Stream | XfbBuffer => self.layouts.output.set(key, value),
                 XfbStride => {
                     let buffer = layout.get(XfbBuffer).or(self.layouts.output.get(XfbBuffer));
@@ -172,7 +180,8 @@ impl Checker<'_> {
                 _ => self.set_stage_layout(key, value, storage, span)?,
             }
         }
-        if layout.has(Vertices) || layout.choice(LayoutGroup::Primitive).is_some() {
+        let has_count = [Vertices, MaxVertices, MaxPrimitives].iter().any(|&key| layout.has(key));
+        if has_count || layout.choice(LayoutGroup::Primitive).is_some() {
             for variable in self.shader.variable_ids() {
                 self.size_per_vertex_array(variable)?;
             }
@@ -225,6 +234,7 @@ impl Checker<'_> {
         let defaults = match (storage, site) {
             (Storage::Uniform, LayoutSite::Block) => &self.layouts.uniform,
             (Storage::Buffer, LayoutSite::Block) => &self.layouts.buffer,
+            (Storage::Shared, LayoutSite::Block) => &self.layouts.shared,
             (Storage::Out, _) if !self.layouts.output.is_empty() => &self.layouts.output,
             _ => return own.clone(),
         };
@@ -235,7 +245,7 @@ impl Checker<'_> {
             return layout;
         }
         let is_vulkan = self.shader.dialect.api == Api::Vulkan;
-        if is_vulkan && (storage == Storage::Buffer || is_push_constant) {
+        if is_vulkan && (storage != Storage::Uniform || is_push_constant) {
             layout.set(LayoutKey::Std430, 0);
         } else if is_vulkan || self.dialect().is_webgl() {
             layout.set(LayoutKey::Std140, 0);
@@ -253,6 +263,7 @@ fn opengl_feature(
 ) -> Option<Feature> {
     match (key, site) {
         (LayoutKey::Location, LayoutSite::Member) => Some(Feature::MemberLocations),
+        (LayoutKey::Location, _) if matches!(storage, Storage::Extended(_)) => None,
         (LayoutKey::Location, _) => Some(storage.location_feature(stage)),
         (LayoutKey::Offset, LayoutSite::Member) => Some(Feature::MemberOffsets),
         _ => None,
@@ -263,7 +274,8 @@ fn opengl_feature(
 fn applies(key: LayoutKey, stage: Stage, storage: Storage, site: LayoutSite) -> bool {
     use LayoutKey::*;
     use Storage::{Buffer, Global, In, InOut, Out, Uniform};
-    let is_memory = matches!(storage, Uniform | Buffer);
+    let is_resource = matches!(storage, Uniform | Buffer);
+    let is_memory = is_resource || storage == Storage::Shared;
     let is_varying = matches!(storage, In | Out | InOut);
     let is_block = site == LayoutSite::Block;
     let is_member = site == LayoutSite::Member;
@@ -273,12 +285,16 @@ fn applies(key: LayoutKey, stage: Stage, storage: Storage, site: LayoutSite) -> 
     let is_counter = ty == Type::ATOMIC_UINT;
     let is_vertex_output = storage == Out && stage != Stage::Fragment;
     match (key, key.group()) {
+        (Intrinsics, _) => !is_default && storage != Storage::Local,
+        (Location, _) if matches!(storage, Storage::Extended(_)) => is_variable || is_block,
         (Location, _) => {
             !is_default && is_varying || storage == Uniform && is_variable && !is_counter
         }
         (Component, _) => is_varying && !is_default && !is_block,
         (Index, _) => storage == Out && stage == Stage::Fragment && is_variable,
-        (Binding | Set | DescriptorHeap, _) => is_memory && (is_block || ty.is_opaque()),
+        (Binding | Set | DescriptorHeap | DescriptorStride, _) => {
+            is_resource && (is_block || ty.is_opaque())
+        }
         (Offset, _) => is_memory && is_member || is_counter,
         (Align, _) => is_memory && (is_block || is_member),
         (XfbBuffer | XfbStride | Stream, _) => is_vertex_output,
@@ -286,13 +302,20 @@ fn applies(key: LayoutKey, stage: Stage, storage: Storage, site: LayoutSite) -> 
         (InputAttachmentIndex, _) => ty.image().is_some_and(|it| it.kind == ImageKind::Subpass),
         (ConstantId, _) => storage == Global && ty.is_scalar(),
         (PushConstant, _) => storage == Uniform && is_block,
-        (BufferReference | BufferReferenceAlign, _) => storage == Buffer && is_block,
+        (BufferReference | BufferReferenceAlign | HitObjectShaderRecord, _) => {
+            storage == Buffer && is_block
+        }
+        (ShaderRecord, _) => storage == Buffer && is_block && stage.pipeline() == RayTracing,
+        (PrimitiveCulling, _) => is_default && storage == Global,
         (Noncoherent, _) => storage == InOut,
         (_, LayoutGroup::Packing) => is_memory && (is_block || is_default),
         (_, LayoutGroup::MatrixOrder) => is_memory && !is_variable,
         (_, LayoutGroup::Format(_)) => storage == Uniform && is_storage_image(ty),
         // These stand only on redeclared built-ins.
         (OriginUpperLeft | PixelCenterInteger, _) | (_, LayoutGroup::Depth) => false,
+        (Points | Lines | Triangles | MaxPrimitives, _) if stage == Stage::Mesh => {
+            is_default && storage == Out
+        }
         (Points, _) => is_default && is_varying,
         (Vertices | MaxVertices | LineStrip | TriangleStrip, _) | (_, LayoutGroup::Blend) => {
             is_default && storage == Out

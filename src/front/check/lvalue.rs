@@ -1,10 +1,11 @@
 //! What may be written, and what may be read.
 
+use super::payload::is_received;
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Direction, Holds, Kind, NodeId, Op, Qualifiers, StaticUse, Storage,
+    BuiltinVariable, Direction, Holds, Kind, LayoutKey, NodeId, Op, Qualifiers, StaticUse, Storage,
     StructKind, VariableId, whole_selection,
 };
 
@@ -56,6 +57,14 @@ impl Checker<'_> {
         let is_parameter = matches!(variable.storage, Storage::Parameter(_));
         if is_parameter && self.context.options.harden && self.holds(variable.ty, Holds::OPAQUE) {
             return Some("a parameter that holds a sampler or image, in an untrusted shader");
+        }
+        if let Storage::Extended(storage) = variable.storage
+            && is_received(storage, self.stage())
+        {
+            return Some("what an earlier stage has handed over");
+        }
+        if variable.storage == Storage::Buffer && variable.layout.has(LayoutKey::ShaderRecord) {
+            return Some("a shader record");
         }
         if !variable.is_read_only() {
             return None;

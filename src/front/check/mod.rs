@@ -17,10 +17,12 @@ mod builtin_call;
 mod call;
 mod constructor;
 mod conversion;
+mod cooperative;
 mod declaration;
 mod fold;
 mod function;
 mod initializer;
+mod intrinsic;
 mod layout;
 mod literal;
 mod loops;
@@ -28,14 +30,17 @@ mod lvalue;
 mod name;
 mod operator;
 mod overloads;
+mod payload;
 mod per_vertex;
 mod precision;
 mod qualifier;
 mod redeclaration;
 mod resolution;
 mod scope;
+mod semantics;
 mod statement;
 mod storage;
+mod template;
 mod unit;
 
 use super::context::Context;
@@ -114,6 +119,10 @@ pub(super) struct Checker<'a> {
     calls_ahead: bool,
     /// Whether anything is `writeonly`.
     has_write_only: bool,
+    /// The last `{}` that has been read.
+    null_initializer: Option<NodeId>,
+    /// The attributes of each function that is not defined yet.
+    function_hints: hashbrown::HashMap<FunctionId, Vec<(crate::tree::Hint, Span)>>,
     flow: statement::ControlFlow,
     folding: fold::Folding,
     layouts: layout::LayoutState,
@@ -139,6 +148,8 @@ impl<'a> Checker<'a> {
             function: None,
             calls_ahead: false,
             has_write_only: false,
+            null_initializer: None,
+            function_hints: Default::default(),
             flow: statement::ControlFlow::default(),
             folding: fold::Folding::default(),
             layouts: layout::LayoutState::default(),

@@ -3,10 +3,10 @@
 use super::scope::Interfaces;
 use super::{Checker, Identifier, Symbol, already_reported, forbid, with_advice};
 use crate::diagnostic::{Diagnostic, Result, Severity, Span, did_you_mean};
-use crate::dialect::Availability;
+use crate::dialect::{Availability, Extension, Feature};
 use crate::tree::{
-    BuiltinVariable, LayoutKey, Meaning, Name, NodeId, Op, StaticUse, Storage, Type, TypeKind,
-    VariableId, Word,
+    Builtin, BuiltinVariable, LayoutKey, Meaning, Name, NodeId, Op, StaticUse, Storage, Type,
+    TypeKind, VariableId, Word,
 };
 
 impl Checker<'_> {
@@ -39,12 +39,13 @@ impl Checker<'_> {
             Storage::Out => Interfaces::OUT,
             Storage::Uniform => Interfaces::UNIFORM,
             Storage::Buffer => Interfaces::BUFFER,
-            // Such a block has been reported already.
+            // The rarer blocks, and those that have been reported already.
             Storage::Local
             | Storage::Parameter(_)
             | Storage::Global
             | Storage::InOut
-            | Storage::Shared => Interfaces::BUFFER,
+            | Storage::Shared
+            | Storage::Extended(_) => Interfaces::BUFFER,
         };
         match self.scopes.find_here(name) {
             Some((Symbol::Block(taken), _)) if !taken.contains(interface) => {
@@ -74,7 +75,10 @@ impl Checker<'_> {
         let text = &self.shader[name];
         let is_webgl = self.dialect().is_webgl();
         let prefixes: &[&str] = if is_webgl { &["gl_", "webgl_", "_webgl_"] } else { &["gl_"] };
-        if let Some(prefix) = prefixes.iter().find(|&&prefix| text.starts_with(prefix)) {
+        // With intrinsics, a shader can declare the built-ins of an extension itself.
+        if let Some(prefix) = prefixes.iter().find(|&&prefix| text.starts_with(prefix))
+            && !self.is_enabled(Extension::EXT_spirv_intrinsics)
+        {
             let predicate = format!("starts with the reserved `{prefix}`");
             return Err(self.name_error(name, span, &predicate));
         }
@@ -111,10 +115,7 @@ impl Checker<'_> {
         is_called: bool,
     ) -> Result<NodeId> {
         let predicate = match symbol {
-            None => {
-                let variable = self.builtin_variable(name, span)?;
-                return Ok(self.use_variable(variable, span));
-            }
+            None => return self.use_builtin(name, span),
             Some(Symbol::Variable(variable))
                 if !is_called || self.is_subroutine(self.shader[variable].ty) =>
             {
@@ -124,11 +125,28 @@ impl Checker<'_> {
                 return Ok(self.use_block_member(block, index, span));
             }
             Some(Symbol::Poisoned) => return Err(already_reported()),
+            Some(Symbol::Function) if self.dialect().has(Feature::MatrixUseConversions) => {
+                return self.callback(Identifier { name, span });
+            }
             Some(Symbol::Function) => "is a function, and needs its arguments",
             Some(Symbol::Block(_)) => "names a block, and is not a value",
             Some(_) => "is a variable here, not a function",
         };
         Err(self.name_error(name, span, predicate))
+    }
+
+    fn use_builtin(&mut self, name: Name, span: Span) -> Result<NodeId> {
+        let variable = self.builtin_variable(name, span)?;
+        let transposed = match self.shader[variable].builtin {
+            Some(BuiltinVariable::ObjectToWorld3x4EXT) => BuiltinVariable::ObjectToWorldEXT,
+            Some(BuiltinVariable::WorldToObject3x4EXT) => BuiltinVariable::WorldToObjectEXT,
+            _ => return Ok(self.use_variable(variable, span)),
+        };
+        let matrix = self.shader.builtin(transposed);
+        let matrix = self.use_variable(matrix, span);
+        let transpose = Builtin::Transpose.resolve(&[self.shader.ty(matrix)]);
+        let transpose = transpose.expect("every matrix has a transpose");
+        Ok(self.shader.add_node(Op::Builtin(transpose), transpose.result(), span, &[matrix]))
     }
 
     fn use_block_member(&mut self, block: VariableId, index: u32, span: Span) -> NodeId {
@@ -209,6 +227,12 @@ impl Checker<'_> {
         let is_forgiven = matches!(builtin, FragColor | FragData | FragDepth);
         if is_forgiven && availability.suits(self.stage(), self.dialect().api) {
             return self.context.forgive(fault);
+        }
+        if matches!(builtin, FragColor | FragData)
+            && availability.suits_stage(self.stage())
+            && availability.is_core_in(self.dialect().version)
+        {
+            return self.context.forgive_as_glslang(fault);
         }
         Err(fault)
     }

@@ -49,8 +49,22 @@ impl Checker<'_> {
             }
         };
         self.check_value_type(self.shader.ty(left), at)?;
+        if !ty.is_numeric() || self.shader.ty(left).is_reference() {
+            self.check_reference_arithmetic([left, right], at)?;
+        }
         let span = self.shader.span(left).to(self.shader.span(right));
         self.operation(Op::Binary(op), ty, span, &[left, right])
+    }
+
+    /// Checks an operator, if one of its `operands` is a buffer reference.
+    #[cold]
+    fn check_reference_arithmetic(&mut self, operands: [NodeId; 2], at: Span) -> Result<()> {
+        let mut types = operands.map(|operand| self.shader.ty(operand)).into_iter();
+        let Some(reference) = types.find(|ty| ty.is_reference()) else { return Ok(()) };
+        self.require(Feature::ReferenceArithmetic, at)?;
+        let last = self.shader.types.fields(reference).last();
+        let has_size = last.is_some_and(|field| !self.holds(field.ty, Holds::UNSIZED));
+        forbid(!has_size, at, "the block behind this reference has no size to count by")
     }
 
     #[inline]
@@ -120,6 +134,9 @@ impl Checker<'_> {
             return Err(self.wrong_assignment(op, at, target, value));
         }
         self.check_value_type(ty, at)?;
+        if op.is_some() && ty.is_reference() {
+            self.check_reference_arithmetic([target, value], at)?;
+        }
         let span = self.shader.span(target).to(self.shader.span(value));
         Ok(self.shader.add_node(Op::Assign(op), ty, span, &[target, converted]))
     }

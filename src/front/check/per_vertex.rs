@@ -1,22 +1,28 @@
-//! Redeclaring the block `gl_PerVertex` (GLSL 4.60, 7.1.7).
+//! Redeclaring the block `gl_PerVertex` (GLSL 4.60, 7.1.7), and those of a mesh shader.
 
 use super::array_size::ArrayOwner;
-use super::{Checker, error, forbid};
+use super::{Checker, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Field, LayoutKey, Length, Namespace, StaticUse, Storage, StructId, Type,
+    BuiltinVariable, Field, LayoutKey, Length, Name, Namespace, StaticUse, Storage, StructId, Type,
     Variable, VariableId,
 };
 
 impl Checker<'_> {
     /// Obeys the block `id`, which has been checked as if it were the user's.
     pub(super) fn redeclare_per_vertex(&mut self, instance: Variable, id: StructId) -> Result<()> {
+        let is_mesh = self.stage() == Stage::Mesh && instance.storage == Storage::Out;
+        let block = self.shader[id].name;
+        let missing = || self.name_error(block, self.shader[id].span, "is no block of this stage");
         let array = match instance.storage {
+            _ if is_mesh == (block == Name::PER_VERTEX) => return Err(missing()),
+            _ if block == Name::MESH_PER_VERTEX => Some(BuiltinVariable::MeshVerticesEXT),
+            _ if block == Name::MESH_PER_PRIMITIVE => Some(BuiltinVariable::MeshPrimitivesEXT),
             Storage::In if self.stage() != Stage::Fragment => Some(BuiltinVariable::In),
             Storage::Out if self.stage() == Stage::TessControl => Some(BuiltinVariable::Out),
             Storage::Out => None,
-            _ => return Err(error(self.shader[id].span, "this stage has no such `gl_PerVertex`")),
+            _ => return Err(missing()),
         };
         let name = &self.shader[instance.name];
         let wanted = match array {
@@ -27,7 +33,7 @@ impl Checker<'_> {
             Some(array) => format!("the instance `{}[]`", array.name()),
             None => "no instance name".into(),
         };
-        Err(Diagnostic::error(instance.span, format!("this `gl_PerVertex` must have {wanted}")))
+        Err(self.name_error(block, instance.span, &format!("must have {wanted} here")))
     }
 
     fn is_used_or_redeclared(&self, variable: VariableId) -> bool {
@@ -35,7 +41,7 @@ impl Checker<'_> {
     }
 
     fn not_a_member(&self, field: &Field) -> Diagnostic {
-        self.name_error(field.name, field.span, "is not a member of `gl_PerVertex`")
+        self.name_error(field.name, field.span, "is not a member of this built-in block")
     }
 
     /// Checks that `field` has the type `old`, apart from an array's size.
@@ -55,7 +61,7 @@ impl Checker<'_> {
         id: StructId,
     ) -> Result<()> {
         let variable = self.shader.builtin(array);
-        let message = "`gl_PerVertex` must be declared once, before its use";
+        let message = "a built-in block must be declared once, before its use";
         forbid(self.is_used_or_redeclared(variable), instance.span, message)?;
         let original = self.shader.types.innermost(self.shader[variable].ty);
         for index in 0..self.shader[id].fields.len() {

@@ -1,9 +1,10 @@
 //! The qualifiers before a type: which may stand together, and in what order.
 
+use super::payload::extended_storage;
 use super::{Checker, Identifier, Symbol, error, forbid};
 use crate::diagnostic::{Result, Span};
 use crate::dialect::{Extension, Feature, Limit, Stage};
-use crate::tree::{FunctionId, Keyword, Layout, Precision, Qualifiers, TypeKind};
+use crate::tree::{FunctionId, IntrinsicKind, Keyword, Layout, Precision, Qualifiers, TypeKind};
 
 /// Qualifiers as they were written.
 #[derive(Default)]
@@ -33,7 +34,7 @@ impl WrittenQualifiers {
     pub fn has_only(&self, allowed: Qualifiers) -> bool {
         self.storage.is_none()
             && allowed.contains(self.flags)
-            && !self.has_layout
+            && self.layout.is_empty()
             && self.subroutine.is_none()
     }
 
@@ -42,6 +43,8 @@ impl WrittenQualifiers {
             Qualifiers::INTERPOLATION
         } else if Qualifiers::AUXILIARY.contains(flag) {
             Qualifiers::AUXILIARY
+        } else if Qualifiers::COHERENCE.contains(flag) {
+            Qualifiers::COHERENCE - flag
         } else {
             // A memory qualifier may be repeated.
             flag - Qualifiers::MEMORY
@@ -70,6 +73,7 @@ pub(in crate::front) enum QualifierKind {
     Precision(Precision),
     Layout,
     Subroutine,
+    Intrinsic(IntrinsicKind),
 }
 
 /// The order of qualifiers that versions before GLSL 4.20 and ESSL 3.10 demand.
@@ -108,10 +112,25 @@ impl QualifierKind {
             Readonly => Self::Flag(Qualifiers::READONLY),
             Writeonly => Self::Flag(Qualifiers::WRITEONLY),
             NonuniformEXT => Self::Flag(Qualifiers::NONUNIFORM),
+            PerprimitiveEXT => Self::Flag(Qualifiers::PER_PRIMITIVE),
+            Devicecoherent => Self::Flag(Qualifiers::DEVICE_COHERENT),
+            Queuefamilycoherent => Self::Flag(Qualifiers::QUEUE_FAMILY_COHERENT),
+            Workgroupcoherent => Self::Flag(Qualifiers::WORKGROUP_COHERENT),
+            Subgroupcoherent => Self::Flag(Qualifiers::SUBGROUP_COHERENT),
+            Shadercallcoherent => Self::Flag(Qualifiers::SHADER_CALL_COHERENT),
+            Nonprivate => Self::Flag(Qualifiers::NONPRIVATE),
+            Nontemporal => Self::Flag(Qualifiers::NONTEMPORAL),
+            Spirvbyreference => Self::Flag(Qualifiers::BY_REFERENCE),
+            Spirvliteral => Self::Flag(Qualifiers::LITERAL),
+            Spirvinstruction => Self::Intrinsic(IntrinsicKind::Instruction),
+            Spirvdecorate => Self::Intrinsic(IntrinsicKind::Decorate),
+            Spirvdecorateid => Self::Intrinsic(IntrinsicKind::DecorateId),
+            Spirvdecoratestring => Self::Intrinsic(IntrinsicKind::DecorateString),
+            Spirvstorageclass => Self::Intrinsic(IntrinsicKind::StorageClass),
             Lowp => Self::Precision(crate::tree::Precision::Low),
             Mediump => Self::Precision(crate::tree::Precision::Medium),
             Highp => Self::Precision(crate::tree::Precision::High),
-            _ => return None,
+            _ => return extended_storage(keyword).map(|_| Self::Storage),
         })
     }
 
@@ -130,7 +149,7 @@ impl QualifierKind {
             Self::Flag(
                 Qualifiers::CENTROID | Qualifiers::SAMPLE | Qualifiers::PATCH | Qualifiers::CONST,
             ) => Order::Auxiliary,
-            Self::Flag(_) | Self::Storage => Order::Storage,
+            Self::Flag(_) | Self::Storage | Self::Intrinsic(_) => Order::Storage,
             Self::Precision(_) => Order::Precision,
         }
     }

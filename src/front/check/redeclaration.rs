@@ -2,10 +2,10 @@
 
 use super::{Checker, Identifier, Symbol, WrittenQualifiers, forbid};
 use crate::diagnostic::{Result, Span};
-use crate::dialect::Extension;
+use crate::dialect::{Extension, Stage};
 use crate::tree::{
-    BuiltinVariable, LayoutGroup, LayoutKey, Length, NodeId, Precision, Qualifiers, StaticUse,
-    Storage, Type, Variable, VariableId,
+    BuiltinVariable, Known, LayoutGroup, LayoutKey, Length, Name, NodeId, Precision, Qualifiers,
+    StaticUse, Storage, Type, Variable, VariableId,
 };
 
 impl Checker<'_> {
@@ -16,6 +16,11 @@ impl Checker<'_> {
         Identifier { name, span }: Identifier,
     ) -> Result<()> {
         let flags = written.flags;
+        if let Some(id) = written.layout.get(LayoutKey::ConstantId)
+            && self.scopes.find(name).is_none()
+        {
+            return self.specialize_builtin(id, name, span);
+        }
         let is_allowed = written.has_only(Qualifiers::INVARIANT | Qualifiers::PRECISE)
             && written.precision == Precision::None;
         forbid(!is_allowed, span, "this declaration needs a type")?;
@@ -32,6 +37,21 @@ impl Checker<'_> {
         }
         self.check_qualifiers(flags, self.shader[variable].storage, Type::VOID, span)?;
         self.shader[variable].qualifiers |= flags;
+        Ok(())
+    }
+
+    /// Obeys `layout(constant_id = id) gl_Max...;`.
+    fn specialize_builtin(&mut self, id: u32, name: Name, span: Span) -> Result<()> {
+        let builtin = self.builtin_variable(name, span)?;
+        let mut variable = self.shader[builtin].clone();
+        let is_unused = !variable.static_use.contains(StaticUse::NAMED);
+        let message = "only a scalar constant can be specialised, and only before its use";
+        forbid(!is_unused || !variable.ty.is_scalar(), span, message)?;
+        variable.layout.set(LayoutKey::ConstantId, id);
+        variable.span = span;
+        self.check_specialization(&mut variable)?;
+        self.specialize(&mut variable)?;
+        self.shader[builtin] = variable;
         Ok(())
     }
 
@@ -81,20 +101,30 @@ impl Checker<'_> {
                 let is_resized = self.adopt_size(old, new.ty, new.span)?;
                 Ok(is_resized.then_some(old))
             }
-            None if is_builtin && self.scopes.is_global() => {
+            None if is_builtin
+                && self.scopes.is_global()
+                && !written.layout.has(LayoutKey::Intrinsics) =>
+            {
                 self.redeclare_builtin(written, new).map(Some)
             }
             _ => Ok(None),
         }
     }
 
-    /// Pushes the initialiser of `new`, a local array that declares `old` again, as an assignment.
+    /// Obeys the initialiser of `new`, which declares `old` again. A built-in constant gets its
+    /// value, and for a local array this pushes an assignment.
     pub fn initialize_redeclared(
         &mut self,
         old: VariableId,
         new: &Variable,
         value: NodeId,
     ) -> Result<()> {
+        if self.shader[old].builtin.is_some() {
+            let is_plain = matches!(new.known, Known::Constant(_));
+            forbid(!is_plain, new.span, "this needs a plain constant as its value")?;
+            self.shader[old].known = new.known;
+            return Ok(());
+        }
         self.adopt_size(old, new.ty, new.span)?;
         let target = self.use_variable(old, new.span);
         let store = self.assign(None, new.span, target, value)?;
@@ -130,7 +160,11 @@ impl Checker<'_> {
         let is_last_data = builtin == Some(BuiltinVariable::LastFragData);
         let keeps_storage =
             new.storage == storage || is_last_data && new.storage == Storage::Global;
-        let keeps_type = new.ty == ty || self.adopt_size(id, new.ty, span)?;
+        let types = &self.shader.types;
+        // The layout of a mesh shader may have sized it by now.
+        let omits_size = self.stage() == Stage::Mesh
+            && types.as_array(new.ty) == Some((types.innermost(ty), Length::Unsized));
+        let keeps_type = new.ty == ty || omits_size || self.adopt_size(id, new.ty, span)?;
         let accepts_qualifiers = allowed.contains(written.flags)
             && written.layout.iter().all(|(key, _)| accepts_key(builtin, key));
         if !keeps_storage || !keeps_type || !accepts_qualifiers {
@@ -165,7 +199,11 @@ impl Checker<'_> {
                 Qualifiers::empty()
             }
             FragDepth if self.allows(LayoutKey::DepthAny.availability()) => Qualifiers::empty(),
-            FragStencilRefARB => Qualifiers::empty(),
+            FragStencilRefARB
+            | PrimitivePointIndicesEXT
+            | PrimitiveLineIndicesEXT
+            | PrimitiveTriangleIndicesEXT => Qualifiers::empty(),
+            EnableOpacityMicromapEXT => Qualifiers::CONST,
             ClipDistance | CullDistance | TexCoord | LastFragData | SampleMask | SampleMaskIn => {
                 Qualifiers::INVARIANT
             }

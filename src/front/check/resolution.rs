@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::conversion::{Rank, rank};
 use super::{Checker, Identifier, already_reported};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::dialect::Feature;
-use crate::tree::{Direction, FunctionId, Name, NodeId, Overload, Shader, Type, Word};
+use crate::dialect::{Dialect, Feature, Stage};
+use crate::tree::{Direction, Effect, FunctionId, Name, NodeId, Overload, Shader, Type, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Callee {
@@ -138,7 +138,7 @@ impl Checker<'_> {
         let mut foreign = Vec::new();
         if let Some(word) = self.word_with_builtins(name, is_declared) {
             for overload in word.overloads() {
-                if self.allows(overload.availability()) {
+                if self.has_overload(overload) {
                     available.push(Callee::Builtin(overload));
                 } else {
                     foreign.push(overload);
@@ -148,7 +148,16 @@ impl Checker<'_> {
         (available, foreign)
     }
 
-    fn functions_called(&self, name: Name) -> Vec<Callee> {
+    /// Work groups that have derivatives have the functions of fragment shaders that need those.
+    fn has_overload(&self, overload: Overload) -> bool {
+        let as_fragment = Dialect { stage: Stage::Fragment, ..*self.dialect() };
+        self.allows(overload.availability())
+            || overload.function().effect() == Effect::Derivative
+                && self.has(Feature::ComputeDerivatives)
+                && as_fragment.allows(overload.availability())
+    }
+
+    pub(super) fn functions_called(&self, name: Name) -> Vec<Callee> {
         let mut functions = Vec::new();
         for function in self.shader.function_ids() {
             if self.shader[function].name == name {
@@ -183,11 +192,18 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn parameter(&self, callee: Callee, position: usize) -> (Type, Direction) {
+    /// The parameter at `position`, in a call with the arguments above `mark`.
+    pub(super) fn parameter(
+        &self,
+        callee: Callee,
+        position: usize,
+        mark: usize,
+    ) -> (Type, Direction) {
         match callee {
             Callee::Builtin(overload) => {
-                let parameter = overload.parameters()[position];
-                (parameter.ty, parameter.direction)
+                let ty = overload.parameter_for(position, self.argument_types(mark));
+                let direction = overload.parameters().get(position).map(|it| it.direction);
+                (ty.unwrap_or(Type::INVALID), direction.unwrap_or(Direction::In))
             }
             Callee::User(function) => {
                 let parameter = &self.shader[self.shader[function].parameters[position]];
@@ -198,12 +214,13 @@ impl Checker<'_> {
 
     /// How far each argument must be converted for `callee`, if all can be.
     pub(super) fn ranks(&self, callee: Callee, mark: usize) -> Option<Vec<Rank>> {
-        if self.parameter_count(callee) != self.stack.len() - mark {
+        let extras = (self.stack.len() - mark).checked_sub(self.parameter_count(callee))?;
+        if extras > 0 && !matches!(callee, Callee::Builtin(overload) if overload.is_variadic()) {
             return None;
         }
         let mut ranks = Vec::new();
         for (position, given) in self.argument_types(mark).enumerate() {
-            let (wanted, direction) = self.parameter(callee, position);
+            let (wanted, direction) = self.parameter(callee, position, mark);
             let (from, to) = match direction {
                 Direction::In => (given, wanted),
                 Direction::Out => (wanted, given),
@@ -221,8 +238,9 @@ impl Checker<'_> {
     /// Whether the dialect itself has every conversion that a call of `callee` needs.
     fn has_conversions_for(&self, callee: Callee, mark: usize) -> bool {
         let mut arguments = self.argument_types(mark).enumerate();
-        arguments
-            .all(|(position, given)| self.has_conversion(given, self.parameter(callee, position).0))
+        arguments.all(|(position, given)| {
+            self.has_conversion(given, self.parameter(callee, position, mark).0)
+        })
     }
 
     /// Those of `callees` that fit, and that no other beats.
@@ -236,7 +254,9 @@ impl Checker<'_> {
             let new = Candidate { callee, ranks };
             let is_ranked = ranks_user_functions || matches!(callee, Callee::Builtin(_));
             let has_same_parameters = |old: &Candidate| {
-                (0..count).all(|at| self.parameter(old.callee, at) == self.parameter(callee, at))
+                (0..count).all(|at| {
+                    self.parameter(old.callee, at, mark) == self.parameter(callee, at, mark)
+                })
             };
             if best.iter().any(|old| is_ranked && old.beats(&new) || has_same_parameters(old)) {
                 continue;
@@ -245,6 +265,12 @@ impl Checker<'_> {
                 best.retain(|old| !new.beats(old));
             }
             best.push(new);
+        }
+        // `max(u, 0)` means that of `uint`s, even where 64-bit overloads promote the `int` better.
+        let exact_count = |it: &Candidate| it.ranks.iter().filter(|&&it| it == Rank::Exact).count();
+        if best.iter().all(|candidate| matches!(candidate.callee, Callee::Builtin(_))) {
+            let most = best.iter().map(exact_count).max();
+            best.retain(|candidate| Some(exact_count(candidate)) == most);
         }
         best.iter().map(|candidate| candidate.callee).collect()
     }
@@ -285,7 +311,7 @@ impl Checker<'_> {
         for &callee in candidates {
             let mut types = Vec::new();
             for position in 0..self.parameter_count(callee) {
-                types.push(self.parameter(callee, position).0);
+                types.push(self.parameter(callee, position, mark).0);
             }
             signatures.push(types);
         }

@@ -67,8 +67,11 @@ impl Checker<'_> {
                 "`break` must be in a loop or a `switch`",
             ),
             Jump::Continue => (self.flow.loops > 0, "`continue` must be in a loop"),
-            Jump::Discard | Jump::Demote => {
+            Jump::Discard | Jump::Demote | Jump::TerminateInvocation => {
                 (self.stage() == Stage::Fragment, "only a fragment shader can discard")
+            }
+            Jump::IgnoreIntersection | Jump::TerminateRay => {
+                (self.stage() == Stage::AnyHit, "only an any-hit shader can end a hit")
             }
         };
         // Where a snippet will stand is not known yet.

@@ -2,28 +2,26 @@
 
 use super::access::is_storage_image;
 use super::layout::LayoutSite;
+use super::payload::{extended_storage, is_in_stage};
 use super::{Checker, WrittenQualifiers, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Api, Extension, Feature, Pipeline, Spec, Stage};
+use crate::dialect::{Api, Extension, Feature, Spec, Stage, ray_stages};
 use crate::tree::{
-    Dimension, Holds, Image, ImageKind, Keyword, Known, LayoutGroup, LayoutKey, Length, Qualifiers,
-    Storage, Type, Variable,
+    Dimension, ExtendedStorage, Holds, Image, ImageKind, IntrinsicKind, Keyword, Known,
+    LayoutGroup, LayoutKey, Length, Qualifiers, Storage, Type, Variable,
 };
 
 impl Checker<'_> {
     /// Whether the stage can declare `in` and `out` variables.
     pub(super) fn has_inputs_and_outputs(&self) -> bool {
-        match self.stage().pipeline() {
-            Pipeline::Raster => true,
-            Pipeline::Compute => false,
-        }
+        self.stage().is_pre_rasterization() || self.stage() == Stage::Fragment
     }
 
     /// Whether the stage's inputs are the outputs of another.
     pub(super) fn has_varying_inputs(&self) -> bool {
         match self.stage() {
             Stage::TessControl | Stage::TessEvaluation | Stage::Geometry | Stage::Fragment => true,
-            Stage::Vertex | Stage::Compute => false,
+            Stage::Vertex | Stage::Compute | Stage::Task | Stage::Mesh | ray_stages!() => false,
         }
     }
 
@@ -51,17 +49,20 @@ impl Checker<'_> {
         let (storage, feature) = match (keyword, stage) {
             (Keyword::Uniform, _) => (Storage::Uniform, None),
             (Keyword::Buffer, _) => (Storage::Buffer, None),
-            (Keyword::Shared, Stage::Compute) => (Storage::Shared, None),
+            (Keyword::Shared, _) if stage.has_work_groups() => (Storage::Shared, None),
             (Keyword::Attribute, Stage::Vertex) => (Storage::In, None),
             (Keyword::Varying, Stage::Vertex) => (Storage::Out, None),
             (Keyword::Varying, Stage::Fragment) => (Storage::In, None),
             (Keyword::Inout, Stage::Fragment) => (Storage::InOut, Some(Feature::FramebufferFetch)),
             (Keyword::In, _) => (Storage::In, Some(Feature::EarlyInOut)),
             (Keyword::Out, _) => (Storage::Out, Some(Feature::EarlyInOut)),
-            _ => {
-                let predicate = format!("is not allowed in a {stage} shader");
-                return Err(self.name_error(keyword.name(), span, &predicate));
-            }
+            _ => match extended_storage(keyword) {
+                Some(storage) if is_in_stage(storage, stage) => (Storage::Extended(storage), None),
+                _ => {
+                    let predicate = format!("is not allowed in a {stage} shader");
+                    return Err(self.name_error(keyword.name(), span, &predicate));
+                }
+            },
         };
         if let Some(feature) = feature {
             self.require(feature, span)?;
@@ -97,7 +98,11 @@ impl Checker<'_> {
         };
         forbid(!fits_subroutine, span, "only a `subroutine uniform` has a subroutine type")?;
         let message = "a sampler, image or atomic counter must be a uniform or a parameter";
-        forbid(!is_uniform && self.holds(ty, Holds::OPAQUE), span, message)?;
+        let is_tile_image = storage == Storage::Extended(ExtendedStorage::TileImage);
+        forbid(!is_uniform && !is_tile_image && self.holds(ty, Holds::OPAQUE), span, message)?;
+        self.check_storable(ty, storage, span)?;
+        let is_instruction = self.find_intrinsic(&written.layout, IntrinsicKind::Instruction);
+        forbid(is_instruction.is_some(), span, "only a function can be an instruction")?;
 
         let site = LayoutSite::Variable(innermost);
         self.check_qualifiers(written.flags, storage, innermost, written.span)?;
@@ -112,8 +117,28 @@ impl Checker<'_> {
             Storage::Uniform => self.check_uniform(variable, innermost),
             Storage::Buffer => Err(error(span, "only a block can be `buffer`")),
             Storage::Global => self.check_specialization(variable),
+            Storage::Extended(storage) => self.check_payload(variable, storage),
             Storage::Local | Storage::Parameter(_) | Storage::Shared => Ok(()),
         }
+    }
+
+    /// Checks that memory of `storage` can hold the rarer types in `ty`.
+    pub(super) fn check_storable(&self, ty: Type, storage: Storage, span: Span) -> Result<()> {
+        let only_private = Holds::OBJECT | Holds::ABSTRACT | Holds::SUB_BYTE;
+        let forbidden = match storage {
+            Storage::Local | Storage::Global | Storage::Parameter(_) => return Ok(()),
+            Storage::Extended(ExtendedStorage::Intrinsic) => return Ok(()),
+            Storage::In | Storage::Out | Storage::InOut => {
+                only_private | Holds::STORAGE_FLOAT | Holds::LONG_VECTOR
+            }
+            Storage::Uniform | Storage::Buffer | Storage::Shared | Storage::Extended(_) => {
+                only_private
+            }
+        };
+        if self.shader.types.holds(ty).intersects(forbidden) {
+            return Err(self.type_error(ty, span, &format!("cannot be `{}`", storage.keyword())));
+        }
+        Ok(())
     }
 
     /// Checks which dimensions of `ty` lack a size. Only the outermost may.
@@ -141,6 +166,8 @@ impl Checker<'_> {
             | allowed_qualifiers(storage, self.stage());
         if is_storage_image(innermost) || innermost.is_reference() {
             allowed |= Qualifiers::MEMORY;
+        } else if storage == Storage::Uniform || innermost.is_opaque() {
+            allowed |= Qualifiers::NONPRIVATE | Qualifiers::NONTEMPORAL;
         }
         if storage == Storage::In && (flags & allowed).contains(Qualifiers::INVARIANT) {
             self.tolerate(Feature::InvariantInputs, span)?;
@@ -156,7 +183,9 @@ impl Checker<'_> {
         let Variable { mut ty, qualifiers, storage, span, .. } = *variable;
         let message = "an attribute or varying must be a `float`, vector or matrix";
         forbid(!innermost.is_float() && !self.has(Feature::IntegerInterface), span, message)?;
-        self.check_located(variable.layout.has(LayoutKey::Location), span)?;
+        // An intrinsic may make it a built-in.
+        let has_intrinsics = variable.layout.has(LayoutKey::Intrinsics);
+        self.check_located(variable.layout.has(LayoutKey::Location) || has_intrinsics, span)?;
         if variable.is_per_vertex(self.stage())
             && let Some((element, _)) = self.shader.types.as_array(ty)
         {
@@ -181,8 +210,11 @@ impl Checker<'_> {
         storage: Storage,
         span: Span,
     ) -> Result<()> {
-        let message = "a compute shader has no inputs or outputs of its own";
-        forbid(!self.has_inputs_and_outputs(), span, message)?;
+        let stage = self.stage();
+        if !self.has_inputs_and_outputs() || stage == Stage::Mesh && storage == Storage::In {
+            let what = if stage == Stage::Mesh { "inputs" } else { "inputs or outputs" };
+            return Err(error(span, &format!("a {stage} shader has no {what} of its own")));
+        }
         let message = "an input or output cannot be or hold a `bool`";
         forbid(self.holds(ty, Holds::BOOL), span, message)?;
         let is_nested_array = self.shader.types.dimensions(ty).count() > 1;
@@ -245,6 +277,11 @@ impl Checker<'_> {
         if self.dialect().api == Api::Vulkan && (is_counter || !innermost.is_opaque()) {
             self.require(Feature::LooseUniforms, span)?;
         }
+        forbid(
+            innermost.attachment_texel().is_some(),
+            span,
+            "an attachment must be `tileImageEXT`",
+        )?;
         if is_counter {
             return self.assign_counter_offset(variable);
         }
@@ -254,7 +291,12 @@ impl Checker<'_> {
             }
             Some(Image { kind: ImageKind::Subpass, .. }) => {
                 let has_index = variable.layout.has(LayoutKey::InputAttachmentIndex);
-                forbid(!has_index, span, "a subpass input needs an `input_attachment_index`")
+                let is_optional = self.is_enabled(Extension::EXT_optional_input_attachment_index);
+                forbid(
+                    !has_index && !is_optional,
+                    span,
+                    "a subpass input needs an `input_attachment_index`",
+                )
             }
             Some(Image { dimension: Dimension::External, .. }) => {
                 let is_wrong = variable.ty.is_array() && self.dialect().is_webgl();
@@ -274,7 +316,7 @@ impl Checker<'_> {
         };
         let suits = format.group() == LayoutGroup::Format(image.texel);
         forbid(!suits, span, "the format does not suit the type of this image")?;
-        let is_one_word = matches!(format, LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui);
+        let is_one_word = format.allows_atomics();
         let is_one_way = qualifiers.intersects(Qualifiers::READONLY | Qualifiers::WRITEONLY);
         let message = "in GLSL ES, an image of this format must be `readonly` or `writeonly`";
         forbid(self.is_es() && !is_one_word && !is_one_way, span, message)
@@ -300,7 +342,7 @@ impl Checker<'_> {
         u32::try_from(self.shader.types.components(ty).saturating_mul(4)).unwrap_or(u32::MAX)
     }
 
-    fn check_specialization(&mut self, variable: &mut Variable) -> Result<()> {
+    pub(super) fn check_specialization(&mut self, variable: &mut Variable) -> Result<()> {
         let Some(id) = variable.layout.get(LayoutKey::ConstantId) else { return Ok(()) };
         let Known::Constant(value) = variable.known else {
             let message = "a specialisation constant must be `const`, \
@@ -321,21 +363,26 @@ fn allowed_qualifiers(storage: Storage, stage: Stage) -> Qualifiers {
     let varying = (Qualifiers::INVARIANT | Qualifiers::INTERPOLATION | Qualifiers::AUXILIARY)
         - Qualifiers::PATCH
         - Qualifiers::PER_VERTEX;
-    // A compute shader's inputs and outputs are rejected later, with a better message.
+    // A stage that has no inputs or outputs rejects them later, with a better message.
     match storage {
         Storage::In => match stage {
             Stage::Vertex => Qualifiers::empty(),
             Stage::TessEvaluation => varying | Qualifiers::PATCH,
-            Stage::Fragment => varying | Qualifiers::PER_VERTEX,
-            Stage::TessControl | Stage::Geometry | Stage::Compute => varying,
+            Stage::Fragment => varying | Qualifiers::PER_VERTEX | Qualifiers::PER_PRIMITIVE,
+            Stage::TessControl | Stage::Geometry => varying,
+            Stage::Compute | Stage::Task | Stage::Mesh | ray_stages!() => varying,
         },
         Storage::Out => match stage {
             Stage::TessControl => varying | Qualifiers::PATCH,
             Stage::Fragment => Qualifiers::INVARIANT,
-            Stage::Vertex | Stage::TessEvaluation | Stage::Geometry | Stage::Compute => varying,
+            Stage::Mesh => varying | Qualifiers::PER_PRIMITIVE,
+            Stage::Vertex | Stage::TessEvaluation | Stage::Geometry => varying,
+            Stage::Compute | Stage::Task | ray_stages!() => varying,
         },
-        Storage::Local | Storage::Global | Storage::Parameter(_) => Qualifiers::CONST,
+        Storage::Local | Storage::Global => Qualifiers::CONST,
+        Storage::Parameter(_) => Qualifiers::CONST | Qualifiers::BY_REFERENCE | Qualifiers::LITERAL,
         Storage::Buffer => Qualifiers::MEMORY,
-        Storage::InOut | Storage::Uniform | Storage::Shared => Qualifiers::empty(),
+        Storage::Shared => Qualifiers::COHERENCE - Qualifiers::COHERENT | Qualifiers::NONPRIVATE,
+        Storage::InOut | Storage::Uniform | Storage::Extended(_) => Qualifiers::empty(),
     }
 }

@@ -1,11 +1,11 @@
 //! A whole shader, and the rules that only its end can decide.
 
-use super::{Checker, error};
+use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::Limit;
+use crate::dialect::{Extension, Feature, Limit};
 use crate::tree::{
-    BuiltinVariable, CallGraph, FunctionId, Kind, NodeId, Shader, StaticUse, Storage, Subtree,
-    Type, VariableId, find_main, missing_main,
+    BuiltinVariable, CallGraph, FunctionId, Kind, LayoutGroup, LayoutKey, NodeId, Shader,
+    StaticUse, Storage, Subtree, Type, VariableId, find_main, missing_main,
 };
 
 impl Checker<'_> {
@@ -42,6 +42,8 @@ impl Checker<'_> {
             self.check_calls(),
             self.check_omitted_outputs(),
             self.check_exclusive_outputs(),
+            self.check_derivative_groups(),
+            self.check_shared_blocks(),
         ];
         for checked in checks {
             self.report_failure(checked);
@@ -57,6 +59,41 @@ impl Checker<'_> {
             return Err(missing_main(self.shader));
         }
         Ok(())
+    }
+
+    fn check_derivative_groups(&self) -> Result<()> {
+        use LayoutKey::{DerivativeGroupQuads, DerivativeGroupQuadsNV};
+        let properties = &self.shader.properties;
+        let Some(group) = properties.input.choice(LayoutGroup::DerivativeGroup) else {
+            let is_needed = self.dialect().has(Feature::ComputeDerivatives)
+                && self.is_enabled(Extension::KHR_compute_shader_derivatives);
+            let message = "derivatives in a work group need `layout(derivative_group_...) in;`";
+            return forbid(is_needed, Span::NONE, message);
+        };
+        let [x, y, z] = properties.work_group_size();
+        let (fits, message) = if matches!(group, DerivativeGroupQuads | DerivativeGroupQuadsNV) {
+            (x % 2 == 0 && y % 2 == 0, "a work group of quads must have an even width and height")
+        } else {
+            (x.wrapping_mul(y).wrapping_mul(z) % 4 == 0, "the work group must be a multiple of 4")
+        };
+        let is_specialized = properties.work_group_ids().iter().any(Option::is_some);
+        forbid(!fits && !is_specialized, Span::NONE, message)
+    }
+
+    /// `shared` blocks all start at one address, which leaves no place for other shared variables.
+    fn check_shared_blocks(&self) -> Result<()> {
+        if !self.dialect().has(Feature::SharedBlocks) {
+            return Ok(());
+        }
+        let shader = &*self.shader;
+        let find = |wants_block: bool| {
+            shader.globals().map(|(id, _)| &shader[id]).find(|variable| {
+                variable.storage == Storage::Shared
+                    && shader.types.block(variable.ty).is_some() == wants_block
+            })
+        };
+        let Some((_, plain)) = find(true).zip(find(false)) else { return Ok(()) };
+        Err(error(plain.span, "beside a `shared` block, all shared memory must be in blocks"))
     }
 
     fn check_calls(&self) -> Result<()> {

@@ -1,8 +1,9 @@
-//! `[[unroll]]` and its kin, before a statement.
+//! `[[unroll]]` and its kin, on a statement or a function.
 
 use super::Parser;
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Feature;
+use crate::front::log::error;
 use crate::front::token::TokenKind;
 use crate::tree::Hint;
 
@@ -12,9 +13,41 @@ impl Parser<'_> {
         if !self.next_is(TokenKind::OpenBracket) {
             return Err(self.expected("a statement"));
         }
-        self.checker.require(Feature::Attributes, self.token.span)?;
+        let hints = self.attributes(Feature::Attributes)?;
+        let mark = self.checker.mark();
+        self.nested(Self::fallible_statement)?;
+        self.checker.add_hints(&hints, mark);
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn function_with_attributes(&mut self) -> Result<()> {
+        if !self.next_is(TokenKind::OpenBracket) {
+            return Err(self.expected("a declaration"));
+        }
+        self.function_attributes()?;
+        let declared = self.declaration();
+        let unused = std::mem::take(&mut self.function_hints);
+        declared?;
+        match unused.first() {
+            Some(&(_, span)) => Err(error(span, "outside functions, only they take attributes")),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads attributes before a function's return type, or after its parameters.
+    #[cold]
+    pub(super) fn function_attributes(&mut self) -> Result<()> {
+        let hints = self.attributes(Feature::FunctionAttributes)?;
+        self.function_hints.extend(hints);
+        Ok(())
+    }
+
+    /// `[[...]]`, which needs `feature`.
+    fn attributes(&mut self, feature: Feature) -> Result<Vec<(Hint, Span)>> {
+        self.checker.require(feature, self.token.span)?;
         self.advance();
-        self.advance();
+        self.expect(TokenKind::OpenBracket)?;
         let mut hints = Vec::new();
         loop {
             hints.extend(self.attribute()?);
@@ -24,10 +57,7 @@ impl Parser<'_> {
         }
         self.expect(TokenKind::CloseBracket)?;
         self.expect(TokenKind::CloseBracket)?;
-        let mark = self.checker.mark();
-        self.nested(Self::fallible_statement)?;
-        self.checker.add_hints(&hints, mark);
-        Ok(())
+        Ok(hints)
     }
 
     /// `name` or `name(number)`. `None` if there is no such hint.

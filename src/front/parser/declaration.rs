@@ -1,6 +1,7 @@
 //! Declarations of variables and blocks, and initialisers.
 
 use super::Parser;
+use super::template::template_of;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::front::check::{Aggregate, Identifier, Symbol, TypeSpecifier, WrittenQualifiers};
@@ -18,7 +19,8 @@ impl Parser<'_> {
             TokenKind::Type => {
                 !(self.checker.is_snippet() && self.next_is(TokenKind::OpenParenthesis))
             }
-            TokenKind::Keyword(Keyword::Struct | Keyword::Precision) => true,
+            TokenKind::Keyword(Keyword::Struct | Keyword::Precision | Keyword::Spirvtype) => true,
+            TokenKind::Keyword(keyword) if template_of(keyword).is_some() => true,
             TokenKind::Keyword(Keyword::NonuniformEXT) => !self.next_is(TokenKind::OpenParenthesis),
             TokenKind::Identifier => match self.checker.scopes.find(self.token.name()) {
                 Some(Symbol::Type(_)) => true,
@@ -132,16 +134,19 @@ impl Parser<'_> {
     /// A block, from its name up to its `;`.
     fn interface_block(&mut self, written: &WrittenQualifiers) -> Result<()> {
         let name = self.identifier()?;
-        let block = self.checker.start_block(written, name)?;
-        if block.is_referent() {
-            let id = self.checker.declare_referent(&block);
-            if self.at(TokenKind::OpenBrace) {
-                let fields = self.members(Aggregate::Block(&block))?;
-                self.checker.define_referent(&block, id, fields);
-            }
+        let mut block = self.checker.start_block(written, name)?;
+        let referent = block.is_referent().then(|| self.checker.declare_referent(&block));
+        if referent.is_some() && !self.at(TokenKind::OpenBrace) {
             return Ok(());
         }
         let fields = self.members(Aggregate::Block(&block))?;
+        if let Some(referent) = referent {
+            self.checker.define_referent(&block, referent, fields.clone());
+            if !self.at(TokenKind::Identifier) {
+                return Ok(());
+            }
+            block.make_instance();
+        }
         let id = self.checker.add_block_type(&block, fields);
         let instance = self.optional_identifier(name.span);
         let mut ty = Type::of_struct(id);
@@ -182,7 +187,9 @@ impl Parser<'_> {
         let ty = self.dimensions(specifier.ty)?;
         let mut variable = self.checker.new_variable(written, specifier, name, ty)?;
         if let Some(old) = self.checker.redeclare(written, &variable)? {
-            if variable.storage == Storage::Local && self.accept(TokenKind::Assign(None)) {
+            let takes_value = variable.storage == Storage::Local
+                || variable.qualifiers.contains(Qualifiers::CONST);
+            if takes_value && self.accept(TokenKind::Assign(None)) {
                 let value = self.initializer_of(&mut variable)?;
                 self.checker.initialize_redeclared(old, &variable, value)?;
             }
@@ -231,6 +238,11 @@ impl Parser<'_> {
     fn initializer_list(&mut self, ty: Type) -> Result<NodeId> {
         let start = self.token.span;
         let mark = self.checker.mark();
+        if self.next_is(TokenKind::CloseBrace) {
+            self.advance();
+            self.advance();
+            return self.checker.null_initializer(ty, self.since(start));
+        }
         self.checker.require(Feature::InitializerLists, start)?;
         self.advance();
         if let Err(error) = self.list_items(ty, mark) {

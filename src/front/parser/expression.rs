@@ -1,8 +1,9 @@
 //! Expressions. Operators are read by precedence climbing.
 
 use super::Parser;
+use super::template::template_of;
 use crate::diagnostic::{Result, Span};
-use crate::dialect::Extension;
+use crate::dialect::Feature;
 use crate::front::check::{Identifier, Symbol};
 use crate::front::log::{already_reported, forbid};
 use crate::front::number;
@@ -82,7 +83,7 @@ impl Parser<'_> {
     }
 
     /// Applies to `left` the operators that follow, while their precedence is at least `lowest`.
-    fn operator_chain(&mut self, mut left: NodeId, lowest: u8) -> Result<NodeId> {
+    pub(super) fn operator_chain(&mut self, mut left: NodeId, lowest: u8) -> Result<NodeId> {
         let mark = self.checker.mark();
         let mut length = 0;
         while let Some(op) = self.token.kind.binary_operator(lowest) {
@@ -109,7 +110,7 @@ impl Parser<'_> {
 
     /// An operand with its prefix and postfix operators. What is rare is kept out of line, so that
     /// the frame stays small.
-    fn unary(&mut self) -> Result<NodeId> {
+    pub(super) fn unary(&mut self) -> Result<NodeId> {
         let mut node = match self.primary.take() {
             Some(primary) => primary,
             None => match self.token.kind {
@@ -195,7 +196,8 @@ impl Parser<'_> {
                 let operand = self.parenthesized()?;
                 Ok(self.apply_unary(UnaryOp::Nonuniform, token.span, operand))
             }
-            TokenKind::Text if self.checker.is_enabled(Extension::EXT_debug_printf) => {
+            TokenKind::Keyword(keyword) if template_of(keyword).is_some() => self.type_call(),
+            TokenKind::Text if self.checker.dialect().has(Feature::Strings) => {
                 self.advance();
                 Ok(self.checker.text(token.name(), token.span))
             }

@@ -27,9 +27,17 @@ impl Parser<'_> {
             self.checker.declare_subroutine_type(function);
             return self.expect(TokenKind::Semicolon);
         }
+        if self.at(TokenKind::OpenBracket) {
+            self.function_attributes()?;
+        }
+        let hints = std::mem::take(&mut self.function_hints);
         let is_definition = self.at(TokenKind::OpenBrace);
         self.checker.check_function_scope(is_definition, name.span)?;
-        match self.checker.declare_function(function, is_definition) {
+        let declared = self.checker.declare_function(function, is_definition).and_then(|id| {
+            self.checker.add_function_hints(id, hints);
+            self.checker.declare_instruction(written, id, is_definition, name.span).map(|()| id)
+        });
+        match declared {
             Ok(id) if is_definition => self.scoped(|this| this.definition(id, result.span)),
             Ok(_) => self.expect(TokenKind::Semicolon),
             Err(error) => {

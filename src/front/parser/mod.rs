@@ -7,11 +7,13 @@ mod declaration;
 mod expression;
 mod function;
 mod hole;
+mod intrinsic;
 mod loops;
 mod qualifier;
 mod recovery;
 mod specifier;
 mod statement;
+mod template;
 mod word;
 
 use super::check::{Checker, Identifier};
@@ -20,7 +22,7 @@ use super::snippet::NamedHole;
 use super::token::{Token, TokenKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Feature, Limit};
-use crate::tree::{Keyword, NodeId};
+use crate::tree::{Hint, IntrinsicKind, Keyword, NodeId};
 
 pub(super) struct Parser<'a> {
     pub checker: Checker<'a>,
@@ -36,6 +38,8 @@ pub(super) struct Parser<'a> {
     primary: Option<NodeId>,
     /// What each `$name` stands for, if this is a snippet.
     holes: Vec<NamedHole>,
+    /// The attributes of the function that is being read.
+    function_hints: Vec<(Hint, Span)>,
 }
 
 impl<'a> Parser<'a> {
@@ -49,6 +53,7 @@ impl<'a> Parser<'a> {
             depth: 0,
             primary: None,
             holes: Vec::new(),
+            function_hints: Vec::new(),
         }
     }
 
@@ -81,6 +86,13 @@ impl<'a> Parser<'a> {
                 self.checker.tolerate(Feature::EmptyGlobals, self.token.span)?;
                 self.advance();
                 Ok(())
+            }
+            TokenKind::OpenBracket => self.function_with_attributes(),
+            TokenKind::Keyword(Keyword::Spirvexecutionmode) => {
+                self.execution_mode(IntrinsicKind::ExecutionMode)
+            }
+            TokenKind::Keyword(Keyword::Spirvexecutionmodeid) => {
+                self.execution_mode(IntrinsicKind::ExecutionModeId)
             }
             TokenKind::Identifier | TokenKind::Type | TokenKind::Keyword(_) | TokenKind::Hole => {
                 self.declaration()

@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::front::check::{QualifierKind, WrittenQualifiers};
 use crate::front::token::TokenKind;
-use crate::tree::{FunctionId, Keyword, Layout, LayoutGroup};
+use crate::tree::{FunctionId, IntrinsicKind, Keyword, Layout, LayoutGroup};
 
 impl Parser<'_> {
     #[inline]
@@ -40,6 +40,13 @@ impl Parser<'_> {
                 QualifierKind::Layout => {
                     self.layout(&mut written.layout)?;
                     self.checker.add_layout(written, span)?;
+                }
+                QualifierKind::Intrinsic(kind) => {
+                    let intrinsic = self.intrinsic(kind)?;
+                    self.checker.shader.add_intrinsic(&mut written.layout, intrinsic);
+                    if kind == IntrinsicKind::StorageClass {
+                        self.checker.add_storage(written, keyword, span)?;
+                    }
                 }
                 QualifierKind::Subroutine => {
                     // Vulkan lacks subroutines as it lacks uniforms outside blocks.

@@ -1,10 +1,11 @@
 //! Type specifiers: keywords, structs and their members, and array dimensions.
 
 use super::Parser;
+use super::template::template_of;
 use crate::diagnostic::Result;
 use crate::front::check::{Aggregate, Identifier, Members, TypeSpecifier};
 use crate::front::token::TokenKind;
-use crate::tree::{Field, Keyword, Length, Precision, Type};
+use crate::tree::{Field, IntrinsicKind, Keyword, Length, Precision, Type};
 
 impl Parser<'_> {
     #[inline]
@@ -30,6 +31,15 @@ impl Parser<'_> {
         match self.token.kind {
             TokenKind::Keyword(Keyword::Struct) => {
                 Ok((self.nested(Self::struct_specifier)?, Precision::None))
+            }
+            TokenKind::Keyword(Keyword::Spirvtype) => {
+                self.advance();
+                let definition = self.intrinsic(IntrinsicKind::Type)?;
+                Ok((self.checker.shader.add_intrinsic_type(definition), Precision::None))
+            }
+            TokenKind::Keyword(keyword) => {
+                let template = template_of(keyword).ok_or_else(|| self.expected("a type"))?;
+                Ok((self.template_type(template)?, Precision::None))
             }
             TokenKind::Identifier => {
                 let ty = self.checker.named_type(self.word());

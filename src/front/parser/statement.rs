@@ -43,6 +43,13 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::Continue) => self.jump(Jump::Continue),
             TokenKind::Keyword(Keyword::Discard) => self.jump(Jump::Discard),
             TokenKind::Keyword(Keyword::Demote) => self.jump(Jump::Demote),
+            TokenKind::Keyword(Keyword::TerminateInvocation) => {
+                self.jump(Jump::TerminateInvocation)
+            }
+            TokenKind::Keyword(Keyword::IgnoreIntersectionEXT) => {
+                self.jump(Jump::IgnoreIntersection)
+            }
+            TokenKind::Keyword(Keyword::TerminateRayEXT) => self.jump(Jump::TerminateRay),
             TokenKind::Keyword(Keyword::Case | Keyword::Default) => {
                 let message = "a label must stand directly in the body of a `switch`";
                 Err(error(self.token.span, message))

@@ -325,5 +325,13 @@ const fn stage_macro(stage: Stage) -> &'static str {
         Stage::Geometry => "GL_GEOMETRY_SHADER",
         Stage::Fragment => "GL_FRAGMENT_SHADER",
         Stage::Compute => "GL_COMPUTE_SHADER",
+        Stage::Task => "GL_TASK_SHADER_EXT",
+        Stage::Mesh => "GL_MESH_SHADER_EXT",
+        Stage::RayGen => "GL_RAY_GENERATION_SHADER_EXT",
+        Stage::AnyHit => "GL_ANY_HIT_SHADER_EXT",
+        Stage::ClosestHit => "GL_CLOSEST_HIT_SHADER_EXT",
+        Stage::Miss => "GL_MISS_SHADER_EXT",
+        Stage::Intersection => "GL_INTERSECTION_SHADER_EXT",
+        Stage::Callable => "GL_CALLABLE_SHADER_EXT",
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Layouts, element_count};
 use crate::diagnostic::Span;
-use crate::dialect::{Limit, Stage};
+use crate::dialect::{Limit, Stage, ray_stages};
 use crate::tree::{
     ImageKind, LayoutKey, Name, Qualifiers, Scalar, Shader, Storage, StructId, Type, Variable,
 };
@@ -58,8 +58,12 @@ pub fn location_limit(shader: &Shader, variable: &Variable) -> (Limit, u32) {
     let is_es = shader.dialect.version.is_es();
     let (limit, per_location) = match (shader.stage(), variable.storage) {
         (Stage::Vertex, Storage::In) => (Limit::MaxVertexAttribs, 1),
-        (Stage::Vertex | Stage::Compute, _) if is_es => (Limit::MaxVertexOutputVectors, 1),
-        (Stage::Vertex | Stage::Compute, _) => (Limit::MaxVertexOutputComponents, 4),
+        (Stage::Vertex, _) if is_es => (Limit::MaxVertexOutputVectors, 1),
+        (Stage::Mesh, _) => (Limit::MaxMeshOutputComponents, 4),
+        // Of these, only a vertex shader has outputs.
+        (Stage::Vertex | Stage::Compute | Stage::Task | ray_stages!(), _) => {
+            (Limit::MaxVertexOutputComponents, 4)
+        }
         (Stage::TessControl, Storage::In) => (Limit::MaxTessControlInputComponents, 4),
         (Stage::TessControl, _) => (Limit::MaxTessControlOutputComponents, 4),
         (Stage::TessEvaluation, Storage::In) => (Limit::MaxTessEvaluationInputComponents, 4),

@@ -96,10 +96,18 @@ impl Rules {
     /// The extent of a scalar or vector. Anything else that has no parts is a 64-bit address or
     /// handle.
     fn vector(self, ty: Type) -> Extent {
-        let width = ty.scalar().map_or(8, |scalar| scalar.bits() / 8);
-        let aligned_as =
-            if self.packing == Packing::Scalar { 1 } else { ty.rows().next_power_of_two() };
-        Extent { size: width * ty.rows(), align: width * aligned_as }
+        self.vector_of(ty, ty.rows())
+    }
+
+    /// The extent of `length` components like those of `ty`.
+    fn vector_of(self, ty: Type, length: u32) -> Extent {
+        let width = ty.component().map_or(8, |scalar| scalar.bits().div_ceil(8));
+        let aligned_as = if self.packing == Packing::Scalar {
+            1
+        } else {
+            length.clamp(1, 4).next_power_of_two()
+        };
+        Extent { size: width.saturating_mul(length), align: width * aligned_as }
     }
 
     fn aggregate_align(self, align: u32) -> u32 {
@@ -168,7 +176,7 @@ impl Layouts<'_> {
                 let (vector, count) = rules.matrix_as_array(element);
                 rules.array(rules.vector(vector), count)
             }
-            _ => rules.vector(element),
+            _ => rules.vector_of(element, self.types.length(element).unwrap_or(1)),
         };
         // The order of the dimensions makes no difference to the size.
         for length in self.types.dimensions(ty) {

@@ -5,7 +5,7 @@ use super::packing::{check_uniform_packing, check_varying_packing};
 use super::stages::start;
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Limit::{self, *};
-use crate::dialect::{Api, Stage};
+use crate::dialect::{Api, Stage, ray_stages};
 use crate::interface::declaration::{interface_name, is_used};
 use crate::interface::findings::Findings;
 use crate::interface::layout::{
@@ -71,7 +71,7 @@ const fn stage_limits(stage: Stage) -> StageLimits {
             images: MaxFragmentImageUniforms,
             counters: MaxFragmentAtomicCounters,
         },
-        Stage::Compute => StageLimits {
+        Stage::Compute | Stage::Task | Stage::Mesh | ray_stages!() => StageLimits {
             components: MaxComputeUniformComponents,
             samplers: MaxComputeTextureImageUnits,
             images: MaxComputeImageUniforms,

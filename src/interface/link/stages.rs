@@ -2,7 +2,7 @@
 
 use super::Linker;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::dialect::{Api, Dialect, Pipeline, Stage, StageSet};
+use crate::dialect::{Api, Dialect, Pipeline, Stage, StageSet, ray_stages};
 use crate::interface::findings::Findings;
 use crate::tree::{LayoutGroup, LayoutKey, Shader, find_main, missing_main};
 
@@ -29,10 +29,18 @@ fn check_pipeline(findings: &mut Findings<'_>, stages: StageSet) -> bool {
     let stage = shader.stage();
     let must_be_alone = match stage.pipeline() {
         Pipeline::Raster => false,
-        Pipeline::Compute => true,
+        Pipeline::Compute | Pipeline::RayTracing => true,
     };
     if must_be_alone && stages != StageSet::from(stage) {
         let message = format!("a {stage} shader cannot be linked with other stages");
+        findings.error(&|| Diagnostic::error(start(shader), &message));
+        return false;
+    }
+    let is_for_vertices = |other: Stage| other.is_pre_rasterization() && other != Stage::Mesh;
+    if matches!(stage, Stage::Task | Stage::Mesh)
+        && let Some(other) = stages.iter().find(|&other| is_for_vertices(other))
+    {
+        let message = format!("a {stage} shader cannot be linked with a {other} shader");
         findings.error(&|| Diagnostic::error(start(shader), &message));
         return false;
     }
@@ -82,7 +90,9 @@ fn required_partner(dialect: &Dialect, stages: StageSet) -> Option<Stage> {
             let needs_control = dialect.version.is_es() || dialect.api == Api::Vulkan;
             (needs_control && stages.contains(Stage::Vertex)).then_some(Stage::TessControl)
         }
-        Stage::Vertex | Stage::Geometry | Stage::Fragment | Stage::Compute => None,
+        Stage::Task => stages.contains(Stage::Fragment).then_some(Stage::Mesh),
+        Stage::Vertex | Stage::Geometry | Stage::Fragment | Stage::Mesh => None,
+        Stage::Compute | ray_stages!() => None,
     }
 }
 
@@ -124,6 +134,18 @@ fn check_declarations(findings: &mut Findings<'_>) {
             require(has_output_primitive, "its output primitive", "layout(triangle_strip) out;");
             require(has_maximum, "how many vertices it emits", "layout(max_vertices = 3) out;");
         }
-        Stage::Vertex | Stage::Fragment | Stage::Compute => {}
+        Stage::Mesh => {
+            let has_primitive = output.choice(LayoutGroup::Primitive).is_some();
+            let has_vertices = output.has(LayoutKey::MaxVertices);
+            let has_primitives = output.has(LayoutKey::MaxPrimitives);
+            require(has_primitive, "its primitive", "layout(triangles) out;");
+            require(has_vertices, "how many vertices it has", "layout(max_vertices = 3) out;");
+            require(
+                has_primitives,
+                "how many primitives it has",
+                "layout(max_primitives = 1) out;",
+            );
+        }
+        Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => {}
     }
 }

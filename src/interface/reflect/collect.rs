@@ -12,7 +12,7 @@ use super::{
     SubroutineUniform, Uniform,
 };
 use crate::diagnostic::{Report, Result};
-use crate::dialect::{Api, Limit, Stage, StageSet};
+use crate::dialect::{Api, Limit, StageSet};
 use crate::interface::declaration::{interface_name, is_used};
 use crate::interface::layout::element_count;
 use crate::interface::{Naming, Rules};
@@ -41,7 +41,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
         }
         room = collector.leaves.room;
         reflection.entry_points.insert(shader.stage(), "main".into());
-        if shader.stage() == Stage::Compute {
+        if shader.stage().has_work_groups() && reflection.work_group_size.is_none() {
             add_work_group(&mut reflection, &shader.properties);
         }
     }
@@ -97,7 +97,7 @@ struct Entries {
     /// In `uniforms`, or for a block in its own list.
     main: Range<usize>,
     /// In each of [`Reflection::resource_lists`].
-    resources: [Range<usize>; 3],
+    resources: [Range<usize>; 4],
 }
 
 struct Collector<'a, 'b> {
@@ -109,13 +109,16 @@ struct Collector<'a, 'b> {
 }
 
 impl Reflection {
-    fn resource_lists(&mut self) -> [&mut Vec<Resource>; 3] {
-        [&mut self.samplers, &mut self.images, &mut self.atomic_counters]
+    fn resource_lists(&mut self) -> [&mut Vec<Resource>; 4] {
+        let Self { samplers, images, atomic_counters, acceleration_structures, .. } = self;
+        [samplers, images, atomic_counters, acceleration_structures]
     }
 
     fn resources_like(&mut self, ty: Type) -> &mut Vec<Resource> {
         if ty == Type::ATOMIC_UINT {
             &mut self.atomic_counters
+        } else if ty == Type::ACCELERATION_STRUCTURE {
+            &mut self.acceleration_structures
         } else if is_image(ty) {
             &mut self.images
         } else {
@@ -125,6 +128,7 @@ impl Reflection {
 
     fn blocks_like(&mut self, variable: &Variable) -> &mut Vec<Block> {
         match variable.storage {
+            _ if variable.layout.has(LayoutKey::ShaderRecord) => &mut self.shader_records,
             Storage::Buffer => &mut self.storage_blocks,
             _ if variable.layout.has(LayoutKey::PushConstant) => &mut self.push_constants,
             _ => &mut self.uniform_blocks,
@@ -152,6 +156,7 @@ impl Collector<'_, '_> {
                     _ => self.add_uniform(id),
                 }
             }
+            Storage::Extended(_) => Ok(()),
             Storage::Global | Storage::Shared | Storage::Local | Storage::Parameter(_) => {
                 if let Some(id) = variable.layout.get(LayoutKey::ConstantId) {
                     let name = self.shader[variable.name].into();
@@ -375,7 +380,6 @@ fn can_be_filtered(texture: Image) -> bool {
 
 /// In Vulkan, what has no `set` is in set 0.
 fn group(shader: &Shader, variable: &Variable) -> Option<u32> {
-    let is_in_set =
-        shader.dialect.api == Api::Vulkan && !variable.layout.has(LayoutKey::PushConstant);
+    let is_in_set = shader.dialect.api == Api::Vulkan && !variable.is_unbound_block();
     variable.layout.get(LayoutKey::Set).or(is_in_set.then_some(0))
 }

@@ -61,11 +61,17 @@ records! {
         pub images: Vec<Resource>,
         /// The atomic counters among the `uniforms`.
         pub atomic_counters: Vec<Resource>,
+        /// The acceleration structures among the `uniforms`.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub acceleration_structures: Vec<Resource>,
+        /// The `shaderRecordEXT` block of a ray tracing shader.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub shader_records: Vec<Block>,
         /// The subroutine uniforms. Each stage has its own.
         pub subroutine_uniforms: Vec<SubroutineUniform>,
         /// The constants that have a `constant_id`.
         pub specialization_constants: Vec<SpecializationConstant>,
-        /// A compute shader's `local_size`.
+        /// The `local_size` of a compute, task or mesh shader. Of the last two, that of the first.
         pub work_group_size: Option<[u32; 3]>,
         /// For MSL, which has no groups, where each stage takes each resource that it uses.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
@@ -373,6 +379,8 @@ impl Default for Reflection {
             samplers: Vec::new(),
             images: Vec::new(),
             atomic_counters: Vec::new(),
+            acceleration_structures: Vec::new(),
+            shader_records: Vec::new(),
             subroutine_uniforms: Vec::new(),
             specialization_constants: Vec::new(),
             work_group_size: None,
@@ -387,9 +395,13 @@ impl Reflection {
     /// one is added.
     pub const FORMAT: u32 = 2;
 
-    /// The uniform, storage and push constant blocks.
+    /// The uniform, storage, push constant and shader record blocks.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        self.uniform_blocks.iter().chain(&self.storage_blocks).chain(&self.push_constants)
+        self.uniform_blocks
+            .iter()
+            .chain(&self.storage_blocks)
+            .chain(&self.push_constants)
+            .chain(&self.shader_records)
     }
 
     /// What the buffer of the [`default_block`](Self::default_block) starts as: zeros, and the

@@ -4,11 +4,18 @@ use crate::diagnostic::{Report, Result};
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass, Target};
 use crate::target::glsl::lowest_version;
+use crate::transforms::lowering::reject_spirv_only;
 use crate::transforms::retarget::*;
 use crate::transforms::vulkan_to_opengl;
 use crate::tree::Shader;
 
 pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
+    Pass::plain(
+        "reject-spirv-only",
+        "rejects ray tracing, cooperative matrices and their like",
+        |shader| reject_spirv_only(shader),
+    )
+    .when(|options| options.target != Target::Spirv),
     Pass::plain(
         "define-vendor-functions",
         "defines min3, addSaturate and their like",

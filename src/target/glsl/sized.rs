@@ -5,7 +5,7 @@ use crate::diagnostic::Span;
 use crate::dialect::Availability;
 use crate::dialect::Extension::*;
 use crate::target::narrow::HeldScalars;
-use crate::tree::{Overload, Scalar, Shader};
+use crate::tree::{Overload, Requirement, Scalar, Shader};
 
 /// A construct that only `extension` supplies.
 macro_rules! only_with {
@@ -39,7 +39,8 @@ pub(super) fn report_arithmetic(shader: &Shader, report: &mut dyn FnMut(Construc
 
 /// What `overload` needs if it is a subgroup function of such a type.
 pub(super) fn subgroup_operand(overload: Overload) -> Option<Construct> {
-    let construct = match overload.parameters().first()?.ty.scalar()? {
+    let operand = overload.parameters().first()?;
+    let construct = match operand.ty.scalar()? {
         Scalar::Int8 | Scalar::Uint8 => {
             only_with!(
                 "a subgroup function of 8-bit integers",
@@ -64,5 +65,5 @@ pub(super) fn subgroup_operand(overload: Overload) -> Option<Construct> {
         ),
         _ => return None,
     };
-    overload.function().name().starts_with("subgroup").then_some(construct)
+    (operand.requirement == Requirement::Exchanged).then_some(construct)
 }

@@ -57,7 +57,7 @@ pub(super) fn is_resource(shader: &Shader, variable: &Variable) -> bool {
     matches!(variable.storage, Storage::Uniform | Storage::Buffer)
         && (shader.types.innermost(variable.ty).is_opaque()
             || shader.types.block(variable.ty).is_some())
-        && !variable.layout.has(LayoutKey::PushConstant)
+        && !variable.is_unbound_block()
         && !variable.layout.has(LayoutKey::DescriptorHeap)
 }
 

@@ -7,8 +7,8 @@ use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::transforms::normalize::{drop_unused, flatten_sequences};
 use crate::tree::{
-    CallGraph, Direction, Function, FunctionId, Holds, Kind, NodeId, Op, Qualifiers, Shader,
-    Storage, Subroutine, Subtree, Type, Variable, VariableId,
+    CallGraph, Direction, Function, FunctionId, HintKind, Holds, Kind, NodeId, Op, Qualifiers,
+    Shader, Storage, Subroutine, Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
     assign, block, declare_local, deep_copy, deep_copy_all, find_main, has_side_effects, indices,
@@ -97,6 +97,7 @@ fn can_inline(shader: &Shader, callee: FunctionId, body: NodeId) -> bool {
     };
     function.subroutine == Subroutine::No
         && !shader.descendants(body).any(is_specialized)
+        && !function.definition.is_some_and(|node| shader.has_hint(node, HintKind::DontInline))
         && function.qualifiers.is_empty()
         && is_copyable(function.result)
         && function.parameters.iter().all(|&parameter| is_plain(&shader[parameter]))

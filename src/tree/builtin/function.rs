@@ -7,7 +7,7 @@ use super::tables::{
 };
 use super::{Builtin, word_text};
 use crate::dialect::Availability;
-use crate::tree::{Direction, Name, Precision, Type};
+use crate::tree::{Direction, ExtendedStorage, Name, Precision, Type};
 
 /// What a call depends on or does, besides its arguments, its result and its `out` parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,21 +56,52 @@ pub enum Requirement {
     ImageRead,
     /// An image that is not `readonly`.
     ImageWrite,
-    /// An image that is neither `readonly` nor `writeonly`, with one 32-bit component a texel.
+    /// An image with one component a texel, whose qualifiers allow what the function does to it.
     ImageAtomic,
+    /// A ray query or a hit object, which is passed by reference.
+    Object,
+    /// A constant that SPIR-V has as a literal number.
+    Literal,
+    /// A constant mask of `gl_StorageSemantics...`, which the next argument orders.
+    StorageSemantics,
+    /// A constant `bool` that selects a ray query's committed intersection, or else its candidate.
+    Committed,
+    /// The `location` of a `rayPayloadEXT` or `rayPayloadInEXT` variable.
+    Payload,
+    /// The `location` of a `callableDataEXT` or `callableDataInEXT` variable.
+    CallableData,
+    /// The `location` of a `hitObjectAttributeEXT` variable.
+    HitAttributes,
+    /// A value that moves between invocations. A sized type needs an extension for that.
+    Exchanged,
+    /// The number of an invocation, which is a constant before SPIR-V 1.5.
+    Invocation,
+    /// A constant power of two.
+    ClusterSize,
 }
 
 impl Requirement {
     /// Whether the function needs the l-value itself, so that a copy of its value will not do.
     pub const fn is_by_reference(self) -> bool {
-        matches!(self, Self::Memory | Self::Interpolant)
+        matches!(self, Self::Memory | Self::Interpolant | Self::Object)
+    }
+
+    /// The storage of the variables that the argument selects among, by their `location`.
+    pub(crate) const fn located_storage(self) -> &'static [ExtendedStorage] {
+        use ExtendedStorage::*;
+        match self {
+            Self::Payload => &[RayPayload, IncomingRayPayload],
+            Self::CallableData => &[CallableData, IncomingCallableData],
+            Self::HitAttributes => &[HitObjectAttribute],
+            _ => &[],
+        }
     }
 }
 
 /// A parameter of an [`Overload`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltinParameter {
-    /// Its type.
+    /// Its type. That of a generic function may stand for many, as `coopmat` does.
     pub ty: Type,
     /// Which way it is copied.
     pub direction: Direction,
@@ -94,6 +125,11 @@ pub(super) struct OverloadRow {
     pub result: Type,
     pub parameters: RowRange,
     pub precision: PrecisionRule,
+    /// The number of its [`SpirvForm`](super::SpirvForm). 0 if it has none.
+    pub spirv: u16,
+    pub is_variadic: bool,
+    /// Whether it is the one for four components, of those that are declared for any number.
+    pub takes_long_vectors: bool,
 }
 
 impl Builtin {
@@ -139,7 +175,7 @@ pub struct Overload(pub(super) u16);
 
 impl Overload {
     #[inline]
-    fn row(self) -> &'static OverloadRow {
+    pub(super) fn row(self) -> &'static OverloadRow {
         &OVERLOADS[usize::from(self.0)]
     }
 
@@ -173,13 +209,13 @@ impl Overload {
         &PARAMETERS[self.row().parameters.range()]
     }
 
-    /// Whether any number of scalars and vectors may follow its parameters.
+    /// Whether any number of arguments may follow its parameters.
     #[inline]
     pub fn is_variadic(self) -> bool {
-        self.function() == Builtin::DebugPrintfEXT
+        self.row().is_variadic
     }
 
-    /// Whether it accepts `arguments` without a conversion.
+    /// Whether `arguments` have exactly the types of its parameters.
     #[inline(always)]
     pub fn accepts(self, mut arguments: impl Iterator<Item = Type>) -> bool {
         for parameter in self.parameters() {

@@ -4,8 +4,10 @@
 //! Nothing is set up when a process or a shader starts.
 
 mod function;
+mod generic;
 mod hash;
 mod lookup;
+mod spirv_form;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -14,6 +16,7 @@ mod word;
 
 pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
 pub(crate) use lookup::{DepthReference, LookupKind, TextureLookup};
+pub(crate) use spirv_form::SpirvForm;
 pub(super) use tables::WORD_COUNT;
 pub use tables::{Builtin, BuiltinVariable, Keyword};
 use word::word_text;

@@ -5,9 +5,12 @@ use std::ops::Range;
 
 use super::function::{FunctionRow, OverloadRow};
 use super::variable::{Element, FieldRow, Shape, Size, Source, VariableRow};
-use super::{BuiltinParameter, Effect, Meaning, PrecisionRule, Requirement, Word};
+use super::{BuiltinParameter, Effect, Meaning, PrecisionRule, Requirement, SpirvForm, Word};
 use crate::dialect::{Api, Availability, Extension, Limit, Stage};
-use crate::tree::{Dimension, Direction, Image, ImageKind, Name, Precision, Scalar, Storage, Type};
+use crate::tree::{
+    Dimension, Direction, Image, ImageKind, Name, Precision, Qualifiers, Scalar, Storage, Template,
+    Type,
+};
 
 /// Keeps the generated rows short.
 const NO: u16 = Availability::NO_VERSION;

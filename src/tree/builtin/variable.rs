@@ -2,12 +2,14 @@
 
 use super::tables::{
     FIELDS, RowRange, TEXT, VARIABLE_RUNS, VARIABLE_SPELLINGS, VARIABLES, WORDS, availability,
+    spirv_form,
 };
-use super::{BuiltinVariable, word_text};
+use super::{BuiltinVariable, SpirvForm, word_text};
 use crate::diagnostic::Span;
-use crate::dialect::{Availability, Dialect, Extension, Limit, Version};
+use crate::dialect::{Availability, Dialect, Extension, Limit, Pipeline, Stage, Version};
+use crate::tree::evaluate::convert;
 use crate::tree::{
-    Field, Known, Length, Name, Namespace, Precision, Qualifiers, Shader, Storage, Struct,
+    Field, Known, Length, Name, Namespace, Precision, Qualifiers, Scalar, Shader, Storage, Struct,
     StructKind, Type, Value, Variable, VariableId,
 };
 
@@ -46,7 +48,7 @@ pub(super) struct Shape {
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     Interface(Storage),
-    Number(u8),
+    Number(i32),
     Limit(Limit),
     Limits([Limit; 3]),
     WorkGroupSize,
@@ -57,8 +59,10 @@ pub(super) struct VariableRow {
     pub variable: BuiltinVariable,
     pub availability: u16,
     pub source: Source,
-    pub is_patch: bool,
+    pub qualifiers: Qualifiers,
     pub shape: Shape,
+    /// The number of its [`SpirvForm`]. 0 if it has none.
+    pub spirv: u16,
 }
 
 /// One member of a built-in struct or block.
@@ -103,6 +107,19 @@ impl BuiltinVariable {
         first_for_stage.or(first).expect("each variant comes from a declaration")
     }
 
+    /// What SPIR-V calls it in `dialect`, or for a constant the capabilities that it needs.
+    pub(crate) fn spirv_form(self, dialect: &Dialect) -> Option<SpirvForm> {
+        spirv_form(self.best_row(dialect).1.spirv)
+    }
+
+    /// Whether it is an input that can change while a shader of `stage` runs, because the shader
+    /// can be suspended and resumed elsewhere (Vulkan, "Shader Call Instructions").
+    pub(crate) fn is_volatile_in(self, stage: Stage) -> bool {
+        stage.pipeline() == Pipeline::RayTracing
+            && (self == Self::RayTmaxEXT && stage == Stage::Intersection
+                || self.name().to_ascii_lowercase().starts_with("gl_subgroup"))
+    }
+
     /// Its modern spelling.
     pub fn name(self) -> &'static str {
         word_text(Name(self.words()[0].into()))
@@ -125,7 +142,7 @@ impl Shader {
 
     /// The built-in struct called `name`, such as `gl_DepthRangeParameters`, if the dialect has it.
     pub fn builtin_struct(&mut self, name: Name) -> Option<Type> {
-        if name == Name::PER_VERTEX {
+        if name.is_builtin_block() {
             return None;
         }
         let first_field = fields_of(name).next()?;
@@ -136,14 +153,13 @@ impl Shader {
     fn add_builtin(&mut self, builtin: BuiltinVariable) -> VariableId {
         let (name, row) = builtin.best_row(&self.dialect);
         let (ty, precision) = self.instantiate(row.shape);
-        let known = self.builtin_value(row.source);
+        let known = self.builtin_value(row.source, ty);
         let storage = match row.source {
             Source::Interface(storage) => storage,
             _ => Storage::Global,
         };
-        let mut qualifiers = Qualifiers::empty();
+        let mut qualifiers = row.qualifiers;
         qualifiers.set(Qualifiers::CONST, known != Known::Nothing);
-        qualifiers.set(Qualifiers::PATCH, row.is_patch);
         self.add_variable(Variable {
             namespace: Namespace::Builtin,
             qualifiers,
@@ -153,12 +169,14 @@ impl Shader {
         })
     }
 
-    fn builtin_value(&mut self, source: Source) -> Known {
+    fn builtin_value(&mut self, source: Source, ty: Type) -> Known {
         let of_limit = |limit: Limit| Value::Int(self.limits[limit].into());
         let values: &[Value] = match source {
             Source::Interface(_) => return Known::Nothing,
             Source::WorkGroupSize => return self.work_group_size(),
-            Source::Number(number) => &[Value::Int(number.into())],
+            Source::Number(number) => {
+                &[convert(Value::Int(number.into()), ty.scalar().unwrap_or(Scalar::Int))]
+            }
             Source::Limit(limit) => &[of_limit(limit)],
             Source::Limits([x, y, z]) => &[of_limit(x), of_limit(y), of_limit(z)],
         };
@@ -214,7 +232,7 @@ impl Shader {
                 return Type::of_struct(id);
             }
         }
-        let kind = if name == Name::PER_VERTEX { StructKind::Block } else { StructKind::Global };
+        let kind = if name.is_builtin_block() { StructKind::Block } else { StructKind::Global };
         let fields = self.struct_fields(name);
         let definition = Struct { name, namespace, kind, fields, span: Span::NONE };
         Type::of_struct(self.types.add_struct(definition))
@@ -231,6 +249,13 @@ impl Shader {
             }
         }
         fields
+    }
+}
+
+impl Name {
+    /// Whether it names `gl_PerVertex`, or one of the blocks that a mesh shader has in its place.
+    pub(crate) fn is_builtin_block(self) -> bool {
+        matches!(self, Self::PER_VERTEX | Self::MESH_PER_VERTEX | Self::MESH_PER_PRIMITIVE)
     }
 }
 

@@ -6,6 +6,7 @@
 mod aggregate;
 mod algebra;
 mod bits;
+mod format;
 mod function;
 mod number;
 mod operator;
@@ -68,6 +69,10 @@ pub fn operation(
     operands: &[Operand],
     out: &mut Vec<Value>,
 ) -> Option<Outcome> {
+    let is_template = |ty: Type| types.innermost(ty).template().is_some();
+    if is_template(result) || operands.iter().any(|operand| is_template(operand.ty)) {
+        return None;
+    }
     let start = out.len();
     let mut evaluation = Evaluation { result, operands, out, outcome: Outcome::Defined };
     let outcome = evaluation.run(types, op).map(|()| evaluation.outcome);

@@ -2,14 +2,8 @@
 
 use std::cmp::Ordering;
 
+use super::format::Format;
 use crate::tree::{Scalar, Value};
-
-const HALF_MAX: f64 = 65504.0;
-const HALF_FRACTION_BITS: i32 = 10;
-const HALF_MIN_EXPONENT: i32 = -14;
-const HALF_SIGN: u64 = 0x8000;
-const HALF_INFINITY: u64 = 0x7c00;
-const HALF_NAN: u64 = 0x7e00;
 
 /// What the constructor of `scalar` makes of `value` (GLSL 4.60, 5.4.1).
 ///
@@ -71,12 +65,7 @@ pub(super) fn compare(left: Value, right: Value) -> Option<Ordering> {
 pub(super) fn round(x: f64, scalar: Scalar) -> f64 {
     match scalar {
         Scalar::Float => (x as f32).into(),
-        Scalar::Float16 if x.is_finite() => {
-            let step = scale(1.0, half_exponent(x) - HALF_FRACTION_BITS);
-            let rounded = (x / step).round_ties_even() * step;
-            if rounded.abs() > HALF_MAX { f64::INFINITY.copysign(x) } else { rounded }
-        }
-        _ => x,
+        _ => Format::of(scalar).map_or(x, |format| format.decode(format.encode(x))),
     }
 }
 
@@ -100,48 +89,21 @@ pub(super) fn exponent(x: f64) -> i32 {
     }
 }
 
-fn half_exponent(x: f64) -> i32 {
-    if x == 0.0 { HALF_MIN_EXPONENT } else { (exponent(x) - 1).max(HALF_MIN_EXPONENT) }
-}
-
 /// The bits of `value` in memory, as a `scalar`.
 pub(crate) fn encode(value: Value, scalar: Scalar) -> u64 {
-    match (convert(value, scalar), scalar) {
-        (Value::Float(x), Scalar::Float) => (x as f32).to_bits().into(),
-        (Value::Float(x), Scalar::Float16) => {
-            encode_half(x.abs()) | if x.is_sign_negative() { HALF_SIGN } else { 0 }
-        }
+    match (convert(value, scalar), Format::of(scalar)) {
+        (Value::Float(x), Some(format)) => format.encode(x),
+        (Value::Float(x), None) if scalar == Scalar::Float => (x as f32).to_bits().into(),
         (value, _) => value.bits() & u64::MAX >> (u64::BITS - scalar.bits()),
     }
 }
 
 /// The `scalar` in the low end of `bits`.
 pub(crate) fn decode(bits: u64, scalar: Scalar) -> Value {
-    match scalar {
-        Scalar::Float => Value::Float(f32::from_bits(bits as u32).into()),
-        Scalar::Double => Value::Float(f64::from_bits(bits)),
-        Scalar::Float16 if bits & HALF_SIGN == 0 => Value::Float(decode_half(bits % HALF_SIGN)),
-        Scalar::Float16 => Value::Float(-decode_half(bits % HALF_SIGN)),
+    match (scalar, Format::of(scalar)) {
+        (_, Some(format)) => Value::Float(format.decode(bits % (1 << scalar.bits()))),
+        (Scalar::Float, _) => Value::Float(f32::from_bits(bits as u32).into()),
+        (Scalar::Double, _) => Value::Float(f64::from_bits(bits)),
         _ => convert(Value::Uint(bits), scalar),
     }
-}
-
-/// The leading bit of a normal number's significand carries into the exponent, so subnormal ones
-/// need no case.
-fn encode_half(magnitude: f64) -> u64 {
-    if !magnitude.is_finite() {
-        return if magnitude.is_nan() { HALF_NAN } else { HALF_INFINITY };
-    }
-    let exponent = half_exponent(magnitude);
-    let significand = scale(magnitude, HALF_FRACTION_BITS - exponent) as u64;
-    (((exponent - HALF_MIN_EXPONENT) as u64) << HALF_FRACTION_BITS) + significand
-}
-
-fn decode_half(bits: u64) -> f64 {
-    if bits >= HALF_INFINITY {
-        return if bits == HALF_INFINITY { f64::INFINITY } else { f64::NAN };
-    }
-    let steps = (bits >> HALF_FRACTION_BITS).saturating_sub(1);
-    let significand = bits - (steps << HALF_FRACTION_BITS);
-    scale(significand as f64, steps as i32 + HALF_MIN_EXPONENT - HALF_FRACTION_BITS)
 }

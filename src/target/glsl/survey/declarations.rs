@@ -130,6 +130,7 @@ impl Survey<'_> {
             Storage::InOut => self.need_feature(Feature::FramebufferFetch),
             Storage::Buffer => self.need_keyword("buffer"),
             Storage::Shared => self.need_feature(Feature::Compute),
+            Storage::Extended(storage) => self.need_keyword(storage.keyword()),
         }
         self.shape_and_layout(variable);
     }

@@ -146,7 +146,8 @@ impl Survey<'_> {
 const fn is_in_every_version(jump: Jump) -> bool {
     match jump {
         Jump::Break | Jump::Continue | Jump::Discard => true,
-        Jump::Demote => false,
+        Jump::Demote | Jump::TerminateInvocation => false,
+        Jump::IgnoreIntersection | Jump::TerminateRay => false,
     }
 }
 

@@ -11,7 +11,7 @@ pub use expressions::integer_operations;
 
 use super::{Construct, GlslTarget, sized};
 use crate::diagnostic::Span;
-use crate::dialect::{Feature, Stage};
+use crate::dialect::{Feature, Stage, ray_stages};
 use crate::tree::{
     Key, Layout, LayoutKey, Name, Namespace, NodeId, Qualifiers, Scalar, Shader, StructId, Type,
     TypeKind,
@@ -114,6 +114,8 @@ impl Survey<'_> {
             Stage::TessControl | Stage::TessEvaluation => self.need_feature(Feature::Tessellation),
             Stage::Geometry => self.need_feature(Feature::Geometry),
             Stage::Compute => self.need_feature(Feature::Compute),
+            Stage::Task | Stage::Mesh => self.need_feature(Feature::Meshes),
+            ray_stages!() => self.need_feature(Feature::RayTracing),
         }
         self.layout(&properties.input);
         self.layout(&properties.output);

@@ -82,7 +82,8 @@ impl BoundResources<'_> {
         }
         // The leaves of one array come in its order, from the one whose indices are all 0.
         let mut next_elements = vec![0; self.resources.list.len()];
-        for leaf in reflection.samplers.iter_mut().chain(&mut reflection.images) {
+        let Reflection { samplers, images, acceleration_structures, .. } = reflection;
+        for leaf in samplers.iter_mut().chain(images).chain(acceleration_structures) {
             let found = self.find(Class::Opaque, &leaf.name, leaf.group, leaf.binding);
             let Some((position, layout)) = found else { continue };
             let is_first = leaf.name.split('[').skip(1).all(|index| index.starts_with("0]"));

@@ -1,0 +1,36 @@
+// Small extensions of Vulkan's GLSL.
+
+@in EXT_long_vector
+keyword vector;
+@in EXT_terminate_invocation
+keyword terminateInvocation;
+@in EXT_spirv_intrinsics
+keyword spirv_instruction spirv_execution_mode spirv_execution_mode_id spirv_decorate spirv_decorate_id
+    spirv_decorate_string spirv_storage_class spirv_type spirv_id spirv_by_reference spirv_literal;
+
+@in EXT_fragment_invocation_density Fragment
+@capability FragmentDensityEXT
+in ivec2 gl_FragSizeEXT : FragSizeEXT;
+in int gl_FragInvocationCountEXT : FragInvocationCountEXT;
+
+@in EXT_shader_tile_image
+keyword tileImageEXT;
+type gattachmentEXT;
+@effect ReadsMemory
+@in EXT_shader_tile_image Fragment
+gvec4 colorAttachmentReadEXT(gattachmentEXT attachment [, int sample]) : ColorAttachmentReadEXT;
+@capability TileImageDepthReadAccessEXT
+highp float depthAttachmentReadEXT([, int sample]) : DepthAttachmentReadEXT;
+@capability TileImageStencilReadAccessEXT
+lowp uint stencilAttachmentReadEXT([, int sample]) : StencilAttachmentReadEXT;
+
+@in EXT_expect_assume
+@capability ExpectAssumeKHR
+@effect Pure
+leading1 genBits expectEXT(genBits value, genBits expected) : ExpectKHR;
+@effect SideEffect
+void assumeEXT(bool condition) : AssumeTrueKHR;
+
+@in EXT_abort
+void abortEXT();
+void abortEXT(string format, ...);

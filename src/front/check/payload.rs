@@ -1,0 +1,108 @@
+//! The storage classes that extensions add: the payloads of rays and tasks, and their like.
+
+use hashbrown::HashMap;
+
+use super::{Checker, error, forbid};
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Stage;
+use crate::tree::{ExtendedStorage, Keyword, LayoutKey, NodeId, Requirement, Variable};
+
+/// Where a variable of each class has been declared, by its `location`. Of some classes a shader
+/// has at most one, which is listed under `None` too.
+pub(super) type Payloads = HashMap<(ExtendedStorage, Option<u32>), Span>;
+
+/// The storage that `keyword` declares.
+pub(super) fn extended_storage(keyword: Keyword) -> Option<ExtendedStorage> {
+    use ExtendedStorage::*;
+    Some(match keyword {
+        Keyword::RayPayloadEXT => RayPayload,
+        Keyword::RayPayloadInEXT => IncomingRayPayload,
+        Keyword::HitAttributeEXT => HitAttribute,
+        Keyword::CallableDataEXT => CallableData,
+        Keyword::CallableDataInEXT => IncomingCallableData,
+        Keyword::HitObjectAttributeEXT => HitObjectAttribute,
+        Keyword::TaskPayloadSharedEXT => TaskPayload,
+        Keyword::TileImageEXT => TileImage,
+        Keyword::Spirvstorageclass => Intrinsic,
+        _ => return None,
+    })
+}
+
+/// Whether `stage` can declare `storage`.
+pub(super) fn is_in_stage(storage: ExtendedStorage, stage: Stage) -> bool {
+    use {ExtendedStorage::*, Stage::*};
+    match storage {
+        RayPayload | HitObjectAttribute => matches!(stage, RayGen | ClosestHit | Miss),
+        IncomingRayPayload => matches!(stage, AnyHit | ClosestHit | Miss),
+        HitAttribute => matches!(stage, Intersection | AnyHit | ClosestHit),
+        CallableData => matches!(stage, RayGen | ClosestHit | Miss | Callable),
+        IncomingCallableData => stage == Callable,
+        TaskPayload => matches!(stage, Task | Mesh),
+        TileImage => stage == Fragment,
+        Intrinsic => true,
+    }
+}
+
+/// Whether `stage` only receives `storage` from an earlier one.
+pub(super) fn is_received(storage: ExtendedStorage, stage: Stage) -> bool {
+    match storage {
+        ExtendedStorage::HitAttribute => stage != Stage::Intersection,
+        ExtendedStorage::TaskPayload => stage == Stage::Mesh,
+        _ => false,
+    }
+}
+
+impl Checker<'_> {
+    /// Checks a variable or block of `storage` against those before it.
+    pub(super) fn check_payload(
+        &mut self,
+        variable: &Variable,
+        storage: ExtendedStorage,
+    ) -> Result<()> {
+        use ExtendedStorage::*;
+        let span = variable.span;
+        let location = variable.layout.get(LayoutKey::Location);
+        let is_attachment = self.shader.types.innermost(variable.ty).attachment_texel().is_some();
+        let message = "`tileImageEXT` is for attachments, each with a `location`";
+        forbid(storage == TileImage && !(is_attachment && location.is_some()), span, message)?;
+
+        let keyword = storage.keyword();
+        let payloads = &mut self.layouts.payloads;
+        if matches!(storage, IncomingRayPayload | HitAttribute | IncomingCallableData | TaskPayload)
+            && let Some(earlier) = payloads.insert((storage, None), span)
+        {
+            let error = Diagnostic::error(span, format!("a shader has only one `{keyword}`"));
+            return Err(error.with_label(earlier, "the first"));
+        }
+        let Some(location) = location.filter(|_| storage != Intrinsic) else { return Ok(()) };
+        let sharing = [Requirement::Payload, Requirement::CallableData]
+            .map(Requirement::located_storage)
+            .into_iter()
+            .find(|classes| classes.contains(&storage));
+        if let Some(earlier) = self.find_payload(sharing.unwrap_or(&[storage]), location) {
+            let error = Diagnostic::error(span, format!("the location {location} is used twice"));
+            return Err(error.with_label(earlier, "first here"));
+        }
+        self.layouts.payloads.insert((storage, Some(location)), span);
+        Ok(())
+    }
+
+    fn find_payload(&self, classes: &[ExtendedStorage], location: u32) -> Option<Span> {
+        classes.iter().find_map(|&it| self.layouts.payloads.get(&(it, Some(location))).copied())
+    }
+
+    /// Checks that `argument` is the location of a variable that meets `requirement`.
+    pub(super) fn check_payload_location(
+        &self,
+        requirement: Requirement,
+        argument: NodeId,
+    ) -> Result<()> {
+        let classes = requirement.located_storage();
+        let location = self.constant_integer(argument, "a location")?;
+        if u32::try_from(location).is_ok_and(|it| self.find_payload(classes, it).is_some()) {
+            return Ok(());
+        }
+        let message = format!("no `{}` has the location {location}", classes[0].keyword());
+        Err(error(self.shader.span(argument), &message))
+    }
+}

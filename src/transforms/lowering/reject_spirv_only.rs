@@ -1,0 +1,143 @@
+//! Rejects what only SPIR-V can express: ray tracing, cooperative matrices, intrinsics and the like.
+//!
+//! A shader may enable such an extension for every target, as long as it uses nothing of it.
+
+use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::{Availability, Dialect, Extension};
+use crate::tree::{
+    Field, HintKind, Holds, ImageKind, Layout, LayoutKey, NodeId, Op, Qualifiers, Requirement,
+    Shader, Storage, Type, Variable,
+};
+
+/// Checks `shader`, which is to be written in another language than SPIR-V.
+///
+/// # Errors
+/// At the first such construct.
+pub fn reject_spirv_only(shader: &Shader) -> Result<()> {
+    let extensions = shader.dialect.extensions;
+    if !extensions.iter().any(Extension::is_only_in_vulkan) {
+        return Ok(());
+    }
+    let portable = extensions.iter().filter(|it| !it.is_only_in_spirv()).collect();
+    let finder = Finder { shader, portable: Dialect { extensions: portable, ..shader.dialect } };
+    let in_tree = || {
+        let mut nodes = shader.descendants(Shader::ROOT);
+        nodes.find_map(|node| Some((shader.span(node), finder.in_node(node)?)))
+    };
+    let intrinsic = shader.first_intrinsic().map(|span| (span, "intrinsics".to_owned()));
+    let whole = || Some((Span::NONE, finder.in_whole_shader()?));
+    let Some((span, what)) = intrinsic.or_else(whole).or_else(in_tree) else { return Ok(()) };
+    Err(Diagnostic::error(span, format!("of the targets, only SPIR-V has {what}")))
+}
+
+/// Each method returns what a message calls the first such construct.
+struct Finder<'a> {
+    shader: &'a Shader,
+    /// The shader's dialect, without the extensions that only SPIR-V has.
+    portable: Dialect,
+}
+
+impl Finder<'_> {
+    fn needs_spirv(&self, availability: &Availability) -> bool {
+        self.shader.dialect.allows(availability) && !self.portable.allows(availability)
+    }
+
+    fn in_word(&self, text: &str) -> Option<String> {
+        let word = self.shader.names.find(text)?.word()?;
+        self.needs_spirv(word.availability()).then(|| format!("`{text}`"))
+    }
+
+    fn in_whole_shader(&self) -> Option<String> {
+        let shader = self.shader;
+        if self.needs_spirv(shader.stage().availability()) {
+            return Some(format!("{} shaders", shader.stage()));
+        }
+        let modes = [HintKind::SubgroupUniformControlFlow, HintKind::MaximallyReconverges];
+        let has_mode =
+            |&mode: &_| shader.function_ids().any(|it| shader.function_has_hint(it, mode));
+        let mode = modes.into_iter().find(has_mode).map(|mode| format!("`[[{}]]`", mode.name()));
+        let fields = shader.types.struct_ids().flat_map(|id| &shader[id].fields);
+        mode.or_else(|| self.in_layout(&shader.properties.input))
+            .or_else(|| self.in_layout(&shader.properties.output))
+            .or_else(|| fields.into_iter().find_map(|field| self.in_field(field)))
+    }
+
+    fn in_layout(&self, layout: &Layout) -> Option<String> {
+        let (key, _) = layout.iter().find(|(key, _)| self.needs_spirv(key.availability()))?;
+        Some(format!("`layout({})`", key.name()))
+    }
+
+    fn in_qualifiers(&self, qualifiers: Qualifiers) -> Option<String> {
+        qualifiers.keywords().find_map(|keyword| self.in_word(keyword))
+    }
+
+    fn in_type(&self, ty: Type) -> Option<String> {
+        let innermost = self.shader.types.innermost(ty);
+        self.in_word(innermost.template().map(|it| it.keyword()).or(innermost.spelling())?)
+    }
+
+    fn in_field(&self, field: &Field) -> Option<String> {
+        self.in_type(field.ty).or_else(|| self.in_qualifiers(field.qualifiers))
+    }
+
+    fn in_variable(&self, variable: &Variable) -> Option<String> {
+        let types = &self.shader.types;
+        let is_block = types.block(variable.ty).is_some();
+        let last_member = types.fields(types.innermost(variable.ty)).last();
+        let is_subpass =
+            types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Subpass);
+        let what = match variable.storage {
+            Storage::Shared if is_block => "`shared` blocks",
+            Storage::Uniform
+                if last_member.is_some_and(|it| types.holds(it.ty).contains(Holds::UNSIZED)) =>
+            {
+                "arrays without a size in uniform blocks"
+            }
+            _ if is_subpass && !variable.layout.has(LayoutKey::InputAttachmentIndex) => {
+                "subpass inputs without an index"
+            }
+            storage => {
+                return self
+                    .in_word(storage.keyword())
+                    .or_else(|| self.in_type(variable.ty))
+                    .or_else(|| self.in_qualifiers(variable.qualifiers))
+                    .or_else(|| self.in_layout(&variable.layout));
+            }
+        };
+        Some(what.to_owned())
+    }
+
+    fn in_node(&self, node: NodeId) -> Option<String> {
+        let shader = self.shader;
+        let children = shader.children(node);
+        let own = match shader.op(node) {
+            Op::Declaration(id)
+                if shader[id].storage == Storage::Shared && !children.is_empty() =>
+            {
+                Some("initialisers of `shared` variables".to_owned())
+            }
+            Op::Declaration(id) => self.in_variable(&shader[id]),
+            Op::Function(id) => {
+                shader[id].parameters.iter().find_map(|&it| self.in_variable(&shader[it]))
+            }
+            Op::Symbol(id) => shader[id].builtin.and_then(|builtin| {
+                let is_own = builtin.spellings().any(|(_, it)| self.needs_spirv(it));
+                is_own.then(|| format!("`{}`", &shader[shader[id].name]))
+            }),
+            Op::Jump(jump) => self.in_word(jump.keyword()),
+            Op::Construct if children.is_empty() => Some("`{}` of this type".to_owned()),
+            Op::Builtin(overload) if self.needs_spirv(overload.availability()) => {
+                Some(format!("this `{}`", &shader[overload.name()]))
+            }
+            Op::Builtin(overload) => {
+                let has_any = overload.parameters().iter().zip(children).any(|(parameter, &it)| {
+                    parameter.requirement == Requirement::TexelOffset
+                        && !shader.is_constant_expression(it)
+                });
+                has_any.then(|| "computed texel offsets".to_owned())
+            }
+            _ => None,
+        };
+        own.or_else(|| self.in_type(shader.ty(node)))
+    }
+}
