@@ -37,6 +37,10 @@ impl Emitter<'_> {
         let (opcode, capability) = match template {
             Template::CooperativeMatrix => {
                 self.require_matrices_of(ty.stand_in());
+                // A matrix that a work group shares must come after the size of the group.
+                if self.shader.properties.work_group_ids().iter().any(Option::is_some) {
+                    self.work_group_size();
+                }
                 (Opcode::TypeCooperativeMatrixKHR, Capability::CooperativeMatrixKHR)
             }
             Template::Vector => (Opcode::TypeVectorIdEXT, Capability::LongVectorEXT),

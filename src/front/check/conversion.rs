@@ -9,6 +9,8 @@ use crate::tree::{NodeId, Op, Scalar, Type};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Rank {
     Exact,
+    /// From a narrower integer to `int`, whatever its sign.
+    ToInt,
     /// To a wider type of the same sort.
     Promotion,
     /// Between integer types.
@@ -47,6 +49,7 @@ pub(super) fn rank(from: Type, to: Type) -> Option<Rank> {
     let keeps_sign = source.is_signed() == target.is_signed();
     let (exists, rank) = match (source.is_integer(), target.is_integer()) {
         (false, false) => (widens, Rank::Promotion),
+        (true, true) if widens && target == Scalar::Int => (true, Rank::ToInt),
         (true, true) if keeps_sign => (widens, Rank::Promotion),
         (true, true) => (widens || keeps_width && source.is_signed(), Rank::Integral),
         (true, false) if target == Scalar::Double => (true, Rank::ToDouble),

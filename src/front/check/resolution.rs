@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::conversion::{Rank, rank};
+use super::conversion::{Rank, has_explicit_width, rank};
 use super::{Checker, Identifier, already_reported};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::{Dialect, Feature, Stage};
@@ -266,13 +266,20 @@ impl Checker<'_> {
             }
             best.push(new);
         }
-        // `max(u, 0)` means that of `uint`s, even where 64-bit overloads promote the `int` better.
-        let exact_count = |it: &Candidate| it.ranks.iter().filter(|&&it| it == Rank::Exact).count();
         if best.iter().all(|candidate| matches!(candidate.callee, Callee::Builtin(_))) {
-            let most = best.iter().map(exact_count).max();
-            best.retain(|candidate| Some(exact_count(candidate)) == most);
+            let plainest = best.iter().map(|candidate| self.plainness(candidate, mark)).max();
+            best.retain(|candidate| Some(self.plainness(candidate, mark)) == plainest);
         }
         best.iter().map(|candidate| candidate.callee).collect()
+    }
+
+    /// Decides between built-ins that fit equally: by the arguments that need no conversion, and
+    /// then by the parameters of 32 bits. So 64-bit overloads do not make `max(u, 0)` ambiguous.
+    fn plainness(&self, candidate: &Candidate, mark: usize) -> (usize, usize) {
+        let exact = candidate.ranks.iter().filter(|&&rank| rank == Rank::Exact);
+        let parameters = (0..candidate.ranks.len())
+            .map(|position| self.parameter(candidate.callee, position, mark).0);
+        (exact.count(), parameters.filter(|&ty| !has_explicit_width(ty)).count())
     }
 
     /// The error for a call that none of `candidates` fits, or several do. It lists the nearest.
