@@ -71,9 +71,10 @@ fn names_may_have_capitals_spaces_and_accents() {
         ("source", "\"l'été 1/MÊME.VERT\""),
         ("folder", "\"l'été 1\""),
     ]);
+    // glslc keeps only a suffix in lower case in the name of the module.
     assert_eq!(
         folder.succeeds("glslc -M @source"),
-        "MÊME.VERT.spv: l'été\\ 1/MÊME.VERT l'été\\ 1/à\\ part.h\n"
+        "MÊME.spv: l'été\\ 1/MÊME.VERT l'été\\ 1/à\\ part.h\n"
     );
     folder.succeeds("translate @source --target glsl --out-dir one");
     folder.succeeds("build @folder --target glsl --out-dir all");

@@ -1,4 +1,4 @@
-use chamfer::{Api, Options, Report, Source, Spec, Stage, Target, Translator};
+use chamfer::{Options, Report, Source, Spec, Stage, Target, Translator};
 
 use super::dialect;
 
@@ -148,6 +148,6 @@ fn true_in_a_preprocessor_condition_gets_a_warning() {
     for harmless in ["A", "0 && true", "defined(true)"] {
         assert_eq!(translate(glsl(), &text(harmless)).unwrap(), "");
     }
-    let vulkan = Options { api: Some(Api::Vulkan), target: Target::Spirv, ..Options::default() };
-    assert_eq!(translate(vulkan, &text("A == true")).unwrap(), "");
+    let like_glslang = Options { like_glslang: true, ..glsl() };
+    assert_eq!(translate(like_glslang, &text("A == true")).unwrap(), "");
 }
