@@ -37,13 +37,13 @@ member gl_PerVertex float gl_CullDistance[];
 
 // Vertex shaders.
 @in es=300 gl=130 EXT_gpu_shader4 Vertex OpenGl
-in int gl_VertexID;
+in int gl_VertexID : VertexId;
 @in es=300 gl=140 ARB_draw_instanced EXT_gpu_shader4 Vertex OpenGl
-in int gl_InstanceID;
+in int gl_InstanceID : InstanceId;
 @in EXT_draw_instanced Vertex OpenGl
-in int gl_InstanceIDEXT = gl_InstanceID;
+in int gl_InstanceIDEXT = gl_InstanceID : InstanceId;
 @in ARB_draw_instanced Vertex OpenGl
-in int gl_InstanceIDARB = gl_InstanceID;
+in int gl_InstanceIDARB = gl_InstanceID : InstanceId;
 @in es=310 gl=140 Vertex Vulkan
 in int gl_VertexIndex : VertexIndex;
 in int gl_InstanceIndex : InstanceIndex;

@@ -71,8 +71,11 @@ pub(crate) struct Options {
     pub version: Option<Version>,
     /// Whether late versions are Vulkan's when nothing else says.
     pub prefers_vulkan: bool,
+    /// Whether `GL_ARB_gl_spirv` applies.
+    pub is_for_opengl_spirv: bool,
     pub extensions: Extensions,
     pub defines: Vec<(String, String)>,
+    pub preamble: String,
     pub fixed_constants: Vec<(u32, f64)>,
     pub limits: Limits,
     pub includer: Option<Arc<dyn Includer>>,

@@ -7,6 +7,8 @@ pub(crate) struct Number {
     pub scalar: Scalar,
     pub value: Value,
     pub has_suffix: bool,
+    /// Its suffix has letters of both cases, as in `1.5Lf`.
+    pub mixes_cases: bool,
     /// It does not fit its type, and has been made the largest value that does.
     pub overflows: bool,
 }
@@ -44,10 +46,18 @@ fn plain_decimal(text: &[u8]) -> Option<Number> {
         None if matches!(text, [b'0', _, ..]) => return None,
         None => (Scalar::Int, Value::Int(digits.into())),
     };
-    Some(Number { scalar, value, has_suffix: false, overflows: false })
+    Some(Number { scalar, value, has_suffix: false, mixes_cases: false, overflows: false })
 }
 
 fn parse_any(text: &str) -> Option<Number> {
+    parse_with_plain_suffix(text).or_else(|| {
+        let number = parse_with_plain_suffix(&text.to_ascii_lowercase())?;
+        Some(Number { mixes_cases: true, ..number })
+    })
+}
+
+/// A number whose suffix, if it has one, is all in one case.
+fn parse_with_plain_suffix(text: &str) -> Option<Number> {
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         bytes if bytes.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) => return float(text),
@@ -71,7 +81,8 @@ fn parse_any(text: &str) -> Option<Number> {
     let bits = u64::from_str_radix(digits, radix).ok().filter(|&bits| bits <= all_ones);
     let largest = if scalar.is_signed() { all_ones >> 1 } else { all_ones };
     let value = evaluate::convert(Value::Uint(bits.unwrap_or(largest)), scalar);
-    Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: bits.is_none() })
+    let has_suffix = !suffix.is_empty();
+    Some(Number { scalar, value, has_suffix, mixes_cases: false, overflows: bits.is_none() })
 }
 
 #[inline]
@@ -86,7 +97,13 @@ fn float(text: &str) -> Option<Number> {
     for (suffix, scalar) in SMALL {
         if let Some(digits) = text.strip_suffix(suffix) {
             let value = evaluate::convert(Value::Float(digits.parse().ok()?), scalar);
-            return Some(Number { scalar, value, has_suffix: true, overflows: false });
+            return Some(Number {
+                scalar,
+                value,
+                has_suffix: true,
+                mixes_cases: false,
+                overflows: false,
+            });
         }
     }
     let last_digit = text.bytes().rposition(|byte| !byte.is_ascii_alphabetic())?;
@@ -100,7 +117,8 @@ fn float(text: &str) -> Option<Number> {
         }
         _ => return None,
     };
-    Some(Number { scalar, value, has_suffix: !suffix.is_empty(), overflows: false })
+    let has_suffix = !suffix.is_empty();
+    Some(Number { scalar, value, has_suffix, mixes_cases: false, overflows: false })
 }
 
 #[cfg(test)]

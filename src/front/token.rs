@@ -49,6 +49,8 @@ pub(crate) enum TokenKind {
     End,
     /// In a macro's body. The value is the parameter's position.
     Parameter,
+    /// In a macro's body, `#` and a parameter. The value is the parameter's position.
+    QuotedParameter,
     /// After a macro's expansion. The value is the macro.
     EndOfMacro,
     /// After a macro's argument, while that is expanded alone.

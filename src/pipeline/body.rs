@@ -25,6 +25,8 @@ pub(super) enum Switch {
     StayOnSpirv13,
     BranchForSelect,
     GuardSwitchStatements,
+    NanClamp,
+    OmitSourceText,
 }
 
 #[derive(Clone)]

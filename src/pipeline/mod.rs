@@ -22,7 +22,7 @@ mod translator;
 mod writers;
 
 pub use crate::target::Target;
-pub use crate::transforms::lowering::{Bindings, ChosenBinding};
+pub use crate::transforms::lowering::{BindingShift, Bindings, ChosenBinding, ResourceKind};
 use body::Switch;
 pub use context::Context;
 pub use guarantee::Guarantee;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Bindings, Insertion, Observer};
+use super::{BindingShift, Bindings, Insertion, Observer};
 use crate::back::spirv;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
-use crate::target::{Capabilities, Target};
+use crate::target::{Capabilities, SPIRV_FOR_OPENGL, Target};
 use crate::tree_util::Rules;
 
 /// How to translate. Start from `Options::default()`: later releases add fields.
@@ -29,6 +29,8 @@ pub struct Options {
     pub extensions: Extensions,
     /// Macros, each a name and its text.
     pub defines: Vec<(String, String)>,
+    /// Text that is read right after each `#version`, and after `defines`.
+    pub preamble: String,
     /// The limits, if not [those of the specification](Limits::for_spec).
     pub limits: Option<Limits>,
     /// What finds the files of `#include`.
@@ -40,6 +42,10 @@ pub struct Options {
     pub target_version: Option<u16>,
     /// Where resources are bound, for the targets that are not GLSL.
     pub bindings: Bindings,
+    /// What is added to the bindings of some kinds of resources.
+    pub binding_shifts: Vec<BindingShift>,
+    /// What a SPIR-V module calls its entry point, if not `main`.
+    pub entry_point: Option<String>,
     /// The environment and the debug information, for SPIR-V.
     pub spirv: spirv::Options,
     /// Turns on the safety passes and the limits for untrusted shaders.
@@ -89,7 +95,12 @@ impl Options {
     }
 
     pub(super) fn capabilities(&self) -> &'static Capabilities {
-        self.target.capabilities()
+        if self.writes_spirv_for_opengl() { &SPIRV_FOR_OPENGL } else { self.target.capabilities() }
+    }
+
+    pub(super) fn writes_spirv_for_opengl(&self) -> bool {
+        self.target == Target::Spirv
+            && self.spirv.environment == Some(spirv::Environment::OpenGl4_5)
     }
 
     pub(super) fn writes_glsl(&self) -> bool {
@@ -121,6 +132,17 @@ impl Options {
         Ok(())
     }
 
+    pub(super) fn check_entry_point(&self) -> Result<()> {
+        let message = match &self.entry_point {
+            Some(_) if self.target != Target::Spirv => "only SPIR-V can rename its entry point",
+            Some(name) if name.is_empty() || name.contains('\0') => {
+                "the name of an entry point can neither be empty nor hold a zero"
+            }
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(Span::NONE, message))
+    }
+
     pub(super) fn for_front_end(&self) -> front::Options {
         let mut limits = self.limits.clone().unwrap_or_else(|| Limits::for_spec(self.spec));
         if self.spec == Some(Spec::WebGl1) && !self.extensions.contains(Extension::EXT_draw_buffers)
@@ -134,8 +156,10 @@ impl Options {
             has_spirv_1_5: self.spirv.environment.is_some_and(|it| it.has_spirv_1_5()),
             version: self.source_version,
             prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
+            is_for_opengl_spirv: self.writes_spirv_for_opengl(),
             extensions: self.extensions,
             defines: self.defines.clone(),
+            preamble: self.preamble.clone(),
             fixed_constants: self.fixed_constants.clone(),
             limits,
             includer: self.includer.clone(),

@@ -33,6 +33,7 @@ impl Translator {
     pub fn new(options: Options) -> Result<Self> {
         let schedule = Schedule::new(&options)?;
         options.check_target_version()?;
+        options.check_entry_point()?;
         let reader = Reader::new(&options);
         let writer = TargetWriter::new(&options, &schedule);
         Ok(Self { options, reader, schedule, writer, shaders: Vec::new() })

@@ -27,8 +27,11 @@ impl TargetWriter {
                     stay_on_1_3: schedule.is_set(Switch::StayOnSpirv13),
                     branch_for_select: schedule.is_set(Switch::BranchForSelect),
                     guard_switch: schedule.is_set(Switch::GuardSwitchStatements),
+                    nan_clamp: schedule.is_set(Switch::NanClamp),
+                    omit_source_text: schedule.is_set(Switch::OmitSourceText),
                 };
-                Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds)))
+                let entry_point = options.entry_point.as_deref().unwrap_or("main");
+                Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds, entry_point)))
             }
             #[cfg(feature = "naga")]
             Writer::Naga => Self::Naga(Box::new(super::naga::writer(options, schedule))),

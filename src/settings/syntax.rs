@@ -4,9 +4,9 @@ use std::num::ParseIntError;
 use std::str::FromStr;
 
 use crate::diagnostic::{Diagnostic, Report, Span, plain_text};
-use crate::dialect::{Extension, Limit, Limits, Profile, Version};
+use crate::dialect::{Extension, Limit, Limits, Profile, Stage, Version};
 use crate::interface::Slot;
-use crate::pipeline::ChosenBinding;
+use crate::pipeline::{BindingShift, ChosenBinding, ResourceKind};
 
 pub fn integer<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, String> {
     text.parse().map_err(|error: ParseIntError| error.to_string())
@@ -81,6 +81,28 @@ fn slot(text: &str) -> Result<Slot, &'static str> {
         (Ok(group), Ok(binding)) => Ok(Slot { group, binding }),
         _ => Err(ADVICE),
     }
+}
+
+/// `KIND=BASE`, perhaps with `,set=N` and `,stage=NAME`.
+pub fn binding_shift(text: &str) -> Result<BindingShift, String> {
+    let mut parts = text.split(',');
+    let first = parts.next().and_then(|first| first.split_once('='));
+    let (kind, base) = first.ok_or("write KIND=BASE, as in `image=10`")?;
+    let Some(kind) = ResourceKind::from_name(kind) else {
+        return Err(format!("the kinds are {}", ResourceKind::ALL.map(|it| it.name()).join(", ")));
+    };
+    let mut shift = BindingShift { kind, base: integer(base)?, set: None, stage: None };
+    for part in parts {
+        match part.split_once('=') {
+            Some(("set", set)) => shift.set = Some(integer(set)?),
+            Some(("stage", name)) => {
+                let stage = Stage::from_name(name).or(Stage::from_suffix(name));
+                shift.stage = Some(stage.ok_or_else(|| format!("there is no stage `{name}`"))?);
+            }
+            _ => return Err(format!("expected `set=N` or `stage=NAME`, found `{part}`")),
+        }
+    }
+    Ok(shift)
 }
 
 /// `NAME=VALUE,VALUE,...`.

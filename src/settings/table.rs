@@ -127,6 +127,16 @@ pub(crate) static OPTIONS: &[Definition] = &[
         ..PREPROCESSOR
     },
     Definition {
+        long: Some("preamble"),
+        value_name: "TEXT",
+        help: "Read this line of GLSL right after each `#version`",
+        kind: Kind::List(|draft, line| {
+            draft.options.preamble += &format!("{line}\n");
+            Ok(())
+        }),
+        ..PREPROCESSOR
+    },
+    Definition {
         long: Some("target"),
         value_name: "TARGET",
         help: "The language to write",
@@ -151,11 +161,12 @@ pub(crate) static OPTIONS: &[Definition] = &[
     Definition {
         long: Some("target-env"),
         value_name: "ENV",
-        help: "The Vulkan that SPIR-V is for [default: the lowest that can express the shader]",
+        help: "The API that SPIR-V is for [default: the lowest Vulkan that can express the shader]",
         needs_target: true,
         kind: Kind::Choice(
-            || Environment::ALL.iter().map(|environment| environment.name()).collect(),
+            || Environment::ALL.iter().map(|it| it.name()).chain(["opengl"]).collect(),
             |draft, name| {
+                let name = if name == "opengl" { Environment::OpenGl4_5.name() } else { name };
                 let environment = Environment::ALL.iter().find(|it| it.name() == name);
                 draft.options.spirv.environment = environment.copied();
             },
@@ -178,6 +189,30 @@ pub(crate) static OPTIONS: &[Definition] = &[
         ..TARGET
     },
     Definition {
+        long: Some("strip"),
+        help: "Leave all debug information out of SPIR-V, even names",
+        needs_target: true,
+        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Stripped),
+        ..TARGET
+    },
+    Definition {
+        long: Some("entry-point"),
+        value_name: "NAME",
+        help: "What SPIR-V calls the entry point [default: main]",
+        needs_target: true,
+        kind: Kind::Value(|draft, name| {
+            draft.options.entry_point = Some(name.into());
+            Ok(())
+        }),
+        ..TARGET
+    },
+    Definition {
+        long: Some("discard-is-terminate"),
+        help: "Let `discard` end the invocation in SPIR-V 1.6 too, rather than demote it",
+        kind: Kind::Flag(|draft| draft.options.disable.push("discard-to-demote".into())),
+        ..TARGET
+    },
+    Definition {
         long: Some("bind"),
         value_name: "NAME=GROUP:BINDING",
         help: "Bind a block, an opaque uniform or `gl_uniforms` here. A second pair is for a \
@@ -195,6 +230,17 @@ pub(crate) static OPTIONS: &[Definition] = &[
         help: "The group of the resources that have no other [default: 0]",
         kind: Kind::Value(|draft, text| {
             draft.options.bindings.group = syntax::integer(text)?;
+            Ok(())
+        }),
+        ..BINDINGS
+    },
+    Definition {
+        long: Some("shift-binding"),
+        value_name: "KIND=BASE",
+        help: "Add a number to the bindings of one kind of resource, perhaps in only one set or \
+               stage: `image=10`, `sampler=20,set=1,stage=fragment`",
+        kind: Kind::Pairs(|draft, text| {
+            draft.options.binding_shifts.push(syntax::binding_shift(text)?);
             Ok(())
         }),
         ..BINDINGS

@@ -95,6 +95,10 @@ const SPIRV: Capabilities = Capabilities {
     ..GLSL
 };
 
+/// What takes the place of [`SPIRV`] in the environment of `GL_ARB_gl_spirv`.
+pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
+    Capabilities { api_name: "opengl", conventions: Api::OpenGl, has_bind_groups: false, ..SPIRV };
+
 #[cfg(feature = "naga")]
 const WGSL: Capabilities = Capabilities {
     name: "wgsl",

@@ -6,7 +6,7 @@ mod capabilities;
 pub(crate) mod glsl;
 pub(crate) mod narrow;
 
-pub(crate) use capabilities::{Capabilities, Writer};
+pub(crate) use capabilities::{Capabilities, SPIRV_FOR_OPENGL, Writer};
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -259,6 +259,12 @@ layout_keys! {
 }
 
 impl LayoutKey {
+    /// Whether its value is the id of a specialisation constant.
+    pub const fn specializes(self) -> bool {
+        use LayoutKey::*;
+        matches!(self, ConstantId | LocalSizeXId | LocalSizeYId | LocalSizeZId)
+    }
+
     /// Whether a declaration can have only one of `self` and `other`.
     pub fn excludes(self, other: Self) -> bool {
         match (self.group(), other.group()) {

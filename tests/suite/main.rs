@@ -21,6 +21,7 @@ mod memory;
 #[cfg(feature = "naga")]
 mod naga;
 mod normalize;
+mod opengl_spirv;
 mod optimize;
 mod overwriting;
 mod pipeline;

@@ -5,11 +5,11 @@ use chamfer::back::spirv::{DebugInfo, Environment};
 use chamfer::{Limit, Limits, Options, Source, Stage, Target, Translator};
 use spirv::{Capability, Decoration, Op};
 
-struct Module(Vec<u32>);
+pub struct Module(pub Vec<u32>);
 
 impl Module {
     /// The operands of each instruction that does `op`.
-    fn all(&self, op: Op) -> Vec<&[u32]> {
+    pub fn all(&self, op: Op) -> Vec<&[u32]> {
         let mut rest = &self.0[5..];
         let instructions = std::iter::from_fn(|| rest.split_off(..(*rest.first()? >> 16) as usize));
         instructions
@@ -18,16 +18,16 @@ impl Module {
             .collect()
     }
 
-    fn count(&self, op: Op) -> usize {
+    pub fn count(&self, op: Op) -> usize {
         self.all(op).len()
     }
 
     /// The string of each instruction that does `op`, which starts at the operand `position`.
-    fn texts(&self, op: Op, position: usize) -> Vec<String> {
+    pub fn texts(&self, op: Op, position: usize) -> Vec<String> {
         self.all(op).into_iter().map(|operands| text(&operands[position..])).collect()
     }
 
-    fn capabilities(&self) -> Vec<Capability> {
+    pub fn capabilities(&self) -> Vec<Capability> {
         self.all(Op::Capability)
             .into_iter()
             .map(|it| Capability::from_u32(it[0]).unwrap())
@@ -36,7 +36,7 @@ impl Module {
 
     /// The decorations of what is called `name`, and of its members, such as `Binding 2` and
     /// `1: Offset 16`.
-    fn decorations(&self, name: &str) -> String {
+    pub fn decorations(&self, name: &str) -> String {
         let id = self
             .all(Op::Name)
             .into_iter()
@@ -388,4 +388,37 @@ fn the_deepest_and_the_longest_shaders_fit_a_small_stack() {
     let stores =
         thread.spawn(move || bodies.map(|body| fragment(&main_with(&body)).count(Op::Store)));
     assert_eq!(stores.unwrap().join().unwrap(), [1, 1, 1, 1, 2000]);
+}
+
+#[test]
+fn discard_demotes_only_in_vulkans_glsl() {
+    let text = "#version 450
+        layout(location = 0) out vec4 color;
+        void main() { while (true) { color.x++; if (color.x > 1.0) { discard; break; } } }";
+    let counts = |options: Options| {
+        let module = try_fragment(options, text).unwrap();
+        [Op::DemoteToHelperInvocation, Op::TerminateInvocation].map(|op| module.count(op))
+    };
+    let latest = || environment(Environment::Vulkan1_3);
+    assert_eq!(counts(latest()), [1, 0]);
+    assert_eq!(counts(Options { api: Some(chamfer::Api::OpenGl), ..latest() }), [0, 1]);
+    assert_eq!(counts(Options { harden: true, ..latest() }), [0, 1]);
+
+    // The helper goes on, so the `break` must not be pruned.
+    let demoted = text.replace("discard", "demote");
+    let demoted =
+        demoted.replacen('\n', "\n#extension GL_EXT_demote_to_helper_invocation : enable\n", 1);
+    assert!(try_fragment(latest(), text).unwrap().0 == try_fragment(latest(), &demoted).unwrap().0);
+}
+
+#[test]
+fn a_string_from_a_macro_or_with_long_escapes() {
+    let text = r#"#version 450
+        #extension GL_EXT_debug_printf : require
+        #define SAY(x) debugPrintfEXT(#x)
+        #define EXPAND(x) SAY(x)
+        #define N 3
+        void main() { SAY( N  +"a\n" ); EXPAND(N); debugPrintfEXT("\x000041Z"); }"#;
+    let module = try_fragment(Options::default(), text).unwrap();
+    assert_eq!(module.texts(Op::String, 1), [r#"N +"a\n""#, "3", "AZ"]);
 }

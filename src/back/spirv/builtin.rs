@@ -80,6 +80,11 @@ impl Emitter<'_> {
                 return self.declared_instruction(node, overload, form, opcode);
             }
         }
+        if self.is_for_opengl()
+            && let Some(id) = self.counter_function(node, function)
+        {
+            return id;
+        }
         let mut call = Call {
             overload,
             function,

@@ -154,7 +154,7 @@ impl Emitter<'_> {
         if self.is_volatile_input(entry) && !self.has_vulkan_model() {
             self.module.decorate(pointer, Decoration::Volatile, &[]);
         }
-        if entry.layout.has(LayoutKey::PixelCenterInteger) {
+        if entry.layout.has(LayoutKey::PixelCenterInteger) && !self.is_for_opengl() {
             self.reject_missing(Span::NONE, "pixel_center_integer");
         }
     }

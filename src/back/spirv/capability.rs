@@ -118,6 +118,7 @@ fn extension(capability: Capability) -> Option<Extension> {
         TileImageColorReadAccessEXT
         | TileImageDepthReadAccessEXT
         | TileImageStencilReadAccessEXT => unpromoted("SPV_EXT_shader_tile_image"),
+        AtomicStorageOps => unpromoted("SPV_KHR_shader_atomic_counter_ops"),
         ShaderClockKHR => unpromoted("SPV_KHR_shader_clock"),
         UntypedPointersKHR => unpromoted("SPV_KHR_untyped_pointers"),
         DescriptorHeapEXT => unpromoted("SPV_EXT_descriptor_heap"),

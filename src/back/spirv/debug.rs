@@ -79,6 +79,9 @@ impl Emitter<'_> {
     /// States the source's language and, for a debugger, its text.
     pub(super) fn source(&mut self) {
         let level = self.options.debug_info;
+        if level == DebugInfo::Stripped {
+            return;
+        }
         let files = self.shader.sources.files();
         if level != DebugInfo::Lines {
             let operands = [self.source_language(), self.shader.dialect.version.number.into()];
@@ -91,11 +94,12 @@ impl Emitter<'_> {
         let mut debugger = Box::<Debugger>::default();
         for source in files {
             let name = self.module.string(&take_piece(&mut &source.name[..]));
+            let text = if self.workarounds.omit_source_text { "" } else { &source.text };
             let file = if level == DebugInfo::Lines {
-                self.core_source(name, &source.text);
+                self.core_source(name, text);
                 name
             } else {
-                self.debug_source(name, &source.text)
+                self.debug_source(name, text)
             };
             debugger.lines.push((source.start, Line { file, number: 1 }));
             for (start, number) in line_starts(source.text.as_bytes()).zip(2..) {

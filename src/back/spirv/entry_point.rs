@@ -138,7 +138,7 @@ impl Emitter<'_> {
         }
         let head = [model as u32, main];
         let interface = &self.module.interface;
-        self.module.entry_point.push_text(Opcode::EntryPoint, &head, "main", interface);
+        self.module.entry_point.push_text(Opcode::EntryPoint, &head, self.entry_name, interface);
 
         self.layout_modes(main, &shader.properties.input, Storage::In);
         self.layout_modes(main, &shader.properties.output, Storage::Out);
@@ -268,7 +268,9 @@ impl Emitter<'_> {
     fn fragment_modes(&mut self, main: Id) {
         let shader = self.shader;
         let input = &shader.properties.input;
-        self.mode(main, Mode::OriginUpperLeft, &[]);
+        for mode in self.window_modes() {
+            self.mode(main, mode, &[]);
+        }
         if input.has(LayoutKey::PostDepthCoverage) && !input.has(LayoutKey::EarlyFragmentTests) {
             self.mode(main, Mode::EarlyFragmentTests, &[]);
         }

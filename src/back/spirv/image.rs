@@ -118,6 +118,7 @@ fn dimension_capability(image: Image) -> Option<Capability> {
         _ if image.kind == ImageKind::Subpass => return Some(InputAttachment),
         Dimension::D1 => (Sampled1D, Image1D),
         Dimension::Cube if image.arrayed => (SampledCubeArray, ImageCubeArray),
+        Dimension::Rect => (SampledRect, ImageRect),
         Dimension::Buffer => (SampledBuffer, ImageBuffer),
         _ => return None,
     };
@@ -137,7 +138,7 @@ impl Emitter<'_> {
 
     /// The type of an image, without the sampler that it may be combined with.
     pub(super) fn image_type(&mut self, image: Image, representation: Representation) -> Id {
-        let Some(dimension) = dimension(image) else {
+        let Some(dimension) = dimension(image).or_else(|| self.opengl_dimension(image)) else {
             let message = "Vulkan has no rectangle textures and no external ones";
             return self.reject(Span::NONE, message);
         };

@@ -166,7 +166,7 @@ impl Emitter<'_> {
         self.decorate_resource(pointer, entry);
     }
 
-    fn decorate_resource(&mut self, pointer: Id, resource: &Variable) {
+    pub(super) fn decorate_resource(&mut self, pointer: Id, resource: &Variable) {
         let layout = &resource.layout;
         if !resource.is_unbound_block() {
             let set = layout.get(LayoutKey::Set).unwrap_or(0);

@@ -192,6 +192,12 @@ impl Emitter<'_> {
         }
 
         if let Some(instruction) = extended_instruction(function, first_type) {
+            let instruction = match instruction {
+                Glsl::FMin if self.workarounds.nan_clamp => Glsl::NMin,
+                Glsl::FMax if self.workarounds.nan_clamp => Glsl::NMax,
+                Glsl::FClamp if self.workarounds.nan_clamp => Glsl::NClamp,
+                other => other,
+            };
             return Some(self.extended(instruction, ty, operands));
         }
         if let Some(op) = componentwise_operator(function) {

@@ -1,4 +1,4 @@
-//! Writes a tree as SPIR-V for Vulkan, in one pass.
+//! Writes a tree as SPIR-V for Vulkan or OpenGL, in one pass.
 //!
 //! The interface is glslang's: every declared input, output and resource is there, with the same
 //! decorations and names. Behind it, only what `main` reaches is written, and a local that is never
@@ -38,6 +38,7 @@ mod math;
 mod memory_model;
 mod module;
 mod narrow;
+mod opengl;
 mod operator;
 mod options;
 mod precise;
@@ -67,14 +68,15 @@ use version::{Version, Versions};
 pub(crate) struct Writer {
     options: Options,
     workarounds: Workarounds,
+    entry_name: String,
     module: Module,
     tables: Tables,
 }
 
 impl Writer {
     /// A writer with these settings.
-    pub fn new(options: Options, workarounds: Workarounds) -> Self {
-        Self { options, workarounds, ..Self::default() }
+    pub fn new(options: Options, workarounds: Workarounds, entry_name: &str) -> Self {
+        Self { options, workarounds, entry_name: entry_name.into(), ..Self::default() }
     }
 
     /// The words of one module for each stage of a program, in order. All have the same version.
@@ -105,6 +107,7 @@ impl Writer {
             naming,
             options: self.options,
             workarounds: self.workarounds,
+            entry_name: &self.entry_name,
             has_storage_buffer_class: versions.has_storage_buffer_class(shader),
             layouts: Layouts::new(&shader.types),
             module: &mut self.module,
@@ -179,6 +182,7 @@ struct Emitter<'a> {
     naming: &'a Naming,
     options: Options,
     workarounds: Workarounds,
+    entry_name: &'a str,
     /// See [`Versions::has_storage_buffer_class`].
     has_storage_buffer_class: bool,
     layouts: Layouts<'a>,
@@ -214,6 +218,9 @@ impl Emitter<'_> {
         self.decorate_captures();
         self.entry_point(main);
         self.require_narrow_capabilities();
+        if self.options.debug_info == DebugInfo::Stripped {
+            self.module.strip_names();
+        }
         self.check_limits();
     }
 
@@ -236,10 +243,11 @@ impl Emitter<'_> {
         self.fail(Diagnostic::error(span, message).with_note(note))
     }
 
-    /// Rejects a type, a variable or a function that Vulkan lacks.
+    /// Rejects a type, a variable or a function that the environment lacks.
     #[cold]
     fn reject_missing(&mut self, span: Span, name: &str) -> Id {
-        self.reject(span, &format!("Vulkan has no `{name}`"))
+        let api = if self.is_for_opengl() { "SPIR-V for OpenGL" } else { "Vulkan" };
+        self.reject(span, &format!("{api} has no `{name}`"))
     }
 
     fn check_limits(&mut self) {
@@ -259,7 +267,9 @@ impl Emitter<'_> {
     /// Rejects `feature` if the user has chosen Vulkan 1.0. [`Versions::choose`] must foresee each
     /// call of this.
     fn require_vulkan_1_1(&mut self, span: Span, feature: &str) {
-        if self.module.version() < Version::V1_3 {
+        if self.is_for_opengl() {
+            self.reject(span, &format!("SPIR-V for OpenGL has no {feature}"));
+        } else if self.module.version() < Version::V1_3 {
             let message = format!("Vulkan 1.0 has no {feature}");
             self.reject_with_note(span, &message, "give `--target-env vulkan1.1` or later");
         }

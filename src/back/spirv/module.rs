@@ -428,6 +428,10 @@ impl Module {
         self.names.push_text(Opcode::MemberName, &[struct_type, index], name, &[]);
     }
 
+    pub fn strip_names(&mut self) {
+        self.names = Section::default();
+    }
+
     pub fn decorate(&mut self, id: Id, decoration: Decoration, operands: &[u32]) {
         self.decorations.push_inline(Opcode::Decorate, &[id, decoration as u32], operands);
     }

@@ -2,7 +2,7 @@
 
 use super::version::Version;
 
-/// The Vulkan that a module is for.
+/// The API that a module is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Environment {
@@ -18,10 +18,12 @@ pub enum Environment {
     Vulkan1_3,
     /// Vulkan 1.4, with SPIR-V 1.6.
     Vulkan1_4,
+    /// OpenGL 4.5 with `GL_ARB_gl_spirv`, or OpenGL 4.6, with SPIR-V 1.0.
+    OpenGl4_5,
 }
 
 impl Environment {
-    /// Every environment, oldest first.
+    /// Every environment: Vulkan's, oldest first, and then OpenGL's.
     pub const ALL: &[Self] = &[
         Self::Vulkan1_0,
         Self::Vulkan1_1,
@@ -29,6 +31,7 @@ impl Environment {
         Self::Vulkan1_2,
         Self::Vulkan1_3,
         Self::Vulkan1_4,
+        Self::OpenGl4_5,
     ];
 
     /// What `--target-env` calls it, here and in `spirv-val`.
@@ -40,6 +43,7 @@ impl Environment {
             Self::Vulkan1_2 => "vulkan1.2",
             Self::Vulkan1_3 => "vulkan1.3",
             Self::Vulkan1_4 => "vulkan1.4",
+            Self::OpenGl4_5 => "opengl4.5",
         }
     }
 
@@ -47,9 +51,14 @@ impl Environment {
         self.version() >= Version::V1_5
     }
 
+    /// Whether its SPIR-V has `OpDemoteToHelperInvocation` without an extension.
+    pub(crate) fn has_demote(self) -> bool {
+        self.version() >= Version::V1_6
+    }
+
     pub(super) const fn version(self) -> Version {
         match self {
-            Self::Vulkan1_0 => Version::V1_0,
+            Self::Vulkan1_0 | Self::OpenGl4_5 => Version::V1_0,
             Self::Vulkan1_1 => Version::V1_3,
             Self::Vulkan1_1Spirv1_4 => Version::V1_4,
             Self::Vulkan1_2 => Version::V1_5,
@@ -62,6 +71,8 @@ impl Environment {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum DebugInfo {
+    /// None, and not even names.
+    Stripped,
     /// The names of variables, members and functions, which reflection tools read.
     #[default]
     Names,
@@ -81,7 +92,7 @@ pub struct Options {
     pub debug_info: DebugInfo,
 }
 
-/// What some drivers need. The user turns each on by its name, like a pass.
+/// What some drivers and builds need. The user turns each on by its name, like a pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Workarounds {
     /// `stay-on-spirv-1.3`: no later version, whatever the environment allows.
@@ -90,4 +101,8 @@ pub(crate) struct Workarounds {
     pub branch_for_select: bool,
     /// `guard-switch`: each `switch` is written inside an `if (true)`.
     pub guard_switch: bool,
+    /// `nan-clamp`: of a number and a NaN, `min`, `max` and `clamp` give the number.
+    pub nan_clamp: bool,
+    /// `omit-source-text`: debug information names the files, but does not hold them.
+    pub omit_source_text: bool,
 }

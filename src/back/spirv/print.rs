@@ -41,7 +41,7 @@ fn unescape(literal: &str) -> Option<String> {
 /// Reads `x41` or `101` from the start of `text`. Returns the byte and the rest.
 fn numeric_escape(text: &str) -> Option<(u8, &str)> {
     let (digits, radix, max_digits) = match text.strip_prefix('x') {
-        Some(digits) => (digits, 16, 2),
+        Some(digits) => (digits, 16, usize::MAX),
         None => (text, 8, 3),
     };
     let count = digits.chars().take(max_digits).take_while(|digit| digit.is_digit(radix)).count();

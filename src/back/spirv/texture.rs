@@ -58,7 +58,12 @@ impl Emitter<'_> {
         }
         let has_derivatives = self.shader.stage() == Stage::Fragment
             || self.shader.properties.input.choice(LayoutGroup::DerivativeGroup).is_some();
-        if lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives {
+        let needs_level =
+            lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives;
+        if needs_level && lookup.image.dimension == Dimension::Rect {
+            // A rectangle has no levels to name.
+            lookup.gradients = Some([self.number(Type::VEC2, 0); 2]);
+        } else if needs_level {
             // The implicit level is then 0, so a minimum or a bias is the level itself.
             let min_lod = lookup.min_lod.take();
             let bias = lookup.bias.take();
@@ -107,7 +112,9 @@ impl Emitter<'_> {
     fn projective_coordinates(&mut self, coordinates: Typed, dimension: Dimension) -> Id {
         match (dimension, coordinates.ty.rows()) {
             (Dimension::D1, 4) => self.swizzle(coordinates, Swizzle::new(&[0, 3])),
-            (Dimension::D2, 4) => self.swizzle(coordinates, Swizzle::new(&[0, 1, 3])),
+            (Dimension::D2 | Dimension::Rect, 4) => {
+                self.swizzle(coordinates, Swizzle::new(&[0, 1, 3]))
+            }
             _ => coordinates.id,
         }
     }

@@ -213,6 +213,7 @@ impl Emitter<'_> {
             TypeKind::Reference(referent) => self.declare_reference(referent),
             TypeKind::Subroutine(_) => self.reject(Span::NONE, "Vulkan has no subroutines"),
             TypeKind::Template(template) => self.template_type(ty, template),
+            _ if ty == Type::ATOMIC_UINT && self.is_for_opengl() => self.ty(Type::UINT),
             _ if ty == Type::VOID => self.module.new_type(Opcode::TypeVoid, &[]),
             _ => self.special_type(ty),
         }
@@ -270,7 +271,7 @@ impl Emitter<'_> {
         }
         let start = self.stack_top();
         for field in fields {
-            if shader.types.innermost(field.ty).is_opaque() {
+            if shader.types.innermost(field.ty).is_opaque() && !self.is_for_opengl() {
                 self.reject(field.span, "Vulkan has no samplers or images in structs");
             }
             let member = self.type_in(field.ty, representation.for_member(&field.layout));

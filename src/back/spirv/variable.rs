@@ -113,6 +113,9 @@ impl Emitter<'_> {
                 let message = "a Vulkan shader cannot read the framebuffer through an output";
                 self.reject(entry.span, message);
             }
+            Storage::Uniform if self.is_opengl_uniform(entry) => {
+                self.opengl_uniform(variable, initializer(self.shader, declaration));
+            }
             Storage::Uniform | Storage::Buffer => self.resource(variable),
             Storage::Extended(storage) => self.payload(variable, storage),
             Storage::Shared if self.shader.types.block(entry.ty).is_some() => {

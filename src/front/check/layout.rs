@@ -56,7 +56,11 @@ impl Checker<'_> {
             let advice = did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name()));
             return Err(with_advice(error, advice));
         };
-        if !self.allows_silently(key.availability()) {
+        // `GL_ARB_gl_spirv` gives OpenGL these of Vulkan's qualifiers.
+        let is_for_spirv = self.context.options.is_for_opengl_spirv
+            && key.specializes()
+            && key.availability().suits_stage(self.stage());
+        if !is_for_spirv && !self.allows_silently(key.availability()) {
             let what = format!("the layout qualifier `{}`", key.name());
             self.require_available(key.availability(), span, &what)?;
         }

@@ -34,6 +34,10 @@ impl Checker<'_> {
             forbid(self.at_least(300, 130), span, &message)?;
             self.report(Diagnostic::warning(span, message));
         }
+        if number.mixes_cases {
+            let message = "the letters of a suffix must be all in lower case or all in upper case";
+            self.context.forgive_as_glslang(Diagnostic::error(span, message))?;
+        }
         let ty = Type::of(number.scalar);
         let availability = match number.scalar {
             Scalar::Int => return Ok(()),

@@ -50,9 +50,9 @@ impl Checker<'_> {
         }
     }
 
-    fn check_main(&self, is_empty: bool) -> Result<()> {
+    fn check_main(&mut self, is_empty: bool) -> Result<()> {
         if is_empty && self.is_es() {
-            return Err(error(Span::NONE, "the shader is empty"));
+            self.context.forgive_as_glslang(error(Span::NONE, "the shader is empty"))?;
         }
         // Outside WebGL, only linking needs a `main`.
         if self.dialect().is_webgl() && find_main(self.shader).is_none() {

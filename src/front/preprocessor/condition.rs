@@ -45,10 +45,24 @@ impl Preprocessor<'_, '_> {
         loop {
             lexer.skip_to_directive()?;
             let start = lexer.offset() - 1;
-            let name = lexer.directive_name();
+            let mut name = lexer.directive_name();
+            // Where it skips, glslang reads `##else` as `#else`, and shaders have come to need it.
+            let mut has_more_hashes = false;
+            while name.is_empty()
+                && lexer.text[lexer.position..].starts_with('#')
+                && !self.context.is_strict()
+            {
+                lexer.position += 1;
+                name = lexer.directive_name();
+                has_more_hashes = true;
+            }
             let directive = Directive::from_name(&lexer.text[name]);
             if let Some(found @ (If | Ifdef | Ifndef | Elif | Else | Endif)) = directive {
-                return Some((found, Span { start, end: lexer.offset() }));
+                let span = Span { start, end: lexer.offset() };
+                if has_more_hashes {
+                    self.context.remark(error(span, "a directive starts with only one `#`"));
+                }
+                return Some((found, span));
             }
         }
     }

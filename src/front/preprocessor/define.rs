@@ -98,6 +98,7 @@ impl Preprocessor<'_, '_> {
                 return Some(file);
             }
             "__VERSION__" => return Some(version.number.into()),
+            "GL_SPIRV" => return self.context.options.is_for_opengl_spirv.then_some(100),
             "GL_ES" => version.is_es(),
             "GL_FRAGMENT_PRECISION_HIGH" => self.has_high_fragment_precision(),
             "GL_core_profile" => !version.is_es() && version.number >= 150,
@@ -125,10 +126,15 @@ impl Preprocessor<'_, '_> {
         if self.context.dialect.api == Api::Vulkan {
             self.define_from_option("VULKAN", "100")?;
         }
+        self.stream.is_reading_options = true;
         for (name, value) in &self.context.options.defines {
             self.define_from_option(name, value)?;
         }
-        Ok(())
+        if self.context.options.preamble.is_empty() {
+            self.stream.is_reading_options = false;
+            return Ok(());
+        }
+        self.open_preamble()
     }
 
     fn define_from_option(&mut self, name: &str, value: &str) -> Result<()> {
@@ -160,10 +166,21 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    /// Whether a macro may start with `GL_`. A shader that declares an extension by itself also
+    /// defines that extension's macro, and glslang lets its command line define any.
+    fn may_use_gl_prefix(&self) -> bool {
+        self.context.dialect.extensions.contains(Extension::EXT_spirv_intrinsics)
+            || self.stream.is_reading_options && self.context.options.like_glslang
+    }
+
     fn check_macro_name(&mut self, name: Token) -> Result<()> {
-        let is_predefined = self.predefined(name).is_some();
+        let is_reserved = if self.shader[name.name()].starts_with("GL_") {
+            !self.may_use_gl_prefix()
+        } else {
+            self.predefined(name).is_some() || name.name() == Name::DEFINED
+        };
         let text = &self.shader[name.name()];
-        if is_predefined || text.starts_with("GL_") || name.name() == Name::DEFINED {
+        if is_reserved {
             let message = format!("the macro name `{text}` is reserved");
             return Err(Diagnostic::error(name.span, message));
         }
@@ -239,7 +256,7 @@ impl Preprocessor<'_, '_> {
             let context = &mut *self.context;
             match token.kind {
                 TokenKind::Identifier => {
-                    if let Some(&position) = parameters.and_then(|all| all.get(&token.name())) {
+                    if let Some(position) = position_among(parameters, token) {
                         token.kind = TokenKind::Parameter;
                         token.value = position;
                     }
@@ -251,17 +268,33 @@ impl Preprocessor<'_, '_> {
                     pastes = true;
                 }
                 TokenKind::Hash if parameters.is_some() && !context.dialect.is_webgl() => {
-                    let message = "GLSL has no `#` operator, since it has no strings";
-                    context.forgive(error(token.span, message))?;
+                    token = self.quoting_operator(token, parameters)?;
                 }
                 _ => {}
             }
-            context.check_length((token.span.end - token.span.start) as usize, token.span)?;
+            self.context.check_length((token.span.end - token.span.start) as usize, token.span)?;
             token.flags.insert(Flags::FROM_MACRO);
             self.stream.macros.tokens.push(token);
             token = self.next_unexpanded();
         }
         Ok(pastes)
+    }
+
+    /// The token for `hash` and the parameter after it. If none follows, `hash` stays as it is.
+    fn quoting_operator(
+        &mut self,
+        hash: Token,
+        parameters: Option<&HashMap<Name, u32>>,
+    ) -> Result<Token> {
+        let fault = error(hash.span, "GLSL has no `#` operator");
+        let operand = self.next_unexpanded();
+        let Some(position) = position_among(parameters, operand) else {
+            self.stream.pending.push(operand);
+            self.context.forgive(fault)?;
+            return Ok(hash);
+        };
+        self.context.forgive_as_glslang(fault)?;
+        Ok(Token { kind: TokenKind::QuotedParameter, value: position, ..hash })
     }
 
     fn add_macro(&mut self, definition: Macro) -> Result<()> {
@@ -298,7 +331,8 @@ impl Preprocessor<'_, '_> {
         if one.flags.contains(Flags::AFTER_SPACE) != other.flags.contains(Flags::AFTER_SPACE) {
             return false;
         }
-        if one.kind == TokenKind::Parameter || other.kind == TokenKind::Parameter {
+        let is_parameter = |kind| matches!(kind, TokenKind::Parameter | TokenKind::QuotedParameter);
+        if is_parameter(one.kind) || is_parameter(other.kind) {
             return one.kind == other.kind && one.value == other.value;
         }
         self.spelling(one) == self.spelling(other)
@@ -311,9 +345,20 @@ impl Preprocessor<'_, '_> {
             self.stream.macros.undefined.insert(name.name());
         }
         self.check_macro_name(name)?;
+        if self.predefined(name).is_some() {
+            self.stream.macros.undefined.insert(name.name());
+        }
         self.stream.macros.bind(name.name(), 0);
         self.end_of_directive()
     }
+}
+
+/// Which of a macro's `parameters` `token` is.
+fn position_among(parameters: Option<&HashMap<Name, u32>>, token: Token) -> Option<u32> {
+    if token.kind != TokenKind::Identifier {
+        return None;
+    }
+    parameters?.get(&token.name()).copied()
 }
 
 /// The macro that glslang defines in `stage`.

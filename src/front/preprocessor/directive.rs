@@ -203,6 +203,10 @@ impl Preprocessor<'_, '_> {
             _ if self.context.dialect.is_webgl() && is_bad_switch(&text) => {
                 return Err(error(span, "this pragma takes `on` or `off`"));
             }
+            // OpenGL ignores what it does not recognise, but glslang rejects these.
+            _ if self.context.dialect.api == Api::Vulkan && is_malformed_switch(&text) => {
+                self.context.forgive(error(span, "this pragma takes `(on)` or `(off)`"))?;
+            }
             // An unknown pragma may switch a driver's checks off, so untrusted shaders keep none.
             _ if !is_plain || text.is_empty() || self.context.options.harden => {}
             _ => self.shader.properties.pragmas.push(text),
@@ -231,4 +235,10 @@ fn unknown_directive(name: &str, span: Span) -> Diagnostic {
 fn is_bad_switch(pragma: &str) -> bool {
     let words: Vec<&str> = pragma.split(' ').collect();
     matches!(words[..], ["optimize" | "debug", "(", value, ")"] if !matches!(value, "on" | "off"))
+}
+
+/// Whether `pragma` is `optimize` or `debug`, with anything but one word in parentheses after it.
+fn is_malformed_switch(pragma: &str) -> bool {
+    let words: Vec<&str> = pragma.split(' ').collect();
+    matches!(words[0], "optimize" | "debug") && !matches!(words[1..], ["(", _, ")"])
 }

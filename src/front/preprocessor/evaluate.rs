@@ -1,7 +1,7 @@
 //! The integer expressions of `#if` and `#line`.
 
 use super::Preprocessor;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::front::log::{error, forbid};
 use crate::front::number;
@@ -63,13 +63,23 @@ impl Evaluator<'_, '_> {
             }
             let right = self.nested(op.precedence() + 1)?;
             self.is_live = was_live;
-            left = match apply(op, left, right) {
-                Ok(value) => value,
-                Err(fault) if self.is_live => return Err(error(span, fault)),
-                Err(_) => 0,
-            };
+            if self.is_live {
+                self.check_right_operand(op, right, span)?;
+            }
+            left = apply(op, left, right);
         }
         Ok(left)
+    }
+
+    fn check_right_operand(&mut self, op: BinaryOp, right: i32, span: Span) -> Result<()> {
+        match op {
+            BinaryOp::Divide | BinaryOp::Remainder => forbid(right == 0, span, "division by zero"),
+            BinaryOp::ShiftLeft | BinaryOp::ShiftRight if !(0..32).contains(&right) => {
+                let fault = error(span, "this shift is out of range");
+                self.preprocessor.context.forgive_as_glslang(fault)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn unary(&mut self) -> Result<i32> {
@@ -101,6 +111,7 @@ impl Evaluator<'_, '_> {
     fn number(&self, token: Token) -> Result<i32> {
         if let Some(number) = number::parse(&self.preprocessor.spelling(token))
             && !number.overflows
+            && !number.mixes_cases
             && let Some(value) = number.value.integer()
         {
             return Ok(value as i32);
@@ -150,21 +161,19 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// The preprocessor's own arithmetic: that of C on 32 bits, where a test gives 0 or 1.
-fn apply(op: BinaryOp, left: i32, right: i32) -> Result<i32, &'static str> {
+/// The preprocessor's own arithmetic: that of C on 32 bits, where a test gives 0 or 1. What C
+/// leaves undefined is as in glslang: a quotient that does not fit is 0, and a shift that is out of
+/// range moves every bit out.
+fn apply(op: BinaryOp, left: i32, right: i32) -> i32 {
     use BinaryOp::*;
-    Ok(match op {
-        Divide | Remainder if right == 0 => return Err("division by zero"),
-        ShiftLeft | ShiftRight if !(0..32).contains(&right) => {
-            return Err("this shift is out of range");
-        }
+    match op {
         Multiply => left.wrapping_mul(right),
-        Divide => left.wrapping_div(right),
-        Remainder => left.wrapping_rem(right),
+        Divide => left.checked_div(right).unwrap_or(0),
+        Remainder => left.checked_rem(right).unwrap_or(0),
         Add => left.wrapping_add(right),
         Subtract => left.wrapping_sub(right),
-        ShiftLeft => left << right,
-        ShiftRight => left >> right,
+        ShiftLeft => left.unbounded_shl(right as u32),
+        ShiftRight => left.unbounded_shr(right as u32),
         BitAnd => left & right,
         BitXor => left ^ right,
         BitOr => left | right,
@@ -177,5 +186,5 @@ fn apply(op: BinaryOp, left: i32, right: i32) -> Result<i32, &'static str> {
         And => (left != 0 && right != 0).into(),
         Xor => ((left != 0) != (right != 0)).into(),
         Or => (left != 0 || right != 0).into(),
-    })
+    }
 }

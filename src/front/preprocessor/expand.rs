@@ -188,6 +188,10 @@ impl Preprocessor<'_, '_> {
                 };
                 self.spend(argument.len(), call)?;
                 self.stream.scratch.extend_from_within(argument);
+            } else if token.kind == TokenKind::QuotedParameter {
+                let argument = self.written_argument(arguments, token.value as usize);
+                let text = self.quote(argument, Token { span: call, ..token })?;
+                self.stream.scratch.push(text);
             } else {
                 self.stream.scratch.push(Token { span: call, ..token });
             }
@@ -201,6 +205,23 @@ impl Preprocessor<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// The string that spells the `tokens` of `scratch`, as C's `#` makes it. It stands for
+    /// `operator`.
+    #[cold]
+    fn quote(&mut self, tokens: Range<usize>, operator: Token) -> Result<Token> {
+        let mut text = String::new();
+        for &token in &self.stream.scratch[tokens] {
+            if token.flags.contains(Flags::AFTER_SPACE) && !text.is_empty() {
+                text.push(' ');
+            }
+            text += &self.spelling(token).replace('\\', "\\\\").replace('"', "\\\"");
+            let message = "`#` makes too long a string";
+            self.check_limit(text.len(), Limit::MaxTokenLength, operator.span, message)?;
+        }
+        self.spend(text.len() / 8, operator.span)?;
+        Ok(Token { kind: TokenKind::Text, value: self.shader.names.intern(&text).0, ..operator })
     }
 
     fn paste(&mut self, left: Token, right: Token, span: Span) -> Result<Token> {

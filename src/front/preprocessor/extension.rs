@@ -7,13 +7,6 @@ use crate::front::context::Behavior;
 use crate::front::log::{error, with_advice};
 use crate::front::token::{Token, TokenKind};
 
-/// Extensions that would need stages of their own, by a part of their name.
-const UNSUPPORTED: [(&str, &str); 3] = [
-    ("_ray_tracing", "ray tracing"),
-    ("_ray_query", "ray tracing"),
-    ("_mesh_shader", "mesh shading"),
-];
-
 impl Preprocessor<'_, '_> {
     /// Whether the dialect has `extension`, and so defines its macro.
     pub(super) fn offers(&self, extension: Extension) -> bool {
@@ -45,7 +38,7 @@ impl Preprocessor<'_, '_> {
                 self.context.set_extension(extension, behavior)
             }
             _ if is_all => self.set_all_extensions(behavior),
-            _ => self.unknown_extension(name, behavior)?,
+            _ => self.unknown_extension(name, behavior),
         }
         self.context.publish_dialect(self.shader);
         let joins_lines = self.context.dialect.has(Feature::LineContinuation);
@@ -98,23 +91,14 @@ impl Preprocessor<'_, '_> {
         }
     }
 
-    fn unknown_extension(&mut self, name: Token, behavior: Behavior) -> Result<()> {
+    fn unknown_extension(&mut self, name: Token, behavior: Behavior) {
         let text = &self.shader[name.name()];
-        if !self.context.dialect.is_webgl()
-            && let Some((_, what)) = UNSUPPORTED.iter().find(|(part, _)| text.contains(part))
-        {
-            let error = Diagnostic::error(name.span, format!("extension not supported: {text}"))
-                .with_note(format!("chamfer has no {what}"));
-            self.context.log.stop(error.clone());
-            return Err(error);
-        }
         let severity =
             if behavior == Behavior::Require { Severity::Error } else { Severity::Warning };
         // Build scripts search for these words, to learn what the compiler has.
         let fault = Diagnostic::error(name.span, format!("extension not supported: {text}"));
         let advice = self.extension_advice(text);
         self.context.log.report(with_advice(fault.with_severity(severity), advice));
-        Ok(())
     }
 
     /// Why the extension called `name` cannot be enabled, if more can be said.

@@ -157,22 +157,46 @@ impl Preprocessor<'_, '_> {
             // Without the file, most of what follows would be wrong too.
             Err(error) => return self.context.log.stop(error),
         };
-        let stream = &mut *self.stream;
-        stream.lexer.in_directive = false;
+        self.stream.lexer.in_directive = false;
         if let Some(included) = included {
-            let lexer = std::mem::replace(&mut stream.lexer, included);
-            stream.includes.outer.push(OuterFile { lexer, conditions: stream.conditions.len() });
+            self.enter_file(included);
         }
+    }
+
+    /// Reads the options' preamble next, as if it were included here.
+    pub(super) fn open_preamble(&mut self) -> Result<()> {
+        let file = self.add_file("<preamble>", &self.context.options.preamble, Span::NONE)?;
+        let lexer = self.open(&file)?;
+        self.enter_file(lexer);
+        Ok(())
+    }
+
+    fn enter_file(&mut self, inner: Lexer) {
+        let stream = &mut *self.stream;
+        let lexer = std::mem::replace(&mut stream.lexer, inner);
+        stream.includes.outer.push(OuterFile { lexer, conditions: stream.conditions.len() });
+    }
+
+    /// What an `#include` in the current file means.
+    fn find_included(&self, name: &str, is_quoted: bool) -> Result<Included, String> {
+        let options = self.context.options;
+        let includer = options.includer.as_ref().ok_or("no includer is set")?;
+        let found = includer.include(name, is_quoted, &self.current_file().name);
+        if found.is_ok() || !options.like_glslang {
+            return found;
+        }
+        // glslang also looks beside each file that has led here.
+        let beside = |outer: &OuterFile| {
+            includer.include(name, is_quoted, &file_of(&outer.lexer, self.shader).name).ok()
+        };
+        self.stream.includes.outer.iter().rev().find_map(beside).map_or(found, Ok)
     }
 
     /// The lexer of the file that an `#include` names, unless `#pragma once` leaves that out.
     fn open_included(&mut self, directive: Span) -> Result<Option<Lexer>> {
         self.check_glslc_feature(Feature::Include, directive)?;
         let HeaderName { name, is_quoted, span } = self.header_name(directive)?;
-        let found = match &self.context.options.includer {
-            Some(includer) => includer.include(&name, is_quoted, &self.current_file().name),
-            None => Err("no includer is set".into()),
-        };
+        let found = self.find_included(&name, is_quoted);
         let included =
             found.map_err(|why| error(span, &format!("cannot include `{name}`: {why}")))?;
         if self.stream.includes.once.contains(included.name.as_str()) {
@@ -235,6 +259,7 @@ impl Preprocessor<'_, '_> {
         }
         let Some(outer) = stream.includes.outer.pop() else { return false };
         stream.lexer = outer.lexer;
+        stream.is_reading_options &= !stream.includes.outer.is_empty();
         true
     }
 }

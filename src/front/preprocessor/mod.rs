@@ -58,6 +58,8 @@ pub(super) struct TokenStream {
     argument_depth: usize,
     /// For a transcript, the `#extension`s and `#pragma`s since the last token.
     kept_directives: Option<Vec<Span>>,
+    /// Whether the text is that of the options' macros or their preamble.
+    is_reading_options: bool,
     /// Whether the parser has had a token.
     pub has_code: bool,
 }
@@ -82,6 +84,7 @@ impl TokenStream {
         self.macro_tokens = 0;
         self.argument_depth = 0;
         self.kept_directives = None;
+        self.is_reading_options = false;
         self.has_code = false;
     }
 

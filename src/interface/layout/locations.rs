@@ -110,6 +110,11 @@ impl Layouts<'_> {
         self.count(ty, Unit::Location)
     }
 
+    /// How many locations a uniform of type `ty` needs.
+    pub fn uniform_locations(&mut self, ty: Type) -> u32 {
+        self.count(ty, Unit::Leaf)
+    }
+
     /// How many of `unit` there are in `ty`.
     #[inline]
     pub(in crate::interface) fn count(&mut self, ty: Type, unit: Unit) -> u32 {

@@ -43,6 +43,7 @@ pub(super) const VERTEX_OUTPUTS: &[Pass] = &[
         "copies gl_Position for transform feedback",
         capture_position,
     ),
+    Pass::for_vertices("invert-y", "negates gl_Position.y", invert_y),
     Pass::for_vertices(
         "clip-distance-mask",
         "zeroes the clip distances that a uniform disables",

@@ -4,6 +4,7 @@
 
 mod checks;
 mod emulation;
+mod glslang;
 mod lowering;
 #[cfg(feature = "naga")]
 mod naga;
@@ -26,7 +27,9 @@ pub(super) const RETIRED: &str = "unique-struct-names";
 
 const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::FrontEnd, checks::CHECKS),
+    (Phase::Shader, glslang::DISCARD),
     (Phase::Shader, normalize::EARLY),
+    (Phase::Shader, glslang::NUMBERING),
     (Phase::Shader, emulation::FEATURES),
     (Phase::Shader, optimize::OPTIMIZATIONS),
     (Phase::Shader, safety::SAFETY),
@@ -35,6 +38,7 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::BackEnd, emulation::CONVENTIONS),
     (Phase::BackEnd, retarget::VERSION_AND_INTERFACE),
     (Phase::BackEnd, workarounds::OUTPUT_LOCATIONS),
+    (Phase::BackEnd, glslang::SPIRV),
     (Phase::BackEnd, lowering::BUILTINS),
     (Phase::BackEnd, lowering::INTERFACE),
     (Phase::BackEnd, reflection::NAMES_AND_REFLECTION),

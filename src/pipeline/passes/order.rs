@@ -17,6 +17,21 @@ const ZEROING: &[&str] = &["zero-locals", "zero-outputs", "zero-position", "zero
 
 const ORDERS: &[Order] = &[
     Order {
+        first: &["discard-to-demote"],
+        then: &["prune-no-ops", "add-missing-return"],
+        reason: "what follows a `discard` is unreachable only until then",
+    },
+    Order {
+        first: &["drop-unused", "shift-bindings"],
+        then: &["map-bindings"],
+        reason: "it goes by which resources are used, and by the bindings that are taken",
+    },
+    Order {
+        first: &["map-bindings"],
+        then: &["drop-dead-branches", "drop-dead-stores"],
+        reason: "optimising must not move a binding",
+    },
+    Order {
         first: &["demote-idle-colors", "demote-unread-inout"],
         then: &["zero-outputs"],
         reason: "zeroing an output would make it look assigned",

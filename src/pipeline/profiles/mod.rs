@@ -11,7 +11,7 @@ use std::io;
 
 use hashbrown::HashSet;
 
-use super::{Options, Target};
+use super::Options;
 use crate::diagnostic::{Report, Sources, Span, plain_text};
 use crate::tree_util::Rules;
 use strings::{Number, Strings};
@@ -245,7 +245,7 @@ impl Profiles {
     /// Turns on what a [`Driver`] or a [`Device`] needs for `options.target`, and returns that.
     /// What `options` enables or disables stands.
     pub fn apply<'a>(&self, device: impl Into<Device<'a>>, options: &mut Options) -> Vec<Fix> {
-        let mut actions = self.actions(device.into(), options.target);
+        let mut actions = self.actions(device.into(), options.capabilities().api_name);
         let mut decided: HashSet<String> = options.disable.iter().cloned().collect();
         // The last word on a pass counts.
         actions.reverse();
@@ -269,9 +269,9 @@ impl Profiles {
     }
 
     /// The actions of the fixes whose conditions hold, in order, each with its reason.
-    fn actions(&self, device: Device<'_>, target: Target) -> Vec<(&str, &Action)> {
+    fn actions(&self, device: Device<'_>, api: &'static str) -> Vec<(&str, &Action)> {
         let mut here = Situation {
-            api: target.capabilities().api_name,
+            api,
             os: device.driver.os,
             vendor_id: device.vendor_id,
             strings: Strings::new(device.driver.strings),

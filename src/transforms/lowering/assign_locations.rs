@@ -40,11 +40,22 @@ impl Port {
 
 /// Numbers the inputs and outputs of all stages of a program.
 pub fn assign_locations(shaders: &mut [Shader]) {
+    number_all(shaders, |_| {});
+}
+
+/// The same with varyings too in the order of declaration, as glslang's `--auto-map-locations` has
+/// them.
+pub fn map_locations(shaders: &mut [Shader]) {
+    number_all(shaders, |ports| tiny_sort::stable::sort_by_key(ports, |port| port.main));
+}
+
+fn number_all(shaders: &mut [Shader], reorder: fn(&mut [Port])) {
     if !shaders.iter().any(lacks_locations) {
         return;
     }
     for boundary in 0..=shaders.len() {
-        let ports = ports(shaders, boundary);
+        let mut ports = ports(shaders, boundary);
+        reorder(&mut ports);
         number(shaders, &ports);
     }
 }

@@ -3,6 +3,9 @@
 //! After these passes, uniforms lie in blocks, opaque values stand alone or in arrays of one
 //! dimension, inputs and outputs have locations, resources have bindings, and nothing is left that
 //! only OpenGL has. A shader that was written for Vulkan is like that from the start.
+//!
+//! The passes that number an interface as glslang does, and those for OpenGL's SPIR-V, are here
+//! too.
 
 mod assign_bindings;
 mod assign_locations;
@@ -12,9 +15,12 @@ mod drop_inactive_interface;
 mod drop_unused_opaques;
 mod extract_struct_samplers;
 mod fetch_to_input_attachment;
+mod fit_opengl_spirv;
 mod flatten_opaque_arrays;
 mod gather_uniforms;
 mod guard_layer_and_mask;
+mod map_bindings;
+mod map_uniform_locations;
 mod mark_read_only_buffers;
 mod match_interpolation;
 mod numbers;
@@ -25,20 +31,24 @@ mod reject_opengl_only;
 mod reject_spirv_only;
 mod replace_opengl_builtins;
 mod resources;
+mod shift_bindings;
 mod specialise_opaque_calls;
 mod vertex_index_builtins;
 
 pub use assign_bindings::{Bindings, ChosenBinding, Descriptors, assign_bindings};
-pub use assign_locations::assign_locations;
+pub use assign_locations::{assign_locations, map_locations};
 pub use counters_to_buffer::counters_to_buffer;
 pub use declare_fixed_function::declare_fixed_function;
 pub use drop_inactive_interface::drop_inactive_interface;
 pub use drop_unused_opaques::drop_unused_opaques;
 pub use extract_struct_samplers::extract_struct_samplers;
 pub use fetch_to_input_attachment::fetch_to_input_attachment;
+pub use fit_opengl_spirv::fit_opengl_spirv;
 pub use flatten_opaque_arrays::flatten_opaque_arrays;
 pub use gather_uniforms::gather_uniforms;
 pub use guard_layer_and_mask::guard_layer_and_mask;
+pub use map_bindings::{UnusedResources, map_bindings};
+pub use map_uniform_locations::map_uniform_locations;
 pub use mark_read_only_buffers::mark_read_only_buffers;
 pub use match_interpolation::match_interpolation;
 pub use pack_varyings::pack_varyings;
@@ -47,5 +57,6 @@ pub use rectangles_as_2d::rectangles_as_2d;
 pub use reject_opengl_only::reject_opengl_only;
 pub use reject_spirv_only::reject_spirv_only;
 pub use replace_opengl_builtins::replace_opengl_builtins;
+pub use shift_bindings::{BindingShift, ResourceKind, shift_bindings};
 pub use specialise_opaque_calls::specialise_opaque_calls;
 pub use vertex_index_builtins::vertex_index_builtins;

@@ -43,12 +43,18 @@ impl Numbers {
 
     /// Reserves `count` free numbers in a row, none below `lowest`, and returns the first.
     pub fn allocate(&mut self, lowest: u32, count: u32) -> u32 {
-        let mut first = if count > 1 { lowest.max(self.searched) } else { lowest };
+        if count <= 1 {
+            return self.allocate_lowest(lowest, count);
+        }
+        self.searched = self.allocate_lowest(lowest.max(self.searched), count);
+        self.searched
+    }
+
+    /// The same, and it looks again at the gaps that earlier searches have passed.
+    pub fn allocate_lowest(&mut self, lowest: u32, count: u32) -> u32 {
+        let mut first = lowest;
         while let Some(end) = self.obstacle(first, count) {
             first = end;
-        }
-        if count > 1 {
-            self.searched = first;
         }
         self.reserve(first, count);
         first

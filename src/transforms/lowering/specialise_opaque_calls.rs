@@ -103,6 +103,11 @@ fn take_source(shader: &mut Shader, argument: NodeId, passed: &mut Vec<Subtree>)
         let message = "for this target, an opaque argument must be a uniform or a parameter";
         return Err(Diagnostic::error(shader.span(argument), message));
     };
+    let root = shader.types.innermost(shader[uniform].ty);
+    if root.is_struct() && shader.types.block(root).is_none() {
+        let message = "for this target, an image or an array in a struct cannot be an argument";
+        return Err(Diagnostic::error(shader.span(argument), message));
+    }
     let indices = indices(shader, argument).into_iter().map(|index| match shader.integer(index) {
         Some(value) => Index::Constant(value as i32),
         None => {

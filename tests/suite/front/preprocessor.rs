@@ -102,7 +102,7 @@ fn versions_and_extensions_are_checked() {
         .rejects("#extension all : enable", "`warn` or `disable`")
         .accepts("#extension GL_none : enable");
     dialect(Spec::Vulkan, Stage::Vertex, "#version 460\n")
-        .rejects("#extension GL_EXT_ray_query : enable", "ray tracing");
+        .rejects("#extension GL_NV_mesh_shader : require", "not supported: GL_NV_mesh_shader");
 }
 
 #[test]
@@ -148,4 +148,86 @@ fn includes_nest_once_and_never_in_a_cycle() {
 fn a_pragma_reaches_the_output_only_as_plain_tokens() {
     let shader = gl().parse("#pragma optimize(off) // x\n#pragma odd \"*/\" \\ \n#pragma / *");
     assert_eq!(shader.properties.pragmas, ["optimize ( off )", "/ *"]);
+}
+
+/// Asserts that `text` is rejected for `reason` under a specification, gets a warning without one,
+/// and gets none like glslang. Returns the dialect that forgives it.
+#[track_caller]
+fn forgiven_as_by_glslang(text: &str, reason: &str) -> Dialect {
+    let strict = dialect(Spec::Vulkan, Stage::Vertex, "#version 450\n");
+    assert!(strict.check(text).unwrap_err().to_string().contains(reason));
+    let mut forgiving = dialect(None, Stage::Vertex, "#version 450\n");
+    assert!(!forgiving.check(text).unwrap().is_empty());
+    forgiving.options.like_glslang = true;
+    assert!(forgiving.check(text).unwrap().is_empty());
+    forgiving
+}
+
+#[test]
+fn further_hashes_do_not_hide_a_conditional_in_skipped_text() {
+    let text =
+        "#if 0\n##if 1\n#endif\n# #else\nconst int a = 2;\n#endif\nvoid main() { int i = a; }";
+    forgiven_as_by_glslang(text, "no `#if`").reads(text, "int i = a;");
+    gl().accepts("#if 0\n##else\nnothing\n#endif");
+}
+
+#[test]
+fn what_c_leaves_undefined_in_a_condition_is_as_in_glslang() {
+    let text = "#if 1 << 32 || 1 >> 100 || 1 << -1 || -8 >> 33 != -1\n#error\n#endif";
+    forgiven_as_by_glslang(text, "out of range");
+    gl().accepts("#if -2147483648 / -1 || -2147483648 % -1\n#error\n#endif");
+}
+
+#[test]
+fn the_quoting_operator_is_forgiven() {
+    forgiven_as_by_glslang("#define QUOTE(x) # x", "`#` operator");
+}
+
+#[test]
+fn a_suffix_may_mix_cases() {
+    let text = "void main() { double d = 1.5Lf + 0.25lF; }";
+    forgiven_as_by_glslang(text, "lower case").reads(text, "double d = 1.75lf;");
+}
+
+#[test]
+fn an_empty_shader_is_forgiven() {
+    let check = |spec| {
+        let options = chamfer::Options { spec, ..Default::default() };
+        chamfer::Translator::new(options)
+            .unwrap()
+            .check(&[chamfer::Source::new(Stage::Fragment, "")])
+    };
+    assert!(check(Some(Spec::Gles)).unwrap_err().to_string().contains("empty"));
+    assert!(check(None).unwrap().to_string().contains("empty"));
+}
+
+#[test]
+fn vulkan_checks_the_form_of_the_standard_pragmas() {
+    let vulkan = dialect(Spec::Vulkan, Stage::Vertex, "#version 450\n");
+    for pragma in ["optimize off", "optimize", "debug(on", "debug(on) more", "debug[on]"] {
+        vulkan.rejects(&format!("#pragma {pragma}"), "`(on)` or `(off)`");
+        gl().accepts(&format!("#pragma {pragma}"));
+    }
+    vulkan.accepts("#pragma optimize(off)\n#pragma debug(maybe)\n#pragma optimizer");
+}
+
+#[test]
+fn the_preamble_follows_the_version_and_moves_no_line() {
+    let mut dialect = gl();
+    dialect.options.defines = vec![("A".into(), "2".into())];
+    dialect.options.preamble = "#if A == 2\nconst int b = __VERSION__;\n#endif".into();
+    dialect.reads("void main() { int i = b + __LINE__; }", "int i = 332;");
+}
+
+#[test]
+fn a_shader_that_declares_an_extension_may_define_its_macro() {
+    let text = "#define GL_EXT_mine 2
+        #undef GL_core_profile
+        #ifdef GL_core_profile
+        #error
+        #endif
+        void main() { int i = GL_EXT_mine; }";
+    let start = "#version 450\n#extension GL_EXT_spirv_intrinsics : require\n";
+    dialect(Spec::Vulkan, Stage::Vertex, start).reads(text, "int i = 2;");
+    dialect(None, Stage::Vertex, "#version 450\n").rejects("#define GL_EXT_mine 2", "reserved");
 }

@@ -64,6 +64,11 @@ impl Context {
         Self { display, context, api, gl: unsafe { glow::Context::from_loader_function(load) } }
     }
 
+    /// A function that glow lacks.
+    pub fn function(&self, name: &str) -> extern "system" fn() {
+        EGL.get_proc_address(name).unwrap_or_else(|| panic!("the driver has no `{name}`"))
+    }
+
     /// Makes the context current, so that a test can hold several.
     pub fn current(&self) -> &glow::Context {
         let bound = EGL

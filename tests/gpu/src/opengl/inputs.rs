@@ -72,7 +72,7 @@ impl Program {
         self
     }
 
-    fn buffer(&self, target: u32, contents: &[u8]) -> glow::Buffer {
+    pub(super) fn buffer(&self, target: u32, contents: &[u8]) -> glow::Buffer {
         let gl = self.context.current();
         unsafe {
             let buffer = gl.create_buffer().unwrap();

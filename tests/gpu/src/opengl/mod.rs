@@ -9,6 +9,7 @@
 mod context;
 mod draw;
 mod inputs;
+mod spirv;
 mod textures;
 
 use chamfer::dialect::Stage;
@@ -69,30 +70,14 @@ impl Program {
     pub fn link(driver: Driver, stages: &[Source<'_>], reflection: Reflection) -> Self {
         let context = Context::new(driver);
         let gl = context.current();
-        let program = unsafe {
-            let program = gl.create_program().unwrap();
-            for Source { stage, text, .. } in stages {
-                let shader = gl.create_shader(shader_type(*stage)).unwrap();
-                gl.shader_source(shader, text);
-                gl.compile_shader(shader);
-                assert!(
-                    gl.get_shader_compile_status(shader),
-                    "{}\n{text}",
-                    gl.get_shader_info_log(shader)
-                );
-                gl.attach_shader(program, shader);
-            }
-            gl.link_program(program);
-            let texts = Vec::from_iter(stages.iter().map(|it| it.text)).join("\n");
-            assert!(
-                gl.get_program_link_status(program),
-                "{}\n{texts}",
-                gl.get_program_info_log(program)
-            );
-            gl.use_program(Some(program));
-            gl.bind_vertex_array(Some(gl.create_vertex_array().unwrap()));
-            program
-        };
+        let shaders = stages.iter().map(|Source { stage, text, .. }| unsafe {
+            let shader = gl.create_shader(shader_type(*stage)).unwrap();
+            gl.shader_source(shader, text);
+            gl.compile_shader(shader);
+            shader
+        });
+        let texts = Vec::from_iter(stages.iter().map(|it| it.text)).join("\n");
+        let program = use_linked(gl, shaders, &texts);
         let mut program = Self { context, driver, program, reflection, bindings: 0 };
         if program.reflection.attributes.iter().any(|it| it.name == "position") {
             program.attribute("position", &COVERING, 0);
@@ -132,6 +117,29 @@ impl Program {
                 glow::UNIFORM_BLOCK_DATA_SIZE,
             ) as u32
         }
+    }
+}
+
+/// Links compiled `shaders`, and draws with them from now on. A failure shows their `texts`.
+#[track_caller]
+fn use_linked(
+    gl: &glow::Context,
+    shaders: impl Iterator<Item = glow::Shader>,
+    texts: &str,
+) -> glow::Program {
+    unsafe {
+        let program = gl.create_program().unwrap();
+        for shader in shaders {
+            let log = gl.get_shader_info_log(shader);
+            assert!(gl.get_shader_compile_status(shader), "{log}\n{texts}");
+            gl.attach_shader(program, shader);
+        }
+        gl.link_program(program);
+        let log = gl.get_program_info_log(program);
+        assert!(gl.get_program_link_status(program), "{log}\n{texts}");
+        gl.use_program(Some(program));
+        gl.bind_vertex_array(Some(gl.create_vertex_array().unwrap()));
+        program
     }
 }
 

@@ -29,7 +29,10 @@ pub fn valid_modules(options: &Options, sources: &[Source<'_>]) -> Vec<(Stage, V
 }
 
 #[track_caller]
-fn validated(options: &Options, sources: &[Source<'_>]) -> (Vec<(Stage, Vec<u32>)>, Reflection) {
+pub(crate) fn validated(
+    options: &Options,
+    sources: &[Source<'_>],
+) -> (Vec<(Stage, Vec<u32>)>, Reflection) {
     let options = Options { target: Target::Spirv, verify: true, ..options.clone() };
     let environment = options.spirv.environment;
     let translation =

@@ -168,8 +168,9 @@ fn the_examples_in_every_environment() {
         (Stage::Fragment, include_str!("../../../../shaders/examples/vulkan/tonemap.frag")),
         (Stage::Fragment, include_str!("../../../../shaders/examples/webgl2/mesh.frag")),
     ];
+    let vulkans = || Environment::ALL.iter().filter(|&&it| it != Environment::OpenGl4_5);
     for ((stage, text), &environment) in
-        examples.into_iter().flat_map(|it| std::iter::repeat(it).zip(Environment::ALL))
+        examples.into_iter().flat_map(|it| std::iter::repeat(it).zip(vulkans()))
     {
         valid_modules(&options(Some(environment), DebugInfo::Full), &[Source::new(stage, text)]);
     }
