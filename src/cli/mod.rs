@@ -2,6 +2,7 @@
 
 mod commands;
 mod depfile;
+mod drop_in;
 mod inputs;
 mod options;
 mod reporting;
@@ -38,7 +39,10 @@ struct Arguments {
 /// Runs the command on the arguments of this process.
 pub fn run() -> ExitCode {
     let mut reporting = Reporting::LINES;
-    let Err(failure) = parse_and_run(&mut reporting) else { return ExitCode::SUCCESS };
+    let failure = match parse_and_run(&mut reporting) {
+        Ok(status) => return status,
+        Err(failure) => failure,
+    };
     reporting.show(failure.report());
     match failure {
         Failure::Rejected(_) => ExitCode::from(1),
@@ -47,13 +51,14 @@ pub fn run() -> ExitCode {
 }
 
 /// Sets `reporting` as soon as the arguments say how to report a failure.
-fn parse_and_run(reporting: &mut Reporting) -> Result {
+fn parse_and_run(reporting: &mut Reporting) -> Result<ExitCode> {
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
     let mut guard = Guard::default();
     let words = expand_response_files(words, &mut guard)?;
-    if Path::new(&program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("glslc")) {
-        return commands::glslc::run(words, guard);
+    let name = Path::new(&program).file_stem().unwrap_or_default().to_string_lossy();
+    if let Some(command) = commands::Command::of_program(&name) {
+        return command(words).run(reporting, guard);
     }
     let arguments = parse(program, words)?;
     *reporting = arguments.reporting;

@@ -4,6 +4,8 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use crate::spirv::Module;
+
 const VERTEX: &str = "attribute vec4 position; varying vec2 at;
     void main() { at = position.xy; gl_Position = position; }";
 const FRAGMENT: &str =
@@ -51,6 +53,25 @@ impl Folder {
 
     pub fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    /// The SPIR-V in the file `name`.
+    pub fn module(&self, name: &str) -> Module {
+        let bytes = std::fs::read(self.path(name)).unwrap();
+        let (words, _) = bytes.as_chunks();
+        Module(words.iter().map(|&word| u32::from_le_bytes(word)).collect())
+    }
+
+    /// The command under the name of another `tool`, to run in this folder.
+    pub fn command_named(&self, tool: &str) -> Command {
+        let copy = self.path(&format!("{tool}{}", std::env::consts::EXE_SUFFIX));
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_chamfer"), &copy).unwrap();
+        #[cfg(not(unix))]
+        std::fs::copy(env!("CARGO_BIN_EXE_chamfer"), &copy).unwrap();
+        let mut command = Command::new(copy);
+        command.current_dir(self.0.path());
+        command
     }
 
     pub fn list(&self, name: &str) -> Vec<String> {

@@ -10,6 +10,7 @@ mod emulation;
 mod extensions;
 mod files;
 mod front;
+mod glslang;
 mod glslc;
 mod interpreter;
 mod layers;

@@ -4,12 +4,14 @@ mod build;
 mod check;
 mod completions;
 mod dump;
-pub mod glslc;
+mod glslang;
+mod glslc;
 mod passes;
 mod reflect;
 mod translate;
 
 use std::ffi::OsString;
+use std::process::ExitCode;
 
 use super::reporting::Reporting;
 use crate::files::failure::Result;
@@ -37,14 +39,29 @@ pub enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Accept glslang's command line, as a copy that is named `glslang` or `glslangValidator` does
+    #[command(disable_help_flag = true)]
+    Glslang {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Print a script that completes this command in a shell
     Completions(completions::Completions),
 }
 
 impl Command {
+    /// The subcommand that a copy of this program under the name of another tool stands for.
+    pub fn of_program(name: &str) -> Option<fn(Vec<OsString>) -> Self> {
+        match name.to_ascii_lowercase().as_str() {
+            "glslc" => Some(|arguments| Self::Glslc { arguments }),
+            "glslang" | "glslangvalidator" => Some(|arguments| Self::Glslang { arguments }),
+            _ => None,
+        }
+    }
+
     /// `guard` knows the response files that the arguments came from.
-    pub fn run(self, reporting: &Reporting, guard: Guard) -> Result {
-        match self {
+    pub fn run(self, reporting: &Reporting, guard: Guard) -> Result<ExitCode> {
+        let done = match self {
             Self::Translate(command) => command.run(reporting, guard),
             Self::Build(command) => command.run(reporting, &guard),
             Self::Check(command) => command.run(reporting),
@@ -52,7 +69,9 @@ impl Command {
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
             Self::Glslc { arguments } => glslc::run(arguments, guard),
+            Self::Glslang { arguments } => return Ok(glslang::run(arguments, guard)),
             Self::Completions(command) => command.run(),
-        }
+        };
+        done.map(|()| ExitCode::SUCCESS)
     }
 }

@@ -5,8 +5,9 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::Stage;
+use crate::cli::drop_in::{Arguments, Client, Request, joined_or_next, shift, stage, unsupported};
 use crate::files::failure::{Failure, Result};
-use crate::settings::Settings;
+use crate::pipeline::ResourceKind;
 
 pub const HELP: &str = "\
 Usage: glslc [options] file...
@@ -21,19 +22,28 @@ chamfer, with glslc's command line. An input file of - is standard input.
   -O, -Os, -O0            Optimise, or do not
   -g                      Put the source and its lines into the module
   -w, -Werror             Show no warnings; fail on one
-  -M, -MD                 Write a rule for Make: instead of the module, or beside it
+  -M, -MM, -MD            Write a rule for Make: instead of the module, or beside it
   -MF FILE, -MT TARGET    The file of that rule; its target
   -std=VERSION[PROFILE]   Read the source as, say, 450core or 310es
   -fshader-stage=STAGE    The stage of the files that follow
-  --target-env=ENV        vulkan, or vulkan1.0 to vulkan1.4
+  -x glsl                 The files that follow are GLSL, whatever their names
+  --target-env=ENV        vulkan, vulkan1.0 to vulkan1.4, or opengl
   --target-spv=VERSION    spv1.0 to spv1.6
   -mfmt=bin|num|c         Write the module as bytes, as a list of numbers, or as a C initialiser
   -fauto-bind-uniforms    Give a binding to each resource that states none
   -fauto-map-locations    Give a location to each input and output that states none
+  -fKIND-binding-base [STAGE] N
+                          Add N to the bindings of each sampler, texture, image, ubo or ssbo
+  -finvert-y              Negate gl_Position.y
+  -fnan-clamp             Make min, max and clamp ignore a NaN
+  -flimit='NAME VALUE...' Set limits
+  -flimit-file FILE       Set the limits in this file
+  -fpreserve-bindings     Keep unused resources, as chamfer always does
+  -fentry-point=NAME      Nothing: the entry point of GLSL is main
 ";
 
 /// The flags whose value is joined to them, or is the next argument.
-const FLAGS_WITH_VALUE: [&str; 5] = ["-o", "-I", "-D", "-MF", "-MT"];
+const FLAGS_WITH_VALUE: [&str; 7] = ["-o", "-I", "-D", "-MF", "-MT", "-x", "-flimit-file"];
 
 /// What is written. Of several, the last here wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +76,8 @@ pub struct InputFile {
     pub path: PathBuf,
     /// What the last `-fshader-stage` before it says.
     pub stage: Option<Stage>,
+    /// Whether `-x glsl` comes before it.
+    pub is_glsl: bool,
 }
 
 #[derive(Default)]
@@ -80,44 +92,26 @@ pub struct Flags {
     pub has_depfile: bool,
     pub depfile: Option<PathBuf>,
     pub rule_target: Option<String>,
-    optimizes: bool,
-    /// From `--target-env`.
-    environment: Option<String>,
-    /// From `--target-spv`, which overrides that.
-    environment_of_version: Option<&'static str>,
+    pub limit_files: Vec<PathBuf>,
+    pub request: Request,
     stage: Option<Stage>,
-    /// The flags so far that have a counterpart among chamfer's options, in chamfer's words.
-    words: Vec<OsString>,
-}
-
-/// A stage as glslc names it: `vert`, `vertex` or `tesscontrol`.
-pub fn stage(name: &str) -> Option<Stage> {
-    let by_name = || Stage::ALL.iter().copied().find(|it| it.name().replace('-', "") == name);
-    Stage::from_suffix(name).or_else(by_name)
-}
-
-/// The environment with the latest version of SPIR-V that is not above `version`.
-fn environment_of(version: &str) -> Option<&'static str> {
-    match version {
-        "spv1.0" | "spv1.1" | "spv1.2" => Some("vulkan1.0"),
-        "spv1.3" => Some("vulkan1.1"),
-        "spv1.4" => Some("vulkan1.1spv1.4"),
-        "spv1.5" => Some("vulkan1.2"),
-        "spv1.6" => Some("vulkan1.3"),
-        _ => None,
-    }
+    is_glsl: bool,
 }
 
 impl Flags {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self> {
         let mut flags = Self::default();
-        let mut arguments = arguments.into_iter();
+        flags.request.client = Some(Client::OLDEST_VULKAN);
+        let mut arguments = arguments.into_iter().peekable();
         while let Some(argument) = arguments.next() {
             match argument.to_str() {
                 Some(flag) if flag.starts_with('-') && flag != "-" => {
                     flags.add(flag, &mut arguments)?;
                 }
-                _ => flags.files.push(InputFile { path: argument.into(), stage: flags.stage }),
+                _ => {
+                    let Self { stage, is_glsl, .. } = flags;
+                    flags.files.push(InputFile { path: argument.into(), stage, is_glsl });
+                }
             }
         }
         Ok(flags)
@@ -140,76 +134,76 @@ impl Flags {
         Ok(())
     }
 
-    /// The same as chamfer's own options.
-    pub fn settings(&self) -> Result<Settings> {
-        let environment =
-            self.environment_of_version.or(self.environment.as_deref()).unwrap_or("vulkan1.0");
-        let mut words = self.words.clone();
-        words.push("--target=spirv".into());
-        words.push("--api=vulkan".into());
-        words.push("--like-glslang".into());
-        words.push(format!("--target-env={environment}").into());
-        if self.optimizes {
-            words.push("-O".into());
-        }
-        Ok(Settings::from_words(&words)?)
-    }
-
-    fn add(&mut self, flag: &str, rest: &mut impl Iterator<Item = OsString>) -> Result {
+    fn add(&mut self, flag: &str, rest: &mut Arguments) -> Result {
         match flag {
             "-c" => self.goal = self.goal.max(Goal::Modules),
             "-E" => self.goal = self.goal.max(Goal::Preprocessed),
-            "-M" => self.goal = self.goal.max(Goal::Rule),
+            "-M" | "-MM" => self.goal = self.goal.max(Goal::Rule),
             "--version" => self.goal = self.goal.max(Goal::Version),
             "-h" | "--help" => self.goal = Goal::Help,
-            "-O" | "-Os" => self.optimizes = true,
-            "-O0" => self.optimizes = false,
-            "-g" => self.words.push(flag.into()),
+            "-O" | "-Os" => self.request.optimizes = true,
+            "-O0" => self.request.optimizes = false,
+            "-g" => self.request.flag("-g"),
             "-w" => self.hides_warnings = true,
             "-Werror" => self.fails_on_warning = true,
             "-MD" => self.has_depfile = true,
-            "-fauto-bind-uniforms" | "-fauto-map-locations" => {}
-            _ => match FLAGS_WITH_VALUE.iter().find(|&name| flag.starts_with(name)) {
-                Some(name) => self.add_value(name, value_of(name, flag, rest)?),
-                None => self.add_assignment(flag)?,
-            },
+            "-fauto-bind-uniforms" => self.request.enable("map-bindings"),
+            "-fauto-map-locations" => self.request.enable("map-locations"),
+            "-finvert-y" => self.request.enable("invert-y"),
+            "-fnan-clamp" => self.request.enable("nan-clamp"),
+            // chamfer never removes a resource.
+            "-fpreserve-bindings" => {}
+            _ => return self.add_with_value(flag, rest),
         }
         Ok(())
     }
 
-    fn add_value(&mut self, name: &str, mut value: OsString) {
+    fn add_with_value(&mut self, flag: &str, rest: &mut Arguments) -> Result {
+        if let Some(kinds) = shifted_by(flag) {
+            return shift::read(flag, kinds, rest, &mut self.request);
+        }
+        let Some(&name) = FLAGS_WITH_VALUE.iter().find(|&name| flag.starts_with(name)) else {
+            return self.add_assignment(flag);
+        };
+        let mut value = joined_or_next(name, flag, rest)?;
         match name {
             "-o" => self.output = Some(value.into()),
             "-MF" => self.depfile = Some(value.into()),
             "-MT" => self.rule_target = Some(value.display().to_string()),
-            _ => {
+            "-I" => self.request.option("--include", value),
+            "-D" => {
                 // glslc defines a macro without a value as nothing, where chamfer defines it as 1.
-                if name == "-D" && !value.as_encoded_bytes().contains(&b'=') {
+                if !value.as_encoded_bytes().contains(&b'=') {
                     value.push("=");
                 }
-                self.words.push(name.into());
-                self.words.push(value);
+                self.request.option("--define", value);
             }
+            "-flimit-file" => {
+                self.request.limits_file(value.as_ref())?;
+                self.limit_files.push(value.into());
+            }
+            "-x" if value == "glsl" => self.is_glsl = true,
+            _ => return Err(unsupported("glslc", &format!("{name} {}", value.display()))),
         }
+        Ok(())
     }
 
     /// A flag with an `=`.
     fn add_assignment(&mut self, flag: &str) -> Result {
-        let unsupported = || {
-            let advice = "`--help` lists what it accepts";
-            Failure::call(format!("chamfer does not accept glslc's `{flag}`; {advice}"))
-        };
+        let unsupported = || unsupported("glslc", flag);
         match flag.split_once('=').ok_or_else(unsupported)? {
-            ("-std", version) => self.words.push(format!("--source-version={version}").into()),
+            ("-std", version) => self.request.option("--source-version", version),
             ("-fshader-stage", name) => self.stage = Some(stage(name).ok_or_else(unsupported)?),
-            ("--target-env", "vulkan") => self.environment = None,
-            ("--target-env", name) if name.starts_with("vulkan") => {
-                self.environment = Some(name.into());
+            ("--target-env", name) => {
+                self.request.client = Some(Client::from_name(name).ok_or_else(unsupported)?);
             }
             ("--target-spv", version) => {
-                self.environment_of_version =
-                    Some(environment_of(version).ok_or_else(unsupported)?);
+                let vulkan = version.strip_prefix("spv").and_then(Request::vulkan_with);
+                self.request.version = Some(vulkan.ok_or_else(unsupported)?);
             }
+            ("-flimit", limits) => self.request.limits(limits)?,
+            // In glslc too, the entry point of GLSL stays `main`.
+            ("-fentry-point", _) => {}
             ("-mfmt", "bin") => self.format = Format::Binary,
             ("-mfmt", "num") => self.format = Format::Numbers,
             ("-mfmt", "c") => self.format = Format::Initializer,
@@ -219,10 +213,17 @@ impl Flags {
     }
 }
 
-/// What follows `name` in `flag`, or else the next argument.
-fn value_of(name: &str, flag: &str, rest: &mut impl Iterator<Item = OsString>) -> Result<OsString> {
-    match &flag[name.len()..] {
-        "" => rest.next().ok_or_else(|| Failure::call(format!("`{name}` needs a value"))),
-        joined => Ok(joined.into()),
-    }
+/// The resources that `flag` is for, if it is a `-f*-binding-base`.
+fn shifted_by(flag: &str) -> Option<&'static [ResourceKind]> {
+    use ResourceKind::*;
+    Some(match flag.strip_prefix("-f")?.strip_suffix("-binding-base")? {
+        "sampler" => &[Sampler],
+        "texture" => &[Texture, CombinedSampler],
+        "image" => &[Image],
+        "ubo" | "cbuffer" => &[UniformBuffer],
+        "ssbo" => &[StorageBuffer],
+        // Only HLSL has these.
+        "uav" => &[],
+        _ => return None,
+    })
 }

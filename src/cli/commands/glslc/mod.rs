@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use flags::{Flags, Format, Goal, InputFile};
 
 use crate::cli::depfile;
+use crate::cli::drop_in::{self, listing};
 use crate::cli::reporting::Reporting;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::files::STANDARD_STREAM;
@@ -43,7 +44,11 @@ fn compile_all(
         Goal::Version => return print(VERSION.as_bytes()),
         _ => flags.check()?,
     }
-    let (mut translator, includer) = OptionFiles::default().translator(&flags.settings()?)?;
+    let (mut translator, includer) =
+        OptionFiles::default().translator(&flags.request.settings()?)?;
+    for path in &flags.limit_files {
+        guard.protect(path);
+    }
 
     // Nothing is written until every input is known, since a later file may include the output of
     // an earlier one.
@@ -69,8 +74,11 @@ fn compile_all(
 }
 
 fn compile(file: &InputFile, flags: &Flags, translator: &mut Translator) -> Result<Vec<u8>> {
-    // The preprocessor needs no stage, so any will do until the real one is known.
-    let mut input = Input::read(&file.path, Stage::Vertex)?;
+    if !file.is_glsl {
+        drop_in::reject_hlsl(&file.path)?;
+    }
+    // A pragma may yet name another stage, but the preprocessor needs one to find it.
+    let mut input = Input::read(&file.path, stage_of(&file.path).unwrap_or(Stage::Vertex))?;
     let stage = match file.stage {
         Some(stage) => Some(stage),
         None => stage_of_pragma(&input, translator)?.or(stage_of(&file.path)),
@@ -115,7 +123,7 @@ fn stage_of_pragma(input: &Input, translator: &Translator) -> Result<Option<Stag
     for directive in text.lines().filter(|line| line.starts_with('#')) {
         let directive = directive.replace([' ', '\t'], "");
         if let Some(arguments) = directive.strip_prefix("#pragmashader_stage(") {
-            stages.push(arguments.split(')').next().and_then(flags::stage));
+            stages.push(arguments.split(')').next().and_then(drop_in::stage));
         }
     }
     stages.dedup();
@@ -181,21 +189,10 @@ fn module_name(source: &Path) -> PathBuf {
 }
 
 fn format(code: &Code, format: Format) -> Vec<u8> {
+    let numbers = |code| listing::numbers(code, 4, "");
     match format {
         Format::Binary => code.to_bytes().into_owned(),
         Format::Numbers => format!("{}\n", numbers(code)).into_bytes(),
         Format::Initializer => format!("{{{}}}\n", numbers(code)).into_bytes(),
     }
-}
-
-/// The words of a module in hexadecimal, four on a line.
-fn numbers(code: &Code) -> String {
-    let mut text = String::new();
-    for (index, word) in code.as_words().unwrap_or_default().iter().enumerate() {
-        if index > 0 {
-            text += if index % 4 == 0 { ",\n" } else { "," };
-        }
-        text += &format!("{word:#010x}");
-    }
-    text
 }
