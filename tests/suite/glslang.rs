@@ -249,7 +249,8 @@ fn ray_shaders_are_compiled_alone() {
     let folder = Folder::with(&[("b.rmiss", miss), ("b.rgen", generation), ("miss.glsl", miss)]);
     folder.succeeds("glslang --target-env vulkan1.2 -l --sab 10 --ssb 20 b.rmiss b.rgen");
     assert_eq!(folder.module("rgen.spv").decorations("scene"), "Binding 11, DescriptorSet 0");
-    folder.succeeds("glslc --target-env=vulkan1.2 -c b.rmiss -fshader-stage=rmiss miss.glsl");
+    folder
+        .succeeds("glslc --target-env=vulkan1.2 -Werror -c b.rmiss -fshader-stage=rmiss miss.glsl");
     for name in ["b.rmiss.spv", "miss.spv"] {
         assert!(folder.module(name).0 == folder.module("rmiss.spv").0, "{name}");
     }

@@ -2,7 +2,7 @@
 
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Extension, Feature, Limit};
+use crate::dialect::{Extension, Feature, Limit, Pipeline};
 use crate::tree::{
     BuiltinVariable, CallGraph, FunctionId, Kind, LayoutGroup, LayoutKey, NodeId, Shader,
     StaticUse, Storage, Subtree, Type, VariableId, find_main, missing_main,
@@ -12,7 +12,11 @@ impl Checker<'_> {
     /// Checks that the dialect has the shader's stage.
     pub fn check_stage(&mut self, span: Span) {
         let stage = self.stage();
-        if self.allows_silently(stage.availability()) {
+        // glslang asks only for the version, until a ray shader uses something of the extension.
+        let needs_no_extension = self.context.options.like_glslang
+            && stage.pipeline() == Pipeline::RayTracing
+            && stage.availability().extensions_for(self.dialect().version).next().is_some();
+        if needs_no_extension || self.allows_silently(stage.availability()) {
             return;
         }
         let what = format!("a {stage} shader");
