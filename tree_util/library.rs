@@ -4,12 +4,18 @@ use super::parse_function;
 use crate::diagnostic::Result;
 use crate::tree::{FunctionId, Scalar, Shader, Type};
 
-const GENERIC_TYPES: [(&str, Scalar); 3] =
-    [("genType", Scalar::Float), ("genIType", Scalar::Int), ("genUType", Scalar::Uint)];
+const GENERIC_TYPES: [(&str, Scalar); 5] = [
+    ("genFType", Scalar::Float),
+    ("genDType", Scalar::Double),
+    ("genIType", Scalar::Int),
+    ("genUType", Scalar::Uint),
+    ("genBType", Scalar::Bool),
+];
 
 /// The paragraph of `library` that defines `name` for arguments of `types`, as a function.
 ///
-/// `genType`, `genIType` and `genUType` stand for the size of the arguments.
+/// `genFType`, `genDType`, `genIType`, `genUType` and `genBType` stand for the size of the
+/// arguments. So does `genType`, which also has their kind of floating-point number, `genScalar`.
 ///
 /// # Errors
 /// If that paragraph is not well typed.
@@ -20,14 +26,15 @@ pub fn from_library(
     types: &[Type],
 ) -> Result<Option<FunctionId>> {
     let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
+    let float = types.iter().find(|ty| ty.is_float()).unwrap_or(&Type::FLOAT).resized(size);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
     for file in library {
         for paragraph in file.split("\n\n") {
             let Some(parameters) = parameter_list(paragraph, &opening) else { continue };
-            if has_types(&with_size(shader, parameters, size), &wanted) {
+            if has_types(&with_size(shader, parameters, float), &wanted) {
                 // Under the built-in's own name, it would hide the overloads that it calls.
-                let text = with_size(shader, paragraph, size);
+                let text = with_size(shader, paragraph, float);
                 let text = text.replacen(&opening, &format!(" {name}_("), 1);
                 let function = parse_function(shader, &text, [])?;
                 shader[function].name = shader.names.intern(name);
@@ -51,11 +58,16 @@ fn has_types(parameters: &str, types: &[String]) -> bool {
     parameters.split(',').filter_map(|parameter| parameter.split_whitespace().nth_back(1)).eq(types)
 }
 
-/// `text` with vectors of `size` in place of the generic types.
-fn with_size(shader: &Shader, text: &str, size: u32) -> String {
+/// `text` with the generic types spelled out, where `genType` is `float`.
+fn with_size(shader: &Shader, text: &str, float: Type) -> String {
+    let others = GENERIC_TYPES.map(|(generic, scalar)| (generic, float.with_scalar(scalar)));
     let mut text = text.to_owned();
-    for (generic, scalar) in GENERIC_TYPES {
-        text = text.replace(generic, &shader.type_name(Type::vector(scalar, size)));
+    for (generic, ty) in
+        [("genType", float), ("genScalar", float.resized(1))].into_iter().chain(others)
+    {
+        if text.contains(generic) {
+            text = text.replace(generic, &shader.type_name(ty));
+        }
     }
     text
 }

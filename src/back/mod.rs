@@ -7,3 +7,5 @@ pub(crate) mod minify;
 pub(crate) mod naga;
 mod speculation;
 pub mod spirv;
+mod text;
+pub mod wgsl;

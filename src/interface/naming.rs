@@ -4,6 +4,7 @@
 //! |---|---|---|---|
 //! | `color` | `color` | `_ucolor`, or for a block `_bcolor` | `webgl_9f3a...` |
 //! | `flat`, where the target reserves it | `_uflat` | `_uflat` | `webgl_51c0...` |
+//! | `loop`, where WGSL, HLSL or MSL reserves it | `loop_` | `_uloop` | `webgl_03d8...` |
 //! | `step`, as a uniform that hides the built-in in the source too | `step` | `_ustep` | `webgl_7b21...` |
 //! | a pass's `color` | `cf_color` | `cf_color` | `cf_color` |
 //!
@@ -35,6 +36,8 @@ pub struct Naming {
     pub target: Option<Version>,
     /// The lowest version among the sources.
     pub source: Option<Version>,
+    /// Whether a target that is not GLSL reserves a name.
+    pub is_keyword: Option<fn(&str) -> bool>,
 }
 
 /// Where a name is declared.
@@ -117,6 +120,19 @@ impl Naming {
             (Namespace::User, Some(hash)) => _ = write!(out, "{HASHED}{:x}", hash(text)),
             (Namespace::User, None) if self.target == Some(Version::es(100)) && is_doubled() => {
                 append_encoded('0', text, out)
+            }
+            (Namespace::User, None)
+                if self.is_keyword.is_some() && (text == "_" || is_doubled()) =>
+            {
+                append_encoded('0', text, out)
+            }
+            // What a keyword turns into is treated like a keyword, so that no two names meet.
+            (Namespace::User, None)
+                if !self.prefix
+                    && self.is_keyword.is_some_and(|it| it(text.trim_end_matches('_'))) =>
+            {
+                out.push_str(text);
+                out.push('_');
             }
             (Namespace::User, None) => {
                 let is_prefixed =

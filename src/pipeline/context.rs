@@ -26,7 +26,8 @@ impl<'a> Context<'a> {
         schedule: &'a Schedule,
         reflection: &'a mut Reflection,
     ) -> Self {
-        Self { options, naming: Naming::default(), reflection, source_api: Api::OpenGl, schedule }
+        let naming = Naming { is_keyword: options.capabilities().is_keyword, ..Naming::default() };
+        Self { options, naming, reflection, source_api: Api::OpenGl, schedule }
     }
 
     /// Whether the pass called `name` is on.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{BindingShift, Bindings, Insertion, Observer};
-use crate::back::spirv;
+use crate::back::{spirv, wgsl};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
@@ -48,6 +48,8 @@ pub struct Options {
     pub entry_point: Option<String>,
     /// The environment and the debug information, for SPIR-V.
     pub spirv: spirv::Options,
+    /// What takes the WGSL.
+    pub wgsl: wgsl::Environment,
     /// Turns on the safety passes and the limits for untrusted shaders.
     pub harden: bool,
     /// Replaces each of the user's names with `webgl_` and this hash of it.

@@ -144,14 +144,11 @@ impl Translator {
         translate_trees(shaders, &self.options, &self.schedule, &mut self.writer)
     }
 
-    /// Translates a program to naga's IR, which wgpu accepts without a detour through text.
-    ///
-    /// The target says which language the modules must suit. For wgpu, it is
-    /// [`Target::Wgsl`](super::Target::Wgsl).
+    /// Translates a program to naga's IR, which wgpu accepts. The modules are read from the WGSL
+    /// for wgpu, whichever of WGSL, HLSL and MSL the target is.
     ///
     /// # Errors
-    /// If the shaders are rejected, or the target cannot express them or is not one that naga
-    /// writes.
+    /// If the shaders are rejected, or the target cannot express them or is another.
     #[cfg(feature = "naga")]
     pub fn translate_to_naga(
         &mut self,
@@ -159,7 +156,7 @@ impl Translator {
     ) -> Result<super::NagaTranslation, Report> {
         self.read(sources)?;
         let shaders = &mut self.shaders[..sources.len()];
-        super::naga::translate(shaders, &self.options, &self.schedule, &mut self.writer)
+        super::naga::translate(shaders, &self.options)
     }
 
     /// Parses `sources` into the first of the translator's own shaders.
@@ -182,7 +179,7 @@ fn translate_trees(
 ) -> Result<Translation, Report> {
     let Finished { written: mut outputs, reflection, warnings } =
         program::finish(shaders, options, schedule, |shaders, naming, reflection| {
-            writer.write(shaders, naming, reflection)
+            writer.write(shaders, options, naming, reflection)
         })?;
     if options.minify && options.capabilities().can_be_minified {
         minify_text(&mut outputs);

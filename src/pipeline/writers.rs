@@ -4,7 +4,7 @@ use super::body::each_shader;
 use super::schedule::Schedule;
 use super::{Code, Options, Output, Switch};
 use crate::back::minify::minify;
-use crate::back::{glsl, spirv};
+use crate::back::{glsl, spirv, wgsl};
 use crate::diagnostic::{Report, Result};
 use crate::interface::{Naming, Reflection};
 use crate::target::Writer;
@@ -14,6 +14,7 @@ use crate::tree::Shader;
 pub(super) enum TargetWriter {
     Glsl(Box<glsl::Writer>),
     Spirv(Box<spirv::Writer>),
+    Wgsl(Box<wgsl::Writer>),
     #[cfg(feature = "naga")]
     Naga(Box<crate::back::naga::Writer>),
 }
@@ -33,6 +34,7 @@ impl TargetWriter {
                 let entry_point = options.entry_point.as_deref().unwrap_or("main");
                 Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds, entry_point)))
             }
+            Writer::Wgsl => Self::Wgsl(Box::default()),
             #[cfg(feature = "naga")]
             Writer::Naga => Self::Naga(Box::new(super::naga::writer(options, schedule))),
         }
@@ -45,12 +47,20 @@ impl TargetWriter {
     pub fn write(
         &mut self,
         shaders: &mut [Shader],
+        options: &Options,
         naming: Naming,
         reflection: &mut Reflection,
     ) -> Result<Vec<Output>, Report> {
         match self {
             Self::Glsl(writer) => write_glsl(writer, shaders, &naming),
             Self::Spirv(writer) => write_spirv(writer, shaders, &naming),
+            Self::Wgsl(writer) => {
+                #[cfg(feature = "naga")]
+                if options.verify {
+                    super::naga::modules(writer, &mut shaders.to_vec(), naming)?;
+                }
+                write_wgsl(writer, shaders, options.wgsl, naming)
+            }
             #[cfg(feature = "naga")]
             Self::Naga(writer) => super::naga::write(writer, shaders, naming, reflection),
         }
@@ -67,6 +77,22 @@ fn write_glsl(
         let version = naming.target.unwrap_or(shader.dialect.version);
         let mut text = String::new();
         writer.write(shader, version, naming, &mut text)?;
+        outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
+        Ok(())
+    })?;
+    Ok(outputs)
+}
+
+pub(super) fn write_wgsl(
+    writer: &mut wgsl::Writer,
+    shaders: &mut [Shader],
+    environment: wgsl::Environment,
+    naming: Naming,
+) -> Result<Vec<Output>, Report> {
+    let mut outputs = Vec::with_capacity(shaders.len());
+    each_shader(shaders, &mut |shader| {
+        let (text, warnings) = writer.write(shader, environment, naming)?;
+        shader.warnings.extend(warnings);
         outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
         Ok(())
     })?;

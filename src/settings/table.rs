@@ -4,6 +4,7 @@ use super::resolve::read;
 use super::{Definition, Kind, syntax};
 use crate::Target;
 use crate::back::spirv::{DebugInfo, Environment};
+use crate::back::wgsl;
 use crate::dialect::{Api, Spec};
 use crate::pipeline::{Os, Profiles, parse_vendor_id};
 use crate::tree_util::Rules;
@@ -161,11 +162,17 @@ pub(crate) static OPTIONS: &[Definition] = &[
     Definition {
         long: Some("target-env"),
         value_name: "ENV",
-        help: "The API that SPIR-V is for [default: the lowest Vulkan that can express the shader]",
+        help: "The API that SPIR-V or WGSL is for [default: the lowest Vulkan that can express the \
+               shader, or WebGPU]",
         needs_target: true,
         kind: Kind::Choice(
-            || Environment::ALL.iter().map(|it| it.name()).chain(["opengl"]).collect(),
+            || Environment::ALL.iter().map(|it| it.name()).chain(["opengl", "wgpu"]).collect(),
             |draft, name| {
+                draft.options.wgsl = if name == "wgpu" {
+                    wgsl::Environment::Wgpu
+                } else {
+                    wgsl::Environment::WebGpu
+                };
                 let name = if name == "opengl" { Environment::OpenGl4_5.name() } else { name };
                 let environment = Environment::ALL.iter().find(|it| it.name() == name);
                 draft.options.spirv.environment = environment.copied();

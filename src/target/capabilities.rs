@@ -8,8 +8,48 @@ use crate::dialect::Api;
 pub(crate) enum Writer {
     Glsl,
     Spirv,
+    Wgsl,
     #[cfg(feature = "naga")]
     Naga,
+}
+
+bitflags::bitflags! {
+    /// What the tree has and a target does not. A pass rewrites each.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) struct Lacks: u32 {
+        /// Statements inside an expression.
+        const SEQUENCES = 1;
+        /// Sampling integers, offsets of any size, and one vector for position, layer and depth.
+        const LOOKUPS = 1 << 1;
+        const COMBINED_SAMPLERS = 1 << 2;
+        const POINT_SIZES = 1 << 3;
+        /// Matrices, arrays and structs as inputs and outputs.
+        const AGGREGATE_VARYINGS = 1 << 4;
+        /// Arrays whose length is a specialisation constant.
+        const SPECIALIZED_LENGTHS = 1 << 5;
+        /// `mod`, `inverse` and other functions.
+        const BUILTINS = 1 << 6;
+        /// Operators on each component of a matrix, and constructors that reshape one.
+        const MATRIX_OPERATORS = 1 << 7;
+        const AGGREGATE_EQUALITY = 1 << 8;
+        const CONDITIONAL_OPERATOR = 1 << 9;
+        /// Parameters that are copied in and out.
+        const COPIED_ARGUMENTS = 1 << 10;
+        /// A value for an assignment, `++` and `--`, and the comma operator.
+        const ASSIGNMENT_EXPRESSIONS = 1 << 11;
+        /// A choice of layouts for a block.
+        const LAYOUTS = 1 << 12;
+        /// Stores to several components at once.
+        const SWIZZLE_STORES = 1 << 13;
+        /// A `discard` that ends the invocation.
+        const TERMINATING_DISCARD = 1 << 14;
+        const FALL_THROUGH = 1 << 15;
+        /// Any number of `else if`s in a row.
+        const LONG_CHAINS = 1 << 16;
+        /// A compiler that takes it on trust that barriers are uniform, and that an undefined
+        /// operation is never run.
+        const TRUST = 1 << 17;
+    }
 }
 
 /// What a target is called, what it can express, and what its API demands.
@@ -22,6 +62,9 @@ pub(crate) struct Capabilities {
     pub writer: Writer,
     /// Whether `minify` knows its tokens.
     pub can_be_minified: bool,
+    /// Whether it reserves a name, unless it is GLSL.
+    pub is_keyword: Option<fn(&str) -> bool>,
+    pub lacks: Lacks,
 
     /// The API whose depth range, provoking vertex and tessellation domain it has.
     pub conventions: Api,
@@ -44,7 +87,6 @@ pub(crate) struct Capabilities {
     /// Whether the host must know which storage buffers are only read.
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
-    #[cfg(feature = "naga")]
     pub has_input_attachments: bool,
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
@@ -63,6 +105,8 @@ const GLSL: Capabilities = Capabilities {
     api_name: "opengl",
     writer: Writer::Glsl,
     can_be_minified: true,
+    is_keyword: None,
+    lacks: Lacks::SEQUENCES,
     conventions: Api::OpenGl,
     has_top_row_first: false,
     has_precision: false,
@@ -72,7 +116,6 @@ const GLSL: Capabilities = Capabilities {
     has_bind_groups: false,
     longest_split_array: None,
     binds_read_only_buffers: false,
-    #[cfg(feature = "naga")]
     has_input_attachments: true,
     has_draw_parameters: true,
     has_few_varyings: false,
@@ -88,6 +131,7 @@ const SPIRV: Capabilities = Capabilities {
     file_extension: "spv",
     api_name: "vulkan",
     writer: Writer::Spirv,
+    lacks: Lacks::empty(),
     can_be_minified: false,
     conventions: Api::Vulkan,
     has_libraries: false,
@@ -99,12 +143,13 @@ const SPIRV: Capabilities = Capabilities {
 pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
     Capabilities { api_name: "opengl", conventions: Api::OpenGl, has_bind_groups: false, ..SPIRV };
 
-#[cfg(feature = "naga")]
 const WGSL: Capabilities = Capabilities {
     name: "wgsl",
     file_extension: "wgsl",
     api_name: "webgpu",
-    writer: Writer::Naga,
+    writer: Writer::Wgsl,
+    is_keyword: Some(super::keywords::wgsl::is_keyword),
+    lacks: Lacks::all(),
     can_be_minified: true,
     has_top_row_first: true,
     // Only a device with binding arrays can have more.
@@ -123,6 +168,9 @@ const HLSL: Capabilities = Capabilities {
     name: "hlsl",
     file_extension: "hlsl",
     api_name: "direct3d",
+    writer: Writer::Naga,
+    is_keyword: None,
+    lacks: Lacks::empty(),
     can_be_minified: false,
     assumes_loops_end: true,
     ..WGSL
@@ -144,7 +192,6 @@ impl Target {
             Self::Essl => &ESSL,
             Self::Glsl => &GLSL,
             Self::Spirv => &SPIRV,
-            #[cfg(feature = "naga")]
             Self::Wgsl => &WGSL,
             #[cfg(feature = "naga")]
             Self::Hlsl => &HLSL,

@@ -2,11 +2,14 @@
 //!
 //! Passes and writers ask here what a target has, and never which target it is.
 
+pub(crate) mod builtins;
 mod capabilities;
 pub(crate) mod glsl;
+mod keywords;
 pub(crate) mod narrow;
+pub(crate) mod operands;
 
-pub(crate) use capabilities::{Capabilities, SPIRV_FOR_OPENGL, Writer};
+pub(crate) use capabilities::{Capabilities, Lacks, SPIRV_FOR_OPENGL, Writer};
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,7 +23,6 @@ pub enum Target {
     /// SPIR-V, for Vulkan.
     Spirv,
     /// WGSL, for WebGPU.
-    #[cfg(feature = "naga")]
     Wgsl,
     /// HLSL, for Direct3D 12.
     #[cfg(feature = "naga")]
@@ -36,7 +38,6 @@ impl Target {
         Self::Essl,
         Self::Glsl,
         Self::Spirv,
-        #[cfg(feature = "naga")]
         Self::Wgsl,
         #[cfg(feature = "naga")]
         Self::Hlsl,

@@ -8,6 +8,7 @@
 //! faulty edit can cause. The `# Errors` section of a pass lists just its other reasons to fail.
 
 pub mod emulation;
+pub mod legalize;
 pub mod lowering;
 #[cfg(feature = "naga")]
 pub mod naga;

@@ -24,6 +24,8 @@ named_enum! {
         IterationMultiple => "iteration_multiple",
         PeelCount => "peel_count",
         PartialCount => "partial_count",
+        // A pass puts this on a read of shared memory that every invocation must see alike.
+        UniformLoad => "",
     }
 }
 
@@ -33,7 +35,7 @@ impl HintKind {
         match op {
             Op::If | Op::Switch => self < Self::Inline,
             Op::Function(_) => (Self::Inline..Self::Unroll).contains(&self),
-            Op::Loop(_) => self >= Self::Unroll,
+            Op::Loop(_) => (Self::Unroll..Self::UniformLoad).contains(&self),
             _ => false,
         }
     }
@@ -74,6 +76,12 @@ impl Shader {
             return &[];
         }
         self.hints.get(&statement).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether any node was ever given a hint.
+    #[inline]
+    pub(crate) fn has_hints(&self) -> bool {
+        !self.hints.is_empty()
     }
 
     /// Whether the definition of `function` has a hint of `kind`.

@@ -121,6 +121,9 @@ layout_keys! {
     Stream "stream" Number: since(NO, 400).or(&[ARB_gpu_shader5]).in_stages(&[Geometry]);
     Set "set" Number: VULKAN;
     ElementBinding "element_binding" Number: INTERNAL;
+    DefaultBlock "default_block" Number: INTERNAL;
+    Size "size" Number: INTERNAL;
+    Atomic "atomic" Number: INTERNAL;
     SamplerSet "sampler_set" Number: INTERNAL;
     SamplerBinding "sampler_binding" Number: INTERNAL;
     Intrinsics "intrinsics" Number: INTERNAL;

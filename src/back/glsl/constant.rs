@@ -1,7 +1,7 @@
 //! Constants, spelled so that they read back to the same bits.
 
 use super::Printer;
-use super::expression::Precedence;
+use crate::back::text::Precedence;
 use crate::tree::{Scalar, Type, Value};
 
 impl Printer<'_> {
@@ -36,20 +36,11 @@ impl Printer<'_> {
 
     /// Writes a constant array or struct.
     fn aggregate_constructor(&mut self, ty: Type, values: &[Value]) {
-        let types = &self.shader.types;
-        let mut rest = values;
-        let mut write_part = |this: &mut Self, part: Type| {
-            let count = types.components(part) as usize;
-            let values = rest.split_off(..count).unwrap_or_default();
-            this.constant(part, values, Precedence::ASSIGNMENT);
-        };
         self.type_name(ty);
         self.put("(");
-        if let Some((element, length)) = types.as_array(ty) {
-            self.list(0..length.get().unwrap_or(0), |this, _| write_part(this, element));
-        } else {
-            self.list(types.fields(ty), |this, field| write_part(this, field.ty));
-        }
+        self.constant_parts(ty, values, |this, part, values| {
+            this.constant(part, values, Precedence::ASSIGNMENT);
+        });
         self.put(")");
     }
 
@@ -69,14 +60,10 @@ impl Printer<'_> {
             }
             (Value::Float(value), _) if !value.is_finite() => self.not_finite(value, scalar),
             (Value::Float(value), Scalar::Double) => {
-                self.put(ryu::Buffer::new().format_finite(value));
+                self.double_digits(value);
                 self.put("lf");
             }
-            (Value::Float(value), _) if is_small_whole_number(value) => {
-                self.number(value as u8);
-                self.put(".0");
-            }
-            (Value::Float(value), _) => self.put(ryu::Buffer::new().format_finite(value as f32)),
+            (Value::Float(value), _) => self.float_digits(value),
         }
     }
 
@@ -89,18 +76,13 @@ impl Printer<'_> {
             f64::NEG_INFINITY => ("uintBitsToFloat(0xff800000u)", "(-1.0 / 0.0)"),
             _ => ("uintBitsToFloat(0x7fc00000u)", "(0.0 / 0.0)"),
         };
-        let float = if self.version.at_least(300, 330) { bits } else { quotient };
+        let float = if self.language.version.at_least(300, 330) { bits } else { quotient };
         if scalar == Scalar::Double {
             self.put_all(&["double(", float, ")"]);
         } else {
             self.put(float);
         }
     }
-}
-
-/// Such numbers are common, and quicker to write as integers. Comparing bits excludes `-0.0`.
-fn is_small_whole_number(value: f64) -> bool {
-    value.to_bits() == f64::from(value as u8).to_bits()
 }
 
 /// Whether the constructor of `ty` makes all of `values` from the first.

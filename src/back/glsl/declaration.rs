@@ -39,7 +39,7 @@ impl Printer<'_> {
     }
 
     fn storage_keyword(&self, storage: Storage) -> &'static str {
-        if self.has_in_out {
+        if self.language.has_in_out {
             return storage.keyword();
         }
         match (storage, self.shader.stage()) {
@@ -55,11 +55,11 @@ impl Printer<'_> {
         let mut qualifiers = variable.qualifiers;
         // `smooth` is the default, except for the fixed-function colours. Some linkers report a
         // mismatch if only one stage states it.
-        if !self.has_in_out || variable.builtin.is_none() {
+        if !self.language.has_in_out || variable.builtin.is_none() {
             qualifiers -= Qualifiers::SMOOTH;
         }
         // An input repeats `invariant` only for the linker, and newer linkers do not compare it.
-        if variable.storage == Storage::In && self.version.at_least(300, 420) {
+        if variable.storage == Storage::In && self.language.version.at_least(300, 420) {
             qualifiers -= Qualifiers::INVARIANT;
         }
         let needs_constant_initializer = variable.storage == Storage::Global
@@ -120,7 +120,7 @@ impl Printer<'_> {
 
     /// Writes `precision`, unless it is the default for `ty`.
     pub(super) fn precision(&mut self, precision: Precision, ty: Type) {
-        let Some(defaults) = self.precisions else { return };
+        let Some(defaults) = self.language.precisions else { return };
         let ty = self.shader.types.innermost(ty);
         if !ty.takes_precision() {
             return;
@@ -145,7 +145,7 @@ impl Printer<'_> {
 
     fn element_name(&mut self, ty: Type) {
         if ty == Type::UINT
-            && self.spellings.extensions.contains(Extension::EXT_gpu_shader4)
+            && self.language.spellings.extensions.contains(Extension::EXT_gpu_shader4)
             && !self.has_in_core(Feature::Unsigned)
         {
             return self.put("unsigned int");

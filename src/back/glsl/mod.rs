@@ -12,19 +12,17 @@
 mod constant;
 mod declaration;
 mod expression;
-mod hashes;
+mod function;
 mod preamble;
 pub(crate) mod print;
-mod statement;
-mod symbols;
 mod unit;
 
+use super::text::{self, Language, Overloading, Precedence, Symbols};
 use crate::diagnostic::Result;
-use crate::dialect::{Feature, Limit, Version};
+use crate::dialect::{Feature, Version};
 use crate::interface::Naming;
 use crate::target::glsl::Spellings;
-use crate::tree::{FunctionId, Name, Precision, Qualifiers, Shader};
-use symbols::{Spelling, Symbols};
+use crate::tree::{FunctionId, NodeId, Op, Precision, Qualifiers, Shader, Type, Value};
 use unit::Definitions;
 
 /// Writes shaders as text. It keeps its buffers from one to the next.
@@ -51,7 +49,7 @@ impl Writer {
     ) -> Result<()> {
         self.spellings.choose_all(shader, version)?;
         let naming = Naming { target: Some(version), ..*naming };
-        self.symbols.name_globals(shader, Some(naming));
+        self.symbols.name_globals(shader, Some(naming), Overloading::Yes);
         let mut definitions = std::mem::take(&mut self.definitions);
         let written = self.printer(shader, version).unit(&mut definitions, out);
         self.definitions = definitions;
@@ -59,19 +57,15 @@ impl Writer {
     }
 
     fn printer<'a>(&'a mut self, shader: &'a Shader, version: Version) -> Printer<'a> {
-        self.text.clear();
         self.calls.clear();
-        Printer {
-            shader,
+        let glsl = Glsl {
             version,
             has_in_out: self.spellings.has_in_out(version),
             precisions: version.is_es().then(|| preamble::default_precisions(shader)),
-            symbols: &mut self.symbols,
             spellings: &self.spellings,
             calls: &mut self.calls,
-            out: &mut self.text,
-            depth: 0,
-        }
+        };
+        Printer::new(shader, &mut self.symbols, &mut self.text, glsl)
     }
 }
 
@@ -84,73 +78,57 @@ struct DefaultPrecisions {
     highest: Precision,
 }
 
-/// The state of writing one shader.
-struct Printer<'a> {
-    shader: &'a Shader,
+/// What the printer knows of the GLSL that it writes.
+struct Glsl<'a> {
     version: Version,
     /// Whether the target says `in` and `out`, rather than `attribute` and `varying`.
     has_in_out: bool,
     /// `None` in desktop GLSL.
     precisions: Option<DefaultPrecisions>,
-    symbols: &'a mut Symbols,
     spellings: &'a Spellings,
     /// The callee of each call so far.
     calls: &'a mut Vec<FunctionId>,
-    out: &'a mut String,
-    /// The level of indentation.
-    depth: usize,
+}
+
+type Printer<'a> = text::Printer<'a, Glsl<'a>>;
+
+impl<'a> Language<'a> for Glsl<'a> {
+    const NAME: &'static str = "GLSL";
+
+    #[inline]
+    fn expression(printer: &mut Printer<'a>, node: NodeId, context: Precedence) {
+        printer.name_or_operation(node, context);
+    }
+
+    #[inline]
+    fn statement(printer: &mut Printer<'a>, node: NodeId) {
+        match (printer.shader.op(node), printer.shader.children(node)) {
+            (Op::Function(function), &[body]) => printer.function(function, Some(body)),
+            _ => printer.common_statement(node),
+        }
+    }
+
+    fn type_name(printer: &mut Printer<'a>, ty: Type) {
+        printer.type_name(ty);
+    }
+
+    fn constant(printer: &mut Printer<'a>, ty: Type, values: &[Value], context: Precedence) {
+        printer.constant(ty, values, context);
+    }
+
+    fn simple_statement(printer: &mut Printer<'a>, node: NodeId) {
+        let Some(variable) = printer.shader.declared(node) else {
+            return printer.expression(node, Precedence::COMMA);
+        };
+        printer.declaration(variable);
+        if let &[value] = printer.shader.children(node) {
+            printer.put(" = ");
+            printer.argument(value);
+        }
+    }
 }
 
 impl Printer<'_> {
-    #[inline(always)]
-    fn put(&mut self, text: &str) {
-        self.out.push_str(text);
-    }
-
-    #[inline]
-    fn symbol(&mut self, spelling: Spelling) {
-        if self.is_within_limit() {
-            self.symbols.append(spelling, self.out);
-        }
-    }
-
-    /// Whether the text is still within the limit on its size.
-    ///
-    /// Only names can make the text far larger than the tree. So once the text is too large, and
-    /// will be rejected, the writer leaves them out.
-    #[inline]
-    fn is_within_limit(&self) -> bool {
-        self.out.len() <= self.shader.limits.count(Limit::MaxOutputBytes)
-    }
-
-    #[inline]
-    fn word(&mut self, word: Name) {
-        self.shader.names.append(word, self.out);
-    }
-
-    /// Writes a few bytes of ASCII, for which a call of `memcpy` would be too slow.
-    #[inline]
-    fn put_short(&mut self, text: &str) {
-        for byte in text.bytes() {
-            self.out.push(char::from(byte & 0x7f));
-        }
-    }
-
-    fn put_all(&mut self, parts: &[&str]) {
-        for part in parts {
-            self.put(part);
-        }
-    }
-
-    /// Writes `keyword` and a space, unless it is empty.
-    #[inline]
-    fn keyword(&mut self, keyword: &str) {
-        if !keyword.is_empty() {
-            self.put(keyword);
-            self.put(" ");
-        }
-    }
-
     fn keywords(&mut self, qualifiers: Qualifiers) {
         if qualifiers.is_empty() {
             return;
@@ -160,31 +138,7 @@ impl Printer<'_> {
         }
     }
 
-    fn number(&mut self, number: impl itoa::Integer) {
-        self.put_short(itoa::Buffer::new().format(number));
-    }
-
-    #[inline]
-    fn indent(&mut self) {
-        // Deeper code is indented no further, so that the output grows in step with the input.
-        const MAX_DEPTH: usize = 24;
-        for _ in 0..self.depth.min(MAX_DEPTH) {
-            self.put("    ");
-        }
-    }
-
-    /// Writes each of `items`, with commas between.
-    #[inline]
-    fn list<T>(&mut self, items: impl IntoIterator<Item = T>, mut write: impl FnMut(&mut Self, T)) {
-        for (position, item) in items.into_iter().enumerate() {
-            if position > 0 {
-                self.put(", ");
-            }
-            write(self, item);
-        }
-    }
-
     fn has_in_core(&self, feature: Feature) -> bool {
-        feature.availability().is_core_in(self.version)
+        feature.availability().is_core_in(self.language.version)
     }
 }

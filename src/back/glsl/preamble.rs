@@ -57,7 +57,7 @@ impl<'a> Printer<'a> {
     pub(super) fn preamble(&mut self) {
         let properties = &self.shader.properties;
         self.version_directive();
-        for extension in self.spellings.extensions.iter() {
+        for extension in self.language.spellings.extensions.iter() {
             self.put_all(&["#extension ", extension.name(), " : enable\n"]);
         }
         self.pragmas();
@@ -70,12 +70,12 @@ impl<'a> Printer<'a> {
     }
 
     fn version_directive(&mut self) {
-        let version = self.version;
+        let version = self.language.version;
         self.put("#version ");
         self.number(version.number);
         if version.is_es() && version.number > 100 {
             self.put(" es");
-        } else if version.number >= 150 && self.spellings.needs_compatibility {
+        } else if version.number >= 150 && self.language.spellings.needs_compatibility {
             self.put(" compatibility");
         }
         self.put("\n");
@@ -98,7 +98,7 @@ impl<'a> Printer<'a> {
     }
 
     fn precision_statements(&mut self) {
-        let Some(DefaultPrecisions { float, int, .. }) = self.precisions else { return };
+        let Some(DefaultPrecisions { float, int, .. }) = self.language.precisions else { return };
         if float != Precision::High || self.shader.stage() == Stage::Fragment {
             self.put_all(&["precision ", float.keyword(), " float;\n"]);
         }
@@ -116,7 +116,7 @@ impl<'a> Printer<'a> {
 
     pub(super) fn builtin_name(&self, id: VariableId) -> &'a str {
         let variable = &self.shader[id];
-        let chosen = variable.builtin.and_then(|builtin| self.spellings.variable(builtin));
+        let chosen = variable.builtin.and_then(|builtin| self.language.spellings.variable(builtin));
         &self.shader[chosen.unwrap_or(variable.name)]
     }
 
@@ -124,14 +124,14 @@ impl<'a> Printer<'a> {
     pub(super) fn redeclare_builtins(&mut self) {
         let shader = self.shader;
         let has_block = shader.builtins().any(|(_, id)| is_in_redeclared_per_vertex(shader, id))
-            && keeps_per_vertex(shader, self.version);
+            && keeps_per_vertex(shader, self.language.version);
         if has_block {
             self.per_vertex_block();
         }
         for (builtin, id) in shader.builtins() {
             let is_in_block = has_block && belongs_to_per_vertex(shader, builtin, id);
             // One without a spelling is no longer in any node, and the target may lack it.
-            if !is_in_block && self.spellings.variable(builtin).is_some() {
+            if !is_in_block && self.language.spellings.variable(builtin).is_some() {
                 self.redeclare(builtin, id);
             }
         }
@@ -184,10 +184,10 @@ impl<'a> Printer<'a> {
         let is_redeclared_alone = variable.static_use.contains(StaticUse::REDECLARED)
             && !variable.static_use.contains(StaticUse::IN_PER_VERTEX);
         // ESSL rejects a redeclaration that adds nothing.
-        let is_redundant = self.version.is_es()
+        let is_redundant = self.language.version.is_es()
             && variable.layout.is_empty()
             && !variable.ty.is_array()
-            && self.version != shader.dialect.version;
+            && self.language.version != shader.dialect.version;
         is_redeclared_alone && !is_redundant
     }
 

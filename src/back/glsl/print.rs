@@ -1,7 +1,7 @@
 //! A part of a tree as text, whether or not a target would accept it.
 
 use super::Writer;
-use super::expression::Precedence;
+use crate::back::text::{Overloading, Precedence};
 use crate::tree::{NodeId, Shader};
 
 /// Any node as GLSL, with the names and the spellings of the source. For tests and messages.
@@ -10,7 +10,7 @@ use crate::tree::{NodeId, Shader};
 /// is written `({ statement; value })`.
 pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     let mut writer = Writer::default();
-    writer.symbols.name_globals(shader, None);
+    writer.symbols.name_globals(shader, None, Overloading::Yes);
     let mut printer = writer.printer(shader, shader.dialect.version);
     if shader.op(node).is_expression() {
         printer.expression(node, Precedence::COMMA);

@@ -19,9 +19,9 @@ pub(super) struct Definitions {
 
 #[derive(Clone, Debug, Default)]
 struct Definition {
-    /// In [`Printer::out`].
+    /// In the printer's text.
     text: Range<usize>,
-    /// In [`Printer::calls`].
+    /// In the printer's calls.
     calls: Range<usize>,
 }
 
@@ -30,7 +30,7 @@ impl Printer<'_> {
     pub(super) fn unit(&mut self, definitions: &mut Definitions, out: &mut String) -> Result<()> {
         self.symbols.check_hashes(self.shader)?;
         let globals = self.section(Self::globals);
-        let early_calls = self.calls.len();
+        let early_calls = self.language.calls.len();
         self.functions(&mut definitions.entries);
         let prototypes = self.section(|this| this.prototypes(early_calls));
         let structs = self.section(Self::structs);
@@ -44,15 +44,6 @@ impl Printer<'_> {
             out.push_str(&self.out[part]);
         }
         self.copy_functions(definitions, out)
-    }
-
-    /// Writes a part of the shader after an empty line. The range is empty if the part is.
-    fn section(&mut self, write: impl FnOnce(&mut Self)) -> Range<usize> {
-        let start = self.out.len();
-        self.put("\n");
-        write(self);
-        let is_empty = self.out.len() == start + 1;
-        if is_empty { start..start } else { start..self.out.len() }
     }
 
     /// Writes the global variables, and the functions that must come before them.
@@ -85,9 +76,10 @@ impl Printer<'_> {
             if shader[function].precedes_globals {
                 continue;
             }
-            let first_call = self.calls.len();
+            let first_call = self.language.calls.len();
             let text = self.section(|this| this.function_line(function, Some(body)));
-            entries[function.index()] = Definition { text, calls: first_call..self.calls.len() };
+            entries[function.index()] =
+                Definition { text, calls: first_call..self.language.calls.len() };
         }
     }
 
@@ -103,7 +95,7 @@ impl Printer<'_> {
         order.reset(entries.len());
         for (function, _) in shader.definitions() {
             let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
-            let callee_of = |call: usize| self.calls[call];
+            let callee_of = |call: usize| self.language.calls[call];
             let copy = |function: FunctionId| {
                 out.push_str(&self.out[entries[function.index()].text.clone()]);
             };
@@ -124,7 +116,7 @@ impl Printer<'_> {
                 functions.push(function);
             }
         }
-        for (position, &callee) in self.calls.iter().enumerate() {
+        for (position, &callee) in self.language.calls.iter().enumerate() {
             if position < early_calls || shader.body(callee).is_none() {
                 functions.push(callee);
             }
@@ -139,17 +131,7 @@ impl Printer<'_> {
     /// Defines the structs that the text has named, and those inside them.
     fn structs(&mut self) {
         let types = &self.shader.types;
-        // A struct is newer than those inside it, so one pass from the newest finds them all.
-        for id in types.struct_ids().rev() {
-            if !self.symbols.is_used(id) {
-                continue;
-            }
-            for field in &types[id].fields {
-                if let Some(inner) = types.innermost(field.ty).struct_id() {
-                    self.symbols.use_struct(inner);
-                }
-            }
-        }
+        self.symbols.use_inner_structs(types);
         for id in types.struct_ids() {
             if self.symbols.is_used(id) && types[id].namespace != Namespace::Builtin {
                 self.put("struct ");

@@ -4,7 +4,6 @@
 //! this needs, and then [`build`]. What is left for here is what naga's IR spells differently:
 //! the order of evaluation, copies for `out` arguments, fall-through, mixed shapes, memory layout,
 //! and inputs and outputs as an entry point's own.
-#![cfg_attr(doctest, doc = include_str!("../../../docs/translating/wgsl-hlsl-msl.md"))]
 
 mod builder;
 mod builtin;

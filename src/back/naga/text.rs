@@ -60,11 +60,6 @@ impl Writer {
         }
     }
 
-    /// The last net: what naga refuses is told at the source that it came from.
-    pub fn validate(&mut self, module: &Module) -> Result<()> {
-        with_large_stack(module, || self.analyze(module, false).map(drop))
-    }
-
     fn analyze(&mut self, module: &Module, may_be_quick: bool) -> Result<ModuleInfo> {
         let quick = self
             .quick

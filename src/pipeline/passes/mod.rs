@@ -5,6 +5,7 @@
 mod checks;
 mod emulation;
 mod glslang;
+mod legalize;
 mod lowering;
 #[cfg(feature = "naga")]
 mod naga;
@@ -46,11 +47,14 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::BackEnd, workarounds::EXPRESSIONS),
     (Phase::BackEnd, lowering::OPAQUE_VALUES),
     (Phase::BackEnd, lowering::RESOURCES),
+    (Phase::BackEnd, legalize::RESOURCES),
     #[cfg(feature = "naga")]
     (Phase::BackEnd, naga::FOR_NAGA),
     (Phase::BackEnd, workarounds::VULKAN),
+    (Phase::BackEnd, legalize::CODE),
     (Phase::BackEnd, normalize::FLATTEN),
     (Phase::BackEnd, workarounds::STATEMENTS),
+    (Phase::BackEnd, legalize::PROOFS),
     (Phase::BackEnd, normalize::NAMES),
 ];
 

@@ -1,23 +1,13 @@
 //! The passes for the targets that naga writes.
 
-use crate::pipeline::{Pass, Switch, Target};
+use crate::pipeline::{Pass, Switch};
 use crate::target::Writer;
 use crate::transforms::naga::*;
 
 pub(super) const FOR_NAGA: &[Pass] = &[
-    Pass::plain("fetch-subpass-inputs", "reads subpass inputs as textures", fetch_subpass_inputs)
-        .when(|options| !options.capabilities().has_input_attachments),
-    Pass::plain(
-        "choose-split-resources",
-        "replaces computed indices into arrays of resources that are bound one by one",
-        choose_split_resources,
-    )
-    .when(|options| options.capabilities().longest_split_array.is_some()),
-    Pass::each(
-        "spell-out-operations",
-        "defines the functions that naga lacks",
-        |shader, context| spell_out_operations(shader, context.options.target == Target::Wgsl),
-    )
+    Pass::each("spell-out-operations", "defines the functions that naga lacks", |shader, _| {
+        spell_out_operations(shader, false)
+    })
     .when(|options| options.capabilities().writer == Writer::Naga),
     Pass::switch(
         "ensure-loop-progress",

@@ -3,6 +3,7 @@
 use crate::diagnostic::Result;
 use crate::pipeline::guarantee::Term::Guarantees;
 use crate::pipeline::{Context, Guarantee, Options, Pass};
+use crate::target::Lacks;
 use crate::transforms::normalize::*;
 use crate::transforms::optimize::shorten_names;
 use crate::tree::Shader;
@@ -50,7 +51,7 @@ pub(super) const EARLY: &[Pass] = &[
 
 pub(super) const FLATTEN: &[Pass] =
     &[Pass::plain("flatten-sequences", "moves statements out of expressions", flatten_sequences)
-        .when(Options::writes_glsl)
+        .when(|options| options.capabilities().lacks.contains(Lacks::SEQUENCES))
         .contract(&[Guarantees(Guarantee::NO_SEQUENCES)])];
 
 pub(super) const NAMES: &[Pass] = &[

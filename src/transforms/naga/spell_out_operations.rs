@@ -9,8 +9,8 @@ use crate::tree_util::from_library;
 
 const LIBRARY: [&str; 3] = [
     include_str!("../../../shaders/retarget/matrix.glsl"),
-    include_str!("../../../shaders/naga/integer.glsl"),
-    include_str!("../../../shaders/naga/subgroup.glsl"),
+    include_str!("../../../shaders/legalize/integer.glsl"),
+    include_str!("../../../shaders/legalize/subgroup.glsl"),
 ];
 
 /// Each comes before those that its definition calls.

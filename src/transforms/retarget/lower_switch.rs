@@ -42,9 +42,17 @@ pub fn lower_switch(shader: &mut Shader, version: Version) -> Result<()> {
     {
         return Ok(());
     }
+    switches_to_ifs(shader, shader.find(Kind::Switch))
+}
+
+/// Lowers each of `wanted`.
+pub(in crate::transforms) fn switches_to_ifs(
+    shader: &mut Shader,
+    wanted: Vec<NodeId>,
+) -> Result<()> {
     // The innermost go first, since one may leave a `continue` for the outer one to deal with.
     let mut switches = Vec::new();
-    for switch in shader.find(Kind::Switch) {
+    for switch in wanted {
         let depth = shader.ancestors(switch).count();
         switches.push((Reverse(depth), switch));
     }

@@ -23,6 +23,7 @@ pub use lower_arrays::lower_arrays;
 pub use lower_indices::lower_indices;
 pub use lower_loops::lower_loops;
 pub use lower_switch::lower_switch;
+pub(super) use lower_switch::switches_to_ifs;
 pub use retarget_dialect::retarget_dialect;
 pub use spread_invariant_all::spread_invariant_all;
 

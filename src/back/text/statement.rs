@@ -1,22 +1,20 @@
-//! Statements and functions.
+//! Statements.
 
-use super::Printer;
-use super::expression::Precedence;
-use crate::tree::{FunctionId, LoopKind, NodeId, Op, Storage, Subroutine};
+use super::{Language, Precedence, Printer};
+use crate::tree::{LoopKind, NodeId, Op};
 
-impl Printer<'_> {
-    pub(super) fn statements(&mut self, nodes: &[NodeId]) {
+impl<'a, L: Language<'a>> Printer<'a, L> {
+    pub fn statements(&mut self, nodes: &[NodeId]) {
         for &node in nodes {
             self.statement(node);
         }
     }
 
     /// Writes `node` on lines of its own.
-    pub(super) fn statement(&mut self, node: NodeId) {
+    pub fn statement(&mut self, node: NodeId) {
         let op = self.shader.op(node);
-        let children = self.shader.children(node);
         if op == Op::Unit {
-            return self.statements(children);
+            return self.statements(self.shader.children(node));
         }
         let depth = self.depth;
         if op.is_label() {
@@ -24,12 +22,19 @@ impl Printer<'_> {
         }
         self.indent();
         self.depth = depth;
-        match (op, children) {
+        L::statement(self, node);
+        self.put("\n");
+    }
+
+    /// Writes a statement as C has it.
+    #[inline]
+    pub fn common_statement(&mut self, node: NodeId) {
+        match (self.shader.op(node), self.shader.children(node)) {
             (Op::Block, _) => self.block(node),
             (Op::If, arms) => self.if_statement(arms),
             (Op::Loop(kind), _) => self.loop_statement(kind, node),
             (Op::Switch, &[selector, body]) => {
-                self.clause("switch (", selector, ") ");
+                self.condition("switch ", selector);
                 self.switch_body(body);
             }
             (Op::Case, &[label]) => self.clause("case ", label, ":"),
@@ -37,37 +42,34 @@ impl Printer<'_> {
             (Op::Return, &[value]) => self.clause("return ", value, ";"),
             (Op::Return, _) => self.put("return;"),
             (Op::Jump(jump), _) => self.put_all(&[jump.keyword(), ";"]),
-            (Op::Function(function), &[body]) => self.function(function, Some(body)),
             _ => {
                 self.simple_statement(node);
                 self.put(";");
             }
         }
-        self.put("\n");
     }
 
-    /// What may start a `for`: a declaration, an expression or nothing.
-    fn simple_statement(&mut self, node: NodeId) {
-        match self.shader.op(node) {
-            Op::Empty => {}
-            Op::Declaration(variable) => {
-                self.declaration(variable);
-                if let &[value] = self.shader.children(node) {
-                    self.put(" = ");
-                    self.expression(value, Precedence::ASSIGNMENT);
-                }
-            }
-            _ => self.expression(node, Precedence::COMMA),
+    pub fn simple_statement(&mut self, node: NodeId) {
+        if node != NodeId::NONE {
+            L::simple_statement(self, node);
         }
     }
 
-    fn clause(&mut self, before: &str, expression: NodeId, after: &str) {
+    pub fn clause(&mut self, before: &str, expression: NodeId, after: &str) {
         self.put(before);
         self.expression(expression, Precedence::COMMA);
         self.put(after);
     }
 
-    fn block(&mut self, block: NodeId) {
+    /// Writes `keyword`, and the condition or selector that follows it, up to the block.
+    pub fn condition(&mut self, keyword: &str, expression: NodeId) {
+        let [before, after] = L::AROUND_CONDITION;
+        self.put(keyword);
+        self.clause(before, expression, after);
+        self.put(" ");
+    }
+
+    pub fn block(&mut self, block: NodeId) {
         self.braces(1, |this| this.statements(this.shader.children(block)));
     }
 
@@ -83,7 +85,8 @@ impl Printer<'_> {
         });
     }
 
-    fn braces(&mut self, indentation: usize, write: impl FnOnce(&mut Self)) {
+    /// Writes braces around the lines of `write`, which are a scope.
+    pub fn braces(&mut self, indentation: usize, write: impl FnOnce(&mut Self)) {
         let scope = self.symbols.enter_scope();
         self.put("{\n");
         self.depth += indentation;
@@ -114,7 +117,7 @@ impl Printer<'_> {
                 self.put(" else ");
             }
             if let &[condition, _] = arm {
-                self.clause("if (", condition, ") ");
+                self.condition("if ", condition);
             }
             self.block(arm[arm.len() - 1]);
         }
@@ -127,13 +130,15 @@ impl Printer<'_> {
             LoopKind::For => {
                 self.put("for (");
                 self.simple_statement(start);
-                for part in [condition, step] {
-                    self.put(if part == NodeId::NONE { ";" } else { "; " });
-                    self.simple_statement(part);
+                self.put(";");
+                if condition != NodeId::NONE {
+                    self.clause(" ", condition, "");
                 }
+                self.put(if step == NodeId::NONE { ";" } else { "; " });
+                self.simple_statement(step);
                 self.put(") ");
             }
-            LoopKind::While => self.clause("while (", condition, ") "),
+            LoopKind::While => self.condition("while ", condition),
             LoopKind::DoWhile => self.put("do "),
         }
         self.block(body);
@@ -141,46 +146,5 @@ impl Printer<'_> {
             self.clause(" while (", condition, ");");
         }
         self.symbols.leave_scope(scope);
-    }
-
-    /// Writes a definition, or without a `body` a prototype.
-    pub(super) fn function(&mut self, id: FunctionId, body: Option<NodeId>) {
-        let function = &self.shader[id];
-        self.subroutine_qualifier(&function.subroutine);
-        self.keywords(function.qualifiers);
-        self.precision(function.precision, function.result);
-        self.type_name(function.result);
-        self.put(" ");
-        self.symbol(self.symbols.function(id));
-        let scope = self.symbols.enter_scope();
-        self.put("(");
-        self.list(&function.parameters, |this, &parameter| {
-            debug_assert!(matches!(this.shader[parameter].storage, Storage::Parameter(_)));
-            this.declaration(parameter);
-        });
-        if let Some(body) = body {
-            self.put(") ");
-            self.block(body);
-        } else {
-            self.put(");");
-        }
-        self.symbols.leave_scope(scope);
-    }
-
-    fn subroutine_qualifier(&mut self, subroutine: &Subroutine) {
-        match subroutine {
-            Subroutine::No => {}
-            Subroutine::Type => self.put("subroutine "),
-            Subroutine::Choice(types, index) => {
-                if let Some(index) = *index {
-                    self.put("layout(index = ");
-                    self.number(index);
-                    self.put(") ");
-                }
-                self.put("subroutine(");
-                self.list(types, |this, &prototype| this.symbol(this.symbols.function(prototype)));
-                self.put(") ");
-            }
-        }
     }
 }

@@ -7,12 +7,12 @@ use crate::diagnostic::Result;
 use crate::interface::{Naming, Scope};
 use crate::tree::{
     Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind,
-    Variable, VariableId, append_range,
+    Types, Variable, VariableId, append_range,
 };
 
 /// Where a name lies in [`Symbols::text`].
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Spelling {
+pub(in crate::back) struct Spelling {
     start: u32,
     end: u32,
 }
@@ -45,14 +45,23 @@ impl InScope {
     }
 }
 
+/// Whether several functions, or a block and a variable, may have one name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::back) enum Overloading {
+    #[default]
+    Yes,
+    No,
+}
+
 /// The longest stem of a generated name, which leaves room for a prefix and a suffix.
 const LONGEST_STEM: usize = Naming::LONGEST / 4;
 
 /// Gives each symbol a name that hides no other.
 #[derive(Debug, Default)]
-pub(super) struct Symbols {
+pub(in crate::back) struct Symbols {
     /// `None` keeps the names of the source, whether they clash or not.
     naming: Option<Naming>,
+    overloading: Overloading,
     text: String,
     variables: Vec<Spelling>,
     functions: Vec<Spelling>,
@@ -67,7 +76,13 @@ pub(super) struct Symbols {
 
 impl Symbols {
     /// Starts on a shader, and names all that is written outside functions.
-    pub fn name_globals(&mut self, shader: &Shader, naming: Option<Naming>) {
+    pub fn name_globals(
+        &mut self,
+        shader: &Shader,
+        naming: Option<Naming>,
+        overloading: Overloading,
+    ) {
+        self.overloading = overloading;
         self.reset(shader, naming);
         if naming.is_none() {
             self.keep_variable_names(shader);
@@ -150,10 +165,12 @@ impl Symbols {
     fn function_name(&mut self, shader: &Shader, id: FunctionId) -> Spelling {
         let name = shader[id].name;
         let namespace = shader[id].namespace;
-        if namespace == Namespace::Internal {
-            self.claim_global(shader, name, namespace)
-        } else if shader[id].is_main() {
+        if shader[id].is_main() {
             self.spell(shader, name, Namespace::Builtin, Scope::Global)
+        } else if shader.body(id).is_none() && self.overloading == Overloading::No {
+            Spelling::default()
+        } else if namespace == Namespace::Internal || self.overloading == Overloading::No {
+            self.claim_global(shader, name, namespace)
         } else if self.naming.is_some() && self.in_scope[name.index()].user {
             // Only GLSL 1.10 lets a function have the name of a variable.
             self.with_suffix(shader, &shader[name], namespace)
@@ -187,7 +204,7 @@ impl Symbols {
             StructKind::Local if self.naming.is_some() => {
                 self.with_suffix(shader, &shader[name], namespace)
             }
-            StructKind::Block => {
+            StructKind::Block if self.overloading == Overloading::Yes => {
                 self.enter(name, namespace);
                 self.spell(shader, name, namespace, Scope::Block)
             }
@@ -219,7 +236,9 @@ impl Symbols {
         let function = overload.function();
         // The writer itself calls `uintBitsToFloat`, to spell infinity.
         let may_be_called = shader.may_contain(function) || function == Builtin::UintBitsToFloat;
-        let is_renamed = self.naming.is_some_and(|naming| naming.prefix || naming.hash.is_some());
+        let is_renamed = self.naming.is_some_and(|naming| {
+            naming.prefix || naming.hash.is_some() || naming.is_keyword.is_some()
+        });
         may_be_called && !is_renamed
     }
 
@@ -256,7 +275,7 @@ impl Symbols {
     }
 
     /// A name that nothing else has: no two share a suffix, and none is a name of the shader's.
-    fn with_suffix(&mut self, shader: &Shader, stem: &str, namespace: Namespace) -> Spelling {
+    pub fn with_suffix(&mut self, shader: &Shader, stem: &str, namespace: Namespace) -> Spelling {
         let mut text: String = stem.trim_end_matches('_').chars().take(LONGEST_STEM).collect();
         let stem_length = text.len();
         loop {
@@ -338,6 +357,22 @@ impl Symbols {
     pub fn use_struct(&mut self, id: StructId) -> Spelling {
         self.structs[id.index()].is_used = true;
         self.structure(id)
+    }
+
+    /// Makes the structs inside those that need a definition need one too.
+    pub fn use_inner_structs(&mut self, types: &Types) {
+        let mut pending: Vec<StructId> =
+            types.struct_ids().filter(|&id| self.is_used(id)).collect();
+        while let Some(id) = pending.pop() {
+            for field in &types[id].fields {
+                if let Some(inner) = types.innermost(field.ty).struct_id()
+                    && !self.is_used(inner)
+                {
+                    self.use_struct(inner);
+                    pending.push(inner);
+                }
+            }
+        }
     }
 
     pub fn is_used(&self, id: StructId) -> bool {

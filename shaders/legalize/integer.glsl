@@ -1,4 +1,4 @@
-// Integer functions that naga's IR lacks. `../retarget/common.glsl` says how this file is read.
+// Integer functions that other languages lack. `../retarget/common.glsl` says how this file is read.
 
 genUType uaddCarry(genUType x, genUType y, out genUType carry) {
     genUType sum = x + y;

@@ -1,4 +1,4 @@
-// Subgroup functions in terms of those that naga's IR has. `../retarget/common.glsl` says how this file is read.
+// Subgroup functions in terms of those that every target has. `../retarget/common.glsl` says how this file is read.
 
 bool subgroupElect() { return subgroupBroadcastFirst(gl_SubgroupInvocationID) == gl_SubgroupInvocationID; }
 
@@ -34,4 +34,20 @@ uint subgroupBallotExclusiveBitCount(uvec4 value) {
         count += bitCount(bitfieldExtract(value[word], 0, int(min(gl_SubgroupInvocationID - 32u * word, 32u))));
     }
     return count;
+}
+
+uint subgroupBallotFindLSB(uvec4 value) {
+    for (uint word = 0u; word < 4u; word++) {
+        if (value[word] != 0u) return 32u * word + uint(findLSB(value[word]));
+    }
+    return ~0u;
+}
+
+uint subgroupBallotFindMSB(uvec4 value) {
+    uint highest = ~0u;
+    for (uint word = 0u; 32u * word < gl_SubgroupSize; word++) {
+        uint bits = bitfieldExtract(value[word], 0, int(min(gl_SubgroupSize - 32u * word, 32u)));
+        if (bits != 0u) highest = 32u * word + uint(findMSB(bits));
+    }
+    return highest;
 }

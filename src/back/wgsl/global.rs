@@ -1,0 +1,244 @@
+//! Constants, overrides, variables and resources outside functions.
+
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::constant::are_finite;
+use super::extension::Extensions;
+use super::{Printer, Usage};
+use crate::back::text::Precedence;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::dialect::Stage;
+use crate::tree::{
+    BuiltinVariable, ImageKind, Known, LayoutKey, NodeId, Qualifiers, Storage, Type, Variable,
+    VariableId,
+};
+
+impl Printer<'_> {
+    /// Declares the globals that the text names.
+    pub(super) fn globals(&mut self) -> Range<usize> {
+        let shader = self.shader;
+        // A declaration names only earlier ones, so writing them backwards finds all that are used.
+        let start = self.out.len();
+        let mut lines = Vec::new();
+        for (id, declaration) in shader.globals().rev() {
+            if self.usage(id).contains(Usage::NAMED) {
+                let line = self.out.len() - start;
+                self.at(shader[id].span, |this| this.global(id, declaration));
+                lines.push(line..self.out.len() - start);
+            }
+        }
+        self.check_bindings();
+        let backwards = self.out.split_off(start);
+        self.section(|this| {
+            this.work_group_overrides();
+            for line in lines.into_iter().rev() {
+                this.put(&backwards[line]);
+            }
+            this.interface_globals();
+        })
+    }
+
+    fn global(&mut self, id: VariableId, declaration: NodeId) {
+        let shader = self.shader;
+        let variable = &shader[id];
+        let initializer = shader.children(declaration).first().copied();
+        self.warn_if_precise(id);
+        match (variable.storage, variable.known) {
+            (Storage::In | Storage::Out, _) => return,
+            (Storage::Uniform | Storage::Buffer, _) => return self.resource(id),
+            (Storage::Shared, _) => {
+                self.named("var<workgroup> ", id);
+                self.shared_type(variable.ty, variable.layout.has(LayoutKey::Atomic));
+                return self.put(";\n");
+            }
+            (_, Known::Constant(values)) if are_finite(shader.values(values, variable.ty)) => {
+                self.named("const ", id);
+            }
+            (_, Known::Specialized(_)) if variable.ty.is_scalar() => {
+                if let Some(number) = variable.layout.get(LayoutKey::ConstantId) {
+                    self.override_id(number);
+                }
+                self.named("override ", id);
+            }
+            (_, Known::Nothing) => self.named("var<private> ", id),
+            // Its value stands wherever it is named.
+            _ => return,
+        }
+        self.type_name(variable.ty);
+        if let Some(value) = initializer.filter(|_| !self.is_initialized_in_main(id, declaration)) {
+            self.put(" = ");
+            self.constant_or_value(variable.known, value);
+        }
+        self.put(";\n");
+    }
+
+    /// Whether the initialiser of a variable needs a call, which WGSL has only in functions.
+    pub(super) fn is_initialized_in_main(&self, id: VariableId, declaration: NodeId) -> bool {
+        let shader = self.shader;
+        let value = shader.children(declaration).first().and_then(|&it| shader.constant(it));
+        shader[id].known == Known::Nothing && value.is_some_and(|values| !are_finite(values))
+    }
+
+    /// Writes `keyword`, the name of a variable, and the colon before its type.
+    pub(super) fn named(&mut self, keyword: &str, id: VariableId) {
+        self.put(keyword);
+        match self.shader[id].builtin {
+            Some(builtin) => self.put(builtin.name()),
+            None => self.symbol(self.symbols.variable(id)),
+        }
+        self.put(": ");
+    }
+
+    fn override_id(&mut self, number: u32) {
+        if number > u16::MAX.into() {
+            self.refuse(Span::NONE, "override with a number above 65535");
+        }
+        self.attribute("id", number);
+    }
+
+    /// Writes the initialiser of a specialised vector, since an `override` is a scalar.
+    pub(super) fn expand_constant(&mut self, id: VariableId, context: Precedence) {
+        const DEEPEST: u32 = 8;
+        let shader = self.shader;
+        let declaration = shader.globals().find(|&(global, _)| global == id);
+        let initializer = declaration.and_then(|(_, node)| shader.children(node).first().copied());
+        self.language.expansions += 1;
+        match initializer {
+            Some(value) if self.language.expansions <= DEEPEST && self.is_within_limit() => {
+                self.expression(value, context);
+            }
+            _ => self.refuse(shader[id].span, "long chains of specialised vectors or arrays"),
+        }
+        self.language.expansions -= 1;
+    }
+
+    pub(super) fn is_work_group_size(&self, node: NodeId) -> bool {
+        let builtin = self.shader.symbol(node).and_then(|id| self.shader[id].builtin);
+        builtin == Some(BuiltinVariable::WorkGroupSize)
+    }
+
+    /// The user's specialisation constant that has this `constant_id`.
+    fn constant_with_id(&self, number: u32) -> Option<VariableId> {
+        let mut globals = self.shader.globals().map(|(id, _)| id);
+        globals.find(|&id| self.shader[id].layout.get(LayoutKey::ConstantId) == Some(number))
+    }
+
+    /// Writes the size of the work group along `axis`, as a `u32`.
+    pub(super) fn work_group_axis(&mut self, axis: usize) {
+        let properties = &self.shader.properties;
+        let Some(number) = properties.work_group_ids()[axis] else {
+            self.number(properties.work_group_size()[axis]);
+            return self.put("u");
+        };
+        let Some(constant) = self.constant_with_id(number) else {
+            self.put("cf_2size_");
+            return self.number(number);
+        };
+        self.add_usage(constant, Usage::NAMED);
+        self.converted_result(self.shader[constant].ty, Type::UINT, |this| {
+            this.symbol(this.symbols.variable(constant));
+        });
+    }
+
+    fn work_group_overrides(&mut self) {
+        let numbers = self.shader.properties.work_group_ids();
+        for (axis, size) in self.shader.properties.work_group_size().into_iter().enumerate() {
+            if let Some(number) = numbers[axis]
+                && !numbers[..axis].contains(&Some(number))
+                && self.constant_with_id(number).is_none()
+            {
+                self.override_id(number);
+                self.put("override ");
+                self.work_group_axis(axis);
+                self.put(": u32 = ");
+                self.number(size);
+                self.put(";\n");
+            }
+        }
+    }
+
+    fn resource(&mut self, id: VariableId) {
+        let shader = self.shader;
+        let variable = &shader[id];
+        let element = shader.types.innermost(variable.ty);
+        let is_pushed = variable.layout.has(LayoutKey::PushConstant);
+        match variable.layout.get(LayoutKey::Binding) {
+            _ if is_pushed => {}
+            Some(binding) => {
+                self.attribute("group", variable.layout.get(LayoutKey::Set).unwrap_or(0));
+                self.attribute("binding", binding);
+            }
+            None => self.refuse(variable.span, "resources without a binding"),
+        }
+        let keyword = match variable.storage {
+            _ if element.is_opaque() => "var ",
+            _ if is_pushed => "var<immediate> ",
+            Storage::Uniform => "var<uniform> ",
+            _ if variable.qualifiers.contains(Qualifiers::READONLY) => "var<storage, read> ",
+            _ => "var<storage, read_write> ",
+        };
+        self.check_access(variable);
+        self.named(keyword, id);
+        let length = shader.types.as_array(variable.ty).map(|(_, length)| length);
+        if length.is_some() {
+            self.enable(Extensions::BINDING_ARRAYS);
+            self.needs_wgpu(variable.span, "arrays of resources that are unsized or this long");
+            self.put("binding_array<");
+        }
+        if element.is_opaque() {
+            self.opaque_type(id)
+        } else {
+            self.type_name(element)
+        }
+        if let Some(length) = length.and_then(|it| it.get()) {
+            self.put(", ");
+            self.number(length);
+        }
+        self.put(if length.is_some() { ">;\n" } else { ";\n" });
+    }
+
+    fn check_access(&mut self, variable: &Variable) {
+        let types = &self.shader.types;
+        let element = types.innermost(variable.ty);
+        let is_image = element.image().is_some_and(|image| image.kind == ImageKind::Storage);
+        let is_writable = (is_image || variable.storage == Storage::Buffer)
+            && !variable.qualifiers.contains(Qualifiers::READONLY);
+        if !is_writable {
+            return;
+        }
+        if self.shader.stage() == Stage::Vertex {
+            let what = "writable buffers or images in vertex shaders";
+            self.refuse_unless_for_wgpu(variable.span, what);
+        }
+        let members = types.fields(element).iter().map(|field| field.qualifiers);
+        let qualifiers = members.fold(variable.qualifiers, Qualifiers::union);
+        if qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) {
+            let message = "WGSL has no `coherent` or `volatile`: other work groups are sure to see \
+                           only what atomic functions write";
+            self.warn(variable.span, message);
+        }
+    }
+
+    /// Blocks that share a binding have become one. Nothing else may share one.
+    fn check_bindings(&mut self) {
+        let shader = self.shader;
+        let mut owners = HashMap::new();
+        for (id, _) in shader.globals() {
+            let layout = &shader[id].layout;
+            let Some(binding) = layout.get(LayoutKey::Binding) else { continue };
+            let group = layout.get(LayoutKey::Set).unwrap_or(0);
+            if self.usage(id).contains(Usage::NAMED)
+                && let Some(earlier) = owners.insert((group, binding), id)
+            {
+                let message = format!(
+                    "WGSL has no way to share binding {binding} of group {group} between resources \
+                     of different types"
+                );
+                let error = Diagnostic::error(shader[id].span, message);
+                self.fail(error.with_label(shader[earlier].span, "this has it too"));
+            }
+        }
+    }
+}

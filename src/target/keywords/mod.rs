@@ -1,0 +1,3 @@
+//! The names that each target reserves.
+
+pub(super) mod wgsl;

@@ -1,0 +1,209 @@
+//! Lets WGSL's compiler see that every invocation reaches each barrier, or says why it cannot.
+//!
+//! GLSL trusts the author, but WGSL wants a proof (WGSL, "Uniformity"). Where a barrier depends on
+//!
+//! - a global that is never written, that becomes a constant;
+//! - another global, or `gl_WorkGroupID` or its like, that is handed down from `main`;
+//! - a read of shared memory, that becomes a `workgroupUniformLoad`.
+//!
+//! WGSL also has no memory barrier that does not wait. So `memoryBarrierBuffer()` and its kin wait
+//! too. If not all invocations reach one, they are all left out, and each `barrier()` does their
+//! work.
+
+mod graph;
+mod uniformity;
+
+use super::find_rare;
+use super::pass_as_parameters::pass_as_parameters;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Stage;
+use crate::tree::{
+    Builtin, Hint, HintKind, ImageKind, Known, NodeId, Op, Qualifiers, Shader, Storage, Subtree,
+    VariableId,
+};
+use crate::tree_util::{call_builtin, written_variables, zero};
+use uniformity::{Violation, analyze};
+
+const MEMORY_BARRIERS: [Builtin; 5] = [
+    Builtin::MemoryBarrier,
+    Builtin::GroupMemoryBarrier,
+    Builtin::MemoryBarrierBuffer,
+    Builtin::MemoryBarrierImage,
+    Builtin::MemoryBarrierShared,
+];
+
+/// Each round hands down the globals that the last has blamed. What they depend on comes next.
+const MOST_ROUNDS: usize = 8;
+
+/// Rewrites a shader that has no sequences.
+///
+/// # Errors
+/// If a barrier depends on what may differ between invocations.
+pub fn make_barriers_uniform(shader: &mut Shader) -> Result<()> {
+    let memory_barriers = find_rare(shader, MEMORY_BARRIERS, |_| true);
+    if shader.stage() != Stage::Compute {
+        let Some(&first) = memory_barriers.first() else { return Ok(()) };
+        let message = "WGSL has no memory barriers outside compute shaders";
+        return Err(Diagnostic::error(shader.span(first), message));
+    }
+    if memory_barriers.is_empty() && !shader.may_contain(Builtin::Barrier) {
+        return Ok(());
+    }
+    let all: Vec<Builtin> = MEMORY_BARRIERS.into_iter().chain([Builtin::Barrier]).collect();
+    match prove(shader, &all)? {
+        None => spell_memory_barriers(shader, &memory_barriers),
+        Some(violation) if memory_barriers.is_empty() => Err(complaint(shader, violation)),
+        Some(_) => match prove(shader, &[Builtin::Barrier])? {
+            None => move_memory_barriers(shader, &memory_barriers),
+            Some(violation) => Err(complaint(shader, violation)),
+        },
+    }
+}
+
+/// Makes every call of `barriers` uniform, or returns what stands in the way.
+fn prove(shader: &mut Shader, barriers: &[Builtin]) -> Result<Option<Violation>> {
+    let mut round = 0;
+    loop {
+        let outcome = analyze(shader, barriers);
+        let Some(&first) = outcome.violations.first() else {
+            for read in outcome.shared_reads {
+                shader.add_hint(read, Hint { kind: HintKind::UniformLoad, number: 0 });
+            }
+            return Ok(None);
+        };
+        let mut globals = Vec::new();
+        for &violation in &outcome.violations {
+            match shader.symbol(violation.cause).filter(|&id| can_be_handed_down(shader, id)) {
+                Some(id) => globals.push(id),
+                None => return Ok(Some(violation)),
+            }
+        }
+        round += 1;
+        if round > MOST_ROUNDS {
+            return Ok(Some(first));
+        }
+        globals.sort_unstable();
+        globals.dedup();
+        fold_unwritten(shader, &mut globals)?;
+        pass_as_parameters(shader, &globals)?;
+    }
+}
+
+fn can_be_handed_down(shader: &Shader, id: VariableId) -> bool {
+    shader[id].storage == Storage::Global || uniformity::is_uniform_input(&shader[id])
+}
+
+/// Makes a constant of each of `globals` that is never written, and takes it off the list.
+fn fold_unwritten(shader: &mut Shader, globals: &mut Vec<VariableId>) -> Result<()> {
+    let is_written = written_variables(shader, |id| globals.contains(&id));
+    let unwritten: Vec<_> = shader
+        .globals()
+        .filter(|&(id, _)| globals.contains(&id) && !is_written[id.index()])
+        .collect();
+    for (id, declaration) in unwritten {
+        if shader.children(declaration).is_empty() {
+            let value = zero(shader, shader[id].ty)?;
+            shader.push_child(declaration, value);
+        }
+        if let Some(values) = shader.constant_id(shader.children(declaration)[0]) {
+            shader[id].known = Known::Constant(values);
+            shader[id].qualifiers |= Qualifiers::CONST;
+            globals.retain(|&other| other != id);
+        }
+    }
+    Ok(())
+}
+
+fn complaint(shader: &Shader, Violation { barrier, cause }: Violation) -> Diagnostic {
+    let message = "WGSL needs a proof that all invocations of the work group reach this barrier";
+    let error = Diagnostic::error(shader.span(barrier), message)
+        .with_label(shader.span(cause), "it depends on this, which may differ between them");
+    match shader.root_variable(cause).map(|id| shader[id].storage) {
+        Some(Storage::Buffer) => error.with_note(
+            "a buffer counts as uniform only if the shader never writes to it, in any member",
+        ),
+        _ => error,
+    }
+}
+
+/// The barriers of one kind of memory that `function` stands for, but for shared memory. Those of
+/// a kind that the shader does not write are left out.
+fn other_memory(shader: &Shader, function: Builtin) -> impl Iterator<Item = Builtin> + use<> {
+    let mut kinds = [None; 2];
+    for (id, _) in shader.globals() {
+        let image = shader.types.innermost(shader[id].ty).image();
+        if shader[id].qualifiers.contains(Qualifiers::READONLY) {
+            continue;
+        } else if shader[id].storage == Storage::Buffer {
+            kinds[0] = Some(Builtin::MemoryBarrierBuffer);
+        } else if image.is_some_and(|image| image.kind == ImageKind::Storage) {
+            kinds[1] = Some(Builtin::MemoryBarrierImage);
+        }
+    }
+    let is_general = matches!(function, Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier);
+    kinds.into_iter().flatten().filter(move |&kind| is_general || kind == function)
+}
+
+/// Puts a call of each of `functions` in the place of the statement `call`.
+fn replace_with_calls(shader: &mut Shader, call: NodeId, functions: Vec<Builtin>) -> Result<()> {
+    let mut calls: Vec<Subtree> = Vec::new();
+    for function in functions {
+        calls.push(call_builtin(shader, function, [])?);
+    }
+    match shader.parent(call).filter(|&parent| shader.op(parent) == Op::Block) {
+        Some(block) => {
+            let position = shader.position(call);
+            shader.splice(block, position..position + 1, calls);
+        }
+        // It is the start or the step of a loop.
+        None if calls.len() > 1 => shader.wrap(call, |shader, _| shader.build(Op::Comma, calls))?,
+        None => shader.replace(call, calls.pop().unwrap_or(Subtree::NONE)),
+    }
+    Ok(())
+}
+
+fn is_beside_barrier(shader: &Shader, call: NodeId) -> bool {
+    let Some(block) = shader.parent(call) else { return false };
+    let position = shader.position(call);
+    let near = shader.children(block).iter().skip(position.saturating_sub(1)).take(3);
+    shader.op(block) == Op::Block
+        && near.into_iter().any(|&it| shader.called_builtin(it) == Some(Builtin::Barrier))
+}
+
+fn spell_memory_barriers(shader: &mut Shader, calls: &[NodeId]) -> Result<()> {
+    for &call in calls {
+        let Some(function) = shader.called_builtin(call) else { continue };
+        let mut functions: Vec<Builtin> = other_memory(shader, function).collect();
+        let orders_shared =
+            !matches!(function, Builtin::MemoryBarrierBuffer | Builtin::MemoryBarrierImage);
+        if orders_shared && !is_beside_barrier(shader, call) {
+            functions.push(Builtin::MemoryBarrierShared);
+        }
+        replace_with_calls(shader, call, functions)?;
+    }
+    Ok(())
+}
+
+fn move_memory_barriers(shader: &mut Shader, calls: &[NodeId]) -> Result<()> {
+    let message = "WGSL has no memory barrier that only some invocations reach, so memory is \
+                   ordered only at each `barrier()`";
+    let lone = calls.iter().find(|&&call| !is_beside_barrier(shader, call));
+    shader.warnings.push(Diagnostic::warning(shader.span(*lone.unwrap_or(&calls[0])), message));
+    let mut functions = Vec::new();
+    for &call in calls {
+        functions.extend(
+            shader.called_builtin(call).into_iter().flat_map(|it| other_memory(shader, it)),
+        );
+        replace_with_calls(shader, call, Vec::new())?;
+    }
+    functions.sort_unstable_by_key(|&function| function as usize);
+    functions.dedup();
+    if functions.is_empty() {
+        return Ok(());
+    }
+    functions.push(Builtin::Barrier);
+    for barrier in shader.find(Builtin::Barrier) {
+        replace_with_calls(shader, barrier, functions.clone())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Makes a statement of each assignment, `++` and `--`, for a target where those have no value.
+//!
+//! `a[i++] = b = c` becomes `t = i; i++; b = c; a[t] = b;`
+//!
+//! The comma operator goes too, except as the step of a loop. `atomicCompSwap` gets a declaration
+//! of its own, since its writer needs a loop.
+
+use super::{STEPS, find_rare, make_target_repeatable, take_update, with_statements};
+use crate::diagnostic::Result;
+use crate::tree::{Builtin, Kind, NodeId, Op, Shader, Subtree};
+use crate::tree_util::{
+    Writers, all_writers, assign, deep_copy, evaluate_once, has_side_effects, may_disturb,
+    pin_operand, temporary,
+};
+
+/// Leaves sequences, which `flatten-sequences` turns into statements.
+pub fn effects_to_statements(shader: &mut Shader) -> Result<()> {
+    let commas = find_rare(shader, [Kind::Comma], |comma| !is_step(shader, comma));
+    shader.set_ops(commas.into_iter().map(|comma| (comma, Op::Sequence)))?;
+
+    for node in find_rare(shader, [Kind::Assign], |node| reads_target_late(shader, node)) {
+        with_statements(shader, node, |shader, assignment, statements| {
+            for position in 0..2 {
+                pin_operand(shader, shader.children(node)[position], statements)?;
+            }
+            Ok(assignment)
+        })?;
+    }
+    let mut updates = find_rare(shader, [Kind::Assign], |node| !is_statement(shader, node));
+    updates.extend(find_rare(shader, STEPS, |node| !is_statement(shader, node)));
+    for node in updates {
+        with_statements(shader, node, value_after_statement)?;
+    }
+
+    for call in shader.find(Builtin::AtomicCompSwap) {
+        with_statements(shader, call, |shader, whole, statements| {
+            for position in 0..3 {
+                pin_operand(shader, shader.children(call)[position], statements)?;
+            }
+            evaluate_once(shader, whole, statements)
+        })?;
+    }
+    Ok(())
+}
+
+fn is_step(shader: &Shader, node: NodeId) -> bool {
+    shader.position(node) == 2
+        && shader.parent(node).is_some_and(|parent| matches!(shader.op(parent), Op::Loop(_)))
+}
+
+/// Whether nothing uses the value of `node`.
+fn is_statement(shader: &Shader, node: NodeId) -> bool {
+    let Some(parent) = shader.parent(node) else { return true };
+    match shader.op(parent) {
+        Op::Block => true,
+        Op::Loop(_) => shader.position(node) != 1,
+        Op::Comma | Op::Sequence => {
+            shader.position(node) + 1 < shader.children(parent).len()
+                || is_statement(shader, parent)
+        }
+        _ => false,
+    }
+}
+
+/// In `x += f()`, GLSL reads `x` after the call, and other languages before it.
+fn reads_target_late(shader: &Shader, node: NodeId) -> bool {
+    let (Op::Assign(Some(_)), &[target, value]) = (shader.op(node), shader.children(node)) else {
+        return false;
+    };
+    has_side_effects(shader, value) && may_disturb(shader, value, target)
+}
+
+/// Adds `update` to `statements`, and returns the value that it had as an expression.
+fn value_after_statement(
+    shader: &mut Shader,
+    update: Subtree,
+    statements: &mut Vec<Subtree>,
+) -> Result<Subtree> {
+    let node = update.id();
+    make_target_repeatable(shader, node, statements)?;
+    let [target] = shader.operands(node);
+    let again = deep_copy(shader, target);
+    let (op, value) = match shader.op(node) {
+        Op::Unary(op) if op.is_postfix() => {
+            let (old, declaration) = temporary(shader, again)?;
+            statements.extend([declaration, update]);
+            return Ok(shader.name(old));
+        }
+        // Reading memory back could give what another invocation has written.
+        _ if all_writers(shader, target) <= Writers::Invocation => {
+            statements.push(update);
+            return Ok(again);
+        }
+        _ => take_update(shader, node),
+    };
+    let new = match op {
+        Some(op) => shader.build(Op::Binary(op), [again, value])?,
+        None => value,
+    };
+    let (new, declaration) = temporary(shader, new)?;
+    let [target, stored] = [shader.take(target), shader.name(new)];
+    statements.extend([declaration, assign(shader, target, stored)?]);
+    Ok(shader.name(new))
+}

@@ -1,0 +1,130 @@
+//! Fixes at its default each specialisation constant that an `override` cannot stand for.
+//!
+//! With `float a[N];` in a function, `layout(constant_id = 0) const int N = 4;` becomes
+//! `const int N = 4;`. WGSL lets an override size only a work group, and an array in shared memory.
+
+use crate::diagnostic::{Diagnostic, Span};
+use crate::tree::{
+    BuiltinVariable, Kind, Known, LayoutKey, Length, NodeId, Op, Scalar, Shader, Storage, Type,
+    VariableId,
+};
+
+const SIZE_IDS: [LayoutKey; 3] =
+    [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId];
+
+/// Fixes those constants, each with a warning.
+pub fn freeze_constants(shader: &mut Shader) {
+    let is_specialized = |id: VariableId| matches!(shader[id].known, Known::Specialized(_));
+    if !shader.variable_ids().any(is_specialized) {
+        return;
+    }
+    let mut initializers = vec![None; shader.variable_ids().len()];
+    for declaration in shader.find(Kind::Declaration) {
+        if let Some(id) = shader.declared(declaration) {
+            initializers[id.index()] = shader.children(declaration).first().copied();
+        }
+    }
+    let lengths = fixed_lengths(shader);
+    freeze_all_in(shader, lengths, &initializers, "it is the length of an array");
+
+    let mut odd = Vec::new();
+    for (id, _) in shader.globals() {
+        let is_overridable = matches!(
+            shader.types.innermost(shader[id].ty).scalar(),
+            None | Some(
+                Scalar::Bool | Scalar::Int | Scalar::Uint | Scalar::Float | Scalar::Float16
+            )
+        );
+        if !is_overridable && matches!(shader[id].known, Known::Specialized(_)) {
+            odd.push(id);
+        }
+    }
+    let uses = odd.into_iter().map(|id| shader.name(id).id()).collect();
+    freeze_all_in(shader, uses, &initializers, "WGSL has no override of its type");
+}
+
+fn specialized_lengths(shader: &Shader, ty: Type) -> impl Iterator<Item = Option<NodeId>> {
+    shader.types.dimensions(ty).map(|length| match length {
+        Length::Specialized(size, _) => Some(size),
+        _ => None,
+    })
+}
+
+/// The lengths of arrays that WGSL must know.
+fn fixed_lengths(shader: &Shader) -> Vec<NodeId> {
+    let mut lengths = Vec::new();
+    for member in shader.types.struct_ids().flat_map(|id| &shader[id].fields) {
+        lengths.extend(specialized_lengths(shader, member.ty).flatten());
+    }
+    for declaration in shader.find_including_detached(Kind::Declaration) {
+        if let Some(id) = shader.declared(declaration)
+            && shader[id].ty.is_array()
+            && shader.is_attached(declaration)
+        {
+            let overridable = usize::from(shader[id].storage == Storage::Shared);
+            lengths.extend(specialized_lengths(shader, shader[id].ty).skip(overridable).flatten());
+        }
+    }
+    // Such an array is no value either.
+    for node in shader.node_ids().filter(|&node| shader.ty(node).is_array()) {
+        let user = shader.parent(node).map(|parent| shader.op(parent));
+        if !matches!(user, None | Some(Op::Index | Op::Length)) && shader.is_attached(node) {
+            lengths.extend(specialized_lengths(shader, shader.ty(node)).flatten());
+        }
+    }
+    for (function, _) in shader.definitions() {
+        for &parameter in &shader[function].parameters {
+            lengths.extend(specialized_lengths(shader, shader[parameter].ty).flatten());
+        }
+    }
+    lengths
+}
+
+/// Fixes the constants that the expressions in `pending` depend on.
+fn freeze_all_in(
+    shader: &mut Shader,
+    mut pending: Vec<NodeId>,
+    initializers: &[Option<NodeId>],
+    reason: &str,
+) {
+    while let Some(expression) = pending.pop() {
+        let named: Vec<VariableId> =
+            shader.descendants(expression).filter_map(|node| shader.symbol(node)).collect();
+        for id in named {
+            if matches!(shader[id].known, Known::Specialized(_)) {
+                freeze(shader, id, reason);
+                pending.extend(initializers.get(id.index()).copied().flatten());
+            }
+        }
+    }
+}
+
+fn freeze(shader: &mut Shader, id: VariableId, reason: &str) {
+    let Known::Specialized(default) = shader[id].known else { return };
+    shader[id].known = Known::Constant(default);
+    let is_size = shader[id].builtin == Some(BuiltinVariable::WorkGroupSize);
+    let number = shader[id].layout.remove(LayoutKey::ConstantId);
+    if number.is_some() {
+        let message = format!("this specialisation constant keeps its default value: {reason}");
+        shader.warnings.push(Diagnostic::warning(shader[id].span, message));
+    }
+    // The host sets a size of the work group together with a constant that has its number.
+    let sizes = shader.properties.work_group_ids();
+    if !is_size && (number.is_none() || !sizes.contains(&number)) || sizes == [None; 3] {
+        return;
+    }
+    for key in SIZE_IDS {
+        shader.properties.input.remove(key);
+    }
+    let message = format!("the size of the work group keeps its default value: {reason}");
+    shader.warnings.push(Diagnostic::warning(Span::NONE, message));
+    let is_linked = |&other: &VariableId| {
+        let number = shader[other].layout.get(LayoutKey::ConstantId);
+        shader[other].builtin == Some(BuiltinVariable::WorkGroupSize)
+            || number.is_some() && sizes.contains(&number)
+    };
+    let linked: Vec<VariableId> = shader.variable_ids().filter(is_linked).collect();
+    for other in linked {
+        freeze(shader, other, reason);
+    }
+}

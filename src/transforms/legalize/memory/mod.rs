@@ -1,0 +1,168 @@
+//! Declares each block with types that put its bytes where GLSL has them.
+//!
+//! WGSL has one layout. So what lies otherwise is stored as something else, and is converted where
+//! it is loaded or stored. Locals keep the plain type.
+//!
+//! | GLSL | Stored as |
+//! |---|---|
+//! | `bool` | `uint` |
+//! | std140 `float[3]`, `mat2` | `vec4[3]`, `mat2x4` |
+//! | `row_major mat2x3` | its transpose |
+//! | a gap | the size of the member before it |
+//! | the target of an atomic function | an atomic scalar, and a vector as an array of those |
+//! | a vector in scalar layout that is not aligned | an array of scalars |
+//! | an array among push constants | a struct of its elements |
+//! | anything else, and blocks that share a binding | one array of words |
+
+mod access;
+mod place;
+mod stored;
+mod words;
+
+use std::cmp::Reverse;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{find_rare, split_swizzle_stores};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::interface::{Packing, Rules};
+use crate::tree::{
+    LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, VariableId, whole_selection,
+};
+use crate::tree_util::{drop_globals, unnamed_variables, uses_where};
+use place::{Form, Place};
+use stored::{Memory, Space, StoredTypes};
+
+/// What atomic functions work on.
+#[derive(Default)]
+struct Atomics {
+    variables: HashSet<VariableId>,
+    /// The innermost member on the way to each target.
+    members: HashSet<(StructId, u32)>,
+}
+
+/// Rewrites the blocks, and the shared variables that atomic functions work on. Every assignment is
+/// a statement by now.
+///
+/// `default_block_size` is that of the program's default block, of which a stage declares only a
+/// part. WebGPU derives a layout only if every stage has the same.
+///
+/// # Errors
+/// If not even words can stand for a block, or that takes too much code.
+pub fn keep_memory_layout(shader: &mut Shader, default_block_size: u32) -> Result<()> {
+    let atomics = find_atomics(shader);
+    let mut types = StoredTypes::new(&atomics);
+    // Where each variable that is stored in another way starts now.
+    let mut roots: HashMap<VariableId, Place> = HashMap::new();
+    for group in groups(shader, &atomics) {
+        if let [only] = group[..] {
+            let memory = memory_of(shader, only, &atomics, default_block_size);
+            let ty = shader[only].ty;
+            match types.store_variable(shader, only, memory) {
+                Some(Form::Plain) => continue,
+                Some(form) => {
+                    roots.insert(only, Place::new(only, ty, form));
+                    continue;
+                }
+                None if memory.space == Space::Pushed => {
+                    let message = "WGSL has no way to lay out these push constants";
+                    return Err(Diagnostic::error(shader[only].span, message));
+                }
+                None => {}
+            }
+        }
+        let is_atomic = group.iter().any(|id| atomics.variables.contains(id));
+        roots.extend(words::view_as_words(shader, &group, is_atomic)?);
+    }
+    if roots.is_empty() {
+        return Ok(());
+    }
+    split_swizzle_stores(shader)?;
+    // An access is copied with its indices and its value, so those in them go first.
+    let mut uses = Vec::new();
+    for (node, id) in uses_where(shader, |id| roots.contains_key(&id)) {
+        let whole = whole_selection(shader, node);
+        let depth = shader.ancestors(whole).count();
+        uses.push((Reverse(depth), Reverse(shader.position(whole)), node, id));
+    }
+    uses.sort_unstable();
+    for (_, _, node, id) in uses {
+        access::rewrite(shader, node, &roots[&id])?;
+        shader.check_growth("copying this out of its layout takes too much code")?;
+    }
+    drop_globals(shader, |_, id| roots.get(&id).is_some_and(|root| root.variable != id));
+    Ok(())
+}
+
+fn find_atomics(shader: &Shader) -> Atomics {
+    let is_atomic = |call: NodeId| match shader.op(call) {
+        Op::Builtin(overload) => {
+            overload.parameters().first().is_some_and(|it| it.requirement == Requirement::Memory)
+        }
+        _ => false,
+    };
+    let functions = shader.builtins_ever_called().filter(|it| !it.is_constant());
+    let mut atomics = Atomics::default();
+    for call in find_rare(shader, functions, is_atomic) {
+        let [target] = shader.operands(call);
+        atomics.variables.extend(shader.root_variable(target));
+        atomics.members.extend(shader.selections(target).find_map(|part| match shader.op(part) {
+            Op::Field(position) => {
+                Some((shader.ty(shader.children(part)[0]).struct_id()?, position))
+            }
+            _ => None,
+        }));
+    }
+    atomics
+}
+
+/// The variables that lie in memory. The blocks that share a binding and are used form one group.
+fn groups(shader: &Shader, atomics: &Atomics) -> Vec<Vec<VariableId>> {
+    let mut groups: Vec<Vec<VariableId>> = Vec::new();
+    let mut positions = HashMap::new();
+    for (id, _) in shader.globals() {
+        let variable = &shader[id];
+        let is_block = matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+            && shader.types.block(variable.ty).is_some();
+        if !is_block && !atomics.variables.contains(&id) {
+            continue;
+        }
+        let binding = variable.layout.get(LayoutKey::Binding).filter(|_| !variable.ty.is_array());
+        let slot = binding.map(|it| (variable.layout.get(LayoutKey::Set), it, variable.storage));
+        let position = slot.map_or(groups.len(), |it| *positions.entry(it).or_insert(groups.len()));
+        match groups.get_mut(position) {
+            Some(group) => group.push(id),
+            None => groups.push(vec![id]),
+        }
+    }
+    if groups.iter().any(|group| group.len() > 1) {
+        let is_unused = unnamed_variables(shader, |_| true);
+        for group in &mut groups {
+            group.retain(|id| !is_unused[id.index()]);
+        }
+        groups.retain(|group| !group.is_empty());
+    }
+    groups
+}
+
+fn memory_of(shader: &Shader, id: VariableId, atomics: &Atomics, default_size: u32) -> Memory {
+    let variable = &shader[id];
+    let space = match variable.storage {
+        Storage::Shared => Space::Shared,
+        Storage::Buffer => Space::Storage,
+        _ if variable.layout.has(LayoutKey::PushConstant) => Space::Pushed,
+        _ => Space::Uniform,
+    };
+    let has_atomics = atomics.variables.contains(&id);
+    Memory {
+        rules: match space {
+            Space::Shared => Rules::new(Packing::Std430),
+            _ => Rules::of_block(shader, id),
+        },
+        space,
+        has_atomics,
+        is_atomic: has_atomics && !shader.types.innermost(variable.ty).is_struct(),
+        has_loose_vectors: false,
+        block_size: if variable.layout.has(LayoutKey::DefaultBlock) { default_size } else { 0 },
+    }
+}

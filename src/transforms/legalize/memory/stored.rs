@@ -1,0 +1,355 @@
+//! The type that stores a value in a given layout.
+
+use std::rc::Rc;
+
+use hashbrown::HashMap;
+
+use super::Atomics;
+use super::place::{Form, Lanes};
+use crate::diagnostic::Span;
+use crate::interface::{Extent, Layouts, Packing, Rules};
+use crate::transforms::legalize::fresh_name;
+use crate::tree::{
+    Field, Layout, LayoutKey, Length, Namespace, Precision, Scalar, Shader, Struct, StructId,
+    StructKind, Type, TypeKind, VariableId,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Space {
+    /// Arrays and structs are aligned to 16 bytes there.
+    Uniform,
+    /// It has no arrays.
+    Pushed,
+    Storage,
+    /// Only the shader sees it, so any layout will do.
+    Shared,
+}
+
+/// All that decides the stored type besides the type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Memory {
+    pub rules: Rules,
+    pub space: Space,
+    /// Whether atomic functions work on some part of the variable.
+    pub has_atomics: bool,
+    /// Whether the scalars here, outside structs, are atomic.
+    pub is_atomic: bool,
+    /// Whether vectors are stored as arrays, which need no alignment.
+    pub has_loose_vectors: bool,
+    /// The bytes up to which a block is padded.
+    pub block_size: u32,
+}
+
+#[derive(Clone)]
+struct Stored {
+    ty: Type,
+    form: Form,
+    /// In WGSL.
+    extent: Extent,
+}
+
+/// The size that each member of a struct states, if it does.
+type Sizes = Vec<Option<u32>>;
+
+/// Makes stored types. Each method gives `None` if WGSL has none for the layout.
+pub(super) struct StoredTypes<'a> {
+    atomics: &'a Atomics,
+    known: HashMap<(Type, Memory), Option<Stored>>,
+    /// The structs that are stored as they are. A second layout with other sizes needs a copy.
+    kept: HashMap<StructId, Sizes>,
+}
+
+impl<'a> StoredTypes<'a> {
+    pub fn new(atomics: &'a Atomics) -> Self {
+        Self { atomics, known: HashMap::new(), kept: HashMap::new() }
+    }
+
+    /// Gives the variable `id` its stored type, and returns how to get at its parts.
+    pub fn store_variable(
+        &mut self,
+        shader: &mut Shader,
+        id: VariableId,
+        memory: Memory,
+    ) -> Option<Form> {
+        let ty = shader[id].ty;
+        // An array of blocks is no array in memory.
+        let element = if memory.space == Space::Shared { ty } else { shader.types.innermost(ty) };
+        let may_be_loose =
+            memory.rules.packing == Packing::Scalar && memory.space == Space::Storage;
+        let stored = match self.stored(shader, element, memory) {
+            None if may_be_loose => {
+                self.stored(shader, element, Memory { has_loose_vectors: true, ..memory })?
+            }
+            stored => stored?,
+        };
+        if memory.is_atomic {
+            shader[id].layout.set(LayoutKey::Atomic, 0);
+        }
+        if element == ty {
+            shader[id].ty = stored.ty;
+            return Some(stored.form);
+        }
+        shader[id].ty = shader.types.with_innermost(ty, stored.ty);
+        Some(if stored.form.is_plain() { Form::Plain } else { Form::Array(Rc::new(stored.form)) })
+    }
+
+    fn stored(&mut self, shader: &mut Shader, ty: Type, memory: Memory) -> Option<Stored> {
+        if ty.is_matrix() {
+            return stored_matrix(shader, ty, memory);
+        } else if ty.is_numeric() {
+            return stored_vector(shader, ty, ty.rows(), memory);
+        } else if let Some(stored) = self.known.get(&(ty, memory)) {
+            return stored.clone();
+        }
+        let stored = match shader.types.kind(ty) {
+            TypeKind::Array(element, length) => self.stored_array(shader, element, length, memory),
+            TypeKind::Struct(id) => self.stored_struct(shader, id, memory),
+            // The writer rejects it.
+            _ => Some(Stored { ty, form: Form::Plain, extent: Extent { size: 8, align: 8 } }),
+        };
+        self.known.insert((ty, memory), stored.clone());
+        stored
+    }
+
+    fn stored_array(
+        &mut self,
+        shader: &mut Shader,
+        element: Type,
+        length: Length,
+        memory: Memory,
+    ) -> Option<Stored> {
+        let stride = Layouts::new(&shader.types).array_stride(element, memory.rules);
+        let stored = if element.is_scalar() || element.is_vector() {
+            stored_vector(shader, element, lanes_in(element, stride, memory), memory)?
+        } else {
+            self.stored(shader, element, memory)?
+        };
+        let is_misaligned = memory.space == Space::Uniform && !stride.is_multiple_of(16);
+        if memory.space != Space::Shared && (stride_of(stored.extent) != stride || is_misaligned) {
+            return None;
+        }
+        let extent = array_extent(stored.extent, length.get().unwrap_or(0));
+        if memory.space == Space::Pushed {
+            let ty = struct_of_elements(shader, stored.ty, length.get()?)?;
+            return Some(Stored { ty, form: Form::Members(Rc::new(stored.form)), extent });
+        }
+        let ty = shader.types.array(stored.ty, length);
+        let form =
+            if stored.form.is_plain() { Form::Plain } else { Form::Array(Rc::new(stored.form)) };
+        Some(Stored { ty, form, extent })
+    }
+
+    fn stored_struct(
+        &mut self,
+        shader: &mut Shader,
+        id: StructId,
+        memory: Memory,
+    ) -> Option<Stored> {
+        let mut layouts = Layouts::new(&shader.types);
+        let placed = layouts.members(id, memory.rules);
+        let is_block = shader[id].kind == StructKind::Block;
+        let size = match is_block {
+            true => memory.block_size,
+            false => layouts.array_stride(Type::of_struct(id), memory.rules),
+        };
+        // Vulkan takes explicit offsets in any order.
+        let mut order: Vec<usize> = (0..placed.len()).collect();
+        order.sort_by_key(|&position| placed[position].offset);
+
+        let mut members = Members::new(memory.space);
+        let mut forms = vec![(0, Form::Plain); placed.len()];
+        for position in order {
+            let is_atomic =
+                memory.has_atomics && self.atomics.members.contains(&(id, position as u32));
+            let inner =
+                Memory { rules: placed[position].rules, is_atomic, block_size: 0, ..memory };
+            let stored = self.stored(shader, shader[id].fields[position].ty, inner)?;
+            members.skip_to(shader, placed[position].offset, stored.extent.align)?;
+            forms[position] = (members.fields.len() as u32, stored.form.clone());
+            let mut field =
+                Field { layout: Layout::default(), ..shader[id].fields[position].clone() };
+            if is_atomic {
+                field.layout.set(LayoutKey::Atomic, 0);
+            }
+            members.push(Field { ty: stored.ty, ..field }, stored.extent)?;
+        }
+        let extent = members.finish(size, is_block)?;
+
+        let is_plain = members.fields.len() == forms.len()
+            && forms.iter().zip(0..).all(|((at, form), own)| *at == own && form.is_plain());
+        let sizes: Sizes = members.fields.iter().map(|it| it.layout.get(LayoutKey::Size)).collect();
+        if is_plain && self.keep(shader, id, sizes) {
+            return Some(Stored { ty: Type::of_struct(id), form: Form::Plain, extent });
+        }
+        let mut copy = Struct { fields: members.fields, ..shader[id].clone() };
+        if !is_block {
+            copy.name = fresh_name(shader, &format!("{}_stored", &shader[copy.name]));
+            copy.kind = StructKind::Global;
+        }
+        let ty = Type::of_struct(shader.types.add_struct(copy));
+        Some(Stored { ty, form: Form::Struct(forms.into()), extent })
+    }
+
+    /// Gives the members of `id` these `sizes`, unless it has others. Sizes mean nothing to a local.
+    fn keep(&mut self, shader: &mut Shader, id: StructId, sizes: Sizes) -> bool {
+        if let Some(earlier) = self.kept.get(&id) {
+            return *earlier == sizes;
+        }
+        if sizes.iter().any(Option::is_some) {
+            shader.types.edit_struct(id, |definition| {
+                for (field, size) in definition.fields.iter_mut().zip(&sizes) {
+                    if let Some(size) = *size {
+                        field.layout.set(LayoutKey::Size, size);
+                    }
+                }
+            });
+        }
+        self.kept.insert(id, sizes);
+        true
+    }
+}
+
+/// The members of a stored struct so far.
+struct Members {
+    space: Space,
+    fields: Vec<Field>,
+    /// Where the last member starts.
+    last: u32,
+    /// Where it ends.
+    end: u32,
+    /// The least offset for the next member.
+    free: u32,
+    align: u32,
+}
+
+impl Members {
+    fn new(space: Space) -> Self {
+        Self { space, fields: Vec::new(), last: 0, end: 0, free: 0, align: 1 }
+    }
+
+    /// Makes the next member, which has the alignment `align`, start at `offset`.
+    fn skip_to(&mut self, shader: &mut Shader, offset: u32, align: u32) -> Option<()> {
+        let natural = self.end.checked_next_multiple_of(align)?;
+        if self.space == Space::Shared {
+            self.end = natural;
+            return Some(());
+        }
+        if offset < self.free || !offset.is_multiple_of(align) {
+            return None;
+        }
+        if self.fields.is_empty() && offset > 0 {
+            let padding = Field::new(fresh_name(shader, "padding"), Type::UINT, Precision::None);
+            self.push(padding, Extent { size: 4, align: 4 }).filter(|()| offset >= 4)?;
+            return self.skip_to(shader, offset, align);
+        }
+        if natural != offset {
+            self.fields.last_mut()?.layout.set(LayoutKey::Size, offset - self.last);
+        }
+        self.end = offset;
+        Some(())
+    }
+
+    fn push(&mut self, field: Field, extent: Extent) -> Option<()> {
+        let has_own_rows = self.space == Space::Uniform && !field.ty.is_numeric();
+        if has_own_rows && !self.end.is_multiple_of(16) {
+            return None;
+        }
+        self.last = self.end;
+        self.end = self.end.checked_add(extent.size)?;
+        self.free = if has_own_rows { self.end.checked_next_multiple_of(16)? } else { self.end };
+        self.align = self.align.max(extent.align);
+        self.fields.push(field);
+        Some(())
+    }
+
+    /// Pads the struct to `size`. Only a block may be larger.
+    fn finish(&mut self, size: u32, is_block: bool) -> Option<Extent> {
+        let mut extent =
+            Extent { size: self.end.checked_next_multiple_of(self.align)?, align: self.align };
+        if self.space == Space::Shared {
+            return Some(extent);
+        }
+        if extent.size < size {
+            self.fields.last_mut()?.layout.set(LayoutKey::Size, size - self.last);
+            extent.size = size.next_multiple_of(self.align);
+        }
+        (is_block || extent.size == size).then_some(extent)
+    }
+}
+
+fn scalar_bytes(ty: Type) -> u32 {
+    ty.scalar().map_or(4, |scalar| scalar.bits().div_ceil(8))
+}
+
+fn stride_of(element: Extent) -> u32 {
+    element.size.checked_next_multiple_of(element.align).unwrap_or(u32::MAX)
+}
+
+fn array_extent(element: Extent, length: u32) -> Extent {
+    Extent { size: stride_of(element).saturating_mul(length), align: element.align }
+}
+
+/// The components that `vector` must have for the next to follow `stride` bytes on.
+fn lanes_in(vector: Type, stride: u32, memory: Memory) -> u32 {
+    let room = stride / scalar_bytes(vector);
+    let is_array = memory.is_atomic || memory.has_loose_vectors;
+    if is_array || room > vector.rows().next_power_of_two() { room } else { vector.rows() }
+}
+
+/// Stores the scalar or vector `ty` in `count` components.
+fn stored_vector(shader: &mut Shader, ty: Type, count: u32, memory: Memory) -> Option<Stored> {
+    let keeps_bool = memory.space == Space::Shared;
+    let scalar = ty.scalar().filter(|&it| it != Scalar::Bool || keeps_bool).unwrap_or(Scalar::Uint);
+    let width = scalar_bytes(ty);
+    let is_array = count > 1 && (memory.is_atomic || memory.has_loose_vectors);
+    let (stored, align) = match is_array {
+        true => (shader.types.array(Type::of(scalar), Length::Fixed(count)), width),
+        false if count > 4 => return None,
+        false => (Type::vector(scalar, count), count.next_power_of_two() * width),
+    };
+    let is_plain = stored == ty && !memory.is_atomic;
+    let form = if is_plain { Form::Plain } else { Form::Vector(Lanes { count, is_array }) };
+    Some(Stored { ty: stored, form, extent: Extent { size: count * width, align } })
+}
+
+fn stored_matrix(shader: &mut Shader, ty: Type, memory: Memory) -> Option<Stored> {
+    let by_rows = memory.rules.row_major;
+    let (count, length) =
+        if by_rows { (ty.rows(), ty.columns()) } else { (ty.columns(), ty.rows()) };
+    let stride = memory.rules.matrix_stride(ty);
+    let line = ty.resized(length);
+    let line = stored_vector(shader, line, lanes_in(line, stride, memory), memory)?;
+    if stride_of(line.extent) != stride {
+        return None;
+    }
+    let stored = match line.ty.scalar() {
+        Some(scalar) => Type::matrix(scalar, count, line.ty.rows()),
+        None => shader.types.array(line.ty, Length::Fixed(count)),
+    };
+    let form = match (by_rows, line.form) {
+        (false, Form::Plain) => Form::Plain,
+        (false, column) => Form::Array(Rc::new(column)),
+        (true, row) => Form::Rows(Rc::new(row)),
+    };
+    Some(Stored { ty: stored, form, extent: array_extent(line.extent, count) })
+}
+
+fn struct_of_elements(shader: &mut Shader, element: Type, count: u32) -> Option<Type> {
+    const MOST_ELEMENTS: u32 = 1024;
+    if count > MOST_ELEMENTS {
+        return None;
+    }
+    let mut fields = Vec::new();
+    for position in 0..count {
+        let name = shader.names.intern(&format!("element_{position}"));
+        fields.push(Field::new(name, element, Precision::None));
+    }
+    let definition = Struct {
+        name: fresh_name(shader, "Elements"),
+        namespace: Namespace::User,
+        kind: StructKind::Global,
+        fields,
+        span: Span::NONE,
+    };
+    Some(Type::of_struct(shader.types.add_struct(definition)))
+}

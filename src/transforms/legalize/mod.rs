@@ -1,0 +1,150 @@
+//! Rewrites what GLSL has and WGSL, HLSL or MSL lacks, so that their writers only spell.
+//!
+//! These run after the passes of [`lowering`](super::lowering). The table of targets says which
+//! target needs which.
+
+mod barriers;
+mod choose_split_resources;
+mod conditionals_to_branches;
+mod copy_arguments;
+mod define_missing_builtins;
+mod effects_to_statements;
+mod fetch_subpass_inputs;
+mod flatten_varyings;
+mod freeze_constants;
+mod hide_constants;
+mod leave_loops_after_discard;
+mod memory;
+mod pass_as_parameters;
+mod points_as_pixels;
+mod remove_fall_through;
+mod shadow_level_zero;
+mod spell_out_equality;
+mod spell_out_lookups;
+mod spell_out_matrices;
+mod split_long_chains;
+mod split_resources;
+mod split_swizzle_stores;
+
+pub use barriers::make_barriers_uniform;
+pub use choose_split_resources::choose_split_resources;
+pub use conditionals_to_branches::conditionals_to_branches;
+pub use copy_arguments::copy_arguments;
+pub use define_missing_builtins::define_missing_builtins;
+pub use effects_to_statements::effects_to_statements;
+pub use fetch_subpass_inputs::fetch_subpass_inputs;
+pub use flatten_varyings::flatten_varyings;
+pub use freeze_constants::freeze_constants;
+pub use hide_constants::hide_constants;
+pub use leave_loops_after_discard::leave_loops_after_discard;
+pub use memory::keep_memory_layout;
+pub use points_as_pixels::points_as_pixels;
+pub use remove_fall_through::remove_fall_through;
+pub use shadow_level_zero::shadow_level_zero;
+pub use spell_out_equality::spell_out_equality;
+pub use spell_out_lookups::spell_out_lookups;
+pub use spell_out_matrices::spell_out_matrices;
+pub use split_long_chains::split_long_chains;
+pub use split_resources::split_resources;
+pub use split_swizzle_stores::split_swizzle_stores;
+
+use crate::diagnostic::Result;
+use crate::target::operands::is_repeatable;
+use crate::tree::evaluate::convert;
+use crate::tree::{BinaryOp, Key, Name, NodeId, Op, Scalar, Shader, Subtree, Type, UnaryOp, Value};
+use crate::tree_util::{evaluate_once, has_side_effects, indices, pin_indices, sequence};
+
+/// `++` and `--`.
+const STEPS: [UnaryOp; 4] =
+    [UnaryOp::PreIncrement, UnaryOp::PreDecrement, UnaryOp::PostIncrement, UnaryOp::PostDecrement];
+
+/// The nodes of the tree that have one of `keys` and that `is_wanted` accepts, oldest first.
+///
+/// Few nodes are wanted, so that is tested first. `is_wanted` may be given a node that a pass has
+/// taken apart.
+fn find_rare<K: Into<Key>>(
+    shader: &Shader,
+    keys: impl IntoIterator<Item = K>,
+    is_wanted: impl Fn(NodeId) -> bool,
+) -> Vec<NodeId> {
+    let mut found = Vec::new();
+    for key in keys {
+        for node in shader.find_including_detached(key) {
+            if is_wanted(node) && shader.is_attached(node) {
+                found.push(node);
+            }
+        }
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// Replaces `node` with what `build` makes of it, after the statements that `build` adds.
+fn with_statements(
+    shader: &mut Shader,
+    node: NodeId,
+    build: impl FnOnce(&mut Shader, Subtree, &mut Vec<Subtree>) -> Result<Subtree>,
+) -> Result<()> {
+    shader.wrap(node, |shader, old| {
+        let mut statements = Vec::new();
+        let value = build(shader, old, &mut statements)?;
+        sequence(shader, statements, value)
+    })
+}
+
+/// Evaluates `node` at the end of `statements`, unless it is short enough to be written again.
+fn make_repeatable(shader: &mut Shader, node: NodeId, statements: &mut Vec<Subtree>) -> Result<()> {
+    if is_repeatable(shader, node) {
+        return Ok(());
+    }
+    shader.wrap(node, |shader, value| evaluate_once(shader, value, statements))
+}
+
+/// Makes the target of `assignment` one that can be named again after its value is evaluated.
+fn make_target_repeatable(
+    shader: &mut Shader,
+    assignment: NodeId,
+    statements: &mut Vec<Subtree>,
+) -> Result<()> {
+    let [target] = shader.operands(assignment);
+    if shader.children(assignment).iter().any(|&operand| has_side_effects(shader, operand)) {
+        return pin_indices(shader, target, statements);
+    }
+    // An index may read the target, as in `v[v.x].xy = w`.
+    let root = shader.root_variable(target);
+    for index in indices(shader, target) {
+        if shader.descendants(index).any(|part| root.is_some() && shader.symbol(part) == root) {
+            return pin_indices(shader, target, statements);
+        }
+    }
+    for index in indices(shader, target) {
+        make_repeatable(shader, index, statements)?;
+    }
+    Ok(())
+}
+
+/// Takes the operator and the value out of an assignment, `++` or `--`.
+fn take_update(shader: &mut Shader, update: NodeId) -> (Option<BinaryOp>, Subtree) {
+    match shader.op(update) {
+        Op::Assign(op) => (op, shader.take(shader.children(update)[1])),
+        Op::Unary(op) => {
+            let scalar = shader.ty(update).scalar().unwrap_or(Scalar::Float);
+            let one = convert(Value::Int(1), scalar);
+            (op.step(), shader.literal(Type::of(scalar), &[one]))
+        }
+        _ => unreachable!("only these update a variable"),
+    }
+}
+
+/// A name like `stem` that nothing in `shader` has yet.
+fn fresh_name(shader: &mut Shader, stem: &str) -> Name {
+    let mut text = stem.to_owned();
+    let mut suffix = 0;
+    while shader.names.find(&text).is_some() {
+        // After a few tries, jump past the numbers that earlier calls have taken.
+        suffix = if suffix == 4 { shader.names.count() } else { suffix + 1 };
+        text = format!("{stem}_{suffix}");
+    }
+    shader.names.intern(&text)
+}
