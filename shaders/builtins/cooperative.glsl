@@ -19,7 +19,7 @@ void coopMatLoad(out coopmat m, in Memory array buffer, Offset element, uint str
 @effect SideEffect
 void coopMatStore(coopmat m, out Memory array buffer, Offset element, uint stride, Constant int layout);
 @effect Derivative
-coopmat coopMatMulAdd(coopmat A, coopmat B, coopmat C [, Literal int operands]);
+coopmat coopMatMulAdd(coopmat a, coopmat b, coopmat c [, Literal int operands]);
 
 @in EXT_cooperative_matrix_maintenance1
 const int gl_CooperativeMatrixReduceRowEXT = 1;

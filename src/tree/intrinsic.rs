@@ -5,21 +5,18 @@ use hashbrown::HashMap;
 use super::ty::tag;
 use super::{FunctionId, Layout, LayoutKey, Name, NodeId, Shader, Type};
 use crate::diagnostic::Span;
-use crate::dialect::named_enum;
 
-named_enum! {
-    /// What an [`Intrinsic`] is.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub(crate) enum IntrinsicKind {
-        Instruction => "spirv_instruction",
-        ExecutionMode => "spirv_execution_mode",
-        ExecutionModeId => "spirv_execution_mode_id",
-        Decorate => "spirv_decorate",
-        DecorateId => "spirv_decorate_id",
-        DecorateString => "spirv_decorate_string",
-        StorageClass => "spirv_storage_class",
-        Type => "spirv_type",
-    }
+/// What an [`Intrinsic`] is: `spirv_instruction`, `spirv_execution_mode` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IntrinsicKind {
+    Instruction,
+    ExecutionMode,
+    ExecutionModeId,
+    Decorate,
+    DecorateId,
+    DecorateString,
+    StorageClass,
+    Type,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -244,7 +244,7 @@ fn lookups_are_taken_apart() {
 /// No overload that is refused or written may upset naga's validator or a writer.
 #[test]
 fn every_builtin_function_is_written_or_refused_in_our_words() {
-    use chamfer::tree::{Builtin, Direction, Requirement, Shader, Type};
+    use chamfer::tree::{Builtin, Direction, Requirement, Scalar, Shader, Type};
     let names = Shader::default();
     let mut translators =
         TARGETS.map(|it| Translator::new(Options { verify: true, ..for_target(it) }).unwrap());
@@ -266,7 +266,12 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
             let ty = names.type_name(parameter.ty);
             let texel =
                 parameter.ty.image().filter(|_| ty.contains("image")).map(|image| image.texel);
-            let format = texel.map_or("", |it| [", r32i", ", r32ui", ", r32f"][it as usize - 1]);
+            let format = match texel {
+                Some(Scalar::Int) => ", r32i",
+                Some(Scalar::Uint) => ", r32ui",
+                Some(Scalar::Float) => ", r32f",
+                _ => "",
+            };
             match parameter.requirement {
                 _ if parameter.ty.is_opaque() => {
                     globals += &format!("layout(binding = {at}{format}) uniform {ty} a{at};")

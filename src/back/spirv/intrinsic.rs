@@ -66,7 +66,7 @@ impl Emitter<'_> {
             }
             (_, Decorated::Whole(_)) => return,
             (kind, Decorated::Member(..)) => {
-                self.reject(Span::NONE, &format!("a member cannot have `{}`", kind.name()));
+                self.reject(Span::NONE, "a member cannot have this kind of intrinsic");
                 return;
             }
         };

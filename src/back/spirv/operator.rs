@@ -121,10 +121,10 @@ impl Emitter<'_> {
         if op.is_equality() {
             return self.compare(op, left.ty, left.id, right.id);
         }
-        if !ty.is_numeric() || left.ty.is_reference() {
-            if let Some(id) = self.apply_rare_operator(op, ty, left, right) {
-                return id;
-            }
+        if (!ty.is_numeric() || left.ty.is_reference())
+            && let Some(id) = self.apply_rare_operator(op, ty, left, right)
+        {
+            return id;
         }
         if op == BinaryOp::Multiply && ty.stand_in().is_float() {
             // SPIR-V has the scalar on the right.

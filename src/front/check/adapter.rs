@@ -37,15 +37,14 @@ impl Checker<'_> {
         let mut outer_arguments = Vec::new();
         let declared_types: Vec<_> =
             (0..inner_mark - mark).map(|position| self.parameter(callee, position, mark)).collect();
-        for position in 0..inner_mark - mark {
+        for (position, declared_type) in declared_types.into_iter().enumerate() {
             let argument = self.stack[mark + position];
             if let Some(fixed) = self.fixed_argument(callee, position, argument) {
                 self.stack.push(fixed);
                 continue;
             }
             outer_arguments.push(argument);
-            let declared =
-                self.internal_parameter(callee, position, declared_types[position], argument);
+            let declared = self.internal_parameter(callee, position, declared_type, argument);
             let passed = adapter.add_parameter(self.shader, declared, argument)?;
             self.stack.push(self.shader.name(passed).id());
         }

@@ -201,7 +201,8 @@ impl Checker<'_> {
         let is_mesh = self.context.dialect.stage == Stage::Mesh;
         let wanted = stated.unwrap_or(if is_mesh { size } else { *first.get_or_insert(size) });
         if size != wanted {
-            let predicate = format!("has {size} elements, but the stage's layout gives {wanted}");
+            let counted = if is_mesh { "vertices or primitives" } else { "vertices" };
+            let predicate = format!("has {size} elements, but there are {wanted} {counted}");
             return Err(self.name_error(name, span, &predicate));
         }
         Ok(())

@@ -144,7 +144,7 @@ impl Checker<'_> {
         Err(Diagnostic::error(span, message))
     }
 
-    /// A decoder takes a reference to a block, and two positions. It returns one element or several.
+    /// A decoder takes a reference to a block and two positions, and returns one or more elements.
     fn check_decoder(&self, decoder: NodeId, matrix: Type, layout: Type) -> Result<()> {
         let Some(function) = self.callee_of(decoder).map(|id| &self.shader[id]) else {
             return Ok(());

@@ -382,7 +382,7 @@ fn allowed_qualifiers(storage: Storage, stage: Stage) -> Qualifiers {
         Storage::Local | Storage::Global => Qualifiers::CONST,
         Storage::Parameter(_) => Qualifiers::CONST | Qualifiers::BY_REFERENCE | Qualifiers::LITERAL,
         Storage::Buffer => Qualifiers::MEMORY,
-        Storage::Shared => Qualifiers::COHERENCE - Qualifiers::COHERENT | Qualifiers::NONPRIVATE,
+        Storage::Shared => (Qualifiers::COHERENCE - Qualifiers::COHERENT) | Qualifiers::NONPRIVATE,
         Storage::InOut | Storage::Uniform | Storage::Extended(_) => Qualifiers::empty(),
     }
 }

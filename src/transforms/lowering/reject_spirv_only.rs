@@ -1,4 +1,4 @@
-//! Rejects what only SPIR-V can express: ray tracing, cooperative matrices, intrinsics and the like.
+//! Rejects what only SPIR-V can express: ray tracing, cooperative matrices, intrinsics and so on.
 //!
 //! A shader may enable such an extension for every target, as long as it uses nothing of it.
 
