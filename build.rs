@@ -21,7 +21,7 @@ use build::declarations::Language;
 
 /// The order matters: a family must be defined before it is used, and the words that come first are
 /// the quickest to look up.
-const FILES: [&str; 16] = [
+const FILES: [&str; 18] = [
     "words",
     "families",
     "math",
@@ -35,9 +35,11 @@ const FILES: [&str; 16] = [
     "memory_model",
     "mesh",
     "ray",
+    "ray_nv",
     "small_floats",
     "cooperative",
     "extensions",
+    "vendors",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

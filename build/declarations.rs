@@ -127,6 +127,7 @@ impl Language {
             }
             self.statement(&tokens).map_err(|error| format!("{number}: {error}"))?;
         }
+        self.families.end_file();
         Ok(())
     }
 
@@ -152,6 +153,7 @@ impl Language {
                 let is_constant = !flags.is_empty();
                 self.effect = Effect { variant: variant.to_owned(), is_constant };
             }
+            ["@share"] => self.families.share(),
             ["@for", ref table @ ..] => self.families.define(table)?,
             [sort @ ("keyword" | "type" | "reserved"), ref generics @ .., ";"] => {
                 for &generic in generics {

@@ -14,11 +14,25 @@ const TEXEL_PREFIXES: [&str; 3] = ["", "i", "u"];
 const TEXEL_GENERIC: [&str; 6] =
     ["vec4", "sampler", "texture", "image", "subpassInput", "attachment"];
 
-/// Every `@for` so far. A later one hides an earlier one's names.
+/// Every `@for` in force. A later one hides an earlier one's names.
 #[derive(Default)]
-pub struct Families(Vec<Table>);
+pub struct Families {
+    tables: Vec<Table>,
+    /// How many of them outlast their file.
+    shared: usize,
+}
 
 impl Families {
+    /// Lets all later files use the tables so far.
+    pub fn share(&mut self) {
+        self.shared = self.tables.len();
+    }
+
+    /// Drops the tables of the file that has ended, whose names could capture those of parameters.
+    pub fn end_file(&mut self) {
+        self.tables.truncate(self.shared);
+    }
+
     /// Reads `name name... | member member... | member member...`.
     pub fn define(&mut self, tokens: &[&str]) -> Result<(), String> {
         let mut rows = tokens.split(|&token| token == "|").map(to_owned);
@@ -27,7 +41,7 @@ impl Families {
         if table.rows.iter().any(|row| row.len() != table.names.len()) {
             return Err("each row needs one member for each family".to_owned());
         }
-        self.0.push(table);
+        self.tables.push(table);
         Ok(())
     }
 
@@ -53,7 +67,7 @@ impl Families {
     /// A member may be a family of an earlier table, so the latest table goes first.
     fn choose_members(&self, tokens: &[String]) -> Option<Vec<Tokens>> {
         let is_used = |table: &&Table| table.names.iter().any(|name| tokens.contains(name));
-        let table = self.0.iter().rfind(is_used)?;
+        let table = self.tables.iter().rfind(is_used)?;
         let mut choices = Vec::new();
         for row in &table.rows {
             let mut choice = tokens.to_vec();

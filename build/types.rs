@@ -42,12 +42,14 @@ const SCALARS: [Scalar; 24] = [
 /// How many of [`SCALARS`] need no extension in any modern version.
 const BASIC_SCALARS: usize = 4;
 /// Words, with their constants of `Type`.
-const SPECIAL: [(&str, &str); 16] = [
+const SPECIAL: [(&str, &str); 18] = [
     ("void", "VOID"),
     ("atomic_uint", "ATOMIC_UINT"),
     ("sampler", "SAMPLER"),
     ("samplerShadow", "SAMPLER_SHADOW"),
     ("accelerationStructureEXT", "ACCELERATION_STRUCTURE"),
+    ("accelerationStructureNV", "ACCELERATION_STRUCTURE"),
+    ("hitObjectNV", "HIT_OBJECT_NV"),
     ("rayQueryEXT", "RAY_QUERY"),
     ("hitObjectEXT", "HIT_OBJECT"),
     ("attachmentEXT", "ATTACHMENT"),

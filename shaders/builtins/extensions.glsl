@@ -2,6 +2,14 @@
 
 @in EXT_long_vector
 keyword vector;
+@effect Pure
+@for Signed Unsigned | genI64Type genU64Type | genI16Type genU16Type | genI8Type genU8Type
+Unsigned uaddCarry(Unsigned x, Unsigned y, out Unsigned carry);
+Unsigned usubBorrow(Unsigned x, Unsigned y, out Unsigned borrow);
+void umulExtended(Unsigned x, Unsigned y, out Unsigned msb, out Unsigned lsb);
+void imulExtended(Signed x, Signed y, out Signed msb, out Signed lsb);
+genF16Type frexp(genF16Type x, out genI16Type exp);
+
 @in EXT_terminate_invocation
 keyword terminateInvocation;
 @in EXT_spirv_intrinsics

@@ -37,6 +37,7 @@
 @for genSingle | genFType | genF16Type
 
 @for genSigned | genIType | genI64Type | genI16Type | genI8Type
+@for genUnsigned | genUType | genU64Type | genU16Type | genU8Type
 
 @for integer genInteger integerVec
     | int genIType ivec | uint genUType uvec | int64_t genI64Type i64vec | uint64_t genU64Type u64vec
@@ -46,3 +47,9 @@
 @for genBits | genInteger | genBType
 @for genAny | genReal | genInteger | genBType
 @for int32 gen32 | int genIType | uint genUType
+
+// The coordinates of a projective lookup.
+@for Projected | vec3 | vec4
+@for Projected1D | vec2 | vec4
+
+@share

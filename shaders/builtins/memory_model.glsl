@@ -115,6 +115,6 @@ int imageSamples(WideImageMS image);
 highp Size imageSize(Signed image);
 highp Size imageSize(Unsigned image);
 
-@in EXT_split_barrier TessControl Compute Task Mesh
+@in EXT_split_barrier Compute
 void controlBarrierArrive([, int execution, int scope, StorageSemantics int storage, Constant int semantics]);
 void controlBarrierWait([, int execution, int scope, StorageSemantics int storage, Constant int semantics]);

@@ -7,8 +7,9 @@ const int gl_ScopeShaderCallEXT = 6;
 const uint gl_HitKindFrontFacingTriangleEXT = 254;
 const uint gl_HitKindBackFacingTriangleEXT = 255;
 
-@in EXT_ray_tracing EXT_ray_query
+@in EXT_ray_tracing EXT_ray_query NV_ray_tracing NV_displacement_micromap
 type accelerationStructureEXT;
+@in EXT_ray_tracing EXT_ray_query
 const uint gl_RayFlagsNoneEXT = 0;
 const uint gl_RayFlagsOpaqueEXT = 1;
 const uint gl_RayFlagsNoOpaqueEXT = 2;

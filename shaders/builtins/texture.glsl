@@ -163,7 +163,6 @@ vec4 texelFetch(samplerExternalOES s, ivec2 P, int lod);
 highp ivec2 textureSize(samplerExternalOES s, int lod);
 
 // The spellings that name their sampler.
-@for Projected | vec3 | vec4
 @in es=100..300 gl=110..420 OpenGl
 vec4 texture2D(sampler2D s, vec2 P [, float bias]) = texture;
 vec4 texture2DProj(sampler2D s, Projected P [, float bias]) = textureProj;
@@ -203,7 +202,6 @@ float shadow2DProjEXT(sampler2DShadow s, vec4 P) = textureProj;
 
 // The old desktop shadow lookups return a `vec4`, so they are functions of their own.
 @effect Derivative
-@for Projected1D | vec2 | vec4
 @in gl=110..420 OpenGl
 vec4 texture1D(sampler1D s, float P [, float bias]) = texture;
 vec4 texture1DProj(sampler1D s, Projected1D P [, float bias]) = textureProj;

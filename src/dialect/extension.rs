@@ -244,6 +244,21 @@ extensions! {
     EXT_opacity_micromap_ray_query_mode: since(NO, 460), for Spirv;
     EXT_shader_invocation_reorder: since(NO, 460), for Spirv;
     NV_ray_tracing_motion_blur: since(NO, 460), for Spirv;
+    NV_ray_tracing: since(NO, 460), for Spirv;
+    NV_shader_invocation_reorder: since(NO, 460), for Spirv;
+    NV_cluster_acceleration_structure: since(NO, 460), for Spirv;
+    NV_linear_swept_spheres: since(NO, 460), for Spirv;
+    NV_displacement_micromap: since(NO, 460), for Spirv;
+    NV_conservative_raster_underestimation: since(310, 430);
+    NV_fragment_shader_barycentric: since(320, 450);
+    NV_shader_sm_builtins: since(310, 140);
+    NV_shader_subgroup_partitioned: since(310, 140);
+    NV_shading_rate_image: since(320, 450);
+    AMD_gcn_shader: since(NO, 400);
+    AMD_shader_ballot: since(NO, 400);
+    ARM_shader_core_builtins: since(310, 140);
+    QCOM_image_processing: since(310, 140), for Spirv;
+    QCOM_image_processing2: since(310, 140), for Spirv;
     EXT_bfloat16: since(310, 450), for Spirv;
     EXT_float_e5m2: since(310, 450), for Spirv;
     EXT_float_e4m3: since(310, 450), for Spirv;
@@ -334,6 +349,8 @@ impl Extension {
             | AMD_vertex_shader_viewport_index
             | INTEL_shader_atomic_float_minmax
             | MESA_shader_integer_functions
+            | NV_fragment_shader_barycentric
+            | NV_shading_rate_image
             | NV_shader_atomic_float
             | NV_shader_atomic_int64 => OutputUse::IfSourceDoes,
             EXT_fragment_shading_rate
@@ -374,6 +391,7 @@ impl Extension {
             | KHR_shader_subgroup_shuffle_relative
             | KHR_shader_subgroup_clustered
             | KHR_shader_subgroup_rotate
+            | NV_shader_subgroup_partitioned
             | KHR_shader_subgroup_quad => &[KHR_shader_subgroup_basic],
             EXT_shader_subgroup_extended_types_int8 => &[EXT_shader_explicit_arithmetic_types_int8],
             EXT_shader_subgroup_extended_types_int16 | AMD_gpu_shader_int16 => {

@@ -41,7 +41,8 @@ features! {
         ]);
     Compute "a compute shader": since(310, 430).or(&[ARB_compute_shader]);
     Meshes "a task or mesh shader": since(NO, NO).or(&[EXT_mesh_shader]);
-    RayTracing "a ray tracing shader": since(NO, NO).or(&[EXT_ray_tracing]).only(Api::Vulkan);
+    RayTracing "a ray tracing shader":
+        since(NO, NO).or(&[EXT_ray_tracing, NV_ray_tracing]).only(Api::Vulkan);
     Vulkan "Vulkan's GLSL": since(310, 140).only(Api::Vulkan);
 
     LineContinuation "line continuation": since(300, 420).or(&[ARB_shading_language_420pack]);

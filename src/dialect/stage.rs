@@ -121,6 +121,14 @@ impl Stage {
     }
 }
 
+impl Stage {
+    /// What a message calls a shader of this stage: "an any-hit shader".
+    pub(crate) fn a_shader(self) -> String {
+        let article = if matches!(self, Self::AnyHit | Self::Intersection) { "an" } else { "a" };
+        format!("{article} {self} shader")
+    }
+}
+
 impl fmt::Display for Stage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(self.name())

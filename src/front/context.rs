@@ -49,6 +49,11 @@ impl<'a> Context<'a> {
         self.dialect.spec.is_some()
     }
 
+    /// Whether glslang decides what the source may be, as it does for nearly all of Vulkan's GLSL.
+    pub fn follows_glslang(&self) -> bool {
+        !self.is_strict() && (self.options.like_glslang || self.dialect.api == Api::Vulkan)
+    }
+
     /// A fault that desktop drivers forgive: an error under a specification, and otherwise a
     /// warning.
     #[cold]
@@ -92,7 +97,10 @@ impl<'a> Context<'a> {
     pub fn unavailable(&self, what: &str, availability: &Availability, span: Span) -> Diagnostic {
         let Dialect { stage, version, api, .. } = self.dialect;
         if !availability.suits_stage(stage) {
-            return Diagnostic::error(span, format!("{what} is not available in a {stage} shader"));
+            return Diagnostic::error(
+                span,
+                format!("{what} is not available in {}", stage.a_shader()),
+            );
         }
         if !availability.suits(stage, api) {
             let (owner, option) = match api {

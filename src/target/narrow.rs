@@ -8,7 +8,7 @@ use std::ops::BitOrAssign;
 use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind, VariableId};
 
 /// A set of scalar types.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ScalarSet(u32);
 
 const _: () = assert!(Scalar::ALL.len() <= u32::BITS as usize);
@@ -59,6 +59,11 @@ impl<'a> HeldScalars<'a> {
 
     /// The scalar types with which the shader does more than load, convert and store.
     pub fn computed(&self) -> ScalarSet {
+        self.computed_apart_from(|_| false)
+    }
+
+    /// [`computed`](Self::computed), for a writer that has a way around the nodes that `is_spared`.
+    pub fn computed_apart_from(&self, is_spared: impl Fn(NodeId) -> bool) -> ScalarSet {
         let shader = self.shader;
         let mut computed = ScalarSet::default();
         for node in shader.descendants(Shader::ROOT) {
@@ -72,7 +77,7 @@ impl<'a> HeldScalars<'a> {
                         computed |= self.of(shader[parameter].ty);
                     }
                 }
-                _ if is_only_moved(shader, node) => {}
+                _ if is_only_moved(shader, node) || is_spared(node) => {}
                 _ => computed |= self.of(shader.ty(node)),
             }
         }
@@ -138,8 +143,12 @@ fn moves(shader: &Shader, node: NodeId) -> bool {
 
 fn differ_only_in_width(from: Type, to: Type) -> bool {
     let family = |scalar: Scalar| (scalar.is_float(), scalar.is_signed(), scalar.is_unsigned());
+    // A change of sign can be made at 32 bits.
+    let has_full_integer = from.is_integer()
+        && to.is_integer()
+        && [from, to].iter().any(|ty| ty.scalar().map(Scalar::bits) == Some(32));
     !from.is_matrix()
         && !to.is_matrix()
         && from.rows() == to.rows()
-        && from.scalar().map(family) == to.scalar().map(family)
+        && (has_full_integer || from.scalar().map(family) == to.scalar().map(family))
 }

@@ -132,6 +132,8 @@ layout_keys! {
     DescriptorHeap "descriptor_heap" Flag: since(NO, NO).or(&[EXT_descriptor_heap]);
     DescriptorStride "descriptor_stride" Number: with(&[EXT_descriptor_heap]);
     ShaderRecord "shaderRecordEXT" Flag: with(&[EXT_ray_tracing]);
+    ShaderRecordNV "shaderRecordNV" Flag: with(&[NV_ray_tracing]);
+    HitObjectShaderRecordNV "hitobjectshaderrecordnv" Flag: with(&[NV_shader_invocation_reorder]);
     HitObjectShaderRecord "hitobjectshaderrecordext" Flag: with(&[EXT_shader_invocation_reorder]);
     Shared "shared" Packing: BLOCKS.only(Api::OpenGl);
     Packed "packed" Packing: BLOCKS.only(Api::OpenGl);
@@ -263,6 +265,15 @@ impl LayoutKey {
     pub const fn specializes(self) -> bool {
         use LayoutKey::*;
         matches!(self, ConstantId | LocalSizeXId | LocalSizeYId | LocalSizeZId)
+    }
+
+    /// The key that the tree has for it. A vendor's extension may have its own name for a key.
+    pub(crate) const fn canonical(self) -> Self {
+        match self {
+            Self::ShaderRecordNV => Self::ShaderRecord,
+            Self::HitObjectShaderRecordNV => Self::HitObjectShaderRecord,
+            _ => self,
+        }
     }
 
     /// Whether a declaration can have only one of `self` and `other`.

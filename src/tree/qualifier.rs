@@ -85,6 +85,7 @@ named_enum! {
         CallableData => "callableDataEXT",
         IncomingCallableData => "callableDataInEXT",
         HitObjectAttribute => "hitObjectAttributeEXT",
+        HitObjectAttributeNV => "hitObjectAttributeNV",
         TaskPayload => "taskPayloadSharedEXT",
         TileImage => "tileImageEXT",
         Intrinsic => "spirv_storage_class",

@@ -171,6 +171,7 @@ impl Type {
     pub const ATTACHMENT: Self = Self::tagged(tag::SPECIAL, 11);
     pub const IATTACHMENT: Self = Self::tagged(tag::SPECIAL, 12);
     pub const UATTACHMENT: Self = Self::tagged(tag::SPECIAL, 13);
+    pub const HIT_OBJECT_NV: Self = Self::tagged(tag::SPECIAL, 14);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -367,7 +368,7 @@ impl Type {
     /// variable itself.
     #[inline]
     pub const fn is_object(self) -> bool {
-        matches!(self, Self::RAY_QUERY | Self::HIT_OBJECT)
+        matches!(self, Self::RAY_QUERY | Self::HIT_OBJECT | Self::HIT_OBJECT_NV)
     }
 
     /// Whether a precision qualifier applies to it.

@@ -310,6 +310,7 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
             match translator.translate(&source) {
                 Ok(_) => written += 1,
                 Err(report) if report.to_string().contains(" has no ") => {}
+                Err(report) if report.to_string().contains("only SPIR-V has") => {}
                 Err(report) => faults.push(format!(
                     "{call} {globals} {:?}",
                     report.iter().last().map(|(it, _)| (it.message(), it.notes()))

@@ -211,7 +211,7 @@ impl<'a> Builder<'a> {
     }
 
     fn wrong_stage(&self, name: &str) -> Diagnostic {
-        let message = format!("a {} shader cannot use `{name}` like this", self.shader.stage());
+        let message = format!("{} cannot use `{name}` like this", self.shader.stage().a_shader());
         let note = "a condition such as `if fragment` keeps a rule to one stage";
         Diagnostic::error(Span::NONE, message).with_note(note)
     }

@@ -84,6 +84,10 @@ pub(super) enum Construction {
 impl Construction {
     pub fn of(shader: &Shader, node: NodeId) -> Self {
         let ty = shader.ty(node);
+        // This is `{}` of a type whose zero the tree cannot hold.
+        if shader.children(node).is_empty() {
+            return Self::Unknown;
+        }
         if ty.is_array() || ty.is_struct() {
             return Self::Aggregate;
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use spirv::Capability::{self, *};
 
 use super::version::Version::{self, *};
+use crate::dialect;
 
 struct Extension {
     name: &'static str,
@@ -50,7 +51,46 @@ fn extension_by_number(capability: u32) -> Option<Extension> {
     }))
 }
 
-/// A capability that two extensions have is left out. The code that needs it chooses one.
+/// A capability that a vendor's extension had before a standard one.
+pub(super) struct Twofold {
+    pub capability: Capability,
+    standard: &'static str,
+    vendor: &'static str,
+    /// A shader that enables this is for devices with the vendor's extension.
+    in_glsl: dialect::Extension,
+}
+
+impl Twofold {
+    pub fn extension_for(&self, enabled: dialect::Extensions) -> &'static str {
+        if enabled.contains(self.in_glsl) { self.vendor } else { self.standard }
+    }
+}
+
+const DERIVATIVES: Twofold = Twofold {
+    capability: ComputeDerivativeGroupQuadsKHR,
+    standard: "SPV_KHR_compute_shader_derivatives",
+    vendor: "SPV_NV_compute_shader_derivatives",
+    in_glsl: dialect::Extension::NV_compute_shader_derivatives,
+};
+
+pub(super) const TWOFOLD: [Twofold; 4] = [
+    DERIVATIVES,
+    Twofold { capability: ComputeDerivativeGroupLinearKHR, ..DERIVATIVES },
+    Twofold {
+        capability: FragmentBarycentricKHR,
+        standard: "SPV_KHR_fragment_shader_barycentric",
+        vendor: "SPV_NV_fragment_shader_barycentric",
+        in_glsl: dialect::Extension::NV_fragment_shader_barycentric,
+    },
+    Twofold {
+        capability: FragmentDensityEXT,
+        standard: "SPV_EXT_fragment_invocation_density",
+        vendor: "SPV_NV_shading_rate",
+        in_glsl: dialect::Extension::NV_shading_rate_image,
+    },
+];
+
+/// Those that are [`Twofold`] are left out.
 fn extension(capability: Capability) -> Option<Extension> {
     Some(match capability {
         DrawParameters => promoted("SPV_KHR_shader_draw_parameters", V1_3),
@@ -75,7 +115,6 @@ fn extension(capability: Capability) -> Option<Extension> {
         ShaderViewportIndexLayerEXT => unpromoted("SPV_EXT_shader_viewport_index_layer"),
         StencilExportEXT => unpromoted("SPV_EXT_shader_stencil_export"),
         SampleMaskPostDepthCoverage => unpromoted("SPV_KHR_post_depth_coverage"),
-        FragmentBarycentricKHR => unpromoted("SPV_KHR_fragment_shader_barycentric"),
         FragmentShadingRateKHR => unpromoted("SPV_KHR_fragment_shading_rate"),
         FragmentShaderPixelInterlockEXT | FragmentShaderSampleInterlockEXT => {
             unpromoted("SPV_EXT_fragment_shader_interlock")
@@ -101,6 +140,27 @@ fn extension(capability: Capability) -> Option<Extension> {
         RayTracingOpacityMicromapEXT => unpromoted("SPV_EXT_opacity_micromap"),
         RayTracingMotionBlurNV => unpromoted("SPV_NV_ray_tracing_motion_blur"),
         ShaderInvocationReorderEXT => unpromoted("SPV_EXT_shader_invocation_reorder"),
+        RayTracingNV => unpromoted("SPV_NV_ray_tracing"),
+        ShaderInvocationReorderNV => unpromoted("SPV_NV_shader_invocation_reorder"),
+        RayTracingClusterAccelerationStructureNV => {
+            unpromoted("SPV_NV_cluster_acceleration_structure")
+        }
+        RayTracingSpheresGeometryNV | RayTracingLinearSweptSpheresGeometryNV => {
+            unpromoted("SPV_NV_linear_swept_spheres")
+        }
+        DisplacementMicromapNV | RayTracingDisplacementMicromapNV => {
+            unpromoted("SPV_NV_displacement_micromap")
+        }
+        ShaderSMBuiltinsNV => unpromoted("SPV_NV_shader_sm_builtins"),
+        GroupNonUniformPartitionedEXT => unpromoted("SPV_NV_shader_subgroup_partitioned"),
+        FragmentFullyCoveredEXT => unpromoted("SPV_EXT_fragment_fully_covered"),
+        CoreBuiltinsARM => unpromoted("SPV_ARM_core_builtins"),
+        // Vulkan has this core capability only through the extension.
+        Groups => unpromoted("SPV_AMD_shader_ballot"),
+        TextureSampleWeightedQCOM | TextureBoxFilterQCOM | TextureBlockMatchQCOM => {
+            unpromoted("SPV_QCOM_image_processing")
+        }
+        TextureBlockMatch2QCOM => unpromoted("SPV_QCOM_image_processing2"),
         CooperativeMatrixKHR => unpromoted("SPV_KHR_cooperative_matrix"),
         CooperativeMatrixLayoutsARM => unpromoted("SPV_ARM_cooperative_matrix_layouts"),
         CooperativeMatrixTensorAddressingNV => unpromoted("SPV_NV_cooperative_matrix2"),
@@ -110,7 +170,6 @@ fn extension(capability: Capability) -> Option<Extension> {
         LongVectorEXT => unpromoted("SPV_EXT_long_vector"),
         ReplicatedCompositesEXT => unpromoted("SPV_EXT_replicated_composites"),
         ExpectAssumeKHR => unpromoted("SPV_KHR_expect_assume"),
-        FragmentDensityEXT => unpromoted("SPV_EXT_fragment_invocation_density"),
         Int64ImageEXT => unpromoted("SPV_EXT_shader_image_int64"),
         Shader64BitIndexingEXT => unpromoted("SPV_EXT_shader_64bit_indexing"),
         SplitBarrierINTEL => unpromoted("SPV_EXT_split_barrier"),

@@ -243,7 +243,9 @@ impl Emitter<'_> {
     fn convert_integer(&mut self, value: Typed, from: Scalar, to: Scalar, ty: Type) -> Id {
         if from.bits() == to.bits() {
             self.change_signedness(value.id, ty)
-        } else if from.is_signed() {
+        } else if from.is_signed()
+            || to.is_signed() && to.bits() < from.bits() && !self.is_specializing
+        {
             self.compute(Opcode::SConvert, ty, &[value.id])
         } else if to.is_unsigned() {
             self.compute(Opcode::UConvert, ty, &[value.id])

@@ -243,14 +243,20 @@ impl Emitter<'_> {
         let value = self.typed(value);
         let is_float_8 =
             |ty: Type| matches!(ty.component(), Some(Scalar::FloatE5M2 | Scalar::FloatE4M3));
-        if !is_float_8(ty)
-            || value.ty == ty
-            || value.ty.with_scalar(Scalar::Bool) != ty.with_scalar(Scalar::Bool)
-        {
+        let are_matrices = ty.is_cooperative_matrix() && value.ty.is_cooperative_matrix();
+        // The use of a matrix, which is its last parameter, may change.
+        let shape = |matrix| self.shader.types.parameters(matrix).split_last().map(|(_, it)| it);
+        let has_same_shape = value.ty.with_scalar(Scalar::Bool) == ty.with_scalar(Scalar::Bool)
+            || are_matrices && shape(ty) == shape(value.ty);
+        if !is_float_8(ty) || value.ty.component() == ty.component() || !has_same_shape {
             let message = "this converts to an 8-bit float, from another type of the same shape";
             return self.reject(self.shader.span(result), message);
         }
-        let converted = self.convert_to(value, ty);
+        let converted = if are_matrices {
+            self.construct_matrix(ty, value)
+        } else {
+            self.convert_to(value, ty)
+        };
         let saturates = Decoration::SaturatedToLargestFloat8NormalConversionEXT;
         self.module.decorate(converted, saturates, &[]);
         self.store(&target, converted);

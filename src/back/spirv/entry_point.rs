@@ -3,10 +3,10 @@
 use spirv::{BuiltIn, Capability, ExecutionMode as Mode, ExecutionModel, Op as Opcode};
 
 use super::Emitter;
-use super::capability::newer;
+use super::capability::{TWOFOLD, newer};
 use super::module::Id;
 use super::variable::Definition;
-use super::version::is_late_stage;
+use super::version::{has_late_stage, has_nv_rays};
 use crate::diagnostic::Span;
 use crate::dialect::{Extension, Extensions, Stage, ray_stages};
 use crate::tree::{
@@ -132,9 +132,10 @@ impl Emitter<'_> {
         let shader = self.shader;
         self.span = Span::NONE;
         let (model, capability) = execution_model(shader.stage());
-        self.module.require(capability);
-        if is_late_stage(shader.stage()) {
-            self.require_spirv_1_4(Span::NONE, &format!("a {} shader", shader.stage()));
+        let is_nv = capability == Capability::RayTracingKHR && has_nv_rays(shader);
+        self.module.require(if is_nv { Capability::RayTracingNV } else { capability });
+        if has_late_stage(shader) {
+            self.require_spirv_1_4(Span::NONE, &shader.stage().a_shader());
         }
         let head = [model as u32, main];
         let interface = &self.module.interface;
@@ -154,6 +155,11 @@ impl Emitter<'_> {
         }
         if self.module.has(Capability::TransformFeedback) {
             self.mode(main, Mode::Xfb, &[]);
+        }
+        for twofold in &TWOFOLD {
+            if self.module.has(twofold.capability) {
+                self.module.require_extension(twofold.extension_for(shader.dialect.extensions));
+            }
         }
     }
 
@@ -178,16 +184,14 @@ impl Emitter<'_> {
         if properties.output.has(LayoutKey::PrimitiveCulling) {
             self.module.require(Capability::RayTraversalPrimitiveCullingKHR);
         }
-        if let Some(group) = properties.input.choice(LayoutGroup::DerivativeGroup) {
-            self.module.require_extension(if group.name().ends_with("NV") {
-                "SPV_NV_compute_shader_derivatives"
-            } else {
-                "SPV_KHR_compute_shader_derivatives"
-            });
-        }
         // A constant has been folded by now, but the host's device must know what it means.
+        let has_rays =
+            self.module.has(Capability::RayTracingKHR) || self.module.has(Capability::RayQueryKHR);
         for (builtin, variable) in shader.builtins() {
             if shader[variable].known != Known::Nothing
+                && (has_rays
+                    || builtin != BuiltinVariable::RayFlagsSkipAABBEXT
+                        && builtin != BuiltinVariable::RayFlagsSkipTrianglesEXT)
                 && let Some(form) = builtin.spirv_form(&shader.dialect)
             {
                 self.require_declared(form, shader[variable].span);

@@ -30,7 +30,11 @@ impl Emitter<'_> {
         match shader.op(node) {
             Op::Constant(values) => {
                 let ty = shader.ty(node);
-                self.constant(ty, shader.values(values, ty))
+                let values = shader.values(values, ty);
+                if ty.scalar().is_some_and(|scalar| scalar.bits() < 32) {
+                    return self.narrow_constant(node, values);
+                }
+                self.constant(ty, values)
             }
             Op::Symbol(variable) => self.read(variable, node),
             Op::Swizzle(_) | Op::Index | Op::Field(_) => self.selection(node),

@@ -13,6 +13,12 @@ use crate::tree::{
     Requirement, SpirvForm, Storage, Type,
 };
 
+/// NVIDIA's first instructions for rays take the location of a payload, and not the variable.
+fn takes_location(opcode: u32, requirement: Requirement) -> bool {
+    matches!(requirement, Requirement::Payload | Requirement::CallableData)
+        && matches!(Opcode::from_u32(opcode), Some(Opcode::TraceNV | Opcode::ExecuteCallableNV))
+}
+
 impl Emitter<'_> {
     /// Declares the capabilities of a built-in function or variable that is used at `user`.
     pub(super) fn require_declared(&mut self, form: SpirvForm, user: Span) {
@@ -53,11 +59,16 @@ impl Emitter<'_> {
                 }
                 parameter => {
                     let requirement = parameter.map_or(Requirement::None, |it| it.requirement);
-                    let operand = self.operand(argument, requirement);
+                    let operand = if takes_location(opcode, requirement) {
+                        self.value(argument)
+                    } else {
+                        self.operand(argument, requirement)
+                    };
                     self.push(operand);
                 }
             }
         }
+        self.decorate_processed_images(node, overload.function());
         self.begin_operation(node);
         let id = self.instruction_from_stack(opcode, form.set, result, start);
         if let Some(target) = target {

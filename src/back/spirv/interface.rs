@@ -8,7 +8,7 @@ use super::module::{Decorated, Id};
 use super::types::Representation;
 use super::variable::Definition;
 use super::version::Version;
-use crate::dialect::Api;
+use crate::dialect::{Api, Extension};
 use crate::interface::Rules;
 use crate::tree::{
     BuiltinVariable, ExtendedStorage, ImageKind, Layout, LayoutKey, Length, Qualifiers, Shader,
@@ -111,6 +111,10 @@ impl Emitter<'_> {
                 self.module.require(Capability::ShaderInvocationReorderEXT);
                 StorageClass::HitObjectAttributeEXT
             }
+            ExtendedStorage::HitObjectAttributeNV => {
+                self.module.require(Capability::ShaderInvocationReorderNV);
+                StorageClass::HitObjectAttributeNV
+            }
             ExtendedStorage::TaskPayload => StorageClass::TaskPayloadWorkgroupEXT,
             ExtendedStorage::TileImage => StorageClass::TileImageEXT,
             ExtendedStorage::Intrinsic => self.intrinsic_class(entry),
@@ -120,10 +124,10 @@ impl Emitter<'_> {
         }
         let pointer = self.global_variable(variable, class, Representation::Plain, None);
         self.define(variable, Definition::plain_memory(pointer, class));
-        // The location of a payload only lets a call name it.
-        if matches!(storage, ExtendedStorage::TileImage | ExtendedStorage::Intrinsic)
-            && let Some(location) = entry.layout.get(LayoutKey::Location)
-        {
+        // The location of a payload only lets a call name it, as NVIDIA's instructions do too.
+        let is_located = matches!(storage, ExtendedStorage::TileImage | ExtendedStorage::Intrinsic)
+            || self.shader.dialect.extensions.contains(Extension::NV_ray_tracing);
+        if is_located && let Some(location) = entry.layout.get(LayoutKey::Location) {
             self.module.decorate(pointer, Decoration::Location, &[location]);
         }
     }

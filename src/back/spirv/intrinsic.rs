@@ -65,7 +65,7 @@ impl Emitter<'_> {
                 (Opcode::MemberDecorateString, vec![id, index])
             }
             (_, Decorated::Whole(_)) => return,
-            (kind, Decorated::Member(..)) => {
+            (_, Decorated::Member(..)) => {
                 self.reject(Span::NONE, "a member cannot have this kind of intrinsic");
                 return;
             }

@@ -288,6 +288,11 @@ impl Emitter<'_> {
         };
         let second = self.extract(pair, second_type, 1);
         let first = self.extract(pair, first_type, 0);
+        let declared = call.overload.parameters()[call.values().len()].ty;
+        let second = self.convert(
+            Typed { id: second, ty: second_type },
+            declared.scalar().unwrap_or(Scalar::Int),
+        );
         self.store(call.lvalue(), second);
         if let Some(target) = &call.second_lvalue {
             self.store(target, first);
@@ -300,6 +305,9 @@ impl Emitter<'_> {
         let input = call.lvalue();
         if input.class != StorageClass::Input {
             return self.reject(self.shader.span(call.node), "only an input can be interpolated");
+        }
+        if input.ty.scalar() == Some(Scalar::Float16) {
+            self.module.require_extension("SPV_AMD_gpu_shader_half_float");
         }
         let id = match call.values() {
             [position] => self.extended(instruction, input.ty, &[input.pointer, position.id]),

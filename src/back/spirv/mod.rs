@@ -29,6 +29,7 @@ mod function;
 mod heap;
 mod hint;
 mod image;
+mod image_processing;
 mod instruction;
 mod interface;
 mod intrinsic;
@@ -139,6 +140,10 @@ struct Tables {
     per_vertex: Option<builtin_variable::PerVertexBlock>,
     /// The constants that `LocalSizeId` takes.
     work_group_size: Option<[Id; 3]>,
+    /// The narrow types that the shader computes with, once that has been asked.
+    computed_scalars: Option<crate::target::narrow::ScalarSet>,
+    /// The decorations that image processing has given to uniforms.
+    processed_images: Vec<(Id, spirv::Decoration)>,
     /// For each constant that is indexed at run time, the variable that holds it.
     lookup_tables: hashbrown::HashMap<Id, Id>,
     /// The operands of the unfinished instructions, innermost last. One stack for all of them saves
@@ -159,6 +164,8 @@ impl Tables {
         self.builtins.clear();
         self.per_vertex = None;
         self.work_group_size = None;
+        self.computed_scalars = None;
+        self.processed_images.clear();
         self.lookup_tables.clear();
         self.stack.clear();
     }

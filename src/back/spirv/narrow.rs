@@ -5,9 +5,10 @@
 
 use spirv::Capability::{self, *};
 
-use super::Emitter;
+use super::module::Id;
+use super::{Emitter, Typed};
 use crate::target::narrow::{HeldScalars, ScalarSet};
-use crate::tree::{LayoutKey, Scalar, Storage, StructKind, Variable};
+use crate::tree::{LayoutKey, NodeId, Op, Scalar, Shader, Storage, StructKind, Value, Variable};
 
 /// Each narrow type, with the capability to compute with it.
 const NARROW_TYPES: &[(Scalar, Capability)] = &[
@@ -43,14 +44,52 @@ const SHARED_BLOCK: StorageCapabilities = StorageCapabilities {
 const INPUT_OR_OUTPUT: StorageCapabilities =
     StorageCapabilities { bits_8: Int8, bits_16: StorageInputOutput16 };
 
+/// The 32-bit type that `node` can be written in, if it is a narrow constant that is only stored.
+fn wide_type_of_stored_constant(shader: &Shader, node: NodeId) -> Option<Scalar> {
+    let ty = shader.ty(node);
+    let wide = match ty.scalar()? {
+        Scalar::Int8 | Scalar::Int16 => Scalar::Int,
+        Scalar::Uint8 | Scalar::Uint16 => Scalar::Uint,
+        Scalar::Float16 => Scalar::Float,
+        _ => return None,
+    };
+    let is_stored = shader.op(shader.parent(node)?) == Op::Assign(None);
+    (is_stored && !ty.is_matrix() && matches!(shader.op(node), Op::Constant(_))).then_some(wide)
+}
+
 impl Emitter<'_> {
+    /// The value of the constant `node`, converted from 32 bits if that spares a capability. A
+    /// module that can only store a type has no constants of it.
+    #[cold]
+    pub(super) fn narrow_constant(&mut self, node: NodeId, values: &[Value]) -> Id {
+        let ty = self.shader.ty(node);
+        let computed = self.computed_scalars();
+        match wide_type_of_stored_constant(self.shader, node) {
+            Some(wide) if ty.scalar().is_some_and(|narrow| !computed.contains(narrow)) => {
+                let wide = ty.with_scalar(wide);
+                let id = self.constant(wide, values);
+                self.begin_operation(node);
+                self.convert_to(Typed { id, ty: wide }, ty)
+            }
+            _ => self.constant(ty, values),
+        }
+    }
+
+    fn computed_scalars(&mut self) -> ScalarSet {
+        let shader = self.shader;
+        *self.tables.computed_scalars.get_or_insert_with(|| {
+            let is_widened = |node| wide_type_of_stored_constant(shader, node).is_some();
+            HeldScalars::new(shader).computed_apart_from(is_widened)
+        })
+    }
+
     pub(super) fn require_narrow_capabilities(&mut self) {
         if !Scalar::ALL.iter().any(|&scalar| scalar.bits() < 32 && self.tables.types.has(scalar)) {
             return;
         }
         let held = HeldScalars::new(self.shader);
         let stored = self.require_storage_capabilities(&held);
-        let computed = held.computed();
+        let computed = self.computed_scalars();
         for &(scalar, capability) in NARROW_TYPES {
             let is_only_stored = stored.contains(scalar) && !computed.contains(scalar);
             if self.tables.types.has(scalar) && !is_only_stored {

@@ -3,7 +3,7 @@
 //! The ballots and votes of the ARB's extensions have instructions of their own, which glslang uses
 //! and Vulkan 1.0 has. A shader for OpenGL gets those of Vulkan 1.1, which every device has.
 
-use spirv::{Capability, GroupOperation, Op as Opcode, Scope};
+use spirv::{BuiltIn, Capability, GroupOperation, Op as Opcode, Scope};
 
 use super::builtin::Call;
 use super::module::Id;
@@ -28,12 +28,10 @@ fn has_subgroup_capability(form: Option<SpirvForm>) -> bool {
 }
 
 fn prefers_arb_instructions(shader: &Shader) -> bool {
-    shader.dialect.api == Api::Vulkan && has_only_arb_subgroups(shader)
-}
-
-fn has_only_arb_subgroups(shader: &Shader) -> bool {
     let is_enabled = |extension| shader.dialect.extensions.contains(extension);
-    is_enabled(Extension::ARB_shader_ballot) && !is_enabled(Extension::KHR_shader_subgroup_basic)
+    shader.dialect.api == Api::Vulkan
+        && is_enabled(Extension::ARB_shader_ballot)
+        && !is_enabled(Extension::KHR_shader_subgroup_basic)
 }
 
 /// Whether a call of `function` in `shader` needs SPIR-V 1.3.
@@ -184,9 +182,12 @@ impl Emitter<'_> {
 
     /// Declares the capabilities of the built-in variable that has `form`.
     pub(super) fn require_for_variable(&mut self, form: SpirvForm, user: Span) {
-        if has_only_arb_subgroups(self.shader)
-            && self.writes_arb_instructions()
+        let is_in_arb = self.shader.dialect.extensions.contains(Extension::ARB_shader_ballot)
             && has_subgroup_capability(Some(form))
+            && form.code != Some(BuiltIn::NumSubgroups as u32)
+            && form.code != Some(BuiltIn::SubgroupId as u32);
+        if is_in_arb
+            && (prefers_arb_instructions(self.shader) || self.module.version() < Version::V1_3)
         {
             self.module.require(Capability::SubgroupBallotKHR);
         } else {

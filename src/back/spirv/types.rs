@@ -6,6 +6,7 @@ use spirv::{Capability, Decoration, FPEncoding, Op as Opcode, StorageClass};
 
 use super::capability::newer;
 use super::module::{Decorated, Id, NO_ID};
+use super::version::has_nv_rays;
 use super::{Emitter, refill};
 use crate::diagnostic::Span;
 use crate::dialect::Pipeline;
@@ -229,10 +230,14 @@ impl Emitter<'_> {
         let traces_rays = self.shader.stage().pipeline() == Pipeline::RayTracing;
         let (opcode, capability) = match ty {
             Type::SAMPLER | Type::SAMPLER_SHADOW => (Opcode::TypeSampler, Capability::Shader),
+            Type::ACCELERATION_STRUCTURE if has_nv_rays(self.shader) => {
+                (Opcode::TypeAccelerationStructureKHR, Capability::RayTracingNV)
+            }
             Type::ACCELERATION_STRUCTURE => (
                 Opcode::TypeAccelerationStructureKHR,
                 if traces_rays { Capability::RayTracingKHR } else { Capability::RayQueryKHR },
             ),
+            Type::HIT_OBJECT_NV => (Opcode::TypeHitObjectNV, Capability::ShaderInvocationReorderNV),
             Type::RAY_QUERY => (Opcode::TypeRayQueryKHR, Capability::RayQueryKHR),
             Type::HIT_OBJECT => (Opcode::TypeHitObjectEXT, Capability::ShaderInvocationReorderEXT),
             _ => return self.reject_missing(Span::NONE, &self.shader.type_name(ty)),

@@ -76,7 +76,7 @@ fn lowest_version(shader: &Shader) -> Version {
         let mut variables = shader.globals().map(|(id, _)| &shader[id]);
         variables.any(|it| it.storage == Storage::Shared && shader.types.block(it.ty).is_some())
     };
-    if is_late_stage(shader.stage())
+    if has_late_stage(shader)
         || is_enabled(Extension::EXT_ray_query)
         || is_enabled(Extension::EXT_shared_memory_block) && has_shared_block()
     {
@@ -94,9 +94,18 @@ fn lowest_version(shader: &Shader) -> Version {
     }
 }
 
-/// Whether only SPIR-V 1.4 and later have `stage`.
-pub(super) fn is_late_stage(stage: Stage) -> bool {
-    stage.pipeline() == Pipeline::RayTracing || matches!(stage, Stage::Task | Stage::Mesh)
+/// Whether only SPIR-V 1.4 and later have the stage of `shader`.
+pub(super) fn has_late_stage(shader: &Shader) -> bool {
+    let stage = shader.stage();
+    stage.pipeline() == Pipeline::RayTracing && !has_nv_rays(shader)
+        || matches!(stage, Stage::Task | Stage::Mesh)
+}
+
+/// Whether `shader` is for `VK_NV_ray_tracing`, which every version of SPIR-V can serve.
+pub(super) fn has_nv_rays(shader: &Shader) -> bool {
+    let extensions = shader.dialect.extensions;
+    extensions.contains(Extension::NV_ray_tracing)
+        && !extensions.contains(Extension::EXT_ray_tracing)
 }
 
 fn has_descriptor_heap(shader: &Shader) -> bool {

@@ -107,7 +107,7 @@ impl Checker<'_> {
             return false;
         };
         let message = format!("{what} needs `#extension {extension} : enable`");
-        self.report(Diagnostic::warning(span, message));
+        self.context.remark(Diagnostic::warning(span, message));
         self.context.set_extension(extension, Behavior::Enable);
         self.context.publish_dialect(self.shader);
         true

@@ -48,7 +48,7 @@ impl Checker<'_> {
         let text = &self.shader[name];
         let mut key = LayoutKey::from_name(text);
         // ESSL tells upper case from lower here, but glslang does not.
-        if key.is_none() && (!self.is_es() || self.context.options.like_glslang) {
+        if key.is_none() && (!self.is_es() || self.context.follows_glslang()) {
             key = LayoutKey::ALL.iter().copied().find(|key| key.name().eq_ignore_ascii_case(text));
         }
         let Some(key) = key else {
@@ -56,11 +56,7 @@ impl Checker<'_> {
             let advice = did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name()));
             return Err(with_advice(error, advice));
         };
-        // `GL_ARB_gl_spirv` gives OpenGL these of Vulkan's qualifiers.
-        let is_for_spirv = self.context.options.is_for_opengl_spirv
-            && key.specializes()
-            && key.availability().suits_stage(self.stage());
-        if !is_for_spirv && !self.allows_silently(key.availability()) {
+        if !self.is_exempt(key) && !self.allows_silently(key.availability()) {
             let what = format!("the layout qualifier `{}`", key.name());
             self.require_available(key.availability(), span, &what)?;
         }
@@ -70,7 +66,27 @@ impl Checker<'_> {
             let message = format!("WebGL does not allow the layout `{}`", key.name());
             return Err(Diagnostic::error(span, message));
         }
-        Ok(key)
+        Ok(key.canonical())
+    }
+
+    /// Whether the source may state `key`, wherever that is available by itself.
+    fn is_exempt(&self, key: LayoutKey) -> bool {
+        match key {
+            // `GL_KHR_vulkan_glsl` gives these to every version.
+            LayoutKey::Offset | LayoutKey::Align => self.dialect().api == Api::Vulkan,
+            // Its value decides.
+            LayoutKey::Set => self.has_no_sets(),
+            // `GL_ARB_gl_spirv` gives OpenGL these of Vulkan's qualifiers.
+            _ => {
+                self.context.options.is_for_opengl_spirv
+                    && key.specializes()
+                    && key.availability().suits_stage(self.stage())
+            }
+        }
+    }
+
+    fn has_no_sets(&self) -> bool {
+        self.dialect().api == Api::OpenGl && !self.context.accepts_vulkan && !self.is_snippet
     }
 
     /// The number that `node` gives a layout qualifier. `is_literal` if it is written as one.
@@ -86,12 +102,18 @@ impl Checker<'_> {
 
     /// Adds `key` to `layout`. `value` is 0 for a key that has none.
     pub fn add_layout_key(
-        &self,
+        &mut self,
         layout: &mut Layout,
         key: LayoutKey,
         value: u32,
         span: Span,
     ) -> Result<()> {
+        if key == LayoutKey::Set && self.has_no_sets() {
+            // All that OpenGL binds is as good as in the first set.
+            let what = "the layout qualifier `set`";
+            let fault = self.context.unavailable(what, key.availability(), span);
+            return if value == 0 { self.context.forgive_as_glslang(fault) } else { Err(fault) };
+        }
         self.check_layout_value(key, value, span)?;
         let is_repeated = key == LayoutKey::Location && layout.has(key) && self.is_es_before(310);
         forbid(is_repeated, span, "in ESSL 3.00, `location` may stand only once")?;

@@ -141,9 +141,11 @@ impl Checker<'_> {
             match self.shader.direction(user, self.shader.position(whole)) {
                 _ if self.shader.op(user) == Op::Length => {}
                 Direction::Out => {}
-                Direction::In => self.context.log.report(fault()),
-                // This is `+=`, an atomic function or an `inout` argument.
-                Direction::InOut => {
+                Direction::In if !self.is_unchecked_by_glslang(user) => {
+                    self.context.log.report(fault());
+                }
+                // `InOut` is `+=`, an atomic function or an `inout` argument.
+                Direction::In | Direction::InOut => {
                     let checked = self.context.forgive_as_glslang(fault());
                     self.report_failure(checked);
                     updated.push(field);
@@ -153,6 +155,11 @@ impl Checker<'_> {
         for field in updated {
             self.make_readable(field);
         }
+    }
+
+    /// glslang lets a built-in function read what is `writeonly`.
+    fn is_unchecked_by_glslang(&self, reader: NodeId) -> bool {
+        matches!(self.shader.op(reader), Op::Builtin(_))
     }
 
     /// Takes `writeonly` off all that `node` selects from, since a driver may rely on it.

@@ -15,12 +15,13 @@ pub(super) type Payloads = HashMap<(ExtendedStorage, Option<u32>), Span>;
 pub(super) fn extended_storage(keyword: Keyword) -> Option<ExtendedStorage> {
     use ExtendedStorage::*;
     Some(match keyword {
-        Keyword::RayPayloadEXT => RayPayload,
-        Keyword::RayPayloadInEXT => IncomingRayPayload,
-        Keyword::HitAttributeEXT => HitAttribute,
-        Keyword::CallableDataEXT => CallableData,
-        Keyword::CallableDataInEXT => IncomingCallableData,
+        Keyword::RayPayloadEXT | Keyword::RayPayloadNV => RayPayload,
+        Keyword::RayPayloadInEXT | Keyword::RayPayloadInNV => IncomingRayPayload,
+        Keyword::HitAttributeEXT | Keyword::HitAttributeNV => HitAttribute,
+        Keyword::CallableDataEXT | Keyword::CallableDataNV => CallableData,
+        Keyword::CallableDataInEXT | Keyword::CallableDataInNV => IncomingCallableData,
         Keyword::HitObjectAttributeEXT => HitObjectAttribute,
+        Keyword::HitObjectAttributeNV => HitObjectAttributeNV,
         Keyword::TaskPayloadSharedEXT => TaskPayload,
         Keyword::TileImageEXT => TileImage,
         Keyword::Spirvstorageclass => Intrinsic,
@@ -32,7 +33,9 @@ pub(super) fn extended_storage(keyword: Keyword) -> Option<ExtendedStorage> {
 pub(super) fn is_in_stage(storage: ExtendedStorage, stage: Stage) -> bool {
     use {ExtendedStorage::*, Stage::*};
     match storage {
-        RayPayload | HitObjectAttribute => matches!(stage, RayGen | ClosestHit | Miss),
+        RayPayload | HitObjectAttribute | HitObjectAttributeNV => {
+            matches!(stage, RayGen | ClosestHit | Miss)
+        }
         IncomingRayPayload => matches!(stage, AnyHit | ClosestHit | Miss),
         HitAttribute => matches!(stage, Intersection | AnyHit | ClosestHit),
         CallableData => matches!(stage, RayGen | ClosestHit | Miss | Callable),

@@ -60,6 +60,9 @@ impl Checker<'_> {
         instance: Variable,
         id: StructId,
     ) -> Result<()> {
+        if self.stage() == Stage::Mesh {
+            self.admit_mesh_members(id);
+        }
         let variable = self.shader.builtin(array);
         let message = "a built-in block must be declared once, before its use";
         forbid(self.is_used_or_redeclared(variable), instance.span, message)?;
@@ -73,6 +76,16 @@ impl Checker<'_> {
         entry.layout = instance.layout;
         entry.static_use |= StaticUse::REDECLARED;
         self.size_per_vertex_array(variable)
+    }
+
+    /// Enables the extensions that the members of the block `id` need, if the shader forgets them.
+    fn admit_mesh_members(&mut self, id: StructId) {
+        for Field { name, span, .. } in self.shader[id].fields.clone() {
+            let builtin = name.word().and_then(|word| word.variables().next());
+            if let Some(availability) = builtin.and_then(|(it, _)| it.availability_in_mesh()) {
+                self.admit(availability, span, &self.quoted_name(name));
+            }
+        }
     }
 
     fn redeclare_array_member(&mut self, original: Type, id: StructId, index: usize) -> Result<()> {

@@ -40,7 +40,13 @@ impl Checker<'_> {
             let error = self.type_error(base, span, "has no default precision here");
             let advice =
                 format!("write `precision highp {};` at the top", self.shader.type_name(base));
-            self.context.report_forgivable(error.with_note(advice));
+            let fault = error.with_note(advice);
+            if ty.is_numeric() {
+                self.context.report_forgivable(fault);
+            } else {
+                let forgiven = self.context.forgive_as_glslang(fault);
+                self.report_failure(forgiven);
+            }
             self.scopes.assume_default_precision(base, Precision::High);
         }
         Precision::High

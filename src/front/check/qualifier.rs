@@ -98,7 +98,7 @@ impl QualifierKind {
             Smooth => Self::Flag(Qualifiers::SMOOTH),
             Flat => Self::Flag(Qualifiers::FLAT),
             Noperspective => Self::Flag(Qualifiers::NOPERSPECTIVE),
-            PervertexEXT => Self::Flag(Qualifiers::PER_VERTEX),
+            PervertexEXT | PervertexNV => Self::Flag(Qualifiers::PER_VERTEX),
             Layout => Self::Layout,
             Subroutine => Self::Subroutine,
             Centroid => Self::Flag(Qualifiers::CENTROID),

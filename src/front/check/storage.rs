@@ -59,7 +59,7 @@ impl Checker<'_> {
             _ => match extended_storage(keyword) {
                 Some(storage) if is_in_stage(storage, stage) => (Storage::Extended(storage), None),
                 _ => {
-                    let predicate = format!("is not allowed in a {stage} shader");
+                    let predicate = format!("is not allowed in {}", stage.a_shader());
                     return Err(self.name_error(keyword.name(), span, &predicate));
                 }
             },
@@ -213,7 +213,7 @@ impl Checker<'_> {
         let stage = self.stage();
         if !self.has_inputs_and_outputs() || stage == Stage::Mesh && storage == Storage::In {
             let what = if stage == Stage::Mesh { "inputs" } else { "inputs or outputs" };
-            return Err(error(span, &format!("a {stage} shader has no {what} of its own")));
+            return Err(error(span, &format!("{} has no {what} of its own", stage.a_shader())));
         }
         let message = "an input or output cannot be or hold a `bool`";
         forbid(self.holds(ty, Holds::BOOL), span, message)?;
@@ -275,8 +275,16 @@ impl Checker<'_> {
         let span = variable.span;
         let is_counter = innermost == Type::ATOMIC_UINT;
         if self.dialect().api == Api::Vulkan && (is_counter || !innermost.is_opaque()) {
-            self.require(Feature::LooseUniforms, span)?;
+            match self.require(Feature::LooseUniforms, span) {
+                Err(fault) if !is_counter && self.holds(innermost, Holds::OPAQUE) => {
+                    self.context.forgive_as_glslang(fault)?;
+                }
+                checked => checked?,
+            }
         }
+        let is_combined = innermost.image().is_some_and(|it| it.kind == ImageKind::Combined);
+        let message = "a descriptor heap holds images and samplers apart";
+        forbid(is_combined && variable.layout.has(LayoutKey::DescriptorHeap), span, message)?;
         forbid(
             innermost.attachment_texel().is_some(),
             span,

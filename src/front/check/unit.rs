@@ -2,7 +2,7 @@
 
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::{Extension, Feature, Limit, Pipeline};
+use crate::dialect::{Extension, Feature, Limit};
 use crate::tree::{
     BuiltinVariable, CallGraph, FunctionId, Kind, LayoutGroup, LayoutKey, NodeId, Shader,
     StaticUse, Storage, Subtree, Type, VariableId, find_main, missing_main,
@@ -12,14 +12,10 @@ impl Checker<'_> {
     /// Checks that the dialect has the shader's stage.
     pub fn check_stage(&mut self, span: Span) {
         let stage = self.stage();
-        // glslang asks only for the version, until a ray shader uses something of the extension.
-        let needs_no_extension = self.context.options.like_glslang
-            && stage.pipeline() == Pipeline::RayTracing
-            && stage.availability().extensions_for(self.dialect().version).next().is_some();
-        if needs_no_extension || self.allows_silently(stage.availability()) {
+        if self.allows_silently(stage.availability()) {
             return;
         }
-        let what = format!("a {stage} shader");
+        let what = stage.a_shader();
         if let Err(error) = self.require_available(stage.availability(), span, &what) {
             self.stop(error);
         }
@@ -48,6 +44,7 @@ impl Checker<'_> {
             self.check_exclusive_outputs(),
             self.check_derivative_groups(),
             self.check_shared_blocks(),
+            self.check_mesh_indices(),
         ];
         for checked in checks {
             self.report_failure(checked);
@@ -98,6 +95,26 @@ impl Checker<'_> {
         };
         let Some((_, plain)) = find(true).zip(find(false)) else { return Ok(()) };
         Err(error(plain.span, "beside a `shared` block, all shared memory must be in blocks"))
+    }
+
+    /// A mesh shader has only the array of indices that suits its primitive.
+    fn check_mesh_indices(&self) -> Result<()> {
+        let primitive = self.shader.properties.output.choice(LayoutGroup::Primitive);
+        let Some(primitive) = primitive else { return Ok(()) };
+        for (builtin, wanted) in [
+            (BuiltinVariable::PrimitivePointIndicesEXT, LayoutKey::Points),
+            (BuiltinVariable::PrimitiveLineIndicesEXT, LayoutKey::Lines),
+            (BuiltinVariable::PrimitiveTriangleIndicesEXT, LayoutKey::Triangles),
+        ] {
+            if let Some(variable) = self.shader.find_builtin(builtin).map(|id| &self.shader[id])
+                && variable.static_use.contains(StaticUse::NAMED)
+                && primitive != wanted
+            {
+                let predicate = format!("needs `layout({}) out;`", wanted.name());
+                return Err(self.name_error(variable.name, variable.span, &predicate));
+            }
+        }
+        Ok(())
     }
 
     fn check_calls(&self) -> Result<()> {

@@ -47,6 +47,15 @@ impl Parser<'_> {
     fn attributes(&mut self, feature: Feature) -> Result<Vec<(Hint, Span)>> {
         self.checker.require(feature, self.token.span)?;
         self.advance();
+        self.is_in_attributes = true;
+        let hints = self.attribute_list();
+        self.is_in_attributes = false;
+        let hints = hints?;
+        self.expect(TokenKind::CloseBracket)?;
+        Ok(hints)
+    }
+
+    fn attribute_list(&mut self) -> Result<Vec<(Hint, Span)>> {
         self.expect(TokenKind::OpenBracket)?;
         let mut hints = Vec::new();
         loop {
@@ -55,7 +64,6 @@ impl Parser<'_> {
                 break;
             }
         }
-        self.expect(TokenKind::CloseBracket)?;
         self.expect(TokenKind::CloseBracket)?;
         Ok(hints)
     }

@@ -40,6 +40,8 @@ pub(super) struct Parser<'a> {
     holes: Vec<NamedHole>,
     /// The attributes of the function that is being read.
     function_hints: Vec<(Hint, Span)>,
+    /// Whether the current token is inside `[[...]]`.
+    is_in_attributes: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -54,6 +56,7 @@ impl<'a> Parser<'a> {
             primary: None,
             holes: Vec::new(),
             function_hints: Vec::new(),
+            is_in_attributes: false,
         }
     }
 

@@ -39,6 +39,10 @@ impl Parser<'_> {
     fn classify_foreign_word(&mut self, word: &Word) -> TokenKind {
         use Keyword::{Highp, Lowp, Mediump, Precision};
         let Identifier { name, span } = self.word();
+        if self.is_in_attributes {
+            // `inline` is reserved everywhere else.
+            return TokenKind::Identifier;
+        }
         let availability = word.availability();
         let is_reserved = self.checker.dialect().allows(word.reserved());
         // Drivers accept some such words, where the source plainly means the keyword.

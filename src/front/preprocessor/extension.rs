@@ -37,6 +37,12 @@ impl Preprocessor<'_, '_> {
             Some(extension) if self.can_enable(extension) => {
                 self.context.set_extension(extension, behavior)
             }
+            Some(extension) if self.context.follows_glslang() => {
+                let version = self.context.dialect.version;
+                let message = format!("`{extension}` is not specified for {version}");
+                self.context.remark(Diagnostic::warning(name.span, message));
+                self.context.set_extension(extension, behavior);
+            }
             _ if is_all => self.set_all_extensions(behavior),
             _ => self.unknown_extension(name, behavior),
         }

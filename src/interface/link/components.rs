@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use super::{Declared, Linker, Site};
 use crate::diagnostic::Severity;
 use crate::interface::layout::{ComponentSlot, Layouts, LocatedPart, Occupant, location_limit};
-use crate::tree::{Qualifiers, Storage};
+use crate::tree::{Qualifiers, Shader, Storage};
 
 /// Checks that the shader at `producer` writes each component of `inputs`, which is not empty.
 pub(super) fn check(linker: &mut Linker<'_>, producer: usize, inputs: &[Declared<'_>]) {
@@ -20,7 +20,7 @@ pub(super) fn check(linker: &mut Linker<'_>, producer: usize, inputs: &[Declared
             let slots = layouts.slots(&part);
             let is_fed = |slot: &ComponentSlot, scalar| {
                 written.get(slot).is_some_and(|output| {
-                    output.scalar == scalar && is_patch(&output.part) == is_patch(&part)
+                    output.scalar == scalar && rate(&output.part) == rate(&part)
                 })
             };
             let Some((slot, _)) = slots.iter().find(|(slot, scalar)| !is_fed(slot, *scalar)) else {
@@ -55,8 +55,17 @@ fn parts_in_range(layouts: &mut Layouts<'_>, varying: Declared<'_>) -> Vec<Locat
     parts
 }
 
-fn is_patch(part: &LocatedPart) -> bool {
-    part.qualifiers.contains(Qualifiers::PATCH)
+/// The qualifier of a part that is not given for each vertex.
+fn rate(part: &LocatedPart) -> Qualifiers {
+    part.qualifiers & (Qualifiers::PATCH | Qualifiers::PER_PRIMITIVE)
+}
+
+fn describe(shader: &Shader, part: &LocatedPart) -> String {
+    let ty = shader.type_name(part.ty);
+    match rate(part).keywords().next() {
+        Some(keyword) => format!("`{keyword} {ty}`"),
+        None => format!("`{ty}`"),
+    }
 }
 
 /// Reports that `part` of `input` does not match the `output` at `location`.
@@ -74,14 +83,14 @@ fn report(
     let there = Site { position: producer, span: output_span };
     linker.conflict(Severity::Error, here, there, &|| {
         let name = &input.shader[part.name];
-        let ty = input.shader.type_name(part.ty);
+        let ty = describe(input.shader, part);
         let stage = writer.stage();
         let found = match output {
-            Some(output) => format!("`{}`", writer.type_name(output.ty)),
+            Some(output) => describe(writer, output),
             None => "nothing".to_owned(),
         };
         format!(
-            "`{name}` reads `{ty}` at location {location}, where the {stage} shader writes {found}"
+            "`{name}` reads {ty} at location {location}, where the {stage} shader writes {found}"
         )
     });
 }

@@ -32,7 +32,7 @@ fn check_pipeline(findings: &mut Findings<'_>, stages: StageSet) -> bool {
         Pipeline::Compute | Pipeline::RayTracing => true,
     };
     if must_be_alone && stages != StageSet::from(stage) {
-        let message = format!("a {stage} shader cannot be linked with other stages");
+        let message = format!("{} cannot be linked with other stages", stage.a_shader());
         findings.error(&|| Diagnostic::error(start(shader), &message));
         return false;
     }

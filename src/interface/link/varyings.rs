@@ -117,6 +117,7 @@ fn fatal_difference(comparer: &mut Comparer, pair: &Pair<'_>) -> Option<Differen
     let is_es = here.shader.dialect.version.is_es();
     let strictness = Strictness { precisions: false, struct_names: is_es };
     differing_qualifiers(pair, Qualifiers::PATCH, "`patch`")
+        .or_else(|| differing_qualifiers(pair, Qualifiers::PER_PRIMITIVE, "`perprimitiveEXT`"))
         .or_else(|| comparer.compare_as(pair, input_type, output_type, strictness))
         .or_else(|| differing_locations(pair))
 }

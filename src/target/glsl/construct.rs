@@ -14,7 +14,7 @@ pub enum Construct {
     Function(Overload),
     /// A built-in variable.
     Variable(BuiltinVariable),
-    /// A member of `gl_in` or `gl_out`.
+    /// A member of `gl_in`, `gl_out` or a mesh shader's blocks.
     Member(BuiltinVariable),
     /// A layout qualifier.
     Layout(LayoutKey),
@@ -94,6 +94,11 @@ impl Construct {
             }
             Self::Layout(key) => offer(Name::EMPTY, key.availability()),
             Self::Other(_, availability) => offer(Name::EMPTY, availability),
+            Self::Member(builtin) if stage == Stage::Mesh => {
+                if let Some(availability) = builtin.availability_in_mesh() {
+                    offer(Name::EMPTY, availability);
+                }
+            }
             Self::Variable(builtin) | Self::Member(builtin) => {
                 for (name, availability) in builtin.spellings() {
                     offer(name, availability);

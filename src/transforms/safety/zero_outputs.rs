@@ -39,9 +39,12 @@ pub fn zero_outputs(shader: &mut Shader, how: Zeroing) -> Result<()> {
     run_at_start_of_main(shader, stores)
 }
 
-/// The outputs that belong to one invocation. All invocations share a patch's outputs, so one that
-/// zeroed them late would undo another's work.
+/// The outputs that belong to one invocation. All invocations share the outputs of a patch or a
+/// mesh, so one that zeroed them late would undo another's work.
 fn own_outputs(shader: &Shader) -> Vec<VariableId> {
+    if shader.stage() == Stage::Mesh {
+        return Vec::new();
+    }
     let mut outputs: Vec<VariableId> = globals_of(shader, Storage::Out).collect();
     for (builtin, id) in shader.builtins() {
         if is_zeroed(builtin) && shader[id].storage == Storage::Out && shader.uses(builtin) {

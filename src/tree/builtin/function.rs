@@ -92,7 +92,7 @@ impl Requirement {
         match self {
             Self::Payload => &[RayPayload, IncomingRayPayload],
             Self::CallableData => &[CallableData, IncomingCallableData],
-            Self::HitAttributes => &[HitObjectAttribute],
+            Self::HitAttributes => &[HitObjectAttribute, HitObjectAttributeNV],
             _ => &[],
         }
     }

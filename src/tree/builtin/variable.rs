@@ -117,6 +117,7 @@ impl BuiltinVariable {
     pub(crate) fn is_volatile_in(self, stage: Stage) -> bool {
         stage.pipeline() == Pipeline::RayTracing
             && (self == Self::RayTmaxEXT && stage == Stage::Intersection
+                || matches!(self, Self::SMIDNV | Self::WarpIDNV)
                 || self.name().to_ascii_lowercase().starts_with("gl_subgroup"))
     }
 
@@ -128,6 +129,13 @@ impl BuiltinVariable {
     /// The spelling and the availability of each of its declarations, the modern spelling first.
     pub fn spellings(self) -> impl Iterator<Item = (Name, &'static Availability)> + Clone {
         self.rows().map(|(name, row)| (name, availability(row.availability)))
+    }
+
+    /// Where it is a member of one of a mesh shader's blocks.
+    pub(crate) fn availability_in_mesh(self) -> Option<&'static Availability> {
+        let mut members =
+            fields_of(Name::MESH_PER_VERTEX).chain(fields_of(Name::MESH_PER_PRIMITIVE));
+        members.find(|row| row.builtin == Some(self)).map(|row| availability(row.availability))
     }
 }
 
