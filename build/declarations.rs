@@ -12,10 +12,11 @@ use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
 /// slot.
-pub const NAMED_WORDS: [(&str, &str); 11] = [
+pub const NAMED_WORDS: [(&str, &str); 12] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
     ("LENGTH", "length"),
+    ("LENGTH_64", "length64"),
     ("DEFINED", "defined"),
     ("LINE", "__LINE__"),
     ("FILE", "__FILE__"),

@@ -82,13 +82,15 @@ impl Families {
     }
 }
 
-/// Whether `prototype` is for vectors of four components, and `all` has it for two and three too.
+/// Whether `prototype` is for a `vecN`, or else for vectors of four components while `all` has it
+/// for two and three too.
 pub fn is_for_every_length(prototype: &[String], all: &[Tokens]) -> bool {
     let has_length = |length: &str| {
         let resized: Tokens = prototype.iter().map(|token| token.replace("vec4", length)).collect();
         resized != prototype && all.contains(&resized)
     };
-    has_length("vec2") && has_length("vec3")
+    prototype.iter().any(|token| token.ends_with("vecN"))
+        || has_length("vec2") && has_length("vec3")
 }
 
 fn to_owned(tokens: &[&str]) -> Tokens {

@@ -119,6 +119,7 @@ fn numeric(keyword: &str) -> Option<Type> {
         };
         if let Some((columns, rows)) = size {
             let expression = match rows {
+                "N" => format!("Type::declared_vector(Scalar::{}, 8)", scalar.variant),
                 "8" | "16" => format!("Type::declared_vector(Scalar::{}, {rows})", scalar.variant),
                 _ => format!("Type::matrix(Scalar::{}, {columns}, {rows})", scalar.variant),
             };

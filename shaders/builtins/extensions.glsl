@@ -2,13 +2,19 @@
 
 @in EXT_long_vector
 keyword vector;
+// The specification has these only for 32 bits. glslang has them for long vectors of any width.
 @effect Pure
-@for Signed Unsigned | genI64Type genU64Type | genI16Type genU16Type | genI8Type genU8Type
+@for Signed Unsigned | i64vecN u64vecN | i16vecN u16vecN | i8vecN u8vecN
 Unsigned uaddCarry(Unsigned x, Unsigned y, out Unsigned carry);
 Unsigned usubBorrow(Unsigned x, Unsigned y, out Unsigned borrow);
 void umulExtended(Unsigned x, Unsigned y, out Unsigned msb, out Unsigned lsb);
 void imulExtended(Signed x, Signed y, out Signed msb, out Signed lsb);
-genF16Type frexp(genF16Type x, out genI16Type exp);
+f16vecN frexp(f16vecN x, out i16vecN exp);
+@for Bits Count | i16vecN i16vecN | u16vecN i16vecN | i8vecN i8vecN | u8vecN i8vecN
+Bits bitfieldExtract(Bits value, int offset, int bits);
+Bits bitfieldInsert(Bits base, Bits insert, int offset, int bits);
+Bits bitfieldReverse(Bits value);
+Count bitCount(Bits value);
 
 @in EXT_terminate_invocation
 keyword terminateInvocation;
@@ -42,3 +48,8 @@ void assumeEXT(bool condition) : AssumeTrueKHR;
 @in EXT_abort
 void abortEXT();
 void abortEXT(string format, ...);
+
+// No shader spells it so. It is the method `.length64()` of an array that the host sizes.
+@in
+@effect ReadsMemory
+int64_t length64(in Memory array elements);

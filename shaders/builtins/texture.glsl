@@ -337,3 +337,14 @@ int sparseTextureGatherOffsetARB(Shadow s, Point P, float refZ, GatherOffset ive
 int sparseTextureGatherOffsetsARB(Sampler s, Point P, GatherOffsets ivec2 offsets[4], out gvec4 texel
     [, Component int comp]);
 int sparseTextureGatherOffsetsARB(Shadow s, Point P, float refZ, GatherOffsets ivec2 offsets[4], out vec4 texel);
+
+// A rectangle has one level, so the extension leaves these out. glslang has them.
+@in ARB_sparse_texture_clamp
+@for Sampler Texel Point | gsampler2DRect gvec4 vec2 | sampler2DRectShadow float vec3
+Texel textureOffsetClampARB(Sampler s, Point P, TexelOffset ivec2 offset, float lodClamp);
+Texel textureGradOffsetClampARB(Sampler s, Point P, vec2 dPdx, vec2 dPdy, TexelOffset ivec2 offset,
+    float lodClamp);
+int sparseTextureOffsetClampARB(Sampler s, Point P, TexelOffset ivec2 offset, float lodClamp,
+    out Texel texel);
+int sparseTextureGradOffsetClampARB(Sampler s, Point P, vec2 dPdx, vec2 dPdy,
+    TexelOffset ivec2 offset, float lodClamp, out Texel texel);

@@ -88,6 +88,7 @@ features! {
     ConstantCalls "a built-in call in a constant expression": since(100, 120);
     ConstantComma "a comma in a constant expression": since(100, 110).until(300, 120);
 
+    Length64 "`.length64()`": since(NO, NO).or(&[EXT_shader_64bit_indexing]);
     ArrayValues "an array as a value": since(300, 120);
     ArraysOfArrays "an array of arrays": since(310, 430).or(&[ARB_arrays_of_arrays]);
     ImplicitArraySize "an array without a size or an initialiser": since(NO, 110);

@@ -154,9 +154,9 @@ layout_keys! {
     DerivativeGroupLinear "derivative_group_linearKHR" DerivativeGroup:
         with(&[KHR_compute_shader_derivatives]).in_stages(IN_GROUPS);
     DerivativeGroupQuadsNV "derivative_group_quadsNV" DerivativeGroup:
-        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+        with(&[NV_compute_shader_derivatives]).in_stages(&[Compute]);
     DerivativeGroupLinearNV "derivative_group_linearNV" DerivativeGroup:
-        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+        with(&[NV_compute_shader_derivatives]).in_stages(&[Compute]);
     QuadDerivatives "quad_derivatives" Flag: QUAD_CONTROL;
     FullQuads "full_quads" Flag: QUAD_CONTROL.in_stages(&[Fragment]);
     PrimitiveCulling "primitive_culling" Flag: with(&[EXT_ray_flags_primitive_culling]);

@@ -145,8 +145,10 @@ impl Type {
 
     /// The inverse of [`stand_in`](Self::stand_in): a vector of four gets the length of `long`.
     pub(crate) fn lengthened_like(self, long: Self) -> Self {
-        match self.scalar() {
-            Some(scalar) if self == Self::vector(scalar, 4) => long.with_scalar(scalar),
+        match self.component() {
+            Some(scalar) if self == Self::vector(scalar, 4) || self.is_long_vector() => {
+                long.with_scalar(scalar)
+            }
             _ => self,
         }
     }

@@ -7,7 +7,8 @@ use super::lvalue::Lvalue;
 use super::module::{Id, NO_ID};
 use super::{Emitter, Typed};
 use crate::tree::{
-    Builtin, BuiltinParameter, Direction, ExtendedStorage, NodeId, Overload, Requirement, Type,
+    Builtin, BuiltinParameter, Direction, ExtendedStorage, NodeId, Overload, Requirement, Scalar,
+    Type,
 };
 
 /// `imageAtomicCompSwap` with a scope and semantics has the most.
@@ -113,6 +114,11 @@ impl Emitter<'_> {
     fn call_with_own_operands(&mut self, node: NodeId, function: Builtin) -> Option<Id> {
         match function {
             Builtin::AbortEXT => Some(self.abort(node)),
+            Builtin::Length64 => {
+                let [array] = self.shader.operands(node);
+                let length = self.runtime_length(array, Type::of(Scalar::Uint64));
+                Some(self.convert(length, Scalar::Int64))
+            }
             Builtin::EmitMeshTasksEXT => {
                 let start = self.push_values(self.shader.children(node));
                 let mut operands = self.tables.stack.split_off(start);

@@ -355,16 +355,24 @@ impl Emitter<'_> {
         } else if shader.ty(array).is_cooperative_matrix() {
             self.evaluate_for_effects(array);
             self.matrix_length(shader.ty(array))
-        } else if let Op::Field(member) = shader.op(array) {
-            let [block] = shader.operands(array);
-            let block = self.block_lvalue(block);
-            let id = self.emit(Opcode::ArrayLength, Type::UINT, &[block.pointer, member]);
-            Typed { id, ty: Type::UINT }
         } else {
-            return self.reject(shader.span(node), "only the host knows the length of this array");
+            self.runtime_length(array, Type::UINT)
         };
         self.begin_operation(node);
         self.convert(length, Scalar::Int)
+    }
+
+    /// The length of `array`, which ends a block, as a `ty`.
+    pub(super) fn runtime_length(&mut self, array: NodeId, ty: Type) -> Typed {
+        let shader = self.shader;
+        let id = if let Op::Field(member) = shader.op(array) {
+            let [block] = shader.operands(array);
+            let block = self.block_lvalue(block);
+            self.emit(Opcode::ArrayLength, ty, &[block.pointer, member])
+        } else {
+            self.reject(shader.span(array), "only the host knows the length of this array")
+        };
+        Typed { id, ty }
     }
 
     /// Keeps the side effects of `array`, and avoids loading it.

@@ -30,11 +30,16 @@ pub(super) struct Handle {
     declared_type: Type,
     is_nonuniform: bool,
     pub qualifiers: Qualifiers,
+    /// What its two parts have been loaded from.
+    pub texture_pointer: Id,
+    pub sampler_pointer: Id,
 }
 
 impl Handle {
     pub const NONE: Self = Self {
         id: NO_ID,
+        texture_pointer: NO_ID,
+        sampler_pointer: NO_ID,
         ty: Type::VOID,
         representation: Representation::Plain,
         declared_type: Type::VOID,
@@ -224,7 +229,16 @@ impl Emitter<'_> {
             self.decorate_nonuniform(id);
         }
         let Lvalue { representation, qualifiers, .. } = source;
-        Handle { id, ty, representation, declared_type: ty, is_nonuniform, qualifiers }
+        Handle {
+            id,
+            ty,
+            representation,
+            declared_type: ty,
+            is_nonuniform,
+            qualifiers,
+            texture_pointer: source.pointer,
+            sampler_pointer: source.pointer,
+        }
     }
 
     fn combine(&mut self, ty: Type, texture: Handle, sampler: Handle) -> Handle {
@@ -238,7 +252,7 @@ impl Emitter<'_> {
         if is_nonuniform {
             self.decorate_nonuniform(id);
         }
-        Handle { id, ty, is_nonuniform, ..texture }
+        Handle { id, ty, is_nonuniform, sampler_pointer: sampler.sampler_pointer, ..texture }
     }
 
     pub(super) fn image_without_sampler(&mut self, handle: &Handle) -> Id {

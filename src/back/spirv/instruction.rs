@@ -57,6 +57,11 @@ impl Emitter<'_> {
                     result = shader.ty(argument);
                     target = Some(self.lvalue(argument));
                 }
+                Some(parameter) if parameter.ty.image().is_some() => {
+                    let image = self.handle(argument, false);
+                    self.decorate_processed(image, overload.function(), position);
+                    self.push(image.id);
+                }
                 parameter => {
                     let requirement = parameter.map_or(Requirement::None, |it| it.requirement);
                     let operand = if takes_location(opcode, requirement) {
@@ -68,7 +73,6 @@ impl Emitter<'_> {
                 }
             }
         }
-        self.decorate_processed_images(node, overload.function());
         self.begin_operation(node);
         let id = self.instruction_from_stack(opcode, form.set, result, start);
         if let Some(target) = target {

@@ -291,7 +291,7 @@ impl Emitter<'_> {
         let declared = call.overload.parameters()[call.values().len()].ty;
         let second = self.convert(
             Typed { id: second, ty: second_type },
-            declared.scalar().unwrap_or(Scalar::Int),
+            declared.component().unwrap_or(Scalar::Int),
         );
         self.store(call.lvalue(), second);
         if let Some(target) = &call.second_lvalue {

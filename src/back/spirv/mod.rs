@@ -143,7 +143,7 @@ struct Tables {
     /// The narrow types that the shader computes with, once that has been asked.
     computed_scalars: Option<crate::target::narrow::ScalarSet>,
     /// The decorations that image processing has given to uniforms.
-    processed_images: Vec<(Id, spirv::Decoration)>,
+    processed_images: hashbrown::HashSet<(Id, spirv::Decoration)>,
     /// For each constant that is indexed at run time, the variable that holds it.
     lookup_tables: hashbrown::HashMap<Id, Id>,
     /// The operands of the unfinished instructions, innermost last. One stack for all of them saves

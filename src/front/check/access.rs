@@ -6,8 +6,8 @@ use super::{
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::{Extension, Feature, Spec, Stage};
 use crate::tree::{
-    BinaryOp, BuiltinVariable, Holds, ImageKind, Length, Name, NodeId, Op, StaticUse, Storage,
-    Swizzle, Type, typing,
+    BinaryOp, Builtin, BuiltinVariable, Holds, ImageKind, Length, Name, NodeId, Op, Scalar,
+    StaticUse, Storage, Swizzle, Type, typing,
 };
 
 pub(super) fn is_storage_image(ty: Type) -> bool {
@@ -214,6 +214,20 @@ impl Checker<'_> {
             self.check_implicit_length(base, span)?;
         }
         Ok(self.shader.add_node(Op::Length, Type::INT, span, &[base]))
+    }
+
+    /// `base.length64()`.
+    #[cold]
+    pub fn length_64(&mut self, base: NodeId, span: Span) -> Result<NodeId> {
+        self.require(Feature::Length64, span)?;
+        let result = Type::of(Scalar::Int64);
+        let is_unsized = self.shader.types.length(self.shader.ty(base)).is_none();
+        if is_unsized && self.shader.ty(base).is_array() && self.is_runtime_sized(base) {
+            let overload = Builtin::Length64.overloads().next().expect("it is declared");
+            return Ok(self.shader.add_node(Op::Builtin(overload), result, span, &[base]));
+        }
+        let length = self.length(base, span)?;
+        self.operation(Op::Construct, result, span, &[length])
     }
 
     /// Checks an operand from which nothing more is selected.

@@ -117,6 +117,9 @@ impl Checker<'_> {
         self.check_layout_value(key, value, span)?;
         let is_repeated = key == LayoutKey::Location && layout.has(key) && self.is_es_before(310);
         forbid(is_repeated, span, "in ESSL 3.00, `location` may stand only once")?;
+        let has_other_group = key.group() == LayoutGroup::DerivativeGroup
+            && layout.choice(key.group()).is_some_and(|earlier| earlier != key);
+        forbid(has_other_group, span, "a work group has only one kind of derivative group")?;
         layout.set(key, value);
         Ok(())
     }
@@ -174,6 +177,9 @@ impl Checker<'_> {
             || layout.has(PushConstant)
             || self.is_enabled(Extension::EXT_scalar_block_layout);
         forbid(layout.has(Std430) && !accepts_std430, span, "`std430` is only for buffer blocks")?;
+        let lacks_heap =
+            layout.has(LayoutKey::DescriptorStride) && !layout.has(LayoutKey::DescriptorHeap);
+        forbid(lacks_heap, span, "`descriptor_stride` needs `descriptor_heap`")?;
         let needs_location =
             site != LayoutSite::Member && (layout.has(Component) || layout.has(Index));
         let message = "`component` and `index` need a `location`";

@@ -5,8 +5,8 @@ use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Direction, Holds, Kind, LayoutKey, NodeId, Op, Qualifiers, StaticUse, Storage,
-    StructKind, VariableId, whole_selection,
+    Builtin, BuiltinVariable, Direction, Holds, Kind, LayoutKey, NodeId, Op, Qualifiers, StaticUse,
+    Storage, StructKind, VariableId, whole_selection,
 };
 
 impl Checker<'_> {
@@ -139,7 +139,7 @@ impl Checker<'_> {
             let Some(user) = self.shader.parent(whole) else { continue };
             let fault = || error(self.shader.span(whole), "cannot read what is `writeonly`");
             match self.shader.direction(user, self.shader.position(whole)) {
-                _ if self.shader.op(user) == Op::Length => {}
+                _ if self.only_measures(user) => {}
                 Direction::Out => {}
                 Direction::In if !self.is_unchecked_by_glslang(user) => {
                     self.context.log.report(fault());
@@ -154,6 +154,13 @@ impl Checker<'_> {
         }
         for field in updated {
             self.make_readable(field);
+        }
+    }
+
+    fn only_measures(&self, user: NodeId) -> bool {
+        match self.shader.op(user) {
+            Op::Builtin(overload) => overload.function() == Builtin::Length64,
+            op => op == Op::Length,
         }
     }
 

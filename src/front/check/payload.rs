@@ -4,8 +4,10 @@ use hashbrown::HashMap;
 
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::dialect::Stage;
-use crate::tree::{ExtendedStorage, Keyword, LayoutKey, NodeId, Requirement, Variable};
+use crate::dialect::{Extension, Stage};
+use crate::tree::{
+    ExtendedStorage, Keyword, LayoutKey, Length, NodeId, Requirement, Storage, Variable,
+};
 
 /// Where a variable of each class has been declared, by its `location`. Of some classes a shader
 /// has at most one, which is listed under `None` too.
@@ -87,6 +89,35 @@ impl Checker<'_> {
             return Err(error.with_label(earlier, "first here"));
         }
         self.layouts.payloads.insert((storage, Some(location)), span);
+        Ok(())
+    }
+
+    /// Each attachment has a location of its own, and the type of the output that is there.
+    pub(super) fn check_tile_images(&self) -> Result<()> {
+        if !self.is_enabled(Extension::EXT_shader_tile_image) {
+            return Ok(());
+        }
+        let shader = &*self.shader;
+        let located = |storage: Storage| {
+            let variables = shader.globals().map(|(id, _)| &shader[id]);
+            variables.filter(move |it| it.storage == storage).filter_map(|variable| {
+                let first = variable.layout.get(LayoutKey::Location)?;
+                let count = shader.types.dimensions(variable.ty).next().and_then(Length::get);
+                Some((variable, first..first.saturating_add(count.unwrap_or(1))))
+            })
+        };
+        let attachments = || located(Storage::Extended(ExtendedStorage::TileImage));
+        for (position, (attachment, own)) in attachments().enumerate() {
+            let texel = shader.types.innermost(attachment.ty).attachment_texel();
+            let others = attachments().take(position).chain(located(Storage::Out));
+            for (other, _) in others.filter(|(_, it)| it.start < own.end && own.start < it.end) {
+                if shader.types.innermost(other.ty).scalar() != texel {
+                    let message =
+                        "an attachment shares its location only with an output of its type";
+                    return Err(error(attachment.span, message).with_label(other.span, "also here"));
+                }
+            }
+        }
         Ok(())
     }
 

@@ -299,7 +299,10 @@ impl Checker<'_> {
             }
             Some(Image { kind: ImageKind::Subpass, .. }) => {
                 let has_index = variable.layout.has(LayoutKey::InputAttachmentIndex);
-                let is_optional = self.is_enabled(Extension::EXT_optional_input_attachment_index);
+                let message = "a shader that reads tile images has no subpass inputs";
+                forbid(self.is_enabled(Extension::EXT_shader_tile_image), span, message)?;
+                let is_optional = self.is_enabled(Extension::EXT_optional_input_attachment_index)
+                    && !variable.ty.is_array();
                 forbid(
                     !has_index && !is_optional,
                     span,

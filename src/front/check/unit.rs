@@ -45,6 +45,8 @@ impl Checker<'_> {
             self.check_derivative_groups(),
             self.check_shared_blocks(),
             self.check_mesh_indices(),
+            self.check_tile_images(),
+            self.check_post_depth_coverage(),
         ];
         for checked in checks {
             self.report_failure(checked);
@@ -115,6 +117,15 @@ impl Checker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The ARB's extension implies the early tests, and the EXT's does not.
+    fn check_post_depth_coverage(&self) -> Result<()> {
+        let input = &self.shader.properties.input;
+        let lacks_tests = input.has(LayoutKey::PostDepthCoverage)
+            && !input.has(LayoutKey::EarlyFragmentTests)
+            && !self.is_enabled(Extension::ARB_post_depth_coverage);
+        forbid(lacks_tests, Span::NONE, "`post_depth_coverage` needs `early_fragment_tests`")
     }
 
     fn check_calls(&self) -> Result<()> {

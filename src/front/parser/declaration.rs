@@ -5,6 +5,7 @@ use super::template::template_of;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
 use crate::front::check::{Aggregate, Identifier, Symbol, TypeSpecifier, WrittenQualifiers};
+use crate::front::log::error;
 use crate::front::token::TokenKind;
 use crate::tree::{
     Keyword, LayoutKey, Name, NodeId, Precision, Qualifiers, Storage, Type, Variable,
@@ -260,6 +261,10 @@ impl Parser<'_> {
     fn list_items(&mut self, ty: Type, mark: usize) -> Result<()> {
         loop {
             let wanted = self.checker.next_item_type(ty, self.token.span, mark)?;
+            if self.at(TokenKind::OpenBrace) && self.next_is(TokenKind::CloseBrace) {
+                let fault = error(self.token.span, "`{}` can only be a whole initialiser");
+                self.checker.context.forgive(fault)?;
+            }
             let item = self.initializer(wanted)?;
             let converted = self.checker.list_item(item, wanted);
             let converted = self.or_invalid(converted, [item]);

@@ -280,9 +280,15 @@ impl Parser<'_> {
     fn selection(&mut self, base: NodeId) -> Result<NodeId> {
         self.advance();
         let selector = self.identifier()?;
-        let selected = if selector.name == Name::LENGTH && self.accept(TokenKind::OpenParenthesis) {
+        let is_method = matches!(selector.name, Name::LENGTH | Name::LENGTH_64);
+        let selected = if is_method && self.accept(TokenKind::OpenParenthesis) {
             self.expect(TokenKind::CloseParenthesis)?;
-            self.checker.length(base, self.since_node(base))
+            let span = self.since_node(base);
+            if selector.name == Name::LENGTH {
+                self.checker.length(base, span)
+            } else {
+                self.checker.length_64(base, span)
+            }
         } else {
             self.checker.selection(base, selector)
         };

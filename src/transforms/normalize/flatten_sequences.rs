@@ -16,7 +16,7 @@ use crate::tree::{
 };
 use crate::tree_util::{
     assign, block, declare_flag, declare_local, evaluate_once, expression, has_side_effects,
-    pin_indices, statement, temporary,
+    needs_lvalue, pin_indices, statement, temporary,
 };
 
 /// Removes every sequence.
@@ -162,10 +162,11 @@ impl Flattener<'_> {
         let operand = shader.children(node)[position];
         let is_uncopyable =
             shader.ty(operand).is_array() && !shader.dialect.has(Feature::ArrayValues);
-        let needs_lvalue = shader.direction(node, position) != Direction::In
+        let stays = shader.direction(node, position) != Direction::In
+            || needs_lvalue(shader, operand)
             || shader.op(node) == Op::Index
             || is_uncopyable;
-        if needs_lvalue && shader.root_variable(operand).is_some() {
+        if stays && shader.root_variable(operand).is_some() {
             return pin_indices(shader, operand, out);
         }
         shader.wrap(operand, |shader, value| evaluate_once(shader, value, out))
