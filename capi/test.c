@@ -57,6 +57,23 @@ static void starts_with_initial_values(void) {
     chamfer_translator_free(translator);
 }
 
+static void reflects_a_ray_shader(void) {
+    const char *options[] = {"--target=spirv"};
+    ChamferTranslator *translator = chamfer_translator_new(options, 1, NULL, NULL, NULL);
+    ChamferSource miss = source(CHAMFER_STAGE_MISS,
+                                "#version 460\n#extension GL_EXT_ray_tracing : require\n"
+                                "layout(set = 1, binding = 2) uniform accelerationStructureEXT scene;\n"
+                                "layout(shaderRecordEXT) buffer Record { vec4 color; }; void main() {}");
+    ChamferResult *result = chamfer_translate(translator, &miss, 1);
+    size_t count;
+    const ChamferVariable *scene = chamfer_result_variables(result, CHAMFER_KIND_ACCELERATION_STRUCTURE, &count);
+    assert(count == 1 && scene->group == 1 && scene->binding == 2);
+    const ChamferVariable *record = chamfer_result_variables(result, CHAMFER_KIND_SHADER_RECORD, &count);
+    assert(count == 1 && record->size == 16 && record->binding == -1);
+    chamfer_result_free(result);
+    chamfer_translator_free(translator);
+}
+
 int main(void) {
     assert(CHAMFER_STAGE_VERTEX == 0 && CHAMFER_STAGE_FRAGMENT == 4 && CHAMFER_STAGE_COMPUTE == 5);
     const char *options[] = {"--target=glsl", "-DAT=0.25", "--targte=glsl"};
@@ -66,6 +83,7 @@ int main(void) {
     fails(failure, CHAMFER_STATUS_WRONG_CALL, CHAMFER_LOG_RICH, "--targte");
 
     starts_with_initial_values();
+    reflects_a_ray_shader();
 
     ChamferTranslator *translator = chamfer_translator_new(options, 2, find, "uniform vec4 tint;", &failure);
     assert(translator && !failure);

@@ -57,6 +57,10 @@ typedef enum ChamferKind {
   CHAMFER_KIND_UNIFORM_BLOCK,
   // Storage blocks.
   CHAMFER_KIND_STORAGE_BLOCK,
+  // Acceleration structures.
+  CHAMFER_KIND_ACCELERATION_STRUCTURE,
+  // A ray shader's `shaderRecordEXT` block.
+  CHAMFER_KIND_SHADER_RECORD,
 } ChamferKind;
 
 // How a log shows diagnostics.

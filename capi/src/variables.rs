@@ -14,6 +14,7 @@ use crate::result::{ChamferResult, terminated};
 
 /// A list of the interface.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub enum ChamferKind {
     /// The inputs of the vertex shader.
     Attribute,
@@ -30,6 +31,10 @@ pub enum ChamferKind {
     UniformBlock,
     /// Storage blocks.
     StorageBlock,
+    /// Acceleration structures.
+    AccelerationStructure,
+    /// A ray shader's `shaderRecordEXT` block.
+    ShaderRecord,
 }
 
 /// An entry of the interface. A number that does not apply, or that the driver chooses, is -1.
@@ -58,7 +63,7 @@ pub struct ChamferVariable {
     pub size: i64,
 }
 
-const KIND_COUNT: usize = ChamferKind::StorageBlock as usize + 1;
+const KIND_COUNT: usize = ChamferKind::ShaderRecord as usize + 1;
 const ABSENT: i64 = -1;
 
 #[derive(Default)]
@@ -91,6 +96,9 @@ impl Variables {
         for block in &reflection.storage_blocks {
             variables.add_block(ChamferKind::StorageBlock, block);
         }
+        for block in &reflection.shader_records {
+            variables.add_block(ChamferKind::ShaderRecord, block);
+        }
         variables
     }
 
@@ -106,11 +114,14 @@ impl Variables {
             }
         }
         let output_name = |name: &str| output_names.get(name).copied().unwrap_or_default();
-        for sampler in &reflection.samplers {
-            self.add_resource(ChamferKind::Sampler, sampler, output_name(&sampler.name));
-        }
-        for image in &reflection.images {
-            self.add_resource(ChamferKind::Image, image, output_name(&image.name));
+        for (kind, resources) in [
+            (ChamferKind::Sampler, &reflection.samplers),
+            (ChamferKind::Image, &reflection.images),
+            (ChamferKind::AccelerationStructure, &reflection.acceleration_structures),
+        ] {
+            for resource in resources {
+                self.add_resource(kind, resource, output_name(&resource.name));
+            }
         }
     }
 

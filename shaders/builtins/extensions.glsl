@@ -19,8 +19,9 @@ Count bitCount(Bits value);
 @in EXT_terminate_invocation
 keyword terminateInvocation;
 @in EXT_spirv_intrinsics
-keyword spirv_instruction spirv_execution_mode spirv_execution_mode_id spirv_decorate spirv_decorate_id
-    spirv_decorate_string spirv_storage_class spirv_type spirv_id spirv_by_reference spirv_literal;
+keyword spirv_instruction spirv_execution_mode spirv_execution_mode_id spirv_decorate
+    spirv_decorate_id spirv_decorate_string spirv_storage_class spirv_type spirv_id
+    spirv_by_reference spirv_literal;
 
 @in EXT_fragment_invocation_density Fragment
 @capability FragmentDensityEXT

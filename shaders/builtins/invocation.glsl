@@ -96,9 +96,10 @@ genAny subgroupQuadSwapVertical(Exchanged genAny value);
 genAny subgroupQuadSwapDiagonal(Exchanged genAny value);
 @in KHR_shader_subgroup_rotate
 @capability GroupNonUniformRotateKHR
-leading1 genAny subgroupRotate(Exchanged genAny value, uint delta) : GroupNonUniformRotateKHR scope=Subgroup;
-leading1 genAny subgroupClusteredRotate(Exchanged genAny value, uint delta, ClusterSize uint clusterSize)
+leading1 genAny subgroupRotate(Exchanged genAny value, uint delta)
     : GroupNonUniformRotateKHR scope=Subgroup;
+leading1 genAny subgroupClusteredRotate(Exchanged genAny value, uint delta,
+    ClusterSize uint clusterSize) : GroupNonUniformRotateKHR scope=Subgroup;
 @in EXT_shader_quad_control
 @capability QuadControlKHR GroupNonUniform
 bool subgroupQuadAll(bool value) : GroupNonUniformQuadAllKHR;

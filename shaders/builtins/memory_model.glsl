@@ -31,13 +31,17 @@ void memoryBarrier(int scope, StorageSemantics int storage, Constant int semanti
 @for Number | Integer | real
 @for arithmetic | atomicAdd | atomicMin | atomicMax | atomicExchange
 @for bitwise | atomicAnd | atomicOr | atomicXor
-highp Number arithmetic(Memory Number mem, Number data, int scope, StorageSemantics int storage, Constant int semantics);
-highp Integer bitwise(Memory Integer mem, Integer data, int scope, StorageSemantics int storage, Constant int semantics);
+highp Number arithmetic(Memory Number mem, Number data, int scope, StorageSemantics int storage,
+    Constant int semantics);
+highp Integer bitwise(Memory Integer mem, Integer data, int scope, StorageSemantics int storage,
+    Constant int semantics);
 highp Integer atomicCompSwap(Memory Integer mem, Integer compare, Integer data, int scope,
     StorageSemantics int storageEqual, Constant int semanticsEqual,
     StorageSemantics int storageUnequal, Constant int semanticsUnequal);
-highp Number atomicLoad(in Memory Number mem, int scope, StorageSemantics int storage, Constant int semantics);
-void atomicStore(out Memory Number mem, Number data, int scope, StorageSemantics int storage, Constant int semantics);
+highp Number atomicLoad(in Memory Number mem, int scope, StorageSemantics int storage,
+    Constant int semantics);
+void atomicStore(out Memory Number mem, Number data, int scope, StorageSemantics int storage,
+    Constant int semantics);
 
 // A sampler type needs no `@in` of its own, and neither does an image of 64-bit texels.
 @for FloatImage IntImage UintImage Int64Image Uint64Image Point
@@ -67,12 +71,13 @@ highp Integer bitwise(ImageAtomic IntegerImage image, Point P, Integer data,
     int scope, StorageSemantics int storage, Constant int semantics);
 highp Integer bitwise(ImageAtomic IntegerImageMS image, PointMS P, int sample, Integer data,
     int scope, StorageSemantics int storage, Constant int semantics);
-highp Integer imageAtomicCompSwap(ImageAtomic IntegerImage image, Point P, Integer compare, Integer data,
-    int scope, StorageSemantics int storageEqual, Constant int semanticsEqual,
-    StorageSemantics int storageUnequal, Constant int semanticsUnequal);
-highp Integer imageAtomicCompSwap(ImageAtomic IntegerImageMS image, PointMS P, int sample, Integer compare,
+highp Integer imageAtomicCompSwap(ImageAtomic IntegerImage image, Point P, Integer compare,
     Integer data, int scope, StorageSemantics int storageEqual, Constant int semanticsEqual,
     StorageSemantics int storageUnequal, Constant int semanticsUnequal);
+highp Integer imageAtomicCompSwap(ImageAtomic IntegerImageMS image, PointMS P, int sample,
+    Integer compare, Integer data, int scope, StorageSemantics int storageEqual,
+    Constant int semanticsEqual, StorageSemantics int storageUnequal,
+    Constant int semanticsUnequal);
 highp Number imageAtomicLoad(ImageAtomic Image image, Point P,
     int scope, StorageSemantics int storage, Constant int semantics);
 highp Number imageAtomicLoad(ImageAtomic ImageMS image, PointMS P, int sample,
@@ -98,7 +103,8 @@ type Int64Image Uint64Image Int64ImageMS Uint64ImageMS;
 Wide operation(ImageAtomic WideImage image, Point P, Wide data);
 Wide operation(ImageAtomic WideImageMS image, PointMS P, int sample, Wide data);
 Wide imageAtomicCompSwap(ImageAtomic WideImage image, Point P, Wide compare, Wide data);
-Wide imageAtomicCompSwap(ImageAtomic WideImageMS image, PointMS P, int sample, Wide compare, Wide data);
+Wide imageAtomicCompSwap(ImageAtomic WideImageMS image, PointMS P, int sample, Wide compare,
+    Wide data);
 Texel imageLoad(ImageRead WideImage image, Point P);
 Texel imageLoad(ImageRead WideImageMS image, PointMS P, int sample);
 int sparseImageLoadARB(ImageRead WideImage image, Point P, out Texel texel);
@@ -116,5 +122,7 @@ highp Size imageSize(Signed image);
 highp Size imageSize(Unsigned image);
 
 @in EXT_split_barrier Compute
-void controlBarrierArrive([, int execution, int scope, StorageSemantics int storage, Constant int semantics]);
-void controlBarrierWait([, int execution, int scope, StorageSemantics int storage, Constant int semantics]);
+void controlBarrierArrive([, int execution, int scope, StorageSemantics int storage,
+    Constant int semantics]);
+void controlBarrierWait([, int execution, int scope, StorageSemantics int storage,
+    Constant int semantics]);

@@ -1,8 +1,9 @@
-// Ray tracing, ray queries and hit objects: GL_EXT_ray_tracing, GL_EXT_ray_query and their additions.
+// Ray tracing, ray queries and hit objects: GL_EXT_ray_tracing, GL_EXT_ray_query and their
+// additions.
 
 @in EXT_ray_tracing
-keyword rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT shadercallcoherent
-    ignoreIntersectionEXT terminateRayEXT;
+keyword rayPayloadEXT rayPayloadInEXT hitAttributeEXT callableDataEXT callableDataInEXT
+    shadercallcoherent ignoreIntersectionEXT terminateRayEXT;
 const int gl_ScopeShaderCallEXT = 6;
 const uint gl_HitKindFrontFacingTriangleEXT = 254;
 const uint gl_HitKindBackFacingTriangleEXT = 255;
@@ -69,14 +70,14 @@ in float gl_CurrentRayTimeNV : CurrentRayTimeNV;
 
 @effect SideEffect
 @in EXT_ray_tracing RayGen ClosestHit Miss
-void traceRayEXT(accelerationStructureEXT topLevel, uint rayFlags, uint cullMask, uint sbtRecordOffset,
-    uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin, vec3 direction, float Tmax,
-    Payload int payload) : TraceRayKHR;
+void traceRayEXT(accelerationStructureEXT topLevel, uint rayFlags, uint cullMask,
+    uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin,
+    vec3 direction, float Tmax, Payload int payload) : TraceRayKHR;
 @in NV_ray_tracing_motion_blur RayGen ClosestHit Miss
 @capability RayTracingMotionBlurNV
-void traceRayMotionNV(accelerationStructureEXT topLevel, uint rayFlags, uint cullMask, uint sbtRecordOffset,
-    uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin, vec3 direction, float Tmax,
-    float currentTime, Payload int payload) : TraceRayMotionNV;
+void traceRayMotionNV(accelerationStructureEXT topLevel, uint rayFlags, uint cullMask,
+    uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin,
+    vec3 direction, float Tmax, float currentTime, Payload int payload) : TraceRayMotionNV;
 @in EXT_ray_tracing RayGen ClosestHit Miss Callable
 void executeCallableEXT(uint sbtRecordIndex, CallableData int callable) : ExecuteCallableKHR;
 @in EXT_ray_tracing Intersection
@@ -92,11 +93,12 @@ const uint gl_RayQueryCommittedIntersectionTriangleEXT = 1;
 const uint gl_RayQueryCommittedIntersectionGeneratedEXT = 2;
 const uint gl_RayQueryCandidateIntersectionTriangleEXT = 0;
 const uint gl_RayQueryCandidateIntersectionAABBEXT = 1;
-void rayQueryInitializeEXT(Object rayQueryEXT q, accelerationStructureEXT topLevel, uint rayFlags, uint cullMask,
-    vec3 origin, float tMin, vec3 direction, float tMax) : RayQueryInitializeKHR;
+void rayQueryInitializeEXT(Object rayQueryEXT q, accelerationStructureEXT topLevel, uint rayFlags,
+    uint cullMask, vec3 origin, float tMin, vec3 direction, float tMax) : RayQueryInitializeKHR;
 bool rayQueryProceedEXT(Object rayQueryEXT q) : RayQueryProceedKHR;
 void rayQueryTerminateEXT(Object rayQueryEXT q) : RayQueryTerminateKHR;
-void rayQueryGenerateIntersectionEXT(Object rayQueryEXT q, float tHit) : RayQueryGenerateIntersectionKHR;
+void rayQueryGenerateIntersectionEXT(Object rayQueryEXT q, float tHit)
+    : RayQueryGenerateIntersectionKHR;
 void rayQueryConfirmIntersectionEXT(Object rayQueryEXT q) : RayQueryConfirmIntersectionKHR;
 @effect ReadsMemory
 @for Result getter instruction
@@ -104,12 +106,14 @@ void rayQueryConfirmIntersectionEXT(Object rayQueryEXT q) : RayQueryConfirmInter
     | uint rayQueryGetRayFlagsEXT RayQueryGetRayFlagsKHR
     | vec3 rayQueryGetWorldRayOriginEXT RayQueryGetWorldRayOriginKHR
     | vec3 rayQueryGetWorldRayDirectionEXT RayQueryGetWorldRayDirectionKHR
-    | bool rayQueryGetIntersectionCandidateAABBOpaqueEXT RayQueryGetIntersectionCandidateAABBOpaqueKHR
+    | bool rayQueryGetIntersectionCandidateAABBOpaqueEXT
+        RayQueryGetIntersectionCandidateAABBOpaqueKHR
 Result getter(Object rayQueryEXT q) : instruction;
 @for Result getter instruction
     | uint rayQueryGetIntersectionTypeEXT RayQueryGetIntersectionTypeKHR
     | float rayQueryGetIntersectionTEXT RayQueryGetIntersectionTKHR
-    | int rayQueryGetIntersectionInstanceCustomIndexEXT RayQueryGetIntersectionInstanceCustomIndexKHR
+    | int rayQueryGetIntersectionInstanceCustomIndexEXT
+        RayQueryGetIntersectionInstanceCustomIndexKHR
     | int rayQueryGetIntersectionInstanceIdEXT RayQueryGetIntersectionInstanceIdKHR
     | uint rayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetEXT
         RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR
@@ -124,8 +128,9 @@ Result getter(Object rayQueryEXT q) : instruction;
 Result getter(Object rayQueryEXT q, Committed bool committed) : instruction;
 @in EXT_ray_tracing_position_fetch
 @capability RayQueryPositionFetchKHR
-void rayQueryGetIntersectionTriangleVertexPositionsEXT(Object rayQueryEXT q, Committed bool committed,
-    out vec3 positions[3]) : RayQueryGetIntersectionTriangleVertexPositionsKHR;
+void rayQueryGetIntersectionTriangleVertexPositionsEXT(Object rayQueryEXT q,
+    Committed bool committed, out vec3 positions[3])
+    : RayQueryGetIntersectionTriangleVertexPositionsKHR;
 
 // Hit objects.
 @in EXT_shader_invocation_reorder
@@ -153,29 +158,34 @@ type hitObjectEXT;
     | uvec2 hitObjectGetShaderRecordBufferHandleEXT HitObjectGetShaderRecordBufferHandleEXT
     | uint hitObjectGetShaderBindingTableRecordIndexEXT HitObjectGetShaderBindingTableRecordIndexEXT
 Result getter(Object hitObjectEXT h) : instruction;
-void hitObjectGetIntersectionTriangleVertexPositionsEXT(Object hitObjectEXT h, out vec3 positions[3])
-    : HitObjectGetIntersectionTriangleVertexPositionsEXT;
+void hitObjectGetIntersectionTriangleVertexPositionsEXT(Object hitObjectEXT h,
+    out vec3 positions[3]) : HitObjectGetIntersectionTriangleVertexPositionsEXT;
 @effect SideEffect
-void hitObjectGetAttributesEXT(Object hitObjectEXT h, HitAttributes int attributes) : HitObjectGetAttributesEXT;
+void hitObjectGetAttributesEXT(Object hitObjectEXT h, HitAttributes int attributes)
+    : HitObjectGetAttributesEXT;
 void hitObjectSetShaderBindingTableRecordIndexEXT(Object hitObjectEXT h, uint index)
     : HitObjectSetShaderBindingTableRecordIndexEXT;
-void hitObjectTraceRayEXT(Object hitObjectEXT h, accelerationStructureEXT topLevel, uint rayFlags, uint cullMask,
-    uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin, vec3 direction,
-    float Tmax, Payload int payload) : HitObjectTraceRayEXT;
+void hitObjectTraceRayEXT(Object hitObjectEXT h, accelerationStructureEXT topLevel, uint rayFlags,
+    uint cullMask, uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin,
+    float Tmin, vec3 direction, float Tmax, Payload int payload) : HitObjectTraceRayEXT;
 void hitObjectRecordFromQueryEXT(Object hitObjectEXT h, Object rayQueryEXT q, uint sbtRecordIndex,
     HitAttributes int attributes [, uint hitKind]) : HitObjectRecordFromQueryEXT;
-void hitObjectRecordMissEXT(Object hitObjectEXT h, uint rayFlags, uint sbtRecordIndex, vec3 origin, float Tmin,
-    vec3 direction, float Tmax) : HitObjectRecordMissEXT;
+void hitObjectRecordMissEXT(Object hitObjectEXT h, uint rayFlags, uint sbtRecordIndex, vec3 origin,
+    float Tmin, vec3 direction, float Tmax) : HitObjectRecordMissEXT;
 void hitObjectRecordEmptyEXT(Object hitObjectEXT h) : HitObjectRecordEmptyEXT;
-void hitObjectExecuteShaderEXT(Object hitObjectEXT h, Payload int payload) : HitObjectExecuteShaderEXT;
+void hitObjectExecuteShaderEXT(Object hitObjectEXT h, Payload int payload)
+    : HitObjectExecuteShaderEXT;
 @capability RayTracingMotionBlurNV
 float hitObjectGetCurrentTimeEXT(Object hitObjectEXT h) : HitObjectGetCurrentTimeEXT;
-void hitObjectTraceRayMotionEXT(Object hitObjectEXT h, accelerationStructureEXT topLevel, uint rayFlags,
-    uint cullMask, uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin, float Tmin,
-    vec3 direction, float Tmax, float currentTime, Payload int payload) : HitObjectTraceRayMotionEXT;
-void hitObjectRecordMissMotionEXT(Object hitObjectEXT h, uint rayFlags, uint sbtRecordIndex, vec3 origin,
-    float Tmin, vec3 direction, float Tmax, float currentTime) : HitObjectRecordMissMotionEXT;
+void hitObjectTraceRayMotionEXT(Object hitObjectEXT h, accelerationStructureEXT topLevel,
+    uint rayFlags, uint cullMask, uint sbtRecordOffset, uint sbtRecordStride, uint missIndex,
+    vec3 origin, float Tmin, vec3 direction, float Tmax, float currentTime, Payload int payload)
+    : HitObjectTraceRayMotionEXT;
+void hitObjectRecordMissMotionEXT(Object hitObjectEXT h, uint rayFlags, uint sbtRecordIndex,
+    vec3 origin, float Tmin, vec3 direction, float Tmax, float currentTime)
+    : HitObjectRecordMissMotionEXT;
 @in EXT_shader_invocation_reorder RayGen
 @capability ShaderInvocationReorderEXT
 void reorderThreadEXT(uint hint, uint bits) : ReorderThreadWithHintEXT;
-void reorderThreadEXT(Object hitObjectEXT h [, uint hint, uint bits]) : ReorderThreadWithHitObjectEXT;
+void reorderThreadEXT(Object hitObjectEXT h [, uint hint, uint bits])
+    : ReorderThreadWithHitObjectEXT;

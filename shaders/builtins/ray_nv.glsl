@@ -1,4 +1,4 @@
-// NVIDIA's ray tracing: the forerunners of the extensions in `ray.glsl`, and more kinds of geometry.
+// NVIDIA's ray tracing: the forerunners of `ray.glsl`, and more kinds of geometry.
 
 @in NV_ray_tracing
 keyword rayPayloadNV rayPayloadInNV hitAttributeNV callableDataNV callableDataInNV;

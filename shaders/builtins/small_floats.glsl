@@ -1,4 +1,5 @@
-// The floating-point types of 16 bits and fewer that are stored and converted, and have no operators.
+// The floating-point types of 16 bits and fewer that are stored and converted, and have no
+// operators.
 
 @effect Pure
 

@@ -229,7 +229,7 @@ extensions! {
     EXT_mesh_shader: since(320, 450);
     KHR_shader_subgroup_rotate: since(310, 140);
     KHR_compute_shader_derivatives: since(320, 450), for Spirv;
-    NV_compute_shader_derivatives: since(320, 450);
+    NV_compute_shader_derivatives: since(320, 450), for Spirv;
     KHR_memory_scope_semantics: since(310, 420), for Spirv;
     KHR_cooperative_matrix: since(NO, 450), for Spirv;
     EXT_cooperative_matrix_maintenance1: since(NO, 450), for Spirv;

@@ -38,6 +38,7 @@ mod spirv;
 mod stems;
 mod tree_util;
 mod untrusted;
+mod vulkan;
 mod watching;
 mod workarounds;
 mod writer;

@@ -25,8 +25,10 @@ impl Emitter<'_> {
                 self.decorate_once(image.texture_pointer, BlockMatchTextureQCOM);
                 self.decorate_once(image.sampler_pointer, BlockMatchSamplerQCOM);
             }
-            _ => {}
+            TextureWeightedQCOM | TextureBoxFilterQCOM => {}
+            _ => return,
         }
+        self.require_spirv_1_4(self.span, "image processing");
     }
 
     fn decorate_once(&mut self, pointer: Id, decoration: Decoration) {

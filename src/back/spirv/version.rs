@@ -78,6 +78,11 @@ fn lowest_version(shader: &Shader) -> Version {
     };
     if has_late_stage(shader)
         || is_enabled(Extension::EXT_ray_query)
+        || is_enabled(Extension::NV_shader_invocation_reorder)
+        || is_enabled(Extension::NV_cluster_acceleration_structure)
+        || is_enabled(Extension::NV_linear_swept_spheres)
+        || is_enabled(Extension::QCOM_image_processing)
+        || is_enabled(Extension::QCOM_image_processing2)
         || is_enabled(Extension::EXT_shared_memory_block) && has_shared_block()
     {
         Version::V1_4

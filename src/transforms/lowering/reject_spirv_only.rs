@@ -5,8 +5,8 @@
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Availability, Dialect, Extension};
 use crate::tree::{
-    Field, HintKind, Holds, ImageKind, Layout, LayoutKey, NodeId, Op, Qualifiers, Requirement,
-    Shader, Storage, Type, Variable,
+    Builtin, Field, HintKind, Holds, ImageKind, Layout, LayoutKey, NodeId, Op, Qualifiers,
+    Requirement, Shader, Storage, Type, Variable,
 };
 
 /// Checks `shader`, which is to be written in another language than SPIR-V.
@@ -52,7 +52,14 @@ impl Finder<'_> {
         if self.needs_spirv(shader.stage().availability()) {
             return Some(format!("{} shaders", shader.stage()));
         }
-        let modes = [HintKind::SubgroupUniformControlFlow, HintKind::MaximallyReconverges];
+        if shader.properties.has_pragma("shader_64bit_indexing") {
+            return Some("indices of 64 bits".to_owned());
+        }
+        let modes = [
+            HintKind::SubgroupUniformControlFlow,
+            HintKind::MaximallyReconverges,
+            HintKind::Shader64BitIndexing,
+        ];
         let has_mode =
             |&mode: &_| shader.function_ids().any(|it| shader.function_has_hint(it, mode));
         let mode = modes.into_iter().find(has_mode).map(|mode| format!("`[[{}]]`", mode.name()));
@@ -126,7 +133,14 @@ impl Finder<'_> {
             }),
             Op::Jump(jump) => self.in_word(jump.keyword()),
             Op::Construct if children.is_empty() => Some("`{}` of this type".to_owned()),
-            Op::Builtin(overload) if self.needs_spirv(overload.availability()) => {
+            Op::Builtin(overload) if overload.function() == Builtin::Length64 => {
+                Some("`.length64()`".to_owned())
+            }
+            // A work group may have borrowed it from fragment shaders.
+            Op::Builtin(overload)
+                if self.needs_spirv(overload.availability())
+                    || !overload.availability().suits_stage(shader.stage()) =>
+            {
                 Some(format!("this `{}`", &shader[overload.name()]))
             }
             Op::Builtin(overload) => {

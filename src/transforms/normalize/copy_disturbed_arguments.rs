@@ -10,7 +10,7 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::tree::{Direction, Holds, Kind, NodeId, Shader, Storage, Subtree, VariableId};
+use crate::tree::{Direction, Holds, Kind, NodeId, Op, Shader, Storage, Subtree, VariableId};
 use crate::tree_util::{
     assign, deep_copy, evaluate_once, has_side_effects, indices, may_disturb, pin_indices,
     surround, temporary,
@@ -79,7 +79,11 @@ fn last_moved(shader: &Shader, call: NodeId) -> Option<usize> {
 
 fn is_copied(shader: &Shader, call: NodeId, position: usize) -> bool {
     let holds = shader.types.holds(shader.ty(shader.children(call)[position]));
+    // SPIR-V has pointers to these, and no copy will do.
+    let is_by_reference = holds.contains(Holds::OBJECT)
+        || matches!(shader.op(call), Op::Call(callee) if shader.is_instruction(callee));
     shader.direction(call, position) == Direction::InOut
+        && !is_by_reference
         && (!holds.contains(Holds::ARRAY) || shader.dialect.has(Feature::ArrayValues))
 }
 

@@ -103,8 +103,9 @@ fn can_inline(shader: &Shader, callee: FunctionId, body: NodeId) -> bool {
         && function.parameters.iter().all(|&parameter| is_plain(&shader[parameter]))
 }
 
+/// A ray query or a hit object counts, since it cannot be copied either.
 fn is_opaque(shader: &Shader, parameter: VariableId) -> bool {
-    shader.types.holds(shader[parameter].ty).contains(Holds::OPAQUE)
+    shader.types.holds(shader[parameter].ty).intersects(Holds::OPAQUE | Holds::OBJECT)
 }
 
 /// Whether `argument` is the same part of the same variable whenever it is evaluated.

@@ -280,7 +280,9 @@ proptest! {
     fn every_constant_function_gives_a_value_of_its_type(bits: [u64; 31]) {
         let mut bits = bits.into_iter().cycle();
         let functions = Builtin::ALL.iter().filter(|function| function.is_constant());
-        for overload in functions.flat_map(|function| function.overloads()) {
+        // A long vector is never a constant.
+        let overloads = functions.flat_map(|function| function.overloads());
+        for overload in overloads.filter(|it| !it.result().is_long_vector()) {
             let operands: Vec<_> = inputs(overload).map(|ty| sample(ty, &mut bits)).collect();
             let result = overload.result();
             let answer = run(&Types::default(), Op::Builtin(overload), result, &operands);
