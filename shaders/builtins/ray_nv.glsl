@@ -78,18 +78,18 @@ type hitObjectNV;
     | uint hitObjectGetShaderBindingTableRecordIndexNV HitObjectGetShaderBindingTableRecordIndexNV
 Result getter(Object hitObjectNV h) : instruction;
 @effect SideEffect
-void hitObjectGetAttributesNV(Object hitObjectNV h, HitAttributes int attributes)
+void hitObjectGetAttributesNV(Object hitObjectNV h, HitAttributesNV int attributes)
     : HitObjectGetAttributesNV;
 void hitObjectTraceRayNV(Object hitObjectNV h, accelerationStructureEXT topLevel, uint rayFlags,
     uint cullMask, uint sbtRecordOffset, uint sbtRecordStride, uint missIndex, vec3 origin,
     float Tmin, vec3 direction, float Tmax, Payload int payload) : HitObjectTraceRayNV;
 void hitObjectRecordHitNV(Object hitObjectNV h, accelerationStructureEXT topLevel, int instance,
     int primitive, int geometry, uint hitKind, uint sbtRecordOffset, uint sbtRecordStride,
-    vec3 origin, float Tmin, vec3 direction, float Tmax, HitAttributes int attributes)
+    vec3 origin, float Tmin, vec3 direction, float Tmax, HitAttributesNV int attributes)
     : HitObjectRecordHitNV;
 void hitObjectRecordHitWithIndexNV(Object hitObjectNV h, accelerationStructureEXT topLevel,
     int instance, int primitive, int geometry, uint hitKind, uint sbtRecordIndex, vec3 origin,
-    float Tmin, vec3 direction, float Tmax, HitAttributes int attributes)
+    float Tmin, vec3 direction, float Tmax, HitAttributesNV int attributes)
     : HitObjectRecordHitWithIndexNV;
 void hitObjectRecordMissNV(Object hitObjectNV h, uint sbtRecordIndex, vec3 origin, float Tmin,
     vec3 direction, float Tmax) : HitObjectRecordMissNV;
@@ -103,10 +103,10 @@ void hitObjectTraceRayMotionNV(Object hitObjectNV h, accelerationStructureEXT to
 void hitObjectRecordHitMotionNV(Object hitObjectNV h, accelerationStructureEXT topLevel,
     int instance, int primitive, int geometry, uint hitKind, uint sbtRecordOffset,
     uint sbtRecordStride, vec3 origin, float Tmin, vec3 direction, float Tmax, float currentTime,
-    HitAttributes int attributes) : HitObjectRecordHitMotionNV;
+    HitAttributesNV int attributes) : HitObjectRecordHitMotionNV;
 void hitObjectRecordHitWithIndexMotionNV(Object hitObjectNV h, accelerationStructureEXT topLevel,
     int instance, int primitive, int geometry, uint hitKind, uint sbtRecordIndex, vec3 origin,
-    float Tmin, vec3 direction, float Tmax, float currentTime, HitAttributes int attributes)
+    float Tmin, vec3 direction, float Tmax, float currentTime, HitAttributesNV int attributes)
     : HitObjectRecordHitWithIndexMotionNV;
 void hitObjectRecordMissMotionNV(Object hitObjectNV h, uint sbtRecordIndex, vec3 origin, float Tmin,
     vec3 direction, float Tmax, float currentTime) : HitObjectRecordMissMotionNV;
@@ -122,6 +122,8 @@ const int gl_ClusterIDNoneNV = -1;
 @capability RayTracingClusterAccelerationStructureNV
 int rayQueryGetIntersectionClusterIdNV(Object rayQueryEXT q, Committed bool committed)
     : RayQueryGetIntersectionClusterIdNV;
+@in NV_cluster_acceleration_structure RayGen ClosestHit Miss
+@capability RayTracingClusterAccelerationStructureNV
 int hitObjectGetClusterIdNV(Object hitObjectNV h) : HitObjectGetClusterIdNV;
 @in NV_cluster_acceleration_structure AnyHit ClosestHit
 @capability RayTracingClusterAccelerationStructureNV
@@ -136,9 +138,6 @@ const uint gl_RayFlagsSkipBuiltinPrimitivesNV = 256;
     | vec3 rayQueryGetIntersectionSpherePositionNV RayQueryGetIntersectionSpherePositionNV
     | float rayQueryGetIntersectionSphereRadiusNV RayQueryGetIntersectionSphereRadiusNV
 Result getter(Object rayQueryEXT q, Committed bool committed) : instruction;
-bool hitObjectIsSphereHitNV(Object hitObjectNV h) : HitObjectIsSphereHitNV;
-vec3 hitObjectGetSpherePositionNV(Object hitObjectNV h) : HitObjectGetSpherePositionNV;
-float hitObjectGetSphereRadiusNV(Object hitObjectNV h) : HitObjectGetSphereRadiusNV;
 @capability RayTracingLinearSweptSpheresGeometryNV
 bool rayQueryIsLSSHitNV(Object rayQueryEXT q, Committed bool committed) : RayQueryIsLSSHitNV;
 float rayQueryGetIntersectionLSSHitValueNV(Object rayQueryEXT q, Committed bool committed)
@@ -147,6 +146,12 @@ void rayQueryGetIntersectionLSSPositionsNV(Object rayQueryEXT q, Committed bool 
     out vec3 positions[2]) : RayQueryGetIntersectionLSSPositionsNV;
 void rayQueryGetIntersectionLSSRadiiNV(Object rayQueryEXT q, Committed bool committed,
     out float radii[2]) : RayQueryGetIntersectionLSSRadiiNV;
+@in NV_linear_swept_spheres RayGen ClosestHit Miss
+@capability RayTracingSpheresGeometryNV
+bool hitObjectIsSphereHitNV(Object hitObjectNV h) : HitObjectIsSphereHitNV;
+vec3 hitObjectGetSpherePositionNV(Object hitObjectNV h) : HitObjectGetSpherePositionNV;
+float hitObjectGetSphereRadiusNV(Object hitObjectNV h) : HitObjectGetSphereRadiusNV;
+@capability RayTracingLinearSweptSpheresGeometryNV
 bool hitObjectIsLSSHitNV(Object hitObjectNV h) : HitObjectIsLSSHitNV;
 void hitObjectGetLSSPositionsNV(Object hitObjectNV h, out vec3 positions[2])
     : HitObjectGetLSSPositionsNV;

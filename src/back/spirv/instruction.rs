@@ -87,7 +87,10 @@ impl Emitter<'_> {
         match requirement {
             Requirement::Literal => number,
             Requirement::Committed => self.uint(number),
-            Requirement::Payload | Requirement::CallableData | Requirement::HitAttributes => {
+            Requirement::Payload
+            | Requirement::CallableData
+            | Requirement::HitAttributes
+            | Requirement::HitAttributesNV => {
                 let pointer = self.find_payload(requirement.located_storage(), Some(number));
                 pointer.unwrap_or_else(|| {
                     self.reject(shader.span(argument), "no variable has this location")

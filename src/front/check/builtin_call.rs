@@ -111,9 +111,10 @@ impl Checker<'_> {
                 let is_plain = self.shader.constant(argument).is_some();
                 forbid(!is_plain, self.shader.span(argument), "this argument must be a constant")
             }
-            Requirement::Payload | Requirement::CallableData | Requirement::HitAttributes => {
-                self.check_payload_location(requirement, argument)
-            }
+            Requirement::Payload
+            | Requirement::CallableData
+            | Requirement::HitAttributes
+            | Requirement::HitAttributesNV => self.check_payload_location(requirement, argument),
             Requirement::Exchanged => self.check_exchanged(argument),
             Requirement::Invocation => self.check_invocation(argument),
             Requirement::ClusterSize => {

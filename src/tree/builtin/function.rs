@@ -72,6 +72,8 @@ pub enum Requirement {
     CallableData,
     /// The `location` of a `hitObjectAttributeEXT` variable.
     HitAttributes,
+    /// The `location` of a `hitObjectAttributeNV` variable.
+    HitAttributesNV,
     /// A value that moves between invocations. A sized type needs an extension for that.
     Exchanged,
     /// The number of an invocation, which is a constant before SPIR-V 1.5.
@@ -92,7 +94,8 @@ impl Requirement {
         match self {
             Self::Payload => &[RayPayload, IncomingRayPayload],
             Self::CallableData => &[CallableData, IncomingCallableData],
-            Self::HitAttributes => &[HitObjectAttribute, HitObjectAttributeNV],
+            Self::HitAttributes => &[HitObjectAttribute],
+            Self::HitAttributesNV => &[HitObjectAttributeNV],
             _ => &[],
         }
     }

@@ -28,6 +28,7 @@ fn nvidias_hit_objects_are_not_the_standard_ones() {
     let attributes = module.only(Op::HitObjectGetAttributesNV)[1];
     assert_eq!(module.storage_class(attributes), StorageClass::HitObjectAttributeNV);
     assert!(!module.needs().contains("ReorderEXT"));
+    shader(RayGen, extensions, &text.replace("AttributeNV", "AttributeEXT")).fails("location 3");
     shader(RayGen, extensions, "@ hitObjectNV h; reorderThreadEXT(h);").fails("no overload");
 }
 
