@@ -102,6 +102,20 @@ vec2 cubeFaceCoordAMD(vec3 P) : 2 set=SPV_AMD_gcn_shader;
 uint64_t timeAMD() : 3 set=SPV_AMD_gcn_shader;
 
 @effect Pure
+@in AMD_shader_explicit_vertex_parameter
+keyword __explicitInterpAMD;
+@in AMD_shader_explicit_vertex_parameter Fragment
+in vec2 gl_BaryCoordNoPerspAMD : BaryCoordNoPerspAMD;
+in vec2 gl_BaryCoordNoPerspCentroidAMD : BaryCoordNoPerspCentroidAMD;
+in vec2 gl_BaryCoordNoPerspSampleAMD : BaryCoordNoPerspSampleAMD;
+in vec2 gl_BaryCoordSmoothAMD : BaryCoordSmoothAMD;
+in vec2 gl_BaryCoordSmoothCentroidAMD : BaryCoordSmoothCentroidAMD;
+in vec2 gl_BaryCoordSmoothSampleAMD : BaryCoordSmoothSampleAMD;
+in vec3 gl_BaryCoordPullModelAMD : BaryCoordPullModelAMD;
+@for Operand | genSingle | gen32
+leading1 Operand interpolateAtVertexAMD(Interpolant Operand interpolant, Constant uint vertex)
+    : 1 set=SPV_AMD_shader_explicit_vertex_parameter;
+
 @in QCOM_image_processing
 @capability TextureSampleWeightedQCOM
 @for Weights | sampler2DArray | sampler1DArray

@@ -256,6 +256,7 @@ extensions! {
     NV_shading_rate_image: since(320, 450);
     AMD_gcn_shader: since(NO, 400);
     AMD_shader_ballot: since(NO, 400);
+    AMD_shader_explicit_vertex_parameter: since(NO, 450), for Spirv;
     ARM_shader_core_builtins: since(310, 140);
     QCOM_image_processing: since(310, 140), for Spirv;
     QCOM_image_processing2: since(310, 140), for Spirv;

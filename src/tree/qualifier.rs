@@ -188,12 +188,16 @@ qualifiers! {
     NONTEMPORAL => "nontemporal",
     BY_REFERENCE => "spirv_by_reference",
     LITERAL => "spirv_literal",
+    EXPLICIT_INTERPOLATION => "__explicitInterpAMD",
 }
 
 impl Qualifiers {
     /// How a varying is interpolated. At most one is set.
-    pub const INTERPOLATION: Self =
-        Self::SMOOTH.union(Self::FLAT).union(Self::NOPERSPECTIVE).union(Self::PER_VERTEX);
+    pub const INTERPOLATION: Self = Self::SMOOTH
+        .union(Self::FLAT)
+        .union(Self::NOPERSPECTIVE)
+        .union(Self::PER_VERTEX)
+        .union(Self::EXPLICIT_INTERPOLATION);
     /// Where a varying is sampled. At most one is set.
     pub const AUXILIARY: Self = Self::CENTROID.union(Self::SAMPLE).union(Self::PATCH);
     /// Which invocations see an access without a barrier. At most one is set.

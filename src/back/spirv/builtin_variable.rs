@@ -3,6 +3,7 @@
 use spirv::{BuiltIn, Capability, Decoration, Op as Opcode, StorageClass};
 
 use super::Emitter;
+use super::capability::EXPLICIT_VERTEX_PARAMETER;
 use super::module::{Decorated, Id, NO_ID};
 use super::types::Representation;
 use super::variable::Definition;
@@ -124,6 +125,9 @@ impl Emitter<'_> {
             return None;
         };
         self.require_for_variable(form, user);
+        if (BuiltIn::BaryCoordNoPerspAMD..=BuiltIn::BaryCoordPullModelAMD).contains(&name) {
+            self.module.require_extension(EXPLICIT_VERTEX_PARAMETER);
+        }
         if let Some(capability) = capability(name, self.shader.stage(), self.module.version()) {
             self.module.require(capability);
         }

@@ -21,6 +21,9 @@ const fn unpromoted(name: &'static str) -> Extension {
     Extension { name, core_since: None }
 }
 
+/// An extension that has no capability.
+pub(super) const EXPLICIT_VERTEX_PARAMETER: &str = "SPV_AMD_shader_explicit_vertex_parameter";
+
 /// The capabilities that the `spirv` crate does not have yet.
 pub(super) mod newer {
     pub const FLOAT_6: u32 = 4228;

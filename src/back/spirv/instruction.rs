@@ -99,7 +99,7 @@ impl Emitter<'_> {
             Requirement::Constant | Requirement::ClusterSize => {
                 self.require_constant(argument, "this argument")
             }
-            _ if requirement.is_by_reference() => self.lvalue(argument).pointer,
+            _ if requirement.is_by_reference() => self.component_lvalue(argument).pointer,
             _ if shader.ty(argument).is_opaque() => self.handle(argument, false).id,
             _ => self.value(argument),
         }

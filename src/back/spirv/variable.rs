@@ -3,6 +3,7 @@
 use spirv::{Capability, Decoration, Op as Opcode, StorageClass};
 
 use super::builtin_variable::PerVertexBlock;
+use super::capability::EXPLICIT_VERTEX_PARAMETER;
 use super::heap::HeapView;
 use super::lvalue::Lvalue;
 use super::module::{Decorated, Id};
@@ -55,6 +56,7 @@ const QUALIFIER_DECORATIONS: &[(Qualifiers, Decoration)] = &[
     (Qualifiers::FLAT, Decoration::Flat),
     (Qualifiers::NOPERSPECTIVE, Decoration::NoPerspective),
     (Qualifiers::PER_VERTEX, Decoration::PerVertexKHR),
+    (Qualifiers::EXPLICIT_INTERPOLATION, Decoration::ExplicitInterpAMD),
     (Qualifiers::CENTROID, Decoration::Centroid),
     (Qualifiers::SAMPLE, Decoration::Sample),
     (Qualifiers::PATCH, Decoration::Patch),
@@ -338,6 +340,9 @@ impl Emitter<'_> {
         }
         if qualifiers.contains(Qualifiers::PER_VERTEX) {
             self.module.require(Capability::FragmentBarycentricKHR);
+        }
+        if qualifiers.contains(Qualifiers::EXPLICIT_INTERPOLATION) {
+            self.module.require_extension(EXPLICIT_VERTEX_PARAMETER);
         }
         if qualifiers.contains(Qualifiers::SAMPLE) {
             self.module.require(Capability::SampleRateShading);

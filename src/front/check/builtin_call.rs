@@ -124,6 +124,9 @@ impl Checker<'_> {
                 forbid(size.count_ones() != 1, self.shader.span(argument), message)
             }
             Requirement::Memory => self.check_atomic_memory(argument),
+            Requirement::Interpolant if overload.function() == Builtin::InterpolateAtVertexAMD => {
+                self.check_explicit_interpolant(argument)
+            }
             Requirement::Interpolant => self.check_interpolant(argument),
             Requirement::ImageRead | Requirement::ImageWrite | Requirement::ImageAtomic => {
                 self.check_image_access(overload, requirement, argument)
@@ -198,6 +201,14 @@ impl Checker<'_> {
         let is_wrong = !is_input || is_swizzled && !self.is_desktop_from(440);
         let message = "only an input, or an element of one, can be interpolated";
         forbid(is_wrong, self.shader.span(argument), message)
+    }
+
+    fn check_explicit_interpolant(&self, argument: NodeId) -> Result<()> {
+        self.check_interpolant(argument)?;
+        let mut parts = self.shader.selections(argument);
+        let is_explicit = parts
+            .any(|part| self.own_qualifiers(part).contains(Qualifiers::EXPLICIT_INTERPOLATION));
+        forbid(!is_explicit, self.shader.span(argument), "this input must be `__explicitInterpAMD`")
     }
 
     fn check_image_access(

@@ -23,8 +23,7 @@ impl Checker<'_> {
                 }
                 Op::Index => self.check_output_vertex(part)?,
                 Op::Field(_) => {
-                    let is_read_only =
-                        self.own_memory_qualifiers(part).contains(Qualifiers::READONLY);
+                    let is_read_only = self.own_qualifiers(part).contains(Qualifiers::READONLY);
                     forbid(is_read_only, span, "this member is `readonly`")?;
                     // What a reference points at can be written, even if the reference cannot.
                     if self.shader.ty(self.shader.children(part)[0]).is_reference() {
@@ -93,9 +92,9 @@ impl Checker<'_> {
         forbid(is_per_vertex && !is_own, self.shader.span(index), message)
     }
 
-    /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of
+    /// The qualifiers that `node` itself brings: a variable's, or a member's and those of
     /// its `buffer_reference` block.
-    fn own_memory_qualifiers(&self, node: NodeId) -> Qualifiers {
+    pub(super) fn own_qualifiers(&self, node: NodeId) -> Qualifiers {
         let mut qualifiers = Qualifiers::empty();
         match self.shader.op(node) {
             Op::Symbol(variable) => qualifiers = self.shader[variable].qualifiers,
@@ -110,16 +109,16 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        qualifiers & Qualifiers::MEMORY
+        qualifiers
     }
 
     /// The memory qualifiers of what `node` names.
     pub(super) fn memory_qualifiers(&self, node: NodeId) -> Qualifiers {
         let mut qualifiers = Qualifiers::empty();
         for part in self.shader.selections(node) {
-            qualifiers |= self.own_memory_qualifiers(part);
+            qualifiers |= self.own_qualifiers(part);
         }
-        qualifiers
+        qualifiers & Qualifiers::MEMORY
     }
 
     /// Reports each read of buffer memory that is `writeonly`. Only a finished tree says what is a

@@ -99,6 +99,7 @@ impl QualifierKind {
             Flat => Self::Flag(Qualifiers::FLAT),
             Noperspective => Self::Flag(Qualifiers::NOPERSPECTIVE),
             PervertexEXT | PervertexNV => Self::Flag(Qualifiers::PER_VERTEX),
+            ExplicitInterpAMD => Self::Flag(Qualifiers::EXPLICIT_INTERPOLATION),
             Layout => Self::Layout,
             Subroutine => Self::Subroutine,
             Centroid => Self::Flag(Qualifiers::CENTROID),
@@ -142,7 +143,8 @@ impl QualifierKind {
                 Qualifiers::SMOOTH
                 | Qualifiers::FLAT
                 | Qualifiers::NOPERSPECTIVE
-                | Qualifiers::PER_VERTEX,
+                | Qualifiers::PER_VERTEX
+                | Qualifiers::EXPLICIT_INTERPOLATION,
             )
             | Self::Layout
             | Self::Subroutine => Order::Interpolation,

@@ -265,7 +265,9 @@ impl Checker<'_> {
         }
         let is_interpolated =
             stage == Stage::Fragment || stage == Stage::Vertex && self.is_es_before(310);
-        let is_flat = flags.intersects(Qualifiers::FLAT | Qualifiers::PER_VERTEX);
+        let is_flat = flags.intersects(
+            Qualifiers::FLAT | Qualifiers::PER_VERTEX | Qualifiers::EXPLICIT_INTERPOLATION,
+        );
         let needs_flat = self.shader.types.holds(ty).intersects(Holds::INTEGER | Holds::DOUBLE);
         let message = "a varying with integers or doubles must be `flat`";
         forbid(is_interpolated && needs_flat && !is_flat, span, message)

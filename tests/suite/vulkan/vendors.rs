@@ -1,4 +1,4 @@
-//! The vendors' extensions. `tests/gpu` validates a call of each of their functions.
+//! The vendors' extensions. `tests/gpu` validates the calls of their functions.
 
 use chamfer::Stage::{Fragment, RayGen};
 use chamfer::Target;
@@ -62,6 +62,25 @@ fn the_type_and_the_name_choose_a_group_instruction() {
     let parts =
         ["GL_NV_shader_subgroup_partitioned", "GL_AMD_shader_ballot", "subgroupPartitionNV(i)"];
     assert_has(&case.to(Target::Glsl).code(), &parts);
+}
+
+#[test]
+fn amds_inputs_are_read_at_a_vertex() {
+    let case = |text| shader(Fragment, "AMD_shader_explicit_vertex_parameter", text);
+    let text = "layout(location = 0) __explicitInterpAMD in float id;
+        layout(location = 0) out float color; @ color = interpolateAtVertexAMD(id, 2);";
+    let module = case(text).optimized().module();
+    let call = module.only(Op::ExtInst);
+    assert_eq!((module.storage_class(call[4]), module.value(call[5])), (StorageClass::Input, 2));
+    assert_eq!(module.decorations("id"), "ExplicitInterpAMD, Location 0");
+    shader(
+        Fragment,
+        "AMD_shader_explicit_vertex_parameter",
+        &text.replace("__explicitInterpAMD", ""),
+    )
+    .fails("must be `__explicitInterpAMD`");
+    let text = "layout(location = 0) out vec2 color; @ color = gl_BaryCoordSmoothAMD;";
+    assert_eq!(case(text).module().needs(), "SPV_AMD_shader_explicit_vertex_parameter");
 }
 
 #[test]
