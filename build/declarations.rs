@@ -12,10 +12,11 @@ use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
 /// slot.
-pub const NAMED_WORDS: [(&str, &str); 11] = [
+pub const NAMED_WORDS: [(&str, &str); 12] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
     ("LENGTH", "length"),
+    ("LENGTH_64", "length64"),
     ("DEFINED", "defined"),
     ("LINE", "__LINE__"),
     ("FILE", "__FILE__"),
@@ -127,6 +128,7 @@ impl Language {
             }
             self.statement(&tokens).map_err(|error| format!("{number}: {error}"))?;
         }
+        self.families.end_file();
         Ok(())
     }
 
@@ -152,6 +154,7 @@ impl Language {
                 let is_constant = !flags.is_empty();
                 self.effect = Effect { variant: variant.to_owned(), is_constant };
             }
+            ["@share"] => self.families.share(),
             ["@for", ref table @ ..] => self.families.define(table)?,
             [sort @ ("keyword" | "type" | "reserved"), ref generics @ .., ";"] => {
                 for &generic in generics {

@@ -41,7 +41,8 @@ features! {
         ]);
     Compute "a compute shader": since(310, 430).or(&[ARB_compute_shader]);
     Meshes "a task or mesh shader": since(NO, NO).or(&[EXT_mesh_shader]);
-    RayTracing "a ray tracing shader": since(NO, NO).or(&[EXT_ray_tracing]).only(Api::Vulkan);
+    RayTracing "a ray tracing shader":
+        since(NO, NO).or(&[EXT_ray_tracing, NV_ray_tracing]).only(Api::Vulkan);
     Vulkan "Vulkan's GLSL": since(310, 140).only(Api::Vulkan);
 
     LineContinuation "line continuation": since(300, 420).or(&[ARB_shading_language_420pack]);
@@ -87,6 +88,7 @@ features! {
     ConstantCalls "a built-in call in a constant expression": since(100, 120);
     ConstantComma "a comma in a constant expression": since(100, 110).until(300, 120);
 
+    Length64 "`.length64()`": since(NO, NO).or(&[EXT_shader_64bit_indexing]);
     ArrayValues "an array as a value": since(300, 120);
     ArraysOfArrays "an array of arrays": since(310, 430).or(&[ARB_arrays_of_arrays]);
     ImplicitArraySize "an array without a size or an initialiser": since(NO, 110);

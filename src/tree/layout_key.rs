@@ -135,6 +135,8 @@ layout_keys! {
     DescriptorHeap "descriptor_heap" Flag: since(NO, NO).or(&[EXT_descriptor_heap]);
     DescriptorStride "descriptor_stride" Number: with(&[EXT_descriptor_heap]);
     ShaderRecord "shaderRecordEXT" Flag: with(&[EXT_ray_tracing]);
+    ShaderRecordNV "shaderRecordNV" Flag: with(&[NV_ray_tracing]);
+    HitObjectShaderRecordNV "hitobjectshaderrecordnv" Flag: with(&[NV_shader_invocation_reorder]);
     HitObjectShaderRecord "hitobjectshaderrecordext" Flag: with(&[EXT_shader_invocation_reorder]);
     Shared "shared" Packing: BLOCKS.only(Api::OpenGl);
     Packed "packed" Packing: BLOCKS.only(Api::OpenGl);
@@ -155,9 +157,9 @@ layout_keys! {
     DerivativeGroupLinear "derivative_group_linearKHR" DerivativeGroup:
         with(&[KHR_compute_shader_derivatives]).in_stages(IN_GROUPS);
     DerivativeGroupQuadsNV "derivative_group_quadsNV" DerivativeGroup:
-        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+        with(&[NV_compute_shader_derivatives]).in_stages(&[Compute]);
     DerivativeGroupLinearNV "derivative_group_linearNV" DerivativeGroup:
-        with(&[NV_compute_shader_derivatives]).in_stages(IN_GROUPS);
+        with(&[NV_compute_shader_derivatives]).in_stages(&[Compute]);
     QuadDerivatives "quad_derivatives" Flag: QUAD_CONTROL;
     FullQuads "full_quads" Flag: QUAD_CONTROL.in_stages(&[Fragment]);
     PrimitiveCulling "primitive_culling" Flag: with(&[EXT_ray_flags_primitive_culling]);
@@ -266,6 +268,15 @@ impl LayoutKey {
     pub const fn specializes(self) -> bool {
         use LayoutKey::*;
         matches!(self, ConstantId | LocalSizeXId | LocalSizeYId | LocalSizeZId)
+    }
+
+    /// The key that the tree has for it. A vendor's extension may have its own name for a key.
+    pub(crate) const fn canonical(self) -> Self {
+        match self {
+            Self::ShaderRecordNV => Self::ShaderRecord,
+            Self::HitObjectShaderRecordNV => Self::HitObjectShaderRecord,
+            _ => self,
+        }
     }
 
     /// Whether a declaration can have only one of `self` and `other`.

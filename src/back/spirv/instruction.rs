@@ -13,6 +13,12 @@ use crate::tree::{
     Requirement, SpirvForm, Storage, Type,
 };
 
+/// NVIDIA's first instructions for rays take the location of a payload, and not the variable.
+fn takes_location(opcode: u32, requirement: Requirement) -> bool {
+    matches!(requirement, Requirement::Payload | Requirement::CallableData)
+        && matches!(Opcode::from_u32(opcode), Some(Opcode::TraceNV | Opcode::ExecuteCallableNV))
+}
+
 impl Emitter<'_> {
     /// Declares the capabilities of a built-in function or variable that is used at `user`.
     pub(super) fn require_declared(&mut self, form: SpirvForm, user: Span) {
@@ -51,9 +57,18 @@ impl Emitter<'_> {
                     result = shader.ty(argument);
                     target = Some(self.lvalue(argument));
                 }
+                Some(parameter) if parameter.ty.image().is_some() => {
+                    let image = self.handle(argument, false);
+                    self.decorate_processed(image, overload.function(), position);
+                    self.push(image.id);
+                }
                 parameter => {
                     let requirement = parameter.map_or(Requirement::None, |it| it.requirement);
-                    let operand = self.operand(argument, requirement);
+                    let operand = if takes_location(opcode, requirement) {
+                        self.value(argument)
+                    } else {
+                        self.operand(argument, requirement)
+                    };
                     self.push(operand);
                 }
             }
@@ -72,7 +87,10 @@ impl Emitter<'_> {
         match requirement {
             Requirement::Literal => number,
             Requirement::Committed => self.uint(number),
-            Requirement::Payload | Requirement::CallableData | Requirement::HitAttributes => {
+            Requirement::Payload
+            | Requirement::CallableData
+            | Requirement::HitAttributes
+            | Requirement::HitAttributesNV => {
                 let pointer = self.find_payload(requirement.located_storage(), Some(number));
                 pointer.unwrap_or_else(|| {
                     self.reject(shader.span(argument), "no variable has this location")
@@ -81,7 +99,7 @@ impl Emitter<'_> {
             Requirement::Constant | Requirement::ClusterSize => {
                 self.require_constant(argument, "this argument")
             }
-            _ if requirement.is_by_reference() => self.lvalue(argument).pointer,
+            _ if requirement.is_by_reference() => self.component_lvalue(argument).pointer,
             _ if shader.ty(argument).is_opaque() => self.handle(argument, false).id,
             _ => self.value(argument),
         }

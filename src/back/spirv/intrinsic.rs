@@ -65,8 +65,8 @@ impl Emitter<'_> {
                 (Opcode::MemberDecorateString, vec![id, index])
             }
             (_, Decorated::Whole(_)) => return,
-            (kind, Decorated::Member(..)) => {
-                self.reject(Span::NONE, &format!("a member cannot have `{}`", kind.name()));
+            (_, Decorated::Member(..)) => {
+                self.reject(Span::NONE, "a member cannot have this kind of intrinsic");
                 return;
             }
         };

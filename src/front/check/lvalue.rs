@@ -5,8 +5,8 @@ use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Direction, Holds, Kind, LayoutKey, NodeId, Op, Qualifiers, StaticUse, Storage,
-    StructKind, VariableId, whole_selection,
+    Builtin, BuiltinVariable, Direction, Holds, Kind, LayoutKey, NodeId, Op, Qualifiers, StaticUse,
+    Storage, StructKind, VariableId, whole_selection,
 };
 
 impl Checker<'_> {
@@ -23,8 +23,7 @@ impl Checker<'_> {
                 }
                 Op::Index => self.check_output_vertex(part)?,
                 Op::Field(_) => {
-                    let is_read_only =
-                        self.own_memory_qualifiers(part).contains(Qualifiers::READONLY);
+                    let is_read_only = self.own_qualifiers(part).contains(Qualifiers::READONLY);
                     forbid(is_read_only, span, "this member is `readonly`")?;
                     // What a reference points at can be written, even if the reference cannot.
                     if self.shader.ty(self.shader.children(part)[0]).is_reference() {
@@ -93,9 +92,9 @@ impl Checker<'_> {
         forbid(is_per_vertex && !is_own, self.shader.span(index), message)
     }
 
-    /// The memory qualifiers that `node` itself brings: a variable's, or a member's and those of
+    /// The qualifiers that `node` itself brings: a variable's, or a member's and those of
     /// its `buffer_reference` block.
-    fn own_memory_qualifiers(&self, node: NodeId) -> Qualifiers {
+    pub(super) fn own_qualifiers(&self, node: NodeId) -> Qualifiers {
         let mut qualifiers = Qualifiers::empty();
         match self.shader.op(node) {
             Op::Symbol(variable) => qualifiers = self.shader[variable].qualifiers,
@@ -110,16 +109,16 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        qualifiers & Qualifiers::MEMORY
+        qualifiers
     }
 
     /// The memory qualifiers of what `node` names.
     pub(super) fn memory_qualifiers(&self, node: NodeId) -> Qualifiers {
         let mut qualifiers = Qualifiers::empty();
         for part in self.shader.selections(node) {
-            qualifiers |= self.own_memory_qualifiers(part);
+            qualifiers |= self.own_qualifiers(part);
         }
-        qualifiers
+        qualifiers & Qualifiers::MEMORY
     }
 
     /// Reports each read of buffer memory that is `writeonly`. Only a finished tree says what is a
@@ -139,11 +138,13 @@ impl Checker<'_> {
             let Some(user) = self.shader.parent(whole) else { continue };
             let fault = || error(self.shader.span(whole), "cannot read what is `writeonly`");
             match self.shader.direction(user, self.shader.position(whole)) {
-                _ if self.shader.op(user) == Op::Length => {}
+                _ if self.only_measures(user) => {}
                 Direction::Out => {}
-                Direction::In => self.context.log.report(fault()),
-                // This is `+=`, an atomic function or an `inout` argument.
-                Direction::InOut => {
+                Direction::In if !self.is_unchecked_by_glslang(user) => {
+                    self.context.log.report(fault());
+                }
+                // `InOut` is `+=`, an atomic function or an `inout` argument.
+                Direction::In | Direction::InOut => {
                     let checked = self.context.forgive_as_glslang(fault());
                     self.report_failure(checked);
                     updated.push(field);
@@ -153,6 +154,18 @@ impl Checker<'_> {
         for field in updated {
             self.make_readable(field);
         }
+    }
+
+    fn only_measures(&self, user: NodeId) -> bool {
+        match self.shader.op(user) {
+            Op::Builtin(overload) => overload.function() == Builtin::Length64,
+            op => op == Op::Length,
+        }
+    }
+
+    /// glslang lets a built-in function read what is `writeonly`.
+    fn is_unchecked_by_glslang(&self, reader: NodeId) -> bool {
+        matches!(self.shader.op(reader), Op::Builtin(_))
     }
 
     /// Takes `writeonly` off all that `node` selects from, since a driver may rely on it.

@@ -59,7 +59,7 @@ impl Checker<'_> {
             _ => match extended_storage(keyword) {
                 Some(storage) if is_in_stage(storage, stage) => (Storage::Extended(storage), None),
                 _ => {
-                    let predicate = format!("is not allowed in a {stage} shader");
+                    let predicate = format!("is not allowed in {}", stage.a_shader());
                     return Err(self.name_error(keyword.name(), span, &predicate));
                 }
             },
@@ -213,7 +213,7 @@ impl Checker<'_> {
         let stage = self.stage();
         if !self.has_inputs_and_outputs() || stage == Stage::Mesh && storage == Storage::In {
             let what = if stage == Stage::Mesh { "inputs" } else { "inputs or outputs" };
-            return Err(error(span, &format!("a {stage} shader has no {what} of its own")));
+            return Err(error(span, &format!("{} has no {what} of its own", stage.a_shader())));
         }
         let message = "an input or output cannot be or hold a `bool`";
         forbid(self.holds(ty, Holds::BOOL), span, message)?;
@@ -265,7 +265,9 @@ impl Checker<'_> {
         }
         let is_interpolated =
             stage == Stage::Fragment || stage == Stage::Vertex && self.is_es_before(310);
-        let is_flat = flags.intersects(Qualifiers::FLAT | Qualifiers::PER_VERTEX);
+        let is_flat = flags.intersects(
+            Qualifiers::FLAT | Qualifiers::PER_VERTEX | Qualifiers::EXPLICIT_INTERPOLATION,
+        );
         let needs_flat = self.shader.types.holds(ty).intersects(Holds::INTEGER | Holds::DOUBLE);
         let message = "a varying with integers or doubles must be `flat`";
         forbid(is_interpolated && needs_flat && !is_flat, span, message)
@@ -275,8 +277,16 @@ impl Checker<'_> {
         let span = variable.span;
         let is_counter = innermost == Type::ATOMIC_UINT;
         if self.dialect().api == Api::Vulkan && (is_counter || !innermost.is_opaque()) {
-            self.require(Feature::LooseUniforms, span)?;
+            match self.require(Feature::LooseUniforms, span) {
+                Err(fault) if !is_counter && self.holds(innermost, Holds::OPAQUE) => {
+                    self.context.forgive_as_glslang(fault)?;
+                }
+                checked => checked?,
+            }
         }
+        let is_combined = innermost.image().is_some_and(|it| it.kind == ImageKind::Combined);
+        let message = "a descriptor heap holds images and samplers apart";
+        forbid(is_combined && variable.layout.has(LayoutKey::DescriptorHeap), span, message)?;
         forbid(
             innermost.attachment_texel().is_some(),
             span,
@@ -291,7 +301,10 @@ impl Checker<'_> {
             }
             Some(Image { kind: ImageKind::Subpass, .. }) => {
                 let has_index = variable.layout.has(LayoutKey::InputAttachmentIndex);
-                let is_optional = self.is_enabled(Extension::EXT_optional_input_attachment_index);
+                let message = "a shader that reads tile images has no subpass inputs";
+                forbid(self.is_enabled(Extension::EXT_shader_tile_image), span, message)?;
+                let is_optional = self.is_enabled(Extension::EXT_optional_input_attachment_index)
+                    && !variable.ty.is_array();
                 forbid(
                     !has_index && !is_optional,
                     span,
@@ -382,7 +395,7 @@ fn allowed_qualifiers(storage: Storage, stage: Stage) -> Qualifiers {
         Storage::Local | Storage::Global => Qualifiers::CONST,
         Storage::Parameter(_) => Qualifiers::CONST | Qualifiers::BY_REFERENCE | Qualifiers::LITERAL,
         Storage::Buffer => Qualifiers::MEMORY,
-        Storage::Shared => Qualifiers::COHERENCE - Qualifiers::COHERENT | Qualifiers::NONPRIVATE,
+        Storage::Shared => (Qualifiers::COHERENCE - Qualifiers::COHERENT) | Qualifiers::NONPRIVATE,
         Storage::InOut | Storage::Uniform | Storage::Extended(_) => Qualifiers::empty(),
     }
 }
