@@ -27,3 +27,8 @@ void imulExtended(genIType x, genIType y, out genIType msb, out genIType lsb) {
     msb = genIType(high) - (x >> 31 & y) - (y >> 31 & x);
     lsb = genIType(low);
 }
+
+// Every target has the product of two words of one signedness. Flipping its top bit takes 128 from an unsigned byte.
+int dotPacked4x8EXT(int a, uint b) { return dotPacked4x8EXT(a, int(b ^ 0x80808080u)) + 128 * dotPacked4x8EXT(a, 0x01010101); }
+
+int dotPacked4x8EXT(uint a, int b) { return dotPacked4x8EXT(int(a ^ 0x80808080u), b) + 128 * dotPacked4x8EXT(0x01010101, b); }

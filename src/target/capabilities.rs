@@ -1,7 +1,7 @@
 //! The table of targets: one row each.
 
 use super::Target;
-use crate::dialect::Api;
+use crate::dialect::{Api, Stage, StageSet};
 
 /// The writer that produces a target's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,7 @@ bitflags::bitflags! {
         /// A compiler that takes it on trust that barriers are uniform, and that an undefined
         /// operation is never run.
         const TRUST = 1 << 17;
+        const BUFFER_REFERENCES = 1 << 18;
     }
 }
 
@@ -56,6 +57,9 @@ bitflags::bitflags! {
 #[derive(Debug)]
 pub(crate) struct Capabilities {
     pub name: &'static str,
+    /// What a message calls it.
+    pub title: &'static str,
+    pub stages: StageSet,
     pub file_extension: &'static str,
     /// What a driver's profile calls the API that accepts it.
     pub api_name: &'static str,
@@ -101,6 +105,8 @@ pub(crate) struct Capabilities {
 
 const GLSL: Capabilities = Capabilities {
     name: "glsl",
+    title: "GLSL",
+    stages: StageSet::ALL,
     file_extension: "glsl",
     api_name: "opengl",
     writer: Writer::Glsl,
@@ -123,11 +129,17 @@ const GLSL: Capabilities = Capabilities {
     needs_full_outputs: false,
 };
 
-const ESSL: Capabilities =
-    Capabilities { name: "essl", file_extension: "essl", has_precision: true, ..GLSL };
+const ESSL: Capabilities = Capabilities {
+    name: "essl",
+    title: "ESSL",
+    file_extension: "essl",
+    has_precision: true,
+    ..GLSL
+};
 
 const SPIRV: Capabilities = Capabilities {
     name: "spirv",
+    title: "SPIR-V",
     file_extension: "spv",
     api_name: "vulkan",
     writer: Writer::Spirv,
@@ -145,6 +157,8 @@ pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
 
 const WGSL: Capabilities = Capabilities {
     name: "wgsl",
+    title: "WGSL",
+    stages: StageSet::of(&[Stage::Vertex, Stage::Fragment, Stage::Compute]),
     file_extension: "wgsl",
     api_name: "webgpu",
     writer: Writer::Wgsl,
@@ -166,6 +180,7 @@ const WGSL: Capabilities = Capabilities {
 #[cfg(feature = "naga")]
 const HLSL: Capabilities = Capabilities {
     name: "hlsl",
+    title: "HLSL",
     file_extension: "hlsl",
     api_name: "direct3d",
     writer: Writer::Naga,
@@ -179,6 +194,7 @@ const HLSL: Capabilities = Capabilities {
 #[cfg(feature = "naga")]
 const MSL: Capabilities = Capabilities {
     name: "msl",
+    title: "MSL",
     file_extension: "metal",
     api_name: "metal",
     // Metal has 16 slots for samplers.

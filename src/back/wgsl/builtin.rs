@@ -211,6 +211,18 @@ impl Printer<'_> {
             (_, &[left, right], Some(op)) => self.binary(op, [left, right], context),
             (Builtin::Not, &[operand], _) => self.prefix(UnaryOp::Not, operand, context),
             (_, &[operand], _) if is_bitcast(function) => self.bitcast(operand, call),
+            (Builtin::DotEXT, arguments @ &[left, right], _)
+                if shader.ty(left) == shader.ty(right)
+                    && shader.ty(left).scalar() == shader.ty(call).scalar() =>
+            {
+                self.call("dot", arguments);
+            }
+            (Builtin::DotPacked4x8EXT, arguments, _) => {
+                let is_signed = shader.ty(call) == Type::INT;
+                self.call_with(if is_signed { "dot4I8Packed" } else { "dot4U8Packed" }, |this| {
+                    this.list(arguments, |this, &word| this.argument_of(word, Scalar::Uint));
+                });
+            }
             (Builtin::Barrier | Builtin::MemoryBarrierShared, ..) => self.put("workgroupBarrier()"),
             (Builtin::MemoryBarrierBuffer, ..) => self.put("storageBarrier()"),
             (Builtin::MemoryBarrierImage, ..) => self.texture_barrier(),

@@ -69,13 +69,12 @@ pub(super) fn outputs(shader: &Shader) -> Vec<VariableId> {
 }
 
 impl Printer<'_> {
-    pub(super) fn check_stage(&mut self, main: FunctionId) {
+    pub(super) fn check_properties(&mut self, main: FunctionId) {
         let shader = self.shader;
-        if !matches!(shader.stage(), Stage::Vertex | Stage::Fragment | Stage::Compute) {
-            self.refuse(shader[main].span, &format!("{} shaders", shader.stage()));
-        }
-        if shader.properties.input.has(LayoutKey::EarlyFragmentTests) {
-            self.refuse(shader[main].span, "`early_fragment_tests`");
+        for (key, _) in shader.properties.input.iter() {
+            if matches!(key, LayoutKey::EarlyFragmentTests | LayoutKey::PostDepthCoverage) {
+                self.refuse(shader[main].span, &format!("`{}`", key.name()));
+            }
         }
     }
 

@@ -89,9 +89,6 @@ impl Printer<'_> {
             (Op::Binary(op), &[left, right]) => self.binary_operation(op, [left, right], context),
             (Op::Unary(op), &[operand]) if op.step().is_none() => self.unary(op, operand, context),
             (Op::Swizzle(swizzle), &[base]) => self.swizzle_of(base, swizzle, node, context),
-            (Op::Field(_), &[base]) if shader.ty(base).is_reference() => {
-                self.refuse(shader.span(node), "buffer references");
-            }
             (Op::Field(_), _) => self.common_expression(node, context),
             (Op::Index, &[base, index]) => {
                 self.expression(base, Precedence::POSTFIX);

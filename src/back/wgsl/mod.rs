@@ -159,7 +159,7 @@ impl Printer<'_> {
     /// Writes all parts of the shader, and returns them in their order. Only writing the code
     /// tells what it needs declared, so that comes first.
     fn unit(&mut self, main: FunctionId, body: NodeId) -> [Range<usize>; 7] {
-        self.check_stage(main);
+        self.check_properties(main);
         self.find_comparisons();
         let functions = self.functions(main);
         self.language.naming_adds = Usage::NAMED;

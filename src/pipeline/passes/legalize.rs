@@ -14,6 +14,14 @@ macro_rules! without {
 }
 
 pub(super) const RESOURCES: &[Pass] = &[
+    without!(BUFFER_REFERENCES: Pass::each(
+        "reject-missing-features",
+        "rejects the stages that the target lacks, and buffer references",
+        |shader, context| {
+            let target = context.options.capabilities();
+            reject_missing_features(shader, target.title, target.stages)
+        },
+    )),
     Pass::plain("fetch-subpass-inputs", "reads subpass inputs as textures", fetch_subpass_inputs)
         .when(|options| !options.capabilities().has_input_attachments),
     Pass::plain(

@@ -66,6 +66,7 @@ fn is_in_predeclared_family(name: &str) -> bool {
         [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', rest @ ..] => rest.len() <= 1,
         [b'r', ..] => name.contains(|it: char| it.is_ascii_digit()) && ends_like_format(),
         [b'a', ..] => starts_with_any(name, "atomic", &ATOMIC),
+        [b'd', ..] => starts_with_any(name, "dot4", &["I8Packed", "U8Packed"]),
         [b'p', ..] => starts_with_any(name, "pack", &PACKED),
         [b's', ..] => starts_with_any(name, "subgroup", &SUBGROUP),
         [b't', ..] => starts_with_any(name, "texture", &TEXTURE),

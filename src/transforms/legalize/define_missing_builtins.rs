@@ -2,6 +2,7 @@
 //!
 //! `mod(x, y)` becomes `cf_mod(x, y)`.
 
+use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::{find_rare, with_statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::tree::{BinaryOp, Builtin, NodeId, Op, Shader, Subtree, Type};
@@ -20,7 +21,7 @@ const MISSING: &[Builtin] = {
     use Builtin::*;
     &[
         Mod, Modf, Frexp, Isnan, Isinf, Inverse, UaddCarry, UsubBorrow, ImulExtended, UmulExtended,
-        SubgroupElect, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
+        DotPacked4x8EXT, SubgroupElect, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
         SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
         SubgroupBallotInclusiveBitCount, SubgroupBallotExclusiveBitCount, SubgroupBallotBitExtract,
     ]
@@ -45,6 +46,7 @@ pub fn define_missing_builtins(shader: &mut Shader) -> Result<()> {
             |call| shader.children(call).first().is_some_and(|&it| shader.ty(it).is_scalar());
         define(shader, builtin, find_rare(shader, [builtin], takes_scalars))?;
     }
+    spell_out_bitcasts(shader)?;
     by_columns(shader, Builtin::MatrixCompMult)?;
     by_columns(shader, Builtin::OuterProduct)?;
     // GLSL 4.60, 8.15.

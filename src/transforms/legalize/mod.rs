@@ -17,8 +17,10 @@ mod leave_loops_after_discard;
 mod memory;
 mod pass_as_parameters;
 mod points_as_pixels;
+mod reject_missing_features;
 mod remove_fall_through;
 mod shadow_level_zero;
+mod spell_out_bitcasts;
 mod spell_out_equality;
 mod spell_out_lookups;
 mod spell_out_matrices;
@@ -39,6 +41,7 @@ pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
 pub use memory::keep_memory_layout;
 pub use points_as_pixels::points_as_pixels;
+pub use reject_missing_features::reject_missing_features;
 pub use remove_fall_through::remove_fall_through;
 pub use shadow_level_zero::shadow_level_zero;
 pub use spell_out_equality::spell_out_equality;
@@ -86,11 +89,17 @@ fn with_statements(
     node: NodeId,
     build: impl FnOnce(&mut Shader, Subtree, &mut Vec<Subtree>) -> Result<Subtree>,
 ) -> Result<()> {
+    let parent = shader.parent(node);
     shader.wrap(node, |shader, old| {
         let mut statements = Vec::new();
         let value = build(shader, old, &mut statements)?;
         sequence(shader, statements, value)
-    })
+    })?;
+    // What stands for a statement may have another type, which a sequence of statements takes on.
+    match parent.filter(|&parent| matches!(shader.op(parent), Op::Sequence | Op::Comma)) {
+        Some(parent) => shader.retype([parent]),
+        None => Ok(()),
+    }
 }
 
 /// Evaluates `node` at the end of `statements`, unless it is short enough to be written again.
@@ -139,7 +148,9 @@ fn take_update(shader: &mut Shader, update: NodeId) -> (Option<BinaryOp>, Subtre
 
 /// A name like `stem` that nothing in `shader` has yet.
 fn fresh_name(shader: &mut Shader, stem: &str) -> Name {
-    let mut text = stem.to_owned();
+    // A sampler that was a member of a struct has its path for a name.
+    let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
+    let mut text = stem.clone();
     let mut suffix = 0;
     while shader.names.find(&text).is_some() {
         // After a few tries, jump past the numbers that earlier calls have taken.

@@ -18,6 +18,12 @@ use crate::tree_util::{declare_global, deep_copy, drop_globals, unnamed_variable
 /// Splits the resources of a shader whose bindings are assigned.
 pub fn split_resources(shader: &mut Shader) -> Result<()> {
     name_blocks(shader);
+    for id in resources(shader, |it| it.namespace == Namespace::User && !it.ty.is_struct()) {
+        if shader[shader[id].name].contains(['.', '[']) {
+            let path = shader[shader[id].name].to_owned();
+            shader[id].name = fresh_name(shader, &path);
+        }
+    }
     split_arrays(shader)?;
     split_samplers(shader)
 }
@@ -29,7 +35,7 @@ fn resources(shader: &Shader, is_wanted: impl Fn(&Variable) -> bool) -> Vec<Vari
 }
 
 fn name_blocks(shader: &mut Shader) {
-    for id in resources(shader, |variable| variable.name == Name::EMPTY) {
+    for id in resources(shader, |it| it.name == Name::EMPTY || is_default_block(it)) {
         let Some(block) = shader.types.block(shader[id].ty) else { continue };
         let stem = match &shader[shader[block].name] {
             _ if is_default_block(&shader[id]) => "uniforms".to_owned(),
@@ -38,7 +44,15 @@ fn name_blocks(shader: &mut Shader) {
             }
             name => name.to_ascii_lowercase(),
         };
-        shader[id].name = fresh_name(shader, &stem);
+        // Only a pass has used the name of the default block, unless some variable has it too.
+        let old = shader[id].name;
+        let is_own = &shader[old] == stem.as_str()
+            && shader.variable_ids().all(|other| other == id || shader[other].name != old)
+            && shader.function_ids().all(|other| shader[other].name != old)
+            && shader.types.struct_ids().all(|other| shader[other].name != old);
+        if !is_own {
+            shader[id].name = fresh_name(shader, &stem);
+        }
         if is_default_block(&shader[id]) {
             shader[id].layout.set(LayoutKey::DefaultBlock, 0);
         }
@@ -47,7 +61,9 @@ fn name_blocks(shader: &mut Shader) {
 }
 
 fn is_default_block(variable: &Variable) -> bool {
-    variable.namespace == Namespace::Internal && variable.storage == Storage::Uniform
+    variable.namespace == Namespace::Internal
+        && variable.storage == Storage::Uniform
+        && variable.ty.is_struct()
 }
 
 /// Only constants index these arrays by now.
@@ -104,7 +120,11 @@ fn declare_element(shader: &mut Shader, array: VariableId, position: u32) -> Res
 }
 
 fn split_samplers(shader: &mut Shader) -> Result<()> {
-    let combined = resources(shader, |variable| variable.layout.has(LayoutKey::SamplerBinding));
+    let combined = resources(shader, |variable| {
+        let image = shader.types.innermost(variable.ty).image();
+        image.is_some_and(|image| image.kind == ImageKind::Combined)
+            && variable.layout.has(LayoutKey::SamplerBinding)
+    });
     if combined.is_empty() {
         return Ok(());
     }

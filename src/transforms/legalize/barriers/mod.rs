@@ -4,6 +4,7 @@
 //!
 //! - a global that is never written, that becomes a constant;
 //! - another global, or `gl_WorkGroupID` or its like, that is handed down from `main`;
+//! - `gl_GlobalInvocationID` along an axis of size 1, that becomes `gl_WorkGroupID`;
 //! - a read of shared memory, that becomes a `workgroupUniformLoad`.
 //!
 //! WGSL also has no memory barrier that does not wait. So `memoryBarrierBuffer()` and its kin wait
@@ -18,10 +19,10 @@ use super::pass_as_parameters::pass_as_parameters;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
-    Builtin, Hint, HintKind, ImageKind, Known, NodeId, Op, Qualifiers, Shader, Storage, Subtree,
-    VariableId,
+    Builtin, BuiltinVariable, Hint, HintKind, ImageKind, Kind, Known, NodeId, Op, Qualifiers,
+    Shader, Storage, Subtree, VariableId,
 };
-use crate::tree_util::{call_builtin, written_variables, zero};
+use crate::tree_util::{builtin_variable, call_builtin, written_variables, zero};
 use uniformity::{Violation, analyze};
 
 const MEMORY_BARRIERS: [Builtin; 5] = [
@@ -49,6 +50,7 @@ pub fn make_barriers_uniform(shader: &mut Shader) -> Result<()> {
     if memory_barriers.is_empty() && !shader.may_contain(Builtin::Barrier) {
         return Ok(());
     }
+    replace_single_invocation_axes(shader);
     let all: Vec<Builtin> = MEMORY_BARRIERS.into_iter().chain([Builtin::Barrier]).collect();
     match prove(shader, &all)? {
         None => spell_memory_barriers(shader, &memory_barriers),
@@ -57,6 +59,28 @@ pub fn make_barriers_uniform(shader: &mut Shader) -> Result<()> {
             None => move_memory_barriers(shader, &memory_barriers),
             Some(violation) => Err(complaint(shader, violation)),
         },
+    }
+}
+
+/// Along an axis where the work group has one invocation, the invocation's ID is the group's.
+fn replace_single_invocation_axes(shader: &mut Shader) {
+    let sizes = shader.properties.work_group_size();
+    let numbers = shader.properties.work_group_ids();
+    let Some(global_id) = shader.find_builtin(BuiltinVariable::GlobalInvocationID) else {
+        return;
+    };
+    let is_single =
+        |axis: u8| sizes[usize::from(axis)] == 1 && numbers[usize::from(axis)].is_none();
+    let uses =
+        find_rare(shader, [Kind::Swizzle], |node| match (shader.op(node), shader.children(node)) {
+            (Op::Swizzle(axes), &[id]) => {
+                shader.symbol(id) == Some(global_id) && axes.iter().all(is_single)
+            }
+            _ => false,
+        });
+    for node in uses {
+        let group_id = builtin_variable(shader, BuiltinVariable::WorkGroupID);
+        shader.set_child(node, 0, group_id);
     }
 }
 

@@ -23,6 +23,7 @@ use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::{find_rare, split_swizzle_stores};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Packing, Rules};
@@ -91,7 +92,7 @@ pub fn keep_memory_layout(shader: &mut Shader, default_block_size: u32) -> Resul
         shader.check_growth("copying this out of its layout takes too much code")?;
     }
     drop_globals(shader, |_, id| roots.get(&id).is_some_and(|root| root.variable != id));
-    Ok(())
+    spell_out_bitcasts(shader)
 }
 
 fn find_atomics(shader: &Shader) -> Atomics {

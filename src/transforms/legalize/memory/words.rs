@@ -243,7 +243,7 @@ impl Address {
         if scalar.bits() == 64 {
             let high = self.word(shader, place, 4)?;
             bits = shader.construct(Type::UVEC2, [bits, high])?;
-        } else if scalar.bits() < 32 {
+        } else if scalar.bits() < 32 && !(self.counts_in(4) && self.offset.is_multiple_of(4)) {
             let shift = self.shift(shader)?;
             bits = shader.build(Op::Binary(BinaryOp::ShiftRight), [bits, shift])?;
         }
@@ -252,7 +252,7 @@ impl Address {
             Scalar::Double => call_builtin(shader, Builtin::PackDouble2x32, [bits])?,
             Scalar::Int64 | Scalar::Uint64 => call_builtin(shader, Builtin::PackUint2x32, [bits])?,
             Scalar::Float16 => {
-                let pair = call_builtin(shader, Builtin::UnpackFloat2x16, [bits])?;
+                let pair = call_builtin(shader, Builtin::UnpackHalf2x16, [bits])?;
                 swizzle(shader, pair, &[0])?
             }
             _ => bits,
@@ -277,8 +277,8 @@ impl Address {
                 call_builtin(shader, Builtin::UnpackUint2x32, [value])?
             }
             Scalar::Float16 => {
-                let pair = shader.construct(place.ty.resized(2), [value])?;
-                call_builtin(shader, Builtin::PackFloat2x16, [pair])?
+                let pair = shader.construct(Type::VEC2, [value])?;
+                call_builtin(shader, Builtin::PackHalf2x16, [pair])?
             }
             _ => converted(shader, value, Type::UINT)?,
         };
