@@ -1,7 +1,7 @@
 //! Harnesses that run chamfer's output on real drivers. A missing driver is a panic, as is any
 //! error of one.
 //!
-//! The tests are in `tests/drawn`, and `tests/run` in the repository runs them.
+//! The tests are in `tests/drawn` and `tests/modern`, and `tests/run` in the repository runs them.
 
 mod agreement;
 mod comparison;

@@ -15,6 +15,7 @@ fn complaint(stubs: &[(&str, &str)]) -> String {
         PATH=$PWD/bin tests/run"#;
     let mut command = Command::new("sh");
     command.args(["-ec", setup]).arg(repository().join("tests/run")).current_dir(folder.path());
+    command.env_remove("LAVAPIPE_MANIFEST");
     for (name, code) in stubs {
         command.args([name, code]);
     }
@@ -27,7 +28,14 @@ fn complaint(stubs: &[(&str, &str)]) -> String {
 #[test]
 fn everything_that_cannot_be_installed_is_in_one_message() {
     let message = complaint(&[]);
-    for part in ["cargo is missing", "no apt-get", "ninja-build", "spirv-val is missing"] {
+    let parts = [
+        "cargo is missing",
+        "no apt-get",
+        "ninja-build",
+        "spirv-val is missing",
+        "lavapipe is missing",
+    ];
+    for part in parts {
         assert!(message.contains(part), "{message}");
     }
 }

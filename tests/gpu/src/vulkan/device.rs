@@ -1,12 +1,46 @@
 //! The device, with every feature that it has.
 
-use std::sync::{LazyLock, Mutex};
+use std::env;
+use std::ffi::CStr;
+use std::path::PathBuf;
+use std::sync::{LazyLock, Mutex, Once};
 
-use ash::vk;
+use ash::{ext, khr, vk};
 
 pub(super) static GPU: LazyLock<Gpu> = LazyLock::new(|| unsafe { Gpu::open() });
 
+/// The extensions that only a recent lavapipe has.
+const MODERN_EXTENSIONS: [&CStr; 6] = [
+    ext::mesh_shader::NAME,
+    khr::acceleration_structure::NAME,
+    khr::cooperative_matrix::NAME,
+    khr::deferred_host_operations::NAME,
+    khr::ray_query::NAME,
+    khr::ray_tracing_pipeline::NAME,
+];
+
+static MODERN_DRIVER: Once = Once::new();
+
+/// Makes this process use the lavapipe that `tests/run` installs, or the one whose manifest is at
+/// `LAVAPIPE_MANIFEST`. It has ray tracing, meshes and cooperative matrices.
+///
+/// # Safety
+///
+/// It sets an environment variable, so no thread may load a driver before its own call returns.
+pub unsafe fn select_modern_driver() {
+    let installed = format!(
+        "{}/../../target/lavapipe/share/vulkan/icd.d/lvp_icd.{}.json",
+        env!("CARGO_MANIFEST_DIR"),
+        env::consts::ARCH
+    );
+    let manifest = PathBuf::from(env::var_os("LAVAPIPE_MANIFEST").unwrap_or(installed.into()));
+    assert!(manifest.is_file(), "{} is missing: tests/run installs it", manifest.display());
+    MODERN_DRIVER.call_once(|| unsafe { env::set_var("VK_DRIVER_FILES", manifest) });
+}
+
 pub(super) struct Gpu {
+    pub instance: ash::Instance,
+    pub physical: vk::PhysicalDevice,
     pub device: ash::Device,
     queue: Mutex<vk::Queue>,
     /// It keeps the loader in memory.
@@ -30,15 +64,42 @@ impl Gpu {
         let mut of_1_1 = vk::PhysicalDeviceVulkan11Features::default();
         let mut of_1_2 = vk::PhysicalDeviceVulkan12Features::default();
         let mut of_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let mut structures = vk::PhysicalDeviceAccelerationStructureFeaturesKHR::default();
+        let mut matrices = vk::PhysicalDeviceCooperativeMatrixFeaturesKHR::default();
+        let mut queries = vk::PhysicalDeviceRayQueryFeaturesKHR::default();
+        let mut rays = vk::PhysicalDeviceRayTracingPipelineFeaturesKHR::default();
         let features = vk::PhysicalDeviceFeatures2::default();
         let mut features =
             features.push_next(&mut of_1_1).push_next(&mut of_1_2).push_next(&mut of_1_3);
+        let mut extensions = Vec::new();
+        if MODERN_DRIVER.is_completed() {
+            extensions.extend(MODERN_EXTENSIONS.map(CStr::as_ptr));
+            features = features
+                .push_next(&mut meshes)
+                .push_next(&mut structures)
+                .push_next(&mut matrices)
+                .push_next(&mut queries)
+                .push_next(&mut rays);
+        }
         unsafe { instance.get_physical_device_features2(physical, &mut features) };
         let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
-        let info =
-            vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
-        let device = unsafe { instance.create_device(physical, &info, None) }.unwrap();
-        Self { queue: Mutex::new(unsafe { device.get_device_queue(0, 0) }), device, _entry: entry }
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .push_next(&mut features);
+        let device = unsafe { instance.create_device(physical, &info, None) };
+        let device = device.expect("lavapipe has every extension that the tests need");
+        let queue = Mutex::new(unsafe { device.get_device_queue(0, 0) });
+        Self { instance, physical, device, queue, _entry: entry }
+    }
+
+    /// The properties that `T` holds.
+    pub fn properties<T: vk::ExtendsPhysicalDeviceProperties2 + Default>(&self) -> T {
+        let mut properties = T::default();
+        let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut properties);
+        unsafe { self.instance.get_physical_device_properties2(self.physical, &mut all) };
+        properties
     }
 
     /// Memory that the host can reach, which on the CPU all memory is.

@@ -1,6 +1,6 @@
-//! One triangle, or one patch, into one target.
+//! One triangle, one patch, or meshes, into one target.
 
-use ash::vk;
+use ash::{ext, vk};
 use chamfer::dialect::Stage;
 
 use super::device::GPU;
@@ -18,6 +18,21 @@ impl Program {
     /// Draws three vertices, whose attribute 0 covers the target. The rows of the result go as
     /// `gl_FragCoord.y` does.
     pub fn draw(&self) -> Image {
+        let positions = Vec::from_iter(COVERING.as_flattened().iter().map(|it| it.to_bits()));
+        let positions = Bound::new(&Resource::Storage(&positions));
+        self.render(|commands| unsafe {
+            GPU.device.cmd_bind_vertex_buffers(commands, 0, &[positions.buffer.buffer], &[0]);
+            GPU.device.cmd_draw(commands, 3, 1, 0, 0);
+        })
+    }
+
+    /// Runs `groups` work groups of the task shader, or of the mesh shader if there is none.
+    pub fn draw_meshes(&self, groups: u32) -> Image {
+        let meshes = ext::mesh_shader::Device::new(&GPU.instance, &GPU.device);
+        self.render(|commands| unsafe { meshes.cmd_draw_mesh_tasks(commands, groups, 1, 1) })
+    }
+
+    fn render(&self, draw: impl FnOnce(vk::CommandBuffer)) -> Image {
         let device = &GPU.device;
         let target = Bound::new(&Resource::Attachment([Image::BACKGROUND; SIDE * SIDE]));
         let inputs = self
@@ -33,8 +48,6 @@ impl Program {
         let info = vk::FramebufferCreateInfo::default().render_pass(pass).attachments(&views);
         let info = info.width(AREA.extent.width).height(AREA.extent.height).layers(1);
         let framebuffer = unsafe { device.create_framebuffer(&info, None) }.unwrap();
-        let positions = Vec::from_iter(COVERING.as_flattened().iter().map(|it| it.to_bits()));
-        let positions = Bound::new(&Resource::Storage(&positions));
         GPU.submit(|commands| unsafe {
             let begin = vk::RenderPassBeginInfo::default()
                 .render_pass(pass)
@@ -42,8 +55,7 @@ impl Program {
                 .render_area(AREA);
             device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
             self.record_bindings(commands, vk::PipelineBindPoint::GRAPHICS, pipeline, layout, set);
-            device.cmd_bind_vertex_buffers(commands, 0, &[positions.buffer.buffer], &[0]);
-            device.cmd_draw(commands, 3, 1, 0, 0);
+            draw(commands);
             device.cmd_end_render_pass(commands);
         });
         unsafe { device.destroy_pipeline(pipeline, None) };

@@ -4,8 +4,10 @@
 //! only for a `Scene`. Only code is destroyed: the other objects are small, and go with the
 //! process.
 
+mod acceleration;
 mod device;
 mod draw;
+mod rays;
 mod resources;
 
 use std::io::Write;
@@ -17,7 +19,9 @@ use chamfer::dialect::Stage;
 use chamfer::{Options, Reflection, Source, Target, Translator};
 
 use crate::Scene;
+pub use acceleration::{Geometry, Instance};
 use device::GPU;
+pub use device::select_modern_driver;
 use resources::Bound;
 pub use resources::{Resource, SIDE, Texels};
 
@@ -62,6 +66,32 @@ pub(crate) fn validated(
     (modules, translation.reflection)
 }
 
+/// The number of invocations in a subgroup.
+pub fn subgroup_size() -> u32 {
+    GPU.properties::<vk::PhysicalDeviceSubgroupProperties<'_>>().subgroup_size
+}
+
+fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    use vk::ShaderStageFlags as Flag;
+    match stage {
+        Stage::Vertex => Flag::VERTEX,
+        Stage::TessControl => Flag::TESSELLATION_CONTROL,
+        Stage::TessEvaluation => Flag::TESSELLATION_EVALUATION,
+        Stage::Geometry => Flag::GEOMETRY,
+        Stage::Fragment => Flag::FRAGMENT,
+        Stage::Compute => Flag::COMPUTE,
+        Stage::Task => Flag::TASK_EXT,
+        Stage::Mesh => Flag::MESH_EXT,
+        Stage::RayGen => Flag::RAYGEN_KHR,
+        Stage::AnyHit => Flag::ANY_HIT_KHR,
+        Stage::ClosestHit => Flag::CLOSEST_HIT_KHR,
+        Stage::Miss => Flag::MISS_KHR,
+        Stage::Intersection => Flag::INTERSECTION_KHR,
+        Stage::Callable => Flag::CALLABLE_KHR,
+        _ => panic!("the harness cannot run a {stage} shader"),
+    }
+}
+
 /// The stages of a program, and what the host gives them.
 pub struct Program {
     modules: Vec<(Stage, Vec<u32>)>,
@@ -86,6 +116,14 @@ impl Program {
             pushed: Vec::new(),
             constants: Vec::new(),
         }
+    }
+
+    /// Adds a shader that is translated alone, as those of ray tracing are.
+    #[must_use]
+    #[track_caller]
+    pub fn with_shader(mut self, options: &Options, source: Source<'_>) -> Self {
+        self.modules.extend(valid_modules(options, &[source]));
+        self
     }
 
     /// Puts `elements` at the next binding.
@@ -171,10 +209,8 @@ impl Program {
         let stages = Vec::from_iter(self.modules.iter().map(|(stage, words)| {
             let info = vk::ShaderModuleCreateInfo::default().code(words);
             let module = unsafe { GPU.device.create_shader_module(&info, None) }.unwrap();
-            // Vulkan's bits are in the order of `Stage`.
-            let stage = vk::ShaderStageFlags::from_raw(1 << *stage as u32);
             vk::PipelineShaderStageCreateInfo::default()
-                .stage(stage)
+                .stage(stage_flag(*stage))
                 .module(module)
                 .name(c"main")
                 .specialization_info(&constants)

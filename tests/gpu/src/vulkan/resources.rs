@@ -2,6 +2,7 @@
 
 use ash::vk;
 
+use super::acceleration::{self, Instance};
 use super::device::GPU;
 
 /// The width and the height of every image.
@@ -30,6 +31,8 @@ pub enum Resource<'a> {
     Image(Texels),
     /// The `subpassInput` whose index is the number of those before it.
     Attachment(Texels),
+    /// An `accelerationStructureEXT`.
+    AccelerationStructure(&'a [Instance<'a>]),
 }
 
 /// A resource on the device.
@@ -39,6 +42,7 @@ pub(super) struct Bound {
     pub buffer: vk::DescriptorBufferInfo,
     texel_view: vk::BufferView,
     pub image: vk::DescriptorImageInfo,
+    structure: vk::AccelerationStructureKHR,
     /// Where the host sees its words, in rows.
     rows: Vec<*mut [u32]>,
 }
@@ -50,13 +54,13 @@ impl Bound {
             |texels: Texels| Vec::from_iter(texels.as_flattened().iter().map(|it| it.to_bits()));
         let (kind, words, bound) = match *resource {
             Resource::Uniforms(words) => {
-                (Kind::UNIFORM_BUFFER, words.to_vec(), Self::buffer(words.len()))
+                (Kind::UNIFORM_BUFFER, words.to_vec(), Self::data(words.len()))
             }
             Resource::Storage(words) => {
-                (Kind::STORAGE_BUFFER, words.to_vec(), Self::buffer(words.len()))
+                (Kind::STORAGE_BUFFER, words.to_vec(), Self::data(words.len()))
             }
             Resource::TexelBuffer(texels) => {
-                (Kind::UNIFORM_TEXEL_BUFFER, bits(texels), Self::buffer(4 * texels.len()))
+                (Kind::UNIFORM_TEXEL_BUFFER, bits(texels), Self::data(4 * texels.len()))
             }
             Resource::Combined(texels) => {
                 (Kind::COMBINED_IMAGE_SAMPLER, bits(texels), Self::image())
@@ -65,21 +69,43 @@ impl Bound {
             Resource::Sampler => (Kind::SAMPLER, Vec::new(), Self::image()),
             Resource::Image(texels) => (Kind::STORAGE_IMAGE, bits(texels), Self::image()),
             Resource::Attachment(texels) => (Kind::INPUT_ATTACHMENT, bits(texels), Self::image()),
+            Resource::AccelerationStructure(instances) => {
+                let structure = acceleration::top_level(instances);
+                (
+                    Kind::ACCELERATION_STRUCTURE_KHR,
+                    Vec::new(),
+                    Self { structure, ..Self::default() },
+                )
+            }
         };
-        let targets = bound.rows.iter().flat_map(|&row| unsafe { &mut *row });
-        targets.zip(words).for_each(|(target, word)| *target = word);
-        Self { kind, ..bound }
+        Self { kind, ..bound.holding(&words) }
     }
 
-    fn buffer(words: usize) -> Self {
+    pub fn holding(self, words: &[u32]) -> Self {
+        let targets = self.rows.iter().flat_map(|&row| unsafe { &mut *row });
+        targets.zip(words).for_each(|(target, word)| *target = *word);
+        self
+    }
+
+    /// A buffer that a shader can read in every way.
+    fn data(words: usize) -> Self {
         use vk::BufferUsageFlags as Usage;
-        let device = &GPU.device;
-        let range = 4 * words as u64;
         let usage = Usage::UNIFORM_BUFFER
             | Usage::STORAGE_BUFFER
             | Usage::VERTEX_BUFFER
-            | Usage::UNIFORM_TEXEL_BUFFER
-            | Usage::SHADER_DEVICE_ADDRESS;
+            | Usage::UNIFORM_TEXEL_BUFFER;
+        let bound = Self::buffer(words, usage);
+        let view = vk::BufferViewCreateInfo::default()
+            .buffer(bound.buffer.buffer)
+            .format(FORMAT)
+            .range(vk::WHOLE_SIZE);
+        Self { texel_view: unsafe { GPU.device.create_buffer_view(&view, None) }.unwrap(), ..bound }
+    }
+
+    pub fn buffer(words: usize, usage: vk::BufferUsageFlags) -> Self {
+        let device = &GPU.device;
+        let range = 4 * words as u64;
+        let usage = usage | vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
         let buffer = unsafe {
             device.create_buffer(&vk::BufferCreateInfo::default().size(range).usage(usage), None)
         }
@@ -87,11 +113,8 @@ impl Bound {
         let (memory, start) =
             GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }.size);
         unsafe { device.bind_buffer_memory(buffer, memory, 0) }.unwrap();
-        let view =
-            vk::BufferViewCreateInfo::default().buffer(buffer).format(FORMAT).range(vk::WHOLE_SIZE);
         Self {
             buffer: vk::DescriptorBufferInfo { buffer, offset: 0, range },
-            texel_view: unsafe { device.create_buffer_view(&view, None) }.unwrap(),
             rows: vec![std::ptr::slice_from_raw_parts_mut(start, words)],
             ..Self::default()
         }
@@ -208,19 +231,25 @@ pub(super) fn descriptor_set(
     };
     for (elements, binding) in bindings.iter().zip(0..) {
         for (bound, element) in elements.iter().zip(0..) {
-            // The kind says which of the three counts.
+            // The kind says which of the four counts.
             let buffers = [bound.buffer];
             let images = [bound.image];
             let views = [bound.texel_view];
+            let structures = [bound.structure];
+            let mut structures = vk::WriteDescriptorSetAccelerationStructureKHR::default()
+                .acceleration_structures(&structures);
             let write = vk::WriteDescriptorSet::default()
                 .dst_set(set)
                 .dst_binding(binding)
                 .dst_array_element(element);
-            let write = write
+            let mut write = write
                 .descriptor_type(bound.kind)
                 .buffer_info(&buffers)
                 .image_info(&images)
                 .texel_buffer_view(&views);
+            if bound.kind == vk::DescriptorType::ACCELERATION_STRUCTURE_KHR {
+                write = write.push_next(&mut structures);
+            }
             unsafe { device.update_descriptor_sets(&[write], &[]) };
         }
     }
