@@ -44,8 +44,11 @@ pub(crate) fn validated(
     let mut modules = Vec::new();
     for output in &translation.outputs {
         let words = output.code.as_words().expect("it is SPIR-V");
-        let lowest =
-            if words[1] == 0x1_0000 { Environment::Vulkan1_0 } else { Environment::Vulkan1_1 };
+        let lowest = match words[1] {
+            0x1_0000 => Environment::Vulkan1_0,
+            0x1_0400 => Environment::Vulkan1_1Spirv1_4,
+            _ => Environment::Vulkan1_1,
+        };
         let name = environment.unwrap_or(lowest).name();
         let mut command = Command::new("spirv-val");
         command

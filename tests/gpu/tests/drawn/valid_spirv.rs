@@ -53,10 +53,35 @@ fn everything(stage: Stage) -> (Shader, String) {
         Stage::TessControl => "layout(vertices = 3) out;\n",
         Stage::TessEvaluation => "layout(quads) in;\n",
         Stage::Geometry => "layout(lines) in; layout(points, max_vertices = 1) out;\n",
-        Stage::Compute => "layout(local_size_x = 2) in;\n",
+        Stage::Compute | Stage::Task => "layout(local_size_x = 2) in;\n",
+        Stage::Mesh => "layout(triangles, max_vertices = 3, max_primitives = 1) out;\n",
         _ => "",
     };
     (Shader::new(Dialect { extensions: Extensions::from_iter(offered), ..plain }), start)
+}
+
+/// The arguments of a call of `overload`.
+fn arguments(shader: &Shader, overload: Overload, globals: &mut Vec<String>) -> Vec<String> {
+    let parameters = overload.parameters();
+    let mut arguments = Vec::from_iter(parameters.iter().map(|it| argument(shader, it, globals)));
+    let is_storage = |&at: &usize| parameters[at].requirement == Requirement::StorageSemantics;
+    let masks = Vec::from_iter((0..parameters.len()).filter(is_storage));
+    // Scopes come before the first mask of storage, and an order comes after each.
+    let name = overload.function().name();
+    let (storage, order) = match name {
+        "controlBarrierWait" => ("gl_StorageSemanticsBuffer", "gl_SemanticsAcquire"),
+        _ if name.contains("Barrier") => ("gl_StorageSemanticsBuffer", "gl_SemanticsRelease"),
+        _ => ("gl_StorageSemanticsNone", "gl_SemanticsRelaxed"),
+    };
+    for &at in &masks {
+        arguments[at] = storage.into();
+        arguments[at + 1] = order.into();
+    }
+    if let Some(&first) = masks.first() {
+        let scopes = if name.contains("Barrier") { 0..first } else { first - 1..first };
+        arguments[scopes].fill("gl_ScopeSubgroup".into());
+    }
+    arguments
 }
 
 /// An argument for `parameter`. The declaration of what it names is added to `globals`, once.
@@ -64,12 +89,22 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
     let ty = shader.type_name(parameter.ty).to_string();
     let at = globals.len();
     let (name, qualifiers) = match (parameter.requirement, parameter.ty.image()) {
-        (Requirement::TexelOffset | Requirement::Component | Requirement::Constant, _) => {
-            return format!("{ty}(1)");
-        }
+        (
+            Requirement::TexelOffset
+            | Requirement::Component
+            | Requirement::Constant
+            | Requirement::Literal
+            | Requirement::Committed
+            | Requirement::Invocation
+            | Requirement::ClusterSize,
+            _,
+        ) => return format!("{ty}(1)"),
         (Requirement::GatherOffsets, _) => {
             return "ivec2[](ivec2(0), ivec2(1), ivec2(2), ivec2(3))".into();
         }
+        (Requirement::Payload, _) => return located("rayPayloadEXT", globals),
+        (Requirement::CallableData, _) => return located("callableDataEXT", globals),
+        (Requirement::HitAttributes, _) => return located("hitObjectAttributeEXT", globals),
         (Requirement::Memory, _) => {
             (format!("b_{ty}"), format!("layout(binding = {at}) buffer B{at} {{"))
         }
@@ -80,29 +115,47 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
             let more = match (image.kind, image.texel) {
                 (ImageKind::Storage, Scalar::Float) => ", r32f",
                 (ImageKind::Storage, Scalar::Int) => ", r32i",
+                (ImageKind::Storage, Scalar::Int64) => ", r64i",
+                (ImageKind::Storage, Scalar::Uint64) => ", r64ui",
                 (ImageKind::Storage, _) => ", r32ui",
                 (ImageKind::Subpass, _) => &format!(", input_attachment_index = {}", at % 8),
                 _ => "",
             };
             (format!("u_{ty}"), format!("layout(binding = {at}{more}) uniform"))
         }
+        _ if parameter.ty.attachment_texel().is_some() => {
+            (format!("t_{ty}"), format!("layout(location = {}) tileImageEXT", at % 8))
+        }
+        _ if parameter.ty.is_opaque() && !parameter.ty.is_object() => {
+            (format!("u_{ty}"), format!("layout(binding = {at}) uniform"))
+        }
         _ => (
             format!("{}_{ty}", if parameter.direction == Direction::In { "g" } else { "o" }),
             String::new(),
         ),
     };
-    if !globals.iter().any(|it| it.contains(&format!(" {name};"))) {
-        globals.push(format!(
-            "{qualifiers} {ty} {name};{}",
-            if qualifiers.ends_with('{') { "};" } else { "" }
-        ));
-    }
+    let name = name.replace(|it: char| !it.is_alphanumeric(), "_").replace("__", "_");
+    declare(&qualifiers, &ty, &name, globals);
     name
+}
+
+/// The location of a variable that has `storage`.
+fn located(storage: &str, globals: &mut Vec<String>) -> String {
+    declare(&format!("layout(location = 0) {storage}"), "vec2", &format!("l_{storage}"), globals);
+    "0".into()
+}
+
+fn declare(qualifiers: &str, ty: &str, name: &str, globals: &mut Vec<String>) {
+    if !globals.iter().any(|it| it.contains(&format!(" {name};"))) {
+        let end = if qualifiers.ends_with('{') { "};" } else { "" };
+        globals.push(format!("{qualifiers} {ty} {name};{end}"));
+    }
 }
 
 #[test]
 fn every_overload_of_every_built_in_function() {
-    for stage in [Stage::Fragment, Stage::Compute, Stage::Geometry, Stage::TessControl] {
+    use Stage::{Compute, Fragment, Geometry, Intersection, Mesh, RayGen, Task, TessControl};
+    for stage in [Fragment, Compute, Geometry, TessControl, Task, Mesh, RayGen, Intersection] {
         let (shader, start) = everything(stage);
         let mut globals = Vec::new();
         let mut calls = String::new();
@@ -110,6 +163,11 @@ fn every_overload_of_every_built_in_function() {
             it.ty
                 .image()
                 .is_some_and(|it| matches!(it.dimension, Dimension::Rect | Dimension::External))
+        };
+        // These types stand for many, so no variable has them.
+        let is_generic = |ty| {
+            let name = shader.type_name(ty).to_string();
+            name.starts_with("coopmat") || name.starts_with("tensor")
         };
         let is_there = |it: &Overload| {
             let is_new =
@@ -122,12 +180,11 @@ fn every_overload_of_every_built_in_function() {
                 && !swaps_floats
                 && !it.function().name().starts_with("shadow")
                 && !it.is_variadic()
-                && !it.parameters().iter().any(is_missing)
+                && !is_generic(it.result())
+                && !it.parameters().iter().any(|it| is_missing(it) || is_generic(it.ty))
         };
         for overload in Builtin::ALL.iter().flat_map(|it| it.overloads()).filter(is_there) {
-            let arguments = Vec::from_iter(
-                overload.parameters().iter().map(|it| argument(&shader, it, &mut globals)),
-            );
+            let arguments = arguments(&shader, overload, &mut globals);
             writeln!(calls, "{}({});", &shader[overload.name()], arguments.join(", ")).unwrap();
         }
         assert!(!calls.is_empty());
@@ -144,8 +201,12 @@ fn every_overload_of_every_built_in_function() {
 
 #[test]
 fn every_built_in_variable() {
-    let words = include_str!("../../../../shaders/builtins/variables.glsl")
-        .split(|it: char| !it.is_alphanumeric() && it != '_');
+    let declarations = concat!(
+        include_str!("../../../../shaders/builtins/variables.glsl"),
+        include_str!("../../../../shaders/builtins/extensions.glsl"),
+        include_str!("../../../../shaders/builtins/ray.glsl"),
+    );
+    let words = declarations.split(|it: char| !it.is_alphanumeric() && it != '_');
     let names = BTreeSet::from_iter(
         words.filter(|word| word.starts_with("gl_") && *word != "gl_PerVertex"),
     );
