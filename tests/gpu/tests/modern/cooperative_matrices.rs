@@ -32,10 +32,15 @@ const PRODUCT: &str = "
     const int ROWS = gl_CooperativeMatrixLayoutRowMajor;
     const int COLUMNS = gl_CooperativeMatrixLayoutColumnMajor;
 
+    // Inlining this must not turn the array before it in a call into a copy.
+    uint element(uint line, uint step) {
+        if (line == 0) return step;
+        return line * SIDE + step;
+    }
     void accumulate(inout Sums sums, uvec2 corner, uint step) {
         Tile(Factor, gl_MatrixUseA) from_a;
         Tile(Factor, gl_MatrixUseB) from_b;
-        coopMatLoad(from_a, left, corner.y * SIDE + step, SIDE, ROWS);
+        coopMatLoad(from_a, left, element(corner.y, step), SIDE, ROWS);
         coopMatLoad(from_b, right, corner.x * SIDE + step, SIDE, COLUMNS);
         sums = coopMatMulAdd(from_a, from_b, sums);
     }
