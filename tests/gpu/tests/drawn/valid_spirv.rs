@@ -40,12 +40,14 @@ fn everything(stage: Stage) -> (Shader, String) {
     let enabling = |it: Extension| {
         format!("#version 460\n#extension {} : require\nvoid main() {{}}", it.name())
     };
-    // The lookups of `GL_EXT_texture_array` have the names of Vulkan's types.
+    // The lookups of `GL_EXT_texture_array` have the names of Vulkan's types, and tile images rule
+    // out subpass inputs.
+    let clashing = [Extension::EXT_texture_array, Extension::EXT_shader_tile_image];
     let offered = Vec::from_iter(
         Extension::ALL
             .iter()
             .copied()
-            .filter(|&it| it != Extension::EXT_texture_array && is_vulkan(stage, &enabling(it))),
+            .filter(|&it| !clashing.contains(&it) && is_vulkan(stage, &enabling(it))),
     );
     let mut start = String::from("#version 460\n");
     offered.iter().for_each(|it| writeln!(start, "#extension {} : require", it.name()).unwrap());
@@ -109,7 +111,8 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
             (format!("b_{ty}"), format!("layout(binding = {at}) buffer B{at} {{"))
         }
         (Requirement::Interpolant, _) => {
-            (format!("i_{ty}"), format!("layout(location = {}) in", parameter.ty.rows()))
+            let first = if parameter.ty.scalar() == Some(Scalar::Float16) { 4 } else { 0 };
+            (format!("i_{ty}"), format!("layout(location = {}) in", first + parameter.ty.rows()))
         }
         (_, Some(image)) => {
             let more = match (image.kind, image.texel) {
@@ -122,9 +125,6 @@ fn argument(shader: &Shader, parameter: &BuiltinParameter, globals: &mut Vec<Str
                 _ => "",
             };
             (format!("u_{ty}"), format!("layout(binding = {at}{more}) uniform"))
-        }
-        _ if parameter.ty.attachment_texel().is_some() => {
-            (format!("t_{ty}"), format!("layout(location = {}) tileImageEXT", at % 8))
         }
         _ if parameter.ty.is_opaque() && !parameter.ty.is_object() => {
             (format!("u_{ty}"), format!("layout(binding = {at}) uniform"))
@@ -152,6 +152,33 @@ fn declare(qualifiers: &str, ty: &str, name: &str, globals: &mut Vec<String>) {
     }
 }
 
+/// Whether a call of `overload` cannot stand beside all the others in a valid module.
+fn is_left_out(shader: &Shader, overload: Overload) -> bool {
+    let name = overload.function().name();
+    let types = || overload.parameters().iter().map(|it| it.ty).chain([overload.result()]);
+    let has_type = |parts: [&str; 2]| {
+        types().any(|ty| parts.iter().any(|it| shader.type_name(ty).to_string().contains(it)))
+    };
+    let has_missing_image = types()
+        .filter_map(|ty| ty.image())
+        .any(|image| matches!(image.dimension, Dimension::Rect | Dimension::External));
+    // These types stand for many, so no variable has them.
+    let is_generic = has_type(["coopmat", "tensor"]);
+    // SPIR-V has no such instruction, so the writer rejects it.
+    let swaps_floats = overload.function() == Builtin::AtomicCompSwap
+        && overload.result().scalar() == Some(Scalar::Float);
+    let needs_maintenance9 = name.starts_with("bit") && has_type(["int8_t", "int16_t"]);
+    // The texture or the input may serve no other function.
+    let needs_own_variable = name.ends_with("QCOM") || name == "interpolateAtVertexAMD";
+    has_missing_image
+        || is_generic
+        || swaps_floats
+        || needs_maintenance9
+        || needs_own_variable
+        || name.starts_with("shadow")
+        || overload.is_variadic()
+}
+
 #[test]
 fn every_overload_of_every_built_in_function() {
     use Stage::{Compute, Fragment, Geometry, Intersection, Mesh, RayGen, Task, TessControl};
@@ -159,29 +186,9 @@ fn every_overload_of_every_built_in_function() {
         let (shader, start) = everything(stage);
         let mut globals = Vec::new();
         let mut calls = String::new();
-        let is_missing = |it: &BuiltinParameter| {
-            it.ty
-                .image()
-                .is_some_and(|it| matches!(it.dimension, Dimension::Rect | Dimension::External))
-        };
-        // These types stand for many, so no variable has them.
-        let is_generic = |ty| {
-            let name = shader.type_name(ty).to_string();
-            name.starts_with("coopmat") || name.starts_with("tensor")
-        };
-        let is_there = |it: &Overload| {
-            let is_new =
-                stage == Stage::Fragment || !it.availability().suits(Stage::Fragment, Api::Vulkan);
-            // SPIR-V has no such instruction, so the writer rejects it.
-            let swaps_floats = it.function() == Builtin::AtomicCompSwap
-                && it.parameters()[0].ty.scalar() == Some(Scalar::Float);
-            shader.dialect.allows(it.availability())
-                && is_new
-                && !swaps_floats
-                && !it.function().name().starts_with("shadow")
-                && !it.is_variadic()
-                && !is_generic(it.result())
-                && !it.parameters().iter().any(|it| is_missing(it) || is_generic(it.ty))
+        let is_there = |&it: &Overload| {
+            let is_new = stage == Fragment || !it.availability().suits(Fragment, Api::Vulkan);
+            shader.dialect.allows(it.availability()) && is_new && !is_left_out(&shader, it)
         };
         for overload in Builtin::ALL.iter().flat_map(|it| it.overloads()).filter(is_there) {
             let arguments = arguments(&shader, overload, &mut globals);
@@ -205,6 +212,7 @@ fn every_built_in_variable() {
         include_str!("../../../../shaders/builtins/variables.glsl"),
         include_str!("../../../../shaders/builtins/extensions.glsl"),
         include_str!("../../../../shaders/builtins/ray.glsl"),
+        include_str!("../../../../shaders/builtins/vendors.glsl"),
     );
     let words = declarations.split(|it: char| !it.is_alphanumeric() && it != '_');
     let names = BTreeSet::from_iter(
@@ -261,6 +269,26 @@ cases! {
                 + buffers[nonuniformEXT(i)].v[buffers[j].v.length() - 1];
             color += texture(nonuniformEXT(sampler2D(textures[i], samplers[i])), vec2(0));
             imageAtomicAdd(images[j], ivec2(0), 1);
+        }"
+
+    tile_images Fragment: "#version 460
+        #extension GL_EXT_shader_tile_image : require
+        layout(location = 0) tileImageEXT attachmentEXT floats;
+        layout(location = 1) tileImageEXT uattachmentEXT integers;
+        layout(location = 0) out vec4 color;
+        void main() {
+            color = colorAttachmentReadEXT(floats) + colorAttachmentReadEXT(integers, 1);
+            color.x += depthAttachmentReadEXT() + depthAttachmentReadEXT(1);
+            color.y += stencilAttachmentReadEXT() + stencilAttachmentReadEXT(1);
+        }"
+
+    inputs_at_a_vertex Fragment: "#version 450
+        #extension GL_AMD_shader_explicit_vertex_parameter : require
+        layout(location = 0) __explicitInterpAMD in vec4 floats;
+        layout(location = 1) __explicitInterpAMD in float single;
+        layout(location = 0) out vec4 color;
+        void main() {
+            color = interpolateAtVertexAMD(floats, 0u) + interpolateAtVertexAMD(single, 2u);
         }"
 
     descriptor_heaps Compute: "#version 450
