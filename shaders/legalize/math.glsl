@@ -41,3 +41,7 @@ genScalar refract(genScalar i, genScalar n, genScalar eta) {
 }
 
 genScalar faceforward(genScalar n, genScalar i, genScalar reference) { return reference * i < genScalar(0) ? n : -n; }
+
+genScalar length(genScalar x) { return abs(x); }
+
+genScalar distance(genScalar x, genScalar y) { return abs(x - y); }

@@ -51,3 +51,15 @@ uint subgroupBallotFindMSB(uvec4 value) {
     }
     return highest;
 }
+
+genType subgroupInclusiveAdd(genType value) { return subgroupExclusiveAdd(value) + value; }
+
+genIType subgroupInclusiveAdd(genIType value) { return subgroupExclusiveAdd(value) + value; }
+
+genUType subgroupInclusiveAdd(genUType value) { return subgroupExclusiveAdd(value) + value; }
+
+genType subgroupInclusiveMul(genType value) { return subgroupExclusiveMul(value) * value; }
+
+genIType subgroupInclusiveMul(genIType value) { return subgroupExclusiveMul(value) * value; }
+
+genUType subgroupInclusiveMul(genUType value) { return subgroupExclusiveMul(value) * value; }

@@ -2,6 +2,7 @@
 
 mod addressed;
 pub(crate) mod glsl;
+pub(crate) mod hlsl;
 pub(crate) mod minify;
 #[cfg(feature = "naga")]
 pub(crate) mod naga;

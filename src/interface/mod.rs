@@ -15,8 +15,8 @@ pub use layout::{
 pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{
-    Block, DefaultBlock, FieldLayout, HostDuties, Members, MetalSlot, MetalTable, Port,
-    ProvokingVertex, Reflection, Resource, SampleType, Slot, SpecializationConstant, StructLayout,
-    SubroutineChoice, SubroutineUniform, Uniform,
+    Block, DefaultBlock, FieldLayout, HlslRegister, HostDuties, Members, MetalSlot, MetalTable,
+    Port, ProvokingVertex, Reflection, RegisterClass, RegisterContents, Resource, SampleType, Slot,
+    SpecializationConstant, StructLayout, SubroutineChoice, SubroutineUniform, Uniform,
 };
 pub(crate) use {layout::check, link::link, naming::Scope, reflect::reflect};

@@ -20,8 +20,6 @@ type CustomFn = dyn Fn(&mut [Shader], &mut Context<'_>) -> Result<(), Report> + 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Switch {
     UnrolledInit,
-    #[cfg(feature = "naga")]
-    EnsureLoopProgress,
     StayOnSpirv13,
     BranchForSelect,
     GuardSwitchStatements,

@@ -6,7 +6,7 @@ use super::body::each_shader;
 use super::program::{self, Finished};
 use super::schedule::Schedule;
 use super::writers::write_wgsl;
-use super::{Code, Options, Output, Switch, Target};
+use super::{Code, Options, Output, Target};
 use crate::back::naga::{self as back, Language, Module, Writer};
 use crate::back::wgsl;
 use crate::diagnostic::{Diagnostic, Report, Span};
@@ -32,7 +32,7 @@ pub(super) fn writer(options: &Options, schedule: &Schedule) -> Writer {
         Target::Msl => Language::Msl,
         _ => Language::Wgsl,
     };
-    let bounds_loops = schedule.is_set(Switch::EnsureLoopProgress);
+    let bounds_loops = schedule.is_on("ensure-loop-progress");
     Writer::new(language, options.is_hardened(), bounds_loops, options.verify)
 }
 

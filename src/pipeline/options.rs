@@ -7,7 +7,7 @@ use crate::back::{spirv, wgsl};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
-use crate::target::{Capabilities, SPIRV_FOR_OPENGL, Target};
+use crate::target::{Capabilities, HLSL_FOR_FXC, SPIRV_FOR_OPENGL, Target};
 use crate::tree_util::Rules;
 
 /// How to translate. Start from `Options::default()`: later releases add fields.
@@ -37,7 +37,7 @@ pub struct Options {
     pub includer: Option<Arc<dyn Includer>>,
     /// The language to write.
     pub target: Target,
-    /// The version of GLSL or ESSL to write. By default the input's own, or the lowest that can
+    /// The version to write: of GLSL or ESSL, or a shader model such as 62. By default the input's own, or the lowest that can
     /// express it.
     pub target_version: Option<u16>,
     /// Where resources are bound, for the targets that are not GLSL.
@@ -97,7 +97,11 @@ impl Options {
     }
 
     pub(super) fn capabilities(&self) -> &'static Capabilities {
-        if self.writes_spirv_for_opengl() { &SPIRV_FOR_OPENGL } else { self.target.capabilities() }
+        match (self.target, self.target_version) {
+            (Target::Hlsl, Some(..60)) => &HLSL_FOR_FXC,
+            _ if self.writes_spirv_for_opengl() => &SPIRV_FOR_OPENGL,
+            _ => self.target.capabilities(),
+        }
     }
 
     pub(super) fn writes_spirv_for_opengl(&self) -> bool {
@@ -125,13 +129,16 @@ impl Options {
 
     pub(super) fn check_target_version(&self) -> Result<()> {
         let Some(version) = self.requested_version() else { return Ok(()) };
-        if !self.writes_glsl() {
-            return Err(Diagnostic::error(Span::NONE, "only GLSL and ESSL take a target version"));
-        }
-        if !version.exists() {
-            return Err(Diagnostic::error(Span::NONE, format!("there is no {version}")));
-        }
-        Ok(())
+        let message = match (self.target, version.number) {
+            (Target::Hlsl, 50 | 51 | 60..=68) => return Ok(()),
+            (Target::Hlsl, _) => "the shader models are 50, 51, and 60 to 68".to_owned(),
+            _ if !self.writes_glsl() => {
+                format!("{} has no versions to choose from", self.capabilities().title)
+            }
+            _ if version.exists() => return Ok(()),
+            _ => format!("there is no {version}"),
+        };
+        Err(Diagnostic::error(Span::NONE, message))
     }
 
     pub(super) fn check_entry_point(&self) -> Result<()> {

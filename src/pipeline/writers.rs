@@ -4,7 +4,7 @@ use super::body::each_shader;
 use super::schedule::Schedule;
 use super::{Code, Options, Output, Switch};
 use crate::back::minify::minify;
-use crate::back::{glsl, spirv, wgsl};
+use crate::back::{glsl, hlsl, spirv, wgsl};
 use crate::diagnostic::{Report, Result};
 use crate::interface::{Naming, Reflection};
 use crate::target::Writer;
@@ -15,6 +15,7 @@ pub(super) enum TargetWriter {
     Glsl(Box<glsl::Writer>),
     Spirv(Box<spirv::Writer>),
     Wgsl(Box<wgsl::Writer>),
+    Hlsl(Box<hlsl::Writer>),
     #[cfg(feature = "naga")]
     Naga(Box<crate::back::naga::Writer>),
 }
@@ -34,16 +35,13 @@ impl TargetWriter {
                 let entry_point = options.entry_point.as_deref().unwrap_or("main");
                 Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds, entry_point)))
             }
+            Writer::Hlsl => Self::Hlsl(Box::default()),
             Writer::Wgsl => Self::Wgsl(Box::default()),
             #[cfg(feature = "naga")]
             Writer::Naga => Self::Naga(Box::new(super::naga::writer(options, schedule))),
         }
     }
 
-    #[cfg_attr(
-        not(feature = "naga"),
-        expect(unused_variables, reason = "only naga's writers amend the reflection")
-    )]
     pub fn write(
         &mut self,
         shaders: &mut [Shader],
@@ -54,6 +52,7 @@ impl TargetWriter {
         match self {
             Self::Glsl(writer) => write_glsl(writer, shaders, &naming),
             Self::Spirv(writer) => write_spirv(writer, shaders, &naming),
+            Self::Hlsl(writer) => write_hlsl(writer, shaders, options, naming, reflection),
             Self::Wgsl(writer) => {
                 #[cfg(feature = "naga")]
                 if options.verify {
@@ -96,6 +95,24 @@ pub(super) fn write_wgsl(
         outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
         Ok(())
     })?;
+    Ok(outputs)
+}
+
+fn write_hlsl(
+    writer: &mut hlsl::Writer,
+    shaders: &mut [Shader],
+    options: &Options,
+    naming: Naming,
+    reflection: &mut Reflection,
+) -> Result<Vec<Output>, Report> {
+    let mut outputs = Vec::with_capacity(shaders.len());
+    for position in 0..shaders.len() {
+        let written = writer.write(shaders, position, options.target_version, naming, reflection);
+        let shader = &mut shaders[position];
+        let (text, warnings) = written.map_err(|error| shader.report(error))?;
+        shader.warnings.extend(warnings);
+        outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
+    }
     Ok(outputs)
 }
 

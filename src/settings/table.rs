@@ -150,8 +150,8 @@ pub(crate) static OPTIONS: &[Definition] = &[
     Definition {
         long: Some("target-version"),
         value_name: "N",
-        help: "The GLSL or ESSL version to write, such as 330 [default: the input's own, or the \
-               lowest that can express it]",
+        help: "The version to write: 330 for GLSL 3.30, 50 for shader model 5.0, 23 for Metal 2.3 \
+               [default: the input's own, or the lowest that can express it]",
         needs_target: true,
         kind: Kind::Value(|draft, text| {
             draft.options.target_version = Some(syntax::integer(text)?);

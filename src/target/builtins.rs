@@ -38,3 +38,60 @@ pub(crate) fn is_small_offset(shader: &Shader, offset: NodeId) -> bool {
         values.iter().all(|value| value.integer().is_some_and(|it| (-8..8).contains(&it)))
     })
 }
+
+/// What an atomic function does, to memory or to an image.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AtomicOperation {
+    Add,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    CompareAndSwap,
+}
+
+pub(crate) fn atomic_operation(function: Builtin) -> Option<AtomicOperation> {
+    use Builtin::*;
+    Some(match function {
+        AtomicAdd | ImageAtomicAdd => AtomicOperation::Add,
+        AtomicMin | ImageAtomicMin => AtomicOperation::Min,
+        AtomicMax | ImageAtomicMax => AtomicOperation::Max,
+        AtomicAnd | ImageAtomicAnd => AtomicOperation::And,
+        AtomicOr | ImageAtomicOr => AtomicOperation::Or,
+        AtomicXor | ImageAtomicXor => AtomicOperation::Xor,
+        AtomicExchange | ImageAtomicExchange => AtomicOperation::Exchange,
+        AtomicCompSwap | ImageAtomicCompSwap => AtomicOperation::CompareAndSwap,
+        _ => return None,
+    })
+}
+
+/// The functions that WGSL, HLSL and MSL all lack. In this list and the next, each comes before
+/// those that its definition calls.
+#[rustfmt::skip]
+pub(crate) const MISSING_EVERYWHERE: &[Builtin] = {
+    use Builtin::*;
+    &[
+        Mod, Modf, Frexp, Isnan, Isinf, Inverse, UaddCarry, UsubBorrow, ImulExtended, UmulExtended,
+        DotPacked4x8EXT, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
+        SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
+        SubgroupBallotInclusiveBitCount, SubgroupBallotExclusiveBitCount, SubgroupBallotBitExtract,
+    ]
+};
+
+/// wgpu lacks this.
+pub(super) const MISSING_IN_WGSL: &[Builtin] = &[Builtin::SubgroupElect];
+
+#[rustfmt::skip]
+pub(super) const MISSING_IN_HLSL: &[Builtin] = {
+    use Builtin::*;
+    &[
+        Asinh, Acosh, Atanh, Tanh, BitfieldExtract, BitfieldInsert, PackUnorm2x16, PackSnorm2x16,
+        PackUnorm4x8, PackSnorm4x8, UnpackUnorm2x16, UnpackSnorm2x16, UnpackUnorm4x8,
+        UnpackSnorm4x8, SubgroupInclusiveAdd, SubgroupInclusiveMul,
+    ]
+};
+
+pub(super) const MISSING_IN_MSL: &[Builtin] =
+    &[Builtin::Radians, Builtin::Degrees, Builtin::FindLSB, Builtin::FindMSB];

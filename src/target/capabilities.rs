@@ -1,7 +1,8 @@
 //! The table of targets: one row each.
 
-use super::Target;
-use crate::dialect::{Api, Stage, StageSet};
+use super::{Target, builtins};
+use crate::dialect::{Api, Extension, Stage, StageSet};
+use crate::tree::Builtin;
 
 /// The writer that produces a target's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,8 +10,16 @@ pub(crate) enum Writer {
     Glsl,
     Spirv,
     Wgsl,
+    Hlsl,
     #[cfg(feature = "naga")]
     Naga,
+}
+
+/// How a target lays out memory, where it has no choice of layouts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum NativeLayout {
+    Wgsl,
+    Hlsl,
 }
 
 bitflags::bitflags! {
@@ -25,7 +34,7 @@ bitflags::bitflags! {
         const POINT_SIZES = 1 << 3;
         /// Matrices, arrays and structs as inputs and outputs.
         const AGGREGATE_VARYINGS = 1 << 4;
-        /// Arrays whose length is a specialisation constant.
+        /// Members and values whose length is a specialisation constant.
         const SPECIALIZED_LENGTHS = 1 << 5;
         /// `mod`, `inverse` and other functions.
         const BUILTINS = 1 << 6;
@@ -37,8 +46,8 @@ bitflags::bitflags! {
         const COPIED_ARGUMENTS = 1 << 10;
         /// A value for an assignment, `++` and `--`, and the comma operator.
         const ASSIGNMENT_EXPRESSIONS = 1 << 11;
-        /// A choice of layouts for a block.
-        const LAYOUTS = 1 << 12;
+        /// Parameters that a function can write.
+        const MUTABLE_PARAMETERS = 1 << 12;
         /// Stores to several components at once.
         const SWIZZLE_STORES = 1 << 13;
         /// A `discard` that ends the invocation.
@@ -50,6 +59,25 @@ bitflags::bitflags! {
         /// operation is never run.
         const TRUST = 1 << 17;
         const BUFFER_REFERENCES = 1 << 18;
+        /// `?:` of arrays and structs.
+        const AGGREGATE_CONDITIONALS = 1 << 19;
+        /// Constructors of arrays and structs, other than as initialisers.
+        const AGGREGATE_CONSTRUCTORS = 1 << 20;
+        const ARRAY_RESULTS = 1 << 21;
+        /// Atomic functions as expressions.
+        const ATOMIC_VALUES = 1 << 22;
+        /// A compare-and-swap as an expression.
+        const STRONG_EXCHANGE = 1 << 23;
+        /// Operands that are evaluated from left to right.
+        const OPERAND_ORDER = 1 << 24;
+        /// Invocations of a tessellation control shader that work together.
+        const PATCH_INVOCATIONS = 1 << 25;
+        /// A compiler without FXC's gaps.
+        const DXC = 1 << 26;
+        /// Specialisation constants for the lengths of arrays outside shared memory.
+        const SPECIALIZED_VARIABLES = 1 << 27;
+        /// The same for shared memory.
+        const SPECIALIZED_SHARED = 1 << 28;
     }
 }
 
@@ -69,6 +97,11 @@ pub(crate) struct Capabilities {
     /// Whether it reserves a name, unless it is GLSL.
     pub is_keyword: Option<fn(&str) -> bool>,
     pub lacks: Lacks,
+    /// The built-in functions that it lacks, besides those that all but GLSL and SPIR-V do.
+    pub missing_builtins: &'static [Builtin],
+    pub native_layout: Option<NativeLayout>,
+    /// The extensions that it can express although OpenGL lacks them.
+    pub spirv_extensions: &'static [Extension],
 
     /// The API whose depth range, provoking vertex and tessellation domain it has.
     pub conventions: Api,
@@ -80,7 +113,6 @@ pub(crate) struct Capabilities {
     /// Whether another shader of the same stage can supply `main`.
     pub has_libraries: bool,
     /// Whether its compilers assume that every loop ends.
-    #[cfg(feature = "naga")]
     pub assumes_loops_end: bool,
 
     /// Whether resources are bound by group and binding, and so uniforms must be in blocks.
@@ -113,11 +145,13 @@ const GLSL: Capabilities = Capabilities {
     can_be_minified: true,
     is_keyword: None,
     lacks: Lacks::SEQUENCES,
+    missing_builtins: &[],
+    native_layout: None,
+    spirv_extensions: &[],
     conventions: Api::OpenGl,
     has_top_row_first: false,
     has_precision: false,
     has_libraries: true,
-    #[cfg(feature = "naga")]
     assumes_loops_end: false,
     has_bind_groups: false,
     longest_split_array: None,
@@ -155,6 +189,20 @@ const SPIRV: Capabilities = Capabilities {
 pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
     Capabilities { api_name: "opengl", conventions: Api::OpenGl, has_bind_groups: false, ..SPIRV };
 
+const LACKED_BY_ALL_THREE: Lacks = Lacks::SEQUENCES
+    .union(Lacks::LOOKUPS)
+    .union(Lacks::COMBINED_SAMPLERS)
+    .union(Lacks::AGGREGATE_VARYINGS)
+    .union(Lacks::SPECIALIZED_LENGTHS)
+    .union(Lacks::BUILTINS)
+    .union(Lacks::MATRIX_OPERATORS)
+    .union(Lacks::AGGREGATE_EQUALITY)
+    .union(Lacks::COPIED_ARGUMENTS)
+    .union(Lacks::ASSIGNMENT_EXPRESSIONS)
+    .union(Lacks::TERMINATING_DISCARD)
+    .union(Lacks::FALL_THROUGH)
+    .union(Lacks::STRONG_EXCHANGE);
+
 const WGSL: Capabilities = Capabilities {
     name: "wgsl",
     title: "WGSL",
@@ -163,7 +211,17 @@ const WGSL: Capabilities = Capabilities {
     api_name: "webgpu",
     writer: Writer::Wgsl,
     is_keyword: Some(super::keywords::wgsl::is_keyword),
-    lacks: Lacks::all(),
+    lacks: LACKED_BY_ALL_THREE
+        .union(Lacks::POINT_SIZES)
+        .union(Lacks::CONDITIONAL_OPERATOR)
+        .union(Lacks::MUTABLE_PARAMETERS)
+        .union(Lacks::SWIZZLE_STORES)
+        .union(Lacks::LONG_CHAINS)
+        .union(Lacks::TRUST)
+        .union(Lacks::BUFFER_REFERENCES)
+        .union(Lacks::SPECIALIZED_VARIABLES),
+    missing_builtins: builtins::MISSING_IN_WGSL,
+    native_layout: Some(NativeLayout::Wgsl),
     can_be_minified: true,
     has_top_row_first: true,
     // Only a device with binding arrays can have more.
@@ -177,19 +235,43 @@ const WGSL: Capabilities = Capabilities {
     ..SPIRV
 };
 
-#[cfg(feature = "naga")]
 const HLSL: Capabilities = Capabilities {
     name: "hlsl",
     title: "HLSL",
     file_extension: "hlsl",
     api_name: "direct3d",
-    writer: Writer::Naga,
-    is_keyword: None,
-    lacks: Lacks::empty(),
+    stages: StageSet::of(&[
+        Stage::Vertex,
+        Stage::TessControl,
+        Stage::TessEvaluation,
+        Stage::Geometry,
+        Stage::Fragment,
+        Stage::Compute,
+        Stage::Task,
+        Stage::Mesh,
+    ]),
+    writer: Writer::Hlsl,
+    is_keyword: Some(super::keywords::hlsl::is_keyword),
+    lacks: LACKED_BY_ALL_THREE
+        .union(Lacks::POINT_SIZES)
+        .union(Lacks::BUFFER_REFERENCES)
+        .union(Lacks::AGGREGATE_CONDITIONALS)
+        .union(Lacks::AGGREGATE_CONSTRUCTORS)
+        .union(Lacks::ARRAY_RESULTS)
+        .union(Lacks::ATOMIC_VALUES)
+        .union(Lacks::OPERAND_ORDER)
+        .union(Lacks::PATCH_INVOCATIONS),
+    missing_builtins: builtins::MISSING_IN_HLSL,
+    native_layout: Some(NativeLayout::Hlsl),
+    spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
     assumes_loops_end: true,
     ..WGSL
 };
+
+/// What takes the place of [`HLSL`] for shader model 5.
+pub(crate) const HLSL_FOR_FXC: Capabilities =
+    Capabilities { lacks: HLSL.lacks.union(Lacks::CONDITIONAL_OPERATOR).union(Lacks::DXC), ..HLSL };
 
 #[cfg(feature = "naga")]
 const MSL: Capabilities = Capabilities {
@@ -197,6 +279,13 @@ const MSL: Capabilities = Capabilities {
     title: "MSL",
     file_extension: "metal",
     api_name: "metal",
+    stages: WGSL.stages,
+    writer: Writer::Naga,
+    is_keyword: None,
+    lacks: Lacks::empty(),
+    missing_builtins: builtins::MISSING_IN_MSL,
+    native_layout: None,
+    spirv_extensions: &[],
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
     ..HLSL
@@ -209,7 +298,6 @@ impl Target {
             Self::Glsl => &GLSL,
             Self::Spirv => &SPIRV,
             Self::Wgsl => &WGSL,
-            #[cfg(feature = "naga")]
             Self::Hlsl => &HLSL,
             #[cfg(feature = "naga")]
             Self::Msl => &MSL,

@@ -9,7 +9,9 @@ mod keywords;
 pub(crate) mod narrow;
 pub(crate) mod operands;
 
-pub(crate) use capabilities::{Capabilities, Lacks, SPIRV_FOR_OPENGL, Writer};
+pub(crate) use capabilities::{
+    Capabilities, HLSL_FOR_FXC, Lacks, NativeLayout, SPIRV_FOR_OPENGL, Writer,
+};
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,8 +26,7 @@ pub enum Target {
     Spirv,
     /// WGSL, for WebGPU.
     Wgsl,
-    /// HLSL, for Direct3D 12.
-    #[cfg(feature = "naga")]
+    /// HLSL, for Direct3D 11 and 12.
     Hlsl,
     /// The Metal Shading Language.
     #[cfg(feature = "naga")]
@@ -39,7 +40,6 @@ impl Target {
         Self::Glsl,
         Self::Spirv,
         Self::Wgsl,
-        #[cfg(feature = "naga")]
         Self::Hlsl,
         #[cfg(feature = "naga")]
         Self::Msl,

@@ -1,6 +1,6 @@
 //! The one form of loop that every ESSL 1.00 compiler accepts (Appendix A, section 4).
 
-use super::{BinaryOp, NodeId, Op, Shader, Type, VariableId};
+use super::{BinaryOp, Direction, NodeId, Op, Shader, Type, VariableId};
 
 const START: &str = "a loop must start by declaring one `int` or `float` with a constant value";
 const CONDITION: &str = "a loop's condition must compare its index with a constant";
@@ -59,4 +59,34 @@ pub fn counted_loop(
         return Err((step, STEP));
     };
     Ok(CountedLoop { index, first, comparison, bound, direction, step: amount })
+}
+
+impl Shader {
+    /// How often the loop `node` runs at most, if it counts an integer up by 1 between constants.
+    pub(crate) fn constant_trip_count(&self, node: NodeId) -> Option<u64> {
+        let [start, condition, step, body] = self.operands(node);
+        let (Op::Declaration(index), &[first]) = (self.op(start), self.children(start)) else {
+            return None;
+        };
+        let (Op::Binary(comparison), &[compared, bound]) =
+            (self.op(condition), self.children(condition))
+        else {
+            return None;
+        };
+        let is_index = |node: NodeId| self.symbol(node) == Some(index);
+        let counts_up = matches!(self.op(step), Op::Unary(op) if op.step() == Some(BinaryOp::Add))
+            && is_index(self.children(step)[0]);
+        let is_written = |part: NodeId| {
+            let user = self.parent(part).filter(|_| is_index(part));
+            user.is_some_and(|it| self.direction(it, self.position(part)) != Direction::In)
+        };
+        let count = self.integer(bound)?.checked_sub(self.integer(first)?)?;
+        let count = match comparison {
+            BinaryOp::Less => count,
+            BinaryOp::LessEqual if self.integer(bound)? < i16::MAX.into() => count + 1,
+            _ => return None,
+        };
+        let is_counted = counts_up && is_index(compared) && self[index].ty.scalar()?.bits() >= 16;
+        (is_counted && !self.descendants(body).any(is_written)).then_some(count.max(0) as u64)
+    }
 }

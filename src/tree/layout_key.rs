@@ -122,6 +122,7 @@ layout_keys! {
     Set "set" Number: VULKAN;
     ElementBinding "element_binding" Number: INTERNAL;
     DefaultBlock "default_block" Number: INTERNAL;
+    Padding "padding" Number: INTERNAL;
     Size "size" Number: INTERNAL;
     Atomic "atomic" Number: INTERNAL;
     SamplerSet "sampler_set" Number: INTERNAL;

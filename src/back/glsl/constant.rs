@@ -10,23 +10,14 @@ impl Printer<'_> {
         match ty.scalar() {
             // Not every extension that has the 8 and 16-bit types has literals for them.
             Some(scalar) if ty.is_scalar() && scalar.bits() >= 32 => {
-                self.scalar_constant(scalar, values[0], context);
+                self.signed_literal(context, |this| this.literal(scalar, values[0]));
             }
-            Some(scalar) => self.numeric_constructor(ty, scalar, values),
+            Some(scalar) => self.constant_constructor(ty, scalar, values),
             None => self.aggregate_constructor(ty, values),
         }
     }
 
-    fn scalar_constant(&mut self, scalar: Scalar, value: Value, context: Precedence) {
-        let start = self.out.len();
-        self.literal(scalar, value);
-        if context == Precedence::POSTFIX && self.out.as_bytes()[start] == b'-' {
-            self.out.insert(start, '(');
-            self.put(")");
-        }
-    }
-
-    fn numeric_constructor(&mut self, ty: Type, scalar: Scalar, values: &[Value]) {
+    fn constant_constructor(&mut self, ty: Type, scalar: Scalar, values: &[Value]) {
         let arguments = if is_made_of_one_scalar(ty, values) { &values[..1] } else { values };
         self.type_name(ty);
         self.put("(");

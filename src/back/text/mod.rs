@@ -5,15 +5,21 @@
 
 mod expression;
 mod hashes;
+mod helpers;
+mod level;
 mod number;
 mod operand;
 mod refusal;
 mod statement;
 mod symbols;
+mod usage;
 
 pub(super) use expression::{Precedence, Precedences};
+pub(super) use helpers::Helpers;
+pub(super) use level::Level;
 pub(super) use refusal::Findings;
 pub(super) use symbols::{Overloading, Spelling, Symbols};
+pub(super) use usage::{Usage, Usages, halves};
 
 use std::ops::Range;
 
@@ -44,6 +50,26 @@ pub(super) trait Language<'a>: Sized {
 
     /// Writes the constant of `ty` whose components are `values`.
     fn constant(printer: &mut Printer<'a, Self>, ty: Type, values: &[Value], context: Precedence);
+
+    /// Writes a vector of `ty` whose components are all the scalar that `write` writes.
+    fn splat(
+        printer: &mut Printer<'a, Self>,
+        ty: Type,
+        _context: Precedence,
+        write: impl FnOnce(&mut Printer<'a, Self>),
+    ) {
+        printer.constructor_with(ty, write);
+    }
+
+    /// How tightly an argument must bind.
+    fn argument_precedence(_shader: &Shader, _argument: NodeId) -> Precedence {
+        Precedence::ASSIGNMENT
+    }
+
+    /// Whether what the start of a `for` declares stays in scope after the loop.
+    fn leaks_loop_variables(&self) -> bool {
+        false
+    }
 
     /// How tightly `op` binds, and its operands must.
     fn precedences(op: BinaryOp, _left: NodeId, _shader: &Shader) -> Precedences {
@@ -153,6 +179,19 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
             }
             write(self, item);
         }
+    }
+
+    /// Returns what `write` writes, and leaves it out of the text.
+    pub fn captured(&mut self, write: impl FnOnce(&mut Self)) -> String {
+        let start = self.out.len();
+        write(self);
+        self.out.split_off(start)
+    }
+
+    /// Puts what `write` writes at an earlier `position` of the text.
+    pub fn insert(&mut self, position: usize, write: impl FnOnce(&mut Self)) {
+        let text = self.captured(write);
+        self.out.insert_str(position, &text);
     }
 
     /// Writes a part of the shader after an empty line. The range is empty if the part is.

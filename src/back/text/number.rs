@@ -1,7 +1,7 @@
 //! Digits that read back to the same bits.
 
-use super::{Language, Printer};
-use crate::tree::{NodeId, Type, Value};
+use super::{Language, Precedence, Printer};
+use crate::tree::{Known, NodeId, Type, Value};
 
 impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn number(&mut self, number: impl itoa::Integer) {
@@ -42,7 +42,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     }
 
     /// Writes `value` in the base in which the source has the literal `node`.
-    pub fn integer_like_source(&mut self, value: u64, node: NodeId) {
+    fn integer_like_source(&mut self, value: u64, node: NodeId) {
         let is_hexadecimal = value > 9 && {
             let source = self.shader.sources.text(self.shader.span(node));
             source.starts_with("0x") || source.starts_with("0X")
@@ -51,6 +51,41 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
             self.put(&format!("{value:#x}"));
         } else {
             self.number(value);
+        }
+    }
+
+    /// Writes the constant `node`, in the base of the source if it is an integer.
+    #[inline]
+    pub fn literal_node(&mut self, node: NodeId, values: &[Value], context: Precedence) {
+        match (self.shader.ty(node), values) {
+            (Type::INT, &[Value::Int(value @ 0..)]) => self.integer_like_source(value as u64, node),
+            (Type::UINT, &[Value::Uint(value)]) => {
+                self.integer_like_source(value, node);
+                self.put("u");
+            }
+            (ty, _) => L::constant(self, ty, values, context),
+        }
+    }
+
+    /// Writes the initialiser `value` of a variable, folded if the variable is a constant.
+    pub fn constant_or_value(&mut self, known: Known, value: NodeId) {
+        let ty = self.shader.ty(value);
+        match known {
+            Known::Constant(values) if self.shader.constant(value).is_none() => {
+                L::constant(self, ty, self.shader.values(values, ty), Precedence::ASSIGNMENT);
+            }
+            _ => self.argument(value),
+        }
+    }
+
+    /// Runs `write`, which writes a number, and adds parentheses if its sign needs them.
+    #[inline]
+    pub fn signed_literal(&mut self, context: Precedence, write: impl FnOnce(&mut Self)) {
+        let start = self.out.len();
+        write(self);
+        if context == Precedence::POSTFIX && self.out[start..].starts_with('-') {
+            self.out.insert(start, '(');
+            self.put(")");
         }
     }
 

@@ -6,7 +6,8 @@ use super::{Language, Precedence, Printer};
 use crate::target::operands::{arguments_for, axes};
 use crate::tree::evaluate::convert;
 use crate::tree::{
-    BinaryOp, DepthReference, NodeId, Op, Scalar, Swizzle, TextureLookup, Type, Value,
+    BinaryOp, BuiltinVariable, DepthReference, NodeId, Op, Scalar, Swizzle, TextureLookup, Type,
+    Value,
 };
 
 impl<'a, L: Language<'a>> Printer<'a, L> {
@@ -37,19 +38,66 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
                 std::array::from_fn(|index| convert(values[index % values.len()], scalar));
             return L::constant(self, ty, &converted[..ty.rows() as usize], context);
         }
-        self.constructor_with(ty, |this| {
-            if given.rows() == ty.rows() {
-                this.argument(node);
-            } else {
-                this.argument_of(node, scalar);
-            }
-        });
+        if given.rows() == ty.rows() {
+            self.constructor_with(ty, |this| this.argument(node));
+        } else {
+            L::splat(self, ty, context, |this| this.argument_of(node, scalar));
+        }
     }
 
     /// Writes `node` as an argument, with components of the type `scalar`.
     #[inline]
     pub fn argument_of(&mut self, node: NodeId, scalar: Scalar) {
         self.operand_as(node, self.shader.ty(node).with_scalar(scalar), Precedence::ASSIGNMENT);
+    }
+
+    /// Writes a constructor of a scalar, vector or matrix for a language in which one converts
+    /// nothing but a whole vector, and drops nothing.
+    pub fn numeric_constructor(&mut self, ty: Type, arguments: &[NodeId], context: Precedence) {
+        let shader = self.shader;
+        let scalar = ty.scalar().unwrap_or(Scalar::Float);
+        if let &[argument] = arguments {
+            let given = shader.ty(argument);
+            return match given.rows() > ty.rows() {
+                true if given.scalar() == ty.scalar() => {
+                    self.first_components(argument, ty.rows());
+                }
+                true => {
+                    self.constructor_with(ty, |this| this.first_components(argument, ty.rows()));
+                }
+                false => self.operand_as(argument, ty, context),
+            };
+        }
+        let mut missing = ty.components();
+        self.constructor_with(ty, |this| {
+            this.list(arguments, |this, &argument| {
+                let given = shader.ty(argument);
+                let taken = given.resized(given.rows().min(missing));
+                missing -= taken.rows();
+                if taken == given {
+                    this.operand_as(
+                        argument,
+                        given.with_scalar(scalar),
+                        L::argument_precedence(shader, argument),
+                    );
+                } else if taken.scalar() == Some(scalar) {
+                    this.first_components(argument, taken.rows());
+                } else {
+                    this.constructor_with(taken.with_scalar(scalar), |this| {
+                        this.first_components(argument, taken.rows());
+                    });
+                }
+            });
+        });
+    }
+
+    /// Writes the first `count` components of `vector`, all of which is still evaluated.
+    pub fn first_components(&mut self, vector: NodeId, count: u32) {
+        if count == self.shader.ty(vector).rows() {
+            return self.argument(vector);
+        }
+        self.expression(vector, Precedence::POSTFIX);
+        self.swizzle(Swizzle::new(&[0, 1, 2, 3][..count as usize]), b"xyzw");
     }
 
     /// Writes the components of `vector` that are in `range`, as a scalar or a vector.
@@ -78,6 +126,16 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
                 self.swizzle(swizzle, b"xyzw");
             }
         }
+    }
+
+    /// Runs `write`, which gives a `given`, and converts that to a `wanted`.
+    pub fn converted_result(&mut self, given: Type, wanted: Type, write: impl FnOnce(&mut Self)) {
+        if given == wanted { write(self) } else { self.constructor_with(wanted, write) }
+    }
+
+    pub fn is_work_group_size(&self, node: NodeId) -> bool {
+        let builtin = self.shader.symbol(node).and_then(|id| self.shader[id].builtin);
+        builtin == Some(BuiltinVariable::WorkGroupSize)
     }
 
     /// Writes where `lookup` reads, without the layer.

@@ -1,7 +1,7 @@
 //! Statements.
 
 use super::{Language, Precedence, Printer};
-use crate::tree::{LoopKind, NodeId, Op};
+use crate::tree::{Jump, LoopKind, NodeId, Op};
 
 impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn statements(&mut self, nodes: &[NodeId]) {
@@ -145,6 +145,36 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         if kind == LoopKind::DoWhile {
             self.clause(" while (", condition, ");");
         }
-        self.symbols.leave_scope(scope);
+        if !self.language.leaks_loop_variables() {
+            self.symbols.leave_scope(scope);
+        }
+    }
+
+    /// Writes a `switch` whose cases are independent, each with braces around what it declares.
+    pub fn switch_with_braces(&mut self, selector: NodeId, body: NodeId) {
+        let shader = self.shader;
+        self.condition("switch ", selector);
+        self.braces(1, |this| {
+            let sections = shader.sections(shader.children(body));
+            for section in sections.filter(|section| !section.labels.is_empty()) {
+                this.indent();
+                for &label in section.labels {
+                    this.common_statement(label);
+                    this.put(" ");
+                }
+                let statements = match *section.statements {
+                    [only] if shader.op(only) == Op::Block => shader.children(only),
+                    _ => section.statements,
+                };
+                this.braces(1, |this| {
+                    this.statements(statements);
+                    let last = statements.last().map(|&last| shader.op(last));
+                    if !matches!(last, Some(Op::Return | Op::Jump(Jump::Break | Jump::Continue))) {
+                        this.line(|this| this.put("break;"));
+                    }
+                });
+                this.put("\n");
+            }
+        });
     }
 }

@@ -266,7 +266,7 @@ impl Symbols {
     }
 
     /// `name` if it is free, or else `name` with a suffix.
-    fn claim_global(&mut self, shader: &Shader, name: Name, namespace: Namespace) -> Spelling {
+    pub fn claim_global(&mut self, shader: &Shader, name: Name, namespace: Namespace) -> Spelling {
         if self.naming.is_some() && namespace != Namespace::Builtin && self.enter(name, namespace) {
             self.with_suffix(shader, &shader[name], namespace)
         } else {

@@ -144,16 +144,6 @@ impl Printer<'_> {
         }
     }
 
-    /// Runs `write`, which gives a `given`, and converts that to a `wanted`.
-    pub(super) fn converted_result(
-        &mut self,
-        given: Type,
-        wanted: Type,
-        write: impl FnOnce(&mut Self),
-    ) {
-        if given == wanted { write(self) } else { self.constructor_with(wanted, write) }
-    }
-
     pub(super) fn require_fragment(&mut self, call: NodeId) {
         self.enable(Extensions::DERIVATIVES);
         if self.shader.stage() != Stage::Fragment {

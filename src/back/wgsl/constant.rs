@@ -3,7 +3,7 @@
 use super::Printer;
 use super::extension::Extensions;
 use crate::back::text::Precedence;
-use crate::tree::{NodeId, Scalar, Type, Value};
+use crate::tree::{Scalar, Type, Value};
 
 const FLOAT_FROM_BITS: &str = "cf_2float_from_bits";
 
@@ -13,29 +13,11 @@ pub(super) fn are_finite(values: &[Value]) -> bool {
 }
 
 impl Printer<'_> {
-    /// Writes the constant `node`, in the base of the source if it is an integer.
-    #[inline]
-    pub(super) fn literal_node(&mut self, node: NodeId, values: &[Value], context: Precedence) {
-        match (self.shader.ty(node), values) {
-            (Type::INT, &[Value::Int(value @ 0..)]) => self.integer_like_source(value as u64, node),
-            (Type::UINT, &[Value::Uint(value)]) => {
-                self.integer_like_source(value, node);
-                self.put("u");
-            }
-            (ty, _) => self.constant(ty, values, context),
-        }
-    }
-
     pub(super) fn constant(&mut self, ty: Type, values: &[Value], context: Precedence) {
         let is_like_first = |value: &Value| value.bits() == values[0].bits();
         match ty.scalar() {
             Some(scalar) if ty.is_scalar() => {
-                let start = self.out.len();
-                self.literal(scalar, values[0]);
-                if context == Precedence::POSTFIX && self.out[start..].starts_with('-') {
-                    self.out.insert(start, '(');
-                    self.put(")");
-                }
+                self.signed_literal(context, |this| this.literal(scalar, values[0]));
             }
             Some(scalar) if ty.is_vector() && values.iter().all(is_like_first) => {
                 self.constructor_with(ty, |this| this.literal(scalar, values[0]));

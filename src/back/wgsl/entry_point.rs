@@ -107,7 +107,7 @@ impl Printer<'_> {
     }
 
     fn are_outputs_global(&self) -> bool {
-        self.language.outputs.iter().any(|&id| self.usage(id).contains(Usage::OUTSIDE_MAIN))
+        self.language.outputs.iter().any(|&id| self.language.usages.has(id, Usage::OUTSIDE_MAIN))
     }
 
     /// The inputs that the text names.
@@ -117,7 +117,7 @@ impl Printer<'_> {
         let is_used_input = |&id: &VariableId| {
             shader[id].storage == Storage::In
                 && shader[id].known == Known::Nothing
-                && self.usage(id).contains(Usage::NAMED)
+                && self.language.usages.has(id, Usage::NAMED)
         };
         builtins.chain(shader.globals().map(|(id, _)| id)).filter(is_used_input).collect()
     }
@@ -178,7 +178,8 @@ impl Printer<'_> {
             self.line(|this| this.copy_input(id, parameter));
         }
         for (id, declaration) in shader.globals() {
-            if self.usage(id).contains(Usage::NAMED) && self.is_initialized_in_main(id, declaration)
+            if self.language.usages.has(id, Usage::NAMED)
+                && self.is_initialized_in_main(id, declaration)
             {
                 self.indent();
                 self.symbol(self.symbols.variable(id));
@@ -193,7 +194,7 @@ impl Printer<'_> {
         let variable = &shader[id];
         let ty = port_type(variable);
         self.port_attributes(variable);
-        let is_copied = ty != variable.ty || self.usage(id).contains(Usage::OUTSIDE_MAIN);
+        let is_copied = ty != variable.ty || self.language.usages.has(id, Usage::OUTSIDE_MAIN);
         let parameter = is_copied.then(|| {
             let name = variable.builtin.map_or(&shader[variable.name], |builtin| builtin.name());
             self.symbols.with_suffix(shader, name, Namespace::Internal)
@@ -211,7 +212,7 @@ impl Printer<'_> {
 
     fn copy_input(&mut self, id: VariableId, parameter: Spelling) {
         let variable = &self.shader[id];
-        if !self.usage(id).contains(Usage::OUTSIDE_MAIN) {
+        if !self.language.usages.has(id, Usage::OUTSIDE_MAIN) {
             self.put("let ");
         }
         match variable.builtin {
@@ -231,7 +232,7 @@ impl Printer<'_> {
     pub(super) fn interface_globals(&mut self) {
         let shader = self.shader;
         let mut variables = self.inputs();
-        variables.retain(|&id| self.usage(id).contains(Usage::OUTSIDE_MAIN));
+        variables.retain(|&id| self.language.usages.has(id, Usage::OUTSIDE_MAIN));
         variables.extend(self.language.outputs.iter().filter(|&&id| is_sample_mask(&shader[id])));
         for id in variables {
             self.named("var<private> ", id);

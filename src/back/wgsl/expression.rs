@@ -6,7 +6,7 @@ use crate::back::text::{Precedence, Precedences};
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
     BinaryOp, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op, Scalar,
-    Storage, Swizzle, Type, UnaryOp, VariableId,
+    Shader, Storage, Swizzle, Type, UnaryOp, VariableId,
 };
 
 /// WGSL mixes fewer operators without parentheses than C does (WGSL, "Operator Precedence and
@@ -32,6 +32,21 @@ pub(super) fn precedences(op: BinaryOp, left: Op) -> Precedences {
         And | Or => chained(COMPARISON),
         BitAnd | BitOr | BitXor => chained(Precedence::PREFIX),
     }
+}
+
+/// The precedence that an argument needs. In `f(a < b, c > d)`, `<b, c>` would be a template
+/// list.
+#[inline]
+pub(super) fn apart(shader: &Shader, argument: NodeId) -> Precedence {
+    let is_last = shader.parent(argument).is_some_and(|call| {
+        let position = shader.position(argument);
+        match shader.op(call) {
+            Op::Ternary => position == 0,
+            _ => position + 1 == shader.children(call).len(),
+        }
+    });
+    let is_risky = shader.ty(argument).is_bool() && !is_last;
+    if is_risky { Precedence::binary(BinaryOp::Add) } else { Precedence::ASSIGNMENT }
 }
 
 impl Printer<'_> {
@@ -116,7 +131,7 @@ impl Printer<'_> {
     #[inline]
     fn variable(&mut self, id: VariableId, node: NodeId, context: Precedence) {
         let variable = &self.shader[id];
-        self.add_usage(id, self.language.naming_adds);
+        self.language.usages.name(id);
         match (variable.storage, variable.known) {
             _ if variable.builtin.is_some() => self.builtin_variable(id, node, context),
             (Storage::Parameter(Direction::Out | Direction::InOut), _) => {
@@ -206,66 +221,17 @@ impl Printer<'_> {
         self.swizzle(swizzle, self.letters_like_source(node));
     }
 
-    /// A constructor of WGSL converts only a whole vector, and drops nothing.
     fn construct(&mut self, ty: Type, arguments: &[NodeId], context: Precedence) {
-        let shader = self.shader;
-        let Some(scalar) = ty.scalar() else {
+        if !ty.is_numeric() {
             return self.constructor_with(ty, |this| this.arguments_apart(arguments));
-        };
-        if let &[argument] = arguments {
-            let given = shader.ty(argument);
-            return match given.rows() > ty.rows() {
-                true if given.scalar() == ty.scalar() => {
-                    self.components_of_value(argument, ty.rows());
-                }
-                true => {
-                    self.constructor_with(ty, |this| this.components_of_value(argument, ty.rows()));
-                }
-                false => self.operand_as(argument, ty, context),
-            };
         }
-        let mut missing = ty.components();
-        self.constructor_with(ty, |this| {
-            this.list(arguments, |this, &argument| {
-                let given = shader.ty(argument);
-                let taken = given.resized(given.rows().min(missing));
-                missing -= taken.rows();
-                if taken == given {
-                    this.operand_as(argument, given.with_scalar(scalar), this.apart(argument));
-                } else if taken.scalar() == Some(scalar) {
-                    this.components_of_value(argument, taken.rows());
-                } else {
-                    this.constructor_with(taken.with_scalar(scalar), |this| {
-                        this.components_of_value(argument, taken.rows());
-                    });
-                }
-            });
-        });
-    }
-
-    /// Writes the first `count` components of `vector`, all of which is still evaluated.
-    fn components_of_value(&mut self, vector: NodeId, count: u32) {
-        self.expression(vector, Precedence::POSTFIX);
-        self.swizzle(Swizzle::new(&[0, 1, 2, 3][..count as usize]), b"xyzw");
-    }
-
-    /// The precedence that an argument needs. In `f(a < b, c > d)`, `<b, c>` would be a template
-    /// list.
-    #[inline]
-    fn apart(&self, argument: NodeId) -> Precedence {
-        let is_last = self.shader.parent(argument).is_some_and(|call| {
-            let position = self.shader.position(argument);
-            match self.shader.op(call) {
-                Op::Ternary => position == 0,
-                _ => position + 1 == self.shader.children(call).len(),
-            }
-        });
-        let is_risky = self.shader.ty(argument).is_bool() && !is_last;
-        if is_risky { Precedence::binary(BinaryOp::Add) } else { Precedence::ASSIGNMENT }
+        self.numeric_constructor(ty, arguments, context);
     }
 
     fn arguments_apart(&mut self, arguments: &[NodeId]) {
-        self.list(arguments, |this, &argument| this.expression(argument, this.apart(argument)));
+        self.list(arguments, |this, &argument| {
+            this.expression(argument, apart(this.shader, argument))
+        });
     }
 
     /// Writes `name(arguments)`, where `bool`s may be among the arguments.
@@ -282,7 +248,7 @@ impl Printer<'_> {
             if this.is_pointer(parameter) {
                 this.address_of(argument);
             } else {
-                this.expression(argument, this.apart(argument));
+                this.expression(argument, apart(this.shader, argument));
             }
         });
         self.put(")");

@@ -11,31 +11,21 @@ use crate::back::text::Precedence;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, ImageKind, Known, LayoutKey, NodeId, Qualifiers, Storage, Type, Variable,
-    VariableId,
+    ImageKind, Known, LayoutKey, NodeId, Qualifiers, Storage, Type, Variable, VariableId,
 };
 
 impl Printer<'_> {
     /// Declares the globals that the text names.
     pub(super) fn globals(&mut self) -> Range<usize> {
-        let shader = self.shader;
-        // A declaration names only earlier ones, so writing them backwards finds all that are used.
-        let start = self.out.len();
-        let mut lines = Vec::new();
-        for (id, declaration) in shader.globals().rev() {
-            if self.usage(id).contains(Usage::NAMED) {
-                let line = self.out.len() - start;
-                self.at(shader[id].span, |this| this.global(id, declaration));
-                lines.push(line..self.out.len() - start);
+        let declarations = self.globals_backwards(|this, id, declaration| {
+            if this.language.usages.has(id, Usage::NAMED) {
+                this.global(id, declaration);
             }
-        }
+        });
         self.check_bindings();
-        let backwards = self.out.split_off(start);
         self.section(|this| {
             this.work_group_overrides();
-            for line in lines.into_iter().rev() {
-                this.put(&backwards[line]);
-            }
+            this.put(&declarations);
             this.interface_globals();
         })
     }
@@ -114,11 +104,6 @@ impl Printer<'_> {
         self.language.expansions -= 1;
     }
 
-    pub(super) fn is_work_group_size(&self, node: NodeId) -> bool {
-        let builtin = self.shader.symbol(node).and_then(|id| self.shader[id].builtin);
-        builtin == Some(BuiltinVariable::WorkGroupSize)
-    }
-
     /// The user's specialisation constant that has this `constant_id`.
     fn constant_with_id(&self, number: u32) -> Option<VariableId> {
         let mut globals = self.shader.globals().map(|(id, _)| id);
@@ -136,7 +121,7 @@ impl Printer<'_> {
             self.put("cf_2size_");
             return self.number(number);
         };
-        self.add_usage(constant, Usage::NAMED);
+        self.language.usages.add(constant, Usage::NAMED);
         self.converted_result(self.shader[constant].ty, Type::UINT, |this| {
             this.symbol(this.symbols.variable(constant));
         });
@@ -229,7 +214,7 @@ impl Printer<'_> {
             let layout = &shader[id].layout;
             let Some(binding) = layout.get(LayoutKey::Binding) else { continue };
             let group = layout.get(LayoutKey::Set).unwrap_or(0);
-            if self.usage(id).contains(Usage::NAMED)
+            if self.language.usages.has(id, Usage::NAMED)
                 && let Some(earlier) = owners.insert((group, binding), id)
             {
                 let message = format!(

@@ -17,12 +17,10 @@ mod types;
 use std::ops::Range;
 
 use super::addressed::AddressedVariables;
-use super::text::{self, Language, Overloading, Precedence, Precedences, Symbols};
+use super::text::{self, Language, Overloading, Precedence, Precedences, Symbols, Usage, Usages};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::Naming;
-use crate::tree::{
-    BinaryOp, CallGraph, FunctionId, Kind, NodeId, Shader, Type, Value, VariableId, find_main,
-};
+use crate::tree::{BinaryOp, FunctionId, NodeId, Shader, Type, Value, VariableId, find_main};
 use extension::Extensions;
 
 /// What takes the WGSL.
@@ -36,26 +34,12 @@ pub enum Environment {
     Wgpu,
 }
 
-bitflags::bitflags! {
-    /// What the text so far does with a variable.
-    #[derive(Clone, Copy, Debug, Default)]
-    struct Usage: u8 {
-        const NAMED = 1;
-        /// A function other than `main` names it.
-        const OUTSIDE_MAIN = 1 << 1;
-        /// It is a texture or a sampler that serves for depth comparisons.
-        const COMPARES = 1 << 2;
-        /// It is an image that atomic functions work on.
-        const ATOMIC = 1 << 3;
-    }
-}
-
 /// Writes shaders as WGSL. It keeps its buffers from one to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Writer {
     symbols: Symbols,
     addressed: AddressedVariables,
-    usages: Vec<Usage>,
+    usages: Usages,
     text: String,
 }
 
@@ -63,10 +47,7 @@ pub(crate) struct Writer {
 struct Wgsl<'a> {
     environment: Environment,
     addressed: &'a AddressedVariables,
-    /// By variable.
-    usages: &'a mut [Usage],
-    /// What naming a variable adds to its usage, in the function that is being written.
-    naming_adds: Usage,
+    usages: &'a mut Usages,
     extensions: Extensions,
     /// The members of what `main` returns.
     outputs: Vec<VariableId>,
@@ -106,6 +87,11 @@ impl<'a> Language<'a> for Wgsl<'a> {
     }
 
     #[inline]
+    fn argument_precedence(shader: &Shader, argument: NodeId) -> Precedence {
+        expression::apart(shader, argument)
+    }
+
+    #[inline]
     fn precedences(op: BinaryOp, left: NodeId, shader: &Shader) -> Precedences {
         expression::precedences(op, shader.op(left))
     }
@@ -127,13 +113,11 @@ impl Writer {
         self.symbols.name_globals(shader, Some(naming), Overloading::No);
         self.symbols.check_hashes(shader)?;
         self.addressed.survey(shader);
-        self.usages.clear();
-        self.usages.resize(shader.variable_ids().len(), Usage::empty());
+        self.usages.reset(shader);
         let wgsl = Wgsl {
             environment,
             addressed: &self.addressed,
             usages: &mut self.usages,
-            naming_adds: Usage::NAMED | Usage::OUTSIDE_MAIN,
             extensions: Extensions::empty(),
             outputs: entry_point::outputs(shader),
             has_atomics: types::has_atomics(shader),
@@ -142,16 +126,7 @@ impl Writer {
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, wgsl);
         let parts = printer.unit(main, body);
-        let warnings = printer.findings.finish()?;
-        shader.limits.check_output(self.text.len())?;
-
-        let mut text = String::with_capacity(self.text.len());
-        for part in parts {
-            // Each part starts with an empty line.
-            let start = part.start + usize::from(text.is_empty() && !part.is_empty());
-            text.push_str(&self.text[start..part.end]);
-        }
-        Ok((text, warnings))
+        printer.finish(&parts)
     }
 }
 
@@ -160,9 +135,8 @@ impl Printer<'_> {
     /// tells what it needs declared, so that comes first.
     fn unit(&mut self, main: FunctionId, body: NodeId) -> [Range<usize>; 7] {
         self.check_properties(main);
-        self.find_comparisons();
         let functions = self.functions(main);
-        self.language.naming_adds = Usage::NAMED;
+        self.language.usages.is_in_main = true;
         let [main_head, main_body] = self.entry_point(body);
         let globals = self.globals();
         let structs = self.structs();
@@ -171,32 +145,11 @@ impl Printer<'_> {
         [directives, structs, globals, helpers, functions, main_head, main_body]
     }
 
-    /// Writes the functions that `main` may come to call.
     fn functions(&mut self, main: FunctionId) -> Range<usize> {
-        let shader = self.shader;
         let start = self.out.len();
-        if shader.may_contain(Kind::Call) {
-            let calls = CallGraph::new(shader);
-            if let Err(error) = calls.require_definitions(shader) {
-                self.fail(error);
-            }
-            let is_reached = calls.reachable([main]);
-            for (function, body) in shader.definitions() {
-                if function != main && is_reached[function.index()] {
-                    self.section(|this| this.function(function, body));
-                }
-            }
+        for (function, body) in self.reached_functions(main) {
+            self.section(|this| this.function(function, body));
         }
         start..self.out.len()
-    }
-
-    #[inline]
-    fn usage(&self, variable: VariableId) -> Usage {
-        self.language.usages[variable.index()]
-    }
-
-    #[inline]
-    fn add_usage(&mut self, variable: VariableId, usage: Usage) {
-        self.language.usages[variable.index()] |= usage;
     }
 }

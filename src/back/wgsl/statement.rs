@@ -1,7 +1,7 @@
 //! Statements and functions.
 
+use super::Printer;
 use super::constant::are_finite;
-use super::{Printer, Usage};
 use crate::back::text::Precedence;
 use crate::tree::{
     BinaryOp, Builtin, Effect, FunctionId, Jump, Known, LoopKind, NodeId, Op, Qualifiers, Scalar,
@@ -95,7 +95,7 @@ impl Printer<'_> {
     #[inline]
     fn plain_statement(&mut self, node: NodeId) {
         let shader = self.shader;
-        let is_in_main = !self.language.naming_adds.contains(Usage::OUTSIDE_MAIN);
+        let is_in_main = self.language.usages.is_in_main;
         match (shader.op(node), shader.children(node)) {
             (Op::Return, &[value]) if shader.ty(value) == Type::VOID => {
                 self.simple_statement(value);
@@ -188,17 +188,6 @@ impl Printer<'_> {
         if let Some(value) = initializer {
             self.put(" = ");
             self.at(variable.span, |this| this.constant_or_value(variable.known, value));
-        }
-    }
-
-    /// Writes the initialiser `value` of a variable, folded if the variable is a constant.
-    pub(super) fn constant_or_value(&mut self, known: Known, value: NodeId) {
-        let ty = self.shader.ty(value);
-        match known {
-            Known::Constant(values) if self.shader.constant(value).is_none() => {
-                self.constant(ty, self.shader.values(values, ty), Precedence::ASSIGNMENT);
-            }
-            _ => self.argument(value),
         }
     }
 

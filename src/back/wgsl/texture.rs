@@ -1,55 +1,21 @@
 //! The functions of textures and images: GLSL 4.60, 8.9 and 8.12.
 
 use super::{Printer, Usage};
-use crate::back::text::Precedence;
+use crate::back::text::{Level, Precedence, halves};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Stage;
 use crate::target::builtins::is_small_offset;
 use crate::target::operands::axes;
 use crate::tree::{
-    BinaryOp, Builtin, Dimension, Image, ImageKind, Kind, LookupKind, NodeId, Op, Overload, Scalar,
-    TextureLookup, Value,
+    BinaryOp, Builtin, Dimension, Image, ImageKind, LookupKind, NodeId, Op, Overload, Scalar,
+    TextureLookup,
 };
 
 type Lookup = TextureLookup<NodeId>;
 
-/// How the level of detail of a lookup is found.
-#[derive(Clone, Copy)]
-enum Level {
-    Implicit,
-    Bias(NodeId),
-    Explicit(NodeId),
-    Gradients([NodeId; 2]),
-    Zero,
-}
-
 impl Printer<'_> {
-    /// Marks the textures and samplers that compare depths, since they have types of their own.
-    pub(super) fn find_comparisons(&mut self) {
-        let shader = self.shader;
-        let is_shadow = |&node: &NodeId| shader.ty(node).image().is_some_and(|it| it.shadow);
-        for combined in shader.find_including_detached(Kind::Construct).filter(is_shadow) {
-            if shader.is_attached(combined) {
-                let parts = shader.children(combined).iter();
-                for variable in parts.filter_map(|&part| shader.root_variable(part)) {
-                    self.add_usage(variable, Usage::COMPARES);
-                }
-            }
-        }
-    }
-
-    /// The texture and the sampler of an opaque operand.
-    fn halves(&self, operand: NodeId) -> (NodeId, Option<NodeId>) {
-        match (self.shader.op(operand), self.shader.children(operand)) {
-            (Op::Construct, &[texture, sampler]) => (texture, Some(sampler)),
-            (Op::Unary(_), &[inner]) => self.halves(inner),
-            _ => (operand, None),
-        }
-    }
-
     fn compares(&self, resource: NodeId) -> bool {
-        let variable = self.shader.root_variable(resource);
-        variable.is_some_and(|id| self.usage(id).contains(Usage::COMPARES))
+        self.language.usages.compares(self.shader, resource)
     }
 
     pub(super) fn texture_function(&mut self, overload: Overload, call: NodeId) {
@@ -58,7 +24,7 @@ impl Printer<'_> {
         let Some(image) = shader.ty(arguments[0]).image() else {
             return self.refuse_function(call);
         };
-        let (texture, sampler) = self.halves(arguments[0]);
+        let (texture, sampler) = halves(shader, arguments[0]);
         let function = overload.function();
         match (function, TextureLookup::new(overload, arguments)) {
             (Builtin::TextureSize | Builtin::ImageSize, _) => self.size(texture, image, call),
@@ -172,7 +138,7 @@ impl Printer<'_> {
             }
             self.needs_wgpu(shader.span(call), "atomic functions on images");
             if let Some(variable) = shader.root_variable(arguments[0]) {
-                self.add_usage(variable, Usage::ATOMIC);
+                self.language.usages.add(variable, Usage::ATOMIC);
             }
         }
         self.clause(name, arguments[0], ", ");
@@ -181,26 +147,6 @@ impl Printer<'_> {
             self.clause(", ", value, "");
         }
         self.put(")");
-    }
-
-    fn level(&self, lookup: &Lookup) -> Level {
-        let is_zero = |node: NodeId| {
-            let values = self.shader.constant(node);
-            values.is_some_and(|values| values.iter().all(|&it| it == Value::Float(0.0)))
-        };
-        let is_fragment = self.shader.stage() == Stage::Fragment;
-        match (lookup.lod, lookup.gradients, lookup.bias.filter(|&bias| !is_zero(bias))) {
-            (Some(lod), ..) if is_zero(lod) => Level::Zero,
-            (Some(lod), ..) => Level::Explicit(lod),
-            (_, Some(both), _) if lookup.image.shadow && both.into_iter().all(is_zero) => {
-                Level::Zero
-            }
-            (_, Some(both), _) => Level::Gradients(both),
-            (.., Some(bias)) if is_fragment => Level::Bias(bias),
-            (.., Some(bias)) => Level::Explicit(bias),
-            _ if is_fragment => Level::Implicit,
-            _ => Level::Zero,
-        }
     }
 
     /// The name of the function for `lookup`, unless WGSL has none.
@@ -224,7 +170,7 @@ impl Printer<'_> {
         let image = lookup.image;
         let is_depth = self.compares(texture);
         let is_gather = lookup.kind == LookupKind::Gather;
-        let level = self.level(lookup);
+        let level = Level::of(self.shader, lookup, self.shader.stage() == Stage::Fragment);
         let Some(name) = Self::sampling_function(lookup, level, is_depth) else {
             let message = "WGSL reads depths with no bias or gradients, and compares them only at \
                            the implicit level or at level 0";

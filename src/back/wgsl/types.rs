@@ -127,7 +127,7 @@ impl Printer<'_> {
     /// Writes the type of a texture, an image or a sampler, or of each in an array of them.
     pub(super) fn opaque_type(&mut self, id: VariableId) {
         let ty = self.shader.types.innermost(self.shader[id].ty);
-        let compares = self.usage(id).contains(Usage::COMPARES);
+        let compares = self.language.usages.has(id, Usage::COMPARES);
         match ty.image() {
             Some(image) if image.kind == ImageKind::Storage => self.image_type(id, image),
             Some(image) => self.texture_type(Image { shadow: image.shadow || compares, ..image }),
@@ -177,7 +177,7 @@ impl Printer<'_> {
         } else if format.is_none() {
             self.refuse(variable.span, "images without a format, or of 64 bits");
         }
-        let access = if self.usage(id).contains(Usage::ATOMIC) {
+        let access = if self.language.usages.has(id, Usage::ATOMIC) {
             "atomic"
         } else if variable.qualifiers.contains(Qualifiers::READONLY) {
             "read"

@@ -6,6 +6,7 @@ mod collect;
 mod json;
 mod leaves;
 mod members;
+mod native;
 mod ports;
 
 use std::borrow::Cow;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 pub use collect::reflect;
 pub use members::{FieldLayout, Members, StructLayout};
+pub use native::{HlslRegister, MetalSlot, MetalTable, RegisterClass, RegisterContents};
 
 use super::Packing;
 use crate::dialect::{Stage, StageSet};
@@ -76,6 +78,13 @@ records! {
         /// For MSL, which has no groups, where each stage takes each resource that it uses.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
         pub metal_slots: Vec<MetalSlot>,
+        /// For HLSL, the register in which each stage takes each resource that it uses.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub hlsl_registers: Vec<HlslRegister>,
+        /// For HLSL and MSL, the shader model or the version of Metal that all stages compile
+        /// under: 62 for 6.2.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+        pub target_version: Option<u16>,
         /// What the host must do besides binding all this.
         #[cfg_attr(feature = "serde", serde(default))]
         pub host: HostDuties,
@@ -302,38 +311,6 @@ pub struct Slot {
     pub binding: u32,
 }
 
-/// Where a function of MSL takes the resource that has this group and binding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct MetalSlot {
-    /// The function's stage.
-    pub stage: Stage,
-    /// The resource's group.
-    pub group: u32,
-    /// The resource's binding.
-    pub binding: u32,
-    /// The argument table.
-    pub table: MetalTable,
-    /// The index in it.
-    pub index: u32,
-}
-
-/// One of Metal's argument tables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(rename_all = "lowercase")
-)]
-pub enum MetalTable {
-    /// Buffers, and binding arrays as argument buffers.
-    Buffer,
-    /// Textures and images.
-    Texture,
-    /// Samplers.
-    Sampler,
-}
-
 /// What the texels of a texture are to a shader, by WebGPU's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(
@@ -385,6 +362,8 @@ impl Default for Reflection {
             specialization_constants: Vec::new(),
             work_group_size: None,
             metal_slots: Vec::new(),
+            hlsl_registers: Vec::new(),
+            target_version: None,
             host: HostDuties::default(),
         }
     }

@@ -6,20 +6,35 @@ use crate::transforms::legalize::*;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
+/// Whether the target lacks any of `what`.
+fn lacks(options: &Options, what: Lacks) -> bool {
+    options.capabilities().lacks.intersects(what)
+}
+
+fn specializable(lacks: Lacks) -> Specializable {
+    if lacks.contains(Lacks::SPECIALIZED_SHARED) {
+        Specializable::Nothing
+    } else if lacks.contains(Lacks::SPECIALIZED_VARIABLES) {
+        Specializable::SharedArrays
+    } else {
+        Specializable::Variables
+    }
+}
+
 /// A pass that is on for the targets that lack `$what`.
 macro_rules! without {
     ($what:ident: $pass:expr) => {
-        $pass.when(|options: &Options| options.capabilities().lacks.contains(Lacks::$what))
+        $pass.when(|options: &Options| lacks(options, Lacks::$what))
     };
 }
 
 pub(super) const RESOURCES: &[Pass] = &[
-    without!(BUFFER_REFERENCES: Pass::each(
+    without!(BUILTINS: Pass::each(
         "reject-missing-features",
         "rejects the stages that the target lacks, and buffer references",
         |shader, context| {
             let target = context.options.capabilities();
-            reject_missing_features(shader, target.title, target.stages)
+            reject_missing_features(shader, target.title, target.stages, !target.lacks.contains(Lacks::BUFFER_REFERENCES))
         },
     )),
     Pass::plain("fetch-subpass-inputs", "reads subpass inputs as textures", fetch_subpass_inputs)
@@ -58,24 +73,32 @@ pub(super) const CODE: &[Pass] = &[
         points_as_pixels,
     ))
     .changes_meaning("draws each point as one pixel"),
+    without!(PATCH_INVOCATIONS: Pass::plain(
+        "serialize-patch",
+        "makes one invocation of a tessellation control shader do the work of all",
+        serialize_patch,
+    ))
+    .changes_meaning("computes the outputs of other invocations too"),
     without!(AGGREGATE_VARYINGS: Pass::plain(
         "flatten-varyings",
         "gives each location its own input or output",
         flatten_varyings,
     ))
     .changes_meaning("passes varyings in other variables"),
-    without!(SPECIALIZED_LENGTHS: Pass::plain(
+    without!(SPECIALIZED_LENGTHS: Pass::each(
         "freeze-constants",
-        "fixes the specialisation constants that cannot be overrides",
-        |shader| {
-            freeze_constants(shader);
+        "fixes the specialisation constants that the target cannot let the host set",
+        |shader, context| {
+            freeze_constants(shader, specializable(context.options.capabilities().lacks));
             Ok(())
         },
     )),
-    without!(BUILTINS: Pass::plain(
+    without!(BUILTINS: Pass::each(
         "define-missing-builtins",
         "defines mod, inverse and the other functions that the target lacks",
-        define_missing_builtins,
+        |shader, context| {
+            define_missing_builtins(shader, context.options.capabilities().missing_builtins)
+        },
     )),
     without!(MATRIX_OPERATORS: Pass::plain(
         "spell-out-matrices",
@@ -87,30 +110,72 @@ pub(super) const CODE: &[Pass] = &[
         "defines == for matrices, arrays and structs",
         spell_out_equality,
     )),
-    without!(CONDITIONAL_OPERATOR: Pass::plain(
+    Pass::each(
         "conditionals-to-branches",
-        "turns ?: into if, unless both arms may be evaluated",
-        conditionals_to_branches,
+        "turns ?: into if, unless the target's own will do",
+        |shader, context| {
+            let is_eager = lacks(context.options, Lacks::CONDITIONAL_OPERATOR);
+            let native = if is_eager { Conditionals::Eager } else { Conditionals::Numeric };
+            conditionals_to_branches(shader, native)
+        },
+    )
+    .when(|options| lacks(options, Lacks::CONDITIONAL_OPERATOR | Lacks::AGGREGATE_CONDITIONALS)),
+    without!(DXC: Pass::plain(
+        "unfold-short-circuits",
+        "turns && and || with side effects into if, since FXC evaluates both operands",
+        unfold_short_circuits,
+    )),
+    without!(ARRAY_RESULTS: Pass::plain(
+        "return-arrays-by-parameter",
+        "makes an out parameter of each result that is an array",
+        return_arrays_by_parameter,
     )),
     without!(COPIED_ARGUMENTS: Pass::plain(
         "copy-arguments",
         "copies the arguments that a pointer or a constant cannot stand for",
         copy_arguments,
     )),
+    without!(MUTABLE_PARAMETERS: Pass::plain(
+        "copy-written-parameters",
+        "gives a function a local copy of each parameter that it writes",
+        copy_written_parameters,
+    )),
     without!(ASSIGNMENT_EXPRESSIONS: Pass::plain(
         "effects-to-statements",
         "makes statements of assignments, ++, -- and commas",
         effects_to_statements,
     )),
-    without!(LAYOUTS: Pass::each(
+    Pass::each(
         "keep-memory-layout",
         "stores each block in types that have its layout",
         |shader, context| {
+            let Some(native) = context.options.capabilities().native_layout else { return Ok(()) };
             let default_block = context.reflection.default_block.as_ref();
-            keep_memory_layout(shader, default_block.map_or(0, |block| block.size))
+            keep_memory_layout(shader, native, default_block.map_or(0, |block| block.size))
         },
-    ))
+    )
+    .when(|options| options.capabilities().native_layout.is_some())
     .changes_meaning(OTHER_UNIFORMS),
+    without!(STRONG_EXCHANGE: Pass::each(
+        "name-atomic-results",
+        "gives the result of an atomic function a variable",
+        |shader, context| name_atomic_results(shader, lacks(context.options, Lacks::ATOMIC_VALUES)),
+    )),
+    without!(OPERAND_ORDER: Pass::plain(
+        "order-operands",
+        "evaluates calls with side effects from left to right",
+        order_operands,
+    )),
+    without!(DXC: Pass::plain(
+        "choose-stored-components",
+        "stores to a computed component through a switch, as FXC demands",
+        choose_stored_components,
+    )),
+    without!(AGGREGATE_CONSTRUCTORS: Pass::plain(
+        "name-aggregates",
+        "makes each constructor of an array or struct an initialiser",
+        name_aggregates,
+    )),
     without!(SWIZZLE_STORES: Pass::plain(
         "split-swizzle-stores",
         "rewrites stores to several components of a vector",
@@ -126,6 +191,17 @@ pub(super) const CODE: &[Pass] = &[
         "makes the cases of each switch independent",
         remove_fall_through,
     )),
+    without!(DXC: Pass::plain(
+        "continue-after-switches",
+        "leaves a switch before a continue, as FXC demands",
+        continue_after_switches,
+    )),
+    Pass::plain(
+        "ensure-loop-progress",
+        "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
+        ensure_loop_progress,
+    )
+    .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
     without!(LONG_CHAINS: Pass::plain(
         "split-long-chains",
         "cuts long chains of else if",

@@ -1,18 +1,11 @@
 //! The passes for the targets that naga writes.
 
-use crate::pipeline::{Pass, Switch};
+use crate::pipeline::Pass;
 use crate::target::Writer;
 use crate::transforms::naga::*;
 
-pub(super) const FOR_NAGA: &[Pass] = &[
-    Pass::each("spell-out-operations", "defines the functions that naga lacks", |shader, _| {
+pub(super) const FOR_NAGA: &[Pass] =
+    &[Pass::each("spell-out-operations", "defines the functions that naga lacks", |shader, _| {
         spell_out_operations(shader, false)
     })
-    .when(|options| options.capabilities().writer == Writer::Naga),
-    Pass::switch(
-        "ensure-loop-progress",
-        "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
-        Switch::EnsureLoopProgress,
-    )
-    .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
-];
+    .when(|options| options.capabilities().writer == Writer::Naga)];

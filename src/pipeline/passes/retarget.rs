@@ -10,10 +10,12 @@ use crate::transforms::vulkan_to_opengl;
 use crate::tree::Shader;
 
 pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
-    Pass::plain(
+    Pass::each(
         "reject-spirv-only",
         "rejects ray tracing, cooperative matrices and their like",
-        |shader| reject_spirv_only(shader),
+        |shader, context| {
+            reject_spirv_only(shader, context.options.capabilities().spirv_extensions)
+        },
     )
     .when(|options| options.target != Target::Spirv),
     Pass::plain(

@@ -8,11 +8,25 @@ use crate::diagnostic::Result;
 use crate::tree::{Effect, Kind, NodeId, Op, Shader, Subtree, Type, VariableId};
 use crate::tree_util::{assign, block, declare_local, has_side_effects, nothing};
 
-/// Rewrites each such `?:`. A target that needs this reads nothing out of bounds, and divides by
-/// zero without harm.
-pub fn conditionals_to_branches(shader: &mut Shader) -> Result<()> {
+/// What a target has in the place of `?:`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Conditionals {
+    /// One that evaluates both arms, of scalars or vectors. Such a target reads nothing out of
+    /// bounds, and divides by zero without harm.
+    Eager,
+    /// The same operator, but not for arrays or structs.
+    Numeric,
+}
+
+/// Rewrites each `?:` that the target's own cannot stand for.
+pub fn conditionals_to_branches(shader: &mut Shader, native: Conditionals) -> Result<()> {
     let conditionals = find_rare(shader, [Kind::Ternary], |node| {
-        !can_select(shader, node) && shader.enclosing_function(node).is_some()
+        let is_native = match native {
+            Conditionals::Eager => can_select(shader, node),
+            Conditionals::Numeric => shader.ty(node).is_numeric(),
+        };
+        !is_native && shader.enclosing_function(node).is_some()
     });
     // The outermost go first, and take their chains with them.
     for node in conditionals.into_iter().rev() {

@@ -14,7 +14,7 @@ use crate::tree_util::{
     surround, written_variables,
 };
 
-/// Rewrites each such call and function.
+/// Rewrites each such call.
 pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
     if !shader.may_contain(Kind::Call) {
         return Ok(());
@@ -29,7 +29,7 @@ pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
         let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
         shader.wrap(call, |shader, call| with_copies(shader, call, is_statement))?;
     }
-    copy_written_parameters(shader)
+    Ok(())
 }
 
 fn needs_copy(shader: &Shader, call: NodeId, position: usize) -> bool {
@@ -80,7 +80,8 @@ fn with_copies(shader: &mut Shader, call: Subtree, is_statement: bool) -> Result
     shader.build(Op::Sequence, before)
 }
 
-fn copy_written_parameters(shader: &mut Shader) -> Result<()> {
+/// Gives each parameter that its function writes a local copy.
+pub fn copy_written_parameters(shader: &mut Shader) -> Result<()> {
     let by_value = Storage::Parameter(Direction::In);
     let is_written = written_variables(shader, |id| shader[id].storage == by_value);
     if !is_written.contains(&true) {

@@ -2,41 +2,41 @@
 //!
 //! `mod(x, y)` becomes `cf_mod(x, y)`.
 
+use super::compute_subgroup_masks::compute_subgroup_masks;
 use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::{find_rare, with_statements};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::target::builtins::MISSING_EVERYWHERE;
 use crate::tree::{BinaryOp, Builtin, NodeId, Op, Shader, Subtree, Type};
 use crate::tree_util::{component, from_library, has_side_effects, index, nothing, outline, zero};
 
-const LIBRARY: [&str; 4] = [
+const LIBRARY: [&str; 6] = [
     include_str!("../../../shaders/legalize/math.glsl"),
     include_str!("../../../shaders/retarget/matrix.glsl"),
     include_str!("../../../shaders/legalize/integer.glsl"),
     include_str!("../../../shaders/legalize/subgroup.glsl"),
+    include_str!("../../../shaders/retarget/common.glsl"),
+    include_str!("../../../shaders/retarget/bits.glsl"),
 ];
 
-/// Each comes before those that its definition calls.
-#[rustfmt::skip]
-const MISSING: &[Builtin] = {
-    use Builtin::*;
-    &[
-        Mod, Modf, Frexp, Isnan, Isinf, Inverse, UaddCarry, UsubBorrow, ImulExtended, UmulExtended,
-        DotPacked4x8EXT, SubgroupElect, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
-        SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
-        SubgroupBallotInclusiveBitCount, SubgroupBallotExclusiveBitCount, SubgroupBallotBitExtract,
-    ]
-};
-
 /// Other languages have these only for vectors.
-const GEOMETRIC: [Builtin; 5] =
-    [Builtin::Dot, Builtin::Normalize, Builtin::Reflect, Builtin::Refract, Builtin::Faceforward];
+const GEOMETRIC: [Builtin; 7] = [
+    Builtin::Length,
+    Builtin::Distance,
+    Builtin::Dot,
+    Builtin::Normalize,
+    Builtin::Reflect,
+    Builtin::Refract,
+    Builtin::Faceforward,
+];
 
 const NOISE: [Builtin; 4] = [Builtin::Noise1, Builtin::Noise2, Builtin::Noise3, Builtin::Noise4];
 
-/// Replaces each call of those functions. One that has no definition for its types is left for the
+/// Replaces each call of those functions, and of the `missing` ones. One that has no definition for its types is left for the
 /// writer to reject.
-pub fn define_missing_builtins(shader: &mut Shader) -> Result<()> {
-    for &builtin in MISSING {
+pub fn define_missing_builtins(shader: &mut Shader, missing: &[Builtin]) -> Result<()> {
+    compute_subgroup_masks(shader)?;
+    for &builtin in MISSING_EVERYWHERE.iter().chain(missing) {
         if shader.may_contain(builtin) {
             define(shader, builtin, shader.find(builtin))?;
         }

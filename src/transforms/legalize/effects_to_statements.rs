@@ -2,15 +2,13 @@
 //!
 //! `a[i++] = b = c` becomes `t = i; i++; b = c; a[t] = b;`
 //!
-//! The comma operator goes too, except as the step of a loop. `atomicCompSwap` gets a declaration
-//! of its own, since its writer needs a loop.
+//! The comma operator goes too, except as the step of a loop.
 
 use super::{STEPS, find_rare, make_target_repeatable, take_update, with_statements};
 use crate::diagnostic::Result;
-use crate::tree::{Builtin, Kind, NodeId, Op, Shader, Subtree};
+use crate::tree::{Kind, NodeId, Op, Shader, Subtree};
 use crate::tree_util::{
-    Writers, all_writers, assign, deep_copy, evaluate_once, has_side_effects, may_disturb,
-    pin_operand, temporary,
+    Writers, all_writers, assign, deep_copy, has_side_effects, may_disturb, pin_operand, temporary,
 };
 
 /// Leaves sequences, which `flatten-sequences` turns into statements.
@@ -30,15 +28,6 @@ pub fn effects_to_statements(shader: &mut Shader) -> Result<()> {
     updates.extend(find_rare(shader, STEPS, |node| !is_statement(shader, node)));
     for node in updates {
         with_statements(shader, node, value_after_statement)?;
-    }
-
-    for call in shader.find(Builtin::AtomicCompSwap) {
-        with_statements(shader, call, |shader, whole, statements| {
-            for position in 0..3 {
-                pin_operand(shader, shader.children(call)[position], statements)?;
-            }
-            evaluate_once(shader, whole, statements)
-        })?;
     }
     Ok(())
 }

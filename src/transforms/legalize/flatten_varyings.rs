@@ -5,14 +5,19 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::fresh_name;
+use super::split_varying_blocks::split_varying_blocks;
+use super::{fresh_name, with_statements};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Stage;
+use crate::interface::per_vertex_type;
 use crate::tree::{
-    Layout, LayoutKey, Name, NodeId, Qualifiers, Shader, Storage, Subtree, Variable, VariableId,
+    Builtin, BuiltinVariable, Layout, LayoutKey, Name, NodeId, Op, Qualifiers, Shader, Storage,
+    Subtree, Variable, VariableId,
 };
 use crate::tree_util::{
-    assign, declare_global, globals_of, make_private, part, run_at_end_of_main,
-    run_at_start_of_main, swizzle, unnamed_variables,
+    assign, builtin_variable, counting_loop, declare_global, function, globals_of, int,
+    make_private, part, run_at_end_of_main, run_at_start_of_main, swizzle, unnamed_variables,
+    uses_where,
 };
 
 /// More locations than any device has.
@@ -21,8 +26,9 @@ const MOST_LOCATIONS: usize = 512;
 /// One scalar or vector of an input or output.
 struct Leaf {
     value: Subtree,
-    /// The variable that would carry it alone.
+    /// The variable that would carry it alone, but for its type.
     port: Variable,
+    is_used: bool,
 }
 
 /// Where the parts of one variable go.
@@ -39,20 +45,48 @@ struct Placement {
 /// # Errors
 /// If they take too many locations.
 pub fn flatten_varyings(shader: &mut Shader) -> Result<()> {
+    split_varying_blocks(shader)?;
     let loads = flatten(shader, Storage::In)?;
     run_at_start_of_main(shader, loads)?;
+    // The outputs of a mesh can only be written, so nothing could be copied to them at the end.
+    if shader.stage() == Stage::Mesh {
+        return Ok(());
+    }
     let stores = flatten(shader, Storage::Out)?;
-    run_at_end_of_main(shader, stores)
+    if shader.stage() != Stage::Geometry || stores.is_empty() {
+        return run_at_end_of_main(shader, stores);
+    }
+    let store = function!(shader, "void store_outputs() { $stores; }", stores)?;
+    for emit in shader.find_any(&[Builtin::EmitVertex.into(), Builtin::EmitStreamVertex.into()]) {
+        with_statements(shader, emit, |shader, emit, statements| {
+            statements.push(shader.build(Op::Call(store), [])?);
+            Ok(emit)
+        })?;
+    }
+    Ok(())
 }
 
 /// Returns the statements that copy between the old variables and the new.
 fn flatten(shader: &mut Shader, storage: Storage) -> Result<Vec<Subtree>> {
-    let is_compound = |variable: &Variable| {
-        let is_plain = variable.ty.is_scalar() || variable.ty.is_vector();
-        !variable.qualifiers.contains(Qualifiers::PER_VERTEX)
-            && (!is_plain || variable.layout.has(LayoutKey::Component))
+    let stage = shader.stage();
+    let is_arrayed =
+        |variable: &Variable| variable.storage == storage && variable.is_per_vertex(stage);
+    let mut used_whole = HashSet::new();
+    if globals_of(shader, storage).any(|id| is_arrayed(&shader[id])) {
+        for (node, id) in uses_where(shader, |id| is_arrayed(&shader[id])) {
+            if shader.parent(node).is_none_or(|it| !matches!(shader.op(it), Op::Index | Op::Length))
+            {
+                used_whole.insert(id);
+            }
+        }
+    }
+    let is_compound = |id: VariableId| {
+        let ty = per_vertex_type(shader, &shader[id]);
+        !(ty.is_scalar() || ty.is_vector())
+            || shader[id].layout.has(LayoutKey::Component)
+            || used_whole.contains(&id)
     };
-    if !globals_of(shader, storage).any(|id| is_compound(&shader[id])) {
+    if !globals_of(shader, storage).any(is_compound) {
         return Ok(Vec::new());
     }
     let shared = shared_locations(shader, storage);
@@ -60,14 +94,39 @@ fn flatten(shader: &mut Shader, storage: Storage) -> Result<Vec<Subtree>> {
     let mut variables: Vec<VariableId> = globals_of(shader, storage).collect();
     variables.retain(|&id| {
         let location = shader[id].layout.get(LayoutKey::Location);
-        !is_unused[id.index()]
-            && (is_compound(&shader[id]) || location.is_some_and(|it| shared.contains(&it)))
+        is_compound(id) || location.is_some_and(|it| shared.contains(&it))
     });
+    let (arrayed, plain): (Vec<_>, Vec<_>) =
+        variables.into_iter().partition(|&id| is_arrayed(&shader[id]));
 
+    let mut copies = copies_of(shader, &plain, None, &shared, &is_unused)?;
+    if let Some(&first) = arrayed.first() {
+        let count = match (storage, stage) {
+            (Storage::In, Stage::TessControl | Stage::TessEvaluation) => {
+                builtin_variable(shader, BuiltinVariable::PatchVerticesIn)
+            }
+            _ => int(shader, shader.types.part_count(shader[first].ty) as i32),
+        };
+        copies.push(counting_loop(shader, count, |shader, vertex| {
+            copies_of(shader, &arrayed, Some(vertex), &shared, &is_unused)
+        })?);
+    }
+    Ok(copies)
+}
+
+/// Replaces `variables`. If there is a `vertex`, they have an element for each, and that is copied.
+fn copies_of(
+    shader: &mut Shader,
+    variables: &[VariableId],
+    vertex: Option<VariableId>,
+    shared: &HashSet<u32>,
+    is_unused: &[bool],
+) -> Result<Vec<Subtree>> {
     let mut leaves = Vec::new();
-    for id in variables {
+    for &id in variables {
         let original = shader[id].clone();
-        let whole = shader.name(id);
+        let whole = of_vertex(shader, id, vertex)?;
+        let first = leaves.len();
         let name = if original.name == Name::EMPTY { "" } else { &shader[original.name] };
         let placement = Placement {
             name: name.to_owned(),
@@ -76,9 +135,18 @@ fn flatten(shader: &mut Shader, storage: Storage) -> Result<Vec<Subtree>> {
             span: original.span,
         };
         add_leaves(shader, whole, placement, &original, &mut leaves)?;
+        // An unused input still has its place in the signature.
+        leaves[first..].iter_mut().for_each(|leaf| leaf.is_used = !is_unused[id.index()]);
         make_private(shader, id);
     }
-    connect(shader, leaves, &shared)
+    connect(shader, leaves, vertex, shared)
+}
+
+fn of_vertex(shader: &mut Shader, id: VariableId, vertex: Option<VariableId>) -> Result<Subtree> {
+    let whole = shader.name(id);
+    let Some(vertex) = vertex else { return Ok(whole) };
+    let vertex = shader.name(vertex);
+    shader.build(Op::Index, [whole, vertex])
 }
 
 /// The locations that a variable or a member with a `component` starts at.
@@ -116,8 +184,8 @@ fn add_leaves(
     if ty.is_scalar() || ty.is_vector() {
         let Placement { name, qualifiers, layout, span } = placement;
         let name = fresh_name(shader, &name);
-        let port = Variable { name, ty, qualifiers, layout, span, ..original.clone() };
-        leaves.push(Leaf { value, port });
+        let port = Variable { name, qualifiers, layout, span, ..original.clone() };
+        leaves.push(Leaf { value, port, is_used: true });
         return Ok(next.map(|location| location.saturating_add(1)));
     }
     for position in 0..shader.types.part_count(ty) as usize {
@@ -141,33 +209,38 @@ fn add_leaves(
 }
 
 /// Declares the new variables, and returns the assignments between them and the leaves.
-fn connect(shader: &mut Shader, leaves: Vec<Leaf>, shared: &HashSet<u32>) -> Result<Vec<Subtree>> {
+fn connect(
+    shader: &mut Shader,
+    leaves: Vec<Leaf>,
+    vertex: Option<VariableId>,
+    shared: &HashSet<u32>,
+) -> Result<Vec<Subtree>> {
     let mut vectors: HashMap<u32, VariableId> = HashMap::new();
     let mut copies = Vec::new();
-    for Leaf { value, mut port } in leaves {
+    for Leaf { value, mut port, is_used } in leaves {
         let is_input = port.storage == Storage::In;
+        let ty = shader.ty(value.id());
         let location = port.layout.get(LayoutKey::Location).filter(|it| shared.contains(it));
         let first = port.layout.remove(LayoutKey::Component).unwrap_or(0) as usize;
-        let components = &[0, 1, 2, 3, 3, 3, 3][first.min(3)..][..port.ty.rows() as usize];
-        let carrier = match location {
-            Some(location) => {
-                let vector = match vectors.get(&location) {
-                    Some(&vector) => vector,
-                    None => {
-                        declare_global(shader, Variable { ty: port.ty.resized(4), ..port }, None)?
-                    }
-                };
-                vectors.insert(location, vector);
-                let vector = shader.name(vector);
-                swizzle(shader, vector, components)?
-            }
-            None => {
-                let port = declare_global(shader, port, None)?;
-                shader.name(port)
-            }
+        let carried = if location.is_some() { ty.resized(4) } else { ty };
+        port.ty = match shader.types.as_array(port.ty).filter(|_| vertex.is_some()) {
+            Some((_, vertices)) => shader.types.array(carried, vertices),
+            None => carried,
         };
-        let (target, source) = if is_input { (value, carrier) } else { (carrier, value) };
-        copies.push(assign(shader, target, source)?);
+        let port = match location.and_then(|location| vectors.get(&location)) {
+            Some(&vector) => vector,
+            None => declare_global(shader, port, None)?,
+        };
+        let mut carrier = of_vertex(shader, port, vertex)?;
+        if let Some(location) = location {
+            vectors.insert(location, port);
+            let components = &[0, 1, 2, 3, 3, 3, 3][first.min(3)..][..ty.rows() as usize];
+            carrier = swizzle(shader, carrier, components)?;
+        }
+        if is_used {
+            let (target, source) = if is_input { (value, carrier) } else { (carrier, value) };
+            copies.push(assign(shader, target, source)?);
+        }
     }
     Ok(copies)
 }

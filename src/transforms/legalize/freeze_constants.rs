@@ -1,4 +1,4 @@
-//! Fixes at its default each specialisation constant that an `override` cannot stand for.
+//! Fixes at its default each specialisation constant that the target cannot let the host set.
 //!
 //! With `float a[N];` in a function, `layout(constant_id = 0) const int N = 4;` becomes
 //! `const int N = 4;`. WGSL lets an override size only a work group, and an array in shared memory.
@@ -12,8 +12,22 @@ use crate::tree::{
 const SIZE_IDS: [LayoutKey; 3] =
     [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId];
 
+/// The arrays whose length a target lets the host set. No member of a struct is among them, and
+/// no array that is used as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Specializable {
+    /// None.
+    Nothing,
+    /// Those in shared memory, by their first dimension. Such a target has no constants of 8 or 64
+    /// bits to set either.
+    SharedArrays,
+    /// Those in variables.
+    Variables,
+}
+
 /// Fixes those constants, each with a warning.
-pub fn freeze_constants(shader: &mut Shader) {
+pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
     let is_specialized = |id: VariableId| matches!(shader[id].known, Known::Specialized(_));
     if !shader.variable_ids().any(is_specialized) {
         return;
@@ -24,9 +38,12 @@ pub fn freeze_constants(shader: &mut Shader) {
             initializers[id.index()] = shader.children(declaration).first().copied();
         }
     }
-    let lengths = fixed_lengths(shader);
+    let lengths = fixed_lengths(shader, arrays);
     freeze_all_in(shader, lengths, &initializers, "it is the length of an array");
 
+    if arrays != Specializable::SharedArrays {
+        return;
+    }
     let mut odd = Vec::new();
     for (id, _) in shader.globals() {
         let is_overridable = matches!(
@@ -50,8 +67,8 @@ fn specialized_lengths(shader: &Shader, ty: Type) -> impl Iterator<Item = Option
     })
 }
 
-/// The lengths of arrays that WGSL must know.
-fn fixed_lengths(shader: &Shader) -> Vec<NodeId> {
+/// The lengths of arrays that the target must know.
+fn fixed_lengths(shader: &Shader, arrays: Specializable) -> Vec<NodeId> {
     let mut lengths = Vec::new();
     for member in shader.types.struct_ids().flat_map(|id| &shader[id].fields) {
         lengths.extend(specialized_lengths(shader, member.ty).flatten());
@@ -61,7 +78,12 @@ fn fixed_lengths(shader: &Shader) -> Vec<NodeId> {
             && shader[id].ty.is_array()
             && shader.is_attached(declaration)
         {
-            let overridable = usize::from(shader[id].storage == Storage::Shared);
+            let overridable = match (arrays, shader[id].storage) {
+                (_, Storage::Uniform | Storage::Buffer | Storage::In | Storage::Out) => 0,
+                (Specializable::Variables, _) => usize::MAX,
+                (Specializable::SharedArrays, Storage::Shared) => 1,
+                _ => 0,
+            };
             lengths.extend(specialized_lengths(shader, shader[id].ty).skip(overridable).flatten());
         }
     }

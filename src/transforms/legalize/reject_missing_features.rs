@@ -4,11 +4,16 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::StageSet;
 use crate::tree::{Holds, Shader, StructKind, find_main};
 
-/// Checks `shader` for `language`, which has `stages`.
+/// Checks `shader` for `language`, which has `stages`, and perhaps buffer references.
 ///
 /// # Errors
 /// If it has another stage, or uses a buffer reference.
-pub fn reject_missing_features(shader: &Shader, language: &str, stages: StageSet) -> Result<()> {
+pub fn reject_missing_features(
+    shader: &Shader,
+    language: &str,
+    stages: StageSet,
+    has_references: bool,
+) -> Result<()> {
     if !stages.contains(shader.stage()) {
         let span = find_main(shader).map_or(Span::NONE, |(main, _)| shader[main].span);
         return Err(Diagnostic::error(
@@ -16,7 +21,9 @@ pub fn reject_missing_features(shader: &Shader, language: &str, stages: StageSet
             format!("{language} has no {} shaders", shader.stage()),
         ));
     }
-    if !shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..))) {
+    if has_references
+        || !shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..)))
+    {
         return Ok(());
     }
     let holds_reference =

@@ -20,7 +20,10 @@ const BY_COMPONENT: [(BinaryOp, &str); 3] =
 pub fn spell_out_matrices(shader: &mut Shader) -> Result<()> {
     let is_matrix = |shader: &Shader, node: NodeId| shader.ty(node).is_matrix();
     let is_compound = |node| match (shader.op(node), shader.children(node)) {
-        (Op::Assign(Some(op)), &[_, value]) => is_missing(op, [shader.ty(node), shader.ty(value)]),
+        (Op::Assign(Some(op)), &[_, value]) => {
+            is_matrix(shader, value) && op == BinaryOp::Multiply
+                || is_missing(op, [shader.ty(node), shader.ty(value)])
+        }
         _ => false,
     };
     let mut updates = find_rare(shader, [Kind::Assign], is_compound);

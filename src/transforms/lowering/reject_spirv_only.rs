@@ -9,16 +9,18 @@ use crate::tree::{
     Requirement, Shader, Storage, Type, Variable,
 };
 
-/// Checks `shader`, which is to be written in another language than SPIR-V.
+/// Checks `shader`, which is to be written in another language than SPIR-V. That language has the
+/// `shared` extensions too.
 ///
 /// # Errors
 /// At the first such construct.
-pub fn reject_spirv_only(shader: &Shader) -> Result<()> {
+pub fn reject_spirv_only(shader: &Shader, shared: &[Extension]) -> Result<()> {
     let extensions = shader.dialect.extensions;
     if !extensions.iter().any(Extension::is_only_in_vulkan) {
         return Ok(());
     }
-    let portable = extensions.iter().filter(|it| !it.is_only_in_spirv()).collect();
+    let portable =
+        extensions.iter().filter(|it| !it.is_only_in_spirv() || shared.contains(it)).collect();
     let finder = Finder { shader, portable: Dialect { extensions: portable, ..shader.dialect } };
     let in_tree = || {
         let mut nodes = shader.descendants(Shader::ROOT);

@@ -8,8 +8,7 @@ use crate::transforms::legalize::{
 };
 use crate::tree::{Builtin, Direction, NodeId, Op, Requirement, Shader, Subtree, Type};
 use crate::tree_util::{
-    assign, call_builtin, counting_loop, declare_local, deep_copy, evaluate_once, indices, int,
-    part, sequence,
+    assign, call_builtin, counting_loop, declare_local, deep_copy, indices, int, part, sequence,
 };
 
 /// A longer array is copied in a loop.
@@ -87,7 +86,7 @@ fn length(shader: &mut Shader, node: NodeId, place: &Place) -> Result<()> {
 /// A word is unsigned, which makes no difference to any atomic function but `min` and `max`.
 fn atomic(shader: &mut Shader, call: NodeId, place: &Place) -> Result<()> {
     let [target] = shader.operands(call);
-    let Form::Words(address) = &place.form else {
+    let (Form::Words(address), false) = (&place.form, place.is_one_selection()) else {
         return shader.wrap(target, |shader, _| place.selection(shader));
     };
     let function = shader.called_builtin(call).unwrap_or(Builtin::AtomicAdd);
@@ -100,15 +99,12 @@ fn atomic(shader: &mut Shader, call: NodeId, place: &Place) -> Result<()> {
         );
         return Err(Diagnostic::error(shader.span(call), message));
     }
-    with_statements(shader, call, |shader, _, statements| {
+    shader.wrap(call, |shader, _| {
         let mut arguments = vec![address.word(shader, place, 0)?];
         for argument in shader.take_children(call).into_iter().skip(1) {
             arguments.push(converted(shader, argument, Type::UINT)?);
         }
-        let mut old = call_builtin(shader, function, arguments)?;
-        if function == Builtin::AtomicCompSwap {
-            old = evaluate_once(shader, old, statements)?;
-        }
+        let old = call_builtin(shader, function, arguments)?;
         converted(shader, old, place.ty)
     })
 }

@@ -1,5 +1,8 @@
 //! Declares each block with types that put its bytes where GLSL has them.
 //!
+//! In HLSL, a uniform block is [a constant buffer](cbuffer) if it fits one, and a storage block is
+//! read and written by the offsets of its bytes.
+//!
 //! WGSL has one layout. So what lies otherwise is stored as something else, and is converted where
 //! it is loaded or stored. Locals keep the plain type.
 //!
@@ -15,6 +18,7 @@
 //! | anything else, and blocks that share a binding | one array of words |
 
 mod access;
+mod cbuffer;
 mod place;
 mod stored;
 mod words;
@@ -27,10 +31,12 @@ use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::{find_rare, split_swizzle_stores};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Packing, Rules};
+use crate::target::NativeLayout;
 use crate::tree::{
     LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, VariableId, whole_selection,
 };
 use crate::tree_util::{drop_globals, unnamed_variables, uses_where};
+use cbuffer::ConstantBuffers;
 use place::{Form, Place};
 use stored::{Memory, Space, StoredTypes};
 
@@ -50,13 +56,26 @@ struct Atomics {
 ///
 /// # Errors
 /// If not even words can stand for a block, or that takes too much code.
-pub fn keep_memory_layout(shader: &mut Shader, default_block_size: u32) -> Result<()> {
-    let atomics = find_atomics(shader);
+pub(crate) fn keep_memory_layout(
+    shader: &mut Shader,
+    native: NativeLayout,
+    default_block_size: u32,
+) -> Result<()> {
+    let atomics =
+        if native == NativeLayout::Wgsl { find_atomics(shader) } else { Atomics::default() };
+    let mut constant_buffers = ConstantBuffers::default();
     let mut types = StoredTypes::new(&atomics);
     // Where each variable that is stored in another way starts now.
     let mut roots: HashMap<VariableId, Place> = HashMap::new();
     for group in groups(shader, &atomics) {
-        if let [only] = group[..] {
+        if native == NativeLayout::Hlsl {
+            if shader[group[0]].storage == Storage::Buffer {
+                roots.extend(words::view_as_bytes(shader, &group)?);
+                continue;
+            } else if group.len() == 1 && constant_buffers.fits(shader, group[0]) {
+                continue;
+            }
+        } else if let [only] = group[..] {
             let memory = memory_of(shader, only, &atomics, default_block_size);
             let ty = shader[only].ty;
             match types.store_variable(shader, only, memory) {
@@ -75,6 +94,7 @@ pub fn keep_memory_layout(shader: &mut Shader, default_block_size: u32) -> Resul
         let is_atomic = group.iter().any(|id| atomics.variables.contains(id));
         roots.extend(words::view_as_words(shader, &group, is_atomic)?);
     }
+    constant_buffers.set_marks(shader);
     if roots.is_empty() {
         return Ok(());
     }

@@ -129,6 +129,7 @@ impl Place {
     pub fn is_one_selection(&self) -> bool {
         match self.form {
             Form::Plain => true,
+            Form::Words(ref address) => address.view_of(self.ty).is_some(),
             Form::Vector(lanes) => !lanes.is_array || self.ty.is_scalar(),
             _ => false,
         }
@@ -136,6 +137,11 @@ impl Place {
 
     /// That selection. For a `bool`, it is a `uint`.
     pub fn selection(&self, shader: &mut Shader) -> Result<Subtree> {
+        if let Form::Words(address) = &self.form
+            && let Some(view) = address.view_of(self.ty)
+        {
+            return address.in_view(shader, self, view);
+        }
         let path = self.path(shader)?;
         match self.form {
             Form::Vector(lanes) if lanes.is_array => index(shader, path, 0),

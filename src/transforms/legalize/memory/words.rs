@@ -39,6 +39,8 @@ pub(super) struct Address {
     offset: u32,
     /// Each computed index, with the bytes that it counts in.
     terms: Vec<(NodeId, u32)>,
+    /// The types that the target loads by the offset of their bytes, if it does.
+    views: Rc<[Type]>,
 }
 
 /// Declares the words for `blocks`, which share a binding, and returns the place of each.
@@ -47,42 +49,11 @@ pub(super) fn view_as_words(
     blocks: &[VariableId],
     has_atomics: bool,
 ) -> Result<Vec<(VariableId, Place)>> {
-    let mut shapes = Shapes { layouts: Layouts::new(&shader.types), known: HashMap::new() };
-    let mut size = 0;
-    let mut has_narrow_scalars = false;
-    let mut roots = Vec::new();
-    for &id in blocks {
-        let ty = shader.types.innermost(shader[id].ty);
-        let rules = Rules::of_block(shader, id);
-        size = size.max(shapes.layouts.extent(ty, rules).size);
-        roots.push((id, shapes.of(shader, ty, rules, &mut has_narrow_scalars)));
-    }
-    let mut variable = shader[blocks[0]].clone();
-    if blocks.iter().any(|&id| !shader[id].qualifiers.contains(Qualifiers::READONLY)) {
-        variable.qualifiers -= Qualifiers::READONLY;
-    }
-    variable.qualifiers -= Qualifiers::WRITEONLY;
+    let Survey { roots, size, leaves } = survey(shader, blocks);
+    let has_narrow_scalars = leaves.iter().any(|ty| ty.scalar().is_some_and(|it| it.bits() < 32));
+    let variable = merged(shader, blocks);
     // Another invocation may own the rest of a word.
     let is_atomic = has_atomics || has_narrow_scalars && !variable.is_read_only();
-    let words = declare_words(shader, variable, size, is_atomic)?;
-
-    let mut places = Vec::new();
-    for (id, shape) in roots {
-        let mut form = Form::Words(Address { shape, offset: 0, terms: Vec::new() });
-        if shader[id].ty.is_array() {
-            form = Form::Array(Rc::new(form));
-        }
-        places.push((id, Place::new(words, shader[id].ty, form)));
-    }
-    Ok(places)
-}
-
-fn declare_words(
-    shader: &mut Shader,
-    mut variable: Variable,
-    size: u32,
-    is_atomic: bool,
-) -> Result<VariableId> {
     let ty = match variable.storage {
         Storage::Uniform => {
             shader.types.array(Type::UVEC4, Length::Fixed(size.div_ceil(16).max(1)))
@@ -93,12 +64,98 @@ fn declare_words(
     if is_atomic {
         words.layout.set(LayoutKey::Atomic, 0);
     }
+    let words = declare_views(shader, variable, vec![words])?;
+    Ok(places(shader, roots, words, Rc::new([])))
+}
+
+/// The same, for a target that loads a scalar or a vector of any type by the offset of its bytes.
+///
+/// The new block has an array for each such type. They all start at 0, and an index counts bytes.
+pub(super) fn view_as_bytes(
+    shader: &mut Shader,
+    blocks: &[VariableId],
+) -> Result<Vec<(VariableId, Place)>> {
+    let Survey { roots, leaves, .. } = survey(shader, blocks);
+    let mut views = Vec::new();
+    for &leaf in &leaves {
+        let name = shader.names.intern(&format!("as_{}", shader.type_name(leaf)));
+        let ty = shader.types.array(leaf, Length::Unsized);
+        views.push(Field::new(name, ty, shader.highest_precision(ty)));
+    }
+    let bytes = declare_views(shader, merged(shader, blocks), views)?;
+    Ok(places(shader, roots, bytes, leaves.into()))
+}
+
+/// What lies in some blocks.
+struct Survey {
+    roots: Vec<(VariableId, Rc<Shape>)>,
+    /// That of the largest.
+    size: u32,
+    /// `uint`, and the other types in which scalars and vectors are stored.
+    leaves: Vec<Type>,
+}
+
+fn survey(shader: &Shader, blocks: &[VariableId]) -> Survey {
+    let layouts = Layouts::new(&shader.types);
+    let mut shapes = Shapes { layouts, known: HashMap::new(), leaves: vec![Type::UINT] };
+    let mut size = 0;
+    let mut roots = Vec::new();
+    for &id in blocks {
+        let ty = shader.types.innermost(shader[id].ty);
+        let rules = Rules::of_block(shader, id);
+        size = size.max(shapes.layouts.extent(ty, rules).size);
+        roots.push((id, shapes.of(shader, ty, rules)));
+    }
+    Survey { roots, size, leaves: shapes.leaves }
+}
+
+fn as_stored(ty: Type) -> Type {
+    if ty.is_bool() { ty.with_scalar(Scalar::Uint) } else { ty }
+}
+
+/// The variable that stands for all of `blocks`, but for its type.
+fn merged(shader: &Shader, blocks: &[VariableId]) -> Variable {
+    let mut variable = shader[blocks[0]].clone();
+    if blocks.iter().any(|&id| !shader[id].qualifiers.contains(Qualifiers::READONLY)) {
+        variable.qualifiers -= Qualifiers::READONLY;
+    }
+    variable.qualifiers -= Qualifiers::WRITEONLY;
+    for &id in blocks {
+        let members = shader.types.fields(shader.types.innermost(shader[id].ty));
+        let all = members.iter().fold(shader[id].qualifiers, |all, it| all | it.qualifiers);
+        variable.qualifiers |= all & (Qualifiers::COHERENT | Qualifiers::VOLATILE);
+    }
+    variable
+}
+
+fn places(
+    shader: &Shader,
+    roots: Vec<(VariableId, Rc<Shape>)>,
+    words: VariableId,
+    views: Rc<[Type]>,
+) -> Vec<(VariableId, Place)> {
+    let mut places = Vec::new();
+    for (id, shape) in roots {
+        let mut form =
+            Form::Words(Address { shape, offset: 0, terms: Vec::new(), views: views.clone() });
+        if shader[id].ty.is_array() {
+            form = Form::Array(Rc::new(form));
+        }
+        places.push((id, Place::new(words, shader[id].ty, form)));
+    }
+    places
+}
+
+fn declare_views(
+    shader: &mut Shader,
+    mut variable: Variable,
+    fields: Vec<Field>,
+) -> Result<VariableId> {
     let Some(block) = shader.types.block(variable.ty) else {
-        return Err(Diagnostic::error(variable.span, "WGSL has no way to store this"));
+        return Err(Diagnostic::error(variable.span, "this cannot be stored as words"));
     };
     let name = fresh_name(shader, &format!("{}_words", &shader[shader[block].name]));
-    let block =
-        shader.types.add_struct(Struct { name, fields: vec![words], ..shader[block].clone() });
+    let block = shader.types.add_struct(Struct { name, fields, ..shader[block].clone() });
     variable.ty = shader.types.with_innermost(variable.ty, Type::of_struct(block));
     variable.precision = Precision::None;
     declare_global(shader, variable, None)
@@ -107,15 +164,16 @@ fn declare_words(
 struct Shapes<'a> {
     layouts: Layouts<'a>,
     known: HashMap<(StructId, Rules), Rc<Shape>>,
+    leaves: Vec<Type>,
 }
 
 impl Shapes<'_> {
-    fn of(&mut self, shader: &Shader, ty: Type, rules: Rules, is_narrow: &mut bool) -> Rc<Shape> {
+    fn of(&mut self, shader: &Shader, ty: Type, rules: Rules) -> Rc<Shape> {
         let sequence =
             |stride: u32, element: Rc<Shape>| Rc::new(Shape::Sequence { stride, element });
         if let Some((element, _)) = shader.types.as_array(ty) {
             let stride = self.layouts.array_stride(element, rules);
-            return sequence(stride, self.of(shader, element, rules, is_narrow));
+            return sequence(stride, self.of(shader, element, rules));
         }
         if let Some(id) = ty.struct_id().filter(|_| ty.is_struct()) {
             if let Some(shape) = self.known.get(&(id, rules)) {
@@ -123,7 +181,7 @@ impl Shapes<'_> {
             }
             let mut members = Vec::new();
             for (member, field) in self.layouts.members(id, rules).iter().zip(&shader[id].fields) {
-                members.push((member.offset, self.of(shader, field.ty, member.rules, is_narrow)));
+                members.push((member.offset, self.of(shader, field.ty, member.rules)));
             }
             return self
                 .known
@@ -132,7 +190,11 @@ impl Shapes<'_> {
                 .clone();
         }
         let width = ty.scalar().map_or(8, |scalar| scalar.bits().div_ceil(8));
-        *is_narrow |= width < 4;
+        for leaf in [ty.resized(ty.rows()), ty.resized(1)].map(as_stored) {
+            if !self.leaves.contains(&leaf) {
+                self.leaves.push(leaf);
+            }
+        }
         let scalar = Rc::new(Shape::Scalar);
         match (ty.is_matrix(), rules.row_major) {
             (true, true) => sequence(width, sequence(rules.matrix_stride(ty), scalar)),
@@ -166,6 +228,22 @@ impl Address {
             _ => return self,
         };
         Self { shape, offset: self.offset.saturating_add(offset), ..self }
+    }
+
+    /// The member of the block through which the target loads this `ty` at once, if it can.
+    pub fn view_of(&self, ty: Type) -> Option<usize> {
+        let is_contiguous = match *self.shape {
+            Shape::Sequence { stride, .. } => ty.scalar().is_some_and(|it| it.bits() == 8 * stride),
+            _ => true,
+        };
+        self.views.iter().position(|&view| view == as_stored(ty)).filter(|_| is_contiguous)
+    }
+
+    /// The element of that member.
+    pub fn in_view(&self, shader: &mut Shader, place: &Place, view: usize) -> Result<Subtree> {
+        let block = place.path(shader)?;
+        let operands = [field(shader, block, view)?, self.position(shader, 1, 0)?];
+        shader.build(Op::Index, operands)
     }
 
     /// Whether each computed index counts in whole `unit`s of bytes.
