@@ -2,7 +2,7 @@
 //!
 //! Any other local or parameter can be written as a name for the value that it starts with.
 
-use crate::tree::{Direction, NodeId, Op, Shader, VariableId};
+use crate::tree::{Direction, Key, Kind, NodeId, Op, Shader, UnaryOp, VariableId};
 
 /// The variables of one shader that need an address. Those are the ones that are
 ///
@@ -20,18 +20,20 @@ impl AddressedVariables {
     pub fn survey(&mut self, shader: &Shader) {
         self.is_addressed.clear();
         self.is_addressed.resize(shader.variable_ids().len(), false);
-        // Scanning the arena is quicker than walking the tree, but it meets detached nodes. Those
-        // may lack operands, or no longer fit their callee.
-        for node in shader.node_ids() {
-            match shader.op(node) {
-                Op::Assign(_) | Op::Unary(_) => self.note_writes(shader, node),
-                Op::Call(_) | Op::CallSubroutine(_) | Op::Builtin(_) => {
-                    self.note_writes(shader, node);
-                }
-                Op::Index => self.note_index(shader, node),
-                Op::Declaration(variable) => self.note_declaration(shader, node, variable),
-                _ => {}
-            }
+        for kind in [Kind::Assign, Kind::Call, Kind::CallSubroutine] {
+            self.note_writes(shader, kind.into());
+        }
+        for op in UnaryOp::ALL.into_iter().filter(|op| op.step().is_some()) {
+            self.note_writes(shader, op.into());
+        }
+        for builtin in shader.builtins_ever_called() {
+            self.note_writes(shader, builtin.into());
+        }
+        for node in shader.find_including_detached(Kind::Index) {
+            self.note_index(shader, node);
+        }
+        for switch in shader.find(Kind::Switch) {
+            self.note_declarations(shader, switch);
         }
     }
 
@@ -44,9 +46,17 @@ impl AddressedVariables {
         self.is_addressed[variable.index()] = true;
     }
 
-    fn note_writes(&mut self, shader: &Shader, node: NodeId) {
-        if shader.is_attached(node) {
-            for_each_written(shader, node, |variable| self.insert(variable));
+    fn note_writes(&mut self, shader: &Shader, key: Key) {
+        let may_write = |node| match shader.op(node) {
+            Op::Builtin(overload) => {
+                overload.parameters().iter().any(|it| it.direction != Direction::In)
+            }
+            _ => true,
+        };
+        for node in shader.find_including_detached(key) {
+            if may_write(node) && shader.is_attached(node) {
+                for_each_written(shader, node, |variable| self.insert(variable));
+            }
         }
     }
 
@@ -61,12 +71,9 @@ impl AddressedVariables {
         }
     }
 
-    fn note_declaration(&mut self, shader: &Shader, node: NodeId, variable: VariableId) {
-        if let Some(block) = shader.parent(node)
-            && let Some(owner) = shader.parent(block)
-            && shader.op(owner) == Op::Switch
-            && shader.is_attached(owner)
-        {
+    fn note_declarations(&mut self, shader: &Shader, switch: NodeId) {
+        let statements = shader.children(switch).iter().flat_map(|&part| shader.children(part));
+        for variable in statements.filter_map(|&statement| shader.declared(statement)) {
             self.insert(variable);
         }
     }

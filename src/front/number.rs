@@ -16,7 +16,10 @@ pub(crate) struct Number {
 /// `None` if `text` is no number.
 #[inline]
 pub(crate) fn parse(text: &str) -> Option<Number> {
-    plain_decimal(text.as_bytes()).or_else(|| parse_any(text))
+    match plain_decimal(text.as_bytes()) {
+        None => parse_any(text),
+        plain => plain,
+    }
 }
 
 #[cold]
@@ -49,6 +52,7 @@ fn plain_decimal(text: &[u8]) -> Option<Number> {
     Some(Number { scalar, value, has_suffix: false, mixes_cases: false, overflows: false })
 }
 
+#[inline(never)]
 fn parse_any(text: &str) -> Option<Number> {
     parse_with_plain_suffix(text).or_else(|| {
         let number = parse_with_plain_suffix(&text.to_ascii_lowercase())?;

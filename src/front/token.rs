@@ -171,6 +171,8 @@ impl TokenKind {
 #[derive(Debug, Default)]
 pub(super) struct WordKinds {
     kinds: Vec<Option<TokenKind>>,
+    /// The words that have a kind. They are few, and each `#extension` forgets them.
+    known: Vec<Name>,
     /// The dialect that `kinds` holds for.
     dialect: Option<Dialect>,
 }
@@ -194,6 +196,7 @@ impl WordKinds {
     /// `word` must have this `kind` in every stage, since a translator alternates between stages.
     pub fn remember(&mut self, word: Name, kind: TokenKind) {
         self.kinds[word.index()] = Some(kind);
+        self.known.push(word);
     }
 
     /// Forgets the kinds if they were found in another dialect.
@@ -201,7 +204,9 @@ impl WordKinds {
         let without_stage = Some(Dialect { stage: Stage::Vertex, ..dialect });
         if self.dialect != without_stage {
             self.dialect = without_stage;
-            self.kinds.fill(None);
+            for word in self.known.drain(..) {
+                self.kinds[word.index()] = None;
+            }
         }
     }
 }

@@ -110,7 +110,8 @@ impl Naming {
         out: &mut String,
     ) {
         let is_doubled = || {
-            name.is_none_or(|name| names.may_have_underscore(name)) && has_double_underscore(text)
+            name.is_none_or(|name| names.may_have_double_underscore(name))
+                && has_double_underscore(text)
         };
         match (namespace, self.hash) {
             (Namespace::Builtin, _) => out.push_str(text),

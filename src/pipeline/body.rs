@@ -44,33 +44,26 @@ pub(super) enum Body {
 }
 
 impl Pass {
-    #[inline]
-    pub(super) fn run(
+    /// Runs it, and checks that the shaders mean what they did if the options ask for that.
+    pub(super) fn run_and_compare(
         &self,
         shaders: &mut [Shader],
         context: &mut Context<'_>,
     ) -> Result<(), Report> {
-        if context.options.check_meaning {
-            self.run_and_compare(shaders, context)
-        } else {
-            self.run_body(shaders, context)
-        }
-    }
-
-    fn run_and_compare(
-        &self,
-        shaders: &mut [Shader],
-        context: &mut Context<'_>,
-    ) -> Result<(), Report> {
-        let originals = shaders.to_vec();
-        self.run_body(shaders, context)?;
+        let originals = if context.options.check_meaning { shaders.to_vec() } else { Vec::new() };
+        self.run(shaders, context)?;
         for (original, shader) in originals.iter().zip(shaders) {
             check_pass(self, original, shader).map_err(|error| shader.report(error))?;
         }
         Ok(())
     }
 
-    fn run_body(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+    #[inline(always)]
+    pub(super) fn run(
+        &self,
+        shaders: &mut [Shader],
+        context: &mut Context<'_>,
+    ) -> Result<(), Report> {
         if !self.suits_target(context.options) {
             self.warn_of_no_effect(shaders);
             return Ok(());

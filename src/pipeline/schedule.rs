@@ -84,9 +84,24 @@ impl Schedule {
         context: &mut Context,
     ) -> Result<(), Report> {
         let options = context.options;
+        if options.observer.is_some() || options.verify || options.check_meaning {
+            return self.run_watched(positions, shaders, context);
+        }
+        // Most passes find nothing to do, so the way to each is a good part of their time.
+        self.enabled[positions].iter().try_for_each(|pass| pass.run(shaders, context))
+    }
+
+    #[cold]
+    fn run_watched(
+        &self,
+        positions: Range<usize>,
+        shaders: &mut [Shader],
+        context: &mut Context,
+    ) -> Result<(), Report> {
+        let options = context.options;
         for position in positions {
             let pass = &self.enabled[position];
-            let run = |shaders: &mut [Shader]| pass.run(shaders, context);
+            let run = |shaders: &mut [Shader]| pass.run_and_compare(shaders, context);
             observed(options.observer.as_deref(), Step::Pass(pass), shaders, run)?;
             if options.verify {
                 each_shader(shaders, &mut |shader| self.verify_after(position, shader, context))?;

@@ -18,8 +18,16 @@ impl ScalarSet {
         Self(1 << scalar as u16)
     }
 
+    fn if_narrow(scalar: Scalar) -> Self {
+        if scalar.bits() < 32 { Self::of(scalar) } else { Self::default() }
+    }
+
     pub fn contains(self, scalar: Scalar) -> bool {
-        self.0 & Self::of(scalar).0 != 0
+        self.includes(Self::of(scalar))
+    }
+
+    fn includes(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
     }
 }
 
@@ -29,7 +37,7 @@ impl BitOrAssign for ScalarSet {
     }
 }
 
-/// The scalar types that the types of one shader hold.
+/// The narrow scalar types that the types of one shader hold.
 pub(crate) struct HeldScalars<'a> {
     shader: &'a Shader,
     by_struct: Vec<ScalarSet>,
@@ -48,16 +56,21 @@ impl<'a> HeldScalars<'a> {
         held
     }
 
+    #[inline]
     pub fn of(&self, ty: Type) -> ScalarSet {
+        ty.scalar().map_or_else(|| self.of_aggregate(ty), ScalarSet::if_narrow)
+    }
+
+    fn of_aggregate(&self, ty: Type) -> ScalarSet {
         let innermost = self.shader.types.innermost(ty);
         let scalars = match self.shader.types.kind(innermost) {
             TypeKind::Struct(id) => self.by_struct.get(id.index()).copied(),
-            _ => innermost.component().map(ScalarSet::of),
+            _ => innermost.component().map(ScalarSet::if_narrow),
         };
         scalars.unwrap_or_default()
     }
 
-    /// The scalar types with which the shader does more than load, convert and store.
+    /// The narrow types with which the shader does more than load, convert and store.
     pub fn computed(&self) -> ScalarSet {
         self.computed_apart_from(|_| false)
     }
@@ -65,23 +78,37 @@ impl<'a> HeldScalars<'a> {
     /// [`computed`](Self::computed), for a writer that has a way around the nodes that `is_spared`.
     pub fn computed_apart_from(&self, is_spared: impl Fn(NodeId) -> bool) -> ScalarSet {
         let shader = self.shader;
+        let computes = |node| match shader.op(node) {
+            Op::Declaration(variable) => !has_storage_access(shader, variable),
+            Op::Function(_) => true,
+            _ => !is_only_moved(shader, node) && !is_spared(node),
+        };
         let mut computed = ScalarSet::default();
-        for node in shader.descendants(Shader::ROOT) {
-            match shader.op(node) {
-                Op::Declaration(variable) if !has_storage_access(shader, variable) => {
-                    computed |= self.of(shader[variable].ty);
-                }
-                Op::Function(function) => {
-                    computed |= self.of(shader[function].result);
-                    for &parameter in &shader[function].parameters {
-                        computed |= self.of(shader[parameter].ty);
-                    }
-                }
-                _ if is_only_moved(shader, node) || is_spared(node) => {}
-                _ => computed |= self.of(shader.ty(node)),
+        // Few nodes have a narrow type, so scanning the arena is quicker than walking the tree.
+        for node in shader.node_ids() {
+            let scalars = self.of_node(node);
+            if !computed.includes(scalars) && shader.is_attached(node) && computes(node) {
+                computed |= scalars;
             }
         }
         computed
+    }
+
+    /// Those in the value of `node`, or in what it declares.
+    #[inline]
+    fn of_node(&self, node: NodeId) -> ScalarSet {
+        let shader = self.shader;
+        match shader.op(node) {
+            Op::Declaration(variable) => self.of(shader[variable].ty),
+            Op::Function(function) => {
+                let mut scalars = self.of(shader[function].result);
+                for &parameter in &shader[function].parameters {
+                    scalars |= self.of(shader[parameter].ty);
+                }
+                scalars
+            }
+            _ => self.of(shader.ty(node)),
+        }
     }
 }
 

@@ -16,7 +16,8 @@ pub fn find_main(shader: &Shader) -> Option<(FunctionId, NodeId)> {
 pub struct CallGraph {
     /// Sorted, so that the calls of one caller stand together.
     calls: Vec<Call>,
-    function_count: usize,
+    /// By function, where its calls start, and then where the last end.
+    starts: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,15 +38,34 @@ impl CallGraph {
                 add_calls(shader, node, &mut calls);
             }
         }
-        calls.sort_unstable();
+        // They are now nearly always in the order of their callers, which makes the sorts quick.
+        calls.reverse();
+        calls.sort_unstable_by_key(|call| call.caller);
+        for own in calls.chunk_by_mut(|one, next| one.caller == next.caller) {
+            own.sort_unstable();
+        }
         calls.dedup();
-        Self { calls, function_count: shader.function_ids().len() }
+        let mut starts = Vec::with_capacity(shader.function_ids().len() + 1);
+        let mut start = 0;
+        for function in shader.function_ids() {
+            start += calls[start..].iter().take_while(|call| call.caller < Some(function)).count();
+            starts.push(start);
+        }
+        starts.push(calls.len());
+        Self { calls, starts }
+    }
+
+    fn function_count(&self) -> usize {
+        self.starts.len() - 1
     }
 
     fn range_of(&self, caller: Option<FunctionId>) -> Range<usize> {
-        let start = self.calls.partition_point(|call| call.caller < caller);
-        let count = self.calls[start..].partition_point(|call| call.caller == caller);
-        start..start + count
+        match caller.map(|function| self.starts.get(function.index()..)) {
+            None => 0..self.starts[0],
+            Some(Some(&[start, end, ..])) => start..end,
+            // The function is newer than the graph.
+            Some(_) => 0..0,
+        }
     }
 
     fn calls_of(&self, caller: Option<FunctionId>) -> &[Call] {
@@ -64,7 +84,7 @@ impl CallGraph {
     }
 
     fn reachable_from(&self, mut pending: Vec<FunctionId>) -> Vec<bool> {
-        let mut is_reached = vec![false; self.function_count];
+        let mut is_reached = vec![false; self.function_count()];
         pending.extend(self.calls_of(None).iter().map(|call| call.callee));
         while let Some(function) = pending.pop() {
             if !is_reached[function.index()] {
@@ -82,11 +102,11 @@ impl CallGraph {
     /// accepted has none.
     pub fn callees_first(&self) -> Result<Vec<FunctionId>, Vec<(FunctionId, NodeId)>> {
         let mut walk = CalleesFirst::default();
-        walk.reset(self.function_count);
-        let mut order = Vec::with_capacity(self.function_count);
+        walk.reset(self.function_count());
+        let mut order = Vec::with_capacity(self.function_count());
         let calls_of = |caller| self.range_of(Some(caller));
         let callee = |call: usize| self.calls[call].callee;
-        for root in (0..self.function_count as u32).map(FunctionId) {
+        for root in (0..self.function_count() as u32).map(FunctionId) {
             if let Err(cycle) = walk.visit(root, calls_of, callee, |done| order.push(done)) {
                 let steps = cycle.iter().map(|(open, calls)| (*open, self.calls[calls.start].node));
                 return Err(steps.collect());
@@ -98,7 +118,7 @@ impl CallGraph {
     /// The number of functions in the longest chain of calls, given
     /// [`callees_first`](Self::callees_first).
     pub(crate) fn depth(&self, order: &[FunctionId]) -> usize {
-        let mut depths = vec![0; self.function_count];
+        let mut depths = vec![0; self.function_count()];
         for &function in order {
             let deepest = self.callees(function).map(|(callee, _)| depths[callee.index()]).max();
             depths[function.index()] = 1 + deepest.unwrap_or(0);

@@ -33,7 +33,7 @@ struct Own {
     start: u32,
     end: u32,
     /// `false` is certain.
-    may_have_underscore: bool,
+    may_have_double_underscore: bool,
 }
 
 impl Own {
@@ -80,7 +80,12 @@ impl Names {
     }
 
     /// Interns a range of `source` that is no word of the language.
-    fn intern_own(&mut self, source: &str, range: Range<usize>, may_have_underscore: bool) -> Name {
+    fn intern_own(
+        &mut self,
+        source: &str,
+        range: Range<usize>,
+        may_have_double_underscore: bool,
+    ) -> Name {
         let text = &source.as_bytes()[range.clone()];
         let hash = self.hasher.hash_one(text);
         if let Some(name) = self.find_own(text, hash) {
@@ -89,7 +94,7 @@ impl Names {
         let name = Name(self.count() as u32);
         let start = self.text.len() as u32;
         append_range(&mut self.text, source, range);
-        self.own.push(Own { start, end: self.text.len() as u32, may_have_underscore });
+        self.own.push(Own { start, end: self.text.len() as u32, may_have_double_underscore });
         let rehash = |&name: &Name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name));
         self.table.insert_unique(hash, name, rehash);
         name
@@ -122,7 +127,8 @@ impl Names {
         // The language's words never expire. So an expired name is not one, and needs no search.
         let has_expired = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
         let word = if has_expired { None } else { find_word(&source.as_bytes()[range.clone()]) };
-        let name = word.unwrap_or_else(|| self.intern_own(source, range, has_underscore(packed)));
+        let name =
+            word.unwrap_or_else(|| self.intern_own(source, range, has_double_underscore(packed)));
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());
@@ -142,12 +148,12 @@ impl Names {
         self.table.find(hash, |&name| own_bytes(&self.text, &self.own, name) == text).copied()
     }
 
-    /// `false` spares most names a search for the spellings that are reserved.
+    /// `false` spares most names a search for `__`, which is reserved.
     #[inline]
-    pub(crate) fn may_have_underscore(&self, name: Name) -> bool {
+    pub(crate) fn may_have_double_underscore(&self, name: Name) -> bool {
         self.own
             .get(name.index().wrapping_sub(WORD_COUNT))
-            .is_none_or(|own| own.may_have_underscore)
+            .is_none_or(|own| own.may_have_double_underscore)
     }
 
     /// Appends the spelling of `name` to `out`.
@@ -167,12 +173,14 @@ impl Names {
 }
 
 #[inline]
-fn has_underscore(text: Packed) -> bool {
+fn has_double_underscore(text: Packed) -> bool {
     const EACH_BYTE: u64 = u64::MAX / 255;
     const TOP_BITS: u64 = EACH_BYTE * 0x80;
     // The text is ASCII, so the sum sets the top bit of just the bytes that are no underscore.
     let mark_others = |word: u64| (word ^ (EACH_BYTE * u64::from(b'_'))) + EACH_BYTE * 0x7f;
-    mark_others(text[0]) & mark_others(text[1]) & mark_others(text[2]) & TOP_BITS != TOP_BITS
+    let [first, second, third] = text.map(|word| !mark_others(word) & TOP_BITS);
+    let pairs = |marks: u64, next: u64| marks & (marks >> 8 | next << 56);
+    pairs(first, second) | pairs(second, third) | pairs(third, 0) != 0
 }
 
 #[inline]

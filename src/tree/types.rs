@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::ty::tag;
 use super::{
     BuiltinVariable, FunctionId, Image, Layout, Name, Namespace, NodeId, Precision, Qualifiers,
-    Template, Type,
+    Scalar, Template, Type,
 };
 use crate::diagnostic::Span;
 
@@ -157,7 +157,7 @@ bitflags::bitflags! {
         /// A cooperative matrix, a tensor layout or view, or a `spirv_type`. None has a layout in
         /// memory.
         const ABSTRACT = 1 << 9;
-        /// A [storage-only floating-point type](super::Scalar::is_storage_float).
+        /// A [storage-only floating-point type](Scalar::is_storage_float).
         const STORAGE_FLOAT = 1 << 10;
         /// A number of fewer than eight bits.
         const SUB_BYTE = 1 << 11;
@@ -165,6 +165,20 @@ bitflags::bitflags! {
         const LONG_VECTOR = 1 << 12;
         /// A buffer reference.
         const REFERENCE = 1 << 13;
+    }
+}
+
+impl Holds {
+    #[inline]
+    const fn of_scalar(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Bool => Self::BOOL,
+            Scalar::Double => Self::DOUBLE,
+            _ if scalar.is_integer() => Self::INTEGER,
+            _ if !scalar.is_storage_float() => Self::empty(),
+            _ if scalar.bits() < 8 => Self::STORAGE_FLOAT.union(Self::SUB_BYTE),
+            _ => Self::STORAGE_FLOAT,
+        }
     }
 }
 
@@ -419,12 +433,7 @@ impl Types {
     /// What `ty` is or holds.
     #[inline]
     pub fn holds(&self, ty: Type) -> Holds {
-        // Most values are floating-point scalars and vectors.
-        if ty.scalar() == Some(super::Scalar::Float) && !ty.is_matrix() {
-            Holds::empty()
-        } else {
-            self.summary(ty).holds
-        }
+        self.summary(ty).holds
     }
 
     /// The scalars in a value of `ty`, saturating. An opaque value is one, and an unsized array has
@@ -456,7 +465,16 @@ impl Types {
         self.summary(ty).depth
     }
 
+    #[inline]
     fn summary(&self, ty: Type) -> Summary {
+        let Some(scalar) = ty.scalar() else { return self.summarize_other(ty) };
+        let mut holds = Holds::of_scalar(scalar);
+        holds.set(Holds::MATRIX, ty.is_matrix());
+        Summary { holds, components: ty.components().into(), nesting: 0, depth: 0 }
+    }
+
+    /// The summary of a type that is not numeric.
+    fn summarize_other(&self, ty: Type) -> Summary {
         match ty.tag() {
             tag::ARRAY => self.arrays[ty.payload() as usize].2,
             tag::STRUCT => self.structs[ty.payload() as usize].1,
@@ -467,18 +485,10 @@ impl Types {
             tag::TEMPLATE | tag::INTRINSIC => self.summarize_template(ty),
             _ => {
                 let mut holds = Holds::empty();
-                if let Some(scalar) = ty.scalar().filter(|scalar| scalar.is_storage_float()) {
-                    holds = Holds::STORAGE_FLOAT;
-                    holds.set(Holds::SUB_BYTE, scalar.bits() < 8);
-                }
                 holds.set(Holds::OBJECT, ty.is_object());
                 holds.set(Holds::REFERENCE, ty.is_reference());
                 holds.set(Holds::OPAQUE, ty.is_opaque());
-                holds.set(Holds::BOOL, ty.is_bool());
-                holds.set(Holds::INTEGER, ty.is_integer());
-                holds.set(Holds::DOUBLE, ty.scalar() == Some(super::Scalar::Double));
-                holds.set(Holds::MATRIX, ty.is_matrix());
-                Summary { holds, components: ty.components().into(), nesting: 0, depth: 0 }
+                Summary { holds, components: 1, nesting: 0, depth: 0 }
             }
         }
     }

@@ -98,7 +98,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// Returns the scalar types that are in the interface, or behind a buffer reference.
+    /// Returns the narrow types that are in the interface, or behind a buffer reference.
     fn require_storage_capabilities(&mut self, held: &HeldScalars) -> ScalarSet {
         let shader = self.shader;
         let mut stored = ScalarSet::default();
@@ -137,7 +137,7 @@ impl Emitter<'_> {
     fn require_storage(&mut self, scalars: ScalarSet, capabilities: StorageCapabilities) {
         let StorageCapabilities { bits_8, bits_16 } = capabilities;
         for scalar in Scalar::ALL {
-            if scalar.bits() < 32 && scalars.contains(scalar) {
+            if scalars.contains(scalar) {
                 self.module.require(if scalar.bits() == 8 { bits_8 } else { bits_16 });
             }
         }

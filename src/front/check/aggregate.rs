@@ -95,7 +95,10 @@ impl Checker<'_> {
     }
 
     pub fn start_members<'a>(&self, owner: Aggregate<'a>) -> Members<'a> {
-        Members { owner, fields: Vec::new(), spans: HashMap::new(), before: self.checkpoint() }
+        const USUAL_COUNT: usize = 14;
+        let fields = Vec::with_capacity(USUAL_COUNT);
+        let spans = HashMap::with_capacity(USUAL_COUNT);
+        Members { owner, fields, spans, before: self.checkpoint() }
     }
 
     /// A member of type `ty`, which has the dimensions after its name.

@@ -195,12 +195,13 @@ impl Checker<'_> {
     #[cold]
     fn unfolded(&mut self, op: Op, ty: Type, span: Span, operands: &[NodeId]) -> NodeId {
         let node = self.shader.add_node(op, ty, span, operands);
+        let mut values = std::mem::take(&mut self.values);
         let value_of =
             |node| Some(self.shader.values(self.known_value(node)?, self.shader.ty(node)));
-        let mut values = Vec::new();
         if evaluate_nodes(self.shader, op, ty, operands, value_of, &mut values).is_some() {
             self.folding.unfolded.insert(node, self.shader.add_values(&values));
         }
+        self.values = values;
         node
     }
 }

@@ -64,8 +64,11 @@ impl Checker<'_> {
     /// Checks that a user may declare `name`.
     #[inline]
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
-        self.context.check_length(self.shader[name].len(), span)?;
-        if self.shader.names.may_have_underscore(name) {
+        let text = self.shader[name].as_bytes();
+        self.context.check_length(text.len(), span)?;
+        let may_have_prefix =
+            matches!(text, [b'_', ..] | [b'g', b'l', ..] | [b'w', b'e', b'b', ..]);
+        if may_have_prefix || self.shader.names.may_have_double_underscore(name) {
             self.check_underscores(name, span)?;
         }
         Ok(())

@@ -133,12 +133,13 @@ impl Checker<'_> {
         // Where each call is of a function that has ended before it, there is no cycle and no
         // missing body.
         let is_in_order = !self.calls_ahead && !self.shader.may_contain(Kind::CallSubroutine);
-        if is_in_order && self.shader.function_ids().len() <= deepest {
+        let may_be_deep = self.context.options.harden && self.shader.function_ids().len() > deepest;
+        if is_in_order && !may_be_deep {
             return Ok(());
         }
         let graph = CallGraph::new(self.shader);
         let order = graph.callees_first().map_err(|cycle| self.recursion(&cycle))?;
-        if self.context.options.harden && order.len() > deepest {
+        if may_be_deep {
             let depth = graph.depth(&order);
             self.shader.limits.check(
                 depth,

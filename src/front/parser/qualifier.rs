@@ -93,9 +93,10 @@ impl Parser<'_> {
     /// The `= value` after a layout qualifier.
     fn layout_value(&mut self) -> Result<u32> {
         self.expect(TokenKind::Assign(None))?;
-        let is_literal = self.at(TokenKind::Number)
-            && matches!(self.peek().kind, TokenKind::Comma | TokenKind::CloseParenthesis);
+        let starts_with_number = self.at(TokenKind::Number);
+        let first_node = self.checker.shader.node_count();
         let value = self.constant_expression()?;
+        let is_literal = starts_with_number && self.checker.shader.node_count() == first_node + 1;
         self.checker.layout_value(value, is_literal)
     }
 }

@@ -124,7 +124,7 @@ impl Preprocessor<'_, '_> {
     /// Defines what the API and the options ask for.
     pub(super) fn predefine(&mut self) -> Result<()> {
         if self.context.dialect.api == Api::Vulkan {
-            self.define_from_option("VULKAN", "100")?;
+            self.define_number("VULKAN", "100")?;
         }
         self.stream.is_reading_options = true;
         for (name, value) in &self.context.options.defines {
@@ -135,6 +135,23 @@ impl Preprocessor<'_, '_> {
             return Ok(());
         }
         self.open_preamble()
+    }
+
+    fn define_number(&mut self, name: &str, number: &str) -> Result<()> {
+        let name = self.shader.names.intern(name);
+        let nowhere =
+            Token { flags: Flags::FROM_MACRO, ..Token::new(TokenKind::End, 0, Span::NONE) };
+        let number = self.number_token(number, nowhere);
+        let first = self.stream.macros.tokens.len();
+        self.stream.macros.tokens.push(number);
+        self.add_macro(Macro {
+            name,
+            span: Span::NONE,
+            parameters: None,
+            body: first..first + 1,
+            pastes: false,
+            is_expanding: false,
+        })
     }
 
     fn define_from_option(&mut self, name: &str, value: &str) -> Result<()> {

@@ -69,7 +69,7 @@ pub fn operation(
     operands: &[Operand],
     out: &mut Vec<Value>,
 ) -> Option<Outcome> {
-    let is_template = |ty: Type| types.innermost(ty).template().is_some();
+    let is_template = |ty: Type| !ty.is_numeric() && types.innermost(ty).template().is_some();
     if is_template(result) || operands.iter().any(|operand| is_template(operand.ty)) {
         return None;
     }
