@@ -72,7 +72,7 @@ fn validator(case: &Case, output: Output) -> Option<ShaderValidator> {
         Spec::WebGl1 => ShaderSpec::WebGL,
         Spec::WebGl2 => ShaderSpec::WebGL2,
         Spec::Gles => ShaderSpec::Gles3,
-        Spec::Gl | Spec::Vulkan => return None,
+        _ => return None,
     };
     ShaderValidator::new(stage, spec, output, &resources(&case.dialect))
 }

@@ -1,23 +1,25 @@
-//! Times chamfer beside ANGLE, glslang or naga: one process, one thread, source text to output.
+//! Times chamfer beside another translator: one process, one thread, source text to output.
 
 mod angle;
 mod glslang;
 mod memory;
 mod naga;
 mod shaders;
+mod spirv_cross;
 
 use std::hint::black_box;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use chamfer::back::spirv;
 use chamfer::dialect::Spec;
 use chamfer::{Options, Source, Target, Translator};
 
 use shaders::{Case, Dialect};
 
-const USAGE: &str = "usage: peers angle|glslang|naga TARGET|check [--alone ROUNDS] [FILE.jsonl...]
+const USAGE: &str = "usage: peers PEER TASK [--alone ROUNDS] [FILE.jsonl...]
 
-  angle essl|glsl|check, glslang spirv|check, naga wgsl|spirv
+  angle essl|glsl|check, glslang spirv|check, naga wgsl|spirv, spirv-cross hlsl|msl
   --alone ROUNDS   run only chamfer, that many times over the shaders that it accepts:
                    for a profiler";
 
@@ -55,6 +57,7 @@ fn run(arguments: &[String]) -> Result<(), String> {
         "angle" => angle::peer(task),
         "glslang" => glslang::peer(task),
         "naga" => naga::peer(task),
+        "spirv-cross" => spirv_cross::peer(task),
         _ => None,
     };
     let Peer { compile: mut theirs, options } = peer.ok_or(USAGE)?;
@@ -116,7 +119,13 @@ fn chamfer(
 
 /// The options that a record states.
 fn stated(dialect: &Dialect) -> Options {
-    Options { spec: dialect.spec, extensions: dialect.extensions, ..Options::default() }
+    Options {
+        spec: dialect.spec,
+        api: dialect.api,
+        extensions: dialect.extensions,
+        spirv: spirv::Options { environment: dialect.environment, ..Default::default() },
+        ..Options::default()
+    }
 }
 
 /// The same for a peer that knows no WebGL, and so does not harden.
@@ -153,6 +162,6 @@ fn summarize(name: &str, mut times: Vec<Duration>, bytes: usize) -> f64 {
     times.sort();
     let total = times.iter().sum::<Duration>().as_secs_f64();
     let median = times[times.len() / 2].as_secs_f64();
-    println!("{name:8} {:8.1} MB/s, median {:8.1} µs", bytes as f64 / total / 1e6, median * 1e6);
+    println!("{name:11} {:8.1} MB/s, median {:8.1} µs", bytes as f64 / total / 1e6, median * 1e6);
     total
 }

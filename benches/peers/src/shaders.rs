@@ -3,12 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use chamfer::dialect::{Extension, Extensions, Spec, Stage};
+use chamfer::back::spirv::Environment;
+use chamfer::dialect::{Api, Extension, Extensions, Spec, Stage};
 
 /// The options that a shader needs.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Dialect {
     pub spec: Option<Spec>,
+    pub api: Option<Api>,
+    pub environment: Option<Environment>,
     pub extensions: Extensions,
 }
 
@@ -25,6 +28,8 @@ pub struct Case {
 #[derive(serde::Deserialize)]
 struct Record {
     spec: Option<String>,
+    api: Option<String>,
+    env: Option<String>,
     #[serde(default)]
     extensions: Vec<String>,
     expect: String,
@@ -67,13 +72,31 @@ fn spec(name: &str) -> Result<Spec, String> {
     Spec::from_name(name).ok_or(format!("unknown spec `{name}`"))
 }
 
+fn api(name: &str) -> Result<Api, String> {
+    match name {
+        "opengl" => Ok(Api::OpenGl),
+        "vulkan" => Ok(Api::Vulkan),
+        _ => Err(format!("unknown API `{name}`")),
+    }
+}
+
+fn environment(name: &str) -> Result<Environment, String> {
+    let found = Environment::ALL.iter().copied().find(|it| it.name() == name);
+    found.ok_or(format!("unknown environment `{name}`"))
+}
+
 fn shaders_of(record: Record) -> Result<Vec<(Stage, String, Dialect)>, String> {
     if !["accept", "link", "white"].contains(&record.expect.as_str()) {
         return Ok(Vec::new());
     }
     let extensions =
         record.extensions.iter().filter_map(|name| Extension::from_name(name)).collect();
-    let dialect = Dialect { spec: record.spec.as_deref().map(spec).transpose()?, extensions };
+    let dialect = Dialect {
+        spec: record.spec.as_deref().map(spec).transpose()?,
+        api: record.api.as_deref().map(api).transpose()?,
+        environment: record.env.as_deref().map(environment).transpose()?,
+        extensions,
+    };
     let text = |stage: Stage| match record.stage.as_deref() {
         Some(name) => record.source.as_deref().filter(|_| name == stage.name()),
         None => record.rest.get(stage.name())?.as_str(),
@@ -100,11 +123,7 @@ fn examples() -> Result<Vec<(Stage, String, Dialect)>, String> {
         for path in list(&folder)? {
             let stage = path.extension().and_then(|suffix| Stage::from_suffix(suffix.to_str()?));
             let stage = stage.ok_or_else(|| format!("{} names no stage", path.display()))?;
-            found.push((
-                stage,
-                read(&path)?,
-                Dialect { spec: Some(spec), extensions: Extensions::NONE },
-            ));
+            found.push((stage, read(&path)?, Dialect { spec: Some(spec), ..Dialect::default() }));
         }
     }
     Ok(found)
