@@ -56,9 +56,13 @@ impl<'a> HeldScalars<'a> {
         held
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, ty: Type) -> ScalarSet {
-        ty.scalar().map_or_else(|| self.of_aggregate(ty), ScalarSet::if_narrow)
+        match ty.scalar() {
+            Some(scalar) => ScalarSet::if_narrow(scalar),
+            None if ty == Type::VOID => ScalarSet::default(),
+            None => self.of_aggregate(ty),
+        }
     }
 
     fn of_aggregate(&self, ty: Type) -> ScalarSet {
@@ -78,37 +82,29 @@ impl<'a> HeldScalars<'a> {
     /// [`computed`](Self::computed), for a writer that has a way around the nodes that `is_spared`.
     pub fn computed_apart_from(&self, is_spared: impl Fn(NodeId) -> bool) -> ScalarSet {
         let shader = self.shader;
-        let computes = |node| match shader.op(node) {
-            Op::Declaration(variable) => !has_storage_access(shader, variable),
-            Op::Function(_) => true,
-            _ => !is_only_moved(shader, node) && !is_spared(node),
-        };
         let mut computed = ScalarSet::default();
+        for (function, _) in shader.definitions() {
+            computed |= self.of(shader[function].result);
+            for &parameter in &shader[function].parameters {
+                computed |= self.of(shader[parameter].ty);
+            }
+        }
         // Few nodes have a narrow type, so scanning the arena is quicker than walking the tree.
         for node in shader.node_ids() {
-            let scalars = self.of_node(node);
-            if !computed.includes(scalars) && shader.is_attached(node) && computes(node) {
+            let declared = shader.declared(node);
+            let scalars = self.of(declared.map_or(shader.ty(node), |id| shader[id].ty));
+            if computed.includes(scalars) || !shader.is_attached(node) {
+                continue;
+            }
+            let is_only_stored = match declared {
+                Some(variable) => has_storage_access(shader, variable),
+                None => is_only_moved(shader, node) || is_spared(node),
+            };
+            if !is_only_stored {
                 computed |= scalars;
             }
         }
         computed
-    }
-
-    /// Those in the value of `node`, or in what it declares.
-    #[inline]
-    fn of_node(&self, node: NodeId) -> ScalarSet {
-        let shader = self.shader;
-        match shader.op(node) {
-            Op::Declaration(variable) => self.of(shader[variable].ty),
-            Op::Function(function) => {
-                let mut scalars = self.of(shader[function].result);
-                for &parameter in &shader[function].parameters {
-                    scalars |= self.of(shader[parameter].ty);
-                }
-                scalars
-            }
-            _ => self.of(shader.ty(node)),
-        }
     }
 }
 
