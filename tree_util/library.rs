@@ -29,8 +29,8 @@ pub fn from_library(
     let float = types.iter().find(|ty| ty.is_float()).unwrap_or(&Type::FLOAT).resized(size);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
-    for file in library {
-        for paragraph in file.split("\n\n") {
+    for file in library.iter().filter(|file| file.contains(&opening)) {
+        for paragraph in file.split("\n\n").filter(|paragraph| paragraph.contains(&opening)) {
             let Some(parameters) = parameter_list(paragraph, &opening) else { continue };
             if has_types(&with_size(shader, parameters, float), &wanted) {
                 // Under the built-in's own name, it would hide the overloads that it calls.

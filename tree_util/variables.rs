@@ -91,13 +91,14 @@ fn clear_named(shader: &Shader, is_unnamed: &mut [bool]) {
 
 /// For each variable, whether `is_candidate` is true and some node of the tree writes it.
 pub fn written_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
-    written_among(shader, &uses_where(shader, is_candidate))
-}
-
-fn written_among(shader: &Shader, uses: &[(NodeId, VariableId)]) -> Vec<bool> {
     let mut written = vec![false; shader.variable_ids().len()];
-    for &(node, variable) in uses {
-        written[variable.index()] |= is_written(shader, node);
+    for node in shader.find_including_detached(Kind::Symbol) {
+        if let Some(variable) = shader.symbol(node)
+            && is_candidate(variable)
+            && shader.is_attached(node)
+        {
+            written[variable.index()] |= is_written(shader, node);
+        }
     }
     written
 }

@@ -130,7 +130,7 @@ impl Naming {
             // What a keyword turns into is treated like a keyword, so that no two names meet.
             (Namespace::User, None)
                 if !self.prefix
-                    && self.is_keyword.is_some_and(|it| it(text.trim_end_matches('_'))) =>
+                    && self.is_keyword.is_some_and(|it| it(without_last_underscores(text))) =>
             {
                 out.push_str(text);
                 out.push('_');
@@ -229,6 +229,11 @@ fn reserves(target: Version, text: &str, word: Option<&Word>, scope: Scope) -> b
 /// ESSL 1.00 reserves such names (3.7), and no prefix cures that.
 fn has_double_underscore(text: &str) -> bool {
     text.as_bytes().windows(2).any(|pair| pair == b"__")
+}
+
+#[inline]
+fn without_last_underscores(text: &str) -> &str {
+    if text.ends_with('_') { text.trim_end_matches('_') } else { text }
 }
 
 fn append_internal(hint: &str, out: &mut String) {

@@ -132,7 +132,7 @@ impl Shader {
         op: Op,
         children: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_typed(op, None, &ids(children))
+        self.build_from(op, None, &mut children.into_iter())
     }
 
     /// The constructor of `ty`.
@@ -144,7 +144,21 @@ impl Shader {
         ty: Type,
         arguments: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_typed(Op::Construct, Some(ty), &ids(arguments))
+        self.build_from(Op::Construct, Some(ty), &mut arguments.into_iter())
+    }
+
+    fn build_from(
+        &mut self,
+        op: Op,
+        ty: Option<Type>,
+        children: &mut dyn Iterator<Item = Subtree>,
+    ) -> Result<Subtree> {
+        let mut ids = std::mem::take(&mut self.spare_ids);
+        ids.clear();
+        ids.extend(children.map(|child| child.0));
+        let built = self.build_typed(op, ty, &ids);
+        self.spare_ids = ids;
+        built
     }
 
     fn build_typed(&mut self, op: Op, ty: Option<Type>, children: &[NodeId]) -> Result<Subtree> {
@@ -242,8 +256,11 @@ impl Shader {
 
     /// Adds `child` after the others.
     pub fn push_child(&mut self, parent: NodeId, child: Subtree) {
-        let end = self.children(parent).len();
-        self.splice(parent, end..end, [child]);
+        let position = self.children(parent).len();
+        self.resize_children(parent, position + 1);
+        let link = self.node(parent).first as usize + position;
+        self.links[link] = child.0;
+        self.adopt(parent, position, child.0);
     }
 
     /// Puts `new` in the place of a range of the children of `parent`, and hands those back.

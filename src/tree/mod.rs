@@ -70,7 +70,9 @@ pub use builtin::{
     Builtin, BuiltinParameter, BuiltinVariable, Effect, Keyword, Meaning, Overload, PrecisionRule,
     Requirement, Word,
 };
-pub(crate) use builtin::{DepthReference, LookupKind, SpirvForm, TextureLookup};
+pub(crate) use builtin::{
+    DepthReference, LookupKind, SLOT_COUNT, SpirvForm, TextureLookup, first_slot,
+};
 pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
 pub(crate) use constructor::{ComponentSource, ConstructorKind};

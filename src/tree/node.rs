@@ -260,13 +260,19 @@ impl Shader {
     /// Whether `node` would be a constant expression if the variables that `is_given` accepts were
     /// constants.
     pub fn is_computed_from(&self, node: NodeId, is_given: impl Fn(&Variable) -> bool) -> bool {
-        self.descendants(node).all(|part| match self.op(part) {
+        self.has_only_given(node, &is_given)
+    }
+
+    fn has_only_given(&self, node: NodeId, is_given: &impl Fn(&Variable) -> bool) -> bool {
+        let is_foldable = match self.op(node) {
             Op::Symbol(variable) => is_given(&self[variable]),
             Op::Builtin(overload) => overload.function().is_constant(),
             Op::Unary(op) => op.step().is_none(),
             Op::Constant(_) | Op::Binary(_) | Op::Ternary | Op::Construct | Op::Length => true,
             op => op.is_selection(),
-        })
+        };
+        let mut operands = self.children(node).iter().filter_map(|child| child.present());
+        is_foldable && operands.all(|operand| self.has_only_given(operand, is_given))
     }
 
     /// Whether the shader says that `node`, or something that it is made from, differs between

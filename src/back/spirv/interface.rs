@@ -253,7 +253,7 @@ impl Emitter<'_> {
     }
 
     fn decorate_member_locations(&mut self, ty: Id, block: StructId, owner: &Variable) {
-        let placements = self.layouts.located_parts(self.shader, owner);
+        let placements = Vec::from_iter(self.layouts.located_parts(self.shader, owner));
         if placements.len() != self.shader[block].fields.len() {
             let message = "in Vulkan, the members of an array of blocks cannot have a `location`";
             self.reject(owner.span, message);

@@ -150,17 +150,22 @@ impl Layouts<'_> {
     ///
     /// A block's parts are its members, each of which states a location or follows one that has
     /// one. Anything else is one part, an array of blocks too.
-    pub fn located_parts(&mut self, shader: &Shader, variable: &Variable) -> Vec<LocatedPart> {
+    pub fn located_parts(
+        &mut self,
+        shader: &Shader,
+        variable: &Variable,
+    ) -> impl Iterator<Item = LocatedPart> + use<> {
         let ty = per_vertex_type(shader, variable);
-        if let Some(block) = shader.types.block(ty)
-            && !ty.is_array()
-        {
-            return self.located_members(variable, block);
-        }
-        let Some(location) = variable.layout.get(LayoutKey::Location) else { return Vec::new() };
-        let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
         let Variable { name, qualifiers, span, .. } = *variable;
-        vec![LocatedPart { name, ty, location, component, qualifiers, span }]
+        let whole = variable.layout.get(LayoutKey::Location).map(|location| {
+            let component = variable.layout.get(LayoutKey::Component).unwrap_or(0);
+            LocatedPart { name, ty, location, component, qualifiers, span }
+        });
+        let (whole, members) = match shader.types.block(ty) {
+            Some(block) if !ty.is_array() => (None, self.located_members(variable, block)),
+            _ => (whole, Vec::new()),
+        };
+        whole.into_iter().chain(members)
     }
 
     fn located_members(&mut self, variable: &Variable, block: StructId) -> Vec<LocatedPart> {

@@ -126,6 +126,12 @@ impl Rules {
         Extent { size, align }
     }
 
+    /// See [`Layouts::block_size`].
+    pub(in crate::interface) fn block_size(self, members: &[Member]) -> u32 {
+        let end = members.iter().map(Member::end).max().unwrap_or(0);
+        round_up(end, self.aggregate_align(1))
+    }
+
     fn array(self, element: Extent, length: u32) -> Extent {
         let end = match length.checked_sub(1) {
             Some(last) => self.stride(element).saturating_mul(last).saturating_add(element.size),
@@ -169,6 +175,9 @@ pub(super) fn round_up(value: u32, multiple: u32) -> u32 {
 impl Layouts<'_> {
     /// The size and alignment of `ty`.
     pub fn extent(&mut self, ty: Type, rules: Rules) -> Extent {
+        if ty.is_scalar() || ty.is_vector() {
+            return rules.vector(ty);
+        }
         let element = self.types.innermost(ty);
         let mut extent = match element.struct_id() {
             Some(id) if element.is_struct() => self.struct_extent(id, rules),
@@ -212,11 +221,7 @@ impl Layouts<'_> {
     /// The least size of the buffer behind a block. It reaches to the last byte, and in std140 on
     /// to a multiple of 16.
     pub fn block_size(&mut self, id: StructId, rules: Rules) -> u32 {
-        let mut end = 0;
-        for member in self.members(id, rules) {
-            end = end.max(member.end());
-        }
-        round_up(end, rules.aggregate_align(1))
+        rules.block_size(&self.members(id, rules))
     }
 
     fn struct_extent(&mut self, id: StructId, rules: Rules) -> Extent {

@@ -50,9 +50,8 @@ fn written_components(linker: &Linker<'_>, producer: usize) -> HashMap<Component
 /// may be too large to list the components of.
 fn parts_in_range(layouts: &mut Layouts<'_>, varying: Declared<'_>) -> Vec<LocatedPart> {
     let (_, available) = location_limit(varying.shader, varying.variable);
-    let mut parts = layouts.located_parts(varying.shader, varying.variable);
-    parts.retain(|part| layouts.end(part) <= available);
-    parts
+    let parts = layouts.located_parts(varying.shader, varying.variable);
+    parts.filter(|part| layouts.end(part) <= available).collect()
 }
 
 /// The qualifier of a part that is not given for each vertex.

@@ -14,20 +14,23 @@ pub(super) fn describe_members<'a>(
     shader: &'a Shader,
     variable: VariableId,
     block: StructId,
+    members: &[Member],
     leaves: &mut Leaves<'a>,
 ) -> Result<Members> {
-    let rules = Rules::of_block(shader, variable);
     let variable = &shader[variable];
     let mut describer = Describer { shader, leaves, structs: Vec::new(), indices: HashMap::new() };
     let mut fields = Vec::with_capacity(shader[block].fields.len());
-    let members = describer.leaves.layouts.members(block, rules);
-    for (position, member) in members.into_iter().enumerate() {
+    let mut is_started = false;
+    for (position, &member) in members.iter().enumerate() {
         match variable.name {
+            _ if is_started => {}
             Name::EMPTY => describer.leaves.start_empty(),
             _ => describer.leaves.start_block(block),
         }
         let mut field =
             describer.field(block, position, member, variable.storage == Storage::Buffer)?;
+        // Describing a struct starts other names.
+        is_started = field.struct_index.is_none();
         field.uniform.static_use = is_member_used(variable, &shader[block].fields[position]);
         fields.push(field);
     }

@@ -330,7 +330,8 @@ impl Collector<'_, '_> {
         let rules = Rules::of_block(shader, id);
         leaves.start_block(block);
         let (name, output_name) = leaves.take_entry()?;
-        let members = describe_members(shader, id, block, leaves)?;
+        let placed = leaves.layouts.members(block, rules);
+        let members = describe_members(shader, id, block, &placed, leaves)?;
         let is_unsized = shader.types.dimensions(variable.ty).any(|length| length.get().is_none());
         Ok(Block {
             name,
@@ -343,7 +344,7 @@ impl Collector<'_, '_> {
             binding: None,
             element_bindings: Vec::new(),
             packing: rules.packing,
-            size: leaves.layouts.block_size(block, rules),
+            size: rules.block_size(&placed),
             members,
         })
     }

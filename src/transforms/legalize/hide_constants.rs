@@ -8,17 +8,28 @@
 
 use hashbrown::HashMap;
 
+use super::find_rare;
 use crate::diagnostic::Result;
 use crate::tree::{
-    BinaryOp, Builtin, FunctionId, Known, Length, NodeId, Op, Scalar, Shader, Type, Value,
+    BinaryOp, Builtin, FunctionId, Key, Kind, Known, Length, NodeId, Op, Scalar, Shader, Type,
+    Value,
 };
 use crate::tree_util::{expression, function};
+
+const ARITHMETIC: [BinaryOp; 7] = {
+    use BinaryOp::*;
+    [Add, Subtract, Multiply, Divide, Remainder, ShiftLeft, ShiftRight]
+};
 
 /// Wraps each such operand in a call.
 pub fn hide_constants(shader: &mut Shader) -> Result<()> {
     let mut functions: HashMap<Type, FunctionId> = HashMap::new();
-    for node in shader.node_ids() {
-        let Some(operand) = risky_operand(shader, node).filter(|_| shader.is_attached(node)) else {
+    let keys = ARITHMETIC.map(Key::from).into_iter();
+    let keys = keys.chain([Kind::Assign, Kind::Index, Kind::Construct].map(Key::from));
+    let keys = keys.chain(shader.builtins_ever_called().map(Key::from));
+    for node in find_rare(shader, keys, |node| risky_operand(shader, node).is_some()) {
+        // Hiding an operand of an earlier node may have hidden this one too.
+        let Some(operand) = risky_operand(shader, node) else {
             continue;
         };
         if shader.enclosing_function(node).is_none() {
@@ -99,9 +110,7 @@ fn is_always(shader: &Shader, node: NodeId, is_harmless: impl Fn(f64) -> bool) -
 #[inline]
 fn is_risky_operator(shader: &Shader, op: BinaryOp, [left, right]: [NodeId; 2]) -> bool {
     use BinaryOp::*;
-    let is_arithmetic =
-        matches!(op, Add | Subtract | Multiply | Divide | Remainder | ShiftLeft | ShiftRight);
-    if !is_arithmetic || !is_early(shader, right) {
+    if !ARITHMETIC.contains(&op) || !is_early(shader, right) {
         return false;
     }
     let ty = shader.ty(left);

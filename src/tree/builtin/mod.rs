@@ -15,6 +15,7 @@ mod variable;
 mod word;
 
 pub use function::{BuiltinParameter, Effect, Overload, PrecisionRule, Requirement};
+pub(crate) use hash::{SLOT_COUNT, first_slot};
 pub(crate) use lookup::{DepthReference, LookupKind, TextureLookup};
 pub(crate) use spirv_form::SpirvForm;
 pub(super) use tables::WORD_COUNT;

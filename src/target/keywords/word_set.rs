@@ -1,0 +1,54 @@
+//! A set of words that is hashed when chamfer is compiled.
+
+use crate::tree::{SLOT_COUNT, first_slot};
+
+pub(super) struct WordSet {
+    text: &'static [u8],
+    /// Where a word starts in `text`, and its length. An empty slot has the length 0.
+    slots: [(u16, u8); SLOT_COUNT],
+}
+
+impl WordSet {
+    /// The words of `text`, which white space separates.
+    pub const fn new(text: &'static str) -> Self {
+        let text = text.as_bytes();
+        assert!(text.len() / 2 + 1 < SLOT_COUNT, "some slots must stay empty");
+        let mut slots = [(0, 0); SLOT_COUNT];
+        let mut start = 0;
+        while start < text.len() {
+            let word = first_word(text.split_at(start).1);
+            if !word.is_empty() {
+                let mut slot = first_slot(word);
+                while slots[slot].1 != 0 {
+                    slot = (slot + 1) % SLOT_COUNT;
+                }
+                slots[slot] = (start as u16, word.len() as u8);
+            }
+            start += word.len() + 1;
+        }
+        Self { text, slots }
+    }
+
+    #[inline]
+    pub fn contains(&self, word: &str) -> bool {
+        if word.is_empty() {
+            return false;
+        }
+        let mut slot = first_slot(word.as_bytes());
+        while let (start, length @ 1..) = self.slots[slot] {
+            if self.text[start.into()..][..length.into()] == *word.as_bytes() {
+                return true;
+            }
+            slot = (slot + 1) % SLOT_COUNT;
+        }
+        false
+    }
+}
+
+const fn first_word(text: &[u8]) -> &[u8] {
+    let mut length = 0;
+    while length < text.len() && !text[length].is_ascii_whitespace() {
+        length += 1;
+    }
+    text.split_at(length).0
+}
