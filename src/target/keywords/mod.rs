@@ -2,6 +2,7 @@
 
 pub(super) mod hlsl;
 pub(super) mod wgsl;
+mod word_set;
 
 /// Whether `name` is one of `scalars`, or a vector or a matrix of one, as `float3` and `int2x4` are.
 fn is_numeric_type(name: &str, scalars: &[&str]) -> bool {
