@@ -50,6 +50,8 @@ bitflags::bitflags! {
         /// operation is never run.
         const TRUST = 1 << 17;
         const BUFFER_REFERENCES = 1 << 18;
+        /// Expressions that nest as deeply as GLSL's may.
+        const DEEP_EXPRESSIONS = 1 << 31;
     }
 }
 

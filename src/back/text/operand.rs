@@ -31,8 +31,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     fn converted(&mut self, node: NodeId, ty: Type, context: Precedence) {
         let given = self.shader.ty(node);
         let scalar = ty.scalar().unwrap_or(Scalar::Float);
-        if let Op::Constant(id) = self.shader.op(node) {
-            let values = self.shader.values(id, given);
+        // naga cannot narrow a named constant of 64 bits where it evaluates overrides.
+        let is_wide = given.scalar().is_some_and(|it| it.bits() == 64);
+        if (is_wide || matches!(self.shader.op(node), Op::Constant(_)))
+            && let Some(values) = self.shader.constant(node)
+        {
             let converted: [Value; 4] =
                 std::array::from_fn(|index| convert(values[index % values.len()], scalar));
             return L::constant(self, ty, &converted[..ty.rows() as usize], context);

@@ -194,6 +194,10 @@ impl Printer<'_> {
         if has_computed_invocation {
             self.refuse(shader.span(call), "`quadBroadcast` from an invocation that is computed");
         }
+        let is_bitwise = matches!(name, "subgroupAnd" | "subgroupOr" | "subgroupXor");
+        if is_bitwise && ty.scalar().is_some_and(|scalar| scalar.bits() == 16) {
+            self.refuse_overload(call);
+        }
         let carried = if ty.is_bool() { ty.with_scalar(Scalar::Uint) } else { ty };
         self.converted_result(carried, ty, |this| {
             this.call_with(name, |this| {
@@ -240,7 +244,8 @@ impl Printer<'_> {
         let is_image = |ty: Type| {
             shader.types.innermost(ty).image().is_some_and(|it| it.kind == ImageKind::Storage)
         };
-        let has_images = shader.globals().any(|(id, _)| is_image(shader[id].ty));
+        let search = || shader.globals().any(|(id, _)| is_image(shader[id].ty));
+        let has_images = *self.language.has_images.get_or_insert_with(search);
         self.put(if has_images { "textureBarrier()" } else { "workgroupBarrier()" });
     }
 

@@ -281,6 +281,9 @@ impl Printer<'_> {
         self.put_all(&["@builtin(", name, ") "]);
         let is_exact = variable.qualifiers.intersects(Qualifiers::INVARIANT | Qualifiers::PRECISE)
             || shader.properties.invariant_all;
+        if builtin != Position {
+            self.warn_if_precise(variable.qualifiers, variable.span);
+        }
         match builtin {
             Position if is_exact => self.put("@invariant "),
             ClipDistance => self.enable(Extensions::CLIP_DISTANCES),

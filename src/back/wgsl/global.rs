@@ -11,9 +11,19 @@ use crate::back::text::Precedence;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, ImageKind, Known, LayoutKey, NodeId, Qualifiers, Storage, Type, Variable,
-    VariableId,
+    BuiltinVariable, ImageKind, Known, LayoutKey, NodeId, Qualifiers, Shader, Storage, Type,
+    Variable, VariableId,
 };
+
+/// For each axis of the work group, the user's constant that has the `constant_id` of its size.
+pub(super) fn size_constants(shader: &Shader) -> [Option<VariableId>; 3] {
+    shader.properties.work_group_ids().map(|number| {
+        let mut globals = shader.globals().map(|(id, _)| id);
+        number.and_then(|_| {
+            globals.find(|&id| shader[id].layout.get(LayoutKey::ConstantId) == number)
+        })
+    })
+}
 
 impl Printer<'_> {
     /// Declares the globals that the text names.
@@ -23,7 +33,9 @@ impl Printer<'_> {
         let start = self.out.len();
         let mut lines = Vec::new();
         for (id, declaration) in shader.globals().rev() {
-            if self.usage(id).contains(Usage::NAMED) {
+            // WebGPU lets a host set only the overrides that are declared.
+            if self.usage(id).contains(Usage::NAMED) || shader[id].layout.has(LayoutKey::ConstantId)
+            {
                 let line = self.out.len() - start;
                 self.at(shader[id].span, |this| this.global(id, declaration));
                 lines.push(line..self.out.len() - start);
@@ -44,7 +56,8 @@ impl Printer<'_> {
         let shader = self.shader;
         let variable = &shader[id];
         let initializer = shader.children(declaration).first().copied();
-        self.warn_if_precise(id);
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.check_size(variable);
         match (variable.storage, variable.known) {
             (Storage::In | Storage::Out, _) => return,
             (Storage::Uniform | Storage::Buffer, _) => return self.resource(id),
@@ -102,8 +115,11 @@ impl Printer<'_> {
     pub(super) fn expand_constant(&mut self, id: VariableId, context: Precedence) {
         const DEEPEST: u32 = 8;
         let shader = self.shader;
-        let declaration = shader.globals().find(|&(global, _)| global == id);
-        let initializer = declaration.and_then(|(_, node)| shader.children(node).first().copied());
+        if self.language.initializers.is_empty() {
+            let pair = |(global, node)| Some((global, *shader.children(node).first()?));
+            self.language.initializers.extend(shader.globals().filter_map(pair));
+        }
+        let initializer = self.language.initializers.get(&id).copied();
         self.language.expansions += 1;
         match initializer {
             Some(value) if self.language.expansions <= DEEPEST && self.is_within_limit() => {
@@ -119,12 +135,6 @@ impl Printer<'_> {
         builtin == Some(BuiltinVariable::WorkGroupSize)
     }
 
-    /// The user's specialisation constant that has this `constant_id`.
-    fn constant_with_id(&self, number: u32) -> Option<VariableId> {
-        let mut globals = self.shader.globals().map(|(id, _)| id);
-        globals.find(|&id| self.shader[id].layout.get(LayoutKey::ConstantId) == Some(number))
-    }
-
     /// Writes the size of the work group along `axis`, as a `u32`.
     pub(super) fn work_group_axis(&mut self, axis: usize) {
         let properties = &self.shader.properties;
@@ -132,7 +142,7 @@ impl Printer<'_> {
             self.number(properties.work_group_size()[axis]);
             return self.put("u");
         };
-        let Some(constant) = self.constant_with_id(number) else {
+        let Some(constant) = self.language.size_constants[axis] else {
             self.put("cf_2size_");
             return self.number(number);
         };
@@ -147,7 +157,7 @@ impl Printer<'_> {
         for (axis, size) in self.shader.properties.work_group_size().into_iter().enumerate() {
             if let Some(number) = numbers[axis]
                 && !numbers[..axis].contains(&Some(number))
-                && self.constant_with_id(number).is_none()
+                && self.language.size_constants[axis].is_none()
             {
                 self.override_id(number);
                 self.put("override ");

@@ -2,7 +2,7 @@
 //!
 //! The passes in `transforms::legalize` have rewritten all that WGSL does not have in some
 //! spelling. The output holds the entry point `main`, and only what that uses.
-#![cfg_attr(doctest, doc = include_str!("../../../docs/translating/wgsl-hlsl-msl.md"))]
+#![cfg_attr(doctest, doc = include_str!("../../../docs/translating/wgsl.md"))]
 
 mod builtin;
 mod constant;
@@ -10,11 +10,14 @@ mod entry_point;
 mod expression;
 mod extension;
 mod global;
+mod limits;
 mod statement;
 mod texture;
 mod types;
 
 use std::ops::Range;
+
+use hashbrown::HashMap;
 
 use super::addressed::AddressedVariables;
 use super::text::{self, Language, Overloading, Precedence, Precedences, Symbols};
@@ -72,10 +75,16 @@ struct Wgsl<'a> {
     outputs: Vec<VariableId>,
     /// Whether some variable or member is `atomic`.
     has_atomics: bool,
-    /// The depth of statements, as WebGPU counts it.
+    /// The depth of the current statement, as Chrome counts it.
     nesting: u32,
     /// How many initialisers are being written in place of their constants' names.
     expansions: u32,
+    /// The initialiser of each global, once one is needed.
+    initializers: HashMap<VariableId, NodeId>,
+    /// For each axis of the work group, the user's constant that has the `constant_id` of its size.
+    size_constants: [Option<VariableId>; 3],
+    /// Whether some global is an image, once that is needed.
+    has_images: Option<bool>,
 }
 
 type Printer<'a> = text::Printer<'a, Wgsl<'a>>;
@@ -137,8 +146,12 @@ impl Writer {
             extensions: Extensions::empty(),
             outputs: entry_point::outputs(shader),
             has_atomics: types::has_atomics(shader),
-            nesting: 0,
+            // The braces of a function, and a statement in them.
+            nesting: 2,
             expansions: 0,
+            initializers: HashMap::new(),
+            size_constants: global::size_constants(shader),
+            has_images: None,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, wgsl);
         let parts = printer.unit(main, body);

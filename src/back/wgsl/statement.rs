@@ -1,23 +1,22 @@
 //! Statements and functions.
 
 use super::constant::are_finite;
+use super::limits::{MOST_ENTRIES, MOST_PARAMETERS};
 use super::{Printer, Usage};
 use crate::back::text::Precedence;
+use crate::diagnostic::Span;
 use crate::tree::{
     BinaryOp, Builtin, Effect, FunctionId, Jump, Known, LoopKind, NodeId, Op, Qualifiers, Scalar,
     Section, Type, UnaryOp, Value, VariableId,
 };
 
-/// WGSL, "Limits". Chrome counts a statement and its braces apart, and each `else if` again.
-const DEEPEST_STATEMENT: u32 = 127;
-
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
         let function = &self.shader[id];
-        const MOST_PARAMETERS: usize = 255;
         if function.parameters.len() > MOST_PARAMETERS {
             self.refuse(function.span, "functions with more than 255 parameters");
         }
+        self.warn_if_precise(function.qualifiers, function.span);
         self.put("fn ");
         self.symbol(self.symbols.function(id));
         let scope = self.symbols.enter_scope();
@@ -57,39 +56,61 @@ impl Printer<'_> {
             self.symbols.name_local(self.shader, id);
         }
         self.symbol(self.symbols.variable(id));
-        self.warn_if_precise(id);
+        let variable = &self.shader[id];
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.check_size(variable);
     }
 
-    pub(super) fn warn_if_precise(&mut self, id: VariableId) {
-        if self.shader[id].qualifiers.contains(Qualifiers::PRECISE) {
+    #[inline]
+    pub(super) fn warn_if_precise(&mut self, qualifiers: Qualifiers, span: Span) {
+        if qualifiers.contains(Qualifiers::PRECISE) {
             let message = "WGSL has no `precise`: the order of operations is kept in the text, but \
                            a driver may change it";
-            self.warn(self.shader[id].span, message);
+            self.warn(span, message);
         }
     }
 
     #[inline]
     pub(super) fn nested_statement(&mut self, node: NodeId) {
         let shader = self.shader;
-        let levels = match shader.op(node) {
-            Op::Block => 1,
-            Op::If => 1 + shader.children(node).len().div_ceil(2) as u32,
-            Op::Loop(_) | Op::Switch => 3,
-            _ => return self.plain_statement(node),
-        };
-        if !shader.hints(node).is_empty() {
-            self.warn(shader.span(node), "WGSL has no hints for loops and branches");
-        }
-        self.language.nesting += levels;
-        if self.language.nesting >= DEEPEST_STATEMENT {
-            self.refuse(shader.span(node), "room for statements that nest so deeply");
-        }
+        let span = shader.span(node);
         match (shader.op(node), shader.children(node)) {
+            (Op::Block, _) => self.nested(span, 1, |this| this.innermost_block(node)),
+            (Op::If, arms) => self.branches(span, arms),
             (Op::Loop(kind), _) => self.any_loop(kind, node),
-            (Op::Switch, &[selector, body]) => self.switch(selector, shader.children(body)),
-            _ => self.common_statement(node),
+            (Op::Switch, &[selector, body]) => {
+                self.nested(span, 3, |this| this.switch(selector, shader.children(body)));
+            }
+            _ => return self.plain_statement(node),
         }
-        self.language.nesting -= levels;
+        if !shader.hints(node).is_empty() {
+            self.warn(span, "WGSL has no hints for loops and branches");
+        }
+    }
+
+    /// Writes only one pair of braces where a block holds nothing but another.
+    fn innermost_block(&mut self, mut block: NodeId) {
+        while let &[only] = self.shader.children(block)
+            && self.shader.op(only) == Op::Block
+        {
+            block = only;
+        }
+        self.block(block);
+    }
+
+    /// `arms` holds a condition and a block for each `if`, then perhaps the block of `else`.
+    fn branches(&mut self, span: Span, arms: &[NodeId]) {
+        let mut levels = 1;
+        for (position, arm) in arms.chunks(2).enumerate() {
+            self.put(if position > 0 { " else " } else { "" });
+            levels += arm.len() as u32 - 1;
+            self.nested(span, levels, |this| {
+                if let &[condition, _] = arm {
+                    this.condition("if ", condition);
+                }
+                this.innermost_block(arm[arm.len() - 1]);
+            });
+        }
     }
 
     #[inline]
@@ -107,7 +128,7 @@ impl Printer<'_> {
             (Op::Declaration(id), &[call])
                 if shader.called_builtin(call) == Some(Builtin::AtomicCompSwap) =>
             {
-                self.compare_and_swap(id, call);
+                self.nested(shader.span(call), 4, |this| this.compare_and_swap(id, call));
             }
             _ => self.common_statement(node),
         }
@@ -234,16 +255,24 @@ impl Printer<'_> {
 
     fn any_loop(&mut self, kind: LoopKind, node: NodeId) {
         let shader = self.shader;
+        let span = shader.span(node);
         let [start, condition, step, body] = shader.operands(node);
         if kind != LoopKind::DoWhile && condition != NodeId::NONE && shader.op(step) != Op::Comma {
-            return self.common_statement(node);
+            return self.nested(span, 2, |this| this.common_statement(node));
         }
+        let general_loop = |this: &mut Self| {
+            // The test of the condition and the `continuing` block lie deeper than the body.
+            this.nested(span, 4, |_| {});
+            this.nested(span, 2, |this| this.general_loop(kind, [condition, step, body]));
+        };
         if start == NodeId::NONE {
-            return self.general_loop(kind, [condition, step, body]);
+            return general_loop(self);
         }
-        self.braces(1, |this| {
-            this.statement(start);
-            this.line(|this| this.general_loop(kind, [condition, step, body]));
+        self.nested(span, 1, |this| {
+            this.braces(1, |this| {
+                this.statement(start);
+                this.line(general_loop);
+            });
         });
     }
 
@@ -288,6 +317,9 @@ impl Printer<'_> {
     /// No section falls into the next, or declares what another names.
     fn switch(&mut self, selector: NodeId, statements: &[NodeId]) {
         let shader = self.shader;
+        if statements.iter().filter(|&&it| shader.op(it) == Op::Case).count() >= MOST_ENTRIES {
+            self.refuse(shader.span(selector), "`switch` with so many cases");
+        }
         self.condition("switch ", selector);
         self.braces(1, |this| {
             for section in shader.sections(statements).filter(|it| !it.labels.is_empty()) {

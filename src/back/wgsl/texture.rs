@@ -2,7 +2,6 @@
 
 use super::{Printer, Usage};
 use crate::back::text::Precedence;
-use crate::diagnostic::Diagnostic;
 use crate::dialect::Stage;
 use crate::target::builtins::is_small_offset;
 use crate::target::operands::axes;
@@ -226,10 +225,10 @@ impl Printer<'_> {
         let is_gather = lookup.kind == LookupKind::Gather;
         let level = self.level(lookup);
         let Some(name) = Self::sampling_function(lookup, level, is_depth) else {
-            let message = "WGSL reads depths with no bias or gradients, and compares them only at \
-                           the implicit level or at level 0";
+            let what = "way to read depths with a bias or gradients, or to compare them at a \
+                        stated level other than 0";
             let note = "if the texture has one level, give `--enable shadow-level-zero`";
-            return self.fail(Diagnostic::error(span, message).with_note(note));
+            return self.refuse_with_note(span, what, note);
         };
         if self.compares(sampler) != image.shadow {
             self.refuse(span, "samplers that are used both with and without depth comparison");

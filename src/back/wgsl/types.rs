@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::extension::Extensions;
+use super::limits::MOST_ENTRIES;
 use super::{Printer, Usage};
 use crate::diagnostic::Span;
 use crate::tree::{
@@ -131,8 +132,8 @@ impl Printer<'_> {
         match ty.image() {
             Some(image) if image.kind == ImageKind::Storage => self.image_type(id, image),
             Some(image) => self.texture_type(Image { shadow: image.shadow || compares, ..image }),
-            None if ty == Type::SAMPLER_SHADOW || compares => self.put("sampler_comparison"),
-            None if ty == Type::SAMPLER => self.put("sampler"),
+            None if compares => self.put("sampler_comparison"),
+            None if matches!(ty, Type::SAMPLER | Type::SAMPLER_SHADOW) => self.put("sampler"),
             None => self.stored_type(ty, false),
         }
     }
@@ -207,10 +208,14 @@ impl Printer<'_> {
     }
 
     fn struct_definition(&mut self, id: StructId) {
+        if self.shader[id].fields.len() > MOST_ENTRIES {
+            self.refuse(Span::NONE, "structs or blocks with so many members");
+        }
         self.put("struct ");
         self.symbol(self.symbols.structure(id));
         self.put(" {\n");
         for (index, field) in self.shader[id].fields.iter().enumerate() {
+            self.warn_if_precise(field.qualifiers, field.span);
             self.put("    ");
             if let Some(size) = field.layout.get(LayoutKey::Size) {
                 self.attribute("size", size);

@@ -365,6 +365,7 @@ fn resource(shader: &Shader, variable: &Variable, leaf: &Leaf) -> Resource {
         sampler: None,
         sample_type: ty.image().map(SampleType::of),
         filtered: !is_image(ty) && ty.image().is_some_and(can_be_filtered),
+        atomic: false,
         format: variable.layout.format(),
         input_attachment_index: variable.layout.get(LayoutKey::InputAttachmentIndex),
     }

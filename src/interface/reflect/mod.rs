@@ -228,10 +228,13 @@ records! {
         /// Where its sampler is bound, if the target splits combined samplers. Those of later
         /// elements follow it.
         pub sampler: Option<Slot>,
-        /// What a texture, an image or a subpass input holds.
+        /// What a texture, an image or a subpass input holds. For a sampler that compares, depths.
         pub sample_type: Option<SampleType>,
         /// Whether a sampler may filter it. If not, a format that cannot be filtered will do.
         pub filtered: bool,
+        /// Whether atomic functions work on an image, if the target has bind groups.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+        pub atomic: bool,
         /// An image's format.
         pub format: Option<LayoutKey>,
         /// A subpass input's attachment.

@@ -126,6 +126,11 @@ pub(super) const CODE: &[Pass] = &[
         "makes the cases of each switch independent",
         remove_fall_through,
     )),
+    without!(DEEP_EXPRESSIONS: Pass::plain(
+        "split-deep-expressions",
+        "names parts of expressions that nest deeply",
+        split_deep_expressions,
+    )),
     without!(LONG_CHAINS: Pass::plain(
         "split-long-chains",
         "cuts long chains of else if",

@@ -221,6 +221,98 @@ const ORDERS: &[Order] = &[
         reason: "it puts statements inside expressions, which GLSL cannot write",
     },
     Order {
+        first: &["assign-bindings"],
+        then: &["choose-split-resources", "split-resources", "keep-memory-layout"],
+        reason: "they go by the bindings",
+    },
+    Order {
+        first: &["assign-locations"],
+        then: &["flatten-varyings"],
+        reason: "it numbers the parts from the location of the whole",
+    },
+    Order {
+        first: &[
+            "fetch-subpass-inputs",
+            "choose-split-resources",
+            "shadow-level-zero",
+            "spell-out-lookups",
+        ],
+        then: &["split-resources"],
+        reason: "it finds a texture by the one variable that the source declares",
+    },
+    Order {
+        first: &["spell-out-lookups"],
+        then: &["define-missing-builtins", "conditionals-to-branches"],
+        reason: "it uses `mod` and `?:`",
+    },
+    Order {
+        first: &["freeze-constants"],
+        then: &["spell-out-equality", "keep-memory-layout"],
+        reason: "they need the lengths of arrays",
+    },
+    Order {
+        first: &["define-missing-builtins"],
+        then: &["spell-out-matrices", "conditionals-to-branches", "copy-arguments"],
+        reason: "the functions that it defines use all of GLSL",
+    },
+    Order {
+        first: &[
+            "spell-out-matrices",
+            "spell-out-equality",
+            "conditionals-to-branches",
+            "copy-arguments",
+        ],
+        then: &["effects-to-statements"],
+        reason: "it makes assignments, which may stand in expressions",
+    },
+    Order {
+        first: &["copy-arguments", "effects-to-statements"],
+        then: &["keep-memory-layout", "split-swizzle-stores"],
+        reason: "they rewrite only the stores that are statements",
+    },
+    Order {
+        first: &["mark-read-only-buffers"],
+        then: &["keep-memory-layout", "make-barriers-uniform"],
+        reason: "they go by which buffers are written",
+    },
+    Order {
+        first: &["leave-loops-after-discard"],
+        then: &["remove-fall-through"],
+        reason: "it would take the loop that stands for a `switch` for one that may not end",
+    },
+    Order {
+        first: &["remove-fall-through"],
+        then: &["split-long-chains"],
+        reason: "it may make a chain of `if`s",
+    },
+    Order {
+        first: &[
+            "spell-out-lookups",
+            "split-resources",
+            "define-missing-builtins",
+            "spell-out-matrices",
+            "conditionals-to-branches",
+            "copy-arguments",
+            "effects-to-statements",
+            "keep-memory-layout",
+            "split-swizzle-stores",
+            "split-deep-expressions",
+            "split-long-chains",
+        ],
+        then: &["flatten-sequences"],
+        reason: "it puts statements inside expressions, which WGSL cannot write",
+    },
+    Order {
+        first: &["flatten-sequences", "do-while-to-while"],
+        then: &["make-barriers-uniform"],
+        reason: "its proof is about the control flow that is written",
+    },
+    Order {
+        first: &["freeze-constants", "keep-memory-layout", "make-barriers-uniform"],
+        then: &["hide-constants"],
+        reason: "it makes constants, or operations on them",
+    },
+    Order {
         first: &["one-body-switch-to-loop"],
         then: &["do-while-to-while"],
         reason: "it makes a `do` loop",

@@ -8,6 +8,7 @@ use super::find_rare;
 use crate::diagnostic::Result;
 use crate::tree::{
     Direction, Kind, Namespace, NodeId, Op, Qualifiers, Shader, Storage, Subtree, Variable,
+    VariableId,
 };
 use crate::tree_util::{
     assign, declare_local, deep_copy, has_side_effects, indices, pin_indices, pin_operand,
@@ -22,8 +23,7 @@ pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
     let has_copy = |call: NodeId| {
         let Op::Call(callee) = shader.op(call) else { return false };
         let count = shader.children(call).len();
-        count == shader[callee].parameters.len()
-            && (0..count).any(|position| needs_copy(shader, call, position))
+        count == shader[callee].parameters.len() && copied_arguments(shader, call).any(|it| it)
     };
     for call in find_rare(shader, [Kind::Call], has_copy) {
         let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
@@ -32,24 +32,25 @@ pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
     copy_written_parameters(shader)
 }
 
-fn needs_copy(shader: &Shader, call: NodeId, position: usize) -> bool {
-    if shader.direction(call, position) == Direction::In {
-        return false;
-    }
-    let arguments = shader.children(call);
-    let Some(id) = shader.symbol(arguments[position]) else { return true };
-    let is_passed_again = |other: usize| {
-        other != position
-            && shader.direction(call, other) != Direction::In
-            && shader.root_variable(arguments[other]) == Some(id)
-    };
-    !shader[id].storage.is_in_function() || (0..arguments.len()).any(is_passed_again)
+/// For each argument of `call`, whether it needs a copy.
+fn copied_arguments(shader: &Shader, call: NodeId) -> impl Iterator<Item = bool> {
+    let arguments = shader.children(call).iter().enumerate();
+    let is_written = move |position: usize| shader.direction(call, position) != Direction::In;
+    let written = arguments.clone().filter(|&(position, _)| is_written(position));
+    let mut roots: Vec<_> = written.filter_map(|(_, &it)| shader.root_variable(it)).collect();
+    roots.sort_unstable();
+    arguments.map(move |(position, &argument)| {
+        let can_be_passed = |id: VariableId| {
+            let is_passed_again = roots.get(roots.partition_point(|&it| it < id) + 1) == Some(&id);
+            shader[id].storage.is_in_function() && !is_passed_again
+        };
+        is_written(position) && !shader.symbol(argument).is_some_and(can_be_passed)
+    })
 }
 
 fn with_copies(shader: &mut Shader, call: Subtree, is_statement: bool) -> Result<Subtree> {
     let node = call.id();
-    let count = shader.children(node).len();
-    let copied: Vec<bool> = (0..count).map(|position| needs_copy(shader, node, position)).collect();
+    let copied: Vec<bool> = copied_arguments(shader, node).collect();
     let has_effects = shader.children(node).iter().any(|&it| has_side_effects(shader, it));
     let mut before = Vec::new();
     let mut after = Vec::new();

@@ -21,8 +21,8 @@ const MISSING: &[Builtin] = {
     use Builtin::*;
     &[
         Mod, Modf, Frexp, Isnan, Isinf, Inverse, UaddCarry, UsubBorrow, ImulExtended, UmulExtended,
-        DotPacked4x8EXT, SubgroupElect, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
-        SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
+        DotPacked4x8EXT, SubgroupElect, SubgroupAllEqual, AllInvocationsEqual,
+        SubgroupInverseBallot, SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
         SubgroupBallotInclusiveBitCount, SubgroupBallotExclusiveBitCount, SubgroupBallotBitExtract,
     ]
 };

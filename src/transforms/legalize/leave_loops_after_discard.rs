@@ -6,12 +6,17 @@
 //! Outside GLSL, the invocation runs on for the derivatives of its neighbours. It still does, as
 //! far as it safely can.
 
+use hashbrown::HashMap;
+
+use super::replace_statements;
 use crate::diagnostic::Result;
 use crate::tree::{
     BinaryOp, CallGraph, FunctionId, Jump, Kind, NodeId, Op, Precision, Shader, Storage, Type,
     Variable, find_main,
 };
-use crate::tree_util::{Writers, all_writers, declare_global, expression, is_written, statement};
+use crate::tree_util::{
+    Writers, all_writers, boolean, declare_global, deep_copy, expression, is_written, statement,
+};
 
 /// Adds the flag and its tests, if a loop needs them.
 pub fn leave_loops_after_discard(shader: &mut Shader) -> Result<()> {
@@ -26,13 +31,14 @@ pub fn leave_loops_after_discard(shader: &mut Shader) -> Result<()> {
     }
     let name = shader.names.intern("discarded");
     let flag = Variable::internal(name, Type::BOOL, Precision::None, Storage::Global);
-    let flag = declare_global(shader, flag, None)?;
+    let unset = boolean(shader, false);
+    let flag = declare_global(shader, flag, Some(unset))?;
+    let mut replacements = HashMap::new();
     for discard in discards {
-        shader.wrap(discard, |shader, discard| {
-            let set = expression!(shader, "$flag = true", flag)?;
-            shader.build(Op::Block, [set, discard])
-        })?;
+        let set = expression!(shader, "$flag = true", flag)?;
+        replacements.insert(discard, vec![set, deep_copy(shader, discard)]);
     }
+    replace_statements(shader, replacements);
     for node in loops {
         let [_, _, _, body] = shader.operands(node);
         let test = statement!(shader, "if ($flag) break;", flag)?;

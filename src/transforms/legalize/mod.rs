@@ -24,6 +24,7 @@ mod spell_out_bitcasts;
 mod spell_out_equality;
 mod spell_out_lookups;
 mod spell_out_matrices;
+mod split_deep_expressions;
 mod split_long_chains;
 mod split_resources;
 mod split_swizzle_stores;
@@ -47,9 +48,12 @@ pub use shadow_level_zero::shadow_level_zero;
 pub use spell_out_equality::spell_out_equality;
 pub use spell_out_lookups::spell_out_lookups;
 pub use spell_out_matrices::spell_out_matrices;
+pub use split_deep_expressions::split_deep_expressions;
 pub use split_long_chains::split_long_chains;
 pub use split_resources::split_resources;
 pub use split_swizzle_stores::split_swizzle_stores;
+
+use hashbrown::HashMap;
 
 use crate::diagnostic::Result;
 use crate::target::operands::is_repeatable;
@@ -99,6 +103,20 @@ fn with_statements(
     match parent.filter(|&parent| matches!(shader.op(parent), Op::Sequence | Op::Comma)) {
         Some(parent) => shader.retype([parent]),
         None => Ok(()),
+    }
+}
+
+/// Puts each list of statements in the place of a statement of a block. Each block is rebuilt once.
+fn replace_statements(shader: &mut Shader, mut replacements: HashMap<NodeId, Vec<Subtree>>) {
+    let mut blocks: Vec<NodeId> = replacements.keys().filter_map(|&it| shader.parent(it)).collect();
+    blocks.sort_unstable();
+    blocks.dedup();
+    for block in blocks {
+        let mut statements = Vec::new();
+        for old in shader.take_children(block) {
+            statements.extend(replacements.remove(&old.id()).unwrap_or_else(|| vec![old]));
+        }
+        shader.splice(block, 0..0, statements);
     }
 }
 

@@ -5,6 +5,8 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
+
 use crate::diagnostic::Result;
 use crate::tree::{
     CallGraph, Direction, Layout, Namespace, Op, Qualifiers, Shader, Storage, Variable, VariableId,
@@ -18,6 +20,7 @@ use crate::tree_util::{is_written, uses_where};
 /// If that takes too much code.
 pub(super) fn pass_as_parameters(shader: &mut Shader, variables: &[VariableId]) -> Result<()> {
     let Some((main, body)) = find_main(shader) else { return Ok(()) };
+    let variables: HashSet<VariableId> = variables.iter().copied().collect();
     let calls = CallGraph::new(shader);
     // For each function, the variables that it or its callees name, and whether they write each.
     let mut needs = vec![BTreeMap::<VariableId, bool>::new(); shader.function_ids().len()];
@@ -56,16 +59,17 @@ pub(super) fn pass_as_parameters(shader: &mut Shader, variables: &[VariableId]) 
         needs[function.index()] = own;
     }
 
-    let is_moved = |&(id, _): &(VariableId, _)| {
-        variables.contains(&id) && shader[id].storage == Storage::Global
-    };
-    let moved: Vec<_> = shader.globals().filter(is_moved).collect();
-    let mut declarations = Vec::new();
-    for (id, declaration) in moved {
-        shader[id].storage = Storage::Local;
-        let position = shader.position(declaration);
-        declarations.append(&mut shader.splice(Shader::ROOT, position..position + 1, []));
+    let (mut declarations, mut others) = (Vec::new(), Vec::new());
+    for item in shader.take_children(Shader::ROOT) {
+        match shader.declared(item.id()) {
+            Some(id) if variables.contains(&id) && shader[id].storage == Storage::Global => {
+                shader[id].storage = Storage::Local;
+                declarations.push(item);
+            }
+            _ => others.push(item),
+        }
     }
+    shader.splice(Shader::ROOT, 0..0, others);
     shader.splice(body, 0..0, declarations);
     Ok(())
 }

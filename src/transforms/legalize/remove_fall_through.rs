@@ -73,16 +73,20 @@ fn can_copy(shader: &Shader, sections: &[Section<'_>]) -> bool {
 }
 
 fn copy_next_cases(shader: &mut Shader, body: NodeId) {
-    let count = shader.sections(shader.children(body)).count();
-    for position in (0..count - 1).rev() {
-        let mut sections = shader.sections(shader.children(body)).skip(position);
-        let (Some(own), Some(next)) = (sections.next(), sections.next()) else { continue };
-        if !leaves(shader, &own) {
-            let end = shader.position(next.labels[0]);
-            let statements = next.statements.to_vec();
-            drop(sections);
-            let copies = deep_copy_all(shader, &statements);
-            shader.splice(body, end..end, copies);
+    let sections: Vec<Section<'_>> = shader.sections(shader.children(body)).collect();
+    // Where each case that falls ends, and the statements that it goes on with.
+    let mut falls = Vec::new();
+    let mut following: Vec<NodeId> = Vec::new();
+    for pair in sections.windows(2).rev() {
+        if leaves(shader, &pair[0]) {
+            following.clear();
+        } else {
+            following.splice(0..0, pair[1].statements.iter().copied());
+            falls.push((shader.position(pair[1].labels[0]), following.clone()));
         }
+    }
+    for (end, statements) in falls {
+        let copies = deep_copy_all(shader, &statements);
+        shader.splice(body, end..end, copies);
     }
 }

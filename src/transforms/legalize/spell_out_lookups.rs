@@ -164,8 +164,8 @@ fn nearest_integers(
     lookup: &Lookup,
     statements: &mut Vec<Subtree>,
 ) -> Result<Subtree> {
-    let message = "a texture of integers ignores its sampler on this target, except at level 0 of a \
-                   2D texture: its coordinates repeat, and all its levels are used";
+    let message = "a texture of integers ignores its sampler on this target, except at level 0 of \
+                   a 2D texture: its coordinates repeat, and all its levels are used";
     if !shader.warnings.iter().any(|earlier| earlier.message() == message) {
         shader.warnings.push(Diagnostic::warning(shader.span(call), message));
     }

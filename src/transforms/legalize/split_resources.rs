@@ -5,7 +5,7 @@
 //! - `uniform image2D a[2];`, whose elements are bound one by one, becomes `a_0` and `a_1`
 //! - `uniform Lights { ... };` becomes `uniform Lights { ... } lights;`
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::{fresh_name, make_repeatable, with_statements};
 use crate::diagnostic::Result;
@@ -73,7 +73,7 @@ fn split_arrays(shader: &mut Shader) -> Result<()> {
             || variable.layout.has(LayoutKey::Binding)
                 && shader.types.array_length(variable.ty) == Some(1)
     };
-    let arrays = resources(shader, |variable| is_split(shader, variable));
+    let arrays = HashSet::<_>::from_iter(resources(shader, |it| is_split(shader, it)));
     if arrays.is_empty() {
         return Ok(());
     }

@@ -57,7 +57,8 @@ pub fn pack_varyings(shaders: &mut [Shader]) -> Result<(), Report> {
 }
 
 fn fit_unpacked(shaders: &[Shader], ports: &[Port]) -> bool {
-    let mut locations = shaders.get(1).map_or(0, builtin_locations);
+    // Each stage has a limit of its own.
+    let mut locations = shaders.get(1).map_or(0, builtin_locations).max(clip_locations(shaders));
     for port in ports {
         locations = locations.saturating_add(port.location_count(shaders));
     }
@@ -80,6 +81,14 @@ fn builtin_locations(fragment: &Shader) -> u32 {
     use BuiltinVariable::{FrontFacing, PrimitiveID, SampleID, SampleMaskIn};
     let counted = [FrontFacing, SampleID, SampleMaskIn, PrimitiveID];
     counted.iter().filter(|&&builtin| fragment.find_builtin(builtin).is_some()).count() as u32
+}
+
+/// WebGPU counts a location for every four clip distances. A stage alone must pack as the other
+/// does, which cannot know of them.
+fn clip_locations(shaders: &[Shader]) -> u32 {
+    let [vertex, _] = shaders else { return 0 };
+    let distances = vertex.find_builtin(BuiltinVariable::ClipDistance);
+    distances.and_then(|id| vertex.types.array_length(vertex[id].ty)).unwrap_or(0).div_ceil(4)
 }
 
 /// The inputs that must stay inputs, sorted.

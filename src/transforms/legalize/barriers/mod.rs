@@ -14,8 +14,10 @@
 mod graph;
 mod uniformity;
 
-use super::find_rare;
+use hashbrown::HashMap;
+
 use super::pass_as_parameters::pass_as_parameters;
+use super::{find_rare, replace_statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::dialect::Stage;
 use crate::tree::{
@@ -117,13 +119,12 @@ fn can_be_handed_down(shader: &Shader, id: VariableId) -> bool {
     shader[id].storage == Storage::Global || uniformity::is_uniform_input(&shader[id])
 }
 
-/// Makes a constant of each of `globals` that is never written, and takes it off the list.
+/// Makes a constant of each of `globals` that is never written, and takes it off the sorted list.
 fn fold_unwritten(shader: &mut Shader, globals: &mut Vec<VariableId>) -> Result<()> {
-    let is_written = written_variables(shader, |id| globals.contains(&id));
-    let unwritten: Vec<_> = shader
-        .globals()
-        .filter(|&(id, _)| globals.contains(&id) && !is_written[id.index()])
-        .collect();
+    let is_listed = |id: VariableId| globals.binary_search(&id).is_ok();
+    let is_written = written_variables(shader, is_listed);
+    let unwritten: Vec<_> =
+        shader.globals().filter(|&(id, _)| is_listed(id) && !is_written[id.index()]).collect();
     for (id, declaration) in unwritten {
         if shader.children(declaration).is_empty() {
             let value = zero(shader, shader[id].ty)?;
@@ -132,9 +133,9 @@ fn fold_unwritten(shader: &mut Shader, globals: &mut Vec<VariableId>) -> Result<
         if let Some(values) = shader.constant_id(shader.children(declaration)[0]) {
             shader[id].known = Known::Constant(values);
             shader[id].qualifiers |= Qualifiers::CONST;
-            globals.retain(|&other| other != id);
         }
     }
+    globals.retain(|&id| !matches!(shader[id].known, Known::Constant(_)));
     Ok(())
 }
 
@@ -150,9 +151,8 @@ fn complaint(shader: &Shader, Violation { barrier, cause }: Violation) -> Diagno
     }
 }
 
-/// The barriers of one kind of memory that `function` stands for, but for shared memory. Those of
-/// a kind that the shader does not write are left out.
-fn other_memory(shader: &Shader, function: Builtin) -> impl Iterator<Item = Builtin> + use<> {
+/// The barriers for buffers and for images, of those that the shader writes.
+fn barriers_of_written_memory(shader: &Shader) -> [Option<Builtin>; 2] {
     let mut kinds = [None; 2];
     for (id, _) in shader.globals() {
         let image = shader.types.innermost(shader[id].ty).image();
@@ -164,25 +164,34 @@ fn other_memory(shader: &Shader, function: Builtin) -> impl Iterator<Item = Buil
             kinds[1] = Some(Builtin::MemoryBarrierImage);
         }
     }
-    let is_general = matches!(function, Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier);
-    kinds.into_iter().flatten().filter(move |&kind| is_general || kind == function)
+    kinds
 }
 
-/// Puts a call of each of `functions` in the place of the statement `call`.
-fn replace_with_calls(shader: &mut Shader, call: NodeId, functions: Vec<Builtin>) -> Result<()> {
-    let mut calls: Vec<Subtree> = Vec::new();
-    for function in functions {
-        calls.push(call_builtin(shader, function, [])?);
-    }
-    match shader.parent(call).filter(|&parent| shader.op(parent) == Op::Block) {
-        Some(block) => {
-            let position = shader.position(call);
-            shader.splice(block, position..position + 1, calls);
+/// Whether the memory barrier `call` does the work of `kind`, which is for one kind of memory.
+fn covers(shader: &Shader, call: NodeId, kind: Builtin) -> bool {
+    shader.called_builtin(call).is_some_and(|function| {
+        function == kind || matches!(function, Builtin::MemoryBarrier | Builtin::GroupMemoryBarrier)
+    })
+}
+
+/// Puts calls of some functions in the place of each of some calls, which are statements.
+fn replace_with_calls(shader: &mut Shader, changes: Vec<(NodeId, Vec<Builtin>)>) -> Result<()> {
+    let mut in_blocks = HashMap::new();
+    for (call, functions) in changes {
+        let mut calls: Vec<Subtree> = Vec::new();
+        for function in functions {
+            calls.push(call_builtin(shader, function, [])?);
         }
-        // It is the start or the step of a loop.
-        None if calls.len() > 1 => shader.wrap(call, |shader, _| shader.build(Op::Comma, calls))?,
-        None => shader.replace(call, calls.pop().unwrap_or(Subtree::NONE)),
+        // Outside a block, it is the start or the step of a loop.
+        if shader.parent(call).is_some_and(|parent| shader.op(parent) == Op::Block) {
+            in_blocks.insert(call, calls);
+        } else if calls.len() > 1 {
+            shader.wrap(call, |shader, _| shader.build(Op::Comma, calls))?;
+        } else {
+            shader.replace(call, calls.pop().unwrap_or(Subtree::NONE));
+        }
     }
+    replace_statements(shader, in_blocks);
     Ok(())
 }
 
@@ -195,17 +204,14 @@ fn is_beside_barrier(shader: &Shader, call: NodeId) -> bool {
 }
 
 fn spell_memory_barriers(shader: &mut Shader, calls: &[NodeId]) -> Result<()> {
+    let written = barriers_of_written_memory(shader);
+    let mut changes = Vec::new();
     for &call in calls {
-        let Some(function) = shader.called_builtin(call) else { continue };
-        let mut functions: Vec<Builtin> = other_memory(shader, function).collect();
-        let orders_shared =
-            !matches!(function, Builtin::MemoryBarrierBuffer | Builtin::MemoryBarrierImage);
-        if orders_shared && !is_beside_barrier(shader, call) {
-            functions.push(Builtin::MemoryBarrierShared);
-        }
-        replace_with_calls(shader, call, functions)?;
+        let shared = (!is_beside_barrier(shader, call)).then_some(Builtin::MemoryBarrierShared);
+        let kinds = written.into_iter().chain([shared]).flatten();
+        changes.push((call, kinds.filter(|&kind| covers(shader, call, kind)).collect()));
     }
-    Ok(())
+    replace_with_calls(shader, changes)
 }
 
 fn move_memory_barriers(shader: &mut Shader, calls: &[NodeId]) -> Result<()> {
@@ -213,21 +219,10 @@ fn move_memory_barriers(shader: &mut Shader, calls: &[NodeId]) -> Result<()> {
                    ordered only at each `barrier()`";
     let lone = calls.iter().find(|&&call| !is_beside_barrier(shader, call));
     shader.warnings.push(Diagnostic::warning(shader.span(*lone.unwrap_or(&calls[0])), message));
-    let mut functions = Vec::new();
-    for &call in calls {
-        functions.extend(
-            shader.called_builtin(call).into_iter().flat_map(|it| other_memory(shader, it)),
-        );
-        replace_with_calls(shader, call, Vec::new())?;
-    }
-    functions.sort_unstable_by_key(|&function| function as usize);
-    functions.dedup();
-    if functions.is_empty() {
-        return Ok(());
-    }
+    let mut functions: Vec<_> = barriers_of_written_memory(shader).into_iter().flatten().collect();
+    functions.retain(|&kind| calls.iter().any(|&call| covers(shader, call, kind)));
     functions.push(Builtin::Barrier);
-    for barrier in shader.find(Builtin::Barrier) {
-        replace_with_calls(shader, barrier, functions.clone())?;
-    }
-    Ok(())
+    let mut changes: Vec<_> = calls.iter().map(|&call| (call, Vec::new())).collect();
+    changes.extend(shader.find(Builtin::Barrier).into_iter().map(|it| (it, functions.clone())));
+    replace_with_calls(shader, changes)
 }

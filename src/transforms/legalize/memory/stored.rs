@@ -190,7 +190,7 @@ impl<'a> StoredTypes<'a> {
         Some(Stored { ty, form: Form::Struct(forms.into()), extent })
     }
 
-    /// Gives the members of `id` these `sizes`, unless it has others. Sizes mean nothing to a local.
+    /// Gives the members of `id` these `sizes`, unless it has others. A local ignores them.
     fn keep(&mut self, shader: &mut Shader, id: StructId, sizes: Sizes) -> bool {
         if let Some(earlier) = self.kept.get(&id) {
             return *earlier == sizes;

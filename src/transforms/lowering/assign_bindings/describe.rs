@@ -4,14 +4,15 @@ use super::Bindings;
 use crate::interface::{Reflection, Resource, SampleType, Slot};
 use crate::transforms::lowering::counters_to_buffer::buffer_name;
 use crate::transforms::lowering::resources::{Class, Identity, Resources};
-use crate::tree::{Builtin, Layout, LayoutKey, Op, Shader};
+use crate::tree::{Builtin, Layout, LayoutKey, Op, Requirement, Shader};
 use crate::tree_util::{uses_where, whole_selection};
 
-/// What the program does with a texture.
+/// What the program does with a texture, an image or a sampler.
 #[derive(Clone, Copy, Default)]
 struct Usage {
     is_sampled: bool,
     is_compared: bool,
+    is_atomic: bool,
 }
 
 pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &mut Reflection) {
@@ -77,7 +78,7 @@ impl BoundResources<'_> {
 
     fn describe_textures(&self, reflection: &mut Reflection) {
         let mut usages = Vec::new();
-        if !reflection.samplers.is_empty() {
+        if !reflection.samplers.is_empty() || !reflection.images.is_empty() {
             usages = find_usages(self.shaders, self.resources);
         }
         // The leaves of one array come in its order, from the one whose indices are all 0.
@@ -107,7 +108,8 @@ fn describe_leaf(leaf: &mut Resource, layout: &Layout, first: u32, usage: Usage)
     leaf.sampler =
         sampler.map(|(group, binding)| Slot { group, binding: binding.saturating_add(own) });
     leaf.filtered &= usage.is_sampled;
-    if usage.is_compared && leaf.sample_type == Some(SampleType::Float) {
+    leaf.atomic = usage.is_atomic;
+    if usage.is_compared {
         leaf.sample_type = Some(SampleType::Depth);
     }
 }
@@ -139,19 +141,21 @@ fn find_usages(shaders: &[Shader], resources: &Resources) -> Vec<Usage> {
                 usage.is_compared |= shader.ty(user).image().is_some_and(|image| image.shadow);
                 user = shader.parent(user).unwrap_or(user);
             }
+            usage.is_atomic |= matches!(shader.op(user), Op::Builtin(overload)
+                if overload.parameters()[0].requirement == Requirement::ImageAtomic);
             usage.is_sampled |= !shader.called_builtin(user).is_some_and(needs_no_sampler);
         }
     }
     usages
 }
 
-/// For each variable of `shader`, the position of its resource if that is a texture or an image.
+/// For each variable of `shader`, the position of its resource if that is opaque.
 fn texture_positions(shader: &Shader, stage: usize, resources: &Resources) -> Vec<Option<usize>> {
     let mut positions = vec![None; shader.variable_ids().len()];
     for (position, resource) in resources.list.iter().enumerate() {
         for declaration in &resource.declarations {
             if declaration.stage == stage
-                && shader.types.innermost(shader[declaration.id].ty).image().is_some()
+                && shader.types.innermost(shader[declaration.id].ty).is_opaque()
             {
                 positions[declaration.id.index()] = Some(position);
             }
