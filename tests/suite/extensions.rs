@@ -208,10 +208,9 @@ fn float_atomics_are_written_or_rejected() {
         &error(&for_target(Target::Spirv), Stage::Compute, &swap),
         &["no `atomicCompSwap` of a `float`"],
     );
-    #[cfg(feature = "naga")]
     assert_has(
         &error(&for_target(Target::Wgsl), Stage::Compute, &minimum),
-        &["`atomicMin` of a `float`"],
+        &["no `atomicMin` for `float`"],
     );
     #[cfg(feature = "naga")]
     {

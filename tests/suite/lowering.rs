@@ -240,7 +240,10 @@ mod split {
             reflection.samplers.iter().filter_map(|it| Some((it.sample_type?, it.filtered))),
         );
         use SampleType::*;
-        assert_eq!(found, [(Float, true), (Float, false), (Uint, false), (Depth, true)]);
+        assert_eq!(
+            found,
+            [(Float, true), (Float, false), (Uint, false), (Depth, true), (Depth, false)]
+        );
     }
 
     #[test]
@@ -264,11 +267,11 @@ mod split {
     }
 
     #[test]
-    fn a_vertex_shaders_buffers_are_read_only_in_every_stage() {
+    fn a_buffer_that_no_stage_writes_is_read_only() {
         let vertex = "buffer Both { vec4 both; }; void main() { gl_Position = both; }";
         let fragment = "buffer Both { vec4 both; }; buffer Own { vec4 own; }; \
             buffer Stated { readonly vec4 stated; };
-            out vec4 c; void main() { c = both + own + stated; }";
+            out vec4 c; void main() { c = both + own++ + stated; }";
         let reflection =
             reflect(for_opengl(Target::Wgsl), &[(Vertex, vertex), (Fragment, fragment)]);
         let is_read_only =

@@ -14,6 +14,7 @@ mod glslang;
 mod glslc;
 mod interpreter;
 mod layers;
+mod legalize;
 mod linking;
 mod lowering;
 mod manual;

@@ -1,5 +1,5 @@
-//! Harnesses that run chamfer's output on real drivers. A missing driver is a panic, as is any
-//! error of one.
+//! Harnesses that run chamfer's output on real drivers and compilers. A missing one is a panic,
+//! as is any error of a driver.
 //!
 //! The tests are in `tests/drawn` and `tests/modern`, and `tests/run` in the repository runs them.
 
@@ -7,6 +7,7 @@ mod agreement;
 mod comparison;
 pub mod opengl;
 mod scene;
+pub mod tint;
 pub mod vulkan;
 pub mod webgpu;
 

@@ -4,6 +4,7 @@
 //! whatever runs it must give the same bits. It is rich in side effects, aliasing, odd control flow
 //! and awkward names.
 
+mod builtins;
 mod generator;
 mod interpret;
 mod recipe;
@@ -12,6 +13,7 @@ mod shrink;
 use chamfer::{Options, Source, Spec, Stage, Translator};
 use fastrand::Rng;
 
+pub use builtins::translate_each_builtin;
 use generator::{Generator, Level, Trust};
 pub use interpret::{Quad, uniform_value};
 pub use recipe::Recipe;

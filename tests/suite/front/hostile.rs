@@ -142,8 +142,10 @@ fn nested_types(structs: usize) -> String {
 #[test]
 fn structs_and_arrays_count_together() {
     for &target in Target::ALL {
-        let options =
+        let mut options =
             Options { target, enable: vec!["row-to-column-major".into()], ..Options::default() };
+        // The copy takes a loop for each dimension, which is more than a browser follows.
+        options.wgsl = chamfer::back::wgsl::Environment::Wgpu;
         translate_with(nested_types(4), options.clone()).unwrap();
         assert_stopped(&nested_types(63), options, Limit::MaxTypeNesting);
     }
@@ -199,21 +201,14 @@ fn a_file_that_is_included_again_and_again_is_generated_code() {
 }
 
 #[test]
-#[cfg(feature = "naga")]
-fn naga_gets_no_more_than_it_can_take() {
-    let table = format!("const float t[200] = float[](1.0{});", ", 2.0".repeat(199));
-    let copies =
-        String::from_iter((0..100).map(|at| format!("const float t{at}[200] = t; x += t{at}[n];")));
-    let options = limited(Target::Wgsl, Limit::MaxGeneratedNodes, 1000);
-    assert_stopped(&in_main(table + &copies), options, Limit::MaxGeneratedNodes);
-
+fn huge_arrays_are_refused_for_wgsl() {
     let refusal = |text: &str| {
         translate(format!("#version 330\nuniform int n; {text}"), Target::Wgsl).unwrap_err()
     };
-    assert!(refusal("out float a[2000000000]; void main() { a[n] = 1.0; }").contains("so many"));
-    assert!(refusal("out float a[513]; void main() { a[n] = 1.0; }").contains("so many"));
+    assert!(refusal("out float a[2000000000]; void main() { a[n] = 1.0; }").contains("too many"));
+    assert!(refusal("out float a[513]; void main() { a[n] = 1.0; }").contains("too many"));
     assert!(
-        refusal("void main() { float a[2000000000]; gl_Position.x = a[n]; }").contains("too large")
+        refusal("void main() { float a[2000000000]; gl_Position.x = a[n]; }").contains("so large")
     );
 }
 

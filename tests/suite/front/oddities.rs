@@ -98,14 +98,13 @@ fn glsl_has_no_index_past_the_default_of_a_specialised_length() {
 }
 
 #[test]
-#[cfg(feature = "naga")]
-fn what_naga_lacks_is_named() {
+fn what_wgsl_lacks_is_named() {
     let size = "#version 450\n#extension GL_KHR_shader_subgroup_basic : require
         void main() { gl_Position.x = gl_SubgroupSize; }";
-    rejects(to(Target::Wgsl), Stage::Vertex, size, "`gl_SubgroupSize` in vertex shaders");
+    rejects(to(Target::Wgsl), Stage::Vertex, size, "no subgroups in vertex shaders");
     let second =
         "#version 330\nlayout(location = 0, index = 1) out vec4 o; void main() { o = vec4(1); }";
-    rejects(to(Target::Wgsl), Stage::Fragment, second, "second colour without a first");
+    rejects(to(Target::Wgsl), Stage::Fragment, second, "no dual-source blending other than of two");
 }
 
 #[test]

@@ -21,13 +21,8 @@ const MODERN_EXTENSIONS: [&CStr; 6] = [
 
 static MODERN_DRIVER: Once = Once::new();
 
-/// Makes this process use the lavapipe that `tests/run` installs, or the one whose manifest is at
-/// `LAVAPIPE_MANIFEST`. It has ray tracing, meshes and cooperative matrices.
-///
-/// # Safety
-///
-/// It sets an environment variable, so no thread may load a driver before its own call returns.
-pub unsafe fn select_modern_driver() {
+/// The manifest of the lavapipe that `tests/run` installs, or else `LAVAPIPE_MANIFEST`.
+pub(crate) fn modern_manifest() -> PathBuf {
     let installed = format!(
         "{}/../../target/lavapipe/share/vulkan/icd.d/lvp_icd.{}.json",
         env!("CARGO_MANIFEST_DIR"),
@@ -35,6 +30,17 @@ pub unsafe fn select_modern_driver() {
     );
     let manifest = PathBuf::from(env::var_os("LAVAPIPE_MANIFEST").unwrap_or(installed.into()));
     assert!(manifest.is_file(), "{} is missing: tests/run installs it", manifest.display());
+    manifest
+}
+
+/// Makes this process use the second lavapipe, which has ray tracing, meshes and cooperative
+/// matrices.
+///
+/// # Safety
+///
+/// It sets an environment variable, so no thread may load a driver before its own call returns.
+pub unsafe fn select_modern_driver() {
+    let manifest = modern_manifest();
     MODERN_DRIVER.call_once(|| unsafe { env::set_var("VK_DRIVER_FILES", manifest) });
 }
 

@@ -21,6 +21,7 @@ use chamfer::{Options, Reflection, Source, Target, Translator};
 use crate::Scene;
 pub use acceleration::{Geometry, Instance};
 use device::GPU;
+pub(crate) use device::modern_manifest;
 pub use device::select_modern_driver;
 use resources::Bound;
 pub use resources::{Resource, SIDE, Texels};

@@ -11,7 +11,7 @@ use chamfer::dialect::Stage;
 use chamfer::interface::Reflection;
 use chamfer::{Options, Source, Target, Translator};
 
-use crate::Scene;
+use crate::{Scene, tint};
 use bindings::Bound;
 
 /// All share one device, until a shader makes its driver fail.
@@ -57,7 +57,8 @@ pub struct Program {
 }
 
 impl Program {
-    /// Translates `sources` together to WGSL, with the verifier on, and compiles the output.
+    /// Translates `sources` together to WGSL, with the verifier on, and compiles the output. Dawn
+    /// must make a pipeline of it too.
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
         let options = Options { target: Target::Wgsl, verify: true, ..options.clone() };
@@ -65,6 +66,7 @@ impl Program {
             .unwrap()
             .translate(sources)
             .unwrap_or_else(|it| panic!("{it}"));
+        tint::make_pipeline(&translation).unwrap_or_else(|it| panic!("Dawn refuses it: {it}"));
         let modules = translation.outputs.iter().map(|output| {
             let source = wgpu::ShaderSource::Wgsl(output.code.as_str().expect("it is text").into());
             (

@@ -11,6 +11,7 @@ mod semantics;
 mod valid_spirv;
 mod vulkan;
 mod webgpu;
+mod wgsl;
 mod workarounds;
 
 use chamfer::dialect::{Spec, Stage};

@@ -1,0 +1,324 @@
+//! The passes that rewrite what WGSL, HLSL or MSL lacks.
+
+use chamfer::dialect::StageSet;
+use chamfer::testing::TransformTest;
+use chamfer::transforms::legalize::*;
+use chamfer::tree::{LayoutKey, Shader};
+use chamfer::{Api, Options, Stage};
+
+const VALUES: &str =
+    "#version 450\nlayout(location = 0) in vec4 v; layout(location = 1) flat in int n;
+    layout(location = 0) out vec4 c;";
+
+fn test<'a>(
+    pass: impl Fn(&mut Shader) -> chamfer::diagnostic::Result<()> + 'a,
+) -> TransformTest<'a> {
+    let options = Options { api: Some(Api::Vulkan), ..Options::default() };
+    TransformTest::new(Stage::Fragment, pass).options(options).prelude(VALUES)
+}
+
+fn in_compute<'a>(
+    pass: impl Fn(&mut Shader) -> chamfer::diagnostic::Result<()> + 'a,
+) -> TransformTest<'a> {
+    let options = Options { api: Some(Api::Vulkan), ..Options::default() };
+    TransformTest::new(Stage::Compute, pass)
+        .options(options)
+        .prelude("#version 450\nlayout(local_size_x = 4) in;")
+}
+
+#[test]
+fn missing_stages_and_references_are_rejected() {
+    let only =
+        |stage| move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]));
+    test(only(Stage::Vertex)).rejects("c = v;", "X has no fragment shaders");
+    test(only(Stage::Fragment)).keeps("c = v;");
+    test(only(Stage::Fragment))
+        .prelude("#version 450\n#extension GL_EXT_buffer_reference : require")
+        .rejects(
+            "layout(buffer_reference) buffer R { int x; }; layout(binding = 0) uniform U { R r; };
+        void main() { r.x = 1; }",
+            "X has no buffer references",
+        );
+}
+
+#[test]
+fn subpass_inputs_are_fetched() {
+    // No source can leave the index on a texture.
+    let fetch = |shader: &mut Shader| {
+        for id in shader.variable_ids() {
+            shader[id].layout.remove(LayoutKey::InputAttachmentIndex);
+        }
+        fetch_subpass_inputs(shader)
+    };
+    test(fetch).changes_meaning().turns(
+        "layout(input_attachment_index = 0, binding = 0) uniform subpassInput a;
+        void main() { c = subpassLoad(a); }",
+        "#extension GL_EXT_samplerless_texture_functions : require
+        layout(binding = 0) uniform texture2D a;
+        void main() { c = texelFetch(a, ivec2(gl_FragCoord.xy), 0); }",
+    );
+}
+
+#[test]
+fn shadow_maps_are_read_at_level_zero() {
+    let with = |body| {
+        format!(
+            "layout(binding = 0) uniform sampler2DShadow s; layout(binding = 1) uniform sampler2D t;
+            void main() {{ {body} }}"
+        )
+    };
+    test(shadow_level_zero)
+        .changes_meaning()
+        .turns(
+            &with("c.x = textureGrad(s, v.xyz, v.xy, v.zw) + textureLod(s, v.xyz, v.w);"),
+            &with("c.x = textureGrad(s, v.xyz, vec2(0), vec2(0)) + textureLod(s, v.xyz, 0.0);"),
+        )
+        .keeps(&with("c = textureLod(t, v.xy, v.w);"));
+}
+
+#[test]
+fn lookups_get_operands_that_can_be_taken_apart() {
+    let with =
+        |body| format!("layout(binding = 0) uniform sampler2DArray s; void main() {{ {body} }}");
+    test(spell_out_lookups)
+        .turns(
+            &with("c = texture(s, v.xyz + 1.0);"),
+            &with("vec3 t = v.xyz + 1.0; c = texture(s, t);"),
+        )
+        .keeps(&with("c = texture(s, vec3(v.xy + 1.0, 2));"));
+}
+
+#[test]
+fn an_array_of_one_resource_becomes_that_resource() {
+    test(split_resources).changes_meaning().turns(
+        "layout(binding = 0, r32f) uniform image2D a[1];
+        void main() { c = imageLoad(a[0], ivec2(v)); }",
+        "layout(binding = 0, r32f) uniform image2D a; void main() { c = imageLoad(a, ivec2(v)); }",
+    );
+}
+
+#[test]
+fn a_point_is_one_pixel() {
+    test(points_as_pixels).changes_meaning().turns("c.xy = gl_PointCoord;", "c.xy = vec2(0.5);");
+}
+
+#[test]
+fn each_location_gets_a_variable() {
+    test(flatten_varyings).changes_meaning().turns(
+        "layout(location = 2) in mat2 m; void main() { c.xy = m[n]; }",
+        "layout(location = 2) in vec2 m_0; layout(location = 3) in vec2 m_1; mat2 m;
+        void main() { m[0] = m_0; m[1] = m_1; c.xy = m[n]; }",
+    );
+}
+
+#[test]
+fn a_constant_that_sizes_an_array_is_frozen() {
+    let freeze = |shader: &mut Shader| {
+        freeze_constants(shader);
+        Ok(())
+    };
+    in_compute(freeze)
+        .keeps(
+            "layout(constant_id = 0) const int N = 2; shared int a[N]; void main() { a[0] = N; }",
+        )
+        .turns(
+            "layout(constant_id = 0) const int N = 2; void main() { int a[N]; a[0] = 1; }",
+            "const int N = 2; void main() { int a[N]; a[0] = 1; }",
+        );
+}
+
+#[test]
+fn missing_builtins_are_defined() {
+    test(define_missing_builtins)
+        .turns(
+            "c = mod(v, v.wzyx);",
+            "vec4 f(vec4 x, vec4 y) { return x - y * floor(x / y); }
+            void main() { c = f(v, v.wzyx); }",
+        )
+        .keeps("c.x = dot(v, v);");
+}
+
+#[test]
+fn matrices_are_worked_on_by_columns() {
+    test(spell_out_matrices)
+        .turns(
+            "mat2 m = mat2(v.xy, v.zw); m += v.x; c.xy = m[1];",
+            "mat2 add(mat2 m, float x) { return mat2(m[0] + x, m[1] + x); }
+            void main() { mat2 m = mat2(v.xy, v.zw); m = add(m, v.x); c.xy = m[1]; }",
+        )
+        .keeps("mat2 m = mat2(v.xy, v.zw); c.xy = (m * m + m)[1];");
+}
+
+#[test]
+fn aggregates_are_compared_part_by_part() {
+    test(spell_out_equality)
+        .turns(
+            "struct S { int i; vec4 f; }; void main() { if (S(n, v) != S(1, c = v)) c.x++; }",
+            "struct S { int i; vec4 f; };
+            bool same(S a, S b) {
+                if (!(a.i == b.i)) return false; if (!(a.f == b.f)) return false; return true;
+            }
+            void main() { if (!same(S(n, v), S(1, c = v))) c.x++; }",
+        )
+        .keeps("c = vec4(v == v.wzyx);");
+}
+
+#[test]
+fn a_conditional_with_effects_becomes_a_branch() {
+    test(conditionals_to_branches)
+        .turns(
+            "c = v; c.x = n > 0 ? c.y++ : n < 0 ? c.z++ : 1.0;",
+            "c = v; float t; if (n > 0) t = c.y++; else if (n < 0) t = c.z++;
+            else t = 1.0; c.x = t;",
+        )
+        .keeps("c = n > 0 ? v * 2.0 : v;");
+}
+
+#[test]
+fn only_whole_locals_are_passed_by_pointer() {
+    let with = |body| {
+        format!("void f(inout float a, out float b) {{ b = a++; }} void main() {{ {body} }}")
+    };
+    test(copy_arguments)
+        .turns(
+            &with("c = v; float y; f(c.x, y);"),
+            &with("c = v; float y; float t = c.x; f(t, y); c.x = t;"),
+        )
+        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"))
+        .turns(
+            "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
+            "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
+        );
+}
+
+#[test]
+fn effects_become_statements() {
+    test(effects_to_statements)
+        .turns("float x; c.x = x = v.x;", "float x; x = v.x; c.x = x;")
+        .turns("int i = n; c.x = i++;", "int i = n; int t = i; i++; c.x = t;")
+        .keeps("for (int i = 0; i < 2; i++, c = v) {}");
+}
+
+#[test]
+fn a_block_is_stored_in_types_that_have_its_layout() {
+    test(|shader| keep_memory_layout(shader, 0))
+        .changes_meaning()
+        .turns(
+            "layout(std140, binding = 0) uniform U { float a[2]; bvec4 on; } u;
+            void main() { if (any(u.on)) c.x = u.a[n]; }",
+            "layout(std140, binding = 0) uniform U { vec4 a[2]; uvec4 on; } u;
+            void main() { if (any(bvec4(u.on))) c.x = u.a[n].x; }",
+        )
+        .keeps("layout(binding = 0) buffer B { float a[]; } b; void main() { c.x = b.a[n]; }");
+}
+
+#[test]
+fn stores_to_swizzles_are_split() {
+    test(split_swizzle_stores)
+        .turns("c = v; c.xyz *= 2.0;", "c = v; c = vec4(c.xyz * 2.0, c.w);")
+        .turns("c.zx = v.xy;", "vec2 t = v.xy; c.z = t.x; c.x = t.y;")
+        .turns("c = v; c.zywx.zyxw.xz.st = v.xy;", "c = v; vec2 t = v.xy; c.w = t.x; c.z = t.y;")
+        .keeps("c.x = v.y;");
+}
+
+#[test]
+fn a_discarded_invocation_leaves_loops() {
+    test(leave_loops_after_discard)
+        .turns(
+            "c = v; if (n < 0) discard; while (c.x < 1.0) c.x++;",
+            "bool gone = false; void main() {
+                c = v; if (n < 0) { gone = true; discard; }
+                while (c.x < 1.0) { if (gone) break; c.x++; }
+            }",
+        )
+        .keeps("if (n < 0) discard; for (int i = 0; i < 4; i++) c[i] = v.x;");
+}
+
+#[test]
+fn cases_become_independent() {
+    test(remove_fall_through)
+        .turns(
+            "c = v; switch (n) { case 0: c.x++; case 1: c.y++; case 2: c.z++; break;
+            default: c.w++; }",
+            "c = v; switch (n) {
+                case 0: c.x++; c.y++; c.z++; break; case 1: c.y++; c.z++; break;
+                case 2: c.z++; break; default: c.w++;
+            }",
+        )
+        .keeps("switch (n) { case 0: case 1: c = v; break; default: c = -v; }");
+}
+
+#[test]
+fn a_deep_expression_is_cut() {
+    let sines = |count, inside| format!("{}{inside}{}", "sin(".repeat(count), ")".repeat(count));
+    test(split_deep_expressions)
+        .turns(
+            &format!("c = {};", sines(30, "v")),
+            &format!("vec4 t = {}; c = {};", sines(24, "v"), sines(6, "t")),
+        )
+        .keeps(&format!("c = {} {};", sines(10, "v"), " + v".repeat(90)));
+}
+
+#[test]
+fn a_long_chain_of_branches_is_cut() {
+    let chain = |count| {
+        let arms = Vec::from_iter((0..count).map(|at| format!("if (n == {at}) c.x = {at};")));
+        arms.join(" else ")
+    };
+    let flagged = String::from_iter((0..16).map(|at| format!("if (n == {at}) c.x = {at}; else ")));
+    test(split_long_chains).keeps(&chain(16)).turns(
+        &chain(17),
+        &format!(
+            "bool more = false; {flagged} more = true; if (more) {{ more = false;
+        if (n == 16) c.x = 16; }}"
+        ),
+    );
+}
+
+#[test]
+fn what_a_barrier_depends_on_is_handed_down() {
+    in_compute(make_barriers_uniform)
+        .turns(
+            "int n; void f() { if (n > 0) barrier(); } void main() { n = 1; f(); }",
+            "void f(int n) { if (n > 0) barrier(); } void main() { int n; n = 1; f(n); }",
+        )
+        .keeps("if (gl_WorkGroupID.x > 0u) barrier();")
+        .rejects("if (gl_LocalInvocationIndex > 0u) barrier();", "needs a proof");
+}
+
+#[test]
+fn risky_constants_are_hidden() {
+    let constant = "layout(constant_id = 0) const int N = 1;";
+    test(hide_constants)
+        .turns(
+            &format!("{constant} void main() {{ c.x = n / N; }}"),
+            &format!("{constant} int id(int x) {{ return x; }} void main() {{ c.x = n / id(N); }}"),
+        )
+        .keeps("c.x = n / 2;");
+}
+
+#[test]
+fn a_computed_index_chooses_a_resource() {
+    // `assign-bindings` marks the arrays whose elements are bound one by one.
+    let choose = |shader: &mut Shader| {
+        let (array, _) = shader.globals().find(|&(id, _)| shader[id].ty.is_array()).unwrap();
+        shader[array].layout.set(LayoutKey::ElementBinding, 1);
+        let chosen = choose_split_resources(shader);
+        shader[array].layout.remove(LayoutKey::ElementBinding);
+        chosen
+    };
+    let with =
+        |body| format!("layout(binding = 0) uniform sampler2D s[2]; void main() {{ {body} }}");
+    test(choose)
+        .turns(
+            &with("c = texture(s[n & 1], v.xy);"),
+            &with(
+                "int index = n & 1; int i = index; vec4 t;
+                switch (i) {
+                    case 0: t = texture(s[0], v.xy); break; default: t = texture(s[1], v.xy); break;
+                }
+                c = t;",
+            ),
+        )
+        .keeps(&with("c = texture(s[1], v.xy);"));
+}
