@@ -3,16 +3,17 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use chamfer::interface::{Reflection, Uniform};
-use chamfer::{Source, Spec, Stage, Target, Translator};
+use chamfer::interface::{Block, Reflection, Uniform};
+use chamfer::{Source, Spec, Target, Translator};
 use chamfer_programs::{Program, Quad, Recipe, uniform_value};
 
 use crate::opengl::{self, Draw, Driver};
+use crate::resource_agreement::{self, BACK_ENDS};
 use crate::scene::COVERING;
 use crate::{Image, Scene, vulkan, webgpu};
 
-/// The smallest that wgpu reads back.
-const WEBGPU_SIZE: usize = 16;
+/// The bytes of a storage buffer beyond its block, for an array whose length the buffer decides.
+const TAIL_BYTES: usize = 256;
 
 /// A program that was translated or drawn wrongly.
 pub struct Disagreement {
@@ -26,12 +27,24 @@ pub struct Disagreement {
 /// theirs, and OpenGL in turn the ESSL and the GLSL. A driver's error is a panic that is caught, so
 /// the panic hook sees it.
 pub fn disagreements(seed: u64) -> Vec<Disagreement> {
-    let program = Program::new(seed);
-    let wanted = program.colors().ok().flatten().expect("the generator has run it");
     let idle = if seed.is_multiple_of(2) { Target::Glsl } else { Target::Essl };
-    let found = Target::ALL.iter().filter_map(|&target| {
-        let recipe = Recipe::new(&program, target, seed);
-        let complaint = judge(&program, &recipe, &wanted, target != idle).err()?;
+    find(&Program::new(seed), seed, Target::ALL.iter().map(|&target| (target, target != idle)))
+}
+
+/// Runs the program with resources of `seed` on each back end, each with options of its own.
+pub fn disagreements_with_resources(seed: u64) -> Vec<Disagreement> {
+    find(&Program::with_resources(seed), seed, BACK_ENDS.iter().map(|&(target, _)| (target, true)))
+}
+
+/// `targets` says of each whether it is drawn too.
+fn find(
+    program: &Program,
+    seed: u64,
+    targets: impl Iterator<Item = (Target, bool)>,
+) -> Vec<Disagreement> {
+    let found = targets.filter_map(|(target, draws)| {
+        let recipe = Recipe::new(program, target, seed);
+        let complaint = judge(program, &recipe, draws).err()?;
         Some(Disagreement { program: program.clone(), recipe, complaint })
     });
     found.collect()
@@ -43,14 +56,10 @@ impl Disagreement {
     pub fn shrunk(mut self) -> Self {
         let kind = self.complaint.split(['\n', '[', '`']).next().unwrap_or_default().to_owned();
         let draws = kind.starts_with("the driver");
-        (self.program, self.recipe) =
-            self.program.shrunk(&self.recipe, |program, recipe, wanted| {
-                judge(program, recipe, wanted, draws)
-                    .is_err_and(|complaint| complaint.starts_with(&kind))
-            });
-        let wanted = self.program.colors().ok().flatten().expect("shrinking has run it");
-        self.complaint =
-            judge(&self.program, &self.recipe, &wanted, draws).err().unwrap_or(self.complaint);
+        (self.program, self.recipe) = self.program.shrunk(&self.recipe, |program, recipe| {
+            judge(program, recipe, draws).is_err_and(|complaint| complaint.starts_with(&kind))
+        });
+        self.complaint = judge(&self.program, &self.recipe, draws).err().unwrap_or(self.complaint);
         self
     }
 }
@@ -61,7 +70,7 @@ impl fmt::Display for Disagreement {
     }
 }
 
-fn attempt<T>(kind: &str, work: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn attempt<T>(kind: &str, work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
         let message = panic
             .downcast_ref::<String>()
@@ -71,7 +80,11 @@ fn attempt<T>(kind: &str, work: impl FnOnce() -> T) -> Result<T, String> {
     })
 }
 
-fn judge(program: &Program, recipe: &Recipe, wanted: &Quad, draws: bool) -> Result<(), String> {
+fn judge(program: &Program, recipe: &Recipe, draws: bool) -> Result<(), String> {
+    if program.has_resources() {
+        return resource_agreement::judge(program, recipe);
+    }
+    let wanted = &program.colors().ok().flatten().expect("the generator has run it");
     attempt("chamfer panics", || recipe.check(program, wanted))??;
     let found =
         if draws { attempt("the driver fails", || translated(program, recipe))? } else { None };
@@ -91,11 +104,9 @@ fn judge(program: &Program, recipe: &Recipe, wanted: &Quad, draws: bool) -> Resu
     Err(format!("{kind}: {found:?}, not {wanted:?}"))
 }
 
-fn with_sources<T>(program: &Program, work: impl FnOnce(&[Source<'_>]) -> T) -> T {
-    work(&[
-        Source::new(Stage::Vertex, &program.vertex_shader()),
-        Source::new(Stage::Fragment, &program.text),
-    ])
+pub(crate) fn with_sources<T>(program: &Program, work: impl FnOnce(&[Source<'_>]) -> T) -> T {
+    let stages = program.stages();
+    work(&Vec::from_iter(stages.iter().map(|(stage, text)| Source::new(*stage, text))))
 }
 
 /// What the target's driver draws, if it has one that can be trusted with `program`.
@@ -105,8 +116,15 @@ fn translated(program: &Program, recipe: &Recipe) -> Option<Quad> {
         Target::Essl | Target::Glsl if !program.is_left_to_right => {
             Some(on_opengl(opengl::Program::translate(&options, sources)))
         }
-        Target::Spirv => Some(on_vulkan(vulkan::Program::translate(&options, sources))),
-        Target::Wgsl => Some(on_webgpu(&webgpu::Program::translate(&options, sources))),
+        Target::Spirv => {
+            let program = vulkan::Program::translate(&options, sources);
+            let scene = scene(&program.reflection);
+            Some(vulkan_quad(program, &scene))
+        }
+        Target::Wgsl => {
+            let program = webgpu::Program::translate(&options, sources);
+            Some(webgpu_quad(&program, &scene(&program.reflection)))
+        }
         _ => None,
     })
 }
@@ -125,15 +143,14 @@ fn on_opengl(mut program: opengl::Program) -> Quad {
     quad(|x, y| image.at(x, y))
 }
 
-fn on_vulkan(program: vulkan::Program) -> Quad {
-    let scene = scene(&program.reflection);
-    let image = program.scene(&scene).draw();
+pub(crate) fn vulkan_quad(program: vulkan::Program, scene: &Scene) -> Quad {
+    let image = program.scene(scene).draw();
     quad(|x, y| image.at(x, y))
 }
 
-fn on_webgpu(program: &webgpu::Program) -> Quad {
-    let image = &program.draw(&scene(&program.reflection), 1, WEBGPU_SIZE as u32)[0];
-    quad(|x, y| image.at(x, WEBGPU_SIZE - 1 - y))
+pub(crate) fn webgpu_quad(program: &webgpu::Program, scene: &Scene) -> Quad {
+    let image = &program.draw(scene, 1, 2)[0];
+    quad(|x, y| image.at(x, 1 - y))
 }
 
 fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {
@@ -142,18 +159,33 @@ fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {
     })
 }
 
-fn scene(reflection: &Reflection) -> Scene {
+pub(crate) fn scene(reflection: &Reflection) -> Scene {
     let mut scene = Scene { vertices: 3, ..Scene::default() };
     scene
         .attributes
         .insert("position".into(), COVERING.as_flattened().iter().map(|&it| it.into()).collect());
-    scene.uniforms.extend(reflection.uniforms.iter().map(|it| (it.name.clone(), values(it))));
+    let loose = reflection.uniforms.iter().filter(|it| !it.ty.is_opaque());
+    scene.uniforms.extend(loose.map(|it| (it.name.clone(), values(it))));
     for block in &reflection.uniform_blocks {
-        let mut bytes = vec![0; block.size as usize];
-        block.members.iter().for_each(|it| it.write(&values(it), &mut bytes));
-        scene.blocks.insert(block.name.clone(), vec![bytes]);
+        scene.blocks.insert(block.name.clone(), vec![bytes(block, 0)]);
+    }
+    for block in &reflection.storage_blocks {
+        let first = reflection.storage_blocks.iter().find(|it| it.binding == block.binding);
+        scene.blocks.insert(block.name.clone(), vec![bytes(first.unwrap_or(block), TAIL_BYTES)]);
+    }
+    scene.add_textures(reflection);
+    for it in reflection.specialization_constants.iter().filter(|it| it.id % 2 == 0) {
+        scene.constants.insert(it.id, uniform_value(&it.name, 0, it.ty.scalar().unwrap()));
     }
     scene
+}
+
+/// The contents of `block`, with `extra` bytes after it. What is no member's has small floats.
+fn bytes(block: &Block, extra: usize) -> Vec<u8> {
+    let words = ((block.size as usize).next_multiple_of(16) + extra) / 4;
+    let mut bytes = Vec::from_iter((0..words).flat_map(|at| ((at % 23) as f32).to_ne_bytes()));
+    block.members.iter().for_each(|it| it.write(&values(it), &mut bytes));
+    bytes
 }
 
 fn values(uniform: &Uniform) -> Vec<f64> {

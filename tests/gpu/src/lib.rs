@@ -6,12 +6,13 @@
 mod agreement;
 mod comparison;
 pub mod opengl;
+mod resource_agreement;
 mod scene;
 pub mod tint;
 pub mod vulkan;
 pub mod webgpu;
 
-pub use agreement::{Disagreement, disagreements};
+pub use agreement::{Disagreement, disagreements, disagreements_with_resources};
 pub use comparison::{Orientation, Reference};
 pub use scene::{Scene, Texture};
 

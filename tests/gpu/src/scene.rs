@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use chamfer::interface::{Block, Reflection};
-use chamfer::tree::{Dimension, Image, Scalar, Type};
+use chamfer::interface::{Block, Reflection, Resource, SampleType};
+use chamfer::tree::{Dimension, Image, ImageKind, LayoutKey, Scalar, Type};
 use fastrand::Rng;
 
 /// The positions of a triangle that covers the target.
@@ -22,8 +22,10 @@ pub struct Scene {
     pub uniforms: BTreeMap<String, Vec<f64>>,
     /// The bytes of each instance of each block.
     pub blocks: BTreeMap<String, Vec<Vec<u8>>>,
-    /// Each element of each sampler.
+    /// Each element of each texture and image.
     pub textures: BTreeMap<String, Vec<Texture>>,
+    /// The specialisation constants that are set, by their numbers.
+    pub constants: BTreeMap<u32, f64>,
 }
 
 /// A texture that repeats. A depth is the red of a texel, and a lookup passes if its reference is
@@ -54,11 +56,37 @@ impl Texture {
         }
     }
 
+    /// The same for `resource`, which may hold depths without a shadow type, or have one channel.
+    pub(crate) fn bytes_for(&self, resource: &Resource, level: usize) -> Vec<u8> {
+        let bytes = self.bytes(stored_image(resource).expect("it has texels"), level);
+        match channels(resource) {
+            1 => bytes.chunks(16).flat_map(|texel| &texel[..4]).copied().collect(),
+            _ => bytes,
+        }
+    }
+
     /// The size of `level`.
     pub(crate) fn level_size(&self, image: Image, level: usize) -> [u32; 3] {
         let [width, height, depth] = self.size.map(|side| (side >> level).max(1));
         [width, height, if image.dimension == Dimension::D3 { depth } else { self.size[2] }]
     }
+}
+
+/// The type of a texture or an image, as a shadow type if it holds depths.
+fn stored_image(resource: &Resource) -> Option<Image> {
+    let shadow = resource.sample_type == Some(SampleType::Depth);
+    resource.ty.image().map(|image| Image { shadow, ..image })
+}
+
+/// The channels of a texture or an image, each of 32 bits.
+pub(crate) fn channels(resource: &Resource) -> usize {
+    let is_single =
+        matches!(resource.format, Some(LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui));
+    if is_single { 1 } else { 4 }
+}
+
+pub(crate) fn words_of(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect()
 }
 
 /// `value` as a `scalar` of 32 bits.
@@ -99,6 +127,17 @@ impl Scene {
                 .insert(it.name.clone(), (0..it.array_size).map(|_| block(rng, it)).collect());
         }
         scene
+    }
+
+    /// Adds pseudo-random texels for each texture and image that `reflection` lists.
+    pub(crate) fn add_textures(&mut self, reflection: &Reflection) {
+        let rng = &mut Rng::with_seed(0);
+        for it in reflection.samplers.iter().chain(&reflection.images) {
+            if let Some(image) = stored_image(it) {
+                let elements = (0..it.array_size).map(|_| texture(rng, image));
+                self.textures.insert(it.name.clone(), elements.collect());
+            }
+        }
     }
 
     /// The bytes of the block that holds the loose uniforms, if the target has one.
@@ -161,7 +200,9 @@ fn texture(rng: &mut Rng, image: Image) -> Texture {
     };
     // WebGPU compares only with the first level outside uniform control flow, and has no other for
     // one dimension.
-    let is_flat = image.shadow || matches!(image.dimension, Dimension::D1 | Dimension::Rect);
+    let is_flat = image.shadow
+        || image.kind == ImageKind::Storage
+        || matches!(image.dimension, Dimension::D1 | Dimension::Rect);
     for level in 0..if is_flat { 1 } else { 3 } {
         let mut component = || if image.texel.is_float() { rng.f32() } else { rng.u8(..4).into() };
         let texels = 0..texture.level_size(image, level).iter().product();

@@ -1,6 +1,6 @@
 //! What a program draws, by chamfer's interpreter.
 
-use chamfer::analysis::run::{Content, Environment, Input, Invocation, Seeded, run};
+use chamfer::analysis::run::{Content, Environment, Input, Invocation, Lookup, Textures, run};
 use chamfer::tree::{Builtin, Precision, Scalar, Shader, Value};
 use chamfer::tree_util::to_glsl;
 
@@ -23,14 +23,28 @@ pub fn uniform_value(name: &str, component: usize, scalar: Scalar) -> f64 {
     }
 }
 
+/// Textures whose texels are all zero.
+struct Black;
+
+impl Textures for Black {
+    fn read(&self, _: &Lookup<'_>) -> [f64; 4] {
+        [0.0; 4]
+    }
+
+    fn size(&self, _: &str) -> [u32; 3] {
+        [4; 3]
+    }
+}
+
 fn invocations(shader: &Shader, traces: bool) -> Result<Vec<Invocation>, String> {
     let inputs = |input: &Input<'_>| {
         Some(Value::Float(match input.name {
             "gl_FragCoord" => (input.invocation >> input.component & 1) as f64 + 0.5,
+            "gl_VertexIndex" | "gl_WorkGroupID" => 0.0,
             name => uniform_value(name, input.component, input.scalar),
         }))
     };
-    let mut environment = Environment::new(&inputs, &Seeded(0));
+    let mut environment = Environment::new(&inputs, &Black);
     (environment.traces, environment.step_limit) = (traces, 1 << 20);
     run(shader, &environment).map_err(|halt| halt.to_string())
 }
@@ -62,6 +76,19 @@ pub(crate) fn interpret(shader: &Shader) -> Result<Quad, String> {
 /// use either.
 pub(crate) fn exactly(shader: &Shader) -> Result<Option<Quad>, String> {
     let invocations = invocations(shader, true)?;
+    if !are_exact(shader, &invocations)? {
+        return Ok(None);
+    }
+    quad(&invocations)
+        .map(|quad| quad.iter().flatten().any(|color| *color != [0.0; 4]).then_some(quad))
+}
+
+/// Whether each value of a run of `shader` is exact.
+pub(crate) fn is_exact_run(shader: &Shader) -> Result<bool, String> {
+    are_exact(shader, &invocations(shader, true)?)
+}
+
+fn are_exact(shader: &Shader, invocations: &[Invocation]) -> Result<bool, String> {
     let traced = invocations
         .iter()
         .flat_map(|it| it.trace.iter().map(|entry| (entry, it.is_discarded == Some(true))));
@@ -69,12 +96,12 @@ pub(crate) fn exactly(shader: &Shader) -> Result<Option<Quad>, String> {
         let is_short = matches!(shader.precision(*node), Precision::Low | Precision::Medium);
         for content in contents {
             match *content {
-                Content::Known(value) if !is_exact(value, is_short) => return Ok(None),
+                Content::Known(value) if !is_exact(value, is_short) => return Ok(false),
                 // The lowest integer has no magnitude.
                 Content::Known(Value::Int(..0))
                     if shader.called_builtin(*node) == Some(Builtin::Abs) =>
                 {
-                    return Ok(None);
+                    return Ok(false);
                 }
                 // A call that discards leaves the rest of its expression without a value.
                 Content::Undefined if !is_discarded => {
@@ -84,8 +111,7 @@ pub(crate) fn exactly(shader: &Shader) -> Result<Option<Quad>, String> {
             }
         }
     }
-    quad(&invocations)
-        .map(|quad| quad.iter().flatten().any(|color| *color != [0.0; 4]).then_some(quad))
+    Ok(true)
 }
 
 /// A product of two floats that pass is exact if it passes too: it has at most 8 bits after the

@@ -1,20 +1,17 @@
 //! Makes a failing case small. It cuts the text blindly, and keeps a cut if the program is still
 //! valid and still fails.
 
-use crate::{Program, Quad, Recipe};
+use crate::{Program, Recipe};
 
 impl Program {
-    /// A smaller program and recipe of which `fails` still holds. It also gets what that program
-    /// must draw.
+    /// A smaller program and recipe of which `fails` still holds.
     pub fn shrunk(
         &self,
         recipe: &Recipe,
-        fails: impl Fn(&Self, &Recipe, &Quad) -> bool,
+        fails: impl Fn(&Self, &Recipe) -> bool,
     ) -> (Self, Recipe) {
         let fails = |program: &Self, recipe: &Recipe| {
-            program
-                .colors()
-                .is_ok_and(|wanted| wanted.is_some_and(|wanted| fails(program, recipe, &wanted)))
+            program.is_exact() == Ok(true) && fails(program, recipe)
         };
         let mut program = self.clone();
         let mut recipe = recipe.clone();
@@ -64,6 +61,10 @@ fn statement_cuts(text: &str, at: usize) -> Vec<String> {
     let Some((line, after)) = rest.split_once('\n').filter(|_| before.ends_with('\n')) else {
         return Vec::new();
     };
+    // The interpreter would not notice the race.
+    if line.contains("barrier()") || line.contains("wait()") {
+        return Vec::new();
+    }
     let Some(end) = end_of_brackets(rest, ['{', '}']).filter(|_| line.ends_with('{')) else {
         return vec![[before, after].concat()];
     };

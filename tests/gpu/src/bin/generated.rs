@@ -1,29 +1,34 @@
 //! Checks the generated programs of a range of seeds, and prints each that fails, shrunk.
 //!
-//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT`
+//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT [--resources]`
 
 use std::process::ExitCode;
 
-use chamfer_gpu::disagreements;
+use chamfer_gpu::{disagreements, disagreements_with_resources};
 
 fn main() -> ExitCode {
-    let numbers: Result<Vec<u64>, _> =
-        std::env::args().skip(1).filter(|it| it != "--whole").map(|it| it.parse()).collect();
+    const FLAGS: [&str; 2] = ["--whole", "--resources"];
+    let numbers: Result<Vec<u64>, _> = std::env::args()
+        .skip(1)
+        .filter(|it| !FLAGS.contains(&&**it))
+        .map(|it| it.parse())
+        .collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: generated FIRST COUNT [--whole]");
+        eprintln!("usage: generated FIRST COUNT [--resources] [--whole]");
         return ExitCode::from(2);
     };
-    let shrinks = std::env::args().all(|it| it != "--whole");
+    let [is_whole, has_resources] = FLAGS.map(|flag| std::env::args().any(|it| it == flag));
+    let check = if has_resources { disagreements_with_resources } else { disagreements };
     // Each panic is caught, and becomes a complaint.
     std::panic::set_hook(Box::new(|_| {}));
     let mut failures = 0;
     for seed in first..first + count {
         // A crash in a driver ends the process, and leaves its seed on the screen.
         eprint!("seed {seed}\r");
-        let reports = match std::panic::catch_unwind(|| disagreements(seed)) {
+        let reports = match std::panic::catch_unwind(|| check(seed)) {
             Ok(found) => found
                 .into_iter()
-                .map(|it| if shrinks { it.shrunk() } else { it }.to_string())
+                .map(|it| if is_whole { it } else { it.shrunk() }.to_string())
                 .collect(),
             Err(panic) => Vec::from_iter(panic.downcast::<String>().map(|it| *it)),
         };

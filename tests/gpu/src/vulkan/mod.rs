@@ -9,6 +9,8 @@ mod device;
 mod draw;
 mod rays;
 mod resources;
+mod scene;
+mod textures;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -18,7 +20,6 @@ use chamfer::back::spirv::Environment;
 use chamfer::dialect::Stage;
 use chamfer::{Options, Reflection, Source, Target, Translator};
 
-use crate::Scene;
 pub use acceleration::{Geometry, Instance};
 use device::GPU;
 pub(crate) use device::modern_manifest;
@@ -113,6 +114,11 @@ impl Program {
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
         let (modules, reflection) = validated(options, sources);
+        Self::from_modules(modules, reflection)
+    }
+
+    /// A program of finished modules, whose entry points are `main`.
+    pub fn from_modules(modules: Vec<(Stage, Vec<u32>)>, reflection: Reflection) -> Self {
         Self {
             modules,
             reflection,
@@ -135,23 +141,6 @@ impl Program {
     pub fn bind(mut self, elements: &[Resource<'_>]) -> Self {
         self.bindings.push(elements.iter().map(Bound::new).collect());
         self
-    }
-
-    /// Binds the loose uniforms and then each uniform block of `scene`, which is chamfer's default
-    /// order.
-    #[must_use]
-    pub fn scene(self, scene: &Scene) -> Self {
-        let blocks =
-            self.reflection.uniform_blocks.iter().map(|block| scene.blocks[&block.name].concat());
-        Vec::from_iter(scene.default_block(&self.reflection).into_iter().chain(blocks)).iter().fold(
-            self,
-            |this, bytes| {
-                let words = Vec::from_iter(
-                    bytes.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)),
-                );
-                this.bind(&[Resource::Uniforms(&words)])
-            },
-        )
     }
 
     /// Adds to the push constants.
@@ -195,6 +184,7 @@ impl Program {
             self.record_bindings(commands, point, pipeline, layout, set);
             device.cmd_dispatch(commands, groups, 1, 1);
         });
+        unsafe { device.destroy_pipeline(pipeline, None) };
         self
     }
 

@@ -42,6 +42,8 @@ pub(super) struct Bound {
     pub buffer: vk::DescriptorBufferInfo,
     texel_view: vk::BufferView,
     pub image: vk::DescriptorImageInfo,
+    /// Of a texture that has a copy in the buffer.
+    pub first_level: Option<(vk::Image, vk::BufferImageCopy)>,
     structure: vk::AccelerationStructureKHR,
     /// Where the host sees its words, in rows.
     rows: Vec<*mut [u32]>,
@@ -200,7 +202,8 @@ pub(super) fn descriptor_set(
     bindings: &[Vec<Bound>],
 ) -> (vk::DescriptorSetLayout, vk::DescriptorSet) {
     let device = &GPU.device;
-    let entries = Vec::from_iter(bindings.iter().zip(0..).map(|(elements, binding)| {
+    let taken = bindings.iter().zip(0..).filter(|(elements, _)| !elements.is_empty());
+    let entries = Vec::from_iter(taken.map(|(elements, binding)| {
         let is_attachment = elements[0].kind == vk::DescriptorType::INPUT_ATTACHMENT;
         vk::DescriptorSetLayoutBinding::default()
             .binding(binding)

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use chamfer::dialect::Stage;
 use chamfer::dialect::StageSet;
 use chamfer::interface::{Block, Reflection, Resource, SampleType, Slot};
-use chamfer::tree::{Dimension, Image, Qualifiers, Type};
+use chamfer::tree::{Dimension, Image, ImageKind, Qualifiers};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingType, BufferBindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
 use super::gpu;
-use crate::scene::{Scene, Texture};
+use crate::scene::{Scene, Texture, channels};
 
 /// Room for the counters of one binding, which start at zero.
 const COUNTER_BYTES: usize = 64;
@@ -20,6 +20,7 @@ pub(super) struct Bound {
     pub groups: Vec<wgpu::BindGroup>,
     /// The buffer of each storage block and atomic counter.
     pub storage: Vec<(String, wgpu::Buffer)>,
+    pub images: Vec<(String, wgpu::Texture)>,
 }
 
 enum Object {
@@ -32,6 +33,7 @@ enum Object {
 struct Entries {
     by_slot: BTreeMap<(u32, u32), (ShaderStages, BindingType, Object)>,
     storage: Vec<(String, wgpu::Buffer)>,
+    images: Vec<(String, wgpu::Texture)>,
 }
 
 impl Bound {
@@ -51,7 +53,11 @@ impl Bound {
             let ty = BufferBindingType::Storage { read_only: false };
             entries.add_buffer(&it.name, slot, visibility(it.stages), ty, &[0; COUNTER_BYTES]);
         }
-        reflection.samplers.iter().for_each(|it| entries.add_textures(it, scene));
+        reflection
+            .samplers
+            .iter()
+            .chain(&reflection.images)
+            .for_each(|it| entries.add_textures(it, scene));
         let count = entries.by_slot.keys().last().map_or(0, |(group, _)| group + 1);
         let (layouts, groups): (Vec<_>, Vec<_>) =
             (0..count).map(|group| entries.group(group)).unzip();
@@ -60,7 +66,7 @@ impl Bound {
             bind_group_layouts,
             ..Default::default()
         });
-        Self { layout, groups, storage: entries.storage }
+        Self { layout, groups, storage: entries.storage, images: entries.images }
     }
 }
 
@@ -104,7 +110,7 @@ impl Entries {
         }
     }
 
-    /// Counters share buffers, so `slot` may have one already.
+    /// Counters and blocks may share buffers, so `slot` may have one already.
     fn add_buffer(
         &mut self,
         name: &str,
@@ -144,11 +150,15 @@ impl Entries {
             (0..).zip(slots(resource.group, resource.binding, &resource.element_bindings))
         {
             let Some(image) = resource.ty.image() else {
-                add(slot, sampler(true, resource.ty == Type::SAMPLER_SHADOW));
+                add(slot, sampler(true, resource.sample_type == Some(SampleType::Depth)));
                 continue;
             };
             let given = &scene.textures[&resource.name][element as usize];
-            add(slot, texture(resource, image, given));
+            let (ty, view) = texture(resource, image, given);
+            if image.kind == ImageKind::Storage {
+                self.images.push((resource.name.clone(), view.texture().clone()));
+            }
+            add(slot, (ty, Object::View(view)));
             if let Some(first) = resource.sampler {
                 let slot = Slot { binding: first.binding + element, ..first };
                 add(slot, sampler(resource.filtered && given.is_filtered, image.shadow));
@@ -206,23 +216,45 @@ fn sampler(is_filtered: bool, compares: bool) -> (BindingType, Object) {
     )
 }
 
-fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, Object) {
+/// The format of a texture or an image, and how it is bound.
+fn binding_type(
+    resource: &Resource,
+    is_storage: bool,
+    view_dimension: TextureViewDimension,
+) -> (wgpu::TextureFormat, BindingType) {
+    use wgpu::StorageTextureAccess::*;
     use wgpu::TextureFormat::*;
-    let (format, sample_type) = match resource.sample_type.expect("a texture has a sample type") {
-        SampleType::Float => {
-            (Rgba32Float, TextureSampleType::Float { filterable: resource.filtered })
-        }
-        SampleType::Depth => (Depth16Unorm, TextureSampleType::Depth),
-        SampleType::Sint => (Rgba32Sint, TextureSampleType::Sint),
-        SampleType::Uint => (Rgba32Uint, TextureSampleType::Uint),
+    let filterable = resource.filtered;
+    let (formats, sample_type) = match resource.sample_type.expect("a texture has a sample type") {
+        SampleType::Float => ([R32Float, Rgba32Float], TextureSampleType::Float { filterable }),
+        SampleType::Depth => ([Depth16Unorm; 2], TextureSampleType::Depth),
+        SampleType::Sint => ([R32Sint, Rgba32Sint], TextureSampleType::Sint),
+        SampleType::Uint => ([R32Uint, Rgba32Uint], TextureSampleType::Uint),
     };
+    let format = formats[channels(resource) / 4];
+    if !is_storage {
+        return (format, BindingType::Texture { sample_type, view_dimension, multisampled: false });
+    }
+    let access = match resource.qualifiers {
+        stated if stated.contains(Qualifiers::READONLY) => ReadOnly,
+        stated if stated.contains(Qualifiers::WRITEONLY) => WriteOnly,
+        _ => ReadWrite,
+    };
+    (format, BindingType::StorageTexture { access, format, view_dimension })
+}
+
+fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, wgpu::TextureView) {
+    use wgpu::TextureUsages as Usages;
+    let is_storage = image.kind == ImageKind::Storage;
     let view_dimension = match (image.dimension, image.arrayed) {
         (Dimension::D3, _) => TextureViewDimension::D3,
+        (Dimension::Cube, _) if is_storage => TextureViewDimension::D2Array,
         (Dimension::Cube, false) => TextureViewDimension::Cube,
         (Dimension::Cube, true) => TextureViewDimension::CubeArray,
         (_, false) => TextureViewDimension::D2,
         (_, true) => TextureViewDimension::D2Array,
     };
+    let (format, ty) = binding_type(resource, is_storage, view_dimension);
     let [width, height, depth_or_array_layers] = given.size;
     let descriptor = wgpu::TextureDescriptor {
         label: None,
@@ -231,12 +263,16 @@ fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, 
         sample_count: 1,
         dimension: view_dimension.compatible_texture_dimension(),
         format,
-        usage: wgpu::TextureUsages::TEXTURE_BINDING,
+        usage: if is_storage {
+            Usages::STORAGE_BINDING | Usages::COPY_SRC
+        } else {
+            Usages::TEXTURE_BINDING
+        },
         view_formats: &[],
         texture_binding_view_dimension: None,
     };
-    let image = Image { shadow: format == Depth16Unorm, ..image };
-    let bytes = Vec::from_iter((0..given.levels.len()).flat_map(|level| given.bytes(image, level)));
+    let bytes =
+        Vec::from_iter((0..given.levels.len()).flat_map(|level| given.bytes_for(resource, level)));
     let texture = gpu().0.create_texture_with_data(
         &gpu().1,
         &descriptor,
@@ -247,5 +283,5 @@ fn texture(resource: &Resource, image: Image, given: &Texture) -> (BindingType, 
         dimension: Some(view_dimension),
         ..Default::default()
     });
-    (BindingType::Texture { sample_type, view_dimension, multisampled: false }, Object::View(view))
+    (ty, view)
 }

@@ -1,20 +1,20 @@
 //! Draw calls, and the pixels that they leave.
 
 use chamfer::dialect::Stage;
-use chamfer::tree::{Qualifiers, Scalar};
+use chamfer::interface::ProvokingVertex;
+use chamfer::tree::Scalar;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::bindings::Bound;
-use super::{Program, download, gpu};
+use super::{Program, gpu, texels};
 use crate::scene::word;
 use crate::{Image, Scene};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 
 impl Program {
-    /// Draws `scene` into `targets` targets of floats, which are `size` wide and high. That is a
-    /// multiple of 16.
+    /// Draws `scene` into `targets` targets of floats, which are `size` wide and high.
     ///
     /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other
     /// winding.
@@ -24,12 +24,20 @@ impl Program {
         let bound = Bound::new(&self.reflection, scene);
         let (attributes, vertices) = self.vertices(scene);
         let stride = vertices.len() as u64 / u64::from(scene.vertices);
-        let pipeline = self.pipeline(&bound, &attributes, stride, targets, is_flipped);
+        let buffer_layout = wgpu::VertexBufferLayout {
+            array_stride: stride,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &attributes,
+        };
+        let pipeline = self.with_constants(scene, Stage::Vertex, |vertex| {
+            self.with_constants(scene, Stage::Fragment, |fragment| {
+                self.pipeline(&bound, buffer_layout, [vertex, fragment], targets, is_flipped)
+            })
+        });
         // OpenGL takes flat varyings from the last vertex of a triangle, and WebGPU from the first.
-        let has_flat =
-            self.reflection.varyings.iter().any(|it| it.qualifiers.contains(Qualifiers::FLAT));
+        let turns = self.reflection.host.provoking_vertex == Some(ProvokingVertex::Last);
         let indices =
-            (0..scene.vertices).map(|at| if has_flat { at / 3 * 3 + (at + 2) % 3 } else { at });
+            (0..scene.vertices).map(|at| if turns { at / 3 * 3 + (at + 2) % 3 } else { at });
         let indices =
             buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
         let textures = Vec::from_iter((0..targets).map(|_| texture(size, FORMAT)));
@@ -112,16 +120,11 @@ impl Program {
     fn pipeline(
         &self,
         bound: &Bound,
-        attributes: &[wgpu::VertexAttribute],
-        array_stride: u64,
+        vertices: wgpu::VertexBufferLayout<'_>,
+        [vertex, fragment]: [wgpu::PipelineCompilationOptions<'_>; 2],
         targets: u32,
         is_flipped: bool,
     ) -> wgpu::RenderPipeline {
-        let vertices = wgpu::VertexBufferLayout {
-            array_stride,
-            step_mode: wgpu::VertexStepMode::Vertex,
-            attributes,
-        };
         let front_face = if is_flipped { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         gpu().0.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: None,
@@ -129,13 +132,13 @@ impl Program {
             vertex: wgpu::VertexState {
                 module: &self.modules[&Stage::Vertex],
                 entry_point: Some(&self.reflection.entry_points[&Stage::Vertex]),
-                compilation_options: Default::default(),
-                buffers: &[(array_stride > 0).then_some(vertices)],
+                compilation_options: vertex,
+                buffers: &[(vertices.array_stride > 0).then_some(vertices)],
             },
             fragment: Some(wgpu::FragmentState {
                 module: &self.modules[&Stage::Fragment],
                 entry_point: Some(&self.reflection.entry_points[&Stage::Fragment]),
-                compilation_options: Default::default(),
+                compilation_options: fragment,
                 targets: &vec![Some(FORMAT.into()); targets as usize],
             }),
             primitive: wgpu::PrimitiveState { front_face, ..Default::default() },
@@ -174,18 +177,7 @@ fn texture(size: u32, format: TextureFormat) -> wgpu::Texture {
 
 fn read(texture: &wgpu::Texture, is_flipped: bool) -> Image {
     let width = texture.width() as usize;
-    let row = texture.width() * size_of::<[f32; 4]>() as u32;
-    let copy =
-        buffer(&vec![0; width * row as usize], BufferUsages::COPY_DST | BufferUsages::COPY_SRC);
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row), ..Default::default() };
-    let mut encoder = gpu().0.create_command_encoder(&Default::default());
-    encoder.copy_texture_to_buffer(
-        texture.as_image_copy(),
-        wgpu::TexelCopyBufferInfo { buffer: &copy, layout },
-        texture.size(),
-    );
-    gpu().1.submit([encoder.finish()]);
-    let components = Vec::from_iter(download(&copy).into_iter().map(f32::from_bits));
+    let components = Vec::from_iter(texels(texture).into_iter().map(f32::from_bits));
     let mut rows = Vec::from_iter(components.as_chunks().0.chunks(width));
     if !is_flipped {
         rows.reverse();

@@ -11,6 +11,7 @@ use chamfer::dialect::Stage;
 use chamfer::interface::Reflection;
 use chamfer::{Options, Source, Target, Translator};
 
+use crate::scene::words_of;
 use crate::{Scene, tint};
 use bindings::Bound;
 
@@ -37,7 +38,9 @@ fn open() -> (wgpu::Device, wgpu::Queue) {
     let adapter =
         pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
     let descriptor = wgpu::DeviceDescriptor {
-        required_features: wgpu::Features::FLOAT32_FILTERABLE | wgpu::Features::CLIP_DISTANCES,
+        required_features: wgpu::Features::FLOAT32_FILTERABLE
+            | wgpu::Features::CLIP_DISTANCES
+            | wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
         required_limits: wgpu::Limits {
             max_color_attachment_bytes_per_sample: 128,
             max_sampled_textures_per_shader_stage: 32,
@@ -52,6 +55,8 @@ fn open() -> (wgpu::Device, wgpu::Queue) {
 /// The compiled stages of a program.
 pub struct Program {
     modules: BTreeMap<Stage, wgpu::ShaderModule>,
+    /// The one stage that may have specialisation constants.
+    specialized: Option<Stage>,
     /// All that the harness knows of them.
     pub reflection: Reflection,
 }
@@ -74,21 +79,39 @@ impl Program {
                 gpu().0.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }),
             )
         });
-        Self { modules: modules.collect(), reflection: translation.reflection }
+        let has_overrides = |stage| translation.text(stage).is_some_and(|it| it.contains("@id("));
+        let specialized =
+            translation.outputs.iter().map(|it| it.stage).find(|&it| has_overrides(it));
+        Self { modules: modules.collect(), specialized, reflection: translation.reflection }
     }
 
-    /// Runs `groups` work groups. Returns the words of each storage block, and of the buffer of
-    /// each atomic counter.
+    /// Runs `build` with the options that give `stage` the constants of `scene`.
+    fn with_constants<T>(
+        &self,
+        scene: &Scene,
+        stage: Stage,
+        build: impl FnOnce(wgpu::PipelineCompilationOptions<'_>) -> T,
+    ) -> T {
+        let own = scene.constants.iter().filter(|_| self.specialized == Some(stage));
+        let named = Vec::from_iter(own.map(|(id, &value)| (id.to_string(), value)));
+        let constants = &Vec::from_iter(named.iter().map(|(id, value)| (&**id, *value)));
+        build(wgpu::PipelineCompilationOptions { constants, ..Default::default() })
+    }
+
+    /// Runs `groups` work groups. Returns the words of each storage block and image, and of the
+    /// buffer of each atomic counter.
     pub fn dispatch(&self, scene: &Scene, groups: u32) -> BTreeMap<String, Vec<u32>> {
         let (device, queue) = &gpu();
         let bound = Bound::new(&self.reflection, scene);
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&bound.layout),
-            module: &self.modules[&Stage::Compute],
-            entry_point: Some(&self.reflection.entry_points[&Stage::Compute]),
-            compilation_options: Default::default(),
-            cache: None,
+        let pipeline = self.with_constants(scene, Stage::Compute, |compilation_options| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&bound.layout),
+                module: &self.modules[&Stage::Compute],
+                entry_point: Some(&self.reflection.entry_points[&Stage::Compute]),
+                compilation_options,
+                cache: None,
+            })
         });
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -97,8 +120,35 @@ impl Program {
         pass.dispatch_workgroups(groups, 1, 1);
         drop(pass);
         queue.submit([encoder.finish()]);
-        bound.storage.into_iter().map(|(name, buffer)| (name, download(&buffer))).collect()
+        let buffers = bound.storage.into_iter().map(|(name, buffer)| (name, download(&buffer)));
+        buffers
+            .chain(bound.images.into_iter().map(|(name, image)| (name, texels(&image))))
+            .collect()
     }
+}
+
+/// The words of the first level of `texture`, row after row.
+fn texels(texture: &wgpu::Texture) -> Vec<u32> {
+    let (device, queue) = &gpu();
+    let row = texture.width() * texture.format().block_copy_size(None).unwrap();
+    let pitch = row.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let buffer = &device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: (pitch * texture.height() * texture.depth_or_array_layers()).into(),
+        usage: wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::COPY_SRC,
+        mapped_at_creation: false,
+    });
+    let layout = wgpu::TexelCopyBufferLayout {
+        offset: 0,
+        bytes_per_row: Some(pitch),
+        rows_per_image: Some(texture.height()),
+    };
+    let mut encoder = device.create_command_encoder(&Default::default());
+    let copy = wgpu::TexelCopyBufferInfo { buffer, layout };
+    encoder.copy_texture_to_buffer(texture.as_image_copy(), copy, texture.size());
+    queue.submit([encoder.finish()]);
+    let words = download(buffer);
+    words.chunks(pitch as usize / 4).flat_map(|it| &it[..row as usize / 4]).copied().collect()
 }
 
 /// The words of `buffer`, once all that has been submitted is done.
@@ -106,11 +156,7 @@ fn download(buffer: &wgpu::Buffer) -> Vec<u32> {
     let (device, queue) = &gpu();
     let (sender, receiver) = std::sync::mpsc::channel();
     wgpu::util::DownloadBuffer::read_buffer(device, queue, &buffer.slice(..), move |bytes| {
-        sender
-            .send(
-                bytes.unwrap().as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect(),
-            )
-            .unwrap();
+        sender.send(words_of(&bytes.unwrap())).unwrap();
     });
     device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
     receiver.recv().unwrap()

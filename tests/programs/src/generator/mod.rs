@@ -1,4 +1,4 @@
-//! Writes a fragment shader that is well typed and has no undefined behaviour.
+//! Writes a shader that is well typed and has no undefined behaviour.
 //!
 //! Indices are in range, variables are written before they are read, loops end, and operands whose
 //! order is open do not touch what the others write. Only the size of its numbers is left to
@@ -6,14 +6,20 @@
 
 mod expression;
 mod forms;
+mod memory;
 mod scope;
+mod stages;
 mod statement;
+mod textures;
 mod types;
 
+use chamfer::Stage;
 use fastrand::Rng;
 
+use self::memory::Memory;
 use self::scope::{Access, Effects, Function, Scope};
 use self::statement::Targets;
+use self::textures::Texture;
 use self::types::{Scalar, Type};
 
 /// How much of GLSL a program uses. Each level has all that is above it.
@@ -30,7 +36,13 @@ pub enum Level {
     BitFields,
     /// GLSL 4.50: implicit conversions, and globals whose initialisers have effects.
     Conversions,
+    /// Vulkan's GLSL, in three stages: textures, images, buffers, shared memory, barriers, atomic
+    /// functions and specialisation constants.
+    Resources,
 }
+
+/// Gives a specialisation constant its default. It also records what the host sets.
+pub const DEFAULTS: &str = "#define SET(standard, given) standard";
 
 /// What a program may count on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +58,10 @@ pub enum Trust {
 pub struct Generator {
     rng: Rng,
     level: Level,
+    stage: Stage,
+    memory: Memory,
+    textures: Vec<Texture>,
+    images: Vec<Texture>,
     has_mediump: bool,
     trust: Trust,
     scopes: Vec<Scope>,
@@ -64,11 +80,15 @@ pub struct Generator {
 }
 
 impl Generator {
-    pub fn new(rng: Rng, level: Level, trust: Trust) -> Self {
+    pub fn new(rng: Rng, level: Level, stage: Stage, trust: Trust) -> Self {
         Self {
             has_mediump: level < Level::Conversions && rng.clone().u8(..5) == 0,
             rng,
             level,
+            stage,
+            memory: Memory::default(),
+            textures: Vec::new(),
+            images: Vec::new(),
             trust,
             scopes: vec![Scope::default()],
             functions: Vec::new(),
@@ -92,12 +112,17 @@ impl Generator {
     /// The whole text.
     pub fn shader(mut self) -> String {
         let color = if self.level == Level::Basic { "gl_FragColor" } else { "color" };
-        let version = ["100", "300 es", "300 es", "310 es", "450"][self.level as usize];
-        let mut parts =
-            vec![format!("#version {version}\nprecision highp float; precision highp int;")];
-        parts.extend(
-            (self.level > Level::Basic).then(|| "layout(location = 0) out vec4 color;".into()),
-        );
+        let version = ["100", "300 es", "300 es", "310 es", "450", "450"][self.level as usize];
+        let has_resources = self.level == Level::Resources;
+        let mut parts = vec![format!("#version {version}")];
+        if has_resources {
+            parts.extend([
+                "#extension GL_EXT_scalar_block_layout : require".into(),
+                DEFAULTS.into(),
+            ]);
+        }
+        parts.push("precision highp float; precision highp int;".into());
+        parts.extend((self.level > Level::Basic).then(|| self.stage_declarations().into()));
         parts.push("vec2 pixel;".into());
         // The colour fits `mediump`, which `gl_FragColor` is.
         parts.push(format!(
@@ -105,6 +130,10 @@ impl Generator {
         ));
         self.declare(color, &types::BOOL, Access::Unwritten);
         self.globals(&mut parts);
+        if has_resources {
+            parts.extend(self.written_memory());
+            parts.extend(self.texture_declarations());
+        }
         self.declare("pixel", &Type::Vector(Scalar::Float, 2), Access::ReadOnly);
         let mut later = Vec::new();
         for _ in 0..self.rng.usize(1..=3) {
@@ -113,10 +142,20 @@ impl Generator {
             parts.extend(is_later.then(|| format!("{header};")));
             if is_later { &mut later } else { &mut parts }.push(format!("{header} {{\n{body}\n}}"));
         }
-        let body = self.scoped(Self::main);
-        // llvmpipe compiles a shader twice unless it may discard.
-        let start = "pixel = mod(gl_FragCoord.xy - 0.5, 2.0); if (gl_FragCoord.x < 0.0) discard;";
-        parts.push(format!("void main() {{\n{start} {color} = vec4(0);\n{body}\n}}"));
+        if has_resources {
+            // The operands in the frame must call no function that may discard.
+            let functions = std::mem::take(&mut self.functions);
+            let frame = self.scoped(Self::frame);
+            self.functions = functions;
+            let body = self.scoped(Self::main);
+            parts.push(format!("void run() {{\n{body}\n}}\nvoid main() {{\n{frame}\n}}"));
+        } else {
+            let body = self.scoped(Self::main);
+            // llvmpipe compiles a shader twice unless it may discard.
+            let start =
+                "pixel = mod(gl_FragCoord.xy - 0.5, 2.0); if (gl_FragCoord.x < 0.0) discard;";
+            parts.push(format!("void main() {{\n{start} {color} = vec4(0);\n{body}\n}}"));
+        }
         indented(&[parts, later].concat().join("\n"))
     }
 
@@ -135,7 +174,9 @@ impl Generator {
             uniforms.push(self.declarator(&ty, name));
             self.declare(name, &ty, Access::ReadOnly);
         }
-        if self.level >= Level::Unsigned && self.one_in(3) {
+        if self.level == Level::Resources {
+            parts.extend(self.read_only_memory(&std::mem::take(&mut uniforms)));
+        } else if self.level >= Level::Unsigned && self.one_in(3) {
             let order = self.pick(&["row_major", "column_major"]);
             let members = uniforms.split_off(1).join("; ");
             parts.push(format!("layout(std140, {order}) uniform Block {{ {members}; }};"));
@@ -242,7 +283,7 @@ impl Generator {
 
 fn indented(text: &str) -> String {
     let mut depth = 0;
-    let lines = text.lines().filter(|line| !line.is_empty()).map(|line| {
+    let lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty()).map(|line| {
         depth -= usize::from(line.starts_with('}'));
         let indented = format!("{}{line}\n", "    ".repeat(depth));
         depth += usize::from(line.ends_with('{'));

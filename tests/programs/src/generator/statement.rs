@@ -1,5 +1,7 @@
 //! Statements. Each takes lines of its own, so that they can be shrunk away.
 
+use chamfer::Stage;
+
 use super::scope::Access;
 use super::types::{BOOL, INT, Scalar, Type};
 use super::{Generator, Level};
@@ -47,6 +49,13 @@ impl Generator {
 
     fn statement(&mut self) -> String {
         let may_nest = self.scopes.len() < DEPTH && self.fuel > 0;
+        if self.level == Level::Resources && self.one_in(3) {
+            let made =
+                if self.one_in(3) { self.memory_statement() } else { self.texture_statement() };
+            // What it does to memory must stay in order with the rest that goes into the colour.
+            self.effects.writes |= self.scopes[0].variables[0].bit;
+            return made.unwrap_or_else(|| self.observation());
+        }
         match self.rng.u8(..24) {
             0..3 if may_nest => self.if_statement(),
             3..6 if may_nest && self.targets.loops < 2 => self.loop_statement(),
@@ -84,7 +93,7 @@ impl Generator {
 
     fn jump(&mut self) -> String {
         match (self.rng.u8(..24), self.targets.clone()) {
-            (0, _) => "discard;".into(),
+            (0, _) if self.stage == Stage::Fragment => "discard;".into(),
             (1..11, Targets { loops: 1.., .. }) => "continue;".into(),
             (..20, Targets { loops: 1.., .. } | Targets { in_switch: true, .. }) => "break;".into(),
             (_, Targets { result: Some(ty), .. }) => format!("return {};", self.value(&ty)),

@@ -10,6 +10,13 @@ pub enum Scalar {
     Bool,
 }
 
+impl Scalar {
+    pub fn in_tree(self) -> chamfer::tree::Scalar {
+        use chamfer::tree::Scalar::*;
+        [Float, Int, Uint, Bool][self as usize]
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// Of one component, it is the scalar.

@@ -140,7 +140,9 @@ fn a_depth_texture_may_be_compared_and_read() {
                 + textureGather(sampler2D(t, nearest), v.xy).y
                 + texelFetch(sampler2D(t, nearest), ivec2(v), 0).r;
         }
-        void main() { color.x = texture(sampler2DShadow(depth, compare), v.xyz) + blocker(depth); }",
+        void main() {
+            color.x = texture(sampler2DShadow(depth, compare), v.xyz) + blocker(depth);
+        }",
     );
     outcome.has(&["depth: texture_depth_2d;", "compare: sampler_comparison;", "nearest: sampler;"]);
     let kinds = outcome.translation().reflection.samplers.iter().map(|it| it.sample_type);
