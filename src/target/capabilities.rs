@@ -78,6 +78,8 @@ bitflags::bitflags! {
         const SPECIALIZED_VARIABLES = 1 << 27;
         /// The same for shared memory.
         const SPECIALIZED_SHARED = 1 << 28;
+        /// Expressions that nest as deeply as GLSL's may.
+        const DEEP_EXPRESSIONS = 1 << 31;
     }
 }
 
@@ -217,6 +219,7 @@ const WGSL: Capabilities = Capabilities {
         .union(Lacks::MUTABLE_PARAMETERS)
         .union(Lacks::SWIZZLE_STORES)
         .union(Lacks::LONG_CHAINS)
+        .union(Lacks::DEEP_EXPRESSIONS)
         .union(Lacks::TRUST)
         .union(Lacks::BUFFER_REFERENCES)
         .union(Lacks::SPECIALIZED_VARIABLES),

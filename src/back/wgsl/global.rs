@@ -11,14 +11,26 @@ use crate::back::text::Precedence;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
 use crate::tree::{
-    ImageKind, Known, LayoutKey, NodeId, Qualifiers, Storage, Type, Variable, VariableId,
+    ImageKind, Known, LayoutKey, NodeId, Qualifiers, Shader, Storage, Type, Variable, VariableId,
 };
+
+/// For each axis of the work group, the user's constant that has the `constant_id` of its size.
+pub(super) fn size_constants(shader: &Shader) -> [Option<VariableId>; 3] {
+    shader.properties.work_group_ids().map(|number| {
+        let mut globals = shader.globals().map(|(id, _)| id);
+        number.and_then(|_| {
+            globals.find(|&id| shader[id].layout.get(LayoutKey::ConstantId) == number)
+        })
+    })
+}
 
 impl Printer<'_> {
     /// Declares the globals that the text names.
     pub(super) fn globals(&mut self) -> Range<usize> {
         let declarations = self.globals_backwards(|this, id, declaration| {
-            if this.language.usages.has(id, Usage::NAMED) {
+            // WebGPU lets a host set only the overrides that are declared.
+            let is_override = this.shader[id].layout.has(LayoutKey::ConstantId);
+            if is_override || this.language.usages.has(id, Usage::NAMED) {
                 this.global(id, declaration);
             }
         });
@@ -34,7 +46,8 @@ impl Printer<'_> {
         let shader = self.shader;
         let variable = &shader[id];
         let initializer = shader.children(declaration).first().copied();
-        self.warn_if_precise(id);
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.check_size(variable);
         match (variable.storage, variable.known) {
             (Storage::In | Storage::Out, _) => return,
             (Storage::Uniform | Storage::Buffer, _) => return self.resource(id),
@@ -92,8 +105,11 @@ impl Printer<'_> {
     pub(super) fn expand_constant(&mut self, id: VariableId, context: Precedence) {
         const DEEPEST: u32 = 8;
         let shader = self.shader;
-        let declaration = shader.globals().find(|&(global, _)| global == id);
-        let initializer = declaration.and_then(|(_, node)| shader.children(node).first().copied());
+        if self.language.initializers.is_empty() {
+            let pair = |(global, node)| Some((global, *shader.children(node).first()?));
+            self.language.initializers.extend(shader.globals().filter_map(pair));
+        }
+        let initializer = self.language.initializers.get(&id).copied();
         self.language.expansions += 1;
         match initializer {
             Some(value) if self.language.expansions <= DEEPEST && self.is_within_limit() => {
@@ -104,12 +120,6 @@ impl Printer<'_> {
         self.language.expansions -= 1;
     }
 
-    /// The user's specialisation constant that has this `constant_id`.
-    fn constant_with_id(&self, number: u32) -> Option<VariableId> {
-        let mut globals = self.shader.globals().map(|(id, _)| id);
-        globals.find(|&id| self.shader[id].layout.get(LayoutKey::ConstantId) == Some(number))
-    }
-
     /// Writes the size of the work group along `axis`, as a `u32`.
     pub(super) fn work_group_axis(&mut self, axis: usize) {
         let properties = &self.shader.properties;
@@ -117,7 +127,7 @@ impl Printer<'_> {
             self.number(properties.work_group_size()[axis]);
             return self.put("u");
         };
-        let Some(constant) = self.constant_with_id(number) else {
+        let Some(constant) = self.language.size_constants[axis] else {
             self.put("cf_2size_");
             return self.number(number);
         };
@@ -132,7 +142,7 @@ impl Printer<'_> {
         for (axis, size) in self.shader.properties.work_group_size().into_iter().enumerate() {
             if let Some(number) = numbers[axis]
                 && !numbers[..axis].contains(&Some(number))
-                && self.constant_with_id(number).is_none()
+                && self.language.size_constants[axis].is_none()
             {
                 self.override_id(number);
                 self.put("override ");

@@ -202,6 +202,11 @@ pub(super) const CODE: &[Pass] = &[
         ensure_loop_progress,
     )
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
+    without!(DEEP_EXPRESSIONS: Pass::plain(
+        "split-deep-expressions",
+        "names parts of expressions that nest deeply",
+        split_deep_expressions,
+    )),
     without!(LONG_CHAINS: Pass::plain(
         "split-long-chains",
         "cuts long chains of else if",

@@ -1,6 +1,7 @@
 //! The names that each target reserves.
 
 pub(super) mod hlsl;
+
 pub(super) mod wgsl;
 mod word_set;
 

@@ -1,16 +1,18 @@
-//! Harnesses that run chamfer's output on real drivers. A missing driver is a panic, as is any
-//! error of one.
+//! Harnesses that run chamfer's output on real drivers and compilers. A missing one is a panic,
+//! as is any error of a driver.
 //!
 //! The tests are in `tests/drawn` and `tests/modern`, and `tests/run` in the repository runs them.
 
 mod agreement;
 mod comparison;
 pub mod opengl;
+mod resource_agreement;
 mod scene;
+pub mod tint;
 pub mod vulkan;
 pub mod webgpu;
 
-pub use agreement::{Disagreement, disagreements};
+pub use agreement::{Disagreement, disagreements, disagreements_with_resources};
 pub use comparison::{Orientation, Reference};
 pub use scene::{Scene, Texture};
 
