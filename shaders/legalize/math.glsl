@@ -45,3 +45,7 @@ genScalar faceforward(genScalar n, genScalar i, genScalar reference) { return re
 genScalar length(genScalar x) { return abs(x); }
 
 genScalar distance(genScalar x, genScalar y) { return abs(x - y); }
+
+genType radians(genType x) { return x * genScalar(0.017453292); }
+
+genType degrees(genType x) { return x * genScalar(57.29578); }

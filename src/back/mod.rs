@@ -4,8 +4,7 @@ mod addressed;
 pub(crate) mod glsl;
 pub(crate) mod hlsl;
 pub(crate) mod minify;
-#[cfg(feature = "naga")]
-pub(crate) mod naga;
+pub(crate) mod msl;
 mod speculation;
 pub mod spirv;
 mod text;

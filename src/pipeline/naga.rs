@@ -1,13 +1,12 @@
-//! The last step for the targets that go through naga.
+//! naga reads the WGSL, to validate it or to give wgpu a module.
 
+use naga::Module;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::body::each_shader;
 use super::program::{self, Finished};
 use super::schedule::Schedule;
 use super::writers::write_wgsl;
 use super::{Code, Options, Output, Target};
-use crate::back::naga::{self as back, Language, Module, Writer};
 use crate::back::wgsl;
 use crate::diagnostic::{Diagnostic, Report, Span};
 use crate::dialect::Stage;
@@ -24,16 +23,6 @@ pub struct NagaTranslation {
     pub reflection: Reflection,
     /// What was accepted with a warning.
     pub warnings: Report,
-}
-
-pub(super) fn writer(options: &Options, schedule: &Schedule) -> Writer {
-    let language = match options.target {
-        Target::Hlsl => Language::Hlsl,
-        Target::Msl => Language::Msl,
-        _ => Language::Wgsl,
-    };
-    let bounds_loops = schedule.is_on("ensure-loop-progress");
-    Writer::new(language, options.is_hardened(), bounds_loops, options.verify)
 }
 
 pub(super) fn translate(
@@ -87,50 +76,4 @@ fn read(text: &str) -> Result<Module, String> {
         let thread = thread.map_err(|error| error.to_string())?;
         thread.join().unwrap_or_else(|_| Err("naga has panicked".to_owned()))
     })
-}
-
-fn build(
-    writer: &mut Writer,
-    shaders: &mut [Shader],
-    naming: Naming,
-    reflection: &Reflection,
-) -> Result<Vec<(Stage, Module)>, Report> {
-    let language = writer.language;
-    let is_alone = shaders.len() == 1;
-    let default_block_size = reflection.default_block.as_ref().map_or(0, |block| block.size);
-    let mut modules = Vec::with_capacity(shaders.len());
-    each_shader(shaders, &mut |shader| {
-        let keeps_unused_inputs =
-            is_alone && language == Language::Hlsl && shader.stage() == Stage::Fragment;
-        let options = back::Options { language, naming, keeps_unused_inputs, default_block_size };
-        let (module, warnings) = back::build(shader, &options, &mut writer.spare)?;
-        shader.warnings.extend(warnings);
-        modules.push((shader.stage(), module));
-        Ok(())
-    })?;
-    Ok(modules)
-}
-
-pub(super) fn write(
-    writer: &mut Writer,
-    shaders: &mut [Shader],
-    naming: Naming,
-    reflection: &mut Reflection,
-) -> Result<Vec<Output>, Report> {
-    let modules = build(writer, shaders, naming, reflection)?;
-    if writer.language == Language::Msl {
-        // C++ reserves `main`.
-        reflection.entry_points.values_mut().for_each(|name| name.to_mut().push('_'));
-    }
-    let mut outputs = Vec::with_capacity(modules.len());
-    for (position, (shader, (stage, module))) in shaders.iter().zip(&modules).enumerate() {
-        let next = modules.get(position + 1).map(|(_, next)| next);
-        let written = writer.write(module, shader, next, &mut reflection.metal_slots);
-        let text = written.map_err(|error| shader.report(error))?;
-        outputs.push(Output { stage: *stage, code: Code::Text(text) });
-    }
-    for (_, module) in modules {
-        writer.spare.reclaim(module);
-    }
-    Ok(outputs)
 }

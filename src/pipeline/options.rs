@@ -131,6 +131,8 @@ impl Options {
         let Some(version) = self.requested_version() else { return Ok(()) };
         let message = match (self.target, version.number) {
             (Target::Hlsl, 50 | 51 | 60..=68) => return Ok(()),
+            (Target::Msl, 21..=24 | 30..=32) => return Ok(()),
+            (Target::Msl, _) => "the versions of Metal are 21 to 24, and 30 to 32".to_owned(),
             (Target::Hlsl, _) => "the shader models are 50, 51, and 60 to 68".to_owned(),
             _ if !self.writes_glsl() => {
                 format!("{} has no versions to choose from", self.capabilities().title)

@@ -4,8 +4,8 @@ use super::body::each_shader;
 use super::schedule::Schedule;
 use super::{Code, Options, Output, Switch};
 use crate::back::minify::minify;
-use crate::back::{glsl, hlsl, spirv, wgsl};
-use crate::diagnostic::{Report, Result};
+use crate::back::{glsl, hlsl, msl, spirv, wgsl};
+use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::interface::{Naming, Reflection};
 use crate::target::Writer;
 use crate::tree::Shader;
@@ -16,8 +16,7 @@ pub(super) enum TargetWriter {
     Spirv(Box<spirv::Writer>),
     Wgsl(Box<wgsl::Writer>),
     Hlsl(Box<hlsl::Writer>),
-    #[cfg(feature = "naga")]
-    Naga(Box<crate::back::naga::Writer>),
+    Msl(Box<msl::Writer>),
 }
 
 impl TargetWriter {
@@ -37,8 +36,7 @@ impl TargetWriter {
             }
             Writer::Hlsl => Self::Hlsl(Box::default()),
             Writer::Wgsl => Self::Wgsl(Box::default()),
-            #[cfg(feature = "naga")]
-            Writer::Naga => Self::Naga(Box::new(super::naga::writer(options, schedule))),
+            Writer::Msl => Self::Msl(Box::default()),
         }
     }
 
@@ -52,7 +50,9 @@ impl TargetWriter {
         match self {
             Self::Glsl(writer) => write_glsl(writer, shaders, &naming),
             Self::Spirv(writer) => write_spirv(writer, shaders, &naming),
-            Self::Hlsl(writer) => write_hlsl(writer, shaders, options, naming, reflection),
+            Self::Hlsl(writer) => write_each(shaders, |shaders, position| {
+                writer.write(shaders, position, options.target_version, naming, reflection)
+            }),
             Self::Wgsl(writer) => {
                 #[cfg(feature = "naga")]
                 if options.verify {
@@ -60,8 +60,15 @@ impl TargetWriter {
                 }
                 write_wgsl(writer, shaders, options.wgsl, naming)
             }
-            #[cfg(feature = "naga")]
-            Self::Naga(writer) => super::naga::write(writer, shaders, naming, reflection),
+            Self::Msl(writer) => {
+                reflection
+                    .entry_points
+                    .values_mut()
+                    .for_each(|name| *name = msl::ENTRY_POINT.into());
+                write_each(shaders, |shaders, position| {
+                    writer.write(&shaders[position], options.target_version, naming, reflection)
+                })
+            }
         }
     }
 }
@@ -88,26 +95,17 @@ pub(super) fn write_wgsl(
     environment: wgsl::Environment,
     naming: Naming,
 ) -> Result<Vec<Output>, Report> {
-    let mut outputs = Vec::with_capacity(shaders.len());
-    each_shader(shaders, &mut |shader| {
-        let (text, warnings) = writer.write(shader, environment, naming)?;
-        shader.warnings.extend(warnings);
-        outputs.push(Output { stage: shader.stage(), code: Code::Text(text) });
-        Ok(())
-    })?;
-    Ok(outputs)
+    write_each(shaders, |shaders, position| writer.write(&shaders[position], environment, naming))
 }
 
-fn write_hlsl(
-    writer: &mut hlsl::Writer,
+/// `write` gives the text of the stage at a position, and its warnings.
+fn write_each(
     shaders: &mut [Shader],
-    options: &Options,
-    naming: Naming,
-    reflection: &mut Reflection,
+    mut write: impl FnMut(&[Shader], usize) -> Result<(String, Vec<Diagnostic>)>,
 ) -> Result<Vec<Output>, Report> {
     let mut outputs = Vec::with_capacity(shaders.len());
     for position in 0..shaders.len() {
-        let written = writer.write(shaders, position, options.target_version, naming, reflection);
+        let written = write(shaders, position);
         let shader = &mut shaders[position];
         let (text, warnings) = written.map_err(|error| shader.report(error))?;
         shader.warnings.extend(warnings);

@@ -93,5 +93,4 @@ pub(super) const MISSING_IN_HLSL: &[Builtin] = {
     ]
 };
 
-pub(super) const MISSING_IN_MSL: &[Builtin] =
-    &[Builtin::Radians, Builtin::Degrees, Builtin::FindLSB, Builtin::FindMSB];
+pub(super) const MISSING_IN_MSL: &[Builtin] = &[Builtin::Radians, Builtin::Degrees, Builtin::Tanh];

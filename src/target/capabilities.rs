@@ -11,8 +11,7 @@ pub(crate) enum Writer {
     Spirv,
     Wgsl,
     Hlsl,
-    #[cfg(feature = "naga")]
-    Naga,
+    Msl,
 }
 
 /// How a target lays out memory, where it has no choice of layouts.
@@ -20,15 +19,16 @@ pub(crate) enum Writer {
 pub(crate) enum NativeLayout {
     Wgsl,
     Hlsl,
+    Metal,
 }
 
 bitflags::bitflags! {
     /// What the tree has and a target does not. A pass rewrites each.
     #[derive(Clone, Copy, Debug)]
-    pub(crate) struct Lacks: u32 {
+    pub(crate) struct Lacks: u64 {
         /// Statements inside an expression.
         const SEQUENCES = 1;
-        /// Sampling integers, offsets of any size, and one vector for position, layer and depth.
+        /// Offsets of any size, and one vector for position, layer and depth.
         const LOOKUPS = 1 << 1;
         const COMBINED_SAMPLERS = 1 << 2;
         const POINT_SIZES = 1 << 3;
@@ -78,8 +78,14 @@ bitflags::bitflags! {
         const SPECIALIZED_VARIABLES = 1 << 27;
         /// The same for shared memory.
         const SPECIALIZED_SHARED = 1 << 28;
+        /// Stores to several components in memory that leave the others alone.
+        const SHARED_SWIZZLE_STORES = 1 << 29;
+        /// Accesses out of bounds, and divisions by zero, that do no harm.
+        const ROBUSTNESS = 1 << 30;
         /// Expressions that nest as deeply as GLSL's may.
         const DEEP_EXPRESSIONS = 1 << 31;
+        /// Sampling a texture of integers.
+        const INTEGER_SAMPLING = 1 << 32;
     }
 }
 
@@ -215,6 +221,7 @@ const WGSL: Capabilities = Capabilities {
     is_keyword: Some(super::keywords::wgsl::is_keyword),
     lacks: LACKED_BY_ALL_THREE
         .union(Lacks::POINT_SIZES)
+        .union(Lacks::INTEGER_SAMPLING)
         .union(Lacks::CONDITIONAL_OPERATOR)
         .union(Lacks::MUTABLE_PARAMETERS)
         .union(Lacks::SWIZZLE_STORES)
@@ -257,6 +264,7 @@ const HLSL: Capabilities = Capabilities {
     is_keyword: Some(super::keywords::hlsl::is_keyword),
     lacks: LACKED_BY_ALL_THREE
         .union(Lacks::POINT_SIZES)
+        .union(Lacks::INTEGER_SAMPLING)
         .union(Lacks::BUFFER_REFERENCES)
         .union(Lacks::AGGREGATE_CONDITIONALS)
         .union(Lacks::AGGREGATE_CONSTRUCTORS)
@@ -276,19 +284,29 @@ const HLSL: Capabilities = Capabilities {
 pub(crate) const HLSL_FOR_FXC: Capabilities =
     Capabilities { lacks: HLSL.lacks.union(Lacks::CONDITIONAL_OPERATOR).union(Lacks::DXC), ..HLSL };
 
-#[cfg(feature = "naga")]
 const MSL: Capabilities = Capabilities {
     name: "msl",
     title: "MSL",
     file_extension: "metal",
     api_name: "metal",
-    stages: WGSL.stages,
-    writer: Writer::Naga,
-    is_keyword: None,
-    lacks: Lacks::empty(),
+    stages: StageSet::of(&[
+        Stage::Vertex,
+        Stage::Fragment,
+        Stage::Compute,
+        Stage::Task,
+        Stage::Mesh,
+    ]),
+    writer: Writer::Msl,
+    is_keyword: Some(super::keywords::msl::is_keyword),
+    lacks: LACKED_BY_ALL_THREE
+        .union(Lacks::AGGREGATE_CONDITIONALS)
+        .union(Lacks::OPERAND_ORDER)
+        .union(Lacks::SPECIALIZED_VARIABLES)
+        .union(Lacks::SPECIALIZED_SHARED)
+        .union(Lacks::SHARED_SWIZZLE_STORES)
+        .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
-    native_layout: None,
-    spirv_extensions: &[],
+    native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
     ..HLSL
@@ -302,7 +320,6 @@ impl Target {
             Self::Spirv => &SPIRV,
             Self::Wgsl => &WGSL,
             Self::Hlsl => &HLSL,
-            #[cfg(feature = "naga")]
             Self::Msl => &MSL,
         }
     }

@@ -29,21 +29,13 @@ pub enum Target {
     /// HLSL, for Direct3D 11 and 12.
     Hlsl,
     /// The Metal Shading Language.
-    #[cfg(feature = "naga")]
     Msl,
 }
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[
-        Self::Essl,
-        Self::Glsl,
-        Self::Spirv,
-        Self::Wgsl,
-        Self::Hlsl,
-        #[cfg(feature = "naga")]
-        Self::Msl,
-    ];
+    pub const ALL: &[Self] =
+        &[Self::Essl, Self::Glsl, Self::Spirv, Self::Wgsl, Self::Hlsl, Self::Msl];
 
     /// Its name on the command line.
     pub const fn name(self) -> &'static str {

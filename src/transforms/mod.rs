@@ -10,8 +10,6 @@
 pub mod emulation;
 pub mod legalize;
 pub mod lowering;
-#[cfg(feature = "naga")]
-pub mod naga;
 pub mod normalize;
 pub mod optimize;
 pub mod retarget;

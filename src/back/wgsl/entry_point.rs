@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::extension::Extensions;
 use super::{Printer, Usage};
-use crate::back::text::{Precedence, Spelling};
+use crate::back::text::{Precedence, Spelling, is_sample_mask, port_type};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
@@ -42,30 +42,6 @@ fn builtin_name(builtin: BuiltinVariable, stage: Stage) -> Option<&'static str> 
         SubgroupID => "subgroup_id",
         _ => return None,
     })
-}
-
-fn is_sample_mask(variable: &Variable) -> bool {
-    matches!(variable.builtin, Some(BuiltinVariable::SampleMask | BuiltinVariable::SampleMaskIn))
-}
-
-/// The type in which `variable` enters or leaves the shader.
-fn port_type(variable: &Variable) -> Type {
-    let is_unsigned =
-        is_sample_mask(variable) || variable.builtin.is_some() && variable.ty == Type::INT;
-    if is_unsigned { Type::UINT } else { variable.ty }
-}
-
-/// The built-in outputs that `shader` uses, and all that it declares.
-pub(super) fn outputs(shader: &Shader) -> Vec<VariableId> {
-    let is_output = |id: &VariableId| shader[*id].storage == Storage::Out;
-    let mut outputs = Vec::new();
-    for (builtin, id) in shader.builtins() {
-        if is_output(&id) && (builtin == BuiltinVariable::Position || shader.uses(builtin)) {
-            outputs.push(id);
-        }
-    }
-    outputs.extend(shader.globals().map(|(id, _)| id).filter(is_output));
-    outputs
 }
 
 impl Printer<'_> {

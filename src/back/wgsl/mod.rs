@@ -128,7 +128,7 @@ impl Writer {
             addressed: &self.addressed,
             usages: &mut self.usages,
             extensions: Extensions::empty(),
-            outputs: entry_point::outputs(shader),
+            outputs: text::outputs(shader),
             has_atomics: types::has_atomics(shader),
             // The braces of a function, and a statement in them.
             nesting: 2,

@@ -55,10 +55,16 @@ pub(super) const RESOURCES: &[Pass] = &[
 ];
 
 pub(super) const CODE: &[Pass] = &[
-    without!(LOOKUPS: Pass::plain(
+    Pass::plain(
+        "guard-accesses",
+        "makes texel accesses, runtime indices and integer divisions harmless",
+        guard_accesses,
+    )
+    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
+    without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
         "rewrites lookups in textures of integers, and gathers with large offsets",
-        spell_out_lookups,
+        |shader, context| spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING)),
     ))
     .changes_meaning("reads the same texels through other functions"),
     without!(COMBINED_SAMPLERS: Pass::plain(
@@ -176,11 +182,15 @@ pub(super) const CODE: &[Pass] = &[
         "makes each constructor of an array or struct an initialiser",
         name_aggregates,
     )),
-    without!(SWIZZLE_STORES: Pass::plain(
+    Pass::each(
         "split-swizzle-stores",
         "rewrites stores to several components of a vector",
-        split_swizzle_stores,
-    )),
+        |shader, context| {
+            let has_none = lacks(context.options, Lacks::SWIZZLE_STORES);
+            split_swizzle_stores(shader, if has_none { SwizzleStores::All } else { SwizzleStores::InMemory })
+        },
+    )
+    .when(|options| lacks(options, Lacks::SWIZZLE_STORES | Lacks::SHARED_SWIZZLE_STORES)),
     without!(TERMINATING_DISCARD: Pass::plain(
         "leave-loops-after-discard",
         "keeps a discarded invocation out of loops that might not end",

@@ -7,8 +7,6 @@ mod emulation;
 mod glslang;
 mod legalize;
 mod lowering;
-#[cfg(feature = "naga")]
-mod naga;
 mod normalize;
 mod optimize;
 mod order;
@@ -48,8 +46,6 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::BackEnd, lowering::OPAQUE_VALUES),
     (Phase::BackEnd, lowering::RESOURCES),
     (Phase::BackEnd, legalize::RESOURCES),
-    #[cfg(feature = "naga")]
-    (Phase::BackEnd, naga::FOR_NAGA),
     (Phase::BackEnd, workarounds::VULKAN),
     (Phase::BackEnd, legalize::CODE),
     (Phase::BackEnd, normalize::FLATTEN),

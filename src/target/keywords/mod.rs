@@ -2,6 +2,7 @@
 
 pub(super) mod hlsl;
 
+pub(super) mod msl;
 pub(super) mod wgsl;
 mod word_set;
 

@@ -15,6 +15,7 @@ mod fetch_subpass_inputs;
 mod flatten_varyings;
 mod freeze_constants;
 mod fxc;
+mod guard_accesses;
 mod hide_constants;
 mod leave_loops_after_discard;
 mod memory;
@@ -49,6 +50,7 @@ pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_constants};
 pub use fxc::{choose_stored_components, continue_after_switches, unfold_short_circuits};
+pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
 pub(crate) use memory::keep_memory_layout;
@@ -67,7 +69,7 @@ pub use spell_out_matrices::spell_out_matrices;
 pub use split_deep_expressions::split_deep_expressions;
 pub use split_long_chains::split_long_chains;
 pub use split_resources::split_resources;
-pub use split_swizzle_stores::split_swizzle_stores;
+pub use split_swizzle_stores::{SwizzleStores, split_swizzle_stores};
 
 use hashbrown::HashMap;
 

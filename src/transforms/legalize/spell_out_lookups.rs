@@ -22,9 +22,12 @@ use crate::tree_util::{
 
 type Lookup = TextureLookup<NodeId>;
 
-/// Rewrites each such call.
-pub fn spell_out_lookups(shader: &mut Shader) -> Result<()> {
-    for call in texture_calls(shader, is_missing) {
+/// Rewrites each such call. A target that `samples_integers` keeps those lookups.
+pub fn spell_out_lookups(shader: &mut Shader, samples_integers: bool) -> Result<()> {
+    let mut missing = texture_calls(shader, is_missing);
+    let is_gather = |call| lookup_of(shader, call).is_some_and(|it| it.kind == LookupKind::Gather);
+    missing.retain(|&call| !samples_integers || is_gather(call));
+    for call in missing {
         with_statements(shader, call, |shader, _, statements| {
             pin_arguments(shader, call, statements)?;
             let lookup = lookup_of(shader, call).expect("only lookups are missing");

@@ -13,8 +13,19 @@ use crate::tree_util::{
     Writers, all_writers, assign, deep_copy, has_side_effects, merge_swizzles, swizzle, temporary,
 };
 
-/// Rewrites each such store. They are all statements by now.
-pub fn split_swizzle_stores(shader: &mut Shader) -> Result<()> {
+/// Which stores to several components are rewritten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SwizzleStores {
+    /// All.
+    All,
+    /// Those that other invocations can see.
+    InMemory,
+}
+
+/// Rewrites each such store, and merges the swizzles under any other. They are all statements by
+/// now.
+pub fn split_swizzle_stores(shader: &mut Shader, which: SwizzleStores) -> Result<()> {
     let is_swizzled = |update: NodeId| {
         let Some(&target) = shader.children(update).first() else { return false };
         let base_of = |node: NodeId| shader.children(node).first().copied();
@@ -40,7 +51,9 @@ pub fn split_swizzle_stores(shader: &mut Shader) -> Result<()> {
         if components.iter().eq(0..shader.ty(vector).rows() as u8) {
             let vector = shader.take(vector);
             shader.replace(target, vector);
-        } else if components.size() > 1 {
+        } else if components.size() > 1
+            && (which == SwizzleStores::All || all_writers(shader, vector) > Writers::Invocation)
+        {
             with_statements(shader, update, |shader, _, statements| {
                 split(shader, update, components, statements)
             })?;

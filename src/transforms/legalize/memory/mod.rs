@@ -3,7 +3,7 @@
 //! In HLSL, a uniform block is [a constant buffer](cbuffer) if it fits one, and a storage block is
 //! read and written by the offsets of its bytes.
 //!
-//! WGSL has one layout. So what lies otherwise is stored as something else, and is converted where
+//! WGSL and MSL each have one layout. So what lies otherwise is stored as something else, and is converted where
 //! it is loaded or stored. Locals keep the plain type.
 //!
 //! | GLSL | Stored as |
@@ -13,6 +13,7 @@
 //! | `row_major mat2x3` | its transpose |
 //! | a gap | the size of the member before it |
 //! | the target of an atomic function | an atomic scalar, and a vector as an array of those |
+//! | a `vec3` that something follows closely, in MSL | a packed one |
 //! | a vector in scalar layout that is not aligned | an array of scalars |
 //! | an array among push constants | a struct of its elements |
 //! | anything else, and blocks that share a binding | one array of words |
@@ -28,7 +29,7 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 
 use super::spell_out_bitcasts::spell_out_bitcasts;
-use super::{find_rare, split_swizzle_stores};
+use super::{SwizzleStores, find_rare, split_swizzle_stores};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Packing, Rules};
 use crate::target::NativeLayout;
@@ -64,10 +65,10 @@ pub(crate) fn keep_memory_layout(
     let atomics =
         if native == NativeLayout::Wgsl { find_atomics(shader) } else { Atomics::default() };
     let mut constant_buffers = ConstantBuffers::default();
-    let mut types = StoredTypes::new(&atomics);
+    let mut types = StoredTypes::new(&atomics, native);
     // Where each variable that is stored in another way starts now.
     let mut roots: HashMap<VariableId, Place> = HashMap::new();
-    for group in groups(shader, &atomics) {
+    for group in groups(shader, &atomics, native) {
         if native == NativeLayout::Hlsl {
             if shader[group[0]].storage == Storage::Buffer {
                 roots.extend(words::view_as_bytes(shader, &group)?);
@@ -76,7 +77,10 @@ pub(crate) fn keep_memory_layout(
                 continue;
             }
         } else if let [only] = group[..] {
-            let memory = memory_of(shader, only, &atomics, default_block_size);
+            let memory = match native {
+                NativeLayout::Metal => Memory::in_metal(Rules::of_block(shader, only)),
+                _ => memory_of(shader, only, &atomics, default_block_size),
+            };
             let ty = shader[only].ty;
             match types.store_variable(shader, only, memory) {
                 Some(Form::Plain) => continue,
@@ -95,10 +99,13 @@ pub(crate) fn keep_memory_layout(
         roots.extend(words::view_as_words(shader, &group, is_atomic)?);
     }
     constant_buffers.set_marks(shader);
+    if native == NativeLayout::Metal {
+        types.keep_referents(shader)?;
+    }
     if roots.is_empty() {
         return Ok(());
     }
-    split_swizzle_stores(shader)?;
+    split_swizzle_stores(shader, SwizzleStores::InMemory)?;
     // An access is copied with its indices and its value, so those in them go first.
     let mut uses = Vec::new();
     for (node, id) in uses_where(shader, |id| roots.contains_key(&id)) {
@@ -137,8 +144,9 @@ fn find_atomics(shader: &Shader) -> Atomics {
     atomics
 }
 
-/// The variables that lie in memory. The blocks that share a binding and are used form one group.
-fn groups(shader: &Shader, atomics: &Atomics) -> Vec<Vec<VariableId>> {
+/// The variables that lie in memory. The blocks that share a binding and are used form one group,
+/// except in MSL, which can cast one to another.
+fn groups(shader: &Shader, atomics: &Atomics, native: NativeLayout) -> Vec<Vec<VariableId>> {
     let mut groups: Vec<Vec<VariableId>> = Vec::new();
     let mut positions = HashMap::new();
     for (id, _) in shader.globals() {
@@ -148,7 +156,10 @@ fn groups(shader: &Shader, atomics: &Atomics) -> Vec<Vec<VariableId>> {
         if !is_block && !atomics.variables.contains(&id) {
             continue;
         }
-        let binding = variable.layout.get(LayoutKey::Binding).filter(|_| !variable.ty.is_array());
+        let binding = variable
+            .layout
+            .get(LayoutKey::Binding)
+            .filter(|_| !variable.ty.is_array() && native != NativeLayout::Metal);
         let slot = binding.map(|it| (variable.layout.get(LayoutKey::Set), it, variable.storage));
         let position = slot.map_or(groups.len(), |it| *positions.entry(it).or_insert(groups.len()));
         match groups.get_mut(position) {

@@ -6,8 +6,9 @@ use hashbrown::HashMap;
 
 use super::Atomics;
 use super::place::{Form, Lanes};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interface::{Extent, Layouts, Packing, Rules};
+use crate::target::NativeLayout;
 use crate::transforms::legalize::fresh_name;
 use crate::tree::{
     Field, Layout, LayoutKey, Length, Namespace, Precision, Scalar, Shader, Struct, StructId,
@@ -40,28 +41,43 @@ pub(super) struct Memory {
     pub block_size: u32,
 }
 
+impl Memory {
+    /// MSL has the same layout in every address space, and casts a pointer to make it atomic.
+    pub fn in_metal(rules: Rules) -> Self {
+        Self {
+            rules,
+            space: Space::Storage,
+            has_atomics: false,
+            is_atomic: false,
+            has_loose_vectors: false,
+            block_size: 0,
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Stored {
     ty: Type,
     form: Form,
-    /// In WGSL.
+    /// In the target.
     extent: Extent,
 }
 
-/// The size that each member of a struct states, if it does.
-type Sizes = Vec<Option<u32>>;
+/// What each member of a struct states of its place.
+type Sizes = Vec<Layout>;
 
-/// Makes stored types. Each method gives `None` if WGSL has none for the layout.
+/// Makes stored types. Each method gives `None` if the target has none for the layout.
 pub(super) struct StoredTypes<'a> {
     atomics: &'a Atomics,
+    native: NativeLayout,
     known: HashMap<(Type, Memory), Option<Stored>>,
     /// The structs that are stored as they are. A second layout with other sizes needs a copy.
     kept: HashMap<StructId, Sizes>,
 }
 
 impl<'a> StoredTypes<'a> {
-    pub fn new(atomics: &'a Atomics) -> Self {
-        Self { atomics, known: HashMap::new(), kept: HashMap::new() }
+    pub fn new(atomics: &'a Atomics, native: NativeLayout) -> Self {
+        Self { atomics, native, known: HashMap::new(), kept: HashMap::new() }
     }
 
     /// Gives the variable `id` its stored type, and returns how to get at its parts.
@@ -91,6 +107,20 @@ impl<'a> StoredTypes<'a> {
         }
         shader[id].ty = shader.types.with_innermost(ty, stored.ty);
         Some(if stored.form.is_plain() { Form::Plain } else { Form::Array(Rc::new(stored.form)) })
+    }
+
+    /// Gives the blocks behind buffer references their layout, where that changes no type.
+    pub fn keep_referents(&mut self, shader: &mut Shader) -> Result<()> {
+        for id in shader.types.struct_ids() {
+            let Some(rules) = Rules::of_referent(shader, id) else { continue };
+            let stored = self.stored(shader, Type::of_struct(id), Memory::in_metal(rules));
+            if !stored.is_some_and(|stored| stored.form.is_plain()) {
+                let message =
+                    "chamfer does not yet write a buffer reference with this layout in MSL";
+                return Err(Diagnostic::error(shader[id].span, message));
+            }
+        }
+        Ok(())
     }
 
     fn stored(&mut self, shader: &mut Shader, ty: Type, memory: Memory) -> Option<Stored> {
@@ -147,7 +177,7 @@ impl<'a> StoredTypes<'a> {
     ) -> Option<Stored> {
         let mut layouts = Layouts::new(&shader.types);
         let placed = layouts.members(id, memory.rules);
-        let is_block = shader[id].kind == StructKind::Block;
+        let is_block = matches!(shader[id].kind, StructKind::Block | StructKind::Referent(..));
         let size = match is_block {
             true => memory.block_size,
             false => layouts.array_stride(Type::of_struct(id), memory.rules),
@@ -158,18 +188,32 @@ impl<'a> StoredTypes<'a> {
 
         let mut members = Members::new(memory.space);
         let mut forms = vec![(0, Form::Plain); placed.len()];
-        for position in order {
+        for (rank, &position) in order.iter().enumerate() {
             let is_atomic =
                 memory.has_atomics && self.atomics.members.contains(&(id, position as u32));
             let inner =
                 Memory { rules: placed[position].rules, is_atomic, block_size: 0, ..memory };
-            let stored = self.stored(shader, shader[id].fields[position].ty, inner)?;
-            members.skip_to(shader, placed[position].offset, stored.extent.align)?;
+            let mut stored = self.stored(shader, shader[id].fields[position].ty, inner)?;
+            let offset = placed[position].offset;
+            let end = order
+                .get(rank + 1)
+                .map(|&next| placed[next].offset)
+                .or((!is_block).then_some(size));
+            let is_packed =
+                self.native == NativeLayout::Metal && pack_vector(&mut stored, offset, end);
+            members.skip_to(shader, offset, stored.extent.align)?;
             forms[position] = (members.fields.len() as u32, stored.form.clone());
             let mut field =
                 Field { layout: Layout::default(), ..shader[id].fields[position].clone() };
             if is_atomic {
                 field.layout.set(LayoutKey::Atomic, 0);
+            }
+            if is_packed {
+                field.layout.set(LayoutKey::Packed, 0);
+            }
+            // The length follows from the size of the buffer and from this.
+            if matches!(shader.types.as_array(field.ty), Some((_, Length::Unsized))) {
+                field.layout.set(LayoutKey::Offset, offset);
             }
             members.push(Field { ty: stored.ty, ..field }, stored.extent)?;
         }
@@ -177,7 +221,7 @@ impl<'a> StoredTypes<'a> {
 
         let is_plain = members.fields.len() == forms.len()
             && forms.iter().zip(0..).all(|((at, form), own)| *at == own && form.is_plain());
-        let sizes: Sizes = members.fields.iter().map(|it| it.layout.get(LayoutKey::Size)).collect();
+        let sizes: Sizes = members.fields.iter().map(|it| it.layout.clone()).collect();
         if is_plain && self.keep(shader, id, sizes) {
             return Some(Stored { ty: Type::of_struct(id), form: Form::Plain, extent });
         }
@@ -195,12 +239,10 @@ impl<'a> StoredTypes<'a> {
         if let Some(earlier) = self.kept.get(&id) {
             return *earlier == sizes;
         }
-        if sizes.iter().any(Option::is_some) {
+        if sizes.iter().any(|size| !size.is_empty()) {
             shader.types.edit_struct(id, |definition| {
                 for (field, size) in definition.fields.iter_mut().zip(&sizes) {
-                    if let Some(size) = *size {
-                        field.layout.set(LayoutKey::Size, size);
-                    }
+                    field.layout.merge(size);
                 }
             });
         }
@@ -243,9 +285,17 @@ impl Members {
             return self.skip_to(shader, offset, align);
         }
         if natural != offset {
-            self.fields.last_mut()?.layout.set(LayoutKey::Size, offset - self.last);
+            self.pad_to(offset)?;
         }
         self.end = offset;
+        Some(())
+    }
+
+    /// Makes the last member reach to `offset`. WGSL states its size, and MSL the padding after it.
+    fn pad_to(&mut self, offset: u32) -> Option<()> {
+        let layout = &mut self.fields.last_mut()?.layout;
+        layout.set(LayoutKey::Size, offset - self.last);
+        layout.set(LayoutKey::Padding, offset - self.end);
         Some(())
     }
 
@@ -270,11 +320,27 @@ impl Members {
             return Some(extent);
         }
         if extent.size < size {
-            self.fields.last_mut()?.layout.set(LayoutKey::Size, size - self.last);
+            self.pad_to(size)?;
             extent.size = size.next_multiple_of(self.align);
         }
         (is_block || extent.size == size).then_some(extent)
     }
+}
+
+/// In MSL a vector of three has the size of one of four, unless it is packed. Returns whether the
+/// member `stored` at `offset` must be, to stop at `end`.
+fn pack_vector(stored: &mut Stored, offset: u32, end: Option<u32>) -> bool {
+    let Extent { size, align } = stored.extent;
+    if !stored.ty.is_vector() || stored.ty.rows() != 3 {
+        return false;
+    }
+    if offset.is_multiple_of(align) && end.is_none_or(|end| end >= offset.saturating_add(align)) {
+        stored.extent.size = align;
+        return false;
+    }
+    stored.extent.align = size / 3;
+    stored.form = Form::Vector(Lanes { count: 3, is_array: false });
+    true
 }
 
 fn scalar_bytes(ty: Type) -> u32 {

@@ -1,0 +1,157 @@
+//! The entry point, which has all that is global in GLSL as a parameter or a local.
+
+use std::ops::Range;
+
+use super::resource::SIZES_SLOT;
+use super::{ENTRY_POINT, Need, Printer};
+use crate::back::text::{Usage, is_sample_mask, port_type};
+use crate::dialect::Stage;
+use crate::tree::{FunctionId, Known, LayoutKey, NodeId, Op, Storage, VariableId};
+
+impl Printer<'_> {
+    pub(super) fn check_stage(&mut self, main: FunctionId) {
+        if matches!(self.shader.stage(), Stage::Task | Stage::Mesh) {
+            self.not_yet(self.shader[main].span, "object and mesh functions");
+        }
+    }
+
+    /// Returns the head of the entry point and the rest. The rest is written first, to find what
+    /// it needs.
+    pub(super) fn entry_point(&mut self, body: NodeId) -> [Range<usize>; 2] {
+        let shader = self.shader;
+        let start = self.out.len();
+        let scope = self.symbols.enter_scope();
+        self.language.usages.is_in_main = true;
+        self.depth = 1;
+        self.statements(shader.children(body));
+        if self.has_outputs() && !shader.always_ends_in(body, |op| op == Op::Return) {
+            self.line(Self::return_outputs);
+        }
+        self.put("}\n");
+        self.symbols.leave_scope(scope);
+        let rest = start..self.out.len();
+        let head = self.section(Self::head);
+        self.depth = 0;
+        [head, rest]
+    }
+
+    /// The built-in outputs that are variables of their own.
+    fn copied_outputs(&self) -> Vec<VariableId> {
+        let mut outputs = self.language.outputs.clone();
+        outputs.retain(|&id| {
+            self.shader[id].builtin.is_some() && !Self::is_member_of_outputs(&self.shader[id])
+        });
+        outputs
+    }
+
+    pub(super) fn return_outputs(&mut self) {
+        for id in self.copied_outputs() {
+            let variable = &self.shader[id];
+            let name = variable.builtin.map_or("", |builtin| builtin.name());
+            match self.shader.types.array_length(variable.ty) {
+                _ if is_sample_mask(variable) => {
+                    self.put(&format!("out.{name} = uint({name}[0]); "))
+                }
+                Some(length) => {
+                    for index in 0..length {
+                        self.put(&format!("out.{name}[{index}] = {name}[{index}]; "));
+                    }
+                }
+                None => self.put(&format!("out.{name} = uint({name}); ")),
+            }
+        }
+        self.put(if self.has_outputs() { "return out;" } else { "return;" });
+    }
+
+    fn head(&mut self) {
+        let shader = self.shader;
+        let mut statements = self.captured(Self::locals);
+        let mut parameters = Vec::new();
+        if !self.located_inputs().is_empty() {
+            parameters.push("Inputs in [[stage_in]]".to_owned());
+        }
+        for (_, id) in shader.builtins() {
+            if shader[id].storage == Storage::In
+                && self.language.own_needs.contains(&Need::Variable(id))
+            {
+                parameters.push(self.builtin_parameter(id, &mut statements));
+            }
+        }
+        parameters.append(&mut self.resource_parameters(&mut statements));
+        if self.language.own_needs.contains(&Need::Sizes) {
+            parameters
+                .push(format!("constant _mslBufferSizes& cf_2sizes [[buffer({SIZES_SLOT})]]"));
+        }
+
+        let input = &shader.properties.input;
+        if input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage) {
+            self.put("[[early_fragment_tests]]\n");
+        }
+        self.put(match shader.stage() {
+            Stage::Vertex => "vertex ",
+            Stage::Fragment => "fragment ",
+            _ => "kernel ",
+        });
+        self.put_all(&[if self.has_outputs() { "Outputs " } else { "void " }, ENTRY_POINT]);
+        match &parameters[..] {
+            [] | [_] => self.put_all(&["(", &parameters.concat(), ") {\n"]),
+            _ => self.put_all(&["(\n    ", &parameters.join(",\n    "), "\n) {\n"]),
+        }
+        self.put(&statements);
+    }
+
+    /// Declares `out`, and what GLSL has as private or shared globals.
+    fn locals(&mut self) {
+        let shader = self.shader;
+        if self.has_outputs() {
+            self.put("    Outputs out = {};\n");
+        }
+        for id in self.copied_outputs() {
+            self.line(|this| {
+                this.declarator_of_global(id);
+                this.put(" = {};");
+            });
+        }
+        for (id, declaration) in shader.globals() {
+            let variable = &shader[id];
+            if variable.known != Known::Nothing || !self.language.usages.has(id, Usage::NAMED) {
+                continue;
+            }
+            match variable.storage {
+                Storage::Shared => self.line(|this| {
+                    this.put("threadgroup ");
+                    this.declarator_of_global(id);
+                    this.put(";");
+                }),
+                Storage::Global => self.line(|this| {
+                    this.declarator_of_global(id);
+                    this.initializer(Known::Nothing, declaration);
+                    this.put(";");
+                }),
+                _ => {}
+            }
+        }
+    }
+
+    fn declarator_of_global(&mut self, id: VariableId) {
+        let variable = &self.shader[id];
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.at(variable.span, |this| this.type_name(variable.ty));
+        self.put(" ");
+        self.global_name(id);
+    }
+
+    /// Returns the parameter for a built-in input, and adds the statement that converts it, if any.
+    fn builtin_parameter(&mut self, id: VariableId, statements: &mut String) -> String {
+        let variable = &self.shader[id];
+        let name = variable.builtin.map_or("", |builtin| builtin.name());
+        let [given, wanted] = [port_type(variable), variable.ty].map(|ty| self.type_text(ty));
+        let attribute = self.captured(|this| this.builtin_attribute(variable));
+        if given == wanted {
+            return format!("{given} {name}{attribute}");
+        }
+        let parameter = format!("cf_2{}", &name["gl_".len()..]);
+        *statements += &format!("    {wanted} {name} = {{int({parameter})}};\n");
+        format!("{given} {parameter}{attribute}")
+    }
+}

@@ -1,0 +1,171 @@
+//! Functions, their calls and their statements.
+
+use super::{Need, Printer};
+use crate::back::text::is_sample_mask;
+use crate::diagnostic::Span;
+use crate::tree::{
+    Direction, FunctionId, HintKind, Jump, Known, NodeId, Op, Qualifiers, Storage, Type, VariableId,
+};
+
+impl Printer<'_> {
+    pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
+        let function = &self.shader[id];
+        self.warn_if_precise(function.qualifiers, function.span);
+        self.at(function.span, |this| this.type_name(function.result));
+        self.put(" ");
+        self.symbol(self.symbols.function(id));
+        let scope = self.symbols.enter_scope();
+        self.put("(");
+        self.list(&function.parameters, |this, &parameter| this.parameter(parameter));
+        let after_parameters = self.out.len();
+        self.put(") ");
+        self.braces(1, |this| {
+            this.statements(this.shader.children(body));
+            let returns = this.shader.always_ends_in(body, |op| op == Op::Return);
+            if function.result != Type::VOID && !returns {
+                this.line(|this| this.put("return {};"));
+            }
+        });
+        self.put("\n");
+        self.symbols.leave_scope(scope);
+
+        let needs: Vec<Need> = std::mem::take(&mut self.language.own_needs).into_iter().collect();
+        self.insert(after_parameters, |this| {
+            for (position, &need) in needs.iter().enumerate() {
+                this.put(if position == 0 && function.parameters.is_empty() { "" } else { ", " });
+                this.parameter_for(need);
+            }
+        });
+        self.language.needs[id.index()] = needs;
+    }
+
+    fn parameter(&mut self, id: VariableId) {
+        let is_reference = self.shader[id].storage.direction() != Direction::In;
+        self.put(if is_reference { "thread " } else { "" });
+        self.local_declarator(id, if is_reference { "& " } else { " " });
+    }
+
+    fn parameter_for(&mut self, need: Need) {
+        let id = match need {
+            Need::Inputs => return self.put("thread const Inputs& in"),
+            Need::Outputs => return self.put("thread Outputs& out"),
+            Need::Sizes => return self.put("constant _mslBufferSizes& cf_2sizes"),
+            Need::Variable(id) => id,
+        };
+        let variable = &self.shader[id];
+        match variable.storage {
+            Storage::Uniform | Storage::Buffer => self.resource_type(id),
+            Storage::In if !is_sample_mask(variable) => self.type_name(variable.ty),
+            storage => {
+                self.put(if storage == Storage::Shared { "threadgroup " } else { "thread " });
+                self.type_name(variable.ty);
+                self.put("&");
+            }
+        }
+        self.put(" ");
+        self.global_name(id);
+    }
+
+    pub(super) fn global_name(&mut self, id: VariableId) {
+        match self.shader[id].builtin {
+            Some(builtin) => self.put(builtin.name()),
+            None => self.symbol(self.symbols.variable(id)),
+        }
+    }
+
+    pub(super) fn user_call(&mut self, callee: FunctionId, arguments: &[NodeId]) {
+        self.symbol(self.symbols.function(callee));
+        self.put("(");
+        self.list(arguments, |this, &argument| this.argument(argument));
+        // Past the limit the text is thrown away, and must not grow as functions times globals.
+        let count =
+            if self.is_within_limit() { self.language.needs[callee.index()].len() } else { 0 };
+        for position in 0..count {
+            let need = self.language.needs[callee.index()][position];
+            self.needed(need, if position == 0 && arguments.is_empty() { "" } else { ", " });
+            match need {
+                Need::Inputs => self.put("in"),
+                Need::Outputs => self.put("out"),
+                Need::Sizes => self.put("cf_2sizes"),
+                Need::Variable(id) => self.global_name(id),
+            }
+        }
+        self.put(")");
+    }
+
+    pub(super) fn warn_if_precise(&mut self, qualifiers: Qualifiers, span: Span) {
+        if qualifiers.contains(Qualifiers::PRECISE) {
+            let message = "MSL has no `precise`: the order of operations is kept only if the shader \
+                           is compiled without fast math";
+            self.warn(span, message);
+        }
+    }
+
+    fn local_declarator(&mut self, id: VariableId, between: &str) {
+        let variable = &self.shader[id];
+        if self.is_within_limit() {
+            self.symbols.name_local(self.shader, id);
+        }
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.at(variable.span, |this| this.type_name(variable.ty));
+        self.put(between);
+        self.symbol(self.symbols.variable(id));
+    }
+
+    /// Reading a variable without a value is undefined behaviour in C++, so each gets one.
+    pub(super) fn local(&mut self, id: VariableId, declaration: NodeId) {
+        let known = self.shader[id].known;
+        self.put(if known == Known::Nothing { "" } else { "const " });
+        self.local_declarator(id, " ");
+        self.initializer(known, declaration);
+    }
+
+    pub(super) fn initializer(&mut self, known: Known, declaration: NodeId) {
+        self.put(" = ");
+        match *self.shader.children(declaration) {
+            [value] => self.constant_or_value(known, value),
+            _ => self.put("{}"),
+        }
+    }
+
+    #[inline]
+    pub(super) fn any_statement(&mut self, node: NodeId) {
+        let shader = self.shader;
+        if shader.has_hints() {
+            self.pragmas(node);
+        }
+        match (shader.op(node), shader.children(node)) {
+            (Op::Switch, &[selector, body]) => self.switch_with_braces(selector, body),
+            (Op::Return, &[value]) if shader.ty(value) == Type::VOID => {
+                self.clause("", value, "; ");
+                self.return_without_value();
+            }
+            (Op::Return, []) => self.return_without_value(),
+            (Op::Jump(Jump::Discard), _) => self.put("discard_fragment();"),
+            (Op::Jump(Jump::Demote), _) => {
+                self.require_version(23, shader.span(node), "`demote`");
+                self.put("discard_fragment();");
+            }
+            _ => self.common_statement(node),
+        }
+    }
+
+    fn return_without_value(&mut self) {
+        if self.language.usages.is_in_main { self.return_outputs() } else { self.put("return;") }
+    }
+
+    fn pragmas(&mut self, node: NodeId) {
+        for hint in self.shader.hints(node) {
+            let pragma = match hint.kind {
+                HintKind::Unroll => "#pragma unroll\n",
+                HintKind::DontUnroll => "#pragma nounroll\n",
+                kind => {
+                    self.warn(self.shader.span(node), &format!("MSL has no `[[{}]]`", kind.name()));
+                    continue;
+                }
+            };
+            self.put(pragma);
+            self.indent();
+        }
+    }
+}

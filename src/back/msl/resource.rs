@@ -1,0 +1,173 @@
+//! Buffers, textures and samplers as parameters, and their slots.
+//!
+//! Each stage numbers each table from 0, in the order of the groups and bindings.
+
+use super::Printer;
+use crate::back::text::Usage;
+use crate::diagnostic::Diagnostic;
+use crate::interface::{MetalSlot, MetalTable};
+use crate::tree::{Holds, LayoutKey, Qualifiers, Storage, Type, Variable, VariableId};
+
+/// Metal has 31 buffers, of which the last two are these.
+const PUSH_CONSTANTS_SLOT: u32 = 29;
+pub(super) const SIZES_SLOT: u32 = 30;
+
+/// The attribute for a slot of `table`, and how many there are.
+fn attribute_and_count(table: MetalTable) -> (&'static str, u32) {
+    match table {
+        MetalTable::Buffer => ("buffer", PUSH_CONSTANTS_SLOT),
+        MetalTable::Texture => ("texture", 128),
+        MetalTable::Sampler => ("sampler", 16),
+    }
+}
+
+fn table_of(ty: Type) -> MetalTable {
+    match ty {
+        Type::SAMPLER | Type::SAMPLER_SHADOW => MetalTable::Sampler,
+        _ if ty.image().is_some() => MetalTable::Texture,
+        _ => MetalTable::Buffer,
+    }
+}
+
+/// Push constants have none, and so come first.
+fn binding_of(variable: &Variable) -> Option<(u32, u32)> {
+    Some((
+        variable.layout.get(LayoutKey::Set).unwrap_or(0),
+        variable.layout.get(LayoutKey::Binding)?,
+    ))
+}
+
+impl Printer<'_> {
+    /// The address space of a block, with its qualifiers.
+    pub(super) fn address_space(&self, id: VariableId) -> &'static str {
+        let variable = &self.shader[id];
+        let members = self.shader.types.fields(self.shader.types.innermost(variable.ty));
+        let qualifiers = members.iter().fold(variable.qualifiers, |all, it| all | it.qualifiers);
+        match variable.storage {
+            Storage::Uniform => "constant ",
+            _ if variable.qualifiers.contains(Qualifiers::READONLY) => "const device ",
+            // Before 3.2, only `volatile` keeps an access from being cached or left out.
+            _ if qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) => {
+                "volatile device "
+            }
+            _ => "device ",
+        }
+    }
+
+    /// An array is an argument buffer.
+    pub(super) fn resource_type(&mut self, id: VariableId) {
+        let ty = self.shader[id].ty;
+        let element = self.shader.types.innermost(ty);
+        if ty.is_array() {
+            self.language.has_argument_buffers = true;
+            self.put("const device cf_2Element<");
+        }
+        match element.image() {
+            Some(image) => self.texture_type(id, image),
+            None if table_of(element) == MetalTable::Sampler => self.put("sampler"),
+            None => {
+                self.put(self.address_space(id));
+                self.type_name(element);
+                self.put(if ty.is_array() { "*" } else { "&" });
+            }
+        }
+        self.put(if ty.is_array() { ">*" } else { "" });
+    }
+
+    /// The resources that the text names, in the order of their bindings.
+    pub(super) fn resources(&self) -> Vec<VariableId> {
+        let shader = self.shader;
+        let is_used = |&id: &VariableId| {
+            matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
+                && self.language.usages.has(id, Usage::NAMED)
+        };
+        let mut resources: Vec<VariableId> =
+            shader.globals().map(|(id, _)| id).filter(is_used).collect();
+        tiny_sort::stable::sort_by_key(&mut resources, |&id| binding_of(&shader[id]));
+        resources
+    }
+
+    /// Returns the parameter of the entry point for each resource. One that shares the binding of
+    /// an earlier one is a local instead, whose declaration is added to `statements`.
+    pub(super) fn resource_parameters(&mut self, statements: &mut String) -> Vec<String> {
+        let shader = self.shader;
+        let mut parameters = Vec::new();
+        let mut counts = [0; 3];
+        let mut owner: Option<VariableId> = None;
+        for id in self.resources() {
+            let variable = &shader[id];
+            let ty = self.captured(|this| this.at(variable.span, |this| this.resource_type(id)));
+            let name = self.captured(|this| this.global_name(id));
+            let binding = binding_of(variable);
+            if let Some(owner) =
+                owner.filter(|&it| binding.is_some() && binding_of(&shader[it]) == binding)
+            {
+                *statements += &self.alias(id, owner, &ty);
+                continue;
+            }
+            owner = Some(id);
+            let table = table_of(variable.ty);
+            let (attribute, count) = attribute_and_count(table);
+            let mut index = PUSH_CONSTANTS_SLOT;
+            if let Some((group, binding)) = binding {
+                index = counts[table as usize];
+                counts[table as usize] += 1;
+                if index == count {
+                    self.fail(Diagnostic::error(variable.span, "Metal has no slot left for this"));
+                }
+                self.language.slots.push(MetalSlot {
+                    stage: shader.stage(),
+                    group,
+                    binding,
+                    table,
+                    index,
+                });
+            } else if !variable.layout.has(LayoutKey::PushConstant) {
+                self.refuse(variable.span, "resources without a binding");
+            }
+            parameters.push(format!("{ty} {name} [[{attribute}({index})]]"));
+        }
+        parameters
+    }
+
+    /// The declaration of `id`, whose type is spelled `ty`, as another view of `owner`.
+    fn alias(&mut self, id: VariableId, owner: VariableId, ty: &str) -> String {
+        let shader = self.shader;
+        let is_view = shader[id].storage == shader[owner].storage
+            && table_of(shader[id].ty) == MetalTable::Buffer
+            && table_of(shader[owner].ty) == MetalTable::Buffer
+            && shader[id].ty.is_array() == shader[owner].ty.is_array();
+        let is_same = *ty == self.captured(|this| this.resource_type(owner));
+        if !is_view && !is_same {
+            let message =
+                "MSL has no way to share this binding between resources of different types";
+            let error = Diagnostic::error(shader[id].span, message);
+            self.fail(error.with_label(shader[owner].span, "this has it too"));
+        }
+        let [name, owner] = [id, owner].map(|id| self.captured(|this| this.global_name(id)));
+        format!("    {ty} {name} = ({ty}){owner};\n")
+    }
+
+    /// Defines the struct that has the size in bytes of each buffer that ends in an array without
+    /// one, in the order of their slots.
+    pub(super) fn sizes_struct(&mut self) {
+        let shader = self.shader;
+        let mut buffers = self.resources();
+        buffers.retain(|&id| {
+            shader[id].ty.is_struct() && shader.types.holds(shader[id].ty).contains(Holds::UNSIZED)
+        });
+        self.put("struct _mslBufferSizes {\n");
+        for views in
+            buffers.chunk_by(|&one, &other| binding_of(&shader[one]) == binding_of(&shader[other]))
+        {
+            self.put(if views.len() > 1 { "    union {" } else { "   " });
+            for &id in views {
+                self.put(" uint ");
+                self.global_name(id);
+                self.put(";");
+            }
+            self.put(if views.len() > 1 { " };\n" } else { "\n" });
+        }
+        self.put("};\n");
+    }
+}
