@@ -29,7 +29,7 @@ impl Schedule {
             insert(&mut all, insertion)?;
         }
         for name in options.enable.iter().chain(&options.disable) {
-            if name != passes::RETIRED {
+            if !passes::RETIRED.contains(&name.as_str()) {
                 position_of(&all, name)?;
             }
         }

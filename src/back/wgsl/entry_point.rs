@@ -12,7 +12,7 @@ use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
     BuiltinVariable, FunctionId, Known, LayoutKey, Namespace, NodeId, Op, Qualifiers, Scalar,
-    Shader, Storage, Type, Variable, VariableId,
+    Shader, Storage, Variable, VariableId,
 };
 
 /// The name of a built-in input or output of `stage`, if WGSL has it.

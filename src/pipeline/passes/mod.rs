@@ -20,9 +20,9 @@ pub(super) use reflection::find_unreflected_uniform;
 
 use super::{Pass, Phase};
 
-/// A name that stored profiles and manifests may hold, though it is no pass: the writers give every
-/// local struct a unique name.
-pub(super) const RETIRED: &str = "unique-struct-names";
+/// Names that stored profiles and manifests may hold, though they are no passes: every translation
+/// that needs their work gets it.
+pub(super) const RETIRED: [&str; 2] = ["unique-struct-names", "spell-out-operations"];
 
 const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::FrontEnd, checks::CHECKS),

@@ -67,7 +67,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(file: &'a SourceFile, earlier: &'a [Entry]) -> Self {
         let mut passes: Vec<&str> = passes::all().iter().map(|pass| pass.name).collect();
-        passes.push(passes::RETIRED);
+        passes.extend(passes::RETIRED);
         let mut drivers = HashSet::new();
         for entry in earlier {
             if let Subject::Driver(name) = &entry.subject {
