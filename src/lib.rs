@@ -25,6 +25,7 @@ pub mod files;
 mod front;
 pub mod interface;
 pub mod pipeline;
+pub mod rewrite;
 pub mod settings;
 mod target;
 pub mod testing;
@@ -38,9 +39,10 @@ pub use build::BuildScript;
 pub use diagnostic::{Diagnostic, Report};
 pub use dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Stage};
 pub use files::FileIncluder;
-pub use front::{Included, Includer, Source};
+pub use front::{Included, Includer, Prelude, Source};
 pub use interface::Reflection;
 pub use pipeline::{Code, Options, Output, Target, Translation, Translator};
+pub use rewrite::Rewriter;
 
 /// The pages whose Rust examples belong to no one module.
 #[cfg(doctest)]

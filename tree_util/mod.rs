@@ -14,6 +14,8 @@
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
 //! | take an aggregate apart | [`part`], [`element`], [`component`], [`split_constant`], [`choose_elements`] |
 //! | change variables | [`replace_variable`], [`replace_builtin`], [`declare_local`], [`make_private`], [`drop_globals`] |
+//! | work by the shader's own names | [`find_global`], [`find_function`], [`rename`], [`inject`], [`statements_at`], [`replace_expression`], [`add_varying`] |
+//! | combine shaders | [`import`], [`override_function`], [`link_shaders`] |
 //! | put code in | [`Shader::wrap`](crate::tree::Shader::wrap), [`Edits`], [`run_at_start_of_main`], [`run_at_end_of_main`] |
 //!
 //! ```
@@ -38,11 +40,14 @@ mod entry_point;
 mod equal;
 mod globals;
 mod images;
+mod inject;
 mod jumps;
 mod library;
+mod link;
 mod locals;
 mod lvalue;
 mod matcher;
+mod names;
 mod once;
 mod outline;
 mod parts;
@@ -65,11 +70,17 @@ pub use globals::{
     divert_to_global, drop_functions, drop_globals, globals_of, make_private, stand_in_for,
 };
 pub use images::{fetch_own_texel, retype_images};
+pub use inject::{expression_at, inject, statements_at};
 pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
+pub use link::{import, link_shaders};
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
 pub use lvalue::{access, indices, is_read, is_written, merge_swizzles, needs_lvalue};
 pub use matcher::{Match, Pattern, Rules, Shape};
+pub use names::{
+    add_varying, find_function, find_functions, find_global, override_function, rename,
+    replace_expression,
+};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};
 pub use parts::{colors_in_use, component, element, part, split_constant};

@@ -64,7 +64,12 @@ pub(crate) fn check_names(shader: &Shader) -> Result<()> {
     check_interface(shader)
 }
 
-fn check_identifier(shader: &Shader, name: Name, namespace: Namespace, span: Span) -> Result<()> {
+pub(super) fn check_identifier(
+    shader: &Shader,
+    name: Name,
+    namespace: Namespace,
+    span: Span,
+) -> Result<()> {
     let text = &shader[name];
     let is_identifier = text.starts_with(|first: char| !first.is_ascii_digit())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');

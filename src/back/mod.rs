@@ -9,3 +9,5 @@ mod speculation;
 pub mod spirv;
 mod text;
 pub mod wgsl;
+
+pub(crate) use text::Precedence;

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Stage;
 use crate::files::failure::{Failure, Result};
 use crate::files::reading::{Input, stage_of};
+use crate::{Options, Stage};
 
 #[derive(clap::Args)]
 pub struct Inputs {
@@ -18,29 +18,40 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn read(&self) -> Result<Vec<Input>> {
-        let mut inputs: Vec<Input> = Vec::new();
+    pub fn read(&self, options: &Options) -> Result<Vec<Input>> {
+        let read = |path: &PathBuf| match self.stage_for(path, options) {
+            Some(stage) => Input::read(path, stage),
+            None => Err(unknown_stage(path)),
+        };
+        self.files.iter().map(read).collect()
+    }
+
+    /// The files that have a stage, and the paths of the others.
+    pub fn read_shaders_among_others(
+        &self,
+        options: &Options,
+    ) -> Result<(Vec<Input>, Vec<PathBuf>)> {
+        let (mut shaders, mut others) = (Vec::new(), Vec::new());
         for path in &self.files {
-            let stage = self.stage_for(path)?;
-            if let Some(other) = inputs.iter().find(|other| other.stage == stage) {
-                let names = format!("{} and {}", other.name, path.display());
-                let message = format!("{names} are both {stage} shaders; a program has only one");
-                return Err(Failure::call(message));
+            match self.stage_for(path, options) {
+                Some(stage) => shaders.push(Input::read(path, stage)?),
+                None => others.push(path.clone()),
             }
-            inputs.push(Input::read(path, stage)?);
         }
-        Ok(inputs)
+        if shaders.is_empty() { Err(unknown_stage(&others[0])) } else { Ok((shaders, others)) }
     }
 
     /// `--stage` overrides the name of a lone file. Among several files it is only a default.
-    fn stage_for(&self, path: &Path) -> Result<Stage> {
+    fn stage_for(&self, path: &Path, options: &Options) -> Option<Stage> {
         let named = stage_of(path);
         let stage = if self.files.len() == 1 { self.stage.or(named) } else { named.or(self.stage) };
-        stage.ok_or_else(|| {
-            let advice = "name it like `a.vert`, or give `--stage`";
-            Failure::call(format!("cannot tell the stage of {}: {advice}", path.display()))
-        })
+        stage.or_else(|| options.prelude.as_ref()?.stage)
     }
+}
+
+fn unknown_stage(path: &Path) -> Failure {
+    let advice = "name it like `a.vert`, or give `--stage`";
+    Failure::call(format!("cannot tell the stage of {}: {advice}", path.display()))
 }
 
 fn parse_stage(name: &str) -> std::result::Result<Stage, String> {

@@ -106,6 +106,39 @@ impl Sources {
         &self.files[self.files.len() - 1]
     }
 
+    /// Adds the files of `other`, unless they are here already. Returns where they start.
+    pub(crate) fn append(&mut self, other: &Self) -> u32 {
+        let is_first = |file: &&SourceFile| {
+            other.files.first().is_some_and(|first| Arc::ptr_eq(&first.text, &file.text))
+        };
+        if let Some(first) = self.files.iter().find(is_first) {
+            return first.start;
+        }
+        let start = self.end() + 1;
+        for file in &other.files {
+            self.add(
+                Arc::clone(&file.name),
+                Arc::clone(&file.text),
+                file.included_at.rebased(start),
+            );
+        }
+        for mark in &other.marks {
+            self.marks.push(LineMark { start: mark.start + start - 1, ..mark.clone() });
+        }
+        for &Expansion { used, defined } in &other.expansions {
+            self.record_expansion(used.rebased(start), defined.rebased(start));
+        }
+        start
+    }
+
+    /// Whether two spans start at the same place of one file, which may have been read twice.
+    pub(crate) fn is_same_place(&self, one: Span, other: Span) -> bool {
+        let place = |span: Span| {
+            self.file_at(span.start).map(|file| (span.start - file.start, &file.name, &file.text))
+        };
+        place(one).is_some() && place(one) == place(other)
+    }
+
     /// The main file, then its includes in the order of their first use.
     pub fn files(&self) -> &[SourceFile] {
         &self.files
@@ -121,7 +154,7 @@ impl Sources {
         self.expansions.clear();
     }
 
-    pub(super) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+    pub(crate) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
         let started = self.files.partition_point(|file| file.start <= offset);
         self.files[..started].last()
     }

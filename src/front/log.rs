@@ -19,6 +19,14 @@ pub(super) struct Log {
     pub is_stopped: bool,
 }
 
+/// What a [`Log`] held at some time.
+#[derive(Clone, Copy)]
+pub(super) struct LogMark {
+    diagnostics: usize,
+    errors: usize,
+    kept_errors: usize,
+}
+
 /// An error that only follows from one that has been reported. The log drops it.
 pub(super) fn already_reported() -> Diagnostic {
     Diagnostic::error(Span::NONE, "")
@@ -73,6 +81,22 @@ impl Log {
         } else if self.diagnostics.len() - self.kept_errors < self.limit {
             self.diagnostics.push(diagnostic);
         }
+    }
+
+    pub fn mark(&self) -> LogMark {
+        let Self { errors, kept_errors, .. } = *self;
+        LogMark { diagnostics: self.diagnostics.len(), errors, kept_errors }
+    }
+
+    /// If there has been an error since `mark`, goes back to that, and returns the errors.
+    pub fn take_errors_since(&mut self, mark: LogMark) -> Option<Vec<Diagnostic>> {
+        if self.errors == mark.errors {
+            return None;
+        }
+        self.errors = mark.errors;
+        self.kept_errors = mark.kept_errors;
+        let taken = self.diagnostics.drain(mark.diagnostics..);
+        Some(taken.filter(|it| it.severity() == Severity::Error).collect())
     }
 
     fn keep_error(&mut self, mut error: Diagnostic) {

@@ -9,7 +9,9 @@ mod context;
 mod lexer;
 mod log;
 pub(crate) mod number;
+mod outline;
 mod parser;
+mod prelude;
 mod preprocessor;
 mod snippet;
 mod splice;
@@ -19,7 +21,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use crate::diagnostic::Report;
-use crate::dialect::{Api, Extensions, Limits, Spec, Stage, Version};
+use crate::dialect::{Api, Extensions, Limit, Limits, Spec, Stage, Version};
 use crate::tree::Shader;
 use check::Checker;
 use context::Context;
@@ -30,10 +32,12 @@ use token::WordKinds;
 pub(crate) use check::{constant_length, exact_builtin, fold_constants};
 pub(crate) use lexer::Lexer;
 pub(crate) use log::{error, with_advice};
-pub(crate) use preprocessor::unclosed_comment;
+pub(crate) use outline::Outline;
+pub use prelude::Prelude;
+pub(crate) use preprocessor::{Expansion, Step, StepKind, unclosed_comment};
 pub use preprocessor::{Included, Includer};
 pub use snippet::Hole;
-pub(crate) use snippet::{SnippetKind, parse_function_among, parse_snippet};
+pub(crate) use snippet::{SnippetKind, parse_function_among, parse_injected, parse_snippet};
 pub(crate) use token::{Token, TokenKind, type_called};
 
 /// The text of one stage.
@@ -76,6 +80,8 @@ pub(crate) struct Options {
     pub extensions: Extensions,
     pub defines: Vec<(String, String)>,
     pub preamble: String,
+    pub prelude: Option<Prelude>,
+    pub skips_uncalled: bool,
     pub fixed_constants: Vec<(u32, f64)>,
     pub limits: Limits,
     pub includer: Option<Arc<dyn Includer>>,
@@ -93,15 +99,38 @@ pub(crate) struct Frontend {
 impl Frontend {
     /// The text of `source` after the preprocessor, and the warnings.
     pub fn preprocess(source: Source<'_>, options: &Options) -> Result<(String, Report), Report> {
+        Self::run_preprocessor(source, options, |preprocessor| preprocessor.transcribe())
+    }
+
+    fn run_preprocessor<T>(
+        source: Source<'_>,
+        options: &Options,
+        run: fn(&mut Preprocessor<'_, '_>) -> T,
+    ) -> Result<(T, Report), Report> {
         let mut shader = Shader::default();
         let dialect = default_dialect(options, source.stage);
         let mut context = Context::new(options, dialect, WordKinds::default());
         let mut stream = TokenStream::default();
         let mut preprocessor = Preprocessor::new(&mut stream, &mut context, &mut shader);
         preprocessor.start(source);
-        let text = preprocessor.transcribe();
+        let result = run(&mut preprocessor);
         let report = Report::new(&shader.sources, context.log.diagnostics);
-        if report.has_errors() { Err(report) } else { Ok((text, report)) }
+        if report.has_errors() { Err(report) } else { Ok((result, report)) }
+    }
+
+    /// The tokens of a valid `source`, and its tree and its outline with spans into their text.
+    pub fn outline(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+    ) -> Option<(Expansion, Shader, Outline)> {
+        let (expansion, _) = Self::run_preprocessor(source, options, |it| it.expand_all()).ok()?;
+        let mut options = Options { preamble: String::new(), ..options.clone() };
+        options.limits[Limit::MaxSourceBytes] = i32::MAX;
+        let mut shader = Shader::default();
+        let source = Source { text: &expansion.text, ..source };
+        let outline = self.read(source, &options, &mut shader, Some(Outline::default())).ok()??;
+        Some((expansion, shader, outline))
     }
 
     /// Parses `source` into `shader`, whose memory is reused. Warnings go to [`Shader::warnings`].
@@ -111,6 +140,17 @@ impl Frontend {
         options: &Options,
         shader: &mut Shader,
     ) -> Result<(), Report> {
+        self.read(source, options, shader, None).map(drop)
+    }
+
+    /// With an `outline` to fill in, the macros of `source` have been expanded already.
+    fn read(
+        &mut self,
+        source: Source<'_>,
+        options: &Options,
+        shader: &mut Shader,
+        outline: Option<Outline>,
+    ) -> Result<Option<Outline>, Report> {
         shader.clear();
         shader.limits.clone_from(&options.limits);
         let dialect = default_dialect(options, source.stage);
@@ -119,7 +159,9 @@ impl Frontend {
 
         let checker = Checker::new(shader, context, take(&mut self.checker));
         let mut parser = Parser::new(checker, take(&mut self.stream));
+        parser.checker.outline = outline;
         parser.translation_unit();
+        let outline = parser.checker.outline.take();
 
         self.stream = parser.stream;
         let (Context { log, words, .. }, buffers) = parser.checker.into_parts();
@@ -130,6 +172,6 @@ impl Frontend {
         }
         shader.source_size = shader.node_count().min(shader.sources.end() as usize);
         shader.warnings = log.diagnostics;
-        Ok(())
+        Ok(outline)
     }
 }

@@ -1,5 +1,5 @@
-//! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and nothing of
-//! the user's.
+//! GLSL with holes, parsed into an existing shader. It sees built-ins and its holes, and the user's
+//! names only if it is injected.
 
 use super::Options;
 use super::check::Checker;
@@ -8,7 +8,7 @@ use super::parser::Parser;
 use super::preprocessor::TokenStream;
 use crate::diagnostic::{Result, Severity, Span};
 use crate::dialect::{Dialect, Version};
-use crate::tree::{FunctionId, Name, Precision, Shader, Subtree, Type, Value, VariableId};
+use crate::tree::{FunctionId, Name, NodeId, Precision, Shader, Subtree, Type, Value, VariableId};
 
 /// What a `$name` in a snippet stands for. Most things convert to one.
 #[derive(Debug)]
@@ -86,7 +86,7 @@ fn parse_quoting_errors(
     text: &str,
     holes: Holes<'_, '_>,
 ) -> Result<Vec<Subtree>> {
-    parse(shader, kind, text, holes, &[]).map_err(|error| {
+    parse(shader, kind, text, holes, Visible::Functions(&[])).map_err(|error| {
         let first_line = text.trim().lines().next().unwrap_or_default();
         error.moved_to(Span::NONE).with_note(format!("in the snippet `{first_line}`"))
     })
@@ -102,10 +102,31 @@ pub(crate) fn parse_function_among(
     others: &[FunctionId],
 ) -> Result<FunctionId> {
     let function = FunctionId(shader.function_ids().len() as u32);
-    match parse(shader, SnippetKind::Globals, text, holes, others) {
+    match parse(shader, SnippetKind::Globals, text, holes, Visible::Functions(others)) {
         Ok(_) => Ok(function),
         Err(error) => Err(error.moved_to(error.span().rebased(start))),
     }
+}
+
+/// Parses `text` with the user's names that are in scope at `place`. An error points into `text`,
+/// which then joins the shader's sources.
+pub(crate) fn parse_injected(
+    shader: &mut Shader,
+    kind: SnippetKind,
+    text: &str,
+    place: NodeId,
+) -> Result<Vec<Subtree>> {
+    parse(shader, kind, text, &mut std::iter::empty(), Visible::NamesAt(place)).map_err(|error| {
+        let start = shader.sources.add("<injected>".into(), text.into(), Span::NONE).start;
+        error.moved_to(error.span().rebased(start))
+    })
+}
+
+/// What a snippet sees of its shader, besides its holes.
+#[derive(Clone, Copy)]
+enum Visible<'a> {
+    Functions(&'a [FunctionId]),
+    NamesAt(NodeId),
 }
 
 /// Fails with the first error, which points into `text`.
@@ -114,7 +135,7 @@ fn parse(
     kind: SnippetKind,
     text: &str,
     holes: Holes<'_, '_>,
-    functions: &[FunctionId],
+    visible: Visible<'_>,
 ) -> Result<Vec<Subtree>> {
     let mut named_holes = Vec::with_capacity(holes.size_hint().0);
     for (name, hole) in holes {
@@ -124,7 +145,11 @@ fn parse(
     let options = Options::default();
     let dialect = Dialect::new(shader.stage(), Version::gl(460));
     let context = Context::new(&options, dialect, Default::default());
-    let checker = Checker::for_snippet(shader, context, functions);
+    let mut checker = Checker::for_snippet(shader, context);
+    match visible {
+        Visible::Functions(functions) => checker.see_functions(functions.iter().copied()),
+        Visible::NamesAt(place) => checker.see_names_at(place),
+    }
     let mut parser = Parser::new(checker, TokenStream::bare(text.into()));
     parser.snippet(kind, named_holes);
 

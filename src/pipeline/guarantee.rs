@@ -86,6 +86,11 @@ impl Pass {
         self.contract.contains(&Term::Guarantees(guarantee))
     }
 
+    /// Whether it needs something that `other` guarantees.
+    pub(super) fn needs_pass(&self, other: &Self) -> bool {
+        self.contract.iter().any(|&term| matches!(term, Term::Needs(it) if other.gives(it)))
+    }
+
     fn gives_or_breaks(&self, guarantee: Guarantee) -> bool {
         self.gives(guarantee) || self.contract.contains(&Term::Breaks(guarantee))
     }

@@ -3,6 +3,7 @@
 
 mod api;
 mod body;
+mod chosen;
 mod context;
 mod edits;
 mod guarantee;
@@ -24,6 +25,7 @@ mod writers;
 pub use crate::target::Target;
 pub use crate::transforms::lowering::{BindingShift, Bindings, ChosenBinding, ResourceKind};
 use body::Switch;
+pub(crate) use chosen::ChosenPasses;
 pub use context::Context;
 pub use guarantee::Guarantee;
 #[cfg(feature = "naga")]

@@ -6,7 +6,7 @@ use super::{BindingShift, Bindings, Insertion, Observer};
 use crate::back::{spirv, wgsl};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
-use crate::front::{self, Includer};
+use crate::front::{self, Includer, Prelude};
 use crate::target::{Capabilities, HLSL_FOR_FXC, SPIRV_FOR_OPENGL, Target};
 use crate::tree_util::Rules;
 
@@ -31,6 +31,10 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     /// Text that is read right after each `#version`, and after `defines`.
     pub preamble: String,
+    /// What the engine provides to each shader. It is read after `defines`, and before `preamble`.
+    pub prelude: Option<Prelude>,
+    /// Leaves out, with a warning, each function that has errors and that `main` never calls.
+    pub skip_uncalled: bool,
     /// The limits, if not [those of the specification](Limits::for_spec).
     pub limits: Option<Limits>,
     /// What finds the files of `#include`.
@@ -94,6 +98,11 @@ impl Options {
     /// Whether shaders are untrusted.
     pub fn is_hardened(&self) -> bool {
         self.harden || self.is_webgl()
+    }
+
+    /// Whether a variable without an initialiser starts as zero.
+    pub(super) fn zeroes_variables(&self) -> bool {
+        self.is_hardened() || self.prelude.as_ref().is_some_and(|it| it.zeroes_variables)
     }
 
     pub(super) fn capabilities(&self) -> &'static Capabilities {
@@ -171,6 +180,8 @@ impl Options {
             extensions: self.extensions,
             defines: self.defines.clone(),
             preamble: self.preamble.clone(),
+            prelude: self.prelude.clone(),
+            skips_uncalled: self.skip_uncalled,
             fixed_constants: self.fixed_constants.clone(),
             limits,
             includer: self.includer.clone(),

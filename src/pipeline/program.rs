@@ -78,7 +78,9 @@ fn sort_stages(shaders: &mut [Shader]) -> Result<()> {
     }
     if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
         let message = format!("a program has only one {} shader", pair[0].stage());
-        return Err(Diagnostic::error(Span::NONE, message));
+        return Err(
+            Diagnostic::error(Span::NONE, message).with_note("join them with `link_shaders`")
+        );
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use crate::dialect::Api;
 use crate::front::{self, Frontend, Source};
 use crate::interface;
 use crate::tree::Shader;
+use crate::tree_util::{check_names, link_shaders};
 
 pub(super) struct Reader {
     pub options: front::Options,
@@ -76,6 +77,33 @@ impl Reader {
         parse_and_check(&mut self.front_end, source, &options, &mut shader)?;
         Ok(shader)
     }
+}
+
+/// Links the shaders of each stage into the first of them, and moves those to the front. Returns
+/// how many they are.
+pub(super) fn link_stages(shaders: &mut [Shader]) -> Result<usize, Report> {
+    let mut count = 0;
+    for next in 0..shaders.len() {
+        let (earlier, later) = shaders.split_at_mut(next);
+        match earlier[..count].iter_mut().find(|it| it.stage() == later[0].stage()) {
+            Some(first) => link_and_check(first, &later[0]).map_err(|it| first.report(it))?,
+            None => {
+                if count != next {
+                    shaders.swap(count, next);
+                }
+                count += 1;
+            }
+        }
+    }
+    Ok(count)
+}
+
+#[cold]
+fn link_and_check(shader: &mut Shader, other: &Shader) -> Result<()> {
+    link_shaders(shader, other)?;
+    check_names(shader)?;
+    let mut findings = interface::check(shader).into_iter();
+    findings.find(|finding| finding.severity() == Severity::Error).map_or(Ok(()), Err)
 }
 
 fn error_count(report: &Report) -> usize {

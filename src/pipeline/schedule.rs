@@ -54,6 +54,10 @@ impl Schedule {
         &self.all
     }
 
+    pub fn enabled(&self) -> &[Pass] {
+        &self.enabled
+    }
+
     pub fn is_on(&self, name: &str) -> bool {
         self.enabled.iter().any(|pass| pass.name == name)
             || self.switches.iter().any(|&(other, _)| other == name)

@@ -4,7 +4,7 @@ use super::body::each_shader;
 use super::edits::review_parsed;
 use super::observer::observed;
 use super::program::{self, Finished};
-use super::reader::Reader;
+use super::reader::{Reader, link_stages};
 use super::schedule::{Schedule, position_of};
 use super::writers::{TargetWriter, minify_text};
 use super::{Context, Options, Pass, Step, Translation, api};
@@ -96,10 +96,15 @@ impl Translator {
     /// # Errors
     /// If they are rejected.
     pub fn check(&mut self, sources: &[Source<'_>]) -> Result<Report, Report> {
-        self.read(sources)?;
+        let count = self.read(sources)?;
+        self.check_stages(count)
+    }
+
+    /// Checks the first `count` of the translator's own shaders.
+    fn check_stages(&mut self, count: usize) -> Result<Report, Report> {
         let mut unused = Reflection::default();
         let mut context = Context::new(&self.options, &self.schedule, &mut unused);
-        program::check(&mut self.shaders[..sources.len()], &mut context)
+        program::check(&mut self.shaders[..count], &mut context)
     }
 
     /// The interface as the source declares it, and the warnings. The target plays no part: for the
@@ -108,23 +113,25 @@ impl Translator {
     /// # Errors
     /// If the shaders are rejected.
     pub fn reflect(&mut self, sources: &[Source<'_>]) -> Result<(Reflection, Report), Report> {
-        let warnings = self.check(sources)?;
+        let count = self.read(sources)?;
+        let warnings = self.check_stages(count)?;
         let prefix = self.schedule.is_on("prefix-names");
         let hash = if self.schedule.is_on("hash-names") { self.options.hash_names } else { None };
         let naming = Naming { prefix, hash, ..Naming::default() };
-        match interface::reflect(&self.shaders[..sources.len()], &naming) {
+        match interface::reflect(&self.shaders[..count], &naming) {
             Ok(reflection) => Ok((reflection, warnings)),
             Err(errors) => Err(warnings.and(errors)),
         }
     }
 
-    /// Translates the stages of one program, or one shader alone.
+    /// Translates the stages of one program, or one shader alone. Several sources of one stage are
+    /// [linked](crate::tree_util::link_shaders) into one output.
     ///
     /// # Errors
     /// If they are rejected, or the target cannot express them.
     pub fn translate(&mut self, sources: &[Source<'_>]) -> Result<Translation, Report> {
-        self.read(sources)?;
-        let shaders = &mut self.shaders[..sources.len()];
+        let count = self.read(sources)?;
+        let shaders = &mut self.shaders[..count];
         translate_trees(shaders, &self.options, &self.schedule, &mut self.writer)
     }
 
@@ -154,20 +161,22 @@ impl Translator {
         &mut self,
         sources: &[Source<'_>],
     ) -> Result<super::NagaTranslation, Report> {
-        self.read(sources)?;
-        let shaders = &mut self.shaders[..sources.len()];
+        let count = self.read(sources)?;
+        let shaders = &mut self.shaders[..count];
         super::naga::translate(shaders, &self.options)
     }
 
-    /// Parses `sources` into the first of the translator's own shaders.
-    fn read(&mut self, sources: &[Source<'_>]) -> Result<(), Report> {
+    /// Parses `sources` into the first of the translator's own shaders, one for each stage.
+    /// Returns how many those are.
+    fn read(&mut self, sources: &[Source<'_>]) -> Result<usize, Report> {
         if self.shaders.len() < sources.len() {
             self.shaders.resize_with(sources.len(), Shader::default);
         }
         let shaders = &mut self.shaders[..sources.len()];
         observed(self.options.observer.as_deref(), Step::Parse, shaders, |shaders| {
             self.reader.read_program(sources, shaders, &self.options)
-        })
+        })?;
+        link_stages(shaders)
     }
 }
 

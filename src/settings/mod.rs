@@ -36,6 +36,9 @@ pub(crate) use table::OPTIONS;
 use crate::Target;
 use crate::diagnostic::{Diagnostic, Report, Span};
 
+/// The value of `--prelude` that names no file.
+const SHADERTOY: &str = "shadertoy";
+
 /// A wrong option, or a fault in a file that an option names.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
@@ -95,7 +98,9 @@ impl Settings {
     /// Replaces each value that is a path, for example to make it start at another folder.
     pub fn map_paths(&mut self, map: &dyn Fn(&Path) -> PathBuf) {
         for given in &mut self.uses {
-            if matches!(OPTIONS[given.row].kind, Kind::Path(_) | Kind::Paths(_)) {
+            let option = &OPTIONS[given.row];
+            let is_built_in = option.long == Some("prelude") && given.value == SHADERTOY;
+            if matches!(option.kind, Kind::Path(_) | Kind::Paths(_)) && !is_built_in {
                 given.value = map(Path::new(&given.value)).into();
             }
         }

@@ -1,7 +1,11 @@
 //! Every option. A new one needs a row here and nothing else.
 
+use std::path::Path;
+
+use super::SHADERTOY;
 use super::resolve::read;
 use super::{Definition, Kind, syntax};
+use crate::Prelude;
 use crate::Target;
 use crate::back::spirv::{DebugInfo, Environment};
 use crate::back::wgsl;
@@ -135,6 +139,27 @@ pub(crate) static OPTIONS: &[Definition] = &[
             draft.options.preamble += &format!("{line}\n");
             Ok(())
         }),
+        ..PREPROCESSOR
+    },
+    Definition {
+        long: Some("prelude"),
+        value_name: "FILE",
+        help: "Declare what the engine provides, from a file of GLSL. `shadertoy` is built in",
+        kind: Kind::Path(|draft, path, files| {
+            draft.options.prelude = Some(if path == Path::new(SHADERTOY) {
+                Prelude::shadertoy()
+            } else {
+                let (name, text) = read(path, files)?;
+                Prelude::new(&name, &text)
+            });
+            Ok(())
+        }),
+        ..PREPROCESSOR
+    },
+    Definition {
+        long: Some("skip-uncalled"),
+        help: "Leave out the functions that have errors and that nothing calls",
+        kind: Kind::Flag(|draft| draft.options.skip_uncalled = true),
         ..PREPROCESSOR
     },
     Definition {

@@ -63,6 +63,18 @@ impl Layout {
         Some(self.0.remove(index).1)
     }
 
+    /// A key of `other` that `self` gives another number, or excludes.
+    pub(crate) fn contradicts(&self, other: &Self) -> Option<LayoutKey> {
+        let is_contradicted =
+            |&(key, value): &_| self.iter().any(|own| own.0.excludes(key) && own != (key, value));
+        other.iter().find(is_contradicted).map(|(key, _)| key)
+    }
+
+    /// Whether the two say the same, in any order.
+    pub(crate) fn has_same_keys(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().all(|entry| other.0.contains(entry))
+    }
+
     /// Sets everything that `later` has.
     pub fn merge(&mut self, later: &Self) {
         for (key, value) in later.iter() {

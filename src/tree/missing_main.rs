@@ -31,6 +31,8 @@ pub(crate) fn missing_main(shader: &Shader) -> Diagnostic {
     let function = &shader[id];
     let note = if function.is_main() {
         "`main` is declared, but has no body".into()
+    } else if &shader[function.name] == "mainImage" {
+        "for a shader from Shadertoy, pass `--prelude shadertoy`".into()
     } else {
         format!("a shader starts at `void main()`, not at `{}`", &shader[function.name])
     };

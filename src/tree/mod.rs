@@ -55,6 +55,7 @@ pub(crate) mod node;
 mod op;
 mod operator;
 mod qualifier;
+mod scope;
 mod shader;
 mod swizzle;
 mod symbol;

@@ -81,6 +81,11 @@ impl Shader {
         if own == Span::NONE { self.inherited_span(node) } else { own }
     }
 
+    /// The source of `node` itself, or [`Span::NONE`].
+    pub(crate) fn own_span(&self, node: NodeId) -> Span {
+        self.node(node).span
+    }
+
     fn inherited_span(&self, node: NodeId) -> Span {
         let mut spans = self.ancestors(node).map(|ancestor| self.node(ancestor).span);
         spans.find(|&span| span != Span::NONE).unwrap_or_default()

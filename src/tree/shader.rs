@@ -6,12 +6,12 @@ use hashbrown::HashMap;
 
 use super::node::Node;
 use super::{
-    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Hint, Key, Kind, Layout, LayoutKey,
-    Name, Names, NodeId, Op, Precision, Struct, StructId, Subtree, Type, Types, Value, Variable,
-    VariableId,
+    Builtin, BuiltinVariable, ConstantId, Function, FunctionId, Hint, Key, Kind, Layout,
+    LayoutGroup, LayoutKey, Name, Names, NodeId, Op, Precision, Qualifiers, Storage, Struct,
+    StructId, Subtree, Type, Types, Value, Variable, VariableId,
 };
 use crate::diagnostic::{Diagnostic, Report, Sources, Span};
-use crate::dialect::{Dialect, Limits, Stage, Version};
+use crate::dialect::{Dialect, Limit, Limits, Stage, Version, ray_stages};
 
 /// What a shader says of itself as a whole.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -230,7 +230,7 @@ impl Shader {
     #[inline]
     pub(crate) fn is_computed(&self, (variable, declaration): (VariableId, NodeId)) -> bool {
         self.children(declaration).first().is_some_and(|&value| self.constant(value).is_none())
-            && self[variable].storage == super::Storage::Global
+            && self[variable].storage == Storage::Global
             && self[variable].known == super::Known::Nothing
     }
 
@@ -265,6 +265,34 @@ impl Shader {
         let Some(variable) = self.find_builtin(builtin) else { return false };
         self.find_including_detached(Kind::Symbol)
             .any(|node| self.op(node) == Op::Symbol(variable) && self.is_attached(node))
+    }
+
+    /// How many vertices or primitives an input or output has, if that is known by now.
+    pub(crate) fn stated_vertices(&self, variable: &Variable) -> Option<u32> {
+        let storage = variable.storage;
+        let properties = &self.properties;
+        match self.stage() {
+            Stage::Geometry => properties.input.choice(LayoutGroup::Primitive)?.input_vertices(),
+            Stage::TessControl if storage == Storage::Out => {
+                properties.output.get(LayoutKey::Vertices)
+            }
+            Stage::TessControl | Stage::TessEvaluation => {
+                Some(self.limits[Limit::MaxPatchVertices] as u32)
+            }
+            Stage::Mesh => {
+                let is_indices =
+                    variable.builtin.is_some_and(|it| it != BuiltinVariable::MeshVerticesEXT);
+                let is_per_primitive =
+                    is_indices || variable.qualifiers.contains(Qualifiers::PER_PRIMITIVE);
+                let key = if is_per_primitive {
+                    LayoutKey::MaxPrimitives
+                } else {
+                    LayoutKey::MaxVertices
+                };
+                Some(properties.output.get(key)?.max(1))
+            }
+            Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => None,
+        }
     }
 
     /// Adds the components of a constant to the pool.

@@ -17,10 +17,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("pipeline", &["transforms"]),
     ("testing", &["pipeline"]),
     ("browser", &["pipeline"]),
+    ("rewrite", &["pipeline"]),
     ("settings", &["pipeline"]),
     ("files", &["settings"]),
     ("build", &["files"]),
-    ("cli", &["build"]),
+    ("cli", &["build", "rewrite"]),
 ];
 
 /// The groups of passes that others may run, lowest first.

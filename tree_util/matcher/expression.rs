@@ -196,10 +196,15 @@ impl Reader<'_> {
         {
             return Ok(TermKind::Variable(variable));
         }
+        if self.sees_names && !name.starts_with("gl_") && token.as_type().is_none() {
+            return Ok(TermKind::Named(name.into()));
+        }
         let facts: Vec<&str> = facts.iter().map(|fact| fact.name()).collect();
         let advice = self.suggestion(name, |word| word.variables().next().is_some(), &facts);
         let advice = advice.unwrap_or_else(|| {
-            format!("a rule sees none of a shader's names; a hole is written `${name}`")
+            format!(
+                "a hole is written `${name}`; to name a shader's variable, start with `format 2;`"
+            )
         });
         Err(error(token.span, &format!("`{name}` is not a built-in variable")).with_note(advice))
     }
@@ -234,7 +239,7 @@ impl Reader<'_> {
         if let Some(ty) = token.as_type() {
             return Ok(TermKind::Construct(TypeTerm::Known(ty)));
         }
-        if self.part == RulePart::Replacement {
+        if self.part == RulePart::Replacement || self.sees_names {
             return Ok(TermKind::Helper(name.into()));
         }
         Err(self.unknown_function(name, token.span, "is not a built-in function", &[]))

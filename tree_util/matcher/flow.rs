@@ -198,6 +198,8 @@ impl<'a> Flow<'a> {
         match term.kind {
             TermKind::Op(Op::Return | Op::Jump(_)) => true,
             TermKind::Builtin(function, _) if function.effect() == Effect::SideEffect => true,
+            // A function of the shader's own may do anything.
+            TermKind::Helper(ref name) if self.helpers.iter().all(|it| it.name != *name) => true,
             _ => term.operands.iter().enumerate().any(|(position, operand)| {
                 self.needs_lvalue(term, position) && !self.is_local(operand)
             }),

@@ -7,6 +7,7 @@ use super::term::{Binding, SlotKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::{Hole, TokenKind, error, number, parse_function_among};
 use crate::tree::{FunctionId, NodeId, Op, Shader, Type};
+use crate::tree_util::find_functions;
 
 const MOST_HELPERS: usize = 256;
 
@@ -181,7 +182,8 @@ impl Reader<'_> {
 }
 
 impl Builder<'_> {
-    /// The first function called `name` that accepts `arguments`.
+    /// The first function called `name` that accepts `arguments`: one of the rules, or else
+    /// the shader's.
     pub fn helper_for(&mut self, name: &str, arguments: &[NodeId]) -> Result<FunctionId> {
         for (index, helper) in self.helpers.iter().enumerate() {
             if helper.name == name
@@ -190,7 +192,19 @@ impl Builder<'_> {
                 return self.instantiate(index, types);
             }
         }
-        Err(self.no_overload(name, arguments))
+        let shader = &*self.shader;
+        let mut own = find_functions(shader, name);
+        if own.is_empty() && self.helpers.iter().all(|helper| helper.name != name) {
+            return Err(Diagnostic::error(
+                Span::NONE,
+                format!("the shader has no function `{name}`"),
+            ));
+        }
+        own.retain(|&id| {
+            let parameters = shader[id].parameters.iter().map(|&it| shader[it].ty);
+            parameters.eq(arguments.iter().map(|&it| shader.ty(it)))
+        });
+        own.pop().ok_or_else(|| self.no_overload(name, arguments))
     }
 
     /// The function of the helper at `index`, with `types` in its holes.

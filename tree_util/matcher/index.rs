@@ -36,7 +36,7 @@ fn mark_of_term(term: &Term) -> Option<Mark> {
     match &term.kind {
         TermKind::Constant(_, values) => Some(Mark::Constant(values.first()?.bits())),
         // Some built-in variables are constants.
-        TermKind::Variable(_) => None,
+        TermKind::Variable(_) | TermKind::Named(_) => None,
         _ => Some(Mark::Key(term.key()?.index())),
     }
 }

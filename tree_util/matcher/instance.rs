@@ -6,8 +6,8 @@ use super::term::{Binding, Slot, Term, TermKind, TypeTerm};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::{constant_length, error, exact_builtin, fold_constants};
 use crate::tree::{
-    Builtin, BuiltinVariable, Direction, Name, NodeId, Op, Overload, Precision, Requirement,
-    Shader, Storage, Type, Value, Variable, VariableId, deep_copy, typing,
+    Builtin, BuiltinVariable, Direction, Name, Namespace, NodeId, Op, Overload, Precision,
+    Requirement, Shader, Storage, Type, Value, Variable, VariableId, deep_copy, typing,
 };
 
 /// What naming a hole does.
@@ -25,6 +25,8 @@ pub(super) struct Builder<'a> {
     pub helpers: &'a [Helper],
     pub instances: Vec<Instance>,
     pub bindings: Vec<Binding>,
+    /// The match, which decides what the shader's names mean.
+    pub place: NodeId,
     mode: Mode,
     /// Operands that wait for their parent.
     stack: Vec<NodeId>,
@@ -37,6 +39,7 @@ impl<'a> Builder<'a> {
             helpers,
             instances: Vec::new(),
             bindings: Vec::new(),
+            place: Shader::ROOT,
             mode: Mode::Move,
             stack: Vec::new(),
         }
@@ -57,10 +60,29 @@ impl<'a> Builder<'a> {
                 let (ty, value) = fact.value(self.shader);
                 Ok(self.shader.literal(ty, &[value]).id())
             }
+            TermKind::Named(ref name) => self.named(name),
             TermKind::Op(Op::Empty) => Ok(NodeId::NONE),
             _ => self.operation(term),
         };
         node.map_err(|error| error.or_at(term.span))
+    }
+
+    /// The shader's variable that is called `name` at the match.
+    fn named(&mut self, name: &str) -> Result<NodeId> {
+        let shader = &mut *self.shader;
+        let globals = shader.globals().map(|(id, _)| id);
+        let in_scope = Vec::from_iter(globals.chain(shader.locals_at(self.place)));
+        for id in in_scope.into_iter().rev() {
+            let Variable { name: own, namespace, ty, .. } = shader[id];
+            let member = shader.names.find(name).and_then(|it| shader.types.find_field(ty, it));
+            if namespace == Namespace::User && &shader[own] == name {
+                return Ok(shader.name(id).id());
+            } else if let Some(member) = member.filter(|_| own == Name::EMPTY) {
+                let block = shader.name(id);
+                return Ok(shader.build(Op::Field(member), block)?.id());
+            }
+        }
+        Err(Diagnostic::error(Span::NONE, format!("the shader has no variable `{name}` here")))
     }
 
     fn hole_meets(&mut self, slot: Slot, constraints: &[Constraint]) -> bool {
@@ -136,7 +158,10 @@ impl<'a> Builder<'a> {
             TermKind::Local(slot, ty, precision) => {
                 Op::Declaration(self.local(slot, ty, precision)?)
             }
-            TermKind::Slot(..) | TermKind::Constant(..) | TermKind::Fact(_) => {
+            TermKind::Slot(..)
+            | TermKind::Constant(..)
+            | TermKind::Named(_)
+            | TermKind::Fact(_) => {
                 unreachable!("`build` makes these")
             }
         };

@@ -214,6 +214,7 @@ fn may_be_lvalue(term: &Term) -> bool {
         term.kind,
         TermKind::Slot(..)
             | TermKind::Variable(_)
+            | TermKind::Named(_)
             | TermKind::Selection(..)
             | TermKind::Op(Op::Index)
     )

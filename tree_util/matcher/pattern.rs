@@ -10,7 +10,7 @@ use crate::diagnostic::{Report, Result};
 use crate::front::{TokenKind, error, exact_builtin};
 use crate::tree::evaluate::{self, Operand};
 use crate::tree::{
-    Builtin, Key, Kind, Name, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects,
+    Builtin, Key, Kind, Name, Namespace, NodeId, Op, Shader, Swizzle, Type, Value, has_side_effects,
 };
 use crate::tree_util::{are_equal, may_disturb};
 
@@ -174,7 +174,10 @@ impl Pattern {
                 has_type && shader.op(node) == Op::Construct
             }
             TermKind::Selection(ref name, swizzle) => selects(shader, node, name, swizzle),
-            TermKind::Helper(_) | TermKind::Local(..) | TermKind::Fact(_) => false,
+            TermKind::Named(ref name) => return is_named(shader, node, name),
+            TermKind::Helper(ref name) => matches!(shader.op(node), Op::Call(id)
+                if shader[id].namespace == Namespace::User && &shader[shader[id].name] == name),
+            TermKind::Local(..) | TermKind::Fact(_) => false,
         };
         let children = shader.children(node);
         if !top_matches || term.operands.len() != children.len() {
@@ -263,6 +266,21 @@ fn calls(shader: &Shader, node: NodeId, function: Builtin, spelling: Name) -> bo
     // `texture2D` is `texture`, but only for the samplers that it accepts.
     let Some(word) = spelling.word() else { return false };
     exact_builtin(word.overloads(), shader, shader.children(node), |_| true).is_some()
+}
+
+/// Whether the source could spell `node` as `name` alone.
+fn is_named(shader: &Shader, node: NodeId, name: &str) -> bool {
+    let Some(root) = shader.root_variable(node).map(|id| &shader[id]) else { return false };
+    let own = match (shader.op(node), shader.children(node)) {
+        (Op::Symbol(_), _) => root.name,
+        (Op::Field(field), &[base])
+            if root.name == Name::EMPTY && shader.symbol(base).is_some() =>
+        {
+            shader.types.fields(root.ty)[field as usize].name
+        }
+        _ => return false,
+    };
+    root.namespace == Namespace::User && &shader[own] == name
 }
 
 /// Whether `node` is the member `name` of a struct or block, or `swizzle` of a vector.

@@ -30,6 +30,8 @@ pub(super) struct Reader<'a> {
     tokens: Vec<Token>,
     position: usize,
     pub part: RulePart,
+    /// Whether a name that is not built in is the shader's, as from format 2 on.
+    pub sees_names: bool,
     pub slots: Vec<NamedSlot<'a>>,
     /// Whether a `:` belongs to a `?`, and so starts no constraint.
     pub awaits_colon: bool,
@@ -52,6 +54,7 @@ impl<'a> Reader<'a> {
             tokens,
             position: 0,
             part: RulePart::Pattern,
+            sees_names: false,
             slots: Vec::new(),
             awaits_colon: false,
             depth: 0,

@@ -10,7 +10,7 @@ use super::term::{Binding, Slot, SlotKind, SlotSet, Term, TermKind};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::{NodeId, Op, Precision, Shader, Subtree, Type};
-use crate::tree_util::{block, sequence};
+use crate::tree_util::{block, is_written, sequence};
 
 #[derive(Debug)]
 pub(super) struct Rule {
@@ -73,6 +73,7 @@ impl Rule {
     pub fn finish(&mut self, reader: &Reader<'_>, helpers: &[Helper]) -> Result<()> {
         for term in self.replacement.parts() {
             if let TermKind::Helper(name) = &term.kind
+                && !reader.sees_names
                 && helpers.iter().all(|helper| helper.name != *name)
             {
                 let names: Vec<&str> = helpers.iter().map(|helper| helper.name.as_str()).collect();
@@ -80,6 +81,8 @@ impl Rule {
                 return Err(reader.unknown_function(name, term.span, predicate, &names));
             }
         }
+        let calls_shader = |part: &Term| matches!(&part.kind, TermKind::Helper(name) if helpers.iter().all(|it| it.name != *name));
+        self.needs_verifying |= self.replacement.any_part(&calls_shader);
         self.operands =
             flow::operands(&self.pattern.term, &self.replacement, &self.slot_kinds, helpers);
         self.is_in_order = self.operands.iter().all(Operand::is_plain)
@@ -106,6 +109,7 @@ impl Rule {
     /// Replaces the match at `node`, unless that cannot be done faithfully. `builder` holds its
     /// types.
     pub fn replace(&self, builder: &mut Builder<'_>, node: NodeId, site: Site) -> Result<()> {
+        builder.place = node;
         let lowest = self.refill(builder, node);
         let raised = if lowest == Precision::None {
             SlotSet::default()
@@ -115,6 +119,9 @@ impl Rule {
         let Some(chosen) = builder.choose_ahead(&self.operands, self.is_in_order, raised) else {
             return Ok(());
         };
+        if self.would_copy_written_argument(builder, chosen) {
+            return Ok(());
+        }
         if site == Site::Constant && !(chosen.is_empty() && self.keeps_constants) {
             return Ok(());
         }
@@ -134,6 +141,15 @@ impl Rule {
             shader.retype(shader.parent(top))?;
         }
         self.check_size(shader, top, chosen)
+    }
+
+    /// Which arguments a shader's own function writes is known only where it matches.
+    fn would_copy_written_argument(&self, builder: &Builder<'_>, chosen: SlotSet) -> bool {
+        self.operands.iter().any(|operand| {
+            chosen.contains(operand.slot)
+                && !operand.is_lvalue
+                && matches!(builder.bindings[operand.slot], Binding::Node(node) if is_written(builder.shader, node))
+        })
     }
 
     /// Fills the holes anew, since inner matches have been replaced.
@@ -232,7 +248,7 @@ fn statement_for(
 /// Whether the top of `term` may keep a replacement from being a constant expression.
 fn may_vary(term: &Term, slot_kinds: &[SlotKind]) -> bool {
     match term.kind {
-        TermKind::Helper(_) | TermKind::Variable(_) => true,
+        TermKind::Helper(_) | TermKind::Variable(_) | TermKind::Named(_) => true,
         TermKind::Builtin(function, _) => !function.is_constant(),
         TermKind::Slot(slot, _) => slot_kinds[slot] == SlotKind::Parameter,
         _ => false,

@@ -46,9 +46,6 @@ struct Found {
 }
 
 impl Rules {
-    /// The latest format that `format N;` can ask for.
-    const FORMAT: &str = "1";
-
     /// The rules in `text`, which diagnostics call `name`.
     ///
     /// # Errors
@@ -135,8 +132,9 @@ fn read<'a>(mut reader: Reader<'a>, parameters: &[&'a str]) -> Result<(Vec<Rule>
     let mut helpers = Vec::new();
     let mut checked = Vec::new();
     if reader.accept("format") {
-        if !reader.accept(Rules::FORMAT) {
-            let error = reader.expected(&format!("`{}`", Rules::FORMAT));
+        reader.sees_names = reader.accept("2");
+        if !reader.sees_names && !reader.accept("1") {
+            let error = reader.expected("`1` or `2`");
             return Err(error.with_note("a later format needs a later chamfer"));
         }
         reader.expect(";")?;
@@ -251,6 +249,7 @@ impl Compiled {
                     continue;
                 }
                 let Some((site, depth)) = site(builder.shader, node) else { break };
+                builder.place = node;
                 if !rule.asks_each_match || self.holds(rule, builder, builder.shader.span(node))? {
                     let first_binding = bindings.len();
                     found.push(Found { node, rule: number, site, depth, first_binding });

@@ -49,7 +49,9 @@ pub(super) enum TermKind {
     Variable(BuiltinVariable),
     /// A call of a built-in function, and how it is spelled.
     Builtin(Builtin, Name),
-    /// A call of a function that the rules define.
+    /// A variable of the shader's own, or a member of a block without an instance name.
+    Named(String),
+    /// A call of a function that the rules define, or else that the shader does.
     Helper(String),
     /// A constructor, or the call of a function that a hole holds.
     Construct(TypeTerm),
@@ -174,6 +176,7 @@ impl Term {
             TermKind::Op(op) => op.key(),
             TermKind::Variable(_) => Kind::Symbol.into(),
             TermKind::Builtin(function, _) => function.into(),
+            TermKind::Helper(_) => Kind::Call.into(),
             // Such a constructor may have been folded.
             TermKind::Construct(_) if self.has_only_constant_operands() => return None,
             TermKind::Construct(_) => Kind::Construct.into(),
@@ -186,6 +189,7 @@ impl Term {
     pub fn keys(&self) -> Vec<Key> {
         match self.kind {
             TermKind::Selection(_, Some(_)) => vec![Kind::Swizzle.into(), Kind::Field.into()],
+            TermKind::Named(_) => vec![Kind::Symbol.into(), Kind::Field.into()],
             _ => Vec::from_iter(self.key()),
         }
     }

@@ -5,7 +5,7 @@ use crate::tree::{BinaryOp, Name, NodeId, Op, Swizzle, UnaryOp, VariableId};
 
 /// How tightly an expression binds.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(in crate::back) struct Precedence(u8);
+pub(crate) struct Precedence(u8);
 
 impl Precedence {
     pub const COMMA: Self = Self(0);

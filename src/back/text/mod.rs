@@ -15,7 +15,8 @@ mod statement;
 mod symbols;
 mod usage;
 
-pub(super) use expression::{Precedence, Precedences};
+pub(crate) use expression::Precedence;
+pub(super) use expression::Precedences;
 pub(super) use helpers::Helpers;
 pub(super) use level::Level;
 pub(super) use ports::{is_sample_mask, outputs, port_type};

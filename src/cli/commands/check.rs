@@ -19,7 +19,7 @@ impl Check {
         let mut resolved = self.options.resolve()?;
         resolved.options.lint = true;
         let mut translator = resolved.translator()?;
-        let inputs = self.inputs.read()?;
+        let inputs = self.inputs.read(translator.options())?;
         reporting.show(&translator.check(&sources(&inputs))?);
         Ok(())
     }

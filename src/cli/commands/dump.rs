@@ -45,7 +45,7 @@ impl Dump {
             _ => {}
         }
         let mut translator = self.options.resolve()?.translator()?;
-        for input in self.inputs.read()? {
+        for input in self.inputs.read(translator.options())? {
             let shader = translator.parse(input.source())?;
             reporting.show(&Report::new(&shader.sources, shader.warnings.clone()));
             let text = match (self.view, self.analysis) {

@@ -20,7 +20,7 @@ impl Reflect {
     /// there.
     pub fn run(self, reporting: &Reporting) -> Result {
         let mut translator = self.options.resolve()?.translator()?;
-        let inputs = self.inputs.read()?;
+        let inputs = self.inputs.read(translator.options())?;
         let sources = sources(&inputs);
         let (reflection, warnings) = if self.options.settings.target().is_some() {
             let translation = translator.translate(&sources)?;

@@ -36,8 +36,8 @@ impl Translate {
     pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let mut option_files = OptionFiles::default();
         let (mut translator, includer) = option_files.translator(&self.options.settings)?;
-        let inputs = self.inputs.read()?;
-        if inputs.len() > 1 && self.out_dir.is_none() {
+        let inputs = self.inputs.read(translator.options())?;
+        if inputs.iter().any(|input| input.stage != inputs[0].stage) && self.out_dir.is_none() {
             return Err(Failure::call("several stages need `--out-dir`"));
         }
         let translation = translator.translate(&sources(&inputs))?;

@@ -196,7 +196,7 @@ impl Checker<'_> {
         fields: Vec<Field>,
     ) -> Type {
         let kind = if self.scopes.is_global() { StructKind::Global } else { StructKind::Local };
-        let definition = Struct { name, namespace: self.namespace(), kind, fields, span };
+        let definition = Struct { name, namespace: self.namespace, kind, fields, span };
         let ty = Type::of_struct(self.shader.types.add_struct(definition));
         if name != Name::EMPTY {
             self.declare(name, Symbol::Type(ty), span);

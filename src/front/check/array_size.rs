@@ -5,11 +5,10 @@ use hashbrown::HashMap;
 
 use super::{Checker, error, forbid};
 use crate::diagnostic::{Result, Span};
-use crate::dialect::{Extension, Feature, Limit, Stage, ray_stages};
-use crate::tree::BuiltinVariable::MeshVerticesEXT;
+use crate::dialect::{Extension, Feature, Limit, Stage};
 use crate::tree::{
-    BuiltinVariable, Kind, LayoutGroup, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse,
-    Storage, StructId, Type, Variable, VariableId,
+    BuiltinVariable, Kind, LayoutKey, Length, NodeId, Op, Qualifiers, StaticUse, Storage, StructId,
+    Type, Variable, VariableId,
 };
 
 /// What can be declared as an array without a size.
@@ -187,7 +186,7 @@ impl Checker<'_> {
             // A fragment shader sees the vertices of a triangle.
             return self.resize(variable, length.get().unwrap_or(3), span);
         }
-        let stated = self.stated_vertices(&self.shader[variable]);
+        let stated = self.shader.stated_vertices(&self.shader[variable]);
         let Some(size) = length.get() else {
             return stated.map_or(Ok(()), |size| self.resize(variable, size, span));
         };
@@ -206,33 +205,6 @@ impl Checker<'_> {
             return Err(self.name_error(name, span, &predicate));
         }
         Ok(())
-    }
-
-    /// How many vertices or primitives an input or output has, if that is known by now.
-    fn stated_vertices(&self, variable: &Variable) -> Option<u32> {
-        let storage = variable.storage;
-        let properties = &self.shader.properties;
-        match self.stage() {
-            Stage::Geometry => properties.input.choice(LayoutGroup::Primitive)?.input_vertices(),
-            Stage::TessControl if storage == Storage::Out => {
-                properties.output.get(LayoutKey::Vertices)
-            }
-            Stage::TessControl | Stage::TessEvaluation => {
-                Some(self.shader.limits[Limit::MaxPatchVertices] as u32)
-            }
-            Stage::Mesh => {
-                let is_indices = variable.builtin.is_some_and(|it| it != MeshVerticesEXT);
-                let is_per_primitive =
-                    is_indices || variable.qualifiers.contains(Qualifiers::PER_PRIMITIVE);
-                let key = if is_per_primitive {
-                    LayoutKey::MaxPrimitives
-                } else {
-                    LayoutKey::MaxVertices
-                };
-                Some(properties.output.get(key)?.max(1))
-            }
-            Stage::Vertex | Stage::Fragment | Stage::Compute | Stage::Task | ray_stages!() => None,
-        }
     }
 
     /// Sizes every array that still has no size by its highest index, and brings the tree's types

@@ -239,7 +239,7 @@ impl Checker<'_> {
             StructKind::Block
         };
         let Identifier { name, span } = block.name;
-        Struct { name, namespace: self.namespace(), kind, fields, span }
+        Struct { name, namespace: self.namespace, kind, fields, span }
     }
 
     pub fn add_block_type(&mut self, block: &Block<'_>, fields: Vec<Field>) -> StructId {
@@ -260,7 +260,7 @@ impl Checker<'_> {
         let is_builtin = block.is_per_vertex();
         let patch = self.shader[id].fields[0].qualifiers & WHOLE_BLOCK;
         let variable = Variable {
-            namespace: self.namespace(),
+            namespace: self.namespace,
             qualifiers: (block.qualifiers - Qualifiers::PRECISE) | patch,
             layout: block.layout,
             span: instance.span,

@@ -51,7 +51,7 @@ impl Checker<'_> {
         forbid(ty == Type::VOID, span, "a variable cannot be `void`")?;
         let precision = self.precision(written, specifier)?;
         Ok(Variable {
-            namespace: self.namespace(),
+            namespace: self.namespace,
             qualifiers: written.flags,
             span,
             ..Variable::internal(name, ty, precision, storage)

@@ -27,7 +27,7 @@ impl Checker<'_> {
             Some(types) => Subroutine::Choice(types.clone(), written.layout.get(LayoutKey::Index)),
         };
         Ok(Function {
-            namespace: self.namespace(),
+            namespace: self.namespace,
             qualifiers: written.flags,
             subroutine,
             span,
@@ -89,7 +89,7 @@ impl Checker<'_> {
         }
         let precision = self.precision(written, specifier)?;
         Ok(self.shader.add_variable(Variable {
-            namespace: self.namespace(),
+            namespace: self.namespace,
             qualifiers,
             span,
             ..Variable::internal(name, ty, precision, Storage::Parameter(direction))
@@ -200,11 +200,15 @@ impl Checker<'_> {
                 self.check_name(self.shader[parameter].name, self.shader[parameter].span)?;
             }
         }
-        if let Some(earlier) = self.overloads.find(self.shader, name, self.types_of(&function)) {
+        let earlier = self.overloads.find(self.shader, name, self.types_of(&function));
+        if let Some(earlier) = earlier.filter(|&it| !self.is_provided(it)) {
             self.redeclare_function(earlier, function, is_definition)?;
             return Ok(earlier);
         }
         let id = self.shader.add_function(function);
+        if let Some(provided) = earlier {
+            self.hide_provided(provided, id);
+        }
         self.overloads.add(self.shader, id);
         self.scopes.bind(name, Symbol::Function, span);
         if !is_definition {

@@ -22,6 +22,7 @@ mod declaration;
 mod fold;
 mod function;
 mod initializer;
+mod injection;
 mod intrinsic;
 mod layout;
 mod literal;
@@ -33,11 +34,13 @@ mod overloads;
 mod payload;
 mod per_vertex;
 mod precision;
+mod prelude;
 mod qualifier;
 mod redeclaration;
 mod resolution;
 mod scope;
 mod semantics;
+mod skipping;
 mod statement;
 mod storage;
 mod template;
@@ -45,6 +48,7 @@ mod unit;
 
 use super::context::Context;
 use super::log::{already_reported, error, forbid, with_advice};
+use super::outline::Outline;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
 use crate::tree::{
@@ -104,6 +108,8 @@ pub(super) struct Checker<'a> {
     pub shader: &'a mut Shader,
     pub context: Context<'a>,
     pub scopes: scope::Scopes,
+    /// It is filled in only for rewriting the source.
+    pub outline: Option<Outline>,
     overloads: overloads::Overloads,
     /// Statements, arguments and other children that wait for their parent.
     stack: Vec<NodeId>,
@@ -113,6 +119,8 @@ pub(super) struct Checker<'a> {
     loop_indices: Vec<VariableId>,
     /// A snippet may use every feature, and leaves no trace in what the user's code is said to use.
     is_snippet: bool,
+    /// Whose symbols are being declared.
+    namespace: Namespace,
     /// The function whose body is being checked.
     function: Option<FunctionId>,
     /// Whether a function has been called before the end of its definition.
@@ -127,6 +135,8 @@ pub(super) struct Checker<'a> {
     folding: fold::Folding,
     layouts: layout::LayoutState,
     sizes: array_size::Sizes,
+    provided: prelude::Provided,
+    broken: Vec<skipping::BrokenFunction>,
 }
 
 impl<'a> Checker<'a> {
@@ -144,7 +154,9 @@ impl<'a> Checker<'a> {
             stack,
             values,
             loop_indices,
+            outline: None,
             is_snippet: false,
+            namespace: Namespace::User,
             function: None,
             calls_ahead: false,
             has_write_only: false,
@@ -154,23 +166,15 @@ impl<'a> Checker<'a> {
             folding: fold::Folding::default(),
             layouts: layout::LayoutState::default(),
             sizes: array_size::Sizes::default(),
+            provided: prelude::Provided::default(),
+            broken: Vec::new(),
         }
     }
 
-    /// A checker for code that is injected into `shader`. It sees the built-ins and `functions`,
-    /// and nothing else of the shader.
-    pub fn for_snippet(
-        shader: &'a mut Shader,
-        context: Context<'a>,
-        functions: &[FunctionId],
-    ) -> Self {
-        let mut checker = Self::new(shader, context, Buffers::default());
-        checker.is_snippet = true;
-        for &function in functions {
-            checker.overloads.add(checker.shader, function);
-            checker.scopes.bind(checker.shader[function].name, Symbol::Function, Span::NONE);
-        }
-        checker
+    /// A checker for a snippet. It sees the built-ins, and nothing of `shader`.
+    pub fn for_snippet(shader: &'a mut Shader, context: Context<'a>) -> Self {
+        let checker = Self::new(shader, context, Buffers::default());
+        Self { is_snippet: true, namespace: Namespace::Internal, ..checker }
     }
 
     pub fn into_parts(self) -> (Context<'a>, Buffers) {
@@ -181,12 +185,6 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn is_snippet(&self) -> bool {
         self.is_snippet
-    }
-
-    /// Whose symbols are being declared.
-    #[inline]
-    fn namespace(&self) -> Namespace {
-        if self.is_snippet { Namespace::Internal } else { Namespace::User }
     }
 
     #[inline]
@@ -239,6 +237,14 @@ impl Checker<'_> {
     pub fn push_statement(&mut self, op: Op, span: Span, children: &[NodeId]) {
         let node = self.shader.add_node(op, Type::VOID, span, children);
         self.stack.push(node);
+    }
+
+    /// Notes that the text at `span` has become the nodes above `mark`.
+    #[inline]
+    pub fn outline_statement(&mut self, span: Span, mark: usize) {
+        if let Some(outline) = &mut self.outline {
+            outline.statements.push((span, self.stack[mark..].to_vec()));
+        }
     }
 
     /// Makes a node of the children above `mark`.

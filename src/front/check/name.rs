@@ -9,6 +9,9 @@ use crate::tree::{
     TypeKind, VariableId, Word,
 };
 
+/// How the names of Shadertoy's commonest uniforms start.
+const SHADERTOY_NAMES: [&str; 5] = ["iResolution", "iTime", "iMouse", "iFrame", "iChannel"];
+
 impl Checker<'_> {
     /// Whether a variable and a function may have one name, as in GLSL 1.10.
     #[inline]
@@ -152,7 +155,7 @@ impl Checker<'_> {
         Ok(self.shader.add_node(Op::Builtin(transpose), transpose.result(), span, &[matrix]))
     }
 
-    fn use_block_member(&mut self, block: VariableId, index: u32, span: Span) -> NodeId {
+    pub(super) fn use_block_member(&mut self, block: VariableId, index: u32, span: Span) -> NodeId {
         let base = self.use_variable(block, span);
         let block_type = self.shader[block].ty;
         self.shader.types.select_field(block_type, index);
@@ -167,7 +170,12 @@ impl Checker<'_> {
     /// The type that a name which is no keyword stands for.
     pub fn named_type(&mut self, Identifier { name, span }: Identifier) -> Result<Type> {
         match self.scopes.find(name) {
-            Some(Symbol::Type(ty)) => Ok(ty),
+            Some(Symbol::Type(ty)) => {
+                if let Some(outline) = &mut self.outline {
+                    outline.struct_names.extend(ty.struct_id().map(|id| (id, span)));
+                }
+                Ok(ty)
+            }
             Some(Symbol::Poisoned) => Err(already_reported()),
             Some(_) => Err(self.name_error(name, span, "is not a type")),
             None => match self.shader.builtin_struct(name) {
@@ -278,6 +286,11 @@ impl Checker<'_> {
         }
         let advice =
             did_you_mean(&self.shader[name], candidates.iter().map(|&name| &self.shader[name]));
+        let is_shadertoys = SHADERTOY_NAMES.iter().any(|it| self.shader[name].starts_with(it));
+        let advice = match is_shadertoys && self.context.options.prelude.is_none() {
+            true => Some("for a shader from Shadertoy, pass `--prelude shadertoy`".into()),
+            false => advice,
+        };
         self.scopes.poison(name);
         with_advice(self.name_error(name, span, predicate), advice)
     }

@@ -62,6 +62,11 @@ impl Overloads {
         insert(&mut self.by_shape, shaped, function);
     }
 
+    pub fn remove(&mut self, function: FunctionId) {
+        self.by_signature.retain(|entry| entry.function != function);
+        self.by_shape.retain(|entry| entry.function != function);
+    }
+
     /// The function of this name whose parameters have exactly `types`.
     #[inline]
     pub fn find(

@@ -74,6 +74,11 @@ impl Scopes {
         }
     }
 
+    /// Lets the global scope hide all that has been declared so far.
+    pub fn start_globals(&mut self) {
+        self.current.first_entry = self.entries.len();
+    }
+
     #[inline]
     pub fn enter(&mut self) {
         self.outer.push(self.current);

@@ -32,6 +32,11 @@ impl Checker<'_> {
         let is_es = self.is_es();
         self.shader.properties.float_precision = self.scopes.default_precision(Type::FLOAT, is_es);
         self.shader.properties.int_precision = self.scopes.default_precision(Type::INT, is_es);
+        if self.context.log.errors == 0 {
+            let finished = self.finish_prelude();
+            self.report_failure(finished);
+        }
+        self.finish_skipping();
         if self.context.log.errors > 0 {
             return;
         }

@@ -65,7 +65,12 @@ impl Parser<'_> {
         let is_first = !self.accept(TokenKind::Comma);
         let name = self.identifier()?;
         if is_first && self.at(TokenKind::OpenParenthesis) {
-            return self.function(&written, &specifier, name);
+            return if self.checker.context.options.skips_uncalled && self.checker.scopes.is_global()
+            {
+                self.skippable_function(&written, &specifier, name)
+            } else {
+                self.function(&written, &specifier, name)
+            };
         }
         self.declarators(&written, &specifier, name)
     }

@@ -39,12 +39,32 @@ impl Parser<'_> {
         });
         match declared {
             Ok(id) if is_definition => self.scoped(|this| this.definition(id, result.span)),
-            Ok(_) => self.expect(TokenKind::Semicolon),
+            Ok(id) => {
+                if let Some(outline) = &mut self.checker.outline {
+                    outline.prototypes.push((id, name.span));
+                }
+                self.expect(TokenKind::Semicolon)
+            }
             Err(error) => {
                 self.checker.scopes.poison(name.name);
                 self.reject_function(error, before)
             }
         }
+    }
+
+    /// A function whose errors count only if it is called.
+    #[cold]
+    pub(super) fn skippable_function(
+        &mut self,
+        written: &WrittenQualifiers,
+        result: &TypeSpecifier,
+        name: Identifier,
+    ) -> Result<()> {
+        let before = self.checker.context.log.mark();
+        let mark = self.checker.mark();
+        self.function(written, result, name)?;
+        self.checker.hold_errors(name, before, mark);
+        Ok(())
     }
 
     fn signature(

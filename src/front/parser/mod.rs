@@ -62,6 +62,16 @@ impl<'a> Parser<'a> {
 
     /// Reads a whole shader.
     pub fn translation_unit(&mut self) {
+        if self.preprocessor().enter_prelude() {
+            self.advance();
+            self.globals();
+            self.checker.end_prelude();
+            self.preprocessor().leave_prelude();
+        }
+        if let Some(outline) = &mut self.checker.outline {
+            *outline = Default::default();
+            self.preprocessor().forget_macros();
+        }
         self.advance();
         self.stream.has_code = true;
         self.checker.check_stage(self.token.span);
@@ -73,12 +83,13 @@ impl<'a> Parser<'a> {
     /// Reads declarations and functions up to the end, and adds them to the root.
     fn globals(&mut self) {
         while !self.at(TokenKind::End) {
-            let mark = self.checker.mark();
+            let (start, mark) = (self.token.span, self.checker.mark());
             if let Err(error) = self.global() {
                 self.checker.discard(mark);
                 self.recover(error);
                 while self.accept(TokenKind::CloseBrace) {}
             }
+            self.checker.outline_statement(self.since(start), mark);
         }
         self.checker.add_globals();
     }

@@ -19,11 +19,12 @@ impl Parser<'_> {
     /// Reads a statement, and goes on after it whatever is wrong with it.
     #[inline]
     fn statement(&mut self) {
-        let mark = self.checker.mark();
+        let (start, mark) = (self.token.span, self.checker.mark());
         if let Err(error) = self.nested(Self::fallible_statement) {
             self.checker.discard(mark);
             self.recover(error);
         }
+        self.checker.outline_statement(self.since(start), mark);
     }
 
     pub(super) fn fallible_statement(&mut self) -> Result<()> {
@@ -244,7 +245,10 @@ impl Parser<'_> {
         let is_default = self.at(TokenKind::Keyword(Keyword::Default));
         self.advance();
         let value = if is_default { None } else { Some(self.constant_expression()?) };
+        let mark = self.checker.mark();
         self.checker.label(labels, value, self.since(start))?;
-        self.expect(TokenKind::Colon)
+        self.expect(TokenKind::Colon)?;
+        self.checker.outline_statement(self.since(start), mark);
+        Ok(())
     }
 }

@@ -87,7 +87,8 @@ impl Preprocessor<'_, '_> {
         let dialect = self.context.dialect;
         let version = dialect.version;
         // In a macro's body, this is where the call ends.
-        let offset = identifier.span.end - 1;
+        let span = identifier.span;
+        let offset = self.stream.origins.as_ref().map_or(span, |it| it.plain_span(span)).end - 1;
         let is_defined = match &self.shader[identifier.name()] {
             "__LINE__" => {
                 let (_, shift) = self.shader.sources.numbering(offset);
@@ -103,7 +104,9 @@ impl Preprocessor<'_, '_> {
             "GL_FRAGMENT_PRECISION_HIGH" => self.has_high_fragment_precision(),
             "GL_core_profile" => !version.is_es() && version.number >= 150,
             "GL_compatibility_profile" => version.profile == Profile::Compatibility,
-            name if name == stage_macro(dialect.stage) => self.context.options.like_glslang,
+            name if name == stage_macro(dialect.stage) => {
+                self.context.options.like_glslang || self.stream.prelude.is_being_read
+            }
             name => {
                 let extension = Extension::from_name(name)?;
                 self.offers(extension) || dialect.extensions.contains(extension)
@@ -318,7 +321,8 @@ impl Preprocessor<'_, '_> {
         let name = definition.name;
         if let Some(index) = self.stream.macros.find(name) {
             let earlier = &self.stream.macros.definitions[index];
-            if !self.are_same_macro(earlier, &definition) {
+            let is_provided = self.stream.prelude.macros.contains(&index);
+            if !is_provided && !self.are_same_macro(earlier, &definition) {
                 let name = &self.shader[name];
                 let message = format!("the macro `{name}` is defined again, differently");
                 let fault = Diagnostic::error(definition.span, message);

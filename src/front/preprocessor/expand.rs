@@ -138,7 +138,11 @@ impl Preprocessor<'_, '_> {
             return Err(Diagnostic::error(name.span, message));
         }
         self.spend(end - start, name.span)?;
-        Ok(name.span.to(close))
+        let records_origins = self.records_origins();
+        Ok(match &mut self.stream.origins {
+            Some(origins) if records_origins => origins.call(name.span, close),
+            _ => name.span.to(close),
+        })
     }
 
     /// Expands an argument of the `call` alone, and leaves one more bound.
@@ -194,6 +198,11 @@ impl Preprocessor<'_, '_> {
                 self.stream.scratch.push(text);
             } else {
                 self.stream.scratch.push(Token { span: call, ..token });
+            }
+            if self.records_origins()
+                && let Some(origins) = &mut self.stream.origins
+            {
+                origins.substitute(&mut self.stream.scratch[start..], token, call);
             }
             if !follows_paste {
                 run = start;

@@ -51,6 +51,11 @@ pub(super) struct Includes {
 }
 
 impl Includes {
+    /// Leaves out the files that `other` would leave out.
+    pub fn adopt_once(&mut self, other: Self) {
+        self.once.extend(other.once);
+    }
+
     /// How many of the open `#if`s belong to other files.
     pub fn outer_conditions(&self) -> usize {
         self.outer.last().map_or(0, |file| file.conditions)
@@ -103,8 +108,11 @@ impl Preprocessor<'_, '_> {
             text = joined.into();
             joint = Some(byte_of(file, at));
         }
-        self.stream.texts.pop_if(|earlier| earlier.base == file.start);
-        self.stream.texts.push(LexedText { base: file.start, text: Arc::clone(&text) });
+        let lexed = LexedText { base: file.start, text: Arc::clone(&text) };
+        match self.stream.texts.binary_search_by_key(&file.start, |it| it.base) {
+            Ok(index) => self.stream.texts[index] = lexed,
+            Err(index) => self.stream.texts.insert(index, lexed),
+        }
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len_utf8() } else { 0 };
         (Lexer::new(text, file.start, start), joint)
     }
@@ -139,7 +147,7 @@ impl Preprocessor<'_, '_> {
     /// Reads the rest of the file by the rule for line continuation that holds now.
     pub(super) fn reopen(&mut self) -> Result<()> {
         let Lexer { base, position, in_directive, .. } = self.stream.lexer;
-        if self.stream.texts.last().is_none_or(|text| text.base != base) {
+        if self.stream.texts.binary_search_by_key(&base, |it| it.base).is_err() {
             return Ok(());
         }
         let mut lexer = self.open(&self.current_file().clone())?;
@@ -259,7 +267,8 @@ impl Preprocessor<'_, '_> {
         }
         let Some(outer) = stream.includes.outer.pop() else { return false };
         stream.lexer = outer.lexer;
-        stream.is_reading_options &= !stream.includes.outer.is_empty();
+        stream.is_reading_options &=
+            stream.prelude.is_being_read || !stream.includes.outer.is_empty();
         true
     }
 }

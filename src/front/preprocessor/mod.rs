@@ -10,6 +10,8 @@ mod evaluate;
 mod expand;
 mod extension;
 mod include;
+mod origin;
+mod prelude;
 mod transcript;
 mod version;
 
@@ -25,6 +27,7 @@ use crate::dialect::Limit;
 use crate::tree::{Names, Shader};
 
 pub use include::{Included, Includer};
+pub(crate) use origin::{Expansion, Step, StepKind};
 pub(super) use version::default_dialect;
 
 /// A text that the lexer has read, with its lines joined.
@@ -50,6 +53,7 @@ pub(super) struct TokenStream {
     /// In the order of their offsets. Numbers point into them.
     texts: Vec<LexedText>,
     includes: include::Includes,
+    prelude: prelude::PreludeState,
     /// For each file, how far its lines have been counted.
     lines: Vec<directive::LineCount>,
     /// How many tokens macros have made.
@@ -58,6 +62,7 @@ pub(super) struct TokenStream {
     argument_depth: usize,
     /// For a transcript, the `#extension`s and `#pragma`s since the last token.
     kept_directives: Option<Vec<Span>>,
+    origins: Option<origin::Origins>,
     /// Whether the text is that of the options' macros or their preamble.
     is_reading_options: bool,
     /// Whether the parser has had a token.
@@ -80,10 +85,12 @@ impl TokenStream {
         self.conditions.clear();
         self.texts.clear();
         self.includes = include::Includes::default();
+        self.prelude = prelude::PreludeState::default();
         self.lines.clear();
         self.macro_tokens = 0;
         self.argument_depth = 0;
         self.kept_directives = None;
+        self.origins = None;
         self.is_reading_options = false;
         self.has_code = false;
     }

@@ -23,14 +23,18 @@ struct Transcript {
     end: Option<u32>,
 }
 
+pub(super) fn version_directive(version: Version) -> String {
+    let profile = match version.profile {
+        Profile::Es if version.number > 100 => " es",
+        Profile::Compatibility => " compatibility",
+        Profile::Es | Profile::Core => "",
+    };
+    format!("#version {}{profile}", version.number)
+}
+
 impl Transcript {
     fn new(version: Version) -> Self {
-        let profile = match version.profile {
-            Profile::Es if version.number > 100 => " es",
-            Profile::Compatibility => " compatibility",
-            Profile::Es | Profile::Core => "",
-        };
-        let text = format!("#version {}{profile}", version.number);
+        let text = version_directive(version);
         Self { text, line: SourceLine { file: 1, number: 1 }, needs_break: true, end: None }
     }
 
@@ -51,10 +55,7 @@ impl Transcript {
     fn add_directive(&mut self, text: &str, line: SourceLine) {
         self.needs_break = true;
         self.move_to(line);
-        // A backslash that spaces kept from the line break must not come to continue the line.
-        let is_loose =
-            |character: char| character.is_whitespace() || matches!(character, '\\' | '\0');
-        self.text.push_str(text.trim_end_matches(is_loose));
+        self.text.push_str(text);
     }
 
     fn add_token(&mut self, token: Token, text: &str, line: SourceLine) {
@@ -75,12 +76,12 @@ impl Preprocessor<'_, '_> {
     /// `#pragma`.
     pub fn transcribe(&mut self) -> String {
         let mut transcript = Transcript::new(self.context.dialect.version);
+        self.skip_prelude();
         loop {
-            self.stream.kept_directives = Some(Vec::new());
-            let token = self.next();
-            for directive in self.stream.kept_directives.take().unwrap_or_default() {
+            let (directives, token) = self.next_with_directives();
+            for directive in directives {
                 let line = self.source_line(directive);
-                transcript.add_directive(self.shader.sources.text(directive), line);
+                transcript.add_directive(self.directive_text(directive), line);
             }
             if token.kind == TokenKind::End {
                 return transcript.text + "\n";
@@ -88,6 +89,20 @@ impl Preprocessor<'_, '_> {
             let line = self.source_line(token.span);
             transcript.add_token(token, &self.spelling(token), line);
         }
+    }
+
+    /// The next token, after the `#extension`s and `#pragma`s that precede it.
+    pub(super) fn next_with_directives(&mut self) -> (Vec<Span>, Token) {
+        self.stream.kept_directives = Some(Vec::new());
+        let token = self.next();
+        (self.stream.kept_directives.take().unwrap_or_default(), token)
+    }
+
+    pub(super) fn directive_text(&self, directive: Span) -> &str {
+        // A backslash that spaces kept from the line break must not come to continue the line.
+        let is_loose =
+            |character: char| character.is_whitespace() || matches!(character, '\\' | '\0');
+        self.shader.sources.text(directive).trim_end_matches(is_loose)
     }
 
     fn source_line(&mut self, span: Span) -> SourceLine {

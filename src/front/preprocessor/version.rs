@@ -31,6 +31,9 @@ impl Preprocessor<'_, '_> {
         let (lexer, joint) = self.joined_lexer(&file, Some(Continuation::Everywhere));
         self.stream.lexer = lexer;
         let span = self.version_directive()?;
+        if let Some(prelude) = &self.context.options.prelude {
+            self.add_prelude(prelude, span != Span::NONE)?;
+        }
         if let Some(version) = self.context.options.version {
             self.context.dialect.version = version;
         }
@@ -46,7 +49,7 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Reads `#version` if the text starts with it, and returns its span.
-    fn version_directive(&mut self) -> Result<Span> {
+    pub(super) fn version_directive(&mut self) -> Result<Span> {
         let lexer = &mut self.stream.lexer;
         let start = lexer.position;
         let hash = lexer.next_out_of_line(&mut self.shader.names);

@@ -13,7 +13,7 @@ pub(super) const SAFETY: &[Pass] = &[
     Pass::each("zero-locals", "zeroes variables that have no initialiser", |shader, context| {
         zero_locals(shader, zeroing(context))
     })
-    .when(Options::is_hardened),
+    .when(Options::zeroes_variables),
     Pass::each("zero-outputs", "zeroes outputs as main starts", |shader, context| {
         zero_outputs(shader, zeroing(context))
     })
