@@ -1,4 +1,4 @@
-//! Holds the interpreter, OpenGL, Vulkan and wgpu to the same picture of a generated program.
+//! Holds the interpreter, OpenGL, Vulkan, wgpu and MSL to the same picture of a generated program.
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -9,8 +9,7 @@ use chamfer_programs::{Program, Quad, Recipe, uniform_value};
 
 use crate::opengl::{self, Draw, Driver};
 use crate::resource_agreement::{self, BACK_ENDS};
-use crate::scene::COVERING;
-use crate::{Image, Scene, vulkan, webgpu};
+use crate::{Image, Scene, metal, vulkan, webgpu};
 
 /// The bytes of a storage buffer beyond its block, for an array whose length the buffer decides.
 const TAIL_BYTES: usize = 256;
@@ -23,17 +22,19 @@ pub struct Disagreement {
     pub complaint: String,
 }
 
-/// Translates the program of `seed` to every target, each in a way of its own. Vulkan and wgpu draw
-/// theirs, and OpenGL in turn the ESSL and the GLSL. A driver's error is a panic that is caught, so
-/// the panic hook sees it.
-pub fn disagreements(seed: u64) -> Vec<Disagreement> {
+/// Translates the program of `seed` to each of `targets` in a way of its own. Vulkan, wgpu and the
+/// judge for MSL draw theirs, and OpenGL in turn the ESSL and the GLSL. A driver's error is a panic
+/// that is caught, so the panic hook sees it.
+pub fn disagreements(seed: u64, targets: &[Target]) -> Vec<Disagreement> {
     let idle = if seed.is_multiple_of(2) { Target::Glsl } else { Target::Essl };
-    find(&Program::new(seed), seed, Target::ALL.iter().map(|&target| (target, target != idle)))
+    find(&Program::new(seed), seed, targets.iter().map(|&target| (target, target != idle)))
 }
 
-/// Runs the program with resources of `seed` on each back end, each with options of its own.
-pub fn disagreements_with_resources(seed: u64) -> Vec<Disagreement> {
-    find(&Program::with_resources(seed), seed, BACK_ENDS.iter().map(|&(target, _)| (target, true)))
+/// Runs the program with resources of `seed` on each of `targets` that has a back end, each with
+/// options of its own.
+pub fn disagreements_with_resources(seed: u64, targets: &[Target]) -> Vec<Disagreement> {
+    let runnable = BACK_ENDS.iter().filter(|(target, _)| targets.contains(target));
+    find(&Program::with_resources(seed), seed, runnable.map(|&(target, _)| (target, true)))
 }
 
 /// `targets` says of each whether it is drawn too.
@@ -125,6 +126,10 @@ fn translated(program: &Program, recipe: &Recipe) -> Option<Quad> {
             let program = webgpu::Program::translate(&options, sources);
             Some(webgpu_quad(&program, &scene(&program.reflection)))
         }
+        Target::Msl => {
+            let program = metal::Program::translate(&options, sources);
+            Some(metal_quad(&program, &scene(&program.reflection)))
+        }
         _ => None,
     })
 }
@@ -153,6 +158,11 @@ pub(crate) fn webgpu_quad(program: &webgpu::Program, scene: &Scene) -> Quad {
     quad(|x, y| image.at(x, 1 - y))
 }
 
+pub(crate) fn metal_quad(program: &metal::Program, scene: &Scene) -> Quad {
+    let image = &program.draw(scene, 1, 2).unwrap()[0];
+    quad(|x, y| image.at(x, y))
+}
+
 fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {
     std::array::from_fn(|at| {
         Some(pixel(at % 2, at / 2)).filter(|color| *color != Image::BACKGROUND)
@@ -160,10 +170,7 @@ fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {
 }
 
 pub(crate) fn scene(reflection: &Reflection) -> Scene {
-    let mut scene = Scene { vertices: 3, ..Scene::default() };
-    scene
-        .attributes
-        .insert("position".into(), COVERING.as_flattened().iter().map(|&it| it.into()).collect());
+    let mut scene = Scene::covering();
     let loose = reflection.uniforms.iter().filter(|it| !it.ty.is_opaque());
     scene.uniforms.extend(loose.map(|it| (it.name.clone(), values(it))));
     for block in &reflection.uniform_blocks {

@@ -1,9 +1,9 @@
-//! Draws a program on OpenGL as it is and on wgpu translated, from the same scenes.
+//! Draws a program on OpenGL as it is and translated to WGSL or MSL, from the same scenes.
 
-use chamfer::{Options, Source, Translator};
+use chamfer::{Options, Source, Target, Translator};
 
 use crate::opengl::{self, Draw, Driver};
-use crate::{Image, Scene, webgpu};
+use crate::{Image, Scene, metal, webgpu};
 
 const SIZE: u32 = 32;
 /// Scenes are tried until so many have covered something.
@@ -77,7 +77,8 @@ impl Reference {
         Self { drawn: drawn.take(SCENES).collect(), widths }
     }
 
-    /// Draws the translation of `sources` from each scene.
+    /// Draws the translation of `sources` from each scene: as MSL if that is the target, and
+    /// otherwise as WGSL.
     ///
     /// # Errors
     /// If more than 2% of the covered pixels differ. Some may, since edges and steps move.
@@ -101,13 +102,20 @@ impl Reference {
         };
         let mut options = options.clone();
         options.enable.extend(pass.map(String::from));
-        let program = webgpu::Program::translate(&options, sources);
+        let targets = self.widths.len() as u32;
+        let draw: &dyn Fn(&Scene) -> Vec<Image> = if options.target == Target::Msl {
+            let program = metal::Program::translate(&options, sources);
+            &move |scene| program.draw(scene, targets, SIZE as usize).unwrap()
+        } else {
+            let program = webgpu::Program::translate(&options, sources);
+            &move |scene| program.draw(scene, targets, SIZE)
+        };
         for (scene, wanted) in &self.drawn {
             let mut scene = scene.clone();
             scene
                 .uniforms
                 .extend(uniforms.iter().map(|(name, values)| (name.to_string(), values.clone())));
-            let found = program.draw(&scene, self.widths.len() as u32, SIZE);
+            let found = draw(&scene);
             wanted
                 .iter()
                 .zip(&found)

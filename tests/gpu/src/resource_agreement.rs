@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use chamfer::{Options, Source, Stage, Target};
 use chamfer_programs::{Program, Recipe};
 
-use crate::agreement::{attempt, scene, vulkan_quad, webgpu_quad, with_sources};
-use crate::{Scene, vulkan, webgpu};
+use crate::agreement::{attempt, metal_quad, scene, vulkan_quad, webgpu_quad, with_sources};
+use crate::{Scene, metal, vulkan, webgpu};
 
 /// The words of each buffer and image after a dispatch, or those of the pixels after a draw.
 type Results = BTreeMap<String, Vec<u32>>;
@@ -16,7 +16,7 @@ type Runner = fn(&Options, &[Source<'_>], Stage, &Scene) -> Results;
 
 /// The targets that can be run, each with its way to a driver.
 pub(crate) const BACK_ENDS: &[(Target, Runner)] =
-    &[(Target::Spirv, run_spirv), (Target::Wgsl, run_wgsl)];
+    &[(Target::Spirv, run_spirv), (Target::Wgsl, run_wgsl), (Target::Msl, run_msl)];
 
 /// Compares the translation by `recipe` with the plain one to SPIR-V.
 pub(crate) fn judge(program: &Program, recipe: &Recipe) -> Result<(), String> {
@@ -62,6 +62,14 @@ fn run_wgsl(options: &Options, sources: &[Source<'_>], stage: Stage, scene: &Sce
     match stage {
         Stage::Compute => program.dispatch(scene, 1),
         _ => pixels(webgpu_quad(&program, scene)),
+    }
+}
+
+fn run_msl(options: &Options, sources: &[Source<'_>], stage: Stage, scene: &Scene) -> Results {
+    let program = metal::Program::translate(options, sources);
+    match stage {
+        Stage::Compute => program.dispatch(scene, 1).unwrap(),
+        _ => pixels(metal_quad(&program, scene)),
     }
 }
 

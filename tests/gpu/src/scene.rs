@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chamfer::interface::{Block, Reflection, Resource, SampleType};
+use chamfer::interface::{Block, ProvokingVertex, Reflection, Resource, SampleType};
 use chamfer::tree::{Dimension, Image, ImageKind, LayoutKey, Scalar, Type};
 use fastrand::Rng;
 
@@ -48,7 +48,7 @@ impl Texture {
         match image.shadow {
             true => texels
                 .iter()
-                .flat_map(|texel| ((texel[0] * 65535.0) as u16).to_ne_bytes())
+                .flat_map(|texel| depth_bits(texel[0]).to_ne_bytes())
                 .collect(),
             false => {
                 texels.as_flattened().iter().flat_map(|&it| word(image.texel, it.into())).collect()
@@ -73,7 +73,7 @@ impl Texture {
 }
 
 /// The type of a texture or an image, as a shadow type if it holds depths.
-fn stored_image(resource: &Resource) -> Option<Image> {
+pub(crate) fn stored_image(resource: &Resource) -> Option<Image> {
     let shadow = resource.sample_type == Some(SampleType::Depth);
     resource.ty.image().map(|image| Image { shadow, ..image })
 }
@@ -83,6 +83,10 @@ pub(crate) fn channels(resource: &Resource) -> usize {
     let is_single =
         matches!(resource.format, Some(LayoutKey::R32f | LayoutKey::R32i | LayoutKey::R32ui));
     if is_single { 1 } else { 4 }
+}
+
+pub(crate) fn depth_bits(depth: f32) -> u16 {
+    (depth * 65535.0) as u16
 }
 
 pub(crate) fn words_of(bytes: &[u8]) -> Vec<u32> {
@@ -99,6 +103,12 @@ pub(crate) fn word(scalar: Scalar, value: f64) -> [u8; 4] {
 }
 
 impl Scene {
+    /// One triangle that covers the target, in the attribute `position`.
+    pub fn covering() -> Self {
+        let positions = COVERING.as_flattened().iter().map(|&it| it.into()).collect();
+        Self { vertices: 3, attributes: [("position".into(), positions)].into(), ..Self::default() }
+    }
+
     /// Pseudo-random values for all that `reflection` lists.
     ///
     /// Matrices stay near the identity and the fourth components near one, which keeps most
@@ -149,6 +159,18 @@ impl Scene {
             }
         }
         reflection.default_block.is_some().then_some(bytes)
+    }
+
+    /// Whether the vertex shader turns the picture upside down.
+    pub(crate) fn is_flipped(&self) -> bool {
+        self.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0)
+    }
+
+    /// The order of the vertices for WebGPU and Metal. They take flat varyings from the first
+    /// vertex of a triangle, and OpenGL from the last.
+    pub(crate) fn indices(&self, reflection: &Reflection) -> impl Iterator<Item = u32> + use<> {
+        let turns = reflection.host.provoking_vertex == Some(ProvokingVertex::Last);
+        (0..self.vertices).map(move |at| if turns { at / 3 * 3 + (at + 2) % 3 } else { at })
     }
 
     /// Itself with the attributes and loose uniforms that are not whole multiplied by `factor`, or

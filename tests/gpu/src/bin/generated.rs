@@ -1,20 +1,23 @@
 //! Checks the generated programs of a range of seeds, and prints each that fails, shrunk.
 //!
-//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT [--resources]`
+//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT [TARGET...] [--resources]`
 
 use std::process::ExitCode;
 
+use chamfer::Target;
 use chamfer_gpu::{disagreements, disagreements_with_resources};
 
 fn main() -> ExitCode {
     const FLAGS: [&str; 2] = ["--whole", "--resources"];
+    let named = Vec::from_iter(std::env::args().filter_map(|it| Target::from_name(&it)));
+    let targets = if named.is_empty() { Target::ALL } else { &named };
     let numbers: Result<Vec<u64>, _> = std::env::args()
         .skip(1)
-        .filter(|it| !FLAGS.contains(&&**it))
+        .filter(|it| !FLAGS.contains(&&**it) && Target::from_name(it).is_none())
         .map(|it| it.parse())
         .collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: generated FIRST COUNT [--resources] [--whole]");
+        eprintln!("usage: generated FIRST COUNT [TARGET...] [--resources] [--whole]");
         return ExitCode::from(2);
     };
     let [is_whole, has_resources] = FLAGS.map(|flag| std::env::args().any(|it| it == flag));
@@ -25,7 +28,7 @@ fn main() -> ExitCode {
     for seed in first..first + count {
         // A crash in a driver ends the process, and leaves its seed on the screen.
         eprint!("seed {seed}\r");
-        let reports = match std::panic::catch_unwind(|| check(seed)) {
+        let reports = match std::panic::catch_unwind(|| check(seed, targets)) {
             Ok(found) => found
                 .into_iter()
                 .map(|it| if is_whole { it } else { it.shrunk() }.to_string())

@@ -1,7 +1,6 @@
 //! Draw calls, and the pixels that they leave.
 
 use chamfer::dialect::Stage;
-use chamfer::interface::ProvokingVertex;
 use chamfer::tree::Scalar;
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureFormat, VertexFormat};
@@ -20,7 +19,7 @@ impl Program {
     /// winding.
     pub fn draw(&self, scene: &Scene, targets: u32, size: u32) -> Vec<Image> {
         let (device, queue) = &gpu();
-        let is_flipped = scene.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0);
+        let is_flipped = scene.is_flipped();
         let bound = Bound::new(&self.reflection, scene);
         let (attributes, vertices) = self.vertices(scene);
         let stride = vertices.len() as u64 / u64::from(scene.vertices);
@@ -34,10 +33,7 @@ impl Program {
                 self.pipeline(&bound, buffer_layout, [vertex, fragment], targets, is_flipped)
             })
         });
-        // OpenGL takes flat varyings from the last vertex of a triangle, and WebGPU from the first.
-        let turns = self.reflection.host.provoking_vertex == Some(ProvokingVertex::Last);
-        let indices =
-            (0..scene.vertices).map(|at| if turns { at / 3 * 3 + (at + 2) % 3 } else { at });
+        let indices = scene.indices(&self.reflection);
         let indices =
             buffer(&Vec::from_iter(indices.flat_map(u32::to_ne_bytes)), BufferUsages::INDEX);
         let textures = Vec::from_iter((0..targets).map(|_| texture(size, FORMAT)));

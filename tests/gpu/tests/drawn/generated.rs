@@ -1,5 +1,6 @@
 //! Generated programs, and the drivers' faults that they have shown.
 
+use chamfer::Target;
 use chamfer_gpu::{disagreements, disagreements_with_resources};
 
 use crate::{fragment_program, opengl_targets};
@@ -7,7 +8,7 @@ use crate::{fragment_program, opengl_targets};
 #[test]
 fn the_interpreter_and_all_drivers_agree() {
     for seed in 0..32 {
-        if let Some(found) = disagreements(seed).pop() {
+        if let Some(found) = disagreements(seed, Target::ALL).pop() {
             panic!("seed {seed}: {found}");
         }
     }
@@ -16,7 +17,7 @@ fn the_interpreter_and_all_drivers_agree() {
 #[test]
 fn all_back_ends_agree_on_programs_with_resources() {
     for seed in 0..18 {
-        if let Some(found) = disagreements_with_resources(seed).pop() {
+        if let Some(found) = disagreements_with_resources(seed, Target::ALL).pop() {
             panic!("seed {seed}: {found}");
         }
     }

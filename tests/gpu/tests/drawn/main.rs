@@ -4,6 +4,7 @@ mod emulation;
 mod generated;
 mod hardening;
 mod interface;
+mod metal;
 mod opengl_spirv;
 mod proofs;
 mod retarget;
@@ -19,6 +20,33 @@ use chamfer::{Options, Source, Target};
 use chamfer_gpu::opengl::Program;
 
 const WHITE: [f32; 4] = [1.0; 4];
+
+/// A compute shader that `put`s what it finds into the block `Found`, at binding 0.
+fn putting(extensions: &[&str], source: &str) -> String {
+    let extensions = String::from_iter(
+        extensions.iter().map(|name| format!("#extension GL_{name} : require\n")),
+    );
+    format!(
+        "#version 450\n{extensions}
+        layout(binding = 0) buffer Found {{ int count; int one; int found[]; }};
+        void put(int value) {{ found[atomicAdd(count, 1)] = value; }}
+        void put(bool value) {{ put(int(value)); }}
+        void put(float value) {{ put(int(value)); }}
+        void put(vec4 v) {{ put(v.x); put(v.y); put(v.z); put(v.w); }}
+        {source}"
+    )
+}
+
+/// The words of `Found`, with room for `count` values.
+fn nothing_found(count: usize) -> Vec<u32> {
+    [vec![0, 1], vec![0; count]].concat()
+}
+
+/// The values in those words.
+fn found_in(words: &[u32]) -> Vec<i32> {
+    assert_eq!(words[0] as usize, words.len() - 2, "so many values were put");
+    words[2..].iter().map(|word| word.cast_signed()).collect()
+}
 
 /// The options that write each language that OpenGL takes.
 fn opengl_targets(spec: Option<Spec>) -> [Options; 2] {

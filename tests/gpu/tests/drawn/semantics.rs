@@ -3,7 +3,7 @@
 use chamfer::Options;
 use chamfer::dialect::Spec;
 
-use crate::{WHITE, fragment_program, opengl_targets};
+use crate::{WHITE, fragment_program, metal, opengl_targets};
 
 /// The uniforms keep the driver and chamfer from folding a case away.
 const UNIFORMS: &str = "precision highp float; precision highp int; uniform float one; \
@@ -32,6 +32,9 @@ fn holds(spec: Option<Spec>, version: u16, test: &str) {
             .color();
         assert_eq!(color, WHITE, "as {:?} {:?}", options.target, options.target_version);
     }
+    let options = Options { spec, ..Options::default() };
+    let uniforms = ["one", "n", "yes"].map(|name| (name, &[1.0][..]));
+    assert_eq!(metal::color(&options, &fragment, &uniforms), WHITE, "as MSL");
 }
 
 macro_rules! cases {

@@ -6,6 +6,8 @@ use chamfer_gpu::Image;
 use chamfer_gpu::vulkan::Resource::{self, *};
 use chamfer_gpu::vulkan::{Program, Texels};
 
+use crate::{found_in, metal, nothing_found, putting};
+
 const TEXELS: Texels =
     [[1., 2., 3., 4.], [5., 6., 7., 8.], [9., 10., 11., 12.], [13., 14., 15., 16.]];
 const COVERING: &str = "#version 450
@@ -38,40 +40,23 @@ fn computes(
     setup: impl Fn(Program) -> Program,
     expected: &[i32],
 ) -> Vec<Program> {
-    let extensions = String::from_iter(
-        extensions.iter().map(|name| format!("#extension GL_{name} : require\n")),
-    );
-    let source = format!(
-        "#version 450\n{extensions}
-        layout(binding = 0) buffer Found {{ int count; int one; int found[]; }};
-        void put(int value) {{ found[atomicAdd(count, 1)] = value; }}
-        void put(bool value) {{ put(int(value)); }}
-        void put(float value) {{ put(int(value)); }}
-        void put(vec4 v) {{ put(v.x); put(v.y); put(v.z); put(v.w); }}
-        {source}"
-    );
-    let mut initial = vec![0; expected.len() + 2];
-    initial[1] = 1;
+    let source = putting(extensions, source);
+    let initial = nothing_found(expected.len());
     let mut programs = Vec::new();
     for options in variants() {
         let program = Program::translate(&options, &[Source::new(Stage::Compute, &source)]);
         let program = setup(program.bind(&[Storage(&initial)])).dispatch(1);
-        let words = Vec::from_iter(program.words(0).into_iter().map(u32::cast_signed));
-        assert_eq!(
-            (words[0] as usize, &words[2..]),
-            (expected.len(), expected),
-            "with {:?}",
-            options.spirv
-        );
+        assert_eq!(found_in(&program.words(0)), expected, "with {:?}", options.spirv);
         programs.push(program);
     }
     programs
 }
 
-/// The same, for a shader that needs nothing from the host.
+/// The same, and as MSL too, for a shader that needs nothing from the host.
 #[track_caller]
 fn finds(source: &str, expected: &[i32]) {
     computes(&[], source, |program| program, expected);
+    metal::computes(&[], source, |_, _| {}, expected);
 }
 
 #[track_caller]

@@ -1,10 +1,10 @@
-//! WGSL on wgpu: the picture that OpenGL draws of the source, and the results of compute shaders.
+//! WGSL on wgpu, and MSL on the CPU: the picture that OpenGL draws of the source, and the results
+//! of compute shaders.
 
 use chamfer::interface::Slot;
 use chamfer::pipeline::{Bindings, ChosenBinding};
-use chamfer::{Api, Options, Source, Stage};
-use chamfer_gpu::webgpu::Program;
-use chamfer_gpu::{Orientation, Reference, Scene};
+use chamfer::{Api, Options, Source, Stage, Target};
+use chamfer_gpu::{Orientation, Reference, Scene, metal, webgpu};
 
 const ESSL: &str = "#version 320 es\nprecision highp float; precision highp int;";
 const VERTEX: &str =
@@ -20,12 +20,16 @@ fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) 
     let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)];
     let reference = Reference::draw(options, &sources);
     assert!(!reference.drawn.is_empty(), "nothing is drawn");
-    for (orientation, harden) in
-        [(Orientation::Default, false), (Orientation::Flipped, false), (Orientation::Upright, true)]
-    {
-        let compared =
-            reference.compare(&Options { harden, ..options.clone() }, &sources, orientation);
-        compared.unwrap_or_else(|fault| panic!("{orientation:?}: {fault}"));
+    for (target, orientation, harden) in [
+        (Target::Wgsl, Orientation::Default, false),
+        (Target::Wgsl, Orientation::Flipped, false),
+        (Target::Wgsl, Orientation::Upright, true),
+        (Target::Msl, Orientation::Default, false),
+        (Target::Msl, Orientation::Upright, true),
+    ] {
+        let options = Options { target, harden, ..options.clone() };
+        let compared = reference.compare(&options, &sources, orientation);
+        compared.unwrap_or_else(|fault| panic!("{target:?}, {orientation:?}: {fault}"));
     }
 }
 
@@ -52,7 +56,7 @@ lookups! {
         "texture(t, p.xy) + textureProj(t, vec3(p.xy, 2)) \
          + textureLodOffset(t, p.yz, 0.5, ivec2(1, -1))"
     texture_gradients "sampler2D":
-        "textureGrad(t, p.xy, vec2(0.4, 0), vec2(0, 0.3)) + texture(t, p.xy * 0.01, 1.0)"
+        "textureGrad(t, p.xy, vec2(0.5, 0), vec2(0, 0.3)) + texture(t, p.xy * 0.01, 1.0)"
     texture_fetch "sampler2D":
         "texelFetch(t, ivec2(p.x > 0.0, p.y > 0.0), 1) \
          * vec4(textureSize(t, 0), textureSize(t, 1))"
@@ -242,16 +246,17 @@ fn compute_with_atomics_and_shared_memory() {
         vec![[0, 0].into_iter().chain(0..16_u32).flat_map(u32::to_ne_bytes).collect()],
     );
     for harden in [false, true] {
-        let program = Program::translate(
-            &Options { harden, ..opengl() },
-            &[Source::new(Stage::Compute, &compute)],
-        );
+        let options = Options { harden, ..opengl() };
+        let sources = [Source::new(Stage::Compute, &compute)];
+        let program = webgpu::Program::translate(&options, &sources);
         assert_eq!(program.reflection.work_group_size, Some([8, 1, 1]));
-        let buffers = program.dispatch(&scene, 2);
-        assert_eq!(
-            buffers["Data"],
-            [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]
-        );
-        assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
+        let on_metal = metal::Program::translate(&options, &sources).dispatch(&scene, 2).unwrap();
+        for buffers in [program.dispatch(&scene, 2), on_metal] {
+            assert_eq!(
+                buffers["Data"],
+                [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]
+            );
+            assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
+        }
     }
 }
