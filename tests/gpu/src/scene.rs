@@ -46,10 +46,7 @@ impl Texture {
     pub(crate) fn bytes(&self, image: Image, level: usize) -> Vec<u8> {
         let texels = &self.levels[level];
         match image.shadow {
-            true => texels
-                .iter()
-                .flat_map(|texel| depth_bits(texel[0]).to_ne_bytes())
-                .collect(),
+            true => texels.iter().flat_map(|texel| depth_bits(texel[0]).to_ne_bytes()).collect(),
             false => {
                 texels.as_flattened().iter().flat_map(|&it| word(image.texel, it.into())).collect()
             }

@@ -28,7 +28,13 @@ pub(super) struct Bindings<'a> {
 impl<'a> Bindings<'a> {
     pub fn new(reflection: &'a Reflection, stage: Stage, scene: &Scene) -> Self {
         let resources = Resources::default();
-        let mut this = Bindings { reflection, stage, next_indirect: FIRST_INDIRECT, first_textures: BTreeMap::new(), resources };
+        let mut this = Bindings {
+            reflection,
+            stage,
+            next_indirect: FIRST_INDIRECT,
+            first_textures: BTreeMap::new(),
+            resources,
+        };
         if let (Some(block), Some(bytes)) =
             (&reflection.default_block, scene.default_block(reflection))
         {

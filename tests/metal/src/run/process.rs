@@ -98,7 +98,7 @@ impl Request {
             for level in levels {
                 assert_eq!(level.texels.len() as u32, level.size.iter().product::<u32>());
                 request.words(&level.size);
-request.words(&[level.channels]);
+                request.words(&[level.channels]);
                 request.words(level.texels.as_flattened());
             }
         });
