@@ -55,7 +55,7 @@ impl<'a> Bindings<'a> {
                 this.texture(resource, element, texture);
             }
             for element in (0..resource.array_size).filter(|_| resource.ty.image().is_none()) {
-                this.sampler(resource_slot(resource, element as usize), resource.filtered);
+                this.sampler(resource_slot(resource, element as usize), true);
             }
         }
         for constant in &reflection.specialization_constants {
