@@ -28,8 +28,8 @@ genType cosh(genType x) { return (exp(x) + exp(-x)) * 0.5; }
 
 // With a negative exponent, nothing overflows.
 genType tanh(genType x) {
-    genType decay = exp(-2.0 * abs(x));
-    return sign(x) * (1.0 - decay) / (1.0 + decay);
+    genType decay = exp(-abs(x + x));
+    return sign(x) * (genType(1) - decay) / (genType(1) + decay);
 }
 
 genType asinh(genType x) { return sign(x) * log(abs(x) + sqrt(x * x + 1.0)); }

@@ -132,6 +132,8 @@ pub(crate) struct Capabilities {
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
     pub has_input_attachments: bool,
+    /// Whether a fragment can take a colour attachment as an input, without a binding.
+    pub reads_framebuffer: bool,
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
@@ -165,6 +167,7 @@ const GLSL: Capabilities = Capabilities {
     longest_split_array: None,
     binds_read_only_buffers: false,
     has_input_attachments: true,
+    reads_framebuffer: false,
     has_draw_parameters: true,
     has_few_varyings: false,
     needs_equal_interpolation: false,
@@ -306,6 +309,7 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SHARED_SWIZZLE_STORES)
         .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
+    reads_framebuffer: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),

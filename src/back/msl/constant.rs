@@ -1,11 +1,35 @@
 //! Constants, and those outside functions that the host can set.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Printer;
 use crate::back::text::{Precedence, Usage};
 use crate::diagnostic::Span;
-use crate::tree::{Known, LayoutKey, NodeId, Scalar, Storage, Type, Value, VariableId};
+use crate::tree::{Known, LayoutKey, NodeId, Op, Scalar, Shader, Storage, Type, Value, VariableId};
+
+/// The constants whose values take a call, once a function constant is set. At program scope that
+/// would need a global constructor, which Metal refuses.
+pub(super) fn computed_constants(shader: &Shader) -> BTreeSet<VariableId> {
+    let mut computed = BTreeSet::new();
+    for (id, declaration) in shader.globals() {
+        let is_computed = |node| match (shader.op(node), shader.children(node)) {
+            (Op::Builtin(_) | Op::Call(_), _) => true,
+            (Op::Symbol(other), _) => computed.contains(&other),
+            // These may be calls of `all`, or of a matrix's operators.
+            (Op::Binary(_) | Op::Index, operands) => {
+                operands.iter().any(|&operand| !shader.ty(operand).is_scalar())
+            }
+            _ => false,
+        };
+        if matches!(shader[id].known, Known::Specialized(_))
+            && shader.descendants(declaration).any(is_computed)
+        {
+            computed.insert(id);
+        }
+    }
+    computed
+}
 
 impl Printer<'_> {
     pub(super) fn constant(&mut self, ty: Type, values: &[Value], context: Precedence) {
@@ -67,12 +91,16 @@ impl Printer<'_> {
         }
     }
 
+    /// Whether the global `id` is a constant of MSL's, and not a local of the entry point.
+    pub(super) fn is_at_program_scope(&self, id: VariableId) -> bool {
+        self.shader[id].known != Known::Nothing && !self.language.computed.contains(&id)
+    }
+
     /// Declares the constants outside functions that the text names.
     pub(super) fn constants(&mut self) -> Range<usize> {
         let declarations = self.globals_backwards(|this, id, declaration| {
-            let variable = &this.shader[id];
             let is_constant =
-                variable.storage == Storage::Global && variable.known != Known::Nothing;
+                this.shader[id].storage == Storage::Global && this.is_at_program_scope(id);
             if is_constant && this.language.usages.has(id, Usage::NAMED) {
                 this.global_constant(id, declaration);
             }

@@ -6,7 +6,7 @@ use super::resource::SIZES_SLOT;
 use super::{ENTRY_POINT, Need, Printer};
 use crate::back::text::{Usage, is_sample_mask, port_type};
 use crate::dialect::Stage;
-use crate::tree::{FunctionId, Known, LayoutKey, NodeId, Op, Storage, VariableId};
+use crate::tree::{FunctionId, Known, NodeId, Op, Storage, VariableId};
 
 impl Printer<'_> {
     pub(super) fn check_stage(&mut self, main: FunctionId) {
@@ -39,7 +39,7 @@ impl Printer<'_> {
     fn copied_outputs(&self) -> Vec<VariableId> {
         let mut outputs = self.language.outputs.clone();
         outputs.retain(|&id| {
-            self.shader[id].builtin.is_some() && !Self::is_member_of_outputs(&self.shader[id])
+            self.shader[id].builtin.is_some() && !self.is_member_of_outputs(&self.shader[id])
         });
         outputs
     }
@@ -49,6 +49,7 @@ impl Printer<'_> {
             let variable = &self.shader[id];
             let name = variable.builtin.map_or("", |builtin| builtin.name());
             match self.shader.types.array_length(variable.ty) {
+                _ if self.is_ignored(variable) => {}
                 _ if is_sample_mask(variable) => {
                     self.put(&format!("out.{name} = uint({name}[0]); "))
                 }
@@ -83,8 +84,7 @@ impl Printer<'_> {
                 .push(format!("constant _mslBufferSizes& cf_2sizes [[buffer({SIZES_SLOT})]]"));
         }
 
-        let input = &shader.properties.input;
-        if input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage) {
+        if self.tests_early() {
             self.put("[[early_fragment_tests]]\n");
         }
         self.put(match shader.stage() {
@@ -112,25 +112,25 @@ impl Printer<'_> {
                 this.put(" = {};");
             });
         }
-        for (id, declaration) in shader.globals() {
-            let variable = &shader[id];
-            if variable.known != Known::Nothing || !self.language.usages.has(id, Usage::NAMED) {
-                continue;
+        let declarations = self.globals_backwards(|this, id, declaration| {
+            if this.is_at_program_scope(id) || !this.language.usages.has(id, Usage::NAMED) {
+                return;
             }
-            match variable.storage {
-                Storage::Shared => self.line(|this| {
+            match shader[id].storage {
+                Storage::Shared => this.line(|this| {
                     this.put("threadgroup ");
                     this.declarator_of_global(id);
                     this.put(";");
                 }),
-                Storage::Global => self.line(|this| {
+                Storage::Global => this.line(|this| {
                     this.declarator_of_global(id);
                     this.initializer(Known::Nothing, declaration);
                     this.put(";");
                 }),
                 _ => {}
             }
-        }
+        });
+        self.put(&declarations);
     }
 
     fn declarator_of_global(&mut self, id: VariableId) {

@@ -3,7 +3,7 @@
 use super::{Need, Printer};
 use crate::back::text::{Precedence, Precedences};
 use crate::tree::{
-    BinaryOp, Known, LayoutKey, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, Value,
+    BinaryOp, LayoutKey, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, Value,
     VariableId,
 };
 
@@ -85,7 +85,7 @@ impl Printer<'_> {
         self.language.usages.name(id);
         match variable.storage {
             _ if variable.builtin.is_some() => return self.builtin_variable(id, node, context),
-            _ if variable.known != Known::Nothing => {}
+            _ if self.is_at_program_scope(id) => {}
             Storage::In => self.needed(Need::Inputs, "in."),
             Storage::Out => self.needed(Need::Outputs, "out."),
             _ => self.needed(Need::Variable(id), ""),

@@ -41,8 +41,11 @@ impl Printer<'_> {
 
     fn parameter(&mut self, id: VariableId) {
         let is_reference = self.shader[id].storage.direction() != Direction::In;
-        self.put(if is_reference { "thread " } else { "" });
-        self.local_declarator(id, if is_reference { "& " } else { " " });
+        self.local_declarator(
+            id,
+            is_reference.then_some("thread"),
+            if is_reference { "& " } else { " " },
+        );
     }
 
     fn parameter_for(&mut self, need: Need) {
@@ -57,8 +60,8 @@ impl Printer<'_> {
             Storage::Uniform | Storage::Buffer => self.resource_type(id),
             Storage::In if !is_sample_mask(variable) => self.type_name(variable.ty),
             storage => {
-                self.put(if storage == Storage::Shared { "threadgroup " } else { "thread " });
-                self.type_name(variable.ty);
+                let space = if storage == Storage::Shared { "threadgroup" } else { "thread" };
+                self.qualified_type(space, variable.ty);
                 self.put("&");
             }
         }
@@ -101,13 +104,16 @@ impl Printer<'_> {
         }
     }
 
-    fn local_declarator(&mut self, id: VariableId, between: &str) {
+    fn local_declarator(&mut self, id: VariableId, qualifier: Option<&str>, between: &str) {
         let variable = &self.shader[id];
         if self.is_within_limit() {
             self.symbols.name_local(self.shader, id);
         }
         self.warn_if_precise(variable.qualifiers, variable.span);
-        self.at(variable.span, |this| this.type_name(variable.ty));
+        self.at(variable.span, |this| match qualifier {
+            Some(qualifier) => this.qualified_type(qualifier, variable.ty),
+            None => this.type_name(variable.ty),
+        });
         self.put(between);
         self.symbol(self.symbols.variable(id));
     }
@@ -115,8 +121,7 @@ impl Printer<'_> {
     /// Reading a variable without a value is undefined behaviour in C++, so each gets one.
     pub(super) fn local(&mut self, id: VariableId, declaration: NodeId) {
         let known = self.shader[id].known;
-        self.put(if known == Known::Nothing { "" } else { "const " });
-        self.local_declarator(id, " ");
+        self.local_declarator(id, (known != Known::Nothing).then_some("const"), " ");
         self.initializer(known, declaration);
     }
 

@@ -64,7 +64,7 @@ impl Printer<'_> {
             _ if attribute(builtin, shader.stage()).is_none() => {
                 self.refuse(shader.span(node), &format!("`{name}` in {} shaders", shader.stage()));
             }
-            _ if Self::is_member_of_outputs(variable) => {
+            _ if self.is_member_of_outputs(variable) => {
                 self.needed(Need::Outputs, "out.");
                 self.put(name);
             }
@@ -74,10 +74,25 @@ impl Printer<'_> {
 
     /// Whether the code writes the built-in output straight into `out`. One that has another type
     /// there is a variable, which is copied as the entry point returns.
-    pub(super) fn is_member_of_outputs(variable: &Variable) -> bool {
+    pub(super) fn is_member_of_outputs(&self, variable: &Variable) -> bool {
         variable.storage == Storage::Out
             && port_type(variable) == variable.ty
             && !variable.ty.is_array()
+            && !self.is_ignored(variable)
+    }
+
+    pub(super) fn tests_early(&self) -> bool {
+        let input = &self.shader.properties.input;
+        input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage)
+    }
+
+    /// After early tests, a depth has no effect in GLSL, and is an error in MSL.
+    pub(super) fn is_ignored(&self, output: &Variable) -> bool {
+        output.builtin == Some(BuiltinVariable::FragDepth) && self.tests_early()
+    }
+
+    fn returned_outputs(&self) -> impl Iterator<Item = VariableId> {
+        self.language.outputs.iter().copied().filter(|&id| !self.is_ignored(&self.shader[id]))
     }
 
     /// Writes the attribute of a built-in input or output.
@@ -117,7 +132,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn has_outputs(&self) -> bool {
-        self.shader.stage() == Stage::Vertex || !self.language.outputs.is_empty()
+        self.shader.stage() == Stage::Vertex || self.returned_outputs().next().is_some()
     }
 
     /// Defines the structs that the entry point takes and returns.
@@ -137,7 +152,7 @@ impl Printer<'_> {
             {
                 self.put("    float4 gl_Position [[position]];\n");
             }
-            self.language.outputs.clone().into_iter().for_each(|id| self.member(id));
+            Vec::from_iter(self.returned_outputs()).into_iter().for_each(|id| self.member(id));
             self.put("};\n");
         }
         if self.language.own_needs.contains(&Need::Sizes) {

@@ -58,6 +58,8 @@ struct Msl<'a> {
     helpers: Helpers,
     /// The members of what the entry point returns.
     outputs: Vec<VariableId>,
+    /// The constants that are locals of the entry point.
+    computed: BTreeSet<VariableId>,
     /// By function.
     needs: Vec<Vec<Need>>,
     /// Those of the function that is being written.
@@ -120,6 +122,7 @@ impl Writer {
             usages: &mut self.usages,
             helpers: Helpers::default(),
             outputs: text::outputs(shader),
+            computed: constant::computed_constants(shader),
             needs: vec![Vec::new(); shader.function_ids().len()],
             own_needs: BTreeSet::new(),
             slots: Vec::new(),

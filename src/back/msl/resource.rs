@@ -6,7 +6,9 @@ use super::Printer;
 use crate::back::text::Usage;
 use crate::diagnostic::Diagnostic;
 use crate::interface::{MetalSlot, MetalTable};
-use crate::tree::{Holds, LayoutKey, Qualifiers, Storage, Type, Variable, VariableId};
+use crate::tree::{
+    Field, Holds, ImageKind, LayoutKey, Qualifiers, Storage, Type, Types, Variable, VariableId,
+};
 
 /// Metal has 31 buffers, of which the last two are these.
 const PUSH_CONSTANTS_SLOT: u32 = 29;
@@ -37,20 +39,35 @@ fn binding_of(variable: &Variable) -> Option<(u32, u32)> {
     ))
 }
 
+/// C++ neither copies a `volatile` struct, nor indexes a `volatile` `array` or matrix.
+fn can_be_volatile(types: &Types, member: &Field) -> bool {
+    let open = types.as_array(member.ty).filter(|(_, length)| length.get().is_none());
+    let ty = open.map_or(member.ty, |(element, _)| element);
+    (ty.is_scalar() || ty.is_vector()) && !member.layout.has(LayoutKey::Packed)
+}
+
 impl Printer<'_> {
     /// The address space of a block, with its qualifiers.
-    pub(super) fn address_space(&self, id: VariableId) -> &'static str {
-        let variable = &self.shader[id];
-        let members = self.shader.types.fields(self.shader.types.innermost(variable.ty));
+    pub(super) fn address_space(&mut self, id: VariableId) -> &'static str {
+        let (variable, types) = (&self.shader[id], &self.shader.types);
+        let members = types.fields(types.innermost(variable.ty));
         let qualifiers = members.iter().fold(variable.qualifiers, |all, it| all | it.qualifiers);
         match variable.storage {
             Storage::Uniform => "constant ",
             _ if variable.qualifiers.contains(Qualifiers::READONLY) => "const device ",
+            _ if !qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) => "device ",
             // Before 3.2, only `volatile` keeps an access from being cached or left out.
-            _ if qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) => {
-                "volatile device "
+            _ if members.iter().all(|it| can_be_volatile(types, it)) => "volatile device ",
+            _ if self.language.is_version_fixed && self.language.version < 32 => {
+                let message = "before Metal 3.2, a block with structs, matrices or arrays of a \
+                               fixed size cannot be `coherent` or `volatile`";
+                self.warn(variable.span, message);
+                "device "
             }
-            _ => "device ",
+            _ => {
+                self.require_version(32, variable.span, "`coherent`");
+                "coherent(device) device "
+            }
         }
     }
 
@@ -66,7 +83,8 @@ impl Printer<'_> {
             Some(image) => self.texture_type(id, image),
             None if table_of(element) == MetalTable::Sampler => self.put("sampler"),
             None => {
-                self.put(self.address_space(id));
+                let space = self.address_space(id);
+                self.put(space);
                 self.type_name(element);
                 self.put(if ty.is_array() { "*" } else { "&" });
             }
@@ -98,6 +116,12 @@ impl Printer<'_> {
             let variable = &shader[id];
             let ty = self.captured(|this| this.at(variable.span, |this| this.resource_type(id)));
             let name = self.captured(|this| this.global_name(id));
+            if variable.ty.image().is_some_and(|image| image.kind == ImageKind::Subpass) {
+                self.require_version(23, variable.span, "framebuffer fetch on every platform");
+                let index = variable.layout.get(LayoutKey::InputAttachmentIndex).unwrap_or(0);
+                parameters.push(format!("{ty} {name} [[color({index})]]"));
+                continue;
+            }
             let binding = binding_of(variable);
             if let Some(owner) =
                 owner.filter(|&it| binding.is_some() && binding_of(&shader[it]) == binding)

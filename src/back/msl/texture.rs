@@ -21,8 +21,12 @@ fn is_cube_image(image: Image) -> bool {
 }
 
 impl Printer<'_> {
-    /// Writes the type of the texture or image `id`, or of each in an array of them.
+    /// Writes the type of the texture or image `id`, or of each in an array of them. A subpass
+    /// input that is left by now stands for framebuffer fetch, and is the colour itself.
     pub(super) fn texture_type(&mut self, id: VariableId, image: Image) {
+        if image.kind == ImageKind::Subpass {
+            return self.type_name(Type::vector(image.texel, 4));
+        }
         let variable = &self.shader[id];
         let is_depth = self.language.usages.has(id, Usage::COMPARES);
         let is_storage = image.kind == ImageKind::Storage;
@@ -65,6 +69,7 @@ impl Printer<'_> {
         };
         let (texture, sampler) = halves(shader, arguments[0]);
         match (overload.function(), TextureLookup::new(overload, arguments), sampler) {
+            (Builtin::SubpassLoad, ..) => self.expression(texture, Precedence::POSTFIX),
             (Builtin::TextureSize | Builtin::ImageSize, ..) => self.size(texture, image, call),
             (Builtin::TextureQueryLevels, ..) => self.count(texture, "get_num_mip_levels"),
             (Builtin::TextureSamples, ..) => self.count(texture, "get_num_samples"),

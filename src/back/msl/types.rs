@@ -24,6 +24,17 @@ impl Printer<'_> {
         }
     }
 
+    /// Writes `ty` in an address space, or as `const`. For a pointer, that follows the `*`.
+    pub(super) fn qualified_type(&mut self, qualifier: &str, ty: Type) {
+        if ty.is_reference() {
+            self.type_name(ty);
+            self.put_all(&[" ", qualifier]);
+        } else {
+            self.put_all(&[qualifier, " "]);
+            self.type_name(ty);
+        }
+    }
+
     fn other_type(&mut self, ty: Type) {
         match self.shader.types.kind(ty) {
             TypeKind::Array(element, length) => {
@@ -86,18 +97,19 @@ impl Printer<'_> {
             self.refuse(types[id].span, "types that nest so deeply");
         }
         self.symbols.use_inner_structs(types);
-        let used: Vec<StructId> =
-            types.struct_ids().filter(|&id| self.symbols.is_used(id)).collect();
-        // A struct may point to a later one.
+        let (referents, others): (Vec<StructId>, Vec<StructId>) = types
+            .struct_ids()
+            .filter(|&id| self.symbols.is_used(id))
+            .partition(|&id| matches!(types[id].kind, StructKind::Referent(..)));
+        // Any struct may point to these, and they may hold any other.
         self.section(|this| {
-            for &id in used.iter().filter(|&&id| matches!(types[id].kind, StructKind::Referent(..)))
-            {
+            for &id in &referents {
                 this.put("struct ");
                 this.symbol(this.symbols.structure(id));
                 this.put(";\n");
             }
         });
-        for id in used {
+        for id in others.into_iter().chain(referents) {
             self.section(|this| this.struct_definition(id));
         }
         if self.language.has_argument_buffers {

@@ -37,8 +37,10 @@ pub(super) const RESOURCES: &[Pass] = &[
             reject_missing_features(shader, target.title, target.stages, !target.lacks.contains(Lacks::BUFFER_REFERENCES))
         },
     )),
-    Pass::plain("fetch-subpass-inputs", "reads subpass inputs as textures", fetch_subpass_inputs)
-        .when(|options| !options.capabilities().has_input_attachments),
+    Pass::each("fetch-subpass-inputs", "reads subpass inputs as textures", |shader, context| {
+        fetch_subpass_inputs(shader, context.options.capabilities().reads_framebuffer)
+    })
+    .when(|options| !options.capabilities().has_input_attachments),
     Pass::plain(
         "choose-split-resources",
         "replaces computed indices into arrays of resources that are bound one by one",

@@ -160,7 +160,7 @@ pub(crate) fn webgpu_quad(program: &webgpu::Program, scene: &Scene) -> Quad {
 
 pub(crate) fn metal_quad(program: &metal::Program, scene: &Scene) -> Quad {
     let image = &program.draw(scene, 1, 2).unwrap()[0];
-    quad(|x, y| image.at(x, y))
+    quad(|x, y| image.at(x, 1 - y))
 }
 
 fn quad(pixel: impl Fn(usize, usize) -> [f32; 4]) -> Quad {

@@ -1,6 +1,6 @@
 //! Loads from places and stores to them, whatever their form.
 
-use super::place::{Form, Index, Place};
+use super::place::{Form, Index, Place, Root};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::target::operands::is_repeatable;
 use crate::transforms::legalize::{
@@ -14,7 +14,8 @@ use crate::tree_util::{
 /// A longer array is copied in a loop.
 const MOST_UNROLLED: u32 = 4;
 
-/// Rewrites the access that starts at `symbol`, whose variable now lies at `root`.
+/// Rewrites the access that starts at `symbol`, whose variable now lies at `root`. Behind a
+/// reference, `symbol` is the selection of the first member.
 pub(super) fn rewrite(shader: &mut Shader, symbol: NodeId, root: &Place) -> Result<()> {
     let (node, place) = follow(shader, symbol, root);
     let Some(user) = shader.parent(node) else { return Ok(()) };
@@ -46,7 +47,10 @@ pub(super) fn rewrite(shader: &mut Shader, symbol: NodeId, root: &Place) -> Resu
 
 /// The selection from `symbol` beyond which nothing needs to change, and its place.
 fn follow(shader: &Shader, symbol: NodeId, root: &Place) -> (NodeId, Place) {
-    let mut node = symbol;
+    let mut node = match root.root {
+        Root::Variable(_) => symbol,
+        Root::Referent { member, .. } => shader.children(member)[0],
+    };
     let mut place = root.clone();
     while let Some(parent) = shader.parent(node)
         && shader.position(node) == 0

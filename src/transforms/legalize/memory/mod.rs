@@ -34,11 +34,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Packing, Rules};
 use crate::target::NativeLayout;
 use crate::tree::{
-    LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, VariableId, whole_selection,
+    Holds, Kind, LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, Type, VariableId,
+    whole_selection,
 };
 use crate::tree_util::{drop_globals, unnamed_variables, uses_where};
 use cbuffer::ConstantBuffers;
-use place::{Form, Place};
+use place::{Form, Place, Root};
 use stored::{Memory, Space, StoredTypes};
 
 /// What atomic functions work on.
@@ -92,6 +93,10 @@ pub(crate) fn keep_memory_layout(
                     let message = "WGSL has no way to lay out these push constants";
                     return Err(Diagnostic::error(shader[only].span, message));
                 }
+                None if shader.types.holds(ty).contains(Holds::REFERENCE) => {
+                    let message = "chamfer does not yet write buffer references with this layout";
+                    return Err(Diagnostic::error(shader[only].span, message));
+                }
                 None => {}
             }
         }
@@ -99,27 +104,44 @@ pub(crate) fn keep_memory_layout(
         roots.extend(words::view_as_words(shader, &group, is_atomic)?);
     }
     constant_buffers.set_marks(shader);
-    if native == NativeLayout::Metal {
-        types.keep_referents(shader)?;
-    }
-    if roots.is_empty() {
+    let referents =
+        if native == NativeLayout::Metal { types.store_referents(shader)? } else { HashMap::new() };
+    if roots.is_empty() && referents.is_empty() {
         return Ok(());
     }
     split_swizzle_stores(shader, SwizzleStores::InMemory)?;
-    // An access is copied with its indices and its value, so those in them go first.
-    let mut uses = Vec::new();
-    for (node, id) in uses_where(shader, |id| roots.contains_key(&id)) {
+    let mut accesses = accesses_through_references(shader, &referents);
+    let uses = uses_where(shader, |id| roots.contains_key(&id));
+    accesses.extend(uses.into_iter().map(|(node, id)| (node, roots[&id].clone())));
+    // An access is copied with its reference, its indices and its value, so those in them go first.
+    accesses.sort_by_cached_key(|&(node, _)| {
         let whole = whole_selection(shader, node);
-        let depth = shader.ancestors(whole).count();
-        uses.push((Reverse(depth), Reverse(shader.position(whole)), node, id));
-    }
-    uses.sort_unstable();
-    for (_, _, node, id) in uses {
-        access::rewrite(shader, node, &roots[&id])?;
+        let [depth, own_depth] = [whole, node].map(|it| shader.ancestors(it).count());
+        (Reverse((depth, shader.position(whole), own_depth)), node)
+    });
+    for (node, root) in accesses {
+        access::rewrite(shader, node, &root)?;
         shader.check_growth("copying this out of its layout takes too much code")?;
     }
-    drop_globals(shader, |_, id| roots.get(&id).is_some_and(|root| root.variable != id));
+    drop_globals(shader, |_, id| roots.get(&id).is_some_and(|it| it.root != Root::Variable(id)));
     spell_out_bitcasts(shader)
+}
+
+/// Each selection of a member of one of `referents`, with the place of its block.
+fn accesses_through_references(
+    shader: &Shader,
+    referents: &HashMap<StructId, (Type, Form)>,
+) -> Vec<(NodeId, Place)> {
+    if referents.is_empty() {
+        return Vec::new();
+    }
+    let access = |member: NodeId| {
+        let base = shader.ty(shader.children(member)[0]);
+        let id = base.struct_id().filter(|_| base.is_reference())?;
+        let (stored, form) = referents.get(&id)?.clone();
+        Some((member, Place::behind_reference(member, Type::of_struct(id), stored, form)))
+    };
+    shader.find(Kind::Field).into_iter().filter_map(access).collect()
 }
 
 fn find_atomics(shader: &Shader) -> Atomics {

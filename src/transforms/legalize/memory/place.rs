@@ -55,9 +55,20 @@ enum Step {
     Element(Index),
 }
 
+/// Where the way to a place starts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Root {
+    Variable(VariableId),
+    /// At the reference from which the node `member` selects, cast to the type `stored`.
+    Referent {
+        member: NodeId,
+        stored: Type,
+    },
+}
+
 #[derive(Clone)]
 pub(super) struct Place {
-    pub variable: VariableId,
+    pub root: Root,
     steps: Vec<Step>,
     /// The type of its value.
     pub ty: Type,
@@ -66,7 +77,12 @@ pub(super) struct Place {
 
 impl Place {
     pub fn new(variable: VariableId, ty: Type, form: Form) -> Self {
-        Self { variable, steps: Vec::new(), ty, form }
+        Self { root: Root::Variable(variable), steps: Vec::new(), ty, form }
+    }
+
+    /// The block of the type `ty` from which the node `member` selects through a reference.
+    pub fn behind_reference(member: NodeId, ty: Type, stored: Type, form: Form) -> Self {
+        Self { root: Root::Referent { member, stored }, steps: Vec::new(), ty, form }
     }
 
     /// Its member, element, column or component at `index`.
@@ -107,7 +123,13 @@ impl Place {
 
     /// The expression that selects it, which has the stored type.
     pub fn path(&self, shader: &mut Shader) -> Result<Subtree> {
-        let mut path = shader.name(self.variable);
+        let mut path = match self.root {
+            Root::Variable(variable) => shader.name(variable),
+            Root::Referent { member, stored } => {
+                let reference = deep_copy(shader, shader.children(member)[0]);
+                shader.construct(stored, [reference])?
+            }
+        };
         for &step in &self.steps {
             let is_vector = shader.ty(path.id()).is_vector();
             path = match step {

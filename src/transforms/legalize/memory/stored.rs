@@ -90,14 +90,7 @@ impl<'a> StoredTypes<'a> {
         let ty = shader[id].ty;
         // An array of blocks is no array in memory.
         let element = if memory.space == Space::Shared { ty } else { shader.types.innermost(ty) };
-        let may_be_loose =
-            memory.rules.packing == Packing::Scalar && memory.space == Space::Storage;
-        let stored = match self.stored(shader, element, memory) {
-            None if may_be_loose => {
-                self.stored(shader, element, Memory { has_loose_vectors: true, ..memory })?
-            }
-            stored => stored?,
-        };
+        let stored = self.stored_or_loose(shader, element, memory)?;
         if memory.is_atomic {
             shader[id].layout.set(LayoutKey::Atomic, 0);
         }
@@ -109,18 +102,38 @@ impl<'a> StoredTypes<'a> {
         Some(if stored.form.is_plain() { Form::Plain } else { Form::Array(Rc::new(stored.form)) })
     }
 
-    /// Gives the blocks behind buffer references their layout, where that changes no type.
-    pub fn keep_referents(&mut self, shader: &mut Shader) -> Result<()> {
+    /// Gives the blocks behind buffer references their layout. Returns those that need another type
+    /// for it, each with a reference to that type and how to get at its parts.
+    pub fn store_referents(
+        &mut self,
+        shader: &mut Shader,
+    ) -> Result<HashMap<StructId, (Type, Form)>> {
+        let mut changed = HashMap::new();
         for id in shader.types.struct_ids() {
             let Some(rules) = Rules::of_referent(shader, id) else { continue };
-            let stored = self.stored(shader, Type::of_struct(id), Memory::in_metal(rules));
-            if !stored.is_some_and(|stored| stored.form.is_plain()) {
+            let stored = self.stored_or_loose(shader, Type::of_struct(id), Memory::in_metal(rules));
+            let Some(Stored { ty, form, .. }) = stored else {
                 let message =
                     "chamfer does not yet write a buffer reference with this layout in MSL";
                 return Err(Diagnostic::error(shader[id].span, message));
+            };
+            if let Some(copy) = ty.struct_id().filter(|&copy| copy != id) {
+                changed.insert(id, (Type::reference_to(copy), form));
             }
         }
-        Ok(())
+        Ok(changed)
+    }
+
+    /// The stored type of a whole block or variable.
+    fn stored_or_loose(&mut self, shader: &mut Shader, ty: Type, memory: Memory) -> Option<Stored> {
+        let may_be_loose =
+            memory.rules.packing == Packing::Scalar && memory.space == Space::Storage;
+        match self.stored(shader, ty, memory) {
+            None if may_be_loose => {
+                self.stored(shader, ty, Memory { has_loose_vectors: true, ..memory })
+            }
+            stored => stored,
+        }
     }
 
     fn stored(&mut self, shader: &mut Shader, ty: Type, memory: Memory) -> Option<Stored> {
@@ -226,8 +239,11 @@ impl<'a> StoredTypes<'a> {
             return Some(Stored { ty: Type::of_struct(id), form: Form::Plain, extent });
         }
         let mut copy = Struct { fields: members.fields, ..shader[id].clone() };
-        if !is_block {
+        // Only the original of a plain block goes out of use.
+        if !matches!(copy.kind, StructKind::Block) {
             copy.name = fresh_name(shader, &format!("{}_stored", &shader[copy.name]));
+        }
+        if !is_block {
             copy.kind = StructKind::Global;
         }
         let ty = Type::of_struct(shader.types.add_struct(copy));

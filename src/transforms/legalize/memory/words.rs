@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::access::converted;
-use super::place::{Form, Index, Place};
+use super::place::{Form, Index, Place, Root};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Layouts, Rules};
 use crate::transforms::legalize::fresh_name;
@@ -280,7 +280,7 @@ impl Address {
     pub fn word(&self, shader: &mut Shader, place: &Place, extra: u32) -> Result<Subtree> {
         let block = place.path(shader)?;
         let words = field(shader, block, 0)?;
-        if shader[place.variable].storage != Storage::Uniform {
+        if !matches!(place.root, Root::Variable(id) if shader[id].storage == Storage::Uniform) {
             let index = self.position(shader, 4, extra)?;
             return shader.build(Op::Index, [words, index]);
         }

@@ -70,7 +70,7 @@ impl Program {
     /// If a function crashes or hangs.
     pub fn draw(&self, scene: &Scene, targets: u32, size: usize) -> Result<Vec<Image>> {
         let mut scene = scene.clone();
-        scene.uniforms.insert("cf_renderArea".into(), vec![size as f64; 2]);
+        scene.uniforms.entry("cf_renderArea".into()).or_insert(vec![size as f64; 2]);
         let mut draw = Draw {
             size,
             indices: scene.indices(&self.reflection).collect(),

@@ -152,11 +152,12 @@ fn references_are_followed_and_cast() {
         layout(push_constant) uniform P { Node first; };
         void main() {
             first.next = Node(uvec2(first) + uvec2(16, 0));
+            first.is_last = !first.next.is_last;
             for (Node node = first; ; node = node.next) {
                 put(++node.value); if (node.is_last) break;
             }
         }";
-    let nodes = bytes(&[0, 0, 3, 0, 0, 0, 8, 1]);
+    let nodes = bytes(&[0, 0, 3, 1, 0, 0, 8, 1]);
     let extensions = ["EXT_buffer_reference", "EXT_buffer_reference_uvec2"];
     computes(&extensions, source, |program, _| program.referenced = Some(nodes.clone()), &[4, 9]);
 }
@@ -168,7 +169,7 @@ fn small_and_wide_types_keep_their_signs() {
         };
         void main() {
             put(int(a)); put(int(b)); put(int(uint16_t(a))); put(int(c * int16_t(-2)));
-            put(int(b + b)); put(int(~b >> 1)); put(float(h.y + 0.5hf));
+            put(int(b + b)); put(int(~b >> 1)); put(float(h.y + 0.5hf + tanh(h.x)));
             int64_t wide = int64_t(one) << 40;
             put(int(wide >> 38)); put(int(-wide / (wide >> 1)));
         }";
@@ -258,4 +259,43 @@ fn blocks_that_share_a_binding_are_views_of_one_buffer() {
         layout(binding = 1) buffer Vectors { vec4 v[]; };
         void main() { s[5] = 9; put(v[one]); put(s.length()); put(v.length()); }";
     computes(&[], source, |_, scene| fill(scene, "Scalars", &floats(0..8)), &[4, 9, 6, 7, 8, 2]);
+}
+
+#[test]
+fn a_reference_keeps_the_scalar_layout() {
+    let source = "layout(buffer_reference) buffer Items;
+        struct Item { float head; vec4 tail; };
+        layout(buffer_reference, scalar) buffer Items { Item items[]; };
+        layout(push_constant) uniform P { Items all; };
+        Items counted() { put(-1); return all; }
+        void skip(inout Items items) { items = Items(uint64_t(items) + 20); }
+        void main() {
+            Item second = counted().items[one]; put(second.tail);
+            counted().items[0].tail.wx += second.head; put(all.items[0].tail);
+            Items rest = all; skip(rest); put(rest.items[0].head);
+        }";
+    let extensions = ["EXT_buffer_reference", "EXT_scalar_block_layout", "ARB_gpu_shader_int64"];
+    let setup = |program: &mut Program, _: &mut _| program.referenced = Some(bytes(&floats(0..10)));
+    computes(&extensions, source, setup, &[-1, 6, 7, 8, 9, -1, 6, 2, 3, 9, 5]);
+}
+
+#[test]
+fn a_coherent_block_may_hold_aggregates() {
+    let source = "struct S { int n; };
+        layout(binding = 1) coherent buffer Plain { int plain[]; };
+        layout(binding = 2) coherent buffer Nested { S s; int list[2]; };
+        void main() { S copy = s; put(copy.n + list[one] + plain[0]); }";
+    let setup = |_: &mut _, scene: &mut _| {
+        fill(scene, "Plain", &[100]);
+        fill(scene, "Nested", &[1, 0, 20]);
+    };
+    computes(&[], source, setup, &[121]);
+}
+
+#[test]
+fn a_depth_after_early_tests_is_only_a_variable() {
+    let fragment = "#version 450
+        layout(early_fragment_tests) in; layout(location = 0) out vec4 color;
+        void main() { gl_FragDepth = 0.5; color = vec4(gl_FragDepth); }";
+    assert_eq!(color(&Options::default(), fragment, &[]), [0.5; 4]);
 }
