@@ -206,7 +206,9 @@ impl Generator {
             let [x, y] = ["x", "y"].map(|axis| format!("pixel.{axis} * {step} + 0.0625"));
             self.fuel = 4;
             let call = self.sample(&texture, Level::Implicit, [&x, &y, "0.3125"]);
-            lines.extend(call.map(|(call, size)| self.sensed(&call, size)));
+            let line = call.map(|(call, size)| self.sensed(&call, size));
+            // Each driver estimates the level in a cube in its own way.
+            lines.extend(line.filter(|_| !texture.is_cube() || texture.is_shadow));
         }
         lines
     }
