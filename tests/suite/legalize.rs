@@ -48,7 +48,7 @@ fn subpass_inputs_are_fetched() {
         for id in shader.variable_ids() {
             shader[id].layout.remove(LayoutKey::InputAttachmentIndex);
         }
-        fetch_subpass_inputs(shader)
+        fetch_subpass_inputs(shader, false)
     };
     test(fetch).changes_meaning().turns(
         "layout(input_attachment_index = 0, binding = 0) uniform subpassInput a;

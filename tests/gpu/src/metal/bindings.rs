@@ -143,8 +143,10 @@ impl<'a> Bindings<'a> {
                 && members.any(|it| length(it.top_level_array, it.array_size) == 0)
         };
         let open = self.reflection.storage_blocks.iter().filter(is_open);
+        let counters = self.reflection.atomic_counters.iter().map(|it| resource_slot(it, 0));
+        let slots = open.map(|block| block_slot(block, 0)).chain(counters);
         let indices: BTreeSet<u32> =
-            open.filter_map(|block| self.index(MetalTable::Buffer, block_slot(block, 0))).collect();
+            slots.filter_map(|slot| self.index(MetalTable::Buffer, slot)).collect();
         let sizes = indices.iter().map(|index| self.resources.buffers[index].len() as u32);
         self.resources.buffers.insert(BUFFER_SIZES, sizes.flat_map(u32::to_ne_bytes).collect());
     }

@@ -96,6 +96,6 @@ fn textures() {
         t.sample(nearest, float2(0.4), int2(1, 0)).x == 2 && t.sample(nearest, float2(2)).x == 0
         t.gather(s, float2(0.5), int2(0), component::y) == -float4(3, 4, 2, 1)
         depth.sample_compare(s, float2(0.5), 3.0) == 0.25
-        cube.sample(s, float3(0.1, -1, 0.2)).x == 3 && layers.sample(s, float2(0), 9).x == 5";
+        cube.sample(nearest, float3(0.1, -1, 0.2)).x == 3 && layers.sample(s, float2(0), 9).x == 5";
     assert_facts(parameters, statements, facts, resources);
 }
