@@ -72,8 +72,8 @@ impl<'a> Bindings<'a> {
         self.point(PUSH_CONSTANTS, bytes);
     }
 
-    /// The words of each storage block, image and buffer of counters. What the stage does not use is
-    /// as `scene` has it.
+    /// The words of each storage block, image and buffer of counters. What the stage does not use
+    /// is as `scene` has it.
     pub fn memory(&self, scene: &Scene) -> BTreeMap<String, Vec<u32>> {
         let bound = |slot| self.resources.buffers.get(&self.index(MetalTable::Buffer, slot)?);
         let mut memory = BTreeMap::new();
