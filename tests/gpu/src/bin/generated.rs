@@ -1,6 +1,6 @@
 //! Checks the generated programs of a range of seeds, and prints each that fails, shrunk.
 //!
-//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT [TARGET...] [--resources]`
+//! `cargo run --release --package chamfer-gpu --bin generated -- FIRST COUNT [--resources]`
 
 use std::process::ExitCode;
 
