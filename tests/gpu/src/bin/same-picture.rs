@@ -1,5 +1,5 @@
-//! Draws each program of some files on OpenGL as it is and translated, and compares the
-//! pictures. The translation is WGSL for wgpu, or with `--msl` it is MSL.
+//! Draws each program of some files on OpenGL as it is and on wgpu translated, and compares the
+//! pictures.
 //!
 //! `cargo run --package chamfer-gpu -- FILE.jsonl...`. Each line of a file is an object with an
 //! `id`, a `vertex` and a `fragment` source, a `spec` and `extensions`. Set
@@ -16,17 +16,15 @@ use serde_json::Value;
 
 const SAME: &str = "same picture";
 const DIFFERENT: &str = "different picture";
-const FAILED: &str = "the translation fails to run";
+const FAILED: &str = "wgpu fails on the translation";
 
 fn main() -> std::io::Result<ExitCode> {
     let mut tally = BTreeMap::new();
-    let is_msl = std::env::args().any(|it| it == "--msl");
-    let target = if is_msl { Target::Msl } else { Target::Wgsl };
-    for path in std::env::args().skip(1).filter(|it| it != "--msl") {
+    for path in std::env::args().skip(1) {
         for line in std::fs::read_to_string(path)?.lines() {
             let record: Value = serde_json::from_str(line)?;
             let (verdict, detail) =
-                judge(&record, target).map_or_else(|fault| fault, |()| (SAME, String::new()));
+                judge(&record).map_or_else(|fault| fault, |()| (SAME, String::new()));
             if verdict != SAME {
                 println!("{}: {verdict} {detail}", record["id"]);
             }
@@ -47,12 +45,12 @@ fn attempt<T>(
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| (verdict, String::new()))
 }
 
-fn judge(record: &Value, target: Target) -> Result<(), (&'static str, String)> {
+fn judge(record: &Value) -> Result<(), (&'static str, String)> {
     let extensions = record["extensions"].as_array().into_iter().flatten();
     let options = Options {
         spec: record["spec"].as_str().and_then(Spec::from_name),
         extensions: extensions.filter_map(|name| Extension::from_name(name.as_str()?)).collect(),
-        target,
+        target: Target::Wgsl,
         ..Options::default()
     };
     let sources = [Stage::Vertex, Stage::Fragment]
