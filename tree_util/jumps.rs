@@ -1,6 +1,8 @@
 //! Where `break` and `continue` lead.
 
-use super::{Edits, declare_flag, expression, statement, update_tree};
+use std::cmp::Reverse;
+
+use super::{Edits, block, declare_flag, expression, statement, update_tree};
 use crate::diagnostic::Result;
 use crate::tree::{Jump, NodeId, Op, Shader, Subtree, VariableId};
 
@@ -67,4 +69,25 @@ pub fn defer_continues(
     let continues = own_jumps(shader, body, Jump::Continue);
     shader.set_ops(continues.into_iter().map(|node| (node, Op::Jump(Jump::Break))))?;
     statement!(shader, "if ($again) continue;", again).map(Some)
+}
+
+/// Makes each `continue` in one of `switches` leave that by a `break`, and continue after it.
+///
+/// # Errors
+/// If the tree is ill-formed.
+pub fn break_before_continuing(shader: &mut Shader, switches: Vec<NodeId>) -> Result<()> {
+    // The deepest go first, since each leaves a `continue` for the next to deal with.
+    let with_depth = |switch| (Reverse(shader.ancestors(switch).count()), switch);
+    let mut switches = Vec::from_iter(switches.into_iter().map(with_depth));
+    tiny_sort::unstable::sort(&mut switches);
+    for (_, switch) in switches {
+        let [_, body] = shader.operands(switch);
+        let mut statements = Vec::new();
+        let Some(afterwards) = defer_continues(shader, body, &mut statements)? else { continue };
+        shader.wrap(switch, |shader, switch| {
+            statements.extend([switch, afterwards]);
+            block(shader, statements)
+        })?;
+    }
+    Ok(())
 }

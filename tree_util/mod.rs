@@ -65,7 +65,7 @@ pub use globals::{
     divert_to_global, drop_functions, drop_globals, globals_of, make_private, stand_in_for,
 };
 pub use images::{fetch_own_texel, retype_images};
-pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
+pub use jumps::{break_before_continuing, defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
 pub use lvalue::{access, indices, is_read, is_written, merge_swizzles, needs_lvalue};

@@ -32,3 +32,17 @@ void imulExtended(genIType x, genIType y, out genIType msb, out genIType lsb) {
 int dotPacked4x8EXT(int a, uint b) { return dotPacked4x8EXT(a, int(b ^ 0x80808080u)) + 128 * dotPacked4x8EXT(a, 0x01010101); }
 
 int dotPacked4x8EXT(uint a, int b) { return dotPacked4x8EXT(int(a ^ 0x80808080u), b) + 128 * dotPacked4x8EXT(0x01010101, b); }
+
+uint dotPacked4x8AccSatEXT(uint a, uint b, uint c) { return c + min(dotPacked4x8EXT(a, b), ~c); }
+
+int dotPacked4x8AccSatEXT(int a, int b, int c) {
+    return c + clamp(dotPacked4x8EXT(a, b), -0x7fffffff - 1 - min(c, 0), 0x7fffffff - max(c, 0));
+}
+
+int dotPacked4x8AccSatEXT(int a, uint b, int c) {
+    return c + clamp(dotPacked4x8EXT(a, b), -0x7fffffff - 1 - min(c, 0), 0x7fffffff - max(c, 0));
+}
+
+int dotPacked4x8AccSatEXT(uint a, int b, int c) {
+    return c + clamp(dotPacked4x8EXT(a, b), -0x7fffffff - 1 - min(c, 0), 0x7fffffff - max(c, 0));
+}

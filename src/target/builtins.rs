@@ -74,7 +74,8 @@ pub(crate) const MISSING_EVERYWHERE: &[Builtin] = {
     use Builtin::*;
     &[
         Mod, Modf, Frexp, Isnan, Isinf, Inverse, UaddCarry, UsubBorrow, ImulExtended, UmulExtended,
-        DotPacked4x8EXT, SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
+        DotPacked4x8AccSatEXT, DotPacked4x8EXT,
+        SubgroupAllEqual, AllInvocationsEqual, SubgroupInverseBallot,
         SubgroupBallotBitCount, SubgroupBallotFindLSB, SubgroupBallotFindMSB,
         SubgroupBallotInclusiveBitCount, SubgroupBallotExclusiveBitCount, SubgroupBallotBitExtract,
     ]

@@ -82,6 +82,8 @@ bitflags::bitflags! {
         const SHARED_SWIZZLE_STORES = 1 << 29;
         /// Accesses out of bounds, and divisions by zero, that do no harm.
         const ROBUSTNESS = 1 << 30;
+        /// Loops that never end.
+        const ENDLESS_LOOPS = 1 << 40;
         /// Expressions that nest as deeply as GLSL's may.
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
@@ -135,8 +137,8 @@ pub(crate) struct Capabilities {
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
-    /// Whether varyings must fit into 16 locations.
-    pub has_few_varyings: bool,
+    /// The locations that varyings must fit into, if the target sets their number.
+    pub varying_locations: Option<u32>,
     /// Whether both ends of a varying must have the same interpolation.
     pub needs_equal_interpolation: bool,
     /// Whether a fragment output must have every component of its render target.
@@ -166,7 +168,7 @@ const GLSL: Capabilities = Capabilities {
     binds_read_only_buffers: false,
     has_input_attachments: true,
     has_draw_parameters: true,
-    has_few_varyings: false,
+    varying_locations: None,
     needs_equal_interpolation: false,
     needs_full_outputs: false,
 };
@@ -239,7 +241,7 @@ const WGSL: Capabilities = Capabilities {
     binds_read_only_buffers: true,
     has_input_attachments: false,
     has_draw_parameters: false,
-    has_few_varyings: true,
+    varying_locations: Some(16),
     needs_equal_interpolation: true,
     needs_full_outputs: true,
     ..SPIRV
@@ -271,8 +273,11 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::ARRAY_RESULTS)
         .union(Lacks::ATOMIC_VALUES)
         .union(Lacks::OPERAND_ORDER)
+        .union(Lacks::ENDLESS_LOOPS)
         .union(Lacks::PATCH_INVOCATIONS),
     missing_builtins: builtins::MISSING_IN_HLSL,
+    // The position takes the last of 32 registers.
+    varying_locations: Some(31),
     native_layout: Some(NativeLayout::Hlsl),
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,

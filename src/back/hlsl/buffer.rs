@@ -67,7 +67,8 @@ impl Printer<'_> {
     pub(super) fn word_count(&mut self, buffer: NodeId) {
         let ty = self.shader.root_variable(buffer).map_or("", |id| self.buffer_type(id));
         let rest = format!(
-            "({ty} buffer) {{\n    uint size;\n    buffer.GetDimensions(size);\n    return size / 4;\n}}"
+            "({ty} buffer) {{\n    uint size;\n    buffer.GetDimensions(size);\n    \
+             return size / 4;\n}}"
         );
         self.helper("word_count", "int", &rest);
         self.arguments(&[buffer]);

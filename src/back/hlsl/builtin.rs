@@ -228,7 +228,19 @@ impl Printer<'_> {
             ) => {
                 self.interpolate(function, call);
             }
-            _ => self.stage_function(function, call),
+            (Builtin::SparseTexelsResidentARB, ..) => {
+                self.call("CheckAccessFullyMapped", arguments)
+            }
+            (
+                Builtin::EmitVertex
+                | Builtin::EmitStreamVertex
+                | Builtin::EndPrimitive
+                | Builtin::EndStreamPrimitive,
+                ..,
+            ) => self.stream_function(function, call),
+            (Builtin::SetMeshOutputsEXT, ..) => self.call("SetMeshOutputCounts", arguments),
+            (Builtin::EmitMeshTasksEXT, ..) => self.emit_mesh_tasks(call),
+            _ => self.refuse_function(call),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Variables, operators and constructors.
 
 use super::Printer;
+use super::distances::distances_of_vertex;
 use crate::back::text::{Precedence, Precedences};
 use crate::tree::{
     BinaryOp, FunctionId, Length, NodeId, Op, Scalar, Storage, Type, UnaryOp, VariableId,
@@ -35,6 +36,9 @@ impl Printer<'_> {
             }
             (Op::Field(position), &[base]) => match self.member_of_buffer(base, position) {
                 Some(member) => self.symbol(member),
+                None if ty.is_array() && distances_of_vertex(shader, node).is_some() => {
+                    self.all_distances_of_vertex(node, context);
+                }
                 None => self.common_expression(node, context),
             },
             (Op::Index, &[base, index]) => self.index(node, base, index),
@@ -93,6 +97,8 @@ impl Printer<'_> {
         let shader = self.shader;
         if self.is_in_buffer(node) {
             return self.load(node);
+        } else if let Some(builtin) = distances_of_vertex(shader, base) {
+            return self.distance_of_vertex(builtin, node);
         }
         let variable = shader.symbol(base);
         if let Some(id) = variable.filter(|&id| self.is_member_of_each_vertex(id)) {
@@ -153,7 +159,7 @@ impl Printer<'_> {
             Some(Length::Fixed(length)) => self.number(length),
             _ => match (shader.op(array), shader.children(array)) {
                 (Op::Field(_), &[buffer]) => self.word_count(buffer),
-                _ => self.refuse(shader.span(array), "way to ask for the length of this array"),
+                _ => self.refuse_for_now(shader.span(array), "the length of this array"),
             },
         }
     }

@@ -54,6 +54,9 @@ impl Printer<'_> {
         });
         self.section(|this| {
             this.put(&declarations);
+            if this.language.uses_status {
+                this.put("static uint cf_2status;\n");
+            }
             if this.language.uses_draw_parameters {
                 let contents = RegisterContents::DrawParameters;
                 let class = RegisterClass::ConstantBuffer;
@@ -101,7 +104,7 @@ impl Printer<'_> {
         };
         let is_pushed = variable.layout.has(LayoutKey::PushConstant);
         if !is_pushed && !variable.layout.has(LayoutKey::Binding) {
-            self.refuse(variable.span, "resources without a binding");
+            self.refuse_for_now(variable.span, "resources without a binding");
         }
         if variable.ty.is_array() {
             self.require_model(

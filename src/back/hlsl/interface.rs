@@ -7,10 +7,11 @@
 use std::ops::Range;
 
 use super::Printer;
+use super::distances::{MOST_DISTANCES, packed_distance};
 use super::signature::{Port, Semantic, length_of};
 use super::types::Lengths;
 use crate::back::text::{Precedence, Usage};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, Known, NodeId, Qualifiers, Scalar, Storage, Type, VariableId};
 
@@ -94,7 +95,7 @@ impl Printer<'_> {
     pub(super) fn interface_variable(&mut self, id: VariableId, node: NodeId) {
         let variable = &self.shader[id];
         if self.is_member_of_each_vertex(id) {
-            return self.refuse(self.shader.span(node), "way to use this array as a whole");
+            return self.refuse_for_now(self.shader.span(node), "this array as a whole");
         }
         let name = self.symbols.variable(id);
         match variable.storage {
@@ -143,9 +144,7 @@ impl Printer<'_> {
     pub(super) fn require_input_itself(&mut self, place: NodeId) {
         let shader = self.shader;
         if shader.root_variable(place).is_none_or(|id| shader[id].storage != Storage::In) {
-            let message =
-                "chamfer does not yet write this in HLSL for a matrix, an array or a struct";
-            self.fail(Diagnostic::error(shader.span(place), message));
+            self.refuse_for_now(shader.span(place), "this for a matrix, an array or a struct");
         }
     }
 
@@ -207,17 +206,7 @@ impl Printer<'_> {
         }
     }
 
-    fn patch_struct(&mut self, ports: &[Port]) {
-        let [outer, inner] = self.level_counts();
-        self.put(&format!("struct Patch {{\n    float cf_2outer[{outer}] : SV_TessFactor;\n"));
-        if inner > 0 {
-            self.put(&format!("    float cf_2inner[{inner}] : SV_InsideTessFactor;\n"));
-        }
-        ports.iter().for_each(|port| self.port(port, Storage::Out));
-        self.put("};\n");
-    }
-
-    fn port(&mut self, port: &Port, storage: Storage) {
+    pub(super) fn port(&mut self, port: &Port, storage: Storage) {
         self.put("    ");
         let is_exact = port.qualifiers.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT);
         if is_exact && storage == Storage::Out && self.shader.stage() != Stage::Mesh {
@@ -237,16 +226,7 @@ impl Printer<'_> {
         self.require_model(model, Span::NONE, &format!("`{name}`"));
         match builtin {
             BuiltinVariable::ClipDistance | BuiltinVariable::CullDistance => {
-                self.put(&format!("float{} {name} : {semantic}0", count.min(4)));
-                if count > 4 {
-                    self.put(&format!(";\n    float{} {name}1 : {semantic}1", (count - 4).min(4)));
-                }
-                let sees_vertices = !matches!(self.shader.stage(), Stage::Vertex | Stage::Fragment);
-                if count > if sees_vertices { 4 } else { 8 } {
-                    let message =
-                        format!("chamfer does not yet write so long a `{name}` in this stage");
-                    self.fail(Diagnostic::error(Span::NONE, message));
-                }
+                self.distance_members(name, semantic, count);
             }
             _ => {
                 self.type_name(if ty == Type::INT || ty.is_array() { Type::UINT } else { ty });
@@ -293,46 +273,6 @@ impl Printer<'_> {
         self.number(location);
     }
 
-    /// The variable that a task shader hands to its mesh shaders.
-    pub(super) fn payload_variable(&self) -> Option<VariableId> {
-        let mut globals = self.shader.globals().map(|(id, _)| id);
-        globals.find(|&id| matches!(self.shader[id].storage, Storage::Extended(_)))
-    }
-
-    /// Writes the type and the name of the payload, which must be a struct.
-    pub(super) fn payload_declarator(&mut self) {
-        match self.payload_variable().map(|id| self.shader[id].ty).filter(|ty| ty.is_struct()) {
-            Some(ty) => self.type_name(ty),
-            None => self.put("Payload"),
-        }
-        self.put(" ");
-        self.payload_name();
-    }
-
-    pub(super) fn payload_name(&mut self) {
-        match self.payload_variable() {
-            Some(id) => self.symbol(self.symbols.variable(id)),
-            None => self.put("cf_2payload"),
-        }
-    }
-
-    fn payload(&mut self) {
-        let is_task = self.shader.stage() == Stage::Task;
-        let ty = self.payload_variable().map(|id| self.shader[id].ty);
-        if let Some(ty) = ty.or(is_task.then_some(Type::UINT)).filter(|ty| !ty.is_struct()) {
-            self.put("struct Payload {\n    ");
-            self.type_name(ty);
-            self.put(" value");
-            self.dimensions(ty, Lengths::Default);
-            self.put(";\n};\n");
-        }
-        if is_task {
-            self.put("groupshared ");
-            self.payload_declarator();
-            self.put(";\nstatic uint3 cf_2groups;\n");
-        }
-    }
-
     fn statics(&mut self) {
         let shader = self.shader;
         let stage = shader.stage();
@@ -371,7 +311,7 @@ impl Printer<'_> {
                     self.put("    output.gl_SampleMask = gl_SampleMask[0];\n");
                 }
                 Semantic::Builtin(builtin) if is_packed(builtin) => {
-                    for index in 0..port.length.min(8) {
+                    for index in 0..port.length.min(MOST_DISTANCES) {
                         let (name, packed) = (builtin.name(), packed_distance(builtin, index));
                         self.put(&format!("    output.{packed} = {name}[{index}];\n"));
                     }
@@ -381,10 +321,4 @@ impl Printer<'_> {
         }
         self.put("    return output;\n}\n");
     }
-}
-
-/// The component of a signature's member that holds the distance at `index`.
-pub(super) fn packed_distance(builtin: BuiltinVariable, index: u32) -> String {
-    let register = if index < 4 { "" } else { "1" };
-    format!("{}{register}.{}", builtin.name(), ["x", "y", "z", "w"][index as usize % 4])
 }

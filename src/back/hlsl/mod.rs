@@ -10,14 +10,19 @@
 mod buffer;
 mod builtin;
 mod constant;
+mod distances;
 mod entry_point;
 mod expression;
+mod geometry;
 mod global;
 mod interface;
+mod limits;
+mod mesh;
 mod ray_query;
 mod register;
 mod signature;
 mod statement;
+mod tessellation;
 mod texture;
 mod types;
 
@@ -63,6 +68,8 @@ struct Hlsl<'a> {
     /// The same, for the function that is being written.
     needs_context: bool,
     uses_draw_parameters: bool,
+    /// Whether a sparse lookup needs the variable for its residency.
+    uses_status: bool,
 }
 
 type Printer<'a> = text::Printer<'a, Hlsl<'a>>;
@@ -141,6 +148,7 @@ impl Writer {
             takes_context: vec![false; shader.function_ids().len()],
             needs_context: false,
             uses_draw_parameters: false,
+            uses_status: false,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, hlsl);
         let parts = printer.unit(main, body);
@@ -163,6 +171,7 @@ impl Printer<'_> {
         let [head, rest] = self.at_main(main, body);
         let interface = self.interface();
         let globals = self.globals();
+        self.at(self.shader[main].span, Self::check_limits);
         let structs = self.structs();
         let helpers = self.section(|this| this.out.push_str(this.language.helpers.text()));
         let macros = self.section(Self::macros);

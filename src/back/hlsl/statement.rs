@@ -141,8 +141,8 @@ impl Printer<'_> {
                 HintKind::Unroll if is_short() => self.put("[unroll] "),
                 HintKind::Unroll => self.warn(
                     shader.span(node),
-                    "HLSL's `[unroll]` is an order and no hint, so a loop gets it only if it counts \
-                     between constants",
+                    "HLSL's `[unroll]` is an order and no hint, so a loop gets it only if it \
+                     counts between constants",
                 ),
                 HintKind::DontUnroll => self.put("[loop] "),
                 HintKind::Flatten => self.put("[flatten] "),

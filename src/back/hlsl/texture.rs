@@ -91,18 +91,31 @@ impl Printer<'_> {
                 let count = if is_single(this.format_of(texture)) { 1 } else { 4 };
                 this.first_components(value, count);
             }),
-            (_, Some(lookup), _) if lookup.is_legacy_shadow || lookup.offsets.is_some() => {
-                self.refuse_function(call);
+            (function, Some(lookup), _) if lookup.is_legacy_shadow || lookup.offsets.is_some() => {
+                self.refuse_for_now(shader.span(call), &format!("`{}`", function.name()));
             }
-            (_, Some(lookup), _) if lookup.sparse_texel.is_some() => {
-                let message = "chamfer does not yet write sparse lookups in HLSL";
-                self.fail(Diagnostic::error(shader.span(call), message));
+            (_, Some(lookup), _) => self.lookup(&lookup, call),
+            (Builtin::SparseImageLoadARB, ..) => {
+                self.refuse_for_now(shader.span(call), "sparse loads from images");
             }
-            (_, Some(lookup), Some(sampler)) if lookup.kind != LookupKind::Fetch => {
-                self.sample(&lookup, [texture, sampler], call);
-            }
-            (_, Some(lookup), _) => self.fetch(&lookup, texture),
             _ => self.refuse_function(call),
+        }
+    }
+
+    /// A sparse lookup returns its texel in HLSL, and has a parameter for its residency.
+    fn lookup(&mut self, lookup: &Lookup, call: NodeId) {
+        if let Some(texel) = lookup.sparse_texel {
+            self.language.uses_status = true;
+            self.clause("(", texel, " = ");
+        }
+        match halves(self.shader, self.shader.children(call)[0]) {
+            (texture, Some(sampler)) if lookup.kind != LookupKind::Fetch => {
+                self.sample(lookup, [texture, sampler], call);
+            }
+            (texture, _) => self.fetch(lookup, texture),
+        }
+        if lookup.sparse_texel.is_some() {
+            self.put(", int(cf_2status))");
         }
     }
 
@@ -163,7 +176,8 @@ impl Printer<'_> {
         let ty = self.captured(|this| this.texture_type(id, image));
         let rest = format!(
             "({ty} image, {state} state, float{} p) {{\n    return float2(\
-             image.CalculateLevelOfDetail(state, p), image.CalculateLevelOfDetailUnclamped(state, p));\n}}",
+             image.CalculateLevelOfDetail(state, p), \
+             image.CalculateLevelOfDetailUnclamped(state, p));\n}}",
             axes(image).max(2)
         );
         self.helper("query_lod", "float2", &rest);
@@ -225,7 +239,10 @@ impl Printer<'_> {
         let arguments = self.shader.children(call);
         let Some(image) = self.shader.ty(arguments[0]).image() else { return Vec::new() };
         if !is_single(self.format_of(arguments[0])) {
-            self.refuse(self.shader.span(call), "atomic functions on images without a format");
+            self.refuse_for_now(
+                self.shader.span(call),
+                "atomic functions on images without a format",
+            );
         }
         self.texel_of_image(image, arguments).to_vec()
     }
@@ -237,15 +254,30 @@ impl Printer<'_> {
         if let Some(sample) = lookup.sample {
             self.clause(", ", sample, "");
         }
-        self.offset(lookup);
-        self.put(")");
+        self.optional_arguments(lookup, false);
     }
 
-    fn offset(&mut self, lookup: &Lookup) {
+    /// Ends a call with the offset, the lowest level if the method `has_clamp`, and the status.
+    /// Each needs those before it.
+    fn optional_arguments(&mut self, lookup: &Lookup, has_clamp: bool) {
+        let is_sparse = lookup.sparse_texel.is_some();
+        let needs_clamp = has_clamp && (is_sparse || lookup.min_lod.is_some());
         if let Some(offset) = lookup.offset {
             self.put(", ");
             self.in_plane(lookup.image, Scalar::Int, "0", |this| this.argument(offset));
+        } else if (is_sparse || needs_clamp) && lookup.image.dimension != Dimension::Cube {
+            self.put(if lookup.image.dimension == Dimension::D3 {
+                ", (int3)0"
+            } else {
+                ", (int2)0"
+            });
         }
+        match lookup.min_lod.filter(|_| has_clamp) {
+            Some(lowest) => self.clause(", ", lowest, ""),
+            None if needs_clamp => self.put(", 0.0f"),
+            None => {}
+        }
+        self.put(if is_sparse { ", cf_2status)" } else { ")" });
     }
 
     /// The method for `lookup`, and the lowest shader model that has it.
@@ -288,7 +320,7 @@ impl Printer<'_> {
             let note = "if the texture has one level, give `--enable shadow-level-zero`";
             self.fail(Diagnostic::error(span, message).with_note(note));
         }
-        self.require_model(model, span, "lookups in cube maps of integers");
+        self.require_model(model, span, "this lookup in a texture of integers");
         if matches!(level, Level::Implicit | Level::Bias(_)) {
             self.require_derivatives(call);
         }
@@ -315,12 +347,11 @@ impl Printer<'_> {
                 }
             }
         }
-        self.offset(lookup);
-        if let Some(lowest) = lookup.min_lod {
-            let needs_offset = lookup.offset.is_none() && image.dimension != Dimension::Cube;
-            self.clause(if needs_offset { ", 0, " } else { ", " }, lowest, "");
+        let has_clamp = !matches!(level, Level::Zero | Level::Explicit(_));
+        if lookup.min_lod.is_some() && !has_clamp {
+            self.refuse_for_now(span, "a lowest level for a lookup without derivatives");
         }
-        self.put(")");
+        self.optional_arguments(lookup, has_clamp);
     }
 
     fn position_and_layer(&mut self, lookup: &Lookup) {

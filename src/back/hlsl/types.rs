@@ -122,7 +122,7 @@ impl Printer<'_> {
         let types = &self.shader.types;
         let start = self.out.len();
         if let Some(id) = types.find_deep_struct(DEEPEST_TYPE) {
-            self.refuse(types[id].span, "types that nest so deeply");
+            self.refuse_for_now(types[id].span, "types that nest so deeply");
         }
         self.symbols.use_inner_structs(types);
         for id in types.struct_ids() {

@@ -41,6 +41,13 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         self.fail(Diagnostic::error(span, format!("{} has no {what}", L::NAME)));
     }
 
+    /// Fails because the writer lacks `what`, though the language may have it.
+    #[cold]
+    pub fn refuse_for_now(&mut self, span: Span, what: &str) {
+        let message = format!("chamfer does not yet write {what} in {}", L::NAME);
+        self.fail(Diagnostic::error(span, message));
+    }
+
     #[cold]
     pub fn refuse_with_note(&mut self, span: Span, what: &str, note: &str) {
         self.fail(Diagnostic::error(span, format!("{} has no {what}", L::NAME)).with_note(note));

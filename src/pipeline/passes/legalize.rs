@@ -116,6 +116,11 @@ pub(super) const CODE: &[Pass] = &[
         "defines == for matrices, arrays and structs",
         spell_out_equality,
     )),
+    without!(DXC: Pass::plain(
+        "negate-by-sign-bit",
+        "flips the sign bit for a negation that FXC would fold into an exchange",
+        negate_by_sign_bit,
+    )),
     Pass::each(
         "conditionals-to-branches",
         "turns ?: into if, unless the target's own will do",
@@ -212,6 +217,11 @@ pub(super) const CODE: &[Pass] = &[
         ensure_loop_progress,
     )
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
+    without!(ENDLESS_LOOPS: Pass::plain(
+        "bound-endless-loops",
+        "bounds the loops that plainly never end, which HLSL's compilers reject",
+        bound_endless_loops,
+    )),
     without!(DEEP_EXPRESSIONS: Pass::plain(
         "split-deep-expressions",
         "names parts of expressions that nest deeply",
@@ -226,6 +236,11 @@ pub(super) const CODE: &[Pass] = &[
 
 /// What must see the code as it is written.
 pub(super) const PROOFS: &[Pass] = &[
+    without!(DXC: Pass::plain(
+        "keep-gradient-loops",
+        "keeps FXC from unrolling long loops that take derivatives",
+        keep_gradient_loops,
+    )),
     without!(TRUST: Pass::plain(
         "make-barriers-uniform",
         "lets WGSL's compiler see that all invocations reach each barrier",

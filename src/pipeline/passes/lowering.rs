@@ -50,11 +50,16 @@ pub(super) const INTERFACE: &[Pass] = &[
     )
     .lowering()
     .changes_meaning("drops the outputs that the next stage does not read"),
-    Pass::program("pack-varyings", "packs varyings that would pass 16 locations", |shaders, _| {
-        pack_varyings(shaders)
-    })
+    Pass::program(
+        "pack-varyings",
+        "packs varyings that would take too many locations",
+        |shaders, context| {
+            let locations = context.options.capabilities().varying_locations;
+            pack_varyings(shaders, locations.unwrap_or(16))
+        },
+    )
     .lowering()
-    .when(|options| options.capabilities().has_few_varyings)
+    .when(|options| options.capabilities().varying_locations.is_some())
     .changes_meaning("passes varyings in other variables"),
     Pass::program("assign-locations", "numbers the inputs and outputs", |shaders, _| {
         assign_locations(shaders);

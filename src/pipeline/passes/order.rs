@@ -271,6 +271,58 @@ const ORDERS: &[Order] = &[
         reason: "they rewrite only the stores that are statements",
     },
     Order {
+        first: &["serialize-patch"],
+        then: &["flatten-varyings"],
+        reason: "the outputs must be copied once, after all invocations",
+    },
+    Order {
+        first: &["negate-by-sign-bit"],
+        then: &["conditionals-to-branches"],
+        reason: "it looks for `?:`",
+    },
+    Order {
+        first: &["return-arrays-by-parameter"],
+        then: &["copy-arguments", "effects-to-statements"],
+        reason: "it makes `out` arguments and assignments",
+    },
+    Order {
+        first: &["effects-to-statements"],
+        then: &["order-operands", "choose-stored-components"],
+        reason: "they take every assignment to be a statement",
+    },
+    Order {
+        first: &["keep-memory-layout"],
+        then: &["name-atomic-results"],
+        reason: "the call must stay the whole initialiser of its variable",
+    },
+    Order {
+        first: &["keep-memory-layout", "spell-out-equality"],
+        then: &["name-aggregates"],
+        reason: "it may construct arrays and structs",
+    },
+    Order {
+        first: &["choose-stored-components", "remove-fall-through"],
+        then: &["continue-after-switches"],
+        reason: "it must see each `switch` that is written",
+    },
+    Order {
+        first: &[
+            "unfold-short-circuits",
+            "return-arrays-by-parameter",
+            "name-atomic-results",
+            "order-operands",
+            "choose-stored-components",
+            "name-aggregates",
+        ],
+        then: &["flatten-sequences"],
+        reason: "it puts statements inside expressions, which HLSL cannot write",
+    },
+    Order {
+        first: &["flatten-sequences", "one-body-switch-to-loop", "do-while-to-while"],
+        then: &["keep-gradient-loops"],
+        reason: "it must see each loop that is written",
+    },
+    Order {
         first: &["mark-read-only-buffers"],
         then: &["keep-memory-layout", "make-barriers-uniform"],
         reason: "they go by which buffers are written",

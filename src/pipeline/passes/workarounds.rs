@@ -4,10 +4,15 @@ use crate::dialect::{Feature, Version};
 use crate::pipeline::body::ShaderFn;
 use crate::pipeline::guarantee::Term::Needs;
 use crate::pipeline::{Context, Guarantee, Options, Pass, Switch};
+use crate::target::Lacks;
 use crate::transforms::workarounds::*;
 
 const fn fix(name: &'static str, summary: &'static str, run: ShaderFn) -> Pass {
     Pass::plain(name, summary, run).off()
+}
+
+fn is_for_fxc(options: &Options) -> bool {
+    options.capabilities().lacks.contains(Lacks::DXC)
 }
 
 /// Whether the output can have `feature`. Drivers with a bug accept the versions that have what its
@@ -66,7 +71,8 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
     fix("project-cube-gradients", "projects cube gradients onto the face", project_cube_gradients)
         .changes_meaning("picks another level of detail, except on Apple's GPUs"),
     fix("pre-add-fetch-offset", "turns texelFetchOffset into texelFetch", pre_add_fetch_offset),
-    fix("expand-integer-pow", "turns pow(x, 3.0) into x * x * x", expand_integer_pow),
+    fix("expand-integer-pow", "turns pow(x, 3.0) into x * x * x", expand_integer_pow)
+        .when(is_for_fxc),
     fix("pow-by-exp2", "turns pow(x, k) into exp2(k * log2(x))", pow_by_exp2),
     fix(
         "atan-negate-by-multiply",
@@ -145,7 +151,8 @@ pub(super) const STATEMENTS: &[Pass] = &[
         "one-body-switch-to-loop",
         "turns a switch with one body into a loop",
         one_body_switch_to_loop,
-    ),
+    )
+    .when(is_for_fxc),
     fix(
         "continue-through-switches",
         "leaves an inner switch before a continue",

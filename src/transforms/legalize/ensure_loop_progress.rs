@@ -5,13 +5,43 @@
 //! From an endless loop, such a compiler may conclude anything, and remove the checks around it.
 
 use crate::diagnostic::Result;
-use crate::tree::{Kind, Shader, Type, Value};
-use crate::tree_util::{block, statements, temporary};
+use crate::tree::{BinaryOp, Jump, Kind, Known, NodeId, Op, Shader, Type, Value};
+use crate::tree_util::{block, own_jumps, statements, temporary};
 
 /// Rewrites each loop but those that count between constants.
 pub fn ensure_loop_progress(shader: &mut Shader) -> Result<()> {
     let is_bounded = |node| shader.constant_trip_count(node).is_some();
-    for node in shader.find_where(Kind::Loop, |node| !is_bounded(node)) {
+    add_counters(shader, shader.find_where(Kind::Loop, |node| !is_bounded(node)))
+}
+
+/// Rewrites only the loops that plainly never end, which DXC and FXC reject.
+pub fn bound_endless_loops(shader: &mut Shader) -> Result<()> {
+    add_counters(shader, shader.find_where(Kind::Loop, |node| is_endless(shader, node)))
+}
+
+fn is_endless(shader: &Shader, node: NodeId) -> bool {
+    let [_, condition, step, body] = shader.operands(node);
+    let is_always_true =
+        condition == NodeId::NONE || shader.constant(condition) == Some(&[Value::Bool(true)]);
+    (is_always_true || step != NodeId::NONE && adds_zero_by_default(shader, step))
+        && own_jumps(shader, body, Jump::Break).is_empty()
+        && !shader.descendants(body).any(|it| shader.op(it) == Op::Return)
+}
+
+/// Whether `step` adds a specialisation constant that is 0 unless the host sets it.
+fn adds_zero_by_default(shader: &Shader, step: NodeId) -> bool {
+    let (Op::Assign(Some(BinaryOp::Add)), &[_, amount]) = (shader.op(step), shader.children(step))
+    else {
+        return false;
+    };
+    shader.symbol(amount).is_some_and(|id| match shader[id].known {
+        Known::Specialized(default) => shader.values(default, shader[id].ty)[0].bits() == 0,
+        _ => false,
+    })
+}
+
+fn add_counters(shader: &mut Shader, loops: Vec<NodeId>) -> Result<()> {
+    for node in loops {
         let zero = shader.literal(Type::UINT, &[Value::Uint(0)]);
         let (counter, declaration) = temporary(shader, zero)?;
         let check = statements!(shader, "$counter++; if ($counter == 0u) break;", counter)?;

@@ -45,11 +45,14 @@ pub use conditionals_to_branches::{Conditionals, conditionals_to_branches};
 pub use copy_arguments::{copy_arguments, copy_written_parameters};
 pub use define_missing_builtins::define_missing_builtins;
 pub use effects_to_statements::effects_to_statements;
-pub use ensure_loop_progress::ensure_loop_progress;
+pub use ensure_loop_progress::{bound_endless_loops, ensure_loop_progress};
 pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_constants};
-pub use fxc::{choose_stored_components, continue_after_switches, unfold_short_circuits};
+pub use fxc::{
+    choose_stored_components, continue_after_switches, keep_gradient_loops, negate_by_sign_bit,
+    unfold_short_circuits,
+};
 pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;

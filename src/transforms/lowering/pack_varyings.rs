@@ -1,4 +1,4 @@
-//! Packs varyings into vectors of four when they would take more than WebGPU's 16 locations.
+//! Packs varyings into vectors of four when they would take more locations than the target has.
 //!
 //! `out vec2 a; out float b;` become plain variables, and at exit
 //! `packed.x = a.x; packed.y = a.y; packed.z = b;`. The fragment shader unpacks them as it starts.
@@ -17,22 +17,22 @@ use crate::tree_util::{
     swizzle,
 };
 
-const WEBGPU_LOCATIONS: u32 = 16;
 /// No device has room for more, packed or not.
 const MOST_COMPONENTS: u64 = 256;
 
-/// Packs the varyings between a vertex and a fragment shader, or those of one of the two alone.
+/// Packs the varyings between a vertex and a fragment shader, or those of one of the two alone,
+/// unless they fit into `locations`.
 ///
 /// # Errors
 /// If a stage has no `main`.
-pub fn pack_varyings(shaders: &mut [Shader]) -> Result<(), Report> {
+pub fn pack_varyings(shaders: &mut [Shader], locations: u32) -> Result<(), Report> {
     let boundary = match shaders {
         [only] if only.stage() == Stage::Fragment => 0,
         [first] | [first, _] if first.stage() == Stage::Vertex => 1,
         _ => return Ok(()),
     };
     let mut ports = ports(shaders, boundary);
-    if fit_unpacked(shaders, &ports) {
+    if unpacked_locations(shaders, &ports) <= locations {
         return Ok(());
     }
     retain_packable(shaders, &mut ports);
@@ -56,13 +56,13 @@ pub fn pack_varyings(shaders: &mut [Shader]) -> Result<(), Report> {
     Ok(())
 }
 
-fn fit_unpacked(shaders: &[Shader], ports: &[Port]) -> bool {
+fn unpacked_locations(shaders: &[Shader], ports: &[Port]) -> u32 {
     // Each stage has a limit of its own.
     let mut locations = shaders.get(1).map_or(0, builtin_locations).max(clip_locations(shaders));
     for port in ports {
         locations = locations.saturating_add(port.location_count(shaders));
     }
-    locations <= WEBGPU_LOCATIONS
+    locations
 }
 
 /// Keeps the varyings that every stage declares, that state no location, and that are not

@@ -15,9 +15,23 @@ use crate::tree::{
 /// # Errors
 /// At the first such construct.
 pub fn reject_spirv_only(shader: &Shader, shared: &[Extension]) -> Result<()> {
+    let Some((span, what)) = find_first(shader, shared) else { return Ok(()) };
+    let ray_queries = [Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling];
+    let message = if what == format!("{} shaders", shader.stage()) {
+        format!("chamfer writes {what} only in SPIR-V")
+    } else if find_first(shader, &ray_queries).is_none_or(|(other, _)| other != span) {
+        "chamfer does not write ray queries for this target".to_owned()
+    } else {
+        format!("of the targets, only SPIR-V has {what}")
+    };
+    Err(Diagnostic::error(span, message))
+}
+
+/// The place of the first such construct, and what a message calls it.
+fn find_first(shader: &Shader, shared: &[Extension]) -> Option<(Span, String)> {
     let extensions = shader.dialect.extensions;
     if !extensions.iter().any(Extension::is_only_in_vulkan) {
-        return Ok(());
+        return None;
     }
     let portable =
         extensions.iter().filter(|it| !it.is_only_in_spirv() || shared.contains(it)).collect();
@@ -28,8 +42,7 @@ pub fn reject_spirv_only(shader: &Shader, shared: &[Extension]) -> Result<()> {
     };
     let intrinsic = shader.first_intrinsic().map(|span| (span, "intrinsics".to_owned()));
     let whole = || Some((Span::NONE, finder.in_whole_shader()?));
-    let Some((span, what)) = intrinsic.or_else(whole).or_else(in_tree) else { return Ok(()) };
-    Err(Diagnostic::error(span, format!("of the targets, only SPIR-V has {what}")))
+    intrinsic.or_else(whole).or_else(in_tree)
 }
 
 /// Each method returns what a message calls the first such construct.

@@ -3,6 +3,9 @@
 use chamfer::tree::{Builtin, Direction, Overload, Requirement, Scalar, Shader, Type};
 use chamfer::{Options, Source, Stage, Target, Translation, Translator};
 
+/// How chamfer says that it cannot write something.
+const REFUSALS: [&str; 4] = [" has no ", "only SPIR-V has", "does not write", "does not yet write"];
+
 /// Translates a call of each overload, with the verifier on. Returns the translations of those that
 /// `target` has.
 ///
@@ -26,7 +29,7 @@ pub fn translate_each_builtin(target: Target) -> Result<Vec<Translation>, String
         }
         match translator.translate(&source).map_err(|report| report.to_string()) {
             Ok(translation) => written.push(translation),
-            Err(report) if report.contains(" has no ") || report.contains("only SPIR-V has") => {}
+            Err(report) if REFUSALS.iter().any(|words| report.contains(words)) => {}
             Err(report) => faults += &format!("{text}\n{report}\n"),
         }
     }

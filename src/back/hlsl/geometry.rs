@@ -1,0 +1,47 @@
+//! Geometry shaders.
+
+use super::Printer;
+use super::entry_point::chosen;
+use crate::tree::{Builtin, LayoutKey, NodeId};
+
+impl Printer<'_> {
+    /// The keyword for the input primitive of a geometry shader, and its number of vertices.
+    pub(super) fn input_primitive(&self) -> (&'static str, u32) {
+        let choices = [
+            (LayoutKey::Points, ("point", 1)),
+            (LayoutKey::Lines, ("line", 2)),
+            (LayoutKey::LinesAdjacency, ("lineadj", 4)),
+            (LayoutKey::TrianglesAdjacency, ("triangleadj", 6)),
+        ];
+        chosen(&self.shader.properties.input, &choices).unwrap_or(("triangle", 3))
+    }
+
+    pub(super) fn geometry_attributes(&mut self) {
+        let properties = &self.shader.properties;
+        let vertices = properties.output.get(LayoutKey::MaxVertices).unwrap_or(1);
+        self.put(&format!("[maxvertexcount({})]\n", vertices.max(1)));
+        if let Some(count) = properties.input.get(LayoutKey::Invocations) {
+            self.put(&format!("[instance({count})]\n"));
+        }
+    }
+
+    pub(super) fn stream_parameter(&mut self) {
+        let streams = [(LayoutKey::Points, "PointStream"), (LayoutKey::LineStrip, "LineStream")];
+        let stream = chosen(&self.shader.properties.output, &streams).unwrap_or("TriangleStream");
+        self.put_all(&["inout ", stream, "<Outputs> stream"]);
+    }
+
+    /// Writes a call that emits a vertex or ends a primitive.
+    pub(super) fn stream_function(&mut self, function: Builtin, call: NodeId) {
+        let shader = self.shader;
+        if shader.children(call).first().is_some_and(|&it| shader.integer(it) != Some(0)) {
+            self.refuse_for_now(shader.span(call), "several streams");
+        }
+        self.in_context("stream");
+        if matches!(function, Builtin::EmitVertex | Builtin::EmitStreamVertex) {
+            self.put_all(&[".Append(", self.finished_outputs(), ")"]);
+        } else {
+            self.put(".RestartStrip()");
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What is legal HLSL, but FXC, the compiler for shader model 5, rejects or gets wrong.
+
+mod choose_stored_components;
+mod continue_after_switches;
+mod keep_gradient_loops;
+mod negate_by_sign_bit;
+mod unfold_short_circuits;
+
+pub use choose_stored_components::choose_stored_components;
+pub use continue_after_switches::continue_after_switches;
+pub use keep_gradient_loops::keep_gradient_loops;
+pub use negate_by_sign_bit::negate_by_sign_bit;
+pub use unfold_short_circuits::unfold_short_circuits;
