@@ -28,8 +28,9 @@ fn in_compute<'a>(
 
 #[test]
 fn missing_stages_and_references_are_rejected() {
-    let only =
-        |stage| move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]));
+    let only = |stage| {
+        move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]), false)
+    };
     test(only(Stage::Vertex)).rejects("c = v;", "X has no fragment shaders");
     test(only(Stage::Fragment)).keeps("c = v;");
     test(only(Stage::Fragment))
@@ -321,4 +322,86 @@ fn a_computed_index_chooses_a_resource() {
             ),
         )
         .keeps(&with("c = texture(s[1], v.xy);"));
+}
+
+const COUNT: &str = "int count = 0; bool next() { return ++count > 1; }";
+
+#[test]
+fn a_short_circuit_with_effects_becomes_a_branch() {
+    test(unfold_short_circuits).keeps("c.x = float(n > 0 && v.x > 0.0);").turns(
+        &format!("{COUNT} void main() {{ c.x = float(n > 0 && next()); }}"),
+        &format!("{COUNT} void main() {{ bool t = n > 0; if (t) t = next(); c.x = float(t); }}"),
+    );
+}
+
+#[test]
+fn a_store_to_a_computed_component_becomes_a_switch() {
+    test(choose_stored_components).keeps("vec2 a = v.xy; c.x = a[n & 1];").turns(
+        "vec2 a = v.xy; a[n & 1] = 1.0; c.xy = a;",
+        "vec2 a = v.xy; int t = n & 1;
+        switch (t) { case 0: a[0] = 1.0; break; default: a[1] = 1.0; } c.xy = a;",
+    );
+}
+
+#[test]
+fn a_continue_follows_its_switch() {
+    test(continue_after_switches).turns(
+        "c = v; for (int i = 0; i < 3; i++) { switch (i) { case 1: continue; } c.x++; }",
+        "c = v; for (int i = 0; i < 3; i++) {
+            { bool t = false; switch (i) { case 1: t = true; break; } if (t) continue; } c.x++;
+        }",
+    );
+}
+
+#[test]
+fn an_exchanged_negation_flips_the_sign_bit() {
+    const MINUS: &str = "uintBitsToFloat(floatBitsToUint(v.x) ^ 0x80000000u)";
+    test(negate_by_sign_bit)
+        .keeps("c = vec4(n > 0 ? -v.x : v.y, n > 0 ? v.z : -v.x, 0, 0);")
+        .turns(
+            "c = vec4(n > 0 ? -v.x : v.y, n > 0 ? v.y : -v.x, 0, 0);",
+            &format!("c = vec4(n > 0 ? {MINUS} : v.y, n > 0 ? v.y : {MINUS}, 0, 0);"),
+        );
+}
+
+#[test]
+fn an_indexed_copy_of_inputs_is_detached() {
+    test(detach_input_arrays).keeps("vec4 a[2]; a[0] = v; a[1] = v; c = a[1];").turns(
+        "vec4 a[2]; a[0] = v; a[1] = v; c = a[n & 1];",
+        "vec4 a[2]; a[0] = max(v, v); a[1] = v; c = a[n & 1];",
+    );
+}
+
+#[test]
+fn only_a_plainly_endless_loop_is_bounded() {
+    test(bound_endless_loops).keeps("c = v; while (true) { if (++c.x > 9.0) break; }").turns(
+        "c = v; if (n != n) { for (;;) c.x++; }",
+        "c = v; if (n != n) { { uint t = 0u; for (;;) { t++; if (t == 0u) break; c.x++; } } }",
+    );
+}
+
+#[test]
+fn an_array_is_returned_by_a_parameter() {
+    test(return_arrays_by_parameter).turns(
+        "float[2] f() { return float[](v.x, v.y); } void main() { c.x = f()[1]; }",
+        "void f(out float result[2]) { { result = float[](v.x, v.y); return; } }
+        void main() { float t[2]; f(t); c.x = t[1]; }",
+    );
+}
+
+#[test]
+fn a_constructed_struct_gets_a_name() {
+    const S: &str = "struct S { float a; }; float f(S s) { return s.a; }";
+    test(name_aggregates).keeps("float a[2] = float[](v.x, v.y); c.x = a[1];").turns(
+        &format!("{S} void main() {{ c.x = f(S(v.x)); }}"),
+        &format!("{S} void main() {{ S t = S(v.x); c.x = f(t); }}"),
+    );
+}
+
+#[test]
+fn a_call_with_effects_goes_before_later_operands() {
+    test(order_operands).turns(
+        &format!("{COUNT} void main() {{ c.x = float(int(next()) + count); }}"),
+        &format!("{COUNT} void main() {{ bool t = next(); c.x = float(int(t) + count); }}"),
+    );
 }

@@ -1,4 +1,4 @@
-//! HLSL and MSL. The tests of WGSL need Tint, and are in `tests/gpu`.
+//! MSL. The tests of WGSL and HLSL need their compilers, and are in `tests/gpu`.
 
 use chamfer::interface::MetalTable;
 use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};

@@ -238,7 +238,7 @@ impl Printer<'_> {
                 | Builtin::EndStreamPrimitive,
                 ..,
             ) => self.stream_function(function, call),
-            (Builtin::SetMeshOutputsEXT, ..) => self.call("SetMeshOutputCounts", arguments),
+            (Builtin::SetMeshOutputsEXT, ..) => self.set_output_counts(call),
             (Builtin::EmitMeshTasksEXT, ..) => self.emit_mesh_tasks(call),
             _ => self.refuse_function(call),
         }

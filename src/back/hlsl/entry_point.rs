@@ -13,6 +13,10 @@ use crate::tree::{
     BuiltinVariable, FunctionId, Known, Layout, LayoutKey, NodeId, Op, Storage, VariableId,
 };
 
+/// A condition that never holds, though DXC cannot know that. DXC demands a store to every
+/// component of every output, but not that the store is run.
+pub(super) const NEVER: &str = "if (WaveGetLaneCount() == 0u) ";
+
 /// An input that the system generates, and that is a parameter of its own.
 struct Generated {
     ty: &'static str,
@@ -123,6 +127,11 @@ impl Printer<'_> {
         let scope = self.symbols.enter_scope();
         self.language.usages.is_in_main = true;
         self.depth = 1;
+        match shader.stage() {
+            Stage::Geometry => self.emit_in_vain(),
+            Stage::Mesh => self.require_output_counts(),
+            _ => {}
+        }
         self.statements(shader.children(body));
         if self.returns_outputs() && !shader.always_ends_in(body, |op| op == Op::Return) {
             self.line(Self::return_outputs);
@@ -159,14 +168,15 @@ impl Printer<'_> {
 
     pub(super) fn stage_attributes(&mut self) {
         let layout = &self.shader.properties.input;
+        let has_late_mask = layout.has(LayoutKey::PostDepthCoverage);
         match self.shader.stage() {
             Stage::TessControl => self.hull_attributes(),
             Stage::TessEvaluation => self.put_all(&["[domain(\"", self.domain(), "\")]\n"]),
             Stage::Geometry => self.geometry_attributes(),
-            Stage::Fragment if layout.has(LayoutKey::PostDepthCoverage) => {
-                self.refuse(Span::NONE, "`post_depth_coverage`");
+            Stage::Fragment if has_late_mask && self.shader.uses(BuiltinVariable::SampleMaskIn) => {
+                self.refuse(Span::NONE, "`gl_SampleMaskIn` with `post_depth_coverage`");
             }
-            Stage::Fragment if layout.has(LayoutKey::EarlyFragmentTests) => {
+            Stage::Fragment if has_late_mask || layout.has(LayoutKey::EarlyFragmentTests) => {
                 self.put("[earlydepthstencil]\n");
             }
             stage if stage.has_work_groups() => self.work_group_attributes(),

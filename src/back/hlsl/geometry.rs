@@ -1,7 +1,7 @@
 //! Geometry shaders.
 
 use super::Printer;
-use super::entry_point::chosen;
+use super::entry_point::{NEVER, chosen};
 use crate::tree::{Builtin, LayoutKey, NodeId};
 
 impl Printer<'_> {
@@ -29,6 +29,14 @@ impl Printer<'_> {
         let streams = [(LayoutKey::Points, "PointStream"), (LayoutKey::LineStrip, "LineStream")];
         let stream = chosen(&self.shader.properties.output, &streams).unwrap_or("TriangleStream");
         self.put_all(&["inout ", stream, "<Outputs> stream"]);
+    }
+
+    /// Gives a shader that emits nothing the store to its outputs that DXC demands.
+    pub(super) fn emit_in_vain(&mut self) {
+        let emits = [Builtin::EmitVertex.into(), Builtin::EmitStreamVertex.into()];
+        if !self.is_for_fxc() && self.shader.find_any(&emits).is_empty() {
+            self.line(|this| this.put_all(&[NEVER, "stream.Append(output);"]));
+        }
     }
 
     /// Writes a call that emits a vertex or ends a primitive.

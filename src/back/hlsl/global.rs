@@ -142,8 +142,7 @@ impl Printer<'_> {
         {
             self.put("globallycoherent ");
         }
-        let compares =
-            element == Type::SAMPLER_SHADOW || self.language.usages.has(id, Usage::COMPARES);
+        let compares = self.language.usages.has(id, Usage::COMPARES);
         match element.image() {
             Some(image) => self.texture_type(id, image),
             None if variable.storage == Storage::Buffer => self.put(self.buffer_type(id)),

@@ -1,10 +1,11 @@
 //! Mesh shaders, and the task shaders that HLSL calls amplification shaders.
 
 use super::Printer;
+use super::entry_point::NEVER;
 use super::types::Lengths;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
-use crate::tree::{LayoutKey, NodeId, Op, Storage, Type, VariableId};
+use crate::tree::{Builtin, LayoutKey, NodeId, Op, Storage, Type, VariableId};
 
 impl Printer<'_> {
     /// Its name, and the indices of one primitive.
@@ -42,6 +43,23 @@ impl Printer<'_> {
         if self.payload_variable().is_some() {
             self.put(", ");
             self.payload_name();
+        }
+    }
+
+    pub(super) fn require_output_counts(&mut self) {
+        if self.shader.find(Builtin::SetMeshOutputsEXT).len() != 1 {
+            let message = "Direct3D needs exactly one call of `SetMeshOutputsEXT` in a mesh shader";
+            self.fail(Diagnostic::error(Span::NONE, message));
+        }
+    }
+
+    /// Writes the statement `call`, and then the stores that DXC demands.
+    pub(super) fn set_output_counts(&mut self, call: NodeId) {
+        self.call("SetMeshOutputCounts", self.shader.children(call));
+        self.put_all(&["; ", NEVER]);
+        self.in_context("output[0] = (Outputs)0");
+        if !self.language.signatures.primitive.is_empty() {
+            self.put(", primitive[0] = (Primitive)0");
         }
     }
 

@@ -244,6 +244,9 @@ impl Printer<'_> {
                 "atomic functions on images without a format",
             );
         }
+        if image.multisampled {
+            self.refuse_for_now(self.shader.span(call), "atomic functions on multisampled images");
+        }
         self.texel_of_image(image, arguments).to_vec()
     }
 

@@ -91,6 +91,11 @@ pub(super) const CODE: &[Pass] = &[
         flatten_varyings,
     ))
     .changes_meaning("passes varyings in other variables"),
+    without!(DXC: Pass::plain(
+        "detach-input-arrays",
+        "keeps FXC from taking a copy of inputs for the inputs, which it cannot index",
+        detach_input_arrays,
+    )),
     without!(SPECIALIZED_LENGTHS: Pass::each(
         "freeze-constants",
         "fixes the specialisation constants that the target cannot let the host set",

@@ -276,6 +276,11 @@ const ORDERS: &[Order] = &[
         reason: "the outputs must be copied once, after all invocations",
     },
     Order {
+        first: &["flatten-varyings"],
+        then: &["detach-input-arrays"],
+        reason: "it makes the copies of the inputs",
+    },
+    Order {
         first: &["negate-by-sign-bit"],
         then: &["conditionals-to-branches"],
         reason: "it looks for `?:`",

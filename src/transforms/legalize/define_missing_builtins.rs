@@ -32,12 +32,14 @@ const GEOMETRIC: [Builtin; 7] = [
 
 const NOISE: [Builtin; 4] = [Builtin::Noise1, Builtin::Noise2, Builtin::Noise3, Builtin::Noise4];
 
-/// Replaces each call of those functions, and of the `missing` ones. One that has no definition for its types is left for the
-/// writer to reject.
+/// Replaces each call of those functions, and of the `missing` ones. One that has no definition for
+/// its types is left for the writer to reject.
 pub fn define_missing_builtins(shader: &mut Shader, missing: &[Builtin]) -> Result<()> {
     compute_subgroup_masks(shader)?;
     for &builtin in MISSING_EVERYWHERE.iter().chain(missing) {
         if shader.may_contain(builtin) {
+            define(shader, builtin, shader.find(builtin))?;
+            // The definition for signed integers may call that for unsigned ones.
             define(shader, builtin, shader.find(builtin))?;
         }
     }

@@ -50,8 +50,8 @@ pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_constants};
 pub use fxc::{
-    choose_stored_components, continue_after_switches, keep_gradient_loops, negate_by_sign_bit,
-    unfold_short_circuits,
+    choose_stored_components, continue_after_switches, detach_input_arrays, keep_gradient_loops,
+    negate_by_sign_bit, unfold_short_circuits,
 };
 pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;

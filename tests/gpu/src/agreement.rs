@@ -116,7 +116,7 @@ fn translated(program: &Program, recipe: &Recipe) -> Option<Quad> {
         Target::Essl | Target::Glsl if !program.is_left_to_right => {
             Some(on_opengl(opengl::Program::translate(&options, sources)))
         }
-        Target::Spirv => {
+        Target::Spirv | Target::Hlsl => {
             let program = vulkan::Program::translate(&options, sources);
             let scene = scene(&program.reflection);
             Some(vulkan_quad(program, &scene))
@@ -144,8 +144,9 @@ fn on_opengl(mut program: opengl::Program) -> Quad {
 }
 
 pub(crate) fn vulkan_quad(program: vulkan::Program, scene: &Scene) -> Quad {
+    let has_top_row_first = program.is_from_hlsl();
     let image = program.scene(scene).draw();
-    quad(|x, y| image.at(x, y))
+    quad(|x, y| image.at(x, if has_top_row_first { 1 - y } else { y }))
 }
 
 pub(crate) fn webgpu_quad(program: &webgpu::Program, scene: &Scene) -> Quad {

@@ -5,6 +5,7 @@
 
 mod agreement;
 mod comparison;
+pub mod hlsl;
 pub mod opengl;
 mod resource_agreement;
 mod scene;

@@ -203,6 +203,7 @@ fn versions(level: Level, target: Target) -> &'static [u16] {
         (Target::Glsl, Level::Arrays) => &[120, 130, 330, 450],
         (Target::Glsl, Level::Unsigned) => &[140, 150, 330, 410],
         (Target::Glsl, _) => &[430, 450],
+        (Target::Hlsl, _) => &[50, 50, 51, 68],
         _ => &[],
     }
 }

@@ -7,7 +7,6 @@ use super::{compute, shader};
 
 /// Extensions, a compute shader that uses them, and what the error calls that.
 const USES: &[(&str, &str, &str)] = &[
-    ("EXT_ray_query", "@ rayQueryEXT q; n = int(rayQueryProceedEXT(q));", "`rayQueryEXT`"),
     ("KHR_cooperative_matrix", "coopmat<float, 3, 8, 8, 0> m; @ n = int(m[0]);", "`coopmat`"),
     ("EXT_long_vector", "vector<int, 5> v; @ n = v[n];", "`vector`"),
     ("EXT_bfloat16", "@ n = int(bfloat16_t(n));", "`bfloat16_t`"),
@@ -34,13 +33,21 @@ const USES: &[(&str, &str, &str)] = &[
 #[test]
 fn a_use_is_an_error_and_the_extension_alone_is_not() {
     const BUFFER: &str = "layout(binding = 0) buffer B { int n; int rest[]; };\n";
-    let has_naga = cfg!(feature = "naga");
-    for target in [Target::Glsl, Target::Essl].into_iter().chain(has_naga.then_some(Target::Hlsl)) {
+    for target in [Target::Glsl, Target::Essl, Target::Hlsl] {
         for (extensions, text, what) in USES {
             let case = |text: &str| compute(extensions, &format!("{BUFFER}{text}")).to(target);
             case(text).fails(&format!("only SPIR-V has {what}"));
             assert!(case("@ n = 4711;").code().contains("4711"));
         }
-        shader(Miss, "EXT_ray_tracing", "").to(target).fails("only SPIR-V has miss shaders");
+        shader(Miss, "EXT_ray_tracing", "").to(target).fails("miss shaders only in SPIR-V");
+    }
+}
+
+#[test]
+fn ray_queries_are_refused_where_they_are_not_written() {
+    let text = "layout(binding = 0) buffer B { int n; };
+        @ rayQueryEXT q; n = int(rayQueryProceedEXT(q));";
+    for target in [Target::Glsl, Target::Essl, Target::Wgsl] {
+        compute("EXT_ray_query", text).to(target).fails("does not write ray queries");
     }
 }

@@ -18,8 +18,9 @@ use std::process::{Command, Stdio};
 use ash::vk;
 use chamfer::back::spirv::Environment;
 use chamfer::dialect::Stage;
-use chamfer::{Options, Reflection, Source, Target, Translator};
+use chamfer::{Options, Reflection, Source, Target, Translation, Translator};
 
+use crate::hlsl;
 pub use acceleration::{Geometry, Instance};
 use device::GPU;
 pub(crate) use device::modern_manifest;
@@ -107,12 +108,22 @@ pub struct Program {
     pushed: Vec<u32>,
     /// Each specialisation constant, with its bits.
     constants: Vec<(u32, u32)>,
+    /// What the modules come from, if that is HLSL.
+    hlsl: Option<Translation>,
+    /// The work groups that are dispatched along x, which HLSL reads from a buffer.
+    groups: u32,
 }
 
 impl Program {
-    /// Translates and checks `sources`.
+    /// Translates and checks `sources`. If the target is HLSL, the modules are DXC's.
     #[track_caller]
     pub fn translate(options: &Options, sources: &[Source<'_>]) -> Self {
+        if options.target == Target::Hlsl {
+            let translation = hlsl::compiled(options, sources);
+            let modules = hlsl::to_spirv(&translation, &[]);
+            let program = Self::from_modules(modules, translation.reflection.clone());
+            return Self { hlsl: Some(translation), ..program };
+        }
         let (modules, reflection) = validated(options, sources);
         Self::from_modules(modules, reflection)
     }
@@ -125,7 +136,13 @@ impl Program {
             bindings: Vec::new(),
             pushed: Vec::new(),
             constants: Vec::new(),
+            hlsl: None,
+            groups: 0,
         }
+    }
+
+    pub(crate) fn is_from_hlsl(&self) -> bool {
+        self.hlsl.is_some()
     }
 
     /// Adds a shader that is translated alone, as those of ray tracing are.
@@ -171,7 +188,8 @@ impl Program {
 
     /// Runs `groups` work groups.
     #[must_use]
-    pub fn dispatch(self, groups: u32) -> Self {
+    pub fn dispatch(mut self, groups: u32) -> Self {
+        self.groups = groups;
         let device = &GPU.device;
         let point = vk::PipelineBindPoint::COMPUTE;
         let (layout, set) = self.layout();
@@ -200,7 +218,11 @@ impl Program {
         let entries = Vec::from_iter(self.constants.iter().zip(0..).map(entry));
         let data = Vec::from_iter(self.constants.iter().flat_map(|(_, bits)| bits.to_ne_bytes()));
         let constants = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let stages = Vec::from_iter(self.modules.iter().map(|(stage, words)| {
+        // In HLSL the constants are macros, so it is compiled again.
+        let specialized = self.hlsl.as_ref().filter(|_| !self.constants.is_empty());
+        let specialized = specialized.map(|it| hlsl::to_spirv(it, &self.constants));
+        let modules = specialized.as_ref().unwrap_or(&self.modules);
+        let stages = Vec::from_iter(modules.iter().map(|(stage, words)| {
             let info = vk::ShaderModuleCreateInfo::default().code(words);
             let module = unsafe { GPU.device.create_shader_module(&info, None) }.unwrap();
             vk::PipelineShaderStageCreateInfo::default()
@@ -216,8 +238,22 @@ impl Program {
         built
     }
 
+    /// The bindings, with the constant buffers that HLSL has for what Vulkan provides by itself.
+    fn all_bindings(&self) -> Vec<Vec<Bound>> {
+        let mut bindings = self.bindings.clone();
+        if self.hlsl.is_some() {
+            let mut pushed = self.pushed.clone();
+            pushed.resize(32, 0);
+            let draw = if self.groups == 0 { [0; 4] } else { [self.groups, 1, 1, 0] };
+            bindings.resize_with(hlsl::FIRST_HOST_BINDING as usize, Vec::new);
+            bindings
+                .extend([&pushed[..], &draw].map(|it| vec![Bound::new(&Resource::Uniforms(it))]));
+        }
+        bindings
+    }
+
     fn layout(&self) -> (vk::PipelineLayout, vk::DescriptorSet) {
-        let (set_layout, set) = resources::descriptor_set(&self.bindings);
+        let (set_layout, set) = resources::descriptor_set(&self.all_bindings());
         let sets = [set_layout];
         let ranges = [vk::PushConstantRange {
             stage_flags: vk::ShaderStageFlags::ALL,

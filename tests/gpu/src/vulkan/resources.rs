@@ -36,7 +36,7 @@ pub enum Resource<'a> {
 }
 
 /// A resource on the device.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Bound {
     pub kind: vk::DescriptorType,
     pub buffer: vk::DescriptorBufferInfo,

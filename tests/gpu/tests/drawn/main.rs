@@ -3,8 +3,10 @@
 mod emulation;
 mod generated;
 mod hardening;
+mod hlsl;
 mod interface;
 mod opengl_spirv;
+mod outcome;
 mod proofs;
 mod retarget;
 mod semantics;

@@ -1,9 +1,10 @@
 //! Kinds of code that translators get wrong. Each case defines `bool test()`, which must be true.
 
-use chamfer::Options;
 use chamfer::dialect::Spec;
+use chamfer::{Options, Source, Stage, Target};
+use chamfer_gpu::{Scene, vulkan};
 
-use crate::{WHITE, fragment_program, opengl_targets};
+use crate::{WHITE, covering, fragment_program, opengl_targets};
 
 /// The uniforms keep the driver and chamfer from folding a case away.
 const UNIFORMS: &str = "precision highp float; precision highp int; uniform float one; \
@@ -31,6 +32,20 @@ fn holds(spec: Option<Spec>, version: u16, test: &str) {
             .uniform("yes", &[1.0])
             .color();
         assert_eq!(color, WHITE, "as {:?} {:?}", options.target, options.target_version);
+    }
+    holds_in_hlsl(spec, &fragment);
+}
+
+#[track_caller]
+fn holds_in_hlsl(spec: Option<Spec>, fragment: &str) {
+    let vertex = covering(fragment);
+    let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, fragment)];
+    let uniforms = ["one", "n", "yes"].map(|name| (name.to_owned(), vec![1.0])).into();
+    let scene = Scene { uniforms, ..Scene::default() };
+    for target_version in [None, Some(50)] {
+        let options = Options { spec, target: Target::Hlsl, target_version, ..Options::default() };
+        let color = vulkan::Program::translate(&options, &sources).scene(&scene).draw().color();
+        assert_eq!(color, WHITE, "as HLSL {target_version:?}");
     }
 }
 

@@ -1,7 +1,7 @@
-//! SPIR-V on lavapipe.
+//! SPIR-V on lavapipe: chamfer's own, and what DXC makes of its HLSL.
 
 use chamfer::back::spirv::{self, DebugInfo, Environment};
-use chamfer::{Options, Source, Stage};
+use chamfer::{Options, Source, Stage, Target};
 use chamfer_gpu::Image;
 use chamfer_gpu::vulkan::Resource::{self, *};
 use chamfer_gpu::vulkan::{Program, Texels};
@@ -15,24 +15,40 @@ const COVERING: &str = "#version 450
 
 /// The lowest version, the highest with a variable for each local, and every workaround on what is
 /// between.
-fn variants() -> [Options; 3] {
+fn spirv_variants() -> Vec<Options> {
     let with = |environment, debug_info| Options {
         spirv: spirv::Options { environment, debug_info },
         ..Options::default()
     };
     let enable =
         ["guard-switch", "branch-for-select", "match-varying-precision"].map(String::from).into();
-    [
+    vec![
         Options::default(),
         with(Some(Environment::Vulkan1_3), DebugInfo::Full),
         Options { enable, ..with(Some(Environment::Vulkan1_1Spirv1_4), DebugInfo::Names) },
     ]
 }
 
+/// Those, and HLSL for each of `models`.
+fn with_hlsl(models: &[Option<u16>]) -> Vec<Options> {
+    let hlsl =
+        |&target_version| Options { target: Target::Hlsl, target_version, ..Options::default() };
+    spirv_variants().into_iter().chain(models.iter().map(hlsl)).collect()
+}
+
+fn all_variants() -> Vec<Options> {
+    with_hlsl(&[None, Some(50)])
+}
+
+fn describe(options: &Options) -> String {
+    format!("{:?} {:?} {:?}", options.target, options.target_version, options.spirv)
+}
+
 /// Runs one group of a shader that `put`s what it finds, after `setup` has bound what follows
 /// binding 0.
 #[track_caller]
 fn computes(
+    variants: Vec<Options>,
     extensions: &[&str],
     source: &str,
     setup: impl Fn(Program) -> Program,
@@ -53,15 +69,15 @@ fn computes(
     let mut initial = vec![0; expected.len() + 2];
     initial[1] = 1;
     let mut programs = Vec::new();
-    for options in variants() {
+    for options in variants {
         let program = Program::translate(&options, &[Source::new(Stage::Compute, &source)]);
         let program = setup(program.bind(&[Storage(&initial)])).dispatch(1);
         let words = Vec::from_iter(program.words(0).into_iter().map(u32::cast_signed));
         assert_eq!(
             (words[0] as usize, &words[2..]),
             (expected.len(), expected),
-            "with {:?}",
-            options.spirv
+            "with {}",
+            describe(&options)
         );
         programs.push(program);
     }
@@ -71,17 +87,22 @@ fn computes(
 /// The same, for a shader that needs nothing from the host.
 #[track_caller]
 fn finds(source: &str, expected: &[i32]) {
-    computes(&[], source, |program| program, expected);
+    computes(all_variants(), &[], source, |program| program, expected);
 }
 
 #[track_caller]
-fn draws(stages: &[(Stage, &str)], bindings: &[Resource<'_>], expected: Texels) {
+fn draws(
+    variants: Vec<Options>,
+    stages: &[(Stage, &str)],
+    bindings: &[Resource<'_>],
+    expected: Texels,
+) {
     let sources = Vec::from_iter(stages.iter().map(|&(stage, text)| Source::new(stage, text)));
-    for options in variants() {
+    for options in variants {
         let program = bindings
             .iter()
             .fold(Program::translate(&options, &sources), |program, &it| program.bind(&[it]));
-        assert_eq!(program.draw().pixels, expected, "with {:?}", options.spirv);
+        assert_eq!(program.draw().pixels, expected, "with {}", describe(&options));
     }
 }
 
@@ -184,7 +205,7 @@ fn one_struct_is_copied_between_layouts() {
         }";
     let setup =
         |program: Program| program.bind(&[Uniforms(&floats(1..=20))]).bind(&[Storage(&[0; 8])]);
-    for program in computes(&[], source, setup, &[1, 1]) {
+    for program in computes(all_variants(), &[], source, setup, &[1, 1]) {
         assert_eq!(program.words(2), floats([0, 5, 9, 0, 13, 17, 14, 18]));
     }
 }
@@ -199,7 +220,7 @@ fn long_arrays_are_copied_and_compared() {
         }";
     let setup =
         |program: Program| program.bind(&[Uniforms(&floats(0..160))]).bind(&[Storage(&[0; 43])]);
-    for program in computes(&[], source, setup, &[1, 0, 3]) {
+    for program in computes(all_variants(), &[], source, setup, &[1, 0, 3]) {
         assert_eq!(program.words(2)[..39], floats((0..39).map(|at| 4 * at)));
     }
 }
@@ -208,7 +229,13 @@ fn long_arrays_are_copied_and_compared() {
 fn push_constants_have_their_offsets() {
     let source = "layout(push_constant) uniform P { layout(offset = 8) int a; bool b; vec2 c[2]; };
         void main() { put(a); put(b); put(c[one].x); }";
-    computes(&[], source, |program| program.push(&[0, 0, 7, 2]).push(&floats(1..5)), &[7, 1, 3]);
+    computes(
+        all_variants(),
+        &[],
+        source,
+        |program| program.push(&[0, 0, 7, 2]).push(&floats(1..5)),
+        &[7, 1, 3],
+    );
 }
 
 #[test]
@@ -226,11 +253,11 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
             int list[B ? V.x + V.y : 1u];
             put(list.length()); put(ROOT); put(each.length()); put(each[each.length() - 1]);
         }";
-    computes(&[], source, |program| program, &[1, 3, 1, 0]);
+    computes(all_variants(), &[], source, |program| program, &[1, 3, 1, 0]);
     let setup = |it: Program| {
         it.specialize(0, 5).specialize(1, 1).specialize(2, 16f32.to_bits()).specialize(9, 6)
     };
-    computes(&[], source, setup, &[11, 9, 6, 5]);
+    computes(all_variants(), &[], source, setup, &[11, 9, 6, 5]);
 }
 
 #[test]
@@ -239,7 +266,13 @@ fn atomics_mind_signs_and_the_order_of_their_operands() {
         void main() {
             put(atomicMin(i.y, -3)); atomicMin(u, ~0u); put(atomicCompSwap(i.x, 4, 9));
         }";
-    for program in computes(&[], source, |program| program.bind(&[Storage(&[4, 5, 6])]), &[5, 4]) {
+    for program in computes(
+        all_variants(),
+        &[],
+        source,
+        |program| program.bind(&[Storage(&[4, 5, 6])]),
+        &[5, 4],
+    ) {
         assert_eq!(program.words(1), [9, (-3i32).cast_unsigned(), 6]);
     }
 }
@@ -263,7 +296,7 @@ fn textures_are_sampled_fetched_and_gathered() {
         let program = program.bind(&[Combined([[-1.0; 4]; 4]), Combined(TEXELS)]);
         program.bind(&[Texture(TEXELS)]).bind(&[Sampler]).bind(&[TexelBuffer(TEXELS)])
     };
-    computes(&[], source, setup, &[-1, 5, 9, 14, 11, 12, 16, 8, 4, 9, 4, 2]);
+    computes(spirv_variants(), &[], source, setup, &[-1, 5, 9, 14, 11, 12, 16, 8, 4, 9, 4, 2]);
 }
 
 #[test]
@@ -271,7 +304,13 @@ fn images_are_read_and_written() {
     let source = "layout(binding = 1, rgba32f) uniform image2D picture;
         void flip(image2D it) { imageStore(it, ivec2(0, 0), imageLoad(it, ivec2(1, 1)).wzyx); }
         void main() { flip(picture); put(imageSize(picture).x); }";
-    for program in computes(&[], source, |program| program.bind(&[Resource::Image(TEXELS)]), &[2]) {
+    for program in computes(
+        all_variants(),
+        &[],
+        source,
+        |program| program.bind(&[Resource::Image(TEXELS)]),
+        &[2],
+    ) {
         assert_eq!(program.words(1)[..5], floats([16, 15, 14, 13, 5]));
     }
 }
@@ -291,9 +330,13 @@ fn references_are_followed_and_cast() {
         }";
     let setup =
         |program: Program| program.bind(&[Storage(&[0, 0, 3, 0, 0, 0, 8, 1])]).push_address(1);
-    for program in
-        computes(&["EXT_buffer_reference", "EXT_buffer_reference_uvec2"], source, setup, &[3, 8])
-    {
+    for program in computes(
+        spirv_variants(),
+        &["EXT_buffer_reference", "EXT_buffer_reference_uvec2"],
+        source,
+        setup,
+        &[3, 8],
+    ) {
         assert_eq!([program.words(1)[2], program.words(1)[6]], [4, 9]);
     }
 }
@@ -313,7 +356,13 @@ fn small_and_wide_types_keep_their_signs() {
         }";
     let setup = |program: Program| program.bind(&[Storage(&[0xFFFD_FEFF, 0x4300_0000])]);
     let extensions = ["EXT_shader_explicit_arithmetic_types", "EXT_scalar_block_layout"];
-    computes(&extensions, source, setup, &[-1, 254, 65535, 6, 4, 40, 39, 40, -1, 40, 109]);
+    computes(
+        spirv_variants(),
+        &extensions,
+        source,
+        setup,
+        &[-1, 254, 65535, 6, 4, 40, 39, 40, -1, 40, 109],
+    );
 }
 
 #[test]
@@ -339,6 +388,7 @@ fn subgroups_share_values() {
             if (own == 4) put(all);
         }";
     computes(
+        with_hlsl(&[None]),
         &["KHR_shader_subgroup_arithmetic", "KHR_shader_subgroup_ballot"],
         source,
         |it| it,
@@ -359,6 +409,7 @@ fn input_attachments_are_read_at_the_pixel() {
     let mut expected = TEXELS.map(|texel| texel.map(|it| it * 2.0));
     expected[3] = Image::BACKGROUND;
     draws(
+        spirv_variants(),
         &[(Stage::Vertex, COVERING), (Stage::Fragment, fragment)],
         &[Attachment(TEXELS), Attachment([[2.0; 4]; 4])],
         expected,
@@ -376,7 +427,12 @@ fn a_framebuffer_fetch_reads_an_input_attachment() {
         inout highp vec4 color;
         void main() { color += 1.0; }";
     let expected = TEXELS.map(|texel| texel.map(|it| it + 1.0));
-    draws(&[(Stage::Vertex, vertex), (Stage::Fragment, fragment)], &[Attachment(TEXELS)], expected);
+    draws(
+        spirv_variants(),
+        &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)],
+        &[Attachment(TEXELS)],
+        expected,
+    );
 }
 
 #[test]
@@ -414,7 +470,7 @@ fn values_pass_through_all_five_stages() {
     let stages = Vec::from_iter(
         Stage::ALL.into_iter().zip([COVERING, control, evaluation, geometry, fragment]),
     );
-    draws(&stages, &[], [[3.0, 4.0, 5.0, 6.0]; 4]);
+    draws(all_variants(), &stages, &[], [[3.0, 4.0, 5.0, 6.0]; 4]);
 }
 
 #[test]
@@ -430,7 +486,12 @@ fn tessellated_triangles_face_as_in_opengl() {
         }";
     let fragment = "#version 400\nout vec4 color; void main() { color = vec4(gl_FrontFacing); }";
     // The covering triangle is clockwise in OpenGL, which this host takes for the front.
-    draws(&[(Stage::Vertex, vertex), (Stage::Fragment, fragment)], &[], [[1.0; 4]; 4]);
+    draws(
+        spirv_variants(),
+        &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)],
+        &[],
+        [[1.0; 4]; 4],
+    );
     for (winding, is_front) in [(", cw", 1.0), (", ccw", 0.0), ("", 0.0)] {
         let evaluation = format!(
             "#version 400\nlayout(quads{winding}) in; \
@@ -442,7 +503,7 @@ fn tessellated_triangles_face_as_in_opengl() {
             (Stage::TessEvaluation, &evaluation),
             (Stage::Fragment, fragment),
         ];
-        draws(&stages, &[], [[is_front; 4]; 4]);
+        draws(spirv_variants(), &stages, &[], [[is_front; 4]; 4]);
     }
 }
 
@@ -458,4 +519,30 @@ fn a_store_through_a_swizzle_leaves_the_other_components_of_a_transposed_matrix(
     let words = program.bind(&[Storage(&initial)]).dispatch(1).words(0);
     let rows = Vec::from_iter(words[..8].iter().copied().map(f32::from_bits));
     assert_eq!(rows, [10.0, 9.0, 9.0, 2.0, 1.0, 9.0, 9.0, 3.0]);
+}
+
+#[test]
+fn a_matrix_in_a_struct_is_stored_to() {
+    let source = "layout(binding = 1) buffer B { mat2 given; float rest[]; };
+        struct Frame { mat2 turn; float gain; };
+        void main() {
+            Frame f = Frame(mat2(rest[0]), 1.0);
+            f.turn = given; f.turn[1] = vec2(rest[1]);
+            put(vec4(f.turn));
+        }";
+    let setup = |program: Program| program.bind(&[Storage(&floats(1..7))]);
+    computes(all_variants(), &[], source, setup, &[1, 2, 6, 6]);
+}
+
+#[test]
+fn a_packed_dot_product_saturates() {
+    let source = "void main() {
+        int bytes = 0x7f * one; uint high = 0xffu * one;
+        put(dotPacked4x8AccSatEXT(bytes, 2, 0x7fffff80)); put(dotPacked4x8AccSatEXT(bytes, 2, -4));
+        put(dotPacked4x8AccSatEXT(0x80 * one, high, -0x7fffff00));
+        put(int(dotPacked4x8AccSatEXT(high, high, ~9u)));
+    }";
+    let variants = with_hlsl(&[None]).split_off(spirv_variants().len());
+    let expected = [i32::MAX, 250, i32::MIN, -1];
+    computes(variants, &["EXT_integer_dot_product"], source, |it| it, &expected);
 }

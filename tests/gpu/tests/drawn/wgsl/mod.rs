@@ -10,6 +10,8 @@ use chamfer::back::wgsl::Environment;
 use chamfer::{Api, Options, Source, Stage, Target, Translation, Translator};
 use chamfer_gpu::tint;
 
+use crate::outcome::Outcome;
+
 const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;";
 
 fn for_browsers() -> Options {
@@ -34,9 +36,6 @@ fn translate(options: Options, stages: &[(Stage, &str)]) -> Result<Translation, 
     Ok(translation)
 }
 
-/// The outcome of translating one shader.
-struct Outcome(Result<Translation, String>);
-
 #[track_caller]
 fn shader(options: Options, stage: Stage, text: &str) -> Outcome {
     Outcome(translate(options, &[(stage, text)]))
@@ -54,52 +53,6 @@ fn compute(text: &str) -> Outcome {
     let (extensions, text) = text.split_at(extensions);
     let text = format!("{extensions}layout(local_size_x = 8) in; {text}");
     shader(for_browsers(), Stage::Compute, &text)
-}
-
-impl Outcome {
-    #[track_caller]
-    fn translation(&self) -> &Translation {
-        self.0.as_ref().unwrap_or_else(|report| panic!("{report}"))
-    }
-
-    /// The WGSL on one line.
-    #[track_caller]
-    fn code(&self) -> String {
-        let texts = self.translation().outputs.iter().filter_map(|output| output.code.as_str());
-        Vec::from_iter(texts.flat_map(str::split_whitespace)).join(" ")
-    }
-
-    /// The WGSL has `pieces`, in this order.
-    #[track_caller]
-    fn has(&self, pieces: &[&str]) -> &Self {
-        let code = self.code();
-        let mut rest = &*code;
-        for piece in pieces {
-            let Some((_, after)) = rest.split_once(piece) else { panic!("no `{piece}` in {code}") };
-            rest = after;
-        }
-        self
-    }
-
-    #[track_caller]
-    fn lacks(&self, piece: &str) -> &Self {
-        assert!(!self.code().contains(piece), "`{piece}` is in {}", self.code());
-        self
-    }
-
-    #[track_caller]
-    fn warns(&self, words: &str) -> &Self {
-        let warnings = self.translation().warnings.to_string();
-        assert!(warnings.contains(words), "no `{words}` in {warnings}");
-        self
-    }
-
-    #[track_caller]
-    fn is_refused(&self, words: &str) -> &Self {
-        let Err(report) = &self.0 else { panic!("it is written: {}", self.code()) };
-        assert!(report.contains(words), "no `{words}` in {report}");
-        self
-    }
 }
 
 #[test]
