@@ -28,15 +28,15 @@ genType cosh(genType x) { return (exp(x) + exp(-x)) * 0.5; }
 
 // With a negative exponent, nothing overflows.
 genType tanh(genType x) {
-    genType decay = exp(-2.0 * abs(x));
-    return sign(x) * (1.0 - decay) / (1.0 + decay);
+    genType decay = exp(genScalar(-2) * abs(x));
+    return sign(x) * (genScalar(1) - decay) / (genScalar(1) + decay);
 }
 
-genType asinh(genType x) { return sign(x) * log(abs(x) + sqrt(x * x + 1.0)); }
+genType asinh(genType x) { return sign(x) * log(abs(x) + sqrt(x * x + genScalar(1))); }
 
-genType acosh(genType x) { return log(x + sqrt(x * x - 1.0)); }
+genType acosh(genType x) { return log(x + sqrt(x * x - genScalar(1))); }
 
-genType atanh(genType x) { return 0.5 * log((1.0 + x) / (1.0 - x)); }
+genType atanh(genType x) { return genScalar(0.5) * log((genScalar(1) + x) / (genScalar(1) - x)); }
 
 // Some compilers fold `x != x` to `false`, and Mesa does that to the rest.
 bool isnan(float x) { return x != x || !(x > 0.0 || x < 0.0 || x == 0.0); }

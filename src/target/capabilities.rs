@@ -314,6 +314,7 @@ const MSL: Capabilities = Capabilities {
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
+    varying_locations: WGSL.varying_locations,
     ..HLSL
 };
 

@@ -228,9 +228,10 @@ impl Printer<'_> {
             ) => {
                 self.interpolate(function, call);
             }
-            (Builtin::SparseTexelsResidentARB, ..) => {
-                self.call("CheckAccessFullyMapped", arguments)
-            }
+            (Builtin::SparseTexelsResidentARB, ..) => self
+                .call_with("CheckAccessFullyMapped", |this| {
+                    this.argument_of(arguments[0], Scalar::Uint)
+                }),
             (
                 Builtin::EmitVertex
                 | Builtin::EmitStreamVertex

@@ -3,6 +3,8 @@
 use super::Printer;
 use super::signature::length_of;
 use crate::back::text::Precedence;
+use crate::diagnostic::Span;
+use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, NodeId, Op, Shader};
 use crate::tree_util::{has_side_effects, is_written};
 
@@ -31,6 +33,9 @@ impl Printer<'_> {
     pub(super) fn distance_members(&mut self, name: &str, semantic: &str, count: u32) {
         self.put(&format!("float{} {name} : {semantic}0", count.min(4)));
         if count > 4 {
+            if matches!(self.shader.stage(), Stage::TessControl | Stage::TessEvaluation) {
+                self.require_model(60, Span::NONE, "more than four distances in tessellation");
+            }
             self.put(&format!(";\n    float{} {name}1 : {semantic}1", (count - 4).min(4)));
         }
     }

@@ -144,9 +144,8 @@ fn on_opengl(mut program: opengl::Program) -> Quad {
 }
 
 pub(crate) fn vulkan_quad(program: vulkan::Program, scene: &Scene) -> Quad {
-    let has_top_row_first = program.is_from_hlsl();
     let image = program.scene(scene).draw();
-    quad(|x, y| image.at(x, if has_top_row_first { 1 - y } else { y }))
+    quad(|x, y| image.at(x, y))
 }
 
 pub(crate) fn webgpu_quad(program: &webgpu::Program, scene: &Scene) -> Quad {

@@ -141,10 +141,6 @@ impl Program {
         }
     }
 
-    pub(crate) fn is_from_hlsl(&self) -> bool {
-        self.hlsl.is_some()
-    }
-
     /// Adds a shader that is translated alone, as those of ray tracing are.
     #[must_use]
     #[track_caller]

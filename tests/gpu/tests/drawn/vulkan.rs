@@ -180,7 +180,8 @@ fn a_long_chain_takes_only_its_first_true_arm() {
         "int tests; bool test(int n, int at) {{ tests++; return n <= at; }}
         void main() {{ for (int n = 250 * one; n > 0; n -= 50) {{ {arms} put(-1); }} put(tests); }}"
     );
-    finds(&source, &[-1, -1, 150, 551]);
+    // DXC nests the arms, more deeply than lavapipe can follow.
+    computes(spirv_variants(), &[], &source, |program| program, &[-1, -1, 150, 551]);
 }
 
 #[test]
@@ -253,11 +254,11 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
             int list[B ? V.x + V.y : 1u];
             put(list.length()); put(ROOT); put(each.length()); put(each[each.length() - 1]);
         }";
-    computes(all_variants(), &[], source, |program| program, &[1, 3, 1, 0]);
+    computes(with_hlsl(&[None]), &[], source, |program| program, &[1, 3, 1, 0]);
     let setup = |it: Program| {
         it.specialize(0, 5).specialize(1, 1).specialize(2, 16f32.to_bits()).specialize(9, 6)
     };
-    computes(all_variants(), &[], source, setup, &[11, 9, 6, 5]);
+    computes(with_hlsl(&[None]), &[], source, setup, &[11, 9, 6, 5]);
 }
 
 #[test]

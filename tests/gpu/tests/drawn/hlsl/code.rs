@@ -5,7 +5,7 @@ use chamfer_gpu::hlsl;
 
 use super::{BOTH, compute, for_model, fragment, program};
 
-/// All of them would take minutes. The environment variable asks for that.
+/// DXC gets a sample, or with `EVERY_BUILTIN` set, all of them.
 #[test]
 fn the_builtin_functions_compile_or_are_refused_in_our_words() {
     let written = chamfer_programs::translate_each_builtin(Target::Hlsl).unwrap();

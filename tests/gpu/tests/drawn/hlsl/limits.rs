@@ -24,7 +24,8 @@ fn a_constant_buffer() {
 #[test]
 fn shared_memory() {
     is_limit(8192, "32768 bytes of shared memory", |model, words| {
-        compute(model, &format!("shared int a[{words}]; void main() {{ n[0] = a[n[1]]++; }}"))
+        let main = "void main() { a[n[1]] = 1; barrier(); n[0] = a[n[2]]; }";
+        compute(model, &format!("shared int a[{words}]; {main}"))
     });
 }
 

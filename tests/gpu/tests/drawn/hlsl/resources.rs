@@ -19,9 +19,9 @@ fn a_register_is_the_binding_in_the_space_of_the_group() {
         fragment(model, RESOURCES).has(&[
             "map : register(t4, space1)",
             "cbuffer Tint : register(b7, space2)",
+            "cbuffer Pushed : register(b0, space254)",
             " ByteAddressBuffer read_1 : register(t5)",
             "RWByteAddressBuffer written_1 : register(u6)",
-            "cbuffer Pushed : register(b0, space254)",
         ]);
     }
 }
@@ -31,9 +31,9 @@ fn model_5_0_counts_from_zero_and_after_the_render_targets() {
     fragment(Some(50), RESOURCES).lacks("space").has(&[
         "map : register(t1)",
         "cbuffer Tint : register(b1)",
+        "cbuffer Pushed : register(b0)",
         "register(t0)",
         "register(u1)",
-        "cbuffer Pushed : register(b0)",
     ]);
     let maps = String::from_iter((0..17).map(|at| format!("color += texture(maps[{at}], v.xy);")));
     let text = format!("layout(binding = 0) uniform sampler2D maps[17]; void main() {{ {maps} }}");
@@ -99,6 +99,6 @@ fn what_is_coherent_is_globally_so() {
         }";
     for model in BOTH {
         compute(model, text)
-            .has(&["globallycoherent RWByteAddressBuffer", "globallycoherent RWTexture2D<uint>"]);
+            .has(&["globallycoherent RWTexture2D<uint>", "globallycoherent RWByteAddressBuffer"]);
     }
 }

@@ -50,11 +50,19 @@ fn a_fragment_shader_repeats_the_signature_before_it() {
 
 #[test]
 fn all_five_stages_match() {
-    let texts = [VERTEX, CONTROL, EVALUATION, GEOMETRY, FRAGMENT];
-    for model in BOTH {
-        program(for_model(model), &Vec::from_iter(Stage::ALL.into_iter().zip(texts)))
-            .warns("CF_PATCH_VERTICES")
-            .has(&["[partitioning(\"fractional_odd\")]", "[domain(\"tri\")]", "[instance(2)]"]);
+    let six = [VERTEX, CONTROL, EVALUATION, GEOMETRY, FRAGMENT].map(String::from);
+    let four = six.clone().map(|text| text.replace('6', "4").replace("[5]", "[3]"));
+    let translate = |model, texts: &[String]| {
+        let stages = Stage::ALL.into_iter().zip(texts.iter().map(String::as_str));
+        program(for_model(model), &Vec::from_iter(stages))
+    };
+    translate(Some(50), &six).is_refused("more than four distances in tessellation");
+    for (model, texts) in [(None, six), (Some(50), four)] {
+        translate(model, &texts).warns("CF_PATCH_VERTICES").has(&[
+            "[partitioning(\"fractional_odd\")]",
+            "[domain(\"tri\")]",
+            "[instance(2)]",
+        ]);
     }
 }
 
