@@ -16,9 +16,13 @@ pub(crate) enum Writer {
 
 /// How a target lays out memory, where it has no choice of layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NativeLayout {
+#[non_exhaustive]
+pub enum NativeLayout {
+    /// WGSL's one layout.
     Wgsl,
+    /// Constant buffers in rows of 16 bytes, and storage buffers of bytes.
     Hlsl,
+    /// That of C++, with packed vectors.
     Metal,
 }
 

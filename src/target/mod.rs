@@ -9,9 +9,8 @@ mod keywords;
 pub(crate) mod narrow;
 pub(crate) mod operands;
 
-pub(crate) use capabilities::{
-    Capabilities, HLSL_FOR_FXC, Lacks, NativeLayout, SPIRV_FOR_OPENGL, Writer,
-};
+pub use capabilities::NativeLayout;
+pub(crate) use capabilities::{Capabilities, HLSL_FOR_FXC, Lacks, SPIRV_FOR_OPENGL, Writer};
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

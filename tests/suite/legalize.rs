@@ -81,7 +81,7 @@ fn shadow_maps_are_read_at_level_zero() {
 fn lookups_get_operands_that_can_be_taken_apart() {
     let with =
         |body| format!("layout(binding = 0) uniform sampler2DArray s; void main() {{ {body} }}");
-    test(spell_out_lookups)
+    test(|it| spell_out_lookups(it, false))
         .turns(
             &with("c = texture(s, v.xyz + 1.0);"),
             &with("vec3 t = v.xyz + 1.0; c = texture(s, t);"),
@@ -115,7 +115,7 @@ fn each_location_gets_a_variable() {
 #[test]
 fn a_constant_that_sizes_an_array_is_frozen() {
     let freeze = |shader: &mut Shader| {
-        freeze_constants(shader);
+        freeze_constants(shader, Specializable::SharedArrays);
         Ok(())
     };
     in_compute(freeze)
@@ -130,7 +130,7 @@ fn a_constant_that_sizes_an_array_is_frozen() {
 
 #[test]
 fn missing_builtins_are_defined() {
-    test(define_missing_builtins)
+    test(|it| define_missing_builtins(it, &[]))
         .turns(
             "c = mod(v, v.wzyx);",
             "vec4 f(vec4 x, vec4 y) { return x - y * floor(x / y); }
@@ -166,7 +166,7 @@ fn aggregates_are_compared_part_by_part() {
 
 #[test]
 fn a_conditional_with_effects_becomes_a_branch() {
-    test(conditionals_to_branches)
+    test(|it| conditionals_to_branches(it, Conditionals::Eager))
         .turns(
             "c = v; c.x = n > 0 ? c.y++ : n < 0 ? c.z++ : 1.0;",
             "c = v; float t; if (n > 0) t = c.y++; else if (n < 0) t = c.z++;
@@ -202,7 +202,7 @@ fn effects_become_statements() {
 
 #[test]
 fn a_block_is_stored_in_types_that_have_its_layout() {
-    test(|shader| keep_memory_layout(shader, 0))
+    test(|shader| keep_memory_layout(shader, NativeLayout::Wgsl, 0))
         .changes_meaning()
         .turns(
             "layout(std140, binding = 0) uniform U { float a[2]; bvec4 on; } u;
@@ -215,7 +215,7 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
 
 #[test]
 fn stores_to_swizzles_are_split() {
-    test(split_swizzle_stores)
+    test(|it| split_swizzle_stores(it, SwizzleStores::All))
         .turns("c = v; c.xyz *= 2.0;", "c = v; c = vec4(c.xyz * 2.0, c.w);")
         .turns("c.zx = v.xy;", "vec2 t = v.xy; c.z = t.x; c.x = t.y;")
         .turns("c = v; c.zywx.zyxw.xz.st = v.xy;", "c = v; vec2 t = v.xy; c.w = t.x; c.z = t.y;")
@@ -404,4 +404,26 @@ fn a_call_with_effects_goes_before_later_operands() {
         &format!("{COUNT} void main() {{ c.x = float(int(next()) + count); }}"),
         &format!("{COUNT} void main() {{ bool t = next(); c.x = float(int(t) + count); }}"),
     );
+}
+
+#[test]
+fn the_result_of_an_atomic_function_gets_a_name() {
+    const BUFFER: &str = "layout(binding = 0) buffer B { int a, b; };";
+    in_compute(|it| name_atomic_results(it, true))
+        .allow_unchecked_meaning()
+        .keeps(&format!("{BUFFER} void main() {{ atomicAdd(a, 1); }}"))
+        .turns(
+            &format!("{BUFFER} void main() {{ b = atomicAdd(a, 1); }}"),
+            &format!("{BUFFER} void main() {{ int t = atomicAdd(a, 1); b = t; }}"),
+        );
+}
+
+#[test]
+fn a_patch_that_stores_to_a_buffer_is_not_serialized() {
+    TransformTest::new(Stage::TessControl, serialize_patch)
+        .prelude("#version 450\nlayout(vertices = 3) out;")
+        .rejects(
+            "layout(binding = 0) buffer B { int a; }; void main() { a++; }",
+            "stores to a buffer",
+        );
 }

@@ -39,6 +39,7 @@ mod split_resources;
 mod split_swizzle_stores;
 mod split_varying_blocks;
 
+pub use crate::target::NativeLayout;
 pub use barriers::make_barriers_uniform;
 pub use choose_split_resources::choose_split_resources;
 pub use conditionals_to_branches::{Conditionals, conditionals_to_branches};
@@ -56,7 +57,7 @@ pub use fxc::{
 pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
-pub(crate) use memory::keep_memory_layout;
+pub use memory::keep_memory_layout;
 pub use name_aggregates::name_aggregates;
 pub use name_atomic_results::name_atomic_results;
 pub use order_operands::order_operands;
