@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const ROBUSTNESS = 1 << 30;
         /// Loops that never end.
         const ENDLESS_LOOPS = 1 << 40;
+        /// Stores to an element of a swizzle.
+        const INDEXED_SWIZZLES = 1 << 41;
         /// Expressions that nest as deeply as GLSL's may.
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
@@ -278,6 +280,7 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::ATOMIC_VALUES)
         .union(Lacks::OPERAND_ORDER)
         .union(Lacks::ENDLESS_LOOPS)
+        .union(Lacks::INDEXED_SWIZZLES)
         .union(Lacks::PATCH_INVOCATIONS),
     missing_builtins: builtins::MISSING_IN_HLSL,
     // The position takes the last of 32 registers.

@@ -185,11 +185,11 @@ fn only_whole_locals_are_passed_by_pointer() {
             &with("c = v; float y; f(c.x, y);"),
             &with("c = v; float y; float t = c.x; f(t, y); c.x = t;"),
         )
-        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"))
-        .turns(
-            "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
-            "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
-        );
+        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"));
+    test(copy_written_parameters).turns(
+        "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
+        "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
+    );
 }
 
 #[test]
@@ -210,7 +210,10 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
             "layout(std140, binding = 0) uniform U { vec4 a[2]; uvec4 on; } u;
             void main() { if (any(bvec4(u.on))) c.x = u.a[n].x; }",
         )
-        .keeps("layout(binding = 0) buffer B { float a[]; } b; void main() { c.x = b.a[n]; }");
+        .keeps(
+            "layout(binding = 0) buffer B { layout(offset = 0) float a[]; } b;
+            void main() { c.x = b.a[n]; }",
+        );
 }
 
 #[test]
@@ -338,8 +341,8 @@ fn a_short_circuit_with_effects_becomes_a_branch() {
 fn a_store_to_a_computed_component_becomes_a_switch() {
     test(choose_stored_components).keeps("vec2 a = v.xy; c.x = a[n & 1];").turns(
         "vec2 a = v.xy; a[n & 1] = 1.0; c.xy = a;",
-        "vec2 a = v.xy; int t = n & 1;
-        switch (t) { case 0: a[0] = 1.0; break; default: a[1] = 1.0; } c.xy = a;",
+        "vec2 a = v.xy; int t = n & 1; int i = t; float r;
+        switch (i) { case 0: r = a[0] = 1.0; break; default: r = a[1] = 1.0; } c.xy = a;",
     );
 }
 
@@ -426,4 +429,11 @@ fn a_patch_that_stores_to_a_buffer_is_not_serialized() {
             "layout(binding = 0) buffer B { int a; }; void main() { a++; }",
             "stores to a buffer",
         );
+}
+
+#[test]
+fn a_stored_element_of_a_swizzle_is_one_of_the_vector() {
+    test(merge_stored_swizzles)
+        .keeps("c = vec4(v.zy[n & 1]);")
+        .turns("c = v; c.zy[0] = 1.0;", "c = v; c[2] = 1.0;");
 }

@@ -154,7 +154,7 @@ impl Printer<'_> {
             }
             Form::OfBits | Form::WaveOfBits => self.constructor_with(ty, |this| {
                 let unsigned = match first.scalar().map(Scalar::bits) {
-                    Some(16) => Scalar::Uint16,
+                    Some(16) if matches!(form, Form::OfBits) => Scalar::Uint16,
                     Some(64) => Scalar::Uint64,
                     _ => Scalar::Uint,
                 };

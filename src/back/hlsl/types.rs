@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Printer;
 use crate::back::text::{Precedence, Spelling};
 use crate::diagnostic::Span;
-use crate::tree::{Field, LayoutKey, Length, NodeId, Qualifiers, Scalar, StructId, Type, TypeKind};
+use crate::tree::{Field, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind};
 
 /// The levels of structs and arrays that are written.
 const DEEPEST_TYPE: usize = 128;
@@ -86,9 +86,6 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn dimensions(&mut self, ty: Type, lengths: Lengths) {
         for length in self.shader.types.dimensions(ty) {
-            if let (Length::Specialized(length, _), Lengths::Specialized) = (length, lengths) {
-                self.check_length(length);
-            }
             self.put("[");
             match length {
                 Length::Specialized(length, 1..) if lengths == Lengths::Specialized => {
@@ -106,15 +103,6 @@ impl Printer<'_> {
                 Length::Unsized => {}
             }
             self.put("]");
-        }
-    }
-
-    /// FXC does not evaluate the components of a vector for the length of an array.
-    fn check_length(&mut self, length: NodeId) {
-        let shader = self.shader;
-        let is_vector = |it| shader.ty(it).is_vector() && !self.is_work_group_size(it);
-        if self.is_for_fxc() && shader.descendants(length).any(is_vector) {
-            self.require_model(60, shader.span(length), "lengths that come from a vector");
         }
     }
 

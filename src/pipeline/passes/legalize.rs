@@ -182,6 +182,11 @@ pub(super) const CODE: &[Pass] = &[
         "evaluates calls with side effects from left to right",
         order_operands,
     )),
+    without!(INDEXED_SWIZZLES: Pass::plain(
+        "merge-stored-swizzles",
+        "takes swizzles from under the indices that are stored to",
+        merge_stored_swizzles,
+    )),
     without!(DXC: Pass::plain(
         "choose-stored-components",
         "stores to a computed component through a switch, as FXC demands",

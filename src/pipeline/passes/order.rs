@@ -281,6 +281,11 @@ const ORDERS: &[Order] = &[
         reason: "it makes the copies of the inputs",
     },
     Order {
+        first: &["merge-stored-swizzles"],
+        then: &["choose-stored-components"],
+        reason: "the cases would index the swizzle",
+    },
+    Order {
         first: &["negate-by-sign-bit"],
         then: &["conditionals-to-branches"],
         reason: "it looks for `?:`",

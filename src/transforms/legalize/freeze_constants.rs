@@ -22,7 +22,7 @@ pub enum Specializable {
     /// Those in shared memory, by their first dimension. Such a target has no constants of 8 or 64
     /// bits to set either.
     SharedArrays,
-    /// Those in variables.
+    /// Those in variables, if the length is computed from scalars.
     Variables,
 }
 
@@ -38,7 +38,10 @@ pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
             initializers[id.index()] = shader.children(declaration).first().copied();
         }
     }
-    let lengths = fixed_lengths(shader, arrays);
+    let mut lengths = fixed_lengths(shader, arrays);
+    if arrays == Specializable::Variables {
+        lengths.extend(lengths_from_vectors(shader, &initializers));
+    }
     freeze_all_in(shader, lengths, &initializers, "it is the length of an array");
 
     if arrays != Specializable::SharedArrays {
@@ -98,6 +101,28 @@ fn fixed_lengths(shader: &Shader, arrays: Specializable) -> Vec<NodeId> {
         for &parameter in &shader[function].parameters {
             lengths.extend(specialized_lengths(shader, shader[parameter].ty).flatten());
         }
+    }
+    lengths
+}
+
+/// The lengths that depend on a vector, other than the size of the work group.
+fn lengths_from_vectors(shader: &Shader, initializers: &[Option<NodeId>]) -> Vec<NodeId> {
+    let mut is_from_vector = vec![false; initializers.len()];
+    let has_vector = |expression: NodeId, is_from_vector: &[bool]| {
+        shader.descendants(expression).any(|node| match shader.symbol(node) {
+            Some(id) if shader[id].builtin.is_some() => false,
+            Some(id) if is_from_vector[id.index()] => true,
+            _ => shader.ty(node).is_vector(),
+        })
+    };
+    let mut lengths = Vec::new();
+    // A constant is declared after those that it names.
+    for id in shader.variable_ids() {
+        if let (Known::Specialized(_), Some(value)) = (shader[id].known, initializers[id.index()]) {
+            is_from_vector[id.index()] = has_vector(value, &is_from_vector);
+        }
+        let own = specialized_lengths(shader, shader[id].ty).flatten();
+        lengths.extend(own.filter(|&length| has_vector(length, &is_from_vector)));
     }
     lengths
 }

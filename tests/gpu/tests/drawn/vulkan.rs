@@ -254,11 +254,14 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
             int list[B ? V.x + V.y : 1u];
             put(list.length()); put(ROOT); put(each.length()); put(each[each.length() - 1]);
         }";
-    computes(with_hlsl(&[None]), &[], source, |program| program, &[1, 3, 1, 0]);
+    computes(all_variants(), &[], source, |program| program, &[1, 3, 1, 0]);
     let setup = |it: Program| {
         it.specialize(0, 5).specialize(1, 1).specialize(2, 16f32.to_bits()).specialize(9, 6)
     };
-    computes(with_hlsl(&[None]), &[], source, setup, &[11, 9, 6, 5]);
+    computes(spirv_variants(), &[], source, setup, &[11, 9, 6, 5]);
+    // HLSL computes a length only from scalars.
+    let source = source.replace("V.x + V.y", "N * 2 + 1");
+    computes(all_variants(), &[], &source, setup, &[11, 9, 6, 5]);
 }
 
 #[test]
