@@ -435,5 +435,6 @@ fn a_patch_that_stores_to_a_buffer_is_not_serialized() {
 fn a_stored_element_of_a_swizzle_is_one_of_the_vector() {
     test(merge_stored_swizzles)
         .keeps("c = vec4(v.zy[n & 1]);")
-        .turns("c = v; c.zy[0] = 1.0;", "c = v; c[2] = 1.0;");
+        .turns("c = v; c.zy[0] = 1.0;", "c = v; c[2] = 1.0;")
+        .turns("c = v; c.zy--;", "c = v; c.zy -= 1.0;");
 }

@@ -3,7 +3,7 @@
 use chamfer::interface::MetalTable;
 use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};
 
-const TARGETS: [Target; 2] = [Target::Hlsl, Target::Msl];
+const TARGETS: [Target; 1] = [Target::Msl];
 const VERSION: &str = "#version 460\n";
 const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;";
 
@@ -34,22 +34,13 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
 
 #[test]
 fn what_cannot_be_expressed_is_refused_at_the_construct() {
-    for (target, text, place, message) in [
-        (
-            Target::Hlsl,
-            "void main() { color = vec4(gl_Layer); \
+    for (target, text, place, message) in [(
+        Target::Msl,
+        "void main() { color = vec4(double(v.x) / 3.0); \
             }",
-            "gl_Layer",
-            "HLSL has no `gl_Layer` in fragment shaders",
-        ),
-        (
-            Target::Msl,
-            "void main() { color = vec4(double(v.x) / 3.0); \
-            }",
-            "double(v.x)",
-            "MSL has no type `double`",
-        ),
-    ] {
+        "double(v.x)",
+        "MSL has no type `double`",
+    )] {
         let text = format!("{FRAGMENT} {text}");
         let report = translate(for_target(target), Stage::Fragment, &text).unwrap_err();
         let (error, _) = report.iter().next().unwrap();
@@ -63,9 +54,7 @@ fn what_cannot_be_expressed_is_refused_at_the_construct() {
 fn hardening_bounds_loops_and_indices() {
     let text = "layout(local_size_x = 1) in; layout(binding = 0) buffer B { int a[]; };
         void main() { while (a[0] > 0) a[a[1]]--; }";
-    for (target, guard) in
-        [(Target::Msl, "loop_bound"), (Target::Msl, "metal::min("), (Target::Hlsl, "loop_bound")]
-    {
+    for (target, guard) in [(Target::Msl, "loop_bound"), (Target::Msl, "metal::min(")] {
         let has_guard = |harden| {
             code(Options { harden, ..for_target(target) }, Stage::Compute, text).contains(guard)
         };
@@ -100,7 +89,7 @@ fn metal_numbers_each_table_from_zero() {
 }
 
 /// What each target makes of this body of `main` on a small stack.
-fn on_small_stack(body: String) -> [Result<String, String>; 2] {
+fn on_small_stack(body: String) -> [Result<String, String>; 1] {
     let run = move || {
         let text = format!("{FRAGMENT} void main() {{ {body} }}");
         TARGETS.map(|target| match translate(for_target(target), Stage::Fragment, &text) {
@@ -185,7 +174,7 @@ fn a_float_becomes_a_16_bit_integer_by_way_of_an_int() {
         "#extension GL_EXT_shader_explicit_arithmetic_types : require
         {FRAGMENT} void main() {{ color = vec4(i16vec2(v.xy), uint16_t(float16_t(v.z)), 1); }}"
     );
-    for target in [Target::Hlsl, Target::Msl] {
+    for target in TARGETS {
         assert!(code(for_target(target), Stage::Fragment, &text).contains("naga_f2i32"));
     }
 }

@@ -5,8 +5,7 @@ use super::signature::length_of;
 use crate::back::text::Precedence;
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
-use crate::tree::{BuiltinVariable, NodeId, Op, Shader};
-use crate::tree_util::{has_side_effects, is_written};
+use crate::tree::{BuiltinVariable, NodeId, Op, Shader, Storage, has_side_effects};
 
 /// What two registers hold.
 pub(super) const MOST_DISTANCES: u32 = 8;
@@ -46,6 +45,8 @@ impl Printer<'_> {
         let [array, index] = shader.operands(element);
         let [vertex] = shader.operands(array);
         let count = length_of(shader, shader.ty(array));
+        let is_output =
+            shader.root_variable(vertex).is_some_and(|it| shader[it].storage == Storage::Out);
         let member = |this: &mut Self, name: &str| {
             this.expression(vertex, Precedence::POSTFIX);
             this.put_all(&[".", name]);
@@ -55,7 +56,7 @@ impl Printer<'_> {
         } else if count <= 4 {
             member(self, builtin.name());
             self.clause("[", index, "]");
-        } else if is_written(shader, element) || has_side_effects(shader, vertex) {
+        } else if is_output || has_side_effects(shader, vertex) {
             let what = "this computed index into more than four distances of a vertex";
             self.refuse_for_now(shader.span(element), what);
         } else {

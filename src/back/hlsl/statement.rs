@@ -11,6 +11,9 @@ use crate::tree::{
 /// The most iterations that both compilers unroll.
 const MOST_UNROLLED: u64 = 1024;
 
+/// DXC parses 256 levels of brackets, and an expression may need some of them.
+const DEEPEST_BLOCK: usize = 200;
+
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
         let function = &self.shader[id];
@@ -106,6 +109,9 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn any_statement(&mut self, node: NodeId) {
         let shader = self.shader;
+        if self.depth > DEEPEST_BLOCK {
+            return self.refuse(shader.span(node), "statements that are nested so deeply");
+        }
         if shader.has_hints() {
             self.attributes(node);
         }

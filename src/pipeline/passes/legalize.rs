@@ -184,7 +184,7 @@ pub(super) const CODE: &[Pass] = &[
     )),
     without!(INDEXED_SWIZZLES: Pass::plain(
         "merge-stored-swizzles",
-        "takes swizzles from under the indices that are stored to",
+        "rewrites stores to an element of a swizzle, and ++ and -- of one",
         merge_stored_swizzles,
     )),
     without!(DXC: Pass::plain(

@@ -297,7 +297,7 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["effects-to-statements"],
-        then: &["order-operands", "choose-stored-components"],
+        then: &["order-operands", "merge-stored-swizzles", "choose-stored-components"],
         reason: "they take every assignment to be a statement",
     },
     Order {

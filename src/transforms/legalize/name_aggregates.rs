@@ -5,12 +5,14 @@
 
 use super::{find_rare, with_statements};
 use crate::diagnostic::Result;
-use crate::transforms::normalize::global_constant;
+use crate::transforms::normalize::{defer_global_init, global_constant};
 use crate::tree::{Kind, NodeId, Op, Precision, Shader};
 use crate::tree_util::{declare_global, temporary};
 
 /// Rewrites each such constructor and constant.
 pub fn name_aggregates(shader: &mut Shader) -> Result<()> {
+    // Moved later, an initialiser would become an assignment.
+    defer_global_init(shader)?;
     let is_aggregate = |node: NodeId| shader.ty(node).is_array() || shader.ty(node).is_struct();
     let is_loose = |node: NodeId| {
         let user = shader.parent(node).filter(|&it| match shader.op(it) {

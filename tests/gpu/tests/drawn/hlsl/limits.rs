@@ -61,3 +61,14 @@ fn a_work_group() {
         compute(model, &format!("{size} void main() {{}}"))
     });
 }
+
+#[test]
+fn deep_code_compiles_or_is_refused() {
+    let heavy = format!("color = {}v{};", "sin(".repeat(200), ")".repeat(200));
+    let nested = |depth| {
+        let [open, close] = ["if (v.x > 0.0) {", "}"].map(|text| text.repeat(depth));
+        fragment(None, &format!("void main() {{ {open} {heavy} {close} }}"))
+    };
+    nested(199).has(&["sin("]);
+    nested(200).is_refused("nested so deeply");
+}
