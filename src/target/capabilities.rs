@@ -16,13 +16,12 @@ pub(crate) enum Writer {
 
 /// How a target lays out memory, where it has no choice of layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum NativeLayout {
     /// WGSL's one layout.
     Wgsl,
-    /// Constant buffers in rows of 16 bytes, and storage buffers of bytes.
+    /// That of HLSL's buffers.
     Hlsl,
-    /// That of C++, with packed vectors.
+    /// That of structs in MSL.
     Metal,
 }
 

@@ -3,7 +3,7 @@
 use chamfer::dialect::StageSet;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::legalize::*;
-use chamfer::tree::{LayoutKey, Shader};
+use chamfer::tree::{Builtin, LayoutKey, Shader};
 use chamfer::{Api, Options, Stage};
 
 const VALUES: &str =
@@ -81,7 +81,7 @@ fn shadow_maps_are_read_at_level_zero() {
 fn lookups_get_operands_that_can_be_taken_apart() {
     let with =
         |body| format!("layout(binding = 0) uniform sampler2DArray s; void main() {{ {body} }}");
-    test(|it| spell_out_lookups(it, false))
+    test(|shader| spell_out_lookups(shader, false))
         .turns(
             &with("c = texture(s, v.xyz + 1.0);"),
             &with("vec3 t = v.xyz + 1.0; c = texture(s, t);"),
@@ -130,7 +130,7 @@ fn a_constant_that_sizes_an_array_is_frozen() {
 
 #[test]
 fn missing_builtins_are_defined() {
-    test(|it| define_missing_builtins(it, &[]))
+    test(|shader| define_missing_builtins(shader, &[Builtin::Mod]))
         .turns(
             "c = mod(v, v.wzyx);",
             "vec4 f(vec4 x, vec4 y) { return x - y * floor(x / y); }
@@ -166,7 +166,7 @@ fn aggregates_are_compared_part_by_part() {
 
 #[test]
 fn a_conditional_with_effects_becomes_a_branch() {
-    test(|it| conditionals_to_branches(it, Conditionals::Eager))
+    test(|shader| conditionals_to_branches(shader, Conditionals::Eager))
         .turns(
             "c = v; c.x = n > 0 ? c.y++ : n < 0 ? c.z++ : 1.0;",
             "c = v; float t; if (n > 0) t = c.y++; else if (n < 0) t = c.z++;
@@ -186,6 +186,10 @@ fn only_whole_locals_are_passed_by_pointer() {
             &with("c = v; float y; float t = c.x; f(t, y); c.x = t;"),
         )
         .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"));
+}
+
+#[test]
+fn a_parameter_that_is_written_gets_a_copy() {
     test(copy_written_parameters).turns(
         "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
         "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
@@ -218,7 +222,7 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
 
 #[test]
 fn stores_to_swizzles_are_split() {
-    test(|it| split_swizzle_stores(it, SwizzleStores::All))
+    test(|shader| split_swizzle_stores(shader, SwizzleStores::All))
         .turns("c = v; c.xyz *= 2.0;", "c = v; c = vec4(c.xyz * 2.0, c.w);")
         .turns("c.zx = v.xy;", "vec2 t = v.xy; c.z = t.x; c.x = t.y;")
         .turns("c = v; c.zywx.zyxw.xz.st = v.xy;", "c = v; vec2 t = v.xy; c.w = t.x; c.z = t.y;")

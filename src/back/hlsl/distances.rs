@@ -61,8 +61,8 @@ impl Printer<'_> {
             self.refuse_for_now(shader.span(element), what);
         } else {
             let rest = format!(
-                "(float4 low, float{} high, int i) {{\n    float all[{count}] = {{low, high}};\n    \
-                 return all[i];\n}}",
+                "(float4 low, float{} high, int i) {{\n    \
+                 float all[{count}] = {{low, high}};\n    return all[i];\n}}",
                 (count - 4).min(4)
             );
             self.helper("distance", "float", &rest);

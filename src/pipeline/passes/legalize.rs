@@ -34,7 +34,8 @@ pub(super) const RESOURCES: &[Pass] = &[
         "rejects the stages that the target lacks, and buffer references",
         |shader, context| {
             let target = context.options.capabilities();
-            reject_missing_features(shader, target.title, target.stages, !target.lacks.contains(Lacks::BUFFER_REFERENCES))
+            let has_references = !target.lacks.contains(Lacks::BUFFER_REFERENCES);
+            reject_missing_features(shader, target.title, target.stages, has_references)
         },
     )),
     Pass::plain("fetch-subpass-inputs", "reads subpass inputs as textures", fetch_subpass_inputs)
@@ -64,7 +65,9 @@ pub(super) const CODE: &[Pass] = &[
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
         "rewrites lookups in textures of integers, and gathers with large offsets",
-        |shader, context| spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING)),
+        |shader, context| {
+            spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING))
+        },
     ))
     .changes_meaning("reads the same texels through other functions"),
     without!(COMBINED_SAMPLERS: Pass::plain(
@@ -202,7 +205,8 @@ pub(super) const CODE: &[Pass] = &[
         "rewrites stores to several components of a vector",
         |shader, context| {
             let has_none = lacks(context.options, Lacks::SWIZZLE_STORES);
-            split_swizzle_stores(shader, if has_none { SwizzleStores::All } else { SwizzleStores::InMemory })
+            let which = if has_none { SwizzleStores::All } else { SwizzleStores::InMemory };
+            split_swizzle_stores(shader, which)
         },
     )
     .when(|options| lacks(options, Lacks::SWIZZLE_STORES | Lacks::SHARED_SWIZZLE_STORES)),
