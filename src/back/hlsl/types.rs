@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::Printer;
 use crate::back::text::{Precedence, Spelling};
 use crate::diagnostic::Span;
-use crate::tree::{Field, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind};
+use crate::tree::{
+    Field, Known, LayoutKey, Length, NodeId, Qualifiers, Scalar, StructId, Type, TypeKind,
+};
 
 /// The levels of structs and arrays that are written.
 const DEEPEST_TYPE: usize = 128;
@@ -86,12 +88,14 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn dimensions(&mut self, ty: Type, lengths: Lengths) {
         for length in self.shader.types.dimensions(ty) {
+            let is_open = lengths == Lengths::Specialized
+                && matches!(length, Length::Specialized(length, _) if self.can_be_set(length));
             self.put("[");
             match length {
-                Length::Specialized(length, 1..) if lengths == Lengths::Specialized => {
+                Length::Specialized(length, 1..) if is_open => {
                     self.argument(length);
                 }
-                Length::Specialized(length, _) if lengths == Lengths::Specialized => {
+                Length::Specialized(length, _) if is_open => {
                     self.expression(length, Precedence::PREFIX);
                     self.put(" > 0 ? ");
                     self.expression(length, Precedence::PREFIX);
@@ -104,6 +108,13 @@ impl Printer<'_> {
             }
             self.put("]");
         }
+    }
+
+    /// Whether `length` names a specialisation constant that has not been fixed at its default.
+    fn can_be_set(&self, length: NodeId) -> bool {
+        let shader = self.shader;
+        let mut named = shader.descendants(length).filter_map(|node| shader.symbol(node));
+        named.any(|id| matches!(shader[id].known, Known::Specialized(_)))
     }
 
     /// Writes a cast to `ty`, and then its operand.

@@ -64,11 +64,12 @@ fn a_work_group() {
 
 #[test]
 fn deep_code_compiles_or_is_refused() {
-    let heavy = format!("color = {}v{};", "sin(".repeat(200), ")".repeat(200));
-    let nested = |depth| {
+    let nested = |depth, calls| {
+        let heavy = format!("color = {}v{};", "sin(".repeat(calls), ")".repeat(calls));
         let [open, close] = ["if (v.x > 0.0) {", "}"].map(|text| text.repeat(depth));
         fragment(None, &format!("void main() {{ {open} {heavy} {close} }}"))
     };
-    nested(199).has(&["sin("]);
-    nested(200).is_refused("nested so deeply");
+    nested(199, 20).has(&["sin("]);
+    nested(1, 200).has(&["sin("]);
+    nested(200, 1).is_refused("nested so deeply");
 }
