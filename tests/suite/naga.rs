@@ -34,20 +34,12 @@ fn every_builtin_function_is_written_or_refused_in_our_words() {
 
 #[test]
 fn what_cannot_be_expressed_is_refused_at_the_construct() {
-    for (target, text, place, message) in [(
-        Target::Msl,
-        "void main() { color = vec4(double(v.x) / 3.0); \
-            }",
-        "double(v.x)",
-        "MSL has no type `double`",
-    )] {
-        let text = format!("{FRAGMENT} {text}");
-        let report = translate(for_target(target), Stage::Fragment, &text).unwrap_err();
-        let (error, _) = report.iter().next().unwrap();
-        let [start, end] =
-            [error.span().start, error.span().end].map(|it| it as usize - 1 - VERSION.len());
-        assert_eq!((&text[start..end], error.message()), (place, message));
-    }
+    let text = format!("{FRAGMENT} void main() {{ color = vec4(double(v.x) / 3.0); }}");
+    let report = translate(for_target(Target::Msl), Stage::Fragment, &text).unwrap_err();
+    let (error, _) = report.iter().next().unwrap();
+    let [start, end] =
+        [error.span().start, error.span().end].map(|it| it as usize - 1 - VERSION.len());
+    assert_eq!((&text[start..end], error.message()), ("double(v.x)", "MSL has no type `double`"));
 }
 
 #[test]

@@ -68,15 +68,15 @@ pub fn serialize_patch(shader: &mut Shader) -> Result<()> {
                 invocation
             )?);
         }
-        let wanted = builtin_variable(shader, BuiltinVariable::InvocationID);
-        let text = match is_alone {
-            true => {
-                "for (int i = max($wanted, 0); i < ($wanted < 0 ? $count : $wanted + 1); i++) {
-                $invocation = i; $statements; }"
-            }
-            false => "for (int i = 0; i < $count; i++) { $invocation = i; $statements; }",
-        };
-        loops.push(statement!(shader, text, wanted, count, invocation, statements)?);
+        let text = "for (int i = 0; i < $count; i++) { $invocation = i; $statements; }";
+        let mut all = statement!(shader, text, count, invocation, statements)?;
+        if is_alone {
+            let wanted = builtin_variable(shader, BuiltinVariable::InvocationID);
+            let call = shader.build(Op::Call(function), [])?;
+            let text = "if ($wanted < 0) { $all; } else { $invocation = $wanted; $call; }";
+            all = statement!(shader, text, wanted, all, invocation, call)?;
+        }
+        loops.push(all);
     }
     shader.splice(body, 0..0, loops);
     Ok(())
