@@ -6,7 +6,7 @@ use super::Printer;
 use crate::back::text::{Precedence, Spelling};
 use crate::diagnostic::Span;
 use crate::tree::{
-    Field, Known, LayoutKey, Length, NodeId, Qualifiers, Scalar, StructId, Type, TypeKind,
+    Field, Known, LayoutKey, Length, NodeId, Op, Qualifiers, Scalar, StructId, Type, TypeKind,
 };
 
 /// The levels of structs and arrays that are written.
@@ -92,14 +92,8 @@ impl Printer<'_> {
                 && matches!(length, Length::Specialized(length, _) if self.can_be_set(length));
             self.put("[");
             match length {
-                Length::Specialized(length, 1..) if is_open => {
-                    self.argument(length);
-                }
-                Length::Specialized(length, _) if is_open => {
-                    self.expression(length, Precedence::PREFIX);
-                    self.put(" > 0 ? ");
-                    self.expression(length, Precedence::PREFIX);
-                    self.put(" : 1");
+                Length::Specialized(length, default) if is_open => {
+                    self.open_length(length, default)
                 }
                 Length::Fixed(length) | Length::Specialized(_, length) => {
                     self.number(length.max(1))
@@ -107,6 +101,23 @@ impl Printer<'_> {
                 Length::Unsized => {}
             }
             self.put("]");
+        }
+    }
+
+    /// Writes a `length` that the host can set. An array must have an element by `default` too.
+    fn open_length(&mut self, length: NodeId, default: u32) {
+        let shader = self.shader;
+        if shader.descendants(length).any(|node| shader.op(node) == Op::Ternary) {
+            self.require_model(60, shader.span(length), "`?:` in the length of an array");
+        }
+        self.expression(
+            length,
+            if default == 0 { Precedence::PREFIX } else { Precedence::ASSIGNMENT },
+        );
+        if default == 0 {
+            self.put(" + (");
+            self.expression(length, Precedence::PREFIX);
+            self.put(" == 0)");
         }
     }
 

@@ -260,7 +260,7 @@ fn specialisation_reaches_expressions_sizes_and_the_work_group() {
     };
     computes(spirv_variants(), &[], source, setup, &[11, 9, 6, 5]);
     // HLSL computes a length only from scalars.
-    let source = source.replace("V.x + V.y", "N * 2 + 1");
+    let source = source.replace("B ? V.x + V.y : 1u", "N * 2 + int(B)");
     computes(all_variants(), &[], &source, setup, &[11, 9, 6, 5]);
 }
 
