@@ -278,7 +278,6 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::ARRAY_RESULTS)
         .union(Lacks::ATOMIC_VALUES)
         .union(Lacks::OPERAND_ORDER)
-        .union(Lacks::DEEP_EXPRESSIONS)
         .union(Lacks::ENDLESS_LOOPS)
         .union(Lacks::INDEXED_SWIZZLES)
         .union(Lacks::PATCH_INVOCATIONS),

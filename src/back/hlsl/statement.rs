@@ -110,7 +110,7 @@ impl Printer<'_> {
     pub(super) fn any_statement(&mut self, node: NodeId) {
         let shader = self.shader;
         if self.depth > DEEPEST_BLOCK {
-            return self.refuse(shader.span(node), "statements that are nested so deeply");
+            return self.refuse(shader.span(node), "control flow that is nested so deeply");
         }
         if shader.has_hints() {
             self.attributes(node);
