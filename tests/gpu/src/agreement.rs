@@ -117,7 +117,7 @@ fn translated(program: &Program, recipe: &Recipe) -> Option<Quad> {
         Target::Essl | Target::Glsl if !program.is_left_to_right => {
             Some(on_opengl(opengl::Program::translate(&options, sources)))
         }
-        Target::Spirv => {
+        Target::Spirv | Target::Hlsl => {
             let program = vulkan::Program::translate(&options, sources);
             let scene = scene(&program.reflection);
             Some(vulkan_quad(program, &scene))

@@ -3,9 +3,11 @@
 mod emulation;
 mod generated;
 mod hardening;
+mod hlsl;
 mod interface;
 mod metal;
 mod opengl_spirv;
+mod outcome;
 mod proofs;
 mod retarget;
 mod semantics;
