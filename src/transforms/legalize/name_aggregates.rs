@@ -17,9 +17,10 @@ pub fn name_aggregates(shader: &mut Shader) -> Result<()> {
             Op::Declaration(_) => true,
             op => op == Op::Construct && is_aggregate(it),
         });
-        is_aggregate(node) && user.is_none() && shader.enclosing_function(node).is_some()
+        user.is_none() && shader.enclosing_function(node).is_some()
     };
-    for node in find_rare(shader, [Kind::Construct, Kind::Constant], is_loose) {
+    let is_wanted = |node| is_aggregate(node) && is_loose(node);
+    for node in find_rare(shader, [Kind::Construct, Kind::Constant], is_wanted) {
         with_statements(shader, node, |shader, value, statements| {
             if shader.op(node) != Op::Construct {
                 let constant = global_constant(shader, node, Precision::None);

@@ -58,7 +58,8 @@ fn possible_marks(shader: &Shader) -> Vec<Qualifiers> {
     let mut marks = vec![UNUSED; shader.variable_ids().len()];
     // Each image that is an argument, with its parameter.
     let mut passed = Vec::new();
-    for (node, id) in uses_where(shader, |id| is_memory(shader, id)) {
+    let lies_in_memory: Vec<bool> = shader.variable_ids().map(|id| is_memory(shader, id)).collect();
+    for (node, id) in uses_where(shader, |id| lies_in_memory[id.index()]) {
         let whole = whole_selection(shader, node);
         let user = shader.parent(whole).map(|user| shader.op(user));
         marks[id.index()] &= match user {

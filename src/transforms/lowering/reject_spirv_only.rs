@@ -24,7 +24,7 @@ pub fn reject_spirv_only(shader: &Shader, shared: &[Extension]) -> Result<()> {
     let finder = Finder { shader, portable: Dialect { extensions: portable, ..shader.dialect } };
     let in_tree = || {
         let mut nodes = shader.descendants(Shader::ROOT);
-        nodes.find_map(|node| Some((shader.span(node), finder.in_node(node)?)))
+        nodes.find_map(|node| finder.in_node(node).map(|what| (shader.span(node), what)))
     };
     let intrinsic = shader.first_intrinsic().map(|span| (span, "intrinsics".to_owned()));
     let whole = || Some((Span::NONE, finder.in_whole_shader()?));
@@ -81,6 +81,10 @@ impl Finder<'_> {
     }
 
     fn in_type(&self, ty: Type) -> Option<String> {
+        // Every target has the types of nearly all nodes.
+        if ty == Type::VOID || ty.scalar().is_some_and(|scalar| scalar.bits() == 32) {
+            return None;
+        }
         let innermost = self.shader.types.innermost(ty);
         self.in_word(innermost.template().map(|it| it.keyword()).or(innermost.spelling())?)
     }
