@@ -83,6 +83,9 @@ fn with_copies(shader: &mut Shader, call: Subtree, is_statement: bool) -> Result
 
 /// Gives each parameter that its function writes a local copy.
 pub fn copy_written_parameters(shader: &mut Shader) -> Result<()> {
+    if shader.function_ids().all(|function| shader[function].parameters.is_empty()) {
+        return Ok(());
+    }
     let by_value = Storage::Parameter(Direction::In);
     let is_written = written_variables(shader, |id| shader[id].storage == by_value);
     if !is_written.contains(&true) {

@@ -30,7 +30,8 @@ fn find_parts(shader: &Shader, node: NodeId, parts: &mut Vec<NodeId>) -> u32 {
     let op = shader.op(node);
     let mut depth = 0;
     for (position, &child) in shader.children(node).iter().enumerate() {
-        let mut below = find_parts(shader, child, parts);
+        let is_leaf = shader.children(child).is_empty();
+        let mut below = if is_leaf { 0 } else { find_parts(shader, child, parts) };
         // A statement starts afresh. The value of a sequence takes the place of the whole.
         if !op.is_expression() || matches!(op, Op::Sequence | Op::Comma) {
             depth = if op == Op::Sequence { below } else { 0 };
