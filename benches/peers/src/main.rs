@@ -9,7 +9,7 @@ mod spirv_cross;
 
 use std::hint::black_box;
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use chamfer::back::spirv;
 use chamfer::dialect::Spec;
@@ -148,13 +148,23 @@ fn measure(mut sides: [&mut Compile; 2], cases: &[&Case]) -> [Vec<Duration>; 2] 
     for _ in 0..ROUNDS {
         for (compile, best) in sides.iter_mut().zip(&mut best) {
             for (case, best) in cases.iter().zip(best) {
-                let start = Instant::now();
+                let start = thread_time();
                 black_box(compile(black_box(case)));
-                *best = start.elapsed().min(*best);
+                *best = (thread_time() - start).min(*best);
             }
         }
     }
     best
+}
+
+/// How long this thread has run. By the clock on the wall, a busy machine would favour the faster
+/// side, whose runs are too short to be interrupted.
+fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
+    assert_eq!(status, 0, "the thread has a clock");
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Prints a side's line, and returns its total time in seconds.

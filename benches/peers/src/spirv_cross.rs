@@ -18,6 +18,10 @@ pub fn peer(task: &str) -> Option<Peer> {
         _ => return None,
     };
     let compile = move |case: &Case| {
+        // SPIRV-Cross aborts the process on a descriptor heap.
+        if case.text.contains("GL_EXT_descriptor_heap") {
+            return false;
+        }
         crate::glslang::spirv(case).is_some_and(|words| write(Module::from_words(&words)).is_ok())
     };
     Some(Peer { compile: Box::new(compile), options: crate::unhardened })
