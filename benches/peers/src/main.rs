@@ -9,7 +9,7 @@ mod spirv_cross;
 
 use std::hint::black_box;
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chamfer::back::spirv;
 use chamfer::dialect::Spec;
@@ -148,17 +148,22 @@ fn measure(mut sides: [&mut Compile; 2], cases: &[&Case]) -> [Vec<Duration>; 2] 
     for _ in 0..ROUNDS {
         for (compile, best) in sides.iter_mut().zip(&mut best) {
             for (case, best) in cases.iter().zip(best) {
-                let start = thread_time();
-                black_box(compile(black_box(case)));
-                *best = (thread_time() - start).min(*best);
+                *best = time_of(|| compile(black_box(case))).min(*best);
             }
         }
     }
     best
 }
 
-/// How long this thread has run. By the clock on the wall, a busy machine would favour the faster
-/// side, whose runs are too short to be interrupted.
+/// The lesser of two readings. The clock on the wall counts other processes, which mostly interrupt
+/// the slower side. The thread's clock counts the system calls that read it.
+fn time_of(work: impl FnOnce() -> bool) -> Duration {
+    let thread_start = thread_time();
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().min(thread_time() - thread_start)
+}
+
 fn thread_time() -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live `timespec`.
