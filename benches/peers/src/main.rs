@@ -148,13 +148,28 @@ fn measure(mut sides: [&mut Compile; 2], cases: &[&Case]) -> [Vec<Duration>; 2] 
     for _ in 0..ROUNDS {
         for (compile, best) in sides.iter_mut().zip(&mut best) {
             for (case, best) in cases.iter().zip(best) {
-                let start = Instant::now();
-                black_box(compile(black_box(case)));
-                *best = start.elapsed().min(*best);
+                *best = time_of(|| compile(black_box(case))).min(*best);
             }
         }
     }
     best
+}
+
+/// The lesser of two readings. The clock on the wall counts other processes, which mostly interrupt
+/// the slower side. The thread's clock counts the system calls that read it.
+fn time_of(work: impl FnOnce() -> bool) -> Duration {
+    let thread_start = thread_time();
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().min(thread_time() - thread_start)
+}
+
+fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live `timespec`.
+    let status = unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &raw mut time) };
+    assert_eq!(status, 0, "the thread has a clock");
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Prints a side's line, and returns its total time in seconds.
