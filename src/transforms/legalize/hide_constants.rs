@@ -24,30 +24,46 @@ const ARITHMETIC: [BinaryOp; 7] = {
 /// Wraps each such operand in a call.
 pub fn hide_constants(shader: &mut Shader) -> Result<()> {
     let mut functions: HashMap<Type, FunctionId> = HashMap::new();
+    if shader.variable_ids().any(|id| matches!(shader[id].known, Known::Specialized(_))) {
+        let selections = [Kind::Index, Kind::Field, Kind::Swizzle];
+        for node in find_rare(shader, selections, |it| specialized_whole(shader, it).is_some()) {
+            if let Some(whole) = specialized_whole(shader, node) {
+                hide(shader, node, whole, &mut functions)?;
+            }
+        }
+    }
     let keys = ARITHMETIC.map(Key::from).into_iter();
     let keys = keys.chain([Kind::Assign, Kind::Index, Kind::Construct].map(Key::from));
     let keys = keys.chain(shader.builtins_ever_called().map(Key::from));
     for node in find_rare(shader, keys, |node| risky_operand(shader, node).is_some()) {
         // Hiding an operand of an earlier node may have hidden this one too.
-        let Some(operand) = risky_operand(shader, node) else {
-            continue;
-        };
-        if shader.enclosing_function(node).is_none() {
-            guard_divisor(shader, node)?;
-            continue;
+        if let Some(operand) = risky_operand(shader, node) {
+            hide(shader, node, operand, &mut functions)?;
         }
-        let ty = shader.ty(operand);
-        let identity = match functions.get(&ty) {
-            Some(&identity) => identity,
-            None => {
-                let ty = (ty, shader.highest_precision(ty));
-                function!(shader, "$ty runtime($ty value) { return value; }", ty)?
-            }
-        };
-        functions.insert(ty, identity);
-        shader.wrap(operand, |shader, operand| shader.build(Op::Call(identity), [operand]))?;
     }
     Ok(())
+}
+
+/// Hides an `operand` of `node`. `functions` has the one for each type.
+fn hide(
+    shader: &mut Shader,
+    node: NodeId,
+    operand: NodeId,
+    functions: &mut HashMap<Type, FunctionId>,
+) -> Result<()> {
+    if shader.enclosing_function(node).is_none() {
+        return guard_divisor(shader, node);
+    }
+    let ty = shader.ty(operand);
+    let identity = match functions.get(&ty) {
+        Some(&identity) => identity,
+        None => {
+            let ty = (ty, shader.highest_precision(ty));
+            function!(shader, "$ty runtime($ty value) { return value; }", ty)?
+        }
+    };
+    functions.insert(ty, identity);
+    shader.wrap(operand, |shader, operand| shader.build(Op::Call(identity), [operand]))
 }
 
 /// The initialiser of an override can call nothing. SPIR-V leaves this quotient undefined.
@@ -96,6 +112,16 @@ fn is_early(shader: &Shader, node: NodeId) -> bool {
         Op::Empty => false,
         _ => shader.is_constant_expression(node),
     }
+}
+
+/// The vector, array or struct of overrides that `node` selects from. naga fails on such a
+/// selection once the overrides are set.
+fn specialized_whole(shader: &Shader, node: NodeId) -> Option<NodeId> {
+    let &whole = shader.children(node).first().filter(|_| shader.op(node).is_selection())?;
+    let is_builtin = shader.symbol(whole).is_some_and(|id| shader[id].builtin.is_some());
+    let has_override =
+        || !shader.is_computed_from(whole, |it| matches!(it.known, Known::Constant(_)));
+    (is_early(shader, whole) && !is_builtin && has_override()).then_some(whole)
 }
 
 fn number(value: Value) -> f64 {

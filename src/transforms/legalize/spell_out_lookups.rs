@@ -150,7 +150,13 @@ fn gather_with_offsets(shader: &mut Shader, call: NodeId, lookup: &Lookup) -> Re
     };
     let mut texels = Vec::new();
     for position in 0..4 {
-        let offset = part(shader, offsets, position)?;
+        let offset = match shader.constant(offsets) {
+            Some(values) => {
+                let own = [values[2 * position], values[2 * position + 1]];
+                shader.literal(Type::IVEC2, &own)
+            }
+            None => part(shader, offsets, position)?,
+        };
         let four = gather(shader, offset)?;
         texels.push(expression!(shader, "$four.w", four)?);
     }

@@ -4,7 +4,7 @@
 
 use std::process::ExitCode;
 
-use chamfer_gpu::{disagreements, disagreements_with_resources};
+use chamfer_gpu::{disagreements, disagreements_with_resources, vulkan};
 
 fn main() -> ExitCode {
     const FLAGS: [&str; 2] = ["--whole", "--resources"];
@@ -19,6 +19,10 @@ fn main() -> ExitCode {
     };
     let [is_whole, has_resources] = FLAGS.map(|flag| std::env::args().any(|it| it == flag));
     let check = if has_resources { disagreements_with_resources } else { disagreements };
+    if has_resources {
+        // Safety: there is no other thread yet.
+        unsafe { vulkan::select_modern_driver() };
+    }
     // Each panic is caught, and becomes a complaint.
     std::panic::set_hook(Box::new(|_| {}));
     let mut failures = 0;

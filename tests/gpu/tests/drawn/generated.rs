@@ -1,6 +1,6 @@
 //! Generated programs, and the drivers' faults that they have shown.
 
-use chamfer_gpu::{disagreements, disagreements_with_resources};
+use chamfer_gpu::disagreements;
 
 use crate::{fragment_program, opengl_targets};
 
@@ -8,15 +8,6 @@ use crate::{fragment_program, opengl_targets};
 fn the_interpreter_and_all_drivers_agree() {
     for seed in 0..32 {
         if let Some(found) = disagreements(seed).pop() {
-            panic!("seed {seed}: {found}");
-        }
-    }
-}
-
-#[test]
-fn all_back_ends_agree_on_programs_with_resources() {
-    for seed in 0..18 {
-        if let Some(found) = disagreements_with_resources(seed).pop() {
             panic!("seed {seed}: {found}");
         }
     }

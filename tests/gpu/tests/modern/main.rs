@@ -2,6 +2,7 @@
 //! Vulkan driver, and this one brings its own LLVM and C++ library.
 
 mod cooperative_matrices;
+mod generated;
 mod memory_model;
 mod meshes;
 mod ray_pipeline;
