@@ -156,5 +156,6 @@ impl Emitter<'_> {
                 call.add_value(position, Typed { id, ty });
             }
         }
+        self.combine_in_this_block(&mut call.handle);
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct Handle {
     /// What its two parts have been loaded from.
     pub texture_pointer: Id,
     pub sampler_pointer: Id,
+    /// If `OpSampledImage` has made it: the block where, the type, and the two operands.
+    combination: Option<(Id, Id, [Id; 2])>,
 }
 
 impl Handle {
@@ -40,6 +42,7 @@ impl Handle {
         id: NO_ID,
         texture_pointer: NO_ID,
         sampler_pointer: NO_ID,
+        combination: None,
         ty: Type::VOID,
         representation: Representation::Plain,
         declared_type: Type::VOID,
@@ -238,6 +241,7 @@ impl Emitter<'_> {
             qualifiers,
             texture_pointer: source.pointer,
             sampler_pointer: source.pointer,
+            combination: None,
         }
     }
 
@@ -247,12 +251,30 @@ impl Emitter<'_> {
         }
         let image_type = self.ty(texture.ty);
         let combined_type = self.module.shared_type(Opcode::TypeSampledImage, &[image_type]);
-        let id = self.module.value(Opcode::SampledImage, combined_type, &[texture.id, sampler.id]);
-        let is_nonuniform = texture.is_nonuniform || sampler.is_nonuniform;
-        if is_nonuniform {
-            self.decorate_nonuniform(id);
+        let mut handle = Handle {
+            id: NO_ID,
+            ty,
+            is_nonuniform: texture.is_nonuniform || sampler.is_nonuniform,
+            sampler_pointer: sampler.sampler_pointer,
+            combination: Some((NO_ID, combined_type, [texture.id, sampler.id])),
+            ..texture
+        };
+        self.combine_in_this_block(&mut handle);
+        handle
+    }
+
+    /// A sampled image may be used only in its own block, which a later argument may have ended.
+    #[inline]
+    pub(super) fn combine_in_this_block(&mut self, handle: &mut Handle) {
+        if let Some((block, ty, operands)) = &mut handle.combination
+            && (handle.id == NO_ID || *block != self.flow.block)
+        {
+            *block = self.flow.block;
+            handle.id = self.module.value(Opcode::SampledImage, *ty, operands);
+            if handle.is_nonuniform {
+                self.decorate_nonuniform(handle.id);
+            }
         }
-        Handle { id, ty, is_nonuniform, sampler_pointer: sampler.sampler_pointer, ..texture }
     }
 
     pub(super) fn image_without_sampler(&mut self, handle: &Handle) -> Id {

@@ -27,15 +27,21 @@ pub(super) fn size_constants(shader: &Shader) -> [Option<VariableId>; 3] {
 impl Printer<'_> {
     /// Declares the globals that the text names.
     pub(super) fn globals(&mut self) -> Range<usize> {
+        let mut resources = Vec::new();
         let declarations = self.globals_backwards(|this, id, declaration| {
             // WebGPU lets a host set only the overrides that are declared.
             let is_override = this.shader[id].layout.has(LayoutKey::ConstantId);
-            if is_override || this.language.usages.has(id, Usage::NAMED) {
-                this.global(id, declaration);
+            if !is_override && !this.language.usages.has(id, Usage::NAMED) {
+                return;
+            }
+            match this.shader[id].storage {
+                Storage::Uniform | Storage::Buffer => resources.push(id),
+                _ => this.global(id, declaration),
             }
         });
         self.check_bindings();
         self.section(|this| {
+            this.resources(resources);
             this.work_group_overrides();
             this.put(&declarations);
             this.interface_globals();
@@ -50,7 +56,6 @@ impl Printer<'_> {
         self.check_size(variable);
         match (variable.storage, variable.known) {
             (Storage::In | Storage::Out, _) => return,
-            (Storage::Uniform | Storage::Buffer, _) => return self.resource(id),
             (Storage::Shared, _) => {
                 self.named("var<workgroup> ", id);
                 self.shared_type(variable.ty, variable.layout.has(LayoutKey::Atomic));
@@ -154,9 +159,23 @@ impl Printer<'_> {
         }
     }
 
+    /// Declares `resources` in the order of their bindings.
+    fn resources(&mut self, mut resources: Vec<VariableId>) {
+        let shader = self.shader;
+        resources.sort_unstable_by_key(|&id| {
+            let layout = &shader[id].layout;
+            (layout.get(LayoutKey::Set).unwrap_or(0), layout.get(LayoutKey::Binding), id)
+        });
+        for id in resources {
+            self.at(shader[id].span, |this| this.resource(id));
+        }
+    }
+
     fn resource(&mut self, id: VariableId) {
         let shader = self.shader;
         let variable = &shader[id];
+        self.warn_if_precise(variable.qualifiers, variable.span);
+        self.check_size(variable);
         let element = shader.types.innermost(variable.ty);
         let is_pushed = variable.layout.has(LayoutKey::PushConstant);
         match variable.layout.get(LayoutKey::Binding) {

@@ -241,7 +241,7 @@ records! {
         pub sample_type: Option<SampleType>,
         /// Whether a sampler may filter it. If not, a format that cannot be filtered will do.
         pub filtered: bool,
-        /// Whether atomic functions work on an image, if the target has bind groups.
+        /// For WGSL, whether atomic functions work on an image.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
         pub atomic: bool,
         /// An image's format.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use chamfer::interface::SampleType;
+use chamfer::tree::Type;
 use chamfer::{Options, Source, Stage, Target};
 use chamfer_programs::{Program, Recipe};
 
@@ -23,7 +25,7 @@ pub(crate) fn judge(program: &Program, recipe: &Recipe) -> Result<(), String> {
     let &(_, run) = BACK_ENDS.iter().find(|it| it.0 == recipe.target).expect("it can be run");
     with_sources(program, |sources| {
         let (scene, wanted) = attempt("the reference fails", || {
-            let reference = vulkan::Program::translate(&program.options(), sources);
+            let reference = translate_to_spirv(&program.options(), sources);
             let scene = scene(&reference.reflection);
             let wanted = on_vulkan(reference, program.stage, &scene);
             (scene, wanted)
@@ -37,9 +39,8 @@ pub(crate) fn judge(program: &Program, recipe: &Recipe) -> Result<(), String> {
             if let Some(at) = found.iter().zip(wanted).position(|pair| !is_same(pair)) {
                 let [found, wanted] =
                     [found, wanted].map(|words| &words[at..words.len().min(at + 8)]);
-                return Err(format!(
-                    "the driver computes otherwise: `{name}` has {found:x?} at {at}, not {wanted:x?}"
-                ));
+                let difference = format!("`{name}` has {found:x?} at {at}, not {wanted:x?}");
+                return Err(format!("the driver computes otherwise: {difference}"));
             }
         }
         Ok(())
@@ -47,7 +48,22 @@ pub(crate) fn judge(program: &Program, recipe: &Recipe) -> Result<(), String> {
 }
 
 fn run_spirv(options: &Options, sources: &[Source<'_>], stage: Stage, scene: &Scene) -> Results {
-    on_vulkan(vulkan::Program::translate(options, sources), stage, scene)
+    on_vulkan(translate_to_spirv(options, sources), stage, scene)
+}
+
+/// A Vulkan host knows by itself which separate textures hold depths. Here the name of each is the
+/// start of its sampler's.
+fn translate_to_spirv(options: &Options, sources: &[Source<'_>]) -> vulkan::Program {
+    let mut program = vulkan::Program::translate(options, sources);
+    let samplers = &mut program.reflection.samplers;
+    let comparing =
+        Vec::from_iter(samplers.iter().filter(|it| it.ty == Type::SAMPLER_SHADOW).cloned());
+    for resource in samplers {
+        if comparing.iter().any(|sampler| sampler.name.starts_with(&resource.name)) {
+            resource.sample_type = Some(SampleType::Depth);
+        }
+    }
+    program
 }
 
 fn on_vulkan(program: vulkan::Program, stage: Stage, scene: &Scene) -> Results {
