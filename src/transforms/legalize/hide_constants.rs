@@ -25,7 +25,7 @@ const ARITHMETIC: [BinaryOp; 7] = {
 pub fn hide_constants(shader: &mut Shader) -> Result<()> {
     let mut functions: HashMap<Type, FunctionId> = HashMap::new();
     if shader.variable_ids().any(|id| matches!(shader[id].known, Known::Specialized(_))) {
-        let selections = [Kind::Index, Kind::Field, Kind::Swizzle];
+        let selections = [Kind::Index, Kind::Field, Kind::Swizzle, Kind::Ternary];
         for node in find_rare(shader, selections, |it| specialized_whole(shader, it).is_some()) {
             if let Some(whole) = specialized_whole(shader, node) {
                 hide(shader, node, whole, &mut functions)?;
@@ -114,10 +114,13 @@ fn is_early(shader: &Shader, node: NodeId) -> bool {
     }
 }
 
-/// The vector, array or struct of overrides that `node` selects from. naga fails on such a
-/// selection once the overrides are set.
+/// The vector, array or struct of overrides that `node` selects from, or the condition that chooses
+/// between two such vectors. naga fails on either once the overrides are set.
 fn specialized_whole(shader: &Shader, node: NodeId) -> Option<NodeId> {
-    let &whole = shader.children(node).first().filter(|_| shader.op(node).is_selection())?;
+    let &whole = shader.children(node).first()?;
+    if shader.op(node) == Op::Ternary {
+        return (shader.ty(node).is_vector() && is_early(shader, node)).then_some(whole);
+    }
     let is_builtin = shader.symbol(whole).is_some_and(|id| shader[id].builtin.is_some());
     let has_override =
         || !shader.is_computed_from(whole, |it| matches!(it.known, Known::Constant(_)));

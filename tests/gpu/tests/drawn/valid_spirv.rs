@@ -406,3 +406,14 @@ fn an_array_of_a_specialised_length_is_copied_from_a_buffer() {
         void main() { a[0] = (a, a)[a[1]]; }";
     is_valid(Stage::Vertex, source);
 }
+
+#[test]
+fn a_later_argument_of_a_lookup_may_branch() {
+    is_valid(
+        Stage::Fragment,
+        "#version 450
+        layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;
+        layout(location = 0) in vec2 p; layout(location = 0) out vec4 c;
+        void main() { c = textureLod(sampler2D(t, s), p, p.x > 0.0 ? c.x++ : 0.0); }",
+    );
+}

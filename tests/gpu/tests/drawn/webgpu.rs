@@ -255,3 +255,16 @@ fn compute_with_atomics_and_shared_memory() {
         assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
     }
 }
+
+#[test]
+fn wgpu_sets_overrides_that_stand_in_vectors() {
+    let compute = "#version 450
+        layout(constant_id = 0) const int N = 1; const ivec2 pair = ivec2(N, 2);
+        layout(binding = 0) buffer Data { ivec3 chosen; int part; };
+        void main() { part ^= pair[0]; chosen = N > 1 ? ivec3(ivec2(7), N) : ivec3(1); }";
+    let mut scene = Scene::default();
+    scene.blocks.insert("Data".into(), vec![vec![0; 16]]);
+    scene.constants.insert(0, 5.0);
+    let program = Program::translate(&Options::default(), &[Source::new(Stage::Compute, compute)]);
+    assert_eq!(program.dispatch(&scene, 1)["Data"], [7, 7, 5, 5]);
+}
