@@ -3,7 +3,7 @@
 use chamfer::dialect::StageSet;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::legalize::*;
-use chamfer::tree::{LayoutKey, Shader};
+use chamfer::tree::{Builtin, LayoutKey, Shader};
 use chamfer::{Api, Options, Stage};
 
 const VALUES: &str =
@@ -28,8 +28,9 @@ fn in_compute<'a>(
 
 #[test]
 fn missing_stages_and_references_are_rejected() {
-    let only =
-        |stage| move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]));
+    let only = |stage| {
+        move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]), false)
+    };
     test(only(Stage::Vertex)).rejects("c = v;", "X has no fragment shaders");
     test(only(Stage::Fragment)).keeps("c = v;");
     test(only(Stage::Fragment))
@@ -80,7 +81,7 @@ fn shadow_maps_are_read_at_level_zero() {
 fn lookups_get_operands_that_can_be_taken_apart() {
     let with =
         |body| format!("layout(binding = 0) uniform sampler2DArray s; void main() {{ {body} }}");
-    test(spell_out_lookups)
+    test(|shader| spell_out_lookups(shader, false))
         .turns(
             &with("c = texture(s, v.xyz + 1.0);"),
             &with("vec3 t = v.xyz + 1.0; c = texture(s, t);"),
@@ -114,7 +115,7 @@ fn each_location_gets_a_variable() {
 #[test]
 fn a_constant_that_sizes_an_array_is_frozen() {
     let freeze = |shader: &mut Shader| {
-        freeze_constants(shader);
+        freeze_constants(shader, Specializable::SharedArrays);
         Ok(())
     };
     in_compute(freeze)
@@ -129,7 +130,7 @@ fn a_constant_that_sizes_an_array_is_frozen() {
 
 #[test]
 fn missing_builtins_are_defined() {
-    test(define_missing_builtins)
+    test(|shader| define_missing_builtins(shader, &[Builtin::Mod]))
         .turns(
             "c = mod(v, v.wzyx);",
             "vec4 f(vec4 x, vec4 y) { return x - y * floor(x / y); }
