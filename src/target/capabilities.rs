@@ -16,9 +16,12 @@ pub(crate) enum Writer {
 
 /// How a target lays out memory, where it has no choice of layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NativeLayout {
+pub enum NativeLayout {
+    /// WGSL's one layout.
     Wgsl,
+    /// That of HLSL's buffers.
     Hlsl,
+    /// That of structs in MSL.
     Metal,
 }
 

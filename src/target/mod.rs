@@ -9,8 +9,9 @@ mod keywords;
 pub(crate) mod narrow;
 pub(crate) mod operands;
 
+pub use capabilities::NativeLayout;
 pub(crate) use capabilities::{
-    Capabilities, HLSL_FOR_FXC, Lacks, NativeLayout, SPIRV_FOR_OPENGL, Writer,
+    Capabilities, HLSL_FOR_FXC, Lacks, SPIRV_FOR_OPENGL, Writer,
 };
 
 /// The language to write.

@@ -166,7 +166,7 @@ fn aggregates_are_compared_part_by_part() {
 
 #[test]
 fn a_conditional_with_effects_becomes_a_branch() {
-    test(conditionals_to_branches)
+    test(|shader| conditionals_to_branches(shader, Conditionals::Eager))
         .turns(
             "c = v; c.x = n > 0 ? c.y++ : n < 0 ? c.z++ : 1.0;",
             "c = v; float t; if (n > 0) t = c.y++; else if (n < 0) t = c.z++;
@@ -202,7 +202,7 @@ fn effects_become_statements() {
 
 #[test]
 fn a_block_is_stored_in_types_that_have_its_layout() {
-    test(|shader| keep_memory_layout(shader, 0))
+    test(|shader| keep_memory_layout(shader, NativeLayout::Wgsl, 0))
         .changes_meaning()
         .turns(
             "layout(std140, binding = 0) uniform U { float a[2]; bvec4 on; } u;
@@ -215,7 +215,7 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
 
 #[test]
 fn stores_to_swizzles_are_split() {
-    test(split_swizzle_stores)
+    test(|shader| split_swizzle_stores(shader, SwizzleStores::All))
         .turns("c = v; c.xyz *= 2.0;", "c = v; c = vec4(c.xyz * 2.0, c.w);")
         .turns("c.zx = v.xy;", "vec2 t = v.xy; c.z = t.x; c.x = t.y;")
         .turns("c = v; c.zywx.zyxw.xz.st = v.xy;", "c = v; vec2 t = v.xy; c.w = t.x; c.z = t.y;")

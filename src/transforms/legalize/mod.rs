@@ -53,7 +53,8 @@ pub use fxc::{choose_stored_components, continue_after_switches, unfold_short_ci
 pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
-pub(crate) use memory::keep_memory_layout;
+pub use crate::target::NativeLayout;
+pub use memory::keep_memory_layout;
 pub use name_aggregates::name_aggregates;
 pub use name_atomic_results::name_atomic_results;
 pub use order_operands::order_operands;

@@ -57,7 +57,7 @@ struct Atomics {
 ///
 /// # Errors
 /// If not even words can stand for a block, or that takes too much code.
-pub(crate) fn keep_memory_layout(
+pub fn keep_memory_layout(
     shader: &mut Shader,
     native: NativeLayout,
     default_block_size: u32,
