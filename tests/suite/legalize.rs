@@ -185,11 +185,15 @@ fn only_whole_locals_are_passed_by_pointer() {
             &with("c = v; float y; f(c.x, y);"),
             &with("c = v; float y; float t = c.x; f(t, y); c.x = t;"),
         )
-        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"))
-        .turns(
-            "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
-            "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
-        );
+        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"));
+}
+
+#[test]
+fn a_parameter_that_is_written_gets_a_copy() {
+    test(copy_written_parameters).turns(
+        "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
+        "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
+    );
 }
 
 #[test]
@@ -210,7 +214,10 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
             "layout(std140, binding = 0) uniform U { vec4 a[2]; uvec4 on; } u;
             void main() { if (any(bvec4(u.on))) c.x = u.a[n].x; }",
         )
-        .keeps("layout(binding = 0) buffer B { float a[]; } b; void main() { c.x = b.a[n]; }");
+        .keeps(
+            "layout(binding = 0) buffer B { layout(offset = 0) float a[]; } b;
+            void main() { c.x = b.a[n]; }",
+        );
 }
 
 #[test]

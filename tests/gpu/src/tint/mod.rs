@@ -12,6 +12,9 @@ use chamfer::tree::Scalar;
 use chamfer::{Reflection, Translation};
 use serde_json::{Value, json};
 
+/// Of Dawn's device. A program with more is only compiled.
+const MOST_TEXTURES: u32 = 16;
+
 /// It ends with this process, which closes its input.
 static SERVER: LazyLock<Mutex<Child>> = LazyLock::new(|| Mutex::new(start()));
 
@@ -59,7 +62,9 @@ pub fn compile(wgsl: &str) -> Result<(), String> {
 /// # Errors
 /// What Dawn has against them.
 pub fn make_pipeline(translation: &Translation) -> Result<(), String> {
-    let mut job = json!({ "pipeline": pipeline(&translation.reflection) });
+    let textures = translation.reflection.samplers.iter().filter(|it| it.ty.image().is_some());
+    let fits = textures.map(|texture| texture.array_size).sum::<u32>() <= MOST_TEXTURES;
+    let mut job = json!({ "pipeline": fits.then(|| pipeline(&translation.reflection)) });
     for output in &translation.outputs {
         job[output.stage.to_string()] = output.code.as_str().expect("it is WGSL").into();
     }
