@@ -203,8 +203,8 @@ fn aggregates_cross_between_stages_location_by_location() {
         layout(location = 0) out vec2 low; layout(location = 0, component = 3) out float high;
         void main() { o.i = gl_VertexIndex; o.a = vec2[](m[0], m[1]); low = m[0]; high = 1.0; }";
     shader(for_browsers(), Stage::Vertex, text).has(&[
-        "@location(3) @interpolate(flat) o_i: i32, @location(4) o_a_0: vec2f,",
-        "@location(5) o_a_1: vec2f, @location(0) low_1: vec4f,",
+        "@location(3) @interpolate(flat) o_i: i32, @location(0) low_1: vec4f,",
+        "@location(4) o_a_0: vec2f, @location(5) o_a_1: vec2f,",
         "@location(1) m_0: vec2f, @location(2) m_1: vec2f",
     ]);
 }
