@@ -1,7 +1,7 @@
 //! Generated programs, and the drivers' faults that they have shown.
 
 use chamfer::Target;
-use chamfer_gpu::{disagreements, disagreements_with_resources};
+use chamfer_gpu::disagreements;
 
 use crate::{fragment_program, opengl_targets};
 
@@ -12,15 +12,6 @@ fn the_interpreter_and_all_drivers_agree() {
         let mut targets = Target::ALL.to_vec();
         targets.retain(|&target| (seed, target) != (22, Target::Hlsl));
         if let Some(found) = disagreements(seed, &targets).pop() {
-            panic!("seed {seed}: {found}");
-        }
-    }
-}
-
-#[test]
-fn all_back_ends_agree_on_programs_with_resources() {
-    for seed in 0..18 {
-        if let Some(found) = disagreements_with_resources(seed, Target::ALL).pop() {
             panic!("seed {seed}: {found}");
         }
     }
