@@ -242,18 +242,19 @@ fn leave_shared_files_alone(jobs: &mut [Job<'_>]) {
     }
     fail_where(jobs, &|name| {
         let reader = readers.get(name)?;
-        Some((None, format!("cannot change {name}, as {reader} reads it and is left alone")))
+        let message = format!("cannot change {name}, as {reader} reads it and is left alone");
+        Some(Diagnostic::error(Span::NONE, message))
     });
 }
 
-/// Fails each job that edits a file for which `fault` has a message, and perhaps a place.
-fn fail_where(jobs: &mut [Job<'_>], fault: &dyn Fn(&str) -> Option<(Option<Span>, String)>) {
+/// Fails each job that edits a file for whose name there is a `fault`. One without a place in that
+/// file gets that of the job's edit.
+fn fail_where(jobs: &mut [Job<'_>], fault: &dyn Fn(&str) -> Option<Diagnostic>) {
     for job in jobs {
         let report = job.plans.iter().flatten().find_map(|plan| {
             plan.edits.iter().find_map(|(file, ordered)| {
-                let (span, message) = fault(&file.name)?;
-                let span = span.unwrap_or(Span::of(ordered.edit.range.clone())).rebased(file.start);
-                Some(plan.wanted.report(Diagnostic::error(span, message)))
+                let error = fault(&file.name)?.or_at(Span::of(ordered.edit.range.clone()));
+                Some(plan.wanted.report(error.rebased(file.start)))
             })
         });
         if let Some(report) = report {
@@ -291,7 +292,7 @@ fn edit_files(jobs: &mut [Job<'_>]) -> Files {
         }
     }
     let message = "cannot place an edit here, as the uses of this text need different ones";
-    fail_where(jobs, &|name| conflicts.get(name).map(|&span| (Some(span), message.into())));
+    fail_where(jobs, &|name| conflicts.get(name).map(|&span| Diagnostic::error(span, message)));
     files
 }
 

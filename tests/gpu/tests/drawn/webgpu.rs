@@ -270,6 +270,7 @@ fn wgpu_sets_overrides_that_stand_in_vectors() {
     let mut scene = Scene::default();
     scene.blocks.insert("Data".into(), vec![vec![0; 16]]);
     scene.constants.insert(0, 5.0);
-    let program = Program::translate(&Options::default(), &[Source::new(Stage::Compute, compute)]);
+    let program =
+        webgpu::Program::translate(&Options::default(), &[Source::new(Stage::Compute, compute)]);
     assert_eq!(program.dispatch(&scene, 1)["Data"], [7, 7, 5, 5]);
 }
