@@ -15,6 +15,7 @@ mod layout;
 mod names;
 mod place;
 mod plan;
+mod renames;
 mod statements;
 mod text;
 
@@ -75,6 +76,8 @@ struct Job<'a> {
     plans: Result<Vec<Plan>, Report>,
     /// The names of the files that it is known to read.
     files: HashSet<Arc<str>>,
+    /// Those that the new text gives.
+    warnings: Report,
 }
 
 type Files = BTreeMap<Arc<str>, RewrittenFile>;
@@ -135,10 +138,10 @@ impl Rewriter {
             }
         };
         let mut rewritten = Rewritten { files: Vec::new(), report: Report::default() };
-        for Job { source, plans, .. } in jobs {
+        for Job { source, plans, warnings, .. } in jobs {
             match plans {
                 Ok(mut plans) => {
-                    rewritten.report.append(plans.swap_remove(0).warnings);
+                    rewritten.report.append(plans.swap_remove(0).warnings.and(warnings));
                     rewritten.files.extend(files.remove(source.name));
                 }
                 Err(errors) => rewritten.report.append(errors),
@@ -161,8 +164,12 @@ impl Rewriter {
         transform: plan::Transform<'_>,
         namer: &mut Namer,
     ) -> Job<'a> {
-        let mut job =
-            Job { source, plans: Ok(Vec::new()), files: HashSet::from([source.name.into()]) };
+        let mut job = Job {
+            source,
+            plans: Ok(Vec::new()),
+            files: HashSet::from([source.name.into()]),
+            warnings: Report::default(),
+        };
         let mut taken = TakenNames::default();
         for defines in self.all_defines() {
             self.passes.set_input(defines, self.options.includer.clone());
@@ -208,7 +215,10 @@ impl Rewriter {
             let source = Source { text: &files[job.source.name].text, ..job.source };
             let checked = plans.iter().zip(self.all_defines()).try_for_each(|(plan, defines)| {
                 self.passes.set_input(defines, includer.clone());
-                check(plan, self.passes.parse(source)).map_err(|error| plan.wanted.report(error))
+                let found =
+                    check(plan, self.passes.parse(source)).map_err(|it| plan.wanted.report(it))?;
+                job.warnings = renames::stale_uses(&found, plan.lost_names.clone());
+                Ok(())
             });
             if let Err(errors) = checked {
                 job.plans = Err(errors);
@@ -217,7 +227,8 @@ impl Rewriter {
     }
 }
 
-fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<()> {
+/// The tree of the edited text, if it is the one that `plan` wants.
+fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<Shader> {
     const SHARED: &str =
         "a macro, or code under `#if`, may need an edit in one use and not in another";
     let found = parsed.map_err(|report| {
@@ -231,7 +242,8 @@ fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<()> {
     compare::compare(&plan.wanted, &found, &|span| plan.is_provided(span)).map_err(|span| {
         let message = "cannot place an edit so that this has the meaning that it should";
         Diagnostic::error(span, message).or_at(Span::of(0..0)).with_note(SHARED)
-    })
+    })?;
+    Ok(found)
 }
 
 /// Fails each job that would change a file which a failed one reads.

@@ -3,12 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::change::Excerpt;
 use super::diff::Differ;
 use super::edit::OrderedEdit;
 use super::layout::Layout;
-use super::names::{Namer, TakenNames, renamed_tokens};
+use super::names::{Namer, TakenNames};
 use super::place::Placer;
+use super::renames::{lost_names, renamed_tokens};
 use crate::Source;
 use crate::diagnostic::{Diagnostic, Report, Result, SourceFile, Span};
 use crate::pipeline::ChosenPasses;
@@ -25,6 +28,8 @@ pub(super) struct Plan {
     /// The edits, each with the file that it is in.
     pub edits: Vec<(SourceFile, OrderedEdit)>,
     pub warnings: Report,
+    /// The names of the globals that are renamed or removed.
+    pub lost_names: HashSet<String>,
     /// The offsets of the files that the prelude brings.
     provided: Vec<Range<u32>>,
 }
@@ -51,7 +56,8 @@ impl Plan {
         let edits = place(&before, &mut wanted, &layout).map_err(|error| before.report(error))?;
         let files = before.sources.files().to_vec();
         let provided = provided_files(&before, passes.prelude_name());
-        Ok(Self { wanted, files, edits, warnings, provided })
+        let lost_names = lost_names(&before, &wanted);
+        Ok(Self { wanted, files, edits, warnings, lost_names, provided })
     }
 
     /// Whether `span` is in the prelude, which is not the shader's to change.

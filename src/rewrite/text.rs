@@ -160,12 +160,15 @@ pub(super) fn flatten(text: &str) -> String {
     text.replace("    ", "").replace('\n', " ")
 }
 
+pub(super) fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
 /// Whether `right` would join the token that `left` ends with.
 pub(super) fn would_join(left: &str, right: &str) -> bool {
     let (Some(last), Some(first)) = (left.chars().next_back(), right.chars().next()) else {
         return false;
     };
-    let is_in_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
     is_in_word(last) && is_in_word(first)
         || matches!((last, first), ('+', '+') | ('-', '-') | ('/', '/' | '*'))
 }
