@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::edits::review_parsed;
+use super::edits::review_pass;
 use super::reader::Reader;
 use super::schedule::Schedule;
 use super::{Context, Options, Target, passes};
@@ -11,6 +11,7 @@ use crate::diagnostic::{Report, Result};
 use crate::front::{Expansion, Frontend, Includer, Outline, Source};
 use crate::interface::Reflection;
 use crate::tree::{Kind, Shader};
+use crate::tree_util::check_names;
 
 /// No text has sequences, so this pass always runs if there are new ones.
 const FLATTEN: &str = "flatten-sequences";
@@ -75,7 +76,10 @@ impl ChosenPasses {
         transform: &mut dyn FnMut(&mut Shader) -> Result<()>,
     ) -> Result<Report, Report> {
         let parsed_nodes = shader.node_count();
-        transform(shader).and_then(|()| review_parsed(shader)).map_err(|it| shader.report(it))?;
+        let had_valid_names = check_names(shader).is_ok();
+        let reviewed =
+            transform(shader).and_then(|()| review_pass("transform", shader, had_valid_names));
+        reviewed.map_err(|error| shader.report(error))?;
         let mut reflection = Reflection::default();
         let mut context = Context::new(&self.options, &self.schedule, &mut reflection);
         for pass in self.schedule.enabled() {

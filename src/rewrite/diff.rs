@@ -11,7 +11,9 @@ use crate::back::Precedence;
 use crate::back::glsl::print::{Fragments, operand_precedence};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::front::TokenKind;
-use crate::tree::{Name, NodeId, Op, Shader, Type, Value, Variable, VariableId};
+use crate::tree::{
+    Name, NodeId, Op, Precision, Properties, Shader, Type, Value, Variable, VariableId,
+};
 
 /// Starts the text of a placeholder, which stands for old code while new code is printed.
 const PLACEHOLDER: char = '\u{1}';
@@ -72,7 +74,12 @@ impl<'a> Differ<'a> {
             let defaults = (0..layout.token_count()).filter(sets_default);
             let mut types = Vec::from_iter(defaults.map(|token| layout.spelling(token + 2)));
             types.sort_unstable();
-            Fragments::new(self.after, types.windows(2).all(|pair| pair[0] != pair[1]))
+            // A default that changes along the way cannot be relied on.
+            let is_fixed = types.windows(2).all(|pair| pair[0] != pair[1]);
+            let Properties { float_precision, int_precision, .. } = self.before.properties;
+            let defaults =
+                if is_fixed { [float_precision, int_precision] } else { [Precision::None; 2] };
+            Fragments::new(self.after, defaults)
         });
         print(fragments, self.after)
     }

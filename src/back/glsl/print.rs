@@ -25,23 +25,21 @@ pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
 /// Prints parts of a tree as text for its own source: in its version, and with its names.
 pub(crate) struct Fragments {
     writer: Writer,
-    /// Whether each default precision is the same throughout the source.
-    has_fixed_defaults: bool,
+    /// The precisions of `float` and `int` that need not be written, if there are any.
+    defaults: [Precision; 2],
 }
 
 impl Fragments {
-    pub fn new(shader: &Shader, has_fixed_defaults: bool) -> Self {
+    pub fn new(shader: &Shader, defaults: [Precision; 2]) -> Self {
         let mut writer = Writer { spellings: own_spellings(shader), ..Writer::default() };
         writer.symbols.name_globals(shader, None, Overloading::Yes);
-        Self { writer, has_fixed_defaults }
+        Self { writer, defaults }
     }
 
     fn print(&mut self, shader: &Shader, write: impl FnOnce(&mut Printer<'_>)) -> String {
         let mut printer = self.writer.printer(shader, shader.dialect.version);
         if let Some(DefaultPrecisions { float, int, .. }) = &mut printer.language.precisions {
-            let stated = (shader.properties.float_precision, shader.properties.int_precision);
-            (*float, *int) =
-                if self.has_fixed_defaults { stated } else { (Precision::None, Precision::None) };
+            [*float, *int] = self.defaults;
         }
         write(&mut printer);
         self.writer.text.trim_end().to_owned()
