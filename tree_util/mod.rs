@@ -73,7 +73,7 @@ pub use matcher::{Match, Pattern, Rules, Shape};
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};
 pub use parts::{colors_in_use, component, element, part, split_constant};
-pub(crate) use review::{check_names, forget_static_use, record_static_use};
+pub(crate) use review::{check_names, forget_static_use, name_fault, record_static_use};
 pub use snippet::{parse_expression, parse_function, parse_statement, parse_statements};
 pub use traverse::{
     Descend, Transformer, Traverser, Visitor, transform_children, traverse, visit_children,

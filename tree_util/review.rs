@@ -65,18 +65,22 @@ pub(crate) fn check_names(shader: &Shader) -> Result<()> {
 }
 
 fn check_identifier(shader: &Shader, name: Name, namespace: Namespace, span: Span) -> Result<()> {
-    let text = &shader[name];
+    // The writers spell any hint as an identifier.
+    let fault = if namespace == Namespace::User { name_fault(&shader[name]) } else { None };
+    fault.map_or(Ok(()), |message| Err(Diagnostic::error(span, message)))
+}
+
+/// Why a user cannot call anything `text`, if that is so.
+pub(crate) fn name_fault(text: &str) -> Option<String> {
     let is_identifier = text.starts_with(|first: char| !first.is_ascii_digit())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let fault = match namespace {
-        // The writers spell any hint as an identifier.
-        Namespace::Builtin | Namespace::Internal => return Ok(()),
-        Namespace::User if !is_identifier => "is not an identifier",
-        Namespace::User if text.starts_with("gl_") => "starts with `gl_`, which is reserved",
-        Namespace::User if text.len() > Naming::LONGEST => "is too long",
-        Namespace::User => return Ok(()),
+    let fault = match text {
+        _ if !is_identifier => "is not an identifier",
+        _ if text.starts_with("gl_") => "starts with `gl_`, which is reserved",
+        _ if text.len() > Naming::LONGEST => "is too long",
+        _ => return None,
     };
-    Err(Diagnostic::error(span, format!("the name `{}` {fault}", text.escape_debug())))
+    Some(format!("the name `{}` {fault}", text.escape_debug()))
 }
 
 fn check_functions(shader: &Shader) -> Result<()> {

@@ -3,18 +3,23 @@
 use super::boolean::BooleanAnalysis;
 use super::lattice::{BoundedLattice, Flat, Interval, Lattice};
 use super::ranges::least_range;
+use super::slips::{empty_branch, unset_counter, unset_counters, warn_of_unwritten_outputs};
 use super::{Precisions, analyze};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Stage;
-use crate::tree::{Builtin, Effect, Length, NodeId, Op, Precision, Scalar, Shader};
+use crate::tree::{Builtin, Effect, Length, NodeId, Op, Precision, Scalar, Shader, VariableId};
 
 /// Warnings about what is legal, but surely not what the author meant, in the order of the source.
 pub fn lint(shader: &Shader) -> Vec<Diagnostic> {
     let precisions = Precisions::new(shader);
     let mut warnings = Vec::new();
-    warn_of_unwritten_reads(shader, &mut warnings);
+    let counters = unset_counters(shader);
+    warnings.extend(counters.iter().map(|&counter| unset_counter(shader, counter)));
+    warn_of_unwritten_reads(shader, &counters, &mut warnings);
+    warn_of_unwritten_outputs(shader, &mut warnings);
     warn_of_divergent_derivatives(shader, &mut warnings);
     for node in shader.descendants(Shader::ROOT) {
+        warnings.extend(empty_branch(shader, node));
         warnings.extend(index_out_of_range(shader, &precisions, node));
         warnings.extend(negative_operand(shader, &precisions, node));
         warnings.extend(beyond_precision(shader, &precisions, node));
@@ -23,10 +28,17 @@ pub fn lint(shader: &Shader) -> Vec<Diagnostic> {
     warnings
 }
 
-/// Warns once for each variable.
-fn warn_of_unwritten_reads(shader: &Shader, warnings: &mut Vec<Diagnostic>) {
+/// Warns once for each variable, but for those that are `reported` already.
+fn warn_of_unwritten_reads(
+    shader: &Shader,
+    reported: &[VariableId],
+    warnings: &mut Vec<Diagnostic>,
+) {
     let Some(facts) = analyze(shader, &BooleanAnalysis::Initialization) else { return };
     let mut is_reported = vec![false; shader.variable_ids().len()];
+    for variable in reported {
+        is_reported[variable.index()] = true;
+    }
     for node in shader.descendants(Shader::ROOT) {
         // Copying a value that is partly written is common, and harmless.
         if let Some(components) = facts.of(node)

@@ -25,6 +25,7 @@ mod ranges;
 mod rules;
 pub mod run;
 mod show;
+mod slips;
 mod stores;
 mod uniformity;
 

@@ -3,24 +3,30 @@
 /// `text` on as few bytes as keep its tokens. Directives keep their own lines.
 pub(crate) fn minify(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    for line in text.lines().map(str::trim) {
-        if line.starts_with('#') {
-            out.extend([if out.is_empty() || out.ends_with('\n') { "" } else { "\n" }, line, "\n"]);
-            continue;
-        }
-        let mut rest = line;
-        let mut is_spaced = true;
-        while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
-            let (token, after) = rest.split_at(token_length(rest, first));
-            if is_spaced && out.chars().next_back().is_some_and(|last| would_merge(last, first)) {
-                out.push(' ');
-            }
-            out.push_str(short_number(token));
-            rest = after.trim_start();
-            is_spaced = rest.len() < after.len();
-        }
+    for line in text.lines() {
+        append_minified(&mut out, line);
     }
     out + "\n"
+}
+
+/// Appends the tokens of one line.
+pub(super) fn append_minified(out: &mut String, line: &str) {
+    let line = line.trim();
+    if line.starts_with('#') {
+        out.extend([if out.is_empty() || out.ends_with('\n') { "" } else { "\n" }, line, "\n"]);
+        return;
+    }
+    let mut rest = line;
+    let mut is_spaced = true;
+    while let Some(first) = rest.chars().next().filter(|_| !rest.starts_with("//")) {
+        let (token, after) = rest.split_at(token_length(rest, first));
+        if is_spaced && out.chars().next_back().is_some_and(|last| would_merge(last, first)) {
+            out.push(' ');
+        }
+        out.push_str(short_number(token));
+        rest = after.trim_start();
+        is_spaced = rest.len() < after.len();
+    }
 }
 
 fn is_in_word(character: char) -> bool {

@@ -7,5 +7,5 @@ pub(crate) mod minify;
 pub(crate) mod msl;
 mod speculation;
 pub mod spirv;
-mod text;
+pub(crate) mod text;
 pub mod wgsl;

@@ -1,10 +1,12 @@
 //! Errors and warnings, and the source text that they point into.
 
+mod comment;
 mod excerpt;
 mod report;
 mod saved;
 mod source;
 
+pub(crate) use comment::{Comment, Role};
 pub use report::Report;
 pub(crate) use report::printable;
 pub(crate) use saved::{BYTE_ORDER_MARK, plain_text, reject_utf_16};
@@ -113,6 +115,12 @@ impl Diagnostic {
     #[inline(never)]
     fn add_note(mut self, note: String) -> Self {
         self.0.notes.push(note);
+        self
+    }
+
+    /// The same words without their advice, for when better advice turns up.
+    pub(crate) fn without_notes(mut self) -> Self {
+        self.0.notes.clear();
         self
     }
 

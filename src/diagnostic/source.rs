@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Comment;
+
 /// A range of bytes in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
@@ -82,6 +84,8 @@ pub struct Sources {
     /// Sorted by `start`.
     marks: Vec<LineMark>,
     expansions: Vec<Expansion>,
+    /// In order. They are collected only on request.
+    pub(crate) comments: Vec<Comment>,
 }
 
 /// One use of a macro.
@@ -119,9 +123,10 @@ impl Sources {
         self.files.clear();
         self.marks.clear();
         self.expansions.clear();
+        self.comments.clear();
     }
 
-    pub(super) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
+    pub(crate) fn file_at(&self, offset: u32) -> Option<&SourceFile> {
         let started = self.files.partition_point(|file| file.start <= offset);
         self.files[..started].last()
     }
@@ -159,6 +164,11 @@ impl Sources {
         self.mark(offset).map_or((0, 0), |mark| (mark.string, mark.shift))
     }
 
+    /// The name that `#line` gives the file at `offset`.
+    pub(crate) fn given_name(&self, offset: u32) -> Option<&str> {
+        self.mark(offset)?.name.as_deref()
+    }
+
     #[inline]
     pub(crate) fn record_expansion(&mut self, used: Span, defined: Span) {
         self.expansions.push(Expansion { used, defined });
@@ -185,9 +195,8 @@ impl Sources {
             line_start = start;
         }
         let (string, shift) = self.numbering(span.start);
-        let given_name = self.mark(span.start).and_then(|mark| mark.name.as_deref());
         Some(Location {
-            file: given_name.unwrap_or(&file.name),
+            file: self.given_name(span.start).unwrap_or(&file.name),
             string,
             line: line + shift,
             column: before[line_start..].chars().count() + 1,

@@ -70,6 +70,12 @@ impl Version {
         self.number >= if self.is_es() { es } else { gl }
     }
 
+    /// The version that a shader of this one gets in the core profile. That is at least GLSL 3.30,
+    /// the first in which outputs have locations.
+    pub(crate) fn for_core_profile(self) -> Self {
+        if self.is_es() { self } else { Self::gl(self.number.max(330)) }
+    }
+
     /// Whether a specification of this number exists.
     pub fn exists(self) -> bool {
         let numbers: &[u16] = if self.is_es() { &Self::ES_NUMBERS } else { &Self::GL_NUMBERS };

@@ -46,12 +46,12 @@ impl Stage {
     /// The suffixes of its files, the usual one first.
     pub const fn suffixes(self) -> &'static [&'static str] {
         match self {
-            Self::Vertex => &["vert", "vs"],
+            Self::Vertex => &["vert", "vs", "vsh"],
             Self::TessControl => &["tesc"],
             Self::TessEvaluation => &["tese"],
-            Self::Geometry => &["geom"],
-            Self::Fragment => &["frag", "fs"],
-            Self::Compute => &["comp"],
+            Self::Geometry => &["geom", "gsh"],
+            Self::Fragment => &["frag", "fs", "fsh"],
+            Self::Compute => &["comp", "csh"],
             Self::Task => &["task"],
             Self::Mesh => &["mesh"],
             Self::RayGen => &["rgen"],

@@ -1,6 +1,6 @@
 //! `#include` from the file system.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
@@ -10,6 +10,9 @@ use crate::{Included, Includer};
 
 /// Finds `#include "name"` beside the including file and then in the search folders, and
 /// `#include <name>` only in those. A source's [name](crate::Source::named) is taken as its path.
+///
+/// A name such as `/lib/a.glsl` has each search folder as its root, and `..` does not lead above
+/// that. If none has the file, the name is an absolute path.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -85,8 +88,10 @@ impl FileIncluder {
         read: &mut dyn FnMut(&Path) -> Option<FoundFile>,
     ) -> Result<Included, String> {
         let own_folder = if is_quoted { Path::new(from).parent() } else { None };
-        for folder in own_folder.into_iter().chain(self.folders.iter().map(PathBuf::as_path)) {
-            let path = folder.join(name);
+        let rooted = below_root(name);
+        let in_roots = self.folders.iter().filter_map(|root| Some(root.join(rooted.as_ref()?)));
+        let folders = own_folder.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        for path in in_roots.chain(folders.map(|folder| folder.join(name))) {
             if let Some(file) = read(&path) {
                 let mut names = self.names();
                 let name =
@@ -94,7 +99,9 @@ impl FileIncluder {
                 return Ok(Included { name: name.clone(), text: file.text? });
             }
         }
-        if own_folder.is_some() && !self.is_confined {
+        if name.starts_with('/') {
+            Err("there is no such file with an `-I` folder as the root".into())
+        } else if own_folder.is_some() && !self.is_confined {
             Err("there is no such file beside this one or in an `-I` folder".into())
         } else {
             Err("there is no such file in an `-I` folder".into())
@@ -110,6 +117,21 @@ impl FileIncluder {
             .iter()
             .any(|folder| folder.canonicalize().is_ok_and(|folder| real_path.starts_with(folder)))
     }
+}
+
+/// The way from the root to a `name` that starts with `/`, unless it would leave the root.
+fn below_root(name: &str) -> Option<PathBuf> {
+    let mut path = PathBuf::new();
+    for component in Path::new(name.strip_prefix('/')?.trim_start_matches('/')).components() {
+        match component {
+            // On Windows, pushing the likes of `C:` would replace the path.
+            Component::Normal(part) if !part.as_encoded_bytes().contains(&b':') => path.push(part),
+            Component::CurDir => {}
+            Component::ParentDir => path.pop().then_some(())?,
+            _ => return None,
+        }
+    }
+    Some(path)
 }
 
 /// The clone searches the same folders, and has found nothing yet.

@@ -314,7 +314,7 @@ pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
 
 /// The end of the comment at `start`, or `None` if it has none.
 #[inline]
-fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
+pub(super) fn comment_end(bytes: &[u8], start: usize) -> Option<usize> {
     if bytes[start + 1] == b'/' {
         let length = memchr2(b'\n', b'\r', &bytes[start..]);
         return Some(length.map_or(bytes.len(), |length| start + length));

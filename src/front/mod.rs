@@ -80,6 +80,10 @@ pub(crate) struct Options {
     pub limits: Limits,
     pub includer: Option<Arc<dyn Includer>>,
     pub harden: bool,
+    /// Whether the comments are collected.
+    pub comments: bool,
+    /// Whether to warn of the likely mistakes that folding would hide from later lints.
+    pub lint: bool,
 }
 
 /// The front end's memory, which outlives one shader.
@@ -130,6 +134,9 @@ impl Frontend {
         }
         shader.source_size = shader.node_count().min(shader.sources.end() as usize);
         shader.warnings = log.diagnostics;
+        if options.comments {
+            shader.sources.comments = self.stream.comments();
+        }
         Ok(())
     }
 }

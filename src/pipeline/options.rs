@@ -8,6 +8,7 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer};
 use crate::target::{Capabilities, HLSL_FOR_FXC, SPIRV_FOR_OPENGL, Target};
+use crate::transforms::BuiltinNames;
 use crate::tree_util::Rules;
 
 /// How to translate. Start from `Options::default()`: later releases add fields.
@@ -40,6 +41,12 @@ pub struct Options {
     /// The version to write: of GLSL or ESSL, or a shader model such as 62. By default the input's own, or the lowest that can
     /// express it.
     pub target_version: Option<u16>,
+    /// Declares what the compatibility profile has built in, so that GLSL output is of the core
+    /// profile or is an error. The version is then at least 3.30 by default.
+    pub core_profile: bool,
+    /// What to call the variables that are declared for built-ins. For GLSL and ESSL it needs
+    /// [`core_profile`](Self::core_profile).
+    pub builtin_names: BuiltinNames,
     /// Where resources are bound, for the targets that are not GLSL.
     pub bindings: Bindings,
     /// What is added to the bindings of some kinds of resources.
@@ -50,6 +57,11 @@ pub struct Options {
     pub spirv: spirv::Options,
     /// What takes the WGSL.
     pub wgsl: wgsl::Environment,
+    /// Copies the source's comments into a target that is text.
+    pub comments: bool,
+    /// Says in a target that is text where each line comes from: by `#line`, or in WGSL by a source
+    /// map.
+    pub source_lines: bool,
     /// Turns on the safety passes and the limits for untrusted shaders.
     pub harden: bool,
     /// Replaces each of the user's names with `webgl_` and this hash of it.
@@ -143,6 +155,18 @@ impl Options {
         Err(Diagnostic::error(Span::NONE, message))
     }
 
+    pub(super) fn check_profile(&self) -> Result<()> {
+        let is_before_profiles = matches!(self.target_version, Some(..150));
+        let message = if self.core_profile && self.target == Target::Glsl && is_before_profiles {
+            "the core profile starts with GLSL 1.50"
+        } else if !self.core_profile && self.writes_glsl() && !self.builtin_names.is_empty() {
+            "in GLSL and ESSL, built-ins get other names only with `--core`"
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(Span::NONE, message))
+    }
+
     pub(super) fn check_entry_point(&self) -> Result<()> {
         let message = match &self.entry_point {
             Some(_) if self.target != Target::Spirv => "only SPIR-V can rename its entry point",
@@ -175,6 +199,8 @@ impl Options {
             limits,
             includer: self.includer.clone(),
             harden: self.is_hardened(),
+            comments: self.comments,
+            lint: (self.lint || self.enables("lint")) && !self.disables("lint"),
         }
     }
 }

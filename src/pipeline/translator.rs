@@ -6,7 +6,7 @@ use super::observer::observed;
 use super::program::{self, Finished};
 use super::reader::Reader;
 use super::schedule::{Schedule, position_of};
-use super::writers::{TargetWriter, minify_text};
+use super::writers::TargetWriter;
 use super::{Context, Options, Pass, Step, Translation, api};
 use crate::diagnostic::{Report, Result};
 use crate::front::{Frontend, Source};
@@ -33,6 +33,7 @@ impl Translator {
     pub fn new(options: Options) -> Result<Self> {
         let schedule = Schedule::new(&options)?;
         options.check_target_version()?;
+        options.check_profile()?;
         options.check_entry_point()?;
         let reader = Reader::new(&options);
         let writer = TargetWriter::new(&options, &schedule);
@@ -177,12 +178,9 @@ fn translate_trees(
     schedule: &Schedule,
     writer: &mut TargetWriter,
 ) -> Result<Translation, Report> {
-    let Finished { written: mut outputs, reflection, warnings } =
+    let Finished { written: outputs, reflection, warnings } =
         program::finish(shaders, options, schedule, |shaders, naming, reflection| {
             writer.write(shaders, options, naming, reflection)
         })?;
-    if options.minify && options.capabilities().can_be_minified {
-        minify_text(&mut outputs);
-    }
     Ok(Translation { outputs, reflection, warnings })
 }

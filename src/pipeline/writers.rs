@@ -4,7 +4,8 @@ use super::body::each_shader;
 use super::schedule::Schedule;
 use super::{Code, Options, Output, Switch};
 use crate::back::minify::minify;
-use crate::back::{glsl, hlsl, msl, spirv, wgsl};
+use crate::back::text::origin::{LineInfo, annotate};
+use crate::back::{glsl, hlsl, msl, spirv, text, wgsl};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::interface::{Naming, Reflection};
 use crate::target::Writer;
@@ -21,7 +22,7 @@ pub(super) enum TargetWriter {
 
 impl TargetWriter {
     pub fn new(options: &Options, schedule: &Schedule) -> Self {
-        match options.capabilities().writer {
+        let mut writer = match options.capabilities().writer {
             Writer::Glsl => Self::Glsl(Box::default()),
             Writer::Spirv => {
                 let workarounds = spirv::Workarounds {
@@ -37,10 +38,55 @@ impl TargetWriter {
             Writer::Hlsl => Self::Hlsl(Box::default()),
             Writer::Wgsl => Self::Wgsl(Box::default()),
             Writer::Msl => Self::Msl(Box::default()),
+        };
+        if let Some(buffer) = writer.buffer() {
+            buffer.has_marks = options.comments || options.source_lines;
+        }
+        writer
+    }
+
+    fn buffer(&mut self) -> Option<&mut text::Buffer> {
+        match self {
+            Self::Glsl(writer) => Some(&mut writer.text),
+            Self::Wgsl(writer) => Some(&mut writer.text),
+            Self::Hlsl(writer) => Some(&mut writer.text),
+            Self::Msl(writer) => Some(&mut writer.text),
+            Self::Spirv(_) => None,
         }
     }
 
     pub fn write(
+        &mut self,
+        shaders: &mut [Shader],
+        options: &Options,
+        naming: Naming,
+        reflection: &mut Reflection,
+    ) -> Result<Vec<Output>, Report> {
+        let mut outputs = self.write_code(shaders, options, naming, reflection)?;
+        let has_marks = self.buffer().is_some_and(|buffer| buffer.has_marks);
+        let is_minified = options.minify && options.capabilities().can_be_minified;
+        for (output, shader) in outputs.iter_mut().zip(shaders) {
+            let Code::Text(text) = &mut output.code else { continue };
+            if has_marks {
+                let line_info = options.source_lines.then(|| self.line_info(shader, &naming));
+                *text = annotate(text, shader, line_info, is_minified)
+                    .map_err(|error| shader.report(error))?;
+            } else if is_minified {
+                *text = minify(text);
+            }
+        }
+        Ok(outputs)
+    }
+
+    fn line_info(&self, shader: &Shader, naming: &Naming) -> LineInfo {
+        match self {
+            Self::Glsl(_) => LineInfo::Numbered(naming.target.unwrap_or(shader.dialect.version)),
+            Self::Wgsl(_) => LineInfo::SourceMap,
+            _ => LineInfo::Named,
+        }
+    }
+
+    fn write_code(
         &mut self,
         shaders: &mut [Shader],
         options: &Options,
@@ -56,7 +102,11 @@ impl TargetWriter {
             Self::Wgsl(writer) => {
                 #[cfg(feature = "naga")]
                 if options.verify {
-                    super::naga::modules(writer, &mut shaders.to_vec(), naming)?;
+                    super::naga::modules(
+                        &mut wgsl::Writer::default(),
+                        &mut shaders.to_vec(),
+                        naming,
+                    )?;
                 }
                 write_wgsl(writer, shaders, options.wgsl, naming)
             }
@@ -125,12 +175,4 @@ fn write_spirv(
         outputs.push(Output { stage: shader.stage(), code: Code::Words(words) });
     }
     Ok(outputs)
-}
-
-pub(super) fn minify_text(outputs: &mut [Output]) {
-    for output in outputs {
-        if let Code::Text(text) = &mut output.code {
-            *text = minify(text);
-        }
-    }
 }

@@ -2,12 +2,12 @@
 
 use super::resolve::read;
 use super::{Definition, Kind, syntax};
-use crate::Target;
 use crate::back::spirv::{DebugInfo, Environment};
 use crate::back::wgsl;
 use crate::dialect::{Api, Spec};
 use crate::pipeline::{Os, Profiles, parse_vendor_id};
 use crate::tree_util::Rules;
+use crate::{Options, Target};
 
 const LANGUAGE: Definition = under("Language");
 const PREPROCESSOR: Definition = under("Preprocessor");
@@ -181,10 +181,33 @@ pub(crate) static OPTIONS: &[Definition] = &[
         ..TARGET
     },
     Definition {
-        short: Some('g'),
-        help: "Put the source and its lines into SPIR-V",
+        long: Some("core"),
+        help: "Declare what the compatibility profile has built in, and write the core profile or \
+               fail",
         needs_target: true,
-        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Lines),
+        kind: Kind::Flag(|draft| draft.options.core_profile = true),
+        ..TARGET
+    },
+    Definition {
+        long: Some("builtin-name"),
+        value_name: "BUILTIN=NAME",
+        help: "What to call the variable that is declared for a built-in, or for a part of one: \
+               `gl_Vertex=position`, `gl_Fog.color=fogColor`",
+        needs_target: true,
+        kind: Kind::Pairs(|draft, text| {
+            let (builtin, name) = text.split_once('=').ok_or("write `BUILTIN=NAME`")?;
+            draft.options.builtin_names.insert(builtin, name).map_err(|error| {
+                let notes = error.notes().iter().map(|note| format!("; {note}"));
+                notes.fold(error.to_string(), |message, note| message + &note)
+            })
+        }),
+        ..TARGET
+    },
+    Definition {
+        short: Some('g'),
+        help: "Put the source's lines into the output: as debug information, `#line` or a source map",
+        needs_target: true,
+        kind: Kind::Flag(|draft| set_debug_info(&mut draft.options, DebugInfo::Lines)),
         ..TARGET
     },
     Definition {
@@ -192,14 +215,21 @@ pub(crate) static OPTIONS: &[Definition] = &[
         help: "Put the source, types, scopes and variables into SPIR-V, as \
                NonSemantic.Shader.DebugInfo.100",
         needs_target: true,
-        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Full),
+        kind: Kind::Flag(|draft| set_debug_info(&mut draft.options, DebugInfo::Full)),
         ..TARGET
     },
     Definition {
         long: Some("strip"),
         help: "Leave all debug information out of SPIR-V, even names",
         needs_target: true,
-        kind: Kind::Flag(|draft| draft.options.spirv.debug_info = DebugInfo::Stripped),
+        kind: Kind::Flag(|draft| set_debug_info(&mut draft.options, DebugInfo::Stripped)),
+        ..TARGET
+    },
+    Definition {
+        long: Some("comments"),
+        help: "Copy the source's comments into a target that is text",
+        needs_target: true,
+        kind: Kind::Flag(|draft| draft.options.comments = true),
         ..TARGET
     },
     Definition {
@@ -392,6 +422,11 @@ pub(crate) static OPTIONS: &[Definition] = &[
         ..DRIVER
     },
 ];
+
+fn set_debug_info(options: &mut Options, level: DebugInfo) {
+    options.spirv.debug_info = level;
+    options.source_lines = level != DebugInfo::Stripped;
+}
 
 /// Applies an option whose values are names. The translator checks those.
 fn push(names: &mut Vec<String>, name: &str) -> Result<(), String> {

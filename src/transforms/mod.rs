@@ -7,6 +7,7 @@
 //! Every pass that returns a `Result` returns an error if the tree is ill formed, which only a
 //! faulty edit can cause. The `# Errors` section of a pass lists just its other reasons to fail.
 
+mod core_profile;
 pub mod emulation;
 pub mod legalize;
 pub mod lowering;
@@ -17,4 +18,6 @@ pub mod safety;
 mod vulkan_to_opengl;
 pub mod workarounds;
 
+pub use core_profile::to_core_profile;
+pub use lowering::BuiltinNames;
 pub use vulkan_to_opengl::vulkan_to_opengl;

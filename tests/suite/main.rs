@@ -1,10 +1,12 @@
 //! The tests that need only Rust. They are modules of one binary, to keep link time down.
 
 mod analysis;
+mod beginners;
 mod browser;
 mod build;
 mod command;
 mod conventions;
+mod core_profile;
 mod edits;
 mod emulation;
 mod extensions;
@@ -25,6 +27,7 @@ mod naga;
 mod normalize;
 mod opengl_spirv;
 mod optimize;
+mod origins;
 mod overwriting;
 mod pipeline;
 mod profiles;

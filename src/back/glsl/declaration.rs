@@ -98,6 +98,7 @@ impl Printer<'_> {
         self.symbol(self.symbols.structure(id));
         self.put(" {\n");
         for (index, field) in self.shader[id].fields.iter().enumerate() {
+            self.mark(field.span);
             self.put("    ");
             self.layout(&field.layout);
             self.keywords(field.qualifiers);

@@ -32,7 +32,7 @@ pub(crate) struct Writer {
     spellings: Spellings,
     definitions: Definitions,
     calls: Vec<FunctionId>,
-    text: String,
+    pub text: text::Buffer,
 }
 
 impl Writer {

@@ -17,5 +17,5 @@ pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     } else {
         printer.statement(node);
     }
-    writer.text.trim_end().to_owned()
+    printer.out.trim_end().to_owned()
 }

@@ -84,6 +84,9 @@ impl Printer<'_> {
     }
 
     fn function_line(&mut self, function: FunctionId, body: Option<NodeId>) {
+        if body.is_some() {
+            self.mark_function(function);
+        }
         self.function(function, body);
         self.put("\n");
     }
@@ -134,6 +137,7 @@ impl Printer<'_> {
         self.symbols.use_inner_structs(types);
         for id in types.struct_ids() {
             if self.symbols.is_used(id) && types[id].namespace != Namespace::Builtin {
+                self.mark(types[id].span);
                 self.put("struct ");
                 self.members(id);
                 self.put(";\n");

@@ -181,6 +181,7 @@ impl<'a> Printer<'a> {
         self.symbols.leave_scope(scope);
         let rest = start..self.out.len();
         let head = self.section(|this| {
+            this.mark_main();
             this.stage_attributes();
             this.head("main", if this.returns_outputs() { "Outputs" } else { "void" });
             if this.returns_outputs() && !this.are_outputs_static() {

@@ -218,6 +218,7 @@ impl Printer<'_> {
     }
 
     fn port(&mut self, port: &Port, storage: Storage) {
+        port.variable.into_iter().for_each(|id| self.mark_variable(id));
         self.put("    ");
         let is_exact = port.qualifiers.intersects(Qualifiers::PRECISE | Qualifiers::INVARIANT);
         if is_exact && storage == Storage::Out && self.shader.stage() != Stage::Mesh {

@@ -40,7 +40,7 @@ const DEFAULT_MODEL: u16 = 60;
 pub(crate) struct Writer {
     symbols: Symbols,
     usages: Usages,
-    text: String,
+    pub text: text::Buffer,
 }
 
 /// What the printer knows of the HLSL that it writes.

@@ -14,6 +14,7 @@ const MOST_UNROLLED: u64 = 1024;
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
         let function = &self.shader[id];
+        self.mark_function(id);
         self.precise(function.qualifiers);
         self.at(function.span, |this| this.type_name(function.result));
         self.put(" ");

@@ -134,6 +134,7 @@ impl Printer<'_> {
     }
 
     fn struct_definition(&mut self, id: StructId) {
+        self.mark(self.shader[id].span);
         self.put("struct ");
         self.symbol(self.symbols.structure(id));
         self.put(" {\n");
@@ -149,6 +150,7 @@ impl Printer<'_> {
 
     /// Writes a member of a struct or of a constant buffer, up to its semicolon.
     pub(super) fn member(&mut self, field: &Field, name: Spelling) {
+        self.mark(field.span);
         self.put("    ");
         if field.qualifiers.contains(Qualifiers::PRECISE) {
             self.put("precise ");

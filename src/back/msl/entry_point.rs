@@ -84,6 +84,7 @@ impl Printer<'_> {
         }
 
         let input = &shader.properties.input;
+        self.mark_main();
         if input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage) {
             self.put("[[early_fragment_tests]]\n");
         }
@@ -94,7 +95,8 @@ impl Printer<'_> {
         });
         self.put_all(&[if self.has_outputs() { "Outputs " } else { "void " }, ENTRY_POINT]);
         match &parameters[..] {
-            [] | [_] => self.put_all(&["(", &parameters.concat(), ") {\n"]),
+            [] => self.put("() {\n"),
+            [only] if !self.has_marks => self.put_all(&["(", only, ") {\n"]),
             _ => self.put_all(&["(\n    ", &parameters.join(",\n    "), "\n) {\n"]),
         }
         self.put(&statements);
@@ -119,11 +121,13 @@ impl Printer<'_> {
             }
             match variable.storage {
                 Storage::Shared => self.line(|this| {
+                    this.mark_variable(id);
                     this.put("threadgroup ");
                     this.declarator_of_global(id);
                     this.put(";");
                 }),
                 Storage::Global => self.line(|this| {
+                    this.mark_variable(id);
                     this.declarator_of_global(id);
                     this.initializer(Known::Nothing, declaration);
                     this.put(";");

@@ -10,6 +10,7 @@ use crate::tree::{
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
         let function = &self.shader[id];
+        self.mark_function(id);
         self.warn_if_precise(function.qualifiers, function.span);
         self.at(function.span, |this| this.type_name(function.result));
         self.put(" ");

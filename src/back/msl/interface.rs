@@ -150,6 +150,7 @@ impl Printer<'_> {
         let variable = &self.shader[id];
         let length =
             self.shader.types.array_length(variable.ty).filter(|_| !is_sample_mask(variable));
+        self.mark_variable(id);
         self.put("    ");
         self.at(variable.span, |this| {
             this.type_name(this.shader.types.innermost(port_type(variable)));

@@ -125,7 +125,8 @@ impl Printer<'_> {
             } else if !variable.layout.has(LayoutKey::PushConstant) {
                 self.refuse(variable.span, "resources without a binding");
             }
-            parameters.push(format!("{ty} {name} [[{attribute}({index})]]"));
+            let mark = self.captured(|this| this.mark_variable(id));
+            parameters.push(format!("{mark}{ty} {name} [[{attribute}({index})]]"));
         }
         parameters
     }

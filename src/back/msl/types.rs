@@ -107,11 +107,13 @@ impl Printer<'_> {
     }
 
     fn struct_definition(&mut self, id: StructId) {
+        self.mark(self.shader[id].span);
         self.put("struct ");
         self.symbol(self.symbols.structure(id));
         self.put(" {\n");
         for (index, field) in self.shader[id].fields.iter().enumerate() {
             let element = self.shader.types.as_array(field.ty).filter(|(_, it)| it.get().is_none());
+            self.mark(field.span);
             self.put(if field.layout.has(LayoutKey::Packed) { "    packed_" } else { "    " });
             self.at(field.span, |this| this.type_name(element.map_or(field.ty, |(ty, _)| ty)));
             self.put(" ");

@@ -9,6 +9,7 @@ mod helpers;
 mod level;
 mod number;
 mod operand;
+pub(crate) mod origin;
 mod ports;
 mod refusal;
 mod statement;
@@ -79,11 +80,20 @@ pub(super) trait Language<'a>: Sized {
     }
 }
 
+/// Where a writer's text grows. It is kept from one shader to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Buffer {
+    text: String,
+    /// Whether lines get [marks](origin) that say where they come from.
+    pub has_marks: bool,
+}
+
 /// The state of writing one shader.
 pub(super) struct Printer<'a, L> {
     pub shader: &'a Shader,
     pub symbols: &'a mut Symbols,
     pub out: &'a mut String,
+    pub has_marks: bool,
     /// The level of indentation.
     pub depth: usize,
     pub findings: Findings,
@@ -92,15 +102,16 @@ pub(super) struct Printer<'a, L> {
 }
 
 impl<'a, L: Language<'a>> Printer<'a, L> {
-    /// Starts with an empty `out`.
+    /// Starts with an empty `buffer`.
     pub fn new(
         shader: &'a Shader,
         symbols: &'a mut Symbols,
-        out: &'a mut String,
+        buffer: &'a mut Buffer,
         language: L,
     ) -> Self {
+        let (out, has_marks) = (&mut buffer.text, buffer.has_marks);
         out.clear();
-        Self { shader, symbols, out, depth: 0, findings: Findings::default(), language }
+        Self { shader, symbols, out, has_marks, depth: 0, findings: Findings::default(), language }
     }
 
     #[inline(always)]

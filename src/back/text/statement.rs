@@ -16,6 +16,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         if op == Op::Unit {
             return self.statements(self.shader.children(node));
         }
+        self.mark_statement(node);
         let depth = self.depth;
         if op.is_label() {
             self.depth = depth.saturating_sub(1);

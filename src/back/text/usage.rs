@@ -105,6 +105,9 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         for (id, declaration) in shader.globals().rev() {
             let line = self.out.len() - start;
             self.at(shader[id].span, |this| write(this, id, declaration));
+            if self.has_marks && self.out.len() > start + line {
+                self.insert(start + line, |this| this.mark_variable(id));
+            }
             lines.push(line..self.out.len() - start);
         }
         let backwards = self.out.split_off(start);

@@ -125,6 +125,7 @@ impl Printer<'_> {
 
     fn head_of_main(&mut self) {
         let shader = self.shader;
+        self.mark_main();
         match shader.stage() {
             Stage::Vertex => self.put("@vertex\n"),
             Stage::Fragment => self.put("@fragment\n"),
@@ -138,14 +139,16 @@ impl Printer<'_> {
             }
         }
         let inputs = self.inputs();
+        let has_lines = inputs.len() > usize::from(!self.has_marks);
         let mut copies = Vec::new();
         self.put("fn main(");
         for &id in &inputs {
-            self.put(if inputs.len() > 1 { "\n    " } else { "" });
+            self.put(if has_lines { "\n    " } else { "" });
+            self.mark_variable(id);
             copies.extend(self.input_parameter(id).map(|parameter| (id, parameter)));
-            self.put(if inputs.len() > 1 { "," } else { "" });
+            self.put(if has_lines { "," } else { "" });
         }
-        self.put(if inputs.len() > 1 { "\n)" } else { ")" });
+        self.put(if has_lines { "\n)" } else { ")" });
         self.put(if self.has_outputs() { " -> Outputs {\n" } else { " {\n" });
         if self.has_outputs() && !self.are_outputs_global() {
             self.put("    var out: Outputs;\n");
@@ -235,6 +238,7 @@ impl Printer<'_> {
             self.put("    @builtin(position) gl_Position: vec4f,\n");
         }
         for id in self.language.outputs.clone() {
+            self.mark_variable(id);
             self.put("    ");
             self.port_attributes(&shader[id]);
             self.named("", id);

@@ -43,7 +43,7 @@ pub(crate) struct Writer {
     symbols: Symbols,
     addressed: AddressedVariables,
     usages: Usages,
-    text: String,
+    pub text: text::Buffer,
 }
 
 /// What the printer knows of the WGSL that it writes.

@@ -13,6 +13,7 @@ use crate::tree::{
 impl Printer<'_> {
     pub(super) fn function(&mut self, id: FunctionId, body: NodeId) {
         let function = &self.shader[id];
+        self.mark_function(id);
         if function.parameters.len() > MOST_PARAMETERS {
             self.refuse(function.span, "functions with more than 255 parameters");
         }

@@ -211,11 +211,13 @@ impl Printer<'_> {
         if self.shader[id].fields.len() > MOST_ENTRIES {
             self.refuse(Span::NONE, "structs or blocks with so many members");
         }
+        self.mark(self.shader[id].span);
         self.put("struct ");
         self.symbol(self.symbols.structure(id));
         self.put(" {\n");
         for (index, field) in self.shader[id].fields.iter().enumerate() {
             self.warn_if_precise(field.qualifiers, field.span);
+            self.mark(field.span);
             self.put("    ");
             if let Some(size) = field.layout.get(LayoutKey::Size) {
                 self.attribute("size", size);

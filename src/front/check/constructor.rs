@@ -25,6 +25,11 @@ impl Checker<'_> {
                 format!("cannot construct {} from ({given}): {fault}", self.quoted_type(ty));
             return Err(Diagnostic::error(span, message));
         }
+        if self.context.options.lint {
+            for position in mark..self.mark() {
+                self.lint_integer_division(self.stack[position], ty);
+            }
+        }
         if ty.is_reference() || ty.is_opaque() || ty.template().is_some() {
             return Ok(self.collect(Op::Construct, ty, span, mark));
         }

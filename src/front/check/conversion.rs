@@ -114,6 +114,9 @@ impl Checker<'_> {
             let message = format!("{version} does not convert {from} to {to} implicitly");
             self.report(Diagnostic::warning(span, message));
         }
+        if self.context.options.lint {
+            self.lint_integer_division(node, to);
+        }
         self.operation(Op::Construct, to, span, &[node])
     }
 
@@ -149,6 +152,8 @@ impl Checker<'_> {
         if found == wanted_name {
             error = error.with_note("these are two different types of one name");
         }
+        error = self.with_swizzle_advice(error, node, wanted);
+        error = self.with_constructor_advice(error, node, wanted);
         self.with_conversion_advice(error, node, wanted)
     }
 
@@ -180,7 +185,7 @@ impl Checker<'_> {
     }
 
     /// The source text at `span`, if it is short and plain enough to quote.
-    fn excerpt(&self, span: Span) -> &str {
+    pub(super) fn excerpt(&self, span: Span) -> &str {
         let text = self.shader.sources.text(span);
         let is_printable = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
         if text.len() <= 40 && is_printable { text } else { "..." }

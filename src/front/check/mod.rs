@@ -8,6 +8,7 @@
 
 mod access;
 mod adapter;
+mod advice;
 mod aggregate;
 mod array_size;
 mod attribute;
@@ -24,6 +25,7 @@ mod function;
 mod initializer;
 mod intrinsic;
 mod layout;
+mod lints;
 mod literal;
 mod loops;
 mod lvalue;
@@ -123,6 +125,7 @@ pub(super) struct Checker<'a> {
     null_initializer: Option<NodeId>,
     /// The attributes of each function that is not defined yet.
     function_hints: hashbrown::HashMap<FunctionId, Vec<(crate::tree::Hint, Span)>>,
+    failed_calls: Vec<advice::FailedCall>,
     flow: statement::ControlFlow,
     folding: fold::Folding,
     layouts: layout::LayoutState,
@@ -150,6 +153,7 @@ impl<'a> Checker<'a> {
             has_write_only: false,
             null_initializer: None,
             function_hints: Default::default(),
+            failed_calls: Vec::new(),
             flow: statement::ControlFlow::default(),
             folding: fold::Folding::default(),
             layouts: layout::LayoutState::default(),

@@ -276,8 +276,9 @@ impl Checker<'_> {
                 candidates.push(name);
             }
         }
-        let advice =
-            did_you_mean(&self.shader[name], candidates.iter().map(|&name| &self.shader[name]));
+        let advice = self.advice_for_hlsl(name).or_else(|| {
+            did_you_mean(&self.shader[name], candidates.iter().map(|&name| &self.shader[name]))
+        });
         self.scopes.poison(name);
         with_advice(self.name_error(name, span, predicate), advice)
     }

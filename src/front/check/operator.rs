@@ -95,6 +95,10 @@ impl Checker<'_> {
         } else if op == BinaryOp::Remainder && self.shader.ty(left).is_float() {
             return error.with_note("for floating-point numbers, call `mod`");
         }
+        if self.shader.ty(left).is_vector() && self.shader.ty(right).is_vector() {
+            error = self.with_swizzle_advice(error, right, self.shader.ty(left));
+            error = self.with_swizzle_advice(error, left, self.shader.ty(right));
+        }
         let error = self.with_conversion_advice(error, right, self.shader.ty(left));
         self.with_conversion_advice(error, left, self.shader.ty(right))
     }
@@ -217,6 +221,9 @@ impl Checker<'_> {
             let is_wrong = is_webgl_2 && (ty == Type::VOID || self.holds(ty, Holds::ARRAY));
             let message = "in WebGL 2, a comma's operand cannot be `void` or hold an array";
             forbid(is_wrong, self.shader.span(operand), message)?;
+        }
+        if self.context.options.lint {
+            self.lint_comma(span, mark);
         }
         if self.dialect().has(Feature::ConstantComma) {
             return self.operation_on_stack(Op::Comma, ty, span, mark);

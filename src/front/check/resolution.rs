@@ -87,6 +87,7 @@ impl Checker<'_> {
             // This is an error of its own, even if an argument is invalid.
             let error = self.undeclared(name, function.span, "is not a declared function");
             self.report(error);
+            self.note_failed_call(name, function.span, false, mark);
             return Err(already_reported());
         }
         if self.any_invalid(&self.stack[mark..]) {
@@ -119,6 +120,7 @@ impl Checker<'_> {
             ([] | [_], None) => {
                 let mut all = self.functions_called(name);
                 all.extend_from_slice(&available);
+                self.note_failed_call(name, function.span, true, mark);
                 Err(self.no_overload(function, mark, "has no overload for", &all))
             }
             (best, _) => {
@@ -307,6 +309,7 @@ impl Checker<'_> {
         if let Some(nearest) = signatures.first() {
             for (&wanted, &argument) in nearest.iter().zip(&self.stack[mark..]).take(SHOWN) {
                 error = self.with_conversion_advice(error, argument, wanted);
+                error = self.with_swizzle_advice(error, argument, wanted);
             }
         }
         error

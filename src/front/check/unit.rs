@@ -33,7 +33,7 @@ impl Checker<'_> {
         self.shader.properties.float_precision = self.scopes.default_precision(Type::FLOAT, is_es);
         self.shader.properties.int_precision = self.scopes.default_precision(Type::INT, is_es);
         if self.context.log.errors > 0 {
-            return;
+            return self.point_at_later_functions();
         }
         self.check_reads();
         let checks = [

@@ -69,6 +69,7 @@ impl Parser<'_> {
         if is_reserved || self.is_reserved_by_webgl(name) {
             let error = self.checker.name_error(name, span, "is a reserved word");
             let advice = availability.advice(self.checker.dialect().version);
+            let advice = advice.or_else(|| self.checker.advice_for_hlsl(name));
             self.checker.report(with_advice(error, advice));
         }
         TokenKind::Identifier

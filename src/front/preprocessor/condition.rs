@@ -29,11 +29,15 @@ impl Preprocessor<'_, '_> {
             if !is_skipping || self.context.log.is_stopped {
                 return;
             }
+            let start = self.stream.lexer.offset();
             let Some(next) = self.next_conditional() else {
                 self.stream.lexer.position = self.stream.lexer.text.len();
                 return;
             };
             (directive, span) = next;
+            if self.context.options.comments {
+                self.stream.skipped.push(Span { start, end: span.end });
+            }
             self.stream.lexer.in_directive = true;
         }
     }

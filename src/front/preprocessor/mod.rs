@@ -3,6 +3,7 @@
 //! A [`TokenStream`] is the state between two tokens, and hands out those that need no work. For
 //! the others, a [`Preprocessor`] borrows it together with the dialect and the shader.
 
+mod comments;
 mod condition;
 mod define;
 mod directive;
@@ -58,6 +59,8 @@ pub(super) struct TokenStream {
     argument_depth: usize,
     /// For a transcript, the `#extension`s and `#pragma`s since the last token.
     kept_directives: Option<Vec<Span>>,
+    /// The branches that were not taken, if comments are to be collected.
+    skipped: Vec<Span>,
     /// Whether the text is that of the options' macros or their preamble.
     is_reading_options: bool,
     /// Whether the parser has had a token.
@@ -84,6 +87,7 @@ impl TokenStream {
         self.macro_tokens = 0;
         self.argument_depth = 0;
         self.kept_directives = None;
+        self.skipped.clear();
         self.is_reading_options = false;
         self.has_code = false;
     }

@@ -27,7 +27,14 @@ pub(super) const BUILTINS: &[Pass] = &[
         "makes gl_Vertex and its like ordinary variables",
         |shaders, _| declare_fixed_function(shaders),
     )
-    .lowering()
+    .when(|options| options.capabilities().has_bind_groups || options.core_profile)
+    .changes_meaning(OTHER_BUILTINS),
+    Pass::program(
+        "name-builtins",
+        "gives the user's names to the variables that stand for built-ins",
+        |shaders, context| name_builtins(shaders, &context.options.builtin_names),
+    )
+    .when(|options| !options.builtin_names.is_empty())
     .changes_meaning(OTHER_BUILTINS),
     Pass::plain(
         "guard-layer-and-mask",

@@ -52,6 +52,7 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::BackEnd, workarounds::STATEMENTS),
     (Phase::BackEnd, legalize::PROOFS),
     (Phase::BackEnd, normalize::NAMES),
+    (Phase::BackEnd, retarget::PROFILE),
 ];
 
 pub(super) fn all() -> Vec<Pass> {

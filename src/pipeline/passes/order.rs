@@ -122,7 +122,12 @@ const ORDERS: &[Order] = &[
         reason: "what they do, and the names that are reflected, depend on the version",
     },
     Order {
-        first: &["replace-opengl-builtins", "declare-fixed-function"],
+        first: &["retarget-dialect", "replace-opengl-builtins", "declare-fixed-function"],
+        then: &["name-builtins"],
+        reason: "they declare the variables that get the names",
+    },
+    Order {
+        first: &["replace-opengl-builtins", "declare-fixed-function", "name-builtins"],
         then: &["drop-inactive-interface", "assign-locations"],
         reason: "they declare inputs and outputs",
     },
@@ -163,6 +168,7 @@ const ORDERS: &[Order] = &[
             "vertex-index-builtins",
             "replace-opengl-builtins",
             "declare-fixed-function",
+            "name-builtins",
             "guard-layer-and-mask",
             "drop-inactive-interface",
             "assign-locations",

@@ -54,7 +54,7 @@ fn reflect(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Repo
     if let Some(fragment) = shaders.iter().find(|shader| shader.stage() == Stage::Fragment) {
         reflection.host.render_area =
             globals_of(fragment, Storage::Uniform).any(|id| is_render_area(fragment, id));
-        reflection.host.broadcast_color = loses_broadcast(fragment, &reflection, options.target);
+        reflection.host.broadcast_color = loses_broadcast(fragment, &reflection, options);
     }
     *context.reflection = reflection;
     Ok(())
@@ -76,13 +76,16 @@ fn has_flat_varying(reflection: &Reflection) -> bool {
 
 /// Whether the source's `gl_FragColor` goes to every draw buffer, and the output's colour only to
 /// the first.
-fn loses_broadcast(shader: &Shader, reflection: &Reflection, target: Target) -> bool {
+fn loses_broadcast(shader: &Shader, reflection: &Reflection, options: &Options) -> bool {
     if !is_frag_color_broadcast(shader) {
         return false;
     }
     let frag_color = BuiltinVariable::FragColor;
-    let is_declared = reflection.outputs.iter().any(|output| output.name == frag_color.name());
-    is_declared || target == Target::Essl && shader.uses(frag_color)
+    let names = &options.builtin_names;
+    let given = if names.is_empty() { None } else { names.get(frag_color.name()) };
+    let name = given.unwrap_or(frag_color.name());
+    let is_declared = reflection.outputs.iter().any(|output| output.name == name);
+    is_declared || options.target == Target::Essl && shader.uses(frag_color)
 }
 
 /// The declaration of a loose uniform that the host cannot set, because reflection lacks it.

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Report, Result};
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass, Target};
-use crate::target::glsl::lowest_version;
+use crate::target::glsl::{lowest_version, require_core_profile};
 use crate::transforms::lowering::reject_spirv_only;
 use crate::transforms::retarget::*;
 use crate::transforms::vulkan_to_opengl;
@@ -79,9 +79,19 @@ pub(super) const CODE: &[Pass] = &[
     ),
 ];
 
+pub(super) const PROFILE: &[Pass] = &[Pass::for_version(
+    "require-core-profile",
+    "rejects what would need the compatibility profile",
+    |shader, version| require_core_profile(shader, version),
+)
+.when(|options| options.core_profile && options.target == Target::Glsl)];
+
 fn choose_version(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
     let options = context.options;
-    let lowest = || lowest_version(&*shaders, options.target == Target::Essl);
+    let lowest = || {
+        let version = lowest_version(&*shaders, options.target == Target::Essl);
+        if options.core_profile { version.for_core_profile() } else { version }
+    };
     context.naming.target = Some(options.requested_version().unwrap_or_else(lowest));
     Ok(())
 }

@@ -3,7 +3,7 @@
 use super::Construct;
 use super::construct::trusted_availability;
 use super::survey::survey;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{
     Api, Availability, Extension, Extensions, Feature, OutputUse, Profile, Stage, Version,
 };
@@ -208,6 +208,29 @@ impl GlslTarget {
 
 const fn oldest_version(is_es: bool) -> Version {
     if is_es { Version::es(100) } else { Version::gl(110) }
+}
+
+/// Checks that `shader` needs nothing in `version` that only the compatibility profile has.
+///
+/// # Errors
+/// At the first such construct in the source.
+pub fn require_core_profile(shader: &Shader, version: Version) -> Result<()> {
+    let target = GlslTarget::new(shader, version);
+    let mut first: Option<(Construct, Span)> = None;
+    survey(shader, &target, &mut |construct, span| {
+        if first.is_none_or(|(_, earlier)| span.start < earlier.start)
+            && target.choose(construct).is_some_and(|it| it.supply == Supply::Compatibility)
+        {
+            first = Some((construct, span));
+        }
+    });
+    let Some((construct, span)) = first else { return Ok(()) };
+    let message = format!("{} needs the compatibility profile", construct.describe(shader));
+    let error = Diagnostic::error(span, message);
+    Err(match construct {
+        Construct::Member(_) => error.with_note("translate the stages of the program together"),
+        _ => error,
+    })
 }
 
 /// The version to write the stages of a program in: one of ESSL if `is_es`, or else one of GLSL.

@@ -3,13 +3,16 @@
 //!
 //! `ftransform()` becomes `gl_ModelViewProjectionMatrix * gl_Vertex`, a uniform times an attribute.
 //! The fragment shader's `gl_Color` becomes the varying `gl_FrontColor`, which is clamped as OpenGL
-//! clamps it by default.
+//! clamps it by default. `gl_FogParameters` and its like become the structs `FogParameters` and so
+//! on.
 
+use super::fixed_function_blocks::{connect_by_block, has_fixed_members, trim_redeclared_blocks};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::{Api, Stage, Version};
 use crate::tree::BuiltinVariable::{self, *};
 use crate::tree::{
-    Builtin, Op, Qualifiers, Shader, StaticUse, Storage, Type, Variable, VariableId,
+    Builtin, Namespace, Op, Qualifiers, Shader, StaticUse, Storage, StructId, StructKind, Type,
+    Variable, VariableId,
 };
 use crate::tree_util::{
     adjust_vertex_output, builtin_variable, declare_global, expression, statements, uses_of,
@@ -36,11 +39,13 @@ const IGNORED: [(BuiltinVariable, &str); 3] = [
 /// # Errors
 /// If a stage that writes a colour has no `main`.
 pub fn declare_fixed_function(shaders: &mut [Shader]) -> Result<(), Report> {
-    let uses_any = |shader: &Shader| {
-        shader.may_contain(Builtin::Ftransform) || !in_use(shader, &[]).is_empty()
-    };
-    if !shaders.iter().any(uses_any) {
+    if !shaders.iter().any(names_any) {
         return Ok(());
+    }
+    for consumer in 1..shaders.len() {
+        if let [.., producer, consumer] = &mut shaders[..=consumer] {
+            connect_by_block(producer, consumer)?;
+        }
     }
     let mut outputs = Vec::new();
     if let [.., producer, fragment] = shaders
@@ -53,11 +58,55 @@ pub fn declare_fixed_function(shaders: &mut [Shader]) -> Result<(), Report> {
         let needed = if Some(position) == producer { &outputs[..] } else { &[] };
         declare_all(shader, needed).map_err(|error| shader.report(error))?;
     }
+    adopt_structs(shaders);
     Ok(())
 }
 
+fn names_any(shader: &Shader) -> bool {
+    let is_fixed = |(builtin, id): (BuiltinVariable, VariableId)| {
+        shader[id].storage.is_interface() && is_fixed_function(builtin)
+            || matches!(builtin, In | Out) && has_fixed_members(shader, id)
+    };
+    shader.may_contain(Builtin::Ftransform)
+        || shader.builtins().any(is_fixed)
+        || shader.types.struct_ids().any(|id| is_state_struct(shader, id))
+}
+
+fn is_state_struct(shader: &Shader, id: StructId) -> bool {
+    let definition = &shader[id];
+    definition.namespace == Namespace::Builtin
+        && definition.kind == StructKind::Global
+        && &shader[definition.name] != "gl_DepthRangeParameters"
+}
+
+/// Makes the structs of fixed-function state the user's, so that their members keep their names.
+fn adopt_structs(shaders: &mut [Shader]) {
+    let mut renamed = Vec::new();
+    for (position, shader) in shaders.iter().enumerate() {
+        for id in shader.types.struct_ids().filter(|&id| is_state_struct(shader, id)) {
+            // Linkers compare the names of structs, so this one must be free in every stage.
+            let stem = shader[shader[id].name].trim_start_matches("gl_");
+            let mut name = stem.to_owned();
+            let mut suffix = 0;
+            while shaders.iter().any(|other| other.names.find(&name).is_some()) {
+                suffix += 1;
+                name = format!("{stem}{suffix}");
+            }
+            renamed.push((position, id, name));
+        }
+    }
+    for (position, id, name) in renamed {
+        let shader = &mut shaders[position];
+        let name = shader.names.intern(&name);
+        shader.types.edit_struct(id, |definition| {
+            definition.name = name;
+            definition.namespace = Namespace::User;
+        });
+    }
+}
+
 /// Whether only the compatibility profile keeps `builtin`, and no other pass replaces it.
-fn is_fixed_function(builtin: BuiltinVariable) -> bool {
+pub(super) fn is_fixed_function(builtin: BuiltinVariable) -> bool {
     let is_legacy = builtin.spellings().all(|(_, availability)| {
         availability.api == Some(Api::OpenGl) && availability.is_core_in(Version::gl(110))
     });
@@ -65,7 +114,10 @@ fn is_fixed_function(builtin: BuiltinVariable) -> bool {
 }
 
 /// The fixed-function variables that the shader uses, or that are `needed`.
-fn in_use(shader: &Shader, needed: &[BuiltinVariable]) -> Vec<(BuiltinVariable, VariableId)> {
+pub(super) fn in_use(
+    shader: &Shader,
+    needed: &[BuiltinVariable],
+) -> Vec<(BuiltinVariable, VariableId)> {
     let mut found = Vec::new();
     for (builtin, id) in shader.builtins() {
         if shader[id].storage.is_interface()
@@ -116,13 +168,25 @@ fn declare_all(shader: &mut Shader, needed: &[BuiltinVariable]) -> Result<()> {
             changes.push((node, Op::Symbol(new)));
         }
     }
-    shader.set_ops(changes)
+    shader.set_ops(changes)?;
+    forget_redeclarations(shader);
+    trim_redeclared_blocks(shader)
+}
+
+/// A writer would otherwise repeat them, although nothing uses the variables any more.
+fn forget_redeclarations(shader: &mut Shader) {
+    for (builtin, id) in Vec::from_iter(shader.builtins()) {
+        if shader[id].storage.is_interface() && is_fixed_function(builtin) {
+            shader[id].static_use = StaticUse::empty();
+            shader[id].qualifiers = Qualifiers::empty();
+        }
+    }
 }
 
 /// Declares the variable that stands for `builtin`, whose own is `old`.
 fn declare(shader: &mut Shader, builtin: BuiltinVariable, old: VariableId) -> Result<VariableId> {
     let Variable { name, ty, precision, storage, qualifiers, span, .. } = shader[old];
-    let static_use = std::mem::take(&mut shader[old].static_use) | StaticUse::NAMED;
+    let static_use = (shader[old].static_use & StaticUse::WRITTEN) | StaticUse::NAMED;
     let mut new = Variable {
         qualifiers,
         static_use,

@@ -1,5 +1,6 @@
 //! Tests that draw. They are modules of one binary, to keep link time down.
 
+mod core_profile;
 mod emulation;
 mod generated;
 mod hardening;

@@ -232,3 +232,13 @@ fn a_guarded_override_makes_a_render_pipeline() {
     let stages = [(Stage::Vertex, "void main() {}"), (Stage::Fragment, fragment)];
     Outcome(translate(for_browsers(), &stages)).has(&["tint[cf_runtime(SLOT)]"]);
 }
+
+#[test]
+fn comments_and_a_source_map_are_no_code() {
+    let options = super::Options { comments: true, source_lines: true, ..super::for_browsers() };
+    let text = "layout(location = 0) out vec4 color; /* one /* inside */
+        void main() { color = vec4(1); // \u{b}a \u{c}b \u{85}c \u{2028}d \u{2029}e \0f \u{feff}g
+        }";
+    let code = super::shader(options, super::Stage::Fragment, text).code();
+    assert!(code.contains("one /* inside") && code.contains("sourceMappingURL"), "{code}");
+}
