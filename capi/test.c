@@ -22,6 +22,9 @@ static void fails(ChamferResult *result, ChamferStatus status, uint32_t format, 
     assert(!chamfer_result_reflection(result) && !chamfer_result_log(result, 99));
     chamfer_result_variables(result, CHAMFER_KIND_UNIFORM, &count);
     assert(count == 0);
+    const ChamferDiagnostic *first = chamfer_result_diagnostics(result, &count);
+    assert(count > 0 && first->is_error && *first->code && strstr(chamfer_result_log(result, CHAMFER_LOG_LINES), first->code));
+    assert(strstr(chamfer_result_log(result, CHAMFER_LOG_INFO), first->message) && (first->line > 0) == (*first->file != 0));
     chamfer_result_free(result);
 }
 

@@ -19,7 +19,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::interface::path_stem;
 use crate::{
     Code, Options, Reflection, Report, Source, Spec, Stage, Target, Translation, Translator,
@@ -69,10 +69,8 @@ impl Validator {
     /// If WebGL lacks `spec` or `stage`, or [`Translator::new`] rejects the rest.
     pub fn new(spec: Spec, stage: Stage, output: Output, mut resources: Options) -> Result<Self> {
         if !spec.is_webgl() || !matches!(stage, Stage::Vertex | Stage::Fragment) {
-            return Err(Diagnostic::error(
-                Span::NONE,
-                "a validator is for WebGL's vertex and fragment shaders",
-            ));
+            let message = "a validator is for WebGL's vertex and fragment shaders";
+            return Err(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE));
         }
         let (target, target_version) = match output {
             Output::Essl => (Target::Essl, None),

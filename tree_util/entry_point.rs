@@ -1,11 +1,13 @@
 //! `main`, and code that runs as it starts or ends.
 
 use super::{block, define_function, find_main};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::tree::{Function, FunctionId, Namespace, NodeId, Op, Shader, Subtree};
 
 fn require_main(shader: &Shader) -> Result<(FunctionId, NodeId)> {
-    find_main(shader).ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no `main`"))
+    find_main(shader).ok_or_else(|| {
+        Diagnostic::error(Span::NONE, "the shader has no `main`").with_code(codes::NO_MAIN)
+    })
 }
 
 /// Makes `statements` the first that the shader runs. One [`Subtree`] will do too.

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use chamfer::diagnostic::{Diagnostic, Span};
+use chamfer::diagnostic::{Diagnostic, Span, codes};
 use chamfer::{Report, settings};
 
 use crate::result::{ChamferResult, ChamferStatus};
@@ -23,7 +23,8 @@ impl Failure {
     }
 
     fn new(status: ChamferStatus, message: String) -> Self {
-        Self { status, report: Diagnostic::error(Span::NONE, message).into() }
+        let code = if matches!(status, ChamferStatus::Fault) { codes::FAULT } else { codes::USAGE };
+        Self { status, report: Diagnostic::error(Span::NONE, message).with_code(code).into() }
     }
 
     fn of_panic(panic: &(dyn Any + Send)) -> Self {

@@ -1,6 +1,7 @@
 //! chamfer's C interface. `include/chamfer.h` is made from these files, so their comments speak of
 //! C.
 
+mod diagnostics;
 mod failure;
 mod include;
 mod result;

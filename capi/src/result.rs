@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use chamfer::{Code, Output, Reflection, Report};
 
+use crate::diagnostics::Diagnostics;
 use crate::failure::catch_panic;
 use crate::stage::stage_of;
 use crate::variables::Variables;
@@ -30,7 +31,7 @@ pub enum ChamferStatus {
 pub enum ChamferLog {
     /// With their lines of source.
     Rich,
-    /// `a.frag:14:20: error: ...`
+    /// `a.frag:14:20: error: ... [syntax]`
     Lines,
     /// As `glGetShaderInfoLog` does: `ERROR: 0:14: ...`
     Info,
@@ -42,7 +43,8 @@ pub struct ChamferResult {
     status: ChamferStatus,
     /// Each text ends in a NUL.
     outputs: Vec<Output>,
-    report: Report,
+    pub(crate) report: Report,
+    pub(crate) diagnostics: OnceLock<Diagnostics>,
     rich_log: OnceLock<CString>,
     lines_log: OnceLock<CString>,
     info_log: OnceLock<CString>,
@@ -75,6 +77,7 @@ impl ChamferResult {
             status,
             outputs: Vec::new(),
             report,
+            diagnostics: OnceLock::new(),
             rich_log: OnceLock::new(),
             lines_log: OnceLock::new(),
             info_log: OnceLock::new(),

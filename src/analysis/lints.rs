@@ -5,7 +5,7 @@ use super::lattice::{BoundedLattice, Flat, Interval, Lattice};
 use super::ranges::least_range;
 use super::slips::{empty_branch, unset_counter, unset_counters, warn_of_unwritten_outputs};
 use super::{Precisions, analyze};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, codes};
 use crate::dialect::Stage;
 use crate::tree::{Builtin, Effect, Length, NodeId, Op, Precision, Scalar, Shader, VariableId};
 
@@ -49,7 +49,9 @@ fn warn_of_unwritten_reads(
             is_reported[variable.index()] = true;
             let name = &shader[shader[variable].name];
             let message = format!("`{name}` is read before anything is written to it");
-            warnings.push(Diagnostic::warning(shader.span(node), message));
+            warnings.push(
+                Diagnostic::warning(shader.span(node), message).with_code(codes::UNWRITTEN_READ),
+            );
         }
     }
 }
@@ -79,7 +81,8 @@ fn warn_of_divergent_derivatives(shader: &Shader, warnings: &mut Vec<Diagnostic>
             let name = &shader[overload.name()];
             let message =
                 format!("`{name}` needs derivatives, but control flow may not be uniform here");
-            let warning = Diagnostic::warning(shader.span(call), message);
+            let warning = Diagnostic::warning(shader.span(call), message)
+                .with_code(codes::DIVERGENT_DERIVATIVE);
             warnings.push(warning.with_note("compute it before the branch"));
         }
     }
@@ -109,7 +112,7 @@ fn index_out_of_range(
         return None;
     }
     let message = format!("this index is never within 0 to {}", length - 1);
-    Some(Diagnostic::warning(shader.span(index), message))
+    Some(Diagnostic::warning(shader.span(index), message).with_code(codes::INDEX_OUT_OF_RANGE))
 }
 
 fn negative_operand(
@@ -125,7 +128,7 @@ fn negative_operand(
         return None;
     }
     let message = format!("this is always negative, so `{}` of it is undefined", function.name());
-    Some(Diagnostic::warning(shader.span(operand), message))
+    Some(Diagnostic::warning(shader.span(operand), message).with_code(codes::NEGATIVE_OPERAND))
 }
 
 /// Only the innermost such value is reported.
@@ -151,5 +154,6 @@ fn beyond_precision(
         return None;
     }
     let message = "this value is beyond the range of `mediump`";
-    Some(Diagnostic::warning(shader.span(node), message).with_note("use `highp`"))
+    let warning = Diagnostic::warning(shader.span(node), message).with_note("use `highp`");
+    Some(warning.with_code(codes::BEYOND_PRECISION))
 }

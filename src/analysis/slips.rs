@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::interface::interface_name;
 use crate::tree::{
     Direction, Kind, LoopKind, Namespace, NodeId, Op, Shader, Storage, VariableId, find_main,
@@ -20,7 +20,8 @@ pub(super) fn warn_of_unwritten_outputs(shader: &Shader, warnings: &mut Vec<Diag
         if !is_written[id.index()] && output.namespace == Namespace::User {
             let name = &shader[interface_name(shader, output)];
             let message = format!("the output `{name}` is never written");
-            warnings.push(Diagnostic::warning(output.span, message));
+            warnings
+                .push(Diagnostic::warning(output.span, message).with_code(codes::UNWRITTEN_OUTPUT));
         }
     }
 }
@@ -35,7 +36,9 @@ pub(super) fn empty_branch(shader: &Shader, node: NodeId) -> Option<Diagnostic> 
     let rest = Span { start: shader.span(condition).end, end: shader.span(body).end };
     let characters = shader.sources.text(rest).chars().filter(|it| !it.is_whitespace());
     let message = "this `;` ends the `if`, so what follows always runs";
-    characters.eq([')', ';']).then(|| Diagnostic::warning(shader.span(body), message))
+    characters
+        .eq([')', ';'])
+        .then(|| Diagnostic::warning(shader.span(body), message).with_code(codes::EMPTY_IF))
 }
 
 /// What the source does with a variable that the header of a `for` declares without a value.
@@ -86,5 +89,7 @@ fn header_declarations(shader: &Shader, node: NodeId) -> impl Iterator<Item = No
 pub(super) fn unset_counter(shader: &Shader, id: VariableId) -> Diagnostic {
     let name = &shader[shader[id].name];
     let warning = Diagnostic::warning(shader[id].span, format!("`{name}` starts without a value"));
-    warning.with_note("only WebGL makes it zero: give it a value here")
+    warning
+        .with_note("only WebGL makes it zero: give it a value here")
+        .with_code(codes::UNSET_COUNTER)
 }

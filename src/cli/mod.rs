@@ -16,7 +16,7 @@ use clap::Parser;
 
 #[cfg(fuzzing)]
 pub use crate::build::plan;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::files::failure::{Failure, Result};
 use crate::files::reading::read_plain_text;
 use crate::files::writing::Guard;
@@ -38,7 +38,7 @@ struct Arguments {
 
 /// Runs the command on the arguments of this process.
 pub fn run() -> ExitCode {
-    let mut reporting = Reporting::LINES;
+    let mut reporting = Reporting::GLSLC;
     let failure = match parse_and_run(&mut reporting) {
         Ok(status) => return status,
         Err(failure) => failure,
@@ -86,7 +86,7 @@ fn to_diagnostic(error: &clap::Error) -> Diagnostic {
     for tip in lines {
         diagnostic = diagnostic.with_note(tip);
     }
-    diagnostic
+    diagnostic.with_code(codes::USAGE)
 }
 
 /// `words`, with those in `FILE` for each `@FILE`. They are quoted as in a POSIX shell, and are not

@@ -17,8 +17,11 @@ pub struct Reporting {
 enum Format {
     /// With their lines of source
     Rich,
-    /// `a.frag:14:20: error: ...`
+    /// `a.frag:14:20: error: ... [syntax]`
     Lines,
+    /// The same without codes, as glslc has them.
+    #[value(skip)]
+    Glslc,
     /// An object a line
     Json,
     /// As `glGetShaderInfoLog` does: `ERROR: 0:14: ...`
@@ -26,7 +29,7 @@ enum Format {
 }
 
 impl Reporting {
-    pub const LINES: Self = Self { diagnostics: Format::Lines };
+    pub const GLSLC: Self = Self { diagnostics: Format::Glslc };
 
     /// Whether a person reads standard error, so that progress and totals may go there too.
     pub fn is_for_people(&self) -> bool {
@@ -43,9 +46,11 @@ impl Reporting {
         if report.is_empty() {
             return;
         }
+        debug_assert!(report.iter().all(|(it, _)| it.code().is_some()), "no code in {report}");
         let text = match self.diagnostics {
             Format::Rich => report.colored(),
             Format::Lines => report.lines(),
+            Format::Glslc => report.format_lines(false),
             Format::Json => json(report, job),
             Format::InfoLog => report.info_log(),
         };
@@ -67,6 +72,7 @@ fn json(report: &Report, job: Option<&str>) -> String {
         let location = location.as_ref();
         let object = serde_json::json!({
             "severity": diagnostic.severity().name(),
+            "code": diagnostic.code(),
             "message": diagnostic.message(),
             "notes": diagnostic.notes(),
             "file": location.map(|it| it.file),

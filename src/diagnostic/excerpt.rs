@@ -64,6 +64,7 @@ impl Excerpts {
             Severity::Warning => codespan::Severity::Warning,
         };
         let mut converted = codespan::Diagnostic::new(severity);
+        converted.code = diagnostic.code().map(printable);
         converted.message = printable(diagnostic.message());
 
         let mut add_label = |style, span, text: &str| {

@@ -1,5 +1,6 @@
 //! Errors and warnings, and the source text that they point into.
 
+pub mod codes;
 mod comment;
 mod excerpt;
 mod report;
@@ -54,6 +55,7 @@ pub struct Diagnostic(Box<Parts>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Parts {
     severity: Severity,
+    code: Option<&'static str>,
     message: String,
     /// The first is the primary one.
     labels: Vec<Label>,
@@ -77,13 +79,27 @@ impl Diagnostic {
     #[inline(never)]
     fn new(severity: Severity, span: Span, message: String) -> Self {
         let labels = vec![Label { span, text: String::new() }];
-        Self(Box::new(Parts { severity, message, labels, notes: Vec::new() }))
+        Self(Box::new(Parts { severity, code: None, message, labels, notes: Vec::new() }))
     }
 
     /// The same words as an error or as a warning.
     #[must_use]
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.0.severity = severity;
+        self
+    }
+
+    /// Gives it a [code](Self::code).
+    #[must_use]
+    pub fn with_code(mut self, code: &'static str) -> Self {
+        self.0.code = Some(code);
+        self
+    }
+
+    /// Gives it a [code](Self::code), unless it has one.
+    #[must_use]
+    pub fn or_code(mut self, code: &'static str) -> Self {
+        self.0.code.get_or_insert(code);
         self
     }
 
@@ -153,6 +169,14 @@ impl Diagnostic {
         self.0.severity
     }
 
+    /// A stable name for its kind: one of [`codes`], or the name of the pass that it comes from.
+    ///
+    /// All that a [`Translator`](crate::Translator) reports has one. What a function of the tree or
+    /// of a transform returns may get its own only from the pass that calls it.
+    pub fn code(&self) -> Option<&'static str> {
+        self.0.code
+    }
+
     /// What is wrong.
     pub fn message(&self) -> &str {
         &self.0.message
@@ -171,6 +195,14 @@ impl Diagnostic {
     /// Advice.
     pub fn notes(&self) -> &[String] {
         &self.0.notes
+    }
+}
+
+/// Gives `code` to those of `diagnostics` that have none.
+#[inline]
+pub(crate) fn fill_codes(diagnostics: &mut [Diagnostic], code: &'static str) {
+    for diagnostic in diagnostics {
+        diagnostic.0.code.get_or_insert(code);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use codespan_reporting::term::{self, termcolor};
 
 use super::excerpt::Excerpts;
-use super::{Diagnostic, Location, Severity, Sources, Span};
+use super::{Diagnostic, Location, Severity, Sources, Span, codes, fill_codes};
 
 /// The errors and warnings of a run. `Display` shows each with its source lines.
 #[derive(Clone, Default)]
@@ -22,11 +22,20 @@ impl Report {
         report
     }
 
-    /// A diagnostic that points into `text` alone, which is called `name`.
+    /// A diagnostic that points into `text` alone, which is called `name` and is no shader.
     pub(crate) fn about(name: &str, text: &str, diagnostic: Diagnostic) -> Self {
         let mut sources = Sources::default();
         sources.add(name.into(), text.into(), Span::NONE);
-        Self::new(&sources, [diagnostic])
+        Self::new(&sources, [diagnostic.or_code(codes::SETTINGS_FILE)])
+    }
+
+    /// Gives `code` to each diagnostic that has none.
+    #[must_use]
+    pub fn or_code(mut self, code: &'static str) -> Self {
+        for (diagnostic, _) in &mut self.entries {
+            fill_codes(std::slice::from_mut(diagnostic), code);
+        }
+        self
     }
 
     /// Adds `note` to each diagnostic.
@@ -94,15 +103,22 @@ impl Report {
     }
 
     /// One line for each diagnostic and each note, as editors and build systems read them:
-    /// `a.frag:14:20: error: ...`.
+    /// `a.frag:14:20: error: ... [syntax]`.
     pub fn lines(&self) -> String {
+        self.format_lines(true)
+    }
+
+    /// [`lines`](Self::lines), with the codes or as glslc has them.
+    pub(crate) fn format_lines(&self, shows_codes: bool) -> String {
         let mut lines = String::new();
         for (diagnostic, location) in self.iter() {
             let place = location.map_or(String::new(), |at| {
                 format!("{}:{}:{}: ", printable(at.file), at.line, at.column)
             });
             let severity = diagnostic.severity().name();
-            let _ = writeln!(lines, "{place}{severity}: {}", printable(diagnostic.message()));
+            let code = diagnostic.code().filter(|_| shows_codes);
+            let code = code.map_or(String::new(), |code| format!(" [{}]", printable(code)));
+            let _ = writeln!(lines, "{place}{severity}: {}{code}", printable(diagnostic.message()));
             for note in diagnostic.notes() {
                 let _ = writeln!(lines, "{place}note: {}", printable(note));
             }

@@ -1,6 +1,6 @@
 //! What editors and tools do to a text when they save it.
 
-use super::{Diagnostic, Report, Result, Span};
+use super::{Diagnostic, Report, Result, Span, codes};
 
 pub(crate) const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -9,7 +9,8 @@ pub(crate) fn reject_utf_16(text: &str, start: u32) -> Result<()> {
     match text.trim_start_matches(char::REPLACEMENT_CHARACTER).as_bytes() {
         [1..=255, 0, 1..=255, ..] | [0, 1..=255, 0, ..] => {
             let first = Span { start, end: start + 1 };
-            Err(Diagnostic::error(first, "this file is in UTF-16").with_note("save it as UTF-8"))
+            let error = Diagnostic::error(first, "this file is in UTF-16");
+            Err(error.with_note("save it as UTF-8").with_code(codes::ENCODING))
         }
         _ => Ok(()),
     }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use super::Spec;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 
 macro_rules! webgl_default {
     ($native:expr) => {
@@ -201,7 +201,7 @@ impl Limits {
     #[cold]
     pub fn exceeded(&self, limit: Limit, span: Span, message: &str) -> Diagnostic {
         let note = format!("the limit `{}` is {}", limit.name(), self[limit]);
-        Diagnostic::error(span, message).with_note(note)
+        Diagnostic::error(span, message).with_note(note).with_code(codes::LIMIT)
     }
 
     /// Checks that a writer may make `bytes`.

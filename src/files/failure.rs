@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::settings;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -23,12 +23,13 @@ pub enum Failure {
 impl Failure {
     /// A wrong call that has no location in a file.
     pub fn call(message: impl Into<String>) -> Self {
-        Self::Call(Diagnostic::error(Span::NONE, message).into())
+        Self::Call(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE).into())
     }
 
     /// Such as "cannot read a.vert: ...".
     pub fn cannot(verb: &str, path: &Path, error: &io::Error) -> Self {
-        Self::call(format!("cannot {verb} {}: {error}", path.display()))
+        let message = format!("cannot {verb} {}: {error}", path.display());
+        Self::Call(Diagnostic::error(Span::NONE, message).with_code(codes::FILE).into())
     }
 
     /// Says in which `part` of a manifest a wrong call stands.

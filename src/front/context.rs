@@ -4,7 +4,7 @@
 use super::Options;
 use super::log::{Log, with_advice};
 use super::token::WordKinds;
-use crate::diagnostic::{Diagnostic, Result, Severity, Span};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span, codes};
 use crate::dialect::{Api, Availability, Dialect, Extension, Extensions, Feature, Limit};
 use crate::tree::Shader;
 
@@ -95,6 +95,10 @@ impl<'a> Context<'a> {
     /// The error for using `what` where `availability` does not hold.
     #[cold]
     pub fn unavailable(&self, what: &str, availability: &Availability, span: Span) -> Diagnostic {
+        self.why_unavailable(what, availability, span).with_code(codes::UNAVAILABLE)
+    }
+
+    fn why_unavailable(&self, what: &str, availability: &Availability, span: Span) -> Diagnostic {
         let Dialect { stage, version, api, .. } = self.dialect;
         if !availability.suits_stage(stage) {
             return Diagnostic::error(

@@ -18,7 +18,7 @@ mod token;
 use std::mem::take;
 use std::sync::Arc;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, codes, fill_codes};
 use crate::dialect::{Api, Extensions, Limits, Spec, Stage, Version};
 use crate::tree::Shader;
 use check::Checker;
@@ -104,7 +104,8 @@ impl Frontend {
         let mut preprocessor = Preprocessor::new(&mut stream, &mut context, &mut shader);
         preprocessor.start(source);
         let text = preprocessor.transcribe();
-        let report = Report::new(&shader.sources, context.log.diagnostics);
+        let report =
+            Report::new(&shader.sources, context.log.diagnostics).or_code(codes::PREPROCESSOR);
         if report.has_errors() { Err(report) } else { Ok((text, report)) }
     }
 
@@ -120,15 +121,17 @@ impl Frontend {
         let dialect = default_dialect(options, source.stage);
         let mut context = Context::new(options, dialect, take(&mut self.words));
         Preprocessor::new(&mut self.stream, &mut context, shader).start(source);
+        fill_codes(&mut context.log.diagnostics, codes::PREPROCESSOR);
 
         let checker = Checker::new(shader, context, take(&mut self.checker));
         let mut parser = Parser::new(checker, take(&mut self.stream));
         parser.translation_unit();
 
         self.stream = parser.stream;
-        let (Context { log, words, .. }, buffers) = parser.checker.into_parts();
+        let (Context { mut log, words, .. }, buffers) = parser.checker.into_parts();
         self.checker = buffers;
         self.words = words;
+        fill_codes(&mut log.diagnostics, codes::INVALID);
         if log.errors > 0 {
             return Err(Report::new(&shader.sources, log.diagnostics));
         }

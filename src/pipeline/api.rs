@@ -1,7 +1,7 @@
 //! Whose GLSL a program is, where neither `spec` nor `api` says.
 
 use super::Options;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::dialect::{Api, Extension, Profile, Stage};
 use crate::interface::{Layouts, Packing, Rules, element_count};
 use crate::transforms::emulation::sees_window_axes;
@@ -79,7 +79,8 @@ pub(super) fn warn_of_guess(shaders: &mut [Shader], options: &Options) {
             let owner = if shader.dialect.api == Api::Vulkan { "Vulkan" } else { "OpenGL" };
             let message = format!("this is read as {owner}'s GLSL, and {what} depends on that");
             let advice = "say whose it is with `--api opengl` or `--api vulkan`";
-            shader.warnings.push(Diagnostic::warning(span, message).with_note(advice));
+            let warning = Diagnostic::warning(span, message).with_note(advice);
+            shader.warnings.push(warning.with_code(codes::GUESSED_API));
             return;
         }
     }

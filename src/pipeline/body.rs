@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::edits::review_pass;
 use super::meaning::check_pass;
 use super::{Context, Pass};
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, fill_codes};
 use crate::dialect::{Api, Stage, Version};
 use crate::tree::Shader;
 use crate::tree_util::check_names;
@@ -56,12 +56,22 @@ impl Pass {
         Ok(())
     }
 
+    /// Runs it, and gives its name to the diagnostics that have no code.
     #[inline(always)]
     pub(super) fn run(
         &self,
         shaders: &mut [Shader],
         context: &mut Context<'_>,
     ) -> Result<(), Report> {
+        let ran = self.run_body(shaders, context);
+        for shader in shaders {
+            fill_codes(&mut shader.warnings, self.name);
+        }
+        ran.map_err(|errors| errors.or_code(self.name))
+    }
+
+    #[inline(always)]
+    fn run_body(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
         if !self.suits_target(context.options) {
             self.warn_of_no_effect(shaders);
             return Ok(());

@@ -1,13 +1,13 @@
 //! Checking what the user has made of a tree, before chamfer's own passes rely on it.
 
-use crate::diagnostic::{Result, Severity};
+use crate::diagnostic::{Result, Severity, codes};
 use crate::interface;
 use crate::tree::{Shader, verify};
 use crate::tree_util::{check_names, forget_static_use, record_static_use};
 
 /// Holds a shader that may have been edited since it was parsed to the parser's rules.
 pub(super) fn review_parsed(shader: &mut Shader) -> Result<()> {
-    let checked = check_parsed(shader);
+    let checked = check_parsed(shader).map_err(|error| error.with_code(codes::ILL_FORMED));
     checked.map_err(|error| {
         error.with_note("an edit did this, before the shader was given to `translate_parsed`")
     })?;
@@ -30,6 +30,7 @@ fn check_parsed(shader: &Shader) -> Result<()> {
 pub(super) fn review_pass(name: &str, shader: &mut Shader, had_valid_names: bool) -> Result<()> {
     let checked =
         verify(shader).and_then(|()| if had_valid_names { check_names(shader) } else { Ok(()) });
+    let checked = checked.map_err(|error| error.with_code(codes::ILL_FORMED));
     checked.map_err(|error| error.with_note(format!("the pass `{name}` did this")))?;
     record_static_use(shader);
     Ok(())

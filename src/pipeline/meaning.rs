@@ -3,7 +3,7 @@
 
 use super::Pass;
 use crate::analysis::{Verdict, check_meaning, is_unchanged};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::tree::Shader;
 use crate::tree_util::Rules;
 
@@ -41,7 +41,8 @@ pub(super) fn check_rules(shader: &mut Shader, sets: &[Rules]) -> Result<()> {
 
 /// Fails if `after` computes something else than `before`. If they cannot be compared, says why.
 fn compare(author: &str, before: &Shader, after: &Shader) -> Result<Option<String>> {
-    let blame = |error: Diagnostic| error.with_note(format!("{author} did this"));
+    let blame =
+        |error: Diagnostic| error.with_note(format!("{author} did this")).with_code(codes::MEANING);
     let verdict = check_meaning(before, after).map_err(blame)?;
     Ok(match verdict {
         Verdict::Kept => None,
@@ -54,7 +55,7 @@ fn compare(author: &str, before: &Shader, after: &Shader) -> Result<Option<Strin
 
 fn warn(shader: &mut Shader, gap: &str) {
     let message = format!("in the {} shader, {gap}", shader.stage());
-    let warning = Diagnostic::warning(Span::NONE, message);
+    let warning = Diagnostic::warning(Span::NONE, message).with_code(codes::MEANING);
     if !shader.warnings.contains(&warning) {
         shader.warnings.push(warning);
     }

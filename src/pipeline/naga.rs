@@ -8,7 +8,7 @@ use super::schedule::Schedule;
 use super::writers::write_wgsl;
 use super::{Code, Options, Output, Target};
 use crate::back::wgsl;
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::dialect::Stage;
 use crate::interface::{Naming, Reflection};
 use crate::tree::Shader;
@@ -31,7 +31,7 @@ pub(super) fn translate(
 ) -> Result<NagaTranslation, Report> {
     if !matches!(options.target, Target::Wgsl | Target::Hlsl | Target::Msl) {
         let message = "a naga module needs WGSL, HLSL or MSL as the target";
-        return Err(Diagnostic::error(Span::NONE, message).into());
+        return Err(Diagnostic::error(Span::NONE, message).with_code(codes::OPTION).into());
     }
     let options = Options { target: Target::Wgsl, ..options.clone() };
     let schedule = Schedule::new(&options)?;

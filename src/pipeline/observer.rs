@@ -1,7 +1,7 @@
 //! Watching a translation, step by step.
 
 use super::{Pass, Phase};
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes};
 use crate::tree::Shader;
 
 /// One step of a translation.
@@ -73,5 +73,6 @@ pub(super) fn observed<T>(
 
 #[cold]
 fn skipped_step(step: Step<'_>) -> Report {
-    Diagnostic::error(Span::NONE, format!("the observer has left out `{}`", step.name())).into()
+    let message = format!("the observer has left out `{}`", step.name());
+    Diagnostic::error(Span::NONE, message).with_code(codes::USAGE).into()
 }

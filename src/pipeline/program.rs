@@ -4,7 +4,7 @@ use super::body::each_shader;
 use super::observer::observed;
 use super::schedule::Schedule;
 use super::{Context, Options, Step, api};
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes};
 use crate::dialect::Api;
 use crate::interface::{self, Naming, Reflection};
 use crate::tree::{CallGraph, Shader, verify};
@@ -29,7 +29,7 @@ pub(super) fn check(shaders: &mut [Shader], context: &mut Context<'_>) -> Result
         report.append(errors);
     } else if shaders.len() > 1 {
         let linked = observed(context.options.observer.as_deref(), Step::Link, shaders, link);
-        report.append(linked.unwrap_or_else(|errors| errors));
+        report.append(linked.unwrap_or_else(|errors| errors.or_code(codes::LINK)));
     }
     if report.has_errors() { Err(report) } else { Ok(report) }
 }
@@ -49,9 +49,10 @@ pub(super) fn finish<T>(
         write(shaders, naming, &mut reflection)
     });
     take_warnings(shaders, &mut warnings);
+    let warnings = warnings.or_code(codes::UNSUPPORTED);
     match written {
         Ok(written) => Ok(Finished { written, reflection, warnings }),
-        Err(errors) => Err(warnings.and(errors)),
+        Err(errors) => Err(warnings.and(errors.or_code(codes::UNSUPPORTED))),
     }
 }
 
@@ -78,7 +79,7 @@ fn sort_stages(shaders: &mut [Shader]) -> Result<()> {
     }
     if let Some(pair) = shaders.windows(2).find(|pair| pair[0].stage() == pair[1].stage()) {
         let message = format!("a program has only one {} shader", pair[0].stage());
-        return Err(Diagnostic::error(Span::NONE, message));
+        return Err(Diagnostic::error(Span::NONE, message).with_code(codes::LINK));
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Parses the stages of a program as the GLSL of one API.
 
 use super::{Options, api};
-use crate::diagnostic::{Report, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity, codes, fill_codes};
 use crate::dialect::Api;
 use crate::front::{self, Frontend, Source};
 use crate::interface;
@@ -90,7 +90,8 @@ fn parse_and_check(
     shader: &mut Shader,
 ) -> Result<(), Report> {
     front_end.parse(source, options, shader)?;
-    let findings = interface::check(shader);
+    let mut findings = interface::check(shader);
+    fill_codes(&mut findings, codes::LAYOUT);
     let is_rejected = findings.iter().any(|finding| finding.severity() == Severity::Error);
     // These warnings are of a device's limits, which glslang leaves to the driver.
     if is_rejected || !options.like_glslang {

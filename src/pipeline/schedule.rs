@@ -6,7 +6,7 @@ use super::body::{Body, each_shader};
 use super::guarantee::{check_guarantees, check_needs};
 use super::observer::observed;
 use super::{Context, Insertion, Options, Pass, Phase, Step, Switch, passes};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, did_you_mean};
 use crate::tree::{Shader, verify};
 
 pub(super) struct Schedule {
@@ -115,7 +115,9 @@ impl Schedule {
         let verified = verify(shader).and_then(|()| check_guarantees(done, shader, context));
         verified.map_err(|error| {
             let name = self.enabled[position].name;
-            error.with_note(format!("the verifier found this after the pass `{name}`"))
+            error
+                .with_note(format!("the verifier found this after the pass `{name}`"))
+                .or_code(codes::ILL_FORMED)
         })
     }
 }
@@ -125,7 +127,8 @@ pub(super) fn position_of(passes: &[Pass], name: &str) -> Result<usize> {
     if let Some(position) = passes.iter().position(|pass| pass.name == name) {
         return Ok(position);
     }
-    let error = Diagnostic::error(Span::NONE, format!("there is no pass `{name}`"));
+    let error = Diagnostic::error(Span::NONE, format!("there is no pass `{name}`"))
+        .with_code(codes::OPTION);
     Err(match did_you_mean(name, passes.iter().map(|pass| pass.name)) {
         Some(suggestion) => error.with_note(suggestion),
         None => error,

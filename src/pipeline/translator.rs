@@ -8,7 +8,7 @@ use super::reader::Reader;
 use super::schedule::{Schedule, position_of};
 use super::writers::TargetWriter;
 use super::{Context, Options, Pass, Step, Translation, api};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Report, Result, codes};
 use crate::front::{Frontend, Source};
 use crate::interface::{self, Naming, Reflection};
 use crate::tree::Shader;
@@ -31,6 +31,10 @@ impl Translator {
     /// If they name a pass or a version that does not exist, or order the passes so that one lacks
     /// what it needs.
     pub fn new(options: Options) -> Result<Self> {
+        Self::with_options(options).map_err(|error| error.or_code(codes::OPTION))
+    }
+
+    fn with_options(options: Options) -> Result<Self> {
         let schedule = Schedule::new(&options)?;
         options.check_target_version()?;
         options.check_profile()?;
@@ -115,7 +119,7 @@ impl Translator {
         let naming = Naming { prefix, hash, ..Naming::default() };
         match interface::reflect(&self.shaders[..sources.len()], &naming) {
             Ok(reflection) => Ok((reflection, warnings)),
-            Err(errors) => Err(warnings.and(errors)),
+            Err(errors) => Err(warnings.and(errors.or_code(codes::LIMIT))),
         }
     }
 

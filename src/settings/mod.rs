@@ -34,7 +34,7 @@ pub use resolve::{Files, Resolved};
 pub(crate) use table::OPTIONS;
 
 use crate::Target;
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 
 /// A wrong option, or a fault in a file that an option names.
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +58,7 @@ impl Error {
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
-        Self(diagnostic.into())
+        Self(diagnostic.or_code(codes::OPTION).into())
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::lowering::{BuiltinNames, declare_fixed_function, name_builtins};
 use super::retarget::retarget_dialect;
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes, fill_codes};
 use crate::dialect::Version;
 use crate::tree::Shader;
 
@@ -35,12 +35,16 @@ use crate::tree::Shader;
 pub fn to_core_profile(shaders: &mut [Shader], names: &BuiltinNames) -> Result<(), Report> {
     if !shaders.is_sorted_by_key(|shader| shader.stage().flow_order()) {
         let message = "the stages must be in the order of the pipeline";
-        return Err(Diagnostic::error(Span::NONE, message).into());
+        return Err(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE).into());
     }
     for shader in &mut *shaders {
         let version = Version::gl(shader.dialect.version.number).for_core_profile();
-        retarget_dialect(shader, version).map_err(|error| shader.report(error))?;
+        retarget_dialect(shader, version)
+            .map_err(|error| shader.report(error.or_code("retarget-dialect")))?;
     }
-    declare_fixed_function(shaders)?;
-    name_builtins(shaders, names)
+    declare_fixed_function(shaders).map_err(|errors| errors.or_code("declare-fixed-function"))?;
+    for shader in &mut *shaders {
+        fill_codes(&mut shader.warnings, "declare-fixed-function");
+    }
+    name_builtins(shaders, names).map_err(|errors| errors.or_code("name-builtins"))
 }

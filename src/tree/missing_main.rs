@@ -1,7 +1,7 @@
 //! The error for a shader without `main`, which points at what was probably meant to be it.
 
 use super::{FunctionId, Shader, Type};
-use crate::diagnostic::{Diagnostic, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Span, codes, did_you_mean};
 
 /// The function that looks like `void main()` with a slip in its name.
 pub(crate) fn misspelled_main(shader: &Shader) -> Option<FunctionId> {
@@ -24,7 +24,7 @@ fn named_like_main(shader: &Shader) -> Option<FunctionId> {
 /// The error for a shader that does not define `main`.
 #[cold]
 pub(crate) fn missing_main(shader: &Shader) -> Diagnostic {
-    let error = Diagnostic::error(Span::NONE, "the shader has no `main`");
+    let error = Diagnostic::error(Span::NONE, "the shader has no `main`").with_code(codes::NO_MAIN);
     let Some(id) = misspelled_main(shader).or_else(|| named_like_main(shader)) else {
         return error;
     };

@@ -4,7 +4,7 @@ use super::{
     CallGraph, Direction, FunctionId, Jump, Known, Namespace, NodeId, Op, Precision, Qualifiers,
     Shader, Storage, Type, Value, VariableId, typing,
 };
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 
 /// Checks parents, types, scopes, l-values, precisions, jumps and flags of the whole tree.
 ///
@@ -52,7 +52,7 @@ impl Verifier<'_> {
         }
         let what = super::dump::describe(self.shader, self.shader.op(node));
         let message = format!("`{what}` breaks the rule that {rule}");
-        Err(Diagnostic::error(self.shader.span(node), message))
+        Err(Diagnostic::error(self.shader.span(node), message).with_code(codes::ILL_FORMED))
     }
 
     fn check_root(&mut self) -> Result<()> {

@@ -388,7 +388,12 @@ fn the_command_shows_facts_and_checks_meaning() {
     ]);
 
     assert!(folder.succeeds("dump tree b.vert --analysis initialization").contains("// unwritten"));
-    assert!(folder.pipe("check b.vert", "").stderr.contains("warning: `p` is read before"));
+    assert!(
+        folder
+            .pipe("check b.vert", "")
+            .stderr
+            .contains("warning[unwritten-read]: `p` is read before")
+    );
     assert!(folder.succeeds("translate a.frag --target essl --rules swap.rules").contains("yxyx"));
     folder.fails(
         "translate a.frag --target essl --rules swap.rules --check-meaning",

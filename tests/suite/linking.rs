@@ -69,7 +69,7 @@ fn alone(language: Language, stage: Stage, text: &str, expected: &str) {
 fn an_error_shows_both_declarations() {
     let report = report(ES300, &[(Vertex, "out vec3 normal;"), (Fragment, "in vec4 normal;")]);
     insta::assert_snapshot!(report, @r"
-    error: the varying `normal` is `vec4` in the fragment shader, but is `vec3` in the vertex shader
+    error[link]: the varying `normal` is `vec4` in the fragment shader, but is `vec3` in the vertex shader
       ┌─ fragment:3:9
       │
     3 │ in vec4 normal;

@@ -4,6 +4,7 @@ mod analysis;
 mod beginners;
 mod browser;
 mod build;
+mod codes;
 mod command;
 mod conventions;
 mod core_profile;

@@ -16,6 +16,8 @@ pub fn translate(options: &Options, stages: &[(Stage, &str)]) -> Result<Translat
     Translator::new(options.clone())
         .unwrap()
         .translate(&sources)
+        .inspect(|translation| _ = crate::codes::codes_of(&translation.warnings))
+        .inspect_err(|report| _ = crate::codes::codes_of(report))
         .map_err(|report| report.to_string())
 }
 

@@ -12,7 +12,7 @@ use super::reader::{NamedSlot, Reader};
 use super::rule::Rule;
 use super::site::{Site, site};
 use super::term::{Binding, SlotKind, Term};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, line_starts, plain_text};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, line_starts, plain_text};
 use crate::front::{Hole, TokenKind};
 use crate::tree::{CallGraph, Key, Namespace, NodeId, Shader, verify};
 use crate::tree_util::drop_functions;
@@ -66,7 +66,7 @@ impl Rules {
         const LONGEST: usize = 16 << 20;
         if text.len() > LONGEST {
             let message = format!("`{name}` is too long for a rule file");
-            return Err(Diagnostic::error(Span::NONE, message).into());
+            return Err(Diagnostic::error(Span::NONE, message).with_code(codes::LIMIT).into());
         }
         let text = Arc::from(plain_text(name, text)?);
         let (rules, helpers) = read(Reader::new(&text), parameters)
@@ -81,7 +81,7 @@ impl Rules {
     pub fn warnings(&self) -> Report {
         let mut holder = Shader::default();
         self.add_warnings_to(&mut holder);
-        Report::new(&holder.sources, holder.warnings)
+        Report::new(&holder.sources, holder.warnings).or_code("lint-rules")
     }
 
     /// Adds [`warnings`](Self::warnings) to those of `shader`.

@@ -7,7 +7,7 @@ use super::{Includes, Inputs, Product, Tools, Worker, digest_of};
 use crate::build::job::Job;
 use crate::build::queue::Task;
 use crate::build::stems::reflection_of;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::files::failure::Result;
 use crate::files::reading::{Input, sources};
 use crate::{Api, Report, Stage, Translation};
@@ -126,7 +126,8 @@ pub(super) fn warn_if_not_linked(tools: &mut Tools<'_>, files: &[Input], warning
         );
         let note = "its locations and uniforms may not agree with theirs: name the programs in a \
                     `chamfer.toml`";
-        warnings.append(Diagnostic::warning(Span::NONE, message).with_note(note).into());
+        let warning = Diagnostic::warning(Span::NONE, message).with_note(note);
+        warnings.append(warning.with_code(codes::LINK).into());
     }
     // The file has been parsed again, and its includes must not count for the next job.
     tools.includer.take_tried();

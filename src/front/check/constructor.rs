@@ -2,7 +2,7 @@
 
 use super::conversion::has_explicit_conversion;
 use super::{Checker, forbid};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::dialect::Feature;
 use crate::tree::{Length, NodeId, Op, Type, TypeKind, typing};
 
@@ -23,7 +23,7 @@ impl Checker<'_> {
             let given = self.shader.type_list(self.argument_types(mark));
             let message =
                 format!("cannot construct {} from ({given}): {fault}", self.quoted_type(ty));
-            return Err(Diagnostic::error(span, message));
+            return Err(Diagnostic::error(span, message).with_code(codes::TYPE_MISMATCH));
         }
         if self.context.options.lint {
             for position in mark..self.mark() {

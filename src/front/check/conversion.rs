@@ -1,7 +1,7 @@
 //! Implicit conversions, and which of two is better (GLSL 4.60, 4.1.10 and 6.1).
 
 use super::Checker;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::dialect::{Extension, Feature};
 use crate::tree::{NodeId, Op, Scalar, Type};
 
@@ -112,7 +112,7 @@ impl Checker<'_> {
             let from = self.quoted_type(from);
             let to = self.quoted_type(to);
             let message = format!("{version} does not convert {from} to {to} implicitly");
-            self.report(Diagnostic::warning(span, message));
+            self.report(Diagnostic::warning(span, message).with_code(codes::IMPLICIT_CONVERSION));
         }
         if self.context.options.lint {
             self.lint_integer_division(node, to);
@@ -148,7 +148,8 @@ impl Checker<'_> {
         let found = self.quoted_type(self.shader.ty(node));
         let wanted_name = self.quoted_type(wanted);
         let message = format!("{role} must be {wanted_name}, but this is {found}");
-        let mut error = Diagnostic::error(self.shader.span(node), message);
+        let mut error =
+            Diagnostic::error(self.shader.span(node), message).with_code(codes::TYPE_MISMATCH);
         if found == wanted_name {
             error = error.with_note("these are two different types of one name");
         }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::Checker;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::dialect::Limit;
 use crate::tree::evaluate::{self, Operand, Outcome};
 use crate::tree::{
@@ -176,7 +176,8 @@ impl Checker<'_> {
         match fold_constants(self.shader, op, ty, span, operands, &mut self.values) {
             Some((constant, Outcome::Undefined(reason))) => {
                 let message = format!("the result is undefined: {reason}");
-                self.context.remark(Diagnostic::warning(span, message));
+                self.context
+                    .remark(Diagnostic::warning(span, message).with_code(codes::UNDEFINED_RESULT));
                 Ok(constant)
             }
             Some((constant, _)) => Ok(constant),

@@ -4,7 +4,7 @@ use super::overloads::parameter_types;
 use super::{
     Checker, Checkpoint, Identifier, Symbol, TypeSpecifier, WrittenQualifiers, error, forbid,
 };
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Result, Span, codes};
 use crate::dialect::{Extension, Feature, Limit};
 use crate::tree::{
     Direction, Function, FunctionId, Holds, Keyword, LayoutKey, Name, NodeId, Op, Qualifiers,
@@ -165,7 +165,7 @@ impl Checker<'_> {
             return Ok(());
         };
         let error = self.name_error(function.name, function.span, predicate);
-        Err(error.with_label(old.span, "first declared here"))
+        Err(error.with_label(old.span, "first declared here").with_code(codes::REDECLARED))
     }
 
     pub fn declare_subroutine_type(&mut self, prototype: Function) {
@@ -249,7 +249,9 @@ impl Checker<'_> {
         if is_definition {
             if self.shader[id].definition.is_some() {
                 let error = self.name_error(name, span, "is already defined");
-                return Err(error.with_label(self.shader[id].span, "first here"));
+                return Err(error
+                    .with_label(self.shader[id].span, "first here")
+                    .with_code(codes::REDECLARED));
             }
             self.shader[id] = function;
         } else if self.overloads.note_prototype(id) && self.is_es_before(300) {

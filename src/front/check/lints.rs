@@ -1,7 +1,7 @@
 //! The lints that must look before constants are folded. The others are in `analysis`.
 
 use super::Checker;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::tree::{NodeId, Type, has_side_effects};
 
 impl Checker<'_> {
@@ -25,7 +25,8 @@ impl Checker<'_> {
         {
             let message = format!("`{left} / {right}` divides integers, and so is {quotient}");
             let advice = format!("for a fraction, write `{left}.0 / {right}.0`");
-            self.report(Diagnostic::warning(span, message).with_note(advice));
+            let warning = Diagnostic::warning(span, message).with_note(advice);
+            self.report(warning.with_code(codes::INTEGER_DIVISION));
         }
     }
 
@@ -46,7 +47,8 @@ impl Checker<'_> {
             let vector = shader.type_name(shader.ty(operands[0]).resized(size));
             let message = "commas alone make no vector: only the last of these values counts";
             let advice = format!("for a vector, write `{vector}(...)`");
-            self.report(Diagnostic::warning(span, message).with_note(advice));
+            let warning = Diagnostic::warning(span, message).with_note(advice);
+            self.report(warning.with_code(codes::COMMA_AS_VECTOR));
         }
     }
 }

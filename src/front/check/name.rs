@@ -2,7 +2,7 @@
 
 use super::scope::Interfaces;
 use super::{Checker, Identifier, Symbol, already_reported, forbid, with_advice};
-use crate::diagnostic::{Diagnostic, Result, Severity, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Result, Severity, Span, codes, did_you_mean};
 use crate::dialect::{Availability, Extension, Feature};
 use crate::tree::{
     Builtin, BuiltinVariable, LayoutKey, Meaning, Name, NodeId, Op, StaticUse, Storage, Type,
@@ -59,6 +59,7 @@ impl Checker<'_> {
     pub(super) fn redefinition(&self, name: Name, span: Span, earlier: Span) -> Diagnostic {
         self.name_error(name, span, "is already declared")
             .with_label(earlier, "first declared here")
+            .with_code(codes::REDECLARED)
     }
 
     /// Checks that a user may declare `name`.
@@ -280,7 +281,7 @@ impl Checker<'_> {
             did_you_mean(&self.shader[name], candidates.iter().map(|&name| &self.shader[name]))
         });
         self.scopes.poison(name);
-        with_advice(self.name_error(name, span, predicate), advice)
+        with_advice(self.name_error(name, span, predicate), advice).with_code(codes::UNDECLARED)
     }
 
     /// Whether `word` means anything in this dialect.

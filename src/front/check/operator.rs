@@ -1,7 +1,7 @@
 //! The checks of operators that depend on the dialect. The types themselves are [`typing`]'s.
 
 use super::{Checker, already_reported, forbid};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::dialect::{Feature, Limit, Spec};
 use crate::tree::{BinaryOp, Holds, Name, NodeId, Op, Storage, Type, UnaryOp, Variable, typing};
 
@@ -16,7 +16,9 @@ impl Checker<'_> {
         if typing::unary(op, ty).is_none() {
             let quoted = self.quoted_type(ty);
             let message = format!("cannot apply `{}` to {quoted}", op.symbol());
-            return Err(Diagnostic::error(at, message).with_label(span, quoted));
+            return Err(Diagnostic::error(at, message)
+                .with_label(span, quoted)
+                .with_code(codes::TYPE_MISMATCH));
         }
         if op.step().is_some() {
             self.write_to(operand)?;
@@ -87,6 +89,7 @@ impl Checker<'_> {
             _ => format!("cannot apply `{}` to {a} and {b}", op.symbol()),
         };
         let mut error = Diagnostic::error(at, message)
+            .with_code(codes::TYPE_MISMATCH)
             .with_label(self.shader.span(left), a)
             .with_label(self.shader.span(right), b);
         if op.is_ordering() && self.shader.ty(left).is_vector() {
@@ -167,7 +170,8 @@ impl Checker<'_> {
             return self.wrong_operands(op, at, target, value);
         };
         let result = self.quoted_type(result);
-        Diagnostic::error(at, format!("cannot store the {result} result in {quoted}"))
+        let message = format!("cannot store the {result} result in {quoted}");
+        Diagnostic::error(at, message).with_code(codes::TYPE_MISMATCH)
     }
 
     pub fn check_condition(&self, condition: NodeId) -> Result<NodeId> {

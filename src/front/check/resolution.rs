@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::conversion::{Rank, has_explicit_width, rank};
 use super::{Checker, Identifier, already_reported};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::dialect::{Dialect, Feature, Stage};
 use crate::tree::{Direction, Effect, FunctionId, Name, NodeId, Overload, Shader, Type, Word};
 
@@ -298,6 +298,7 @@ impl Checker<'_> {
         let given = self.shader.type_list(self.argument_types(mark));
         let mut error =
             self.name_error(function.name, function.span, &format!("{predicate} ({given})"));
+        error = error.with_code(codes::NO_OVERLOAD);
         let signatures = self.signatures_by_fit(candidates, mark);
         for types in signatures.iter().take(SHOWN) {
             let types = self.shader.type_list(types.iter().copied());

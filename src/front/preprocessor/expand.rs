@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Preprocessor;
 use super::define::Macro;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::dialect::Limit;
 use crate::front::lexer::Lexer;
 use crate::front::log::error;
@@ -53,9 +53,11 @@ impl Preprocessor<'_, '_> {
             let scratch = self.stream.scratch.len();
             let bounds = self.stream.bounds.len();
             if let Err(error) = self.expand(token, index, &definition) {
-                self.context
-                    .log
-                    .stop(error.with_label(definition.span, "the macro is defined here"));
+                self.context.log.stop(
+                    error
+                        .with_label(definition.span, "the macro is defined here")
+                        .or_code(codes::PREPROCESSOR),
+                );
             }
             self.stream.scratch.truncate(scratch);
             self.stream.bounds.truncate(bounds);

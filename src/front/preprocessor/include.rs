@@ -5,7 +5,9 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::{LexedText, Preprocessor};
-use crate::diagnostic::{BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, reject_utf_16};
+use crate::diagnostic::{
+    BYTE_ORDER_MARK, Diagnostic, Result, SourceFile, Span, codes, reject_utf_16,
+};
 use crate::dialect::{Feature, Limit};
 use crate::front::lexer::Lexer;
 use crate::front::log::error;
@@ -255,7 +257,9 @@ impl Preprocessor<'_, '_> {
     pub(super) fn leave_file(&mut self) -> bool {
         let stream = &mut *self.stream;
         if let Some(open) = stream.conditions.get(stream.includes.outer_conditions()) {
-            self.context.log.stop(error(open.span, "this conditional has no `#endif`"));
+            self.context.log.stop(
+                error(open.span, "this conditional has no `#endif`").with_code(codes::PREPROCESSOR),
+            );
         }
         let Some(outer) = stream.includes.outer.pop() else { return false };
         stream.lexer = outer.lexer;

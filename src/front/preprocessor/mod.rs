@@ -21,7 +21,7 @@ use super::context::Context;
 use super::lexer::{Lexer, number_end};
 use super::log::error;
 use super::token::{Flags, Token, TokenKind};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes, fill_codes};
 use crate::dialect::Limit;
 use crate::tree::{Names, Shader};
 
@@ -161,7 +161,7 @@ impl TokenStream {
                 self.spelling(token, names)
             ),
         };
-        Diagnostic::error(token.span, message)
+        Diagnostic::error(token.span, message).with_code(codes::SYNTAX)
     }
 }
 
@@ -197,7 +197,11 @@ impl<'a, 'options> Preprocessor<'a, 'options> {
             };
             match token.kind {
                 TokenKind::EndOfMacro => self.stream.macros.leave(token.value),
-                TokenKind::Directive => self.directive(token.span),
+                TokenKind::Directive => {
+                    let earlier = self.context.log.diagnostics.len();
+                    self.directive(token.span);
+                    fill_codes(&mut self.context.log.diagnostics[earlier..], codes::PREPROCESSOR);
+                }
                 TokenKind::OpenComment => self.context.log.stop(unclosed_comment(token)),
                 TokenKind::End if !self.stream.lexer.in_directive && self.leave_file() => {}
                 _ => return token,
@@ -225,5 +229,5 @@ impl<'a, 'options> Preprocessor<'a, 'options> {
 #[cold]
 pub(crate) fn unclosed_comment(token: Token) -> Diagnostic {
     let opening = Span { end: token.span.start + 2, ..token.span };
-    error(opening, "this comment is never closed")
+    error(opening, "this comment is never closed").with_code(codes::SYNTAX)
 }

@@ -14,7 +14,7 @@ pub use varyings::connected_varyings;
 
 use super::declaration::{interface_name, is_used};
 use super::findings::Findings;
-use crate::diagnostic::{Diagnostic, Report, Severity, Span};
+use crate::diagnostic::{Diagnostic, Report, Severity, Span, codes};
 use crate::dialect::Api;
 use crate::tree::{
     BuiltinVariable, Field, Namespace, NodeId, Shader, Storage, Variable, VariableId,
@@ -39,7 +39,7 @@ pub fn link(shaders: &[Shader]) -> Report {
     for findings in linker.findings {
         report.add(&findings.shader.sources, findings.list);
     }
-    report
+    report.or_code(codes::LINK)
 }
 
 struct Linker<'a> {

@@ -7,7 +7,9 @@ use hashbrown::HashSet;
 
 use super::strings::parse_number;
 use super::{APIS, Action, Condition, Entry, Os, Profiles, Range, Subject, parse_vendor_id};
-use crate::diagnostic::{Diagnostic, Report, Result, SourceFile, Sources, Span, did_you_mean};
+use crate::diagnostic::{
+    Diagnostic, Report, Result, SourceFile, Sources, Span, codes, did_you_mean,
+};
 use crate::pipeline::passes;
 use crate::tree_util::Rules;
 
@@ -37,7 +39,7 @@ pub(super) fn entries(
 ) -> Result<Vec<Entry>, Report> {
     let file = &sources.files()[0];
     let mut parser = Parser::new(file, earlier);
-    let report = |error| Report::new(sources, [error]);
+    let report = |error| Report::new(sources, [error]).or_code(codes::SETTINGS_FILE);
     parser.file().map_err(report)?;
     for (entry, written) in std::mem::take(&mut parser.rule_files) {
         let path = Path::new(&*file.name).with_file_name(written).to_string_lossy().into_owned();

@@ -12,7 +12,7 @@ fn report(text: &str) -> chamfer::Report {
 fn an_error_shows_its_operands_and_what_to_do() {
     let source = "uniform vec3 tint;\nvoid main() {\n    vec3 c = tint * 2;\n}";
     insta::assert_snapshot!(report(source), @r"
-    error: cannot multiply `vec3` by `int`
+    error[type-mismatch]: cannot multiply `vec3` by `int`
       ┌─ a:5:19
       │
     5 │     vec3 c = tint * 2;
@@ -28,7 +28,7 @@ fn an_error_shows_its_operands_and_what_to_do() {
 fn an_error_in_a_macro_shows_its_definition() {
     let source = "#define HALF(x) (x / true)\nvoid main() {\n    float h = HALF(1.0);\n}";
     insta::assert_snapshot!(report(source), @r"
-    error: cannot divide `float` by `bool`
+    error[type-mismatch]: cannot divide `float` by `bool`
       ┌─ a:5:15
       │
     5 │     float h = HALF(1.0);
@@ -47,7 +47,7 @@ fn an_error_in_a_macro_shows_its_definition() {
 #[test]
 fn a_call_that_fits_nothing_lists_the_candidates() {
     insta::assert_snapshot!(report("void main() {\n    step(1, vec2(0));\n}"), @r"
-    error: `step` has no overload for (int, vec2)
+    error[no-overload]: `step` has no overload for (int, vec2)
       ┌─ a:4:5
       │
     4 │     step(1, vec2(0));

@@ -42,11 +42,11 @@ impl Dialect {
     }
 
     fn check(&self, text: &str) -> Result<Report, Report> {
-        Translator::new(self.options.clone()).unwrap().check(&[Source::new(
-            self.stage,
-            &self.text(text),
-        )
-        .named("a")])
+        let mut translator = Translator::new(self.options.clone()).unwrap();
+        let checked = translator.check(&[Source::new(self.stage, &self.text(text)).named("a")]);
+        let (Ok(report) | Err(report)) = &checked;
+        crate::codes::codes_of(report);
+        checked
     }
 
     #[track_caller]

@@ -73,7 +73,8 @@ fn run(folder: &Folder, line: &str, shown: &str) {
         "chamfer" => {
             let output = folder.command("").args(&words[1..]).output().unwrap();
             let stderr = String::from_utf8_lossy(&output.stderr);
-            assert_eq!(output.status.success(), !shown.starts_with("error"), "{line}: {stderr}");
+            let shows_error = shown.starts_with("error") || shown.contains(": error: ");
+            assert_eq!(output.status.success(), !shows_error, "{line}: {stderr}");
             assert!(shown.contains("warning") || !stderr.contains("warning"), "{line}: {stderr}");
             format!("{stderr}{}", String::from_utf8_lossy(&output.stdout))
         }

@@ -51,7 +51,7 @@ type Rejection = (Failed, Report);
 
 pub fn run(arguments: Vec<OsString>, guard: Guard) -> ExitCode {
     let failed = compile_all(arguments, guard).unwrap_or_else(|failure| {
-        Reporting::LINES.show(failure.report());
+        Reporting::GLSLC.show(failure.report());
         Some(Failed::Call)
     });
     failed.map_or(ExitCode::SUCCESS, |failed| ExitCode::from(failed as u8))

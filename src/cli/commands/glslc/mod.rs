@@ -10,7 +10,7 @@ use flags::{Flags, Format, Goal, InputFile};
 use crate::cli::depfile;
 use crate::cli::drop_in::{self, listing};
 use crate::cli::reporting::Reporting;
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::files::STANDARD_STREAM;
 use crate::files::failure::{Failure, Result};
 use crate::files::reading::{Input, stage_of};
@@ -25,7 +25,7 @@ pub fn run(arguments: Vec<OsString>, guard: Guard) -> Result {
     let mut has_failed = false;
     let mut show = |failure: Failure| {
         has_failed = true;
-        Reporting::LINES.show(failure.report());
+        Reporting::GLSLC.show(failure.report());
     };
     if let Err(failure) = compile_all(arguments, guard, &mut show) {
         show(failure);
@@ -106,10 +106,11 @@ fn report_warnings(warnings: Report, flags: &Flags) -> Result {
         return Ok(());
     }
     if flags.fails_on_warning {
-        let error = Diagnostic::error(Span::NONE, "`-Werror` makes warnings errors");
+        let error = Diagnostic::error(Span::NONE, "`-Werror` makes warnings errors")
+            .with_code(codes::USAGE);
         return Err(Failure::Rejected(warnings.and(error.into())));
     }
-    Reporting::LINES.show(&warnings);
+    Reporting::GLSLC.show(&warnings);
     Ok(())
 }
 
