@@ -67,7 +67,7 @@ typedef enum ChamferKind {
 typedef enum ChamferLog {
   // With their lines of source.
   CHAMFER_LOG_RICH,
-  // `a.frag:14:20: error: ...`
+  // `a.frag:14:20: error: ... [syntax]`
   CHAMFER_LOG_LINES,
   // As `glGetShaderInfoLog` does: `ERROR: 0:14: ...`
   CHAMFER_LOG_INFO,
@@ -104,6 +104,22 @@ typedef struct ChamferSource {
   // What diagnostics call it, and where `#include "..."` looks first. It may be NULL.
   const char *name;
 } ChamferSource;
+
+// An error or a warning.
+typedef struct ChamferDiagnostic {
+  // A stable name for its kind, such as "undeclared" (see `docs/translating/diagnostics.md`).
+  const char *code;
+  // What is wrong.
+  const char *message;
+  // Its file. It is empty, and the line and the column are 0, if it has no place.
+  const char *file;
+  // Its line, from 1.
+  int64_t line;
+  // Its column in characters, from 1.
+  size_t column;
+  // 1 for an error, and 0 for a warning.
+  uint32_t is_error;
+} ChamferDiagnostic;
 
 // An entry of the interface. A number that does not apply, or that the driver chooses, is -1.
 typedef struct ChamferVariable {
@@ -175,6 +191,9 @@ struct ChamferResult *chamfer_translate(const struct ChamferTranslator *translat
 struct ChamferResult *chamfer_link(const struct ChamferTranslator *translator,
                                    const struct ChamferSource *sources,
                                    size_t count);
+
+// The errors and warnings that the log shows. `count` gets how many there are.
+const struct ChamferDiagnostic *chamfer_result_diagnostics(const struct ChamferResult *result, size_t *count);
 
 // Copies a file's text, and its name. `#pragma once` goes by the name, so one file should always
 // get one.
