@@ -205,7 +205,8 @@ pub(crate) static OPTIONS: &[Definition] = &[
     },
     Definition {
         short: Some('g'),
-        help: "Put the source's lines into the output: as debug information, `#line` or a source map",
+        help: "Put the source's lines into the output: as debug information, `#line` or a source \
+               map",
         needs_target: true,
         kind: Kind::Flag(|draft| set_debug_info(&mut draft.options, DebugInfo::Lines)),
         ..TARGET

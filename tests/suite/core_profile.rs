@@ -232,6 +232,19 @@ mod packs {
     }
 
     #[test]
+    fn a_manifest_gives_the_names_as_a_table() {
+        let manifest = "format = 1\n[targets.desktop]\ntarget = 'glsl'\ncore = true
+            builtin-name = { gl_Vertex = 'position', 'gl_Fog.color' = 'fog' }";
+        let folder =
+            Folder::with(&[("pack/chamfer.toml", manifest), ("pack/a.fsh", super::FRAGMENT)]);
+        folder.succeeds("build pack --out-dir out");
+        let index = folder.read("out/index.jsonl");
+        let entry: serde_json::Value = serde_json::from_str(index.lines().last().unwrap()).unwrap();
+        let text = folder.read(&format!("out/{}", entry["stages"]["fragment"].as_str().unwrap()));
+        assert!(text.contains("uniform vec4 fog;"), "{text}");
+    }
+
+    #[test]
     fn a_rooted_name_stays_below_the_root() {
         for name in ["/../outside.glsl", "/lib/../../outside.glsl"] {
             pack(name).fails("check -I pack pack/world/a.fsh", 1, "cannot include");

@@ -10,7 +10,7 @@ use crate::diagnostic::{Report, Result, Span};
 use crate::dialect::Stage;
 use crate::tree::{
     BuiltinVariable, Field, Kind, Namespace, NodeId, Op, Precision, Shader, StaticUse, Storage,
-    Struct, StructKind, Type, Variable, VariableId,
+    Struct, StructKind, Type, Types, Variable, VariableId,
 };
 use crate::tree_util::{declare_global, field, uses_of};
 
@@ -42,7 +42,7 @@ pub(super) fn connect_by_block(producer: &mut Shader, consumer: &mut Shader) -> 
         Stage::TessControl => member_uses(producer, BuiltinVariable::Out),
         _ => output_uses(producer),
     };
-    let members = members_for(reads.iter().chain(&writes));
+    let members = members_for(&consumer.types, reads.iter().chain(&writes));
     if members.is_empty() {
         return Ok(());
     }
@@ -97,8 +97,10 @@ fn sized(shader: &Shader, ty: Type) -> Type {
 }
 
 /// Each varying that is used, once, with the largest type that a use gives it.
-fn members_for<'a>(uses: impl Iterator<Item = &'a Use>) -> Vec<(BuiltinVariable, Type)> {
-    let types = crate::tree::Types::default();
+fn members_for<'a>(
+    types: &Types,
+    uses: impl Iterator<Item = &'a Use>,
+) -> Vec<(BuiltinVariable, Type)> {
     let mut members: Vec<(BuiltinVariable, Type)> = Vec::new();
     for &Use { builtin, ty, .. } in uses {
         match members.iter_mut().find(|(other, _)| *other == builtin) {
