@@ -64,7 +64,12 @@ pub(crate) fn check_names(shader: &Shader) -> Result<()> {
     check_interface(shader)
 }
 
-fn check_identifier(shader: &Shader, name: Name, namespace: Namespace, span: Span) -> Result<()> {
+pub(super) fn check_identifier(
+    shader: &Shader,
+    name: Name,
+    namespace: Namespace,
+    span: Span,
+) -> Result<()> {
     // The writers spell any hint as an identifier.
     let fault = if namespace == Namespace::User { name_fault(&shader[name]) } else { None };
     fault.map_or(Ok(()), |message| Err(Diagnostic::error(span, message)))

@@ -9,3 +9,5 @@ mod speculation;
 pub mod spirv;
 pub(crate) mod text;
 pub mod wgsl;
+
+pub(crate) use text::Precedence;

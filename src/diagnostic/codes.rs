@@ -65,6 +65,12 @@ codes! {
     INDEX_OUT_OF_RANGE = "index-out-of-range";
     /// Lint: `pow` or `sqrt` of a value that is surely negative.
     NEGATIVE_OPERAND = "negative-operand";
+    /// A function with errors, which nothing calls, is left out.
+    SKIPPED_FUNCTION = "skipped-function";
+    /// The function that was given to a `Rewriter` has failed.
+    TRANSFORM = "transform";
+    /// An edit cannot be written back into the source.
+    UNPLACED_EDIT = "unplaced-edit";
     /// An edit has broken a rule of the tree.
     ILL_FORMED = "ill-formed";
     /// A result has changed under `--check-meaning`, or could not be checked.

@@ -16,6 +16,14 @@ pub(crate) struct Comment {
     pub item: Span,
 }
 
+impl Comment {
+    /// The same comment, once its sources have been moved to the offset `start`.
+    pub(super) fn rebased(&self, start: u32) -> Self {
+        let [subject, item] = [self.subject, self.item].map(|span| span.rebased(start));
+        Self { offset: self.offset + start - 1, subject, item, ..self.clone() }
+    }
+}
+
 /// How a comment stands to the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {

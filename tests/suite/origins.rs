@@ -100,6 +100,20 @@ fn a_comment_goes_with_the_code_that_it_speaks_of() {
 }
 
 #[test]
+fn shaders_of_one_stage_keep_their_comments_and_lines() {
+    let main = "#version 330\nfloat f(); out vec4 color;\nvoid main() { color = vec4(f()); }";
+    let other = "#version 330\n\n// Of f.\nfloat f() { return 1.0; }";
+    let sources = [("a", main), ("b", other)]
+        .map(|(name, text)| Source::new(Stage::Fragment, text).named(name));
+    let options = Options { comments: true, ..with_lines(Target::Glsl) };
+    let translation = Translator::new(options).unwrap().translate(&sources).unwrap();
+    assert_has(
+        translation.text(Stage::Fragment).unwrap(),
+        &["// Of f.\n#line 4 1 // b\nfloat f()"],
+    );
+}
+
+#[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let options = Options { comments: true, ..with_lines(Target::Hlsl) };
     let saved = format!("\u{feff}{}", MAIN.replace('\n', "\r\n"));

@@ -11,6 +11,8 @@ mod evaluate;
 mod expand;
 mod extension;
 mod include;
+mod origin;
+mod prelude;
 mod transcript;
 mod version;
 
@@ -26,6 +28,7 @@ use crate::dialect::Limit;
 use crate::tree::{Names, Shader};
 
 pub use include::{Included, Includer};
+pub(crate) use origin::{Expansion, Step, StepKind};
 pub(super) use version::default_dialect;
 
 /// A text that the lexer has read, with its lines joined.
@@ -51,6 +54,7 @@ pub(super) struct TokenStream {
     /// In the order of their offsets. Numbers point into them.
     texts: Vec<LexedText>,
     includes: include::Includes,
+    prelude: prelude::PreludeState,
     /// For each file, how far its lines have been counted.
     lines: Vec<directive::LineCount>,
     /// How many tokens macros have made.
@@ -61,6 +65,7 @@ pub(super) struct TokenStream {
     kept_directives: Option<Vec<Span>>,
     /// The branches that were not taken, if comments are to be collected.
     skipped: Vec<Span>,
+    origins: Option<origin::Origins>,
     /// Whether the text is that of the options' macros or their preamble.
     is_reading_options: bool,
     /// Whether the parser has had a token.
@@ -83,11 +88,13 @@ impl TokenStream {
         self.conditions.clear();
         self.texts.clear();
         self.includes = include::Includes::default();
+        self.prelude = prelude::PreludeState::default();
         self.lines.clear();
         self.macro_tokens = 0;
         self.argument_depth = 0;
         self.kept_directives = None;
         self.skipped.clear();
+        self.origins = None;
         self.is_reading_options = false;
         self.has_code = false;
     }

@@ -5,6 +5,8 @@
 
 mod agreement;
 mod comparison;
+pub mod hlsl;
+pub mod metal;
 pub mod opengl;
 mod resource_agreement;
 mod scene;
