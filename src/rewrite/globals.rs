@@ -148,7 +148,15 @@ impl Differ<'_> {
     fn old_structs(&self) -> Positions {
         let tree = &self.layout.tree;
         let position = |id: StructId| self.layout.tokens_in(tree[id].span).map_or(0, |it| it.start);
-        tree.types.struct_ids().map(|id| (Symbol::Struct(id), position(id))).collect()
+        let old = tree.types.struct_ids().filter(|&id| !self.is_new_struct(id));
+        old.map(|id| (Symbol::Struct(id), position(id))).collect()
+    }
+
+    /// Whether it needs a definition that the source lacks. A pass may adopt a built-in struct.
+    fn is_new_struct(&self, id: StructId) -> bool {
+        let was_defined = id.index() < self.before.types.struct_ids().len()
+            && self.before[id].namespace != Namespace::Builtin;
+        !was_defined && self.after[id].namespace != Namespace::Builtin
     }
 
     /// Whether the members of an old struct or block say what they did, up to their names.
@@ -245,8 +253,8 @@ impl Differ<'_> {
     fn new_symbols(&self, is_kept: &HashSet<NodeId>) -> Vec<(Symbol, NodeId)> {
         let after = &*self.after;
         let mut symbols = Vec::new();
-        for id in after.types.struct_ids().skip(self.before.types.struct_ids().len()) {
-            if after[id].namespace != Namespace::Builtin && after[id].kind != StructKind::Block {
+        for id in after.types.struct_ids() {
+            if self.is_new_struct(id) && after[id].kind != StructKind::Block {
                 symbols.push((Symbol::Struct(id), NodeId::NONE));
             }
         }

@@ -245,6 +245,13 @@ mod packs {
     }
 
     #[test]
+    fn a_rewritten_source_defines_the_structs_of_the_state() {
+        let folder = Folder::with(&[("b.vsh", super::VERTEX)]);
+        let text = folder.succeeds("rewrite b.vsh --enable declare-fixed-function");
+        super::assert_has(&text, &["struct LightSourceParameters", "cf_LightSource[1].diffuse"]);
+    }
+
+    #[test]
     fn a_rooted_name_stays_below_the_root() {
         for name in ["/../outside.glsl", "/lib/../../outside.glsl"] {
             pack(name).fails("check -I pack pack/world/a.fsh", 1, "cannot include");
