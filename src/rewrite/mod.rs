@@ -28,7 +28,7 @@ pub use edit::TextEdit;
 use names::{Namer, TakenNames};
 use plan::Plan;
 
-use crate::diagnostic::{Diagnostic, Report, Result, Severity, SourceFile, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Severity, SourceFile, Span, codes};
 use crate::pipeline::ChosenPasses;
 use crate::tree::Shader;
 use crate::{Included, Includer, Options, Source};
@@ -144,7 +144,7 @@ impl Rewriter {
                     rewritten.report.append(plans.swap_remove(0).warnings.and(warnings));
                     rewritten.files.extend(files.remove(source.name));
                 }
-                Err(errors) => rewritten.report.append(errors),
+                Err(errors) => rewritten.report.append(errors.or_code(codes::UNPLACED_EDIT)),
             }
         }
         rewritten.files.extend(files.into_values());

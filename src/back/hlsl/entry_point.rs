@@ -114,6 +114,7 @@ impl Printer<'_> {
     /// The source's `main` is a function of its own, which `entry_points` call.
     fn wrapped_main(&mut self, body: NodeId, entry_points: fn(&mut Self)) -> [Range<usize>; 2] {
         let inner = self.section(|this| {
+            this.mark_main();
             this.put("void cf_2main() ");
             this.block(body);
             this.put("\n");
@@ -141,6 +142,7 @@ impl Printer<'_> {
         self.symbols.leave_scope(scope);
         let rest = start..self.out.len();
         let head = self.section(|this| {
+            this.mark_main();
             this.stage_attributes();
             this.head("main", if this.returns_outputs() { "Outputs" } else { "void" });
             if this.returns_outputs() && !this.are_outputs_static() {

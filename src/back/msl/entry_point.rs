@@ -84,6 +84,7 @@ impl Printer<'_> {
                 .push(format!("constant _mslBufferSizes& cf_2sizes [[buffer({SIZES_SLOT})]]"));
         }
 
+        self.mark_main();
         if self.tests_early() {
             self.put("[[early_fragment_tests]]\n");
         }
@@ -94,7 +95,8 @@ impl Printer<'_> {
         });
         self.put_all(&[if self.has_outputs() { "Outputs " } else { "void " }, ENTRY_POINT]);
         match &parameters[..] {
-            [] | [_] => self.put_all(&["(", &parameters.concat(), ") {\n"]),
+            [] => self.put("() {\n"),
+            [only] if !self.has_marks => self.put_all(&["(", only, ") {\n"]),
             _ => self.put_all(&["(\n    ", &parameters.join(",\n    "), "\n) {\n"]),
         }
         self.put(&statements);

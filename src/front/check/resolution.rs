@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::conversion::{Rank, has_explicit_width, rank};
 use super::{Checker, Identifier, already_reported};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, codes};
 use crate::dialect::{Dialect, Feature, Stage};
 use crate::tree::{Direction, Effect, FunctionId, Name, NodeId, Overload, Shader, Type, Word};
 
@@ -87,6 +87,7 @@ impl Checker<'_> {
             // This is an error of its own, even if an argument is invalid.
             let error = self.undeclared(name, function.span, "is not a declared function");
             self.report(error);
+            self.note_failed_call(name, function.span, false, mark);
             return Err(already_reported());
         }
         if self.any_invalid(&self.stack[mark..]) {
@@ -119,6 +120,7 @@ impl Checker<'_> {
             ([] | [_], None) => {
                 let mut all = self.functions_called(name);
                 all.extend_from_slice(&available);
+                self.note_failed_call(name, function.span, true, mark);
                 Err(self.no_overload(function, mark, "has no overload for", &all))
             }
             (best, _) => {
@@ -296,6 +298,7 @@ impl Checker<'_> {
         let given = self.shader.type_list(self.argument_types(mark));
         let mut error =
             self.name_error(function.name, function.span, &format!("{predicate} ({given})"));
+        error = error.with_code(codes::NO_OVERLOAD);
         let signatures = self.signatures_by_fit(candidates, mark);
         for types in signatures.iter().take(SHOWN) {
             let types = self.shader.type_list(types.iter().copied());
@@ -307,6 +310,7 @@ impl Checker<'_> {
         if let Some(nearest) = signatures.first() {
             for (&wanted, &argument) in nearest.iter().zip(&self.stack[mark..]).take(SHOWN) {
                 error = self.with_conversion_advice(error, argument, wanted);
+                error = self.with_swizzle_advice(error, argument, wanted);
             }
         }
         error

@@ -1,7 +1,7 @@
 //! Leaving out the functions that have errors and that nothing calls.
 
 use super::{Checker, Identifier};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::front::log::LogMark;
 use crate::tree::{CallGraph, FunctionId, Name, Op, Shader, find_main};
 
@@ -58,7 +58,9 @@ impl Checker<'_> {
                 "`{}` is never called, and is skipped: {reason}",
                 &self.shader[function.name]
             );
-            self.report(Diagnostic::warning(function.span, message));
+            self.report(
+                Diagnostic::warning(function.span, message).with_code(codes::SKIPPED_FUNCTION),
+            );
             function.id.into_iter().for_each(|id| is_dropped[id.index()] = true);
         }
         for id in graph.callees_first().unwrap_or_default() {

@@ -38,7 +38,7 @@ impl Checker<'_> {
         }
         self.finish_skipping();
         if self.context.log.errors > 0 {
-            return;
+            return self.point_at_later_functions();
         }
         self.check_reads();
         let checks = [
