@@ -25,6 +25,7 @@ pub mod files;
 mod front;
 pub mod interface;
 pub mod pipeline;
+pub mod run;
 pub mod settings;
 mod target;
 pub mod testing;

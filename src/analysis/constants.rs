@@ -53,22 +53,20 @@ fn is_portable(value: Value) -> bool {
     }
 }
 
-/// What `operation` makes of the components of its operands.
+/// Appends to `result` what `operation` makes of the components of its operands.
 pub(super) fn evaluated(
     shader: &Shader,
     operation: &Operation<'_>,
     mut values: &[Value],
-) -> Option<(Vec<Value>, Outcome)> {
+    result: &mut Vec<Value>,
+) -> Option<Outcome> {
     let mut operands = [Operand { ty: operation.ty, values: &[] }; 4];
     let operands = operands.get_mut(..operation.operands.len())?;
     for (operand, &ty) in operands.iter_mut().zip(operation.operands) {
         let size = shader.types.components(ty) as usize;
         *operand = Operand { ty, values: values.split_off(..size)? };
     }
-    let mut result = Vec::new();
-    let outcome =
-        evaluate::operation(&shader.types, operation.op, operation.ty, operands, &mut result)?;
-    Some((result, outcome))
+    evaluate::operation(&shader.types, operation.op, operation.ty, operands, result)
 }
 
 impl Analysis for Constants<'_> {
@@ -97,8 +95,9 @@ impl Analysis for Constants<'_> {
             return;
         }
         let values: Vec<Value> = operands.iter().filter_map(|&fact| self.value(fact)).collect();
-        if let Some((values, Outcome::Defined)) = evaluated(self.shader, operation, &values) {
-            for (fact, &value) in result.iter_mut().zip(&values) {
+        let mut computed = Vec::new();
+        if evaluated(self.shader, operation, &values, &mut computed) == Some(Outcome::Defined) {
+            for (fact, &value) in result.iter_mut().zip(&computed) {
                 if is_portable(value) {
                     *fact = self.constant(value);
                 }

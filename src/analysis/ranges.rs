@@ -69,6 +69,7 @@ impl Ranges<'_> {
         let operation = Operation { ty, operands: &[ty; 3][..operands.len()], ..*operation };
         let mut range = Interval::bottom();
         // Each bit of `corner` chooses the low or the high bound of one operand.
+        let mut values = Vec::new();
         for corner in 0..1_u32 << operands.len() {
             let mut bounds = [Value::Float(0.0); 3];
             for (position, operand) in operands.iter().enumerate() {
@@ -76,9 +77,10 @@ impl Ranges<'_> {
                 bounds[position] =
                     Value::Float(if is_high { operand.high() } else { operand.low() });
             }
-            let Some((values, _)) = evaluated(self.shader, &operation, &bounds) else {
+            values.clear();
+            if evaluated(self.shader, &operation, &bounds, &mut values).is_none() {
                 return Interval::top();
-            };
+            }
             range = range.join(&Interval::point(float(values[0])));
         }
         range

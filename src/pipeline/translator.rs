@@ -84,7 +84,6 @@ impl Translator {
     }
 
     /// Whose GLSL the stages of a program are. One that is rejected does not tell.
-    #[cfg(feature = "build")]
     pub(crate) fn source_api(&mut self, sources: &[Source<'_>]) -> Option<crate::dialect::Api> {
         let shaders: Vec<Shader> = sources.iter().filter_map(|&it| self.parse(it).ok()).collect();
         let first = shaders.first()?;

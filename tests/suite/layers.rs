@@ -17,10 +17,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("pipeline", &["transforms"]),
     ("testing", &["pipeline"]),
     ("browser", &["pipeline"]),
+    ("run", &["pipeline"]),
     ("settings", &["pipeline"]),
     ("files", &["settings"]),
     ("build", &["files"]),
-    ("cli", &["build"]),
+    ("cli", &["build", "run"]),
 ];
 
 /// The groups of passes that others may run, lowest first.

@@ -44,7 +44,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
         let result = self.stack.len();
         self.invoke(node, arguments, total_size)?;
-        self.copy_out(result + result_size, &outputs)
+        self.copy_out(node, result + result_size, &outputs)
     }
 
     /// Finds where `argument` will be written, and pushes its value if that is read too.
@@ -59,10 +59,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Stores and pops the values that begin at `start` on the stack.
-    fn copy_out(&mut self, start: usize, outputs: &[Output]) -> Step {
+    fn copy_out(&mut self, node: NodeId, start: usize, outputs: &[Output]) -> Step {
         let mut value = start;
         for output in outputs {
-            self.store(&output.region, value, output.size)?;
+            self.store(node, &output.region, value, output.size)?;
             value += output.size;
         }
         self.stack.truncate(start);
@@ -75,9 +75,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             match self.shader.op(node) {
                 Op::Builtin(_) => return self.builtin(node, arguments, size),
                 Op::Call(callee) if self.plan.follows(self.shader, callee) => {
-                    return self.follow(callee, arguments);
+                    return self.follow(node, callee, arguments);
                 }
-                _ if H::IS_RUN => return Err(Stop::Halt(Halt::Incomplete)),
+                _ if H::IS_RUN => {
+                    self.budget.missing_call = node;
+                    return Err(Stop::Halt(Halt::Incomplete));
+                }
                 _ => {}
             }
         }
@@ -97,14 +100,14 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.operate(node, arguments, size)
     }
 
-    fn follow(&mut self, callee: FunctionId, arguments: usize) -> Step {
+    fn follow(&mut self, node: NodeId, callee: FunctionId, arguments: usize) -> Step {
         let shader = self.shader;
         let parameters: &[_] = &shader[callee].parameters;
         let mut argument = arguments;
         for &id in parameters {
             if shader[id].storage != Storage::Parameter(Direction::Out) {
                 let region = self.variable(id);
-                self.store(&region, argument, region.size)?;
+                self.store(node, &region, argument, region.size)?;
                 argument += region.size;
             }
         }
@@ -138,8 +141,10 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.push(A::Fact::bottom(), size)?;
         self.execute(body)?;
         // A path that runs off the end may return anything.
-        self.push_unknown(size)?;
-        self.yield_to(self.result, size);
+        if self.state.is_live() {
+            self.push_unknown(size)?;
+            self.yield_to(self.result, size);
+        }
         self.result = outer_result;
         let returned = replace(&mut self.returned, outer_returned);
         self.rejoin(returned.state, fork);

@@ -41,7 +41,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             if !state.is_live() {
                 A::Fact::bottom()
             } else if state.is_divergent {
-                A::Fact::top()
+                self.lost
             } else {
                 self.rules.constant(Value::Bool(value))
             }
@@ -97,6 +97,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
         let fact = self.stack[self.stack.len() - 1];
         let holds = match self.rules.value(fact) {
+            Some(value) if H::IS_RUN => Some(value.bits() != 0),
             Some(value) => Some(self.shader.boolean(condition).unwrap_or(value.bits() != 0)),
             None => self.shader.boolean(condition),
         };
@@ -104,7 +105,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             Some(true) => State::default(),
             Some(false) => take(&mut self.state),
             None => {
-                self.state.is_divergent |= self.rules.diverges(fact);
+                self.diverge_on(fact);
                 self.state.clone()
             }
         };

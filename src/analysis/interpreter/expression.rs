@@ -6,6 +6,7 @@ use super::operation::{
     Construction, MatrixSource, goes_by_component, known_length, matrix_sources, one, operation_of,
     update_of,
 };
+use super::prepared::Prepared;
 use super::region::Region;
 use super::{Host, Interpreter, Step};
 use crate::analysis::lattice::BoundedLattice;
@@ -13,10 +14,20 @@ use crate::analysis::{Analysis, Operation};
 use crate::tree::{BinaryOp, NodeId, Op, Precision, Type, UnaryOp, Value};
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, node: NodeId) -> Step {
+        if const { H::IS_RUN } {
+            self.evaluate_prepared(node)
+        } else {
+            self.evaluate_generally(node)
+        }
+    }
+
+    pub(super) fn evaluate_generally(&mut self, node: NodeId) -> Step {
         let mark = self.stack.len();
         let size = self.size(node);
-        let matters = self.plan.matters(node) || self.rules.follows(self.shader.ty(node));
+        let matters =
+            H::IS_RUN || self.plan.matters(node) || self.rules.follows(self.shader.ty(node));
         if !self.state.is_live() || !matters {
             return self.push_unknown(size);
         }
@@ -52,12 +63,20 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let is_literal = matches!(precision, Precision::None)
             && matches!(self.shader.op(node), Op::Constant(_))
             && ty.is_numeric();
-        if !is_literal {
+        // A run has full precision.
+        if !H::IS_RUN && !is_literal {
             self.narrow(mark, ty, precision);
         }
         if self.state.is_live() {
-            self.host.observe(node, &self.stack[mark..], self.state.is_divergent);
+            self.observe(node, mark);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn observe(&mut self, node: NodeId, mark: usize) {
+        let facts = &mut self.stack[mark..];
+        self.host.blame(node, facts);
+        self.host.observe(node, facts, self.state.is_divergent);
     }
 
     /// Evaluates a scalar, and pops it.
@@ -87,13 +106,19 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
             [_, value] => self.evaluate(value)?,
             _ => self.push(self.rules.constant(one(shader.ty(node))), 1)?,
         }
-        let Some(op) = op else { return self.store(&region, operands, size) };
+        let Some(op) = op else { return self.store(node, &region, operands, size) };
 
         // The old value is read last, but it is the left operand.
         self.read_target(target, &region)?;
         self.stack[operands..].rotate_right(size);
-        self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), operands, size)?;
-        self.store(&region, self.stack.len() - size, size)?;
+        let result = self.stack.len();
+        let is_done = H::IS_RUN
+            && matches!(self.plan.prepared(node), Prepared::Update(it) if self.apply(it, operands));
+        if !is_done {
+            self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), operands, size)?;
+            self.host.blame(node, &mut self.stack[result..]);
+        }
+        self.store(node, &region, result, size)?;
         if matches!(shader.op(node), Op::Unary(op) if op.is_postfix()) {
             self.stack.truncate(operands + size);
         }
@@ -122,6 +147,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         for &operand in self.shader.children(node) {
             self.evaluate(operand)?;
         }
+        self.combine(node, operands)
+    }
+
+    /// Pushes the result of an operator, a constructor or a pure built-in function.
+    pub(super) fn combine(&mut self, node: NodeId, operands: usize) -> Step {
         match self.shader.op(node) {
             Op::Unary(UnaryOp::Nonuniform) => Ok(()),
             Op::Construct => self.construct(node, operands),

@@ -1,10 +1,11 @@
 //! Reading and writing the facts of variables and of their parts.
 
+use super::prepared::Prepared;
 use super::region::{Certainty, Region, Source};
 use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Step, size_of};
 use crate::analysis::Analysis;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
-use crate::tree::{NodeId, Op, Precision, Type, TypeKind, Value, VariableId};
+use crate::tree::{NodeId, Precision, Type, TypeKind, Value, VariableId};
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     #[inline]
@@ -13,20 +14,22 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Evaluates the indices in `node`. If it selects from a temporary, that is left on the stack.
+    #[inline]
     pub(super) fn region(&mut self, node: NodeId) -> Step<Region> {
-        let shader = self.shader;
-        match shader.op(node) {
-            Op::Symbol(variable) => Ok(self.variable(variable)),
-            Op::Constant(values) => {
-                Ok(Region::new(Source::Constant(values, shader.ty(node)), 0, self.size(node)))
-            }
-            op if op.is_selection() => self.select(node),
-            _ => {
-                let start = self.stack.len();
-                self.evaluate(node)?;
-                Ok(Region::new(Source::Stack, start, self.size(node)))
-            }
+        if const { H::IS_RUN }
+            && let Prepared::Place(region, _) = self.plan.prepared(node)
+        {
+            return Ok(*region);
         }
+        if let Some(region) = Region::of_name(self.shader, self.plan, node) {
+            return Ok(region);
+        }
+        if self.shader.op(node).is_selection() {
+            return self.select(node);
+        }
+        let start = self.stack.len();
+        self.evaluate(node)?;
+        Ok(Region::new(Source::Stack, start, self.size(node)))
     }
 
     fn select(&mut self, node: NodeId) -> Step<Region> {
@@ -42,7 +45,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         };
         let part = if let &[_, index] = operands {
             let fact = self.scalar(index)?;
-            whole.element(shader, node, self.integer(fact), H::IS_RUN || self.rules.diverges(fact))
+            let value = self.integer(fact);
+            let part = whole.element(shader, node, value, H::IS_RUN || self.rules.diverges(fact));
+            if const { H::IS_RUN } && part.certainty != whole.certainty {
+                self.lose_to(value.and_then(|_| self.host.out_of_range(node)).unwrap_or(fact));
+            }
+            part
         } else {
             whole.member(shader, node)
         };
@@ -67,9 +75,29 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Pushes the `count` components of `region`.
+    #[inline(always)]
     pub(super) fn load(&mut self, region: &Region, count: usize) -> Step {
+        if const { H::IS_RUN } && region.certainty == Certainty::Exact {
+            if let Source::Memory = region.source
+                && let Some(cells) = self.state.cells(region.start, region.size)
+            {
+                self.stack.extend((0..count).map(|component| cells[region.offset(component)]));
+                return self.budget.spend(count);
+            }
+            if let Source::Constant(values, ty) = region.source {
+                let values = self.shader.values(values, ty);
+                let fact = |component| self.rules.constant(values[region.cell(component)]);
+                self.stack.extend((0..count).map(fact));
+                return self.budget.spend(count);
+            }
+        }
+        self.load_by_cell(region, count)
+    }
+
+    fn load_by_cell(&mut self, region: &Region, count: usize) -> Step {
         let fact = match (region.certainty, region.source) {
-            (Certainty::Lost, _) | (_, Source::Unknown) => A::Fact::top(),
+            (Certainty::Lost, _) => self.lost,
+            (_, Source::Unknown) => A::Fact::top(),
             (_, Source::Input(variable)) if !H::IS_RUN => self.input(variable, 0),
             // Going through a large table at each lookup would take quadratic time.
             (Certainty::Somewhere, _) if region.size > Plan::LARGEST_ANALYZED => A::Fact::top(),
@@ -82,7 +110,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 any
             }
             (Certainty::Exact, source) => {
-                self.budget.spend(count)?;
+                self.budget.make_room(self.stack.len(), count)?;
                 for component in 0..count {
                     let fact = self.fact_at(source, region.cell(component));
                     self.stack.push(fact);
@@ -93,11 +121,38 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.push(fact, count)
     }
 
-    /// Writes to `region` the `count` components that start at `value` on the stack.
-    pub(super) fn store(&mut self, region: &Region, value: usize, count: usize) -> Step {
+    /// Writes to `region`, on behalf of `node`, the `count` components that start at `value` on the
+    /// stack.
+    #[inline]
+    pub(super) fn store(
+        &mut self,
+        node: NodeId,
+        region: &Region,
+        value: usize,
+        count: usize,
+    ) -> Step {
+        let is_in_memory = H::IS_RUN && matches!(region.source, Source::Memory);
+        if is_in_memory
+            && region.certainty == Certainty::Exact
+            && !self.state.is_divergent
+            && let Some(cells) = self.state.cells_mut(region.start, region.size)
+        {
+            for (component, &fact) in self.stack[value..][..count].iter().enumerate() {
+                cells[region.offset(component)] = self.rules.stored(fact);
+            }
+        } else {
+            self.store_by_cell(region, value, count)?;
+        }
+        if is_in_memory {
+            self.host.observe_store(node, region.start, &self.state);
+        }
+        Ok(())
+    }
+
+    fn store_by_cell(&mut self, region: &Region, value: usize, count: usize) -> Step {
         let is_exact = region.certainty == Certainty::Exact;
         let is_lost = self.state.is_divergent || region.certainty == Certainty::Lost;
-        let stored = |fact| if is_lost { A::Fact::top() } else { self.rules.stored(fact) };
+        let stored = |fact| if is_lost { self.lost } else { self.rules.stored(fact) };
         match region.source {
             Source::Memory if is_exact => {
                 for component in 0..count {

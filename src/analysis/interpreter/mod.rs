@@ -13,6 +13,7 @@ mod expression;
 mod memory;
 mod operation;
 mod plan;
+mod prepared;
 mod region;
 mod state;
 mod statement;
@@ -40,6 +41,9 @@ pub enum Halt {
     /// There is no `main`, or it calls a subroutine or a function without a body.
     #[error("the shader lacks code that it needs to run")]
     Incomplete,
+    /// An expression has more than 2²⁴ components.
+    #[error("the shader computes with a value that is too large")]
+    TooLarge,
 }
 
 /// Why one invocation goes no further.
@@ -66,6 +70,17 @@ pub(super) trait Host<F> {
 
     /// Sees the value of an expression.
     fn observe(&mut self, node: NodeId, facts: &[F], is_divergent: bool);
+
+    /// Notes, in those of `facts` that have no value and no reason yet, that `node` is the reason.
+    fn blame(&self, node: NodeId, facts: &mut [F]) {}
+
+    /// What the indexing `node` of a run reads and writes, with an index that is out of range.
+    fn out_of_range(&self, node: NodeId) -> Option<F> {
+        None
+    }
+
+    /// Sees that `node` of a run has written to `cell`, and perhaps to more of its variable.
+    fn observe_store(&mut self, node: NodeId, cell: usize, state: &State<F>) {}
 
     /// Sees an `out` parameter as its function ends, or an output as `main` does.
     fn observe_end(&mut self, variable: VariableId, facts: &[F]) {}
@@ -128,7 +143,7 @@ pub(super) struct Interpreter<'a, A: Analysis, H> {
     pub host: H,
     pub state: State<A::Fact>,
     /// The components of the values that are being computed.
-    stack: Vec<A::Fact>,
+    pub stack: Vec<A::Fact>,
     /// A buffer for the types of the operands of one operation.
     types: Vec<Type>,
     broken: Jumped<A::Fact>,
@@ -136,8 +151,11 @@ pub(super) struct Interpreter<'a, A: Analysis, H> {
     returned: Jumped<A::Fact>,
     /// Where on the stack the result of the current function lies.
     result: usize,
-    /// Whether some path has reached `discard` or `demote`.
-    pub discards: bool,
+    /// Top, for what is written or selected under a divergent condition or a lost index. In a run
+    /// it says why that was undefined.
+    lost: A::Fact,
+    /// `true` once `discard` or `demote` is reached, or top if control was divergent there.
+    pub discards: Option<A::Fact>,
     pub budget: Budget,
 }
 
@@ -161,7 +179,8 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
             continued: Jumped::default(),
             returned: Jumped::default(),
             result: 0,
-            discards: false,
+            lost: A::Fact::top(),
+            discards: None,
             budget: Budget::new(step_limit),
         }
     }
@@ -225,6 +244,20 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
         }
     }
 
+    /// Notes that what is lost from here on is lost because of `fact`. Under a divergent condition,
+    /// that stays the reason.
+    fn lose_to(&mut self, fact: A::Fact) {
+        if const { H::IS_RUN } && !self.state.is_divergent {
+            self.lost = self.rules.stored(fact);
+        }
+    }
+
+    /// Takes note of a branch on `fact`, which does not decide it.
+    fn diverge_on(&mut self, fact: A::Fact) {
+        self.lose_to(fact);
+        self.state.is_divergent |= self.rules.diverges(fact);
+    }
+
     /// The one integer that `fact` allows.
     #[inline]
     fn integer(&self, fact: A::Fact) -> Option<i64> {
@@ -232,9 +265,10 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     }
 
     /// Pushes `count` copies of `fact`.
+    #[inline]
     fn push(&mut self, fact: A::Fact, count: usize) -> Step {
-        self.budget.spend(count)?;
-        self.stack.resize(self.stack.len() + count, fact);
+        self.budget.make_room(self.stack.len(), count)?;
+        self.stack.extend(std::iter::repeat_n(fact, count));
         Ok(())
     }
 
@@ -249,11 +283,15 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     }
 
     /// Moves the top `count` facts of the stack down to `mark`, and drops what lay between.
-    #[inline]
+    #[inline(always)]
     fn keep_top(&mut self, mark: usize, count: usize) {
-        let top = self.stack.len() - count;
-        if top != mark {
-            self.stack.copy_within(top.., mark);
+        let facts = &mut self.stack[mark..];
+        let distance = facts.len() - count;
+        if distance != 0 {
+            // Most values are too short for a call of `memmove` to pay.
+            for component in 0..count {
+                facts[component] = facts[distance + component];
+            }
             self.stack.truncate(mark + count);
         }
     }
@@ -265,7 +303,7 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
         if self.state.is_live() {
             let is_divergent = self.state.is_divergent;
             for offset in 0..count {
-                let fact = if is_divergent { A::Fact::top() } else { self.stack[value + offset] };
+                let fact = if is_divergent { self.lost } else { self.stack[value + offset] };
                 self.stack[target + offset] = self.stack[target + offset].join(&fact);
             }
         }

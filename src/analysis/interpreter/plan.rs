@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::prepared::Prepared;
 use crate::dialect::{Stage, ray_stages};
 use crate::tree::{
     CallGraph, FunctionId, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind,
@@ -58,13 +59,15 @@ pub(in crate::analysis) struct Plan {
     pub follows_calls: bool,
     /// For each node, whether it can matter. If this is empty, every node can.
     marks: Vec<bool>,
+    /// By node. It is empty until [`prepare`](Self::prepare) is called.
+    pub(super) prepared: Vec<Prepared>,
 }
 
 impl Plan {
     pub const LARGEST_ANALYZED: usize = 256;
     const LARGEST_RUN: usize = 1 << 16;
     const HEAP_SIZE: usize = 1 << 20;
-    const MOST_CELLS: usize = 1 << 28;
+    const MOST_CELLS: usize = 1 << 24;
 
     fn empty(shader: &Shader, follows_calls: bool) -> Self {
         Self {
@@ -76,6 +79,7 @@ impl Plan {
             is_run: false,
             follows_calls,
             marks: Vec::new(),
+            prepared: Vec::new(),
         }
     }
 

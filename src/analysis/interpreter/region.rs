@@ -58,6 +58,19 @@ impl Region {
         Self::new(source, 0, size_of(&shader.types, variable.ty))
     }
 
+    /// What `node` names, if it is a variable or a constant.
+    #[inline]
+    pub fn of_name(shader: &Shader, plan: &Plan, node: NodeId) -> Option<Self> {
+        let ty = shader.ty(node);
+        match shader.op(node) {
+            Op::Symbol(variable) => Some(Self::of_variable(shader, plan, variable)),
+            Op::Constant(values) => {
+                Some(Self::new(Source::Constant(values, ty), 0, size_of(&shader.types, ty)))
+            }
+            _ => None,
+        }
+    }
+
     /// The block that the expression `reference` points to.
     pub fn of_referent(
         shader: &Shader,
@@ -77,11 +90,16 @@ impl Region {
     /// The cell that holds `component` of the selected value.
     #[inline]
     pub fn cell(&self, component: usize) -> usize {
-        let offset = match self.swizzle {
+        self.start.saturating_add(self.offset(component))
+    }
+
+    /// The same, counted from the start of the region.
+    #[inline]
+    pub fn offset(&self, component: usize) -> usize {
+        match self.swizzle {
             Some(swizzle) => swizzle.get(component as u32).into(),
             None => component,
-        };
-        self.start.saturating_add(offset)
+        }
     }
 
     /// The part that `node`, a field or a swizzle, selects.

@@ -66,11 +66,36 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     #[inline]
     pub fn get(&self, cell: usize) -> F {
-        let Some(mut page) = self.root.as_deref() else { return F::bottom() };
+        self.page(cell).map_or(F::bottom(), |cells| cells[cell % WIDTH])
+    }
+
+    /// The `count` cells from `start` on, if the state is live and they lie on one page.
+    #[inline(always)]
+    pub fn cells(&self, start: usize, count: usize) -> Option<&[F]> {
+        self.page(start)?[start % WIDTH..].get(..count)
+    }
+
+    /// The same to write to. Their page is no longer shared, even if they stay as they are.
+    #[inline(always)]
+    pub fn cells_mut(&mut self, start: usize, count: usize) -> Option<&mut [F]> {
+        let mut page = self.root.as_mut()?;
+        let mut level = self.height;
+        loop {
+            match Rc::make_mut(page) {
+                Page::Cells(cells) => return cells[start % WIDTH..].get_mut(..count),
+                Page::Pages(pages) => page = &mut pages[child_towards(start, level)],
+            }
+            level -= 1;
+        }
+    }
+
+    #[inline(always)]
+    fn page(&self, cell: usize) -> Option<&[F; WIDTH]> {
+        let mut page = self.root.as_deref()?;
         let mut level = self.height;
         loop {
             match page {
-                Page::Cells(cells) => return cells[cell % WIDTH],
+                Page::Cells(cells) => return Some(cells),
                 Page::Pages(pages) => page = &pages[child_towards(cell, level)],
             }
             level -= 1;
@@ -79,27 +104,25 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     pub fn set(&mut self, cell: usize, fact: F) {
         // A page that stays the same stays shared.
-        if self.get(cell) == fact {
-            return;
-        }
-        let Some(mut page) = self.root.as_mut() else { return };
-        let mut level = self.height;
-        loop {
-            match Rc::make_mut(page) {
-                Page::Cells(cells) => {
-                    cells[cell % WIDTH] = fact;
-                    return;
-                }
-                Page::Pages(pages) => page = &mut pages[child_towards(cell, level)],
-            }
-            level -= 1;
+        if self.get(cell) != fact
+            && let Some([old]) = self.cells_mut(cell, 1)
+        {
+            *old = fact;
         }
     }
 
     /// Adds the paths of `other`, and counts the work in `steps`.
     #[inline]
     pub fn join(&mut self, other: Self, steps: &mut usize) {
-        self.merge(other, Merge::Join, steps);
+        // In a run, nearly always one of the two is not reached.
+        if !other.is_live() {
+            return;
+        }
+        if self.is_live() {
+            self.merge(other, Merge::Join, steps);
+        } else {
+            *self = other;
+        }
     }
 
     /// [`join`](Self::join) at the head of a loop. Returns whether anything changed.

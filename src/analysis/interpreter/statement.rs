@@ -4,7 +4,7 @@ use std::mem::{replace, take};
 
 use super::{Host, Interpreter, State, Step};
 use crate::analysis::Analysis;
-use crate::tree::{Jump, LoopKind, NodeId, Op, Shader, VariableId};
+use crate::tree::{Jump, LoopKind, NodeId, Op, Shader, Value, VariableId};
 
 /// How divergent control was where paths split.
 #[derive(Clone, Copy)]
@@ -23,6 +23,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     /// Joins the last of the paths that split at `fork`. Unless some have jumped away, control is
     /// as uniform as it was there.
+    #[inline]
     pub(super) fn rejoin(&mut self, other: State<A::Fact>, fork: Fork) {
         self.state.join(other, &mut self.budget.steps);
         if self.fork().divergent_jumps == fork.divergent_jumps {
@@ -32,7 +33,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     #[inline]
     pub(super) fn execute(&mut self, node: NodeId) -> Step {
-        if node != NodeId::NONE && self.plan.matters(node) && self.state.is_live() {
+        if node != NodeId::NONE && (H::IS_RUN || self.plan.matters(node)) && self.state.is_live() {
             self.statement(node)
         } else {
             self.budget.spend(1)
@@ -69,7 +70,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         };
         let mark = self.stack.len();
         self.evaluate(value)?;
-        self.store(&self.variable(variable), mark, self.size(value))
+        self.store(declaration, &self.variable(variable), mark, self.size(value))
     }
 
     fn jump(&mut self, node: NodeId) -> Step {
@@ -86,12 +87,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 | Jump::TerminateInvocation
                 | Jump::IgnoreIntersection
                 | Jump::TerminateRay => {
-                    self.discards = true;
+                    self.note_discard();
                     self.state = State::default();
                     return Ok(());
                 }
                 Jump::Demote => {
-                    self.discards = true;
+                    self.note_discard();
                     return Ok(());
                 }
             },
@@ -100,6 +101,13 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         jumped.divergent += u32::from(self.state.is_divergent);
         jumped.state.join(take(&mut self.state), &mut self.budget.steps);
         Ok(())
+    }
+
+    fn note_discard(&mut self) {
+        let surely = self.rules.constant(Value::Bool(true));
+        if self.discards != Some(surely) {
+            self.discards = Some(if self.state.is_divergent { self.lost } else { surely });
+        }
     }
 
     fn if_chain(&mut self, node: NodeId) -> Step {
@@ -123,7 +131,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let statements = shader.children(body);
         let fact = self.scalar(selector)?;
         let known = self.integer(fact);
-        self.state.is_divergent |= known.is_none() && self.rules.diverges(fact);
+        if known.is_none() {
+            self.diverge_on(fact);
+        }
         // A label may lead past a declaration.
         for &statement in statements {
             if let Op::Declaration(variable) = shader.op(statement) {
@@ -156,12 +166,12 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     fn repeat(&mut self, kind: LoopKind, node: NodeId) -> Step {
-        let [start, condition, step, body] = self.shader.operands(node);
-        let tests_last = matches!(kind, LoopKind::DoWhile);
+        let [start] = self.shader.operands(node);
         self.execute(start)?;
         let fork = self.fork();
         let outer = take(&mut self.broken);
         let mut head = State::default();
+        let mut rounds = 0;
         while self.state.is_live() {
             // An analysis iterates to a fixed point. So does a run whose condition is undefined.
             if !H::IS_RUN || self.state.is_divergent {
@@ -170,19 +180,24 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 }
                 self.state = head.clone();
             }
-            if !tests_last {
-                self.leave_unless(condition)?;
-            }
-            self.loop_body(body)?;
-            if tests_last {
-                self.leave_unless(condition)?;
-            } else {
-                self.execute(step)?;
-            }
+            rounds += 1;
+            self.round(kind, node).inspect_err(|_| self.budget.note_interrupted(node, rounds))?;
         }
         let broken = replace(&mut self.broken, outer);
         self.rejoin(broken.state, fork);
         Ok(())
+    }
+
+    #[inline]
+    fn round(&mut self, kind: LoopKind, node: NodeId) -> Step {
+        let [_, condition, step, body] = self.shader.operands(node);
+        if kind == LoopKind::DoWhile {
+            self.loop_body(body)?;
+            return self.leave_unless(condition);
+        }
+        self.leave_unless(condition)?;
+        self.loop_body(body)?;
+        self.execute(step)
     }
 
     fn loop_body(&mut self, body: NodeId) -> Step {

@@ -1,44 +1,14 @@
 //! The rules of a run. They are those of constant propagation, where top stands for an undefined
 //! value.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use super::Content;
+use super::fact::{Fact, Reasons};
 use super::seeded::mix;
 use crate::analysis::constants::evaluated;
-use crate::analysis::lattice::Flat;
-use crate::analysis::{Analysis, Exact, Operation};
+use crate::analysis::{Analysis, Operation};
 use crate::tree::evaluate::{Outcome, convert};
 use crate::tree::{Builtin, Op, Scalar, Shader, Value};
-
-/// `One(None)` has not been written.
-pub(super) type Fact = Flat<Option<Exact>>;
-
-pub(super) fn known(value: Value) -> Fact {
-    Flat::One(Some(Exact(value)))
-}
-
-pub(super) fn value_of(fact: Fact) -> Option<Value> {
-    fact.one().flatten().map(|exact| exact.0)
-}
-
-/// The values of `facts`, if all are known.
-pub(super) fn values_of(facts: &[Fact]) -> Option<Vec<Value>> {
-    let mut values = Vec::with_capacity(facts.len());
-    for &fact in facts {
-        values.push(value_of(fact)?);
-    }
-    Some(values)
-}
-
-pub(super) fn contents(facts: &[Fact]) -> Vec<Content> {
-    let content = |fact: &Fact| match fact {
-        Flat::One(Some(exact)) => Content::Known(exact.0),
-        Flat::One(None) => Content::Unwritten,
-        Flat::Bottom | Flat::Top => Content::Undefined,
-    };
-    facts.iter().map(content).collect()
-}
 
 /// How a run may depart from the exact result, as a GPU would.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +16,8 @@ pub(in crate::analysis) enum Leeway {
     None,
     /// `1.0 / 0.0` and `log(0.0)` are infinite, not undefined.
     Infinities,
+    /// Every operation whose result is undefined gives what GPUs most plausibly do.
+    Plausible,
     /// Each inexact result is off in its last bits, by an amount that depends on this seed.
     Rounding(u64),
 }
@@ -53,12 +25,17 @@ pub(in crate::analysis) enum Leeway {
 pub(super) struct Arithmetic<'a> {
     shader: &'a Shader,
     leeway: Leeway,
-    roundings: Cell<u64>,
+    /// How many results this invocation has rounded.
+    pub roundings: Cell<u64>,
+    pub reasons: Reasons,
+    /// Room for the operands and the result of one operation.
+    buffers: RefCell<[Vec<Value>; 2]>,
 }
 
 impl<'a> Arithmetic<'a> {
     pub fn new(shader: &'a Shader, leeway: Leeway) -> Self {
-        Self { shader, leeway, roundings: Cell::new(0) }
+        let reasons = Reasons::new();
+        Self { shader, leeway, roundings: Cell::new(0), reasons, buffers: RefCell::default() }
     }
 
     fn rounded(&self, value: Value, scalar: Scalar) -> Value {
@@ -74,21 +51,32 @@ impl<'a> Arithmetic<'a> {
             _ => value,
         }
     }
+
+    /// Whether `value` stands although GLSL leaves it undefined.
+    fn tolerates(&self, value: Value) -> bool {
+        match self.leeway {
+            Leeway::Plausible => true,
+            Leeway::Infinities => matches!(value, Value::Float(number) if number.is_infinite()),
+            Leeway::None | Leeway::Rounding(_) => false,
+        }
+    }
 }
 
 impl Analysis for Arithmetic<'_> {
     type Fact = Fact;
 
+    #[inline(always)]
     fn constant(&self, value: Value) -> Fact {
-        known(value)
+        Fact::known(value)
     }
 
     fn unwritten(&self) -> Fact {
-        Flat::One(None)
+        Fact::UNWRITTEN
     }
 
+    #[inline(always)]
     fn stored(&self, fact: Fact) -> Fact {
-        value_of(fact).map_or(Flat::Top, known)
+        fact.used()
     }
 
     fn compute(&self, operation: &Operation<'_>, operands: &[Fact], result: &mut [Fact]) {
@@ -96,29 +84,39 @@ impl Analysis for Arithmetic<'_> {
         if let Op::Builtin(overload) = operation.op
             && overload.function() == Builtin::Mix
             && let &[x, y, selector] = operands
-            && let Some(Value::Bool(selects_y)) = value_of(selector)
+            && let Some(Value::Bool(selects_y)) = selector.value()
         {
             result.fill(if selects_y { y } else { x });
             return;
         }
-        let Some(values) = values_of(operands) else { return };
-        let Some((values, outcome)) = evaluated(self.shader, operation, &values) else { return };
-        for (fact, &value) in result.iter_mut().zip(&values) {
-            let is_infinite = matches!(value, Value::Float(number) if number.is_infinite());
-            if outcome == Outcome::Defined || is_infinite && self.leeway == Leeway::Infinities {
-                *fact = known(match operation.ty.scalar() {
-                    Some(scalar) if operation.op != Op::Construct => self.rounded(value, scalar),
-                    _ => value,
-                });
-            }
+        let [values, computed] = &mut *self.buffers.borrow_mut();
+        values.clear();
+        computed.clear();
+        for operand in operands {
+            let Some(value) = operand.value() else { return result.fill(operand.used()) };
+            values.push(value);
+        }
+        let Some(outcome) = evaluated(self.shader, operation, values, computed) else { return };
+        for (fact, &value) in result.iter_mut().zip(&*computed) {
+            *fact = match (outcome, operation.ty.scalar()) {
+                (Outcome::Undefined(reason), _) if !self.tolerates(value) => {
+                    self.reasons.undefined(reason)
+                }
+                (_, Some(scalar)) if !matches!(operation.op, Op::Construct) => {
+                    Fact::known(self.rounded(value, scalar))
+                }
+                _ => Fact::known(value),
+            };
         }
     }
 
+    #[inline(always)]
     fn value(&self, fact: Fact) -> Option<Value> {
-        value_of(fact)
+        fact.value()
     }
 
+    #[inline]
     fn diverges(&self, fact: Fact) -> bool {
-        value_of(fact).is_none()
+        !fact.is_known()
     }
 }

@@ -3,11 +3,10 @@
 
 use hashbrown::HashMap;
 
-use super::arithmetic::{Fact, contents, known, value_of};
+use super::fact::{Fact, contents};
 use super::leaves::field_holding;
 use super::{Content, Input, Inputs, Named};
 use crate::analysis::interpreter::{Plan, Reference, State, size_of};
-use crate::analysis::lattice::Flat;
 use crate::interface::{Layouts, Rules};
 use crate::tree::evaluate::{convert, decode, encode};
 use crate::tree::{Name, Precision, Scalar, Shader, Storage, Type, TypeKind, Value, Variable};
@@ -84,7 +83,7 @@ impl<'a> Heap<'a> {
         state: &State<Fact>,
     ) -> Option<Fact> {
         let (address, scalar) = self.locate(reference, component)?;
-        self.read(address, scalar, state).map(known)
+        self.read(address, scalar, state).map(Fact::known)
     }
 
     fn read(&self, address: usize, scalar: Scalar, state: &State<Fact>) -> Option<Value> {
@@ -92,8 +91,8 @@ impl<'a> Heap<'a> {
         let mut bytes = [0; 8];
         for (position, cell) in self.cells(address, scalar).enumerate() {
             bytes[position] = match state.get(cell) {
-                Flat::One(None) => first[position],
-                written => value_of(written)?.bits() as u8,
+                Fact::UNWRITTEN => first[position],
+                written => written.value()?.bits() as u8,
             };
         }
         Some(decode(u64::from_le_bytes(bytes), scalar))
@@ -123,15 +122,15 @@ impl<'a> Heap<'a> {
         let location = reference.and_then(|reference| self.locate(reference, component));
         let Some((address, scalar)) = location else {
             self.is_lost = true;
-            state.adopt(&State::filled(self.plan.size, Flat::Top), self.plan.heap_size);
+            state.adopt(&State::filled(self.plan.size, Fact::UNDEFINED), self.plan.heap_size);
             return;
         };
         self.stores.insert(address, scalar);
-        let bytes = value_of(fact).map(|value| encode(value, scalar).to_le_bytes());
+        let bytes = fact.value().map(|value| encode(value, scalar).to_le_bytes());
         for (position, cell) in self.cells(address, scalar).enumerate() {
             let byte = match bytes {
-                Some(bytes) => known(Value::Uint(bytes[position].into())),
-                None => Flat::Top,
+                Some(bytes) => Fact::known(Value::Uint(bytes[position].into())),
+                None => Fact::UNDEFINED,
             };
             state.set(cell, byte);
         }
@@ -143,7 +142,7 @@ impl<'a> Heap<'a> {
             outputs.insert("#memory".into(), vec![Content::Undefined]);
         }
         for (&address, &scalar) in &self.stores {
-            let fact = self.read(address, scalar, state).map_or(Flat::Top, known);
+            let fact = self.read(address, scalar, state).map_or(Fact::UNDEFINED, Fact::known);
             outputs.insert(name_of(address), contents(&[fact]));
         }
     }

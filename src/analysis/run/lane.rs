@@ -2,16 +2,15 @@
 
 use hashbrown::HashMap;
 
-use super::arithmetic::{Fact, contents, known, value_of, values_of};
+use super::fact::{Fact, Reasons, contents, values_of};
 use super::leaves::{Leaf, leaf};
 use super::seeded::hash;
-use super::world::World;
-use super::{Content, Input, Invocation, texture};
+use super::world::{Goal, World};
+use super::{Content, Ending, Input, Invocation};
 use crate::analysis::Operation;
 use crate::analysis::constants::evaluated;
 use crate::analysis::interpreter::{Host, Reference, State, Step, Stop};
-use crate::analysis::lattice::Flat;
-use crate::tree::evaluate::{convert, float};
+use crate::tree::evaluate::convert;
 use crate::tree::{
     BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader,
     Storage, Type, Value, VariableId,
@@ -19,13 +18,14 @@ use crate::tree::{
 
 /// One invocation in progress.
 pub(super) struct Lane<'a, 'w> {
-    world: &'w mut World<'a>,
-    number: usize,
+    pub world: &'w mut World<'a>,
+    pub reasons: &'w Reasons,
+    pub number: usize,
     is_last: bool,
     invocation: Invocation,
     inputs: HashMap<(VariableId, usize), Fact>,
-    /// How often each derivative has run.
-    derivatives: HashMap<NodeId, u32>,
+    /// How often each call that compares it with its neighbours has run.
+    pub call_counts: HashMap<NodeId, u32>,
     /// The number of barriers that it has passed.
     phase: usize,
     /// Whether this is the first time that it has come this far.
@@ -34,14 +34,20 @@ pub(super) struct Lane<'a, 'w> {
 }
 
 impl<'a, 'w> Lane<'a, 'w> {
-    pub fn new(world: &'w mut World<'a>, number: usize, is_last: bool) -> Self {
+    pub fn new(
+        world: &'w mut World<'a>,
+        reasons: &'w Reasons,
+        number: usize,
+        is_last: bool,
+    ) -> Self {
         Self {
             world,
+            reasons,
             number,
             is_last,
             invocation: Invocation::default(),
             inputs: HashMap::new(),
-            derivatives: HashMap::new(),
+            call_counts: HashMap::new(),
             phase: 0,
             is_phase_new: false,
             events: 0,
@@ -49,22 +55,51 @@ impl<'a, 'w> Lane<'a, 'w> {
     }
 
     pub fn enter_phase(&mut self, state: &mut State<Fact>) {
-        let World { phases, memory, plan, .. } = &mut *self.world;
+        let World { phases, memory, plan, shader, .. } = &mut *self.world;
+        if plan.shared_end == 0 && !shader.stage().has_work_groups() {
+            return;
+        }
         let key = (self.number, self.phase);
         self.is_phase_new = !phases.contains_key(&key);
         let shared = phases.entry(key).or_insert_with(|| memory.clone());
         state.adopt(shared, plan.shared_end);
     }
 
-    pub fn finish(mut self, state: &State<Fact>, discards: bool) -> Invocation {
+    /// `result` is what `main` has returned.
+    pub fn finish(
+        mut self,
+        state: &State<Fact>,
+        result: &[Fact],
+        discards: Option<Fact>,
+    ) -> Invocation {
         if state.is_live() {
             self.world.memory = state.clone();
         }
-        if self.is_last && state.is_live() {
-            self.world.heap.report(state, &mut self.invocation.outputs);
+        // Control may have diverged, and all its paths have been discarded even so.
+        let undecided = discards.filter(|fact| state.is_live() && !fact.is_known());
+        let is_discarded = undecided.is_none().then_some(discards.is_some());
+        if self.world.goal == Goal::Lists {
+            if self.is_last && state.is_live() {
+                self.world.heap.report(state, &mut self.invocation.outputs);
+            }
+            return Invocation { is_discarded, ..self.invocation };
         }
-        let is_discarded = if state.is_live() && discards { None } else { Some(discards) };
-        Invocation { is_discarded, ..self.invocation }
+        let explain = |fact| self.reasons.explain(fact);
+        let ending = match (undecided.map(explain), self.world.goal) {
+            (Some(Err(fault)), _) => Ending::Undecided(fault),
+            _ if discards.is_some() => Ending::Discarded,
+            (_, Goal::Output(variable)) => {
+                let cells = self.world.plan.cells(self.world.shader, variable).unwrap_or_default();
+                Ending::Value(cells.map(|cell| explain(state.get(cell))).collect())
+            }
+            _ => Ending::Value(result.iter().copied().map(explain).collect()),
+        };
+        Invocation { ending: Some(ending), ..self.invocation }
+    }
+
+    #[cold]
+    fn trace(&mut self, node: NodeId, facts: &[Fact]) {
+        self.invocation.trace.push((node, contents(facts)));
     }
 
     fn report(&mut self, prefix: &str, variable: VariableId, mut facts: &[Fact]) {
@@ -79,7 +114,7 @@ impl<'a, 'w> Lane<'a, 'w> {
     /// What tells the invocations of the first work group apart.
     fn identity(&self, builtin: BuiltinVariable, axis: usize) -> Option<usize> {
         use BuiltinVariable::*;
-        let size = self.world.group_size;
+        let size = self.world.shader.properties.work_group_size().map(|size| size as usize);
         match builtin {
             LocalInvocationID | GlobalInvocationID => {
                 let stride: usize = size[..axis].iter().product();
@@ -101,7 +136,7 @@ impl<'a, 'w> Lane<'a, 'w> {
             None => {
                 let texture = hash(0, &name);
                 self.world.textures.insert(texture, name);
-                return known(Value::Uint(texture));
+                return Fact::known(Value::Uint(texture));
             }
         };
         let identity = variable.builtin.and_then(|builtin| self.identity(builtin, component));
@@ -112,47 +147,12 @@ impl<'a, 'w> Lane<'a, 'w> {
             self.world.environment.inputs.value(&input).or(self.world.default_value(id, offset))
         };
         let value = convert(given.unwrap_or(Value::Int(0)), scalar);
-        let unread = || vec![Content::Undefined; ty.components() as usize];
-        let listed = self.invocation.inputs.entry(name).or_insert_with(unread);
-        listed[component] = Content::Known(value);
-        known(value)
-    }
-
-    fn derivative(
-        &mut self,
-        call: NodeId,
-        function: Builtin,
-        operands: &[Fact],
-        result: &mut [Fact],
-    ) {
-        use Builtin::*;
-        // The bits of an invocation's number that give its position in the quad.
-        const X: usize = 1;
-        const Y: usize = 2;
-        let count = self.derivatives.entry(call).or_default();
-        let key = (call, *count);
-        *count += 1;
-        self.world.exchange.entry(key).or_default()[self.number % 4] = operands.to_vec();
-        let Some(quad) = self.world.last_exchange.get(&key) else { return };
-        let origin = if matches!(function, DFdxCoarse | DFdyCoarse | FwidthCoarse) {
-            0
-        } else {
-            self.number % 4
-        };
-        let scalar = self.world.shader.ty(call).scalar().unwrap_or(Scalar::Float);
-        for (component, fact) in result.iter_mut().enumerate() {
-            let at = |lane: usize| Some(float(value_of(*quad[lane].get(component)?)?));
-            let along = |axis: usize| Some(at(origin | axis)? - at(origin & !axis)?);
-            let derivative = match function {
-                DFdx | DFdxFine | DFdxCoarse => along(X),
-                DFdy | DFdyFine | DFdyCoarse => along(Y),
-                _ => along(X).zip(along(Y)).map(|(x, y)| x.abs() + y.abs()),
-            };
-            *fact = match derivative {
-                Some(slope) => known(convert(Value::Float(slope), scalar)),
-                None => Flat::Top,
-            };
+        if self.world.goal == Goal::Lists {
+            let unread = || vec![Content::Undefined; ty.components() as usize];
+            let listed = self.invocation.inputs.entry(name).or_insert_with(unread);
+            listed[component] = Content::Known(value);
         }
+        Fact::known(value)
     }
 
     fn barrier(&mut self, state: &mut State<Fact>) -> Step {
@@ -167,6 +167,9 @@ impl<'a, 'w> Lane<'a, 'w> {
 
     /// Lists an image store, an emitted vertex or the like among the outputs.
     fn event(&mut self, function: Builtin, operands: &[Fact], state: &State<Fact>) {
+        if self.world.goal != Goal::Lists {
+            return;
+        }
         let name = format!("#{} {}", self.events, function.name());
         self.events += 1;
         if matches!(function, Builtin::EmitVertex | Builtin::EmitStreamVertex) {
@@ -180,24 +183,11 @@ impl<'a, 'w> Lane<'a, 'w> {
         }
         self.invocation.outputs.insert(name, contents(operands));
     }
-
-    fn read_texture(&self, call: NodeId, operands: &[Fact], result: &mut [Fact]) -> Option<()> {
-        let values = values_of(operands)?;
-        let shader = self.world.shader;
-        let name = self.world.textures.get(&values[0].bits())?;
-        let texel =
-            texture::read(shader, call, self.world.environment.textures, name, &values[1..])?;
-        let scalar = shader.ty(call).scalar()?;
-        for (fact, &channel) in result.iter_mut().zip(&texel) {
-            *fact = known(convert(Value::Float(channel), scalar));
-        }
-        Some(())
-    }
 }
 
 /// What an atomic function leaves in memory.
 fn atomic(shader: &Shader, function: Builtin, ty: Type, operands: &[Fact]) -> Option<Value> {
-    let values = values_of(operands)?;
+    let values = values_of(operands).ok()?;
     let op = match function {
         Builtin::AtomicAdd => Op::Binary(BinaryOp::Add),
         Builtin::AtomicAnd => Op::Binary(BinaryOp::BitAnd),
@@ -211,21 +201,44 @@ fn atomic(shader: &Shader, function: Builtin, ty: Type, operands: &[Fact]) -> Op
         _ => return Some(values[1]),
     };
     let operation = Operation { op, ty, precision: Precision::High, operands: &[ty, ty] };
-    let (result, _) = evaluated(shader, &operation, &values)?;
+    let mut result = Vec::new();
+    evaluated(shader, &operation, &values, &mut result)?;
     Some(result[0])
 }
 
 impl Host<Fact> for Lane<'_, '_> {
     const IS_RUN: bool = true;
 
+    #[inline(always)]
     fn observe(&mut self, node: NodeId, facts: &[Fact], is_divergent: bool) {
         if self.world.environment.traces && !is_divergent {
-            self.invocation.trace.push((node, contents(facts)));
+            self.trace(node, facts);
+        }
+    }
+
+    #[inline(always)]
+    fn blame(&self, node: NodeId, facts: &mut [Fact]) {
+        for fact in facts {
+            if !fact.is_known() {
+                *fact = fact.blamed_on(node);
+            }
+        }
+    }
+
+    fn out_of_range(&self, node: NodeId) -> Option<Fact> {
+        Some(self.reasons.undefined("an index out of range").blamed_on(node))
+    }
+
+    #[inline]
+    fn observe_store(&mut self, node: NodeId, cell: usize, state: &State<Fact>) {
+        if self.world.watch.is_on() {
+            self.world.watch.note(self.number, node, cell, state);
         }
     }
 
     fn observe_end(&mut self, variable: VariableId, facts: &[Fact]) {
         match self.world.shader[variable].storage {
+            _ if self.world.goal != Goal::Lists => {}
             Storage::Out | Storage::InOut => self.report("", variable, facts),
             Storage::Buffer if self.is_last => self.report("", variable, facts),
             _ => {}
@@ -233,18 +246,23 @@ impl Host<Fact> for Lane<'_, '_> {
     }
 
     fn input(&mut self, variable: VariableId, component: usize) -> Option<Fact> {
-        // Only the first invocation to run needs the first contents of a buffer.
-        if self.world.shader[variable].storage == Storage::Buffer
-            && self.world.memory.is_live()
-            && self.number > 0
-        {
-            return None;
-        }
-        if let Some(&fact) = self.inputs.get(&(variable, component)) {
+        const MOST_CACHED: usize = 1 << 20;
+        let key = (variable, component);
+        if let Some(&fact) = self.world.settled.get(&key).or_else(|| self.inputs.get(&key)) {
             return Some(fact);
         }
+        let storage = self.world.shader[variable].storage;
+        // Only the first invocation to run needs the first contents of a buffer.
+        if storage == Storage::Buffer && self.world.memory.is_live() && self.number > 0 {
+            return None;
+        }
         let fact = self.fetch(variable, component);
-        self.inputs.insert((variable, component), fact);
+        // A list has the uniforms that this invocation reads.
+        let is_shared = storage == Storage::Uniform && self.world.goal != Goal::Lists;
+        let cache = if is_shared { &mut self.world.settled } else { &mut self.inputs };
+        if cache.len() < MOST_CACHED {
+            cache.insert(key, fact);
+        }
         Some(fact)
     }
 
@@ -282,7 +300,7 @@ impl Host<Fact> for Lane<'_, '_> {
             (_, Requirement::Interpolant) => result.copy_from_slice(&operands[..result.len()]),
             (_, Requirement::Memory) => {
                 let stored = atomic(shader, function, overload.result(), operands);
-                result.copy_from_slice(&[operands[0], stored.map_or(Flat::Top, known)]);
+                result.copy_from_slice(&[operands[0], stored.map_or(Fact::UNDEFINED, Fact::known)]);
             }
             _ if function == Builtin::Barrier && shader.stage().has_work_groups() => {
                 self.barrier(state)?
@@ -290,11 +308,11 @@ impl Host<Fact> for Lane<'_, '_> {
             // Running in turn, the invocations see each other's writes at once.
             (Effect::SideEffect, _) if function.name().to_lowercase().contains("barrier") => {}
             (Effect::SideEffect, _) if state.is_divergent => {
-                self.event(function, &[Flat::Top], state)
+                self.event(function, &[Fact::UNDEFINED], state)
             }
             (Effect::SideEffect, _) => self.event(function, operands, state),
             _ if first.is_some_and(|it| it.ty.is_opaque()) => {
-                _ = self.read_texture(call, operands, result)
+                self.read_texture(call, overload, operands, result)
             }
             (Effect::Derivative, _) if function.is_constant() && !state.is_divergent => {
                 self.derivative(call, function, operands, result)

@@ -1,4 +1,5 @@
-//! Running a shader on the CPU.
+//! Running a shader on the CPU, with inputs of your choice. To draw a picture or to call one
+//! function, [`chamfer::run`](../../run/index.html) is simpler.
 //!
 //! ```
 //! use chamfer::analysis::run::{Content, Environment, Seeded, run};
@@ -16,10 +17,16 @@
 //! ```
 
 mod arithmetic;
+mod exchange;
+mod fact;
 mod heap;
 mod lane;
 mod leaves;
+mod neighbours;
+pub(crate) mod sampling;
+mod scheduler;
 mod seeded;
+mod shading;
 mod texture;
 mod world;
 
@@ -27,17 +34,17 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub(super) use arithmetic::Leeway;
+pub(crate) use fact::Fault;
+pub(crate) use scheduler::Halted;
 pub use seeded::Seeded;
+pub(crate) use shading::{Ending, Setup, Shading, Worker};
 pub use texture::{Lookup, Textures};
 
-use self::arithmetic::Arithmetic;
-use self::lane::Lane;
-use self::world::World;
+use self::scheduler::Scheduler;
 pub use super::interpreter::Halt;
-use super::interpreter::{Interpreter, Plan, Stop};
+use super::interpreter::Plan;
 use crate::dialect::Stage;
-use crate::tree::{FunctionId, NodeId, Scalar, Shader, Value, Variable};
-use crate::tree_util::find_main;
+use crate::tree::{NodeId, Scalar, Shader, Value, Variable};
 
 /// One component of a value in a run.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +131,8 @@ pub struct Invocation {
     pub is_discarded: Option<bool>,
     /// The value of each expression in turn, except in code that an undefined condition leads to.
     pub trace: Vec<(NodeId, Vec<Content>)>,
+    /// All that a [`Worker`] asks for.
+    ending: Option<Ending>,
 }
 
 /// Runs a quad of 2 by 2 fragments, the first work group of a compute shader, or one invocation of
@@ -134,87 +143,19 @@ pub struct Invocation {
 /// # Errors
 /// If it takes too long, or code is missing.
 pub fn run(shader: &Shader, environment: &Environment<'_>) -> Result<Vec<Invocation>, Halt> {
-    let (main, _) = find_main(shader).ok_or(Halt::Incomplete)?;
-    let size = shader.properties.work_group_size().map(|size| size as usize);
-    let plan = Plan::for_run(shader);
-    let mut runner = Runner {
-        shader,
-        plan: &plan,
-        main,
-        steps_left: environment.step_limit,
-        world: World::new(shader, &plan, *environment, size),
-    };
-    match shader.stage() {
-        Stage::Fragment => runner.quad(),
+    let mut plan = Plan::for_run(shader);
+    // What is prepared computes exactly.
+    if !matches!(environment.leeway, Leeway::Rounding(_)) {
+        plan.prepare(shader);
+    }
+    let mut scheduler = Scheduler::new(shader, &plan, *environment);
+    let invocations = match shader.stage() {
+        Stage::Fragment => scheduler.quad(),
         stage if stage.has_work_groups() => {
-            runner.group(size.into_iter().fold(1, usize::saturating_mul))
+            let size = shader.properties.work_group_size().map(|size| size as usize);
+            scheduler.alone(size.into_iter().fold(1, usize::saturating_mul))
         }
-        _ => runner.group(1),
-    }
-}
-
-/// The interpreter cannot pause. So an invocation that needs something of the others runs again
-/// once that is there.
-struct Runner<'a> {
-    shader: &'a Shader,
-    plan: &'a Plan,
-    main: FunctionId,
-    steps_left: usize,
-    world: World<'a>,
-}
-
-impl Runner<'_> {
-    /// Each round knows the derivatives of the one before, until they stay the same.
-    fn quad(&mut self) -> Result<Vec<Invocation>, Halt> {
-        loop {
-            let invocations = self.group(4)?;
-            if !self.world.next_round() {
-                return Ok(invocations);
-            }
-        }
-    }
-
-    /// Each phase takes every invocation one barrier further.
-    fn group(&mut self, count: usize) -> Result<Vec<Invocation>, Halt> {
-        self.world.start_group();
-        // An entry is added at an invocation's first turn, since `count` is not to be trusted.
-        let mut results: Vec<Option<Invocation>> = Vec::new();
-        let mut unfinished = count;
-        while unfinished > 0 {
-            for number in 0..count {
-                if number == results.len() {
-                    results.push(None);
-                }
-                if results[number].is_none()
-                    && let Some(invocation) = self.invocation(number, number + 1 == count)?
-                {
-                    results[number] = Some(invocation);
-                    unfinished -= 1;
-                }
-            }
-        }
-        Ok(results.into_iter().flatten().collect())
-    }
-
-    /// `None` if it waits at a barrier.
-    fn invocation(&mut self, number: usize, is_last: bool) -> Result<Option<Invocation>, Halt> {
-        let rules = Arithmetic::new(self.shader, self.world.environment.leeway);
-        let lane = Lane::new(&mut self.world, number, is_last);
-        let mut interpreter =
-            Interpreter::new(self.shader, self.plan, &rules, lane, self.steps_left);
-        let ran = interpreter.start().and_then(|()| {
-            interpreter.host.enter_phase(&mut interpreter.state);
-            interpreter.declare_globals()?;
-            interpreter.function(self.main)
-        });
-        self.steps_left = self.steps_left.saturating_sub(interpreter.budget.steps + 1);
-        match ran {
-            Err(Stop::Halt(halt)) => Err(halt),
-            Err(Stop::Waiting) => Ok(None),
-            Ok(()) => {
-                interpreter.finish();
-                Ok(Some(interpreter.host.finish(&interpreter.state, interpreter.discards)))
-            }
-        }
-    }
+        _ => scheduler.alone(1),
+    };
+    invocations.map_err(|halted| halted.halt)
 }

@@ -8,6 +8,7 @@ mod glslang;
 mod glslc;
 mod passes;
 mod reflect;
+mod run;
 mod translate;
 
 use std::ffi::OsString;
@@ -29,6 +30,8 @@ pub enum Command {
     Check(check::Check),
     /// Print the interface as JSON
     Reflect(reflect::Reflect),
+    /// Draw a fragment shader, or call a function, on the CPU
+    Run(run::Run),
     /// Print what chamfer makes of a shader
     Dump(dump::Dump),
     /// List the passes in the order in which they run
@@ -66,6 +69,7 @@ impl Command {
             Self::Build(command) => command.run(reporting, &guard),
             Self::Check(command) => command.run(reporting),
             Self::Reflect(command) => command.run(reporting),
+            Self::Run(command) => command.run(reporting, guard),
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
             Self::Glslc { arguments } => glslc::run(arguments, guard),

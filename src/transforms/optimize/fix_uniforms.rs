@@ -21,7 +21,8 @@ pub fn fix_uniforms(shaders: &mut [Shader], values: &[(String, Vec<f64>)]) -> Re
     for (name, components) in values {
         let mut is_found = false;
         for shader in &mut *shaders {
-            if let Some(part) = resolve(shader, name) {
+            let part = UniformPart::find(shader, name, globals_of(shader, Storage::Uniform));
+            if let Some(part) = part {
                 is_found = true;
                 fix(shader, name, &part, components).map_err(|error| shader.report(error))?;
             }
@@ -35,15 +36,52 @@ pub fn fix_uniforms(shaders: &mut [Shader], values: &[(String, Vec<f64>)]) -> Re
 }
 
 /// A uniform, or a member or element of one.
-struct UniformPart {
-    variable: VariableId,
+pub(crate) struct UniformPart {
+    pub variable: VariableId,
     /// The position of the member or element at each level.
     path: Vec<i64>,
-    ty: Type,
+    /// How many of the variable's components come before it.
+    pub first_component: usize,
+    pub ty: Type,
     precision: Precision,
 }
 
 impl UniformPart {
+    /// The part called `name` of the first of `variables` that has one.
+    pub fn find(
+        shader: &Shader,
+        name: &str,
+        mut variables: impl Iterator<Item = VariableId>,
+    ) -> Option<Self> {
+        let steps: Vec<&str> = name.split(['.', '[']).collect();
+        let first = shader.names.find(steps[0])?;
+        variables.find_map(|variable| {
+            let Variable { name, ty, precision, .. } = shader[variable];
+            let block_name = shader.types.block(ty).map(|block| shader[block].name);
+            let selections = if name == first || block_name == Some(first) {
+                &steps[1..]
+            } else if name == Name::EMPTY {
+                // The members of a block without an instance name go by their own names.
+                &steps[..]
+            } else {
+                return None;
+            };
+            let mut part = Self { variable, path: Vec::new(), first_component: 0, ty, precision };
+            for step in selections {
+                part = part.select(shader, step)?;
+            }
+            Some(part)
+        })
+    }
+
+    /// `components` as its value. The error calls it `name`.
+    pub fn values(&self, shader: &Shader, name: &str, components: &[f64]) -> Result<Vec<Value>> {
+        to_values(shader, self.ty, components).ok_or_else(|| {
+            let message = format!("the value for `{name}` is no `{}`", shader.type_name(self.ty));
+            Diagnostic::error(shader[self.variable].span, message)
+        })
+    }
+
     /// The element that a `step` such as `2]` selects, or the member that `step` names.
     fn select(mut self, shader: &Shader, step: &str) -> Option<Self> {
         if let Some(index) = step.strip_suffix(']') {
@@ -53,45 +91,27 @@ impl UniformPart {
                 return None;
             }
             self.path.push(index.into());
+            self.skip(shader.types.components(element).saturating_mul(index.into()));
             self.ty = element;
         } else {
             let position = shader.types.find_field(self.ty, shader.names.find(step)?)?;
             let field = &shader.types.fields(self.ty)[position as usize];
             self.path.push(position.into());
+            self.skip(shader.types.components_before(self.ty, position as usize));
             self.ty = field.ty;
             self.precision = field.precision;
         }
         Some(self)
     }
-}
 
-fn resolve(shader: &Shader, name: &str) -> Option<UniformPart> {
-    let steps: Vec<&str> = name.split(['.', '[']).collect();
-    let first = shader.names.find(steps[0])?;
-    globals_of(shader, Storage::Uniform).find_map(|variable| {
-        let Variable { name, ty, precision, .. } = shader[variable];
-        let block_name = shader.types.block(ty).map(|block| shader[block].name);
-        let selections = if name == first || block_name == Some(first) {
-            &steps[1..]
-        } else if name == Name::EMPTY {
-            // The members of a block without an instance name go by their own names.
-            &steps[..]
-        } else {
-            return None;
-        };
-        let mut part = UniformPart { variable, path: Vec::new(), ty, precision };
-        for step in selections {
-            part = part.select(shader, step)?;
-        }
-        Some(part)
-    })
+    fn skip(&mut self, components: u64) {
+        let components = components.try_into().unwrap_or(usize::MAX);
+        self.first_component = self.first_component.saturating_add(components);
+    }
 }
 
 fn fix(shader: &mut Shader, name: &str, part: &UniformPart, components: &[f64]) -> Result<()> {
-    let Some(values) = to_values(shader, part.ty, components) else {
-        let message = format!("the value for `{name}` is no `{}`", shader.type_name(part.ty));
-        return Err(Diagnostic::error(shader[part.variable].span, message));
-    };
+    let values = part.values(shader, name, components)?;
     let fixed = declare_fixed(shader, part, &values)?;
     for node in uses_of(shader, part.variable) {
         if let Some(read) = follow(shader, node, &part.path, name)? {

@@ -17,6 +17,7 @@ mod split_variables;
 pub use drop_dead_branches::drop_dead_branches;
 pub use drop_dead_stores::drop_dead_stores;
 pub use drop_unread_varyings::drop_unread_varyings;
+pub(crate) use fix_uniforms::UniformPart;
 pub use fix_uniforms::fix_uniforms;
 pub use forward_values::forward_values;
 pub use inline_functions::inline_functions;

@@ -1,6 +1,6 @@
 //! Constructors, and selecting a part of a value (GLSL 4.60, 5.4 to 5.7).
 
-use super::number::{convert, integer};
+use super::componentwise::Scope;
 use super::{Evaluation, Operand};
 use crate::tree::{ComponentSource, Types, Value};
 
@@ -33,6 +33,7 @@ impl Evaluation<'_> {
         if !operands.iter().all(|operand| operand.ty.is_numeric()) {
             return None;
         }
+        let mut scope = Scope { scalar: result.scalar()?, outcome: self.outcome };
         for index in 0..result.components() {
             let types = operands.iter().map(|operand| operand.ty);
             let value = match ComponentSource::of(result, index, types)? {
@@ -42,25 +43,9 @@ impl Evaluation<'_> {
                 ComponentSource::Zero => Value::Int(0),
                 ComponentSource::One => Value::Int(1),
             };
-            self.converted(value)?;
+            self.out.push(scope.converted(value));
         }
+        self.outcome = scope.outcome;
         Some(())
-    }
-
-    #[inline]
-    fn converted(&mut self, value: Value) -> Option<()> {
-        let scalar = self.result.scalar()?;
-        let converted = convert(value, scalar);
-        if let Value::Float(x) = value
-            && scalar.is_integer()
-        {
-            self.undefined_if(
-                x < 0.0 && scalar.is_unsigned(),
-                "converting a negative number to an unsigned type",
-            );
-            let is_lost = x.is_nan() || integer(converted) != x as i128;
-            self.undefined_if(is_lost, "converting a number that the integer type cannot hold");
-        }
-        self.copy(&[converted])
     }
 }

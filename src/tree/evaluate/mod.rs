@@ -6,6 +6,7 @@
 mod aggregate;
 mod algebra;
 mod bits;
+mod componentwise;
 mod format;
 mod function;
 mod number;
@@ -13,10 +14,11 @@ mod operator;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use componentwise::Componentwise;
 pub use number::{convert, float};
 pub(crate) use number::{decode, encode};
 
-use super::{Op, Type, Types, Value};
+use super::{Op, Type, Types, UnaryOp, Value};
 
 /// An operand of an operation.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +44,16 @@ pub enum Outcome {
     Defined,
     /// It does not, for this reason. The result is what GPUs most plausibly give.
     Undefined(&'static str),
+}
+
+impl Outcome {
+    /// Keeps the first `reason` that applies.
+    #[inline]
+    fn undefine_if(&mut self, condition: bool, reason: &'static str) {
+        if condition && matches!(self, Self::Defined) {
+            *self = Self::Undefined(reason);
+        }
+    }
 }
 
 /// Appends to `out` the components of what `op` makes of `operands`, which is of type `result`.
@@ -92,8 +104,11 @@ struct Evaluation<'a> {
 
 impl Evaluation<'_> {
     fn run(&mut self, types: &Types, op: Op) -> Option<()> {
+        if let Some(componentwise) = self.find_componentwise(op) {
+            return self.apply(componentwise);
+        }
         match (op, self.operands) {
-            (Op::Unary(op), [_]) => self.unary(op),
+            (Op::Unary(UnaryOp::Plus | UnaryOp::Nonuniform), [only]) => self.copy(only.values),
             (Op::Binary(op), &[left, right]) => self.binary(op, left, right),
             (Op::Ternary, [condition, then, otherwise]) => {
                 let chosen = if condition.at(0)? == Value::Bool(true) { then } else { otherwise };
@@ -118,12 +133,29 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Keeps the first `reason` that applies.
+    fn find_componentwise(&self, op: Op) -> Option<Componentwise> {
+        let mut types = [Type::VOID; 3];
+        let types = types.get_mut(..self.operands.len())?;
+        for (ty, operand) in types.iter_mut().zip(self.operands) {
+            *ty = operand.ty;
+        }
+        Componentwise::of(op, self.result, types)
+    }
+
+    fn apply(&mut self, componentwise: Componentwise) -> Option<()> {
+        let operands = self.operands;
+        let mut scope = componentwise.scope();
+        for index in 0..self.result.components() as usize {
+            let operand = |position| operands.get(position).unwrap_or(&operands[0]).at(index);
+            self.out.push(componentwise.apply(&mut scope, operand)?);
+        }
+        self.outcome = scope.outcome;
+        Some(())
+    }
+
     #[inline]
     fn undefined_if(&mut self, condition: bool, reason: &'static str) {
-        if condition && self.outcome == Outcome::Defined {
-            self.outcome = Outcome::Undefined(reason);
-        }
+        self.outcome.undefine_if(condition, reason);
     }
 
     #[inline]
@@ -141,7 +173,7 @@ impl Evaluation<'_> {
 
     /// Makes each component of the result from the same components of the first `N` operands.
     ///
-    /// `compute` is a `dyn` so that some sixty operations share a few copies of this loop.
+    /// `compute` is a `dyn` so that some thirty operations share a few copies of this loop.
     fn each<const N: usize>(
         &mut self,
         compute: &dyn Fn(&mut Self, [Value; N]) -> Value,

@@ -1,7 +1,5 @@
 //! Conversions among the scalar types, and how each is encoded.
 
-use std::cmp::Ordering;
-
 use super::format::Format;
 use crate::tree::{Scalar, Value};
 
@@ -9,8 +7,19 @@ use crate::tree::{Scalar, Value};
 ///
 /// An integer keeps its low bits. A floating-point number that an integer type cannot hold
 /// saturates, except that a negative one becomes unsigned by way of the signed type.
-#[inline]
+#[inline(always)]
 pub fn convert(value: Value, scalar: Scalar) -> Value {
+    // Nearly every result of an operation is one of these.
+    match (value, scalar) {
+        (Value::Float(x), Scalar::Float) => Value::Float(round(x, scalar)),
+        (Value::Uint(x), Scalar::Int) => Value::Int((x as i32).into()),
+        (Value::Uint(x), Scalar::Uint) => Value::Uint((x as u32).into()),
+        (_, Scalar::Bool) => Value::Bool(float(value) != 0.0),
+        _ => convert_number(value, scalar),
+    }
+}
+
+fn convert_number(value: Value, scalar: Scalar) -> Value {
     let spare = u64::BITS - scalar.bits();
     let whole = || match value {
         Value::Float(float) => {
@@ -22,13 +31,12 @@ pub fn convert(value: Value, scalar: Scalar) -> Value {
         _ => value.bits(),
     };
     match (Value::zero(scalar), value) {
-        (Value::Bool(_), _) => Value::Bool(float(value) != 0.0),
         (Value::Int(_), _) => Value::Int((whole() << spare) as i64 >> spare),
         (Value::Uint(_), _) => Value::Uint(whole() << spare >> spare),
         // By way of a double, a 64-bit integer would be rounded twice.
         (_, Value::Int(int)) if scalar == Scalar::Float => Value::Float((int as f32).into()),
         (_, Value::Uint(uint)) if scalar == Scalar::Float => Value::Float((uint as f32).into()),
-        (Value::Float(_), _) => Value::Float(round(float(value), scalar)),
+        _ => Value::Float(round(float(value), scalar)),
     }
 }
 
@@ -48,15 +56,6 @@ pub(super) fn integer(value: Value) -> i128 {
         Value::Float(float) => (float as i64).into(),
         Value::Int(int) => int.into(),
         _ => value.bits().into(),
-    }
-}
-
-/// `None` if either is NaN.
-#[inline]
-pub(super) fn compare(left: Value, right: Value) -> Option<Ordering> {
-    match (left, right) {
-        (Value::Float(left), Value::Float(right)) => left.partial_cmp(&right),
-        _ => Some(integer(left).cmp(&integer(right))),
     }
 }
 
