@@ -32,6 +32,7 @@ mod programs;
 mod reflection;
 mod retarget;
 mod rules;
+mod running;
 mod safety;
 mod settings;
 mod soundness;

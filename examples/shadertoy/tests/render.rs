@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+use chamfer::run::{Runner, Texture};
+use chamfer::{Options, Prelude, Source, Stage};
+
 fn render(shader: &Path, name: &str, options: &str) -> image::RgbImage {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let mut command = Command::new(env!("CARGO_BIN_EXE_shadertoy"));
@@ -76,4 +79,39 @@ fn getting_started_draws_orange_rings() {
         let drawn = picture[(x, 225)].0;
         assert!(drawn.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2), "{x}: {drawn:?}");
     }
+}
+
+/// What `chamfer run FILE --prelude shadertoy` draws.
+fn run_on_the_cpu(shader: &Path, size: [u32; 2], channel: Option<&Path>) -> image::RgbImage {
+    let text = std::fs::read_to_string(shader).unwrap();
+    let options = Options { prelude: Some(Prelude::shadertoy()), ..Options::default() };
+    let mut runner = Runner::with_options(Source::new(Stage::Fragment, &text), options).unwrap();
+    runner.size = size;
+    runner.set("iTime", &[2.0]).unwrap();
+    if let Some(path) = channel {
+        let texture = Texture::from_png(&std::fs::read(path).unwrap()).unwrap();
+        runner.set_texture("iChannel0", texture).unwrap();
+    }
+    let picture = runner.draw().unwrap();
+    assert!(picture.warnings.is_empty(), "{}", picture.warnings);
+    image::load_from_memory(&picture.to_png()).unwrap().into_rgb8()
+}
+
+#[test]
+fn the_cpu_draws_what_wgpu_does() {
+    let example = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let compare = |shader: &Path, name, [width, height]: [u32; 2], channel: Option<&str>| {
+        let mut options = format!("--width {width} --height {height} --time 2");
+        options.extend(channel.map(|it| format!(" --channel {it}")));
+        let by_wgpu = render(shader, name, &options);
+        let channel = channel.map(|it| folder.join(it));
+        let by_cpu = run_on_the_cpu(shader, [width, height], channel.as_deref());
+        assert_eq!(by_cpu.dimensions(), by_wgpu.dimensions());
+        by_cpu.iter().zip(by_wgpu.iter()).map(|(a, b)| a.abs_diff(*b)).max().unwrap()
+    };
+    let marble = compare(&example.join("marble.glsl"), "tile.png", [128, 128], None);
+    let blocks = compare(&example.join("blocks.glsl"), "scene.png", [32, 18], Some("tile.png"));
+    // The two make their mipmaps with different filters.
+    assert!(marble <= 1 && blocks <= 12, "they differ by {marble} and {blocks} of 255");
 }

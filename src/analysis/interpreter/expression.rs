@@ -6,7 +6,6 @@ use super::operation::{
     Construction, MatrixSource, goes_by_component, known_length, matrix_sources, one, operation_of,
     update_of,
 };
-use super::prepared::Prepared;
 use super::region::Region;
 use super::{Host, Interpreter, Step};
 use crate::analysis::lattice::BoundedLattice;
@@ -88,6 +87,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
 
     /// Pushes the value of `target`, an l-value that is read too.
     pub(super) fn read_target(&mut self, target: NodeId, region: &Region) -> Step {
+        if const { H::IS_RUN } && self.plan.prepared(target).region().is_some() {
+            return self.evaluate(target);
+        }
         let mark = self.stack.len();
         self.load(region, self.size(target))?;
         self.narrow_and_observe(target, mark);
@@ -109,18 +111,18 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let Some(op) = op else { return self.store(node, &region, operands, size) };
 
         // The old value is read last, but it is the left operand.
+        let old = self.stack.len();
         self.read_target(target, &region)?;
-        self.stack[operands..].rotate_right(size);
         let result = self.stack.len();
-        let is_done = H::IS_RUN
-            && matches!(self.plan.prepared(node), Prepared::Update(it) if self.apply(it, operands));
-        if !is_done {
-            self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), operands, size)?;
+        if !(H::IS_RUN && self.update_prepared(node, operands, size)) {
+            self.stack.extend_from_within(operands..old);
+            self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), old, size)?;
+            self.keep_top(result, size);
             self.host.blame(node, &mut self.stack[result..]);
         }
         self.store(node, &region, result, size)?;
         if matches!(shader.op(node), Op::Unary(op) if op.is_postfix()) {
-            self.stack.truncate(operands + size);
+            self.stack.truncate(result);
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Reading and writing the facts of variables and of their parts.
 
-use super::prepared::Prepared;
 use super::region::{Certainty, Region, Source};
 use super::{Host, Interpreter, Plan, RUNTIME_LENGTH, Step, size_of};
 use crate::analysis::Analysis;
@@ -17,7 +16,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     #[inline]
     pub(super) fn region(&mut self, node: NodeId) -> Step<Region> {
         if const { H::IS_RUN }
-            && let Prepared::Place(region, _) = self.plan.prepared(node)
+            && let Some(region) = self.plan.prepared(node).region()
         {
             return Ok(*region);
         }
@@ -75,26 +74,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Pushes the `count` components of `region`.
-    #[inline(always)]
     pub(super) fn load(&mut self, region: &Region, count: usize) -> Step {
-        if const { H::IS_RUN } && region.certainty == Certainty::Exact {
-            if let Source::Memory = region.source
-                && let Some(cells) = self.state.cells(region.start, region.size)
-            {
-                self.stack.extend((0..count).map(|component| cells[region.offset(component)]));
-                return self.budget.spend(count);
-            }
-            if let Source::Constant(values, ty) = region.source {
-                let values = self.shader.values(values, ty);
-                let fact = |component| self.rules.constant(values[region.cell(component)]);
-                self.stack.extend((0..count).map(fact));
-                return self.budget.spend(count);
-            }
-        }
-        self.load_by_cell(region, count)
-    }
-
-    fn load_by_cell(&mut self, region: &Region, count: usize) -> Step {
         let fact = match (region.certainty, region.source) {
             (Certainty::Lost, _) => self.lost,
             (_, Source::Unknown) => A::Fact::top(),

@@ -22,6 +22,7 @@ use budget::Budget;
 pub(super) use condition::negated;
 pub(super) use operation::precision_of_operands;
 pub(super) use plan::{Plan, RUNTIME_LENGTH, size_of};
+pub(super) use prepared::Application;
 pub(super) use state::State;
 
 use super::Analysis;
@@ -70,6 +71,16 @@ pub(super) trait Host<F> {
 
     /// Sees the value of an expression.
     fn observe(&mut self, node: NodeId, facts: &[F], is_divergent: bool);
+
+    /// Whether a run wants to [`observe`](Self::observe) even the values that are known.
+    fn traces(&self) -> bool {
+        true
+    }
+
+    /// [`Application::apply`], for a run.
+    fn apply(&self, application: &Application, operands: &[F], result: &mut [F]) -> bool {
+        false
+    }
 
     /// Notes, in those of `facts` that have no value and no reason yet, that `node` is the reason.
     fn blame(&self, node: NodeId, facts: &mut [F]) {}
@@ -140,6 +151,8 @@ pub(super) struct Interpreter<'a, A: Analysis, H> {
     shader: &'a Shader,
     plan: &'a Plan,
     rules: &'a A,
+    /// The facts for [`Plan::constants`].
+    pub constants: &'a [[A::Fact; 4]],
     pub host: H,
     pub state: State<A::Fact>,
     /// The components of the values that are being computed.
@@ -171,6 +184,7 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
             shader,
             plan,
             rules,
+            constants: &[],
             host,
             state: State::filled(plan.size, A::Fact::top()),
             stack: Vec::with_capacity(64),
@@ -268,8 +282,20 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     #[inline]
     fn push(&mut self, fact: A::Fact, count: usize) -> Step {
         self.budget.make_room(self.stack.len(), count)?;
-        self.stack.extend(std::iter::repeat_n(fact, count));
+        if count <= 4 {
+            self.push_vector([fact; 4], count);
+        } else {
+            self.stack.resize(self.stack.len() + count, fact);
+        }
         Ok(())
+    }
+
+    /// Pushes the first `count` of `facts`. Copying all four takes no loop.
+    #[inline(always)]
+    fn push_vector(&mut self, facts: [A::Fact; 4], count: usize) {
+        let end = self.stack.len() + count;
+        self.stack.extend(facts);
+        self.stack.truncate(end);
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::prepared::Prepared;
 use crate::dialect::{Stage, ray_stages};
 use crate::tree::{
     CallGraph, FunctionId, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind,
-    Type, TypeKind, Types, Variable, VariableId,
+    Type, TypeKind, Types, Value, Variable, VariableId,
 };
 
 /// The elements that a run gives an array whose size only the host knows.
@@ -61,6 +61,8 @@ pub(in crate::analysis) struct Plan {
     marks: Vec<bool>,
     /// By node. It is empty until [`prepare`](Self::prepare) is called.
     pub(super) prepared: Vec<Prepared>,
+    /// The scalars and vectors that prepared nodes stand for, each padded with its last component.
+    pub constants: Vec<[Value; 4]>,
 }
 
 impl Plan {
@@ -80,6 +82,7 @@ impl Plan {
             follows_calls,
             marks: Vec::new(),
             prepared: Vec::new(),
+            constants: Vec::new(),
         }
     }
 

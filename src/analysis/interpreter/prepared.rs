@@ -5,22 +5,39 @@
 
 use super::call::direction;
 use super::operation::{Construction, update_of};
-use super::region::{Certainty, Region};
+use super::region::{Certainty, Region, Source};
+use super::state::WIDTH;
 use super::{Host, Interpreter, Plan, Step, size_of};
 use crate::analysis::Analysis;
-use crate::tree::evaluate::{Componentwise, Outcome};
+use crate::analysis::lattice::BoundedLattice;
+use crate::tree::evaluate::{Component, Componentwise, Outcome};
 use crate::tree::{
     BuiltinParameter, Direction, Effect, NodeId, Op, Requirement, Shader, Type, UnaryOp,
 };
 
+/// A place is a constant or a variable, or always the same part of one.
+// A tag of its own is quicker to read than one that hides among the fields.
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub(super) enum Prepared {
     Nothing,
-    /// It names a constant or a variable, or always the same part of one, of this size.
-    Place(Region, usize),
+    /// A place of up to four cells, which lie at these positions on one page.
+    Cells {
+        size: u8,
+        positions: [u8; 4],
+        region: Region,
+    },
+    /// A place of up to four components, which are at this index of [`Plan::constants`].
+    Constant {
+        size: u8,
+        index: u32,
+        region: Region,
+    },
+    /// Any other place.
+    Place(Region),
     /// An operation that goes component by component.
     Componentwise(Application),
-    /// The same as part of `+=`, `++` or the like.
+    /// The same as part of `+=`, `++` or the like, where the right operand comes first.
     Update(Application),
     /// A constructor that only puts the components of its arguments together.
     Concatenation,
@@ -28,33 +45,51 @@ pub(super) enum Prepared {
     Pure,
 }
 
-/// A rule, and where it finds its operands.
+impl Prepared {
+    #[inline]
+    pub fn region(&self) -> Option<&Region> {
+        match self {
+            Self::Cells { region, .. } | Self::Constant { region, .. } | Self::Place(region) => {
+                Some(region)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A rule for a scalar or a vector, and where it finds its operands.
 #[derive(Clone, Copy)]
-pub(super) struct Application {
+pub(in crate::analysis) struct Application {
     rule: Componentwise,
-    /// Where each operand starts, counted from the first.
-    starts: [u8; 3],
-    /// For each, 0 if it is a scalar, which serves all components, and otherwise 1.
-    strides: [u8; 3],
-    /// The components of the result.
+    /// For each component of the result, where those of the operands are.
+    positions: [[u8; 4]; 4],
     size: u8,
 }
 
 impl Application {
-    fn of(op: Op, result: Type, operands: &[Type]) -> Option<Self> {
-        let mut application = Self {
-            rule: Componentwise::of(op, result, operands)?,
-            starts: [0; 3],
-            strides: [0; 3],
-            size: result.components() as u8,
-        };
-        let mut start = 0;
-        for (position, ty) in operands.iter().enumerate() {
-            *application.starts.get_mut(position)? = start;
-            application.strides[position] = u8::from(!ty.is_scalar());
-            start += ty.components() as u8;
+    /// With `is_reversed`, the operands lie on the stack from last to first.
+    fn of(op: Op, result: Type, operands: &[Type], is_reversed: bool) -> Option<Self> {
+        let rule = Componentwise::of(op, result, operands).filter(|_| !result.is_matrix())?;
+        let mut positions = [[0; 4]; 4];
+        for slot in 0..3 {
+            let operand = if slot < operands.len() { slot } else { 0 };
+            let earlier = if is_reversed { &operands[operand + 1..] } else { &operands[..operand] };
+            let start: u32 = earlier.iter().map(|ty| ty.components()).sum();
+            for (component, positions) in (0..).zip(&mut positions) {
+                let offset = if operands[operand].is_scalar() { 0 } else { component };
+                positions[slot] = (start + offset) as u8;
+            }
         }
-        Some(application)
+        Some(Self { rule, positions, size: result.components() as u8 })
+    }
+
+    /// Fills `result` if the `operands` are known and it is defined. Returns whether it has.
+    #[inline(always)]
+    pub fn apply<C: Component>(&self, operands: &[C], result: &mut [C]) -> bool {
+        let operand = |slot: usize, component: usize| {
+            operands.get(usize::from(self.positions[component % 4][slot])).copied()
+        };
+        matches!(self.rule.apply(operand, result), Some(Outcome::Defined))
     }
 }
 
@@ -67,7 +102,7 @@ impl Plan {
         // A selection builds on its base, so children go first.
         for &node in nodes.iter().rev() {
             self.prepared[node.index()] = match self.find_place(shader, node) {
-                Some(region) => Prepared::Place(region, size_of(&shader.types, shader.ty(node))),
+                Some(region) => self.prepare_place(shader, node, region),
                 None => prepare_operation(shader, node).unwrap_or(Prepared::Nothing),
             };
         }
@@ -83,7 +118,7 @@ impl Plan {
             return Region::of_name(shader, self, node);
         }
         let operands = shader.children(node);
-        let Prepared::Place(whole, _) = self.prepared(operands[0]) else { return None };
+        let whole = self.prepared(operands[0]).region()?;
         let part = match *operands {
             [base, ..] if shader.ty(base).is_reference() => return None,
             [_, _] => whole.element(shader, node, None, true),
@@ -91,10 +126,30 @@ impl Plan {
         };
         (part.certainty == Certainty::Exact).then_some(part)
     }
+
+    fn prepare_place(&mut self, shader: &Shader, node: NodeId, region: Region) -> Prepared {
+        let size @ 1..=4 = size_of(&shader.types, shader.ty(node)) else {
+            return Prepared::Place(region);
+        };
+        let cells = [0, 1, 2, 3].map(|component| region.cell(component.min(size - 1)));
+        let size = size as u8;
+        match region.source {
+            Source::Memory if cells.iter().all(|cell| cell / WIDTH == region.start / WIDTH) => {
+                Prepared::Cells { size, positions: cells.map(|cell| (cell % WIDTH) as u8), region }
+            }
+            Source::Constant(values, ty) => {
+                let index = self.constants.len() as u32;
+                self.constants.push(cells.map(|cell| shader.values(values, ty)[cell]));
+                Prepared::Constant { size, index, region }
+            }
+            _ => Prepared::Place(region),
+        }
+    }
 }
 
 fn prepare_operation(shader: &Shader, node: NodeId) -> Option<Prepared> {
     let op = shader.op(node);
+    let ty = shader.ty(node);
     let update = match op {
         Op::Assign(update) => update,
         Op::Unary(op) => op.step(),
@@ -103,17 +158,15 @@ fn prepare_operation(shader: &Shader, node: NodeId) -> Option<Prepared> {
     if let Some(update) = update {
         let mut types = [Type::VOID; 2];
         let operation = update_of(shader, node, update, &mut types);
-        return Application::of(operation.op, operation.ty, operation.operands)
-            .map(Prepared::Update);
+        return Application::of(operation.op, ty, operation.operands, true).map(Prepared::Update);
     }
     if !is_pure(shader, node) {
         return None;
     }
     let types: Vec<Type> = shader.children(node).iter().map(|&it| shader.ty(it)).collect();
-    if let Some(application) = Application::of(op, shader.ty(node), &types) {
+    if let Some(application) = Application::of(op, ty, &types, false) {
         return Some(Prepared::Componentwise(application));
     }
-    let ty = shader.ty(node);
     let concatenates = op == Op::Construct
         && matches!(Construction::of(shader, node), Construction::InOrder)
         && types.iter().all(|it| it.scalar() == ty.scalar())
@@ -141,73 +194,112 @@ fn is_pure(shader: &Shader, node: NodeId) -> bool {
 }
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
-    /// [`evaluate`](Self::evaluate) in a run. Half of all nodes are places, and take no call.
-    #[inline]
+    /// [`evaluate`](Self::evaluate) in a run.
     pub(super) fn evaluate_prepared(&mut self, node: NodeId) -> Step {
-        match self.plan.prepared(node) {
-            _ if !self.state.is_live() => self.evaluate_generally(node),
-            Prepared::Nothing | Prepared::Update(_) => self.evaluate_generally(node),
-            Prepared::Place(region, size) => {
-                let mark = self.stack.len();
-                self.load(region, *size)?;
-                self.observe(node, mark);
-                Ok(())
-            }
-            prepared => self.operate_prepared(node, prepared),
-        }
+        self.evaluate_in_line(node)
     }
 
-    #[inline(never)]
-    fn operate_prepared(&mut self, node: NodeId, prepared: &Prepared) -> Step {
+    /// Half of all operands are small places, which take no call this way.
+    #[inline(always)]
+    fn evaluate_in_line(&mut self, node: NodeId) -> Step {
+        let prepared = self.plan.prepared(node);
+        let (facts, size) = match *prepared {
+            Prepared::Cells { size, positions, ref region } => {
+                let Some(page) = self.state.page(region.start) else {
+                    return self.evaluate_generally(node);
+                };
+                let at = |component: usize| page[usize::from(positions[component]) % WIDTH];
+                ([at(0), at(1), at(2), at(3)], size)
+            }
+            Prepared::Constant { size, index, .. } => (self.constants[index as usize], size),
+            Prepared::Componentwise(ref application) => return self.apply(node, application),
+            Prepared::Nothing | Prepared::Update(_) => return self.evaluate_generally(node),
+            _ => return self.evaluate_other(node, prepared),
+        };
         let mark = self.stack.len();
-        self.budget.descend()?;
-        for &operand in self.shader.children(node) {
-            self.evaluate_prepared(operand)?;
-        }
-        self.budget.ascend();
-        match prepared {
-            Prepared::Componentwise(application) if self.apply(application, mark) => {
-                self.keep_top(mark, application.size.into());
-            }
-            Prepared::Concatenation => {
-                for fact in &mut self.stack[mark..] {
-                    *fact = self.rules.stored(*fact);
-                }
-            }
-            _ => {
-                self.combine(node, mark)?;
-                self.keep_top(mark, self.size(node));
-            }
-        }
-        if self.state.is_live() {
-            self.observe(node, mark);
+        self.push_vector(facts, size.into());
+        let lacks_value = |component: usize| self.rules.diverges(facts[component]);
+        if lacks_value(0) | lacks_value(1) | lacks_value(2) | lacks_value(3) | self.host.traces() {
+            self.observe_if_live(node, mark);
         }
         Ok(())
     }
 
-    /// Pushes what `application` makes of the operands that start at `operands`, if they are known
-    /// and it is defined. Returns whether it has.
-    #[inline(always)]
-    pub(super) fn apply(&mut self, application: &Application, operands: usize) -> bool {
-        let Application { rule, starts, strides, size } = application;
-        let end = self.stack.len();
-        let mut scope = rule.scope();
-        for component in 0..usize::from(*size) {
-            let operand = |position: usize| {
-                let offset =
-                    usize::from(starts[position]) + usize::from(strides[position]) * component;
-                self.rules.value(self.stack[operands + offset])
-            };
-            match rule.apply(&mut scope, operand) {
-                Some(value) if matches!(scope.outcome, Outcome::Defined) => {
-                    self.stack.push(self.rules.constant(value));
-                }
-                _ => {
-                    self.stack.truncate(end);
-                    return false;
-                }
+    #[inline(never)]
+    fn apply(&mut self, node: NodeId, application: &Application) -> Step {
+        // The result lies below the operands, so that it need not move.
+        let mark = self.stack.len();
+        let size = usize::from(application.size);
+        self.push_vector([A::Fact::top(); 4], size);
+        self.evaluate_operands(node)?;
+        let (result, operands) = self.stack[mark..].split_at_mut(size);
+        if !self.host.apply(application, operands, result) {
+            return self.combine_and_observe(node, mark, mark + size);
+        }
+        self.stack.truncate(mark + size);
+        if self.host.traces() {
+            self.observe_if_live(node, mark);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn evaluate_other(&mut self, node: NodeId, prepared: &Prepared) -> Step {
+        let mark = self.stack.len();
+        if let Prepared::Place(region) = prepared {
+            self.load(region, self.size(node))?;
+        } else {
+            self.evaluate_operands(node)?;
+            if !matches!(prepared, Prepared::Concatenation) {
+                return self.combine_and_observe(node, mark, mark);
+            }
+            for fact in &mut self.stack[mark..] {
+                *fact = self.rules.stored(*fact);
             }
         }
-        true
+        self.observe_if_live(node, mark);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn evaluate_operands(&mut self, node: NodeId) -> Step {
+        let operands = self.shader.children(node);
+        self.budget.descend()?;
+        self.budget.spend(operands.len())?;
+        for &operand in operands {
+            self.evaluate_in_line(operand)?;
+        }
+        self.budget.ascend();
+        Ok(())
+    }
+
+    /// Computes `node` by the general path, and leaves its value at `mark`.
+    #[inline(never)]
+    fn combine_and_observe(&mut self, node: NodeId, mark: usize, operands: usize) -> Step {
+        self.combine(node, operands)?;
+        self.keep_top(mark, self.size(node));
+        self.observe_if_live(node, mark);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn observe_if_live(&mut self, node: NodeId, mark: usize) {
+        if self.state.is_live() {
+            self.observe(node, mark);
+        }
+    }
+
+    /// Pushes the `size` components that `+=` or the like makes of its value and its old target,
+    /// which start at `operands`. Returns whether it could.
+    pub(super) fn update_prepared(&mut self, node: NodeId, operands: usize, size: usize) -> bool {
+        let Prepared::Update(application) = self.plan.prepared(node) else { return false };
+        let end = self.stack.len();
+        self.push_vector([A::Fact::top(); 4], size);
+        let (operands, result) = self.stack[operands..].split_at_mut(end - operands);
+        let is_done = self.host.apply(application, operands, result);
+        if !is_done {
+            self.stack.truncate(end);
+        }
+        is_done
     }
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::analysis::lattice::BoundedLattice;
 
 const BITS: u32 = 4;
-const WIDTH: usize = 1 << BITS;
+/// The cells of a page.
+pub(super) const WIDTH: usize = 1 << BITS;
 
 #[derive(Clone)]
 enum Page<F> {
@@ -69,19 +70,14 @@ impl<F: BoundedLattice + Copy> State<F> {
         self.page(cell).map_or(F::bottom(), |cells| cells[cell % WIDTH])
     }
 
-    /// The `count` cells from `start` on, if the state is live and they lie on one page.
-    #[inline(always)]
-    pub fn cells(&self, start: usize, count: usize) -> Option<&[F]> {
-        self.page(start)?[start % WIDTH..].get(..count)
-    }
-
-    /// The same to write to. Their page is no longer shared, even if they stay as they are.
+    /// The `count` cells from `start` on, if the state is live and they lie on one page. That is no
+    /// longer shared, even if they stay as they are.
     #[inline(always)]
     pub fn cells_mut(&mut self, start: usize, count: usize) -> Option<&mut [F]> {
         let mut page = self.root.as_mut()?;
         let mut level = self.height;
         loop {
-            match Rc::make_mut(page) {
+            match own(page) {
                 Page::Cells(cells) => return cells[start % WIDTH..].get_mut(..count),
                 Page::Pages(pages) => page = &mut pages[child_towards(start, level)],
             }
@@ -89,8 +85,9 @@ impl<F: BoundedLattice + Copy> State<F> {
         }
     }
 
+    /// The page that has `cell`, if the state is live.
     #[inline(always)]
-    fn page(&self, cell: usize) -> Option<&[F; WIDTH]> {
+    pub fn page(&self, cell: usize) -> Option<&[F; WIDTH]> {
         let mut page = self.root.as_deref()?;
         let mut level = self.height;
         loop {
@@ -149,6 +146,15 @@ impl<F: BoundedLattice + Copy> State<F> {
             adopt(root, other_root, self.height, end);
         }
     }
+}
+
+/// [`Rc::make_mut`], with no call for a page that is not shared.
+#[inline(always)]
+fn own<F: Copy>(page: &mut Rc<Page<F>>) -> &mut Page<F> {
+    if Rc::strong_count(page) > 1 {
+        Rc::make_mut(page);
+    }
+    Rc::get_mut(page).expect("nothing else refers to it")
 }
 
 /// What `page` becomes, if it changes.

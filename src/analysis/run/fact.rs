@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use super::Content;
 use crate::analysis::lattice::{BoundedLattice, Lattice};
+use crate::tree::evaluate::Component;
 use crate::tree::{NodeId, Value};
 
 /// This is two plain words, and no enum with data, so that it travels in registers. An enum is
@@ -48,11 +49,8 @@ impl Fact {
 
     #[inline(always)]
     pub fn value(self) -> Option<Value> {
-        // Testing for the commonest kind first spares it a jump through a table.
-        if self.kind == Kind::Float {
-            return Some(Value::Float(f64::from_bits(self.bits)));
-        }
         match self.kind {
+            Kind::Float => Some(Value::Float(f64::from_bits(self.bits))),
             Kind::Int => Some(Value::Int(self.bits as i64)),
             Kind::Uint => Some(Value::Uint(self.bits)),
             Kind::Bool => Some(Value::Bool(self.bits != 0)),
@@ -99,6 +97,31 @@ impl Fact {
             None if self.kind == Kind::Unwritten => Content::Unwritten,
             None => Content::Undefined,
         }
+    }
+}
+
+impl Component for Fact {
+    #[inline(always)]
+    fn of(value: Value) -> Self {
+        Self::known(value)
+    }
+
+    #[inline(always)]
+    fn value(self) -> Option<Value> {
+        self.value()
+    }
+
+    /// Few rules mix floats with other numbers, and those can take the general path.
+    #[inline(always)]
+    fn float(self) -> Option<f64> {
+        (self.kind == Kind::Float).then_some(f64::from_bits(self.bits))
+    }
+
+    #[inline(always)]
+    fn integer(self) -> Option<i128> {
+        let number =
+            if self.kind == Kind::Int { (self.bits as i64).into() } else { self.bits.into() };
+        matches!(self.kind, Kind::Int | Kind::Uint | Kind::Bool).then_some(number)
     }
 }
 

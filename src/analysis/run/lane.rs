@@ -9,7 +9,7 @@ use super::world::{Goal, World};
 use super::{Content, Ending, Input, Invocation};
 use crate::analysis::Operation;
 use crate::analysis::constants::evaluated;
-use crate::analysis::interpreter::{Host, Reference, State, Step, Stop};
+use crate::analysis::interpreter::{Application, Host, Reference, State, Step, Stop};
 use crate::tree::evaluate::convert;
 use crate::tree::{
     BinaryOp, Builtin, BuiltinVariable, Effect, NodeId, Op, Precision, Requirement, Scalar, Shader,
@@ -22,6 +22,7 @@ pub(super) struct Lane<'a, 'w> {
     pub reasons: &'w Reasons,
     pub number: usize,
     is_last: bool,
+    traces: bool,
     invocation: Invocation,
     inputs: HashMap<(VariableId, usize), Fact>,
     /// How often each call that compares it with its neighbours has run.
@@ -41,6 +42,7 @@ impl<'a, 'w> Lane<'a, 'w> {
         is_last: bool,
     ) -> Self {
         Self {
+            traces: world.environment.traces,
             world,
             reasons,
             number,
@@ -211,9 +213,19 @@ impl Host<Fact> for Lane<'_, '_> {
 
     #[inline(always)]
     fn observe(&mut self, node: NodeId, facts: &[Fact], is_divergent: bool) {
-        if self.world.environment.traces && !is_divergent {
+        if self.traces && !is_divergent {
             self.trace(node, facts);
         }
+    }
+
+    #[inline(always)]
+    fn traces(&self) -> bool {
+        self.traces
+    }
+
+    #[inline]
+    fn apply(&self, application: &Application, operands: &[Fact], result: &mut [Fact]) -> bool {
+        application.apply(operands, result)
     }
 
     #[inline(always)]

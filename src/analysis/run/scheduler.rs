@@ -2,6 +2,7 @@
 //! the others runs again once that is there.
 
 use super::arithmetic::Arithmetic;
+use super::fact::Fact;
 use super::lane::Lane;
 use super::world::World;
 use super::{Environment, Halt, Invocation};
@@ -23,6 +24,7 @@ pub(super) struct Scheduler<'a> {
     /// The invocation of a quad that runs first.
     pub first_lane: usize,
     rules: Arithmetic<'a>,
+    constants: Vec<[Fact; 4]>,
     main: Option<FunctionId>,
     steps_left: usize,
 }
@@ -33,6 +35,7 @@ impl<'a> Scheduler<'a> {
             world: World::new(shader, plan, environment),
             first_lane: 0,
             rules: Arithmetic::new(shader, environment.leeway),
+            constants: plan.constants.iter().map(|values| values.map(Fact::known)).collect(),
             main: find_main(shader).map(|(main, _)| main),
             steps_left: 0,
         }
@@ -86,6 +89,7 @@ impl<'a> Scheduler<'a> {
         self.rules.roundings.set(0);
         let lane = Lane::new(&mut self.world, &self.rules.reasons, number, is_last);
         let mut interpreter = Interpreter::new(shader, plan, &self.rules, lane, self.steps_left);
+        interpreter.constants = &self.constants;
         let ran = interpreter.start().and_then(|()| {
             interpreter.host.enter_phase(&mut interpreter.state);
             interpreter.declare_globals()?;

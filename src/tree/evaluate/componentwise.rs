@@ -26,9 +26,9 @@ macro_rules! for_either {
 pub(super) use for_either;
 
 /// What a rule knows besides its operands, and where it says that a result is undefined.
-pub(crate) struct Scope {
+pub(super) struct Scope {
     /// The type of the result.
-    pub(super) scalar: Scalar,
+    pub scalar: Scalar,
     pub outcome: Outcome,
 }
 
@@ -80,29 +80,75 @@ impl Componentwise {
         Some(Self { rule, scalar })
     }
 
-    /// The scope for the components of one result.
-    #[inline]
-    pub fn scope(&self) -> Scope {
-        Scope { scalar: self.scalar, outcome: Outcome::Defined }
-    }
-
-    /// One component of the result. `operand` gives that of the operand at a position below 3.
+    /// Fills `result`. `operand` gives a component of the operand at a position below 3.
+    ///
+    /// `None` if an operand has no value.
     #[inline(always)]
-    pub fn apply(
+    pub fn apply<C: Component>(
         &self,
-        scope: &mut Scope,
-        operand: impl Fn(usize) -> Option<Value>,
-    ) -> Option<Value> {
-        Some(match self.rule {
+        operand: impl Fn(usize, usize) -> Option<C>,
+        result: &mut [C],
+    ) -> Option<Outcome> {
+        // Each common type gets a loop of its own, in which converting to it takes no branch.
+        match (self.rule, self.scalar) {
+            (rule @ Rule::Floats(_), Scalar::Float) => each(rule, Scalar::Float, operand, result),
+            (rule @ Rule::Floats(_), Scalar::Bool) => each(rule, Scalar::Bool, operand, result),
+            (rule @ Rule::Integers(_), Scalar::Int) => each(rule, Scalar::Int, operand, result),
+            (rule @ Rule::Integers(_), Scalar::Uint) => each(rule, Scalar::Uint, operand, result),
+            (rule @ Rule::Integers(_), Scalar::Bool) => each(rule, Scalar::Bool, operand, result),
+            (rule, scalar) => each(rule, scalar, operand, result),
+        }
+    }
+}
+
+#[inline(always)]
+fn each<C: Component>(
+    rule: Rule,
+    scalar: Scalar,
+    operand: impl Fn(usize, usize) -> Option<C>,
+    result: &mut [C],
+) -> Option<Outcome> {
+    let mut scope = Scope { scalar, outcome: Outcome::Defined };
+    for (index, component) in result.iter_mut().enumerate() {
+        let [x, y, z] = [operand(0, index)?, operand(1, index)?, operand(2, index)?];
+        *component = C::of(match rule {
             Rule::Floats(rule) => {
-                let numbers = [float(operand(0)?), float(operand(1)?), float(operand(2)?)];
-                convert(Value::Float(rule(scope, numbers)), self.scalar)
+                let number = rule(&mut scope, [x.float()?, y.float()?, z.float()?]);
+                convert(Value::Float(number), scalar)
             }
             Rule::Integers(rule) => {
-                let numbers = [integer(operand(0)?), integer(operand(1)?), integer(operand(2)?)];
-                convert(Value::Uint(rule(scope, numbers) as u64), self.scalar)
+                let number = rule(&mut scope, [x.integer()?, y.integer()?, z.integer()?]);
+                convert(Value::Uint(number as u64), scalar)
             }
-            Rule::Conversion => scope.converted(operand(0)?),
-        })
+            Rule::Conversion => scope.converted(x.value()?),
+        });
+    }
+    Some(scope.outcome)
+}
+
+/// What stands for a component: a [`Value`], or something that may have one.
+pub(crate) trait Component: Copy {
+    fn of(value: Value) -> Self;
+
+    fn value(self) -> Option<Value>;
+
+    #[inline(always)]
+    fn float(self) -> Option<f64> {
+        self.value().map(float)
+    }
+
+    #[inline(always)]
+    fn integer(self) -> Option<i128> {
+        self.value().map(integer)
+    }
+}
+
+impl Component for Value {
+    fn of(value: Value) -> Self {
+        value
+    }
+
+    fn value(self) -> Option<Value> {
+        Some(self)
     }
 }

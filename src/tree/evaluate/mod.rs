@@ -14,7 +14,7 @@ mod operator;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use componentwise::Componentwise;
+pub(crate) use componentwise::{Component, Componentwise};
 pub use number::{convert, float};
 pub(crate) use number::{decode, encode};
 
@@ -144,12 +144,10 @@ impl Evaluation<'_> {
 
     fn apply(&mut self, componentwise: Componentwise) -> Option<()> {
         let operands = self.operands;
-        let mut scope = componentwise.scope();
-        for index in 0..self.result.components() as usize {
-            let operand = |position| operands.get(position).unwrap_or(&operands[0]).at(index);
-            self.out.push(componentwise.apply(&mut scope, operand)?);
-        }
-        self.outcome = scope.outcome;
+        let start = self.out.len();
+        self.out.resize(start + self.result.components() as usize, Value::Bool(false));
+        let operand = |position, index| operands.get(position).unwrap_or(&operands[0]).at(index);
+        self.outcome = componentwise.apply(operand, &mut self.out[start..])?;
         Some(())
     }
 

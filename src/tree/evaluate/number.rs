@@ -9,16 +9,20 @@ use crate::tree::{Scalar, Value};
 /// saturates, except that a negative one becomes unsigned by way of the signed type.
 #[inline(always)]
 pub fn convert(value: Value, scalar: Scalar) -> Value {
-    // Nearly every result of an operation is one of these.
     match (value, scalar) {
         (Value::Float(x), Scalar::Float) => Value::Float(round(x, scalar)),
+        // By way of a double, a 64-bit integer would be rounded twice.
+        (Value::Int(x), Scalar::Float) => Value::Float((x as f32).into()),
+        (Value::Uint(x), Scalar::Float) => Value::Float((x as f32).into()),
         (Value::Uint(x), Scalar::Int) => Value::Int((x as i32).into()),
         (Value::Uint(x), Scalar::Uint) => Value::Uint((x as u32).into()),
+        (Value::Uint(x), Scalar::Bool) => Value::Bool(x != 0),
         (_, Scalar::Bool) => Value::Bool(float(value) != 0.0),
         _ => convert_number(value, scalar),
     }
 }
 
+/// The conversions that are too rare, or too long, to stand in line.
 fn convert_number(value: Value, scalar: Scalar) -> Value {
     let spare = u64::BITS - scalar.bits();
     let whole = || match value {
@@ -30,12 +34,9 @@ fn convert_number(value: Value, scalar: Scalar) -> Value {
         }
         _ => value.bits(),
     };
-    match (Value::zero(scalar), value) {
-        (Value::Int(_), _) => Value::Int((whole() << spare) as i64 >> spare),
-        (Value::Uint(_), _) => Value::Uint(whole() << spare >> spare),
-        // By way of a double, a 64-bit integer would be rounded twice.
-        (_, Value::Int(int)) if scalar == Scalar::Float => Value::Float((int as f32).into()),
-        (_, Value::Uint(uint)) if scalar == Scalar::Float => Value::Float((uint as f32).into()),
+    match Value::zero(scalar) {
+        Value::Int(_) => Value::Int((whole() << spare) as i64 >> spare),
+        Value::Uint(_) => Value::Uint(whole() << spare >> spare),
         _ => Value::Float(round(float(value), scalar)),
     }
 }
