@@ -139,6 +139,15 @@ fn a_work_group_shares_memory_across_barriers() {
 }
 
 #[test]
+fn atomic_loads_and_stores_move_values() {
+    let text = "#version 450\n#extension GL_KHR_memory_scope_semantics : require
+        buffer B { uint from; uint to; };
+        void main() { atomicStore(to, atomicLoad(from, 1, 0, 0) + 5u, 1, 0, 0); }";
+    let group = invocations(&parse(Stage::Compute, text)).unwrap();
+    assert_eq!(["from", "to"].map(|it| shown(&group[0], it)), ["2u", "7u"]);
+}
+
+#[test]
 fn a_run_has_limits() {
     assert_eq!(invocations(&fragment("while (u > 0.0) o = v;")), Err(Halt::OutOfSteps));
     let chain: String =

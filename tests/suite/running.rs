@@ -270,6 +270,20 @@ fn an_endless_loop_is_pointed_at() {
 }
 
 #[test]
+fn deep_nesting_is_an_error_and_no_overflow() {
+    for (open, close) in [("(zero + ", ")"), ("vec2(zero, ", ").y"), ("dot(zero, ", ")")] {
+        let mut text = String::from("float f0() { return zero; }");
+        for level in 1..20 {
+            let inner = format!("{}f{}(){}", open.repeat(100), level - 1, close.repeat(100));
+            text += &format!("float f{level}() {{ return {inner}; }}");
+        }
+        let error =
+            runner(&format!("{text} void main() {{ o = vec4(f19()); }}")).draw().unwrap_err();
+        assert!(error.to_string().contains("nest too deeply"), "{error}");
+    }
+}
+
+#[test]
 fn a_call_needs_no_main_and_no_version() {
     let library = Runner::new(
         "\u{feff}#define TWICE(x) (2 * (x))\r

@@ -59,8 +59,14 @@ impl Budget {
     /// Enters a nested node. Unless it stops, the caller must [`ascend`](Self::ascend).
     #[inline]
     pub fn descend(&mut self) -> Step {
+        self.descend_by(1)
+    }
+
+    /// The same for a node that takes several `steps`.
+    #[inline]
+    pub fn descend_by(&mut self, steps: usize) -> Step {
         self.depth += 1;
-        if self.depth > Self::DEEPEST { Err(Stop::Halt(Halt::TooDeep)) } else { self.spend(1) }
+        if self.depth > Self::DEEPEST { Err(Stop::Halt(Halt::TooDeep)) } else { self.spend(steps) }
     }
 
     #[inline]

@@ -70,7 +70,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Pushes `size` components: the result, and then the values of the outputs.
-    fn invoke(&mut self, node: NodeId, arguments: usize, size: usize) -> Step {
+    pub(super) fn invoke(&mut self, node: NodeId, arguments: usize, size: usize) -> Step {
         if self.state.is_live() {
             match self.shader.op(node) {
                 Op::Builtin(_) => return self.builtin(node, arguments, size),
@@ -166,7 +166,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
         self.state.is_divergent = !definition.is_main() && self.rules.diverges(A::Fact::top());
         self.function(function)?;
-        self.stack.clear();
+        self.stack.truncate(0);
         self.state = start;
         Ok(())
     }

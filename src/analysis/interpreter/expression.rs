@@ -6,6 +6,7 @@ use super::operation::{
     Construction, MatrixSource, goes_by_component, known_length, matrix_sources, one, operation_of,
     update_of,
 };
+use super::prepared::Prepared;
 use super::region::Region;
 use super::{Host, Interpreter, Step};
 use crate::analysis::lattice::BoundedLattice;
@@ -13,7 +14,7 @@ use crate::analysis::{Analysis, Operation};
 use crate::tree::{BinaryOp, NodeId, Op, Precision, Type, UnaryOp, Value};
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn evaluate(&mut self, node: NodeId) -> Step {
         if const { H::IS_RUN } {
             self.evaluate_prepared(node)
@@ -55,6 +56,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Narrows the value of `node`, which is on top of the stack, and shows it to the host.
+    #[inline]
     pub(super) fn narrow_and_observe(&mut self, node: NodeId, mark: usize) {
         let ty = self.shader.ty(node);
         let precision = self.shader.precision(node);
@@ -71,7 +73,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn observe(&mut self, node: NodeId, mark: usize) {
         let facts = &mut self.stack[mark..];
         self.host.blame(node, facts);
@@ -81,13 +83,16 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     /// Evaluates a scalar, and pops it.
     #[inline]
     pub(super) fn scalar(&mut self, node: NodeId) -> Step<A::Fact> {
+        let mark = self.stack.len();
         self.evaluate(node)?;
-        Ok(self.stack.pop().expect("a scalar has a component"))
+        let fact = self.stack[mark];
+        self.stack.truncate(mark);
+        Ok(fact)
     }
 
     /// Pushes the value of `target`, an l-value that is read too.
     pub(super) fn read_target(&mut self, target: NodeId, region: &Region) -> Step {
-        if const { H::IS_RUN } && self.plan.prepared(target).region().is_some() {
+        if const { H::IS_RUN } && self.prepared[target.index()].region().is_some() {
             return self.evaluate(target);
         }
         let mark = self.stack.len();
@@ -102,25 +107,33 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let children = shader.children(node);
         let target = children[0];
         let size = self.size(node);
-        let region = self.region(target)?;
+        let found;
+        let region = match self.prepared.get(target.index()).and_then(Prepared::region) {
+            Some(prepared) => prepared,
+            None => {
+                found = self.region(target)?;
+                &found
+            }
+        };
         let operands = self.stack.len();
         match *children {
             [_, value] => self.evaluate(value)?,
             _ => self.push(self.rules.constant(one(shader.ty(node))), 1)?,
         }
-        let Some(op) = op else { return self.store(node, &region, operands, size) };
+        let Some(op) = op else { return self.store(node, region, operands, size) };
 
         // The old value is read last, but it is the left operand.
         let old = self.stack.len();
-        self.read_target(target, &region)?;
+        self.read_target(target, region)?;
         let result = self.stack.len();
         if !(H::IS_RUN && self.update_prepared(node, operands, size)) {
-            self.stack.extend_from_within(operands..old);
+            self.stack.grow(old - operands);
+            self.stack.copy_within(operands..old, result);
             self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), old, size)?;
             self.keep_top(result, size);
             self.host.blame(node, &mut self.stack[result..]);
         }
-        self.store(node, &region, result, size)?;
+        self.store(node, region, result, size)?;
         if matches!(shader.op(node), Op::Unary(op) if op.is_postfix()) {
             self.stack.truncate(result);
         }

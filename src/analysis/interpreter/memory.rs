@@ -13,13 +13,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Evaluates the indices in `node`. If it selects from a temporary, that is left on the stack.
-    #[inline]
     pub(super) fn region(&mut self, node: NodeId) -> Step<Region> {
-        if const { H::IS_RUN }
-            && let Some(region) = self.plan.prepared(node).region()
-        {
-            return Ok(*region);
-        }
         if let Some(region) = Region::of_name(self.shader, self.plan, node) {
             return Ok(region);
         }
@@ -129,6 +123,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Ok(())
     }
 
+    #[inline(never)]
     fn store_by_cell(&mut self, region: &Region, value: usize, count: usize) -> Step {
         let is_exact = region.certainty == Certainty::Exact;
         let is_lost = self.state.is_divergent || region.certainty == Certainty::Lost;

@@ -15,6 +15,7 @@ mod operation;
 mod plan;
 mod prepared;
 mod region;
+mod stack;
 mod state;
 mod statement;
 
@@ -23,6 +24,8 @@ pub(super) use condition::negated;
 pub(super) use operation::precision_of_operands;
 pub(super) use plan::{Plan, RUNTIME_LENGTH, size_of};
 pub(super) use prepared::Application;
+use prepared::Prepared;
+use stack::Stack;
 pub(super) use state::State;
 
 use super::Analysis;
@@ -150,13 +153,14 @@ impl<F> Default for Jumped<F> {
 pub(super) struct Interpreter<'a, A: Analysis, H> {
     shader: &'a Shader,
     plan: &'a Plan,
+    /// The plan's, which a run asks at each node.
+    prepared: &'a [Prepared],
     rules: &'a A,
     /// The facts for [`Plan::constants`].
     pub constants: &'a [[A::Fact; 4]],
     pub host: H,
     pub state: State<A::Fact>,
-    /// The components of the values that are being computed.
-    pub stack: Vec<A::Fact>,
+    pub stack: Stack<A::Fact>,
     /// A buffer for the types of the operands of one operation.
     types: Vec<Type>,
     broken: Jumped<A::Fact>,
@@ -183,11 +187,12 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
         Self {
             shader,
             plan,
+            prepared: &plan.prepared,
             rules,
             constants: &[],
             host,
             state: State::filled(plan.size, A::Fact::top()),
-            stack: Vec::with_capacity(64),
+            stack: Stack::new(),
             types: Vec::new(),
             broken: Jumped::default(),
             continued: Jumped::default(),
@@ -283,19 +288,11 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     fn push(&mut self, fact: A::Fact, count: usize) -> Step {
         self.budget.make_room(self.stack.len(), count)?;
         if count <= 4 {
-            self.push_vector([fact; 4], count);
+            self.stack.push_vector([fact; 4], count);
         } else {
-            self.stack.resize(self.stack.len() + count, fact);
+            self.stack.grow(count).fill(fact);
         }
         Ok(())
-    }
-
-    /// Pushes the first `count` of `facts`. Copying all four takes no loop.
-    #[inline(always)]
-    fn push_vector(&mut self, facts: [A::Fact; 4], count: usize) {
-        let end = self.stack.len() + count;
-        self.stack.extend(facts);
-        self.stack.truncate(end);
     }
 
     #[inline]
@@ -309,7 +306,7 @@ impl<'a, A: Analysis, H: Host<A::Fact>> Interpreter<'a, A, H> {
     }
 
     /// Moves the top `count` facts of the stack down to `mark`, and drops what lay between.
-    #[inline(always)]
+    #[inline]
     fn keep_top(&mut self, mark: usize, count: usize) {
         let facts = &mut self.stack[mark..];
         let distance = facts.len() - count;

@@ -59,7 +59,7 @@ pub(in crate::analysis) struct Plan {
     pub follows_calls: bool,
     /// For each node, whether it can matter. If this is empty, every node can.
     marks: Vec<bool>,
-    /// By node. It is empty until [`prepare`](Self::prepare) is called.
+    /// By node, in a run. See [`prepare`](Self::prepare).
     pub(super) prepared: Vec<Prepared>,
     /// The scalars and vectors that prepared nodes stand for, each padded with its last component.
     pub constants: Vec<[Value; 4]>,
@@ -90,6 +90,7 @@ impl Plan {
     pub fn for_run(shader: &Shader) -> Self {
         let mut plan = Self::empty(shader, true);
         plan.is_run = true;
+        plan.prepared = vec![Prepared::Nothing; shader.node_count()];
         if shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..))) {
             plan.heap_size = Self::HEAP_SIZE;
             plan.size = plan.heap_size;

@@ -9,7 +9,6 @@ use super::region::{Certainty, Region, Source};
 use super::state::WIDTH;
 use super::{Host, Interpreter, Plan, Step, size_of};
 use crate::analysis::Analysis;
-use crate::analysis::lattice::BoundedLattice;
 use crate::tree::evaluate::{Component, Componentwise, Outcome};
 use crate::tree::{
     BuiltinParameter, Direction, Effect, NodeId, Op, Requirement, Shader, Type, UnaryOp,
@@ -35,6 +34,12 @@ pub(super) enum Prepared {
     },
     /// Any other place.
     Place(Region),
+    /// An element of a place, whose index is a place too.
+    Element {
+        size: u32,
+        length: u32,
+        whole: Region,
+    },
     /// An operation that goes component by component.
     Componentwise(Application),
     /// The same as part of `+=`, `++` or the like, where the right operand comes first.
@@ -43,6 +48,8 @@ pub(super) enum Prepared {
     Concatenation,
     /// Any other operation that needs only the values of its operands.
     Pure,
+    /// A call of a function that has only `in` parameters.
+    Call,
 }
 
 impl Prepared {
@@ -64,6 +71,9 @@ pub(in crate::analysis) struct Application {
     /// For each component of the result, where those of the operands are.
     positions: [[u8; 4]; 4],
     size: u8,
+    /// The children of its node, which are nearer at hand here.
+    operands: [NodeId; 3],
+    count: u8,
 }
 
 impl Application {
@@ -80,7 +90,14 @@ impl Application {
                 positions[slot] = (start + offset) as u8;
             }
         }
-        Some(Self { rule, positions, size: result.components() as u8 })
+        let size = result.components() as u8;
+        Some(Self {
+            rule,
+            positions,
+            size,
+            operands: [NodeId::NONE; 3],
+            count: operands.len() as u8,
+        })
     }
 
     /// Fills `result` if the `operands` are known and it is defined. Returns whether it has.
@@ -97,20 +114,17 @@ impl Plan {
     /// Prepares each expression for a run whose rules are those of `tree::evaluate` wherever the
     /// operands are known and the result is defined.
     pub fn prepare(&mut self, shader: &Shader) {
-        self.prepared = vec![Prepared::Nothing; shader.node_count()];
         let nodes: Vec<NodeId> = shader.descendants(Shader::ROOT).collect();
         // A selection builds on its base, so children go first.
         for &node in nodes.iter().rev() {
             self.prepared[node.index()] = match self.find_place(shader, node) {
                 Some(region) => self.prepare_place(shader, node, region),
-                None => prepare_operation(shader, node).unwrap_or(Prepared::Nothing),
+                None => {
+                    (self.prepare_element(shader, node).or_else(|| prepare_operation(shader, node)))
+                        .unwrap_or(Prepared::Nothing)
+                }
             };
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn prepared(&self, node: NodeId) -> &Prepared {
-        self.prepared.get(node.index()).unwrap_or(&Prepared::Nothing)
     }
 
     fn find_place(&self, shader: &Shader, node: NodeId) -> Option<Region> {
@@ -118,13 +132,25 @@ impl Plan {
             return Region::of_name(shader, self, node);
         }
         let operands = shader.children(node);
-        let whole = self.prepared(operands[0]).region()?;
+        let whole = self.prepared[operands[0].index()].region()?;
         let part = match *operands {
             [base, ..] if shader.ty(base).is_reference() => return None,
             [_, _] => whole.element(shader, node, None, true),
             _ => whole.member(shader, node),
         };
         (part.certainty == Certainty::Exact).then_some(part)
+    }
+
+    fn prepare_element(&self, shader: &Shader, node: NodeId) -> Option<Prepared> {
+        let (Op::Index, &[base, index]) = (shader.op(node), shader.children(node)) else {
+            return None;
+        };
+        self.prepared[index.index()].region()?;
+        Some(Prepared::Element {
+            size: size_of(&shader.types, shader.ty(node)).try_into().ok()?,
+            length: shader.types.length(shader.ty(base))?,
+            whole: *self.prepared[base.index()].region()?,
+        })
     }
 
     fn prepare_place(&mut self, shader: &Shader, node: NodeId, region: Region) -> Prepared {
@@ -160,11 +186,16 @@ fn prepare_operation(shader: &Shader, node: NodeId) -> Option<Prepared> {
         let operation = update_of(shader, node, update, &mut types);
         return Application::of(operation.op, ty, operation.operands, true).map(Prepared::Update);
     }
+    let is_read = |position| shader.direction(node, position) == Direction::In;
+    if matches!(op, Op::Call(_)) && (0..shader.children(node).len()).all(is_read) {
+        return Some(Prepared::Call);
+    }
     if !is_pure(shader, node) {
         return None;
     }
     let types: Vec<Type> = shader.children(node).iter().map(|&it| shader.ty(it)).collect();
-    if let Some(application) = Application::of(op, ty, &types, false) {
+    if let Some(mut application) = Application::of(op, ty, &types, false) {
+        application.operands.get_mut(..types.len())?.copy_from_slice(shader.children(node));
         return Some(Prepared::Componentwise(application));
     }
     let concatenates = op == Op::Construct
@@ -199,10 +230,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.evaluate_in_line(node)
     }
 
-    /// Half of all operands are small places, which take no call this way.
-    #[inline(always)]
+    /// Half of all operands are small places, which take no call this way. Without optimisation,
+    /// inlining would only enlarge each frame of the recursion.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn evaluate_in_line(&mut self, node: NodeId) -> Step {
-        let prepared = self.plan.prepared(node);
+        let prepared = &self.prepared[node.index()];
         let (facts, size) = match *prepared {
             Prepared::Cells { size, positions, ref region } => {
                 let Some(page) = self.state.page(region.start) else {
@@ -212,12 +244,13 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
                 ([at(0), at(1), at(2), at(3)], size)
             }
             Prepared::Constant { size, index, .. } => (self.constants[index as usize], size),
-            Prepared::Componentwise(ref application) => return self.apply(node, application),
-            Prepared::Nothing | Prepared::Update(_) => return self.evaluate_generally(node),
+            Prepared::Componentwise(ref application) if self.state.is_live() => {
+                return self.apply(node, application);
+            }
             _ => return self.evaluate_other(node, prepared),
         };
         let mark = self.stack.len();
-        self.push_vector(facts, size.into());
+        self.stack.push_vector(facts, size.into());
         let lacks_value = |component: usize| self.rules.diverges(facts[component]);
         if lacks_value(0) | lacks_value(1) | lacks_value(2) | lacks_value(3) | self.host.traces() {
             self.observe_if_live(node, mark);
@@ -230,8 +263,8 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         // The result lies below the operands, so that it need not move.
         let mark = self.stack.len();
         let size = usize::from(application.size);
-        self.push_vector([A::Fact::top(); 4], size);
-        self.evaluate_operands(node)?;
+        self.stack.grow(size);
+        self.evaluate_operands(&application.operands[..application.count.into()])?;
         let (result, operands) = self.stack[mark..].split_at_mut(size);
         if !self.host.apply(application, operands, result) {
             return self.combine_and_observe(node, mark, mark + size);
@@ -246,26 +279,45 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     #[inline(never)]
     fn evaluate_other(&mut self, node: NodeId, prepared: &Prepared) -> Step {
         let mark = self.stack.len();
-        if let Prepared::Place(region) = prepared {
-            self.load(region, self.size(node))?;
-        } else {
-            self.evaluate_operands(node)?;
-            if !matches!(prepared, Prepared::Concatenation) {
+        match *prepared {
+            _ if !self.state.is_live() => return self.evaluate_generally(node),
+            Prepared::Place(ref region) => self.load(region, self.size(node))?,
+            Prepared::Element { size, length, ref whole } => {
+                let [_, index] = self.shader.operands(node);
+                let fact = self.scalar(index)?;
+                let position = self.integer(fact).filter(|it| (0..length.into()).contains(it));
+                // Reading a place has no effect, so the index may be evaluated again.
+                let Some(position) = position else { return self.evaluate_generally(node) };
+                let size = size as usize;
+                self.load(&whole.part(size.saturating_mul(position as usize), size), size)?;
+            }
+            Prepared::Concatenation => {
+                self.evaluate_operands(self.shader.children(node))?;
+                for fact in &mut self.stack[mark..] {
+                    *fact = self.rules.stored(*fact);
+                }
+            }
+            Prepared::Pure => {
+                self.evaluate_operands(self.shader.children(node))?;
                 return self.combine_and_observe(node, mark, mark);
             }
-            for fact in &mut self.stack[mark..] {
-                *fact = self.rules.stored(*fact);
+            Prepared::Call => {
+                let size = self.size(node);
+                self.evaluate_operands(self.shader.children(node))?;
+                self.budget.descend()?;
+                self.invoke(node, mark, size)?;
+                self.budget.ascend();
+                self.keep_top(mark, size);
             }
+            _ => return self.evaluate_generally(node),
         }
         self.observe_if_live(node, mark);
         Ok(())
     }
 
-    #[inline(always)]
-    fn evaluate_operands(&mut self, node: NodeId) -> Step {
-        let operands = self.shader.children(node);
-        self.budget.descend()?;
-        self.budget.spend(operands.len())?;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn evaluate_operands(&mut self, operands: &[NodeId]) -> Step {
+        self.budget.descend_by(1 + operands.len())?;
         for &operand in operands {
             self.evaluate_in_line(operand)?;
         }
@@ -292,9 +344,9 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     /// Pushes the `size` components that `+=` or the like makes of its value and its old target,
     /// which start at `operands`. Returns whether it could.
     pub(super) fn update_prepared(&mut self, node: NodeId, operands: usize, size: usize) -> bool {
-        let Prepared::Update(application) = self.plan.prepared(node) else { return false };
+        let Prepared::Update(application) = &self.prepared[node.index()] else { return false };
         let end = self.stack.len();
-        self.push_vector([A::Fact::top(); 4], size);
+        self.stack.grow(size);
         let (operands, result) = self.stack[operands..].split_at_mut(end - operands);
         let is_done = self.host.apply(application, operands, result);
         if !is_done {

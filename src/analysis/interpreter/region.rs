@@ -44,6 +44,7 @@ impl Region {
     }
 
     /// The whole of a variable. A run gives a specialisation constant its default value.
+    #[inline]
     pub fn of_variable(shader: &Shader, plan: &Plan, id: VariableId) -> Self {
         if let Some(cells) = plan.cells(shader, id) {
             return Self::new(Source::Memory, cells.start, cells.end - cells.start);
@@ -141,7 +142,9 @@ impl Region {
         }
     }
 
-    fn part(self, offset: usize, size: usize) -> Self {
+    /// The `size` components from `offset` on.
+    #[inline]
+    pub fn part(self, offset: usize, size: usize) -> Self {
         if self.certainty == Certainty::Exact {
             Self::new(self.source, self.cell(offset), size)
         } else {

@@ -72,7 +72,7 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     /// The `count` cells from `start` on, if the state is live and they lie on one page. That is no
     /// longer shared, even if they stay as they are.
-    #[inline(always)]
+    #[inline]
     pub fn cells_mut(&mut self, start: usize, count: usize) -> Option<&mut [F]> {
         let mut page = self.root.as_mut()?;
         let mut level = self.height;
@@ -86,7 +86,7 @@ impl<F: BoundedLattice + Copy> State<F> {
     }
 
     /// The page that has `cell`, if the state is live.
-    #[inline(always)]
+    #[inline]
     pub fn page(&self, cell: usize) -> Option<&[F; WIDTH]> {
         let mut page = self.root.as_deref()?;
         let mut level = self.height;
@@ -149,7 +149,7 @@ impl<F: BoundedLattice + Copy> State<F> {
 }
 
 /// [`Rc::make_mut`], with no call for a page that is not shared.
-#[inline(always)]
+#[inline]
 fn own<F: Copy>(page: &mut Rc<Page<F>>) -> &mut Page<F> {
     if Rc::strong_count(page) > 1 {
         Rc::make_mut(page);

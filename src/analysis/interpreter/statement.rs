@@ -47,6 +47,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Ok(())
     }
 
+    /// The larger statements stay out of line, or each small one would pay for their registers.
     fn statement(&mut self, node: NodeId) -> Step {
         let mark = self.stack.len();
         self.budget.descend()?;
@@ -73,6 +74,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.store(declaration, &self.variable(variable), mark, self.size(value))
     }
 
+    #[inline(never)]
     fn jump(&mut self, node: NodeId) -> Step {
         if let &[value] = self.shader.children(node) {
             self.evaluate(value)?;
@@ -110,6 +112,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         }
     }
 
+    #[inline(never)]
     fn if_chain(&mut self, node: NodeId) -> Step {
         let fork = self.fork();
         let mut done = State::default();
@@ -124,6 +127,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         Ok(())
     }
 
+    #[inline(never)]
     fn switch(&mut self, node: NodeId) -> Step {
         let shader = self.shader;
         let fork = self.fork();
@@ -165,6 +169,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         self.budget.spend(statements.len())
     }
 
+    #[inline(never)]
     fn repeat(&mut self, kind: LoopKind, node: NodeId) -> Step {
         let [start] = self.shader.operands(node);
         self.execute(start)?;

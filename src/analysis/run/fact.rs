@@ -17,7 +17,9 @@ pub(super) struct Fact {
     kind: Kind,
 }
 
+/// A whole word, so that there is no padding to copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 enum Kind {
     Float,
     Int,

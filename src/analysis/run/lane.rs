@@ -223,7 +223,8 @@ impl Host<Fact> for Lane<'_, '_> {
         self.traces
     }
 
-    #[inline]
+    // Without optimisation, its locals would enlarge each frame of the recursion.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn apply(&self, application: &Application, operands: &[Fact], result: &mut [Fact]) -> bool {
         application.apply(operands, result)
     }
@@ -310,6 +311,10 @@ impl Host<Fact> for Lane<'_, '_> {
         let first = overload.parameters().first();
         match (function.effect(), first.map_or(Requirement::None, |it| it.requirement)) {
             (_, Requirement::Interpolant) => result.copy_from_slice(&operands[..result.len()]),
+            _ if function == Builtin::AtomicStore => result.fill(operands[1]),
+            _ if function == Builtin::AtomicLoad => result.fill(operands[0]),
+            // It has no result here, and leaves its array as it is.
+            _ if function == Builtin::Length64 => result[1..].copy_from_slice(operands),
             (_, Requirement::Memory) => {
                 let stored = atomic(shader, function, overload.result(), operands);
                 result.copy_from_slice(&[operands[0], stored.map_or(Fact::UNDEFINED, Fact::known)]);

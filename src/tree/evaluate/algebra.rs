@@ -10,6 +10,11 @@ impl Operand<'_> {
         self.values.get((column * self.ty.rows() + row) as usize).copied()
     }
 
+    #[inline]
+    fn number(&self, column: u32, row: u32) -> Option<f64> {
+        Some(float(*self.values.get((column * self.ty.rows() + row) as usize)?))
+    }
+
     fn numbers(&self) -> impl Iterator<Item = f64> {
         self.values.iter().copied().map(float)
     }
@@ -30,7 +35,7 @@ impl Operand<'_> {
         for row in 0..4 {
             if rows >> row & 1 != 0 {
                 let rest = self.minor(columns ^ (1 << column), rows ^ (1 << row))?;
-                sum += sign * float(self.cell(column, row)?) * rest;
+                sum += sign * self.number(column, row)? * rest;
                 sign = -sign;
             }
         }
@@ -40,7 +45,7 @@ impl Operand<'_> {
 
 impl Evaluation<'_> {
     /// Makes each component of the result from its column and its row.
-    pub(super) fn matrix(&mut self, cell: &dyn Fn(u32, u32) -> Option<Value>) -> Option<()> {
+    pub(super) fn matrix(&mut self, cell: impl Fn(u32, u32) -> Option<Value>) -> Option<()> {
         let rows = self.result.rows();
         for index in 0..self.result.components() {
             self.push(cell(index / rows, index % rows)?)?;
@@ -49,14 +54,14 @@ impl Evaluation<'_> {
     }
 
     pub(super) fn product(&mut self, left: Operand, right: Operand) -> Option<()> {
-        self.matrix(&|column, row| {
+        self.matrix(|column, row| {
             // Adding to -0 keeps the sign of a zero.
             let mut sum = -0.0;
             for step in 0..right.ty.rows() {
                 sum += if left.ty.is_matrix() {
-                    float(left.cell(step, row)?) * float(right.cell(column, step)?)
+                    left.number(step, row)? * right.number(column, step)?
                 } else {
-                    float(left.cell(0, step)?) * float(right.cell(row, step)?)
+                    left.number(0, step)? * right.number(row, step)?
                 };
             }
             Some(Value::Float(sum))
@@ -70,9 +75,8 @@ impl Evaluation<'_> {
             (Builtin::Distance, [x, y]) => self.floats(&|_, []| {
                 x.numbers().zip(y.numbers()).map(|(x, y)| (x - y) * (x - y)).sum::<f64>().sqrt()
             }),
-            (Builtin::Cross, [x, y]) => self.matrix(&|_, row| {
-                let term =
-                    |a: u32, b: u32| Some(float(x.cell(0, a % 3)?) * float(y.cell(0, b % 3)?));
+            (Builtin::Cross, [x, y]) => self.matrix(|_, row| {
+                let term = |a: u32, b: u32| Some(x.number(0, a % 3)? * y.number(0, b % 3)?);
                 Some(Value::Float(term(row + 1, row + 2)? - term(row + 2, row + 1)?))
             }),
             (Builtin::Normalize, [x]) => {
@@ -99,15 +103,15 @@ impl Evaluation<'_> {
     pub(super) fn matrix_function(&mut self, function: Builtin) -> Option<()> {
         let all = (1 << self.operands.first()?.ty.rows()) - 1;
         match (function, self.operands) {
-            (Builtin::OuterProduct, [left, right]) => self.matrix(&|column, row| {
-                Some(Value::Float(float(left.cell(0, row)?) * float(right.cell(0, column)?)))
+            (Builtin::OuterProduct, [left, right]) => self.matrix(|column, row| {
+                Some(Value::Float(left.number(0, row)? * right.number(0, column)?))
             }),
-            (Builtin::Transpose, [matrix]) => self.matrix(&|column, row| matrix.cell(row, column)),
+            (Builtin::Transpose, [matrix]) => self.matrix(|column, row| matrix.cell(row, column)),
             (Builtin::Determinant, [matrix]) => self.push(Value::Float(matrix.minor(all, all)?)),
             (Builtin::Inverse, [matrix]) => {
                 let determinant = matrix.minor(all, all)?;
                 self.undefined_if(determinant == 0.0, "inverting a singular matrix");
-                self.matrix(&|column, row| {
+                self.matrix(|column, row| {
                     let sign = if (column + row) % 2 == 0 { 1.0 } else { -1.0 };
                     let minor = matrix.minor(all ^ (1 << row), all ^ (1 << column))?;
                     Some(Value::Float(sign * minor / determinant))

@@ -82,7 +82,7 @@ impl Evaluation<'_> {
     pub(super) fn unpack(&mut self, packing: Packing) -> Option<()> {
         let packed = self.operands.first()?;
         let word = encode(packed.at(0)?, packed.ty.scalar()?);
-        self.matrix(&|_, row| {
+        self.matrix(|_, row| {
             Some(packing.unpack(word.unbounded_shr(row * packing.scalar().bits())))
         })
     }

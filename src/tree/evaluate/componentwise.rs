@@ -96,9 +96,19 @@ impl Componentwise {
             (rule @ Rule::Integers(_), Scalar::Int) => each(rule, Scalar::Int, operand, result),
             (rule @ Rule::Integers(_), Scalar::Uint) => each(rule, Scalar::Uint, operand, result),
             (rule @ Rule::Integers(_), Scalar::Bool) => each(rule, Scalar::Bool, operand, result),
-            (rule, scalar) => each(rule, scalar, operand, result),
+            (rule, scalar) => each_of_any_type(rule, scalar, operand, result),
         }
     }
+}
+
+#[inline(never)]
+fn each_of_any_type<C: Component>(
+    rule: Rule,
+    scalar: Scalar,
+    operand: impl Fn(usize, usize) -> Option<C>,
+    result: &mut [C],
+) -> Option<Outcome> {
+    each(rule, scalar, operand, result)
 }
 
 #[inline(always)]

@@ -163,7 +163,7 @@ impl Evaluation<'_> {
     }
 
     /// Appends `value`, wrapped or rounded to the result's type.
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, value: Value) -> Option<()> {
         self.out.push(convert(value, self.result.scalar()?));
         Some(())
