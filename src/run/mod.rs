@@ -48,7 +48,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// The default of [`step_limit`](Self::step_limit), which takes about a second.
+    /// The default of [`step_limit`](Self::step_limit), which takes a few seconds.
     pub const STEP_LIMIT: usize = 1 << 28;
 
     /// Reads a fragment shader, or functions without a `main`.

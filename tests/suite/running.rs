@@ -343,6 +343,7 @@ mod command {
         folder.fails("run a.vert -o a.png", 1, "a vertex shader draws no picture");
         folder.fails("run a.frag -o a.png --size 0x4", 2, "from 1 to 8192");
         folder.fails("run a.frag -o a.frag", 2, "would overwrite the input");
+        folder.fails("run endless.frag -o no/a.png", 2, "cannot write no/a.png");
         folder.fails("run a.frag --watch at", 2, "--pixel");
         folder.fails("run a.frag", 2, "--output");
         folder.fails("run copy.frag -o a.png --texture map=a.frag", 2, "invalid PNG");

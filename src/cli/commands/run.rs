@@ -130,8 +130,11 @@ impl Run {
 }
 
 fn draw(runner: &Runner, path: &Path, reporting: &Reporting, guard: &mut Guard) -> Result {
-    // Drawing may take minutes, so this is not left until the end.
+    // Drawing may take minutes, so these checks are not left until the end.
     guard.check_is_no_input(path)?;
+    if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) {
+        folder.metadata().map_err(|error| Failure::cannot("write", path, &error))?;
+    }
     let [width, height] = runner.size.map(u64::from);
     let bar = if reporting.is_for_people() {
         ProgressBar::new(width * height)
