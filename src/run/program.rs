@@ -37,9 +37,11 @@ impl Program {
     pub fn read(source: Source<'_>, options: Options) -> Result<Self, Report> {
         let as_written = Self::read_as_told(source, options.clone());
         let has_main = |program: &Self| find_main(&program.parsed).is_some();
+        let states_version = |text: &str| text.lines().any(is_version_directive);
         let has_version = options.spec.is_some()
             || options.source_version.is_some()
-            || source.text.lines().any(is_version_directive);
+            || options.prelude.as_ref().is_some_and(|prelude| states_version(&prelude.text))
+            || states_version(source.text);
         if has_version || as_written.as_ref().is_ok_and(has_main) {
             return as_written;
         }

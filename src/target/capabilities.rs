@@ -16,9 +16,12 @@ pub(crate) enum Writer {
 
 /// How a target lays out memory, where it has no choice of layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NativeLayout {
+pub enum NativeLayout {
+    /// WGSL's one layout.
     Wgsl,
+    /// That of HLSL's buffers.
     Hlsl,
+    /// That of structs in MSL.
     Metal,
 }
 
@@ -82,6 +85,10 @@ bitflags::bitflags! {
         const SHARED_SWIZZLE_STORES = 1 << 29;
         /// Accesses out of bounds, and divisions by zero, that do no harm.
         const ROBUSTNESS = 1 << 30;
+        /// Loops that never end.
+        const ENDLESS_LOOPS = 1 << 40;
+        /// Stores to an element of a swizzle.
+        const INDEXED_SWIZZLES = 1 << 41;
         /// Expressions that nest as deeply as GLSL's may.
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
@@ -132,11 +139,13 @@ pub(crate) struct Capabilities {
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
     pub has_input_attachments: bool,
+    /// Whether a fragment can take a colour attachment as an input, without a binding.
+    pub reads_framebuffer: bool,
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
-    /// Whether varyings must fit into 16 locations.
-    pub has_few_varyings: bool,
+    /// The locations that varyings must fit into, if the target sets their number.
+    pub varying_locations: Option<u32>,
     /// Whether both ends of a varying must have the same interpolation.
     pub needs_equal_interpolation: bool,
     /// Whether a fragment output must have every component of its render target.
@@ -165,8 +174,9 @@ const GLSL: Capabilities = Capabilities {
     longest_split_array: None,
     binds_read_only_buffers: false,
     has_input_attachments: true,
+    reads_framebuffer: false,
     has_draw_parameters: true,
-    has_few_varyings: false,
+    varying_locations: None,
     needs_equal_interpolation: false,
     needs_full_outputs: false,
 };
@@ -239,7 +249,7 @@ const WGSL: Capabilities = Capabilities {
     binds_read_only_buffers: true,
     has_input_attachments: false,
     has_draw_parameters: false,
-    has_few_varyings: true,
+    varying_locations: Some(16),
     needs_equal_interpolation: true,
     needs_full_outputs: true,
     ..SPIRV
@@ -271,8 +281,12 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::ARRAY_RESULTS)
         .union(Lacks::ATOMIC_VALUES)
         .union(Lacks::OPERAND_ORDER)
+        .union(Lacks::ENDLESS_LOOPS)
+        .union(Lacks::INDEXED_SWIZZLES)
         .union(Lacks::PATCH_INVOCATIONS),
     missing_builtins: builtins::MISSING_IN_HLSL,
+    // The position takes the last of 32 registers.
+    varying_locations: Some(31),
     native_layout: Some(NativeLayout::Hlsl),
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
@@ -306,9 +320,11 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SHARED_SWIZZLE_STORES)
         .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
+    reads_framebuffer: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
+    varying_locations: WGSL.varying_locations,
     ..HLSL
 };
 

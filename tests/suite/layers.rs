@@ -17,11 +17,12 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("pipeline", &["transforms"]),
     ("testing", &["pipeline"]),
     ("browser", &["pipeline"]),
+    ("rewrite", &["pipeline"]),
     ("run", &["pipeline"]),
     ("settings", &["pipeline"]),
     ("files", &["settings"]),
     ("build", &["files"]),
-    ("cli", &["build", "run"]),
+    ("cli", &["build", "rewrite", "run"]),
 ];
 
 /// The groups of passes that others may run, lowest first.

@@ -336,6 +336,18 @@ mod command {
     }
 
     #[test]
+    fn a_shadertoy_shader_runs_unchanged() {
+        let text = "float width() { return iResolution.x; }
+            void mainImage(out vec4 o, vec2 p) { float sum; sum += p.x / width(); o.r = sum; }";
+        let folder = Folder::with(&[("toy.glsl", text)]);
+        let run = "run toy.glsl --prelude shadertoy --size 4x2 --uniform iTime=1";
+        let pixel = folder.succeeds(&format!("{run} --pixel 1,1"));
+        assert_eq!(pixel, "pixel 1,1: vec4(0.375, 0.0, 0.0, 1.0)\n");
+        assert_eq!(folder.succeeds(&format!("{run} --call width()+iTime")), "5.0\n");
+        folder.fails("run toy.glsl -o a.png", 1, "--prelude shadertoy");
+    }
+
+    #[test]
     fn a_failed_run_writes_nothing() {
         let endless = "void main() { for (;;) {} gl_FragColor = vec4(1); }";
         let folder = Folder::with(&[("copy.frag", COPY), ("endless.frag", endless)]);

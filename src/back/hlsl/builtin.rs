@@ -154,7 +154,7 @@ impl Printer<'_> {
             }
             Form::OfBits | Form::WaveOfBits => self.constructor_with(ty, |this| {
                 let unsigned = match first.scalar().map(Scalar::bits) {
-                    Some(16) => Scalar::Uint16,
+                    Some(16) if matches!(form, Form::OfBits) => Scalar::Uint16,
                     Some(64) => Scalar::Uint64,
                     _ => Scalar::Uint,
                 };
@@ -228,7 +228,20 @@ impl Printer<'_> {
             ) => {
                 self.interpolate(function, call);
             }
-            _ => self.stage_function(function, call),
+            (Builtin::SparseTexelsResidentARB, ..) => self
+                .call_with("CheckAccessFullyMapped", |this| {
+                    this.argument_of(arguments[0], Scalar::Uint)
+                }),
+            (
+                Builtin::EmitVertex
+                | Builtin::EmitStreamVertex
+                | Builtin::EndPrimitive
+                | Builtin::EndStreamPrimitive,
+                ..,
+            ) => self.stream_function(function, call),
+            (Builtin::SetMeshOutputsEXT, ..) => self.set_output_counts(call),
+            (Builtin::EmitMeshTasksEXT, ..) => self.emit_mesh_tasks(call),
+            _ => self.refuse_function(call),
         }
     }
 

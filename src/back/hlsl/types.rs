@@ -5,7 +5,9 @@ use std::ops::Range;
 use super::Printer;
 use crate::back::text::{Precedence, Spelling};
 use crate::diagnostic::Span;
-use crate::tree::{Field, LayoutKey, Length, Qualifiers, Scalar, StructId, Type, TypeKind};
+use crate::tree::{
+    Field, Known, LayoutKey, Length, NodeId, Op, Qualifiers, Scalar, StructId, Type, TypeKind,
+};
 
 /// The levels of structs and arrays that are written.
 const DEEPEST_TYPE: usize = 128;
@@ -86,16 +88,12 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn dimensions(&mut self, ty: Type, lengths: Lengths) {
         for length in self.shader.types.dimensions(ty) {
+            let is_open = lengths == Lengths::Specialized
+                && matches!(length, Length::Specialized(length, _) if self.can_be_set(length));
             self.put("[");
             match length {
-                Length::Specialized(length, 1..) if lengths == Lengths::Specialized => {
-                    self.argument(length);
-                }
-                Length::Specialized(length, _) if lengths == Lengths::Specialized => {
-                    self.expression(length, Precedence::PREFIX);
-                    self.put(" > 0 ? ");
-                    self.expression(length, Precedence::PREFIX);
-                    self.put(" : 1");
+                Length::Specialized(length, default) if is_open => {
+                    self.open_length(length, default)
                 }
                 Length::Fixed(length) | Length::Specialized(_, length) => {
                     self.number(length.max(1))
@@ -104,6 +102,30 @@ impl Printer<'_> {
             }
             self.put("]");
         }
+    }
+
+    /// Writes a `length` that the host can set. An array must have an element by `default` too.
+    fn open_length(&mut self, length: NodeId, default: u32) {
+        let shader = self.shader;
+        if shader.descendants(length).any(|node| shader.op(node) == Op::Ternary) {
+            self.require_model(60, shader.span(length), "`?:` in the length of an array");
+        }
+        self.expression(
+            length,
+            if default == 0 { Precedence::PREFIX } else { Precedence::ASSIGNMENT },
+        );
+        if default == 0 {
+            self.put(" + (");
+            self.expression(length, Precedence::PREFIX);
+            self.put(" == 0)");
+        }
+    }
+
+    /// Whether `length` names a specialisation constant that has not been fixed at its default.
+    fn can_be_set(&self, length: NodeId) -> bool {
+        let shader = self.shader;
+        let mut named = shader.descendants(length).filter_map(|node| shader.symbol(node));
+        named.any(|id| matches!(shader[id].known, Known::Specialized(_)))
     }
 
     /// Writes a cast to `ty`, and then its operand.
@@ -122,7 +144,7 @@ impl Printer<'_> {
         let types = &self.shader.types;
         let start = self.out.len();
         if let Some(id) = types.find_deep_struct(DEEPEST_TYPE) {
-            self.refuse(types[id].span, "types that nest so deeply");
+            self.refuse_for_now(types[id].span, "types that nest so deeply");
         }
         self.symbols.use_inner_structs(types);
         for id in types.struct_ids() {

@@ -8,6 +8,7 @@ mod glslang;
 mod glslc;
 mod passes;
 mod reflect;
+mod rewrite;
 mod run;
 mod translate;
 
@@ -32,6 +33,8 @@ pub enum Command {
     Reflect(reflect::Reflect),
     /// Draw a fragment shader, or call a function, on the CPU
     Run(run::Run),
+    /// Apply rules or passes to the source, and keep the rest as it is written
+    Rewrite(rewrite::Rewrite),
     /// Print what chamfer makes of a shader
     Dump(dump::Dump),
     /// List the passes in the order in which they run
@@ -70,6 +73,7 @@ impl Command {
             Self::Check(command) => command.run(reporting),
             Self::Reflect(command) => command.run(reporting),
             Self::Run(command) => command.run(reporting, guard),
+            Self::Rewrite(command) => command.run(reporting, guard),
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
             Self::Glslc { arguments } => glslc::run(arguments, guard),

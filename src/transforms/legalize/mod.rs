@@ -19,6 +19,7 @@ mod guard_accesses;
 mod hide_constants;
 mod leave_loops_after_discard;
 mod memory;
+mod merge_stored_swizzles;
 mod name_aggregates;
 mod name_atomic_results;
 mod order_operands;
@@ -39,21 +40,26 @@ mod split_resources;
 mod split_swizzle_stores;
 mod split_varying_blocks;
 
+pub use crate::target::NativeLayout;
 pub use barriers::make_barriers_uniform;
 pub use choose_split_resources::choose_split_resources;
 pub use conditionals_to_branches::{Conditionals, conditionals_to_branches};
 pub use copy_arguments::{copy_arguments, copy_written_parameters};
 pub use define_missing_builtins::define_missing_builtins;
 pub use effects_to_statements::effects_to_statements;
-pub use ensure_loop_progress::ensure_loop_progress;
+pub use ensure_loop_progress::{bound_endless_loops, ensure_loop_progress};
 pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_constants};
-pub use fxc::{choose_stored_components, continue_after_switches, unfold_short_circuits};
+pub use fxc::{
+    choose_stored_components, continue_after_switches, detach_input_arrays, keep_gradient_loops,
+    negate_by_sign_bit, unfold_short_circuits,
+};
 pub use guard_accesses::guard_accesses;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
-pub(crate) use memory::keep_memory_layout;
+pub use memory::keep_memory_layout;
+pub use merge_stored_swizzles::merge_stored_swizzles;
 pub use name_aggregates::name_aggregates;
 pub use name_atomic_results::name_atomic_results;
 pub use order_operands::order_operands;
