@@ -26,6 +26,7 @@ mod front;
 pub mod interface;
 pub mod pipeline;
 pub mod rewrite;
+pub mod run;
 pub mod settings;
 mod target;
 pub mod testing;
@@ -50,5 +51,8 @@ pub use rewrite::Rewriter;
 #[doc = include_str!("../docs/getting-started.md")]
 #[doc = include_str!("../docs/translating/building.md")]
 #[doc = include_str!("../docs/translating/languages.md")]
+#[doc = include_str!("../docs/translating/preludes.md")]
 #[doc = include_str!("../docs/hosting/limits.md")]
+#[doc = include_str!("../docs/rewriting/composing.md")]
+#[doc = include_str!("../docs/rewriting/patching.md")]
 struct Manual;

@@ -226,22 +226,33 @@ impl Differ<'_> {
             };
             added.push(Change::AddGlobal { before, after, pieces });
         }
-        // An old function may have got a caller that precedes it.
+        self.add_prototypes(&first_uses, declared, changes);
+        changes.extend(added.into_iter().rev());
+        Ok(())
+    }
+
+    /// An old function may have got a caller that precedes it.
+    fn add_prototypes(&mut self, first_uses: &Positions, declared: &Positions, changes: &mut Vec<Change>) {
+        let mut old_uses = Positions::new();
+        for &item in self.before.children(Shader::ROOT) {
+            if let Some(statement) = self.layout.statement(item) {
+                note_uses(&symbols_in(self.before, item), statement.tokens.start, &mut old_uses);
+            }
+        }
         for id in self.after.function_ids() {
             let symbol = Symbol::Function(id);
             if let Some((&before, &position)) = first_uses.get(&symbol).zip(declared.get(&symbol))
                 && before < position
+                && old_uses.get(&symbol).is_none_or(|&old| before < old)
             {
                 let text = self.print(|fragments, after| fragments.prototype(after, id));
-                added.push(Change::AddGlobal {
+                changes.push(Change::AddGlobal {
                     before,
                     after: before,
                     pieces: vec![Piece::New(text)],
                 });
             }
         }
-        changes.extend(added.into_iter().rev());
-        Ok(())
     }
 
     fn is_in_main_file(&self, token: usize) -> bool {

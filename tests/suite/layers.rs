@@ -18,10 +18,11 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("testing", &["pipeline"]),
     ("browser", &["pipeline"]),
     ("rewrite", &["pipeline"]),
+    ("run", &["pipeline"]),
     ("settings", &["pipeline"]),
     ("files", &["settings"]),
     ("build", &["files"]),
-    ("cli", &["build", "rewrite"]),
+    ("cli", &["build", "rewrite", "run"]),
 ];
 
 /// The groups of passes that others may run, lowest first.

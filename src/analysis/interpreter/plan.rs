@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::prepared::Prepared;
 use crate::dialect::{Stage, ray_stages};
 use crate::tree::{
     CallGraph, FunctionId, Holds, Jump, Key, Kind, Known, NodeId, Op, Shader, Storage, StructKind,
-    Type, TypeKind, Types, Variable, VariableId,
+    Type, TypeKind, Types, Value, Variable, VariableId,
 };
 
 /// The elements that a run gives an array whose size only the host knows.
@@ -58,13 +59,17 @@ pub(in crate::analysis) struct Plan {
     pub follows_calls: bool,
     /// For each node, whether it can matter. If this is empty, every node can.
     marks: Vec<bool>,
+    /// By node, in a run. See [`prepare`](Self::prepare).
+    pub(super) prepared: Vec<Prepared>,
+    /// The scalars and vectors that prepared nodes stand for, each padded with its last component.
+    pub constants: Vec<[Value; 4]>,
 }
 
 impl Plan {
     pub const LARGEST_ANALYZED: usize = 256;
     const LARGEST_RUN: usize = 1 << 16;
     const HEAP_SIZE: usize = 1 << 20;
-    const MOST_CELLS: usize = 1 << 28;
+    const MOST_CELLS: usize = 1 << 24;
 
     fn empty(shader: &Shader, follows_calls: bool) -> Self {
         Self {
@@ -76,6 +81,8 @@ impl Plan {
             is_run: false,
             follows_calls,
             marks: Vec::new(),
+            prepared: Vec::new(),
+            constants: Vec::new(),
         }
     }
 
@@ -83,6 +90,7 @@ impl Plan {
     pub fn for_run(shader: &Shader) -> Self {
         let mut plan = Self::empty(shader, true);
         plan.is_run = true;
+        plan.prepared = vec![Prepared::Nothing; shader.node_count()];
         if shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..))) {
             plan.heap_size = Self::HEAP_SIZE;
             plan.size = plan.heap_size;

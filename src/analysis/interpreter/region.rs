@@ -44,6 +44,7 @@ impl Region {
     }
 
     /// The whole of a variable. A run gives a specialisation constant its default value.
+    #[inline]
     pub fn of_variable(shader: &Shader, plan: &Plan, id: VariableId) -> Self {
         if let Some(cells) = plan.cells(shader, id) {
             return Self::new(Source::Memory, cells.start, cells.end - cells.start);
@@ -56,6 +57,19 @@ impl Region {
             _ => Source::Unknown,
         };
         Self::new(source, 0, size_of(&shader.types, variable.ty))
+    }
+
+    /// What `node` names, if it is a variable or a constant.
+    #[inline]
+    pub fn of_name(shader: &Shader, plan: &Plan, node: NodeId) -> Option<Self> {
+        let ty = shader.ty(node);
+        match shader.op(node) {
+            Op::Symbol(variable) => Some(Self::of_variable(shader, plan, variable)),
+            Op::Constant(values) => {
+                Some(Self::new(Source::Constant(values, ty), 0, size_of(&shader.types, ty)))
+            }
+            _ => None,
+        }
     }
 
     /// The block that the expression `reference` points to.
@@ -77,11 +91,16 @@ impl Region {
     /// The cell that holds `component` of the selected value.
     #[inline]
     pub fn cell(&self, component: usize) -> usize {
-        let offset = match self.swizzle {
+        self.start.saturating_add(self.offset(component))
+    }
+
+    /// The same, counted from the start of the region.
+    #[inline]
+    pub fn offset(&self, component: usize) -> usize {
+        match self.swizzle {
             Some(swizzle) => swizzle.get(component as u32).into(),
             None => component,
-        };
-        self.start.saturating_add(offset)
+        }
     }
 
     /// The part that `node`, a field or a swizzle, selects.
@@ -123,7 +142,9 @@ impl Region {
         }
     }
 
-    fn part(self, offset: usize, size: usize) -> Self {
+    /// The `size` components from `offset` on.
+    #[inline]
+    pub fn part(self, offset: usize, size: usize) -> Self {
         if self.certainty == Certainty::Exact {
             Self::new(self.source, self.cell(offset), size)
         } else {

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use crate::analysis::lattice::BoundedLattice;
 
 const BITS: u32 = 4;
-const WIDTH: usize = 1 << BITS;
+/// The cells of a page.
+pub(super) const WIDTH: usize = 1 << BITS;
 
 #[derive(Clone)]
 enum Page<F> {
@@ -66,11 +67,32 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     #[inline]
     pub fn get(&self, cell: usize) -> F {
-        let Some(mut page) = self.root.as_deref() else { return F::bottom() };
+        self.page(cell).map_or(F::bottom(), |cells| cells[cell % WIDTH])
+    }
+
+    /// The `count` cells from `start` on, if the state is live and they lie on one page. That is no
+    /// longer shared, even if they stay as they are.
+    #[inline]
+    pub fn cells_mut(&mut self, start: usize, count: usize) -> Option<&mut [F]> {
+        let mut page = self.root.as_mut()?;
+        let mut level = self.height;
+        loop {
+            match own(page) {
+                Page::Cells(cells) => return cells[start % WIDTH..].get_mut(..count),
+                Page::Pages(pages) => page = &mut pages[child_towards(start, level)],
+            }
+            level -= 1;
+        }
+    }
+
+    /// The page that has `cell`, if the state is live.
+    #[inline]
+    pub fn page(&self, cell: usize) -> Option<&[F; WIDTH]> {
+        let mut page = self.root.as_deref()?;
         let mut level = self.height;
         loop {
             match page {
-                Page::Cells(cells) => return cells[cell % WIDTH],
+                Page::Cells(cells) => return Some(cells),
                 Page::Pages(pages) => page = &pages[child_towards(cell, level)],
             }
             level -= 1;
@@ -79,27 +101,25 @@ impl<F: BoundedLattice + Copy> State<F> {
 
     pub fn set(&mut self, cell: usize, fact: F) {
         // A page that stays the same stays shared.
-        if self.get(cell) == fact {
-            return;
-        }
-        let Some(mut page) = self.root.as_mut() else { return };
-        let mut level = self.height;
-        loop {
-            match Rc::make_mut(page) {
-                Page::Cells(cells) => {
-                    cells[cell % WIDTH] = fact;
-                    return;
-                }
-                Page::Pages(pages) => page = &mut pages[child_towards(cell, level)],
-            }
-            level -= 1;
+        if self.get(cell) != fact
+            && let Some([old]) = self.cells_mut(cell, 1)
+        {
+            *old = fact;
         }
     }
 
     /// Adds the paths of `other`, and counts the work in `steps`.
     #[inline]
     pub fn join(&mut self, other: Self, steps: &mut usize) {
-        self.merge(other, Merge::Join, steps);
+        // In a run, nearly always one of the two is not reached.
+        if !other.is_live() {
+            return;
+        }
+        if self.is_live() {
+            self.merge(other, Merge::Join, steps);
+        } else {
+            *self = other;
+        }
     }
 
     /// [`join`](Self::join) at the head of a loop. Returns whether anything changed.
@@ -126,6 +146,15 @@ impl<F: BoundedLattice + Copy> State<F> {
             adopt(root, other_root, self.height, end);
         }
     }
+}
+
+/// [`Rc::make_mut`], with no call for a page that is not shared.
+#[inline]
+fn own<F: Copy>(page: &mut Rc<Page<F>>) -> &mut Page<F> {
+    if Rc::strong_count(page) > 1 {
+        Rc::make_mut(page);
+    }
+    Rc::get_mut(page).expect("nothing else refers to it")
 }
 
 /// What `page` becomes, if it changes.

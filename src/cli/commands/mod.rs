@@ -9,6 +9,7 @@ mod glslc;
 mod passes;
 mod reflect;
 mod rewrite;
+mod run;
 mod translate;
 
 use std::ffi::OsString;
@@ -30,6 +31,8 @@ pub enum Command {
     Check(check::Check),
     /// Print the interface as JSON
     Reflect(reflect::Reflect),
+    /// Draw a fragment shader, or call a function, on the CPU
+    Run(run::Run),
     /// Apply rules or passes to the source, and keep the rest as it is written
     Rewrite(rewrite::Rewrite),
     /// Print what chamfer makes of a shader
@@ -69,6 +72,7 @@ impl Command {
             Self::Build(command) => command.run(reporting, &guard),
             Self::Check(command) => command.run(reporting),
             Self::Reflect(command) => command.run(reporting),
+            Self::Run(command) => command.run(reporting, guard),
             Self::Rewrite(command) => command.run(reporting, guard),
             Self::Dump(command) => command.run(reporting),
             Self::Passes(command) => command.run(),
