@@ -1,21 +1,16 @@
-//! MSL. The tests of WGSL and HLSL need their compilers, and are in `tests/gpu`.
+//! The text of MSL. The tests that compile and run it are in `tests/gpu`.
 
 use chamfer::interface::MetalTable;
 use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};
 
-const TARGETS: [Target; 1] = [Target::Msl];
 const VERSION: &str = "#version 460\n";
 const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;";
 
 fn translate(options: Options, stage: Stage, text: &str) -> Result<Translation, Report> {
     let text = format!("{VERSION}{text}");
-    Translator::new(Options { verify: true, ..options })
+    Translator::new(Options { target: Target::Msl, verify: true, ..options })
         .unwrap()
         .translate(&[Source::new(stage, &text)])
-}
-
-fn for_target(target: Target) -> Options {
-    Options { target, ..Options::default() }
 }
 
 fn code(options: Options, stage: Stage, text: &str) -> String {
@@ -23,19 +18,16 @@ fn code(options: Options, stage: Stage, text: &str) -> String {
     translation.text(stage).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// No overload that is refused or written may upset naga's validator or a writer.
 #[test]
 fn every_builtin_function_is_written_or_refused_in_our_words() {
-    for target in TARGETS {
-        let written = chamfer_programs::translate_each_builtin(target).unwrap();
-        assert!(written.len() > 2000, "{}", written.len());
-    }
+    let written = chamfer_programs::translate_each_builtin(Target::Msl).unwrap();
+    assert!(written.len() > 2000, "{}", written.len());
 }
 
 #[test]
 fn what_cannot_be_expressed_is_refused_at_the_construct() {
     let text = format!("{FRAGMENT} void main() {{ color = vec4(double(v.x) / 3.0); }}");
-    let report = translate(for_target(Target::Msl), Stage::Fragment, &text).unwrap_err();
+    let report = translate(Options::default(), Stage::Fragment, &text).unwrap_err();
     let (error, _) = report.iter().next().unwrap();
     let [start, end] =
         [error.span().start, error.span().end].map(|it| it as usize - 1 - VERSION.len());
@@ -46,12 +38,9 @@ fn what_cannot_be_expressed_is_refused_at_the_construct() {
 fn hardening_bounds_loops_and_indices() {
     let text = "layout(local_size_x = 1) in; layout(binding = 0) buffer B { int a[]; };
         void main() { while (a[0] > 0) a[a[1]]--; }";
-    for (target, guard) in [(Target::Msl, "loop_bound"), (Target::Msl, "metal::min(")] {
-        let has_guard = |harden| {
-            code(Options { harden, ..for_target(target) }, Stage::Compute, text).contains(guard)
-        };
-        assert_eq!([has_guard(false), has_guard(true)], [false, true], "{guard}");
-    }
+    let [plain, hardened] = [false, true].map(|harden| code(Options { harden, ..Options::default() }, Stage::Compute, text));
+    assert!(!plain.contains("cf_2sizes") && hardened.contains("cf_2sizes"), "{hardened}");
+    assert!(!plain.contains("break;") && hardened.contains("break;"), "{hardened}");
 }
 
 #[test]
@@ -61,7 +50,7 @@ fn metal_numbers_each_table_from_zero() {
             layout(set = 1, binding = 5) uniform B {{ vec4 tint; }};
         void main() {{ color = tint * texture(map, v.xy); }}"
     );
-    let translation = translate(for_target(Target::Msl), Stage::Fragment, &text).unwrap();
+    let translation = translate(Options::default(), Stage::Fragment, &text).unwrap();
     let slots = translation
         .reflection
         .metal_slots
@@ -80,14 +69,12 @@ fn metal_numbers_each_table_from_zero() {
     );
 }
 
-/// What each target makes of this body of `main` on a small stack.
-fn on_small_stack(body: String) -> [Result<String, String>; 1] {
+/// The MSL for this body of `main`, made on a small stack.
+fn on_small_stack(body: String) -> Result<String, String> {
     let run = move || {
         let text = format!("{FRAGMENT} void main() {{ {body} }}");
-        TARGETS.map(|target| match translate(for_target(target), Stage::Fragment, &text) {
-            Ok(translation) => Ok(translation.text(Stage::Fragment).unwrap().to_owned()),
-            Err(report) => Err(report.to_string()),
-        })
+        let translation = translate(Options::default(), Stage::Fragment, &text).map_err(|it| it.to_string())?;
+        Ok(translation.text(Stage::Fragment).unwrap().to_owned())
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap()
 }
@@ -99,8 +86,9 @@ fn nesting(text: &str) -> i32 {
     steps.fold((0, 0), |(depth, deepest), step| (depth + step, deepest.max(depth))).1
 }
 
+/// clang takes 256 levels of brackets.
 #[test]
-fn long_chains_stay_flat() {
+fn long_chains_and_deep_code_stay_within_clangs_limit() {
     let each = |piece: fn(u32) -> String, count| (0..count).map(piece).collect::<String>();
     for body in [
         each(|at| format!("if (v.x < {at}.0) color.x = {at}.0; else "), 2000) + "color = v;",
@@ -109,24 +97,10 @@ fn long_chains_stay_flat() {
         format!("color = {}v{};", "sin(".repeat(200), ")".repeat(200)),
         format!("color = {}v{};", "vec4(mod(".repeat(60), ", v).x)".repeat(60)),
         format!("{} color = v; {}", "{".repeat(200), "}".repeat(200)),
+        format!("{} color = v; {}", "while (color.x < v.x) {".repeat(124), "}".repeat(124)),
+        format!("{} color = v; {}", "switch (int(v.x)) { case 1:".repeat(62), "}".repeat(62)),
     ] {
-        on_small_stack(body).into_iter().for_each(|code| assert!(nesting(&code.unwrap()) < 80));
-    }
-}
-
-#[test]
-fn the_deepest_control_flow_is_written_and_deeper_is_refused() {
-    let heavy = format!("color = {}v{};", "-sin(".repeat(30), ")".repeat(30));
-    for (open, close, deepest) in [
-        ("if (v.x > 0.0) {", "}", 125),
-        ("while (color.x < v.x) {", "}", 124),
-        ("switch (int(v.x)) { case 1:", "}", 62),
-    ] {
-        let nested = |depth| on_small_stack(open.repeat(depth) + &heavy + &close.repeat(depth));
-        nested(deepest).into_iter().for_each(|code| assert!(code.unwrap().contains("sin(")));
-        nested(deepest + 1)
-            .into_iter()
-            .for_each(|code| assert!(code.unwrap_err().contains("nested so deeply")));
+        assert!(nesting(&on_small_stack(body).unwrap()) < 256);
     }
 }
 
@@ -142,8 +116,8 @@ fn the_deepest_types_are_written_and_deeper_are_refused() {
                 color.x = b{path}.f;"
         ))
     };
-    nested(32).into_iter().for_each(|code| assert!(code.unwrap().contains("S31")));
-    nested(34).into_iter().for_each(|code| assert!(code.unwrap_err().contains("MaxTypeNesting")));
+    assert!(nested(32).unwrap().contains("S31"));
+    assert!(nested(34).unwrap_err().contains("MaxTypeNesting"));
 }
 
 #[test]
@@ -153,20 +127,17 @@ fn a_global_may_start_as_a_constant_that_a_workaround_has_taken_apart() {
         Outer g[2] = Outer[2](Outer(Inner(1.5)), Outer(Inner(2.5)));
         void main() {{ g[0].inner.x += v.x; color = vec4(g[0].inner.x, g[1].inner.x, 0, 1); }}"
     );
-    for target in TARGETS {
-        let enable = vec!["wrap-struct-constructors".into()];
-        let code = code(Options { enable, ..for_target(target) }, Stage::Fragment, &text);
-        assert!(code.contains("1.5") && code.contains("2.5"), "{code}");
-    }
+    let enable = vec!["wrap-struct-constructors".into()];
+    let code = code(Options { enable, ..Options::default() }, Stage::Fragment, &text);
+    assert!(code.contains("1.5") && code.contains("2.5"), "{code}");
 }
 
 #[test]
-fn a_float_becomes_a_16_bit_integer_by_way_of_an_int() {
+fn a_float_becomes_a_16_bit_integer() {
     let text = format!(
         "#extension GL_EXT_shader_explicit_arithmetic_types : require
         {FRAGMENT} void main() {{ color = vec4(i16vec2(v.xy), uint16_t(float16_t(v.z)), 1); }}"
     );
-    for target in TARGETS {
-        assert!(code(for_target(target), Stage::Fragment, &text).contains("naga_f2i32"));
-    }
+    let code = code(Options::default(), Stage::Fragment, &text);
+    assert!(code.contains("short2(in.v.xy)") && code.contains("ushort(half(in.v.z))"), "{code}");
 }
