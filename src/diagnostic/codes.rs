@@ -71,6 +71,8 @@ codes! {
     TRANSFORM = "transform";
     /// An edit cannot be written back into the source.
     UNPLACED_EDIT = "unplaced-edit";
+    /// An edit has removed a name that a branch of `#if`, which was not read, still uses.
+    STALE_NAME = "stale-name";
     /// An edit has broken a rule of the tree.
     ILL_FORMED = "ill-formed";
     /// A result has changed under `--check-meaning`, or could not be checked.

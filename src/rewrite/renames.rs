@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::layout::Layout;
 use super::text;
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::tree::{Kind, Name, Op, Shader};
 
 /// The new spelling of each token that names a renamed symbol, in folded code too.
@@ -96,5 +96,5 @@ pub(super) fn stale_uses(found: &Shader, mut lost: HashSet<String>) -> Report {
             }
         }
     }
-    Report::new(&found.sources, warnings)
+    Report::new(&found.sources, warnings).or_code(codes::STALE_NAME)
 }
