@@ -11,7 +11,10 @@ use chamfer::{FileIncluder, Options, Source, Stage, Target, Translation, Transla
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn patch() -> Result<Translation> {
-    let pack = FileIncluder::for_untrusted_shaders([concat!(env!("CARGO_MANIFEST_DIR"), "/examples/pack")]);
+    let pack = FileIncluder::for_untrusted_shaders([concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/examples/pack"
+    )]);
     let options = Options { target: Target::Glsl, core_profile: true, ..Options::default() };
     let mut translator = Translator::new(Options { includer: Some(Arc::new(pack)), ..options })?;
     let mut shaders = [

@@ -232,7 +232,12 @@ impl Differ<'_> {
     }
 
     /// An old function may have got a caller that precedes it.
-    fn add_prototypes(&mut self, first_uses: &Positions, declared: &Positions, changes: &mut Vec<Change>) {
+    fn add_prototypes(
+        &mut self,
+        first_uses: &Positions,
+        declared: &Positions,
+        changes: &mut Vec<Change>,
+    ) {
         let mut old_uses = Positions::new();
         for &item in self.before.children(Shader::ROOT) {
             if let Some(statement) = self.layout.statement(item) {

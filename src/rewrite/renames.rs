@@ -96,5 +96,5 @@ pub(super) fn stale_uses(found: &Shader, mut lost: HashSet<String>) -> Report {
             }
         }
     }
-    Report::new(&found.sources, warnings).or_code(codes::UNPLACED_EDIT)
+    Report::new(&found.sources, warnings).or_code(codes::STALE_NAME)
 }

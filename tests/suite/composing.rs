@@ -14,7 +14,9 @@ fn one_line(text: &str) -> String {
 
 fn link(stage: Stage, texts: &[&str]) -> Result<String, String> {
     let texts = Vec::from_iter(texts.iter().map(|text| format!("#version 450\n{text}")));
-    let sources = Vec::from_iter(texts.iter().zip(["a", "b", "c"]).map(|(text, name)| Source::new(stage, text).named(name)));
+    let sources = Vec::from_iter(
+        texts.iter().zip(["a", "b", "c"]).map(|(text, name)| Source::new(stage, text).named(name)),
+    );
     let translation = translator().translate(&sources).map_err(|report| report.lines())?;
     Ok(one_line(translation.text(stage).unwrap()))
 }
@@ -32,7 +34,8 @@ pub fn parse(stage: Stage, text: &str) -> Shader {
 
 pub fn written(shader: Shader) -> String {
     let stage = shader.stage();
-    let translation = translator().translate_parsed(&mut [shader]).unwrap_or_else(|it| panic!("{it}"));
+    let translation =
+        translator().translate_parsed(&mut [shader]).unwrap_or_else(|it| panic!("{it}"));
     one_line(translation.text(stage).unwrap())
 }
 
@@ -46,7 +49,10 @@ fn globals_of_one_name_are_one_variable() {
             &format!("{shared} b; float g = 2.0; void f() {{ g += s.x + b.m.y; }}"),
         ],
     );
-    has(&linked.unwrap(), &["struct S", "uniform S s;", "uniform B", "float g = 2.0;", "g += s.x + m.y;"]);
+    has(
+        &linked.unwrap(),
+        &["struct S", "uniform S s;", "uniform B", "float g = 2.0;", "g += s.x + m.y;"],
+    );
 }
 
 #[test]
@@ -79,7 +85,11 @@ fn shaders_that_disagree_are_refused_at_the_later() {
         ("uniform float u;", "uniform int u;", "b:2:13: error: `u` has another type"),
         ("uniform float u[2];", "uniform float u[]; float x = u[2];", "`u` has another type"),
         ("uniform float u;", "float u;", "`u` has other qualifiers"),
-        ("layout(location = 0) out float u;", "layout(location = 1) out float u;", "another layout"),
+        (
+            "layout(location = 0) out float u;",
+            "layout(location = 1) out float u;",
+            "another layout",
+        ),
         ("uniform B { float x; };", "uniform B { float y; };", "`B` has other members"),
         ("float g = 1.0;", "float g = 2.0;", "initialised in both"),
         ("", "void main() {}", "`main` is defined twice"),
@@ -87,7 +97,8 @@ fn shaders_that_disagree_are_refused_at_the_later() {
         ("void g(); void f() { g(); }", "void f(); void g() { f(); }", "comes to call itself"),
         ("layout(location = 0) out float a;", "layout(location = 0) out float b;", "location"),
     ] {
-        let report = link(Stage::Vertex, &[&format!("{first} void main() {{}}"), second]).unwrap_err();
+        let report =
+            link(Stage::Vertex, &[&format!("{first} void main() {{}}"), second]).unwrap_err();
         assert!(report.contains(message), "{report}");
     }
     let sizes = ["layout(local_size_x = 2) in; void main() {}", "layout(local_size_x = 4) in;"];
@@ -123,7 +134,10 @@ fn importing(text: &str, names: &[&str]) -> Result<String, String> {
 fn an_import_brings_what_it_needs_once() {
     let text = "float second(float); float third(float); void main() { o = second(third(1.0)); }";
     let code = importing(text, &["third", "second", "third"]).unwrap();
-    has(&code, &["struct Ray", "float state;", "uniform float gain;", "float hash(", "float third("]);
+    has(
+        &code,
+        &["struct Ray", "float state;", "uniform float gain;", "float hash(", "float third("],
+    );
     assert!(!code.contains("idle"));
 }
 
@@ -133,7 +147,16 @@ fn a_helper_that_differs_gets_a_number() {
         float hash(float x) { return -x; } float third(float);
         void main() { Ray r = Ray(int(gain)); o = hash(third(state + float(r.i))); }";
     let code = importing(text, &["third"]).unwrap();
-    has(&code, &["hash_2(ray.at.x)", "return x * state_2;", "first(Ray_2 ray)", "uniform float gain;", "hash(third(state"]);
+    has(
+        &code,
+        &[
+            "hash_2(ray.at.x)",
+            "return x * state_2;",
+            "first(Ray_2 ray)",
+            "uniform float gain;",
+            "hash(third(state",
+        ],
+    );
 }
 
 #[test]
@@ -148,28 +171,49 @@ fn an_import_that_cannot_be_made_says_why() {
     }
     let mut vertex = parse(Stage::Vertex, "void main() {}");
     let error = import(&mut vertex, &parse(Stage::Fragment, LIBRARY), "second").unwrap_err();
-    assert!(vertex.report(error).lines().starts_with("fragment:6:34: error: a vertex shader cannot use `dFdx`"));
+    assert!(
+        vertex
+            .report(error)
+            .lines()
+            .starts_with("fragment:6:34: error: a vertex shader cannot use `dFdx`")
+    );
 }
 
 #[test]
 fn an_import_into_essl_gets_precisions() {
-    let mut shader = parse(Stage::Fragment, "#version 300 es\nprecision lowp float; out float o; highp float third(highp float x); void main() { o = third(1.0); }");
+    let mut shader = parse(
+        Stage::Fragment,
+        "#version 300 es\nprecision lowp float; out float o; highp float third(highp float x); void main() { o = third(1.0); }",
+    );
     import(&mut shader, &parse(Stage::Fragment, LIBRARY), "third").unwrap();
     let options = Options { target: Target::Essl, verify: true, ..Options::default() };
     let translation = Translator::new(options).unwrap().translate_parsed(&mut [shader]).unwrap();
-    has(translation.text(Stage::Fragment).unwrap(), &["uniform highp float gain;", "highp vec3 at;"]);
+    has(
+        translation.text(Stage::Fragment).unwrap(),
+        &["uniform highp float gain;", "highp vec3 at;"],
+    );
 }
 
 #[test]
 fn a_wrapper_keeps_its_own_calls() {
-    let mut shader = parse(Stage::Vertex, "#version 330\nfloat f(float x) { return x; } void main() { gl_PointSize = f(1.0); }");
-    inject(&mut shader, "float inner(float x) { return f(x); } float g(float x) { return -inner(x); }
-        void outer() { main(); gl_PointSize += 1.0; }").unwrap();
+    let mut shader = parse(
+        Stage::Vertex,
+        "#version 330\nfloat f(float x) { return x; } void main() { gl_PointSize = f(1.0); }",
+    );
+    inject(
+        &mut shader,
+        "float inner(float x) { return f(x); } float g(float x) { return -inner(x); }
+        void outer() { main(); gl_PointSize += 1.0; }",
+    )
+    .unwrap();
     for pair in [["f", "g"], ["main", "outer"]] {
         let [old, new] = pair.map(|name| find_function(&shader, name).unwrap());
         override_function(&mut shader, old, new).unwrap();
     }
     let [f, outer] = ["f", "outer"].map(|name| find_function(&shader, name).unwrap());
     assert!(override_function(&mut shader, f, outer).is_err());
-    has(&written(shader), &["return f(x);", "void outer() { gl_PointSize = g(1.0); }", "void main() { outer();"]);
+    has(
+        &written(shader),
+        &["return f(x);", "void outer() { gl_PointSize = g(1.0); }", "void main() { outer();"],
+    );
 }

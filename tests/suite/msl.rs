@@ -38,7 +38,8 @@ fn what_cannot_be_expressed_is_refused_at_the_construct() {
 fn hardening_bounds_loops_and_indices() {
     let text = "layout(local_size_x = 1) in; layout(binding = 0) buffer B { int a[]; };
         void main() { while (a[0] > 0) a[a[1]]--; }";
-    let [plain, hardened] = [false, true].map(|harden| code(Options { harden, ..Options::default() }, Stage::Compute, text));
+    let [plain, hardened] = [false, true]
+        .map(|harden| code(Options { harden, ..Options::default() }, Stage::Compute, text));
     assert!(!plain.contains("cf_2sizes") && hardened.contains("cf_2sizes"), "{hardened}");
     assert!(!plain.contains("break;") && hardened.contains("break;"), "{hardened}");
 }
@@ -73,7 +74,8 @@ fn metal_numbers_each_table_from_zero() {
 fn on_small_stack(body: String) -> Result<String, String> {
     let run = move || {
         let text = format!("{FRAGMENT} void main() {{ {body} }}");
-        let translation = translate(Options::default(), Stage::Fragment, &text).map_err(|it| it.to_string())?;
+        let translation =
+            translate(Options::default(), Stage::Fragment, &text).map_err(|it| it.to_string())?;
         Ok(translation.text(Stage::Fragment).unwrap().to_owned())
     };
     std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap().join().unwrap()

@@ -27,7 +27,9 @@ fn injected_code_sees_what_is_in_scope() {
     assert!(expression_at(&mut shader, place, "twice(s).x + p").is_ok());
     let error = expression_at(&mut shader, Shader::ROOT, "1.0 +\n  p").unwrap_err();
     assert!(shader.report(error).lines().starts_with("<injected>:2:3: error: `p` is not declared"));
-    assert!(inject(&mut shader, "float member;").unwrap_err().message().contains("already declared"));
+    assert!(
+        inject(&mut shader, "float member;").unwrap_err().message().contains("already declared")
+    );
 }
 
 #[test]
@@ -56,9 +58,21 @@ fn a_rename_is_checked() {
 fn a_part_is_replaced_where_it_is_read_and_written() {
     let mut shader = shader();
     inject(&mut shader, "out vec4 first, second; uniform vec4 fog;").unwrap();
-    assert!(replace_expression(&mut shader, "gl_FragData[0]", "fog").unwrap_err().message().contains("cannot be assigned"));
-    assert!(replace_expression(&mut shader, "gl_Fog.end", "fog").unwrap_err().message().contains("is `vec4`"));
-    for (old, new) in [("gl_FragData[0]", "first"), ("gl_FragData[1]", "second"), ("gl_Fog.color", "fog")] {
+    assert!(
+        replace_expression(&mut shader, "gl_FragData[0]", "fog")
+            .unwrap_err()
+            .message()
+            .contains("cannot be assigned")
+    );
+    assert!(
+        replace_expression(&mut shader, "gl_Fog.end", "fog")
+            .unwrap_err()
+            .message()
+            .contains("is `vec4`")
+    );
+    for (old, new) in
+        [("gl_FragData[0]", "first"), ("gl_FragData[1]", "second"), ("gl_Fog.color", "fog")]
+    {
         assert_eq!(replace_expression(&mut shader, old, new), Ok(1));
     }
     assert!(written(shader).contains("first = fog * f(s.x) * member; second.x = gl_Fog.end;"));
@@ -73,11 +87,15 @@ fn a_part_that_a_computed_index_may_reach_is_not_replaced() {
 
 #[test]
 fn a_varying_is_added_to_both_stages_or_to_neither() {
-    let (mut vertex, mut fragment) = (parse(Stage::Vertex, "#version 330\nvoid main() {}"), shader());
+    let (mut vertex, mut fragment) =
+        (parse(Stage::Vertex, "#version 330\nvoid main() {}"), shader());
     assert!(add_varying(&mut vertex, &mut fragment, "member", Type::INT).is_err());
     assert!(find_global(&vertex, "member").is_none());
     add_varying(&mut vertex, &mut fragment, "id", Type::INT).unwrap();
-    assert!(written(vertex).contains("flat out int id;") && written(fragment).contains("flat in int id;"));
+    assert!(
+        written(vertex).contains("flat out int id;")
+            && written(fragment).contains("flat in int id;")
+    );
 }
 
 fn apply(rules: &str, mut shader: Shader) -> Result<String, String> {

@@ -14,7 +14,10 @@ float counted() { return float(count); }
 
 fn translate(options: Options, stage: Stage, text: &str) -> Result<Translation, String> {
     let options = Options { target: Target::Glsl, verify: true, ..options };
-    Translator::new(options).unwrap().translate(&[Source::new(stage, text)]).map_err(|it| it.lines())
+    Translator::new(options)
+        .unwrap()
+        .translate(&[Source::new(stage, text)])
+        .map_err(|it| it.lines())
 }
 
 fn with_engine(text: &str) -> Result<String, String> {
@@ -26,7 +29,8 @@ fn with_engine(text: &str) -> Result<String, String> {
 
 #[test]
 fn only_what_is_used_is_declared() {
-    let code = with_engine("void main() { float a[SIZE]; a[0] = twice(); gl_PointSize = a[0]; }").unwrap();
+    let code =
+        with_engine("void main() { float a[SIZE]; a[0] = twice(); gl_PointSize = a[0]; }").unwrap();
     assert!(code.starts_with("#version 330 uniform float time; float wave()"), "{code}");
     assert!(!code.contains("idle") && !code.contains("count"));
 }
@@ -34,16 +38,22 @@ fn only_what_is_used_is_declared() {
 #[test]
 fn the_shaders_own_declarations_win() {
     for (own, wanted) in [
-        ("layout(location = 1) in float time;", "in float time; float wave() { return sin(time); }"),
+        (
+            "layout(location = 1) in float time;",
+            "in float time; float wave() { return sin(time); }",
+        ),
         ("uniform B { float time; };", "}; float wave() { return sin(time); }"),
         ("float wave() { return 7.0; }", "330 float wave() { return 7.0; } float twice()"),
         ("float wave();", "return sin(time);"),
         ("#define SCALE 3.0\nuniform vec2 count; struct Light { int on; };", "2.0 * wave()"),
     ] {
-        let code = with_engine(&format!("{own}\nvoid main() {{ gl_PointSize = twice(); }}")).unwrap();
+        let code =
+            with_engine(&format!("{own}\nvoid main() {{ gl_PointSize = twice(); }}")).unwrap();
         assert!(code.contains(wanted), "{code}");
     }
-    let code = with_engine("#version 450\n#extension GL_ARB_shader_draw_parameters : enable\nvoid main() {}");
+    let code = with_engine(
+        "#version 450\n#extension GL_ARB_shader_draw_parameters : enable\nvoid main() {}",
+    );
     assert!(code.unwrap().starts_with("#version 450"));
 }
 
@@ -79,7 +89,8 @@ fn without_the_prelude_the_error_names_it() {
 
 #[test]
 fn only_broken_functions_that_nothing_calls_are_skipped() {
-    let library = "float a() { return missing; } float b() { return a(); } float c(Unknown u) { return 1.0; }
+    let library =
+        "float a() { return missing; } float b() { return a(); } float c(Unknown u) { return 1.0; }
         float d() { return c(1); } float e() { return 2.0; }";
     let skipping = |call: &str| {
         let text = format!("{library} void main() {{ gl_PointSize = {call}; }}");

@@ -6,7 +6,8 @@ use chamfer::tree_util::*;
 use chamfer::{Options, Prelude, Rewriter, Source, Stage};
 use chamfer_programs::Program;
 
-const HEAD: &str = "#version 330\nuniform vec4 v; out vec4 o; float n; float next() { return n++; }\n";
+const HEAD: &str =
+    "#version 330\nuniform vec4 v; out vec4 o; float n; float next() { return n++; }\n";
 const SQUARE: &str = "pow($x, 2.0) => $x * $x;";
 
 fn with_rules(rules: &str) -> Options {
@@ -67,8 +68,16 @@ fn what_does_not_change_keeps_its_spelling() {
 #[test]
 fn parentheses_come_where_the_new_place_needs_them() {
     turns_in_main("abs($x) => -$x;", "o = v-abs(v + v);", "o = v- -(v + v);");
-    turns_in_main("sin($x) => $x + $x;", "o = sin(v).wzyx * sin(v);", "o = (v + v).wzyx * (v + v);");
-    turns_in_main("sin($x) => $x + $x;", "o = (sin(v)) * cos(sin(v));", "o = (v + v) * cos(v + v);");
+    turns_in_main(
+        "sin($x) => $x + $x;",
+        "o = sin(v).wzyx * sin(v);",
+        "o = (v + v).wzyx * (v + v);",
+    );
+    turns_in_main(
+        "sin($x) => $x + $x;",
+        "o = (sin(v)) * cos(sin(v));",
+        "o = (v + v) * cos(v + v);",
+    );
 }
 
 #[test]
@@ -225,7 +234,11 @@ fn a_changed_declaration_keeps_its_neighbours() {
         shader[id].ty = Type::VEC2;
         Ok(())
     };
-    edits(widen, "uniform float a, b, c[2];\nvoid main() {}", "uniform float a;\nuniform vec2 b;\nuniform float c[2];\nvoid main() {}");
+    edits(
+        widen,
+        "uniform float a, b, c[2];\nvoid main() {}",
+        "uniform float a;\nuniform vec2 b;\nuniform float c[2];\nvoid main() {}",
+    );
 }
 
 #[test]
@@ -233,21 +246,33 @@ fn a_needed_extension_is_enabled() {
     let text = "#version 100\nprecision mediump float;\nvarying float x;\nvoid main() { gl_FragColor = vec4(abs(x)); }";
     let mut rewriter = Rewriter::new(with_rules("abs($x) => fwidth($x);")).unwrap();
     let rewritten = rewriter.rewrite(&[Source::new(Stage::Fragment, text)]);
-    let wanted = text.replace("abs", "fwidth").replace("100\n", "100\n#extension GL_OES_standard_derivatives : enable\n");
+    let wanted = text
+        .replace("abs", "fwidth")
+        .replace("100\n", "100\n#extension GL_OES_standard_derivatives : enable\n");
     assert_eq!(rewritten.files[0].text, wanted);
 }
 
 #[test]
 fn the_prelude_is_read_and_left_alone() {
     let text = "void mainImage(out vec4 c, vec2 p) { c = vec4(pow(iTime, 2.0)); }";
-    let options = Options { prelude: Some(Prelude::shadertoy()), ..with_rules(&format!("{SQUARE} $c.rgb => $c.bgr;")) };
+    let options = Options {
+        prelude: Some(Prelude::shadertoy()),
+        ..with_rules(&format!("{SQUARE} $c.rgb => $c.bgr;"))
+    };
     let rewritten = Rewriter::new(options).unwrap().rewrite(&[Source::new(Stage::Fragment, text)]);
     assert_eq!(rewritten.files[0].text, text.replace("pow(iTime, 2.0)", "iTime * iTime"));
 }
 
 #[test]
 fn generated_programs_compute_the_same_after_any_pass() {
-    const PASSES: [&str; 6] = ["do-while-to-while", "logic-to-ternary", "scalarize-constructors", "splat-scalar-operands", "zero-locals", "inline-functions"];
+    const PASSES: [&str; 6] = [
+        "do-while-to-while",
+        "logic-to-ternary",
+        "scalarize-constructors",
+        "splat-scalar-operands",
+        "zero-locals",
+        "inline-functions",
+    ];
     let mut changed = 0;
     for seed in 0..12 {
         let program = Program::new(seed);
@@ -277,7 +302,12 @@ mod command {
     const LIBRARY: &str = "float f(float x) { return pow(x, 2.0); }\n";
 
     fn project() -> Folder {
-        Folder::with(&[("r", SQUARE), ("one.vert", USER), ("two.vert", USER), ("lib.glsl", LIBRARY)])
+        Folder::with(&[
+            ("r", SQUARE),
+            ("one.vert", USER),
+            ("two.vert", USER),
+            ("lib.glsl", LIBRARY),
+        ])
     }
 
     #[test]
@@ -307,7 +337,11 @@ mod command {
         let folder = project();
         folder.write("two.vert", USER.replace("gl_PointSize", "missing"));
         folder.write("lone.vert", "void main() { gl_PointSize = pow(gl_Position.x, 2.0); }");
-        folder.fails("rewrite one.vert two.vert lone.vert lib.glsl --rules r --in-place", 1, "missing");
+        folder.fails(
+            "rewrite one.vert two.vert lone.vert lib.glsl --rules r --in-place",
+            1,
+            "missing",
+        );
         assert_eq!([folder.read("one.vert"), folder.read("lib.glsl")], [USER, LIBRARY]);
         assert!(!folder.read("lone.vert").contains("pow"));
     }

@@ -65,8 +65,10 @@ fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn translate(name: &str, text: &str) -> Result<Translation> {
-    let options = Options { prelude: Some(Prelude::shadertoy()), target: Target::Wgsl, ..Options::default() };
-    let sources = [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, text).named(name)];
+    let options =
+        Options { prelude: Some(Prelude::shadertoy()), target: Target::Wgsl, ..Options::default() };
+    let sources =
+        [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, text).named(name)];
     let translation = Translator::new(options)?.translate(&sources)?;
     eprint!("{}", translation.warnings);
     Ok(translation)
