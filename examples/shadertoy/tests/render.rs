@@ -113,5 +113,5 @@ fn the_cpu_draws_what_wgpu_does() {
     let marble = compare(&example.join("marble.glsl"), "tile.png", [128, 128], None);
     let blocks = compare(&example.join("blocks.glsl"), "scene.png", [32, 18], Some("tile.png"));
     // The two make their mipmaps with different filters.
-    assert!(marble <= 1 && blocks <= 12, "they differ by {marble} and {blocks} of 255");
+    assert!(marble <= 1 && blocks <= 4, "they differ by {marble} and {blocks} of 255");
 }

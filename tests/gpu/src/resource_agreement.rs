@@ -17,8 +17,12 @@ type Results = BTreeMap<String, Vec<u32>>;
 type Runner = fn(&Options, &[Source<'_>], Stage, &Scene) -> Results;
 
 /// The targets that can be run, each with its way to a driver.
-pub(crate) const BACK_ENDS: &[(Target, Runner)] =
-&[(Target::Spirv, run_spirv), (Target::Wgsl, run_wgsl), (Target::Hlsl, run_spirv), (Target::Msl, run_msl)];
+pub(crate) const BACK_ENDS: &[(Target, Runner)] = &[
+    (Target::Spirv, run_spirv),
+    (Target::Wgsl, run_wgsl),
+    (Target::Hlsl, run_spirv),
+    (Target::Msl, run_msl),
+];
 
 /// Compares the translation by `recipe` with the plain one to SPIR-V.
 pub(crate) fn judge(program: &Program, recipe: &Recipe) -> Result<(), String> {
