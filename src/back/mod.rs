@@ -7,7 +7,7 @@ pub(crate) mod minify;
 pub(crate) mod msl;
 mod speculation;
 pub mod spirv;
-mod text;
+pub(crate) mod text;
 pub mod wgsl;
 
 pub(crate) use text::Precedence;

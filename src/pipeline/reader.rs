@@ -1,7 +1,7 @@
 //! Parses the stages of a program as the GLSL of one API.
 
 use super::{Options, api};
-use crate::diagnostic::{Report, Result, Severity};
+use crate::diagnostic::{Report, Result, Severity, codes, fill_codes};
 use crate::dialect::Api;
 use crate::front::{self, Frontend, Source};
 use crate::interface;
@@ -86,7 +86,10 @@ pub(super) fn link_stages(shaders: &mut [Shader]) -> Result<usize, Report> {
     for next in 0..shaders.len() {
         let (earlier, later) = shaders.split_at_mut(next);
         match earlier[..count].iter_mut().find(|it| it.stage() == later[0].stage()) {
-            Some(first) => link_and_check(first, &later[0]).map_err(|it| first.report(it))?,
+            Some(first) => {
+                let linked = link_and_check(first, &later[0]);
+                linked.map_err(|error| first.report(error.or_code(codes::LINK)))?;
+            }
             None => {
                 if count != next {
                     shaders.swap(count, next);
@@ -118,7 +121,8 @@ fn parse_and_check(
     shader: &mut Shader,
 ) -> Result<(), Report> {
     front_end.parse(source, options, shader)?;
-    let findings = interface::check(shader);
+    let mut findings = interface::check(shader);
+    fill_codes(&mut findings, codes::LAYOUT);
     let is_rejected = findings.iter().any(|finding| finding.severity() == Severity::Error);
     // These warnings are of a device's limits, which glslang leaves to the driver.
     if is_rejected || !options.like_glslang {

@@ -6,9 +6,9 @@ use super::observer::observed;
 use super::program::{self, Finished};
 use super::reader::{Reader, link_stages};
 use super::schedule::{Schedule, position_of};
-use super::writers::{TargetWriter, minify_text};
+use super::writers::TargetWriter;
 use super::{Context, Options, Pass, Step, Translation, api};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Report, Result, codes};
 use crate::front::{Frontend, Source};
 use crate::interface::{self, Naming, Reflection};
 use crate::tree::Shader;
@@ -31,8 +31,13 @@ impl Translator {
     /// If they name a pass or a version that does not exist, or order the passes so that one lacks
     /// what it needs.
     pub fn new(options: Options) -> Result<Self> {
+        Self::with_options(options).map_err(|error| error.or_code(codes::OPTION))
+    }
+
+    fn with_options(options: Options) -> Result<Self> {
         let schedule = Schedule::new(&options)?;
         options.check_target_version()?;
+        options.check_profile()?;
         options.check_entry_point()?;
         let reader = Reader::new(&options);
         let writer = TargetWriter::new(&options, &schedule);
@@ -119,7 +124,7 @@ impl Translator {
         let naming = Naming { prefix, hash, ..Naming::default() };
         match interface::reflect(&self.shaders[..count], &naming) {
             Ok(reflection) => Ok((reflection, warnings)),
-            Err(errors) => Err(warnings.and(errors)),
+            Err(errors) => Err(warnings.and(errors.or_code(codes::LIMIT))),
         }
     }
 
@@ -185,12 +190,9 @@ fn translate_trees(
     schedule: &Schedule,
     writer: &mut TargetWriter,
 ) -> Result<Translation, Report> {
-    let Finished { written: mut outputs, reflection, warnings } =
+    let Finished { written: outputs, reflection, warnings } =
         program::finish(shaders, options, schedule, |shaders, naming, reflection| {
             writer.write(shaders, options, naming, reflection)
         })?;
-    if options.minify && options.capabilities().can_be_minified {
-        minify_text(&mut outputs);
-    }
     Ok(Translation { outputs, reflection, warnings })
 }

@@ -15,6 +15,7 @@ mod layout;
 mod names;
 mod place;
 mod plan;
+mod renames;
 mod statements;
 mod text;
 
@@ -27,7 +28,7 @@ pub use edit::TextEdit;
 use names::{Namer, TakenNames};
 use plan::Plan;
 
-use crate::diagnostic::{Diagnostic, Report, Result, Severity, SourceFile, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Severity, SourceFile, Span, codes};
 use crate::pipeline::ChosenPasses;
 use crate::tree::Shader;
 use crate::{Included, Includer, Options, Source};
@@ -75,6 +76,8 @@ struct Job<'a> {
     plans: Result<Vec<Plan>, Report>,
     /// The names of the files that it is known to read.
     files: HashSet<Arc<str>>,
+    /// Those that the new text gives.
+    warnings: Report,
 }
 
 type Files = BTreeMap<Arc<str>, RewrittenFile>;
@@ -135,13 +138,13 @@ impl Rewriter {
             }
         };
         let mut rewritten = Rewritten { files: Vec::new(), report: Report::default() };
-        for Job { source, plans, .. } in jobs {
+        for Job { source, plans, warnings, .. } in jobs {
             match plans {
                 Ok(mut plans) => {
-                    rewritten.report.append(plans.swap_remove(0).warnings);
+                    rewritten.report.append(plans.swap_remove(0).warnings.and(warnings));
                     rewritten.files.extend(files.remove(source.name));
                 }
-                Err(errors) => rewritten.report.append(errors),
+                Err(errors) => rewritten.report.append(errors.or_code(codes::UNPLACED_EDIT)),
             }
         }
         rewritten.files.extend(files.into_values());
@@ -161,8 +164,12 @@ impl Rewriter {
         transform: plan::Transform<'_>,
         namer: &mut Namer,
     ) -> Job<'a> {
-        let mut job =
-            Job { source, plans: Ok(Vec::new()), files: HashSet::from([source.name.into()]) };
+        let mut job = Job {
+            source,
+            plans: Ok(Vec::new()),
+            files: HashSet::from([source.name.into()]),
+            warnings: Report::default(),
+        };
         let mut taken = TakenNames::default();
         for defines in self.all_defines() {
             self.passes.set_input(defines, self.options.includer.clone());
@@ -208,7 +215,10 @@ impl Rewriter {
             let source = Source { text: &files[job.source.name].text, ..job.source };
             let checked = plans.iter().zip(self.all_defines()).try_for_each(|(plan, defines)| {
                 self.passes.set_input(defines, includer.clone());
-                check(plan, self.passes.parse(source)).map_err(|error| plan.wanted.report(error))
+                let found =
+                    check(plan, self.passes.parse(source)).map_err(|it| plan.wanted.report(it))?;
+                job.warnings = renames::stale_uses(&found, plan.lost_names.clone());
+                Ok(())
             });
             if let Err(errors) = checked {
                 job.plans = Err(errors);
@@ -217,7 +227,8 @@ impl Rewriter {
     }
 }
 
-fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<()> {
+/// The tree of the edited text, if it is the one that `plan` wants.
+fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<Shader> {
     const SHARED: &str =
         "a macro, or code under `#if`, may need an edit in one use and not in another";
     let found = parsed.map_err(|report| {
@@ -231,7 +242,8 @@ fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<()> {
     compare::compare(&plan.wanted, &found, &|span| plan.is_provided(span)).map_err(|span| {
         let message = "cannot place an edit so that this has the meaning that it should";
         Diagnostic::error(span, message).or_at(Span::of(0..0)).with_note(SHARED)
-    })
+    })?;
+    Ok(found)
 }
 
 /// Fails each job that would change a file which a failed one reads.
@@ -242,18 +254,19 @@ fn leave_shared_files_alone(jobs: &mut [Job<'_>]) {
     }
     fail_where(jobs, &|name| {
         let reader = readers.get(name)?;
-        Some((None, format!("cannot change {name}, as {reader} reads it and is left alone")))
+        let message = format!("cannot change {name}, as {reader} reads it and is left alone");
+        Some(Diagnostic::error(Span::NONE, message))
     });
 }
 
-/// Fails each job that edits a file for which `fault` has a message, and perhaps a place.
-fn fail_where(jobs: &mut [Job<'_>], fault: &dyn Fn(&str) -> Option<(Option<Span>, String)>) {
+/// Fails each job that edits a file for whose name there is a `fault`. One without a place in that
+/// file gets that of the job's edit.
+fn fail_where(jobs: &mut [Job<'_>], fault: &dyn Fn(&str) -> Option<Diagnostic>) {
     for job in jobs {
         let report = job.plans.iter().flatten().find_map(|plan| {
             plan.edits.iter().find_map(|(file, ordered)| {
-                let (span, message) = fault(&file.name)?;
-                let span = span.unwrap_or(Span::of(ordered.edit.range.clone())).rebased(file.start);
-                Some(plan.wanted.report(Diagnostic::error(span, message)))
+                let error = fault(&file.name)?.or_at(Span::of(ordered.edit.range.clone()));
+                Some(plan.wanted.report(error.rebased(file.start)))
             })
         });
         if let Some(report) = report {
@@ -291,7 +304,7 @@ fn edit_files(jobs: &mut [Job<'_>]) -> Files {
         }
     }
     let message = "cannot place an edit here, as the uses of this text need different ones";
-    fail_where(jobs, &|name| conflicts.get(name).map(|&span| (Some(span), message.into())));
+    fail_where(jobs, &|name| conflicts.get(name).map(|&span| Diagnostic::error(span, message)));
     files
 }
 
