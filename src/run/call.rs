@@ -5,7 +5,7 @@ use super::explanation::{black_textures, halted, undefined, with_unset_uniforms}
 use super::inputs::Window;
 use super::values::{FromGlsl, spelled};
 use crate::analysis::run::{Content, Ending, Shading};
-use crate::diagnostic::{Diagnostic, Report, Result, Severity, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Severity, Span, codes};
 use crate::tree::{Holds, Op, Shader, Type, Value};
 use crate::tree_util::find_main;
 
@@ -28,7 +28,7 @@ impl Runner {
         T::take(&mut rest).filter(|_| rest.is_empty()).ok_or_else(|| {
             let wanted = std::any::type_name::<T>();
             let message = format!("the result is a `{}`, not `{wanted}`", shader.type_name(ty));
-            Diagnostic::error(Span::NONE, message).into()
+            Diagnostic::error(Span::NONE, message).with_code(codes::USAGE).into()
         })
     }
 
@@ -62,7 +62,8 @@ impl Runner {
             Ending::Value(components) => components.into_iter().collect(),
             Ending::Undecided(fault) => Err(fault),
             Ending::Discarded => {
-                return Err(Diagnostic::error(Span::NONE, "the call discards the fragment"));
+                return Err(Diagnostic::error(Span::NONE, "the call discards the fragment")
+                    .with_code(codes::USAGE));
             }
         };
         values.map_err(|fault| {
@@ -79,12 +80,14 @@ fn return_last_value(shader: &mut Shader) -> Result<Type> {
     let Some(value) = last.filter(|&last| shader.ty(last) != Type::VOID) else {
         let span = last.map_or(Span::NONE, |last| shader.span(last));
         let note = "to see an `out` argument, end with it: `vec4 color; paint(color); color`";
-        return Err(Diagnostic::error(span, "the call has no value").with_note(note));
+        return Err(Diagnostic::error(span, "the call has no value")
+            .with_code(codes::USAGE)
+            .with_note(note));
     };
     let ty = shader.ty(value);
     if shader.types.holds(ty).intersects(Holds::OPAQUE | Holds::UNSIZED | Holds::OBJECT) {
         let message = format!("a `{}` has no value to show", shader.type_name(ty));
-        return Err(Diagnostic::error(shader.span(value), message));
+        return Err(Diagnostic::error(shader.span(value), message).with_code(codes::USAGE));
     }
     shader[main].result = ty;
     shader.wrap(value, |shader, value| shader.build(Op::Return, [value]))?;

@@ -2,7 +2,7 @@
 
 use super::inputs::unset_uniforms;
 use crate::analysis::run::{Fault, Halt, Halted, Setup};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::tree::{NodeId, Op, Shader, VariableId};
 
 fn span_of(shader: &Shader, node: NodeId) -> Span {
@@ -22,6 +22,7 @@ pub(super) fn undefined(setup: &Setup<'_>, fault: Fault, subject: &str) -> Diagn
     };
     let output = setup.output.map_or(Span::NONE, |id| shader[id].span);
     Diagnostic::warning(span_of(shader, fault.node), format!("{subject} undefined: {reason}"))
+        .with_code(codes::UNDEFINED_RESULT)
         .or_at(output)
 }
 
@@ -52,7 +53,9 @@ pub(super) fn black_textures(setup: &Setup<'_>) -> Vec<Diagnostic> {
         if shader.types.innermost(variable.ty).image().is_some() {
             let message = format!("`{}` has no picture, and so is black", &shader[variable.name]);
             let note = "a `sampler2D` gets one with `--texture NAME=FILE`";
-            warnings.push(Diagnostic::warning(variable.span, message).with_note(note));
+            warnings.push(
+                Diagnostic::warning(variable.span, message).with_code(codes::USAGE).with_note(note),
+            );
         }
     }
     warnings
@@ -67,15 +70,17 @@ pub(super) fn halted(setup: &Setup<'_>, halted: Halted, subject: &str) -> Diagno
             let what = if matches!(op, Op::Loop(_)) { "this loop" } else { "the shader" };
             let message =
                 format!("{what} has not ended after {} steps, in {subject}", setup.step_limit);
-            let error = Diagnostic::error(span, message);
+            let error = Diagnostic::error(span, message).with_code(codes::LIMIT);
             with_unset_uniforms(error, setup).with_note("if it does end, raise `--max-steps`")
         }
         (Halt::Incomplete, Op::Call(callee)) => {
             Diagnostic::error(span, format!("`{}` has no body", &shader[shader[callee].name]))
+                .with_code(codes::LINK)
         }
         (Halt::Incomplete, Op::CallSubroutine(_)) => {
             Diagnostic::error(span, "a subroutine cannot be called on the CPU")
+                .with_code(codes::UNSUPPORTED)
         }
-        (halt, _) => Diagnostic::error(span, halt.to_string()),
+        (halt, _) => Diagnostic::error(span, halt.to_string()).with_code(codes::LIMIT),
     }
 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::{Runner, Texture};
 use crate::analysis::run::sampling::check_size;
 use crate::analysis::run::{Input, Inputs, Setup};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, did_you_mean};
 use crate::dialect::Api;
 use crate::transforms::optimize::UniformPart;
 use crate::tree::{
@@ -22,7 +22,7 @@ impl Runner {
     pub fn set(&mut self, name: &str, components: &[f64]) -> Result<(), Report> {
         let shader = &self.program.parsed;
         let checked = require_part(shader, name).and_then(|it| it.values(shader, name, components));
-        checked.map_err(|error| shader.report(error))?;
+        checked.map_err(|error| shader.report(error.or_code(codes::USAGE)))?;
         self.values.push((name.into(), components.into()));
         Ok(())
     }
@@ -36,7 +36,8 @@ impl Runner {
         let part = require_part(shader, name).map_err(|error| shader.report(error))?;
         if !takes_picture(part.ty) {
             let message = format!("`{name}` is a `{}`", shader.type_name(part.ty));
-            let error = Diagnostic::error(shader[part.variable].span, message);
+            let error =
+                Diagnostic::error(shader[part.variable].span, message).with_code(codes::USAGE);
             return Err(shader.report(error.with_note("only a `sampler2D` can be given a picture")));
         }
         if self.program.api == Api::OpenGl {
@@ -77,7 +78,7 @@ impl Runner {
             return Ok(());
         }
         let message = format!("a picture of {width} by {height} has no pixel {x},{y}");
-        Err(Diagnostic::error(Span::NONE, message))
+        Err(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE))
     }
 }
 
@@ -116,7 +117,8 @@ fn find_part(shader: &Shader, name: &str) -> Option<UniformPart> {
 
 fn require_part(shader: &Shader, name: &str) -> Result<UniformPart> {
     find_part(shader, name).ok_or_else(|| {
-        let error = Diagnostic::error(Span::NONE, format!("there is no uniform `{name}`"));
+        let error = Diagnostic::error(Span::NONE, format!("there is no uniform `{name}`"))
+            .with_code(codes::USAGE);
         match did_you_mean(name, settable(shader).map(|id| &shader[shader[id].name])) {
             Some(suggestion) => error.with_note(suggestion),
             None => error,

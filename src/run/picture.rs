@@ -13,7 +13,7 @@ use super::inputs::Window;
 use super::pixel::color_of;
 use crate::analysis::run::sampling::to_byte;
 use crate::analysis::run::{Fault, Halted, Setup, Shading, Worker};
-use crate::diagnostic::{Diagnostic, Report, Span};
+use crate::diagnostic::{Diagnostic, Report, Span, codes};
 use crate::dialect::Api;
 
 /// What [`Runner::draw`] has drawn. A pixel that is discarded is transparent.
@@ -196,7 +196,7 @@ fn explain(
     if !others.is_empty() {
         let count = others.iter().map(|(_, spoilt)| spoilt.count).sum();
         let message = format!("{} undefined for other reasons", pixels_are(count));
-        warnings.push(Diagnostic::warning(Span::NONE, message));
+        warnings.push(Diagnostic::warning(Span::NONE, message).with_code(codes::UNDEFINED_RESULT));
     }
     warnings
 }

@@ -8,7 +8,7 @@ use super::inputs::Window;
 use super::values::spelled;
 use crate::Stage;
 use crate::analysis::run::{Ending, Fault, Setup, Shading};
-use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
+use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, did_you_mean};
 use crate::transforms::safety::require_main;
 use crate::tree::evaluate::float;
 use crate::tree::{
@@ -73,7 +73,7 @@ impl Runner {
         let mut warnings = black_textures(setup);
         if !is_complete {
             let message = format!("only the first {} values are shown", assignments.len());
-            warnings.push(Diagnostic::warning(Span::NONE, message));
+            warnings.push(Diagnostic::warning(Span::NONE, message).with_code(codes::LIMIT));
         }
         let subject = format!("pixel {},{}", self.pixel[0], self.pixel[1]);
         let color = ending.map_err(|it| halted(setup, it, &subject)).and_then(|ending| {
@@ -95,7 +95,7 @@ impl Runner {
 fn find_color_output(shader: &Shader) -> Result<VariableId> {
     if shader.stage() != Stage::Fragment {
         let message = format!("{} draws no picture", shader.stage().a_shader());
-        return Err(Diagnostic::error(Span::NONE, message));
+        return Err(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE));
     }
     require_main(shader)?;
     let mut builtins = [BuiltinVariable::FragColor, BuiltinVariable::FragData].into_iter();
@@ -105,9 +105,9 @@ fn find_color_output(shader: &Shader) -> Result<VariableId> {
         [LayoutKey::Location, LayoutKey::Index].map(|key| shader[id].layout.get(key).unwrap_or(0))
     };
     let declared = shader.globals().map(|(id, _)| id).filter(is_output).min_by_key(order);
-    builtin
-        .or(declared)
-        .ok_or_else(|| Diagnostic::error(Span::NONE, "the shader has no colour output"))
+    builtin.or(declared).ok_or_else(|| {
+        Diagnostic::error(Span::NONE, "the shader has no colour output").with_code(codes::USAGE)
+    })
 }
 
 /// An output with fewer than four components has no green and blue, and is opaque. An integer
@@ -143,7 +143,8 @@ fn variables_called(shader: &Shader, name: &str) -> Result<Vec<VariableId>> {
         named().filter(|&id| name_of(shader, id) == name).collect();
     let Some(&last) = variables.last() else {
         let error =
-            Diagnostic::error(Span::NONE, format!("there is no variable `{name}` to watch"));
+            Diagnostic::error(Span::NONE, format!("there is no variable `{name}` to watch"))
+                .with_code(codes::USAGE);
         return Err(match did_you_mean(name, named().map(|id| name_of(shader, id))) {
             Some(suggestion) => error.with_note(suggestion),
             None => error,
@@ -154,7 +155,8 @@ fn variables_called(shader: &Shader, name: &str) -> Result<Vec<VariableId>> {
             && shader[id].known == Known::Nothing
     });
     if variables.is_empty() {
-        let error = Diagnostic::error(shader[last].span, format!("`{name}` never changes"));
+        let error = Diagnostic::error(shader[last].span, format!("`{name}` never changes"))
+            .with_code(codes::USAGE);
         return Err(error.with_note(format!("`--call {name}` prints its value")));
     }
     Ok(variables)

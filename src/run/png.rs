@@ -6,7 +6,7 @@ use png::{BitDepth, ColorType, Decoder, DecodingError, Encoder, Limits, Transfor
 
 use super::{LARGEST_SIZE, Picture, Texture};
 use crate::analysis::run::sampling::check_size;
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 
 impl Texture {
     /// The picture in the bytes of a PNG file, with eight bits a channel.
@@ -14,8 +14,9 @@ impl Texture {
     /// # Errors
     /// If they are not such a file, or the picture is too large.
     pub fn from_png(bytes: &[u8]) -> Result<Self> {
-        let invalid =
-            |error: DecodingError| Diagnostic::error(Span::NONE, format!("invalid PNG: {error}"));
+        let invalid = |error: DecodingError| {
+            Diagnostic::error(Span::NONE, format!("invalid PNG: {error}")).with_code(codes::FILE)
+        };
         let limits = Limits { bytes: 4 * (LARGEST_SIZE as usize).pow(2) };
         let mut decoder = Decoder::new_with_limits(Cursor::new(bytes), limits);
         decoder

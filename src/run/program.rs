@@ -1,7 +1,7 @@
 //! From source to the tree that runs. That is the source as written, with none of the passes for a
 //! target, so that variables and places are those that its author knows.
 
-use crate::diagnostic::{Diagnostic, Report, Result, Span};
+use crate::diagnostic::{Diagnostic, Report, Result, Severity, Span, codes};
 use crate::dialect::{Api, Profile, Version};
 use crate::pipeline::Insertion;
 use crate::transforms::normalize::add_missing_return;
@@ -70,7 +70,9 @@ impl Program {
             if DEFINING_PASSES.iter().all(|&(other, _)| other != name) {
                 let message =
                     format!("the shader runs as it is written, without the pass `{name}`");
-                parsed.warnings.push(Diagnostic::warning(Span::NONE, message));
+                parsed
+                    .warnings
+                    .push(Diagnostic::warning(Span::NONE, message).with_code(codes::OPTION));
             }
         }
         Ok(Self {
@@ -108,10 +110,16 @@ impl Program {
         let end = shader.sources.files()[0].start + text.len() as u32;
         let caller = shader.definitions().rfind(|&(id, _)| &shader[shader[id].name] == CALLER);
         let Some((caller, _)) = caller else {
-            let error = Diagnostic::error(Span::NONE, "the call needs code that has errors");
+            let error = Diagnostic::error(Span::NONE, "the call needs code that has errors")
+                .with_code(codes::SKIPPED_FUNCTION);
             return Err(Report::new(&shader.sources, shader.warnings.drain(..).chain([error])));
         };
         shader.warnings.retain(|warning| (start..end).contains(&warning.span().start));
+        // What the parser has folded never reaches the interpreter.
+        let is_undefined = |warning: &&Diagnostic| warning.code() == Some(codes::UNDEFINED_RESULT);
+        if !is_lenient && let Some(warning) = shader.warnings.iter().find(is_undefined) {
+            return Err(shader.report(warning.clone().with_severity(Severity::Error)));
+        }
         if let Some((main, _)) = find_main(&shader) {
             shader[main].namespace = Namespace::Internal;
         }
@@ -128,14 +136,14 @@ impl Program {
 
     fn rewrite(&self, shader: &mut Shader, is_lenient: bool) -> Result<()> {
         for rules in &self.options.rules {
-            rules.apply(shader)?;
+            rules.apply(shader).map_err(|error| error.or_code("apply-rules"))?;
         }
         if is_lenient || self.options.is_hardened() {
-            add_missing_return(shader)?;
+            add_missing_return(shader).map_err(|error| error.or_code("add-missing-return"))?;
         }
-        for ((_, pass), is_on) in DEFINING_PASSES.into_iter().zip(self.is_on) {
+        for ((name, pass), is_on) in DEFINING_PASSES.into_iter().zip(self.is_on) {
             if is_on || is_lenient {
-                pass(shader)?;
+                pass(shader).map_err(|error| error.or_code(name))?;
             }
         }
         Ok(())

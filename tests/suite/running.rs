@@ -308,6 +308,7 @@ fn a_call_needs_no_main_and_no_version() {
     assert!(refusal("hit(1.0)").contains("the result is a `Hit`, not `f32`"));
     assert!(refusal("1.0 + hti(1.0)").starts_with("<call>:1:7: error"));
     assert!(refusal("later(1.0)").contains("`later` has no body"));
+    assert!(refusal("sqrt(-1.0)").contains("error: the result is undefined"));
     assert!(refusal("float x").contains("has no value"));
     assert!(refusal("").contains("has no value"));
     assert!(refusal("float big[200000000]; float(big == big)").contains("too large"));

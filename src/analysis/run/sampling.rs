@@ -1,6 +1,6 @@
 //! Textures of 8-bit colours, and how a GPU filters them (OpenGL 4.6, 8.14).
 
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes};
 use crate::tree::evaluate::float;
 use crate::tree::{Builtin, LookupKind, Overload, TextureLookup, Value};
 
@@ -121,7 +121,7 @@ pub(crate) fn check_size(what: &str, [width, height]: [u32; 2]) -> Result<()> {
     }
     let message = format!("a {what} cannot be {width} by {height} pixels");
     let note = format!("its width and height are each from 1 to {LARGEST_SIZE}");
-    Err(Diagnostic::error(Span::NONE, message).with_note(note))
+    Err(Diagnostic::error(Span::NONE, message).with_code(codes::LIMIT).with_note(note))
 }
 
 impl Texture {
@@ -133,7 +133,7 @@ impl Texture {
         check_size("texture", [width, height])?;
         if rgba.len() != 4 * width as usize * height as usize {
             let message = format!("{} bytes are not {width} by {height} texels", rgba.len());
-            return Err(Diagnostic::error(Span::NONE, message));
+            return Err(Diagnostic::error(Span::NONE, message).with_code(codes::USAGE));
         }
         let mut levels = vec![Level { size: [width, height], texels: rgba.as_chunks().0.into() }];
         while let Some(last) = levels.last().filter(|last| last.size != [1, 1]) {
