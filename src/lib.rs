@@ -51,5 +51,8 @@ pub use rewrite::Rewriter;
 #[doc = include_str!("../docs/getting-started.md")]
 #[doc = include_str!("../docs/translating/building.md")]
 #[doc = include_str!("../docs/translating/languages.md")]
+#[doc = include_str!("../docs/translating/preludes.md")]
 #[doc = include_str!("../docs/hosting/limits.md")]
+#[doc = include_str!("../docs/rewriting/composing.md")]
+#[doc = include_str!("../docs/rewriting/patching.md")]
 struct Manual;
