@@ -21,7 +21,7 @@ use build::declarations::Language;
 
 /// The order matters: a family must be defined before it is used, and the words that come first are
 /// the quickest to look up.
-const FILES: [&str; 18] = [
+const FILES: [&str; 19] = [
     "words",
     "families",
     "math",
@@ -40,6 +40,7 @@ const FILES: [&str; 18] = [
     "cooperative",
     "extensions",
     "vendors",
+    "mobile",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -12,7 +12,7 @@ use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
 /// slot.
-pub const NAMED_WORDS: [(&str, &str); 12] = [
+pub const NAMED_WORDS: [(&str, &str); 13] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
     ("LENGTH", "length"),
@@ -25,6 +25,7 @@ pub const NAMED_WORDS: [(&str, &str); 12] = [
     ("MESH_PER_VERTEX", "gl_MeshPerVertexEXT"),
     ("MESH_PER_PRIMITIVE", "gl_MeshPerPrimitiveEXT"),
     ("TEMPORARY", "t"),
+    ("YUV_STANDARD", "yuvCscStandardEXT"),
 ];
 
 #[derive(Default)]

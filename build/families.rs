@@ -11,8 +11,8 @@ struct Table {
 
 /// The prefixes that the `g` of `gvec4` and `gsampler2D` stands for.
 const TEXEL_PREFIXES: [&str; 3] = ["", "i", "u"];
-const TEXEL_GENERIC: [&str; 6] =
-    ["vec4", "sampler", "texture", "image", "subpassInput", "attachment"];
+const TEXEL_GENERIC: [&str; 7] =
+    ["vec4", "sampler", "texture", "image", "subpassInput", "attachment", "pixelLocal"];
 
 /// Every `@for` in force. A later one hides an earlier one's names.
 #[derive(Default)]

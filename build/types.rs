@@ -42,7 +42,7 @@ const SCALARS: [Scalar; 24] = [
 /// How many of [`SCALARS`] need no extension in any modern version.
 const BASIC_SCALARS: usize = 4;
 /// Words, with their constants of `Type`.
-const SPECIAL: [(&str, &str); 18] = [
+const SPECIAL: [(&str, &str); 22] = [
     ("void", "VOID"),
     ("atomic_uint", "ATOMIC_UINT"),
     ("sampler", "SAMPLER"),
@@ -55,10 +55,14 @@ const SPECIAL: [(&str, &str); 18] = [
     ("attachmentEXT", "ATTACHMENT"),
     ("iattachmentEXT", "IATTACHMENT"),
     ("uattachmentEXT", "UATTACHMENT"),
+    ("pixelLocalANGLE", "PIXEL_LOCAL"),
+    ("ipixelLocalANGLE", "IPIXEL_LOCAL"),
+    ("upixelLocalANGLE", "UPIXEL_LOCAL"),
     // Only a declaration of a built-in function has the rest.
     ("string", "TEXT"),
     ("function", "FUNCTION"),
     ("array", "ANY_ARRAY"),
+    ("structure", "ANY_STRUCT"),
     ("coopmat", "any(Template::CooperativeMatrix)"),
     ("tensorLayoutNV", "any(Template::TensorLayout)"),
     ("tensorViewNV", "any(Template::TensorView)"),
@@ -69,7 +73,7 @@ const IMAGE_KINDS: [(&str, &str); 4] = [
     ("image", "Storage"),
     ("subpassInput", "Subpass"),
 ];
-const DIMENSIONS: [(&str, &str); 8] = [
+const DIMENSIONS: [(&str, &str); 9] = [
     ("1D", "D1"),
     ("2D", "D2"),
     ("3D", "D3"),
@@ -77,6 +81,7 @@ const DIMENSIONS: [(&str, &str); 8] = [
     ("2DRect", "Rect"),
     ("Buffer", "Buffer"),
     ("ExternalOES", "External"),
+    ("External2DY2YEXT", "ExternalYuv"),
     ("", "D2"),
 ];
 
@@ -144,7 +149,7 @@ fn special(keyword: &str) -> Option<String> {
 }
 
 fn image(keyword: &str) -> Option<String> {
-    let (texel, kind, mut rest) = split_image(keyword)?;
+    let (texel, kind, mut rest) = split_image(keyword.trim_start_matches('_'))?;
     let shadow = remove_suffix(&mut rest, "Shadow");
     let arrayed = remove_suffix(&mut rest, "Array");
     let multisampled = remove_suffix(&mut rest, "MS");

@@ -2,8 +2,9 @@
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{
-    Builtin, BuiltinVariable, Function, FunctionId, Length, Op, Precision, Shader, StaticUse,
-    Storage, Subtree, Swizzle, Type, Value, Variable, VariableId,
+    Builtin, BuiltinVariable, Field, Function, FunctionId, LayoutKey, Length, Namespace, Op,
+    Precision, Shader, StaticUse, Storage, Struct, StructKind, Subtree, Swizzle, Type, Value,
+    Variable, VariableId,
 };
 
 /// `true` or `false`.
@@ -194,6 +195,29 @@ pub fn declare_uniform(shader: &mut Shader, name: &str, ty: Type) -> Result<Vari
         return Err(Diagnostic::error(Span::NONE, message));
     }
     Ok(id)
+}
+
+/// Declares `buffer block_name { uint words[]; } name;`, in std430 and without a binding.
+pub fn declare_word_buffer(
+    shader: &mut Shader,
+    block_name: &str,
+    name: &str,
+) -> Result<VariableId> {
+    let words = shader.types.array(Type::UINT, Length::Unsized);
+    let words = Field::new(shader.names.intern("words"), words, shader.highest_precision(words));
+    let block = Struct {
+        name: shader.names.intern(block_name),
+        namespace: Namespace::Internal,
+        kind: StructKind::Block,
+        fields: vec![words],
+        span: Span::NONE,
+    };
+    let ty = Type::of_struct(shader.types.add_struct(block));
+    let name = shader.names.intern(name);
+    let mut buffer = Variable::internal(name, ty, Precision::None, Storage::Buffer);
+    buffer.static_use = StaticUse::NAMED;
+    buffer.layout.set(LayoutKey::Std430, 0);
+    declare_global(shader, buffer, None)
 }
 
 /// Adds `function` to the table, and its definition to the tree.

@@ -14,6 +14,7 @@
 //! | use a value twice | [`deep_copy`], or if it may have side effects [`evaluate_once`] and [`pin_indices`] |
 //! | take an aggregate apart | [`part`], [`element`], [`component`], [`split_constant`], [`choose_elements`] |
 //! | change variables | [`replace_variable`], [`replace_builtin`], [`declare_local`], [`make_private`], [`drop_globals`] |
+//! | change precisions | [`change_precisions`], [`update_precisions`] |
 //! | put code in | [`Shader::wrap`](crate::tree::Shader::wrap), [`Edits`], [`run_at_start_of_main`], [`run_at_end_of_main`] |
 //!
 //! ```
@@ -33,6 +34,7 @@
 
 mod build;
 mod choice;
+mod colors;
 mod edits;
 mod entry_point;
 mod equal;
@@ -46,6 +48,7 @@ mod matcher;
 mod once;
 mod outline;
 mod parts;
+mod precisions;
 mod review;
 mod snippet;
 mod traverse;
@@ -55,7 +58,8 @@ mod zero;
 
 pub use build::{
     array_length, assign, block, boolean, builtin_variable, call_builtin, declare, declare_global,
-    declare_uniform, define_function, field, float, index, int, nothing, sequence, swizzle,
+    declare_uniform, declare_word_buffer, define_function, field, float, index, int, nothing,
+    sequence, swizzle,
 };
 pub use choice::{Choice, choose_elements};
 pub use edits::{Edits, enclosing_statement, update_tree};
@@ -93,3 +97,5 @@ pub use crate::tree::effects::{Writers, all_writers, has_side_effects, writers};
 pub use crate::tree::node::whole_selection;
 #[doc(inline)]
 pub use crate::{expression, function, pattern, rewrite, statement, statements};
+pub use colors::{first_color, pad_color};
+pub use precisions::{change_precisions, update_precisions};

@@ -108,3 +108,6 @@ void groupMemoryBarrier();
 @in ARB_fragment_shader_interlock Fragment
 void beginInvocationInterlockARB() : BeginInvocationInterlockEXT;
 void endInvocationInterlockARB() : EndInvocationInterlockEXT;
+@in NV_fragment_shader_interlock Fragment
+void beginInvocationInterlockNV() = beginInvocationInterlockARB : BeginInvocationInterlockEXT;
+void endInvocationInterlockNV() = endInvocationInterlockARB : EndInvocationInterlockEXT;

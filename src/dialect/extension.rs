@@ -77,6 +77,9 @@ extensions! {
     ANGLE_multi_draw: since(100, NO), in [WebGl1, WebGl2];
     ANGLE_base_vertex_base_instance_shader_builtin: since(300, NO);
     ANGLE_clip_cull_distance: since(300, NO), in [WebGl2];
+    ANGLE_shader_pixel_local_storage: since(300, NO), in [WebGl2];
+    EXT_YUV_target: since(300, NO);
+    NV_fragment_shader_interlock: since(310, 420);
     EXT_clip_cull_distance: since(300, NO);
     OVR_multiview: since(300, 330);
     OVR_multiview2: since(300, 330), in [WebGl2];
@@ -333,7 +336,9 @@ impl Extension {
             {
                 OutputUse::Never
             }
-            ARB_ES3_1_compatibility
+            ANGLE_shader_pixel_local_storage
+            | EXT_YUV_target
+            | ARB_ES3_1_compatibility
             | ARB_arrays_of_arrays
             | ARB_compute_shader
             | ARB_shader_clock

@@ -142,6 +142,8 @@ limits! {
     MaxAtomicCounterBufferSize = 16384;
     MaxTransformFeedbackBuffers = 4;
     MaxTransformFeedbackInterleavedComponents = 64;
+    MaxPixelLocalStoragePlanes = 8;
+    MaxCombinedDrawBuffersAndPixelLocalStoragePlanes = 8;
     FragmentPrecisionHigh = 1;
 
     // chamfer's own, which bound its time and memory.

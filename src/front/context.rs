@@ -158,6 +158,8 @@ impl<'a> Context<'a> {
     /// Tells `shader` and the cache of words that the dialect may have changed.
     pub fn publish_dialect(&mut self, shader: &mut Shader) {
         shader.dialect.extensions = self.dialect.extensions;
+        shader.properties.may_use_yuv |=
+            self.dialect.extensions.contains(Extension::EXT_YUV_target);
         self.words.set_dialect(self.dialect);
     }
 }

@@ -74,6 +74,11 @@ pub(crate) struct Options {
     /// Whether `GL_ARB_gl_spirv` applies.
     pub is_for_opengl_spirv: bool,
     pub extensions: Extensions,
+    /// The extensions that no shader is offered.
+    pub withheld: Extensions,
+    /// Whether WebGL 1 tolerates `#extension name : disable` after code, as it does the other
+    /// behaviours.
+    pub allows_late_disable: bool,
     pub defines: Vec<(String, String)>,
     pub preamble: String,
     pub fixed_constants: Vec<(u32, f64)>,

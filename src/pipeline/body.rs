@@ -25,6 +25,9 @@ pub(super) enum Switch {
     GuardSwitchStatements,
     NanClamp,
     OmitSourceText,
+    PlsNativeFormats,
+    PlsInterlock,
+    AllowLateDisable,
 }
 
 #[derive(Clone)]

@@ -160,6 +160,11 @@ impl Options {
         {
             limits[Limit::MaxDrawBuffers] = 1;
         }
+        let is_on = |pass| self.enables(pass) && !self.disables(pass);
+        let mut withheld = Extensions::NONE;
+        if is_on("no-rectangle-textures") {
+            withheld.insert(Extension::ARB_texture_rectangle);
+        }
         front::Options {
             spec: self.spec,
             api: self.api,
@@ -169,6 +174,8 @@ impl Options {
             prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
             is_for_opengl_spirv: self.writes_spirv_for_opengl(),
             extensions: self.extensions,
+            withheld,
+            allows_late_disable: is_on("allow-late-disable"),
             defines: self.defines.clone(),
             preamble: self.preamble.clone(),
             fixed_constants: self.fixed_constants.clone(),

@@ -29,6 +29,7 @@ impl TargetWriter {
                     branch_for_select: schedule.is_set(Switch::BranchForSelect),
                     guard_switch: schedule.is_set(Switch::GuardSwitchStatements),
                     nan_clamp: schedule.is_set(Switch::NanClamp),
+                    full_precision: schedule.is_on("drop-precisions"),
                     omit_source_text: schedule.is_set(Switch::OmitSourceText),
                 };
                 let entry_point = options.entry_point.as_deref().unwrap_or("main");

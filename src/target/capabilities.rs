@@ -132,6 +132,8 @@ pub(crate) struct Capabilities {
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
     pub has_input_attachments: bool,
+    /// Whether a fragment shader can ask for the tests of depth and stencil to come before it.
+    pub has_early_tests: bool,
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
@@ -165,6 +167,7 @@ const GLSL: Capabilities = Capabilities {
     longest_split_array: None,
     binds_read_only_buffers: false,
     has_input_attachments: true,
+    has_early_tests: true,
     has_draw_parameters: true,
     has_few_varyings: false,
     needs_equal_interpolation: false,
@@ -238,6 +241,7 @@ const WGSL: Capabilities = Capabilities {
     longest_split_array: Some(64),
     binds_read_only_buffers: true,
     has_input_attachments: false,
+    has_early_tests: false,
     has_draw_parameters: false,
     has_few_varyings: true,
     needs_equal_interpolation: true,
@@ -277,6 +281,7 @@ const HLSL: Capabilities = Capabilities {
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
     assumes_loops_end: true,
+    has_early_tests: true,
     ..WGSL
 };
 

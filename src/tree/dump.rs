@@ -20,7 +20,7 @@ impl Shader {
             _ if innermost == Type::TEXT => "string",
             _ if innermost == Type::FUNCTION => "function",
             _ if innermost == Type::ANY_ARRAY => "array",
-
+            _ if innermost == Type::ANY_STRUCT => &self[Name::YUV_STANDARD],
             _ => match (innermost.keyword(), innermost.any_template()) {
                 (Some(keyword), _) => &self[keyword],
                 (None, template) => template.map_or("?", Template::keyword),

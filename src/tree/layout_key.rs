@@ -18,7 +18,7 @@ const EVALUATION: Availability = ALWAYS.in_stages(&[TessEvaluation]);
 const IMAGES: Availability = since(310, 420).or(&[ARB_shader_image_load_store]);
 const DESKTOP_IMAGES: Availability = since(NO, 420).or(&[ARB_shader_image_load_store]);
 const INTERLOCK: Availability =
-    since(NO, NO).or(&[ARB_fragment_shader_interlock]).in_stages(&[Fragment]);
+    with(&[ARB_fragment_shader_interlock, NV_fragment_shader_interlock]).in_stages(&[Fragment]);
 const DEPTH: Availability = since(NO, 420)
     .or(&[EXT_conservative_depth, ARB_conservative_depth, AMD_conservative_depth])
     .in_stages(&[Fragment]);
@@ -201,6 +201,7 @@ layout_keys! {
     SampleInterlockUnordered "sample_interlock_unordered" Interlock: INTERLOCK;
     Noncoherent "noncoherent" Flag:
         since(NO, NO).or(&[EXT_shader_framebuffer_fetch_non_coherent]).in_stages(&[Fragment]);
+    Yuv "yuv" Flag: with(&[EXT_YUV_target]).in_stages(&[Fragment]);
     DepthAny "depth_any" Depth: DEPTH;
     DepthGreater "depth_greater" Depth: DEPTH;
     DepthLess "depth_less" Depth: DEPTH;

@@ -96,7 +96,7 @@ pub(crate) use node::whole_selection;
 pub use op::{Jump, LoopKind, Op};
 pub use operator::{BinaryOp, UnaryOp};
 pub use qualifier::{Direction, ExtendedStorage, Precision, Qualifiers, Storage};
-pub use shader::{Properties, Shader};
+pub use shader::{PixelLocalPlane, Properties, Shader};
 pub use swizzle::Swizzle;
 pub use symbol::{
     Function, FunctionId, Known, Namespace, StaticUse, Subroutine, Variable, VariableId,

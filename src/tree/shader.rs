@@ -31,10 +31,35 @@ pub struct Properties {
     pub float_precision: Precision,
     /// The same for `int`.
     pub int_precision: Precision,
+    /// The planes of pixel local storage that the source declares. They stay when a pass replaces
+    /// their variables.
+    pub pixel_local_planes: Vec<PixelLocalPlane>,
+    /// Whether `GL_EXT_YUV_target` is enabled in some part of the source.
+    pub may_use_yuv: bool,
     /// An index or a size that is out of range at the defaults of the specialisation constants.
     pub(crate) index_past_default: Option<Span>,
     /// Whether a storage block states no packing, and so has that of the API.
     pub(crate) has_default_packing: bool,
+}
+
+/// A plane of `GL_ANGLE_shader_pixel_local_storage`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct PixelLocalPlane {
+    /// Its number.
+    pub binding: u32,
+    /// One of [`FORMATS`](Self::FORMATS).
+    pub format: LayoutKey,
+    /// Whether the source lets overlapping fragments reach it in any order.
+    pub noncoherent: bool,
+}
+
+impl PixelLocalPlane {
+    /// The formats that a plane can have. Each takes four bytes.
+    pub const FORMATS: [LayoutKey; 6] = {
+        use LayoutKey::{R32f, R32i, R32ui, Rgba8, Rgba8i, Rgba8ui};
+        [Rgba8, Rgba8i, Rgba8ui, R32f, R32i, R32ui]
+    };
 }
 
 impl Properties {

@@ -63,6 +63,8 @@ impl ParameterLists {
 impl Type {
     /// Stands for every array, in the declaration of a built-in function.
     pub(crate) const ANY_ARRAY: Self = Self::tagged(tag::ANY, Template::COUNT as u32);
+    /// The same for every struct.
+    pub(crate) const ANY_STRUCT: Self = Self::tagged(tag::ANY, Template::COUNT as u32 + 1);
 
     /// The long vector of 8 or 16 components, in any shader.
     pub(super) const fn declared_vector(component: Scalar, length: u32) -> Self {
@@ -93,6 +95,7 @@ impl Type {
     pub(crate) fn stands_for(self, other: Self) -> bool {
         self.tag() == tag::ANY
             && (self == Self::ANY_ARRAY && other.is_array()
+                || self == Self::ANY_STRUCT && other.is_struct()
                 || other.template().is_some_and(|template| Self::any(template) == self))
     }
 

@@ -106,6 +106,15 @@ listed_enum! {
         Rect,
         Buffer,
         External,
+        /// An external texture whose lookups give luma and chroma, and not red, green and blue.
+        ExternalYuv,
+    }
+}
+
+impl Dimension {
+    /// Whether the texture is an image from outside OpenGL, such as a frame of video.
+    pub const fn is_external(self) -> bool {
+        matches!(self, Self::External | Self::ExternalYuv)
     }
 }
 
@@ -172,6 +181,9 @@ impl Type {
     pub const IATTACHMENT: Self = Self::tagged(tag::SPECIAL, 12);
     pub const UATTACHMENT: Self = Self::tagged(tag::SPECIAL, 13);
     pub const HIT_OBJECT_NV: Self = Self::tagged(tag::SPECIAL, 14);
+    pub const PIXEL_LOCAL: Self = Self::tagged(tag::SPECIAL, 15);
+    pub const IPIXEL_LOCAL: Self = Self::tagged(tag::SPECIAL, 16);
+    pub const UPIXEL_LOCAL: Self = Self::tagged(tag::SPECIAL, 17);
     pub const BOOL: Self = Self::of(Scalar::Bool);
     pub const INT: Self = Self::of(Scalar::Int);
     pub const UINT: Self = Self::of(Scalar::Uint);
@@ -351,6 +363,18 @@ impl Type {
             || matches!(self, Self::ATOMIC_UINT | Self::SAMPLER | Self::SAMPLER_SHADOW)
             || matches!(self, Self::ACCELERATION_STRUCTURE)
             || self.attachment_texel().is_some()
+            || self.plane_texel().is_some()
+    }
+
+    /// The type of the values of `pixelLocalANGLE` and its kin.
+    #[inline]
+    pub const fn plane_texel(self) -> Option<Scalar> {
+        match self {
+            Self::PIXEL_LOCAL => Some(Scalar::Float),
+            Self::IPIXEL_LOCAL => Some(Scalar::Int),
+            Self::UPIXEL_LOCAL => Some(Scalar::Uint),
+            _ => None,
+        }
     }
 
     /// The type of the texels of `attachmentEXT` and its kin.

@@ -403,6 +403,14 @@ impl Types {
         self.index_fields(id);
     }
 
+    /// Whether `ty` is `yuvCscStandardEXT`.
+    #[inline]
+    pub fn is_yuv_standard(&self, ty: Type) -> bool {
+        ty.struct_id().is_some_and(|id| {
+            self[id].name == Name::YUV_STANDARD && self[id].namespace == Namespace::Builtin
+        })
+    }
+
     /// Notes that the source selects the member of `ty` at `index`.
     #[inline]
     pub(crate) fn select_field(&mut self, ty: Type, index: u32) {

@@ -234,7 +234,7 @@ fn direct3d_and_metal() {
         Target::Msl,
         Os::MacOs,
         "Intel(R) UHD Graphics 630 macOS 10.15.7",
-        &["explicit-bool-casts clamp-point-size"],
+        &["explicit-bool-casts clamp-point-size alpha-to-written-mask"],
     );
     gets(Target::Wgsl, Os::MacOs, "Apple M2", &[]);
 }

@@ -113,7 +113,7 @@ fn dimension(image: Image) -> Option<Dim> {
         Dimension::D3 => Dim::Dim3D,
         Dimension::Cube => Dim::DimCube,
         Dimension::Buffer => Dim::DimBuffer,
-        Dimension::Rect | Dimension::External => return None,
+        Dimension::Rect | Dimension::External | Dimension::ExternalYuv => return None,
     })
 }
 

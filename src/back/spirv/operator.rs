@@ -77,6 +77,7 @@ impl Emitter<'_> {
         // operation follow from its operands.
         let relaxed_precision = is_relaxed(self.shader.precision(node))
             && self.shader.dialect.version.is_es()
+            && !self.workarounds.full_precision
             && self.has_relaxed_operands(node);
         let no_contraction = self.tables.precise.contains(node);
         self.result_decorations = ResultDecorations { relaxed_precision, no_contraction };

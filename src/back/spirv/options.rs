@@ -103,6 +103,8 @@ pub(crate) struct Workarounds {
     pub guard_switch: bool,
     /// `nan-clamp`: of a number and a NaN, `min`, `max` and `clamp` give the number.
     pub nan_clamp: bool,
+    /// `drop-precisions`: nothing is `RelaxedPrecision`, not even a built-in.
+    pub full_precision: bool,
     /// `omit-source-text`: debug information names the files, but does not hold them.
     pub omit_source_text: bool,
 }

@@ -318,7 +318,8 @@ impl Emitter<'_> {
     pub(super) fn decorate_precision(&mut self, target: Decorated, precision: Precision) {
         // In desktop GLSL for OpenGL, precision qualifiers mean nothing.
         let dialect = &self.shader.dialect;
-        if is_relaxed(precision) && (dialect.version.is_es() || dialect.api == Api::Vulkan) {
+        let has_precisions = dialect.version.is_es() || dialect.api == Api::Vulkan;
+        if is_relaxed(precision) && has_precisions && !self.workarounds.full_precision {
             self.module.decorate_target(target, Decoration::RelaxedPrecision, &[]);
         }
     }

@@ -158,6 +158,9 @@ impl Checker<'_> {
         let Some(index) = self.shader.types.find_field(ty, member.name) else {
             return Err(self.no_member(ty, member));
         };
+        if self.shader.types.is_yuv_standard(ty) {
+            return Err(self.type_error(ty, member.span, "has no members"));
+        }
         self.shader.types.select_field(ty, index);
         let result = self.shader.types.fields(ty)[index as usize].ty;
         let span = self.shader.span(base).to(member.span);

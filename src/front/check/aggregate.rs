@@ -84,6 +84,7 @@ impl Checker<'_> {
 
     pub fn array_type(&mut self, element: Type, length: Length, span: Span) -> Result<Type> {
         forbid(element == Type::VOID, span, "there are no arrays of `void`")?;
+        forbid(element.plane_texel().is_some(), span, "there are no arrays of planes")?;
         if element.is_array() {
             self.require(Feature::ArraysOfArrays, span)?;
             let count = self.shader.types.dimensions(element).count() + 1;
@@ -157,6 +158,7 @@ impl Checker<'_> {
             self.tolerate(Feature::EmbeddedStructs, specifier.span)?;
         }
         forbid(self.holds(field.ty, Holds::UNSIZED), field.span, "a struct's member needs a size")?;
+        forbid(field.ty.plane_texel().is_some(), field.span, "a struct cannot hold a plane")?;
         let is_counter = self.shader.types.innermost(field.ty) == Type::ATOMIC_UINT;
         forbid(is_counter, field.span, "a struct cannot hold an atomic counter")
     }

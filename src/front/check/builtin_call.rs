@@ -123,6 +123,7 @@ impl Checker<'_> {
                 let message = "a cluster's size must be a power of two";
                 forbid(size.count_ones() != 1, self.shader.span(argument), message)
             }
+            Requirement::YuvStandard => self.check_yuv_standard(argument),
             Requirement::Memory => self.check_atomic_memory(argument),
             Requirement::Interpolant if overload.function() == Builtin::InterpolateAtVertexAMD => {
                 self.check_explicit_interpolant(argument)

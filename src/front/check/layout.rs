@@ -27,6 +27,8 @@ pub(super) struct LayoutState {
     /// Where the push constant block is.
     pub push_constants: Option<Span>,
     pub shader_record: Option<Span>,
+    /// Where the output with the layout `yuv` is.
+    pub yuv_output: Option<Span>,
     pub payloads: super::payload::Payloads,
     /// The defaults of `shared` blocks.
     shared: Layout,
@@ -56,9 +58,9 @@ impl Checker<'_> {
             let advice = did_you_mean(text, LayoutKey::ALL.iter().map(|key| key.name()));
             return Err(with_advice(error, advice));
         };
-        if !self.is_exempt(key) && !self.allows_silently(key.availability()) {
-            let what = format!("the layout qualifier `{}`", key.name());
-            self.require_available(key.availability(), span, &what)?;
+        // For these, the type that follows decides.
+        if !self.is_key_of_planes(key) {
+            self.require_key(key, span)?;
         }
         let is_in_webgl =
             !matches!(key, LayoutKey::Shared | LayoutKey::Packed | LayoutKey::DepthUnchanged);
@@ -67,6 +69,14 @@ impl Checker<'_> {
             return Err(Diagnostic::error(span, message));
         }
         Ok(key.canonical())
+    }
+
+    fn require_key(&mut self, key: LayoutKey, span: Span) -> Result<()> {
+        if self.is_exempt(key) || self.allows_silently(key.availability()) {
+            return Ok(());
+        }
+        let what = format!("the layout qualifier `{}`", key.name());
+        self.require_available(key.availability(), span, &what)
     }
 
     /// Whether the source may state `key`, wherever that is available by itself.
@@ -162,7 +172,11 @@ impl Checker<'_> {
     ) -> Result<()> {
         use LayoutKey::{Component, Index, Location, PushConstant, Std430};
         let WrittenQualifiers { ref layout, span, .. } = *written;
+        let is_plane = matches!(site, LayoutSite::Variable(ty) if ty.plane_texel().is_some());
         for (key, _) in layout.iter() {
+            if self.is_key_of_planes(key) && !is_plane {
+                self.require_key(key, span)?;
+            }
             if !applies(key, self.stage(), storage, site) {
                 let message = format!("the layout qualifier `{}` does not apply here", key.name());
                 return Err(Diagnostic::error(span, message));
@@ -315,6 +329,7 @@ fn applies(key: LayoutKey, stage: Stage, storage: Storage, site: LayoutSite) -> 
     let ty = if let LayoutSite::Variable(ty) = site { ty } else { Type::VOID };
     let is_variable = ty != Type::VOID;
     let is_counter = ty == Type::ATOMIC_UINT;
+    let is_plane = storage == Uniform && ty.plane_texel().is_some();
     let is_vertex_output = storage == Out && stage != Stage::Fragment;
     match (key, key.group()) {
         (Intrinsics, _) => !is_default && storage != Storage::Local,
@@ -339,10 +354,11 @@ fn applies(key: LayoutKey, stage: Stage, storage: Storage, site: LayoutSite) -> 
         }
         (ShaderRecord, _) => storage == Buffer && is_block && stage.pipeline() == RayTracing,
         (PrimitiveCulling, _) => is_default && storage == Global,
-        (Noncoherent, _) => storage == InOut,
+        (Noncoherent, _) => storage == InOut || is_plane,
+        (Yuv, _) => matches!(storage, Out | InOut) && is_variable,
         (_, LayoutGroup::Packing) => is_memory && (is_block || is_default),
         (_, LayoutGroup::MatrixOrder) => is_memory && !is_variable,
-        (_, LayoutGroup::Format(_)) => storage == Uniform && is_storage_image(ty),
+        (_, LayoutGroup::Format(_)) => storage == Uniform && is_storage_image(ty) || is_plane,
         // These stand only on redeclared built-ins.
         (OriginUpperLeft | PixelCenterInteger, _) | (_, LayoutGroup::Depth) => false,
         (Points | Lines | Triangles | MaxPrimitives, _) if stage == Stage::Mesh => {

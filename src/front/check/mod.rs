@@ -32,6 +32,7 @@ mod operator;
 mod overloads;
 mod payload;
 mod per_vertex;
+mod pixel_local;
 mod precision;
 mod qualifier;
 mod redeclaration;
@@ -42,6 +43,7 @@ mod statement;
 mod storage;
 mod template;
 mod unit;
+mod yuv;
 
 use super::context::Context;
 use super::log::{already_reported, error, forbid, with_advice};

@@ -210,12 +210,14 @@ fn predeclared_precision(opaque: Type) -> Precision {
         Some(Image {
             kind: ImageKind::Combined,
             texel: Scalar::Float,
-            dimension: Dimension::D2 | Dimension::Cube | Dimension::External,
+            dimension:
+                Dimension::D2 | Dimension::Cube | Dimension::External | Dimension::ExternalYuv,
             arrayed: false,
             multisampled: false,
             shadow: false,
         }) => Precision::Low,
         Some(_) => Precision::None,
+        None if opaque.plane_texel().is_some() => Precision::None,
         None => Precision::High,
     }
 }

@@ -183,6 +183,9 @@ impl Checker<'_> {
         let Variable { mut ty, qualifiers, storage, span, .. } = *variable;
         let message = "an attribute or varying must be a `float`, vector or matrix";
         forbid(!innermost.is_float() && !self.has(Feature::IntegerInterface), span, message)?;
+        if variable.layout.has(LayoutKey::Yuv) {
+            self.declare_yuv_output(variable)?;
+        }
         // An intrinsic may make it a built-in.
         let has_intrinsics = variable.layout.has(LayoutKey::Intrinsics);
         self.check_located(variable.layout.has(LayoutKey::Location) || has_intrinsics, span)?;
@@ -294,6 +297,9 @@ impl Checker<'_> {
         )?;
         if is_counter {
             return self.assign_counter_offset(variable);
+        }
+        if let Some(texel) = innermost.plane_texel() {
+            return self.declare_plane(variable, texel);
         }
         match innermost.image() {
             Some(image @ Image { kind: ImageKind::Storage, .. }) => {

@@ -47,6 +47,9 @@ impl Checker<'_> {
             self.check_mesh_indices(),
             self.check_tile_images(),
             self.check_post_depth_coverage(),
+            self.check_pixel_local_storage(),
+            self.check_yuv_output_is_alone(),
+            self.check_yuv_standards_are_private(),
         ];
         for checked in checks {
             self.report_failure(checked);

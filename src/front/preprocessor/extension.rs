@@ -17,7 +17,11 @@ impl Preprocessor<'_, '_> {
                 return false;
             }
         }
-        extension.availability().is_core_in(dialect.version)
+        extension.availability().is_core_in(dialect.version) && !self.withholds(extension)
+    }
+
+    fn withholds(&self, extension: Extension) -> bool {
+        self.context.options.withheld.contains(extension)
     }
 
     /// Unless a specification binds, `#extension` can also enable what drivers offer.
@@ -33,7 +37,7 @@ impl Preprocessor<'_, '_> {
         let behavior = self.behavior(is_all)?;
         self.check_extension_position(name.span, behavior)?;
         let joined_lines = self.context.dialect.has(Feature::LineContinuation);
-        match Extension::from_name(&self.shader[name.name()]) {
+        match Extension::from_name(&self.shader[name.name()]).filter(|&it| !self.withholds(it)) {
             Some(extension) if self.can_enable(extension) => {
                 self.context.set_extension(extension, behavior)
             }
@@ -78,7 +82,9 @@ impl Preprocessor<'_, '_> {
         }
         let fault = error(span, "`#extension` must come before all code");
         let is_only_a_warning = match self.context.dialect.spec {
-            Some(Spec::WebGl1) => behavior != Behavior::Disable,
+            Some(Spec::WebGl1) => {
+                behavior != Behavior::Disable || self.context.options.allows_late_disable
+            }
             Some(Spec::Vulkan) | None => true,
             Some(_) => false,
         };

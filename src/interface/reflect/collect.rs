@@ -5,6 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::block::describe_members;
+use super::execution::add_execution;
 use super::leaves::{Leaf, Leaves, Part};
 use super::ports::add_ports;
 use super::{
@@ -40,6 +41,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
             collector.add(id).map_err(|error| shader.report(error.or_at(shader[id].span)))?;
         }
         room = collector.leaves.room;
+        add_execution(shader, &mut collector.leaves.layouts, collector.reflection);
         reflection.entry_points.insert(shader.stage(), "main".into());
         if shader.stage().has_work_groups() && reflection.work_group_size.is_none() {
             add_work_group(&mut reflection, &shader.properties);
@@ -140,7 +142,7 @@ impl Collector<'_, '_> {
     fn add(&mut self, id: VariableId) -> Result<()> {
         let types = &self.shader.types;
         let variable = &self.shader[id];
-        if variable.namespace == Namespace::Builtin {
+        if variable.namespace == Namespace::Builtin || variable.ty.plane_texel().is_some() {
             return Ok(());
         }
         match variable.storage {

@@ -2,6 +2,7 @@
 
 mod block;
 mod collect;
+mod execution;
 #[cfg(feature = "serde")]
 mod json;
 mod leaves;
@@ -19,7 +20,7 @@ pub use native::{HlslRegister, MetalSlot, MetalTable, RegisterClass, RegisterCon
 use super::Packing;
 use crate::dialect::{Stage, StageSet};
 use crate::tree::evaluate::encode;
-use crate::tree::{Image, LayoutKey, Precision, Qualifiers, Scalar, Type, Value};
+use crate::tree::{Image, LayoutKey, PixelLocalPlane, Precision, Qualifiers, Scalar, Type, Value};
 
 macro_rules! records {
     ($($item:item)*) => {$(
@@ -75,6 +76,18 @@ records! {
         pub specialization_constants: Vec<SpecializationConstant>,
         /// The `local_size` of a compute, task or mesh shader. Of the last two, that of the first.
         pub work_group_size: Option<[u32; 3]>,
+        /// The most bytes that the `shared` variables of one stage take.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub shared_memory_size: u32,
+        /// Whether the fragment shader may discard.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub discards: bool,
+        /// Whether the fragment shader runs once for each sample.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub sample_shading: bool,
+        /// The planes of pixel local storage, which are not among the `uniforms`.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub pixel_local_planes: Vec<PixelLocalPlane>,
         /// For MSL, which has no groups, where each stage takes each resource that it uses.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
         pub metal_slots: Vec<MetalSlot>,
@@ -364,6 +377,10 @@ impl Default for Reflection {
             subroutine_uniforms: Vec::new(),
             specialization_constants: Vec::new(),
             work_group_size: None,
+            shared_memory_size: 0,
+            discards: false,
+            sample_shading: false,
+            pixel_local_planes: Vec::new(),
             metal_slots: Vec::new(),
             hlsl_registers: Vec::new(),
             target_version: None,

@@ -3,7 +3,7 @@
 use crate::analysis::lint;
 use crate::interface::check_uniform_packing;
 use crate::pipeline::meaning::check_rules;
-use crate::pipeline::{Options, Pass};
+use crate::pipeline::{Options, Pass, Switch};
 use crate::transforms::normalize::match_uniform_sizes;
 use crate::transforms::safety::*;
 use crate::transforms::workarounds::cap_declarations;
@@ -50,6 +50,17 @@ pub(super) const CHECKS: &[Pass] = &[
         cap_declarations,
     )
     .off(),
+    Pass::plain(
+        "no-rectangle-textures",
+        "withholds GL_ARB_texture_rectangle, and rejects its types",
+        |shader| no_rectangle_textures(shader),
+    )
+    .off(),
+    Pass::switch(
+        "allow-late-disable",
+        "lets WebGL 1 disable an extension after code",
+        Switch::AllowLateDisable,
+    ),
     Pass::plain("lint", "warns of likely mistakes", |shader| {
         shader.warnings.extend(lint(shader));
         Ok(())

@@ -1,13 +1,16 @@
 //! The passes that emulate features, and the conventions of one API under another.
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Report, Result};
 use crate::dialect::{Api, Extension, Limit};
-use crate::pipeline::{Context, Options, Pass};
+use crate::interface::element_count;
+use crate::pipeline::{Context, Options, Pass, Switch, Target};
 use crate::transforms::emulation::*;
 use crate::transforms::workarounds::clamp_point_size;
-use crate::tree::Shader;
+use crate::tree::{BuiltinVariable, Dimension, LayoutKey, Shader, Storage};
+use crate::tree_util::globals_of;
 
 pub(super) const FEATURES: &[Pass] = &[
+    Pass::plain("yuv-builtins", "defines rgb_2_yuv and yuv_2_rgb", yuv_builtins),
     Pass::plain(
         "multiview-by-instancing",
         "draws each view of GL_OVR_multiview as an instance",
@@ -37,6 +40,13 @@ pub(super) const FEATURES: &[Pass] = &[
 
 /// What happens to a vertex after the shader has finished it.
 pub(super) const VERTEX_OUTPUTS: &[Pass] = &[
+    Pass::program(
+        "feedback-to-buffers",
+        "stores what transform feedback captures to storage buffers",
+        emulate_feedback,
+    )
+    .off()
+    .changes_meaning("writes buffers"),
     Pass::for_vertices("clamp-point-size", "clamps gl_PointSize to the limits", clamp_point_size),
     Pass::for_vertices(
         "capture-position",
@@ -82,6 +92,57 @@ pub(super) const CONVENTIONS: &[Pass] = &[
     ),
 ];
 
+/// What becomes of a fragment after the shader has finished it, and the images of video.
+pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
+    Pass::plain("pls-to-fetch", "keeps pixel local storage in colour attachments", pls_to_fetch)
+        .when(|it| !it.capabilities().has_early_tests && !it.enables("pls-to-images"))
+        .changes_meaning("writes outputs for planes"),
+    Pass::each("pls-to-images", "keeps pixel local storage in images", keep_planes_in_images)
+        // WebGL takes the extension itself.
+        .when(|it| it.capabilities().has_early_tests && it.target != Target::Essl)
+        .changes_meaning("writes images for planes"),
+    Pass::switch(
+        "pls-native-formats",
+        "gives the images of planes their own formats, and not one word",
+        Switch::PlsNativeFormats,
+    ),
+    Pass::switch(
+        "pls-interlock",
+        "orders the fragments that reach the images of planes",
+        Switch::PlsInterlock,
+    ),
+    Pass::plain("alpha-to-coverage", "derives the sample mask from alpha", alpha_to_coverage)
+        .off()
+        .changes_meaning("masks samples as a uniform says"),
+    Pass::each(
+        "alpha-to-written-mask",
+        "does that only in a shader that writes the sample mask",
+        keep_coverage_with_mask,
+    )
+    .off()
+    .changes_meaning("masks samples as a uniform says"),
+    Pass::plain("advanced-blend", "blends by the advanced equations in the shader", advanced_blend)
+        .off()
+        .changes_meaning("blends as a uniform says"),
+    Pass::plain("drop-frag-depth", "writes no depth, for a target without one", drop_frag_depth)
+        .off()
+        .changes_meaning("writes no depth"),
+    Pass::each(
+        "sample-external-texels",
+        "turns texelFetch of an external texture into texture",
+        sample_video,
+    )
+    .when(is_for_vulkan)
+    .changes_meaning("goes through the sampler"),
+    Pass::plain("yuv-channel-order", "puts Y, U and V where Vulkan has them", yuv_channel_order)
+        .when(is_for_vulkan)
+        .changes_meaning("exchanges channels"),
+];
+
+fn is_for_vulkan(options: &Options) -> bool {
+    options.target == Target::Spirv && has_vulkan_conventions(options)
+}
+
 fn has_vulkan_conventions(options: &Options) -> bool {
     options.capabilities().conventions == Api::Vulkan
 }
@@ -122,6 +183,51 @@ fn keep_window_origin(shader: &mut Shader, context: &mut Context<'_>) -> Result<
 fn keep_tessellation_winding(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
     if shader.dialect.api != context.options.capabilities().conventions {
         swap_tessellation_winding(shader);
+    }
+    Ok(())
+}
+
+fn emulate_feedback(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+    let options = context.options;
+    // ESSL has no way to set a storage block's binding from outside.
+    let first_binding = (!options.capabilities().has_bind_groups)
+        .then(|| shaders.iter().map(storage_bindings_in_use).max().unwrap_or(0));
+    let Some(last) = shaders.iter_mut().rfind(|it| it.stage().is_pre_rasterization()) else {
+        return Ok(());
+    };
+    feedback_to_buffers(last, &options.feedback_varyings, first_binding)
+        .map_err(|error| last.report(error))
+}
+
+fn storage_bindings_in_use(shader: &Shader) -> u32 {
+    let ends = globals_of(shader, Storage::Buffer).map(|id| {
+        let first = shader[id].layout.get(LayoutKey::Binding).unwrap_or(0);
+        first.saturating_add(element_count(&shader.types, shader[id].ty))
+    });
+    ends.max().unwrap_or(0)
+}
+
+fn keep_planes_in_images(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
+    let images = PlaneImages {
+        has_native_formats: context.schedule.is_set(Switch::PlsNativeFormats),
+        has_interlock: context.schedule.is_set(Switch::PlsInterlock),
+    };
+    pls_to_images(shader, images)
+}
+
+fn keep_coverage_with_mask(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
+    if shader.uses(BuiltinVariable::SampleMask) && !context.is_on("alpha-to-coverage") {
+        alpha_to_coverage(shader)?;
+    }
+    Ok(())
+}
+
+fn sample_video(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
+    // Only the host knows whether a `samplerExternalOES` needs converting.
+    if context.options.enables("sample-external-texels") {
+        sample_external_texels(shader, &[Dimension::External, Dimension::ExternalYuv])?;
+    } else if shader.properties.may_use_yuv {
+        sample_external_texels(shader, &[Dimension::ExternalYuv])?;
     }
     Ok(())
 }

@@ -80,6 +80,12 @@ pub(super) const INTERFACE: &[Pass] = &[
     )
     .lowering()
     .changes_meaning("reads attachments for the framebuffer"),
+    Pass::program("half-uniforms", "stores mediump uniforms in 16 bits", |shaders, _| {
+        half_uniforms(shaders)
+    })
+    .lowering()
+    .off()
+    .changes_meaning("rounds these uniforms"),
     Pass::plain(
         "reject-opengl-only",
         "rejects subroutines, and built-ins that Vulkan lacks",

@@ -35,6 +35,7 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::Shader, workarounds::DECLARATIONS),
     (Phase::Program, emulation::VERTEX_OUTPUTS),
     (Phase::BackEnd, emulation::CONVENTIONS),
+    (Phase::BackEnd, emulation::FRAGMENT_OUTPUTS),
     (Phase::BackEnd, retarget::VERSION_AND_INTERFACE),
     (Phase::BackEnd, workarounds::OUTPUT_LOCATIONS),
     (Phase::BackEnd, glslang::SPIRV),

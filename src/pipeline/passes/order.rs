@@ -92,6 +92,49 @@ const ORDERS: &[Order] = &[
         reason: "transform feedback captures the position as the shader wrote it",
     },
     Order {
+        first: &["feedback-to-buffers"],
+        then: &[
+            "clamp-point-size",
+            "clip-distance-mask",
+            "clip-origin-uniform",
+            "flip-and-rotate-position",
+            "depth-to-zero-one",
+        ],
+        reason: "transform feedback captures the outputs as the shader wrote them",
+    },
+    Order {
+        first: &["flip-and-rotate-fragment", "opengl-window-origin"],
+        then: &["pls-to-images"],
+        reason: "a plane's image lies as the attachments do",
+    },
+    Order {
+        first: &["zero-outputs"],
+        then: &["advanced-blend", "drop-frag-depth"],
+        reason: "they make outputs private, which would then not be zeroed",
+    },
+    Order {
+        first: &["alpha-to-coverage", "alpha-to-written-mask"],
+        then: &["advanced-blend"],
+        reason: "coverage follows the alpha of the source",
+    },
+    Order {
+        first: &["sample-external-texels", "yuv-channel-order"],
+        then: &["rectangles-as-2d"],
+        reason: "no texture is external afterwards",
+    },
+    Order {
+        first: &[
+            "feedback-to-buffers",
+            "pls-to-fetch",
+            "pls-to-images",
+            "alpha-to-coverage",
+            "alpha-to-written-mask",
+            "advanced-blend",
+        ],
+        then: &["choose-version", "vertex-index-builtins", "fetch-to-input-attachment", "reflect"],
+        reason: "it adds to the interface, in OpenGL's terms",
+    },
+    Order {
         first: &["clip-origin-uniform"],
         then: &["flip-and-rotate-position"],
         reason: "the clip origin is about the application's y, and the turn exchanges the axes",
@@ -168,6 +211,7 @@ const ORDERS: &[Order] = &[
             "assign-locations",
             "mark-read-only-buffers",
             "fetch-to-input-attachment",
+            "half-uniforms",
             "prefix-names",
             "hash-names",
         ],

@@ -1,6 +1,7 @@
 //! The passes that fit a shader to a version of GLSL or ESSL.
 
 use crate::diagnostic::{Report, Result};
+use crate::dialect::Version;
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass, Target};
 use crate::target::glsl::lowest_version;
@@ -81,7 +82,12 @@ pub(super) const CODE: &[Pass] = &[
 
 fn choose_version(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
     let options = context.options;
-    let lowest = || lowest_version(&*shaders, options.target == Target::Essl);
+    // It goes by the options and not by the shaders, so that separately translated stages agree.
+    let writes_memory = options.enables("pls-to-images") || options.enables("feedback-to-buffers");
+    let lowest = || match lowest_version(&*shaders, options.target == Target::Essl) {
+        version if version == Version::es(300) && writes_memory => Version::es(310),
+        version => version,
+    };
     context.naming.target = Some(options.requested_version().unwrap_or_else(lowest));
     Ok(())
 }

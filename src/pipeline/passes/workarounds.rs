@@ -33,6 +33,8 @@ pub(super) const DECLARATIONS: &[Pass] = &[
     })
     .changes_meaning("lets varyings vary, and takes them at the pixel's centre"),
     fix("widen-mediump-int", "makes every integer highp", widen_mediump_int),
+    fix("drop-precisions", "makes everything highp", drop_precisions),
+    fix("rescope-globals", "moves a global into the one function that uses it", rescope_globals),
 ];
 
 pub(super) const OUTPUT_LOCATIONS: &[Pass] = &[Pass::each(

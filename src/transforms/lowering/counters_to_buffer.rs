@@ -4,12 +4,9 @@
 //! becomes `atomicAdd(gl_counters2.words[1], 1u)`.
 
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::{
-    Builtin, Field, LayoutKey, Length, Namespace, NodeId, Precision, Shader, Storage, Struct,
-    StructKind, Type, Variable, VariableId,
-};
+use crate::tree::{Builtin, LayoutKey, NodeId, Shader, Storage, Type, Variable, VariableId};
 use crate::tree_util::{
-    Hole, call_builtin, declare_global, drop_globals, expression, indices, parse_expression,
+    Hole, call_builtin, declare_word_buffer, drop_globals, expression, indices, parse_expression,
     uses_where, whole_selection,
 };
 
@@ -83,19 +80,10 @@ fn counter_bindings(shader: &Shader) -> Vec<(u32, Span)> {
 }
 
 fn declare_buffer(shader: &mut Shader, binding: u32, span: Span) -> Result<VariableId> {
-    let name = shader.names.intern("Counters");
-    let words = shader.types.array(Type::UINT, Length::Unsized);
-    let fields =
-        vec![Field::new(shader.names.intern("words"), words, shader.highest_precision(words))];
-    let block =
-        Struct { name, namespace: Namespace::Internal, kind: StructKind::Block, fields, span };
-    let name = shader.names.intern(&buffer_name(binding));
-    let ty = Type::of_struct(shader.types.add_struct(block));
-    let mut buffer =
-        Variable { span, ..Variable::internal(name, ty, Precision::None, Storage::Buffer) };
-    buffer.layout.set(LayoutKey::Std430, 0);
-    buffer.layout.set(LayoutKey::Binding, binding);
-    declare_global(shader, buffer, None)
+    let buffer = declare_word_buffer(shader, "Counters", &buffer_name(binding))?;
+    shader[buffer].span = span;
+    shader[buffer].layout.set(LayoutKey::Binding, binding);
+    Ok(buffer)
 }
 
 /// Replaces the call of a built-in function that has `operand`, which is `counter` or one of its

@@ -15,7 +15,7 @@ use crate::tree_util::{
 /// If a function has no overload for 2D textures.
 pub fn rectangles_as_2d(shader: &mut Shader) -> Result<()> {
     let is_wanted =
-        |_: &_, image: Image| matches!(image.dimension, Dimension::Rect | Dimension::External);
+        |_: &_, image: Image| image.dimension == Dimension::Rect || image.dimension.is_external();
     let as_2d = |image| Image { dimension: Dimension::D2, ..image };
     retype_images(shader, is_wanted, as_2d, lookup)?;
     Ok(())
@@ -33,7 +33,7 @@ fn lookup(
     };
     let mut statements = Vec::new();
     match function {
-        _ if old.dimension == Dimension::External || old.kind == ImageKind::Storage => {}
+        _ if old.dimension.is_external() || old.kind == ImageKind::Storage => {}
         // A 2D texture has levels, so these need one.
         TextureSize => arguments.push(int(shader, 0)),
         TexelFetch | TexelFetchOffset | SparseTexelFetchARB | SparseTexelFetchOffsetARB => {

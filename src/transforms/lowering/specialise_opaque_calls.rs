@@ -32,8 +32,19 @@ type Source = (VariableId, Vec<Index>);
 /// # Errors
 /// If the copies take too much code.
 pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) -> Result<()> {
+    specialise_calls(shader, &|shader, ty| must_go(shader, ty, descriptors))
+}
+
+/// Whether the parameters of a type must go.
+type Selection<'a> = &'a dyn Fn(&Shader, Type) -> bool;
+
+/// Removes the opaque parameters whose type `must_go`.
+pub(in crate::transforms) fn specialise_calls(
+    shader: &mut Shader,
+    must_go: Selection<'_>,
+) -> Result<()> {
     let is_generic = |shader: &Shader, function: FunctionId| {
-        shader[function].parameters.iter().any(|&it| must_go(shader, it, descriptors))
+        shader[function].parameters.iter().any(|&it| must_go(shader, shader[it].ty))
             && shader.body(function).is_some()
     };
     if !shader.function_ids().any(|function| is_generic(shader, function)) {
@@ -52,7 +63,7 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
         calls.into_iter().rev().filter_map(|it| callee(shader, it)).collect();
     let mut copies = HashMap::new();
     while let Some((call, function)) = pending.pop() {
-        let (sources, arguments) = take_arguments(shader, call, function, descriptors)?;
+        let (sources, arguments) = take_arguments(shader, call, function, must_go)?;
         let key = (function, sources);
         let copy = match copies.get(&key) {
             Some(&copy) => copy,
@@ -68,8 +79,7 @@ pub fn specialise_opaque_calls(shader: &mut Shader, descriptors: Descriptors) ->
     Ok(())
 }
 
-fn must_go(shader: &Shader, parameter: VariableId, descriptors: Descriptors) -> bool {
-    let ty = shader[parameter].ty;
+fn must_go(shader: &Shader, ty: Type, descriptors: Descriptors) -> bool {
     let is_passable =
         ty.image().map_or(ty != Type::ATOMIC_UINT, |it| it.kind != ImageKind::Storage);
     shader.types.innermost(ty).is_opaque()
@@ -82,12 +92,12 @@ fn take_arguments(
     shader: &mut Shader,
     call: NodeId,
     callee: FunctionId,
-    descriptors: Descriptors,
+    must_go: Selection<'_>,
 ) -> Result<(Vec<Option<Source>>, Vec<Subtree>)> {
     let mut sources = Vec::new();
     let mut passed = Vec::new();
     for (position, argument) in shader.take_children(call).into_iter().enumerate() {
-        if must_go(shader, shader[callee].parameters[position], descriptors) {
+        if must_go(shader, shader[shader[callee].parameters[position]].ty) {
             sources.push(Some(take_source(shader, argument.id(), &mut passed)?));
         } else {
             sources.push(None);

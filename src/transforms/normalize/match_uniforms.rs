@@ -7,12 +7,13 @@
 
 use hashbrown::HashMap;
 
-use super::{StageVariable, raise_precisions, update_precisions};
+use super::{StageVariable, raise_precisions};
 use crate::diagnostic::{Report, Result};
 use crate::dialect::Api;
 use crate::interface::interface_name;
 use crate::tree::{Kind, Length, Precision, Shader, StaticUse, Storage, Variable};
 use crate::tree_util::globals_of;
+use crate::tree_util::update_precisions;
 
 /// Lengthens each uniform array that only its indices have sized to the length that it has in
 /// another stage.

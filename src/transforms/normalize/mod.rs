@@ -29,6 +29,6 @@ pub(super) use keep_constant_precision::global_constant;
 pub use keep_constant_precision::keep_constant_precision;
 pub use match_uniforms::{match_uniform_precisions, match_uniform_sizes};
 pub use prune_no_ops::prune_no_ops;
-pub(super) use raise_precisions::{raise_precisions, update_precisions};
+pub(super) use raise_precisions::raise_precisions;
 pub use reach_hidden_builtins::reach_hidden_builtins;
 pub(super) use stage_variable::StageVariable;

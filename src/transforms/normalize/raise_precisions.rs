@@ -4,8 +4,7 @@
 use hashbrown::HashSet;
 
 use super::StageVariable;
-use crate::diagnostic::Result;
-use crate::tree::{Field, Kind, Precision, Shader, StructId, Type, typing};
+use crate::tree::{Field, Precision, Shader, StructId, Type};
 
 /// The highest precision that a shader may be given for a type.
 type Ceiling = fn(&Shader, Type) -> Precision;
@@ -13,7 +12,8 @@ type Ceiling = fn(&Shader, Type) -> Precision;
 /// Raises both variables of each pair, and each of their members, to the higher of their
 /// precisions. The two are in different stages.
 ///
-/// Returns for each shader whether it has changed, and so needs [`update_precisions`].
+/// Returns for each shader whether it has changed, and so needs
+/// [`update_precisions`](crate::tree_util::update_precisions).
 pub(in crate::transforms) fn raise_precisions(
     shaders: &mut [Shader],
     pairs: &[[StageVariable; 2]],
@@ -36,17 +36,6 @@ pub(in crate::transforms) fn raise_precisions(
             return is_changed;
         }
     }
-}
-
-/// Makes the expressions of `shader` follow the new precisions of its declarations.
-pub(in crate::transforms) fn update_precisions(shader: &mut Shader) -> Result<()> {
-    let mut stale = shader.find_any(&[Kind::Symbol.into(), Kind::Field.into()]);
-    stale.retain(|&node| {
-        let due =
-            typing::precision(shader, shader.op(node), shader.ty(node), shader.children(node));
-        due != shader.precision(node)
-    });
-    shader.retype(stale)
 }
 
 /// One pass over all pairs.

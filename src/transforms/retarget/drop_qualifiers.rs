@@ -147,6 +147,7 @@ impl Dropper<'_> {
             && !self.has_location(variable.storage, shader.stage());
         let drops_binding = variable.layout.has(LayoutKey::Binding)
             && shader.types.innermost(variable.ty) != Type::ATOMIC_UINT
+            && variable.ty.plane_texel().is_none()
             && !self.target.has(Construct::Layout(LayoutKey::Binding));
         if drops_location {
             self.drop_with_warning(shader, id, LayoutKey::Location);

@@ -13,7 +13,7 @@ use crate::tree::{
 };
 use crate::tree_util::{
     colors_in_use, declare_global, divert_to_global, drop_globals, element, expression, is_read,
-    make_private, run_at_end_of_main, run_at_start_of_main, uses_of,
+    make_private, pad_color, run_at_end_of_main, run_at_start_of_main, uses_of,
 };
 
 pub(super) fn retarget(shader: &mut Shader, version: Version) -> Result<()> {
@@ -208,7 +208,8 @@ fn replace_output(
         shader.check_growth("copying this output would take too much code")?;
         let color = element(shader, colors, first + position)?;
         let value = element(shader, output, position)?;
-        copies.stores.push(store_padded(shader, color, value)?);
+        let value = pad_color(shader, value)?;
+        copies.stores.push(expression!(shader, "$color = $value", color, value)?);
         if is_fetched {
             let target = element(shader, output, position)?;
             let ty = shader.ty(target.id());
@@ -218,14 +219,4 @@ fn replace_output(
         }
     }
     Ok(())
-}
-
-fn store_padded(shader: &mut Shader, color: Subtree, value: Subtree) -> Result<Subtree> {
-    let text = match shader.ty(value.id()).rows() {
-        1 => "$color = vec4($value, 0.0, 0.0, 1.0)",
-        2 => "$color = vec4($value, 0.0, 1.0)",
-        3 => "$color = vec4($value, 1.0)",
-        _ => "$color = $value",
-    };
-    expression!(shader, text, color, value)
 }

@@ -5,6 +5,7 @@ mod check_main;
 mod clamp_indices;
 mod limit_dual_source;
 mod limit_variable_sizes;
+mod no_rectangle_textures;
 mod reject_endless_loops;
 mod zero_locals;
 mod zero_outputs;
@@ -15,6 +16,7 @@ pub use check_main::{reject_misspelled_main, require_main, warn_of_missing_main}
 pub use clamp_indices::clamp_indices;
 pub use limit_dual_source::limit_dual_source;
 pub use limit_variable_sizes::limit_variable_sizes;
+pub use no_rectangle_textures::no_rectangle_textures;
 pub use reject_endless_loops::reject_endless_loops;
 pub use zero_locals::zero_locals;
 pub use zero_outputs::zero_outputs;

@@ -16,6 +16,7 @@ pub fn explicit_output_location(shader: &mut Shader) {
     outputs.extend(globals_of(shader, Storage::InOut));
     if let [output] = outputs[..]
         && !shader[output].layout.has(LayoutKey::Location)
+        && !shader[output].layout.has(LayoutKey::Yuv)
     {
         shader[output].layout.set(LayoutKey::Location, 0);
     }

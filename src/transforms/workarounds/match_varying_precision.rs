@@ -5,8 +5,9 @@
 
 use crate::diagnostic::Result;
 use crate::interface::connected_varyings;
-use crate::transforms::normalize::{StageVariable, raise_precisions, update_precisions};
+use crate::transforms::normalize::{StageVariable, raise_precisions};
 use crate::tree::{Precision, Shader};
+use crate::tree_util::update_precisions;
 
 /// Gives both ends of each varying, and of each of its members, the higher of their precisions.
 pub fn match_varying_precision(shaders: &mut [Shader]) -> Result<()> {

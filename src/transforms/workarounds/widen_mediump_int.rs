@@ -5,7 +5,8 @@
 
 use crate::diagnostic::Result;
 use crate::dialect::Limit;
-use crate::tree::{Kind, Precision, Shader, Type};
+use crate::tree::{Precision, Shader};
+use crate::tree_util::change_precisions;
 
 /// Raises the precision of every integer that the shader declares, if all stages have `highp`.
 pub fn widen_mediump_int(shader: &mut Shader) -> Result<()> {
@@ -13,31 +14,7 @@ pub fn widen_mediump_int(shader: &mut Shader) -> Result<()> {
         return Ok(());
     }
     shader.properties.int_precision = Precision::High;
-    for id in shader.variable_ids() {
-        if is_narrow(shader, shader[id].ty, shader[id].precision) && shader[id].builtin.is_none() {
-            shader[id].precision = Precision::High;
-        }
-    }
-    for id in shader.function_ids() {
-        if is_narrow(shader, shader[id].result, shader[id].precision) {
-            shader[id].precision = Precision::High;
-        }
-    }
-    for id in shader.types.struct_ids() {
-        let mut fields = shader[id].fields.clone();
-        for field in &mut fields {
-            if is_narrow(shader, field.ty, field.precision) {
-                field.precision = Precision::High;
-            }
-        }
-        shader.types.edit_struct(id, |definition| definition.fields = fields);
-    }
-    let mut stale = shader.find_any(&[Kind::Symbol.into(), Kind::Field.into(), Kind::Call.into()]);
-    stale.retain(|&node| is_narrow(shader, shader.ty(node), shader.precision(node)));
-    shader.retype(stale)
-}
-
-fn is_narrow(shader: &Shader, ty: Type, precision: Precision) -> bool {
-    matches!(precision, Precision::Low | Precision::Medium)
-        && shader.types.innermost(ty).is_integer()
+    change_precisions(shader, |shader, ty, precision| {
+        if shader.types.innermost(ty).is_integer() { Precision::High } else { precision }
+    })
 }

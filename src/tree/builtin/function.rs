@@ -80,6 +80,8 @@ pub enum Requirement {
     Invocation,
     /// A constant power of two.
     ClusterSize,
+    /// A `yuvCscStandardEXT`.
+    YuvStandard,
 }
 
 impl Requirement {

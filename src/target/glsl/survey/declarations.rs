@@ -142,7 +142,10 @@ impl Survey<'_> {
         if is_block && is_array_of_arrays(types, per_vertex_type(shader, variable)) {
             self.need(constructs::NESTED_BLOCK_ARRAY);
         }
-        self.layout(&variable.layout);
+        // A plane's layout comes with its type.
+        if variable.ty.plane_texel().is_none() {
+            self.layout(&variable.layout);
+        }
         if variable.layout.has(LayoutKey::Location) {
             self.need_feature(variable.storage.location_feature(shader.stage()));
         }
