@@ -38,7 +38,7 @@ const mediump int gl_MaxClipPlanes;
 const mediump int gl_MaxTextureUnits;
 const mediump int gl_MaxTextureCoords;
 
-@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance
+@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance APPLE_clip_distance
 const mediump int gl_MaxClipDistances;
 
 @in gl=450 ARB_cull_distance EXT_clip_cull_distance ANGLE_clip_cull_distance

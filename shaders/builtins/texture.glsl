@@ -109,6 +109,7 @@ int textureQueryLevels(Sampler s);
 vec2 textureQueryLod(Sampler s, Point P);
 @in ARB_texture_query_lod Fragment
 vec2 textureQueryLod(Sampler s, Point P);
+@in ARB_texture_query_lod EXT_texture_query_lod Fragment
 vec2 textureQueryLOD(Sampler s, Point P) = textureQueryLod;
 @effect Pure
 @in es=300 gl=130

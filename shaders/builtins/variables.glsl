@@ -13,7 +13,7 @@ out mediump float gl_PointSize : PointSize;
 out float gl_PointSize : PointSize;
 @in gl=150 EXT_geometry_point_size OES_geometry_point_size Geometry
 out float gl_PointSize : PointSize;
-@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Vertex TessEvaluation Geometry
+@in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance APPLE_clip_distance Vertex TessEvaluation Geometry
 @capability ClipDistance
 out float gl_ClipDistance[] : ClipDistance;
 @in gl=130 EXT_clip_cull_distance ANGLE_clip_cull_distance Fragment

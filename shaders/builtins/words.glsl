@@ -69,13 +69,13 @@ type sampler2DRect sampler2DRectShadow;
 type isampler2DRect usampler2DRect;
 @in es=320 gl=140 EXT_texture_buffer OES_texture_buffer EXT_gpu_shader4
 type gsamplerBuffer;
-@in es=310 gl=150 ARB_texture_multisample
+@in es=310 gl=150 ARB_texture_multisample ANGLE_texture_multisample
 type gsampler2DMS;
 @in es=320 gl=150 OES_texture_storage_multisample_2d_array ARB_texture_multisample
 type gsampler2DMSArray;
 @in es=320 gl=400 EXT_texture_cube_map_array OES_texture_cube_map_array ARB_texture_cube_map_array
 type gsamplerCubeArray samplerCubeArrayShadow;
-@in OES_EGL_image_external OES_EGL_image_external_essl3
+@in OES_EGL_image_external OES_EGL_image_external_essl3 NV_EGL_stream_consumer_external
 type samplerExternalOES;
 
 // Images and counters.

@@ -78,7 +78,11 @@ extensions! {
     ANGLE_base_vertex_base_instance_shader_builtin: since(300, NO);
     ANGLE_clip_cull_distance: since(300, NO), in [WebGl2];
     ANGLE_shader_pixel_local_storage: since(300, NO), in [WebGl2];
+    ANGLE_texture_multisample: since(300, NO);
+    APPLE_clip_distance: since(100, NO);
+    EXT_texture_query_lod: since(300, NO);
     EXT_YUV_target: since(300, NO);
+    NV_EGL_stream_consumer_external: since(100, NO);
     NV_fragment_shader_interlock: since(310, 420);
     EXT_clip_cull_distance: since(300, NO);
     OVR_multiview: since(300, 330);
@@ -337,7 +341,11 @@ impl Extension {
                 OutputUse::Never
             }
             ANGLE_shader_pixel_local_storage
+            | ANGLE_texture_multisample
+            | APPLE_clip_distance
+            | EXT_texture_query_lod
             | EXT_YUV_target
+            | NV_EGL_stream_consumer_external
             | ARB_ES3_1_compatibility
             | ARB_arrays_of_arrays
             | ARB_compute_shader

@@ -81,7 +81,7 @@ pub struct Options {
     /// Specialisation constants to make plain ones, each a `constant_id` and its value.
     pub fixed_constants: Vec<(u32, f64)>,
     /// The varyings that transform feedback captures. They stay although the next stage does not
-    /// read them.
+    /// read them, and the pass `feedback-to-buffers` stores them in this order.
     pub feedback_varyings: Vec<String>,
 }
 

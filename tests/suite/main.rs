@@ -13,6 +13,7 @@ mod front;
 mod glslang;
 mod glslc;
 mod interpreter;
+mod layered;
 mod layers;
 mod legalize;
 mod linking;

@@ -100,6 +100,15 @@ fn dual_source_blending_limits_every_declared_output() {
 }
 
 #[test]
+fn the_two_sources_of_a_blend_have_one_type_of_component() {
+    let source = "#version 300 es\n#extension GL_EXT_blend_func_extended : require
+        layout(location = 0) out lowp ivec4 a; layout(location = 0, index = 1) out lowp vec4 b;
+        void main() {}";
+    rejects(webgl(Spec::WebGl2), source, "one type of component");
+    translate(webgl(Spec::WebGl2), &source.replace("ivec4", "vec2")).unwrap();
+}
+
+#[test]
 fn dual_source_blending_limits_gl_frag_data() {
     let shader = |body: &str| {
         format!(

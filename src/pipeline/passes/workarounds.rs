@@ -52,7 +52,7 @@ pub(super) const OUTPUT_LOCATIONS: &[Pass] = &[Pass::each(
 /// Rewrites of expressions, in what earlier passes have added too.
 pub(super) const EXPRESSIONS: &[Pass] = &[
     fix("widen-outputs", "pads fragment outputs to four components", widen_outputs)
-        .when(|options| options.capabilities().needs_full_outputs)
+        .when(|options| options.capabilities().needs_full_outputs || options.is_hardened())
         .contract(&[Needs(Guarantee::REFLECTED)])
         .changes_meaning("writes zero to the components that an output lacks"),
     fix("row-to-column-major", "stores row_major matrices as transposes", row_to_column_major)

@@ -41,7 +41,8 @@ const EQUATIONS: [(LayoutKey, i32, &str); 15] = {
             0x929c,
             "d + (2.0 * s - 1.0) * mix(
                 d * (1.0 - d),
-                mix(d * ((16.0 * d - 12.0) * d + 3.0), sqrt(abs(d)) - d, greaterThan(d, vec3(0.25))),
+                mix(d * ((16.0 * d - 12.0) * d + 3.0), sqrt(abs(d)) - d,
+                    greaterThan(d, vec3(0.25))),
                 greaterThan(s, vec3(0.5)))",
         ),
         (BlendSupportDifference, 0x929e, "abs(d - s)"),

@@ -1,6 +1,7 @@
 //! Vulkan reads an image of video through a sampler that converts it, and cannot fetch through one.
 //!
-//! `texelFetch(video, p, 0)` becomes `texture(video, (vec2(p) + 0.5) / vec2(textureSize(video, 0)))`.
+//! `texelFetch(video, p, 0)` becomes
+//! `texture(video, (vec2(p) + 0.5) / vec2(textureSize(video, 0)))`.
 
 use crate::diagnostic::Result;
 use crate::tree::{Builtin, Dimension, Op, Shader};

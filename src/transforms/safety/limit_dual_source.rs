@@ -3,6 +3,8 @@
 //!
 //! With a limit of 1, `gl_FragData` becomes a `vec4[1]`, and `gl_FragData[1]` is rejected.
 
+use hashbrown::HashMap;
+
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Limit, Stage};
 use crate::interface::element_count;
@@ -13,7 +15,8 @@ use crate::tree_util::uses_of;
 /// the limit too.
 ///
 /// # Errors
-/// At the first output or constant index that is past the limit.
+/// At the first output or constant index that is past the limit, and at a second source whose
+/// components have another type than those of its first.
 pub fn limit_dual_source(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Fragment || !is_dual_source(shader) {
         return Ok(());
@@ -26,6 +29,7 @@ pub fn limit_dual_source(shader: &mut Shader) -> Result<()> {
             return Err(past_limit(shader, output.span));
         }
     }
+    check_sources_match(shader)?;
     match shader.find_builtin(BuiltinVariable::FragData) {
         Some(colors) => shorten(shader, colors, limit),
         None => Ok(()),
@@ -43,6 +47,23 @@ fn is_dual_source(shader: &Shader) -> bool {
     shader.uses(BuiltinVariable::SecondaryFragColorEXT)
         || shader.uses(BuiltinVariable::SecondaryFragDataEXT)
         || outputs(shader).any(|id| shader[id].layout.get(LayoutKey::Index) == Some(1))
+}
+
+/// Both sources go to one attachment, and a browser checks its format against only one of them.
+fn check_sources_match(shader: &Shader) -> Result<()> {
+    let mut scalars = HashMap::new();
+    for id in outputs(shader) {
+        let output = &shader[id];
+        let scalar = shader.types.innermost(output.ty).scalar();
+        let first = output.layout.get(LayoutKey::Location).unwrap_or(0);
+        for location in first..first + element_count(&shader.types, output.ty) {
+            if *scalars.entry(location).or_insert(scalar) != scalar {
+                let message = "the two sources of a location must have one type of component";
+                return Err(Diagnostic::error(output.span, message));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn shorten(shader: &mut Shader, colors: VariableId, limit: u32) -> Result<()> {

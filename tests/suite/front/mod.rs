@@ -4,6 +4,7 @@ mod diagnostics;
 mod forgiven;
 mod hostile;
 mod language;
+mod mobile;
 mod oddities;
 mod preprocessor;
 mod recovery;

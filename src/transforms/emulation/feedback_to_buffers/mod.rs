@@ -12,8 +12,8 @@ use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Stage;
 use crate::tree::{Holds, LayoutKey, NodeId, Scalar, Shader, Subtree, Type, VariableId};
 use crate::tree_util::{
-    declare_uniform, declare_word_buffer, deep_copy, expression, part, run_at_end_of_main,
-    statement, temporary,
+    declare_uniform, declare_word_buffer, deep_copy, expression, function, part,
+    run_at_end_of_main, statement, temporary,
 };
 use records::{Record, WORD};
 
@@ -112,7 +112,7 @@ impl Writer {
     fn store_scalar(&mut self, shader: &mut Shader, value: NodeId) -> Result<()> {
         let words: &[&str] = match shader.ty(value).scalar() {
             Some(Scalar::Float) => &["floatBitsToUint($x)"],
-            Some(Scalar::Int) => &["uint($x)"],
+            Some(Scalar::Int) => &["$bits($x)"],
             Some(Scalar::Uint) => &["$x"],
             Some(Scalar::Double) => &["unpackDouble2x32($x).x", "unpackDouble2x32($x).y"],
             _ => {
@@ -122,7 +122,14 @@ impl Writer {
             }
         };
         for text in words {
-            let word = expression!(shader, text, x = deep_copy(shader, value))?;
+            let x = deep_copy(shader, value);
+            let word = if text.contains("$bits") {
+                // At a lower precision, the conversion could lose the upper half of a negative.
+                let bits = function!(shader, "uint bitsOfInt(int x) { return uint(x); }")?;
+                expression!(shader, text, bits, x)?
+            } else {
+                expression!(shader, text, x)?
+            };
             let Self { buffer, start, next, .. } = *self;
             let text = "$buffer.words[$start + $next] = $word";
             self.stores.push(expression!(shader, text, buffer, start, next = next as i32, word)?);
