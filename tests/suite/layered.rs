@@ -47,7 +47,7 @@ fn every_target_has_a_form_of_planes() {
         let bindings = reflection.pixel_local_planes.iter().map(|plane| plane.binding);
         assert_eq!(Vec::from_iter(bindings), [1]);
         let is_image = !matches!(target, Target::Essl | Target::Wgsl);
-        assert_eq!(reflection.images.len(), usize::from(is_image), "{target:?}");
+        assert_eq!(has_uniform(&reflection, "cf_plane1"), is_image, "{target:?}");
 
         let reflection = reflect(&with(target, &["pls-to-fetch"]), Stage::Fragment, PLANES);
         let plane = reflection.outputs.iter().find(|output| output.name == "cf_plane1");
@@ -158,12 +158,25 @@ const YUV: &str = "#version 300 es
     }";
 
 #[test]
-fn yuv_reaches_every_target_and_essl_keeps_the_extension() {
-    for target in TARGETS {
+fn yuv_reaches_every_target_that_has_external_textures() {
+    rejects(&with(Target::Glsl, &[]), Stage::Fragment, YUV, "no version of GLSL has it");
+    for target in TARGETS.into_iter().filter(|&target| target != Target::Glsl) {
         assert_eq!(reflect(&with(target, &[]), Stage::Fragment, YUV).samplers.len(), 1);
     }
     let parts = ["GL_EXT_YUV_target", "__samplerExternal2DY2YEXT video;", "layout(yuv)"];
     assert_has(&written(&with(Target::Essl, &[]), Stage::Fragment, YUV), &parts);
+}
+
+#[test]
+fn without_their_extensions_the_new_names_are_free() {
+    let source = "#version 300 es
+        uniform vec3 itu_709; struct yuvCscStandardEXT { vec3 pixelLocalANGLE; };
+        vec3 yuv_2_rgb(vec3 c, yuvCscStandardEXT s) { return c * s.pixelLocalANGLE; }
+        void main() { gl_Position.xyz = yuv_2_rgb(itu_709, yuvCscStandardEXT(itu_709)); }";
+    for target in [Target::Essl, Target::Glsl] {
+        let text = written(&with(target, &[]), Stage::Vertex, source);
+        assert_has(&text, &["vec3 itu_709;", "yuv_2_rgb(itu_709, "]);
+    }
 }
 
 #[test]
@@ -191,21 +204,17 @@ fn the_small_extensions_of_essl_stay_or_become_the_core_of_glsl() {
             void main() { c = textureQueryLOD(s, gl_FragCoord.xy); }",
             "textureQueryLod(s, ",
         ),
-        (
-            "GL_NV_EGL_stream_consumer_external",
-            Vertex,
-            "uniform samplerExternalOES s; void main() { gl_Position = texture2D(s, vec2(0)); }",
-            "uniform sampler2D s;",
-        ),
     ] {
-        let version = if text.contains("texture2D") { "100" } else { "300 es" };
-        let source = format!("#version {version}\n#extension {extension} : require\n{text}");
+        let source = format!("#version 300 es\n#extension {extension} : require\n{text}");
         assert_has(&written(&with(Target::Essl, &[]), stage, &source), &[extension]);
         let desktop = Options { target_version: Some(450), ..with(Target::Glsl, &[]) };
         assert_has(&written(&desktop, stage, &source), &[core]);
-        let plain = format!("#version {version}\n{text}");
+        let plain = format!("#version 300 es\n{text}");
         assert!(translate(&desktop, &[(stage, &plain)]).is_err(), "{extension}");
     }
+    let stream = "#extension GL_NV_EGL_stream_consumer_external : require
+        uniform samplerExternalOES s; void main() { gl_Position = texture2D(s, vec2(0)); }";
+    assert_has(&written(&with(Target::Essl, &[]), Vertex, stream), &["GL_NV_EGL_stream"]);
 }
 
 #[test]

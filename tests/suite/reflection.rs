@@ -327,7 +327,9 @@ fn format_1_opens_whole_and_has_the_same_leaves() {
     let text = include_str!("stored/reflection-format-1.json");
     let stored: Reflection = serde_json::from_str(text).unwrap();
     let mut written = serde_json::to_value(&stored).unwrap();
-    written.as_object_mut().unwrap().remove("host");
+    for later_key in ["host", "shared_memory_size", "discards", "sample_shading"] {
+        written.as_object_mut().unwrap().remove(later_key);
+    }
     assert_eq!(written, serde_json::from_str::<serde_json::Value>(text).unwrap());
 
     let source = "#version 450

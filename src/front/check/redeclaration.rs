@@ -93,7 +93,10 @@ impl Checker<'_> {
         if !new.ty.is_array() && new.name.word().is_none() {
             return Ok(None);
         }
-        let is_builtin = new.name.word().is_some_and(|word| word.variables().next().is_some());
+        // The standards of YUV lack the prefix, so they are free names without their extension.
+        let is_builtin = new.name.word().is_some_and(|word| word.variables().next().is_some())
+            && (self.shader[new.name].starts_with("gl_")
+                || self.is_enabled(Extension::EXT_YUV_target));
         match self.scopes.find_here(new.name) {
             Some((Symbol::Variable(old), _))
                 if !self.is_es() && self.shader[old].storage == new.storage =>
