@@ -24,7 +24,8 @@ pub fn alpha_to_coverage(shader: &mut Shader) -> Result<()> {
     let samples = declare_uniform(shader, "coverageSamples", Type::INT)?;
     let text = "int coverage(float alpha) {
         int count = int(clamp(alpha, 0.0, 1.0) * float($samples) + 0.5);
-        return $samples == 0 || count >= 32 ? -1 : ~(-1 << count);
+        int full = -1;
+        return $samples == 0 || count >= 32 ? full : ~(full << count);
     }";
     let coverage = function!(shader, text, samples)?;
     let operator = if shader.uses(BuiltinVariable::SampleMask) { "&=" } else { "=" };
