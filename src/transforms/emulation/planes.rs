@@ -7,8 +7,8 @@
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::transforms::lowering::specialise_calls;
 use crate::tree::{
-    Builtin, FunctionId, LayoutKey, NodeId, Op, Precision, Shader, Storage, Type, Variable,
-    VariableId,
+    Builtin, FunctionId, LayoutKey, Namespace, NodeId, Op, Precision, Shader, Storage, Type,
+    Variable, VariableId,
 };
 use crate::tree_util::{declare_global, drop_globals, function, replace_variable};
 
@@ -55,7 +55,12 @@ pub(super) fn hold_planes_in_globals(shader: &mut Shader) -> Result<Vec<Plane>> 
     if shader.properties.pixel_local_planes.is_empty() {
         return Ok(planes);
     }
+    let declared = shader.function_ids().len();
     specialise_calls(shader, &|_, ty| ty.plane_texel().is_some())?;
+    // GLSL output keeps a user's names, and two copies of a function have the same parameters.
+    for copy in shader.function_ids().skip(declared) {
+        shader[copy].namespace = Namespace::Internal;
+    }
     for (uniform, _) in Vec::from_iter(shader.globals()) {
         let Variable { ty, ref layout, span, .. } = shader[uniform];
         let Some((texel, format)) = ty.plane_texel().zip(layout.format()) else { continue };

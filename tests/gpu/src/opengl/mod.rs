@@ -10,6 +10,7 @@ mod context;
 mod draw;
 mod inputs;
 mod spirv;
+mod surfaces;
 mod textures;
 
 use chamfer::dialect::Stage;
@@ -22,6 +23,7 @@ use context::Context;
 pub use context::Driver;
 pub use draw::Draw;
 pub use glow::{PATCHES, POINTS, TRIANGLES};
+pub use surfaces::{Surface, Words};
 
 /// A linked program, in a context of its own.
 pub struct Program {

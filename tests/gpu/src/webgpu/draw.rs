@@ -14,6 +14,17 @@ use crate::{Image, Scene};
 const FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 
 impl Program {
+    /// Draws `scene` to one pixel without a depth buffer.
+    ///
+    /// # Errors
+    /// With what wgpu has against that.
+    pub fn draw_without_depth(mut self, scene: &Scene) -> Result<Image, String> {
+        self.has_depth_buffer = false;
+        let scope = gpu().0.push_error_scope(wgpu::ErrorFilter::Validation);
+        let image = self.draw(scene, 1, 1).remove(0);
+        pollster::block_on(scope.pop()).map_or(Ok(image), |error| Err(error.to_string()))
+    }
+
     /// Draws `scene` into `targets` targets of floats, which are `size` wide and high.
     ///
     /// A host that flips the picture with `positionFlip` gets OpenGL's order of rows, and the other
@@ -66,7 +77,7 @@ impl Program {
         let mut encoder = device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments,
-            depth_stencil_attachment: Some(depth),
+            depth_stencil_attachment: self.has_depth_buffer.then_some(depth),
             ..Default::default()
         });
         pass.set_pipeline(&pipeline);
@@ -143,7 +154,7 @@ impl Program {
             }),
             primitive: wgpu::PrimitiveState { front_face, ..Default::default() },
             // A shader that writes its depth needs such a target.
-            depth_stencil: Some(wgpu::DepthStencilState {
+            depth_stencil: self.has_depth_buffer.then_some(wgpu::DepthStencilState {
                 format: TextureFormat::Depth32Float,
                 depth_write_enabled: Some(false),
                 depth_compare: Some(wgpu::CompareFunction::Always),

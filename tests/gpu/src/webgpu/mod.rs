@@ -57,6 +57,7 @@ pub struct Program {
     modules: BTreeMap<Stage, wgpu::ShaderModule>,
     /// The one stage that may have specialisation constants.
     specialized: Option<Stage>,
+    has_depth_buffer: bool,
     /// All that the harness knows of them.
     pub reflection: Reflection,
 }
@@ -82,7 +83,12 @@ impl Program {
         let has_overrides = |stage| translation.text(stage).is_some_and(|it| it.contains("@id("));
         let specialized =
             translation.outputs.iter().map(|it| it.stage).find(|&it| has_overrides(it));
-        Self { modules: modules.collect(), specialized, reflection: translation.reflection }
+        Self {
+            modules: modules.collect(),
+            specialized,
+            has_depth_buffer: true,
+            reflection: translation.reflection,
+        }
     }
 
     /// Runs `build` with the options that give `stage` the constants of `scene`.

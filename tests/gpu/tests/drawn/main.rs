@@ -4,6 +4,7 @@ mod emulation;
 mod generated;
 mod hardening;
 mod interface;
+mod layered;
 mod opengl_spirv;
 mod proofs;
 mod retarget;
