@@ -134,6 +134,8 @@ pub(crate) struct Capabilities {
     pub has_input_attachments: bool,
     /// Whether a fragment shader can ask for the tests of depth and stencil to come before it.
     pub has_early_tests: bool,
+    /// Whether a fragment can take a colour attachment as an input, without a binding.
+    pub reads_framebuffer: bool,
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
@@ -168,6 +170,7 @@ const GLSL: Capabilities = Capabilities {
     binds_read_only_buffers: false,
     has_input_attachments: true,
     has_early_tests: true,
+    reads_framebuffer: false,
     has_draw_parameters: true,
     has_few_varyings: false,
     needs_equal_interpolation: false,
@@ -311,6 +314,7 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SHARED_SWIZZLE_STORES)
         .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
+    reads_framebuffer: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
