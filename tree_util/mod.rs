@@ -75,7 +75,7 @@ pub use globals::{
 };
 pub use images::{fetch_own_texel, retype_images};
 pub use inject::{expression_at, inject, statements_at};
-pub use jumps::{defer_continues, flag_jumps, jump_target, own_jumps};
+pub use jumps::{break_before_continuing, defer_continues, flag_jumps, jump_target, own_jumps};
 pub use library::from_library;
 pub use link::{import, link_shaders};
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};

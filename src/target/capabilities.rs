@@ -16,9 +16,12 @@ pub(crate) enum Writer {
 
 /// How a target lays out memory, where it has no choice of layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum NativeLayout {
+pub enum NativeLayout {
+    /// WGSL's one layout.
     Wgsl,
+    /// That of HLSL's buffers.
     Hlsl,
+    /// That of structs in MSL.
     Metal,
 }
 
@@ -82,6 +85,10 @@ bitflags::bitflags! {
         const SHARED_SWIZZLE_STORES = 1 << 29;
         /// Accesses out of bounds, and divisions by zero, that do no harm.
         const ROBUSTNESS = 1 << 30;
+        /// Loops that never end.
+        const ENDLESS_LOOPS = 1 << 40;
+        /// Stores to an element of a swizzle.
+        const INDEXED_SWIZZLES = 1 << 41;
         /// Expressions that nest as deeply as GLSL's may.
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
@@ -139,8 +146,8 @@ pub(crate) struct Capabilities {
     /// Whether it has `gl_DrawID`, `gl_BaseVertex` and `gl_BaseInstance`.
     pub has_draw_parameters: bool,
 
-    /// Whether varyings must fit into 16 locations.
-    pub has_few_varyings: bool,
+    /// The locations that varyings must fit into, if the target sets their number.
+    pub varying_locations: Option<u32>,
     /// Whether both ends of a varying must have the same interpolation.
     pub needs_equal_interpolation: bool,
     /// Whether a fragment output must have every component of its render target.
@@ -172,7 +179,7 @@ const GLSL: Capabilities = Capabilities {
     has_early_tests: true,
     reads_framebuffer: false,
     has_draw_parameters: true,
-    has_few_varyings: false,
+    varying_locations: None,
     needs_equal_interpolation: false,
     needs_full_outputs: false,
 };
@@ -246,7 +253,7 @@ const WGSL: Capabilities = Capabilities {
     has_input_attachments: false,
     has_early_tests: false,
     has_draw_parameters: false,
-    has_few_varyings: true,
+    varying_locations: Some(16),
     needs_equal_interpolation: true,
     needs_full_outputs: true,
     ..SPIRV
@@ -278,8 +285,12 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::ARRAY_RESULTS)
         .union(Lacks::ATOMIC_VALUES)
         .union(Lacks::OPERAND_ORDER)
+        .union(Lacks::ENDLESS_LOOPS)
+        .union(Lacks::INDEXED_SWIZZLES)
         .union(Lacks::PATCH_INVOCATIONS),
     missing_builtins: builtins::MISSING_IN_HLSL,
+    // The position takes the last of 32 registers.
+    varying_locations: Some(31),
     native_layout: Some(NativeLayout::Hlsl),
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
@@ -318,6 +329,7 @@ const MSL: Capabilities = Capabilities {
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),
+    varying_locations: WGSL.varying_locations,
     ..HLSL
 };
 

@@ -3,7 +3,7 @@
 use chamfer::dialect::StageSet;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::legalize::*;
-use chamfer::tree::{LayoutKey, Shader};
+use chamfer::tree::{Builtin, LayoutKey, Shader};
 use chamfer::{Api, Options, Stage};
 
 const VALUES: &str =
@@ -28,8 +28,9 @@ fn in_compute<'a>(
 
 #[test]
 fn missing_stages_and_references_are_rejected() {
-    let only =
-        |stage| move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]));
+    let only = |stage| {
+        move |it: &mut Shader| reject_missing_features(it, "X", StageSet::of(&[stage]), false)
+    };
     test(only(Stage::Vertex)).rejects("c = v;", "X has no fragment shaders");
     test(only(Stage::Fragment)).keeps("c = v;");
     test(only(Stage::Fragment))
@@ -80,7 +81,7 @@ fn shadow_maps_are_read_at_level_zero() {
 fn lookups_get_operands_that_can_be_taken_apart() {
     let with =
         |body| format!("layout(binding = 0) uniform sampler2DArray s; void main() {{ {body} }}");
-    test(spell_out_lookups)
+    test(|shader| spell_out_lookups(shader, false))
         .turns(
             &with("c = texture(s, v.xyz + 1.0);"),
             &with("vec3 t = v.xyz + 1.0; c = texture(s, t);"),
@@ -114,7 +115,7 @@ fn each_location_gets_a_variable() {
 #[test]
 fn a_constant_that_sizes_an_array_is_frozen() {
     let freeze = |shader: &mut Shader| {
-        freeze_constants(shader);
+        freeze_constants(shader, Specializable::SharedArrays);
         Ok(())
     };
     in_compute(freeze)
@@ -129,7 +130,7 @@ fn a_constant_that_sizes_an_array_is_frozen() {
 
 #[test]
 fn missing_builtins_are_defined() {
-    test(define_missing_builtins)
+    test(|shader| define_missing_builtins(shader, &[Builtin::Mod]))
         .turns(
             "c = mod(v, v.wzyx);",
             "vec4 f(vec4 x, vec4 y) { return x - y * floor(x / y); }
@@ -165,7 +166,7 @@ fn aggregates_are_compared_part_by_part() {
 
 #[test]
 fn a_conditional_with_effects_becomes_a_branch() {
-    test(conditionals_to_branches)
+    test(|shader| conditionals_to_branches(shader, Conditionals::Eager))
         .turns(
             "c = v; c.x = n > 0 ? c.y++ : n < 0 ? c.z++ : 1.0;",
             "c = v; float t; if (n > 0) t = c.y++; else if (n < 0) t = c.z++;
@@ -184,11 +185,15 @@ fn only_whole_locals_are_passed_by_pointer() {
             &with("c = v; float y; f(c.x, y);"),
             &with("c = v; float y; float t = c.x; f(t, y); c.x = t;"),
         )
-        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"))
-        .turns(
-            "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
-            "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
-        );
+        .keeps(&with("float x = v.x, y; f(x, y); c.x = y;"));
+}
+
+#[test]
+fn a_parameter_that_is_written_gets_a_copy() {
+    test(copy_written_parameters).turns(
+        "float g(float a) { return ++a; } void main() { c.x = g(v.x); }",
+        "float g(float t) { float a = t; return ++a; } void main() { c.x = g(v.x); }",
+    );
 }
 
 #[test]
@@ -201,7 +206,7 @@ fn effects_become_statements() {
 
 #[test]
 fn a_block_is_stored_in_types_that_have_its_layout() {
-    test(|shader| keep_memory_layout(shader, 0))
+    test(|shader| keep_memory_layout(shader, NativeLayout::Wgsl, 0))
         .changes_meaning()
         .turns(
             "layout(std140, binding = 0) uniform U { float a[2]; bvec4 on; } u;
@@ -209,12 +214,15 @@ fn a_block_is_stored_in_types_that_have_its_layout() {
             "layout(std140, binding = 0) uniform U { vec4 a[2]; uvec4 on; } u;
             void main() { if (any(bvec4(u.on))) c.x = u.a[n].x; }",
         )
-        .keeps("layout(binding = 0) buffer B { float a[]; } b; void main() { c.x = b.a[n]; }");
+        .keeps(
+            "layout(binding = 0) buffer B { layout(offset = 0) float a[]; } b;
+            void main() { c.x = b.a[n]; }",
+        );
 }
 
 #[test]
 fn stores_to_swizzles_are_split() {
-    test(split_swizzle_stores)
+    test(|shader| split_swizzle_stores(shader, SwizzleStores::All))
         .turns("c = v; c.xyz *= 2.0;", "c = v; c = vec4(c.xyz * 2.0, c.w);")
         .turns("c.zx = v.xy;", "vec2 t = v.xy; c.z = t.x; c.x = t.y;")
         .turns("c = v; c.zywx.zyxw.xz.st = v.xy;", "c = v; vec2 t = v.xy; c.w = t.x; c.z = t.y;")
@@ -321,4 +329,116 @@ fn a_computed_index_chooses_a_resource() {
             ),
         )
         .keeps(&with("c = texture(s[1], v.xy);"));
+}
+
+const COUNT: &str = "int count = 0; bool next() { return ++count > 1; }";
+
+#[test]
+fn a_short_circuit_with_effects_becomes_a_branch() {
+    test(unfold_short_circuits).keeps("c.x = float(n > 0 && v.x > 0.0);").turns(
+        &format!("{COUNT} void main() {{ c.x = float(n > 0 && next()); }}"),
+        &format!("{COUNT} void main() {{ bool t = n > 0; if (t) t = next(); c.x = float(t); }}"),
+    );
+}
+
+#[test]
+fn a_store_to_a_computed_component_becomes_a_switch() {
+    test(choose_stored_components).keeps("vec2 a = v.xy; c.x = a[n & 1];").turns(
+        "vec2 a = v.xy; a[n & 1] = 1.0; c.xy = a;",
+        "vec2 a = v.xy; int t = n & 1; int i = t; float r;
+        switch (i) { case 0: r = a[0] = 1.0; break; default: r = a[1] = 1.0; } c.xy = a;",
+    );
+}
+
+#[test]
+fn a_continue_follows_its_switch() {
+    test(continue_after_switches).turns(
+        "c = v; for (int i = 0; i < 3; i++) { switch (i) { case 1: continue; } c.x++; }",
+        "c = v; for (int i = 0; i < 3; i++) {
+            { bool t = false; switch (i) { case 1: t = true; break; } if (t) continue; } c.x++;
+        }",
+    );
+}
+
+#[test]
+fn an_exchanged_negation_flips_the_sign_bit() {
+    const MINUS: &str = "uintBitsToFloat(floatBitsToUint(v.x) ^ 0x80000000u)";
+    test(negate_by_sign_bit)
+        .keeps("c = vec4(n > 0 ? -v.x : v.y, n > 0 ? v.z : -v.x, 0, 0);")
+        .turns(
+            "c = vec4(n > 0 ? -v.x : v.y, n > 0 ? v.y : -v.x, 0, 0);",
+            &format!("c = vec4(n > 0 ? {MINUS} : v.y, n > 0 ? v.y : {MINUS}, 0, 0);"),
+        );
+}
+
+#[test]
+fn an_indexed_copy_of_inputs_is_detached() {
+    test(detach_input_arrays).keeps("vec4 a[2]; a[0] = v; a[1] = v; c = a[1];").turns(
+        "vec4 a[2]; a[0] = v; a[1] = v; c = a[n & 1];",
+        "vec4 a[2]; a[0] = max(v, v); a[1] = v; c = a[n & 1];",
+    );
+}
+
+#[test]
+fn only_a_plainly_endless_loop_is_bounded() {
+    test(bound_endless_loops).keeps("c = v; while (true) { if (++c.x > 9.0) break; }").turns(
+        "c = v; if (n != n) { for (;;) c.x++; }",
+        "c = v; if (n != n) { { uint t = 0u; for (;;) { t++; if (t == 0u) break; c.x++; } } }",
+    );
+}
+
+#[test]
+fn an_array_is_returned_by_a_parameter() {
+    test(return_arrays_by_parameter).turns(
+        "float[2] f() { return float[](v.x, v.y); } void main() { c.x = f()[1]; }",
+        "void f(out float result[2]) { { result = float[](v.x, v.y); return; } }
+        void main() { float t[2]; f(t); c.x = t[1]; }",
+    );
+}
+
+#[test]
+fn a_constructed_struct_gets_a_name() {
+    const S: &str = "struct S { float a; }; float f(S s) { return s.a; }";
+    test(name_aggregates).keeps("float a[2] = float[](v.x, v.y); c.x = a[1];").turns(
+        &format!("{S} void main() {{ c.x = f(S(v.x)); }}"),
+        &format!("{S} void main() {{ S t = S(v.x); c.x = f(t); }}"),
+    );
+}
+
+#[test]
+fn a_call_with_effects_goes_before_later_operands() {
+    test(order_operands).turns(
+        &format!("{COUNT} void main() {{ c.x = float(int(next()) + count); }}"),
+        &format!("{COUNT} void main() {{ bool t = next(); c.x = float(int(t) + count); }}"),
+    );
+}
+
+#[test]
+fn the_result_of_an_atomic_function_gets_a_name() {
+    const BUFFER: &str = "layout(binding = 0) buffer B { int a, b; };";
+    in_compute(|it| name_atomic_results(it, true))
+        .allow_unchecked_meaning()
+        .keeps(&format!("{BUFFER} void main() {{ atomicAdd(a, 1); }}"))
+        .turns(
+            &format!("{BUFFER} void main() {{ b = atomicAdd(a, 1); }}"),
+            &format!("{BUFFER} void main() {{ int t = atomicAdd(a, 1); b = t; }}"),
+        );
+}
+
+#[test]
+fn a_patch_that_stores_to_a_buffer_is_not_serialized() {
+    TransformTest::new(Stage::TessControl, serialize_patch)
+        .prelude("#version 450\nlayout(vertices = 3) out;")
+        .rejects(
+            "layout(binding = 0) buffer B { int a; }; void main() { a++; }",
+            "stores to a buffer",
+        );
+}
+
+#[test]
+fn a_stored_element_of_a_swizzle_is_one_of_the_vector() {
+    test(merge_stored_swizzles)
+        .keeps("c = vec4(v.zy[n & 1]);")
+        .turns("c = v; c.zy[0] = 1.0;", "c = v; c[2] = 1.0;")
+        .turns("c = v; c.zy--;", "c = v; c.zy -= 1.0;");
 }

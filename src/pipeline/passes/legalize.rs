@@ -34,7 +34,8 @@ pub(super) const RESOURCES: &[Pass] = &[
         "rejects the stages that the target lacks, and buffer references",
         |shader, context| {
             let target = context.options.capabilities();
-            reject_missing_features(shader, target.title, target.stages, !target.lacks.contains(Lacks::BUFFER_REFERENCES))
+            let has_references = !target.lacks.contains(Lacks::BUFFER_REFERENCES);
+            reject_missing_features(shader, target.title, target.stages, has_references)
         },
     )),
     Pass::each("fetch-subpass-inputs", "reads subpass inputs as textures", |shader, context| {
@@ -66,7 +67,9 @@ pub(super) const CODE: &[Pass] = &[
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
         "rewrites lookups in textures of integers, and gathers with large offsets",
-        |shader, context| spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING)),
+        |shader, context| {
+            spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING))
+        },
     ))
     .changes_meaning("reads the same texels through other functions"),
     without!(COMBINED_SAMPLERS: Pass::plain(
@@ -93,6 +96,11 @@ pub(super) const CODE: &[Pass] = &[
         flatten_varyings,
     ))
     .changes_meaning("passes varyings in other variables"),
+    without!(DXC: Pass::plain(
+        "detach-input-arrays",
+        "keeps FXC from taking a copy of inputs for the inputs, which it cannot index",
+        detach_input_arrays,
+    )),
     without!(SPECIALIZED_LENGTHS: Pass::each(
         "freeze-constants",
         "fixes the specialisation constants that the target cannot let the host set",
@@ -117,6 +125,11 @@ pub(super) const CODE: &[Pass] = &[
         "spell-out-equality",
         "defines == for matrices, arrays and structs",
         spell_out_equality,
+    )),
+    without!(DXC: Pass::plain(
+        "negate-by-sign-bit",
+        "flips the sign bit for a negation that FXC would fold into an exchange",
+        negate_by_sign_bit,
     )),
     Pass::each(
         "conditionals-to-branches",
@@ -174,6 +187,11 @@ pub(super) const CODE: &[Pass] = &[
         "evaluates calls with side effects from left to right",
         order_operands,
     )),
+    without!(INDEXED_SWIZZLES: Pass::plain(
+        "merge-stored-swizzles",
+        "rewrites stores to an element of a swizzle, and ++ and -- of one",
+        merge_stored_swizzles,
+    )),
     without!(DXC: Pass::plain(
         "choose-stored-components",
         "stores to a computed component through a switch, as FXC demands",
@@ -189,7 +207,8 @@ pub(super) const CODE: &[Pass] = &[
         "rewrites stores to several components of a vector",
         |shader, context| {
             let has_none = lacks(context.options, Lacks::SWIZZLE_STORES);
-            split_swizzle_stores(shader, if has_none { SwizzleStores::All } else { SwizzleStores::InMemory })
+            let which = if has_none { SwizzleStores::All } else { SwizzleStores::InMemory };
+            split_swizzle_stores(shader, which)
         },
     )
     .when(|options| lacks(options, Lacks::SWIZZLE_STORES | Lacks::SHARED_SWIZZLE_STORES)),
@@ -214,6 +233,11 @@ pub(super) const CODE: &[Pass] = &[
         ensure_loop_progress,
     )
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
+    without!(ENDLESS_LOOPS: Pass::plain(
+        "bound-endless-loops",
+        "bounds the loops that plainly never end, which HLSL's compilers reject",
+        bound_endless_loops,
+    )),
     without!(DEEP_EXPRESSIONS: Pass::plain(
         "split-deep-expressions",
         "names parts of expressions that nest deeply",
@@ -228,6 +252,11 @@ pub(super) const CODE: &[Pass] = &[
 
 /// What must see the code as it is written.
 pub(super) const PROOFS: &[Pass] = &[
+    without!(DXC: Pass::plain(
+        "keep-gradient-loops",
+        "keeps FXC from unrolling long loops that take derivatives",
+        keep_gradient_loops,
+    )),
     without!(TRUST: Pass::plain(
         "make-barriers-uniform",
         "lets WGSL's compiler see that all invocations reach each barrier",

@@ -3,10 +3,12 @@
 mod emulation;
 mod generated;
 mod hardening;
+mod hlsl;
 mod interface;
 mod layered;
 mod metal;
 mod opengl_spirv;
+mod outcome;
 mod proofs;
 mod retarget;
 mod semantics;
