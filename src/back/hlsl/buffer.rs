@@ -75,8 +75,13 @@ impl Printer<'_> {
     }
 
     pub(super) fn buffer_type(&self, id: VariableId) -> &'static str {
-        let is_read_only = self.shader[id].qualifiers.contains(Qualifiers::READONLY);
-        if is_read_only { "ByteAddressBuffer" } else { "RWByteAddressBuffer" }
+        if self.shader[id].qualifiers.contains(Qualifiers::READONLY) {
+            "ByteAddressBuffer"
+        } else if self.has_interlock() {
+            "RasterizerOrderedByteAddressBuffer"
+        } else {
+            "RWByteAddressBuffer"
+        }
     }
 
     /// Writes a call of an atomic function, which puts the old value into `result`.

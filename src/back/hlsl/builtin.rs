@@ -200,6 +200,9 @@ impl Printer<'_> {
         }
         match (function, arguments, comparison(function)) {
             (_, &[left, right], Some(op)) => self.binary(op, [left, right], context),
+            (Builtin::BeginInvocationInterlockARB | Builtin::EndInvocationInterlockARB, ..) => {
+                self.put("/* The resources keep the order. */");
+            }
             (Builtin::Not, &[operand], _) => self.prefix(UnaryOp::Not, operand, context),
             (_, &[operand], _) if is_bitcast(function) => self.bitcast(operand, call),
             (Builtin::Ldexp, &[x, exponent], _)

@@ -33,7 +33,14 @@ impl Printer<'_> {
         if is_storage && image.multisampled {
             self.require_model(67, variable.span, "multisampled images");
         }
-        self.put(if is_storage { "RW" } else { "" });
+        if is_storage && self.has_interlock() {
+            if image.multisampled {
+                self.refuse(variable.span, "multisampled images beside an interlock");
+            }
+            self.put("RasterizerOrdered");
+        } else if is_storage {
+            self.put("RW");
+        }
         self.put(match image.dimension {
             Dimension::Buffer => "Buffer",
             Dimension::D3 => "Texture3D",

@@ -237,9 +237,9 @@ impl Printer<'_> {
                 | Builtin::InterpolateAtSample
                 | Builtin::InterpolateAtOffset,
                 ..,
-            )
-            | (Builtin::BeginInvocationInterlockARB | Builtin::EndInvocationInterlockARB, ..) => {
-                self.not_yet(shader.span(call), &format!("`{}`", function.name()));
+            ) => self.not_yet(shader.span(call), &format!("`{}`", function.name())),
+            (Builtin::BeginInvocationInterlockARB | Builtin::EndInvocationInterlockARB, ..) => {
+                self.put("void(/* The resources keep the order. */)");
             }
             _ => self.refuse_function(call),
         }

@@ -149,9 +149,24 @@ impl Printer<'_> {
             } else if !variable.layout.has(LayoutKey::PushConstant) {
                 self.refuse(variable.span, "resources without a binding");
             }
-            parameters.push(format!("{ty} {name} [[{attribute}({index})]]"));
+            let order = self.raster_order(variable);
+            parameters.push(format!("{ty} {name} [[{attribute}({index}){order}]]"));
         }
         parameters
+    }
+
+    /// The attribute that orders the accesses of overlapping fragments, if `resource` needs it.
+    fn raster_order(&mut self, resource: &Variable) -> &'static str {
+        let image = self.shader.types.innermost(resource.ty).image();
+        let is_memory = resource.storage == Storage::Buffer
+            || image.is_some_and(|image| image.kind == ImageKind::Storage);
+        if !is_memory || !self.has_interlock() {
+            return "";
+        }
+        if resource.ty.is_array() {
+            self.not_yet(resource.span, "argument buffers beside an interlock");
+        }
+        ", raster_order_group(0)"
     }
 
     /// The declaration of `id`, whose type is spelled `ty`, as another view of `owner`.

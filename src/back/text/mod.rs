@@ -27,7 +27,7 @@ pub(super) use usage::{Usage, Usages, halves};
 use std::ops::Range;
 
 use crate::dialect::Limit;
-use crate::tree::{BinaryOp, Name, NodeId, Shader, Type, Value};
+use crate::tree::{BinaryOp, Builtin, Name, NodeId, Shader, Type, Value};
 
 /// What a target spells in its own way.
 pub(super) trait Language<'a>: Sized {
@@ -182,6 +182,12 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
             }
             write(self, item);
         }
+    }
+
+    /// Whether the shader has a critical section. HLSL and MSL order its resources instead.
+    pub fn has_interlock(&self) -> bool {
+        let begin = Builtin::BeginInvocationInterlockARB;
+        self.shader.find_including_detached(begin).any(|call| self.shader.is_attached(call))
     }
 
     /// Returns what `write` writes, and leaves it out of the text.

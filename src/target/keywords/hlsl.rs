@@ -38,7 +38,7 @@ const SCALARS: [&str; 20] = [
 ];
 
 /// How the names of other types, functions and macros start.
-const FAMILIES: [&str; 29] = [
+const FAMILIES: [&str; 30] = [
     "AllMemoryBarrier",
     "CANDIDATE_",
     "CF_",
@@ -59,6 +59,7 @@ const FAMILIES: [&str; 29] = [
     "RWByte",
     "RWStructured",
     "RWTexture",
+    "RasterizerOrdered",
     "SetMeshOutputCounts",
     "Texture1D",
     "Texture2D",

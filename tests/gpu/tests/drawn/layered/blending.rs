@@ -22,14 +22,16 @@ const COLORS: [[[f32; 4]; 4]; 2] = [
 ];
 
 fn shader(equations: &str, sources: [[f32; 4]; 4]) -> String {
-    let sources = sources.map(|[r, g, b, a]| format!("vec4({r:?}, {g:?}, {b:?}, {a:?})")).join(",");
+    let [first, second, third, fourth] =
+        sources.map(|[r, g, b, a]| format!("vec4({r:?}, {g:?}, {b:?}, {a:?})"));
     format!(
         "#version 320 es
         precision highp float;
         layout(blend_support_{equations}) out;
         out vec4 color;
         void main() {{
-            color = vec4[]({sources})[int(gl_FragCoord.x)];
+            int x = int(gl_FragCoord.x);
+            color = x == 0 ? {first} : x == 1 ? {second} : x == 2 ? {third} : {fourth};
             if (color.a < 1.0) return;
             color.a = 1.0;
         }}"

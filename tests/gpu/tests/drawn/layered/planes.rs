@@ -1,9 +1,9 @@
 //! Pixel local storage: images and framebuffer fetch leave the same words.
 
 use chamfer::tree::LayoutKey;
-use chamfer::{Options, Target};
+use chamfer::{Options, Source, Stage, Target, Translator};
 use chamfer_gpu::opengl::Surface;
-use chamfer_gpu::{Scene, Texture};
+use chamfer_gpu::{Scene, Texture, hlsl, metal};
 
 use super::{vulkan_program, with};
 use crate::fragment_program;
@@ -127,4 +127,33 @@ fn vulkan_keeps_planes_in_images() {
 
     // This driver has no interlock, so `spirv-val` is the judge.
     vulkan_program(&with(Target::Spirv, &["pls-interlock"]), fragment);
+}
+
+#[test]
+fn direct3d_and_metal_order_the_resources_of_an_interlock() {
+    let counting = "#version 450
+        #extension GL_ARB_fragment_shader_interlock : require
+        layout(binding = 0) coherent buffer Counts { uint counts[]; };
+        out vec4 color;
+        void main() {
+            beginInvocationInterlockARB(), counts[counts.length() - 1]++;
+            endInvocationInterlockARB();
+            color = vec4(1);
+        }";
+    for (fragment, resource) in [(PLANES, "Texture2D<uint>"), (counting, "ByteAddressBuffer")] {
+        let sources = [Source::new(Stage::Fragment, fragment)];
+        let translate = |options| Translator::new(options).unwrap().translate(&sources).unwrap();
+        for target_version in [None, Some(50)] {
+            let options = Options { target_version, ..with(Target::Hlsl, &["pls-interlock"]) };
+            let translation = translate(options);
+            hlsl::compile_program(&translation).unwrap();
+            let text = translation.text(Stage::Fragment).unwrap();
+            assert!(text.contains(&format!("RasterizerOrdered{resource}")) && !text.contains("RW"));
+        }
+        let options = with(Target::Msl, &["pls-interlock"]);
+        metal::Program::translate(&options, &sources);
+        let translation = translate(options);
+        let text = translation.text(Stage::Fragment).unwrap();
+        assert!(text.contains("(0), raster_order_group(0)]]"), "{text}");
+    }
 }
