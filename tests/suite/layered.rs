@@ -4,7 +4,8 @@ use chamfer::interface::Reflection;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::emulation::{drop_frag_depth, pls_to_fetch};
 use chamfer::transforms::workarounds::{drop_precisions, rescope_globals};
-use chamfer::{Extension, Options, Spec, Stage, Target};
+use chamfer::tree_util::import;
+use chamfer::{Extension, Options, Source, Spec, Stage, Target, Translator};
 
 use crate::writer::{assert_has, translate, written};
 
@@ -165,6 +166,16 @@ fn yuv_reaches_every_target_that_has_external_textures() {
     }
     let parts = ["GL_EXT_YUV_target", "__samplerExternal2DY2YEXT video;", "layout(yuv)"];
     assert_has(&written(&with(Target::Essl, &[]), Stage::Fragment, YUV), &parts);
+}
+
+#[test]
+fn planes_and_yuv_are_not_imported() {
+    let mut translator = Translator::new(with(Target::Essl, &[])).unwrap();
+    let mut parse = |text| translator.parse(Source::new(Stage::Fragment, text)).unwrap();
+    for library in [PLANES, YUV] {
+        let error = import(&mut parse("#version 300 es\n"), &parse(library), "main").unwrap_err();
+        assert!(error.to_string().contains("pixel local storage or YUV"));
+    }
 }
 
 #[test]

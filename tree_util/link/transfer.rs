@@ -75,6 +75,10 @@ impl<'a> Transfer<'a> {
         if let Some(span) = from.first_intrinsic() {
             return Err(transfer.error(span, "chamfer cannot yet link or import SPIR-V intrinsics"));
         }
+        if from.properties.may_use_yuv || !from.properties.pixel_local_planes.is_empty() {
+            let message = "chamfer cannot yet link or import pixel local storage or YUV";
+            return Err(transfer.error(Span::of(0..0), message));
+        }
         if let Some(id) = from.types.find_deep_struct(DEEPEST_TYPE) {
             return Err(transfer.error(from[id].span, "this struct nests too deeply to be copied"));
         }

@@ -40,7 +40,10 @@ impl ConstantBuffers {
         let mut marks = Vec::new();
         for (member, field) in layouts.members(block, rules).iter().zip(&shader[block].fields) {
             let size = self.size(shader, &mut layouts, field.ty, member.rules, false);
+            // DXC checks a `packoffset` as if no component were narrower than a word.
+            let words = if field.ty.is_vector() { field.ty.rows() } else { 1 };
             if !member.offset.is_multiple_of(4)
+                || member.offset % ROW + words * 4 > ROW
                 || size.is_none_or(|size| !can_start_at(field.ty, size, member.offset))
             {
                 return false;

@@ -41,6 +41,14 @@ fn model_5_0_counts_from_zero_and_after_the_render_targets() {
 }
 
 #[test]
+fn a_vector_of_halves_may_end_its_row() {
+    let text = "#extension GL_EXT_shader_16bit_storage : require
+        layout(binding = 0) uniform Halves { f16vec4 first, second; };
+        void main() { color = vec4(first) + vec4(second); }";
+    fragment(None, text).lacks("packoffset");
+}
+
+#[test]
 fn chosen_bindings_become_registers() {
     let [map, sampler, uniforms] =
         [(1, 4), (3, 0), (0, 9)].map(|(group, binding)| Slot { group, binding });
