@@ -20,7 +20,7 @@ mod token;
 use std::mem::take;
 use std::sync::Arc;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::{Report, codes, fill_codes};
 use crate::dialect::{Api, Extensions, Limit, Limits, Spec, Stage, Version};
 use crate::tree::Shader;
 use check::Checker;
@@ -91,6 +91,10 @@ pub(crate) struct Options {
     pub limits: Limits,
     pub includer: Option<Arc<dyn Includer>>,
     pub harden: bool,
+    /// Whether the comments are collected.
+    pub comments: bool,
+    /// Whether to warn of the likely mistakes that folding would hide from later lints.
+    pub lint: bool,
 }
 
 /// The front end's memory, which outlives one shader.
@@ -119,7 +123,8 @@ impl Frontend {
         let mut preprocessor = Preprocessor::new(&mut stream, &mut context, &mut shader);
         preprocessor.start(source);
         let result = run(&mut preprocessor);
-        let report = Report::new(&shader.sources, context.log.diagnostics);
+        let report =
+            Report::new(&shader.sources, context.log.diagnostics).or_code(codes::PREPROCESSOR);
         if report.has_errors() { Err(report) } else { Ok((result, report)) }
     }
 
@@ -161,6 +166,7 @@ impl Frontend {
         let dialect = default_dialect(options, source.stage);
         let mut context = Context::new(options, dialect, take(&mut self.words));
         Preprocessor::new(&mut self.stream, &mut context, shader).start(source);
+        fill_codes(&mut context.log.diagnostics, codes::PREPROCESSOR);
 
         let checker = Checker::new(shader, context, take(&mut self.checker));
         let mut parser = Parser::new(checker, take(&mut self.stream));
@@ -169,14 +175,18 @@ impl Frontend {
         let outline = parser.checker.outline.take();
 
         self.stream = parser.stream;
-        let (Context { log, words, .. }, buffers) = parser.checker.into_parts();
+        let (Context { mut log, words, .. }, buffers) = parser.checker.into_parts();
         self.checker = buffers;
         self.words = words;
+        fill_codes(&mut log.diagnostics, codes::INVALID);
         if log.errors > 0 {
             return Err(Report::new(&shader.sources, log.diagnostics));
         }
         shader.source_size = shader.node_count().min(shader.sources.end() as usize);
         shader.warnings = log.diagnostics;
+        if options.comments {
+            shader.sources.comments = self.stream.comments();
+        }
         Ok(outline)
     }
 }

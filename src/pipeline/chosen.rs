@@ -3,14 +3,15 @@
 
 use std::sync::Arc;
 
-use super::edits::review_parsed;
+use super::edits::review_pass;
 use super::reader::Reader;
 use super::schedule::Schedule;
 use super::{Context, Options, Target, passes};
-use crate::diagnostic::{Report, Result};
+use crate::diagnostic::{Report, Result, codes, fill_codes};
 use crate::front::{Expansion, Frontend, Includer, Outline, Source};
 use crate::interface::Reflection;
 use crate::tree::{Kind, Shader};
+use crate::tree_util::check_names;
 
 /// No text has sequences, so this pass always runs if there are new ones.
 const FLATTEN: &str = "flatten-sequences";
@@ -41,7 +42,8 @@ impl ChosenPasses {
                 options.disable.push(pass.name.into());
             }
         }
-        Ok(Self { schedule: Schedule::new(&options)?, reader: Reader::new(&options), options })
+        let schedule = Schedule::new(&options).map_err(|error| error.or_code(codes::OPTION))?;
+        Ok(Self { schedule, reader: Reader::new(&options), options })
     }
 
     pub fn set_input(
@@ -75,7 +77,11 @@ impl ChosenPasses {
         transform: &mut dyn FnMut(&mut Shader) -> Result<()>,
     ) -> Result<Report, Report> {
         let parsed_nodes = shader.node_count();
-        transform(shader).and_then(|()| review_parsed(shader)).map_err(|it| shader.report(it))?;
+        let had_valid_names = check_names(shader).is_ok();
+        let reviewed =
+            transform(shader).and_then(|()| review_pass("transform", shader, had_valid_names));
+        reviewed.map_err(|error| shader.report(error.or_code(codes::TRANSFORM)))?;
+        fill_codes(&mut shader.warnings, codes::TRANSFORM);
         let mut reflection = Reflection::default();
         let mut context = Context::new(&self.options, &self.schedule, &mut reflection);
         for pass in self.schedule.enabled() {

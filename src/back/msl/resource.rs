@@ -150,7 +150,8 @@ impl Printer<'_> {
                 self.refuse(variable.span, "resources without a binding");
             }
             let order = self.raster_order(variable);
-            parameters.push(format!("{ty} {name} [[{attribute}({index}){order}]]"));
+            let mark = self.captured(|this| this.mark_variable(id));
+            parameters.push(format!("{mark}{ty} {name} [[{attribute}({index}){order}]]"));
         }
         parameters
     }

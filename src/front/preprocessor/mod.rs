@@ -3,6 +3,7 @@
 //! A [`TokenStream`] is the state between two tokens, and hands out those that need no work. For
 //! the others, a [`Preprocessor`] borrows it together with the dialect and the shader.
 
+mod comments;
 mod condition;
 mod define;
 mod directive;
@@ -22,7 +23,7 @@ use super::context::Context;
 use super::lexer::{Lexer, number_end};
 use super::log::error;
 use super::token::{Flags, Token, TokenKind};
-use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::diagnostic::{Diagnostic, Result, Span, codes, fill_codes};
 use crate::dialect::Limit;
 use crate::tree::{Names, Shader};
 
@@ -62,6 +63,8 @@ pub(super) struct TokenStream {
     argument_depth: usize,
     /// For a transcript, the `#extension`s and `#pragma`s since the last token.
     kept_directives: Option<Vec<Span>>,
+    /// The branches that were not taken, if comments are to be collected.
+    skipped: Vec<Span>,
     origins: Option<origin::Origins>,
     /// Whether the text is that of the options' macros or their preamble.
     is_reading_options: bool,
@@ -90,6 +93,7 @@ impl TokenStream {
         self.macro_tokens = 0;
         self.argument_depth = 0;
         self.kept_directives = None;
+        self.skipped.clear();
         self.origins = None;
         self.is_reading_options = false;
         self.has_code = false;
@@ -164,7 +168,7 @@ impl TokenStream {
                 self.spelling(token, names)
             ),
         };
-        Diagnostic::error(token.span, message)
+        Diagnostic::error(token.span, message).with_code(codes::SYNTAX)
     }
 }
 
@@ -200,7 +204,11 @@ impl<'a, 'options> Preprocessor<'a, 'options> {
             };
             match token.kind {
                 TokenKind::EndOfMacro => self.stream.macros.leave(token.value),
-                TokenKind::Directive => self.directive(token.span),
+                TokenKind::Directive => {
+                    let earlier = self.context.log.diagnostics.len();
+                    self.directive(token.span);
+                    fill_codes(&mut self.context.log.diagnostics[earlier..], codes::PREPROCESSOR);
+                }
                 TokenKind::OpenComment => self.context.log.stop(unclosed_comment(token)),
                 TokenKind::End if !self.stream.lexer.in_directive && self.leave_file() => {}
                 _ => return token,
@@ -228,5 +236,5 @@ impl<'a, 'options> Preprocessor<'a, 'options> {
 #[cold]
 pub(crate) fn unclosed_comment(token: Token) -> Diagnostic {
     let opening = Span { end: token.span.start + 2, ..token.span };
-    error(opening, "this comment is never closed")
+    error(opening, "this comment is never closed").with_code(codes::SYNTAX)
 }

@@ -4,7 +4,7 @@ use crate::diagnostic::{Report, Result};
 use crate::dialect::Version;
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass, Target};
-use crate::target::glsl::lowest_version;
+use crate::target::glsl::{lowest_version, require_core_profile};
 use crate::transforms::lowering::reject_spirv_only;
 use crate::transforms::retarget::*;
 use crate::transforms::vulkan_to_opengl;
@@ -80,12 +80,20 @@ pub(super) const CODE: &[Pass] = &[
     ),
 ];
 
+pub(super) const PROFILE: &[Pass] = &[Pass::for_version(
+    "require-core-profile",
+    "rejects what would need the compatibility profile",
+    |shader, version| require_core_profile(shader, version),
+)
+.when(|options| options.core_profile && options.target == Target::Glsl)];
+
 fn choose_version(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
     let options = context.options;
     // It goes by the options and not by the shaders, so that separately translated stages agree.
     let writes_memory = options.enables("pls-to-images") || options.enables("feedback-to-buffers");
     let lowest = || match lowest_version(&*shaders, options.target == Target::Essl) {
         version if version == Version::es(300) && writes_memory => Version::es(310),
+        version if options.core_profile => version.for_core_profile(),
         version => version,
     };
     context.naming.target = Some(options.requested_version().unwrap_or_else(lowest));
