@@ -173,7 +173,8 @@ fn planes_and_yuv_are_not_imported() {
     let mut translator = Translator::new(with(Target::Essl, &[])).unwrap();
     let mut parse = |text| translator.parse(Source::new(Stage::Fragment, text)).unwrap();
     for library in [PLANES, YUV] {
-        let error = import(&mut parse("#version 300 es\n"), &parse(library), "main").unwrap_err();
+        let mut shader = parse("#version 300 es\nint unused;");
+        let error = import(&mut shader, &parse(library), "main").unwrap_err();
         assert!(error.to_string().contains("pixel local storage or YUV"));
     }
 }
