@@ -8,7 +8,7 @@ use std::error::Error;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use chamfer::{Options, Source, Spec, Stage, Target, Translation, Translator};
+use chamfer::{Options, Prelude, Source, Stage, Target, Translation, Translator};
 use clap::Parser;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -16,27 +16,6 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const VERTEX: &str = "#version 300 es
 void main() {
     gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
-}";
-
-const BEFORE: &str = "#version 300 es
-precision highp float;
-precision highp int;
-precision highp sampler2D;
-#define HW_PERFORMANCE 1
-uniform vec3 iResolution, iChannelResolution[4];
-uniform float iTime, iTimeDelta, iFrameRate, iSampleRate, iChannelTime[4];
-uniform int iFrame;
-uniform vec4 iMouse, iDate;
-uniform sampler2D iChannel0, iChannel1, iChannel2, iChannel3;
-out vec4 shadertoy_color;
-#line 1
-";
-
-const AFTER: &str = "
-void main() {
-    vec4 color = vec4(0.0);
-    mainImage(color, gl_FragCoord.xy);
-    shadertoy_color = vec4(color.rgb, 1.0);
 }";
 
 /// Renders a Shadertoy-style shader to a PNG.
@@ -85,13 +64,9 @@ fn run(arguments: &Arguments) -> Result<()> {
     Ok(image::DynamicImage::from(picture).flipv().into_rgb8().save(&arguments.output)?)
 }
 
-/// Shadertoy runs on WebGL 2, and many of its shaders count on the zeroed variables that WebGL
-/// gives.
 fn translate(name: &str, text: &str) -> Result<Translation> {
-    let options = Options { spec: Some(Spec::WebGl2), target: Target::Wgsl, ..Options::default() };
-    let fragment = [BEFORE, text.trim_matches(['\u{feff}', '\0']), AFTER].concat();
-    let sources =
-        [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, &fragment).named(name)];
+    let options = Options { prelude: Some(Prelude::shadertoy()), target: Target::Wgsl, ..Options::default() };
+    let sources = [Source::new(Stage::Vertex, VERTEX), Source::new(Stage::Fragment, text).named(name)];
     let translation = Translator::new(options)?.translate(&sources)?;
     eprint!("{}", translation.warnings);
     Ok(translation)

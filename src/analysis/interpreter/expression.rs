@@ -6,6 +6,7 @@ use super::operation::{
     Construction, MatrixSource, goes_by_component, known_length, matrix_sources, one, operation_of,
     update_of,
 };
+use super::prepared::Prepared;
 use super::region::Region;
 use super::{Host, Interpreter, Step};
 use crate::analysis::lattice::BoundedLattice;
@@ -13,10 +14,20 @@ use crate::analysis::{Analysis, Operation};
 use crate::tree::{BinaryOp, NodeId, Op, Precision, Type, UnaryOp, Value};
 
 impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
+    #[inline]
     pub(super) fn evaluate(&mut self, node: NodeId) -> Step {
+        if const { H::IS_RUN } {
+            self.evaluate_prepared(node)
+        } else {
+            self.evaluate_generally(node)
+        }
+    }
+
+    pub(super) fn evaluate_generally(&mut self, node: NodeId) -> Step {
         let mark = self.stack.len();
         let size = self.size(node);
-        let matters = self.plan.matters(node) || self.rules.follows(self.shader.ty(node));
+        let matters =
+            H::IS_RUN || self.plan.matters(node) || self.rules.follows(self.shader.ty(node));
         if !self.state.is_live() || !matters {
             return self.push_unknown(size);
         }
@@ -45,6 +56,7 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
     }
 
     /// Narrows the value of `node`, which is on top of the stack, and shows it to the host.
+    #[inline]
     pub(super) fn narrow_and_observe(&mut self, node: NodeId, mark: usize) {
         let ty = self.shader.ty(node);
         let precision = self.shader.precision(node);
@@ -52,23 +64,37 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let is_literal = matches!(precision, Precision::None)
             && matches!(self.shader.op(node), Op::Constant(_))
             && ty.is_numeric();
-        if !is_literal {
+        // A run has full precision.
+        if !H::IS_RUN && !is_literal {
             self.narrow(mark, ty, precision);
         }
         if self.state.is_live() {
-            self.host.observe(node, &self.stack[mark..], self.state.is_divergent);
+            self.observe(node, mark);
         }
+    }
+
+    #[inline]
+    pub(super) fn observe(&mut self, node: NodeId, mark: usize) {
+        let facts = &mut self.stack[mark..];
+        self.host.blame(node, facts);
+        self.host.observe(node, facts, self.state.is_divergent);
     }
 
     /// Evaluates a scalar, and pops it.
     #[inline]
     pub(super) fn scalar(&mut self, node: NodeId) -> Step<A::Fact> {
+        let mark = self.stack.len();
         self.evaluate(node)?;
-        Ok(self.stack.pop().expect("a scalar has a component"))
+        let fact = self.stack[mark];
+        self.stack.truncate(mark);
+        Ok(fact)
     }
 
     /// Pushes the value of `target`, an l-value that is read too.
     pub(super) fn read_target(&mut self, target: NodeId, region: &Region) -> Step {
+        if const { H::IS_RUN } && self.prepared[target.index()].region().is_some() {
+            return self.evaluate(target);
+        }
         let mark = self.stack.len();
         self.load(region, self.size(target))?;
         self.narrow_and_observe(target, mark);
@@ -81,21 +107,35 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         let children = shader.children(node);
         let target = children[0];
         let size = self.size(node);
-        let region = self.region(target)?;
+        let found;
+        let region = match self.prepared.get(target.index()).and_then(Prepared::region) {
+            Some(prepared) => prepared,
+            None => {
+                found = self.region(target)?;
+                &found
+            }
+        };
         let operands = self.stack.len();
         match *children {
             [_, value] => self.evaluate(value)?,
             _ => self.push(self.rules.constant(one(shader.ty(node))), 1)?,
         }
-        let Some(op) = op else { return self.store(&region, operands, size) };
+        let Some(op) = op else { return self.store(node, region, operands, size) };
 
         // The old value is read last, but it is the left operand.
-        self.read_target(target, &region)?;
-        self.stack[operands..].rotate_right(size);
-        self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), operands, size)?;
-        self.store(&region, self.stack.len() - size, size)?;
+        let old = self.stack.len();
+        self.read_target(target, region)?;
+        let result = self.stack.len();
+        if !(H::IS_RUN && self.update_prepared(node, operands, size)) {
+            self.stack.grow(old - operands);
+            self.stack.copy_within(operands..old, result);
+            self.compute(&update_of(shader, node, op, &mut [Type::VOID; 2]), old, size)?;
+            self.keep_top(result, size);
+            self.host.blame(node, &mut self.stack[result..]);
+        }
+        self.store(node, region, result, size)?;
         if matches!(shader.op(node), Op::Unary(op) if op.is_postfix()) {
-            self.stack.truncate(operands + size);
+            self.stack.truncate(result);
         }
         Ok(())
     }
@@ -122,6 +162,11 @@ impl<A: Analysis, H: Host<A::Fact>> Interpreter<'_, A, H> {
         for &operand in self.shader.children(node) {
             self.evaluate(operand)?;
         }
+        self.combine(node, operands)
+    }
+
+    /// Pushes the result of an operator, a constructor or a pure built-in function.
+    pub(super) fn combine(&mut self, node: NodeId, operands: usize) -> Step {
         match self.shader.op(node) {
             Op::Unary(UnaryOp::Nonuniform) => Ok(()),
             Op::Construct => self.construct(node, operands),
