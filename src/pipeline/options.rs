@@ -97,7 +97,7 @@ pub struct Options {
     /// Specialisation constants to make plain ones, each a `constant_id` and its value.
     pub fixed_constants: Vec<(u32, f64)>,
     /// The varyings that transform feedback captures. They stay although the next stage does not
-    /// read them.
+    /// read them, and the pass `feedback-to-buffers` stores them in this order.
     pub feedback_varyings: Vec<String>,
 }
 
@@ -193,6 +193,11 @@ impl Options {
         {
             limits[Limit::MaxDrawBuffers] = 1;
         }
+        let is_on = |pass| self.enables(pass) && !self.disables(pass);
+        let mut withheld = Extensions::NONE;
+        if is_on("no-rectangle-textures") {
+            withheld.insert(Extension::ARB_texture_rectangle);
+        }
         front::Options {
             spec: self.spec,
             api: self.api,
@@ -202,6 +207,8 @@ impl Options {
             prefers_vulkan: self.capabilities().conventions == Api::Vulkan,
             is_for_opengl_spirv: self.writes_spirv_for_opengl(),
             extensions: self.extensions,
+            withheld,
+            allows_late_disable: is_on("allow-late-disable"),
             defines: self.defines.clone(),
             preamble: self.preamble.clone(),
             prelude: self.prelude.clone(),

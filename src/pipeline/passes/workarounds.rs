@@ -38,6 +38,8 @@ pub(super) const DECLARATIONS: &[Pass] = &[
     })
     .changes_meaning("lets varyings vary, and takes them at the pixel's centre"),
     fix("widen-mediump-int", "makes every integer highp", widen_mediump_int),
+    fix("drop-precisions", "makes everything highp", drop_precisions),
+    fix("rescope-globals", "moves a global into the one function that uses it", rescope_globals),
 ];
 
 pub(super) const OUTPUT_LOCATIONS: &[Pass] = &[Pass::each(
@@ -55,7 +57,7 @@ pub(super) const OUTPUT_LOCATIONS: &[Pass] = &[Pass::each(
 /// Rewrites of expressions, in what earlier passes have added too.
 pub(super) const EXPRESSIONS: &[Pass] = &[
     fix("widen-outputs", "pads fragment outputs to four components", widen_outputs)
-        .when(|options| options.capabilities().needs_full_outputs)
+        .when(|options| options.capabilities().needs_full_outputs || options.is_hardened())
         .contract(&[Needs(Guarantee::REFLECTED)])
         .changes_meaning("writes zero to the components that an output lacks"),
     fix("row-to-column-major", "stores row_major matrices as transposes", row_to_column_major)

@@ -6,6 +6,7 @@ mod generated;
 mod hardening;
 mod hlsl;
 mod interface;
+mod layered;
 mod metal;
 mod opengl_spirv;
 mod outcome;
