@@ -1,5 +1,9 @@
 //! Functions from files of GLSL that define one overload in each paragraph.
 
+use std::borrow::Cow;
+
+use memchr::memmem;
+
 use super::parse_function;
 use crate::diagnostic::Result;
 use crate::tree::{FunctionId, Scalar, Shader, Type};
@@ -29,12 +33,16 @@ pub fn from_library(
     let float = types.iter().find(|ty| ty.is_float()).unwrap_or(&Type::FLOAT).resized(size);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
-    for file in library.iter().filter(|file| file.contains(&opening)) {
-        for paragraph in file.split("\n\n").filter(|paragraph| paragraph.contains(&opening)) {
-            let Some(parameters) = parameter_list(paragraph, &opening) else { continue };
+    let finder = memmem::Finder::new(&opening);
+    for file in library {
+        for position in finder.find_iter(file.as_bytes()) {
+            let gap = file.as_bytes()[..position].windows(2).rposition(|pair| pair == b"\n\n");
+            let rest = &file[gap.map_or(0, |gap| gap + 2)..];
+            let Some(parameters) = parameter_list(rest, &opening) else { continue };
             if has_types(&with_size(shader, parameters, float), &wanted) {
+                let length = memmem::find(rest.as_bytes(), b"\n\n").unwrap_or(rest.len());
                 // Under the built-in's own name, it would hide the overloads that it calls.
-                let text = with_size(shader, paragraph, float);
+                let text = with_size(shader, &rest[..length], float);
                 let text = text.replacen(&opening, &format!(" {name}_("), 1);
                 let function = parse_function(shader, &text, [])?;
                 shader[function].name = shader.names.intern(name);
@@ -45,12 +53,12 @@ pub fn from_library(
     Ok(None)
 }
 
-/// The text between `opening` and `)`, in the first line of `paragraph` that is not a comment.
-fn parameter_list<'a>(paragraph: &'a str, opening: &str) -> Option<&'a str> {
-    let signature = paragraph.lines().find(|line| !line.starts_with("//"))?;
+/// The text between `opening` and `)`, in the first line of `text` that is not a comment.
+fn parameter_list<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
+    let signature = text.lines().find(|line| !line.starts_with("//"))?;
     let head = signature.split(')').next()?;
-    let (_, parameters) = head.split_once(opening)?;
-    Some(parameters)
+    let (start, parameters) = head.split_at(head.find('(')? + 1);
+    start.ends_with(opening).then_some(parameters)
 }
 
 fn has_types(parameters: &str, types: &[String]) -> bool {
@@ -59,7 +67,10 @@ fn has_types(parameters: &str, types: &[String]) -> bool {
 }
 
 /// `text` with the generic types spelled out, where `genType` is `float`.
-fn with_size(shader: &Shader, text: &str, float: Type) -> String {
+fn with_size<'a>(shader: &Shader, text: &'a str, float: Type) -> Cow<'a, str> {
+    if !text.contains("gen") {
+        return text.into();
+    }
     let others = GENERIC_TYPES.map(|(generic, scalar)| (generic, float.with_scalar(scalar)));
     let mut text = text.to_owned();
     for (generic, ty) in
@@ -69,5 +80,5 @@ fn with_size(shader: &Shader, text: &str, float: Type) -> String {
             text = text.replace(generic, &shader.type_name(ty));
         }
     }
-    text
+    text.into()
 }

@@ -2,6 +2,7 @@
 //! operand once.
 
 use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
 
 use super::{Hole, block, component, define_function, parse_expression};
 use crate::diagnostic::Result;
@@ -11,7 +12,7 @@ use crate::tree::{
 };
 
 /// An operation, with the type of its result and then those of its operands.
-type Signature = (Op, Vec<(Type, Precision)>);
+type Signature = (Op, SmallVec<[(Type, Precision); 4]>);
 
 /// Makes a function's value from the type to return and the parameters.
 type Build<'a> = dyn Fn(&mut Shader, Type, &[VariableId]) -> Result<Subtree> + 'a;
@@ -40,7 +41,7 @@ pub fn outline(
     name: &str,
     build: impl Fn(&mut Shader, Type, &[VariableId]) -> Result<Subtree>,
 ) -> Result<()> {
-    outline_each(shader, nodes, name, &build)
+    if nodes.is_empty() { Ok(()) } else { outline_each(shader, nodes, name, &build) }
 }
 
 fn outline_each(
@@ -79,7 +80,7 @@ fn signature(shader: &Shader, node: NodeId) -> Signature {
         };
         (ty, precision)
     };
-    let mut types = vec![type_of(node)];
+    let mut types: SmallVec<_> = smallvec![type_of(node)];
     for &operand in shader.children(node) {
         types.push(type_of(operand));
     }

@@ -46,6 +46,7 @@ impl AddressedVariables {
         self.is_addressed[variable.index()] = true;
     }
 
+    #[inline(always)]
     fn note_writes(&mut self, shader: &Shader, key: Key) {
         let may_write = |node| match shader.op(node) {
             Op::Builtin(overload) => {

@@ -1,13 +1,14 @@
 //! Bytes to tokens, one at a time.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 use std::sync::Arc;
 
 use memchr::{memchr, memchr2, memchr3};
 
 use super::token::{Flags, Token, TokenKind};
 use crate::diagnostic::Span;
-use crate::tree::{BinaryOp, Names, Packed};
+use crate::tree::{BinaryOp, Name, Names, Packed};
 
 /// The token that a byte is, whatever follows it.
 const ALONE: [Option<TokenKind>; 256] = {
@@ -36,6 +37,11 @@ const IN_WORD: [bool; 256] = {
     }
     table
 };
+
+#[inline(always)]
+pub(super) fn starts_word(byte: u8) -> bool {
+    IN_WORD[usize::from(byte)] && byte > b'9'
+}
 
 /// The flags of a word, from its first eight bytes in little-endian order.
 #[inline(always)]
@@ -74,29 +80,58 @@ impl Lexer {
         self.next(names)
     }
 
+    /// Where the next token starts, unless more than one space precedes it, and the byte there.
+    ///
+    /// The processor often guesses wrong what kind of token comes, so it should find out in few
+    /// steps. Hence the one space that most tokens follow is taken without a branch.
+    #[inline(always)]
+    pub fn ahead(&self) -> (usize, u8) {
+        let byte_at = |at: usize| self.text.as_bytes().get(at).copied().unwrap_or(0);
+        let [first, second] = [byte_at(self.position), byte_at(self.position + 1)];
+        let is_spaced = first == b' ';
+        (self.position + usize::from(is_spaced), select_unpredictable(is_spaced, second, first))
+    }
+
+    /// Takes the `byte` at `start`, if it is a token whatever follows it.
+    #[inline(always)]
+    pub fn take_mark(&mut self, start: usize, byte: u8) -> Option<Token> {
+        let kind = ALONE[usize::from(byte)]?;
+        Some(self.take(kind, Flags::empty(), 0, start..start + 1))
+    }
+
+    /// Takes the word at `start`.
+    #[inline(always)]
+    pub fn take_word(&mut self, start: usize, names: &mut Names) -> Token {
+        let bytes = self.text.as_bytes();
+        let (flags, name, end) = match short_word(bytes, start) {
+            Some((end, packed)) => {
+                (prefix_flags(packed[0]), names.intern_packed(packed, &self.text, start..end), end)
+            }
+            None => self.long_word(start, names),
+        };
+        self.take(TokenKind::Identifier, flags, name.0, start..end)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, kind: TokenKind, flags: Flags, value: u32, at: Range<usize>) -> Token {
+        let spacing = if at.start == self.position { Flags::empty() } else { Flags::AFTER_SPACE };
+        self.position = at.end;
+        let span = Span { start: self.base + at.start as u32, end: self.base + at.end as u32 };
+        Token { kind, flags: flags | spacing, value, span }
+    }
+
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
         let bytes = self.text.as_bytes();
         let before = self.position;
         let byte_at = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        // The processor often guesses wrong what kind of token comes, so it should find out in few
-        // steps. Hence the commonest kinds are tested one by one, and the one space that most
-        // tokens follow is taken without a branch.
-        let is_spaced = byte_at(before) == b' ';
-        let mut start = before + usize::from(is_spaced);
-        let mut byte = select_unpredictable(is_spaced, byte_at(before + 1), byte_at(before));
+        let (mut start, mut byte) = self.ahead();
         let mut starts_line = false;
         let mut flags = Flags::empty();
         let mut value = 0;
         let (kind, end) = loop {
-            if IN_WORD[usize::from(byte)] && byte > b'9' {
-                let Some((end, packed)) = short_word(bytes, start) else {
-                    (flags, value) = self.long_word(start, names);
-                    break (TokenKind::Identifier, word_end(bytes, start));
-                };
-                flags = prefix_flags(packed[0]);
-                value = names.intern_packed(packed, &self.text, start..end).0;
-                break (TokenKind::Identifier, end);
+            if starts_word(byte) {
+                return self.take_word(start, names);
             }
             if let Some(kind) = ALONE[usize::from(byte)] {
                 break (kind, start + 1);
@@ -138,18 +173,16 @@ impl Lexer {
             }
             byte = byte_at(start);
         };
-        flags.set(Flags::AFTER_SPACE, start != before);
-        self.position = end;
-        let span = Span { start: self.base + start as u32, end: self.base + end as u32 };
-        Token { kind, flags, value, span }
+        self.take(kind, flags, value, start..end)
     }
 
-    /// The flags and the value of the word at `start`.
+    /// The flags, the name and the end of the word at `start`.
     #[inline(never)]
-    fn long_word(&self, start: usize, names: &mut Names) -> (Flags, u32) {
-        let word = &self.text[start..word_end(self.text.as_bytes(), start)];
+    fn long_word(&self, start: usize, names: &mut Names) -> (Flags, Name, usize) {
+        let end = word_end(self.text.as_bytes(), start);
+        let word = &self.text[start..end];
         let first = word.bytes().take(8).rev().fold(0, |first, byte| first << 8 | u64::from(byte));
-        (prefix_flags(first), names.intern(word).0)
+        (prefix_flags(first), names.intern(word), end)
     }
 
     /// The kind, the end and the value of the token at `start`.
@@ -203,7 +236,7 @@ impl Lexer {
     /// The name after a directive's `#`, as a range of the text. It is empty if something else
     /// stands there.
     #[inline]
-    pub fn directive_name(&mut self) -> std::ops::Range<usize> {
+    pub fn directive_name(&mut self) -> Range<usize> {
         let bytes = self.text.as_bytes();
         let mut start = self.position;
         loop {

@@ -94,9 +94,24 @@ impl Naming {
         scope: Scope,
         out: &mut String,
     ) {
-        if name != Name::EMPTY {
+        if self.plainly_keeps(names, name, namespace) {
+            names.append(name, out);
+        } else if name != Name::EMPTY {
             self.append_text(names, &names[name], Some(name), namespace, scope, out);
         }
+    }
+
+    /// A quick test for the usual case outside GLSL: `name` is the user's, is no word of the
+    /// language, and stays as it is.
+    #[inline]
+    pub(crate) fn plainly_keeps(&self, names: &Names, name: Name, namespace: Namespace) -> bool {
+        let renames = self.prefix || self.hash.is_some() || self.target.is_some();
+        if renames || namespace != Namespace::User || names.may_have_double_underscore(name) {
+            return false;
+        }
+        let text = &names[name];
+        let looks_made = text.starts_with('_') || text.ends_with('_') || text.starts_with(INTERNAL);
+        !looks_made && self.is_keyword.is_none_or(|is_keyword| !is_keyword(text))
     }
 
     /// Appends the output name for `text`, which is `name` if it is one of `names`.

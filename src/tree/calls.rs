@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::{FunctionId, Kind, NodeId, Op, Shader, Subroutine};
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -11,13 +13,16 @@ pub fn find_main(shader: &Shader) -> Option<(FunctionId, NodeId)> {
     shader.definitions().rfind(|&(function, _)| shader[function].is_main())
 }
 
+/// Most shaders have so few functions and calls that these lists need no allocation.
+type List<T> = SmallVec<[T; 8]>;
+
 /// The calls of a shader, as they were when this was made.
 #[derive(Clone, Debug)]
 pub struct CallGraph {
     /// Sorted, so that the calls of one caller stand together.
-    calls: Vec<Call>,
+    calls: List<Call>,
     /// By function, where its calls start, and then where the last end.
-    starts: Vec<usize>,
+    starts: List<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +37,7 @@ impl CallGraph {
     /// Finds the calls of `shader`. A call of a subroutine counts as one of each function that the
     /// host may select.
     pub fn new(shader: &Shader) -> Self {
-        let mut calls = Vec::new();
+        let mut calls = List::new();
         for kind in [Kind::Call, Kind::CallSubroutine, Kind::Callback] {
             for node in shader.find_including_detached(kind) {
                 add_calls(shader, node, &mut calls);
@@ -45,7 +50,7 @@ impl CallGraph {
             own.sort_unstable();
         }
         calls.dedup();
-        let mut starts = Vec::with_capacity(shader.function_ids().len() + 1);
+        let mut starts = List::with_capacity(shader.function_ids().len() + 1);
         let mut start = 0;
         for function in shader.function_ids() {
             start += calls[start..].iter().take_while(|call| call.caller < Some(function)).count();
@@ -80,10 +85,10 @@ impl CallGraph {
     /// For each function, whether it is one of `roots`, or they or a global's initialiser may come
     /// to call it.
     pub fn reachable(&self, roots: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
-        self.reachable_from(Vec::from_iter(roots))
+        self.reachable_from(List::from_iter(roots))
     }
 
-    fn reachable_from(&self, mut pending: Vec<FunctionId>) -> Vec<bool> {
+    fn reachable_from(&self, mut pending: List<FunctionId>) -> Vec<bool> {
         let mut is_reached = vec![false; self.function_count()];
         pending.extend(self.calls_of(None).iter().map(|call| call.callee));
         while let Some(function) = pending.pop() {
@@ -140,7 +145,7 @@ impl CallGraph {
 }
 
 /// Adds what `node` may call, if it is in the tree.
-fn add_calls(shader: &Shader, node: NodeId, calls: &mut Vec<Call>) {
+fn add_calls(shader: &Shader, node: NodeId, calls: &mut List<Call>) {
     let is_item = |&ancestor: &NodeId| shader.parent(ancestor) == Some(Shader::ROOT);
     let Some(item) = shader.ancestors(node).find(is_item) else { return };
     let caller = if let Op::Function(function) = shader.op(item) { Some(function) } else { None };
@@ -163,9 +168,9 @@ fn add_calls(shader: &Shader, node: NodeId, calls: &mut Vec<Call>) {
 /// recurse on.
 #[derive(Debug, Default)]
 pub(crate) struct CalleesFirst {
-    states: Vec<State>,
+    states: List<State>,
     /// The open functions, each with the numbers of its calls that are not done.
-    path: Vec<(FunctionId, Range<usize>)>,
+    path: List<(FunctionId, Range<usize>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -309,8 +309,10 @@ impl Shader {
         for position in 0..self.children(parent).len() {
             let child = self.links[first + position];
             if keep(self, child) {
-                self.links[first + kept] = child;
-                self.adopt(parent, kept, child);
+                if kept != position {
+                    self.links[first + kept] = child;
+                    self.adopt(parent, kept, child);
+                }
                 kept += 1;
             } else {
                 self.adopt(NodeId::NONE, 0, child);

@@ -17,7 +17,8 @@ impl Shader {
     /// before their users.
     #[inline]
     pub fn find(&self, key: impl Into<Key>) -> Vec<NodeId> {
-        self.find_matching(key.into(), None)
+        let key = key.into();
+        if self.may_contain(key) { self.find_matching(key, None) } else { Vec::new() }
     }
 
     /// Those nodes of [`find`](Self::find) that `is_wanted` accepts.
@@ -27,7 +28,8 @@ impl Shader {
         key: impl Into<Key>,
         is_wanted: impl Fn(NodeId) -> bool,
     ) -> Vec<NodeId> {
-        self.find_matching(key.into(), Some(&is_wanted))
+        let key = key.into();
+        if self.may_contain(key) { self.find_matching(key, Some(&is_wanted)) } else { Vec::new() }
     }
 
     fn find_matching(&self, key: Key, is_wanted: Option<&dyn Fn(NodeId) -> bool>) -> Vec<NodeId> {

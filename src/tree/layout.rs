@@ -1,31 +1,63 @@
 //! The layout qualifiers of one declaration.
 
+use std::fmt;
+
+use smallvec::SmallVec;
+
 use super::{LayoutGroup, LayoutKey};
 
 /// The contents of `layout(...)`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout(Vec<(LayoutKey, u32)>);
+#[derive(Default, PartialEq, Eq)]
+pub struct Layout {
+    entries: SmallVec<[(LayoutKey, u32); 2]>,
+    /// The [`bit`] of each key. Most questions are for a key that is not there, and end here.
+    bits: u64,
+}
+
+/// Several keys share each bit.
+#[inline]
+const fn bit(key: LayoutKey) -> u64 {
+    1 << (key as u32 % u64::BITS)
+}
+
+impl Clone for Layout {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { entries: SmallVec::from_slice(&self.entries), bits: self.bits }
+    }
+}
+
+impl fmt::Debug for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Layout").field(&self.entries).finish()
+    }
+}
 
 impl Layout {
     /// Whether there is no qualifier.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.bits == 0
     }
 
     /// Each key with its number. A key that takes none has 0.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (LayoutKey, u32)> {
-        self.0.iter().copied()
+        self.entries.iter().copied()
     }
 
     /// The number after `key`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: LayoutKey) -> Option<u32> {
+        if self.bits & bit(key) == 0 { None } else { self.search(key) }
+    }
+
+    fn search(&self, key: LayoutKey) -> Option<u32> {
         self.iter().find(|&(other, _)| other == key).map(|(_, value)| value)
     }
 
     /// Whether `key` is there.
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, key: LayoutKey) -> bool {
         self.get(key).is_some()
     }
@@ -51,16 +83,28 @@ impl Layout {
 
     /// Sets `key`, in the place of any that it excludes.
     pub fn set(&mut self, key: LayoutKey, value: u32) {
-        match self.0.iter_mut().find(|(other, _)| key.excludes(*other)) {
-            Some(entry) => *entry = (key, value),
-            None => self.0.push((key, value)),
+        match self.entries.iter_mut().find(|(other, _)| key.excludes(*other)) {
+            Some(entry) => {
+                *entry = (key, value);
+                self.refresh_bits();
+            }
+            None => {
+                self.entries.push((key, value));
+                self.bits |= bit(key);
+            }
         }
+    }
+
+    fn refresh_bits(&mut self) {
+        self.bits = self.iter().fold(0, |bits, (key, _)| bits | bit(key));
     }
 
     /// Takes `key` out, and returns its number.
     pub fn remove(&mut self, key: LayoutKey) -> Option<u32> {
-        let index = self.0.iter().position(|&(other, _)| other == key)?;
-        Some(self.0.remove(index).1)
+        let index = self.iter().position(|(other, _)| other == key)?;
+        let (_, value) = self.entries.remove(index);
+        self.refresh_bits();
+        Some(value)
     }
 
     /// A key of `other` that `self` gives another number, or excludes.
@@ -72,7 +116,7 @@ impl Layout {
 
     /// Whether the two say the same, in any order.
     pub(crate) fn has_same_keys(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().all(|entry| other.0.contains(entry))
+        self.entries.len() == other.entries.len() && self.iter().all(|entry| other.entries.contains(&entry))
     }
 
     /// Sets everything that `later` has.

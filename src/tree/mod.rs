@@ -90,7 +90,7 @@ pub use verify::verify;
 pub use key::{Key, Kind};
 pub use layout::Layout;
 pub use layout_key::{LayoutGroup, LayoutKey};
-pub(crate) use name::{COPIED_AT_ONCE, Packed, append_range};
+pub(crate) use name::{COPIED_AT_ONCE, Packed};
 pub use name::{Name, Names};
 pub use node::NodeId;
 pub(crate) use node::whole_selection;

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::builtin::{WORD_COUNT, find_word, word_range};
@@ -88,15 +89,16 @@ impl Names {
     ) -> Name {
         let text = &source.as_bytes()[range.clone()];
         let hash = self.hasher.hash_one(text);
-        if let Some(name) = self.find_own(text, hash) {
-            return name;
-        }
         let name = Name(self.count() as u32);
+        let bytes_of = |&name: &Name| own_bytes(&self.text, &self.own, name);
+        let rehash = |name: &Name| self.hasher.hash_one(bytes_of(name));
+        match self.table.entry(hash, |name| bytes_of(name) == text, rehash) {
+            Entry::Occupied(earlier) => return *earlier.get(),
+            Entry::Vacant(free) => free.insert(name),
+        };
         let start = self.text.len() as u32;
         append_range(&mut self.text, source, range);
         self.own.push(Own { start, end: self.text.len() as u32, may_have_double_underscore });
-        let rehash = |&name: &Name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name));
-        self.table.insert_unique(hash, name, rehash);
         name
     }
 
@@ -140,11 +142,11 @@ impl Names {
     /// The name that is spelled `text`, if it is a word of the language or has been interned.
     pub fn find(&self, text: &str) -> Option<Name> {
         let text = text.as_bytes();
-        find_word(text).or_else(|| self.find_own(text, self.hasher.hash_one(text)))
+        find_word(text).or_else(|| self.find_own(text))
     }
 
-    #[inline]
-    fn find_own(&self, text: &[u8], hash: u64) -> Option<Name> {
+    fn find_own(&self, text: &[u8]) -> Option<Name> {
+        let hash = self.hasher.hash_one(text);
         self.table.find(hash, |&name| own_bytes(&self.text, &self.own, name) == text).copied()
     }
 
@@ -163,8 +165,14 @@ impl Names {
         append_range(out, text, range);
     }
 
+    /// The spellings of all names that are no word of the language.
+    pub(crate) fn own_text(&self) -> &str {
+        &self.text
+    }
+
+    /// A text, and where `name` lies in it.
     #[inline(always)]
-    fn spelling(&self, name: Name) -> (&str, Range<usize>) {
+    pub(crate) fn spelling(&self, name: Name) -> (&str, Range<usize>) {
         match name.index().checked_sub(WORD_COUNT) {
             Some(own) => (&self.text, self.own[own].range()),
             None => word_range(name),
@@ -193,8 +201,8 @@ pub(crate) const COPIED_AT_ONCE: usize = 32;
 
 /// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which spares
 /// a call of `memcpy`.
-#[inline(never)]
-pub(crate) fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
+#[inline]
+fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
     match text.get(start..start + COPIED_AT_ONCE).filter(|_| end - start <= COPIED_AT_ONCE) {
         Some(block) => {
             let length = out.len() + (end - start);

@@ -277,6 +277,12 @@ impl Types {
         }
     }
 
+    /// Whether there may be an array of anything but scalars, vectors or matrices.
+    #[inline]
+    pub(crate) fn has_other_than_numeric_arrays(&self) -> bool {
+        !self.arrays.is_empty()
+    }
+
     /// The element and the length of an array.
     #[inline]
     pub fn as_array(&self, ty: Type) -> Option<(Type, Length)> {

@@ -1,5 +1,7 @@
 //! Going over a subtree without recursion or allocation.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{NodeId, Shader};
 
 impl Shader {
@@ -18,6 +20,28 @@ impl Shader {
             walk.next();
         }
         height
+    }
+
+    /// Whether some node, in the tree or not, may have more than `most` ancestors. It reads the
+    /// arena in order, which is far quicker than a walk. `false` is certain.
+    pub(crate) fn may_be_deeper_than(&self, most: u8) -> bool {
+        let mut depths: SmallVec<[u8; 256]> = smallvec![0; self.nodes.len()];
+        let depths = depths.as_mut_slice();
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            // Nearly every node is older than its parent, whose depth is then known.
+            let mut ancestor = node.parent;
+            let mut steps = 1;
+            while ancestor > Self::ROOT && ancestor.index() < index {
+                ancestor = self.node(ancestor).parent;
+                steps += 1;
+            }
+            let depth = steps + usize::from(depths[ancestor.index()]);
+            if depth > most.into() {
+                return true;
+            }
+            depths[index] = depth as u8;
+        }
+        false
     }
 }
 

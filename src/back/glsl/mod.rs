@@ -32,7 +32,7 @@ pub(crate) struct Writer {
     spellings: Spellings,
     definitions: Definitions,
     calls: Vec<FunctionId>,
-    text: String,
+    text: text::Text,
 }
 
 impl Writer {

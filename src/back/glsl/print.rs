@@ -19,7 +19,7 @@ pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     } else {
         printer.statement(node);
     }
-    writer.text.trim_end().to_owned()
+    writer.text.as_str().trim_end().to_owned()
 }
 
 /// Prints parts of a tree as text for its own source: in its version, and with its names.
@@ -44,7 +44,7 @@ impl Fragments {
                 if self.has_fixed_defaults { stated } else { (Precision::None, Precision::None) };
         }
         write(&mut printer);
-        self.writer.text.trim_end().to_owned()
+        self.writer.text.as_str().trim_end().to_owned()
     }
 
     pub fn expression(&mut self, shader: &Shader, node: NodeId, context: Precedence) -> String {

@@ -39,11 +39,12 @@ impl Printer<'_> {
         let preamble = preamble_start..self.out.len();
         self.shader.limits.check_output(self.out.len())?;
 
-        out.reserve(self.out.len());
+        let written = self.out.as_str();
+        out.reserve(written.len());
         for part in [preamble, structs, prototypes, globals] {
-            out.push_str(&self.out[part]);
+            out.push_str(&written[part]);
         }
-        self.copy_functions(definitions, out)
+        self.copy_functions(definitions, written, out)
     }
 
     /// Writes the global variables, and the functions that must come before them.
@@ -88,8 +89,8 @@ impl Printer<'_> {
         self.put("\n");
     }
 
-    /// Appends the text of each function to `out`, after that of its callees.
-    fn copy_functions(&self, definitions: &mut Definitions, out: &mut String) -> Result<()> {
+    /// Appends the `written` text of each function to `out`, after that of its callees.
+    fn copy_functions(&self, definitions: &mut Definitions, written: &str, out: &mut String) -> Result<()> {
         let shader = self.shader;
         let Definitions { entries, order } = definitions;
         order.reset(entries.len());
@@ -97,7 +98,7 @@ impl Printer<'_> {
             let calls_of = |caller: FunctionId| entries[caller.index()].calls.clone();
             let callee_of = |call: usize| self.language.calls[call];
             let copy = |function: FunctionId| {
-                out.push_str(&self.out[entries[function.index()].text.clone()]);
+                out.push_str(&written[entries[function.index()].text.clone()]);
             };
             if order.visit(function, calls_of, callee_of, copy).is_err() {
                 return Err(Diagnostic::error(shader[function].span, "GLSL has no recursion"));

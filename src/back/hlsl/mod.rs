@@ -45,7 +45,7 @@ const DEFAULT_MODEL: u16 = 60;
 pub(crate) struct Writer {
     symbols: Symbols,
     usages: Usages,
-    text: String,
+    text: text::Text,
 }
 
 /// What the printer knows of the HLSL that it writes.

@@ -35,7 +35,7 @@ const OLDEST_VERSION: u16 = 21;
 pub(crate) struct Writer {
     symbols: Symbols,
     usages: Usages,
-    text: String,
+    text: text::Text,
 }
 
 /// What the entry point has, and hands down to the functions that need it.

@@ -162,7 +162,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn swizzle(&mut self, swizzle: Swizzle, letters: &[u8; 4]) {
         self.put(".");
         for component in swizzle.iter() {
-            self.out.push(char::from(letters[usize::from(component)]));
+            self.out.push_ascii(letters[usize::from(component)]);
         }
     }
 

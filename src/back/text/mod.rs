@@ -9,6 +9,7 @@ mod helpers;
 mod level;
 mod number;
 mod operand;
+mod output;
 mod ports;
 mod refusal;
 mod statement;
@@ -19,6 +20,7 @@ pub(crate) use expression::Precedence;
 pub(super) use expression::Precedences;
 pub(super) use helpers::Helpers;
 pub(super) use level::Level;
+pub(super) use output::Text;
 pub(super) use ports::{is_sample_mask, outputs, port_type};
 pub(super) use refusal::Findings;
 pub(super) use symbols::{Overloading, Spelling, Symbols};
@@ -84,7 +86,7 @@ pub(super) trait Language<'a>: Sized {
 pub(super) struct Printer<'a, L> {
     pub shader: &'a Shader,
     pub symbols: &'a mut Symbols,
-    pub out: &'a mut String,
+    pub out: &'a mut Text,
     /// The level of indentation.
     pub depth: usize,
     pub findings: Findings,
@@ -97,7 +99,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn new(
         shader: &'a Shader,
         symbols: &'a mut Symbols,
-        out: &'a mut String,
+        out: &'a mut Text,
         language: L,
     ) -> Self {
         out.clear();
@@ -127,14 +129,15 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 
     #[inline]
     pub fn word(&mut self, word: Name) {
-        self.shader.names.append(word, self.out);
+        let (text, range) = self.shader.names.spelling(word);
+        self.out.push_range(text, range);
     }
 
     /// Writes a few bytes of ASCII, for which a call of `memcpy` would be too slow.
     #[inline]
     pub fn put_short(&mut self, text: &str) {
         for byte in text.bytes() {
-            self.out.push(char::from(byte & 0x7f));
+            self.out.push_ascii(byte);
         }
     }
 
@@ -157,9 +160,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn indent(&mut self) {
         // Deeper code is indented no further, so that the output grows in step with the input.
         const MAX_DEPTH: usize = 24;
-        for _ in 0..self.depth.min(MAX_DEPTH) {
-            self.put("    ");
-        }
+        const SPACES: &str = match str::from_utf8(&[b' '; 4 * MAX_DEPTH]) {
+            Ok(spaces) => spaces,
+            Err(_) => unreachable!(),
+        };
+        self.out.push_range(SPACES, 0..4 * self.depth.min(MAX_DEPTH));
     }
 
     /// Writes a line of its own.

@@ -4,7 +4,16 @@ use super::{Language, Precedence, Printer};
 use crate::tree::{Known, NodeId, Type, Value};
 
 impl<'a, L: Language<'a>> Printer<'a, L> {
-    pub fn number(&mut self, number: impl itoa::Integer) {
+    #[inline]
+    pub fn number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
+        match number.try_into() {
+            Ok(digit @ 0..10) => self.out.push_ascii(b'0' + digit),
+            _ => self.digits(number),
+        }
+    }
+
+    #[inline(never)]
+    fn digits(&mut self, number: impl itoa::Integer) {
         self.put_short(itoa::Buffer::new().format(number));
     }
 
@@ -84,7 +93,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         let start = self.out.len();
         write(self);
         if context == Precedence::POSTFIX && self.out[start..].starts_with('-') {
-            self.out.insert(start, '(');
+            self.out.insert_str(start, "(");
             self.put(")");
         }
     }

@@ -16,7 +16,8 @@ pub(in crate::back) fn port_type(variable: &Variable) -> Type {
 /// The built-in outputs that `shader` uses, and all that it declares.
 pub(in crate::back) fn outputs(shader: &Shader) -> Vec<VariableId> {
     let is_output = |id: &VariableId| shader[*id].storage == Storage::Out;
-    let mut outputs = Vec::new();
+    const USUAL_COUNT: usize = 8;
+    let mut outputs = Vec::with_capacity(USUAL_COUNT);
     for (builtin, id) in shader.builtins() {
         if is_output(&id) && (builtin == BuiltinVariable::Position || shader.uses(builtin)) {
             outputs.push(id);

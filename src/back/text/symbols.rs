@@ -1,13 +1,17 @@
 //! The output name of each symbol, made once.
 
 use std::fmt::Write;
+use std::ops::Range;
 
+use smallvec::SmallVec;
+
+use super::Text;
 use super::hashes::check_collisions;
 use crate::diagnostic::Result;
 use crate::interface::{Naming, Scope};
 use crate::tree::{
     Builtin, COPIED_AT_ONCE, FunctionId, Name, Namespace, Shader, Storage, StructId, StructKind,
-    Types, Variable, VariableId, append_range,
+    Types, Variable, VariableId,
 };
 
 /// Where a name lies in [`Symbols::text`].
@@ -21,6 +25,11 @@ impl Spelling {
     #[inline]
     pub fn is_empty(self) -> bool {
         self.start == self.end
+    }
+
+    #[inline]
+    fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
     }
 }
 
@@ -62,6 +71,7 @@ pub(in crate::back) struct Symbols {
     /// `None` keeps the names of the source, whether they clash or not.
     naming: Option<Naming>,
     overloading: Overloading,
+    /// It starts with the shader's own names, most of which stay as they are.
     text: String,
     variables: Vec<Spelling>,
     functions: Vec<Spelling>,
@@ -111,6 +121,8 @@ impl Symbols {
         self.naming = naming;
         self.last_suffix = 0;
         self.text.clear();
+        self.text.push_str(shader.names.own_text());
+        self.end_spelling(0);
         self.leave_scope(0);
         self.fields.clear();
         refill(&mut self.variables, shader.variable_ids().len());
@@ -140,10 +152,8 @@ impl Symbols {
             }
         } else if shader[inner].name == Name::EMPTY && self.structure(inner).is_empty() {
             // Linkers compare the names of structs, so this one is made from what the stages share.
-            let mut variable = String::new();
-            self.append(self.variable(id), &mut variable);
-            variable.truncate(LONGEST_STEM);
-            let text = format!("typeof{variable}");
+            let variable = &self.text[self.variable(id).range()];
+            let text = format!("typeof{variable:.LONGEST_STEM$}");
             self.structs[inner.index()].name = self.spell_text(shader, &text, Namespace::Internal);
         }
     }
@@ -295,6 +305,12 @@ impl Symbols {
         namespace: Namespace,
         scope: Scope,
     ) -> Spelling {
+        if let Some(naming) = &self.naming
+            && naming.plainly_keeps(&shader.names, name, namespace)
+        {
+            let (_, Range { start, end }) = shader.names.spelling(name);
+            return Spelling { start: start as u32, end: end as u32 };
+        }
         let start = self.text.len() as u32;
         match &self.naming {
             Some(naming) => naming.append(&shader.names, name, namespace, scope, &mut self.text),
@@ -310,7 +326,7 @@ impl Symbols {
         self.end_spelling(start)
     }
 
-    /// Adds padding, so that [`append_range`] can copy a fixed number of bytes.
+    /// Adds padding, so that [`Text::push_range`] can copy a fixed number of bytes.
     #[inline]
     fn end_spelling(&mut self, start: u32) -> Spelling {
         const PADDING: &str = "                                ";
@@ -328,8 +344,8 @@ impl Symbols {
     }
 
     #[inline]
-    pub fn append(&self, Spelling { start, end }: Spelling, out: &mut String) {
-        append_range(out, &self.text, start as usize..end as usize);
+    pub fn append(&self, spelling: Spelling, out: &mut Text) {
+        out.push_range(&self.text, spelling.range());
     }
 
     /// It is empty for a built-in.
@@ -361,7 +377,7 @@ impl Symbols {
 
     /// Makes the structs inside those that need a definition need one too.
     pub fn use_inner_structs(&mut self, types: &Types) {
-        let mut pending: Vec<StructId> =
+        let mut pending: SmallVec<[StructId; 8]> =
             types.struct_ids().filter(|&id| self.is_used(id)).collect();
         while let Some(id) = pending.pop() {
             for field in &types[id].fields {

@@ -105,7 +105,9 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         for (id, declaration) in shader.globals().rev() {
             let line = self.out.len() - start;
             self.at(shader[id].span, |this| write(this, id, declaration));
-            lines.push(line..self.out.len() - start);
+            if self.out.len() > start + line {
+                lines.push(line..self.out.len() - start);
+            }
         }
         let backwards = self.out.split_off(start);
         lines.into_iter().rev().map(|line| &backwards[line]).collect()
@@ -115,10 +117,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn finish(self, parts: &[Range<usize>]) -> Result<(String, Vec<Diagnostic>)> {
         let warnings = self.findings.finish()?;
         self.shader.limits.check_output(self.out.len())?;
-        let mut text = String::with_capacity(self.out.len());
+        let written = self.out.as_str();
+        let mut text = String::with_capacity(written.len());
         for part in parts {
             let start = part.start + usize::from(text.is_empty() && !part.is_empty());
-            text.push_str(&self.out[start..part.end]);
+            text.push_str(&written[start..part.end]);
         }
         Ok((text, warnings))
     }

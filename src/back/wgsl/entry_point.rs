@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::extension::Extensions;
 use super::{Printer, Usage};
 use crate::back::text::{Precedence, Spelling, is_sample_mask, port_type};
@@ -86,16 +88,19 @@ impl Printer<'_> {
         self.language.outputs.iter().any(|&id| self.language.usages.has(id, Usage::OUTSIDE_MAIN))
     }
 
-    /// The inputs that the text names.
-    fn inputs(&self) -> Vec<VariableId> {
+    /// The inputs that have `usage`.
+    fn inputs(&self, usage: Usage) -> SmallVec<[VariableId; 16]> {
         let shader = self.shader;
-        let builtins = shader.builtins().map(|(_, id)| id);
-        let is_used_input = |&id: &VariableId| {
-            shader[id].storage == Storage::In
+        let mut inputs = SmallVec::new();
+        shader.builtins().map(|(_, id)| id).chain(shader.globals().map(|(id, _)| id)).for_each(|id| {
+            if self.language.usages.has(id, usage)
+                && shader[id].storage == Storage::In
                 && shader[id].known == Known::Nothing
-                && self.language.usages.has(id, Usage::NAMED)
-        };
-        builtins.chain(shader.globals().map(|(id, _)| id)).filter(is_used_input).collect()
+            {
+                inputs.push(id);
+            }
+        });
+        inputs
     }
 
     /// Returns the head of `main` and the rest. The rest is written first, to find the inputs.
@@ -137,7 +142,7 @@ impl Printer<'_> {
                 self.put(")\n");
             }
         }
-        let inputs = self.inputs();
+        let inputs = self.inputs(Usage::NAMED);
         let mut copies = Vec::new();
         self.put("fn main(");
         for &id in &inputs {
@@ -207,9 +212,9 @@ impl Printer<'_> {
     /// Declares the private variables that stand for inputs and outputs.
     pub(super) fn interface_globals(&mut self) {
         let shader = self.shader;
-        let mut variables = self.inputs();
-        variables.retain(|&id| self.language.usages.has(id, Usage::OUTSIDE_MAIN));
-        variables.extend(self.language.outputs.iter().filter(|&&id| is_sample_mask(&shader[id])));
+        let mut variables = self.inputs(Usage::OUTSIDE_MAIN);
+        let outputs = self.language.outputs.iter().copied();
+        variables.extend(outputs.filter(|&id| is_sample_mask(&shader[id])));
         for id in variables {
             self.named("var<private> ", id);
             match is_sample_mask(&shader[id]) {
@@ -234,7 +239,8 @@ impl Printer<'_> {
         {
             self.put("    @builtin(position) gl_Position: vec4f,\n");
         }
-        for id in self.language.outputs.clone() {
+        for position in 0..self.language.outputs.len() {
+            let id = self.language.outputs[position];
             self.put("    ");
             self.port_attributes(&shader[id]);
             self.named("", id);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::constant::are_finite;
 use super::extension::Extensions;
@@ -24,10 +25,15 @@ pub(super) fn size_constants(shader: &Shader) -> [Option<VariableId>; 3] {
     })
 }
 
+/// The group and the binding of a resource.
+fn slot(resource: &Variable) -> (u32, Option<u32>) {
+    (resource.layout.get(LayoutKey::Set).unwrap_or(0), resource.layout.get(LayoutKey::Binding))
+}
+
 impl Printer<'_> {
     /// Declares the globals that the text names.
     pub(super) fn globals(&mut self) -> Range<usize> {
-        let mut resources = Vec::new();
+        let mut resources = SmallVec::<[VariableId; 16]>::new();
         let declarations = self.globals_backwards(|this, id, declaration| {
             // WebGPU lets a host set only the overrides that are declared.
             let is_override = this.shader[id].layout.has(LayoutKey::ConstantId);
@@ -39,9 +45,15 @@ impl Printer<'_> {
                 _ => this.global(id, declaration),
             }
         });
-        self.check_bindings();
+        let shader = self.shader;
+        resources.sort_unstable_by_key(|&id| (slot(&shader[id]), id));
+        if resources.windows(2).any(|pair| slot(&shader[pair[0]]) == slot(&shader[pair[1]])) {
+            self.check_bindings();
+        }
         self.section(|this| {
-            this.resources(resources);
+            for &id in &resources {
+                this.at(shader[id].span, |this| this.resource(id));
+            }
             this.work_group_overrides();
             this.put(&declarations);
             this.interface_globals();
@@ -83,6 +95,7 @@ impl Printer<'_> {
     }
 
     /// Whether the initialiser of a variable needs a call, which WGSL has only in functions.
+    #[inline]
     pub(super) fn is_initialized_in_main(&self, id: VariableId, declaration: NodeId) -> bool {
         let shader = self.shader;
         let value = shader.children(declaration).first().and_then(|&it| shader.constant(it));
@@ -91,7 +104,9 @@ impl Printer<'_> {
 
     /// Writes `keyword`, the name of a variable, and the colon before its type.
     pub(super) fn named(&mut self, keyword: &str, id: VariableId) {
-        self.put(keyword);
+        if !keyword.is_empty() {
+            self.put(keyword);
+        }
         match self.shader[id].builtin {
             Some(builtin) => self.put(builtin.name()),
             None => self.symbol(self.symbols.variable(id)),
@@ -159,18 +174,6 @@ impl Printer<'_> {
         }
     }
 
-    /// Declares `resources` in the order of their bindings.
-    fn resources(&mut self, mut resources: Vec<VariableId>) {
-        let shader = self.shader;
-        resources.sort_unstable_by_key(|&id| {
-            let layout = &shader[id].layout;
-            (layout.get(LayoutKey::Set).unwrap_or(0), layout.get(LayoutKey::Binding), id)
-        });
-        for id in resources {
-            self.at(shader[id].span, |this| this.resource(id));
-        }
-    }
-
     fn resource(&mut self, id: VariableId) {
         let shader = self.shader;
         let variable = &shader[id];
@@ -178,13 +181,13 @@ impl Printer<'_> {
         self.check_size(variable);
         let element = shader.types.innermost(variable.ty);
         let is_pushed = variable.layout.has(LayoutKey::PushConstant);
-        match variable.layout.get(LayoutKey::Binding) {
+        match slot(variable) {
             _ if is_pushed => {}
-            Some(binding) => {
-                self.attribute("group", variable.layout.get(LayoutKey::Set).unwrap_or(0));
+            (group, Some(binding)) => {
+                self.attribute("group", group);
                 self.attribute("binding", binding);
             }
-            None => self.refuse(variable.span, "resources without a binding"),
+            _ => self.refuse(variable.span, "resources without a binding"),
         }
         let keyword = match variable.storage {
             _ if element.is_opaque() => "var ",
@@ -240,9 +243,7 @@ impl Printer<'_> {
         let shader = self.shader;
         let mut owners = HashMap::new();
         for (id, _) in shader.globals() {
-            let layout = &shader[id].layout;
-            let Some(binding) = layout.get(LayoutKey::Binding) else { continue };
-            let group = layout.get(LayoutKey::Set).unwrap_or(0);
+            let (group, Some(binding)) = slot(&shader[id]) else { continue };
             if self.language.usages.has(id, Usage::NAMED)
                 && let Some(earlier) = owners.insert((group, binding), id)
             {

@@ -43,7 +43,7 @@ pub(crate) struct Writer {
     symbols: Symbols,
     addressed: AddressedVariables,
     usages: Usages,
-    text: String,
+    text: text::Text,
 }
 
 /// What the printer knows of the WGSL that it writes.

@@ -230,8 +230,11 @@ impl Printer<'_> {
     }
 
     /// Writes the likes of `@location(0) `.
+    #[inline]
     pub(super) fn attribute(&mut self, name: &str, number: u32) {
-        self.put_all(&["@", name, "("]);
+        self.put("@");
+        self.put(name);
+        self.put("(");
         self.number(number);
         self.put(") ");
     }

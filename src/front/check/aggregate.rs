@@ -24,8 +24,21 @@ pub(in crate::front) enum Aggregate<'a> {
 pub(in crate::front) struct Members<'a> {
     owner: Aggregate<'a>,
     fields: Vec<Field>,
-    spans: HashMap<Name, Span>,
+    /// The span of each name, once there are too many members to search.
+    spans: Option<HashMap<Name, Span>>,
     before: Checkpoint,
+}
+
+impl Members<'_> {
+    /// Notes the name of the next member, and returns where an earlier one has it.
+    fn note_name(&mut self, next: &Field) -> Option<Span> {
+        const MOST_SEARCHED: usize = 32;
+        let mut earlier = self.fields.iter().map(|field| (field.name, field.span));
+        if earlier.len() <= MOST_SEARCHED {
+            return earlier.rfind(|&(name, _)| name == next.name).map(|(_, span)| span);
+        }
+        self.spans.get_or_insert_with(|| earlier.collect()).insert(next.name, next.span)
+    }
 }
 
 impl Checker<'_> {
@@ -95,10 +108,9 @@ impl Checker<'_> {
     }
 
     pub fn start_members<'a>(&self, owner: Aggregate<'a>) -> Members<'a> {
-        const USUAL_COUNT: usize = 14;
+        const USUAL_COUNT: usize = 8;
         let fields = Vec::with_capacity(USUAL_COUNT);
-        let spans = HashMap::with_capacity(USUAL_COUNT);
-        Members { owner, fields, spans, before: self.checkpoint() }
+        Members { owner, fields, spans: None, before: self.checkpoint() }
     }
 
     /// A member of type `ty`, which has the dimensions after its name.
@@ -134,7 +146,7 @@ impl Checker<'_> {
     }
 
     fn check_member_name(&mut self, members: &mut Members<'_>, field: &Field) -> Result<()> {
-        if let Some(earlier) = members.spans.insert(field.name, field.span) {
+        if let Some(earlier) = members.note_name(field) {
             return Err(self.redefinition(field.name, field.span, earlier));
         }
         match members.owner {

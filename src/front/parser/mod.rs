@@ -17,6 +17,7 @@ mod template;
 mod word;
 
 use super::check::{Checker, Identifier};
+use super::lexer::starts_word;
 use super::preprocessor::{Preprocessor, TokenStream};
 use super::snippet::NamedHole;
 use super::token::{Token, TokenKind};
@@ -120,14 +121,37 @@ impl<'a> Parser<'a> {
         Preprocessor::new(&mut self.stream, &mut self.checker.context, self.checker.shader)
     }
 
-    /// Consumes the current token.
+    /// Consumes the current token. Marks and words are most tokens, so each has a short way that
+    /// saves few registers.
     #[inline(never)]
     fn advance(&mut self) {
         self.previous = self.token.span;
-        if self.checker.context.log.is_stopped {
+        if self.checker.context.log.is_stopped || self.stream.has_pending() {
             return self.advance_through_preprocessor();
         }
-        match self.stream.next_if_plain(&mut self.checker.shader.names) {
+        let (start, byte) = self.stream.lexer.ahead();
+        match self.stream.lexer.take_mark(start, byte) {
+            Some(mark) => self.token = mark,
+            None if starts_word(byte) => self.advance_to_word(start),
+            None => self.advance_to_any(),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_to_word(&mut self, start: usize) {
+        let word = self.stream.lexer.take_word(start, &mut self.checker.shader.names);
+        self.advance_to(word);
+    }
+
+    #[inline(never)]
+    fn advance_to_any(&mut self) {
+        let token = self.stream.lexer.next(&mut self.checker.shader.names);
+        self.advance_to(token);
+    }
+
+    #[inline(always)]
+    fn advance_to(&mut self, token: Token) {
+        match self.stream.if_plain(token) {
             Some(token) => self.set_token(token),
             None => self.advance_through_preprocessor(),
         }

@@ -41,7 +41,7 @@ struct LexedText {
 /// Its memory outlives one shader.
 #[derive(Debug, Default)]
 pub(super) struct TokenStream {
-    lexer: Lexer,
+    pub lexer: Lexer,
     macros: define::Macros,
     /// Tokens that come before the lexer's next, last first.
     pending: Vec<Token>,
@@ -95,17 +95,19 @@ impl TokenStream {
         self.has_code = false;
     }
 
-    /// The next token, if it is one that the preprocessor leaves alone. Otherwise ask
+    /// Whether some tokens come before the lexer's next.
+    #[inline(always)]
+    pub fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
+    }
+
+    /// The lexer's `token`, if it is one that the preprocessor leaves alone. Otherwise it waits for
     /// [`Preprocessor::next`].
     ///
     /// The two are apart so that this token stays in registers. Merged, it is stored in parts and
     /// loaded whole, which stalls the processor for a twelfth of a translation's time.
     #[inline(always)]
-    pub fn next_if_plain(&mut self, names: &mut Names) -> Option<Token> {
-        if !self.pending.is_empty() {
-            return None;
-        }
-        let token = self.lexer.next(names);
+    pub fn if_plain(&mut self, token: Token) -> Option<Token> {
         if token.flags.contains(Flags::FOR_PREPROCESSOR)
             || token.kind == TokenKind::Identifier && self.macros.find(token.name()).is_some()
         {

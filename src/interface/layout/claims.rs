@@ -97,7 +97,11 @@ pub fn overlaps<T: Copy>(mut claims: Vec<Claim<T>>) -> Vec<(Claim<T>, Claim<T>)>
     found
 }
 
+#[inline]
 pub(super) fn report_overlaps(findings: &mut Findings<'_>, claims: Vec<Claim<Owner>>, unit: &str) {
+    if claims.is_empty() {
+        return;
+    }
     let shader = findings.shader;
     for (claim, other) in overlaps(claims) {
         findings.error(&|| {

@@ -70,7 +70,21 @@ impl Layouts<'_> {
     }
 }
 
+/// Whether `shader` has any of the three qualifiers.
+fn mentions_feedback(shader: &Shader) -> bool {
+    use LayoutKey::{XfbBuffer, XfbOffset, XfbStride};
+    let mentions = |it: &Layout| it.has(XfbBuffer) || it.has(XfbOffset) || it.has(XfbStride);
+    let has_member = |id: StructId| shader[id].fields.iter().any(|field| mentions(&field.layout));
+    !shader.properties.feedback_strides.is_empty()
+        || shader.globals().any(|(id, _)| mentions(&shader[id].layout))
+        || shader.builtins().any(|(_, id)| mentions(&shader[id].layout))
+        || shader.types.struct_ids().any(has_member)
+}
+
 pub(super) fn check(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+    if !mentions_feedback(findings.shader) {
+        return;
+    }
     let Capture { findings, buffers, claims, .. } = Capture::of(findings, layouts);
     report_overlaps(findings, claims, "`xfb_offset`");
     let mut numbers = Vec::new();

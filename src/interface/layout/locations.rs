@@ -25,6 +25,7 @@ pub enum Unit {
 }
 
 impl Unit {
+    #[inline(always)]
     fn in_leaf(self, ty: Type) -> u32 {
         let kind = ty.image().map(|image| image.kind);
         match self {
@@ -46,11 +47,10 @@ pub(super) fn column_components(ty: Type) -> u32 {
 
 /// The type of an input or output for one vertex: without the outer array of a stage that sees
 /// several.
+#[inline]
 pub fn per_vertex_type(shader: &Shader, variable: &Variable) -> Type {
-    match shader.types.as_array(variable.ty) {
-        Some((element, _)) if variable.is_per_vertex(shader.stage()) => element,
-        _ => variable.ty,
-    }
+    let is_arrayed = variable.ty.is_array() && variable.is_per_vertex(shader.stage());
+    if is_arrayed { shader.types.part_type(variable.ty, 0) } else { variable.ty }
 }
 
 /// The limit on the locations of an input or output, and how many locations that makes.
@@ -106,6 +106,7 @@ pub struct ComponentSlot {
 
 impl Layouts<'_> {
     /// How many locations an input or output of type `ty` needs. A `dvec3` or `dvec4` needs two.
+    #[inline]
     pub fn locations(&mut self, ty: Type) -> u32 {
         self.count(ty, Unit::Location)
     }
@@ -135,14 +136,14 @@ impl Layouts<'_> {
     }
 
     fn count_struct(&mut self, id: StructId, unit: Unit) -> u32 {
-        if let Some(&count) = self.counts.get(&(id, unit)) {
+        if let Some(&count) = self.counts.get_or_insert_default().get(&(id, unit)) {
             return count;
         }
         let mut count = 0_u32;
         for field in &self.types[id].fields {
             count = count.saturating_add(self.count(field.ty, unit));
         }
-        self.counts.insert((id, unit), count);
+        self.counts.get_or_insert_default().insert((id, unit), count);
         count
     }
 
@@ -150,6 +151,7 @@ impl Layouts<'_> {
     ///
     /// A block's parts are its members, each of which states a location or follows one that has
     /// one. Anything else is one part, an array of blocks too.
+    #[inline]
     pub fn located_parts(
         &mut self,
         shader: &Shader,

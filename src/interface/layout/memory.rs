@@ -225,7 +225,7 @@ impl Layouts<'_> {
     }
 
     fn struct_extent(&mut self, id: StructId, rules: Rules) -> Extent {
-        if let Some(&extent) = self.extents.get(&(id, rules)) {
+        if let Some(&extent) = self.extents.get_or_insert_default().get(&(id, rules)) {
             return extent;
         }
         let mut end = 0;
@@ -235,7 +235,7 @@ impl Layouts<'_> {
             align = align.max(member.extent.align);
         }
         let extent = rules.aggregate(end, align);
-        self.extents.insert((id, rules), extent);
+        self.extents.get_or_insert_default().insert((id, rules), extent);
         extent
     }
 }

@@ -26,14 +26,14 @@ use crate::tree::{StructId, Type, Types};
 #[derive(Debug)]
 pub struct Layouts<'a> {
     types: &'a Types,
-    extents: HashMap<(StructId, Rules), Extent>,
-    counts: HashMap<(StructId, Unit), u32>,
+    extents: Option<HashMap<(StructId, Rules), Extent>>,
+    counts: Option<HashMap<(StructId, Unit), u32>>,
 }
 
 impl<'a> Layouts<'a> {
-    /// Allocates nothing until a struct is measured.
+    /// Makes no table until a struct is measured.
     pub fn new(types: &'a Types) -> Self {
-        Self { types, extents: HashMap::new(), counts: HashMap::new() }
+        Self { types, extents: None, counts: None }
     }
 }
 

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::block::describe_members;
 use super::leaves::{Leaf, Leaves, Part};
-use super::ports::add_ports;
+use super::ports::{add_ports, port_list};
 use super::{
     Block, Reflection, Resource, SampleType, SpecializationConstant, SubroutineChoice,
     SubroutineUniform, Uniform,
@@ -31,8 +31,7 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
     let mut shared = (shaders.len() > 1).then(HashMap::new);
     let mut room = shaders.first().map_or(0, |it| it.limits.count(Limit::MaxInterfaceEntries));
     for shader in shaders {
-        let uniforms = shader.globals().filter(|&(id, _)| shader[id].storage == Storage::Uniform);
-        reflection.uniforms.reserve(uniforms.count());
+        reserve_entries(shader, &mut reflection);
         let leaves = Leaves::new(shader, naming, room);
         let mut collector =
             Collector { shader, leaves, reflection: &mut reflection, shared: shared.as_mut() };
@@ -49,6 +48,20 @@ pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report
     tiny_sort::stable::sort_by(constants, |a, b| (a.id, &a.name).cmp(&(b.id, &b.name)));
     constants.dedup();
     Ok(reflection)
+}
+
+/// Makes room for one entry for each input, output and loose uniform.
+fn reserve_entries(shader: &Shader, reflection: &mut Reflection) {
+    let (mut inputs, mut outputs, mut uniforms) = (0, 0, 0);
+    for (id, _) in shader.globals() {
+        let &Variable { storage, ty, .. } = &shader[id];
+        inputs += usize::from(storage == Storage::In);
+        outputs += usize::from(storage == Storage::Out);
+        uniforms += usize::from(storage == Storage::Uniform && !ty.is_struct());
+    }
+    reflection.uniforms.reserve(uniforms);
+    port_list(reflection, shader.stage(), false).reserve(inputs);
+    port_list(reflection, shader.stage(), true).reserve(outputs);
 }
 
 fn add_work_group(reflection: &mut Reflection, properties: &Properties) {

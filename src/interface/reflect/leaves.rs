@@ -34,7 +34,7 @@ pub(super) struct Leaves<'a> {
 impl<'a> Leaves<'a> {
     /// Long names count as several entries, so that the limit bounds memory too.
     const BYTES_PER_ENTRY: usize = 256;
-    const USUAL_NAME: usize = 64;
+    const USUAL_NAME: usize = 96;
 
     pub fn new(shader: &'a Shader, naming: &'a Naming, room: usize) -> Self {
         Self {
@@ -71,9 +71,11 @@ impl<'a> Leaves<'a> {
     /// Adds `name` to the source's name. What a pass has declared has no name in the source, and
     /// gets the end of the output name, from `start` on, unless it stands for a built-in.
     fn push_name(&mut self, name: Name, namespace: Namespace, start: usize) {
-        let text = &self.shader[name];
-        let is_hint = namespace == Namespace::Internal && !text.starts_with("gl_");
-        self.name.push_str(if is_hint { &self.output_name[start..] } else { text });
+        if namespace == Namespace::Internal && !self.shader[name].starts_with("gl_") {
+            self.name.push_str(&self.output_name[start..]);
+        } else {
+            self.shader.names.append(name, &mut self.name);
+        }
     }
 
     /// Runs `inside` with the member at `index` of `id` added to the names.

@@ -8,6 +8,15 @@ use crate::interface::declaration::{is_member_used, is_used};
 use crate::interface::{Layouts, per_vertex_type};
 use crate::tree::{Layout, LayoutKey, Qualifiers, Shader, Storage, Variable, VariableId};
 
+/// The list that has the inputs of `stage`, or its outputs.
+pub(super) fn port_list(reflection: &mut Reflection, stage: Stage, is_output: bool) -> &mut Vec<Port> {
+    match stage {
+        Stage::Vertex if !is_output => &mut reflection.attributes,
+        Stage::Fragment if is_output => &mut reflection.outputs,
+        _ => &mut reflection.varyings,
+    }
+}
+
 /// Adds an entry for each leaf of the input or output `id`.
 pub(super) fn add_ports(
     shader: &Shader,
@@ -17,11 +26,7 @@ pub(super) fn add_ports(
 ) -> Result<()> {
     let variable = &shader[id];
     let is_output = variable.storage != Storage::In;
-    let list = match shader.stage() {
-        Stage::Vertex if !is_output => &mut reflection.attributes,
-        Stage::Fragment if is_output => &mut reflection.outputs,
-        _ => &mut reflection.varyings,
-    };
+    let list = port_list(reflection, shader.stage(), is_output);
     let next_location = variable.layout.get(LayoutKey::Location);
     let mut ports = Ports { shader, variable, list, next_location };
     let ty = per_vertex_type(shader, variable);

@@ -4,11 +4,11 @@ use super::word_set::WordSet;
 
 /// Whether `name` is a keyword or a reserved word, or would hide something that the writer names.
 pub(crate) fn is_keyword(name: &str) -> bool {
-    RESERVED.contains(name) || PREDECLARED.contains(name) || is_in_predeclared_family(name)
+    WORDS.contains(name) || is_in_predeclared_family(name)
 }
 
-/// WGSL, "Keyword Summary" and "Reserved Words".
-static RESERVED: WordSet = WordSet::new(
+static WORDS: WordSet = WordSet::new(concat!(
+    // WGSL, "Keyword Summary" and "Reserved Words".
     "NULL Self abstract active alias alignas alignof as asm asm_fragment async attribute auto
      await become binding_array break case cast catch class co_await co_return co_yield coherent
      column_major common compile compile_fragment concept const const_assert const_cast consteval
@@ -23,10 +23,8 @@ static RESERVED: WordSet = WordSet::new(
      resource restrict return self set shared sizeof smooth snorm static static_assert
      static_cast std struct subroutine super switch target template this thread_local throw trait
      true try type typedef typeid typename typeof union unless unorm unsafe unsized use using var
-     varying virtual volatile wgsl where while with writeonly yield",
-);
-
-static PREDECLARED: WordSet = WordSet::new(
+     varying virtual volatile wgsl where while with writeonly yield ",
+    // What is predeclared.
     "Outputs abs acos acosh all any array arrayLength asin asinh atan atan2 atanh atomic bitcast
      bool ceil clamp cos cosh countOneBits cross degrees determinant distance dot dpdx dpdxCoarse
      dpdxFine dpdy dpdyCoarse dpdyFine exp exp2 extractBits f16 f32 f64 faceForward
@@ -36,7 +34,7 @@ static PREDECLARED: WordSet = WordSet::new(
      read_write reflect refract reverseBits round sampler sampler_comparison saturate select sign
      sin sinh smoothstep sqrt step storage storageBarrier tan tanh transpose trunc u16 u32 u64
      uniform workgroup workgroupBarrier workgroupUniformLoad write",
-);
+));
 
 /// The likes of `vec3f`, `mat2x4h`, `rgba8unorm`, `texture_2d` and `textureSample`.
 fn is_in_predeclared_family(name: &str) -> bool {

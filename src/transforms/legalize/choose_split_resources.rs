@@ -14,7 +14,7 @@ use crate::tree_util::{Choice, choose_elements};
 pub fn choose_split_resources(shader: &mut Shader) -> Result<()> {
     let is_split =
         |shader: &Shader, id: VariableId| shader[id].layout.has(LayoutKey::ElementBinding);
-    if !shader.may_contain(Kind::Index) || !shader.globals().any(|(id, _)| is_split(shader, id)) {
+    if !shader.types.has_other_than_numeric_arrays() || !shader.globals().any(|(id, _)| is_split(shader, id)) {
         return Ok(());
     }
     let is_computed = |shader: &Shader, node: NodeId| {

@@ -44,6 +44,9 @@ pub fn define_missing_builtins(shader: &mut Shader, missing: &[Builtin]) -> Resu
         }
     }
     for builtin in GEOMETRIC {
+        if !shader.may_contain(builtin) {
+            continue;
+        }
         let takes_scalars =
             |call| shader.children(call).first().is_some_and(|&it| shader.ty(it).is_scalar());
         define(shader, builtin, find_rare(shader, [builtin], takes_scalars))?;
@@ -80,6 +83,9 @@ fn define(shader: &mut Shader, builtin: Builtin, mut calls: Vec<NodeId>) -> Resu
 
 /// Each column of the result is a product, of two columns or of a column and a component.
 fn by_columns(shader: &mut Shader, builtin: Builtin) -> Result<()> {
+    if !shader.may_contain(builtin) {
+        return Ok(());
+    }
     let calls = shader.find(builtin);
     outline(shader, calls, builtin.name(), |shader, ty, parameters| {
         let mut columns = Vec::new();

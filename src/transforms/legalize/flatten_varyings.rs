@@ -12,7 +12,7 @@ use crate::dialect::Stage;
 use crate::interface::per_vertex_type;
 use crate::tree::{
     Builtin, BuiltinVariable, Layout, LayoutKey, Name, NodeId, Op, Qualifiers, Shader, Storage,
-    Subtree, Variable, VariableId,
+    Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
     assign, builtin_variable, counting_loop, declare_global, function, globals_of, int,
@@ -45,6 +45,10 @@ struct Placement {
 /// # Errors
 /// If they take too many locations.
 pub fn flatten_varyings(shader: &mut Shader) -> Result<()> {
+    let is_port = |variable: &Variable| matches!(variable.storage, Storage::In | Storage::Out);
+    if !shader.globals().any(|(id, _)| is_port(&shader[id]) && needs_parts(&shader[id], shader[id].ty)) {
+        return Ok(());
+    }
     split_varying_blocks(shader)?;
     let loads = flatten(shader, Storage::In)?;
     run_at_start_of_main(shader, loads)?;
@@ -66,6 +70,12 @@ pub fn flatten_varyings(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
+/// Whether `port`, taken as a `ty`, is anything but a scalar or vector that has its location alone.
+#[inline]
+fn needs_parts(port: &Variable, ty: Type) -> bool {
+    !(ty.is_scalar() || ty.is_vector()) || port.layout.has(LayoutKey::Component)
+}
+
 /// Returns the statements that copy between the old variables and the new.
 fn flatten(shader: &mut Shader, storage: Storage) -> Result<Vec<Subtree>> {
     let stage = shader.stage();
@@ -81,10 +91,7 @@ fn flatten(shader: &mut Shader, storage: Storage) -> Result<Vec<Subtree>> {
         }
     }
     let is_compound = |id: VariableId| {
-        let ty = per_vertex_type(shader, &shader[id]);
-        !(ty.is_scalar() || ty.is_vector())
-            || shader[id].layout.has(LayoutKey::Component)
-            || used_whole.contains(&id)
+        needs_parts(&shader[id], per_vertex_type(shader, &shader[id])) || used_whole.contains(&id)
     };
     if !globals_of(shader, storage).any(is_compound) {
         return Ok(Vec::new());

@@ -82,7 +82,7 @@ fn guard_divisor(shader: &mut Shader, node: NodeId) -> Result<()> {
 }
 
 /// The operand of `node` that must not be known early, if it is.
-#[inline]
+#[inline(always)]
 fn risky_operand(shader: &Shader, node: NodeId) -> Option<NodeId> {
     match (shader.op(node), shader.children(node)) {
         (Op::Binary(op) | Op::Assign(Some(op)), &[left, right]) => {
@@ -139,7 +139,24 @@ fn is_always(shader: &Shader, node: NodeId, is_harmless: impl Fn(f64) -> bool) -
 #[inline]
 fn is_risky_operator(shader: &Shader, op: BinaryOp, [left, right]: [NodeId; 2]) -> bool {
     use BinaryOp::*;
-    if !ARITHMETIC.contains(&op) || !is_early(shader, right) {
+    match op {
+        // A pass has left these unfolded. Literals have no type yet, and so would not wrap around.
+        Add | Subtract | Multiply => is_known(shader, left) && is_known(shader, right),
+        Divide | Remainder | ShiftLeft | ShiftRight => is_risky_by(shader, op, [left, right]),
+        _ => false,
+    }
+}
+
+#[inline(always)]
+fn is_known(shader: &Shader, node: NodeId) -> bool {
+    shader.constant_id(node).is_some()
+}
+
+/// The same for the operators that only some values of `right` suit.
+#[inline(never)]
+fn is_risky_by(shader: &Shader, op: BinaryOp, [left, right]: [NodeId; 2]) -> bool {
+    use BinaryOp::*;
+    if !is_early(shader, right) {
         return false;
     }
     let ty = shader.ty(left);
@@ -154,11 +171,11 @@ fn is_risky_operator(shader: &Shader, op: BinaryOp, [left, right]: [NodeId; 2]) 
             !is_always(shader, right, |it| (0.0..width).contains(&it))
                 || op == ShiftLeft && is_early(shader, left)
         }
-        // A pass has left these unfolded. Literals have no type yet, and so would not wrap around.
-        _ => shader.constant(right).is_some() && shader.constant(left).is_some(),
+        _ => is_known(shader, left) && is_known(shader, right),
     }
 }
 
+#[inline(never)]
 fn is_risky_index(shader: &Shader, base: NodeId, index: NodeId) -> bool {
     if !is_early(shader, index) {
         return false;
@@ -171,6 +188,7 @@ fn is_risky_index(shader: &Shader, base: NodeId, index: NodeId) -> bool {
     !is_always(shader, index, |it| (0.0..length).contains(&it))
 }
 
+#[inline(never)]
 fn risky_argument(shader: &Shader, function: Builtin, arguments: &[NodeId]) -> Option<NodeId> {
     let are_related = |one: NodeId, other: NodeId, is_harmless: fn(f64, f64) -> bool| {
         let (Some(one), Some(other)) = (shader.constant(one), shader.constant(other)) else {

@@ -191,13 +191,15 @@ fn take_update(shader: &mut Shader, update: NodeId) -> (Option<BinaryOp>, Subtre
 /// A name like `stem` that nothing in `shader` has yet.
 fn fresh_name(shader: &mut Shader, stem: &str) -> Name {
     // A sampler that was a member of a struct has its path for a name.
-    let stem = stem.replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-    let mut text = stem.clone();
+    let legal = |it: char| if it.is_ascii_alphanumeric() { it } else { '_' };
+    let mut text: String = stem.chars().map(legal).collect();
+    let stem_length = text.len();
     let mut suffix = 0;
     while shader.names.find(&text).is_some() {
         // After a few tries, jump past the numbers that earlier calls have taken.
         suffix = if suffix == 4 { shader.names.count() } else { suffix + 1 };
-        text = format!("{stem}_{suffix}");
+        text.truncate(stem_length);
+        text.extend(["_", itoa::Buffer::new().format(suffix)]);
     }
     shader.names.intern(&text)
 }

@@ -15,6 +15,10 @@ const BRACKETS: u32 = 20;
 
 /// Leaves sequences, which `flatten-sequences` turns into statements.
 pub fn split_deep_expressions(shader: &mut Shader) -> Result<()> {
+    // The root, a function and its body lie above each statement.
+    if !shader.may_be_deeper_than((DEEPEST / BRACKETS + 3) as u8) {
+        return Ok(());
+    }
     let mut parts = Vec::new();
     for (_, body) in shader.definitions() {
         find_parts(shader, body, &mut parts);

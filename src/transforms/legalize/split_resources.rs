@@ -17,6 +17,11 @@ use crate::tree_util::{declare_global, deep_copy, drop_globals, unnamed_variable
 
 /// Splits the resources of a shader whose bindings are assigned.
 pub fn split_resources(shader: &mut Shader) -> Result<()> {
+    let is_named_block =
+        |it: &Variable| it.ty.is_struct() && it.name != Name::EMPTY && !is_default_block(it);
+    if shader.globals().all(|(id, _)| !is_resource(&shader[id]) || is_named_block(&shader[id])) {
+        return Ok(());
+    }
     name_blocks(shader);
     for id in resources(shader, |it| it.namespace == Namespace::User && !it.ty.is_struct()) {
         if shader[shader[id].name].contains(['.', '[']) {
@@ -28,8 +33,11 @@ pub fn split_resources(shader: &mut Shader) -> Result<()> {
     split_samplers(shader)
 }
 
+fn is_resource(variable: &Variable) -> bool {
+    matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+}
+
 fn resources(shader: &Shader, is_wanted: impl Fn(&Variable) -> bool) -> Vec<VariableId> {
-    let is_resource = |it: &Variable| matches!(it.storage, Storage::Uniform | Storage::Buffer);
     let globals = shader.globals().map(|(id, _)| id);
     globals.filter(|&id| is_resource(&shader[id]) && is_wanted(&shader[id])).collect()
 }

@@ -60,7 +60,8 @@ fn number_all(shaders: &mut [Shader], reorder: fn(&mut [Port])) {
     }
 }
 
-fn lacks_locations(shader: &Shader) -> bool {
+/// Whether some input or output of `shader` states no location.
+pub(super) fn lacks_locations(shader: &Shader) -> bool {
     shader.globals().any(|(id, _)| {
         matches!(shader[id].storage, Storage::In | Storage::Out | Storage::InOut)
             && !has_location(shader, id)
@@ -68,10 +69,11 @@ fn lacks_locations(shader: &Shader) -> bool {
 }
 
 /// Whether an input or output states a location, or its members do.
+#[inline]
 pub(super) fn has_location(shader: &Shader, id: VariableId) -> bool {
-    let members = shader.types.fields(shader.types.innermost(shader[id].ty));
+    let members = || shader.types.fields(shader.types.innermost(shader[id].ty));
     shader[id].layout.has(LayoutKey::Location)
-        || members.iter().any(|field| field.layout.has(LayoutKey::Location))
+        || members().iter().any(|field| field.layout.has(LayoutKey::Location))
 }
 
 /// What passes into the stage at `boundary` and out of the one before, in the order in which it is

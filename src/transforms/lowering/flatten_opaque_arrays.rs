@@ -13,6 +13,9 @@ use crate::tree_util::{expression, int, uses_where};
 /// If a specialisation constant sizes such an array, or it has more elements than an `int` can
 /// count.
 pub fn flatten_opaque_arrays(shader: &mut Shader) -> Result<()> {
+    if !shader.types.has_other_than_numeric_arrays() {
+        return Ok(());
+    }
     let arrays: Vec<VariableId> =
         shader.globals().map(|(id, _)| id).filter(|&id| is_nested(shader, &shader[id])).collect();
     if arrays.is_empty() {

@@ -4,7 +4,7 @@
 //! `packed.x = a.x; packed.y = a.y; packed.z = b;`. The fragment shader unpacks them as it starts.
 //! Only components that are interpolated alike share a vector.
 
-use super::assign_locations::{Port, has_location, ports};
+use super::assign_locations::{Port, has_location, lacks_locations, ports};
 use crate::diagnostic::{Diagnostic, Report, Result};
 use crate::dialect::Stage;
 use crate::transforms::normalize::StageVariable;
@@ -31,6 +31,9 @@ pub fn pack_varyings(shaders: &mut [Shader], locations: u32) -> Result<(), Repor
         [first] | [first, _] if first.stage() == Stage::Vertex => 1,
         _ => return Ok(()),
     };
+    if !shaders.iter().any(lacks_locations) {
+        return Ok(());
+    }
     let mut ports = ports(shaders, boundary);
     if unpacked_locations(shaders, &ports) <= locations {
         return Ok(());

@@ -1,6 +1,7 @@
 //! The resources of a program, each once however many stages declare it.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::{Bindings, ChosenBinding, Descriptors};
 use crate::dialect::Api;
@@ -29,7 +30,7 @@ pub(super) enum Identity {
 pub(super) struct Resource {
     pub identity: Identity,
     pub name: String,
-    pub declarations: Vec<StageVariable>,
+    pub declarations: SmallVec<[StageVariable; 2]>,
     /// How many bindings its elements take, without their samplers.
     pub count: u32,
     pub has_sampler: bool,
@@ -76,9 +77,8 @@ impl Resources {
                 list.push((name, StageVariable::new(stage, id)));
             }
         }
-        declarations.append(&mut others);
         let mut resources = Self::default();
-        for (name, declaration) in declarations {
+        for (name, declaration) in declarations.into_iter().chain(others) {
             let shader = declaration.shader(shaders);
             let variable = declaration.get(shaders);
             let chosen = bindings.chosen.get(&name).copied();
@@ -121,7 +121,7 @@ impl Resources {
             self.list.push(Resource {
                 identity,
                 name,
-                declarations: Vec::new(),
+                declarations: SmallVec::new(),
                 count: 1,
                 has_sampler: false,
                 chosen: None,

@@ -27,6 +27,7 @@ mod words;
 use std::cmp::Reverse;
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::{SmallVec, smallvec};
 
 use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::{SwizzleStores, find_rare, split_swizzle_stores};
@@ -34,7 +35,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{Packing, Rules};
 use crate::target::NativeLayout;
 use crate::tree::{
-    Holds, Kind, LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, Type, VariableId,
+    Holds, Kind, LayoutKey, NodeId, Op, Requirement, Shader, Storage, StructId, Type, Variable, VariableId,
     whole_selection,
 };
 use crate::tree_util::{drop_globals, unnamed_variables, uses_where};
@@ -166,27 +167,31 @@ fn find_atomics(shader: &Shader) -> Atomics {
     atomics
 }
 
+type Group = SmallVec<[VariableId; 4]>;
+
 /// The variables that lie in memory. The blocks that share a binding and are used form one group,
 /// except in MSL, which can cast one to another.
-fn groups(shader: &Shader, atomics: &Atomics, native: NativeLayout) -> Vec<Vec<VariableId>> {
-    let mut groups: Vec<Vec<VariableId>> = Vec::new();
-    let mut positions = HashMap::new();
+fn groups(shader: &Shader, atomics: &Atomics, native: NativeLayout) -> SmallVec<[Group; 4]> {
+    let mut in_memory = Group::new();
     for (id, _) in shader.globals() {
         let variable = &shader[id];
         let is_block = matches!(variable.storage, Storage::Uniform | Storage::Buffer)
             && shader.types.block(variable.ty).is_some();
-        if !is_block && !atomics.variables.contains(&id) {
-            continue;
+        if is_block || atomics.variables.contains(&id) {
+            in_memory.push(id);
         }
-        let binding = variable
-            .layout
-            .get(LayoutKey::Binding)
-            .filter(|_| !variable.ty.is_array() && native != NativeLayout::Metal);
-        let slot = binding.map(|it| (variable.layout.get(LayoutKey::Set), it, variable.storage));
+    }
+    let may_share = in_memory.len() > 1 && native != NativeLayout::Metal;
+    let mut groups = SmallVec::<[Group; 4]>::new();
+    let mut positions = HashMap::new();
+    for id in in_memory {
+        let Variable { layout, storage, ty, .. } = &shader[id];
+        let binding = layout.get(LayoutKey::Binding).filter(|_| may_share && !ty.is_array());
+        let slot = binding.map(|it| (layout.get(LayoutKey::Set).unwrap_or(0), it, *storage));
         let position = slot.map_or(groups.len(), |it| *positions.entry(it).or_insert(groups.len()));
         match groups.get_mut(position) {
             Some(group) => group.push(id),
-            None => groups.push(vec![id]),
+            None => groups.push(smallvec![id]),
         }
     }
     if groups.iter().any(|group| group.len() > 1) {

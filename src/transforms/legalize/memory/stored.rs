@@ -90,6 +90,9 @@ impl<'a> StoredTypes<'a> {
         let ty = shader[id].ty;
         // An array of blocks is no array in memory.
         let element = if memory.space == Space::Shared { ty } else { shader.types.innermost(ty) };
+        if self.is_plainly_native(shader, element, memory) {
+            return Some(Form::Plain);
+        }
         let stored = self.stored_or_loose(shader, element, memory)?;
         if memory.is_atomic {
             shader[id].layout.set(LayoutKey::Atomic, 0);
@@ -100,6 +103,36 @@ impl<'a> StoredTypes<'a> {
         }
         shader[id].ty = shader.types.with_innermost(ty, stored.ty);
         Some(if stored.form.is_plain() { Form::Plain } else { Form::Array(Rc::new(stored.form)) })
+    }
+
+    /// A quick test for the usual case: `block` has only members that std140, std430 and the target
+    /// all lay out alike.
+    fn is_plainly_native(&self, shader: &Shader, block: Type, memory: Memory) -> bool {
+        const FAR_FROM_OVERFLOW: u64 = 1 << 24;
+        let is_native = |field: &Field| {
+            let ty = match shader.types.as_array(field.ty) {
+                Some((element, Length::Fixed(_)))
+                    if element.rows() == 4 && memory.space != Space::Pushed =>
+                {
+                    element
+                }
+                _ => field.ty,
+            };
+            let has_native_shape = match ty.rows() {
+                2 => !ty.is_matrix(),
+                3 => ty.is_matrix() || self.native != NativeLayout::Metal,
+                _ => true,
+            };
+            matches!(ty.scalar(), Some(Scalar::Float | Scalar::Int | Scalar::Uint))
+                && has_native_shape
+                && field.layout.is_empty()
+        };
+        [Packing::Std140, Packing::Std430].map(Rules::new).contains(&memory.rules)
+            && !memory.has_atomics
+            && memory.block_size == 0
+            && shader.types.block(block).is_some()
+            && shader.types.components(block) < FAR_FROM_OVERFLOW
+            && shader.types.fields(block).iter().all(is_native)
     }
 
     /// Gives the blocks behind buffer references their layout. Returns those that need another type

@@ -79,10 +79,7 @@ pub fn assign_bindings(
     descriptors: Descriptors,
     reflection: &mut Reflection,
 ) -> Result<(), Report> {
-    if descriptors == Descriptors::Combined
-        && bindings.chosen.is_empty()
-        && shaders.iter().all(states_all_bindings)
-    {
+    if bindings.chosen.is_empty() && shaders.iter().all(|it| states_all_bindings(it, descriptors)) {
         return Ok(());
     }
     let mut resources = Resources::collect(shaders, bindings, descriptors);
@@ -104,9 +101,12 @@ pub fn assign_bindings(
     Ok(())
 }
 
-/// Whether `shader` is for Vulkan, and each of its resources has a binding.
-fn states_all_bindings(shader: &Shader) -> bool {
-    let is_bound = |it: &Variable| !is_resource(shader, it) || it.layout.has(LayoutKey::Binding);
+/// Whether `shader` is for Vulkan, and each of its resources has a binding and needs no other.
+fn states_all_bindings(shader: &Shader, descriptors: Descriptors) -> bool {
+    let is_whole = |it: &Variable| descriptors == Descriptors::Combined || it.ty.is_struct();
+    let is_bound = |it: &Variable| {
+        !is_resource(shader, it) || it.layout.has(LayoutKey::Binding) && is_whole(it)
+    };
     shader.dialect.api == Api::Vulkan && shader.globals().all(|(id, _)| is_bound(&shader[id]))
 }
 
