@@ -1,4 +1,4 @@
-//! Composes a material from a library, and gives it cartoon shading: `cargo run --example material`.
+//! Composes a cartoon material from a library: `cargo run --example material`.
 
 use chamfer::tree_util::{find_function, import, inject, override_function};
 use chamfer::{Options, Source, Stage, Target, Translator};

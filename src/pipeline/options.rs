@@ -42,8 +42,8 @@ pub struct Options {
     pub includer: Option<Arc<dyn Includer>>,
     /// The language to write.
     pub target: Target,
-    /// The version to write: of GLSL or ESSL, or a shader model such as 62. By default the input's own, or the lowest that can
-    /// express it.
+    /// The version to write: of GLSL or ESSL, or a shader model such as 62. By default the input's
+    /// own, or the lowest that can express it.
     pub target_version: Option<u16>,
     /// Declares what the compatibility profile has built in, so that GLSL output is of the core
     /// profile or is an error. The version is then at least 3.30 by default.

@@ -10,8 +10,8 @@ use crate::tree::{
     VariableId,
 };
 
-/// Compares `found`, which has been parsed, with `wanted`. It may declare more, for code under other
-/// defines. What `is_exempt` accepts the span of is not compared.
+/// Compares `found`, which has been parsed, with `wanted`. It may declare more, for code under
+/// other defines. What `is_exempt` accepts the span of is not compared.
 ///
 /// # Errors
 /// The first place of `wanted` where the two differ.

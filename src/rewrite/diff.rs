@@ -1,7 +1,7 @@
 //! Compares a tree with what passes have made of it, and says which tokens must change.
 //!
-//! A node keeps its id when it moves, and a copy keeps its span. So each node of the new tree either
-//! has an *origin* in the old one, whose text it can keep, or is printed.
+//! A node keeps its id when it moves, and a copy keeps its span. So each node of the new tree
+//! either has an *origin* in the old one, whose text it can keep, or is printed.
 
 use hashbrown::{HashMap, HashSet};
 

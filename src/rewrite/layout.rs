@@ -123,7 +123,8 @@ impl Layout {
         whole_macro.or_else(|| self.bare_tokens(node))
     }
 
-    /// Whether no other token comes from the step of `token` at `depth`, on the side of `neighbour`.
+    /// Whether no other token comes from the step of `token` at `depth`, on the side of
+    /// `neighbour`.
     fn is_edge(&self, token: usize, neighbour: usize, depth: usize) -> bool {
         let own = self.path(token).get(..=depth);
         own.is_some() && own != self.path(neighbour).get(..=depth)

@@ -110,8 +110,8 @@ impl Rewriter {
         Self { is_editable: Box::new(is_editable), ..self }
     }
 
-    /// Rewrites each of `sources` alone. They must have different names, and agree on the files that
-    /// they share.
+    /// Rewrites each of `sources` alone. They must have different names, and agree on the files
+    /// that they share.
     pub fn rewrite(&mut self, sources: &[Source<'_>]) -> Rewritten {
         self.rewrite_with(sources, |_| Ok(()))
     }

@@ -50,7 +50,8 @@ impl Plan {
             .outline(source)
             .map(|(tokens, tree, outline)| Layout::new(tokens, tree, outline));
         let Some(layout) = layout.filter(|it| it.tree.node_count() == before.node_count()) else {
-            let message = "this shader cannot be rewritten, as it means something else once its macros are expanded";
+            let message = "this shader cannot be rewritten, as it means something else once \
+                           its macros are expanded";
             return Err(before.report(Diagnostic::error(Span::of(0..0), message)));
         };
         let edits = place(&before, &mut wanted, &layout).map_err(|error| before.report(error))?;

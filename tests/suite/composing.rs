@@ -183,7 +183,8 @@ fn an_import_that_cannot_be_made_says_why() {
 fn an_import_into_essl_gets_precisions() {
     let mut shader = parse(
         Stage::Fragment,
-        "#version 300 es\nprecision lowp float; out float o; highp float third(highp float x); void main() { o = third(1.0); }",
+        "#version 300 es\nprecision lowp float; out float o; highp float third(highp float x);
+        void main() { o = third(1.0); }",
     );
     import(&mut shader, &parse(Stage::Fragment, LIBRARY), "third").unwrap();
     let options = Options { target: Target::Essl, verify: true, ..Options::default() };

@@ -13,7 +13,8 @@ fn shader() -> Shader {
         struct S { float x; }; uniform S s; uniform Block { float member; }; uniform int i;
         float f(float p) { float a = p; { int a = 1; return float(a); } }
         float f(int p) { return 0.0; }
-        void main() { gl_FragData[0] = gl_Fog.color * f(s.x) * member; gl_FragData[1].x = gl_Fog.end; }",
+        void main() { gl_FragData[0] = gl_Fog.color * f(s.x) * member;
+        gl_FragData[1].x = gl_Fog.end; }",
     )
 }
 

@@ -39,10 +39,10 @@ pub fn link_shaders(shader: &mut Shader, other: &Shader) -> Result<()> {
 /// Copies each overload of the function `name` from `library` into `shader`, with the functions,
 /// structs and globals that it needs. Returns the overloads in `shader`.
 ///
-/// Everything keeps its name. What `shader` already has, from an earlier import or a shared include,
-/// is not copied again, and a uniform, input or output of the same name is the same variable. If
-/// `shader` has some other thing under a helper's name, the helper gets a number. A prototype in
-/// either shader is bound to the other's definition.
+/// Everything keeps its name. What `shader` already has, from an earlier import or a shared
+/// include, is not copied again, and a uniform, input or output of the same name is the same
+/// variable. If `shader` has some other thing under a helper's name, the helper gets a number. A
+/// prototype in either shader is bound to the other's definition.
 ///
 /// ```
 /// use chamfer::tree_util::{import, to_glsl};

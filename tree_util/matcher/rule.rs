@@ -81,7 +81,10 @@ impl Rule {
                 return Err(reader.unknown_function(name, term.span, predicate, &names));
             }
         }
-        let calls_shader = |part: &Term| matches!(&part.kind, TermKind::Helper(name) if helpers.iter().all(|it| it.name != *name));
+        let calls_shader = |part: &Term| match &part.kind {
+            TermKind::Helper(name) => helpers.iter().all(|it| it.name != *name),
+            _ => false,
+        };
         self.needs_verifying |= self.replacement.any_part(&calls_shader);
         self.operands =
             flow::operands(&self.pattern.term, &self.replacement, &self.slot_kinds, helpers);
@@ -148,7 +151,8 @@ impl Rule {
         self.operands.iter().any(|operand| {
             chosen.contains(operand.slot)
                 && !operand.is_lvalue
-                && matches!(builder.bindings[operand.slot], Binding::Node(node) if is_written(builder.shader, node))
+                && matches!(builder.bindings[operand.slot],
+                    Binding::Node(node) if is_written(builder.shader, node))
         })
     }
 

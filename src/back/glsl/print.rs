@@ -19,7 +19,7 @@ pub fn to_glsl(shader: &Shader, node: NodeId) -> String {
     } else {
         printer.statement(node);
     }
-    printer.out.trim_end().to_owned()
+    printer.out.as_str().trim_end().to_owned()
 }
 
 /// Prints parts of a tree as text for its own source: in its version, and with its names.
@@ -42,7 +42,7 @@ impl Fragments {
             [*float, *int] = self.defaults;
         }
         write(&mut printer);
-        printer.out.trim_end().to_owned()
+        printer.out.as_str().trim_end().to_owned()
     }
 
     pub fn expression(&mut self, shader: &Shader, node: NodeId, context: Precedence) -> String {

@@ -39,7 +39,10 @@ fn spelling(function: Builtin) -> Option<(&'static str, Form)> {
         BitfieldInsert => ("insert_bits", Form::BitRange),
         BitCount => ("bit_count", Form::Defined("R(popcount(x))")),
         FindLSB => ("find_lsb", Form::Defined("select(R(ctz(x)), R(-1), x == T(0))")),
-        FindMSB => ("find_msb", Form::Defined("R(clz(T(0))) - R(1) - R(clz(select(x, T(~x), x < T(0))))")),
+        FindMSB => {
+let body = "R(clz(T(0))) - R(1) - R(clz(select(x, T(~x), x < T(0))))";
+("find_msb", Form::Defined(body))
+}
         PackUnorm2x16 => ("pack_float_to_unorm2x16", Form::Same),
         PackSnorm2x16 => ("pack_float_to_snorm2x16", Form::Same),
         PackUnorm4x8 => ("pack_float_to_unorm4x8", Form::Same),
@@ -224,7 +227,8 @@ impl Printer<'_> {
                 let name = self.type_text(shader.ty(call));
                 let bytes = if shader.ty(call) == Type::INT { "char4" } else { "uchar4" };
                 let rest = format!(
-                    "({name} a, {name} b) {{\n    {name}4 products = {name}4(as_type<{bytes}>(a)) * \
+                    "({name} a, {name} b) {{\n    \
+                     {name}4 products = {name}4(as_type<{bytes}>(a)) * \
                      {name}4(as_type<{bytes}>(b));\n    \
                      return products.x + products.y + products.z + products.w;\n}}"
                 );
@@ -305,7 +309,8 @@ impl Printer<'_> {
                 "compare_and_swap",
                 &name,
                 &format!(
-                    "({pointer} target, {name} expected, {name} value) {{\n    {name} found = expected;\n    \
+                    "({pointer} target, {name} expected, {name} value) {{\n    \
+                     {name} found = expected;\n    \
                      while (!atomic_compare_exchange_weak_explicit(target, &found, value, \
                      memory_order_relaxed, memory_order_relaxed) && found == expected) {{}}\n    \
                      return found;\n}}"

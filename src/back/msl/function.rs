@@ -99,8 +99,8 @@ impl Printer<'_> {
 
     pub(super) fn warn_if_precise(&mut self, qualifiers: Qualifiers, span: Span) {
         if qualifiers.contains(Qualifiers::PRECISE) {
-            let message = "MSL has no `precise`: the order of operations is kept only if the shader \
-                           is compiled without fast math";
+            let message = "MSL has no `precise`: the order of operations is kept only if the \
+                           shader is compiled without fast math";
             self.warn(span, message);
         }
     }

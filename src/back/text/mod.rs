@@ -10,6 +10,7 @@ mod level;
 mod number;
 mod operand;
 pub(crate) mod origin;
+mod output;
 mod ports;
 mod refusal;
 mod statement;
@@ -20,6 +21,7 @@ pub(crate) use expression::Precedence;
 pub(super) use expression::Precedences;
 pub(super) use helpers::Helpers;
 pub(super) use level::Level;
+pub(super) use output::Text;
 pub(super) use ports::{is_sample_mask, outputs, port_type};
 pub(super) use refusal::Findings;
 pub(super) use symbols::{Overloading, Spelling, Symbols};
@@ -84,7 +86,7 @@ pub(super) trait Language<'a>: Sized {
 /// Where a writer's text grows. It is kept from one shader to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Buffer {
-    text: String,
+    text: Text,
     /// Whether lines get [marks](origin) that say where they come from.
     pub has_marks: bool,
 }
@@ -93,7 +95,7 @@ pub(crate) struct Buffer {
 pub(super) struct Printer<'a, L> {
     pub shader: &'a Shader,
     pub symbols: &'a mut Symbols,
-    pub out: &'a mut String,
+    pub out: &'a mut Text,
     pub has_marks: bool,
     /// The level of indentation.
     pub depth: usize,
@@ -138,14 +140,15 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 
     #[inline]
     pub fn word(&mut self, word: Name) {
-        self.shader.names.append(word, self.out);
+        let (text, range) = self.shader.names.spelling(word);
+        self.out.push_range(text, range);
     }
 
     /// Writes a few bytes of ASCII, for which a call of `memcpy` would be too slow.
     #[inline]
     pub fn put_short(&mut self, text: &str) {
         for byte in text.bytes() {
-            self.out.push(char::from(byte & 0x7f));
+            self.out.push_ascii(byte);
         }
     }
 
@@ -168,9 +171,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn indent(&mut self) {
         // Deeper code is indented no further, so that the output grows in step with the input.
         const MAX_DEPTH: usize = 24;
-        for _ in 0..self.depth.min(MAX_DEPTH) {
-            self.put("    ");
-        }
+        const SPACES: &str = match str::from_utf8(&[b' '; 4 * MAX_DEPTH]) {
+            Ok(spaces) => spaces,
+            Err(_) => unreachable!(),
+        };
+        self.out.push_range(SPACES, 0..4 * self.depth.min(MAX_DEPTH));
     }
 
     /// Writes a line of its own.

@@ -105,10 +105,12 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         for (id, declaration) in shader.globals().rev() {
             let line = self.out.len() - start;
             self.at(shader[id].span, |this| write(this, id, declaration));
-            if self.has_marks && self.out.len() > start + line {
-                self.insert(start + line, |this| this.mark_variable(id));
+            if self.out.len() > start + line {
+                if self.has_marks {
+                    self.insert(start + line, |this| this.mark_variable(id));
+                }
+                lines.push(line..self.out.len() - start);
             }
-            lines.push(line..self.out.len() - start);
         }
         let backwards = self.out.split_off(start);
         lines.into_iter().rev().map(|line| &backwards[line]).collect()
@@ -118,10 +120,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn finish(self, parts: &[Range<usize>]) -> Result<(String, Vec<Diagnostic>)> {
         let warnings = self.findings.finish()?;
         self.shader.limits.check_output(self.out.len())?;
-        let mut text = String::with_capacity(self.out.len());
+        let written = self.out.as_str();
+        let mut text = String::with_capacity(written.len());
         for part in parts {
             let start = part.start + usize::from(text.is_empty() && !part.is_empty());
-            text.push_str(&self.out[start..part.end]);
+            text.push_str(&written[start..part.end]);
         }
         Ok((text, warnings))
     }

@@ -12,7 +12,9 @@ use crate::files::writing::{Guard, OutputFile, print};
 use crate::rewrite::{Rewriter, RewrittenFile, TextEdit};
 
 #[derive(clap::Args)]
-#[command(mut_arg("files", |files| files.help("The shaders, and the included files that may change too")))]
+#[command(mut_arg("files", |files| {
+    files.help("The shaders, and the included files that may change too")
+}))]
 pub struct Rewrite {
     #[command(flatten)]
     inputs: Inputs,

@@ -6,7 +6,8 @@ pub(super) mod msl;
 pub(super) mod wgsl;
 mod word_set;
 
-/// Whether `name` is one of `scalars`, or a vector or a matrix of one, as `float3` and `int2x4` are.
+/// Whether `name` is one of `scalars`, or a vector or a matrix of one, as `float3` and `int2x4`
+/// are.
 fn is_numeric_type(name: &str, scalars: &[&str]) -> bool {
     let scalar = match name.as_bytes() {
         [rest @ .., b'1'..=b'4', b'x', b'1'..=b'4'] | [rest @ .., b'1'..=b'4'] => rest,

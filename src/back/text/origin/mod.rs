@@ -9,7 +9,7 @@ mod line_directives;
 mod places;
 mod source_map;
 
-use super::{Language, Printer};
+use super::{Language, Printer, Text};
 use crate::back::minify::append_minified;
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Version;
@@ -64,10 +64,10 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 }
 
 #[cold]
-fn write_mark(out: &mut String, span: Span) {
-    out.push(MARK[0]);
+fn write_mark(out: &mut Text, span: Span) {
+    out.push_ascii(MARK[0] as u8);
     out.push_str(itoa::Buffer::new().format(span.start));
-    out.push(MARK[1]);
+    out.push_ascii(MARK[1] as u8);
 }
 
 #[cold]
