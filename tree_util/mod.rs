@@ -81,6 +81,7 @@ pub use link::{import, link_shaders};
 pub use locals::{counting_loop, declare_flag, declare_local, temporary};
 pub use lvalue::{access, indices, is_read, is_written, merge_swizzles, needs_lvalue};
 pub use matcher::{Match, Pattern, Rules, Shape};
+pub(crate) use names::is_glsl_word;
 pub use names::{
     add_varying, find_function, find_functions, find_global, override_function, rename,
     replace_expression,

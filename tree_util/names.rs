@@ -74,18 +74,22 @@ pub fn rename(shader: &mut Shader, old: &str, new: &str) -> Result<()> {
 fn free_name(shader: &mut Shader, text: &str) -> Result<Name> {
     let name = shader.names.intern(text);
     super::review::check_identifier(shader, name, Namespace::User, Span::NONE)?;
-    let is_glsl = name.word().is_some_and(|word| {
-        word.meaning() != Meaning::Plain
-            || word.overloads().len() > 0
-            || shader.dialect.allows(word.reserved())
-    });
-    if is_glsl {
+    if is_glsl_word(shader, name) {
         return Err(Diagnostic::error(Span::NONE, format!("`{text}` is a word of GLSL")));
     }
     match declaration_of(shader, name) {
         Some(span) => Err(Diagnostic::error(span, format!("`{text}` is already declared"))),
         None => Ok(name),
     }
+}
+
+/// Whether `name` is a keyword, a reserved word or a built-in function.
+pub(crate) fn is_glsl_word(shader: &Shader, name: Name) -> bool {
+    name.word().is_some_and(|word| {
+        word.meaning() != Meaning::Plain
+            || word.overloads().len() > 0
+            || shader.dialect.allows(word.reserved())
+    })
 }
 
 /// Where anything but a member of a struct is declared as `name`.

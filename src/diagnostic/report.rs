@@ -91,6 +91,11 @@ impl Report {
             .map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
     }
 
+    /// The names of the files that had been read for each diagnostic.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.entries.iter().flat_map(|(_, sources)| sources.files()).map(|file| &file.name)
+    }
+
     /// One line a diagnostic, as `glGetShaderInfoLog` gives them: `ERROR: 0:14: ...`.
     pub fn info_log(&self) -> String {
         let mut log = String::new();

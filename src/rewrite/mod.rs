@@ -174,8 +174,10 @@ impl Rewriter {
         for defines in self.all_defines() {
             self.passes.set_input(defines, self.options.includer.clone());
             let plan = Plan::new(source, &mut self.passes, transform, (namer, &mut taken));
-            job.files
-                .extend(plan.iter().flat_map(|plan| &plan.files).map(|it| Arc::clone(&it.name)));
+            match &plan {
+                Ok(plan) => job.files.extend(plan.files.iter().map(|it| Arc::clone(&it.name))),
+                Err(errors) => job.files.extend(errors.files().cloned()),
+            }
             match (plan.and_then(|plan| self.check_editable(plan)), &mut job.plans) {
                 (Ok(plan), Ok(plans)) => plans.push(plan),
                 (Err(errors), plans @ Ok(_)) => *plans = Err(errors),

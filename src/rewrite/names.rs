@@ -8,6 +8,7 @@ use super::text::is_in_word;
 use crate::diagnostic::{Sources, Span};
 use crate::interface::Naming;
 use crate::tree::{FunctionId, Name, Namespace, NodeId, Op, Shader, Struct, StructKind, Variable};
+use crate::tree_util::is_glsl_word;
 
 /// What tells one new symbol from another, whichever macros are defined.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -174,7 +175,8 @@ impl ShaderNamer<'_> {
         loop {
             *number += 1;
             let text = if *number == 1 { stem.to_owned() } else { format!("{stem}_{number}") };
-            let is_glsl = self.after.names.find(&text).is_some_and(|name| name.word().is_some());
+            let is_glsl =
+                self.after.names.find(&text).is_some_and(|name| is_glsl_word(self.after, name));
             if !is_glsl && !self.taken.words.contains(&text) && !self.taken.given.contains(&text) {
                 return text;
             }

@@ -312,6 +312,8 @@ impl<'a> Placer<'a> {
         let comments = String::from_iter(comments.map(|comment| &old[comment]));
         Some(if comments.is_empty() {
             new.into()
+        } else if new.is_empty() && site.file.text[..range.start].ends_with(char::is_whitespace) {
+            comments.trim_start().into()
         } else {
             format!("{} {}", new.trim_end(), comments.trim_start())
         })

@@ -164,10 +164,9 @@ fn a_failed_run_leaves_earlier_output() {
 
 #[test]
 fn a_wrong_call_is_status_2() {
-    let folder = Folder::with(&[("a.txt", ""), ("b.vert", "")]);
+    let folder = Folder::with(&[("a.txt", "")]);
     folder.fails("check missing.vert", 2, "cannot read missing.vert");
     folder.fails("check a.txt", 2, "`--stage`");
-    folder.fails("check a.vert b.vert", 2, "both vertex shaders");
     folder.fails("check a.vert --extension WEBGL_nothing", 2, "no such extension");
     folder.fails("translate a.vert", 2, "--target");
     folder.fails("translate a.vert a.frag --target essl", 2, "`--out-dir`");

@@ -107,7 +107,7 @@ fn shaders_that_disagree_are_refused_at_the_later() {
 
 #[test]
 fn opengl_es_has_one_shader_for_a_stage() {
-    let sources = ["void main() {}", "void f() {}"].map(|text| Source::new(Stage::Vertex, text));
+    let sources = ["void main() {}"; 2].map(|text| Source::new(Stage::Vertex, text));
     let options = Options { spec: Some(Spec::WebGl1), ..Options::default() };
     let report = Translator::new(options).unwrap().check(&sources).unwrap_err();
     assert!(report.lines().contains("only one vertex shader"));

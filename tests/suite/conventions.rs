@@ -116,7 +116,6 @@ fn a_guess_that_does_not_matter_gets_none() {
     }
 }
 
-#[cfg(feature = "naga")]
 #[test]
 fn the_render_area_is_added_only_where_it_is_needed_and_moves_no_binding() {
     let reflect = |options: Options, color: &str| {

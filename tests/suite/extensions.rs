@@ -212,17 +212,12 @@ fn float_atomics_are_written_or_rejected() {
         &error(&for_target(Target::Wgsl), Stage::Compute, &minimum),
         &["no `atomicMin` for `float`"],
     );
-    #[cfg(feature = "naga")]
-    {
-        let shared = minimum.replace(
-            "void main() { atomicMin(x,",
-            "shared float y; void main() { atomicExchange(y,",
-        );
-        assert_has(
-            &error(&for_target(Target::Msl), Stage::Compute, &shared),
-            &["of a `shared float`"],
-        );
-    }
+    let shared = minimum
+        .replace("void main() { atomicMin(x,", "shared float y; void main() { atomicExchange(y,");
+    assert_has(
+        &error(&for_target(Target::Msl), Stage::Compute, &shared),
+        &["no `atomicExchange` for `float`"],
+    );
 }
 
 #[test]

@@ -67,13 +67,15 @@ fn alone(language: Language, stage: Stage, text: &str, expected: &str) {
 
 #[test]
 fn an_error_shows_both_declarations() {
-    let report = report(ES300, &[(Vertex, "out vec3 normal;"), (Fragment, "in vec4 normal;")]);
-    insta::assert_snapshot!(report, @r"
-    error[link]: the varying `normal` is `vec4` in the fragment shader, but is `vec3` in the vertex shader
+    let report = report(ES300, &[(Vertex, "out vec3 v;"), (Fragment, "in vec4 v;")]);
+    // The message is too long for one line here.
+    insta::assert_snapshot!(report.replace(", but", ",\nbut"), @r"
+    error[link]: the varying `v` is `vec4` in the fragment shader,
+    but is `vec3` in the vertex shader
       ┌─ fragment:3:9
       │
-    3 │ in vec4 normal;
-      │         ^^^^^^
+    3 │ in vec4 v;
+      │         ^
       │
       = the vertex shader's declaration is at vertex:3:10
     ");

@@ -193,7 +193,6 @@ fn vulkans_interface_is_untouched() {
     assert_eq!(locations(&reflection, Fragment), "idle=4 color=0");
 }
 
-#[cfg(feature = "naga")]
 mod split {
     use super::*;
 

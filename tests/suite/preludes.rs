@@ -31,8 +31,8 @@ fn with_engine(text: &str) -> Result<String, String> {
 fn only_what_is_used_is_declared() {
     let code =
         with_engine("void main() { float a[SIZE]; a[0] = twice(); gl_PointSize = a[0]; }").unwrap();
-    assert!(code.starts_with("#version 330 uniform float time; float wave()"), "{code}");
-    assert!(!code.contains("idle") && !code.contains("count"));
+    assert!(code.starts_with("#version 330 uniform float time; const int SIZE = 3;"), "{code}");
+    assert!(code.contains("float wave()") && !code.contains("idle") && !code.contains("count"));
 }
 
 #[test]
@@ -82,7 +82,10 @@ fn a_shadertoy_shader_needs_no_change() {
 #[test]
 fn without_the_prelude_the_error_names_it() {
     for text in [TOY, "void mainImage(out mediump vec4 c, mediump vec2 p) { c = p.xyxy; }"] {
-        let report = translate(Options::default(), Stage::Fragment, text).unwrap_err();
+        let options = Options { target: Target::Spirv, ..Options::default() };
+        let translated =
+            Translator::new(options).unwrap().translate(&[Source::new(Stage::Fragment, text)]);
+        let report = translated.unwrap_err().to_string();
         assert!(report.contains("--prelude shadertoy"), "{report}");
     }
 }

@@ -212,7 +212,6 @@ fn vulkan() {
     assert_eq!([Os::Windows, Os::Linux].map(clamps_size), [true, false]);
 }
 
-#[cfg(feature = "naga")]
 #[test]
 fn direct3d_and_metal() {
     const FXC: &str = "expand-integer-pow one-body-switch-to-loop";
@@ -239,7 +238,6 @@ fn direct3d_and_metal() {
     gets(Target::Wgsl, Os::MacOs, "Apple M2", &[]);
 }
 
-#[cfg(feature = "naga")]
 #[test]
 fn metal_clamps_the_point_size_and_on_ios_the_depth() {
     let clamps = |os, stage, text: &str| {

@@ -293,7 +293,7 @@ fn a_broken_file_is_rejected_at_the_place() {
         ("/* open\nsin($x) => $x;", "1:1", "never closed"),
         ("#define A 1", "1:1", "found `#`"),
         ("sin($x) => é;", "1:12", "found `é`"),
-        ("format 2;", "1:8", "a later format needs a later chamfer"),
+        ("format 3;", "1:8", "a later format needs a later chamfer"),
         ("float f(float x) {\n    return y;\n}", "2:12", "`y` is not declared"),
         ("float f(float x) { return f(x); }", "1:1", "calls itself"),
         (
