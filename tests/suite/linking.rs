@@ -69,7 +69,7 @@ fn alone(language: Language, stage: Stage, text: &str, expected: &str) {
 fn an_error_shows_both_declarations() {
     let report = report(ES300, &[(Vertex, "out vec3 v;"), (Fragment, "in vec4 v;")]);
     // The message is too long for one line here.
-    insta::assert_snapshot!(report.replace(", but", ",\nbut"), @r"
+    insta::assert_snapshot!(report.to_string().replace(", but", ",\nbut"), @r"
     error[link]: the varying `v` is `vec4` in the fragment shader,
     but is `vec3` in the vertex shader
       ┌─ fragment:3:9
