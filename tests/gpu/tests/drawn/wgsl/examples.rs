@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use chamfer::{Options, Source, Stage, Target, Translator};
+use chamfer::{Options, Prelude, Source, Stage, Target, Translator};
 use chamfer_gpu::tint;
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -11,9 +11,14 @@ fn read(path: impl AsRef<Path>) -> String {
 }
 
 #[track_caller]
-fn make_pipeline(sources: &[Source<'_>]) {
+fn make_pipeline(sources: &[Source<'_>], prelude: Option<Prelude>) {
     for optimize in [false, true] {
-        let options = Options { target: Target::Wgsl, optimize, ..Options::default() };
+        let options = Options {
+            target: Target::Wgsl,
+            optimize,
+            prelude: prelude.clone(),
+            ..Options::default()
+        };
         let translation = Translator::new(options).unwrap().translate(sources);
         let translation = translation.unwrap_or_else(|report| panic!("{report}"));
         tint::make_pipeline(&translation).unwrap_or_else(|complaint| panic!("{complaint}"));
@@ -38,26 +43,22 @@ fn the_examples_make_pipelines() {
             triangle.replace("#include \"gamma.glsl\"", &gamma),
         ),
     ] {
-        make_pipeline(&[
-            Source::new(Stage::Vertex, vertex),
-            Source::new(Stage::Fragment, &fragment),
-        ]);
+        make_pipeline(
+            &[Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, &fragment)],
+            None,
+        );
     }
 }
 
 #[test]
 fn the_shadertoy_examples_make_pipelines() {
     let program = read("examples/shadertoy/src/main.rs");
-    let [vertex, before, after] = ["VERTEX", "BEFORE", "AFTER"].map(|name| {
-        let (_, rest) = program.split_once(&format!("const {name}: &str = \"")).unwrap();
-        rest.split_once("\";").unwrap().0
-    });
+    let (_, rest) = program.split_once("const VERTEX: &str = \"").unwrap();
+    let (vertex, _) = rest.split_once("\";").unwrap();
     for name in ["blocks", "marble"] {
-        let fragment = [before, &read(format!("examples/shadertoy/{name}.glsl")), after].concat();
-        make_pipeline(&[
-            Source::new(Stage::Vertex, vertex),
-            Source::new(Stage::Fragment, &fragment),
-        ]);
+        let fragment = read(format!("examples/shadertoy/{name}.glsl"));
+        let sources = [Source::new(Stage::Vertex, vertex), Source::new(Stage::Fragment, &fragment)];
+        make_pipeline(&sources, Some(Prelude::shadertoy()));
     }
 }
 
