@@ -110,6 +110,20 @@ fn a_temporary_gets_a_line_in_the_style_of_the_file() {
 }
 
 #[test]
+fn a_temporary_moves_no_initialiser_but_its_own() {
+    turns(
+        with_rules(SQUARE),
+        "float g = v.x;\nvoid main() { o.x = pow(next(), 2.); }",
+        "float g = v.x;\nvoid main() { float t = next(); o.x = t * t; }",
+    );
+    turns(
+        with_rules(SQUARE),
+        "float g = pow(next(), 2.);\nvoid main() { o.x = g; }",
+        "float g;\nvoid main() { float t = next(); g = t * t; o.x = g; }",
+    );
+}
+
+#[test]
 fn an_edit_goes_to_the_argument_of_a_macro() {
     turns(
         with_rules("sin($x) => cos($x);"),

@@ -24,8 +24,11 @@ pub fn flatten_sequences(shader: &mut Shader) -> Result<()> {
     if !shader.may_contain(Kind::Sequence) {
         return Ok(());
     }
-    defer_global_init(shader)?;
-    let holds_sequence = mark_holders(shader);
+    let mut holds_sequence = mark_holders(shader);
+    if shader.globals().any(|(_, declaration)| holds_sequence[declaration.index()]) {
+        defer_global_init(shader)?;
+        holds_sequence = mark_holders(shader);
+    }
     let bodies: Vec<NodeId> = shader.definitions().map(|(_, body)| body).collect();
     let mut flattener = Flattener { shader, holds_sequence };
     for body in bodies {
