@@ -215,6 +215,14 @@ fn a_large_array_is_rejected_only_if_it_needs_memory() {
 }
 
 #[test]
+fn an_index_into_a_patch_is_clamped_to_its_own_size() {
+    let text = "#version 320 es\nlayout(triangles) in;
+        void main() { for (int i = 0; i < 8; i++) gl_Position += gl_in[i].gl_Position; }";
+    let output = hardened(Stage::TessEvaluation, text).unwrap();
+    assert!(output.contains(", 0, gl_PatchVerticesIn - 1)]"), "{output}");
+}
+
+#[test]
 fn a_control_shader_zeroes_its_own_vertex_of_a_block() {
     let text = "#version 320 es\nlayout(vertices = 3) out; out B { float f; } b[]; void main() {}";
     assert!(hardened(Stage::TessControl, text).unwrap().contains(".f = 0.0;"));

@@ -2,7 +2,7 @@
 //!
 //! `a[i]` becomes `a[int(clamp(float(i), 0.0, 7.0))]`. It goes through `float` because ESSL 1.00
 //! has no integer `clamp`, and Qualcomm's is faulty. Runtime-sized arrays are left to robust buffer
-//! access.
+//! access. An index into the vertices of an input patch is clamped to `gl_PatchVerticesIn`.
 
 use crate::analysis::retain_unproved_indices;
 use crate::diagnostic::Result;
@@ -20,6 +20,12 @@ use crate::tree_util::{
 pub fn clamp_indices(shader: &mut Shader) -> Result<()> {
     let mut precise_zero = None;
     let mut indexings = shader.find_where(Kind::Index, |node| needs_clamp(shader, node));
+    for node in Vec::from_iter(indexings.extract_if(.., |node| reads_patch(shader, *node))) {
+        let [_, index] = shader.operands(node);
+        shader.wrap(index, |shader, index| {
+            expression!(shader, "clamp(int($index), 0, gl_PatchVerticesIn - 1)", index)
+        })?;
+    }
     retain_unproved_indices(shader, &mut indexings);
     for node in indexings {
         let [base, mut index] = shader.operands(node);
@@ -45,6 +51,15 @@ fn needs_clamp(shader: &Shader, node: NodeId) -> bool {
     length != Length::Unsized
         && !writes_own_vertex(shader, node)
         && shader.enclosing_function(node).is_some()
+}
+
+/// Whether `node` selects a vertex of the input patch, which may have fewer than its type says.
+fn reads_patch(shader: &Shader, node: NodeId) -> bool {
+    let [base] = shader.operands(node);
+    matches!(shader.stage(), Stage::TessControl | Stage::TessEvaluation)
+        && shader.symbol(base).is_some_and(|id| {
+            shader[id].storage == Storage::In && shader[id].is_per_vertex(shader.stage())
+        })
 }
 
 /// Whether `node` is a store to a per-vertex output, whose index must be exactly `gl_InvocationID`.
