@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TESTS = sorted(ROOT.glob("tests/**/*.rs"))
 TARGETS = ["essl", "glsl", "spirv", "wgsl", "hlsl", "msl"]
-FLAGS = ["", "", "optimize", "harden", "webgl1 extensions", "webgl2 extensions", "optimize minify", "passes-1", "passes-2"]
+FLAGS = ["", "", "optimize", "harden", "webgl1 extensions", "webgl2 extensions", "optimize minify", "passes-1", "passes-2", "comments source-lines", "330"]
 HEADERS = ["", "#version 300 es\n", "#version 310 es\n", "#version 450\n", "#version 460 compatibility\n"]
 STRING = re.compile(r'''//[^\n]*|'\\?.'|r#"(.*?)"#|"((?:[^"\\]|\\.)*)"''', re.DOTALL)
 RULED = """#version 310 es
@@ -79,6 +79,24 @@ def glsl() -> Iterator[Files]:
     yield [("glsl", "#pragma once\n#if 1\nfloat x;\n#endif\n"), ("vert", '#include "a"\n#include <b>\nvoid main() {}')]
 
 
+def editing() -> Iterator[Files]:
+    """A shader with a library, a prelude, rules or a second shader of its stage."""
+    shaders = [files[-1] for files in glsl()]
+    libraries = [it for it in shaders if re.search(r"return \w", it[1])]
+    rules = texts_with("=>")
+    for suffix, text in random.sample(shaders, min(len(shaders), 40000)):
+        library = random.choice(libraries)[1].replace("main(", "other(")
+        start = text[: text.find("\n") + 1] if text.startswith("#version") else ""
+        yield random.choice([
+            [("rules", random.choice(rules)), (suffix, text)],
+            [("prelude", library), (suffix, text)],
+            [(suffix, text), (suffix, library)],
+            [(suffix, text), (suffix, text.replace("main(", "other("))],
+            [(suffix, start + "void main() {}"), (suffix, text.replace("main(", "other("))],
+            [(suffix, text)],
+        ])
+
+
 def rules() -> Iterator[Files]:
     shaders = [text for text in shaders_in(ROOT / "tests/suite/rules.rs") if "uniform" in text]
     for text in texts_with("=>") + [path.read_text() for path in sorted(ROOT.glob("shaders/**/*.rules"))]:
@@ -104,11 +122,13 @@ def manifests() -> Iterator[Files]:
 
 def main() -> None:
     random.seed(1)
-    seeds = {"glsl": glsl, "passes": glsl, "rules": rules, "profiles": profiles, "manifests": manifests}[sys.argv[1]]
+    seeds = {"glsl": glsl, "passes": glsl, "editing": editing, "rules": rules, "profiles": profiles, "manifests": manifests}[sys.argv[1]]
     folder = Path(sys.argv[2])
     folder.mkdir(parents=True)
     for number, files in enumerate(seeds()):
         words = f"{random.choice(TARGETS)} {random.choice(FLAGS)}"
+        if sys.argv[1] == "editing":
+            words = f"{random.choice(['rewrite', 'rewrite', 'import', 'run', ''])} {words}"
         (folder / f"seed-{number}").write_text(words + "".join(f"\n@@{suffix}\n{text}" for suffix, text in files))
 
 

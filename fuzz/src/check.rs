@@ -7,6 +7,7 @@ use chamfer::pipeline::{Driver, Os, Profiles};
 use chamfer::tree_util::Rules;
 use chamfer::{Options, Report, Source, Spec, Stage, Target, Translator};
 
+use crate::editing;
 use crate::input::Input;
 
 /// A broken promise, in words that are the same for all of its kind.
@@ -22,22 +23,24 @@ pub enum Outcome {
     Translated,
 }
 
-/// These look like faults, but are the limits of a device or of a target.
-const EXCUSES: &[&str] = &[
-    "the limit `",
-    "conflict with other resource",
-    "element must be a struct",
-    "mapping of ResourceBinding",
-    "Accessing index",
-];
+/// What a diagnostic says of the limit of a device, which is no fault.
+const LIMIT: &str = "the limit `";
 
 pub fn check(input: &Input<'_>) -> Result<Outcome, Fault> {
     if let Some(manifest) = input.file("toml") {
         plan(input, manifest);
         return Ok(Outcome::Refused);
     }
+    let source = |&(suffix, text)| Some(Source::new(Stage::from_suffix(suffix)?, text));
+    let sources = Vec::from_iter(input.files.iter().filter_map(source));
+    let job = match input.words.split(' ').next() {
+        Some("rewrite") => editing::rewrite,
+        Some("import") => editing::import_all,
+        Some("run") => editing::run,
+        _ => translate,
+    };
     match with_files(input) {
-        Ok(options) => translate(input, options),
+        Ok(options) => job(&sources, options),
         Err(report) => show(&report).map(|()| Outcome::Refused),
     }
 }
@@ -76,13 +79,11 @@ fn with_files(input: &Input<'_>) -> Result<Options, Report> {
     Ok(options)
 }
 
-fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
-    let source = |&(suffix, text)| Some(Source::new(Stage::from_suffix(suffix)?, text));
-    let sources = Vec::from_iter(input.files.iter().filter_map(source));
+fn translate(sources: &[Source<'_>], options: Options) -> Result<Outcome, Fault> {
     let target = options.target;
     let is_webgl = options.is_webgl();
     let Ok(mut translator) = Translator::new(options) else { return Ok(Outcome::Refused) };
-    let translation = match translator.translate(&sources) {
+    let translation = match translator.translate(sources) {
         Ok(translation) => translation,
         Err(report) => return show(&report).map(|()| Outcome::Refused),
     };
@@ -118,18 +119,18 @@ fn translate(input: &Input<'_>, options: Options) -> Result<Outcome, Fault> {
 }
 
 /// Renders `report`, and looks for chamfer's own faults in it.
-fn show(report: &Report) -> Result<(), Fault> {
+pub fn show(report: &Report) -> Result<(), Fault> {
     black_box((report.to_string(), report.info_log()));
     // What lies past a device's limit is taken with a warning, and not checked further.
-    if report.lines().contains("the limit `") {
+    if report.lines().contains(LIMIT) {
         return Ok(());
     }
     errors(report).find(|text| OWN_FAULTS.iter().any(|it| text.contains(it))).map_or(Ok(()), Err)
 }
 
-/// The text of each error that has no excuse.
+/// The text of each error, but for those of limits.
 fn errors(report: &Report) -> impl Iterator<Item = String> {
     let errors = report.iter().map(|(it, _)| it).filter(|it| it.severity() == Severity::Error);
     let texts = errors.map(|it| format!("{} {}", it.message(), it.notes().join(" ")));
-    texts.filter(|text| !EXCUSES.iter().any(|it| text.contains(it)))
+    texts.filter(|text| !text.contains(LIMIT))
 }

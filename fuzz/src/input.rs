@@ -4,8 +4,9 @@
 use std::sync::{Arc, LazyLock};
 
 use chamfer::back::spirv::{DebugInfo, Environment};
+use chamfer::back::wgsl;
 use chamfer::dialect::Version;
-use chamfer::{Api, Extension, Included, Includer, Options, Spec, Target, Translator};
+use chamfer::{Api, Extension, Included, Includer, Options, Prelude, Spec, Target, Translator};
 
 pub const SEPARATOR: &str = "\n@@";
 
@@ -69,6 +70,13 @@ const FLAGS: &[(&str, fn(&mut Options))] = &[
     ("harden", |options| options.harden = true),
     ("minify", |options| options.minify = true),
     ("check-meaning", |options| options.check_meaning = true),
+    ("comments", |options| options.comments = true),
+    ("source-lines", |options| options.source_lines = true),
+    ("skip-uncalled", |options| options.skip_uncalled = true),
+    ("core", |options| options.core_profile = true),
+    ("lint", |options| options.lint = true),
+    ("shadertoy", |options| options.prelude = Some(Prelude::shadertoy())),
+    ("wgpu", |options| options.wgsl = wgsl::Environment::Wgpu),
     ("hash", |options| {
         options.hash_names =
             Some(|name| name.bytes().fold(7, |sum, it| sum.rotate_left(7) ^ it as u64))
@@ -116,7 +124,13 @@ impl<'a> Input<'a> {
                 .filter(|choice| choice.0 == word)
                 .for_each(|choice| choice.1(&mut options));
         }
-        options.target_version = options.target_version.filter(|_| options.target.is_glsl());
+        options.target_version = match options.target {
+            Target::Hlsl => options.target_version.map(|_| 50),
+            target => options.target_version.filter(|_| target.is_glsl()),
+        };
+        if let Some(text) = self.file("prelude") {
+            options.prelude = Some(Prelude::new("prelude", text));
+        }
         // An endless loop runs to the interpreter's last step after every pass, for as long as
         // thousands of other inputs.
         options.check_meaning &= !self

@@ -2,6 +2,7 @@
 #![no_main]
 
 mod check;
+mod editing;
 mod input;
 mod mutate;
 
@@ -23,7 +24,7 @@ static LATEST: LazyLock<File> =
 
 /// Whether only shaders that translate are bred from.
 static IS_FOR_PASSES: LazyLock<bool> =
-    LazyLock::new(|| std::env::var("TARGET").is_ok_and(|it| it == "passes"));
+    LazyLock::new(|| std::env::var("TARGET").is_ok_and(|it| it == "passes" || it == "editing"));
 
 thread_local! {
     static PANIC: Cell<Fault> = Cell::default();

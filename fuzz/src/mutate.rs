@@ -18,7 +18,12 @@ const TABLES: &[&str] = &[
     include_str!("../../shaders/builtins/memory.glsl"),
     include_str!("../../shaders/builtins/invocation.glsl"),
     include_str!("../../shaders/builtins/compatibility.glsl"),
-    include_str!("../../src/tree/layout.rs"),
+    include_str!("../../shaders/builtins/cooperative.glsl"),
+    include_str!("../../shaders/builtins/memory_model.glsl"),
+    include_str!("../../shaders/builtins/mesh.glsl"),
+    include_str!("../../shaders/builtins/mobile.glsl"),
+    include_str!("../../shaders/builtins/ray.glsl"),
+    include_str!("../../src/tree/layout_key.rs"),
     "define undef ifdef ifndef elif endif error pragma extension version line include defined \
      __LINE__ __FILE__",
     "0 1 2 3 4 16 31 32 255 65536 2147483647 2147483648 4294967295u 0u 1u 0x80000000 1e39 1e308lf",
