@@ -20,13 +20,16 @@ impl AddressedVariables {
     pub fn survey(&mut self, shader: &Shader) {
         self.is_addressed.clear();
         self.is_addressed.resize(shader.variable_ids().len(), false);
-        for kind in [Kind::Assign, Kind::Call, Kind::CallSubroutine] {
+        for node in shader.find_including_detached(Kind::Assign) {
+            self.note_assignment(shader, node);
+        }
+        for kind in [Kind::Call, Kind::CallSubroutine] {
             self.note_writes(shader, kind.into());
         }
         for op in UnaryOp::ALL.into_iter().filter(|op| op.step().is_some()) {
             self.note_writes(shader, op.into());
         }
-        for builtin in shader.builtins_ever_called() {
+        for builtin in shader.builtins_ever_called().filter(|it| !it.is_constant()) {
             self.note_writes(shader, builtin.into());
         }
         for node in shader.find_including_detached(Kind::Index) {
@@ -44,6 +47,14 @@ impl AddressedVariables {
 
     fn insert(&mut self, variable: VariableId) {
         self.is_addressed[variable.index()] = true;
+    }
+
+    fn note_assignment(&mut self, shader: &Shader, node: NodeId) {
+        if shader.is_attached(node)
+            && let Some(variable) = shader.root_variable(shader.children(node)[0])
+        {
+            self.insert(variable);
+        }
     }
 
     #[inline(always)]

@@ -171,6 +171,15 @@ impl Sources {
         &file.text[file.range(span)]
     }
 
+    /// The same without regard for characters.
+    #[inline]
+    pub(crate) fn bytes(&self, span: Span) -> &[u8] {
+        let Some(file) = self.file_at(span.start) else { return &[] };
+        let rest = file.text.as_bytes().get((span.start - file.start) as usize..);
+        let rest = rest.unwrap_or_default();
+        rest.get(..span.end.saturating_sub(span.start) as usize).unwrap_or(rest)
+    }
+
     /// Records a `#line`. What it leaves out stays as it was.
     pub(crate) fn renumber(
         &mut self,

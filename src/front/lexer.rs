@@ -10,22 +10,63 @@ use super::token::{Flags, Token, TokenKind};
 use crate::diagnostic::Span;
 use crate::tree::{BinaryOp, Name, Names, Packed};
 
-/// The token that a byte is, whatever follows it.
-const ALONE: [Option<TokenKind>; 256] = {
-    let mut table = [None; 256];
-    table[b'(' as usize] = Some(TokenKind::OpenParenthesis);
-    table[b')' as usize] = Some(TokenKind::CloseParenthesis);
-    table[b'[' as usize] = Some(TokenKind::OpenBracket);
-    table[b']' as usize] = Some(TokenKind::CloseBracket);
-    table[b'{' as usize] = Some(TokenKind::OpenBrace);
-    table[b'}' as usize] = Some(TokenKind::CloseBrace);
-    table[b',' as usize] = Some(TokenKind::Comma);
-    table[b';' as usize] = Some(TokenKind::Semicolon);
-    table[b'?' as usize] = Some(TokenKind::Question);
-    table[b':' as usize] = Some(TokenKind::Colon);
-    table[b'~' as usize] = Some(TokenKind::BitNot);
+/// What the lexer knows of a byte without looking further.
+#[derive(Clone, Copy)]
+struct Class {
+    /// The token that it is by itself.
+    mark: Option<TokenKind>,
+    /// [`DIGIT`], [`SIGN`] or neither.
+    group: u8,
+    /// The group of the bytes before which it may start a longer token.
+    joins: u8,
+}
+
+const DIGIT: u8 = 1;
+/// A byte that operators and the starts of comments are made of.
+const SIGN: u8 = 2;
+
+static CLASSES: [Class; 256] = {
+    let mut table = [Class { mark: None, group: 0, joins: 0 }; 256];
+    let mut byte = 0_u8;
+    while byte < 128 {
+        let class = &mut table[byte as usize];
+        match (byte, operator(byte, 0, 0)) {
+            (b'0'..=b'9', _) => class.group = DIGIT,
+            // It may start a directive.
+            (b'#', _) => {}
+            (_, Some((kind, _))) => *class = Class { mark: Some(kind), group: SIGN, joins: SIGN },
+            (b'.', _) => *class = Class { mark: Some(TokenKind::Dot), group: 0, joins: DIGIT },
+            _ => class.mark = punctuation(byte),
+        }
+        byte += 1;
+    }
     table
 };
+
+/// The token that `byte` is, whatever follows it.
+const fn punctuation(byte: u8) -> Option<TokenKind> {
+    Some(match byte {
+        b'(' => TokenKind::OpenParenthesis,
+        b')' => TokenKind::CloseParenthesis,
+        b'[' => TokenKind::OpenBracket,
+        b']' => TokenKind::CloseBracket,
+        b'{' => TokenKind::OpenBrace,
+        b'}' => TokenKind::CloseBrace,
+        b',' => TokenKind::Comma,
+        b';' => TokenKind::Semicolon,
+        b'?' => TokenKind::Question,
+        b':' => TokenKind::Colon,
+        b'~' => TokenKind::BitNot,
+        _ => return None,
+    })
+}
+
+/// The token that `byte` is by itself, if `next` plainly does not continue it.
+#[inline(always)]
+fn mark(byte: u8, next: u8) -> Option<TokenKind> {
+    let class = &CLASSES[usize::from(byte)];
+    class.mark.filter(|_| class.joins & CLASSES[usize::from(next)].group == 0)
+}
 
 /// Whether a byte can be a part of a word.
 const IN_WORD: [bool; 256] = {
@@ -46,10 +87,10 @@ pub(super) fn starts_word(byte: u8) -> bool {
 /// The flags of a word, from its first eight bytes in little-endian order.
 #[inline(always)]
 fn prefix_flags(first: u64) -> Flags {
-    let starts_with_gl = first as u32 & 0xff_ffff == u32::from_le_bytes(*b"GL_\0");
-    let starts_with_underscores = first as u16 == u16::from_le_bytes(*b"__");
-    let is_reserved = starts_with_gl || starts_with_underscores;
-    if is_reserved { Flags::FOR_PREPROCESSOR } else { Flags::empty() }
+    match first.to_le_bytes() {
+        [b'G', b'L', b'_', ..] | [b'_', b'_', ..] => Flags::FOR_PREPROCESSOR,
+        _ => Flags::empty(),
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,22 +121,24 @@ impl Lexer {
         self.next(names)
     }
 
-    /// Where the next token starts, unless more than one space precedes it, and the byte there.
+    /// Where the next token starts, unless more than one space precedes it, and the two bytes there.
+    /// `None` near the end.
     ///
     /// The processor often guesses wrong what kind of token comes, so it should find out in few
     /// steps. Hence the one space that most tokens follow is taken without a branch.
     #[inline(always)]
-    pub fn ahead(&self) -> (usize, u8) {
-        let byte_at = |at: usize| self.text.as_bytes().get(at).copied().unwrap_or(0);
-        let [first, second] = [byte_at(self.position), byte_at(self.position + 1)];
+    pub fn ahead(&self) -> Option<(usize, [u8; 2])> {
+        let &[first, second, third] = self.text.as_bytes().get(self.position..)?.first_chunk()?;
         let is_spaced = first == b' ';
-        (self.position + usize::from(is_spaced), select_unpredictable(is_spaced, second, first))
+        let byte = select_unpredictable(is_spaced, second, first);
+        let next = select_unpredictable(is_spaced, third, second);
+        Some((self.position + usize::from(is_spaced), [byte, next]))
     }
 
-    /// Takes the `byte` at `start`, if it is a token whatever follows it.
+    /// Takes the `byte` at `start`, if it is a token by itself.
     #[inline(always)]
-    pub fn take_mark(&mut self, start: usize, byte: u8) -> Option<Token> {
-        let kind = ALONE[usize::from(byte)]?;
+    pub fn take_mark(&mut self, start: usize, [byte, next]: [u8; 2]) -> Option<Token> {
+        let kind = mark(byte, next)?;
         Some(self.take(kind, Flags::empty(), 0, start..start + 1))
     }
 
@@ -125,7 +168,7 @@ impl Lexer {
         let bytes = self.text.as_bytes();
         let before = self.position;
         let byte_at = |at: usize| bytes.get(at).copied().unwrap_or(0);
-        let (mut start, mut byte) = self.ahead();
+        let (mut start, [mut byte, _]) = self.ahead().unwrap_or((before, [byte_at(before), 0]));
         let mut starts_line = false;
         let mut flags = Flags::empty();
         let mut value = 0;
@@ -133,13 +176,15 @@ impl Lexer {
             if starts_word(byte) {
                 return self.take_word(start, names);
             }
-            if let Some(kind) = ALONE[usize::from(byte)] {
+            let second = byte_at(start + 1);
+            if let Some(kind) = mark(byte, second) {
                 break (kind, start + 1);
             }
-            match (byte, byte_at(start + 1)) {
+            match (byte, second) {
                 (b'\n' | b'\r', _) if self.in_directive => break (TokenKind::Newline, start),
                 (b'\n' | b'\r', _) => {
-                    start = indentation_end(bytes, start + 1);
+                    // The second may end a CRLF, or an empty line.
+                    start = indentation_end(bytes, start + 1 + usize::from(second == b'\n'));
                     starts_line = true;
                 }
                 (b' ' | b'\t' | 0x0b | 0x0c, _) => start = indentation_end(bytes, start + 1),
@@ -147,7 +192,6 @@ impl Lexer {
                     value = self.base + start as u32;
                     break (TokenKind::Number, number_end(bytes, start));
                 }
-                (b'.', _) => break (TokenKind::Dot, start + 1),
                 (b'/', b'/' | b'*') => match comment_end(bytes, start) {
                     Some(end) => start = end,
                     None => {
@@ -161,7 +205,7 @@ impl Lexer {
                     flags = Flags::FOR_PREPROCESSOR;
                     break (TokenKind::Directive, start + 1);
                 }
-                (_, second) => {
+                _ => {
                     if let Some((kind, length)) = operator(byte, second, byte_at(start + 2)) {
                         break (kind, start + length);
                     }
@@ -333,7 +377,8 @@ fn short_word(bytes: &[u8], start: usize) -> Option<(usize, Packed)> {
 #[inline]
 pub(super) fn number_end(bytes: &[u8], start: usize) -> usize {
     let mut end = word_end(bytes, start);
-    if matches!(bytes[start..], [b'0', b'x' | b'X', ..]) {
+    let may_go_on = matches!(bytes.get(end), Some(b'.' | b'+' | b'-'));
+    if !may_go_on || matches!(bytes[start..], [b'0', b'x' | b'X', ..]) {
         return end;
     }
     if bytes.get(end) == Some(&b'.') && bytes[start..end].iter().all(u8::is_ascii_digit) {
@@ -375,12 +420,14 @@ fn text_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 
 /// The operator that starts with these bytes, and its length.
 #[inline(always)]
-fn operator(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
+const fn operator(first: u8, second: u8, third: u8) -> Option<(TokenKind, usize)> {
     use BinaryOp::*;
-    let assignable = |op: BinaryOp, length: usize, next: u8| match next {
-        b'=' => (TokenKind::Assign(Some(op)), length + 1),
-        _ => (TokenKind::Operator(op), length),
-    };
+    const fn assignable(op: BinaryOp, length: usize, next: u8) -> (TokenKind, usize) {
+        match next {
+            b'=' => (TokenKind::Assign(Some(op)), length + 1),
+            _ => (TokenKind::Operator(op), length),
+        }
+    }
     Some(match (first, second) {
         (b'=', b'=') => (TokenKind::Operator(Equal), 2),
         (b'=', _) => (TokenKind::Assign(None), 1),

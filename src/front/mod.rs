@@ -97,12 +97,12 @@ pub(crate) struct Options {
     pub lint: bool,
 }
 
-/// The front end's memory, which outlives one shader.
+/// The front end's memory, which outlives one shader. The parser owns it while it runs.
 #[derive(Debug, Default)]
 pub(crate) struct Frontend {
-    stream: TokenStream,
+    stream: Option<TokenStream>,
     words: WordKinds,
-    checker: check::Buffers,
+    checker: Option<check::Buffers>,
 }
 
 impl Frontend {
@@ -165,18 +165,19 @@ impl Frontend {
         shader.limits.clone_from(&options.limits);
         let dialect = default_dialect(options, source.stage);
         let mut context = Context::new(options, dialect, take(&mut self.words));
-        Preprocessor::new(&mut self.stream, &mut context, shader).start(source);
+        let stream = self.stream.get_or_insert_default();
+        Preprocessor::new(stream, &mut context, shader).start(source);
         fill_codes(&mut context.log.diagnostics, codes::PREPROCESSOR);
 
-        let checker = Checker::new(shader, context, take(&mut self.checker));
-        let mut parser = Parser::new(checker, take(&mut self.stream));
+        let checker = Checker::new(shader, context, self.checker.take().unwrap_or_default());
+        let mut parser = Parser::new(checker, self.stream.take().unwrap_or_default());
         parser.checker.outline = outline;
         parser.translation_unit();
         let outline = parser.checker.outline.take();
 
-        self.stream = parser.stream;
+        let stream = self.stream.insert(parser.stream);
         let (Context { mut log, words, .. }, buffers) = parser.checker.into_parts();
-        self.checker = buffers;
+        self.checker = Some(buffers);
         self.words = words;
         fill_codes(&mut log.diagnostics, codes::INVALID);
         if log.errors > 0 {
@@ -185,7 +186,7 @@ impl Frontend {
         shader.source_size = shader.node_count().min(shader.sources.end() as usize);
         shader.warnings = log.diagnostics;
         if options.comments {
-            shader.sources.comments = self.stream.comments();
+            shader.sources.comments = stream.comments();
         }
         Ok(outline)
     }

@@ -42,6 +42,8 @@ pub(super) enum Body {
     /// The user's own, whose result is always verified.
     Custom(Arc<CustomFn>),
     Switch(Switch),
+    /// Stands for a part of the lowering that is turned on for a target without one.
+    WithoutEffect,
 }
 
 impl Pass {
@@ -66,28 +68,46 @@ impl Pass {
         shaders: &mut [Shader],
         context: &mut Context<'_>,
     ) -> Result<(), Report> {
-        let ran = self.run_body(shaders, context);
-        for shader in shaders {
-            fill_codes(&mut shader.warnings, self.name);
+        match self.body {
+            Body::EachShader(run) => self.run_on_each(shaders, run),
+            Body::EachShaderInContext(run) => self.run_on_each(shaders, |it| run(it, context)),
+            Body::ForVersion(run) => match context.version() {
+                Some(version) => self.run_on_each(shaders, |it| run(it, version)),
+                None => Ok(()),
+            },
+            _ => {
+                let ran = self.run_on_program(shaders, context);
+                for shader in shaders {
+                    fill_codes(&mut shader.warnings, self.name);
+                }
+                ran.map_err(|errors| errors.or_code(self.name))
+            }
         }
-        ran.map_err(|errors| errors.or_code(self.name))
     }
 
     #[inline(always)]
-    fn run_body(&self, shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
-        if !self.suits_target(context.options) {
-            self.warn_of_no_effect(shaders);
-            return Ok(());
-        }
-        match &self.body {
-            Body::EachShader(run) => each_shader(shaders, &mut |shader| run(shader)),
-            Body::EachShaderInContext(run) => {
-                each_shader(shaders, &mut |shader| run(shader, context))
+    fn run_on_each(
+        &self,
+        shaders: &mut [Shader],
+        mut run: impl FnMut(&mut Shader) -> Result<()>,
+    ) -> Result<(), Report> {
+        for shader in shaders {
+            let ran = run(shader);
+            fill_codes(&mut shader.warnings, self.name);
+            if let Err(error) = ran {
+                return Err(shader.report(error.or_code(self.name)));
             }
-            Body::ForVersion(run) => match context.version() {
-                Some(version) => each_shader(shaders, &mut |shader| run(shader, version)),
-                None => Ok(()),
-            },
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn run_on_program(
+        &self,
+        shaders: &mut [Shader],
+        context: &mut Context<'_>,
+    ) -> Result<(), Report> {
+        match &self.body {
             Body::LastVertexStage(run) => self.run_on_last_vertex_stage(*run, shaders, context),
             Body::Program(run) => run(shaders, context),
             Body::Custom(run) => {
@@ -95,7 +115,11 @@ impl Pass {
                 run(shaders, context)?;
                 each_shader(shaders, &mut |shader| review_pass(self.name, shader, had_valid_names))
             }
-            Body::Switch(_) => Ok(()),
+            Body::WithoutEffect => {
+                self.warn_of_no_effect(shaders);
+                Ok(())
+            }
+            _ => Ok(()),
         }
     }
 

@@ -38,7 +38,8 @@ impl Schedule {
         for pass in all.iter().filter(|pass| pass.is_on(options)) {
             match pass.body {
                 Body::Switch(switch) => switches.push((pass.name, switch)),
-                _ => enabled.push(pass.clone()),
+                _ if pass.suits_target(options) => enabled.push(pass.clone()),
+                _ => enabled.push(Pass { body: Body::WithoutEffect, ..pass.clone() }),
             }
         }
         check_phases(&enabled)?;

@@ -30,7 +30,16 @@ pub struct CountedLoop {
 /// The part that has another form, and what it should be.
 pub fn counted_loop(
     shader: &Shader,
+    header: [NodeId; 3],
+) -> Result<CountedLoop, (NodeId, &'static str)> {
+    counted_loop_to(shader, header, |bound| shader.constant(bound).is_some())
+}
+
+/// The same, with any bound that `is_bound` accepts.
+pub(crate) fn counted_loop_to(
+    shader: &Shader,
     [start, condition, step]: [NodeId; 3],
+    is_bound: impl Fn(NodeId) -> bool,
 ) -> Result<CountedLoop, (NodeId, &'static str)> {
     let is_constant = |node: NodeId| shader.constant(node).is_some();
     let (Op::Declaration(index), &[first]) = (shader.op(start), shader.children(start)) else {
@@ -44,7 +53,7 @@ pub fn counted_loop(
     let Op::Binary(comparison) = shader.op(condition) else { return Err((condition, CONDITION)) };
     let [compared, bound] = shader.operands(condition);
     let compares = comparison.is_ordering() || comparison.is_equality();
-    if !compares || !is_index(compared) || !is_constant(bound) {
+    if !compares || !is_index(compared) || !is_bound(bound) {
         return Err((condition, CONDITION));
     }
 

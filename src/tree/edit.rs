@@ -3,6 +3,8 @@
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::node::Node;
 use super::{Builtin, NodeId, Op, Precision, Shader, Type, typing};
 use crate::diagnostic::{Result, Span};
@@ -44,14 +46,15 @@ impl IntoIterator for Subtree {
 }
 
 /// Keeps what is generic over the list of children small, since each kind of list gets a copy.
-fn ids(subtrees: impl IntoIterator<Item = Subtree>) -> Vec<NodeId> {
-    let subtrees = subtrees.into_iter();
-    let mut ids = Vec::with_capacity(subtrees.size_hint().0);
+fn ids(subtrees: impl IntoIterator<Item = Subtree>) -> Ids {
+    let mut ids = Ids::new();
     for subtree in subtrees {
         ids.push(subtree.0);
     }
     ids
 }
+
+type Ids = SmallVec<[NodeId; 16]>;
 
 /// The place that a node has been taken from.
 struct Gap {
@@ -132,7 +135,7 @@ impl Shader {
         op: Op,
         children: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_from(op, None, &mut children.into_iter())
+        self.build_from(op, None, &ids(children))
     }
 
     /// The constructor of `ty`.
@@ -144,24 +147,10 @@ impl Shader {
         ty: Type,
         arguments: impl IntoIterator<Item = Subtree>,
     ) -> Result<Subtree> {
-        self.build_from(Op::Construct, Some(ty), &mut arguments.into_iter())
+        self.build_from(Op::Construct, Some(ty), &ids(arguments))
     }
 
-    fn build_from(
-        &mut self,
-        op: Op,
-        ty: Option<Type>,
-        children: &mut dyn Iterator<Item = Subtree>,
-    ) -> Result<Subtree> {
-        let mut ids = std::mem::take(&mut self.spare_ids);
-        ids.clear();
-        ids.extend(children.map(|child| child.0));
-        let built = self.build_typed(op, ty, &ids);
-        self.spare_ids = ids;
-        built
-    }
-
-    fn build_typed(&mut self, op: Op, ty: Option<Type>, children: &[NodeId]) -> Result<Subtree> {
+    fn build_from(&mut self, op: Op, ty: Option<Type>, children: &[NodeId]) -> Result<Subtree> {
         let ty = typing::result_type(self, op, ty, children)?;
         let node = self.add_node(op, ty, Span::NONE, children);
         if let Op::Function(function) = op {
@@ -280,7 +269,7 @@ impl Shader {
         &mut self,
         parent: NodeId,
         range: Range<usize>,
-        new: Vec<NodeId>,
+        new: Ids,
     ) -> Vec<Subtree> {
         let children = self.children(parent);
         let removed: Vec<Subtree> = children[range.clone()].iter().copied().map(Subtree).collect();

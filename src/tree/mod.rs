@@ -78,6 +78,7 @@ pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
 pub(crate) use constructor::{ComponentSource, ConstructorKind};
 pub(crate) use copy::{deep_copy, deep_copy_all};
+pub(crate) use counted_loop::counted_loop_to;
 pub use counted_loop::{CountedLoop, counted_loop};
 pub use edit::Subtree;
 pub(crate) use effects::{Writers, has_side_effects, writers};

@@ -95,7 +95,8 @@ impl Shader {
     #[inline]
     pub fn children(&self, node: NodeId) -> &[NodeId] {
         let node = self.node(node);
-        &self.links[node.first as usize..][..node.count as usize]
+        let first = node.first as usize;
+        &self.links[first..first + node.count as usize]
     }
 
     /// The first `N` children: `let [left, right] = shader.operands(node)`.

@@ -115,8 +115,6 @@ pub struct Shader {
     pub(super) nodes: Vec<Node>,
     /// The children of all nodes.
     pub(super) links: Vec<NodeId>,
-    /// Room for the children of a node that is being built.
-    pub(super) spare_ids: Vec<NodeId>,
     /// For each [`Key`], the last node that was made with it.
     pub(super) latest: [NodeId; Key::COUNT],
     /// Each built-in function that a node was ever made to call.
@@ -164,7 +162,6 @@ impl Shader {
             intrinsics: Default::default(),
             nodes: Vec::new(),
             links: Vec::new(),
-            spare_ids: Vec::new(),
             latest: [NodeId::NONE; Key::COUNT],
             called: Vec::new(),
             rekeyed: HashMap::new(),

@@ -21,13 +21,28 @@ impl Swizzle {
     /// The swizzle that is spelled `letters`, such as `xy` or `bgra`.
     #[inline]
     pub fn from_letters(letters: &[u8]) -> Option<Self> {
-        let first = letters.first()?;
-        let set = [b"xyzw", b"rgba", b"stpq"].into_iter().find(|set| set.contains(first))?;
-        let mut components = [0; 4];
-        for (component, letter) in components.get_mut(..letters.len())?.iter_mut().zip(letters) {
-            *component = set.iter().position(|other| other == letter)? as u8;
+        /// The component that `letter` selects, plus four times the number of its set.
+        const fn code(letter: u8) -> Option<u8> {
+            Some(match letter {
+                b'x' | b'y' | b'z' => letter - b'x',
+                b'w' => 3,
+                b'r' => 4,
+                b'g' => 5,
+                b'b' => 6,
+                b'a' => 7,
+                b's' => 8,
+                b't' => 9,
+                b'p' => 10,
+                b'q' => 11,
+                _ => return None,
+            })
         }
-        Some(Self::new(&components[..letters.len()]))
+        let set = code(*letters.first().filter(|_| letters.len() <= 4)?)? / 4;
+        let mut packed = 0;
+        for &letter in letters.iter().rev() {
+            packed = packed << 2 | (code(letter).filter(|code| code / 4 == set)? % 4);
+        }
+        Some(Self { size: letters.len() as u8, packed })
     }
 
     /// How many components it selects.

@@ -281,7 +281,9 @@ impl Type {
     /// The type of the components of a scalar, vector or matrix.
     #[inline]
     pub const fn scalar(self) -> Option<Scalar> {
-        if self.is_numeric() { Some(Scalar::ALL[(self.0 >> 4) as usize]) } else { None }
+        // The tag of any other type puts this out of range.
+        let index = (self.0 >> 4) as usize;
+        if index < Scalar::ALL.len() { Some(Scalar::ALL[index]) } else { None }
     }
 
     /// The size of a vector or of a matrix's column. For all other types, 1.

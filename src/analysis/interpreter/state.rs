@@ -157,16 +157,23 @@ fn own<F: Copy>(page: &mut Rc<Page<F>>) -> &mut Page<F> {
     Rc::get_mut(page).expect("nothing else refers to it")
 }
 
-/// What `page` becomes, if it changes.
+/// What `page` becomes, if it changes. Most pages are shared.
+#[inline(always)]
 fn merged<F: BoundedLattice + Copy>(
     page: &Rc<Page<F>>,
     other: &Rc<Page<F>>,
     how: Merge,
     steps: &mut usize,
 ) -> Option<Rc<Page<F>>> {
-    if Rc::ptr_eq(page, other) {
-        return None;
-    }
+    if Rc::ptr_eq(page, other) { None } else { merged_by_part(page, other, how, steps) }
+}
+
+fn merged_by_part<F: BoundedLattice + Copy>(
+    page: &Rc<Page<F>>,
+    other: &Rc<Page<F>>,
+    how: Merge,
+    steps: &mut usize,
+) -> Option<Rc<Page<F>>> {
     *steps += WIDTH / 4;
     match (&**page, &**other) {
         (Page::Cells(cells), Page::Cells(others)) => {

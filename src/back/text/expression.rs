@@ -145,15 +145,17 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 
     #[inline]
     pub fn operator(&mut self, op: BinaryOp) {
-        self.put(" ");
-        self.put_short(op.symbol());
-        self.put(" ");
+        match *op.symbol().as_bytes() {
+            [sign] => self.out.push_all_ascii([b' ', sign, b' ']),
+            _ => self.put_all(&[" ", op.symbol(), " "]),
+        }
     }
 
     #[inline]
     pub fn assignment_operator(&mut self, op: Option<BinaryOp>) {
+        let Some(op) = op else { return self.put(" = ") };
         self.put(" ");
-        self.put_short(op.map_or("", BinaryOp::symbol));
+        self.put_short(op.symbol());
         self.put("= ");
     }
 
@@ -168,7 +170,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 
     /// `rgba` if the source spells the swizzle `node` so, and otherwise `xyzw`.
     pub fn letters_like_source(&self, node: NodeId) -> &'static [u8; 4] {
-        let source = self.shader.sources.text(self.shader.span(node)).as_bytes();
+        let source = self.shader.sources.bytes(self.shader.span(node));
         let letters = source.iter().rev().take(5).position(|byte| !b"rgba".contains(byte));
         match letters {
             Some(count @ 1..) if source[source.len() - 1 - count] == b'.' => b"rgba",
@@ -176,7 +178,8 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         }
     }
 
-    fn field(&mut self, base: NodeId, index: u32) {
+    #[inline(never)]
+    pub fn field(&mut self, base: NodeId, index: u32) {
         let shader = self.shader;
         let is_anonymous_block = |id: VariableId| {
             shader[id].name == Name::EMPTY && shader.types.block(shader[id].ty).is_some()

@@ -44,6 +44,11 @@ impl Text {
         self.0.push(byte);
     }
 
+    #[inline(always)]
+    pub fn push_all_ascii<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.0.extend_from_slice(&bytes);
+    }
+
     /// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which
     /// spares a call of `memcpy`.
     #[inline]

@@ -13,7 +13,7 @@ use crate::back::text::{Precedence, Spelling, is_sample_mask, port_type};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, FunctionId, Known, LayoutKey, Namespace, NodeId, Op, Qualifiers, Scalar,
+    BuiltinVariable, FunctionId, Kind, Known, LayoutKey, Namespace, NodeId, Op, Qualifiers, Scalar,
     Shader, Storage, Variable, VariableId,
 };
 
@@ -217,7 +217,9 @@ impl Printer<'_> {
     /// Declares the private variables that stand for inputs and outputs.
     pub(super) fn interface_globals(&mut self) {
         let shader = self.shader;
-        let mut variables = self.inputs(Usage::OUTSIDE_MAIN);
+        let has_calls = shader.may_contain(Kind::Call);
+        let mut variables =
+            if has_calls { self.inputs(Usage::OUTSIDE_MAIN) } else { SmallVec::new() };
         let outputs = self.language.outputs.iter().copied();
         variables.extend(outputs.filter(|&id| is_sample_mask(&shader[id])));
         for id in variables {

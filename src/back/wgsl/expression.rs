@@ -5,7 +5,7 @@ use super::constant::are_finite;
 use crate::back::text::{Precedence, Precedences};
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
-    BinaryOp, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op, Scalar,
+    BinaryOp, ConstantId, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op, Scalar,
     Shader, Storage, Swizzle, Type, UnaryOp, VariableId,
 };
 
@@ -53,9 +53,12 @@ impl Printer<'_> {
     #[inline]
     pub(super) fn value(&mut self, node: NodeId, context: Precedence) {
         let is_plain = !self.language.has_atomics && !self.shader.has_hints();
-        if is_plain {
-            self.operation(node, context);
-        } else if self.shader.has_hint(node, HintKind::UniformLoad) {
+        if is_plain { self.operation(node, context) } else { self.loaded_value(node, context) }
+    }
+
+    #[inline(never)]
+    fn loaded_value(&mut self, node: NodeId, context: Precedence) {
+        if self.shader.has_hint(node, HintKind::UniformLoad) {
             self.call_with("workgroupUniformLoad", |this| this.address_of(node));
         } else if self.is_atomic(node) {
             self.call_with("atomicLoad", |this| this.address_of(node));
@@ -94,17 +97,31 @@ impl Printer<'_> {
         self.shader[id].storage.direction() != Direction::In
     }
 
-    /// Writes `node`, and if it is a place, does not load from it.
+    /// Writes `node`, and if it is a place, does not load from it. The commonest kinds are told
+    /// apart first, so that they do not pay for the registers of the others.
+    #[inline(never)]
     pub(super) fn operation(&mut self, node: NodeId, context: Precedence) {
+        match self.shader.op(node) {
+            Op::Symbol(id) => self.variable(id, node, context),
+            Op::Constant(id) => self.constant_node(id, node, context),
+            Op::Binary(op) => self.binary_operation(op, node, context),
+            Op::Swizzle(swizzle) => self.swizzle_of(swizzle, node, context),
+            Op::Field(index) => self.field(self.shader.children(node)[0], index),
+            _ => self.other_operation(node, context),
+        }
+    }
+
+    #[inline(never)]
+    fn constant_node(&mut self, id: ConstantId, node: NodeId, context: Precedence) {
+        self.literal_node(node, self.shader.values(id, self.shader.ty(node)), context);
+    }
+
+    #[inline(never)]
+    fn other_operation(&mut self, node: NodeId, context: Precedence) {
         let shader = self.shader;
         let ty = shader.ty(node);
         match (shader.op(node), shader.children(node)) {
-            (Op::Symbol(id), _) => self.variable(id, node, context),
-            (Op::Constant(id), _) => self.literal_node(node, shader.values(id, ty), context),
-            (Op::Binary(op), &[left, right]) => self.binary_operation(op, [left, right], context),
             (Op::Unary(op), &[operand]) if op.step().is_none() => self.unary(op, operand, context),
-            (Op::Swizzle(swizzle), &[base]) => self.swizzle_of(base, swizzle, node, context),
-            (Op::Field(_), _) => self.common_expression(node, context),
             (Op::Index, &[base, index]) => {
                 self.expression(base, Precedence::POSTFIX);
                 self.put("[");
@@ -132,6 +149,20 @@ impl Printer<'_> {
     fn variable(&mut self, id: VariableId, node: NodeId, context: Precedence) {
         let variable = &self.shader[id];
         self.language.usages.name(id);
+        let is_just_its_name = variable.builtin.is_none()
+            && variable.known == Known::Nothing
+            && variable.storage != Storage::Out
+            && !self.is_pointer(id);
+        if is_just_its_name {
+            self.symbol(self.symbols.variable(id));
+        } else {
+            self.special_variable(id, node, context);
+        }
+    }
+
+    #[inline(never)]
+    fn special_variable(&mut self, id: VariableId, node: NodeId, context: Precedence) {
+        let variable = &self.shader[id];
         match (variable.storage, variable.known) {
             _ if variable.builtin.is_some() => self.builtin_variable(id, node, context),
             (Storage::Parameter(Direction::Out | Direction::InOut), _) => {
@@ -170,8 +201,9 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
-    fn binary_operation(&mut self, op: BinaryOp, operands: [NodeId; 2], context: Precedence) {
+    #[inline(never)]
+    fn binary_operation(&mut self, op: BinaryOp, node: NodeId, context: Precedence) {
+        let operands = self.shader.operands(node);
         let [left, right] = operands.map(|operand| self.shader.ty(operand));
         match op {
             BinaryOp::Xor => self.binary(BinaryOp::NotEqual, operands, context),
@@ -210,7 +242,9 @@ impl Printer<'_> {
         }
     }
 
-    fn swizzle_of(&mut self, base: NodeId, swizzle: Swizzle, node: NodeId, context: Precedence) {
+    #[inline(never)]
+    fn swizzle_of(&mut self, swizzle: Swizzle, node: NodeId, context: Precedence) {
+        let [base] = self.shader.operands(node);
         if self.shader.ty(base).is_scalar() {
             return self.operand_as(base, self.shader.ty(node), context);
         }

@@ -34,16 +34,14 @@ impl Printer<'_> {
         if ty.is_scalar() {
             return self.put(name);
         }
+        let [columns, rows] = [ty.columns(), ty.rows()].map(|count| b'0' + count as u8);
         if ty.is_matrix() {
-            self.put("mat");
-            self.number(ty.columns());
-            self.put("x");
+            self.out.push_all_ascii([b'm', b'a', b't', columns, b'x', rows]);
         } else {
-            self.put("vec");
+            self.out.push_all_ascii([b'v', b'e', b'c', rows]);
         }
-        self.number(ty.rows());
         match scalar {
-            Scalar::Float | Scalar::Int | Scalar::Uint => self.put_short(&name[..1]),
+            Scalar::Float | Scalar::Int | Scalar::Uint => self.out.push_ascii(name.as_bytes()[0]),
             Scalar::Float16 => self.put("h"),
             _ => self.put_all(&["<", name, ">"]),
         }

@@ -246,7 +246,7 @@ impl Checker<'_> {
     }
 
     /// Notes that the text at `span` has become the nodes above `mark`.
-    #[inline]
+    #[cold]
     pub fn outline_statement(&mut self, span: Span, mark: usize) {
         if let Some(outline) = &mut self.outline {
             outline.statements.push((span, self.stack[mark..].to_vec()));

@@ -216,7 +216,7 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn number(&mut self) -> Result<NodeId> {
+    pub(super) fn number(&mut self) -> Result<NodeId> {
         let span = self.token.span;
         let text = self.stream.number_text(self.token, &self.checker.shader.names);
         self.checker.context.check_length(text.len(), span)?;

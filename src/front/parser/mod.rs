@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
                 self.recover(error);
                 while self.accept(TokenKind::CloseBrace) {}
             }
-            self.checker.outline_statement(self.since(start), mark);
+            self.outline_statement(start, mark);
         }
         self.checker.add_globals();
     }
@@ -116,6 +116,14 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Notes that the text from `start` on has become the nodes above `mark`, if that is asked for.
+    #[inline]
+    fn outline_statement(&mut self, start: Span, mark: usize) {
+        if self.checker.outline.is_some() {
+            self.checker.outline_statement(self.since(start), mark);
+        }
+    }
+
     #[inline]
     fn preprocessor(&mut self) -> Preprocessor<'_, 'a> {
         Preprocessor::new(&mut self.stream, &mut self.checker.context, self.checker.shader)
@@ -129,10 +137,10 @@ impl<'a> Parser<'a> {
         if self.checker.context.log.is_stopped || self.stream.has_pending() {
             return self.advance_through_preprocessor();
         }
-        let (start, byte) = self.stream.lexer.ahead();
-        match self.stream.lexer.take_mark(start, byte) {
+        let Some((start, bytes)) = self.stream.lexer.ahead() else { return self.advance_to_any() };
+        match self.stream.lexer.take_mark(start, bytes) {
             Some(mark) => self.token = mark,
-            None if starts_word(byte) => self.advance_to_word(start),
+            None if starts_word(bytes[0]) => self.advance_to_word(start),
             None => self.advance_to_any(),
         }
     }

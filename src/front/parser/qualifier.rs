@@ -93,10 +93,14 @@ impl Parser<'_> {
     /// The `= value` after a layout qualifier.
     fn layout_value(&mut self) -> Result<u32> {
         self.expect(TokenKind::Assign(None))?;
-        let starts_with_number = self.at(TokenKind::Number);
-        let first_node = self.checker.shader.node_count();
+        if self.at(TokenKind::Number) {
+            let number = self.number()?;
+            if self.at(TokenKind::Comma) || self.at(TokenKind::CloseParenthesis) {
+                return self.checker.layout_value(number, true);
+            }
+            self.primary = Some(number);
+        }
         let value = self.constant_expression()?;
-        let is_literal = starts_with_number && self.checker.shader.node_count() == first_node + 1;
-        self.checker.layout_value(value, is_literal)
+        self.checker.layout_value(value, false)
     }
 }

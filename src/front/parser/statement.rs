@@ -24,7 +24,7 @@ impl Parser<'_> {
             self.checker.discard(mark);
             self.recover(error);
         }
-        self.checker.outline_statement(self.since(start), mark);
+        self.outline_statement(start, mark);
     }
 
     pub(super) fn fallible_statement(&mut self) -> Result<()> {
@@ -248,7 +248,7 @@ impl Parser<'_> {
         let mark = self.checker.mark();
         self.checker.label(labels, value, self.since(start))?;
         self.expect(TokenKind::Colon)?;
-        self.checker.outline_statement(self.since(start), mark);
+        self.outline_statement(start, mark);
         Ok(())
     }
 }

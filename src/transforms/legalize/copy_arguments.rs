@@ -22,8 +22,10 @@ pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
     }
     let has_copy = |call: NodeId| {
         let Op::Call(callee) = shader.op(call) else { return false };
-        let count = shader.children(call).len();
-        count == shader[callee].parameters.len() && copied_arguments(shader, call).any(|it| it)
+        let parameters = &shader[callee].parameters;
+        parameters.iter().any(|&id| shader[id].storage.direction() != Direction::In)
+            && shader.children(call).len() == parameters.len()
+            && copied_arguments(shader, call).any(|it| it)
     };
     for call in find_rare(shader, [Kind::Call], has_copy) {
         let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);

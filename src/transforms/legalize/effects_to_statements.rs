@@ -53,9 +53,8 @@ fn is_statement(shader: &Shader, node: NodeId) -> bool {
 
 /// In `x += f()`, GLSL reads `x` after the call, and other languages before it.
 fn reads_target_late(shader: &Shader, node: NodeId) -> bool {
-    let (Op::Assign(Some(_)), &[target, value]) = (shader.op(node), shader.children(node)) else {
-        return false;
-    };
+    let Op::Assign(Some(_)) = shader.op(node) else { return false };
+    let &[target, value] = shader.children(node) else { return false };
     has_side_effects(shader, value) && may_disturb(shader, value, target)
 }
 

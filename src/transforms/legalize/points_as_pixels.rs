@@ -4,21 +4,14 @@
 
 use super::find_rare;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::tree::{BuiltinVariable, Kind, Op, Precision, Shader, Storage, Type, Value, Variable};
+use crate::tree::{BuiltinVariable, Field, Kind, NodeId, Op, Precision, Shader, Storage, Type, Value, Variable};
 use crate::tree_util::{declare_global, divert_to_global, float, replace_builtin, uses_of};
 
 const MESSAGE: &str = "every point is one pixel on this target";
 
 /// Replaces both, with a warning.
 pub fn points_as_pixels(shader: &mut Shader) -> Result<()> {
-    let members =
-        find_rare(shader, [Kind::Field], |node| match (shader.op(node), shader.children(node)) {
-            (Op::Field(position), &[block]) => {
-                let member = shader.types.fields(shader.ty(block)).get(position as usize);
-                member.is_some_and(|member| member.builtin == Some(BuiltinVariable::PointSize))
-            }
-            _ => false,
-        });
+    let members = size_members(shader);
     if let Some(&first) = members.first() {
         shader.warnings.push(Diagnostic::warning(shader.span(first), MESSAGE));
         let name = shader.names.intern("point_size");
@@ -42,4 +35,18 @@ pub fn points_as_pixels(shader: &mut Shader) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Each selection of `gl_PointSize` from a block.
+fn size_members(shader: &Shader) -> Vec<NodeId> {
+    let is_size = |member: &Field| member.builtin == Some(BuiltinVariable::PointSize);
+    if !shader.types.struct_ids().any(|id| shader[id].fields.iter().any(is_size)) {
+        return Vec::new();
+    }
+    find_rare(shader, [Kind::Field], |node| match (shader.op(node), shader.children(node)) {
+        (Op::Field(position), &[block]) => {
+            shader.types.fields(shader.ty(block)).get(position as usize).is_some_and(is_size)
+        }
+        _ => false,
+    })
 }

@@ -54,7 +54,7 @@ pub fn spell_out_lookups(shader: &mut Shader, samples_integers: bool) -> Result<
 
 /// The calls of functions of textures and images that `is_wanted` accepts.
 fn texture_calls(shader: &Shader, is_wanted: fn(&Shader, NodeId, Image) -> bool) -> Vec<NodeId> {
-    find_rare(shader, shader.builtins_ever_called(), |call| {
+    find_rare(shader, shader.builtins_ever_called().filter(|it| !it.is_constant()), |call| {
         let image = shader.children(call).first().and_then(|&first| shader.ty(first).image());
         image.is_some_and(|image| is_wanted(shader, call, image))
     })

@@ -19,8 +19,9 @@ const BY_COMPONENT: [(BinaryOp, &str); 3] =
 /// Rewrites each such operation.
 pub fn spell_out_matrices(shader: &mut Shader) -> Result<()> {
     let is_matrix = |shader: &Shader, node: NodeId| shader.ty(node).is_matrix();
-    let is_compound = |node| match (shader.op(node), shader.children(node)) {
-        (Op::Assign(Some(op)), &[_, value]) => {
+    let is_compound = |node| match shader.op(node) {
+        Op::Assign(Some(op)) => {
+            let &[_, value] = shader.children(node) else { return false };
             is_matrix(shader, value) && op == BinaryOp::Multiply
                 || is_missing(op, [shader.ty(node), shader.ty(value)])
         }
@@ -34,9 +35,10 @@ pub fn spell_out_matrices(shader: &mut Shader) -> Result<()> {
         })?;
     }
     for (op, name) in BY_COMPONENT {
-        let nodes = find_rare(shader, [op], |node| match *shader.children(node) {
-            [left, right] => is_missing(op, [shader.ty(left), shader.ty(right)]),
-            _ => false,
+        let nodes = find_rare(shader, [op], |node| {
+            is_matrix(shader, node)
+                && matches!(*shader.children(node), [left, right]
+                    if is_missing(op, [shader.ty(left), shader.ty(right)]))
         });
         by_columns(shader, nodes, name, Op::Binary(op))?;
     }
