@@ -135,6 +135,8 @@ pub(crate) struct Capabilities {
     /// If textures and samplers are bound apart, and arrays of them one element at a time: the
     /// longest such array.
     pub longest_split_array: Option<u32>,
+    /// Whether each stage binds resources by their indices in Metal's argument tables.
+    pub has_argument_tables: bool,
     /// Whether the host must know which storage buffers are only read.
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
@@ -174,6 +176,7 @@ const GLSL: Capabilities = Capabilities {
     assumes_loops_end: false,
     has_bind_groups: false,
     longest_split_array: None,
+    has_argument_tables: false,
     binds_read_only_buffers: false,
     has_input_attachments: true,
     has_early_tests: true,
@@ -326,6 +329,7 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
     reads_framebuffer: true,
+    has_argument_tables: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),

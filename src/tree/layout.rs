@@ -81,6 +81,11 @@ impl Layout {
         }
     }
 
+    /// The `set`, which is 0 by default, and the `binding`, if there is one.
+    pub(crate) fn set_and_binding(&self) -> Option<(u32, u32)> {
+        Some((self.get(LayoutKey::Set).unwrap_or(0), self.get(LayoutKey::Binding)?))
+    }
+
     /// Sets `key`, in the place of any that it excludes.
     pub fn set(&mut self, key: LayoutKey, value: u32) {
         match self.entries.iter_mut().find(|(other, _)| key.excludes(*other)) {

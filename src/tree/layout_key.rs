@@ -127,6 +127,7 @@ layout_keys! {
     Atomic "atomic" Number: INTERNAL;
     SamplerSet "sampler_set" Number: INTERNAL;
     SamplerBinding "sampler_binding" Number: INTERNAL;
+    MetalSlot "metal_slot" Number: INTERNAL;
     Intrinsics "intrinsics" Number: INTERNAL;
     InputAttachmentIndex "input_attachment_index" Number: VULKAN;
     ConstantId "constant_id" Number: VULKAN;

@@ -70,6 +70,33 @@ fn metal_numbers_each_table_from_zero() {
     );
 }
 
+#[test]
+fn only_what_a_stage_uses_takes_a_slot() {
+    let text = format!(
+        "{FRAGMENT} layout(binding = 0) uniform sampler2D unused;
+        layout(binding = 1) uniform sampler2D fetched;
+        layout(binding = 2) uniform sampler2D sampled;
+        vec4 never() {{ return texture(unused, v.xy); }}
+        void main() {{ color = texelFetch(fetched, ivec2(v), 0) + texture(sampled, v.xy); }}"
+    );
+    let options = Options { disable: vec!["drop-unused".into()], ..Options::default() };
+    let translation = translate(options, Stage::Fragment, &text).unwrap();
+    let slots = translation.reflection.metal_slots.iter().map(|it| (it.binding, it.index));
+    assert_eq!(Vec::from_iter(slots), [(1, 0), (2, 1), (102, 0)]);
+}
+
+#[test]
+fn a_seventeenth_sampler_is_refused() {
+    let each = |piece: fn(u32) -> String| (0..17).map(piece).collect::<String>();
+    let text = format!(
+        "{FRAGMENT} {} void main() {{ {} }}",
+        each(|at| format!("layout(binding = {at}) uniform sampler2D s{at};")),
+        each(|at| format!("color += texture(s{at}, v.xy);"))
+    );
+    let report = translate(Options::default(), Stage::Fragment, &text).unwrap_err().to_string();
+    assert!(report.contains("no slot left for this sampler"), "{report}");
+}
+
 /// The MSL for this body of `main`, made on a small stack.
 fn on_small_stack(body: String) -> Result<String, String> {
     let run = move || {

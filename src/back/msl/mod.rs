@@ -22,7 +22,7 @@ use std::ops::Range;
 
 use super::text::{self, Helpers, Language, Overloading, Precedence, Symbols, Usages};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::interface::{MetalSlot, Naming, Reflection};
+use crate::interface::{Naming, Reflection};
 use crate::tree::{FunctionId, NodeId, Shader, Type, Value, VariableId, find_main};
 
 /// C++ reserves `main`.
@@ -64,7 +64,6 @@ struct Msl<'a> {
     needs: Vec<Vec<Need>>,
     /// Those of the function that is being written.
     own_needs: BTreeSet<Need>,
-    slots: Vec<MetalSlot>,
     has_argument_buffers: bool,
 }
 
@@ -99,8 +98,7 @@ impl<'a> Language<'a> for Msl<'a> {
 }
 
 impl Writer {
-    /// Returns the text of `shader`, and the warnings. Its slots and its version go into
-    /// `reflection`.
+    /// Returns the text of `shader`, and the warnings. Its version goes into `reflection`.
     ///
     /// # Errors
     /// The first construct that MSL, or the `version` that is asked for, cannot express.
@@ -125,13 +123,11 @@ impl Writer {
             computed: constant::computed_constants(shader),
             needs: vec![Vec::new(); shader.function_ids().len()],
             own_needs: BTreeSet::new(),
-            slots: Vec::new(),
             has_argument_buffers: false,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, msl);
         let parts = printer.unit(main, body);
         reflection.target_version = reflection.target_version.max(Some(printer.language.version));
-        reflection.metal_slots.append(&mut printer.language.slots);
         printer.finish(&parts)
     }
 }

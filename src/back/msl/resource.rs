@@ -1,43 +1,15 @@
-//! Buffers, textures and samplers as parameters, and their slots.
-//!
-//! Each stage numbers each table from 0, in the order of the groups and bindings.
+//! Buffers, textures and samplers as parameters, in the slots that a pass has given them.
 
 use super::Printer;
 use crate::back::text::Usage;
 use crate::diagnostic::Diagnostic;
-use crate::interface::{MetalSlot, MetalTable};
+use crate::interface::MetalTable;
 use crate::tree::{
-    Field, Holds, ImageKind, LayoutKey, Qualifiers, Storage, Type, Types, Variable, VariableId,
+    Field, Holds, ImageKind, LayoutKey, Qualifiers, Storage, Types, Variable, VariableId,
 };
 
-/// Metal has 31 buffers, of which the last two are these.
-const PUSH_CONSTANTS_SLOT: u32 = 29;
+/// The last of the buffers.
 pub(super) const SIZES_SLOT: u32 = 30;
-
-/// The attribute for a slot of `table`, and how many there are.
-fn attribute_and_count(table: MetalTable) -> (&'static str, u32) {
-    match table {
-        MetalTable::Buffer => ("buffer", PUSH_CONSTANTS_SLOT),
-        MetalTable::Texture => ("texture", 128),
-        MetalTable::Sampler => ("sampler", 16),
-    }
-}
-
-fn table_of(ty: Type) -> MetalTable {
-    match ty {
-        Type::SAMPLER | Type::SAMPLER_SHADOW => MetalTable::Sampler,
-        _ if ty.image().is_some() => MetalTable::Texture,
-        _ => MetalTable::Buffer,
-    }
-}
-
-/// Push constants have none, and so come first.
-fn binding_of(variable: &Variable) -> Option<(u32, u32)> {
-    Some((
-        variable.layout.get(LayoutKey::Set).unwrap_or(0),
-        variable.layout.get(LayoutKey::Binding)?,
-    ))
-}
 
 /// C++ neither copies a `volatile` struct, nor indexes a `volatile` `array` or matrix.
 fn can_be_volatile(types: &Types, member: &Field) -> bool {
@@ -81,7 +53,7 @@ impl Printer<'_> {
         }
         match element.image() {
             Some(image) => self.texture_type(id, image),
-            None if table_of(element) == MetalTable::Sampler => self.put("sampler"),
+            None if MetalTable::of(element) == MetalTable::Sampler => self.put("sampler"),
             None => {
                 let space = self.address_space(id);
                 self.put(space);
@@ -92,16 +64,17 @@ impl Printer<'_> {
         self.put(if ty.is_array() { ">*" } else { "" });
     }
 
-    /// The resources that the text names, in the order of their bindings.
+    /// The resources that have a slot or that the text names, in the order of their bindings.
     pub(super) fn resources(&self) -> Vec<VariableId> {
         let shader = self.shader;
         let is_used = |&id: &VariableId| {
-            matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
-                && self.language.usages.has(id, Usage::NAMED)
+            shader[id].layout.has(LayoutKey::MetalSlot)
+                || matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
+                    && self.language.usages.has(id, Usage::NAMED)
         };
         let mut resources: Vec<VariableId> =
             shader.globals().map(|(id, _)| id).filter(is_used).collect();
-        tiny_sort::stable::sort_by_key(&mut resources, |&id| binding_of(&shader[id]));
+        tiny_sort::stable::sort_by_key(&mut resources, |&id| shader[id].layout.set_and_binding());
         resources
     }
 
@@ -110,7 +83,6 @@ impl Printer<'_> {
     pub(super) fn resource_parameters(&mut self, statements: &mut String) -> Vec<String> {
         let shader = self.shader;
         let mut parameters = Vec::new();
-        let mut counts = [0; 3];
         let mut owner: Option<VariableId> = None;
         for id in self.resources() {
             let variable = &shader[id];
@@ -122,33 +94,19 @@ impl Printer<'_> {
                 parameters.push(format!("{ty} {name} [[color({index})]]"));
                 continue;
             }
-            let binding = binding_of(variable);
-            if let Some(owner) =
-                owner.filter(|&it| binding.is_some() && binding_of(&shader[it]) == binding)
+            let binding = variable.layout.set_and_binding();
+            if let Some(owner) = owner
+                .filter(|&it| binding.is_some() && shader[it].layout.set_and_binding() == binding)
             {
                 *statements += &self.alias(id, owner, &ty);
                 continue;
             }
             owner = Some(id);
-            let table = table_of(variable.ty);
-            let (attribute, count) = attribute_and_count(table);
-            let mut index = PUSH_CONSTANTS_SLOT;
-            if let Some((group, binding)) = binding {
-                index = counts[table as usize];
-                counts[table as usize] += 1;
-                if index == count {
-                    self.fail(Diagnostic::error(variable.span, "Metal has no slot left for this"));
-                }
-                self.language.slots.push(MetalSlot {
-                    stage: shader.stage(),
-                    group,
-                    binding,
-                    table,
-                    index,
-                });
-            } else if !variable.layout.has(LayoutKey::PushConstant) {
-                self.refuse(variable.span, "resources without a binding");
-            }
+            let attribute = MetalTable::of(variable.ty).name();
+            let Some(index) = variable.layout.get(LayoutKey::MetalSlot) else {
+                self.refuse(variable.span, "resources without a slot");
+                continue;
+            };
             let order = self.raster_order(variable);
             let mark = self.captured(|this| this.mark_variable(id));
             parameters.push(format!("{mark}{ty} {name} [[{attribute}({index}){order}]]"));
@@ -174,8 +132,8 @@ impl Printer<'_> {
     fn alias(&mut self, id: VariableId, owner: VariableId, ty: &str) -> String {
         let shader = self.shader;
         let is_view = shader[id].storage == shader[owner].storage
-            && table_of(shader[id].ty) == MetalTable::Buffer
-            && table_of(shader[owner].ty) == MetalTable::Buffer
+            && MetalTable::of(shader[id].ty) == MetalTable::Buffer
+            && MetalTable::of(shader[owner].ty) == MetalTable::Buffer
             && shader[id].ty.is_array() == shader[owner].ty.is_array();
         let is_same = *ty == self.captured(|this| this.resource_type(owner));
         if !is_view && !is_same {
@@ -196,10 +154,10 @@ impl Printer<'_> {
         buffers.retain(|&id| {
             shader[id].ty.is_struct() && shader.types.holds(shader[id].ty).contains(Holds::UNSIZED)
         });
+        let slot = |id: &VariableId| shader[*id].layout.get(LayoutKey::MetalSlot);
+        tiny_sort::stable::sort_by_key(&mut buffers, slot);
         self.put("struct _mslBufferSizes {\n");
-        for views in
-            buffers.chunk_by(|&one, &other| binding_of(&shader[one]) == binding_of(&shader[other]))
-        {
+        for views in buffers.chunk_by(|one, other| slot(one) == slot(other)) {
             self.put(if views.len() > 1 { "    union {" } else { "   " });
             for &id in views {
                 self.put(" uint ");

@@ -1,6 +1,7 @@
 //! Where Direct3D and Metal take each resource. Neither binds by group and binding alone.
 
 use crate::dialect::Stage;
+use crate::tree::Type;
 
 /// Where a function of MSL takes the resource that has this group and binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,26 @@ pub enum MetalTable {
     Texture,
     /// Samplers.
     Sampler,
+}
+
+impl MetalTable {
+    /// The table of a resource of the type `ty`. An array is an argument buffer.
+    pub(crate) fn of(ty: Type) -> Self {
+        match ty {
+            Type::SAMPLER | Type::SAMPLER_SHADOW => Self::Sampler,
+            _ if ty.image().is_some() => Self::Texture,
+            _ => Self::Buffer,
+        }
+    }
+
+    /// The attribute of MSL that takes an index in it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Buffer => "buffer",
+            Self::Texture => "texture",
+            Self::Sampler => "sampler",
+        }
+    }
 }
 
 /// The register in which a shader of HLSL takes something.

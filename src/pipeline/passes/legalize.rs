@@ -268,3 +268,10 @@ pub(super) const PROOFS: &[Pass] = &[
         hide_constants,
     )),
 ];
+
+pub(super) const SLOTS: &[Pass] = &[Pass::each(
+    "assign-metal-slots",
+    "numbers the buffers, textures and samplers that each stage uses",
+    |shader, context| assign_metal_slots(shader, &mut context.reflection.metal_slots),
+)
+.when(|options| options.capabilities().has_argument_tables)];

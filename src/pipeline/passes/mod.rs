@@ -52,6 +52,7 @@ const GROUPS: &[(Phase, &[Pass])] = &[
     (Phase::BackEnd, normalize::FLATTEN),
     (Phase::BackEnd, workarounds::STATEMENTS),
     (Phase::BackEnd, legalize::PROOFS),
+    (Phase::BackEnd, legalize::SLOTS),
     (Phase::BackEnd, normalize::NAMES),
     (Phase::BackEnd, retarget::PROFILE),
 ];

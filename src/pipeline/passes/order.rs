@@ -276,6 +276,11 @@ const ORDERS: &[Order] = &[
         reason: "they go by the bindings",
     },
     Order {
+        first: &["spell-out-lookups", "split-resources", "keep-memory-layout"],
+        then: &["assign-metal-slots"],
+        reason: "it decides which variables stand for the resources, and which are used",
+    },
+    Order {
         first: &["assign-locations"],
         then: &["flatten-varyings"],
         reason: "it numbers the parts from the location of the whole",

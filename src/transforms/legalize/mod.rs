@@ -3,6 +3,7 @@
 //! These run after the passes of [`lowering`](super::lowering). The table of targets says which
 //! target needs which.
 
+mod assign_metal_slots;
 mod barriers;
 mod choose_split_resources;
 mod compute_subgroup_masks;
@@ -41,6 +42,7 @@ mod split_swizzle_stores;
 mod split_varying_blocks;
 
 pub use crate::target::NativeLayout;
+pub use assign_metal_slots::assign_metal_slots;
 pub use barriers::make_barriers_uniform;
 pub use choose_split_resources::choose_split_resources;
 pub use conditionals_to_branches::{Conditionals, conditionals_to_branches};
