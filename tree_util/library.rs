@@ -20,6 +20,7 @@ const GENERIC_TYPES: [(&str, Scalar); 5] = [
 ///
 /// `genFType`, `genDType`, `genIType`, `genUType` and `genBType` stand for the size of the
 /// arguments. So does `genType`, which also has their kind of floating-point number, `genScalar`.
+/// `genAny` is the type of the first.
 ///
 /// # Errors
 /// If that paragraph is not well typed.
@@ -31,6 +32,7 @@ pub fn from_library(
 ) -> Result<Option<FunctionId>> {
     let size = types.iter().map(|ty| ty.rows()).max().unwrap_or(1);
     let float = types.iter().find(|ty| ty.is_float()).unwrap_or(&Type::FLOAT).resized(size);
+    let first = types.first().copied().unwrap_or(float);
     let wanted: Vec<String> = types.iter().map(|&ty| shader.type_name(ty)).collect();
     let opening = format!(" {name}(");
     let finder = memmem::Finder::new(&opening);
@@ -39,10 +41,10 @@ pub fn from_library(
             let gap = file.as_bytes()[..position].windows(2).rposition(|pair| pair == b"\n\n");
             let rest = &file[gap.map_or(0, |gap| gap + 2)..];
             let Some(parameters) = parameter_list(rest, &opening) else { continue };
-            if has_types(&with_size(shader, parameters, float), &wanted) {
+            if has_types(&with_size(shader, parameters, float, first), &wanted) {
                 let length = memmem::find(rest.as_bytes(), b"\n\n").unwrap_or(rest.len());
                 // Under the built-in's own name, it would hide the overloads that it calls.
-                let text = with_size(shader, &rest[..length], float);
+                let text = with_size(shader, &rest[..length], float, first);
                 let text = text.replacen(&opening, &format!(" {name}_("), 1);
                 let function = parse_function(shader, &text, [])?;
                 shader[function].name = shader.names.intern(name);
@@ -66,15 +68,16 @@ fn has_types(parameters: &str, types: &[String]) -> bool {
     parameters.split(',').filter_map(|parameter| parameter.split_whitespace().nth_back(1)).eq(types)
 }
 
-/// `text` with the generic types spelled out, where `genType` is `float`.
-fn with_size<'a>(shader: &Shader, text: &'a str, float: Type) -> Cow<'a, str> {
+/// `text` with the generic types spelled out, where `genType` is `float` and `genAny` is `any`.
+fn with_size<'a>(shader: &Shader, text: &'a str, float: Type, any: Type) -> Cow<'a, str> {
     if !text.contains("gen") {
         return text.into();
     }
     let others = GENERIC_TYPES.map(|(generic, scalar)| (generic, float.with_scalar(scalar)));
     let mut text = text.to_owned();
-    for (generic, ty) in
-        [("genType", float), ("genScalar", float.resized(1))].into_iter().chain(others)
+    for (generic, ty) in [("genType", float), ("genAny", any), ("genScalar", float.resized(1))]
+        .into_iter()
+        .chain(others)
     {
         if text.contains(generic) {
             text = text.replace(generic, &shader.type_name(ty));

@@ -2,13 +2,9 @@
 
 bool subgroupElect() { return subgroupBroadcastFirst(gl_SubgroupInvocationID) == gl_SubgroupInvocationID; }
 
-bool subgroupAllEqual(genType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
-
-bool subgroupAllEqual(genIType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
-
-bool subgroupAllEqual(genUType value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
-
 bool subgroupAllEqual(bool value) { return subgroupAll(value) == subgroupAny(value); }
+
+bool subgroupAllEqual(genAny value) { return subgroupAll(value == subgroupBroadcastFirst(value)); }
 
 bool allInvocationsEqual(bool value) { return subgroupAll(value) == subgroupAny(value); }
 

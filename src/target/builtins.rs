@@ -32,6 +32,10 @@ pub(crate) fn is_bitcast(function: Builtin) -> bool {
     )
 }
 
+/// The functions that evaluate an input at another place of the pixel.
+pub(crate) const INTERPOLATIONS: [Builtin; 3] =
+    [Builtin::InterpolateAtCentroid, Builtin::InterpolateAtSample, Builtin::InterpolateAtOffset];
+
 /// Whether `offset` is a constant from -8 to 7, as a lookup takes it in every language.
 pub(crate) fn is_small_offset(shader: &Shader, offset: NodeId) -> bool {
     shader.constant(offset).is_some_and(|values| {
@@ -94,4 +98,11 @@ pub(super) const MISSING_IN_HLSL: &[Builtin] = {
     ]
 };
 
-pub(super) const MISSING_IN_MSL: &[Builtin] = &[Builtin::Radians, Builtin::Degrees, Builtin::Tanh];
+#[rustfmt::skip]
+pub(super) const MISSING_IN_MSL: &[Builtin] = {
+    use Builtin::*;
+    &[
+        Radians, Degrees, Tanh, SubgroupClusteredAdd, SubgroupClusteredMul, SubgroupClusteredMin,
+        SubgroupClusteredMax, SubgroupClusteredAnd, SubgroupClusteredOr, SubgroupClusteredXor,
+    ]
+};

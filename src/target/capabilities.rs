@@ -93,6 +93,10 @@ bitflags::bitflags! {
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
         const INTEGER_SAMPLING = 1 << 32;
+        /// Outputs of a mesh that can be written a part at a time.
+        const MESH_ARRAYS = 1 << 50;
+        /// Stores of a vector of three that leave the word after it alone.
+        const TIGHT_STORES = 1 << 51;
     }
 }
 
@@ -326,7 +330,16 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SPECIALIZED_VARIABLES)
         .union(Lacks::SPECIALIZED_SHARED)
         .union(Lacks::SHARED_SWIZZLE_STORES)
+        .union(Lacks::MESH_ARRAYS)
+        .union(Lacks::TIGHT_STORES)
         .union(Lacks::ROBUSTNESS),
+    spirv_extensions: &[
+        Extension::EXT_ray_query,
+        Extension::EXT_ray_flags_primitive_culling,
+        Extension::EXT_nontemporal_keyword,
+        Extension::EXT_terminate_invocation,
+        Extension::KHR_memory_scope_semantics,
+    ],
     missing_builtins: builtins::MISSING_IN_MSL,
     reads_framebuffer: true,
     has_argument_tables: true,

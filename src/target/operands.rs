@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::tree::{
-    Dimension, Image, ImageKind, NodeId, Op, Shader, Writers, has_side_effects, writers,
+    Dimension, Image, ImageKind, LayoutKey, NodeId, Op, Shader, Storage, StructKind, Writers,
+    has_side_effects, writers,
 };
 
 /// The number of coordinates of a texel or a direction, without the layer.
@@ -58,4 +59,37 @@ pub(crate) fn can_be_split(shader: &Shader, vector: NodeId, count: u32) -> bool 
     is_repeatable(shader, vector)
         || (count..shader.ty(vector).rows()).all(|component| is_own_argument(component).is_some())
             && !has_side_effects(shader, vector)
+}
+
+/// Whether `shader` declares a buffer reference.
+pub(crate) fn has_references(shader: &Shader) -> bool {
+    shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..)))
+}
+
+/// Whether the way to the l-value `place` leads through a buffer reference.
+pub(crate) fn is_behind_reference(shader: &Shader, place: NodeId) -> bool {
+    shader.selections(place).skip(1).any(|part| shader.ty(part).is_reference())
+}
+
+/// Whether the l-value `place` lies in a storage buffer.
+pub(crate) fn is_in_buffer(shader: &Shader, place: NodeId) -> bool {
+    shader.root_variable(place).is_some_and(|root| shader[root].storage == Storage::Buffer)
+        || is_behind_reference(shader, place)
+}
+
+/// Whether `node` is a member whose type is one of MSL's `packed_` vectors.
+pub(crate) fn is_packed(shader: &Shader, node: NodeId) -> bool {
+    let (Op::Field(position), &[base]) = (shader.op(node), shader.children(node)) else {
+        return false;
+    };
+    shader.types.fields(shader.ty(base))[position as usize].layout.has(LayoutKey::Packed)
+}
+
+/// Whether the l-value `place` is a vector of three that in MSL takes the room of four.
+pub(crate) fn is_padded_vector(shader: &Shader, place: NodeId) -> bool {
+    let ty = shader.ty(place);
+    ty.is_vector()
+        && ty.rows() == 3
+        && !matches!(shader.op(place), Op::Swizzle(_))
+        && !is_packed(shader, place)
 }

@@ -1,10 +1,10 @@
-//! Built-in functions, apart from those of textures.
+//! Built-in functions, apart from those that have a file of their own.
 
 use super::Printer;
 use crate::back::text::Precedence;
 use crate::dialect::Stage;
-use crate::target::builtins::{AtomicOperation, atomic_operation, comparison, is_bitcast};
-use crate::tree::{Builtin, NodeId, Op, Overload, Scalar, Storage, Type, UnaryOp};
+use crate::target::builtins::{INTERPOLATIONS, comparison, is_bitcast};
+use crate::tree::{Builtin, NodeId, Overload, Scalar, Type, UnaryOp};
 
 /// How a function of MSL takes the arguments of one of GLSL.
 #[derive(Clone, Copy)]
@@ -84,25 +84,6 @@ let body = "R(clz(T(0))) - R(1) - R(clz(select(x, T(~x), x < T(0))))";
     })
 }
 
-const ALL_MEMORY: &str =
-    "mem_flags::mem_device | mem_flags::mem_threadgroup | mem_flags::mem_texture";
-
-/// The memory that a barrier orders, and whether it is one of the subgroup.
-fn barrier(function: Builtin) -> Option<(&'static str, bool)> {
-    use Builtin::*;
-    Some(match function {
-        Barrier | MemoryBarrierShared => ("mem_flags::mem_threadgroup", false),
-        MemoryBarrierBuffer => ("mem_flags::mem_device", false),
-        MemoryBarrierImage => ("mem_flags::mem_texture", false),
-        MemoryBarrier | GroupMemoryBarrier => (ALL_MEMORY, false),
-        SubgroupBarrier | SubgroupMemoryBarrier => (ALL_MEMORY, true),
-        SubgroupMemoryBarrierShared => ("mem_flags::mem_threadgroup", true),
-        SubgroupMemoryBarrierBuffer => ("mem_flags::mem_device", true),
-        SubgroupMemoryBarrierImage => ("mem_flags::mem_texture", true),
-        _ => return None,
-    })
-}
-
 impl Printer<'_> {
     pub(super) fn builtin(&mut self, overload: Overload, call: NodeId, context: Precedence) {
         let shader = self.shader;
@@ -169,33 +150,6 @@ impl Printer<'_> {
         }
     }
 
-    fn require_subgroups(&mut self, call: NodeId) {
-        self.require_version(23, self.shader.span(call), "SIMD-group functions on every platform");
-        if self.shader.stage() == Stage::Vertex {
-            self.refuse(self.shader.span(call), "subgroups in vertex shaders");
-        }
-    }
-
-    fn subgroup_function(&mut self, name: &str, more: &str, call: NodeId) {
-        let ty = self.shader.ty(call);
-        let arguments = self.shader.children(call);
-        self.require_subgroups(call);
-        if ty.scalar().is_some_and(|scalar| scalar.bits() == 64) {
-            self.refuse_overload(call);
-        }
-        let carried = if ty.is_bool() { ty.with_scalar(Scalar::Uint16) } else { ty };
-        self.converted_result(carried, ty, |this| {
-            this.call_with(name, |this| {
-                this.operand_as(arguments[0], carried, Precedence::ASSIGNMENT);
-                if let Some(&invocation) = arguments.get(1) {
-                    this.put(", ");
-                    this.argument_of(invocation, Scalar::Uint16);
-                }
-                this.put(more);
-            });
-        });
-    }
-
     pub(super) fn is_helper_thread(&mut self, node: NodeId) {
         self.require_version(23, self.shader.span(node), "`simd_is_helper_thread`");
         self.put("simd_is_helper_thread()");
@@ -203,10 +157,8 @@ impl Printer<'_> {
 
     fn other_builtin(&mut self, function: Builtin, call: NodeId, context: Precedence) {
         let shader = self.shader;
-        if let Some(operation) = atomic_operation(function) {
-            return self.atomic(operation, call);
-        } else if let Some((memory, is_of_subgroup)) = barrier(function) {
-            return self.barrier(memory, is_of_subgroup, call);
+        if self.synchronization(function, call) {
+            return;
         }
         match (function, shader.children(call), comparison(function)) {
             (_, &[left, right], Some(op)) => self.binary(op, [left, right], context),
@@ -215,14 +167,8 @@ impl Printer<'_> {
                 let ty = self.type_text(shader.ty(call));
                 self.call(&format!("as_type<{ty}>"), &[operand]);
             }
-            (Builtin::SubgroupBallot, &[vote], _) => {
-                self.require_subgroups(call);
-                self.clause(
-                    "uint4(as_type<uint2>(simd_vote::vote_t(simd_ballot(",
-                    vote,
-                    "))), 0u, 0u)",
-                );
-            }
+            (Builtin::SubgroupBallot | Builtin::BallotARB, ..) => self.ballot(call),
+            (Builtin::EmitMeshTasksEXT, ..) => self.emit_mesh_tasks(call),
             (Builtin::DotPacked4x8EXT, words, _) => {
                 let name = self.type_text(shader.ty(call));
                 let bytes = if shader.ty(call) == Type::INT { "char4" } else { "uchar4" };
@@ -236,121 +182,11 @@ impl Printer<'_> {
                 self.arguments(words);
             }
             (Builtin::HelperInvocationEXT, ..) => self.is_helper_thread(call),
-            (
-                Builtin::InterpolateAtCentroid
-                | Builtin::InterpolateAtSample
-                | Builtin::InterpolateAtOffset,
-                ..,
-            ) => self.not_yet(shader.span(call), &format!("`{}`", function.name())),
+            _ if INTERPOLATIONS.contains(&function) => self.interpolation(call, context),
             (Builtin::BeginInvocationInterlockARB | Builtin::EndInvocationInterlockARB, ..) => {
                 self.put("void(/* The resources keep the order. */)");
             }
             _ => self.refuse_function(call),
         }
     }
-
-    /// Before Metal 3.2, every barrier for memory also waits for the other invocations.
-    fn barrier(&mut self, memory: &str, is_of_subgroup: bool, call: NodeId) {
-        let shader = self.shader;
-        let span = shader.span(call);
-        if is_of_subgroup {
-            self.require_subgroups(call);
-            return self.put_all(&["simdgroup_barrier(", memory, ")"]);
-        }
-        let is_compute = shader.stage() == Stage::Compute;
-        let block = shader.parent(call).filter(|&parent| shader.op(parent) == Op::Block);
-        let near = block
-            .map_or(&[][..], |it| &shader.children(it)[shader.position(call).saturating_sub(2)..]);
-        let mut near = near.iter().take(5).chain([&call]);
-        let must_wait = near.any(|&it| shader.called_builtin(it) == Some(Builtin::Barrier));
-        let can_only_wait = self.language.is_version_fixed && self.language.version < 32;
-        if must_wait || can_only_wait && is_compute {
-            if !must_wait {
-                self.warn(
-                    span,
-                    "before Metal 3.2 a memory barrier waits, so all invocations must reach it",
-                );
-            }
-            return self.put_all(&["threadgroup_barrier(", memory, ")"]);
-        }
-        self.require_version(32, span, "memory barriers that do not wait");
-        let memory =
-            if is_compute { memory } else { "mem_flags::mem_device | mem_flags::mem_texture" };
-        self.put_all(&[
-            "atomic_thread_fence(",
-            memory,
-            ", memory_order_seq_cst, thread_scope_device)",
-        ]);
-    }
-
-    fn atomic(&mut self, operation: AtomicOperation, call: NodeId) {
-        let shader = self.shader;
-        let arguments = shader.children(call);
-        let ty = shader.ty(call);
-        let is_shared = shader
-            .root_variable(arguments[0])
-            .is_some_and(|id| shader[id].storage == Storage::Shared);
-        let takes_floats =
-            matches!(operation, AtomicOperation::Add | AtomicOperation::Exchange) && !is_shared;
-        match ty {
-            Type::INT | Type::UINT => {}
-            Type::FLOAT if takes_floats => {
-                self.require_version(30, shader.span(call), "atomic floats")
-            }
-            _ => self.refuse_overload(call),
-        }
-        let name = self.type_text(ty);
-        let pointer =
-            format!("{} atomic_{name}*", if is_shared { "threadgroup" } else { "device" });
-        match atomic_name(operation) {
-            Some(function) => self.put_all(&["atomic_", function, "_explicit"]),
-            // The exchange may fail for no reason.
-            None => self.helper(
-                "compare_and_swap",
-                &name,
-                &format!(
-                    "({pointer} target, {name} expected, {name} value) {{\n    \
-                     {name} found = expected;\n    \
-                     while (!atomic_compare_exchange_weak_explicit(target, &found, value, \
-                     memory_order_relaxed, memory_order_relaxed) && found == expected) {{}}\n    \
-                     return found;\n}}"
-                ),
-            ),
-        }
-        self.put_all(&["((", &pointer, ")&"]);
-        // A component of a vector has no address of its own.
-        match (shader.op(arguments[0]), shader.children(arguments[0])) {
-            (Op::Swizzle(swizzle), &[vector]) if shader.ty(vector).is_vector() => {
-                self.place(vector);
-                self.put(&format!(" + {}", swizzle.get(0)));
-            }
-            (Op::Index, &[vector, index]) if shader.ty(vector).is_vector() => {
-                self.place(vector);
-                self.clause(" + (", index, ")");
-            }
-            _ => self.place(arguments[0]),
-        }
-        for &value in &arguments[1..] {
-            self.clause(", ", value, "");
-        }
-        self.put(if operation == AtomicOperation::CompareAndSwap {
-            ")"
-        } else {
-            ", memory_order_relaxed)"
-        });
-    }
-}
-
-/// What follows `atomic_` in the name of the function, unless it needs a loop.
-pub(super) fn atomic_name(operation: AtomicOperation) -> Option<&'static str> {
-    Some(match operation {
-        AtomicOperation::Add => "fetch_add",
-        AtomicOperation::Min => "fetch_min",
-        AtomicOperation::Max => "fetch_max",
-        AtomicOperation::And => "fetch_and",
-        AtomicOperation::Or => "fetch_or",
-        AtomicOperation::Xor => "fetch_xor",
-        AtomicOperation::Exchange => "exchange",
-        AtomicOperation::CompareAndSwap => return None,
-    })
 }

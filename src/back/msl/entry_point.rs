@@ -2,19 +2,14 @@
 
 use std::ops::Range;
 
+use super::interface::clip_varying;
 use super::resource::SIZES_SLOT;
 use super::{ENTRY_POINT, Need, Printer};
 use crate::back::text::{Usage, is_sample_mask, port_type};
 use crate::dialect::Stage;
-use crate::tree::{FunctionId, Known, NodeId, Op, Storage, VariableId};
+use crate::tree::{BuiltinVariable, Known, NodeId, Op, Storage, VariableId};
 
 impl Printer<'_> {
-    pub(super) fn check_stage(&mut self, main: FunctionId) {
-        if matches!(self.shader.stage(), Stage::Task | Stage::Mesh) {
-            self.not_yet(self.shader[main].span, "object and mesh functions");
-        }
-    }
-
     /// Returns the head of the entry point and the rest. The rest is written first, to find what
     /// it needs.
     pub(super) fn entry_point(&mut self, body: NodeId) -> [Range<usize>; 2] {
@@ -61,22 +56,32 @@ impl Printer<'_> {
                 None => self.put(&format!("out.{name} = uint({name}); ")),
             }
         }
+        for plane in 0..self.clip_planes(Storage::Out) {
+            let [copy, _] = clip_varying(plane);
+            self.put(&format!("out.{copy} = gl_ClipDistance[{plane}]; "));
+        }
         self.put(if self.has_outputs() { "return out;" } else { "return;" });
     }
 
     fn head(&mut self) {
         let shader = self.shader;
         let mut statements = self.captured(Self::locals);
-        let mut parameters = Vec::new();
-        if !self.located_inputs().is_empty() {
+        let mut parameters = self.mesh_parameters();
+        if self.has_inputs() {
             parameters.push("Inputs in [[stage_in]]".to_owned());
         }
         for (_, id) in shader.builtins() {
             if shader[id].storage == Storage::In
                 && self.language.own_needs.contains(&Need::Variable(id))
             {
-                parameters.push(self.builtin_parameter(id, &mut statements));
+                parameters.extend(self.builtin_parameter(id, &mut statements));
             }
+        }
+        let sample_index = "uint cf_2SampleID [[sample_id]]".to_owned();
+        if self.language.own_needs.contains(&Need::SampleIndex)
+            && !parameters.contains(&sample_index)
+        {
+            parameters.push(sample_index);
         }
         parameters.append(&mut self.resource_parameters(&mut statements));
         if self.language.own_needs.contains(&Need::Sizes) {
@@ -91,6 +96,8 @@ impl Printer<'_> {
         self.put(match shader.stage() {
             Stage::Vertex => "vertex ",
             Stage::Fragment => "fragment ",
+            Stage::Task => "[[object]] ",
+            Stage::Mesh => "[[mesh]] ",
             _ => "kernel ",
         });
         self.put_all(&[if self.has_outputs() { "Outputs " } else { "void " }, ENTRY_POINT]);
@@ -114,25 +121,38 @@ impl Printer<'_> {
                 this.put(" = {};");
             });
         }
+        let is_mesh = shader.stage() == Stage::Mesh;
+        for (_, id) in
+            shader.builtins().filter(|&(_, id)| is_mesh && shader[id].storage == Storage::Out)
+        {
+            if self.language.usages.has(id, Usage::NAMED) {
+                self.threadgroup_variable(id);
+            }
+        }
         let declarations = self.globals_backwards(|this, id, declaration| {
             if this.is_at_program_scope(id) || !this.language.usages.has(id, Usage::NAMED) {
                 return;
             }
             match shader[id].storage {
-                Storage::Shared => this.line(|this| {
-                    this.put("threadgroup ");
-                    this.declarator_of_global(id);
-                    this.put(";");
-                }),
+                Storage::Shared => this.threadgroup_variable(id),
+                Storage::Out if is_mesh => this.threadgroup_variable(id),
                 Storage::Global => this.line(|this| {
                     this.declarator_of_global(id);
-                    this.initializer(Known::Nothing, declaration);
+                    this.initializer(id, Known::Nothing, declaration);
                     this.put(";");
                 }),
                 _ => {}
             }
         });
         self.put(&declarations);
+    }
+
+    fn threadgroup_variable(&mut self, id: VariableId) {
+        self.line(|this| {
+            this.put("threadgroup ");
+            this.declarator_of_global(id);
+            this.put(";");
+        });
     }
 
     fn declarator_of_global(&mut self, id: VariableId) {
@@ -143,17 +163,23 @@ impl Printer<'_> {
         self.global_name(id);
     }
 
-    /// Returns the parameter for a built-in input, and adds the statement that converts it, if any.
-    fn builtin_parameter(&mut self, id: VariableId, statements: &mut String) -> String {
+    /// Returns any parameter for a built-in input, and adds any statement that converts it.
+    fn builtin_parameter(&mut self, id: VariableId, statements: &mut String) -> Option<String> {
         let variable = &self.shader[id];
         let name = variable.builtin.map_or("", |builtin| builtin.name());
         let [given, wanted] = [port_type(variable), variable.ty].map(|ty| self.type_text(ty));
+        if variable.builtin == Some(BuiltinVariable::ClipDistance) {
+            let planes = 0..self.clip_planes(Storage::In);
+            let members = Vec::from_iter(planes.map(|it| format!("in.{}", clip_varying(it)[0])));
+            *statements += &format!("    {wanted} {name} = {{{}}};\n", members.join(", "));
+            return None;
+        }
         let attribute = self.captured(|this| this.builtin_attribute(variable));
         if given == wanted {
-            return format!("{given} {name}{attribute}");
+            return Some(format!("{given} {name}{attribute}"));
         }
         let parameter = format!("cf_2{}", &name["gl_".len()..]);
         *statements += &format!("    {wanted} {name} = {{int({parameter})}};\n");
-        format!("{given} {parameter}{attribute}")
+        Some(format!("{given} {parameter}{attribute}"))
     }
 }

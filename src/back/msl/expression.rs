@@ -2,6 +2,9 @@
 
 use super::{Need, Printer};
 use crate::back::text::{Precedence, Precedences};
+use crate::diagnostic::Span;
+use crate::dialect::Stage;
+use crate::target::operands::{is_in_buffer, is_packed, is_padded_vector};
 use crate::tree::{
     BinaryOp, LayoutKey, Length, NodeId, Op, Scalar, Storage, Swizzle, Type, UnaryOp, Value,
     VariableId,
@@ -28,7 +31,7 @@ impl Printer<'_> {
             (Op::Assign(op), &[target, value]) => self.assignment(op, target, value),
             (Op::Unary(op), &[operand]) => self.unary(op, operand, node, context),
             (Op::Swizzle(swizzle), &[base]) => self.swizzle_of(base, swizzle, node, context),
-            (Op::Field(_), _) if self.is_packed(node) => {
+            (Op::Field(_), _) if is_packed(self.shader, node) => {
                 self.constructor_with(ty, |this| this.place(node));
             }
             (Op::Field(_) | Op::Index, _) => self.place(node),
@@ -40,15 +43,6 @@ impl Printer<'_> {
             (Op::Length, &[array]) => self.length(array),
             _ => self.common_expression(node, context),
         }
-    }
-
-    /// Whether `node` is a member whose type is one of the `packed_` vectors.
-    fn is_packed(&self, node: NodeId) -> bool {
-        let shader = self.shader;
-        let (Op::Field(position), &[base]) = (shader.op(node), shader.children(node)) else {
-            return false;
-        };
-        shader.types.fields(shader.ty(base))[position as usize].layout.has(LayoutKey::Packed)
     }
 
     /// Writes `node` as something that can be selected from, or assigned to.
@@ -87,10 +81,15 @@ impl Printer<'_> {
             _ if variable.builtin.is_some() => return self.builtin_variable(id, node, context),
             _ if self.is_at_program_scope(id) => {}
             Storage::In => self.needed(Need::Inputs, "in."),
-            Storage::Out => self.needed(Need::Outputs, "out."),
+            Storage::Out if self.shader.stage() != Stage::Mesh => {
+                self.needed(Need::Outputs, "out.")
+            }
             _ => self.needed(Need::Variable(id), ""),
         }
         self.symbol(self.symbols.variable(id));
+        if variable.storage == Storage::In && self.language.interpolants.contains(&id) {
+            self.interpolant_method(variable, node);
+        }
     }
 
     /// Writes `text`, which names what the function must then be given.
@@ -119,6 +118,12 @@ impl Printer<'_> {
     }
 
     fn assignment(&mut self, op: Option<BinaryOp>, target: NodeId, value: NodeId) {
+        if op.is_none()
+            && is_padded_vector(self.shader, target)
+            && is_in_buffer(self.shader, target)
+        {
+            return self.store_three(target, value);
+        }
         self.place(target);
         self.assignment_operator(op);
         match op {
@@ -127,6 +132,20 @@ impl Printer<'_> {
             }
             _ => self.argument(value),
         }
+    }
+
+    /// An assignment to a vector of three may write the padding after it too.
+    fn store_three(&mut self, target: NodeId, value: NodeId) {
+        let ty = self.shader.ty(target);
+        let [vector, scalar] = [ty, ty.resized(1)].map(|ty| self.type_text(ty));
+        let space = self.space_of_memory(target);
+        let rest = format!(
+            "({space}{vector}& target, {vector} value) {{\n    \
+             {space}{scalar}* parts = ({space}{scalar}*)&target;\n    \
+             parts[0] = value.x;\n    parts[1] = value.y;\n    parts[2] = value.z;\n}}"
+        );
+        self.helper("store", "void", &rest);
+        self.arguments(&[target, value]);
     }
 
     #[inline]
@@ -154,7 +173,7 @@ impl Printer<'_> {
             self.operand_as(base, self.shader.ty(node), context);
         } else if swizzle.size() == 1 && self.is_work_group_size(base) {
             self.work_group_axis(swizzle.get(0).into());
-        } else if swizzle.size() == 1 && self.is_packed(base) {
+        } else if swizzle.size() == 1 && is_packed(self.shader, base) {
             self.place(base);
             self.put(&format!("[{}]", swizzle.get(0)));
         } else {
@@ -167,6 +186,9 @@ impl Printer<'_> {
         match *arguments {
             [address] if ty.is_reference() || self.shader.ty(address).is_reference() => {
                 self.cast_address(ty, address);
+            }
+            _ if ty == Type::ACCELERATION_STRUCTURE => {
+                self.refuse(Span::NONE, "way to make an acceleration structure of an address");
             }
             _ if ty.is_numeric() => self.numeric_constructor(ty, arguments, context),
             _ => {
@@ -203,7 +225,7 @@ impl Printer<'_> {
         };
         let Some(buffer) = shader.symbol(base).filter(|&id| shader[id].storage == Storage::Buffer)
         else {
-            return self.not_yet(shader.span(array), "`.length()` in an array of buffers");
+            return self.refuse_for_now(shader.span(array), "`.length()` in an array of buffers");
         };
         let member = &shader.types.fields(shader.ty(base))[position as usize];
         self.needed(Need::Sizes, "int((cf_2sizes.");

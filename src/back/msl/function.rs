@@ -3,8 +3,10 @@
 use super::{Need, Printer};
 use crate::back::text::is_sample_mask;
 use crate::diagnostic::Span;
+use crate::dialect::Stage;
 use crate::tree::{
-    Direction, FunctionId, HintKind, Jump, Known, NodeId, Op, Qualifiers, Storage, Type, VariableId,
+    Builtin, Direction, FunctionId, HintKind, Jump, Known, NodeId, Op, Qualifiers, Storage, Type,
+    VariableId,
 };
 
 impl Printer<'_> {
@@ -41,7 +43,8 @@ impl Printer<'_> {
     }
 
     fn parameter(&mut self, id: VariableId) {
-        let is_reference = self.shader[id].storage.direction() != Direction::In;
+        let is_reference =
+            self.shader[id].storage.direction() != Direction::In || self.is_ray_query(id);
         self.local_declarator(
             id,
             is_reference.then_some("thread"),
@@ -50,18 +53,30 @@ impl Printer<'_> {
     }
 
     fn parameter_for(&mut self, need: Need) {
-        let id = match need {
-            Need::Inputs => return self.put("thread const Inputs& in"),
-            Need::Outputs => return self.put("thread Outputs& out"),
-            Need::Sizes => return self.put("constant _mslBufferSizes& cf_2sizes"),
-            Need::Variable(id) => id,
-        };
+        match need {
+            Need::Inputs if self.language.interpolants.is_empty() => {
+                self.put("thread const Inputs& in")
+            }
+            Need::Inputs => self.put("thread Inputs& in"),
+            Need::Outputs => self.put("thread Outputs& out"),
+            Need::Sizes => self.put("constant _mslBufferSizes& cf_2sizes"),
+            Need::SampleIndex => self.put("uint cf_2SampleID"),
+            Need::Variable(id) => self.parameter_for_global(id),
+        }
+    }
+
+    pub(super) fn parameter_for_global(&mut self, id: VariableId) {
         let variable = &self.shader[id];
         match variable.storage {
             Storage::Uniform | Storage::Buffer => self.resource_type(id),
             Storage::In if !is_sample_mask(variable) => self.type_name(variable.ty),
             storage => {
-                let space = if storage == Storage::Shared { "threadgroup" } else { "thread" };
+                let space = match (storage, self.shader.stage()) {
+                    (Storage::Shared, _) | (Storage::Out, Stage::Mesh) => "threadgroup",
+                    (Storage::Extended(_), Stage::Mesh) => "const object_data",
+                    (Storage::Extended(_), _) => "object_data",
+                    _ => "thread",
+                };
                 self.qualified_type(space, variable.ty);
                 self.put("&");
             }
@@ -91,6 +106,7 @@ impl Printer<'_> {
                 Need::Inputs => self.put("in"),
                 Need::Outputs => self.put("out"),
                 Need::Sizes => self.put("cf_2sizes"),
+                Need::SampleIndex => self.put("cf_2SampleID"),
                 Need::Variable(id) => self.global_name(id),
             }
         }
@@ -123,10 +139,18 @@ impl Printer<'_> {
     pub(super) fn local(&mut self, id: VariableId, declaration: NodeId) {
         let known = self.shader[id].known;
         self.local_declarator(id, (known != Known::Nothing).then_some("const"), " ");
-        self.initializer(known, declaration);
+        self.initializer(id, known, declaration);
     }
 
-    pub(super) fn initializer(&mut self, known: Known, declaration: NodeId) {
+    /// A query cannot be copied.
+    fn is_ray_query(&self, id: VariableId) -> bool {
+        self.shader.types.innermost(self.shader[id].ty) == Type::RAY_QUERY
+    }
+
+    pub(super) fn initializer(&mut self, id: VariableId, known: Known, declaration: NodeId) {
+        if self.is_ray_query(id) {
+            return;
+        }
         self.put(" = ");
         match *self.shader.children(declaration) {
             [value] => self.constant_or_value(known, value),
@@ -147,10 +171,15 @@ impl Printer<'_> {
                 self.return_without_value();
             }
             (Op::Return, []) => self.return_without_value(),
-            (Op::Jump(Jump::Discard), _) => self.put("discard_fragment();"),
+            (Op::Jump(Jump::Discard | Jump::TerminateInvocation), _) => {
+                self.put("discard_fragment();")
+            }
             (Op::Jump(Jump::Demote), _) => {
                 self.require_version(23, shader.span(node), "`demote`");
                 self.put("discard_fragment();");
+            }
+            (Op::Builtin(overload), _) if overload.function() == Builtin::SetMeshOutputsEXT => {
+                self.hand_over_mesh(node);
             }
             _ => self.common_statement(node),
         }

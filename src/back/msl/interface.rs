@@ -7,21 +7,23 @@ use crate::back::text::{Precedence, Usage, is_sample_mask, port_type};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
 use crate::tree::{
-    BuiltinVariable, Known, LayoutKey, NodeId, Qualifiers, Scalar, Storage, Variable, VariableId,
+    BuiltinVariable, Known, LayoutKey, NodeId, Qualifiers, Scalar, Storage, Value, Variable,
+    VariableId,
 };
 
 /// The attribute of a built-in, and the version that has it on every platform.
-fn attribute(builtin: BuiltinVariable, stage: Stage) -> Option<(&'static str, u16)> {
+pub(super) fn attribute(builtin: BuiltinVariable, stage: Stage) -> Option<(&'static str, u16)> {
     use BuiltinVariable::*;
     Some(match builtin {
         Position | FragCoord => ("position", 21),
         PointSize => ("point_size", 21),
         PointCoord => ("point_coord", 21),
-        ClipDistance if stage == Stage::Vertex => ("clip_distance", 21),
+        ClipDistance => ("clip_distance", 21),
         VertexIndex => ("vertex_id", 21),
         InstanceIndex => ("instance_id", 21),
         Layer => ("render_target_array_index", 21),
         ViewportIndex => ("viewport_array_index", 21),
+        ViewIndex => ("amplification_id", 23),
         FragDepth => ("depth(any)", 21),
         FragStencilRefARB => ("stencil", 21),
         FrontFacing => ("front_facing", 21),
@@ -43,6 +45,11 @@ fn attribute(builtin: BuiltinVariable, stage: Stage) -> Option<(&'static str, u1
     })
 }
 
+/// The name and the attribute of the copy of a clip distance that a fragment function can read.
+pub(super) fn clip_varying(plane: u32) -> [String; 2] {
+    [format!("gl_ClipDistance_{plane}"), format!("user(clip{plane})")]
+}
+
 impl Printer<'_> {
     pub(super) fn builtin_variable(&mut self, id: VariableId, node: NodeId, context: Precedence) {
         use BuiltinVariable::*;
@@ -58,8 +65,19 @@ impl Printer<'_> {
                 self.constant(variable.ty, shader.values(values, variable.ty), context);
             }
             (HelperInvocation, _) => self.is_helper_thread(node),
-            (ViewIndex | SamplePosition, _) => {
-                self.not_yet(shader.span(node), &format!("`{name}`"))
+            (SamplePosition, _) => {
+                self.needed(Need::SampleIndex, "get_sample_position(cf_2SampleID)")
+            }
+            // Metal has no groups of devices, and shades each pixel by itself.
+            (DeviceIndex | ShadingRateEXT, _) => {
+                self.constant(variable.ty, &[Value::Int(0)], context)
+            }
+            (PrimitiveShadingRateEXT, _) => {
+                self.warn_of_shading_rate(shader.span(node));
+                self.needed(Need::Variable(id), name);
+            }
+            _ if shader.stage() == Stage::Mesh && variable.storage == Storage::Out => {
+                self.needed(Need::Variable(id), name);
             }
             _ if attribute(builtin, shader.stage()).is_none() => {
                 self.refuse(shader.span(node), &format!("`{name}` in {} shaders", shader.stage()));
@@ -70,6 +88,36 @@ impl Printer<'_> {
             }
             _ => self.needed(Need::Variable(id), name),
         }
+    }
+
+    pub(super) fn warn_of_shading_rate(&mut self, span: Span) {
+        self.warn(span, "MSL has no shading rate for a primitive, so each pixel is shaded");
+    }
+
+    /// How many clip distances a vertex function writes, or a fragment function reads.
+    pub(super) fn clip_planes(&self, storage: Storage) -> u32 {
+        let shader = self.shader;
+        let is_used = |&id: &VariableId| match storage {
+            Storage::In => {
+                shader[id].storage == storage && self.language.usages.has(id, Usage::NAMED)
+            }
+            _ => self.language.outputs.contains(&id),
+        };
+        let distances = shader.find_builtin(BuiltinVariable::ClipDistance).filter(is_used);
+        distances.and_then(|id| shader.types.array_length(shader[id].ty)).unwrap_or(0)
+    }
+
+    fn clip_varyings(&mut self, storage: Storage) {
+        for plane in 0..self.clip_planes(storage) {
+            let [name, attribute] = clip_varying(plane);
+            self.put_all(&["    float ", &name, " [[", &attribute, "]];\n"]);
+        }
+    }
+
+    /// Whether a position with these qualifiers must be the same in each shader that computes it.
+    pub(super) fn is_exact(&self, qualifiers: Qualifiers) -> bool {
+        qualifiers.intersects(Qualifiers::INVARIANT | Qualifiers::PRECISE)
+            || self.shader.properties.invariant_all
     }
 
     /// Whether the code writes the built-in output straight into `out`. One that has another type
@@ -86,9 +134,11 @@ impl Printer<'_> {
         input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage)
     }
 
-    /// After early tests, a depth has no effect in GLSL, and is an error in MSL.
+    /// Whether `output` is only a variable. After early tests, a depth has no effect in GLSL, and is
+    /// an error in MSL.
     pub(super) fn is_ignored(&self, output: &Variable) -> bool {
         output.builtin == Some(BuiltinVariable::FragDepth) && self.tests_early()
+            || output.builtin == Some(BuiltinVariable::PrimitiveShadingRateEXT)
     }
 
     fn returned_outputs(&self) -> impl Iterator<Item = VariableId> {
@@ -101,10 +151,8 @@ impl Printer<'_> {
         let Some(builtin) = variable.builtin else { return };
         let (attribute, version) = attribute(builtin, shader.stage()).unwrap_or_default();
         self.require_version(version, Span::NONE, &format!("`{}`", builtin.name()));
-        let is_exact = variable.qualifiers.intersects(Qualifiers::INVARIANT | Qualifiers::PRECISE)
-            || shader.properties.invariant_all;
         let more = match builtin {
-            BuiltinVariable::Position if is_exact => ", invariant",
+            BuiltinVariable::Position if self.is_exact(variable.qualifiers) => ", invariant",
             BuiltinVariable::SampleMaskIn
                 if shader.properties.input.has(LayoutKey::PostDepthCoverage) =>
             {
@@ -124,11 +172,15 @@ impl Printer<'_> {
     }
 
     /// The inputs with a location that the text names.
-    pub(super) fn located_inputs(&self) -> Vec<VariableId> {
+    fn located_inputs(&self) -> Vec<VariableId> {
         let is_used = |&id: &VariableId| {
             self.shader[id].storage == Storage::In && self.language.usages.has(id, Usage::NAMED)
         };
         self.shader.globals().map(|(id, _)| id).filter(is_used).collect()
+    }
+
+    pub(super) fn has_inputs(&self) -> bool {
+        !self.located_inputs().is_empty() || self.clip_planes(Storage::In) > 0
     }
 
     pub(super) fn has_outputs(&self) -> bool {
@@ -139,10 +191,11 @@ impl Printer<'_> {
     pub(super) fn interface(&mut self) -> Range<usize> {
         let shader = self.shader;
         let start = self.out.len();
-        let inputs = self.located_inputs();
-        if !inputs.is_empty() {
+        self.mesh_structs();
+        if self.has_inputs() {
             self.put("\nstruct Inputs {\n");
-            inputs.into_iter().for_each(|id| self.member(id));
+            self.located_inputs().into_iter().for_each(|id| self.member(id));
+            self.clip_varyings(Storage::In);
             self.put("};\n");
         }
         if self.has_outputs() {
@@ -153,6 +206,7 @@ impl Printer<'_> {
                 self.put("    float4 gl_Position [[position]];\n");
             }
             Vec::from_iter(self.returned_outputs()).into_iter().for_each(|id| self.member(id));
+            self.clip_varyings(Storage::Out);
             self.put("};\n");
         }
         if self.language.own_needs.contains(&Need::Sizes) {
@@ -168,12 +222,16 @@ impl Printer<'_> {
         self.mark_variable(id);
         self.put("    ");
         self.at(variable.span, |this| {
-            this.type_name(this.shader.types.innermost(port_type(variable)));
+            let is_interpolant = this.language.interpolants.contains(&id);
+            match is_interpolant {
+                true => this.interpolant_type(variable),
+                false => this.type_name(this.shader.types.innermost(port_type(variable))),
+            }
             this.put(" ");
             this.global_name(id);
             match variable.builtin {
                 Some(_) => this.builtin_attribute(variable),
-                None => this.location_attribute(variable),
+                None => this.location_attribute(variable, is_interpolant),
             }
         });
         if let Some(length) = length {
@@ -182,9 +240,9 @@ impl Printer<'_> {
         self.put(";\n");
     }
 
-    fn location_attribute(&mut self, variable: &Variable) {
+    /// Reports what MSL cannot pass on as the input or output `variable` asks.
+    pub(super) fn check_port(&mut self, variable: &Variable) {
         let has = |qualifier: Qualifiers| variable.qualifiers.contains(qualifier);
-        let location = variable.layout.get(LayoutKey::Location).unwrap_or(0);
         if has(Qualifiers::PER_VERTEX) {
             return self.refuse(variable.span, "`pervertexEXT`");
         } else if variable.ty.scalar().is_some_and(|it| it.bits() == 64 || it == Scalar::Bool) {
@@ -195,6 +253,11 @@ impl Printer<'_> {
             self.warn(variable.span, "in MSL only `gl_Position` can be `invariant`");
         }
         self.warn_if_precise(variable.qualifiers, variable.span);
+    }
+
+    fn location_attribute(&mut self, variable: &Variable, is_interpolant: bool) {
+        self.check_port(variable);
+        let location = variable.layout.get(LayoutKey::Location).unwrap_or(0);
         let attribute = match (self.shader.stage(), variable.storage) {
             (Stage::Vertex, Storage::In) => format!("attribute({location})"),
             (Stage::Vertex, _) => format!("user(locn{location})"),
@@ -207,6 +270,7 @@ impl Printer<'_> {
                     None => format!("color({location})"),
                 }
             }
+            _ if is_interpolant => format!("user(locn{location})"),
             _ => format!("user(locn{location}){}", interpolation(variable)),
         };
         self.put_all(&[" [[", &attribute, "]]"]);
@@ -216,7 +280,9 @@ impl Printer<'_> {
 fn interpolation(input: &Variable) -> &'static str {
     let has = |qualifier: Qualifiers| input.qualifiers.contains(qualifier);
     match (has(Qualifiers::SAMPLE), has(Qualifiers::CENTROID), has(Qualifiers::NOPERSPECTIVE)) {
-        _ if has(Qualifiers::FLAT) || !input.ty.is_float() => ", flat",
+        _ if has(Qualifiers::FLAT) || has(Qualifiers::PER_PRIMITIVE) || !input.ty.is_float() => {
+            ", flat"
+        }
         (true, _, false) => ", sample_perspective",
         (true, _, true) => ", sample_no_perspective",
         (_, true, false) => ", centroid_perspective",

@@ -13,7 +13,12 @@ mod entry_point;
 mod expression;
 mod function;
 mod interface;
+mod interpolant;
+mod mesh;
+mod ray_query;
 mod resource;
+mod subgroup;
+mod synchronization;
 mod texture;
 mod types;
 
@@ -22,6 +27,7 @@ use std::ops::Range;
 
 use super::text::{self, Helpers, Language, Overloading, Precedence, Symbols, Usages};
 use crate::diagnostic::{Diagnostic, Result, Span};
+use crate::dialect::Stage;
 use crate::interface::{Naming, Reflection};
 use crate::tree::{FunctionId, NodeId, Shader, Type, Value, VariableId, find_main};
 
@@ -45,6 +51,8 @@ enum Need {
     Outputs,
     /// The sizes of the buffers that end in an array without one.
     Sizes,
+    /// The number of the sample, as Metal gives it.
+    SampleIndex,
     Variable(VariableId),
 }
 
@@ -64,7 +72,11 @@ struct Msl<'a> {
     needs: Vec<Vec<Need>>,
     /// Those of the function that is being written.
     own_needs: BTreeSet<Need>,
+    /// The inputs that `interpolateAt*` reads.
+    interpolants: BTreeSet<VariableId>,
+    mesh: mesh::Mesh,
     has_argument_buffers: bool,
+    has_rays: bool,
 }
 
 type Printer<'a> = text::Printer<'a, Msl<'a>>;
@@ -119,11 +131,14 @@ impl Writer {
             is_version_fixed: version.is_some(),
             usages: &mut self.usages,
             helpers: Helpers::default(),
-            outputs: text::outputs(shader),
+            outputs: if shader.stage() == Stage::Mesh { Vec::new() } else { text::outputs(shader) },
             computed: constant::computed_constants(shader),
             needs: vec![Vec::new(); shader.function_ids().len()],
             own_needs: BTreeSet::new(),
+            interpolants: interpolant::interpolants(shader),
+            mesh: mesh::Mesh::default(),
             has_argument_buffers: false,
+            has_rays: false,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, msl);
         let parts = printer.unit(main, body);
@@ -136,7 +151,9 @@ impl Printer<'_> {
     /// Writes all parts of the shader, and returns them in their order. Only writing the code
     /// tells what it needs declared, so that comes first.
     fn unit(&mut self, main: FunctionId, body: NodeId) -> [Range<usize>; 8] {
-        self.check_stage(main);
+        if matches!(self.shader.stage(), Stage::Task | Stage::Mesh) {
+            self.require_version(30, self.shader[main].span, "task and mesh shaders");
+        }
         let start = self.out.len();
         for (function, body) in self.reached_functions(main) {
             self.section(|this| this.function(function, body));
@@ -150,7 +167,9 @@ impl Printer<'_> {
         let preamble = self.section(|this| {
             let version = this.language.version;
             this.put(&format!("// Metal {}.{}\n", version / 10, version % 10));
-            this.put("#include <metal_stdlib>\nusing namespace metal;\n");
+            this.put("#include <metal_stdlib>\n");
+            this.put(if this.language.has_rays { "#include <metal_raytracing>\n" } else { "" });
+            this.put("using namespace metal;\n");
         });
         [preamble, structs, interface, constants, helpers, functions, head, rest]
     }
@@ -166,12 +185,6 @@ impl Printer<'_> {
         let message = format!("MSL has {what} from Metal {}.{} on", lowest / 10, lowest % 10);
         let note = format!("give `--target-version {lowest}`");
         self.fail(Diagnostic::error(span, message).with_note(note));
-    }
-
-    /// Fails because chamfer cannot write `what`, although MSL has it.
-    #[cold]
-    fn not_yet(&mut self, span: Span, what: &str) {
-        self.fail(Diagnostic::error(span, format!("chamfer does not yet write {what} in MSL")));
     }
 
     /// Writes the name of a function of the writer's own, which is defined if it is new.

@@ -1,15 +1,25 @@
 //! Buffers, textures and samplers as parameters, in the slots that a pass has given them.
 
+use hashbrown::HashMap;
+
 use super::Printer;
 use crate::back::text::Usage;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::interface::MetalTable;
+use crate::target::operands::is_behind_reference;
 use crate::tree::{
-    Field, Holds, ImageKind, LayoutKey, Qualifiers, Storage, Types, Variable, VariableId,
+    Field, Holds, ImageKind, LayoutKey, NodeId, Qualifiers, Storage, Type, Types, Variable,
+    VariableId,
 };
 
 /// The last of the buffers.
 pub(super) const SIZES_SLOT: u32 = 30;
+
+/// Plain memory is coherent within a work group.
+const UNCACHED: Qualifiers = Qualifiers::COHERENT
+    .union(Qualifiers::DEVICE_COHERENT)
+    .union(Qualifiers::QUEUE_FAMILY_COHERENT)
+    .union(Qualifiers::VOLATILE);
 
 /// C++ neither copies a `volatile` struct, nor indexes a `volatile` `array` or matrix.
 fn can_be_volatile(types: &Types, member: &Field) -> bool {
@@ -27,7 +37,7 @@ impl Printer<'_> {
         match variable.storage {
             Storage::Uniform => "constant ",
             _ if variable.qualifiers.contains(Qualifiers::READONLY) => "const device ",
-            _ if !qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) => "device ",
+            _ if !qualifiers.intersects(UNCACHED) => "device ",
             // Before 3.2, only `volatile` keeps an access from being cached or left out.
             _ if members.iter().all(|it| can_be_volatile(types, it)) => "volatile device ",
             _ if self.language.is_version_fixed && self.language.version < 32 => {
@@ -43,6 +53,19 @@ impl Printer<'_> {
         }
     }
 
+    /// The address space of the l-value `place`, which lies in a buffer.
+    pub(super) fn space_of_memory(&mut self, place: NodeId) -> &'static str {
+        let root = self.shader.root_variable(place);
+        let root = root.filter(|_| !is_behind_reference(self.shader, place));
+        root.map_or("device ", |id| self.address_space(id))
+    }
+
+    pub(super) fn warn_if_nontemporal(&mut self, qualifiers: Qualifiers, span: Span) {
+        if qualifiers.contains(Qualifiers::NONTEMPORAL) {
+            self.warn(span, "MSL has no `nontemporal`");
+        }
+    }
+
     /// An array is an argument buffer.
     pub(super) fn resource_type(&mut self, id: VariableId) {
         let ty = self.shader[id].ty;
@@ -54,6 +77,7 @@ impl Printer<'_> {
         match element.image() {
             Some(image) => self.texture_type(id, image),
             None if MetalTable::of(element) == MetalTable::Sampler => self.put("sampler"),
+            None if element == Type::ACCELERATION_STRUCTURE => self.type_name(element),
             None => {
                 let space = self.address_space(id);
                 self.put(space);
@@ -83,7 +107,7 @@ impl Printer<'_> {
     pub(super) fn resource_parameters(&mut self, statements: &mut String) -> Vec<String> {
         let shader = self.shader;
         let mut parameters = Vec::new();
-        let mut owner: Option<VariableId> = None;
+        let mut owners = HashMap::new();
         for id in self.resources() {
             let variable = &shader[id];
             let ty = self.captured(|this| this.at(variable.span, |this| this.resource_type(id)));
@@ -94,19 +118,17 @@ impl Printer<'_> {
                 parameters.push(format!("{ty} {name} [[color({index})]]"));
                 continue;
             }
-            let binding = variable.layout.set_and_binding();
-            if let Some(owner) = owner
-                .filter(|&it| binding.is_some() && shader[it].layout.set_and_binding() == binding)
-            {
+            self.warn_if_nontemporal(variable.qualifiers, variable.span);
+            let attribute = MetalTable::of(variable.ty).name();
+            let Some(index) = variable.layout.get(LayoutKey::MetalSlot) else {
+                self.refuse_for_now(variable.span, "resources without a binding");
+                continue;
+            };
+            let owner = *owners.entry((attribute, index)).or_insert(id);
+            if owner != id {
                 *statements += &self.alias(id, owner, &ty);
                 continue;
             }
-            owner = Some(id);
-            let attribute = MetalTable::of(variable.ty).name();
-            let Some(index) = variable.layout.get(LayoutKey::MetalSlot) else {
-                self.refuse(variable.span, "resources without a slot");
-                continue;
-            };
             let order = self.raster_order(variable);
             let mark = self.captured(|this| this.mark_variable(id));
             parameters.push(format!("{mark}{ty} {name} [[{attribute}({index}){order}]]"));
@@ -123,7 +145,7 @@ impl Printer<'_> {
             return "";
         }
         if resource.ty.is_array() {
-            self.not_yet(resource.span, "argument buffers beside an interlock");
+            self.refuse_for_now(resource.span, "argument buffers beside an interlock");
         }
         ", raster_order_group(0)"
     }
@@ -131,10 +153,7 @@ impl Printer<'_> {
     /// The declaration of `id`, whose type is spelled `ty`, as another view of `owner`.
     fn alias(&mut self, id: VariableId, owner: VariableId, ty: &str) -> String {
         let shader = self.shader;
-        let is_view = shader[id].storage == shader[owner].storage
-            && MetalTable::of(shader[id].ty) == MetalTable::Buffer
-            && MetalTable::of(shader[owner].ty) == MetalTable::Buffer
-            && shader[id].ty.is_array() == shader[owner].ty.is_array();
+        let is_view = MetalTable::of(shader[id].ty) == MetalTable::Buffer;
         let is_same = *ty == self.captured(|this| this.resource_type(owner));
         if !is_view && !is_same {
             let message =

@@ -3,7 +3,7 @@
 //! A 1D texture is a 2D one of one row, since Metal's have no levels. A cube image is an array.
 
 use super::Printer;
-use super::builtin::atomic_name;
+use super::synchronization::atomic_name;
 use crate::back::text::{Level, Precedence, Usage, halves};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
@@ -30,12 +30,10 @@ impl Printer<'_> {
         let variable = &self.shader[id];
         let is_depth = self.language.usages.has(id, Usage::COMPARES);
         let is_storage = image.kind == ImageKind::Storage;
-        if is_storage && image.multisampled {
-            self.refuse(variable.span, "multisampled images");
-        } else if image.multisampled && image.arrayed {
+        if image.multisampled && image.arrayed {
             self.require_version(23, variable.span, "multisampled arrays on every platform");
         } else if image.texel.bits() != 32 {
-            self.not_yet(variable.span, "images of 64-bit integers");
+            self.refuse_for_now(variable.span, "images of 64-bit integers");
         }
         self.put(if is_depth { "depth" } else { "texture" });
         self.put(match image.dimension {
@@ -48,7 +46,7 @@ impl Printer<'_> {
         self.put(if image.arrayed || is_cube_image(image) { "_array<" } else { "<" });
         self.type_name(Type::of(image.texel));
         self.put(match variable.qualifiers {
-            _ if !is_storage => ">",
+            _ if !is_storage || image.multisampled => ">",
             qualifiers if qualifiers.contains(Qualifiers::READONLY) => ", access::read>",
             qualifiers if qualifiers.contains(Qualifiers::WRITEONLY) => ", access::write>",
             _ => ", access::read_write>",
@@ -65,14 +63,16 @@ impl Printer<'_> {
         let shader = self.shader;
         let arguments = shader.children(call);
         let Some(image) = shader.ty(arguments[0]).image() else {
-            return self.refuse_function(call);
+            return self.ray_query(overload.function(), call);
         };
         let (texture, sampler) = halves(shader, arguments[0]);
         match (overload.function(), TextureLookup::new(overload, arguments), sampler) {
             (Builtin::SubpassLoad, ..) => self.expression(texture, Precedence::POSTFIX),
             (Builtin::TextureSize | Builtin::ImageSize, ..) => self.size(texture, image, call),
             (Builtin::TextureQueryLevels, ..) => self.count(texture, "get_num_mip_levels"),
-            (Builtin::TextureSamples, ..) => self.count(texture, "get_num_samples"),
+            (Builtin::TextureSamples | Builtin::ImageSamples, ..) => {
+                self.count(texture, "get_num_samples")
+            }
             (Builtin::TextureQueryLod, _, Some(sampler)) => {
                 self.query_lod([texture, sampler], image, call)
             }
@@ -83,7 +83,7 @@ impl Printer<'_> {
                 self.refuse_function(call);
             }
             (_, Some(lookup), _) if lookup.sparse_texel.is_some() => {
-                self.not_yet(shader.span(call), "sparse lookups");
+                self.refuse_for_now(shader.span(call), "sparse lookups");
             }
             (_, Some(lookup), _) => {
                 // A depth is read as one number, where GLSL gives a colour.
@@ -197,6 +197,19 @@ impl Printer<'_> {
         let arguments = shader.children(call);
         let variable = shader.root_variable(arguments[0]).map(|id| &shader[id]);
         match (function, atomic_operation(function)) {
+            (Builtin::ImageLoad, _) if image.multisampled => {
+                self.method(arguments[0], "read");
+                self.texel(image, arguments[1], None);
+                self.put(", ");
+                self.argument_of(arguments[2], Scalar::Uint);
+                self.put(")");
+            }
+            _ if image.multisampled => {
+                self.refuse(shader.span(call), "way to write a multisampled image");
+            }
+            (Builtin::ImageAtomicLoad | Builtin::ImageAtomicStore, _) => {
+                self.refuse_for_now(shader.span(call), &format!("`{}`", function.name()));
+            }
             (Builtin::ImageLoad, _) => {
                 // An invocation sees its own stores only after a fence.
                 if variable.is_some_and(|it| !it.qualifiers.contains(Qualifiers::READONLY)) {
@@ -227,6 +240,10 @@ impl Printer<'_> {
     fn image_atomic(&mut self, operation: AtomicOperation, image: Image, call: NodeId) {
         let arguments = self.shader.children(call);
         self.require_version(31, self.shader.span(call), "atomic functions on images");
+        self.require_relaxed(
+            call,
+            if operation == AtomicOperation::CompareAndSwap { 4 } else { 3 },
+        );
         let name = self.type_text(self.shader.ty(call));
         let Some(function) = atomic_name(operation) else {
             let given = self.type_of_texture(arguments[0], image);

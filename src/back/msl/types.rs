@@ -55,9 +55,7 @@ impl Printer<'_> {
                 self.put("*");
             }
             _ if ty == Type::VOID => self.put("void"),
-            _ if ty == Type::RAY_QUERY || ty == Type::ACCELERATION_STRUCTURE => {
-                self.not_yet(Span::NONE, "ray queries");
-            }
+            _ if ty == Type::RAY_QUERY || ty == Type::ACCELERATION_STRUCTURE => self.ray_type(ty),
             _ => {
                 let name = self.shader.type_name(ty);
                 self.refuse(Span::NONE, &format!("values of type `{name}`"));
@@ -126,6 +124,7 @@ impl Printer<'_> {
         for (index, field) in self.shader[id].fields.iter().enumerate() {
             let element = self.shader.types.as_array(field.ty).filter(|(_, it)| it.get().is_none());
             self.mark(field.span);
+            self.warn_if_nontemporal(field.qualifiers, field.span);
             self.put(if field.layout.has(LayoutKey::Packed) { "    packed_" } else { "    " });
             self.at(field.span, |this| this.type_name(element.map_or(field.ty, |(ty, _)| ty)));
             self.put(" ");

@@ -90,6 +90,12 @@ pub(super) const CODE: &[Pass] = &[
         serialize_patch,
     ))
     .changes_meaning("computes the outputs of other invocations too"),
+    without!(MESH_ARRAYS: Pass::plain(
+        "defer-mesh-calls",
+        "moves SetMeshOutputsEXT and EmitMeshTasksEXT to the end of main",
+        defer_mesh_calls,
+    ))
+    .changes_meaning("states the size of a mesh after writing it"),
     without!(AGGREGATE_VARYINGS: Pass::plain(
         "flatten-varyings",
         "gives each location its own input or output",
@@ -166,6 +172,12 @@ pub(super) const CODE: &[Pass] = &[
         "makes statements of assignments, ++, -- and commas",
         effects_to_statements,
     )),
+    Pass::plain(
+        "wrap-integers",
+        "makes signed arithmetic wrap, and clamps floats that become integers",
+        wrap_integers,
+    )
+    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
     Pass::each(
         "keep-memory-layout",
         "stores each block in types that have its layout",
@@ -177,6 +189,11 @@ pub(super) const CODE: &[Pass] = &[
     )
     .when(|options| options.capabilities().native_layout.is_some())
     .changes_meaning(OTHER_UNIFORMS),
+    without!(TIGHT_STORES: Pass::plain(
+        "split-padded-stores",
+        "stores each vector of three in a buffer by itself",
+        split_padded_stores,
+    )),
     without!(STRONG_EXCHANGE: Pass::each(
         "name-atomic-results",
         "gives the result of an atomic function a variable",

@@ -326,6 +326,16 @@ const ORDERS: &[Order] = &[
         reason: "they rewrite only the stores that are statements",
     },
     Order {
+        first: &["spell-out-matrices", "effects-to-statements"],
+        then: &["wrap-integers"],
+        reason: "it clamps no matrix, and takes the value of `++` to be unused",
+    },
+    Order {
+        first: &["effects-to-statements", "keep-memory-layout"],
+        then: &["split-padded-stores"],
+        reason: "it rewrites the statements that store to the stored types",
+    },
+    Order {
         first: &["serialize-patch"],
         then: &["flatten-varyings"],
         reason: "the outputs must be copied once, after all invocations",
@@ -411,7 +421,9 @@ const ORDERS: &[Order] = &[
             "conditionals-to-branches",
             "copy-arguments",
             "effects-to-statements",
+            "wrap-integers",
             "keep-memory-layout",
+            "split-padded-stores",
             "split-swizzle-stores",
             "split-deep-expressions",
             "split-long-chains",

@@ -5,12 +5,18 @@ use crate::dialect::Version;
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass, Target};
 use crate::target::glsl::{lowest_version, require_core_profile};
-use crate::transforms::lowering::reject_spirv_only;
+use crate::transforms::lowering::{plain_shared_variables, reject_spirv_only};
 use crate::transforms::retarget::*;
 use crate::transforms::vulkan_to_opengl;
 use crate::tree::Shader;
 
 pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
+    Pass::plain(
+        "plain-shared-variables",
+        "rewrites the initialisers of shared variables, and a lone shared block",
+        plain_shared_variables,
+    )
+    .when(|options| options.target != Target::Spirv),
     Pass::each(
         "reject-spirv-only",
         "rejects ray tracing, cooperative matrices and their like",

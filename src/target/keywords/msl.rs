@@ -74,10 +74,12 @@ static PREDECLARED: WordSet = WordSet::new(
      asin asinh atan atan2 atanh atomic bias border_color ceil clamp clz compare_func component
      coord copysign cos cosh cospi cross ctz determinant dfdx dfdy discard_fragment distance
      distance_squared divide dot exp exp10 exp2 extract_bits fabs faceforward fast fdim filter
-     floor fma fmax fmax3 fmedian3 fmin fmin3 fmod fract frexp fwidth hadd ilogb in insert_bits
+     floor fma fmax fmax3 fmedian3 fmin fmin3 fmod fract frexp fwidth
+     get_sample_position hadd ilogb in insert_bits
      interpolant interpolation isfinite isinf isnan isnormal isordered isunordered ldexp length
      length_squared level lod_clamp log log10 log2 mad24 madhi madsat mag_filter matrix max max3
-     max_anisotropy median3 mem_flags min min3 min_filter min_lod_clamp mip_filter mix modf mul24
+     max_anisotropy median3 mem_flags mesh_grid_properties
+     min min3 min_filter min_lod_clamp mip_filter mix modf mul24
      mulhi nextafter normalize out popcount pow powr precise raytracing reflect refract
      reverse_bits rhadd rint rotate round rsqrt sampler saturate select sign signbit sin sincos
      sinh sinpi smoothstep sqrt step subsat tan tanh tanpi topology transpose trunc uniform vec",

@@ -7,7 +7,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interface::{MetalSlot, MetalTable};
 use crate::tree::{
     Builtin, CallGraph, ImageKind, LayoutKey, LookupKind, NodeId, Op, Shader, Storage,
-    TextureLookup, Type, VariableId, find_main,
+    TextureLookup, Type, Variable, VariableId, find_main,
 };
 use crate::tree_util::uses_where;
 
@@ -23,23 +23,28 @@ fn slot_count(table: MetalTable) -> u32 {
 }
 
 /// Numbers the resources of a shader whose bindings are assigned and split, and adds them to
-/// `slots`. Variables that share a binding share its slot.
+/// `slots`. Variables that share a binding share a slot too, if one can be cast to the other.
 ///
 /// # Errors
 /// If a table has too few slots.
 pub fn assign_metal_slots(shader: &mut Shader, slots: &mut Vec<MetalSlot>) -> Result<()> {
     let stage = shader.stage();
     let mut counts = [0; 3];
-    for id in used_resources(shader) {
+    let used = used_resources(shader);
+    for (position, &id) in used.iter().enumerate() {
+        let binding = shader[id].layout.set_and_binding();
+        let earlier = used[..position].iter().rev().map(|&it| &shader[it]);
+        let owner = earlier
+            .take_while(|it| binding.is_some() && it.layout.set_and_binding() == binding)
+            .find(|it| can_share_slot(it, &shader[id]));
+        let shared = owner.and_then(|it| it.layout.get(LayoutKey::MetalSlot));
         let variable = &mut shader[id];
         if variable.layout.has(LayoutKey::PushConstant) {
             variable.layout.set(LayoutKey::MetalSlot, PUSH_CONSTANTS_SLOT);
         }
-        let Some((group, binding)) = variable.layout.set_and_binding() else { continue };
-        let is_shared =
-            |slot: &&MetalSlot| (slot.stage, slot.group, slot.binding) == (stage, group, binding);
-        if let Some(slot) = slots.last().filter(is_shared) {
-            variable.layout.set(LayoutKey::MetalSlot, slot.index);
+        let Some((group, binding)) = binding else { continue };
+        if let Some(index) = shared {
+            variable.layout.set(LayoutKey::MetalSlot, index);
             continue;
         }
         let table = MetalTable::of(variable.ty);
@@ -54,6 +59,14 @@ pub fn assign_metal_slots(shader: &mut Shader, slots: &mut Vec<MetalSlot>) -> Re
         slots.push(MetalSlot { stage, group, binding, table, index });
     }
     Ok(())
+}
+
+/// Blocks and argument buffers are pointers, but a texture has one type and one access mode.
+fn can_share_slot(one: &Variable, other: &Variable) -> bool {
+    let is_pointer = |it: &Variable| it.ty.is_array() || it.ty.is_struct();
+    let is_view = is_pointer(one) && is_pointer(other) && one.ty.is_array() == other.ty.is_array();
+    one.storage == other.storage
+        && (is_view || (one.ty, one.qualifiers) == (other.ty, other.qualifiers))
 }
 
 /// The resources that `main` may come to use, in the order of their bindings. A subpass input that

@@ -2,19 +2,21 @@
 //! invocation.
 
 use crate::diagnostic::Result;
-use crate::tree::{BuiltinVariable, Shader};
+use crate::tree::BuiltinVariable::{self, *};
+use crate::tree::Shader;
 use crate::tree_util::{expression, function, replace_builtin};
 
-/// Each mask has the bits of the invocations from the first number up to the second.
-const MASKS: [(BuiltinVariable, &str); 5] = [
+/// Each mask, and its twin of 64 bits, has the bits of the invocations from the first number up to
+/// the second.
+const MASKS: [([BuiltinVariable; 2], &str); 5] = [
     (
-        BuiltinVariable::SubgroupEqMask,
+        [SubgroupEqMask, SubGroupEqMaskARB],
         "$mask(gl_SubgroupInvocationID, gl_SubgroupInvocationID + 1u)",
     ),
-    (BuiltinVariable::SubgroupGeMask, "$mask(gl_SubgroupInvocationID, gl_SubgroupSize)"),
-    (BuiltinVariable::SubgroupGtMask, "$mask(gl_SubgroupInvocationID + 1u, gl_SubgroupSize)"),
-    (BuiltinVariable::SubgroupLeMask, "$mask(0u, gl_SubgroupInvocationID + 1u)"),
-    (BuiltinVariable::SubgroupLtMask, "$mask(0u, gl_SubgroupInvocationID)"),
+    ([SubgroupGeMask, SubGroupGeMaskARB], "$mask(gl_SubgroupInvocationID, gl_SubgroupSize)"),
+    ([SubgroupGtMask, SubGroupGtMaskARB], "$mask(gl_SubgroupInvocationID + 1u, gl_SubgroupSize)"),
+    ([SubgroupLeMask, SubGroupLeMaskARB], "$mask(0u, gl_SubgroupInvocationID + 1u)"),
+    ([SubgroupLtMask, SubGroupLtMaskARB], "$mask(0u, gl_SubgroupInvocationID)"),
 ];
 
 const MASK: &str = "uvec4 subgroup_mask(uint first, uint end) {
@@ -29,10 +31,15 @@ const MASK: &str = "uvec4 subgroup_mask(uint first, uint end) {
 
 /// Replaces each use of a mask.
 pub(super) fn compute_subgroup_masks(shader: &mut Shader) -> Result<()> {
-    for (builtin, text) in MASKS {
-        replace_builtin(shader, builtin, |shader| {
+    for ([vector, number], text) in MASKS {
+        let compute = |shader: &mut Shader| {
             let mask = function!(shader, MASK)?;
             expression!(shader, text, mask)
+        };
+        replace_builtin(shader, vector, compute)?;
+        replace_builtin(shader, number, |shader| {
+            let words = compute(shader)?;
+            expression!(shader, "packUint2x32($words.xy)", words)
         })?;
     }
     Ok(())

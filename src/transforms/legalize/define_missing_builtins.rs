@@ -4,6 +4,7 @@
 
 use super::compute_subgroup_masks::compute_subgroup_masks;
 use super::spell_out_bitcasts::spell_out_bitcasts;
+use super::spell_out_clusters::spell_out_clusters;
 use super::{find_rare, with_statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::target::builtins::MISSING_EVERYWHERE;
@@ -36,6 +37,7 @@ const NOISE: [Builtin; 4] = [Builtin::Noise1, Builtin::Noise2, Builtin::Noise3, 
 /// its types is left for the writer to reject.
 pub fn define_missing_builtins(shader: &mut Shader, missing: &[Builtin]) -> Result<()> {
     compute_subgroup_masks(shader)?;
+    spell_out_clusters(shader, missing)?;
     for &builtin in MISSING_EVERYWHERE.iter().chain(missing) {
         if shader.may_contain(builtin) {
             define(shader, builtin, shader.find(builtin))?;

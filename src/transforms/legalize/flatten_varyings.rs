@@ -6,18 +6,19 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::split_varying_blocks::split_varying_blocks;
-use super::{fresh_name, with_statements};
+use super::{find_rare, fresh_name, with_statements};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Stage;
 use crate::interface::per_vertex_type;
+use crate::target::builtins::INTERPOLATIONS;
 use crate::tree::{
     Builtin, BuiltinVariable, Layout, LayoutKey, Name, NodeId, Op, Qualifiers, Shader, Storage,
     Subtree, Type, Variable, VariableId,
 };
 use crate::tree_util::{
-    assign, builtin_variable, counting_loop, declare_global, function, globals_of, int,
-    make_private, part, run_at_end_of_main, run_at_start_of_main, swizzle, unnamed_variables,
-    uses_where,
+    assign, builtin_variable, call_builtin, counting_loop, declare_global, declare_local,
+    deep_copy, function, globals_of, int, make_private, part, pin_indices, pin_operand,
+    run_at_end_of_main, run_at_start_of_main, swizzle, unnamed_variables, uses_where,
 };
 
 /// More locations than any device has.
@@ -54,6 +55,7 @@ pub fn flatten_varyings(shader: &mut Shader) -> Result<()> {
     }
     split_varying_blocks(shader)?;
     let loads = flatten(shader, Storage::In)?;
+    interpolate_parts(shader, &loads)?;
     run_at_start_of_main(shader, loads)?;
     // The outputs of a mesh can only be written, so nothing could be copied to them at the end.
     if shader.stage() == Stage::Mesh {
@@ -71,6 +73,55 @@ pub fn flatten_varyings(shader: &mut Shader) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// Only an input can be interpolated. So `interpolateAtCentroid(m[i])` repeats the `loads` of `m`
+/// for a temporary, each with the call, and selects from that.
+fn interpolate_parts(shader: &mut Shader, loads: &[Subtree]) -> Result<()> {
+    for call in find_rare(shader, INTERPOLATIONS, |_| true) {
+        let [value] = shader.operands(call);
+        let (Some(function), Some(input)) =
+            (shader.called_builtin(call), shader.root_variable(value))
+        else {
+            continue;
+        };
+        if shader[input].storage == Storage::In {
+            continue;
+        }
+        with_statements(shader, call, |shader, _, statements| {
+            pin_indices(shader, value, statements)?;
+            if let &[_, place] = shader.children(call) {
+                pin_operand(shader, place, statements)?;
+            }
+            let ty = (shader[input].ty, shader[input].precision);
+            let copy = declare_local(shader, ty, None, statements)?;
+            for load in loads {
+                let [target] = shader.operands(load.id());
+                if shader.root_variable(target) != Some(input) || !shader.ty(target).is_float() {
+                    continue;
+                }
+                let load = deep_copy(shader, load.id());
+                let [target, port] = shader.operands(load.id());
+                select_from(shader, target, copy);
+                shader.wrap(port, |shader, port| {
+                    let place = shader.children(call).get(1).copied();
+                    let place = place.map(|it| deep_copy(shader, it));
+                    call_builtin(shader, function, [port].into_iter().chain(place))
+                })?;
+                statements.push(load);
+            }
+            select_from(shader, value, copy);
+            Ok(shader.take(shader.children(call)[0]))
+        })?;
+    }
+    Ok(())
+}
+
+/// Makes `selection` start from `variable`.
+fn select_from(shader: &mut Shader, selection: NodeId, variable: VariableId) {
+    let root = shader.selections(selection).last().unwrap_or(selection);
+    let name = shader.name(variable);
+    shader.replace(root, name);
 }
 
 /// Whether `port`, taken as a `ty`, is anything but a scalar or vector that has its location alone.

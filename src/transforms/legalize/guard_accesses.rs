@@ -4,8 +4,8 @@
 //! - an index into an array without a size is clamped
 //! - an integer is never divided by 0, nor the lowest one by -1
 
-use super::{find_rare, make_target_repeatable, take_update, with_statements};
-use crate::diagnostic::Result;
+use super::{find_rare, spell_out_update, with_statements};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::target::builtins::atomic_operation;
 use crate::target::operands::axes;
 use crate::tree::{
@@ -13,8 +13,8 @@ use crate::tree::{
     TextureLookup, Type, Value,
 };
 use crate::tree_util::{
-    assign, call_builtin, component, deep_copy, expression, int, nothing, outline, pin_operand,
-    statement, zero,
+    call_builtin, component, deep_copy, expression, int, nothing, outline, pin_operand, statement,
+    zero,
 };
 
 /// Rewrites each such access and division.
@@ -28,6 +28,7 @@ pub fn guard_accesses(shader: &mut Shader) -> Result<()> {
         with_statements(shader, call, guard_texel)?;
     }
     clamp_runtime_indices(shader)?;
+    warn_of_unknown_bounds(shader);
     guard_divisions(shader)
 }
 
@@ -109,6 +110,23 @@ fn clamp_runtime_indices(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
+/// Only the host knows where these end.
+fn warn_of_unknown_bounds(shader: &mut Shader) {
+    let base_of = |node: NodeId| shader.children(node).first().copied();
+    let is_unbounded = |node: NodeId| {
+        base_of(node).is_some_and(|base| {
+            let is_open =
+                matches!(shader.types.as_array(shader.ty(base)), Some((_, Length::Unsized)));
+            shader.ty(base).is_reference() || is_open && shader.symbol(base).is_some()
+        })
+    };
+    if let Some(&first) = find_rare(shader, [Kind::Index, Kind::Field], is_unbounded).first() {
+        let message = "hardening cannot guard a buffer reference, or an array of resources \
+                       without a size";
+        shader.warnings.push(Diagnostic::warning(shader.span(first), message));
+    }
+}
+
 fn guard_divisions(shader: &mut Shader) -> Result<()> {
     let is_risky = |shader: &Shader, node: NodeId| {
         let divisor = shader.children(node).get(1).and_then(|&it| shader.constant(it));
@@ -120,16 +138,7 @@ fn guard_divisions(shader: &mut Shader) -> Result<()> {
     for update in
         find_rare(shader, [Kind::Assign], |node| is_division(node) && is_risky(shader, node))
     {
-        with_statements(shader, update, |shader, _, statements| {
-            make_target_repeatable(shader, update, statements)?;
-            pin_operand(shader, shader.children(update)[1], statements)?;
-            let [target] = shader.operands(update);
-            let (op, divisor) = take_update(shader, update);
-            let operands = [deep_copy(shader, target), divisor];
-            let quotient = shader.build(Op::Binary(op.unwrap_or(BinaryOp::Divide)), operands)?;
-            let target = shader.take(target);
-            assign(shader, target, quotient)
-        })?;
+        spell_out_update(shader, update)?;
     }
     let divisions = [(BinaryOp::Divide, "divide"), (BinaryOp::Remainder, "remainder")];
     let found = divisions.map(|(op, _)| find_rare(shader, [op], |node| is_risky(shader, node)));

@@ -8,7 +8,7 @@
 
 use hashbrown::HashMap;
 
-use super::replace_statements;
+use super::{find_rare, replace_statements};
 use crate::diagnostic::Result;
 use crate::tree::{
     BinaryOp, CallGraph, FunctionId, Jump, Kind, NodeId, Op, Precision, Shader, Storage, Type,
@@ -20,10 +20,11 @@ use crate::tree_util::{
 
 /// Adds the flag and its tests, if a loop needs them.
 pub fn leave_loops_after_discard(shader: &mut Shader) -> Result<()> {
-    if !shader.may_contain(Jump::Discard) || !shader.may_contain(Kind::Loop) {
+    let jumps = [Jump::Discard, Jump::TerminateInvocation];
+    if !jumps.iter().any(|&jump| shader.may_contain(jump)) || !shader.may_contain(Kind::Loop) {
         return Ok(());
     }
-    let discards = shader.find(Jump::Discard);
+    let discards = find_rare(shader, jumps, |_| true);
     let mut loops = loops_after(shader, &discards);
     loops.retain(|&node| !always_ends(shader, node));
     if loops.is_empty() {

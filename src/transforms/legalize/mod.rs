@@ -9,6 +9,7 @@ mod choose_split_resources;
 mod compute_subgroup_masks;
 mod conditionals_to_branches;
 mod copy_arguments;
+mod defer_mesh_calls;
 mod define_missing_builtins;
 mod effects_to_statements;
 mod ensure_loop_progress;
@@ -32,14 +33,17 @@ mod return_arrays_by_parameter;
 mod serialize_patch;
 mod shadow_level_zero;
 mod spell_out_bitcasts;
+mod spell_out_clusters;
 mod spell_out_equality;
 mod spell_out_lookups;
 mod spell_out_matrices;
 mod split_deep_expressions;
 mod split_long_chains;
+mod split_padded_stores;
 mod split_resources;
 mod split_swizzle_stores;
 mod split_varying_blocks;
+mod wrap_integers;
 
 pub use crate::target::NativeLayout;
 pub use assign_metal_slots::assign_metal_slots;
@@ -47,6 +51,7 @@ pub use barriers::make_barriers_uniform;
 pub use choose_split_resources::choose_split_resources;
 pub use conditionals_to_branches::{Conditionals, conditionals_to_branches};
 pub use copy_arguments::{copy_arguments, copy_written_parameters};
+pub use defer_mesh_calls::defer_mesh_calls;
 pub use define_missing_builtins::define_missing_builtins;
 pub use effects_to_statements::effects_to_statements;
 pub use ensure_loop_progress::{bound_endless_loops, ensure_loop_progress};
@@ -76,8 +81,10 @@ pub use spell_out_lookups::spell_out_lookups;
 pub use spell_out_matrices::spell_out_matrices;
 pub use split_deep_expressions::split_deep_expressions;
 pub use split_long_chains::split_long_chains;
+pub use split_padded_stores::split_padded_stores;
 pub use split_resources::split_resources;
 pub use split_swizzle_stores::{SwizzleStores, split_swizzle_stores};
+pub use wrap_integers::wrap_integers;
 
 use hashbrown::HashMap;
 
@@ -85,7 +92,9 @@ use crate::diagnostic::Result;
 use crate::target::operands::is_repeatable;
 use crate::tree::evaluate::convert;
 use crate::tree::{BinaryOp, Key, Name, NodeId, Op, Scalar, Shader, Subtree, Type, UnaryOp, Value};
-use crate::tree_util::{evaluate_once, has_side_effects, indices, pin_indices, sequence};
+use crate::tree_util::{
+    assign, deep_copy, evaluate_once, has_side_effects, indices, pin_indices, sequence,
+};
 
 /// `++` and `--`.
 const STEPS: [UnaryOp; 4] =
@@ -188,6 +197,28 @@ fn take_update(shader: &mut Shader, update: NodeId) -> (Option<BinaryOp>, Subtre
         }
         _ => unreachable!("only these update a variable"),
     }
+}
+
+/// Turns `a += b` into `a = a + b`, and `++a` into `a = a + 1`. Returns the new assignment.
+fn spell_out_update(shader: &mut Shader, update: NodeId) -> Result<NodeId> {
+    let mut assignment = update;
+    with_statements(shader, update, |shader, _, statements| {
+        make_target_repeatable(shader, update, statements)?;
+        if let &[_, value] = shader.children(update)
+            && has_side_effects(shader, value)
+        {
+            shader.wrap(value, |shader, value| evaluate_once(shader, value, statements))?;
+        }
+        let [target] = shader.operands(update);
+        let (op, operand) = take_update(shader, update);
+        let operands = [deep_copy(shader, target), operand];
+        let result = shader.build(Op::Binary(op.expect("it is no plain assignment")), operands)?;
+        let target = shader.take(target);
+        let new = assign(shader, target, result)?;
+        assignment = new.id();
+        Ok(new)
+    })?;
+    Ok(assignment)
 }
 
 /// A name like `stem` that nothing in `shader` has yet.

@@ -2,7 +2,8 @@
 
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::StageSet;
-use crate::tree::{Holds, Shader, StructKind, find_main};
+use crate::target::operands;
+use crate::tree::{Holds, Shader, find_main};
 
 /// Checks `shader` for `language`, which has `stages`, and perhaps buffer references.
 ///
@@ -21,9 +22,7 @@ pub fn reject_missing_features(
             format!("{language} has no {} shaders", shader.stage()),
         ));
     }
-    if has_references
-        || !shader.types.struct_ids().any(|id| matches!(shader[id].kind, StructKind::Referent(..)))
-    {
+    if has_references || !operands::has_references(shader) {
         return Ok(());
     }
     let holds_reference =

@@ -113,7 +113,7 @@ impl Finder<'_> {
         let is_subpass =
             types.innermost(variable.ty).image().is_some_and(|it| it.kind == ImageKind::Subpass);
         let what = match variable.storage {
-            Storage::Shared if is_block => "`shared` blocks",
+            Storage::Shared if is_block => "several `shared` blocks",
             Storage::Uniform
                 if last_member.is_some_and(|it| types.holds(it.ty).contains(Holds::UNSIZED)) =>
             {

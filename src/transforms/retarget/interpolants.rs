@@ -4,14 +4,12 @@
 //! `interpolateAtSample(v.xy, s)` becomes `interpolateAtSample(v, s).xy`.
 
 use crate::diagnostic::Result;
+use crate::target::builtins::INTERPOLATIONS;
 use crate::tree::{Builtin, NodeId, Op, Shader};
 use crate::tree_util::call_builtin;
 
-const FUNCTIONS: [Builtin; 3] =
-    [Builtin::InterpolateAtCentroid, Builtin::InterpolateAtSample, Builtin::InterpolateAtOffset];
-
 pub(super) fn swizzle_afterwards(shader: &mut Shader) -> Result<()> {
-    for function in FUNCTIONS {
+    for function in INTERPOLATIONS {
         for call in shader.find(function) {
             move_swizzles(shader, function, call)?;
         }

@@ -15,7 +15,15 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn zero_shared(shader: &mut Shader, how: Zeroing) -> Result<()> {
-    let shared: Vec<VariableId> = globals_of(shader, Storage::Shared).collect();
+    clear_shared(shader, globals_of(shader, Storage::Shared).collect(), how)
+}
+
+/// Zeroes the variables of `shared`.
+pub(in crate::transforms) fn clear_shared(
+    shader: &mut Shader,
+    shared: Vec<VariableId>,
+    how: Zeroing,
+) -> Result<()> {
     if shared.is_empty() || find_main(shader).is_none() {
         return Ok(());
     }

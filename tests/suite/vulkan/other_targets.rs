@@ -17,8 +17,11 @@ const USES: &[(&str, &str, &str)] = &[
         "`devicecoherent`",
     ),
     ("EXT_spirv_intrinsics", "spirv_instruction(id = 126) int f(int i); @ n = f(n);", "intrinsics"),
-    ("EXT_shared_memory_block", "shared S { int s; }; @ n = s;", "`shared` blocks"),
-    ("EXT_null_initializer", "shared int s = {}; @ n = s;", "initialisers of `shared` variables"),
+    (
+        "EXT_shared_memory_block",
+        "shared S { int s; }; shared T { int t; }; @ n = s + t;",
+        "several `shared` blocks",
+    ),
     (
         "EXT_maximal_reconvergence",
         "void main() [[maximally_reconverges]];",

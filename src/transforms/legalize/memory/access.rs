@@ -56,6 +56,7 @@ fn follow(shader: &Shader, symbol: NodeId, root: &Place) -> (NodeId, Place) {
         && shader.position(node) == 0
         && !place.form.is_plain()
         && !place.ty.is_scalar()
+        && !place.ty.is_reference()
     {
         let index = match (shader.op(parent), shader.children(parent)) {
             (Op::Field(position), _) => Index::Fixed(position),

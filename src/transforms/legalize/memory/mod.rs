@@ -15,6 +15,7 @@
 //! | the target of an atomic function | an atomic scalar, and a vector as an array of those |
 //! | a `vec3` that something follows closely, in MSL | a packed one |
 //! | a vector in scalar layout that is not aligned | an array of scalars |
+//! | a buffer reference in a std140 array | `uvec4` |
 //! | an array among push constants | a struct of its elements |
 //! | anything else, and blocks that share a binding | one array of words |
 
@@ -80,6 +81,10 @@ pub fn keep_memory_layout(
             }
         } else if let [only] = group[..] {
             let memory = match native {
+                // Both stages must lay it out alike, whatever else they use its structs for.
+                NativeLayout::Metal if is_payload(&shader[only]) => {
+                    Memory::in_metal(Rules::new(Packing::Std430))
+                }
                 NativeLayout::Metal => Memory::in_metal(Rules::of_block(shader, only)),
                 _ => memory_of(shader, only, &atomics, default_block_size),
             };
@@ -167,6 +172,10 @@ fn find_atomics(shader: &Shader) -> Atomics {
     atomics
 }
 
+fn is_payload(variable: &Variable) -> bool {
+    matches!(variable.storage, Storage::Extended(_))
+}
+
 type Group = SmallVec<[VariableId; 4]>;
 
 /// The variables that lie in memory. The blocks that share a binding and are used form one group,
@@ -177,7 +186,8 @@ fn groups(shader: &Shader, atomics: &Atomics, native: NativeLayout) -> SmallVec<
         let variable = &shader[id];
         let is_block = matches!(variable.storage, Storage::Uniform | Storage::Buffer)
             && shader.types.block(variable.ty).is_some();
-        if is_block || atomics.variables.contains(&id) {
+        let is_laid_out = native == NativeLayout::Metal && is_payload(variable);
+        if is_block || is_laid_out || atomics.variables.contains(&id) {
             in_memory.push(id);
         }
     }

@@ -167,6 +167,7 @@ impl Place {
         let path = self.path(shader)?;
         match self.form {
             Form::Vector(lanes) if lanes.is_array => index(shader, path, 0),
+            Form::Vector(_) if self.ty.is_reference() => swizzle(shader, path, &[0, 1]),
             Form::Vector(lanes) if lanes.count != self.ty.rows() => {
                 swizzle(shader, path, &[0, 1, 2, 3][..self.ty.rows() as usize])
             }

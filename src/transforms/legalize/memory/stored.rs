@@ -197,6 +197,8 @@ impl<'a> StoredTypes<'a> {
         let stride = Layouts::new(&shader.types).array_stride(element, memory.rules);
         let stored = if element.is_scalar() || element.is_vector() {
             stored_vector(shader, element, lanes_in(element, stride, memory), memory)?
+        } else if element.is_reference() && stride == 16 {
+            stored_vector(shader, Type::UVEC2, 4, Memory { has_loose_vectors: false, ..memory })?
         } else {
             self.stored(shader, element, memory)?
         };
