@@ -59,6 +59,8 @@ let body = "R(clz(T(0))) - R(1) - R(clz(select(x, T(~x), x < T(0))))";
         SubgroupElect => ("simd_is_first", Form::Vote),
         SubgroupAll | AllInvocations => ("simd_all", Form::Vote),
         SubgroupAny | AnyInvocation => ("simd_any", Form::Vote),
+        SubgroupQuadAll => ("quad_all", Form::Vote),
+        SubgroupQuadAny => ("quad_any", Form::Vote),
         SubgroupAdd => ("simd_sum", MOVES),
         SubgroupMul => ("simd_product", MOVES),
         SubgroupMin => ("simd_min", MOVES),
@@ -94,6 +96,9 @@ impl Printer<'_> {
             (_, &[first, ..]) if shader.ty(first).is_opaque() => {
                 self.texture_function(overload, call)
             }
+            (_, &[first, ..]) if shader.ty(first) == Type::RAY_QUERY => {
+                self.ray_query(function, call)
+            }
             (Builtin::Atan, [_, _]) => self.call("atan2", arguments),
             (Builtin::Mix, &[_, _, choice]) if shader.ty(choice).is_bool() => {
                 self.call("select", arguments)
@@ -125,10 +130,8 @@ impl Printer<'_> {
                     this.argument_of(bound, Scalar::Uint);
                 }
             }),
-            Form::Derivative => {
-                self.require_fragment(call);
-                self.call(name, arguments);
-            }
+            Form::Derivative if shader.stage() == Stage::Fragment => self.call(name, arguments),
+            Form::Derivative => self.quad_derivative(name, call),
             Form::Vote => {
                 self.require_subgroups(call);
                 self.call(name, arguments);
@@ -141,12 +144,6 @@ impl Printer<'_> {
                 self.helper(name, &result, &format!("({parameter} x) {{\n    return {value};\n}}"));
                 self.arguments(arguments);
             }
-        }
-    }
-
-    pub(super) fn require_fragment(&mut self, call: NodeId) {
-        if self.shader.stage() != Stage::Fragment {
-            self.refuse(self.shader.span(call), "derivatives outside fragment shaders");
         }
     }
 

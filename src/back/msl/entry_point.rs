@@ -83,6 +83,9 @@ impl Printer<'_> {
         {
             parameters.push(sample_index);
         }
+        if self.language.own_needs.contains(&Need::QuadIndex) {
+            parameters.push("uint cf_2lane [[thread_index_in_quadgroup]]".to_owned());
+        }
         parameters.append(&mut self.resource_parameters(&mut statements));
         if self.language.own_needs.contains(&Need::Sizes) {
             parameters

@@ -61,6 +61,7 @@ impl Printer<'_> {
             Need::Outputs => self.put("thread Outputs& out"),
             Need::Sizes => self.put("constant _mslBufferSizes& cf_2sizes"),
             Need::SampleIndex => self.put("uint cf_2SampleID"),
+            Need::QuadIndex => self.put("uint cf_2lane"),
             Need::Variable(id) => self.parameter_for_global(id),
         }
     }
@@ -107,6 +108,7 @@ impl Printer<'_> {
                 Need::Outputs => self.put("out"),
                 Need::Sizes => self.put("cf_2sizes"),
                 Need::SampleIndex => self.put("cf_2SampleID"),
+                Need::QuadIndex => self.put("cf_2lane"),
                 Need::Variable(id) => self.global_name(id),
             }
         }

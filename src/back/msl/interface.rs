@@ -72,6 +72,10 @@ impl Printer<'_> {
             (DeviceIndex | ShadingRateEXT, _) => {
                 self.constant(variable.ty, &[Value::Int(0)], context)
             }
+            (FragSizeEXT | FragInvocationCountEXT, _) => {
+                let ones = &[Value::Int(1); 2][..variable.ty.rows() as usize];
+                self.constant(variable.ty, ones, context);
+            }
             (PrimitiveShadingRateEXT, _) => {
                 self.warn_of_shading_rate(shader.span(node));
                 self.needed(Need::Variable(id), name);

@@ -53,6 +53,8 @@ enum Need {
     Sizes,
     /// The number of the sample, as Metal gives it.
     SampleIndex,
+    /// The number of the invocation in its quad.
+    QuadIndex,
     Variable(VariableId),
 }
 

@@ -1,9 +1,9 @@
 //! The functions of subgroups, which MSL calls SIMD-groups.
 
-use super::Printer;
+use super::{Need, Printer};
 use crate::back::text::Precedence;
 use crate::dialect::Stage;
-use crate::tree::{NodeId, Scalar, Type};
+use crate::tree::{LayoutGroup, LayoutKey, NodeId, Scalar, Type};
 
 impl Printer<'_> {
     pub(super) fn require_subgroups(&mut self, call: NodeId) {
@@ -53,6 +53,44 @@ impl Printer<'_> {
         let rest = format!("({whole} x{parameter}) {{\n    return {whole}({parts});\n}}");
         self.helper(name, &whole, &rest);
         self.arguments(arguments);
+    }
+
+    /// Which invocations of a work group are neighbours, if the shader says.
+    pub(super) fn derivative_group(&self) -> Option<LayoutKey> {
+        let mut keys = self.shader.properties.input.iter().map(|(key, _)| key);
+        keys.find(|key| key.group() == LayoutGroup::DerivativeGroup)
+    }
+
+    /// Writes `dfdx`, `dfdy` or `fwidth` in a work group, where Metal's quads are four invocations
+    /// in a row.
+    pub(super) fn quad_derivative(&mut self, name: &str, call: NodeId) {
+        let shader = self.shader;
+        let properties = &shader.properties;
+        let is_two_wide =
+            properties.work_group_size()[0] == 2 && properties.work_group_ids()[0].is_none();
+        match self.derivative_group() {
+            None => self.refuse(shader.span(call), "derivatives in this stage"),
+            Some(LayoutKey::DerivativeGroupQuads) if !is_two_wide => {
+                self.refuse_for_now(shader.span(call), "`derivative_group_quadsKHR`");
+            }
+            Some(_) => self.require_subgroups(call),
+        }
+        let [ty, scalar] =
+            [shader.ty(call), shader.ty(call).resized(1)].map(|it| self.type_text(it));
+        // Of two neighbours, each subtracts itself from the other, and the second changes the sign.
+        let step = |bit: u32| {
+            let difference = format!("quad_shuffle_xor(x, ushort({bit})) - x");
+            format!("({difference}) * {scalar}((lane & {bit}u) == 0u ? 1 : -1)")
+        };
+        let value = match name {
+            "dfdx" => step(1),
+            "dfdy" => step(2),
+            _ => format!("abs({}) + abs({})", step(1), step(2)),
+        };
+        self.helper(name, &ty, &format!("({ty} x, uint lane) {{\n    return {value};\n}}"));
+        self.put("(");
+        self.argument(shader.children(call)[0]);
+        self.needed(Need::QuadIndex, ", cf_2lane)");
     }
 
     pub(super) fn ballot(&mut self, call: NodeId) {

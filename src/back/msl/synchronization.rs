@@ -6,9 +6,10 @@ use crate::target::builtins::{AtomicOperation, atomic_operation};
 use crate::target::operands::is_in_buffer;
 use crate::tree::{Builtin, NodeId, Op, Type};
 
-/// The values of `gl_ScopeWorkgroup` and `gl_ScopeSubgroup`.
+/// The values of `gl_ScopeWorkgroup` and the narrower scopes.
 const WORK_GROUP_SCOPE: i64 = 2;
 const SUBGROUP_SCOPE: i64 = 3;
+const INVOCATION_SCOPE: i64 = 4;
 /// The bits of `gl_SemanticsAcquire`, `gl_SemanticsRelease` and `gl_SemanticsAcquireRelease`.
 const ORDERING_SEMANTICS: i64 = 2 | 4 | 8;
 
@@ -34,31 +35,40 @@ fn barrier(function: Builtin) -> Option<(&'static str, bool)> {
 impl Printer<'_> {
     /// Writes `call` if `function` is a barrier or an atomic function, and returns whether it is.
     pub(super) fn synchronization(&mut self, function: Builtin, call: NodeId) -> bool {
-        let shader = self.shader;
         match (function, atomic_operation(function), barrier(function)) {
             (_, Some(operation), _) => self.atomic(atomic_name(operation), call),
             (Builtin::AtomicLoad, ..) => self.atomic(Some("load"), call),
             (Builtin::AtomicStore, ..) => self.atomic(Some("store"), call),
             (_, _, Some((memory, is_of_subgroup))) => self.barrier(memory, is_of_subgroup, call),
-            (Builtin::ControlBarrier, ..) => match shader.integer(shader.children(call)[0]) {
-                Some(WORK_GROUP_SCOPE) => self.control_barrier(call),
-                Some(SUBGROUP_SCOPE) => self.barrier(ALL_MEMORY, true, call),
-                _ => self.refuse(shader.span(call), "barrier with this scope"),
-            },
+            // To wait for the others where they wait is more than to wait for their arrival.
+            (Builtin::ControlBarrierArrive, ..) => self.put("void(/* It waits for all. */)"),
+            (Builtin::ControlBarrier | Builtin::ControlBarrierWait, ..) => {
+                self.control_barrier(call)
+            }
             _ => return false,
         }
         true
     }
 
-    /// A barrier orders memory only for those that wait at it.
+    /// Metal's barriers order memory only for the invocations that wait at them.
     fn control_barrier(&mut self, call: NodeId) {
-        let [_, scope] = self.shader.operands(call);
-        if self.shader.integer(scope).is_none_or(|it| !matches!(it, WORK_GROUP_SCOPE..=4)) {
-            self.require_version(32, self.shader.span(call), "barriers for a whole device");
+        let shader = self.shader;
+        let [waiting, seeing] = [0, 1].map(|position| match shader.children(call).get(position) {
+            Some(&scope) => shader.integer(scope),
+            None => Some(WORK_GROUP_SCOPE),
+        });
+        if seeing.is_none_or(|it| !(WORK_GROUP_SCOPE..=INVOCATION_SCOPE).contains(&it)) {
+            self.require_version(32, shader.span(call), "barriers for the memory of a device");
             self.fence(ALL_MEMORY);
             self.put(", ");
         }
-        self.wait_for_group(ALL_MEMORY);
+        match waiting {
+            Some(WORK_GROUP_SCOPE) if shader.stage().has_work_groups() => {
+                self.wait_for_group(ALL_MEMORY)
+            }
+            Some(SUBGROUP_SCOPE) => self.barrier(ALL_MEMORY, true, call),
+            _ => self.refuse(shader.span(call), "barrier with this scope"),
+        }
     }
 
     fn wait_for_group(&mut self, memory: &str) {
@@ -78,14 +88,27 @@ impl Printer<'_> {
         ]);
     }
 
-    /// Checks the arguments of `GL_KHR_memory_scope_semantics`, which follow the first `count`: a
-    /// scope, and then pairs of storage classes and semantics.
-    pub(super) fn require_relaxed(&mut self, call: NodeId, count: usize) {
+    /// Runs `write` for the atomic function `call`. Metal's are relaxed, so one that acquires or
+    /// releases stands between fences.
+    ///
+    /// After the first `count` arguments may come a scope, and pairs of storage and semantics.
+    pub(super) fn in_order(&mut self, call: NodeId, count: usize, write: impl FnOnce(&mut Self)) {
         let shader = self.shader;
         let mut semantics = shader.children(call).iter().skip(count + 2).step_by(2);
-        if semantics.any(|&it| shader.integer(it).is_none_or(|it| it & ORDERING_SEMANTICS != 0)) {
-            self.refuse(shader.span(call), "atomic functions that acquire or release");
+        if semantics.all(|&it| shader.integer(it).is_some_and(|it| it & ORDERING_SEMANTICS == 0)) {
+            return write(self);
         }
+        self.require_version(32, shader.span(call), "atomic functions that acquire or release");
+        let fence = self.captured(|this| this.fence(ALL_MEMORY));
+        if shader.ty(call) == Type::VOID {
+            self.put_all(&[&fence, ", "]);
+            return write(self);
+        }
+        let ty = self.type_text(shader.ty(call));
+        self.helper("acquire", &ty, &format!("({ty} x) {{\n    {fence};\n    return x;\n}}"));
+        self.put_all(&["((", &fence, ", "]);
+        write(self);
+        self.put("))");
     }
 
     /// Before Metal 3.2, every barrier for memory also waits for the other invocations.
@@ -118,13 +141,16 @@ impl Printer<'_> {
 
     /// `function` is what follows `atomic_` in the name. A compare-and-swap has none.
     fn atomic(&mut self, function: Option<&str>, call: NodeId) {
-        let shader = self.shader;
         let count = match function {
             Some("load") => 1,
             Some(_) => 2,
             None => 3,
         };
-        self.require_relaxed(call, count);
+        self.in_order(call, count, |this| this.relaxed_atomic(function, call, count));
+    }
+
+    fn relaxed_atomic(&mut self, function: Option<&str>, call: NodeId, count: usize) {
+        let shader = self.shader;
         let arguments = &shader.children(call)[..count];
         let ty = shader.ty(arguments[0]);
         let is_shared = !is_in_buffer(shader, arguments[0]);

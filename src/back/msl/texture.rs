@@ -63,7 +63,7 @@ impl Printer<'_> {
         let shader = self.shader;
         let arguments = shader.children(call);
         let Some(image) = shader.ty(arguments[0]).image() else {
-            return self.ray_query(overload.function(), call);
+            return self.refuse_function(call);
         };
         let (texture, sampler) = halves(shader, arguments[0]);
         match (overload.function(), TextureLookup::new(overload, arguments), sampler) {
@@ -136,7 +136,9 @@ impl Printer<'_> {
 
     fn query_lod(&mut self, [texture, sampler]: [NodeId; 2], image: Image, call: NodeId) {
         let [_, point] = self.shader.operands(call);
-        self.require_fragment(call);
+        if self.shader.stage() != Stage::Fragment {
+            self.refuse(self.shader.span(call), "`textureQueryLod` outside fragment shaders");
+        }
         self.require_version(22, self.shader.span(call), "`textureQueryLod`");
         let given = self.type_of_texture(texture, image);
         let rest = format!(
@@ -231,7 +233,8 @@ impl Printer<'_> {
                 self.put(")");
             }
             (_, Some(operation)) if shader.ty(call).is_integer() => {
-                self.image_atomic(operation, image, call)
+                let count = if operation == AtomicOperation::CompareAndSwap { 4 } else { 3 };
+                self.in_order(call, count, |this| this.image_atomic(operation, image, call));
             }
             _ => self.refuse_function(call),
         }
@@ -240,10 +243,6 @@ impl Printer<'_> {
     fn image_atomic(&mut self, operation: AtomicOperation, image: Image, call: NodeId) {
         let arguments = self.shader.children(call);
         self.require_version(31, self.shader.span(call), "atomic functions on images");
-        self.require_relaxed(
-            call,
-            if operation == AtomicOperation::CompareAndSwap { 4 } else { 3 },
-        );
         let name = self.type_text(self.shader.ty(call));
         let Some(function) = atomic_name(operation) else {
             let given = self.type_of_texture(arguments[0], image);
@@ -317,6 +316,9 @@ impl Printer<'_> {
     fn level_option(&mut self, lookup: &Lookup, span: Span) {
         let image = lookup.image;
         let level = Level::of(self.shader, lookup, self.shader.stage() == Stage::Fragment);
+        if self.derivative_group().is_some() && !lookup.has_explicit_lod() {
+            self.refuse_for_now(span, "implicit levels of detail outside fragment shaders");
+        }
         if image.shadow && !matches!(level, Level::Implicit | Level::Zero) {
             self.require_version(23, span, "depth comparisons with a level, a bias or gradients");
         }

@@ -44,15 +44,24 @@ fn declare(shader: &mut Shader, name: &str, ty: Type, storage: Storage) -> Resul
     declare_global(shader, variable, value)
 }
 
+fn is_statement(shader: &Shader, call: NodeId) -> bool {
+    shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block)
+}
+
 /// The counts are those of the first invocation, and 0 if it gives none.
 fn defer_output_counts(shader: &mut Shader) -> Result<()> {
     let counts = declare(shader, "counts", Type::UVEC2, Storage::Shared)?;
     let own = declare(shader, "own_counts", Type::UVEC2, Storage::Global)?;
     for call in shader.find(Builtin::SetMeshOutputsEXT) {
+        let is_statement = is_statement(shader, call);
         with_statements(shader, call, |shader, _, statements| {
             let arguments = shader.take_children(call);
             let given = shader.construct(Type::UVEC2, arguments)?;
-            statements.push(expression!(shader, "$own = $given", own, given)?);
+            let store = expression!(shader, "$own = $given", own, given)?;
+            if is_statement {
+                return Ok(store);
+            }
+            statements.push(store);
             nothing(shader)
         })?;
     }
@@ -71,9 +80,9 @@ fn defer_tasks(shader: &mut Shader) -> Result<()> {
     let emits = shader.find(Builtin::EmitMeshTasksEXT);
     let calls = calls_that_emit(shader, &emits);
     for &call in emits.iter().chain(&calls) {
-        let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
         let function = shader.enclosing_function(call);
-        if !is_statement || function.is_none_or(|it| shader[it].result != Type::VOID) {
+        if !is_statement(shader, call) || function.is_none_or(|it| shader[it].result != Type::VOID)
+        {
             let message = "chamfer does not yet write `EmitMeshTasksEXT` in MSL inside an \
                            expression, or a function that returns a value";
             return Err(Diagnostic::error(shader.span(call), message));

@@ -13,7 +13,7 @@ use super::{spell_out_update, with_statements};
 use crate::diagnostic::Result;
 use crate::target::operands::{has_references, is_in_buffer, is_padded_vector};
 use crate::tree::{Key, Kind, LayoutKey, NodeId, Op, Shader, Storage, Subtree, Type, Types};
-use crate::tree_util::{assign, counting_loop, deep_copy, globals_of, int, nothing, part};
+use crate::tree_util::{assign, counting_loop, deep_copy, globals_of, int, part};
 
 /// Rewrites the stores, of a shader whose blocks have their stored types.
 ///
@@ -49,7 +49,7 @@ pub fn split_padded_stores(shader: &mut Shader) -> Result<()> {
                 make_target_repeatable(shader, store, statements)?;
                 make_repeatable(shader, shader.children(store)[1], statements)?;
                 store_parts(shader, shader.operands(store), &mut known, statements)?;
-                nothing(shader)
+                Ok(int(shader, 0))
             })?;
         }
     }

@@ -35,7 +35,8 @@ fn find_first(shader: &Shader, shared: &[Extension]) -> Option<(Span, String)> {
     }
     let portable =
         extensions.iter().filter(|it| !it.is_only_in_spirv() || shared.contains(it)).collect();
-    let finder = Finder { shader, portable: Dialect { extensions: portable, ..shader.dialect } };
+    let finder =
+        Finder { shader, shared, portable: Dialect { extensions: portable, ..shader.dialect } };
     let in_tree = || {
         let mut nodes = shader.descendants(Shader::ROOT);
         nodes.find_map(|node| finder.in_node(node).map(|what| (shader.span(node), what)))
@@ -48,6 +49,8 @@ fn find_first(shader: &Shader, shared: &[Extension]) -> Option<(Span, String)> {
 /// Each method returns what a message calls the first such construct.
 struct Finder<'a> {
     shader: &'a Shader,
+    /// The extensions that the target has, although GLSL for OpenGL does not.
+    shared: &'a [Extension],
     /// The shader's dialect, without the extensions that only SPIR-V has.
     portable: Dialect,
 }
@@ -119,7 +122,10 @@ impl Finder<'_> {
             {
                 "arrays without a size in uniform blocks"
             }
-            _ if is_subpass && !variable.layout.has(LayoutKey::InputAttachmentIndex) => {
+            _ if is_subpass
+                && !variable.layout.has(LayoutKey::InputAttachmentIndex)
+                && !self.shared.contains(&Extension::EXT_optional_input_attachment_index) =>
+            {
                 "subpass inputs without an index"
             }
             storage => {
@@ -158,9 +164,13 @@ impl Finder<'_> {
             // A work group may have borrowed it from fragment shaders.
             Op::Builtin(overload)
                 if self.needs_spirv(overload.availability())
-                    || !overload.availability().suits_stage(shader.stage()) =>
+                    || !overload.availability().suits_stage(shader.stage())
+                        && !self.shared.contains(&Extension::KHR_compute_shader_derivatives) =>
             {
                 Some(format!("this `{}`", &shader[overload.name()]))
+            }
+            Op::Builtin(_) if self.shared.contains(&Extension::EXT_texture_offset_non_const) => {
+                None
             }
             Op::Builtin(overload) => {
                 let has_any = overload.parameters().iter().zip(children).any(|(parameter, &it)| {

@@ -18,7 +18,7 @@ mod version;
 use std::fmt;
 
 pub use run::{
-    Address, Compare, Draw, Function, Level, MipFilter, Outputs, Resources, Sampler, Words,
+    Address, Compare, Draw, Function, Level, Mesh, MipFilter, Outputs, Resources, Sampler, Words,
 };
 use syntax::Source;
 pub use version::Version;

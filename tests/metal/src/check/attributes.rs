@@ -18,6 +18,8 @@ pub enum Place {
     /// A member of a fragment function's `[[stage_in]]`.
     FragmentInput,
     FragmentOutput,
+    /// A member of what a mesh has for each primitive.
+    PrimitiveOutput,
 }
 
 impl Place {
@@ -29,6 +31,7 @@ impl Place {
             VertexOutput => "a vertex output".into(),
             FragmentInput => "a fragment input".into(),
             FragmentOutput => "a fragment output".into(),
+            PrimitiveOutput => "a primitive of a mesh".into(),
         }
     }
 }
@@ -79,13 +82,21 @@ const RULES: &[(&str, &[Place], Version, &str)] = &[
     ("stage_in", &[VERTEX, FRAGMENT, KERNEL], V2_1, ANY),
     ("raster_order_group", &[FRAGMENT, FragmentOutput], V2_1, ANY),
     ("vertex_id instance_id base_vertex base_instance", &[VERTEX], V2_1, INDEX),
-    ("amplification_id amplification_count", &[VERTEX, FRAGMENT], V2_2, INDEX),
+    ("amplification_id amplification_count", &[VERTEX, FRAGMENT, OBJECT, MESH], V2_2, INDEX),
     ("attribute", &[VertexInput], V2_1, ANY),
     ("position", VARYING, V2_1, "float4"),
     ("invariant", &[VertexOutput, FragmentInput], V2_1, "float4"),
     ("point_size clip_distance", &[VertexOutput, FragmentInput], V2_1, "float"),
     ("render_target_array_index viewport_array_index", VARYING, V2_1, "uchar ushort uint"),
     ("user", VARYING, V2_1, ANY),
+    ("user flat", &[PrimitiveOutput], V3_0, ANY),
+    (
+        "primitive_id render_target_array_index viewport_array_index",
+        &[PrimitiveOutput],
+        V3_0,
+        INDEX,
+    ),
+    ("primitive_culled", &[PrimitiveOutput], V3_0, "bool"),
     (INTERPOLATIONS, VARYING, V2_1, ANY),
     ("front_facing", PIXEL, V2_1, "bool"),
     ("point_coord", PIXEL, V2_1, "float2"),

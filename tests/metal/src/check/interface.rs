@@ -21,6 +21,9 @@ impl Checker<'_> {
                 };
                 inputs.extend(self.members(parameter, place)?);
             }
+            if parameter.type_name == "mesh" {
+                self.mesh(parameter, stage)?;
+            }
         }
         self.slots(inputs)?;
         self.grid_positions(function)?;
@@ -58,6 +61,26 @@ impl Checker<'_> {
         Ok(())
     }
 
+    fn mesh(&self, parameter: &Variable, stage: Stage) -> Result<()> {
+        let (Stage::Mesh, &[vertex, primitive, ..]) = (stage, &parameter.type_arguments[..]) else {
+            return self.source.error(parameter.head.start, "only a mesh function takes a mesh");
+        };
+        let holder = |type_name| Variable { type_name, ..parameter.clone() };
+        let mut members = self.vertex_members(&holder(vertex))?;
+        if primitive != "void" {
+            members.extend(self.members(&holder(primitive), Place::PrimitiveOutput)?);
+        }
+        self.slots(members)
+    }
+
+    fn vertex_members(&self, holder: &Variable) -> Result<Vec<&Variable<'_>>> {
+        let members = self.members(holder, Place::VertexOutput)?;
+        if !members.iter().any(|member| member.attribute("position").is_some()) {
+            return self.source.error(holder.head.start, "a vertex needs a `position`");
+        }
+        Ok(members)
+    }
+
     fn grid_positions(&self, function: &Function) -> Result<()> {
         let is_position = |parameter: &&Variable| {
             parameter.attributes.iter().any(|attribute| lists(GRID_POSITIONS, attribute.name))
@@ -78,13 +101,7 @@ impl Checker<'_> {
         match (stage, head.type_name) {
             (_, "void") | (Stage::Vertex, "float4") => Ok(()),
             (Stage::Fragment, _) if is_passable(head) => Ok(()),
-            (Stage::Vertex, _) => {
-                let members = self.members(head, Place::VertexOutput)?;
-                if !members.iter().any(|member| member.attribute("position").is_some()) {
-                    return error("a vertex function's result needs a `position`");
-                }
-                self.slots(members)
-            }
+            (Stage::Vertex, _) => self.slots(self.vertex_members(head)?),
             (Stage::Fragment, _) => {
                 let members = self.members(head, Place::FragmentOutput)?;
                 let writes_depth = members.iter().any(|member| member.attribute("depth").is_some());
@@ -110,7 +127,8 @@ impl Checker<'_> {
             let role = role_of(member).map(|role| role.name);
             let is_misplaced = member.type_name == "interpolant" && place != Place::FragmentInput;
             let is_array = member.lengths.len() > usize::from(role == Some("clip_distance"));
-            if is_array || is_misplaced || !is_passable(member) && role != Some("front_facing") {
+            let is_flag = matches!(role, Some("front_facing" | "primitive_culled"));
+            if is_array || is_misplaced || !is_passable(member) && !is_flag {
                 return self.source.error(at, format!("the type of `{name}` cannot pass stages"));
             }
             if role.is_none() && matches!(place, Place::VertexInput | Place::FragmentOutput) {

@@ -1,7 +1,8 @@
 //! Writes the MSL that gets an entry point's arguments from the runtime, and hands it the results.
 
+use super::Resources;
 use crate::check::role_of;
-use crate::syntax::{Function, Numeric, Source, Stage, Variable, is_texture};
+use crate::syntax::{Function, Numeric, Source, Stage, Struct, Variable, is_texture};
 
 /// An input or output that has its own value in each invocation.
 pub struct Port {
@@ -40,13 +41,19 @@ impl Port {
 pub struct Caller {
     pub code: String,
     pub inputs: Vec<Port>,
+    /// For a mesh function, those of a vertex.
     pub outputs: Vec<Port>,
+    pub primitive_outputs: Vec<Port>,
 }
 
 impl Caller {
     pub fn write(source: &Source, entry: &Function) -> Self {
         let mut caller = Caller::default();
         caller.line("__THREADGROUP_SCRAMBLER;".into());
+        for mesh in entry.parameters.iter().filter(|it| it.type_name == "mesh") {
+            caller.outputs = caller.mesh_members(source, mesh.type_arguments[0]);
+            caller.primitive_outputs = caller.mesh_members(source, mesh.type_arguments[1]);
+        }
         caller.line("extern \"C\" void __invoke() {".into());
         for parameter in &entry.parameters {
             caller.argument(source, parameter);
@@ -71,6 +78,8 @@ impl Caller {
             let address = if parameter.space == Some("threadgroup") {
                 self.line(format!("threadgroup uint4 __memory_of_{name}[2048];"));
                 format!("__memory_of_{name}")
+            } else if parameter.space == Some("object_data") {
+                format!("__buffer_address({})", Resources::PAYLOAD)
             } else {
                 format!("__buffer_address({index})")
             };
@@ -81,7 +90,12 @@ impl Caller {
         }
         self.line(format!("{};", declaration.replace("const ", "")));
         let (element, _) = parameter.elements();
-        if is_texture(element) || element == "sampler" {
+        if element.starts_with("mesh") {
+            return;
+        }
+        if element.ends_with("acceleration_structure") {
+            self.line(format!("{name}.__handle = __buffer_address({index});"));
+        } else if is_texture(element) || element == "sampler" {
             self.line(format!("__bind({name}, {index});"));
         } else if let Some(holder) = source.find_struct(parameter.type_name) {
             for member in &holder.members {
@@ -107,6 +121,20 @@ impl Caller {
             self.outputs.push(Port { slot: slot.into(), ..Port::of(&entry.head) });
             return self.line("__output(__result);".into());
         };
+        self.outputs = self.output_members(holder);
+    }
+
+    /// Defines the function through which a `mesh` hands over the struct `name`.
+    fn mesh_members(&mut self, source: &Source, name: &str) -> Vec<Port> {
+        let Some(holder) = source.find_struct(name) else { return Vec::new() };
+        self.line(format!("void __output_members({name} __result) {{"));
+        let ports = self.output_members(holder);
+        self.line("}".into());
+        ports
+    }
+
+    fn output_members(&mut self, holder: &Struct) -> Vec<Port> {
+        let mut ports = Vec::new();
         for member in &holder.members {
             let subscripts = match member.lengths.first().and_then(|length| length.parse().ok()) {
                 Some(length) => Vec::from_iter((0..length).map(|index: u32| format!("[{index}]"))),
@@ -114,9 +142,10 @@ impl Caller {
             };
             for subscript in subscripts {
                 let port = Port::of(member);
-                self.outputs.push(Port { slot: port.slot + &subscript, ..port });
+                ports.push(Port { slot: port.slot + &subscript, ..port });
                 self.line(format!("__output(__result.{}{subscript});", member.name));
             }
         }
+        ports
     }
 }

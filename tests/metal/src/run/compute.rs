@@ -14,6 +14,15 @@ impl Function {
         resources: &mut Resources,
     ) -> Result<()> {
         self.require_stage(Stage::Kernel)?;
+        self.run_grid(groups, size, resources).map(drop)
+    }
+
+    pub(super) fn run_grid(
+        &self,
+        groups: [u32; 3],
+        size: [u32; 3],
+        resources: &mut Resources,
+    ) -> Result<Vec<Invocation>> {
         let threadgroup = |group| {
             let threads = (0..).zip(positions(size)).map(|(index, position)| {
                 let thread = Thread { groups, size, group, position, index };
@@ -23,7 +32,7 @@ impl Function {
             threads.collect()
         };
         let all: Result<Vec<_>> = positions(groups).map(threadgroup).collect();
-        self.run(&all?, resources).map(drop)
+        self.run(&all?, resources)
     }
 }
 
@@ -52,7 +61,7 @@ impl Thread {
             "threadgroups_per_grid" => vector(&|axis| groups[axis]),
             "threads_per_threadgroup" => vector(&|axis| size[axis]),
             "threads_per_grid" | "grid_size" => vector(&|axis| groups[axis] * size[axis]),
-            "grid_origin" => [0; 4],
+            "grid_origin" | "amplification_id" => [0; 4],
             "thread_index_in_threadgroup" => scalar(index),
             "thread_execution_width" | "threads_per_simdgroup" => scalar(SIMD_WIDTH),
             "thread_index_in_simdgroup" => scalar(index % SIMD_WIDTH),

@@ -6,6 +6,7 @@
 mod caller;
 mod compute;
 mod draw;
+mod mesh;
 mod process;
 mod raster;
 mod resources;
@@ -13,6 +14,7 @@ mod resources;
 use tempfile::TempPath;
 
 pub use draw::{Draw, Outputs};
+pub use mesh::Mesh;
 pub use resources::{Address, Compare, Level, MipFilter, Resources, Sampler};
 
 use crate::syntax::{Source, Stage};
@@ -30,6 +32,7 @@ pub struct Function {
     stage: Stage,
     inputs: Vec<Port>,
     outputs: Vec<Port>,
+    primitive_outputs: Vec<Port>,
     library: TempPath,
 }
 
@@ -40,9 +43,9 @@ impl Function {
         check::check(&source, version)?;
         let entry = source.functions.iter().find_map(|it| Some((it, it.stage?)));
         let (entry, stage) = entry.ok_or(Complaint("there is no entry point".into()))?;
-        let Caller { code, inputs, outputs } = Caller::write(&source, entry);
+        let Caller { code, inputs, outputs, primitive_outputs } = Caller::write(&source, entry);
         let library = clang::compile(&Source::parse(&format!("{text}\n{code}"))?, version)?;
-        Ok(Function { stage, inputs, outputs, library })
+        Ok(Function { stage, inputs, outputs, primitive_outputs, library })
     }
 
     fn require_stage(&self, stage: Stage) -> Result<()> {

@@ -8,6 +8,9 @@ use super::Words;
 #[derive(Clone, Debug, Default)]
 pub struct Resources {
     /// The bytes of each buffer. In an argument buffer, a texture is its index as a `u64`.
+    ///
+    /// An acceleration structure is a `uint` that counts triangles, and then for each nine `float`s
+    /// and a `uint` that says whether it is opaque.
     pub buffers: BTreeMap<u32, Vec<u8>>,
     /// The levels of each texture, or its samples if it has several.
     pub textures: BTreeMap<u32, Vec<Level>>,
@@ -17,6 +20,11 @@ pub struct Resources {
     pub constants: BTreeMap<u32, Vec<u8>>,
     /// The buffers whose first bytes are replaced by pointers, with the buffers that those reach.
     pub pointers: BTreeMap<u32, Vec<u32>>,
+}
+
+impl Resources {
+    /// The buffer that stands for the payload of an object or mesh function.
+    pub const PAYLOAD: u32 = 31;
 }
 
 /// One level of a texture.
