@@ -104,5 +104,6 @@ pub(super) const MISSING_IN_MSL: &[Builtin] = {
     &[
         Radians, Degrees, Tanh, SubgroupClusteredAdd, SubgroupClusteredMul, SubgroupClusteredMin,
         SubgroupClusteredMax, SubgroupClusteredAnd, SubgroupClusteredOr, SubgroupClusteredXor,
+        DotEXT, DotAccSatEXT,
     ]
 };

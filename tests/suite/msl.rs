@@ -1,7 +1,7 @@
 //! The text of MSL. The tests that compile and run it are in `tests/gpu`.
 
 use chamfer::interface::MetalTable;
-use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};
+use chamfer::{Api, Options, Report, Source, Stage, Target, Translation, Translator};
 
 const VERSION: &str = "#version 460\n";
 const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;";
@@ -42,6 +42,47 @@ fn hardening_bounds_loops_and_indices() {
         .map(|harden| code(Options { harden, ..Options::default() }, Stage::Compute, text));
     assert!(!plain.contains("cf_2sizes") && hardened.contains("cf_2sizes"), "{hardened}");
     assert!(!plain.contains("break;") && hardened.contains("break;"), "{hardened}");
+}
+
+#[test]
+fn hardening_leaves_no_signed_arithmetic_but_the_step_of_a_counted_loop() {
+    let text = "layout(binding = 0) buffer B { int a, b; float x; };
+        void main() { for (int i = 0; i < 4; i++) a += b * i - int(x); }";
+    let code = code(Options { harden: true, ..Options::default() }, Stage::Compute, text);
+    let sum = "b_1.a = int(uint(b_1.a) + (uint(b_1.b) * uint(i) - uint(int(clamp(b_1.x, ";
+    assert!(code.contains("i < 4; i++") && code.contains(sum), "{code}");
+}
+
+#[test]
+fn hardening_warns_of_what_it_cannot_guard() {
+    let text = format!(
+        "#extension GL_EXT_nonuniform_qualifier : require
+        {FRAGMENT} layout(binding = 0) uniform sampler2D maps[];
+        void main() {{ color = texture(maps[int(v.z)], v.xy); }}"
+    );
+    let options = Options { harden: true, ..Options::default() };
+    let warnings = translate(options, Stage::Fragment, &text).unwrap().warnings.to_string();
+    assert!(warnings.contains("cannot guard"), "{warnings}");
+}
+
+#[test]
+fn textures_of_two_types_at_one_binding_get_a_slot_each() {
+    let text = format!(
+        "{FRAGMENT} layout(binding = 3, r32f) readonly uniform image2D from;
+        layout(binding = 3, r32f) writeonly uniform image2D to;
+        void main() {{ imageStore(to, ivec2(1), imageLoad(from, ivec2(0))); }}"
+    );
+    let options = Options { api: Some(Api::Vulkan), ..Options::default() };
+    let slots = translate(options, Stage::Fragment, &text).unwrap().reflection.metal_slots;
+    assert_eq!(Vec::from_iter(slots.iter().map(|it| (it.binding, it.index))), [(3, 0), (3, 1)]);
+}
+
+#[test]
+fn a_view_is_an_amplification() {
+    let text = "#extension GL_EXT_multiview : require
+        void main() { gl_Position = vec4(gl_ViewIndex); }";
+    let code = code(Options::default(), Stage::Vertex, text);
+    assert!(code.starts_with("// Metal 2.3") && code.contains("[[amplification_id]]"), "{code}");
 }
 
 #[test]

@@ -18,8 +18,8 @@ use crate::tree::{
     Type, Value, Variable, VariableId,
 };
 use crate::tree_util::{
-    declare_global, deep_copy, expression, nothing, replace_variable, run_at_end_of_main,
-    statement, statements, zero,
+    declare_global, deep_copy, expression, nothing, run_at_end_of_main, statement, statements,
+    uses_of, zero,
 };
 
 /// Rewrites a task or mesh shader.
@@ -146,7 +146,8 @@ fn share_atomic_payload(shader: &mut Shader) -> Result<()> {
     let atomics = find_rare(shader, shader.builtins_ever_called(), |it| payload_in(it).is_some());
     let Some(payload) = atomics.first().and_then(|&call| payload_in(call)) else { return Ok(()) };
     let copy = declare(shader, "payload", shader[payload].ty, Storage::Shared)?;
-    replace_variable(shader, payload, copy)?;
+    let uses = uses_of(shader, payload);
+    shader.set_ops(uses.into_iter().map(|node| (node, Op::Symbol(copy))))?;
     for emit in shader.find(Builtin::EmitMeshTasksEXT) {
         let text = "barrier(); if (gl_LocalInvocationIndex == 0u) $payload = $copy;";
         let mut steps = statements!(shader, text, payload, copy)?;

@@ -5,6 +5,7 @@
 use super::compute_subgroup_masks::compute_subgroup_masks;
 use super::spell_out_bitcasts::spell_out_bitcasts;
 use super::spell_out_clusters::spell_out_clusters;
+use super::spell_out_dot_products::spell_out_dot_products;
 use super::{find_rare, with_statements};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::target::builtins::MISSING_EVERYWHERE;
@@ -38,6 +39,7 @@ const NOISE: [Builtin; 4] = [Builtin::Noise1, Builtin::Noise2, Builtin::Noise3, 
 pub fn define_missing_builtins(shader: &mut Shader, missing: &[Builtin]) -> Result<()> {
     compute_subgroup_masks(shader)?;
     spell_out_clusters(shader, missing)?;
+    spell_out_dot_products(shader, missing)?;
     for &builtin in MISSING_EVERYWHERE.iter().chain(missing) {
         if shader.may_contain(builtin) {
             define(shader, builtin, shader.find(builtin))?;

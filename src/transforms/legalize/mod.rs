@@ -34,6 +34,7 @@ mod serialize_patch;
 mod shadow_level_zero;
 mod spell_out_bitcasts;
 mod spell_out_clusters;
+mod spell_out_dot_products;
 mod spell_out_equality;
 mod spell_out_lookups;
 mod spell_out_matrices;

@@ -1,10 +1,15 @@
 //! MSL, checked and run by the judge.
 
+mod extensions;
+mod meshes;
+mod rays;
+
 use std::collections::BTreeMap;
 
-use chamfer::{Api, Options, Source, Spec, Stage};
-use chamfer_gpu::metal::Program;
+use chamfer::{Api, Options, Source, Spec, Stage, Target, Translator};
+use chamfer_gpu::metal::{Program, lowest_version};
 use chamfer_gpu::{Image, Scene, Texture};
+use chamfer_metal::Function;
 
 use crate::{covering, found_in, nothing_found, putting};
 
@@ -25,6 +30,17 @@ pub fn computes(
     let blocks = program.dispatch(&scene, 1).unwrap();
     assert_eq!(found_in(&blocks["Found"]), expected, "as MSL");
     blocks
+}
+
+/// One stage of Vulkan's, for a test that binds its resources by their slots.
+#[track_caller]
+fn compile(stage: Stage, source: &str) -> Function {
+    let options =
+        Options { target: Target::Msl, api: Some(Api::Vulkan), verify: true, ..Options::default() };
+    let translation = Translator::new(options).unwrap().translate(&[Source::new(stage, source)]);
+    let translation = translation.unwrap_or_else(|report| panic!("{report}"));
+    let version = lowest_version(&translation.reflection).unwrap();
+    Function::compile(translation.text(stage).unwrap(), version).unwrap()
 }
 
 #[track_caller]
@@ -218,6 +234,20 @@ fn webgl_gets_zero_for_a_fetch_out_of_range() {
     scene.textures.insert("map".into(), vec![counting_texture()]);
     let options = Options { spec: Some(Spec::WebGl2), ..Options::default() };
     assert_eq!(draw(&options, fragment, &scene).color(), [0.0, 0.0, 0.0, 13.0]);
+}
+
+#[test]
+fn webgl_gets_wrapped_sums_and_clamped_conversions() {
+    let fragment = "#version 300 es
+        precision highp float; precision highp int; uniform int most; uniform float huge;
+        out vec4 color;
+        void main() {
+            ivec2 n = ivec2(most); n++; n.y *= -2 - most;
+            color = vec4(n.x == -most - 1 && -n.x == n.x, n.y == n.x, int(huge) > 0, uint(-huge));
+        }";
+    let options = Options { spec: Some(Spec::WebGl2), ..Options::default() };
+    let uniforms: [(_, &[f64]); 2] = [("most", &[i32::MAX.into()]), ("huge", &[1e20])];
+    assert_eq!(color(&options, fragment, &uniforms), [1.0, 1.0, 1.0, 0.0]);
 }
 
 #[test]
