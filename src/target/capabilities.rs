@@ -93,6 +93,10 @@ bitflags::bitflags! {
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
         const INTEGER_SAMPLING = 1 << 32;
+        /// Outputs of a mesh that can be written a part at a time.
+        const MESH_ARRAYS = 1 << 50;
+        /// Stores of a vector of three that leave the word after it alone.
+        const TIGHT_STORES = 1 << 51;
     }
 }
 
@@ -135,6 +139,8 @@ pub(crate) struct Capabilities {
     /// If textures and samplers are bound apart, and arrays of them one element at a time: the
     /// longest such array.
     pub longest_split_array: Option<u32>,
+    /// Whether each stage binds resources by their indices in Metal's argument tables.
+    pub has_argument_tables: bool,
     /// Whether the host must know which storage buffers are only read.
     pub binds_read_only_buffers: bool,
     /// Whether it has subpass inputs.
@@ -174,6 +180,7 @@ const GLSL: Capabilities = Capabilities {
     assumes_loops_end: false,
     has_bind_groups: false,
     longest_split_array: None,
+    has_argument_tables: false,
     binds_read_only_buffers: false,
     has_input_attachments: true,
     has_early_tests: true,
@@ -323,9 +330,27 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SPECIALIZED_VARIABLES)
         .union(Lacks::SPECIALIZED_SHARED)
         .union(Lacks::SHARED_SWIZZLE_STORES)
+        .union(Lacks::MESH_ARRAYS)
+        .union(Lacks::TIGHT_STORES)
         .union(Lacks::ROBUSTNESS),
+    spirv_extensions: &[
+        Extension::EXT_ray_query,
+        Extension::EXT_ray_flags_primitive_culling,
+        Extension::EXT_opacity_micromap,
+        Extension::EXT_opacity_micromap_ray_query_mode,
+        Extension::EXT_fragment_invocation_density,
+        Extension::EXT_nontemporal_keyword,
+        Extension::EXT_optional_input_attachment_index,
+        Extension::EXT_shader_quad_control,
+        Extension::EXT_split_barrier,
+        Extension::EXT_texture_offset_non_const,
+        Extension::KHR_compute_shader_derivatives,
+        Extension::EXT_terminate_invocation,
+        Extension::KHR_memory_scope_semantics,
+    ],
     missing_builtins: builtins::MISSING_IN_MSL,
     reads_framebuffer: true,
+    has_argument_tables: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),

@@ -1,7 +1,7 @@
 //! The text of MSL. The tests that compile and run it are in `tests/gpu`.
 
 use chamfer::interface::MetalTable;
-use chamfer::{Options, Report, Source, Stage, Target, Translation, Translator};
+use chamfer::{Api, Options, Report, Source, Stage, Target, Translation, Translator};
 
 const VERSION: &str = "#version 460\n";
 const FRAGMENT: &str = "layout(location = 0) in vec4 v; layout(location = 0) out vec4 color;";
@@ -45,6 +45,47 @@ fn hardening_bounds_loops_and_indices() {
 }
 
 #[test]
+fn hardening_leaves_no_signed_arithmetic_but_the_step_of_a_counted_loop() {
+    let text = "layout(binding = 0) buffer B { int a, b; float x; };
+        void main() { for (int i = 0; i < 4; i++) a += b * i - int(x); }";
+    let code = code(Options { harden: true, ..Options::default() }, Stage::Compute, text);
+    let sum = "b_1.a = int(uint(b_1.a) + (uint(b_1.b) * uint(i) - uint(int(clamp(b_1.x, ";
+    assert!(code.contains("i < 4; i++") && code.contains(sum), "{code}");
+}
+
+#[test]
+fn hardening_warns_of_what_it_cannot_guard() {
+    let text = format!(
+        "#extension GL_EXT_nonuniform_qualifier : require
+        {FRAGMENT} layout(binding = 0) uniform sampler2D maps[];
+        void main() {{ color = texture(maps[int(v.z)], v.xy); }}"
+    );
+    let options = Options { harden: true, ..Options::default() };
+    let warnings = translate(options, Stage::Fragment, &text).unwrap().warnings.to_string();
+    assert!(warnings.contains("cannot guard"), "{warnings}");
+}
+
+#[test]
+fn textures_of_two_types_at_one_binding_get_a_slot_each() {
+    let text = format!(
+        "{FRAGMENT} layout(binding = 3, r32f) readonly uniform image2D from;
+        layout(binding = 3, r32f) writeonly uniform image2D to;
+        void main() {{ imageStore(to, ivec2(1), imageLoad(from, ivec2(0))); }}"
+    );
+    let options = Options { api: Some(Api::Vulkan), ..Options::default() };
+    let slots = translate(options, Stage::Fragment, &text).unwrap().reflection.metal_slots;
+    assert_eq!(Vec::from_iter(slots.iter().map(|it| (it.binding, it.index))), [(3, 0), (3, 1)]);
+}
+
+#[test]
+fn a_view_is_an_amplification() {
+    let text = "#extension GL_EXT_multiview : require
+        void main() { gl_Position = vec4(gl_ViewIndex); }";
+    let code = code(Options::default(), Stage::Vertex, text);
+    assert!(code.starts_with("// Metal 2.3") && code.contains("[[amplification_id]]"), "{code}");
+}
+
+#[test]
 fn metal_numbers_each_table_from_zero() {
     let text = format!(
         "{FRAGMENT} layout(set = 2, binding = 7) uniform sampler2D map; \
@@ -68,6 +109,33 @@ fn metal_numbers_each_table_from_zero() {
         metal.contains(&format!(" {entry}(")) && metal.contains("map [[texture(0)]]"),
         "{metal}"
     );
+}
+
+#[test]
+fn only_what_a_stage_uses_takes_a_slot() {
+    let text = format!(
+        "{FRAGMENT} layout(binding = 0) uniform sampler2D unused;
+        layout(binding = 1) uniform sampler2D fetched;
+        layout(binding = 2) uniform sampler2D sampled;
+        vec4 never() {{ return texture(unused, v.xy); }}
+        void main() {{ color = texelFetch(fetched, ivec2(v), 0) + texture(sampled, v.xy); }}"
+    );
+    let options = Options { disable: vec!["drop-unused".into()], ..Options::default() };
+    let translation = translate(options, Stage::Fragment, &text).unwrap();
+    let slots = translation.reflection.metal_slots.iter().map(|it| (it.binding, it.index));
+    assert_eq!(Vec::from_iter(slots), [(1, 0), (2, 1), (102, 0)]);
+}
+
+#[test]
+fn a_seventeenth_sampler_is_refused() {
+    let each = |piece: fn(u32) -> String| (0..17).map(piece).collect::<String>();
+    let text = format!(
+        "{FRAGMENT} {} void main() {{ {} }}",
+        each(|at| format!("layout(binding = {at}) uniform sampler2D s{at};")),
+        each(|at| format!("color += texture(s{at}, v.xy);"))
+    );
+    let report = translate(Options::default(), Stage::Fragment, &text).unwrap_err().to_string();
+    assert!(report.contains("no slot left for this sampler"), "{report}");
 }
 
 /// The MSL for this body of `main`, made on a small stack.

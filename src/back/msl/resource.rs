@@ -1,43 +1,25 @@
-//! Buffers, textures and samplers as parameters, and their slots.
-//!
-//! Each stage numbers each table from 0, in the order of the groups and bindings.
+//! Buffers, textures and samplers as parameters, in the slots that a pass has given them.
+
+use hashbrown::HashMap;
 
 use super::Printer;
 use crate::back::text::Usage;
-use crate::diagnostic::Diagnostic;
-use crate::interface::{MetalSlot, MetalTable};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::interface::MetalTable;
+use crate::target::operands::is_behind_reference;
 use crate::tree::{
-    Field, Holds, ImageKind, LayoutKey, Qualifiers, Storage, Type, Types, Variable, VariableId,
+    Field, Holds, ImageKind, LayoutKey, NodeId, Qualifiers, Storage, Type, Types, Variable,
+    VariableId,
 };
 
-/// Metal has 31 buffers, of which the last two are these.
-const PUSH_CONSTANTS_SLOT: u32 = 29;
+/// The last of the buffers.
 pub(super) const SIZES_SLOT: u32 = 30;
 
-/// The attribute for a slot of `table`, and how many there are.
-fn attribute_and_count(table: MetalTable) -> (&'static str, u32) {
-    match table {
-        MetalTable::Buffer => ("buffer", PUSH_CONSTANTS_SLOT),
-        MetalTable::Texture => ("texture", 128),
-        MetalTable::Sampler => ("sampler", 16),
-    }
-}
-
-fn table_of(ty: Type) -> MetalTable {
-    match ty {
-        Type::SAMPLER | Type::SAMPLER_SHADOW => MetalTable::Sampler,
-        _ if ty.image().is_some() => MetalTable::Texture,
-        _ => MetalTable::Buffer,
-    }
-}
-
-/// Push constants have none, and so come first.
-fn binding_of(variable: &Variable) -> Option<(u32, u32)> {
-    Some((
-        variable.layout.get(LayoutKey::Set).unwrap_or(0),
-        variable.layout.get(LayoutKey::Binding)?,
-    ))
-}
+/// Plain memory is coherent within a work group.
+const UNCACHED: Qualifiers = Qualifiers::COHERENT
+    .union(Qualifiers::DEVICE_COHERENT)
+    .union(Qualifiers::QUEUE_FAMILY_COHERENT)
+    .union(Qualifiers::VOLATILE);
 
 /// C++ neither copies a `volatile` struct, nor indexes a `volatile` `array` or matrix.
 fn can_be_volatile(types: &Types, member: &Field) -> bool {
@@ -55,7 +37,7 @@ impl Printer<'_> {
         match variable.storage {
             Storage::Uniform => "constant ",
             _ if variable.qualifiers.contains(Qualifiers::READONLY) => "const device ",
-            _ if !qualifiers.intersects(Qualifiers::COHERENT | Qualifiers::VOLATILE) => "device ",
+            _ if !qualifiers.intersects(UNCACHED) => "device ",
             // Before 3.2, only `volatile` keeps an access from being cached or left out.
             _ if members.iter().all(|it| can_be_volatile(types, it)) => "volatile device ",
             _ if self.language.is_version_fixed && self.language.version < 32 => {
@@ -71,6 +53,19 @@ impl Printer<'_> {
         }
     }
 
+    /// The address space of the l-value `place`, which lies in a buffer.
+    pub(super) fn space_of_memory(&mut self, place: NodeId) -> &'static str {
+        let root = self.shader.root_variable(place);
+        let root = root.filter(|_| !is_behind_reference(self.shader, place));
+        root.map_or("device ", |id| self.address_space(id))
+    }
+
+    pub(super) fn warn_if_nontemporal(&mut self, qualifiers: Qualifiers, span: Span) {
+        if qualifiers.contains(Qualifiers::NONTEMPORAL) {
+            self.warn(span, "MSL has no `nontemporal`");
+        }
+    }
+
     /// An array is an argument buffer.
     pub(super) fn resource_type(&mut self, id: VariableId) {
         let ty = self.shader[id].ty;
@@ -81,7 +76,8 @@ impl Printer<'_> {
         }
         match element.image() {
             Some(image) => self.texture_type(id, image),
-            None if table_of(element) == MetalTable::Sampler => self.put("sampler"),
+            None if MetalTable::of(element) == MetalTable::Sampler => self.put("sampler"),
+            None if element == Type::ACCELERATION_STRUCTURE => self.type_name(element),
             None => {
                 let space = self.address_space(id);
                 self.put(space);
@@ -92,16 +88,17 @@ impl Printer<'_> {
         self.put(if ty.is_array() { ">*" } else { "" });
     }
 
-    /// The resources that the text names, in the order of their bindings.
+    /// The resources that have a slot or that the text names, in the order of their bindings.
     pub(super) fn resources(&self) -> Vec<VariableId> {
         let shader = self.shader;
         let is_used = |&id: &VariableId| {
-            matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
-                && self.language.usages.has(id, Usage::NAMED)
+            shader[id].layout.has(LayoutKey::MetalSlot)
+                || matches!(shader[id].storage, Storage::Uniform | Storage::Buffer)
+                    && self.language.usages.has(id, Usage::NAMED)
         };
         let mut resources: Vec<VariableId> =
             shader.globals().map(|(id, _)| id).filter(is_used).collect();
-        tiny_sort::stable::sort_by_key(&mut resources, |&id| binding_of(&shader[id]));
+        tiny_sort::stable::sort_by_key(&mut resources, |&id| shader[id].layout.set_and_binding());
         resources
     }
 
@@ -110,8 +107,7 @@ impl Printer<'_> {
     pub(super) fn resource_parameters(&mut self, statements: &mut String) -> Vec<String> {
         let shader = self.shader;
         let mut parameters = Vec::new();
-        let mut counts = [0; 3];
-        let mut owner: Option<VariableId> = None;
+        let mut owners = HashMap::new();
         for id in self.resources() {
             let variable = &shader[id];
             let ty = self.captured(|this| this.at(variable.span, |this| this.resource_type(id)));
@@ -122,32 +118,16 @@ impl Printer<'_> {
                 parameters.push(format!("{ty} {name} [[color({index})]]"));
                 continue;
             }
-            let binding = binding_of(variable);
-            if let Some(owner) =
-                owner.filter(|&it| binding.is_some() && binding_of(&shader[it]) == binding)
-            {
+            self.warn_if_nontemporal(variable.qualifiers, variable.span);
+            let attribute = MetalTable::of(variable.ty).name();
+            let Some(index) = variable.layout.get(LayoutKey::MetalSlot) else {
+                self.refuse_for_now(variable.span, "resources without a binding");
+                continue;
+            };
+            let owner = *owners.entry((attribute, index)).or_insert(id);
+            if owner != id {
                 *statements += &self.alias(id, owner, &ty);
                 continue;
-            }
-            owner = Some(id);
-            let table = table_of(variable.ty);
-            let (attribute, count) = attribute_and_count(table);
-            let mut index = PUSH_CONSTANTS_SLOT;
-            if let Some((group, binding)) = binding {
-                index = counts[table as usize];
-                counts[table as usize] += 1;
-                if index == count {
-                    self.fail(Diagnostic::error(variable.span, "Metal has no slot left for this"));
-                }
-                self.language.slots.push(MetalSlot {
-                    stage: shader.stage(),
-                    group,
-                    binding,
-                    table,
-                    index,
-                });
-            } else if !variable.layout.has(LayoutKey::PushConstant) {
-                self.refuse(variable.span, "resources without a binding");
             }
             let order = self.raster_order(variable);
             let mark = self.captured(|this| this.mark_variable(id));
@@ -165,7 +145,7 @@ impl Printer<'_> {
             return "";
         }
         if resource.ty.is_array() {
-            self.not_yet(resource.span, "argument buffers beside an interlock");
+            self.refuse_for_now(resource.span, "argument buffers beside an interlock");
         }
         ", raster_order_group(0)"
     }
@@ -173,10 +153,7 @@ impl Printer<'_> {
     /// The declaration of `id`, whose type is spelled `ty`, as another view of `owner`.
     fn alias(&mut self, id: VariableId, owner: VariableId, ty: &str) -> String {
         let shader = self.shader;
-        let is_view = shader[id].storage == shader[owner].storage
-            && table_of(shader[id].ty) == MetalTable::Buffer
-            && table_of(shader[owner].ty) == MetalTable::Buffer
-            && shader[id].ty.is_array() == shader[owner].ty.is_array();
+        let is_view = MetalTable::of(shader[id].ty) == MetalTable::Buffer;
         let is_same = *ty == self.captured(|this| this.resource_type(owner));
         if !is_view && !is_same {
             let message =
@@ -196,10 +173,10 @@ impl Printer<'_> {
         buffers.retain(|&id| {
             shader[id].ty.is_struct() && shader.types.holds(shader[id].ty).contains(Holds::UNSIZED)
         });
+        let slot = |id: &VariableId| shader[*id].layout.get(LayoutKey::MetalSlot);
+        tiny_sort::stable::sort_by_key(&mut buffers, slot);
         self.put("struct _mslBufferSizes {\n");
-        for views in
-            buffers.chunk_by(|&one, &other| binding_of(&shader[one]) == binding_of(&shader[other]))
-        {
+        for views in buffers.chunk_by(|one, other| slot(one) == slot(other)) {
             self.put(if views.len() > 1 { "    union {" } else { "   " });
             for &id in views {
                 self.put(" uint ");

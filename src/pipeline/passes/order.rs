@@ -276,6 +276,11 @@ const ORDERS: &[Order] = &[
         reason: "they go by the bindings",
     },
     Order {
+        first: &["spell-out-lookups", "split-resources", "keep-memory-layout"],
+        then: &["assign-metal-slots"],
+        reason: "it decides which variables stand for the resources, and which are used",
+    },
+    Order {
         first: &["assign-locations"],
         then: &["flatten-varyings"],
         reason: "it numbers the parts from the location of the whole",
@@ -319,6 +324,16 @@ const ORDERS: &[Order] = &[
         first: &["copy-arguments", "effects-to-statements"],
         then: &["keep-memory-layout", "split-swizzle-stores"],
         reason: "they rewrite only the stores that are statements",
+    },
+    Order {
+        first: &["spell-out-matrices", "effects-to-statements"],
+        then: &["wrap-integers"],
+        reason: "it clamps no matrix, and takes the value of `++` to be unused",
+    },
+    Order {
+        first: &["effects-to-statements", "keep-memory-layout"],
+        then: &["split-padded-stores"],
+        reason: "it rewrites the statements that store to the stored types",
     },
     Order {
         first: &["serialize-patch"],
@@ -406,7 +421,9 @@ const ORDERS: &[Order] = &[
             "conditionals-to-branches",
             "copy-arguments",
             "effects-to-statements",
+            "wrap-integers",
             "keep-memory-layout",
+            "split-padded-stores",
             "split-swizzle-stores",
             "split-deep-expressions",
             "split-long-chains",
