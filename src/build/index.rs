@@ -29,6 +29,9 @@ pub struct Entry {
     /// The files, relative to the index's folder.
     pub stages: BTreeMap<Stage, String>,
     pub reflection: Option<String>,
+    /// The other programs of its stem, if they have been linked as one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub linked_with: Vec<String>,
     /// The paths that `#include`s tried, relative to the folder of sources.
     pub includes: Vec<String>,
     /// A hash of all that went in and came out. After a failure there is none, and the files are

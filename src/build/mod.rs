@@ -9,6 +9,7 @@
 
 mod collector;
 mod discovery;
+mod host;
 mod index;
 mod job;
 mod ledger;
@@ -16,7 +17,6 @@ mod manifest;
 mod plan;
 mod queue;
 mod root;
-mod rust_module;
 mod script;
 mod stems;
 mod store;
@@ -29,6 +29,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use collector::{Collector, Listener};
 pub use collector::{JobDiagnostics, Totals, heading};
+pub use host::Language;
 use ledger::KnownOutputs;
 use plan::Plan;
 use queue::Queue;

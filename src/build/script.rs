@@ -3,11 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::store::in_the_way;
-use super::{Dependencies, JobDiagnostics, Request, heading, index, rust_module};
+use super::{Dependencies, JobDiagnostics, Language, Request, heading};
 use crate::files::failure::{Failure, Result};
-use crate::files::reading::read_regular;
-use crate::files::writing::{Guard, OutputFile, print, with_suffix};
+use crate::files::writing::{Guard, print, with_suffix};
 use crate::settings::Settings;
 
 /// Translates a folder of shaders from a `build.rs`, as `chamfer build` does, and makes a Rust
@@ -19,23 +17,43 @@ use crate::settings::Settings;
 /// ```
 ///
 /// `include!(concat!(env!("OUT_DIR"), "/shaders.rs"))` then gives a module for each program, with
-/// its code and its bindings as constants. The file is named after the folder.
+/// its code and its bindings as constants, and a struct for each block. The file is named after the folder.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is built until `run`"]
 pub struct BuildScript {
     folder: PathBuf,
     words: Vec<OsString>,
+    derives_bytemuck: bool,
+    writes_c_header: bool,
 }
 
 impl BuildScript {
     /// Builds the shaders under `folder`, or the programs that a `chamfer.toml` in it names.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), words: Vec::new() }
+        Self {
+            folder: folder.into(),
+            words: Vec::new(),
+            derives_bytemuck: false,
+            writes_c_header: false,
+        }
     }
 
     /// Adds options, in the words of the command: `--target=wgsl`, `-DLIGHTS=4`.
     pub fn options(mut self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.words.extend(words.into_iter().map(Into::into));
+        self
+    }
+
+    /// Derives `Pod` and `Zeroable` for the structs of the blocks. Your crate then needs
+    /// `bytemuck`, with the features `derive` and `min_const_generics`.
+    pub fn bytemuck(mut self) -> Self {
+        self.derives_bytemuck = true;
+        self
+    }
+
+    /// Writes the same declarations as a C header too, such as `shaders.h` in `OUT_DIR`.
+    pub fn c_header(mut self) -> Self {
+        self.writes_c_header = true;
         self
     }
 
@@ -73,8 +91,13 @@ impl BuildScript {
                 show(&diagnostics);
             }
         })?;
-        let entries: Vec<_> = index::Reader::open(&request.index()).collect();
-        write_module(with_suffix(request.out, "rs"), rust_module::text(request.out, &entries)?)
+        let [module, header] = ["rs", "h"].map(|suffix| with_suffix(request.out, suffix));
+        let mut wanted =
+            vec![(&*module, Language::Rust { derives_bytemuck: self.derives_bytemuck })];
+        if self.writes_c_header {
+            wanted.push((&header, Language::C));
+        }
+        Guard::default().write_all(&request.host_files(&wanted, dependencies)?)
     }
 }
 
@@ -82,15 +105,6 @@ fn show(JobDiagnostics { report, job, .. }: &JobDiagnostics) {
     let severity = if report.has_errors() { "error" } else { "warning" };
     let heading = job.as_deref().map(heading).unwrap_or_default();
     instruct_cargo(severity, &format!("{heading}{report}"));
-}
-
-fn write_module(path: PathBuf, text: String) -> Result {
-    let is_own =
-        read_regular(&path).is_ok_and(|old| old.starts_with(rust_module::HEADER.as_bytes()));
-    if !is_own && path.symlink_metadata().is_ok() {
-        return Err(in_the_way(&path));
-    }
-    Guard::default().write_all(&[OutputFile::text(path, text)])
 }
 
 /// A path that does not fit on one line of text is watched by way of its folder.

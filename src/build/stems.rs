@@ -11,7 +11,6 @@ use hashbrown::HashMap;
 use super::job::ShaderFile;
 use crate::dialect::Pipeline;
 use crate::files::reading::stage_of_extension;
-use crate::{Reflection, Stage};
 
 /// Files of several stages, one of each, in the order of the pipeline.
 pub type Stem = Arc<[ShaderFile]>;
@@ -53,41 +52,6 @@ pub fn siblings(folder: &Path, shaders: &[ShaderFile]) -> HashMap<PathBuf, Sibli
         }
     }
     siblings
-}
-
-/// What `stage` declares of a linked program, so that a file's reflection lists the same things as
-/// if it were alone.
-pub fn reflection_of(stage: Stage, program: &Reflection) -> Reflection {
-    let mut own = program.clone();
-    own.entry_points.retain(|&it, _| it == stage);
-    for ports in [&mut own.attributes, &mut own.varyings, &mut own.outputs] {
-        ports.retain(|port| port.stage == stage);
-    }
-    own.uniforms.retain(|uniform| uniform.stages.contains(stage));
-    if own.uniforms.iter().all(|uniform| uniform.offset.is_none()) {
-        own.default_block = None;
-    }
-    for blocks in [
-        &mut own.uniform_blocks,
-        &mut own.storage_blocks,
-        &mut own.push_constants,
-        &mut own.shader_records,
-    ] {
-        blocks.retain(|block| block.stages.contains(stage));
-    }
-    for resources in [
-        &mut own.samplers,
-        &mut own.images,
-        &mut own.atomic_counters,
-        &mut own.acceleration_structures,
-    ] {
-        resources.retain(|resource| resource.stages.contains(stage));
-    }
-    own.subroutine_uniforms.retain(|uniform| uniform.stage == stage);
-    own.metal_slots.retain(|slot| slot.stage == stage);
-    own.host.render_area &= stage == Stage::Fragment;
-    own.host.broadcast_color &= stage == Stage::Fragment;
-    own
 }
 
 /// The files with one `key`, for each key, in no particular order.

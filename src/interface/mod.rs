@@ -16,7 +16,10 @@ pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{
     Block, DefaultBlock, FieldLayout, HlslRegister, HostDuties, Members, MetalSlot, MetalTable,
-    Port, ProvokingVertex, Reflection, RegisterClass, RegisterContents, Resource, SampleType, Slot,
-    SpecializationConstant, StructLayout, SubroutineChoice, SubroutineUniform, Uniform,
+    Port, ProvokingVertex, Reflection, RegisterClass, RegisterContents, Resource, SampleType,
+    SdlGpuKind, SdlGpuResource, SdlGpuShader, Slot, SpecializationConstant, StructLayout,
+    SubroutineChoice, SubroutineUniform, Uniform,
 };
-pub(crate) use {layout::check, link::link, naming::Scope, reflect::reflect};
+pub(crate) use {
+    layout::check, link::link, naming::Scope, reflect::reflect, reflect::reflect_stages_apart,
+};

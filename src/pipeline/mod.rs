@@ -23,7 +23,9 @@ mod translator;
 mod writers;
 
 pub use crate::target::Target;
-pub use crate::transforms::lowering::{BindingShift, Bindings, ChosenBinding, ResourceKind};
+pub use crate::transforms::lowering::{
+    BindingModel, BindingShift, Bindings, ChosenBinding, ResourceKind,
+};
 use body::Switch;
 pub(crate) use chosen::ChosenPasses;
 pub use context::Context;

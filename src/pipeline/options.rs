@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{BindingShift, Bindings, Insertion, Observer};
+use super::{BindingModel, BindingShift, Bindings, Insertion, Observer};
 use crate::back::{spirv, wgsl};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Api, Extension, Extensions, Limit, Limits, Spec, Version};
 use crate::front::{self, Includer, Prelude};
-use crate::target::{Capabilities, HLSL_FOR_FXC, SPIRV_FOR_OPENGL, Target};
+use crate::target::{Capabilities, HLSL_FOR_FXC, SPIRV_FOR_OPENGL, SPIRV_FOR_SDL, Target};
 use crate::transforms::BuiltinNames;
 use crate::tree_util::Rules;
 
@@ -53,6 +53,8 @@ pub struct Options {
     pub builtin_names: BuiltinNames,
     /// Where resources are bound, for the targets that are not GLSL.
     pub bindings: Bindings,
+    /// The API whose rules bind all resources, in the place of [`bindings`](Self::bindings).
+    pub binding_model: Option<BindingModel>,
     /// What is added to the bindings of some kinds of resources.
     pub binding_shifts: Vec<BindingShift>,
     /// What a SPIR-V module calls its entry point, if not `main`.
@@ -121,6 +123,7 @@ impl Options {
         match (self.target, self.target_version) {
             (Target::Hlsl, Some(..60)) => &HLSL_FOR_FXC,
             _ if self.writes_spirv_for_opengl() => &SPIRV_FOR_OPENGL,
+            (Target::Spirv, _) if self.is_for_sdl_gpu() => &SPIRV_FOR_SDL,
             _ => self.target.capabilities(),
         }
     }
@@ -128,6 +131,10 @@ impl Options {
     pub(super) fn writes_spirv_for_opengl(&self) -> bool {
         self.target == Target::Spirv
             && self.spirv.environment == Some(spirv::Environment::OpenGl4_5)
+    }
+
+    pub(super) fn is_for_sdl_gpu(&self) -> bool {
+        self.binding_model == Some(BindingModel::SdlGpu)
     }
 
     pub(super) fn writes_glsl(&self) -> bool {
@@ -183,6 +190,21 @@ impl Options {
                 "the name of an entry point can neither be empty nor hold a zero"
             }
             _ => return Ok(()),
+        };
+        Err(Diagnostic::error(Span::NONE, message))
+    }
+
+    pub(super) fn check_binding_model(&self) -> Result<()> {
+        let message = if !self.is_for_sdl_gpu() {
+            return Ok(());
+        } else if self.capabilities().sdl_gpu_format.is_none() {
+            "SDL takes only SPIR-V for Vulkan, HLSL and MSL"
+        } else if self.target == Target::Hlsl && self.target_version == Some(50) {
+            "SDL needs the register spaces of shader model 5.1 or later"
+        } else if self.bindings != Bindings::default() || !self.binding_shifts.is_empty() {
+            "SDL decides all bindings, so `--bind`, `--group` and `--shift-binding` cannot"
+        } else {
+            return Ok(());
         };
         Err(Diagnostic::error(Span::NONE, message))
     }

@@ -39,6 +39,7 @@ impl Translator {
         options.check_target_version()?;
         options.check_profile()?;
         options.check_entry_point()?;
+        options.check_binding_model()?;
         let reader = Reader::new(&options);
         let writer = TargetWriter::new(&options, &schedule);
         Ok(Self { options, reader, schedule, writer, shaders: Vec::new() })

@@ -36,7 +36,11 @@ impl TargetWriter {
                 let entry_point = options.entry_point.as_deref().unwrap_or("main");
                 Self::Spirv(Box::new(spirv::Writer::new(options.spirv, workarounds, entry_point)))
             }
-            Writer::Hlsl => Self::Hlsl(Box::default()),
+            Writer::Hlsl => {
+                let mut writer = Box::<hlsl::Writer>::default();
+                writer.lacks_draw_parameters = options.is_for_sdl_gpu();
+                Self::Hlsl(writer)
+            }
             Writer::Wgsl => Self::Wgsl(Box::default()),
             Writer::Msl => Self::Msl(Box::default()),
         };

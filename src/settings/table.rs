@@ -8,7 +8,7 @@ use super::{Definition, Kind, syntax};
 use crate::back::spirv::{DebugInfo, Environment};
 use crate::back::wgsl;
 use crate::dialect::{Api, Spec};
-use crate::pipeline::{Os, Profiles, parse_vendor_id};
+use crate::pipeline::{BindingModel, Os, Profiles, parse_vendor_id};
 use crate::tree_util::Rules;
 use crate::{Options, Prelude, Target};
 
@@ -273,6 +273,17 @@ pub(crate) static OPTIONS: &[Definition] = &[
         help: "Let `discard` end the invocation in SPIR-V 1.6 too, rather than demote it",
         kind: Kind::Flag(|draft| draft.options.disable.push("discard-to-demote".into())),
         ..TARGET
+    },
+    Definition {
+        long: Some("bindings"),
+        value_name: "API",
+        help: "Bind all resources where this API expects them",
+        needs_target: true,
+        kind: Kind::Choice(
+            || BindingModel::ALL.iter().map(|model| model.name()).collect(),
+            |draft, name| draft.options.binding_model = BindingModel::from_name(name),
+        ),
+        ..BINDINGS
     },
     Definition {
         long: Some("bind"),

@@ -25,6 +25,18 @@ pub enum NativeLayout {
     Metal,
 }
 
+/// The languages that SDL's GPU API has rules for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SdlGpuFormat {
+    /// SPIR-V, where a texture and its sampler are one descriptor.
+    Spirv,
+    /// HLSL, where a sampler's register has the number of its texture's.
+    Hlsl,
+    /// MSL, where bindings become indices in the argument tables.
+    Msl,
+}
+
 bitflags::bitflags! {
     /// What the tree has and a target does not. A pass rewrites each.
     #[derive(Clone, Copy, Debug)]
@@ -139,6 +151,8 @@ pub(crate) struct Capabilities {
     pub has_argument_tables: bool,
     /// Whether the host must know which storage buffers are only read.
     pub binds_read_only_buffers: bool,
+    /// What it is to SDL, if that takes it.
+    pub sdl_gpu_format: Option<SdlGpuFormat>,
     /// Whether it has subpass inputs.
     pub has_input_attachments: bool,
     /// Whether a fragment shader can ask for the tests of depth and stencil to come before it.
@@ -178,6 +192,7 @@ const GLSL: Capabilities = Capabilities {
     longest_split_array: None,
     has_argument_tables: false,
     binds_read_only_buffers: false,
+    sdl_gpu_format: None,
     has_input_attachments: true,
     has_early_tests: true,
     reads_framebuffer: false,
@@ -206,12 +221,27 @@ const SPIRV: Capabilities = Capabilities {
     conventions: Api::Vulkan,
     has_libraries: false,
     has_bind_groups: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Spirv),
     ..GLSL
 };
 
 /// What takes the place of [`SPIRV`] in the environment of `GL_ARB_gl_spirv`.
-pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
-    Capabilities { api_name: "opengl", conventions: Api::OpenGl, has_bind_groups: false, ..SPIRV };
+pub(crate) const SPIRV_FOR_OPENGL: Capabilities = Capabilities {
+    api_name: "opengl",
+    conventions: Api::OpenGl,
+    has_bind_groups: false,
+    sdl_gpu_format: None,
+    ..SPIRV
+};
+
+/// What takes the place of [`SPIRV`] for SDL, which flips the viewport and has no arrays of
+/// descriptors.
+pub(crate) const SPIRV_FOR_SDL: Capabilities = Capabilities {
+    has_top_row_first: true,
+    longest_split_array: Some(u32::MAX),
+    binds_read_only_buffers: true,
+    ..SPIRV
+};
 
 const LACKED_BY_ALL_THREE: Lacks = Lacks::SEQUENCES
     .union(Lacks::LOOKUPS)
@@ -253,6 +283,7 @@ const WGSL: Capabilities = Capabilities {
     // Only a device with binding arrays can have more.
     longest_split_array: Some(64),
     binds_read_only_buffers: true,
+    sdl_gpu_format: None,
     has_input_attachments: false,
     has_early_tests: false,
     has_draw_parameters: false,
@@ -298,6 +329,7 @@ const HLSL: Capabilities = Capabilities {
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
     assumes_loops_end: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Hlsl),
     has_early_tests: true,
     ..WGSL
 };
@@ -329,6 +361,7 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::ROBUSTNESS),
     missing_builtins: builtins::MISSING_IN_MSL,
     reads_framebuffer: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Msl),
     has_argument_tables: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.

@@ -9,8 +9,10 @@ mod keywords;
 pub(crate) mod narrow;
 pub(crate) mod operands;
 
-pub use capabilities::NativeLayout;
-pub(crate) use capabilities::{Capabilities, HLSL_FOR_FXC, Lacks, SPIRV_FOR_OPENGL, Writer};
+pub(crate) use capabilities::{
+    Capabilities, HLSL_FOR_FXC, Lacks, SPIRV_FOR_OPENGL, SPIRV_FOR_SDL, Writer,
+};
+pub use capabilities::{NativeLayout, SdlGpuFormat};
 
 /// The language to write.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -304,6 +304,11 @@ impl Printer<'_> {
         };
         // Direct3D's numbers leave out the first vertex and the first instance of the draw.
         let (target, value) = match builtin {
+            BuiltinVariable::VertexIndex | BuiltinVariable::InstanceIndex
+                if self.language.lacks_draw_parameters =>
+            {
+                ("", parameter.clone())
+            }
             BuiltinVariable::VertexIndex => ("", format!("{parameter} + cf_2draw.x")),
             BuiltinVariable::InstanceIndex => ("", format!("{parameter} + cf_2draw.y")),
             BuiltinVariable::SampleMaskIn => ("[0]", parameter.clone()),

@@ -11,7 +11,7 @@ use super::distances::{MOST_DISTANCES, packed_distance};
 use super::signature::{Port, Semantic, length_of};
 use super::types::Lengths;
 use crate::back::text::{Precedence, Usage};
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
 use crate::tree::{BuiltinVariable, Known, NodeId, Qualifiers, Scalar, Storage, Type, VariableId};
 
@@ -70,6 +70,11 @@ impl Printer<'_> {
             }
             (HelperInvocation, _) => self.is_helper_lane(node),
             (PatchVerticesIn, _) => self.patch_size(),
+            (NumWorkGroups, _) if self.language.lacks_draw_parameters => {
+                let message = "SDL does not tell a shader of HLSL its `gl_NumWorkGroups`";
+                let error = Diagnostic::error(self.shader.span(node), message);
+                self.fail(error.with_note("pass the numbers in a uniform"));
+            }
             (NumWorkGroups, _) => {
                 self.language.uses_draw_parameters = true;
                 self.put("cf_2draw");

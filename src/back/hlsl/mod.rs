@@ -46,6 +46,8 @@ pub(crate) struct Writer {
     symbols: Symbols,
     usages: Usages,
     pub text: text::Buffer,
+    /// Whether the host has no register for the parameters of a draw, and starts each draw at 0.
+    pub lacks_draw_parameters: bool,
 }
 
 /// What the printer knows of the HLSL that it writes.
@@ -67,6 +69,7 @@ struct Hlsl<'a> {
     takes_context: Vec<bool>,
     /// The same, for the function that is being written.
     needs_context: bool,
+    lacks_draw_parameters: bool,
     uses_draw_parameters: bool,
     /// Whether a sparse lookup needs the variable for its residency.
     uses_status: bool,
@@ -147,6 +150,7 @@ impl Writer {
             members: HashMap::new(),
             takes_context: vec![false; shader.function_ids().len()],
             needs_context: false,
+            lacks_draw_parameters: self.lacks_draw_parameters,
             uses_draw_parameters: false,
             uses_status: false,
         };

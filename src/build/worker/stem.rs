@@ -6,7 +6,7 @@ use super::digest::Digest;
 use super::{Includes, Inputs, Product, Tools, Worker, digest_of};
 use crate::build::job::Job;
 use crate::build::queue::Task;
-use crate::build::stems::reflection_of;
+use crate::build::root::portable_name;
 use crate::diagnostic::{Diagnostic, Span, codes};
 use crate::files::failure::Result;
 use crate::files::reading::{Input, sources};
@@ -91,8 +91,12 @@ impl<'a> Worker<'a> {
 
     fn stage_of_program(&mut self, job: &Job<'_>, stage: Stage, program: &Translation) -> Product {
         let output = program.outputs.iter().find(|output| output.stage == stage);
-        let reflection = reflection_of(stage, &program.reflection);
-        self.product(job, output.map_or(&[], slice::from_ref), reflection, program.warnings.clone())
+        let outputs = output.map_or(&[][..], slice::from_ref);
+        let reflection = program.reflection.of_stage(stage);
+        let mut product = self.product(job, outputs, reflection, program.warnings.clone());
+        let others = job.program.sources().iter().filter(|file| file.stage != stage);
+        product.entry.linked_with = others.map(|file| portable_name(&file.path)).collect();
+        product
     }
 
     /// Translates a file that is not linked with its siblings, unless only they have changed.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::Report;
-use crate::build::{Dependencies, JobDiagnostics, Request, Totals};
+use crate::build::{Dependencies, JobDiagnostics, Language, Request, Totals};
 use crate::cli::depfile;
 use crate::cli::options::SharedOptions;
 use crate::cli::reporting::{Reporting, show_text};
@@ -28,6 +28,15 @@ pub struct Build {
     /// Write each shader's reflection too. With a manifest, it always is
     #[arg(long)]
     reflect: bool,
+    /// Write the code, the bindings and a struct for each block into this file, as Rust
+    #[arg(long, value_name = "FILE")]
+    rust: Option<PathBuf>,
+    /// Derive bytemuck's `Pod` and `Zeroable` for the structs of `--rust`
+    #[arg(long, requires = "rust")]
+    bytemuck: bool,
+    /// Write the code, the bindings and a struct for each block into this file, for C and C++
+    #[arg(long, value_name = "FILE")]
+    c_header: Option<PathBuf>,
     /// Write what `index.jsonl` depends on into this file, for Make or Ninja
     #[arg(long, value_name = "FILE")]
     depfile: Option<PathBuf>,
@@ -44,7 +53,7 @@ impl Build {
             folder: &self.folder,
             out: &self.out_dir,
             settings: &self.options.settings,
-            reflects: self.reflect,
+            reflects: self.reflect || !self.hosts().is_empty(),
             threads: self.jobs,
             guard,
         };
@@ -80,10 +89,18 @@ impl Build {
             // The diagnostics have been shown already.
             return Err(Failure::Rejected(Report::default()));
         }
-        match &self.depfile {
-            Some(path) => write_depfile(path, request, dependencies),
-            None => Ok(()),
+        let mut files = request.host_files(&self.hosts(), dependencies)?;
+        if let Some(path) = &self.depfile {
+            files.push(depfile(path, request, dependencies)?);
         }
+        if files.is_empty() { Ok(()) } else { request.guard_for(dependencies).write_all(&files) }
+    }
+
+    /// The files that are wanted for hosts.
+    fn hosts(&self) -> Vec<(&Path, Language)> {
+        let rust = Language::Rust { derives_bytemuck: self.bytemuck };
+        let all = [(&self.rust, rust), (&self.c_header, Language::C)];
+        all.into_iter().filter_map(|(path, language)| Some((path.as_deref()?, language))).collect()
     }
 }
 
@@ -109,8 +126,12 @@ fn run_with_progress(
     totals
 }
 
-fn write_depfile(path: &Path, request: &Request<'_>, dependencies: &Dependencies) -> Result {
+fn depfile(
+    path: &Path,
+    request: &Request<'_>,
+    dependencies: &Dependencies,
+) -> Result<OutputFile<'static>> {
     let rule = depfile::rule(&depfile::word(&request.index())?, &dependencies.paths())?;
     request.check_is_no_output(path)?;
-    request.guard_for(dependencies).write_all(&[OutputFile::text(path.into(), rule)])
+    Ok(OutputFile::text(path.into(), rule))
 }

@@ -28,8 +28,20 @@ use crate::tree::{
 /// # Errors
 /// If it has more leaves than [`Limit::MaxInterfaceEntries`].
 pub fn reflect(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report> {
+    collect(shaders, naming, (shaders.len() > 1).then(HashMap::new))
+}
+
+/// The same, with an entry of its own for each stage that declares a uniform or a block.
+pub fn reflect_stages_apart(shaders: &[Shader], naming: &Naming) -> Result<Reflection, Report> {
+    collect(shaders, naming, None)
+}
+
+fn collect<'a>(
+    shaders: &'a [Shader],
+    naming: &'a Naming,
+    mut shared: Option<HashMap<Identity<'a>, Entries>>,
+) -> Result<Reflection, Report> {
     let mut reflection = Reflection::default();
-    let mut shared = (shaders.len() > 1).then(HashMap::new);
     let mut room = shaders.first().map_or(0, |it| it.limits.count(Limit::MaxInterfaceEntries));
     for shader in shaders {
         reserve_entries(shader, &mut reflection);
@@ -124,7 +136,7 @@ struct Collector<'a, 'b> {
 }
 
 impl Reflection {
-    fn resource_lists(&mut self) -> [&mut Vec<Resource>; 4] {
+    pub(super) fn resource_lists(&mut self) -> [&mut Vec<Resource>; 4] {
         let Self { samplers, images, atomic_counters, acceleration_structures, .. } = self;
         [samplers, images, atomic_counters, acceleration_structures]
     }

@@ -9,13 +9,16 @@ mod leaves;
 mod members;
 mod native;
 mod ports;
+mod sdl_gpu;
+mod stage;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-pub use collect::reflect;
+pub use collect::{reflect, reflect_stages_apart};
 pub use members::{FieldLayout, Members, StructLayout};
 pub use native::{HlslRegister, MetalSlot, MetalTable, RegisterClass, RegisterContents};
+pub use sdl_gpu::{SdlGpuKind, SdlGpuResource, SdlGpuShader};
 
 use super::Packing;
 use crate::dialect::{Stage, StageSet};
@@ -94,6 +97,10 @@ records! {
         /// For HLSL, the register in which each stage takes each resource that it uses.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
         pub hlsl_registers: Vec<HlslRegister>,
+        /// For SDL's GPU API, the counts and the slots of each stage. Uniforms and resources are
+        /// then listed once for each stage that has them.
+        #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Vec::is_empty"))]
+        pub sdl_gpu: Vec<SdlGpuShader>,
         /// For HLSL and MSL, the shader model or the version of Metal that all stages compile
         /// under: 62 for 6.2.
         #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
@@ -383,6 +390,7 @@ impl Default for Reflection {
             pixel_local_planes: Vec::new(),
             metal_slots: Vec::new(),
             hlsl_registers: Vec::new(),
+            sdl_gpu: Vec::new(),
             target_version: None,
             host: HostDuties::default(),
         }

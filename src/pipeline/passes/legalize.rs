@@ -3,6 +3,7 @@
 use crate::pipeline::{Options, Pass};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
+use crate::transforms::lowering::sdl_gpu_metal_slots;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
@@ -72,11 +73,12 @@ pub(super) const CODE: &[Pass] = &[
         },
     ))
     .changes_meaning("reads the same texels through other functions"),
-    without!(COMBINED_SAMPLERS: Pass::plain(
+    Pass::plain(
         "split-resources",
         "gives each texture, sampler and element of an array its own variable",
         split_resources,
-    ))
+    )
+    .when(|options| lacks(options, Lacks::COMBINED_SAMPLERS) || options.is_for_sdl_gpu())
     .changes_meaning(OTHER_UNIFORMS),
     without!(POINT_SIZES: Pass::plain(
         "points-as-pixels",
@@ -105,6 +107,9 @@ pub(super) const CODE: &[Pass] = &[
         "freeze-constants",
         "fixes the specialisation constants that the target cannot let the host set",
         |shader, context| {
+            if is_for_sdl_on_metal(context.options) {
+                freeze_all_constants(shader, "SDL sets no function constants");
+            }
             freeze_constants(shader, specializable(context.options.capabilities().lacks));
             Ok(())
         },
@@ -269,9 +274,21 @@ pub(super) const PROOFS: &[Pass] = &[
     )),
 ];
 
-pub(super) const SLOTS: &[Pass] = &[Pass::each(
-    "assign-metal-slots",
-    "numbers the buffers, textures and samplers that each stage uses",
-    |shader, context| assign_metal_slots(shader, &mut context.reflection.metal_slots),
-)
-.when(|options| options.capabilities().has_argument_tables)];
+pub(super) const SLOTS: &[Pass] = &[
+    Pass::each(
+        "assign-metal-slots",
+        "numbers the buffers, textures and samplers that each stage uses",
+        |shader, context| assign_metal_slots(shader, &mut context.reflection.metal_slots),
+    )
+    .when(|options| options.capabilities().has_argument_tables),
+    Pass::each(
+        "sdl-gpu-metal-slots",
+        "moves them to the indices that SDL sets",
+        |shader, context| sdl_gpu_metal_slots(shader, context.reflection),
+    )
+    .when(is_for_sdl_on_metal),
+];
+
+fn is_for_sdl_on_metal(options: &Options) -> bool {
+    options.is_for_sdl_gpu() && options.capabilities().has_argument_tables
+}

@@ -1,6 +1,6 @@
 //! The passes that lower OpenGL's interface for the targets with bind groups.
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Report, Result, Span};
 use crate::dialect::Api;
 use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass};
@@ -99,6 +99,13 @@ pub(super) const INTERFACE: &[Pass] = &[
     .off()
     .changes_meaning("rounds these uniforms"),
     Pass::plain(
+        "push-constants-to-uniforms",
+        "makes the push constants a uniform block",
+        push_constants_to_uniforms,
+    )
+    .lowering()
+    .when(Options::is_for_sdl_gpu),
+    Pass::plain(
         "reject-opengl-only",
         "rejects subroutines, and built-ins that Vulkan lacks",
         |shader| reject_opengl_only(shader),
@@ -159,6 +166,7 @@ pub(super) const RESOURCES: &[Pass] = &[
         gather_uniforms(shaders, context.reflection)
     })
     .lowering()
+    .when(binds_whole_program)
     .contract(&[Needs(Guarantee::REFLECTED), Needs(NO_OPAQUE_MEMBERS)])
     .changes_meaning(OTHER_UNIFORMS),
     Pass::program("assign-bindings", "gives each resource a binding", |shaders, context| {
@@ -166,12 +174,45 @@ pub(super) const RESOURCES: &[Pass] = &[
         assign_bindings(shaders, &options.bindings, descriptors(options), context.reflection)
     })
     .lowering()
+    .when(binds_whole_program)
     .contract(&[Needs(Guarantee::REFLECTED), Needs(FLATTENED)]),
+    Pass::program("bind-for-sdl-gpu", "binds each stage as SDL expects", bind_stages_for_sdl)
+        .lowering()
+        .when(Options::is_for_sdl_gpu)
+        .contract(&[Needs(Guarantee::REFLECTED), Needs(NO_OPAQUE_MEMBERS), Needs(FLATTENED)])
+        .changes_meaning(OTHER_UNIFORMS),
+    Pass::plain(
+        "read-only-images-as-textures",
+        "reads images that nothing writes as textures",
+        read_only_images_as_textures,
+    )
+    .lowering()
+    .when(Options::is_for_sdl_gpu)
+    .contract(&[Needs(SPECIALISED)])
+    .changes_meaning(OTHER_UNIFORMS),
 ];
+
+fn binds_whole_program(options: &Options) -> bool {
+    options.capabilities().has_bind_groups && !options.is_for_sdl_gpu()
+}
+
+fn bind_stages_for_sdl(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
+    let options = context.options;
+    let Some(format) = options.capabilities().sdl_gpu_format.filter(|_| options.is_for_sdl_gpu())
+    else {
+        let message = "`bind-for-sdl-gpu` needs `--bindings sdl-gpu`";
+        return Err(Diagnostic::error(Span::NONE, message).into());
+    };
+    bind_for_sdl_gpu(shaders, format, context.reflection)
+}
 
 fn vertex_indices(shader: &mut Shader, context: &mut Context<'_>) -> Result<()> {
     if !context.options.capabilities().has_draw_parameters {
         draw_id_uniforms(shader)?;
+    }
+    // SDL demands a first instance of 0 from each draw whose shader numbers the instances.
+    if context.options.is_for_sdl_gpu() {
+        instance_id_as_index(shader)?;
     }
     vertex_index_builtins(shader)
 }

@@ -218,6 +218,7 @@ const ORDERS: &[Order] = &[
             "mark-read-only-buffers",
             "fetch-to-input-attachment",
             "half-uniforms",
+            "push-constants-to-uniforms",
             "prefix-names",
             "hash-names",
         ],
@@ -231,7 +232,7 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["gather-uniforms", "counters-to-buffer"],
-        then: &["assign-bindings"],
+        then: &["assign-bindings", "bind-for-sdl-gpu"],
         reason: "the blocks that they make need bindings",
     },
     Order {
@@ -271,7 +272,7 @@ const ORDERS: &[Order] = &[
         reason: "it puts statements inside expressions, which GLSL cannot write",
     },
     Order {
-        first: &["assign-bindings"],
+        first: &["assign-bindings", "bind-for-sdl-gpu"],
         then: &["choose-split-resources", "split-resources", "keep-memory-layout"],
         reason: "they go by the bindings",
     },
@@ -279,6 +280,11 @@ const ORDERS: &[Order] = &[
         first: &["spell-out-lookups", "split-resources", "keep-memory-layout"],
         then: &["assign-metal-slots"],
         reason: "it decides which variables stand for the resources, and which are used",
+    },
+    Order {
+        first: &["assign-metal-slots"],
+        then: &["sdl-gpu-metal-slots"],
+        reason: "it changes the slots that are given",
     },
     Order {
         first: &["assign-locations"],
@@ -389,7 +395,12 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["mark-read-only-buffers"],
-        then: &["keep-memory-layout", "make-barriers-uniform"],
+        then: &[
+            "bind-for-sdl-gpu",
+            "read-only-images-as-textures",
+            "keep-memory-layout",
+            "make-barriers-uniform",
+        ],
         reason: "they go by which buffers are written",
     },
     Order {

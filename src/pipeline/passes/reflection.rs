@@ -39,7 +39,9 @@ fn hash_names(_: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report>
 
 fn reflect(shaders: &mut [Shader], context: &mut Context<'_>) -> Result<(), Report> {
     let options = context.options;
-    let mut reflection = interface::reflect(shaders, &context.naming)?;
+    let collect =
+        if options.is_for_sdl_gpu() { interface::reflect_stages_apart } else { interface::reflect };
+    let mut reflection = collect(shaders, &context.naming)?;
     if let Some(first) = shaders.first()
         && options.is_hardened()
     {

@@ -63,6 +63,16 @@ pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
     freeze_all_in(shader, uses, &initializers, "WGSL has no override of its type");
 }
 
+/// Fixes every constant, and the size of the work group, for a host that can set none.
+pub fn freeze_all_constants(shader: &mut Shader, reason: &str) {
+    for id in shader.variable_ids().collect::<Vec<_>>() {
+        freeze(shader, id, reason);
+    }
+    for key in SIZE_IDS {
+        shader.properties.input.remove(key);
+    }
+}
+
 fn specialized_lengths(shader: &Shader, ty: Type) -> impl Iterator<Item = Option<NodeId>> {
     shader.types.dimensions(ty).map(|length| match length {
         Length::Specialized(size, _) => Some(size),

@@ -4,8 +4,8 @@
 //! dimension, inputs and outputs have locations, resources have bindings, and nothing is left that
 //! only OpenGL has. A shader that was written for Vulkan is like that from the start.
 //!
-//! The passes that number an interface as glslang does, and those for OpenGL's SPIR-V, are here
-//! too.
+//! The passes that number an interface as glslang does, and those for OpenGL's SPIR-V and for SDL,
+//! are here too.
 
 mod assign_bindings;
 mod assign_locations;
@@ -34,11 +34,12 @@ mod reject_opengl_only;
 mod reject_spirv_only;
 mod replace_opengl_builtins;
 mod resources;
+mod sdl_gpu;
 mod shift_bindings;
 mod specialise_opaque_calls;
 mod vertex_index_builtins;
 
-pub use assign_bindings::{Bindings, ChosenBinding, Descriptors, assign_bindings};
+pub use assign_bindings::{BindingModel, Bindings, ChosenBinding, Descriptors, assign_bindings};
 pub use assign_locations::{assign_locations, map_locations};
 pub use counters_to_buffer::counters_to_buffer;
 pub use declare_fixed_function::declare_fixed_function;
@@ -62,7 +63,11 @@ pub use rectangles_as_2d::rectangles_as_2d;
 pub use reject_opengl_only::reject_opengl_only;
 pub use reject_spirv_only::reject_spirv_only;
 pub use replace_opengl_builtins::replace_opengl_builtins;
+pub use sdl_gpu::{
+    SdlGpuFormat, bind_for_sdl_gpu, push_constants_to_uniforms, read_only_images_as_textures,
+    sdl_gpu_metal_slots,
+};
 pub use shift_bindings::{BindingShift, ResourceKind, shift_bindings};
 pub(super) use specialise_opaque_calls::specialise_calls;
 pub use specialise_opaque_calls::specialise_opaque_calls;
-pub use vertex_index_builtins::vertex_index_builtins;
+pub use vertex_index_builtins::{instance_id_as_index, vertex_index_builtins};

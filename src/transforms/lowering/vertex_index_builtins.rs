@@ -24,3 +24,8 @@ pub fn vertex_index_builtins(shader: &mut Shader) -> Result<()> {
         expression!(shader, "$index - $base", index, base)
     })
 }
+
+/// Replaces `gl_InstanceID` with `gl_InstanceIndex`, for a host whose draws start at instance 0.
+pub fn instance_id_as_index(shader: &mut Shader) -> Result<()> {
+    replace_builtin(shader, InstanceID, |shader| Ok(builtin_variable(shader, InstanceIndex)))
+}

@@ -15,7 +15,11 @@ struct Usage {
     is_atomic: bool,
 }
 
-pub(super) fn describe(shaders: &[Shader], resources: &Resources, reflection: &mut Reflection) {
+pub(in crate::transforms::lowering) fn describe(
+    shaders: &[Shader],
+    resources: &Resources,
+    reflection: &mut Reflection,
+) {
     let bound = BoundResources { shaders, resources };
     bound.describe_buffers(reflection);
     bound.describe_textures(reflection);

@@ -12,10 +12,11 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
+pub(super) use self::describe::describe;
 use super::numbers::Numbers;
 use super::resources::{Identity, Resource, Resources, is_resource};
 use crate::diagnostic::{Diagnostic, Report, Result};
-use crate::dialect::Api;
+use crate::dialect::{Api, named_enum};
 use crate::interface::{Reflection, Slot};
 use crate::tree::{LayoutKey, Shader, Variable};
 
@@ -23,12 +24,21 @@ use crate::tree::{LayoutKey, Shader, Variable};
 const GROUPS: u32 = 4;
 /// How far the sampler is from a texture whose binding is fixed. A fixed distance, and not the
 /// lowest free binding, keeps it clear of the bindings of a stage that is translated apart.
-const SAMPLER_DISTANCE: u32 = 100;
+pub(super) const SAMPLER_DISTANCE: u32 = 100;
 
 /// The binding of a default block that holds only the size of the render target. It is far from the
 /// lowest free ones, so that a shader which comes to need it moves no other binding and meets none
 /// of another stage.
 const RENDER_AREA_BINDING: u32 = 99;
+
+named_enum! {
+    /// An API that decides by itself where resources are bound.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[non_exhaustive]
+    pub enum BindingModel {
+        SdlGpu => "sdl-gpu",
+    }
+}
 
 /// The user's say in where resources are bound.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -97,7 +107,7 @@ pub fn assign_bindings(
     for resource in &resources.list {
         resource.qualify(shaders);
     }
-    describe::describe(shaders, &resources, reflection);
+    describe(shaders, &resources, reflection);
     Ok(())
 }
 
