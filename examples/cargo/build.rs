@@ -1,3 +1,3 @@
 fn main() {
-    chamfer::BuildScript::new("shaders").options(["--target=spirv"]).run();
+    chamfer::BuildScript::new("shaders").options(["--target=spirv"]).bytemuck().run();
 }

@@ -15,4 +15,6 @@ fn main() {
         fade_frag::PICTURE_BINDING,
         fade_frag::AMOUNT_OFFSET
     );
+    let fade = fade_frag::Fade { color: [0.0, 0.0, 0.0, 1.0], amount: 0.5, ..Default::default() };
+    println!("the uniform buffer holds {:?}", bytemuck::cast_slice::<_, f32>(&[fade]));
 }

@@ -103,12 +103,19 @@ impl<'a> Types<'a> {
         let (name, _) = split_name(leaf.name.rsplit('.').next()?);
         let offset = leaf.offset?;
         let dimensions = leaf.top_level_array.iter().chain(&field.outer_arrays);
+        let stride = dimensions.clone().last().map(|&[_, stride]| stride);
         let element = match field.struct_index {
-            None => Member::of_leaf(name, offset, leaf),
+            None => {
+                let mut element = Member::of_leaf(name, offset, leaf);
+                // Only the array that stands for a long vector can have padding after its end.
+                if let Some(length) = stride.and_then(|it| it.checked_div(leaf.array_stride)) {
+                    element.ty.lengths[0] = length;
+                }
+                element
+            }
             Some(index) => {
                 let layout = nested.layouts.get(index)?;
-                let size = dimensions.clone().last().map_or(layout.size, |&[_, stride]| stride);
-                let ty = self.nested_struct(index, size, nested);
+                let ty = self.nested_struct(index, stride.unwrap_or(layout.size), nested);
                 Member { name, offset, ty, documentation: format!("`{}`", layout.name) }
             }
         };

@@ -62,6 +62,14 @@ impl Describer<'_, '_> {
             dimensions.push([length.get().unwrap_or(0), stride]);
             ty = element;
         }
+        // No keyword spells a long vector, so it is listed as an array of its components.
+        if !ty.is_numeric()
+            && let Some((component, length)) = self.shader.types.element(ty)
+        {
+            let stride = self.leaves.layouts.extent(component, member.rules).size;
+            dimensions.push([length.get().unwrap_or(0), stride]);
+            ty = component;
+        }
         let struct_id = ty.struct_id().filter(|_| ty.is_struct());
         let own_array = dimensions.pop_if(|_| struct_id.is_none());
         let [array_size, array_stride] = own_array.unwrap_or([1, 0]);

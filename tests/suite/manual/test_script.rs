@@ -15,7 +15,7 @@ fn complaint(stubs: &[(&str, &str)]) -> String {
         PATH=$PWD/bin tests/run"#;
     let mut command = Command::new("sh");
     command.args(["-ec", setup]).arg(repository().join("tests/run")).current_dir(folder.path());
-    command.env_remove("LAVAPIPE_MANIFEST").env_remove("TINT_FOLDER");
+    command.env_remove("LAVAPIPE_MANIFEST").env_remove("TINT_FOLDER").env_remove("SDL_FOLDER");
     for (name, code) in stubs {
         command.args([name, code]);
     }
@@ -35,6 +35,7 @@ fn everything_that_cannot_be_installed_is_in_one_message() {
         "spirv-val is missing",
         "lavapipe is missing",
         "Tint is missing",
+        "SDL is missing",
     ];
     for part in parts {
         assert!(message.contains(part), "{message}");

@@ -12,6 +12,7 @@ mod opengl_spirv;
 mod outcome;
 mod proofs;
 mod retarget;
+mod sdl_gpu;
 mod semantics;
 mod valid_spirv;
 mod vulkan;
