@@ -17,7 +17,8 @@ use crate::settings::Settings;
 /// ```
 ///
 /// `include!(concat!(env!("OUT_DIR"), "/shaders.rs"))` then gives a module for each program, with
-/// its code and its bindings as constants, and a struct for each block. The file is named after the folder.
+/// its code and its bindings as constants, and a struct for each block. The file is named after the
+/// folder.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is built until `run`"]
 pub struct BuildScript {

@@ -36,7 +36,9 @@ fn structs_have_the_layouts_of_their_blocks() {
 #[test]
 fn shaders_share_the_type_of_a_block_that_they_declare_alike() {
     let shader = |members| {
-        format!("#version 450\nlayout(set = 0, binding = 0) uniform Camera {{ {members} }};\nvoid main() {{}}")
+        format!(
+            "#version 450\nlayout(set = 0, binding = 0) uniform Camera {{ {members} }};\nvoid main() {{}}"
+        )
     };
     let folder = Folder::with(&[
         ("src/one.vert", &shader("mat4 view;")),
@@ -54,7 +56,8 @@ fn shaders_share_the_type_of_a_block_that_they_declare_alike() {
 
 #[test]
 fn linked_files_have_one_struct_for_all_their_uniforms() {
-    let vertex = "#version 330\nstruct Bone { vec2 at[2]; bool is_shown; }; uniform Bone bones[2][2];
+    let vertex =
+        "#version 330\nstruct Bone { vec2 at[2]; bool is_shown; }; uniform Bone bones[2][2];
         uniform float time; void main() { gl_Position = bones[1][1].at[1].xyxy * time; }";
     let fragment = "#version 330\nuniform float time; uniform mat2 turn = mat2(3.0);
         uniform sampler2D map; out vec4 color; void main() { color = texture(map, turn[0]) * time; }";
@@ -76,7 +79,9 @@ fn linked_files_have_one_struct_for_all_their_uniforms() {
 #[test]
 fn stages_that_see_a_block_differently_each_have_a_type() {
     let shader = |member| {
-        format!("#version 450\nlayout(push_constant) uniform Draw {{ {member} }};\nvoid main() {{}}")
+        format!(
+            "#version 450\nlayout(push_constant) uniform Draw {{ {member} }};\nvoid main() {{}}"
+        )
     };
     let folder = Folder::with(&[
         ("src/chamfer.toml", "format = 1\n[programs.mesh]\nstages = ['a.vert', 'a.frag']"),
@@ -118,7 +123,8 @@ fn a_file_is_written_only_if_it_changes_and_is_chamfers() {
         ("src/a.vert", "would overwrite the input"),
         ("out/a.vert.spv", "two outputs would go to one file"),
     ] {
-        let run = folder.pipe(&format!("build src --target spirv --out-dir out --c-header {path}"), "");
+        let run =
+            folder.pipe(&format!("build src --target spirv --out-dir out --c-header {path}"), "");
         assert!(run.status == 2 && run.stderr.contains(complaint), "{}", run.stderr);
     }
     assert_eq!(folder.read("mine.h"), "int mine;");

@@ -158,7 +158,8 @@ fn a_shader_that_is_written_for_sdl_keeps_its_bindings() {
         layout(set = 2, binding = 0) uniform sampler2D unused;
         layout(location = 0) out vec4 color;
         void main() { color = texture(used, light.xy) * tint; }";
-    let translation = translate(for_sdl(Target::Msl, Api::Vulkan), &[(Fragment, fragment)]).unwrap();
+    let translation =
+        translate(for_sdl(Target::Msl, Api::Vulkan), &[(Fragment, fragment)]).unwrap();
     let reflection = &translation.reflection;
     assert_eq!(bindings(reflection), "table=2:2 used=2:1 unused=2:0 Draw=3:1 Light=3:0");
     assert!(reflection.push_constants.is_empty());
@@ -202,8 +203,11 @@ fn a_uniform_buffer_beyond_sdls_range_is_a_warning() {
 fn what_sdl_lacks_is_refused() {
     use Target::{Hlsl, Msl, Spirv};
     let uniform = |declaration| format!("layout(binding = 0) uniform {declaration};");
-    let buffer = |code| format!("layout(binding = 0) buffer B {{ uint n[]; }}; void main() {{ {code} }}");
-    let pushed = |members| format!("struct S {{ float f[2]; }}; layout(push_constant) uniform P {{ {members} }};");
+    let buffer =
+        |code| format!("layout(binding = 0) buffer B {{ uint n[]; }}; void main() {{ {code} }}");
+    let pushed = |members| {
+        format!("struct S {{ float f[2]; }}; layout(push_constant) uniform P {{ {members} }};")
+    };
     let cube = "layout(binding = 0, r32f) uniform imageCube i; shared vec4 v;
         void main() { v = imageLoad(i, ivec3(0)); }";
     let geometry = "layout(points) in; layout(points, max_vertices = 1) out;";
