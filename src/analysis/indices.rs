@@ -102,7 +102,8 @@ fn first_look(shader: &Shader, indexing: NodeId, uses: &[IntegerUses]) -> Verdic
     }
     let is_untested = |id: VariableId| !uses[id.index()].is_tested;
     let is_any_number = |id: VariableId| shader[id].storage == Storage::Uniform && is_untested(id);
-    let is_unbounded = is_untested(counter) && shader.root_variable(bound).is_some_and(is_any_number);
+    let is_unbounded =
+        is_untested(counter) && shader.root_variable(bound).is_some_and(is_any_number);
     if is_unbounded { Verdict::Unbounded } else { Verdict::Open }
 }
 

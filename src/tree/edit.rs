@@ -265,12 +265,7 @@ impl Shader {
         self.splice_ids(parent, range, ids(new))
     }
 
-    fn splice_ids(
-        &mut self,
-        parent: NodeId,
-        range: Range<usize>,
-        new: Ids,
-    ) -> Vec<Subtree> {
+    fn splice_ids(&mut self, parent: NodeId, range: Range<usize>, new: Ids) -> Vec<Subtree> {
         let children = self.children(parent);
         let removed: Vec<Subtree> = children[range.clone()].iter().copied().map(Subtree).collect();
         let mut tail = new;

@@ -5,8 +5,8 @@ use super::constant::are_finite;
 use crate::back::text::{Precedence, Precedences};
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
-    BinaryOp, ConstantId, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op, Scalar,
-    Shader, Storage, Swizzle, Type, UnaryOp, VariableId,
+    BinaryOp, ConstantId, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op,
+    Scalar, Shader, Storage, Swizzle, Type, UnaryOp, VariableId,
 };
 
 /// WGSL mixes fewer operators without parentheses than C does (WGSL, "Operator Precedence and

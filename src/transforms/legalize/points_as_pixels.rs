@@ -4,7 +4,9 @@
 
 use super::find_rare;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::tree::{BuiltinVariable, Field, Kind, NodeId, Op, Precision, Shader, Storage, Type, Value, Variable};
+use crate::tree::{
+    BuiltinVariable, Field, Kind, NodeId, Op, Precision, Shader, Storage, Type, Value, Variable,
+};
 use crate::tree_util::{declare_global, divert_to_global, float, replace_builtin, uses_of};
 
 const MESSAGE: &str = "every point is one pixel on this target";
