@@ -121,8 +121,8 @@ impl Lexer {
         self.next(names)
     }
 
-    /// Where the next token starts, unless more than one space precedes it, and the two bytes there.
-    /// `None` near the end.
+    /// Where the next token starts, unless more than one space precedes it, and the two bytes
+    /// there. `None` near the end.
     ///
     /// The processor often guesses wrong what kind of token comes, so it should find out in few
     /// steps. Hence the one space that most tokens follow is taken without a branch.

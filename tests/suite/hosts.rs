@@ -37,7 +37,8 @@ fn structs_have_the_layouts_of_their_blocks() {
 fn shaders_share_the_type_of_a_block_that_they_declare_alike() {
     let shader = |members| {
         format!(
-            "#version 450\nlayout(set = 0, binding = 0) uniform Camera {{ {members} }};\nvoid main() {{}}"
+            "#version 450\nlayout(set = 0, binding = 0) uniform Camera {{ {members} }};
+            void main() {{}}"
         )
     };
     let folder = Folder::with(&[
@@ -60,7 +61,8 @@ fn linked_files_have_one_struct_for_all_their_uniforms() {
         "#version 330\nstruct Bone { vec2 at[2]; bool is_shown; }; uniform Bone bones[2][2];
         uniform float time; void main() { gl_Position = bones[1][1].at[1].xyxy * time; }";
     let fragment = "#version 330\nuniform float time; uniform mat2 turn = mat2(3.0);
-        uniform sampler2D map; out vec4 color; void main() { color = texture(map, turn[0]) * time; }";
+        uniform sampler2D map; out vec4 color;
+        void main() { color = texture(map, turn[0]) * time; }";
     let folder = Folder::with(&[("src/skin.vert", vertex), ("src/skin.frag", fragment)]);
     folder.succeeds(BUILD);
     run_statements(

@@ -138,8 +138,8 @@ impl Printer<'_> {
         input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage)
     }
 
-    /// Whether `output` is only a variable. After early tests, a depth has no effect in GLSL, and is
-    /// an error in MSL.
+    /// Whether `output` is only a variable. After early tests, a depth has no effect in GLSL, and
+    /// is an error in MSL.
     pub(super) fn is_ignored(&self, output: &Variable) -> bool {
         output.builtin == Some(BuiltinVariable::FragDepth) && self.tests_early()
             || output.builtin == Some(BuiltinVariable::PrimitiveShadingRateEXT)

@@ -68,8 +68,9 @@ impl Printer<'_> {
             let has_members = !self.language.mesh.primitive.declarations.is_empty();
             let primitive = if has_members { "cf_2Primitive" } else { "void" };
             let (topology, ..) = self.topology();
+            let sizes = format!("{vertices}, {primitives}");
             parameters.push(format!(
-                "mesh<Outputs, {primitive}, {vertices}, {primitives}, topology::{topology}> cf_2mesh"
+                "mesh<Outputs, {primitive}, {sizes}, topology::{topology}> cf_2mesh"
             ));
         } else {
             return parameters;

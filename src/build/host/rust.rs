@@ -11,7 +11,8 @@ const LINTS: &str = "#[allow(dead_code, non_camel_case_types, non_snake_case, cl
 
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub \
-    ref return static struct trait true try type typeof unsafe unsized use virtual where while yield";
+    ref return static struct trait true try type typeof unsafe unsized use virtual where while \
+    yield";
 /// These cannot even be raw identifiers.
 const PATH_KEYWORDS: &str = "_ crate self Self super";
 /// What the declarations and their derived code name, and so no type may hide.
