@@ -99,6 +99,7 @@ pub use variables::{
     written_variables,
 };
 pub use vertex_output::adjust_vertex_output;
+pub(crate) use zero::clear_shared;
 pub use zero::{Zeroing, store_zero, zero};
 
 pub use crate::back::glsl::print::to_glsl;

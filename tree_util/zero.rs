@@ -1,9 +1,11 @@
 //! The zero of any type.
 
-use super::{array_length, assign, counting_loop, part};
+use super::{
+    array_length, assign, counting_loop, find_main, part, run_at_start_of_main, statements,
+};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::Limit;
-use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind};
+use crate::tree::{Holds, Length, NodeId, Op, Scalar, Shader, Subtree, Type, TypeKind, VariableId};
 
 /// A constant of `ty` whose components are all zero or `false`. For large arrays, [`store_zero`] is
 /// far shorter.
@@ -109,4 +111,23 @@ fn zero_parts(
         store_zero(shader, part, how, statements)?;
     }
     Ok(())
+}
+
+/// Makes `main` start with one invocation zeroing the variables of `shared`, while the others wait.
+pub(crate) fn clear_shared(
+    shader: &mut Shader,
+    shared: Vec<VariableId>,
+    how: Zeroing,
+) -> Result<()> {
+    if shared.is_empty() || find_main(shader).is_none() {
+        return Ok(());
+    }
+    let mut stores = Vec::new();
+    for variable in shared {
+        let target = shader.name(variable);
+        store_zero(shader, target, how, &mut stores)?;
+    }
+    let text = "if (gl_LocalInvocationIndex == 0u) { $stores; } memoryBarrierShared(); barrier();";
+    let clear = statements!(shader, text, stores)?;
+    run_at_start_of_main(shader, clear)
 }

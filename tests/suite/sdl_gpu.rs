@@ -144,7 +144,7 @@ fn compute_registers_and_indices_are_sdls() {
             "written [[texture(3)]]",
             "scene [[buffer(1)]]",
             "[[buffer(2)]]",
-            "gl_counters0 [[buffer(3)]]",
+            "cf_counters0 [[buffer(3)]]",
         ],
     );
 }

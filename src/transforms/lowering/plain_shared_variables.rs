@@ -4,9 +4,8 @@
 //! - `shared Data { int n; };` becomes a struct. Only a second block could tell its layout
 
 use crate::diagnostic::Result;
-use crate::transforms::safety::clear_shared;
 use crate::tree::{Shader, Storage, VariableId};
-use crate::tree_util::{Zeroing, globals_of, make_private};
+use crate::tree_util::{Zeroing, clear_shared, globals_of, make_private};
 
 /// Rewrites the initialisers, and a block if there is only one.
 ///

@@ -21,5 +21,4 @@ pub use reject_endless_loops::reject_endless_loops;
 pub use zero_locals::zero_locals;
 pub use zero_outputs::zero_outputs;
 pub use zero_position::zero_position;
-pub(super) use zero_shared::clear_shared;
 pub use zero_shared::zero_shared;
