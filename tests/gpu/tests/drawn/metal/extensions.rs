@@ -129,9 +129,9 @@ fn a_work_group_takes_derivatives() {
 }
 
 #[test]
-fn scoped_barriers_and_atomics_work_on_a_cleared_block() {
+fn scoped_barriers_and_atomics_work_on_cleared_memory() {
     let source = "layout(local_size_x = 4) in;
-        shared Sums { int sum; };
+        shared int sum;
         shared int cleared = {};
         void main() {
             atomicStore(sum, 10, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsRelease);
@@ -143,11 +143,18 @@ fn scoped_barriers_and_atomics_work_on_a_cleared_block() {
             put(atomicLoad(sum, gl_ScopeWorkgroup, gl_StorageSemanticsShared, gl_SemanticsAcquire));
             put(cleared);
         }";
-    let extensions = [
-        "KHR_memory_scope_semantics",
-        "EXT_shared_memory_block",
-        "EXT_null_initializer",
-        "EXT_split_barrier",
-    ];
+    let extensions = ["KHR_memory_scope_semantics", "EXT_null_initializer", "EXT_split_barrier"];
     computes(&extensions, source, |_, _| {}, &[14, 0]);
+}
+
+#[test]
+fn a_lone_shared_block_is_shared() {
+    let source = "layout(local_size_x = 4) in;
+        shared Marks { int marks[4]; };
+        void main() {
+            marks[gl_LocalInvocationIndex] = one + int(gl_LocalInvocationIndex);
+            barrier();
+            if (gl_LocalInvocationIndex == 0) put(marks[3]);
+        }";
+    computes(&["EXT_shared_memory_block"], source, |_, _| {}, &[4]);
 }
