@@ -1,8 +1,11 @@
 //! New locals, and the loops that count with them.
 
-use super::{boolean, declare, int, statement};
+use super::{block, boolean, declare, int};
 use crate::diagnostic::Result;
-use crate::tree::{Name, Precision, Shader, Storage, Subtree, Type, Variable, VariableId};
+use crate::tree::{
+    BinaryOp, LoopKind, Name, Op, Precision, Shader, Storage, Subtree, Type, UnaryOp, Variable,
+    VariableId,
+};
 
 /// A new local that starts as `value` and has its precision, with its declaration.
 ///
@@ -59,7 +62,9 @@ fn finish_loop(
     count: Subtree,
     body: Vec<Subtree>,
 ) -> Result<Subtree> {
-    let for_loop = statement!(shader, "for (; $i < $count; ++$i) { $body; }", i, count, body)?;
-    shader.set_child(for_loop.id(), 0, start);
-    Ok(for_loop)
+    let [tested, stepped] = [shader.name(i), shader.name(i)];
+    let test = shader.build(Op::Binary(BinaryOp::Less), [tested, count])?;
+    let step = shader.build(Op::Unary(UnaryOp::PreIncrement), [stepped])?;
+    let body = block(shader, body)?;
+    shader.build(Op::Loop(LoopKind::For), [start, test, step, body])
 }

@@ -93,6 +93,13 @@ fn prefix_flags(first: u64) -> Flags {
     }
 }
 
+/// What comes next in the text.
+pub(crate) enum Lexed {
+    Token(Token),
+    /// A word starts here. It is left for [`Lexer::take_word`].
+    WordAt(usize),
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Lexer {
     pub text: Arc<str>,
@@ -165,6 +172,14 @@ impl Lexer {
 
     #[inline(always)]
     pub fn next(&mut self, names: &mut Names) -> Token {
+        match self.next_unless_word(names) {
+            Lexed::Token(token) => token,
+            Lexed::WordAt(start) => self.take_word(start, names),
+        }
+    }
+
+    #[inline(always)]
+    pub fn next_unless_word(&mut self, names: &mut Names) -> Lexed {
         let bytes = self.text.as_bytes();
         let before = self.position;
         let byte_at = |at: usize| bytes.get(at).copied().unwrap_or(0);
@@ -174,7 +189,7 @@ impl Lexer {
         let mut value = 0;
         let (kind, end) = loop {
             if starts_word(byte) {
-                return self.take_word(start, names);
+                return Lexed::WordAt(start);
             }
             let second = byte_at(start + 1);
             if let Some(kind) = mark(byte, second) {
@@ -217,7 +232,7 @@ impl Lexer {
             }
             byte = byte_at(start);
         };
-        self.take(kind, flags, value, start..end)
+        Lexed::Token(self.take(kind, flags, value, start..end))
     }
 
     /// The flags, the name and the end of the word at `start`.

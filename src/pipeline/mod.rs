@@ -19,6 +19,7 @@ mod profiles;
 mod program;
 mod reader;
 mod schedule;
+mod survey;
 mod translator;
 mod writers;
 

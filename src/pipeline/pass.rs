@@ -8,7 +8,7 @@ use super::body::{Body, ContextFn, ProgramFn, ShaderFn, VersionFn, each_shader};
 use super::guarantee::Term;
 use super::{Context, Guarantee, Options, Switch};
 use crate::diagnostic::{Report, Result};
-use crate::tree::Shader;
+use crate::tree::{Contents, Shader};
 
 /// The four parts of the pipeline, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +60,8 @@ pub struct Pass {
     pub(super) is_on_by_default: fn(&Options) -> bool,
     /// Whether OpenGL could not run its result, or not through the reflected names.
     pub(super) is_lowering: bool,
+    /// It has nothing to do in a program that holds none of these. Most say nothing.
+    pub(super) subjects: Option<Contents>,
     pub(super) body: Body,
 }
 
@@ -147,6 +149,7 @@ impl Pass {
             contract: Cow::Borrowed(&[]),
             is_on_by_default: |_| true,
             is_lowering: false,
+            subjects: None,
             body,
         }
     }
@@ -199,6 +202,18 @@ impl Pass {
     pub(super) const fn lowering(mut self) -> Self {
         self.is_lowering = true;
         self.when(|options| options.capabilities().has_bind_groups)
+    }
+
+    /// Spares it the programs that hold none of `subjects`, where it must have nothing to do.
+    pub(super) const fn only_for(mut self, subjects: &[Contents]) -> Self {
+        let mut all = Contents::empty();
+        let mut rest = subjects;
+        while let [first, others @ ..] = rest {
+            all = all.union(*first);
+            rest = others;
+        }
+        self.subjects = Some(all);
+        self
     }
 
     pub(super) const fn contract(mut self, terms: &'static [Term]) -> Self {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::body::{Body, each_shader};
 use super::guarantee::{check_guarantees, check_needs};
 use super::observer::observed;
+use super::survey::Survey;
 use super::{Context, Insertion, Options, Pass, Phase, Step, Switch, passes};
 use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, did_you_mean};
 use crate::tree::{Shader, verify};
@@ -39,7 +40,9 @@ impl Schedule {
             match pass.body {
                 Body::Switch(switch) => switches.push((pass.name, switch)),
                 _ if pass.suits_target(options) => enabled.push(pass.clone()),
-                _ => enabled.push(Pass { body: Body::WithoutEffect, ..pass.clone() }),
+                _ => {
+                    enabled.push(Pass { body: Body::WithoutEffect, subjects: None, ..pass.clone() })
+                }
             }
         }
         check_phases(&enabled)?;
@@ -92,8 +95,13 @@ impl Schedule {
         if options.observer.is_some() || options.verify || options.check_meaning {
             return self.run_watched(positions, shaders, context);
         }
-        // Most passes find nothing to do, so the way to each is a good part of their time.
-        self.enabled[positions].iter().try_for_each(|pass| pass.run(shaders, context))
+        let mut survey = Survey::default();
+        for pass in &self.enabled[positions] {
+            if survey.admits(pass, shaders) {
+                pass.run(shaders, context)?;
+            }
+        }
+        Ok(())
     }
 
     #[cold]
@@ -104,9 +112,17 @@ impl Schedule {
         context: &mut Context,
     ) -> Result<(), Report> {
         let options = context.options;
+        let mut survey = Survey::default();
         for position in positions {
             let pass = &self.enabled[position];
-            let run = |shaders: &mut [Shader]| pass.run_and_compare(shaders, context);
+            // An observer may change the shaders.
+            if options.observer.is_some() {
+                survey = Survey::default();
+            }
+            let run = |shaders: &mut [Shader]| match survey.admits(pass, shaders) {
+                true => pass.run_and_compare(shaders, context),
+                false => Ok(()),
+            };
             observed(options.observer.as_deref(), Step::Pass(pass), shaders, run)?;
             if options.verify {
                 each_shader(shaders, &mut |shader| self.verify_after(position, shader, context))?;

@@ -334,8 +334,11 @@ impl Shader {
 
     /// Changes what `node` does, and adds it to `stale` if its type or precision may change.
     fn set_op(&mut self, node: NodeId, op: Op, stale: &mut Vec<NodeId>) {
+        self.edits += 1;
         if op.key() != self.node(node).key {
             self.rekeyed.entry(op.key()).or_default().push(node);
+            let latest = &mut self.latest[op.key().index()];
+            *latest = latest.present().unwrap_or(Self::ROOT);
         }
         if let Op::Builtin(overload) = op {
             self.note_call(overload.function());

@@ -1,7 +1,8 @@
 //! Looking nodes up by what they do, without a walk of the tree.
 //!
 //! The nodes that were made with one [`Key`] form a chain. A node whose operation has been changed
-//! stays in its old chain, and is listed in `rekeyed` under its new key.
+//! stays in its old chain, and is listed in `rekeyed` under its new key. If that key has no chain
+//! yet, it gets one of the root alone.
 
 use super::{Builtin, Key, NodeId, Shader};
 
@@ -9,8 +10,7 @@ impl Shader {
     /// Whether a node with this key was ever made. This is a flag test, and `false` is certain.
     #[inline]
     pub fn may_contain(&self, key: impl Into<Key>) -> bool {
-        let key = key.into();
-        self.latest[key.index()] != NodeId::NONE || !self.rekeyed_as(key).is_empty()
+        self.latest[key.into().index()] != NodeId::NONE
     }
 
     /// The nodes of the tree that have this key, oldest first. So in parsed code, operands come

@@ -36,6 +36,7 @@ mod builtin;
 pub(crate) mod calls;
 mod constant_part;
 mod constructor;
+mod contents;
 pub(crate) mod copy;
 mod counted_loop;
 mod dump;
@@ -77,6 +78,7 @@ pub(crate) use builtin::{
 pub use calls::CallGraph;
 pub(crate) use calls::{CalleesFirst, find_main};
 pub(crate) use constructor::{ComponentSource, ConstructorKind};
+pub(crate) use contents::Contents;
 pub(crate) use copy::{deep_copy, deep_copy_all};
 pub(crate) use counted_loop::counted_loop_to;
 pub use counted_loop::{CountedLoop, counted_loop};

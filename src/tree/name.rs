@@ -3,7 +3,6 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::builtin::{WORD_COUNT, find_word, word_range};
@@ -19,10 +18,10 @@ pub struct Names {
     text: String,
     /// Each name that is not a word of the language.
     own: Vec<Own>,
+    /// Those of them that have no [`Packed`] text, or that have lost their place in `recent`.
     table: HashTable<Name>,
     hasher: DefaultHashBuilder,
-    /// Names that the lexer has met, by a hash of their packed text. A newer one overwrites an
-    /// older.
+    /// Short names and words, by a hash of their packed text. A newer one displaces an older.
     recent: Vec<Recent>,
     /// How often the names have been cleared. A word of the language outlives that.
     generation: u32,
@@ -35,6 +34,7 @@ struct Own {
     end: u32,
     /// `false` is certain.
     may_have_double_underscore: bool,
+    is_in_table: bool,
 }
 
 impl Own {
@@ -77,29 +77,38 @@ impl Names {
 
     /// The name that is spelled `text`.
     pub fn intern(&mut self, text: &str) -> Name {
-        find_word(text.as_bytes()).unwrap_or_else(|| self.intern_own(text, 0..text.len(), true))
+        match pack(text) {
+            Some(packed) => self.intern_packed(packed, text, 0..text.len()),
+            None => self.find(text).unwrap_or_else(|| {
+                let name = self.add_own(text, 0..text.len(), true);
+                self.put_in_table(name);
+                name
+            }),
+        }
     }
 
-    /// Interns a range of `source` that is no word of the language.
-    fn intern_own(
+    /// Adds a range of `source` that is neither a word of the language nor a name yet.
+    #[inline]
+    fn add_own(
         &mut self,
         source: &str,
         range: Range<usize>,
         may_have_double_underscore: bool,
     ) -> Name {
-        let text = &source.as_bytes()[range.clone()];
-        let hash = self.hasher.hash_one(text);
         let name = Name(self.count() as u32);
-        let bytes_of = |&name: &Name| own_bytes(&self.text, &self.own, name);
-        let rehash = |name: &Name| self.hasher.hash_one(bytes_of(name));
-        match self.table.entry(hash, |name| bytes_of(name) == text, rehash) {
-            Entry::Occupied(earlier) => return *earlier.get(),
-            Entry::Vacant(free) => free.insert(name),
-        };
         let start = self.text.len() as u32;
         append_range(&mut self.text, source, range);
-        self.own.push(Own { start, end: self.text.len() as u32, may_have_double_underscore });
+        let end = self.text.len() as u32;
+        self.own.push(Own { start, end, may_have_double_underscore, is_in_table: false });
         name
+    }
+
+    #[inline(never)]
+    fn put_in_table(&mut self, name: Name) {
+        if !std::mem::replace(&mut self.own[name.index() - WORD_COUNT].is_in_table, true) {
+            let hash = |&name: &Name| self.hasher.hash_one(own_bytes(&self.text, &self.own, name));
+            self.table.insert_unique(hash(&name), name, hash);
+        }
     }
 
     /// [`intern`](Self::intern) for the lexer, which has a range of `source` at hand as `packed`
@@ -111,41 +120,52 @@ impl Names {
         source: &str,
         range: Range<usize>,
     ) -> Name {
-        let mixed = packed[0] ^ packed[1].rotate_left(21) ^ packed[2].rotate_left(43);
-        let slot = (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize;
-        let differences = |other: Packed| {
-            (other[0] ^ packed[0]) | (other[1] ^ packed[1]) | (other[2] ^ packed[2])
-        };
-        match self.recent.get(slot) {
-            Some(entry) if differences(entry.text) == 0 && entry.expiry >= self.generation => {
-                Name(entry.name)
-            }
-            _ => self.remember(slot, packed, source, range),
-        }
+        self.find_recent(packed).unwrap_or_else(|| self.remember(packed, source, range))
     }
 
+    #[inline(always)]
+    fn find_recent(&self, packed: Packed) -> Option<Name> {
+        let Recent { text, name, expiry } = *self.recent.get(slot_of(packed))?;
+        let differences = (text[0] ^ packed[0]) | (text[1] ^ packed[1]) | (text[2] ^ packed[2]);
+        (differences == 0 && expiry >= self.generation).then_some(Name(name))
+    }
+
+    /// Interns a name that is not among the recent ones, and makes it one.
     #[inline(never)]
-    fn remember(&mut self, slot: usize, packed: Packed, source: &str, range: Range<usize>) -> Name {
-        // The language's words never expire. So an expired name is not one, and needs no search.
-        let has_expired = self.recent.get(slot).is_some_and(|entry| entry.text == packed);
-        let word = if has_expired { None } else { find_word(&source.as_bytes()[range.clone()]) };
-        let name =
-            word.unwrap_or_else(|| self.intern_own(source, range, has_double_underscore(packed)));
-        let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
+    fn remember(&mut self, packed: Packed, source: &str, range: Range<usize>) -> Name {
         if self.recent.is_empty() {
             self.recent.resize(1 << RECENT_BITS, Recent::default());
         }
+        let slot = slot_of(packed);
+        let old = self.recent[slot];
+        let text = &source.as_bytes()[range.clone()];
+        // The language's words never expire. So an expired name is not one, and needs no search.
+        let mut known = if old.text == packed { None } else { find_word(text) };
+        // Only a slot that is in use can have lost a name to the table.
+        if old.expiry >= self.generation {
+            known = known.or_else(|| self.find_in_table(text));
+            if old.name as usize >= WORD_COUNT {
+                self.put_in_table(Name(old.name));
+            }
+        }
+        let name =
+            known.unwrap_or_else(|| self.add_own(source, range, has_double_underscore(packed)));
+        let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         self.recent[slot] = Recent { text: packed, name: name.0, expiry };
         name
     }
 
     /// The name that is spelled `text`, if it is a word of the language or has been interned.
     pub fn find(&self, text: &str) -> Option<Name> {
-        let text = text.as_bytes();
-        find_word(text).or_else(|| self.find_own(text))
+        find_word(text.as_bytes())
+            .or_else(|| self.find_recent(pack(text)?))
+            .or_else(|| self.find_in_table(text.as_bytes()))
     }
 
-    fn find_own(&self, text: &[u8]) -> Option<Name> {
+    fn find_in_table(&self, text: &[u8]) -> Option<Name> {
+        if self.table.is_empty() {
+            return None;
+        }
         let hash = self.hasher.hash_one(text);
         self.table.find(hash, |&name| own_bytes(&self.text, &self.own, name) == text).copied()
     }
@@ -178,6 +198,21 @@ impl Names {
             None => word_range(name),
         }
     }
+}
+
+/// `text` in words, if it is short, is ASCII and can be told from its padding.
+fn pack(text: &str) -> Option<Packed> {
+    let mut bytes = [0; size_of::<Packed>()];
+    bytes.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+    let words: &[[u8; 8]; 3] = bytes.as_chunks().0.first_chunk()?;
+    let has_plain_end = text.bytes().next_back().is_some_and(|last| last != 0);
+    (has_plain_end && bytes.is_ascii()).then(|| words.map(u64::from_le_bytes))
+}
+
+#[inline(always)]
+fn slot_of(packed: Packed) -> usize {
+    let mixed = packed[0] ^ packed[1].rotate_left(21) ^ packed[2].rotate_left(43);
+    (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize
 }
 
 #[inline]

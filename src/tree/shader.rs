@@ -121,6 +121,8 @@ pub struct Shader {
     pub(super) called: Vec<Builtin>,
     /// The nodes that got their key later.
     pub(super) rekeyed: HashMap<Key, Vec<NodeId>>,
+    /// How often a symbol has been handed out for a change, or a node has got another operation.
+    pub(super) edits: usize,
 }
 
 /// The lengths of a shader's tables at some time.
@@ -165,6 +167,7 @@ impl Shader {
             latest: [NodeId::NONE; Key::COUNT],
             called: Vec::new(),
             rekeyed: HashMap::new(),
+            edits: 0,
         };
         shader.clear();
         shader
@@ -193,8 +196,16 @@ impl Shader {
             self.latest[Key::from(builtin).index()] = NodeId::NONE;
         }
         self.rekeyed.clear();
+        self.edits = 0;
         self.add_node(Op::Empty, Type::VOID, Span::NONE, &[]);
         self.add_node(Op::Unit, Type::VOID, Span::NONE, &[]);
+    }
+
+    /// A number that grows with each new node or symbol, and each change of a symbol or an
+    /// operation.
+    #[inline]
+    pub(crate) fn revision(&self) -> usize {
+        self.edits + self.nodes.len() + self.variables.len() + self.functions.len()
     }
 
     /// Its stage.
@@ -395,6 +406,7 @@ macro_rules! tables {
         impl IndexMut<$id> for Shader {
             #[inline]
             fn index_mut(&mut self, id: $id) -> &mut $entry {
+                self.edits += 1;
                 &mut self.$table[id.index()]
             }
         }

@@ -241,7 +241,7 @@ impl Checker<'_> {
 
     #[inline]
     pub fn push_statement(&mut self, op: Op, span: Span, children: &[NodeId]) {
-        let node = self.shader.add_node(op, Type::VOID, span, children);
+        let node = self.shader.add_node_with(op, Type::VOID, Precision::None, span, children);
         self.stack.push(node);
     }
 

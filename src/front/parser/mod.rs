@@ -17,7 +17,7 @@ mod template;
 mod word;
 
 use super::check::{Checker, Identifier};
-use super::lexer::starts_word;
+use super::lexer::{Lexed, starts_word};
 use super::preprocessor::{Preprocessor, TokenStream};
 use super::snippet::NamedHole;
 use super::token::{Token, TokenKind};
@@ -153,8 +153,10 @@ impl<'a> Parser<'a> {
 
     #[inline(never)]
     fn advance_to_any(&mut self) {
-        let token = self.stream.lexer.next(&mut self.checker.shader.names);
-        self.advance_to(token);
+        match self.stream.lexer.next_unless_word(&mut self.checker.shader.names) {
+            Lexed::Token(token) => self.advance_to(token),
+            Lexed::WordAt(start) => self.advance_to_word(start),
+        }
     }
 
     #[inline(always)]

@@ -6,11 +6,12 @@ use crate::interface::element_count;
 use crate::pipeline::{Context, Options, Pass, Switch, Target};
 use crate::transforms::emulation::*;
 use crate::transforms::workarounds::clamp_point_size;
-use crate::tree::{BuiltinVariable, Dimension, LayoutKey, Shader, Storage};
+use crate::tree::{BuiltinVariable, Contents, Dimension, LayoutKey, Shader, Storage};
 use crate::tree_util::globals_of;
 
 pub(super) const FEATURES: &[Pass] = &[
-    Pass::plain("yuv-builtins", "defines rgb_2_yuv and yuv_2_rgb", yuv_builtins),
+    Pass::plain("yuv-builtins", "defines rgb_2_yuv and yuv_2_rgb", yuv_builtins)
+        .only_for(&[Contents::YUV]),
     Pass::plain(
         "multiview-by-instancing",
         "draws each view of GL_OVR_multiview as an instance",
@@ -23,12 +24,15 @@ pub(super) const FEATURES: &[Pass] = &[
         "turns gl_DrawID, gl_BaseVertex and gl_BaseInstance into uniforms",
         emulate_draw_parameters,
     )
-    .changes_meaning("reads uniforms for built-ins"),
+    .changes_meaning("reads uniforms for built-ins")
+    .only_for(&[Contents::SPECIAL_BUILTIN]),
     Pass::each("broadcast-frag-color", "copies gl_FragColor to every draw buffer", broadcast)
-        .changes_meaning("writes gl_FragData for gl_FragColor"),
+        .changes_meaning("writes gl_FragData for gl_FragColor")
+        .only_for(&[Contents::SPECIAL_BUILTIN]),
     Pass::plain("depth-range-uniform", "reads gl_DepthRange from a uniform", depth_range_uniform)
         .when(has_vulkan_conventions)
-        .changes_meaning("reads a uniform for a built-in"),
+        .changes_meaning("reads a uniform for a built-in")
+        .only_for(&[Contents::SPECIAL_BUILTIN]),
     Pass::plain(
         "flip-and-rotate-fragment",
         "hides a flip or a quarter turn from the fragment shader",
@@ -84,23 +88,27 @@ pub(super) const CONVENTIONS: &[Pass] = &[
         keep_window_origin,
     )
     .when(|options| has_vulkan_conventions(options) && !host_flips(options))
-    .changes_meaning("mirrors y"),
+    .changes_meaning("mirrors y")
+    .only_for(&[Contents::OPENGL]),
     Pass::each(
         "swap-tessellation-winding",
         "exchanges cw and ccw between OpenGL and Vulkan",
         keep_tessellation_winding,
-    ),
+    )
+    .only_for(&[Contents::TESSELLATION]),
 ];
 
 /// What becomes of a fragment after the shader has finished it, and the images of video.
 pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
     Pass::plain("pls-to-fetch", "keeps pixel local storage in colour attachments", pls_to_fetch)
         .when(|it| !it.capabilities().has_early_tests && !it.enables("pls-to-images"))
-        .changes_meaning("writes outputs for planes"),
+        .changes_meaning("writes outputs for planes")
+        .only_for(&[Contents::PIXEL_LOCAL]),
     Pass::each("pls-to-images", "keeps pixel local storage in images", keep_planes_in_images)
         // WebGL takes the extension itself.
         .when(|it| it.capabilities().has_early_tests && it.target != Target::Essl)
-        .changes_meaning("writes images for planes"),
+        .changes_meaning("writes images for planes")
+        .only_for(&[Contents::PIXEL_LOCAL]),
     Pass::switch(
         "pls-native-formats",
         "gives the images of planes their own formats, and not one word",
@@ -133,10 +141,12 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         sample_video,
     )
     .when(is_for_vulkan)
-    .changes_meaning("goes through the sampler"),
+    .changes_meaning("goes through the sampler")
+    .only_for(&[Contents::OPAQUE]),
     Pass::plain("yuv-channel-order", "puts Y, U and V where Vulkan has them", yuv_channel_order)
         .when(is_for_vulkan)
-        .changes_meaning("exchanges channels"),
+        .changes_meaning("exchanges channels")
+        .only_for(&[Contents::YUV]),
 ];
 
 fn is_for_vulkan(options: &Options) -> bool {

@@ -4,6 +4,7 @@ use crate::pipeline::{Options, Pass};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
 use crate::transforms::lowering::sdl_gpu_metal_slots;
+use crate::tree::Contents;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
@@ -42,13 +43,15 @@ pub(super) const RESOURCES: &[Pass] = &[
     Pass::each("fetch-subpass-inputs", "reads subpass inputs as textures", |shader, context| {
         fetch_subpass_inputs(shader, context.options.capabilities().reads_framebuffer)
     })
-    .when(|options| !options.capabilities().has_input_attachments),
+    .when(|options| !options.capabilities().has_input_attachments)
+    .only_for(&[Contents::OPAQUE]),
     Pass::plain(
         "choose-split-resources",
         "replaces computed indices into arrays of resources that are bound one by one",
         choose_split_resources,
     )
-    .when(|options| options.capabilities().longest_split_array.is_some()),
+    .when(|options| options.capabilities().longest_split_array.is_some())
+    .only_for(&[Contents::RESOURCE_ARRAY]),
     Pass::plain(
         "shadow-level-zero",
         "compares depths at level 0, whatever level or gradients a lookup states",
@@ -72,7 +75,8 @@ pub(super) const CODE: &[Pass] = &[
             spell_out_lookups(shader, !lacks(context.options, Lacks::INTEGER_SAMPLING))
         },
     ))
-    .changes_meaning("reads the same texels through other functions"),
+    .changes_meaning("reads the same texels through other functions")
+    .only_for(&[Contents::IMPURE_BUILTIN]),
     Pass::plain(
         "split-resources",
         "gives each texture, sampler and element of an array its own variable",
@@ -85,25 +89,29 @@ pub(super) const CODE: &[Pass] = &[
         "replaces gl_PointSize and gl_PointCoord",
         points_as_pixels,
     ))
-    .changes_meaning("draws each point as one pixel"),
+    .changes_meaning("draws each point as one pixel")
+    .only_for(&[Contents::SPECIAL_BUILTIN]),
     without!(PATCH_INVOCATIONS: Pass::plain(
         "serialize-patch",
         "makes one invocation of a tessellation control shader do the work of all",
         serialize_patch,
     ))
-    .changes_meaning("computes the outputs of other invocations too"),
+    .changes_meaning("computes the outputs of other invocations too")
+    .only_for(&[Contents::TESSELLATION]),
     without!(MESH_ARRAYS: Pass::plain(
         "defer-mesh-calls",
         "moves SetMeshOutputsEXT and EmitMeshTasksEXT to the end of main",
         defer_mesh_calls,
     ))
-    .changes_meaning("states the size of a mesh after writing it"),
+    .changes_meaning("states the size of a mesh after writing it")
+    .only_for(&[Contents::WORK_GROUP]),
     without!(AGGREGATE_VARYINGS: Pass::plain(
         "flatten-varyings",
         "gives each location its own input or output",
         flatten_varyings,
     ))
-    .changes_meaning("passes varyings in other variables"),
+    .changes_meaning("passes varyings in other variables")
+    .only_for(&[Contents::COMPOUND_PORT, Contents::SPECIAL_BUILTIN]),
     without!(DXC: Pass::plain(
         "detach-input-arrays",
         "keeps FXC from taking a copy of inputs for the inputs, which it cannot index",
@@ -119,7 +127,8 @@ pub(super) const CODE: &[Pass] = &[
             freeze_constants(shader, specializable(context.options.capabilities().lacks));
             Ok(())
         },
-    )),
+    ))
+    .only_for(&[Contents::SPECIALIZED, Contents::WORK_GROUP]),
     without!(BUILTINS: Pass::each(
         "define-missing-builtins",
         "defines mod, inverse and the other functions that the target lacks",
@@ -136,7 +145,8 @@ pub(super) const CODE: &[Pass] = &[
         "spell-out-equality",
         "defines == for matrices, arrays and structs",
         spell_out_equality,
-    )),
+    ))
+    .only_for(&[Contents::EQUALITY]),
     without!(DXC: Pass::plain(
         "negate-by-sign-bit",
         "flips the sign bit for a negation that FXC would fold into an exchange",
@@ -151,7 +161,8 @@ pub(super) const CODE: &[Pass] = &[
             conditionals_to_branches(shader, native)
         },
     )
-    .when(|options| lacks(options, Lacks::CONDITIONAL_OPERATOR | Lacks::AGGREGATE_CONDITIONALS)),
+    .when(|options| lacks(options, Lacks::CONDITIONAL_OPERATOR | Lacks::AGGREGATE_CONDITIONALS))
+    .only_for(&[Contents::TERNARY]),
     without!(DXC: Pass::plain(
         "unfold-short-circuits",
         "turns && and || with side effects into if, since FXC evaluates both operands",
@@ -161,17 +172,20 @@ pub(super) const CODE: &[Pass] = &[
         "return-arrays-by-parameter",
         "makes an out parameter of each result that is an array",
         return_arrays_by_parameter,
-    )),
+    ))
+    .only_for(&[Contents::FUNCTION]),
     without!(COPIED_ARGUMENTS: Pass::plain(
         "copy-arguments",
         "copies the arguments that a pointer or a constant cannot stand for",
         copy_arguments,
-    )),
+    ))
+    .only_for(&[Contents::OUT_PARAMETER]),
     without!(MUTABLE_PARAMETERS: Pass::plain(
         "copy-written-parameters",
         "gives a function a local copy of each parameter that it writes",
         copy_written_parameters,
-    )),
+    ))
+    .only_for(&[Contents::FUNCTION]),
     without!(ASSIGNMENT_EXPRESSIONS: Pass::plain(
         "effects-to-statements",
         "makes statements of assignments, ++, -- and commas",
@@ -203,12 +217,14 @@ pub(super) const CODE: &[Pass] = &[
         "name-atomic-results",
         "gives the result of an atomic function a variable",
         |shader, context| name_atomic_results(shader, lacks(context.options, Lacks::ATOMIC_VALUES)),
-    )),
+    ))
+    .only_for(&[Contents::IMPURE_BUILTIN]),
     without!(OPERAND_ORDER: Pass::plain(
         "order-operands",
         "evaluates calls with side effects from left to right",
         order_operands,
-    )),
+    ))
+    .only_for(&[Contents::FUNCTION, Contents::IMPURE_BUILTIN]),
     without!(INDEXED_SWIZZLES: Pass::plain(
         "merge-stored-swizzles",
         "rewrites stores to an element of a swizzle, and ++ and -- of one",
@@ -238,17 +254,20 @@ pub(super) const CODE: &[Pass] = &[
         "leave-loops-after-discard",
         "keeps a discarded invocation out of loops that might not end",
         leave_loops_after_discard,
-    )),
+    ))
+    .only_for(&[Contents::LOOP]),
     without!(FALL_THROUGH: Pass::plain(
         "remove-fall-through",
         "makes the cases of each switch independent",
         remove_fall_through,
-    )),
+    ))
+    .only_for(&[Contents::SWITCH]),
     without!(DXC: Pass::plain(
         "continue-after-switches",
         "leaves a switch before a continue, as FXC demands",
         continue_after_switches,
-    )),
+    ))
+    .only_for(&[Contents::SWITCH]),
     Pass::plain(
         "ensure-loop-progress",
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
@@ -259,7 +278,8 @@ pub(super) const CODE: &[Pass] = &[
         "bound-endless-loops",
         "bounds the loops that plainly never end, which HLSL's compilers reject",
         bound_endless_loops,
-    )),
+    ))
+    .only_for(&[Contents::LOOP]),
     without!(DEEP_EXPRESSIONS: Pass::plain(
         "split-deep-expressions",
         "names parts of expressions that nest deeply",
@@ -269,7 +289,8 @@ pub(super) const CODE: &[Pass] = &[
         "split-long-chains",
         "cuts long chains of else if",
         split_long_chains,
-    )),
+    ))
+    .only_for(&[Contents::IF]),
 ];
 
 /// What must see the code as it is written.
@@ -283,7 +304,8 @@ pub(super) const PROOFS: &[Pass] = &[
         "make-barriers-uniform",
         "lets WGSL's compiler see that all invocations reach each barrier",
         make_barriers_uniform,
-    )),
+    ))
+    .only_for(&[Contents::IMPURE_BUILTIN]),
     without!(TRUST: Pass::plain(
         "hide-constants",
         "keeps WGSL's compiler from evaluating what it would reject",

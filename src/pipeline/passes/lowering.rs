@@ -6,7 +6,7 @@ use crate::pipeline::guarantee::Term::{Guarantees, Needs};
 use crate::pipeline::{Context, Guarantee, Options, Pass};
 use crate::transforms::emulation::draw_id_uniforms;
 use crate::transforms::lowering::*;
-use crate::tree::{Holds, ImageKind, NodeId, Op, Shader, Storage, Type};
+use crate::tree::{Contents, Holds, ImageKind, NodeId, Op, Shader, Storage, Type};
 
 const OTHER_BUILTINS: &str = "uses other variables for built-ins";
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
@@ -14,7 +14,8 @@ const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 pub(super) const BUILTINS: &[Pass] = &[
     Pass::each("vertex-index-builtins", "replaces gl_VertexID and gl_InstanceID", vertex_indices)
         .lowering()
-        .changes_meaning(OTHER_BUILTINS),
+        .changes_meaning(OTHER_BUILTINS)
+        .only_for(&[Contents::SPECIAL_BUILTIN]),
     Pass::plain(
         "replace-opengl-builtins",
         "replaces gl_FragColor, gl_NumSamples and their like",
@@ -42,7 +43,8 @@ pub(super) const BUILTINS: &[Pass] = &[
         guard_layer_and_mask,
     )
     .lowering()
-    .changes_meaning(OTHER_BUILTINS),
+    .changes_meaning(OTHER_BUILTINS)
+    .only_for(&[Contents::SPECIAL_BUILTIN]),
 ];
 
 /// What changes the inputs, outputs and uniforms that the host sees.
@@ -56,7 +58,8 @@ pub(super) const INTERFACE: &[Pass] = &[
         },
     )
     .lowering()
-    .changes_meaning("drops the outputs that the next stage does not read"),
+    .changes_meaning("drops the outputs that the next stage does not read")
+    .only_for(&[Contents::OPENGL]),
     Pass::program(
         "pack-varyings",
         "packs varyings that would take too many locations",
@@ -67,31 +70,36 @@ pub(super) const INTERFACE: &[Pass] = &[
     )
     .lowering()
     .when(|options| options.capabilities().varying_locations.is_some())
-    .changes_meaning("passes varyings in other variables"),
+    .changes_meaning("passes varyings in other variables")
+    .only_for(&[Contents::UNLOCATED_PORT, Contents::SPECIAL_BUILTIN]),
     Pass::program("assign-locations", "numbers the inputs and outputs", |shaders, _| {
         assign_locations(shaders);
         Ok(())
     })
-    .lowering(),
+    .lowering()
+    .only_for(&[Contents::UNLOCATED_PORT, Contents::SPECIAL_BUILTIN]),
     Pass::program("match-interpolation", "gives outputs their inputs' qualifiers", |shaders, _| {
         match_interpolation(shaders);
         Ok(())
     })
     .lowering()
-    .when(|options| options.capabilities().needs_equal_interpolation),
+    .when(|options| options.capabilities().needs_equal_interpolation)
+    .only_for(&[Contents::FRAGMENT]),
     Pass::program("mark-read-only-buffers", "marks what WebGPU binds read-only", |shaders, _| {
         mark_read_only_buffers(shaders);
         Ok(())
     })
     .lowering()
-    .when(|options| options.capabilities().binds_read_only_buffers),
+    .when(|options| options.capabilities().binds_read_only_buffers)
+    .only_for(&[Contents::BUFFER, Contents::OPAQUE]),
     Pass::plain(
         "fetch-to-input-attachment",
         "reads the framebuffer through input attachments",
         fetch_to_input_attachment,
     )
     .lowering()
-    .changes_meaning("reads attachments for the framebuffer"),
+    .changes_meaning("reads attachments for the framebuffer")
+    .only_for(&[Contents::FETCHED_COLOR, Contents::SPECIAL_BUILTIN]),
     Pass::program("half-uniforms", "stores mediump uniforms in 16 bits", |shaders, _| {
         half_uniforms(shaders)
     })
@@ -110,7 +118,8 @@ pub(super) const INTERFACE: &[Pass] = &[
         "rejects subroutines, and built-ins that Vulkan lacks",
         |shader| reject_opengl_only(shader),
     )
-    .lowering(),
+    .lowering()
+    .only_for(&[Contents::OPENGL, Contents::SPECIAL_BUILTIN, Contents::LOOSE_UNIFORM]),
 ];
 
 /// What reshapes opaque uniforms, which the host goes on knowing as the source has them.
@@ -120,7 +129,8 @@ pub(super) const OPAQUE_VALUES: &[Pass] = &[
         if shader.dialect.api == Api::OpenGl { drop_unused_opaques(shader) } else { Ok(()) }
     })
     .lowering()
-    .contract(&[Guarantees(OPAQUES_ARE_ARGUMENTS)]),
+    .contract(&[Guarantees(OPAQUES_ARE_ARGUMENTS)])
+    .only_for(&[Contents::OPENGL]),
     Pass::plain(
         "extract-struct-samplers",
         "takes samplers out of structs",
@@ -128,14 +138,16 @@ pub(super) const OPAQUE_VALUES: &[Pass] = &[
     )
     .lowering()
     .contract(&[Needs(OPAQUES_ARE_ARGUMENTS), Guarantees(NO_OPAQUE_MEMBERS)])
-    .changes_meaning(OTHER_UNIFORMS),
+    .changes_meaning(OTHER_UNIFORMS)
+    .only_for(&[Contents::OPAQUE]),
     Pass::each(
         "specialise-opaque-calls",
         "copies functions for the uniforms that they take",
         |shader, context| specialise_opaque_calls(shader, descriptors(context.options)),
     )
     .lowering()
-    .contract(&[Needs(NO_OPAQUE_MEMBERS), Guarantees(SPECIALISED)]),
+    .contract(&[Needs(NO_OPAQUE_MEMBERS), Guarantees(SPECIALISED)])
+    .only_for(&[Contents::OPAQUE]),
     Pass::plain(
         "flatten-opaque-arrays",
         "gives arrays of resources one dimension",
@@ -143,18 +155,21 @@ pub(super) const OPAQUE_VALUES: &[Pass] = &[
     )
     .lowering()
     .contract(&[Needs(SPECIALISED), Guarantees(FLATTENED)])
-    .changes_meaning(OTHER_UNIFORMS),
+    .changes_meaning(OTHER_UNIFORMS)
+    .only_for(&[Contents::RESOURCE_ARRAY]),
     Pass::plain("counters-to-buffer", "turns atomic counters into buffers", counters_to_buffer)
         .lowering()
         .contract(&[Needs(FLATTENED)])
-        .changes_meaning(OTHER_UNIFORMS),
+        .changes_meaning(OTHER_UNIFORMS)
+        .only_for(&[Contents::OPAQUE, Contents::IMPURE_BUILTIN]),
 ];
 
 pub(super) const RESOURCES: &[Pass] = &[
     Pass::plain("rectangles-as-2d", "makes rectangle and external textures 2D", rectangles_as_2d)
         .lowering()
         .contract(&[Needs(NO_OPAQUE_MEMBERS)])
-        .changes_meaning(OTHER_UNIFORMS),
+        .changes_meaning(OTHER_UNIFORMS)
+        .only_for(&[Contents::OPAQUE]),
     Pass::each("r32f-as-uint", "stores r32f images as r32ui", |shader, context| {
         r32f_as_uint(shader, context.reflection)
     })
@@ -168,7 +183,8 @@ pub(super) const RESOURCES: &[Pass] = &[
     .lowering()
     .when(binds_whole_program)
     .contract(&[Needs(Guarantee::REFLECTED), Needs(NO_OPAQUE_MEMBERS)])
-    .changes_meaning(OTHER_UNIFORMS),
+    .changes_meaning(OTHER_UNIFORMS)
+    .only_for(&[Contents::LOOSE_UNIFORM]),
     Pass::program("assign-bindings", "gives each resource a binding", |shaders, context| {
         let options = context.options;
         assign_bindings(shaders, &options.bindings, descriptors(options), context.reflection)

@@ -8,7 +8,7 @@ use crate::target::glsl::{lowest_version, require_core_profile};
 use crate::transforms::lowering::{plain_shared_variables, reject_spirv_only};
 use crate::transforms::retarget::*;
 use crate::transforms::vulkan_to_opengl;
-use crate::tree::Shader;
+use crate::tree::{Contents, Shader};
 
 pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
     Pass::plain(
@@ -16,7 +16,8 @@ pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
         "rewrites the initialisers of shared variables, and a lone shared block",
         plain_shared_variables,
     )
-    .when(|options| options.target != Target::Spirv),
+    .when(|options| options.target != Target::Spirv)
+    .only_for(&[Contents::SHARED]),
     Pass::each(
         "reject-spirv-only",
         "rejects ray tracing, cooperative matrices and their like",
@@ -72,8 +73,10 @@ pub(super) const CODE: &[Pass] = &[
         "defines the functions and operators that the version lacks",
         fill_missing_builtins,
     ),
-    Pass::for_version("lower-switch", "turns switch into if, where there is none", lower_switch),
-    Pass::for_version("lower-loops", "gives loops the form that WebGL 1 accepts", lower_loops),
+    Pass::for_version("lower-switch", "turns switch into if, where there is none", lower_switch)
+        .only_for(&[Contents::SWITCH]),
+    Pass::for_version("lower-loops", "gives loops the form that WebGL 1 accepts", lower_loops)
+        .only_for(&[Contents::LOOP]),
     Pass::for_version(
         "lower-indices",
         "chooses among constant indices where the version allows no other",

@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::pipeline::{Context, Options, Pass, Switch, Target};
 use crate::transforms::safety::*;
-use crate::tree::Shader;
+use crate::tree::{Contents, Shader};
 use crate::tree_util::Zeroing;
 
 pub(super) const SAFETY: &[Pass] = &[
@@ -23,7 +23,8 @@ pub(super) const SAFETY: &[Pass] = &[
     Pass::each("zero-shared", "zeroes a compute shader's shared memory", |shader, context| {
         zero_shared(shader, zeroing(context))
     })
-    .when(Options::is_hardened),
+    .when(Options::is_hardened)
+    .only_for(&[Contents::SHARED]),
     Pass::switch("unrolled-init", "makes zeroing use stores, not loops", Switch::UnrolledInit),
 ];
 

@@ -6,6 +6,7 @@ use crate::pipeline::guarantee::Term::Needs;
 use crate::pipeline::{Context, Guarantee, Options, Pass, Switch};
 use crate::target::Lacks;
 use crate::transforms::workarounds::*;
+use crate::tree::Contents;
 
 const fn fix(name: &'static str, summary: &'static str, run: ShaderFn) -> Pass {
     Pass::plain(name, summary, run).off()
@@ -59,7 +60,8 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
     fix("widen-outputs", "pads fragment outputs to four components", widen_outputs)
         .when(|options| options.capabilities().needs_full_outputs || options.is_hardened())
         .contract(&[Needs(Guarantee::REFLECTED)])
-        .changes_meaning("writes zero to the components that an output lacks"),
+        .changes_meaning("writes zero to the components that an output lacks")
+        .only_for(&[Contents::FRAGMENT]),
     fix("row-to-column-major", "stores row_major matrices as transposes", row_to_column_major)
         .contract(&[Needs(Guarantee::REFLECTED)])
         .changes_meaning("gives members of blocks other types over the same bytes"),
@@ -160,7 +162,8 @@ pub(super) const STATEMENTS: &[Pass] = &[
         "leaves an inner switch before a continue",
         continue_through_switches,
     )
-    .when(Options::writes_glsl),
+    .when(Options::writes_glsl)
+    .only_for(&[Contents::SWITCH]),
     fix("do-while-to-while", "turns do loops into while loops", do_while_to_while),
     Pass::each("loop-and-true", "turns while (c) into while (c && true)", |shader, context| {
         // WebGL 1 accepts only one form of loop.

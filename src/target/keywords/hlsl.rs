@@ -1,12 +1,12 @@
 //! The names that a user's symbol cannot have in HLSL.
 
-use super::is_numeric_type;
 use super::word_set::WordSet;
+use super::{is_numeric_type, starts_with_any};
 
 /// Whether `name` is a keyword or a type, or would hide something that the writer names.
 pub(crate) fn is_keyword(name: &str) -> bool {
     let is_intrinsic = name.starts_with(|first: char| first.is_ascii_uppercase())
-        && (FAMILIES.iter().any(|family| name.starts_with(family))
+        && (starts_with_any(name, &FAMILIES)
             || ["PASS", "TECHNIQUE", "DECL", "ASM"].iter().any(|it| it.eq_ignore_ascii_case(name)));
     RESERVED.contains(name)
         || PREDECLARED.contains(name)

@@ -15,3 +15,8 @@ fn is_numeric_type(name: &str, scalars: &[&str]) -> bool {
     };
     scalars.iter().any(|it| it.as_bytes() == scalar)
 }
+
+/// Whether `name` starts with one of `prefixes`. Their first bytes rule out most.
+fn starts_with_any(name: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|it| it.bytes().next() == name.bytes().next() && name.starts_with(it))
+}

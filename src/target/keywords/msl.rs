@@ -1,15 +1,14 @@
 //! The names that a user's symbol cannot have in MSL.
 
-use super::is_numeric_type;
 use super::word_set::WordSet;
+use super::{is_numeric_type, starts_with_any};
 
 /// Whether `name` is a keyword, or is declared by Metal's library or by the writer.
 pub(crate) fn is_keyword(name: &str) -> bool {
     RESERVED.contains(name)
         || PREDECLARED.contains(name)
         || is_numeric_type(name.strip_prefix("packed_").unwrap_or(name), &SCALARS)
-        || name.contains(['_', '1', '2', '3', 'b'])
-            && FAMILIES.iter().any(|it| name.starts_with(it))
+        || name.contains(['_', '1', '2', '3', 'b']) && starts_with_any(name, &FAMILIES)
 }
 
 const SCALARS: [&str; 12] = [

@@ -1,5 +1,6 @@
 //! The names that a user's symbol cannot have in WGSL.
 
+use super::starts_with_any;
 use super::word_set::WordSet;
 
 /// Whether `name` is a keyword or a reserved word, or would hide something that the writer names.
@@ -43,12 +44,12 @@ fn is_in_predeclared_family(name: &str) -> bool {
         [b'v', b'e', b'c', b'2'..=b'4', rest @ ..] => rest.len() <= 1,
         [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4', rest @ ..] => rest.len() <= 1,
         [b'r', ..] => name.contains(|it: char| it.is_ascii_digit()) && ends_like_format(),
-        [b'a', ..] => starts_with_any(name, "atomic", &ATOMIC),
-        [b'd', ..] => starts_with_any(name, "dot4", &["I8Packed", "U8Packed"]),
-        [b'p', ..] => starts_with_any(name, "pack", &PACKED),
-        [b's', ..] => starts_with_any(name, "subgroup", &SUBGROUP),
-        [b't', ..] => starts_with_any(name, "texture", &TEXTURE),
-        [b'u', ..] => starts_with_any(name, "unpack", &PACKED),
+        [b'a', ..] => is_in_family(name, "atomic", &ATOMIC),
+        [b'd', ..] => is_in_family(name, "dot4", &["I8Packed", "U8Packed"]),
+        [b'p', ..] => is_in_family(name, "pack", &PACKED),
+        [b's', ..] => is_in_family(name, "subgroup", &SUBGROUP),
+        [b't', ..] => is_in_family(name, "texture", &TEXTURE),
+        [b'u', ..] => is_in_family(name, "unpack", &PACKED),
         _ => false,
     }
 }
@@ -89,6 +90,6 @@ const TEXTURE: [&str; 14] = [
     "Store",
 ];
 
-fn starts_with_any(name: &str, family: &str, members: &[&str]) -> bool {
-    name.strip_prefix(family).is_some_and(|rest| members.iter().any(|it| rest.starts_with(it)))
+fn is_in_family(name: &str, family: &str, members: &[&str]) -> bool {
+    name.strip_prefix(family).is_some_and(|rest| starts_with_any(rest, members))
 }

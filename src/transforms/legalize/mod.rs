@@ -112,15 +112,31 @@ fn find_rare<K: Into<Key>>(
 ) -> Vec<NodeId> {
     let mut found = Vec::new();
     for key in keys {
-        for node in shader.find_including_detached(key) {
-            if is_wanted(node) && shader.is_attached(node) {
-                found.push(node);
-            }
+        let key = key.into();
+        if shader.may_contain(key) {
+            push_wanted(shader, key, &is_wanted, &mut found);
         }
     }
-    found.sort_unstable();
-    found.dedup();
+    if found.len() > 1 {
+        found.sort_unstable();
+        found.dedup();
+    }
     found
+}
+
+/// All keys share one copy of this loop, since on a small shader fetching code takes longest.
+#[inline(never)]
+fn push_wanted(
+    shader: &Shader,
+    key: Key,
+    is_wanted: &impl Fn(NodeId) -> bool,
+    found: &mut Vec<NodeId>,
+) {
+    for node in shader.find_including_detached(key) {
+        if is_wanted(node) && shader.is_attached(node) {
+            found.push(node);
+        }
+    }
 }
 
 /// Replaces `node` with what `build` makes of it, after the statements that `build` adds.
