@@ -97,7 +97,7 @@ fn link(shaders: &mut [Shader]) -> Result<Report, Report> {
 }
 
 fn take_warnings(shaders: &mut [Shader], report: &mut Report) {
-    for shader in shaders {
+    for shader in shaders.iter_mut().filter(|shader| !shader.warnings.is_empty()) {
         report.add(&shader.sources, shader.warnings.drain(..));
     }
 }

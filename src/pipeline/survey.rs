@@ -15,7 +15,7 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Whether `pass` must run on `shaders`. If so, it is taken to run before the next call.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&mut self, pass: &Pass, shaders: &[Shader]) -> bool {
         if pass.subjects.is_some_and(|subjects| !self.contents(shaders).intersects(subjects)) {
             return false;
@@ -36,6 +36,7 @@ impl Survey {
         }
     }
 
+    #[inline(never)]
     fn refresh(&mut self, shaders: &[Shader]) -> Contents {
         let revision = shaders.iter().map(Shader::revision).sum();
         let contents = match self.latest {

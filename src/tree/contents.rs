@@ -47,7 +47,7 @@ bitflags::bitflags! {
         const BUFFER = 1 << 20;
         /// A variable or a member of an opaque type.
         const OPAQUE = 1 << 21;
-        /// A uniform that is neither opaque nor a block.
+        /// A uniform other than a block or a lone opaque value.
         const LOOSE_UNIFORM = 1 << 22;
         /// An array of uniforms or of blocks.
         const RESOURCE_ARRAY = 1 << 23;
@@ -114,24 +114,35 @@ impl Shader {
     }
 
     fn contents_of_variable(&self, variable: &Variable) -> Contents {
-        let ty = variable.ty;
-        let is_opaque = !ty.is_numeric() && self.types.innermost(ty).is_opaque();
         let mut contents = match variable.storage {
             Storage::Local | Storage::Parameter(Direction::In) => Contents::empty(),
             Storage::Parameter(_) => Contents::OUT_PARAMETER,
             Storage::Global if variable.known == Known::Nothing => Contents::GLOBAL,
             Storage::Global | Storage::Extended(_) => Contents::empty(),
             Storage::Shared => Contents::SHARED,
-            Storage::Buffer => Contents::BUFFER,
-            Storage::Uniform if is_opaque || self.types.block(ty).is_some() => Contents::empty(),
-            Storage::Uniform => Contents::LOOSE_UNIFORM,
+            Storage::Uniform | Storage::Buffer => self.contents_of_resource(variable),
             Storage::In | Storage::Out => contents_of_port(variable),
             Storage::InOut => contents_of_port(variable) | Contents::FETCHED_COLOR,
         };
-        let is_resource = matches!(variable.storage, Storage::Uniform | Storage::Buffer);
-        contents.set(Contents::RESOURCE_ARRAY, is_resource && ty.is_array());
-        contents.set(Contents::OPAQUE, is_opaque);
-        contents.set(Contents::SPECIALIZED, matches!(variable.known, Known::Specialized(_)));
+        if !variable.ty.is_numeric() && self.types.innermost(variable.ty).is_opaque() {
+            contents |= Contents::OPAQUE;
+        }
+        if let Known::Specialized(_) = variable.known {
+            contents |= Contents::SPECIALIZED;
+        }
+        contents
+    }
+
+    fn contents_of_resource(&self, resource: &Variable) -> Contents {
+        let ty = resource.ty;
+        let mut contents = if resource.storage == Storage::Buffer {
+            Contents::BUFFER
+        } else if ty.is_opaque() || self.types.block(ty).is_some() {
+            Contents::empty()
+        } else {
+            Contents::LOOSE_UNIFORM
+        };
+        contents.set(Contents::RESOURCE_ARRAY, ty.is_array());
         contents
     }
 }

@@ -48,6 +48,7 @@ pub struct Build {
 }
 
 impl Build {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting, guard: &Guard) -> Result {
         let request = Request {
             folder: &self.folder,

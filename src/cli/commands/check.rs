@@ -15,6 +15,7 @@ pub struct Check {
 }
 
 impl Check {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting) -> Result {
         let mut resolved = self.options.resolve()?;
         resolved.options.lint = true;

@@ -13,6 +13,7 @@ pub struct Completions {
 }
 
 impl Completions {
+    #[inline(never)]
     pub fn run(self) -> Result {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Arguments::command(), "chamfer", &mut script);

@@ -36,6 +36,7 @@ enum View {
 }
 
 impl Dump {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting) -> Result {
         match self.view {
             View::Tree if self.dot => return Err(Failure::call("`--dot` goes with `dump cfg`")),

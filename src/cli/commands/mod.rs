@@ -66,6 +66,8 @@ impl Command {
     }
 
     /// `guard` knows the response files that the arguments came from.
+    ///
+    /// No subcommand is inlined, since each start would then touch the pages of all their frames.
     pub fn run(self, reporting: &Reporting, guard: Guard) -> Result<ExitCode> {
         let done = match self {
             Self::Translate(command) => command.run(reporting, guard),

@@ -19,6 +19,7 @@ struct Row {
 }
 
 impl Passes {
+    #[inline(never)]
     pub fn run(self) -> Result {
         let mut resolved = self.options.resolve()?;
         let fixes = resolved.fixes.take();

@@ -18,6 +18,7 @@ pub struct Reflect {
 impl Reflect {
     /// With a target, the interface is that of the output, with the names and bindings that it has
     /// there.
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting) -> Result {
         let mut translator = self.options.resolve()?.translator()?;
         let inputs = self.inputs.read(translator.options())?;

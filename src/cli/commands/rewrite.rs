@@ -33,6 +33,7 @@ pub struct Rewrite {
 }
 
 impl Rewrite {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let options = self.options.resolve()?.options;
         let (mut shaders, includes) = self.inputs.read_shaders_among_others(&options)?;

@@ -60,6 +60,7 @@ pub struct Run {
 }
 
 impl Run {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let runner = self.runner(reporting, &mut guard)?;
         for expression in &self.call {

@@ -33,6 +33,7 @@ pub struct Translate {
 }
 
 impl Translate {
+    #[inline(never)]
     pub fn run(self, reporting: &Reporting, mut guard: Guard) -> Result {
         let mut option_files = OptionFiles::default();
         let (mut translator, includer) = option_files.translator(&self.options.settings)?;

@@ -127,8 +127,10 @@ impl TokenStream {
         if token.flags.contains(Flags::INTERNED) {
             return &names[token.name()];
         }
-        let index = self.texts.partition_point(|text| text.base <= token.value) - 1;
-        let LexedText { base, text } = &self.texts[index];
+        let LexedText { base, text } = match &self.texts[..] {
+            [only] => only,
+            texts => &texts[texts.partition_point(|text| text.base <= token.value) - 1],
+        };
         let start = (token.value - base) as usize;
         // The span of a token from a macro is that of the macro's use.
         let end = if token.flags.contains(Flags::FROM_MACRO) {

@@ -6,6 +6,8 @@ pub(super) struct WordSet {
     text: &'static [u8],
     /// Where a word starts in `text`, and its length. An empty slot has the length 0.
     slots: [(u16, u8); SLOT_COUNT],
+    /// A bit for each slot that is not empty. Most searches end here, and it stays in the cache.
+    taken: [u64; SLOT_COUNT / 64],
 }
 
 impl WordSet {
@@ -14,6 +16,7 @@ impl WordSet {
         let text = text.as_bytes();
         assert!(text.len() / 2 + 1 < SLOT_COUNT, "some slots must stay empty");
         let mut slots = [(0, 0); SLOT_COUNT];
+        let mut taken = [0; SLOT_COUNT / 64];
         let mut start = 0;
         while start < text.len() {
             let word = first_word(text.split_at(start).1);
@@ -23,10 +26,11 @@ impl WordSet {
                     slot = (slot + 1) % SLOT_COUNT;
                 }
                 slots[slot] = (start as u16, word.len() as u8);
+                taken[slot / 64] |= 1 << (slot % 64);
             }
             start += word.len() + 1;
         }
-        Self { text, slots }
+        Self { text, slots, taken }
     }
 
     #[inline]
@@ -35,7 +39,8 @@ impl WordSet {
             return false;
         }
         let mut slot = first_slot(word.as_bytes());
-        while let (start, length @ 1..) = self.slots[slot] {
+        while self.taken[slot / 64] & 1 << (slot % 64) != 0 {
+            let (start, length) = self.slots[slot];
             if self.text[start.into()..][..length.into()] == *word.as_bytes() {
                 return true;
             }

@@ -49,6 +49,7 @@ enum Failed {
 /// A shader that is rejected, and the step that has rejected it.
 type Rejection = (Failed, Report);
 
+#[inline(never)]
 pub fn run(arguments: Vec<OsString>, guard: Guard) -> ExitCode {
     let failed = compile_all(arguments, guard).unwrap_or_else(|failure| {
         Reporting::GLSLC.show(failure.report());

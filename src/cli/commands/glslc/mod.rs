@@ -21,6 +21,7 @@ use crate::{Code, Report, Stage, Translator};
 const VERSION: &str = concat!("chamfer ", env!("CARGO_PKG_VERSION"), "\n");
 
 /// As glslc does, it goes on after a file that fails, and has one status for every failure.
+#[inline(never)]
 pub fn run(arguments: Vec<OsString>, guard: Guard) -> Result {
     let mut has_failed = false;
     let mut show = |failure: Failure| {
