@@ -79,6 +79,15 @@ impl Properties {
         [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId]
             .map(|key| self.input.get(key))
     }
+
+    /// Which invocations of a work group are neighbours, if the shader says, in KHR's spelling.
+    pub(crate) fn derivative_group(&self) -> Option<LayoutKey> {
+        Some(match self.input.choice(LayoutGroup::DerivativeGroup)? {
+            LayoutKey::DerivativeGroupQuadsNV => LayoutKey::DerivativeGroupQuads,
+            LayoutKey::DerivativeGroupLinearNV => LayoutKey::DerivativeGroupLinear,
+            key => key,
+        })
+    }
 }
 
 /// A typed tree with its symbols, types and constants. Ids index it: `shader[variable].ty`,

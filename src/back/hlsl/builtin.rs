@@ -4,7 +4,7 @@ use super::Printer;
 use crate::back::text::Precedence;
 use crate::dialect::Stage;
 use crate::target::builtins::{atomic_operation, comparison, is_bitcast};
-use crate::tree::{BinaryOp, Builtin, NodeId, Op, Overload, Scalar, Type, UnaryOp};
+use crate::tree::{BinaryOp, Builtin, LayoutKey, NodeId, Op, Overload, Scalar, Type, UnaryOp};
 
 /// How a function of HLSL takes the arguments of one of GLSL.
 #[derive(Clone, Copy)]
@@ -172,9 +172,21 @@ impl Printer<'_> {
         }
     }
 
+    /// In a work group of one row, Direct3D's quads are four invocations in a row. In any other,
+    /// they are squares.
     pub(super) fn require_derivatives(&mut self, call: NodeId) {
-        if self.shader.stage() != Stage::Fragment {
-            self.require_model(66, self.shader.span(call), "derivatives outside pixel shaders");
+        let (properties, span) = (&self.shader.properties, self.shader.span(call));
+        if self.shader.stage() == Stage::Fragment {
+            return;
+        }
+        self.require_model(66, span, "derivatives outside pixel shaders");
+        let is_one_row = properties.work_group_size()[1..] == [1, 1]
+            && properties.work_group_ids()[1..] == [None, None];
+        match properties.derivative_group() {
+            None => self.refuse(span, "derivatives without a `derivative_group` layout"),
+            Some(LayoutKey::DerivativeGroupQuads) => {}
+            Some(_) if is_one_row => {}
+            Some(_) => self.refuse(span, "linear derivatives in a work group of several rows"),
         }
     }
 

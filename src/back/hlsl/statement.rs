@@ -124,7 +124,7 @@ impl Printer<'_> {
                 self.return_without_value();
             }
             (Op::Return, []) => self.return_without_value(),
-            (Op::Jump(Jump::Demote), _) => self.put("discard;"),
+            (Op::Jump(Jump::Demote | Jump::TerminateInvocation), _) => self.put("discard;"),
             (Op::Declaration(id), &[call]) if is_atomic(call) => {
                 self.local_declarator(id, Lengths::Default);
                 self.put("; ");

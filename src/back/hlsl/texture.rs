@@ -8,8 +8,8 @@ use crate::diagnostic::Diagnostic;
 use crate::dialect::Stage;
 use crate::target::operands::axes;
 use crate::tree::{
-    Builtin, Dimension, Image, ImageKind, LayoutGroup, LayoutKey, LookupKind, NodeId, Overload,
-    Scalar, TextureLookup, Type, VariableId,
+    Builtin, Dimension, Image, ImageKind, LayoutKey, LookupKind, NodeId, Overload, Scalar,
+    TextureLookup, Type, VariableId,
 };
 
 type Lookup = TextureLookup<NodeId>;
@@ -273,6 +273,9 @@ impl Printer<'_> {
         let is_sparse = lookup.sparse_texel.is_some();
         let needs_clamp = has_clamp && (is_sparse || lookup.min_lod.is_some());
         if let Some(offset) = lookup.offset {
+            if lookup.kind != LookupKind::Gather && !self.shader.is_constant_expression(offset) {
+                self.require_model(67, self.shader.span(offset), "computed texel offsets");
+            }
             self.put(", ");
             self.in_plane(lookup.image, Scalar::Int, "0", |this| this.argument(offset));
         } else if (is_sparse || needs_clamp) && lookup.image.dimension != Dimension::Cube {
@@ -319,8 +322,8 @@ impl Printer<'_> {
         let shader = self.shader;
         let span = shader.span(call);
         let image = lookup.image;
-        let has_derivatives = shader.stage() == Stage::Fragment
-            || shader.properties.input.choice(LayoutGroup::DerivativeGroup).is_some();
+        let has_derivatives =
+            shader.stage() == Stage::Fragment || shader.properties.derivative_group().is_some();
         let is_gather = lookup.kind == LookupKind::Gather;
         let level =
             if is_gather { Level::Zero } else { Level::of(shader, lookup, has_derivatives) };

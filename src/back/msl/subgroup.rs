@@ -3,7 +3,7 @@
 use super::{Need, Printer};
 use crate::back::text::Precedence;
 use crate::dialect::Stage;
-use crate::tree::{LayoutGroup, LayoutKey, NodeId, Scalar, Type};
+use crate::tree::{LayoutKey, NodeId, Scalar, Type};
 
 impl Printer<'_> {
     pub(super) fn require_subgroups(&mut self, call: NodeId) {
@@ -55,12 +55,6 @@ impl Printer<'_> {
         self.arguments(arguments);
     }
 
-    /// Which invocations of a work group are neighbours, if the shader says.
-    pub(super) fn derivative_group(&self) -> Option<LayoutKey> {
-        let mut keys = self.shader.properties.input.iter().map(|(key, _)| key);
-        keys.find(|key| key.group() == LayoutGroup::DerivativeGroup)
-    }
-
     /// Writes `dfdx`, `dfdy` or `fwidth` in a work group, where Metal's quads are four invocations
     /// in a row.
     pub(super) fn quad_derivative(&mut self, name: &str, call: NodeId) {
@@ -68,7 +62,7 @@ impl Printer<'_> {
         let properties = &shader.properties;
         let is_two_wide =
             properties.work_group_size()[0] == 2 && properties.work_group_ids()[0].is_none();
-        match self.derivative_group() {
+        match properties.derivative_group() {
             None => self.refuse(shader.span(call), "derivatives in this stage"),
             Some(LayoutKey::DerivativeGroupQuads) if !is_two_wide => {
                 self.refuse_for_now(shader.span(call), "`derivative_group_quadsKHR`");

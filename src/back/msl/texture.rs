@@ -316,7 +316,7 @@ impl Printer<'_> {
     fn level_option(&mut self, lookup: &Lookup, span: Span) {
         let image = lookup.image;
         let level = Level::of(self.shader, lookup, self.shader.stage() == Stage::Fragment);
-        if self.derivative_group().is_some() && !lookup.has_explicit_lod() {
+        if self.shader.properties.derivative_group().is_some() && !lookup.has_explicit_lod() {
             self.refuse_for_now(span, "implicit levels of detail outside fragment shaders");
         }
         if image.shadow && !matches!(level, Level::Implicit | Level::Zero) {

@@ -8,7 +8,7 @@ use super::module::Id;
 use super::{Emitter, Typed};
 use crate::dialect::{Extension, Stage};
 use crate::tree::{
-    DepthReference, Dimension, Direction, LayoutGroup, LookupKind, Qualifiers, Swizzle,
+    DepthReference, Dimension, Direction, LookupKind, Qualifiers, Swizzle,
     TextureLookup, Type,
 };
 
@@ -57,7 +57,7 @@ impl Emitter<'_> {
             return None;
         }
         let has_derivatives = self.shader.stage() == Stage::Fragment
-            || self.shader.properties.input.choice(LayoutGroup::DerivativeGroup).is_some();
+            || self.shader.properties.derivative_group().is_some();
         let needs_level =
             lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives;
         if needs_level && lookup.image.dimension == Dimension::Rect {

@@ -73,16 +73,15 @@ impl Checker<'_> {
     }
 
     fn check_derivative_groups(&self) -> Result<()> {
-        use LayoutKey::{DerivativeGroupQuads, DerivativeGroupQuadsNV};
         let properties = &self.shader.properties;
-        let Some(group) = properties.input.choice(LayoutGroup::DerivativeGroup) else {
+        let Some(group) = properties.derivative_group() else {
             let is_needed = self.dialect().has(Feature::ComputeDerivatives)
                 && self.is_enabled(Extension::KHR_compute_shader_derivatives);
             let message = "derivatives in a work group need `layout(derivative_group_...) in;`";
             return forbid(is_needed, Span::NONE, message);
         };
         let [x, y, z] = properties.work_group_size();
-        let (fits, message) = if matches!(group, DerivativeGroupQuads | DerivativeGroupQuadsNV) {
+        let (fits, message) = if group == LayoutKey::DerivativeGroupQuads {
             (x % 2 == 0 && y % 2 == 0, "a work group of quads must have an even width and height")
         } else {
             (x.wrapping_mul(y).wrapping_mul(z) % 4 == 0, "the work group must be a multiple of 4")

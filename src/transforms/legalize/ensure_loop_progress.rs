@@ -6,7 +6,7 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{BinaryOp, Jump, Kind, Known, NodeId, Op, Shader, Type, Value};
-use crate::tree_util::{block, own_jumps, statements, temporary};
+use crate::tree_util::{block, has_side_effects, may_disturb, own_jumps, statements, temporary};
 
 /// Rewrites each loop but those that count between constants.
 pub fn ensure_loop_progress(shader: &mut Shader) -> Result<()> {
@@ -14,7 +14,7 @@ pub fn ensure_loop_progress(shader: &mut Shader) -> Result<()> {
     add_counters(shader, shader.find_where(Kind::Loop, |node| !is_bounded(node)))
 }
 
-/// Rewrites only the loops that plainly never end, which DXC and FXC reject.
+/// Rewrites only the loops that plainly never end once they start, which DXC and FXC reject.
 pub fn bound_endless_loops(shader: &mut Shader) -> Result<()> {
     add_counters(shader, shader.find_where(Kind::Loop, |node| is_endless(shader, node)))
 }
@@ -23,7 +23,15 @@ fn is_endless(shader: &Shader, node: NodeId) -> bool {
     let [_, condition, step, body] = shader.operands(node);
     let is_always_true =
         condition == NodeId::NONE || shader.constant(condition) == Some(&[Value::Bool(true)]);
-    (is_always_true || step != NodeId::NONE && adds_zero_by_default(shader, step))
+    let never_changes = || {
+        let mut code = [step, body].into_iter().filter(|&it| it != NodeId::NONE);
+        shader.constant(condition).is_none()
+            && !code.any(|it| may_disturb(shader, it, condition))
+            && !has_side_effects(shader, condition)
+    };
+    (is_always_true
+        || step != NodeId::NONE && adds_zero_by_default(shader, step)
+        || never_changes())
         && own_jumps(shader, body, Jump::Break).is_empty()
         && !shader.descendants(body).any(|it| shader.op(it) == Op::Return)
 }

@@ -16,15 +16,8 @@ use crate::tree::{
 /// At the first such construct.
 pub fn reject_spirv_only(shader: &Shader, shared: &[Extension]) -> Result<()> {
     let Some((span, what)) = find_first(shader, shared) else { return Ok(()) };
-    let ray_queries = [Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling];
-    let message = if what == format!("{} shaders", shader.stage()) {
-        format!("chamfer writes {what} only in SPIR-V")
-    } else if find_first(shader, &ray_queries).is_none_or(|(other, _)| other != span) {
-        "chamfer does not write ray queries for this target".to_owned()
-    } else {
-        format!("of the targets, only SPIR-V has {what}")
-    };
-    Err(Diagnostic::error(span, message))
+    let message = format!("chamfer does not write {what} for this target");
+    Err(Diagnostic::error(span, message).with_note("it does for SPIR-V"))
 }
 
 /// The place of the first such construct, and what a message calls it.

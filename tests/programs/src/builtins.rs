@@ -4,7 +4,7 @@ use chamfer::tree::{Builtin, Direction, Overload, Requirement, Scalar, Shader, T
 use chamfer::{Options, Source, Stage, Target, Translation, Translator};
 
 /// How chamfer says that it cannot write something.
-const REFUSALS: [&str; 4] = [" has no ", "only SPIR-V has", "does not write", "does not yet write"];
+const REFUSALS: [&str; 3] = [" has no ", "does not write", "does not yet write"];
 
 /// Translates a call of each overload, with the verifier on. Returns the translations of those that
 /// `target` has.

@@ -28,7 +28,6 @@ const USES: &[(&str, &str, &str)] = &[
         "`[[maximally_reconverges]]`",
     ),
     ("EXT_expect_assume", "@ assumeEXT(n > 0);", "this `assumeEXT`"),
-    ("NV_compute_shader_derivatives", "@ n = int(dFdx(float(n)));", "this `dFdx`"),
     ("EXT_shader_64bit_indexing", "@ n = int(rest.length64());", "`.length64()`"),
     ("EXT_shader_64bit_indexing", "#pragma shader_64bit_indexing\n", "indices of 64 bits"),
 ];
@@ -39,10 +38,10 @@ fn a_use_is_an_error_and_the_extension_alone_is_not() {
     for target in [Target::Glsl, Target::Essl, Target::Hlsl] {
         for (extensions, text, what) in USES {
             let case = |text: &str| compute(extensions, &format!("{BUFFER}{text}")).to(target);
-            case(text).fails(&format!("only SPIR-V has {what}"));
+            case(text).fails(&format!("does not write {what} for this target"));
             assert!(case("@ n = 4711;").code().contains("4711"));
         }
-        shader(Miss, "EXT_ray_tracing", "").to(target).fails("miss shaders only in SPIR-V");
+        shader(Miss, "EXT_ray_tracing", "").to(target).fails("does not write miss shaders");
     }
 }
 
@@ -51,6 +50,14 @@ fn ray_queries_are_refused_where_they_are_not_written() {
     let text = "layout(binding = 0) buffer B { int n; };
         @ rayQueryEXT q; n = int(rayQueryProceedEXT(q));";
     for target in [Target::Glsl, Target::Essl, Target::Wgsl] {
-        compute("EXT_ray_query", text).to(target).fails("does not write ray queries");
+        compute("EXT_ray_query", text).to(target).fails("does not write `rayQueryEXT`");
+    }
+}
+
+#[test]
+fn derivatives_in_a_work_group_are_refused_where_they_are_not_written() {
+    let text = "layout(binding = 0) buffer B { int n; }; @ n = int(dFdx(float(n)));";
+    for target in [Target::Glsl, Target::Essl, Target::Wgsl] {
+        compute("NV_compute_shader_derivatives", text).to(target).fails("not write this `dFdx`");
     }
 }

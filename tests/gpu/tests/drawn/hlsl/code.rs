@@ -67,7 +67,37 @@ fn an_endless_loop_compiles() {
         let text = "layout(constant_id = 0) const int STEP = 0;
             void main() { for (int i = 0; i < 9; i += STEP) n[i]++; }";
         compute(model, text).has(&["break;"]);
+        compute(model, "void main() { int i = 0; while (i < 9) n[0]++; }").has(&["break;"]);
     }
+}
+
+#[test]
+fn a_work_group_takes_derivatives_if_its_quads_are_those_of_direct3d() {
+    let with = |layout: &str| {
+        let text = format!(
+            "#extension GL_KHR_compute_shader_derivatives : require
+            layout({layout}) in; layout(binding = 0) buffer B {{ float f[]; }};
+            void main() {{ f[0] = dFdx(f[gl_LocalInvocationIndex]); }}"
+        );
+        program(for_model(None), &[(Stage::Compute, &text)])
+    };
+    with("derivative_group_quadsKHR, local_size_x = 4, local_size_y = 2").has(&["ddx(", "6.6"]);
+    with("derivative_group_linearKHR, local_size_x = 8").has(&["ddx("]);
+    with("derivative_group_linearKHR, local_size_x = 4, local_size_y = 2")
+        .is_refused("several rows");
+}
+
+#[test]
+fn an_offset_may_be_computed_and_an_invocation_terminated() {
+    let text = "#extension GL_EXT_texture_offset_non_const : require
+        #extension GL_EXT_terminate_invocation : require
+        layout(binding = 7) uniform sampler2D picture;
+        void main() {
+            if (v.z < 0) terminateInvocation;
+            color = textureOffset(picture, v.xy, ivec2(v.zw));
+        }";
+    fragment(None, text).has(&["6.7", "discard;"]);
+    fragment(Some(66), text).is_refused("from shader model 6.7 on");
 }
 
 #[test]
