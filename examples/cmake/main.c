@@ -8,6 +8,4 @@ static const uint32_t fragment[] =
 #include "triangle.frag.inc"
     ;
 
-int main(void) {
-    printf("%zu and %zu bytes of SPIR-V\n", sizeof vertex, sizeof fragment);
-}
+int main(void) { printf("%zu and %zu bytes of SPIR-V\n", sizeof vertex, sizeof fragment); }

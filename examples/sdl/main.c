@@ -61,8 +61,12 @@ static SDL_GPUGraphicsPipeline *create_pipeline(void) {
 }
 
 static SDL_GPUTexture *create_texture(SDL_GPUTextureUsageFlags usage, Uint32 width, Uint32 height) {
-    SDL_GPUTextureCreateInfo info = {.format = FORMAT, .usage = usage, .width = width,
-                                     .height = height, .layer_count_or_depth = 1, .num_levels = 1};
+    SDL_GPUTextureCreateInfo info = {.format = FORMAT,
+                                     .usage = usage,
+                                     .width = width,
+                                     .height = height,
+                                     .layer_count_or_depth = 1,
+                                     .num_levels = 1};
     return checked(SDL_CreateGPUTexture(device, &info));
 }
 
@@ -133,7 +137,8 @@ static void submit_and_save(SDL_GPUCommandBuffer *commands, SDL_GPUTexture *targ
                                             .size = WIDTH * HEIGHT * 4};
     SDL_GPUTransferBuffer *staging = checked(SDL_CreateGPUTransferBuffer(device, &info));
     SDL_GPUCopyPass *pass = SDL_BeginGPUCopyPass(commands);
-    SDL_DownloadFromGPUTexture(pass, &(SDL_GPUTextureRegion){target, .w = WIDTH, .h = HEIGHT, .d = 1},
+    SDL_DownloadFromGPUTexture(pass,
+                               &(SDL_GPUTextureRegion){target, .w = WIDTH, .h = HEIGHT, .d = 1},
                                &(SDL_GPUTextureTransferInfo){.transfer_buffer = staging});
     SDL_EndGPUCopyPass(pass);
     check(SDL_SubmitGPUCommandBuffer(commands) && SDL_WaitForGPUIdle(device));

@@ -18,8 +18,11 @@ static SDL_GPUTransferBuffer *staged(const void *bytes, Uint32 size) {
 }
 
 static SDL_GPUTexture *texel(SDL_GPUTextureUsageFlags usage, float value) {
-    SDL_GPUTextureCreateInfo info = {.format = SDL_GPU_TEXTUREFORMAT_R32_FLOAT, .usage = usage,
-                                     .width = 1, .height = 1, .layer_count_or_depth = 1,
+    SDL_GPUTextureCreateInfo info = {.format = SDL_GPU_TEXTUREFORMAT_R32_FLOAT,
+                                     .usage = usage,
+                                     .width = 1,
+                                     .height = 1,
+                                     .layer_count_or_depth = 1,
                                      .num_levels = 1};
     SDL_GPUTexture *texture = SDL_CreateGPUTexture(device, &info);
     REQUIRE(texture);
@@ -104,8 +107,12 @@ int main(void) {
     SDL_DispatchGPUCompute(pass, 1, 1, 1);
     SDL_EndGPUComputePass(pass);
 
-    struct Results { float numbers[9]; Uint32 runs; } *results;
-    SDL_GPUTransferBufferCreateInfo info = {SDL_GPU_TRANSFERBUFFERUSAGE_DOWNLOAD, sizeof *results, 0};
+    struct Results {
+        float numbers[9];
+        Uint32 runs;
+    } *results;
+    SDL_GPUTransferBufferCreateInfo info = {SDL_GPU_TRANSFERBUFFERUSAGE_DOWNLOAD, sizeof *results,
+                                            0};
     SDL_GPUTransferBuffer *staging = SDL_CreateGPUTransferBuffer(device, &info);
     copies = SDL_BeginGPUCopyPass(commands);
     SDL_DownloadFromGPUBuffer(copies, &(SDL_GPUBufferRegion){found, 0, 32},

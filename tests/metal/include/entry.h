@@ -10,15 +10,17 @@ template <class T> T __function_constant(uint index) {
 }
 
 template <class T>
-using __word = metal::conditional_t<__is_integral(T),
-                                    metal::conditional_t<__is_signed(T), int, uint>, float>;
+using __word =
+    metal::conditional_t<__is_integral(T), metal::conditional_t<__is_signed(T), int, uint>, float>;
 
 // Takes four words, whatever the type.
 template <class V> void __input(thread V &value) {
     __word<__component<V>> words[4];
     __read_input(words);
-    if constexpr (__count(V) == 1) value = words[0];
-    else for (int i = 0; i < __count(V); i++) value[i] = words[i];
+    if constexpr (__count(V) == 1)
+        value = words[0];
+    else
+        for (int i = 0; i < __count(V); i++) value[i] = words[i];
 }
 #if __METAL_VERSION__ >= 230
 template <class V, class P> void __input(thread metal::interpolant<V, P> &value) {

@@ -30,7 +30,11 @@ namespace metal {
 __FLOATS(__LENGTHS, __DIRECTION_FUNCTIONS)
 __FLOATS(__LENGTHS, __LENGTH_FUNCTIONS)
 __FLOATS(__CROSS)
-namespace fast { __LENGTHS(float, __LENGTH_FUNCTIONS) }
-namespace precise { __LENGTHS(float, __LENGTH_FUNCTIONS) }
+namespace fast {
+__LENGTHS(float, __LENGTH_FUNCTIONS)
+}
+namespace precise {
+__LENGTHS(float, __LENGTH_FUNCTIONS)
+}
 
 } // namespace metal

@@ -60,9 +60,9 @@ inline void simdgroup_barrier(mem_flags) { __ballot<32>(true); }
 
 // The functions take neither `bool` nor 64-bit integers.
 template <class T>
-using __shareable = enable_if_t<__count(T) && !__is_same(__component<T>, bool) &&
-                                    sizeof(__component<T>) <= 4,
-                                __unpacked<T>>;
+using __shareable =
+    enable_if_t<__count(T) && !__is_same(__component<T>, bool) && sizeof(__component<T>) <= 4,
+                __unpacked<T>>;
 template <class T>
 using __shareable_integer = enable_if_t<__is_integral(__component<T>), __shareable<T>>;
 

@@ -62,10 +62,10 @@ __INTEGERS(__TERNARY, madsat, __saturated(x, __exact(x) * y + z))
 __INTEGERS(__TERNARY, max3, max(max(x, y), z))
 __INTEGERS(__TERNARY, min3, min(min(x, y), z))
 __INTEGERS(__TERNARY, median3, max(min(x, y), min(max(x, y), z)))
-__BINARY(int, mul24, x * y)
-__BINARY(uint, mul24, x * y)
-__TERNARY(int, mad24, x * y + z)
-__TERNARY(uint, mad24, x * y + z)
+__BINARY(int, mul24, (x * y))
+__BINARY(uint, mul24, (x * y))
+__TERNARY(int, mad24, (x * y + z))
+__TERNARY(uint, mad24, (x * y + z))
 
 #define __BIT_FIELD_VECTORS(T, N, ...)                                                             \
     inline T##N extract_bits(T##N x, uint offset, uint bits)                                       \

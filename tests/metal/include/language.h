@@ -52,16 +52,24 @@ template <class T> constexpr T __value_of(T value) { return value; }
 namespace metal {
 
 template <bool Condition, class T = void> struct enable_if {};
-template <class T> struct enable_if<true, T> { typedef T type; };
+template <class T> struct enable_if<true, T> {
+    typedef T type;
+};
 template <bool Condition, class T = void>
 using enable_if_t = typename enable_if<Condition, T>::type;
 
-template <bool Condition, class A, class B> struct conditional { typedef B type; };
-template <class A, class B> struct conditional<true, A, B> { typedef A type; };
+template <bool Condition, class A, class B> struct conditional {
+    typedef B type;
+};
+template <class A, class B> struct conditional<true, A, B> {
+    typedef A type;
+};
 template <bool Condition, class A, class B>
 using conditional_t = typename conditional<Condition, A, B>::type;
 
-template <class A, class B> struct is_same { enum : bool { value = __is_same(A, B) }; };
+template <class A, class B> struct is_same {
+    enum : bool { value = __is_same(A, B) };
+};
 
 // A parameter of this type takes no part in deducing `T`.
 template <class T> using __given = enable_if_t<true, T>;

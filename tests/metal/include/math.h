@@ -109,8 +109,12 @@
 namespace metal {
 
 __FLOATS(__MATH)
-namespace fast { __MATH(float) }
-namespace precise { __MATH(float) }
+namespace fast {
+__MATH(float)
+}
+namespace precise {
+__MATH(float)
+}
 
 __FLOATS(__TERNARY, mix, x + (y - x) * z)
 __FLOATS(__UNARY, sign, x > 0 ? 1 : x < 0 ? -1 : x == 0 ? x : 0)

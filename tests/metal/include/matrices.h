@@ -11,9 +11,9 @@ template <class T, int Columns, int Rows = Columns> struct matrix {
     explicit matrix(T diagonal) : __columns{} {
         for (int i = 0; i < Columns && i < Rows; i++) __columns[i][i] = diagonal;
     }
-    template <class... V, enable_if_t<sizeof...(V) == Columns &&
-                                          (__is_same(__unpacked<V>, __column) && ...),
-                                      int> = 0>
+    template <class... V,
+              enable_if_t<sizeof...(V) == Columns && (__is_same(__unpacked<V>, __column) && ...),
+                          int> = 0>
     constexpr matrix(V... columns) : __columns{__column(columns)...} {}
     template <class... S,
               enable_if_t<sizeof...(S) == Columns * Rows && ((__count(S) == 1) && ...), bool> = 0>

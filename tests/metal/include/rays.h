@@ -7,7 +7,9 @@ struct instancing;
 struct triangle_data;
 struct world_space_data;
 
-template <class... Tags> struct acceleration_structure { unsigned long __handle; };
+template <class... Tags> struct acceleration_structure {
+    unsigned long __handle;
+};
 typedef acceleration_structure<instancing> instance_acceleration_structure;
 typedef acceleration_structure<> primitive_acceleration_structure;
 
@@ -147,7 +149,7 @@ template <class... Tags> struct intersection_query {
     __INTERSECTION(candidate)
     __INTERSECTION(committed)
 
-  private:
+private:
     bool __is_culled() const {
         auto face = __candidate.is_front ? triangle_cull_mode::front : triangle_cull_mode::back;
         auto opacity =

@@ -14,7 +14,15 @@ enum class t_address { __ADDRESS_MODES };
 enum class r_address { __ADDRESS_MODES };
 // The bits say whether the comparison passes if the reference is less, equal or greater.
 enum class compare_func {
-    never, less, equal, less_equal, greater, not_equal, greater_equal, always, none
+    never,
+    less,
+    equal,
+    less_equal,
+    greater,
+    not_equal,
+    greater_equal,
+    always,
+    none
 };
 
 struct sampler {
@@ -26,7 +34,7 @@ struct sampler {
         (set(options), ...);
     }
 
-  private:
+private:
     constexpr void set(coord value) { __state.in_pixels = int(value); }
     constexpr void set(filter value) { __state.min_linear = __state.mag_linear = int(value); }
     constexpr void set(min_filter value) { __state.min_linear = int(value); }

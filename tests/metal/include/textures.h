@@ -150,7 +150,7 @@ struct __texture<T, Access, Shape, IsDepth, __list<Face...>, __list<Layer...>> {
     }
 #endif
 
-  private:
+private:
     // The runtime's texels are four words.
     typedef vec<conditional_t<__is_integral(T), conditional_t<__is_signed(T), int, uint>, float>, 4>
         __words;
@@ -159,8 +159,10 @@ struct __texture<T, Access, Shape, IsDepth, __list<Face...>, __list<Layer...>> {
         for (int i = 0; i < __count(V); i++) to[i] = __lane(from, i);
     }
     static __result __narrow(__texel texel) {
-        if constexpr (IsDepth) return texel.x;
-        else return texel;
+        if constexpr (IsDepth)
+            return texel.x;
+        else
+            return texel;
     }
 
     template <class V> __words *__address(V at, Face... face, Layer... layer, uint lod) const {

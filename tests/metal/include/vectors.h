@@ -7,10 +7,18 @@ template <class T, int N> using vec = T __attribute__((ext_vector_type(N)));
 // clang packs its vectors of `bool` into bits, and pads those of three components. So Boolean and
 // packed vectors are structs, whose swizzles are properties.
 template <class T, int N> struct __lanes;
-template <class T, int N> struct __vector_of { typedef metal::vec<T, N> type; };
-template <int N> struct __vector_of<bool, N> { typedef __lanes<bool, N> type; };
-template <class T> struct __vector_of<T, 1> { typedef T type; };
-template <> struct __vector_of<bool, 1> { typedef bool type; };
+template <class T, int N> struct __vector_of {
+    typedef metal::vec<T, N> type;
+};
+template <int N> struct __vector_of<bool, N> {
+    typedef __lanes<bool, N> type;
+};
+template <class T> struct __vector_of<T, 1> {
+    typedef T type;
+};
+template <> struct __vector_of<bool, 1> {
+    typedef bool type;
+};
 template <class T, int N> using __vector = typename __vector_of<T, N>::type;
 
 // How many components a type has, and of what. The count is 0 for a struct or a pointer.
@@ -30,8 +38,10 @@ template <class T> using __component = typename __components<T>::type;
 #define __count(...) int(__components<__VA_ARGS__>::count)
 
 template <class V> constexpr __component<V> __lane(V v, int index) {
-    if constexpr (__count(V) == 1) return v;
-    else return v[index];
+    if constexpr (__count(V) == 1)
+        return v;
+    else
+        return v[index];
 }
 
 // A vector among several arguments is not converted.
@@ -118,7 +128,10 @@ template <class T, int N> struct __lanes {
         int next = 0;
         ((__values[I] = __lane(value, next++)), ...);
     }
-    __SWIZZLES(x, r, 0) __SWIZZLES(y, g, 1) __SWIZZLES(z, b, 2) __SWIZZLES(w, a, 3)
+    __SWIZZLES(x, r, 0)
+    __SWIZZLES(y, g, 1)
+    __SWIZZLES(z, b, 2)
+    __SWIZZLES(w, a, 3)
 };
 
 // clang's comparisons of vectors give masks of integers, so each comparison is wrapped in this.
@@ -143,11 +156,17 @@ template <class V> __lanes<bool, __count(V)> __relation(V mask) {
     __BOOL_OPERATOR(N, ==) __BOOL_OPERATOR(N, !=) __BOOL_OPERATOR(N, &&) __BOOL_OPERATOR(N, ||)    \
     __BOOL_OPERATOR(N, &) __BOOL_OPERATOR(N, |) __BOOL_OPERATOR(N, ^)                              \
     namespace metal { using ::bool##N; }
-__BOOL_VECTOR(2) __BOOL_VECTOR(3) __BOOL_VECTOR(4)
+__BOOL_VECTOR(2)
+__BOOL_VECTOR(3)
+__BOOL_VECTOR(4)
 
 // An operator with a packed operand works on the unpacked one.
-template <class V> struct __unpacked_of { typedef V type; };
-template <class T, int N> struct __unpacked_of<__lanes<T, N>> { typedef __vector<T, N> type; };
+template <class V> struct __unpacked_of {
+    typedef V type;
+};
+template <class T, int N> struct __unpacked_of<__lanes<T, N>> {
+    typedef __vector<T, N> type;
+};
 template <class V> using __unpacked = typename __unpacked_of<V>::type;
 template <class... V>
 using __if_packed =
@@ -160,11 +179,22 @@ using __if_packed =
 #define __PACKED_ARITHMETIC(op)                                                                    \
     __PACKED_OPERATOR(op)                                                                          \
     template <class T, int N, class B> void operator op##=(__lanes<T, N> &a, B b) { a = a op b; }
-__PACKED_ARITHMETIC(+) __PACKED_ARITHMETIC(-) __PACKED_ARITHMETIC(*) __PACKED_ARITHMETIC(/)
-__PACKED_ARITHMETIC(%) __PACKED_ARITHMETIC(&) __PACKED_ARITHMETIC(|) __PACKED_ARITHMETIC(^)
-__PACKED_ARITHMETIC(<<) __PACKED_ARITHMETIC(>>)
-__PACKED_OPERATOR(==) __PACKED_OPERATOR(!=) __PACKED_OPERATOR(<) __PACKED_OPERATOR(>)
-__PACKED_OPERATOR(<=) __PACKED_OPERATOR(>=)
+__PACKED_ARITHMETIC(+)
+__PACKED_ARITHMETIC(-)
+__PACKED_ARITHMETIC(*)
+__PACKED_ARITHMETIC(/)
+__PACKED_ARITHMETIC(%)
+__PACKED_ARITHMETIC(&)
+__PACKED_ARITHMETIC(|)
+__PACKED_ARITHMETIC(^)
+__PACKED_ARITHMETIC(<<)
+__PACKED_ARITHMETIC(>>)
+__PACKED_OPERATOR(==)
+__PACKED_OPERATOR(!=)
+__PACKED_OPERATOR(<)
+__PACKED_OPERATOR(>)
+__PACKED_OPERATOR(<=)
+__PACKED_OPERATOR(>=)
 template <class A, class = __if_packed<A>> auto operator-(A a) { return -__unpacked<A>(a); }
 template <class A, class = __if_packed<A>> auto operator~(A a) { return ~__unpacked<A>(a); }
 
@@ -206,7 +236,9 @@ using ::ushort;
 using ::ulong;
 #endif
 template <class T, int N> using packed_vec = __lanes<T, N>;
-template <class T> struct is_integral { enum : bool { value = __is_integral(__component<T>) }; };
+template <class T> struct is_integral {
+    enum : bool { value = __is_integral(__component<T>) };
+};
 } // namespace metal
 
 // The library's functions are plain overloads, so that the calls that Metal finds ambiguous are
