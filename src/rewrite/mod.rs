@@ -110,8 +110,8 @@ impl Rewriter {
         Self { is_editable: Box::new(is_editable), ..self }
     }
 
-    /// Rewrites each of `sources` alone. They must have different names, and agree on the files
-    /// that they share.
+    /// Rewrites each of `sources` alone. A name stands for one file, so two texts with one name are
+    /// an error.
     pub fn rewrite(&mut self, sources: &[Source<'_>]) -> Rewritten {
         self.rewrite_with(sources, |_| Ok(()))
     }
@@ -125,6 +125,7 @@ impl Rewriter {
         let mut namer = Namer::default();
         let mut jobs =
             Vec::from_iter(sources.iter().map(|&it| self.plan(it, &mut transform, &mut namer)));
+        reject_namesakes(&mut jobs);
         // A shader that fails takes back its edits, which may make another fail.
         let mut files = loop {
             let failures = jobs.iter().filter(|job| job.plans.is_err()).count();
@@ -246,6 +247,25 @@ fn check(plan: &Plan, parsed: Result<Shader, Report>) -> Result<Shader> {
         Diagnostic::error(span, message).or_at(Span::of(0..0)).with_note(SHARED)
     })?;
     Ok(found)
+}
+
+/// Fails each job whose main file, or a file that it edits, has the name of another text.
+fn reject_namesakes(jobs: &mut [Job<'_>]) {
+    let mut texts = HashMap::new();
+    for job in jobs {
+        let plans = job.plans.iter().flatten();
+        let mut files = plans.flat_map(|plan| {
+            plan.files.iter().take(1).chain(plan.edits.iter().map(|(file, _)| file))
+        });
+        let namesake = files.find(|file| {
+            let text = texts.entry(Arc::clone(&file.name)).or_insert(Arc::clone(&file.text));
+            *text != file.text
+        });
+        if let Some(file) = namesake {
+            let message = format!("two different files are called {}", file.name);
+            job.plans = Err(Diagnostic::error(Span::NONE, message).into());
+        }
+    }
 }
 
 /// Fails each job that would change a file which a failed one reads.

@@ -373,3 +373,12 @@ mod command {
         folder.fails("rewrite one.vert two.vert", 2, "`--diff` or `--in-place`");
     }
 }
+
+#[test]
+fn two_texts_with_one_name_are_an_error() {
+    let long = format!("{HEAD}void main() {{ o.x = pow(v.x, 2.0); }}");
+    let sources = ["void main() {}", &long].map(|text| Source::new(Stage::Fragment, text));
+    let rewritten = Rewriter::new(with_rules(SQUARE)).unwrap().rewrite(&sources);
+    assert!(rewritten.report.to_string().contains("two different files are called"));
+    assert!(rewritten.files.iter().all(|file| file.edits.is_empty()));
+}

@@ -8,8 +8,7 @@ use super::module::Id;
 use super::{Emitter, Typed};
 use crate::dialect::{Extension, Stage};
 use crate::tree::{
-    DepthReference, Dimension, Direction, LookupKind, Qualifiers, Swizzle,
-    TextureLookup, Type,
+    DepthReference, Dimension, Direction, LookupKind, Qualifiers, Swizzle, TextureLookup, Type,
 };
 
 fn opcode(lookup: &TextureLookup<Id>) -> Opcode {
