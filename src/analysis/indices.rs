@@ -4,7 +4,8 @@ use super::facts::analyze_only;
 use super::lattice::{Interval, Lattice};
 use super::ranges::{Ranges, least_range};
 use crate::tree::{
-    BinaryOp, Kind, Length, NodeId, Op, Scalar, Shader, Storage, Type, VariableId, counted_loop_to,
+    BinaryOp, CountedLoop, Kind, Length, NodeId, Op, Scalar, Shader, Storage, Type, VariableId,
+    counted_loop_to,
 };
 use crate::tree_util::is_written;
 
@@ -83,8 +84,8 @@ impl IntegerUses {
     }
 }
 
-/// Spares most shaders the analysis: judges the `a[i]` in a `for (int i = 0; i < n; ++i)` where `n`
-/// is a constant, or comes from the host.
+/// Spares most shaders the analysis: judges the `a[i]` in a loop that counts `i` up or down by one,
+/// to a constant or to a number that comes from the host.
 fn first_look(shader: &Shader, indexing: NodeId, uses: &[IntegerUses]) -> Verdict {
     let [base, index] = shader.operands(indexing);
     let Some(length) = fixed_length(shader, base) else { return Verdict::Unbounded };
@@ -92,29 +93,40 @@ fn first_look(shader: &Shader, indexing: NodeId, uses: &[IntegerUses]) -> Verdic
     let counter = shader.symbol(index).filter(|counter| uses[counter.index()].writes == 1);
     let Some(counter) = counter else { return Verdict::Open };
     let mut loops = shader.ancestors(index).filter(|&it| matches!(shader.op(it), Op::Loop(_)));
-    let Some((first, bound)) = loops.find_map(|it| counts_up(shader, it, counter)) else {
+    let Some(counted) = loops.find_map(|it| counted_by_one(shader, it, counter)) else {
         return Verdict::Open;
     };
-    if let Some(bound) = shader.integer(bound) {
+    if let Some((low, high)) = constant_span(shader, &counted) {
+        // The counter may go one past the last index.
         let largest = least_range(shader, Scalar::Int, shader[counter].precision).high();
-        let fits = (0..=bound).contains(&first) && bound as f64 <= largest;
-        return if fits && bound <= length.into() { Verdict::InRange } else { Verdict::Open };
+        let fits = (0..=high + 1).contains(&low) && (high as f64) < largest;
+        return if fits && high < length.into() { Verdict::InRange } else { Verdict::Open };
     }
     let is_untested = |id: VariableId| !uses[id.index()].is_tested;
     let is_any_number = |id: VariableId| shader[id].storage == Storage::Uniform && is_untested(id);
-    let is_unbounded =
-        is_untested(counter) && shader.root_variable(bound).is_some_and(is_any_number);
+    let is_unbounded = (counted.direction, counted.comparison) == (BinaryOp::Add, BinaryOp::Less)
+        && is_untested(counter)
+        && shader.root_variable(counted.bound).is_some_and(is_any_number);
     if is_unbounded { Verdict::Unbounded } else { Verdict::Open }
 }
 
-/// The first value and the bound of `counter`, if the loop `node` counts it up by one.
-fn counts_up(shader: &Shader, node: NodeId, counter: VariableId) -> Option<(i64, NodeId)> {
+/// The parts of the loop `node`, if it steps `counter` by one.
+fn counted_by_one(shader: &Shader, node: NodeId, counter: VariableId) -> Option<CountedLoop> {
     let counted = counted_loop_to(shader, shader.operands(node), |_| true).ok()?;
-    let counts_up = counted.index == counter
-        && counted.comparison == BinaryOp::Less
-        && counted.direction == BinaryOp::Add
-        && counted.step.is_none();
-    counts_up.then_some((shader.integer(counted.first)?, counted.bound))
+    (counted.index == counter && counted.step.is_none()).then_some(counted)
+}
+
+/// The lowest and the highest value that the body sees, if the counter runs towards a constant.
+fn constant_span(shader: &Shader, counted: &CountedLoop) -> Option<(i64, i64)> {
+    use BinaryOp::*;
+    let (first, bound) = (shader.integer(counted.first)?, shader.integer(counted.bound)?);
+    match (counted.direction, counted.comparison) {
+        (Add, Less) => Some((first, bound - 1)),
+        (Add, LessEqual) => Some((first, bound)),
+        (Subtract, Greater) => Some((bound + 1, first)),
+        (Subtract, GreaterEqual) => Some((bound, first)),
+        _ => None,
+    }
 }
 
 /// The integers that a proof about `indices` may rest on. Drivers disagree on the order within an

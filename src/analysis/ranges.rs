@@ -1,10 +1,9 @@
 //! Value ranges.
 
-use super::constants::evaluated;
 use super::interpreter::negated;
 use super::lattice::{BoundedLattice, Interval, Lattice};
 use super::{Analysis, Operation};
-use crate::tree::evaluate::{convert, float};
+use crate::tree::evaluate::{Componentwise, convert, float};
 use crate::tree::{BinaryOp, Builtin, Op, Precision, Scalar, Shader, Type, UnaryOp, Value};
 
 /// Finds bounds for each number. `false` is 0 and `true` is 1.
@@ -60,102 +59,84 @@ fn whole_range(scalar: Scalar) -> Interval {
     }
 }
 
-impl Ranges<'_> {
-    /// The range of an operation that is monotonic in each operand, from its values at their
-    /// bounds.
-    fn at_corners(&self, operation: &Operation<'_>, operands: &[Interval]) -> Interval {
-        // A double holds any result that an integer could, and does not wrap.
-        let ty = if operation.ty.is_float() { operation.ty } else { Type::DOUBLE };
-        let operation = Operation { ty, operands: &[ty; 3][..operands.len()], ..*operation };
-        let mut range = Interval::bottom();
-        // Each bit of `corner` chooses the low or the high bound of one operand.
-        let mut values = Vec::new();
-        for corner in 0..1_u32 << operands.len() {
-            let mut bounds = [Value::Float(0.0); 3];
-            for (position, operand) in operands.iter().enumerate() {
-                let is_high = corner >> position & 1 == 1;
-                bounds[position] =
-                    Value::Float(if is_high { operand.high() } else { operand.low() });
-            }
-            values.clear();
-            if evaluated(self.shader, &operation, &bounds, &mut values).is_none() {
-                return Interval::top();
-            }
-            range = range.join(&Interval::point(float(values[0])));
+/// The range of an operation that is monotonic in each operand, from its values at their
+/// bounds.
+fn at_corners(operation: &Operation<'_>, operands: &[Interval]) -> Interval {
+    // A double holds any result that an integer could, and does not wrap.
+    let ty = if operation.ty.is_float() { operation.ty } else { Type::DOUBLE };
+    let Some(rule) = Componentwise::of(operation.op, ty, &[ty; 3][..operands.len()]) else {
+        return Interval::top();
+    };
+    let mut range = Interval::bottom();
+    // Each bit of `corner` chooses the low or the high bound of one operand.
+    for corner in 0..1_u32 << operands.len() {
+        let bound = |position: usize, _| {
+            let operand = operands.get(position).unwrap_or(&operands[0]);
+            let is_high = corner >> position & 1 == 1;
+            Some(Value::Float(if is_high { operand.high() } else { operand.low() }))
+        };
+        let mut result = [Value::Float(0.0)];
+        if rule.apply(bound, &mut result).is_none() {
+            return Interval::top();
         }
-        range
+        range = range.join(&Interval::point(float(result[0])));
     }
+    range
+}
 
-    fn binary(
-        &self,
-        operation: &Operation<'_>,
-        op: BinaryOp,
-        [left, right]: [Interval; 2],
-    ) -> Interval {
-        let is_natural = |range: Interval| range.low() >= 0.0;
-        match op {
-            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
-                self.at_corners(operation, &[left, right])
-            }
-            BinaryOp::Divide if operation.ty.is_float() && !right.contains(0.0) => {
-                self.at_corners(operation, &[left, right])
-            }
-            _ if operation.operands[0].is_float() => Interval::top(),
-            BinaryOp::Divide if is_natural(left) && right.low() >= 1.0 => Interval::new(
-                (left.low() / right.high()).floor(),
-                (left.high() / right.low()).floor(),
-            ),
-            BinaryOp::Remainder if is_natural(left) && right.low() >= 1.0 => {
-                Interval::new(0.0, left.high().min(right.high() - 1.0))
-            }
-            BinaryOp::BitAnd => {
-                let within = |mask: Interval| {
-                    if is_natural(mask) { Interval::new(0.0, mask.high()) } else { Interval::top() }
-                };
-                within(left).meet(&within(right))
-            }
-            // A shift by fewer bits than the narrowest integer has is always defined.
-            BinaryOp::ShiftRight
-                if is_natural(left) && right.is_subseteq(&Interval::new(0.0, 7.0)) =>
-            {
-                Interval::new(0.0, (left.high() / right.low().exp2()).floor())
-            }
-            _ if op.is_ordering() || op.is_equality() => {
-                let can_be = |op: BinaryOp| satisfying(op, left, right) != Interval::bottom();
-                let is_always_true = !can_be(negated(op));
-                Interval::new(f64::from(is_always_true), f64::from(can_be(op)))
-            }
-            _ => Interval::top(),
+fn binary_range(operation: &Operation<'_>, op: BinaryOp, [left, right]: [Interval; 2]) -> Interval {
+    let is_natural = |range: Interval| range.low() >= 0.0;
+    match op {
+        BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
+            at_corners(operation, &[left, right])
         }
+        BinaryOp::Divide if operation.ty.is_float() && !right.contains(0.0) => {
+            at_corners(operation, &[left, right])
+        }
+        _ if operation.operands[0].is_float() => Interval::top(),
+        BinaryOp::Divide if is_natural(left) && right.low() >= 1.0 => {
+            Interval::new((left.low() / right.high()).floor(), (left.high() / right.low()).floor())
+        }
+        BinaryOp::Remainder if is_natural(left) && right.low() >= 1.0 => {
+            Interval::new(0.0, left.high().min(right.high() - 1.0))
+        }
+        BinaryOp::BitAnd => {
+            let within = |mask: Interval| {
+                if is_natural(mask) { Interval::new(0.0, mask.high()) } else { Interval::top() }
+            };
+            within(left).meet(&within(right))
+        }
+        // A shift by fewer bits than the narrowest integer has is always defined.
+        BinaryOp::ShiftRight if is_natural(left) && right.is_subseteq(&Interval::new(0.0, 7.0)) => {
+            Interval::new(0.0, (left.high() / right.low().exp2()).floor())
+        }
+        _ if op.is_ordering() || op.is_equality() => {
+            let can_be = |op: BinaryOp| satisfying(op, left, right) != Interval::bottom();
+            let is_always_true = !can_be(negated(op));
+            Interval::new(f64::from(is_always_true), f64::from(can_be(op)))
+        }
+        _ => Interval::top(),
     }
+}
 
-    fn builtin(
-        &self,
-        operation: &Operation<'_>,
-        function: Builtin,
-        operands: &[Interval],
-    ) -> Interval {
-        use Builtin::*;
-        match (function, operands) {
-            (
-                Min | Max | Floor | Ceil | Trunc | Sign | Step | Exp | Exp2 | Radians | Degrees,
-                _,
-            ) => self.at_corners(operation, operands),
-            (Clamp, [_, low, high]) if low.high() <= high.low() => {
-                self.at_corners(operation, operands)
-            }
-            (Sqrt, [x]) => {
-                let defined = x.meet(&Interval::new(0.0, f64::INFINITY));
-                // If `x` is always negative, this gives zero rather than an empty range.
-                let operand = defined.join(&Interval::point(x.high().max(0.0)));
-                self.at_corners(operation, &[operand])
-            }
-            (Abs, [x]) => Interval::new(x.low().max(-x.high()).max(0.0), x.high().max(-x.low())),
-            (Sin | Cos | Tanh, _) => Interval::new(-1.0, 1.0),
-            (Fract | Smoothstep, _) => Interval::new(0.0, 1.0),
-            (Pow | Inversesqrt, _) => Interval::new(0.0, f64::INFINITY),
-            _ => Interval::top(),
+fn builtin_range(operation: &Operation<'_>, function: Builtin, operands: &[Interval]) -> Interval {
+    use Builtin::*;
+    match (function, operands) {
+        (Min | Max | Floor | Ceil | Trunc | Sign | Step | Exp | Exp2 | Radians | Degrees, _) => {
+            at_corners(operation, operands)
         }
+        (Clamp, [_, low, high]) if low.high() <= high.low() => at_corners(operation, operands),
+        (Sqrt, [x]) => {
+            let defined = x.meet(&Interval::new(0.0, f64::INFINITY));
+            // If `x` is always negative, this gives zero rather than an empty range.
+            let operand = defined.join(&Interval::point(x.high().max(0.0)));
+            at_corners(operation, &[operand])
+        }
+        (Abs, [x]) => Interval::new(x.low().max(-x.high()).max(0.0), x.high().max(-x.low())),
+        (Sin | Cos | Tanh, _) => Interval::new(-1.0, 1.0),
+        (Fract | Smoothstep, _) => Interval::new(0.0, 1.0),
+        (Pow | Inversesqrt, _) => Interval::new(0.0, f64::INFINITY),
+        _ => Interval::top(),
     }
 }
 
@@ -211,13 +192,12 @@ impl Analysis for Ranges<'_> {
             narrowed[position] = self.narrow(operands[position], scalar, operation.precision);
         }
         let range = match (operation.op, &narrowed[..count]) {
-            (Op::Binary(op), &[left, right]) => self.binary(operation, op, [left, right]),
+            (Op::Binary(op), &[left, right]) => binary_range(operation, op, [left, right]),
             (Op::Builtin(overload), operands) => {
-                self.builtin(operation, overload.function(), operands)
+                builtin_range(operation, overload.function(), operands)
             }
-            (Op::Unary(UnaryOp::Plus | UnaryOp::Negate), operands) => {
-                self.at_corners(operation, operands)
-            }
+            (Op::Unary(UnaryOp::Plus), &[x]) => x,
+            (Op::Unary(UnaryOp::Negate), operands) => at_corners(operation, operands),
             (Op::Unary(UnaryOp::Not), &[x]) => Interval::new(1.0 - x.high(), 1.0 - x.low()),
             (Op::Construct, &[x]) if scalar.is_float() => {
                 let rounded = |bound: f64| float(convert(Value::Float(bound), scalar));

@@ -1,4 +1,4 @@
-//! A summary of what a shader holds, by which the pipeline skips the passes that have nothing to do.
+//! A summary of what a shader holds, by which the pipeline skips passes that have nothing to do.
 
 use super::{
     BinaryOp, BuiltinVariable, Direction, Holds, Key, Kind, Known, LayoutKey, Shader, Storage,

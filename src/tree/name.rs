@@ -257,3 +257,26 @@ impl std::ops::Index<Name> for Names {
         &text[range]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_displace_each_other_stay_the_same() {
+        let mut texts = Vec::from_iter((0..5000).map(|number| format!("v{number}")));
+        texts.extend(["a", "a\0", "é", "vec4", "", &"long".repeat(9)].map(String::from));
+        let mut names = Names::default();
+        for _ in 0..2 {
+            assert_eq!(names.find("v7"), None);
+            let first = Vec::from_iter(texts.iter().map(|text| names.intern(text)));
+            for (text, &name) in texts.iter().zip(&first).rev() {
+                assert_eq!(&names[name], text);
+                assert_eq!(names.find(text), Some(name));
+                assert_eq!(names.intern(text), name);
+            }
+            assert_eq!(names.count(), WORD_COUNT + texts.len() - 2);
+            names.clear();
+        }
+    }
+}

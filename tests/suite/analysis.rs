@@ -226,6 +226,9 @@ fn is_clamped(text: &str) -> bool {
 fn an_index_that_is_proved_in_range_is_not_clamped() {
     for text in [
         "for (int i = 0; i < 4; i++) o[i] = u;",
+        "for (int i = 0; i <= 3; i++) o[i] = u;",
+        "for (int i = 3; i >= 0; i--) o[i] = u;",
+        "for (int i = 3; i > -1; i--) o[i] = u;",
         "for (mediump int i = 3; i >= 1; --i) o[i - 1] = v[i];",
         "for (int i = 0; i < 2; i++) for (int j = 0; j <= i; j++) o[i * 2 + j] = u;",
         "o.x = v[n & 3] + v[uint(n) % 4u] + v[clamp(n, 0, 3)] + v[n > 0 ? 1 : 2];",
@@ -239,6 +242,10 @@ fn an_index_that_is_proved_in_range_is_not_clamped() {
 fn an_index_that_may_be_out_of_range_is_clamped() {
     for text in [
         "for (int i = 0; i <= 4; i++) o[i] = u;",
+        "for (int i = 4; i > 0; i--) o[i] = u;",
+        "for (int i = 3; i >= -1; i--) o[i] = u;",
+        "for (int i = 3; i < 4; i--) o[i] = u;",
+        "for (int i = 0; i >= 0; i++) o[i] = u;",
         "for (int i = 0; i < 4; i++) { if (u > 0.0) i += n; o[i] = u; }",
         "for (int i = 0; i != 4; i += 3) o[i] = u;",
         "void f(out int x) { x = n; } void main() { int i = 0; f(i); o.x = v[i]; }",

@@ -284,3 +284,20 @@ fn stored_options_and_profiles_may_name_the_retired_pass() {
     assert_eq!(options.enable, ["unique-struct-names"]);
     assert_eq!(translate(options), translate(Options::default()));
 }
+
+#[test]
+fn passes_that_the_source_does_not_need_run_for_what_an_earlier_one_makes() {
+    let make_uniform = Pass::new(Phase::Shader, "make-uniform", "", |shader, _| {
+        let (input, _) = shader.globals().next().unwrap();
+        shader[input].storage = Storage::Uniform;
+        Ok(())
+    });
+    let source = Source::new(Stage::Vertex, "attribute vec4 p; void main() { gl_Position = p; }");
+    let has_default_block = |insertions| {
+        let options = Options { target: chamfer::Target::Wgsl, insertions, ..Options::default() };
+        let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
+        translation.reflection.default_block.is_some()
+    };
+    assert!(!has_default_block(Vec::new()));
+    assert!(has_default_block(vec![Insertion::Before("drop-unused", make_uniform)]));
+}

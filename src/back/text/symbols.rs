@@ -1,6 +1,5 @@
 //! The output name of each symbol, made once.
 
-use std::fmt::Write;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -291,7 +290,7 @@ impl Symbols {
         loop {
             self.last_suffix += 1;
             text.truncate(stem_length);
-            let _ = write!(text, "_{}", self.last_suffix);
+            text.extend(["_", itoa::Buffer::new().format(self.last_suffix)]);
             if shader.names.find(&text).is_none() {
                 return self.spell_text(shader, &text, namespace);
             }
