@@ -2,7 +2,7 @@
 //! get the same.
 
 use super::{Input, Inputs, Lookup, Textures};
-use crate::tree::{Namespace, Scalar, Storage, Value};
+use crate::tree::{BuiltinVariable, Namespace, Scalar, Storage, Value};
 
 /// Pseudo-random inputs, and textures that are smooth. The seed also decides how large the numbers
 /// are, and whether some are negative. The uniforms that chamfer adds are zero.
@@ -33,6 +33,10 @@ impl Inputs for Seeded {
         let storage = input.variable.storage;
         if input.variable.namespace == Namespace::Internal && storage == Storage::Uniform {
             return None;
+        }
+        // What lies past the end of a patch is undefined, so it is as long as every device allows.
+        if input.variable.builtin == Some(BuiltinVariable::PatchVerticesIn) {
+            return Some(Value::Int(32));
         }
         let is_varying = matches!(storage, Storage::In | Storage::InOut);
         // The one Boolean input that matters is `gl_FrontFacing`, and a primitive faces one way.

@@ -63,6 +63,13 @@ impl<'a> Printer<'a> {
         self.pragmas();
         self.precision_statements();
         self.default_layout(&properties.input, "in;\n");
+        // The ARB's extension implies the early tests, and ESSL has only the EXT's.
+        if self.language.version.is_es()
+            && properties.input.has(LayoutKey::PostDepthCoverage)
+            && !properties.input.has(LayoutKey::EarlyFragmentTests)
+        {
+            self.put("layout(early_fragment_tests) in;\n");
+        }
         self.default_layout(&properties.output, "out;\n");
         for &(buffer, stride) in &properties.feedback_strides {
             self.put(&format!("layout(xfb_buffer = {buffer}, xfb_stride = {stride}) out;\n"));

@@ -17,7 +17,9 @@ use super::goes_down_to_appendix_a;
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Stage, Version};
 use crate::target::glsl::GlslTarget;
-use crate::tree::{Holds, ImageKind, Kind, NodeId, Op, Shader, Storage, Type, counted_loop};
+use crate::tree::{
+    BuiltinVariable, Holds, ImageKind, Kind, NodeId, Op, Shader, Storage, Type, counted_loop,
+};
 use crate::tree_util::{Choice, choose_elements, whole_selection};
 
 /// Lowers each index that `version` does not allow.
@@ -25,7 +27,11 @@ use crate::tree_util::{Choice, choose_elements, whole_selection};
 /// # Errors
 /// If that takes too much code.
 pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
-    if shader.dialect.version == version || !shader.may_contain(Kind::Index) {
+    // `gl_FragData` is forgiven in a version that lacks it, and an output has taken its place.
+    let had_frag_data = version.is_es()
+        && version.number >= 300
+        && shader.find_builtin(BuiltinVariable::FragData).is_some();
+    if shader.dialect.version == version && !had_frag_data || !shader.may_contain(Kind::Index) {
         return Ok(());
     }
     let target = GlslTarget::new(shader, version);

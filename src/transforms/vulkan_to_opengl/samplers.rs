@@ -157,6 +157,7 @@ fn combined(
 fn declare_pair(shader: &mut Shader, pair: Pair) -> Result<VariableId> {
     let mut uniform = Variable { ty: pair.ty, ..shader[pair.texture].clone() };
     uniform.layout.remove(LayoutKey::InputAttachmentIndex);
+    uniform.layout.remove(LayoutKey::Location);
     if let Some(sampler) = pair.sampler {
         uniform.ty = with_dimensions_of(shader, sampler, uniform.ty);
         let name = format!("{}_{}", &shader[uniform.name], &shader[shader[sampler].name]);

@@ -152,3 +152,24 @@ fn essl_has_no_colours_or_varyings_in_arrays_of_arrays() {
     let block = "#version 450\nout B { int a[2][3]; }; void main() { a[1][1] = 1; }";
     rejects(to(Target::Essl), Stage::Vertex, block, "nests structs or arrays");
 }
+
+#[test]
+fn essl_has_no_arrays_of_structs_in_a_block_between_stages() {
+    let text =
+        "#version 450\nstruct S { float f; }; out B { S s[2]; }; void main() { s[1].f = 1; }";
+    rejects(to(Target::Essl), Stage::Vertex, text, "nests structs or arrays");
+}
+
+#[test]
+fn a_forgiven_gl_frag_data_gets_constant_indices() {
+    let text =
+        "#version 300 es\nvoid main() { for (int i = 0; i < 2; i++) gl_FragData[i].x = 1.; }";
+    assert!(translates(to(Target::Essl), Stage::Fragment, text).contains("cf_FragData[1]"));
+}
+
+#[test]
+fn essl_states_the_early_tests_that_post_depth_coverage_implies() {
+    let text = "#version 450\n#extension GL_ARB_post_depth_coverage : require
+        layout(post_depth_coverage) in; out int mask; void main() { mask = gl_SampleMaskIn[0]; }";
+    assert!(translates(to(Target::Essl), Stage::Fragment, text).contains("early_fragment_tests"));
+}

@@ -220,9 +220,9 @@ impl Survey<'_> {
             self.need(constructs::BLOCK_LOCATION);
         }
         let members = types.fields(types.innermost(variable.ty));
-        if matches!(self.shader.stage(), Stage::Vertex | Stage::Fragment)
-            && members.iter().any(|member| is_array_of_arrays(types, member.ty))
-        {
+        let is_restricted = matches!(self.shader.stage(), Stage::Vertex | Stage::Fragment)
+            || variable.qualifiers.contains(Qualifiers::PATCH);
+        if is_restricted && members.iter().any(|member| nests_aggregates(types, member.ty)) {
             self.need(constructs::NESTED_VARYING);
         }
     }
