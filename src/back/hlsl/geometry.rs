@@ -34,7 +34,13 @@ impl Printer<'_> {
     /// Gives a shader that emits nothing the store to its outputs that DXC demands.
     pub(super) fn emit_in_vain(&mut self) {
         let emits = [Builtin::EmitVertex.into(), Builtin::EmitStreamVertex.into()];
-        if !self.is_for_fxc() && self.shader.find_any(&emits).is_empty() {
+        let shader = self.shader;
+        let mut emitters =
+            shader.find_any(&emits).into_iter().filter_map(|it| shader.enclosing_function(it));
+        // Only the functions that `main` reaches have been written, and so take the stream.
+        let may_emit =
+            emitters.any(|it| shader[it].is_main() || self.language.takes_context[it.index()]);
+        if !self.is_for_fxc() && !may_emit {
             self.line(|this| this.put_all(&[NEVER, "stream.Append(output);"]));
         }
     }

@@ -64,7 +64,8 @@ pub(super) const CODE: &[Pass] = &[
         "makes texel accesses, runtime indices and integer divisions harmless",
         guard_accesses,
     )
-    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
+    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS))
+    .changes_meaning("gives zero for a texel that is out of range"),
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
         "rewrites lookups in textures of integers, and gathers with large offsets",

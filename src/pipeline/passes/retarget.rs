@@ -35,7 +35,8 @@ pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
         "rewrites sets, push constants, separate samplers and subpass inputs for OpenGL",
         |shaders, _| vulkan_to_opengl(shaders),
     )
-    .when(Options::writes_glsl),
+    .when(Options::writes_glsl)
+    .changes_meaning(super::lowering::OTHER_UNIFORMS),
     Pass::program("choose-version", "picks one version of GLSL or ESSL", choose_version)
         .when(Options::writes_glsl)
         .contract(&[Guarantees(Guarantee::VERSION_CHOSEN)]),

@@ -12,7 +12,7 @@ use crate::tree_util::{expression, globals_of, run_at_end_of_main, stand_in_for,
 /// and stay.
 ///
 /// # Errors
-/// If the shader has no `main`.
+/// If the shader has no `main`, or that takes too much code.
 pub fn widen_outputs(shader: &mut Shader) -> Result<()> {
     if shader.stage() != Stage::Fragment {
         return Ok(());
@@ -40,6 +40,7 @@ fn widen(shader: &mut Shader, own: VariableId, stores: &mut Vec<Subtree>) -> Res
         if ty.is_array() { "$wide[$i] = $T($own[$i], $rest)" } else { "$wide = $T($own, $rest)" };
     let count = shader.types.components(ty) / u64::from(element.rows());
     for i in 0..count as i32 {
+        shader.check_growth("widening this output takes too much code")?;
         let rest = zero(shader, element.resized(4 - element.rows()))?;
         stores.push(expression!(shader, text, wide, own, i, rest, T = element.resized(4))?);
     }

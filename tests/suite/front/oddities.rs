@@ -173,3 +173,12 @@ fn essl_states_the_early_tests_that_post_depth_coverage_implies() {
         layout(post_depth_coverage) in; out int mask; void main() { mask = gl_SampleMaskIn[0]; }";
     assert!(translates(to(Target::Essl), Stage::Fragment, text).contains("early_fragment_tests"));
 }
+
+#[test]
+fn a_huge_array_of_colours_is_not_widened_to_its_end() {
+    let mut limits = chamfer::Limits::default();
+    limits[chamfer::Limit::MaxGeneratedNodes] = 1000;
+    let options = Options { limits: Some(limits), ..to(Target::Wgsl) };
+    let text = "#version 450\nout float colors[2147483647]; void main() { colors[1] = 1; }";
+    rejects(options, Stage::Fragment, text, "too much code");
+}

@@ -74,8 +74,10 @@ fn a_hull_shader_needs_its_domain_shader() {
 #[test]
 fn a_geometry_shader_may_emit_nothing() {
     for model in BOTH {
-        let text = "layout(points) in; layout(points, max_vertices = 1) out; void main() {}";
-        shader(model, Stage::Geometry, text).has(&["PointStream<Outputs>"]);
+        let head = "layout(points) in; layout(points, max_vertices = 1) out;";
+        for code in ["void main() {}", "void main() { gl_Position = vec4(gl_DepthRange.far); }"] {
+            shader(model, Stage::Geometry, &format!("{head}{code}")).has(&["PointStream<Outputs>"]);
+        }
     }
 }
 
