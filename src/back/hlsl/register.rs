@@ -33,7 +33,7 @@ pub(super) struct Request {
 #[derive(Default)]
 pub(super) struct Registers {
     given: Vec<HlslRegister>,
-    /// What is taken of each class in each space.
+    /// What is taken of each class in each space, in order.
     taken: HashMap<(RegisterClass, u32), Vec<Range<u32>>>,
     spare_spaces: u32,
 }
@@ -61,14 +61,14 @@ impl Printer<'_> {
         let registers = &mut self.language.registers;
         let wanted = register..count.map_or(u32::MAX, |count| register.saturating_add(count));
         let taken = registers.taken.entry((class, space)).or_default();
-        let is_taken =
-            taken.iter().any(|other| other.start < wanted.end && wanted.start < other.end);
+        let next = taken.partition_point(|other| other.end <= wanted.start);
+        let is_taken = taken.get(next).is_some_and(|other| other.start < wanted.end);
         let is_reserved = contents == RegisterContents::Resource && space >= CONSTANTS_SPACE;
         let (space, register) = if is_taken || is_reserved {
             registers.spare_spaces += 1;
             (FIRST_SPARE_SPACE + registers.spare_spaces - 1, 0)
         } else {
-            taken.push(wanted);
+            taken.insert(next, wanted);
             (space, register)
         };
         let stage = self.shader.stage();

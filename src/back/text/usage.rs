@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const COMPARES = 1 << 2;
         /// It is an image that atomic functions work on.
         const ATOMIC = 1 << 3;
+        /// It is a constant that has been found to hold no infinity or NaN.
+        const FINITE = 1 << 4;
     }
 }
 

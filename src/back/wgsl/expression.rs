@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::constant::are_finite;
-use crate::back::text::{Precedence, Precedences};
+use crate::back::text::{Precedence, Precedences, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::tree::{
     BinaryOp, ConstantId, Direction, FunctionId, HintKind, Known, LayoutKey, Length, NodeId, Op,
@@ -175,10 +175,14 @@ impl Printer<'_> {
                 self.put("out.");
                 self.symbol(self.symbols.variable(id));
             }
-            (_, Known::Constant(values))
-                if !are_finite(self.shader.values(values, variable.ty)) =>
-            {
-                self.constant(variable.ty, self.shader.values(values, variable.ty), context);
+            // A table may be long and be named often, so it is searched only once.
+            (_, Known::Constant(values)) if !self.language.usages.has(id, Usage::FINITE) => {
+                let values = self.shader.values(values, variable.ty);
+                if !are_finite(values) {
+                    return self.constant(variable.ty, values, context);
+                }
+                self.language.usages.add(id, Usage::FINITE);
+                self.symbol(self.symbols.variable(id));
             }
             (Storage::Global, Known::Specialized(_)) if !variable.ty.is_scalar() => {
                 self.expand_constant(id, context);
