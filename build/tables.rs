@@ -366,7 +366,7 @@ fn variant_list(enumeration: &str, variants: &[String]) -> String {
 }
 
 fn run(start: usize, length: usize) -> String {
-    format!("RowRange({start}, {})", start + length)
+    format!("RowRange({start}, {length})")
 }
 
 /// `gl_ViewID_OVR` is `ViewIDOVR`, and `dFdx` is `DFdx`.

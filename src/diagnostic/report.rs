@@ -91,11 +91,16 @@ impl Report {
             .map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
     }
 
+    /// A report for each diagnostic, to show them apart.
+    pub fn split(&self) -> impl Iterator<Item = Self> {
+        self.entries.iter().map(|entry| Self { entries: vec![entry.clone()] })
+    }
+
     /// One line a diagnostic, as `glGetShaderInfoLog` gives them: `ERROR: 0:14: ...`.
     pub fn info_log(&self) -> String {
         let mut log = String::new();
         for (diagnostic, location) in self.iter() {
-            let severity = diagnostic.severity().name().to_uppercase();
+            let severity = diagnostic.severity().name().to_ascii_uppercase();
             let place = location.map_or(String::new(), |at| format!("{}:{}: ", at.string, at.line));
             let _ = writeln!(log, "{severity}: {place}{}", printable(diagnostic.message()));
         }

@@ -65,6 +65,8 @@ pub struct Location<'a> {
     pub line: i64,
     /// In characters, from 1.
     pub column: usize,
+    /// The text of the span that starts here.
+    pub text: &'a str,
 }
 
 /// What a `#line` says of the text from `start` on.
@@ -234,6 +236,7 @@ impl Sources {
             string,
             line: line + shift,
             column: before[line_start..].chars().count() + 1,
+            text: &file.text[file.range(span)],
         })
     }
 }

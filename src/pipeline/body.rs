@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::edits::review_pass;
+use super::lean::IS_LEAN;
 use super::meaning::check_pass;
 use super::{Context, Pass};
 use crate::diagnostic::{Diagnostic, Report, Result, Span, fill_codes};
@@ -42,6 +43,8 @@ pub(super) enum Body {
     /// The user's own, whose result is always verified.
     Custom(Arc<CustomFn>),
     Switch(Switch),
+    /// The [lean build](super::lean) has left it out.
+    Omitted,
 }
 
 impl Pass {
@@ -51,7 +54,10 @@ impl Pass {
         shaders: &mut [Shader],
         context: &mut Context<'_>,
     ) -> Result<(), Report> {
-        let originals = if context.options.check_meaning { shaders.to_vec() } else { Vec::new() };
+        if IS_LEAN || !context.options.check_meaning {
+            return self.run(shaders, context);
+        }
+        let originals = shaders.to_vec();
         self.run(shaders, context)?;
         for (original, shader) in originals.iter().zip(shaders) {
             check_pass(self, original, shader).map_err(|error| shader.report(error))?;
@@ -95,7 +101,7 @@ impl Pass {
                 run(shaders, context)?;
                 each_shader(shaders, &mut |shader| review_pass(self.name, shader, had_valid_names))
             }
-            Body::Switch(_) => Ok(()),
+            Body::Switch(_) | Body::Omitted => Ok(()),
         }
     }
 

@@ -7,6 +7,7 @@ mod chosen;
 mod context;
 mod edits;
 mod guarantee;
+pub(crate) mod lean;
 mod meaning;
 #[cfg(feature = "naga")]
 mod naga;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::body::{Body, ContextFn, ProgramFn, ShaderFn, VersionFn, each_shader};
 use super::guarantee::Term;
+use super::lean::IS_LEAN;
 use super::{Context, Guarantee, Options, Switch};
 use crate::diagnostic::{Report, Result};
 use crate::tree::Shader;
@@ -193,6 +194,14 @@ impl Pass {
     /// Leaves it off until an option or a driver's profile turns it on.
     pub(super) const fn off(self) -> Self {
         self.when(|_| false)
+    }
+
+    /// Leaves its code out of the [lean build](super::lean).
+    pub(super) const fn unless_lean(mut self) -> Self {
+        if IS_LEAN {
+            std::mem::forget(std::mem::replace(&mut self.body, Body::Omitted));
+        }
+        self
     }
 
     /// Marks it as a part of the lowering, which is on for the targets with bind groups.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::body::{Body, each_shader};
 use super::guarantee::{check_guarantees, check_needs};
+use super::lean::{self, IS_LEAN};
 use super::observer::observed;
 use super::{Context, Insertion, Options, Pass, Phase, Step, Switch, passes};
 use crate::diagnostic::{Diagnostic, Report, Result, Span, codes, did_you_mean};
@@ -24,6 +25,9 @@ impl Schedule {
     /// # Errors
     /// If `options` name a pass that does not exist, or put one where it lacks what it needs.
     pub fn new(options: &Options) -> Result<Self> {
+        if IS_LEAN && (options.verify || options.check_meaning) {
+            return Err(lean::lacks("the checks of passes"));
+        }
         let mut all = passes::all();
         for insertion in &options.insertions {
             insert(&mut all, insertion)?;
@@ -38,6 +42,7 @@ impl Schedule {
         for pass in all.iter().filter(|pass| pass.is_on(options)) {
             match pass.body {
                 Body::Switch(switch) => switches.push((pass.name, switch)),
+                Body::Omitted => return Err(lean::lacks(pass.name)),
                 _ => enabled.push(pass.clone()),
             }
         }
@@ -107,7 +112,7 @@ impl Schedule {
             let pass = &self.enabled[position];
             let run = |shaders: &mut [Shader]| pass.run_and_compare(shaders, context);
             observed(options.observer.as_deref(), Step::Pass(pass), shaders, run)?;
-            if options.verify {
+            if !IS_LEAN && options.verify {
                 each_shader(shaders, &mut |shader| self.verify_after(position, shader, context))?;
             }
         }

@@ -40,7 +40,7 @@ impl Translator {
         options.check_profile()?;
         options.check_entry_point()?;
         let reader = Reader::new(&options);
-        let writer = TargetWriter::new(&options, &schedule);
+        let writer = TargetWriter::new(&options, &schedule)?;
         Ok(Self { options, reader, schedule, writer, shaders: Vec::new() })
     }
 

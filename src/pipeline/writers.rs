@@ -1,6 +1,7 @@
 //! Hands finished shaders to the target's writer.
 
 use super::body::each_shader;
+use super::lean::{self, IS_LEAN};
 use super::schedule::Schedule;
 use super::{Code, Options, Output, Switch};
 use crate::back::minify::minify;
@@ -21,8 +22,11 @@ pub(super) enum TargetWriter {
 }
 
 impl TargetWriter {
-    pub fn new(options: &Options, schedule: &Schedule) -> Self {
+    pub fn new(options: &Options, schedule: &Schedule) -> Result<Self> {
         let mut writer = match options.capabilities().writer {
+            Writer::Spirv | Writer::Hlsl | Writer::Msl if IS_LEAN => {
+                return Err(lean::lacks(options.capabilities().title));
+            }
             Writer::Glsl => Self::Glsl(Box::default()),
             Writer::Spirv => {
                 let workarounds = spirv::Workarounds {
@@ -43,7 +47,7 @@ impl TargetWriter {
         if let Some(buffer) = writer.buffer() {
             buffer.has_marks = options.comments || options.source_lines;
         }
-        writer
+        Ok(writer)
     }
 
     fn buffer(&mut self) -> Option<&mut text::Buffer> {
@@ -95,6 +99,9 @@ impl TargetWriter {
         reflection: &mut Reflection,
     ) -> Result<Vec<Output>, Report> {
         match self {
+            Self::Spirv(_) | Self::Hlsl(_) | Self::Msl(_) if IS_LEAN => {
+                unreachable!("the lean build makes no such writer")
+            }
             Self::Glsl(writer) => write_glsl(writer, shaders, &naming),
             Self::Spirv(writer) => write_spirv(writer, shaders, &naming),
             Self::Hlsl(writer) => write_each(shaders, |shaders, position| {

@@ -13,7 +13,6 @@ type ApplyPath = fn(&mut Draft, &Path, &mut dyn Files) -> Result;
 
 /// One option. It has a long name, a short one, or both.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command shows help"))]
 pub(crate) struct Definition {
     pub long: Option<&'static str>,
     pub short: Option<char>,

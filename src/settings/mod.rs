@@ -1,4 +1,4 @@
-//! Options by name, as the command, a manifest and the C library spell them.
+//! Options by name, as the command, a manifest, the C library and the npm package spell them.
 //!
 //! One table describes every option. [`Settings`] are a list of uses of its rows, read from words
 //! or from keys and values, and they resolve to [`Options`](crate::Options). Nothing here opens a
@@ -18,6 +18,7 @@
 //! ```
 
 mod definition;
+mod description;
 mod keys;
 mod resolve;
 mod syntax;
@@ -29,9 +30,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 pub(crate) use definition::{Definition, Kind};
+pub use description::{Accepts, Description, descriptions};
 pub use keys::Value;
 pub use resolve::{Files, Resolved};
 pub(crate) use table::OPTIONS;
+pub use trace::{Change, Listener};
 
 use crate::Target;
 use crate::diagnostic::{Diagnostic, Report, Span, codes};

@@ -4,10 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::trace::{self, Trace};
+use super::trace::{self, Listener, Trace};
 use super::{Error, OPTIONS, Result, Settings};
 use crate::dialect::Limits;
-use crate::pipeline::{Device, Driver, Fix, Os, Profiles};
+use crate::pipeline::{Device, Driver, Fix, Os, Profiles, lean};
 use crate::{Includer, Options, Translator};
 
 /// Supplies the files that options name. [`FileSystem`](crate::files::FileSystem) reads real ones.
@@ -23,6 +23,12 @@ pub trait Files {
     fn includer(&mut self, folders: &[PathBuf], is_untrusted: bool) -> Option<Arc<dyn Includer>> {
         let _ = (folders, is_untrusted);
         None
+    }
+
+    /// What is given the changes that `--print-after` asks for. By default they go to standard
+    /// error.
+    fn listener(&mut self) -> Listener {
+        Box::new(trace::print_change)
     }
 }
 
@@ -68,6 +74,9 @@ impl Settings {
             }
             option.apply(&given.value, &mut draft, files)?;
         }
+        if lean::IS_LEAN && draft.driver.is_some() {
+            return Err(lean::lacks("the profiles of drivers").into());
+        }
         Ok(draft.finish(files))
     }
 }
@@ -87,7 +96,8 @@ impl Draft {
         let Self { mut options, include_folders, print_after, shows_timings, driver } = self;
         options.includer = files.includer(&include_folders, options.is_hardened());
         if shows_timings || !print_after.is_empty() {
-            options.observer = Some(Arc::new(Trace::new(print_after.clone(), shows_timings)));
+            let trace = Trace::new(print_after.clone(), shows_timings, files.listener());
+            options.observer = Some(Arc::new(trace));
         }
         // The profiles come last, since they depend on the target and defer to `--disable`.
         let fixes = driver.map(|driver| driver.apply(&mut options));

@@ -8,7 +8,7 @@ use super::{Definition, Kind, syntax};
 use crate::back::spirv::{DebugInfo, Environment};
 use crate::back::wgsl;
 use crate::dialect::{Api, Spec};
-use crate::pipeline::{Os, Profiles, parse_vendor_id};
+use crate::pipeline::{Os, Profiles, lean, parse_vendor_id};
 use crate::tree_util::Rules;
 use crate::{Options, Prelude, Target};
 
@@ -440,6 +440,9 @@ pub(crate) static OPTIONS: &[Definition] = &[
         value_name: "FILE",
         help: "A file of more drivers and their fixes",
         kind: Kind::Paths(|draft, path, files| {
+            if lean::IS_LEAN {
+                return Err(lean::lacks("the profiles of drivers").into());
+            }
             let (name, text) = read(path, files)?;
             let profiles = draft.driver().profiles.get_or_insert_with(Profiles::built_in);
             Ok(profiles.add(&name, &text, |rules: &str| files.read(rules.as_ref()))?)

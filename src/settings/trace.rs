@@ -1,4 +1,4 @@
-//! `--print-after` and `--timings`. Both write to standard error.
+//! `--print-after` and `--timings`. By default, both write to standard error.
 
 use std::io::Write;
 use std::sync::Mutex;
@@ -13,8 +13,27 @@ use crate::tree_util::to_glsl;
 /// The value of `--print-after` that means every pass.
 const EVERY_PASS: &str = "all";
 
+/// What a pass has made of a shader, in GLSL.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Change {
+    /// The name of the pass.
+    pub pass: &'static str,
+    /// The name of the shader's source.
+    pub file: String,
+    /// The code before the pass.
+    pub before: String,
+    /// The code after it. It is the same only if `--print-after` names this pass.
+    pub after: String,
+}
+
+/// Is given each [`Change`].
+pub type Listener = Box<dyn Fn(Change) + Send + Sync>;
+
 pub struct Trace {
     print_after: Vec<String>,
+    listener: Listener,
     /// In the order in which the steps first ran.
     timings: Option<Mutex<Vec<Timing>>>,
 }
@@ -39,8 +58,8 @@ pub fn check_passes(print_after: &[String], translator: &Translator) -> Result<(
 }
 
 impl Trace {
-    pub fn new(print_after: Vec<String>, shows_timings: bool) -> Self {
-        Self { print_after, timings: shows_timings.then(Mutex::default) }
+    pub fn new(print_after: Vec<String>, shows_timings: bool, listener: Listener) -> Self {
+        Self { print_after, listener, timings: shows_timings.then(Mutex::default) }
     }
 
     fn names(&self, pass: &str) -> bool {
@@ -55,14 +74,21 @@ impl Trace {
         }
     }
 
-    fn show_change(&self, pass: &str, before: &str, shader: &Shader) {
-        let file = printable(&shader.sources.files()[0].name);
+    fn show_change(&self, pass: &'static str, before: String, shader: &Shader) {
         let after = text_of(shader);
-        if before != after {
-            show(&describe_change(&file, pass, before, &after));
-        } else if self.names(pass) {
-            show(&format!("{pass} leaves the code of {file} as it is\n"));
+        if before != after || self.names(pass) {
+            let file = shader.sources.files()[0].name.to_string();
+            (self.listener)(Change { pass, file, before, after });
         }
+    }
+}
+
+pub fn print_change(Change { pass, file, before, after }: Change) {
+    let file = printable(&file);
+    if before == after {
+        show(&format!("{pass} leaves the code of {file} as it is\n"));
+    } else {
+        show(&describe_change(&file, pass, &before, &after));
     }
 }
 
@@ -78,12 +104,15 @@ impl Observer for Trace {
         let texts_before: Vec<String> =
             if is_printed { shaders.iter().map(text_of).collect() } else { Vec::new() };
 
-        let start = Instant::now();
+        // WebAssembly has no clock.
+        let start = self.timings.is_some().then(Instant::now);
         let result = work(shaders);
-        self.record(step, start.elapsed());
+        if let Some(start) = start {
+            self.record(step, start.elapsed());
+        }
         result?;
 
-        for (before, shader) in texts_before.iter().zip(&*shaders) {
+        for (before, shader) in texts_before.into_iter().zip(&*shaders) {
             self.show_change(step.name(), before, shader);
         }
         Ok(())

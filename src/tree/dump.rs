@@ -180,7 +180,7 @@ pub(super) fn describe(shader: &Shader, op: Op) -> String {
         Op::Function(id) | Op::Callback(id) => format!("function {}", function(id)),
         Op::Builtin(overload) => format!("call {}", overload.function().name()),
         Op::Jump(jump) => jump.keyword().into(),
-        Op::Loop(kind) => format!("{kind:?}").to_lowercase(),
-        _ => format!("{op:?}").to_lowercase(),
+        Op::Loop(kind) => format!("{kind:?}").to_ascii_lowercase(),
+        _ => format!("{op:?}").to_ascii_lowercase(),
     }
 }

@@ -323,7 +323,7 @@ impl Host<Fact> for Lane<'_, '_> {
                 self.barrier(state)?
             }
             // Running in turn, the invocations see each other's writes at once.
-            (Effect::SideEffect, _) if function.name().to_lowercase().contains("barrier") => {}
+            (Effect::SideEffect, _) if function.name().to_ascii_lowercase().contains("barrier") => {}
             (Effect::SideEffect, _) if state.is_divergent => {
                 self.event(function, &[Fact::UNDEFINED], state)
             }

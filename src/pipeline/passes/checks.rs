@@ -48,13 +48,13 @@ pub(super) const CHECKS: &[Pass] = &[
         "cap-declarations",
         "rejects more than 1024 output components, or too many uniform blocks",
         cap_declarations,
-    )
+    ).unless_lean()
     .off(),
     Pass::plain(
         "no-rectangle-textures",
         "withholds GL_ARB_texture_rectangle, and rejects its types",
         |shader| no_rectangle_textures(shader),
-    )
+    ).unless_lean()
     .off(),
     Pass::switch(
         "allow-late-disable",
@@ -68,7 +68,7 @@ pub(super) const CHECKS: &[Pass] = &[
     .when(|options| options.lint),
     Pass::each("check-rules", "checks that each rule keeps the meaning", |shader, context| {
         check_rules(shader, &context.options.rules)
-    })
+    }).unless_lean()
     .when(|options| options.check_meaning && !options.rules.is_empty()),
     Pass::program(
         "match-uniform-sizes",

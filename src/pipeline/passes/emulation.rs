@@ -15,7 +15,7 @@ pub(super) const FEATURES: &[Pass] = &[
         "multiview-by-instancing",
         "draws each view of GL_OVR_multiview as an instance",
         multiview_by_instancing,
-    )
+    ).unless_lean()
     .off()
     .changes_meaning("takes the view from the instance"),
     Pass::each(
@@ -44,7 +44,7 @@ pub(super) const VERTEX_OUTPUTS: &[Pass] = &[
         "feedback-to-buffers",
         "stores what transform feedback captures to storage buffers",
         emulate_feedback,
-    )
+    ).unless_lean()
     .off()
     .changes_meaning("writes buffers"),
     Pass::for_vertices("clamp-point-size", "clamps gl_PointSize to the limits", clamp_point_size),
@@ -111,17 +111,17 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         "orders the fragments that reach the images of planes",
         Switch::PlsInterlock,
     ),
-    Pass::plain("alpha-to-coverage", "derives the sample mask from alpha", alpha_to_coverage)
+    Pass::plain("alpha-to-coverage", "derives the sample mask from alpha", alpha_to_coverage).unless_lean()
         .off()
         .changes_meaning("masks samples as a uniform says"),
     Pass::each(
         "alpha-to-written-mask",
         "does that only in a shader that writes the sample mask",
         keep_coverage_with_mask,
-    )
+    ).unless_lean()
     .off()
     .changes_meaning("masks samples as a uniform says"),
-    Pass::plain("advanced-blend", "blends by the advanced equations in the shader", advanced_blend)
+    Pass::plain("advanced-blend", "blends by the advanced equations in the shader", advanced_blend).unless_lean()
         .off()
         .changes_meaning("blends as a uniform says"),
     Pass::plain("drop-frag-depth", "writes no depth, for a target without one", drop_frag_depth)
@@ -131,10 +131,10 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         "sample-external-texels",
         "turns texelFetch of an external texture into texture",
         sample_video,
-    )
+    ).unless_lean()
     .when(is_for_vulkan)
     .changes_meaning("goes through the sampler"),
-    Pass::plain("yuv-channel-order", "puts Y, U and V where Vulkan has them", yuv_channel_order)
+    Pass::plain("yuv-channel-order", "puts Y, U and V where Vulkan has them", yuv_channel_order).unless_lean()
         .when(is_for_vulkan)
         .changes_meaning("exchanges channels"),
 ];

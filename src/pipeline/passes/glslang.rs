@@ -13,14 +13,14 @@ pub(super) const DISCARD: &[Pass] = &[Pass::plain(
     "discard-to-demote",
     "turns discard into demote in Vulkan's GLSL, from SPIR-V 1.6 on",
     demote,
-)
+).unless_lean()
 .when(demotes_by_default)
 .changes_meaning("goes on as a helper invocation after discard")];
 
 pub(super) const NUMBERING: &[Pass] = &[
     Pass::each("shift-bindings", "adds a base to the bindings of each kind", |shader, context| {
         shift_bindings(shader, &context.options.binding_shifts)
-    })
+    }).unless_lean()
     .when(|options| !options.binding_shifts.is_empty()),
     Pass::program("map-bindings", "binds resources in glslang's order", |shaders, context| {
         let options = context.options;
@@ -28,7 +28,7 @@ pub(super) const NUMBERING: &[Pass] = &[
             if options.like_glslang { UnusedResources::AtZero } else { UnusedResources::Numbered };
         map_bindings(shaders, &options.binding_shifts, unused);
         Ok(())
-    })
+    }).unless_lean()
     .when(|options| {
         let is_shifted = !options.binding_shifts.is_empty();
         is_shifted && options.capabilities().has_bind_groups || numbers_for_opengl(options)
@@ -36,12 +36,12 @@ pub(super) const NUMBERING: &[Pass] = &[
     Pass::program("map-locations", "numbers inputs and outputs as declared", |shaders, _| {
         map_locations(shaders);
         Ok(())
-    })
+    }).unless_lean()
     .off(),
     Pass::program("map-uniform-locations", "numbers the uniforms outside blocks", |shaders, _| {
         map_uniform_locations(shaders);
         Ok(())
-    })
+    }).unless_lean()
     .when(|options| {
         numbers_for_opengl(options)
             || options.writes_spirv_for_opengl() && options.enables("map-locations")
@@ -49,7 +49,7 @@ pub(super) const NUMBERING: &[Pass] = &[
 ];
 
 pub(super) const SPIRV: &[Pass] = &[
-    Pass::program("fit-opengl-spirv", "leaves what GL_ARB_gl_spirv has", fit_program_to_opengl)
+    Pass::program("fit-opengl-spirv", "leaves what GL_ARB_gl_spirv has", fit_program_to_opengl).unless_lean()
         .when(Options::writes_spirv_for_opengl)
         .changes_meaning("uses other variables for built-ins"),
     Pass::switch("nan-clamp", "makes min, max and clamp ignore a NaN in SPIR-V", Switch::NanClamp),

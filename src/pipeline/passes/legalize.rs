@@ -1,6 +1,6 @@
 //! The passes that rewrite what WGSL, HLSL or MSL lacks. The table of targets chooses them.
 
-use crate::pipeline::{Options, Pass};
+use crate::pipeline::{Options, Pass, Target};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
 
@@ -24,8 +24,13 @@ fn specializable(lacks: Lacks) -> Specializable {
 /// A pass that is on for the targets that lack `$what`.
 macro_rules! without {
     ($what:ident: $pass:expr) => {
-        $pass.when(|options: &Options| lacks(options, Lacks::$what))
+        for_lack(Lacks::$what, $pass).when(|options: &Options| lacks(options, Lacks::$what))
     };
+}
+
+/// Of the lean build's targets, WGSL lacks the most.
+const fn for_lack(what: Lacks, pass: Pass) -> Pass {
+    if Target::Wgsl.capabilities().lacks.intersects(what) { pass } else { pass.unless_lean() }
 }
 
 pub(super) const RESOURCES: &[Pass] = &[
@@ -62,7 +67,7 @@ pub(super) const CODE: &[Pass] = &[
         "guard-accesses",
         "makes texel accesses, runtime indices and integer divisions harmless",
         guard_accesses,
-    )
+    ).unless_lean()
     .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
@@ -231,7 +236,7 @@ pub(super) const CODE: &[Pass] = &[
         "ensure-loop-progress",
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
         ensure_loop_progress,
-    )
+    ).unless_lean()
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
     without!(ENDLESS_LOOPS: Pass::plain(
         "bound-endless-loops",

@@ -33,7 +33,7 @@ pub(super) const BUILTINS: &[Pass] = &[
         "name-builtins",
         "gives the user's names to the variables that stand for built-ins",
         |shaders, context| name_builtins(shaders, &context.options.builtin_names),
-    )
+    ).unless_lean()
     .when(|options| !options.builtin_names.is_empty())
     .changes_meaning(OTHER_BUILTINS),
     Pass::plain(
@@ -94,7 +94,7 @@ pub(super) const INTERFACE: &[Pass] = &[
     .changes_meaning("reads attachments for the framebuffer"),
     Pass::program("half-uniforms", "stores mediump uniforms in 16 bits", |shaders, _| {
         half_uniforms(shaders)
-    })
+    }).unless_lean()
     .lowering()
     .off()
     .changes_meaning("rounds these uniforms"),

@@ -8,7 +8,7 @@ use crate::transforms::optimize::*;
 use crate::tree::Shader;
 
 const fn optimization(name: &'static str, summary: &'static str, run: ShaderFn) -> Pass {
-    Pass::plain(name, summary, run).when(|options| options.optimize)
+    Pass::plain(name, summary, run).unless_lean().when(|options| options.optimize)
 }
 
 pub(super) const OPTIMIZATIONS: &[Pass] = &[
@@ -16,12 +16,12 @@ pub(super) const OPTIMIZATIONS: &[Pass] = &[
         "fix-uniforms",
         "gives uniforms the values in the options",
         |shaders, context| fix_uniforms(shaders, &context.options.fixed_uniforms),
-    )
+    ).unless_lean()
     .when(|options| !options.fixed_uniforms.is_empty())
     .changes_meaning("ignores what the host gives these uniforms"),
     optimization("merge-functions", "keeps one of each identical function", merge_functions),
     optimization("inline-functions", "replaces calls with bodies", inline_functions),
-    Pass::each("propagate-constants", "folds what always has one value", fold_constants)
+    Pass::each("propagate-constants", "folds what always has one value", fold_constants).unless_lean()
         .when(|options| options.optimize),
     optimization("drop-dead-branches", "removes branches that are never taken", drop_dead_branches),
     optimization("split-structs", "turns local structs into variables", split_structs),
@@ -40,7 +40,7 @@ pub(super) const OPTIMIZATIONS: &[Pass] = &[
         "drop-unread-varyings",
         "removes what the next stage never reads",
         |shaders, context| drop_unread_varyings(shaders, &context.options.feedback_varyings),
-    )
+    ).unless_lean()
     .when(|options| options.optimize),
 ];
 

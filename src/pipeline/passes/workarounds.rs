@@ -8,7 +8,7 @@ use crate::target::Lacks;
 use crate::transforms::workarounds::*;
 
 const fn fix(name: &'static str, summary: &'static str, run: ShaderFn) -> Pass {
-    Pass::plain(name, summary, run).off()
+    Pass::plain(name, summary, run).unless_lean().off()
 }
 
 fn is_for_fxc(options: &Options) -> bool {
@@ -56,7 +56,7 @@ pub(super) const OUTPUT_LOCATIONS: &[Pass] = &[Pass::each(
 
 /// Rewrites of expressions, in what earlier passes have added too.
 pub(super) const EXPRESSIONS: &[Pass] = &[
-    fix("widen-outputs", "pads fragment outputs to four components", widen_outputs)
+    Pass::plain("widen-outputs", "pads fragment outputs to four components", widen_outputs)
         .when(|options| options.capabilities().needs_full_outputs || options.is_hardened())
         .contract(&[Needs(Guarantee::REFLECTED)])
         .changes_meaning("writes zero to the components that an output lacks"),
@@ -65,9 +65,9 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
         .changes_meaning("gives members of blocks other types over the same bytes"),
     Pass::each("own-pack-helpers", "defines the pack and unpack functions", |shader, context| {
         own_pack_helpers(shader, context.version().unwrap_or(Version::gl(460)))
-    })
+    }).unless_lean()
     .off(),
-    fix("highp-bit-field-base", "takes bit fields from a highp variable", highp_bit_field_base)
+    Pass::plain("highp-bit-field-base", "takes bit fields from a highp variable", highp_bit_field_base)
         .when(|options| options.capabilities().has_precision),
     fix("highp-pack-argument", "gives packUnorm4x8 a highp argument", highp_pack_argument),
     fix("project-cube-gradients", "projects cube gradients onto the face", project_cube_gradients)
@@ -94,7 +94,7 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
             int_negate_by_not(shader)?;
         }
         Ok(())
-    })
+    }).unless_lean()
     .off(),
     fix("float-negate-by-subtract", "turns -x into 0.0 - x", float_negate_by_subtract)
         .changes_meaning("gives a negated zero no sign"),
@@ -116,7 +116,7 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
         "takes swizzles from under computed indices",
         unswizzle_dynamic_index,
     ),
-    fix(
+    Pass::plain(
         "unswizzle-block-index",
         "keeps indices off the swizzles of a block's members",
         unswizzle_block_index,
@@ -143,7 +143,7 @@ pub(super) const VULKAN: &[Pass] = &[
         "match-varying-precision",
         "gives a varying one precision in both stages",
         |shaders, _| Ok(match_varying_precision(shaders)?),
-    )
+    ).unless_lean()
     .off(),
 ];
 
@@ -155,7 +155,7 @@ pub(super) const STATEMENTS: &[Pass] = &[
         one_body_switch_to_loop,
     )
     .when(is_for_fxc),
-    fix(
+    Pass::plain(
         "continue-through-switches",
         "leaves an inner switch before a continue",
         continue_through_switches,
@@ -165,7 +165,7 @@ pub(super) const STATEMENTS: &[Pass] = &[
     Pass::each("loop-and-true", "turns while (c) into while (c && true)", |shader, context| {
         // WebGL 1 accepts only one form of loop.
         if context.version() == Some(Version::es(100)) { Ok(()) } else { loop_and_true(shader) }
-    })
+    }).unless_lean()
     .off(),
     fix("not-by-compare", "turns !b into b == false", not_by_compare),
     fix("touch-unused-blocks", "names the members of unused blocks in main", touch_unused_blocks),

@@ -15,14 +15,15 @@ use crate::tree::{
 /// Keeps the generated rows short.
 const NO: u16 = Availability::NO_VERSION;
 
-/// The start and the end of some rows of a table. Unlike a slice, it needs no relocation.
+/// The start and the number of some rows of a table. Unlike a slice, it needs no relocation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RowRange(pub u16, pub u16);
 
 impl RowRange {
     #[inline]
     pub fn range(self) -> Range<usize> {
-        self.0.into()..self.1.into()
+        let start = usize::from(self.0);
+        start..start + usize::from(self.1)
     }
 }
 

@@ -55,8 +55,8 @@ impl Word {
     /// the rarer types.
     #[inline]
     pub fn overloads(&self) -> impl ExactSizeIterator<Item = Overload> + Clone + use<> {
-        let RowRange(start, end) = self.overloads;
-        (start..end).map(Overload)
+        let RowRange(start, count) = self.overloads;
+        (start..start + count).map(Overload)
     }
 
     /// Each declaration of a variable with this spelling.

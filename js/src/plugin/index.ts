@@ -1,0 +1,64 @@
+// The plugin for bundlers. The manual is `docs/translating/bundlers.md`.
+
+import { resolve } from 'node:path';
+import { createUnplugin, type UnpluginFactory } from 'unplugin';
+import { ChamferError } from '../diagnostics.ts';
+import { type CompileOptions, compile } from './module.ts';
+import { Reader } from './reader.ts';
+import { ASSET_ID, parseRequest, SHADER_ID } from './request.ts';
+
+export type PluginOptions = CompileOptions & {
+  /** The imports that are shaders. By default, those that end in a stage's suffix or `.glsl`. */
+  files?: RegExp;
+};
+
+const factory: UnpluginFactory<PluginOptions | undefined> = (pluginOptions = {}) => {
+  const { files = SHADER_ID, ...options } = pluginOptions;
+  /** What each import has looked at, when it was last compiled. */
+  const readers = new Map<string, Reader>();
+  return {
+    name: 'chamfer',
+    enforce: 'pre',
+    transform: {
+      filter: { id: { include: files, exclude: ASSET_ID } },
+      async handler(text, id) {
+        const reader = new Reader();
+        readers.set(id, reader);
+        try {
+          const { code, warnings } = await compile(parseRequest(id), text, options, reader);
+          for (const warning of warnings) this.warn(warning.rendered.trimEnd());
+          return { code, map: { mappings: '' } };
+        } catch (error) {
+          throw error instanceof ChamferError ? located(error) : error;
+        } finally {
+          for (const path of reader.found) this.addWatchFile(path);
+        }
+      },
+    },
+    vite: {
+      // Vite forgets the watched files of a module that has failed, and watches no missing file.
+      hotUpdate({ file, modules }) {
+        const path = resolve(file);
+        const affected = new Set(modules);
+        for (const [id, { found, missing }] of readers) {
+          const module = this.environment.moduleGraph.getModuleById(id);
+          if (module && (found.has(path) || missing.has(path))) {
+            this.environment.moduleGraph.invalidateModule(module);
+            affected.add(module);
+          }
+        }
+        return [...affected];
+      },
+    },
+  };
+};
+
+/** The error in the form from which Vite and Rollup show a place. It has no use for a stack. */
+function located({ diagnostics, message }: ChamferError): Error {
+  const first = diagnostics.find((diagnostic) => diagnostic.severity === 'error');
+  const at = first?.location;
+  const loc = at ? { file: resolve(at.file), line: at.line, column: at.column } : undefined;
+  return Object.assign(new Error(first?.message), { loc, frame: message, stack: message });
+}
+
+export const plugin = createUnplugin(factory);

@@ -1,0 +1,5 @@
+import { plugin } from './index.ts';
+
+export type { PluginOptions } from './index.ts';
+
+export default plugin.rollup;

@@ -1,0 +1,37 @@
+// Checks a sample of other people's shaders, from files with a JSON record on each line.
+//
+//     node js/tests/corpus.ts bytes COUNT FILE...    Each target's output is the command's
+//     node js/tests/corpus.ts draw COUNT FILE...     WebGPU draws what WebGL draws
+
+import { openTestPage } from './support/browser.ts';
+import { assertSameAsCommand, TARGETS } from './support/command.ts';
+import { type Case, readRecords, sample } from './support/records.ts';
+
+async function compareBytes(cases: readonly Case[]): Promise<void> {
+  let accepted = 0;
+  // The targets of the lean module come first, since it is not used once the full one has loaded.
+  for (const target of TARGETS) {
+    for (const test of cases) accepted += Number(await assertSameAsCommand(test, target));
+  }
+  const refused = cases.length * TARGETS.length - accepted;
+  console.log(`${accepted} translations and ${refused} refusals are the command's`);
+}
+
+async function compareDrawings(cases: readonly Case[]): Promise<void> {
+  const page = await openTestPage();
+  const verdicts: string[] = [];
+  for (const test of cases) {
+    const verdict = await page.call('compareDrawing', test).catch(String);
+    if (verdict !== 'same') console.log(`${test.id}: ${verdict}`);
+    verdicts.push(verdict);
+  }
+  await page.close();
+  const same = verdicts.filter((verdict) => verdict === 'same').length;
+  const drawn = verdicts.filter((verdict) => !verdict.startsWith('skipped')).length;
+  console.log(`${same} of ${drawn} programs draw the same, and ${cases.length - drawn} are skipped`);
+  if (same < drawn || drawn === 0) process.exitCode = 1;
+}
+
+const [task, count, ...paths] = process.argv.slice(2);
+const cases = sample(readRecords(paths), Number(count));
+await (task === 'draw' ? compareDrawings(cases) : compareBytes(cases));
