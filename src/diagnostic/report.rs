@@ -96,6 +96,11 @@ impl Report {
         self.entries.iter().map(|entry| Self { entries: vec![entry.clone()] })
     }
 
+    /// The names of the files that had been read for each diagnostic.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.entries.iter().flat_map(|(_, sources)| sources.files()).map(|file| &file.name)
+    }
+
     /// One line a diagnostic, as `glGetShaderInfoLog` gives them: `ERROR: 0:14: ...`.
     pub fn info_log(&self) -> String {
         let mut log = String::new();

@@ -43,7 +43,8 @@ impl Schedule {
             match pass.body {
                 Body::Switch(switch) => switches.push((pass.name, switch)),
                 Body::Omitted => return Err(lean::lacks(pass.name)),
-                _ => enabled.push(pass.clone()),
+                _ if pass.suits_target(options) => enabled.push(pass.clone()),
+                _ => enabled.push(Pass { body: Body::WithoutEffect, ..pass.clone() }),
             }
         }
         check_phases(&enabled)?;

@@ -25,6 +25,18 @@ pub enum NativeLayout {
     Metal,
 }
 
+/// The languages that SDL's GPU API has rules for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SdlGpuFormat {
+    /// SPIR-V, where a texture and its sampler are one descriptor.
+    Spirv,
+    /// HLSL, where a sampler's register has the number of its texture's.
+    Hlsl,
+    /// MSL, where bindings become indices in the argument tables.
+    Msl,
+}
+
 bitflags::bitflags! {
     /// What the tree has and a target does not. A pass rewrites each.
     #[derive(Clone, Copy, Debug)]
@@ -93,6 +105,10 @@ bitflags::bitflags! {
         const DEEP_EXPRESSIONS = 1 << 31;
         /// Sampling a texture of integers.
         const INTEGER_SAMPLING = 1 << 32;
+        /// Outputs of a mesh that can be written a part at a time.
+        const MESH_ARRAYS = 1 << 50;
+        /// Stores of a vector of three that leave the word after it alone.
+        const TIGHT_STORES = 1 << 51;
     }
 }
 
@@ -135,8 +151,12 @@ pub(crate) struct Capabilities {
     /// If textures and samplers are bound apart, and arrays of them one element at a time: the
     /// longest such array.
     pub longest_split_array: Option<u32>,
+    /// Whether each stage binds resources by their indices in Metal's argument tables.
+    pub has_argument_tables: bool,
     /// Whether the host must know which storage buffers are only read.
     pub binds_read_only_buffers: bool,
+    /// What it is to SDL, if that takes it.
+    pub sdl_gpu_format: Option<SdlGpuFormat>,
     /// Whether it has subpass inputs.
     pub has_input_attachments: bool,
     /// Whether a fragment shader can ask for the tests of depth and stencil to come before it.
@@ -174,7 +194,9 @@ const GLSL: Capabilities = Capabilities {
     assumes_loops_end: false,
     has_bind_groups: false,
     longest_split_array: None,
+    has_argument_tables: false,
     binds_read_only_buffers: false,
+    sdl_gpu_format: None,
     has_input_attachments: true,
     has_early_tests: true,
     reads_framebuffer: false,
@@ -203,12 +225,27 @@ const SPIRV: Capabilities = Capabilities {
     conventions: Api::Vulkan,
     has_libraries: false,
     has_bind_groups: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Spirv),
     ..GLSL
 };
 
 /// What takes the place of [`SPIRV`] in the environment of `GL_ARB_gl_spirv`.
-pub(crate) const SPIRV_FOR_OPENGL: Capabilities =
-    Capabilities { api_name: "opengl", conventions: Api::OpenGl, has_bind_groups: false, ..SPIRV };
+pub(crate) const SPIRV_FOR_OPENGL: Capabilities = Capabilities {
+    api_name: "opengl",
+    conventions: Api::OpenGl,
+    has_bind_groups: false,
+    sdl_gpu_format: None,
+    ..SPIRV
+};
+
+/// What takes the place of [`SPIRV`] for SDL, which flips the viewport and has no arrays of
+/// descriptors.
+pub(crate) const SPIRV_FOR_SDL: Capabilities = Capabilities {
+    has_top_row_first: true,
+    longest_split_array: Some(u32::MAX),
+    binds_read_only_buffers: true,
+    ..SPIRV
+};
 
 const LACKED_BY_ALL_THREE: Lacks = Lacks::SEQUENCES
     .union(Lacks::LOOKUPS)
@@ -250,6 +287,7 @@ const WGSL: Capabilities = Capabilities {
     // Only a device with binding arrays can have more.
     longest_split_array: Some(64),
     binds_read_only_buffers: true,
+    sdl_gpu_format: None,
     has_input_attachments: false,
     has_early_tests: false,
     has_draw_parameters: false,
@@ -295,6 +333,7 @@ const HLSL: Capabilities = Capabilities {
     spirv_extensions: &[Extension::EXT_ray_query, Extension::EXT_ray_flags_primitive_culling],
     can_be_minified: false,
     assumes_loops_end: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Hlsl),
     has_early_tests: true,
     ..WGSL
 };
@@ -323,9 +362,28 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SPECIALIZED_VARIABLES)
         .union(Lacks::SPECIALIZED_SHARED)
         .union(Lacks::SHARED_SWIZZLE_STORES)
+        .union(Lacks::MESH_ARRAYS)
+        .union(Lacks::TIGHT_STORES)
         .union(Lacks::ROBUSTNESS),
+    spirv_extensions: &[
+        Extension::EXT_ray_query,
+        Extension::EXT_ray_flags_primitive_culling,
+        Extension::EXT_opacity_micromap,
+        Extension::EXT_opacity_micromap_ray_query_mode,
+        Extension::EXT_fragment_invocation_density,
+        Extension::EXT_nontemporal_keyword,
+        Extension::EXT_optional_input_attachment_index,
+        Extension::EXT_shader_quad_control,
+        Extension::EXT_split_barrier,
+        Extension::EXT_texture_offset_non_const,
+        Extension::KHR_compute_shader_derivatives,
+        Extension::EXT_terminate_invocation,
+        Extension::KHR_memory_scope_semantics,
+    ],
     missing_builtins: builtins::MISSING_IN_MSL,
     reads_framebuffer: true,
+    sdl_gpu_format: Some(SdlGpuFormat::Msl),
+    has_argument_tables: true,
     native_layout: Some(NativeLayout::Metal),
     // Metal has 16 slots for samplers.
     longest_split_array: Some(16),

@@ -1,7 +1,7 @@
 //! The library's tables, from which `js/build` generates TypeScript.
 
-use chamfer::settings::{Description, descriptions};
 use chamfer::Stage;
+use chamfer::settings::{Description, descriptions};
 use serde::Serialize;
 
 use crate::host;

@@ -3,7 +3,7 @@
 //! A 1D texture is a 2D one of one row, since Metal's have no levels. A cube image is an array.
 
 use super::Printer;
-use super::builtin::atomic_name;
+use super::synchronization::atomic_name;
 use crate::back::text::{Level, Precedence, Usage, halves};
 use crate::diagnostic::Span;
 use crate::dialect::Stage;
@@ -30,12 +30,10 @@ impl Printer<'_> {
         let variable = &self.shader[id];
         let is_depth = self.language.usages.has(id, Usage::COMPARES);
         let is_storage = image.kind == ImageKind::Storage;
-        if is_storage && image.multisampled {
-            self.refuse(variable.span, "multisampled images");
-        } else if image.multisampled && image.arrayed {
+        if image.multisampled && image.arrayed {
             self.require_version(23, variable.span, "multisampled arrays on every platform");
         } else if image.texel.bits() != 32 {
-            self.not_yet(variable.span, "images of 64-bit integers");
+            self.refuse_for_now(variable.span, "images of 64-bit integers");
         }
         self.put(if is_depth { "depth" } else { "texture" });
         self.put(match image.dimension {
@@ -48,7 +46,7 @@ impl Printer<'_> {
         self.put(if image.arrayed || is_cube_image(image) { "_array<" } else { "<" });
         self.type_name(Type::of(image.texel));
         self.put(match variable.qualifiers {
-            _ if !is_storage => ">",
+            _ if !is_storage || image.multisampled => ">",
             qualifiers if qualifiers.contains(Qualifiers::READONLY) => ", access::read>",
             qualifiers if qualifiers.contains(Qualifiers::WRITEONLY) => ", access::write>",
             _ => ", access::read_write>",
@@ -72,7 +70,9 @@ impl Printer<'_> {
             (Builtin::SubpassLoad, ..) => self.expression(texture, Precedence::POSTFIX),
             (Builtin::TextureSize | Builtin::ImageSize, ..) => self.size(texture, image, call),
             (Builtin::TextureQueryLevels, ..) => self.count(texture, "get_num_mip_levels"),
-            (Builtin::TextureSamples, ..) => self.count(texture, "get_num_samples"),
+            (Builtin::TextureSamples | Builtin::ImageSamples, ..) => {
+                self.count(texture, "get_num_samples")
+            }
             (Builtin::TextureQueryLod, _, Some(sampler)) => {
                 self.query_lod([texture, sampler], image, call)
             }
@@ -83,7 +83,7 @@ impl Printer<'_> {
                 self.refuse_function(call);
             }
             (_, Some(lookup), _) if lookup.sparse_texel.is_some() => {
-                self.not_yet(shader.span(call), "sparse lookups");
+                self.refuse_for_now(shader.span(call), "sparse lookups");
             }
             (_, Some(lookup), _) => {
                 // A depth is read as one number, where GLSL gives a colour.
@@ -136,7 +136,9 @@ impl Printer<'_> {
 
     fn query_lod(&mut self, [texture, sampler]: [NodeId; 2], image: Image, call: NodeId) {
         let [_, point] = self.shader.operands(call);
-        self.require_fragment(call);
+        if self.shader.stage() != Stage::Fragment {
+            self.refuse(self.shader.span(call), "`textureQueryLod` outside fragment shaders");
+        }
         self.require_version(22, self.shader.span(call), "`textureQueryLod`");
         let given = self.type_of_texture(texture, image);
         let rest = format!(
@@ -197,6 +199,19 @@ impl Printer<'_> {
         let arguments = shader.children(call);
         let variable = shader.root_variable(arguments[0]).map(|id| &shader[id]);
         match (function, atomic_operation(function)) {
+            (Builtin::ImageLoad, _) if image.multisampled => {
+                self.method(arguments[0], "read");
+                self.texel(image, arguments[1], None);
+                self.put(", ");
+                self.argument_of(arguments[2], Scalar::Uint);
+                self.put(")");
+            }
+            _ if image.multisampled => {
+                self.refuse(shader.span(call), "way to write a multisampled image");
+            }
+            (Builtin::ImageAtomicLoad | Builtin::ImageAtomicStore, _) => {
+                self.refuse_for_now(shader.span(call), &format!("`{}`", function.name()));
+            }
             (Builtin::ImageLoad, _) => {
                 // An invocation sees its own stores only after a fence.
                 if variable.is_some_and(|it| !it.qualifiers.contains(Qualifiers::READONLY)) {
@@ -218,7 +233,8 @@ impl Printer<'_> {
                 self.put(")");
             }
             (_, Some(operation)) if shader.ty(call).is_integer() => {
-                self.image_atomic(operation, image, call)
+                let count = if operation == AtomicOperation::CompareAndSwap { 4 } else { 3 };
+                self.in_order(call, count, |this| this.image_atomic(operation, image, call));
             }
             _ => self.refuse_function(call),
         }
@@ -300,6 +316,9 @@ impl Printer<'_> {
     fn level_option(&mut self, lookup: &Lookup, span: Span) {
         let image = lookup.image;
         let level = Level::of(self.shader, lookup, self.shader.stage() == Stage::Fragment);
+        if self.derivative_group().is_some() && !lookup.has_explicit_lod() {
+            self.refuse_for_now(span, "implicit levels of detail outside fragment shaders");
+        }
         if image.shadow && !matches!(level, Level::Implicit | Level::Zero) {
             self.require_version(23, span, "depth comparisons with a level, a bias or gradients");
         }

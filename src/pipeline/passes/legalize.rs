@@ -3,6 +3,7 @@
 use crate::pipeline::{Options, Pass, Target};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
+use crate::transforms::lowering::sdl_gpu_metal_slots;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
@@ -67,7 +68,8 @@ pub(super) const CODE: &[Pass] = &[
         "guard-accesses",
         "makes texel accesses, runtime indices and integer divisions harmless",
         guard_accesses,
-    ).unless_lean()
+    )
+    .unless_lean()
     .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
@@ -77,11 +79,12 @@ pub(super) const CODE: &[Pass] = &[
         },
     ))
     .changes_meaning("reads the same texels through other functions"),
-    without!(COMBINED_SAMPLERS: Pass::plain(
+    Pass::plain(
         "split-resources",
         "gives each texture, sampler and element of an array its own variable",
         split_resources,
-    ))
+    )
+    .when(|options| lacks(options, Lacks::COMBINED_SAMPLERS) || options.is_for_sdl_gpu())
     .changes_meaning(OTHER_UNIFORMS),
     without!(POINT_SIZES: Pass::plain(
         "points-as-pixels",
@@ -95,6 +98,12 @@ pub(super) const CODE: &[Pass] = &[
         serialize_patch,
     ))
     .changes_meaning("computes the outputs of other invocations too"),
+    without!(MESH_ARRAYS: Pass::plain(
+        "defer-mesh-calls",
+        "moves SetMeshOutputsEXT and EmitMeshTasksEXT to the end of main",
+        defer_mesh_calls,
+    ))
+    .changes_meaning("states the size of a mesh after writing it"),
     without!(AGGREGATE_VARYINGS: Pass::plain(
         "flatten-varyings",
         "gives each location its own input or output",
@@ -110,6 +119,9 @@ pub(super) const CODE: &[Pass] = &[
         "freeze-constants",
         "fixes the specialisation constants that the target cannot let the host set",
         |shader, context| {
+            if is_for_sdl_on_metal(context.options) {
+                freeze_all_constants(shader, "SDL sets no function constants");
+            }
             freeze_constants(shader, specializable(context.options.capabilities().lacks));
             Ok(())
         },
@@ -171,6 +183,12 @@ pub(super) const CODE: &[Pass] = &[
         "makes statements of assignments, ++, -- and commas",
         effects_to_statements,
     )),
+    Pass::plain(
+        "wrap-integers",
+        "makes signed arithmetic wrap, and clamps floats that become integers",
+        wrap_integers,
+    )
+    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
     Pass::each(
         "keep-memory-layout",
         "stores each block in types that have its layout",
@@ -182,6 +200,11 @@ pub(super) const CODE: &[Pass] = &[
     )
     .when(|options| options.capabilities().native_layout.is_some())
     .changes_meaning(OTHER_UNIFORMS),
+    without!(TIGHT_STORES: Pass::plain(
+        "split-padded-stores",
+        "stores each vector of three in a buffer by itself",
+        split_padded_stores,
+    )),
     without!(STRONG_EXCHANGE: Pass::each(
         "name-atomic-results",
         "gives the result of an atomic function a variable",
@@ -236,7 +259,8 @@ pub(super) const CODE: &[Pass] = &[
         "ensure-loop-progress",
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
         ensure_loop_progress,
-    ).unless_lean()
+    )
+    .unless_lean()
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
     without!(ENDLESS_LOOPS: Pass::plain(
         "bound-endless-loops",
@@ -273,3 +297,22 @@ pub(super) const PROOFS: &[Pass] = &[
         hide_constants,
     )),
 ];
+
+pub(super) const SLOTS: &[Pass] = &[
+    Pass::each(
+        "assign-metal-slots",
+        "numbers the buffers, textures and samplers that each stage uses",
+        |shader, context| assign_metal_slots(shader, &mut context.reflection.metal_slots),
+    )
+    .when(|options| options.capabilities().has_argument_tables),
+    Pass::each(
+        "sdl-gpu-metal-slots",
+        "moves them to the indices that SDL sets",
+        |shader, context| sdl_gpu_metal_slots(shader, context.reflection),
+    )
+    .when(is_for_sdl_on_metal),
+];
+
+fn is_for_sdl_on_metal(options: &Options) -> bool {
+    options.is_for_sdl_gpu() && options.capabilities().has_argument_tables
+}

@@ -65,10 +65,15 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
         .changes_meaning("gives members of blocks other types over the same bytes"),
     Pass::each("own-pack-helpers", "defines the pack and unpack functions", |shader, context| {
         own_pack_helpers(shader, context.version().unwrap_or(Version::gl(460)))
-    }).unless_lean()
+    })
+    .unless_lean()
     .off(),
-    Pass::plain("highp-bit-field-base", "takes bit fields from a highp variable", highp_bit_field_base)
-        .when(|options| options.capabilities().has_precision),
+    Pass::plain(
+        "highp-bit-field-base",
+        "takes bit fields from a highp variable",
+        highp_bit_field_base,
+    )
+    .when(|options| options.capabilities().has_precision),
     fix("highp-pack-argument", "gives packUnorm4x8 a highp argument", highp_pack_argument),
     fix("project-cube-gradients", "projects cube gradients onto the face", project_cube_gradients)
         .changes_meaning("picks another level of detail, except on Apple's GPUs"),
@@ -94,7 +99,8 @@ pub(super) const EXPRESSIONS: &[Pass] = &[
             int_negate_by_not(shader)?;
         }
         Ok(())
-    }).unless_lean()
+    })
+    .unless_lean()
     .off(),
     fix("float-negate-by-subtract", "turns -x into 0.0 - x", float_negate_by_subtract)
         .changes_meaning("gives a negated zero no sign"),
@@ -143,7 +149,8 @@ pub(super) const VULKAN: &[Pass] = &[
         "match-varying-precision",
         "gives a varying one precision in both stages",
         |shaders, _| Ok(match_varying_precision(shaders)?),
-    ).unless_lean()
+    )
+    .unless_lean()
     .off(),
 ];
 
@@ -165,7 +172,8 @@ pub(super) const STATEMENTS: &[Pass] = &[
     Pass::each("loop-and-true", "turns while (c) into while (c && true)", |shader, context| {
         // WebGL 1 accepts only one form of loop.
         if context.version() == Some(Version::es(100)) { Ok(()) } else { loop_and_true(shader) }
-    }).unless_lean()
+    })
+    .unless_lean()
     .off(),
     fix("not-by-compare", "turns !b into b == false", not_by_compare),
     fix("touch-unused-blocks", "names the members of unused blocks in main", touch_unused_blocks),
