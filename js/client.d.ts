@@ -16,6 +16,10 @@ declare module '*.glsl' {
   export { code, code as default, reflection } from 'chamfer:shader';
 }
 
+declare module '*&shader' {
+  export { code, code as default, reflection } from 'chamfer:shader';
+}
+
 declare module '*?program' {
   export { code, default, reflection } from 'chamfer:program';
 }

@@ -2,7 +2,7 @@
 // argument names describes them.
 
 import { readFileSync } from 'node:fs';
-import { decode, Instance } from '../src/instance.ts';
+import { Instance } from '../src/instance.ts';
 
 interface Description {
   key: string;
@@ -40,7 +40,7 @@ function property(option: Description): string {
 }
 
 const instance = new Instance(new WebAssembly.Module(readFileSync(process.argv[2] ?? '')));
-const tables: Tables = JSON.parse(decode(instance.call('describe', [])[0]));
+const tables: Tables = JSON.parse(String(instance.call('describe', [])[0]));
 const options = tables.options.filter((option) => !LEFT_OUT.includes(option.key));
 const files = options.filter((option) => option.accepts === 'path');
 

@@ -1,8 +1,7 @@
 // Loads each module once, and keeps an instance of it that is set up for the last options.
 
 import { type Diagnostic, internalError } from './diagnostics.ts';
-import { decode, type FindInclude, Instance, type Operation } from './instance.ts';
-import type { Reflection } from './reflection.ts';
+import { type FindInclude, Instance, type Operation, type Sent } from './instance.ts';
 import type { Stage } from './tables.ts';
 import { FULL_MODULE, LEAN_MODULE } from './urls.ts';
 
@@ -14,14 +13,14 @@ export interface Change {
   after: string;
 }
 
-/** The `Record` of `js/wasm/src/reply.rs`, and the code of each of its stages. */
+/** What `js/wasm/src/reply.rs` sends. */
 export interface Reply {
   stages: Stage[];
-  is_binary: boolean;
-  reflection: Reflection;
   diagnostics: Diagnostic[];
   changes: Change[];
-  outputs: Uint8Array<ArrayBuffer>[];
+  reflectionJson: string;
+  /** The code of each of the `stages`. */
+  outputs: Sent[];
 }
 
 export interface Request {
@@ -69,7 +68,7 @@ export function isRefusal(reply: Reply): boolean {
   return reply.diagnostics.some((diagnostic) => diagnostic.severity === 'error');
 }
 
-class Engine {
+export class Engine {
   readonly #module: WebAssembly.Module;
   #instance: Instance | undefined;
   /** Those that the instance has accepted last. */
@@ -104,6 +103,7 @@ function areEqual(first: readonly string[], second: readonly string[]): boolean 
   return first.length === second.length && first.every((item, index) => item === second[index]);
 }
 
-function parseReply([record, ...outputs]: Uint8Array<ArrayBuffer>[]): Reply {
-  return Object.assign(JSON.parse(decode(record)), { outputs });
+function parseReply([record, reflectionJson, ...outputs]: Sent[]): Reply {
+  const { stages, diagnostics, changes } = JSON.parse(String(record));
+  return { stages, diagnostics, changes, reflectionJson: String(reflectionJson), outputs };
 }

@@ -51,7 +51,7 @@ export function encodeSources(sources: Sources): string[] {
       throw new TypeError(`there is no stage \`${stage}\`: the stages are ${stages}`);
     }
     if (texts === undefined) continue;
-    for (const text of [texts].flat()) {
+    for (const text of Array.isArray(texts) ? texts : [texts]) {
       const file = toFile(text, stage, `the ${stage} shader`);
       encoded.push([stage, file.name, file.text]);
     }
@@ -62,5 +62,8 @@ export function encodeSources(sources: Sources): string[] {
 
 /** A count, and then the strings of each item. */
 export function encodeList(items: readonly (readonly string[])[]): string[] {
-  return [String(items.length), ...items.flat()];
+  const strings = [String(items.length)];
+  // `flat` is several times as slow.
+  for (const item of items) for (const text of item) strings.push(text);
+  return strings;
 }

@@ -4,7 +4,7 @@ import { ChamferError, type Diagnostic } from './diagnostics.ts';
 import { type Change, isRefusal, type Reply, run } from './engine.ts';
 import { encodeSources, type Sources } from './files.ts';
 import { Includes } from './includes.ts';
-import { decode, type Operation } from './instance.ts';
+import type { Operation } from './instance.ts';
 import { encodeOptions, type Options } from './options.ts';
 import type { Reflection } from './reflection.ts';
 import type { Stage } from './tables.ts';
@@ -24,7 +24,7 @@ export type Code<T extends Target> = T extends 'spirv' ? Uint32Array<ArrayBuffer
 export interface Translation<S extends Sources = Sources, T extends Target = Target> {
   /** The output of each stage that was given. */
   code: { -readonly [stage in keyof S]: Code<T> };
-  reflection: Reflection;
+  readonly reflection: Reflection;
   warnings: Diagnostic[];
   /** What `printAfter` has asked for. */
   changes: Change[];
@@ -42,13 +42,18 @@ export async function translate<S extends Sources, T extends Target>(
   if (!options?.target) throw new TypeError('give a target, as in `{ target: "wgsl" }`');
   const reply = await call('translate', sources, options);
   const code: { [stage in Stage]?: Code<Target> } = {};
-  reply.outputs.forEach((bytes, index) => {
-    code[reply.stages[index] as Stage] = reply.is_binary
-      ? new Uint32Array(bytes.buffer)
-      : decode(bytes);
-  });
-  const { reflection, diagnostics: warnings, changes } = reply;
-  return { code: code as Translation<S, T>['code'], reflection, warnings, changes };
+  for (const [index, stage] of reply.stages.entries()) code[stage] = reply.outputs[index];
+  let reflection: Reflection | undefined;
+  return {
+    code: code as Translation<S, T>['code'],
+    // Parsing it would add a fifth to the time of a call that wants only the code.
+    get reflection() {
+      reflection ??= JSON.parse(reply.reflectionJson) as Reflection;
+      return reflection;
+    },
+    warnings: reply.diagnostics,
+    changes: reply.changes,
+  };
 }
 
 /**
@@ -75,15 +80,14 @@ export async function reflect(
   options: Options = {},
 ): Promise<{ reflection: Reflection; warnings: Diagnostic[] }> {
   const reply = await call(options.target ? 'translate' : 'reflect', sources, options);
-  return { reflection: reply.reflection, warnings: reply.diagnostics };
+  return { reflection: JSON.parse(reply.reflectionJson), warnings: reply.diagnostics };
 }
 
 async function call(operation: Operation, sources: Sources, options: Options): Promise<Reply> {
   const includes = new Includes(options.include);
-  const lints = operation === 'check';
   const request = {
     operation,
-    options: [String(lints), ...encodeOptions(options)],
+    options: encodeOptions(options, operation === 'check'),
     sources: encodeSources(sources),
     findInclude: includes.find,
   };

@@ -8,6 +8,9 @@ export type Operation = 'configure' | 'translate' | 'check' | 'reflect' | 'descr
 /** Must not throw. */
 export type FindInclude = (name: string, from: string, isQuoted: boolean) => File | undefined;
 
+/** What a module sends: text, or the words of SPIR-V. */
+export type Sent = string | Uint32Array<ArrayBuffer>;
+
 type Exports = Record<Operation | 'start', () => void> & {
   memory: WebAssembly.Memory;
 };
@@ -18,15 +21,11 @@ const BYTES_PER_UNIT = 3;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-export function decode(bytes: Uint8Array | undefined): string {
-  return decoder.decode(bytes);
-}
-
 export class Instance {
   readonly #exports: Exports;
   /** The next one is last. */
   #outgoing: string[] = [];
-  #incoming: Uint8Array<ArrayBuffer>[] = [];
+  #incoming: Sent[] = [];
   #findInclude: FindInclude | undefined;
 
   constructor(module: WebAssembly.Module) {
@@ -34,12 +33,15 @@ export class Instance {
       peek: () => (this.#outgoing.at(-1)?.length ?? 0) * BYTES_PER_UNIT,
       pop: (start: number, capacity: number) =>
         encoder.encodeInto(this.#outgoing.pop() ?? '', this.#bytes(start, capacity)).written,
-      push: (start: number, length: number) => {
-        this.#incoming.push(this.#bytes(start, length).slice());
+      push_text: (start: number, length: number) => {
+        this.#incoming.push(decoder.decode(this.#bytes(start, length)));
+      },
+      push_words: (start: number, count: number) => {
+        this.#incoming.push(new Uint32Array(this.#bytes(start, 4 * count).slice().buffer));
       },
       include: (isQuoted: number) => this.#include(isQuoted !== 0),
       panic: () => {
-        throw new Error(decode(this.#incoming.pop()));
+        throw new Error(String(this.#incoming.pop()));
       },
     };
     this.#exports = new WebAssembly.Instance(module, { host }).exports as Exports;
@@ -51,7 +53,7 @@ export class Instance {
     operation: Operation,
     strings: readonly string[],
     findInclude?: FindInclude,
-  ): Uint8Array<ArrayBuffer>[] {
+  ): Sent[] {
     this.#outgoing = strings.toReversed();
     this.#incoming = [];
     this.#findInclude = findInclude;
@@ -60,8 +62,8 @@ export class Instance {
   }
 
   #include(isQuoted: boolean): boolean {
-    const from = decode(this.#incoming.pop());
-    const name = decode(this.#incoming.pop());
+    const from = String(this.#incoming.pop());
+    const name = String(this.#incoming.pop());
     const file = this.#findInclude?.(name, from, isQuoted);
     if (file) this.#outgoing.push(file.text, file.name);
     return file !== undefined;

@@ -16,8 +16,8 @@ export function isFileOption(key: string): boolean {
   return (FILE_OPTIONS as readonly string[]).includes(key);
 }
 
-/** The files that the options hold, and then each key with its value. */
-export function encodeOptions(options: Options): string[] {
+/** Whether to lint, the files that the options hold, and then each key with its value. */
+export function encodeOptions(options: Options, lints: boolean): string[] {
   const files = new Map<string, string>();
   const nameFile = (key: string, value: unknown): unknown => {
     if (value === false || (key === 'prelude' && value === BUILT_IN_PRELUDE)) return value;
@@ -36,7 +36,7 @@ export function encodeOptions(options: Options): string[] {
     const setting = isFileOption(key) ? nameFile(key, value) : value;
     entries.push([toKebabCase(key), ...encodeValue(key, setting)]);
   }
-  return [...encodeList([...files]), ...encodeList(entries)];
+  return [String(lints), ...encodeList([...files]), ...encodeList(entries)];
 }
 
 /** A letter, such as `O`, stays as it is. */

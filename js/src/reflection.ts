@@ -30,6 +30,7 @@ export interface Reflection {
   pixel_local_planes?: { binding: number; format: string; noncoherent: boolean }[];
   metal_slots?: (Slot & { stage: Stage; table: 'buffer' | 'texture' | 'sampler'; index: number })[];
   hlsl_registers?: HlslRegister[];
+  sdl_gpu?: SdlGpuShader[];
   target_version?: number;
   host: HostDuties;
 }
@@ -134,6 +135,24 @@ export interface HlslRegister extends Slot {
   register: number;
   space: number;
 }
+
+/** What `bindings: 'sdl-gpu'` reports of one stage. */
+export interface SdlGpuShader {
+  stage: Stage;
+  num_samplers: number;
+  num_storage_textures: number;
+  num_storage_buffers: number;
+  num_readwrite_storage_textures: number;
+  num_readwrite_storage_buffers: number;
+  num_uniform_buffers: number;
+  default_block: Reflection['default_block'];
+  resources: { name: string; kind: SdlGpuKind; slot: number; count: number }[];
+}
+
+export type SdlGpuKind =
+  | 'sampler'
+  | `${'' | 'readwrite_'}storage_${'texture' | 'buffer'}`
+  | 'uniform_buffer';
 
 /** What only the host can do to make the program draw as its source does. */
 export interface HostDuties {

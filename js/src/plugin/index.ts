@@ -1,11 +1,12 @@
 // The plugin for bundlers. The manual is `docs/translating/bundlers.md`.
 
+import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { createUnplugin, type UnpluginFactory } from 'unplugin';
 import { ChamferError } from '../diagnostics.ts';
 import { type CompileOptions, compile } from './module.ts';
 import { Reader } from './reader.ts';
-import { ASSET_ID, parseRequest, SHADER_ID } from './request.ts';
+import { ASSET_ID, parseRequest, SHADER_ID, splitQuery } from './request.ts';
 
 export type PluginOptions = CompileOptions & {
   /** The imports that are shaders. By default, those that end in a stage's suffix or `.glsl`. */
@@ -33,6 +34,21 @@ const factory: UnpluginFactory<PluginOptions | undefined> = (pluginOptions = {})
         } finally {
           for (const path of reader.found) this.addWatchFile(path);
         }
+      },
+    },
+    // Rollup knows no queries.
+    rollup: {
+      async resolveId(id, importer, resolveOptions) {
+        const [path, query] = splitQuery(id);
+        if (!query || !files.test(id)) return null;
+        const resolved = await this.resolve(path, importer, resolveOptions);
+        return resolved && { ...resolved, id: `${resolved.id}?${query}` };
+      },
+      load(id) {
+        const [path, query] = splitQuery(id);
+        if (!query || !files.test(id) || ASSET_ID.test(id)) return null;
+        this.addWatchFile(path);
+        return readFile(path, 'utf8');
       },
     },
     vite: {

@@ -41,9 +41,10 @@ export async function compile(
     target: request.target ?? given.target ?? 'essl',
     define: withDefines(given.define, request.defines),
   });
-  const stages = Object.entries(code).map(([name, it]) => `${JSON.stringify(name)}: ${literal(it)}`);
+  const stages = Object.entries(code).map(([name, it]) => `'${name}': ${literal(it)}`);
+  const value = request.others ? `{ ${stages.join(', ')} }` : literal(code[stage as Stage]);
   const lines = [
-    `export const code = ${request.others ? `{ ${stages.join(', ')} }` : literal(code[stage as Stage])};`,
+    `export const code = ${value};`,
     `export const reflection = ${JSON.stringify(reflection)};`,
     `export default ${request.others ? '{ code, reflection }' : 'code'};`,
   ];

@@ -1,8 +1,8 @@
 // Reads the files that one import depends on.
 
 import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import type { File, Includer } from '../files.ts';
+import { dirname, join, normalize, relative, resolve } from 'node:path';
+import type { File, IncludeContext, Includer } from '../files.ts';
 
 export class Reader {
   /** The absolute paths of the files that have been read. */
@@ -16,17 +16,24 @@ export class Reader {
     return { name: nameOf(realPath), text: readFileSync(realPath, 'utf8') };
   }
 
-  /** Looks for `"name"` beside the including file and then in `folders`, and for `<name>` in those. */
   includer(folders: readonly string[]): Includer {
-    return (name, { from, isQuoted }) => {
-      for (const folder of isQuoted ? [dirname(from), ...folders] : folders) {
-        const path = resolve(join(folder, name));
+    return (name, context) => {
+      for (const path of placesOf(name, context, folders)) {
         if (statSync(path, { throwIfNoEntry: false })?.isFile()) return this.read(path);
         this.missing.add(path);
       }
       return undefined;
     };
   }
+}
+
+/** Where the command looks for an include, given these folders with `-I`. */
+function placesOf(name: string, context: IncludeContext, folders: readonly string[]): string[] {
+  if (name.startsWith('/')) {
+    return [...folders.map((root) => resolve(join(root, normalize(name)))), resolve(name)];
+  }
+  const searched = context.isQuoted ? [dirname(context.from), ...folders] : folders;
+  return searched.map((folder) => resolve(folder, name));
 }
 
 /** What diagnostics call a file. An absolute path would get into the output with `g`. */

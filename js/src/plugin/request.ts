@@ -25,9 +25,15 @@ export interface Request {
   defines: string[];
 }
 
-export function parseRequest(id: string): Request {
+export function splitQuery(id: string): [path: string, query: string] {
   const [path = id, ...rest] = id.split('?');
-  const query = new URLSearchParams(rest.join('?'));
+  return [path, rest.join('?')];
+}
+
+export function parseRequest(id: string): Request {
+  const [path, queryText] = splitQuery(id);
+  // In a macro's value, `+` is no space.
+  const query = new URLSearchParams(queryText.replaceAll('+', '%2B'));
   const named = query.getAll('with').map((name) => resolve(dirname(path), name));
   let others = named.length > 0 ? named : undefined;
   if (query.has('program')) others ??= namesakes(path);

@@ -1,6 +1,6 @@
 // What the tests call in Chromium.
 
-import { translate } from 'chamfer';
+import { type Target, translate } from 'chamfer';
 import type { Case } from '../support/records.ts';
 import { BACKGROUND, makeScene, SIDE, Unsupported } from './scene.ts';
 import { createContext, drawWithWebGl, link } from './webgl.ts';
@@ -16,7 +16,7 @@ const MOST_SCENES = 8;
 
 /**
  * Draws a program unchanged through WebGL, and translated through WebGPU. It is `skipped` if no
- * scene gives WebGL a picture of several colours. `rules` change only the translation.
+ * scene gives WebGL a picture of several colours.
  */
 export async function compareDrawing({ sources, options }: Case): Promise<string> {
   const { vertex = '', fragment = '' } = sources;
@@ -45,6 +45,15 @@ export async function compareDrawing({ sources, options }: Case): Promise<string
   } finally {
     gl.getExtension('WEBGL_lose_context')?.loseContext();
   }
+}
+
+export function failuresInWorker(targets: Target[]): Promise<unknown> {
+  const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
+  worker.postMessage(targets);
+  return new Promise((resolve, reject) => {
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = reject;
+  });
 }
 
 function pixelsOf(bytes: Uint8Array): Uint8Array[] {

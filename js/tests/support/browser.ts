@@ -2,7 +2,8 @@
 
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { type Browser, chromium } from 'playwright-core';
+import { setTimeout } from 'node:timers/promises';
+import { type Browser, chromium, type Locator } from 'playwright-core';
 import { createServer } from 'vite';
 import type * as Page from '../page/index.ts';
 
@@ -19,6 +20,35 @@ export function launch(): Promise<Browser> {
       '--use-angle=swiftshader',
     ],
   });
+}
+
+/** Repeats an assertion until it holds. After a minute, it throws what that has thrown. */
+export async function eventually(assertion: () => Promise<void>): Promise<void> {
+  const deadline = Date.now() + 60_000;
+  for (;;) {
+    try {
+      return await assertion();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await setTimeout(100);
+    }
+  }
+}
+
+/** The red, green and blue on the screen at each place, which runs from 0 to 1 from the top left. */
+export async function colorsAt(element: Locator, places: [number, number][]): Promise<number[][]> {
+  const png = [...(await element.screenshot())];
+  return element.evaluate(
+    async (_, { png, places }) => {
+      const picture = await createImageBitmap(new Blob([new Uint8Array(png)]));
+      const { width, height } = picture;
+      const context = new OffscreenCanvas(width, height).getContext('2d');
+      context?.drawImage(picture, 0, 0);
+      const pixels = places.map(([x, y]) => context?.getImageData(x * width, y * height, 1, 1));
+      return pixels.map((pixel) => [...(pixel?.data ?? [])].slice(0, 3));
+    },
+    { png, places },
+  );
 }
 
 type Functions = typeof Page;

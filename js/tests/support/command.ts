@@ -11,7 +11,7 @@ import { type Case, REPOSITORY } from './records.ts';
 
 export const TARGETS: Target[] = ['essl', 'glsl', 'wgsl', 'spirv', 'hlsl', 'msl'];
 
-const COMMAND = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/chamfer');
+export const COMMAND = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/chamfer');
 
 function words(options: Options): string[] {
   return Object.entries(options).flatMap(([key, value]) => {

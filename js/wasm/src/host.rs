@@ -7,8 +7,10 @@ unsafe extern "C" {
     safe fn peek() -> usize;
     /// Moves that string to `start`, where there is room for it. Returns its length.
     fn pop(start: *mut u8, capacity: usize) -> usize;
-    /// Copies bytes to the host.
-    fn push(start: *const u8, length: usize);
+    /// Copies UTF-8 to the host, as a string.
+    fn push_text(start: *const u8, length: usize);
+    /// Copies words to the host.
+    fn push_words(start: *const u32, count: usize);
     /// Takes the name of an include and that of the including file. If there is such a file, it
     /// queues its name and its text.
     pub safe fn include(is_quoted: bool) -> bool;
@@ -30,12 +32,17 @@ pub fn receive_list<T>(mut item: impl FnMut() -> T) -> Vec<T> {
     (0..count).map(|_: usize| item()).collect()
 }
 
-pub fn send(bytes: impl AsRef<[u8]>) {
-    let bytes = bytes.as_ref();
+pub fn send(text: &str) {
     // SAFETY: the host only reads, and copies the bytes before it returns.
-    unsafe { push(bytes.as_ptr(), bytes.len()) }
+    unsafe { push_text(text.as_ptr(), text.len()) }
+}
+
+pub fn send_words(words: &[u32]) {
+    // SAFETY: as in `send`.
+    unsafe { push_words(words.as_ptr(), words.len()) }
 }
 
 pub fn send_json(value: &impl serde::Serialize) {
-    send(serde_json::to_vec(value).expect("all keys are strings, and all types have keywords"));
+    let json = serde_json::to_string(value);
+    send(&json.expect("all keys are strings, and all types have keywords"));
 }

@@ -1,4 +1,4 @@
-//! What a call sends back: a record in JSON, and then the code of each stage.
+//! What a call sends back: a record in JSON, the reflection in JSON, and the code of each stage.
 
 use std::cell::RefCell;
 
@@ -27,8 +27,6 @@ pub struct Reply {
 #[derive(Serialize)]
 struct Record<'a> {
     stages: Vec<Stage>,
-    is_binary: bool,
-    reflection: Option<&'a Reflection>,
     diagnostics: Vec<Diagnostic<'a>>,
     changes: Vec<Change>,
 }
@@ -61,13 +59,15 @@ impl Reply {
     pub fn send(&self) {
         host::send_json(&Record {
             stages: self.outputs.iter().map(|output| output.stage).collect(),
-            is_binary: self.outputs.iter().any(|output| output.code.as_str().is_none()),
-            reflection: self.reflection.as_ref(),
             diagnostics: diagnostics(&self.report),
             changes: CHANGES.take(),
         });
+        host::send_json(&self.reflection);
         for output in &self.outputs {
-            host::send(output.code.to_bytes());
+            match output.code.as_words() {
+                Some(words) => host::send_words(words),
+                None => host::send(output.code.as_str().expect("all other code is text")),
+            }
         }
     }
 }

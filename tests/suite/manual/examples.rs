@@ -78,6 +78,8 @@ fn run(folder: &Folder, line: &str, shown: &str) {
             assert!(shown.contains("warning") || !stderr.contains("warning"), "{line}: {stderr}");
             format!("{stderr}{}", String::from_utf8_lossy(&output.stdout))
         }
+        // `js/tests` follows these pages too.
+        "node" | "npx" => return,
         _ => panic!("`{line}` cannot be run. Put it in an `sh` block"),
     };
     assert!(shown.is_empty() || text_matches(shown, &actual), "`{line}` prints:\n{actual}");

@@ -27,7 +27,9 @@ fn text_files(root: &Path) -> Vec<(PathBuf, String)> {
 
 fn is_generated(path: &Path) -> bool {
     let is_beside_manifest = path.with_file_name("Cargo.toml").exists();
-    path.ends_with(".git") || (path.ends_with("target") && is_beside_manifest)
+    let elsewhere = [".git", "js/node_modules", "js/lib", "js/dist"];
+    elsewhere.iter().any(|it| path.ends_with(it))
+        || (path.ends_with("target") && is_beside_manifest)
 }
 
 fn is_markdown(path: &Path) -> bool {
