@@ -11,6 +11,7 @@ import {
   translate,
 } from '../src/index.ts';
 import type { Language } from './editor.ts';
+import { listInstructions } from './spirv.ts';
 import { type State, TARGETS } from './state.ts';
 
 export const SOURCE_NAME = 'shader';
@@ -35,9 +36,9 @@ export function sourcesOf({ stage, source }: State): Sources {
   return { [stage]: { name: SOURCE_NAME, text: source } };
 }
 
-export function optionsOf({ shadertoy, rules }: State): Options {
+export function optionsOf({ source, rules }: State): Options {
   return {
-    prelude: shadertoy ? 'shadertoy' : undefined,
+    prelude: /\bmainImage\s*\(/.test(source) ? 'shadertoy' : undefined,
     rules: rules.trim() ? { name: RULES_NAME, text: rules } : undefined,
   };
 }
@@ -62,9 +63,7 @@ async function translateForView(state: State, found: Diagnostic[]): Promise<Outp
   const { target, view, optimize, minify } = state;
   const printAfter = view === 'passes' ? 'all' : undefined;
   const options = { ...optionsOf(state), target, optimize, minify, printAfter };
-  const start = performance.now();
   const { code, reflection, warnings, changes } = await translate(sourcesOf(state), options);
-  const time = `${(performance.now() - start).toFixed(1)} ms`;
   found.push(...warnings);
 
   const title = TARGETS[target];
@@ -76,9 +75,9 @@ async function translateForView(state: State, found: Diagnostic[]): Promise<Outp
   }
   const written = code[state.stage] ?? '';
   const file = new File([written], `shader.${target === 'spirv' ? 'spv' : target}`);
-  const status = `${file.size.toLocaleString('en')} bytes of ${title} in ${time}`;
+  const status = `${file.size.toLocaleString('en')} bytes of ${title}`;
   if (typeof written === 'string') return { text: written, language: 'code', status, file };
-  return { text: listWords(written), language: 'text', status, file };
+  return { text: listInstructions(written), language: 'code', status, file };
 }
 
 function showChange(changes: Change[], wanted: string, title: string): Output {
@@ -89,17 +88,4 @@ function showChange(changes: Change[], wanted: string, title: string): Output {
   const parts = hunks.map(({ oldStart, lines }) => [`@@ line ${oldStart}`, ...lines].join('\n'));
   const passes = { names: changes.map(({ pass }) => pass), shown: change.pass };
   return { text: parts.join('\n'), language: 'diff', status, passes };
-}
-
-/** The header of a SPIR-V module, and then a line for each instruction. */
-function listWords(words: Uint32Array): string {
-  const HEADER_LENGTH = 5;
-  const lines: string[] = [];
-  for (let start = 0, length = HEADER_LENGTH; start < words.length; ) {
-    const instruction = [...words.subarray(start, start + length)];
-    lines.push(instruction.map((word) => word.toString(16).padStart(8, '0')).join(' '));
-    start += length;
-    length = (words[start] ?? 0) >>> 16;
-  }
-  return lines.join('\n');
 }

@@ -7,6 +7,7 @@ import {
   indentOnInput,
   indentUnit,
   StreamLanguage,
+  type StringStream,
   syntaxHighlighting,
 } from '@codemirror/language';
 import { clike } from '@codemirror/legacy-modes/mode/clike';
@@ -22,30 +23,30 @@ const KEYWORDS = `attribute break buffer case const constant continue default de
   flat fn for fragment highp if in inout kernel layout let loop lowp mediump namespace out precision
   readonly register return shared static struct switch thread threadgroup uniform using var varying
   vertex while writeonly cbuffer`;
-const TYPE =
-  /^(void|[ifu]32|f16|array|(bool|u?int|float|half|double)[\dx]*|[biud]?(vec|mat)\d\w*|[iu]?(sampler|image)([123CB]\w*)?|[tT]exture(_|[123])\w+)$/;
+const TYPES = [
+  /^(void|[ifu]32|f16|array|(bool|u?int|float|half|double)[\dx]*|[biud]?(vec|mat)\d\w*)$/,
+  /^([iu]?(sampler|image)([123CB]\w*)?|[tT]exture(_|[123])\w+|Op[A-Z]\w+)$/,
+];
+
+function readDirective(stream: StringStream): string {
+  stream.eatWhile(/\w/);
+  return 'meta';
+}
 
 /** One mode serves all the languages that are like C. */
 const code = clike({
   name: 'shader',
   keywords: Object.fromEntries(KEYWORDS.split(/\s+/).map((word) => [word, true])),
-  types: ((word: string) => TYPE.test(word)) as never,
+  types: ((word: string) => TYPES.some((pattern) => pattern.test(word))) as never,
   atoms: { true: true, false: true },
   hooks: {
-    '#': (stream: { eatWhile(pattern: RegExp): void }) => {
-      stream.eatWhile(/\w/);
-      return 'meta';
-    },
-    '@': (stream: { eatWhile(pattern: RegExp): void }) => {
-      stream.eatWhile(/\w/);
-      return 'meta';
-    },
+'#': readDirective, '@': readDirective
   },
 });
 
 const LANGUAGES = {
-  code: StreamLanguage.define(code),
-  json: StreamLanguage.define(json),
+  code: [StreamLanguage.define(code), lineNumbers()],
+  json: [StreamLanguage.define(json), lineNumbers()],
   diff: StreamLanguage.define(diff),
   text: [],
 };
@@ -68,6 +69,7 @@ const THEME = EditorView.theme(
     '&.cm-focused': { outline: 'none' },
     '.cm-scroller': { fontFamily: 'var(--code)', lineHeight: '1.5' },
     '.cm-content': { padding: '8px 0', caretColor: 'var(--accent)' },
+    '.cm-content:first-child': { paddingLeft: '8px' },
     '.cm-gutters': { background: 'var(--pane)', color: '#66718a', border: 'none' },
     '.cm-lineNumbers .cm-gutterElement': { minWidth: '38px', padding: '0 8px' },
   },
@@ -76,7 +78,7 @@ const THEME = EditorView.theme(
 
 function basics(label: string): Extension {
   const attributes = EditorView.contentAttributes.of({ 'aria-label': label });
-  return [THEME, syntaxHighlighting(COLORS), lineNumbers(), attributes];
+  return [THEME, syntaxHighlighting(COLORS), attributes];
 }
 
 export class SourceEditor {

@@ -6,7 +6,7 @@ import sphereRules from './examples/sphere.rules?raw';
 import sum from './examples/sum.comp?raw';
 import { BLANK, type State } from './state.ts';
 
-export const FIRST_EXAMPLE: State = { ...BLANK, source: blocks, shadertoy: true };
+export const FIRST_EXAMPLE: State = { ...BLANK, source: blocks };
 
 export const EXAMPLES: Record<string, State> = {
   Shadertoy: FIRST_EXAMPLE,

@@ -9,7 +9,7 @@ import { fromFragment, type State, TARGETS, toFragment, VIEWS } from './state.ts
 
 /** How long typing must pause before the shader is translated. */
 const DELAY_MS = 120;
-const FLAGS = ['shadertoy', 'optimize', 'minify'] as const;
+const FLAGS = ['optimize', 'minify'] as const;
 
 function byId<T extends HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
@@ -70,9 +70,16 @@ async function show(shown: State): Promise<void> {
   if (shown !== state) return;
   showProblems(diagnostics);
   showOutput(output);
+  byId('picture-pane').hidden = shown.stage !== 'fragment';
+  const reason = await picture.load(shown);
   const note = byId('picture-note');
-  note.textContent = (await picture.load(shown)) ?? '';
-  note.hidden = !note.textContent;
+  note.replaceChildren(...withCode(reason ?? ''));
+  note.hidden = !reason;
+}
+
+/** Diagnostics put code between backquotes. */
+function withCode(text: string): (Node | string)[] {
+  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? create('code', {}, part) : part));
 }
 
 function showProblems(diagnostics: readonly Diagnostic[]): void {
@@ -83,8 +90,8 @@ function showProblems(diagnostics: readonly Diagnostic[]): void {
     const file = location?.file === SOURCE_NAME ? '' : `${location?.file}, `;
     const heading = create('b', {}, location ? `${file}line ${location.line}` : severity);
     const onclick = () => location && editors.get(location.file)?.select(location);
-    const details = notes.map((note) => create('small', {}, note));
-    const button = create('button', { onclick }, heading, ` ${message}`, ...details);
+    const details = notes.map((note) => create('small', {}, ...withCode(note)));
+    const button = create('button', { onclick }, heading, ...withCode(` ${message}`), ...details);
     return create('li', { className: severity }, button);
   });
   if (items.length === 0) items.push(create('li', { className: 'none' }, '✓ No problems'));

@@ -35,11 +35,11 @@ export class Picture {
     this.#animate(performance.now());
   }
 
-  /** Returns why there is no picture, if there is none. */
+  /** Returns why a fragment shader has no picture, if it has none. */
   async load(state: State): Promise<string | undefined> {
     if (state.stage !== 'fragment') {
       this.#unload();
-      return 'Only a fragment shader has a picture.';
+      return undefined;
     }
     if (!this.#gl || this.#gl.isContextLost()) return 'WebGL 2 is not available.';
     try {

@@ -16,7 +16,6 @@ export interface State {
   source: string;
   rules: string;
   stage: 'vertex' | 'fragment' | 'compute';
-  shadertoy: boolean;
   optimize: boolean;
   minify: boolean;
   target: keyof typeof TARGETS;
@@ -29,7 +28,6 @@ export const BLANK: State = {
   source: '',
   rules: '',
   stage: 'fragment',
-  shadertoy: false,
   optimize: false,
   minify: false,
   target: 'wgsl',

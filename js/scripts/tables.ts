@@ -1,5 +1,5 @@
-// Prints `src/tables.ts`: the library's tables of options and stages, as the module that the
-// argument names describes them.
+// Prints `src/tables.ts`: the library's tables of options, stages and opcodes, as the module that
+// the argument names describes them.
 
 import { readFileSync } from 'node:fs';
 import { Instance } from '../src/instance.ts';
@@ -15,6 +15,7 @@ interface Description {
 interface Tables {
   options: Description[];
   stages: [string, string[]][];
+  opcodes: [number, string][];
 }
 
 /** `include` is a callback here, and WebAssembly has no clock. */
@@ -60,4 +61,7 @@ export const FILE_OPTIONS = ${JSON.stringify(files.map(({ key }) => toCamelCase(
 /** Each stage, with the suffixes of its files. */
 export const STAGES = ${JSON.stringify(Object.fromEntries(tables.stages))} as const;
 
-export type Stage = keyof typeof STAGES;`);
+export type Stage = keyof typeof STAGES;
+
+/** The names of SPIR-V's instructions. */
+export const OPCODES: Record<number, string> = ${JSON.stringify(Object.fromEntries(tables.opcodes))};`);

@@ -15,6 +15,7 @@ async function compareBytes(cases: readonly Case[]): Promise<void> {
   }
   const refused = cases.length * TARGETS.length - accepted;
   console.log(`${accepted} translations and ${refused} refusals are the command's`);
+  if (accepted === 0) process.exitCode = 1;
 }
 
 async function compareDrawings(cases: readonly Case[]): Promise<void> {
@@ -29,7 +30,7 @@ async function compareDrawings(cases: readonly Case[]): Promise<void> {
   const same = verdicts.filter((verdict) => verdict === 'same').length;
   const drawn = verdicts.filter((verdict) => !verdict.startsWith('skipped')).length;
   console.log(`${same} of ${drawn} programs draw the same, and ${cases.length - drawn} are skipped`);
-  if (same < drawn || drawn === 0) process.exitCode = 1;
+  if (same < drawn || drawn < cases.length / 2) process.exitCode = 1;
 }
 
 const [task, count, ...paths] = process.argv.slice(2);

@@ -53,11 +53,6 @@ async function type(name: 'GLSL' | 'Rules', text: string): Promise<void> {
   await page.keyboard.insertText(text);
 }
 
-async function write(text: string): Promise<void> {
-  await page.getByLabel('Shadertoy', { exact: true }).uncheck();
-  await type('GLSL', text);
-}
-
 const openTab = (name: string) => page.getByRole('tab', { name, exact: true }).click();
 
 test('each example translates to each target', async () => {
@@ -74,7 +69,7 @@ test('each example translates to each target', async () => {
 });
 
 test('typing changes the picture, the output and the reflection', async () => {
-  await write(RED);
+  await type('GLSL', RED);
   await pictureIs([255, 0, 0]);
   await shows('#output', /uniforms\.gain/);
 
@@ -83,13 +78,15 @@ test('typing changes the picture, the output and the reflection', async () => {
   const { code } = await translate({ fragment: RED }, { target: 'wgsl' });
   assert.equal(readFileSync(await (await downloading).path(), 'utf8'), code.fragment);
 
+  await openTab('SPIR-V');
+  await shows('#output', /^OpEntryPoint 4 \d+ "main" \d+$/m);
   await openTab('Reflection');
   await shows('#output', /"format": 2/);
 });
 
 test('a mistake is underlined and listed, and its text stays text', async () => {
-  await write(RED.replace('(gain', '(gian'));
-  await shows('#problems', /line 3 `gian` is not declared.*`gain`/s);
+  await type('GLSL', RED.replace('(gain', '(gian'));
+  await shows('#problems', /line 3 gian is not declared.*did you mean gain/s);
   await shows('#source .cm-lintRange-error', /^gian$/);
   await type('GLSL', '#error <img src=x onerror=alert(1)>');
   await shows('#problems', /<img src=x/);
@@ -97,7 +94,7 @@ test('a mistake is underlined and listed, and its text stays text', async () => 
 });
 
 test('a rule changes the picture, and its pass shows the difference', async () => {
-  await write(RED);
+  await type('GLSL', RED);
   await type('Rules', 'vec4($r, $g, $b, $a) => vec4($g, $r, $b, $a);');
   await pictureIs([0, 255, 0]);
   await openTab('Passes');
@@ -108,7 +105,7 @@ test('a rule changes the picture, and its pass shows the difference', async () =
 });
 
 test('the link holds the state, and a damaged one says so', async () => {
-  await write(`// Größe 😀\n${RED}`);
+  await type('GLSL', `// Größe 😀\n${RED}`);
   await openTab('MSL');
   await shows('#output', /gain/);
   await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);

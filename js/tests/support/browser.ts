@@ -8,9 +8,9 @@ import { createServer } from 'vite';
 import type * as Page from '../page/index.ts';
 
 export function launch(): Promise<Browser> {
-  const find = ['-c', 'command -v chromium'];
+  const find = ['-c', 'command -v "$0"', process.env.CHROMIUM ?? 'chromium'];
   return chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync('sh', find, { encoding: 'utf8' }).trim(),
+    executablePath: execFileSync('sh', find, { encoding: 'utf8' }).trim(),
     args: [
       '--enable-unsafe-webgpu',
       '--use-webgpu-adapter=swiftshader',

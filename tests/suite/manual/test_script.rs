@@ -9,12 +9,12 @@ use super::repository;
 fn complaint(stubs: &[(&str, &str)]) -> String {
     let folder = tempfile::tempdir().unwrap();
     let setup = r#"
-        mkdir bin tests && cp "$0" tests/run
+        mkdir bin tests .ci && cp "$0/tests/run" tests && cp "$0/.ci/toolchain" .ci
         for tool in dirname sed sort; do ln -s "$(command -v $tool)" bin; done
         while [ $# != 0 ]; do printf '#!/bin/sh\n%s\n' "$2" >bin/$1; chmod +x bin/$1; shift 2; done
         PATH=$PWD/bin tests/run"#;
     let mut command = Command::new("sh");
-    command.args(["-ec", setup]).arg(repository().join("tests/run")).current_dir(folder.path());
+    command.args(["-ec", setup]).arg(repository()).current_dir(folder.path());
     command.env_remove("LAVAPIPE_MANIFEST").env_remove("TINT_FOLDER").env_remove("SDL_FOLDER");
     for (name, code) in stubs {
         command.args([name, code]);
@@ -36,6 +36,7 @@ fn everything_that_cannot_be_installed_is_in_one_message() {
         "lavapipe is missing",
         "Tint is missing",
         "SDL is missing",
+        "npm package's tools are missing",
     ];
     for part in parts {
         assert!(message.contains(part), "{message}");

@@ -37,16 +37,17 @@ const dawn = createRequire(`${process.argv[2]}/`)('webgpu');
 const opened = new Map<string, [GPU, GPUDevice]>();
 
 async function deviceOf(backend: string): Promise<GPUDevice> {
-  if (!opened.has(backend)) {
-    const gpu: GPU = dawn.create([`backend=${backend}`]);
-    const adapter = (await gpu.requestAdapter())!;
-    const device = await adapter.requestDevice({
-      requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
-      requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
-    });
-    opened.set(backend, [gpu, device]);
-  }
-  return opened.get(backend)![1];
+  const known = opened.get(backend);
+  if (known) return known[1];
+  const gpu: GPU = dawn.create([`backend=${backend}`]);
+  const adapter = await gpu.requestAdapter();
+  if (!adapter) throw new Error(`Dawn has no adapter for the back end ${backend}`);
+  const device = await adapter.requestDevice({
+    requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
+    requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
+  });
+  opened.set(backend, [gpu, device]);
+  return device;
 }
 
 // The back end that draws nothing is quicker, but evaluates overrides only in compute shaders.
