@@ -40,7 +40,8 @@ const code = clike({
   types: ((word: string) => TYPES.some((pattern) => pattern.test(word))) as never,
   atoms: { true: true, false: true },
   hooks: {
-'#': readDirective, '@': readDirective
+    '#': readDirective,
+    '@': readDirective,
   },
 });
 

@@ -79,7 +79,9 @@ async function show(shown: State): Promise<void> {
 
 /** Diagnostics put code between backquotes. */
 function withCode(text: string): (Node | string)[] {
-  return text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? create('code', {}, part) : part));
+  return text
+    .split(/`([^`]+)`/)
+    .map((part, index) => (index % 2 ? create('code', {}, part) : part));
 }
 
 function showProblems(diagnostics: readonly Diagnostic[]): void {

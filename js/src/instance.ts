@@ -49,11 +49,7 @@ export class Instance {
   }
 
   /** What the operation sends back. If this throws, the instance must not be used again. */
-  call(
-    operation: Operation,
-    strings: readonly string[],
-    findInclude?: FindInclude,
-  ): Sent[] {
+  call(operation: Operation, strings: readonly string[], findInclude?: FindInclude): Sent[] {
     this.#outgoing = strings.toReversed();
     this.#incoming = [];
     this.#findInclude = findInclude;

@@ -150,9 +150,7 @@ export interface SdlGpuShader {
 }
 
 export type SdlGpuKind =
-  | 'sampler'
-  | `${'' | 'readwrite_'}storage_${'texture' | 'buffer'}`
-  | 'uniform_buffer';
+  'sampler' | `${'' | 'readwrite_'}storage_${'texture' | 'buffer'}` | 'uniform_buffer';
 
 /** What only the host can do to make the program draw as its source does. */
 export interface HostDuties {

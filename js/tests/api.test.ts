@@ -73,10 +73,11 @@ test('`reflect` has bindings only for a target', async () => {
 });
 
 test('options of each shape reach the translator', async () => {
-  const text = 'uniform vec2 by; void main() { gl_Position = vec4(A, B, by);\n#ifdef C\n!\n#endif\n}';
+  const text =
+    'uniform vec2 by; void main() { gl_Position = vec4(A, B, by);\n#ifdef C\n!\n#endif\n}';
   const code = await essl(text, { define: { A: true, B: 4, C: false }, uniform: { by: [5, 6] } });
-  assert.match(code, /1\.0, 4\.0, .*5\.0, 6\.0/);
-  assert.match(await essl(text, { define: ['A=2', 'B=3'] }), /2\.0, 3\.0, by/);
+  assert.match(code, /vec2\(5\.0, 6\.0\).*vec4\(1, 4, /s);
+  assert.match(await essl(text, { define: ['A=2', 'B=3'] }), /2, 3, by/);
 });
 
 test('several files of rules apply in order, and a mistake in one has its place', async () => {

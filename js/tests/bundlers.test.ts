@@ -67,8 +67,8 @@ for (const bundler of ['vite', 'rollup', 'webpack'] as const) {
   test(`${bundler} shows a warning, and fails at the line of a mistake in an include`, () => {
     const project = projectFor(bundler, `import it from './shaders/sky.frag'; console.log(it);`);
     const color = '#pragma once\nconst vec4 color = vec4(1.0);\n';
-    project.write({ 'library/color.glsl': `#extension GL_NO_such : warn\n${color}` });
-    assert.match(project.succeeds(BUILD[bundler]), /warning\[.*GL_NO_such/);
+    project.write({ 'library/color.glsl': `#extension all : warn\n${color}` });
+    assert.match(project.succeeds(BUILD[bundler]), /warning\[.*color\.glsl:1/s);
     project.write({ 'library/color.glsl': color.replace('1.0', 'red') });
     assert.match(project.fails(BUILD[bundler]), /`red` is not declared.*color\.glsl:2:25/s);
   });
@@ -86,13 +86,16 @@ test("Vite's server reloads for an include, and shows its mistakes in the overla
     import raw from './shaders/plain.glsl?raw';
     document.querySelector('pre').textContent = code + raw;`,
   );
-  project.write({ 'index.html': '<pre id="code"></pre><script type="module" src="main.js"></script>' });
+  project.write({
+    'index.html': '<pre id="code"></pre><script type="module" src="main.js"></script>',
+  });
   await using server = await serve(project, 'dev');
   await using browser = await launch();
   const page = await browser.newPage();
   const shows = (selector: string, wanted: RegExp) =>
     eventually(async () => assert.match(await page.locator(selector).innerText(), wanted));
-  const include = (text: string) => project.write({ 'library/color.glsl': `#pragma once\n${text}` });
+  const include = (text: string) =>
+    project.write({ 'library/color.glsl': `#pragma once\n${text}` });
 
   await page.goto(server.url);
   await shows('#code', /0\.25.*local_size_x = SIZE/s);
@@ -102,7 +105,7 @@ test("Vite's server reloads for an include, and shows its mistakes in the overla
   include('\nconst vec4 color = red;');
   await shows('vite-error-overlay .message-body', /`red` is not declared/);
   await shows('vite-error-overlay .file', /library\/color\.glsl:3:20/);
-  await shows('vite-error-overlay .frame', /3 │ const vec4 color = red;/);
+  await shows('vite-error-overlay .frame', /3 \| const vec4 color = red;/);
 
   include('#include "later.glsl"');
   await shows('vite-error-overlay .message-body', /later\.glsl/);

@@ -29,7 +29,9 @@ async function compareDrawings(cases: readonly Case[]): Promise<void> {
   await page.close();
   const same = verdicts.filter((verdict) => verdict === 'same').length;
   const drawn = verdicts.filter((verdict) => !verdict.startsWith('skipped')).length;
-  console.log(`${same} of ${drawn} programs draw the same, and ${cases.length - drawn} are skipped`);
+  console.log(
+    `${same} of ${drawn} programs draw the same, and ${cases.length - drawn} are skipped`,
+  );
   if (same < drawn || drawn < cases.length / 2) process.exitCode = 1;
 }
 

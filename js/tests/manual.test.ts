@@ -18,7 +18,9 @@ async function assertTriangle(command: 'dev' | 'preview'): Promise<string[]> {
   await using server = await serve(project, command);
   await using page = await browser.newPage();
   const fetched = new Set<string>();
-  page.on('request', (request) => fetched.add(/(lean|full)\b.*\.wasm/.exec(request.url())?.[1] ?? ''));
+  page.on('request', (request) =>
+    fetched.add(/(lean|full)\b.*\.wasm/.exec(request.url())?.[1] ?? ''),
+  );
   page.on('pageerror', (error) => console.error(error));
   await page.goto(server.url);
   await eventually(async () => {
@@ -56,7 +58,9 @@ test("the README's Vite project draws, and loads no translator", async () => {
 });
 
 test('it draws with a translation at run time, without the plugin, from the lean module', async () => {
-  const texts = ['triangle.vert', 'triangle.frag'].map((name) => JSON.stringify(project.read(name)));
+  const texts = ['triangle.vert', 'triangle.frag'].map((name) =>
+    JSON.stringify(project.read(name)),
+  );
   const lines = [
     `import { translate } from 'chamfer';`,
     `const [vertex, fragment] = [${texts}];`,

@@ -125,7 +125,9 @@ test('the link holds the state, and a damaged one says so', async () => {
 test('nothing sticks out on a phone', async () => {
   await page.setViewportSize({ width: 360, height: 740 });
   const outside = await page.locator('button, select, label, a, .pane').evaluateAll((elements) => {
-    return elements.filter((it) => it.getBoundingClientRect().right > 360).map((it) => it.outerHTML);
+    return elements
+      .filter((it) => it.getBoundingClientRect().right > 360)
+      .map((it) => it.outerHTML);
   });
   assert.deepEqual(outside, []);
 });

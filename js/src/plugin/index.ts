@@ -74,7 +74,9 @@ function located({ diagnostics, message }: ChamferError): Error {
   const first = diagnostics.find((diagnostic) => diagnostic.severity === 'error');
   const at = first?.location;
   const loc = at ? { file: resolve(at.file), line: at.line, column: at.column } : undefined;
-  return Object.assign(new Error(first?.message), { loc, frame: message, stack: message });
+  // Vite's overlay shows only a frame whose gutter is in ASCII.
+  const frame = message.replace(/^( *\d* )│/gm, '$1|').replace(/^( +)┌─/gm, '$1-->');
+  return Object.assign(new Error(first?.message), { loc, frame, stack: message });
 }
 
 export const plugin = createUnplugin(factory);

@@ -114,7 +114,8 @@ function textures(resource: Resource, { unfilterable = [] }: LayoutOptions): Bin
   }
   const isFiltered = resource.filtered && !unfilterable.includes(withoutFirstIndex(resource.name));
   const texture: GPUTextureBindingLayout = {
-    sampleType: sample_type === 'float' && !isFiltered ? 'unfilterable-float' : (sample_type ?? 'float'),
+    sampleType:
+      sample_type === 'float' && !isFiltered ? 'unfilterable-float' : (sample_type ?? 'float'),
     viewDimension: viewDimension(type),
     multisampled: type.includes('MS'),
   };

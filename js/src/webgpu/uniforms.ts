@@ -12,13 +12,7 @@ export interface Sampled {
 }
 
 export type Value =
-  | Numbers
-  | Sampled
-  | GPUTexture
-  | GPUTextureView
-  | GPUSampler
-  | GPUBuffer
-  | GPUBufferBinding;
+  Numbers | Sampled | GPUTexture | GPUTextureView | GPUSampler | GPUBuffer | GPUBufferBinding;
 
 /** By the names in the source: `tint`, `lights[1].color`, `maps[2]`, or a block's name. */
 export type Values = Readonly<Record<string, Value>>;
@@ -105,7 +99,9 @@ export class Uniforms {
       if (own.isStale) device.queue.writeBuffer(own.buffer, 0, own.data.bytes);
       own.isStale = false;
     }
-    this.#groups ??= byGroup(this.#layout.bindings).map((it, group) => this.#createGroup(it, group));
+    this.#groups ??= byGroup(this.#layout.bindings).map((it, group) =>
+      this.#createGroup(it, group),
+    );
     for (const [index, group] of this.#groups.entries()) pass.setBindGroup(index, group);
   }
 
@@ -116,7 +112,9 @@ export class Uniforms {
 
   #addBuffer(binding: Binding): void {
     const { device, reflection } = this.#layout;
-    const data = binding.block ? new BlockData(binding.block) : BlockData.ofDefaultBlock(reflection);
+    const data = binding.block
+      ? new BlockData(binding.block)
+      : BlockData.ofDefaultBlock(reflection);
     const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
     const buffer = device.createBuffer({ label: binding.name, size: data.bytes.byteLength, usage });
     this.#buffers.push({ binding, data, buffer, isStale: true });
@@ -149,10 +147,14 @@ export class Uniforms {
   #resourceFor(entry: GPUBindGroupLayoutEntry, given: unknown): GPUBindingResource {
     if (given instanceof GPUBuffer) return { buffer: given };
     if (given instanceof GPUTexture) {
-      return given.createView({ dimension: (entry.texture ?? entry.storageTexture)?.viewDimension });
+      return given.createView({
+        dimension: (entry.texture ?? entry.storageTexture)?.viewDimension,
+      });
     }
     const type = entry.sampler?.type ?? 'filtering';
-    return (given as GPUBindingResource) ?? this.#layout.device.createSampler(DEFAULT_SAMPLERS[type]);
+    return (
+      (given as GPUBindingResource) ?? this.#layout.device.createSampler(DEFAULT_SAMPLERS[type])
+    );
   }
 
   #createGroup(bindings: readonly Binding[], group: number): GPUBindGroup {

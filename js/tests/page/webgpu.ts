@@ -110,7 +110,11 @@ export async function compute(
     const usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC;
     const Data = createBuffer(new Float32Array(data), usage);
     const format = 'r32float';
-    const image = device.createTexture({ size: [1], format, usage: GPUTextureUsage.STORAGE_BINDING });
+    const image = device.createTexture({
+      size: [1],
+      format,
+      usage: GPUTextureUsage.STORAGE_BINDING,
+    });
     const pass = encoder.beginComputePass();
     pass.setPipeline(program.createComputePipeline());
     for (const values of steps) {

@@ -1,3 +1,3 @@
 import { failuresOfDepth } from '../support/hostile.ts';
 
-onmessage = async ({ data }) => postMessage(await failuresOfDepth(data).catch(String));
+self.onmessage = async ({ data }) => postMessage(await failuresOfDepth(data).catch(String));

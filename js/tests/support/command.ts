@@ -11,7 +11,13 @@ import { type Case, REPOSITORY } from './records.ts';
 
 export const TARGETS: Target[] = ['essl', 'glsl', 'wgsl', 'spirv', 'hlsl', 'msl'];
 
-export const COMMAND = resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? 'target', 'debug/chamfer');
+const SUFFIXES: { [target in Target]?: string } = { spirv: 'spv', msl: 'metal' };
+
+export const COMMAND = resolve(
+  REPOSITORY,
+  process.env.CARGO_TARGET_DIR ?? 'target',
+  'debug/chamfer',
+);
 
 function words(options: Options): string[] {
   return Object.entries(options).flatMap(([key, value]) => {
@@ -49,7 +55,7 @@ export async function assertSameAsCommand(test: Case, target: Target): Promise<b
   for (const [stage, { name }] of files) {
     const code = result.code[stage] ?? '';
     const bytes = typeof code === 'string' ? Buffer.from(code) : Buffer.from(code.buffer);
-    assert.ok(bytes.equals(read(`${name}.${target === 'spirv' ? 'spv' : target}`)), what);
+    assert.ok(bytes.equals(read(`${name}.${SUFFIXES[target] ?? target}`)), what);
   }
   assert.deepEqual(result.reflection, JSON.parse(read('reflection.json').toString()), what);
   return true;

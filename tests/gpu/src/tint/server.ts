@@ -14,7 +14,8 @@ interface Job {
   pipeline?: { attributes: GPUVertexAttribute[]; targets: (GPUColorTargetState | null)[] };
 }
 
-const FEATURES: GPUFeatureName[] = [
+// TypeScript does not know the last of them.
+const FEATURES = [
   'clip-distances',
   'dual-source-blending',
   'primitive-index',
@@ -22,7 +23,7 @@ const FEATURES: GPUFeatureName[] = [
   'subgroups',
   'texture-formats-tier1',
   'texture-formats-tier2',
-];
+] as GPUFeatureName[];
 
 // The other limits, such as the 16 locations between stages, are those that every device has.
 const RAISED_LIMITS = [
