@@ -79,6 +79,46 @@ test('a file without a stage gets advice', () => {
   assert.match(project.fails(BUILD.rollup), /cannot tell the stage.*\?stage=fragment/);
 });
 
+test('Rollup and webpack watch the includes and the rules', () => {
+  const scripts = {
+    rollup: `console.log((await (await import('rollup')).rollup(config)).watchFiles);`,
+    webpack: `(await import('webpack')).default(config, (_, { compilation }) => {
+      console.log([...compilation.fileDependencies]);
+    });`,
+  };
+  for (const bundler of ['rollup', 'webpack'] as const) {
+    const project = projectFor(bundler, `import './shaders/sky.vert?program';`);
+    const script = `import config from './${bundler}.config.mjs';\n${scripts[bundler]}`;
+    project.write({ 'watched.mjs': script });
+    const watched = project.succeeds('node watched.mjs');
+    for (const name of ['sky.vert', 'sky.frag', 'color.glsl', 'sine.rules']) {
+      assert.ok(watched.includes(`/${name}'`), `${bundler} does not watch ${name}`);
+    }
+  }
+});
+
+test('a page finds both modules with webpack or with no bundler, and tries again', async () => {
+  const project = projectFor('webpack', `import * as it from 'chamfer'; globalThis.bundled = it;`);
+  project.succeeds(BUILD.webpack);
+  project.succeeds('cp -r ../node_modules/chamfer/lib dist');
+  project.write({ 'dist/index.html': '<script src="main.js"></script>' });
+  await using server = await serve(project, 'preview');
+  await using browser = await launch();
+  for (const chamfer of ['bundled', `(await import('/lib/index.js'))`]) {
+    const page = await browser.newPage();
+    await page.goto(server.url);
+    const sources = `{ vertex: 'void main() { float x = 2.0; gl_Position = vec4(x * x); }' }`;
+    const translate = (options: string): Promise<string> =>
+      page.evaluate(
+        `(async () => (await ${chamfer}.translate(${sources}, ${options})).code.vertex)()`,
+      );
+    await page.route('**/*.wasm', (route) => route.fulfill({ status: 503 }), { times: 1 });
+    await assert.rejects(translate(`{ target: 'essl' }`), /cannot load .*503/);
+    assert.match(await translate(`{ target: 'essl' }`), /x \* x/);
+    assert.match(await translate(`{ target: 'essl', optimize: true }`), /vec4\(4\.0\)/);
+  }
+});
+
 test("Vite's server reloads for an include, and shows its mistakes in the overlay", async () => {
   const project = projectFor(
     'vite',

@@ -3,6 +3,7 @@
 //     node js/tests/corpus.ts bytes COUNT FILE...    Each target's output is the command's
 //     node js/tests/corpus.ts draw COUNT FILE...     WebGPU draws what WebGL draws
 
+import { setTimeout } from 'node:timers/promises';
 import { openTestPage } from './support/browser.ts';
 import { assertSameAsCommand, TARGETS } from './support/command.ts';
 import { type Case, readRecords, sample } from './support/records.ts';
@@ -18,11 +19,23 @@ async function compareBytes(cases: readonly Case[]): Promise<void> {
   if (accepted === 0) process.exitCode = 1;
 }
 
+async function timeOut(): Promise<never> {
+  await setTimeout(120_000, undefined, { ref: false });
+  throw new Error('it takes more than two minutes');
+}
+
 async function compareDrawings(cases: readonly Case[]): Promise<void> {
-  const page = await openTestPage();
+  let page = await openTestPage();
   const verdicts: string[] = [];
   for (const test of cases) {
-    const verdict = await page.call('compareDrawing', test).catch(String);
+    const verdict = await Promise.race([page.call('compareDrawing', test), timeOut()]).catch(
+      async (error) => {
+        // The device may be lost.
+        await page.close();
+        page = await openTestPage();
+        return String(error);
+      },
+    );
     if (verdict !== 'same') console.log(`${test.id}: ${verdict}`);
     verdicts.push(verdict);
   }

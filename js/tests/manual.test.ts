@@ -61,11 +61,7 @@ test('it draws with a translation at run time, without the plugin, from the lean
   const texts = ['triangle.vert', 'triangle.frag'].map((name) =>
     JSON.stringify(project.read(name)),
   );
-  const lines = [
-    `import { translate } from 'chamfer';`,
-    `const [vertex, fragment] = [${texts}];`,
-    codeBlocks(README).at(-1)?.text,
-  ];
+  const lines = [`const [vertex, fragment] = [${texts}];`, codeBlocks(README).at(-1)?.text];
   const main = project.read('main.js').replace(/import triangle .*/, lines.join('\n'));
   project.write({ 'main.js': main, 'vite.config.mjs': 'export default {};' });
   await assertServedAndBuilt(['lean']);

@@ -23,12 +23,14 @@ const EVERYTHING: Case = {
     vertex: `#version 300 es
       in vec2 position; in mat2 turn; in uvec2 pick;
       uniform mat3 view;
+      uniform sampler2D fetched;
       struct Part { vec3 color; float weights[2]; };
       layout(std140) uniform Parts { Part parts[2]; layout(row_major) mat2x3 skew; } block;
       out vec3 shade;
       void main() {
         Part part = block.parts[pick.x % 2u];
         shade = part.color * part.weights[pick.y % 2u] + 0.3 * (block.skew * position);
+        shade += texelFetch(fetched, ivec2(pick), 0).rgb;
         gl_Position = vec4(view * vec3(turn * position, 0.5), 1.0);
       }`,
     fragment: `#version 300 es

@@ -13,7 +13,7 @@ export type PluginOptions = CompileOptions & {
   files?: RegExp;
 };
 
-const factory: UnpluginFactory<PluginOptions | undefined> = (pluginOptions = {}) => {
+const factory: UnpluginFactory<PluginOptions | undefined> = (pluginOptions = {}, { framework }) => {
   const { files = SHADER_ID, ...options } = pluginOptions;
   /** What each import has looked at, when it was last compiled. */
   const readers = new Map<string, Reader>();
@@ -30,7 +30,11 @@ const factory: UnpluginFactory<PluginOptions | undefined> = (pluginOptions = {})
           for (const warning of warnings) this.warn(warning.rendered.trimEnd());
           return { code, map: { mappings: '' } };
         } catch (error) {
-          throw error instanceof ChamferError ? located(error) : error;
+          if (!(error instanceof ChamferError)) throw error;
+          // webpack shows only the stack.
+          throw framework === 'webpack'
+            ? Object.assign(error, { stack: error.message })
+            : located(error);
         } finally {
           for (const path of reader.found) this.addWatchFile(path);
         }
@@ -76,7 +80,7 @@ function located({ diagnostics, message }: ChamferError): Error {
   const loc = at ? { file: resolve(at.file), line: at.line, column: at.column } : undefined;
   // Vite's overlay shows only a frame whose gutter is in ASCII.
   const frame = message.replace(/^( *\d* )│/gm, '$1|').replace(/^( +)┌─/gm, '$1-->');
-  return Object.assign(new Error(first?.message), { loc, frame, stack: message });
+  return Object.assign(new Error(first?.message), { id: loc?.file, loc, frame, stack: '' });
 }
 
 export const plugin = createUnplugin(factory);

@@ -123,7 +123,8 @@ function textures(resource: Resource, { unfilterable = [] }: LayoutOptions): Bin
   if (!sampler) return elements;
 
   let samplerType: GPUSamplerBindingType = 'non-filtering';
-  if (texture.sampleType === 'float') samplerType = 'filtering';
+  // If the code only fetches texels, the sampler is not used, and this type accepts any.
+  if (sample_type === 'float' && (isFiltered || !resource.filtered)) samplerType = 'filtering';
   if (type.includes('Shadow')) samplerType = 'comparison';
   const samplers = elements.map(({ name }, index) => {
     const slot = { group: sampler.group, binding: sampler.binding + index };

@@ -77,12 +77,16 @@ export async function drawWithWebGpu(translation: Wgsl, scene: Scene): Promise<U
     const format = 'rgba8unorm';
     const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
     const texture = device.createTexture({ size: [SIDE, SIDE], format, usage });
+    // WebGPU demands one for a shader that writes `gl_FragDepth`.
+    const depths = device.createTexture({ size: [SIDE, SIDE], format: 'depth16unorm', usage });
+    const depthStencil = { format: depths.format, depthWriteEnabled: false };
     const clearValue = BACKGROUND.map((byte) => byte / 255);
     const view = texture.createView();
     const pass = encoder.beginRenderPass({
       colorAttachments: [{ view, clearValue, loadOp: 'clear', storeOp: 'store' }],
+      depthStencilAttachment: { view: depths.createView(), depthReadOnly: true },
     });
-    pass.setPipeline(program.createRenderPipeline({ targets: [{ format }] }));
+    pass.setPipeline(program.createRenderPipeline({ targets: [{ format }], depthStencil }));
     for (const [slot, { name, type }] of attributes.entries()) {
       const given = scene.attributes.find((it) => it.name === name) ?? unused(name, type);
       pass.setVertexBuffer(slot, createBuffer(typedArray(given), GPUBufferUsage.VERTEX));

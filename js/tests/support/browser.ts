@@ -18,6 +18,8 @@ export function launch(): Promise<Browser> {
       '--enable-features=Vulkan',
       '--use-vulkan=swiftshader',
       '--use-angle=swiftshader',
+      // On a busy machine, compiling a large shader for the CPU can look like a hang.
+      '--disable-gpu-watchdog',
     ],
   });
 }
