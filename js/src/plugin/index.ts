@@ -80,7 +80,7 @@ function located({ diagnostics, message }: ChamferError): Error {
   const loc = at ? { file: resolve(at.file), line: at.line, column: at.column } : undefined;
   // Vite's overlay shows only a frame whose gutter is in ASCII.
   const frame = message.replace(/^( *\d* )│/gm, '$1|').replace(/^( +)┌─/gm, '$1-->');
-  return Object.assign(new Error(first?.message), { id: loc?.file, loc, frame, stack: '' });
+  return Object.assign(new Error(first?.message), { loc, frame, stack: '' });
 }
 
 export const plugin = createUnplugin(factory);
