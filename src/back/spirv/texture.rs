@@ -8,8 +8,7 @@ use super::module::Id;
 use super::{Emitter, Typed};
 use crate::dialect::{Extension, Stage};
 use crate::tree::{
-    DepthReference, Dimension, Direction, LayoutGroup, LookupKind, Qualifiers, Swizzle,
-    TextureLookup, Type,
+    DepthReference, Dimension, Direction, LookupKind, Qualifiers, Swizzle, TextureLookup, Type,
 };
 
 fn opcode(lookup: &TextureLookup<Id>) -> Opcode {
@@ -57,7 +56,7 @@ impl Emitter<'_> {
             return None;
         }
         let has_derivatives = self.shader.stage() == Stage::Fragment
-            || self.shader.properties.input.choice(LayoutGroup::DerivativeGroup).is_some();
+            || self.shader.properties.derivative_group().is_some();
         let needs_level =
             lookup.kind == LookupKind::Sample && !lookup.has_explicit_lod() && !has_derivatives;
         if needs_level && lookup.image.dimension == Dimension::Rect {
