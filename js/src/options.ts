@@ -41,7 +41,7 @@ export function encodeOptions(options: Options, lints: boolean): string[] {
 
 /** A letter, such as `O`, stays as it is. */
 function toKebabCase(key: string): string {
-  return key.replace(/(?<=[a-z])[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return key.replace(/\B[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
 function encodeValue(key: string, value: unknown): string[] {

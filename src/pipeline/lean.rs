@@ -1,7 +1,7 @@
-//! The lean build, `--cfg chamfer_lean`, which is the module of the npm package that pages download.
+//! The lean build, `--cfg chamfer_lean`: the module of the npm package that pages download.
 //!
-//! It has what a plain translation to ESSL, GLSL or WGSL needs. It refuses options that ask for more,
-//! and the package then loads the full build. So the two never give different output.
+//! It has what a plain translation to ESSL, GLSL or WGSL needs. It refuses options that ask for
+//! more, and the package then loads the full build. So the two never give different output.
 
 use crate::diagnostic::{Diagnostic, Span};
 

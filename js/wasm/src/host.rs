@@ -1,6 +1,9 @@
 //! The way to JavaScript and back: a queue of strings in each direction. Its other end is
 //! `js/src/instance.ts`.
 
+/// Few shaders have a longer reflection.
+const USUAL_JSON_LENGTH: usize = 8192;
+
 #[link(wasm_import_module = "host")]
 unsafe extern "C" {
     /// At least the length in UTF-8 of the host's next string.
@@ -32,7 +35,9 @@ pub fn receive_list<T>(mut item: impl FnMut() -> T) -> Vec<T> {
     (0..count).map(|_: usize| item()).collect()
 }
 
-pub fn send(text: &str) {
+/// Sends UTF-8.
+pub fn send(text: impl AsRef<[u8]>) {
+    let text = text.as_ref();
     // SAFETY: the host only reads, and copies the bytes before it returns.
     unsafe { push_text(text.as_ptr(), text.len()) }
 }
@@ -43,6 +48,7 @@ pub fn send_words(words: &[u32]) {
 }
 
 pub fn send_json(value: &impl serde::Serialize) {
-    let json = serde_json::to_string(value);
-    send(&json.expect("all keys are strings, and all types have keywords"));
+    let mut json = Vec::with_capacity(USUAL_JSON_LENGTH);
+    serde_json::to_writer(&mut json, value).expect("keys are strings, and types have keywords");
+    send(json);
 }

@@ -22,7 +22,7 @@ thread_local! {
 #[unsafe(no_mangle)]
 pub extern "C" fn start() {
     std::panic::set_hook(Box::new(|panic| {
-        host::send(&panic.to_string());
+        host::send(panic.to_string());
         host::panic();
     }));
 }
