@@ -28,12 +28,16 @@ export function nestings(depth: number): string[] {
   ];
 }
 
-export function longChains(): string[] {
+function longChains(): string[] {
+  const calls = Array.from({ length: 3000 }, (_, it) => `float f${it + 1}() { return f${it}(); }`);
+  const macros = Array.from({ length: 3000 }, (_, it) => `#define M${it + 1} M${it}\n`);
   const arms = Array.from({ length: 2000 }, (_, it) => `if (n == ${it}) x = ${it}.0; else `);
   return [
     inMain(`x = u${' + u * x'.repeat(10_000)};`),
     inMain(`x = (u${', x += u'.repeat(10_000)});`),
     inMain(`${arms.join('')} x = 0.5;`),
+    inMain(`\n#define M0 u\n${macros.join('')} x = M3000;`),
+    inMain('x = f3000();').replace('void', `float f0() { return u; } ${calls.join('')} void`),
   ];
 }
 
@@ -63,5 +67,7 @@ export async function failuresOfDepth(targets: Target[]): Promise<string[]> {
     await expect([...nestings(250), ...longChains()], /^translated|nested so deeply/, { target });
   }
   await expect(nestings(250), /^translated/, { target: 'glsl', optimize: true, harden: true });
+  const ending = nestings(250).filter((text) => !text.includes('while'));
+  await expect(ending, /^translated/, { target: 'glsl', optimize: true, checkMeaning: true });
   return failures;
 }
