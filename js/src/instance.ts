@@ -37,7 +37,9 @@ export class Instance {
         this.#incoming.push(decoder.decode(this.#bytes(start, length)));
       },
       push_words: (start: number, count: number) => {
-        this.#incoming.push(new Uint32Array(this.#exports.memory.buffer, start >>> 0, count).slice());
+        this.#incoming.push(
+          new Uint32Array(this.#exports.memory.buffer, start >>> 0, count).slice(),
+        );
       },
       include: (isQuoted: number) => this.#include(isQuoted !== 0),
       panic: () => {

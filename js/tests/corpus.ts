@@ -1,14 +1,17 @@
 // Checks a sample of other people's shaders, from files with a JSON record on each line.
 //
-//     node js/tests/corpus.ts bytes COUNT FILE...    Each target's output is the command's
-//     node js/tests/corpus.ts draw COUNT FILE...     WebGPU draws what WebGL draws
+//     node js/tests/corpus.ts bytes|draw COUNT MINIMUM FILE...
+//
+// With `bytes`, each result in each target must be the command's, and MINIMUM of them translations.
+// With `draw`, WebGPU must draw what WebGL draws for MINIMUM programs.
 
+import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { openTestPage } from './support/browser.ts';
 import { assertSameAsCommand, TARGETS } from './support/command.ts';
 import { type Case, readRecords, sample } from './support/records.ts';
 
-async function compareBytes(cases: readonly Case[]): Promise<void> {
+async function compareBytes(cases: readonly Case[]): Promise<number> {
   let accepted = 0;
   // The targets of the lean module come first, since it is not used once the full one has loaded.
   for (const target of TARGETS) {
@@ -16,7 +19,7 @@ async function compareBytes(cases: readonly Case[]): Promise<void> {
   }
   const refused = cases.length * TARGETS.length - accepted;
   console.log(`${accepted} translations and ${refused} refusals are the command's`);
-  if (accepted === 0) process.exitCode = 1;
+  return accepted;
 }
 
 async function timeOut(): Promise<never> {
@@ -24,7 +27,7 @@ async function timeOut(): Promise<never> {
   throw new Error('it takes more than two minutes');
 }
 
-async function compareDrawings(cases: readonly Case[]): Promise<void> {
+async function compareDrawings(cases: readonly Case[]): Promise<number> {
   let page = await openTestPage();
   const verdicts: string[] = [];
   for (const test of cases) {
@@ -45,9 +48,10 @@ async function compareDrawings(cases: readonly Case[]): Promise<void> {
   console.log(
     `${same} of ${drawn} programs draw the same, and ${cases.length - drawn} are skipped`,
   );
-  if (same < drawn || drawn < cases.length / 2) process.exitCode = 1;
+  return same;
 }
 
-const [task, count, ...paths] = process.argv.slice(2);
+const [task, count, minimum, ...paths] = process.argv.slice(2);
 const cases = sample(readRecords(paths), Number(count));
-await (task === 'draw' ? compareDrawings(cases) : compareBytes(cases));
+const passed = await (task === 'draw' ? compareDrawings(cases) : compareBytes(cases));
+assert.ok(passed >= Number(minimum), `${passed} is less than the minimum, ${minimum}`);

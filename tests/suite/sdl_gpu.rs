@@ -227,7 +227,7 @@ fn what_sdl_lacks_is_refused() {
         (Target::Wgsl, Vertex, String::new(), "SDL takes only"),
     ];
     for (target, stage, text, complaint) in cases {
-        let error = translate(for_sdl(target, Api::Vulkan), &[(stage, &text)]).err().expect(&text);
+        let error = translate(for_sdl(target, Api::Vulkan), &[(stage, &text)]).expect_err(&text);
         assert_has(&error, &[complaint]);
     }
 
