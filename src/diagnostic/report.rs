@@ -91,6 +91,11 @@ impl Report {
             .map(|(diagnostic, sources)| (diagnostic, sources.locate(diagnostic.span())))
     }
 
+    /// A report for each diagnostic, to show them apart.
+    pub fn split(&self) -> impl Iterator<Item = Self> {
+        self.entries.iter().map(|entry| Self { entries: vec![entry.clone()] })
+    }
+
     /// The names of the files that had been read for each diagnostic.
     pub(crate) fn files(&self) -> impl Iterator<Item = &Arc<str>> {
         self.entries.iter().flat_map(|(_, sources)| sources.files()).map(|file| &file.name)
@@ -100,7 +105,7 @@ impl Report {
     pub fn info_log(&self) -> String {
         let mut log = String::new();
         for (diagnostic, location) in self.iter() {
-            let severity = diagnostic.severity().name().to_uppercase();
+            let severity = diagnostic.severity().name().to_ascii_uppercase();
             let place = location.map_or(String::new(), |at| format!("{}:{}: ", at.string, at.line));
             let _ = writeln!(log, "{severity}: {place}{}", printable(diagnostic.message()));
         }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::edits::review_pass;
+use super::lean::IS_LEAN;
 use super::meaning::check_pass;
 use super::{Context, Pass};
 use crate::diagnostic::{Diagnostic, Report, Result, Span, fill_codes};
@@ -44,6 +45,8 @@ pub(super) enum Body {
     Switch(Switch),
     /// Stands for a part of the lowering that is turned on for a target without one.
     WithoutEffect,
+    /// The [lean build](super::lean) has left it out.
+    Omitted,
 }
 
 impl Pass {
@@ -53,7 +56,10 @@ impl Pass {
         shaders: &mut [Shader],
         context: &mut Context<'_>,
     ) -> Result<(), Report> {
-        let originals = if context.options.check_meaning { shaders.to_vec() } else { Vec::new() };
+        if IS_LEAN || !context.options.check_meaning {
+            return self.run(shaders, context);
+        }
+        let originals = shaders.to_vec();
         self.run(shaders, context)?;
         for (original, shader) in originals.iter().zip(shaders) {
             check_pass(self, original, shader).map_err(|error| shader.report(error))?;

@@ -41,7 +41,7 @@ impl Translator {
         options.check_entry_point()?;
         options.check_binding_model()?;
         let reader = Reader::new(&options);
-        let writer = TargetWriter::new(&options, &schedule);
+        let writer = TargetWriter::new(&options, &schedule)?;
         Ok(Self { options, reader, schedule, writer, shaders: Vec::new() })
     }
 

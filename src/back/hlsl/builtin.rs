@@ -305,7 +305,7 @@ impl Printer<'_> {
         }
     }
 
-    /// An offset counts in sixteenths of a pixel.
+    /// An offset counts in sixteenths of a pixel, in four bits. GLSL's 0.5 would wrap around.
     fn interpolate(&mut self, function: Builtin, call: NodeId) {
         let arguments = self.shader.children(call);
         self.require_input_itself(arguments[0]);
@@ -313,9 +313,13 @@ impl Printer<'_> {
             Builtin::InterpolateAtCentroid => self.call("EvaluateAttributeCentroid", arguments),
             Builtin::InterpolateAtSample => self.call("EvaluateAttributeAtSample", arguments),
             _ => {
-                self.clause("EvaluateAttributeSnapped(", arguments[0], ", int2(floor(16.0f * ");
+                self.clause(
+                    "EvaluateAttributeSnapped(",
+                    arguments[0],
+                    ", int2(floor(clamp(16.0f * ",
+                );
                 self.expression(arguments[1], Precedence::PREFIX);
-                self.put(")))");
+                self.put(", -8.0f, 7.0f))))");
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The passes that rewrite what WGSL, HLSL or MSL lacks. The table of targets chooses them.
 
-use crate::pipeline::{Options, Pass};
+use crate::pipeline::{Options, Pass, Target};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
 use crate::transforms::lowering::sdl_gpu_metal_slots;
@@ -25,8 +25,13 @@ fn specializable(lacks: Lacks) -> Specializable {
 /// A pass that is on for the targets that lack `$what`.
 macro_rules! without {
     ($what:ident: $pass:expr) => {
-        $pass.when(|options: &Options| lacks(options, Lacks::$what))
+        for_lack(Lacks::$what, $pass).when(|options: &Options| lacks(options, Lacks::$what))
     };
+}
+
+/// Of the lean build's targets, WGSL lacks the most.
+const fn for_lack(what: Lacks, pass: Pass) -> Pass {
+    if Target::Wgsl.capabilities().lacks.intersects(what) { pass } else { pass.unless_lean() }
 }
 
 pub(super) const RESOURCES: &[Pass] = &[
@@ -59,13 +64,16 @@ pub(super) const RESOURCES: &[Pass] = &[
 ];
 
 pub(super) const CODE: &[Pass] = &[
+    Pass::plain("guard-texels", "makes each texel out of range zero", guard_texels)
+        .when(|options| options.is_hardened() && lacks(options, Lacks::ZERO_TEXELS))
+        .changes_meaning("gives zero for a texel that is out of range"),
     Pass::plain(
         "guard-accesses",
-        "makes texel accesses, runtime indices and integer divisions harmless",
+        "makes runtime indices and integer divisions harmless",
         guard_accesses,
     )
-    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS))
-    .changes_meaning("gives zero for a texel that is out of range"),
+    .unless_lean()
+    .when(|options| options.is_hardened() && lacks(options, Lacks::ROBUSTNESS)),
     without!(LOOKUPS: Pass::each(
         "spell-out-lookups",
         "rewrites lookups in textures of integers, and gathers with large offsets",
@@ -255,6 +263,7 @@ pub(super) const CODE: &[Pass] = &[
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",
         ensure_loop_progress,
     )
+    .unless_lean()
     .when(|options| options.is_hardened() && options.capabilities().assumes_loops_end),
     without!(ENDLESS_LOOPS: Pass::plain(
         "bound-endless-loops",

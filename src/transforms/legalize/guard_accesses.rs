@@ -1,93 +1,18 @@
 //! Gives WebGL's guarantees on a target whose hardware and compiler give none.
 //!
-//! - a fetch or a load of a texel that does not exist gives zero, and a store to one does nothing
 //! - an index into an array without a size is clamped
 //! - an integer is never divided by 0, nor the lowest one by -1
 
-use super::{find_rare, spell_out_update, with_statements};
+use super::{find_rare, spell_out_update};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::target::builtins::atomic_operation;
-use crate::target::operands::axes;
-use crate::tree::{
-    BinaryOp, Builtin, Dimension, ImageKind, Kind, Length, NodeId, Op, Scalar, Shader, Subtree,
-    TextureLookup, Type, Value,
-};
-use crate::tree_util::{
-    call_builtin, component, deep_copy, expression, int, nothing, outline, pin_operand, statement,
-    zero,
-};
+use crate::tree::{BinaryOp, Kind, Length, NodeId, Op, Scalar, Shader, Subtree, Value};
+use crate::tree_util::{component, deep_copy, expression, outline};
 
-/// Rewrites each such access and division.
+/// Rewrites each such index and division.
 pub fn guard_accesses(shader: &mut Shader) -> Result<()> {
-    let accesses =
-        [Builtin::TexelFetch, Builtin::TexelFetchOffset, Builtin::ImageLoad, Builtin::ImageStore];
-    let atomics = shader.builtins_ever_called().filter(|&it| atomic_operation(it).is_some());
-    let is_of_texel =
-        |call| shader.children(call).first().is_some_and(|&it| shader.ty(it).is_opaque());
-    for call in find_rare(shader, accesses.into_iter().chain(atomics), is_of_texel) {
-        with_statements(shader, call, guard_texel)?;
-    }
     clamp_runtime_indices(shader)?;
     warn_of_unknown_bounds(shader);
     guard_divisions(shader)
-}
-
-fn guard_texel(
-    shader: &mut Shader,
-    call: Subtree,
-    statements: &mut Vec<Subtree>,
-) -> Result<Subtree> {
-    let node = call.id();
-    for position in 0..shader.children(node).len() {
-        pin_operand(shader, shader.children(node)[position], statements)?;
-    }
-    let exists = texel_exists(shader, node)?;
-    if shader.ty(node) == Type::VOID {
-        statements.push(statement!(shader, "if ($exists) { $call; }", exists, call)?);
-        return nothing(shader);
-    }
-    let otherwise = zero(shader, shader.ty(node))?;
-    shader.build(Op::Ternary, [exists, call, otherwise])
-}
-
-/// As unsigned numbers, negative ones are out of range too.
-fn texel_exists(shader: &mut Shader, call: NodeId) -> Result<Subtree> {
-    let [resource, point] = shader.operands(call);
-    let (Op::Builtin(overload), Some(image)) = (shader.op(call), shader.ty(resource).image())
-    else {
-        unreachable!("it accesses a texel");
-    };
-    let lookup = TextureLookup::new(overload, shader.children(call));
-    let (level, sample, offset) =
-        lookup.map_or((None, None, None), |it| (it.lod, it.sample, it.offset));
-    let ty = shader.ty(point);
-    let mut arguments = vec![deep_copy(shader, resource)];
-    arguments.extend(level.map(|level| deep_copy(shader, level)));
-    let query =
-        if image.kind == ImageKind::Storage { Builtin::ImageSize } else { Builtin::TextureSize };
-    let mut size = call_builtin(shader, query, arguments)?;
-    if image.kind == ImageKind::Storage && image.dimension == Dimension::Cube {
-        let text = if image.arrayed { "$size * ivec3(1, 1, 6)" } else { "ivec3($size, 6)" };
-        size = expression!(shader, text, size)?;
-    }
-    let mut point = deep_copy(shader, point);
-    if let Some(offset) = offset {
-        let mut parts = vec![deep_copy(shader, offset)];
-        parts.extend((ty.rows() > axes(image)).then(|| int(shader, 0)));
-        let offset = shader.construct(ty, parts)?;
-        point = shader.build(Op::Binary(BinaryOp::Add), [point, offset])?;
-    }
-    let unsigned = ty.with_scalar(Scalar::Uint);
-    let text = match ty.is_scalar() {
-        true => "$unsigned($point) < $unsigned($size)",
-        false => "all(lessThan($unsigned($point), $unsigned($size)))",
-    };
-    let inside = expression!(shader, text, unsigned, point, size)?;
-    let Some(selector) = level.or(sample) else { return Ok(inside) };
-    let count = if level.is_some() { Builtin::TextureQueryLevels } else { Builtin::TextureSamples };
-    let [resource, selector] = [resource, selector].map(|node| deep_copy(shader, node));
-    let count = call_builtin(shader, count, [resource])?;
-    expression!(shader, "uint($selector) < uint($count) && $inside", selector, count, inside)
 }
 
 /// A buffer is bound with at least one element of its last array.

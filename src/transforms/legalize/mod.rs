@@ -18,6 +18,7 @@ mod flatten_varyings;
 mod freeze_constants;
 mod fxc;
 mod guard_accesses;
+mod guard_texels;
 mod hide_constants;
 mod leave_loops_after_discard;
 mod memory;
@@ -64,6 +65,7 @@ pub use fxc::{
     negate_by_sign_bit, unfold_short_circuits,
 };
 pub use guard_accesses::guard_accesses;
+pub use guard_texels::guard_texels;
 pub use hide_constants::hide_constants;
 pub use leave_loops_after_discard::leave_loops_after_discard;
 pub use memory::keep_memory_layout;
