@@ -229,9 +229,8 @@ fn clip_distances_and_builtins_count_among_the_locations() {
 #[test]
 fn hardening_gives_zero_for_a_texel_out_of_range() {
     let text = format!(
-        "{} layout(binding = 0) uniform sampler2D map;
-        void main() {{ color = texelFetch(map, ivec2(v.xy), int(v.z)); }}",
-        super::FRAGMENT
+        "{FRAGMENT} layout(binding = 0) uniform sampler2D map;
+        void main() {{ color = texelFetch(map, ivec2(v.xy), int(v.z)); }}"
     );
     let with = |harden| shader(Options { harden, ..for_browsers() }, Stage::Fragment, &text);
     with(true).has(&["< u32(i32(textureNumLevels(map)))", "textureDimensions(map"]);
