@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::body::{Body, each_shader};
 use super::guarantee::{check_guarantees, check_needs};
+use super::lean::{self, IS_LEAN};
 use super::observer::observed;
 use super::survey::Survey;
 use super::{Context, Insertion, Options, Pass, Phase, Step, Switch, passes};
@@ -25,6 +26,9 @@ impl Schedule {
     /// # Errors
     /// If `options` name a pass that does not exist, or put one where it lacks what it needs.
     pub fn new(options: &Options) -> Result<Self> {
+        if IS_LEAN && (options.verify || options.check_meaning) {
+            return Err(lean::lacks("the checks of passes"));
+        }
         let mut all = passes::all();
         for insertion in &options.insertions {
             insert(&mut all, insertion)?;
@@ -39,6 +43,7 @@ impl Schedule {
         for pass in all.iter().filter(|pass| pass.is_on(options)) {
             match pass.body {
                 Body::Switch(switch) => switches.push((pass.name, switch)),
+                Body::Omitted => return Err(lean::lacks(pass.name)),
                 _ if pass.suits_target(options) => enabled.push(pass.clone()),
                 _ => {
                     enabled.push(Pass { body: Body::WithoutEffect, subjects: None, ..pass.clone() })
@@ -124,7 +129,7 @@ impl Schedule {
                 false => Ok(()),
             };
             observed(options.observer.as_deref(), Step::Pass(pass), shaders, run)?;
-            if options.verify {
+            if !IS_LEAN && options.verify {
                 each_shader(shaders, &mut |shader| self.verify_after(position, shader, context))?;
             }
         }

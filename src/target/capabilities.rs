@@ -109,6 +109,8 @@ bitflags::bitflags! {
         const MESH_ARRAYS = 1 << 50;
         /// Stores of a vector of three that leave the word after it alone.
         const TIGHT_STORES = 1 << 51;
+        /// The promise that a texel out of range reads as zero, and cannot be written.
+        const ZERO_TEXELS = 1 << 52;
     }
 }
 
@@ -270,6 +272,7 @@ const WGSL: Capabilities = Capabilities {
     writer: Writer::Wgsl,
     is_keyword: Some(super::keywords::wgsl::is_keyword),
     lacks: LACKED_BY_ALL_THREE
+        .union(Lacks::ZERO_TEXELS)
         .union(Lacks::POINT_SIZES)
         .union(Lacks::INTEGER_SAMPLING)
         .union(Lacks::CONDITIONAL_OPERATOR)
@@ -372,6 +375,7 @@ const MSL: Capabilities = Capabilities {
         .union(Lacks::SHARED_SWIZZLE_STORES)
         .union(Lacks::MESH_ARRAYS)
         .union(Lacks::TIGHT_STORES)
+        .union(Lacks::ZERO_TEXELS)
         .union(Lacks::ROBUSTNESS),
     spirv_extensions: &[
         Extension::EXT_ray_query,

@@ -211,3 +211,10 @@ fn a_float_becomes_a_16_bit_integer() {
     let code = code(Options::default(), Stage::Fragment, &text);
     assert!(code.contains("short2(in.v.xy)") && code.contains("ushort(half(in.v.z))"), "{code}");
 }
+
+#[test]
+fn an_attribute_past_the_last_is_refused() {
+    let text = "layout(location = 31) in vec4 at; void main() { gl_Position = at; }";
+    let report = translate(Options::default(), Stage::Vertex, text).unwrap_err().to_string();
+    assert!(report.contains("31 vertex attributes"), "{report}");
+}

@@ -263,7 +263,12 @@ impl Printer<'_> {
         self.check_port(variable);
         let location = variable.layout.get(LayoutKey::Location).unwrap_or(0);
         let attribute = match (self.shader.stage(), variable.storage) {
-            (Stage::Vertex, Storage::In) => format!("attribute({location})"),
+            (Stage::Vertex, Storage::In) => {
+                if location > 30 {
+                    self.refuse(variable.span, "more than 31 vertex attributes");
+                }
+                format!("attribute({location})")
+            }
             (Stage::Vertex, _) => format!("user(locn{location})"),
             (_, Storage::Out) => {
                 if location > 7 {

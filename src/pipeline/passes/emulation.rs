@@ -17,6 +17,7 @@ pub(super) const FEATURES: &[Pass] = &[
         "draws each view of GL_OVR_multiview as an instance",
         multiview_by_instancing,
     )
+    .unless_lean()
     .off()
     .changes_meaning("takes the view from the instance"),
     Pass::each(
@@ -49,6 +50,7 @@ pub(super) const VERTEX_OUTPUTS: &[Pass] = &[
         "stores what transform feedback captures to storage buffers",
         emulate_feedback,
     )
+    .unless_lean()
     .off()
     .changes_meaning("writes buffers"),
     Pass::for_vertices("clamp-point-size", "clamps gl_PointSize to the limits", clamp_point_size),
@@ -120,6 +122,7 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         Switch::PlsInterlock,
     ),
     Pass::plain("alpha-to-coverage", "derives the sample mask from alpha", alpha_to_coverage)
+        .unless_lean()
         .off()
         .changes_meaning("masks samples as a uniform says"),
     Pass::each(
@@ -127,9 +130,11 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         "does that only in a shader that writes the sample mask",
         keep_coverage_with_mask,
     )
+    .unless_lean()
     .off()
     .changes_meaning("masks samples as a uniform says"),
     Pass::plain("advanced-blend", "blends by the advanced equations in the shader", advanced_blend)
+        .unless_lean()
         .off()
         .changes_meaning("blends as a uniform says"),
     Pass::plain("drop-frag-depth", "writes no depth, for a target without one", drop_frag_depth)
@@ -140,10 +145,12 @@ pub(super) const FRAGMENT_OUTPUTS: &[Pass] = &[
         "turns texelFetch of an external texture into texture",
         sample_video,
     )
+    .unless_lean()
     .when(is_for_vulkan)
     .changes_meaning("goes through the sampler")
     .only_for(&[Contents::OPAQUE]),
     Pass::plain("yuv-channel-order", "puts Y, U and V where Vulkan has them", yuv_channel_order)
+        .unless_lean()
         .when(is_for_vulkan)
         .changes_meaning("exchanges channels")
         .only_for(&[Contents::YUV]),

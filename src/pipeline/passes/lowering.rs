@@ -35,6 +35,7 @@ pub(super) const BUILTINS: &[Pass] = &[
         "gives the user's names to the variables that stand for built-ins",
         |shaders, context| name_builtins(shaders, &context.options.builtin_names),
     )
+    .unless_lean()
     .when(|options| !options.builtin_names.is_empty())
     .changes_meaning(OTHER_BUILTINS),
     Pass::plain(
@@ -103,6 +104,7 @@ pub(super) const INTERFACE: &[Pass] = &[
     Pass::program("half-uniforms", "stores mediump uniforms in 16 bits", |shaders, _| {
         half_uniforms(shaders)
     })
+    .unless_lean()
     .lowering()
     .off()
     .changes_meaning("rounds these uniforms"),

@@ -33,7 +33,7 @@ pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
         return;
     }
     let mut initializers = vec![None; shader.variable_ids().len()];
-    for declaration in shader.find(Kind::Declaration) {
+    for declaration in shader.find_including_detached(Kind::Declaration) {
         if let Some(id) = shader.declared(declaration) {
             initializers[id.index()] = shader.children(declaration).first().copied();
         }
@@ -41,6 +41,7 @@ pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
     let mut lengths = fixed_lengths(shader, arrays);
     if arrays == Specializable::Variables {
         lengths.extend(lengths_from_vectors(shader, &initializers));
+        lengths.extend(lengths_out_of_scope(shader, &initializers));
     }
     freeze_all_in(shader, lengths, &initializers, "it is the length of an array");
 
@@ -133,6 +134,23 @@ fn lengths_from_vectors(shader: &Shader, initializers: &[Option<NodeId>]) -> Vec
         }
         let own = specialized_lengths(shader, shader[id].ty).flatten();
         lengths.extend(own.filter(|&length| has_vector(length, &is_from_vector)));
+    }
+    lengths
+}
+
+/// The lengths that name a local constant of another function, as those in a function's copy do.
+fn lengths_out_of_scope(shader: &Shader, initializers: &[Option<NodeId>]) -> Vec<NodeId> {
+    let mut lengths = Vec::new();
+    for declaration in shader.find(Kind::Declaration) {
+        let Some(id) = shader.declared(declaration) else { continue };
+        let is_foreign = |constant: VariableId| {
+            let home = initializers[constant.index()].and_then(|it| shader.enclosing_function(it));
+            shader[constant].storage == Storage::Local
+                && home != shader.enclosing_function(declaration)
+        };
+        lengths.extend(specialized_lengths(shader, shader[id].ty).flatten().filter(|&length| {
+            shader.descendants(length).filter_map(|node| shader.symbol(node)).any(is_foreign)
+        }));
     }
     lengths
 }

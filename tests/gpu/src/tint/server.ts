@@ -14,7 +14,8 @@ interface Job {
   pipeline?: { attributes: GPUVertexAttribute[]; targets: (GPUColorTargetState | null)[] };
 }
 
-const FEATURES: GPUFeatureName[] = [
+// TypeScript does not know the last of them.
+const FEATURES = [
   'clip-distances',
   'dual-source-blending',
   'primitive-index',
@@ -22,7 +23,7 @@ const FEATURES: GPUFeatureName[] = [
   'subgroups',
   'texture-formats-tier1',
   'texture-formats-tier2',
-];
+] as GPUFeatureName[];
 
 // The other limits, such as the 16 locations between stages, are those that every device has.
 const RAISED_LIMITS = [
@@ -37,16 +38,17 @@ const dawn = createRequire(`${process.argv[2]}/`)('webgpu');
 const opened = new Map<string, [GPU, GPUDevice]>();
 
 async function deviceOf(backend: string): Promise<GPUDevice> {
-  if (!opened.has(backend)) {
-    const gpu: GPU = dawn.create([`backend=${backend}`]);
-    const adapter = (await gpu.requestAdapter())!;
-    const device = await adapter.requestDevice({
-      requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
-      requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
-    });
-    opened.set(backend, [gpu, device]);
-  }
-  return opened.get(backend)![1];
+  const known = opened.get(backend);
+  if (known) return known[1];
+  const gpu: GPU = dawn.create([`backend=${backend}`]);
+  const adapter = await gpu.requestAdapter();
+  if (!adapter) throw new Error(`Dawn has no adapter for the back end ${backend}`);
+  const device = await adapter.requestDevice({
+    requiredFeatures: FEATURES.filter((feature) => adapter.features.has(feature)),
+    requiredLimits: Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]])),
+  });
+  opened.set(backend, [gpu, device]);
+  return device;
 }
 
 // The back end that draws nothing is quicker, but evaluates overrides only in compute shaders.

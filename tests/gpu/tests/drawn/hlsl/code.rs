@@ -121,7 +121,7 @@ fn a_sample_has_a_position() {
 
 #[test]
 fn an_input_is_interpolated_again_in_any_function() {
-    let text = "vec4 f() { return interpolateAtSample(v, 1) + interpolateAtOffset(v, vec2(0.25)); }
+    let text = "vec4 f() { return interpolateAtSample(v, 1) + interpolateAtOffset(v, vec2(0.5)); }
         void main() { color = f() + interpolateAtCentroid(v); }";
     for model in BOTH {
         fragment(model, text).has(&["AtSample(", "Snapped(", "Centroid("]);
@@ -160,4 +160,15 @@ fn a_ray_query_needs_model_6_5() {
         }";
     compute(None, text).has(&["6.5", "TraceRayInline(", "CommittedPrimitiveIndex()"]);
     compute(Some(64), text).is_refused("ray queries from shader model 6.5 on");
+}
+
+#[test]
+fn a_length_in_a_specialised_function_may_name_a_local_constant() {
+    let text = "layout(constant_id = 0) const int N = 2;
+        layout(binding = 4) uniform sampler2D maps[2];
+        int f(sampler2D all[2]) { const int M = N + 1; int a[M]; a[n[1]] = 1; return a[0]; }
+        void main() { n[0] = f(maps); }";
+    for model in BOTH {
+        compute(model, text).has(&["a[3]"]);
+    }
 }
