@@ -133,6 +133,7 @@ fn replaces_variables(before: &Shader, after: &Shader, side: Side) -> bool {
         id.index() < before.variable_ids().len()
             && before[id].name == after[id].name
             && before[id].ty == after[id].ty
+            && before.types.block(before[id].ty) == after.types.block(after[id].ty)
     };
     let is_lost = |&id: &VariableId| new.binary_search(&id).is_err() || !is_same(id);
     // Writing one more built-in output, such as `gl_PointSize`, leaves the others comparable.

@@ -236,10 +236,14 @@ fn what_cannot_be_checked_is_said() {
         1
     );
     let index = "#version 450\nvoid main() { gl_Position = vec4(gl_InstanceIndex); }";
-    assert!(
-        warnings(Target::Glsl, Stage::Vertex, index)
-            .contains("`vulkan-to-opengl` is not checked, since it exchanges")
-    );
+    let pushed = "#version 450\nlayout(push_constant) uniform Draw { vec4 at; } draw;
+        void main() { gl_Position = draw.at; }";
+    for text in [index, pushed] {
+        assert!(
+            warnings(Target::Glsl, Stage::Vertex, text)
+                .contains("`vulkan-to-opengl` is not checked, since it exchanges")
+        );
+    }
 }
 
 type Transform = fn(&mut Shader) -> Result<()>;

@@ -9,7 +9,7 @@ use crate::transforms::lowering::*;
 use crate::tree::{Holds, ImageKind, NodeId, Op, Shader, Storage, Type};
 
 const OTHER_BUILTINS: &str = "uses other variables for built-ins";
-pub(super) const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
+const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
 
 pub(super) const BUILTINS: &[Pass] = &[
     Pass::each("vertex-index-builtins", "replaces gl_VertexID and gl_InstanceID", vertex_indices)

@@ -35,8 +35,7 @@ pub(super) const VERSION_AND_INTERFACE: &[Pass] = &[
         "rewrites sets, push constants, separate samplers and subpass inputs for OpenGL",
         |shaders, _| vulkan_to_opengl(shaders),
     )
-    .when(Options::writes_glsl)
-    .changes_meaning(super::lowering::OTHER_UNIFORMS),
+    .when(Options::writes_glsl),
     Pass::program("choose-version", "picks one version of GLSL or ESSL", choose_version)
         .when(Options::writes_glsl)
         .contract(&[Guarantees(Guarantee::VERSION_CHOSEN)]),
