@@ -81,7 +81,7 @@ fn a_work_group_takes_derivatives_if_its_quads_are_those_of_direct3d() {
         );
         program(for_model(None), &[(Stage::Compute, &text)])
     };
-    with("derivative_group_quadsKHR, local_size_x = 4, local_size_y = 2").has(&["ddx(", "6.6"]);
+    with("derivative_group_quadsKHR, local_size_x = 4, local_size_y = 2").has(&["6.6", "ddx("]);
     with("derivative_group_linearKHR, local_size_x = 8").has(&["ddx("]);
     with("derivative_group_linearKHR, local_size_x = 4, local_size_y = 2")
         .is_refused("several rows");

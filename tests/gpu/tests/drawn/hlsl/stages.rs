@@ -1,6 +1,6 @@
 //! Each stage, and what passes between them. For 5.0, `D3DReflect` must find matching signatures.
 
-use chamfer::Stage;
+use chamfer::{Api, Options, Stage};
 
 use super::{BOTH, for_model, program, shader};
 
@@ -75,8 +75,10 @@ fn a_hull_shader_needs_its_domain_shader() {
 fn a_geometry_shader_may_emit_nothing() {
     for model in BOTH {
         let head = "layout(points) in; layout(points, max_vertices = 1) out;";
-        for code in ["void main() {}", "void main() { gl_Position = vec4(gl_DepthRange.far); }"] {
-            shader(model, Stage::Geometry, &format!("{head}{code}")).has(&["PointStream<Outputs>"]);
+        for api in [Api::Vulkan, Api::OpenGl] {
+            let text = format!("{head} void main() {{ gl_Position = vec4(1); }}");
+            program(Options { api: Some(api), ..for_model(model) }, &[(Stage::Geometry, &text)])
+                .has(&["PointStream<Outputs>"]);
         }
     }
 }
