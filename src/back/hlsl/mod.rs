@@ -92,7 +92,7 @@ impl<'a> Language<'a> for Hlsl<'a> {
     fn simple_statement(printer: &mut Printer<'a>, node: NodeId) {
         match printer.shader.declared(node) {
             Some(id) => printer.local(id, node),
-            None => printer.expression(node, Precedence::COMMA),
+            None => printer.discarded_expression(node),
         }
     }
 

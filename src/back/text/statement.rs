@@ -56,6 +56,20 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         }
     }
 
+    /// Writes an expression whose value is not used, for a language that reads `int(f());` as a
+    /// declaration, as C++ does.
+    pub fn discarded_expression(&mut self, node: NodeId) {
+        let mut first = node;
+        while self.shader.op(first) == Op::Index {
+            first = self.shader.children(first)[0];
+        }
+        if self.shader.op(first) == Op::Construct {
+            self.clause("(", node, ")");
+        } else {
+            self.expression(node, Precedence::COMMA);
+        }
+    }
+
     pub fn clause(&mut self, before: &str, expression: NodeId, after: &str) {
         self.put(before);
         self.expression(expression, Precedence::COMMA);

@@ -80,7 +80,8 @@ impl Program {
             _ => Kind::SAMPLED_IMAGE,
         };
         let textures = &scene.textures[&resource.name];
-        let elements = textures.iter().map(|texture| upload(resource, texture, kind));
+        let is_for_hlsl = self.hlsl.is_some();
+        let elements = textures.iter().map(|it| upload(resource, it, kind, is_for_hlsl));
         if resource.element_bindings.is_empty() {
             self.put(resource.binding, elements.collect());
         } else {

@@ -28,15 +28,25 @@ pub(super) fn sampler(is_filtered: bool, compares: bool) -> vk::Sampler {
 }
 
 /// Uploads `texture`. The words of the result are a copy of its texels, which [`download`] renews.
-pub(super) fn upload(resource: &Resource, texture: &Texture, kind: vk::DescriptorType) -> Bound {
-    let shape = resource.ty.image().expect("it is a texture or an image");
+pub(super) fn upload(
+    resource: &Resource,
+    texture: &Texture,
+    kind: vk::DescriptorType,
+    is_for_hlsl: bool,
+) -> Bound {
+    let declared = resource.ty.image().expect("it is a texture or an image");
+    // In HLSL, a 1D texture is a 2D one with one row.
+    let shape = match declared.dimension {
+        Dimension::D1 if is_for_hlsl => Image { dimension: Dimension::D2, ..declared },
+        _ => declared,
+    };
     let is_depth = resource.sample_type == Some(SampleType::Depth);
     let aspect_mask =
         if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
     let mut bytes = Vec::new();
     let mut regions = Vec::new();
     for level in 0..texture.levels.len() {
-        let [width, height, third] = texture.level_size(shape, level);
+        let [width, height, third] = texture.level_size(declared, level);
         let (depth, layer_count) =
             if shape.dimension == Dimension::D3 { (third, 1) } else { (1, third) };
         let mip_level = level as u32;
@@ -52,7 +62,7 @@ pub(super) fn upload(resource: &Resource, texture: &Texture, kind: vk::Descripto
     }
     let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
     let mut bound = Bound::buffer(bytes.len() / 4, usage).holding(&words_of(&bytes));
-    let image = create(resource, &regions, kind);
+    let image = create(resource, shape, &regions, kind);
     let all = vk::ImageSubresourceRange {
         aspect_mask,
         level_count: vk::REMAINING_MIP_LEVELS,
@@ -101,11 +111,11 @@ pub(super) fn download(bound: &Bound) -> Vec<u32> {
 
 fn create(
     resource: &Resource,
+    shape: Image,
     levels: &[vk::BufferImageCopy],
     kind: vk::DescriptorType,
 ) -> vk::Image {
     use vk::ImageUsageFlags as Usage;
-    let shape = resource.ty.image().expect("it is a texture or an image");
     let usage =
         if kind == vk::DescriptorType::STORAGE_IMAGE { Usage::STORAGE } else { Usage::SAMPLED };
     let mut info = vk::ImageCreateInfo::default()

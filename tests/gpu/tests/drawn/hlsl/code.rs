@@ -172,3 +172,11 @@ fn a_length_in_a_specialised_function_may_name_a_local_constant() {
         compute(model, text).has(&["a[3]"]);
     }
 }
+
+#[test]
+fn a_conversion_whose_value_is_unused_is_no_declaration() {
+    let text = "uvec2 f() { n[0]++; return uvec2(1); } void main() { int(f()[1]); vec2(f())[0]; }";
+    for model in BOTH {
+        compute(model, text).has(&["(int(f()[1]));"]);
+    }
+}
