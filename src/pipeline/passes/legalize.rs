@@ -244,11 +244,6 @@ pub(super) const CODE: &[Pass] = &[
         "stores to a computed component through a switch, as FXC demands",
         choose_stored_components,
     )),
-    without!(AGGREGATE_CONSTRUCTORS: Pass::plain(
-        "name-aggregates",
-        "makes each constructor of an array or struct an initialiser",
-        name_aggregates,
-    )),
     Pass::each(
         "split-swizzle-stores",
         "rewrites stores to several components of a vector",
@@ -271,6 +266,11 @@ pub(super) const CODE: &[Pass] = &[
         remove_fall_through,
     ))
     .only_for(&[Contents::SWITCH]),
+    without!(AGGREGATE_CONSTRUCTORS: Pass::plain(
+        "name-aggregates",
+        "makes each constructor of an array or struct an initialiser",
+        name_aggregates,
+    )),
     without!(DXC: Pass::plain(
         "continue-after-switches",
         "leaves a switch before a continue, as FXC demands",

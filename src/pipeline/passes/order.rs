@@ -382,6 +382,11 @@ const ORDERS: &[Order] = &[
         reason: "it may construct arrays and structs",
     },
     Order {
+        first: &["remove-fall-through"],
+        then: &["name-aggregates"],
+        reason: "it turns initialisers into assignments",
+    },
+    Order {
         first: &["choose-stored-components", "remove-fall-through"],
         then: &["continue-after-switches"],
         reason: "it must see each `switch` that is written",

@@ -180,3 +180,12 @@ fn a_conversion_whose_value_is_unused_is_no_declaration() {
         compute(model, text).has(&["(int(f()[1]));"]);
     }
 }
+
+#[test]
+fn a_struct_may_be_initialised_in_a_case_that_falls_through() {
+    let text = "struct S { int a, b; };
+        void main() { switch (n[0]) { case 0: S s = S(n[1], 2); case 1: s.b++; n[2] = s.b; } }";
+    for model in BOTH {
+        compute(model, text).has(&["S s = (S)0;"]);
+    }
+}
