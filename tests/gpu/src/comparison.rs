@@ -1,9 +1,9 @@
-//! Draws a program on OpenGL as it is and translated to WGSL or MSL, from the same scenes.
+//! Draws a program on OpenGL as it is and translated for another API, from the same scenes.
 
 use chamfer::{Options, Source, Target, Translator};
 
 use crate::opengl::{self, Draw, Driver};
-use crate::{Image, Scene, metal, webgpu};
+use crate::{Image, Scene, metal, vulkan, webgpu};
 
 const SIZE: u32 = 32;
 /// Scenes are tried until so many have covered something.
@@ -77,8 +77,7 @@ impl Reference {
         Self { drawn: drawn.take(SCENES).collect(), widths }
     }
 
-    /// Draws the translation of `sources` from each scene: as MSL if that is the target, and
-    /// otherwise as WGSL.
+    /// Draws the translation of `sources` from each scene. SPIR-V has to be flipped.
     ///
     /// # Errors
     /// If more than 2% of the covered pixels differ. Some may, since edges and steps move.
@@ -93,6 +92,7 @@ impl Reference {
         let area = ("cf_renderArea", vec![SIZE.into(); 2]);
         let (pass, uniforms) = match orientation {
             Orientation::Default => (None, vec![area]),
+            Orientation::Flipped if options.target == Target::Spirv => (None, vec![]),
             Orientation::Flipped => {
                 (Some("flip-and-rotate-position"), vec![("cf_positionFlip", flip())])
             }
@@ -103,12 +103,19 @@ impl Reference {
         let mut options = options.clone();
         options.enable.extend(pass.map(String::from));
         let targets = self.widths.len() as u32;
-        let draw: &dyn Fn(&Scene) -> Vec<Image> = if options.target == Target::Msl {
-            let program = metal::Program::translate(&options, sources);
-            &move |scene| program.draw(scene, targets, SIZE as usize).unwrap()
-        } else {
-            let program = webgpu::Program::translate(&options, sources);
-            &move |scene| program.draw(scene, targets, SIZE)
+        let draw: &dyn Fn(&Scene) -> Vec<Image> = match options.target {
+            Target::Msl => {
+                let program = metal::Program::translate(&options, sources);
+                &move |scene| program.draw(scene, targets, SIZE as usize).unwrap()
+            }
+            Target::Wgsl => {
+                let program = webgpu::Program::translate(&options, sources);
+                &move |scene| program.draw(scene, targets, SIZE)
+            }
+            _ => {
+                let program = vulkan::Program::translate(&options, sources);
+                &move |scene| program.draw_scene(scene, targets as usize, SIZE as usize)
+            }
         };
         for (scene, wanted) in &self.drawn {
             let mut scene = scene.clone();

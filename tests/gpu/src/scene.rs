@@ -28,6 +28,22 @@ pub struct Scene {
     pub constants: BTreeMap<u32, f64>,
 }
 
+/// The attributes of a scene, interleaved in one buffer.
+#[derive(Default)]
+pub(crate) struct Vertices {
+    /// Each column of a matrix is one.
+    pub attributes: Vec<Attribute>,
+    pub stride: u32,
+    pub bytes: Vec<u8>,
+}
+
+pub(crate) struct Attribute {
+    pub location: u32,
+    pub offset: u32,
+    pub scalar: Scalar,
+    pub components: usize,
+}
+
 /// A texture that repeats. A depth is the red of a texel, and a lookup passes if its reference is
 /// no greater.
 #[derive(Clone, Debug)]
@@ -158,13 +174,36 @@ impl Scene {
         reflection.default_block.is_some().then_some(bytes)
     }
 
+    /// The attributes that `reflection` lists.
+    pub(crate) fn interleaved(&self, reflection: &Reflection) -> Vertices {
+        let mut attributes = Vec::new();
+        let mut bytes = Vec::new();
+        for vertex in 0..self.vertices as usize {
+            for it in &reflection.attributes {
+                let scalar = it.ty.scalar().unwrap();
+                let components = it.ty.rows() as usize;
+                let columns = (it.ty.columns() * it.array_size) as usize;
+                let all = self.attributes[&it.name].chunks(components);
+                let own = all.skip(vertex * columns).take(columns);
+                for (location, column) in (it.location.expect("it has a location")..).zip(own) {
+                    if vertex == 0 {
+                        let offset = bytes.len() as u32;
+                        attributes.push(Attribute { location, offset, scalar, components });
+                    }
+                    bytes.extend(column.iter().flat_map(|&value| word(scalar, value)));
+                }
+            }
+        }
+        Vertices { attributes, stride: bytes.len() as u32 / self.vertices, bytes }
+    }
+
     /// Whether the vertex shader turns the picture upside down.
     pub(crate) fn is_flipped(&self) -> bool {
         self.uniforms.get("cf_positionFlip").is_some_and(|flip| flip[1] == 1.0)
     }
 
-    /// The order of the vertices for WebGPU and Metal. They take flat varyings from the first
-    /// vertex of a triangle, and OpenGL from the last.
+    /// The order of the vertices where flat varyings come from the first vertex of a triangle.
+    /// OpenGL alone takes them from the last.
     pub(crate) fn indices(&self, reflection: &Reflection) -> impl Iterator<Item = u32> + use<> {
         let turns = reflection.host.provoking_vertex == Some(ProvokingVertex::Last);
         (0..self.vertices).map(move |at| if turns { at / 3 * 3 + (at + 2) % 3 } else { at })

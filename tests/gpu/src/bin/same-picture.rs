@@ -1,8 +1,9 @@
-//! Draws each program of some files on OpenGL as it is and on wgpu translated, and compares the
-//! pictures.
+//! Draws each program of some files on OpenGL as it is and on another API translated, and compares
+//! the pictures.
 //!
-//! `cargo run --package chamfer-gpu -- FILE.jsonl...`. Each line of a file is an object with an
-//! `id`, a `vertex` and a `fragment` source, a `spec` and `extensions`. Set
+//! `cargo run --package chamfer-gpu -- [TARGET] FILE.jsonl...`. The target is `wgsl`, or else
+//! `spirv`, `hlsl` or `msl`. Each line of a file is an object with an `id`, a `vertex` and a
+//! `fragment` source, a `spec` and `extensions`. Set
 //! `GALLIUM_OVERRIDE_CPU_CAPS=sse4.1`, or Mesa's OpenGL computes `mediump` in 16 bits, which no two
 //! spellings of a shader agree on.
 
@@ -16,15 +17,18 @@ use serde_json::Value;
 
 const SAME: &str = "same picture";
 const DIFFERENT: &str = "different picture";
-const FAILED: &str = "wgpu fails on the translation";
+const FAILED: &str = "the driver fails on the translation";
 
 fn main() -> std::io::Result<ExitCode> {
     let mut tally = BTreeMap::new();
-    for path in std::env::args().skip(1) {
+    let mut arguments = std::env::args().skip(1).peekable();
+    let target = arguments.next_if(|it| Target::from_name(it).is_some());
+    let target = target.and_then(|it| Target::from_name(&it)).unwrap_or(Target::Wgsl);
+    for path in arguments {
         for line in std::fs::read_to_string(path)?.lines() {
             let record: Value = serde_json::from_str(line)?;
             let (verdict, detail) =
-                judge(&record).map_or_else(|fault| fault, |()| (SAME, String::new()));
+                judge(&record, target).map_or_else(|fault| fault, |()| (SAME, String::new()));
             if verdict != SAME {
                 println!("{}: {verdict} {detail}", record["id"]);
             }
@@ -45,12 +49,12 @@ fn attempt<T>(
     catch_unwind(AssertUnwindSafe(work)).map_err(|_| (verdict, String::new()))
 }
 
-fn judge(record: &Value) -> Result<(), (&'static str, String)> {
+fn judge(record: &Value, target: Target) -> Result<(), (&'static str, String)> {
     let extensions = record["extensions"].as_array().into_iter().flatten();
     let options = Options {
         spec: record["spec"].as_str().and_then(Spec::from_name),
         extensions: extensions.filter_map(|name| Extension::from_name(name.as_str()?)).collect(),
-        target: Target::Wgsl,
+        target,
         ..Options::default()
     };
     let sources = [Stage::Vertex, Stage::Fragment]

@@ -7,6 +7,8 @@ use std::sync::{LazyLock, Mutex, Once};
 
 use ash::{ext, khr, vk};
 
+use crate::uses_hardware;
+
 pub(super) static GPU: LazyLock<Gpu> = LazyLock::new(|| unsafe { Gpu::open() });
 
 /// The extensions that only a recent lavapipe has.
@@ -34,12 +36,15 @@ pub(crate) fn modern_manifest() -> PathBuf {
 }
 
 /// Makes this process use the second lavapipe, which has ray tracing, meshes and cooperative
-/// matrices.
+/// matrices, unless it draws on a graphics card.
 ///
 /// # Safety
 ///
 /// It sets an environment variable, so no thread may load a driver before its own call returns.
 pub unsafe fn select_modern_driver() {
+    if uses_hardware() {
+        return;
+    }
     let manifest = modern_manifest();
     MODERN_DRIVER.call_once(|| unsafe { env::set_var("VK_DRIVER_FILES", manifest) });
 }
@@ -59,13 +64,13 @@ impl Gpu {
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let info = vk::InstanceCreateInfo::default().application_info(&application);
         let instance = unsafe { entry.create_instance(&info, None) }.unwrap();
-        let is_cpu = |&it: &vk::PhysicalDevice| {
-            unsafe { instance.get_physical_device_properties(it) }.device_type
-                == vk::PhysicalDeviceType::CPU
+        let is_wanted = |&it: &vk::PhysicalDevice| {
+            let kind = unsafe { instance.get_physical_device_properties(it) }.device_type;
+            (kind != vk::PhysicalDeviceType::CPU) == uses_hardware()
         };
         let physical =
-            unsafe { instance.enumerate_physical_devices() }.unwrap().into_iter().find(is_cpu);
-        let physical = physical.expect("lavapipe is installed");
+            unsafe { instance.enumerate_physical_devices() }.unwrap().into_iter().find(is_wanted);
+        let physical = physical.expect("the driver is installed");
 
         let mut of_1_1 = vk::PhysicalDeviceVulkan11Features::default();
         let mut of_1_2 = vk::PhysicalDeviceVulkan12Features::default();
@@ -95,7 +100,7 @@ impl Gpu {
             .enabled_extension_names(&extensions)
             .push_next(&mut features);
         let device = unsafe { instance.create_device(physical, &info, None) };
-        let device = device.expect("lavapipe has every extension that the tests need");
+        let device = device.expect("the driver has every extension that the tests need");
         let queue = Mutex::new(unsafe { device.get_device_queue(0, 0) });
         Self { instance, physical, device, queue, _entry: entry }
     }
@@ -108,28 +113,35 @@ impl Gpu {
         properties
     }
 
-    /// Memory that the host can reach, which on the CPU all memory is.
-    pub fn allocate(&self, size: u64) -> (vk::DeviceMemory, *mut u32) {
+    /// Memory of the first type that meets `needs` and has `properties`.
+    pub fn allocate(
+        &self,
+        needs: vk::MemoryRequirements,
+        properties: vk::MemoryPropertyFlags,
+    ) -> vk::DeviceMemory {
+        let memory = unsafe { self.instance.get_physical_device_memory_properties(self.physical) };
+        let fits = |&index: &u32| {
+            needs.memory_type_bits >> index & 1 == 1
+                && memory.memory_types[index as usize].property_flags.contains(properties)
+        };
+        let index = (0..memory.memory_type_count).find(fits).expect("a type of memory fits");
         let mut flags =
             vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
-        let info = vk::MemoryAllocateInfo::default().allocation_size(size).push_next(&mut flags);
-        let memory = unsafe { self.device.allocate_memory(&info, None) }.unwrap();
-        (
-            memory,
-            unsafe { self.device.map_memory(memory, 0, size, vk::MemoryMapFlags::empty()) }
-                .unwrap()
-                .cast(),
-        )
+        let info = vk::MemoryAllocateInfo::default()
+            .allocation_size(needs.size)
+            .memory_type_index(index)
+            .push_next(&mut flags);
+        unsafe { self.device.allocate_memory(&info, None) }.unwrap()
     }
 
-    /// Runs the commands that `record` gives, and waits until the host can see what they wrote.
+    /// Runs the commands that `record` gives, and waits until all can see what they wrote.
     pub fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) {
         let device = &self.device;
         let visible = vk::MemoryBarrier::default()
             .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
-            .dst_access_mask(vk::AccessFlags::HOST_READ);
+            .dst_access_mask(vk::AccessFlags::HOST_READ | vk::AccessFlags::MEMORY_READ);
         let from = vk::PipelineStageFlags::ALL_COMMANDS;
-        let to = vk::PipelineStageFlags::HOST;
+        let to = from | vk::PipelineStageFlags::HOST;
         unsafe {
             let pool =
                 device.create_command_pool(&vk::CommandPoolCreateInfo::default(), None).unwrap();

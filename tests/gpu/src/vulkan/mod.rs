@@ -1,4 +1,4 @@
-//! Runs SPIR-V on Mesa's Vulkan driver for the CPU. `spirv-val` checks each module first.
+//! Runs SPIR-V on a Vulkan driver. `spirv-val` checks each module first.
 //!
 //! The host side is written as an engine's is, by sets and bindings, and looks at the reflection
 //! only for a `Scene`. Only code is destroyed: the other objects are small, and go with the
@@ -99,6 +99,7 @@ fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
 }
 
 /// The stages of a program, and what the host gives them.
+#[derive(Clone)]
 pub struct Program {
     modules: Vec<(Stage, Vec<u32>)>,
     /// Its interface.

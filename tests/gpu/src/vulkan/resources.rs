@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::acceleration::{self, Instance};
 use super::device::GPU;
+use super::textures::{LAYOUT, sampler, square};
 
 /// The width and the height of every image.
 pub const SIDE: usize = 2;
@@ -45,58 +46,48 @@ pub(super) struct Bound {
     /// Of a texture that has a copy in the buffer.
     pub first_level: Option<(vk::Image, vk::BufferImageCopy)>,
     structure: vk::AccelerationStructureKHR,
-    /// Where the host sees its words, in rows.
-    rows: Vec<*mut [u32]>,
+    /// Where the host sees the words of the buffer.
+    mapped: Option<*mut [u32]>,
 }
 
 impl Bound {
     pub fn new(resource: &Resource<'_>) -> Self {
         use vk::DescriptorType as Kind;
-        let bits =
-            |texels: Texels| Vec::from_iter(texels.as_flattened().iter().map(|it| it.to_bits()));
-        let (kind, words, bound) = match *resource {
-            Resource::Uniforms(words) => {
-                (Kind::UNIFORM_BUFFER, words.to_vec(), Self::data(words.len()))
-            }
-            Resource::Storage(words) => {
-                (Kind::STORAGE_BUFFER, words.to_vec(), Self::data(words.len()))
-            }
+        let (kind, bound) = match *resource {
+            Resource::Uniforms(words) => (Kind::UNIFORM_BUFFER, Self::data(words)),
+            Resource::Storage(words) => (Kind::STORAGE_BUFFER, Self::data(words)),
             Resource::TexelBuffer(texels) => {
-                (Kind::UNIFORM_TEXEL_BUFFER, bits(texels), Self::data(4 * texels.len()))
+                (Kind::UNIFORM_TEXEL_BUFFER, Self::data(&bits(&texels)))
             }
-            Resource::Combined(texels) => {
-                (Kind::COMBINED_IMAGE_SAMPLER, bits(texels), Self::image())
-            }
-            Resource::Texture(texels) => (Kind::SAMPLED_IMAGE, bits(texels), Self::image()),
-            Resource::Sampler => (Kind::SAMPLER, Vec::new(), Self::image()),
-            Resource::Image(texels) => (Kind::STORAGE_IMAGE, bits(texels), Self::image()),
-            Resource::Attachment(texels) => (Kind::INPUT_ATTACHMENT, bits(texels), Self::image()),
+            Resource::Combined(texels) => (Kind::COMBINED_IMAGE_SAMPLER, square(SIDE, &texels)),
+            Resource::Texture(texels) => (Kind::SAMPLED_IMAGE, square(SIDE, &texels)),
+            Resource::Sampler => return Self::sampler(false, false),
+            Resource::Image(texels) => (Kind::STORAGE_IMAGE, square(SIDE, &texels)),
+            Resource::Attachment(texels) => (Kind::INPUT_ATTACHMENT, square(SIDE, &texels)),
             Resource::AccelerationStructure(instances) => {
                 let structure = acceleration::top_level(instances);
-                (
-                    Kind::ACCELERATION_STRUCTURE_KHR,
-                    Vec::new(),
-                    Self { structure, ..Self::default() },
-                )
+                (Kind::ACCELERATION_STRUCTURE_KHR, Self { structure, ..Self::default() })
             }
         };
-        Self { kind, ..bound.holding(&words) }
+        Self { kind, ..bound }
+    }
+
+    pub fn sampler(is_filtered: bool, compares: bool) -> Self {
+        let image = vk::DescriptorImageInfo::default().sampler(sampler(is_filtered, compares));
+        Self { kind: vk::DescriptorType::SAMPLER, image, ..Self::default() }
     }
 
     pub fn holding(self, words: &[u32]) -> Self {
-        let targets = self.rows.iter().flat_map(|&row| unsafe { &mut *row });
-        targets.zip(words).for_each(|(target, word)| *target = *word);
+        let targets = unsafe { &mut *self.mapped.expect("it has a buffer") };
+        targets[..words.len()].copy_from_slice(words);
         self
     }
 
     /// A buffer that a shader can read in every way.
-    fn data(words: usize) -> Self {
+    fn data(words: &[u32]) -> Self {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::UNIFORM_BUFFER
-            | Usage::STORAGE_BUFFER
-            | Usage::VERTEX_BUFFER
-            | Usage::UNIFORM_TEXEL_BUFFER;
-        let bound = Self::buffer(words, usage);
+        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER;
+        let bound = Self::buffer(words.len(), usage).holding(words);
         let view = vk::BufferViewCreateInfo::default()
             .buffer(bound.buffer.buffer)
             .format(FORMAT)
@@ -112,80 +103,26 @@ impl Bound {
             device.create_buffer(&vk::BufferCreateInfo::default().size(range).usage(usage), None)
         }
         .unwrap();
-        let (memory, start) =
-            GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }.size);
+        let shared = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let memory = GPU.allocate(unsafe { device.get_buffer_memory_requirements(buffer) }, shared);
+        let start = unsafe { device.map_memory(memory, 0, range, Default::default()) }.unwrap();
         unsafe { device.bind_buffer_memory(buffer, memory, 0) }.unwrap();
         Self {
             buffer: vk::DescriptorBufferInfo { buffer, offset: 0, range },
-            rows: vec![std::ptr::slice_from_raw_parts_mut(start, words)],
+            mapped: Some(std::ptr::slice_from_raw_parts_mut(start.cast(), words)),
             ..Self::default()
         }
     }
 
-    fn image() -> Self {
-        use vk::ImageUsageFlags as Usage;
-        let device = &GPU.device;
-        let aspect_mask = vk::ImageAspectFlags::COLOR;
-        let image_layout = vk::ImageLayout::GENERAL;
-        let info = vk::ImageCreateInfo::default()
-            .image_type(vk::ImageType::TYPE_2D)
-            .format(FORMAT)
-            .extent(vk::Extent3D { width: SIDE as u32, height: SIDE as u32, depth: 1 })
-            .mip_levels(1)
-            .array_layers(1)
-            .samples(vk::SampleCountFlags::TYPE_1)
-            .tiling(vk::ImageTiling::LINEAR)
-            .usage(
-                Usage::SAMPLED | Usage::STORAGE | Usage::COLOR_ATTACHMENT | Usage::INPUT_ATTACHMENT,
-            );
-        let image = unsafe { device.create_image(&info, None) }.unwrap();
-        let (memory, start) =
-            GPU.allocate(unsafe { device.get_image_memory_requirements(image) }.size);
-        unsafe { device.bind_image_memory(image, memory, 0) }.unwrap();
-        let all = vk::ImageSubresourceRange {
-            aspect_mask,
-            level_count: 1,
-            layer_count: 1,
-            ..Default::default()
-        };
-        let ready = vk::ImageMemoryBarrier::default()
-            .image(image)
-            .new_layout(image_layout)
-            .subresource_range(all);
-        GPU.submit(|commands| unsafe {
-            let stages = vk::PipelineStageFlags::ALL_COMMANDS;
-            device.cmd_pipeline_barrier(
-                commands,
-                stages,
-                stages,
-                vk::DependencyFlags::empty(),
-                &[],
-                &[],
-                &[ready],
-            );
-        });
-
-        let view =
-            vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
-        let image_view =
-            unsafe { device.create_image_view(&view.format(FORMAT).subresource_range(all), None) }
-                .unwrap();
-        let sampler =
-            unsafe { device.create_sampler(&vk::SamplerCreateInfo::default(), None) }.unwrap();
-        let first = vk::ImageSubresource { aspect_mask, ..Default::default() };
-        let pitch = unsafe { device.get_image_subresource_layout(image, first) }.row_pitch as usize;
-        let rows = (0..SIDE).map(|row| {
-            std::ptr::slice_from_raw_parts_mut(start.wrapping_byte_add(row * pitch), 4 * SIDE)
-        });
-        Self {
-            image: vk::DescriptorImageInfo { sampler, image_view, image_layout },
-            rows: rows.collect(),
-            ..Self::default()
-        }
-    }
-
+    /// The words of a buffer, or of the first level of an image.
     pub fn words(&self) -> Vec<u32> {
-        self.rows.iter().flat_map(|&row| unsafe { &*row }).copied().collect()
+        if let Some((image, region)) = self.first_level {
+            let buffer = self.buffer.buffer;
+            GPU.submit(|commands| unsafe {
+                GPU.device.cmd_copy_image_to_buffer(commands, image, LAYOUT, buffer, &[region]);
+            });
+        }
+        unsafe { &*self.mapped.expect("it has a buffer") }.to_vec()
     }
 
     pub fn address(&self) -> u64 {
@@ -195,6 +132,10 @@ impl Bound {
             )
         }
     }
+}
+
+pub(super) fn bits(texels: &[[f32; 4]]) -> Vec<u32> {
+    texels.as_flattened().iter().map(|it| it.to_bits()).collect()
 }
 
 /// A set that has `bindings`, with its layout.

@@ -7,7 +7,7 @@ use chamfer::interface::{self, SampleType};
 use chamfer::tree::ImageKind;
 
 use super::resources::Bound;
-use super::textures::{download, sampler, upload};
+use super::textures::upload;
 use super::{Program, Resource};
 use crate::Scene;
 use crate::scene::{word, words_of};
@@ -53,24 +53,25 @@ impl Program {
     pub fn memory(&self) -> BTreeMap<String, Vec<u32>> {
         let blocks = self.reflection.storage_blocks.iter().map(|it| (&it.name, it.binding));
         let images = self.reflection.images.iter().map(|it| (&it.name, it.binding));
-        let words = |binding: Option<u32>| download(&self.bindings[binding.unwrap() as usize][0]);
+        let words = |binding: Option<u32>| self.words(binding.unwrap() as usize);
         blocks.chain(images).map(|(name, binding)| (name.clone(), words(binding))).collect()
     }
 
     fn put(&mut self, binding: Option<u32>, elements: Vec<Bound>) {
+        self.put_from(binding, 0, elements);
+    }
+
+    fn put_from(&mut self, binding: Option<u32>, first_element: u32, elements: Vec<Bound>) {
         let binding = binding.expect("it has a binding") as usize;
         self.bindings.resize_with(self.bindings.len().max(binding + 1), Vec::new);
-        self.bindings[binding] = elements;
+        self.bindings[binding].truncate(first_element as usize);
+        self.bindings[binding].extend(elements);
     }
 
     fn put_opaque(&mut self, resource: &interface::Resource, scene: &Scene) {
         use vk::DescriptorType as Kind;
         let compares = resource.sample_type == Some(SampleType::Depth);
-        let lone_sampler = |is_filtered| {
-            let mut bound = Bound::default();
-            (bound.kind, bound.image.sampler) = (Kind::SAMPLER, sampler(is_filtered, compares));
-            bound
-        };
+        let lone_sampler = |is_filtered| Bound::sampler(is_filtered, compares);
         let Some(shape) = resource.ty.image() else {
             return self.put(resource.binding, vec![lone_sampler(true)]);
         };
@@ -83,7 +84,7 @@ impl Program {
         let is_for_hlsl = self.hlsl.is_some();
         let elements = textures.iter().map(|it| upload(resource, it, kind, is_for_hlsl));
         if resource.element_bindings.is_empty() {
-            self.put(resource.binding, elements.collect());
+            self.put_from(resource.binding, resource.first_element, elements.collect());
         } else {
             for (&binding, element) in resource.element_bindings.iter().zip(elements) {
                 self.put(Some(binding), vec![element]);

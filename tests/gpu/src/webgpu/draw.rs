@@ -7,7 +7,7 @@ use wgpu::{BufferUsages, TextureFormat, VertexFormat};
 
 use super::bindings::Bound;
 use super::{Program, gpu, texels};
-use crate::scene::word;
+use crate::scene::Attribute;
 use crate::{Image, Scene};
 
 const FORMAT: TextureFormat = TextureFormat::Rgba32Float;
@@ -32,10 +32,10 @@ impl Program {
         let (device, queue) = &gpu();
         let is_flipped = scene.is_flipped();
         let bound = Bound::new(&self.reflection, scene);
-        let (attributes, vertices) = self.vertices(scene);
-        let stride = vertices.len() as u64 / u64::from(scene.vertices);
+        let vertices = scene.interleaved(&self.reflection);
+        let attributes = Vec::from_iter(vertices.attributes.iter().map(attribute));
         let buffer_layout = wgpu::VertexBufferLayout {
-            array_stride: stride,
+            array_stride: vertices.stride.into(),
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: &attributes,
         };
@@ -78,50 +78,14 @@ impl Program {
         });
         pass.set_pipeline(&pipeline);
         (0..).zip(&bound.groups).for_each(|(index, group)| pass.set_bind_group(index, group, &[]));
-        if !vertices.is_empty() {
-            pass.set_vertex_buffer(0, buffer(&vertices, BufferUsages::VERTEX).slice(..));
+        if !attributes.is_empty() {
+            pass.set_vertex_buffer(0, buffer(&vertices.bytes, BufferUsages::VERTEX).slice(..));
         }
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
         pass.draw_indexed(0..scene.vertices, 0, 0..1);
         drop(pass);
         queue.submit([encoder.finish()]);
         textures.iter().map(|texture| read(texture, is_flipped)).collect()
-    }
-
-    /// The attributes of one interleaved buffer, and its bytes. Each column of a matrix is an
-    /// attribute.
-    fn vertices(&self, scene: &Scene) -> (Vec<wgpu::VertexAttribute>, Vec<u8>) {
-        use VertexFormat::*;
-        let mut attributes = Vec::new();
-        let mut bytes = Vec::new();
-        for vertex in 0..scene.vertices as usize {
-            for it in &self.reflection.attributes {
-                let scalar = it.ty.scalar().unwrap();
-                let rows = it.ty.rows() as usize;
-                let columns = it.ty.columns() * it.array_size;
-                let formats = match scalar {
-                    Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
-                    Scalar::Uint => [Uint32, Uint32x2, Uint32x3, Uint32x4],
-                    _ => [Float32, Float32x2, Float32x3, Float32x4],
-                };
-                let own = scene.attributes[&it.name]
-                    .chunks(rows)
-                    .skip(vertex * columns as usize)
-                    .take(columns as usize);
-                for (shader_location, column) in
-                    (it.location.expect("it has a location")..).zip(own)
-                {
-                    let attribute = wgpu::VertexAttribute {
-                        format: formats[rows - 1],
-                        offset: bytes.len() as u64,
-                        shader_location,
-                    };
-                    attributes.extend((vertex == 0).then_some(attribute));
-                    bytes.extend(column.iter().flat_map(|&value| word(scalar, value)));
-                }
-            }
-        }
-        (attributes, bytes)
     }
 
     fn pipeline(
@@ -164,6 +128,20 @@ impl Program {
     }
 }
 
+fn attribute(attribute: &Attribute) -> wgpu::VertexAttribute {
+    use VertexFormat::*;
+    let formats = match attribute.scalar {
+        Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
+        Scalar::Uint => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+        _ => [Float32, Float32x2, Float32x3, Float32x4],
+    };
+    wgpu::VertexAttribute {
+        format: formats[attribute.components - 1],
+        offset: attribute.offset.into(),
+        shader_location: attribute.location,
+    }
+}
+
 fn buffer(contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     gpu().0.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
 }
@@ -183,11 +161,5 @@ fn texture(size: u32, format: TextureFormat) -> wgpu::Texture {
 }
 
 fn read(texture: &wgpu::Texture, is_flipped: bool) -> Image {
-    let width = texture.width() as usize;
-    let components = Vec::from_iter(texels(texture).into_iter().map(f32::from_bits));
-    let mut rows = Vec::from_iter(components.as_chunks().0.chunks(width));
-    if !is_flipped {
-        rows.reverse();
-    }
-    Image { width, pixels: rows.concat() }
+    Image::from_words(&texels(texture), texture.width() as usize, is_flipped)
 }

@@ -1,5 +1,4 @@
-//! Runs WGSL on wgpu, with Mesa's Vulkan driver for the CPU. Pipelines are built from the
-//! reflection alone.
+//! Runs WGSL on wgpu. Pipelines are built from the reflection alone.
 
 mod bindings;
 mod draw;
@@ -33,10 +32,10 @@ fn gpu() -> (wgpu::Device, wgpu::Queue) {
 /// OpenGL's devices have.
 fn open() -> (wgpu::Device, wgpu::Queue) {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-    let software =
-        wgpu::RequestAdapterOptions { force_fallback_adapter: true, ..Default::default() };
+    let force_fallback_adapter = !crate::uses_hardware();
+    let wanted = wgpu::RequestAdapterOptions { force_fallback_adapter, ..Default::default() };
     let adapter =
-        pollster::block_on(instance.request_adapter(&software)).expect("lavapipe is installed");
+        pollster::block_on(instance.request_adapter(&wanted)).expect("the driver is installed");
     let descriptor = wgpu::DeviceDescriptor {
         required_features: wgpu::Features::FLOAT32_FILTERABLE
             | wgpu::Features::CLIP_DISTANCES
@@ -49,7 +48,7 @@ fn open() -> (wgpu::Device, wgpu::Queue) {
         },
         ..Default::default()
     };
-    pollster::block_on(adapter.request_device(&descriptor)).expect("lavapipe has these features")
+    pollster::block_on(adapter.request_device(&descriptor)).expect("the driver has these features")
 }
 
 /// The compiled stages of a program.

@@ -1,5 +1,6 @@
 //! Tests that draw. They are modules of one binary, to keep link time down.
 
+mod compute;
 mod core_profile;
 mod emulation;
 mod generated;
@@ -12,11 +13,11 @@ mod opengl_spirv;
 mod outcome;
 mod proofs;
 mod retarget;
+mod same_picture;
 mod sdl_gpu;
 mod semantics;
 mod valid_spirv;
 mod vulkan;
-mod webgpu;
 mod wgsl;
 mod workarounds;
 

@@ -474,14 +474,14 @@ fn tessellated_triangles_face_as_in_opengl() {
             gl_TessLevelOuter = float[](1, 1, 1, 1); gl_TessLevelInner = float[](1, 1);
         }";
     let fragment = "#version 400\nout vec4 color; void main() { color = vec4(gl_FrontFacing); }";
-    // The covering triangle is clockwise in OpenGL, which this host takes for the front.
+    // The covering triangle is clockwise in OpenGL.
     draws(
         spirv_variants(),
         &[(Stage::Vertex, vertex), (Stage::Fragment, fragment)],
         &[],
-        [[1.0; 4]; 4],
+        [[0.0; 4]; 4],
     );
-    for (winding, is_front) in [(", cw", 1.0), (", ccw", 0.0), ("", 0.0)] {
+    for (winding, is_front) in [(", cw", 0.0), (", ccw", 1.0), ("", 1.0)] {
         let evaluation = format!(
             "#version 400\nlayout(quads{winding}) in; \
              void main() {{ gl_Position = vec4(gl_TessCoord.xy * 2 - 1, 0, 1); }}"

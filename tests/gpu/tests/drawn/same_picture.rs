@@ -1,10 +1,9 @@
-//! WGSL on wgpu, and MSL on the CPU: the picture that OpenGL draws of the source, and the results
-//! of compute shaders.
+//! Each target gives the picture that OpenGL draws of the source.
 
 use chamfer::interface::Slot;
 use chamfer::pipeline::{Bindings, ChosenBinding};
 use chamfer::{Api, Options, Source, Stage, Target};
-use chamfer_gpu::{Orientation, Reference, Scene, metal, webgpu};
+use chamfer_gpu::{Orientation, Reference};
 
 const ESSL: &str = "#version 320 es\nprecision highp float; precision highp int;";
 const VERTEX: &str =
@@ -14,23 +13,39 @@ fn opengl() -> Options {
     Options { api: Some(Api::OpenGl), ..Options::default() }
 }
 
+/// A target, how the host draws it, and whether it is hardened.
+type Way = (Target, Orientation, bool);
+
+const ON_VULKAN: &[Way] = &[
+    (Target::Spirv, Orientation::Flipped, false),
+    (Target::Hlsl, Orientation::Default, false),
+    (Target::Hlsl, Orientation::Upright, true),
+];
+
+const ELSEWHERE: &[Way] = &[
+    (Target::Wgsl, Orientation::Default, false),
+    (Target::Wgsl, Orientation::Flipped, false),
+    (Target::Wgsl, Orientation::Upright, true),
+    (Target::Msl, Orientation::Default, false),
+    (Target::Msl, Orientation::Upright, true),
+];
+
 #[track_caller]
-fn same_program(options: &Options, prelude: &str, vertex: &str, fragment: &str) {
+fn same_in(ways: &[Way], options: &Options, prelude: &str, vertex: &str, fragment: &str) {
     let [vertex, fragment] = [vertex, fragment].map(|text| format!("{prelude}\n{text}"));
     let sources = [Source::new(Stage::Vertex, &vertex), Source::new(Stage::Fragment, &fragment)];
     let reference = Reference::draw(options, &sources);
     assert!(!reference.drawn.is_empty(), "nothing is drawn");
-    for (target, orientation, harden) in [
-        (Target::Wgsl, Orientation::Default, false),
-        (Target::Wgsl, Orientation::Flipped, false),
-        (Target::Wgsl, Orientation::Upright, true),
-        (Target::Msl, Orientation::Default, false),
-        (Target::Msl, Orientation::Upright, true),
-    ] {
+    for &(target, orientation, harden) in ways {
         let options = Options { target, harden, ..options.clone() };
         let compared = reference.compare(&options, &sources, orientation);
         compared.unwrap_or_else(|fault| panic!("{target:?}, {orientation:?}: {fault}"));
     }
+}
+
+#[track_caller]
+fn same_program(prelude: &str, vertex: &str, fragment: &str) {
+    same_in(&[ON_VULKAN, ELSEWHERE].concat(), &opengl(), prelude, vertex, fragment);
 }
 
 /// `color` is an expression of `declarations` and of the point `p`.
@@ -39,7 +54,7 @@ fn same_color(prelude: &str, declarations: &str, color: &str) {
     let fragment = format!(
         "{declarations}\nin vec3 p; out vec4 color; void main() {{ color = vec4({color}); }}"
     );
-    same_program(&opengl(), prelude, VERTEX, &fragment);
+    same_program(prelude, VERTEX, &fragment);
 }
 
 macro_rules! lookups {
@@ -113,11 +128,8 @@ fn samplers_in_structs_arrays_and_parameters() {
         uniform sampler2D grid[2][2];
         vec4 pick(sampler2D maps[2], vec2 at) { return textureLod(maps[n % 2], at, 0.0); }
         vec4 blend(Layer layer, vec2 at) { return pick(layer.maps, at) * layer.weight; }";
-    same_color(
-        "#version 450",
-        declarations,
-        "blend(layers[1], p.xy) - blend(layers[n / 2], p.yz) + pick(grid[1], p.zx)",
-    );
+    let color = "blend(layers[1], p.xy) - blend(layers[n / 2], p.yz) + pick(grid[1], p.zx)";
+    same_color("#version 450", declarations, color);
 }
 
 const AWKWARD: &str =
@@ -167,7 +179,9 @@ fn stages_share_uniforms_at_chosen_bindings() {
         ("map".into(), ChosenBinding { slot: map, sampler: Some(sampler) }),
         (Bindings::DEFAULT_BLOCK.into(), ChosenBinding { slot: uniforms, sampler: None }),
     ];
-    same_program(
+    // The host for Vulkan has only one set.
+    same_in(
+        ELSEWHERE,
         &Options { bindings: Bindings { group: 2, chosen: chosen.into() }, ..opengl() },
         ESSL,
         vertex,
@@ -183,7 +197,7 @@ fn several_render_targets() {
         void main() {
             first = p.xyzx; later[0] = vec4(p, 0); later[1] = vec4(-p, 1); narrow = p.zyx;
         }";
-    same_program(&opengl(), ESSL, VERTEX, fragment);
+    same_program(ESSL, VERTEX, fragment);
 }
 
 #[test]
@@ -214,63 +228,5 @@ fn more_varyings_than_locations() {
          void main() {{ color = vec4(many[ids.x % 20], basis[2].y, last, ids.y); }}",
         varyings("in")
     );
-    same_program(&opengl(), ESSL, &vertex, &fragment);
-}
-
-#[test]
-fn compute_with_atomics_and_shared_memory() {
-    let compute = format!(
-        "{ESSL}
-        layout(local_size_x = 8) in;
-        layout(std430, binding = 0) buffer Data {{ uint total; uint highest; uint values[]; }};
-        layout(binding = 0, offset = 4) uniform atomic_uint counters[2];
-        uniform uint scale;
-        shared uint staged[8]; shared uint sum;
-        void main() {{
-            uint own = gl_LocalInvocationIndex;
-            if (own == 0u) sum = 0u;
-            staged[own] = values[gl_GlobalInvocationID.x] * scale;
-            memoryBarrierShared(); barrier();
-            atomicAdd(sum, staged[own]);
-            atomicMax(highest, staged[own]);
-            values[gl_GlobalInvocationID.x] = staged[7u - own];
-            atomicCounterIncrement(counters[1]);
-            memoryBarrierShared(); barrier();
-            if (own == 0u) {{ atomicAdd(total, sum); atomicCounterDecrement(counters[0]); }}
-        }}"
-    );
-    let mut scene = Scene::default();
-    scene.uniforms.insert("scale".into(), vec![3.0]);
-    scene.blocks.insert(
-        "Data".into(),
-        vec![[0, 0].into_iter().chain(0..16_u32).flat_map(u32::to_ne_bytes).collect()],
-    );
-    for harden in [false, true] {
-        let options = Options { harden, ..opengl() };
-        let sources = [Source::new(Stage::Compute, &compute)];
-        let program = webgpu::Program::translate(&options, &sources);
-        assert_eq!(program.reflection.work_group_size, Some([8, 1, 1]));
-        let on_metal = metal::Program::translate(&options, &sources).dispatch(&scene, 2).unwrap();
-        for buffers in [program.dispatch(&scene, 2), on_metal] {
-            assert_eq!(
-                buffers["Data"],
-                [360, 45, 21, 18, 15, 12, 9, 6, 3, 0, 45, 42, 39, 36, 33, 30, 27, 24]
-            );
-            assert_eq!(buffers["counters[0]"][..3], [0, -2_i32 as u32, 16]);
-        }
-    }
-}
-
-#[test]
-fn wgpu_sets_overrides_that_stand_in_vectors() {
-    let compute = "#version 450
-        layout(constant_id = 0) const int N = 1; const ivec2 pair = ivec2(N, 2);
-        layout(binding = 0) buffer Data { ivec3 chosen; int part; };
-        void main() { part ^= pair[0]; chosen = N > 1 ? ivec3(ivec2(7), N) : ivec3(1); }";
-    let mut scene = Scene::default();
-    scene.blocks.insert("Data".into(), vec![vec![0; 16]]);
-    scene.constants.insert(0, 5.0);
-    let program =
-        webgpu::Program::translate(&Options::default(), &[Source::new(Stage::Compute, compute)]);
-    assert_eq!(program.dispatch(&scene, 1)["Data"], [7, 7, 5, 5]);
+    same_program(ESSL, &vertex, &fragment);
 }
