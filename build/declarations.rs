@@ -12,7 +12,7 @@ use super::types::{Type, rare_scalar};
 
 /// The words that `Name` has a constant for. The empty one is first, so that 0 can mark an empty
 /// slot.
-pub const NAMED_WORDS: [(&str, &str); 13] = [
+pub const NAMED_WORDS: [(&str, &str); 15] = [
     ("EMPTY", ""),
     ("MAIN", "main"),
     ("LENGTH", "length"),
@@ -21,6 +21,8 @@ pub const NAMED_WORDS: [(&str, &str); 13] = [
     ("LINE", "__LINE__"),
     ("FILE", "__FILE__"),
     ("VERSION", "__VERSION__"),
+    ("VULKAN", "VULKAN"),
+    ("VULKAN_VERSION", "100"),
     ("PER_VERTEX", "gl_PerVertex"),
     ("MESH_PER_VERTEX", "gl_MeshPerVertexEXT"),
     ("MESH_PER_PRIMITIVE", "gl_MeshPerPrimitiveEXT"),

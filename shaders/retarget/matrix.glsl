@@ -26,11 +26,11 @@ float determinant(mat4 m) {
     return dot(cross(m[0].xyz, m[1].xyz), v) + dot(cross(m[2].xyz, m[3].xyz), u);
 }
 
-mat2 inverse(mat2 m) { return mat2(m[1].y, -m[0].y, -m[1].x, m[0].x) / determinant(m); }
+mat2 inverse(mat2 m) { return mat2(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m)); }
 
 mat3 inverse(mat3 m) {
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return transpose(cofactors) / dot(m[0], cofactors[0]);
+    return transpose(cofactors) * (1.0 / dot(m[0], cofactors[0]));
 }
 
 mat4 inverse(mat4 m) {
@@ -42,7 +42,7 @@ mat4 inverse(mat4 m) {
                           cross(v, m[0].xyz) - t * m[0].w, dot(m[0].xyz, t),
                           cross(m[3].xyz, u) + s * m[3].w, -dot(m[3].xyz, s),
                           cross(u, m[2].xyz) - s * m[2].w, dot(m[2].xyz, s));
-    return transpose(cofactors) / (dot(s, v) + dot(t, u));
+    return transpose(cofactors) * (1.0 / (dot(s, v) + dot(t, u)));
 }
 
 // The constructors that GLSL 1.10 lacks.

@@ -207,6 +207,7 @@ pub(crate) fn fill_codes(diagnostics: &mut [Diagnostic], code: &'static str) {
 }
 
 /// The candidate that `name` is most likely a misspelling of, as a note.
+#[cold]
 pub(crate) fn did_you_mean<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,

@@ -183,6 +183,7 @@ impl Sources {
     }
 
     /// Records a `#line`. What it leaves out stays as it was.
+    #[cold]
     pub(crate) fn renumber(
         &mut self,
         start: u32,

@@ -65,6 +65,7 @@ pub(super) fn join_lines(
 }
 
 /// Whether the last line of `text` has a `//`.
+#[cold]
 fn ends_in_comment(text: &[u8]) -> bool {
     let line_start = memrchr2(b'\n', b'\r', text).map_or(0, |line_break| line_break + 1);
     memmem::find(&text[line_start..], b"//").is_some()

@@ -28,6 +28,7 @@ pub fn is_subroutine(types: &Types, variable: &Variable) -> bool {
 }
 
 /// The variable in a path such as `lights[2].color`.
+#[cold]
 pub fn path_stem(path: &str) -> &str {
     path.split(['[', '.']).next().unwrap_or(path)
 }

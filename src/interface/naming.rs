@@ -185,6 +185,7 @@ impl Naming {
     ///
     /// It does if it hides the function in the source too, unless the target is ESSL 3.00 or later,
     /// which lets nothing outside functions do that (ESSL 3.20, 4.2.4).
+    #[cold]
     pub(crate) fn may_hide(&self, word: &Word) -> bool {
         let (Some(source), Some(target)) = (self.source, self.target) else { return false };
         // The writer itself calls this one, to spell infinity.

@@ -87,6 +87,7 @@ pub(super) fn warn_of_guess(shaders: &mut [Shader], options: &Options) {
 }
 
 /// Something in `shader` that the two APIs translate differently.
+#[cold]
 fn find_dependence(
     shader: &Shader,
     options: &Options,

@@ -111,6 +111,8 @@ bitflags::bitflags! {
         const TIGHT_STORES = 1 << 51;
         /// The promise that a texel out of range reads as zero, and cannot be written.
         const ZERO_TEXELS = 1 << 52;
+        /// A second order of matrices in uniform blocks that its compilers get right.
+        const ROW_MAJOR_UNIFORMS = 1 << 53;
     }
 }
 
@@ -328,6 +330,7 @@ const HLSL: Capabilities = Capabilities {
         .union(Lacks::OPERAND_ORDER)
         .union(Lacks::ENDLESS_LOOPS)
         .union(Lacks::INDEXED_SWIZZLES)
+        .union(Lacks::ROW_MAJOR_UNIFORMS)
         .union(Lacks::PATCH_INVOCATIONS),
     missing_builtins: builtins::MISSING_IN_HLSL,
     // The position takes the last of 32 registers.

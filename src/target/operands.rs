@@ -28,6 +28,18 @@ pub(crate) fn is_repeatable(shader: &Shader, node: NodeId) -> bool {
     })
 }
 
+/// Whether `constructor` takes the upper left corner of a matrix that a writer can name again for
+/// each column.
+pub(crate) fn is_plain_crop(shader: &Shader, constructor: NodeId) -> bool {
+    let &[matrix] = shader.children(constructor) else { return false };
+    let (ty, given) = (shader.ty(constructor), shader.ty(matrix));
+    ty.is_matrix()
+        && given.scalar() == ty.scalar()
+        && given.columns() >= ty.columns()
+        && given.rows() >= ty.rows()
+        && is_repeatable(shader, matrix)
+}
+
 /// If `vector` is a constructor, and some of its arguments give exactly the components in `range`:
 /// those arguments.
 pub(crate) fn arguments_for(

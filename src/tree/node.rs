@@ -114,6 +114,12 @@ impl Shader {
         self.node(node).parent.present()
     }
 
+    /// Whether `node` is a statement of a block, and so no part of a loop's header or a sequence.
+    #[inline]
+    pub fn is_in_block(&self, node: NodeId) -> bool {
+        self.parent(node).is_some_and(|parent| self.op(parent) == Op::Block)
+    }
+
     /// Which of its parent's children `node` is.
     #[inline]
     pub fn position(&self, node: NodeId) -> usize {

@@ -68,6 +68,18 @@ impl Properties {
         self.pragmas.iter().any(|pragma| pragma == name)
     }
 
+    /// Whether depth and stencil are tested before the shader runs, which `post_depth_coverage`
+    /// implies.
+    pub(crate) fn tests_early(&self) -> bool {
+        self.input.has(LayoutKey::EarlyFragmentTests)
+            || self.input.has(LayoutKey::PostDepthCoverage)
+    }
+
+    /// Whether it does so without saying `early_fragment_tests`.
+    pub(crate) fn implies_early_tests(&self) -> bool {
+        self.tests_early() && !self.input.has(LayoutKey::EarlyFragmentTests)
+    }
+
     /// The size of a compute shader's work group, if nothing is specialised.
     pub fn work_group_size(&self) -> [u32; 3] {
         [LayoutKey::LocalSizeX, LayoutKey::LocalSizeY, LayoutKey::LocalSizeZ]

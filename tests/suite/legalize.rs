@@ -3,6 +3,7 @@
 use chamfer::dialect::StageSet;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::legalize::*;
+use chamfer::transforms::workarounds::transpose_uniforms;
 use chamfer::tree::{Builtin, LayoutKey, Shader};
 use chamfer::{Api, Options, Stage};
 
@@ -147,7 +148,23 @@ fn matrices_are_worked_on_by_columns() {
             "mat2 add(mat2 m, float x) { return mat2(m[0] + x, m[1] + x); }
             void main() { mat2 m = mat2(v.xy, v.zw); m = add(m, v.x); c.xy = m[1]; }",
         )
-        .keeps("mat2 m = mat2(v.xy, v.zw); c.xy = (m * m + m)[1];");
+        .keeps("mat2 m = mat2(v.xy, v.zw); c.xy = (m * m + m)[1];")
+        .keeps("mat3 m = mat3(v.xyz, v.yzw, v.zwx); c.xy = mat2(m)[n];");
+}
+
+#[test]
+fn uniform_matrices_have_one_order() {
+    let stored = "layout(row_major, binding = 1) buffer S { mat2x3 s; };";
+    test(transpose_uniforms).changes_meaning().turns(
+        &format!(
+            "layout(row_major) uniform B {{ mat2x3 m; }}; {stored}
+            void main() {{ c.xyz = (m + s) * v.xy; }}"
+        ),
+        &format!(
+            "uniform B {{ mat3x2 m; }}; {stored}
+            void main() {{ c.xyz = (transpose(m) + s) * v.xy; }}"
+        ),
+    );
 }
 
 #[test]

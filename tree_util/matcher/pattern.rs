@@ -141,7 +141,7 @@ impl Pattern {
 
     /// Whether it matches at `node`. If so, the `bindings` that were free are filled.
     pub(super) fn bind(&self, shader: &Shader, node: NodeId, bindings: &mut [Binding]) -> bool {
-        if self.is_statement && !self.term.is(Op::Block) && !is_in_block(shader, node) {
+        if self.is_statement && !self.term.is(Op::Block) && !shader.is_in_block(node) {
             return false;
         }
         self.matches(&self.term, shader, node, bindings)
@@ -199,7 +199,7 @@ impl Pattern {
                 // Moving a label or a declaration out of its block would tear it from what follows.
                 let is_tied =
                     matches!(shader.op(node), Op::Case | Op::Default | Op::Declaration(_));
-                !(is_tied && is_in_block(shader, node))
+                !(is_tied && shader.is_in_block(node))
             }
             Binding::Node(other) | Binding::Model(other) => are_equal(shader, node, other),
             Binding::Variable(variable) => shader.symbol(node) == Some(variable),
@@ -248,10 +248,6 @@ impl Repeat {
         let Binding::Node(between) = bindings[self.between] else { return true };
         !has_side_effects(shader, between) || !may_disturb(shader, between, repeated)
     }
-}
-
-fn is_in_block(shader: &Shader, node: NodeId) -> bool {
-    shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block)
 }
 
 /// Whether `node` is a call of `function` that could be spelled `spelling`.

@@ -64,10 +64,7 @@ impl<'a> Printer<'a> {
         self.precision_statements();
         self.default_layout(&properties.input, "in;\n");
         // The ARB's extension implies the early tests, and ESSL has only the EXT's.
-        if self.language.version.is_es()
-            && properties.input.has(LayoutKey::PostDepthCoverage)
-            && !properties.input.has(LayoutKey::EarlyFragmentTests)
-        {
+        if self.language.version.is_es() && properties.implies_early_tests() {
             self.put("layout(early_fragment_tests) in;\n");
         }
         self.default_layout(&properties.output, "out;\n");

@@ -169,8 +169,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn stage_attributes(&mut self) {
-        let layout = &self.shader.properties.input;
-        let has_late_mask = layout.has(LayoutKey::PostDepthCoverage);
+        let has_late_mask = self.shader.properties.input.has(LayoutKey::PostDepthCoverage);
         match self.shader.stage() {
             Stage::TessControl => self.hull_attributes(),
             Stage::TessEvaluation => self.put_all(&["[domain(\"", self.domain(), "\")]\n"]),
@@ -178,7 +177,7 @@ impl Printer<'_> {
             Stage::Fragment if has_late_mask && self.shader.uses(BuiltinVariable::SampleMaskIn) => {
                 self.refuse(Span::NONE, "`gl_SampleMaskIn` with `post_depth_coverage`");
             }
-            Stage::Fragment if has_late_mask || layout.has(LayoutKey::EarlyFragmentTests) => {
+            Stage::Fragment if self.shader.properties.tests_early() => {
                 self.put("[earlydepthstencil]\n");
             }
             stage if stage.has_work_groups() => self.work_group_attributes(),

@@ -5,7 +5,7 @@ use super::entry_point::NEVER;
 use super::types::Lengths;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
-use crate::tree::{Builtin, LayoutKey, NodeId, Op, Storage, Type, VariableId};
+use crate::tree::{Builtin, LayoutKey, NodeId, Storage, Type, VariableId};
 
 impl Printer<'_> {
     /// Its name, and the indices of one primitive.
@@ -75,7 +75,7 @@ impl Printer<'_> {
 
     pub(super) fn emit_mesh_tasks(&mut self, call: NodeId) {
         let shader = self.shader;
-        let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
+        let is_statement = shader.is_in_block(call);
         let is_in_main = shader.enclosing_function(call).is_some_and(|it| shader[it].is_main());
         if !is_statement || !is_in_main {
             let what = "`EmitMeshTasksEXT`, other than as a statement of `main`,";

@@ -28,6 +28,7 @@ impl Printer<'_> {
         let name = self.scalar_name(scalar);
         self.put(name);
         if ty.is_matrix() {
+            self.language.uses_matrices = true;
             self.number(ty.columns());
             self.put("x");
         }
@@ -180,8 +181,7 @@ impl Printer<'_> {
         // The type is the transpose of GLSL's, and so is its order in memory.
         if self.shader.types.innermost(field.ty).is_matrix() && field.layout.has(LayoutKey::Offset)
         {
-            let is_by_rows = field.layout.has(LayoutKey::RowMajor);
-            self.put(if is_by_rows { "column_major " } else { "row_major " });
+            self.put("row_major ");
         }
         self.at(field.span, |this| this.declarator(field.ty, name, Lengths::Default));
     }

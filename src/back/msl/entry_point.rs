@@ -93,7 +93,7 @@ impl Printer<'_> {
         }
 
         self.mark_main();
-        if self.tests_early() {
+        if self.shader.properties.tests_early() {
             self.put("[[early_fragment_tests]]\n");
         }
         self.put(match shader.stage() {

@@ -133,15 +133,10 @@ impl Printer<'_> {
             && !self.is_ignored(variable)
     }
 
-    pub(super) fn tests_early(&self) -> bool {
-        let input = &self.shader.properties.input;
-        input.has(LayoutKey::EarlyFragmentTests) || input.has(LayoutKey::PostDepthCoverage)
-    }
-
     /// Whether `output` is only a variable. After early tests, a depth has no effect in GLSL, and
     /// is an error in MSL.
     pub(super) fn is_ignored(&self, output: &Variable) -> bool {
-        output.builtin == Some(BuiltinVariable::FragDepth) && self.tests_early()
+        output.builtin == Some(BuiltinVariable::FragDepth) && self.shader.properties.tests_early()
             || output.builtin == Some(BuiltinVariable::PrimitiveShadingRateEXT)
     }
 

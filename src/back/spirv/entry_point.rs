@@ -275,7 +275,7 @@ impl Emitter<'_> {
         for mode in self.window_modes() {
             self.mode(main, mode, &[]);
         }
-        if input.has(LayoutKey::PostDepthCoverage) && !input.has(LayoutKey::EarlyFragmentTests) {
+        if self.shader.properties.implies_early_tests() {
             self.mode(main, Mode::EarlyFragmentTests, &[]);
         }
         if shader.may_contain(Builtin::BeginInvocationInterlockARB)

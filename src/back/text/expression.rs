@@ -146,7 +146,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     #[inline]
     pub fn operator(&mut self, op: BinaryOp) {
         match *op.symbol().as_bytes() {
-            [sign] => self.out.push_all_ascii([b' ', sign, b' ']),
+            [sign] => self.out.push_ascii([b' ', sign, b' ']),
             _ => self.put_all(&[" ", op.symbol(), " "]),
         }
     }
@@ -164,7 +164,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     pub fn swizzle(&mut self, swizzle: Swizzle, letters: &[u8; 4]) {
         self.put(".");
         for component in swizzle.iter() {
-            self.out.push_ascii(letters[usize::from(component)]);
+            self.out.push_ascii([letters[usize::from(component)]]);
         }
     }
 

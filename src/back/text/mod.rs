@@ -148,7 +148,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     #[inline]
     pub fn put_short(&mut self, text: &str) {
         for byte in text.bytes() {
-            self.out.push_ascii(byte);
+            self.out.push_ascii([byte]);
         }
     }
 

@@ -7,7 +7,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     #[inline]
     pub fn number(&mut self, number: impl itoa::Integer + TryInto<u8>) {
         match number.try_into() {
-            Ok(digit @ 0..10) => self.out.push_ascii(b'0' + digit),
+            Ok(digit @ 0..10) => self.out.push_ascii([b'0' + digit]),
             _ => self.digits(number),
         }
     }

@@ -62,6 +62,7 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
         if let &[argument] = arguments {
             let given = shader.ty(argument);
             return match given.rows() > ty.rows() {
+                _ if given.is_matrix() && given != ty => self.cropped(ty, argument),
                 true if given.scalar() == ty.scalar() => {
                     self.first_components(argument, ty.rows());
                 }
@@ -89,6 +90,20 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
                     this.constructor_with(taken.with_scalar(scalar), |this| {
                         this.first_components(argument, taken.rows());
                     });
+                }
+            });
+        });
+    }
+
+    /// Writes the upper left corner of `matrix`, which is named once for each column.
+    fn cropped(&mut self, ty: Type, matrix: NodeId) {
+        let keeps_rows = self.shader.ty(matrix).rows() == ty.rows();
+        self.constructor_with(ty, |this| {
+            this.list(0..ty.columns() as u8, |this, column| {
+                this.expression(matrix, Precedence::POSTFIX);
+                this.out.push_ascii([b'[', b'0' + column, b']']);
+                if !keeps_rows {
+                    this.put(&".xyz"[..=ty.rows() as usize]);
                 }
             });
         });

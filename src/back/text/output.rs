@@ -40,12 +40,7 @@ impl Text {
     }
 
     #[inline(always)]
-    pub fn push_ascii(&mut self, byte: u8) {
-        self.0.push(byte);
-    }
-
-    #[inline(always)]
-    pub fn push_all_ascii<const N: usize>(&mut self, bytes: [u8; N]) {
+    pub fn push_ascii<const N: usize>(&mut self, bytes: [u8; N]) {
         self.0.extend_from_slice(&bytes);
     }
 

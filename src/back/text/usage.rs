@@ -114,6 +114,9 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
                 lines.push(line..self.out.len() - start);
             }
         }
+        if lines.is_empty() {
+            return String::new();
+        }
         let backwards = self.out.split_off(start);
         lines.into_iter().rev().map(|line| &backwards[line]).collect()
     }

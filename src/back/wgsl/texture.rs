@@ -6,7 +6,7 @@ use crate::dialect::Stage;
 use crate::target::builtins::is_small_offset;
 use crate::target::operands::axes;
 use crate::tree::{
-    BinaryOp, Builtin, Dimension, Image, ImageKind, LookupKind, NodeId, Op, Overload, Scalar,
+    BinaryOp, Builtin, Dimension, Image, ImageKind, LookupKind, NodeId, Overload, Scalar,
     TextureLookup,
 };
 
@@ -130,7 +130,7 @@ impl Printer<'_> {
         };
         let arguments = shader.children(call);
         if !matches!(function, Builtin::ImageLoad | Builtin::ImageStore) {
-            let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
+            let is_statement = shader.is_in_block(call);
             if !is_statement || !shader.ty(call).is_integer() {
                 let what = "atomic functions on images that give the old value, or take floats";
                 self.refuse(shader.span(call), what);

@@ -36,12 +36,12 @@ impl Printer<'_> {
         }
         let [columns, rows] = [ty.columns(), ty.rows()].map(|count| b'0' + count as u8);
         if ty.is_matrix() {
-            self.out.push_all_ascii([b'm', b'a', b't', columns, b'x', rows]);
+            self.out.push_ascii([b'm', b'a', b't', columns, b'x', rows]);
         } else {
-            self.out.push_all_ascii([b'v', b'e', b'c', rows]);
+            self.out.push_ascii([b'v', b'e', b'c', rows]);
         }
         match scalar {
-            Scalar::Float | Scalar::Int | Scalar::Uint => self.out.push_ascii(name.as_bytes()[0]),
+            Scalar::Float | Scalar::Int | Scalar::Uint => self.out.push_ascii([name.as_bytes()[0]]),
             Scalar::Float16 => self.put("h"),
             _ => self.put_all(&["<", name, ">"]),
         }

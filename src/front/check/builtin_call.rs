@@ -26,6 +26,7 @@ fn spellings(overload: Overload) -> Vec<Overload> {
 impl Checker<'_> {
     /// Accepts a built-in that the dialect lacks, if drivers would: under its other name, or by its
     /// extension.
+    #[cold]
     pub(super) fn admit_builtin(&mut self, overload: Overload, span: Span) -> Result<()> {
         let availability = overload.availability();
         let mut what = self.quoted_name(overload.name());
@@ -195,6 +196,7 @@ impl Checker<'_> {
         forbid(!is_shared && !is_referenced, self.shader.span(argument), message)
     }
 
+    #[cold]
     fn check_interpolant(&self, argument: NodeId) -> Result<()> {
         let is_input = self.root_storage(argument) == Some(Storage::In);
         let mut parts = self.shader.selections(argument);

@@ -50,6 +50,7 @@ impl Checker<'_> {
     }
 
     /// A call through the subroutine uniform `uniform`, whose type is `prototype`.
+    #[cold]
     pub fn subroutine_call(
         &mut self,
         prototype: FunctionId,

@@ -204,6 +204,7 @@ impl Checker<'_> {
         self.operation(Op::Ternary, ty, span, &[condition, then, otherwise])
     }
 
+    #[cold]
     fn check_ternary_type(&mut self, ty: Type, span: Span) -> Result<()> {
         // ESSL 1.00 (5.7) gives structs no such operator, and WebGL 2 removes it again.
         let is_forbidden = self.dialect().spec == Some(Spec::WebGl2)

@@ -126,6 +126,7 @@ impl Checker<'_> {
     }
 
     /// Checks that `argument` is the location of a variable that meets `requirement`.
+    #[cold]
     pub(super) fn check_payload_location(
         &self,
         requirement: Requirement,

@@ -19,6 +19,7 @@ impl Checker<'_> {
     }
 
     /// Checks and records the uniform `plane`, which holds values of `texel`.
+    #[cold]
     pub(super) fn declare_plane(&mut self, plane: &Variable, texel: Scalar) -> Result<()> {
         let Variable { ref layout, span, .. } = *plane;
         let Some((binding, format)) = layout.get(LayoutKey::Binding).zip(layout.format()) else {
@@ -51,6 +52,7 @@ impl Checker<'_> {
         Err(error(span, &format!("a shader with pixel local storage cannot {what}")))
     }
 
+    #[cold]
     fn find_early_exit(&self) -> Option<(Span, &'static str)> {
         let shader = &*self.shader;
         let discards = [Jump::Discard, Jump::Demote, Jump::TerminateInvocation].map(Into::into);
@@ -63,6 +65,7 @@ impl Checker<'_> {
     }
 
     /// An output or an image that one of the two forms of planes has no room for.
+    #[cold]
     fn find_rival_of_planes(&self) -> Option<(Span, &'static str)> {
         let shader = &*self.shader;
         for (builtin, what) in [

@@ -23,6 +23,7 @@ pub(super) struct Provided {
 
 impl Checker<'_> {
     /// Marks all that has been declared so far as the prelude's.
+    #[cold]
     pub fn end_prelude(&mut self) {
         let mut static_uses = Vec::new();
         for id in self.shader.variable_ids() {
@@ -69,6 +70,7 @@ impl Checker<'_> {
 
     /// Of two declarations of a function, the shader's wins unless only the prelude defines it.
     /// Returns the winner for each loser.
+    #[cold]
     fn redirect_calls(&mut self) -> Result<HashMap<FunctionId, FunctionId>> {
         let mut winners = HashMap::new();
         for &(provided, own) in &self.provided.redeclared {
@@ -90,6 +92,7 @@ impl Checker<'_> {
         Ok(winners)
     }
 
+    #[cold]
     fn redirect_variables(&mut self, items: &[NodeId]) -> Result<()> {
         let mut own_symbols = HashMap::new();
         for id in items.iter().filter_map(|&item| self.shader.declared(item)) {
@@ -120,6 +123,7 @@ impl Checker<'_> {
     }
 
     /// For each of the prelude's `items`, whether the shader needs it.
+    #[cold]
     fn used_items(
         &mut self,
         items: &[NodeId],
@@ -161,6 +165,7 @@ impl Checker<'_> {
     }
 
     /// The host would see two things under one name if the prelude still used its own.
+    #[cold]
     fn check_not_hidden(&self, item: NodeId) -> Result<()> {
         let Some(id) = self.shader.declared(item) else { return Ok(()) };
         if !self.shader[id].storage.is_interface() {

@@ -223,6 +223,7 @@ impl Checker<'_> {
     }
 
     /// The prototype of the subroutine type that `identifier` names.
+    #[cold]
     pub fn subroutine_type(&self, identifier: Identifier) -> Result<FunctionId> {
         if let Some(Symbol::Type(ty)) = self.scopes.find(identifier.name)
             && let TypeKind::Subroutine(prototype) = self.shader.types.kind(ty)

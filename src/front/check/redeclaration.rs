@@ -41,6 +41,7 @@ impl Checker<'_> {
     }
 
     /// Obeys `layout(constant_id = id) gl_Max...;`.
+    #[cold]
     fn specialize_builtin(&mut self, id: u32, name: Name, span: Span) -> Result<()> {
         let builtin = self.builtin_variable(name, span)?;
         let mut variable = self.shader[builtin].clone();
@@ -55,6 +56,7 @@ impl Checker<'_> {
         Ok(())
     }
 
+    #[cold]
     fn requalify_member(
         &mut self,
         block: VariableId,
@@ -193,6 +195,7 @@ impl Checker<'_> {
     }
 
     /// The qualifiers that a declaration of `builtin` may add. `None` if it cannot be declared.
+    #[cold]
     fn redeclarable_qualifiers(&self, builtin: Option<BuiltinVariable>) -> Option<Qualifiers> {
         use BuiltinVariable::*;
         let has_separate_shaders =

@@ -212,6 +212,7 @@ impl Parser<'_> {
     }
 
     /// `bool b = value` as a loop's test. `None` if a constructor stands there instead.
+    #[cold]
     pub(super) fn condition_declaration(&mut self) -> Result<Option<NodeId>> {
         let written = self.qualifiers()?;
         let specifier = self.type_specifier()?;

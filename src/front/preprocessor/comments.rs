@@ -16,6 +16,7 @@ use crate::tree::Names;
 
 impl TokenStream {
     /// The comments of all that has been read, in order.
+    #[cold]
     pub fn comments(&mut self) -> Vec<Comment> {
         tiny_sort::unstable::sort_by_key(&mut self.skipped, |span| span.start);
         let mut skipped = self.skipped.iter().peekable();

@@ -127,7 +127,7 @@ impl Preprocessor<'_, '_> {
     /// Defines what the API and the options ask for.
     pub(super) fn predefine(&mut self) -> Result<()> {
         if self.context.dialect.api == Api::Vulkan {
-            self.define_number("VULKAN", "100")?;
+            self.define_vulkan()?;
         }
         self.stream.is_reading_options = true;
         for (name, value) in &self.context.options.defines {
@@ -140,15 +140,15 @@ impl Preprocessor<'_, '_> {
         self.open_preamble()
     }
 
-    fn define_number(&mut self, name: &str, number: &str) -> Result<()> {
-        let name = self.shader.names.intern(name);
-        let nowhere =
-            Token { flags: Flags::FROM_MACRO, ..Token::new(TokenKind::End, 0, Span::NONE) };
-        let number = self.number_token(number, nowhere);
+    fn define_vulkan(&mut self) -> Result<()> {
+        let number = Token {
+            flags: Flags::FROM_MACRO | Flags::INTERNED,
+            ..Token::new(TokenKind::Number, Name::VULKAN_VERSION.0, Span::NONE)
+        };
         let first = self.stream.macros.tokens.len();
         self.stream.macros.tokens.push(number);
         self.add_macro(Macro {
-            name,
+            name: Name::VULKAN,
             span: Span::NONE,
             parameters: None,
             body: first..first + 1,
@@ -157,6 +157,7 @@ impl Preprocessor<'_, '_> {
         })
     }
 
+    #[cold]
     fn define_from_option(&mut self, name: &str, value: &str) -> Result<()> {
         // The text is none of the sources, so its offsets must not be mistaken for theirs.
         const NOWHERE: u32 = 1 << 31;
@@ -335,6 +336,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    #[cold]
     fn are_same_macro(&self, one: &Macro, other: &Macro) -> bool {
         let tokens = &self.stream.macros.tokens;
         let names = |range: &Range<usize>| tokens[range.clone()].iter().map(|token| token.name());

@@ -235,6 +235,7 @@ impl Preprocessor<'_, '_> {
         Ok(Token { kind: TokenKind::Text, value: self.shader.names.intern(&text).0, ..operator })
     }
 
+    #[cold]
     fn paste(&mut self, left: Token, right: Token, span: Span) -> Result<Token> {
         let text = format!("{}{}", self.spelling(left), self.spelling(right));
         self.check_limit(text.len(), Limit::MaxTokenLength, span, "`##` makes too long a token")?;

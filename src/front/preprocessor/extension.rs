@@ -114,6 +114,7 @@ impl Preprocessor<'_, '_> {
     }
 
     /// Why the extension called `name` cannot be enabled, if more can be said.
+    #[cold]
     fn extension_advice(&self, name: &str) -> Option<String> {
         let dialect = self.context.dialect;
         let Some(extension) = Extension::from_name(name) else {

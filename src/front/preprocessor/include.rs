@@ -54,6 +54,7 @@ pub(super) struct Includes {
 
 impl Includes {
     /// Leaves out the files that `other` would leave out.
+    #[cold]
     pub fn adopt_once(&mut self, other: Self) {
         self.once.extend(other.once);
     }
@@ -181,6 +182,7 @@ impl Preprocessor<'_, '_> {
         Ok(())
     }
 
+    #[cold]
     fn enter_file(&mut self, inner: Lexer) {
         let stream = &mut *self.stream;
         let lexer = std::mem::replace(&mut stream.lexer, inner);
@@ -188,6 +190,7 @@ impl Preprocessor<'_, '_> {
     }
 
     /// What an `#include` in the current file means.
+    #[cold]
     fn find_included(&self, name: &str, is_quoted: bool) -> Result<Included, String> {
         let options = self.context.options;
         let includer = options.includer.as_ref().ok_or("no includer is set")?;

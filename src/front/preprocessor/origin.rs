@@ -74,6 +74,7 @@ impl Origins {
     }
 
     /// The use of a macro, from its `name` to the `close` of its arguments.
+    #[cold]
     pub fn call(&mut self, name: Span, close: Span) -> Span {
         let (mut path, close) = (self.path(name), self.path(close));
         let shared = path.iter().zip(&close).take_while(|(one, other)| one == other).count();
@@ -88,6 +89,7 @@ impl Origins {
     }
 
     /// Notes that `tokens` stand for the token `written` of a macro's body, in the use `call`.
+    #[cold]
     pub fn substitute(&mut self, tokens: &mut [Token], written: Token, call: Span) {
         let call = self.path(call);
         let is_parameter = written.kind == TokenKind::Parameter;

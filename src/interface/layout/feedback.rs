@@ -230,6 +230,7 @@ fn buffer_message(number: u32, problem: &str) -> String {
     format!("transform feedback buffer {number} {problem}")
 }
 
+#[cold]
 fn check_buffer(findings: &mut Findings<'_>, number: u32, buffer: &Buffer) {
     const BUFFERS: Limit = Limit::MaxTransformFeedbackBuffers;
     const COMPONENTS: Limit = Limit::MaxTransformFeedbackInterleavedComponents;

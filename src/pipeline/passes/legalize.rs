@@ -4,6 +4,7 @@ use crate::pipeline::{Options, Pass, Target};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
 use crate::transforms::lowering::sdl_gpu_metal_slots;
+use crate::transforms::workarounds::transpose_uniforms;
 use crate::tree::Contents;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";
@@ -67,6 +68,12 @@ pub(super) const RESOURCES: &[Pass] = &[
 ];
 
 pub(super) const CODE: &[Pass] = &[
+    without!(ROW_MAJOR_UNIFORMS: Pass::plain(
+        "transpose-uniforms",
+        "stores the row_major matrices of uniform blocks as transposes",
+        transpose_uniforms,
+    ))
+    .changes_meaning(OTHER_UNIFORMS),
     Pass::plain("guard-texels", "makes each texel out of range zero", guard_texels)
         .when(|options| options.is_hardened() && lacks(options, Lacks::ZERO_TEXELS))
         .changes_meaning("gives zero for a texel that is out of range"),

@@ -372,6 +372,11 @@ const ORDERS: &[Order] = &[
         reason: "they take every assignment to be a statement",
     },
     Order {
+        first: &["transpose-uniforms"],
+        then: &["keep-memory-layout"],
+        reason: "no constant buffer has room for a `row_major` matrix",
+    },
+    Order {
         first: &["keep-memory-layout"],
         then: &["name-atomic-results"],
         reason: "the call must stay the whole initialiser of its variable",
@@ -399,6 +404,7 @@ const ORDERS: &[Order] = &[
             "order-operands",
             "choose-stored-components",
             "name-aggregates",
+            "transpose-uniforms",
         ],
         then: &["flatten-sequences"],
         reason: "it puts statements inside expressions, which HLSL cannot write",

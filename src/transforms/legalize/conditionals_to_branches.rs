@@ -33,7 +33,7 @@ pub fn conditionals_to_branches(shader: &mut Shader, native: Conditionals) -> Re
         if !shader.is_attached(node) {
             continue;
         }
-        let is_statement = shader.parent(node).is_some_and(|parent| shader.op(parent) == Op::Block);
+        let is_statement = shader.is_in_block(node);
         if is_statement {
             shader.wrap(node, |shader, _| branches(shader, node, None))?;
             continue;

@@ -28,7 +28,7 @@ pub fn copy_arguments(shader: &mut Shader) -> Result<()> {
             && copied_arguments(shader, call).any(|it| it)
     };
     for call in find_rare(shader, [Kind::Call], has_copy) {
-        let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
+        let is_statement = shader.is_in_block(call);
         shader.wrap(call, |shader, call| with_copies(shader, call, is_statement))?;
     }
     Ok(())

@@ -44,16 +44,12 @@ fn declare(shader: &mut Shader, name: &str, ty: Type, storage: Storage) -> Resul
     declare_global(shader, variable, value)
 }
 
-fn is_statement(shader: &Shader, call: NodeId) -> bool {
-    shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block)
-}
-
 /// The counts are those of the first invocation, and 0 if it gives none.
 fn defer_output_counts(shader: &mut Shader) -> Result<()> {
     let counts = declare(shader, "counts", Type::UVEC2, Storage::Shared)?;
     let own = declare(shader, "own_counts", Type::UVEC2, Storage::Global)?;
     for call in shader.find(Builtin::SetMeshOutputsEXT) {
-        let is_statement = is_statement(shader, call);
+        let is_statement = shader.is_in_block(call);
         with_statements(shader, call, |shader, _, statements| {
             let arguments = shader.take_children(call);
             let given = shader.construct(Type::UVEC2, arguments)?;
@@ -81,8 +77,7 @@ fn defer_tasks(shader: &mut Shader) -> Result<()> {
     let calls = calls_that_emit(shader, &emits);
     for &call in emits.iter().chain(&calls) {
         let function = shader.enclosing_function(call);
-        if !is_statement(shader, call) || function.is_none_or(|it| shader[it].result != Type::VOID)
-        {
+        if !shader.is_in_block(call) || function.is_none_or(|it| shader[it].result != Type::VOID) {
             let message = "chamfer does not yet write `EmitMeshTasksEXT` in MSL inside an \
                            expression, or a function that returns a value";
             return Err(Diagnostic::error(shader.span(call), message));

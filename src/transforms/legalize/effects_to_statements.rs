@@ -13,7 +13,7 @@ use crate::tree_util::{
 
 /// Leaves sequences, which `flatten-sequences` turns into statements.
 pub fn effects_to_statements(shader: &mut Shader) -> Result<()> {
-    let commas = find_rare(shader, [Kind::Comma], |comma| !is_step(shader, comma));
+    let commas = find_rare(shader, [Kind::Comma], |comma| !is_plain_step(shader, comma));
     shader.set_ops(commas.into_iter().map(|comma| (comma, Op::Sequence)))?;
 
     for node in find_rare(shader, [Kind::Assign], |node| reads_target_late(shader, node)) {
@@ -32,9 +32,11 @@ pub fn effects_to_statements(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
-fn is_step(shader: &Shader, node: NodeId) -> bool {
-    shader.position(node) == 2
-        && shader.parent(node).is_some_and(|parent| matches!(shader.op(parent), Op::Loop(_)))
+/// DXC cannot write SPIR-V for a comma between matrices.
+fn is_plain_step(shader: &Shader, comma: NodeId) -> bool {
+    shader.position(comma) == 2
+        && shader.parent(comma).is_some_and(|parent| matches!(shader.op(parent), Op::Loop(_)))
+        && !shader.children(comma).iter().any(|&operand| shader.ty(operand).is_matrix())
 }
 
 /// Whether nothing uses the value of `node`.

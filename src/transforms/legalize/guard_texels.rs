@@ -22,7 +22,7 @@ pub fn guard_texels(shader: &mut Shader) -> Result<()> {
     let is_of_texel =
         |call| shader.children(call).first().is_some_and(|&it| shader.ty(it).is_opaque());
     for call in find_rare(shader, accesses.into_iter().chain(atomics), is_of_texel) {
-        let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
+        let is_statement = shader.is_in_block(call);
         with_statements(shader, call, |shader, call, statements| {
             guard_texel(shader, call, is_statement, statements)
         })?;

@@ -7,7 +7,7 @@
 use super::{find_rare, with_statements};
 use crate::diagnostic::Result;
 use crate::target::builtins::atomic_operation;
-use crate::tree::{Builtin, Op, Shader};
+use crate::tree::{Builtin, Shader};
 use crate::tree_util::{pin_operand, temporary};
 
 /// Rewrites each compare-and-swap, and with `all`, each other call whose result is used.
@@ -19,7 +19,7 @@ pub fn name_atomic_results(shader: &mut Shader, all: bool) -> Result<()> {
     for call in find_rare(shader, functions, |_| true) {
         let function = shader.called_builtin(call).unwrap_or(Builtin::AtomicAdd);
         let exchanges = matches!(function, Builtin::AtomicExchange | Builtin::ImageAtomicExchange);
-        let is_statement = shader.parent(call).is_some_and(|it| shader.op(it) == Op::Block);
+        let is_statement = shader.is_in_block(call);
         if is_statement && !is_swap(function) && !exchanges {
             continue;
         }

@@ -1,11 +1,12 @@
 //! Defines the operators and constructors of matrices that other languages lack.
 //!
-//! `m + 1.0` becomes `cf_add(m, 1.0)`, and `mat3(m)` becomes `cf_mat3(m)`. What is left is sums and
-//! differences of two matrices, products, and constructors that are given each column or each
-//! component.
+//! `m + 1.0` becomes `cf_add(m, 1.0)`, and `mat3(a * b)` becomes `cf_mat3(a * b)`. What is left is
+//! sums and differences of two matrices, products, and constructors that are given each column,
+//! each component, or a larger matrix by its name.
 
 use super::{STEPS, find_rare, make_target_repeatable, take_update, with_statements};
 use crate::diagnostic::Result;
+use crate::target::operands::is_plain_crop;
 use crate::tree::{
     BinaryOp, ComponentSource, Kind, NodeId, Op, Shader, Subtree, Type, UnaryOp, Value, VariableId,
 };
@@ -115,7 +116,7 @@ fn reshapes(shader: &Shader, constructor: NodeId) -> bool {
     let has_columns =
         count == ty.columns() && given.clone().all(|it| it.is_vector() && it.rows() == ty.rows());
     let has_components = count == ty.components() && given.clone().all(Type::is_scalar);
-    !(has_columns || has_components || given.eq([ty]))
+    !(has_columns || has_components || given.eq([ty]) || is_plain_crop(shader, constructor))
 }
 
 fn construct(shader: &mut Shader, ty: Type, parameters: &[VariableId]) -> Result<Subtree> {

@@ -10,7 +10,7 @@ use crate::tree_util::{block, has_side_effects};
 /// Prunes every block, and then each `switch`.
 pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
     let mut has_unreachable = false;
-    for block in shader.find(Kind::Block) {
+    for block in shader.find_where(Kind::Block, |block| !is_plainly_whole(shader, block)) {
         has_unreachable |= prune_block(shader, block);
     }
     // What followed a `discard` may have been a function's only `return`, and GLSL demands one.
@@ -21,6 +21,15 @@ pub fn prune_no_ops(shader: &mut Shader) -> Result<()> {
         prune_switch(shader, switch)?;
     }
     Ok(())
+}
+
+/// A quick test for the usual case: `block` has nothing to drop.
+fn is_plainly_whole(shader: &Shader, block: NodeId) -> bool {
+    let statements = shader.children(block);
+    statements.iter().all(|statement| match shader.op(*statement) {
+        Op::Declaration(_) | Op::Assign(_) | Op::Call(_) | Op::If | Op::Loop(_) => true,
+        op => op.leaves() && Some(statement) == statements.last(),
+    })
 }
 
 /// Returns whether some statement was never reached.

@@ -88,7 +88,7 @@ impl Forwarder {
         let variable = &shader[id];
         let &[value] = shader.children(declaration) else { return false };
         // The start of a loop runs once, and all else in that loop may run again.
-        let is_in_block = shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block);
+        let is_in_block = shader.is_in_block(declaration);
         // A constant has been left here only if it would make its user undefined, which a compiler
         // may reject.
         let is_variable =

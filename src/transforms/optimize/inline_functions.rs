@@ -116,7 +116,7 @@ fn has_constant_path(shader: &Shader, argument: NodeId) -> bool {
 
 /// Whether a body of `height` can stand where `call` does.
 fn fits(shader: &Shader, call: NodeId, callee: FunctionId, height: usize) -> bool {
-    let is_statement = shader.parent(call).is_some_and(|parent| shader.op(parent) == Op::Block);
+    let is_statement = shader.is_in_block(call);
     let depth = shader.ancestors(call).count() + height.max(shader.height(call));
     // No local can be opaque, so such an argument is repeated at each use.
     let can_pass = |(&argument, &parameter): (&NodeId, &VariableId)| {

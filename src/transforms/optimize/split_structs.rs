@@ -97,7 +97,7 @@ fn is_candidate(shader: &Shader, declaration: NodeId) -> bool {
         && is_plain_local(&shader[id])
         && shader.types.components(ty) <= MOST_COMPONENTS
         && !shader.types.holds(ty).contains(Holds::ARRAY)
-        && shader.parent(declaration).is_some_and(|it| shader.op(it) == Op::Block)
+        && shader.is_in_block(declaration)
         && shader.children(declaration).iter().all(can_take_apart)
 }
 

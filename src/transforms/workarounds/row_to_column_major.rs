@@ -1,4 +1,4 @@
-//! macOS reads `row_major` matrices wrongly.
+//! macOS reads `row_major` matrices wrongly, and so does DXC.
 //!
 //! A `row_major mat2x3 m` becomes the `column_major mat3x2` that has the same bytes, and a use of
 //! it `transpose(m)`. A store goes the other way, and touches only the components that the source's
@@ -13,8 +13,8 @@ use crate::diagnostic::Result;
 use crate::dialect::Api;
 use crate::interface::Rules;
 use crate::tree::{
-    Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type,
-    VariableId,
+    Builtin, Holds, Kind, LayoutGroup, LayoutKey, NodeId, Op, Shader, Storage, StructId, Subtree,
+    Type, VariableId,
 };
 use crate::tree_util::{
     array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy,
@@ -27,11 +27,29 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn row_to_column_major(shader: &mut Shader) -> Result<()> {
+    transpose_blocks(shader, has_standard_layout)
+}
+
+/// The same for all uniform blocks, which leaves only one order of matrices in constant buffers.
+///
+/// DXC transposes an array of matrices that is copied between HLSL's two orders. In the order that
+/// GLSL's `row_major` would need, it also misplaces a computed column of a matrix that is not
+/// square.
+///
+/// # Errors
+/// If that takes too much code.
+pub fn transpose_uniforms(shader: &mut Shader) -> Result<()> {
+    transpose_blocks(shader, |shader, block| shader[block].storage == Storage::Uniform)
+}
+
+fn transpose_blocks(shader: &mut Shader, is_wanted: fn(&Shader, VariableId) -> bool) -> Result<()> {
     let mut transposed = HashMap::new();
     let mut changed = HashSet::new();
-    let globals: Vec<VariableId> = shader.globals().map(|(id, _)| id).collect();
-    for variable in globals {
-        let Some(block) = shader.types.block(shader[variable].ty) else { continue };
+    let blocks = Vec::from_iter(shader.globals().filter_map(|(id, _)| {
+        let block = shader.types.block(shader[id].ty)?;
+        is_wanted(shader, id).then_some((id, block))
+    }));
+    for (variable, block) in blocks {
         for position in transpose_members(shader, variable, block, &mut transposed) {
             changed.insert((block, position));
         }
@@ -71,9 +89,6 @@ fn transpose_members(
     block: StructId,
     known: &mut HashMap<Type, Type>,
 ) -> Vec<usize> {
-    if !has_standard_layout(shader, variable) {
-        return Vec::new();
-    }
     let rules = Rules::of_block(shader, variable);
     let mut positions = Vec::new();
     for (position, field) in shader[block].fields.iter().enumerate() {

@@ -65,9 +65,9 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
 
 #[cold]
 fn write_mark(out: &mut Text, span: Span) {
-    out.push_ascii(MARK[0] as u8);
+    out.push_ascii([MARK[0] as u8]);
     out.push_str(itoa::Buffer::new().format(span.start));
-    out.push_ascii(MARK[1] as u8);
+    out.push_ascii([MARK[1] as u8]);
 }
 
 #[cold]

@@ -183,7 +183,7 @@ fn replace_with_calls(shader: &mut Shader, changes: Vec<(NodeId, Vec<Builtin>)>)
             calls.push(call_builtin(shader, function, [])?);
         }
         // Outside a block, it is the start or the step of a loop.
-        if shader.parent(call).is_some_and(|parent| shader.op(parent) == Op::Block) {
+        if shader.is_in_block(call) {
             in_blocks.insert(call, calls);
         } else if calls.len() > 1 {
             shader.wrap(call, |shader, _| shader.build(Op::Comma, calls))?;

@@ -17,7 +17,6 @@ struct Mark {
     offset: u32,
     /// The bytes after it.
     padding: u32,
-    by_rows: bool,
 }
 
 /// The marks of the structs so far. They are set last, since they would mislead [`Layouts`].
@@ -48,7 +47,7 @@ impl ConstantBuffers {
             {
                 return false;
             }
-            marks.push(Mark { offset: member.offset, padding: 0, by_rows: member.rules.row_major });
+            marks.push(Mark { offset: member.offset, padding: 0 });
         }
         self.marks.insert(block, marks);
         true
@@ -58,9 +57,6 @@ impl ConstantBuffers {
         for (id, marks) in self.marks {
             shader.types.edit_struct(id, |definition| {
                 for (field, mark) in definition.fields.iter_mut().zip(marks) {
-                    let order =
-                        if mark.by_rows { LayoutKey::RowMajor } else { LayoutKey::ColumnMajor };
-                    field.layout.set(order, 0);
                     field.layout.set(LayoutKey::Offset, mark.offset);
                     if mark.padding > 0 {
                         field.layout.set(LayoutKey::Padding, mark.padding);
@@ -90,7 +86,7 @@ impl ConstantBuffers {
                 (size, length.get()?, layouts.array_stride(element, rules))
             }
             _ if !ty.is_matrix() => return Some(width * ty.rows()),
-            _ if rules.row_major => (width * ty.columns(), ty.rows(), rules.matrix_stride(ty)),
+            _ if rules.row_major => return None,
             _ => (width * ty.rows(), ty.columns(), rules.matrix_stride(ty)),
         };
         let before_last = stride.checked_mul(count.saturating_sub(1))?;
@@ -138,8 +134,7 @@ impl ConstantBuffers {
                 let gap = member.offset.checked_sub(end).filter(|_| end.is_multiple_of(4))?;
                 marks.last_mut()?.padding = Some(gap).filter(|gap| gap.is_multiple_of(4))?;
             }
-            let by_rows = member.rules.row_major && shader.types.innermost(ty).is_matrix();
-            marks.push(Mark { offset: member.offset, padding: 0, by_rows });
+            marks.push(Mark { offset: member.offset, padding: 0 });
             end = member
                 .offset
                 .checked_add(size)

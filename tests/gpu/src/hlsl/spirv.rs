@@ -8,6 +8,7 @@ use chamfer::{Reflection, Stage, Translation};
 
 use super::{dxc_command, server};
 use crate::scene::words_of;
+use crate::vulkan::validate;
 
 /// The binding of the push constants. The parameters of the draw are at the next.
 pub(crate) const FIRST_HOST_BINDING: u32 = 250;
@@ -45,6 +46,10 @@ pub(crate) fn to_spirv(
         let (code, _) = server::run(&command, text).unwrap_or_else(|it| panic!("{it}"));
         let mut words = words_of(&code);
         locate_by_semantics(&mut words);
+        // A driver may crash on such a module.
+        if let Err(complaint) = validate(&words, "vulkan1.3", "--skip-block-layout") {
+            panic!("DXC writes invalid SPIR-V: {complaint}\n{text}");
+        }
         modules.push((output.stage, words));
     }
     modules

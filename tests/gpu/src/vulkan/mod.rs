@@ -53,23 +53,25 @@ pub(crate) fn validated(
             _ => Environment::Vulkan1_1,
         };
         let name = environment.unwrap_or(lowest).name();
-        let mut command = Command::new("spirv-val");
-        command
-            .args(["--target-env", name, "--scalar-block-layout", "-"])
-            .stdin(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut validator = command.spawn().expect("spirv-val is installed");
-        validator.stdin.take().unwrap().write_all(&output.code.to_bytes()).unwrap();
-        let verdict = validator.wait_with_output().unwrap();
-        let complaint = String::from_utf8_lossy(&verdict.stderr);
-        assert!(
-            verdict.status.success(),
-            "the {} shader is not valid for {name}: {complaint}",
-            output.stage
-        );
+        if let Err(complaint) = validate(words, name, "--scalar-block-layout") {
+            panic!("the {} shader is not valid for {name}: {complaint}", output.stage);
+        }
         modules.push((output.stage, words.to_vec()));
     }
     (modules, translation.reflection)
+}
+
+/// Runs `spirv-val`. `layout` is its flag for the rules of blocks.
+pub(crate) fn validate(words: &[u32], environment: &str, layout: &str) -> Result<(), String> {
+    let mut command = Command::new("spirv-val");
+    command.args(["--target-env", environment, layout, "-"]);
+    let validator = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut validator = validator.expect("spirv-val is installed");
+    let bytes = Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
+    validator.stdin.take().unwrap().write_all(&bytes).unwrap();
+    let verdict = validator.wait_with_output().unwrap();
+    let complaint = String::from_utf8_lossy(&verdict.stderr);
+    if verdict.status.success() { Ok(()) } else { Err(complaint.into()) }
 }
 
 /// The number of invocations in a subgroup.

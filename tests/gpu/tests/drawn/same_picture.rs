@@ -97,6 +97,21 @@ fn a_compound_assignment_reads_its_target_last() {
 }
 
 #[test]
+fn a_corner_of_a_matrix_is_taken_where_it_stands() {
+    let color = "mat3(m) * p + mat2x3(m) * p.xy, (mat3x2(m) * p).y + (mat2x4(m * m) * p.xy).w";
+    same_color(ESSL, "uniform mat4 m;", color);
+}
+
+#[test]
+fn a_loop_steps_a_matrix() {
+    let function = "vec2 f(mat2 m) {
+        for (int i = 0; i < 3; m += m, i++) { if (i == 1) continue; m[0].y += 1.0; }
+        return m[0];
+    }";
+    same_color(ESSL, function, "f(mat2(p, 1)), 0, 1");
+}
+
+#[test]
 fn y_runs_up_the_picture() {
     same_color(
         ESSL,

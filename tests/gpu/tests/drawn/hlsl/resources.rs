@@ -92,7 +92,23 @@ fn members_keep_their_offsets() {
             void main() {{ color = vec4(small * pair, inner[last].f[1], floats[last]); }}"
         );
         for model in BOTH {
-            fragment(model, &text).has(&["float2 pair : packoffset(c8)", "Inner inner[2]"]);
+            fragment(model, &text).has(&["float2 pair : packoffset(c8)", " inner[2]"]);
+        }
+    }
+}
+
+/// DXC's DXIL transposes an array that is copied between two orders, and it rejects a computed
+/// column of this matrix in the other order.
+#[test]
+fn all_matrices_have_one_order() {
+    for order in ["column_major", "row_major"] {
+        let text = format!(
+            "layout(std140, {order}, binding = 0) uniform B {{ mat4x2 m[2]; int n; }};
+            void main() {{ mat4x2 copy[2] = m; color = vec4(copy[n][n], m[1][n]); }}"
+        );
+        for model in BOTH {
+            let written = fragment(model, &text);
+            written.has(&["#pragma pack_matrix(row_major)"]).lacks(&["column_major"]);
         }
     }
 }
