@@ -378,6 +378,16 @@ fn a_continue_follows_its_switch() {
 }
 
 #[test]
+fn a_lone_case_gets_a_default() {
+    test(add_default_labels)
+        .turns(
+            "c = v; switch (n & 3) { case 1: c.x++; }",
+            "c = v; switch (n & 3) { case 1: c.x++; break; default: break; }",
+        )
+        .keeps("c = v; switch (n & 3) { case 1: c.x++; case 2: c.y++; }");
+}
+
+#[test]
 fn an_exchanged_negation_flips_the_sign_bit() {
     const MINUS: &str = "uintBitsToFloat(floatBitsToUint(v.x) ^ 0x80000000u)";
     test(negate_by_sign_bit)

@@ -73,7 +73,6 @@ struct Hlsl<'a> {
     uses_draw_parameters: bool,
     /// Whether a sparse lookup needs the variable for its residency.
     uses_status: bool,
-    uses_matrices: bool,
 }
 
 type Printer<'a> = text::Printer<'a, Hlsl<'a>>;
@@ -154,7 +153,6 @@ impl Writer {
             lacks_draw_parameters: self.lacks_draw_parameters,
             uses_draw_parameters: false,
             uses_status: false,
-            uses_matrices: false,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, hlsl);
         let parts = printer.unit(main, body);
@@ -184,10 +182,6 @@ impl Printer<'_> {
         let model = self.section(|this| {
             let model = this.language.model;
             this.put(&format!("// Shader model {}.{}\n", model / 10, model % 10));
-            // DXC transposes an array that is copied from a buffer to a local of another order.
-            if this.language.uses_matrices {
-                this.put("#pragma pack_matrix(row_major)\n");
-            }
         });
         [model, macros, structs, globals, interface, helpers, functions, head, rest]
     }

@@ -28,7 +28,6 @@ impl Printer<'_> {
         let name = self.scalar_name(scalar);
         self.put(name);
         if ty.is_matrix() {
-            self.language.uses_matrices = true;
             self.number(ty.columns());
             self.put("x");
         }
@@ -80,6 +79,11 @@ impl Printer<'_> {
 
     /// Writes the likes of `float name[3]`.
     pub(super) fn declarator(&mut self, ty: Type, name: Spelling, lengths: Lengths) {
+        // DXC transposes an array that is copied between two orders, so all have that of buffers.
+        // A lone variable keeps the default, since DXC would transpose its constant initialiser.
+        if ty.is_array() && self.shader.types.innermost(ty).is_matrix() {
+            self.put("row_major ");
+        }
         self.type_name(ty);
         self.put(" ");
         self.symbol(name);
@@ -179,8 +183,7 @@ impl Printer<'_> {
             self.put("precise ");
         }
         // The type is the transpose of GLSL's, and so is its order in memory.
-        if self.shader.types.innermost(field.ty).is_matrix() && field.layout.has(LayoutKey::Offset)
-        {
+        if field.ty.is_matrix() && field.layout.has(LayoutKey::Offset) {
             self.put("row_major ");
         }
         self.at(field.span, |this| this.declarator(field.ty, name, Lengths::Default));

@@ -284,6 +284,12 @@ pub(super) const CODE: &[Pass] = &[
         continue_after_switches,
     ))
     .only_for(&[Contents::SWITCH]),
+    without!(DXC: Pass::plain(
+        "add-default-labels",
+        "keeps FXC from running the only case of a switch for every value",
+        add_default_labels,
+    ))
+    .only_for(&[Contents::SWITCH]),
     Pass::plain(
         "ensure-loop-progress",
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",

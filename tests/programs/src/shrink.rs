@@ -11,7 +11,10 @@ impl Program {
         fails: impl Fn(&Self, &Recipe) -> bool,
     ) -> (Self, Recipe) {
         let fails = |program: &Self, recipe: &Recipe| {
-            program.is_exact() == Ok(true) && fails(program, recipe)
+            // The interpreter would not notice a race.
+            barriers(&program.text) == barriers(&self.text)
+                && program.is_exact() == Ok(true)
+                && fails(program, recipe)
         };
         let mut program = self.clone();
         let mut recipe = recipe.clone();
@@ -55,16 +58,16 @@ fn end_of_brackets(text: &str, [open, close]: [char; 2]) -> Option<usize> {
     last.map(|(at, _)| at + 1)
 }
 
+fn barriers(text: &str) -> usize {
+    text.matches("barrier()").count() + text.matches("wait()").count()
+}
+
 /// `text` without the statement on the line that starts `at`, or with just that statement's body.
 fn statement_cuts(text: &str, at: usize) -> Vec<String> {
     let (before, rest) = text.split_at(at);
     let Some((line, after)) = rest.split_once('\n').filter(|_| before.ends_with('\n')) else {
         return Vec::new();
     };
-    // The interpreter would not notice the race.
-    if line.contains("barrier()") || line.contains("wait()") {
-        return Vec::new();
-    }
     let Some(end) = end_of_brackets(rest, ['{', '}']).filter(|_| line.ends_with('{')) else {
         return vec![[before, after].concat()];
     };

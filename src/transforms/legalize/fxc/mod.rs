@@ -1,5 +1,6 @@
 //! What is legal HLSL, but FXC, the compiler for shader model 5, rejects or gets wrong.
 
+mod add_default_labels;
 mod choose_stored_components;
 mod continue_after_switches;
 mod detach_input_arrays;
@@ -7,6 +8,7 @@ mod keep_gradient_loops;
 mod negate_by_sign_bit;
 mod unfold_short_circuits;
 
+pub use add_default_labels::add_default_labels;
 pub use choose_stored_components::choose_stored_components;
 pub use continue_after_switches::continue_after_switches;
 pub use detach_input_arrays::detach_input_arrays;

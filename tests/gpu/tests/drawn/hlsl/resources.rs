@@ -100,7 +100,7 @@ fn members_keep_their_offsets() {
 /// DXC's DXIL transposes an array that is copied between two orders, and it rejects a computed
 /// column of this matrix in the other order.
 #[test]
-fn all_matrices_have_one_order() {
+fn arrays_of_matrices_have_one_order() {
     for order in ["column_major", "row_major"] {
         let text = format!(
             "layout(std140, {order}, binding = 0) uniform B {{ mat4x2 m[2]; int n; }};
@@ -108,7 +108,7 @@ fn all_matrices_have_one_order() {
         );
         for model in BOTH {
             let written = fragment(model, &text);
-            written.has(&["#pragma pack_matrix(row_major)"]).lacks(&["column_major"]);
+            written.has(&["row_major float4x2 copy[2]"]).lacks(&["column_major"]);
         }
     }
 }
