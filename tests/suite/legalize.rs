@@ -410,7 +410,9 @@ fn an_indexed_copy_of_inputs_is_detached() {
 fn only_a_plainly_endless_loop_is_bounded() {
     test(bound_endless_loops).keeps("c = v; while (true) { if (++c.x > 9.0) break; }").turns(
         "c = v; if (n != n) { for (;;) c.x++; }",
-        "c = v; if (n != n) { { uint t = 0u; for (;;) { t++; if (t == 0u) break; c.x++; } } }",
+        "c = v; if (n != n) {
+            { uint t = 0u; for (;;) { t++; if (t == 0xFFFFFFFFu) break; c.x++; } }
+        }",
     );
 }
 

@@ -1,6 +1,6 @@
 //! Gives each loop a counter that ends it, for a target whose compilers assume that loops end.
 //!
-//! `while (c) { s; }` becomes `uint n = 0u; while (c) { n++; if (n == 0u) break; s; }`
+//! `while (c) { s; }` becomes `uint n = 0u; while (c) { n++; if (n == 0xFFFFFFFFu) break; s; }`
 //!
 //! From an endless loop, such a compiler may conclude anything, and remove the checks around it.
 
@@ -52,7 +52,9 @@ fn add_counters(shader: &mut Shader, loops: Vec<NodeId>) -> Result<()> {
     for node in loops {
         let zero = shader.literal(Type::UINT, &[Value::Uint(0)]);
         let (counter, declaration) = temporary(shader, zero)?;
-        let check = statements!(shader, "$counter++; if ($counter == 0u) break;", counter)?;
+        // Mesa takes a counter that must wrap round to 0 for one that is there from the start.
+        let check =
+            statements!(shader, "$counter++; if ($counter == 0xFFFFFFFFu) break;", counter)?;
         let [_, _, _, body] = shader.operands(node);
         shader.splice(body, 0..0, check);
         shader.wrap(node, |shader, node| block(shader, [declaration, node]))?;

@@ -108,7 +108,7 @@ fn arrays_of_matrices_have_one_order() {
         );
         for model in BOTH {
             let written = fragment(model, &text);
-            written.has(&["row_major float4x2 copy[2]"]).lacks(&["column_major"]);
+            written.has(&["row_major float4x2 copy[2]"]).lacks("column_major");
         }
     }
 }
