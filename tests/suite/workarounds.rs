@@ -392,6 +392,14 @@ fn continue_reaches_the_test_of_a_former_do_loop() {
 }
 
 #[test]
+fn a_do_loop_that_returns_becomes_a_while_loop() {
+    test(returning_do_to_while).keeps("do { i++; } while (i < j); return;").turns(
+        "do { i++; return; } while (a);",
+        "{ bool t = false; while (true) { if (t) { if (!a) break; } t = true; { i++; return; } } }",
+    );
+}
+
+#[test]
 fn the_point_size_starts_at_zero_in_vertex_shaders() {
     on(Stage::Vertex, zero_point_size).turns("x = y;", "gl_PointSize = 0.0; x = y;");
     test(zero_point_size).keeps("x = y;");

@@ -290,6 +290,12 @@ pub(super) const CODE: &[Pass] = &[
         add_default_labels,
     ))
     .only_for(&[Contents::SWITCH]),
+    without!(DXC: Pass::plain(
+        "keep-switches",
+        "keeps FXC from flattening a switch, which loses stores to arrays",
+        keep_switches,
+    ))
+    .only_for(&[Contents::SWITCH]),
     Pass::plain(
         "ensure-loop-progress",
         "bounds each loop of HLSL and MSL, whose compilers assume that it ends",

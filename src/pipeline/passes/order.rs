@@ -393,7 +393,7 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["choose-stored-components", "remove-fall-through"],
-        then: &["continue-after-switches", "add-default-labels"],
+        then: &["continue-after-switches", "add-default-labels", "keep-switches"],
         reason: "it must see each `switch` that is written",
     },
     Order {
@@ -410,7 +410,12 @@ const ORDERS: &[Order] = &[
         reason: "it puts statements inside expressions, which HLSL cannot write",
     },
     Order {
-        first: &["flatten-sequences", "one-body-switch-to-loop", "do-while-to-while"],
+        first: &[
+            "flatten-sequences",
+            "one-body-switch-to-loop",
+            "do-while-to-while",
+            "returning-do-to-while",
+        ],
         then: &["keep-gradient-loops"],
         reason: "it must see each loop that is written",
     },
@@ -465,11 +470,11 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["one-body-switch-to-loop"],
-        then: &["do-while-to-while"],
+        then: &["do-while-to-while", "returning-do-to-while"],
         reason: "it makes a `do` loop",
     },
     Order {
-        first: &["flatten-sequences", "do-while-to-while"],
+        first: &["flatten-sequences", "do-while-to-while", "returning-do-to-while"],
         then: &["loop-and-true", "not-by-compare"],
         reason: "it makes loops with negated conditions",
     },

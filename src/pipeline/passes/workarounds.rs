@@ -172,6 +172,12 @@ pub(super) const STATEMENTS: &[Pass] = &[
     .when(Options::writes_glsl)
     .only_for(&[Contents::SWITCH]),
     fix("do-while-to-while", "turns do loops into while loops", do_while_to_while),
+    fix(
+        "returning-do-to-while",
+        "turns the do loops that hold a return into while loops",
+        returning_do_to_while,
+    )
+    .when(is_for_fxc),
     Pass::each("loop-and-true", "turns while (c) into while (c && true)", |shader, context| {
         // WebGL 1 accepts only one form of loop.
         if context.version() == Some(Version::es(100)) { Ok(()) } else { loop_and_true(shader) }

@@ -57,7 +57,7 @@ pub use clamp_frag_depth::clamp_frag_depth;
 pub use clamp_point_size::clamp_point_size;
 pub use compare_matrices_via_temps::compare_matrices_via_temps;
 pub use continue_through_switches::continue_through_switches;
-pub use do_while_to_while::do_while_to_while;
+pub use do_while_to_while::{do_while_to_while, returning_do_to_while};
 pub use drop_precisions::drop_precisions;
 pub use expand_integer_pow::expand_integer_pow;
 pub use explicit_bool_casts::explicit_bool_casts;

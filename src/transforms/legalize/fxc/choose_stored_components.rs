@@ -20,8 +20,9 @@ pub fn choose_stored_components(shader: &mut Shader) -> Result<()> {
 
 fn is_computed_store(shader: &Shader, node: NodeId) -> bool {
     let &[base, index] = shader.children(node) else { return false };
-    let is_short_member = matches!(shader.op(base), Op::Field(_))
-        && shader.types.array_length(shader.ty(base)).is_some_and(|it| it <= LONGEST_MEMBER);
+    let is_short_member =
+        shader.selections(base).any(|part| matches!(shader.op(part), Op::Field(_)))
+            && shader.types.array_length(shader.ty(base)).is_some_and(|it| it <= LONGEST_MEMBER);
     let is_addressable = |id: VariableId| match shader[id].storage {
         Storage::Shared => is_short_member,
         storage => storage == Storage::Buffer,

@@ -5,6 +5,7 @@ mod choose_stored_components;
 mod continue_after_switches;
 mod detach_input_arrays;
 mod keep_gradient_loops;
+mod keep_switches;
 mod negate_by_sign_bit;
 mod unfold_short_circuits;
 
@@ -13,5 +14,6 @@ pub use choose_stored_components::choose_stored_components;
 pub use continue_after_switches::continue_after_switches;
 pub use detach_input_arrays::detach_input_arrays;
 pub use keep_gradient_loops::keep_gradient_loops;
+pub use keep_switches::keep_switches;
 pub use negate_by_sign_bit::negate_by_sign_bit;
 pub use unfold_short_circuits::unfold_short_circuits;

@@ -39,11 +39,22 @@ pub fn compile_program(translation: &Translation) -> Result<(), String> {
 /// # Errors
 /// What the compiler has against it.
 pub fn compile(hlsl: &str, stage: Stage, model: u16) -> Result<String, String> {
-    let command = match model {
+    server::run(&command(hlsl, stage, model), hlsl).map(|(_, text)| text)
+}
+
+/// Compiles one shader, and returns its code.
+///
+/// # Errors
+/// What the compiler has against it.
+pub fn bytecode(hlsl: &str, stage: Stage, model: u16) -> Result<Vec<u8>, String> {
+    server::run(&command(hlsl, stage, model), hlsl).map(|(code, _)| code)
+}
+
+fn command(hlsl: &str, stage: Stage, model: u16) -> Vec<String> {
+    match model {
         ..60 => vec!["fxc".into(), profile(stage, model)],
         _ => dxc_command(hlsl, stage, model),
-    };
-    server::run(&command, hlsl).map(|(_, text)| text)
+    }
 }
 
 fn dxc_command(hlsl: &str, stage: Stage, model: u16) -> Vec<String> {
