@@ -265,7 +265,7 @@ impl Printer<'_> {
             ];
             keywords.iter().filter(|it| it.0).for_each(|it| self.put(it.1));
         }
-        if port.ty.is_matrix() {
+        if element.is_matrix() {
             self.put("row_major ");
         }
         match port.variable {

@@ -79,11 +79,6 @@ impl Printer<'_> {
 
     /// Writes the likes of `float name[3]`.
     pub(super) fn declarator(&mut self, ty: Type, name: Spelling, lengths: Lengths) {
-        // DXC transposes an array that is copied between two orders, so all have that of buffers.
-        // A lone variable keeps the default, since DXC would transpose its constant initialiser.
-        if ty.is_array() && self.shader.types.innermost(ty).is_matrix() {
-            self.put("row_major ");
-        }
         self.type_name(ty);
         self.put(" ");
         self.symbol(name);
@@ -183,7 +178,8 @@ impl Printer<'_> {
             self.put("precise ");
         }
         // The type is the transpose of GLSL's, and so is its order in memory.
-        if field.ty.is_matrix() && field.layout.has(LayoutKey::Offset) {
+        if self.shader.types.innermost(field.ty).is_matrix() && field.layout.has(LayoutKey::Offset)
+        {
             self.put("row_major ");
         }
         self.at(field.span, |this| this.declarator(field.ty, name, Lengths::Default));

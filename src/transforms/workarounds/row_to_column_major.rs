@@ -7,7 +7,7 @@
 //! The host must take layouts from reflection: the driver now describes the transposed matrix. So
 //! blocks that only the driver can lay out, `shared` and `packed` ones, stay as they are.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::diagnostic::Result;
 use crate::dialect::Api;
@@ -27,44 +27,66 @@ use crate::tree_util::{
 /// # Errors
 /// If that takes too much code.
 pub fn row_to_column_major(shader: &mut Shader) -> Result<()> {
-    transpose_blocks(shader, has_standard_layout)
+    change_blocks(shader, has_standard_layout, |_, is_row_major| {
+        is_row_major.then_some(Change::Transpose)
+    })
 }
 
-/// The same for all uniform blocks, which leaves only one order of matrices in constant buffers.
+/// The same for all uniform blocks. Their other arrays and structs of matrices are only read matrix
+/// by matrix, and no variable shares the type of such a struct.
 ///
-/// DXC transposes an array of matrices that is copied between HLSL's two orders. In the order that
-/// GLSL's `row_major` would need, it also misplaces a computed column of a matrix that is not
-/// square.
+/// So all matrices in constant buffers are HLSL's `row_major`, and no others. DXC transposes an
+/// array that is copied between the two orders, and a `row_major` part of an `inout` parameter. In
+/// a buffer of the other order, it misplaces a computed column of a matrix that is not square.
 ///
 /// # Errors
 /// If that takes too much code.
 pub fn transpose_uniforms(shader: &mut Shader) -> Result<()> {
-    transpose_blocks(shader, |shader, block| shader[block].storage == Storage::Uniform)
+    let is_uniform = |shader: &Shader, block: VariableId| shader[block].storage == Storage::Uniform;
+    change_blocks(shader, is_uniform, |ty, is_row_major| match is_row_major {
+        true => Some(Change::Transpose),
+        false => (!ty.is_matrix()).then_some(Change::SetApart),
+    })
 }
 
-fn transpose_blocks(shader: &mut Shader, is_wanted: fn(&Shader, VariableId) -> bool) -> Result<()> {
-    let mut transposed = HashMap::new();
-    let mut changed = HashSet::new();
+/// What becomes of the matrices in a member of a block. Structs around them are declared anew.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Change {
+    Transpose,
+    SetApart,
+}
+
+/// `change_of` takes the type of a member that holds a matrix, and whether that is `row_major`.
+fn change_blocks(
+    shader: &mut Shader,
+    is_wanted: fn(&Shader, VariableId) -> bool,
+    change_of: fn(Type, bool) -> Option<Change>,
+) -> Result<()> {
+    let mut known = HashMap::new();
+    let mut changed = HashMap::new();
     let blocks = Vec::from_iter(shader.globals().filter_map(|(id, _)| {
         let block = shader.types.block(shader[id].ty)?;
         is_wanted(shader, id).then_some((id, block))
     }));
     for (variable, block) in blocks {
-        for position in transpose_members(shader, variable, block, &mut transposed) {
-            changed.insert((block, position));
+        for (position, change) in change_members(shader, variable, block, change_of, &mut known) {
+            changed.insert((block, position), change);
         }
     }
     if changed.is_empty() {
         return Ok(());
     }
-    let members = shader.find_where(Kind::Field, |node| {
-        let Op::Field(position) = shader.op(node) else { return false };
+    let change_at = |shader: &Shader, node| {
+        let Op::Field(position) = shader.op(node) else { return None };
         let [base] = shader.operands(node);
-        shader.ty(base).struct_id().is_some_and(|id| changed.contains(&(id, position as usize)))
-    });
+        changed.get(&(shader.ty(base).struct_id()?, position as usize)).copied()
+    };
+    let members = Vec::from_iter(
+        shader.find(Kind::Field).into_iter().filter_map(|it| Some((it, change_at(shader, it)?))),
+    );
     // Those inside indices go first, since indices get copied.
-    for member in members.into_iter().rev() {
-        rewrite_access(shader, member)?;
+    for (member, change) in members.into_iter().rev() {
+        rewrite_access(shader, member, change)?;
     }
     Ok(())
 }
@@ -82,59 +104,71 @@ fn holds_matrix(shader: &Shader, ty: Type) -> bool {
     shader.types.holds(ty).contains(Holds::MATRIX)
 }
 
-/// Returns the positions of the members that were `row_major`.
-fn transpose_members(
+/// Returns the positions of the members that change, and how.
+fn change_members(
     shader: &mut Shader,
     variable: VariableId,
     block: StructId,
-    known: &mut HashMap<Type, Type>,
-) -> Vec<usize> {
+    change_of: fn(Type, bool) -> Option<Change>,
+    known: &mut HashMap<(Type, Change), Type>,
+) -> Vec<(usize, Change)> {
     let rules = Rules::of_block(shader, variable);
-    let mut positions = Vec::new();
+    let mut changes = Vec::new();
     for (position, field) in shader[block].fields.iter().enumerate() {
-        if rules.for_member(&field.layout).row_major {
-            positions.push(position);
+        let is_row_major = rules.for_member(&field.layout).row_major;
+        if is_row_major || holds_matrix(shader, field.ty) {
+            changes.extend(change_of(field.ty, is_row_major).map(|change| (position, change)));
         }
     }
-    if positions.is_empty() {
-        return positions;
+    if changes.is_empty() {
+        return changes;
     }
     let mut fields = shader[block].fields.clone();
-    for &position in &positions {
+    for &(position, change) in &changes {
         fields[position].layout.remove(LayoutKey::RowMajor);
-        fields[position].ty = transposed_type(shader, fields[position].ty, known);
+        fields[position].ty = stored_type(shader, fields[position].ty, change, known);
     }
     shader[variable].layout.remove(LayoutKey::RowMajor);
     shader.types.edit_struct(block, |block| block.fields = fields);
-    positions
+    changes
 }
 
-/// `ty` with each matrix transposed. `known` has the answers so far, so that each struct is copied
-/// once.
-fn transposed_type(shader: &mut Shader, ty: Type, known: &mut HashMap<Type, Type>) -> Type {
+/// `ty` after `change`. `known` has the answers so far, so that each struct is copied once.
+fn stored_type(
+    shader: &mut Shader,
+    ty: Type,
+    change: Change,
+    known: &mut HashMap<(Type, Change), Type>,
+) -> Type {
     let inner = shader.types.innermost(ty);
     let new = if !holds_matrix(shader, inner) {
         inner
-    } else if let Some(&new) = known.get(&inner) {
+    } else if let Some(&new) = known.get(&(inner, change)) {
         new
     } else if let Some(scalar) = inner.scalar() {
-        Type::matrix(scalar, inner.rows(), inner.columns())
+        match change {
+            Change::Transpose => Type::matrix(scalar, inner.rows(), inner.columns()),
+            Change::SetApart => inner,
+        }
     } else {
         let id = inner.struct_id().expect("what holds a matrix is one or a struct");
         let mut definition = shader[id].clone();
         for field in &mut definition.fields {
-            field.ty = transposed_type(shader, field.ty, known);
+            field.ty = stored_type(shader, field.ty, change, known);
         }
         // The struct may be in use as it was too, and its name takes part in linking.
-        definition.name = shader.names.intern(&format!("{}Transposed", &shader[definition.name]));
+        if change == Change::Transpose {
+            let name = format!("{}Transposed", &shader[definition.name]);
+            definition.name = shader.names.intern(&name);
+        }
         Type::of_struct(shader.types.add_struct(definition))
     };
-    known.insert(inner, new);
+    known.insert((inner, change), new);
     shader.types.with_innermost(ty, new)
 }
 
 /// Rewrites the access that starts at the block's member `member`.
-fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
+fn rewrite_access(shader: &mut Shader, member: NodeId, change: Change) -> Result<()> {
     let whole = whole_selection(shader, member);
     // Then one selection at most stands on a column, and says which of its components are meant.
     merge_swizzles(shader, whole)?;
@@ -142,7 +176,8 @@ fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
     let ty = shader.ty(stored);
     let user = shader.parent(whole).unwrap_or(whole);
     let is_only_measured = ty.is_array() && shader.op(user) == Op::Length;
-    if !holds_matrix(shader, ty) || is_only_measured {
+    let stays = !holds_matrix(shader, ty) || ty.is_matrix() && change == Change::SetApart;
+    if stays || is_only_measured {
         return shader.retype([member]);
     }
     if is_written(shader, whole) {
@@ -154,7 +189,7 @@ fn rewrite_access(shader: &mut Shader, member: NodeId) -> Result<()> {
         if !ty.is_matrix() {
             pin_indices(shader, stored, &mut pins)?;
         }
-        let value = converted(shader, value, ty)?;
+        let value = converted(shader, value, ty, change)?;
         sequence(shader, pins, value)
     })
 }
@@ -169,14 +204,14 @@ fn stored_value(shader: &Shader, member: NodeId, whole: NodeId) -> NodeId {
     node
 }
 
-/// `value` with each matrix transposed, which makes it a `ty`. Unless it is a matrix, it has no
-/// side effects.
-fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
+/// `value` as a `ty`, from which it differs by `change`. Unless it is a matrix, it has no side
+/// effects.
+fn converted(shader: &mut Shader, value: Subtree, ty: Type, change: Change) -> Result<Subtree> {
     shader.check_growth("transposing this would take too much code")?;
-    if ty.is_matrix() {
+    if ty.is_matrix() && change == Change::Transpose {
         return call_builtin(shader, Builtin::Transpose, [value]);
     }
-    if !holds_matrix(shader, ty) {
+    if ty.is_matrix() || !holds_matrix(shader, ty) {
         return Ok(value);
     }
     if let Some((element, length)) = shader.types.as_array(ty) {
@@ -186,7 +221,7 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
         let length = array_length(shader, length)?;
         statements.push(counting_loop(shader, length, |shader, i| {
             let old = expression!(shader, "$value[$i]", value, i)?;
-            let new = converted(shader, old, element)?;
+            let new = converted(shader, old, element, change)?;
             statements!(shader, "$copy[$i] = $new;", copy, i, new)
         })?);
         let copy = shader.name(copy);
@@ -195,7 +230,7 @@ fn converted(shader: &mut Shader, value: Subtree, ty: Type) -> Result<Subtree> {
     let mut members = Vec::new();
     for position in 0..shader.types.fields(ty).len() {
         let member = part(shader, value.id(), position)?;
-        members.push(converted(shader, member, shader.types.fields(ty)[position].ty)?);
+        members.push(converted(shader, member, shader.types.fields(ty)[position].ty, change)?);
     }
     shader.construct(ty, members)
 }
@@ -246,10 +281,10 @@ impl Store {
         shader.retype([self.member])?;
         let old = deep_copy(shader, self.stored);
         let target = deep_copy(shader, self.stored);
-        let old = converted(shader, old, self.ty)?;
+        let old = converted(shader, old, self.ty, Change::Transpose)?;
         let copy = self.declare_copy(shader, old)?;
         let new = shader.name(copy);
-        let new = converted(shader, new, shader.ty(self.stored))?;
+        let new = converted(shader, new, shader.ty(self.stored), Change::Transpose)?;
         self.after.push(assign(shader, target, new)?);
         Ok(shader.name(copy))
     }

@@ -97,18 +97,21 @@ fn members_keep_their_offsets() {
     }
 }
 
-/// DXC's DXIL transposes an array that is copied between two orders, and it rejects a computed
-/// column of this matrix in the other order.
+/// DXC's DXIL transposes an array that is copied between two orders, and a `row_major` part of an
+/// `inout` parameter. It rejects a computed column of this matrix in a buffer of the other order.
 #[test]
-fn arrays_of_matrices_have_one_order() {
+fn only_the_matrices_of_constant_buffers_are_row_major() {
     for order in ["column_major", "row_major"] {
         let text = format!(
-            "layout(std140, {order}, binding = 0) uniform B {{ mat4x2 m[2]; int n; }};
-            void main() {{ mat4x2 copy[2] = m; color = vec4(copy[n][n], m[1][n]); }}"
+            "struct S {{ mat4x2 m[2]; }};
+            layout(std140, {order}, binding = 0) uniform B {{ S s; int n; }};
+            vec2 column(inout S own) {{ return own.m[n][n]; }}
+            void main() {{ S copy = s; color = vec4(column(copy), s.m[1][n]); }}"
         );
         for model in BOTH {
             let written = fragment(model, &text);
-            written.has(&["row_major float4x2 copy[2]"]).lacks("column_major");
+            written.has(&["{ float4x2 m[2]; }", "{ row_major float", "for ("]);
+            written.lacks("column_major").lacks("copy = s;");
         }
     }
 }
