@@ -124,7 +124,11 @@ impl Printer<'_> {
                 self.return_without_value();
             }
             (Op::Return, []) => self.return_without_value(),
-            (Op::Jump(Jump::Demote | Jump::TerminateInvocation), _) => self.put("discard;"),
+            (Op::Jump(jump), _) => match jump {
+                Jump::Break | Jump::Continue | Jump::Discard => self.common_statement(node),
+                Jump::Demote | Jump::TerminateInvocation => self.put("discard;"),
+                Jump::IgnoreIntersection | Jump::TerminateRay => self.refuse_jump(node, jump),
+            },
             (Op::Declaration(id), &[call]) if is_atomic(call) => {
                 self.local_declarator(id, Lengths::Default);
                 self.put("; ");

@@ -173,13 +173,15 @@ impl Printer<'_> {
                 self.return_without_value();
             }
             (Op::Return, []) => self.return_without_value(),
-            (Op::Jump(Jump::Discard | Jump::TerminateInvocation), _) => {
-                self.put("discard_fragment();")
-            }
-            (Op::Jump(Jump::Demote), _) => {
-                self.require_version(23, shader.span(node), "`demote`");
-                self.put("discard_fragment();");
-            }
+            (Op::Jump(jump), _) => match jump {
+                Jump::Break | Jump::Continue => self.common_statement(node),
+                Jump::Discard | Jump::TerminateInvocation => self.put("discard_fragment();"),
+                Jump::Demote => {
+                    self.require_version(23, shader.span(node), "`demote`");
+                    self.put("discard_fragment();");
+                }
+                Jump::IgnoreIntersection | Jump::TerminateRay => self.refuse_jump(node, jump),
+            },
             (Op::Builtin(overload), _) if overload.function() == Builtin::SetMeshOutputsEXT => {
                 self.hand_over_mesh(node);
             }

@@ -2,7 +2,7 @@
 
 use super::{Language, Printer};
 use crate::diagnostic::{Diagnostic, Result, Span};
-use crate::tree::NodeId;
+use crate::tree::{Jump, NodeId};
 
 /// What writing a shader has found.
 #[derive(Default)]
@@ -51,6 +51,12 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     #[cold]
     pub fn refuse_with_note(&mut self, span: Span, what: &str, note: &str) {
         self.fail(Diagnostic::error(span, format!("{} has no {what}", L::NAME)).with_note(note));
+    }
+
+    /// Fails because the writer lacks `jump`, which `statement` is.
+    #[cold]
+    pub fn refuse_jump(&mut self, statement: NodeId, jump: Jump) {
+        self.refuse_for_now(self.shader.span(statement), &format!("`{}`", jump.keyword()));
     }
 
     /// Fails because the language lacks the built-in function that `call` calls.

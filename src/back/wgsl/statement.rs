@@ -125,7 +125,13 @@ impl Printer<'_> {
                 self.return_without_value(is_in_main);
             }
             (Op::Return, []) => self.return_without_value(is_in_main),
-            (Op::Jump(Jump::Demote), _) => self.put("discard;"),
+            (Op::Jump(jump), _) => match jump {
+                Jump::Break | Jump::Continue | Jump::Discard => self.common_statement(node),
+                Jump::Demote => self.put("discard;"),
+                Jump::TerminateInvocation | Jump::IgnoreIntersection | Jump::TerminateRay => {
+                    self.refuse_jump(node, jump);
+                }
+            },
             (Op::Declaration(id), &[call])
                 if shader.called_builtin(call) == Some(Builtin::AtomicCompSwap) =>
             {
