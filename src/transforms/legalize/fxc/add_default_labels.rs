@@ -9,11 +9,11 @@ use crate::tree::{Jump, Kind, Op, Shader};
 pub fn add_default_labels(shader: &mut Shader) -> Result<()> {
     for switch in shader.find(Kind::Switch) {
         let [_, body] = shader.operands(switch);
-        let statements = shader.children(body).iter().map(|&statement| shader.op(statement));
+        let mut statements = shader.children(body).iter().map(|&statement| shader.op(statement));
         if !statements.clone().filter(|op| op.is_label()).eq([Op::Case]) {
             continue;
         }
-        let is_ended = statements.last().is_some_and(Op::leaves);
+        let is_ended = statements.next_back().is_some_and(Op::leaves);
         let added = [Op::Jump(Jump::Break), Op::Default, Op::Jump(Jump::Break)];
         for &op in &added[usize::from(is_ended)..] {
             let statement = shader.build(op, [])?;

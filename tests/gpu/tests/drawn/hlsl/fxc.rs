@@ -26,7 +26,7 @@ fn loses_without(pass: &str, text: &str, number: f32) {
         let code = hlsl::bytecode(text, Stage::Fragment, 50).unwrap();
         code.chunks(4).any(|word| word == number.to_le_bytes())
     };
-    assert!(holds_number(&fragment(Some(50), text).translation()));
+    assert!(holds_number(fragment(Some(50), text).translation()));
     assert!(!holds_number(&without(pass, text)));
 }
 
