@@ -97,14 +97,11 @@ impl Pass {
         shaders: &mut [Shader],
         mut run: impl FnMut(&mut Shader) -> Result<()>,
     ) -> Result<(), Report> {
-        for shader in shaders {
+        each_shader(shaders, &mut |shader| {
             let ran = run(shader);
             fill_codes(&mut shader.warnings, self.name);
-            if let Err(error) = ran {
-                return Err(shader.report(error.or_code(self.name)));
-            }
-        }
-        Ok(())
+            ran.map_err(|error| error.or_code(self.name))
+        })
     }
 
     #[inline(always)]
