@@ -329,6 +329,12 @@ pub(super) const PROOFS: &[Pass] = &[
         "keeps FXC from unrolling long loops that take derivatives",
         keep_gradient_loops,
     )),
+    without!(DXC: Pass::plain(
+        "keep-returning-loops",
+        "keeps FXC from evaluating an inner loop, which loses its return",
+        keep_returning_loops,
+    ))
+    .only_for(&[Contents::LOOP]),
     without!(TRUST: Pass::plain(
         "make-barriers-uniform",
         "lets WGSL's compiler see that all invocations reach each barrier",

@@ -416,7 +416,7 @@ const ORDERS: &[Order] = &[
             "do-while-to-while",
             "returning-do-to-while",
         ],
-        then: &["keep-gradient-loops"],
+        then: &["keep-gradient-loops", "keep-returning-loops"],
         reason: "it must see each loop that is written",
     },
     Order {

@@ -62,7 +62,8 @@ pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_all_constants, freeze_constants};
 pub use fxc::{
     add_default_labels, choose_stored_components, continue_after_switches, detach_input_arrays,
-    keep_gradient_loops, keep_switches, negate_by_sign_bit, unfold_short_circuits,
+    keep_gradient_loops, keep_returning_loops, keep_switches, negate_by_sign_bit,
+    unfold_short_circuits,
 };
 pub use guard_accesses::guard_accesses;
 pub use guard_texels::guard_texels;

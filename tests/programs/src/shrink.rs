@@ -11,8 +11,7 @@ impl Program {
         fails: impl Fn(&Self, &Recipe) -> bool,
     ) -> (Self, Recipe) {
         let fails = |program: &Self, recipe: &Recipe| {
-            // The interpreter would not notice a race.
-            barriers(&program.text) == barriers(&self.text)
+            essentials(&program.text) == essentials(&self.text)
                 && program.is_exact() == Ok(true)
                 && fails(program, recipe)
         };
@@ -58,8 +57,10 @@ fn end_of_brackets(text: &str, [open, close]: [char; 2]) -> Option<usize> {
     last.map(|(at, _)| at + 1)
 }
 
-fn barriers(text: &str) -> usize {
-    text.matches("barrier()").count() + text.matches("wait()").count()
+/// Counts what keeps a program from a race or an undefined colour, which the interpreter would not
+/// notice.
+fn essentials(text: &str) -> [usize; 4] {
+    ["barrier()", "wait()", "local_size", "color = vec4(0);"].map(|it| text.matches(it).count())
 }
 
 /// `text` without the statement on the line that starts `at`, or with just that statement's body.

@@ -50,6 +50,17 @@ fn a_do_loop_always_returns() {
 }
 
 #[test]
+fn an_inner_loop_returns() {
+    let text = "void paint() {
+        color = vec4(12.5);
+        for (int i = 0; i < 3; i++) { for (int j = 0; j < 2; j++) { if (j == 1) return; } }
+        color = v;
+    }
+    void main() { paint(); }";
+    loses_without("keep-returning-loops", text, 12.5);
+}
+
+#[test]
 fn a_long_loop_takes_derivatives() {
     let text = "layout(binding = 0) uniform sampler2D map;
         vec4 look(vec2 at) { return texture(map, at); }
