@@ -291,9 +291,9 @@ pub(super) const CODE: &[Pass] = &[
     ))
     .only_for(&[Contents::SWITCH]),
     without!(DXC: Pass::plain(
-        "keep-switches",
-        "keeps FXC from flattening a switch, which loses stores to arrays",
-        keep_switches,
+        "branch-switches",
+        "has FXC make branches of a switch, which else loses stores to arrays",
+        branch_switches,
     ))
     .only_for(&[Contents::SWITCH]),
     Pass::plain(

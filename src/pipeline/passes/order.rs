@@ -393,7 +393,7 @@ const ORDERS: &[Order] = &[
     },
     Order {
         first: &["choose-stored-components", "remove-fall-through"],
-        then: &["continue-after-switches", "add-default-labels", "keep-switches"],
+        then: &["continue-after-switches", "add-default-labels", "branch-switches"],
         reason: "it must see each `switch` that is written",
     },
     Order {

@@ -61,8 +61,8 @@ pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
 pub use freeze_constants::{Specializable, freeze_all_constants, freeze_constants};
 pub use fxc::{
-    add_default_labels, choose_stored_components, continue_after_switches, detach_input_arrays,
-    keep_gradient_loops, keep_returning_loops, keep_switches, negate_by_sign_bit,
+    add_default_labels, branch_switches, choose_stored_components, continue_after_switches,
+    detach_input_arrays, keep_gradient_loops, keep_returning_loops, negate_by_sign_bit,
     unfold_short_circuits,
 };
 pub use guard_accesses::guard_accesses;

@@ -28,6 +28,8 @@ pub(crate) fn to_spirv(
     let mut modules = Vec::new();
     for output in &translation.outputs {
         let text = output.code.as_str().expect("it is HLSL");
+        // This is for FXC. DXC crashes where it writes SPIR-V for it and a `break` is nested.
+        let text = &text.replace("[branch] switch", "switch");
         let mut command = dxc_command(text, output.stage, 68);
         command.extend(AS_IN_DIRECT3D.map(String::from));
         if Some(output.stage) == last {

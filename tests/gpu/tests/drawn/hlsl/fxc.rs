@@ -37,7 +37,7 @@ fn a_later_case_stores_to_an_array() {
         switch (int(v.x)) { case 0: break; case 1: a[0] = 12.5; break; }
         color = vec4(a[0]);
     }";
-    loses_without("keep-switches", text, 12.5);
+    loses_without("branch-switches", text, 12.5);
 }
 
 #[test]
