@@ -106,12 +106,10 @@ impl Naming {
     #[inline]
     pub(crate) fn plainly_keeps(&self, names: &Names, name: Name, namespace: Namespace) -> bool {
         let renames = self.prefix || self.hash.is_some() || self.target.is_some();
-        if renames || namespace != Namespace::User || names.may_have_double_underscore(name) {
+        if renames || namespace != Namespace::User || names.ordinary(name).is_none() {
             return false;
         }
-        let text = &names[name];
-        let looks_made = text.starts_with('_') || text.ends_with('_') || text.starts_with(INTERNAL);
-        !looks_made && self.is_keyword.is_none_or(|is_keyword| !is_keyword(text))
+        self.is_keyword.is_none_or(|is_keyword| !is_keyword(&names[name]))
     }
 
     /// Appends the output name for `text`, which is `name` if it is one of `names`.
@@ -124,10 +122,8 @@ impl Naming {
         scope: Scope,
         out: &mut String,
     ) {
-        let is_doubled = || {
-            name.is_none_or(|name| names.may_have_double_underscore(name))
-                && has_double_underscore(text)
-        };
+        let is_doubled =
+            || name.and_then(|name| names.ordinary(name)).is_none() && has_double_underscore(text);
         match (namespace, self.hash) {
             (Namespace::Builtin, _) => out.push_str(text),
             (Namespace::Internal, _) => {

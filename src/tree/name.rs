@@ -32,8 +32,8 @@ struct Own {
     /// Where it lies in [`Names::text`].
     start: u32,
     end: u32,
-    /// `false` is certain.
-    may_have_double_underscore: bool,
+    /// See [`Names::ordinary`].
+    is_ordinary: bool,
     is_in_table: bool,
 }
 
@@ -80,7 +80,7 @@ impl Names {
         match pack(text) {
             Some(packed) => self.intern_packed(packed, text, 0..text.len()),
             None => self.find(text).unwrap_or_else(|| {
-                let name = self.add_own(text, 0..text.len(), true);
+                let name = self.add_own(text, 0..text.len(), false);
                 self.put_in_table(name);
                 name
             }),
@@ -89,17 +89,12 @@ impl Names {
 
     /// Adds a range of `source` that is neither a word of the language nor a name yet.
     #[inline]
-    fn add_own(
-        &mut self,
-        source: &str,
-        range: Range<usize>,
-        may_have_double_underscore: bool,
-    ) -> Name {
+    fn add_own(&mut self, source: &str, range: Range<usize>, is_ordinary: bool) -> Name {
         let name = Name(self.count() as u32);
         let start = self.text.len() as u32;
         append_range(&mut self.text, source, range);
         let end = self.text.len() as u32;
-        self.own.push(Own { start, end, may_have_double_underscore, is_in_table: false });
+        self.own.push(Own { start, end, is_ordinary, is_in_table: false });
         name
     }
 
@@ -148,8 +143,7 @@ impl Names {
                 self.put_in_table(Name(old.name));
             }
         }
-        let name =
-            known.unwrap_or_else(|| self.add_own(source, range, has_double_underscore(packed)));
+        let name = known.unwrap_or_else(|| self.add_own(source, range, is_ordinary(packed)));
         let expiry = if name.index() < WORD_COUNT { u32::MAX } else { self.generation };
         self.recent[slot] = Recent { text: packed, name: name.0, expiry };
         name
@@ -170,16 +164,17 @@ impl Names {
         self.table.find(hash, |&name| own_bytes(&self.text, &self.own, name) == text).copied()
     }
 
-    /// `false` spares most names a search for `__`, which is reserved.
+    /// The spelling of `name`, if no rule about underscores concerns it. That is so for most names.
+    ///
+    /// It is then no word of the language, is short, and has no `__`. Its first and last characters
+    /// are no underscore, and neither is its third or sixth, as in `gl_`, `cf_` and `webgl_`.
     #[inline]
-    pub(crate) fn may_have_double_underscore(&self, name: Name) -> bool {
-        self.own
-            .get(name.index().wrapping_sub(WORD_COUNT))
-            .is_none_or(|own| own.may_have_double_underscore)
+    pub(crate) fn ordinary(&self, name: Name) -> Option<&[u8]> {
+        let own = self.own.get(name.index().wrapping_sub(WORD_COUNT))?;
+        self.text.as_bytes().get(own.range()).filter(|_| own.is_ordinary)
     }
 
     /// Appends the spelling of `name` to `out`.
-    #[inline]
     pub(crate) fn append(&self, name: Name, out: &mut String) {
         let (text, range) = self.spelling(name);
         append_range(out, text, range);
@@ -215,15 +210,25 @@ fn slot_of(packed: Packed) -> usize {
     (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT_BITS)) as usize
 }
 
+/// See [`Names::ordinary`].
 #[inline]
-fn has_double_underscore(text: Packed) -> bool {
+fn is_ordinary(text: Packed) -> bool {
     const EACH_BYTE: u64 = u64::MAX / 255;
     const TOP_BITS: u64 = EACH_BYTE * 0x80;
-    // The text is ASCII, so the sum sets the top bit of just the bytes that are no underscore.
-    let mark_others = |word: u64| (word ^ (EACH_BYTE * u64::from(b'_'))) + EACH_BYTE * 0x7f;
-    let [first, second, third] = text.map(|word| !mark_others(word) & TOP_BITS);
-    let pairs = |marks: u64, next: u64| marks & (marks >> 8 | next << 56);
-    pairs(first, second) | pairs(second, third) | pairs(third, 0) != 0
+    const ENDS_OF_PREFIXES: u64 = u64::from_le_bytes([0x80, 0, 0x80, 0, 0, 0x80, 0, 0]);
+    // The text is ASCII, so the sum sets the top bit of just the bytes that are not `byte`.
+    let marks = |byte: u8| {
+        text.map(|word| !((word ^ (EACH_BYTE * u64::from(byte))) + EACH_BYTE * 0x7f) & TOP_BITS)
+    };
+    let underscores = marks(b'_');
+    if underscores == [0; 3] {
+        return true;
+    }
+    // An underscore must not stand before another, or before the end.
+    let [first, second, third] = [0, 1, 2].map(|word| underscores[word] | marks(0)[word]);
+    let before = |word: usize, marks: u64, next: u64| underscores[word] & (marks >> 8 | next << 56);
+    let pairs = before(0, first, second) | before(1, second, third) | before(2, third, TOP_BITS);
+    pairs | underscores[0] & ENDS_OF_PREFIXES == 0
 }
 
 #[inline]
@@ -236,7 +241,7 @@ pub(crate) const COPIED_AT_ONCE: usize = 32;
 
 /// Appends `text[range]`. A short one is copied as a block of fixed size and then cut, which spares
 /// a call of `memcpy`.
-#[inline]
+#[inline(always)]
 fn append_range(out: &mut String, text: &str, Range { start, end }: Range<usize>) {
     match text.get(start..start + COPIED_AT_ONCE).filter(|_| end - start <= COPIED_AT_ONCE) {
         Some(block) => {
@@ -277,6 +282,25 @@ mod tests {
             }
             assert_eq!(names.count(), WORD_COUNT + texts.len() - 2);
             names.clear();
+        }
+    }
+
+    #[test]
+    fn a_name_is_ordinary_unless_an_underscore_stands_out() {
+        let mut names = Names::default();
+        for length in 1..=size_of::<Packed>() {
+            for (one, other) in (0..=length).flat_map(|it| (it..=length).map(move |to| (it, to))) {
+                let letter = |at| if at == one || at == other { '_' } else { 'q' };
+                let text = String::from_iter((0..length).map(letter));
+                let stands_out = text.contains("__")
+                    || [0, 2, 5, length - 1].iter().any(|&at| text.get(at..=at) == Some("_"));
+                let name = names.intern(&text);
+                assert_eq!(
+                    names.ordinary(name),
+                    (!stands_out).then_some(text.as_bytes()),
+                    "{text}"
+                );
+            }
         }
     }
 }

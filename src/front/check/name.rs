@@ -68,18 +68,19 @@ impl Checker<'_> {
     /// Checks that a user may declare `name`.
     #[inline]
     pub(super) fn check_name(&mut self, name: Name, span: Span) -> Result<()> {
-        let text = self.shader[name].as_bytes();
-        self.context.check_length(text.len(), span)?;
-        let may_have_prefix =
-            matches!(text, [b'_', ..] | [b'g', b'l', ..] | [b'w', b'e', b'b', ..]);
-        if may_have_prefix || self.shader.names.may_have_double_underscore(name) {
-            self.check_underscores(name, span)?;
+        match self.shader.names.ordinary(name) {
+            Some(text) => self.context.check_length(text.len(), span),
+            None => self.check_unusual_name(name, span),
         }
-        Ok(())
     }
 
-    fn check_underscores(&mut self, name: Name, span: Span) -> Result<()> {
+    #[inline(never)]
+    fn check_unusual_name(&mut self, name: Name, span: Span) -> Result<()> {
         let text = &self.shader[name];
+        self.context.check_length(text.len(), span)?;
+        if !text.as_bytes().contains(&b'_') {
+            return Ok(());
+        }
         let is_webgl = self.dialect().is_webgl();
         let prefixes: &[&str] = if is_webgl { &["gl_", "webgl_", "_webgl_"] } else { &["gl_"] };
         // With intrinsics, a shader can declare the built-ins of an extension itself.

@@ -33,13 +33,23 @@ impl WordSet {
         Self { text, slots, taken }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, word: &str) -> bool {
         if word.is_empty() {
             return false;
         }
-        let mut slot = first_slot(word.as_bytes());
-        while self.taken[slot / 64] & 1 << (slot % 64) != 0 {
+        let slot = first_slot(word.as_bytes());
+        self.is_taken(slot) && self.search(slot, word)
+    }
+
+    #[inline(always)]
+    fn is_taken(&self, slot: usize) -> bool {
+        self.taken[slot / 64] & 1 << (slot % 64) != 0
+    }
+
+    #[inline(never)]
+    fn search(&self, mut slot: usize, word: &str) -> bool {
+        while self.is_taken(slot) {
             let (start, length) = self.slots[slot];
             if self.text[start.into()..][..length.into()] == *word.as_bytes() {
                 return true;
