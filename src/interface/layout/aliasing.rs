@@ -2,10 +2,12 @@
 //!
 //! No two may share a component, and those that share a location must be of one kind.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::claims::Owner;
-use super::{Layouts, LocatedPart, location_limit, per_vertex_type};
+use super::{Layouts, LocatedPart, location_limit};
 use crate::diagnostic::Result;
 use crate::dialect::{Api, Stage};
 use crate::interface::findings::Findings;
@@ -30,6 +32,26 @@ impl Occupant {
 /// The four components of each location, by the `index` of a fragment output and the location.
 type Occupancy = HashMap<(u32, u32), [Option<Occupant>; 4]>;
 
+/// Spares [`check_aliasing`] in the usual case, where no two parts share a location.
+#[derive(Default)]
+pub(super) struct UsedLocations {
+    bits: u64,
+    pub may_be_shared: bool,
+}
+
+impl UsedLocations {
+    #[inline]
+    pub fn insert(&mut self, Range { start, end }: Range<u32>) {
+        if end >= u64::BITS {
+            self.may_be_shared = true;
+            return;
+        }
+        let own = (1 << end) - (1 << start);
+        self.may_be_shared |= self.bits & own != 0;
+        self.bits |= own;
+    }
+}
+
 /// Desktop OpenGL lets two attributes have one location, and WebGL rejects that only when it links.
 pub(super) fn attributes_may_alias(shader: &Shader) -> bool {
     let dialect = &shader.dialect;
@@ -44,23 +66,35 @@ pub fn reject_aliased_attributes(shader: &Shader) -> Result<()> {
         return Ok(());
     }
     let mut findings = Findings::new(shader);
-    check_aliasing(&mut findings, &mut Layouts::new(&shader.types), &[Storage::In]);
+    check_attribute_aliasing(&mut findings, &mut Layouts::new(&shader.types));
     match findings.list.into_iter().next() {
         Some(error) => Err(error.with_note("only desktop OpenGL allows that")),
         None => Ok(()),
     }
 }
 
+/// Checks the inputs where [`attributes_may_alias`] has let them pass.
+pub fn check_attribute_aliasing(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+    let shader = findings.shader;
+    let mut used = UsedLocations::default();
+    for (id, _) in shader.globals().filter(|&(id, _)| shader[id].storage == Storage::In) {
+        for part in layouts.located_parts(shader, &shader[id]) {
+            used.insert(part.location..layouts.end(&part));
+        }
+    }
+    if used.may_be_shared {
+        check_aliasing(findings, layouts, &[Storage::In]);
+    }
+}
+
 /// Checks the variables of `storages`, which share one set of locations.
-pub fn check_aliasing(
+#[cold]
+pub(super) fn check_aliasing(
     findings: &mut Findings<'_>,
     layouts: &mut Layouts<'_>,
     storages: &[Storage],
 ) {
     let shader = findings.shader;
-    if are_plainly_apart(shader, layouts, storages) {
-        return;
-    }
     let mut occupancy = Occupancy::new();
     for (id, _) in shader.globals() {
         let variable = &shader[id];
@@ -75,31 +109,6 @@ pub fn check_aliasing(
             }
         }
     }
-}
-
-/// A quick test for the usual case: there are no blocks, and no two variables share a location.
-fn are_plainly_apart(shader: &Shader, layouts: &mut Layouts<'_>, storages: &[Storage]) -> bool {
-    let mut used = 0_u128;
-    for (id, _) in shader.globals() {
-        let variable = &shader[id];
-        if !storages.contains(&variable.storage) {
-            continue;
-        }
-        if shader.types.block(variable.ty).is_some() {
-            return false;
-        }
-        let Some(first) = variable.layout.get(LayoutKey::Location) else { continue };
-        let count = layouts.locations(per_vertex_type(shader, variable));
-        if first >= 64 || count >= 64 {
-            return false;
-        }
-        let own = ((1 << count) - 1) << first;
-        if used & own != 0 {
-            return false;
-        }
-        used |= own;
-    }
-    true
 }
 
 /// Marks the components of `part` as occupied, up to the first conflict, which it reports.

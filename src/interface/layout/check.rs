@@ -1,36 +1,49 @@
 //! The rules of one shader that need sizes, offsets or locations.
 
-use super::aliasing::{attributes_may_alias, check_aliasing};
+use super::aliasing::{UsedLocations, attributes_may_alias, check_aliasing};
 use super::claims::{Claim, Owner, counter_claim, location_claim, report_overlaps};
 use super::locations::column_components;
 use super::{Layouts, LocatedPart, Packing, Rules, element_count, feedback, location_limit};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::{Api, Extension, Limit, Stage};
 use crate::interface::findings::Findings;
-use crate::tree::{Field, ImageKind, LayoutKey, Shader, Storage, StructId, Type, Variable};
+use crate::tree::{
+    Field, ImageKind, LayoutKey, Shader, Storage, StructId, Type, Variable, VariableId,
+};
 
 /// What is wrong with the offsets, locations and bindings of `shader`. Some findings may be
 /// warnings.
 pub fn check(shader: &Shader) -> Vec<Diagnostic> {
     let mut findings = Findings::new(shader);
     let mut layouts = Layouts::new(&shader.types);
-    let mut has_layout = !shader.properties.feedback_strides.is_empty();
+    let mut claims = Claims::default();
     let mut color_count = 0;
+    let mut has_unlocated_color = false;
     for (id, _) in shader.globals() {
         let variable = &shader[id];
-        has_layout |= !variable.layout.is_empty() || shader.types.block(variable.ty).is_some();
         if is_color(shader, variable) {
             color_count += 1;
+            has_unlocated_color |= !variable.layout.has(LayoutKey::Location);
+        }
+        if variable.layout.is_empty() && shader.types.block(variable.ty).is_none() {
+            continue;
+        }
+        claims.has_feedback |= feedback::is_stated_by(shader, variable);
+        match variable.storage {
+            Storage::Uniform | Storage::Buffer => {
+                check_resource(&mut findings, &mut layouts, id, &mut claims);
+            }
+            Storage::In => check_port(&mut findings, &mut layouts, variable, &mut claims.inputs),
+            Storage::Out | Storage::InOut => {
+                check_port(&mut findings, &mut layouts, variable, &mut claims.outputs);
+            }
+            _ => {}
         }
     }
-    if color_count > 0 {
+    if has_unlocated_color {
         check_unlocated_colors(&mut findings, color_count);
     }
-    if has_layout || shader.builtins().any(|(_, id)| !shader[id].layout.is_empty()) {
-        check_resources(&mut findings, &mut layouts);
-        check_locations(&mut findings, &mut layouts);
-        feedback::check(&mut findings, &mut layouts);
-    }
+    claims.check(&mut findings, &mut layouts);
     for id in shader.types.struct_ids() {
         if let Some(rules) = Rules::of_referent(shader, id) {
             check_members(&mut findings, &mut layouts, id, rules);
@@ -39,31 +52,58 @@ pub fn check(shader: &Shader) -> Vec<Diagnostic> {
     findings.list
 }
 
-fn check_resources(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
-    let shader = findings.shader;
-    let mut locations = Vec::new();
-    let mut counters = Vec::new();
-    for (id, _) in shader.globals() {
-        let variable = &shader[id];
-        if !matches!(variable.storage, Storage::Uniform | Storage::Buffer) {
-            continue;
+/// What the declarations take for themselves, which must not overlap.
+#[derive(Default)]
+struct Claims {
+    uniform_locations: Vec<Claim<Owner>>,
+    counters: Vec<Claim<Owner>>,
+    inputs: UsedLocations,
+    outputs: UsedLocations,
+    /// Whether one speaks of transform feedback.
+    has_feedback: bool,
+}
+
+impl Claims {
+    fn check(self, findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+        let shader = findings.shader;
+        check_range(findings, &self.uniform_locations, "location", Limit::MaxUniformLocations);
+        check_range(findings, &self.counters, "byte", Limit::MaxAtomicCounterBufferSize);
+        report_overlaps(findings, self.uniform_locations, "location");
+        report_overlaps(findings, self.counters, "offset");
+        if self.inputs.may_be_shared && !attributes_may_alias(shader) {
+            check_aliasing(findings, layouts, &[Storage::In]);
         }
-        if let Some(block) = shader.types.block(variable.ty) {
-            check_members(findings, layouts, block, Rules::of_block(shader, id));
+        if self.outputs.may_be_shared {
+            check_aliasing(findings, layouts, &[Storage::Out, Storage::InOut]);
         }
-        let owner = Owner::of_variable(shader, variable);
-        check_binding(findings, variable, owner);
-        if let Some(claim) = location_claim(layouts, variable, owner) {
-            locations.push(claim);
-        }
-        if let Some(claim) = counter_claim(layouts, variable, owner) {
-            counters.push(claim);
+        if self.has_feedback
+            || !shader.properties.feedback_strides.is_empty()
+            || shader.builtins().any(|(_, id)| feedback::is_stated_by(shader, &shader[id]))
+        {
+            feedback::check(findings, layouts);
         }
     }
-    check_range(findings, &locations, "location", Limit::MaxUniformLocations);
-    check_range(findings, &counters, "byte", Limit::MaxAtomicCounterBufferSize);
-    report_overlaps(findings, locations, "location");
-    report_overlaps(findings, counters, "offset");
+}
+
+fn check_resource(
+    findings: &mut Findings<'_>,
+    layouts: &mut Layouts<'_>,
+    id: VariableId,
+    claims: &mut Claims,
+) {
+    let shader = findings.shader;
+    let variable = &shader[id];
+    if let Some(block) = shader.types.block(variable.ty) {
+        check_members(findings, layouts, block, Rules::of_block(shader, id));
+    }
+    let owner = Owner::of_variable(shader, variable);
+    check_binding(findings, variable, owner);
+    if let Some(claim) = location_claim(layouts, variable, owner) {
+        claims.uniform_locations.push(claim);
+    }
+    if let Some(claim) = counter_claim(layouts, variable, owner) {
+        claims.counters.push(claim);
+    }
 }
 
 fn check_range(findings: &mut Findings<'_>, claims: &[Claim<Owner>], unit: &str, limit: Limit) {
@@ -195,27 +235,25 @@ fn check_unlocated_colors(findings: &mut Findings<'_>, color_count: usize) {
     }
 }
 
-fn check_locations(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
+fn check_port(
+    findings: &mut Findings<'_>,
+    layouts: &mut Layouts<'_>,
+    variable: &Variable,
+    used: &mut UsedLocations,
+) {
     let shader = findings.shader;
-    for (id, _) in shader.globals() {
-        let variable = &shader[id];
-        if !matches!(variable.storage, Storage::In | Storage::Out | Storage::InOut) {
-            continue;
+    let (limit, available) = location_limit(shader, variable);
+    layouts.located_parts(shader, variable).for_each(|part| {
+        let end = layouts.end(&part);
+        if end > available {
+            let owner = Owner::of_part(&part);
+            findings.forgivable(&|| owner.out_of_range(shader, "location", end - 1, limit));
         }
-        let (limit, available) = location_limit(shader, variable);
-        for part in layouts.located_parts(shader, variable) {
-            let end = layouts.end(&part);
-            if end > available {
-                let owner = Owner::of_part(&part);
-                findings.forgivable(&|| owner.out_of_range(shader, "location", end - 1, limit));
-            }
+        if part.component > 0 {
             check_component(findings, &part);
         }
-    }
-    if !attributes_may_alias(shader) {
-        check_aliasing(findings, layouts, &[Storage::In]);
-    }
-    check_aliasing(findings, layouts, &[Storage::Out, Storage::InOut]);
+        used.insert(part.location..end);
+    });
 }
 
 fn check_component(findings: &mut Findings<'_>, part: &LocatedPart) {
@@ -226,7 +264,7 @@ fn check_component(findings: &mut Findings<'_>, part: &LocatedPart) {
     if is_wide && !component.is_multiple_of(2) {
         let owner = Owner::of_part(part);
         findings.error(&|| owner.misaligned(shader, LayoutKey::Component, component, 2));
-    } else if component > 0 && component.saturating_add(column_components(element)) > 4 {
+    } else if component.saturating_add(column_components(element)) > 4 {
         findings.error(&|| {
             let ty = shader.type_name(element);
             let message =

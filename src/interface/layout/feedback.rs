@@ -10,7 +10,7 @@ use super::{Layouts, Packing, Rules, element_count, per_vertex_type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Limit;
 use crate::interface::findings::Findings;
-use crate::tree::{Layout, LayoutKey, Shader, Storage, StructId, Type, VariableId};
+use crate::tree::{Layout, LayoutKey, Shader, Storage, StructId, Type, Variable, VariableId};
 
 /// Captured values are packed as tightly as their components allow.
 const RULES: Rules = Rules::new(Packing::Scalar);
@@ -70,21 +70,18 @@ impl Layouts<'_> {
     }
 }
 
-/// Whether `shader` has any of the three qualifiers.
-fn mentions_feedback(shader: &Shader) -> bool {
+/// Whether `variable` is an output that has any of the three qualifiers, itself or in a member.
+#[inline]
+pub(super) fn is_stated_by(shader: &Shader, variable: &Variable) -> bool {
     use LayoutKey::{XfbBuffer, XfbOffset, XfbStride};
     let mentions = |it: &Layout| it.has(XfbBuffer) || it.has(XfbOffset) || it.has(XfbStride);
-    let has_member = |id: StructId| shader[id].fields.iter().any(|field| mentions(&field.layout));
-    !shader.properties.feedback_strides.is_empty()
-        || shader.globals().any(|(id, _)| mentions(&shader[id].layout))
-        || shader.builtins().any(|(_, id)| mentions(&shader[id].layout))
-        || shader.types.struct_ids().any(has_member)
+    let members = || shader.types.fields(shader.types.innermost(variable.ty)).iter();
+    variable.storage == Storage::Out
+        && (mentions(&variable.layout) || members().any(|field| mentions(&field.layout)))
 }
 
+#[cold]
 pub(super) fn check(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
-    if !mentions_feedback(findings.shader) {
-        return;
-    }
     let Capture { findings, buffers, claims, .. } = Capture::of(findings, layouts);
     report_overlaps(findings, claims, "`xfb_offset`");
     let mut numbers = Vec::new();

@@ -10,7 +10,7 @@ mod memory;
 use hashbrown::HashMap;
 
 pub(crate) use aliasing::reject_aliased_attributes;
-pub(super) use aliasing::{Occupant, check_aliasing};
+pub(super) use aliasing::{Occupant, check_attribute_aliasing};
 pub use check::check;
 pub(super) use claims::{Claim, counter_claim, location_claim, overlaps};
 pub(super) use locations::{ComponentSlot, Unit, location_limit};

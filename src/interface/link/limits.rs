@@ -9,7 +9,7 @@ use crate::dialect::{Api, Stage, ray_stages};
 use crate::interface::declaration::{interface_name, is_used};
 use crate::interface::findings::Findings;
 use crate::interface::layout::{
-    Layouts, Rules, Unit, check_aliasing, element_count, location_limit, per_vertex_type,
+    Layouts, Rules, Unit, check_attribute_aliasing, element_count, location_limit, per_vertex_type,
 };
 use crate::tree::{Shader, Storage, StructId, Type, VariableId};
 
@@ -217,6 +217,6 @@ fn check_inputs(findings: &mut Findings<'_>, layouts: &mut Layouts<'_>) {
         findings.forgivable(&|| too_many(shader, count, what, limit));
     }
     if counts_unused {
-        check_aliasing(findings, layouts, &[Storage::In]);
+        check_attribute_aliasing(findings, layouts);
     }
 }
