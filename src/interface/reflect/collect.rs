@@ -69,9 +69,9 @@ fn reserve_entries(shader: &Shader, reflection: &mut Reflection) {
     let (mut inputs, mut outputs, mut uniforms) = (0, 0, 0);
     for (id, _) in shader.globals() {
         let &Variable { storage, ty, .. } = &shader[id];
-        inputs += usize::from(storage == Storage::In);
-        outputs += usize::from(storage == Storage::Out);
-        uniforms += usize::from(storage == Storage::Uniform && !ty.is_struct());
+        inputs += usize::from(matches!(storage, Storage::In));
+        outputs += usize::from(matches!(storage, Storage::Out));
+        uniforms += usize::from(matches!(storage, Storage::Uniform) & !ty.is_struct());
     }
     reflection.uniforms.reserve(uniforms);
     port_list(reflection, shader.stage(), false).reserve(inputs);
@@ -257,8 +257,8 @@ impl Collector<'_, '_> {
         let reflection = &mut *self.reflection;
         let first = reflection.uniforms.len();
         let mut resources = reflection.resource_lists().map(|list| list.len()..list.len());
-        self.leaves.start(id);
-        self.leaves.visit(
+        self.leaves.visit_variable(
+            id,
             Part { ty: variable.ty, precision: variable.precision },
             &mut |leaf| {
                 let Part { ty, precision } = leaf.part;

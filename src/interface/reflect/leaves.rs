@@ -3,7 +3,9 @@
 use crate::diagnostic::{Result, Span};
 use crate::dialect::Limit;
 use crate::interface::{Layouts, Naming};
-use crate::tree::{Length, Name, Namespace, Precision, Shader, StructId, Type, VariableId};
+use crate::tree::{
+    Length, Name, Namespace, Precision, Shader, StructId, Type, Variable, VariableId,
+};
 
 /// A value on the way from a variable to its leaves.
 #[derive(Clone, Copy)]
@@ -47,11 +49,28 @@ impl<'a> Leaves<'a> {
         }
     }
 
-    /// Starts at a variable that is not a block.
-    pub fn start(&mut self, id: VariableId) {
+    /// Calls `found` with each leaf of a variable that is not a block. `part` is all of it, or what
+    /// one vertex has.
+    #[inline]
+    pub fn visit_variable(
+        &mut self,
+        id: VariableId,
+        part: Part,
+        found: &mut impl FnMut(Leaf),
+    ) -> Result<()> {
+        let shader = self.shader;
+        let &Variable { name, namespace, .. } = &shader[id];
+        let is_leaf = !part.ty.is_array() && !part.ty.is_struct();
+        if is_leaf && self.naming.plainly_keeps(&shader.names, name, namespace) {
+            let name = &shader[name];
+            self.charge(name.len())?;
+            found(Leaf { name: name.into(), output_name: name.into(), part, array_size: 1 });
+            return Ok(());
+        }
         self.start_empty();
-        self.naming.global(self.shader, id, &mut self.output_name);
-        self.push_name(self.shader[id].name, self.shader[id].namespace, 0);
+        self.naming.global(shader, id, &mut self.output_name);
+        self.push_name(name, namespace, 0);
+        self.visit(part, found)
     }
 
     /// Starts at the name of `block`.

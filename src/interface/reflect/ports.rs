@@ -31,14 +31,14 @@ pub(super) fn add_ports(
     let variable = &shader[id];
     let is_output = variable.storage != Storage::In;
     let list = port_list(reflection, shader.stage(), is_output);
-    let next_location = variable.layout.get(LayoutKey::Location);
-    let mut ports = Ports { shader, variable, list, next_location };
+    let mut ports = Ports { shader, variable, list, next_location: None };
     let ty = per_vertex_type(shader, variable);
     let Some(block) = shader.types.block(ty) else {
-        leaves.start(id);
         let part = Part { ty, precision: variable.precision };
-        return ports.add(leaves, part, &variable.layout, variable.qualifiers, is_used(variable));
+        let found = &mut ports.adder(&variable.layout, variable.qualifiers, is_used(variable));
+        return leaves.visit_variable(id, part, found);
     };
+    ports.next_location = variable.layout.get(LayoutKey::Location);
     leaves.start_block(block);
     leaves.in_each_element(ty, &mut |leaves| {
         for (index, field) in shader[block].fields.iter().enumerate() {
@@ -47,10 +47,9 @@ pub(super) fn add_ports(
             }
             let part = Part { ty: field.ty, precision: field.precision };
             let qualifiers = variable.qualifiers | field.qualifiers;
-            let is_used = is_member_used(variable, field);
-            leaves.in_member(block, index, |leaves| {
-                ports.add(leaves, part, &field.layout, qualifiers, is_used)
-            })?;
+            let found =
+                &mut ports.adder(&field.layout, qualifiers, is_member_used(variable, field));
+            leaves.in_member(block, index, |leaves| leaves.visit(part, found))?;
         }
         Ok(())
     })
@@ -65,17 +64,16 @@ struct Ports<'a> {
 }
 
 impl Ports<'_> {
-    /// Adds the leaves of `part`, which is the variable or a member of it.
-    fn add(
+    /// What adds the leaves of the variable, or of a member of it.
+    #[inline]
+    fn adder(
         &mut self,
-        leaves: &mut Leaves<'_>,
-        part: Part,
         layout: &Layout,
         qualifiers: Qualifiers,
         static_use: bool,
-    ) -> Result<()> {
+    ) -> impl FnMut(Leaf) {
         self.next_location = layout.get(LayoutKey::Location).or(self.next_location);
-        leaves.visit(part, &mut |Leaf { name, output_name, part, array_size }| {
+        move |Leaf { name, output_name, part, array_size }| {
             self.list.push(Port {
                 name,
                 output_name,
@@ -94,6 +92,6 @@ impl Ports<'_> {
                 let per_element = Layouts::new(&self.shader.types).locations(part.ty);
                 *location = location.saturating_add(per_element.saturating_mul(array_size));
             }
-        })
+        }
     }
 }
