@@ -92,14 +92,14 @@ fn clear_named(shader: &Shader, is_unnamed: &mut [bool]) {
 /// For each variable, whether `is_candidate` is true and some node of the tree writes it.
 pub fn written_variables(shader: &Shader, is_candidate: impl Fn(VariableId) -> bool) -> Vec<bool> {
     let mut written = vec![false; shader.variable_ids().len()];
-    for node in shader.find_including_detached(Kind::Symbol) {
-        if let Some(variable) = shader.symbol(node)
+    shader.for_each_target(&mut |target| {
+        if let Some(root) = shader.selections(target).last()
+            && let Some(variable) = shader.symbol(root)
             && is_candidate(variable)
-            && shader.is_attached(node)
         {
-            written[variable.index()] |= is_written(shader, node);
+            written[variable.index()] |= is_written(shader, root);
         }
-    }
+    });
     written
 }
 

@@ -1,8 +1,8 @@
 //! Whether evaluating a node changes anything, and who may change what it reads.
 
 use super::{
-    BuiltinVariable, Direction, Effect, NodeId, Op, Qualifiers, Shader, Storage, StructKind,
-    VariableId,
+    BuiltinVariable, Direction, Effect, Key, Kind, NodeId, Op, Qualifiers, Shader, Storage,
+    StructKind, UnaryOp, VariableId,
 };
 use crate::dialect::Stage;
 
@@ -28,6 +28,53 @@ pub fn has_side_effects(shader: &Shader, node: NodeId) -> bool {
         }
         _ => false,
     })
+}
+
+impl Shader {
+    /// The operands that `node` itself writes.
+    #[inline]
+    pub(crate) fn targets(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let operands = self.children(node).iter().enumerate();
+        let written = operands.filter(move |&(at, _)| self.direction(node, at) != Direction::In);
+        written.map(|(_, &operand)| operand)
+    }
+
+    /// Calls `visit` with the [`targets`](Self::targets) of all nodes of the tree, in no order.
+    pub(crate) fn for_each_target(&self, visit: &mut dyn FnMut(NodeId)) {
+        for node in self.find_including_detached(Kind::Assign) {
+            if self.is_attached(node) {
+                visit(self.children(node)[0]);
+            }
+        }
+        let mut visit_key = |key: Key| {
+            if self.may_contain(key) {
+                self.for_each_target_of(key, visit);
+            }
+        };
+        visit_key(Kind::Call.into());
+        visit_key(Kind::CallSubroutine.into());
+        for op in UnaryOp::ALL.into_iter().filter(|op| op.step().is_some()) {
+            visit_key(op.into());
+        }
+        for builtin in self.builtins_ever_called().filter(|it| !it.is_constant()) {
+            visit_key(builtin.into());
+        }
+    }
+
+    #[inline(never)]
+    fn for_each_target_of(&self, key: Key, visit: &mut dyn FnMut(NodeId)) {
+        let may_write = |node| match self.op(node) {
+            Op::Builtin(overload) => {
+                overload.parameters().iter().any(|it| it.direction != Direction::In)
+            }
+            _ => true,
+        };
+        for node in self.find_including_detached(key) {
+            if may_write(node) && self.is_attached(node) {
+                self.targets(node).for_each(&mut *visit);
+            }
+        }
+    }
 }
 
 /// Who may change a value while the shader runs. Each kind includes those before it.

@@ -1,6 +1,5 @@
 //! Which operations contribute to a `precise` value (GLSL 4.60, 4.9).
 
-use crate::back::addressed::for_each_written;
 use crate::tree::{FunctionId, NodeId, Op, Qualifiers, Shader, VariableId};
 
 /// All that may flow into a `precise` variable or result, whatever the order of statements.
@@ -42,7 +41,10 @@ impl PreciseNodes {
             match shader.op(node) {
                 Op::Declaration(variable) => writes[variable.index()].push(node),
                 Op::Return if returns_precise_value(shader, node) => pending_nodes.push(node),
-                _ => for_each_written(shader, node, |variable| writes[variable.index()].push(node)),
+                _ => {
+                    let variables = shader.targets(node).filter_map(|it| shader.root_variable(it));
+                    variables.for_each(|variable| writes[variable.index()].push(node));
+                }
             }
         }
 
