@@ -22,27 +22,34 @@ impl Swizzle {
     #[inline]
     pub fn from_letters(letters: &[u8]) -> Option<Self> {
         /// The component that `letter` selects, plus four times the number of its set.
-        const fn code(letter: u8) -> Option<u8> {
-            Some(match letter {
-                b'x' | b'y' | b'z' => letter - b'x',
-                b'w' => 3,
-                b'r' => 4,
-                b'g' => 5,
-                b'b' => 6,
-                b'a' => 7,
-                b's' => 8,
-                b't' => 9,
-                b'p' => 10,
-                b'q' => 11,
-                _ => return None,
-            })
+        /// For each letter, its component in the low two bits, and above those a bit for its set.
+        const CODES: [u8; 256] = {
+            let letters = b"xyzwrgbastpq";
+            let mut codes = [0; 256];
+            let mut position = 0;
+            while position < letters.len() {
+                codes[letters[position] as usize] = 4 << (position / 4) | (position % 4) as u8;
+                position += 1;
+            }
+            codes
+        };
+        if !(1..=4).contains(&letters.len()) {
+            return None;
         }
-        let set = code(*letters.first().filter(|_| letters.len() <= 4)?)? / 4;
-        let mut packed = 0;
+        let (mut packed, mut common_sets) = (0, !3);
         for &letter in letters.iter().rev() {
-            packed = packed << 2 | (code(letter).filter(|code| code / 4 == set)? % 4);
+            let code = CODES[usize::from(letter)];
+            packed = packed << 2 | code & 3;
+            common_sets &= code;
         }
-        Some(Self { size: letters.len() as u8, packed })
+        (common_sets != 0).then_some(Self { size: letters.len() as u8, packed })
+    }
+
+    /// Whether a vector of `size` components has all that it selects.
+    #[inline]
+    pub(crate) fn fits(self, size: u32) -> bool {
+        // The positions past its end hold zeros.
+        [0, 1, 2, 3].iter().fold(true, |fits, &at| fits & (u32::from(self.get(at)) < size))
     }
 
     /// How many components it selects.

@@ -313,13 +313,13 @@ impl Type {
     /// Whether it is a vector.
     #[inline]
     pub const fn is_vector(self) -> bool {
-        self.columns() == 1 && self.rows() > 1
+        self.is_numeric() & (self.0 & 12 == 0) & (self.0 & 3 != 0)
     }
 
     /// Whether it is a matrix.
     #[inline]
     pub const fn is_matrix(self) -> bool {
-        self.columns() > 1
+        self.is_numeric() & (self.0 & 12 != 0)
     }
 
     /// Whether it is a scalar, vector or matrix of floating-point numbers.

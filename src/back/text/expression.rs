@@ -162,10 +162,11 @@ impl<'a, L: Language<'a>> Printer<'a, L> {
     /// Writes a dot, and the `letters` that `swizzle` selects.
     #[inline]
     pub fn swizzle(&mut self, swizzle: Swizzle, letters: &[u8; 4]) {
-        self.put(".");
-        for component in swizzle.iter() {
-            self.out.push_ascii([letters[usize::from(component)]]);
-        }
+        // Writing all four and cutting spares a loop, whose end the processor would guess wrong.
+        let end = self.out.len() + 1 + swizzle.size() as usize;
+        let [x, y, z, w] = [0, 1, 2, 3].map(|at| letters[usize::from(swizzle.get(at))]);
+        self.out.push_ascii([b'.', x, y, z, w]);
+        self.out.truncate(end);
     }
 
     /// `rgba` if the source spells the swizzle `node` so, and otherwise `xyzw`.

@@ -150,10 +150,14 @@ impl Printer<'_> {
         let mut copies = Vec::new();
         self.put("fn main(");
         for &id in &inputs {
-            self.put(if has_lines { "\n    " } else { "" });
+            if has_lines {
+                self.put("\n    ");
+            }
             self.mark_variable(id);
             copies.extend(self.input_parameter(id).map(|parameter| (id, parameter)));
-            self.put(if has_lines { "," } else { "" });
+            if has_lines {
+                self.put(",");
+            }
         }
         self.put(if has_lines { "\n)" } else { ")" });
         self.put(if self.has_outputs() { " -> Outputs {\n" } else { " {\n" });
@@ -164,8 +168,8 @@ impl Printer<'_> {
             self.line(|this| this.copy_input(id, parameter));
         }
         for (id, declaration) in shader.globals() {
-            if self.language.usages.has(id, Usage::NAMED)
-                && self.is_initialized_in_main(id, declaration)
+            if self.is_initialized_in_main(id, declaration)
+                && self.language.usages.has(id, Usage::NAMED)
             {
                 self.indent();
                 self.symbol(self.symbols.variable(id));

@@ -99,7 +99,7 @@ impl Printer<'_> {
     pub(super) fn is_initialized_in_main(&self, id: VariableId, declaration: NodeId) -> bool {
         let shader = self.shader;
         let value = shader.children(declaration).first().and_then(|&it| shader.constant(it));
-        shader[id].known == Known::Nothing && value.is_some_and(|values| !are_finite(values))
+        value.is_some_and(|values| shader[id].known == Known::Nothing && !are_finite(values))
     }
 
     /// Writes `keyword`, the name of a variable, and the colon before its type.

@@ -203,11 +203,11 @@ impl Printer<'_> {
         // naga would evaluate a `let` of a constant as early as a `const`.
         let is_value = !self.language.addressed.contains(id)
             && initializer.is_some_and(|value| !shader.is_constant_expression(value));
-        self.put(match (is_constant, is_value) {
-            (true, _) => "const ",
-            (_, true) => "let ",
-            _ => "var ",
-        });
+        match (is_constant, is_value) {
+            (true, _) => self.put("const "),
+            (_, true) => self.put("let "),
+            _ => self.put("var "),
+        }
         self.local_name(id);
         if initializer.is_none() || is_constant && variable.ty.is_scalar() {
             self.put(": ");

@@ -230,7 +230,7 @@ impl Printer<'_> {
     }
 
     /// Writes the likes of `@location(0) `.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attribute(&mut self, name: &str, number: u32) {
         self.put("@");
         self.put(name);

@@ -182,8 +182,7 @@ impl Checker<'_> {
     fn swizzle(&mut self, base: NodeId, selector: Identifier) -> Result<NodeId> {
         let ty = self.shader.ty(base);
         let letters = &self.shader[selector.name];
-        let fits =
-            |swizzle: &Swizzle| swizzle.iter().all(|component| u32::from(component) < ty.rows());
+        let fits = |swizzle: &Swizzle| swizzle.fits(ty.rows());
         let Some(swizzle) = Swizzle::from_letters(letters.as_bytes()).filter(fits) else {
             let message = format!("`.{letters}` is not a swizzle of {}", self.quoted_type(ty));
             return Err(Diagnostic::error(selector.span, message));

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::access::is_storage_image;
-use super::{Checker, Identifier, WrittenQualifiers, forbid, with_advice};
+use super::{Checker, Identifier, WrittenQualifiers, error, forbid, with_advice};
 use crate::diagnostic::{Diagnostic, Result, Span, did_you_mean};
 use crate::dialect::Pipeline::RayTracing;
 use crate::dialect::{Api, Extension, Feature, Limit, Stage};
@@ -43,6 +43,16 @@ pub(super) enum LayoutSite {
     Member,
     /// Nothing: `layout(...) in;`.
     Default,
+}
+
+/// The value of a layout qualifier, which is `None` if it is no constant integer.
+#[inline]
+pub(in crate::front) fn layout_integer(value: Option<i64>, span: Span) -> Result<u32> {
+    let Some(value) = value else {
+        return Err(error(span, "a layout qualifier's value must be a constant integer"));
+    };
+    forbid(!(0..=i32::MAX.into()).contains(&value), span, "this value is out of range")?;
+    Ok(value as u32)
 }
 
 impl Checker<'_> {
@@ -99,15 +109,14 @@ impl Checker<'_> {
         self.dialect().api == Api::OpenGl && !self.context.accepts_vulkan && !self.is_snippet
     }
 
-    /// The number that `node` gives a layout qualifier. `is_literal` if it is written as one.
-    pub fn layout_value(&mut self, node: NodeId, is_literal: bool) -> Result<u32> {
+    /// The value after the `=` of a layout qualifier, where that is more than a literal.
+    pub fn layout_expression(&mut self, node: NodeId) -> Result<u32> {
         let span = self.shader.span(node);
-        let value = self.constant_integer(node, "a layout qualifier's value")?;
-        if !is_literal && self.dialect().api == Api::OpenGl {
+        let value = self.shader.integer(node);
+        if value.is_some() && self.dialect().api == Api::OpenGl {
             self.tolerate(Feature::LayoutExpressions, span)?;
         }
-        forbid(!(0..=i32::MAX.into()).contains(&value), span, "this value is out of range")?;
-        Ok(value as u32)
+        layout_integer(value, span)
     }
 
     /// Adds `key` to `layout`. `value` is 0 for a key that has none.

@@ -62,6 +62,7 @@ use crate::tree::{
 pub(super) use aggregate::{Aggregate, Members};
 pub(super) use block::Block;
 pub(crate) use fold::{constant_length, fold_constants};
+pub(super) use layout::layout_integer;
 pub(super) use qualifier::{QualifierKind, WrittenQualifiers};
 pub(crate) use resolution::exact_builtin;
 pub(super) use scope::Symbol;

@@ -216,7 +216,13 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn number(&mut self) -> Result<NodeId> {
+    fn number(&mut self) -> Result<NodeId> {
+        let (ty, value) = self.number_value()?;
+        Ok(self.checker.constant(ty, value, self.previous))
+    }
+
+    #[inline(always)]
+    pub(super) fn number_value(&mut self) -> Result<(Type, Value)> {
         let span = self.token.span;
         let text = self.stream.number_text(self.token, &self.checker.shader.names);
         self.checker.context.check_length(text.len(), span)?;
@@ -225,7 +231,7 @@ impl Parser<'_> {
         };
         self.checker.check_number(&number, span);
         self.advance();
-        Ok(self.checker.constant(Type::of(number.scalar), number.value, span))
+        Ok((Type::of(number.scalar), number.value))
     }
 
     /// An expression that starts with an identifier.

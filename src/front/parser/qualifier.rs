@@ -3,7 +3,7 @@
 use super::Parser;
 use crate::diagnostic::Result;
 use crate::dialect::Feature;
-use crate::front::check::{QualifierKind, WrittenQualifiers};
+use crate::front::check::{QualifierKind, WrittenQualifiers, layout_integer};
 use crate::front::token::TokenKind;
 use crate::tree::{FunctionId, IntrinsicKind, Keyword, Layout, LayoutGroup};
 
@@ -94,13 +94,13 @@ impl Parser<'_> {
     fn layout_value(&mut self) -> Result<u32> {
         self.expect(TokenKind::Assign(None))?;
         if self.at(TokenKind::Number) {
-            let number = self.number()?;
+            let (ty, value) = self.number_value()?;
             if self.at(TokenKind::Comma) || self.at(TokenKind::CloseParenthesis) {
-                return self.checker.layout_value(number, true);
+                return layout_integer(value.integer(), self.previous);
             }
-            self.primary = Some(number);
+            self.primary = Some(self.checker.constant(ty, value, self.previous));
         }
         let value = self.constant_expression()?;
-        self.checker.layout_value(value, false)
+        self.checker.layout_expression(value)
     }
 }

@@ -122,7 +122,7 @@ impl TokenStream {
     }
 
     /// The text of a number.
-    #[inline]
+    #[inline(always)]
     pub fn number_text<'a>(&'a self, token: Token, names: &'a Names) -> &'a str {
         if token.flags.contains(Flags::INTERNED) {
             return &names[token.name()];
