@@ -3,7 +3,6 @@
 use chamfer::dialect::StageSet;
 use chamfer::testing::TransformTest;
 use chamfer::transforms::legalize::*;
-use chamfer::transforms::workarounds::transpose_uniforms;
 use chamfer::tree::{Builtin, LayoutKey, Shader};
 use chamfer::{Api, Options, Stage};
 

@@ -4,7 +4,6 @@ use crate::pipeline::{Options, Pass, Target};
 use crate::target::Lacks;
 use crate::transforms::legalize::*;
 use crate::transforms::lowering::sdl_gpu_metal_slots;
-use crate::transforms::workarounds::transpose_uniforms;
 use crate::tree::Contents;
 
 const OTHER_UNIFORMS: &str = "takes the same values from other uniforms";

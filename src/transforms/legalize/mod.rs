@@ -45,6 +45,7 @@ mod split_padded_stores;
 mod split_resources;
 mod split_swizzle_stores;
 mod split_varying_blocks;
+mod transpose_uniforms;
 mod wrap_integers;
 
 pub use crate::target::NativeLayout;
@@ -88,6 +89,7 @@ pub use split_long_chains::split_long_chains;
 pub use split_padded_stores::split_padded_stores;
 pub use split_resources::split_resources;
 pub use split_swizzle_stores::{SwizzleStores, split_swizzle_stores};
+pub use transpose_uniforms::transpose_uniforms;
 pub use wrap_integers::wrap_integers;
 
 use hashbrown::HashMap;

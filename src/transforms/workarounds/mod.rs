@@ -81,7 +81,7 @@ pub use pow_by_exp2::pow_by_exp2;
 pub use pre_add_fetch_offset::pre_add_fetch_offset;
 pub use project_cube_gradients::project_cube_gradients;
 pub use rescope_globals::rescope_globals;
-pub use row_to_column_major::{row_to_column_major, transpose_uniforms};
+pub use row_to_column_major::row_to_column_major;
 pub use scalarize_constructors::scalarize_constructors;
 pub use scalarize_vector_and::scalarize_vector_and;
 pub use splat_scalar_operands::splat_scalar_operands;
