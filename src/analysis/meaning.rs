@@ -67,9 +67,11 @@ fn compare(before: &Shader, after: &Shader, seeded: Seeded) -> Result<Verdict> {
         Err(Halt::TooDeep) => return Ok(Verdict::DoesNotRun(Halt::TooDeep)),
         Err(halt) => return Err(meaning_changed(&format!("now {halt}"), &old[0].inputs)),
     };
+    // How far an undefined value spreads depends on the form of the code.
+    let may_spread = old.iter().any(|invocation| invocation.has_guessed);
     let mut differences = Vec::new();
     for (invocation, (old, new)) in old.iter().zip(&new).enumerate() {
-        for subject in differences_between(old, new) {
+        for subject in differences_between(old, new, may_spread) {
             differences.push(Difference { invocation, subject });
         }
     }
@@ -175,7 +177,12 @@ fn is_event(name: &str) -> bool {
     name.starts_with('#')
 }
 
-fn differences_between<'a>(old: &'a Invocation, new: &'a Invocation) -> Vec<Subject<'a>> {
+/// If what is undefined `may_spread`, only known results count.
+fn differences_between<'a>(
+    old: &'a Invocation,
+    new: &'a Invocation,
+    may_spread: bool,
+) -> Vec<Subject<'a>> {
     let mut subjects = Vec::new();
     if old.is_discarded.is_some() && old.is_discarded != new.is_discarded {
         subjects.push(Subject::Discard);
@@ -191,7 +198,7 @@ fn differences_between<'a>(old: &'a Invocation, new: &'a Invocation) -> Vec<Subj
         }
         let Some(new_contents) = new.outputs.get(name) else { continue };
         for (component, (&was, &is)) in old_contents.iter().zip(new_contents).enumerate() {
-            if !is_close(was, is, TOLERANCE) {
+            if !(is_close(was, is, TOLERANCE) || may_spread && is == Content::Undefined) {
                 subjects.push(Subject::Output { name, component });
             }
         }

@@ -335,7 +335,8 @@ impl Host<Fact> for Lane<'_, '_> {
             (Effect::Derivative, _) if function.is_constant() && !state.is_divergent => {
                 self.derivative(call, function, operands, result)
             }
-            (effect, _) => return Ok(effect != Effect::Pure),
+            (Effect::Pure, _) => return Ok(false),
+            _ => self.invocation.has_guessed = true,
         }
         Ok(true)
     }

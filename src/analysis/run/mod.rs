@@ -131,6 +131,8 @@ pub struct Invocation {
     pub is_discarded: Option<bool>,
     /// The value of each expression in turn, except in code that an undefined condition leads to.
     pub trace: Vec<(NodeId, Vec<Content>)>,
+    /// Whether it has called a function whose result only a device knows, such as a subgroup's.
+    pub(super) has_guessed: bool,
     /// All that a [`Worker`] asks for.
     ending: Option<Ending>,
 }

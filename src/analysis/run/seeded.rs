@@ -26,6 +26,24 @@ fn fraction(bits: u64) -> f64 {
     ((bits >> 40) as f64 + 0.5) / f64::from(1 << 24)
 }
 
+/// These inputs follow from one another. A subgroup has 32 invocations here.
+fn of_subgroup(builtin: BuiltinVariable, input: &Input<'_>) -> Option<u64> {
+    use BuiltinVariable::*;
+    let id = input.invocation as u64 % 32;
+    let (equal, lower) = (1_u32 << id, (1_u32 << id) - 1);
+    let mask = match builtin {
+        SubgroupSize => return Some(32),
+        SubgroupInvocationID => return Some(id),
+        SubgroupEqMask | SubGroupEqMaskARB => equal,
+        SubgroupGeMask | SubGroupGeMaskARB => !lower,
+        SubgroupGtMask | SubGroupGtMaskARB => !(lower | equal),
+        SubgroupLeMask | SubGroupLeMaskARB => lower | equal,
+        SubgroupLtMask | SubGroupLtMaskARB => lower,
+        _ => return None,
+    };
+    Some(if input.component == 0 { mask.into() } else { 0 })
+}
+
 impl Inputs for Seeded {
     fn value(&self, input: &Input<'_>) -> Option<Value> {
         const FLOATS: [(f64, f64); 4] = [(0.0, 1.0), (-1.0, 1.0), (0.0, 4.0), (-4.0, 4.0)];
@@ -37,6 +55,9 @@ impl Inputs for Seeded {
         // What lies past the end of a patch is undefined, so it is as long as every device allows.
         if input.variable.builtin == Some(BuiltinVariable::PatchVerticesIn) {
             return Some(Value::Int(32));
+        }
+        if let Some(number) = input.variable.builtin.and_then(|it| of_subgroup(it, input)) {
+            return Some(Value::Uint(number));
         }
         let is_varying = matches!(storage, Storage::In | Storage::InOut);
         // The one Boolean input that matters is `gl_FrontFacing`, and a primitive faces one way.
