@@ -270,7 +270,12 @@ impl Generator {
             Level::Stated => vec!["float({i} & 3) * 0.625".into()],
             Level::Gradients if texture.is_shadow => vec![format!("{ty}(0)"); 2],
             Level::Gradients => {
-                let mut steep = ["({b} ? 0.25 : {b} ? 0.5 : 1.0)", "0.0", "0.0"];
+                // Each driver estimates the level in a cube in its own way, but for the extremes.
+                let slope = match texture.is_cube() {
+                    true => "({b} ? 0.0 : 1048576.0)",
+                    false => "({b} ? 0.25 : {b} ? 0.5 : 1.0)",
+                };
+                let mut steep = [slope, "0.0", "0.0"];
                 self.rng.shuffle(&mut steep[..texture.axes]);
                 let mut both = vec![self.vector_of("", &steep[..texture.axes]), format!("{ty}(0)")];
                 self.rng.shuffle(&mut both);
