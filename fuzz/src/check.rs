@@ -89,7 +89,7 @@ fn translate(sources: &[Source<'_>], options: Options) -> Result<Outcome, Fault>
     };
     show(&translation.warnings)?;
     black_box(translation.reflection.to_json());
-    if target.is_glsl() {
+    if target.is_glsl() && !translation.warnings.lines().contains(LIMIT) {
         // What was forgiven with a warning may stand in the output too.
         let spec = translation.warnings.is_empty().then_some(if target == Target::Essl {
             Spec::Gles
