@@ -5,7 +5,7 @@
 
 use std::ops::BitOrAssign;
 
-use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind, VariableId};
+use crate::tree::{NodeId, Op, Scalar, Shader, Storage, Type, TypeKind, Variable, VariableId};
 
 /// A set of scalar types.
 #[derive(Clone, Copy, Debug, Default)]
@@ -110,8 +110,11 @@ impl<'a> HeldScalars<'a> {
 
 /// Whether a device can keep narrow types in `variable` without being able to compute with them.
 fn has_storage_access(shader: &Shader, variable: VariableId) -> bool {
-    let storage = shader[variable].storage;
-    storage.is_interface() && !matches!(storage, Storage::Extended(_))
+    let &Variable { storage, ty, .. } = &shader[variable];
+    match storage {
+        Storage::Uniform => shader.types.block(ty).is_some(),
+        _ => storage.is_interface() && !matches!(storage, Storage::Extended(_)),
+    }
 }
 
 /// Whether the value of `node` only comes from, and only goes to, the interface or a change of

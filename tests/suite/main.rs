@@ -38,6 +38,7 @@ mod preludes;
 mod profiles;
 mod programs;
 mod reflection;
+mod refusals;
 mod retarget;
 mod rewriting;
 mod rules;

@@ -5,7 +5,7 @@ use super::entry_point::NEVER;
 use super::types::Lengths;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::dialect::Stage;
-use crate::tree::{Builtin, LayoutKey, NodeId, Storage, Type, VariableId};
+use crate::tree::{Builtin, LayoutKey, NodeId, Op, Shader, Storage, Type, VariableId};
 
 impl Printer<'_> {
     /// Its name, and the indices of one primitive.
@@ -47,9 +47,16 @@ impl Printer<'_> {
     }
 
     pub(super) fn require_output_counts(&mut self) {
-        if self.shader.find(Builtin::SetMeshOutputsEXT).len() != 1 {
+        let shader = self.shader;
+        let [call] = shader.find(Builtin::SetMeshOutputsEXT)[..] else {
             let message = "Direct3D needs exactly one call of `SetMeshOutputsEXT` in a mesh shader";
-            self.fail(Diagnostic::error(Span::NONE, message));
+            return self.fail(Diagnostic::error(Span::NONE, message));
+        };
+        if let Some(output) = output_without(shader, call) {
+            let message = "Direct3D needs each invocation to call `SetMeshOutputsEXT` before it \
+                           writes an output";
+            let error = Diagnostic::error(shader.span(output), message);
+            self.fail(error.with_label(shader.span(call), "the call is here"));
         }
     }
 
@@ -124,4 +131,19 @@ impl Printer<'_> {
             self.put(";\nstatic uint3 cf_2groups;\n");
         }
     }
+}
+
+/// A use of an output, in the function of `call`, that comes before it or outside the branch that
+/// holds it.
+fn output_without(shader: &Shader, call: NodeId) -> Option<NodeId> {
+    let is_plain_block = |block| shader.parent(block).is_some_and(|it| shader.op(it) == Op::Block);
+    let branch =
+        shader.ancestors(call).find(|&it| shader.op(it) == Op::Block && !is_plain_block(it))?;
+    let body = shader.body(shader.enclosing_function(call)?)?;
+    let mut is_set = false;
+    shader.descendants(body).find(|&node| {
+        is_set |= node == call;
+        shader.symbol(node).is_some_and(|id| shader[id].storage == Storage::Out)
+            && !(is_set && shader.ancestors(node).any(|it| it == branch))
+    })
 }

@@ -155,6 +155,10 @@ impl Writer {
             uses_status: false,
         };
         let mut printer = Printer::new(shader, &mut self.symbols, &mut self.text, hlsl);
+        if let Some(span) = shader.properties.index_past_default {
+            let note = "give them their values with `--specialize`";
+            printer.refuse_with_note(span, "index or size that is out of range by default", note);
+        }
         let parts = printer.unit(main, body);
         reflection.target_version = reflection.target_version.max(Some(printer.language.model));
         printer.reflect_registers(reflection);

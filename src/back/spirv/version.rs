@@ -78,6 +78,7 @@ fn lowest_version(shader: &Shader) -> Version {
     };
     if has_late_stage(shader)
         || is_enabled(Extension::EXT_ray_query)
+        || is_enabled(Extension::EXT_opacity_micromap_ray_query_mode)
         || is_enabled(Extension::NV_shader_invocation_reorder)
         || is_enabled(Extension::NV_cluster_acceleration_structure)
         || is_enabled(Extension::NV_linear_swept_spheres)

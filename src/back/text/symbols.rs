@@ -144,6 +144,10 @@ impl Symbols {
         self.enter(name, namespace);
         self.variables[id.index()] = self.spell(shader, name, namespace, Scope::Interface);
         let Some(inner) = shader.types.innermost(ty).struct_id() else { return };
+        // A function from another source of the stage may have the block's name.
+        if shader[inner].kind == StructKind::Block && self.overloading == Overloading::Yes {
+            self.enter(shader[inner].name, shader[inner].namespace);
+        }
         if name == Name::EMPTY {
             // The members of a block without an instance name are global names.
             for field in &shader[inner].fields {

@@ -261,22 +261,40 @@ impl Checker<'_> {
         {
             self.admit(overload.availability(), span, &format!("`{}`", function.name()));
         }
-        if function == Builtin::Barrier && self.stage() == Stage::TessControl {
-            let in_main = self.function.is_some_and(|function| self.shader[function].is_main());
-            let message = "a tessellation control shader may call `barrier` only in `main`, \
-                           outside control flow and before any `return`";
-            forbid(!in_main || !self.flow.is_always_reached(), span, message)?;
-        }
         let mut result = overload.result_for(self.argument_types(mark));
         if function.is_constant() && self.has(Feature::ConstantCalls) {
             return self.operation_on_stack(op, result, span, mark);
         }
         if function.effect() == Effect::SideEffect {
+            self.check_place_of_call(function, span)?;
             self.check_semantics(overload, span, mark)?;
         } else if let Some(template) = result.any_template() {
             let arguments = self.stack[mark..].to_vec();
             result = self.template_type(template, Type::BOOL, &arguments, span)?;
         }
         Ok(self.collect(op, result, span, mark))
+    }
+
+    /// Some calls must be reached exactly once by each invocation.
+    fn check_place_of_call(&mut self, function: Builtin, span: Span) -> Result<()> {
+        use Builtin::{BeginInvocationInterlockARB as Begin, EndInvocationInterlockARB as End};
+        let in_main = self.function.is_some_and(|function| self.shader[function].is_main());
+        let is_misplaced = !in_main || !self.flow.is_always_reached();
+        let place = "only in `main`, outside control flow and before any `return`";
+        let fault = match function {
+            Builtin::Barrier if is_misplaced && self.stage() == Stage::TessControl => {
+                let message = format!("a tessellation control shader may call `barrier` {place}");
+                return Err(Diagnostic::error(span, message));
+            }
+            _ if self.is_snippet => return Ok(()),
+            Begin | End if is_misplaced => format!("an interlock may begin and end {place}"),
+            Begin | End if self.shader.may_contain(function) => {
+                "an interlock may begin and end only once".into()
+            }
+            End if !self.shader.may_contain(Begin) => "this interlock has not begun".into(),
+            _ => return Ok(()),
+        };
+        // SPIR-V asks only that it be so when the shader runs.
+        self.context.forgive(Diagnostic::error(span, fault))
     }
 }

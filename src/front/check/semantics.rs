@@ -1,7 +1,7 @@
-//! Which memory semantics an atomic function or a barrier accepts
+//! Which scopes and memory semantics an atomic function or a barrier accepts
 //! (`GL_KHR_memory_scope_semantics`).
 
-use spirv::MemorySemantics as Semantics;
+use spirv::{MemorySemantics as Semantics, Scope};
 
 use super::{Checker, forbid};
 use crate::diagnostic::{Result, Span};
@@ -15,6 +15,11 @@ const STORAGE: Semantics = Semantics::UNIFORM_MEMORY
     .union(Semantics::WORKGROUP_MEMORY)
     .union(Semantics::IMAGE_MEMORY)
     .union(Semantics::OUTPUT_MEMORY);
+
+/// Whether `scope` is a group of invocations that run together.
+pub(super) fn is_group_scope(scope: u32) -> bool {
+    matches!(Scope::from_u32(scope), Some(Scope::Workgroup | Scope::Subgroup))
+}
 
 fn acquires(semantics: Semantics) -> bool {
     semantics.intersects(Semantics::ACQUIRE | Semantics::ACQUIRE_RELEASE)
@@ -42,13 +47,32 @@ impl Checker<'_> {
             let semantics =
                 storage | self.mask(self.stack[mark + position + 1], ORDERS | OPTIONS)?;
             let fault = match if_equal.replace(semantics) {
-                None => fault_for(overload.function(), semantics),
+                None => {
+                    self.check_scopes(overload.function(), &self.stack[mark..mark + position])?;
+                    fault_for(overload.function(), semantics)
+                }
                 Some(if_equal) => unequal_fault(if_equal, semantics),
             };
             let fault = general_fault(semantics).or(fault);
             forbid(fault.is_some(), span, fault.unwrap_or_default())?;
         }
         Ok(())
+    }
+
+    /// The last of `arguments` is the scope of the memory. Before it, a barrier has that of the
+    /// invocations that wait.
+    fn check_scopes(&self, function: Builtin, arguments: &[NodeId]) -> Result<()> {
+        use Builtin::{ControlBarrier, ControlBarrierArrive, ControlBarrierWait};
+        let check = |argument: NodeId, is_allowed: fn(u32) -> bool, message: &str| {
+            let is_wrong = self.shader.integer(argument).is_some_and(|it| !is_allowed(it as u32));
+            forbid(is_wrong, self.shader.span(argument), message)
+        };
+        if matches!(function, ControlBarrier | ControlBarrierArrive | ControlBarrierWait) {
+            let message = "only `gl_ScopeWorkgroup` or `gl_ScopeSubgroup` can wait at a barrier";
+            check(arguments[0], is_group_scope, message)?;
+        }
+        let is_scope = |it| Scope::from_u32(it).is_some_and(|it| it != Scope::CrossDevice);
+        check(arguments[arguments.len() - 1], is_scope, "this is the value of no `gl_Scope...`")
     }
 
     fn mask(&self, argument: NodeId, allowed: Semantics) -> Result<Semantics> {

@@ -1,5 +1,6 @@
 //! The parameters of cooperative matrices, long vectors, and tensor layouts and views.
 
+use super::semantics::is_group_scope;
 use super::{Checker, error};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::tree::{Length, NodeId, Op, Scalar, Template, Type, deep_copy};
@@ -67,9 +68,12 @@ fn complete_parameters(
     let dimensions = parameters[0].get().filter(|it| (1..=MAX_TENSOR_DIMENSIONS).contains(it));
     let (fits, wanted) = match template {
         Template::CooperativeMatrix => (
-            matches!(parameters[..], [_, rows, columns, usage]
-                if ![rows, columns].contains(&Length::Fixed(0)) && usage.get() <= Some(2)),
-            "a component type, a scope, rows, columns and a `gl_MatrixUse...`",
+            matches!(parameters[..], [scope, rows, columns, usage]
+                if !matches!(scope, Length::Fixed(scope) if !is_group_scope(scope))
+                    && ![rows, columns].contains(&Length::Fixed(0))
+                    && usage.get() <= Some(2)),
+            "a component type, a subgroup's or work group's scope, rows, columns and a \
+             `gl_MatrixUse...`",
         ),
         Template::Vector => (
             matches!(

@@ -4,7 +4,7 @@ use super::{Checker, error, forbid};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::dialect::{Extension, Feature, Limit};
 use crate::tree::{
-    BuiltinVariable, CallGraph, FunctionId, Kind, LayoutGroup, LayoutKey, NodeId, Shader,
+    Builtin, BuiltinVariable, CallGraph, FunctionId, Kind, LayoutGroup, LayoutKey, NodeId, Shader,
     StaticUse, Storage, Subtree, Type, VariableId, find_main, missing_main,
 };
 
@@ -50,6 +50,7 @@ impl Checker<'_> {
             self.check_derivative_groups(),
             self.check_shared_blocks(),
             self.check_mesh_indices(),
+            self.check_mesh_counts(),
             self.check_tile_images(),
             self.check_post_depth_coverage(),
             self.check_pixel_local_storage(),
@@ -121,6 +122,22 @@ impl Checker<'_> {
             {
                 let predicate = format!("needs `layout({}) out;`", wanted.name());
                 return Err(self.name_error(variable.name, variable.span, &predicate));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_mesh_counts(&self) -> Result<()> {
+        let shader = &*self.shader;
+        for call in shader.find(Builtin::SetMeshOutputsEXT) {
+            let keys = [LayoutKey::MaxVertices, LayoutKey::MaxPrimitives];
+            for (&count, key) in shader.children(call).iter().zip(keys) {
+                if let Some(most) = shader.properties.output.get(key)
+                    && shader.integer(count) > Some(most.into())
+                {
+                    let message = format!("this is more than `{}`, which is {most}", key.name());
+                    return Err(Diagnostic::error(shader.span(count), message));
+                }
             }
         }
         Ok(())

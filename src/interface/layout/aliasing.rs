@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use hashbrown::HashMap;
 
-use super::claims::Owner;
+use super::claims::{Claim, Owner, overlaps};
 use super::{Layouts, LocatedPart, location_limit};
 use crate::diagnostic::Result;
 use crate::dialect::{Api, Stage};
@@ -96,6 +96,8 @@ pub(super) fn check_aliasing(
 ) {
     let shader = findings.shader;
     let mut occupancy = Occupancy::new();
+    // What reaches past the limit may be too long to list its components.
+    let mut first_components = Vec::new();
     for (id, _) in shader.globals() {
         let variable = &shader[id];
         if !storages.contains(&variable.storage) {
@@ -104,9 +106,21 @@ pub(super) fn check_aliasing(
         let index = variable.layout.get(LayoutKey::Index).unwrap_or(0);
         let (_, available) = location_limit(shader, variable);
         for part in layouts.located_parts(shader, variable) {
-            if layouts.end(&part) <= available {
+            let is_listed = layouts.end(&part) <= available;
+            if is_listed {
                 occupy(findings, layouts, &mut occupancy, index, part);
             }
+            if part.component == 0 {
+                let (start, length) = (part.location, layouts.locations(part.ty));
+                let owner = (Owner::of_part(&part), is_listed);
+                first_components.push(Claim { space: index, start, length, owner });
+            }
+        }
+    }
+    for (claim, other) in overlaps(first_components) {
+        let ((owner, is_listed), (other, is_other_listed)) = (claim.owner, other.owner);
+        if !is_listed || !is_other_listed {
+            findings.error(&|| owner.overlaps(shader, other, &format!("location {}", claim.start)));
         }
     }
 }

@@ -21,6 +21,18 @@ const ARITHMETIC: [BinaryOp; 7] = {
     [Add, Subtract, Multiply, Divide, Remainder, ShiftLeft, ShiftRight]
 };
 
+const SHUFFLES: [Builtin; 6] = {
+    use Builtin::*;
+    [
+        SubgroupShuffle,
+        SubgroupShuffleXor,
+        SubgroupShuffleUp,
+        SubgroupShuffleDown,
+        SubgroupBroadcast,
+        ReadInvocationARB,
+    ]
+};
+
 /// Wraps each such operand in a call.
 pub fn hide_constants(shader: &mut Shader) -> Result<()> {
     let mut functions: HashMap<Type, FunctionId> = HashMap::new();
@@ -209,6 +221,9 @@ fn risky_argument(shader: &Shader, function: Builtin, arguments: &[NodeId]) -> O
             bounded(offset, bits, |offset, bits| offset.min(bits) >= 0.0 && offset + bits <= 32.0)
         }
         (Builtin::Ldexp, &[_, exponent]) => bounded(exponent, exponent, |it, _| it <= 16.0),
+        (function, &[_, invocation]) if SHUFFLES.contains(&function) => {
+            bounded(invocation, invocation, |it, _| it < 128.0)
+        }
         _ => None,
     };
     let cannot_fail = matches!(function, Builtin::Min | Builtin::Max | Builtin::Abs);

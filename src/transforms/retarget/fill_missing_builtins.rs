@@ -5,6 +5,7 @@
 
 use hashbrown::HashMap;
 
+use super::broadcasts_to_shuffles::broadcasts_to_shuffles;
 use crate::diagnostic::Result;
 use crate::dialect::{Feature, Version};
 use crate::target::glsl::{Construct, GlslTarget, integer_operations};
@@ -24,6 +25,7 @@ const LIBRARY: [&str; 4] = [
 
 /// Replaces each use of what `version` lacks and the library has.
 pub fn fill_missing_builtins(shader: &mut Shader, version: Version) -> Result<()> {
+    broadcasts_to_shuffles(shader)?;
     use_library(shader, version, |_| false)
 }
 

@@ -27,17 +27,26 @@ use crate::tree_util::{Choice, choose_elements, whole_selection};
 /// # Errors
 /// If that takes too much code.
 pub fn lower_indices(shader: &mut Shader, version: Version) -> Result<()> {
-    // `gl_FragData` is forgiven in a version that lacks it, and an output has taken its place.
-    let had_frag_data = version.is_es()
-        && version.number >= 300
-        && shader.find_builtin(BuiltinVariable::FragData).is_some();
-    if shader.dialect.version == version && !had_frag_data || !shader.may_contain(Kind::Index) {
+    let was_checked = shader.dialect.version == version
+        && (has_outputs_of_essl_3(shader) || !has_constant_output_indices(version));
+    if was_checked || !shader.may_contain(Kind::Index) {
         return Ok(());
     }
     let target = GlslTarget::new(shader, version);
     let allows_loop_index = target.has_in_core(Feature::LoopSamplerIndex.availability());
     let choice = if allows_loop_index { Choice::Loop } else { Choice::Switch };
     choose_elements(shader, choice, |shader| forbidden_indices(shader, &target, allows_loop_index))
+}
+
+fn has_constant_output_indices(version: Version) -> bool {
+    version.is_es() && version.number >= 300
+}
+
+/// Whether the front end has held the outputs to that rule. It forgives `gl_FragData`, for which a
+/// declared output stands now.
+fn has_outputs_of_essl_3(shader: &Shader) -> bool {
+    has_constant_output_indices(shader.dialect.version)
+        && shader.find_builtin(BuiltinVariable::FragData).is_none()
 }
 
 /// The index nodes that `target` does not allow.
@@ -95,9 +104,9 @@ fn is_restricted(shader: &Shader, base: NodeId, target: &GlslTarget) -> bool {
     }
     let is_fragment_output =
         shader.stage() == Stage::Fragment && matches!(storage, Some(Storage::Out | Storage::InOut));
-    if is_fragment_output && version.is_es() && version.number >= 300 {
+    if is_fragment_output && has_constant_output_indices(version) {
         // glslang holds the components of a vector to the rule for arrays.
-        let is_indexable = shader.ty(base).is_vector() && shader.dialect.version.is_es();
+        let is_indexable = shader.ty(base).is_vector() && has_outputs_of_essl_3(shader);
         let is_declared = shader.symbol(base).is_some_and(|id| shader[id].builtin.is_none());
         return is_declared && !is_indexable;
     }

@@ -3,6 +3,7 @@
 //! The writer picks spellings by itself. These passes do everything that changes the tree. What
 //! they cannot lower, they leave for the writer to reject.
 
+mod broadcasts_to_shuffles;
 mod define_vendor_functions;
 mod drop_qualifiers;
 mod fill_missing_builtins;

@@ -58,3 +58,6 @@ pub const FORMATLESS_IMAGE: Construct = other(
     "this image without a format",
     &Availability::since(NO, NO).or(&[EXT_shader_image_load_formatted]),
 );
+pub const LONG_INDEX: Construct = other("an index of 64 bits", &Availability::NEVER);
+pub const UNSIZED_INPUT: Construct =
+    other("an input whose size no `layout` states", &Availability::since(NO, 150));

@@ -70,6 +70,11 @@ impl Survey<'_> {
     pub(super) fn declarations(&mut self) {
         self.each(Kind::Declaration, Self::declaration);
         self.each(Kind::Function, Self::function);
+        let shader = self.shader;
+        for id in shader.function_ids().filter(|&id| shader[id].subroutine == Subroutine::Type) {
+            (self.node, self.span) = (Shader::ROOT, shader[id].span);
+            self.need_keyword("subroutine");
+        }
     }
 
     fn declaration(&mut self, node: NodeId) {
@@ -152,6 +157,9 @@ impl Survey<'_> {
         let is_unsized = matches!(types.as_array(variable.ty), Some((_, Length::Unsized)));
         if is_unsized && !matches!(variable.storage, Storage::In | Storage::Out) {
             self.need_feature(Feature::ImplicitArraySize);
+        } else if is_unsized && shader.stage() == Stage::Geometry && variable.storage == Storage::In
+        {
+            self.need(constructs::UNSIZED_INPUT);
         }
     }
 

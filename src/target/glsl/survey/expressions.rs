@@ -100,6 +100,9 @@ impl Survey<'_> {
     fn index(&mut self, node: NodeId) {
         let shader = self.shader;
         let &[base, index] = shader.children(node) else { return };
+        if shader.ty(index).scalar().is_some_and(|it| it.bits() == 64) {
+            self.report(constructs::LONG_INDEX);
+        }
         if !shader.ty(base).is_array() {
             return;
         }

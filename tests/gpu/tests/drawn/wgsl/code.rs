@@ -145,6 +145,16 @@ fn precise_gets_a_warning_wherever_it_stands() {
 }
 
 #[test]
+fn a_shuffle_may_name_an_invocation_that_no_subgroup_has() {
+    compute(
+        "#extension GL_KHR_shader_subgroup_shuffle : require
+        layout(binding = 0) buffer B { int n; };
+        void main() { n = subgroupShuffle(n, 460u) + subgroupShuffleXor(n, 1u); }",
+    )
+    .has(&["cf_runtime(460u)", "n, 1u)"]);
+}
+
+#[test]
 fn each_extension_is_enabled() {
     let subgroups = "#extension GL_KHR_shader_subgroup_arithmetic : require
         layout(binding = 0) buffer B { int n; }; void main() { n = subgroupAdd(1); }";
