@@ -26,8 +26,18 @@ pub struct Disagreement {
 /// judge for MSL draw theirs, and OpenGL in turn the ESSL and the GLSL. A driver's error is a panic
 /// that is caught, so the panic hook sees it.
 pub fn disagreements(seed: u64, targets: &[Target]) -> Vec<Disagreement> {
+    on_each(&Program::new(seed), seed, targets)
+}
+
+/// The same for all the sweeps of `seed`.
+pub fn disagreements_in_sweeps(seed: u64, targets: &[Target]) -> Vec<Disagreement> {
+    let numbered = Program::sweeps(seed).zip(seed * 100..);
+    numbered.flat_map(|(program, seed)| on_each(&program, seed, targets)).collect()
+}
+
+fn on_each(program: &Program, seed: u64, targets: &[Target]) -> Vec<Disagreement> {
     let idle = if seed.is_multiple_of(2) { Target::Glsl } else { Target::Essl };
-    find(&Program::new(seed), seed, targets.iter().map(|&target| (target, target != idle)))
+    find(program, seed, targets.iter().map(|&target| (target, target != idle)))
 }
 
 /// Runs the program with resources of `seed` on each of `targets` that has a back end, each with

@@ -14,7 +14,9 @@ pub mod tint;
 pub mod vulkan;
 pub mod webgpu;
 
-pub use agreement::{Disagreement, disagreements, disagreements_with_resources};
+pub use agreement::{
+    Disagreement, disagreements, disagreements_in_sweeps, disagreements_with_resources,
+};
 pub use comparison::{Orientation, Reference};
 pub use scene::{Scene, Texture};
 

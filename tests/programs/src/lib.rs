@@ -14,7 +14,7 @@ use chamfer::{Api, Options, Source, Spec, Stage, Translator};
 use fastrand::Rng;
 
 pub use builtins::translate_each_builtin;
-use generator::{DEFAULTS, Generator, Level, Trust};
+use generator::{DEFAULTS, Generator, Level, Trust, sweeps};
 pub use interpret::{Quad, uniform_value};
 pub use recipe::Recipe;
 
@@ -72,9 +72,32 @@ impl Program {
     fn generate(seed: u64, mut rng: Rng, level: Level, stage: Stage) -> Self {
         let is_left_to_right = rng.u8(..8) == 0;
         let trust = if is_left_to_right { Trust::LeftToRight } else { Trust::Little };
-        loop {
+        Self::first_exact(seed, || {
             let text = Generator::new(rng.fork(), level, stage, trust).shader();
-            let program = Self { text, stage, is_left_to_right, level };
+            Self { text, stage, is_left_to_right, level }
+        })
+    }
+
+    /// Fragment shaders without control flow, that together have every operator and built-in
+    /// function with each of its types. The seed decides only their operands.
+    ///
+    /// # Panics
+    /// If chamfer refuses one, or finds it undefined.
+    pub fn sweeps(seed: u64) -> impl Iterator<Item = Self> {
+        let (mut rng, _) = start(seed);
+        sweeps().into_iter().enumerate().map(move |(number, cases)| {
+            let (stage, level) = (Stage::Fragment, cases[0].level);
+            Self::first_exact(seed, || {
+                let generator = Generator::new(rng.fork(), level, stage, Trust::Little);
+                let text = generator.sweep(number, &cases);
+                Self { text, stage, is_left_to_right: false, level }
+            })
+        })
+    }
+
+    fn first_exact(seed: u64, mut draw: impl FnMut() -> Self) -> Self {
+        loop {
+            let program = draw();
             match program.is_exact() {
                 Ok(true) => return program,
                 Ok(false) => {}

@@ -5,10 +5,10 @@
 use std::process::ExitCode;
 
 use chamfer::Target;
-use chamfer_gpu::{disagreements, disagreements_with_resources, vulkan};
+use chamfer_gpu::{disagreements, disagreements_in_sweeps, disagreements_with_resources, vulkan};
 
 fn main() -> ExitCode {
-    const FLAGS: [&str; 2] = ["--whole", "--resources"];
+    const FLAGS: [&str; 3] = ["--whole", "--resources", "--sweeps"];
     let named = Vec::from_iter(std::env::args().filter_map(|it| Target::from_name(&it)));
     let targets = if named.is_empty() { Target::ALL } else { &named };
     let numbers: Result<Vec<u64>, _> = std::env::args()
@@ -17,11 +17,16 @@ fn main() -> ExitCode {
         .map(|it| it.parse())
         .collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: generated FIRST COUNT [TARGET...] [--resources] [--whole]");
+        eprintln!("usage: generated FIRST COUNT [TARGET...] [--resources | --sweeps] [--whole]");
         return ExitCode::from(2);
     };
-    let [is_whole, has_resources] = FLAGS.map(|flag| std::env::args().any(|it| it == flag));
-    let check = if has_resources { disagreements_with_resources } else { disagreements };
+    let [is_whole, has_resources, are_sweeps] =
+        FLAGS.map(|flag| std::env::args().any(|it| it == flag));
+    let check = match (has_resources, are_sweeps) {
+        (true, _) => disagreements_with_resources,
+        (_, true) => disagreements_in_sweeps,
+        _ => disagreements,
+    };
     if has_resources {
         // Safety: there is no other thread yet.
         unsafe { vulkan::select_modern_driver() };

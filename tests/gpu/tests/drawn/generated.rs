@@ -1,7 +1,7 @@
 //! Generated programs, and the drivers' faults that they have shown.
 
 use chamfer::Target;
-use chamfer_gpu::disagreements;
+use chamfer_gpu::{disagreements, disagreements_in_sweeps};
 
 use crate::{fragment_program, opengl_targets};
 
@@ -14,6 +14,13 @@ fn the_interpreter_and_all_drivers_agree() {
         if let Some(found) = disagreements(seed, &targets).pop() {
             panic!("seed {seed}: {found}");
         }
+    }
+}
+
+#[test]
+fn they_agree_on_every_operator_and_function() {
+    if let Some(found) = disagreements_in_sweeps(0, Target::ALL).pop() {
+        panic!("{found}");
     }
 }
 

@@ -17,6 +17,17 @@ struct Choices {
     any: Type,
 }
 
+/// What stands for `ty` in the list of a form's types.
+pub(super) fn letter_of(ty: &Type) -> char {
+    match ty {
+        Type::Vector(scalar, size) => {
+            b"fiubFIUB"[*scalar as usize + 4 * usize::from(*size > 1)] as char
+        }
+        Type::Matrix(..) => 'M',
+        _ => '*',
+    }
+}
+
 impl Generator {
     pub(super) fn value(&mut self, ty: &Type) -> String {
         self.fuel -= 1;
@@ -278,13 +289,7 @@ impl Generator {
     }
 
     fn form(&mut self, forms: &[Form], ty: &Type) -> Option<&'static str> {
-        let letter = match ty {
-            Type::Vector(scalar, size) => {
-                b"fiubFIUB"[*scalar as usize + 4 * usize::from(*size > 1)] as char
-            }
-            Type::Matrix(..) => 'M',
-            _ => '*',
-        };
+        let letter = letter_of(ty);
         let fits = |&&(types, level, text): &&Form| {
             let is_hidden = text
                 .split(|it: char| !it.is_alphabetic())
@@ -297,7 +302,18 @@ impl Generator {
 
     /// Fills the holes of `form`. They are evaluated in order, or else in no order with each other
     /// and with `unordered`.
-    pub(super) fn fill(&mut self, form: &str, ty: &Type, mut unordered: Option<Effects>) -> String {
+    pub(super) fn fill(&mut self, form: &str, ty: &Type, unordered: Option<Effects>) -> String {
+        self.fill_by(form, ty, unordered, &mut Self::value)
+    }
+
+    /// The same, where `value` writes each hole that is only read.
+    pub(super) fn fill_by(
+        &mut self,
+        form: &str,
+        ty: &Type,
+        mut unordered: Option<Effects>,
+        value: &mut dyn FnMut(&mut Self, &Type) -> String,
+    ) -> String {
         let rows = if let Type::Vector(_, rows) | Type::Matrix(_, rows) = *ty { rows } else { 1 };
         let number = self.number();
         let size = self.rng.usize(2..=4);
@@ -307,13 +323,13 @@ impl Generator {
         let mut pieces = form.split(['{', '}']);
         let mut text = pieces.next().unwrap_or_default().replace("$T", &ty.name());
         while let (Some(hole), Some(rest)) = (pieces.next(), pieces.next()) {
-            let work = |this: &mut Self| match hole {
+            let mut work = |this: &mut Self| match hole {
                 "e" => Some(this.deeper(Self::effect)),
                 "&T" => this.place(ty, 0).map(|(place, variable)| {
                     this.effects = this.effects.and(Effects::writing(variable));
                     place
                 }),
-                _ => Some(this.value(&choices.type_of(hole, ty, rows))),
+                _ => Some(value(this, &choices.type_of(hole, ty, rows))),
             };
             let filled = match &mut unordered {
                 Some(earlier) => self.operand(earlier, work),

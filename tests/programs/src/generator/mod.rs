@@ -10,6 +10,7 @@ mod memory;
 mod scope;
 mod stages;
 mod statement;
+mod sweep;
 mod textures;
 mod types;
 
@@ -19,6 +20,7 @@ use fastrand::Rng;
 use self::memory::Memory;
 use self::scope::{Access, Effects, Function, Scope};
 use self::statement::Targets;
+pub use self::sweep::sweeps;
 use self::textures::Texture;
 use self::types::{Scalar, Type};
 
@@ -109,13 +111,16 @@ impl Generator {
         choices[self.rng.usize(..choices.len())].clone()
     }
 
-    /// The whole text.
-    pub fn shader(mut self) -> String {
-        let color = if self.level == Level::Basic { "gl_FragColor" } else { "color" };
+    fn color(&self) -> &'static str {
+        if self.level == Level::Basic { "gl_FragColor" } else { "color" }
+    }
+
+    /// What every program starts with.
+    fn head(&mut self) -> Vec<String> {
+        let color = self.color();
         let version = ["100", "300 es", "300 es", "310 es", "450", "450"][self.level as usize];
-        let has_resources = self.level == Level::Resources;
         let mut parts = vec![format!("#version {version}")];
-        if has_resources {
+        if self.level == Level::Resources {
             parts.extend([
                 "#extension GL_EXT_scalar_block_layout : require".into(),
                 DEFAULTS.into(),
@@ -129,6 +134,20 @@ impl Generator {
             "void see(vec4 v) {{ vec4 old = {color}; {color} = mod(old.yzwx * 3.0 + v, 128.0); }}"
         ));
         self.declare(color, &types::BOOL, Access::Unwritten);
+        parts
+    }
+
+    /// The `main` of a fragment shader without resources.
+    fn main_of_quad(&self, body: &str) -> String {
+        // llvmpipe compiles a shader twice unless it may discard.
+        let start = "pixel = mod(gl_FragCoord.xy - 0.5, 2.0); if (gl_FragCoord.x < 0.0) discard;";
+        format!("void main() {{\n{start} {} = vec4(0);\n{body}\n}}", self.color())
+    }
+
+    /// The whole text.
+    pub fn shader(mut self) -> String {
+        let has_resources = self.level == Level::Resources;
+        let mut parts = self.head();
         self.globals(&mut parts);
         if has_resources {
             parts.extend(self.written_memory());
@@ -151,10 +170,7 @@ impl Generator {
             parts.push(format!("void run() {{\n{body}\n}}\nvoid main() {{\n{frame}\n}}"));
         } else {
             let body = self.scoped(Self::main);
-            // llvmpipe compiles a shader twice unless it may discard.
-            let start =
-                "pixel = mod(gl_FragCoord.xy - 0.5, 2.0); if (gl_FragCoord.x < 0.0) discard;";
-            parts.push(format!("void main() {{\n{start} {color} = vec4(0);\n{body}\n}}"));
+            parts.push(self.main_of_quad(&body));
         }
         indented(&[parts, later].concat().join("\n"))
     }
