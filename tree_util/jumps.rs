@@ -57,7 +57,8 @@ pub fn flag_jumps(
 /// to `statements`.
 ///
 /// If there are any, returns the statement that continues instead. It belongs after the loop or
-/// `switch` that the `break`s leave.
+/// `switch` that the `break`s leave. No `continue` may be in a `switch` inside `body`:
+/// [`break_before_continuing`] takes those out.
 pub fn defer_continues(
     shader: &mut Shader,
     body: NodeId,

@@ -596,6 +596,12 @@ fn a_switch_with_one_body_becomes_a_loop_that_passes_continue_on() {
             "while (a) { { bool t = false; do { if (b) { t = true; break; } } while (false); \
              if (t) continue; } x = y; }",
         )
+        .turns(
+            "for (; i < 2; i++) switch (i) { default: switch (i) { case 0: continue; } x++; }",
+            "for (; i < 2; i++) { { bool t = false; do { \
+             { bool u = false; switch (i) { case 0: u = true; break; } \
+             if (u) { t = true; break; } } x++; } while (false); if (t) continue; } }",
+        )
         .keeps("switch (i) { case 1: x = y; } switch (i) { default: x = y; case 1: y = x; }");
 }
 
