@@ -78,7 +78,7 @@ impl Program {
         })
     }
 
-    /// Fragment shaders without control flow, that together have every operator and built-in
+    /// Fragment shaders that together have every operator and built-in
     /// function with each of its types. The seed decides only their operands.
     ///
     /// # Panics
@@ -90,7 +90,7 @@ impl Program {
             Self::first_exact(seed, || {
                 let generator = Generator::new(rng.fork(), level, stage, Trust::Little);
                 let text = generator.sweep(number, &cases);
-                Self { text, stage, is_left_to_right: false, level }
+                Self { text, stage, is_left_to_right: cases[0].is_ordered(), level }
             })
         })
     }

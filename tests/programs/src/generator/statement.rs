@@ -11,7 +11,7 @@ const DEPTH: usize = 6;
 
 /// Loops of no more than `$n` rounds. `$k` counts, from 0 in those that say that the body sees it
 /// below `$n`.
-const LOOPS: &[(bool, &str)] = &[
+pub const LOOPS: &[(bool, &str)] = &[
     (true, "for (int $k = 0; $k < $n; $k++) <\n#\n>"),
     (true, "for (int $k = $n - 1; $k >= 0; --$k) <\n#\n>"),
     (true, "for (int $k = 0; {b} && $k < $n; $k += 1, {e}) <\n#\n>"),

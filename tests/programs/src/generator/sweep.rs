@@ -1,20 +1,47 @@
 //! Programs that leave nothing to chance but their operands. Together they have every form with
 //! each of its types, with 0 and 1 in each hole, and each operator or conversion inside each other.
-//! They also read every basic type from a block.
+//! They also read every basic type from a block, jump in every kind of loop, and change each
+//! operand while the next is evaluated.
 
 use super::expression::letter_of;
 use super::forms::{Form, ORDERED, UNORDERED, UPDATES};
 use super::scope::Access;
-use super::types::{Scalar, Type};
+use super::statement::LOOPS;
+use super::types::{BOOL, Scalar, Type};
 use super::{Generator, Level};
 
 const CASES_IN_PROGRAM: usize = 64;
+const LOOPS_IN_PROGRAM: usize = 14;
 const BLOCKS_IN_PROGRAM: usize = 6;
+
+/// What stands in each kind of loop, with each jump for `$j`.
+const BODIES: &[&str] = &[
+    "see(vec4(1));\nif ({b}) $j;\nsee(vec4($k));",
+    "switch ($k + {i} & 3) <\ncase 0:\nif ({b}) break;\ncase 1:\nsee(vec4(2));\n$j;\ndefault:\n\
+     if ({b}) $j;\n>\nsee(vec4($k));",
+    "switch ($k & 1) <\ndefault:\nswitch ({i} & 1) <\ncase 0:\n$j;\n>\nsee(vec4(3));\n>\n\
+     see(vec4(5));",
+];
+
+/// `stir` changes every operand. `put` does too, between taking its place and writing it.
+const FUNCTIONS: &str = "void stir() {
+    v0 = v0.yzwx; v1 = v1.wxyz; v2 = v2.yzwx; v3 = v3.wxyz; v4 = v4.yzwx; v5 = not(v5);
+    }
+    int put(inout int target, int value) { stir(); target += value; return target; }";
+
+/// Calls whose arguments are copied in and out.
+const CALLS: &[Form] = &[
+    ("i", Level::Basic, "put(place, {i})"),
+    ("i", Level::Arrays, "put(v3[{i} & 3], {i})"),
+    ("i", Level::Arrays, "put(v2.zyx[v3.x & 1], {i})"),
+];
 
 /// One statement of a sweep.
 #[derive(Clone, Copy)]
 pub struct Case {
     pub level: Level,
+    /// For a loop, `form` is its body. This is its frame and its jump.
+    frame: Option<(&'static str, &'static str)>,
     form: &'static str,
     /// The type of the form.
     letter: char,
@@ -26,29 +53,53 @@ pub struct Case {
 enum Operand {
     Number(u8),
     Form(&'static str),
+    /// A value whose evaluation changes the other operands.
+    Stirring,
+}
+
+impl Case {
+    /// Whether it counts on operands being evaluated from left to right.
+    pub fn is_ordered(&self) -> bool {
+        matches!(self.special, Some((_, Operand::Stirring))) || self.form.starts_with("put")
+    }
 }
 
 /// The cases of each program.
 pub fn sweeps() -> Vec<Vec<Case>> {
     let mut cases = Vec::new();
-    for &form in [ORDERED, UNORDERED, UPDATES].concat().iter().filter(|it| !it.2.contains("{e}")) {
+    for &form in
+        [ORDERED, UNORDERED, UPDATES, CALLS].concat().iter().filter(|it| !it.2.contains("{e}"))
+    {
         for letter in form.0.replace('*', "iFM").chars() {
             add_cases(form, letter, &mut cases);
         }
     }
-    cases.sort_by_key(|case| case.level);
-    let levels = cases.chunk_by(|one, next| one.level == next.level);
-    levels.flat_map(|cases| cases.chunks(CASES_IN_PROGRAM)).map(Vec::from).collect()
+    for (&(_, frame), &form) in
+        LOOPS.iter().flat_map(|it| BODIES.iter().map(move |body| (it, body)))
+    {
+        let frames = ["break", "continue"].map(|jump| Some((frame, jump)));
+        let level = Level::Arrays;
+        cases.extend(frames.map(|frame| Case { level, frame, form, letter: 'b', special: None }));
+    }
+    let kind = |case: &Case| (case.level, case.is_ordered(), case.frame.is_some());
+    cases.sort_by_key(kind);
+    let kinds = cases.chunk_by(|one, next| kind(one) == kind(next));
+    let size =
+        |cases: &[Case]| if cases[0].frame.is_some() { LOOPS_IN_PROGRAM } else { CASES_IN_PROGRAM };
+    kinds.flat_map(|cases| cases.chunks(size(cases))).map(Vec::from).collect()
 }
 
 fn add_cases((_, level, form): Form, letter: char, cases: &mut Vec<Case>) {
     let level = if "uU".contains(letter) { level.max(Level::Unsigned) } else { level };
-    let case = Case { level, form, letter, special: None };
+    let case = Case { level, frame: None, form, letter, special: None };
     // The types of these holes are drawn, so they need several turns, among all types.
     let has_open_type = ["{n}", "{N}", "{A}"].iter().any(|hole| form.contains(hole));
     cases.push(case);
     cases.extend(vec![Case { level: Level::BitFields, ..case }; 16 * usize::from(has_open_type)]);
     for (position, hole) in form.split(['{', '}']).skip(1).step_by(2).enumerate() {
+        if "iFM".contains(letter) {
+            cases.push(Case { special: Some((position, Operand::Stirring)), ..case });
+        }
         let Some(own) = scalar_letter(hole, letter) else { continue };
         let numbers = [0, 1].map(|number| Some((position, Operand::Number(number))));
         cases.extend(numbers.map(|special| Case { special, ..case }));
@@ -61,7 +112,8 @@ fn add_cases((_, level, form): Form, letter: char, cases: &mut Vec<Case>) {
                 && !inner.contains("{e}");
             if types.contains([own, '*']) && (are_conversions || are_operators) {
                 let special = Some((position, Operand::Form(inner)));
-                cases.push(Case { level: level.max(inner_level), special, ..case });
+                let nested = Case { level: level.max(inner_level), special, ..case };
+                cases.extend(vec![nested; if are_conversions { 3 } else { 1 }]);
             }
         }
     }
@@ -92,15 +144,16 @@ impl Generator {
             lines.push(self.observe(&format!("m{block}"), &ty));
             lines.push(format!("see(vec4(a{block}, z{block}, 0, 0));"));
         }
-        self.scopes.push(Default::default());
-        lines.extend(self.operands());
+        lines.extend(self.operands(&mut parts));
+        parts.push(FUNCTIONS.into());
         lines.extend(cases.iter().map(|&case| self.case(case)));
         parts.push(self.main_of_quad(&lines.join("\n")));
         super::indented(&parts.join("\n"))
     }
 
-    /// Declares variables whose components differ between the pixels, and are often equal.
-    fn operands(&mut self) -> Vec<String> {
+    /// Declares globals, and returns what sets them. Their components differ between the pixels,
+    /// and are often equal.
+    fn operands(&mut self, parts: &mut Vec<String>) -> Vec<String> {
         use Scalar::*;
         let mut values = vec![
             (Type::Vector(Float, 4), "u * 0.5 + pixel.xyyx"),
@@ -115,32 +168,43 @@ impl Generator {
             values.push((Type::Vector(Uint, 4), "uvec4(pixel.yxxy) * 0x80000000u + 1u"));
         }
         let numbered = values.into_iter().enumerate();
-        let declare = |(number, (ty, value))| {
+        let declare = |(number, (ty, value)): (usize, (Type, &str))| {
             self.declare(&format!("v{number}"), &ty, Access::ReadOnly);
-            format!("{} v{number} = {value};", ty.name())
+            parts.push(format!("{} v{number};", ty.name()));
+            format!("v{number} = {value};")
         };
         numbered.map(declare).collect()
     }
 
-    fn case(&mut self, Case { form, letter, special, .. }: Case) -> String {
+    fn case(&mut self, Case { frame, form, letter, special, .. }: Case) -> String {
+        if let Some((frame, jump)) = frame {
+            self.fuel = 0;
+            let text = frame.replace('#', form).replace("{e}", "stir()").replace("$j", jump);
+            let text = self.fill(&text, &BOOL, None).replace("$k", "k").replace("$n", "3");
+            return format!("{{\n{}\n}}", text.replace(" <\n", " {\n").replace("\n>", "\n}"));
+        }
         let types = std::iter::repeat_with(|| self.value_type());
         let ty = { types }.find(|it| letter_of(it) == letter).expect("the level has the type");
         self.fuel = 0;
         self.scoped(|this| {
             let mut lines = vec![format!("{{\n{} place = {};", ty.name(), this.value(&ty))];
             let form = form.replace("{&T}", "place").replace('@', "place");
+            let other = this.value(&ty);
             let mut position = 0..;
             let value = this.fill_by(&form, &ty, None, &mut |this, ty| {
                 let position = position.next();
                 match special.filter(|&(at, _)| Some(at) == position) {
                     Some((_, Operand::Number(number))) => format!("{}({number})", ty.name()),
                     Some((_, Operand::Form(inner))) => this.fill(inner, ty, None),
+                    Some((_, Operand::Stirring)) => {
+                        format!("(place = {other}, stir(), {})", this.value(ty))
+                    }
                     None => this.value(ty),
                 }
             });
             lines.push(format!("{} result = {value};", ty.name()));
             lines.push(this.observe("result", &ty));
-            lines.extend(form.contains("place").then(|| this.observe("place", &ty)));
+            lines.extend(value.contains("place").then(|| this.observe("place", &ty)));
             lines.join("\n") + "\n}"
         })
     }
