@@ -57,13 +57,21 @@ pub fn flag_jumps(
 /// to `statements`.
 ///
 /// If there are any, returns the statement that continues instead. It belongs after the loop or
-/// `switch` that the `break`s leave. No `continue` may be in a `switch` inside `body`:
-/// [`break_before_continuing`] takes those out.
+/// `switch` that the `break`s leave.
 pub fn defer_continues(
     shader: &mut Shader,
     body: NodeId,
     statements: &mut Vec<Subtree>,
 ) -> Result<Option<Subtree>> {
+    // In a `switch` inside `body`, the `break` would leave only that.
+    let mut inner_switches = Vec::new();
+    for jump in own_jumps(shader, body, Jump::Continue) {
+        let around = shader.ancestors(jump).take_while(|&ancestor| ancestor != body);
+        inner_switches.extend(around.filter(|&ancestor| shader.op(ancestor) == Op::Switch));
+    }
+    inner_switches.sort_unstable();
+    inner_switches.dedup();
+    break_before_continuing(shader, inner_switches)?;
     let Some(again) = flag_jumps(shader, body, Jump::Continue, statements)? else {
         return Ok(None);
     };

@@ -66,6 +66,15 @@ fn a_compound_assignment_reads_its_target_last() {
 }
 
 #[test]
+fn a_continue_leaves_a_switch_inside_one_that_becomes_ifs() {
+    let main = "gl_Position = vec4(0); for (int k = 0; k < 3; k++) { switch (k) {
+        case 0: int s = 1; if (n > 9) break;
+        default: s = 2; switch (k & 1) { case 0: continue; } gl_Position.x += float(s);
+    } gl_Position.y++; }";
+    keeps_its_meaning(Options { target: Target::Wgsl, ..Options::default() }, "", main);
+}
+
+#[test]
 fn an_inout_argument_is_read_before_later_ones_write_it() {
     let globals =
         "int g = 1; int set() { return g = 5; } int add(inout int a, int b) { a += b; return g; }

@@ -6,15 +6,10 @@
 
 use crate::diagnostic::Result;
 use crate::tree::{Kind, NodeId, Op, Shader};
-use crate::tree_util::{
-    block, break_before_continuing, defer_continues, has_side_effects, statement,
-};
+use crate::tree_util::{block, defer_continues, has_side_effects, statement};
 
 /// Rewrites each such `switch`. One without `default` has a second, empty body, and stays.
 pub fn one_body_switch_to_loop(shader: &mut Shader) -> Result<()> {
-    // A `break` in one of these would not reach the new loop.
-    let is_inner = |switch| shader.ancestors(switch).any(|outer| has_one_body(shader, outer));
-    break_before_continuing(shader, shader.find_where(Kind::Switch, is_inner))?;
     for switch in shader.find_where(Kind::Switch, |switch| has_one_body(shader, switch)) {
         let [selector, body] = shader.take_operands(switch);
         let mut statements = Vec::new();
@@ -32,9 +27,9 @@ pub fn one_body_switch_to_loop(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
-/// Whether `node` is a `switch` whose labels all stand at its start, with `default` among them.
-fn has_one_body(shader: &Shader, node: NodeId) -> bool {
-    let (Op::Switch, &[_, body]) = (shader.op(node), shader.children(node)) else { return false };
+/// Whether all labels of `switch` stand at its start, and `default` is among them.
+fn has_one_body(shader: &Shader, switch: NodeId) -> bool {
+    let [_, body] = shader.operands(switch);
     let statements = shader.children(body);
     let is_label = |&statement: &NodeId| shader.op(statement).is_label();
     let (labels, rest) =

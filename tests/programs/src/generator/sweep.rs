@@ -21,6 +21,8 @@ const BODIES: &[&str] = &[
      if ({b}) $j;\n>\nsee(vec4($k));",
     "switch ($k & 1) <\ndefault:\nswitch ({i} & 1) <\ncase 0:\n$j;\n>\nsee(vec4(3));\n>\n\
      see(vec4(5));",
+    "switch ($k) <\ncase 0:\nint s = 1;\nif ({b}) break;\ndefault:\ns = 2;\nswitch ({i} & 1) <\n\
+     case 0:\n$j;\n>\nsee(vec4(s));\n>\nsee(vec4(7));",
 ];
 
 /// `stir` changes every operand. `put` does too, between taking its place and writing it.
