@@ -86,6 +86,7 @@ pub use names::{
     add_varying, find_function, find_functions, find_global, override_function, rename,
     replace_expression,
 };
+pub(crate) use once::evaluate_value_first;
 pub use once::{evaluate_once, may_disturb, pin_indices, pin_operand, surround};
 pub use outline::{find_computed, outline, outline_by_component};
 pub use parts::{colors_in_use, component, element, part, split_constant};

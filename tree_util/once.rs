@@ -176,3 +176,16 @@ pub fn surround(
     before.extend(after);
     sequence(shader, before, result)
 }
+
+/// `x += f()` reads `x` last. This moves `f()` ahead of the `assignment`, so that a pass may put
+/// something in its place that reads `x` first.
+pub(crate) fn evaluate_value_first(shader: &mut Shader, assignment: NodeId) -> Result<()> {
+    let [target, value] = shader.operands(assignment);
+    if !has_side_effects(shader, value) {
+        return Ok(());
+    }
+    let mut statements = Vec::new();
+    pin_indices(shader, target, &mut statements)?;
+    shader.wrap(value, |shader, value| evaluate_once(shader, value, &mut statements))?;
+    shader.wrap(assignment, |shader, assignment| sequence(shader, statements, assignment))
+}

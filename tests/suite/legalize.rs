@@ -266,7 +266,7 @@ fn cases_become_independent() {
             default: c.w++; }",
             "c = v; switch (n) {
                 case 0: c.x++; c.y++; c.z++; break; case 1: c.y++; c.z++; break;
-                case 2: c.z++; break; default: c.w++;
+                case 2: c.z++; break; default: c.w++; break;
             }",
         )
         .keeps("switch (n) { case 0: case 1: c = v; break; default: c = -v; }");

@@ -63,6 +63,12 @@ fn essl_100() -> Options {
 #[test]
 fn a_compound_assignment_reads_its_target_last() {
     keeps_its_meaning(essl_100(), "", "int a = 3; a |= (a = 4); gl_Position = vec4(a);");
+    let scalarized = Options { enable: vec!["scalarize-vector-and".into()], ..Options::default() };
+    keeps_its_meaning(
+        scalarized,
+        "",
+        "ivec2 a = ivec2(1); a &= (a.y = 2); gl_Position = vec4(a.y);",
+    );
 }
 
 #[test]
@@ -71,6 +77,13 @@ fn a_continue_leaves_a_switch_inside_one_that_becomes_ifs() {
         case 0: int s = 1; if (n > 9) break;
         default: s = 2; switch (k & 1) { case 0: continue; } gl_Position.x += float(s);
     } gl_Position.y++; }";
+    keeps_its_meaning(Options { target: Target::Wgsl, ..Options::default() }, "", main);
+}
+
+#[test]
+fn a_copy_of_the_last_case_does_not_fall_into_it() {
+    let main = "gl_Position = vec4(0);
+        switch (n & 1) { case 0: gl_Position.x++; default: gl_Position.y++; }";
     keeps_its_meaning(Options { target: Target::Wgsl, ..Options::default() }, "", main);
 }
 

@@ -6,7 +6,7 @@
 
 use crate::diagnostic::Result;
 use crate::transforms::retarget::switches_to_ifs;
-use crate::tree::{Kind, NodeId, Op, Section, Shader, Type};
+use crate::tree::{Jump, Kind, NodeId, Op, Section, Shader, Type};
 use crate::tree_util::deep_copy_all;
 
 /// The nodes that copying may add to one `switch`.
@@ -27,7 +27,7 @@ pub fn remove_fall_through(shader: &mut Shader) -> Result<()> {
         }
     }
     for body in falling {
-        copy_next_cases(shader, body);
+        copy_next_cases(shader, body)?;
     }
     switches_to_ifs(shader, hard)
 }
@@ -72,7 +72,12 @@ fn can_copy(shader: &Shader, sections: &[Section<'_>]) -> bool {
     copied <= MOST_COPIED
 }
 
-fn copy_next_cases(shader: &mut Shader, body: NodeId) {
+fn copy_next_cases(shader: &mut Shader, body: NodeId) -> Result<()> {
+    // A copy of the last case is not last, and would fall through.
+    if shader.sections(shader.children(body)).last().is_some_and(|last| !leaves(shader, &last)) {
+        let leave = shader.build(Op::Jump(Jump::Break), [])?;
+        shader.push_child(body, leave);
+    }
     let sections: Vec<Section<'_>> = shader.sections(shader.children(body)).collect();
     // Where each case that falls ends, and the statements that it goes on with.
     let mut falls = Vec::new();
@@ -89,4 +94,5 @@ fn copy_next_cases(shader: &mut Shader, body: NodeId) {
         let copies = deep_copy_all(shader, &statements);
         shader.splice(body, end..end, copies);
     }
+    Ok(())
 }

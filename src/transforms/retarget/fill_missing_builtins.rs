@@ -12,9 +12,7 @@ use crate::target::glsl::{Construct, GlslTarget, integer_operations};
 use crate::tree::{
     BinaryOp, Builtin, FunctionId, Kind, NodeId, Op, Overload, Scalar, Shader, Type,
 };
-use crate::tree_util::{
-    evaluate_once, from_library, function, has_side_effects, pin_indices, sequence,
-};
+use crate::tree_util::{evaluate_value_first, from_library, function};
 
 const LIBRARY: [&str; 4] = [
     include_str!("../../../shaders/retarget/common.glsl"),
@@ -85,18 +83,6 @@ pub(in crate::transforms) fn use_library(
             }
         }
     }
-}
-
-/// `x <<= f()` reads `x` last, but a call would copy it in first.
-fn evaluate_value_first(shader: &mut Shader, assignment: NodeId) -> Result<()> {
-    let [target, value] = shader.operands(assignment);
-    if !has_side_effects(shader, value) {
-        return Ok(());
-    }
-    let mut statements = Vec::new();
-    pin_indices(shader, target, &mut statements)?;
-    shader.wrap(value, |shader, value| evaluate_once(shader, value, &mut statements))?;
-    shader.wrap(assignment, |shader, assignment| sequence(shader, statements, assignment))
 }
 
 /// The nodes for something that is faulty, or that `target` lacks. Some may be detached.

@@ -5,7 +5,8 @@
 use crate::diagnostic::Result;
 use crate::tree::{BinaryOp, Kind, Op, Shader};
 use crate::tree_util::{
-    deep_copy, expression, find_computed, outline_by_component, pin_indices, sequence,
+    deep_copy, evaluate_value_first, expression, find_computed, outline_by_component, pin_indices,
+    sequence,
 };
 
 /// Replaces each `&` that gives a vector.
@@ -13,6 +14,7 @@ pub fn scalarize_vector_and(shader: &mut Shader) -> Result<()> {
     let is_and =
         |node| shader.op(node) == Op::Assign(Some(BinaryOp::BitAnd)) && shader.ty(node).is_vector();
     for node in find_computed(shader, Kind::Assign, is_and) {
+        evaluate_value_first(shader, node)?;
         let mut pins = Vec::new();
         pin_indices(shader, shader.children(node)[0], &mut pins)?;
         let [target, mask] = shader.take_operands(node);

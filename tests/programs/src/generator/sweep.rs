@@ -99,7 +99,7 @@ fn add_cases((_, level, form): Form, letter: char, cases: &mut Vec<Case>) {
     cases.push(case);
     cases.extend(vec![Case { level: Level::BitFields, ..case }; 16 * usize::from(has_open_type)]);
     for (position, hole) in form.split(['{', '}']).skip(1).step_by(2).enumerate() {
-        if "iFM".contains(letter) {
+        if "ibIFM".contains(letter) {
             cases.push(Case { special: Some((position, Operand::Stirring)), ..case });
         }
         let Some(own) = scalar_letter(hole, letter) else { continue };
