@@ -101,9 +101,11 @@ fn translate(sources: &[Source<'_>], options: Options) -> Result<Outcome, Fault>
         for output in &translation.outputs {
             let source = Source::new(output.stage, output.code.as_str().unwrap_or_default());
             // WebGL objects to attributes that alias only when it links, and of a shader nothing
-            // may be left.
+            // may be left. Drivers offer the ARB's extensions in more versions than are specified.
             let counts = |error: &String| {
-                !(is_webgl && error.contains("overlaps") || error.contains("is empty"))
+                !(is_webgl && error.contains("overlaps")
+                    || error.contains("is empty")
+                    || error.contains("`GL_ARB_") && error.contains("is not available"))
             };
             if let Some(error) =
                 reader.parse(source).err().and_then(|report| errors(&report).find(counts))

@@ -8,10 +8,10 @@ mod naming;
 mod reflect;
 
 pub use declaration::{interface_name, is_captured, is_subroutine, path_stem};
-pub(crate) use layout::reject_aliased_attributes;
 pub use layout::{
     Extent, Layouts, LocatedPart, Member, Packing, Rules, element_count, per_vertex_type,
 };
+pub(crate) use layout::{is_color, reject_aliased_attributes};
 pub use link::{check_uniform_packing, connected_varyings, varying_vectors};
 pub use naming::Naming;
 pub use reflect::{

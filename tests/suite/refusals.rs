@@ -176,3 +176,39 @@ fn subgroups_raise_no_false_alarm_about_meaning() {
     let options = Options { target: Target::Wgsl, api, check_meaning: true, ..Options::default() };
     Translator::new(options).unwrap().translate(&[Source::new(Stage::Compute, text)]).unwrap();
 }
+
+#[test]
+fn outputs_that_the_host_binds_keep_their_extension() {
+    let text = "#version 300 es\n#extension GL_EXT_blend_func_extended : require
+        out highp vec4 a, b; void main() { a = vec4(1); b = vec4(0); }";
+    let output = translates(Target::Essl, Stage::Fragment, text);
+    assert!(output.contains("#extension GL_EXT_blend_func_extended"), "{output}");
+}
+
+#[test]
+fn an_integer_output_becomes_flat_for_an_older_essl() {
+    let text = "#version 310 es\nout ivec2 cell; void main() { cell = ivec2(gl_VertexID); }";
+    let options = Options { target: Target::Essl, target_version: Some(300), ..Options::default() };
+    let source = Source::new(Stage::Vertex, text);
+    let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
+    let output = translation.text(Stage::Vertex).unwrap();
+    assert!(output.contains("flat out ivec2 cell"), "{output}");
+}
+
+#[test]
+fn a_store_reaches_the_only_buffer_of_an_array() {
+    let text = "#version 450\nlayout(local_size_x = 1) in;
+        layout(set = 0, binding = 0) buffer B { uint first, second; } only[1];
+        void main() {
+            uint i = gl_GlobalInvocationID.x;
+            only[i].first = 7u;
+            only[i++].second = 8u;
+            only[0].first += i;
+        }";
+    let output = translates(Target::Hlsl, Stage::Compute, text);
+    assert!(output.contains("only.Store(0u, 7u)"), "{output}");
+    assert!(output.contains("only.Store(4u, "), "{output}");
+    assert!(output.contains("i++"), "{output}");
+    translates(Target::Wgsl, Stage::Compute, text);
+    translates(Target::Msl, Stage::Compute, text);
+}

@@ -204,7 +204,8 @@ fn member_out_of_order(
     Diagnostic::error(field.span, message)
 }
 
-fn is_color(shader: &Shader, variable: &Variable) -> bool {
+/// Whether `variable` is an output of a fragment shader.
+pub(crate) fn is_color(shader: &Shader, variable: &Variable) -> bool {
     shader.stage() == Stage::Fragment && matches!(variable.storage, Storage::Out | Storage::InOut)
 }
 

@@ -12,6 +12,7 @@ use hashbrown::HashMap;
 pub(crate) use aliasing::reject_aliased_attributes;
 pub(super) use aliasing::{Occupant, check_attribute_aliasing};
 pub use check::check;
+pub(crate) use check::is_color;
 pub(super) use claims::{Claim, counter_claim, location_claim, overlaps};
 pub(super) use locations::{ComponentSlot, Unit, location_limit};
 pub use locations::{LocatedPart, per_vertex_type};

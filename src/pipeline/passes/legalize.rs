@@ -55,7 +55,7 @@ pub(super) const RESOURCES: &[Pass] = &[
         "replaces computed indices into arrays of resources that are bound one by one",
         choose_split_resources,
     )
-    .when(|options| options.capabilities().longest_split_array.is_some())
+    .when(splits_resources)
     .only_for(&[Contents::RESOURCE_ARRAY]),
     Pass::plain(
         "shadow-level-zero",
@@ -97,7 +97,7 @@ pub(super) const CODE: &[Pass] = &[
         "gives each texture, sampler and element of an array its own variable",
         split_resources,
     )
-    .when(|options| lacks(options, Lacks::COMBINED_SAMPLERS) || options.is_for_sdl_gpu())
+    .when(splits_resources)
     .changes_meaning(OTHER_UNIFORMS),
     without!(POINT_SIZES: Pass::plain(
         "points-as-pixels",
@@ -364,4 +364,8 @@ pub(super) const SLOTS: &[Pass] = &[
 
 fn is_for_sdl_on_metal(options: &Options) -> bool {
     options.is_for_sdl_gpu() && options.capabilities().has_argument_tables
+}
+
+fn splits_resources(options: &Options) -> bool {
+    lacks(options, Lacks::COMBINED_SAMPLERS) || options.is_for_sdl_gpu()
 }

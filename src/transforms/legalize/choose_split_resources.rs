@@ -3,28 +3,29 @@
 //! `texture(s[i], p)` becomes
 //! `switch (i) { case 0: t = texture(s[0], p); break; default: t = texture(s[1], p); }`.
 
+use super::split_resources::is_split;
 use crate::diagnostic::Result;
-use crate::tree::{Kind, LayoutKey, NodeId, Shader, VariableId};
+use crate::tree::{Kind, NodeId, Shader, has_side_effects};
 use crate::tree_util::{Choice, choose_elements};
 
-/// Leaves only constant indices into such arrays.
+/// Leaves only constant indices into such arrays. The index of an array's only element may stay
+/// computed, unless it has side effects.
 ///
 /// # Errors
 /// If that takes too much code.
 pub fn choose_split_resources(shader: &mut Shader) -> Result<()> {
-    let is_split =
-        |shader: &Shader, id: VariableId| shader[id].layout.has(LayoutKey::ElementBinding);
     if !shader.types.has_other_than_numeric_arrays()
-        || !shader.globals().any(|(id, _)| is_split(shader, id))
+        || !shader.globals().any(|(id, _)| is_split(shader, &shader[id]))
     {
         return Ok(());
     }
-    let is_computed = |shader: &Shader, node: NodeId| {
+    let needs_choice = |shader: &Shader, node: NodeId| {
         let [base, index] = shader.operands(node);
-        shader.symbol(base).is_some_and(|id| is_split(shader, id))
+        shader.symbol(base).is_some_and(|id| is_split(shader, &shader[id]))
             && shader.constant(index).is_none()
+            && (shader.types.part_count(shader.ty(base)) > 1 || has_side_effects(shader, index))
     };
     choose_elements(shader, Choice::Switch, |shader| {
-        shader.find_where(Kind::Index, |node| is_computed(shader, node))
+        shader.find_where(Kind::Index, |node| needs_choice(shader, node))
     })
 }

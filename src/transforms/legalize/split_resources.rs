@@ -74,13 +74,15 @@ fn is_default_block(variable: &Variable) -> bool {
         && variable.ty.is_struct()
 }
 
-/// Only constants index these arrays by now.
+/// Whether `variable` is an array of resources that becomes a variable for each element.
+pub(super) fn is_split(shader: &Shader, variable: &Variable) -> bool {
+    variable.layout.has(LayoutKey::ElementBinding)
+        || variable.layout.has(LayoutKey::Binding)
+            && shader.types.array_length(variable.ty) == Some(1)
+}
+
+/// By now an index that is computed has no side effects, and only one element to choose.
 fn split_arrays(shader: &mut Shader) -> Result<()> {
-    let is_split = |shader: &Shader, variable: &Variable| {
-        variable.layout.has(LayoutKey::ElementBinding)
-            || variable.layout.has(LayoutKey::Binding)
-                && shader.types.array_length(variable.ty) == Some(1)
-    };
     let arrays = HashSet::<_>::from_iter(resources(shader, |it| is_split(shader, it)));
     if arrays.is_empty() {
         return Ok(());
@@ -92,19 +94,13 @@ fn split_arrays(shader: &mut Shader) -> Result<()> {
         };
         let [_, index] = shader.operands(selection);
         let last = shader.types.part_count(shader[array].ty).saturating_sub(1);
-        let constant = shader.integer(index);
-        let position = constant.map_or(0, |it| it.clamp(0, last.into()) as u32);
+        let position = shader.integer(index).map_or(0, |it| it.clamp(0, last.into()) as u32);
         let element = match elements.get(&(array, position)) {
             Some(&element) => element,
             None => declare_element(shader, array, position)?,
         };
         elements.insert((array, position), element);
-        with_statements(shader, selection, |shader, _, statements| {
-            if constant.is_none() {
-                statements.push(shader.take(index));
-            }
-            Ok(shader.name(element))
-        })?;
+        shader.wrap(selection, |shader, _| Ok(shader.name(element)))?;
     }
     let unused = unnamed_variables(shader, |id| arrays.contains(&id));
     drop_globals(shader, |_, id| unused.get(id.index()) == Some(&true));

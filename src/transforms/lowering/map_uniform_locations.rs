@@ -20,7 +20,8 @@ pub fn map_uniform_locations(shaders: &mut [Shader]) {
         for id in globals_of(shader, Storage::Uniform) {
             let uniform = &shader[id];
             let is_counter = shader.types.innermost(uniform.ty) == Type::ATOMIC_UINT;
-            if is_counter || shader.types.block(uniform.ty).is_some() {
+            let is_plane = uniform.ty.plane_texel().is_some();
+            if is_counter || is_plane || shader.types.block(uniform.ty).is_some() {
                 continue;
             }
             let name = shader[uniform.name].to_owned();

@@ -7,6 +7,7 @@ use super::declare_fixed_function::is_fixed_function;
 use crate::diagnostic::{Diagnostic, Report, Result, Span, did_you_mean};
 use crate::dialect::Stage;
 use crate::front::with_advice;
+use crate::interface::is_color;
 use crate::tree::BuiltinVariable::{
     FragColor, FragData, SecondaryFragColorEXT, SecondaryFragDataEXT,
 };
@@ -149,7 +150,7 @@ fn name_all(
         let Some(builtin) = whole.iter().chain(&parts).next().map(|entry| entry.builtin) else {
             continue;
         };
-        if is_color(shader, root) && !parts.is_empty() {
+        if is_color(shader, &shader[root]) && !parts.is_empty() {
             add_other_colors(shader, root, builtin, &mut parts);
         }
         let rest = name_parts(shader, root, &parts)?;
@@ -164,10 +165,6 @@ fn name_all(
     }
     check_names(shader)?;
     Ok(read)
-}
-
-fn is_color(shader: &Shader, id: VariableId) -> bool {
-    shader.stage() == Stage::Fragment && matches!(shader[id].storage, Storage::Out | Storage::InOut)
 }
 
 /// An array of outputs would share locations with the elements that have left it, so all leave.
@@ -306,7 +303,7 @@ fn variable_for(
     let (namespace, span) = (entry.namespace, Span::NONE);
     let mut new = Variable { name, namespace, ty, span, ..shader[root].clone() };
     if let [Step::Element(index)] = entry.path[..]
-        && is_color(shader, root)
+        && is_color(shader, &shader[root])
     {
         new.layout.set(LayoutKey::Location, index);
     }

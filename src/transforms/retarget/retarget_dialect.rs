@@ -58,9 +58,7 @@ pub fn retarget_dialect(shader: &mut Shader, version: Version) -> Result<()> {
         to_old_shadow_lookups(shader, version)?;
     }
     if shader.stage() == Stage::Vertex && shader.dialect.version != version {
-        if !shader.dialect.version.is_es() {
-            make_integer_outputs_flat(shader);
-        }
+        make_integer_outputs_flat(shader);
         if !version.at_least(100, 130) {
             write_all_varyings(shader)?;
         }
@@ -124,8 +122,8 @@ fn write_all_varyings(shader: &mut Shader) -> Result<()> {
     Ok(())
 }
 
-/// From GLSL 1.50 on, only the fragment shader has to declare an integer varying `flat`. ESSL needs
-/// both stages to.
+/// From GLSL 1.50 and ESSL 3.10 on, only the fragment shader has to declare an integer varying
+/// `flat`. Older versions need both stages to.
 fn make_integer_outputs_flat(shader: &mut Shader) {
     for id in shader.variable_ids() {
         let variable = &shader[id];

@@ -61,3 +61,7 @@ pub const FORMATLESS_IMAGE: Construct = other(
 pub const LONG_INDEX: Construct = other("an index of 64 bits", &Availability::NEVER);
 pub const UNSIZED_INPUT: Construct =
     other("an input whose size no `layout` states", &Availability::since(NO, 150));
+pub const HOST_BOUND_COLOR: Construct = other(
+    "one of several fragment outputs without a `location`",
+    &Availability::since(NO, 110).or(&[EXT_blend_func_extended]),
+);

@@ -2,7 +2,7 @@
 
 use super::{Survey, constructs};
 use crate::dialect::{Extension, Feature, Stage};
-use crate::interface::per_vertex_type;
+use crate::interface::{is_color, per_vertex_type};
 use crate::target::glsl::{Construct, keeps_per_vertex};
 use crate::tree::{
     BuiltinVariable, Direction, Holds, ImageKind, Kind, Known, LayoutKey, Length, Name, NodeId, Op,
@@ -74,6 +74,21 @@ impl Survey<'_> {
         for id in shader.function_ids().filter(|&id| shader[id].subroutine == Subroutine::Type) {
             (self.node, self.span) = (Shader::ROOT, shader[id].span);
             self.need_keyword("subroutine");
+        }
+        if shader.dialect.extensions.contains(Extension::EXT_blend_func_extended) {
+            self.host_bound_colors();
+        }
+    }
+
+    fn host_bound_colors(&mut self) {
+        let shader = self.shader;
+        let colors =
+            || shader.globals().map(|(id, _)| &shader[id]).filter(|it| is_color(shader, it));
+        if colors().count() > 1
+            && let Some(color) = colors().find(|it| !it.layout.has(LayoutKey::Location))
+        {
+            (self.node, self.span) = (Shader::ROOT, color.span);
+            self.need(constructs::HOST_BOUND_COLOR);
         }
     }
 
