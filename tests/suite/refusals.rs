@@ -212,3 +212,16 @@ fn a_store_reaches_the_only_buffer_of_an_array() {
     translates(Target::Wgsl, Stage::Compute, text);
     translates(Target::Msl, Stage::Compute, text);
 }
+
+#[test]
+fn an_unsized_array_stays_whole_beside_a_short_one_of_its_binding() {
+    let text = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require
+        layout(local_size_x = 1) in;
+        layout(set = 0, binding = 0) uniform sampler2D few[4];
+        layout(set = 0, binding = 0) uniform usampler2D all[];
+        layout(set = 1, binding = 0) buffer B { uint i; vec4 v; };
+        void main() { v = texelFetch(few[i], ivec2(0), 0) + texelFetch(all[i], ivec2(0), 0); }";
+    let output = translates(Target::Hlsl, Stage::Compute, text);
+    assert!(output.contains("Texture2D<float4> few[4] : register(t0"), "{output}");
+    assert!(output.contains("[] : register(t0, space256)"), "{output}");
+}

@@ -33,6 +33,9 @@ pub(super) struct Resource {
     pub declarations: SmallVec<[StageVariable; 2]>,
     /// How many bindings its elements take, without their samplers.
     pub count: u32,
+    /// Whether some declaration is an array that is too long to split, or has no size. All that
+    /// share its binding then stay arrays too.
+    is_whole_array: bool,
     pub has_sampler: bool,
     pub chosen: Option<ChosenBinding>,
     /// Its `binding`.
@@ -87,10 +90,13 @@ impl Resources {
             resource.chosen = resource.chosen.or(chosen);
             resource.stated = resource.stated.or(variable.layout.get(LayoutKey::Binding));
             if let Descriptors::Split { longest } = descriptors {
-                let length = shader.types.array_length(variable.ty).unwrap_or(1);
-                if length <= longest {
-                    resource.count = resource.count.max(length);
-                }
+                let length = shader.types.array_length(variable.ty);
+                resource.is_whole_array |=
+                    variable.ty.is_array() && length.is_none_or(|it| it > longest);
+                resource.count = match length {
+                    _ if resource.is_whole_array => 1,
+                    length => resource.count.max(length.unwrap_or(1)),
+                };
                 resource.has_sampler |= needs_sampler(shader, variable);
             }
         }
@@ -123,6 +129,7 @@ impl Resources {
                 name,
                 declarations: SmallVec::new(),
                 count: 1,
+                is_whole_array: false,
                 has_sampler: false,
                 chosen: None,
                 stated: None,
