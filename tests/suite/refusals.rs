@@ -225,3 +225,17 @@ fn an_unsized_array_stays_whole_beside_a_short_one_of_its_binding() {
     assert!(output.contains("Texture2D<float4> few[4] : register(t0"), "{output}");
     assert!(output.contains("[] : register(t0, space256)"), "{output}");
 }
+
+#[test]
+fn a_workaround_for_opengl_brings_no_unused_block_into_wgsl() {
+    let text = "#version 450\n#extension GL_EXT_scalar_block_layout : require
+        layout(set = 0, binding = 0, scalar) uniform Tight { float v[2]; };
+        layout(set = 0, binding = 1) readonly buffer Signed { int count; };
+        layout(set = 0, binding = 1) readonly buffer Unsigned { uint word; };
+        void main() { gl_Position = vec4(0); }";
+    let mut options = Options { target: Target::Wgsl, verify: true, ..Options::default() };
+    options.enable.push("touch-unused-blocks".into());
+    let source = Source::new(Stage::Vertex, text);
+    let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
+    assert!(!translation.text(Stage::Vertex).unwrap().contains("var<uniform>"));
+}

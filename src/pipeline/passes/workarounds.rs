@@ -185,5 +185,14 @@ pub(super) const STATEMENTS: &[Pass] = &[
     .unless_lean()
     .off(),
     fix("not-by-compare", "turns !b into b == false", not_by_compare),
-    fix("touch-unused-blocks", "names the members of unused blocks in main", touch_unused_blocks),
+    Pass::each(
+        "touch-unused-blocks",
+        "names the members of unused blocks in main",
+        // Only OpenGL has the fault, and other targets have not laid out what is unused.
+        |shader, context| {
+            if context.options.writes_glsl() { touch_unused_blocks(shader) } else { Ok(()) }
+        },
+    )
+    .unless_lean()
+    .off(),
 ];

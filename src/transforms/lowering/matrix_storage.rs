@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 use crate::interface::Rules;
 use crate::tree::{
     Builtin, Holds, Kind, LayoutKey, NodeId, Op, Shader, StructId, Subtree, Type, VariableId,
+    has_side_effects,
 };
 use crate::tree_util::{
     array_length, assign, call_builtin, component, counting_loop, declare_local, deep_copy,
@@ -207,8 +208,11 @@ fn rewrite_store(shader: &mut Shader, member: NodeId, stored: NodeId, user: Node
     let whole = whole_selection(shader, stored);
     let ty = shader.ty(stored);
     let mut before = Vec::new();
-    // The operands before it keep their turn.
-    for position in 0..=shader.position(whole) {
+    // The operands before it keep their turn, and `m += f()` reads `m` last.
+    let is_read_last = matches!(shader.op(user), Op::Assign(Some(_)))
+        && has_side_effects(shader, shader.children(user)[1]);
+    let last_pinned = if is_read_last { 1 } else { shader.position(whole) };
+    for position in 0..=last_pinned {
         pin_operand(shader, shader.children(user)[position], &mut before)?;
     }
     let is_loaded = is_read(shader, whole);

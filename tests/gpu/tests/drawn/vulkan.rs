@@ -511,6 +511,18 @@ fn a_store_through_a_swizzle_leaves_the_other_components_of_a_transposed_matrix(
 }
 
 #[test]
+fn a_compound_assignment_reads_a_transposed_matrix_last() {
+    let source = "#version 450
+        layout(std430, binding = 0, row_major) buffer Data { mat2 m; };
+        void main() { m[0] -= (m[0].y = 5.0); }";
+    let options = Options { enable: vec!["row-to-column-major".into()], ..Options::default() };
+    let program = Program::translate(&options, &[Source::new(Stage::Compute, source)]);
+    let words = program.bind(&[Storage(&[9.0_f32.to_bits(); 4])]).dispatch(1).words(0);
+    let rows = Vec::from_iter(words.into_iter().map(f32::from_bits));
+    assert_eq!(rows, [4.0, 9.0, 0.0, 9.0]);
+}
+
+#[test]
 fn a_matrix_in_a_struct_is_stored_to() {
     let source = "layout(binding = 1) buffer B { mat2 given; float rest[]; };
         struct Frame { mat2 turn; float gain; };
