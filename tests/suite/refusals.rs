@@ -239,3 +239,25 @@ fn a_workaround_for_opengl_brings_no_unused_block_into_wgsl() {
     let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
     assert!(!translation.text(Stage::Vertex).unwrap().contains("var<uniform>"));
 }
+
+#[test]
+fn the_constant_that_sizes_a_split_array_is_no_longer_offered_to_the_host() {
+    for count in [1, 2] {
+        let text = format!(
+            "#version 450\nlayout(local_size_x = 1) in;
+            layout(constant_id = 0) const int COUNT = {count};
+            layout(set = 0, binding = 0) buffer B {{ int x; }} parts[COUNT];
+            void main() {{ parts[gl_WorkGroupID.x].x = parts.length() + COUNT; }}"
+        );
+        for target in [Target::Wgsl, Target::Hlsl, Target::Msl] {
+            let options = Options { target, verify: true, ..Options::default() };
+            let source = Source::new(Stage::Compute, &text);
+            let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
+            assert!(translation.warnings.to_string().contains("keeps its default value"));
+            let output = translation.text(Stage::Compute).unwrap();
+            for unwanted in ["override", "function_constant", "#if", "Element"] {
+                assert!(!output.contains(unwanted), "{output}");
+            }
+        }
+    }
+}

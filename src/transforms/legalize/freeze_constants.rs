@@ -12,6 +12,8 @@ use crate::tree::{
 const SIZE_IDS: [LayoutKey; 3] =
     [LayoutKey::LocalSizeXId, LayoutKey::LocalSizeYId, LayoutKey::LocalSizeZId];
 
+const IS_LENGTH: &str = "it is the length of an array";
+
 /// The arrays whose length a target lets the host set. No member of a struct is among them, and
 /// no array that is used as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,18 +34,13 @@ pub fn freeze_constants(shader: &mut Shader, arrays: Specializable) {
     if !shader.variable_ids().any(is_specialized) {
         return;
     }
-    let mut initializers = vec![None; shader.variable_ids().len()];
-    for declaration in shader.find_including_detached(Kind::Declaration) {
-        if let Some(id) = shader.declared(declaration) {
-            initializers[id.index()] = shader.children(declaration).first().copied();
-        }
-    }
+    let initializers = initializers(shader);
     let mut lengths = fixed_lengths(shader, arrays);
     if arrays == Specializable::Variables {
         lengths.extend(lengths_from_vectors(shader, &initializers));
         lengths.extend(lengths_out_of_scope(shader, &initializers));
     }
-    freeze_all_in(shader, lengths, &initializers, "it is the length of an array");
+    freeze_all_in(shader, lengths, &initializers, IS_LENGTH);
 
     if arrays != Specializable::SharedArrays {
         return;
@@ -72,6 +69,26 @@ pub fn freeze_all_constants(shader: &mut Shader, reason: &str) {
     for key in SIZE_IDS {
         shader.properties.input.remove(key);
     }
+}
+
+/// Fixes the constants that size `arrays`, for a pass that takes those apart.
+pub(super) fn freeze_lengths(shader: &mut Shader, arrays: &[VariableId]) {
+    let lengths = arrays.iter().flat_map(|&id| specialized_lengths(shader, shader[id].ty));
+    let lengths = Vec::from_iter(lengths.flatten());
+    if !lengths.is_empty() {
+        freeze_all_in(shader, lengths, &initializers(shader), IS_LENGTH);
+    }
+}
+
+/// The initialiser of each variable, by its index.
+fn initializers(shader: &Shader) -> Vec<Option<NodeId>> {
+    let mut initializers = vec![None; shader.variable_ids().len()];
+    for declaration in shader.find_including_detached(Kind::Declaration) {
+        if let Some(id) = shader.declared(declaration) {
+            initializers[id.index()] = shader.children(declaration).first().copied();
+        }
+    }
+    initializers
 }
 
 fn specialized_lengths(shader: &Shader, ty: Type) -> impl Iterator<Item = Option<NodeId>> {

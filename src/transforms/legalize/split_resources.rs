@@ -7,13 +7,16 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::freeze_constants::freeze_lengths;
 use super::{fresh_name, make_repeatable, with_statements};
 use crate::diagnostic::Result;
 use crate::tree::{
     Image, ImageKind, Layout, LayoutKey, Name, Namespace, NodeId, Op, Shader, Storage, Subtree,
     Type, Variable, VariableId,
 };
-use crate::tree_util::{declare_global, deep_copy, drop_globals, unnamed_variables, uses_where};
+use crate::tree_util::{
+    declare_global, deep_copy, drop_globals, int, unnamed_variables, uses_where,
+};
 
 /// Splits the resources of a shader whose bindings are assigned.
 pub fn split_resources(shader: &mut Shader) -> Result<()> {
@@ -83,24 +86,31 @@ pub(super) fn is_split(shader: &Shader, variable: &Variable) -> bool {
 
 /// By now an index that is computed has no side effects, and only one element to choose.
 fn split_arrays(shader: &mut Shader) -> Result<()> {
-    let arrays = HashSet::<_>::from_iter(resources(shader, |it| is_split(shader, it)));
+    let arrays = resources(shader, |it| is_split(shader, it));
     if arrays.is_empty() {
         return Ok(());
     }
+    freeze_lengths(shader, &arrays);
+    let arrays = HashSet::<_>::from_iter(arrays);
     let mut elements: HashMap<(VariableId, u32), VariableId> = HashMap::new();
     for (node, array) in uses_where(shader, |id| arrays.contains(&id)) {
-        let Some(selection) = shader.parent(node).filter(|&it| shader.op(it) == Op::Index) else {
+        let Some(user) = shader.parent(node) else { continue };
+        let count = shader.types.part_count(shader[array].ty);
+        if shader.op(user) == Op::Length {
+            shader.wrap(user, |shader, _| Ok(int(shader, count as i32)))?;
+        }
+        if shader.op(user) != Op::Index {
             continue;
-        };
-        let [_, index] = shader.operands(selection);
-        let last = shader.types.part_count(shader[array].ty).saturating_sub(1);
+        }
+        let [_, index] = shader.operands(user);
+        let last = count.saturating_sub(1);
         let position = shader.integer(index).map_or(0, |it| it.clamp(0, last.into()) as u32);
         let element = match elements.get(&(array, position)) {
             Some(&element) => element,
             None => declare_element(shader, array, position)?,
         };
         elements.insert((array, position), element);
-        shader.wrap(selection, |shader, _| Ok(shader.name(element)))?;
+        shader.wrap(user, |shader, _| Ok(shader.name(element)))?;
     }
     let unused = unnamed_variables(shader, |id| arrays.contains(&id));
     drop_globals(shader, |_, id| unused.get(id.index()) == Some(&true));
