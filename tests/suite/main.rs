@@ -1,6 +1,7 @@
 //! The tests that need only Rust. They are modules of one binary, to keep link time down.
 
 mod analysis;
+mod arrays;
 mod beginners;
 mod browser;
 mod build;

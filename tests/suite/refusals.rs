@@ -10,12 +10,12 @@ fn translate(target: Target, sources: &[Source<'_>]) -> Result<String, String> {
 }
 
 #[track_caller]
-fn translates(target: Target, stage: Stage, text: &str) -> String {
+pub fn translates(target: Target, stage: Stage, text: &str) -> String {
     translate(target, &[Source::new(stage, text)]).unwrap()
 }
 
 #[track_caller]
-fn rejects(target: Target, stage: Stage, text: &str, reason: &str) {
+pub fn rejects(target: Target, stage: Stage, text: &str, reason: &str) {
     let report = translate(target, &[Source::new(stage, text)]).unwrap_err();
     assert!(report.contains(reason), "{report}");
 }
@@ -196,37 +196,6 @@ fn an_integer_output_becomes_flat_for_an_older_essl() {
 }
 
 #[test]
-fn a_store_reaches_the_only_buffer_of_an_array() {
-    let text = "#version 450\nlayout(local_size_x = 1) in;
-        layout(set = 0, binding = 0) buffer B { uint first, second; } only[1];
-        void main() {
-            uint i = gl_GlobalInvocationID.x;
-            only[i].first = 7u;
-            only[i++].second = 8u;
-            only[0].first += i;
-        }";
-    let output = translates(Target::Hlsl, Stage::Compute, text);
-    assert!(output.contains("only.Store(0u, 7u)"), "{output}");
-    assert!(output.contains("only.Store(4u, "), "{output}");
-    assert!(output.contains("i++"), "{output}");
-    translates(Target::Wgsl, Stage::Compute, text);
-    translates(Target::Msl, Stage::Compute, text);
-}
-
-#[test]
-fn an_unsized_array_stays_whole_beside_a_short_one_of_its_binding() {
-    let text = "#version 450\n#extension GL_EXT_nonuniform_qualifier : require
-        layout(local_size_x = 1) in;
-        layout(set = 0, binding = 0) uniform sampler2D few[4];
-        layout(set = 0, binding = 0) uniform usampler2D all[];
-        layout(set = 1, binding = 0) buffer B { uint i; vec4 v; };
-        void main() { v = texelFetch(few[i], ivec2(0), 0) + texelFetch(all[i], ivec2(0), 0); }";
-    let output = translates(Target::Hlsl, Stage::Compute, text);
-    assert!(output.contains("Texture2D<float4> few[4] : register(t0"), "{output}");
-    assert!(output.contains("[] : register(t0, space256)"), "{output}");
-}
-
-#[test]
 fn a_workaround_for_opengl_brings_no_unused_block_into_wgsl() {
     let text = "#version 450\n#extension GL_EXT_scalar_block_layout : require
         layout(set = 0, binding = 0, scalar) uniform Tight { float v[2]; };
@@ -238,26 +207,4 @@ fn a_workaround_for_opengl_brings_no_unused_block_into_wgsl() {
     let source = Source::new(Stage::Vertex, text);
     let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
     assert!(!translation.text(Stage::Vertex).unwrap().contains("var<uniform>"));
-}
-
-#[test]
-fn the_constant_that_sizes_a_split_array_is_no_longer_offered_to_the_host() {
-    for count in [1, 2] {
-        let text = format!(
-            "#version 450\nlayout(local_size_x = 1) in;
-            layout(constant_id = 0) const int COUNT = {count};
-            layout(set = 0, binding = 0) buffer B {{ int x; }} parts[COUNT];
-            void main() {{ parts[gl_WorkGroupID.x].x = parts.length() + COUNT; }}"
-        );
-        for target in [Target::Wgsl, Target::Hlsl, Target::Msl] {
-            let options = Options { target, verify: true, ..Options::default() };
-            let source = Source::new(Stage::Compute, &text);
-            let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
-            assert!(translation.warnings.to_string().contains("keeps its default value"));
-            let output = translation.text(Stage::Compute).unwrap();
-            for unwanted in ["override", "function_constant", "#if", "Element"] {
-                assert!(!output.contains(unwanted), "{output}");
-            }
-        }
-    }
 }

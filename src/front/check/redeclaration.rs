@@ -147,6 +147,8 @@ impl Checker<'_> {
         }
         if let Some(size) = length.get() {
             self.resize(old, size, span)?;
+            // A specialisation constant may be the size.
+            self.shader[old].ty = new;
         }
         Ok(true)
     }

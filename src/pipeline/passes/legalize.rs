@@ -45,6 +45,15 @@ pub(super) const RESOURCES: &[Pass] = &[
             reject_missing_features(shader, target.title, target.stages, has_references)
         },
     )),
+    without!(SPECIALIZED_LENGTHS: Pass::each(
+        "freeze-interface-lengths",
+        "fixes the specialisation constants that size inputs, outputs or resources",
+        |shader, _| {
+            freeze_interface_lengths(shader);
+            Ok(())
+        },
+    ))
+    .only_for(&[Contents::SPECIALIZED]),
     Pass::each("fetch-subpass-inputs", "reads subpass inputs as textures", |shader, context| {
         fetch_subpass_inputs(shader, context.options.capabilities().reads_framebuffer)
     })

@@ -307,6 +307,11 @@ const ORDERS: &[Order] = &[
         reason: "it uses `mod` and `?:`",
     },
     Order {
+        first: &["freeze-interface-lengths"],
+        then: &["split-resources", "flatten-varyings"],
+        reason: "they take the arrays apart",
+    },
+    Order {
         first: &["freeze-constants"],
         then: &["spell-out-equality", "keep-memory-layout"],
         reason: "they need the lengths of arrays",

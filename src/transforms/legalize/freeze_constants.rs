@@ -6,7 +6,7 @@
 use crate::diagnostic::{Diagnostic, Span};
 use crate::tree::{
     BuiltinVariable, Kind, Known, LayoutKey, Length, NodeId, Op, Scalar, Shader, Storage, Type,
-    VariableId,
+    Variable, VariableId,
 };
 
 const SIZE_IDS: [LayoutKey; 3] =
@@ -71,13 +71,18 @@ pub fn freeze_all_constants(shader: &mut Shader, reason: &str) {
     }
 }
 
-/// Fixes the constants that size `arrays`, for a pass that takes those apart.
-pub(super) fn freeze_lengths(shader: &mut Shader, arrays: &[VariableId]) {
-    let lengths = arrays.iter().flat_map(|&id| specialized_lengths(shader, shader[id].ty));
-    let lengths = Vec::from_iter(lengths.flatten());
-    if !lengths.is_empty() {
-        freeze_all_in(shader, lengths, &initializers(shader), IS_LENGTH);
+/// Fixes the constants that size arrays of inputs, outputs or resources, each with a warning. Other
+/// passes take those arrays apart.
+pub fn freeze_interface_lengths(shader: &mut Shader) {
+    let declared = shader.globals().map(|(id, _)| id);
+    let mut lengths = Vec::new();
+    for id in declared.chain(shader.builtins().map(|(_, id)| id)) {
+        let Variable { storage, ty, .. } = shader[id];
+        if matches!(storage, Storage::Uniform | Storage::Buffer | Storage::In | Storage::Out) {
+            lengths.extend(specialized_lengths(shader, ty).flatten());
+        }
     }
+    freeze_all_in(shader, lengths, &initializers(shader), IS_LENGTH);
 }
 
 /// The initialiser of each variable, by its index.
@@ -110,7 +115,6 @@ fn fixed_lengths(shader: &Shader, arrays: Specializable) -> Vec<NodeId> {
             && shader.is_attached(declaration)
         {
             let overridable = match (arrays, shader[id].storage) {
-                (_, Storage::Uniform | Storage::Buffer | Storage::In | Storage::Out) => 0,
                 (Specializable::Variables, _) => usize::MAX,
                 (Specializable::SharedArrays, Storage::Shared) => 1,
                 _ => 0,
@@ -155,15 +159,18 @@ fn lengths_from_vectors(shader: &Shader, initializers: &[Option<NodeId>]) -> Vec
     lengths
 }
 
-/// The lengths that name a local constant of another function, as those in a function's copy do.
+/// The lengths that name a local constant of another function, as those in a function's copy do, or
+/// a later constant, as that of an array which is declared twice can.
 fn lengths_out_of_scope(shader: &Shader, initializers: &[Option<NodeId>]) -> Vec<NodeId> {
     let mut lengths = Vec::new();
     for declaration in shader.find(Kind::Declaration) {
         let Some(id) = shader.declared(declaration) else { continue };
         let is_foreign = |constant: VariableId| {
             let home = initializers[constant.index()].and_then(|it| shader.enclosing_function(it));
-            shader[constant].storage == Storage::Local
-                && home != shader.enclosing_function(declaration)
+            match shader[constant].storage {
+                Storage::Local => home != shader.enclosing_function(declaration),
+                _ => shader[constant].builtin.is_none() && constant.index() > id.index(),
+            }
         };
         lengths.extend(specialized_lengths(shader, shader[id].ty).flatten().filter(|&length| {
             shader.descendants(length).filter_map(|node| shader.symbol(node)).any(is_foreign)

@@ -60,7 +60,9 @@ pub use effects_to_statements::effects_to_statements;
 pub use ensure_loop_progress::{bound_endless_loops, ensure_loop_progress};
 pub use fetch_subpass_inputs::fetch_subpass_inputs;
 pub use flatten_varyings::flatten_varyings;
-pub use freeze_constants::{Specializable, freeze_all_constants, freeze_constants};
+pub use freeze_constants::{
+    Specializable, freeze_all_constants, freeze_constants, freeze_interface_lengths,
+};
 pub use fxc::{
     add_default_labels, branch_switches, choose_stored_components, continue_after_switches,
     detach_input_arrays, keep_gradient_loops, keep_returning_loops, negate_by_sign_bit,

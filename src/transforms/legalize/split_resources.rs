@@ -7,7 +7,6 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::freeze_constants::freeze_lengths;
 use super::{fresh_name, make_repeatable, with_statements};
 use crate::diagnostic::Result;
 use crate::tree::{
@@ -86,12 +85,10 @@ pub(super) fn is_split(shader: &Shader, variable: &Variable) -> bool {
 
 /// By now an index that is computed has no side effects, and only one element to choose.
 fn split_arrays(shader: &mut Shader) -> Result<()> {
-    let arrays = resources(shader, |it| is_split(shader, it));
+    let arrays = HashSet::<_>::from_iter(resources(shader, |it| is_split(shader, it)));
     if arrays.is_empty() {
         return Ok(());
     }
-    freeze_lengths(shader, &arrays);
-    let arrays = HashSet::<_>::from_iter(arrays);
     let mut elements: HashMap<(VariableId, u32), VariableId> = HashMap::new();
     for (node, array) in uses_where(shader, |id| arrays.contains(&id)) {
         let Some(user) = shader.parent(node) else { continue };
