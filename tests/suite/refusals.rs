@@ -208,3 +208,22 @@ fn a_workaround_for_opengl_brings_no_unused_block_into_wgsl() {
     let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
     assert!(!translation.text(Stage::Vertex).unwrap().contains("var<uniform>"));
 }
+
+#[test]
+fn a_gather_follows_a_specialised_component() {
+    let text = "#version 450\nlayout(constant_id = 0) const int CHANNEL = 2;
+        layout(set = 0, binding = 0) uniform sampler2D map; layout(location = 0) out vec4 color;
+        void main() { color = textureGather(map, vec2(0.5), CHANNEL); }";
+    let blue = [
+        (Target::Hlsl, "CHANNEL == 2 ? map.GatherBlue("),
+        (
+            Target::Msl,
+            "CHANNEL == 2 ? map.gather(map_sampler, float2(0.5f), int2(0), component::z)",
+        ),
+        (Target::Wgsl, "CHANNEL == 2 {\n        cf_t = textureGather(2, "),
+    ];
+    for (target, wanted) in blue {
+        let output = translates(target, Stage::Fragment, text);
+        assert!(output.contains(wanted), "{output}");
+    }
+}

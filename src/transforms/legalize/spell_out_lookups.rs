@@ -3,6 +3,7 @@
 //! - `texture(shadow, a + b)` becomes `t = a + b; texture(shadow, t)`, since the writer passes
 //!   `t.xy` and `t.z` apart
 //! - a gather with a large or computed offset moves its coordinates instead
+//! - a gather whose component is a specialisation constant chooses among four gathers
 //! - `textureGatherOffsets` becomes four gathers
 //! - a texture of integers, which no sampler can read, is gathered from or fetched from
 
@@ -24,6 +25,12 @@ type Lookup = TextureLookup<NodeId>;
 
 /// Rewrites each such call. A target that `samples_integers` keeps those lookups.
 pub fn spell_out_lookups(shader: &mut Shader, samples_integers: bool) -> Result<()> {
+    for call in texture_calls(shader, has_specialized_component) {
+        with_statements(shader, call, |shader, _, statements| {
+            pin_arguments(shader, call, statements)?;
+            gather_by_component(shader, call)
+        })?;
+    }
     let mut missing = texture_calls(shader, is_missing);
     let is_gather = |call| lookup_of(shader, call).is_some_and(|it| it.kind == LookupKind::Gather);
     missing.retain(|&call| !samples_integers || is_gather(call));
@@ -63,6 +70,11 @@ fn texture_calls(shader: &Shader, is_wanted: fn(&Shader, NodeId, Image) -> bool)
 fn lookup_of(shader: &Shader, call: NodeId) -> Option<Lookup> {
     let Op::Builtin(overload) = shader.op(call) else { return None };
     TextureLookup::new(overload, shader.children(call))
+}
+
+fn has_specialized_component(shader: &Shader, call: NodeId, _: Image) -> bool {
+    let component = lookup_of(shader, call).and_then(|lookup| lookup.component);
+    component.is_some_and(|it| shader.integer(it).is_none())
 }
 
 fn is_missing(shader: &Shader, call: NodeId, image: Image) -> bool {
@@ -127,6 +139,31 @@ fn size(shader: &mut Shader, call: NodeId, axes: u32, level: Subtree) -> Result<
     let texture = deep_copy(shader, shader.children(call)[0]);
     let size = call_builtin(shader, Builtin::TextureSize, [texture, level])?;
     shader.construct(Type::vector(Scalar::Float, axes), [size])
+}
+
+fn gather_by_component(shader: &mut Shader, call: NodeId) -> Result<Subtree> {
+    let component = lookup_of(shader, call).and_then(|lookup| lookup.component);
+    let component = component.expect("only gathers with a component come here");
+    let gather = |shader: &mut Shader, number: i32| {
+        let copy = deep_copy(shader, call);
+        let number = int(shader, number);
+        shader.replace(shader.children(copy.id())[shader.position(component)], number);
+        copy
+    };
+    let mut others = gather(shader, 3);
+    for number in (0..3).rev() {
+        let own = gather(shader, number);
+        let [wanted, number] = [deep_copy(shader, component), int(shader, number)];
+        others = expression!(
+            shader,
+            "$wanted == $number ? $own : $others",
+            wanted,
+            number,
+            own,
+            others
+        )?;
+    }
+    Ok(others)
 }
 
 /// Moving the coordinates is exact, since a gather reads level 0.
