@@ -21,7 +21,6 @@ impl Swizzle {
     /// The swizzle that is spelled `letters`, such as `xy` or `bgra`.
     #[inline]
     pub fn from_letters(letters: &[u8]) -> Option<Self> {
-        /// The component that `letter` selects, plus four times the number of its set.
         /// For each letter, its component in the low two bits, and above those a bit for its set.
         const CODES: [u8; 256] = {
             let letters = b"xyzwrgbastpq";

@@ -65,7 +65,10 @@ fn the_constant_that_sizes_outputs_is_no_longer_offered_to_the_host() {
     ] {
         let text = format!(
             "#version 450\nlayout(constant_id = 0) const int COUNT = 2; {declaration}[COUNT];
-            void main() {{ for (int i = 0; i < COUNT; i++) {name}[i] = 1.0; gl_Position = vec4(0); }}"
+            void main() {{
+                for (int i = 0; i < COUNT; i++) {name}[i] = 1.0;
+                gl_Position = vec4(0);
+            }}"
         );
         let output = translates(Target::Hlsl, Stage::Vertex, &text);
         assert!(!output.contains("CF_CONSTANT"), "{output}");

@@ -227,3 +227,17 @@ fn a_gather_follows_a_specialised_component() {
         assert!(output.contains(wanted), "{output}");
     }
 }
+
+#[test]
+fn a_plane_gets_no_location_with_the_uniforms() {
+    let text = "#version 310 es\n#extension GL_ANGLE_shader_pixel_local_storage : require
+        layout(binding = 1, r32f) uniform highp pixelLocalANGLE plane; uniform highp vec4 depth;
+        void main() { pixelLocalStoreANGLE(plane, depth); }";
+    let mut options = Options { target: Target::Essl, ..Options::default() };
+    options.enable.push("map-uniform-locations".into());
+    let source = Source::new(Stage::Fragment, text);
+    let translation = Translator::new(options).unwrap().translate(&[source]).unwrap();
+    let output = translation.text(Stage::Fragment).unwrap();
+    assert!(output.contains("layout(binding = 1, r32f) uniform"), "{output}");
+    assert!(output.contains("layout(location = 0) uniform"), "{output}");
+}
